@@ -1,0 +1,81 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+#
+#   make            build ./kperf; with O=DIR, the objects and the binary go to DIR
+#   make install    install the binary and the manual under $(DESTDIR)$(prefix)
+#   make format     lay out the C code
+
+VERSION := 0.1.0
+
+prefix ?= /usr/local
+bindir ?= $(prefix)/bin
+mandir ?= $(prefix)/share/man
+
+CFLAGS ?= -O2 -g
+CLANG_FORMAT ?= clang-format
+PKG_CONFIG ?= pkg-config
+
+O :=
+BUILD := $(or $(O:%/=%),build)
+KPERF := $(if $(O),$(BUILD)/)kperf
+
+LIBRARIES := CC='$(CC)' CPPFLAGS='$(CPPFLAGS)' PKG_CONFIG='$(PKG_CONFIG)' scripts/libraries
+WARNINGS := -Wall -Wextra -Wmissing-prototypes -Wstrict-prototypes
+BASE_CFLAGS := -std=gnu11 -D_GNU_SOURCE -DKPERF_VERSION='"$(VERSION)"' -Iutil -pthread \
+	$(WARNINGS) $(shell $(LIBRARIES) cflags)
+ALL_CFLAGS = $(BASE_CFLAGS) $(CPPFLAGS) $(CFLAGS)
+LIBS := -Wl,--as-needed $(shell $(LIBRARIES) libs) $(LDLIBS)
+
+MAIN_SOURCES := $(wildcard kperf.c builtin-*.c)
+UTIL_SOURCES := $(wildcard util/*/*.c)
+MAIN_OBJECTS := $(MAIN_SOURCES:%.c=$(BUILD)/%.o)
+UTIL_OBJECTS := $(UTIL_SOURCES:%.c=$(BUILD)/%.o)
+MAN_PAGES := $(patsubst Documentation/%.md,$(BUILD)/man/%.1,$(wildcard Documentation/kperf*.md))
+C_FILES := $(wildcard *.[ch] util/*/*.[ch] scripts/*.c tests/*/*.[ch] tests/*/*/*.[ch])
+
+# V=1 shows the commands in full.
+say = $(if $(V),,@printf '  %-7s %s\n' $(1) $(2);)
+
+.PHONY: all man install uninstall format clean FORCE
+.DELETE_ON_ERROR:
+
+all: $(KPERF)
+
+$(KPERF): $(MAIN_OBJECTS) $(UTIL_OBJECTS)
+	$(call say,LINK,$@) $(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS)
+
+$(BUILD)/%.o: %.c $(BUILD)/flags
+	@mkdir -p $(@D)
+	$(call say,CC,$<) $(CC) $(ALL_CFLAGS) -MMD -MP -c -o $@ $<
+
+# Rewritten only when the flags change, which then rebuilds everything.
+$(BUILD)/flags: export KPERF_FLAGS = $(CC) $(ALL_CFLAGS) $(LDFLAGS) $(LIBS)
+$(BUILD)/flags: FORCE
+	@$(LIBRARIES) check
+	@mkdir -p $(@D)
+	@printf '%s\n' "$$KPERF_FLAGS" | cmp -s - $@ || printf '%s\n' "$$KPERF_FLAGS" >$@
+
+man: $(MAN_PAGES)
+
+$(BUILD)/man/%.1: Documentation/%.md
+	@command -v lowdown >/dev/null || \
+		{ echo 'The manual needs lowdown (package lowdown).' >&2; exit 1; }
+	@mkdir -p $(@D)
+	$(call say,MAN,$<) sed '1{/^# /d;}; s/^##/#/' $< | lowdown -s -Tman --out-no-smarty \
+		-M title=$* -M section=1 -M source='kperf $(VERSION)' -M volume='kperf manual' -o $@
+
+install: $(KPERF) $(MAN_PAGES)
+	install -d '$(DESTDIR)$(bindir)' '$(DESTDIR)$(mandir)/man1'
+	install -m 755 $(KPERF) '$(DESTDIR)$(bindir)/kperf'
+	install -m 644 $(MAN_PAGES) '$(DESTDIR)$(mandir)/man1'
+
+uninstall:
+	rm -f '$(DESTDIR)$(bindir)/kperf' $(MAN_PAGES:$(BUILD)/man/%='$(DESTDIR)$(mandir)/man1/%')
+
+format:
+	$(CLANG_FORMAT) -i $(C_FILES)
+
+# O may name a folder that holds other things, so only what the build made is removed.
+clean:
+	rm -rf $(KPERF) $(addprefix $(BUILD)/,*.o *.d flags util man lint tests demo)
+
+-include $(wildcard $(BUILD)/*.d $(BUILD)/util/*/*.d)
