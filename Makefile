@@ -1,8 +1,13 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 #
 #   make            build ./kperf; with O=DIR, the objects and the binary go to DIR
+#   make demo       probe, record and report a sample program
+#   make check      run all tests
+#   make lint       run the static checks
 #   make install    install the binary and the manual under $(DESTDIR)$(prefix)
 #   make format     lay out the C code
+#
+# 'demo' and 'check' first install the packages that they lack.
 
 VERSION := 0.1.0
 
@@ -35,7 +40,10 @@ C_FILES := $(wildcard *.[ch] util/*/*.[ch] scripts/*.c tests/*/*.[ch] tests/*/*/
 # V=1 shows the commands in full.
 say = $(if $(V),,@printf '  %-7s %s\n' $(1) $(2);)
 
-.PHONY: all man install uninstall format clean FORCE
+# For the targets that start a make of their own.
+PARALLEL = $(if $(findstring -j,$(MAKEFLAGS)),,-j$(shell nproc))
+
+.PHONY: all demo man install uninstall format clean FORCE
 .DELETE_ON_ERROR:
 
 all: $(KPERF)
@@ -53,6 +61,16 @@ $(BUILD)/flags: FORCE
 	@$(LIBRARIES) check
 	@mkdir -p $(@D)
 	@printf '%s\n' "$$KPERF_FLAGS" | cmp -s - $@ || printf '%s\n' "$$KPERF_FLAGS" >$@
+
+# A second make does the building, because it sees the libraries that have just been installed.
+demo:
+	@scripts/install-deps build
+	@$(MAKE) --no-print-directory $(PARALLEL) $(KPERF) $(BUILD)/demo/collatz
+	@scripts/demo $(KPERF) $(BUILD)/demo/collatz
+
+$(BUILD)/demo/collatz: scripts/collatz.c
+	@mkdir -p $(@D)
+	$(call say,CC,$<) $(CC) -O1 -g -Wl,--build-id -o $@ $<
 
 man: $(MAN_PAGES)
 
@@ -77,5 +95,7 @@ format:
 # O may name a folder that holds other things, so only what the build made is removed.
 clean:
 	rm -rf $(KPERF) $(addprefix $(BUILD)/,*.o *.d flags util man lint tests demo)
+
+include scripts/lint.mk tests/tests.mk
 
 -include $(wildcard $(BUILD)/*.d $(BUILD)/util/*/*.d)

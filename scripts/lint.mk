@@ -1,0 +1,36 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+# 'make lint'. Each C file has a stamp, so a second run checks only what has changed.
+
+CLANG_TIDY ?= clang-tidy
+
+# Kernel modules need the kernel's own flags, so they are only checked for layout.
+LINT_SOURCES := $(filter-out tests/fixtures/module/%,$(filter %.c,$(C_FILES)))
+LINT_STAMPS := $(LINT_SOURCES:%=$(BUILD)/lint/%.ok)
+SHELL_FILES = $(shell grep -rlIE '^\#!.*(sh|bats)$$' .ci scripts tests) $(wildcard tests/lib/*.bash)
+
+.PHONY: lint lint-all lint-format lint-shell lint-layers lint-c
+
+lint:
+	@$(MAKE) --no-print-directory -k -Otarget $(PARALLEL) lint-all
+
+lint-all: lint-format lint-shell lint-layers lint-c
+
+lint-format:
+	$(call say,FORMAT,'C files') $(CLANG_FORMAT) --dry-run -Werror $(C_FILES)
+
+lint-shell:
+	$(call say,SHELL,'scripts and tests') shellcheck $(SHELL_FILES)
+
+lint-layers:
+	$(call say,LAYERS,util) scripts/check-layers util
+
+lint-c: $(LINT_STAMPS)
+
+$(BUILD)/lint/%.ok: % .clang-tidy $(BUILD)/flags
+	@mkdir -p $(@D)
+	$(call say,LINT,$<) gcc $(BASE_CFLAGS) -Werror -O2 -fsyntax-only -MMD -MP -MT $@ -MF $(@:.ok=.d) $<
+	@clang $(BASE_CFLAGS) -Werror -fsyntax-only $<
+	@$(CLANG_TIDY) --quiet $< -- $(BASE_CFLAGS) -fno-caret-diagnostics
+	@touch $@
+
+-include $(wildcard $(LINT_STAMPS:.ok=.d))

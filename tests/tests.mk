@@ -1,0 +1,60 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+# What the tests need built; tests/run asks for it.
+
+FIXTURES := $(BUILD)/tests/fixtures
+UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*.c))
+
+.PHONY: check test-programs
+
+check:
+	@scripts/install-deps build check
+	+@tests/run $(if $(O),-o $(O))
+
+$(BUILD)/tests/libutil.a: $(UTIL_OBJECTS)
+	@mkdir -p $(@D)
+	$(call say,AR,$@) rm -f $@ && $(AR) rcs $@ $^
+
+$(UNIT_TESTS): %: %.o $(BUILD)/tests/libutil.a
+	$(call say,LINK,$@) $(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ -lcmocka $(LIBS)
+
+# The tests know these programs' symbols and calls, so the user's CFLAGS do not apply.
+FIXTURE_CFLAGS := -std=gnu11 -D_GNU_SOURCE -O1 -fno-omit-frame-pointer -pthread -Wl,--build-id
+CALLS := tests/fixtures/calls.c tests/fixtures/calls-twin.c
+
+# $(call fixture,NAME,SOURCES,FLAGS)
+define fixture
+test-programs: $(FIXTURES)/$(1)
+$(FIXTURES)/$(1): $(2) $(wildcard tests/fixtures/*.h) tests/tests.mk
+	@mkdir -p $$(@D)
+	$$(call say,CC,$$@) $$(CC) $$(FIXTURE_CFLAGS) $(3) -o $$@ $(2)
+endef
+
+comma := ,
+$(eval $(call fixture,calls,$(CALLS),-fPIE -pie))
+$(eval $(call fixture,calls-fixed,$(CALLS),-fno-PIE -no-pie))
+$(eval $(call fixture,libtwin.so,tests/fixtures/calls-twin.c,-fPIC -shared))
+$(eval $(call fixture,spin,tests/fixtures/spin.c))
+$(eval $(call fixture,spin-rebuilt,tests/fixtures/spin.c,-Dheavy_loop=impostor_loop))
+$(eval $(call fixture,spin-no-id,tests/fixtures/spin.c,-Wl$(comma)--build-id=none))
+
+test-programs: $(FIXTURES)/demo
+$(FIXTURES)/demo: $(BUILD)/demo/collatz
+	@mkdir -p $(@D)
+	@cp $< $@
+
+# kbuild writes beside its sources, so it gets a copy, and none of this make's settings.
+MODULE_SOURCES := $(wildcard tests/fixtures/module/*)
+
+test-modules-%: $(FIXTURES)/modules-%/built ;
+
+.PRECIOUS: $(FIXTURES)/modules-%/built
+$(FIXTURES)/modules-%/built: $(MODULE_SOURCES) FORCE
+	@kernel=$$(tests/guest/kernel $*) && \
+	if [ -n "$(filter-out FORCE,$?)" ] || ! cmp -s "$$kernel/release" $@; then \
+		rm -rf $(@D) && mkdir -p $(@D) && cp $(MODULE_SOURCES) $(@D) && \
+		{ env -i PATH="$$PATH" make -C "$$kernel/build" M=$(abspath $(@D)) CC=gcc modules \
+			>$(@D)/log 2>&1 || { cat $(@D)/log >&2; exit 1; }; } && \
+		cp "$$kernel/release" $@; \
+	fi
+
+-include $(wildcard $(BUILD)/tests/unit/*.d)
