@@ -1,0 +1,70 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "base/arena.h"
+
+#include "base/buf.h"
+
+#define FIRST_BLOCK 2048
+#define LARGEST_BLOCK (1 << 20)
+
+struct arena_block {
+	struct arena_block *previous;
+	size_t size;
+	char bytes[];
+};
+
+static void add_block(struct arena *arena, size_t needed)
+{
+	size_t usual = arena->blocks ? min(arena->blocks->size * 2, LARGEST_BLOCK) : FIRST_BLOCK;
+	size_t size = max(usual, needed);
+	struct arena_block *block = xcalloc(1, sizeof(*block) + size);
+
+	block->previous = arena->blocks;
+	block->size = size;
+	*arena = (struct arena){ block, block->bytes, size };
+}
+
+void *arena__alloc(struct arena *arena, size_t size)
+{
+	if (size > SIZE_MAX / 2)
+		out_of_memory();
+	size = ALIGN_UP(size ?: 1, 8);
+	if (size > arena->left)
+		add_block(arena, size);
+	arena->left -= size;
+	arena->next += size;
+	return arena->next - size;
+}
+
+char *arena__copy(struct arena *arena, const void *bytes, size_t size)
+{
+	char *copy = arena__alloc(arena, size + 1);
+
+	return size ? memcpy(copy, bytes, size) : copy;
+}
+
+char *arena__strdup(struct arena *arena, const char *text)
+{
+	return arena__copy(arena, text, strlen(text));
+}
+
+char *arena__printf(struct arena *arena, const char *format, ...)
+{
+	AUTO_BUF struct buf text = {};
+	va_list args;
+
+	va_start(args, format);
+	buf__vprintf(&text, format, args);
+	va_end(args);
+	return arena__copy(arena, text.data, text.len);
+}
+
+void arena__free(struct arena *arena)
+{
+	while (arena->blocks) {
+		struct arena_block *block = arena->blocks;
+
+		arena->blocks = block->previous;
+		free(block);
+	}
+	*arena = (struct arena){};
+}

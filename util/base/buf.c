@@ -1,0 +1,136 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "base/buf.h"
+
+#include <stdio.h>
+#include <unistd.h>
+
+#include "base/file.h"
+
+void buf__grow(struct buf *buf, size_t extra)
+{
+	if (extra > SIZE_MAX / 4 - buf->len)
+		out_of_memory();
+	buf->capacity = max(buf->capacity * 2, buf->len + extra + 64);
+	buf->data = xreallocarray(buf->data, buf->capacity, 1);
+}
+
+void buf__free(struct buf *buf)
+{
+	free(buf->data);
+	*buf = (struct buf){};
+}
+
+void buf__vprintf(struct buf *buf, const char *format, va_list args)
+{
+	char *end = buf__reserve(buf, 63);
+	size_t room = buf->capacity - buf->len;
+	va_list again;
+
+	va_copy(again, args);
+	int length = vsnprintf(end, room, format, args);
+
+	if (length > 0 && (size_t)length >= room)
+		vsnprintf(buf__reserve(buf, length), (size_t)length + 1, format, again);
+	va_end(again);
+	buf->len += max(length, 0);
+}
+
+void buf__printf(struct buf *buf, const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	buf__vprintf(buf, format, args);
+	va_end(args);
+}
+
+void buf__decimal(struct buf *buf, s64 value, size_t width, char pad)
+{
+	char digits[21], *end = digits + sizeof(digits), *first = end;
+	u64 rest = value < 0 ? -(u64)value : (u64)value;
+
+	do {
+		*--first = (char)('0' + rest % 10);
+	} while (rest /= 10);
+	if (value < 0)
+		*--first = '-';
+	if (width > (size_t)(end - first))
+		buf__fill(buf, pad, width - (end - first));
+	buf__add(buf, first, end - first);
+}
+
+void buf__hex(struct buf *buf, u64 value, size_t width)
+{
+	size_t digits = (67 - __builtin_clzll(value | 1)) / 4, size = max(digits, width);
+	char *first = buf__reserve(buf, size);
+
+	memset(first, ' ', size - digits);
+	for (char *next = first + size; digits--; value >>= 4)
+		*--next = "0123456789abcdef"[value & 15];
+	buf->len += size;
+}
+
+/* The length of the printable character at @text, or 0 if there is none. */
+static size_t printable_length(const u8 *text, size_t left)
+{
+	static const u32 lowest[] = { 0, 0, 0xa0, 0x800, 0x10000 };
+
+	if (*text < 0x80)
+		return *text >= ' ' && *text != 0x7f;
+
+	size_t length = __builtin_clz(~((u32)*text << 24));
+
+	if (length < 2 || length > 4 || length > left)
+		return 0;
+
+	u32 code = *text & (0x7f >> length);
+
+	for (size_t i = 1; i < length; i++) {
+		if ((text[i] & 0xc0) != 0x80)
+			return 0;
+		code = code << 6 | (text[i] & 0x3f);
+	}
+	bool surrogate = code >= 0xd800 && code < 0xe000;
+
+	return code >= lowest[length] && code <= 0x10ffff && !surrogate ? length : 0;
+}
+
+void buf__escape(struct buf *buf, const char *text, size_t length)
+{
+	size_t copied = 0;
+
+	for (size_t at = 0; at < length;) {
+		size_t step = printable_length((const u8 *)text + at, length - at);
+
+		if (step) {
+			at += step;
+			continue;
+		}
+		buf__add(buf, text + copied, at - copied);
+		buf__printf(buf, "\\x%02x", (u8)text[at]);
+		copied = ++at;
+	}
+	buf__add(buf, text + copied, length - copied);
+}
+
+char *buf__string(struct buf *buf)
+{
+	*buf__reserve(buf, 0) = '\0';
+	return buf->data;
+}
+
+char *buf__detach(struct buf *buf)
+{
+	char *text = buf__string(buf);
+
+	*buf = (struct buf){};
+	return text;
+}
+
+struct error *buf__flush(struct buf *buf)
+{
+	size_t length = buf->len;
+
+	buf->len = 0;
+	return file__write_all(STDOUT_FILENO, buf->data, length, "the output");
+}

@@ -1,0 +1,88 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* A growing buffer of text or bytes. It starts zeroed and owns its data. */
+#pragma once
+
+#include <stdarg.h>
+
+#include "base/error.h"
+
+struct buf {
+	char *data;
+	size_t len, capacity;
+};
+
+#define AUTO_BUF GUARD(buf__free)
+
+void buf__grow(struct buf *buf, size_t extra);
+void buf__free(struct buf *buf);
+
+/* Makes room for @size more bytes and a terminator, and returns where they go. */
+static inline char *buf__reserve(struct buf *buf, size_t size)
+{
+	if (unlikely(buf->capacity - buf->len <= size))
+		buf__grow(buf, size);
+	return buf->data + buf->len;
+}
+
+static inline void buf__add(struct buf *buf, const void *bytes, size_t size)
+{
+	if (size)
+		memcpy(buf__reserve(buf, size), bytes, size);
+	buf->len += size;
+}
+
+static inline void buf__putc(struct buf *buf, char c)
+{
+	*buf__reserve(buf, 1) = c;
+	buf->len++;
+}
+
+static inline void buf__puts(struct buf *buf, const char *text)
+{
+	buf__add(buf, text, strlen(text));
+}
+
+static inline void buf__fill(struct buf *buf, char c, size_t count)
+{
+	memset(buf__reserve(buf, count), c, count);
+	buf->len += count;
+}
+
+static inline void buf__u32(struct buf *buf, u32 value)
+{
+	buf__add(buf, &value, sizeof(value));
+}
+
+static inline void buf__u64(struct buf *buf, u64 value)
+{
+	buf__add(buf, &value, sizeof(value));
+}
+
+void buf__printf(struct buf *buf, const char *format, ...) PRINTF_LIKE(2, 3);
+void buf__vprintf(struct buf *buf, const char *format, va_list args) PRINTF_LIKE(2, 0);
+
+/* Numbers right-aligned in @width columns, for output too hot for printf. */
+void buf__decimal(struct buf *buf, s64 value, size_t width, char pad);
+void buf__hex(struct buf *buf, u64 value, size_t width);
+
+/* Adds text from outside, with control codes and invalid UTF-8 spelled as \xNN. */
+void buf__escape(struct buf *buf, const char *text, size_t length);
+
+static inline void buf__text(struct buf *buf, const char *text)
+{
+	buf__escape(buf, text, strlen(text));
+}
+
+/* The contents as a string, valid until the next change. */
+char *buf__string(struct buf *buf);
+/* Hands the string to the caller and leaves the buffer empty. */
+char *buf__detach(struct buf *buf);
+
+/* Writes the contents to standard output and empties the buffer. */
+struct error *buf__flush(struct buf *buf);
+
+/* For loops that print much: flushes once a write is worth its cost. */
+static inline struct error *buf__flush_if_full(struct buf *buf)
+{
+	return buf->len >= 60000 ? buf__flush(buf) : NULL;
+}

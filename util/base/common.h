@@ -1,0 +1,62 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Integer types, small macros, allocation and scope guards: what every file needs. */
+#pragma once
+
+#include <inttypes.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef uint8_t u8;
+typedef uint16_t u16;
+typedef uint32_t u32;
+typedef uint64_t u64;
+typedef int32_t s32;
+typedef int64_t s64;
+
+#define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
+#define ALIGN_UP(value, to) (((value) + (to)-1) / (to) * (to))
+#define container_of(pointer, type, member) ((type *)((char *)(pointer)-offsetof(type, member)))
+#define unlikely(condition) __builtin_expect(!!(condition), 0)
+#define PRINTF_LIKE(string, first) __attribute__((format(printf, string, first)))
+#define MUST_CHECK __attribute__((warn_unused_result))
+#define UNUSED __attribute__((unused))
+
+#define min(a, b) ((a) < (b) ? (a) : (b))
+#define max(a, b) ((a) > (b) ? (a) : (b))
+/* Three-way comparison for sorting, safe from the overflow of a subtraction. */
+#define compare(a, b) (((a) > (b)) - ((a) < (b)))
+
+/* These never fail: running out of memory ends the program. */
+void *xmalloc(size_t size) __attribute__((returns_nonnull));
+void *xcalloc(size_t count, size_t size) __attribute__((returns_nonnull));
+void *xreallocarray(void *old, size_t count, size_t size) __attribute__((returns_nonnull));
+char *xstrdup(const char *text) __attribute__((returns_nonnull));
+char *xstrndup(const char *text, size_t length) __attribute__((returns_nonnull));
+char *xasprintf(const char *format, ...) PRINTF_LIKE(1, 2) __attribute__((returns_nonnull));
+_Noreturn void out_of_memory(void);
+
+/* A variable declared with a guard is released when it goes out of scope. */
+#define GUARD(release) __attribute__((cleanup(release)))
+#define AUTO_FREE GUARD(guard__free)
+#define AUTO_CLOSE GUARD(guard__close)
+
+void guard__free(void *pointer);
+void guard__close(const int *fd);
+
+/* Moves a pointer out of a guarded variable. */
+#define take(pointer)                               \
+	({                                          \
+		typeof(pointer) taken_ = (pointer); \
+		(pointer) = NULL;                   \
+		taken_;                             \
+	})
+
+static inline int take_fd(int *fd)
+{
+	int taken = *fd;
+
+	*fd = -1;
+	return taken;
+}

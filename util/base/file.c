@@ -1,0 +1,173 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "base/file.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#define READ_STEP 16384
+
+static struct error *not_regular(const char *path, const struct stat *st)
+{
+	return error__coded(EINVAL, "%s is %s", path,
+			    S_ISDIR(st->st_mode) ? "a directory" : "not a regular file");
+}
+
+struct error *file__open_regular(const char *path, int *fd, struct stat *st)
+{
+	if (stat(path, st))
+		return error__system("cannot open %s", path);
+	if (!S_ISREG(st->st_mode))
+		return not_regular(path, st);
+
+	AUTO_CLOSE int opened = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+
+	if (opened < 0 || fstat(opened, st))
+		return error__system("cannot open %s", path);
+	if (!S_ISREG(st->st_mode))
+		return not_regular(path, st);
+	*fd = take_fd(&opened);
+	return NULL;
+}
+
+struct error *file__read_fd(int fd, const char *name, struct buf *contents)
+{
+	for (;;) {
+		char *end = buf__reserve(contents, READ_STEP);
+		ssize_t got = read(fd, end, min(contents->capacity - contents->len - 1, 1 << 20));
+
+		if (got == 0)
+			return NULL;
+		if (got > 0)
+			contents->len += got;
+		else if (errno != EINTR)
+			return error__system("cannot read %s", name);
+	}
+}
+
+struct error *file__read(const char *path, struct buf *contents)
+{
+	AUTO_CLOSE int fd = -1;
+	struct stat st;
+
+	TRY(file__open_regular(path, &fd, &st));
+	buf__reserve(contents, min(st.st_size, 1 << 30) + READ_STEP);
+	return file__read_fd(fd, path, contents);
+}
+
+char *file__read_text(const char *format, ...)
+{
+	AUTO_BUF struct buf path = {}, contents = {};
+	va_list args;
+
+	va_start(args, format);
+	buf__vprintf(&path, format, args);
+	va_end(args);
+	if (failed(file__read(buf__string(&path), &contents)))
+		return NULL;
+	return xstrdup(text__trim(buf__string(&contents)));
+}
+
+struct error *file__write_all(int fd, const void *bytes, size_t size, const char *name)
+{
+	for (size_t done = 0; done < size;) {
+		ssize_t written = write(fd, (const char *)bytes + done, size - done);
+
+		if (written >= 0)
+			done += written;
+		else if (errno != EINTR)
+			return error__system("cannot write %s", name);
+	}
+	return NULL;
+}
+
+struct error *file__open_scratch(int *fd)
+{
+	const char *folder = getenv("TMPDIR") ?: "/tmp";
+	AUTO_FREE char *path = xasprintf("%s/kperf-XXXXXX", folder);
+
+	*fd = mkostemp(path, O_CLOEXEC);
+	if (*fd < 0)
+		return error__system("cannot create a temporary file in %s", folder);
+	unlink(path);
+	return NULL;
+}
+
+struct error *file__make_folders(const char *path, mode_t mode)
+{
+	AUTO_FREE char *prefix = xasprintf("%s/", path);
+
+	if (file__exists(prefix))
+		return NULL;
+	for (char *slash = prefix; (slash = strchr(slash + 1, '/'));) {
+		*slash = '\0';
+		if (mkdir(prefix, mode) && errno != EEXIST)
+			return error__system("cannot create %s", prefix);
+		*slash = '/';
+	}
+	return NULL;
+}
+
+struct error *file__list_folder(const char *path, struct arena *arena, string_vec *names)
+{
+	DIR *folder = opendir(path);
+
+	if (!folder)
+		return error__system("cannot list %s", path);
+	for (const struct dirent *entry; (entry = readdir(folder));)
+		if (!streq(entry->d_name, ".") && !streq(entry->d_name, ".."))
+			vec__push(names, arena__strdup(arena, entry->d_name));
+	closedir(folder);
+	vec__sort(names, text__compare_pointers);
+	return NULL;
+}
+
+bool file__exists(const char *path)
+{
+	return access(path, F_OK) == 0;
+}
+
+char *file__find_program(const char *name)
+{
+	if (strchr(name, '/'))
+		return file__exists(name) ? xstrdup(name) : NULL;
+
+	AUTO_FREE char *folders = xstrdup(getenv("PATH") ?: "/usr/bin:/bin");
+
+	for (char *rest = folders, *folder; (folder = strsep(&rest, ":"));) {
+		AUTO_FREE char *path = xasprintf("%s/%s", *folder ? folder : ".", name);
+		struct stat st;
+
+		if (stat(path, &st) == 0 && S_ISREG(st.st_mode) && access(path, X_OK) == 0)
+			return take(path);
+	}
+	return NULL;
+}
+
+struct error *mapping__open_fd(struct mapping *mapping, int fd, size_t size, const char *name)
+{
+	void *bytes = size ? mmap(NULL, size, PROT_READ, MAP_PRIVATE, fd, 0) : NULL;
+
+	if (bytes == MAP_FAILED)
+		return error__system("cannot map %s", name);
+	*mapping = (struct mapping){ bytes, size };
+	return NULL;
+}
+
+struct error *mapping__open(struct mapping *mapping, const char *path)
+{
+	AUTO_CLOSE int fd = -1;
+	struct stat st;
+
+	TRY(file__open_regular(path, &fd, &st));
+	return mapping__open_fd(mapping, fd, st.st_size, path);
+}
+
+void mapping__close(struct mapping *mapping)
+{
+	if (mapping->bytes)
+		munmap(mapping->bytes, mapping->size);
+	*mapping = (struct mapping){};
+}

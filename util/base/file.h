@@ -1,0 +1,45 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Reading, mapping and writing whole files. */
+#pragma once
+
+#include <sys/stat.h>
+
+#include "base/buf.h"
+#include "base/cursor.h"
+#include "base/text.h"
+
+/* Opens for reading, and refuses a FIFO or a device, which could block or act when opened. */
+struct error *file__open_regular(const char *path, int *fd, struct stat *st);
+
+/* These append to @contents. They work on files of unknown size, as in /proc. */
+struct error *file__read_fd(int fd, const char *name, struct buf *contents);
+struct error *file__read(const char *path, struct buf *contents);
+/* The trimmed text of a small file, which the caller frees, or NULL. */
+char *file__read_text(const char *format, ...) PRINTF_LIKE(1, 2);
+
+struct error *file__write_all(int fd, const void *bytes, size_t size, const char *name);
+/* Creates a file with no name in TMPDIR, for data that may not fit in memory. */
+struct error *file__open_scratch(int *fd);
+struct error *file__make_folders(const char *path, mode_t mode);
+/* Appends the sorted names in a folder, without . and .., copied into @arena. */
+struct error *file__list_folder(const char *path, struct arena *arena, string_vec *names);
+bool file__exists(const char *path);
+/* The program that a shell would run for @name, which the caller frees, or NULL. */
+char *file__find_program(const char *name);
+
+/* A read-only mapping of a file. It starts zeroed, and outlives the descriptor. */
+struct mapping {
+	void *bytes;
+	size_t size;
+};
+
+#define AUTO_MAPPING GUARD(mapping__close)
+
+struct error *mapping__open_fd(struct mapping *mapping, int fd, size_t size, const char *name);
+struct error *mapping__open(struct mapping *mapping, const char *path);
+void mapping__close(struct mapping *mapping);
+
+static inline struct cursor mapping__cursor(const struct mapping *mapping)
+{
+	return cursor__of(mapping->bytes, mapping->size);
+}

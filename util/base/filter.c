@@ -1,0 +1,97 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "base/filter.h"
+
+#include "base/text.h"
+
+#define MAX_DEPTH 64
+
+struct evaluation {
+	const char *next, *name, *alias;
+	int depth;
+	bool malformed;
+};
+
+static bool any_of(struct evaluation *eval);
+
+static bool accept(struct evaluation *eval, char operator)
+{
+	eval->next += strspn(eval->next, " \t\r\n");
+	if (*eval->next != operator)
+		return false;
+	eval->next += operator!= '\0';
+	return true;
+}
+
+static bool glob(struct evaluation *eval)
+{
+	const char *end = eval->next;
+
+	for (bool in_set = false; *end && (in_set || !strchr("!&|() \t\r\n", *end)); end++) {
+		if (*end == '\\' && end[1])
+			end++;
+		else if (*end == '[' || *end == ']')
+			in_set = *end == '[';
+	}
+
+	AUTO_FREE char *pattern = xstrndup(eval->next, end - eval->next);
+
+	eval->next = end;
+	eval->malformed |= !*pattern;
+	return glob__matches(pattern, eval->name) ||
+	       (eval->alias && glob__matches(pattern, eval->alias));
+}
+
+static bool operand(struct evaluation *eval)
+{
+	bool negated = false;
+
+	while (accept(eval, '!'))
+		negated = !negated;
+	if (!accept(eval, '('))
+		return glob(eval) != negated;
+	if (++eval->depth > MAX_DEPTH) {
+		eval->malformed = true;
+		return false;
+	}
+
+	bool value = any_of(eval);
+
+	eval->depth--;
+	eval->malformed |= !accept(eval, ')');
+	return value != negated;
+}
+
+static bool all_of(struct evaluation *eval)
+{
+	bool value = operand(eval);
+
+	while (accept(eval, '&'))
+		value &= operand(eval);
+	return value;
+}
+
+static bool any_of(struct evaluation *eval)
+{
+	bool value = all_of(eval);
+
+	while (accept(eval, '|'))
+		value |= all_of(eval);
+	return value;
+}
+
+struct error *filter__check(const char *filter)
+{
+	struct evaluation eval = { .next = filter, .name = "" };
+
+	any_of(&eval);
+	if (eval.malformed || !accept(&eval, '\0'))
+		return error__new("bad pattern '%s': expected globs joined by !, & and |", filter);
+	return NULL;
+}
+
+bool filter__matches(const char *filter, const char *name, const char *alias)
+{
+	struct evaluation eval = { .next = filter, .name = name, .alias = alias };
+
+	return any_of(&eval);
+}

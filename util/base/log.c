@@ -1,0 +1,77 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "base/log.h"
+
+#include <stdio.h>
+
+#include "base/buf.h"
+
+static struct {
+	const char *command;
+	enum log_level level;
+} config;
+
+void log__set_command(const char *name)
+{
+	config.command = name;
+}
+
+void log__set_level(unsigned int verbose, bool quiet)
+{
+	config.level = quiet ? LOG_LEVEL_QUIET : verbose ? LOG_LEVEL_VERBOSE : LOG_LEVEL_NORMAL;
+}
+
+bool log__is_verbose(void)
+{
+	return config.level >= LOG_LEVEL_VERBOSE;
+}
+
+static void emit(const char *label, const char *text)
+{
+	AUTO_BUF struct buf line = {};
+
+	if (label)
+		buf__printf(&line, "kperf%s%s: %s", config.command ? " " : "", config.command ?: "",
+			    label);
+	while (*text) {
+		size_t length = strcspn(text, "\n\t");
+
+		buf__escape(&line, text, length);
+		text += length;
+		if (*text)
+			buf__putc(&line, *text++);
+	}
+	buf__putc(&line, '\n');
+	fwrite(line.data, 1, line.len, stderr);
+}
+
+#define DEFINE_LOGGER(name, least, label)          \
+	void name(const char *format, ...)         \
+	{                                          \
+		AUTO_BUF struct buf text = {};     \
+		va_list args;                      \
+                                                   \
+		if (config.level < (least))        \
+			return;                    \
+		va_start(args, format);            \
+		buf__vprintf(&text, format, args); \
+		va_end(args);                      \
+		emit(label, buf__string(&text));   \
+	}
+
+DEFINE_LOGGER(log__info, LOG_LEVEL_NORMAL, NULL)
+DEFINE_LOGGER(log__warn, LOG_LEVEL_NORMAL, "warning: ")
+DEFINE_LOGGER(log__debug, LOG_LEVEL_VERBOSE, NULL)
+
+void log__error(struct error *err)
+{
+	if (err && err->message)
+		emit("", err->message);
+	error__free(err);
+}
+
+void log__warn_error(struct error *err)
+{
+	if (err && err->message)
+		log__warn("%s", err->message);
+	error__free(err);
+}

@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Messages on standard error. Text from outside is made safe for a terminal on the way. */
+#pragma once
+
+#include "base/error.h"
+
+enum log_level {
+	LOG_LEVEL_QUIET = -1,
+	LOG_LEVEL_NORMAL,
+	LOG_LEVEL_VERBOSE
+};
+
+/* Names the command that warnings and errors start with. The string must stay alive. */
+void log__set_command(const char *name);
+/* Applies the usual -v and -q. */
+void log__set_level(unsigned int verbose, bool quiet);
+bool log__is_verbose(void);
+
+/* Each prints one message and ends the line. */
+void log__info(const char *format, ...) PRINTF_LIKE(1, 2);
+void log__warn(const char *format, ...) PRINTF_LIKE(1, 2);
+void log__debug(const char *format, ...) PRINTF_LIKE(1, 2);
+
+/* These print and free an error, and accept NULL. An error is shown even under -q. */
+void log__error(struct error *err);
+void log__warn_error(struct error *err);

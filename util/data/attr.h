@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* perf_event_attr as files store it and as people read it. */
+#pragma once
+
+#include "base/buf.h"
+#include "base/cursor.h"
+#include "data/format.h"
+
+/* An event that the kernel defines the same way on every machine. */
+struct generic_event {
+	u32 type;
+	u64 config;
+	const char *name, *alias;
+};
+
+/* Ends with a NULL name. */
+extern const struct generic_event generic_events[];
+
+/* Reads an attr of any size; fields that kperf does not know are dropped. */
+void attr__read(struct cursor stored, struct perf_event_attr *attr);
+/* The smallest published size that holds the fields in use: old readers refuse larger ones. */
+u32 attr__smallest_size(const struct perf_event_attr *attr);
+
+/* A name for an event that was stored without one. The caller frees it. */
+char *attr__name(const struct perf_event_attr *attr);
+/* Appends "FIELD<equals>VALUE" for each field that is set, joined by commas. */
+void attr__describe(const struct perf_event_attr *attr, const char *equals, struct buf *out);
+
+/* The name of a cache event such as L1-dcache-load-misses, or NULL. The caller frees it. */
+char *attr__cache_event_name(u64 config);

@@ -1,0 +1,69 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "data/event.h"
+
+#define BEFORE_TIME (PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP | PERF_SAMPLE_TID)
+#define BEFORE_ID (BEFORE_TIME | PERF_SAMPLE_TIME | PERF_SAMPLE_ADDR)
+#define TAIL_FROM_ID \
+	(PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID | PERF_SAMPLE_CPU | PERF_SAMPLE_IDENTIFIER)
+#define TAIL_FROM_TIME (PERF_SAMPLE_TIME | TAIL_FROM_ID)
+
+static int size_of(const struct event *event, u64 fields)
+{
+	return 8 * __builtin_popcountll(event->attr.sample_type & fields);
+}
+
+static void locate_id(struct event_list *events, const struct event *first)
+{
+	events->id_offset = -1;
+	if (event__has(first, PERF_SAMPLE_IDENTIFIER)) {
+		events->id_offset = 0;
+		events->id_tail = 8;
+	} else if (event__has(first, PERF_SAMPLE_ID)) {
+		events->id_offset = size_of(first, BEFORE_ID);
+		events->id_tail = size_of(first, TAIL_FROM_ID);
+	}
+	if (!first->attr.sample_id_all)
+		events->id_tail = 0;
+}
+
+struct event *event_list__add(struct event_list *events, const struct perf_event_attr *attr)
+{
+	struct event *event = xcalloc(1, sizeof(*event));
+
+	event->attr = *attr;
+	event->index = event->leader = events->all.len;
+	event->time_offset = -1;
+	if (event__has(event, PERF_SAMPLE_TIME)) {
+		event->time_offset = size_of(event, BEFORE_TIME);
+		event->time_tail = attr->sample_id_all ? size_of(event, TAIL_FROM_TIME) : 0;
+	}
+	if (!events->all.len)
+		locate_id(events, event);
+	vec__push(&events->all, event);
+	return event;
+}
+
+void event_list__add_id(struct event_list *events, struct event *event, u64 id)
+{
+	vec__push(&event->ids, id);
+	hashmap__set_pointer(&events->by_id, id, event);
+}
+
+void event__set_name(struct event *event, const char *name)
+{
+	AUTO_FREE char *old = event->name;
+
+	event->name = xstrdup(name);
+}
+
+void event_list__free(struct event_list *events)
+{
+	vec__for_each(event, &events->all) {
+		free((*event)->name);
+		free((*event)->group_name);
+		vec__free(&(*event)->ids);
+		free(*event);
+	}
+	vec__free(&events->all);
+	hashmap__free(&events->by_id);
+}

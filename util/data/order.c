@@ -1,0 +1,77 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "data/order.h"
+
+static bool precedes(const struct run *a, const struct run *b)
+{
+	return a->time != b->time ? a->time < b->time : a->serial < b->serial;
+}
+
+static int compare_runs(const void *a, const void *b)
+{
+	return precedes(b, a) - precedes(a, b);
+}
+
+void merge__start(struct merge *merge, struct order *order, const struct event_list *events)
+{
+	vec__sort(&order->runs, compare_runs);
+	*merge = (struct merge){ .events = events, .order = order };
+}
+
+static void push(struct merge *merge, const struct run *run)
+{
+	size_t at = merge->heap.len;
+
+	vec__push(&merge->heap, *run);
+	for (; at && precedes(run, &merge->heap.items[(at - 1) / 2]); at = (at - 1) / 2)
+		merge->heap.items[at] = merge->heap.items[(at - 1) / 2];
+	merge->heap.items[at] = *run;
+}
+
+/* Takes the earliest run from the heap, and puts @run in. */
+static struct run exchange(struct merge *merge, struct run run)
+{
+	struct run *heap = merge->heap.items, first = heap[0];
+	size_t at = 0;
+
+	for (size_t child; (child = at * 2 + 1) < merge->heap.len; at = child) {
+		child += child + 1 < merge->heap.len && precedes(&heap[child + 1], &heap[child]);
+		if (!precedes(&heap[child], &run))
+			break;
+		heap[at] = heap[child];
+	}
+	heap[at] = run;
+	return first;
+}
+
+static const struct run *waiting_run(const struct merge *merge)
+{
+	return merge->started < merge->order->runs.len ? &merge->order->runs.items[merge->started] :
+							 NULL;
+}
+
+bool merge__switch_run(struct merge *merge, struct record *record)
+{
+	const struct run *waiting = waiting_run(merge);
+
+	if (waiting && (!merge->heap.len || precedes(waiting, merge->heap.items))) {
+		push(merge, waiting);
+		merge->started++;
+		waiting = waiting_run(merge);
+	}
+	if (!merge->current.rest.left) {
+		if (!merge->heap.len)
+			return false;
+		merge->current = exchange(merge, merge->heap.items[--merge->heap.len]);
+	} else if (merge->heap.len && precedes(merge->heap.items, &merge->current)) {
+		merge->current = exchange(merge, merge->current);
+	}
+	merge->horizon = merge->heap.len ? merge->heap.items[0].time : UINT64_MAX;
+	if (waiting)
+		merge->horizon = min(merge->horizon, waiting->time);
+	return record__read(&merge->current.rest, merge->events, record);
+}
+
+void merge__free(struct merge *merge)
+{
+	vec__free(&merge->heap);
+}

@@ -1,0 +1,68 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * Puts records in time order without copying them. Each CPU's records are written in order, so a
+ * recording is a few long ascending runs, and merging those is all the sorting there is.
+ */
+#pragma once
+
+#include "data/event.h"
+
+struct run {
+	struct cursor rest;
+	u64 time;      /* of the first record in ->rest */
+	size_t serial; /* records of one time keep the order in which they were added */
+};
+
+/* It starts zeroed. The records must stay where they are until it is freed. */
+struct order {
+	VEC(struct run) runs;
+	u64 last_time;
+};
+
+/* Samples cannot be sorted among the other records unless those have times too. */
+static inline u64 record__sort_time(const struct record *record)
+{
+	return record->event && record->event->time_tail ? record->time : 0;
+}
+
+/* Adds the @size bytes of one record, which @at is at the start of. */
+static inline void order__add(struct order *order, struct cursor at, size_t size, u64 time)
+{
+	struct run *run = order->runs.len ? vec__last(&order->runs) : NULL;
+
+	if (unlikely(!run || time < order->last_time || run->rest.next + run->rest.left != at.next))
+		run = vec__push(&order->runs, { cursor__take(&at, 0), time, order->runs.len });
+	run->rest.left += size;
+	order->last_time = time;
+}
+
+/* One pass over the records of an order. */
+struct merge {
+	const struct event_list *events;
+	struct order *order;
+	size_t started; /* runs are sorted by their first time, and enter the heap when it comes */
+	VEC(struct run) heap;
+	struct run current;
+	u64 horizon; /* ->current goes on until it reaches this time */
+};
+
+#define AUTO_MERGE GUARD(merge__free)
+
+void merge__start(struct merge *merge, struct order *order, const struct event_list *events);
+bool merge__switch_run(struct merge *merge, struct record *record);
+void merge__free(struct merge *merge);
+
+static inline bool merge__next(struct merge *merge, struct record *record)
+{
+	struct cursor before = merge->current.rest;
+
+	if (record__read(&merge->current.rest, merge->events, record)) {
+		if (record__sort_time(record) < merge->horizon)
+			return true;
+		merge->current.rest = before;
+		merge->current.time = record__sort_time(record);
+	} else {
+		merge->current.rest.left = 0;
+	}
+	return merge__switch_run(merge, record);
+}

@@ -1,0 +1,317 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "data/recording.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <unistd.h>
+
+#include "base/log.h"
+#include "data/attr.h"
+#include "data/features.h"
+#include "data/scan.h"
+
+#define DEFAULT_PATH "perf.data"
+#define PIPE_PATIENCE_MS 3000
+#define HEADER_WITHOUT_FEATURES offsetof(struct file_header, features)
+
+static struct file_section read_section(struct cursor *cursor)
+{
+	struct file_section section = { .offset = cursor__u64(cursor) };
+
+	section.size = cursor__u64(cursor);
+	return section;
+}
+
+static struct cursor contents(struct cursor file, struct file_section section)
+{
+	return cursor__slice(file, section.offset, section.size);
+}
+
+static bool has_feature(const struct file_header *header, int feature)
+{
+	return header->features[feature / 64] >> feature % 64 & 1;
+}
+
+static void read_feature_bits(struct cursor *cursor, struct file_header *header)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(header->features); i++)
+		header->features[i] = cursor__u64(cursor);
+	/* The bits are an array of longs: from a 32-bit big-endian machine the halves are swapped.
+	 */
+	if (cursor->swap && !(u32)header->features[0])
+		for (size_t i = 0; i < ARRAY_SIZE(header->features); i++)
+			header->features[i] = header->features[i] << 32 | header->features[i] >> 32;
+}
+
+static struct error *read_header(struct cursor *file, struct file_header *header)
+{
+	struct cursor cursor = *file;
+
+	header->magic = cursor__u64(&cursor);
+	header->size = cursor__u64(&cursor);
+	/* The old magic is text, the same in both byte orders, so the size has to tell. */
+	file->swap = header->magic == __builtin_bswap64(PERF_MAGIC) ||
+		     (header->magic == PERF_OLD_MAGIC && header->size > UINT32_MAX);
+	if (!file->left)
+		return error__new("the file is empty");
+	if (!file->swap && header->magic != PERF_MAGIC && header->magic != PERF_OLD_MAGIC)
+		return error__new("not a recording: it does not start with PERFILE2");
+	cursor.swap = file->swap;
+	if (file->swap)
+		header->size = __builtin_bswap64(header->size);
+	if (header->size != PIPE_HEADER_SIZE) {
+		header->attr_size = cursor__u64(&cursor);
+		header->attrs = read_section(&cursor);
+		header->data = read_section(&cursor);
+		header->event_types = read_section(&cursor);
+		if (header->size > HEADER_WITHOUT_FEATURES)
+			read_feature_bits(&cursor, header);
+	}
+	if (cursor.overrun)
+		return error__new("the file ends at offset %zu, inside its header", file->left);
+	if (header->size != PIPE_HEADER_SIZE && header->size < HEADER_WITHOUT_FEATURES)
+		return error__new("at offset 8: %" PRIu64 " is no valid header size", header->size);
+	return NULL;
+}
+
+static struct error *read_events(struct recording *recording, struct cursor file)
+{
+	const struct file_header *header = &recording->header;
+	struct cursor entries = contents(file, header->attrs);
+	u64 id_bytes = 0;
+
+	if (header->attr_size < PERF_ATTR_SIZE_VER0 + sizeof(struct file_section))
+		return error__new("at offset 16: %" PRIu64 " is no valid size for an event",
+				  header->attr_size);
+	if (entries.overrun)
+		return error__new("the file ends at offset %zu, before its list of events does",
+				  file.left);
+	while (entries.left >= header->attr_size) {
+		size_t offset = entries.next - file.next;
+		struct perf_event_attr attr;
+
+		attr__read(cursor__take(&entries, header->attr_size - sizeof(struct file_section)),
+			   &attr);
+
+		struct event *event = event_list__add(&recording->events, &attr);
+		struct cursor ids = contents(file, read_section(&entries));
+
+		id_bytes += ids.left;
+		if (ids.overrun || id_bytes > file.left)
+			return error__new("at offset %zu: the event's ids lie outside the file",
+					  offset);
+		while (ids.left >= sizeof(u64))
+			event_list__add_id(&recording->events, event, cursor__u64(&ids));
+	}
+	for (struct cursor types = contents(file, header->event_types); types.left;)
+		scan__event_type(recording, cursor__take(&types, EVENT_TYPE_SIZE));
+	return NULL;
+}
+
+static void read_early_features(struct recording *recording, struct cursor file)
+{
+	u64 start = recording->header.attrs.offset + recording->header.attrs.size;
+	u64 end = min(recording->header.data.offset, file.left);
+	struct cursor early = cursor__slice(file, start, end - start);
+
+	recording->by_kperf = cursor__u64(&early) == EARLY_FEATURES_MAGIC;
+	while (recording->by_kperf && early.left) {
+		u64 feature = cursor__u64(&early);
+		struct cursor bytes = cursor__take(&early, cursor__u64(&early));
+
+		if (feature < FEATURE_COUNT && !early.overrun)
+			recording->features[feature] = bytes;
+		cursor__bytes(&early, -bytes.left % 8);
+	}
+}
+
+/* Returns false if the file ends before they do. */
+static bool read_features(struct recording *recording, struct cursor file)
+{
+	const struct file_header *header = &recording->header;
+	struct cursor table = file;
+	bool whole = true;
+
+	cursor__bytes(&table, header->data.offset);
+	cursor__bytes(&table, header->data.size);
+	for (int feature = 0; feature < FEATURE_COUNT; feature++) {
+		if (!has_feature(header, feature))
+			continue;
+
+		struct cursor bytes = contents(file, read_section(&table));
+
+		if (table.overrun || bytes.overrun)
+			whole = false;
+		else
+			recording->features[feature] = bytes;
+	}
+	return whole;
+}
+
+static struct error *read_file_layout(struct recording *recording, struct cursor file)
+{
+	const struct file_header *header = &recording->header;
+
+	TRY(read_events(recording, file));
+	read_early_features(recording, file);
+
+	u64 start = min(header->data.offset, file.left), present = file.left - start;
+	/* The writer fills in the size of the data last of all. */
+	bool open_ended = !header->data.size || header->data.size > present;
+
+	recording->unfinished = open_ended || !read_features(recording, file);
+	return scan__records(recording,
+			     cursor__slice(file, start, open_ended ? present : header->data.size),
+			     start, open_ended);
+}
+
+static struct error *read_layout(struct recording *recording, struct cursor file)
+{
+	TRY(read_header(&file, &recording->header));
+	if (recording->header.size != PIPE_HEADER_SIZE)
+		return read_file_layout(recording, file);
+	recording->is_pipe = true;
+	cursor__bytes(&file, PIPE_HEADER_SIZE);
+	return scan__records(recording, file, PIPE_HEADER_SIZE, true);
+}
+
+static void name_event(const struct recording *recording, struct event *event)
+{
+	const struct tracepoint *tracepoint = NULL;
+
+	if (event->attr.type == PERF_TYPE_TRACEPOINT)
+		tracepoint = tracing__find(recording->tracing, event->attr.config);
+	if (!event->name)
+		event->name = tracepoint ? tracepoint__name(tracepoint) : attr__name(&event->attr);
+}
+
+static void apply_features(struct recording *recording)
+{
+	struct cursor builds = recording->features[FEATURE_BUILD_ID];
+	struct record record;
+
+	/* The table is complete, so it replaces what was noted along the way. */
+	if (builds.left)
+		recording->build_ids.len = 0;
+	while (record__read(&builds, &(struct event_list){}, &record))
+		scan__build_id(recording, &record);
+	if (recording->features[FEATURE_TRACING_DATA].left)
+		log__warn_error(tracing__parse(recording->features[FEATURE_TRACING_DATA],
+					       &recording->tracing));
+	feature__read_event_descriptions(recording->features[FEATURE_EVENT_DESCRIPTIONS],
+					 &recording->events);
+	feature__read_groups(recording->features[FEATURE_GROUPS], &recording->events);
+	vec__for_each(event, &recording->events.all)
+		name_event(recording, *event);
+}
+
+/* A pipe cannot be mapped, so it is copied to a file that has no name. */
+static struct error *spool(int from, const char *name, int *to)
+{
+	char block[1 << 16];
+
+	TRY(file__open_scratch(to));
+	for (ssize_t got; (got = read(from, block, sizeof(block)));) {
+		if (got < 0 && errno != EINTR)
+			return error__system("cannot read %s", name);
+		TRY(file__write_all(*to, block, max(got, 0), "a temporary file"));
+	}
+	return NULL;
+}
+
+static struct error *open_source(struct recording *recording, const char *path, int *fd)
+{
+	bool is_stdin = streq(path, "-");
+
+	if (is_stdin ? fstat(STDIN_FILENO, &recording->stat) : stat(path, &recording->stat))
+		return error__append(error__system("cannot open %s", path), "%s",
+				     errno == ENOENT && streq(path, DEFAULT_PATH) ?
+					     ". Run 'kperf record' first, or name a file with -i." :
+					     "");
+	if (is_stdin && isatty(STDIN_FILENO))
+		return error__new("standard input is a terminal, not a recording");
+	if (is_stdin)
+		return spool(STDIN_FILENO, "standard input", fd);
+	if (!S_ISFIFO(recording->stat.st_mode))
+		return file__open_regular(path, fd, &recording->stat);
+
+	AUTO_CLOSE int fifo = open(path, O_RDONLY | O_CLOEXEC);
+
+	return fifo < 0 ? error__system("cannot open %s", path) : spool(fifo, path, fd);
+}
+
+struct error *recording__open(struct recording *recording, const char *path, bool force)
+{
+	AUTO_CLOSE int fd = -1;
+	struct cursor file;
+
+	recording->path = xstrdup(streq(path, "-") ? "standard input" : path);
+	TRY(open_source(recording, path, &fd));
+	if (!force && !streq(path, "-") && recording->stat.st_uid &&
+	    recording->stat.st_uid != geteuid())
+		return error__new("%s is owned by neither you nor root; use -f to read it anyway",
+				  path);
+	TRY(scan__map(recording, fd, &file));
+	TRY(error__prefix(read_layout(recording, file), "%s", recording->path));
+	if (!recording->events.all.len)
+		return error__new("%s: the recording describes no events", recording->path);
+	apply_features(recording);
+	if (recording->unfinished)
+		log__warn(
+			"%s is incomplete: it is still being written, or was cut short. Its %" PRIu64
+			" whole records are used.",
+			recording->path, recording->total_count);
+	return NULL;
+}
+
+void recording__close(struct recording *recording)
+{
+	vec__for_each(mapping, &recording->mappings)
+		mapping__close(mapping);
+	vec__free(&recording->mappings);
+	vec__free(&recording->build_ids);
+	vec__free(&recording->order.runs);
+	event_list__free(&recording->events);
+	tracing__free(recording->tracing);
+	free(recording->path);
+}
+
+const char *recording__string(const struct recording *recording, enum feature feature)
+{
+	struct cursor bytes = recording->features[feature];
+
+	return feature__read_string(&bytes);
+}
+
+/*
+ * A script's standard input is often a pipe that has nothing to do with us, so its first bytes are
+ * looked at without being taken. An idle pipe is given a moment to show what it carries.
+ */
+static bool pipe_carries_recording(void)
+{
+	struct pollfd input = { STDIN_FILENO, POLLIN, 0 };
+	int ends[2];
+	u64 magic = 0;
+
+	if (poll(&input, 1, PIPE_PATIENCE_MS) == 0)
+		return !file__exists(DEFAULT_PATH);
+	if (pipe2(ends, O_CLOEXEC))
+		return true;
+
+	AUTO_CLOSE int from = ends[0], to = ends[1];
+
+	if (tee(STDIN_FILENO, to, sizeof(magic), SPLICE_F_NONBLOCK) != sizeof(magic) ||
+	    read(from, &magic, sizeof(magic)) != sizeof(magic))
+		return false;
+	return magic == PERF_MAGIC || magic == __builtin_bswap64(PERF_MAGIC) ||
+	       magic == PERF_OLD_MAGIC;
+}
+
+const char *recording__default_path(void)
+{
+	struct stat st;
+	bool piped = fstat(STDIN_FILENO, &st) == 0 && S_ISFIFO(st.st_mode);
+
+	return piped && pipe_carries_recording() ? "-" : DEFAULT_PATH;
+}

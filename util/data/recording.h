@@ -1,0 +1,49 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * A perf.data that is open for reading. Opening it maps the file and scans it once, so that its
+ * events, features and build-ids are all known before the first record is replayed. It owns the
+ * mapped bytes, into which its records and strings point.
+ */
+#pragma once
+
+#include "base/file.h"
+#include "data/order.h"
+#include "data/records.h"
+#include "data/tracing.h"
+
+struct recording {
+	char *path;
+	struct stat stat;
+	struct file_header header; /* in this machine's byte order; zero for a pipe */
+	bool is_pipe;
+	bool by_kperf;
+	bool unfinished; /* its writer never closed it, or it was cut afterwards */
+	VEC(struct mapping) mappings;
+
+	struct event_list events;
+	struct cursor features[FEATURE_COUNT]; /* ->next is NULL if it is absent */
+	VEC(struct build_id_record) build_ids;
+	struct tracing *tracing; /* NULL without tracepoints */
+
+	struct order order;
+	u64 counts[RECORD_TYPE_COUNT], total_count;
+	u64 lost_records;	   /* what LOST records add up to */
+	u64 lost_samples;	   /* and LOST_SAMPLES records */
+	u64 orphan_samples;	   /* of no known event */
+	u64 first_time, last_time; /* of the samples */
+};
+
+#define AUTO_RECORDING GUARD(recording__close)
+
+/*
+ * @recording starts zeroed, and is closed after a failure too. Unless @force is set, a file that
+ * belongs to neither the user nor root is refused. The path "-" is standard input.
+ */
+struct error *recording__open(struct recording *recording, const char *path, bool force);
+void recording__close(struct recording *recording);
+
+/* The text of a feature that is one string, or NULL. */
+const char *recording__string(const struct recording *recording, enum feature feature);
+
+/* "-" if standard input is a pipe that a recording comes through, else "perf.data". */
+const char *recording__default_path(void);

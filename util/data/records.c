@@ -1,0 +1,301 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "data/records.h"
+
+#include <sys/mman.h>
+
+#include "data/sample.h"
+
+#define MMAP_IDENTITY_OFFSET 32
+
+static void read_identity(struct cursor *body, u16 misc, struct mmap_record *mmap)
+{
+	if (misc & PERF_RECORD_MISC_MMAP_BUILD_ID) {
+		u8 size = cursor__u8(body);
+		const u8 *bytes = cursor__bytes(body, 3 + BUILD_ID_RECORDED_MAX);
+
+		if (bytes)
+			mmap->build_id = build_id__of(bytes + 3, min(size, BUILD_ID_RECORDED_MAX));
+		return;
+	}
+	mmap->major = cursor__u32(body);
+	mmap->minor = cursor__u32(body);
+	mmap->inode = cursor__u64(body);
+	mmap->generation = cursor__u64(body);
+}
+
+bool mmap_record__decode(const struct record *record, struct mmap_record *mmap)
+{
+	struct cursor body = record->body;
+
+	*mmap = (struct mmap_record){
+		.in_kernel =
+			(record->misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_KERNEL,
+		.executable = !(record->misc & PERF_RECORD_MISC_MMAP_DATA),
+	};
+	mmap->pid = (s32)cursor__u32(&body);
+	mmap->tid = (s32)cursor__u32(&body);
+	mmap->start = cursor__u64(&body);
+	mmap->size = cursor__u64(&body);
+	mmap->offset = cursor__u64(&body);
+	if (record->type == PERF_RECORD_MMAP2) {
+		read_identity(&body, record->misc, mmap);
+		mmap->protection = cursor__u32(&body);
+		mmap->flags = cursor__u32(&body);
+	}
+	mmap->path = cursor__string(&body);
+	return !body.overrun;
+}
+
+bool comm_record__decode(const struct record *record, struct comm_record *comm)
+{
+	struct cursor body = record->body;
+
+	comm->pid = (s32)cursor__u32(&body);
+	comm->tid = (s32)cursor__u32(&body);
+	comm->comm = cursor__string(&body);
+	return !body.overrun;
+}
+
+bool task_record__decode(const struct record *record, struct task_record *task)
+{
+	struct cursor body = record->body;
+
+	task->pid = (s32)cursor__u32(&body);
+	task->parent_pid = (s32)cursor__u32(&body);
+	task->tid = (s32)cursor__u32(&body);
+	task->parent_tid = (s32)cursor__u32(&body);
+	return !body.overrun;
+}
+
+bool build_id_record__decode(const struct record *record, struct build_id_record *build)
+{
+	struct cursor body = record->body;
+
+	cursor__u32(&body);
+
+	const u8 *bytes = cursor__bytes(&body, BUILD_ID_RECORDED_MAX + 4);
+
+	build->path = cursor__string(&body);
+	if (body.overrun)
+		return false;
+
+	size_t size = record->misc & MISC_BUILD_ID_SIZE ? bytes[BUILD_ID_RECORDED_MAX] : SIZE_MAX;
+
+	build->id = build_id__of(bytes, min(size, BUILD_ID_RECORDED_MAX));
+	build->cpumode = record->misc & PERF_RECORD_MISC_CPUMODE_MASK;
+	return true;
+}
+
+bool ksymbol_record__decode(const struct record *record, struct ksymbol_record *symbol)
+{
+	struct cursor body = record->body;
+
+	symbol->start = cursor__u64(&body);
+	symbol->size = cursor__u32(&body);
+	symbol->type = cursor__u16(&body);
+	symbol->flags = cursor__u16(&body);
+	symbol->name = cursor__string(&body);
+	return !body.overrun;
+}
+
+size_t record__start(struct buf *out, u32 type, u16 misc)
+{
+	struct perf_event_header header = { type, misc, 0 };
+
+	buf__add(out, &header, sizeof(header));
+	return out->len - sizeof(header);
+}
+
+static void pad(struct buf *out, size_t start)
+{
+	buf__fill(out, 0, -(out->len - start) % 8);
+}
+
+void record__finish(struct buf *out, size_t start)
+{
+	pad(out, start);
+
+	u16 size = out->len - start;
+
+	memcpy(out->data + start + offsetof(struct perf_event_header, size), &size, sizeof(size));
+}
+
+static void add_pair(struct buf *out, s32 first, s32 second)
+{
+	buf__u32(out, first);
+	buf__u32(out, second);
+}
+
+static void add_string(struct buf *out, const char *text)
+{
+	buf__add(out, text, strlen(text) + 1);
+}
+
+static void finish_with_trailer(const struct record_maker *maker, size_t start, s32 pid, s32 tid)
+{
+	const struct event *event = maker->event;
+	u64 id = event->ids.len ? event->ids.items[0] : 0;
+	u64 type = event->attr.sample_id_all ? event->attr.sample_type : 0;
+
+	pad(maker->out, start);
+	if (type & PERF_SAMPLE_TID)
+		add_pair(maker->out, pid, tid);
+	if (type & PERF_SAMPLE_TIME)
+		buf__u64(maker->out, maker->time);
+	if (type & PERF_SAMPLE_ID)
+		buf__u64(maker->out, id);
+	if (type & PERF_SAMPLE_STREAM_ID)
+		buf__u64(maker->out, id);
+	if (type & PERF_SAMPLE_CPU)
+		buf__u64(maker->out, 0);
+	if (type & PERF_SAMPLE_IDENTIFIER)
+		buf__u64(maker->out, id);
+	record__finish(maker->out, start);
+}
+
+static void add_build_id_identity(u8 *identity, const struct build_id *id)
+{
+	memset(identity, 0, 4);
+	identity[0] = min(id->size, BUILD_ID_RECORDED_MAX);
+	memcpy(identity + 4, id->bytes, BUILD_ID_RECORDED_MAX);
+}
+
+void mmap_record__encode(const struct record_maker *maker, const struct mmap_record *mmap)
+{
+	struct buf *out = maker->out;
+	bool extended = !mmap->in_kernel || mmap->build_id.size;
+	size_t start =
+		record__start(out, extended ? PERF_RECORD_MMAP2 : PERF_RECORD_MMAP,
+			      (mmap->in_kernel ? PERF_RECORD_MISC_KERNEL : PERF_RECORD_MISC_USER) |
+				      (mmap->executable ? 0 : PERF_RECORD_MISC_MMAP_DATA) |
+				      (mmap->build_id.size ? PERF_RECORD_MISC_MMAP_BUILD_ID : 0));
+
+	add_pair(out, mmap->pid, mmap->tid);
+	buf__u64(out, mmap->start);
+	buf__u64(out, mmap->size);
+	buf__u64(out, mmap->offset);
+	if (mmap->build_id.size) {
+		u8 identity[4 + BUILD_ID_RECORDED_MAX];
+
+		add_build_id_identity(identity, &mmap->build_id);
+		buf__add(out, identity, sizeof(identity));
+	} else if (extended) {
+		add_pair(out, (s32)mmap->major, (s32)mmap->minor);
+		buf__u64(out, mmap->inode);
+		buf__u64(out, mmap->generation);
+	}
+	if (extended)
+		add_pair(out, (s32)mmap->protection, (s32)mmap->flags);
+	add_string(out, mmap->path);
+	finish_with_trailer(maker, start, 0, 0);
+}
+
+void mmap_record__set_build_id(const struct record *record, const struct build_id *id)
+{
+	u8 *body = (u8 *)record->body.next;
+	u16 misc = record->misc | PERF_RECORD_MISC_MMAP_BUILD_ID;
+
+	memcpy(body - sizeof(struct perf_event_header) + offsetof(struct perf_event_header, misc),
+	       &misc, sizeof(misc));
+	add_build_id_identity(body + MMAP_IDENTITY_OFFSET, id);
+}
+
+void comm_record__encode(const struct record_maker *maker, const struct comm_record *comm)
+{
+	size_t start = record__start(maker->out, PERF_RECORD_COMM, 0);
+
+	add_pair(maker->out, comm->pid, comm->tid);
+	add_string(maker->out, comm->comm);
+	finish_with_trailer(maker, start, 0, 0);
+}
+
+void task_record__encode(const struct record_maker *maker, const struct task_record *task)
+{
+	size_t start = record__start(maker->out, PERF_RECORD_FORK, PERF_RECORD_MISC_FORK_EXEC);
+
+	add_pair(maker->out, task->pid, task->parent_pid);
+	add_pair(maker->out, task->tid, task->parent_tid);
+	buf__u64(maker->out, 0);
+	finish_with_trailer(maker, start, 0, 0);
+}
+
+void ksymbol_record__encode(const struct record_maker *maker, const struct ksymbol_record *symbol)
+{
+	size_t start = record__start(maker->out, PERF_RECORD_KSYMBOL, 0);
+	u16 kind[] = { symbol->type, symbol->flags };
+
+	buf__u64(maker->out, symbol->start);
+	buf__u32(maker->out, symbol->size);
+	buf__add(maker->out, kind, sizeof(kind));
+	add_string(maker->out, symbol->name);
+	finish_with_trailer(maker, start, 0, 0);
+}
+
+void lost_samples_record__encode(const struct record_maker *maker, u64 count)
+{
+	size_t start = record__start(maker->out, PERF_RECORD_LOST_SAMPLES, 0);
+
+	buf__u64(maker->out, count);
+	finish_with_trailer(maker, start, 0, 0);
+}
+
+void build_id_record__encode(struct buf *out, const struct build_id_record *build)
+{
+	size_t start = record__start(out, RECORD_BUILD_ID, build->cpumode | MISC_BUILD_ID_SIZE);
+
+	buf__u32(out, -1); /* the host, as against a virtual machine's pid */
+	buf__add(out, build->id.bytes, BUILD_ID_RECORDED_MAX);
+	buf__putc(out, (char)min(build->id.size, BUILD_ID_RECORDED_MAX));
+	buf__fill(out, 0, 3);
+	add_string(out, build->path);
+	record__finish(out, start);
+}
+
+const char *record__type_name(u32 type)
+{
+	static const char *const names[RECORD_TYPE_COUNT] = {
+		[PERF_RECORD_MMAP] = "MMAP",
+		"LOST",
+		"COMM",
+		"EXIT",
+		"THROTTLE",
+		"UNTHROTTLE",
+		"FORK",
+		"READ",
+		"SAMPLE",
+		"MMAP2",
+		"AUX",
+		"ITRACE_START",
+		"LOST_SAMPLES",
+		"SWITCH",
+		"SWITCH_CPU_WIDE",
+		"NAMESPACES",
+		"KSYMBOL",
+		"BPF_EVENT",
+		"CGROUP",
+		"TEXT_POKE",
+		"AUX_OUTPUT_HW_ID",
+		[RECORD_ATTR] = "ATTR",
+		"EVENT_TYPE",
+		"TRACING_DATA",
+		"BUILD_ID",
+		"FINISHED_ROUND",
+		"ID_INDEX",
+		"AUXTRACE_INFO",
+		"AUXTRACE",
+		"AUXTRACE_ERROR",
+		"THREAD_MAP",
+		"CPU_MAP",
+		"STAT_CONFIG",
+		"STAT",
+		"STAT_ROUND",
+		"EVENT_UPDATE",
+		"TIME_CONV",
+		"FEATURE",
+		"COMPRESSED",
+		"FINISHED_INIT",
+		"COMPRESSED2",
+	};
+
+	return type < ARRAY_SIZE(names) ? names[type] : NULL;
+}

@@ -1,0 +1,72 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The records that describe tasks, mappings and builds: reading them, and making them up. */
+#pragma once
+
+#include "base/buf.h"
+#include "base/build-id.h"
+#include "data/event.h"
+
+/* Strings in these point into the record. */
+struct mmap_record {
+	s32 pid, tid;
+	u64 start, size, offset;
+	u32 major, minor, protection, flags;
+	u64 inode, generation;
+	struct build_id build_id; /* in place of the device and inode, if its size is not 0 */
+	const char *path;
+	bool in_kernel, executable;
+};
+
+struct comm_record {
+	s32 pid, tid;
+	const char *comm;
+};
+
+struct task_record {
+	s32 pid, parent_pid, tid, parent_tid;
+};
+
+struct build_id_record {
+	struct build_id id;
+	const char *path;
+	unsigned int cpumode;
+};
+
+struct ksymbol_record {
+	u64 start;
+	u32 size;
+	u16 type, flags;
+	const char *name;
+};
+
+/* Each returns false for a record that is too short. */
+bool mmap_record__decode(const struct record *record, struct mmap_record *mmap);
+bool comm_record__decode(const struct record *record, struct comm_record *comm);
+bool task_record__decode(const struct record *record, struct task_record *task);
+bool build_id_record__decode(const struct record *record, struct build_id_record *build);
+bool ksymbol_record__decode(const struct record *record, struct ksymbol_record *symbol);
+
+/* Where made-up records go. They end with the fields that @event gives to the kernel's. */
+struct record_maker {
+	struct buf *out;
+	const struct event *event;
+	u64 time;
+};
+
+void mmap_record__encode(const struct record_maker *maker, const struct mmap_record *mmap);
+void comm_record__encode(const struct record_maker *maker, const struct comm_record *comm);
+/* A FORK for a task that was running before the recording began. */
+void task_record__encode(const struct record_maker *maker, const struct task_record *task);
+void ksymbol_record__encode(const struct record_maker *maker, const struct ksymbol_record *symbol);
+void lost_samples_record__encode(const struct record_maker *maker, u64 count);
+void build_id_record__encode(struct buf *out, const struct build_id_record *build);
+
+/* Opens a record; record__finish() pads it and fills in its size. */
+size_t record__start(struct buf *out, u32 type, u16 misc);
+void record__finish(struct buf *out, size_t start);
+
+/* Makes an MMAP2 record in writable memory name its file by build-id. */
+void mmap_record__set_build_id(const struct record *record, const struct build_id *id);
+
+/* Such as "MMAP2"; NULL for an unknown type. */
+const char *record__type_name(u32 type);

@@ -1,0 +1,114 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "data/sample.h"
+
+#define BRANCH_SIZE 24
+
+static struct cursor take_counts(struct cursor *body, u64 format)
+{
+	u64 times = __builtin_popcountll(
+		format & (PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING));
+	u64 each = 1 + __builtin_popcountll(format & (PERF_FORMAT_ID | PERF_FORMAT_LOST));
+	struct cursor ahead = *body;
+
+	if (!(format & PERF_FORMAT_GROUP))
+		return cursor__take_array(body, times + each, 8);
+
+	u64 members = cursor__u64(&ahead);
+
+	return cursor__take_array(body, 1 + times + min(members, UINT16_MAX) * each, 8);
+}
+
+static void decode_rest(struct cursor *body, const struct perf_event_attr *attr,
+			struct sample *sample)
+{
+	u64 type = attr->sample_type;
+
+	if (type & PERF_SAMPLE_READ)
+		sample->counts = take_counts(body, attr->read_format);
+	if (type & PERF_SAMPLE_CALLCHAIN)
+		sample->callchain = cursor__take_array(body, cursor__u64(body), 8);
+	if (type & PERF_SAMPLE_RAW)
+		sample->raw = cursor__take(body, cursor__u32(body));
+	if (type & PERF_SAMPLE_BRANCH_STACK) {
+		u64 count = cursor__u64(body);
+
+		if (attr->branch_sample_type & PERF_SAMPLE_BRANCH_HW_INDEX)
+			cursor__u64(body);
+		sample->branches = cursor__take_array(body, count, BRANCH_SIZE);
+	}
+	if (type & PERF_SAMPLE_REGS_USER && (sample->user_abi = cursor__u64(body)))
+		sample->user_registers =
+			cursor__take_array(body, __builtin_popcountll(attr->sample_regs_user), 8);
+	if (type & PERF_SAMPLE_STACK_USER) {
+		struct cursor reserved = cursor__take(body, cursor__u64(body));
+		u64 filled = reserved.left ? cursor__u64(body) : 0;
+
+		sample->user_stack = cursor__take(&reserved, min(filled, reserved.left));
+	}
+}
+
+static void start(const struct record *record, struct sample *sample)
+{
+	sample->event = record->event;
+	sample->misc = record->misc;
+	sample->time = record->time;
+	sample->pid = sample->tid = sample->cpu = -1;
+	sample->user_abi = 0;
+	sample->counts = sample->callchain = sample->raw = (struct cursor){};
+	sample->branches = sample->user_registers = sample->user_stack = (struct cursor){};
+}
+
+static void decode_task(struct cursor *body, u64 type, struct sample *sample)
+{
+	if (type & PERF_SAMPLE_TID) {
+		sample->pid = (s32)cursor__u32(body);
+		sample->tid = (s32)cursor__u32(body);
+	}
+	if (type & PERF_SAMPLE_TIME)
+		cursor__u64(body);
+}
+
+static void decode_cpu(struct cursor *body, u64 type, struct sample *sample)
+{
+	if (type & PERF_SAMPLE_ID)
+		cursor__u64(body);
+	if (type & PERF_SAMPLE_STREAM_ID)
+		cursor__u64(body);
+	if (type & PERF_SAMPLE_CPU) {
+		sample->cpu = (s32)cursor__u32(body);
+		cursor__u32(body);
+	}
+}
+
+bool sample__decode(const struct record *record, struct sample *sample)
+{
+	const struct perf_event_attr *attr = &record->event->attr;
+	struct cursor body = record->body;
+	u64 type = attr->sample_type;
+
+	start(record, sample);
+	if (type & PERF_SAMPLE_IDENTIFIER)
+		cursor__u64(&body);
+	sample->ip = type & PERF_SAMPLE_IP ? cursor__u64(&body) : 0;
+	decode_task(&body, type, sample);
+	sample->address = type & PERF_SAMPLE_ADDR ? cursor__u64(&body) : 0;
+	decode_cpu(&body, type, sample);
+	sample->period = type & PERF_SAMPLE_PERIOD ? cursor__u64(&body) : attr->sample_period;
+	decode_rest(&body, attr, sample);
+	return !body.overrun;
+}
+
+void sample__decode_trailer(const struct record *record, struct sample *sample)
+{
+	*sample = (struct sample){};
+	start(record, sample);
+	if (!record->event || !record->event->attr.sample_id_all)
+		return;
+
+	struct cursor body = record->body;
+	u64 type = record->event->attr.sample_type;
+
+	cursor__bytes(&body, body.left - 8ULL * __builtin_popcountll(type & SAMPLE_TRAILER_FIELDS));
+	decode_task(&body, type, sample);
+	decode_cpu(&body, type, sample);
+}

@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The fields of a sample. It is a view of the record, and is never allocated. */
+#pragma once
+
+#include "data/event.h"
+
+/* The fields that sample_id_all repeats at the end of the other records. */
+#define SAMPLE_TRAILER_FIELDS                                                          \
+	(PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID | \
+	 PERF_SAMPLE_CPU | PERF_SAMPLE_IDENTIFIER)
+
+struct sample {
+	const struct event *event;
+	u64 ip, time, address, period;
+	s32 pid, tid, cpu; /* -1 when not recorded */
+	u16 misc;
+	struct cursor counts; /* laid out by the attr's read_format */
+	struct cursor callchain, raw, branches, user_registers, user_stack;
+	u64 user_abi;
+};
+
+static inline unsigned int sample__cpumode(const struct sample *sample)
+{
+	return sample->misc & PERF_RECORD_MISC_CPUMODE_MASK;
+}
+
+/* Returns false if the record is too short for what its event says it holds. */
+bool sample__decode(const struct record *record, struct sample *sample);
+/* Decodes the task, time and CPU that end a record other than a sample. */
+void sample__decode_trailer(const struct record *record, struct sample *sample);

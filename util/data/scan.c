@@ -1,0 +1,249 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "data/scan.h"
+
+#include <zstd.h>
+
+#include "base/log.h"
+#include "data/attr.h"
+
+/* No real recording packs this well; a file that does is a bomb. */
+#define MAX_COMPRESSION_RATIO 10000
+
+struct scan {
+	struct recording *recording;
+	ZSTD_DStream *zstd; /* one stream runs through all the compressed records */
+	int unpacked_fd;
+	u64 packed_size, unpacked_size;
+	bool nested;
+};
+
+struct error *scan__map(struct recording *recording, int fd, struct cursor *bytes)
+{
+	struct mapping mapping;
+	struct stat st;
+
+	if (fstat(fd, &st))
+		return error__system("cannot read %s", recording->path);
+	TRY(mapping__open_fd(&mapping, fd, st.st_size, recording->path));
+	*bytes = mapping__cursor(vec__push(&recording->mappings, mapping));
+	return NULL;
+}
+
+void scan__build_id(struct recording *recording, const struct record *record)
+{
+	struct build_id_record build;
+
+	if (build_id_record__decode(record, &build))
+		vec__push(&recording->build_ids, build);
+}
+
+void scan__event_type(struct recording *recording, struct cursor entry)
+{
+	u64 config = cursor__u64(&entry);
+	AUTO_FREE char *name = entry.left ? xstrndup((const char *)entry.next, entry.left) : NULL;
+
+	vec__for_each(event, &recording->events.all)
+		if (name && (*event)->attr.type == PERF_TYPE_TRACEPOINT &&
+		    (*event)->attr.config == config && !(*event)->name)
+			event__set_name(*event, name);
+}
+
+static struct error *add_event(struct recording *recording, struct cursor body)
+{
+	struct cursor size_field = cursor__slice(body, offsetof(struct perf_event_attr, size), 4);
+	struct cursor stored = cursor__take(&body, cursor__u32(&size_field) ?: PERF_ATTR_SIZE_VER0);
+	struct perf_event_attr attr;
+
+	if (stored.left < PERF_ATTR_SIZE_VER0)
+		return error__new("the description of an event is too short");
+	attr__read(stored, &attr);
+
+	struct event *event = event_list__add(&recording->events, &attr);
+
+	while (body.left >= sizeof(u64))
+		event_list__add_id(&recording->events, event, cursor__u64(&body));
+	return NULL;
+}
+
+static void update_event(struct recording *recording, struct cursor body)
+{
+	u64 kind = cursor__u64(&body);
+	struct event *event = hashmap__get_pointer(&recording->events.by_id, cursor__u64(&body));
+	const char *name = cursor__string(&body);
+
+	if (kind == UPDATE_NAME && event && name)
+		event__set_name(event, name);
+}
+
+static struct error *unpack(struct scan *scan, struct cursor packed)
+{
+	ZSTD_inBuffer input = { packed.next, packed.left, 0 };
+	char block[1 << 17];
+
+	if (scan->nested)
+		return error__new("a compressed record lies inside another");
+	if (!scan->zstd) {
+		TRY(file__open_scratch(&scan->unpacked_fd));
+		scan->zstd = ZSTD_createDStream();
+		if (!scan->zstd)
+			out_of_memory();
+	}
+	scan->packed_size += packed.left;
+	for (bool more = true; more;) {
+		ZSTD_outBuffer output = { block, sizeof(block), 0 };
+		size_t status = ZSTD_decompressStream(scan->zstd, &output, &input);
+
+		if (ZSTD_isError(status))
+			return error__new("compressed records do not unpack: %s",
+					  ZSTD_getErrorName(status));
+		scan->unpacked_size += output.pos;
+		if (scan->unpacked_size / MAX_COMPRESSION_RATIO >
+		    scan->packed_size + sizeof(block) / 64)
+			return error__new(
+				"compressed records unpack to more than %d times their size",
+				MAX_COMPRESSION_RATIO);
+		TRY(file__write_all(scan->unpacked_fd, block, output.pos, "a temporary file"));
+		more = input.pos < input.size || output.pos == output.size;
+	}
+	return NULL;
+}
+
+/* Some of these are followed in @stream by bytes that their size does not cover. */
+static struct error *take_tool_record(struct scan *scan, const struct record *record,
+				      struct cursor *stream)
+{
+	struct recording *recording = scan->recording;
+	struct cursor body = record->body;
+	u64 feature;
+
+	switch (record->type) {
+	case RECORD_ATTR:
+		return recording->is_pipe ? add_event(recording, body) : NULL;
+	case RECORD_EVENT_TYPE:
+		scan__event_type(recording, body);
+		break;
+	case RECORD_EVENT_UPDATE:
+		update_event(recording, body);
+		break;
+	case RECORD_TRACING_DATA:
+		recording->features[FEATURE_TRACING_DATA] =
+			cursor__take(stream, cursor__u32(&body));
+		break;
+	case RECORD_BUILD_ID:
+		scan__build_id(recording, record);
+		break;
+	case RECORD_AUXTRACE:
+		cursor__bytes(stream, cursor__u64(&body));
+		break;
+	case RECORD_FEATURE:
+		feature = cursor__u64(&body);
+		if (feature < FEATURE_COUNT)
+			recording->features[feature] = body;
+		break;
+	case RECORD_COMPRESSED:
+		return unpack(scan, body);
+	case RECORD_COMPRESSED2:
+		return unpack(scan, cursor__take(&body, cursor__u64(&body)));
+	}
+	return NULL;
+}
+
+static inline void count(struct recording *recording, const struct record *record)
+{
+	struct cursor body = record->body;
+
+	recording->total_count++;
+	recording->counts[record->type < RECORD_TYPE_COUNT ? record->type : 0]++;
+	if (record->type == PERF_RECORD_SAMPLE && record->event) {
+		record->event->samples++;
+		if (!recording->first_time || record->time < recording->first_time)
+			recording->first_time = record->time;
+		recording->last_time = max(recording->last_time, record->time);
+	} else if (record->type == PERF_RECORD_SAMPLE) {
+		recording->orphan_samples++;
+	} else if (record->type == PERF_RECORD_LOST) {
+		cursor__u64(&body);
+		recording->lost_records += cursor__u64(&body);
+	} else if (record->type == PERF_RECORD_LOST_SAMPLES) {
+		u64 lost = cursor__u64(&body);
+
+		recording->lost_samples += lost;
+		if (record->event)
+			record->event->lost_samples += lost;
+	}
+}
+
+/* Judges the bytes that were left when no whole record could be read. */
+static struct error *check_remainder(struct recording *recording, struct cursor rest, u64 offset,
+				     bool open_ended)
+{
+	struct cursor header = rest;
+	u32 type = cursor__u32(&header);
+	u16 size = (cursor__u16(&header), cursor__u16(&header));
+
+	if (!rest.left)
+		return NULL;
+	if (open_ended && recording->is_pipe &&
+	    (type >> 16 || size < sizeof(struct perf_event_header)))
+		log__warn("%s: the last %zu bytes, from offset %" PRIu64
+			  ", are not records and were skipped",
+			  recording->path, rest.left, offset);
+	else if (open_ended)
+		recording->unfinished = true;
+	else if (header.overrun || size > rest.left)
+		return error__new("at offset %" PRIu64 ": a record runs past the end of the data",
+				  offset);
+	else
+		return error__new("at offset %" PRIu64
+				  ": a record's size is %u, less than its header",
+				  offset, size);
+	return NULL;
+}
+
+static struct error *scan_stream(struct scan *scan, struct cursor stream, u64 offset,
+				 bool open_ended)
+{
+	struct recording *recording = scan->recording;
+	const u8 *first = stream.next;
+	struct record record;
+
+	for (struct cursor at = stream; record__read(&stream, &recording->events, &record);
+	     at = stream) {
+		size_t size = at.left - stream.left;
+
+		if (unlikely(record.type >= RECORD_ATTR)) {
+			/* No tool numbers its records this high: these bytes are something else. */
+			if (open_ended && record.type >> 16) {
+				stream = at;
+				break;
+			}
+			TRY(error__prefix(take_tool_record(scan, &record, &stream),
+					  "at offset %" PRIu64, offset + (at.next - first)));
+			if (stream.overrun) {
+				stream = at;
+				break;
+			}
+		} else {
+			order__add(&recording->order, at, size, record__sort_time(&record));
+		}
+		count(recording, &record);
+	}
+	return check_remainder(recording, stream, offset + (stream.next - first), open_ended);
+}
+
+struct error *scan__records(struct recording *recording, struct cursor stream, u64 offset,
+			    bool open_ended)
+{
+	struct scan scan = { .recording = recording, .unpacked_fd = -1 };
+	struct error *err = scan_stream(&scan, stream, offset, open_ended);
+	AUTO_CLOSE int unpacked_fd = scan.unpacked_fd;
+	struct cursor unpacked;
+
+	ZSTD_freeDStream(scan.zstd);
+	if (err || unpacked_fd < 0)
+		return err;
+	TRY(scan__map(recording, unpacked_fd, &unpacked));
+	unpacked.swap = stream.swap;
+	scan.nested = true;
+	return error__prefix(scan_stream(&scan, unpacked, 0, true), "in the compressed records");
+}

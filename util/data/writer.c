@@ -1,0 +1,215 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "data/writer.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "data/features.h"
+#include "data/records.h"
+
+static struct error *create_draft(struct writer *writer)
+{
+	AUTO_FREE char *draft = xasprintf("%s.XXXXXX", writer->path);
+
+	writer->fd = mkostemp(draft, O_CLOEXEC);
+	if (writer->fd < 0)
+		return error__system("cannot create %s", writer->path);
+	writer->draft = take(draft);
+	return NULL;
+}
+
+struct error *writer__open(struct writer *writer, const char *path)
+{
+	struct stat st;
+
+	*writer = (struct writer){ .path = xstrdup(path), .fd = -1 };
+	if (streq(path, "-")) {
+		if (isatty(STDOUT_FILENO))
+			return error__new("refusing to write a recording to a terminal");
+		writer->fd = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 3);
+		writer->is_pipe = true;
+	} else if (stat(path, &st) || S_ISREG(st.st_mode)) {
+		return create_draft(writer);
+	} else {
+		writer->fd = open(path, O_WRONLY | O_CLOEXEC | O_NOCTTY);
+		writer->is_pipe = true;
+	}
+	return writer->fd < 0 ? error__system("cannot write %s", path) : NULL;
+}
+
+static void add_file_prologue(struct writer *writer, struct buf *out)
+{
+	struct file_header *header = &writer->header;
+	u32 attr_size = event_list__attr_size(writer->events);
+	u64 ids_offset = sizeof(*header);
+
+	*header = (struct file_header){ PERF_MAGIC, sizeof(*header),
+					.attr_size = attr_size + sizeof(struct file_section) };
+	buf__fill(out, 0, sizeof(*header));
+	vec__for_each(event, &writer->events->all)
+		buf__add(out, (*event)->ids.items, (*event)->ids.len * sizeof(u64));
+	header->attrs =
+		(struct file_section){ out->len, writer->events->all.len * header->attr_size };
+	vec__for_each(event, &writer->events->all) {
+		struct file_section ids = { ids_offset, (*event)->ids.len * sizeof(u64) };
+
+		event__add_attr(*event, attr_size, out);
+		buf__add(out, &ids, sizeof(ids));
+		ids_offset += ids.size;
+	}
+	buf__u64(out, EARLY_FEATURES_MAGIC);
+	for (int feature = 0; feature < FEATURE_COUNT; feature++) {
+		const struct buf *contents = &writer->features[feature];
+
+		if (!contents->len)
+			continue;
+		buf__u64(out, feature);
+		buf__u64(out, contents->len);
+		buf__add(out, contents->data, contents->len);
+		buf__fill(out, 0, -contents->len % 8);
+	}
+	header->data.offset = out->len;
+	memcpy(out->data, header, sizeof(*header));
+}
+
+#define MAX_RECORD_BODY (UINT16_MAX - 256)
+
+/* perf takes the feature with this number as the end of them, and prints its header then. */
+#define LAST_FEATURE 32
+
+static struct error *add_pipe_event(const struct event *event, u32 attr_size, struct buf *out)
+{
+	size_t start = record__start(out, RECORD_ATTR, 0);
+
+	if (attr_size + event->ids.len * sizeof(u64) > MAX_RECORD_BODY)
+		return error__new(
+			"%zu counters of one event are too many for a pipe; write to a file",
+			event->ids.len);
+	event__add_attr(event, attr_size, out);
+	buf__add(out, event->ids.items, event->ids.len * sizeof(u64));
+	record__finish(out, start);
+	return NULL;
+}
+
+static void add_pipe_feature(int feature, const struct buf *contents, struct buf *out)
+{
+	size_t start = record__start(out, RECORD_FEATURE, 0);
+
+	buf__u64(out, feature);
+	buf__add(out, contents->data, contents->len);
+	record__finish(out, start);
+}
+
+static struct error *add_pipe_prologue(const struct writer *writer, struct buf *out)
+{
+	const struct buf *tracing = &writer->features[FEATURE_TRACING_DATA];
+
+	buf__u64(out, PERF_MAGIC);
+	buf__u64(out, PIPE_HEADER_SIZE);
+	vec__for_each(event, &writer->events->all)
+		TRY(add_pipe_event(*event, event_list__attr_size(writer->events), out));
+	for (int feature = FEATURE_HOSTNAME; feature < LAST_FEATURE; feature++)
+		if (writer->features[feature].len &&
+		    writer->features[feature].len < MAX_RECORD_BODY)
+			add_pipe_feature(feature, &writer->features[feature], out);
+	add_pipe_feature(LAST_FEATURE, &(struct buf){}, out);
+	if (tracing->len) {
+		size_t start = record__start(out, RECORD_TRACING_DATA, 0);
+
+		buf__u32(out, ALIGN_UP(tracing->len, 8));
+		record__finish(out, start);
+		buf__add(out, tracing->data, tracing->len);
+		buf__fill(out, 0, -tracing->len % 8);
+	}
+	vec__for_each(event, &writer->events->all) {
+		size_t start = record__start(out, RECORD_EVENT_UPDATE, 0);
+
+		buf__u64(out, UPDATE_NAME);
+		buf__u64(out, (*event)->ids.len ? (*event)->ids.items[0] : 0);
+		buf__add(out, (*event)->name, strlen((*event)->name) + 1);
+		record__finish(out, start);
+	}
+	return NULL;
+}
+
+struct error *writer__begin(struct writer *writer, const struct event_list *events)
+{
+	AUTO_BUF struct buf out = {};
+
+	writer->events = events;
+	writer->features[FEATURE_EVENT_DESCRIPTIONS].len = writer->features[FEATURE_GROUPS].len = 0;
+	feature__add_event_descriptions(&writer->features[FEATURE_EVENT_DESCRIPTIONS], events);
+	feature__add_groups(&writer->features[FEATURE_GROUPS], events);
+	if (writer->is_pipe)
+		TRY(add_pipe_prologue(writer, &out));
+	else
+		add_file_prologue(writer, &out);
+	return writer__add(writer, out.data, out.len);
+}
+
+struct error *writer__publish(struct writer *writer)
+{
+	AUTO_FREE char *old = xasprintf("%s.old", writer->path);
+	struct stat st;
+
+	if (!writer->draft)
+		return NULL;
+	if (lstat(writer->path, &st) == 0 && st.st_size && rename(writer->path, old))
+		return error__system("cannot keep the earlier %s as %s", writer->path, old);
+	if (rename(writer->draft, writer->path))
+		return error__system("cannot create %s", writer->path);
+	free(take(writer->draft));
+	return NULL;
+}
+
+struct error *writer__add(struct writer *writer, const void *records, size_t size)
+{
+	TRY(file__write_all(writer->fd, records, size, writer->path));
+	writer->size += size;
+	return NULL;
+}
+
+struct error *writer__finish(struct writer *writer)
+{
+	struct file_header *header = &writer->header;
+	AUTO_BUF struct buf table = {}, contents = {};
+	u64 data_end = writer->size, offset = data_end;
+
+	if (writer->is_pipe)
+		return NULL;
+	for (int feature = 0; feature < FEATURE_COUNT; feature++)
+		offset += writer->features[feature].len ? sizeof(struct file_section) : 0;
+	for (int feature = 0; feature < FEATURE_COUNT; feature++) {
+		const struct buf *bytes = &writer->features[feature];
+
+		if (!bytes->len)
+			continue;
+		header->features[feature / 64] |= 1ULL << feature % 64;
+		buf__u64(&table, offset + contents.len);
+		buf__u64(&table, bytes->len);
+		buf__add(&contents, bytes->data, bytes->len);
+	}
+	buf__add(&table, contents.data, contents.len);
+	/* The header goes first, so that half-written features are never taken for records. */
+	header->data.size = data_end - header->data.offset;
+	if (pwrite(writer->fd, header, sizeof(*header), 0) != sizeof(*header))
+		return error__system("cannot write %s", writer->path);
+	TRY(writer__add(writer, table.data, table.len));
+	return close(take_fd(&writer->fd)) ? error__system("cannot write %s", writer->path) : NULL;
+}
+
+void writer__close(struct writer *writer)
+{
+	if (!writer->path)
+		return;
+	if (writer->draft)
+		unlink(writer->draft);
+	guard__close(&writer->fd);
+	for (int feature = 0; feature < FEATURE_COUNT; feature++)
+		buf__free(&writer->features[feature]);
+	free(writer->draft);
+	free(take(writer->path));
+}

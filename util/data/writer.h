@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * Writes a perf.data. The file is readable at every moment: the events and features go in before
+ * the first record, and are written again, complete, at the end.
+ */
+#pragma once
+
+#include "base/buf.h"
+#include "data/event.h"
+
+struct writer {
+	char *path;
+	char *draft; /* the name it has until writer__publish() */
+	int fd;
+	bool is_pipe;
+	const struct event_list *events;
+	struct file_header header;
+	struct buf features[FEATURE_COUNT]; /* filled by the caller; an empty one is left out */
+	u64 size;			    /* of all that has been written */
+};
+
+/* Creates the file under another name, so that one already at @path is untouched. "-" is a pipe. */
+struct error *writer__open(struct writer *writer, const char *path);
+/* Writes what precedes the records. */
+struct error *writer__begin(struct writer *writer, const struct event_list *events);
+/* Gives the file its name. One that had the name becomes NAME.old. */
+struct error *writer__publish(struct writer *writer);
+struct error *writer__add(struct writer *writer, const void *records, size_t size);
+struct error *writer__finish(struct writer *writer);
+/* Removes a file that was never published. Accepts a zeroed writer. */
+void writer__close(struct writer *writer);

@@ -1,0 +1,261 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "elf/file.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "elf/decompress.h"
+
+#define NOT_LOADED UINT64_MAX
+
+static bool section_header(const struct elf_file *file, size_t index, GElf_Shdr *header)
+{
+	return gelf_getshdr(elf_getscn(file->elf, index), header);
+}
+
+static void read_segments(struct elf_file *file)
+{
+	GElf_Phdr header;
+
+	for (int i = 0; gelf_getphdr(file->elf, i, &header); i++) {
+		if (header.p_type == PT_LOAD)
+			vec__push(&file->segments,
+				  { header.p_vaddr, header.p_offset, header.p_filesz,
+				    header.p_memsz, header.p_flags & PF_X });
+		if (header.p_type == PT_NOTE && !file->build_id.size)
+			build_id__from_notes(
+				cursor__slice(file->bytes, header.p_offset, header.p_filesz),
+				&file->build_id);
+	}
+}
+
+static void read_build_id_section(struct elf_file *file)
+{
+	GElf_Shdr header;
+
+	for (size_t i = 1; section_header(file, i, &header); i++)
+		if (header.sh_type == SHT_NOTE &&
+		    build_id__from_notes(elf_file__section_at(file, i), &file->build_id))
+			return;
+}
+
+static void place_sections(struct elf_file *file)
+{
+	GElf_Shdr header;
+	u64 next = 0;
+
+	for (size_t i = 0; section_header(file, i, &header); i++)
+		vec__push(&file->section_addresses, NOT_LOADED);
+	for (int lasting_code = 1; lasting_code >= 0; lasting_code--) {
+		for (size_t i = 1; section_header(file, i, &header); i++) {
+			bool is_lasting_code =
+				header.sh_flags & SHF_EXECINSTR &&
+				!starts_with(elf_file__section_name(file, i), ".init");
+
+			if (!(header.sh_flags & SHF_ALLOC) || is_lasting_code != lasting_code)
+				continue;
+			next = ALIGN_UP(next, max(header.sh_addralign, 1));
+			file->section_addresses.items[i] = next;
+			next += header.sh_size;
+		}
+	}
+}
+
+static struct error *parse(struct elf_file *file)
+{
+	size_t size = 0;
+
+	elf_version(EV_CURRENT);
+	file->elf = elf_begin(file->fd, ELF_C_READ_MMAP_PRIVATE, NULL);
+	if (!file->elf || !gelf_getehdr(file->elf, &file->header))
+		return error__coded(ENOEXEC, "%s is not an ELF file", file->path);
+
+	const char *bytes = elf_rawfile(file->elf, &size);
+
+	file->bytes = cursor__of(bytes, size);
+	file->bytes.swap = (file->header.e_ident[EI_DATA] == ELFDATA2MSB) !=
+			   (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__);
+	if (file->header.e_shoff > size || elf_getshdrstrndx(file->elf, &file->section_names))
+		return error__coded(ENOEXEC,
+				    "%s is cut short or damaged: its section table is missing",
+				    file->path);
+	/* Sections come first: a separate debug file keeps them right, but not its segments. */
+	read_build_id_section(file);
+	read_segments(file);
+	if (file->header.e_type == ET_REL)
+		place_sections(file);
+	return NULL;
+}
+
+static struct elf_file *create(const char *path)
+{
+	struct elf_file *file = xcalloc(1, sizeof(*file));
+
+	file->path = xstrdup(path);
+	file->fd = -1;
+	return file;
+}
+
+struct error *elf_file__open(const char *path, struct elf_file **result)
+{
+	AUTO_ELF struct elf_file *file = create(path);
+	u8 magic[DECOMPRESS_MAGIC_SIZE] = {};
+
+	TRY(file__open_regular(path, &file->fd, &file->stat));
+	if (pread(file->fd, magic, sizeof(magic), 0) < 0)
+		return error__system("cannot read %s", path);
+	if (decompress__recognises(cursor__of(magic, sizeof(magic)))) {
+		AUTO_MAPPING struct mapping packed = {};
+		AUTO_CLOSE int fd = take_fd(&file->fd);
+
+		TRY(mapping__open_fd(&packed, fd, file->stat.st_size, path));
+		TRY(decompress__to_memfd(mapping__cursor(&packed), path, &file->fd));
+	}
+	TRY(parse(file));
+	*result = take(file);
+	return NULL;
+}
+
+struct error *elf_file__open_image(const char *name, struct cursor image, struct elf_file **result)
+{
+	AUTO_ELF struct elf_file *file = create(name);
+
+	TRY(decompress__to_memfd(image, name, &file->fd));
+	TRY(parse(file));
+	*result = take(file);
+	return NULL;
+}
+
+void elf_file__release_fd(struct elf_file *file)
+{
+	if (file->fd >= 0 && elf_cntl(file->elf, ELF_C_FDREAD) == 0)
+		close(take_fd(&file->fd));
+}
+
+void elf_file__close(struct elf_file *file)
+{
+	if (!file)
+		return;
+	elf_end(file->elf);
+	guard__close(&file->fd);
+	vec__free(&file->segments);
+	vec__free(&file->section_addresses);
+	free(file->path);
+	free(file);
+}
+
+void elf_file__release(struct elf_file **file)
+{
+	elf_file__close(*file);
+}
+
+const char *elf_file__section_name(const struct elf_file *file, size_t index)
+{
+	GElf_Shdr header;
+
+	if (!section_header(file, index, &header))
+		return "";
+	return elf_strptr(file->elf, file->section_names, header.sh_name) ?: "";
+}
+
+Elf_Scn *elf_file__find_section(const struct elf_file *file, const char *name, GElf_Shdr *header)
+{
+	for (size_t i = 1; section_header(file, i, header); i++)
+		if (header->sh_type != SHT_NOBITS && streq(elf_file__section_name(file, i), name))
+			return elf_getscn(file->elf, i);
+	return NULL;
+}
+
+struct cursor elf_file__section_at(const struct elf_file *file, size_t index)
+{
+	GElf_Shdr header;
+
+	if (!section_header(file, index, &header) || header.sh_type == SHT_NOBITS)
+		return (struct cursor){};
+	return cursor__slice(file->bytes, header.sh_offset, header.sh_size);
+}
+
+struct cursor elf_file__section(const struct elf_file *file, const char *name)
+{
+	GElf_Shdr header;
+	Elf_Scn *section = elf_file__find_section(file, name, &header);
+
+	return section ? elf_file__section_at(file, elf_ndxscn(section)) : (struct cursor){};
+}
+
+u64 elf_file__section_address(const struct elf_file *file, size_t index)
+{
+	GElf_Shdr header;
+
+	if (index < file->section_addresses.len)
+		return file->section_addresses.items[index];
+	return section_header(file, index, &header) ? header.sh_addr : NOT_LOADED;
+}
+
+size_t elf_file__section_of(const struct elf_file *file, u64 address)
+{
+	GElf_Shdr header;
+
+	for (size_t i = 1; section_header(file, i, &header); i++)
+		if (header.sh_flags & SHF_ALLOC && !(header.sh_flags & SHF_TLS) &&
+		    address - elf_file__section_address(file, i) < header.sh_size)
+			return i;
+	return 0;
+}
+
+bool elf_file__has_symtab(const struct elf_file *file)
+{
+	return elf_file__section(file, ".symtab").left;
+}
+
+bool elf_file__has_dwarf(const struct elf_file *file)
+{
+	return elf_file__section(file, ".debug_info").left ||
+	       elf_file__section(file, ".zdebug_info").left;
+}
+
+bool elf_file__has_code(const struct elf_file *file)
+{
+	GElf_Shdr header;
+
+	for (size_t i = 1; section_header(file, i, &header); i++)
+		if (header.sh_flags & SHF_EXECINSTR && header.sh_size)
+			return header.sh_type != SHT_NOBITS;
+	return true;
+}
+
+bool elf_file__address_to_offset(const struct elf_file *file, u64 address, u64 *offset)
+{
+	vec__for_each(segment, &file->segments) {
+		if (address - segment->address < segment->file_size) {
+			*offset = address - segment->address + segment->offset;
+			return true;
+		}
+	}
+	return false;
+}
+
+bool elf_file__offset_to_address(const struct elf_file *file, u64 offset, u64 *address)
+{
+	vec__for_each(segment, &file->segments) {
+		if (offset - segment->offset < segment->file_size) {
+			*address = offset - segment->offset + segment->address;
+			return true;
+		}
+	}
+	return false;
+}
+
+struct cursor elf_file__read(const struct elf_file *file, u64 address, u64 size)
+{
+	size_t section = elf_file__section_of(file, address);
+	u64 offset;
+
+	if (section)
+		return cursor__slice(elf_file__section_at(file, section),
+				     address - elf_file__section_address(file, section), size);
+	if (elf_file__address_to_offset(file, address, &offset))
+		return cursor__slice(file->bytes, offset, size);
+	return (struct cursor){ .overrun = true };
+}

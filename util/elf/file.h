@@ -1,0 +1,61 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* An open ELF file, compressed or not. It owns its libelf handle and all that is read from it. */
+#pragma once
+
+#include <gelf.h>
+#include <sys/stat.h>
+
+#include "base/build-id.h"
+#include "base/error.h"
+#include "base/vec.h"
+
+struct elf_segment {
+	u64 address, offset, file_size, memory_size;
+	bool executable;
+};
+
+struct elf_file {
+	char *path;
+	int fd;		  /* on the uncompressed bytes; -1 after elf_file__release_fd() */
+	struct stat stat; /* of the file at ->path */
+	Elf *elf;
+	GElf_Ehdr header;
+	struct cursor bytes;
+	struct build_id build_id;
+	VEC(struct elf_segment) segments;
+	/*
+	 * Where each section of a relocatable file, which has no addresses, is taken to lie. Code
+	 * comes first, laid out as the kernel lays out a module's.
+	 */
+	u64_vec section_addresses;
+	size_t section_names;
+};
+
+#define AUTO_ELF GUARD(elf_file__release)
+
+struct error *elf_file__open(const char *path, struct elf_file **file);
+/* Opens a copy of an image in memory, such as the vdso or an embedded file. */
+struct error *elf_file__open_image(const char *name, struct cursor image, struct elf_file **file);
+/* Closes the descriptor and keeps the contents, for callers that hold many files. */
+void elf_file__release_fd(struct elf_file *file);
+void elf_file__close(struct elf_file *file);
+void elf_file__release(struct elf_file **file);
+
+Elf_Scn *elf_file__find_section(const struct elf_file *file, const char *name, GElf_Shdr *header);
+const char *elf_file__section_name(const struct elf_file *file, size_t index);
+/* The stored bytes of a section; empty if it is absent. */
+struct cursor elf_file__section(const struct elf_file *file, const char *name);
+struct cursor elf_file__section_at(const struct elf_file *file, size_t index);
+u64 elf_file__section_address(const struct elf_file *file, size_t index);
+/* The index of the loaded section that holds @address, or 0. */
+size_t elf_file__section_of(const struct elf_file *file, u64 address);
+
+bool elf_file__has_symtab(const struct elf_file *file);
+bool elf_file__has_dwarf(const struct elf_file *file);
+/* False for a separate debug file, whose code sections are empty. */
+bool elf_file__has_code(const struct elf_file *file);
+
+bool elf_file__address_to_offset(const struct elf_file *file, u64 address, u64 *offset);
+bool elf_file__offset_to_address(const struct elf_file *file, u64 offset, u64 *address);
+/* The @size bytes that are loaded at @address. */
+struct cursor elf_file__read(const struct elf_file *file, u64 address, u64 size);

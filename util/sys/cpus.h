@@ -1,0 +1,12 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Sets of CPUs, as sorted lists of their numbers. */
+#pragma once
+
+#include "base/error.h"
+#include "base/vec.h"
+
+/* Parses a list such as 0-3,8. */
+struct error *cpus__parse(const char *list, int_vec *cpus);
+struct error *cpus__online(int_vec *cpus);
+/* Parses a user's list, and refuses a CPU that is not online. */
+struct error *cpus__choose(const char *list, int_vec *cpus);

@@ -1,0 +1,141 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "sys/kernel.h"
+
+#include <errno.h>
+#include <link.h>
+#include <linux/netlink.h>
+#include <sys/auxv.h>
+#include <sys/socket.h>
+#include <sys/utsname.h>
+
+#include "base/file.h"
+
+#define KERNEL_UEVENTS 1
+
+static struct build_id read_notes(const char *path)
+{
+	AUTO_BUF struct buf notes = {};
+	struct build_id id = {};
+
+	if (!failed(file__read(path, &notes)))
+		build_id__from_notes(cursor__of(notes.data, notes.len), &id);
+	return id;
+}
+
+struct build_id kernel__build_id(void)
+{
+	return read_notes("/sys/kernel/notes");
+}
+
+struct build_id kernel__module_build_id(const char *name)
+{
+	AUTO_FREE char *path = xasprintf("/sys/module/%s/notes/.note.gnu.build-id", name);
+
+	return read_notes(path);
+}
+
+const char *kernel__release(struct arena *arena)
+{
+	struct utsname names = {};
+
+	uname(&names);
+	return arena__strdup(arena, names.release);
+}
+
+long kernel__setting(const char *name, long fallback)
+{
+	AUTO_FREE char *text = file__read_text("/proc/sys/kernel/%s", name);
+
+	return text ? strtol(text, NULL, 10) : fallback;
+}
+
+const char *kernel__lockdown(struct arena *arena)
+{
+	AUTO_FREE char *modes = file__read_text("/sys/kernel/security/lockdown");
+	const char *mode = modes ? strchr(modes, '[') : NULL;
+
+	if (!mode || starts_with(mode, "[none]"))
+		return NULL;
+	return arena__copy(arena, mode + 1, strcspn(mode + 1, "]"));
+}
+
+struct cursor kernel__vdso(void)
+{
+	const ElfW(Ehdr) *header = (const void *)getauxval(AT_SYSINFO_EHDR);
+
+	if (!header)
+		return (struct cursor){};
+	/* The section headers come last in the image. */
+	return cursor__of(header, header->e_shoff + (size_t)header->e_shnum * header->e_shentsize);
+}
+
+static int compare_modules(const void *left, const void *right)
+{
+	const struct loaded_module *a = left, *b = right;
+
+	return compare(a->address, b->address);
+}
+
+void kernel__read_modules(const char *path, struct arena *arena, loaded_module_vec *modules)
+{
+	AUTO_BUF struct buf text = {};
+
+	if (failed(file__read(path, &text)))
+		return;
+	/* A line is "NAME SIZE USES USERS STATE ADDRESS", and then any taints in parentheses. */
+	for (char *rest = buf__string(&text), *line; (line = text__next_line(&rest));) {
+		struct loaded_module module = {};
+		const char *words[7];
+
+		for (size_t i = 0; i < ARRAY_SIZE(words); i++)
+			words[i] = text__next_word(&line) ?: "";
+		if (!text__to_u64(words[1], &module.size) ||
+		    !text__to_u64(words[5], &module.address))
+			continue;
+		module.name = arena__strdup(arena, words[0]);
+		module.out_of_tree = strchr(words[6], 'O');
+		vec__push(modules, module);
+	}
+	vec__sort(modules, compare_modules);
+}
+
+void kernel__installed_modules(struct arena *arena, string_vec *paths)
+{
+	const char *folder = arena__printf(arena, "/lib/modules/%s", kernel__release(arena));
+	AUTO_FREE char *list = file__read_text("%s/modules.dep", folder);
+
+	for (char *rest = list, *line; (line = text__next_line(&rest));) {
+		*strchrnul(line, ':') = '\0';
+		vec__push(paths, *line == '/' ? arena__strdup(arena, line) :
+						arena__printf(arena, "%s/%s", folder, line));
+	}
+}
+
+int kernel__watch_modules(void)
+{
+	struct sockaddr_nl address = { .nl_family = AF_NETLINK, .nl_groups = KERNEL_UEVENTS };
+
+	if (!file__exists(MODULES_PATH))
+		return -1;
+
+	AUTO_CLOSE int fd = socket(AF_NETLINK, SOCK_DGRAM | SOCK_CLOEXEC | SOCK_NONBLOCK,
+				   NETLINK_KOBJECT_UEVENT);
+
+	return fd < 0 || bind(fd, (struct sockaddr *)&address, sizeof(address)) ? -1 : take_fd(&fd);
+}
+
+bool kernel__modules_changed(int watch)
+{
+	bool changed = false;
+
+	for (;;) {
+		char message[64] = {};
+
+		if (recv(watch, message, sizeof(message) - 1, 0) >= 0)
+			changed |= strstr(message, "@/module/") != NULL;
+		else if (errno == ENOBUFS)
+			changed = true;
+		else
+			return changed;
+	}
+}

@@ -1,0 +1,40 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Facts about the running kernel and its modules. */
+#pragma once
+
+#include "base/arena.h"
+#include "base/build-id.h"
+#include "base/error.h"
+#include "base/vec.h"
+
+#define MODULES_PATH "/proc/modules"
+
+struct loaded_module {
+	const char *name;
+	u64 address, size; /* the address is 0 when the kernel hides it */
+	bool out_of_tree;
+};
+
+typedef VEC(struct loaded_module) loaded_module_vec;
+
+/* These give a build-id of size 0 if it is not known. */
+struct build_id kernel__build_id(void);
+struct build_id kernel__module_build_id(const char *name);
+
+const char *kernel__release(struct arena *arena);
+/* A setting under /proc/sys/kernel. */
+long kernel__setting(const char *name, long fallback);
+/* Such as "integrity", or NULL when the kernel is not locked down. */
+const char *kernel__lockdown(struct arena *arena);
+/* This process's vdso; empty if it has none. */
+struct cursor kernel__vdso(void);
+
+/* Reads MODULES_PATH or a copy of it, sorted by address. Without the file there are no modules. */
+void kernel__read_modules(const char *path, struct arena *arena, loaded_module_vec *modules);
+/* Appends the paths of the module files that are installed for the running kernel. */
+void kernel__installed_modules(struct arena *arena, string_vec *paths);
+
+/* A descriptor that becomes readable when a module comes or goes, or -1. */
+int kernel__watch_modules(void);
+/* Reads what has arrived on it, and says whether that was about a module. */
+bool kernel__modules_changed(int watch);

@@ -1,0 +1,107 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "sys/procfs.h"
+
+#include <dirent.h>
+#include <sys/mman.h>
+
+#include "base/file.h"
+
+static void list_numbers(const char *path, int_vec *numbers)
+{
+	DIR *folder = opendir(path);
+	u64 number;
+
+	if (!folder)
+		return;
+	for (const struct dirent *entry; (entry = readdir(folder));)
+		if (text__to_u64(entry->d_name, &number))
+			vec__push(numbers, (int)number);
+	closedir(folder);
+}
+
+void procfs__list_processes(int_vec *pids)
+{
+	list_numbers("/proc", pids);
+}
+
+void procfs__list_threads(int pid, int_vec *tids)
+{
+	AUTO_FREE char *path = xasprintf("/proc/%d/task", pid);
+
+	list_numbers(path, tids);
+}
+
+static long status_number(const char *status, const char *label)
+{
+	const char *line = strstr(status, label);
+
+	return line ? strtol(line + strlen(label), NULL, 10) : 0;
+}
+
+bool procfs__read_task(int tid, struct arena *arena, struct proc_task *task)
+{
+	AUTO_BUF struct buf status = {}, comm = {};
+	const char *text, *name;
+
+	if (failed(file__read(arena__printf(arena, "/proc/%d/status", tid), &status)))
+		return false;
+	text = buf__string(&status);
+	if (!skip_prefix(text, "Name:\t", &name))
+		return false;
+	/* The kernel escapes newlines and backslashes in the name. */
+	for (; *name && *name != '\n'; name++) {
+		bool escaped = *name == '\\' && name[1];
+
+		name += escaped;
+		buf__putc(&comm, escaped && *name == 'n' ? '\n' : *name);
+	}
+	*task = (struct proc_task){
+		.pid = (int)status_number(text, "\nTgid:"),
+		.parent_pid = (int)status_number(text, "\nPPid:"),
+		.uid = status_number(text, "\nUid:"),
+		.comm = arena__copy(arena, comm.data, min(comm.len, 15)),
+	};
+	return true;
+}
+
+/* A line is "START-END rwxp OFFSET MAJOR:MINOR INODE PATH". */
+static bool parse_mapping(char *line, struct proc_mapping *mapping)
+{
+	mapping->start = strtoull(line, &line, 16);
+	if (*line != '-')
+		return false;
+	mapping->end = strtoull(line + 1, &line, 16);
+
+	const char *access = text__next_word(&line);
+
+	if (!access)
+		return false;
+	mapping->protection = (strchr(access, 'r') ? PROT_READ : 0) |
+			      (strchr(access, 'w') ? PROT_WRITE : 0) |
+			      (strchr(access, 'x') ? PROT_EXEC : 0);
+	mapping->shared = strchr(access, 's');
+	mapping->offset = strtoull(line, &line, 16);
+	mapping->major = strtoul(line, &line, 16);
+	if (*line != ':')
+		return false;
+	mapping->minor = strtoul(line + 1, &line, 16);
+	mapping->inode = strtoull(line, &line, 10);
+	mapping->path = line + strspn(line, " ");
+	return true;
+}
+
+struct error *procfs__read_mappings(int pid, struct arena *arena, proc_mapping_vec *mappings)
+{
+	AUTO_BUF struct buf text = {};
+
+	TRY(file__read(arena__printf(arena, "/proc/%d/maps", pid), &text));
+	for (char *rest = buf__string(&text), *line; (line = strsep(&rest, "\n"));) {
+		struct proc_mapping mapping;
+
+		if (!parse_mapping(line, &mapping))
+			continue;
+		mapping.path = arena__strdup(arena, mapping.path);
+		vec__push(mappings, mapping);
+	}
+	return NULL;
+}

@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Tasks and their mappings, from /proc. Results live in the arena that is passed in. */
+#pragma once
+
+#include "base/arena.h"
+#include "base/error.h"
+#include "base/vec.h"
+
+struct proc_task {
+	int pid, parent_pid;
+	u32 uid;
+	const char *comm;
+};
+
+struct proc_mapping {
+	u64 start, end, offset, inode;
+	u32 major, minor;
+	int protection; /* PROT_ bits */
+	bool shared;
+	const char *path; /* empty if anonymous */
+};
+
+typedef VEC(struct proc_mapping) proc_mapping_vec;
+
+void procfs__list_processes(int_vec *pids);
+/* Appends nothing for a process that is gone. */
+void procfs__list_threads(int pid, int_vec *tids);
+/* Returns false for a task that is gone. */
+bool procfs__read_task(int tid, struct arena *arena, struct proc_task *task);
+struct error *procfs__read_mappings(int pid, struct arena *arena, proc_mapping_vec *mappings);

@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* perf_event_open, and the ring buffer through which the kernel hands over records. */
+#pragma once
+
+#include <linux/perf_event.h>
+
+#include "base/buf.h"
+
+/* Returns a descriptor, or -1 with errno set. */
+int perf_event__open(const struct perf_event_attr *attr, int pid, int cpu, int group,
+		     unsigned long flags);
+
+/* It owns the mapping, not the descriptor. */
+struct ring {
+	struct perf_event_mmap_page *control;
+	const char *data;
+	size_t size;
+	bool backward; /* the kernel writes downwards and overwrites the oldest records */
+	u64 last_head;
+};
+
+/* Returns false with errno set. */
+bool ring__map(struct ring *ring, int fd, size_t pages, bool backward);
+void ring__unmap(struct ring *ring);
+/* Moves the records that are in the ring to @out, oldest first. */
+void ring__drain(struct ring *ring, struct buf *out);

@@ -1,0 +1,63 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "sys/signals.h"
+
+#include <sys/signalfd.h>
+#include <unistd.h>
+
+static bool is_ignored(int number)
+{
+	struct sigaction action;
+
+	return sigaction(number, NULL, &action) == 0 && action.sa_handler == SIG_IGN;
+}
+
+struct error *signals__hold(struct signals *signals)
+{
+	static const int harmless[] = { SIGTSTP, SIGTTIN, SIGTTOU, SIGCONT, SIGWINCH, SIGURG };
+	sigset_t set;
+
+	sigfillset(&set);
+	for (size_t i = 0; i < ARRAY_SIZE(harmless); i++)
+		sigdelset(&set, harmless[i]);
+	/* nohup means it. Shells also ignore SIGINT in background jobs, but scripts stop us with
+	 * it. */
+	if (is_ignored(SIGHUP))
+		sigdelset(&set, SIGHUP);
+	signal(SIGCHLD, SIG_DFL);
+	signals->fd = signalfd(-1, &set, SFD_CLOEXEC | SFD_NONBLOCK);
+	if (signals->fd < 0)
+		return error__system("cannot watch for signals");
+	sigprocmask(SIG_BLOCK, &set, &signals->previous);
+	signals->held = true;
+	return NULL;
+}
+
+int signals__next(const struct signals *signals, bool *from_terminal)
+{
+	struct signalfd_siginfo info;
+
+	if (read(signals->fd, &info, sizeof(info)) != sizeof(info))
+		return 0;
+	*from_terminal = info.ssi_code == SI_KERNEL;
+	return (int)info.ssi_signo;
+}
+
+int signals__interruption(const struct signals *signals)
+{
+	bool from_terminal;
+	int number;
+
+	do {
+		number = signals__next(signals, &from_terminal);
+	} while (number == SIGCHLD);
+	return number;
+}
+
+void signals__release(struct signals *signals)
+{
+	if (!signals->held)
+		return;
+	close(signals->fd);
+	sigprocmask(SIG_SETMASK, &signals->previous, NULL);
+	signals->held = false;
+}
