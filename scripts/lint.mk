@@ -6,7 +6,7 @@ CLANG_TIDY ?= clang-tidy
 # Kernel modules need the kernel's own flags, so they are only checked for layout.
 LINT_SOURCES := $(filter-out tests/fixtures/module/%,$(filter %.c,$(C_FILES)))
 LINT_STAMPS := $(LINT_SOURCES:%=$(BUILD)/lint/%.ok)
-SHELL_FILES = $(shell grep -rlIE '^\#!.*(sh|bats)$$' .ci scripts tests) $(wildcard tests/lib/*.bash)
+SCRIPTS = $(shell grep -rlIE '^\#!.*sh$$' .ci scripts tests) $(wildcard tests/lib/*.bash)
 
 .PHONY: lint lint-all lint-format lint-shell lint-layers lint-c
 
@@ -18,8 +18,10 @@ lint-all: lint-format lint-shell lint-layers lint-c
 lint-format:
 	$(call say,FORMAT,'C files') $(CLANG_FORMAT) --dry-run -Werror $(C_FILES)
 
+# shellcheck does not follow bats's 'load', and would take the helpers' variables for unset.
 lint-shell:
-	$(call say,SHELL,'scripts and tests') shellcheck $(SHELL_FILES)
+	$(call say,SHELL,'scripts and tests') shellcheck $(SCRIPTS)
+	@shellcheck -e SC2154 $(wildcard tests/*/*.bats)
 
 lint-layers:
 	$(call say,LAYERS,util) scripts/check-layers util

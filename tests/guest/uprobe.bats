@@ -1,0 +1,57 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0-or-later
+# Probes in programs and libraries.
+
+load ../lib/guest
+
+@test "a probe is added, listed, hit and deleted" {
+	cp "$FIXTURES/calls" .
+	ok kperf probe -x ./calls step_add
+	has_line "$(rows "$err")" "probe_calls:step_add (on step_add in $PWD/calls)"
+	ok kperf probe -l
+	same "$(rows "$out")" "probe_calls:step_add (on step_add in $PWD/calls)"
+	ok kperf record -e probe_calls:step_add ./calls 8
+	report_is sample,comm,dso,sym '8 calls calls [.] step_add'
+	ok kperf probe -d 'probe_calls:*'
+	no_probes
+}
+
+@test "values are right in a program that is not position independent" {
+	cp "$FIXTURES/calls-fixed" calls
+	ok kperf probe -x ./calls -a 'step_add a=%di:s64 b=%si:s64' -a "step_add%return sum=\$retval:s64" \
+		-a 'step_label weight=+8(%di):u32 label=+0(+16(%di)):string'
+	ok kperf record -e 'probe_calls:*' ./calls 2
+	ok kperf script
+	same "$(cut -d')' -f2 <<<"$out")" \
+		"$(lines ' a=1 b=100' ' sum=101' ' a=2 b=100' ' sum=102' ' weight=42 label="seven"')"
+}
+
+@test "a function of the C library is probed" {
+	libc=$(realpath /usr/lib/x86_64-linux-gnu/libc.so.6)
+	cp "$libc" "$FIXTURES/calls" .
+	ok kperf probe -x ./libc.so.6 exit
+	LD_LIBRARY_PATH=$PWD ok kperf record -e probe_libc:exit ./calls
+	report_is sample,comm,dso,sym '1 calls libc.so.6 [.] exit'
+}
+
+@test "a failed batch is undone" {
+	cp "$FIXTURES/calls" .
+	refused probe -x ./calls -a twin -a 'step_add %zz'
+	has "$err" 'Invalid register name'
+	no_probes
+}
+
+@test "the demo probes, records, reports and removes its probe" {
+	ok "$TOP/scripts/demo" "$KPERF" "$FIXTURES/demo"
+	has_line "$(rows "$out")" '100.00% 8 collatz collatz [.] search_block'
+	has "$out" first=350001
+	no_probes
+	absent .debug
+}
+
+@test "the demo samples where probes are not allowed" {
+	set_paranoid 2
+	ok as_user "$TOP/scripts/demo" "$KPERF" "$FIXTURES/demo"
+	has "$out" 'samples the program instead'
+	has "$out" '[.] count_steps'
+}

@@ -1,0 +1,55 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+# shellcheck shell=bash disable=SC2034 # the tests use the constants
+# For tests that own the whole machine. They change the kernel's state, so they run nowhere else.
+
+if [[ ! ${KPERF_IN_GUEST-} ]]; then
+	echo 'This file runs only in the guest: use tests/run FILE.' >&2
+	exit 1
+fi
+
+load ../lib/common
+load ../lib/recording
+
+TRACING=/sys/kernel/tracing
+DIAL=/sys/module/kperf_dial/parameters/dial
+DIAL_KO=$MODULES/kperf-dial.ko
+# A workload that reads the file $1 with cat, eight times.
+# shellcheck disable=SC2016 # the inner shell expands it
+READ_8_TIMES=(sh -c 'cat "$1" "$1" "$1" "$1" "$1" "$1" "$1" "$1" >/dev/null' sh)
+
+kprobes() { echo "$(<$TRACING/kprobe_events)"; }
+uprobes() { echo "$(<$TRACING/uprobe_events)"; }
+no_probes() { same "$(kprobes)$(uprobes)" ''; }
+
+# The events that exist, as GROUP/EVENT, one line for each site.
+probe_events() {
+	local definition
+	while read -r definition _; do echo "${definition#*:}"; done <$TRACING/dynamic_events
+}
+
+# The addresses of the kernel's own symbols of this name.
+kernel_addresses() { grep " $1\$" /proc/kallsyms | cut -d' ' -f1; }
+
+# Runs a command as an ordinary user, who is given the test's folder.
+as_user() {
+	chown 65534:65534 .
+	setpriv --reuid 65534 --regid 65534 --clear-groups "$@"
+}
+
+set_paranoid() { echo "$1" >/proc/sys/kernel/perf_event_paranoid; }
+
+# perf record walks all of /lib/modules, which takes a minute over 9p, so it is shown none.
+perf_record() {
+	# shellcheck disable=SC2016 # the inner shell expands it
+	unshare -m sh -c 'mount -t tmpfs none /lib/modules && exec "$@"' sh "$PERF" record --no-bpf-event "$@"
+}
+
+# Puts the machine back as it booted.
+teardown() {
+	stop_spinner
+	set_paranoid 3
+	[[ -e $TRACING/events ]] || mount -t tracefs tracefs $TRACING
+	: >$TRACING/dynamic_events
+	[[ ! -d /sys/module/kperf_dial ]] || rmmod kperf_dial
+	[[ ! -d /sys/module/md_mod ]] || rmmod md_mod
+}

@@ -1,0 +1,62 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+# shellcheck shell=bash disable=SC2154 # common.bash sets $out and $err
+# Making and reading recordings, with kperf and with perf.
+
+needs_sampling() {
+	local level
+	level=$(cat /proc/sys/kernel/perf_event_paranoid 2>/dev/null) || skip 'this kernel has no perf events'
+	((EUID == 0 || level <= 2)) || skip "kernel.perf_event_paranoid is $level"
+}
+
+# Ubuntu's perf is a wrapper that fails unless the tools of the running kernel are installed.
+needs_perf() {
+	for PERF in /usr/lib/linux-tools/*/perf perf; do
+		if command -v "$PERF" >/dev/null; then return; fi
+	done
+	skip 'perf is not installed'
+}
+
+perf() { command "$PERF" "$@"; }
+
+# perf exits with 0 after many failures, so it must also have nothing to complain of.
+perf_ok() {
+	ok perf "$@"
+	same "$(count "$err" '[Ff]ail|[Ee]rror|[Ii]nvalid|[Ii]ncompatible|[Uu]nknown|[Cc]orrupt|WARN')" 0
+}
+
+# The number of samples that record's closing line, in $err, gives.
+recorded_samples() { [[ $err =~ \(([0-9]+)\ samples?\) ]] && echo "${BASH_REMATCH[1]}"; }
+
+# Sorted lines of "DSO SYMBOL SAMPLES" from kperf or perf. Addresses without a symbol count as "?",
+# and so do PLT stubs, which versions of perf name differently.
+samples_per_symbol() { # TOOL [REPORT_OPTION]...
+	"$1" report --stdio -F sample,dso,sym "${@:2}" | awk '
+		$1 ~ /^[1-9][0-9]*$/ && $3 ~ /^\[.\]$/ {
+			total[$2 " " ($4 ~ /^(0x|0000|_init$)|@plt$/ ? "?" : $4)] += $1
+		}
+		END { for (key in total) print key, total[key] }' | sort
+}
+
+agrees_with_perf() { # [REPORT_OPTION]...
+	local ours theirs
+	ours=$(samples_per_symbol kperf "$@")
+	theirs=$(samples_per_symbol perf "$@")
+	has "$ours" 'spin heavy_loop '
+	[[ $ours == "$theirs" ]] || fail 'kperf (<) and perf (>) differ:' "$(diff <(echo "$ours") <(echo "$theirs"))"
+}
+
+report_is() { # FIELDS ROW...
+	ok kperf report --stdio -F "$1"
+	same "$(rows "$out")" "$(lines "${@:2}")"
+}
+
+# Starts spin, which runs until stop_spinner, and sets $spinner to its pid.
+start_spinner() { # [THREADS]
+	"$FIXTURES/spin" 300000 "${1:-1}" >spinner.out 3>&- &
+	spinner=$!
+	wait_until test -s spinner.out
+}
+
+stop_spinner() {
+	[[ ! ${spinner-} ]] || { kill "$spinner" && wait "$spinner"; } 2>/dev/null || true
+}
