@@ -62,9 +62,10 @@ is_polling() { [[ $(<"/proc/$1/wchan") == *poll* ]]; }
 	same "$(count "$out") $(count "$out" ' \[001\] ')" '2 2'
 }
 
-@test "-c takes every Nth hit" {
+@test "-c keeps the total of a tracepoint's hits" {
 	ok kperf record -c 4 -e syscalls:sys_enter_write -- taskset 1 dd if=/dev/zero of=/dev/null count=40 status=none
-	same "$(recorded_samples)" 10
+	ok kperf report --stdio
+	has_line "$out" '# Event count (approx.): 40'
 }
 
 @test "Ctrl-C ends a recording and leaves a whole file" {
@@ -97,8 +98,8 @@ is_polling() { [[ $(<"/proc/$1/wchan") == *poll* ]]; }
 }
 
 @test "the vdso is cached when it is sampled" {
-	cp "$FIXTURES/spin" .
-	ok kperf record -e page-faults:u -c 1 ./spin 1
+	# Reading the clock faults in the vdso's data.
+	ok kperf record -e page-faults:u -c 1 date
 	ok kperf report --stdio -s dso
 	has "$out" '[vdso]'
 	vdso=(.debug/\[vdso\]/*/vdso)
