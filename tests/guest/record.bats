@@ -91,7 +91,8 @@ is_polling() { [[ $(<"/proc/$1/wchan") == *poll* ]]; }
 	size=${BASH_REMATCH[1]}
 	at_least "$size" $((0x$(kernel_addresses _etext) - 0x$text))
 	at_least $((1 << 27)) "$size"
-	matches "$out" "\[$(</sys/module/md_mod/sections/.text)\([^]]*\]: x $(modinfo -n md-mod)"
+	module=$(grep -F "[$(</sys/module/md_mod/sections/.text)(" <<<"$out")
+	same "${module##*: x }" "$(modinfo -n md-mod)"
 	same "$(count "$out" 'RECORD_MMAP -1/0.*\.ko')" "$(count "$(</proc/modules)")"
 	perf_ok buildid-list -k
 	exists "$(cache_link "$out")/kallsyms"
