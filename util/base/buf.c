@@ -113,6 +113,17 @@ void buf__escape(struct buf *buf, const char *text, size_t length)
 	buf__add(buf, text + copied, length - copied);
 }
 
+void buf__field(struct buf *buf, const char *lead, const char *text, const char *separator)
+{
+	buf__puts(buf, lead);
+	for (const char *found; (found = strstr(text, separator));
+	     text = found + strlen(separator)) {
+		buf__add(buf, text, found - text);
+		buf__putc(buf, '.');
+	}
+	buf__puts(buf, text);
+}
+
 char *buf__string(struct buf *buf)
 {
 	*buf__reserve(buf, 0) = '\0';

@@ -73,6 +73,9 @@ static inline void buf__text(struct buf *buf, const char *text)
 	buf__escape(buf, text, strlen(text));
 }
 
+/* Adds @lead and then @text, in which a '.' takes the place of each @separator. */
+void buf__field(struct buf *buf, const char *lead, const char *text, const char *separator);
+
 /* The contents as a string, valid until the next change. */
 char *buf__string(struct buf *buf);
 /* Hands the string to the caller and leaves the buffer empty. */

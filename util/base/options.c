@@ -168,7 +168,8 @@ static struct error *parse_long(const struct syntax *syntax, const char *word, c
 	AUTO_FREE char *spelled = xstrndup(word, equals - word);
 	struct match match = {};
 
-	if (streq(word, "--help"))
+	/* Only the dispatcher, which has no usage, handles --help itself. */
+	if (streq(word, "--help") && *syntax->usage)
 		return print_help(syntax);
 	TRY(find_long(syntax, spelled + 2, &match));
 	if (*equals && (match.negated || !match.option->argument))

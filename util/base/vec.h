@@ -36,6 +36,16 @@ typedef VEC(u64) u64_vec;
 		&(vec)->items[(vec)->len++];                 \
 	})
 
+/* Lengthens a vector with zeroed items. */
+#define vec__resize(vec, count)                                                 \
+	do {                                                                    \
+		size_t wanted_ = (count);                                       \
+		vec__reserve(vec, wanted_ + 1);                                 \
+		memset((vec)->items + (vec)->len, 0,                            \
+		       (wanted_ - (vec)->len) * sizeof(typeof(*(vec)->items))); \
+		(vec)->len = wanted_;                                           \
+	} while (0)
+
 #define vec__last(vec) (&(vec)->items[(vec)->len - 1])
 
 #define vec__for_each(item, vec)                           \

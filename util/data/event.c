@@ -26,19 +26,30 @@ static void locate_id(struct event_list *events, const struct event *first)
 		events->id_tail = 0;
 }
 
+static void locate_fields(struct event_list *events, struct event *event)
+{
+	event->time_offset = -1;
+	if (event__has(event, PERF_SAMPLE_TIME)) {
+		event->time_offset = size_of(event, BEFORE_TIME);
+		event->time_tail = event->attr.sample_id_all ? size_of(event, TAIL_FROM_TIME) : 0;
+	}
+	if (!event->index)
+		locate_id(events, event);
+}
+
+void event_list__locate_fields(struct event_list *events)
+{
+	vec__for_each(event, &events->all)
+		locate_fields(events, *event);
+}
+
 struct event *event_list__add(struct event_list *events, const struct perf_event_attr *attr)
 {
 	struct event *event = xcalloc(1, sizeof(*event));
 
 	event->attr = *attr;
 	event->index = event->leader = events->all.len;
-	event->time_offset = -1;
-	if (event__has(event, PERF_SAMPLE_TIME)) {
-		event->time_offset = size_of(event, BEFORE_TIME);
-		event->time_tail = attr->sample_id_all ? size_of(event, TAIL_FROM_TIME) : 0;
-	}
-	if (!events->all.len)
-		locate_id(events, event);
+	locate_fields(events, event);
 	vec__push(&events->all, event);
 	return event;
 }

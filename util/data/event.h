@@ -36,6 +36,8 @@ struct record {
 };
 
 struct event *event_list__add(struct event_list *events, const struct perf_event_attr *attr);
+/* Works out the offsets again, after the attrs have been changed. */
+void event_list__locate_fields(struct event_list *events);
 void event_list__add_id(struct event_list *events, struct event *event, u64 id);
 void event_list__free(struct event_list *events);
 void event__set_name(struct event *event, const char *name);

@@ -1,6 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "data/order.h"
 
+void order__add_all(struct order *order, struct cursor stream, const struct event_list *events)
+{
+	struct record record;
+
+	for (struct cursor at = stream; record__read(&stream, events, &record); at = stream)
+		order__add(order, at, at.left - stream.left, record__sort_time(&record));
+}
+
 static bool precedes(const struct run *a, const struct run *b)
 {
 	return a->time != b->time ? a->time < b->time : a->serial < b->serial;

@@ -36,6 +36,9 @@ static inline void order__add(struct order *order, struct cursor at, size_t size
 	order->last_time = time;
 }
 
+/* Adds every record of a stream that holds only the kernel's kinds. */
+void order__add_all(struct order *order, struct cursor stream, const struct event_list *events);
+
 /* One pass over the records of an order. */
 struct merge {
 	const struct event_list *events;

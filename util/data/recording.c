@@ -176,12 +176,18 @@ static struct error *read_layout(struct recording *recording, struct cursor file
 	return scan__records(recording, file, PIPE_HEADER_SIZE, true);
 }
 
+const struct tracepoint *recording__tracepoint(const struct recording *recording,
+					       const struct event *event)
+{
+	if (event->attr.type != PERF_TYPE_TRACEPOINT)
+		return NULL;
+	return tracing__find(recording->tracing, event->attr.config);
+}
+
 static void name_event(const struct recording *recording, struct event *event)
 {
-	const struct tracepoint *tracepoint = NULL;
+	const struct tracepoint *tracepoint = recording__tracepoint(recording, event);
 
-	if (event->attr.type == PERF_TYPE_TRACEPOINT)
-		tracepoint = tracing__find(recording->tracing, event->attr.config);
 	if (!event->name)
 		event->name = tracepoint ? tracepoint__name(tracepoint) : attr__name(&event->attr);
 }
@@ -241,11 +247,44 @@ static struct error *open_source(struct recording *recording, const char *path, 
 	return fifo < 0 ? error__system("cannot open %s", path) : spool(fifo, path, fd);
 }
 
+/*
+ * A script's standard input is often a pipe that has nothing to do with us, so its first bytes are
+ * looked at without being taken. An idle pipe is given a moment to show what it carries.
+ */
+static bool pipe_carries_recording(void)
+{
+	struct pollfd input = { STDIN_FILENO, POLLIN, 0 };
+	int ends[2];
+	u64 magic = 0;
+
+	if (poll(&input, 1, PIPE_PATIENCE_MS) == 0)
+		return !file__exists(DEFAULT_PATH);
+	if (pipe2(ends, O_CLOEXEC))
+		return true;
+
+	AUTO_CLOSE int from = ends[0], to = ends[1];
+
+	if (tee(STDIN_FILENO, to, sizeof(magic), SPLICE_F_NONBLOCK) != sizeof(magic) ||
+	    read(from, &magic, sizeof(magic)) != sizeof(magic))
+		return false;
+	return magic == PERF_MAGIC || magic == __builtin_bswap64(PERF_MAGIC) ||
+	       magic == PERF_OLD_MAGIC;
+}
+
+static const char *default_path(void)
+{
+	struct stat st;
+	bool piped = fstat(STDIN_FILENO, &st) == 0 && S_ISFIFO(st.st_mode);
+
+	return piped && pipe_carries_recording() ? "-" : DEFAULT_PATH;
+}
+
 struct error *recording__open(struct recording *recording, const char *path, bool force)
 {
 	AUTO_CLOSE int fd = -1;
 	struct cursor file;
 
+	path = path ?: default_path();
 	recording->path = xstrdup(streq(path, "-") ? "standard input" : path);
 	TRY(open_source(recording, path, &fd));
 	if (!force && !streq(path, "-") && recording->stat.st_uid &&
@@ -277,41 +316,28 @@ void recording__close(struct recording *recording)
 	free(recording->path);
 }
 
+u64 recording__offset_of(const struct recording *recording, const struct record *record)
+{
+	uintptr_t start = (uintptr_t)record->body.next - sizeof(struct perf_event_header);
+
+	vec__for_each(mapping, &recording->mappings)
+		if (start - (uintptr_t)mapping->bytes < mapping->size)
+			return start - (uintptr_t)mapping->bytes;
+	return 0;
+}
+
+struct error *recording__damage(const struct recording *recording, const struct record *record)
+{
+	return error__new("%s: at offset %" PRIu64
+			  ": a %s record of %zu bytes is too short for its fields",
+			  recording->path, recording__offset_of(recording, record),
+			  record__type_name(record->type),
+			  record->body.left + sizeof(struct perf_event_header));
+}
+
 const char *recording__string(const struct recording *recording, enum feature feature)
 {
 	struct cursor bytes = recording->features[feature];
 
 	return feature__read_string(&bytes);
-}
-
-/*
- * A script's standard input is often a pipe that has nothing to do with us, so its first bytes are
- * looked at without being taken. An idle pipe is given a moment to show what it carries.
- */
-static bool pipe_carries_recording(void)
-{
-	struct pollfd input = { STDIN_FILENO, POLLIN, 0 };
-	int ends[2];
-	u64 magic = 0;
-
-	if (poll(&input, 1, PIPE_PATIENCE_MS) == 0)
-		return !file__exists(DEFAULT_PATH);
-	if (pipe2(ends, O_CLOEXEC))
-		return true;
-
-	AUTO_CLOSE int from = ends[0], to = ends[1];
-
-	if (tee(STDIN_FILENO, to, sizeof(magic), SPLICE_F_NONBLOCK) != sizeof(magic) ||
-	    read(from, &magic, sizeof(magic)) != sizeof(magic))
-		return false;
-	return magic == PERF_MAGIC || magic == __builtin_bswap64(PERF_MAGIC) ||
-	       magic == PERF_OLD_MAGIC;
-}
-
-const char *recording__default_path(void)
-{
-	struct stat st;
-	bool piped = fstat(STDIN_FILENO, &st) == 0 && S_ISFIFO(st.st_mode);
-
-	return piped && pipe_carries_recording() ? "-" : DEFAULT_PATH;
 }

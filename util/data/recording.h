@@ -37,13 +37,26 @@ struct recording {
 
 /*
  * @recording starts zeroed, and is closed after a failure too. Unless @force is set, a file that
- * belongs to neither the user nor root is refused. The path "-" is standard input.
+ * belongs to neither the user nor root is refused. The path "-" is standard input, and
+ * NULL is that too if a recording is piped in, else perf.data.
  */
 struct error *recording__open(struct recording *recording, const char *path, bool force);
 void recording__close(struct recording *recording);
 
+/* The offset of a record in the file, or in what its compressed records unpack to. */
+u64 recording__offset_of(const struct recording *recording, const struct record *record);
+/* The error for a record that is too short for its kind. */
+struct error *recording__damage(const struct recording *recording, const struct record *record);
+
 /* The text of a feature that is one string, or NULL. */
 const char *recording__string(const struct recording *recording, enum feature feature);
 
-/* "-" if standard input is a pipe that a recording comes through, else "perf.data". */
-const char *recording__default_path(void);
+/* The format of a tracepoint event; NULL for any other. */
+const struct tracepoint *recording__tracepoint(const struct recording *recording,
+					       const struct event *event);
+
+/* The two kinds of record that tell of losses count the same ones. */
+static inline u64 recording__lost(const struct recording *recording)
+{
+	return max(recording->lost_records, recording->lost_samples);
+}

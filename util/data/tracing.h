@@ -9,10 +9,14 @@
 #include "base/cursor.h"
 #include "base/vec.h"
 
+struct tracepoint_source {
+	const char *system, *format;
+};
+
 /* What goes into the tracing data. The texts are those of tracefs. */
 struct tracing_source {
 	const char *header_page, *header_event, *printk_formats;
-	VEC(struct tracepoint_source { const char *system, *format; }) tracepoints;
+	VEC(struct tracepoint_source) tracepoints;
 };
 
 void tracing__encode(const struct tracing_source *source, struct buf *out);

@@ -204,6 +204,22 @@ size_t elf_file__section_of(const struct elf_file *file, u64 address)
 	return 0;
 }
 
+bool elf_file__is_unchanged(const struct elf_file *file)
+{
+	struct stat now;
+
+	/* What was unpacked is a copy, on another file system, that nobody else can reach. */
+	if (fstat(file->fd, &now) || now.st_dev != file->stat.st_dev)
+		return true;
+	return now.st_size == file->stat.st_size &&
+	       memcmp(&now.st_mtim, &file->stat.st_mtim, sizeof(now.st_mtim)) == 0;
+}
+
+bool elf_file__is_kernel(const struct elf_file *file)
+{
+	return file->header.e_type != ET_REL && elf_file__section(file, ".init.text").left;
+}
+
 bool elf_file__has_symtab(const struct elf_file *file)
 {
 	return elf_file__section(file, ".symtab").left;

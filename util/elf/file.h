@@ -50,6 +50,9 @@ u64 elf_file__section_address(const struct elf_file *file, size_t index);
 /* The index of the loaded section that holds @address, or 0. */
 size_t elf_file__section_of(const struct elf_file *file, u64 address);
 
+/* Whether nobody has written to the file since it was opened. */
+bool elf_file__is_unchanged(const struct elf_file *file);
+bool elf_file__is_kernel(const struct elf_file *file);
 bool elf_file__has_symtab(const struct elf_file *file);
 bool elf_file__has_dwarf(const struct elf_file *file);
 /* False for a separate debug file, whose code sections are empty. */

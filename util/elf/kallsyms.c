@@ -107,3 +107,11 @@ u64 kallsyms__peek(const char *path, const char *name)
 	}
 	return 0;
 }
+
+u64 kallsyms__peek_anchor(const char *path, const char **name)
+{
+	u64 address = kallsyms__peek(path, *name = "_text");
+
+	/* A kernel built without KALLSYMS_ALL lists nothing before its text. */
+	return address ?: kallsyms__peek(path, *name = "_stext");
+}

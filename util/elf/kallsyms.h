@@ -26,3 +26,5 @@ const struct raw_symbol *kallsyms__find(const raw_symbol_vec *symbols, const cha
  * the kernel takes 50 ms to print the whole list.
  */
 u64 kallsyms__peek(const char *path, const char *name);
+/* Peeks at the symbol that kernel addresses are measured from, and gives its name too. */
+u64 kallsyms__peek_anchor(const char *path, const char **name);

@@ -1,0 +1,66 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "builtin.h"
+#include "data/attr.h"
+#include "session/session.h"
+
+struct evlist_options {
+	struct session_options input;
+	bool verbose, frequency, trace_fields;
+};
+
+static void print_fields(const struct recording *recording, const struct event *event,
+			 struct buf *out)
+{
+	const struct tracepoint *tracepoint = recording__tracepoint(recording, event);
+	AUTO_VEC string_vec fields = {};
+
+	if (!tracepoint) {
+		buf__puts(out, "(not a tracepoint)");
+		return;
+	}
+	buf__puts(out, "trace_fields: ");
+	tracepoint__field_names(tracepoint, &fields);
+	vec__for_each(field, &fields) {
+		buf__puts(out, field == fields.items ? "" : ",");
+		buf__text(out, *field);
+	}
+}
+
+static void print_event(const struct recording *recording, const struct event *event,
+			const struct evlist_options *options, struct buf *out)
+{
+	buf__text(out, event->name);
+	if (options->verbose || options->frequency || options->trace_fields)
+		buf__puts(out, ": ");
+	if (options->verbose)
+		attr__describe(&event->attr, ": ", out);
+	else if (options->frequency)
+		buf__printf(out, "sample_%s=%llu", event->attr.freq ? "freq" : "period",
+			    event->attr.sample_period);
+	if (options->trace_fields) {
+		buf__puts(out, options->verbose || options->frequency ? ", " : "");
+		print_fields(recording, event, out);
+	}
+	buf__putc(out, '\n');
+}
+
+struct error *cmd_evlist(const struct invocation *invocation)
+{
+	struct evlist_options chosen = {};
+	const struct option options[] = {
+		INPUT_OPTIONS(&chosen.input),
+		OPT_FLAG('F', "freq", &chosen.frequency, "show each event's frequency or period"),
+		OPT_FLAG('v', "verbose", &chosen.verbose, "show all of each event's attributes"),
+		OPT_FLAG(0, "trace-fields", &chosen.trace_fields, "show the fields of tracepoints"),
+		{},
+	};
+	AUTO_RECORDING struct recording recording = {};
+	AUTO_BUF struct buf out = {};
+
+	TRY(options__parse(&(struct syntax){ "kperf evlist [OPTIONS]", options, OPERANDS_NONE },
+			   invocation->args));
+	TRY(recording__open(&recording, chosen.input.input, chosen.input.force));
+	vec__for_each(event, &recording.events.all)
+		print_event(&recording, *event, &chosen, &out);
+	return buf__flush(&out);
+}

@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The commands. Each takes its arguments, ending with NULL, and may reorder them. */
+#pragma once
+
+#include "base/error.h"
+#include "base/options.h"
+
+struct invocation {
+	const char **args;		 /* what follows the command's name */
+	const char *const *command_line; /* all of it, as it was typed */
+};
+
+struct error *cmd_buildid_cache(const struct invocation *invocation);
+struct error *cmd_evlist(const struct invocation *invocation);
+struct error *cmd_probe(const struct invocation *invocation);
+struct error *cmd_record(const struct invocation *invocation);
+struct error *cmd_report(const struct invocation *invocation);
+struct error *cmd_script(const struct invocation *invocation);
+
+/* The options of every command that reads a recording, for a struct session_options. */
+#define INPUT_OPTIONS(options)                                                                     \
+	OPT_STRING('i', "input", &(options)->input, "file", "the recording (default: perf.data)"), \
+		OPT_FLAG('f', "force", &(options)->force, "read it even if another user owns it")

@@ -1,0 +1,113 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* The dispatcher. */
+#include <stdio.h>
+
+#include "base/buf.h"
+#include "base/log.h"
+#include "base/suggest.h"
+#include "base/text.h"
+#include "builtin.h"
+
+static struct error *cmd_help(const struct invocation *invocation);
+static struct error *cmd_version(const struct invocation *invocation);
+
+static const struct command {
+	const char *name;
+	struct error *(*run)(const struct invocation *invocation);
+	const char *summary;
+} commands[] = {
+	{ "buildid-cache", cmd_buildid_cache,
+	  "Keep binaries by build-id, for reports made later or elsewhere" },
+	{ "evlist", cmd_evlist, "List the events of a recording" },
+	{ "help", cmd_help, "Show the commands, or the options of one" },
+	{ "probe", cmd_probe, "Turn functions of the kernel or of a program into events" },
+	{ "record", cmd_record, "Sample a command, running tasks or the machine into perf.data" },
+	{ "report", cmd_report, "Show where the samples of a recording fell" },
+	{ "script", cmd_script, "Print each sample of a recording" },
+	{ "version", cmd_version, "Print the version" },
+};
+
+static struct error *find_command(const char *name, const struct command **found)
+{
+	struct suggestions near = { .typed = name };
+
+	for (*found = commands; *found < commands + ARRAY_SIZE(commands); ++*found)
+		if (streq((*found)->name, name))
+			return NULL;
+	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
+		suggestions__consider(&near, commands[i].name);
+	if (!near.count)
+		return error__new("'%s' is not a command; 'kperf help' lists them", name);
+	return suggestions__offer(&near, "", error__new("'%s' is not a command", name));
+}
+
+static struct error *list_commands(void)
+{
+	AUTO_BUF struct buf out = {};
+
+	buf__puts(&out, "Usage: kperf [--version] [--help] COMMAND [ARGS]\n\nThe commands are:\n");
+	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
+		buf__printf(&out, "   %-15s %s\n", commands[i].name, commands[i].summary);
+	buf__puts(
+		&out,
+		"\n'kperf help COMMAND' lists a command's options, and 'man kperf-COMMAND' explains it.\n");
+	return buf__flush(&out);
+}
+
+static struct error *cmd_help(const struct invocation *invocation)
+{
+	const struct syntax syntax = { "kperf help [COMMAND]", (struct option[]){ {} },
+				       OPERANDS_ANYWHERE };
+	const char *args[] = { "--help", NULL };
+	const struct command *command;
+
+	TRY(options__parse(&syntax, invocation->args));
+	if (!invocation->args[0])
+		return list_commands();
+	TRY(find_command(invocation->args[0], &command));
+	return command->run(&(struct invocation){ args, invocation->command_line });
+}
+
+static struct error *cmd_version(const struct invocation *invocation)
+{
+	const struct syntax syntax = { "kperf version", (struct option[]){ {} }, OPERANDS_NONE };
+	AUTO_BUF struct buf out = {};
+
+	TRY(options__parse(&syntax, invocation->args));
+	buf__puts(&out, "kperf version " KPERF_VERSION "\n");
+	return buf__flush(&out);
+}
+
+static struct error *dispatch(const char **args, const char *const *command_line)
+{
+	bool help = false, version = false;
+	const struct option options[] = {
+		OPT_FLAG('h', "help", &help, "show the commands"),
+		OPT_FLAG('v', "version", &version, "print the version"),
+		{},
+	};
+	const struct command *command;
+
+	TRY(options__parse(&(struct syntax){ "", options, OPERANDS_ARE_COMMAND }, args));
+	if (version)
+		return cmd_version(&(struct invocation){ args, command_line });
+	if (help || !*args)
+		return cmd_help(&(struct invocation){ args, command_line });
+	TRY(find_command(*args, &command));
+	log__set_command(command->name);
+	return command->run(&(struct invocation){ args + 1, command_line });
+}
+
+int main(int argc, char **argv)
+{
+	AUTO_FREE const char **args = xcalloc(argc + 1, sizeof(*args));
+
+	for (int i = 1; i < argc; i++)
+		args[i - 1] = argv[i];
+
+	struct error *err = dispatch(args, (const char *const *)argv);
+	int status = err ? err->status : 0;
+
+	log__error(err);
+	return status;
+}

@@ -1,0 +1,116 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "cache/folder.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/random.h>
+#include <unistd.h>
+
+#include "base/file.h"
+
+#define FOLDER_FLAGS (O_RDONLY | O_DIRECTORY | O_CLOEXEC)
+
+static struct error *step_into(int *fd, const char *name, bool create)
+{
+	if (streq(name, ".."))
+		return error__coded(EINVAL, "its name leads out of the cache");
+
+	int inner = openat(*fd, name, FOLDER_FLAGS | O_NOFOLLOW);
+
+	if (inner < 0 && errno == ENOENT && create &&
+	    (!mkdirat(*fd, name, 0755) || errno == EEXIST))
+		inner = openat(*fd, name, FOLDER_FLAGS | O_NOFOLLOW);
+	if (inner < 0 && (errno == ELOOP || errno == ENOTDIR))
+		return error__coded(ENOTDIR, "'%s' is a link or a file, not a folder", name);
+	if (inner < 0)
+		return error__system("'%s'", name);
+	close(*fd);
+	*fd = inner;
+	return NULL;
+}
+
+struct error *folder__open(const struct cache *cache, const char *path, bool create, int *result)
+{
+	if (!cache->root)
+		return error__coded(ENOENT, "there is no build-id cache: HOME is not set");
+	if (create)
+		TRY(file__make_folders(cache->root, 0755));
+
+	AUTO_CLOSE int fd = open(cache->root, FOLDER_FLAGS);
+	AUTO_FREE char *names = xstrdup(path);
+
+	if (fd < 0)
+		return error__system("cannot open the cache %s", cache->root);
+	for (char *rest = names, *name; (name = strsep(&rest, "/"));)
+		if (*name)
+			TRY(error__prefix(step_into(&fd, name, create), "cannot use %s/%s",
+					  cache->root, path + (*path == '/')));
+	*result = take_fd(&fd);
+	return NULL;
+}
+
+static char *draft_name(void)
+{
+	u64 number = getpid();
+
+	if (getrandom(&number, sizeof(number), GRND_NONBLOCK) < 0)
+		number ^= (uintptr_t)&number << 16;
+	return xasprintf(".draft-%016" PRIx64, number);
+}
+
+/* A copy, never a hard link: the original may be overwritten in place. */
+static struct error *fill(int fd, struct contents contents, const char *name)
+{
+	off_t done = 0;
+
+	while (contents.fd >= 0 && (size_t)done < contents.bytes.left &&
+	       copy_file_range(contents.fd, &done, fd, NULL, contents.bytes.left - done, 0) > 0)
+		continue;
+	cursor__bytes(&contents.bytes, done);
+	return file__write_all(fd, contents.bytes.next, contents.bytes.left, name);
+}
+
+static struct error *rename_draft(int folder, const char *draft, const char *name,
+				  struct error *err)
+{
+	if (!err && renameat(folder, draft, folder, name))
+		err = error__system("cannot create %s", name);
+	if (err)
+		unlinkat(folder, draft, 0);
+	return err;
+}
+
+struct error *folder__put_file(int folder, const char *name, struct contents contents)
+{
+	AUTO_FREE char *draft = draft_name();
+	/* A file with no name leaves nothing behind if we are killed while writing it. */
+	AUTO_CLOSE int fd = openat(folder, ".", O_TMPFILE | O_WRONLY | O_CLOEXEC, contents.mode);
+
+	if (fd >= 0) {
+		AUTO_FREE char *self = xasprintf("/proc/self/fd/%d", fd);
+
+		TRY(fill(fd, contents, name));
+		if (linkat(AT_FDCWD, self, folder, name, AT_SYMLINK_FOLLOW) == 0)
+			return NULL;
+		if (linkat(AT_FDCWD, self, folder, draft, AT_SYMLINK_FOLLOW) == 0)
+			return rename_draft(folder, draft, name, NULL);
+		close(fd);
+	}
+	fd = openat(folder, draft, O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, contents.mode);
+	if (fd < 0)
+		return error__system("cannot create %s", name);
+	return rename_draft(folder, draft, name, fill(fd, contents, name));
+}
+
+struct error *folder__put_link(int folder, const char *name, const char *target)
+{
+	if (symlinkat(target, folder, name) == 0)
+		return NULL;
+
+	AUTO_FREE char *draft = draft_name();
+
+	if (symlinkat(target, folder, draft))
+		return error__system("cannot create the link %s", name);
+	return rename_draft(folder, draft, name, NULL);
+}

@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * Changes inside the cache. Folders are reached from the root one step at a time and never through
+ * a link, so that nothing in the cache, and no name given to us, leads a change outside it.
+ */
+#pragma once
+
+#include "cache/cache.h"
+
+/* Opens ROOT/@path, creating what is missing if @create. */
+struct error *folder__open(const struct cache *cache, const char *path, bool create, int *fd);
+
+/* What to put in a file: @bytes, which the descriptor also holds unless it is -1. */
+struct contents {
+	struct cursor bytes;
+	int fd;
+	mode_t mode;
+};
+
+/* These replace @name in one step. */
+struct error *folder__put_file(int folder, const char *name, struct contents contents);
+struct error *folder__put_link(int folder, const char *name, const char *target);

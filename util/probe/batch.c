@@ -1,0 +1,124 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "probe/batch.h"
+
+#include <errno.h>
+
+#include "base/filter.h"
+#include "base/log.h"
+#include "probe/refusal.h"
+
+struct error *batch__open(struct batch *batch)
+{
+	TRY(registry__open(&batch->registry));
+	batch->namer.registry = batch->private_group ? NULL : &batch->registry;
+	batch->namer.force = batch->force;
+	return signals__hold(&batch->signals);
+}
+
+static struct error *check_interruption(const struct batch *batch)
+{
+	int number = signals__interruption(&batch->signals);
+	struct error *err = number ? error__new("stopped by a signal (%s); no probe was changed",
+						strsignal(number)) :
+				     NULL;
+
+	if (err)
+		err->status = 128 + number;
+	return err;
+}
+
+struct error *batch__delete(struct batch *batch, const char *filter)
+{
+	bool matched = false;
+
+	TRY(filter__check(filter));
+	vec__for_each(probe, &batch->registry.probes) {
+		u32 id;
+
+		if (!filter__matches(filter, probe->name, probe->event))
+			continue;
+		matched = true;
+		if (!intern__insert(&batch->namer.freed, probe->name, strlen(probe->name), &id))
+			continue;
+		TRY(check_interruption(batch));
+		if (!batch->dry_run)
+			TRY(registry__delete(&batch->registry, probe->is_uprobe, probe->group,
+					     probe->event));
+		vec__push(&batch->deleted, probe);
+	}
+	/* Deleting all of none is what was asked; a name that does not exist is a mistake. */
+	if (!matched && !glob__is_pattern(filter))
+		return error__new("no probe is called '%s'; 'kperf probe -l' lists them", filter);
+	if (!matched)
+		log__warn("no probe matches '%s'", filter);
+	return NULL;
+}
+
+static struct error *add_one(struct batch *batch, struct probe_defs *defs, struct probe_def *def)
+{
+	AUTO_FREE char *path = NULL;
+
+	TRY(check_interruption(batch));
+	TRY(namer__propose(&batch->namer, defs, def));
+	if (def->path && !batch->dry_run)
+		TRY(registry__spell_path(def->path, &path));
+
+	/* In one private group, events of different groups could clash, so they are numbered. */
+	const char *group = batch->private_group ?: def->group;
+	const char *event =
+		batch->private_group ? arena__printf(&defs->arena, "e%u", def->family) : def->event;
+	AUTO_FREE char *command = probe_def__command(def, group, event, path ?: def->path);
+
+	log__debug("Writing event: %s", command);
+	TRY(batch->dry_run ? refusal__foresee(&batch->registry, def) :
+			     refusal__write(&batch->registry, def, command));
+	if (namer__confirm(&batch->namer, def))
+		vec__push(&batch->added, { def, group, event });
+	return NULL;
+}
+
+struct error *batch__add(struct batch *batch, struct probe_defs *defs)
+{
+	u32 succeeded = 0; /* the last spec of which a site was added */
+
+	vec__for_each(def, &defs->all) {
+		struct error *err = add_one(batch, defs, def);
+		bool is_last = def == vec__last(&defs->all) || def[1].spec != def->spec;
+		bool is_only = is_last && (def == defs->all.items || def[-1].spec != def->spec);
+
+		if (!err)
+			succeeded = def->spec;
+		else if (err->code != ENXIO || (is_last && succeeded != def->spec))
+			return error__append(err, "%s",
+					     err->code == ENXIO && !is_only ? ". No site is left." :
+									      "");
+		def->skipped = err;
+		log__warn_error(error__append(err, "; skipped"));
+	}
+	return check_interruption(batch);
+}
+
+static void restore(const struct batch *batch, const char *name)
+{
+	vec__for_each(probe, &batch->registry.probes)
+		if (streq(probe->name, name) &&
+		    tracefs__command(&batch->registry.tracefs, registry__file(probe->is_uprobe),
+				     probe->line))
+			log__warn("cannot put back the deleted probe '%s'", probe->line);
+}
+
+void batch__close(struct batch *batch)
+{
+	if (!batch->committed && !batch->dry_run) {
+		vec__for_each(added, &batch->added)
+			log__warn_error(registry__delete(&batch->registry, added->def->is_uprobe,
+							 added->group, added->event));
+		vec__for_each(probe, &batch->deleted)
+			restore(batch, (*probe)->name);
+	}
+	vec__free(&batch->added);
+	vec__free(&batch->deleted);
+	namer__free(&batch->namer);
+	registry__close(&batch->registry);
+	signals__release(&batch->signals);
+}

@@ -1,0 +1,223 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "probe/definition.h"
+
+#include <ctype.h>
+#include <errno.h>
+
+#include "base/log.h"
+#include "base/text.h"
+#include "probe/locate.h"
+#include "probe/names.h"
+
+/* Leaves room for "__return" and a number. */
+#define STEM_MAX (PROBE_NAME_MAX - 13)
+
+struct builder {
+	struct probe_defs *defs;
+	struct probe_target *target;
+	const struct probe_spec *spec;
+	const struct probe_options *options;
+};
+
+static const char *default_group(struct arena *arena, const struct probe_target *target)
+{
+	const char *base = target->kind == BINARY_USER ? path__base(target->path) : NULL;
+	int length = 0;
+
+	if (!base)
+		return "probe";
+	while (isalnum((u8)base[length]) || base[length] == '_')
+		length++;
+	return arena__printf(arena, "probe_%.*s", min(length, STEM_MAX), base);
+}
+
+/* Runs of other characters become one underscore. A long name keeps its end, which says most. */
+static void add_identifier(struct buf *out, const char *name)
+{
+	bool gap = false;
+
+	for (const char *c = name; *c; c++) {
+		bool legal = isalnum((u8)*c) || *c == '_';
+
+		if (legal && gap && out->len)
+			buf__putc(out, '_');
+		if (legal)
+			buf__putc(out, *c);
+		gap = !legal;
+	}
+	if (out->len > STEM_MAX) {
+		memmove(out->data, out->data + out->len - STEM_MAX, STEM_MAX);
+		out->len = STEM_MAX;
+	}
+	if (!out->len || isdigit((u8)*out->data)) {
+		AUTO_FREE char *rest = buf__detach(out);
+
+		buf__printf(out, "_%s", rest);
+	}
+}
+
+static void choose_name(const struct builder *builder, const struct site *site,
+			struct probe_def *def)
+{
+	const struct probe_spec *spec = builder->spec;
+	AUTO_FREE char *matched = name__readable(site->function, false);
+	/* A name that was typed in full is what the user will look for. */
+	const char *function =
+		spec->function && probe__is_identifier(spec->function) ? spec->function : matched;
+	AUTO_BUF struct buf name = {};
+
+	if (spec->event) {
+		buf__puts(&name, spec->event);
+	} else if (probe__is_identifier(function) &&
+		   strlen(function) + 8ULL * spec->is_return <= PROBE_NAME_MAX && !spec->has_line) {
+		buf__puts(&name, function);
+	} else {
+		add_identifier(&name, function);
+	}
+	def->name_is_fixed = spec->event ||
+			     (spec->function && streq(buf__string(&name), spec->function)) ||
+			     (glob__is_pattern(spec->function ?: "") &&
+			      streq(buf__string(&name), site->function));
+	if (!spec->event && spec->has_line && spec->line)
+		buf__printf(&name, "_L%" PRIu64, spec->line);
+	if (spec->is_return && name.len + strlen("__return") <= PROBE_NAME_MAX)
+		buf__puts(&name, "__return");
+	def->wanted_name =
+		arena__copy(&builder->defs->arena, name.data, min(name.len, PROBE_NAME_MAX));
+}
+
+static const char *describe(const struct builder *builder, const struct site *site)
+{
+	const struct probe_spec *spec = builder->spec;
+	const struct probe_target *target = builder->target;
+	AUTO_FREE char *matched = name__readable(site->function, true);
+	bool is_vague = spec->function && !streq(matched, spec->function) &&
+			starts_with(spec->point, spec->function) &&
+			(glob__is_pattern(spec->function) || strchr(matched, '('));
+	AUTO_BUF struct buf text = {};
+
+	buf__printf(&text, "on %s%s", is_vague ? matched : "",
+		    spec->point + (is_vague ? strlen(spec->function) : 0));
+	if (target->kind != BINARY_KERNEL)
+		buf__printf(&text, " in %s", target->module ?: target->path);
+	vec__for_each(argument, &spec->arguments)
+		buf__printf(&text, "%s%s", argument == spec->arguments.items ? " with " : " ",
+			    argument->text);
+	return arena__copy(&builder->defs->arena, text.data, text.len);
+}
+
+static struct error *add_arguments(const struct builder *builder, struct buf *out)
+{
+	vec__for_each(argument, &builder->spec->arguments) {
+		if (!argument->is_raw && !streq(argument->expression, "$retval"))
+			return error__new("the argument '%s' needs debug information",
+					  argument->text);
+		buf__printf(out, " %s", argument->text);
+	}
+	return NULL;
+}
+
+static struct error *add_site(const struct builder *builder, const struct site *site, u32 family)
+{
+	struct arena *arena = &builder->defs->arena;
+	const struct probe_spec *spec = builder->spec;
+	struct probe_target *target = builder->target;
+	AUTO_BUF struct buf location = {}, arguments = {};
+
+	TRY(locate__site(target, site, &location));
+	TRY(add_arguments(builder, &arguments));
+
+	struct probe_def def = {
+		.is_uprobe = target->kind == BINARY_USER,
+		.is_return = spec->is_return,
+		.path = target->kind == BINARY_USER ? arena__strdup(arena, target->path) : NULL,
+		.location = arena__copy(arena, location.data, location.len),
+		.arguments = arena__copy(arena, arguments.data, arguments.len),
+		.description = describe(builder, site),
+		.function = arena__strdup(arena, site->function),
+		.group = spec->group ? arena__strdup(arena, spec->group) :
+				       default_group(arena, target),
+		.spec = builder->defs->spec_count,
+		.family = family,
+	};
+
+	choose_name(builder, site, &def);
+	vec__push(&builder->defs->all, def);
+	return NULL;
+}
+
+static struct error *add_sites(const struct builder *builder, const site_vec *sites)
+{
+	struct probe_defs *defs = builder->defs;
+	size_t before = defs->all.len;
+
+	vec__for_each(site, sites) {
+		defs->family_count += !builder->options->merge;
+
+		struct error *err = add_site(builder, site, defs->family_count);
+
+		/* ENXIO is about this site alone, and is no failure while another site is left. */
+		if (err &&
+		    (err->code != ENXIO || (site == vec__last(sites) && defs->all.len == before)))
+			return err;
+		log__warn_error(error__append(err, "; skipped"));
+	}
+	return NULL;
+}
+
+/* A function that the kernel proper lacks may be in a module that is loaded. */
+static struct error *add_from_modules(const struct builder *builder, struct error *not_found)
+{
+	AUTO_ERROR struct error *original = not_found;
+	AUTO_PATTERN struct name_pattern pattern = {};
+	AUTO_INTERN struct intern_table modules = {};
+
+	name_pattern__init(&pattern, builder->spec->function);
+	pattern.reading = glob__is_pattern(pattern.typed) ? READ_GLOB : READ_WHOLE;
+	vec__for_each(symbol, &probe_target__kallsyms(builder->target)->symbols)
+		if (symbol->qualifier && symbol->is_code && !streq(symbol->qualifier, "bpf") &&
+		    !starts_with(symbol->qualifier, "__builtin__") &&
+		    name_pattern__match(&pattern, symbol->name) == MATCH_ENTRY)
+			intern__add_string(&modules, symbol->qualifier);
+	for (u32 i = 0; i < intern__count(&modules); i++) {
+		AUTO_PROBE_TARGET struct probe_target module = {};
+		AUTO_VEC site_vec sites = {};
+		struct builder inner = *builder;
+
+		inner.target = &module;
+		TRY(probe_target__open(&module,
+				       &(struct probe_scope){ .module = intern__get(&modules, i) },
+				       builder->target->places.cache));
+		TRY(sites__find(&module, builder->spec, builder->options, &sites));
+		TRY(add_sites(&inner, &sites));
+	}
+	return intern__count(&modules) ? NULL : take(original);
+}
+
+struct error *probe_defs__add(struct probe_defs *defs, struct probe_target *target,
+			      const struct probe_spec *spec, const struct probe_options *options)
+{
+	struct builder builder = { defs, target, spec, options };
+	AUTO_VEC site_vec sites = {};
+	struct error *err = sites__find(target, spec, options, &sites);
+
+	defs->spec_count++;
+	defs->family_count++;
+	if (err && err->code == ENOENT && target->kind == BINARY_KERNEL && !target->path &&
+	    spec->function)
+		return add_from_modules(&builder, err);
+	return err ?: add_sites(&builder, &sites);
+}
+
+void probe_defs__free(struct probe_defs *defs)
+{
+	vec__free(&defs->all);
+	arena__free(&defs->arena);
+}
+
+char *probe_def__command(const struct probe_def *def, const char *group, const char *event,
+			 const char *path)
+{
+	return xasprintf("%c:%s/%s %s%s%s%s", def->is_return ? 'r' : 'p', group, event, path ?: "",
+			 path ? ":" : "", def->location, def->arguments);
+}

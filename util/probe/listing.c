@@ -1,0 +1,209 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "probe/listing.h"
+
+#include "base/filter.h"
+#include "base/log.h"
+#include "elf/demangle.h"
+#include "probe/names.h"
+
+#define NAME_WIDTH 20
+#define LONGEST_PLAIN_HINT 3
+
+/* Probes of one file are usually listed together, so the last target is kept open. */
+struct lister {
+	const struct cache *cache;
+	char *key;
+	struct probe_target target;
+	bool usable;
+};
+
+static struct probe_target *target_of(struct lister *lister, const struct probe_scope *scope)
+{
+	const char *key = scope->executable ?: scope->module ?: "";
+
+	if (!lister->key || !streq(lister->key, key)) {
+		free(lister->key);
+		lister->key = xstrdup(key);
+		probe_target__close(&lister->target);
+		lister->target = (struct probe_target){};
+		lister->usable = !failed(probe_target__open(&lister->target, scope, lister->cache));
+	}
+	return lister->usable ? &lister->target : NULL;
+}
+
+static bool find_address(const struct probe_target *target, const char *location, u64 *address)
+{
+	AUTO_FREE char *name = xstrndup(location, strcspn(location, "+"));
+	const char *plus = strchr(location, '+');
+
+	if (target->kind == BINARY_USER)
+		return elf_file__offset_to_address(target->binary, strtoull(location, NULL, 16),
+						   address);
+
+	const struct raw_symbol *symbol = kallsyms__find(&target->symbols, name);
+
+	if (!symbol || (target->is_live && target->kallsyms.hidden))
+		return false;
+	*address = symbol->address + (plus ? strtoull(plus + 1, NULL, 0) : 0);
+	return true;
+}
+
+static void describe_place(struct probe_target *target, const char *location, bool is_return,
+			   struct buf *out)
+{
+	u64 address;
+	const struct raw_symbol *function = target && find_address(target, location, &address) ?
+						    probe_target__function_at(target, address) :
+						    NULL;
+	AUTO_FREE char *readable = function ? demangle(function->name, DEMANGLE_NAME) : NULL;
+
+	buf__puts(out, !function ? location : readable ?: function->name);
+	if (function && address != function->address)
+		buf__printf(out, "+%" PRIu64, address - function->address);
+	buf__puts(out, is_return ? "%return" : "");
+}
+
+static void add_event_line(const char *name, const char *description, struct buf *out)
+{
+	buf__printf(out, "  %-*s (", NAME_WIDTH, name);
+	buf__text(out, description);
+	buf__puts(out, ")\n");
+}
+
+static void list_probe(struct lister *lister, const struct registered_probe *probe, struct buf *out)
+{
+	const char *colon = strchr(probe->location, ':');
+	AUTO_FREE char *module = colon ? xstrndup(probe->location, colon - probe->location) : NULL;
+	AUTO_FREE char *arguments = xstrdup(probe->arguments);
+	AUTO_BUF struct buf text = {};
+	const char *lead = " with ";
+
+	buf__puts(&text, "on ");
+	describe_place(target_of(lister, &(struct probe_scope){ .executable = probe->path,
+								.module = module }),
+		       colon ? colon + 1 : probe->location, probe->is_return, &text);
+	if (probe->path || module)
+		buf__printf(&text, " in %s", probe->path ?: module);
+	for (char *rest = arguments, *word; (word = text__next_word(&rest)); lead = " ")
+		buf__printf(&text, "%s%.*s", lead, (int)strcspn(word, "="), word);
+	add_event_line(probe->name, buf__string(&text), out);
+}
+
+struct error *listing__probes(const char *filter, const struct cache *cache, struct buf *out)
+{
+	AUTO_REGISTRY struct registry registry = {};
+	struct lister lister = { .cache = cache };
+
+	TRY(filter__check(filter));
+	TRY(registry__open(&registry));
+	vec__for_each(probe, &registry.probes)
+		if (filter__matches(filter, probe->name, probe->event))
+			list_probe(&lister, probe, out);
+	probe_target__close(&lister.target);
+	free(lister.key);
+	return NULL;
+}
+
+struct error *listing__functions(struct probe_target *target, const char *filter, struct buf *out)
+{
+	AUTO_ARENA struct arena arena = {};
+	AUTO_VEC string_vec names = {};
+
+	TRY(filter__check(filter));
+	vec__for_each(symbol, &target->symbols) {
+		if (!symbol->is_code || symbol->type == STT_NOTYPE ||
+		    starts_with(symbol->name, "__pfx_"))
+			continue;
+
+		AUTO_FREE char *full =
+			demangle__applies(symbol->name) ? name__readable(symbol->name, true) : NULL;
+		AUTO_FREE char *bare = name__readable(symbol->name, false);
+
+		if (filter__matches(filter, full ?: symbol->name, bare))
+			vec__push(&names, full ? arena__strdup(&arena, full) : symbol->name);
+	}
+	vec__sort(&names, text__compare_pointers);
+	vec__for_each(name, &names) {
+		if (name != names.items && streq(*name, name[-1]))
+			continue;
+		buf__text(out, *name);
+		buf__putc(out, '\n');
+	}
+	return NULL;
+}
+
+struct error *listing__definitions(struct probe_defs *defs, bool force, struct buf *out)
+{
+	AUTO_NAMER struct namer namer = { .force = force };
+
+	vec__for_each(def, &defs->all) {
+		TRY(namer__propose(&namer, defs, def));
+		namer__confirm(&namer, def);
+
+		AUTO_FREE char *command =
+			probe_def__command(def, def->group, def->event, def->path);
+
+		if (def->path && !registry__can_spell(def->path) &&
+		    (def == defs->all.items || def[-1].spec != def->spec))
+			log__warn(
+				"tracefs cannot take the path '%s' as it is; kperf probe --add uses a link to it",
+				def->path);
+		buf__text(out, command);
+		buf__putc(out, '\n');
+	}
+	return NULL;
+}
+
+/* A glob that matches just the events that were added, or NULL. The caller frees it. */
+static char *covering_glob(const struct batch *batch)
+{
+	const struct added_event *first = batch->added.items;
+	size_t common = strlen(first->event);
+	AUTO_ARENA struct arena arena = {};
+	AUTO_VEC string_vec matched = {};
+
+	vec__for_each(added, &batch->added) {
+		if (!streq(added->group, first->group))
+			return NULL;
+		while (strncmp(added->event, first->event, common) != 0)
+			common--;
+	}
+
+	const char *glob = arena__printf(&arena, "%.*s*", (int)common, first->event);
+
+	tracefs__list_events(&batch->registry.tracefs, first->group, glob, &arena, &matched);
+	return matched.len == batch->added.len && !batch->dry_run ?
+		       xasprintf("'%s:%s'", first->group, glob) :
+		       NULL;
+}
+
+static void add_hint(const struct batch *batch, struct buf *out)
+{
+	AUTO_FREE char *glob = batch->added.len > LONGEST_PLAIN_HINT ? covering_glob(batch) : NULL;
+
+	buf__printf(out, "\nYou can now use %s in all perf tools, such as:\n\n\tkperf record -e %s",
+		    batch->added.len == 1 ? "it" : "them", glob ?: "");
+	vec__for_each(added, &batch->added)
+		if (!glob)
+			buf__printf(out, "%s%s:%s", added == batch->added.items ? "" : ",",
+				    added->group, added->event);
+	buf__puts(out, " -aR sleep 1\n\n");
+}
+
+void listing__changes(const struct batch *batch, struct buf *out)
+{
+	vec__for_each(probe, &batch->deleted)
+		buf__printf(out, "%s event: %s\n", batch->dry_run ? "Would remove" : "Removed",
+			    (*probe)->name);
+	if (!batch->added.len)
+		return;
+	buf__printf(out, "%s new event%s:\n", batch->dry_run ? "Would add" : "Added",
+		    plural(batch->added.len));
+	vec__for_each(added, &batch->added) {
+		AUTO_FREE char *name = xasprintf("%s:%s", added->group, added->event);
+
+		add_event_line(name, added->def->description, out);
+	}
+	if (!batch->dry_run)
+		add_hint(batch, out);
+}

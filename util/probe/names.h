@@ -1,0 +1,45 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Matching what a user types against the names in symbol tables and debug information. */
+#pragma once
+
+#include "base/buf.h"
+#include "elf/symtab.h"
+
+/* How a name may be read. Each is tried only if those before it match nothing. */
+enum reading {
+	READ_WHOLE,
+	READ_UNQUALIFIED, /* "method" for ns::Class::method */
+	READ_GLOB,	  /* last, since * and [] are also parts of C++ and Go names */
+	READING_COUNT,
+};
+
+/* It owns its strings. */
+struct name_pattern {
+	const char *typed;
+	enum reading reading;
+	char *name;	  /* without parameters or needless spaces */
+	char *parameters; /* in a canonical form; NULL if none were typed */
+	char *clue;	  /* what any mangled form of it must contain */
+};
+
+#define AUTO_PATTERN GUARD(name_pattern__free)
+
+void name_pattern__init(struct name_pattern *pattern, const char *typed);
+void name_pattern__free(struct name_pattern *pattern);
+
+enum name_match {
+	MATCH_NONE,
+	MATCH_ENTRY, /* the function, or a clone that is called in its place */
+	MATCH_PIECE, /* a part that the compiler moved out of it: running that is not another call
+		      */
+};
+
+enum name_match name_pattern__match(const struct name_pattern *pattern, const char *symbol);
+
+/* The length of a symbol's name without a version and without what compilers append to it. */
+size_t name__stem_length(const char *symbol);
+bool name__is_piece(const char *symbol);
+/* The name as a user would write it, which the caller frees. */
+char *name__readable(const char *symbol, bool with_parameters);
+/* With its version, if it has one, as NAME@@VERSION or NAME@VERSION. The caller frees it. */
+char *name__versioned(const struct raw_symbol *symbol);

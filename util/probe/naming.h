@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Gives each definition an event name that is free. The namer starts zeroed but for two members. */
+#pragma once
+
+#include "base/hashmap.h"
+#include "probe/definition.h"
+#include "probe/registry.h"
+
+struct namer {
+	const struct registry *registry; /* NULL if only this batch matters */
+	bool force;
+	struct intern_table names;	      /* GROUP:EVENT, given in this batch */
+	VEC(const struct probe_def *) owners; /* by name */
+	struct intern_table freed;	      /* by deletions in this batch */
+	struct hashmap by_family;
+};
+
+#define AUTO_NAMER GUARD(namer__free)
+
+/* Sets ->event. The error's code is EEXIST for a clash. */
+struct error *namer__propose(struct namer *namer, struct probe_defs *defs, struct probe_def *def);
+/* The name is now taken. Returns false if its family had it already. */
+bool namer__confirm(struct namer *namer, const struct probe_def *def);
+void namer__free(struct namer *namer);

@@ -1,0 +1,109 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "probe/registry.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/hashmap.h"
+
+#define LINKS "/run/kperf/paths"
+
+static const char *real_path(struct arena *arena, const char *spelled)
+{
+	char target[PATH_MAX];
+	ssize_t length =
+		starts_with(spelled, LINKS "/") ? readlink(spelled, target, sizeof(target)) : -1;
+
+	return length > 0 ? arena__copy(arena, target, length) : spelled;
+}
+
+/* A line is "p:GROUP/EVENT LOCATION ARGUMENTS", or "r" and perhaps a number for "p". */
+static void add_line(struct registry *registry, const char *line, bool is_uprobe)
+{
+	struct registered_probe probe = { is_uprobe, *line == 'r', .line = line };
+	char *rest = arena__strdup(&registry->arena, line), *name = text__next_word(&rest);
+	char *location = text__next_word(&rest), *colon = location ? strrchr(location, ':') : NULL;
+
+	strsep(&name, ":");
+	probe.group = strsep(&name, "/");
+	probe.event = name;
+	if (!name || !location || (is_uprobe && !colon))
+		return;
+	if (is_uprobe) {
+		*colon = '\0';
+		probe.path = real_path(&registry->arena, location);
+	}
+	probe.location = is_uprobe ? colon + 1 : location;
+	probe.arguments = rest;
+	probe.name = arena__printf(&registry->arena, "%s:%s", probe.group, probe.event);
+	vec__push(&registry->probes, probe);
+}
+
+struct error *registry__open(struct registry *registry)
+{
+	TRY(tracefs__open(&registry->tracefs));
+	for (int is_uprobe = 0; is_uprobe < 2; is_uprobe++) {
+		const char *file = registry__file(is_uprobe);
+		AUTO_BUF struct buf text = {};
+		struct error *err = file__read(
+			arena__printf(&registry->arena, "%s/%s", registry->tracefs.root, file),
+			&text);
+
+		if (err && err->code == EACCES)
+			return error__append(err, ". Run as root.");
+		/* Under lockdown kprobe_events cannot be opened, and whoever adds a probe is told
+		 * so. */
+		error__free(err);
+		for (char *rest = arena__copy(&registry->arena, text.data, text.len), *line;
+		     (line = text__next_line(&rest));)
+			add_line(registry, line, is_uprobe);
+	}
+	return NULL;
+}
+
+void registry__close(struct registry *registry)
+{
+	vec__free(&registry->probes);
+	arena__free(&registry->arena);
+}
+
+struct error *registry__delete(const struct registry *registry, bool is_uprobe, const char *group,
+			       const char *event)
+{
+	AUTO_FREE char *command = xasprintf("-:%s/%s", group, event);
+
+	errno = tracefs__command(&registry->tracefs, registry__file(is_uprobe), command);
+	if (errno == EBUSY)
+		return error__coded(
+			EBUSY,
+			"cannot delete %s:%s: it is in use. Stop what records or traces it first.",
+			group, event);
+	return errno ? error__system("cannot delete %s:%s", group, event) : NULL;
+}
+
+bool registry__can_spell(const char *path)
+{
+	/* The kernel's isspace() also takes 0xa0, which UTF-8 uses in letters such as à. */
+	return !strpbrk(path, " \t\r\n\v\f#\xa0");
+}
+
+struct error *registry__spell_path(const char *path, char **spelled)
+{
+	if (registry__can_spell(path)) {
+		*spelled = xstrdup(path);
+		return NULL;
+	}
+	TRY(file__make_folders(LINKS, 0755));
+	*spelled = xasprintf(LINKS "/%016" PRIx64, hash__bytes(path, strlen(path)));
+	if (symlink(path, *spelled) == 0)
+		return NULL;
+
+	AUTO_ARENA struct arena arena = {};
+
+	if (errno == EEXIST && streq(real_path(&arena, *spelled), path))
+		return NULL;
+	return error__system("cannot link %s, whose name tracefs cannot take, as %s", path,
+			     *spelled);
+}

@@ -1,0 +1,329 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "probe/spec.h"
+
+#include <ctype.h>
+
+#include "base/buf.h"
+#include "base/text.h"
+
+#define IDENTIFIER "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
+#define SPACES " \t\r\n\v\f"
+#define SPEC_MAX 65536
+
+bool probe__is_identifier(const char *name)
+{
+	return *name && !isdigit((u8)*name) && !name[strspn(name, IDENTIFIER)];
+}
+
+static bool is_word_at(const char *text, const char *word)
+{
+	return starts_with(text, word) && strspn(text, IDENTIFIER) == strlen(word);
+}
+
+/* The length of what follows the C++ keyword "operator", whose signs mean nothing to us. */
+static size_t operator_length(const char *text)
+{
+	static const char *const signs[] = { "<=>", "<<=", ">>=", "->*", "()", "[]", "->",
+					     "<<",  ">>",  "++",  "--",	 "&&", "||", "\"\"" };
+	static const char *const adjectives[] = { "unsigned", "signed", "long", "short", "const" };
+	const char *end = text + strspn(text, " ");
+
+	for (size_t i = 0; i < ARRAY_SIZE(signs); i++)
+		if (starts_with(end, signs[i]))
+			return end + strlen(signs[i]) - text +
+			       (starts_with(end + strlen(signs[i]), " <"));
+	if (*end && strchr("+-*/%^&|~!=<>,", *end) && !is_word_at(end + 1, "return"))
+		return end + 1 + (end[1] == '=' || starts_with(end + 1, " <")) - text;
+	/* new, delete or a type: its last word is left to the caller. */
+	for (size_t i = 0; i < ARRAY_SIZE(adjectives); i++)
+		if (is_word_at(end, adjectives[i]) && end[strlen(adjectives[i])] == ' ')
+			return end + strlen(adjectives[i]) - text +
+			       operator_length(end + strlen(adjectives[i]));
+	return end - text;
+}
+
+static bool ends_name(const char *at, char previous)
+{
+	if (*at == ' ' && (previous == ')' || previous == 't'))
+		return !(previous == ')' &&
+			 (is_word_at(at + 1, "const") || is_word_at(at + 1, "volatile"))) &&
+		       at[1] != '&';
+	if (*at == ':')
+		return at[1] != ':' && previous != ':';
+	if (*at == '@')
+		return at[1] != '@' && previous != '@';
+	/* Go writes a dot in a package's name as %2e. */
+	if (*at == '%')
+		return !isxdigit((u8)at[1]) || !isxdigit((u8)at[2]);
+	return strchr("+;=" SPACES, *at);
+}
+
+/* Takes a name, inside whose brackets anything goes. Quotes and backslashes protect the rest. */
+static struct error *take_name(struct probe_spec *spec, const char **rest, const char **name)
+{
+	AUTO_BUF struct buf text = {};
+	const char *at = *rest;
+	char previous = '\0';
+	int depth = 0;
+
+	for (bool quoted = false; *at && (quoted || depth || !ends_name(at, previous));
+	     previous = at[-1]) {
+		size_t length = 1;
+
+		if (*at == '"') {
+			quoted = !quoted;
+			at++;
+			continue;
+		}
+		if (*at == '\\' && at[1])
+			at++;
+		else if (!quoted && is_word_at(at, "operator") &&
+			 (previous == ':' || (!previous && at[8] != ' ') ||
+			  is_word_at(at + 8 + !!at[8], "new") ||
+			  is_word_at(at + 8 + !!at[8], "delete")))
+			length = strlen("operator") + operator_length(at + strlen("operator"));
+		else if (!quoted && strchr("([{<", *at))
+			depth++;
+		else if (!quoted && depth && strchr(")]}>", *at) && previous != '-')
+			depth--;
+		buf__add(&text, at, length);
+		at += length;
+	}
+	if (depth)
+		return error__new("a bracket is not closed");
+	*name = arena__copy(&spec->arena, text.data, text.len);
+	*rest = at;
+	return NULL;
+}
+
+static struct error *check_name(const char *kind, const char *name, size_t longest)
+{
+	if (!probe__is_identifier(name))
+		return error__new(
+			"'%s' cannot name %s: use letters, digits and _, and no digit first", name,
+			kind);
+	if (strlen(name) > longest)
+		return error__new("'%s' is too long to name %s: the limit is %zu characters", name,
+				  kind, longest);
+	return NULL;
+}
+
+static struct error *take_number(const char **rest, const char *what, u64 *value)
+{
+	size_t length = strspn(*rest, IDENTIFIER);
+	AUTO_FREE char *digits = xstrndup(*rest, length);
+
+	*rest += length;
+	if (!text__to_u64(digits, value) || *value > INT32_MAX)
+		return error__new("'%s' is not %s", digits, what);
+	return NULL;
+}
+
+static const char *take_until(struct probe_spec *spec, const char **rest, const char *stops)
+{
+	const char *start = *rest;
+
+	if (*start == '"' && strchr(start + 1, '"')) {
+		*rest = strchr(start + 1, '"') + 1;
+		return arena__copy(&spec->arena, start + 1, *rest - start - 2);
+	}
+	*rest += strcspn(start, stops);
+	return arena__copy(&spec->arena, start, *rest - start);
+}
+
+static struct error *take_range_end(struct probe_spec *spec, const char **rest)
+{
+	char sign = **rest;
+
+	if (sign != '-' && sign != '+')
+		return NULL;
+	++*rest;
+	TRY(take_number(rest, "a line number", &spec->last_line));
+	if (sign == '+')
+		spec->last_line += spec->line - 1;
+	if ((s64)spec->last_line < (s64)spec->line)
+		return error__new("the range ends before it starts");
+	return NULL;
+}
+
+static struct error *take_suffixes(struct probe_spec *spec, const char **rest, bool is_range)
+{
+	bool has_offset = false;
+
+	while (**rest && !isspace((u8) * *rest)) {
+		char sign = *(*rest)++;
+
+		if (sign == ':' && !spec->has_line) {
+			spec->has_line = true;
+			TRY(take_number(rest, "a line number", &spec->line));
+			TRY(is_range ? take_range_end(spec, rest) : NULL);
+		} else if (sign == '@' && !spec->file) {
+			spec->file = take_until(spec, rest, ":;%" SPACES);
+		} else if (sign == ';' && !is_range) {
+			spec->pattern = take_until(spec, rest, SPACES);
+		} else if (sign == '+' && !has_offset && !is_range) {
+			has_offset = true;
+			TRY(take_number(rest, "an offset", &spec->offset));
+		} else if (sign == '%' && is_word_at(*rest, "return") && !is_range) {
+			spec->is_return = true;
+			*rest += strlen("return");
+		} else {
+			return error__new("unexpected '%s'%s", *rest - 1,
+					  sign == '%' ? "; did you mean %return?" : "");
+		}
+	}
+	/* A file's name may hold a plus, so an offset after it is only found now. */
+	char *plus = spec->file ? strrchr(spec->file, '+') : NULL;
+
+	if (plus && text__to_u64(plus + 1, &spec->offset))
+		*plus = '\0';
+	if (spec->has_line + !!spec->offset + !!spec->pattern + spec->is_return > 1)
+		return error__new("a line, a pattern, an offset and %%return cannot be combined");
+	if ((spec->file && !*spec->file) || (spec->pattern && !*spec->pattern))
+		return error__new("nothing follows the '%c'", spec->pattern ? ';' : '@');
+	return NULL;
+}
+
+/* The length of a source file's name at the start of @text, or 0. */
+static size_t source_file_length(const char *text, bool is_range)
+{
+	static const char *const extensions[] = { ".c",	  ".h",	  ".cc",  ".cpp", ".cxx", ".c++",
+						  ".C",	  ".hh",  ".hpp", ".hxx", ".inc", ".inl",
+						  ".ipp", ".tcc", ".def", ".rs",  ".go",  ".S",
+						  ".s",	  ".zig", ".f90", ".y",	  ".l" };
+	size_t length = strcspn(text, ":;@" SPACES);
+	AUTO_FREE char *name = xstrndup(text, length);
+
+	if (text[length] != ':' && text[length] != ';' && !(is_range && !text[length]))
+		return 0;
+	for (size_t i = 0; i < ARRAY_SIZE(extensions); i++)
+		if (ends_with(name, extensions[i]))
+			return length;
+	return 0;
+}
+
+static struct error *take_point(struct probe_spec *spec, const char **rest, bool is_range)
+{
+	const char *start = *rest;
+	size_t length = source_file_length(start, is_range);
+
+	if (length) {
+		spec->file = arena__copy(&spec->arena, start, length);
+		*rest += length;
+	} else if (*start != '@') {
+		TRY(take_name(spec, rest, &spec->function));
+		if (!*spec->function)
+			return error__new("it names no function");
+	}
+	TRY(take_suffixes(spec, rest, is_range));
+	if (!spec->function && !spec->has_line && !spec->pattern && !is_range)
+		return error__new("a file needs a line or a pattern");
+	spec->point = arena__copy(&spec->arena, start, *rest - start);
+	return NULL;
+}
+
+static struct error *take_event_name(struct probe_spec *spec, const char **rest)
+{
+	const char *at = *rest, *name;
+
+	if (source_file_length(at, false) || failed(take_name(spec, &at, &name)))
+		return NULL;
+	if (*at == ':' && at[1] && !isdigit((u8)at[1]) && !isspace((u8)at[1])) {
+		TRY(check_name("a group", name, PROBE_NAME_MAX));
+		spec->group = name;
+		*rest = ++at;
+		if (source_file_length(at, false) || failed(take_name(spec, &at, &name)))
+			return NULL;
+	}
+	if (*at == '=') {
+		TRY(check_name("an event", name, PROBE_NAME_MAX));
+		spec->event = name;
+		*rest = at + 1;
+	}
+	return NULL;
+}
+
+static char *find_type_colon(char *expression)
+{
+	for (char *colon = expression; (colon = strchr(colon, ':')); colon += 2)
+		if (colon[1] != ':')
+			return colon;
+	return NULL;
+}
+
+static struct error *parse_argument(struct probe_spec *spec, const char *word)
+{
+	struct probe_argument argument = { .text = word };
+	char *expression = arena__strdup(&spec->arena, word), *equals = strchr(expression, '=');
+
+	/* To tracefs a # starts a comment, and what follows would be lost without a word. */
+	for (const char *c = word; *c; c++)
+		if (*c == '#' || iscntrl((u8)*c))
+			return error__new(
+				"the argument '%s' has a character that tracefs cannot take", word);
+	if (equals) {
+		*equals = '\0';
+		TRY(check_name("an argument", expression, PROBE_ARGUMENT_NAME_MAX));
+		argument.name = expression;
+		expression = equals + 1;
+	}
+	if (*expression != '@' && ends_with(expression, "@user")) {
+		argument.in_user_space = true;
+		*strrchr(expression, '@') = '\0';
+	}
+
+	char *colon = find_type_colon(expression);
+
+	if (colon) {
+		*colon = '\0';
+		argument.type = colon + 1;
+	}
+	if (!*expression || (colon && !colon[1]))
+		return error__new("the argument '%s' is incomplete", word);
+	if (!spec->is_return && strstr(expression, "$retval"))
+		return error__new("$retval needs a probe on FUNCTION%%return");
+	argument.expression = expression;
+	argument.is_raw = strchr("%$@+-\\", *expression) && !is_word_at(expression + 1, "params") &&
+			  !is_word_at(expression + 1, "vars") &&
+			  !starts_with(expression, "$retval");
+	vec__push(&spec->arguments, argument);
+	return NULL;
+}
+
+static struct error *parse(struct probe_spec *spec, const char *text, bool is_range)
+{
+	if (strlen(text) > SPEC_MAX)
+		return error__new("it is longer than the limit of %d bytes", SPEC_MAX);
+	skip_prefix(text, "\xef\xbb\xbf", &text);
+
+	const char *rest = spec->text = text__trim(arena__strdup(&spec->arena, text));
+
+	if (!is_range)
+		TRY(take_event_name(spec, &rest));
+	TRY(take_point(spec, &rest, is_range));
+	if (is_range && *rest)
+		return error__new("unexpected '%s'", rest);
+	for (char *words = arena__strdup(&spec->arena, rest), *word;
+	     (word = text__next_word(&words));)
+		TRY(parse_argument(spec, word));
+	if (spec->arguments.len > PROBE_ARGUMENTS_MAX)
+		return error__new("it has more than the limit of %d arguments",
+				  PROBE_ARGUMENTS_MAX);
+	return NULL;
+}
+
+struct error *probe_spec__parse(struct probe_spec *spec, const char *text)
+{
+	return error__prefix(parse(spec, text, false), "bad probe '%.200s'", text);
+}
+
+struct error *probe_spec__parse_range(struct probe_spec *spec, const char *text)
+{
+	return error__prefix(parse(spec, text, true), "bad range of lines '%.200s'", text);
+}
+
+void probe_spec__free(struct probe_spec *spec)
+{
+	vec__free(&spec->arguments);
+	arena__free(&spec->arena);
+}

@@ -1,0 +1,226 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "probe/target.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/suggest.h"
+#include "data/format.h"
+#include "elf/module.h"
+#include "sys/kernel.h"
+
+struct search probe_target__search(const struct probe_target *target)
+{
+	return (struct search){ &target->places, target->kind,	  target->path ?: KERNEL_NAME,
+				target->id,	 target->release, .binary = target->binary };
+}
+
+static void read_elf_symbols(struct probe_target *target)
+{
+	AUTO_SEARCH struct search search = probe_target__search(target);
+
+	search__read_symbols(&search, &target->symbols, &target->symbol_file);
+	/* Only the dynamic table is sure to have the versions. */
+	if (target->kind == BINARY_USER)
+		symtab__read(target->binary, SHT_DYNSYM, &target->symbols);
+}
+
+static struct error *open_file(struct probe_target *target, const char *path)
+{
+	TRY(elf_file__open(path, &target->binary));
+
+	AUTO_FREE char *real = realpath(path, NULL);
+
+	if (!real)
+		return error__system("cannot resolve %s", path);
+	target->title = target->path = arena__strdup(&target->arena, real);
+	target->id = target->binary->build_id;
+	return NULL;
+}
+
+static struct error *open_program(struct probe_target *target, const char *name)
+{
+	AUTO_FREE char *found = file__exists(name) ? NULL : file__find_program(name);
+
+	target->kind = BINARY_USER;
+	TRY(open_file(target, found ?: name));
+	if (target->binary->header.e_type != ET_EXEC && target->binary->header.e_type != ET_DYN)
+		return error__new("%s is not a program or a shared library%s", name,
+				  module__is_path(name) ? "; use -m for a module" : "");
+	if (!elf_file__has_code(target->binary))
+		return error__new("%s holds only debug information; name the program itself", name);
+	read_elf_symbols(target);
+	return NULL;
+}
+
+const struct kallsyms *probe_target__kallsyms(struct probe_target *target)
+{
+	if (!target->kallsyms.text.data)
+		error__free(kallsyms__read(&target->kallsyms, KALLSYMS_PATH));
+	return &target->kallsyms;
+}
+
+static struct error *read_live_symbols(struct probe_target *target)
+{
+	TRY(kallsyms__read(&target->kallsyms, KALLSYMS_PATH));
+	target->is_live = true;
+	vec__for_each(symbol, &target->kallsyms.symbols) {
+		if (target->module ? symbol->qualifier && streq(symbol->qualifier, target->module) :
+				     !symbol->qualifier)
+			vec__push(&target->symbols, *symbol)->qualifier = NULL;
+	}
+	return NULL;
+}
+
+static struct error *open_module_file(struct probe_target *target, const char *path)
+{
+	TRY(open_file(target, path));
+	TRY(module__read_name(target->binary, &target->module));
+	if (target->module[strcspn(target->module, " \t\r\n\v\f#:/+")])
+		return error__new("the module in %s has a name that tracefs cannot take", path);
+	read_elf_symbols(target);
+	return NULL;
+}
+
+static struct error *open_module(struct probe_target *target, const char *given)
+{
+	AUTO_VEC string_vec installed = {};
+	AUTO_FREE char *name = module__name_from_path(given);
+	AUTO_FREE char *state = file__read_text("/sys/module/%s/initstate", name);
+	struct suggestions near = { .typed = name };
+
+	target->kind = BINARY_MODULE;
+	if (strchr(given, '/') || module__is_path(given))
+		return open_module_file(target, given);
+	kernel__installed_modules(&target->arena, &installed);
+	vec__for_each(path, &installed) {
+		AUTO_FREE char *other = module__name_from_path(*path);
+
+		if (streq(other, name) && !target->path)
+			target->path = *path;
+		else if (!state)
+			suggestions__consider(&near, other);
+	}
+	if (!state && !target->path)
+		return suggestions__offer(&near, "",
+					  error__new("no module '%s' is loaded or installed, and "
+						     "it is not the path of a .ko file",
+						     given));
+	error__free(suggestions__offer(&near, "", NULL));
+	if (!state)
+		return open_module_file(target, target->path);
+	target->module = arena__strdup(&target->arena, name);
+	target->id = kernel__module_build_id(name);
+
+	AUTO_SEARCH struct search search = probe_target__search(target);
+
+	if (target->id.size)
+		target->binary = search__find(&search, NEED_CODE);
+	if (target->binary)
+		read_elf_symbols(target);
+	return target->symbols.len ? NULL : read_live_symbols(target);
+}
+
+static struct error *open_kernel(struct probe_target *target, const char *vmlinux)
+{
+	target->kind = BINARY_KERNEL;
+	if (vmlinux) {
+		TRY(open_file(target, vmlinux));
+		if (!elf_file__has_symtab(target->binary))
+			return error__new(
+				"%s has no symbols; use the vmlinux of the kernel's debug package",
+				vmlinux);
+	} else {
+		target->title = "the running kernel";
+		target->id = kernel__build_id();
+
+		AUTO_SEARCH struct search search = probe_target__search(target);
+
+		target->binary = target->id.size ? search__find(&search, NEED_DWARF) : NULL;
+	}
+	if (target->binary)
+		symtab__read(target->binary, SHT_SYMTAB, &target->symbols);
+	return target->symbols.len ? NULL : read_live_symbols(target);
+}
+
+struct error *probe_target__open(struct probe_target *target, const struct probe_scope *scope,
+				 const struct cache *cache)
+{
+	target->places.cache = cache;
+	target->release = kernel__release(&target->arena);
+	if (scope->executable) {
+		TRY(open_program(target, scope->executable));
+	} else if (scope->module) {
+		TRY(open_module(target, scope->module));
+		target->title = arena__printf(&target->arena, "module %s", target->module);
+	} else {
+		TRY(open_kernel(target, scope->vmlinux));
+	}
+	symtab__sort(&target->symbols);
+	if (target->kind != BINARY_KERNEL)
+		return NULL;
+	target->anchor = kallsyms__find(&target->symbols, "_text") ?:
+				 kallsyms__find(&target->symbols, "_stext");
+	return target->anchor ?
+		       NULL :
+		       error__new("%s is not a kernel: it has no symbol _text", target->title);
+}
+
+struct error *probe_target__check_running(const struct probe_target *target)
+{
+	if (target->kind == BINARY_USER || !target->id.size)
+		return NULL;
+
+	struct build_id running =
+		target->module ? kernel__module_build_id(target->module) : kernel__build_id();
+
+	if (!running.size || build_id__matches(&running, &target->id))
+		return NULL;
+	return error__new(
+		"%s is another build than the %s (build-id %s, not %s), so its addresses would be wrong",
+		target->path, target->module ? "module that is loaded" : "running kernel",
+		build_id__hex(&target->id), build_id__hex(&running));
+}
+
+const struct raw_symbol *probe_target__function_at(const struct probe_target *target, u64 address)
+{
+	const struct raw_symbol *symbols = target->symbols.items, *best = NULL;
+	size_t low = 0, high = target->symbols.len;
+
+	while (low < high) {
+		size_t middle = (low + high) / 2;
+
+		if (symbols[middle].address <= address)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	/* Labels inside a function are passed over, and of aliases the plainest is taken. */
+	for (; low && (!best || best->address == symbols[low - 1].address); low--) {
+		const struct raw_symbol *symbol = &symbols[low - 1];
+
+		if (symbol->is_code && symbol->type != STT_NOTYPE &&
+		    (!best || strspn(symbol->name, "_") < strspn(best->name, "_")))
+			best = symbol;
+	}
+	return best && (!best->size || address - best->address < best->size) ? best : NULL;
+}
+
+size_t probe_target__count_named(const struct probe_target *target, const char *name)
+{
+	size_t count = 0;
+
+	vec__for_each(symbol, &target->symbols)
+		count += streq(symbol->name, name);
+	return count;
+}
+
+void probe_target__close(struct probe_target *target)
+{
+	vec__free(&target->symbols);
+	kallsyms__free(&target->kallsyms);
+	elf_file__close(target->binary);
+	elf_file__close(target->symbol_file);
+	arena__free(&target->arena);
+}

@@ -1,0 +1,49 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The kernel, a module or a program, opened for probing. It starts zeroed and owns what it opens.
+ */
+#pragma once
+
+#include "cache/search.h"
+#include "elf/kallsyms.h"
+
+/* As the user named it. Any member may be NULL. */
+struct probe_scope {
+	const char *executable; /* -x */
+	const char *module;	/* -m: a name or a path */
+	const char *vmlinux;	/* -k */
+};
+
+struct probe_target {
+	enum binary_kind kind;
+	const char *title;  /* for messages */
+	const char *path;   /* of a program or a module's file; may be NULL for a module */
+	const char *module; /* its name */
+	struct build_id id;
+	const char *release;
+	struct places places;
+
+	struct elf_file *binary, *symbol_file; /* either may be NULL */
+	struct kallsyms kallsyms;	       /* read when needed */
+	bool is_live;			       /* the symbols are the running kernel's own list */
+	raw_symbol_vec symbols;		       /* sorted */
+	const struct raw_symbol *anchor;       /* from which the kernel's addresses are measured */
+	u64 text_end;			       /* of the kernel; 0 until it is needed */
+	struct arena arena;
+};
+
+#define AUTO_PROBE_TARGET GUARD(probe_target__close)
+
+/* The target is closed after a failure too. */
+struct error *probe_target__open(struct probe_target *target, const struct probe_scope *scope,
+				 const struct cache *cache);
+void probe_target__close(struct probe_target *target);
+
+/* Refuses a kernel or a module that is not the build that is running. */
+struct error *probe_target__check_running(const struct probe_target *target);
+
+struct search probe_target__search(const struct probe_target *target);
+/* The running kernel's list, which is empty if it cannot be read. */
+const struct kallsyms *probe_target__kallsyms(struct probe_target *target);
+/* The function that holds @address, or NULL. */
+const struct raw_symbol *probe_target__function_at(const struct probe_target *target, u64 address);
+size_t probe_target__count_named(const struct probe_target *target, const char *name);

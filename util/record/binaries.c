@@ -1,0 +1,223 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "record/binaries.h"
+
+#include "base/log.h"
+#include "base/text.h"
+#include "cache/store.h"
+#include "data/order.h"
+#include "data/sample.h"
+#include "elf/module.h"
+#include "record/kernel-symbols.h"
+#include "record/mapped-file.h"
+#include "sys/kernel.h"
+
+static void identify(struct binaries *binaries, struct binary *binary,
+		     const struct mmap_record *mmap)
+{
+	AUTO_FREE char *module = module__name_from_path(mmap->path);
+
+	if (binary->dso->kind == DSO_FILE && *mmap->path == '/')
+		binary->file = mapped_file__open(mmap);
+	else if (binary->dso->kind == DSO_VDSO && mmap->start > UINT32_MAX)
+		error__free(elf_file__open_image(VDSO_NAME, kernel__vdso(), &binary->file));
+	else if (binary->dso->kind == DSO_KERNEL)
+		binary->id = kernel__build_id();
+	else if (binary->dso->kind == DSO_MODULE)
+		binary->id = kernel__module_build_id(module);
+	if (binary->file)
+		binary->id = binary->file->build_id;
+	/* With no file to go back to, a module's symbols must be taken before it is unloaded. */
+	if (binary->dso->kind == DSO_MODULE && *mmap->path != '/' && binaries->cache)
+		binary->symbols = kernel_symbols__of_module(binaries->cache, &binaries->kallsyms,
+							    module, &binary->id, mmap->start);
+}
+
+/* The table of build-ids has one for each path. Any other build of it is named in its mapping. */
+static bool is_first_build(struct binaries *binaries, const struct binary *binary)
+{
+	u32 index;
+
+	if (intern__insert(&binaries->paths, binary->dso->key.path, strlen(binary->dso->key.path),
+			   &index))
+		vec__push(&binaries->first_ids, binary->id);
+	return memcmp(&binaries->first_ids.items[index], &binary->id, sizeof(binary->id)) == 0;
+}
+
+static void note_mapping(struct binaries *binaries, const struct record *record)
+{
+	struct mmap_record mmap;
+
+	if (!mmap_record__decode(record, &mmap) || !mmap.executable)
+		return;
+
+	const struct dso *dso = machine__map(&binaries->machine, &mmap);
+
+	while (binaries->all.len <= dso->index)
+		vec__push(&binaries->all, {});
+
+	struct binary *binary = &binaries->all.items[dso->index];
+
+	if (!binary->dso) {
+		binary->dso = dso;
+		identify(binaries, binary, &mmap);
+	}
+	if (record->type == PERF_RECORD_MMAP2 && !mmap.build_id.size && binary->id.size &&
+	    !is_first_build(binaries, binary))
+		mmap_record__set_build_id(record, &binary->id);
+}
+
+static void need(struct binaries *binaries, const struct dso *dso)
+{
+	struct binary *binary =
+		dso->index < binaries->all.len ? &binaries->all.items[dso->index] : NULL;
+
+	if (!binary || binary->needed || !binary->id.size)
+		return;
+	binary->needed = true;
+	if (is_first_build(binaries, binary))
+		build_id_record__encode(&binaries->new_build_ids,
+					&(struct build_id_record){ binary->id, dso->key.path,
+								   dso__in_kernel(dso) ?
+									   PERF_RECORD_MISC_KERNEL :
+									   PERF_RECORD_MISC_USER });
+	/* perf finds a module's symbols through the kernel's. */
+	if (dso->kind == DSO_MODULE && binaries->machine.context.kernel)
+		need(binaries, binaries->machine.context.kernel);
+}
+
+static inline void need_address(struct binaries *binaries, struct thread *thread,
+				unsigned int cpumode, u64 address)
+{
+	const struct map *map = machine__find_map(&binaries->machine, thread, cpumode, address);
+
+	if (map)
+		need(binaries, map->dso);
+}
+
+static void note_sample(struct binaries *binaries, const struct record *record)
+{
+	struct sample sample;
+
+	if (!record->event || !sample__decode(record, &sample))
+		return;
+
+	struct thread *thread = threads__get(&binaries->machine.threads, sample.pid, sample.tid);
+	unsigned int cpumode = sample__cpumode(&sample);
+
+	need_address(binaries, thread, cpumode, sample.ip);
+	while (sample.callchain.left) {
+		u64 entry = cursor__u64(&sample.callchain);
+
+		if (!callchain__switch_context(entry, &cpumode))
+			need_address(binaries, thread, cpumode, entry);
+	}
+}
+
+/* A thread is kept for one more batch, since it is sampled for a moment after its EXIT. */
+static void forget_exited(struct binaries *binaries)
+{
+	int_vec *old = &binaries->exited[1], recent = binaries->exited[0];
+
+	vec__for_each(tid, old) {
+		const struct thread *thread =
+			hashmap__get_pointer(&binaries->machine.threads.by_tid, *tid);
+
+		if (thread && thread->exited &&
+		    (thread->tid != thread->pid || thread->space->users == 1))
+			threads__forget(&binaries->machine.threads, *tid);
+	}
+	old->len = 0;
+	binaries->exited[0] = *old;
+	*old = recent;
+}
+
+void binaries__scan(struct binaries *binaries, const struct event_list *events, struct buf *batch)
+{
+	struct order order = {};
+	AUTO_MERGE struct merge merge = {};
+	struct task_record task;
+	struct record record;
+
+	order__add_all(&order, cursor__of(batch->data, batch->len), events);
+	merge__start(&merge, &order, events);
+	while (merge__next(&merge, &record)) {
+		if (record.type == PERF_RECORD_SAMPLE)
+			note_sample(binaries, &record);
+		else if (record.type == PERF_RECORD_MMAP || record.type == PERF_RECORD_MMAP2)
+			note_mapping(binaries, &record);
+		else
+			machine__apply(&binaries->machine, &record);
+		if (record.type == PERF_RECORD_EXIT && task_record__decode(&record, &task))
+			vec__push(&binaries->exited[0], task.tid);
+	}
+	vec__free(&order.runs);
+	kallsyms__free(&binaries->kallsyms);
+	forget_exited(binaries);
+}
+
+static struct error *cache_module(struct binaries *binaries, struct binary *binary)
+{
+	const struct dso *dso = binary->dso;
+	AUTO_FREE char *name = module__name_from_path(dso->key.path);
+	AUTO_FREE char *cached = cache__find(binaries->cache, &binary->id, CACHE_ELF);
+	AUTO_ELF struct elf_file *file = NULL;
+
+	if (cached)
+		return NULL;
+	if (!failed(elf_file__open(dso->key.path, &file)) &&
+	    build_id__matches(&binary->id, &file->build_id))
+		return cache__store_elf(binaries->cache, dso->key.path, file, false);
+	if (!binary->symbols)
+		binary->symbols = kernel_symbols__of_module(binaries->cache, &binaries->kallsyms,
+							    name, &binary->id, dso->key.instance);
+	if (!binary->symbols)
+		return NULL;
+	return cache__store_bytes(binaries->cache, dso->short_name, &binary->id, CACHE_KALLSYMS,
+				  cursor__of(binary->symbols, strlen(binary->symbols)));
+}
+
+static struct error *cache_one(struct binaries *binaries, struct binary *binary)
+{
+	const struct cache *cache = binaries->cache;
+	const char *path = binary->dso->key.path;
+
+	if (binary->dso->kind == DSO_KERNEL)
+		return kernel_symbols__cache(cache, &binary->id);
+	if (binary->dso->kind == DSO_MODULE)
+		return cache_module(binaries, binary);
+	if (binary->dso->kind == DSO_VDSO) {
+		AUTO_FREE char *cached = cache__find(cache, &binary->id, CACHE_VDSO);
+
+		return cached ? NULL :
+				cache__store_bytes(cache, VDSO_NAME, &binary->id, CACHE_VDSO,
+						   binary->file->bytes);
+	}
+	if (!elf_file__is_unchanged(binary->file))
+		return error__new("%s was overwritten during the recording, and cannot be cached",
+				  path);
+
+	return cache__store_elf(cache, path, binary->file, false);
+}
+
+void binaries__cache(struct binaries *binaries)
+{
+	vec__for_each(binary, &binaries->all)
+		if (binaries->cache && binary->needed)
+			log__warn_error(cache_one(binaries, binary));
+}
+
+void binaries__free(struct binaries *binaries)
+{
+	vec__for_each(binary, &binaries->all) {
+		elf_file__close(binary->file);
+		free(binary->symbols);
+	}
+	vec__free(&binaries->all);
+	vec__free(&binaries->first_ids);
+	vec__free(&binaries->exited[0]);
+	vec__free(&binaries->exited[1]);
+	intern__free(&binaries->paths);
+	kallsyms__free(&binaries->kallsyms);
+	buf__free(&binaries->new_build_ids);
+	machine__free(&binaries->machine);
+}

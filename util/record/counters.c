@@ -1,0 +1,171 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "record/counters.h"
+
+#include <errno.h>
+#include <sys/ioctl.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "base/log.h"
+#include "data/attr.h"
+#include "record/refusal.h"
+#include "sys/kernel.h"
+#include "sys/ring.h"
+
+static void rename_from_attr(struct event *event)
+{
+	AUTO_FREE char *name = attr__name(&event->attr);
+
+	event__set_name(event, name);
+}
+
+static bool use_clock_for_cycles(struct event *event, struct event_wishes *wishes)
+{
+	struct perf_event_attr *attr = &event->attr;
+
+	if (attr->type != PERF_TYPE_HARDWARE || attr->config != PERF_COUNT_HW_CPU_CYCLES)
+		return false;
+	if (!wishes->is_default)
+		log__warn("this machine cannot count cycles; using cpu-clock");
+	attr->type = PERF_TYPE_SOFTWARE;
+	attr->config = PERF_COUNT_SW_CPU_CLOCK;
+	attr->precise_ip = wishes->most_precise = 0;
+	rename_from_attr(event);
+	return true;
+}
+
+static bool leave_out_kernel(struct event *event, const struct event_wishes *wishes)
+{
+	if (wishes->levels_given || event->attr.exclude_kernel ||
+	    event->attr.type == PERF_TYPE_TRACEPOINT)
+		return false;
+
+	AUTO_FREE char *name =
+		xasprintf("%s%su", event->name, strpbrk(event->name, ":/") ? "" : ":");
+
+	log__debug("Sampling only user space for %s: the kernel is off limits", event->name);
+	event->attr.exclude_kernel = event->attr.exclude_hv = 1;
+	event__set_name(event, name);
+	return true;
+}
+
+/* Gives up the newest thing that an older kernel, or this PMU, may not know. */
+static bool drop_a_nicety(struct perf_event_attr *attr)
+{
+	if (attr->read_format & PERF_FORMAT_LOST)
+		attr->read_format &= ~(u64)PERF_FORMAT_LOST;
+	else if (attr->ksymbol)
+		attr->ksymbol = 0;
+	else if (attr->exclude_guest)
+		attr->exclude_guest = 0;
+	else
+		return false;
+	return true;
+}
+
+static bool settle_for_less(struct event *event, struct event_wishes *wishes, int code)
+{
+	if (code == EACCES || code == EPERM)
+		return leave_out_kernel(event, wishes);
+	if (code == ESRCH || code == EMFILE)
+		return false;
+	if (wishes->most_precise && event->attr.precise_ip) {
+		event->attr.precise_ip--;
+		return true;
+	}
+	if (code == ENOENT || code == ENODEV || code == ENXIO || code == EOPNOTSUPP)
+		return use_clock_for_cycles(event, wishes);
+	return code == EINVAL && drop_a_nicety(&event->attr);
+}
+
+static struct error *open_one(struct counters *counters, struct selection *selection,
+			      struct counter counter)
+{
+	struct event *event = counter.event;
+	u64 id;
+
+	while ((counter.fd = perf_event__open(&event->attr, counter.tid, counter.cpu, -1, 0)) < 0) {
+		int code = errno;
+
+		if (code == ESRCH)
+			return NULL; /* the thread has just ended */
+		/* An event must mean the same on all its counters, so only the first may change it.
+		 */
+		if (event->ids.len ||
+		    !settle_for_less(event, &selection->wishes.items[event->index], code))
+			return refusal__explain(event, counter.tid, counter.cpu, code);
+	}
+	vec__push(&counters->all, counter);
+	if (ioctl(counter.fd, PERF_EVENT_IOC_ID, &id))
+		return error__system("cannot get the id of event '%s'", event->name);
+	event_list__add_id(&selection->events, event, id);
+	return NULL;
+}
+
+static void show_attr(const struct event *event)
+{
+	AUTO_BUF struct buf text = {};
+
+	attr__describe(&event->attr, ": ", &text);
+	log__debug("%s: %s", event->name, buf__string(&text));
+}
+
+static void allow_many_descriptors(void)
+{
+	struct rlimit limit;
+
+	if (getrlimit(RLIMIT_NOFILE, &limit) == 0) {
+		limit.rlim_cur = limit.rlim_max;
+		setrlimit(RLIMIT_NOFILE, &limit);
+	}
+}
+
+struct error *counters__open(struct counters *counters, struct selection *selection,
+			     const struct target *target)
+{
+	allow_many_descriptors();
+	vec__for_each(tid, &target->tids) {
+		vec__for_each(event, &selection->events.all) {
+			const int_vec *cpus =
+				event__is_dummy(*event) ? &target->online : &target->cpus;
+
+			vec__for_each(cpu, cpus)
+				TRY(open_one(counters, selection,
+					     (struct counter){ -1, *tid, *cpu, *event }));
+		}
+	}
+	if (!counters->all.len)
+		return error__new("the tasks to measure have already ended");
+	vec__for_each(event, &selection->events.all)
+		show_attr(*event);
+	return NULL;
+}
+
+void counters__enable(const struct counters *counters, bool enable)
+{
+	vec__for_each(counter, &counters->all)
+		ioctl(counter->fd, enable ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE, 0);
+}
+
+u64 counters__lost(const struct counters *counters, const struct event *event)
+{
+	struct {
+		u64 value, id, lost;
+	} reading;
+	u64 lost = 0;
+
+	if (event->attr.read_format != (PERF_FORMAT_ID | PERF_FORMAT_LOST))
+		return 0;
+	vec__for_each(counter, &counters->all)
+		if (counter->event == event &&
+		    read(counter->fd, &reading, sizeof(reading)) == sizeof(reading))
+			lost += reading.lost;
+	return lost;
+}
+
+void counters__close(struct counters *counters)
+{
+	vec__for_each(counter, &counters->all)
+		close(counter->fd);
+	vec__free(&counters->all);
+}

@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The kernel's side of a selection: a descriptor for each event, task and CPU. It owns them. */
+#pragma once
+
+#include "record/selection.h"
+
+struct counter {
+	int fd;
+	int tid, cpu;
+	struct event *event;
+};
+
+struct counters {
+	VEC(struct counter) all;
+};
+
+/* Where the kernel refuses an event, this may settle for less, and changes the event to say so. */
+struct error *counters__open(struct counters *counters, struct selection *selection,
+			     const struct target *target);
+void counters__enable(const struct counters *counters, bool enable);
+/* How many of an event's records did not fit in the rings, if the kernel keeps count. */
+u64 counters__lost(const struct counters *counters, const struct event *event);
+void counters__close(struct counters *counters);

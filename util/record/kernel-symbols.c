@@ -1,0 +1,42 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "record/kernel-symbols.h"
+
+#include "base/file.h"
+#include "cache/store.h"
+#include "data/format.h"
+#include "sys/kernel.h"
+
+struct error *kernel_symbols__cache(const struct cache *cache, const struct build_id *id)
+{
+	AUTO_FREE char *cached = cache__find(cache, id, CACHE_KALLSYMS);
+	AUTO_BUF struct buf text = {};
+	const char *anchor;
+
+	if ((cached && kallsyms__peek_anchor(cached, &anchor)) ||
+	    !kallsyms__peek_anchor(KALLSYMS_PATH, &anchor))
+		return NULL;
+	TRY(file__read(KALLSYMS_PATH, &text));
+	return cache__store_bytes(cache, KERNEL_NAME, id, CACHE_KALLSYMS,
+				  cursor__of(text.data, text.len));
+}
+
+char *kernel_symbols__of_module(const struct cache *cache, struct kallsyms *kallsyms,
+				const char *name, const struct build_id *id, u64 start)
+{
+	AUTO_FREE char *cached =
+		cache__find(cache, id, CACHE_KALLSYMS) ?: cache__find(cache, id, CACHE_ELF);
+	struct build_id loaded = kernel__module_build_id(name);
+	AUTO_BUF struct buf text = {};
+
+	if (cached || !build_id__matches(id, &loaded))
+		return NULL;
+	if (!kallsyms->symbols.len && failed(kallsyms__read(kallsyms, KALLSYMS_PATH)))
+		return NULL;
+	/* A module's code is laid out the same way wherever it is loaded. */
+	vec__for_each(symbol, &kallsyms->symbols)
+		if (symbol->qualifier && symbol->is_code && symbol->address >= start &&
+		    streq(symbol->qualifier, name))
+			buf__printf(&text, "%016" PRIx64 " %c %s\t[%s]\n", symbol->address - start,
+				    symbol->binding == STB_LOCAL ? 't' : 'T', symbol->name, name);
+	return text.len ? buf__detach(&text) : NULL;
+}

@@ -1,0 +1,8 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Turns the errno of perf_event_open into its cause and the way out. */
+#pragma once
+
+#include "base/error.h"
+#include "data/event.h"
+
+struct error *refusal__explain(const struct event *event, int tid, int cpu, int code) ERROR_MAKER;

@@ -1,0 +1,135 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "record/rings.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include "base/log.h"
+#include "sys/kernel.h"
+
+/* By default a ring is as large as this budget for all of them allows, within these bounds. */
+#define BUDGET (64 << 20)
+#define LARGEST_DEFAULT (4 << 20)
+#define SMALLEST_DEFAULT (512 << 10)
+#define LARGEST (4ULL << 30)
+
+static size_t default_pages(size_t cpus)
+{
+	size_t size = LARGEST_DEFAULT;
+
+	while (size > SMALLEST_DEFAULT && size * cpus > BUDGET)
+		size /= 2;
+	return size / getpagesize();
+}
+
+static struct error *open_holders(struct rings *rings, const struct perf_event_attr *model,
+				  const struct target *target)
+{
+	struct perf_event_attr attr = {
+		.type = PERF_TYPE_SOFTWARE,
+		.config = PERF_COUNT_SW_DUMMY,
+		.disabled = 1,
+		.exclude_kernel = 1,
+		.exclude_hv = 1,
+		.use_clockid = model->use_clockid,
+		.clockid = model->clockid,
+		.write_backward = model->write_backward,
+	};
+
+	vec__for_each(cpu, &target->online) {
+		int fd = perf_event__open(&attr, 0, *cpu, -1, 0);
+
+		if (fd < 0)
+			return error__system("cannot create a ring buffer for CPU %d", *cpu);
+		vec__push(&rings->all, { .fd = fd, .cpu = *cpu });
+	}
+	return NULL;
+}
+
+static int map_all(struct rings *rings, size_t pages, bool backward)
+{
+	int code = 0;
+
+	vec__for_each(ring, &rings->all)
+		if (!code && !ring__map(&ring->ring, ring->fd, pages, backward))
+			code = errno;
+	vec__for_each(ring, &rings->all)
+		if (code)
+			ring__unmap(&ring->ring);
+	return code;
+}
+
+static struct error *cannot_map(size_t pages, size_t count, int code)
+{
+	struct error *err = error__new("cannot map %zu ring buffers of %zu KiB: ", count,
+				       pages * getpagesize() / 1024);
+
+	if (code != EPERM)
+		return error__append(err, "%s. Use a smaller -m.", strerror(code));
+	return error__append(err,
+			     "that is more locked memory than kernel.perf_event_mlock_kb (%ld) and "
+			     "ulimit -l allow. Use a smaller -m.",
+			     kernel__setting("perf_event_mlock_kb", 0));
+}
+
+struct error *rings__open(struct rings *rings, const struct counters *counters,
+			  const struct target *target, size_t asked)
+{
+	const struct perf_event_attr *model = &counters->all.items[0].event->attr;
+	size_t pages = asked ?: default_pages(target->online.len);
+	AUTO_HASHMAP struct hashmap by_cpu = {};
+
+	TRY(open_holders(rings, model, target));
+	for (int code; (code = map_all(rings, pages, model->write_backward)); pages /= 2)
+		if (asked || pages == 1 || (code != EPERM && code != ENOMEM))
+			return cannot_map(pages, rings->all.len, code);
+	log__debug("Each CPU's ring buffer has %zu pages", pages);
+	vec__for_each(ring, &rings->all)
+		hashmap__set(&by_cpu, ring->cpu, ring->fd + 1ULL);
+	vec__for_each(counter, &counters->all)
+		if (ioctl(counter->fd, PERF_EVENT_IOC_SET_OUTPUT,
+			  hashmap__get(&by_cpu, counter->cpu) - 1))
+			return error__system("cannot connect '%s' to its ring buffer",
+					     counter->event->name);
+	return NULL;
+}
+
+void rings__drain(struct rings *rings, struct buf *out)
+{
+	vec__for_each(ring, &rings->all) {
+		if (ring->ring.backward)
+			ioctl(ring->fd, PERF_EVENT_IOC_PAUSE_OUTPUT, 1);
+		ring__drain(&ring->ring, out);
+		if (ring->ring.backward)
+			ioctl(ring->fd, PERF_EVENT_IOC_PAUSE_OUTPUT, 0);
+	}
+}
+
+void rings__close(struct rings *rings)
+{
+	vec__for_each(ring, &rings->all) {
+		ring__unmap(&ring->ring);
+		close(ring->fd);
+	}
+	vec__free(&rings->all);
+}
+
+struct error *rings__parse_size(void *value, const char *text)
+{
+	u64 page = getpagesize(), amount;
+	size_t *pages = value;
+
+	if (!text__to_size(text, &amount) || !amount)
+		return error__usage("-m takes a number of pages or a size such as 4M, not '%s'",
+				    text);
+	if (!isdigit((u8)text[strlen(text) - 1]))
+		amount = (amount - 1) / page + 1;
+	if (amount > LARGEST / page)
+		return error__usage("-m %s is more than the limit of %llu GiB", text,
+				    LARGEST >> 30);
+	for (*pages = 1; *pages < amount;)
+		*pages *= 2;
+	return NULL;
+}

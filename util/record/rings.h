@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* One ring buffer for each CPU, into which all counters on that CPU write. It owns them. */
+#pragma once
+
+#include "record/counters.h"
+#include "sys/ring.h"
+
+struct cpu_ring {
+	struct ring ring;
+	/* A counter on ourselves holds the ring, since one on the target hangs up when that ends.
+	 */
+	int fd;
+	int cpu;
+};
+
+struct rings {
+	VEC(struct cpu_ring) all;
+};
+
+/* With @pages 0 the size is chosen, and lowered to what the limit on locked memory allows. */
+struct error *rings__open(struct rings *rings, const struct counters *counters,
+			  const struct target *target, size_t pages);
+void rings__drain(struct rings *rings, struct buf *out);
+void rings__close(struct rings *rings);
+
+/* Parses -m: a number of pages, or a size with a unit. It is rounded up to a power of two. */
+struct error *rings__parse_size(void *pages, const char *text);

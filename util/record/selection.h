@@ -1,0 +1,42 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The events that a user asks for, from their text to their attrs. The selection owns them. */
+#pragma once
+
+#include "base/arena.h"
+#include "base/error.h"
+#include "data/event.h"
+#include "record/target.h"
+#include "sys/tracefs.h"
+
+#define FREQUENCY_MAX UINT64_MAX /* as high as the kernel allows */
+
+/* What the text of an event said, as against what the options will say for all. */
+struct event_wishes {
+	bool levels_given; /* u, k or h */
+	bool most_precise; /* P */
+	bool is_default;
+	const char *tracepoint; /* "SYSTEM:EVENT" */
+};
+
+struct selection {
+	struct event_list events;
+	VEC(struct event_wishes) wishes; /* by event index */
+	struct tracefs tracefs;		 /* open once there is a tracepoint */
+	struct arena arena;
+};
+
+/* How to sample. 0 is "not said". */
+struct sampling {
+	u64 frequency, period;
+	bool callchains, raw;
+};
+
+/* Adds the events of one -e. */
+struct error *selection__parse(struct selection *selection, const char *text);
+struct event *selection__add(struct selection *selection, const char *name,
+			     const struct perf_event_attr *attr);
+/* Adds the default event if there is none, and completes every attr. */
+struct error *selection__configure(struct selection *selection, const struct sampling *sampling,
+				   const struct target *target);
+bool selection__samples_kernel(const struct selection *selection);
+void selection__free(struct selection *selection);

@@ -1,0 +1,186 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "record/source.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <unistd.h>
+
+#include "record/tasks.h"
+#include "sys/kernel.h"
+#include "sys/procfs.h"
+
+enum {
+	POLL_SIGNALS,
+	POLL_MODULES,
+	POLL_TARGET,
+	POLL_RINGS
+};
+
+struct error *source__open(struct source *source)
+{
+	struct target *target = source->target;
+
+	source->module_watch = -1;
+	TRY(signals__hold(&source->signals));
+	if (*target->command)
+		TRY(workload__prepare(&source->workload, target->command, source->stdout_is_taken));
+	if (target__is_workload(target))
+		vec__push(&target->tids, source->workload.pid);
+	TRY(counters__open(&source->counters, source->selection, target));
+	return rings__open(&source->rings, &source->counters, target, source->ring_pages);
+}
+
+static struct record_maker maker_at(struct source *source, u64 time)
+{
+	return (struct record_maker){ &source->batch, source->selection->events.all.items[0],
+				      time };
+}
+
+static void describe_new_processes(struct source *source, struct hashmap *described)
+{
+	struct record_maker maker = maker_at(source, 0);
+	AUTO_VEC int_vec all = {};
+
+	if (target__has_cpus(source->target))
+		procfs__list_processes(&all);
+	vec__for_each(pid, all.len ? &all : &source->target->pids) {
+		if (!hashmap__get(described, *pid))
+			tasks__describe_process(&maker, *pid, maker.event->attr.mmap_data);
+		hashmap__set(described, *pid, true);
+	}
+}
+
+struct error *source__start(struct source *source)
+{
+	AUTO_HASHMAP struct hashmap described = {};
+	struct record_maker maker = maker_at(source, 0);
+	int child = source->workload.pid;
+
+	if (selection__samples_kernel(source->selection)) {
+		source->module_watch = kernel__watch_modules();
+		kernel_maps__describe_kernel(&maker, source->cache);
+		kernel_maps__describe_modules(&source->kernel_maps, &maker);
+	}
+	if (target__is_workload(source->target)) {
+		/* Counting starts inside exec, a moment before the task takes its new name. */
+		comm_record__encode(&maker, &(struct comm_record){ child, child, "perf-exec" });
+	} else {
+		/* The slow pass is not measured; the second finds what began during it. */
+		describe_new_processes(source, &described);
+		counters__enable(&source->counters, true);
+		describe_new_processes(source, &described);
+	}
+	return child ? workload__start(&source->workload) : NULL;
+}
+
+static void take_signals(struct source *source)
+{
+	bool from_terminal;
+
+	for (int number; (number = signals__next(&source->signals, &from_terminal));) {
+		if (number == SIGCHLD) {
+			source->ended |=
+				source->workload.pid && workload__has_ended(&source->workload);
+		} else {
+			source->signal = number;
+			source->ended = true;
+		}
+	}
+}
+
+static struct error *wait_for_news(struct source *source, bool *modules_changed)
+{
+	size_t count = POLL_RINGS + source->rings.all.len;
+	AUTO_FREE struct pollfd *fds = xcalloc(count, sizeof(*fds));
+	const struct counter *counters = source->counters.all.items;
+	bool attached = target__has_tasks(source->target);
+
+	fds[POLL_SIGNALS] = (struct pollfd){ source->signals.fd, POLLIN, 0 };
+	fds[POLL_MODULES] = (struct pollfd){ source->module_watch, POLLIN, 0 };
+	fds[POLL_TARGET] =
+		(struct pollfd){ attached ? counters[source->watched].fd : -1, POLLIN, 0 };
+	for (size_t i = POLL_RINGS; i < count; i++)
+		fds[i] = (struct pollfd){ source->rings.all.items[i - POLL_RINGS].fd, POLLIN, 0 };
+	if (poll(fds, count, source->interval_ms) < 0 && errno != EINTR)
+		return error__system("cannot wait for samples");
+	if (fds[POLL_SIGNALS].revents)
+		take_signals(source);
+	*modules_changed =
+		fds[POLL_MODULES].revents && kernel__modules_changed(source->module_watch);
+	/* A counter hangs up when its task has ended, and we end when they all have. */
+	while (fds[POLL_TARGET].revents & POLLHUP && !source->ended) {
+		source->ended = ++source->watched == source->counters.all.len;
+		fds[POLL_TARGET].fd = source->ended ? -1 : counters[source->watched].fd;
+		poll(&fds[POLL_TARGET], 1, 0);
+	}
+	return NULL;
+}
+
+static void note_latest_time(struct source *source)
+{
+	struct cursor stream = cursor__of(source->batch.data, source->batch.len);
+	struct record record;
+
+	while (record__read(&stream, &source->selection->events, &record))
+		source->latest_time = max(source->latest_time, record.time);
+}
+
+static void add_lost_counts(struct source *source)
+{
+	vec__for_each(event, &source->selection->events.all) {
+		u64 lost = counters__lost(&source->counters, *event);
+
+		if (lost)
+			lost_samples_record__encode(
+				&(struct record_maker){ &source->batch, *event, 0 }, lost);
+	}
+}
+
+struct error *source__next(struct source *source)
+{
+	bool modules_changed = false;
+
+	source->batch.len = 0;
+	TRY(wait_for_news(source, &modules_changed));
+	if (source->ended)
+		counters__enable(&source->counters, false);
+	rings__drain(&source->rings, &source->batch);
+	source->wakeups += source->batch.len > 0;
+	if (source->module_watch >= 0) {
+		/* A new module was not there at the last drain, so it is mapped from just after
+		 * that. */
+		struct record_maker maker = maker_at(source, source->latest_time + 1);
+
+		note_latest_time(source);
+		if (modules_changed || source->ended)
+			kernel_maps__describe_modules(&source->kernel_maps, &maker);
+	}
+	if (source->ended)
+		add_lost_counts(source);
+	return NULL;
+}
+
+int source__exit_status(struct source *source)
+{
+	bool finished =
+		source->workload.name && !source->signal && workload__has_ended(&source->workload);
+
+	workload__stop(&source->workload);
+	return finished ? workload__exit_status(&source->workload) : 0;
+}
+
+void source__close(struct source *source)
+{
+	if (!source->signals.held)
+		return;
+	workload__stop(&source->workload);
+	counters__close(&source->counters);
+	rings__close(&source->rings);
+	kernel_maps__free(&source->kernel_maps);
+	guard__close(&source->module_watch);
+	buf__free(&source->batch);
+	/* A second Ctrl-C during the wind-down has had its wish. */
+	while (signals__interruption(&source->signals))
+		continue;
+	signals__release(&source->signals);
+}

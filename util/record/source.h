@@ -1,0 +1,44 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * A live stream of records: those made up for what was there before, then the kernel's, in batches.
+ * It starts zeroed but for the members above the gap, and owns the rest.
+ */
+#pragma once
+
+#include "record/kernel-maps.h"
+#include "record/rings.h"
+#include "sys/signals.h"
+#include "sys/workload.h"
+
+struct source {
+	struct selection *selection;
+	struct target *target;
+	const struct cache *cache; /* may be NULL */
+	size_t ring_pages;	   /* 0 to have it chosen */
+	int interval_ms;	   /* the longest wait for a batch */
+	bool stdout_is_taken;
+
+	struct buf batch; /* in the order drained, not by time */
+	bool ended;	  /* this batch is the last */
+	int signal;	  /* the one that ended it, if any */
+	u64 wakeups;
+
+	struct signals signals;
+	struct workload workload;
+	struct counters counters;
+	struct rings rings;
+	struct kernel_maps kernel_maps;
+	int module_watch;
+	size_t watched; /* the first counter whose task may still be running */
+	u64 latest_time;
+};
+
+/* Gets all ready, with the command waiting. The source is closed after a failure too. */
+struct error *source__open(struct source *source);
+/* Starts the counters and the command. The first batch describes the machine. */
+struct error *source__start(struct source *source);
+/* Waits for the next batch. */
+struct error *source__next(struct source *source);
+/* Ends the command if it still runs, and gives the status that ours should follow. */
+int source__exit_status(struct source *source);
+void source__close(struct source *source);

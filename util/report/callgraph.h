@@ -1,0 +1,49 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Call graphs as text, under the rows of a report. */
+#pragma once
+
+#include "report/calltree.h"
+
+struct callgraph_options {
+	enum {
+		CALLGRAPH_GRAPH,
+		CALLGRAPH_FRACTAL,
+		CALLGRAPH_FLAT,
+		CALLGRAPH_FOLDED,
+		CALLGRAPH_NONE
+	} style;
+	enum {
+		ORDER_DEFAULT,
+		ORDER_CALLER,
+		ORDER_CALLEE
+	} order;
+	enum {
+		VALUE_PERCENT,
+		VALUE_PERIOD,
+		VALUE_COUNT
+	} value;
+	double threshold; /* in percent */
+	u64 limit;	  /* of branches for each row; 0 for all */
+};
+
+#define CALLGRAPH_DEFAULTS       \
+	{                        \
+		.threshold = 0.5 \
+	}
+
+/* Parses -g. It has the form of an option's callback. */
+struct error *callgraph__parse(void *options, const char *text);
+/* Whether anything could be printed for a row with this share of its event's @total. */
+bool callgraph__may_print(const struct callgraph_options *options, const struct row *row,
+			  u64 total);
+
+struct callgraph {
+	const struct callgraph_options *options;
+	struct calltree tree;
+	u64 total;		    /* the event's */
+	const char *separator;	    /* between folded frames */
+	bool rows_name_first_frame; /* then a graph's trunk does not repeat it */
+	struct buf *out;
+};
+
+void callgraph__print(struct callgraph *graph, struct row *row);

@@ -1,0 +1,101 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "session/session.h"
+
+#include "base/log.h"
+
+static const char *resolve_kernel_address(void *context, u64 *address)
+{
+	struct session *session = context;
+	u32 id = locations__of(&session->locations, NULL, PERF_RECORD_MISC_KERNEL, *address);
+	const struct location *location = locations__resolve(&session->locations, id);
+
+	*address -= location->offset;
+	return location->name;
+}
+
+struct error *session__open(struct session *session, const struct session_options *options)
+{
+	struct recording *recording = &session->recording;
+
+	TRY(recording__open(recording, options->input, options->force));
+	TRY(cache__open(&session->cache));
+	session->machine.context = (struct dso_context){
+		.places.cache = &session->cache,
+		.release = recording__string(recording, FEATURE_OS_RELEASE),
+		.modules_verifiable = recording->by_kperf,
+	};
+	vec__for_each(build, &recording->build_ids)
+		machine__add_build_id(&session->machine, build);
+	locations__init(&session->locations, &session->machine);
+	if (recording->tracing)
+		tracing__set_resolver(recording->tracing, resolve_kernel_address, session);
+	merge__start(&session->merge, &recording->order, &recording->events);
+	return NULL;
+}
+
+static bool stop_at_damage(struct session *session, const struct record *record)
+{
+	session->error = recording__damage(&session->recording, record);
+	return false;
+}
+
+bool session__next(struct session *session, struct hit *hit)
+{
+	struct sample *sample = &hit->sample;
+
+	while (merge__next(&session->merge, &hit->record)) {
+		if (unlikely(hit->record.type != PERF_RECORD_SAMPLE)) {
+			if (!machine__apply(&session->machine, &hit->record))
+				return stop_at_damage(session, &hit->record);
+			continue;
+		}
+		if (unlikely(!hit->record.event))
+			continue;
+		if (unlikely(!sample__decode(&hit->record, sample)))
+			return stop_at_damage(session, &hit->record);
+		hit->thread = threads__get(&session->machine.threads, sample->pid, sample->tid);
+		hit->location = locations__of(&session->locations, hit->thread,
+					      sample__cpumode(sample), sample->ip);
+		return true;
+	}
+	return false;
+}
+
+const u32_vec *session__stack(struct session *session, const struct hit *hit)
+{
+	struct cursor chain = hit->sample.callchain;
+	unsigned int cpumode = PERF_RECORD_MISC_USER;
+	u32_vec *frames = &session->frames;
+	size_t depth = 0;
+
+	vec__reserve(frames, chain.left / sizeof(u64));
+	while (chain.left) {
+		u64 entry = cursor__u64(&chain);
+
+		if (!callchain__switch_context(entry, &cpumode))
+			frames->items[depth++] =
+				locations__of(&session->locations, hit->thread, cpumode, entry);
+	}
+	frames->len = depth;
+	return frames;
+}
+
+struct error *session__finish(struct session *session)
+{
+	if (session->recording.orphan_samples)
+		log__warn("%" PRIu64
+			  " samples belong to no event of the recording, and were skipped",
+			  session->recording.orphan_samples);
+	return take(session->error);
+}
+
+void session__close(struct session *session)
+{
+	error__free(session->error);
+	vec__free(&session->frames);
+	merge__free(&session->merge);
+	locations__free(&session->locations);
+	machine__free(&session->machine);
+	cache__close(&session->cache);
+	recording__close(&session->recording);
+}

@@ -1,0 +1,49 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * Replays a recording in time order, and gives each sample its thread and location. Every command
+ * that reads samples is a loop over session__next(). A session starts zeroed and owns all of it.
+ */
+#pragma once
+
+#include "data/recording.h"
+#include "data/sample.h"
+#include "symbol/location.h"
+
+struct session_options {
+	const char *input; /* NULL for the default */
+	bool force;
+};
+
+struct session {
+	struct recording recording;
+	struct cache cache;
+	struct machine machine;
+	struct locations locations;
+	struct merge merge;
+	u32_vec frames;
+	struct error *error; /* what ended the replay early */
+};
+
+#define AUTO_SESSION GUARD(session__close)
+
+struct hit {
+	struct record record;
+	struct sample sample;
+	struct thread *thread;
+	u32 location;
+};
+
+/* The session is closed after a failure too. */
+struct error *session__open(struct session *session, const struct session_options *options);
+bool session__next(struct session *session, struct hit *hit);
+/* Says why session__next() returned false: NULL at the end of the recording. */
+struct error *session__finish(struct session *session);
+void session__close(struct session *session);
+
+/* The locations of a sample's stack, innermost first. They hold until the next call. */
+const u32_vec *session__stack(struct session *session, const struct hit *hit);
+
+static inline bool event__has_stack(const struct event *event)
+{
+	return event__has(event, PERF_SAMPLE_CALLCHAIN);
+}

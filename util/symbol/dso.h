@@ -1,0 +1,76 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * A file or other source of code that a recording refers to. It owns what is loaded for it, and
+ * nothing is loaded until a symbol is asked for.
+ *
+ * An address in a user file is its offset there. Anywhere else it is the address that ran.
+ */
+#pragma once
+
+#include "base/hashmap.h"
+#include "cache/search.h"
+#include "elf/kallsyms.h"
+#include "symbol/symbol.h"
+
+enum dso_kind {
+	DSO_UNKNOWN, /* stands for all addresses that nothing is mapped at */
+	DSO_FILE,
+	DSO_VDSO,
+	DSO_JIT,
+	DSO_ANONYMOUS,
+	DSO_KERNEL,
+	DSO_MODULE,
+	DSO_KSYMBOL, /* code that the kernel made, such as a BPF program */
+};
+
+/* What tells one dso from another. */
+struct dso_key {
+	const char *path;
+	u64 instance;	    /* an inode, or the address of code in the kernel */
+	struct build_id id; /* only if the mapping carried it */
+};
+
+/* What dsos need to know of the recording and of the user's wishes. */
+struct dso_context {
+	struct places places;
+	const char *release;
+	struct dso *kernel;
+	/* The recorder kept each module's symbols by its build-id, so none need be guessed. */
+	bool modules_verifiable;
+};
+
+struct dso {
+	struct rb_node node;
+	struct dso_key key;
+	const char *short_name;
+	enum dso_kind kind;
+	char level; /* k for the kernel, . for user space, H, g or u under a hypervisor */
+	u32 index;
+	struct build_id id;
+	u64 size;	    /* of code in the kernel */
+	const char *anchor; /* the kernel's symbol that was at ->anchor_address */
+	u64 anchor_address;
+	struct hashmap locations; /* address to location id */
+
+	bool loaded;
+	bool saw_other_build;
+	u64 bias; /* taken from an address to give that of a symbol */
+	struct elf_file *binary, *symbol_file;
+	struct kallsyms kallsyms;
+	struct symbol_table symbols;
+	struct arena arena;
+};
+
+struct dso *dso__new(const struct dso_key *key, enum dso_kind kind);
+void dso__free(struct dso *dso);
+
+void dso__load(struct dso *dso, const struct dso_context *context);
+/* For a loaded dso: the address as its symbols and debug information have it. */
+u64 dso__link_address(const struct dso *dso, u64 address);
+/* A search for the dso's files. */
+struct search dso__search(const struct dso *dso, const struct dso_context *context);
+
+static inline bool dso__in_kernel(const struct dso *dso)
+{
+	return dso->kind >= DSO_KERNEL;
+}

@@ -1,0 +1,186 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* Where each kind of dso gets its symbols. None is ever taken from another build. */
+#include "symbol/dso.h"
+
+#include "base/log.h"
+#include "base/text.h"
+#include "elf/module.h"
+#include "sys/kernel.h"
+
+static void drop_hidden_labels(raw_symbol_vec *symbols)
+{
+	size_t kept = 0;
+
+	vec__for_each(symbol, symbols)
+		if (symbol->type != STT_NOTYPE || !symbol->is_hidden)
+			symbols->items[kept++] = *symbol;
+	symbols->len = kept;
+}
+
+static void open_own_vdso(struct dso *dso)
+{
+	AUTO_ELF struct elf_file *own = NULL;
+
+	if (!failed(elf_file__open_image(dso->key.path, kernel__vdso(), &own)) &&
+	    build_id__matches(&dso->id, &own->build_id))
+		dso->binary = take(own);
+}
+
+static void read_elf(struct dso *dso, const struct dso_context *context, raw_symbol_vec *symbols)
+{
+	AUTO_SEARCH struct search search = dso__search(dso, context);
+
+	dso->binary = search__find(&search, NEED_CODE);
+	if (!dso->binary && dso->kind == DSO_VDSO)
+		open_own_vdso(dso);
+	if (!dso->binary)
+		log__debug("Cannot find %s:%s", dso->key.path, buf__string(&search.tried));
+	else if (!dso->id.size)
+		search.id = dso->id = dso->binary->build_id;
+	search.binary = dso->binary;
+	search__read_symbols(&search, symbols, &dso->symbol_file);
+	drop_hidden_labels(symbols);
+	dso->saw_other_build = search.saw_other_build && !symbols->len;
+	if (dso->binary)
+		elf_file__release_fd(dso->binary);
+	if (dso->symbol_file)
+		elf_file__release_fd(dso->symbol_file);
+}
+
+static void load_user(struct dso *dso, const struct dso_context *context, raw_symbol_vec *symbols)
+{
+	read_elf(dso, context, symbols);
+	if (dso->binary)
+		symtab__read_plt(dso->binary, &dso->arena, symbols);
+	else if (dso->symbol_file && dso->symbol_file->segments.len)
+		dso->bias = -dso->symbol_file->segments.items[0].address;
+}
+
+static bool read_kallsyms(struct kallsyms *kallsyms, const char *path)
+{
+	kallsyms__free(kallsyms);
+	if (path && !failed(kallsyms__read(kallsyms, path)) && !kallsyms->hidden)
+		return true;
+	kallsyms__free(kallsyms);
+	return false;
+}
+
+static bool read_cached_kallsyms(struct dso *dso, const struct dso_context *context)
+{
+	const struct cache *cache = context->places.cache;
+	AUTO_FREE char *path = cache ? cache__find(cache, &dso->id, CACHE_KALLSYMS) : NULL;
+
+	return read_kallsyms(&dso->kallsyms, path);
+}
+
+static bool is_running_kernel(const struct dso *kernel)
+{
+	struct build_id running = kernel__build_id();
+
+	return kernel && build_id__matches(&kernel->id, &running);
+}
+
+/* Appends the symbols of one module, or of the kernel proper if @module is NULL. */
+static void select_symbols(const struct kallsyms *kallsyms, const char *module, raw_symbol_vec *out)
+{
+	vec__reserve(out, module ? 0 : kallsyms->symbols.len);
+	vec__for_each(symbol, &kallsyms->symbols)
+		if (symbol->type != STT_NOTYPE && *symbol->name != '$' &&
+		    (module ? symbol->qualifier && streq(symbol->qualifier, module) :
+			      !symbol->qualifier))
+			vec__push(out, *symbol);
+}
+
+static void load_kernel(struct dso *dso, const struct dso_context *context, raw_symbol_vec *symbols)
+{
+	const struct places *places = &context->places;
+
+	/* With its address hidden from the recorder, there is no telling where the kernel was. */
+	if (!dso->anchor_address && !places->kallsyms && !places->vmlinux)
+		return;
+	if (places->vmlinux && !places->kallsyms)
+		read_elf(dso, context, symbols);
+	if (!symbols->len &&
+	    (read_kallsyms(&dso->kallsyms, places->kallsyms) ||
+	     read_cached_kallsyms(dso, context) ||
+	     (is_running_kernel(dso) && read_kallsyms(&dso->kallsyms, KALLSYMS_PATH))))
+		select_symbols(&dso->kallsyms, NULL, symbols);
+	if (!symbols->len && dso->id.size)
+		read_elf(dso, context, symbols);
+
+	const struct raw_symbol *anchor = kallsyms__find(symbols, dso->anchor);
+
+	if (anchor && dso->anchor_address)
+		dso->bias = dso->anchor_address - anchor->address;
+}
+
+static void read_running_module(struct dso *dso, const char *name, raw_symbol_vec *symbols)
+{
+	AUTO_VEC loaded_module_vec modules = {};
+	AUTO_ARENA struct arena arena = {};
+
+	kernel__read_modules(MODULES_PATH, &arena, &modules);
+	vec__for_each(module, &modules) {
+		if (streq(module->name, name) && read_kallsyms(&dso->kallsyms, KALLSYMS_PATH)) {
+			select_symbols(&dso->kallsyms, name, symbols);
+			dso->bias = dso->key.instance - module->address;
+		}
+	}
+}
+
+/* The kernel's list fits a module if it is from the same boot, with the module in the same place.
+ */
+static void borrow_from_kernel(struct dso *dso, const struct dso_context *context, const char *name,
+			       raw_symbol_vec *symbols)
+{
+	u64 lowest = UINT64_MAX;
+
+	dso__load(context->kernel, context);
+	if (!context->kernel->bias)
+		select_symbols(&context->kernel->kallsyms, name, symbols);
+	vec__for_each(symbol, symbols)
+		if (symbol->is_code)
+			lowest = min(lowest, symbol->address - dso->key.instance);
+	if (lowest >= min(dso->size, 4096))
+		symbols->len = 0;
+	dso->bias = 0;
+}
+
+static void load_module(struct dso *dso, const struct dso_context *context, raw_symbol_vec *symbols)
+{
+	AUTO_FREE char *name = module__name_from_path(dso->key.path);
+	struct build_id running = kernel__module_build_id(name);
+
+	dso->bias = dso->key.instance;
+	if (dso->id.size || context->places.root || is_running_kernel(context->kernel))
+		read_elf(dso, context, symbols);
+	if (symbols->len)
+		return;
+	if (read_cached_kallsyms(dso, context))
+		select_symbols(&dso->kallsyms, name, symbols);
+	else if (build_id__matches(&dso->id, &running))
+		read_running_module(dso, name, symbols);
+	else if (dso->id.size && running.size && is_running_kernel(context->kernel))
+		dso->saw_other_build = true;
+	else if (context->kernel &&
+		 (context->places.kallsyms || !context->modules_verifiable || !dso->id.size))
+		borrow_from_kernel(dso, context, name, symbols);
+}
+
+void dso__load(struct dso *dso, const struct dso_context *context)
+{
+	AUTO_VEC raw_symbol_vec symbols = {};
+
+	if (dso->loaded)
+		return;
+	dso->loaded = true;
+	if (dso->kind == DSO_FILE || dso->kind == DSO_VDSO)
+		load_user(dso, context, &symbols);
+	else if (dso->kind == DSO_KERNEL)
+		load_kernel(dso, context, &symbols);
+	else if (dso->kind == DSO_MODULE)
+		load_module(dso, context, &symbols);
+	else if (dso->kind == DSO_KSYMBOL)
+		vec__push(&symbols, { dso->key.instance, dso->size, .name = dso->key.path });
+	symbol_table__build(&dso->symbols, &symbols, dso->symbol_file ?: dso->binary);
+}

@@ -1,0 +1,57 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * A location is an address in a dso, interned as a 32-bit id. A profile has few of them and many
+ * samples, so all that is learnt about an address is kept here and worked out once. The table
+ * starts zeroed but for ->machine, and owns the locations.
+ */
+#pragma once
+
+#include "symbol/machine.h"
+
+struct location {
+	struct dso *dso;
+	u64 address;
+	/* Set by locations__resolve(). The name is demangled and safe for a terminal, or NULL. */
+	const char *name;
+	const struct symbol *symbol;
+	u64 offset; /* from the start of the symbol */
+	bool resolved;
+};
+
+#define RECENT_LOCATIONS (1 << 16)
+
+struct locations {
+	struct machine *machine;
+	VEC(struct location) all;
+	struct recent_location {
+		u64 address;
+		u32 version, id;
+	} * recent;	      /* spares the search through maps and dsos */
+	struct hashmap names; /* by symbol */
+	struct arena arena;
+	bool keep_mangled;
+};
+
+void locations__init(struct locations *locations, struct machine *machine);
+void locations__free(struct locations *locations);
+
+u32 locations__look_up(struct locations *locations, struct thread *thread, unsigned int cpumode,
+		       u64 address, struct recent_location *recent);
+
+static inline u32 locations__of(struct locations *locations, struct thread *thread,
+				unsigned int cpumode, u64 address)
+{
+	u32 version = cpumode == PERF_RECORD_MISC_USER ? thread->space->version :
+		      cpumode == PERF_RECORD_MISC_KERNEL ?
+							 locations->machine->kernel_space.version :
+							 0;
+	struct recent_location *recent =
+		&locations->recent[hash__u64(address + ((u64)version << 48)) % RECENT_LOCATIONS];
+
+	if (recent->address == address && recent->version == version && version)
+		return recent->id;
+	return locations__look_up(locations, thread, cpumode, address, recent);
+}
+
+/* The location with its symbol. The pointer holds until another location is added. */
+const struct location *locations__resolve(struct locations *locations, u32 id);

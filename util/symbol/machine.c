@@ -1,0 +1,231 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "symbol/machine.h"
+
+#include "base/text.h"
+#include "elf/module.h"
+
+static int compare_key(const void *wanted, const struct rb_node *node)
+{
+	const struct dso_key *a = wanted, *b = &container_of(node, struct dso, node)->key;
+
+	return compare(a->instance, b->instance) ?:
+		       strcmp(a->path, b->path)	 ?:
+						   memcmp(&a->id, &b->id, sizeof(a->id));
+}
+
+static struct dso *get_dso(struct machine *machine, const struct dso_key *key, enum dso_kind kind)
+{
+	struct rb_node *node = rb__find(&machine->dsos, key, compare_key);
+	u32 path;
+
+	if (node)
+		return container_of(node, struct dso, node);
+
+	struct dso *dso = dso__new(key, kind);
+
+	dso->index = machine->dso_count++;
+	if (!dso->id.size &&
+	    intern__find(&machine->build_paths, key->path, strlen(key->path), &path))
+		dso->id = machine->build_ids.items[path];
+	rb__insert(&machine->dsos, &dso->node, &dso->key, compare_key);
+	return dso;
+}
+
+static const char *note_build_id(struct machine *machine, const char *path,
+				 const struct build_id *id)
+{
+	u32 index;
+
+	if (intern__insert(&machine->build_paths, path, strlen(path), &index))
+		vec__push(&machine->build_ids, *id);
+	return intern__get(&machine->build_paths, index);
+}
+
+void machine__add_build_id(struct machine *machine, const struct build_id_record *build)
+{
+	if (build->cpumode == PERF_RECORD_MISC_GUEST_KERNEL ||
+	    build->cpumode == PERF_RECORD_MISC_GUEST_USER)
+		return;
+
+	const char *path = note_build_id(machine, build->path, &build->id);
+
+	if (build->cpumode != PERF_RECORD_MISC_KERNEL)
+		return;
+	if (module__is_path(path)) {
+		/* The mapping may call the module by its name alone. */
+		AUTO_FREE char *name = module__name_from_path(path);
+		AUTO_FREE char *bracketed = xasprintf("[%s]", name);
+
+		note_build_id(machine, bracketed, &build->id);
+	} else if (streq(path, KERNEL_NAME) || (*path == '/' && !machine->kernel_path)) {
+		machine->kernel_path =
+			path; /* perf names the kernel by the vmlinux that it found */
+	}
+}
+
+static void place(struct machine *machine, struct address_space *space, const struct map *map)
+{
+	if (map->end <= map->start)
+		return;
+	if (address_space__unmap(space, map->start, map->end))
+		space->version = ++machine->threads.versions;
+	address_space__map(space, map);
+}
+
+static u64 end_of(u64 start, u64 size)
+{
+	return start + size < start ? UINT64_MAX : start + size;
+}
+
+static struct dso *map_in_kernel(struct machine *machine, const struct dso_key *key,
+				 enum dso_kind kind, u64 size)
+{
+	struct dso *dso = get_dso(machine, key, kind);
+	u64 start = key->instance;
+
+	dso->size = size;
+	place(machine, &machine->kernel_space,
+	      &(struct map){ .start = start, end_of(start, size), start, dso });
+	machine->kernel_space.version = ++machine->threads.versions;
+	return dso;
+}
+
+static struct dso *map_kernel(struct machine *machine, const struct mmap_record *mmap)
+{
+	struct dso_key key = { machine->kernel_path ?: KERNEL_NAME, mmap->offset, mmap->build_id };
+	struct dso *dso = get_dso(machine, &key, DSO_KERNEL);
+	const char *anchor = strchr(mmap->path, ']');
+	u64 end = mmap->start || mmap->size ? end_of(mmap->start, mmap->size) : UINT64_MAX;
+
+	dso->anchor = arena__strdup(&dso->arena, anchor && anchor[1] ? anchor + 1 : "_text");
+	dso->anchor_address = mmap->offset;
+	machine->context.kernel = dso;
+	machine->kernel_map = (struct map){ .start = mmap->start, end, mmap->start, dso };
+	machine->kernel_space.version = ++machine->threads.versions;
+	return dso;
+}
+
+static enum dso_kind kind_of_user_mapping(const struct mmap_record *mmap)
+{
+	static const char *const anonymous[] = { "//anon", "/dev/zero", "/anon_hugepage", "[heap]",
+						 "[stack", "/SYSV",	"[anon:" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(anonymous); i++)
+		if (starts_with(mmap->path, anonymous[i]))
+			return mmap->executable ? DSO_JIT : DSO_ANONYMOUS;
+	return streq(mmap->path, VDSO_NAME) ? DSO_VDSO : DSO_FILE;
+}
+
+struct dso *machine__map(struct machine *machine, const struct mmap_record *mmap)
+{
+	struct dso_key key = { mmap->path, mmap->in_kernel ? mmap->start : mmap->inode,
+			       mmap->build_id };
+
+	if (mmap->in_kernel && starts_with(mmap->path, "[kernel.kallsyms"))
+		return map_kernel(machine, mmap);
+	if (mmap->in_kernel)
+		return map_in_kernel(machine, &key, DSO_MODULE, mmap->size);
+
+	struct thread *thread = threads__get(&machine->threads, mmap->pid, mmap->tid);
+	enum dso_kind kind = kind_of_user_mapping(mmap);
+	AUTO_FREE char *jit_path =
+		kind == DSO_JIT ? xasprintf("/tmp/perf-%d.map", mmap->pid) : NULL;
+	u64 offset = kind == DSO_FILE ? mmap->offset : kind == DSO_VDSO ? 0 : mmap->start;
+
+	if (jit_path)
+		key = (struct dso_key){ .path = jit_path, .instance = mmap->pid };
+
+	struct dso *dso = get_dso(machine, &key, kind);
+
+	place(machine, thread->space,
+	      &(struct map){ .start = mmap->start, end_of(mmap->start, mmap->size), offset, dso });
+	return dso;
+}
+
+static void apply_ksymbol(struct machine *machine, const struct ksymbol_record *symbol)
+{
+	if (!(symbol->flags & PERF_RECORD_KSYMBOL_FLAGS_UNREGISTER))
+		map_in_kernel(machine,
+			      &(struct dso_key){ .path = symbol->name, .instance = symbol->start },
+			      DSO_KSYMBOL, symbol->size);
+	else if (address_space__unmap(&machine->kernel_space, symbol->start,
+				      symbol->start + symbol->size))
+		machine->kernel_space.version = ++machine->threads.versions;
+}
+
+bool machine__apply(struct machine *machine, const struct record *record)
+{
+	unsigned int cpumode = record->misc & PERF_RECORD_MISC_CPUMODE_MASK;
+	struct threads *threads = &machine->threads;
+	struct ksymbol_record symbol;
+	struct mmap_record mmap;
+	struct comm_record comm;
+	struct task_record task;
+
+	if (cpumode == PERF_RECORD_MISC_GUEST_KERNEL || cpumode == PERF_RECORD_MISC_GUEST_USER)
+		return true;
+	switch (record->type) {
+	case PERF_RECORD_MMAP:
+	case PERF_RECORD_MMAP2:
+		if (!mmap_record__decode(record, &mmap))
+			return false;
+		machine__map(machine, &mmap);
+		break;
+	case PERF_RECORD_COMM:
+		if (!comm_record__decode(record, &comm))
+			return false;
+		threads__set_comm(threads, threads__get(threads, comm.pid, comm.tid), comm.comm);
+		break;
+	case PERF_RECORD_FORK:
+		if (!task_record__decode(record, &task))
+			return false;
+		threads__fork(threads, &task, !(record->misc & PERF_RECORD_MISC_FORK_EXEC));
+		break;
+	case PERF_RECORD_EXIT:
+		if (!task_record__decode(record, &task))
+			return false;
+		threads__get(threads, task.pid, task.tid)->exited = true;
+		break;
+	case PERF_RECORD_KSYMBOL:
+		if (!ksymbol_record__decode(record, &symbol))
+			return false;
+		apply_ksymbol(machine, &symbol);
+		break;
+	}
+	return true;
+}
+
+const struct map *machine__find_map(struct machine *machine, struct thread *thread,
+				    unsigned int cpumode, u64 address)
+{
+	const struct map *kernel = &machine->kernel_map;
+
+	if (cpumode == PERF_RECORD_MISC_USER)
+		return address_space__find(thread->space, address);
+	if (cpumode != PERF_RECORD_MISC_KERNEL)
+		return NULL;
+	return address_space__find(&machine->kernel_space, address)	 ?:
+		       address >= kernel->start && address < kernel->end ? kernel :
+									   NULL;
+}
+
+struct dso *machine__unknown_dso(struct machine *machine, unsigned int cpumode)
+{
+	struct dso_key key = { .path = "[unknown]", .instance = UINT64_MAX - cpumode };
+	struct dso *dso = get_dso(machine, &key, DSO_UNKNOWN);
+
+	dso->level = "Hk.HguHH"[cpumode & PERF_RECORD_MISC_CPUMODE_MASK];
+	return dso;
+}
+
+void machine__free(struct machine *machine)
+{
+	for (struct rb_node *node; (node = machine->dsos.root);) {
+		rb__erase(&machine->dsos, node);
+		dso__free(container_of(node, struct dso, node));
+	}
+	threads__free(&machine->threads);
+	address_space__clear(&machine->kernel_space);
+	intern__free(&machine->build_paths);
+	vec__free(&machine->build_ids);
+}

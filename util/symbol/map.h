@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* An address space: which dso lies where. It owns its maps, and its threads share it. */
+#pragma once
+
+#include "base/rbtree.h"
+
+struct map {
+	struct rb_node node;
+	u64 start, end;
+	u64 offset; /* the dso's address for ->start */
+	struct dso *dso;
+};
+
+struct address_space {
+	struct rb_tree maps;
+	const struct map *last_found;
+	u32 users;
+	u32 version; /* unique among spaces; its owner renews it when an address changes meaning */
+};
+
+/* Removes what lies in the range, and says whether anything did. */
+bool address_space__unmap(struct address_space *space, u64 start, u64 end);
+/* Copies @map in. Its range must be free. */
+void address_space__map(struct address_space *space, const struct map *map);
+void address_space__copy(struct address_space *to, const struct address_space *from);
+const struct map *address_space__find(struct address_space *space, u64 address);
+void address_space__clear(struct address_space *space);

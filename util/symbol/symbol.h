@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The symbols of one dso, by address. The table owns one block of them, but not their names. */
+#pragma once
+
+#include "base/rbtree.h"
+#include "elf/symtab.h"
+
+struct symbol {
+	struct rb_node node;
+	u64 start, end;
+	const char *name; /* as the file has it */
+	u8 binding;
+};
+
+struct symbol_table {
+	struct symbol *block;
+	size_t count;
+	struct rb_tree tree;
+};
+
+/* Sorts @symbols. One without a size reaches to the next, or to the end of its section in @file. */
+void symbol_table__build(struct symbol_table *table, raw_symbol_vec *symbols,
+			 const struct elf_file *file);
+const struct symbol *symbol_table__find(const struct symbol_table *table, u64 address);
+void symbol_table__free(struct symbol_table *table);
