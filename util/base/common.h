@@ -38,7 +38,7 @@ char *xasprintf(const char *format, ...) PRINTF_LIKE(1, 2) __attribute__((return
 _Noreturn void out_of_memory(void);
 
 /* A variable declared with a guard is released when it goes out of scope. */
-#define GUARD(release) __attribute__((cleanup(release)))
+#define GUARD(release) __attribute__((cleanup(release), unused))
 #define AUTO_FREE GUARD(guard__free)
 #define AUTO_CLOSE GUARD(guard__close)
 

@@ -45,6 +45,7 @@ static bool leave_out_kernel(struct event *event, const struct event_wishes *wis
 
 	log__debug("Sampling only user space for %s: the kernel is off limits", event->name);
 	event->attr.exclude_kernel = event->attr.exclude_hv = 1;
+	event->attr.exclude_callchain_kernel = event__has(event, PERF_SAMPLE_CALLCHAIN);
 	event__set_name(event, name);
 	return true;
 }

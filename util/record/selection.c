@@ -89,6 +89,8 @@ struct error *selection__configure(struct selection *selection, const struct sam
 			attr->sample_type |= PERF_SAMPLE_RAW | PERF_SAMPLE_CPU;
 		set_rate(attr, sampling, frequency);
 		attr->read_format |= PERF_FORMAT_ID | PERF_FORMAT_LOST;
+		/* Newer kernels refuse an ordinary user even the kernel's part of a stack. */
+		attr->exclude_callchain_kernel = attr->exclude_kernel && sampling->callchains;
 		attr->sample_id_all = attr->disabled = 1;
 		attr->inherit = target__inherits(target);
 		attr->enable_on_exec = target__is_workload(target);
