@@ -45,6 +45,8 @@ static struct error *parse(struct report_options *chosen, const char **args)
 
 	TRY(options__parse(&(struct syntax){ "kperf report [OPTIONS]", options, OPERANDS_NONE },
 			   args));
+	if (!chosen->stdio)
+		return error__usage("--no-stdio leaves no way to show the report");
 	if (chosen->table.separator &&
 	    (!*chosen->table.separator || streq(chosen->table.separator, ".")))
 		return error__usage(
@@ -91,7 +93,8 @@ static struct error *print_profile(struct session *session, struct report_option
 
 struct error *cmd_report(const struct invocation *invocation)
 {
-	struct report_options chosen = { .columns.children = true,
+	struct report_options chosen = { .stdio = true,
+					 .columns.children = true,
 					 .table.callgraph = CALLGRAPH_DEFAULTS,
 					 .max_stack = UINT64_MAX };
 	AUTO_SESSION struct session session = {};

@@ -10,7 +10,7 @@ static struct error *print_samples(struct session *session, const struct script_
 	AUTO_SCRIPT struct script script = { .session = session, .options = options };
 	struct hit hit;
 
-	script__init(&script);
+	TRY(script__init(&script));
 	if (header)
 		summary__header(&session->recording, &script.out);
 	while (session__next(session, &hit)) {

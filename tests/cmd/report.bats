@@ -72,6 +72,27 @@ setup() {
 	rows "$out" | sort -c -s -n -k3,3
 }
 
+@test "script refuses a field that it cannot print" {
+	for field in cpu +cpu addr; do
+		refused script -F "$field"
+		has "$err" "cannot print '${field#+}'"
+		same "$out" ''
+	done
+	misused script -F ip,symoff
+	has "$err" "needs 'sym'"
+	ok kperf record -R -e cpu-clock:u ./spin 10
+	samples=$(recorded_samples)
+	ok kperf script -F cpu
+	same "$(count "$out" '^\[[0-9]{3}\] $')" "$samples"
+}
+
+@test "report refuses an empty list of keys, and --no-stdio" {
+	for option in --sort= '--sort=,' --fields= --no-stdio; do
+		misused report "$option"
+		same "$out" ''
+	done
+}
+
 @test "a deleted binary is read from the cache" {
 	before=$(samples_per_symbol kperf)
 	has "$before" heavy_loop

@@ -108,6 +108,8 @@ struct error *columns__choose(struct columns *columns, const struct session *ses
 	bool default_fields = skip_prefix(fields, "+", &fields);
 	bool default_sort = skip_prefix(sort, "+", &sort) && (default_fields || choice->sort);
 
+	if (choice->sort && !choice->sort[strspn(choice->sort, ", ")])
+		return error__usage("-s names no key");
 	columns->symbol_leads = !choice->fields && choice->sort && starts_with(choice->sort, "sym");
 	if (default_fields)
 		TRY(add_metrics(columns, session, choice));

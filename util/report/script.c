@@ -71,10 +71,26 @@ static u32 choose_fields(const struct script_options *options, const struct even
 	return fields;
 }
 
-void script__init(struct script *script)
+/* @printed has the fields that at least one event will show. */
+static struct error *check_fields(const struct script *script, u32 printed)
+{
+	u32 missing = script->options->added & ~printed;
+
+	if (missing)
+		return error__new("cannot print '%s': no event of %s recorded it%s",
+				  field_names[__builtin_ctz(missing)],
+				  script->session->recording.path,
+				  missing & FIELD_CPU ? ". Record with -R, -a or -C." : "");
+	if (script->options->added & FIELD_SYMOFF && !(printed & FIELD_SYM))
+		return error__usage("the field 'symoff' needs 'sym'");
+	return NULL;
+}
+
+struct error *script__init(struct script *script)
 {
 	const struct event_list *events = &script->session->recording.events;
 	size_t width = 0;
+	u32 printed = 0;
 
 	vec__for_each(event, &events->all)
 		if (!event__is_dummy(*event))
@@ -89,7 +105,9 @@ void script__init(struct script *script)
 			  { fields, stack && fields & CODE_FIELDS,
 			    arena__printf(&script->arena, "%*s: ", (int)width, buf__string(&name)),
 			    recording__tracepoint(&script->session->recording, *event) });
+		printed |= fields;
 	}
+	return check_fields(script, printed);
 }
 
 static void describe_code(struct script *script, u32 id, u32 fields, struct script_frame *frame)

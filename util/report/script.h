@@ -55,6 +55,7 @@ struct script {
 
 #define AUTO_SCRIPT GUARD(script__free)
 
-void script__init(struct script *script);
+/* Fails if a field that was asked for cannot be printed. */
+struct error *script__init(struct script *script);
 void script__print(struct script *script, const struct hit *hit);
 void script__free(struct script *script);
