@@ -30,7 +30,7 @@ is_polling() { [[ $(<"/proc/$1/wchan") == *poll* ]]; }
 	has "$err" 'probe:*'
 }
 
-@test "without hardware counters the default is cpu-clock, and cycles is refused" {
+@test "without hardware counters the default is cpu-clock, and other hardware events are refused" {
 	ok kperf record true
 	ok kperf evlist
 	has "$out" cpu-clock

@@ -40,7 +40,9 @@ static struct error *apply_modifiers(struct selection *selection, struct event *
 	struct perf_event_attr *attr = &event->attr;
 	size_t known = strspn(modifiers, MODIFIERS), precision = 0;
 
-	if (modifiers[known] || !known)
+	if (!*modifiers)
+		return error__new("no modifier follows the colon");
+	if (modifiers[known])
 		return error__new("'%s' are not modifiers; those are the letters " MODIFIERS,
 				  modifiers);
 	if (strpbrk(modifiers, "ukh")) {
