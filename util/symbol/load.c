@@ -70,6 +70,9 @@ static bool read_cached_kallsyms(struct dso *dso, const struct dso_context *cont
 	const struct cache *cache = context->places.cache;
 	AUTO_FREE char *path = cache ? cache__find(cache, &dso->id, CACHE_KALLSYMS) : NULL;
 
+	/* A module's list has offsets, where a lone 0 is its only function and hides nothing. */
+	if (dso->kind == DSO_MODULE)
+		return path && !failed(kallsyms__read(&dso->kallsyms, path));
 	return read_kallsyms(&dso->kallsyms, path);
 }
 
