@@ -18,8 +18,8 @@ refused_for() { # REASON_REGEX PROBE_ARGUMENT...
 	refused_for 'Invalid register name' 'vfs_read %zz'
 }
 
-@test "a place inside an instruction gets the kernel's own words" {
-	refused_for 'instruction boundary' vfs_read+1
+@test "a place inside an instruction is said to be" {
+	refused_for "'vfs_read' at _text\+[0-9]+: that is not the start of an instruction" vfs_read+1
 }
 
 @test "an older entry of the error log is not given as the reason" {
