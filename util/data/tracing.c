@@ -88,6 +88,27 @@ static void parse_system(struct tep_handle *tep, struct cursor *data, const char
 	}
 }
 
+/* A line is: 0xADDRESS : "TEXT". libtraceevent's own parser reads past the end of a damaged one. */
+static void parse_strings(struct tep_handle *tep, struct cursor strings)
+{
+	AUTO_FREE char *text = xstrndup((const char *)strings.next, strings.left);
+
+	for (char *rest = text, *line; (line = text__next_line(&rest));) {
+		const char *string;
+		u64 address = strtoull(line, &line, 16);
+
+		if (!skip_prefix(line, " : \"", &string) || !ends_with(string, "\""))
+			continue;
+
+		/* It looks for a final \n without checking the length, so a short text gets one. */
+		int length = (int)strlen(string) - 1;
+		AUTO_FREE char *quoted =
+			xasprintf("\"%.*s%s\"", length, string, length < 2 ? "\\n" : "");
+
+		tep_register_print_string(tep, quoted, address);
+	}
+}
+
 struct error *tracing__parse(struct cursor data, struct tracing **result)
 {
 	const char *magic = cursor__string(&data);
@@ -119,11 +140,8 @@ struct error *tracing__parse(struct cursor data, struct tracing **result)
 
 	struct cursor strings = cursor__take(&data, cursor__u32(&data));
 
-	if (strings.left) {
-		AUTO_FREE char *text = xstrndup((const char *)strings.next, strings.left);
-
-		tep_parse_printk_formats(tracing->tep, text);
-	}
+	if (strings.left)
+		parse_strings(tracing->tep, strings);
 	*result = tracing;
 	return NULL;
 }
