@@ -1,23 +1,28 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "base/log.h"
 #include "builtin.h"
+#include "probe/inspect.h"
 #include "probe/listing.h"
 #include "probe/request.h"
 
-#define USAGE                                                      \
-	"kperf probe [OPTIONS] [--add] 'SPEC' [--add 'SPEC']...\n" \
-	"kperf probe [OPTIONS] --definition 'SPEC'...\n"           \
-	"kperf probe [OPTIONS] --del '[GROUP:]EVENT'...\n"         \
-	"kperf probe --list ['[GROUP:]EVENT']\n"                   \
+#define USAGE                                                                        \
+	"kperf probe [OPTIONS] [--add] 'SPEC' [--add 'SPEC']...\n"                   \
+	"kperf probe [OPTIONS] --definition 'SPEC'...\n"                             \
+	"kperf probe [OPTIONS] --del '[GROUP:]EVENT'...\n"                           \
+	"kperf probe --list ['[GROUP:]EVENT']\n"                                     \
+	"kperf probe [OPTIONS] --line 'FUNC[:FIRST[-LAST]]' | 'FILE:FIRST[-LAST]'\n" \
+	"kperf probe [OPTIONS] --vars 'PLACE'\n"                                     \
 	"kperf probe [OPTIONS] --funcs [PATTERN]"
 
 #define DEFAULT_FUNCTION_FILTER "!_*"
+/* What the kernel's EXPORT_SYMBOL and its kin declare. */
+#define DEFAULT_VARIABLE_FILTER "!__k???tab*&!__crc_*&!__UNIQUE_ID*"
 
 struct probe_command {
 	struct probe_request request;
-	string_vec deletions;
-	const char *list, *functions, *filter;
-	bool adding, defining, dry_run, quiet;
+	string_vec deletions, places;
+	const char *list, *functions, *range, *filter;
+	bool adding, defining, globals, dry_run, quiet;
 	unsigned int verbose;
 	struct cache cache;
 	struct buf operands, out;
@@ -27,6 +32,7 @@ static void probe_command__free(struct probe_command *command)
 {
 	probe_request__free(&command->request);
 	vec__free(&command->deletions);
+	vec__free(&command->places);
 	cache__close(&command->cache);
 	buf__free(&command->operands);
 	buf__free(&command->out);
@@ -35,15 +41,26 @@ static void probe_command__free(struct probe_command *command)
 static struct error *check_actions(const struct probe_command *command)
 {
 	int actions = (command->adding || command->deletions.len) + command->defining +
-		      !!command->list + !!command->functions;
+		      !!command->list + !!command->functions + !!command->range +
+		      !!command->places.len;
 
 	if (!actions)
 		return error__usage("nothing to do: give a probe, or -h for the usage");
 	if (actions > 1)
 		return error__usage(
-			"only --add and --del can be used together; choose one of them, -D, -l and -F");
-	if (command->filter && !command->functions && !command->list)
-		return error__usage("--filter goes with -F or -l");
+			"only --add and --del can be used together; choose one of them, -D, -l, -L, -V and -F");
+	if (command->filter && !command->functions && !command->list && !command->places.len)
+		return error__usage("--filter goes with -F, -V or -l");
+	if ((command->list || command->functions || (command->deletions.len && !command->adding)) &&
+	    probe_request__has_options(&command->request))
+		return error__usage(
+			"--merge, --max-probes, --no-inlines and -s do not apply to -l, -F or -d");
+	if (command->dry_run && !command->adding && !command->deletions.len && !command->defining)
+		return error__usage("-n goes with --add or --del");
+	if (command->request.options.force && !command->adding && !command->defining)
+		return error__usage("-f goes with --add or -D");
+	if (command->globals && !command->places.len)
+		return error__usage("--externs goes with -V");
 	if (command->request.vmlinux && command->request.scopes.len &&
 	    probe_request__scope(&command->request).executable)
 		return error__usage("-k names a kernel and -x a program; use one of them");
@@ -55,7 +72,7 @@ static struct error *parse(struct probe_command *command, const char **args)
 	struct probe_request *request = &command->request;
 	const struct option options[] = {
 		OPT_CALLBACK('a', "add", probe_request__add, request, "spec",
-			     "add [GROUP:][EVENT=]FUNC[+OFFSET][%return] [ARGUMENT]...",
+			     "add a probe: [GROUP:][EVENT=]PLACE [ARGUMENT]...",
 			     .given = &command->adding),
 		OPT_CALLBACK('D', "definition", probe_request__add, request, "spec",
 			     "print what tracefs would be given; needs no root",
@@ -66,17 +83,14 @@ static struct error *parse(struct probe_command *command, const char **args)
 			   .fallback = "*"),
 		OPT_STRING('F', "funcs", &command->functions, "pattern",
 			   "list the functions that can be probed", .fallback = ""),
+		OPT_STRING('L', "line", &command->range, "range",
+			   "show the source lines that can be probed"),
+		OPT_LIST('V', "vars", &command->places, "place",
+			 "show the variables that can be read there"),
+		OPT_FLAG(0, "externs", &command->globals, "with -V, show global variables too"),
 		OPT_STRING(0, "filter", &command->filter, "pattern",
 			   "what to list (default for -F: " DEFAULT_FUNCTION_FILTER ")"),
-		OPT_CALLBACK('x', "exec", probe_request__set_executable, request, "path",
-			     "probe this program or library"),
-		OPT_CALLBACK('m', "module", probe_request__set_module, request, "name|path",
-			     "probe this module, loaded or not"),
-		OPT_STRING('k', "vmlinux", &request->vmlinux, "path", "the kernel's file"),
-		OPT_FLAG(0, "merge", &request->options.merge,
-			 "make one event of all the sites of a spec"),
-		OPT_NUMBER(0, "max-probes", &request->options.max_probes, "n",
-			   "the most sites for one spec (default: 128)"),
+		PROBE_OPTIONS(request, 'm', 'k', 's'),
 		OPT_FLAG('f', "force", &request->options.force,
 			 "number an event whose name is taken"),
 		OPT_FLAG('n', "dry-run", &command->dry_run,
@@ -104,10 +118,13 @@ static struct error *change_probes(struct probe_command *command)
 	AUTO_PROBE_DEFS struct probe_defs defs = {};
 	AUTO_BATCH struct batch batch = { .dry_run = command->dry_run,
 					  .force = command->request.options.force };
+	struct probe_scope scope = probe_request__scope(&command->request);
 	AUTO_BUF struct buf text = {};
 
 	TRY(probe_request__resolve(&command->request, &command->cache, true, &defs));
 	TRY(batch__open(&batch));
+	if (!command->adding)
+		registry__narrow(&batch.registry, scope.executable, scope.module);
 	vec__for_each(filter, &command->deletions)
 		TRY(batch__delete(&batch, *filter));
 	TRY(batch__add(&batch, &defs));
@@ -134,14 +151,24 @@ static char *join_filters(const char *pattern, const char *filter, const char *f
 	return xstrdup(*pattern ? pattern : filter ?: fallback);
 }
 
-static struct error *print_functions(struct probe_command *command)
+static struct error *inspect_target(struct probe_command *command)
 {
-	AUTO_FREE char *filter =
-		join_filters(command->functions, command->filter, DEFAULT_FUNCTION_FILTER);
+	const struct probe_options *options = &command->request.options;
 	struct probe_scope scope = probe_request__scope(&command->request);
 	AUTO_PROBE_TARGET struct probe_target target = {};
 
 	TRY(probe_target__open(&target, &scope, &command->cache));
+	if (command->range)
+		return inspect__lines(&target, command->range, options, &command->out);
+	vec__for_each(place, &command->places)
+		TRY(inspect__variables(&target, *place, options, command->globals,
+				       command->filter ?: DEFAULT_VARIABLE_FILTER, &command->out));
+	if (!command->functions)
+		return NULL;
+
+	AUTO_FREE char *filter =
+		join_filters(command->functions, command->filter, DEFAULT_FUNCTION_FILTER);
+
 	return listing__functions(&target, filter, &command->out);
 }
 
@@ -149,7 +176,9 @@ static struct error *print_probes(struct probe_command *command)
 {
 	AUTO_FREE char *filter = join_filters(command->list, command->filter, "*");
 
-	return listing__probes(filter, &command->cache, &command->out);
+	struct probe_scope scope = probe_request__scope(&command->request);
+
+	return listing__probes(filter, &scope, &command->cache, &command->out);
 }
 
 struct error *cmd_probe(const struct invocation *invocation)
@@ -161,8 +190,8 @@ struct error *cmd_probe(const struct invocation *invocation)
 	TRY(cache__open(&command.cache));
 	if (command.list)
 		TRY(print_probes(&command));
-	else if (command.functions)
-		TRY(print_functions(&command));
+	else if (command.functions || command.range || command.places.len)
+		TRY(inspect_target(&command));
 	else if (command.defining)
 		TRY(print_definitions(&command));
 	else

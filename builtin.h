@@ -16,6 +16,7 @@ struct error *cmd_probe(const struct invocation *invocation);
 struct error *cmd_record(const struct invocation *invocation);
 struct error *cmd_report(const struct invocation *invocation);
 struct error *cmd_script(const struct invocation *invocation);
+struct error *cmd_trace(const struct invocation *invocation);
 
 /* The options of every command that reads a recording, for a struct session_options. */
 #define INPUT_OPTIONS(options)                                                                     \

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* The dispatcher. */
-#include <stdio.h>
+#include <errno.h>
+#include <signal.h>
 
 #include "base/buf.h"
 #include "base/log.h"
@@ -24,6 +25,7 @@ static const struct command {
 	{ "record", cmd_record, "Sample a command, running tasks or the machine into perf.data" },
 	{ "report", cmd_report, "Show where the samples of a recording fell" },
 	{ "script", cmd_script, "Print each sample of a recording" },
+	{ "trace", cmd_trace, "Print the hits of temporary probes and tracepoints as they happen" },
 	{ "version", cmd_version, "Print the version" },
 };
 
@@ -64,6 +66,9 @@ static struct error *cmd_help(const struct invocation *invocation)
 	TRY(options__parse(&syntax, invocation->args));
 	if (!invocation->args[0])
 		return list_commands();
+	if (invocation->args[1])
+		return error__usage("unexpected argument '%s'; name one command",
+				    invocation->args[1]);
 	TRY(find_command(invocation->args[0], &command));
 	return command->run(&(struct invocation){ args, invocation->command_line });
 }
@@ -108,6 +113,11 @@ int main(int argc, char **argv)
 	struct error *err = dispatch(args, (const char *const *)argv);
 	int status = err ? err->status : 0;
 
+	/* The reader has gone, as head does when it has seen enough. */
+	if (err && err->code == EPIPE) {
+		error__free(err);
+		return 128 + SIGPIPE;
+	}
 	log__error(err);
 	return status;
 }

@@ -16,6 +16,8 @@
 #define CACHE_PROBES "probes"
 
 #define CACHE_LINKS ".build-id"
+/* Indexes of DWARF by build-id. They can always be made again. */
+#define CACHE_INDEXES ".kperf/index"
 
 struct cache {
 	char *root; /* NULL if there is nowhere to keep one */

@@ -5,6 +5,7 @@
 #include <zlib.h>
 
 #include "base/text.h"
+#include "elf/go.h"
 #include "elf/module.h"
 
 #define DEBUG_ROOT "/usr/lib/debug"
@@ -28,6 +29,9 @@ static const char *shortcoming(const struct attempt *attempt, const struct elf_f
 		attempt->search->saw_other_build = true;
 		return "another build";
 	}
+	/* A dwz file may hold nothing but strings. */
+	if (attempt->need == NEED_SHARED_DWARF)
+		return NULL;
 	if (attempt->need == NEED_CODE)
 		return elf_file__has_code(file) ? NULL : "no code";
 	if (attempt->need == NEED_SYMBOLS)
@@ -194,4 +198,5 @@ void search__read_symbols(struct search *search, raw_symbol_vec *symbols, struct
 	if (embedded.left && !failed(elf_file__open_image(binary->path, embedded, source)))
 		symtab__read(*source, SHT_SYMTAB, symbols);
 	symtab__read(binary, SHT_DYNSYM, symbols);
+	go__read_functions(binary, symbols);
 }

@@ -39,7 +39,8 @@ struct search {
 enum need {
 	NEED_CODE,
 	NEED_SYMBOLS,
-	NEED_DWARF
+	NEED_DWARF,
+	NEED_SHARED_DWARF
 };
 
 /* The first file that has what is needed, which the caller closes, or NULL. */

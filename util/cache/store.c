@@ -125,7 +125,7 @@ static struct error *put_debug_file(const struct draft *draft, const char *origi
 		return NULL;
 
 	/* A module or a kernel has its symbols, and its debug file is tens of times its size. */
-	if (binary->header.e_type == ET_REL || elf_file__is_kernel(binary))
+	if (elf_file__is_kernel_code(binary))
 		return NULL;
 
 	AUTO_ELF struct elf_file *debug = search__find(&search, NEED_DWARF);

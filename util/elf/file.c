@@ -139,6 +139,9 @@ void elf_file__close(struct elf_file *file)
 		return;
 	elf_end(file->elf);
 	guard__close(&file->fd);
+	vec__for_each(buffer, &file->buffers)
+		free(*buffer);
+	vec__free(&file->buffers);
 	vec__free(&file->segments);
 	vec__free(&file->section_addresses);
 	free(file->path);
@@ -215,9 +218,11 @@ bool elf_file__is_unchanged(const struct elf_file *file)
 	       memcmp(&now.st_mtim, &file->stat.st_mtim, sizeof(now.st_mtim)) == 0;
 }
 
-bool elf_file__is_kernel(const struct elf_file *file)
+bool elf_file__is_kernel_code(const struct elf_file *file)
 {
-	return file->header.e_type != ET_REL && elf_file__section(file, ".init.text").left;
+	/* Only a kernel is linked for the upper half of the address space. */
+	return file->header.e_type == ET_REL ||
+	       (file->segments.len && (s64)file->segments.items[0].address < 0);
 }
 
 bool elf_file__has_symtab(const struct elf_file *file)

@@ -29,6 +29,7 @@ struct elf_file {
 	 */
 	u64_vec section_addresses;
 	size_t section_names;
+	VEC(void *) buffers; /* that its sections have been unpacked into */
 };
 
 #define AUTO_ELF GUARD(elf_file__release)
@@ -52,7 +53,8 @@ size_t elf_file__section_of(const struct elf_file *file, u64 address);
 
 /* Whether nobody has written to the file since it was opened. */
 bool elf_file__is_unchanged(const struct elf_file *file);
-bool elf_file__is_kernel(const struct elf_file *file);
+/* Whether it is a kernel or a module. */
+bool elf_file__is_kernel_code(const struct elf_file *file);
 bool elf_file__has_symtab(const struct elf_file *file);
 bool elf_file__has_dwarf(const struct elf_file *file);
 /* False for a separate debug file, whose code sections are empty. */

@@ -31,31 +31,6 @@ static const char *default_group(struct arena *arena, const struct probe_target 
 	return arena__printf(arena, "probe_%.*s", min(length, STEM_MAX), base);
 }
 
-/* Runs of other characters become one underscore. A long name keeps its end, which says most. */
-static void add_identifier(struct buf *out, const char *name)
-{
-	bool gap = false;
-
-	for (const char *c = name; *c; c++) {
-		bool legal = isalnum((u8)*c) || *c == '_';
-
-		if (legal && gap && out->len)
-			buf__putc(out, '_');
-		if (legal)
-			buf__putc(out, *c);
-		gap = !legal;
-	}
-	if (out->len > STEM_MAX) {
-		memmove(out->data, out->data + out->len - STEM_MAX, STEM_MAX);
-		out->len = STEM_MAX;
-	}
-	if (!out->len || isdigit((u8)*out->data)) {
-		AUTO_FREE char *rest = buf__detach(out);
-
-		buf__printf(out, "_%s", rest);
-	}
-}
-
 static void choose_name(const struct builder *builder, const struct site *site,
 			struct probe_def *def)
 {
@@ -72,13 +47,13 @@ static void choose_name(const struct builder *builder, const struct site *site,
 		   strlen(function) + 8ULL * spec->is_return <= PROBE_NAME_MAX && !spec->has_line) {
 		buf__puts(&name, function);
 	} else {
-		add_identifier(&name, function);
+		name__add_identifier(&name, function, STEM_MAX);
 	}
 	def->name_is_fixed = spec->event ||
 			     (spec->function && streq(buf__string(&name), spec->function)) ||
 			     (glob__is_pattern(spec->function ?: "") &&
 			      streq(buf__string(&name), site->function));
-	if (!spec->event && spec->has_line && spec->line)
+	if (!spec->event && spec->function && spec->line)
 		buf__printf(&name, "_L%" PRIu64, spec->line);
 	if (spec->is_return && name.len + strlen("__return") <= PROBE_NAME_MAX)
 		buf__puts(&name, "__return");
@@ -106,39 +81,28 @@ static const char *describe(const struct builder *builder, const struct site *si
 	return arena__copy(&builder->defs->arena, text.data, text.len);
 }
 
-static struct error *add_arguments(const struct builder *builder, struct buf *out)
-{
-	vec__for_each(argument, &builder->spec->arguments) {
-		if (!argument->is_raw && !streq(argument->expression, "$retval"))
-			return error__new("the argument '%s' needs debug information",
-					  argument->text);
-		buf__printf(out, " %s", argument->text);
-	}
-	return NULL;
-}
-
-static struct error *add_site(const struct builder *builder, const struct site *site, u32 family)
+static struct error *add_site(const struct builder *builder, const struct site *site,
+			      const struct arguments *arguments)
 {
 	struct arena *arena = &builder->defs->arena;
 	const struct probe_spec *spec = builder->spec;
 	struct probe_target *target = builder->target;
-	AUTO_BUF struct buf location = {}, arguments = {};
+	AUTO_BUF struct buf location = {};
 
 	TRY(locate__site(target, site, &location));
-	TRY(add_arguments(builder, &arguments));
 
 	struct probe_def def = {
 		.is_uprobe = target->kind == BINARY_USER,
-		.is_return = spec->is_return,
+		.is_return = spec->is_return && !site->is_exit,
 		.path = target->kind == BINARY_USER ? arena__strdup(arena, target->path) : NULL,
 		.location = arena__copy(arena, location.data, location.len),
-		.arguments = arena__copy(arena, arguments.data, arguments.len),
+		.arguments = *arguments,
 		.description = describe(builder, site),
 		.function = arena__strdup(arena, site->function),
 		.group = spec->group ? arena__strdup(arena, spec->group) :
 				       default_group(arena, target),
 		.spec = builder->defs->spec_count,
-		.family = family,
+		.family = builder->defs->family_count,
 	};
 
 	choose_name(builder, site, &def);
@@ -146,15 +110,22 @@ static struct error *add_site(const struct builder *builder, const struct site *
 	return NULL;
 }
 
-static struct error *add_sites(const struct builder *builder, const site_vec *sites)
+static struct error *add_sites(const struct builder *builder, site_vec *sites)
 {
 	struct probe_defs *defs = builder->defs;
+	AUTO_FREE struct arguments *arguments = xcalloc(sites->len, sizeof(*arguments));
 	size_t before = defs->all.len;
 
+	TRY(arguments__resolve(builder->target, builder->spec, sites, builder->options->merge,
+			       &defs->arena, arguments));
 	vec__for_each(site, sites) {
-		defs->family_count += !builder->options->merge;
+		/* The return instructions of one function stand for one return probe. */
+		bool joins =
+			site->is_exit && site != sites->items && site[-1].symbol == site->symbol;
 
-		struct error *err = add_site(builder, site, defs->family_count);
+		defs->family_count += !builder->options->merge && !joins;
+
+		struct error *err = add_site(builder, site, &arguments[site - sites->items]);
 
 		/* ENXIO is about this site alone, and is no failure while another site is left. */
 		if (err &&
@@ -219,5 +190,5 @@ char *probe_def__command(const struct probe_def *def, const char *group, const c
 			 const char *path)
 {
 	return xasprintf("%c:%s/%s %s%s%s%s", def->is_return ? 'r' : 'p', group, event, path ?: "",
-			 path ? ":" : "", def->location, def->arguments);
+			 path ? ":" : "", def->location, def->arguments.text);
 }

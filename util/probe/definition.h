@@ -2,14 +2,13 @@
 /* Probes in the terms of tracefs, ready to be written. The list owns them and their strings. */
 #pragma once
 
-#include "base/intern.h"
-#include "probe/sites.h"
+#include "probe/arguments.h"
 
 struct probe_def {
 	bool is_uprobe, is_return;
-	const char *path;	 /* a uprobe's file */
-	const char *location;	 /* what follows the path, or all of a kprobe's */
-	const char *arguments;	 /* each with a space before it */
+	const char *path;     /* a uprobe's file */
+	const char *location; /* what follows the path, or all of a kprobe's */
+	struct arguments arguments;
 	const char *description; /* for people: "on f in PATH with x" */
 	const char *function;
 

@@ -3,6 +3,7 @@
 
 #include "base/filter.h"
 #include "base/log.h"
+#include "dwarf/lines.h"
 #include "elf/demangle.h"
 #include "probe/names.h"
 
@@ -12,6 +13,7 @@
 /* Probes of one file are usually listed together, so the last target is kept open. */
 struct lister {
 	const struct cache *cache;
+	const char *vmlinux;
 	char *key;
 	struct probe_target target;
 	bool usable;
@@ -57,10 +59,18 @@ static void describe_place(struct probe_target *target, const char *location, bo
 						    NULL;
 	AUTO_FREE char *readable = function ? demangle(function->name, DEMANGLE_NAME) : NULL;
 
+	struct site site = { .address = function ? address : 0 };
+	const struct scope *scope = function ? site__scope(target, &site) : NULL;
+	struct scope_function source = scope ? scope__function(scope) : (struct scope_function){};
+	u32 line = source.file && address != function->address ? lines__of_scope(scope) : 0;
+
 	buf__puts(out, !function ? location : readable ?: function->name);
-	if (function && address != function->address)
+	if (line > source.line)
+		buf__printf(out, ":%u", line - source.line);
+	else if (function && address != function->address)
 		buf__printf(out, "+%" PRIu64, address - function->address);
-	buf__puts(out, is_return ? "%return" : "");
+	buf__printf(out, "%s%s%s", is_return ? "%return" : "", source.file ? "@" : "",
+		    source.file ?: "");
 }
 
 static void add_event_line(const char *name, const char *description, struct buf *out)
@@ -79,9 +89,9 @@ static void list_probe(struct lister *lister, const struct registered_probe *pro
 	const char *lead = " with ";
 
 	buf__puts(&text, "on ");
-	describe_place(target_of(lister, &(struct probe_scope){ .executable = probe->path,
-								.module = module }),
-		       colon ? colon + 1 : probe->location, probe->is_return, &text);
+	describe_place(
+		target_of(lister, &(struct probe_scope){ probe->path, module, lister->vmlinux }),
+		colon ? colon + 1 : probe->location, probe->is_return, &text);
 	if (probe->path || module)
 		buf__printf(&text, " in %s", probe->path ?: module);
 	for (char *rest = arguments, *word; (word = text__next_word(&rest)); lead = " ")
@@ -89,13 +99,15 @@ static void list_probe(struct lister *lister, const struct registered_probe *pro
 	add_event_line(probe->name, buf__string(&text), out);
 }
 
-struct error *listing__probes(const char *filter, const struct cache *cache, struct buf *out)
+struct error *listing__probes(const char *filter, const struct probe_scope *scope,
+			      const struct cache *cache, struct buf *out)
 {
 	AUTO_REGISTRY struct registry registry = {};
-	struct lister lister = { .cache = cache };
+	struct lister lister = { .cache = cache, .vmlinux = scope->vmlinux };
 
 	TRY(filter__check(filter));
 	TRY(registry__open(&registry));
+	registry__narrow(&registry, scope->executable, scope->module);
 	vec__for_each(probe, &registry.probes)
 		if (filter__matches(filter, probe->name, probe->event))
 			list_probe(&lister, probe, out);

@@ -5,7 +5,8 @@
 #include "probe/batch.h"
 
 /* The probes that the kernel has, and where they are. */
-struct error *listing__probes(const char *filter, const struct cache *cache, struct buf *out);
+struct error *listing__probes(const char *filter, const struct probe_scope *scope,
+			      const struct cache *cache, struct buf *out);
 struct error *listing__functions(struct probe_target *target, const char *filter, struct buf *out);
 /* The lines that would be written to tracefs. */
 struct error *listing__definitions(struct probe_defs *defs, bool force, struct buf *out);

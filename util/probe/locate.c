@@ -36,6 +36,15 @@ static struct error *locate_by_name(const struct probe_target *target, const str
 static struct error *locate_in_kernel(struct probe_target *target, const struct site *site,
 				      struct buf *out)
 {
+	const struct raw_symbol *function =
+		site->symbol ?: probe_target__function_at(target, site->address);
+
+	/* As perf does, a definition that is only printed from a file keeps the function's name. */
+	if (target->is_offline && target->path && function &&
+	    probe_target__count_named(target, function->name) == 1) {
+		buf__printf(out, "%s+%" PRIu64, function->name, site->address - function->address);
+		return NULL;
+	}
 	if (!target->text_end) {
 		const struct raw_symbol *end = kallsyms__find(&target->symbols, "_etext");
 
@@ -88,4 +97,99 @@ struct error *locate__site(struct probe_target *target, const struct site *site,
 		return locate_by_name(target, site, out);
 	return target->module ? locate_in_module(target, site, out) :
 				locate_in_kernel(target, site, out);
+}
+
+/* A fetch cannot name a module, so the symbol must be unique in the whole kernel. */
+static bool is_unique_in_kernel(struct probe_target *target, const char *name)
+{
+	vec__for_each(symbol, &probe_target__kallsyms(target)->symbols)
+		if (streq(symbol->name, name) &&
+		    !(symbol->qualifier && streq(symbol->qualifier, target->module)))
+			return false;
+	return probe_target__count_named(target, name) == 1 && !strpbrk(name, "+-:") &&
+	       *name != '.';
+}
+
+static struct error *add_module_address(struct probe_target *target, u64 variable, s64 offset,
+					struct buf *out)
+{
+	size_t section = elf_file__section_of(target->binary, variable);
+	const struct raw_symbol *best = NULL;
+
+	if (strstr(elf_file__section_name(target->binary, section), "percpu"))
+		return error__coded(ENOTSUP,
+				    "is a per-CPU variable, and a probe cannot find a CPU's copy");
+	vec__for_each(symbol, &target->symbols)
+		if (symbol->section == section && (!best || symbol->address == variable) &&
+		    is_unique_in_kernel(target, symbol->name))
+			best = symbol;
+	if (!best)
+		return error__coded(
+			ENOTSUP,
+			"cannot be named to the kernel: each symbol near it has a namesake");
+	buf__printf(out, "@%s%+" PRId64, best->name, (s64)(variable - best->address) + offset);
+	return NULL;
+}
+
+/* Appends a load from @offset bytes after the place's base, which is an address. */
+static struct error *add_address(struct probe_target *target, const struct site *site,
+				 const struct place *place, s64 offset, struct buf *out)
+{
+	u64 site_offset = 0;
+
+	if (place->base == BASE_SYMBOL) {
+		buf__printf(out, "@%s%+" PRId64, place->symbol, offset);
+	} else if (target->kind == BINARY_MODULE) {
+		return add_module_address(target, place->number, offset, out);
+	} else if (target->kind == BINARY_KERNEL) {
+		if (strstr(elf_file__section_name(
+				   target->binary,
+				   elf_file__section_of(target->binary, place->number)),
+			   "percpu"))
+			return error__coded(
+				ENOTSUP,
+				"is a per-CPU variable, and a probe cannot find a CPU's copy");
+		buf__printf(out, "@%s%+" PRId64, target->anchor->name,
+			    (s64)(place->number - target->anchor->address) + offset);
+	} else {
+		/* The kernel counts from where the file would start if all of it lay as the probed
+		 * code does. */
+		elf_file__address_to_offset(target->binary, site->address, &site_offset);
+		buf__printf(out, "@+%" PRId64,
+			    (s64)(place->number - site->address + site_offset) + offset);
+	}
+	return NULL;
+}
+
+struct error *locate__fetch(struct probe_target *target, const struct site *site,
+			    const struct fetch *fetch, struct buf *out)
+{
+	struct place place = fetch->place;
+	bool from_address = place.base == BASE_ADDRESS || place.base == BASE_SYMBOL;
+	s64 loads[PLACE_MAX_LOADS + 1];
+	u32 count = place.load_count;
+
+	memcpy(loads, place.loads, sizeof(place.loads));
+	if (place.in_memory)
+		loads[count++] = place.offset;
+	for (u32 i = count; i > from_address; i--)
+		buf__printf(out, "%c%s%" PRIu64 "(", loads[i - 1] < 0 ? '-' : '+',
+			    fetch->in_user_space && i == count ? "u" : "",
+			    loads[i - 1] < 0 ? -(u64)loads[i - 1] : (u64)loads[i - 1]);
+	if (from_address)
+		TRY(add_address(target, site, &place, count ? loads[0] : 0, out));
+	else if (place.base == BASE_CONSTANT)
+		buf__printf(out, "\\%" PRId64,
+			    (s64)(place.number + (place.in_memory ? 0 : place.offset)));
+	else if (place.base == BASE_RETURN_VALUE && !site->is_exit)
+		buf__puts(out, "$retval");
+	else
+		buf__printf(out, "%%%s",
+			    target->arch
+				    ->registers[place.base == BASE_REGISTER ?
+							place.number :
+							target->arch->return_value]
+				    .name);
+	buf__fill(out, ')', count - min(count, from_address));
+	return NULL;
 }

@@ -2,7 +2,10 @@
 /* Spells an address of the target so that the kernel finds it, wherever the code is loaded. */
 #pragma once
 
-#include "probe/sites.h"
+#include "probe/fetch.h"
 
 /* Appends the location of a probe. The error's code is ENXIO: only this site is at fault. */
 struct error *locate__site(struct probe_target *target, const struct site *site, struct buf *out);
+/* Appends how to fetch a value at a site, without its name and type. */
+struct error *locate__fetch(struct probe_target *target, const struct site *site,
+			    const struct fetch *fetch, struct buf *out);

@@ -53,6 +53,25 @@ char *name__readable(const char *symbol, bool with_parameters)
 		       take(stem);
 }
 
+/* Runs of other characters become one underscore. A long name keeps its end, which says most. */
+void name__add_identifier(struct buf *out, const char *name, size_t longest)
+{
+	AUTO_BUF struct buf legal = {};
+	bool gap = false;
+
+	for (const char *c = name; *c; c++) {
+		if (is_identifier_char(*c) && gap && legal.len)
+			buf__putc(&legal, '_');
+		if (is_identifier_char(*c))
+			buf__putc(&legal, *c);
+		gap = !is_identifier_char(*c);
+	}
+
+	const char *kept = buf__string(&legal) + legal.len - min(legal.len, longest);
+
+	buf__printf(out, "%s%s", !*kept || isdigit((u8)*kept) ? "_" : "", kept);
+}
+
 char *name__versioned(const struct raw_symbol *symbol)
 {
 	if (!symbol->qualifier)

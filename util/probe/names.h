@@ -41,5 +41,7 @@ size_t name__stem_length(const char *symbol);
 bool name__is_piece(const char *symbol);
 /* The name as a user would write it, which the caller frees. */
 char *name__readable(const char *symbol, bool with_parameters);
+/* Appends a legal identifier of at most @longest characters, plus one, that resembles @name. */
+void name__add_identifier(struct buf *out, const char *name, size_t longest);
 /* With its version, if it has one, as NAME@@VERSION or NAME@VERSION. The caller frees it. */
 char *name__versioned(const struct raw_symbol *symbol);

@@ -7,7 +7,8 @@ enum holder {
 	NOBODY,
 	SAME_SPEC,
 	SAME_PLACE,
-	OTHER
+	OTHER,
+	KERNEL
 };
 
 static bool same_place(const struct probe_def *def, const char *path, const char *location)
@@ -36,7 +37,7 @@ static enum holder holder_of(const struct namer *namer, const struct probe_def *
 	vec__for_each(probe, &namer->registry->probes)
 		if (streq(probe->name, name))
 			return same_place(def, probe->path, probe->location) ? SAME_PLACE : OTHER;
-	return tracefs__has_event(&namer->registry->tracefs, def->group, event) ? OTHER : NOBODY;
+	return tracefs__has_event(&namer->registry->tracefs, def->group, event) ? KERNEL : NOBODY;
 }
 
 struct error *namer__propose(struct namer *namer, struct probe_defs *defs, struct probe_def *def)
@@ -50,6 +51,12 @@ struct error *namer__propose(struct namer *namer, struct probe_defs *defs, struc
 
 		if (!holder)
 			return NULL;
+		if (!namer->force && holder == KERNEL)
+			return error__coded(
+				EEXIST,
+				"event \"%s\" already exists in the group %s: it is a tracepoint of the "
+				"kernel. Choose another name.",
+				def->event, def->group);
 		if (!namer->force && (holder == SAME_PLACE ||
 				      (holder == OTHER && number == 1 && def->name_is_fixed)))
 			return error__coded(

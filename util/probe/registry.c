@@ -7,6 +7,7 @@
 
 #include "base/file.h"
 #include "base/hashmap.h"
+#include "elf/module.h"
 
 #define LINKS "/run/kperf/paths"
 
@@ -61,6 +62,39 @@ struct error *registry__open(struct registry *registry)
 			add_line(registry, line, is_uprobe);
 	}
 	return NULL;
+}
+
+/* The file may be gone by now, and its probes must still be found. */
+static char *identify(const char *executable, const char *module)
+{
+	AUTO_FREE char *found =
+		executable && !file__exists(executable) ? file__find_program(executable) : NULL;
+	AUTO_ELF struct elf_file *file = NULL;
+	const char *name;
+
+	if (executable)
+		return realpath(found ?: executable, NULL) ?: xstrdup(executable);
+	if (!failed(elf_file__open(module, &file)) && !failed(module__read_name(file, &name)))
+		return xstrdup(name);
+	return module__name_from_path(module);
+}
+
+void registry__narrow(struct registry *registry, const char *executable, const char *module)
+{
+	if (!executable && !module)
+		return;
+
+	AUTO_FREE char *wanted = identify(executable, module);
+	size_t kept = 0;
+
+	vec__for_each(probe, &registry->probes) {
+		const char *rest;
+
+		if (executable ? probe->path && streq(probe->path, wanted) :
+				 skip_prefix(probe->location, wanted, &rest) && *rest == ':')
+			registry->probes.items[kept++] = *probe;
+	}
+	registry->probes.len = kept;
 }
 
 void registry__close(struct registry *registry)

@@ -22,6 +22,8 @@ struct registry {
 #define AUTO_REGISTRY GUARD(registry__close)
 
 struct error *registry__open(struct registry *registry);
+/* Forgets the probes that are not in this program or module. Either may be NULL. */
+void registry__narrow(struct registry *registry, const char *executable, const char *module);
 void registry__close(struct registry *registry);
 
 static inline const char *registry__file(bool is_uprobe)

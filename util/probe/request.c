@@ -33,6 +33,14 @@ static struct probe_scope scope_at(const struct probe_request *request, size_t i
 	return scope;
 }
 
+bool probe_request__has_options(const struct probe_request *request)
+{
+	const struct probe_options usual = PROBE_OPTION_DEFAULTS, *options = &request->options;
+
+	return options->max_probes != usual.max_probes || !options->inlines || options->merge ||
+	       options->source_root;
+}
+
 struct probe_scope probe_request__scope(const struct probe_request *request)
 {
 	return scope_at(request, request->scopes.len - 1);
@@ -46,6 +54,7 @@ static struct error *resolve_scope(const struct probe_request *request, size_t i
 	AUTO_PROBE_TARGET struct probe_target target = {};
 
 	TRY(probe_target__open(&target, &scope, cache));
+	target.is_offline = !for_running;
 	TRY(for_running ? probe_target__check_running(&target) : NULL);
 	vec__for_each(probe, &request->probes) {
 		AUTO_SPEC struct probe_spec spec = {};

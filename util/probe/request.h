@@ -27,6 +27,26 @@ struct error *probe_request__add(void *request, const char *text);
 struct error *probe_request__set_executable(void *request, const char *path);
 struct error *probe_request__set_module(void *request, const char *module);
 
+/* The options of every command that takes probes. Some letters mean other things in some of them.
+ */
+#define PROBE_OPTIONS(request, module_letter, vmlinux_letter, source_letter)                \
+	OPT_CALLBACK('x', "exec", probe_request__set_executable, request, "path",           \
+		     "probe this program or library"),                                      \
+		OPT_CALLBACK(module_letter, "module", probe_request__set_module, request,   \
+			     "name|path", "probe this module, loaded or not"),              \
+		OPT_STRING(vmlinux_letter, "vmlinux", &(request)->vmlinux, "path",          \
+			   "the kernel's file"),                                            \
+		OPT_STRING(source_letter, "source", &(request)->options.source_root, "dir", \
+			   "where the source tree is"),                                     \
+		OPT_FLAG(0, "inlines", &(request)->options.inlines,                         \
+			 "probe inlined copies too (the default; see --no-inlines)"),       \
+		OPT_FLAG(0, "merge", &(request)->options.merge,                             \
+			 "make one event of all the sites of a spec"),                      \
+		OPT_NUMBER(0, "max-probes", &(request)->options.max_probes, "n",            \
+			   "the most sites for one spec (default: 128)")
+
+/* Whether any option about sites was changed from its default. */
+bool probe_request__has_options(const struct probe_request *request);
 /* The scope that the command line ends in. */
 struct probe_scope probe_request__scope(const struct probe_request *request);
 /* With @for_running, the kernel or module must be the build that is running. */

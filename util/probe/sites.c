@@ -1,60 +1,58 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "probe/sites.h"
 
-#include <errno.h>
-
 #include "base/hashmap.h"
-#include "base/suggest.h"
-#include "base/text.h"
-#include "probe/names.h"
+#include "base/log.h"
+#include "elf/go.h"
+#include "probe/entries.h"
+#include "probe/statements.h"
 
-struct finder {
-	struct probe_target *target;
-	const struct probe_spec *spec;
-	struct name_pattern pattern;
-	site_vec *sites;
-	const char *piece, *variable; /* names that matched but are no entries */
-};
-
-static void match_symbols(struct finder *finder)
+const struct scope *site__scope(struct probe_target *target, struct site *site)
 {
-	vec__for_each(symbol, &finder->target->symbols) {
-		enum name_match match = name_pattern__match(&finder->pattern, symbol->name);
+	if (site->scope || site->is_statement || !probe_target__index(target))
+		return site->scope;
+	if (site->instance)
+		return site->scope = scope__of_instance(target->debug.info, site->instance);
 
-		if (!match || (symbol->type == STT_NOTYPE && finder->pattern.reading == READ_GLOB))
-			continue;
-		if (!symbol->is_code)
-			finder->variable = symbol->name;
-		else if (match == MATCH_PIECE)
-			finder->piece = symbol->name;
-		else
-			vec__push(finder->sites,
-				  { symbol->address, symbol->name, .symbol = symbol });
-	}
+	const struct raw_symbol *function = probe_target__function_at(target, site->address);
+
+	return site->scope = scope__of_address(target->debug.info,
+					       function ? function->address : site->address,
+					       site->address);
 }
 
-static struct error *not_found(const struct finder *finder)
+/* Symbols tell entries from pieces and resolvers, so the debug information only fills in for them.
+ */
+static bool lacks_symbol(const struct function_match *match, const struct probe_target *target,
+			 const struct instance *instance)
 {
-	const char *name = finder->spec->function, *title = finder->target->title;
-	struct suggestions near = { .typed = name };
+	const struct raw_symbol *symbol = probe_target__function_at(target, instance->entry);
 
-	if (finder->piece)
-		return error__new(
-			"'%s' has no entry of its own in %s; probe '%s' for the part of it that was "
-			"not inlined",
-			name, title, finder->piece);
-	if (finder->variable && finder->pattern.reading != READ_GLOB)
-		return error__new("'%s' is a variable in %s, not a function", name, title);
-	vec__for_each(symbol, &finder->target->symbols) {
-		if (!symbol->is_code || starts_with(symbol->name, "__pfx_"))
-			continue;
+	return !symbol || (!match->symbols.len && !name__is_piece(symbol->name) &&
+			   symbol->type != STT_GNU_IFUNC);
+}
 
-		AUTO_FREE char *readable = name__readable(symbol->name, finder->pattern.parameters);
+/* Returns how many inlined copies were left out. */
+static size_t add_instances(const struct function_match *match, struct probe_target *target,
+			    bool inlines, site_vec *sites)
+{
+	const struct name_index *index = &target->debug.index;
+	size_t left_out = 0;
 
-		suggestions__consider(&near, readable);
+	vec__for_each(function, &match->functions) {
+		function__for_each_instance(instance, index, *function) {
+			if (instance->is_piece ||
+			    (!instance->is_inlined && !lacks_symbol(match, target, instance)))
+				continue;
+			if (instance->is_inlined && !inlines)
+				left_out++;
+			else
+				vec__push(sites,
+					  { instance->entry, index->names + (*function)->name,
+					    .instance = instance });
+		}
 	}
-	return suggestions__offer(&near, "",
-				  error__coded(ENOENT, "no function '%s' in %s", name, title));
+	return left_out;
 }
 
 /* Aliases and versions at one address are one entry. */
@@ -72,50 +70,87 @@ static void drop_repeats(const struct probe_target *target, site_vec *sites)
 	sites->len = kept;
 }
 
-static struct error *apply_offset(const struct finder *finder, struct site *site)
+static struct error *apply_offset(const struct probe_target *target, u64 offset, struct site *site)
 {
-	const struct probe_target *target = finder->target;
-	const struct raw_symbol *symbol = site->symbol;
+	const struct raw_symbol *symbol =
+		site->symbol ?: probe_target__function_at(target, site->address);
+
+	if (!symbol || symbol->address != site->address)
+		return error__new("an offset needs a symbol, and '%s' has none in %s",
+				  site->function, target->title);
+
 	u64 size = symbol->size;
 
 	for (const struct raw_symbol *next = symbol; !size && next != vec__last(&target->symbols);)
 		size = (++next)->address - symbol->address;
-	if (size && finder->spec->offset >= size)
+	if (size && offset >= size)
 		return error__new("offset %" PRIu64 " is past the end of '%s', which is %" PRIu64
 				  " bytes long",
-				  finder->spec->offset, symbol->name, size);
-	site->offset = finder->spec->offset;
-	site->address += site->offset;
+				  offset, symbol->name, size);
+	*site = (struct site){ site->address + offset, site->function, symbol, .offset = offset };
+	return entries__check_boundary(target, site);
+}
+
+static struct error *only_inlined(const struct probe_spec *spec, size_t copies, const char *piece)
+{
+	if (!copies)
+		return error__new(
+			"'%s' has no entry of its own; probe '%s' for the part of it that was not inlined",
+			spec->function, piece ?: spec->function);
+	return error__new("'%s' exists only as %zu inlined cop%s, %s", spec->function, copies,
+			  copies == 1 ? "y" : "ies",
+			  spec->is_return ? "and inlined code has no return to probe" :
+			  spec->offset	  ? "so an offset has nothing to start from" :
+					    "which --no-inlines leaves out");
+}
+
+static struct error *find_entries(struct probe_target *target, const struct probe_spec *spec,
+				  const struct probe_options *options, site_vec *sites)
+{
+	AUTO_MATCH struct function_match match = {};
+
+	TRY(function_match__find(&match, target, spec));
+	vec__for_each(site, &match.symbols)
+		vec__push(sites, *site);
+
+	size_t left_out = add_instances(
+		&match, target, options->inlines && !spec->is_return && !spec->offset, sites);
+
+	if (!sites->len)
+		return only_inlined(spec, left_out, match.piece);
+	if (left_out && spec->is_return && options->inlines)
+		log__warn("'%s' is also inlined in %zu place%s, where it has no return to probe",
+			  spec->function, left_out, plural(left_out));
+	if (spec->offset) {
+		vec__for_each(site, sites)
+			TRY(apply_offset(target, spec->offset, site));
+		return NULL;
+	}
+	/* The search for forwarders is quadratic, and pointless for a list that will be refused. */
+	if (sites->len / 4 <= options->max_probes)
+		entries__drop_forwarders(target, sites);
+	TRY(entries__expand_ifuncs(target, sites));
+	drop_repeats(target, sites);
 	return NULL;
 }
 
 struct error *sites__find(struct probe_target *target, const struct probe_spec *spec,
 			  const struct probe_options *options, site_vec *sites)
 {
-	struct finder finder = { target, spec, .sites = sites };
-
-	if (spec->has_line || spec->pattern || spec->file)
-		return error__new("'%s' needs debug information", spec->point);
-	name_pattern__init(&finder.pattern, spec->function);
-	for (enum reading reading = 0; reading < READING_COUNT && !sites->len && !finder.piece;
-	     reading++) {
-		if (reading == READ_GLOB && !glob__is_pattern(spec->function))
-			break;
-		finder.pattern.reading = reading;
-		match_symbols(&finder);
-	}
-
-	struct error *err = sites->len ? NULL : not_found(&finder);
-
-	name_pattern__free(&finder.pattern);
-	TRY(err);
+	if (spec->pattern || (spec->has_line && (spec->line || !spec->function)))
+		TRY(statements__find(target, spec, options, sites));
+	else
+		TRY(find_entries(target, spec, options, sites));
 	drop_repeats(target, sites);
 	if (sites->len > options->max_probes)
-		return error__new("'%s' has %zu places to probe, more than the limit of %" PRIu64
-				  "; raise it "
-				  "with --max-probes",
-				  spec->point, sites->len, options->max_probes);
-	vec__for_each(site, sites)
-		TRY(spec->offset ? apply_offset(&finder, site) : NULL);
+		return error__new("'%s' has %s%zu places to probe, more than the limit of %" PRIu64
+				  "; raise it with --max-probes",
+				  spec->point, sites->items->is_statement ? "at least " : "",
+				  sites->len, options->max_probes);
+	if (target->kind != BINARY_USER || !go__built(target->binary))
+		return NULL;
+	if (spec->is_return)
+		return entries__use_go_exits(target, sites);
+	entries__skip_go_stack_checks(target, sites);
 	return NULL;
 }

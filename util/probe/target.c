@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/log.h"
 #include "base/suggest.h"
 #include "data/format.h"
 #include "elf/module.h"
@@ -116,7 +117,8 @@ static struct error *open_module(struct probe_target *target, const char *given)
 	AUTO_SEARCH struct search search = probe_target__search(target);
 
 	if (target->id.size)
-		target->binary = search__find(&search, NEED_CODE);
+		target->binary =
+			search__find(&search, NEED_CODE) ?: search__find(&search, NEED_DWARF);
 	if (target->binary)
 		read_elf_symbols(target);
 	return target->symbols.len ? NULL : read_live_symbols(target);
@@ -158,6 +160,8 @@ struct error *probe_target__open(struct probe_target *target, const struct probe
 		TRY(open_kernel(target, scope->vmlinux));
 	}
 	symtab__sort(&target->symbols);
+	target->arch = target->binary ? arch__of_machine(target->binary->header.e_machine) :
+					arch__native();
 	if (target->kind != BINARY_KERNEL)
 		return NULL;
 	target->anchor = kallsyms__find(&target->symbols, "_text") ?:
@@ -165,6 +169,33 @@ struct error *probe_target__open(struct probe_target *target, const struct probe
 	return target->anchor ?
 		       NULL :
 		       error__new("%s is not a kernel: it has no symbol _text", target->title);
+}
+
+const struct name_index *probe_target__index(struct probe_target *target)
+{
+	if (target->debug.info || target->debug_error)
+		return target->debug.info ? &target->debug.index : NULL;
+
+	AUTO_SEARCH struct search search = probe_target__search(target);
+	AUTO_ERROR struct error *err = debug__open(&target->debug, &search, target->binary);
+
+	if (!err) {
+		debug__load_index(&target->debug, target->places.cache, &target->id);
+		return &target->debug.index;
+	}
+	if (err->code != ENOENT)
+		log__warn("%s", err->message);
+	target->debug_error =
+		error__new("needs debug information, and %s has none%s%s", target->title,
+			   err->code == ENOENT ? ". " : " that can be used: ", err->message);
+	return NULL;
+}
+
+struct error *probe_target__need_debug(struct probe_target *target)
+{
+	return probe_target__index(target) ?
+		       NULL :
+		       error__coded(ENODATA, "%s", target->debug_error->message);
 }
 
 struct error *probe_target__check_running(const struct probe_target *target)
@@ -218,6 +249,10 @@ size_t probe_target__count_named(const struct probe_target *target, const char *
 
 void probe_target__close(struct probe_target *target)
 {
+	kernel_types__free(&target->types);
+	debug__close(&target->debug);
+	error__free(target->debug_error);
+	vec__free(&target->stubs);
 	vec__free(&target->symbols);
 	kallsyms__free(&target->kallsyms);
 	elf_file__close(target->binary);

@@ -3,8 +3,9 @@
  */
 #pragma once
 
-#include "cache/search.h"
 #include "elf/kallsyms.h"
+#include "probe/btf.h"
+#include "symbol/debug.h"
 
 /* As the user named it. Any member may be NULL. */
 struct probe_scope {
@@ -27,7 +28,13 @@ struct probe_target {
 	bool is_live;			       /* the symbols are the running kernel's own list */
 	raw_symbol_vec symbols;		       /* sorted */
 	const struct raw_symbol *anchor;       /* from which the kernel's addresses are measured */
-	u64 text_end;			       /* of the kernel; 0 until it is needed */
+	raw_symbol_vec stubs;		       /* the PLT's, once one is asked for */
+	const struct arch *arch;	       /* NULL if kperf has no tables for it */
+	struct debug debug;		       /* see probe_target__index() */
+	struct error *debug_error;	       /* completes a sentence about what needed it */
+	struct kernel_types types;
+	bool is_offline; /* the definitions are only printed, perhaps for another machine */
+	u64 text_end;	 /* of the kernel; 0 until it is needed */
 	struct arena arena;
 };
 
@@ -40,6 +47,11 @@ void probe_target__close(struct probe_target *target);
 
 /* Refuses a kernel or a module that is not the build that is running. */
 struct error *probe_target__check_running(const struct probe_target *target);
+
+/* Opens the debug information on first use. Returns NULL if there is none. */
+const struct name_index *probe_target__index(struct probe_target *target);
+/* The same, with an error whose message starts "needs debug information". */
+struct error *probe_target__need_debug(struct probe_target *target);
 
 struct search probe_target__search(const struct probe_target *target);
 /* The running kernel's list, which is empty if it cannot be read. */

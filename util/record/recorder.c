@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "record/recorder.h"
 
+#include "base/log.h"
 #include "data/writer.h"
 #include "record/binaries.h"
 #include "record/describe.h"
@@ -10,13 +11,9 @@
 #define FLUSH_INTERVAL_MS 250
 
 struct recorder {
-	struct cache cache;
 	struct source source;
 	struct writer writer;
 	struct binaries binaries;
-	struct recorder_result *result;
-	u64 first_time, last_time;
-	u64 lost_in_records, lost_by_counters;
 };
 
 static void recorder__close(struct recorder *recorder)
@@ -24,30 +21,6 @@ static void recorder__close(struct recorder *recorder)
 	writer__close(&recorder->writer);
 	binaries__free(&recorder->binaries);
 	source__close(&recorder->source);
-	cache__close(&recorder->cache);
-}
-
-static void tally(struct recorder *recorder, const struct buf *batch)
-{
-	struct cursor stream = cursor__of(batch->data, batch->len);
-	struct record record;
-
-	while (record__read(&stream, &recorder->source.selection->events, &record)) {
-		if (record.type == PERF_RECORD_SAMPLE) {
-			recorder->result->samples++;
-			recorder->first_time = min(recorder->first_time, record.time);
-			recorder->last_time = max(recorder->last_time, record.time);
-		} else if (record.type == PERF_RECORD_LOST) {
-			cursor__u64(&record.body);
-			recorder->lost_in_records += cursor__u64(&record.body);
-		} else if (record.type == PERF_RECORD_LOST_SAMPLES) {
-			recorder->lost_by_counters += cursor__u64(&record.body);
-		} else if (record.type == PERF_RECORD_THROTTLE) {
-			recorder->result->throttles++;
-		}
-	}
-	/* The two count the same losses, but the last LOST record may never have been written. */
-	recorder->result->lost = max(recorder->lost_in_records, recorder->lost_by_counters);
 }
 
 static struct error *write_batch(struct recorder *recorder)
@@ -57,7 +30,7 @@ static struct error *write_batch(struct recorder *recorder)
 	if (!batch->len)
 		return NULL;
 	binaries__scan(&recorder->binaries, &recorder->source.selection->events, batch);
-	tally(recorder, batch);
+
 	/* Build-ids go among the records as well, in case the table at the end is never written. */
 	buf__add(&recorder->writer.features[FEATURE_BUILD_ID], build_ids->data, build_ids->len);
 	TRY(writer__add(&recorder->writer, build_ids->data, build_ids->len));
@@ -87,33 +60,36 @@ static struct error *drain(struct recorder *recorder)
 		TRY(source__next(&recorder->source));
 		TRY(write_batch(recorder));
 	}
-	if (recorder->result->samples) {
-		buf__u64(&recorder->writer.features[FEATURE_SAMPLE_TIME], recorder->first_time);
-		buf__u64(&recorder->writer.features[FEATURE_SAMPLE_TIME], recorder->last_time);
+	if (recorder->source.samples) {
+		buf__u64(&recorder->writer.features[FEATURE_SAMPLE_TIME],
+			 recorder->source.first_sample_time);
+		buf__u64(&recorder->writer.features[FEATURE_SAMPLE_TIME],
+			 recorder->source.last_sample_time);
 	}
 	return writer__finish(&recorder->writer);
 }
 
-struct error *recorder__run(struct selection *selection, struct target *target,
-			    const struct recorder_options *options, struct recorder_result *result)
+struct error *recorder__run(struct plan *plan, const struct recorder_options *options)
 {
 	GUARD(recorder__close)
-	struct recorder recorder = { .result = result, .first_time = UINT64_MAX };
-
-	TRY(cache__open(&recorder.cache));
-	recorder.binaries.cache = options->skip_cache ? NULL : &recorder.cache;
-	recorder.source = (struct source){
-		selection,	   target,
-		&recorder.cache,   options->ring_pages,
-		FLUSH_INTERVAL_MS, .stdout_is_taken = streq(options->output, "-"),
+	struct recorder recorder = {
+		.source = { &plan->selection, &plan->target, &plan->cache, plan->ring_pages,
+			    FLUSH_INTERVAL_MS, .stdout_is_taken = streq(options->output, "-") },
+		.binaries.cache = options->skip_cache ? NULL : &plan->cache,
 	};
+
 	TRY(start(&recorder, options));
 
 	struct error *err = drain(&recorder);
+	int status = source__exit_status(&recorder.source);
 
-	result->exit_status = source__exit_status(&recorder.source);
-	result->wakeups = recorder.source.wakeups;
-	result->bytes = recorder.writer.size;
 	binaries__cache(&recorder.binaries);
-	return err;
+	TRY(err);
+	losses__warn(&recorder.source.losses);
+	log__info("[ kperf record: Woken up %" PRIu64 " times to write data ]",
+		  recorder.source.wakeups);
+	log__info("[ kperf record: Captured and wrote %.3f MB %s (%" PRIu64 " samples) ]",
+		  (double)recorder.writer.size / (1 << 20), options->output,
+		  recorder.source.samples);
+	return status ? error__exit(status) : NULL;
 }

@@ -116,13 +116,21 @@ static struct error *wait_for_news(struct source *source, bool *modules_changed)
 	return NULL;
 }
 
-static void note_latest_time(struct source *source)
+static void tally(struct source *source)
 {
 	struct cursor stream = cursor__of(source->batch.data, source->batch.len);
 	struct record record;
 
-	while (record__read(&stream, &source->selection->events, &record))
+	while (record__read(&stream, &source->selection->events, &record)) {
 		source->latest_time = max(source->latest_time, record.time);
+		if (record.type != PERF_RECORD_SAMPLE) {
+			losses__note(&source->losses, &record);
+			continue;
+		}
+		if (!source->samples++ || record.time < source->first_sample_time)
+			source->first_sample_time = record.time;
+		source->last_sample_time = max(source->last_sample_time, record.time);
+	}
 }
 
 static void add_lost_counts(struct source *source)
@@ -146,17 +154,14 @@ struct error *source__next(struct source *source)
 		counters__enable(&source->counters, false);
 	rings__drain(&source->rings, &source->batch);
 	source->wakeups += source->batch.len > 0;
-	if (source->module_watch >= 0) {
-		/* A new module was not there at the last drain, so it is mapped from just after
-		 * that. */
-		struct record_maker maker = maker_at(source, source->latest_time + 1);
+	/* A new module was not there at the last drain, so it is mapped from just after that. */
+	struct record_maker maker = maker_at(source, source->latest_time + 1);
 
-		note_latest_time(source);
-		if (modules_changed || source->ended)
-			kernel_maps__describe_modules(&source->kernel_maps, &maker);
-	}
+	if (source->module_watch >= 0 && (modules_changed || source->ended))
+		kernel_maps__describe_modules(&source->kernel_maps, &maker);
 	if (source->ended)
 		add_lost_counts(source);
+	tally(source);
 	return NULL;
 }
 

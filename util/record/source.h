@@ -6,6 +6,7 @@
 #pragma once
 
 #include "record/kernel-maps.h"
+#include "record/losses.h"
 #include "record/rings.h"
 #include "sys/signals.h"
 #include "sys/workload.h"
@@ -21,7 +22,9 @@ struct source {
 	struct buf batch; /* in the order drained, not by time */
 	bool ended;	  /* this batch is the last */
 	int signal;	  /* the one that ended it, if any */
-	u64 wakeups;
+	u64 wakeups, samples;
+	u64 first_sample_time, last_sample_time;
+	struct losses losses;
 
 	struct signals signals;
 	struct workload workload;

@@ -13,11 +13,9 @@ static const char *resolve_kernel_address(void *context, u64 *address)
 	return location->name;
 }
 
-struct error *session__open(struct session *session, const struct session_options *options)
+static struct error *start(struct session *session)
 {
 	struct recording *recording = &session->recording;
-
-	TRY(recording__open(recording, options->input, options->force));
 	TRY(cache__open(&session->cache));
 	session->machine.context = (struct dso_context){
 		.places.cache = &session->cache,
@@ -31,6 +29,39 @@ struct error *session__open(struct session *session, const struct session_option
 		tracing__set_resolver(recording->tracing, resolve_kernel_address, session);
 	merge__start(&session->merge, &recording->order, &recording->events);
 	return NULL;
+}
+
+struct error *session__open(struct session *session, const struct session_options *options)
+{
+	TRY(recording__open(&session->recording, options->input, options->force));
+	return start(session);
+}
+
+struct error *session__open_live(struct session *session, const struct event_list *events,
+				 struct cursor tracing_data)
+{
+	struct recording *recording = &session->recording;
+
+	recording->path = xstrdup("the kernel's records");
+	vec__for_each(event, &events->all) {
+		struct event *copy = event_list__add(&recording->events, &(*event)->attr);
+
+		event__set_name(copy, (*event)->name);
+		vec__for_each(id, &(*event)->ids)
+			event_list__add_id(&recording->events, copy, *id);
+	}
+	TRY(tracing_data.left ? tracing__parse(tracing_data, &recording->tracing) : NULL);
+	return start(session);
+}
+
+void session__feed(struct session *session, struct cursor batch)
+{
+	struct recording *recording = &session->recording;
+
+	merge__free(&session->merge);
+	recording->order.runs.len = 0;
+	order__add_all(&recording->order, batch, &recording->events);
+	merge__start(&session->merge, &recording->order, &recording->events);
 }
 
 static bool stop_at_damage(struct session *session, const struct record *record)

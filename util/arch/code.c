@@ -1,0 +1,117 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "arch/code.h"
+
+#include <capstone/capstone.h>
+#include <elf.h>
+
+static void classify_x86(csh handle, const cs_insn *in, struct instruction *out)
+{
+	const cs_x86 *detail = &in->detail->x86;
+
+	if (cs_insn_group(handle, in, CS_GRP_RET))
+		out->flow = FLOW_RETURN;
+	else if (cs_insn_group(handle, in, CS_GRP_CALL))
+		out->flow = FLOW_CALL;
+	else if (cs_insn_group(handle, in, CS_GRP_JUMP))
+		out->flow = in->id == X86_INS_JMP ? FLOW_JUMP : FLOW_BRANCH;
+	else if (in->id == X86_INS_INT3 || in->id == X86_INS_HLT)
+		out->flow = FLOW_TRAP;
+	for (const cs_x86_op *op = detail->operands; op < detail->operands + detail->op_count;
+	     op++) {
+		if (op->type == X86_OP_IMM && out->flow && out->flow != FLOW_RETURN)
+			out->target = op->imm;
+		else if (op->type == X86_OP_IMM && in->id == X86_INS_MOV)
+			out->reference = op->imm;
+		else if (op->type == X86_OP_MEM && op->mem.base == X86_REG_RIP)
+			out->reference = in->address + in->size + op->mem.disp;
+	}
+}
+
+/* An address takes two instructions, so @pages remembers what each adrp left in its register. */
+static void classify_arm64(csh handle, const cs_insn *in, struct instruction *out, u64 *pages)
+{
+	const cs_arm64 *detail = &in->detail->arm64;
+	const cs_arm64_op *ops = detail->operands,
+			  *last = ops + detail->op_count - !!detail->op_count;
+	bool always = (in->id == ARM64_INS_B || in->id == ARM64_INS_BR) &&
+		      (detail->cc == ARM64_CC_INVALID || detail->cc == ARM64_CC_AL);
+
+	if (in->id == ARM64_INS_RET)
+		out->flow = FLOW_RETURN;
+	else if (in->id == ARM64_INS_BL || in->id == ARM64_INS_BLR)
+		out->flow = FLOW_CALL;
+	else if (cs_insn_group(handle, in, CS_GRP_JUMP))
+		out->flow = always ? FLOW_JUMP : FLOW_BRANCH;
+	else if (in->id == ARM64_INS_BRK)
+		out->flow = FLOW_TRAP;
+	if (!detail->op_count || last->type != ARM64_OP_IMM || out->flow == FLOW_TRAP)
+		return;
+	if (out->flow)
+		out->target = last->imm;
+	else if (in->id == ARM64_INS_ADR)
+		out->reference = last->imm;
+	else if (in->id == ARM64_INS_ADRP)
+		pages[ops[0].reg] = last->imm;
+	else if (in->id == ARM64_INS_ADD && detail->op_count == 3 && pages[ops[1].reg])
+		out->reference = pages[ops[1].reg] + last->imm;
+}
+
+void code__decode(struct code *code, const struct arch *arch, struct cursor bytes, u64 address)
+{
+	bool is_x86 = arch && arch->machine == EM_X86_64;
+	u64 pages[ARM64_REG_ENDING] = {};
+	csh handle;
+
+	if (!arch || cs_open(is_x86 ? CS_ARCH_X86 : CS_ARCH_ARM64,
+			     is_x86 ? CS_MODE_64 : CS_MODE_ARM, &handle)) {
+		code->damaged = true;
+		return;
+	}
+	cs_option(handle, CS_OPT_DETAIL, CS_OPT_ON);
+	if (is_x86)
+		cs_option(handle, CS_OPT_SYNTAX, CS_OPT_SYNTAX_ATT);
+
+	cs_insn *in = cs_malloc(handle);
+
+	while (bytes.left) {
+		struct instruction out = { address, .mnemonic = "(bad)", "", is_x86 ? 1 : 4,
+					   FLOW_UNKNOWN };
+		struct cursor ahead = bytes;
+		u64 next = address;
+
+		if (cs_disasm_iter(handle, &ahead.next, &ahead.left, &next, in)) {
+			out = (struct instruction){
+				address, .mnemonic = arena__strdup(&code->arena, in->mnemonic),
+				arena__strdup(&code->arena, in->op_str), in->size, FLOW_NEXT
+			};
+			if (is_x86)
+				classify_x86(handle, in, &out);
+			else
+				classify_arm64(handle, in, &out, pages);
+		}
+		code->damaged |= out.flow == FLOW_UNKNOWN && is_x86;
+		cursor__bytes(&bytes, out.size);
+		address += out.size;
+		vec__push(&code->all, out);
+	}
+	cs_free(in, 1);
+	cs_close(&handle);
+}
+
+static int compare_address(const void *key, const void *instruction)
+{
+	return compare(*(const u64 *)key, ((const struct instruction *)instruction)->address);
+}
+
+const struct instruction *code__at(const struct code *code, u64 address)
+{
+	return code->all.len ? bsearch(&address, code->all.items, code->all.len,
+				       sizeof(struct instruction), compare_address) :
+			       NULL;
+}
+
+void code__free(struct code *code)
+{
+	vec__free(&code->all);
+	arena__free(&code->arena);
+}

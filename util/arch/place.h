@@ -1,0 +1,49 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * Where a value is at one instruction, in the terms that a probe can fetch: start from a base, load
+ * a pointer at each offset in turn, and add the last offset.
+ */
+#pragma once
+
+#include "base/common.h"
+
+#define PLACE_MAX_LOADS 12
+
+struct place {
+	enum {
+		BASE_REGISTER,
+		BASE_CONSTANT,
+		BASE_ADDRESS,
+		BASE_SYMBOL,
+		BASE_RETURN_VALUE
+	} base;
+	u64 number;	    /* the register, the constant, or the address in the file */
+	const char *symbol; /* of a variable in another file */
+	s64 loads[PLACE_MAX_LOADS];
+	u32 load_count;
+	s64 offset;
+	bool in_memory; /* the sum is the value's address, not the value */
+	u32 shift;	/* of a value that is not in memory: how many low bits are not part of it */
+};
+
+/* Takes the value as a pointer, and moves to what it points at. Returns false past the limit. */
+static inline bool place__follow(struct place *place)
+{
+	if (place->in_memory) {
+		if (place->load_count == PLACE_MAX_LOADS)
+			return false;
+		place->loads[place->load_count++] = place->offset;
+		place->offset = 0;
+	}
+	place->in_memory = true;
+	return true;
+}
+
+/* Moves to a part of the value. */
+static inline void place__advance(struct place *place, s64 bytes)
+{
+	if (place->in_memory)
+		place->offset += bytes;
+	else
+		place->shift += bytes * 8;
+}

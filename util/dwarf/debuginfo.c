@@ -1,0 +1,167 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include <sys/mman.h>
+
+#include "dwarf/internal.h"
+
+/* How many unit headers are read before the pages that they lie in are given back. */
+#define HEADERS_PER_DROP 128
+
+bool debuginfo__shared_file(const struct elf_file *file, const char **path, struct build_id *id)
+{
+	struct cursor link = elf_file__section(file, ".gnu_debugaltlink");
+
+	*path = cursor__string(&link);
+	*id = build_id__of(link.next, link.left);
+	return *path;
+}
+
+static struct error *begin(struct elf_file *file, Dwarf **dwarf, bool *changed)
+{
+	TRY(sections__prepare(file, changed));
+	*dwarf = dwarf_begin_elf(file->elf, DWARF_C_READ, NULL);
+	return *dwarf ? NULL :
+			error__new("cannot read the debug information of %s: %s", file->path,
+				   dwarf_errmsg(-1));
+}
+
+struct error *debuginfo__open(struct elf_file *file, struct elf_file *shared,
+			      const struct elf_file *binary, struct debuginfo **result)
+{
+	struct debuginfo *info = xcalloc(1, sizeof(*info));
+	bool changed = false;
+	struct error *err = begin(file, &info->dwarf, &changed);
+
+	if (!err && shared)
+		err = begin(shared, &info->shared, &changed);
+	if (err) {
+		debuginfo__close(info);
+		return err;
+	}
+	if (shared)
+		dwarf_setalt(info->dwarf, info->shared);
+	info->file = file;
+	info->binary = binary ?: file;
+	info->arch = arch__of_machine(file->header.e_machine);
+	info->is_pristine = !changed;
+	*result = info;
+	return NULL;
+}
+
+void debuginfo__close(struct debuginfo *info)
+{
+	if (!info)
+		return;
+	hashmap__for_each(entry, &info->units)
+		free(((struct unit *)entry->pointer)->ranges.items);
+	hashmap__free(&info->units);
+	if (info->eh_frame)
+		dwarf_cfi_end(info->eh_frame);
+	dwarf_end(info->dwarf);
+	dwarf_end(info->shared);
+	arena__free(&info->arena);
+	free(info);
+}
+
+u64 debuginfo__fingerprint(const struct debuginfo *info)
+{
+	return hash__u64(sections__get(info->dwarf, "info").left) +
+	       sections__get(info->dwarf, "abbrev").left;
+}
+
+void debuginfo__set_index(struct debuginfo *info, const struct name_index *index)
+{
+	info->index = index;
+}
+
+static void drop_pages(const struct debuginfo *info)
+{
+	struct cursor section = sections__get(info->dwarf, "info");
+	const u8 *file = info->file->bytes.next;
+
+	/* Only a section that is still part of the mapped file can be read back in. */
+	if (info->is_pristine && section.next > file &&
+	    section.next < file + info->file->bytes.left && (uintptr_t)file % 4096 == 0 &&
+	    section.left > 8192)
+		madvise((void *)(section.next + -(uintptr_t)section.next % 4096),
+			section.left - 8192, MADV_DONTNEED);
+}
+
+/*
+ * To find a DIE, libdw reads the header of every unit before it, and the kernel maps 64 KiB around
+ * each. For a vmlinux that would make 200 MB resident.
+ */
+static void list_units_to(struct debuginfo *info, u64 offset)
+{
+	Dwarf_Die die;
+
+	for (unsigned int count = 1; info->listed_to < offset; count++) {
+		if (dwarf_get_units(info->dwarf, info->last_listed, &info->last_listed, NULL, NULL,
+				    &die, NULL)) {
+			info->listed_to = UINT64_MAX;
+			return;
+		}
+		info->listed_to = dwarf_dieoffset(&die);
+		if (count % HEADERS_PER_DROP == 0)
+			drop_pages(info);
+	}
+}
+
+struct unit *debuginfo__unit(struct debuginfo *info, u64 offset)
+{
+	struct unit *unit = hashmap__get_pointer(&info->units, offset);
+	Dwarf_Die die, split = {};
+	u8 type = 0;
+
+	if (unit)
+		return unit;
+	list_units_to(info, offset);
+	if (!dwarf_offdie(info->dwarf, offset, &die))
+		return NULL;
+	dwarf_cu_info(die.cu, NULL, &type, NULL, &split, NULL, NULL, NULL);
+	unit = arena__alloc(&info->arena, sizeof(*unit));
+	unit->die = die;
+	unit->contents = type == DW_UT_skeleton && split.addr ? split : die;
+	hashmap__set_pointer(&info->units, offset, unit);
+	return unit;
+}
+
+bool debuginfo__is_code(const struct debuginfo *info, u64 address)
+{
+	if (info->file->header.e_type == ET_REL)
+		return true;
+	/* What the linker threw away is left at address 0, or a little after it. */
+	vec__for_each(segment, &info->file->segments)
+		if (segment->executable && address - segment->address < segment->memory_size)
+			return address >= sizeof(Elf64_Ehdr);
+	return false;
+}
+
+static bool search_children(Dwarf_Die *parent, bool (*visit)(Dwarf_Die *die, void *context),
+			    void *context, int depth)
+{
+	die__for_each_child(child, parent) {
+		int tag = dwarf_tag(&child);
+
+		if (visit(&child, context) ||
+		    ((tag == DW_TAG_namespace || tag == DW_TAG_module) && depth < SCOPE_MAX_DEPTH &&
+		     search_children(&child, visit, context, depth + 1)))
+			return true;
+	}
+	return false;
+}
+
+bool debuginfo__search(struct debuginfo *info, bool (*visit)(Dwarf_Die *die, void *context),
+		       void *context)
+{
+	Dwarf *sources[] = { info->dwarf, info->shared };
+	Dwarf_Die die, split;
+	u8 type;
+
+	for (size_t i = 0; i < ARRAY_SIZE(sources) && sources[i]; i++)
+		for (Dwarf_CU *cu = NULL;
+		     !dwarf_get_units(sources[i], cu, &cu, NULL, &type, &die, &split);)
+			if (search_children(type == DW_UT_skeleton && split.addr ? &split : &die,
+					    visit, context, 0))
+				return true;
+	return false;
+}

@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * The DWARF of one binary. Nothing outside this folder sees libdw. All that is handed out lives as
+ * long as the debuginfo, which borrows its files.
+ */
+#pragma once
+
+#include "arch/arch.h"
+#include "dwarf/index.h"
+#include "elf/file.h"
+
+struct debuginfo;
+
+/* The dwz file that @file shares its DWARF with, if it has one. The path points into @file. */
+bool debuginfo__shared_file(const struct elf_file *file, const char **path, struct build_id *id);
+
+/* @shared is that dwz file. @binary, which may be @file or NULL, is asked for frame information. */
+struct error *debuginfo__open(struct elf_file *file, struct elf_file *shared,
+			      const struct elf_file *binary, struct debuginfo **info);
+void debuginfo__close(struct debuginfo *info);
+
+/* What tells this file from others of its build, as dwz or objcopy make them. */
+u64 debuginfo__fingerprint(const struct debuginfo *info);
+/* Appends an index. Returns the name of a .dwo file that is missing from it, or NULL. */
+const char *debuginfo__build_index(struct debuginfo *info, struct buf *out);
+/* The index is borrowed too. */
+void debuginfo__set_index(struct debuginfo *info, const struct name_index *index);

@@ -1,0 +1,66 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* Attributes of a DIE. */
+#include "dwarf/internal.h"
+
+bool die__number(Dwarf_Die *die, unsigned int attribute, u64 *value)
+{
+	Dwarf_Attribute found;
+
+	return dwarf_formudata(dwarf_attr_integrate(die, attribute, &found), value) == 0;
+}
+
+bool die__flag(Dwarf_Die *die, unsigned int attribute)
+{
+	Dwarf_Attribute found;
+	bool value;
+
+	return dwarf_formflag(dwarf_attr_integrate(die, attribute, &found), &value) == 0 && value;
+}
+
+const char *die__string(Dwarf_Die *die, unsigned int attribute)
+{
+	Dwarf_Attribute found;
+
+	return dwarf_formstring(dwarf_attr_integrate(die, attribute, &found));
+}
+
+bool die__reference(Dwarf_Die *die, unsigned int attribute, Dwarf_Die *target)
+{
+	Dwarf_Attribute found;
+
+	return dwarf_formref_die(dwarf_attr_integrate(die, attribute, &found), target);
+}
+
+/* dwarf_decl_file() takes file 0, which DWARF 5 uses, for none. */
+const char *die__file(Dwarf_Die *die, unsigned int attribute)
+{
+	Dwarf_Attribute found;
+	Dwarf_Die unit, skeleton = {};
+	Dwarf_Files *files;
+	size_t count;
+	u64 index;
+	u8 type;
+
+	if (dwarf_formudata(dwarf_attr_integrate(die, attribute, &found), &index) ||
+	    dwarf_cu_info(found.cu, NULL, &type, &unit, &skeleton, NULL, NULL, NULL) ||
+	    dwarf_getsrcfiles(type == DW_UT_split_compile && skeleton.addr ? &skeleton : &unit,
+			      &files, &count))
+		return NULL;
+	return dwarf_filesrc(files, index, NULL, NULL);
+}
+
+bool die__entry(Dwarf_Die *die, u64 *address)
+{
+	Dwarf_Addr base, end;
+
+	/* A function in several pieces lists the one with its entry first. */
+	return dwarf_entrypc(die, address) == 0 || dwarf_ranges(die, 0, &base, address, &end) > 0;
+}
+
+bool unit__has_nested_functions(Dwarf_Die *unit)
+{
+	int language = dwarf_srclang(unit);
+
+	return language != DW_LANG_C && language != DW_LANG_C89 && language != DW_LANG_C99 &&
+	       language != DW_LANG_C11;
+}

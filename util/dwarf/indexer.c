@@ -1,0 +1,305 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* Builds the index of functions. */
+#include "base/intern.h"
+#include "dwarf/skim.h"
+#include "elf/demangle.h"
+
+#define MAX_ORIGINS 16
+
+/* What one pass over a function's DIE, and then over those that it refers to, has found. */
+struct facts {
+	const char *name, *linkage_name;
+	Dwarf_Attribute origin, file;
+	u64 line, column, call_line, call_column;
+	Dwarf_Die declaration; /* the last of the DIEs, which stands in the function's scope */
+};
+
+struct origin {
+	u32 function; /* plus one; 0 if it has no name */
+	u32 line, column;
+};
+
+struct indexer {
+	struct debuginfo *info;
+	struct skimmer skimmer;
+	u64_vec units;
+	VEC(struct instance) instances;
+	u32_vec function_of;	       /* by instance */
+	struct intern_table functions; /* each the file, the line and the name */
+	VEC(struct origin) origins;
+	struct hashmap origin_numbers; /* by the address of the DIE */
+	u32_vec file_hashes;
+	struct hashmap file_lists; /* by Dwarf_CU: where its hashes start, and how many */
+	struct buf key;
+};
+
+static void first_number(Dwarf_Attribute *attribute, u64 *value)
+{
+	if (!*value)
+		dwarf_formudata(attribute, value);
+}
+
+static int note_attribute(Dwarf_Attribute *attribute, void *context)
+{
+	struct facts *facts = context;
+
+	switch (attribute->code) {
+	case DW_AT_name:
+		facts->name = facts->name ?: dwarf_formstring(attribute);
+		break;
+	case DW_AT_linkage_name:
+	case DW_AT_MIPS_linkage_name:
+		facts->linkage_name = facts->linkage_name ?: dwarf_formstring(attribute);
+		break;
+	case DW_AT_abstract_origin:
+	case DW_AT_specification:
+		facts->origin = *attribute;
+		break;
+	case DW_AT_decl_file:
+		if (!facts->file.code)
+			facts->file = *attribute;
+		break;
+	case DW_AT_decl_line:
+		first_number(attribute, &facts->line);
+		break;
+	case DW_AT_decl_column:
+		first_number(attribute, &facts->column);
+		break;
+	case DW_AT_call_line:
+		first_number(attribute, &facts->call_line);
+		break;
+	case DW_AT_call_column:
+		first_number(attribute, &facts->call_column);
+		break;
+	}
+	return DWARF_CB_OK;
+}
+
+static u32 file_hash(struct indexer *indexer, Dwarf_Attribute *file)
+{
+	u64 list = hashmap__get(&indexer->file_lists, (uintptr_t)file->cu), number;
+	Dwarf_Die unit, skeleton = {};
+	u8 type;
+
+	if (!file->code || dwarf_formudata(file, &number))
+		return 0;
+	if (!list && !dwarf_cu_info(file->cu, NULL, &type, &unit, &skeleton, NULL, NULL, NULL)) {
+		u64 start = indexer->file_hashes.len;
+
+		skim__file_names(type == DW_UT_split_compile && skeleton.addr ? &skeleton : &unit,
+				 &indexer->file_hashes);
+		list = (start + 1) << 32 | (indexer->file_hashes.len - start);
+		hashmap__set(&indexer->file_lists, (uintptr_t)file->cu, list);
+	}
+	return number < (u32)list ? indexer->file_hashes.items[(list >> 32) - 1 + number] : 0;
+}
+
+static void add_scopes(struct indexer *indexer, u64 offset, int depth)
+{
+	u64 parent = hashmap__get(&indexer->skimmer.parents, offset);
+	Dwarf_Die die;
+
+	if (!parent || depth > SCOPE_MAX_DEPTH ||
+	    !dwarf_offdie(indexer->skimmer.dwarf, parent, &die))
+		return;
+	add_scopes(indexer, parent, depth + 1);
+	buf__printf(&indexer->key, "%s::",
+		    dwarf_diename(&die)				?:
+			    dwarf_tag(&die) == DW_TAG_namespace ? "(anonymous namespace)" :
+								  "{unnamed type}");
+}
+
+static void add_parameters(struct indexer *indexer, Dwarf_Die *function)
+{
+	const char *lead = "";
+
+	buf__putc(&indexer->key, '(');
+	die__for_each_child(child, function) {
+		if (dwarf_tag(&child) != DW_TAG_formal_parameter ||
+		    die__flag(&child, DW_AT_artificial))
+			continue;
+
+		struct type type = die__type(indexer->info, &child);
+
+		buf__puts(&indexer->key, lead);
+		type.reader->name(&type, &indexer->key);
+		lead = ", ";
+	}
+	buf__putc(&indexer->key, ')');
+}
+
+/* gcc gives no mangled name to a C++ function that is private to its file, so it is spelled out. */
+static void add_name(struct indexer *indexer, struct facts *facts)
+{
+	Dwarf_Die unit;
+
+	if (facts->linkage_name && demangle__applies(facts->linkage_name)) {
+		buf__puts(&indexer->key, facts->linkage_name);
+		return;
+	}
+
+	int language = dwarf_srclang(dwarf_diecu(&facts->declaration, &unit, NULL, NULL));
+	bool is_private_cxx =
+		(language == DW_LANG_C_plus_plus || language == DW_LANG_C_plus_plus_11 ||
+		 language == DW_LANG_C_plus_plus_14) &&
+		!die__flag(&facts->declaration, DW_AT_external);
+
+	if (language != DW_LANG_Rust &&
+	    dwarf_cu_getdwarf(facts->declaration.cu) == indexer->skimmer.dwarf)
+		add_scopes(indexer, dwarf_dieoffset(&facts->declaration), 0);
+	buf__puts(&indexer->key, facts->name);
+	if (is_private_cxx)
+		add_parameters(indexer, &facts->declaration);
+}
+
+static struct origin describe(struct indexer *indexer, Dwarf_Die *die)
+{
+	struct facts facts = { .declaration = *die };
+
+	for (int i = 0; i < MAX_ORIGINS; i++) {
+		facts.origin.code = 0;
+		dwarf_getattrs(&facts.declaration, note_attribute, &facts, 0);
+		if (!facts.origin.code || !dwarf_formref_die(&facts.origin, &facts.declaration))
+			break;
+	}
+	facts.name = facts.name ?: facts.linkage_name;
+	if (!facts.name)
+		return (struct origin){};
+	indexer->key.len = 0;
+	buf__u32(&indexer->key, file_hash(indexer, &facts.file));
+	buf__u32(&indexer->key, facts.line);
+	add_name(indexer, &facts);
+	return (struct origin){ 1 + intern__add(&indexer->functions, indexer->key.data,
+						indexer->key.len),
+				facts.line, facts.column };
+}
+
+static struct origin origin_of(struct indexer *indexer, Dwarf_Die *die)
+{
+	u64 number = hashmap__get(&indexer->origin_numbers, (uintptr_t)die->addr);
+
+	if (!number) {
+		vec__push(&indexer->origins, describe(indexer, die));
+		hashmap__set(&indexer->origin_numbers, (uintptr_t)die->addr,
+			     number = indexer->origins.len);
+	}
+	return indexer->origins.items[number - 1];
+}
+
+static void add_instance(struct indexer *indexer, u64 offset)
+{
+	struct instance instance = { .die = offset, .unit = indexer->units.len - 1 };
+	struct facts own = {};
+	Dwarf_Die die, abstract;
+
+	if (!dwarf_offdie(indexer->skimmer.dwarf, offset, &die) ||
+	    !die__entry(&die, &instance.entry) ||
+	    !debuginfo__is_code(indexer->info, instance.entry))
+		return;
+	instance.is_inlined = dwarf_tag(&die) == DW_TAG_inlined_subroutine;
+	if (instance.is_inlined) {
+		dwarf_getattrs(&die, note_attribute, &own, 0);
+		if (!own.origin.code || !dwarf_formref_die(&own.origin, &abstract))
+			return;
+	}
+
+	struct origin origin =
+		instance.is_inlined ? origin_of(indexer, &abstract) : describe(indexer, &die);
+
+	/* gcc describes such a piece as a call that stands where the function's own name does. */
+	instance.is_piece =
+		origin.column && own.call_line == origin.line && own.call_column == origin.column;
+	if (origin.function) {
+		vec__push(&indexer->instances, instance);
+		vec__push(&indexer->function_of, origin.function - 1);
+	}
+}
+
+static void write_block(struct indexer *indexer, struct buf *out)
+{
+	size_t count = intern__count(&indexer->functions),
+	       size = indexer->instances.len * sizeof(struct instance);
+	AUTO_FREE struct indexed_function *functions = xcalloc(count, sizeof(*functions));
+	AUTO_BUF struct buf names = {};
+	u32 first = 0;
+
+	buf__putc(&names, '\0');
+	vec__for_each(function, &indexer->function_of)
+		functions[*function].first++;
+	for (u32 i = 0; i < count; i++) {
+		const u32 *key = intern__get(&indexer->functions, i);
+		u32 instances = functions[i].first;
+
+		functions[i] = (struct indexed_function){ names.len, key[0], key[1], first, 0 };
+		buf__add(&names, key + 2,
+			 intern__size(&indexer->functions, i) - 2 * sizeof(*key) + 1);
+		first += instances;
+	}
+
+	struct index_header header = { INDEX_MAGIC,
+				       0,
+				       debuginfo__fingerprint(indexer->info),
+				       indexer->units.len,
+				       indexer->instances.len,
+				       count,
+				       names.len };
+
+	buf__add(out, &header, sizeof(header));
+	buf__add(out, indexer->units.items, indexer->units.len * sizeof(u64));
+
+	struct instance *sorted =
+		(void *)buf__reserve(out, size + count * sizeof(*functions) + names.len);
+
+	for (size_t i = 0; i < indexer->instances.len; i++) {
+		struct indexed_function *function = &functions[indexer->function_of.items[i]];
+
+		sorted[function->first + function->count++] = indexer->instances.items[i];
+	}
+	out->len += size;
+	buf__add(out, functions, count * sizeof(*functions));
+	buf__add(out, names.data, names.len);
+	name_index__seal(out);
+}
+
+static void indexer__free(struct indexer *indexer)
+{
+	skimmer__free(&indexer->skimmer);
+	vec__free(&indexer->units);
+	vec__free(&indexer->instances);
+	vec__free(&indexer->function_of);
+	vec__free(&indexer->origins);
+	vec__free(&indexer->file_hashes);
+	intern__free(&indexer->functions);
+	hashmap__free(&indexer->origin_numbers);
+	hashmap__free(&indexer->file_lists);
+	buf__free(&indexer->key);
+}
+
+const char *debuginfo__build_index(struct debuginfo *info, struct buf *out)
+{
+	GUARD(indexer__free) struct indexer indexer = { .info = info };
+	const char *missing = NULL;
+	Dwarf_Die unit, split;
+	u8 type;
+
+	for (Dwarf_CU *cu = NULL;
+	     !dwarf_get_units(info->dwarf, cu, &cu, NULL, &type, &unit, &split);) {
+		if (type == DW_UT_skeleton && !split.addr)
+			missing = die__string(&unit, DW_AT_dwo_name)		 ?:
+					  die__string(&unit, DW_AT_GNU_dwo_name) ?:
+										   "a .dwo file";
+		if (type != DW_UT_compile && type != DW_UT_partial &&
+		    !(type == DW_UT_skeleton && split.addr))
+			continue;
+		vec__push(&indexer.units, dwarf_dieoffset(&unit));
+		skimmer__run(&indexer.skimmer, type == DW_UT_skeleton ? &split : &unit);
+		vec__for_each(offset, &indexer.skimmer.functions)
+			add_instance(&indexer, *offset);
+		/* Most origins are in the unit that uses them, and a small table stays in the CPU's
+		 * cache. */
+		hashmap__free(&indexer.origin_numbers);
+		indexer.origins.len = 0;
+	}
+	write_block(&indexer, out);
+	return missing;
+}

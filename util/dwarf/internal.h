@@ -1,0 +1,105 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* What the files of this folder share. */
+#pragma once
+
+#include <dwarf.h>
+#include <elfutils/libdw.h>
+
+#include "base/arena.h"
+#include "base/hashmap.h"
+#include "dwarf/debuginfo.h"
+#include "dwarf/scope.h"
+
+struct function_range {
+	u64 start, end;
+	Dwarf_Die die;
+};
+
+/* A compilation unit that has been looked into. */
+struct unit {
+	Dwarf_Die die;	    /* which has the lines and the ranges */
+	Dwarf_Die contents; /* the same, or its other half in a .dwo */
+	bool has_ranges;
+	VEC(struct function_range) ranges; /* of its out-of-line functions, sorted */
+};
+
+struct debuginfo {
+	struct elf_file *file;
+	const struct elf_file *binary;
+	const struct arch *arch;
+	Dwarf *dwarf, *shared;
+	Dwarf_CFI *eh_frame;
+	const struct name_index *index;
+	struct hashmap units; /* by the offset of their DIE */
+	Dwarf_CU *last_listed;
+	u64 listed_to;	  /* libdw has read the headers of the units before this offset */
+	bool is_pristine; /* the mapped file has not been patched, so its pages can be dropped */
+	struct arena arena;
+};
+
+#define SCOPE_MAX_DEPTH 128
+
+struct scope {
+	struct debuginfo *info;
+	struct unit *unit;
+	u64 address;
+	bool at_entry; /* of ->dies[->function] */
+	u32 depth;
+	u32 frame;	  /* the out-of-line function */
+	u32 function;	  /* the function, perhaps an inlined one, whose variables are visible */
+	Dwarf_Die dies[]; /* outermost first */
+};
+
+/* Unpacks and relocates the debug sections in memory. */
+struct error *sections__prepare(struct elf_file *file, bool *changed);
+/* The bytes of a debug section such as "info", as libdw sees them. */
+struct cursor sections__get(Dwarf *dwarf, const char *name);
+
+struct unit *debuginfo__unit(struct debuginfo *info, u64 offset);
+void unit__read_ranges(struct debuginfo *info, struct unit *unit);
+
+/* Returns @entry if the line table does not show where the prologue ends. */
+u64 lines__end_of_prologue(struct unit *unit, Dwarf_Die *function, u64 entry);
+
+/* Whether @address is code that the linker kept. */
+bool debuginfo__is_code(const struct debuginfo *info, u64 address);
+
+#define die__for_each_child(child, parent)                                                 \
+	for (Dwarf_Die child, *more_ = dwarf_child(parent, &child) ? NULL : &child; more_; \
+	     more_ = dwarf_siblingof(&child, &child) ? NULL : &child)
+
+static inline bool die__is_function(Dwarf_Die *die)
+{
+	return dwarf_tag(die) == DW_TAG_subprogram || dwarf_tag(die) == DW_TAG_inlined_subroutine;
+}
+
+/* These look through abstract origins and specifications. */
+bool die__number(Dwarf_Die *die, unsigned int attribute, u64 *value);
+bool die__flag(Dwarf_Die *die, unsigned int attribute);
+const char *die__string(Dwarf_Die *die, unsigned int attribute);
+bool die__reference(Dwarf_Die *die, unsigned int attribute, Dwarf_Die *target);
+/* The file that DW_AT_decl_file or DW_AT_call_file names, or NULL. */
+const char *die__file(Dwarf_Die *die, unsigned int attribute);
+
+bool die__entry(Dwarf_Die *die, u64 *address);
+/* Whether functions may be declared inside types and namespaces in this unit. */
+bool unit__has_nested_functions(Dwarf_Die *unit);
+/* The type that @die's DW_AT_type names. */
+struct type die__type(struct debuginfo *info, Dwarf_Die *die);
+
+/* Calls @visit on the children of every unit, and of their namespaces, until it returns true. */
+bool debuginfo__search(struct debuginfo *info, bool (*visit)(Dwarf_Die *die, void *context),
+		       void *context);
+
+static inline u64 cursor__uleb(struct cursor *cursor)
+{
+	u64 value = 0;
+
+	for (unsigned int shift = 0;; shift += 7) {
+		u8 byte = cursor__u8(cursor);
+
+		value |= shift < 64 ? (u64)(byte & 0x7f) << shift : 0;
+		if (!(byte & 0x80))
+			return value;
+	}
+}

@@ -1,0 +1,271 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* Finding the nest of DIEs around an address. */
+#include "base/text.h"
+#include "dwarf/skim.h"
+
+struct nest {
+	Dwarf_Die dies[SCOPE_MAX_DEPTH];
+	u32 depth;
+};
+
+static bool is_block(Dwarf_Die *die)
+{
+	int tag = dwarf_tag(die);
+
+	return tag == DW_TAG_lexical_block || tag == DW_TAG_try_block || tag == DW_TAG_catch_block;
+}
+
+static bool enter_block(struct nest *nest, u64 address)
+{
+	die__for_each_child(child, &nest->dies[nest->depth - 1]) {
+		if (is_block(&child) && dwarf_haspc(&child, address) > 0) {
+			nest->dies[nest->depth++] = child;
+			return true;
+		}
+	}
+	return false;
+}
+
+/* The last DIE of @nest is the function; the blocks in it that hold @address are added. */
+static const struct scope *make_scope(struct debuginfo *info, struct unit *unit, struct nest *nest,
+				      u64 address)
+{
+	u32 function = nest->depth - 1, frame = function;
+	u64 entry;
+
+	while (frame && dwarf_tag(&nest->dies[frame]) != DW_TAG_subprogram)
+		frame--;
+	while (nest->depth < SCOPE_MAX_DEPTH && enter_block(nest, address))
+		continue;
+
+	struct scope *scope =
+		arena__alloc(&info->arena, sizeof(*scope) + nest->depth * sizeof(Dwarf_Die));
+
+	*scope = (struct scope){
+		info,	     unit,
+		address,     die__entry(&nest->dies[function], &entry) && entry == address,
+		nest->depth, frame,
+		function
+	};
+	memcpy(scope->dies, nest->dies, nest->depth * sizeof(Dwarf_Die));
+	return scope;
+}
+
+const struct scope *scope__of_instance(struct debuginfo *info, const struct instance *instance)
+{
+	struct unit *unit = debuginfo__unit(info, info->index->units[instance->unit]);
+	struct nest nest = {};
+
+	if (!unit)
+		return NULL;
+	if (!instance->is_inlined &&
+	    dwarf_offdie(dwarf_cu_getdwarf(unit->contents.cu), instance->die, nest.dies)) {
+		nest.depth = 1;
+		return make_scope(info, unit, &nest, instance->entry);
+	}
+	/* A DIE lies inside the last child that does not start after it. */
+	for (Dwarf_Die parent = unit->contents; nest.depth < SCOPE_MAX_DEPTH;
+	     parent = nest.dies[nest.depth++]) {
+		Dwarf_Die *holder = &nest.dies[nest.depth];
+
+		if (dwarf_dieoffset(&parent) == instance->die)
+			return make_scope(info, unit, &nest, instance->entry);
+		die__for_each_child(child, &parent) {
+			if (dwarf_dieoffset(&child) > instance->die)
+				break;
+			*holder = child;
+		}
+		if (!holder->addr)
+			break;
+	}
+	return NULL;
+}
+
+static int compare_ranges(const void *a, const void *b)
+{
+	return compare(((const struct function_range *)a)->start,
+		       ((const struct function_range *)b)->start);
+}
+
+void unit__read_ranges(struct debuginfo *info, struct unit *unit)
+{
+	struct skimmer skimmer = {};
+	struct function_range range;
+	Dwarf_Addr base;
+
+	if (unit->has_ranges)
+		return;
+	unit->has_ranges = true;
+	skimmer__run(&skimmer, &unit->contents);
+	vec__for_each(offset, &skimmer.functions) {
+		if (!dwarf_offdie(skimmer.dwarf, *offset, &range.die) ||
+		    dwarf_tag(&range.die) != DW_TAG_subprogram)
+			continue;
+		for (ptrdiff_t next = 0;
+		     (next = dwarf_ranges(&range.die, next, &base, &range.start, &range.end)) > 0;)
+			if (debuginfo__is_code(info, range.start) && range.end > range.start)
+				vec__push(&unit->ranges, range);
+	}
+	skimmer__free(&skimmer);
+	vec__sort(&unit->ranges, compare_ranges);
+}
+
+static int compare_with_range(const void *key, const void *item)
+{
+	const struct function_range *range = item;
+	u64 address = *(const u64 *)key;
+
+	return address < range->start ? -1 : address >= range->end;
+}
+
+static bool start_nest(struct debuginfo *info, struct unit *unit, u64 address, struct nest *nest)
+{
+	if (!unit)
+		return false;
+	unit__read_ranges(info, unit);
+
+	const struct function_range *range =
+		unit->ranges.len ? bsearch(&address, unit->ranges.items, unit->ranges.len,
+					   sizeof(*range), compare_with_range) :
+				   NULL;
+
+	if (range)
+		nest->dies[nest->depth++] = range->die;
+	return range;
+}
+
+const struct scope *scope__of_address(struct debuginfo *info, u64 start, u64 address)
+{
+	const struct name_index *index = info->index;
+	struct nest nest = {};
+
+	for (const struct instance *instance = index->instances;
+	     instance < index->instances + index->header.instance_count; instance++) {
+		if (instance->entry != start || instance->is_inlined)
+			continue;
+		if (address == start)
+			return scope__of_instance(info, instance);
+
+		struct unit *unit = debuginfo__unit(info, index->units[instance->unit]);
+
+		if (start_nest(info, unit, address, &nest))
+			return make_scope(info, unit, &nest, address);
+	}
+
+	/* A cold part has a symbol of its own, but is no instance. */
+	Dwarf_Die die;
+	struct unit *unit = dwarf_addrdie(info->dwarf, address, &die) ?
+				    debuginfo__unit(info, dwarf_dieoffset(&die)) :
+				    NULL;
+
+	return start_nest(info, unit, address, &nest) ? make_scope(info, unit, &nest, address) :
+							NULL;
+}
+
+struct owner_search {
+	u64 address;
+	const char *file;
+	u64 line, best_line;
+	struct nest current, best;
+};
+
+/* Of the functions at the address, the statement belongs to the one defined last before it. */
+static void search_owner(struct owner_search *search)
+{
+	Dwarf_Die *die = &search->current.dies[search->current.depth - 1];
+	u64 line, entry;
+
+	if (die__is_function(die) && die__number(die, DW_AT_decl_line, &line) &&
+	    line <= search->line && line >= search->best_line &&
+	    streq(path__base(die__file(die, DW_AT_decl_file) ?: ""), path__base(search->file))) {
+		search->best = search->current;
+		search->best_line = line;
+	}
+	if (search->current.depth == SCOPE_MAX_DEPTH)
+		return;
+	die__for_each_child(child, die) {
+		bool is_call = dwarf_tag(&child) == DW_TAG_inlined_subroutine;
+
+		/* An inlined call may begin a little before its first instruction. */
+		if (!is_block(&child) &&
+		    !(is_call && (dwarf_haspc(&child, search->address) > 0 ||
+				  (die__entry(&child, &entry) && entry == search->address))))
+			continue;
+		search->current.dies[search->current.depth++] = child;
+		search_owner(search);
+		search->current.depth--;
+	}
+}
+
+const struct scope *scope__of_statement(struct debuginfo *info, u32 number, u64 address,
+					const char *file, u32 line)
+{
+	struct unit *unit = debuginfo__unit(info, info->index->units[number]);
+	struct owner_search search = { address, file, .line = line };
+
+	if (!start_nest(info, unit, address, &search.current))
+		return NULL;
+	search_owner(&search);
+	return search.best.depth ? make_scope(info, unit, &search.best, address) : NULL;
+}
+
+const struct scope *scope__after_prologue(const struct scope *scope)
+{
+	struct nest nest = { .depth = scope->function + 1 };
+	Dwarf_Die function = scope->dies[scope->function];
+	u64 address = lines__end_of_prologue(scope->unit, &function, scope->address);
+
+	if (address == scope->address)
+		return NULL;
+	memcpy(nest.dies, scope->dies, nest.depth * sizeof(Dwarf_Die));
+	return make_scope(scope->info, scope->unit, &nest, address);
+}
+
+struct scope_function scope__function(const struct scope *scope)
+{
+	Dwarf_Die die = scope->dies[scope->function];
+	struct scope_function function = {
+		.name = die__string(&die, DW_AT_name)		      ?:
+				die__string(&die, DW_AT_linkage_name) ?:
+									"",
+		.file = die__file(&die, DW_AT_decl_file),
+		.folder = die__string(&scope->unit->die, DW_AT_comp_dir),
+		.die = dwarf_dieoffset(&die),
+		.is_inlined = scope->function != scope->frame,
+	};
+	u64 line = 0;
+
+	die__number(&die, DW_AT_decl_line, &line);
+	die__entry(&die, &function.entry);
+	function.line = line;
+	return function;
+}
+
+u64 scope__address(const struct scope *scope)
+{
+	return scope->address;
+}
+
+bool scope__at_standard_entry(const struct scope *scope)
+{
+	Dwarf_Die function = scope->dies[scope->function];
+	int language = dwarf_srclang(&scope->unit->contents);
+	u64 convention;
+
+	return scope->at_entry && scope->function == scope->frame && language != DW_LANG_Rust &&
+	       language != DW_LANG_Go &&
+	       (!die__number(&function, DW_AT_calling_convention, &convention) ||
+		convention == DW_CC_normal);
+}
+
+struct type scope__result_type(const struct scope *scope)
+{
+	Dwarf_Die function = scope->dies[scope->function];
+
+	/* Go lists results among the parameters. */
+	if (dwarf_srclang(&scope->unit->contents) == DW_LANG_Go)
+		die__for_each_child(child, &function)
+			if (die__flag(&child, DW_AT_variable_parameter))
+				return die__type(scope->info, &child);
+	return die__type(scope->info, &function);
+}

@@ -1,0 +1,52 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* A place in the code as the source sees it: its function, its line and its variables. */
+#pragma once
+
+#include "arch/place.h"
+#include "dwarf/debuginfo.h"
+#include "elf/type.h"
+
+struct scope;
+
+/* These return NULL if the debug information has nothing there. */
+const struct scope *scope__of_instance(struct debuginfo *info, const struct instance *instance);
+/* The scope of the out-of-line function that starts at @start, at an @address inside it. */
+const struct scope *scope__of_address(struct debuginfo *info, u64 start, u64 address);
+/* The scope of the function, perhaps an inlined one, that a statement belongs to. */
+const struct scope *scope__of_statement(struct debuginfo *info, u32 unit, u64 address,
+					const char *file, u32 line);
+/* The same function, once its frame is set up. */
+const struct scope *scope__after_prologue(const struct scope *scope);
+
+struct scope_function {
+	const char *name;
+	const char *file,
+		*folder; /* where it is defined, and what that is relative to; may be NULL */
+	u32 line;
+	u64 die; /* as in its instance */
+	u64 entry;
+	bool is_inlined;
+};
+
+struct scope_function scope__function(const struct scope *scope);
+u64 scope__address(const struct scope *scope);
+/* Whether it is the first instruction of a function that was compiled to the C calling convention.
+ */
+bool scope__at_standard_entry(const struct scope *scope);
+struct type scope__result_type(const struct scope *scope);
+
+/* Appends the parameters in their order, then the locals, and with @globals the unit's variables.
+ */
+void scope__variables(const struct scope *scope, bool globals, variable_vec *variables);
+/* Looks from the innermost block outwards, and with @anywhere through the other units too. */
+bool scope__find_variable(const struct scope *scope, const char *name, bool anywhere,
+			  struct variable *variable);
+
+/*
+ * Finds @size bytes that lie @offset into a variable. The message completes a sentence that starts
+ * with the variable's name. The code is EAGAIN if the prologue has yet to store it, and ENOENT for
+ * a global that is only declared here, whose symbol is scope__linkage_name().
+ */
+struct error *scope__locate(const struct scope *scope, const struct variable *variable, u64 offset,
+			    u64 size, struct place *place);
+const char *scope__linkage_name(const struct variable *variable);

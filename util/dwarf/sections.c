@@ -1,0 +1,131 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* Gets debug sections into the state in which libdw can read them. */
+#include <zstd.h>
+
+#include "base/text.h"
+#include "dwarf/internal.h"
+
+#define COMPRESSED_WITH_ZSTD 2
+#define MAX_SECTION_SIZE (16ULL << 30)
+
+static bool is_debug_section(const struct elf_file *file, size_t index)
+{
+	return starts_with(elf_file__section_name(file, index), ".debug_");
+}
+
+/* elfutils reads zstd only from 0.189, and only if it was built to. */
+static struct error *unpack_zstd(struct elf_file *file, Elf_Scn *section, GElf_Shdr *header,
+				 u64 size)
+{
+	struct cursor packed = elf_file__section_at(file, elf_ndxscn(section));
+	Elf_Data *data = elf_getdata(section, NULL);
+
+	cursor__bytes(&packed, gelf_fsize(file->elf, ELF_T_CHDR, 1, EV_CURRENT));
+
+	void *bytes = data && size <= MAX_SECTION_SIZE ? malloc(size + 1) : NULL;
+
+	if (bytes)
+		vec__push(&file->buffers, bytes);
+	if (!bytes || ZSTD_decompress(bytes, size, packed.next, packed.left) != size)
+		return error__new("%s: the section %s does not unpack", file->path,
+				  elf_file__section_name(file, elf_ndxscn(section)));
+	*data = (Elf_Data){ bytes, ELF_T_BYTE, data->d_version, size, 0, 1 };
+	header->sh_flags &= ~(u64)SHF_COMPRESSED;
+	gelf_update_shdr(section, header);
+	return NULL;
+}
+
+/* The width of a relocation that stores an address, or 0 for any other. */
+static size_t relocation_width(u16 machine, u64 type)
+{
+	if (machine == EM_X86_64)
+		return type == R_X86_64_64			   ? 8 :
+		       type == R_X86_64_32 || type == R_X86_64_32S ? 4 :
+								     0;
+	return type == R_AARCH64_ABS64 ? 8 : type == R_AARCH64_ABS32 ? 4 : 0;
+}
+
+/* libdwfl would do this too, but at addresses of its own choosing, not the kernel's layout. */
+static void relocate(struct elf_file *file, Elf_Scn *section, const GElf_Shdr *header)
+{
+	Elf_Scn *target = elf_getscn(file->elf, header->sh_info);
+
+	elf_compress(target, 0, 0);
+
+	Elf_Data *relocations = elf_getdata(section, NULL), *data = elf_getdata(target, NULL);
+	Elf_Data *symbols = elf_getdata(elf_getscn(file->elf, header->sh_link), NULL);
+	GElf_Rela relocation;
+	GElf_Sym symbol;
+
+	for (int i = 0; data && data->d_buf && gelf_getrela(relocations, i, &relocation); i++) {
+		size_t width =
+			relocation_width(file->header.e_machine, GELF_R_TYPE(relocation.r_info));
+		struct cursor field = cursor__slice(cursor__of(data->d_buf, data->d_size),
+						    relocation.r_offset, width);
+
+		if (!field.left || !gelf_getsym(symbols, GELF_R_SYM(relocation.r_info), &symbol))
+			continue;
+
+		u64 base = elf_file__section_address(file, symbol.st_shndx);
+		u64 value = symbol.st_value + relocation.r_addend + (base == UINT64_MAX ? 0 : base);
+
+		memcpy((void *)field.next, &value, width);
+	}
+}
+
+struct error *sections__prepare(struct elf_file *file, bool *changed)
+{
+	GElf_Shdr header;
+	GElf_Chdr packing;
+
+	for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section));) {
+		if (!gelf_getshdr(section, &header) ||
+		    !is_debug_section(file, elf_ndxscn(section)) ||
+		    !gelf_getchdr(section, &packing))
+			continue;
+		*changed = true;
+		if (packing.ch_type == COMPRESSED_WITH_ZSTD)
+			TRY(unpack_zstd(file, section, &header, packing.ch_size));
+	}
+	*changed |= file->header.e_type == ET_REL || elf_file__section(file, ".zdebug_info").left;
+	if (file->header.e_type != ET_REL)
+		return NULL;
+	if (!arch__of_machine(file->header.e_machine) || file->bytes.swap)
+		return error__new("%s is for a machine whose modules kperf cannot relocate",
+				  file->path);
+	for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section));)
+		if (gelf_getshdr(section, &header) && header.sh_type == SHT_RELA &&
+		    is_debug_section(file, header.sh_info))
+			relocate(file, section, &header);
+	return NULL;
+}
+
+struct cursor sections__get(Dwarf *dwarf, const char *wanted)
+{
+	Elf *elf = dwarf_getelf(dwarf);
+	GElf_Shdr header;
+	size_t names;
+
+	if (elf_getshdrstrndx(elf, &names))
+		return (struct cursor){};
+	for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
+		const char *name = gelf_getshdr(section, &header) ?
+					   elf_strptr(elf, names, header.sh_name) :
+					   NULL;
+
+		if (!name ||
+		    !(skip_prefix(name, ".debug_", &name) ||
+		      skip_prefix(name, ".zdebug_", &name)) ||
+		    !skip_prefix(name, wanted, &name) || (*name && !streq(name, ".dwo")))
+			continue;
+
+		const Elf_Data *data = elf_getdata(section, NULL);
+		struct cursor bytes = data && data->d_buf ? cursor__of(data->d_buf, data->d_size) :
+							    (struct cursor){};
+
+		bytes.swap = (elf_getident(elf, NULL)[EI_DATA] == ELFDATA2MSB) !=
+			     (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__);
+		return bytes;
+	}
+	return (struct cursor){};
+}

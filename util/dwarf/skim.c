@@ -1,0 +1,320 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "dwarf/skim.h"
+
+#include "base/text.h"
+
+#define MAX_ABBREVIATION (1 << 20)
+#define VARIABLE_SIZE (-1)
+/* Stands for a DW_AT_sibling, which gcc always writes as DW_FORM_ref4. */
+#define FORM_SIBLING 0x10000
+
+struct sizes {
+	u8 address, offset;
+	Dwarf_Half version;
+};
+
+static int form_size(u64 form, const struct sizes *sizes)
+{
+	switch (form) {
+	case DW_FORM_flag_present:
+	case DW_FORM_implicit_const:
+		return 0;
+	case DW_FORM_data1:
+	case DW_FORM_ref1:
+	case DW_FORM_flag:
+	case DW_FORM_strx1:
+	case DW_FORM_addrx1:
+		return 1;
+	case DW_FORM_data2:
+	case DW_FORM_ref2:
+	case DW_FORM_strx2:
+	case DW_FORM_addrx2:
+		return 2;
+	case DW_FORM_strx3:
+	case DW_FORM_addrx3:
+		return 3;
+	case DW_FORM_data4:
+	case DW_FORM_ref4:
+	case DW_FORM_ref_sup4:
+	case DW_FORM_strx4:
+	case DW_FORM_addrx4:
+		return 4;
+	case DW_FORM_data8:
+	case DW_FORM_ref8:
+	case DW_FORM_ref_sig8:
+	case DW_FORM_ref_sup8:
+		return 8;
+	case DW_FORM_data16:
+		return 16;
+	case DW_FORM_addr:
+		return sizes->address;
+	case DW_FORM_ref_addr:
+		return sizes->version == 2 ? sizes->address : sizes->offset;
+	case DW_FORM_strp:
+	case DW_FORM_line_strp:
+	case DW_FORM_strp_sup:
+	case DW_FORM_sec_offset:
+	case DW_FORM_GNU_ref_alt:
+	case DW_FORM_GNU_strp_alt:
+		return sizes->offset;
+	default:
+		return VARIABLE_SIZE;
+	}
+}
+
+static inline void skip_variable_form(struct cursor *at, u64 form, const struct sizes *sizes)
+{
+	if (unlikely(form == DW_FORM_indirect)) {
+		form = cursor__uleb(at);
+		if (form_size(form, sizes) != VARIABLE_SIZE) {
+			cursor__bytes(at, form_size(form, sizes));
+			return;
+		}
+	}
+	if (form == DW_FORM_string)
+		cursor__string(at);
+	else if (form == DW_FORM_exprloc || form == DW_FORM_block)
+		cursor__bytes(at, cursor__uleb(at));
+	else if (form == DW_FORM_block1)
+		cursor__bytes(at, cursor__u8(at));
+	else if (form == DW_FORM_block2)
+		cursor__bytes(at, cursor__u16(at));
+	else if (form == DW_FORM_block4)
+		cursor__bytes(at, cursor__u32(at));
+	else
+		cursor__uleb(at);
+}
+
+static void read_plan(struct skimmer *skimmer, struct cursor *at, const struct sizes *sizes,
+		      struct skim_plan *plan)
+{
+	struct skim_step step = {};
+
+	*plan = (struct skim_plan){ .first_step = skimmer->steps.len, .tag = cursor__uleb(at) };
+	plan->has_children = cursor__u8(at);
+	for (u64 attribute, form; (attribute = cursor__uleb(at)) | (form = cursor__uleb(at));) {
+		bool is_sibling = attribute == DW_AT_sibling && form == DW_FORM_ref4;
+		int size = form_size(form, sizes);
+
+		if (form == DW_FORM_implicit_const)
+			cursor__uleb(at);
+		plan->has_code |= attribute == DW_AT_low_pc || attribute == DW_AT_ranges ||
+				  attribute == DW_AT_entry_pc;
+		if (size != VARIABLE_SIZE && !is_sibling) {
+			step.bytes += size;
+			continue;
+		}
+		step.form = is_sibling ? FORM_SIBLING : form;
+		vec__push(&skimmer->steps, step);
+		step = (struct skim_step){};
+	}
+	if (step.bytes)
+		vec__push(&skimmer->steps, step);
+	plan->step_count = skimmer->steps.len - plan->first_step;
+}
+
+static void read_plans(struct skimmer *skimmer, u64 offset, const struct sizes *sizes)
+{
+	struct cursor at = skimmer->abbreviations;
+
+	skimmer->plans.len = skimmer->steps.len = 0;
+	cursor__bytes(&at, offset);
+	for (u64 code; (code = cursor__uleb(&at)) && code < MAX_ABBREVIATION;) {
+		if (code >= skimmer->plans.len)
+			vec__resize(&skimmer->plans, code + 1);
+		read_plan(skimmer, &at, sizes, &skimmer->plans.items[code]);
+	}
+}
+
+/* Returns the offset of the next sibling in the unit, or 0 if the DIE does not say. */
+static inline u32 skip_attributes(const struct skimmer *skimmer, const struct skim_plan *plan,
+				  struct cursor *at, const struct sizes *sizes)
+{
+	const struct skim_step *step = skimmer->steps.items + plan->first_step;
+	u32 sibling = 0;
+
+	for (u32 left = plan->step_count; left; left--, step++) {
+		cursor__bytes(at, step->bytes);
+		if (step->form == FORM_SIBLING)
+			sibling = cursor__u32(at);
+		else if (step->form)
+			skip_variable_form(at, step->form, sizes);
+	}
+	return sibling;
+}
+
+static bool is_named_scope(u32 tag)
+{
+	return tag == DW_TAG_namespace || tag == DW_TAG_structure_type ||
+	       tag == DW_TAG_class_type || tag == DW_TAG_union_type || tag == DW_TAG_subprogram;
+}
+
+static bool may_hold_code(const struct skim_plan *plan, bool nested)
+{
+	return plan->has_code ||
+	       (nested && (is_named_scope(plan->tag) || plan->tag == DW_TAG_lexical_block ||
+			   plan->tag == DW_TAG_module || plan->tag == DW_TAG_enumeration_type));
+}
+
+static void skim(struct skimmer *skimmer, struct cursor at, const u8 *start,
+		 const struct sizes *sizes, bool nested)
+{
+	AUTO_VEC u64_vec scopes = {}; /* for each open DIE, the nearest named scope */
+
+	while (at.left) {
+		u64 offset = at.next - skimmer->info.next, code = cursor__uleb(&at);
+
+		if (!code) {
+			scopes.len -= !!scopes.len;
+			continue;
+		}
+		if (code >= skimmer->plans.len)
+			return;
+
+		const struct skim_plan *plan = &skimmer->plans.items[code];
+		u32 sibling = skip_attributes(skimmer, plan, &at, sizes);
+		u64 parent = scopes.len ? *vec__last(&scopes) : 0;
+
+		if (plan->has_code &&
+		    (plan->tag == DW_TAG_subprogram || plan->tag == DW_TAG_inlined_subroutine))
+			vec__push(&skimmer->functions, offset);
+		if (nested && parent && is_named_scope(plan->tag))
+			hashmap__set(&skimmer->parents, offset, parent);
+		if (!plan->has_children)
+			continue;
+		if (start + sibling > at.next && !may_hold_code(plan, nested))
+			cursor__bytes(&at, start + sibling - at.next);
+		else
+			vec__push(&scopes, is_named_scope(plan->tag) ? offset : parent);
+	}
+}
+
+void skimmer__run(struct skimmer *skimmer, Dwarf_Die *unit)
+{
+	Dwarf *dwarf = dwarf_cu_getdwarf(unit->cu);
+	Dwarf_Off abbreviations;
+	struct sizes sizes;
+	Dwarf_Die same;
+
+	skimmer->functions.len = 0;
+	if (skimmer->dwarf != dwarf) {
+		skimmer->dwarf = dwarf;
+		skimmer->info = sections__get(dwarf, "info");
+		skimmer->abbreviations = sections__get(dwarf, "abbrev");
+		hashmap__free(&skimmer->parents);
+	}
+	if (!dwarf_cu_die(unit->cu, &same, &sizes.version, &abbreviations, &sizes.address,
+			  &sizes.offset, NULL, NULL))
+		return;
+
+	u64 header_size = dwarf_cuoffset(unit), start = dwarf_dieoffset(unit) - header_size;
+	struct cursor length =
+		cursor__slice(skimmer->info, start + (sizes.offset == 8 ? 4 : 0), sizes.offset);
+	u64 size = sizes.offset == 8 ? cursor__u64(&length) + 12 : cursor__u32(&length) + 4ULL;
+	struct cursor bytes = cursor__slice(skimmer->info, start, size);
+	const u8 *first = cursor__bytes(&bytes, header_size);
+
+	read_plans(skimmer, abbreviations, &sizes);
+	if (first)
+		skim(skimmer, bytes, first, &sizes, unit__has_nested_functions(unit));
+}
+
+void skimmer__free(struct skimmer *skimmer)
+{
+	vec__free(&skimmer->plans);
+	vec__free(&skimmer->steps);
+	vec__free(&skimmer->functions);
+	hashmap__free(&skimmer->parents);
+}
+
+/* The header of a line table is read here too, because libdw would run its whole program. */
+struct line_header {
+	struct cursor at, strings, line_strings;
+	struct sizes sizes;
+};
+
+static u64 read_offset(struct line_header *header)
+{
+	return header->sizes.offset == 8 ? cursor__u64(&header->at) : cursor__u32(&header->at);
+}
+
+static const char *read_field(struct line_header *header, u64 form)
+{
+	if (form == DW_FORM_string)
+		return cursor__string(&header->at);
+	if (form == DW_FORM_line_strp || form == DW_FORM_strp)
+		return cursor__string_at(form == DW_FORM_strp ? header->strings :
+								header->line_strings,
+					 read_offset(header));
+	if (form_size(form, &header->sizes) != VARIABLE_SIZE)
+		cursor__bytes(&header->at, form_size(form, &header->sizes));
+	else
+		skip_variable_form(&header->at, form, &header->sizes);
+	return NULL;
+}
+
+/* DWARF 5 lists folders and then files this way. @hashes may be NULL. */
+static void read_entries(struct line_header *header, u32_vec *hashes)
+{
+	u8 field_count = cursor__u8(&header->at);
+	struct cursor layout = header->at;
+
+	for (int i = 0; i < 2 * field_count; i++)
+		cursor__uleb(&header->at);
+
+	u64 count = cursor__uleb(&header->at);
+
+	for (count = min(count, header->at.left); count && !header->at.overrun; count--) {
+		struct cursor fields = layout;
+		const char *path = NULL;
+
+		for (int i = 0; i < field_count; i++) {
+			u64 content = cursor__uleb(&fields);
+			const char *text = read_field(header, cursor__uleb(&fields));
+
+			path = content == DW_LNCT_path ? text : path;
+		}
+		if (hashes)
+			vec__push(hashes, name_index__hash_file(path ?: ""));
+	}
+}
+
+static void read_old_entries(struct cursor *at, u32_vec *hashes)
+{
+	for (const char *folder; (folder = cursor__string(at)) && *folder;)
+		continue;
+	vec__push(hashes, 0); /* files are numbered from 1 */
+	for (const char *path; (path = cursor__string(at)) && *path;) {
+		for (int i = 0; i < 3; i++)
+			cursor__uleb(at);
+		vec__push(hashes, name_index__hash_file(path));
+	}
+}
+
+void skim__file_names(Dwarf_Die *unit, u32_vec *hashes)
+{
+	Dwarf *dwarf = dwarf_cu_getdwarf(unit->cu);
+	struct line_header header = { sections__get(dwarf, "line"), sections__get(dwarf, "str"),
+				      sections__get(dwarf, "line_str"), .sizes.offset = 4 };
+	u64 offset;
+
+	if (!die__number(unit, DW_AT_stmt_list, &offset))
+		return;
+	cursor__bytes(&header.at, offset);
+	if (cursor__u32(&header.at) == UINT32_MAX) {
+		header.sizes.offset = 8;
+		cursor__u64(&header.at);
+	}
+	header.sizes.version = cursor__u16(&header.at);
+	if (header.sizes.version >= 5)
+		cursor__u16(&header.at);
+	header.at = cursor__take(&header.at, read_offset(&header));
+	cursor__bytes(&header.at, header.sizes.version >= 4 ? 5 : 4);
+	cursor__bytes(&header.at, cursor__u8(&header.at) - 1ULL);
+	if (header.sizes.version < 5) {
+		read_old_entries(&header.at, hashes);
+		return;
+	}
+	read_entries(&header, NULL);
+	read_entries(&header, hashes);
+}

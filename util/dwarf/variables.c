@@ -1,0 +1,169 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* Which variables a scope can see. */
+#include "base/text.h"
+#include "dwarf/internal.h"
+#include "elf/demangle.h"
+
+_Static_assert(sizeof(Dwarf_Die) <= sizeof(((struct variable *)0)->handle), "the handle must fit");
+
+static bool is_variable(Dwarf_Die *die)
+{
+	return (dwarf_tag(die) == DW_TAG_variable || dwarf_tag(die) == DW_TAG_formal_parameter);
+}
+
+static struct variable make_variable(struct debuginfo *info, Dwarf_Die *die, bool is_global)
+{
+	struct variable variable = {
+		.name = dwarf_diename(die) ?: "",
+		.type = die__type(info, die),
+		.is_parameter = dwarf_tag(die) == DW_TAG_formal_parameter &&
+				!die__flag(die, DW_AT_variable_parameter),
+		.is_global = is_global,
+	};
+
+	memcpy(variable.handle, die, sizeof(*die));
+	return variable;
+}
+
+static bool stands_for(const struct variable *variable, Dwarf_Die *abstract)
+{
+	Dwarf_Die die;
+
+	memcpy(&die, variable->handle, sizeof(die));
+	return die__reference(&die, DW_AT_abstract_origin, &die) && die.addr == abstract->addr;
+}
+
+static void add_children(struct debuginfo *info, Dwarf_Die *parent, variable_vec *variables)
+{
+	die__for_each_child(child, parent) {
+		if (is_variable(&child))
+			vec__push(variables, make_variable(info, &child, false));
+		else if (dwarf_tag(&child) == DW_TAG_GNU_formal_parameter_pack)
+			add_children(info, &child, variables);
+	}
+}
+
+/* A copy of a function lists only what survived, in any order. Its origin lists all, in order. */
+static void add_block(struct debuginfo *info, Dwarf_Die block, variable_vec *variables)
+{
+	AUTO_VEC variable_vec own = {}, declared = {};
+	Dwarf_Attribute attribute;
+	Dwarf_Die origin, die;
+
+	add_children(info, &block, &own);
+	if (dwarf_formref_die(dwarf_attr(&block, DW_AT_abstract_origin, &attribute), &origin))
+		add_children(info, &origin, &declared);
+	vec__for_each(abstract, &declared) {
+		struct variable *found = vec__push(variables, *abstract);
+
+		memcpy(&die, abstract->handle, sizeof(die));
+		vec__for_each(copy, &own) {
+			if (copy->name && stands_for(copy, &die)) {
+				*found = *copy;
+				copy->name = NULL;
+				break;
+			}
+		}
+	}
+	vec__for_each(copy, &own)
+		if (copy->name)
+			vec__push(variables, *copy);
+}
+
+static bool has_value(Dwarf_Die *die)
+{
+	return dwarf_hasattr(die, DW_AT_location) ||
+	       dwarf_hasattr_integrate(die, DW_AT_const_value);
+}
+
+static void add_globals(struct debuginfo *info, Dwarf_Die *parent, int depth,
+			variable_vec *variables)
+{
+	die__for_each_child(child, parent) {
+		if (dwarf_tag(&child) == DW_TAG_variable && dwarf_diename(&child))
+			vec__push(variables, make_variable(info, &child, true));
+		else if (dwarf_tag(&child) == DW_TAG_namespace && depth < SCOPE_MAX_DEPTH)
+			add_globals(info, &child, depth + 1, variables);
+	}
+}
+
+void scope__variables(const struct scope *scope, bool globals, variable_vec *variables)
+{
+	for (u32 i = scope->function; i < scope->depth; i++)
+		add_block(scope->info, scope->dies[i], variables);
+	if (globals)
+		add_globals(scope->info, &scope->unit->contents, 0, variables);
+}
+
+struct global_search {
+	const char *name;      /* without its namespaces */
+	const char *qualified; /* NULL if it had none */
+	Dwarf_Die found;
+};
+
+static bool is_called(Dwarf_Die *die, const struct global_search *search)
+{
+	if (dwarf_tag(die) != DW_TAG_variable || !streq(dwarf_diename(die) ?: "", search->name))
+		return false;
+
+	const char *mangled = die__string(die, DW_AT_linkage_name);
+	AUTO_FREE char *full =
+		search->qualified && mangled ? demangle(mangled, DEMANGLE_NAME) : NULL;
+
+	return !full || ends_with(full, search->qualified);
+}
+
+static bool take_definition(Dwarf_Die *die, void *context)
+{
+	struct global_search *search = context;
+
+	/* A declaration will do, since the symbol table has the address. */
+	if (!is_called(die, search) || !(has_value(die) || die__flag(die, DW_AT_external)))
+		return false;
+	search->found = *die;
+	return true;
+}
+
+static bool find_global(const struct scope *scope, const char *name, bool anywhere,
+			struct variable *variable)
+{
+	const char *colon = strrchr(name, ':');
+	struct global_search search = { colon ? colon + 1 : name,
+					.qualified = colon ? name : NULL };
+	AUTO_VEC variable_vec globals = {};
+	Dwarf_Die die;
+
+	add_globals(scope->info, &scope->unit->contents, 0, &globals);
+	vec__for_each(global, &globals) {
+		memcpy(&die, global->handle, sizeof(die));
+		if (is_called(&die, &search) && (!search.found.addr || !has_value(&search.found)))
+			search.found = die;
+	}
+	if (!search.found.addr &&
+	    !(anywhere && debuginfo__search(scope->info, take_definition, &search)))
+		return false;
+	*variable = make_variable(scope->info, &search.found, true);
+	return true;
+}
+
+bool scope__find_variable(const struct scope *scope, const char *name, bool anywhere,
+			  struct variable *variable)
+{
+	AUTO_VEC variable_vec locals = {};
+
+	scope__variables(scope, false, &locals);
+	while (locals.len--) {
+		*variable = locals.items[locals.len];
+		if (streq(variable->name, name))
+			return true;
+	}
+	return find_global(scope, name, anywhere, variable);
+}
+
+const char *scope__linkage_name(const struct variable *variable)
+{
+	Dwarf_Die die;
+
+	memcpy(&die, variable->handle, sizeof(die));
+	return die__string(&die, DW_AT_linkage_name) ?: variable->name;
+}

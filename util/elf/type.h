@@ -1,0 +1,54 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * A type of the traced program, whether DWARF or BTF describes it. It is a plain value that holds
+ * while its source is open. Typedefs and qualifiers are looked through, except in its name.
+ */
+#pragma once
+
+#include "base/buf.h"
+#include "base/vec.h"
+
+enum type_kind {
+	TYPE_VOID,
+	TYPE_INTEGER,
+	TYPE_FLOAT,
+	TYPE_POINTER,
+	TYPE_REFERENCE,
+	TYPE_ARRAY,
+	TYPE_STRUCT, /* or a union or a class */
+	TYPE_OTHER,
+};
+
+struct type {
+	enum type_kind kind;
+	u64 size;
+	u64 count; /* of an array; 0 if it is not known */
+	bool is_signed;
+	const struct type_reader *reader;
+	u64 handle[6]; /* the reader's */
+};
+
+struct member {
+	const char *name; /* NULL for an anonymous one or a base class */
+	struct type type;
+	u64 bit_offset;
+	u32 bit_size; /* 0 unless it is a bit field */
+};
+
+typedef VEC(struct member) member_vec;
+
+struct type_reader {
+	/* What it points to, or is an array of. */
+	struct type (*inner)(const struct type *type);
+	void (*members)(const struct type *type, member_vec *members);
+	void (*name)(const struct type *type, struct buf *out);
+};
+
+struct variable {
+	const char *name;
+	struct type type;
+	bool is_parameter, is_global;
+	u64 handle[4]; /* its source's */
+};
+
+typedef VEC(struct variable) variable_vec;

@@ -1,0 +1,347 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "probe/fetch.h"
+
+#include <ctype.h>
+#include <errno.h>
+
+#include "base/suggest.h"
+
+#define ARRAY_MAX 64 /* the kernel's limit */
+#define MAX_NESTING 32
+
+/*
+ * The value reached so far. A struct may be scattered over registers, so the variable is located
+ * only when it is known which bytes of it are wanted.
+ */
+struct value {
+	const struct variables *variables;
+	struct variable variable;
+	bool at_return, located;
+	u64 offset; /* into the variable, until it is located */
+	struct place place;
+	struct type type;
+	u32 bit_offset, bit_size;
+	const char *name;
+};
+
+static struct error *wrong_type(const struct value *value, const char *complaint)
+{
+	AUTO_BUF struct buf name = {};
+
+	value->type.reader->name(&value->type, &name);
+	return error__coded(EDOM, "cannot be read: '%s' is of type %s, %s", value->name,
+			    buf__string(&name), complaint);
+}
+
+static struct error *locate(struct value *value, u64 size)
+{
+	if (value->located)
+		return NULL;
+	value->located = true;
+
+	struct error *err = variables__locate(value->variables, &value->variable, value->offset,
+					      size, &value->place);
+
+	if (!value->at_return || value->variable.is_global ||
+	    (!err && value->place.base == BASE_ADDRESS))
+		return err;
+	error__free(err);
+	return error__new(
+		"is gone by the time the function returns; only $retval and globals can be read there");
+}
+
+static void advance(struct value *value, s64 bytes)
+{
+	if (value->located)
+		place__advance(&value->place, bytes);
+	else
+		value->offset += bytes;
+}
+
+static struct error *follow(struct value *value)
+{
+	TRY(locate(value, value->type.size));
+	if (value->place.shift)
+		return error__coded(
+			ENOTSUP, "is behind a pointer that shares its register with other values");
+	if (!place__follow(&value->place))
+		return error__new("follows more than the limit of %d pointers", PLACE_MAX_LOADS);
+	value->type = value->type.reader->inner(&value->type);
+	return NULL;
+}
+
+static bool find_member(const struct type *type, const char *name, int depth,
+			struct suggestions *near, struct member *found)
+{
+	AUTO_VEC member_vec members = {};
+
+	type->reader->members(type, &members);
+	vec__for_each(member, &members) {
+		*found = *member;
+		if (member->name && streq(member->name, name))
+			return true;
+		if (member->name)
+			suggestions__consider(near, member->name);
+	}
+	vec__for_each(member, &members) {
+		if (!member->name && member->type.kind == TYPE_STRUCT && depth < MAX_NESTING &&
+		    find_member(&member->type, name, depth + 1, near, found)) {
+			found->bit_offset += member->bit_offset;
+			return true;
+		}
+	}
+	return false;
+}
+
+/* A dot and an arrow mean the same, as they do in Go and Rust. */
+static struct error *select_member(struct value *value, const char *name)
+{
+	struct suggestions near = { .typed = name };
+	struct member member;
+
+	for (int i = 0;
+	     i < 2 && (value->type.kind == TYPE_POINTER || value->type.kind == TYPE_REFERENCE); i++)
+		TRY(follow(value));
+	if (value->type.kind != TYPE_STRUCT)
+		return wrong_type(value, "which has no members");
+	if (!find_member(&value->type, name, 0, &near, &member)) {
+		AUTO_FREE char *complaint = xasprintf("which has no member '%s'", name);
+
+		return suggestions__offer(&near, "", wrong_type(value, complaint));
+	}
+	advance(value, (s64)(member.bit_offset / 8));
+	value->type = member.type;
+	value->bit_offset = member.bit_offset % 8;
+	value->bit_size = member.bit_size;
+	value->name = name;
+	return suggestions__offer(&near, "", NULL);
+}
+
+static struct error *select_element(struct value *value, s64 index)
+{
+	if (value->type.kind == TYPE_REFERENCE)
+		TRY(follow(value));
+	if (value->type.kind == TYPE_POINTER) {
+		TRY(follow(value));
+	} else if (value->type.kind == TYPE_ARRAY) {
+		/* Old code gives a flexible array the length 1. */
+		if (index < 0 || (value->type.count > 1 && (u64)index >= value->type.count))
+			return error__coded(EDOM, "is out of bounds: '%s' has %" PRIu64 " elements",
+					    value->name, value->type.count);
+		value->type = value->type.reader->inner(&value->type);
+	} else {
+		return wrong_type(value, "which cannot be indexed");
+	}
+	if (!value->type.size)
+		return wrong_type(value, "whose size is not known");
+	advance(value, (s64)((u64)index * value->type.size));
+	return NULL;
+}
+
+static const char *take_name(const char **rest, struct arena *arena)
+{
+	const char *start = *rest;
+
+	while (isalnum((u8) * *rest) || **rest == '_' || **rest == '$' || **rest == '~' ||
+	       **rest == ':' || **rest & 0x80)
+		++*rest;
+	return arena__copy(arena, start, *rest - start);
+}
+
+static struct error *start_value(struct value *value, const char *name)
+{
+	value->name = name;
+	if (!streq(name, "$retval")) {
+		TRY(variables__find(value->variables, name, &value->variable));
+		value->type = value->variable.type;
+		return NULL;
+	}
+	value->type = value->variables->result;
+	value->located = true;
+	value->place = (struct place){ .base = BASE_RETURN_VALUE };
+	if (value->type.kind == TYPE_VOID)
+		return error__coded(ENODATA, "has no value: the function returns nothing");
+	if (value->type.kind == TYPE_FLOAT)
+		return error__coded(ENOTSUP,
+				    "is in a floating-point register, which a probe cannot read");
+	if (value->type.size > 8)
+		return error__coded(ENOTSUP,
+				    "is larger than the register that a return probe reads");
+	return NULL;
+}
+
+static struct error *walk(struct value *value, const char *rest, struct arena *arena)
+{
+	TRY(start_value(value, take_name(&rest, arena)));
+	while (*rest) {
+		char *end;
+		s64 index = *rest == '[' ? strtoll(rest + 1, &end, 0) : 0;
+
+		if (skip_prefix(rest, "->", &rest) || skip_prefix(rest, ".", &rest)) {
+			TRY(select_member(value, take_name(&rest, arena)));
+		} else if (*rest == '[' && end > rest + 1 && *end == ']' && index >= INT32_MIN &&
+			   index <= INT32_MAX) {
+			TRY(select_element(value, index));
+			rest = end + 1;
+		} else {
+			return error__new(
+				"is not understood from '%s': expected ->MEMBER, .MEMBER or [NUMBER]",
+				rest);
+		}
+	}
+
+	bool is_scalar_reference = value->type.kind == TYPE_REFERENCE &&
+				   value->type.reader->inner(&value->type).kind != TYPE_STRUCT;
+
+	return is_scalar_reference ? follow(value) : NULL;
+}
+
+static const char *scalar_type(const struct type *type, char letter, u64 size, struct arena *arena)
+{
+	return arena__printf(arena, "%c%u", letter ?: type->is_signed ? 's' : 'x', (u32)size * 8);
+}
+
+static bool is_loadable(u64 size)
+{
+	return size == 1 || size == 2 || size == 4 || size == 8;
+}
+
+/* Strings and arrays are read from where the value lies, or from where it points. */
+static struct error *finish_sequence(struct value *value, const char *cast, struct arena *arena,
+				     struct fetch *fetch)
+{
+	struct type *type = &value->type;
+	bool is_pointer =
+		type->kind == TYPE_POINTER || (type->kind == TYPE_INTEGER && type->size == 8);
+
+	if (type->kind != TYPE_ARRAY && !is_pointer)
+		return wrong_type(value, "not a pointer or an array");
+	fetch->type = cast;
+	if (!cast) {
+		struct type element = type->reader->inner(type);
+		AUTO_BUF struct buf name = {};
+
+		element.reader->name(&element, &name);
+		if (element.size == 1 && ends_with(buf__string(&name), "char") &&
+		    !strstr(name.data, "signed"))
+			fetch->type = "string";
+		else if ((element.kind != TYPE_INTEGER && element.kind != TYPE_POINTER) ||
+			 !is_loadable(element.size))
+			return wrong_type(value,
+					  "whose elements are not numbers; pick one with [N]");
+		else if (!type->count || type->count > ARRAY_MAX)
+			return wrong_type(
+				value,
+				"and a probe reads at most 64 elements; say how many, as in :x32[8]");
+		else
+			fetch->type = arena__printf(arena, "%s[%u]",
+						    scalar_type(&element, 0, element.size, arena),
+						    (u32)type->count);
+	}
+	TRY(locate(value, is_pointer ? type->size : 1));
+	if (is_pointer && !place__follow(&value->place))
+		return error__new("follows more than the limit of %d pointers", PLACE_MAX_LOADS);
+	return value->place.in_memory ?
+		       NULL :
+		       error__coded(ENOTSUP, "is not in memory here; pick its elements with [N]");
+}
+
+static struct error *finish_bits(struct value *value, const char *cast, struct arena *arena,
+				 struct fetch *fetch)
+{
+	struct place *place = &value->place;
+
+	fetch->bit_size = value->bit_size ?: fetch->size * 8;
+	fetch->bit_offset = value->bit_offset + place->shift;
+	place->shift = 0;
+	if (place->base == BASE_CONSTANT && !place->in_memory && !place->load_count &&
+	    fetch->bit_offset < 64) {
+		u64 bits = (place->number + place->offset) >> fetch->bit_offset
+								      << (64 - fetch->bit_size);
+
+		*place = (struct place){
+			BASE_CONSTANT,
+			.number = fetch->is_signed ? (u64)((s64)bits >> (64 - fetch->bit_size)) :
+						     bits >> (64 - fetch->bit_size)
+		};
+		fetch->bit_size = fetch->bit_offset = 0;
+		return NULL;
+	}
+	if (fetch->is_signed && (!cast || *cast == 's'))
+		return error__coded(
+			ENOTSUP,
+			"is a signed %s, and the kernel cannot extend its sign; add :u%u to see its bits",
+			value->bit_size ? "bit field" : "part of a register", fetch->size * 8);
+	for (fetch->size = 1; fetch->size * 8 < fetch->bit_offset + fetch->bit_size;)
+		fetch->size *= 2;
+	if (fetch->size > 8)
+		return error__coded(ENOTSUP,
+				    "spans more than the 8 bytes that a probe loads at once");
+	fetch->is_signed = false;
+	fetch->type = arena__printf(arena, "b%u@%u/%u", fetch->bit_size, fetch->bit_offset,
+				    fetch->size * 8);
+	return NULL;
+}
+
+static struct error *finish_scalar(struct value *value, const char *cast, struct arena *arena,
+				   struct fetch *fetch)
+{
+	const struct type *type = &value->type;
+	u64 bits = 0;
+	bool is_plain_cast = cast && strchr("sux", *cast) && text__to_u64(cast + 1, &bits) &&
+			     bits % 8 == 0 && is_loadable(bits / 8);
+
+	/* A bit field that fills whole bytes is an ordinary number. */
+	if (value->bit_size && !value->bit_offset && value->bit_size % 8 == 0 &&
+	    is_loadable(value->bit_size / 8)) {
+		value->type.size = value->bit_size / 8;
+		value->bit_size = 0;
+	}
+	if (!cast && type->kind == TYPE_FLOAT)
+		return wrong_type(
+			value,
+			"and the kernel cannot print floating point; add :x32 or :x64 to see its bits");
+	if (!is_loadable(type->size) && !(is_plain_cast && bits / 8 <= type->size))
+		return wrong_type(value, type->kind == TYPE_STRUCT ?
+						 "which is no single number; name a member" :
+						 "which is no single number");
+	/* Loading more bytes than the value has would show its neighbours. */
+	fetch->size = is_plain_cast ? min(bits / 8, type->size) : type->size;
+	fetch->is_signed = is_plain_cast ? *cast == 's' : type->is_signed;
+	fetch->type = cast && !is_plain_cast ?
+			      cast :
+			      scalar_type(type, cast ? *cast : '\0', fetch->size, arena);
+	TRY(locate(value,
+		   value->bit_size ? (value->bit_offset + value->bit_size + 7) / 8 : fetch->size));
+	return value->bit_size || value->place.shift ? finish_bits(value, cast, arena, fetch) :
+						       NULL;
+}
+
+struct error *fetch__resolve(const struct variables *variables,
+			     const struct probe_argument *argument, bool at_return,
+			     struct arena *arena, struct fetch *fetch)
+{
+	struct value value = { variables, .at_return = at_return };
+	const char *cast = argument->type;
+
+	*fetch = (struct fetch){ .in_user_space = argument->in_user_space };
+	TRY(walk(&value, argument->expression, arena));
+	if (cast ? strstr(cast, "string") || strchr(cast, '[') : value.type.kind == TYPE_ARRAY)
+		TRY(finish_sequence(&value, cast, arena, fetch));
+	else
+		TRY(finish_scalar(&value, cast, arena, fetch));
+	fetch->place = value.place;
+	fetch->name = argument->name ?: streq(value.name, "$retval") ? NULL : value.name;
+	if (!value.place.in_memory &&
+	    (value.place.base == BASE_ADDRESS || value.place.base == BASE_SYMBOL) &&
+	    !value.place.load_count)
+		return error__coded(
+			ENOTSUP,
+			"is optimised away here: it is a constant address, which a probe can follow but not show");
+	if (!value.place.in_memory && value.place.offset &&
+	    (value.place.base != BASE_CONSTANT || value.place.load_count))
+		return error__coded(
+			ENOTSUP,
+			"is optimised away here: it is kept only as a sum, and a probe cannot add");
+	return NULL;
+}

@@ -1,0 +1,175 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* Which symbols, and which functions of the debug information, have the name in a spec. */
+#include <errno.h>
+
+#include "base/suggest.h"
+#include "dwarf/lines.h"
+#include "probe/sites.h"
+
+static void match_symbols(struct function_match *match, const struct probe_target *target)
+{
+	vec__for_each(symbol, &target->symbols) {
+		enum name_match found = name_pattern__match(&match->pattern, symbol->name);
+
+		if (!found || (symbol->type == STT_NOTYPE && match->pattern.reading == READ_GLOB))
+			continue;
+		if (!symbol->is_code)
+			match->variable = symbol->name;
+		else if (found == MATCH_PIECE)
+			match->piece = symbol->name;
+		else
+			vec__push(&match->symbols,
+				  { symbol->address, symbol->name, .symbol = symbol });
+	}
+}
+
+static void match_functions(struct function_match *match, const struct name_index *index)
+{
+	name_index__for_each(function, index)
+		if (name_pattern__match(&match->pattern, index->names + function->name) ==
+		    MATCH_ENTRY)
+			vec__push(&match->functions, function);
+}
+
+/* NAME@VERSION, NAME@@VERSION and NAME@plt are symbols; anything else after an @ is a file. */
+static bool match_version(struct function_match *match, struct probe_target *target,
+			  const struct probe_spec *spec)
+{
+	const char *at = strstr(spec->function, "@@"), *version = at ? at + 2 : spec->file;
+	AUTO_FREE char *name =
+		xstrndup(spec->function, at ? (size_t)(at - spec->function) : SIZE_MAX);
+	AUTO_PATTERN struct name_pattern pattern = {};
+
+	if (!version || target->kind != BINARY_USER)
+		return false;
+	name_pattern__init(&pattern, name);
+	if (streq(version, "plt") && !target->stubs.len)
+		symtab__read_plt(target->binary, &target->arena, &target->stubs);
+	vec__for_each(symbol, streq(version, "plt") ? &target->stubs : &target->symbols) {
+		const char *suffix = strrchr(symbol->name, '@');
+		const char *own = suffix ? suffix + 1 : symbol->qualifier;
+		bool is_old = suffix ? suffix[-1] != '@' : symbol->is_old_version;
+
+		if (own && symbol->is_code && streq(own, version) && !(at && is_old) &&
+		    name_pattern__match(&pattern, symbol->name) == MATCH_ENTRY)
+			vec__push(&match->symbols,
+				  { symbol->address, symbol->name, .symbol = symbol });
+	}
+	return match->symbols.len || at;
+}
+
+static bool defined_in(const struct scope *scope, const char *file)
+{
+	const char *path = scope ? scope__function(scope).file : NULL;
+
+	return path && source__matches(path, file);
+}
+
+bool function__is_defined_in(struct probe_target *target, const struct indexed_function *function,
+			     const char *file)
+{
+	return function->file == name_index__hash_file(file) &&
+	       defined_in(scope__of_instance(target->debug.info,
+					     &target->debug.index.instances[function->first]),
+			  file);
+}
+
+static struct error *keep_those_in_file(struct function_match *match, struct probe_target *target,
+					const struct probe_spec *spec)
+{
+	size_t symbols = 0, functions = 0;
+
+	if (!probe_target__index(target))
+		return error__new("'%s' has no version '%s', and finding it by its file %s",
+				  spec->function, spec->file, target->debug_error->message);
+	vec__for_each(site, &match->symbols)
+		if (defined_in(site__scope(target, site), spec->file))
+			match->symbols.items[symbols++] = *site;
+	vec__for_each(function, &match->functions)
+		if (function__is_defined_in(target, *function, spec->file))
+			match->functions.items[functions++] = *function;
+	match->symbols.len = symbols;
+	match->functions.len = functions;
+	if (!symbols && !functions)
+		return error__new("no function '%s' in %s is defined in %s, or has that version",
+				  spec->function, target->title, spec->file);
+	return NULL;
+}
+
+static void consider(struct suggestions *near, const struct name_pattern *pattern,
+		     const char *symbol)
+{
+	AUTO_FREE char *readable = name__readable(symbol, pattern->parameters);
+
+	suggestions__consider(near, readable);
+}
+
+static struct error *not_found(const struct function_match *match, struct probe_target *target,
+			       const char *name)
+{
+	const struct name_index *index = probe_target__index(target);
+	struct suggestions near = { .typed = name };
+	bool is_plain = !strchr(name, '@');
+
+	if (match->piece)
+		return error__new(
+			"'%s' has no entry of its own in %s; probe '%s' for the part of it that was "
+			"not inlined",
+			name, target->title, match->piece);
+	if (match->variable && match->pattern.reading != READ_GLOB)
+		return error__new("'%s' is a variable in %s, not a function", name, target->title);
+	vec__for_each(symbol, &target->symbols) {
+		AUTO_FREE char *versioned = is_plain ? NULL : name__versioned(symbol);
+
+		if (symbol->is_code && versioned)
+			suggestions__consider(&near, versioned);
+		else if (symbol->is_code && !starts_with(symbol->name, "__pfx_"))
+			consider(&near, &match->pattern, symbol->name);
+	}
+	if (index)
+		name_index__for_each(function, index)
+			consider(&near, &match->pattern, index->names + function->name);
+
+	bool any_near = near.count;
+	struct error *err = suggestions__offer(
+		&near, "", error__coded(ENOENT, "no function '%s' in %s", name, target->title));
+
+	if (target->debug.missing_split)
+		error__append(err, "\nIts debug information is incomplete: %s is missing.",
+			      target->debug.missing_split);
+	else if (!index && !any_near)
+		error__append(err, "\nAn inlined or stripped function %s",
+			      target->debug_error->message);
+	return err;
+}
+
+struct error *function_match__find(struct function_match *match, struct probe_target *target,
+				   const struct probe_spec *spec)
+{
+	name_pattern__init(&match->pattern, spec->function);
+	if (match_version(match, target, spec))
+		return match->symbols.len ? NULL : not_found(match, target, spec->function);
+
+	const struct name_index *index = probe_target__index(target);
+
+	for (enum reading reading = 0; reading < READING_COUNT; reading++) {
+		if (reading == READ_GLOB && !glob__is_pattern(spec->function))
+			break;
+		match->pattern.reading = reading;
+		match_symbols(match, target);
+		if (index)
+			match_functions(match, index);
+		if (match->symbols.len || match->functions.len)
+			return spec->file ? keep_those_in_file(match, target, spec) : NULL;
+		if (match->piece)
+			break;
+	}
+	return not_found(match, target, spec->function);
+}
+
+void function_match__free(struct function_match *match)
+{
+	name_pattern__free(&match->pattern);
+	vec__free(&match->symbols);
+	vec__free(&match->functions);
+}

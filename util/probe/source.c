@@ -1,0 +1,78 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "probe/source.h"
+
+#include <ctype.h>
+
+#include "base/file.h"
+
+static bool try_path(struct source_file *source, const char *folder, const char *path,
+		     struct buf *tried)
+{
+	free(source->path);
+	source->path = folder ? xasprintf("%s/%s", folder, path + (*path == '/')) : xstrdup(path);
+	source->text.len = 0;
+	buf__printf(tried, "\n  %s", source->path);
+	return !failed(file__read(source->path, &source->text));
+}
+
+static bool find(struct source_file *source, const char *path, const char *folder, const char *root,
+		 struct buf *tried)
+{
+	AUTO_FREE char *full =
+		*path == '/' || !folder ? xstrdup(path) : xasprintf("%s/%s", folder, path);
+
+	if (!root)
+		return try_path(source, NULL, full, tried) ||
+		       (*path != '/' && folder && try_path(source, NULL, path, tried));
+	/* The tree may start at any folder of the path that it was compiled under. */
+	for (const char *rest = full; rest; rest = strchr(rest + 1, '/'))
+		if (try_path(source, root, rest, tried))
+			return true;
+	return false;
+}
+
+struct error *source_file__read(struct source_file *source, const char *path, const char *folder,
+				const char *root)
+{
+	AUTO_BUF struct buf tried = {};
+
+	if (!find(source, path, folder, root, &tried))
+		return error__new(
+			"cannot find the source file %s. Looked for:%s\nName the source tree with -s.",
+			path, buf__string(&tried));
+
+	char *rest = buf__string(&source->text);
+
+	rest += starts_with(rest, "\xef\xbb\xbf") ? 3 : 0;
+	for (char *line; rest && *rest && (line = strsep(&rest, "\n"));) {
+		*strchrnul(line, '\r') = '\0';
+		vec__push(&source->lines, line);
+	}
+	return NULL;
+}
+
+void source_file__free(struct source_file *source)
+{
+	free(source->path);
+	buf__free(&source->text);
+	vec__free(&source->lines);
+}
+
+static char *without_spaces(const char *text)
+{
+	char *copy = xstrdup(text), *end = copy;
+
+	for (; *text; text++)
+		if (!isspace((u8)*text))
+			*end++ = *text;
+	*end = '\0';
+	return copy;
+}
+
+bool source__line_matches(const char *line, const char *pattern)
+{
+	AUTO_FREE char *text = without_spaces(line);
+	AUTO_FREE char *glob = without_spaces(pattern);
+
+	return streq(glob, text) || glob__matches(glob, text);
+}

@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* A source file, by lines. It starts zeroed and owns its text. */
+#pragma once
+
+#include "base/buf.h"
+#include "base/vec.h"
+
+struct source_file {
+	char *path;
+	struct buf text;
+	string_vec lines; /* without their endings */
+};
+
+#define AUTO_SOURCE GUARD(source_file__free)
+
+/* @folder is where it was compiled, and @root where the user says the tree is; either may be NULL.
+ */
+struct error *source_file__read(struct source_file *source, const char *path, const char *folder,
+				const char *root);
+void source_file__free(struct source_file *source);
+
+/* Matches a line against a glob, with the white space taken out of both. */
+bool source__line_matches(const char *line, const char *pattern);

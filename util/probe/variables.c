@@ -1,0 +1,215 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "probe/variables.h"
+
+#include <errno.h>
+
+#include "base/suggest.h"
+
+#define FLOAT_REGISTERS 8
+
+static bool is_clone(const struct site *site)
+{
+	return site->symbol && site->symbol->name[name__stem_length(site->symbol->name)] == '.';
+}
+
+static struct error *open_btf(struct variables *variables, struct error *no_dwarf)
+{
+	struct probe_target *target = variables->target;
+	const struct site *site = variables->site;
+	const char *obstacle = NULL;
+
+	if (target->kind == BINARY_USER || !site->symbol)
+		return no_dwarf;
+	if (site->offset)
+		obstacle = "BTF describes only a function's entry";
+	else if (is_clone(site))
+		obstacle = "this is a clone, whose arguments the compiler has rearranged";
+	else if (probe_target__count_named(target, site->function) > 1)
+		obstacle =
+			"several functions have this name, and BTF does not say which one it describes";
+	else if (!kernel_types__function(target, site->function, &variables->locals,
+					 &variables->result))
+		obstacle = "there is no BTF for this function";
+	if (obstacle)
+		return error__append(no_dwarf, "\nBTF cannot stand in: %s.", obstacle);
+	error__free(no_dwarf);
+	return NULL;
+}
+
+struct error *variables__open(struct variables *variables, struct probe_target *target,
+			      struct site *site)
+{
+	*variables = (struct variables){ target, site, .scope = site__scope(target, site) };
+	if (variables->scope) {
+		scope__variables(variables->scope, false, &variables->locals);
+		variables->result = scope__result_type(variables->scope);
+		return NULL;
+	}
+	if (target->debug.missing_split)
+		return error__coded(ENODATA, "needs debug information from %s, which is missing",
+				    target->debug.missing_split);
+	return open_btf(
+		variables,
+		probe_target__need_debug(target) ?:
+						   error__coded(
+							   ENODATA,
+							   "needs debug information, and there is none for the code at %#" PRIx64,
+							   site->address));
+}
+
+struct error *variables__find(const struct variables *variables, const char *name,
+			      struct variable *variable)
+{
+	struct suggestions near = { .typed = name };
+	const char *colon = strrchr(name, ':');
+	bool has_symbol = colon;
+
+	vec__for_each(symbol, &variables->target->symbols)
+		has_symbol |=
+			!symbol->is_code && (starts_with(symbol->name, name) ||
+					     (*symbol->name == '_' && strstr(symbol->name, name)));
+	if (variables->scope && scope__find_variable(variables->scope, name, has_symbol, variable))
+		return NULL;
+	vec__for_each(local, &variables->locals) {
+		*variable = *local;
+		if (streq(local->name, name))
+			return NULL;
+	}
+	vec__for_each(local, &variables->locals)
+		suggestions__consider(&near, local->name);
+
+	struct error *err = error__coded(ENODATA, "is not a %s here",
+					 variables->scope ? "variable" : "parameter");
+
+	if (near.count)
+		return suggestions__offer(&near, "", err);
+	if (variables->scope)
+		return error__append(err, "; 'kperf probe -V' lists those there are");
+	return error__append(err, ", and BTF knows no other variables. Any other %s",
+			     variables->target->debug_error->message);
+}
+
+/* How many integer registers a parameter takes, or -1 if its type alone does not tell. */
+static int registers_for(const struct type *type, bool in_kernel)
+{
+	if (type->kind == TYPE_FLOAT)
+		return type->size <= 8 ? 0 : -1;
+	/* The kernel has no floating point, which is all that keeps a small struct out of them. */
+	if (type->kind == TYPE_STRUCT)
+		return in_kernel && type->size && type->size <= 16 ? (int)(type->size + 7) / 8 : -1;
+	return type->size && type->size <= 8 ? 1 : -1;
+}
+
+static bool place_by_convention(const struct variables *variables, const struct variable *wanted,
+				u64 offset, struct place *place)
+{
+	const struct arch *arch = variables->target->arch;
+	bool in_kernel = variables->target->kind != BINARY_USER;
+	u32 used = 0, floats = 0;
+
+	if (!arch)
+		return false;
+	if (variables->result.kind == TYPE_STRUCT && arch->result_address_is_argument) {
+		if (!in_kernel && variables->result.size <= 16)
+			return false;
+		used = variables->result.size > 16;
+	}
+	vec__for_each(parameter, &variables->locals) {
+		int count = registers_for(&parameter->type, in_kernel);
+
+		floats += !count;
+		if (count < 0 || floats > FLOAT_REGISTERS ||
+		    (count > 1 && used + count > arch->argument_count))
+			return false;
+		if (!parameter->is_parameter || !streq(parameter->name, wanted->name)) {
+			used += count;
+			continue;
+		}
+		used += offset / 8;
+		if (used < arch->argument_count)
+			*place = (struct place){ BASE_REGISTER, .number = arch->arguments[used] };
+		else
+			*place = (struct place){ BASE_REGISTER, arch->stack_pointer,
+						 .in_memory = true,
+						 .offset = arch->pushed_by_call +
+							   8LL * (used - arch->argument_count) };
+		place__advance(place, (s64)offset % 8);
+		return count;
+	}
+	return false;
+}
+
+/* A compiler that drops a parameter of a private function renumbers the others. */
+static bool keeps_convention(const struct variables *variables)
+{
+	struct place place;
+
+	if (!scope__at_standard_entry(variables->scope) || is_clone(variables->site))
+		return false;
+	vec__for_each(parameter, &variables->locals) {
+		AUTO_ERROR struct error *err =
+			parameter->is_parameter ?
+				scope__locate(variables->scope, parameter, 0, 1, &place) :
+				NULL;
+
+		if ((err && err->code == ENODATA) ||
+		    (!err && parameter->is_parameter && place.base == BASE_CONSTANT))
+			return false;
+	}
+	return true;
+}
+
+static struct error *place_by_symbol(const struct variables *variables,
+				     const struct variable *variable, u64 offset,
+				     struct place *place)
+{
+	const char *name = scope__linkage_name(variable);
+
+	vec__for_each(symbol, &variables->target->symbols) {
+		if (!symbol->is_code && symbol->binding != STB_LOCAL &&
+		    strncmp(symbol->name, name, strlen(name)) == 0 &&
+		    strchr("@", symbol->name[strlen(name)])) {
+			*place = (struct place){ BASE_ADDRESS, symbol->address,
+						 .offset = (s64)offset, .in_memory = true };
+			return NULL;
+		}
+	}
+	if (variables->target->kind != BINARY_MODULE)
+		return error__coded(ENODATA, "is defined outside %s, or was optimised away",
+				    variables->target->title);
+	*place = (struct place){ BASE_SYMBOL, .symbol = name, .offset = (s64)offset,
+				 .in_memory = true };
+	return NULL;
+}
+
+struct error *variables__locate(const struct variables *variables, const struct variable *variable,
+				u64 offset, u64 size, struct place *place)
+{
+	if (!variables->scope) {
+		if (offset % 8 + size > 8)
+			return error__coded(ENOTSUP,
+					    "is spread over two registers; name its members");
+		return place_by_convention(variables, variable, offset, place) ?
+			       NULL :
+			       error__coded(
+				       ENOTSUP,
+				       "comes after an argument whose place BTF does not tell");
+	}
+
+	AUTO_ERROR struct error *err =
+		scope__locate(variables->scope, variable, offset, size, place);
+
+	if (err && err->code == ENOENT)
+		return place_by_symbol(variables, variable, offset, place);
+	/* Reading the register at the entry is exact. The end of the prologue may be the top of a
+	 * loop. */
+	if (err && err->code == EAGAIN && variable->is_parameter && keeps_convention(variables) &&
+	    place_by_convention(variables, variable, offset, place))
+		return NULL;
+	return take(err);
+}
+
+void variables__free(struct variables *variables)
+{
+	vec__free(&variables->locals);
+}

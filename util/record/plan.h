@@ -1,0 +1,53 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * What record and trace are asked to measure, from the options that they share to a selection that
+ * is ready to open. It starts as PLAN_DEFAULTS and owns what it makes, temporary probes included.
+ */
+#pragma once
+
+#include "probe/request.h"
+#include "probe/temporary.h"
+#include "record/rings.h"
+
+struct plan {
+	string_vec event_texts;
+	struct probe_request request;
+	struct target target;
+	struct sampling sampling;
+	size_t ring_pages;
+	unsigned int verbose;
+	bool quiet;
+
+	struct cache cache;
+	struct selection selection;
+	struct temporary_probes probes;
+};
+
+#define PLAN_DEFAULTS                                    \
+	{                                                \
+		.request.options = PROBE_OPTION_DEFAULTS \
+	}
+#define AUTO_PLAN GUARD(plan__free)
+
+#define PLAN_OPTIONS(plan)                                                                         \
+	OPT_LIST('e', "event", &(plan)->event_texts, "events", "the events to measure"),           \
+		OPT_CALLBACK(0, "probe", probe_request__add, &(plan)->request, "spec",             \
+			     "place this probe for the run, and measure it"),                      \
+		PROBE_OPTIONS(&(plan)->request, 0, 0, 0),                                          \
+		OPT_FLAG('a', "all-cpus", &(plan)->target.all_cpus, "everything on every CPU"),    \
+		OPT_STRING('C', "cpu", &(plan)->target.cpu_list, "list",                           \
+			   "everything on these CPUs"),                                            \
+		OPT_STRING('p', "pid", &(plan)->target.pid_list, "list",                           \
+			   "these running processes"),                                             \
+		OPT_STRING('t', "tid", &(plan)->target.tid_list, "list", "these running threads"), \
+		OPT_FLAG('g', NULL, &(plan)->sampling.callchains,                                  \
+			 "take stacks too, by frame pointers"),                                    \
+		OPT_CALLBACK('m', "mmap-pages", rings__parse_size, &(plan)->ring_pages, "pages",   \
+			     "the size of each CPU's ring buffer"),                                \
+		OPT_FLAG('q', "quiet", &(plan)->quiet, "print no warnings or totals"),             \
+		OPT_COUNT('v', "verbose", &(plan)->verbose,                                        \
+			  "show each probe and the attributes of each event")
+
+/* @command is what the options left over. */
+struct error *plan__prepare(struct plan *plan, const char *const *command);
+void plan__free(struct plan *plan);

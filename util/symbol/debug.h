@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* A binary's debug information, found by the one search. It starts zeroed and owns all it opens. */
+#pragma once
+
+#include "base/file.h"
+#include "cache/search.h"
+#include "dwarf/debuginfo.h"
+
+struct debug {
+	struct debuginfo *info;
+	struct elf_file *file, *shared; /* the first is NULL if the binary holds its own DWARF */
+	struct name_index index;
+	struct mapping stored_index;
+	struct buf built_index;
+	const char *missing_split; /* a .dwo file that was not found */
+};
+
+/*
+ * @binary is the search's, or NULL. The error's code is ENOENT if there is no debug information,
+ * and then its message lists the places tried and the package to install.
+ */
+struct error *debug__open(struct debug *debug, struct search *search, struct elf_file *binary);
+/* Maps the cached index of functions, or builds and caches it. @cache may be NULL. */
+void debug__load_index(struct debug *debug, const struct cache *cache, const struct build_id *id);
+void debug__close(struct debug *debug);
