@@ -1,0 +1,62 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+# The programs of tests/fixtures/probing. One whose tools are missing is left out, and its tests skip.
+
+P := tests/fixtures/probing
+
+installed = $(shell command -v $(1) 2>/dev/null)
+PROBING_TOOLS := $(foreach tool,gcc g++ clang clang++ ld.lld rustc go,$(if $(call installed,$(tool)),$(tool)))
+
+# $(call program,NAME,SOURCES,COMMAND[,TOOL]): COMMAND is given the sources and -o.
+define program_rule
+test-programs: $(if $(filter-out $(PROBING_TOOLS),$(firstword $(3)) $(4)),,$(FIXTURES)/$(1))
+$(FIXTURES)/$(1): $(addprefix $(P)/,$(2)) $(wildcard $(P)/*.h) tests/fixtures/fixture.h tests/probing.mk
+	@mkdir -p $$(@D)
+	$$(call say,BUILD,$$@) $(3) -o $$@ $(addprefix $(P)/,$(2)) $$(LINK_WITH)
+endef
+program = $(eval $(call program_rule,$(1),$(2),$(3),$(if $(findstring =lld,$(3)),ld.lld)))
+
+BFD := -fuse-ld=bfd -Wl,--build-id
+LLD := -fuse-ld=lld -Wl,--build-id=sha1
+PIE := -fPIE -pie
+FIXED := -fno-PIE -no-pie
+
+# Each compiler meets each level, DWARF version, linker and kind of executable at least once.
+VALUES := values.c values-twin.c
+$(call program,values-gcc-O0,$(VALUES),gcc -O0 -gdwarf-5 $(PIE) $(BFD))
+$(call program,values-gcc-O2,$(VALUES),gcc -O2 -gdwarf-4 $(FIXED) $(LLD))
+$(call program,values-gcc-lto,$(VALUES),gcc -O2 -flto -gdwarf-5 $(PIE) $(BFD))
+$(call program,values-gcc-dwo,$(VALUES),gcc -O2 -gdwarf-5 -gsplit-dwarf $(PIE) $(BFD))
+$(call program,values-clang-O0,$(VALUES),clang -O0 -gdwarf-4 $(FIXED) $(BFD))
+$(call program,values-clang-O2,$(VALUES),clang -O2 -gdwarf-5 $(PIE) $(LLD))
+$(call program,values-clang-lto,$(VALUES),clang -O2 -flto -gdwarf-4 $(FIXED) $(LLD))
+
+ARM64 := clang --target=aarch64-linux-gnu -g -nostdlib $(LLD)
+$(call program,arm64-O0,cross.c,$(ARM64) -O0 -static -Xlinker --entry=0)
+$(call program,arm64-O2,cross.c,$(ARM64) -O2 -fPIC -shared)
+
+$(call program,ticker,ticker.c,gcc -O0 -g $(BFD))
+$(call program,libc-calls,libc-calls.c,gcc -O2 $(BFD))
+
+$(call program,libnames.so,libnames.c,gcc -O2 -g -fPIC -shared $(BFD))
+$(call program,names,names.c,gcc -O2 $(BFD))
+$(FIXTURES)/libnames.so: $(P)/libnames.map
+$(FIXTURES)/libnames.so: private LINK_WITH = -Wl,--version-script=$(P)/libnames.map
+$(FIXTURES)/names: $(FIXTURES)/libnames.so
+$(FIXTURES)/names: private LINK_WITH = -L$(FIXTURES) -lnames -Wl,-rpath,'$$ORIGIN'
+
+$(call program,clones-gcc,clones.c clones-twin.c,gcc -O2 -g $(BFD))
+$(call program,clones-clang,clones.c clones-twin.c,clang -O2 -g -flto=thin $(LLD))
+
+$(call program,shapes-gcc,shapes.cc,g++ -O0 -g $(BFD))
+$(call program,shapes-clang,shapes.cc,clang++ -O2 -g $(LLD))
+
+# rustc warns of a job server that it cannot reach.
+$(FIXTURES)/ledger-%: private override MAKEFLAGS :=
+# Asking for the legacy mangling by name is an unstable option.
+$(FIXTURES)/ledger-legacy: export RUSTC_BOOTSTRAP = 1
+$(call program,ledger-legacy,ledger.rs,rustc -g -Zunstable-options -Csymbol-mangling-version=legacy)
+$(call program,ledger-v0,ledger.rs,rustc -g -Csymbol-mangling-version=v0)
+
+$(FIXTURES)/tally $(FIXTURES)/tally-no-dwarf: export GOCACHE = $(abspath $(BUILD))/tests/go-cache
+$(call program,tally,tally.go,go build)
+$(call program,tally-no-dwarf,tally.go,go build -ldflags=-w)
