@@ -3,11 +3,12 @@
 #   make            build ./kperf; with O=DIR, the objects and the binary go to DIR
 #   make demo       probe, record and report a sample program
 #   make check      run all tests
+#   make bench      measure kperf against perf; ONLY=NAME picks one benchmark
 #   make lint       run the static checks
 #   make install    install the binary and the manual under $(DESTDIR)$(prefix)
 #   make format     lay out the C code
 #
-# 'demo' and 'check' first install the packages that they lack.
+# 'demo', 'check' and 'bench' first install the packages that they lack.
 
 VERSION := 0.1.0
 
@@ -96,6 +97,6 @@ format:
 clean:
 	rm -rf $(KPERF) $(addprefix $(BUILD)/,*.o *.d flags util man lint tests demo)
 
-include scripts/lint.mk tests/tests.mk
+include scripts/lint.mk tests/tests.mk tests/bench/bench.mk
 
 -include $(wildcard $(BUILD)/*.d $(BUILD)/util/*/*.d)
