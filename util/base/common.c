@@ -4,7 +4,10 @@
 #include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <sys/mman.h>
 #include <unistd.h>
+
+#define HUGE_PAGE (2UL << 20)
 
 void out_of_memory(void)
 {
@@ -19,19 +22,28 @@ static void *checked(void *pointer)
 	return pointer;
 }
 
+/* Filling a large table costs more in page faults than in work, unless its pages are huge. */
+static void *checked_block(void *pointer, size_t size)
+{
+	if (pointer && size >= 2 * HUGE_PAGE)
+		madvise((char *)pointer - (uintptr_t)pointer % 4096,
+			size + (uintptr_t)pointer % 4096, MADV_HUGEPAGE);
+	return checked(pointer);
+}
+
 void *xmalloc(size_t size)
 {
-	return checked(malloc(size ?: 1));
+	return checked_block(malloc(size ?: 1), size);
 }
 
 void *xcalloc(size_t count, size_t size)
 {
-	return checked(calloc(count ?: 1, size));
+	return checked_block(calloc(count ?: 1, size), count * size);
 }
 
 void *xreallocarray(void *old, size_t count, size_t size)
 {
-	return checked(reallocarray(old, count ?: 1, size));
+	return checked_block(reallocarray(old, count ?: 1, size), count * size);
 }
 
 char *xstrdup(const char *text)

@@ -8,8 +8,18 @@
 
 static u64 checksum(struct cursor block)
 {
+	u64 lanes[4] = { 1, 2, 3, 4 }; /* the CPU works on them side by side */
+
 	cursor__bytes(&block, SUMMED_FROM);
-	return hash__bytes(block.next, block.left);
+	while (block.left >= sizeof(lanes)) {
+		const u64 *words = cursor__bytes(&block, sizeof(lanes));
+
+		lanes[0] = hash__u64(lanes[0] ^ words[0]);
+		lanes[1] = hash__u64(lanes[1] ^ words[1]);
+		lanes[2] = hash__u64(lanes[2] ^ words[2]);
+		lanes[3] = hash__u64(lanes[3] ^ words[3]);
+	}
+	return hash__bytes(lanes, sizeof(lanes)) ^ hash__bytes(block.next, block.left);
 }
 
 void name_index__seal(struct buf *block)

@@ -79,7 +79,7 @@ void kallsyms__free(struct kallsyms *kallsyms)
 const struct raw_symbol *kallsyms__find(const raw_symbol_vec *symbols, const char *name)
 {
 	vec__for_each(symbol, symbols)
-		if (!symbol->qualifier && streq(symbol->name, name))
+		if (!symbol->qualifier && *symbol->name == *name && streq(symbol->name, name))
 			return symbol;
 	return NULL;
 }

@@ -34,10 +34,12 @@ static void read_version_names(const struct elf_file *file, struct hashmap *name
 	}
 }
 
-static bool convert(const struct elf_file *file, const GElf_Sym *entry, struct raw_symbol *symbol)
+static bool convert(const struct elf_file *file, const u64_vec *section_flags,
+		    const GElf_Sym *entry, struct raw_symbol *symbol)
 {
 	u8 visibility = GELF_ST_VISIBILITY(entry->st_other);
-	GElf_Shdr section;
+	u64 flags =
+		symbol->section < section_flags->len ? section_flags->items[symbol->section] : 0;
 
 	symbol->type = GELF_ST_TYPE(entry->st_info);
 	if (symbol->type != STT_FUNC && symbol->type != STT_GNU_IFUNC &&
@@ -46,8 +48,7 @@ static bool convert(const struct elf_file *file, const GElf_Sym *entry, struct r
 	/* Arm marks the starts of code and data with labels such as $x and $d. */
 	if (!symbol->name || !*symbol->name || (*symbol->name == '$' && symbol->type == STT_NOTYPE))
 		return false;
-	if (!gelf_getshdr(elf_getscn(file->elf, symbol->section), &section) ||
-	    !(section.sh_flags & SHF_ALLOC))
+	if (!(flags & SHF_ALLOC))
 		return false;
 	symbol->address = entry->st_value;
 	if (file->header.e_type == ET_REL)
@@ -57,7 +58,7 @@ static bool convert(const struct elf_file *file, const GElf_Sym *entry, struct r
 		symbol->address &= ~1ULL;
 	symbol->size = entry->st_size;
 	symbol->binding = GELF_ST_BIND(entry->st_info);
-	symbol->is_code = section.sh_flags & SHF_EXECINSTR && symbol->type != STT_OBJECT;
+	symbol->is_code = flags & SHF_EXECINSTR && symbol->type != STT_OBJECT;
 	symbol->is_hidden = visibility == STV_HIDDEN || visibility == STV_INTERNAL;
 	return true;
 }
@@ -81,17 +82,25 @@ void symtab__read(const struct elf_file *file, u32 table_type, raw_symbol_vec *s
 
 	struct cursor names = elf_file__section_at(file, header.sh_link);
 
+	const u8 *last_end = names.left ? memrchr(names.next, 0, names.left) : NULL;
+	AUTO_VEC u64_vec section_flags = {};
+
+	/* Every string that starts before the last terminator is whole, so none need be measured.
+	 */
+	names.left = last_end ? last_end + 1 - names.next : 0;
+	while (gelf_getshdr(elf_getscn(file->elf, section_flags.len), &other))
+		vec__push(&section_flags, other.sh_flags);
 	vec__reserve(symbols, symbols->len + table->d_size / sizeof(entry));
 	for (int i = 1; gelf_getsymshndx(table, sections, i, &entry, &far_section); i++) {
 		struct raw_symbol symbol = {
-			.name = cursor__string_at(names, entry.st_name),
+			.name = (const char *)cursor__slice(names, entry.st_name, 1).next,
 			.section = entry.st_shndx == SHN_XINDEX ? far_section : entry.st_shndx,
 		};
 		GElf_Versym version;
 
 		if (entry.st_shndx >= SHN_LORESERVE && entry.st_shndx != SHN_XINDEX)
 			continue;
-		if (!convert(file, &entry, &symbol))
+		if (!convert(file, &section_flags, &entry, &symbol))
 			continue;
 		if (versions && gelf_getversym(versions, i, &version)) {
 			symbol.qualifier =

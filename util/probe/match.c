@@ -6,6 +6,13 @@
 #include "dwarf/lines.h"
 #include "probe/sites.h"
 
+static int compare_sites(const void *left, const void *right)
+{
+	const struct site *a = left, *b = right;
+
+	return compare(a->address, b->address) ?: compare(a->symbol, b->symbol);
+}
+
 static void match_symbols(struct function_match *match, const struct probe_target *target)
 {
 	vec__for_each(symbol, &target->symbols) {
@@ -157,6 +164,7 @@ struct error *function_match__find(struct function_match *match, struct probe_ta
 			break;
 		match->pattern.reading = reading;
 		match_symbols(match, target);
+		vec__sort(&match->symbols, compare_sites);
 		if (index)
 			match_functions(match, index);
 		if (match->symbols.len || match->functions.len)

@@ -4,7 +4,6 @@
 #include <ctype.h>
 
 #include "base/text.h"
-#include "elf/demangle.h"
 
 static bool is_identifier_char(char c)
 {
@@ -295,8 +294,6 @@ static bool stem_matches(const struct name_pattern *pattern, const char *stem)
 
 	if (is_glob ? glob__matches(pattern->typed, stem) : streq(pattern->typed, stem))
 		return true;
-	if (!is_glob && !strstr(stem, pattern->clue))
-		return false;
 
 	AUTO_FREE char *readable = demangle(stem, DEMANGLE_NAME);
 
@@ -312,11 +309,9 @@ static bool stem_matches(const struct name_pattern *pattern, const char *stem)
 	       (!pattern->parameters || parameters_agree(pattern, stem));
 }
 
-enum name_match name_pattern__match(const struct name_pattern *pattern, const char *symbol)
+enum name_match name_pattern__compare(const struct name_pattern *pattern, const char *symbol)
 {
-	/* Most names are plain C, and most of those differ at once. */
-	if (pattern->reading != READ_GLOB && *symbol != *pattern->typed &&
-	    !strstr(symbol, pattern->clue))
+	if (pattern->reading != READ_GLOB && !strstr(symbol, pattern->clue))
 		return MATCH_NONE;
 	if (streq(pattern->typed, symbol))
 		return MATCH_ENTRY;

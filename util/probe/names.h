@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/buf.h"
+#include "elf/demangle.h"
 #include "elf/symtab.h"
 
 /* How a name may be read. Each is tried only if those before it match nothing. */
@@ -34,7 +35,19 @@ enum name_match {
 		      */
 };
 
-enum name_match name_pattern__match(const struct name_pattern *pattern, const char *symbol);
+enum name_match name_pattern__compare(const struct name_pattern *pattern, const char *symbol);
+
+static inline enum name_match name_pattern__match(const struct name_pattern *pattern,
+						  const char *symbol)
+{
+	/* Most names are plain C, and most of those differ at once. */
+	if (pattern->reading == READ_WHOLE && *symbol != '(' && *symbol != '<' &&
+	    !demangle__applies(symbol) &&
+	    (symbol[0] != pattern->typed[0] ||
+	     (pattern->typed[1] && symbol[1] != pattern->typed[1])))
+		return MATCH_NONE;
+	return name_pattern__compare(pattern, symbol);
+}
 
 /* The length of a symbol's name without a version and without what compilers append to it. */
 size_t name__stem_length(const char *symbol);

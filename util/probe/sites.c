@@ -26,6 +26,10 @@ const struct scope *site__scope(struct probe_target *target, struct site *site)
 static bool lacks_symbol(const struct function_match *match, const struct probe_target *target,
 			 const struct instance *instance)
 {
+	vec__for_each(site, &match->symbols)
+		if (site->address == instance->entry)
+			return false;
+
 	const struct raw_symbol *symbol = probe_target__function_at(target, instance->entry);
 
 	return !symbol || (!match->symbols.len && !name__is_piece(symbol->name) &&
@@ -79,10 +83,7 @@ static struct error *apply_offset(const struct probe_target *target, u64 offset,
 		return error__new("an offset needs a symbol, and '%s' has none in %s",
 				  site->function, target->title);
 
-	u64 size = symbol->size;
-
-	for (const struct raw_symbol *next = symbol; !size && next != vec__last(&target->symbols);)
-		size = (++next)->address - symbol->address;
+	u64 size = probe_target__size_of(target, symbol);
 	if (size && offset >= size)
 		return error__new("offset %" PRIu64 " is past the end of '%s', which is %" PRIu64
 				  " bytes long",

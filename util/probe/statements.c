@@ -117,13 +117,13 @@ static void keep_first(candidate_vec *candidates)
 static const char *function_name(const struct probe_target *target, const struct passage *passage,
 				 const struct candidate *candidate)
 {
+	if (passage->function || candidate->scope)
+		return passage->function ?: scope__function(candidate->scope).name;
+
 	const struct raw_symbol *symbol =
 		probe_target__function_at(target, candidate->statement->address);
 
-	return passage->function	?:
-		       candidate->scope ? scope__function(candidate->scope).name :
-	       symbol			? symbol->name :
-					  "line";
+	return symbol ? symbol->name : "line";
 }
 
 static void add_line(struct probe_target *target, const struct passage *passage, u32 unit,

@@ -159,11 +159,12 @@ struct error *probe_target__open(struct probe_target *target, const struct probe
 	} else {
 		TRY(open_kernel(target, scope->vmlinux));
 	}
-	symtab__sort(&target->symbols);
 	target->arch = target->binary ? arch__of_machine(target->binary->header.e_machine) :
 					arch__native();
-	if (target->kind != BINARY_KERNEL)
+	if (target->kind != BINARY_KERNEL) {
+		symtab__sort(&target->symbols);
 		return NULL;
+	}
 	target->anchor = kallsyms__find(&target->symbols, "_text") ?:
 				 kallsyms__find(&target->symbols, "_stext");
 	return target->anchor ?
@@ -214,10 +215,22 @@ struct error *probe_target__check_running(const struct probe_target *target)
 		build_id__hex(&target->id), build_id__hex(&running));
 }
 
+u64 probe_target__size_of(const struct probe_target *target, const struct raw_symbol *symbol)
+{
+	u64 size = symbol->size;
+
+	vec__for_each(other, &target->symbols)
+		if (!symbol->size && other->address > symbol->address &&
+		    (!size || other->address - symbol->address < size))
+			size = other->address - symbol->address;
+	return size;
+}
+
 const struct raw_symbol *probe_target__function_at(const struct probe_target *target, u64 address)
 {
 	const struct raw_symbol *symbols = target->symbols.items, *best = NULL;
-	size_t low = 0, high = target->symbols.len;
+	bool is_sorted = target->kind != BINARY_KERNEL;
+	size_t low = is_sorted ? 0 : target->symbols.len, high = target->symbols.len;
 
 	while (low < high) {
 		size_t middle = (low + high) / 2;
@@ -228,12 +241,16 @@ const struct raw_symbol *probe_target__function_at(const struct probe_target *ta
 			high = middle;
 	}
 	/* Labels inside a function are passed over, and of aliases the plainest is taken. */
-	for (; low && (!best || best->address == symbols[low - 1].address); low--) {
+	for (u64 start = 0; low && (!is_sorted || symbols[low - 1].address >= start); low--) {
 		const struct raw_symbol *symbol = &symbols[low - 1];
 
-		if (symbol->is_code && symbol->type != STT_NOTYPE &&
-		    (!best || strspn(symbol->name, "_") < strspn(best->name, "_")))
+		if (symbol->address - start > address - start || !symbol->is_code ||
+		    symbol->type == STT_NOTYPE)
+			continue;
+		if (!best || symbol->address > start ||
+		    strspn(symbol->name, "_") < strspn(best->name, "_"))
 			best = symbol;
+		start = symbol->address;
 	}
 	return best && (!best->size || address - best->address < best->size) ? best : NULL;
 }
@@ -243,7 +260,7 @@ size_t probe_target__count_named(const struct probe_target *target, const char *
 	size_t count = 0;
 
 	vec__for_each(symbol, &target->symbols)
-		count += streq(symbol->name, name);
+		count += *symbol->name == *name && streq(symbol->name, name);
 	return count;
 }
 

@@ -26,12 +26,13 @@ struct probe_target {
 	struct elf_file *binary, *symbol_file; /* either may be NULL */
 	struct kallsyms kallsyms;	       /* read when needed */
 	bool is_live;			       /* the symbols are the running kernel's own list */
-	raw_symbol_vec symbols;		       /* sorted */
-	const struct raw_symbol *anchor;       /* from which the kernel's addresses are measured */
-	raw_symbol_vec stubs;		       /* the PLT's, once one is asked for */
-	const struct arch *arch;	       /* NULL if kperf has no tables for it */
-	struct debug debug;		       /* see probe_target__index() */
-	struct error *debug_error;	       /* completes a sentence about what needed it */
+	raw_symbol_vec
+		symbols; /* sorted, except a kernel's: that would take longer than a look-up */
+	const struct raw_symbol *anchor; /* from which the kernel's addresses are measured */
+	raw_symbol_vec stubs;		 /* the PLT's, once one is asked for */
+	const struct arch *arch;	 /* NULL if kperf has no tables for it */
+	struct debug debug;		 /* see probe_target__index() */
+	struct error *debug_error;	 /* completes a sentence about what needed it */
 	struct kernel_types types;
 	bool is_offline; /* the definitions are only printed, perhaps for another machine */
 	u64 text_end;	 /* of the kernel; 0 until it is needed */
@@ -56,6 +57,8 @@ struct error *probe_target__need_debug(struct probe_target *target);
 struct search probe_target__search(const struct probe_target *target);
 /* The running kernel's list, which is empty if it cannot be read. */
 const struct kallsyms *probe_target__kallsyms(struct probe_target *target);
+/* The size of a symbol, or if it has none the distance to the next; 0 for the last. */
+u64 probe_target__size_of(const struct probe_target *target, const struct raw_symbol *symbol);
 /* The function that holds @address, or NULL. */
 const struct raw_symbol *probe_target__function_at(const struct probe_target *target, u64 address);
 size_t probe_target__count_named(const struct probe_target *target, const char *name);
