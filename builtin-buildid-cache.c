@@ -1,53 +1,252 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "base/file.h"
+#include <time.h>
+
 #include "base/log.h"
 #include "builtin.h"
-#include "cache/store.h"
+#include "cache/kcore.h"
+#include "cache/manage.h"
+#include "session/needs.h"
 
-static struct error *add_file(const struct cache *cache, const char *path)
+#define NO_LIMIT UINT64_MAX
+
+struct cache_command {
+	string_vec add, remove, purge, update;
+	const char *missing, *kcore, *folder, *debuginfod;
+	bool purge_all, list, stats, prune, force;
+	u64 max_size, max_age;
+	unsigned int verbose;
+	struct cache cache;
+	struct manager manager;
+	struct buf out;
+	bool failed;
+};
+
+static void cache_command__free(struct cache_command *command)
 {
-	AUTO_ELF struct elf_file *file = NULL;
-
-	TRY(elf_file__open(path, &file));
-
-	AUTO_FREE char *origin = realpath(path, NULL);
-
-	if (!origin)
-		return error__system("cannot resolve %s", path);
-
-	struct error *err = cache__store_elf(cache, origin, file, false);
-
-	log__debug("Adding %s %s: %s", build_id__hex(&file->build_id), path, err ? "FAIL" : "Ok");
-	return err;
+	vec__free(&command->add);
+	vec__free(&command->remove);
+	vec__free(&command->purge);
+	vec__free(&command->update);
+	manager__release(&command->manager);
+	cache__close(&command->cache);
+	buf__free(&command->out);
 }
 
-struct error *cmd_buildid_cache(const struct invocation *invocation)
+static struct error *parse_size(void *bytes, const char *text)
 {
-	AUTO_VEC string_vec lists = {}, paths = {};
-	AUTO_ARENA struct arena arena = {};
-	AUTO_CACHE struct cache cache = {};
-	unsigned int verbose = 0;
-	int status = 0;
+	return text__to_size(text, bytes) ?
+		       NULL :
+		       error__usage("--max-size takes a size such as 500M or 2G, not '%s'", text);
+}
+
+static struct error *parse_age(void *value, const char *text)
+{
+	u64 *seconds = value, nanoseconds;
+
+	if (!text__to_duration(text, &nanoseconds))
+		return error__usage("--max-age takes a time such as 30d, 12h, 10m or 5s, not '%s'",
+				    text);
+	*seconds = nanoseconds / 1000000000;
+	return NULL;
+}
+
+static struct error *check(const struct cache_command *command)
+{
+	bool names_files = command->add.len || command->remove.len || command->purge.len ||
+			   command->update.len;
+
+	if (!names_files && !command->purge_all && !command->missing && !command->kcore &&
+	    !command->prune && !command->list && !command->stats)
+		return error__usage("nothing to do; -h lists the options");
+	if (!command->prune && (command->max_size != NO_LIMIT || command->max_age != NO_LIMIT))
+		return error__usage("--max-size and --max-age go with --prune");
+	if (command->manager.dry_run &&
+	    (names_files || command->kcore || !(command->prune || command->purge_all)))
+		return error__usage("--dry-run goes with --prune or --purge-all alone");
+	if (command->manager.namespace_pid && !names_files)
+		return error__usage("--target-ns goes with --add, --remove, --purge or --update");
+	if (command->debuginfod && !command->add.len && !command->update.len && !command->missing)
+		return error__usage("--debuginfod goes with --add, --update or --missing");
+	return NULL;
+}
+
+static struct error *parse(struct cache_command *command, const char **args)
+{
 	const struct option options[] = {
-		OPT_LIST('a', "add", &lists, "files", "store these binaries"),
-		OPT_COUNT('v', "verbose", &verbose, "print a line for each file"),
+		OPT_LIST('a', "add", &command->add, "files", "store these binaries"),
+		OPT_LIST('r', "remove", &command->remove, "files",
+			 "remove the entries of these builds"),
+		OPT_LIST('p', "purge", &command->purge, "files",
+			 "remove every entry ever stored for these paths"),
+		OPT_FLAG('P', "purge-all", &command->purge_all, "remove everything"),
+		OPT_LIST('u', "update", &command->update, "files",
+			 "store these in place of what has their build-ids"),
+		OPT_FLAG('l', "list", &command->list, "list the entries"),
+		OPT_STRING('M', "missing", &command->missing, "recording",
+			   "list its binaries that cannot be found"),
+		OPT_STRING('k', "kcore", &command->kcore, "file",
+			   "store the running kernel's code, from /proc/kcore"),
+		OPT_FLAG(0, "stats", &command->stats, "show how large the cache is"),
+		OPT_FLAG(0, "prune", &command->prune, "remove the least recently used entries"),
+		OPT_CALLBACK(0, "max-size", parse_size, &command->max_size, "size",
+			     "with --prune: until this much is left"),
+		OPT_CALLBACK(0, "max-age", parse_age, &command->max_age, "time",
+			     "with --prune: all unused for this long"),
+		OPT_FLAG('n', "dry-run", &command->manager.dry_run,
+			 "list what would be pruned, and keep it"),
+		OPT_PID(0, "target-ns", &command->manager.namespace_pid,
+			"take paths as this process sees them"),
+		OPT_STRING(0, "buildid-dir", &command->folder, "dir",
+			   "where the cache is (default: ~/.debug)"),
+		DEBUGINFOD_OPTION(&command->debuginfod),
+		OPT_FLAG('f', "force", &command->force,
+			 "read another user's recording; copy kcore again"),
+		OPT_COUNT('v', "verbose", &command->verbose, "print a line for each file"),
 		{},
 	};
 
 	TRY(options__parse(
-		&(struct syntax){ "kperf buildid-cache [OPTIONS]", options, OPERANDS_NONE },
-		invocation->args));
-	log__set_level(verbose, false);
-	vec__for_each(list, &lists)
-		text__split_list(&arena, *list, &paths);
-	if (!paths.len)
-		return error__usage("nothing to do; -h lists the options");
-	TRY(cache__open(&cache));
-	vec__for_each(path, &paths) {
-		struct error *err = add_file(&cache, *path);
+		&(struct syntax){ "kperf buildid-cache [OPTIONS]", options, OPERANDS_NONE }, args));
+	log__set_level(command->verbose, false);
+	if (command->folder)
+		setenv(CACHE_VARIABLE, command->folder, true);
+	return check(command);
+}
 
-		status |= err != NULL;
-		log__error(err);
+/* A failure is reported, and the rest of the work goes on. */
+static void note(struct cache_command *command, struct error *err)
+{
+	command->failed |= err != NULL;
+	log__error(err);
+}
+
+static void for_each_file(struct cache_command *command, const string_vec *lists,
+			  struct error *(*act)(struct manager *manager, const char *path))
+{
+	AUTO_ARENA struct arena arena = {};
+
+	vec__for_each(list, lists) {
+		AUTO_VEC string_vec paths = {};
+
+		/* A file's own name may hold a comma. */
+		if (file__exists(*list))
+			vec__push(&paths, *list);
+		else
+			text__split_list(&arena, *list, &paths);
+		if (!paths.len)
+			note(command, error__new("the list of files is empty"));
+		vec__for_each(path, &paths)
+			note(command, act(&command->manager, *path));
 	}
-	return status ? error__exit(STATUS_FAILURE) : NULL;
+	manager__release(&command->manager);
+}
+
+static void print_entry(const char *id, const char *path, struct buf *out)
+{
+	buf__printf(out, "%s ", id);
+	buf__text(out, path);
+	buf__putc(out, '\n');
+}
+
+static struct error *list_missing(struct cache_command *command)
+{
+	AUTO_SESSION struct session session = {};
+	AUTO_VEC dso_vec dsos = {};
+
+	TRY(session__open(&session,
+			  &(struct session_options){ command->missing, command->force,
+						     .debuginfod = command->debuginfod }));
+	TRY(needs__find(&session, false, &dsos));
+	vec__for_each(dso, &dsos)
+		if (build_id__is_known(&(*dso)->id) && !needs__is_met(&session, *dso))
+			print_entry(build_id__hex(&(*dso)->id), (*dso)->key.path, &command->out);
+	return NULL;
+}
+
+static struct error *store_kcore(const struct cache_command *command)
+{
+	AUTO_FREE char *folder = NULL;
+	bool is_new = false;
+
+	TRY(kcore__store(&command->cache, command->kcore, command->force, &folder, &is_new));
+	log__debug("Adding %s as %s: Ok%s", command->kcore, folder,
+		   is_new ? "" : " (it was there already)");
+	return NULL;
+}
+
+static struct error *prune(struct cache_command *command)
+{
+	if (command->max_size == NO_LIMIT && command->max_age == NO_LIMIT) {
+		if (!command->cache.max_size)
+			return error__usage(
+				"--prune needs --max-size or --max-age, or buildid.max-size in ~/.perfconfig");
+		command->max_size = command->cache.max_size;
+	}
+	return manager__prune(&command->manager, command->max_size, command->max_age,
+			      &command->out);
+}
+
+static void print_stats(const struct inventory *inventory, struct buf *out)
+{
+	const struct cache *cache = inventory->cache;
+	u64 entries = 0, derived_size = 0;
+	time_t oldest = 0;
+	char date[32] = "-";
+	struct tm local;
+
+	vec__for_each(item, &inventory->items) {
+		entries += item->origin != NULL;
+		derived_size += item->origin ? 0 : item->size;
+		oldest = oldest ? min(oldest, item->used.tv_sec) : item->used.tv_sec;
+	}
+	if (oldest)
+		strftime(date, sizeof(date), "%F %T", localtime_r(&oldest, &local));
+	buf__puts(out, "Folder:          ");
+	buf__text(out, cache->root ?: "none");
+	buf__printf(out, "\nEntries:         %" PRIu64 "\nSize:            ", entries);
+	buf__size(out, inventory->size);
+	buf__printf(out, " (%" PRIu64 " bytes)\nIndexes and JIT: ", inventory->size);
+	buf__size(out, derived_size);
+	buf__puts(out, cache->max_size ? "\nSize limit:      " : "\nSize limit:      none");
+	if (cache->max_size)
+		buf__size(out, cache->max_size);
+	buf__printf(out, "\nOldest use:      %s\n", date);
+}
+
+static struct error *show(struct cache_command *command)
+{
+	AUTO_INVENTORY struct inventory inventory = {};
+
+	TRY(inventory__take(&inventory, &command->cache, false));
+	vec__for_each(item, &inventory.items)
+		if (command->list && item->origin)
+			print_entry(item->id, item->origin, &command->out);
+	if (command->stats)
+		print_stats(&inventory, &command->out);
+	return NULL;
+}
+
+struct error *cmd_buildid_cache(const struct invocation *invocation)
+{
+	GUARD(cache_command__free)
+	struct cache_command command = { .max_size = NO_LIMIT, .max_age = NO_LIMIT };
+
+	TRY(parse(&command, invocation->args));
+	TRY(cache__open(&command.cache, command.debuginfod));
+	command.manager.cache = &command.cache;
+	for_each_file(&command, &command.add, manager__add);
+	for_each_file(&command, &command.remove, manager__remove);
+	for_each_file(&command, &command.purge, manager__purge);
+	note(&command,
+	     command.purge_all ? manager__purge_all(&command.manager, &command.out) : NULL);
+	manager__release(&command.manager);
+	for_each_file(&command, &command.update, manager__update);
+	note(&command, command.kcore ? store_kcore(&command) : NULL);
+	note(&command, command.missing ? list_missing(&command) : NULL);
+	if (command.add.len || command.update.len || command.kcore)
+		cache__keep_limit(&command.cache);
+	TRY(command.prune ? prune(&command) : NULL);
+	note(&command, command.list || command.stats ? show(&command) : NULL);
+	TRY(buf__flush(&command.out));
+	return command.failed ? error__exit(STATUS_FAILURE) : NULL;
 }

@@ -54,13 +54,13 @@ struct error *cmd_evlist(const struct invocation *invocation)
 		OPT_FLAG(0, "trace-fields", &chosen.trace_fields, "show the fields of tracepoints"),
 		{},
 	};
-	AUTO_RECORDING struct recording recording = {};
+	AUTO_SESSION struct session session = {};
 	AUTO_BUF struct buf out = {};
 
 	TRY(options__parse(&(struct syntax){ "kperf evlist [OPTIONS]", options, OPERANDS_NONE },
 			   invocation->args));
-	TRY(recording__open(&recording, chosen.input.input, chosen.input.force));
-	vec__for_each(event, &recording.events.all)
-		print_event(&recording, *event, &chosen, &out);
+	TRY(session__open(&session, &chosen.input));
+	vec__for_each(event, &session.recording.events.all)
+		print_event(&session.recording, *event, &chosen, &out);
 	return buf__flush(&out);
 }

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "base/log.h"
 #include "builtin.h"
+#include "probe/canned.h"
 #include "probe/inspect.h"
 #include "probe/listing.h"
 #include "probe/request.h"
@@ -59,6 +60,10 @@ static struct error *check_actions(const struct probe_command *command)
 		return error__usage("-n goes with --add or --del");
 	if (command->request.options.force && !command->adding && !command->defining)
 		return error__usage("-f goes with --add or -D");
+	if (command->request.store &&
+	    (command->functions || command->range || command->places.len || command->dry_run))
+		return error__usage(
+			"--cache goes with --add, -D, --del or --list, and not with -n");
 	if (command->globals && !command->places.len)
 		return error__usage("--externs goes with -V");
 	if (command->request.vmlinux && command->request.scopes.len &&
@@ -91,6 +96,8 @@ static struct error *parse(struct probe_command *command, const char **args)
 		OPT_STRING(0, "filter", &command->filter, "pattern",
 			   "what to list (default for -F: " DEFAULT_FUNCTION_FILTER ")"),
 		PROBE_OPTIONS(request, 'm', 'k', 's'),
+		OPT_FLAG(0, "cache", &request->store,
+			 "store added probes in the cache; with -l or -d, act on the cache"),
 		OPT_FLAG('f', "force", &request->options.force,
 			 "number an event whose name is taken"),
 		OPT_FLAG('n', "dry-run", &command->dry_run,
@@ -113,6 +120,22 @@ static struct error *parse(struct probe_command *command, const char **args)
 	return check_actions(command);
 }
 
+/* With -x, -m or -k, only that build's entry is meant. */
+static struct error *act_on_cache(struct probe_command *command, const char *listed)
+{
+	struct probe_scope scope = probe_request__scope(&command->request);
+	bool narrow = scope.executable || scope.module || scope.vmlinux;
+	AUTO_PROBE_TARGET struct probe_target target = {};
+
+	TRY(narrow ? probe_target__open(&target, &scope, &command->cache) : NULL);
+	vec__for_each(filter, &command->deletions)
+		TRY(canned__drop(&command->cache, *filter, narrow ? &target.id : NULL));
+	command->deletions.len = 0;
+	return listed ? canned__list(&command->cache, listed, narrow ? &target.id : NULL,
+				     &command->out) :
+			NULL;
+}
+
 static struct error *change_probes(struct probe_command *command)
 {
 	AUTO_PROBE_DEFS struct probe_defs defs = {};
@@ -121,10 +144,15 @@ static struct error *change_probes(struct probe_command *command)
 	struct probe_scope scope = probe_request__scope(&command->request);
 	AUTO_BUF struct buf text = {};
 
+	if (command->request.store && command->deletions.len)
+		TRY(act_on_cache(command, NULL));
+	if (!command->adding && !command->deletions.len)
+		return NULL;
 	TRY(probe_request__resolve(&command->request, &command->cache, true, &defs));
 	TRY(batch__open(&batch));
 	if (!command->adding)
-		registry__narrow(&batch.registry, scope.executable, scope.module);
+		registry__narrow(&batch.registry, scope.executable, scope.module,
+				 scope.namespace_pid);
 	vec__for_each(filter, &command->deletions)
 		TRY(batch__delete(&batch, *filter));
 	TRY(batch__add(&batch, &defs));
@@ -178,6 +206,8 @@ static struct error *print_probes(struct probe_command *command)
 
 	struct probe_scope scope = probe_request__scope(&command->request);
 
+	if (command->request.store)
+		return act_on_cache(command, filter);
 	return listing__probes(filter, &scope, &command->cache, &command->out);
 }
 
@@ -187,7 +217,7 @@ struct error *cmd_probe(const struct invocation *invocation)
 	struct probe_command command = { .request.options = PROBE_OPTION_DEFAULTS };
 
 	TRY(parse(&command, invocation->args));
-	TRY(cache__open(&command.cache));
+	TRY(cache__open(&command.cache, command.request.debuginfod));
 	if (command.list)
 		TRY(print_probes(&command));
 	else if (command.functions || command.range || command.places.len)

@@ -34,6 +34,7 @@ static struct error *parse(struct report_options *chosen, const char **args)
 			     .fallback = "graph"),
 		OPT_NUMBER(0, "max-stack", &chosen->max_stack, "n",
 			   "use at most this many frames of a stack"),
+		DEBUGINFOD_OPTION(&chosen->input.debuginfod),
 		OPT_FLAG(0, "stats", &chosen->stats, "only count the records by type"),
 		OPT_FLAG(0, "header", &chosen->header, "describe the recording first"),
 		OPT_FLAG(0, "header-only", &chosen->header_only, "only describe the recording"),

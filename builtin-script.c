@@ -34,6 +34,7 @@ struct error *cmd_script(const struct invocation *invocation)
 		OPT_FLAG('G', "hide-call-graph", &chosen.hide_stacks, "leave out stacks"),
 		OPT_NUMBER(0, "max-stack", &chosen.max_stack, "n",
 			   "print at most this many frames"),
+		DEBUGINFOD_OPTION(&input.debuginfod),
 		OPT_FLAG(0, "ns", &chosen.nanoseconds, "print times in nanoseconds"),
 		OPT_FLAG(0, "header", &header, "describe the recording first"),
 		OPT_COUNT('v', "verbose", &verbose, "say where missing files were looked for"),

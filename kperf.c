@@ -8,6 +8,7 @@
 #include "base/suggest.h"
 #include "base/text.h"
 #include "builtin.h"
+#include "cache/cache.h"
 
 static struct error *cmd_help(const struct invocation *invocation);
 static struct error *cmd_version(const struct invocation *invocation);
@@ -17,10 +18,15 @@ static const struct command {
 	struct error *(*run)(const struct invocation *invocation);
 	const char *summary;
 } commands[] = {
+	{ "archive", cmd_archive,
+	  "Pack the binaries that a recording needs, to take it elsewhere" },
 	{ "buildid-cache", cmd_buildid_cache,
 	  "Keep binaries by build-id, for reports made later or elsewhere" },
+	{ "buildid-list", cmd_buildid_list,
+	  "List the build-ids of a recording, a binary or the kernel" },
 	{ "evlist", cmd_evlist, "List the events of a recording" },
 	{ "help", cmd_help, "Show the commands, or the options of one" },
+	{ "inject", cmd_inject, "Write a recording anew, and add the build-ids that it lacks" },
 	{ "probe", cmd_probe, "Turn functions of the kernel or of a program into events" },
 	{ "record", cmd_record, "Sample a command, running tasks or the machine into perf.data" },
 	{ "report", cmd_report, "Show where the samples of a recording fell" },
@@ -47,7 +53,9 @@ static struct error *list_commands(void)
 {
 	AUTO_BUF struct buf out = {};
 
-	buf__puts(&out, "Usage: kperf [--version] [--help] COMMAND [ARGS]\n\nThe commands are:\n");
+	buf__puts(
+		&out,
+		"Usage: kperf [--version] [--help] [--buildid-dir DIR] COMMAND [ARGS]\n\nThe commands are:\n");
 	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
 		buf__printf(&out, "   %-15s %s\n", commands[i].name, commands[i].summary);
 	buf__puts(
@@ -86,14 +94,18 @@ static struct error *cmd_version(const struct invocation *invocation)
 static struct error *dispatch(const char **args, const char *const *command_line)
 {
 	bool help = false, version = false;
+	const char *cache = NULL;
 	const struct option options[] = {
 		OPT_FLAG('h', "help", &help, "show the commands"),
 		OPT_FLAG('v', "version", &version, "print the version"),
+		OPT_STRING(0, "buildid-dir", &cache, "dir", "where the build-id cache is"),
 		{},
 	};
 	const struct command *command;
 
 	TRY(options__parse(&(struct syntax){ "", options, OPERANDS_ARE_COMMAND }, args));
+	if (cache)
+		setenv(CACHE_VARIABLE, cache, true);
 	if (version)
 		return cmd_version(&(struct invocation){ args, command_line });
 	if (help || !*args)

@@ -4,15 +4,30 @@
 #include <capstone/capstone.h>
 #include <elf.h>
 
-static void classify_x86(csh handle, const cs_insn *in, struct instruction *out)
+#include "base/library.h"
+#include "base/log.h"
+
+#define STRING_OF(number) #number
+#define VERSIONED(name, number) name STRING_OF(number)
+#define CAPSTONE_FUNCTIONS(X) \
+	X(cs_open) X(cs_option) X(cs_malloc) X(cs_disasm_iter) X(cs_free) X(cs_close)
+DEFINE_LIBRARY(capstone, CAPSTONE_FUNCTIONS, VERSIONED("libcapstone.so.", CS_API_MAJOR),
+	       VERSIONED("libcapstone", CS_API_MAJOR))
+
+static bool in_group(const cs_insn *in, u8 group)
+{
+	return memchr(in->detail->groups, group, in->detail->groups_count);
+}
+
+static void classify_x86(const cs_insn *in, struct instruction *out)
 {
 	const cs_x86 *detail = &in->detail->x86;
 
-	if (cs_insn_group(handle, in, CS_GRP_RET))
+	if (in_group(in, CS_GRP_RET))
 		out->flow = FLOW_RETURN;
-	else if (cs_insn_group(handle, in, CS_GRP_CALL))
+	else if (in_group(in, CS_GRP_CALL))
 		out->flow = FLOW_CALL;
-	else if (cs_insn_group(handle, in, CS_GRP_JUMP))
+	else if (in_group(in, CS_GRP_JUMP))
 		out->flow = in->id == X86_INS_JMP ? FLOW_JUMP : FLOW_BRANCH;
 	else if (in->id == X86_INS_INT3 || in->id == X86_INS_HLT)
 		out->flow = FLOW_TRAP;
@@ -28,7 +43,7 @@ static void classify_x86(csh handle, const cs_insn *in, struct instruction *out)
 }
 
 /* An address takes two instructions, so @pages remembers what each adrp left in its register. */
-static void classify_arm64(csh handle, const cs_insn *in, struct instruction *out, u64 *pages)
+static void classify_arm64(const cs_insn *in, struct instruction *out, u64 *pages)
 {
 	const cs_arm64 *detail = &in->detail->arm64;
 	const cs_arm64_op *ops = detail->operands,
@@ -40,7 +55,7 @@ static void classify_arm64(csh handle, const cs_insn *in, struct instruction *ou
 		out->flow = FLOW_RETURN;
 	else if (in->id == ARM64_INS_BL || in->id == ARM64_INS_BLR)
 		out->flow = FLOW_CALL;
-	else if (cs_insn_group(handle, in, CS_GRP_JUMP))
+	else if (in_group(in, CS_GRP_JUMP))
 		out->flow = always ? FLOW_JUMP : FLOW_BRANCH;
 	else if (in->id == ARM64_INS_BRK)
 		out->flow = FLOW_TRAP;
@@ -60,18 +75,23 @@ void code__decode(struct code *code, const struct arch *arch, struct cursor byte
 {
 	bool is_x86 = arch && arch->machine == EM_X86_64;
 	u64 pages[ARM64_REG_ENDING] = {};
+	struct capstone lib;
+	struct error *err = capstone__load(&lib);
+	bool loaded = !err;
 	csh handle;
 
-	if (!arch || cs_open(is_x86 ? CS_ARCH_X86 : CS_ARCH_ARM64,
-			     is_x86 ? CS_MODE_64 : CS_MODE_ARM, &handle)) {
+	log__warn_error(error__prefix(err, "cannot decode instructions"));
+	if (!arch || !loaded ||
+	    lib.cs_open(is_x86 ? CS_ARCH_X86 : CS_ARCH_ARM64, is_x86 ? CS_MODE_64 : CS_MODE_ARM,
+			&handle)) {
 		code->damaged = true;
 		return;
 	}
-	cs_option(handle, CS_OPT_DETAIL, CS_OPT_ON);
+	lib.cs_option(handle, CS_OPT_DETAIL, CS_OPT_ON);
 	if (is_x86)
-		cs_option(handle, CS_OPT_SYNTAX, CS_OPT_SYNTAX_ATT);
+		lib.cs_option(handle, CS_OPT_SYNTAX, CS_OPT_SYNTAX_ATT);
 
-	cs_insn *in = cs_malloc(handle);
+	cs_insn *in = lib.cs_malloc(handle);
 
 	while (bytes.left) {
 		struct instruction out = { address, .mnemonic = "(bad)", "", is_x86 ? 1 : 4,
@@ -79,23 +99,23 @@ void code__decode(struct code *code, const struct arch *arch, struct cursor byte
 		struct cursor ahead = bytes;
 		u64 next = address;
 
-		if (cs_disasm_iter(handle, &ahead.next, &ahead.left, &next, in)) {
+		if (lib.cs_disasm_iter(handle, &ahead.next, &ahead.left, &next, in)) {
 			out = (struct instruction){
 				address, .mnemonic = arena__strdup(&code->arena, in->mnemonic),
 				arena__strdup(&code->arena, in->op_str), in->size, FLOW_NEXT
 			};
 			if (is_x86)
-				classify_x86(handle, in, &out);
+				classify_x86(in, &out);
 			else
-				classify_arm64(handle, in, &out, pages);
+				classify_arm64(in, &out, pages);
 		}
 		code->damaged |= out.flow == FLOW_UNKNOWN && is_x86;
 		cursor__bytes(&bytes, out.size);
 		address += out.size;
 		vec__push(&code->all, out);
 	}
-	cs_free(in, 1);
-	cs_close(&handle);
+	lib.cs_free(in, 1);
+	lib.cs_close(&handle);
 }
 
 static int compare_address(const void *key, const void *instruction)

@@ -5,7 +5,8 @@
  */
 #pragma once
 
-#include "base/common.h"
+#include "arch/arch.h"
+#include "base/buf.h"
 
 #define PLACE_MAX_LOADS 12
 
@@ -47,3 +48,13 @@ static inline void place__advance(struct place *place, s64 bytes)
 	else
 		place->shift += bytes * 8;
 }
+
+/* The offset of the first load from a base that is an address. */
+static inline s64 place__first_offset(const struct place *place)
+{
+	return place->load_count ? place->loads[0] : place->offset;
+}
+
+/* Appends it as tracefs takes it. For a base that is an address, @address spells the first load. */
+void place__spell(const struct place *place, const struct arch *arch, const char *address,
+		  bool in_user_space, struct buf *out);

@@ -70,6 +70,17 @@ void buf__hex(struct buf *buf, u64 value, size_t width)
 	buf->len += size;
 }
 
+void buf__size(struct buf *buf, u64 bytes)
+{
+	int power = bytes < 1024 ? 0 : (63 - __builtin_clzll(bytes)) / 10;
+
+	if (power)
+		buf__printf(buf, "%.1f %ciB", (double)bytes / (double)(1ULL << 10 * power),
+			    " KMGTPE"[power]);
+	else
+		buf__printf(buf, "%" PRIu64 " B", bytes);
+}
+
 /* The length of the printable character at @text, or 0 if there is none. */
 static size_t printable_length(const u8 *text, size_t left)
 {

@@ -65,6 +65,9 @@ void buf__vprintf(struct buf *buf, const char *format, va_list args) PRINTF_LIKE
 void buf__decimal(struct buf *buf, s64 value, size_t width, char pad);
 void buf__hex(struct buf *buf, u64 value, size_t width);
 
+/* Such as "1.5 MiB". */
+void buf__size(struct buf *buf, u64 bytes);
+
 /* Adds text from outside, with control codes and invalid UTF-8 spelled as \xNN. */
 void buf__escape(struct buf *buf, const char *text, size_t length);
 

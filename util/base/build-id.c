@@ -36,6 +36,14 @@ bool build_id__parse(const char *hex, struct build_id *id)
 	return true;
 }
 
+bool build_id__is_known(const struct build_id *id)
+{
+	for (size_t i = 0; i < id->size; i++)
+		if (id->bytes[i])
+			return true;
+	return false;
+}
+
 bool build_id__matches(const struct build_id *recorded, const struct build_id *actual)
 {
 	/* The bytes past a build-id's size are zero, which is also how old recordings pad it. */

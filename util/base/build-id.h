@@ -23,6 +23,8 @@ struct build_id_text build_id__format(const struct build_id *id);
 #define build_id__hex(id) (build_id__format(id).text)
 bool build_id__parse(const char *hex, struct build_id *id);
 
+/* A recording gives all zeroes for a file that it could not identify, so that none stands in. */
+bool build_id__is_known(const struct build_id *id);
 /* Whether @actual is the build that a recording calls @recorded, which may be cut or padded. */
 bool build_id__matches(const struct build_id *recorded, const struct build_id *actual);
 

@@ -4,6 +4,8 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -83,9 +85,24 @@ struct error *file__write_all(int fd, const void *bytes, size_t size, const char
 	return NULL;
 }
 
+char *file__read_link(const char *path)
+{
+	char target[PATH_MAX];
+	ssize_t length = readlink(path, target, sizeof(target));
+
+	return length > 0 ? xstrndup(target, length) : NULL;
+}
+
+const char *file__scratch_folder(void)
+{
+	const char *folder = getenv("TMPDIR");
+
+	return folder && *folder ? folder : "/tmp";
+}
+
 struct error *file__open_scratch(int *fd)
 {
-	const char *folder = getenv("TMPDIR") ?: "/tmp";
+	const char *folder = file__scratch_folder();
 	AUTO_FREE char *path = xasprintf("%s/kperf-XXXXXX", folder);
 
 	*fd = mkostemp(path, O_CLOEXEC);
@@ -144,6 +161,37 @@ char *file__find_program(const char *name)
 			return take(path);
 	}
 	return NULL;
+}
+
+struct error *new_file__open(struct new_file *file, const char *path)
+{
+	AUTO_FREE char *draft = xasprintf("%s.XXXXXX", path);
+
+	file->path = xstrdup(path);
+	file->fd = mkostemp(draft, O_CLOEXEC);
+	if (file->fd < 0)
+		return error__system("cannot create %s", path);
+	file->draft = take(draft);
+	return NULL;
+}
+
+struct error *new_file__publish(struct new_file *file)
+{
+	if (rename(file->draft, file->path))
+		return error__system("cannot create %s", file->path);
+	free(take(file->draft));
+	return NULL;
+}
+
+void new_file__close(struct new_file *file)
+{
+	if (!file->path)
+		return;
+	if (file->draft)
+		unlink(file->draft);
+	guard__close(&file->fd);
+	free(take(file->draft));
+	free(take(file->path));
 }
 
 struct error *mapping__open_fd(struct mapping *mapping, int fd, size_t size, const char *name)

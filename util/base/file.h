@@ -18,6 +18,9 @@ struct error *file__read(const char *path, struct buf *contents);
 char *file__read_text(const char *format, ...) PRINTF_LIKE(1, 2);
 
 struct error *file__write_all(int fd, const void *bytes, size_t size, const char *name);
+/* The target of a link, which the caller frees, or NULL with errno set. */
+char *file__read_link(const char *path);
+const char *file__scratch_folder(void);
 /* Creates a file with no name in TMPDIR, for data that may not fit in memory. */
 struct error *file__open_scratch(int *fd);
 struct error *file__make_folders(const char *path, mode_t mode);
@@ -26,6 +29,19 @@ struct error *file__list_folder(const char *path, struct arena *arena, string_ve
 bool file__exists(const char *path);
 /* The program that a shell would run for @name, which the caller frees, or NULL. */
 char *file__find_program(const char *name);
+
+/* A private file that gets its name only when it is published. It starts zeroed. */
+struct new_file {
+	char *path, *draft;
+	int fd;
+};
+
+#define AUTO_NEW_FILE GUARD(new_file__close)
+
+struct error *new_file__open(struct new_file *file, const char *path);
+struct error *new_file__publish(struct new_file *file);
+/* Removes a file that was never published. */
+void new_file__close(struct new_file *file);
 
 /* A read-only mapping of a file. It starts zeroed, and outlives the descriptor. */
 struct mapping {

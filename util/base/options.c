@@ -47,6 +47,8 @@ static struct error *print_help(const struct syntax *syntax)
 
 static struct error *store(const struct option *option, const char *spelled, const char *argument)
 {
+	u64 number;
+
 	switch (option->type) {
 	case OPTION_FLAG:
 		*(bool *)option->value = true;
@@ -58,6 +60,12 @@ static struct error *store(const struct option *option, const char *spelled, con
 		if (!text__to_u64(argument, option->value))
 			return error__usage("option %s takes a whole number, not '%s'", spelled,
 					    argument);
+		break;
+	case OPTION_PID:
+		if (!text__to_u64(argument, &number) || !number || number > INT32_MAX)
+			return error__usage("option %s takes a process id, not '%s'", spelled,
+					    argument);
+		*(int *)option->value = (int)number;
 		break;
 	case OPTION_STRING:
 		*(const char **)option->value = argument;

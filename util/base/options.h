@@ -13,6 +13,7 @@ enum option_type {
 	OPTION_FLAG,   /* bool */
 	OPTION_COUNT,  /* unsigned int, one more for each use */
 	OPTION_NUMBER, /* u64 */
+	OPTION_PID,    /* int */
 	OPTION_STRING, /* const char * */
 	OPTION_LIST,   /* string_vec, one item for each use */
 	OPTION_CALLBACK,
@@ -43,6 +44,8 @@ struct option {
 #define OPT_COUNT(letter, name, value, ...) \
 	OPTION_TYPED(OPTION_COUNT, unsigned int *, letter, name, value, NULL, __VA_ARGS__)
 #define OPT_NUMBER(...) OPTION_TYPED(OPTION_NUMBER, u64 *, __VA_ARGS__)
+#define OPT_PID(letter, name, value, ...) \
+	OPTION_TYPED(OPTION_PID, int *, letter, name, value, "pid", __VA_ARGS__)
 #define OPT_STRING(...) OPTION_TYPED(OPTION_STRING, const char **, __VA_ARGS__)
 #define OPT_LIST(...) OPTION_TYPED(OPTION_LIST, string_vec *, __VA_ARGS__)
 #define OPT_CALLBACK(letter, name, function, value, argument, ...)                         \

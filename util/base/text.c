@@ -117,6 +117,24 @@ bool text__to_size(const char *text, u64 *bytes)
 	return !__builtin_mul_overflow(*bytes, 1ULL << (10 * (unit - units)), bytes);
 }
 
+bool text__to_duration(const char *text, u64 *nanoseconds)
+{
+	static const struct {
+		const char *name;
+		u64 milliseconds;
+	} units[] = { { "ms", 1 },	{ "s", 1000 },	   { "m", 60000 },
+		      { "h", 3600000 }, { "d", 86400000 }, { "w", 604800000 } };
+	char *end;
+
+	if (!read_number(text, nanoseconds, &end))
+		return false;
+	for (size_t i = 0; i < ARRAY_SIZE(units); i++)
+		if (streq(end, units[i].name))
+			return !__builtin_mul_overflow(
+				*nanoseconds, units[i].milliseconds * 1000000, nanoseconds);
+	return !*end && !*nanoseconds;
+}
+
 bool glob__is_pattern(const char *text)
 {
 	return strpbrk(text, "*?[");

@@ -30,7 +30,7 @@ static inline const char *plural(u64 count)
 
 bool ends_with(const char *text, const char *suffix);
 const char *path__base(const char *path);
-/* A copy, in @arena, of all before the last slash. */
+/* A copy, in @arena, of all before the last slash; "." if there is none. */
 const char *path__folder(struct arena *arena, const char *path);
 
 /* Cuts white space from both ends, in place. */
@@ -49,6 +49,9 @@ void text__split_list(struct arena *arena, const char *list, string_vec *items);
 bool text__to_u64(const char *text, u64 *value);
 /* A number of bytes, with an optional unit B, K, M, G or T in powers of 1024. */
 bool text__to_size(const char *text, u64 *bytes);
+
+/* A number with a unit: ms, s, m, h, d or w. */
+bool text__to_duration(const char *text, u64 *nanoseconds);
 
 bool glob__is_pattern(const char *text);
 bool glob__matches(const char *pattern, const char *text);

@@ -1,37 +1,78 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "cache/cache.h"
 
-#include <pwd.h>
 #include <unistd.h>
 
+#include "base/config.h"
 #include "base/file.h"
+#include "cache/fetch.h"
+#include "cache/folder.h"
+#include "data/format.h"
 
-static const char *home_folder(void)
+static char *choose_root(const struct setting *setting)
 {
-	const char *home = getenv("HOME");
-	const struct passwd *user = home && *home ? NULL : getpwuid(geteuid());
+	const char *home = home_folder(), *root = getenv(CACHE_VARIABLE);
 
-	return user ? user->pw_dir : home && *home ? home : NULL;
+	if (!root || !*root)
+		root = setting && *setting->value ? setting->value : "~/.debug";
+	if (streq(root, "/dev/null") || (starts_with(root, "~/") && !home))
+		return NULL;
+	return starts_with(root, "~/") ? xasprintf("%s%s", home, root + 1) : xstrdup(root);
 }
 
-struct error *cache__open(struct cache *cache)
+struct error *cache__open(struct cache *cache, const char *debuginfod)
 {
-	const char *home = home_folder();
+	AUTO_CONFIG struct config config = {};
 
-	cache->root = home ? xasprintf("%s/.debug", home) : NULL;
-	return NULL;
+	TRY(config__load(&config));
+
+	const struct setting *limit = config__get(&config, "buildid.max-size");
+
+	if (limit && !text__to_size(limit->value, &cache->max_size))
+		return error__new("%s: buildid.max-size is '%s', not a size such as 500M or 2G",
+				  limit->origin, limit->value);
+	cache->root = choose_root(config__get(&config, "buildid.dir"));
+	cache->opened = time(NULL);
+	return debuginfod ? fetcher__open(debuginfod, &cache->fetcher) : NULL;
 }
 
 void cache__close(struct cache *cache)
 {
 	free(take(cache->root));
+	fetcher__close(take(cache->fetcher));
+}
+
+char *cache__link_name(const struct build_id *id)
+{
+	struct build_id_text hex = build_id__format(id);
+
+	return xasprintf(CACHE_LINKS "/%.2s/%s", hex.text, id->size > 1 ? hex.text + 2 : "_");
 }
 
 char *cache__link_path(const struct cache *cache, const struct build_id *id)
 {
-	struct build_id_text hex = build_id__format(id);
+	AUTO_FREE char *name = cache__link_name(id);
 
-	return xasprintf("%s/" CACHE_LINKS "/%.2s/%s", cache->root, hex.text, hex.text + 2);
+	return xasprintf("%s/%s", cache->root, name);
+}
+
+char *cache__linked_entry(const struct cache *cache, const struct build_id *id)
+{
+	AUTO_FREE char *link = cache->root && id->size ? cache__link_path(cache, id) : NULL;
+	AUTO_FREE char *target = link ? file__read_link(link) : NULL;
+	const char *entry;
+
+	if (!target || !skip_prefix(target, "../../", &entry))
+		return NULL;
+	return xstrdup(entry + strspn(entry, "/"));
+}
+
+void cache__mark_used(const struct cache *cache, const char *entry)
+{
+	AUTO_CLOSE int fd = -1;
+
+	if (entry && !failed(folder__open(cache, entry, false, &fd)))
+		futimens(fd, NULL);
 }
 
 char *cache__find(const struct cache *cache, const struct build_id *id, const char *file)
@@ -43,10 +84,21 @@ char *cache__find(const struct cache *cache, const struct build_id *id, const ch
 	AUTO_FREE char *path = xasprintf("%s/%s", link, file);
 	struct stat st;
 
-	if (file__exists(path))
+	if (file__exists(path)) {
+		AUTO_FREE char *entry = cache__linked_entry(cache, id);
+
+		cache__mark_used(cache, entry);
 		return take(path);
+	}
 	/* Before 4.8, perf stored the file itself where the folder is now. */
 	if (!streq(file, CACHE_PROBES) && stat(link, &st) == 0 && S_ISREG(st.st_mode))
 		return take(link);
-	return NULL;
+	if (!streq(file, CACHE_KALLSYMS))
+		return NULL;
+
+	/* The link may have passed to a vmlinux, but only kallsyms has the modules. */
+	AUTO_FREE char *displaced =
+		xasprintf("%s/" KERNEL_NAME "/%s/%s", cache->root, build_id__hex(id), file);
+
+	return file__exists(displaced) ? take(displaced) : NULL;
 }

@@ -6,6 +6,8 @@
  */
 #pragma once
 
+#include <time.h>
+
 #include "elf/file.h"
 
 /* The files that an entry may hold. */
@@ -16,18 +18,42 @@
 #define CACHE_PROBES "probes"
 
 #define CACHE_LINKS ".build-id"
+#define CACHE_KCORE "[kernel.kcore]"
+/* What perf has no place for. */
+#define CACHE_PRIVATE ".kperf"
 /* Indexes of DWARF by build-id. They can always be made again. */
-#define CACHE_INDEXES ".kperf/index"
+#define CACHE_INDEXES CACHE_PRIVATE "/index"
+/* The symbols of generated code, by recording. */
+#define CACHE_JIT CACHE_PRIVATE "/jit"
+
+#define CACHE_VARIABLE "PERF_BUILDID_DIR"
 
 struct cache {
-	char *root; /* NULL if there is nowhere to keep one */
+	char *root;   /* NULL if there is nowhere to keep one */
+	u64 max_size; /* 0 for no limit */
+	time_t opened;
+	struct fetcher *fetcher; /* NULL unless debuginfod was asked for */
 };
 
 #define AUTO_CACHE GUARD(cache__close)
 
-/* Decides where the cache is. Nothing is created until something is stored. */
-struct error *cache__open(struct cache *cache);
+#define DEBUGINFOD_OPTION(urls)                                                                   \
+	OPT_STRING(0, "debuginfod", urls, "urls",                                                 \
+		   "fetch missing files from these servers, or $DEBUGINFOD_URLS", .fallback = "", \
+		   .attached = true)
+
+/*
+ * Decides where the cache is; nothing is created until something is stored. @debuginfod is the
+ * value of that option, or NULL.
+ */
+struct error *cache__open(struct cache *cache, const char *debuginfod);
 void cache__close(struct cache *cache);
+
+/* Pruning goes by the time of an entry's folder. @entry is a path from the root, or NULL. */
+void cache__mark_used(const struct cache *cache, const char *entry);
+/* These two are paths from the root, which the caller frees. The second is NULL without a link. */
+char *cache__link_name(const struct build_id *id);
+char *cache__linked_entry(const struct cache *cache, const struct build_id *id);
 
 /* The path of the link for a build-id, which may not exist. The caller frees it. */
 char *cache__link_path(const struct cache *cache, const struct build_id *id);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "cache/folder.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
@@ -33,7 +34,9 @@ static struct error *step_into(int *fd, const char *name, bool create)
 struct error *folder__open(const struct cache *cache, const char *path, bool create, int *result)
 {
 	if (!cache->root)
-		return error__coded(ENOENT, "there is no build-id cache: HOME is not set");
+		return error__coded(
+			ENOENT,
+			"there is no build-id cache: its folder is set to /dev/null, or you have no home");
 	if (create)
 		TRY(file__make_folders(cache->root, 0755));
 
@@ -50,7 +53,7 @@ struct error *folder__open(const struct cache *cache, const char *path, bool cre
 	return NULL;
 }
 
-static char *draft_name(void)
+char *folder__unique_name(void)
 {
 	u64 number = getpid();
 
@@ -83,7 +86,7 @@ static struct error *rename_draft(int folder, const char *draft, const char *nam
 
 struct error *folder__put_file(int folder, const char *name, struct contents contents)
 {
-	AUTO_FREE char *draft = draft_name();
+	AUTO_FREE char *draft = folder__unique_name();
 	/* A file with no name leaves nothing behind if we are killed while writing it. */
 	AUTO_CLOSE int fd = openat(folder, ".", O_TMPFILE | O_WRONLY | O_CLOEXEC, contents.mode);
 
@@ -108,9 +111,29 @@ struct error *folder__put_link(int folder, const char *name, const char *target)
 	if (symlinkat(target, folder, name) == 0)
 		return NULL;
 
-	AUTO_FREE char *draft = draft_name();
+	AUTO_FREE char *draft = folder__unique_name();
 
 	if (symlinkat(target, folder, draft))
 		return error__system("cannot create the link %s", name);
 	return rename_draft(folder, draft, name, NULL);
+}
+
+void folder__empty(int folder)
+{
+	DIR *listing = fdopendir(openat(folder, ".", FOLDER_FLAGS));
+
+	for (const struct dirent *entry; listing && (entry = readdir(listing));)
+		if (!streq(entry->d_name, ".") && !streq(entry->d_name, ".."))
+			folder__remove(folder, entry->d_name);
+	if (listing)
+		closedir(listing);
+}
+
+bool folder__remove(int folder, const char *name)
+{
+	AUTO_CLOSE int inner = openat(folder, name, FOLDER_FLAGS | O_NOFOLLOW);
+
+	if (inner >= 0)
+		folder__empty(inner);
+	return unlinkat(folder, name, inner >= 0 ? AT_REMOVEDIR : 0) == 0;
 }

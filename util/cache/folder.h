@@ -20,3 +20,9 @@ struct contents {
 /* These replace @name in one step. */
 struct error *folder__put_file(int folder, const char *name, struct contents contents);
 struct error *folder__put_link(int folder, const char *name, const char *target);
+
+/* A hidden name that nothing else has. The caller frees it. */
+char *folder__unique_name(void);
+/* Removes a file, a link or a whole tree. Returns false with errno set. */
+bool folder__remove(int folder, const char *name);
+void folder__empty(int folder);

@@ -40,19 +40,20 @@ static char *debian_owner(const char *path)
 char *package__advice(const struct search *search)
 {
 	AUTO_FREE char *system = file__read_text("/etc/os-release");
-	bool is_debian = file__exists(DPKG_LISTS), is_ubuntu = system && strstr(system, "ubuntu");
+	bool is_debian = file__exists("/etc/debian_version"),
+	     is_ubuntu = system && strstr(system, "ubuntu");
 	bool in_kernel = search->kind == BINARY_KERNEL ||
 			 (search->kind == BINARY_MODULE && strstr(search->path, "/lib/modules/"));
 	const char *release = search->release ?: "RELEASE";
 
+	const char *other_way = search->kind == BINARY_KERNEL ? ", or name a vmlinux with -k" : "";
+
 	if (in_kernel && is_debian)
-		return xasprintf(
-			"Install the package linux-image-%s-%s, or name a vmlinux with -k.",
-			release, is_ubuntu ? "dbgsym" : "dbg");
+		return xasprintf("Install the package linux-image-%s-%s%s.", release,
+				 is_ubuntu ? "dbgsym" : "dbg", other_way);
 	if (in_kernel)
-		return xasprintf(
-			"Install the package kernel-debuginfo for %s, or name a vmlinux with -k.",
-			release);
+		return xasprintf("Install the package kernel-debuginfo for %s%s.", release,
+				 other_way);
 
 	AUTO_FREE char *owner = is_debian ? debian_owner(search->path) : NULL;
 

@@ -5,6 +5,7 @@
 #include <zlib.h>
 
 #include "base/text.h"
+#include "cache/fetch.h"
 #include "elf/go.h"
 #include "elf/module.h"
 
@@ -29,6 +30,8 @@ static const char *shortcoming(const struct attempt *attempt, const struct elf_f
 		attempt->search->saw_other_build = true;
 		return "another build";
 	}
+	attempt->search->saw_file |= !attempt->search->binary ||
+				     attempt->search->binary->stat.st_ino != file->stat.st_ino;
 	/* A dwz file may hold nothing but strings. */
 	if (attempt->need == NEED_SHARED_DWARF)
 		return NULL;
@@ -143,16 +146,26 @@ static void try_debug_paths(struct attempt *attempt)
 	if (!search->id.size)
 		return;
 
-	/* A module's debug file is not compressed, and is filed under /lib even if that is a link.
-	 */
+	/* A module's debug file is not compressed, and is filed under /lib/modules wherever that
+	 * leads. */
 	bool is_module = module__is_path(search->path);
 	const char *path =
-		search->path + (is_module && starts_with(search->path, "/usr/lib/") ? 4 : 0);
+		(is_module ? strstr(search->path, "/lib/modules/") : NULL) ?: search->path;
 	int length =
 		(int)(is_module ? strstr(path__base(path), ".ko") + 3 - path : (long)strlen(path));
 
 	try_path(attempt, DEBUG_ROOT "%.*s", length, path);
 	try_path(attempt, DEBUG_ROOT "%.*s.debug", length, path);
+}
+
+static void try_servers(struct attempt *attempt)
+{
+	AUTO_ERROR struct error *err = fetcher__get(attempt->search, attempt->need != NEED_CODE);
+
+	if (err)
+		buf__printf(&attempt->search->tried, "\n  %s", err->message);
+	else
+		try_cache(attempt);
 }
 
 struct elf_file *search__find(struct search *search, enum need need)
@@ -171,6 +184,9 @@ struct elf_file *search__find(struct search *search, enum need need)
 		try_debug_paths(&attempt);
 	if (search->kind == BINARY_KERNEL && search->id.size)
 		try_kernel_paths(&attempt);
+	if (!attempt.found && search->places && search->places->cache &&
+	    search->places->cache->fetcher && build_id__is_known(&search->id))
+		try_servers(&attempt);
 	return attempt.found;
 }
 

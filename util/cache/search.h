@@ -32,6 +32,7 @@ struct search {
 
 	struct buf tried; /* a line for each place, from the last search__find() */
 	bool saw_other_build;
+	bool saw_file; /* of this build, apart from ->binary */
 };
 
 #define AUTO_SEARCH GUARD(search__free)

@@ -1,154 +1,206 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "cache/store.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <sys/file.h>
 #include <unistd.h>
 
 #include "base/file.h"
-#include "cache/folder.h"
-#include "cache/search.h"
+#include "cache/draft.h"
+#include "cache/links.h"
+#include "cache/markers.h"
+#include "data/format.h"
+#include "elf/kallsyms.h"
 
-/* An entry that is open for writing. */
-struct draft {
+/* An entry that is open for writing: the real one if it exists, else a draft of it. */
+struct entry {
 	const struct cache *cache;
 	const struct build_id *id;
-	char *path; /* from the root */
-	int fd;
+	char *name;
+	int lock, existing;
+	struct draft draft;
 };
 
-static void draft__close(struct draft *draft)
-{
-	free(draft->path);
-	guard__close(&draft->fd);
-}
-
-static struct error *draft__open(struct draft *draft, const char *origin)
-{
-	draft->path = xasprintf("%s/%s", origin + (*origin == '/'), build_id__hex(draft->id));
-	if (starts_with(draft->path, CACHE_LINKS "/"))
-		return error__new("cannot cache %s: the cache uses that name itself", origin);
-	return folder__open(draft->cache, draft->path, true, &draft->fd);
-}
-
-/* Code counts most, since a copy without it cannot stand in for the binary. */
-static int richness(const struct elf_file *file)
-{
-	return 1 + elf_file__has_symtab(file) + 2 * elf_file__has_dwarf(file) +
-	       4 * elf_file__has_code(file);
-}
-
-static int stored_richness(const char *folder, const char *name)
-{
-	AUTO_FREE char *path = xasprintf("%s/%s", folder, name);
-	AUTO_ELF struct elf_file *file = NULL;
-
-	return failed(elf_file__open(path, &file)) ? 0 : richness(file);
-}
-
-/* A bit for each thing that an entry gives, the most useful highest. */
-static int entry_richness(const char *folder)
-{
-	AUTO_FREE char *kallsyms = xasprintf("%s/" CACHE_KALLSYMS, folder);
-	AUTO_FREE char *vdso = xasprintf("%s/" CACHE_VDSO, folder);
-	int binary = stored_richness(folder, CACHE_ELF),
-	    debug = stored_richness(folder, CACHE_DEBUG);
-	int parts = (binary ? binary - 1 : 0) | (debug ? debug - 1 : 0) | file__exists(kallsyms);
-
-	return parts << 1 | (binary || debug || file__exists(vdso));
-}
-
-static struct error *link_as(const struct draft *draft, const struct build_id *id, bool replace)
-{
-	AUTO_FREE char *link = cache__link_path(draft->cache, id);
-	AUTO_FREE char *entry = xasprintf("%s/%s", draft->cache->root, draft->path);
-	AUTO_FREE char *target = xasprintf("../../%s", draft->path);
-	struct build_id_text hex = build_id__format(id);
-	AUTO_FREE char *folder = xasprintf(CACHE_LINKS "/%.2s", hex.text);
-	AUTO_CLOSE int fd = -1;
-	struct stat linked, own;
-
-	TRY(folder__open(draft->cache, folder, true, &fd));
-	flock(fd, LOCK_EX);
-	if (stat(link, &linked) == 0 && fstat(draft->fd, &own) == 0) {
-		if (linked.st_ino == own.st_ino)
-			return NULL;
-		if (!replace && entry_richness(link) >= entry_richness(entry))
-			return NULL;
+#define ENTRY_OF(cache, id)                         \
+	{                                           \
+		cache, id, NULL, -1, -1, DRAFT_NONE \
 	}
-	return folder__put_link(fd, hex.text + 2, target);
+
+static void entry__close(struct entry *entry)
+{
+	draft__close(&entry->draft);
+	guard__close(&entry->existing);
+	guard__close(&entry->lock);
+	free(entry->name);
 }
 
-static struct error *publish(const struct draft *draft, bool replace)
+char *cache__entry_name(const char *origin, const struct build_id *id)
 {
-	struct build_id cut = build_id__of(draft->id->bytes, BUILD_ID_RECORDED_MAX);
-
-	/* A recording knows only the start of a long build-id. */
-	if (draft->id->size > BUILD_ID_RECORDED_MAX)
-		TRY(link_as(draft, &cut, replace));
-	return link_as(draft, draft->id, replace);
+	return xasprintf("%s/%s", origin + strspn(origin, "/"), build_id__hex(id));
 }
 
-static struct error *put(const struct draft *draft, const char *name, struct contents contents)
+/* It takes @name. */
+static struct error *entry__open(struct entry *entry, char *name)
 {
-	return error__prefix(folder__put_file(draft->fd, name, contents), "in %s/%s",
-			     draft->cache->root, draft->path);
+	entry->name = name;
+	if (starts_with(name, CACHE_LINKS "/") || starts_with(name, CACHE_PRIVATE "/"))
+		return error__new("cannot cache /%s: the cache uses that name itself", name);
+	TRY(cache__lock(entry->cache, false, &entry->lock));
+
+	AUTO_ERROR struct error *err = folder__open(entry->cache, name, false, &entry->existing);
+
+	if (err)
+		return err->code == ENOENT ? draft__open(&entry->draft, entry->cache) : take(err);
+	flock(entry->existing, LOCK_EX);
+	futimens(entry->existing, NULL);
+	return NULL;
+}
+
+static int entry__gifts(const struct entry *entry, const char *file)
+{
+	return entry->existing < 0 ? 0 : gifts__of_stored(entry->cache, entry->name, file);
+}
+
+static struct error *put(const struct entry *entry, const char *file, struct contents contents)
+{
+	return error__prefix(
+		folder__put_file(entry->existing < 0 ? entry->draft.fd : entry->existing, file,
+				 contents),
+		"in %s/%s", entry->cache->root, entry->name);
+}
+
+static struct error *put_elf(const struct entry *entry, const char *name,
+			     const struct elf_file *file)
+{
+	return put(entry, name,
+		   (struct contents){ file->bytes, file->fd, (file->stat.st_mode & 0044) | 0600 });
+}
+
+static struct error *publish(struct entry *entry, bool on_a_tie)
+{
+	TRY(entry->existing < 0 ? draft__commit(&entry->draft, entry->name) : NULL);
+
+	struct error *err = links__offer(entry->cache, entry->id, entry->name, on_a_tie);
+
+	if (err && entry->existing < 0 && !entry->draft.name)
+		error__free(cache__discard(entry->cache, entry->name));
+	return err;
 }
 
 struct error *cache__store_bytes(const struct cache *cache, const char *origin,
 				 const struct build_id *id, const char *file, struct cursor bytes)
 {
-	GUARD(draft__close) struct draft draft = { cache, id, .fd = -1 };
+	GUARD(entry__close) struct entry entry = ENTRY_OF(cache, id);
 	/* The kernel hides its addresses from other users, and so must a copy of them. */
 	mode_t mode = streq(file, CACHE_KALLSYMS) ? 0600 : 0644;
 
-	TRY(draft__open(&draft, origin));
-	TRY(put(&draft, file, (struct contents){ bytes, -1, mode }));
-	return publish(&draft, false);
+	TRY(entry__open(&entry, cache__entry_name(origin, id)));
+	TRY(put(&entry, file, (struct contents){ bytes, -1, mode }));
+	return publish(&entry, false);
 }
 
-static struct error *put_elf(const struct draft *draft, const char *name,
-			     const struct elf_file *file)
+struct error *cache__store_kallsyms(const struct cache *cache, const struct build_id *id)
 {
-	return put(draft, name,
-		   (struct contents){ file->bytes, file->fd, (file->stat.st_mode & 0044) | 0600 });
+	AUTO_FREE char *cached = cache__find(cache, id, CACHE_KALLSYMS);
+	AUTO_BUF struct buf text = {};
+	const char *anchor;
+
+	if ((cached && kallsyms__peek_anchor(cached, &anchor)) ||
+	    !kallsyms__peek_anchor(KALLSYMS_PATH, &anchor))
+		return NULL;
+	TRY(file__read(KALLSYMS_PATH, &text));
+	return cache__store_bytes(cache, KERNEL_NAME, id, CACHE_KALLSYMS,
+				  cursor__of(text.data, text.len));
 }
 
-static struct error *put_debug_file(const struct draft *draft, const char *origin,
-				    const struct elf_file *binary)
+struct error *cache__store_debug(const struct cache *cache, const char *origin,
+				 const struct elf_file *debug)
 {
-	AUTO_SEARCH struct search search = { .path = origin,
-					     .id = binary->build_id,
+	GUARD(entry__close) struct entry entry = ENTRY_OF(cache, &debug->build_id);
+
+	TRY(entry__open(&entry, cache__linked_entry(cache, &debug->build_id) ?:
+					cache__entry_name(origin, &debug->build_id)));
+	if (!gifts__cover(entry__gifts(&entry, CACHE_ELF) | entry__gifts(&entry, CACHE_DEBUG),
+			  gifts__of_file(debug)))
+		TRY(put_elf(&entry, CACHE_DEBUG, debug));
+	return publish(&entry, false);
+}
+
+static struct elf_file *find_debug_file(const struct places *places, const char *origin,
+					const struct elf_file *binary)
+{
+	AUTO_SEARCH struct search search = { places, .path = origin, .id = binary->build_id,
 					     .binary = binary };
 
-	if (elf_file__has_dwarf(binary) || faccessat(draft->fd, CACHE_DEBUG, F_OK, 0) == 0)
-		return NULL;
-
 	/* A module or a kernel has its symbols, and its debug file is tens of times its size. */
-	if (elf_file__is_kernel_code(binary))
+	if (elf_file__has_dwarf(binary) || elf_file__is_kernel_code(binary))
 		return NULL;
 
 	AUTO_ELF struct elf_file *debug = search__find(&search, NEED_DWARF);
 
-	if (!debug && !elf_file__has_symtab(binary))
+	if (!debug && !elf_file__has_symtab(binary) && search.saw_file)
 		debug = search__find(&search, NEED_SYMBOLS);
-	return debug ? put_elf(draft, CACHE_DEBUG, debug) : NULL;
+	/* An unstripped copy in the cache has an entry of its own, and keeps the link. */
+	return debug && !(starts_with(debug->path, places->cache->root) &&
+			  elf_file__has_code(debug)) ?
+		       take(debug) :
+		       NULL;
 }
 
-struct error *cache__store_elf(const struct cache *cache, const char *origin,
+static struct error *put_markers(const struct entry *entry, const char *origin,
+				 const struct elf_file *binary)
+{
+	AUTO_PROBE_FILE struct probe_file probes = {};
+	AUTO_BUF struct buf text = {};
+
+	if (!elf_file__section(binary, ".note.stapsdt").left)
+		return NULL;
+	if (entry->existing >= 0)
+		probe_file__read(&probes, entry->cache, entry->name);
+	vec__for_each(probe, &probes.all)
+		if (probe->is_marker)
+			return NULL;
+	markers__read(binary, origin, &probes);
+	probe_file__format(&probes, &text);
+	return put(entry, CACHE_PROBES,
+		   (struct contents){ cursor__of(text.data, text.len), -1, 0644 });
+}
+
+static struct error *store_binary(const struct places *places, const char *origin,
+				  const struct elf_file *binary, const struct elf_file *debug,
+				  bool replace)
+{
+	GUARD(entry__close) struct entry entry = ENTRY_OF(places->cache, &binary->build_id);
+
+	TRY(entry__open(&entry, cache__entry_name(origin, &binary->build_id)));
+
+	int old = entry__gifts(&entry, CACHE_ELF), new = gifts__of_file(binary);
+	struct stat stored;
+	/* A hard link that perf made is replaced by a copy, which later changes cannot reach. */
+	bool is_linked =
+		old && fstatat(entry.existing, CACHE_ELF, &stored, 0) == 0 && stored.st_nlink > 1;
+
+	if (gifts__cover(new, old) && (new != old || replace || is_linked))
+		TRY(put_elf(&entry, CACHE_ELF, binary));
+	if (debug &&
+	    !gifts__cover(old | new | entry__gifts(&entry, CACHE_DEBUG), gifts__of_file(debug)))
+		TRY(put_elf(&entry, CACHE_DEBUG, debug));
+	TRY(put_markers(&entry, origin, binary));
+	return publish(&entry, replace);
+}
+
+struct error *cache__store_elf(const struct places *places, const char *origin,
 			       const struct elf_file *binary, bool replace)
 {
-	GUARD(draft__close) struct draft draft = { cache, &binary->build_id, .fd = -1 };
-
 	if (!binary->build_id.size)
 		return error__new("%s has no build-id; link it with -Wl,--build-id", origin);
-	TRY(draft__open(&draft, origin));
+	if (!places->cache->root)
+		return folder__open(places->cache, "", true, NULL);
+	if (!elf_file__has_code(binary))
+		return cache__store_debug(places->cache, origin, binary);
 
-	AUTO_FREE char *folder = xasprintf("%s/%s", cache->root, draft.path);
+	AUTO_ELF struct elf_file *debug = find_debug_file(places, origin, binary);
 
-	flock(draft.fd, LOCK_EX);
-	if (replace || stored_richness(folder, CACHE_ELF) < richness(binary))
-		TRY(put_elf(&draft, CACHE_ELF, binary));
-	TRY(put_debug_file(&draft, origin, binary));
-	return publish(&draft, replace);
+	return store_binary(places, origin, binary, debug, replace);
 }

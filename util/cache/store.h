@@ -1,16 +1,26 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Adding to the cache. Storing what is there already succeeds and changes nothing. */
+/* Adding to the cache. Storing what is there already succeeds, and marks it as used. */
 #pragma once
 
-#include "cache/cache.h"
+#include "cache/search.h"
+
+/* The path of an entry from the root, which the caller frees. */
+char *cache__entry_name(const char *origin, const struct build_id *id);
 
 /* Stores text or an image that came from no file, replacing any there is under that name. */
 struct error *cache__store_bytes(const struct cache *cache, const char *origin,
 				 const struct build_id *id, const char *file, struct cursor bytes);
 
 /*
- * Stores a binary that had the absolute path @origin, and its separate debug file if it has one.
- * A copy that is there already gives way to a richer one, or to any if @replace.
+ * Stores a binary that has the absolute path @origin, with its markers and its separate debug file.
+ * A copy that is there already gives way to a richer one, or with @replace to one as rich.
+ * @places has the cache, and may have a root under which the debug file is looked for.
  */
-struct error *cache__store_elf(const struct cache *cache, const char *origin,
+struct error *cache__store_elf(const struct places *places, const char *origin,
 			       const struct elf_file *binary, bool replace);
+/* Stores a separate debug file with the entry that its build has, or else in a new one. */
+struct error *cache__store_debug(const struct cache *cache, const char *origin,
+				 const struct elf_file *debug);
+/* Stores the running kernel's kallsyms, unless it is there. Any boot's copy will do: it is moved to
+ * fit. */
+struct error *cache__store_kallsyms(const struct cache *cache, const struct build_id *id);

@@ -10,6 +10,12 @@
 #define PERF_OLD_MAGIC 0x454c494646524550ULL /* "PERFFILE" */
 #define PIPE_HEADER_SIZE 16
 
+static inline bool format__is_magic(u64 first_word)
+{
+	return first_word == PERF_MAGIC || first_word == __builtin_bswap64(PERF_MAGIC) ||
+	       first_word == PERF_OLD_MAGIC;
+}
+
 /*
  * Marks the copy of the features that kperf puts between the attrs and the data, where perf does
  * not look, so that a recording that was never finished still has them. Each is a 64-bit number, a
@@ -76,6 +82,9 @@ enum feature {
 
 /* The kind of RECORD_EVENT_UPDATE that names an event. */
 #define UPDATE_NAME 2
+
+/* How kperf starts FEATURE_VERSION. */
+#define KPERF_SIGNATURE "kperf "
 
 #define KERNEL_NAME "[kernel.kallsyms]"
 #define VDSO_NAME "[vdso]"

@@ -115,8 +115,9 @@ static void read_early_features(struct recording *recording, struct cursor file)
 	u64 end = min(recording->header.data.offset, file.left);
 	struct cursor early = cursor__slice(file, start, end - start);
 
-	recording->by_kperf = cursor__u64(&early) == EARLY_FEATURES_MAGIC;
-	while (recording->by_kperf && early.left) {
+	if (cursor__u64(&early) != EARLY_FEATURES_MAGIC)
+		return;
+	while (early.left) {
 		u64 feature = cursor__u64(&early);
 		struct cursor bytes = cursor__take(&early, cursor__u64(&early));
 
@@ -169,6 +170,7 @@ static struct error *read_file_layout(struct recording *recording, struct cursor
 static struct error *read_layout(struct recording *recording, struct cursor file)
 {
 	TRY(read_header(&file, &recording->header));
+	recording->is_foreign = file.swap;
 	if (recording->header.size != PIPE_HEADER_SIZE)
 		return read_file_layout(recording, file);
 	recording->is_pipe = true;
@@ -267,8 +269,7 @@ static bool pipe_carries_recording(void)
 	if (tee(STDIN_FILENO, to, sizeof(magic), SPLICE_F_NONBLOCK) != sizeof(magic) ||
 	    read(from, &magic, sizeof(magic)) != sizeof(magic))
 		return false;
-	return magic == PERF_MAGIC || magic == __builtin_bswap64(PERF_MAGIC) ||
-	       magic == PERF_OLD_MAGIC;
+	return format__is_magic(magic);
 }
 
 static const char *default_path(void)

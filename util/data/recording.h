@@ -16,7 +16,7 @@ struct recording {
 	struct stat stat;
 	struct file_header header; /* in this machine's byte order; zero for a pipe */
 	bool is_pipe;
-	bool by_kperf;
+	bool is_foreign; /* in the other byte order */
 	bool unfinished; /* its writer never closed it, or it was cut afterwards */
 	VEC(struct mapping) mappings;
 

@@ -148,6 +148,13 @@ static struct error *take_tool_record(struct scan *scan, const struct record *re
 	return NULL;
 }
 
+/* The records of tools that mean nothing here, but that a rewritten file must keep. */
+static bool is_passed_on(u32 type)
+{
+	return type == RECORD_ID_INDEX || (type > RECORD_AUXTRACE && type <= RECORD_TIME_CONV) ||
+	       type == RECORD_FINISHED_INIT;
+}
+
 static inline void count(struct recording *recording, const struct record *record)
 {
 	struct cursor body = record->body;
@@ -223,6 +230,8 @@ static struct error *scan_stream(struct scan *scan, struct cursor stream, u64 of
 				stream = at;
 				break;
 			}
+			if (is_passed_on(record.type))
+				order__add(&recording->order, at, size, 0);
 		} else {
 			order__add(&recording->order, at, size, record__sort_time(&record));
 		}

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "base/text.h"
+#include "data/probe-format.h"
 
 #define MAGIC "\027\010Dtracing"
 #define VERSION "0.6"
@@ -241,6 +242,11 @@ void tracing__print(struct tracing *tracing, const struct tracepoint *tracepoint
 		    struct buf *out)
 {
 	struct tep_event *event = (struct tep_event *)&tracepoint->event;
+
+	if (probe_format__print(event, &(struct probe_printer){ raw, tracing->resolver,
+								tracing->context, out }))
+		return;
+
 	struct tep_record record = { .data = prepare(tracing, event, raw), .size = (int)raw.left };
 
 	if (!record.data) {

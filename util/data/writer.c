@@ -6,38 +6,25 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "base/file.h"
 #include "data/features.h"
 #include "data/records.h"
-
-static struct error *create_draft(struct writer *writer)
-{
-	AUTO_FREE char *draft = xasprintf("%s.XXXXXX", writer->path);
-
-	writer->fd = mkostemp(draft, O_CLOEXEC);
-	if (writer->fd < 0)
-		return error__system("cannot create %s", writer->path);
-	writer->draft = take(draft);
-	return NULL;
-}
 
 struct error *writer__open(struct writer *writer, const char *path)
 {
 	struct stat st;
 
-	*writer = (struct writer){ .path = xstrdup(path), .fd = -1 };
-	if (streq(path, "-")) {
-		if (isatty(STDOUT_FILENO))
-			return error__new("refusing to write a recording to a terminal");
-		writer->fd = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 3);
-		writer->is_pipe = true;
-	} else if (stat(path, &st) || S_ISREG(st.st_mode)) {
-		return create_draft(writer);
-	} else {
-		writer->fd = open(path, O_WRONLY | O_CLOEXEC | O_NOCTTY);
-		writer->is_pipe = true;
-	}
-	return writer->fd < 0 ? error__system("cannot write %s", path) : NULL;
+	bool is_stdout = streq(path, "-");
+
+	if (is_stdout && isatty(STDOUT_FILENO))
+		return error__new(
+			"refusing to write a recording to a terminal; name a file with -o");
+	if (!is_stdout && (stat(path, &st) || S_ISREG(st.st_mode)))
+		return new_file__open(&writer->file, path);
+	writer->is_pipe = true;
+	writer->file.path = xstrdup(path);
+	writer->file.fd = is_stdout ? fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 3) :
+				      open(path, O_WRONLY | O_CLOEXEC | O_NOCTTY);
+	return writer->file.fd < 0 ? error__system("cannot write %s", path) : NULL;
 }
 
 static void add_file_prologue(struct writer *writer, struct buf *out)
@@ -152,22 +139,19 @@ struct error *writer__begin(struct writer *writer, const struct event_list *even
 
 struct error *writer__publish(struct writer *writer)
 {
-	AUTO_FREE char *old = xasprintf("%s.old", writer->path);
+	AUTO_FREE char *old = xasprintf("%s.old", writer->file.path);
 	struct stat st;
 
-	if (!writer->draft)
+	if (writer->is_pipe)
 		return NULL;
-	if (lstat(writer->path, &st) == 0 && st.st_size && rename(writer->path, old))
-		return error__system("cannot keep the earlier %s as %s", writer->path, old);
-	if (rename(writer->draft, writer->path))
-		return error__system("cannot create %s", writer->path);
-	free(take(writer->draft));
-	return NULL;
+	if (lstat(writer->file.path, &st) == 0 && st.st_size && rename(writer->file.path, old))
+		return error__system("cannot keep the earlier %s as %s", writer->file.path, old);
+	return new_file__publish(&writer->file);
 }
 
 struct error *writer__add(struct writer *writer, const void *records, size_t size)
 {
-	TRY(file__write_all(writer->fd, records, size, writer->path));
+	TRY(file__write_all(writer->file.fd, records, size, writer->file.path));
 	writer->size += size;
 	return NULL;
 }
@@ -195,21 +179,17 @@ struct error *writer__finish(struct writer *writer)
 	buf__add(&table, contents.data, contents.len);
 	/* The header goes first, so that half-written features are never taken for records. */
 	header->data.size = data_end - header->data.offset;
-	if (pwrite(writer->fd, header, sizeof(*header), 0) != sizeof(*header))
-		return error__system("cannot write %s", writer->path);
+	if (pwrite(writer->file.fd, header, sizeof(*header), 0) != sizeof(*header))
+		return error__system("cannot write %s", writer->file.path);
 	TRY(writer__add(writer, table.data, table.len));
-	return close(take_fd(&writer->fd)) ? error__system("cannot write %s", writer->path) : NULL;
+	return close(take_fd(&writer->file.fd)) ?
+		       error__system("cannot write %s", writer->file.path) :
+		       NULL;
 }
 
 void writer__close(struct writer *writer)
 {
-	if (!writer->path)
-		return;
-	if (writer->draft)
-		unlink(writer->draft);
-	guard__close(&writer->fd);
+	new_file__close(&writer->file);
 	for (int feature = 0; feature < FEATURE_COUNT; feature++)
 		buf__free(&writer->features[feature]);
-	free(writer->draft);
-	free(take(writer->path));
 }

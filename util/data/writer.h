@@ -5,13 +5,11 @@
  */
 #pragma once
 
-#include "base/buf.h"
+#include "base/file.h"
 #include "data/event.h"
 
 struct writer {
-	char *path;
-	char *draft; /* the name it has until writer__publish() */
-	int fd;
+	struct new_file file;
 	bool is_pipe;
 	const struct event_list *events;
 	struct file_header header;

@@ -106,6 +106,18 @@ static void list_units_to(struct debuginfo *info, u64 offset)
 	}
 }
 
+void debuginfo__note_missing(struct debuginfo *info, Dwarf_Die *skeleton)
+{
+	info->missing = die__string(skeleton, DW_AT_dwo_name)		  ?:
+				die__string(skeleton, DW_AT_GNU_dwo_name) ?:
+									    "a .dwo file";
+}
+
+const char *debuginfo__missing_file(const struct debuginfo *info)
+{
+	return info ? info->missing : NULL;
+}
+
 struct unit *debuginfo__unit(struct debuginfo *info, u64 offset)
 {
 	struct unit *unit = hashmap__get_pointer(&info->units, offset);
@@ -120,6 +132,8 @@ struct unit *debuginfo__unit(struct debuginfo *info, u64 offset)
 	dwarf_cu_info(die.cu, NULL, &type, NULL, &split, NULL, NULL, NULL);
 	unit = arena__alloc(&info->arena, sizeof(*unit));
 	unit->die = die;
+	if (type == DW_UT_skeleton && !split.addr)
+		debuginfo__note_missing(info, &die);
 	unit->contents = type == DW_UT_skeleton && split.addr ? split : die;
 	hashmap__set_pointer(&info->units, offset, unit);
 	return unit;

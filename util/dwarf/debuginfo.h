@@ -21,7 +21,8 @@ void debuginfo__close(struct debuginfo *info);
 
 /* What tells this file from others of its build, as dwz or objcopy make them. */
 u64 debuginfo__fingerprint(const struct debuginfo *info);
-/* Appends an index. Returns the name of a .dwo file that is missing from it, or NULL. */
-const char *debuginfo__build_index(struct debuginfo *info, struct buf *out);
+/* A .dwo file that has been needed and not found, or NULL. @info may be NULL. */
+const char *debuginfo__missing_file(const struct debuginfo *info);
+void debuginfo__build_index(struct debuginfo *info, struct buf *out);
 /* The index is borrowed too. */
 void debuginfo__set_index(struct debuginfo *info, const struct name_index *index);

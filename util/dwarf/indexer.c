@@ -275,19 +275,17 @@ static void indexer__free(struct indexer *indexer)
 	buf__free(&indexer->key);
 }
 
-const char *debuginfo__build_index(struct debuginfo *info, struct buf *out)
+void debuginfo__build_index(struct debuginfo *info, struct buf *out)
 {
 	GUARD(indexer__free) struct indexer indexer = { .info = info };
-	const char *missing = NULL;
+
 	Dwarf_Die unit, split;
 	u8 type;
 
 	for (Dwarf_CU *cu = NULL;
 	     !dwarf_get_units(info->dwarf, cu, &cu, NULL, &type, &unit, &split);) {
 		if (type == DW_UT_skeleton && !split.addr)
-			missing = die__string(&unit, DW_AT_dwo_name)		 ?:
-					  die__string(&unit, DW_AT_GNU_dwo_name) ?:
-										   "a .dwo file";
+			debuginfo__note_missing(info, &unit);
 		if (type != DW_UT_compile && type != DW_UT_partial &&
 		    !(type == DW_UT_skeleton && split.addr))
 			continue;
@@ -301,5 +299,4 @@ const char *debuginfo__build_index(struct debuginfo *info, struct buf *out)
 		indexer.origins.len = 0;
 	}
 	write_block(&indexer, out);
-	return missing;
 }

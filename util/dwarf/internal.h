@@ -30,6 +30,7 @@ struct debuginfo {
 	Dwarf *dwarf, *shared;
 	Dwarf_CFI *eh_frame;
 	const struct name_index *index;
+	const char *missing;
 	struct hashmap units; /* by the offset of their DIE */
 	Dwarf_CU *last_listed;
 	u64 listed_to;	  /* libdw has read the headers of the units before this offset */
@@ -56,6 +57,7 @@ struct error *sections__prepare(struct elf_file *file, bool *changed);
 struct cursor sections__get(Dwarf *dwarf, const char *name);
 
 struct unit *debuginfo__unit(struct debuginfo *info, u64 offset);
+void debuginfo__note_missing(struct debuginfo *info, Dwarf_Die *skeleton);
 void unit__read_ranges(struct debuginfo *info, struct unit *unit);
 
 /* Returns @entry if the line table does not show where the prologue ends. */

@@ -313,6 +313,22 @@ static bool precedes_frame(const struct scope *scope, const struct expression *e
 		place->number == arch->frame_pointer || place->load_count || place->offset);
 }
 
+static struct error *too_early(void)
+{
+	return error__coded(EAGAIN, "is not stored yet at the function's entry");
+}
+
+/* clang says where a parameter on the stack is only once the frame is built. */
+static bool starts_after_prologue(const struct scope *scope, struct expression *expression)
+{
+	const struct scope *later = scope->at_entry && scope->function == scope->frame ?
+					    scope__after_prologue(scope) :
+					    NULL;
+
+	return later && choose_expression(later, expression) &&
+	       expression->ops->atom == DW_OP_fbreg;
+}
+
 static struct error *locate_constant(Dwarf_Attribute *constant, struct place *place)
 {
 	Dwarf_Block block;
@@ -336,7 +352,9 @@ struct error *scope__locate(const struct scope *scope, const struct variable *va
 	memcpy(&die, variable->handle, sizeof(die));
 	if (dwarf_attr_integrate(&die, DW_AT_location, &expression->attribute)) {
 		if (!choose_expression(scope, expression))
-			return gone();
+			return variable->is_parameter && starts_after_prologue(scope, expression) ?
+				       too_early() :
+				       gone();
 		TRY(select_piece(expression, &offset, size));
 		TRY(run(&eval, expression->ops, expression->count, &is_value));
 		*place = eval.stack[eval.depth - 1];
@@ -345,7 +363,7 @@ struct error *scope__locate(const struct scope *scope, const struct variable *va
 		    scope->info->file->header.e_type == ET_DYN)
 			return gone();
 		if (precedes_frame(scope, expression, place))
-			return error__coded(EAGAIN, "is not stored yet at the function's entry");
+			return too_early();
 	} else if (dwarf_attr_integrate(&die, DW_AT_const_value, &expression->attribute)) {
 		TRY(locate_constant(&expression->attribute, place));
 	} else {

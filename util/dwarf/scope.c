@@ -56,7 +56,8 @@ const struct scope *scope__of_instance(struct debuginfo *info, const struct inst
 	struct unit *unit = debuginfo__unit(info, info->index->units[instance->unit]);
 	struct nest nest = {};
 
-	if (!unit)
+	if (!unit || dwarf_tag(&unit->contents) == DW_TAG_skeleton_unit ||
+	    dwarf_hasattr(&unit->contents, DW_AT_GNU_addr_base))
 		return NULL;
 	if (!instance->is_inlined &&
 	    dwarf_offdie(dwarf_cu_getdwarf(unit->contents.cu), instance->die, nest.dies)) {

@@ -38,8 +38,12 @@ struct type scope__result_type(const struct scope *scope);
 /* Appends the parameters in their order, then the locals, and with @globals the unit's variables.
  */
 void scope__variables(const struct scope *scope, bool globals, variable_vec *variables);
-/* Looks from the innermost block outwards, and with @anywhere through the other units too. */
-bool scope__find_variable(const struct scope *scope, const char *name, bool anywhere,
+/*
+ * Looks from the innermost block outwards. @symbols is how many variables of that name the symbol
+ * table has: with none the other units are not searched, and with several their statics do not
+ * count.
+ */
+bool scope__find_variable(const struct scope *scope, const char *name, size_t symbols,
 			  struct variable *variable);
 
 /*

@@ -98,6 +98,7 @@ void scope__variables(const struct scope *scope, bool globals, variable_vec *var
 struct global_search {
 	const char *name;      /* without its namespaces */
 	const char *qualified; /* NULL if it had none */
+	bool is_unique;
 	Dwarf_Die found;
 };
 
@@ -113,40 +114,80 @@ static bool is_called(Dwarf_Die *die, const struct global_search *search)
 	return !full || ends_with(full, search->qualified);
 }
 
-static bool take_definition(Dwarf_Die *die, void *context)
+static bool take_visible(Dwarf_Die *die, void *context)
 {
 	struct global_search *search = context;
 
 	/* A declaration will do, since the symbol table has the address. */
-	if (!is_called(die, search) || !(has_value(die) || die__flag(die, DW_AT_external)))
+	if (!is_called(die, search) ||
+	    !(die__flag(die, DW_AT_external) || (search->is_unique && has_value(die))))
 		return false;
 	search->found = *die;
 	return true;
 }
 
-static bool find_global(const struct scope *scope, const char *name, bool anywhere,
-			struct variable *variable)
+static bool take_copy(Dwarf_Die *die, void *context)
 {
-	const char *colon = strrchr(name, ':');
-	struct global_search search = { colon ? colon + 1 : name,
-					.qualified = colon ? name : NULL };
+	Dwarf_Die *abstract = context, origin;
+
+	if (dwarf_tag(die) != DW_TAG_variable ||
+	    !die__reference(die, DW_AT_abstract_origin, &origin) || origin.addr != abstract->addr)
+		return false;
+	*abstract = *die;
+	return true;
+}
+
+static void search_unit(struct debuginfo *info, Dwarf_Die *unit, struct global_search *search)
+{
 	AUTO_VEC variable_vec globals = {};
 	Dwarf_Die die;
 
-	add_globals(scope->info, &scope->unit->contents, 0, &globals);
+	add_globals(info, unit, 0, &globals);
 	vec__for_each(global, &globals) {
 		memcpy(&die, global->handle, sizeof(die));
-		if (is_called(&die, &search) && (!search.found.addr || !has_value(&search.found)))
-			search.found = die;
+		if (is_called(&die, search) && !dwarf_hasattr(&die, DW_AT_abstract_origin) &&
+		    (!search->found.addr || !has_value(&search->found)))
+			search->found = die;
 	}
+}
+
+/*
+ * With gcc's link-time optimisation, the unit that has the code mixes the statics of many files.
+ * The function's own file is where its origin is, and its variables' addresses are in copies.
+ */
+static void search_home(const struct scope *scope, struct global_search *search)
+{
+	Dwarf_Die function = scope->dies[scope->function], home;
+
+	for (int i = 0;
+	     i < SCOPE_MAX_DEPTH && die__reference(&function, DW_AT_abstract_origin, &function);
+	     i++)
+		continue;
+	if (function.cu == scope->unit->contents.cu || !dwarf_diecu(&function, &home, NULL, NULL))
+		return;
+	search_unit(scope->info, &home, search);
+	if (search->found.addr && !has_value(&search->found))
+		debuginfo__search(scope->info, take_copy, &search->found);
+}
+
+static bool find_global(const struct scope *scope, const char *name, size_t symbols,
+			struct variable *variable)
+{
+	const char *colon = strrchr(name, ':');
+	struct global_search search = { colon ? colon + 1 : name, colon ? name : NULL,
+					.is_unique = symbols == 1 };
+
+	search_home(scope, &search);
+	if (!search.found.addr)
+		search_unit(scope->info, &scope->unit->contents, &search);
 	if (!search.found.addr &&
-	    !(anywhere && debuginfo__search(scope->info, take_definition, &search)))
+	    !(symbols && debuginfo__search(scope->info, take_visible, &search)))
 		return false;
 	*variable = make_variable(scope->info, &search.found, true);
 	return true;
 }
 
-bool scope__find_variable(const struct scope *scope, const char *name, bool anywhere,
+bool scope__find_variable(const struct scope *scope, const char *name, size_t symbols,
 			  struct variable *variable)
 {
 	AUTO_VEC variable_vec locals = {};
@@ -157,7 +198,7 @@ bool scope__find_variable(const struct scope *scope, const char *name, bool anyw
 		if (streq(variable->name, name))
 			return true;
 	}
-	return find_global(scope, name, anywhere, variable);
+	return find_global(scope, name, symbols, variable);
 }
 
 const char *scope__linkage_name(const struct variable *variable)

@@ -6,6 +6,7 @@
 
 #include "base/log.h"
 #include "base/text.h"
+#include "probe/canned.h"
 #include "probe/locate.h"
 #include "probe/names.h"
 
@@ -94,7 +95,8 @@ static struct error *add_site(const struct builder *builder, const struct site *
 	struct probe_def def = {
 		.is_uprobe = target->kind == BINARY_USER,
 		.is_return = spec->is_return && !site->is_exit,
-		.path = target->kind == BINARY_USER ? arena__strdup(arena, target->path) : NULL,
+		.path = target->kind == BINARY_USER ? arena__strdup(arena, target->access_path) :
+						      NULL,
 		.location = arena__copy(arena, location.data, location.len),
 		.arguments = *arguments,
 		.description = describe(builder, site),
@@ -165,19 +167,36 @@ static struct error *add_from_modules(const struct builder *builder, struct erro
 	return intern__count(&modules) ? NULL : take(original);
 }
 
-struct error *probe_defs__add(struct probe_defs *defs, struct probe_target *target,
-			      const struct probe_spec *spec, const struct probe_options *options)
+static struct error *resolve(struct probe_defs *defs, struct probe_target *target,
+			     const struct probe_spec *spec, const struct probe_options *options)
 {
 	struct builder builder = { defs, target, spec, options };
 	AUTO_VEC site_vec sites = {};
 	struct error *err = sites__find(target, spec, options, &sites);
 
-	defs->spec_count++;
 	defs->family_count++;
 	if (err && err->code == ENOENT && target->kind == BINARY_KERNEL && !target->path &&
 	    spec->function)
 		return add_from_modules(&builder, err);
 	return err ?: add_sites(&builder, &sites);
+}
+
+struct error *probe_defs__add(struct probe_defs *defs, struct probe_target *target,
+			      const struct probe_spec *spec, const struct probe_options *options)
+{
+	size_t first = defs->all.len;
+
+	if (spec->canned)
+		return canned__add_named(defs, target, spec);
+
+	AUTO_ERROR struct error *err = resolve(defs, target, spec, options);
+
+	/* What was worked out while the symbols and the debug information were there still holds.
+	 */
+	if (err && (defs->all.len > first || target->debug.info ||
+		    failed(canned__add_cached(defs, target, spec))))
+		return take(err);
+	return NULL;
 }
 
 void probe_defs__free(struct probe_defs *defs)

@@ -28,7 +28,7 @@ struct probe_defs {
 
 #define AUTO_PROBE_DEFS GUARD(probe_defs__free)
 
-/* Appends a definition for each site of the spec. */
+/* Appends a definition for each site of the spec. The caller has counted it in ->spec_count. */
 struct error *probe_defs__add(struct probe_defs *defs, struct probe_target *target,
 			      const struct probe_spec *spec, const struct probe_options *options);
 void probe_defs__free(struct probe_defs *defs);

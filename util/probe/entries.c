@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "probe/entries.h"
 
+#include "base/log.h"
 #include "elf/demangle.h"
 
 #define LONGEST_STACK_CHECK 8 /* instructions */
@@ -135,6 +136,25 @@ void entries__drop_forwarders(const struct probe_target *target, site_vec *sites
 		if (!site->symbol || !vec__contains(&forwarders, site->address))
 			sites->items[kept++] = *site;
 	sites->len = kept;
+}
+
+void entries__warn_of_loops(const struct probe_target *target, const site_vec *sites)
+{
+	vec__for_each(site, sites) {
+		AUTO_CODE struct code code = {};
+		bool loops = false;
+
+		if (!site->symbol || site->address != site->symbol->address ||
+		    !entries__decode(target, site->address, &code))
+			continue;
+		vec__for_each(instruction, &code.all)
+			loops |= instruction->flow != FLOW_CALL &&
+				 instruction->target == site->address;
+		if (loops)
+			log__warn(
+				"'%s' jumps back to its first instruction, so its probe fires on each turn of that loop too",
+				site->function);
+	}
 }
 
 /* Whether the code at @address makes a call and then goes back to the start of the function. */

@@ -14,6 +14,9 @@ struct error *entries__expand_ifuncs(const struct probe_target *target, site_vec
 /* Drops a site that does no more than pass each call on to another of the sites. */
 void entries__drop_forwarders(const struct probe_target *target, site_vec *sites);
 
+/* No instruction of a function that starts with a loop runs once for each call. */
+void entries__warn_of_loops(const struct probe_target *target, const site_vec *sites);
+
 /* Go starts a function again after growing its stack, so the probe goes after that check. */
 void entries__skip_go_stack_checks(const struct probe_target *target, site_vec *sites);
 /* Go moves stacks, and dies on finding the address that a return probe leaves there. */

@@ -89,9 +89,9 @@ static void list_probe(struct lister *lister, const struct registered_probe *pro
 	const char *lead = " with ";
 
 	buf__puts(&text, "on ");
-	describe_place(
-		target_of(lister, &(struct probe_scope){ probe->path, module, lister->vmlinux }),
-		colon ? colon + 1 : probe->location, probe->is_return, &text);
+	describe_place(target_of(lister, &(struct probe_scope){ probe->path, module,
+								.vmlinux = lister->vmlinux }),
+		       colon ? colon + 1 : probe->location, probe->is_return, &text);
 	if (probe->path || module)
 		buf__printf(&text, " in %s", probe->path ?: module);
 	for (char *rest = arguments, *word; (word = text__next_word(&rest)); lead = " ")
@@ -107,7 +107,7 @@ struct error *listing__probes(const char *filter, const struct probe_scope *scop
 
 	TRY(filter__check(filter));
 	TRY(registry__open(&registry));
-	registry__narrow(&registry, scope->executable, scope->module);
+	registry__narrow(&registry, scope->executable, scope->module, scope->namespace_pid);
 	vec__for_each(probe, &registry.probes)
 		if (filter__matches(filter, probe->name, probe->event))
 			list_probe(&lister, probe, out);

@@ -165,31 +165,14 @@ struct error *locate__fetch(struct probe_target *target, const struct site *site
 			    const struct fetch *fetch, struct buf *out)
 {
 	struct place place = fetch->place;
-	bool from_address = place.base == BASE_ADDRESS || place.base == BASE_SYMBOL;
-	s64 loads[PLACE_MAX_LOADS + 1];
-	u32 count = place.load_count;
+	AUTO_BUF struct buf address = {};
 
-	memcpy(loads, place.loads, sizeof(place.loads));
-	if (place.in_memory)
-		loads[count++] = place.offset;
-	for (u32 i = count; i > from_address; i--)
-		buf__printf(out, "%c%s%" PRIu64 "(", loads[i - 1] < 0 ? '-' : '+',
-			    fetch->in_user_space && i == count ? "u" : "",
-			    loads[i - 1] < 0 ? -(u64)loads[i - 1] : (u64)loads[i - 1]);
-	if (from_address)
-		TRY(add_address(target, site, &place, count ? loads[0] : 0, out));
-	else if (place.base == BASE_CONSTANT)
-		buf__printf(out, "\\%" PRId64,
-			    (s64)(place.number + (place.in_memory ? 0 : place.offset)));
-	else if (place.base == BASE_RETURN_VALUE && !site->is_exit)
-		buf__puts(out, "$retval");
-	else
-		buf__printf(out, "%%%s",
-			    target->arch
-				    ->registers[place.base == BASE_REGISTER ?
-							place.number :
-							target->arch->return_value]
-				    .name);
-	buf__fill(out, ')', count - min(count, from_address));
+	if (place.base == BASE_ADDRESS || place.base == BASE_SYMBOL)
+		TRY(add_address(target, site, &place, place__first_offset(&place), &address));
+	if (place.base == BASE_RETURN_VALUE && site->is_exit) {
+		place.base = BASE_REGISTER;
+		place.number = target->arch->return_value;
+	}
+	place__spell(&place, target->arch, buf__string(&address), fetch->in_user_space, out);
 	return NULL;
 }

@@ -81,25 +81,41 @@ bool function__is_defined_in(struct probe_target *target, const struct indexed_f
 			  file);
 }
 
+static struct error *list_versions(const struct function_match *match, struct error *err)
+{
+	size_t count = 0;
+
+	vec__for_each(site, &match->symbols)
+		if (site->symbol->qualifier)
+			error__append(err, "%s%s", count++ ? ", " : " (it has ",
+				      site->symbol->qualifier);
+	return error__append(err, "%s", count ? ")" : "");
+}
+
 static struct error *keep_those_in_file(struct function_match *match, struct probe_target *target,
 					const struct probe_spec *spec)
 {
 	size_t symbols = 0, functions = 0;
 
 	if (!probe_target__index(target))
-		return error__new("'%s' has no version '%s', and finding it by its file %s",
-				  spec->function, spec->file, target->debug_error->message);
+		return error__append(list_versions(match, error__new("'%s' has no version '%s'",
+								     spec->function, spec->file)),
+				     ", and finding it by its file %s",
+				     target->debug_error->message);
 	vec__for_each(site, &match->symbols)
 		if (defined_in(site__scope(target, site), spec->file))
 			match->symbols.items[symbols++] = *site;
 	vec__for_each(function, &match->functions)
 		if (function__is_defined_in(target, *function, spec->file))
 			match->functions.items[functions++] = *function;
+
+	if (!symbols && !functions)
+		return list_versions(
+			match,
+			error__new("no function '%s' in %s is defined in %s, or has that version",
+				   spec->function, target->title, spec->file));
 	match->symbols.len = symbols;
 	match->functions.len = functions;
-	if (!symbols && !functions)
-		return error__new("no function '%s' in %s is defined in %s, or has that version",
-				  spec->function, target->title, spec->file);
 	return NULL;
 }
 
@@ -141,9 +157,9 @@ static struct error *not_found(const struct function_match *match, struct probe_
 	struct error *err = suggestions__offer(
 		&near, "", error__coded(ENOENT, "no function '%s' in %s", name, target->title));
 
-	if (target->debug.missing_split)
+	if (debuginfo__missing_file(target->debug.info))
 		error__append(err, "\nIts debug information is incomplete: %s is missing.",
-			      target->debug.missing_split);
+			      debuginfo__missing_file(target->debug.info));
 	else if (!index && !any_near)
 		error__append(err, "\nAn inlined or stripped function %s",
 			      target->debug_error->message);

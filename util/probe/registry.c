@@ -2,44 +2,35 @@
 #include "probe/registry.h"
 
 #include <errno.h>
-#include <limits.h>
+
 #include <unistd.h>
 
 #include "base/file.h"
 #include "base/hashmap.h"
+#include "cache/probe-file.h"
 #include "elf/module.h"
+#include "sys/namespace.h"
 
 #define LINKS "/run/kperf/paths"
 
 static const char *real_path(struct arena *arena, const char *spelled)
 {
-	char target[PATH_MAX];
-	ssize_t length =
-		starts_with(spelled, LINKS "/") ? readlink(spelled, target, sizeof(target)) : -1;
+	AUTO_FREE char *target = starts_with(spelled, LINKS "/") ? file__read_link(spelled) : NULL;
 
-	return length > 0 ? arena__copy(arena, target, length) : spelled;
+	return target ? arena__strdup(arena, target) : spelled;
 }
 
-/* A line is "p:GROUP/EVENT LOCATION ARGUMENTS", or "r" and perhaps a number for "p". */
 static void add_line(struct registry *registry, const char *line, bool is_uprobe)
 {
-	struct registered_probe probe = { is_uprobe, *line == 'r', .line = line };
-	char *rest = arena__strdup(&registry->arena, line), *name = text__next_word(&rest);
-	char *location = text__next_word(&rest), *colon = location ? strrchr(location, ':') : NULL;
+	struct arena *arena = &registry->arena;
+	struct definition_parts parts;
 
-	strsep(&name, ":");
-	probe.group = strsep(&name, "/");
-	probe.event = name;
-	if (!name || !location || (is_uprobe && !colon))
-		return;
-	if (is_uprobe) {
-		*colon = '\0';
-		probe.path = real_path(&registry->arena, location);
-	}
-	probe.location = is_uprobe ? colon + 1 : location;
-	probe.arguments = rest;
-	probe.name = arena__printf(&registry->arena, "%s:%s", probe.group, probe.event);
-	vec__push(&registry->probes, probe);
+	if (definition__split(line, is_uprobe, arena, &parts))
+		vec__push(&registry->probes,
+			  { is_uprobe, parts.is_return, parts.group, parts.event,
+			    arena__printf(arena, "%s:%s", parts.group, parts.event),
+			    is_uprobe ? real_path(arena, parts.path) : NULL, parts.location,
+			    parts.arguments, line });
 }
 
 struct error *registry__open(struct registry *registry)
@@ -65,26 +56,33 @@ struct error *registry__open(struct registry *registry)
 }
 
 /* The file may be gone by now, and its probes must still be found. */
-static char *identify(const char *executable, const char *module)
+static char *identify(const char *executable, const char *module, int namespace_pid)
 {
 	AUTO_FREE char *found =
 		executable && !file__exists(executable) ? file__find_program(executable) : NULL;
 	AUTO_ELF struct elf_file *file = NULL;
 	const char *name;
 
+	AUTO_LOCATED struct located_file names = {};
+
+	if (executable &&
+	    failed(namespace__locate(namespace_pid, found && !namespace_pid ? found : executable,
+				     true, &names)))
+		return xstrdup(executable);
 	if (executable)
-		return realpath(found ?: executable, NULL) ?: xstrdup(executable);
+		return take(names.outer);
 	if (!failed(elf_file__open(module, &file)) && !failed(module__read_name(file, &name)))
 		return xstrdup(name);
 	return module__name_from_path(module);
 }
 
-void registry__narrow(struct registry *registry, const char *executable, const char *module)
+void registry__narrow(struct registry *registry, const char *executable, const char *module,
+		      int namespace_pid)
 {
 	if (!executable && !module)
 		return;
 
-	AUTO_FREE char *wanted = identify(executable, module);
+	AUTO_FREE char *wanted = identify(executable, module, namespace_pid);
 	size_t kept = 0;
 
 	vec__for_each(probe, &registry->probes) {

@@ -23,7 +23,8 @@ struct registry {
 
 struct error *registry__open(struct registry *registry);
 /* Forgets the probes that are not in this program or module. Either may be NULL. */
-void registry__narrow(struct registry *registry, const char *executable, const char *module);
+void registry__narrow(struct registry *registry, const char *executable, const char *module,
+		      int namespace_pid);
 void registry__close(struct registry *registry);
 
 static inline const char *registry__file(bool is_uprobe)

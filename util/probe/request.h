@@ -16,8 +16,12 @@ struct requested_probe {
 struct probe_request {
 	VEC(struct requested_probe) probes;
 	VEC(struct probe_scope) scopes;
-	const char *vmlinux;
+	const char *vmlinux, *debuginfod;
+	int namespace_pid;
 	struct probe_options options;
+	bool store; /* the definitions go into the probe cache too */
+	bool has_canned;
+	string_vec programs; /* where to look, besides the cache, for a marker that has no -x */
 };
 
 #define AUTO_PROBE_REQUEST GUARD(probe_request__free)
@@ -38,6 +42,9 @@ struct error *probe_request__set_module(void *request, const char *module);
 			   "the kernel's file"),                                            \
 		OPT_STRING(source_letter, "source", &(request)->options.source_root, "dir", \
 			   "where the source tree is"),                                     \
+		OPT_PID(0, "target-ns", &(request)->namespace_pid,                          \
+			"take -x as this process sees it"),                                 \
+		DEBUGINFOD_OPTION(&(request)->debuginfod),                                  \
 		OPT_FLAG(0, "inlines", &(request)->options.inlines,                         \
 			 "probe inlined copies too (the default; see --no-inlines)"),       \
 		OPT_FLAG(0, "merge", &(request)->options.merge,                             \

@@ -119,6 +119,10 @@ static struct error *find_entries(struct probe_target *target, const struct prob
 
 	if (!sites->len)
 		return only_inlined(spec, left_out, match.piece);
+	vec__for_each(function, &match.functions)
+		if (options->inlines && !spec->is_return && !spec->offset &&
+		    sites->len <= options->max_probes)
+			statements__add_copied_entries(target, *function, sites);
 	if (left_out && spec->is_return && options->inlines)
 		log__warn("'%s' is also inlined in %zu place%s, where it has no return to probe",
 			  spec->function, left_out, plural(left_out));
@@ -148,8 +152,12 @@ struct error *sites__find(struct probe_target *target, const struct probe_spec *
 				  "; raise it with --max-probes",
 				  spec->point, sites->items->is_statement ? "at least " : "",
 				  sites->len, options->max_probes);
-	if (target->kind != BINARY_USER || !go__built(target->binary))
+	if (target->kind != BINARY_USER)
 		return NULL;
+	if (!go__built(target->binary)) {
+		entries__warn_of_loops(target, sites);
+		return NULL;
+	}
 	if (spec->is_return)
 		return entries__use_go_exits(target, sites);
 	entries__skip_go_stack_checks(target, sites);

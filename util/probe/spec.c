@@ -4,6 +4,7 @@
 #include <ctype.h>
 
 #include "base/buf.h"
+#include "base/filter.h"
 #include "base/text.h"
 
 #define IDENTIFIER "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
@@ -191,7 +192,7 @@ static size_t source_file_length(const char *text, bool is_range)
 						  ".C",	  ".hh",  ".hpp", ".hxx", ".inc", ".inl",
 						  ".ipp", ".tcc", ".def", ".rs",  ".go",  ".S",
 						  ".s",	  ".zig", ".f90", ".y",	  ".l" };
-	size_t length = strcspn(text, ":;@" SPACES);
+	size_t length = strcspn(text, ":;@=" SPACES);
 	AUTO_FREE char *name = xstrndup(text, length);
 
 	if (text[length] != ':' && text[length] != ';' && !(is_range && !text[length]))
@@ -228,6 +229,12 @@ static struct error *take_event_name(struct probe_spec *spec, const char **rest)
 
 	if (source_file_length(at, false) || failed(take_name(spec, &at, &name)))
 		return NULL;
+	/* sdt_PROVIDER:NAME is the marker itself, and may be a glob. */
+	if (*at == ':' && starts_with(name, "sdt_") && !isdigit((u8)at[1]) &&
+	    at[strcspn(at, "=" SPACES)] != '=') {
+		spec->canned = name;
+		return NULL;
+	}
 	if (*at == ':' && at[1] && !isdigit((u8)at[1]) && !isspace((u8)at[1])) {
 		TRY(check_name("a group", name, PROBE_NAME_MAX));
 		spec->group = name;
@@ -249,6 +256,27 @@ static char *find_type_colon(char *expression)
 		if (colon[1] != ':')
 			return colon;
 	return NULL;
+}
+
+static bool is_known_type(const char *type)
+{
+	static const char *const globs[] = { "[sux]8",
+					     "[sux]16",
+					     "[sux]32",
+					     "[sux]64",
+					     "string",
+					     "ustring",
+					     "symbol",
+					     "symstr",
+					     "char",
+					     "%p[dD]",
+					     "b[0-9]*@[0-9]*/[0-9]*" };
+	AUTO_FREE char *element = xstrndup(type, strcspn(type, "["));
+
+	for (size_t i = 0; i < ARRAY_SIZE(globs); i++)
+		if (glob__matches(globs[i], element))
+			return true;
+	return false;
 }
 
 static struct error *parse_argument(struct probe_spec *spec, const char *word)
@@ -282,6 +310,11 @@ static struct error *parse_argument(struct probe_spec *spec, const char *word)
 		return error__new("the argument '%s' is incomplete", word);
 	if (!spec->is_return && strstr(expression, "$retval"))
 		return error__new("$retval needs a probe on FUNCTION%%return");
+	if (colon && !is_known_type(argument.type))
+		return error__new(
+			"'%s' is not a type: use s, u or x with 8, 16, 32 or 64, string, ustring, symbol, or "
+			"bWIDTH@OFFSET/SIZE, and [COUNT] for an array",
+			argument.type);
 	argument.expression = expression;
 	argument.is_raw = strchr("%$@+-\\", *expression) && !is_word_at(expression + 1, "params") &&
 			  !is_word_at(expression + 1, "vars") &&
@@ -300,7 +333,17 @@ static struct error *parse(struct probe_spec *spec, const char *text, bool is_ra
 
 	if (!is_range)
 		TRY(take_event_name(spec, &rest));
-	TRY(take_point(spec, &rest, is_range));
+	if (spec->canned || (*rest == '%' && !is_range && !is_word_at(rest + 1, "return"))) {
+		spec->point = take_until(spec, &rest, SPACES);
+		spec->canned = spec->point + (*spec->point == '%');
+		TRY(filter__check(spec->canned));
+	} else {
+		TRY(take_point(spec, &rest, is_range));
+	}
+	/* This is how perf lists a marker, and so how scripts name one. */
+	if (spec->group && starts_with(spec->group, "sdt_") && spec->function &&
+	    streq(spec->point, spec->function))
+		spec->canned = arena__printf(&spec->arena, "%s:%s", spec->group, spec->function);
 	if (is_range && *rest)
 		return error__new("unexpected '%s'", rest);
 	for (char *words = arena__strdup(&spec->arena, rest), *word;

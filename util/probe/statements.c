@@ -229,3 +229,60 @@ struct error *statements__find(struct probe_target *target, const struct probe_s
 	}
 	return sites->len ? NULL : no_statement(target, spec, passages.items, options->inlines);
 }
+
+static const struct instance *find_instance(const struct name_index *index,
+					    const struct indexed_function *function, u32 unit,
+					    u64 die, u64 entry)
+{
+	function__for_each_instance(instance, index, function)
+		if (instance->unit == unit && (instance->die == die || instance->entry == entry))
+			return instance;
+	return NULL;
+}
+
+/* An instance has one entry_pc, but the line table has a mark at the function's name for each
+ * entry. */
+static void add_copied_entries(struct probe_target *target, const struct indexed_function *function,
+			       const struct instance *model, site_vec *sites)
+{
+	const struct name_index *index = &target->debug.index;
+	const struct scope *scope = scope__of_instance(target->debug.info, model);
+	const char *file = scope ? scope__function(scope).file : NULL;
+	AUTO_VEC statement_vec statements = {};
+	u32 column = 0;
+
+	if (file && lines__are_exact(target->debug.info, model->unit))
+		lines__statements(target->debug.info, model->unit, file, &statements);
+	vec__for_each(statement, &statements)
+		if (!column && statement->address == model->entry &&
+		    statement->line == function->line)
+			column = statement->column;
+	vec__for_each(statement, &statements) {
+		if (!column || statement->line != function->line || statement->column != column ||
+		    find_instance(index, function, model->unit, 0, statement->address))
+			continue;
+		scope = scope__of_statement(target->debug.info, model->unit, statement->address,
+					    file, function->line);
+
+		const struct instance *owner =
+			scope ? find_instance(index, function, model->unit,
+					      scope__function(scope).die, UINT64_MAX) :
+				NULL;
+
+		if (!owner || (owner->is_inlined && !owner->is_piece))
+			vec__push(sites, { statement->address, index->names + function->name,
+					   .scope = owner ? scope : NULL, .is_statement = true });
+	}
+}
+
+void statements__add_copied_entries(struct probe_target *target,
+				    const struct indexed_function *function, site_vec *sites)
+{
+	u32 done = UINT32_MAX;
+
+	function__for_each_instance(instance, &target->debug.index, function)
+		if (instance->is_inlined && !instance->is_piece && instance->unit != done) {
+			add_copied_entries(target, function, instance, sites);
+			done = instance->unit;
+		}
+}

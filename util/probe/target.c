@@ -10,6 +10,7 @@
 #include "data/format.h"
 #include "elf/module.h"
 #include "sys/kernel.h"
+#include "sys/namespace.h"
 
 struct search probe_target__search(const struct probe_target *target)
 {
@@ -27,25 +28,34 @@ static void read_elf_symbols(struct probe_target *target)
 		symtab__read(target->binary, SHT_DYNSYM, &target->symbols);
 }
 
-static struct error *open_file(struct probe_target *target, const char *path)
+static struct error *open_file(struct probe_target *target, const char *path, int namespace_pid)
 {
-	TRY(elf_file__open(path, &target->binary));
+	AUTO_LOCATED struct located_file names = {};
 
-	AUTO_FREE char *real = realpath(path, NULL);
-
-	if (!real)
-		return error__system("cannot resolve %s", path);
-	target->title = target->path = arena__strdup(&target->arena, real);
+	TRY(namespace__locate(namespace_pid, path, false, &names));
+	TRY(elf_file__open(namespace_pid ? names.outer : path, &target->binary));
+	target->title = target->path = arena__strdup(&target->arena, names.inner);
+	target->access_path = arena__strdup(&target->arena, names.outer);
+	if (namespace_pid)
+		target->places.root = arena__printf(&target->arena, "/proc/%d/root", namespace_pid);
 	target->id = target->binary->build_id;
 	return NULL;
 }
 
-static struct error *open_program(struct probe_target *target, const char *name)
+static struct error *open_program(struct probe_target *target, const char *name, int namespace_pid)
 {
-	AUTO_FREE char *found = file__exists(name) ? NULL : file__find_program(name);
+	AUTO_FREE char *found =
+		namespace_pid || file__exists(name) ? NULL : file__find_program(name);
 
 	target->kind = BINARY_USER;
-	TRY(open_file(target, found ?: name));
+	/* /proc/PID/root is a link that only the kernel can follow into another namespace. */
+	char *inside;
+	long owner = starts_with(name, "/proc/") ? strtol(name + strlen("/proc/"), &inside, 10) : 0;
+
+	if (owner > 0 && !namespace_pid && starts_with(inside, "/root/"))
+		TRY(open_file(target, inside + strlen("/root"), (int)owner));
+	else
+		TRY(open_file(target, found ?: name, namespace_pid));
 	if (target->binary->header.e_type != ET_EXEC && target->binary->header.e_type != ET_DYN)
 		return error__new("%s is not a program or a shared library%s", name,
 				  module__is_path(name) ? "; use -m for a module" : "");
@@ -76,7 +86,7 @@ static struct error *read_live_symbols(struct probe_target *target)
 
 static struct error *open_module_file(struct probe_target *target, const char *path)
 {
-	TRY(open_file(target, path));
+	TRY(open_file(target, path, 0));
 	TRY(module__read_name(target->binary, &target->module));
 	if (target->module[strcspn(target->module, " \t\r\n\v\f#:/+")])
 		return error__new("the module in %s has a name that tracefs cannot take", path);
@@ -128,7 +138,7 @@ static struct error *open_kernel(struct probe_target *target, const char *vmlinu
 {
 	target->kind = BINARY_KERNEL;
 	if (vmlinux) {
-		TRY(open_file(target, vmlinux));
+		TRY(open_file(target, vmlinux, 0));
 		if (!elf_file__has_symtab(target->binary))
 			return error__new(
 				"%s has no symbols; use the vmlinux of the kernel's debug package",
@@ -152,7 +162,7 @@ struct error *probe_target__open(struct probe_target *target, const struct probe
 	target->places.cache = cache;
 	target->release = kernel__release(&target->arena);
 	if (scope->executable) {
-		TRY(open_program(target, scope->executable));
+		TRY(open_program(target, scope->executable, scope->namespace_pid));
 	} else if (scope->module) {
 		TRY(open_module(target, scope->module));
 		target->title = arena__printf(&target->arena, "module %s", target->module);

@@ -12,13 +12,15 @@ struct probe_scope {
 	const char *executable; /* -x */
 	const char *module;	/* -m: a name or a path */
 	const char *vmlinux;	/* -k */
+	int namespace_pid;	/* --target-ns, or 0 */
 };
 
 struct probe_target {
 	enum binary_kind kind;
-	const char *title;  /* for messages */
-	const char *path;   /* of a program or a module's file; may be NULL for a module */
-	const char *module; /* its name */
+	const char *title;	 /* for messages */
+	const char *path;	 /* of a program or a module's file; may be NULL for a module */
+	const char *access_path; /* the same, unless it is in another mount namespace */
+	const char *module;	 /* its name */
 	struct build_id id;
 	const char *release;
 	struct places places;

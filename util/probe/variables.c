@@ -45,9 +45,9 @@ struct error *variables__open(struct variables *variables, struct probe_target *
 		variables->result = scope__result_type(variables->scope);
 		return NULL;
 	}
-	if (target->debug.missing_split)
+	if (debuginfo__missing_file(target->debug.info))
 		return error__coded(ENODATA, "needs debug information from %s, which is missing",
-				    target->debug.missing_split);
+				    debuginfo__missing_file(target->debug.info));
 	return open_btf(
 		variables,
 		probe_target__need_debug(target) ?:
@@ -57,18 +57,27 @@ struct error *variables__open(struct variables *variables, struct probe_target *
 							   site->address));
 }
 
+static size_t count_symbols(const struct probe_target *target, const char *name)
+{
+	AUTO_PATTERN struct name_pattern pattern = {};
+	AUTO_VEC u64_vec addresses = {};
+
+	name_pattern__init(&pattern, name);
+	vec__for_each(symbol, &target->symbols)
+		if (!symbol->is_code && name_pattern__match(&pattern, symbol->name) &&
+		    !vec__contains(&addresses, symbol->address))
+			vec__push(&addresses, symbol->address);
+	return addresses.len;
+}
+
 struct error *variables__find(const struct variables *variables, const char *name,
 			      struct variable *variable)
 {
 	struct suggestions near = { .typed = name };
-	const char *colon = strrchr(name, ':');
-	bool has_symbol = colon;
-
-	vec__for_each(symbol, &variables->target->symbols)
-		has_symbol |=
-			!symbol->is_code && (starts_with(symbol->name, name) ||
-					     (*symbol->name == '_' && strstr(symbol->name, name)));
-	if (variables->scope && scope__find_variable(variables->scope, name, has_symbol, variable))
+	if (variables->scope &&
+	    (scope__find_variable(variables->scope, name, 0, variable) ||
+	     scope__find_variable(variables->scope, name, count_symbols(variables->target, name),
+				  variable)))
 		return NULL;
 	vec__for_each(local, &variables->locals) {
 		*variable = *local;
@@ -164,9 +173,11 @@ static struct error *place_by_symbol(const struct variables *variables,
 				     struct place *place)
 {
 	const char *name = scope__linkage_name(variable);
+	bool is_unique =
+		count_symbols(variables->target, name) == 1; /* the linker may have made it local */
 
 	vec__for_each(symbol, &variables->target->symbols) {
-		if (!symbol->is_code && symbol->binding != STB_LOCAL &&
+		if (!symbol->is_code && (symbol->binding != STB_LOCAL || is_unique) &&
 		    strncmp(symbol->name, name, strlen(name)) == 0 &&
 		    strchr("@", symbol->name[strlen(name)])) {
 			*place = (struct place){ BASE_ADDRESS, symbol->address,

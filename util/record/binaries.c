@@ -3,12 +3,14 @@
 
 #include "base/log.h"
 #include "base/text.h"
+#include "cache/inventory.h"
 #include "cache/store.h"
 #include "data/order.h"
 #include "data/sample.h"
 #include "elf/module.h"
 #include "record/kernel-symbols.h"
 #include "record/mapped-file.h"
+#include "symbol/jit.h"
 #include "sys/kernel.h"
 
 static void identify(struct binaries *binaries, struct binary *binary,
@@ -24,8 +26,14 @@ static void identify(struct binaries *binaries, struct binary *binary,
 		binary->id = kernel__build_id();
 	else if (binary->dso->kind == DSO_MODULE)
 		binary->id = kernel__module_build_id(module);
-	if (binary->file)
+	if (binary->file) {
+		struct stat st;
+
 		binary->id = binary->file->build_id;
+		binary->is_ours = stat(mmap->path, &st) == 0 &&
+				  st.st_ino == binary->file->stat.st_ino &&
+				  st.st_dev == binary->file->stat.st_dev;
+	}
 	/* With no file to go back to, a module's symbols must be taken before it is unloaded. */
 	if (binary->dso->kind == DSO_MODULE && *mmap->path != '/' && binaries->cache)
 		binary->symbols = kernel_symbols__of_module(binaries->cache, &binaries->kallsyms,
@@ -61,9 +69,18 @@ static void note_mapping(struct binaries *binaries, const struct record *record)
 		binary->dso = dso;
 		identify(binaries, binary, &mmap);
 	}
-	if (record->type == PERF_RECORD_MMAP2 && !mmap.build_id.size && binary->id.size &&
-	    !is_first_build(binaries, binary))
-		mmap_record__set_build_id(record, &binary->id);
+	if (record->type != PERF_RECORD_MMAP2 || mmap.build_id.size)
+		return;
+	/* Without a build-id, a report would trust whatever has that path: the host's file,
+	 * perhaps. */
+	if (!binary->id.size && dso->kind == DSO_FILE && *mmap.path == '/' && !binary->is_ours)
+		mmap_record__set_build_id(record,
+					  &(struct build_id){ .size = BUILD_ID_RECORDED_MAX });
+	else if ((binary->id.size || binary->is_ours) && !is_first_build(binaries, binary))
+		mmap_record__set_build_id(
+			record, binary->id.size ?
+					&binary->id :
+					&(struct build_id){ .size = BUILD_ID_RECORDED_MAX });
 }
 
 static void need(struct binaries *binaries, const struct dso *dso)
@@ -71,9 +88,11 @@ static void need(struct binaries *binaries, const struct dso *dso)
 	struct binary *binary =
 		dso->index < binaries->all.len ? &binaries->all.items[dso->index] : NULL;
 
-	if (!binary || binary->needed || !binary->id.size)
+	if (!binary || binary->needed || !binary->dso)
 		return;
 	binary->needed = true;
+	if (!binary->id.size)
+		return;
 	if (is_first_build(binaries, binary))
 		build_id_record__encode(&binaries->new_build_ids,
 					&(struct build_id_record){ binary->id, dso->key.path,
@@ -131,8 +150,9 @@ static void forget_exited(struct binaries *binaries)
 	*old = recent;
 }
 
-void binaries__scan(struct binaries *binaries, const struct event_list *events, struct buf *batch)
+bool binaries__scan(struct binaries *binaries, const struct event_list *events, struct buf *batch)
 {
+	size_t known = binaries->all.len;
 	struct order order = {};
 	AUTO_MERGE struct merge merge = {};
 	struct task_record task;
@@ -153,6 +173,7 @@ void binaries__scan(struct binaries *binaries, const struct event_list *events, 
 	vec__free(&order.runs);
 	kallsyms__free(&binaries->kallsyms);
 	forget_exited(binaries);
+	return binaries->all.len > known;
 }
 
 static struct error *cache_module(struct binaries *binaries, struct binary *binary)
@@ -166,7 +187,8 @@ static struct error *cache_module(struct binaries *binaries, struct binary *bina
 		return NULL;
 	if (!failed(elf_file__open(dso->key.path, &file)) &&
 	    build_id__matches(&binary->id, &file->build_id))
-		return cache__store_elf(binaries->cache, dso->key.path, file, false);
+		return cache__store_elf(&(struct places){ .cache = binaries->cache }, dso->key.path,
+					file, false);
 	if (!binary->symbols)
 		binary->symbols = kernel_symbols__of_module(binaries->cache, &binaries->kallsyms,
 							    name, &binary->id, dso->key.instance);
@@ -182,7 +204,7 @@ static struct error *cache_one(struct binaries *binaries, struct binary *binary)
 	const char *path = binary->dso->key.path;
 
 	if (binary->dso->kind == DSO_KERNEL)
-		return kernel_symbols__cache(cache, &binary->id);
+		return cache__store_kallsyms(cache, &binary->id);
 	if (binary->dso->kind == DSO_MODULE)
 		return cache_module(binaries, binary);
 	if (binary->dso->kind == DSO_VDSO) {
@@ -196,14 +218,26 @@ static struct error *cache_one(struct binaries *binaries, struct binary *binary)
 		return error__new("%s was overwritten during the recording, and cannot be cached",
 				  path);
 
-	return cache__store_elf(cache, path, binary->file, false);
+	return cache__store_elf(&(struct places){ .cache = cache }, path, binary->file, false);
 }
 
-void binaries__cache(struct binaries *binaries)
+void binaries__cache(struct binaries *binaries, const char *jit_folder)
 {
-	vec__for_each(binary, &binaries->all)
-		if (binaries->cache && binary->needed)
+	if (!binaries->cache)
+		return;
+	vec__for_each(binary, &binaries->all) {
+		if (binary->needed && binary->id.size)
 			log__warn_error(cache_one(binaries, binary));
+		else if (binary->needed && binary->dso->kind == DSO_JIT)
+			log__warn_error(jit__save(binary->dso, binaries->cache, jit_folder));
+		else if (binary->needed && binary->dso->kind == DSO_FILE &&
+			 *binary->dso->key.path == '/' && !binary->is_ours)
+			log__warn("%s will have no symbols: %s", binary->dso->key.path,
+				  binary->file ?
+					  "it has no build-id, and is not at that path here" :
+					  "it was gone, or could not be read, when it was mapped");
+	}
+	cache__keep_limit(binaries->cache);
 }
 
 void binaries__free(struct binaries *binaries)

@@ -14,6 +14,7 @@ struct binary {
 	struct elf_file *file;
 	char *symbols; /* those of a module that has no file */
 	bool needed;
+	bool is_ours; /* its path leads to it in our mount namespace too */
 };
 
 struct binaries {
@@ -28,8 +29,8 @@ struct binaries {
 	int_vec exited[2];	  /* threads that ended in this batch and in the one before */
 };
 
-/* This may rewrite an MMAP2 record to name its file by build-id. */
-void binaries__scan(struct binaries *binaries, const struct event_list *events, struct buf *batch);
+/* This may rewrite an MMAP2 record to name its file by build-id. Says whether any file was new. */
+bool binaries__scan(struct binaries *binaries, const struct event_list *events, struct buf *batch);
 /* Caches those that are needed. A failure is only a warning: the recording is still good. */
-void binaries__cache(struct binaries *binaries);
+void binaries__cache(struct binaries *binaries, const char *jit_folder);
 void binaries__free(struct binaries *binaries);

@@ -40,7 +40,7 @@ void describe__machine(struct buf *features, const char *const *command_line)
 	sysinfo(&memory);
 	feature__add_string(&features[FEATURE_HOSTNAME], names.nodename);
 	feature__add_string(&features[FEATURE_OS_RELEASE], names.release);
-	feature__add_string(&features[FEATURE_VERSION], "kperf " KPERF_VERSION);
+	feature__add_string(&features[FEATURE_VERSION], KPERF_SIGNATURE KPERF_VERSION);
 	feature__add_string(&features[FEATURE_ARCH], names.machine);
 	buf__u32(&features[FEATURE_CPU_COUNT], sysconf(_SC_NPROCESSORS_CONF));
 	buf__u32(&features[FEATURE_CPU_COUNT], sysconf(_SC_NPROCESSORS_ONLN));

@@ -140,14 +140,18 @@ static struct error *parse_event(struct selection *selection, const char *text)
 	return suggestions__offer(&near, "", error__new("no such event"));
 }
 
+struct error *selection__split(struct arena *arena, const char *text, string_vec *items)
+{
+	text__split_list(arena, text, items);
+	return items->len ? NULL : error__usage("-e names no event");
+}
+
 struct error *selection__parse(struct selection *selection, const char *text)
 {
 	AUTO_ARENA struct arena arena = {};
 	AUTO_VEC string_vec items = {};
 
-	text__split_list(&arena, text, &items);
-	if (!items.len)
-		return error__usage("-e names no event");
+	TRY(selection__split(&arena, text, &items));
 	vec__for_each(item, &items)
 		TRY(error__prefix(parse_event(selection, *item), "event '%s'", *item));
 	return NULL;

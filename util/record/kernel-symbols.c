@@ -1,24 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "record/kernel-symbols.h"
 
-#include "base/file.h"
-#include "cache/store.h"
-#include "data/format.h"
+#include "base/text.h"
 #include "sys/kernel.h"
-
-struct error *kernel_symbols__cache(const struct cache *cache, const struct build_id *id)
-{
-	AUTO_FREE char *cached = cache__find(cache, id, CACHE_KALLSYMS);
-	AUTO_BUF struct buf text = {};
-	const char *anchor;
-
-	if ((cached && kallsyms__peek_anchor(cached, &anchor)) ||
-	    !kallsyms__peek_anchor(KALLSYMS_PATH, &anchor))
-		return NULL;
-	TRY(file__read(KALLSYMS_PATH, &text));
-	return cache__store_bytes(cache, KERNEL_NAME, id, CACHE_KALLSYMS,
-				  cursor__of(text.data, text.len));
-}
 
 char *kernel_symbols__of_module(const struct cache *cache, struct kallsyms *kallsyms,
 				const char *name, const struct build_id *id, u64 start)

@@ -5,9 +5,6 @@
 #include "cache/cache.h"
 #include "elf/kallsyms.h"
 
-/* Stores kallsyms, unless the cache has it. Any boot's copy will do: it is moved to fit. */
-struct error *kernel_symbols__cache(const struct cache *cache, const struct build_id *id);
-
 /*
  * The text of CACHE_KALLSYMS for a module that is loaded at @start, which the caller frees. NULL if
  * the cache knows the module already, or that build is gone. @kallsyms is read if it is empty.

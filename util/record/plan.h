@@ -18,6 +18,7 @@ struct plan {
 	unsigned int verbose;
 	bool quiet;
 
+	struct arena arena;
 	struct cache cache;
 	struct selection selection;
 	struct temporary_probes probes;

@@ -1,11 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "record/recorder.h"
 
+#include <sys/utsname.h>
+
 #include "base/log.h"
 #include "data/writer.h"
 #include "record/binaries.h"
 #include "record/describe.h"
 #include "record/source.h"
+#include "symbol/jit.h"
 
 /* Records reach the file at least this often, so that a killed recorder loses little. */
 #define FLUSH_INTERVAL_MS 250
@@ -29,7 +32,8 @@ static struct error *write_batch(struct recorder *recorder)
 
 	if (!batch->len)
 		return NULL;
-	binaries__scan(&recorder->binaries, &recorder->source.selection->events, batch);
+	recorder->source.expects_mappings =
+		binaries__scan(&recorder->binaries, &recorder->source.selection->events, batch);
 
 	/* Build-ids go among the records as well, in case the table at the end is never written. */
 	buf__add(&recorder->writer.features[FEATURE_BUILD_ID], build_ids->data, build_ids->len);
@@ -74,8 +78,9 @@ struct error *recorder__run(struct plan *plan, const struct recorder_options *op
 	GUARD(recorder__close)
 	struct recorder recorder = {
 		.source = { &plan->selection, &plan->target, &plan->cache, plan->ring_pages,
-			    FLUSH_INTERVAL_MS, .stdout_is_taken = streq(options->output, "-") },
-		.binaries.cache = options->skip_cache ? NULL : &plan->cache,
+			    FLUSH_INTERVAL_MS, .stdout_is_taken = streq(options->output, "-"),
+			    .wants_mappings_soon = true },
+		.binaries.cache = options->skip_cache || !plan->cache.root ? NULL : &plan->cache,
 	};
 
 	TRY(start(&recorder, options));
@@ -83,7 +88,13 @@ struct error *recorder__run(struct plan *plan, const struct recorder_options *op
 	struct error *err = drain(&recorder);
 	int status = source__exit_status(&recorder.source);
 
-	binaries__cache(&recorder.binaries);
+	struct utsname names = {};
+
+	uname(&names);
+
+	AUTO_FREE char *jit = jit__folder(names.nodename, recorder.source.first_sample_time);
+
+	binaries__cache(&recorder.binaries, jit);
 	TRY(err);
 	losses__warn(&recorder.source.losses);
 	log__info("[ kperf record: Woken up %" PRIu64 " times to write data ]",

@@ -36,6 +36,8 @@ static struct error *open_holders(struct rings *rings, const struct perf_event_a
 		.use_clockid = model->use_clockid,
 		.clockid = model->clockid,
 		.write_backward = model->write_backward,
+		.watermark = model->watermark,
+		.wakeup_watermark = model->wakeup_watermark,
 	};
 
 	vec__for_each(cpu, &target->online) {
@@ -74,18 +76,26 @@ static struct error *cannot_map(size_t pages, size_t count, int code)
 			     kernel__setting("perf_event_mlock_kb", 0));
 }
 
-struct error *rings__open(struct rings *rings, const struct counters *counters,
-			  const struct target *target, size_t asked)
+struct error *rings__create(struct rings *rings, const struct perf_event_attr *model,
+			    const struct target *target, size_t asked)
 {
-	const struct perf_event_attr *model = &counters->all.items[0].event->attr;
 	size_t pages = asked ?: default_pages(target->online.len);
-	AUTO_HASHMAP struct hashmap by_cpu = {};
 
 	TRY(open_holders(rings, model, target));
 	for (int code; (code = map_all(rings, pages, model->write_backward)); pages /= 2)
 		if (asked || pages == 1 || (code != EPERM && code != ENOMEM))
 			return cannot_map(pages, rings->all.len, code);
-	log__debug("Each CPU's ring buffer has %zu pages", pages);
+	return NULL;
+}
+
+struct error *rings__open(struct rings *rings, const struct counters *counters,
+			  const struct target *target, size_t pages)
+{
+	AUTO_HASHMAP struct hashmap by_cpu = {};
+
+	TRY(rings__create(rings, &counters->all.items[0].event->attr, target, pages));
+	log__debug("Each CPU's ring buffer has %zu pages",
+		   rings->all.items->ring.size / getpagesize());
 	vec__for_each(ring, &rings->all)
 		hashmap__set(&by_cpu, ring->cpu, ring->fd + 1ULL);
 	vec__for_each(counter, &counters->all)

@@ -20,6 +20,9 @@ struct rings {
 /* With @pages 0 the size is chosen, and lowered to what the limit on locked memory allows. */
 struct error *rings__open(struct rings *rings, const struct counters *counters,
 			  const struct target *target, size_t pages);
+/* The same, with nothing connected yet. The rings take their clock and wake-ups from @model. */
+struct error *rings__create(struct rings *rings, const struct perf_event_attr *model,
+			    const struct target *target, size_t pages);
 void rings__drain(struct rings *rings, struct buf *out);
 void rings__close(struct rings *rings);
 

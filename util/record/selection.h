@@ -31,6 +31,8 @@ struct sampling {
 	bool callchains, raw;
 };
 
+/* Appends the items of one -e, copied into @arena. */
+struct error *selection__split(struct arena *arena, const char *text, string_vec *items);
 /* Adds the events of one -e. */
 struct error *selection__parse(struct selection *selection, const char *text);
 struct event *selection__add(struct selection *selection, const char *name,

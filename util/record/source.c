@@ -16,6 +16,9 @@ enum {
 	POLL_RINGS
 };
 
+/* How long the doorbell is ignored after it rang for files that were all known. */
+#define DOORBELL_REST_MS 10
+
 struct error *source__open(struct source *source)
 {
 	struct target *target = source->target;
@@ -27,7 +30,10 @@ struct error *source__open(struct source *source)
 	if (target__is_workload(target))
 		vec__push(&target->tids, source->workload.pid);
 	TRY(counters__open(&source->counters, source->selection, target));
-	return rings__open(&source->rings, &source->counters, target, source->ring_pages);
+	TRY(rings__open(&source->rings, &source->counters, target, source->ring_pages));
+	if (source->wants_mappings_soon)
+		doorbell__open(&source->doorbell, target);
+	return NULL;
 }
 
 static struct record_maker maker_at(struct source *source, u64 time)
@@ -90,7 +96,9 @@ static void take_signals(struct source *source)
 
 static struct error *wait_for_news(struct source *source, bool *modules_changed)
 {
-	size_t count = POLL_RINGS + source->rings.all.len;
+	bool resting = source->doorbell_rang && !source->expects_mappings;
+	size_t bells = source->doorbell.fds.len && !resting ? source->doorbell.rings.all.len : 0;
+	size_t rings = source->rings.all.len, count = POLL_RINGS + rings + bells;
 	AUTO_FREE struct pollfd *fds = xcalloc(count, sizeof(*fds));
 	const struct counter *counters = source->counters.all.items;
 	bool attached = target__has_tasks(source->target);
@@ -99,10 +107,15 @@ static struct error *wait_for_news(struct source *source, bool *modules_changed)
 	fds[POLL_MODULES] = (struct pollfd){ source->module_watch, POLLIN, 0 };
 	fds[POLL_TARGET] =
 		(struct pollfd){ attached ? counters[source->watched].fd : -1, POLLIN, 0 };
-	for (size_t i = POLL_RINGS; i < count; i++)
-		fds[i] = (struct pollfd){ source->rings.all.items[i - POLL_RINGS].fd, POLLIN, 0 };
-	if (poll(fds, count, source->interval_ms) < 0 && errno != EINTR)
+	for (size_t i = 0; i < rings; i++)
+		fds[POLL_RINGS + i] = (struct pollfd){ source->rings.all.items[i].fd, POLLIN, 0 };
+	for (size_t i = 0; i < bells; i++)
+		fds[POLL_RINGS + rings + i] =
+			(struct pollfd){ source->doorbell.rings.all.items[i].fd, POLLIN, 0 };
+	if (poll(fds, count, resting ? DOORBELL_REST_MS : source->interval_ms) < 0 &&
+	    errno != EINTR)
 		return error__system("cannot wait for samples");
+	source->doorbell_rang = doorbell__answer(&source->doorbell);
 	if (fds[POLL_SIGNALS].revents)
 		take_signals(source);
 	*modules_changed =
@@ -180,6 +193,7 @@ void source__close(struct source *source)
 		return;
 	workload__stop(&source->workload);
 	counters__close(&source->counters);
+	doorbell__close(&source->doorbell);
 	rings__close(&source->rings);
 	kernel_maps__free(&source->kernel_maps);
 	guard__close(&source->module_watch);

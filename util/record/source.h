@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include "record/doorbell.h"
 #include "record/kernel-maps.h"
 #include "record/losses.h"
 #include "record/rings.h"
@@ -18,6 +19,8 @@ struct source {
 	size_t ring_pages;	   /* 0 to have it chosen */
 	int interval_ms;	   /* the longest wait for a batch */
 	bool stdout_is_taken;
+	bool wants_mappings_soon;
+	bool expects_mappings; /* the last batch had new files, so the next ones should not wait */
 
 	struct buf batch; /* in the order drained, not by time */
 	bool ended;	  /* this batch is the last */
@@ -30,6 +33,8 @@ struct source {
 	struct workload workload;
 	struct counters counters;
 	struct rings rings;
+	struct doorbell doorbell;
+	bool doorbell_rang;
 	struct kernel_maps kernel_maps;
 	int module_watch;
 	size_t watched; /* the first counter whose task may still be running */

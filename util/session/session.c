@@ -2,6 +2,9 @@
 #include "session/session.h"
 
 #include "base/log.h"
+#include "cache/inventory.h"
+#include "cache/tarball.h"
+#include "symbol/jit.h"
 
 static const char *resolve_kernel_address(void *context, u64 *address)
 {
@@ -13,14 +16,22 @@ static const char *resolve_kernel_address(void *context, u64 *address)
 	return location->name;
 }
 
-static struct error *start(struct session *session)
+static struct error *start(struct session *session, const struct session_options *options)
 {
 	struct recording *recording = &session->recording;
-	TRY(cache__open(&session->cache));
+	TRY(cache__open(&session->cache, options->debuginfod));
+	session->bundle.cache.fetcher =
+		session->bundle.recording ? take(session->cache.fetcher) : NULL;
+	session->jit_folder = jit__folder(recording__string(recording, FEATURE_HOSTNAME) ?: "",
+					  recording->first_time);
 	session->machine.context = (struct dso_context){
-		.places.cache = &session->cache,
+		.places.cache =
+			session->bundle.recording ? &session->bundle.cache : &session->cache,
 		.release = recording__string(recording, FEATURE_OS_RELEASE),
-		.modules_verifiable = recording->by_kperf,
+		.modules_verifiable = starts_with(
+			recording__string(recording, FEATURE_VERSION) ?: "", KPERF_SIGNATURE),
+		.jit_folder = session->jit_folder,
+		.trusts_any_owner = options->force,
 	};
 	vec__for_each(build, &recording->build_ids)
 		machine__add_build_id(&session->machine, build);
@@ -33,8 +44,11 @@ static struct error *start(struct session *session)
 
 struct error *session__open(struct session *session, const struct session_options *options)
 {
-	TRY(recording__open(&session->recording, options->input, options->force));
-	return start(session);
+	if (options->input && tarball__recognises(options->input))
+		TRY(bundle__open(&session->bundle, options->input));
+	TRY(recording__open(&session->recording, session->bundle.recording ?: options->input,
+			    options->force));
+	return start(session, options);
 }
 
 struct error *session__open_live(struct session *session, const struct event_list *events,
@@ -51,7 +65,7 @@ struct error *session__open_live(struct session *session, const struct event_lis
 			event_list__add_id(&recording->events, copy, *id);
 	}
 	TRY(tracing_data.left ? tracing__parse(tracing_data, &recording->tracing) : NULL);
-	return start(session);
+	return start(session, &(struct session_options){});
 }
 
 void session__feed(struct session *session, struct cursor batch)
@@ -127,6 +141,10 @@ void session__close(struct session *session)
 	merge__free(&session->merge);
 	locations__free(&session->locations);
 	machine__free(&session->machine);
+	if (session->cache.fetcher)
+		cache__keep_limit(&session->cache);
 	cache__close(&session->cache);
+	bundle__close(&session->bundle);
+	free(session->jit_folder);
 	recording__close(&session->recording);
 }

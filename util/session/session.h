@@ -7,16 +7,20 @@
 
 #include "data/recording.h"
 #include "data/sample.h"
+#include "session/bundle.h"
 #include "symbol/location.h"
 
 struct session_options {
 	const char *input; /* NULL for the default */
 	bool force;
+	const char *debuginfod;
 };
 
 struct session {
 	struct recording recording;
 	struct cache cache;
+	struct bundle bundle; /* whose cache is used instead, if the input is an archive */
+	char *jit_folder;
 	struct machine machine;
 	struct locations locations;
 	struct merge merge;

@@ -2,9 +2,12 @@
 #include "symbol/debug.h"
 
 #include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
 
 #include "base/log.h"
-#include "cache/folder.h"
+#include "cache/draft.h"
+#include "cache/inventory.h"
 #include "cache/package.h"
 
 static struct error *not_found(struct search *search)
@@ -57,11 +60,23 @@ struct error *debug__open(struct debug *debug, struct search *search, struct elf
 static struct error *store_index(const struct cache *cache, const char *name,
 				 const struct buf *index)
 {
+	AUTO_CLOSE int lock = -1, folder = -1;
+
+	TRY(cache__lock(cache, false, &lock));
+	TRY(folder__open(cache, CACHE_INDEXES, true, &folder));
+	TRY(folder__put_file(folder, name,
+			     (struct contents){ cursor__of(index->data, index->len), -1, 0644 }));
+	close(take_fd(&lock));
+	cache__keep_limit(cache);
+	return NULL;
+}
+
+static void mark_used(const struct cache *cache, const char *name)
+{
 	AUTO_CLOSE int folder = -1;
 
-	TRY(folder__open(cache, CACHE_INDEXES, true, &folder));
-	return folder__put_file(folder, name,
-				(struct contents){ cursor__of(index->data, index->len), -1, 0644 });
+	if (!failed(folder__open(cache, CACHE_INDEXES, false, &folder)))
+		utimensat(folder, name, NULL, AT_SYMLINK_NOFOLLOW);
 }
 
 void debug__load_index(struct debug *debug, const struct cache *cache, const struct build_id *id)
@@ -75,13 +90,15 @@ void debug__load_index(struct debug *debug, const struct cache *cache, const str
 
 	debuginfo__set_index(debug->info, &debug->index);
 	if (path && !failed(mapping__open(&debug->stored_index, path)) &&
-	    name_index__open(&debug->index, mapping__cursor(&debug->stored_index), fingerprint))
+	    name_index__open(&debug->index, mapping__cursor(&debug->stored_index), fingerprint)) {
+		mark_used(cache, name.text);
 		return;
+	}
 	log__debug("Indexing the functions");
-	debug->missing_split = debuginfo__build_index(debug->info, &debug->built_index);
+	debuginfo__build_index(debug->info, &debug->built_index);
 	name_index__open(&debug->index, cursor__of(debug->built_index.data, debug->built_index.len),
 			 fingerprint);
-	if (!path || debug->missing_split)
+	if (!path || debuginfo__missing_file(debug->info))
 		return;
 
 	/* Without a cache that can be written, the next look-up is merely as slow as this one. */

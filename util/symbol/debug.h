@@ -12,7 +12,6 @@ struct debug {
 	struct name_index index;
 	struct mapping stored_index;
 	struct buf built_index;
-	const char *missing_split; /* a .dwo file that was not found */
 };
 
 /*

@@ -37,6 +37,8 @@ struct dso_context {
 	struct dso *kernel;
 	/* The recorder kept each module's symbols by its build-id, so none need be guessed. */
 	bool modules_verifiable;
+	const char *jit_folder; /* see jit__folder(); may be NULL */
+	bool trusts_any_owner;
 };
 
 struct dso {
@@ -57,6 +59,7 @@ struct dso {
 	u64 bias; /* taken from an address to give that of a symbol */
 	struct elf_file *binary, *symbol_file;
 	struct kallsyms kallsyms;
+	char *kcore; /* the folder of the kernel's copy in the cache, if it is from this boot */
 	struct symbol_table symbols;
 	struct arena arena;
 };

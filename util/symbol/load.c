@@ -2,9 +2,11 @@
 /* Where each kind of dso gets its symbols. None is ever taken from another build. */
 #include "symbol/dso.h"
 
+#include "base/file.h"
 #include "base/log.h"
-#include "base/text.h"
+#include "cache/kcore.h"
 #include "elf/module.h"
+#include "symbol/jit.h"
 #include "sys/kernel.h"
 
 static void drop_hidden_labels(raw_symbol_vec *symbols)
@@ -94,6 +96,23 @@ static void select_symbols(const struct kallsyms *kallsyms, const char *module, 
 			vec__push(out, *symbol);
 }
 
+/* A copy of kcore from the boot that was recorded comes first, since its modules are right too. */
+static bool find_kallsyms(struct dso *dso, const struct dso_context *context)
+{
+	const struct places *places = &context->places;
+	AUTO_FREE char *kcore =
+		places->cache ? kcore__find(places->cache, &dso->id, dso->anchor_address) : NULL;
+	AUTO_FREE char *beside_kcore = kcore ? xasprintf("%s/kallsyms", kcore) : NULL;
+
+	if (kcore && kallsyms__peek(beside_kcore, dso->anchor) == dso->anchor_address)
+		dso->kcore = take(kcore);
+	return read_kallsyms(&dso->kallsyms, places->kallsyms) ||
+	       (dso->kcore && read_kallsyms(&dso->kallsyms, beside_kcore)) ||
+	       read_cached_kallsyms(dso, context) ||
+	       (is_running_kernel(dso) && read_kallsyms(&dso->kallsyms, KALLSYMS_PATH)) ||
+	       read_kallsyms(&dso->kallsyms, beside_kcore);
+}
+
 static void load_kernel(struct dso *dso, const struct dso_context *context, raw_symbol_vec *symbols)
 {
 	const struct places *places = &context->places;
@@ -103,10 +122,7 @@ static void load_kernel(struct dso *dso, const struct dso_context *context, raw_
 		return;
 	if (places->vmlinux && !places->kallsyms)
 		read_elf(dso, context, symbols);
-	if (!symbols->len &&
-	    (read_kallsyms(&dso->kallsyms, places->kallsyms) ||
-	     read_cached_kallsyms(dso, context) ||
-	     (is_running_kernel(dso) && read_kallsyms(&dso->kallsyms, KALLSYMS_PATH))))
+	if (!symbols->len && find_kallsyms(dso, context))
 		select_symbols(&dso->kallsyms, NULL, symbols);
 	if (!symbols->len && dso->id.size)
 		read_elf(dso, context, symbols);
@@ -149,6 +165,23 @@ static void borrow_from_kernel(struct dso *dso, const struct dso_context *contex
 	dso->bias = 0;
 }
 
+static bool is_in_kcore(const struct dso *dso, const struct dso_context *context, const char *name)
+{
+	if (!context->kernel)
+		return false;
+	dso__load(context->kernel, context);
+	return context->kernel->kcore && kcore__has_module(context->kernel->kcore, name, &dso->id);
+}
+
+static void load_jit(struct dso *dso, const struct dso_context *context, raw_symbol_vec *symbols)
+{
+	AUTO_FREE char *path = jit__find(dso, context);
+	AUTO_BUF struct buf text = {};
+
+	if (path && !failed(file__read(path, &text)))
+		jit__parse_map(arena__copy(&dso->arena, text.data, text.len), symbols);
+}
+
 static void load_module(struct dso *dso, const struct dso_context *context, raw_symbol_vec *symbols)
 {
 	AUTO_FREE char *name = module__name_from_path(dso->key.path);
@@ -161,6 +194,8 @@ static void load_module(struct dso *dso, const struct dso_context *context, raw_
 		return;
 	if (read_cached_kallsyms(dso, context))
 		select_symbols(&dso->kallsyms, name, symbols);
+	else if (is_in_kcore(dso, context, name))
+		borrow_from_kernel(dso, context, name, symbols);
 	else if (build_id__matches(&dso->id, &running))
 		read_running_module(dso, name, symbols);
 	else if (dso->id.size && running.size && is_running_kernel(context->kernel))
@@ -183,6 +218,8 @@ void dso__load(struct dso *dso, const struct dso_context *context)
 		load_kernel(dso, context, &symbols);
 	else if (dso->kind == DSO_MODULE)
 		load_module(dso, context, &symbols);
+	else if (dso->kind == DSO_JIT)
+		load_jit(dso, context, &symbols);
 	else if (dso->kind == DSO_KSYMBOL)
 		vec__push(&symbols, { dso->key.instance, dso->size, .name = dso->key.path });
 	symbol_table__build(&dso->symbols, &symbols, dso->symbol_file ?: dso->binary);

@@ -12,7 +12,7 @@
 
 #define KERNEL_UEVENTS 1
 
-static struct build_id read_notes(const char *path)
+struct build_id kernel__build_id_at(const char *path)
 {
 	AUTO_BUF struct buf notes = {};
 	struct build_id id = {};
@@ -24,14 +24,14 @@ static struct build_id read_notes(const char *path)
 
 struct build_id kernel__build_id(void)
 {
-	return read_notes("/sys/kernel/notes");
+	return kernel__build_id_at("/sys/kernel/notes");
 }
 
 struct build_id kernel__module_build_id(const char *name)
 {
 	AUTO_FREE char *path = xasprintf("/sys/module/%s/notes/.note.gnu.build-id", name);
 
-	return read_notes(path);
+	return kernel__build_id_at(path);
 }
 
 const char *kernel__release(struct arena *arena)

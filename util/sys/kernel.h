@@ -19,6 +19,7 @@ typedef VEC(struct loaded_module) loaded_module_vec;
 
 /* These give a build-id of size 0 if it is not known. */
 struct build_id kernel__build_id(void);
+struct build_id kernel__build_id_at(const char *notes_path);
 struct build_id kernel__module_build_id(const char *name);
 
 const char *kernel__release(struct arena *arena);

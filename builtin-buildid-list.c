@@ -1,0 +1,68 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "base/log.h"
+#include "builtin.h"
+#include "session/needs.h"
+#include "sys/kernel.h"
+
+static struct error *print_id(const struct build_id *id, const char *owner, struct buf *out)
+{
+	if (!id->size)
+		return error__new("%s has no build-id", owner);
+	buf__printf(out, "%s\n", build_id__hex(id));
+	return NULL;
+}
+
+static void print_line(const struct build_id *id, const char *path, struct buf *out)
+{
+	buf__printf(out, "%-*s ", BUILD_ID_RECORDED_MAX * 2,
+		    build_id__is_known(id) ? build_id__hex(id) : "");
+	buf__text(out, path);
+	buf__putc(out, '\n');
+}
+
+static struct error *list_recording(const struct session_options *input, bool only_hit,
+				    struct buf *out)
+{
+	AUTO_SESSION struct session session = {};
+	AUTO_VEC dso_vec dsos = {};
+
+	TRY(session__open(&session, input));
+	TRY(needs__find(&session, only_hit, &dsos));
+	for (size_t i = 0; !only_hit && i < session.recording.build_ids.len; i++)
+		print_line(&session.recording.build_ids.items[i].id,
+			   session.recording.build_ids.items[i].path, out);
+	/* The table leaves out the builds that mappings name for themselves. */
+	vec__for_each(dso, &dsos)
+		if (only_hit || build_id__is_known(&(*dso)->key.id) ||
+		    !session.recording.build_ids.len)
+			print_line(&(*dso)->id, (*dso)->key.path, out);
+	return NULL;
+}
+
+struct error *cmd_buildid_list(const struct invocation *invocation)
+{
+	struct session_options input = {};
+	bool only_hit = false, kernel = false;
+	const struct option options[] = {
+		INPUT_OPTIONS(&input),
+		OPT_FLAG('H', "with-hits", &only_hit, "list only the binaries that have samples"),
+		OPT_FLAG('k', "kernel", &kernel, "print the running kernel's build-id"),
+		{},
+	};
+	struct build_id running = kernel__build_id();
+	AUTO_ELF struct elf_file *file = NULL;
+	AUTO_BUF struct buf out = {};
+
+	TRY(options__parse(
+		&(struct syntax){ "kperf buildid-list [OPTIONS]", options, OPERANDS_NONE },
+		invocation->args));
+	if (kernel && (input.input || only_hit))
+		return error__usage("-k is about the running kernel, so it takes no -i or -H");
+	if (kernel)
+		TRY(print_id(&running, "the running kernel", &out));
+	else if (input.input && !failed(elf_file__open(input.input, &file)))
+		TRY(print_id(&file->build_id, input.input, &out));
+	else
+		TRY(list_recording(&input, only_hit, &out));
+	return buf__flush(&out);
+}

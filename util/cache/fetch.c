@@ -1,0 +1,132 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "cache/fetch.h"
+
+#include <elfutils/debuginfod.h>
+#include <errno.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "base/intern.h"
+#include "base/library.h"
+#include "base/log.h"
+#include "base/text.h"
+#include "cache/draft.h"
+#include "cache/store.h"
+
+#define DEBUGINFOD_FUNCTIONS(X)                                                                 \
+	X(debuginfod_begin)                                                                     \
+	X(debuginfod_end)                                                                       \
+	X(debuginfod_find_debuginfo) X(debuginfod_find_executable) X(debuginfod_set_progressfn) \
+		X(debuginfod_set_user_data)
+DEFINE_LIBRARY(libdebuginfod, DEBUGINFOD_FUNCTIONS, "libdebuginfod.so.1", "libdebuginfod1")
+
+#define DEFAULT_TIMEOUT "30"
+
+struct fetcher {
+	struct libdebuginfod library;
+	debuginfod_client *client;
+	struct intern_table asked;
+	bool gave_up; /* servers that do not answer are not waited for once for each file */
+};
+
+static int show_progress(debuginfod_client *client UNUSED, long done, long total)
+{
+	if (total > 0)
+		fprintf(stderr, "\r  %ld of %ld KiB\033[K", done / 1024, total / 1024);
+	return 0;
+}
+
+struct error *fetcher__open(const char *urls, struct fetcher **result)
+{
+	AUTO_FREE struct fetcher *fetcher = xcalloc(1, sizeof(*fetcher));
+
+	if (*urls)
+		setenv("DEBUGINFOD_URLS", urls, true);
+	if (!*(getenv("DEBUGINFOD_URLS") ?: ""))
+		return error__usage(
+			"--debuginfod needs a server: give --debuginfod=URL, or set DEBUGINFOD_URLS");
+	setenv("DEBUGINFOD_TIMEOUT", DEFAULT_TIMEOUT, false);
+	setenv("DEBUGINFOD_RETRY_LIMIT", "0", false);
+	TRY(libdebuginfod__load(&fetcher->library));
+	fetcher->client = fetcher->library.debuginfod_begin();
+	if (!fetcher->client)
+		return error__new("cannot start a debuginfod client");
+	if (isatty(STDERR_FILENO))
+		fetcher->library.debuginfod_set_progressfn(fetcher->client, show_progress);
+	*result = take(fetcher);
+	return NULL;
+}
+
+void fetcher__close(struct fetcher *fetcher)
+{
+	if (!fetcher)
+		return;
+	fetcher->library.debuginfod_end(fetcher->client);
+	intern__free(&fetcher->asked);
+	free(fetcher);
+}
+
+static struct error *explain(struct fetcher *fetcher, int code)
+{
+	const char *urls = getenv("DEBUGINFOD_URLS") ?: "";
+
+	if (code == ENOENT)
+		return error__coded(ENOENT, "%s: not there", urls);
+	fetcher->gave_up = true;
+	log__warn("giving up on the debuginfod server %s: %s", urls,
+		  code == ETIME ? "it timed out" : strerror(code));
+	return error__coded(code, "%s: %s", urls, strerror(code));
+}
+
+/* The library's own cache is a draft, so that ours keeps the only copy and no miss is remembered.
+ */
+static struct error *download(struct fetcher *fetcher, const struct search *search, bool debug_file,
+			      struct elf_file **file)
+{
+	const struct cache *cache = search->places->cache;
+	AUTO_CLOSE int lock = -1;
+	AUTO_DRAFT struct draft draft = DRAFT_NONE;
+	AUTO_FREE char *path = NULL;
+
+	TRY(cache__lock(cache, false, &lock));
+	TRY(draft__open(&draft, cache));
+
+	AUTO_FREE char *folder = xasprintf("/proc/self/fd/%d/download", draft.fd);
+
+	setenv("DEBUGINFOD_CACHE_PATH", folder, true);
+	log__info("Fetching %s%s (%s)", debug_file ? "the debug file of " : "", search->path,
+		  build_id__hex(&search->id));
+
+	AUTO_CLOSE int fd = (debug_file ? fetcher->library.debuginfod_find_debuginfo :
+					  fetcher->library.debuginfod_find_executable)(
+		fetcher->client, search->id.bytes, search->id.size, &path);
+
+	if (isatty(STDERR_FILENO))
+		fputs("\r\033[K", stderr);
+	return fd < 0 ? explain(fetcher, -fd) : elf_file__open(path, file);
+}
+
+struct error *fetcher__get(const struct search *search, bool debug_file)
+{
+	const struct cache *cache = search->places->cache;
+	struct fetcher *fetcher = cache->fetcher;
+	AUTO_FREE char *request = xasprintf("%s %d", build_id__hex(&search->id), debug_file);
+	AUTO_ELF struct elf_file *file = NULL;
+	u32 id;
+
+	if (fetcher->gave_up || !intern__insert(&fetcher->asked, request, strlen(request), &id))
+		return error__coded(ENOENT, "debuginfod: %s",
+				    fetcher->gave_up ? "no server answers" : "not there");
+	TRY(download(fetcher, search, debug_file, &file));
+	if (!build_id__matches(&search->id, &file->build_id))
+		return error__new("debuginfod: the server sent another build");
+
+	/* The path comes from a recording, and need not be one that the cache can file it under. */
+	const char *origin = strstr(search->path, "/.") ? "[debuginfod]" : search->path;
+	struct cache offline = *cache;
+
+	offline.fetcher = NULL;
+	if (debug_file && !elf_file__has_code(file))
+		return cache__store_debug(cache, origin, file);
+	return cache__store_elf(&(struct places){ .cache = &offline }, origin, file, false);
+}

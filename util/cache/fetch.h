@@ -1,0 +1,12 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Gets files that are missing from debuginfod servers, into the cache. */
+#pragma once
+
+#include "cache/search.h"
+
+/* @urls is "" for those in DEBUGINFOD_URLS. */
+struct error *fetcher__open(const char *urls, struct fetcher **fetcher);
+void fetcher__close(struct fetcher *fetcher);
+
+/* Fetches the binary or its debug file for a search whose cache has a fetcher. */
+struct error *fetcher__get(const struct search *search, bool debug_file);

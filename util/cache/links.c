@@ -1,0 +1,105 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "cache/links.h"
+
+#include <sys/file.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "cache/folder.h"
+
+int gifts__of_file(const struct elf_file *file)
+{
+	return EXISTS | (elf_file__has_symtab(file) ? HAS_SYMBOLS : 0) |
+	       (elf_file__has_dwarf(file) ? HAS_DWARF : 0) |
+	       (elf_file__has_code(file) ? HAS_CODE : 0);
+}
+
+int gifts__of_stored(const struct cache *cache, const char *entry, const char *name)
+{
+	AUTO_FREE char *path = xasprintf("%s/%s/%s", cache->root, entry, name);
+	AUTO_ELF struct elf_file *file = NULL;
+	struct build_id id;
+
+	if (streq(name, CACHE_KALLSYMS))
+		return file__exists(path) ? EXISTS | HAS_SYMBOLS : 0;
+	/* perf's copy is a hard link, which becomes another build when the original is overwritten.
+	 */
+	if (failed(elf_file__open(path, &file)) || !build_id__parse(path__base(entry), &id) ||
+	    !build_id__matches(&id, &file->build_id))
+		return 0;
+	return gifts__of_file(file);
+}
+
+int gifts__of_entry(const struct cache *cache, const char *entry)
+{
+	return gifts__of_stored(cache, entry, CACHE_ELF) |
+	       gifts__of_stored(cache, entry, CACHE_DEBUG) |
+	       gifts__of_stored(cache, entry, CACHE_VDSO) |
+	       gifts__of_stored(cache, entry, CACHE_KALLSYMS);
+}
+
+static struct error *open_link_folder(const struct cache *cache, const char *link, bool create,
+				      int *fd)
+{
+	AUTO_FREE char *folder = xstrndup(link, path__base(link) - link);
+
+	TRY(folder__open(cache, folder, create, fd));
+	flock(*fd, LOCK_EX);
+	return NULL;
+}
+
+static struct error *offer(const struct cache *cache, const struct build_id *id, const char *entry,
+			   bool on_a_tie)
+{
+	AUTO_FREE char *link = cache__link_name(id);
+	AUTO_FREE char *target = xasprintf("../../%s", entry);
+	AUTO_CLOSE int folder = -1;
+
+	TRY(open_link_folder(cache, link, true, &folder));
+
+	AUTO_FREE char *linked = cache__linked_entry(cache, id);
+
+	if (linked && streq(linked, entry))
+		return NULL;
+	if (linked) {
+		int old = gifts__of_entry(cache, linked), new = gifts__of_entry(cache, entry);
+
+		if (!gifts__cover(new, old) || (new == old && !on_a_tie))
+			return NULL;
+	}
+	return folder__put_link(folder, path__base(link), target);
+}
+
+/* A recording knows only the start of a long build-id, so that has a link too. */
+static struct build_id as_recorded(const struct build_id *id)
+{
+	return build_id__of(id->bytes, min(id->size, BUILD_ID_RECORDED_MAX));
+}
+
+struct error *links__offer(const struct cache *cache, const struct build_id *id, const char *entry,
+			   bool on_a_tie)
+{
+	struct build_id cut = as_recorded(id);
+
+	TRY(cut.size < id->size ? offer(cache, &cut, entry, on_a_tie) : NULL);
+	return offer(cache, id, entry, on_a_tie);
+}
+
+static bool withdraw(const struct cache *cache, const struct build_id *id, const char *entry)
+{
+	AUTO_FREE char *link = cache__link_name(id);
+	AUTO_FREE char *linked = cache__linked_entry(cache, id);
+	AUTO_CLOSE int folder = -1;
+
+	return linked && streq(linked, entry) &&
+	       !failed(open_link_folder(cache, link, false, &folder)) &&
+	       unlinkat(folder, path__base(link), 0) == 0;
+}
+
+bool links__withdraw(const struct cache *cache, const struct build_id *id, const char *entry)
+{
+	struct build_id cut = as_recorded(id);
+	bool had_cut = cut.size < id->size && withdraw(cache, &cut, entry);
+
+	return withdraw(cache, id, entry) || had_cut;
+}

@@ -1,0 +1,205 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "cache/manage.h"
+
+#include "base/log.h"
+#include "base/text.h"
+#include "cache/draft.h"
+#include "cache/links.h"
+#include "cache/store.h"
+#include "sys/namespace.h"
+
+struct subject {
+	struct located_file names;
+	struct elf_file *file;
+};
+
+static void subject__close(struct subject *subject)
+{
+	located_file__free(&subject->names);
+	elf_file__close(subject->file);
+}
+
+static struct error *subject__open(struct subject *subject, const struct manager *manager,
+				   const char *path)
+{
+	TRY(namespace__locate(manager->namespace_pid, path, false, &subject->names));
+	TRY(elf_file__open(manager->namespace_pid ? subject->names.outer : path, &subject->file));
+	if (!subject->file->build_id.size)
+		return error__new("%s has no build-id; link it with -Wl,--build-id", path);
+	return NULL;
+}
+
+static struct error *announce(const char *verb, const char *id, const char *path, struct error *err)
+{
+	log__debug("%s %s %s: %s", verb, id, path, err ? "FAIL" : "Ok");
+	return err;
+}
+
+static struct error *store(struct manager *manager, const struct subject *subject, bool replace)
+{
+	AUTO_FREE char *root =
+		manager->namespace_pid ? xasprintf("/proc/%d/root", manager->namespace_pid) : NULL;
+
+	return cache__store_elf(&(struct places){ manager->cache, .root = root },
+				subject->names.inner, subject->file, replace);
+}
+
+struct error *manager__add(struct manager *manager, const char *path)
+{
+	GUARD(subject__close) struct subject subject = {};
+
+	TRY(subject__open(&subject, manager, path));
+	return announce("Adding", build_id__hex(&subject.file->build_id), path,
+			store(manager, &subject, false));
+}
+
+/* The entry that has lost the link goes, since the new one gives all that it did. */
+static struct error *replace(struct manager *manager, const struct subject *subject)
+{
+	const struct cache *cache = manager->cache;
+	AUTO_FREE char *before = cache__linked_entry(cache, &subject->file->build_id);
+	AUTO_CLOSE int lock = -1;
+
+	TRY(store(manager, subject, true));
+
+	AUTO_FREE char *after = cache__linked_entry(cache, &subject->file->build_id);
+
+	if (!before || !after || streq(before, after) || !gifts__of_entry(cache, before))
+		return NULL;
+	TRY(cache__lock(cache, true, &lock));
+	return cache__discard(cache, before);
+}
+
+struct error *manager__update(struct manager *manager, const char *path)
+{
+	GUARD(subject__close) struct subject subject = {};
+
+	TRY(subject__open(&subject, manager, path));
+	return announce("Updating", build_id__hex(&subject.file->build_id), path,
+			replace(manager, &subject));
+}
+
+static struct error *take_inventory(struct manager *manager)
+{
+	return manager->inventory.cache ?
+		       NULL :
+		       inventory__take(&manager->inventory, manager->cache, !manager->dry_run);
+}
+
+static struct error *remove_item(struct manager *manager, struct cache_item *item,
+				 const char *shown)
+{
+	return announce("Removing", item->id,
+			shown		     ?:
+				item->origin ?:
+					       item->name,
+			inventory__remove(&manager->inventory, item));
+}
+
+struct error *manager__remove(struct manager *manager, const char *path)
+{
+	GUARD(subject__close) struct subject subject = {};
+	struct cache_item *chosen = NULL;
+
+	TRY(subject__open(&subject, manager, path));
+	TRY(take_inventory(manager));
+
+	const struct build_id *id = &subject.file->build_id;
+	struct build_id_text hex = build_id__format(id);
+	AUTO_FREE char *own = cache__entry_name(subject.names.inner, id);
+	AUTO_FREE char *linked = cache__linked_entry(manager->cache, id);
+
+	/* The file may have been cached under another name. */
+	vec__for_each(item, &manager->inventory.items)
+		if (!item->removed &&
+		    (streq(item->name, own) || (!chosen && linked && streq(item->name, linked))))
+			chosen = item;
+	if (!chosen)
+		return announce("Removing", hex.text, path,
+				error__new("%s (%s) is not in the cache", path, hex.text));
+	return remove_item(manager, chosen, path);
+}
+
+struct error *manager__purge(struct manager *manager, const char *path)
+{
+	AUTO_LOCATED struct located_file file = {}, folder = {};
+	AUTO_ARENA struct arena arena = {};
+
+	TRY(namespace__locate(manager->namespace_pid, path, true, &file));
+	TRY(namespace__locate(manager->namespace_pid,
+			      arena__printf(&arena, "%s/", path__folder(&arena, path)), true,
+			      &folder));
+	TRY(take_inventory(manager));
+
+	/* What was a file when it was cached may be a link by now. */
+	const char *literal = arena__printf(
+		&arena, "%s/%s", streq(folder.inner, "/") ? "" : folder.inner, path__base(path));
+
+	vec__for_each(item, &manager->inventory.items)
+		if (!item->removed && item->origin &&
+		    (streq(item->origin, file.inner) || streq(item->origin, literal) ||
+		     streq(item->origin, path)))
+			TRY(remove_item(manager, item, path));
+	return NULL;
+}
+
+static struct error *remove_items(struct manager *manager, const cache_item_vec *items,
+				  struct buf *out)
+{
+	struct error *first = NULL;
+
+	vec__for_each(item, items) {
+		if (manager->dry_run) {
+			buf__printf(out, "Would remove %s ", (*item)->id);
+			buf__text(out, (*item)->origin ?: (*item)->name);
+			buf__putc(out, '\n');
+			continue;
+		}
+
+		struct error *err = remove_item(manager, *item, NULL);
+
+		if (first)
+			log__error(err);
+		else
+			first = err;
+	}
+	return first;
+}
+
+struct error *manager__prune(struct manager *manager, u64 max_size, u64 max_age, struct buf *out)
+{
+	AUTO_VEC cache_item_vec victims = {};
+	u64 size = 0;
+
+	TRY(take_inventory(manager));
+	inventory__choose_victims(&manager->inventory, max_size, max_age, &victims);
+	vec__for_each(victim, &victims)
+		size += (*victim)->size;
+	TRY(remove_items(manager, &victims, out));
+	buf__printf(out, "%s %zu entr%s, ", manager->dry_run ? "That would be" : "Pruned",
+		    victims.len, victims.len == 1 ? "y" : "ies");
+	buf__size(out, size);
+	buf__putc(out, '\n');
+	return NULL;
+}
+
+struct error *manager__purge_all(struct manager *manager, struct buf *out)
+{
+	AUTO_VEC cache_item_vec all = {};
+	AUTO_CLOSE int links = -1;
+
+	TRY(take_inventory(manager));
+	vec__for_each(item, &manager->inventory.items)
+		if (!item->removed)
+			vec__push(&all, item);
+	/* The links go first and all at once, with any that other tools left dangling. */
+	if (!manager->dry_run && !failed(folder__open(manager->cache, CACHE_LINKS, false, &links)))
+		folder__empty(links);
+	return remove_items(manager, &all, out);
+}
+
+void manager__release(struct manager *manager)
+{
+	inventory__free(&manager->inventory);
+	manager->inventory = (struct inventory){};
+}

@@ -1,0 +1,141 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "cache/markers.h"
+
+#include <ctype.h>
+
+#include "arch/operand.h"
+#include "cache/search.h"
+#include "elf/sdt.h"
+
+#define NAME_MAX_LENGTH 56 /* the kernel's 63, less room for a number */
+
+struct reader {
+	const struct elf_file *binary;
+	const char *path;
+	const struct arch *arch;
+	struct probe_file *probes;
+	bool has_symbols;
+	raw_symbol_vec symbols;
+	struct elf_file *symbol_file;
+};
+
+/* The address of the one variable that has this name, or 0. */
+static u64 find_variable(struct reader *reader, const char *name)
+{
+	u64 address = 0;
+
+	if (!reader->has_symbols) {
+		AUTO_SEARCH struct search search = { .path = reader->path,
+						     .id = reader->binary->build_id,
+						     .binary = reader->binary };
+
+		search__read_symbols(&search, &reader->symbols, &reader->symbol_file);
+		reader->has_symbols = true;
+	}
+	vec__for_each(symbol, &reader->symbols) {
+		if (!streq(symbol->name, name))
+			continue;
+		if (address && address != symbol->address)
+			return 0;
+		address = symbol->address;
+	}
+	return address;
+}
+
+/* Returns why the operand cannot be fetched, or NULL. */
+static const char *add_operand(struct reader *reader, const struct sdt_note *note, const char *text,
+			       int number, struct buf *out)
+{
+	char *rest;
+	long size = strtol(text, &rest, 10);
+	struct place place;
+	u64 variable = 0;
+
+	if (starts_with(rest, "f@"))
+		return "it is floating-point";
+	/* The oldest notes give no size. */
+	if (*rest != '@')
+		size = sizeof(long);
+	if (!operand__parse(reader->arch, *rest == '@' ? rest + 1 : text, &reader->probes->arena,
+			    &place) ||
+	    size < -8 || size > 8 || __builtin_popcountl(labs(size)) != 1 ||
+	    (place.shift && size < 0))
+		return "the kernel has no way to fetch it";
+	if (place.base == BASE_SYMBOL && !(variable = find_variable(reader, place.symbol)))
+		return "its symbol is stripped or has a namesake";
+
+	AUTO_FREE char *address = xasprintf(
+		"@+%" PRId64, (s64)(variable - note->address + note->offset + place.offset));
+
+	buf__printf(out, " arg%d=", number);
+	place__spell(&place, reader->arch, address, false, out);
+	if (place.shift)
+		buf__printf(out, ":b8@%u/16", place.shift);
+	else
+		buf__printf(out, ":%c%ld", size < 0 ? 's' : 'u', labs(size) * 8);
+	return NULL;
+}
+
+/* Operands are parted by spaces, but arm64 also has one inside its brackets. */
+static size_t operand_length(const char *text)
+{
+	size_t length = 0;
+
+	for (int depth = 0; text[length] && (depth > 0 || text[length] != ' '); length++)
+		depth += !!strchr("[(", text[length]) - !!strchr("])", text[length]);
+	return length;
+}
+
+static const char *legal(struct arena *arena, const char *prefix, const char *name)
+{
+	char *copy =
+		arena__printf(arena, "%s%s%s",
+			      !*prefix && (!*name || isdigit((u8)*name)) ? "_" : "", prefix, name);
+
+	for (char *c = copy; *c; c++)
+		*c = isalnum((u8)*c) ? *c : '_';
+	copy[strnlen(copy, NAME_MAX_LENGTH)] = '\0';
+	return copy;
+}
+
+static void add_site(struct reader *reader, const struct sdt_note *note)
+{
+	struct arena *arena = &reader->probes->arena;
+	const char *group = legal(arena, "sdt_", note->provider),
+		   *event = legal(arena, "", note->name);
+	struct cached_probe *probe = probe_file__get(
+		reader->probes, true, arena__printf(arena, "%s:%s=%s", group, event, event));
+	AUTO_BUF struct buf line = {};
+	int number = 1;
+
+	buf__printf(&line, "p:%s/%s %s:%#" PRIx64, group, event, reader->path, note->offset);
+	if (note->semaphore_offset)
+		buf__printf(&line, "(%#" PRIx64 ")", note->semaphore_offset);
+	for (const char *rest = note->operands; *(rest += strspn(rest, " ")); number++) {
+		const char *text = arena__copy(arena, rest, operand_length(rest));
+		const char *reason =
+			streq(text, ":") ? NULL : add_operand(reader, note, text, number, &line);
+
+		if (reason)
+			vec__push(&probe->complaints,
+				  arena__printf(arena,
+						"%s:%s at %#" PRIx64
+						" goes without arg%d, which is '%s': %s",
+						group, event, note->offset, number, text, reason));
+		rest += strlen(text);
+	}
+	vec__push(&probe->definitions, arena__copy(arena, line.data, line.len));
+}
+
+void markers__read(const struct elf_file *binary, const char *path, struct probe_file *probes)
+{
+	struct reader reader = { binary, path, arch__of_machine(binary->header.e_machine),
+				 .probes = probes };
+	AUTO_VEC sdt_note_vec notes = {};
+
+	sdt__read_notes(binary, &notes);
+	vec__for_each(note, &notes)
+		add_site(&reader, note);
+	vec__free(&reader.symbols);
+	elf_file__close(reader.symbol_file);
+}

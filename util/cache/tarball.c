@@ -1,0 +1,255 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "cache/tarball.h"
+
+#include <archive.h>
+#include <archive_entry.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/library.h"
+#include "cache/folder.h"
+#include "elf/decompress.h"
+
+#define ARCHIVE_FUNCTIONS(X)                                                                       \
+	X(archive_error_string)                                                                    \
+	X(archive_entry_new)                                                                       \
+	X(archive_entry_free) X(archive_entry_copy_stat) X(archive_entry_copy_pathname) X(         \
+		archive_entry_copy_symlink) X(archive_entry_pathname) X(archive_entry_symlink)     \
+		X(archive_entry_hardlink) X(archive_entry_filetype) X(archive_entry_size) X(       \
+			archive_write_new) X(archive_write_set_format_gnutar)                      \
+			X(archive_write_add_filter_by_name) X(archive_write_open_fd) X(            \
+				archive_write_header) X(archive_write_data) X(archive_write_close) \
+				X(archive_write_free) X(archive_read_new)                          \
+					X(archive_read_support_format_tar) X(                      \
+						archive_read_support_filter_bzip2)                 \
+						X(archive_read_support_filter_gzip) X(             \
+							archive_read_support_filter_xz)            \
+							X(archive_read_support_filter_zstd) X(     \
+								archive_read_open_fd)              \
+								X(archive_read_next_header) X(     \
+									archive_read_data_into_fd) \
+									X(archive_read_free)
+DEFINE_LIBRARY(libarchive, ARCHIVE_FUNCTIONS, "libarchive.so.13", "libarchive13")
+
+#define MAX_UNPACKED (256ULL << 30)
+#define MAX_MEMBERS 1000000
+#define TAR_MAGIC_OFFSET 257
+
+struct tarball {
+	struct libarchive lib;
+	struct archive *archive;
+	const char *name;
+	u64 size, members;
+};
+
+static struct error *trouble(const struct tarball *tarball, const char *verb)
+{
+	return error__new("cannot %s %s: %s", verb, tarball->name,
+			  tarball->lib.archive_error_string(tarball->archive) ?: "it is damaged");
+}
+
+static struct error *add_header(struct tarball *tarball, const char *name, const struct stat *st,
+				const char *target)
+{
+	const struct libarchive *lib = &tarball->lib;
+	struct archive_entry *entry = lib->archive_entry_new();
+
+	if (!entry)
+		out_of_memory();
+	lib->archive_entry_copy_stat(entry, st);
+	lib->archive_entry_copy_pathname(entry, name);
+	if (target)
+		lib->archive_entry_copy_symlink(entry, target);
+
+	int status = lib->archive_write_header(tarball->archive, entry);
+
+	lib->archive_entry_free(entry);
+	return status < ARCHIVE_WARN ? trouble(tarball, "write") : NULL;
+}
+
+static struct error *add_member(struct tarball *tarball, const char *name, const char *source)
+{
+	AUTO_FREE char *target =
+		starts_with(name, CACHE_LINKS "/") ? file__read_link(source) : NULL;
+	AUTO_MAPPING struct mapping contents = {};
+	AUTO_ARENA struct arena arena = {};
+	AUTO_VEC string_vec names = {};
+	struct stat st;
+
+	if (target ? lstat(source, &st) : stat(source, &st))
+		return error__system("cannot read %s", source);
+	if (S_ISDIR(st.st_mode)) {
+		TRY(file__list_folder(source, &arena, &names));
+	} else if (!target) {
+		TRY(mapping__open(&contents, source));
+		st.st_size = (off_t)contents.size;
+	}
+	TRY(add_header(tarball, name, &st, target));
+	for (size_t done = 0, step; done < contents.size; done += step) {
+		step = min(contents.size - done, 1 << 24);
+		if (tarball->lib.archive_write_data(tarball->archive, (char *)contents.bytes + done,
+						    step) != (ssize_t)step)
+			return trouble(tarball, "write");
+	}
+	vec__for_each(inner, &names) {
+		const char *path = arena__printf(&arena, "%s/%s", source, *inner);
+
+		/* A link in an entry would put some other file of this machine into the archive. */
+		if (lstat(path, &st) == 0 && S_ISREG(st.st_mode))
+			TRY(add_member(tarball, arena__printf(&arena, "%s/%s", name, *inner),
+				       path));
+	}
+	return NULL;
+}
+
+static struct error *write_members(struct tarball *tarball, int fd,
+				   const tarball_member_vec *members)
+{
+	const struct libarchive *lib = &tarball->lib;
+	const char *name = tarball->name;
+	const char *filter = ends_with(name, "gz")  ? "gzip" :
+			     ends_with(name, "xz")  ? "xz" :
+			     ends_with(name, "zst") ? "zstd" :
+						      "bzip2";
+
+	if (lib->archive_write_set_format_gnutar(tarball->archive) ||
+	    (!ends_with(name, ".tar") &&
+	     lib->archive_write_add_filter_by_name(tarball->archive, filter)) ||
+	    lib->archive_write_open_fd(tarball->archive, fd))
+		return trouble(tarball, "write");
+	vec__for_each(member, members)
+		TRY(add_member(tarball, member->name, member->source));
+	return lib->archive_write_close(tarball->archive) ? trouble(tarball, "write") : NULL;
+}
+
+struct error *tarball__write(int fd, const char *name, const tarball_member_vec *members)
+{
+	struct tarball tarball = { .name = name };
+
+	TRY(libarchive__load(&tarball.lib));
+	tarball.archive = tarball.lib.archive_write_new();
+
+	struct error *err = write_members(&tarball, fd, members);
+
+	tarball.lib.archive_write_free(tarball.archive);
+	return err;
+}
+
+bool tarball__recognises(const char *path)
+{
+	char start[TAR_MAGIC_OFFSET + 6] = {};
+	AUTO_CLOSE int fd = -1;
+	struct stat st;
+
+	if (failed(file__open_regular(path, &fd, &st)) || read(fd, start, sizeof(start) - 1) < 0 ||
+	    starts_with(start, "PERF"))
+		return false;
+	return starts_with(start, "BZh") || starts_with(start + TAR_MAGIC_OFFSET, "ustar") ||
+	       decompress__recognises(cursor__of(start, sizeof(start)));
+}
+
+static bool climbs(const char *path)
+{
+	AUTO_FREE char *framed = xasprintf("/%s/", path);
+
+	return strstr(framed, "/../");
+}
+
+static struct error *refuse(const struct tarball *tarball, const char *member, const char *reason)
+{
+	return error__new("%s: refusing the member '%s', which %s", tarball->name, member, reason);
+}
+
+static struct error *extract_file(struct tarball *tarball, struct archive_entry *entry,
+				  const struct cache *into, int folder, const char *name)
+{
+	const char *twin = tarball->lib.archive_entry_hardlink(entry);
+	AUTO_ARENA struct arena arena = {};
+	AUTO_CLOSE int fd = -1;
+
+	unlinkat(folder, path__base(name), 0);
+	if (twin) {
+		TRY(folder__open(into, path__folder(&arena, twin), false, &fd));
+		return linkat(fd, path__base(twin), folder, path__base(name), 0) ?
+			       error__system("cannot unpack %s", name) :
+			       NULL;
+	}
+	tarball->size += min((u64)tarball->lib.archive_entry_size(entry), MAX_UNPACKED + 1);
+	if (tarball->size > MAX_UNPACKED)
+		return error__new("%s unpacks to more than the limit of %llu GiB", tarball->name,
+				  MAX_UNPACKED >> 30);
+	fd = openat(folder, path__base(name), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+	if (fd < 0)
+		return error__system("cannot unpack %s", name);
+	return tarball->lib.archive_read_data_into_fd(tarball->archive, fd) ?
+		       trouble(tarball, "unpack") :
+		       NULL;
+}
+
+static struct error *extract(struct tarball *tarball, struct archive_entry *entry,
+			     const struct cache *into)
+{
+	const struct libarchive *lib = &tarball->lib;
+	const char *name = lib->archive_entry_pathname(entry) ?: "",
+		   *target = lib->archive_entry_symlink(entry);
+	mode_t type = lib->archive_entry_filetype(entry);
+	AUTO_ARENA struct arena arena = {};
+	AUTO_CLOSE int folder = -1;
+	const char *inside;
+
+	while (skip_prefix(name, "./", &name))
+		continue;
+	if (++tarball->members > MAX_MEMBERS)
+		return error__new("%s has more than the limit of %d members", tarball->name,
+				  MAX_MEMBERS);
+	if (*name == '/' || climbs(name))
+		return refuse(tarball, name, "leads out of the cache");
+	if (type == AE_IFDIR)
+		return NULL;
+	TRY(folder__open(into, path__folder(&arena, name), true, &folder));
+	if (type != AE_IFLNK)
+		return type == AE_IFREG || lib->archive_entry_hardlink(entry) ?
+			       extract_file(tarball, entry, into, folder, name) :
+			       refuse(tarball, name, "is not a file");
+	if (!target || !glob__matches(CACHE_LINKS "/[0-9a-f][0-9a-f]/*", name) ||
+	    !skip_prefix(target, "../../", &inside) || climbs(inside))
+		return refuse(tarball, name, "is a link that leads out of the cache");
+	return folder__put_link(folder, path__base(name), target);
+}
+
+static struct error *read_members(struct tarball *tarball, int fd, const struct cache *into)
+{
+	const struct libarchive *lib = &tarball->lib;
+	struct archive_entry *entry;
+	int status;
+
+	lib->archive_read_support_format_tar(tarball->archive);
+	lib->archive_read_support_filter_bzip2(tarball->archive);
+	lib->archive_read_support_filter_gzip(tarball->archive);
+	lib->archive_read_support_filter_xz(tarball->archive);
+	lib->archive_read_support_filter_zstd(tarball->archive);
+	if (lib->archive_read_open_fd(tarball->archive, fd, 1 << 16))
+		return trouble(tarball, "unpack");
+	while ((status = lib->archive_read_next_header(tarball->archive, &entry)) == ARCHIVE_OK ||
+	       status == ARCHIVE_WARN)
+		TRY(extract(tarball, entry, into));
+	return status == ARCHIVE_EOF ? NULL : trouble(tarball, "unpack");
+}
+
+struct error *tarball__unpack(const char *path, const struct cache *into)
+{
+	struct tarball tarball = { .name = path };
+	AUTO_CLOSE int fd = -1;
+	struct stat st;
+
+	TRY(libarchive__load(&tarball.lib));
+	TRY(file__open_regular(path, &fd, &st));
+	tarball.archive = tarball.lib.archive_read_new();
+
+	struct error *err = read_members(&tarball, fd, into);
+
+	tarball.lib.archive_read_free(tarball.archive);
+	return err;
+}

@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Tar files of cache entries, read and written by libarchive. */
+#pragma once
+
+#include "base/text.h"
+#include "cache/cache.h"
+
+/* The members of an archive that has the recording too, named as perf names them. */
+#define TARBALL_RECORDING "perf.data"
+#define TARBALL_SYMBOLS "perf.symbols.tar.bz2"
+
+struct tarball_member {
+	const char *name;
+	const char *source; /* a file, a link, or a folder that goes in with its contents */
+};
+
+typedef VEC(struct tarball_member) tarball_member_vec;
+
+/* Writes to @fd, compressed as the ending of @name suggests. */
+struct error *tarball__write(int fd, const char *name, const tarball_member_vec *members);
+
+bool tarball__recognises(const char *path);
+/* Unpacks into the root of @into. A member that could lead out of it is refused. */
+struct error *tarball__unpack(const char *path, const struct cache *into);

@@ -1,0 +1,85 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "session/bundle.h"
+
+#include <fcntl.h>
+#include <signal.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "cache/folder.h"
+#include "cache/tarball.h"
+#include "data/format.h"
+
+/* A child removes the folder when its pipe closes, so that happens however we end. */
+static struct error *hire_janitor(struct bundle *bundle)
+{
+	int ends[2];
+	char none;
+
+	if (pipe2(ends, O_CLOEXEC) || (bundle->janitor_pid = fork()) < 0) {
+		bundle->janitor_pid = 0;
+		rmdir(bundle->cache.root);
+		return error__system("cannot start a process");
+	}
+	if (bundle->janitor_pid) {
+		close(ends[0]);
+		bundle->janitor = ends[1];
+		return NULL;
+	}
+	setsid();
+	close(ends[1]);
+	close(STDOUT_FILENO);
+	close(STDERR_FILENO);
+	while (read(ends[0], &none, 1) > 0)
+		continue;
+	_exit(!folder__remove(AT_FDCWD, bundle->cache.root));
+}
+
+static bool is_recording(const char *path)
+{
+	AUTO_MAPPING struct mapping file = {};
+
+	if (failed(mapping__open(&file, path)))
+		return false;
+
+	struct cursor start = mapping__cursor(&file);
+
+	return format__is_magic(cursor__u64(&start));
+}
+
+struct error *bundle__open(struct bundle *bundle, const char *path)
+{
+	AUTO_ARENA struct arena arena = {};
+	AUTO_VEC string_vec names = {};
+	char *root = bundle->cache.root = xasprintf("%s/kperf-XXXXXX", file__scratch_folder());
+
+	if (!mkdtemp(root))
+		return error__system("cannot create a folder in %s", file__scratch_folder());
+	TRY(hire_janitor(bundle));
+	TRY(tarball__unpack(path, &bundle->cache));
+	TRY(file__list_folder(root, &arena, &names));
+	vec__for_each(name, &names) {
+		const char *member = arena__printf(&arena, "%s/%s", root, *name);
+
+		if (streq(*name, TARBALL_SYMBOLS))
+			TRY(error__prefix(tarball__unpack(member, &bundle->cache), "in %s", path));
+		else if (!bundle->recording && is_recording(member))
+			bundle->recording = xstrdup(member);
+	}
+	if (!bundle->recording)
+		return error__new(
+			"%s holds no recording; 'kperf archive --all' makes an archive that does",
+			path);
+	return NULL;
+}
+
+void bundle__close(struct bundle *bundle)
+{
+	if (bundle->janitor_pid) {
+		close(bundle->janitor);
+		waitpid(bundle->janitor_pid, NULL, 0);
+	}
+	cache__close(&bundle->cache);
+	free(bundle->recording);
+}

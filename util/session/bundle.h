@@ -1,0 +1,15 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* An archive that holds a recording and its binaries, unpacked for as long as it is open. */
+#pragma once
+
+#include "cache/cache.h"
+
+/* It starts zeroed. */
+struct bundle {
+	struct cache cache; /* a temporary folder */
+	char *recording;
+	int janitor, janitor_pid;
+};
+
+struct error *bundle__open(struct bundle *bundle, const char *path);
+void bundle__close(struct bundle *bundle);
