@@ -39,7 +39,15 @@ defines() { # SPEC DEFINITION...
 }
 
 @test "an offset is added to the function's start" {
-	defines step_add+1 "p:probe_calls/step_add $PWD/calls:$(printf %#x $((add + 1)))"
+	local starts size
+	mapfile -t starts < <(objdump --disassemble=step_add --no-show-raw-insn calls | sed -n 's/^ *\([0-9a-f]*\):\t.*/\1/p')
+	size=$((16#${starts[1]} - 16#${starts[0]}))
+	defines "step_add+$size" "p:probe_calls/step_add $PWD/calls:$(printf %#x $((add + size)))"
+}
+
+@test "an offset inside an instruction is refused" {
+	refused probe -x ./calls -D step_add+1
+	has "$err" 'not the start of an instruction'
 }
 
 @test "an offset past the function's end is refused" {

@@ -35,16 +35,14 @@ bool die__reference(Dwarf_Die *die, unsigned int attribute, Dwarf_Die *target)
 const char *die__file(Dwarf_Die *die, unsigned int attribute)
 {
 	Dwarf_Attribute found;
-	Dwarf_Die unit, skeleton = {};
+	Dwarf_Die unit;
 	Dwarf_Files *files;
 	size_t count;
 	u64 index;
-	u8 type;
 
 	if (dwarf_formudata(dwarf_attr_integrate(die, attribute, &found), &index) ||
-	    dwarf_cu_info(found.cu, NULL, &type, &unit, &skeleton, NULL, NULL, NULL) ||
-	    dwarf_getsrcfiles(type == DW_UT_split_compile && skeleton.addr ? &skeleton : &unit,
-			      &files, &count))
+	    dwarf_cu_info(found.cu, NULL, NULL, &unit, NULL, NULL, NULL, NULL) ||
+	    dwarf_getsrcfiles(&unit, &files, &count))
 		return NULL;
 	return dwarf_filesrc(files, index, NULL, NULL);
 }

@@ -78,16 +78,14 @@ static int note_attribute(Dwarf_Attribute *attribute, void *context)
 static u32 file_hash(struct indexer *indexer, Dwarf_Attribute *file)
 {
 	u64 list = hashmap__get(&indexer->file_lists, (uintptr_t)file->cu), number;
-	Dwarf_Die unit, skeleton = {};
-	u8 type;
+	Dwarf_Die unit;
 
 	if (!file->code || dwarf_formudata(file, &number))
 		return 0;
-	if (!list && !dwarf_cu_info(file->cu, NULL, &type, &unit, &skeleton, NULL, NULL, NULL)) {
+	if (!list && !dwarf_cu_info(file->cu, NULL, NULL, &unit, NULL, NULL, NULL, NULL)) {
 		u64 start = indexer->file_hashes.len;
 
-		skim__file_names(type == DW_UT_split_compile && skeleton.addr ? &skeleton : &unit,
-				 &indexer->file_hashes);
+		skim__file_names(&unit, &indexer->file_hashes);
 		list = (start + 1) << 32 | (indexer->file_hashes.len - start);
 		hashmap__set(&indexer->file_lists, (uintptr_t)file->cu, list);
 	}

@@ -326,7 +326,8 @@ static bool starts_after_prologue(const struct scope *scope, struct expression *
 					    NULL;
 
 	return later && choose_expression(later, expression) &&
-	       expression->ops->atom == DW_OP_fbreg;
+	       (expression->ops->atom == DW_OP_fbreg ||
+		(expression->ops->atom >= DW_OP_breg0 && expression->ops->atom <= DW_OP_breg31));
 }
 
 static struct error *locate_constant(Dwarf_Attribute *constant, struct place *place)

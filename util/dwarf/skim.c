@@ -293,13 +293,17 @@ static void read_old_entries(struct cursor *at, u32_vec *hashes)
 
 void skim__file_names(Dwarf_Die *unit, u32_vec *hashes)
 {
-	Dwarf *dwarf = dwarf_cu_getdwarf(unit->cu);
-	struct line_header header = { sections__get(dwarf, "line"), sections__get(dwarf, "str"),
-				      sections__get(dwarf, "line_str"), .sizes.offset = 4 };
+	Dwarf_Attribute table;
 	u64 offset;
 
-	if (!die__number(unit, DW_AT_stmt_list, &offset))
+	/* The table of a unit in a .dwo is in the main file. */
+	if (dwarf_formudata(dwarf_attr_integrate(unit, DW_AT_stmt_list, &table), &offset))
 		return;
+
+	Dwarf *dwarf = dwarf_cu_getdwarf(table.cu);
+	struct line_header header = { sections__get(dwarf, "line"), sections__get(dwarf, "str"),
+				      sections__get(dwarf, "line_str"), .sizes.offset = 4 };
+
 	cursor__bytes(&header.at, offset);
 	if (cursor__u32(&header.at) == UINT32_MAX) {
 		header.sizes.offset = 8;

@@ -36,12 +36,12 @@ static struct error *locate_by_name(const struct probe_target *target, const str
 static struct error *locate_in_kernel(struct probe_target *target, const struct site *site,
 				      struct buf *out)
 {
+	bool by_name = target->is_offline && target->path;
 	const struct raw_symbol *function =
-		site->symbol ?: probe_target__function_at(target, site->address);
+		by_name ? site->symbol ?: probe_target__function_at(target, site->address) : NULL;
 
 	/* As perf does, a definition that is only printed from a file keeps the function's name. */
-	if (target->is_offline && target->path && function &&
-	    probe_target__count_named(target, function->name) == 1) {
+	if (function && probe_target__count_named(target, function->name) == 1) {
 		buf__printf(out, "%s+%" PRIu64, function->name, site->address - function->address);
 		return NULL;
 	}

@@ -117,13 +117,17 @@ static void keep_first(candidate_vec *candidates)
 static const char *function_name(const struct probe_target *target, const struct passage *passage,
 				 const struct candidate *candidate)
 {
+	const struct name_index *index = &target->debug.index;
+	const struct indexed_function *nearest = NULL;
+	u32 file = name_index__hash_file(passage->file);
+
 	if (passage->function || candidate->scope)
 		return passage->function ?: scope__function(candidate->scope).name;
-
-	const struct raw_symbol *symbol =
-		probe_target__function_at(target, candidate->statement->address);
-
-	return symbol ? symbol->name : "line";
+	name_index__for_each(function, index)
+		if (function->file == file && function->line <= candidate->statement->line &&
+		    (!nearest || function->line > nearest->line))
+			nearest = function;
+	return nearest ? index->names + nearest->name : "line";
 }
 
 static void add_line(struct probe_target *target, const struct passage *passage, u32 unit,

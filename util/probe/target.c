@@ -156,6 +156,11 @@ static struct error *open_kernel(struct probe_target *target, const char *vmlinu
 	return target->symbols.len ? NULL : read_live_symbols(target);
 }
 
+static bool is_function(const struct raw_symbol *symbol)
+{
+	return symbol->is_code && symbol->type != STT_NOTYPE;
+}
+
 struct error *probe_target__open(struct probe_target *target, const struct probe_scope *scope,
 				 const struct cache *cache)
 {
@@ -175,6 +180,9 @@ struct error *probe_target__open(struct probe_target *target, const struct probe
 		symtab__sort(&target->symbols);
 		return NULL;
 	}
+	vec__reserve(&target->function_starts, target->symbols.len);
+	vec__for_each(symbol, &target->symbols)
+		vec__push(&target->function_starts, is_function(symbol) ? symbol->address : 0);
 	target->anchor = kallsyms__find(&target->symbols, "_text") ?:
 				 kallsyms__find(&target->symbols, "_stext");
 	return target->anchor ?
@@ -236,11 +244,34 @@ u64 probe_target__size_of(const struct probe_target *target, const struct raw_sy
 	return size;
 }
 
-const struct raw_symbol *probe_target__function_at(const struct probe_target *target, u64 address)
+/* Of aliases, the plainest is taken. @best may be NULL. */
+static const struct raw_symbol *nearer(const struct raw_symbol *best,
+				       const struct raw_symbol *other)
+{
+	return !best || other->address > best->address ||
+			       strspn(other->name, "_") < strspn(best->name, "_") ?
+		       other :
+		       best;
+}
+
+static const struct raw_symbol *search_unsorted(const struct probe_target *target, u64 address)
+{
+	const struct raw_symbol *best = NULL;
+	u64 distance = address - !!address;
+
+	for (size_t i = 0; i < target->function_starts.len; i++) {
+		if (address - target->function_starts.items[i] <= distance) {
+			best = nearer(best, &target->symbols.items[i]);
+			distance = address - best->address;
+		}
+	}
+	return best;
+}
+
+static const struct raw_symbol *search_sorted(const struct probe_target *target, u64 address)
 {
 	const struct raw_symbol *symbols = target->symbols.items, *best = NULL;
-	bool is_sorted = target->kind != BINARY_KERNEL;
-	size_t low = is_sorted ? 0 : target->symbols.len, high = target->symbols.len;
+	size_t low = 0, high = target->symbols.len;
 
 	while (low < high) {
 		size_t middle = (low + high) / 2;
@@ -250,18 +281,17 @@ const struct raw_symbol *probe_target__function_at(const struct probe_target *ta
 		else
 			high = middle;
 	}
-	/* Labels inside a function are passed over, and of aliases the plainest is taken. */
-	for (u64 start = 0; low && (!is_sorted || symbols[low - 1].address >= start); low--) {
-		const struct raw_symbol *symbol = &symbols[low - 1];
+	for (; low && (!best || best->address == symbols[low - 1].address); low--)
+		if (is_function(&symbols[low - 1]))
+			best = nearer(best, &symbols[low - 1]);
+	return best;
+}
 
-		if (symbol->address - start > address - start || !symbol->is_code ||
-		    symbol->type == STT_NOTYPE)
-			continue;
-		if (!best || symbol->address > start ||
-		    strspn(symbol->name, "_") < strspn(best->name, "_"))
-			best = symbol;
-		start = symbol->address;
-	}
+const struct raw_symbol *probe_target__function_at(const struct probe_target *target, u64 address)
+{
+	const struct raw_symbol *best =
+		(target->kind == BINARY_KERNEL ? search_unsorted : search_sorted)(target, address);
+
 	return best && (!best->size || address - best->address < best->size) ? best : NULL;
 }
 
@@ -269,8 +299,11 @@ size_t probe_target__count_named(const struct probe_target *target, const char *
 {
 	size_t count = 0;
 
+	/* Both bytes at once, since a branch on the first alone is mispredicted for much of a
+	 * kernel. */
 	vec__for_each(symbol, &target->symbols)
-		count += *symbol->name == *name && streq(symbol->name, name);
+		if ((symbol->name[0] == name[0]) & (symbol->name[1] == name[!!*name]))
+			count += streq(symbol->name, name);
 	return count;
 }
 
@@ -279,6 +312,7 @@ void probe_target__close(struct probe_target *target)
 	kernel_types__free(&target->types);
 	debug__close(&target->debug);
 	error__free(target->debug_error);
+	vec__free(&target->function_starts);
 	vec__free(&target->stubs);
 	vec__free(&target->symbols);
 	kallsyms__free(&target->kallsyms);

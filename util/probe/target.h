@@ -31,10 +31,12 @@ struct probe_target {
 	raw_symbol_vec
 		symbols; /* sorted, except a kernel's: that would take longer than a look-up */
 	const struct raw_symbol *anchor; /* from which the kernel's addresses are measured */
-	raw_symbol_vec stubs;		 /* the PLT's, once one is asked for */
-	const struct arch *arch;	 /* NULL if kperf has no tables for it */
-	struct debug debug;		 /* see probe_target__index() */
-	struct error *debug_error;	 /* completes a sentence about what needed it */
+	u64_vec function_starts;   /* a kernel's, by symbol; 0 for other symbols. Quick to search
+				      through. */
+	raw_symbol_vec stubs;	   /* the PLT's, once one is asked for */
+	const struct arch *arch;   /* NULL if kperf has no tables for it */
+	struct debug debug;	   /* see probe_target__index() */
+	struct error *debug_error; /* completes a sentence about what needed it */
 	struct kernel_types types;
 	bool is_offline; /* the definitions are only printed, perhaps for another machine */
 	u64 text_end;	 /* of the kernel; 0 until it is needed */
