@@ -1,0 +1,168 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0-or-later
+# Moving a recording: buildid-list, inject and archive.
+
+load ../lib/common
+load ../lib/elf
+load ../lib/recording
+load ../lib/probing
+load ../lib/cache
+
+setup() {
+	needs_sampling
+	needs_perf
+	enter_sandbox
+	cp "$FIXTURES/spin" .
+	id=$(build_id spin)
+}
+
+# Leaves nothing but the recording and the archives.
+move_away() { rm -rf spin spin.debug .debug; }
+
+unpack() { mkdir .debug && tar xf perf.data.tar.bz2 -C .debug; }
+
+@test "buildid-list gives the build-id of an ELF file" {
+	ok kperf buildid-list -i spin
+	same "$out" "$id"
+	refused buildid-list -i "$FIXTURES/spin-no-id"
+	has "$err" spin-no-id
+}
+
+@test "buildid-list agrees with perf's, on the recordings of both" {
+	for tool in kperf 'perf --no-bpf-event' 'perf --no-bpf-event --buildid-all'; do
+		read -ra words <<<"$tool"
+		ok "${words[0]}" record "${words[@]:1}" -e cpu-clock:u ./spin 50
+		for hits in --force --with-hits; do
+			ok kperf buildid-list "$hits"
+			has_line "$out" "$id $PWD/spin"
+			same "$(sort <<<"$out")" "$(perf buildid-list "$hits" | sort)"
+		done
+	done
+}
+
+@test "inject -b adds build-ids that both tools read, and keeps the samples" {
+	ok perf record --no-bpf-event -B -N -o raw.data -e cpu-clock:u -g ./spin 100
+	lacks "$(kperf buildid-list -i raw.data)" "$id"
+	ok kperf inject -b -i raw.data -o perf.data
+	has_line "$(kperf buildid-list)" "$id $PWD/spin"
+	perf_ok buildid-list
+	has_line "$out" "$id $PWD/spin"
+	same "$(perf script)" "$(perf script -i raw.data)"
+	agrees_with_perf
+}
+
+@test "kperf reads what perf injected" {
+	ok perf record --no-bpf-event -B -N -o raw.data -e cpu-clock:u ./spin 50
+	ok perf inject -b -i raw.data -o perf.data
+	has_line "$(kperf buildid-list)" "$id $PWD/spin"
+}
+
+@test "inject keeps a build-id that was recorded" {
+	ok kperf record -o raw.data -e cpu-clock:u ./spin 50
+	cp "$FIXTURES/spin-rebuilt" spin
+	ok kperf inject --build-ids -i raw.data -o perf.data
+	same "$(kperf buildid-list | grep /spin)" "$id $PWD/spin"
+	has_symbols kperf
+}
+
+@test "an archive has all that perf's has, and serves both tools" {
+	ok perf record --no-bpf-event -e cpu-clock:u ./spin 100
+	ok perf archive
+	tar tf perf.data.tar.bz2 | sort -u >theirs
+	has "$(<theirs)" "$id/elf"
+	rm perf.data.tar.bz2
+	ok kperf archive
+	same "$(tar tf perf.data.tar.bz2 | sort | comm -13 - theirs)" ''
+	move_away
+	unpack
+	agrees_with_perf
+}
+
+@test "kperf uses perf's archive of kperf's recording" {
+	ok kperf record -e cpu-clock:u ./spin 50
+	ok perf archive
+	move_away
+	unpack
+	has_symbols kperf
+}
+
+@test "an archive leaves out what the recording does not need" {
+	ok kperf buildid-cache -a "$FIXTURES/calls"
+	ok kperf record -N -o other.data -e cpu-clock:u ./spin 50
+	ok kperf archive other.data
+	ok tar tf other.data.tar.bz2
+	has "$out" "$id/elf"
+	lacks "$out" "$(build_id "$FIXTURES/calls")"
+}
+
+@test "--all is reported from an empty HOME, with a separate debug file" {
+	objcopy --only-keep-debug spin spin.debug
+	objcopy --strip-all --add-gnu-debuglink=spin.debug spin
+	ok kperf record -e cpu-clock:u ./spin 50
+	before=$(samples_per_symbol kperf)
+	has "$before" heavy_loop
+	ok kperf archive --all -o all.tar.bz2
+	move_away
+	rm perf.data
+	same "$(samples_per_symbol kperf -i all.tar.bz2)" "$before"
+}
+
+@test "--all carries the vdso and a JIT map" {
+	gcc -O1 -Wl,--build-id -o jit "$TOP/tests/fixtures/jit.c"
+	ok kperf record -e cpu-clock:u ./jit
+	map=$out
+	try kperf archive --all -o all.tar.bz2
+	rm "$map"
+	same "$status" 0
+	rm -r .debug perf.data jit
+	ok kperf report --stdio -i all.tar.bz2
+	has "$out" compiled_countdown
+	has "$(tar xOf all.tar.bz2 --wildcards '*.tar.bz2' | tar tj)" '[vdso]/'
+}
+
+@test "a damaged archive and a missing recording are refused" {
+	refused archive
+	absent perf.data.tar.bz2
+	ok kperf record -e cpu-clock:u ./spin 50
+	ok kperf archive --all -o all.tar.bz2
+	truncate -s 2000 all.tar.bz2
+	refused report --stdio -i all.tar.bz2
+}
+
+@test "an archive never replaces its recording" {
+	ok kperf record -e cpu-clock:u ./spin 50
+	for name in perf.data ./perf.data; do
+		misused archive -o "$name"
+		has_symbols kperf
+	done
+}
+
+@test "no member of an archive is written outside" {
+	ok kperf record -e cpu-clock:u ./spin 50
+	ok kperf archive --all -o all.tar.bz2
+	mkdir outside parts tmp
+	export TMPDIR=$PWD/tmp
+	tar xf all.tar.bz2 -C parts
+	inner=$(basename parts/*.tar.bz2)
+	echo precious >outside/kept
+	echo intruder >file
+	ln -s "$PWD/outside" link
+	ln file hard
+	tar cPf absolute.tar --transform "s|file|$PWD/outside/new|" file
+	for up in .. ../.. ../../..; do tar rPf climbing.tar --transform "s|file|$up/outside/new|" file; done
+	tar cf symlink.tar --transform 's|file|link/new|' link file
+	tar cPf hardlink.tar --transform "s|file|$PWD/outside/kept|RSh" file hard
+	tar rf hardlink.tar --transform 's|file|hard|' file
+	before=$(snapshot outside)
+	for kind in absolute climbing symlink hardlink; do
+		bzip2 <$kind.tar >"parts/$inner"
+		tar cf inner.tar -C parts perf.data "$inner"
+		tar rf $kind.tar -C parts perf.data
+		for archive in inner.tar $kind.tar; do
+			bzip2 <"$archive" >bad.tar.bz2
+			try kperf report --stdio -i bad.tar.bz2
+			matches "$status" '^[01]$'
+			same "$(snapshot outside)" "$before"
+		done
+	done
+}
