@@ -15,6 +15,7 @@ struct outcome {
 struct resolver {
 	struct probe_target *target;
 	const struct probe_spec *spec;
+	const struct probe_options *options;
 	struct arena *arena;
 	struct outcome *outcomes; /* by argument */
 	struct intern_table warned;
@@ -73,8 +74,7 @@ static struct error *add_fetch(struct resolver *resolver, struct fetch fetch, bo
 	if (fetch.name)
 		fetch.name = name_was_given ? arena__strdup(resolver->arena, fetch.name) :
 					      legal_name(resolver, fetch.name);
-	if (fetch.type)
-		fetch.type = arena__strdup(resolver->arena, fetch.type);
+
 	buf__printf(&resolver->text, " %s%s%s%s%s", fetch.name ?: "", fetch.name ? "=" : "",
 		    buf__string(&text), fetch.type ? ":" : "", fetch.type ?: "");
 	vec__push(&resolver->fetches, fetch);
@@ -133,12 +133,10 @@ static struct error *add_argument(struct resolver *resolver, const struct probe_
 		resolver->no_variables =
 			variables__open(&resolver->variables, resolver->target, resolver->site);
 	if (argument->is_raw)
-		return add_fetch(
-			resolver,
-			(struct fetch){ argument->name,
-					.raw = arena__strdup(resolver->arena, argument->expression),
-					.type = argument->type },
-			true);
+		return add_fetch(resolver,
+				 (struct fetch){ argument->name, .raw = argument->expression,
+						 .type = argument->type },
+				 true);
 	if (is_bare_result && resolver->no_variables) {
 		bool is_sequence = argument->type && (strstr(argument->type, "string") ||
 						      strchr(argument->type, '['));
@@ -177,6 +175,10 @@ static bool try_site(struct resolver *resolver, struct site *site, bool may_move
 	for (size_t i = 0; i < count; i++) {
 		errors[i] = add_argument(resolver, &resolver->spec->arguments.items[i]);
 		too_early |= errors[i] && errors[i]->code == EAGAIN;
+		/* Reading address 0 keeps the argument's position, and tells a BPF program of the
+		 * failure. */
+		if (errors[i] && resolver->options->missing == MISSING_FAULTS)
+			buf__puts(&resolver->text, " +0(\\0)");
 	}
 
 	const struct scope *later =
@@ -192,7 +194,7 @@ static bool try_site(struct resolver *resolver, struct site *site, bool may_move
 	return !later;
 }
 
-static void resolve_site(struct resolver *resolver, struct site *site, struct arguments *resolved)
+static void resolve_site(struct resolver *resolver, struct site *site, const char **resolved)
 {
 	struct error *errors[PROBE_ARGUMENTS_MAX] = {};
 
@@ -207,20 +209,15 @@ static void resolve_site(struct resolver *resolver, struct site *site, struct ar
 		else
 			outcome->failure = errors[i];
 	}
-	*resolved = (struct arguments){
-		(void *)arena__copy(resolver->arena, resolver->fetches.items,
-				    resolver->fetches.len * sizeof(struct fetch)),
-		resolver->fetches.len,
-		arena__copy(resolver->arena, resolver->text.data, resolver->text.len)
-	};
+	*resolved = arena__copy(resolver->arena, resolver->text.data, resolver->text.len);
 }
 
 struct error *arguments__resolve(struct probe_target *target, const struct probe_spec *spec,
-				 site_vec *sites, bool uniform, struct arena *arena,
-				 struct arguments *resolved)
+				 site_vec *sites, const struct probe_options *options,
+				 struct arena *arena, const char **resolved)
 {
 	GUARD(resolver__free)
-	struct resolver resolver = { target, spec, arena,
+	struct resolver resolver = { target, spec, options, arena,
 				     .outcomes =
 					     xcalloc(spec->arguments.len, sizeof(struct outcome)) };
 
@@ -233,7 +230,7 @@ struct error *arguments__resolve(struct probe_target *target, const struct probe
 		if (outcome->failures == sites->len)
 			return error__new("at %s, '%s' %s", spec->point, argument->text,
 					  outcome->failure->message);
-		if (outcome->failures && uniform)
+		if (outcome->failures && options->merge)
 			return error__new(
 				"at %zu of the %zu sites of %s, which must all have the same arguments, '%s' %s",
 				outcome->failures, sites->len, spec->point, argument->text,

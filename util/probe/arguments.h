@@ -5,18 +5,11 @@
 #include "base/intern.h"
 #include "probe/fetch.h"
 
-/* What one site fetches. Its array and strings live in the arena that it was resolved with. */
-struct arguments {
-	struct fetch *fetches;
-	size_t count;
-	const char *text; /* for tracefs, each argument with a space before it */
-};
-
 /*
- * Fills @resolved, which has a member for each site. This moves a site past the prologue if its
- * values are not in place before that. A value that only some sites have is left out of the others
- * with a warning, unless @uniform.
+ * Fills @resolved with each site's arguments as tracefs takes them, each with a space before it.
+ * This moves a site past the prologue if its values are not in place before that. A value that only
+ * some sites have gets a warning, or an error if they are to be merged.
  */
 struct error *arguments__resolve(struct probe_target *target, const struct probe_spec *spec,
-				 site_vec *sites, bool uniform, struct arena *arena,
-				 struct arguments *resolved);
+				 site_vec *sites, const struct probe_options *options,
+				 struct arena *arena, const char **resolved);

@@ -10,7 +10,8 @@
 struct error *batch__open(struct batch *batch)
 {
 	TRY(registry__open(&batch->registry));
-	batch->namer.registry = batch->private_group ? NULL : &batch->registry;
+	batch->namer.registry = &batch->registry;
+	batch->namer.is_private = batch->private_group;
 	batch->namer.force = batch->force;
 	return signals__hold(&batch->signals);
 }

@@ -46,21 +46,6 @@ static const char *signature(const char *arguments, struct arena *arena)
 	return arena__copy(arena, text.data, text.len);
 }
 
-static struct arguments raw_arguments(const char *text, struct arena *arena)
-{
-	AUTO_VEC fetch_vec fetches = {};
-
-	for (char *rest = arena__strdup(arena, text), *word; (word = text__next_word(&rest));) {
-		const char *name = strchr(word, '=') ? strsep(&word, "=") : NULL,
-			   *raw = strsep(&word, ":");
-
-		vec__push(&fetches, { name, raw, .type = word });
-	}
-	return (struct arguments){ (void *)arena__copy(arena, fetches.items,
-						       fetches.len * sizeof(struct fetch)),
-				   fetches.len, text };
-}
-
 static struct error *extra_arguments(const struct probe_spec *spec, struct buf *out)
 {
 	for (size_t i = 0; spec->canned && i < spec->arguments.len; i++) {
@@ -96,35 +81,33 @@ static struct error *add_probe(struct probe_defs *defs, const struct probe_targe
 								signature(parts.arguments, arena) :
 								parts.event);
 
-		vec__push(
-			&defs->all,
-			{
-				.is_uprobe = is_uprobe,
-				.is_return = parts.is_return,
-				.path = is_uprobe ? arena__strdup(arena, target->access_path) :
-						    NULL,
-				.location = parts.location,
-				.arguments = raw_arguments(
-					arena__printf(arena, "%s%s%s", *parts.arguments ? " " : "",
-						      parts.arguments, buf__string(&extra)),
-					arena),
-				.description = arena__printf(
-					arena, "on %s%s%s%s", probe->is_marker ? "%" : "",
-					probe->is_marker ? parts.event : probe->spec,
-					target->kind == BINARY_KERNEL ? "" : " in ",
-					target->kind == BINARY_KERNEL ? "" :
-					target->module		      ?:
-									target->path),
-				.function = parts.event,
-				.group = spec->group && !glob__is_pattern(spec->group) ?
-						 arena__strdup(arena, spec->group) :
-						 parts.group,
-				.wanted_name = spec->event ? arena__strdup(arena, spec->event) :
-							     parts.event,
-				.name_is_fixed = true,
-				.spec = defs->spec_count,
-				.family = defs->family_count + 1 + event,
-			});
+		vec__push(&defs->all,
+			  {
+				  .is_uprobe = is_uprobe,
+				  .is_return = parts.is_return,
+				  .path = is_uprobe ? arena__strdup(arena, target->access_path) :
+						      NULL,
+				  .location = parts.location,
+				  .arguments = arena__printf(arena, "%s%s%s",
+							     *parts.arguments ? " " : "",
+							     parts.arguments, buf__string(&extra)),
+				  .description = arena__printf(
+					  arena, "on %s%s%s%s", probe->is_marker ? "%" : "",
+					  probe->is_marker ? parts.event : probe->spec,
+					  target->kind == BINARY_KERNEL ? "" : " in ",
+					  target->kind == BINARY_KERNEL ? "" :
+					  target->module		?:
+									  target->path),
+				  .function = parts.event,
+				  .group = spec->group && !glob__is_pattern(spec->group) ?
+						   arena__strdup(arena, spec->group) :
+						   parts.group,
+				  .wanted_name = spec->event ? arena__strdup(arena, spec->event) :
+							       parts.event,
+				  .name_is_fixed = true,
+				  .spec = defs->spec_count,
+				  .family = defs->family_count + 1 + event,
+			  });
 	}
 	defs->family_count += intern__count(&events);
 	return NULL;

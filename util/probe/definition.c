@@ -83,7 +83,7 @@ static const char *describe(const struct builder *builder, const struct site *si
 }
 
 static struct error *add_site(const struct builder *builder, const struct site *site,
-			      const struct arguments *arguments)
+			      const char *arguments)
 {
 	struct arena *arena = &builder->defs->arena;
 	const struct probe_spec *spec = builder->spec;
@@ -98,7 +98,7 @@ static struct error *add_site(const struct builder *builder, const struct site *
 		.path = target->kind == BINARY_USER ? arena__strdup(arena, target->access_path) :
 						      NULL,
 		.location = arena__copy(arena, location.data, location.len),
-		.arguments = *arguments,
+		.arguments = arguments,
 		.description = describe(builder, site),
 		.function = arena__strdup(arena, site->function),
 		.group = spec->group ? arena__strdup(arena, spec->group) :
@@ -115,10 +115,10 @@ static struct error *add_site(const struct builder *builder, const struct site *
 static struct error *add_sites(const struct builder *builder, site_vec *sites)
 {
 	struct probe_defs *defs = builder->defs;
-	AUTO_FREE struct arguments *arguments = xcalloc(sites->len, sizeof(*arguments));
+	AUTO_FREE const char **arguments = xcalloc(sites->len, sizeof(*arguments));
 	size_t before = defs->all.len;
 
-	TRY(arguments__resolve(builder->target, builder->spec, sites, builder->options->merge,
+	TRY(arguments__resolve(builder->target, builder->spec, sites, builder->options,
 			       &defs->arena, arguments));
 	vec__for_each(site, sites) {
 		/* The return instructions of one function stand for one return probe. */
@@ -127,7 +127,7 @@ static struct error *add_sites(const struct builder *builder, site_vec *sites)
 
 		defs->family_count += !builder->options->merge && !joins;
 
-		struct error *err = add_site(builder, site, &arguments[site - sites->items]);
+		struct error *err = add_site(builder, site, arguments[site - sites->items]);
 
 		/* ENXIO is about this site alone, and is no failure while another site is left. */
 		if (err &&
@@ -209,5 +209,5 @@ char *probe_def__command(const struct probe_def *def, const char *group, const c
 			 const char *path)
 {
 	return xasprintf("%c:%s/%s %s%s%s%s", def->is_return ? 'r' : 'p', group, event, path ?: "",
-			 path ? ":" : "", def->location, def->arguments.text);
+			 path ? ":" : "", def->location, def->arguments);
 }

@@ -6,14 +6,16 @@
 
 struct probe_def {
 	bool is_uprobe, is_return;
-	const char *path;     /* a uprobe's file */
-	const char *location; /* what follows the path, or all of a kprobe's */
-	struct arguments arguments;
+	const char *path;	 /* a uprobe's file */
+	const char *location;	 /* what follows the path, or all of a kprobe's */
+	const char *arguments;	 /* each with a space before it */
 	const char *description; /* for people: "on f in PATH with x" */
 	const char *function;
 
 	const char *group, *wanted_name;
 	bool name_is_fixed; /* the user gave it or can guess it, so a clash is an error */
+	bool force;	    /* as -f, for this one */
+	bool has_program;   /* it comes from a BPF object */
 	u32 spec;	    /* the sites of one spec have the same number */
 	u32 family;	    /* and those of one family share an event */
 	const char *event;  /* once it has been named */

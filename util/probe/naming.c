@@ -32,7 +32,8 @@ static enum holder holder_of(const struct namer *namer, const struct probe_def *
 		       same_place(def, owner->path, owner->location) ? SAME_PLACE :
 								       OTHER;
 	}
-	if (!namer->registry || intern__find(&namer->freed, name, strlen(name), &id))
+	if (!namer->registry || (namer->is_private && !def->has_program) ||
+	    intern__find(&namer->freed, name, strlen(name), &id))
 		return NOBODY;
 	vec__for_each(probe, &namer->registry->probes)
 		if (streq(probe->name, name))
@@ -45,25 +46,30 @@ struct error *namer__propose(struct namer *namer, struct probe_defs *defs, struc
 	def->event = hashmap__get_pointer(&namer->by_family, def->family);
 	if (def->event)
 		return NULL;
+	bool force = namer->force || def->force;
+
 	def->event = def->wanted_name;
 	for (u32 number = 1;; number++) {
 		enum holder holder = holder_of(namer, def, def->event);
 
 		if (!holder)
 			return NULL;
-		if (!namer->force && holder == KERNEL)
+		if (!force && holder == KERNEL)
 			return error__coded(
 				EEXIST,
 				"event \"%s\" already exists in the group %s: it is a tracepoint of the "
 				"kernel. Choose another name.",
 				def->event, def->group);
-		if (!namer->force && (holder == SAME_PLACE ||
-				      (holder == OTHER && number == 1 && def->name_is_fixed)))
+		if (!force && (holder == SAME_PLACE ||
+			       (holder == OTHER && number == 1 && def->name_is_fixed)))
 			return error__coded(
 				EEXIST,
 				"event \"%s\" already exists in the group %s. Delete it with 'kperf probe "
-				"-d', or add another with 'kperf probe -f'.",
-				def->event, def->group);
+				"-d', or add another with 'kperf probe -f'%s.",
+				def->event, def->group,
+				def->has_program ?
+					", or with 'force=yes;' at the start of the section's name in the BPF source" :
+					"");
 
 		AUTO_FREE char *suffix = xasprintf("_%u", number);
 

@@ -11,6 +11,11 @@ struct probe_options {
 	u64 max_probes;
 	bool inlines;
 	bool merge;
+	/* What a site does about a value that only other sites have. */
+	enum {
+		MISSING_IS_LEFT_OUT,
+		MISSING_FAULTS
+	} missing;
 	bool force;
 	const char *source_root; /* where sources are, if not where they were compiled */
 };

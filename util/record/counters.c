@@ -99,6 +99,14 @@ static struct error *open_one(struct counters *counters, struct selection *selec
 	vec__push(&counters->all, counter);
 	if (ioctl(counter.fd, PERF_EVENT_IOC_ID, &id))
 		return error__system("cannot get the id of event '%s'", event->name);
+	/* The kernel runs a program for all counters of a tracepoint, so it goes on just one. */
+	const int *program = selection->wishes.items[event->index].program;
+
+	if (program && !event->ids.len && ioctl(counter.fd, PERF_EVENT_IOC_SET_BPF, *program))
+		return error__append(
+			error__system("cannot attach the BPF program to '%s'", event->name), "%s",
+			errno == EACCES ? ". It reads past the end of the tracepoint's fields." :
+					  "");
 	event_list__add_id(&selection->events, event, id);
 	return NULL;
 }

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "record/plan.h"
 
+#include "base/file.h"
 #include "base/log.h"
 #include "record/programs.h"
 
@@ -17,14 +18,51 @@ static bool is_unplaced_marker(const char *text)
 	       (failed(tracefs__open(&tracefs)) || !tracefs__has_event(&tracefs, group, event + 1));
 }
 
+static struct error *add_object(struct plan *plan, const char *path)
+{
+	struct object *object =
+		*vec__push(&plan->objects, arena__alloc(&plan->arena, sizeof(*object)));
+
+	TRY(object__load(object, path, &plan->clang, &plan->request, &plan->cache,
+			 &plan->probes.defs));
+	vec__for_each(attachment, &object->attachments) {
+		size_t first = plan->selection.wishes.len;
+
+		TRY(attachment->tracepoint ?
+			    selection__parse(&plan->selection, attachment->tracepoint) :
+			    NULL);
+		while (first < plan->selection.wishes.len)
+			plan->selection.wishes.items[first++].program = &attachment->fd;
+	}
+	return NULL;
+}
+
+static const int *program_of(const struct plan *plan, const struct probe_def *def)
+{
+	vec__for_each(object, &plan->objects)
+		vec__for_each(attachment, &(*object)->attachments)
+			if (!attachment->tracepoint &&
+			    &plan->probes.defs.all.items[attachment->def] == def)
+				return &attachment->fd;
+	return NULL;
+}
+
 static struct error *add_events(struct plan *plan, const char *list)
 {
 	AUTO_VEC string_vec texts = {};
 
+	/* A file's own name may hold a comma. */
+	if (object__is_named_by(list) && file__exists(list))
+		return add_object(plan, list);
 	TRY(selection__split(&plan->arena, list, &texts));
-	vec__for_each(text, &texts)
-		TRY(is_unplaced_marker(*text) ? probe_request__add(&plan->request, *text) :
-						selection__parse(&plan->selection, *text));
+	vec__for_each(text, &texts) {
+		if (object__is_named_by(*text))
+			TRY(add_object(plan, *text));
+		else if (is_unplaced_marker(*text))
+			TRY(probe_request__add(&plan->request, *text));
+		else
+			TRY(selection__parse(&plan->selection, *text));
+	}
 	return NULL;
 }
 
@@ -32,12 +70,17 @@ static struct error *add_probes(struct plan *plan)
 {
 	struct probe_request *request = &plan->request;
 
-	if (!request->probes.len &&
-	    (request->scopes.len || request->vmlinux || probe_request__has_options(request)))
+	bool has_options = request->vmlinux || request->debuginfod || request->namespace_pid ||
+			   probe_request__has_options(request);
+
+	if (!request->probes.len && (request->scopes.len || (has_options && !plan->objects.len)))
 		return error__usage("-x, --module and the other options of probes go with --probe");
+	if (!plan->objects.len && (plan->clang.path || plan->clang.flags.len))
+		return error__usage("--clang-path and --clang-opt go with -e FILE.c");
 	if (request->has_canned && !request->scopes.len)
 		programs__of_target(&plan->target, &plan->arena, &request->programs);
-	TRY(probe_request__resolve(request, &plan->cache, true, &plan->probes.defs));
+	if (request->probes.len)
+		TRY(probe_request__resolve(request, &plan->cache, true, &plan->probes.defs));
 	TRY(temporary_probes__place(&plan->probes));
 	vec__for_each(added, &plan->probes.batch.added) {
 		AUTO_FREE char *tracepoint = xasprintf("%s:%s", added->group, added->event);
@@ -45,6 +88,7 @@ static struct error *add_probes(struct plan *plan)
 
 		TRY(selection__parse(&plan->selection, tracepoint));
 		event__set_name(*vec__last(&plan->selection.events.all), name);
+		vec__last(&plan->selection.wishes)->program = program_of(plan, added->def);
 	}
 	return NULL;
 }
@@ -63,6 +107,10 @@ struct error *plan__prepare(struct plan *plan, const char *const *command)
 
 void plan__free(struct plan *plan)
 {
+	vec__for_each(object, &plan->objects)
+		object__close(*object);
+	vec__free(&plan->objects);
+	vec__free(&plan->clang.flags);
 	temporary_probes__close(&plan->probes);
 	selection__free(&plan->selection);
 	cache__close(&plan->cache);

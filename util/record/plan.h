@@ -5,13 +5,14 @@
  */
 #pragma once
 
-#include "probe/request.h"
+#include "bpf/object.h"
 #include "probe/temporary.h"
 #include "record/rings.h"
 
 struct plan {
 	string_vec event_texts;
 	struct probe_request request;
+	struct clang_options clang;
 	struct target target;
 	struct sampling sampling;
 	size_t ring_pages;
@@ -22,6 +23,7 @@ struct plan {
 	struct cache cache;
 	struct selection selection;
 	struct temporary_probes probes;
+	VEC(struct object *) objects;
 };
 
 #define PLAN_DEFAULTS                                    \
@@ -31,10 +33,14 @@ struct plan {
 #define AUTO_PLAN GUARD(plan__free)
 
 #define PLAN_OPTIONS(plan)                                                                         \
-	OPT_LIST('e', "event", &(plan)->event_texts, "events", "the events to measure"),           \
+	OPT_LIST('e', "event", &(plan)->event_texts, "events",                                     \
+		 "the events to measure, or a BPF program's .c or .o file"),                       \
 		OPT_CALLBACK(0, "probe", probe_request__add, &(plan)->request, "spec",             \
 			     "place this probe for the run, and measure it"),                      \
 		PROBE_OPTIONS(&(plan)->request, 0, 0, 0),                                          \
+		OPT_STRING(0, "clang-path", &(plan)->clang.path, "path",                           \
+			   "the compiler for -e FILE.c (default: clang)"),                         \
+		OPT_LIST(0, "clang-opt", &(plan)->clang.flags, "flags", "more flags for it"),      \
 		OPT_FLAG('a', "all-cpus", &(plan)->target.all_cpus, "everything on every CPU"),    \
 		OPT_STRING('C', "cpu", &(plan)->target.cpu_list, "list",                           \
 			   "everything on these CPUs"),                                            \

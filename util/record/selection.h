@@ -15,6 +15,7 @@ struct event_wishes {
 	bool levels_given; /* u, k or h */
 	bool most_precise; /* P */
 	bool is_default;
+	const int *program;	/* the descriptor of a BPF program that filters it; may be NULL */
 	const char *tracepoint; /* "SYSTEM:EVENT" */
 };
 

@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* A user's BPF object, whose programs decide which hits of their probes are kept. */
+#pragma once
+
+#include "bpf/compile.h"
+#include "probe/request.h"
+
+/* A loaded program, and what it filters. */
+struct attachment {
+	const char *tracepoint; /* SUBSYSTEM:EVENT; NULL for a probe */
+	size_t def;		/* the number of the probe's definition */
+	const struct bpf_program *program;
+	int fd;
+};
+
+/* It starts zeroed, and owns its programs and maps. */
+struct object {
+	struct bpf_object *bpf;
+	struct elf_file *file;
+	struct probe_defs *defs;
+	VEC(struct attachment) attachments;
+	struct error *failure; /* from inside libbpf's callback */
+	char *log;
+	struct arena arena;
+};
+
+bool object__is_named_by(const char *event_text);
+
+/*
+ * Compiles it if it is C, adds the definitions of its probes to @defs and loads its programs.
+ * @request has the defaults for those probes. The object is closed after a failure too.
+ */
+struct error *object__load(struct object *object, const char *path,
+			   const struct clang_options *clang, const struct probe_request *request,
+			   const struct cache *cache, struct probe_defs *defs);
+void object__close(struct object *object);

@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * The instructions that go before a program to give it a probe's arguments: the context in r1, an
+ * error in r2 and the values in r3 to r5. They are made from the arguments as tracefs spells them,
+ * so variables, raw fetches and the operands of markers all come the same way.
+ */
+#pragma once
+
+#include <linux/bpf.h>
+
+#include "probe/definition.h"
+
+#define PROLOGUE_MAX_VALUES 3
+
+typedef VEC(struct bpf_insn) instruction_vec;
+
+struct error *prologue__build(const struct probe_def *def, instruction_vec *code);
