@@ -145,7 +145,7 @@ struct error *cmd_archive(const struct invocation *invocation)
 		return error__usage("name one recording");
 	input.input = args[0] ?: input.input ?: "perf.data";
 	output = output ?: default_output(&archive.arena, input.input, all);
-	if (streq(output, input.input))
+	if (file__is_same(output, input.input))
 		return error__usage("the archive would replace the recording");
 	TRY(session__open(&archive.session, &input));
 	TRY(collect(&archive));

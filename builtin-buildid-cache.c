@@ -120,24 +120,40 @@ static void note(struct cache_command *command, struct error *err)
 	log__error(err);
 }
 
+static void split_lists(struct cache_command *command, const string_vec *lists, struct arena *arena,
+			string_vec *paths)
+{
+	vec__for_each(list, lists) {
+		size_t before = paths->len;
+
+		/* A file's own name may hold a comma. */
+		if (file__exists(*list))
+			vec__push(paths, *list);
+		else
+			text__split_list(arena, *list, paths);
+		if (paths->len == before)
+			note(command, error__new("the list of files is empty"));
+	}
+}
+
+static void add_files(struct cache_command *command)
+{
+	AUTO_ARENA struct arena arena = {};
+	AUTO_VEC string_vec paths = {};
+
+	split_lists(command, &command->add, &arena, &paths);
+	command->failed |= !manager__add_all(&command->manager, &paths);
+}
+
 static void for_each_file(struct cache_command *command, const string_vec *lists,
 			  struct error *(*act)(struct manager *manager, const char *path))
 {
 	AUTO_ARENA struct arena arena = {};
+	AUTO_VEC string_vec paths = {};
 
-	vec__for_each(list, lists) {
-		AUTO_VEC string_vec paths = {};
-
-		/* A file's own name may hold a comma. */
-		if (file__exists(*list))
-			vec__push(&paths, *list);
-		else
-			text__split_list(&arena, *list, &paths);
-		if (!paths.len)
-			note(command, error__new("the list of files is empty"));
-		vec__for_each(path, &paths)
-			note(command, act(&command->manager, *path));
-	}
+	split_lists(command, lists, &arena, &paths);
+	vec__for_each(path, &paths)
+		note(command, act(&command->manager, *path));
 	manager__release(&command->manager);
 }
 
@@ -234,7 +250,7 @@ struct error *cmd_buildid_cache(const struct invocation *invocation)
 	TRY(parse(&command, invocation->args));
 	TRY(cache__open(&command.cache, command.debuginfod));
 	command.manager.cache = &command.cache;
-	for_each_file(&command, &command.add, manager__add);
+	add_files(&command);
 	for_each_file(&command, &command.remove, manager__remove);
 	for_each_file(&command, &command.purge, manager__purge);
 	note(&command,

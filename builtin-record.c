@@ -1,28 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 
 #include "builtin.h"
+#include "data/compress.h"
 #include "record/recorder.h"
 
 #define USAGE \
 	"kperf record [OPTIONS] [--] COMMAND [ARGS]\nkperf record [OPTIONS] -a | -p PID | -t TID"
 
-static struct error *parse_frequency(void *value, const char *text)
+static struct error *check(const struct recorder_options *options)
 {
-	u64 *frequency = value;
-
-	if (streq(text, "max"))
-		*frequency = FREQUENCY_MAX;
-	else if (!text__to_u64(text, frequency) || !*frequency)
-		return error__usage("-F takes a frequency above 0, or 'max', not '%s'", text);
-	return NULL;
-}
-
-static struct error *parse_period(void *value, const char *text)
-{
-	u64 *period = value;
-
-	if (!text__to_u64(text, period) || !*period || *period > INT64_MAX)
-		return error__usage("-c takes a number of events above 0, not '%s'", text);
+	if (options->compression > COMPRESSION_LEVEL_MAX)
+		return error__usage("the highest level of compression is %d",
+				    COMPRESSION_LEVEL_MAX);
+	if (options->kcore && options->rotation.enabled)
+		return error__usage("--kcore cannot be used with --switch-output");
 	return NULL;
 }
 
@@ -30,12 +21,43 @@ struct error *cmd_record(const struct invocation *invocation)
 {
 	struct recorder_options recorder = { .command_line = invocation->command_line };
 	AUTO_PLAN struct plan plan = PLAN_DEFAULTS;
+	struct sampling *sampling = &plan.sampling;
 	const struct option options[] = {
 		PLAN_OPTIONS(&plan),
-		OPT_CALLBACK('F', "freq", parse_frequency, &plan.sampling.frequency, "hz",
+		OPT_STRING('u', "uid", &plan.target.user, "user",
+			   "the running processes of this user"),
+		OPT_STRING('G', "cgroup", &sampling->cgroups, "names",
+			   "with -a, only the tasks of these cgroups, event by event"),
+		OPT_FLAG('i', "no-inherit", &plan.target.no_inherit,
+			 "leave out the tasks that the target starts"),
+		OPT_CALLBACK('F', "freq", sampling__parse_frequency, sampling, "hz",
 			     "samples a second, or 'max' (default: 4000)"),
-		OPT_CALLBACK('c', "count", parse_period, &plan.sampling.period, "n",
+		OPT_CALLBACK('c', "count", sampling__parse_period, sampling, "n",
 			     "one sample every n events"),
+		OPT_NUMBER('D', "delay", &sampling->delay_ms, "ms",
+			   "wait this long before sampling"),
+		OPT_CALLBACK(0, "call-graph", sampling__parse_call_graph, sampling, "method",
+			     "take stacks by fp[,FRAMES], dwarf[,BYTES] or lbr"),
+		OPT_FLAG('d', "data", &sampling->addresses,
+			 "record the data address of each sample"),
+		OPT_FLAG('b', "branch-any", &sampling->any_branch,
+			 "record the last branches taken"),
+		OPT_CALLBACK('j', "branch-filter", sampling__parse_branches, sampling, "kinds",
+			     "record the last branches of these kinds"),
+		OPT_CALLBACK('k', "clockid", sampling__parse_clock, sampling, "clock",
+			     "take times from this clock"),
+		OPT_FLAG(0, "switch-events", &sampling->switches, "record context switches too"),
+		OPT_FLAG(0, "buildid-mmap", &sampling->build_ids,
+			 "have the kernel put a build-id in each mapping"),
+		OPT_FLAG(0, "overwrite", &sampling->overwrite,
+			 "keep only the latest samples, until SIGUSR2 or the end"),
+		OPT_CALLBACK(0, "switch-output", rotation__parse, &recorder.rotation, "when",
+			     "start a new file on SIGUSR2, or at a size or a time",
+			     .fallback = "signal", .attached = true),
+		OPT_NUMBER('z', "compression-level", &recorder.compression, "n",
+			   "compress with zstd (default: 1)", .fallback = "1", .attached = true),
+		OPT_FLAG(0, "kcore", &recorder.kcore,
+			 "write a folder that has the kernel's code too"),
 		OPT_FLAG('R', "raw-samples", &plan.sampling.raw, "record raw data for every event"),
 		OPT_STRING('o', "output", &recorder.output, "file",
 			   "where to write (default: perf.data)"),
@@ -46,6 +68,7 @@ struct error *cmd_record(const struct invocation *invocation)
 
 	TRY(options__parse(&(struct syntax){ USAGE, options, OPERANDS_ARE_COMMAND },
 			   invocation->args));
+	TRY(check(&recorder));
 	recorder.output = recorder.output ?: "perf.data";
 	TRY(plan__prepare(&plan, invocation->args));
 	return recorder__run(&plan, &recorder);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "base/log.h"
 #include "builtin.h"
+#include "record/losses.h"
 #include "report/summary.h"
 #include "report/table.h"
 
@@ -15,6 +16,7 @@ struct report_options {
 
 static struct error *parse(struct report_options *chosen, const char **args)
 {
+	bool by_sample = true;
 	const struct option options[] = {
 		INPUT_OPTIONS(&chosen->input),
 		OPT_FLAG(0, "stdio", &chosen->stdio, "print the report as text"),
@@ -35,6 +37,8 @@ static struct error *parse(struct report_options *chosen, const char **args)
 		OPT_NUMBER(0, "max-stack", &chosen->max_stack, "n",
 			   "use at most this many frames of a stack"),
 		DEBUGINFOD_OPTION(&chosen->input.debuginfod),
+		OPT_FLAG(0, "no-branch-stack", &by_sample,
+			 "count samples, not the branches in them (always so)"),
 		OPT_FLAG(0, "stats", &chosen->stats, "only count the records by type"),
 		OPT_FLAG(0, "header", &chosen->header, "describe the recording first"),
 		OPT_FLAG(0, "header-only", &chosen->header_only, "only describe the recording"),
@@ -48,6 +52,9 @@ static struct error *parse(struct report_options *chosen, const char **args)
 			   args));
 	if (!chosen->stdio)
 		return error__usage("--no-stdio leaves no way to show the report");
+	if (!by_sample)
+		return error__usage(
+			"kperf does not report on branches; perf report reads the same file");
 	if (chosen->table.separator &&
 	    (!*chosen->table.separator || streq(chosen->table.separator, ".")))
 		return error__usage(
@@ -84,6 +91,9 @@ static struct error *print_profile(struct session *session, struct report_option
 		hist__add(&hist, &hit);
 	if (session->error)
 		return session__finish(session);
+	losses__warn(&(struct losses){ session->recording.lost_records,
+				       session->recording.lost_samples,
+				       session->recording.counts[PERF_RECORD_THROTTLE] });
 	hist__collapse(&hist);
 	if (hist.rows.len)
 		TRY(table__print(&hist, &chosen->table));

@@ -59,7 +59,7 @@ struct error *cmd_trace(const struct invocation *invocation)
 
 	TRY(options__parse(&(struct syntax){ USAGE, options, OPERANDS_ARE_COMMAND },
 			   invocation->args));
-	if (!plan.event_texts.len && !plan.request.probes.len)
+	if (!plan.events.len && !plan.request.probes.len)
 		return error__usage("nothing to trace: give --probe or -e");
 	TRY(plan__prepare(&plan, invocation->args));
 	return trace(&plan, &printing);

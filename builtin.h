@@ -15,6 +15,7 @@ struct error *cmd_buildid_cache(const struct invocation *invocation);
 struct error *cmd_buildid_list(const struct invocation *invocation);
 struct error *cmd_evlist(const struct invocation *invocation);
 struct error *cmd_inject(const struct invocation *invocation);
+struct error *cmd_list(const struct invocation *invocation);
 struct error *cmd_probe(const struct invocation *invocation);
 struct error *cmd_record(const struct invocation *invocation);
 struct error *cmd_report(const struct invocation *invocation);

@@ -27,6 +27,7 @@ static const struct command {
 	{ "evlist", cmd_evlist, "List the events of a recording" },
 	{ "help", cmd_help, "Show the commands, or the options of one" },
 	{ "inject", cmd_inject, "Write a recording anew, and add the build-ids that it lacks" },
+	{ "list", cmd_list, "List the events that can be measured here" },
 	{ "probe", cmd_probe, "Turn functions of the kernel or of a program into events" },
 	{ "record", cmd_record, "Sample a command, running tasks or the machine into perf.data" },
 	{ "report", cmd_report, "Show where the samples of a recording fell" },

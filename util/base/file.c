@@ -146,6 +146,24 @@ bool file__exists(const char *path)
 	return access(path, F_OK) == 0;
 }
 
+bool file__was_rewritten(const char *path, const struct stat *before)
+{
+	struct stat now;
+
+	return stat(path, &now) == 0 && now.st_dev == before->st_dev &&
+	       now.st_ino == before->st_ino &&
+	       (now.st_size != before->st_size ||
+		memcmp(&now.st_mtim, &before->st_mtim, sizeof(now.st_mtim)) != 0);
+}
+
+bool file__is_same(const char *a, const char *b)
+{
+	struct stat first, second;
+
+	return !stat(a, &first) && !stat(b, &second) && first.st_dev == second.st_dev &&
+	       first.st_ino == second.st_ino;
+}
+
 char *file__find_program(const char *name)
 {
 	if (strchr(name, '/'))

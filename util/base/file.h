@@ -27,6 +27,10 @@ struct error *file__make_folders(const char *path, mode_t mode);
 /* Appends the sorted names in a folder, without . and .., copied into @arena. */
 struct error *file__list_folder(const char *path, struct arena *arena, string_vec *names);
 bool file__exists(const char *path);
+/* Whether @path is still the file that @before describes, but with other contents. */
+bool file__was_rewritten(const char *path, const struct stat *before);
+/* Whether two paths lead to one file. */
+bool file__is_same(const char *a, const char *b);
 /* The program that a shell would run for @name, which the caller frees, or NULL. */
 char *file__find_program(const char *name);
 

@@ -124,7 +124,11 @@ static struct error *parse_letters(const struct syntax *syntax, const char *word
 		if (option->given)
 			*option->given = true;
 		if (option->argument)
-			return apply(option, spelled, letter[1] ? letter + 1 : NULL, rest);
+			return apply(option, spelled,
+				     letter[1] ?
+					     letter + 1 + (option->attached && letter[1] == '=') :
+					     NULL,
+				     rest);
 		TRY(apply(option, spelled, NULL, rest));
 	}
 	return NULL;

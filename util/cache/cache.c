@@ -32,7 +32,7 @@ struct error *cache__open(struct cache *cache, const char *debuginfod)
 		return error__new("%s: buildid.max-size is '%s', not a size such as 500M or 2G",
 				  limit->origin, limit->value);
 	cache->root = choose_root(config__get(&config, "buildid.dir"));
-	cache->opened = time(NULL);
+	clock_gettime(CLOCK_REALTIME_COARSE, &cache->opened);
 	return debuginfod ? fetcher__open(debuginfod, &cache->fetcher) : NULL;
 }
 

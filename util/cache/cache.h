@@ -29,9 +29,9 @@
 #define CACHE_VARIABLE "PERF_BUILDID_DIR"
 
 struct cache {
-	char *root;   /* NULL if there is nowhere to keep one */
-	u64 max_size; /* 0 for no limit */
-	time_t opened;
+	char *root;		 /* NULL if there is nowhere to keep one */
+	u64 max_size;		 /* 0 for no limit */
+	struct timespec opened;	 /* by the clock that files' times come from */
 	struct fetcher *fetcher; /* NULL unless debuginfod was asked for */
 };
 

@@ -195,7 +195,9 @@ void cache__keep_limit(const struct cache *cache)
 	log__warn_error(inventory__take(&inventory, cache, true));
 	inventory__choose_victims(&inventory, cache->max_size, UINT64_MAX, &victims);
 	vec__for_each(victim, &victims) {
-		if ((*victim)->origin && (*victim)->used.tv_sec > cache->opened)
+		if ((*victim)->origin &&
+		    (compare((*victim)->used.tv_sec, cache->opened.tv_sec) ?:
+			     compare((*victim)->used.tv_nsec, cache->opened.tv_nsec)) >= 0)
 			log__warn("buildid.max-size leaves no room in the cache for %s",
 				  (*victim)->origin);
 		log__warn_error(inventory__remove(&inventory, *victim));

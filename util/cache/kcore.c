@@ -3,9 +3,10 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <sys/time.h>
+
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/file.h"
 #include "cache/draft.h"
 #include "elf/kallsyms.h"
@@ -203,18 +204,6 @@ static void list_copies(const struct cache *cache, const struct build_id *id, st
 		*copy = arena__printf(arena, "%s/%s", parent, *copy);
 }
 
-static char *new_name(const struct build_id *id)
-{
-	struct timeval now;
-	struct tm local;
-	char date[32];
-
-	gettimeofday(&now, NULL);
-	strftime(date, sizeof(date), "%Y%m%d%H%M%S", localtime_r(&now.tv_sec, &local));
-	return xasprintf(CACHE_KCORE "/%s/%s%02ld", build_id__hex(id), date,
-			 (long)now.tv_usec / 10000);
-}
-
 struct error *kcore__store(const struct cache *cache, const char *kcore, bool force, char **folder,
 			   bool *is_new)
 {
@@ -247,7 +236,8 @@ struct error *kcore__store(const struct cache *cache, const char *kcore, bool fo
 	TRY(draft__open(&draft, cache));
 	TRY(kcore__copy(proc, draft.fd));
 
-	AUTO_FREE char *name = new_name(&id);
+	AUTO_FREE char *stamp = clock__stamp();
+	AUTO_FREE char *name = xasprintf(CACHE_KCORE "/%s/%s", build_id__hex(&id), stamp);
 
 	TRY(draft__commit(&draft, name));
 	*folder = xasprintf("%s/%s", cache->root, name);

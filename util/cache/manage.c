@@ -2,11 +2,14 @@
 #include "cache/manage.h"
 
 #include "base/log.h"
+#include "base/parallel.h"
 #include "base/text.h"
 #include "cache/draft.h"
 #include "cache/links.h"
 #include "cache/store.h"
 #include "sys/namespace.h"
+
+#define COPY_THREADS 8
 
 struct subject {
 	struct located_file names;
@@ -44,13 +47,43 @@ static struct error *store(struct manager *manager, const struct subject *subjec
 				subject->names.inner, subject->file, replace);
 }
 
-struct error *manager__add(struct manager *manager, const char *path)
+struct additions {
+	struct manager *manager;
+	const string_vec *paths;
+	struct addition {
+		struct build_id id;
+		struct error *err;
+	} * results;
+};
+
+static void add_one(void *context, size_t index)
 {
+	const struct additions *additions = context;
+	struct addition *result = &additions->results[index];
 	GUARD(subject__close) struct subject subject = {};
 
-	TRY(subject__open(&subject, manager, path));
-	return announce("Adding", build_id__hex(&subject.file->build_id), path,
-			store(manager, &subject, false));
+	result->err = subject__open(&subject, additions->manager, additions->paths->items[index]);
+	if (result->err)
+		return;
+	result->id = subject.file->build_id;
+	result->err = store(additions->manager, &subject, false);
+}
+
+bool manager__add_all(struct manager *manager, const string_vec *paths)
+{
+	AUTO_FREE struct addition *results = xcalloc(paths->len, sizeof(*results));
+	bool succeeded = true;
+
+	/* Two names of one build race for its link, but the richer gets it whichever is first. */
+	parallel__for(paths->len, manager->cache->fetcher ? 1 : COPY_THREADS, add_one,
+		      &(struct additions){ manager, paths, results });
+	for (size_t i = 0; i < paths->len; i++) {
+		succeeded &= !results[i].err;
+		log__error(announce("Adding",
+				    results[i].id.size ? build_id__hex(&results[i].id) : "-",
+				    paths->items[i], results[i].err));
+	}
+	return succeeded;
 }
 
 /* The entry that has lost the link goes, since the new one gives all that it did. */

@@ -12,7 +12,8 @@ struct manager {
 	struct inventory inventory; /* taken by the first removal; see manager__release() */
 };
 
-struct error *manager__add(struct manager *manager, const char *path);
+/* Works on several files at once. Reports each failure, and returns false if there was any. */
+bool manager__add_all(struct manager *manager, const string_vec *paths);
 struct error *manager__update(struct manager *manager, const char *path);
 struct error *manager__remove(struct manager *manager, const char *path);
 struct error *manager__purge(struct manager *manager, const char *path);

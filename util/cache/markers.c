@@ -2,6 +2,7 @@
 #include "cache/markers.h"
 
 #include <ctype.h>
+#include <unistd.h>
 
 #include "arch/operand.h"
 #include "cache/search.h"
@@ -98,6 +99,19 @@ static const char *legal(struct arena *arena, const char *prefix, const char *na
 	return copy;
 }
 
+/* The kernel raises a semaphore in the first writable mapping of its page, which may not be its
+ * own. */
+static bool is_mapped_twice(const struct elf_file *binary, u64 offset)
+{
+	u64 page = getpagesize();
+
+	vec__for_each(segment, &binary->segments)
+		if (segment->writable && offset >= segment->offset + segment->file_size &&
+		    offset < ALIGN_UP(segment->offset + segment->file_size, page))
+			return true;
+	return false;
+}
+
 static void add_site(struct reader *reader, const struct sdt_note *note)
 {
 	struct arena *arena = &reader->probes->arena;
@@ -111,6 +125,15 @@ static void add_site(struct reader *reader, const struct sdt_note *note)
 	buf__printf(&line, "p:%s/%s %s:%#" PRIx64, group, event, reader->path, note->offset);
 	if (note->semaphore_offset)
 		buf__printf(&line, "(%#" PRIx64 ")", note->semaphore_offset);
+	if (note->semaphore_offset && !probe->definitions.len &&
+	    is_mapped_twice(reader->binary, note->semaphore_offset))
+		vec__push(
+			&probe->complaints,
+			arena__printf(
+				arena,
+				"%s:%s fires only in processes that are already running: the page "
+				"of its semaphore is mapped twice. Link with -Wl,-z,separate-loadable-segments.",
+				group, event));
 	for (const char *rest = note->operands; *(rest += strspn(rest, " ")); number++) {
 		const char *text = arena__copy(arena, rest, operand_length(rest));
 		const char *reason =

@@ -26,5 +26,13 @@ char *attr__name(const struct perf_event_attr *attr);
 /* Appends "FIELD<equals>VALUE" for each field that is set, joined by commas. */
 void attr__describe(const struct perf_event_attr *attr, const char *equals, struct buf *out);
 
+/* Each cache, operation and result, by a number below CACHE_EVENT_COUNT. */
+#define CACHE_EVENT_COUNT (PERF_COUNT_HW_CACHE_MAX * 6)
+
+static inline u64 attr__cache_event_config(u32 number)
+{
+	return number / 6 | number / 2 % 3 << 8 | number % 2 << 16;
+}
+
 /* The name of a cache event such as L1-dcache-load-misses, or NULL. The caller frees it. */
 char *attr__cache_event_name(u64 config);

@@ -83,6 +83,10 @@ enum feature {
 /* The kind of RECORD_EVENT_UPDATE that names an event. */
 #define UPDATE_NAME 2
 
+/* A recording may be a folder with these in it, and with "data.N" for each recording thread. */
+#define DIRECTORY_DATA "data"
+#define DIRECTORY_KCORE "kcore_dir"
+
 /* How kperf starts FEATURE_VERSION. */
 #define KPERF_SIGNATURE "kperf "
 

@@ -280,12 +280,45 @@ static const char *default_path(void)
 	return piped && pipe_carries_recording() ? "-" : DEFAULT_PATH;
 }
 
+/* Each thread of perf record --threads writes bare records to a file of its own. */
+static struct error *read_folder(struct recording *recording, const char *folder)
+{
+	AUTO_FREE char *kallsyms = xasprintf("%s/" DIRECTORY_KCORE "/kallsyms", folder);
+	AUTO_ARENA struct arena arena = {};
+	AUTO_VEC string_vec names = {};
+
+	recording->kallsyms = file__exists(kallsyms) ? take(kallsyms) : NULL;
+	TRY(file__list_folder(folder, &arena, &names));
+	vec__for_each(name, &names) {
+		const char *path = arena__printf(&arena, "%s/%s", folder, *name);
+		AUTO_CLOSE int fd = -1;
+		struct cursor records;
+		struct stat st;
+
+		if (!glob__matches(DIRECTORY_DATA ".[0-9]*", *name))
+			continue;
+		TRY(file__open_regular(path, &fd, &st));
+		TRY(scan__map(recording, fd, &records));
+		records.swap = recording->is_foreign;
+		TRY(error__prefix(scan__records(recording, records, 0, true), "%s", path));
+	}
+	return NULL;
+}
+
 struct error *recording__open(struct recording *recording, const char *path, bool force)
 {
 	AUTO_CLOSE int fd = -1;
 	struct cursor file;
 
 	path = path ?: default_path();
+
+	const char *folder = NULL;
+	AUTO_FREE char *inside = xasprintf("%s/" DIRECTORY_DATA, path);
+
+	if (file__exists(inside)) {
+		folder = path;
+		path = inside;
+	}
 	recording->path = xstrdup(streq(path, "-") ? "standard input" : path);
 	TRY(open_source(recording, path, &fd));
 	if (!force && !streq(path, "-") && recording->stat.st_uid &&
@@ -294,6 +327,7 @@ struct error *recording__open(struct recording *recording, const char *path, boo
 				  path);
 	TRY(scan__map(recording, fd, &file));
 	TRY(error__prefix(read_layout(recording, file), "%s", recording->path));
+	TRY(folder ? read_folder(recording, folder) : NULL);
 	if (!recording->events.all.len)
 		return error__new("%s: the recording describes no events", recording->path);
 	apply_features(recording);
@@ -314,6 +348,7 @@ void recording__close(struct recording *recording)
 	vec__free(&recording->order.runs);
 	event_list__free(&recording->events);
 	tracing__free(recording->tracing);
+	free(recording->kallsyms);
 	free(recording->path);
 }
 

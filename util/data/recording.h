@@ -15,6 +15,7 @@ struct recording {
 	char *path;
 	struct stat stat;
 	struct file_header header; /* in this machine's byte order; zero for a pipe */
+	char *kallsyms;		   /* the path of the copy in its folder, or NULL */
 	bool is_pipe;
 	bool is_foreign; /* in the other byte order */
 	bool unfinished; /* its writer never closed it, or it was cut afterwards */

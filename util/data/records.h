@@ -15,6 +15,7 @@ struct mmap_record {
 	struct build_id build_id; /* in place of the device and inode, if its size is not 0 */
 	const char *path;
 	bool in_kernel, executable;
+	u64 version; /* not recorded: the recorder's way to tell the contents of one inode apart */
 };
 
 struct comm_record {

@@ -3,10 +3,37 @@
 
 #define BRANCH_SIZE 24
 
+static u64 time_words(u64 format)
+{
+	return __builtin_popcountll(
+		format & (PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING));
+}
+
+void sample__start_counts(const struct sample *sample, struct cursor *counts)
+{
+	u64 format = sample->event->attr.read_format;
+
+	*counts = format & PERF_FORMAT_ID ? sample->counts : (struct cursor){};
+	if (format & PERF_FORMAT_GROUP)
+		cursor__take_array(counts, 1 + time_words(format), 8);
+}
+
+bool sample__next_count(const struct sample *sample, struct cursor *counts, u64 *id, u64 *value)
+{
+	u64 format = sample->event->attr.read_format;
+
+	*value = cursor__u64(counts);
+	if (!(format & PERF_FORMAT_GROUP))
+		cursor__take_array(counts, time_words(format), 8);
+	*id = cursor__u64(counts);
+	if (format & PERF_FORMAT_LOST)
+		cursor__u64(counts);
+	return !counts->overrun;
+}
+
 static struct cursor take_counts(struct cursor *body, u64 format)
 {
-	u64 times = __builtin_popcountll(
-		format & (PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING));
+	u64 times = time_words(format);
 	u64 each = 1 + __builtin_popcountll(format & (PERF_FORMAT_ID | PERF_FORMAT_LOST));
 	struct cursor ahead = *body;
 

@@ -26,5 +26,8 @@ static inline unsigned int sample__cpumode(const struct sample *sample)
 
 /* Returns false if the record is too short for what its event says it holds. */
 bool sample__decode(const struct record *record, struct sample *sample);
+/* Steps through ->counts, after sample__start_counts(). Returns false at the end. */
+void sample__start_counts(const struct sample *sample, struct cursor *counts);
+bool sample__next_count(const struct sample *sample, struct cursor *counts, u64 *id, u64 *value);
 /* Decodes the task, time and CPU that end a record other than a sample. */
 void sample__decode_trailer(const struct record *record, struct sample *sample);

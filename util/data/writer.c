@@ -6,8 +6,44 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "data/features.h"
 #include "data/records.h"
+
+static bool is_recording_folder(const char *path)
+{
+	AUTO_FREE char *data = xasprintf("%s/" DIRECTORY_DATA, path);
+	AUTO_MAPPING struct mapping file = {};
+
+	if (failed(mapping__open(&file, data)))
+		return false;
+
+	struct cursor start = mapping__cursor(&file);
+
+	return format__is_magic(cursor__u64(&start));
+}
+
+/* Removes only what a recording's folder holds, so that one with anything else in it stays. */
+static void remove_recording(const char *path)
+{
+	static const char *const members[] = { DIRECTORY_KCORE "/kcore",
+					       DIRECTORY_KCORE "/kallsyms",
+					       DIRECTORY_KCORE "/modules",
+					       DIRECTORY_KCORE "/build-ids",
+					       DIRECTORY_KCORE,
+					       DIRECTORY_DATA };
+	AUTO_ARENA struct arena arena = {};
+	struct stat st;
+
+	if (lstat(path, &st) == 0 && S_ISDIR(st.st_mode) && is_recording_folder(path)) {
+		for (size_t i = 0; i < ARRAY_SIZE(members); i++)
+			remove(arena__printf(&arena, "%s/%s", path, members[i]));
+		for (int i = 0;
+		     unlink(arena__printf(&arena, "%s/" DIRECTORY_DATA ".%d", path, i)) == 0;)
+			i++;
+	}
+	remove(path);
+}
 
 struct error *writer__open(struct writer *writer, const char *path)
 {
@@ -18,7 +54,7 @@ struct error *writer__open(struct writer *writer, const char *path)
 	if (is_stdout && isatty(STDOUT_FILENO))
 		return error__new(
 			"refusing to write a recording to a terminal; name a file with -o");
-	if (!is_stdout && (stat(path, &st) || S_ISREG(st.st_mode)))
+	if (!is_stdout && (stat(path, &st) || S_ISREG(st.st_mode) || is_recording_folder(path)))
 		return new_file__open(&writer->file, path);
 	writer->is_pipe = true;
 	writer->file.path = xstrdup(path);
@@ -137,16 +173,40 @@ struct error *writer__begin(struct writer *writer, const struct event_list *even
 	return writer__add(writer, out.data, out.len);
 }
 
-struct error *writer__publish(struct writer *writer)
+struct error *writer__publish(struct writer *writer, bool in_folder)
 {
-	AUTO_FREE char *old = xasprintf("%s.old", writer->file.path);
+	AUTO_FREE char *path = xstrdup(writer->file.path);
+	AUTO_FREE char *old = xasprintf("%s.old", path);
 	struct stat st;
 
 	if (writer->is_pipe)
 		return NULL;
-	if (lstat(writer->file.path, &st) == 0 && st.st_size && rename(writer->file.path, old))
-		return error__system("cannot keep the earlier %s as %s", writer->file.path, old);
+	if (lstat(path, &st) == 0 && (st.st_size || in_folder || S_ISDIR(st.st_mode))) {
+		remove_recording(old);
+		if (rename(path, old))
+			return error__system("cannot keep the earlier %s as %s", path, old);
+	}
+	if (in_folder) {
+		TRY(file__make_folders(path, 0700));
+		free(writer->file.path);
+		writer->file.path = xasprintf("%s/" DIRECTORY_DATA, path);
+	}
 	return new_file__publish(&writer->file);
+}
+
+struct error *writer__stamp(const struct writer *writer, char **name)
+{
+	/* Files that follow each other within a hundredth of a second must not get one name. */
+	for (;; usleep(10000)) {
+		AUTO_FREE char *stamp = clock__stamp();
+
+		free(*name);
+		*name = xasprintf("%s.%s", writer->file.path, stamp);
+		if (!file__exists(*name))
+			return rename(writer->file.path, *name) ?
+				       error__system("cannot create %s", *name) :
+				       NULL;
+	}
 }
 
 struct error *writer__add(struct writer *writer, const void *records, size_t size)
@@ -192,4 +252,5 @@ void writer__close(struct writer *writer)
 	new_file__close(&writer->file);
 	for (int feature = 0; feature < FEATURE_COUNT; feature++)
 		buf__free(&writer->features[feature]);
+	*writer = (struct writer){};
 }

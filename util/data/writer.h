@@ -21,9 +21,12 @@ struct writer {
 struct error *writer__open(struct writer *writer, const char *path);
 /* Writes what precedes the records. */
 struct error *writer__begin(struct writer *writer, const struct event_list *events);
-/* Gives the file its name. One that had the name becomes NAME.old. */
-struct error *writer__publish(struct writer *writer);
+/* Gives the file its name, or puts it in a folder of that name. What had the name becomes NAME.old.
+ */
+struct error *writer__publish(struct writer *writer, bool in_folder);
+/* Adds the time to the name of a finished file. The caller frees the new name. */
+struct error *writer__stamp(const struct writer *writer, char **name);
 struct error *writer__add(struct writer *writer, const void *records, size_t size);
 struct error *writer__finish(struct writer *writer);
-/* Removes a file that was never published. Accepts a zeroed writer. */
+/* Removes a file that was never published, and leaves the writer zeroed. */
 void writer__close(struct writer *writer);

@@ -22,7 +22,7 @@ static void read_segments(struct elf_file *file)
 		if (header.p_type == PT_LOAD)
 			vec__push(&file->segments,
 				  { header.p_vaddr, header.p_offset, header.p_filesz,
-				    header.p_memsz, header.p_flags & PF_X });
+				    header.p_memsz, header.p_flags & PF_X, header.p_flags & PF_W });
 		if (header.p_type == PT_NOTE && !file->build_id.size)
 			build_id__from_notes(
 				cursor__slice(file->bytes, header.p_offset, header.p_filesz),
@@ -209,13 +209,7 @@ size_t elf_file__section_of(const struct elf_file *file, u64 address)
 
 bool elf_file__is_unchanged(const struct elf_file *file)
 {
-	struct stat now;
-
-	/* What was unpacked is a copy, on another file system, that nobody else can reach. */
-	if (fstat(file->fd, &now) || now.st_dev != file->stat.st_dev)
-		return true;
-	return now.st_size == file->stat.st_size &&
-	       memcmp(&now.st_mtim, &file->stat.st_mtim, sizeof(now.st_mtim)) == 0;
+	return !file__was_rewritten(file->path, &file->stat);
 }
 
 bool elf_file__is_kernel_code(const struct elf_file *file)

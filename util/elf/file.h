@@ -11,7 +11,7 @@
 
 struct elf_segment {
 	u64 address, offset, file_size, memory_size;
-	bool executable;
+	bool executable, writable;
 };
 
 struct elf_file {
@@ -51,7 +51,7 @@ u64 elf_file__section_address(const struct elf_file *file, size_t index);
 /* The index of the loaded section that holds @address, or 0. */
 size_t elf_file__section_of(const struct elf_file *file, u64 address);
 
-/* Whether nobody has written to the file since it was opened. */
+/* False if the file is still at its path and has been written to since it was opened. */
 bool elf_file__is_unchanged(const struct elf_file *file);
 /* Whether it is a kernel or a module. */
 bool elf_file__is_kernel_code(const struct elf_file *file);

@@ -329,7 +329,7 @@ struct error *canned__drop(const struct cache *cache, const char *filter,
 	}
 	if (!removal.count && !glob__is_pattern(filter))
 		return error__new(
-			"no cached probe is called '%s'; 'kperf probe --cache --list' lists them",
+			"no cached probe is called '%s'; 'kperf probe --cache --list' lists them. A marker goes only with its binary's entry.",
 			filter);
 	return NULL;
 }

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "record/binaries.h"
 
+#include "base/file.h"
 #include "base/log.h"
 #include "base/text.h"
 #include "cache/inventory.h"
@@ -12,6 +13,27 @@
 #include "record/mapped-file.h"
 #include "symbol/jit.h"
 #include "sys/kernel.h"
+
+#define COPY_BUDGET (256 << 20)
+
+/* Packages replace their files, but a developer's may be overwritten before it is first sampled. */
+static void hold_file(struct binaries *binaries, struct binary *binary, const char *path)
+{
+	AUTO_FREE char *cached =
+		binaries->cache && !starts_with(path, "/usr/") && !starts_with(path, "/lib") ?
+			cache__link_path(binaries->cache, &binary->id) :
+			NULL;
+	struct elf_file *original = binary->file;
+
+	if (cached && binary->id.size && !file__exists(cached) &&
+	    original->bytes.left <= (COPY_BUDGET - binaries->copied) / 2 &&
+	    !failed(elf_file__open_image(path, original->bytes, &binary->file))) {
+		binaries->copied += original->bytes.left;
+		binary->file->stat.st_mode = original->stat.st_mode;
+		elf_file__close(original);
+	}
+	elf_file__release_fd(binary->file);
+}
 
 static void identify(struct binaries *binaries, struct binary *binary,
 		     const struct mmap_record *mmap)
@@ -33,6 +55,9 @@ static void identify(struct binaries *binaries, struct binary *binary,
 		binary->is_ours = stat(mmap->path, &st) == 0 &&
 				  st.st_ino == binary->file->stat.st_ino &&
 				  st.st_dev == binary->file->stat.st_dev;
+		binary->stat = binary->file->stat;
+		if (binary->dso->kind == DSO_FILE)
+			hold_file(binaries, binary, mmap->path);
 	}
 	/* With no file to go back to, a module's symbols must be taken before it is unloaded. */
 	if (binary->dso->kind == DSO_MODULE && *mmap->path != '/' && binaries->cache)
@@ -51,14 +76,9 @@ static bool is_first_build(struct binaries *binaries, const struct binary *binar
 	return memcmp(&binaries->first_ids.items[index], &binary->id, sizeof(binary->id)) == 0;
 }
 
-static void note_mapping(struct binaries *binaries, const struct record *record)
+static struct binary *map_binary(struct binaries *binaries, const struct mmap_record *mmap)
 {
-	struct mmap_record mmap;
-
-	if (!mmap_record__decode(record, &mmap) || !mmap.executable)
-		return;
-
-	const struct dso *dso = machine__map(&binaries->machine, &mmap);
+	const struct dso *dso = machine__map(&binaries->machine, mmap);
 
 	while (binaries->all.len <= dso->index)
 		vec__push(&binaries->all, {});
@@ -67,8 +87,33 @@ static void note_mapping(struct binaries *binaries, const struct record *record)
 
 	if (!binary->dso) {
 		binary->dso = dso;
-		identify(binaries, binary, &mmap);
+		identify(binaries, binary, mmap);
 	}
+	return binary;
+}
+
+static void note_mapping(struct binaries *binaries, const struct record *record)
+{
+	struct mmap_record mmap;
+	struct stat now;
+
+	if (!mmap_record__decode(record, &mmap) || !mmap.executable)
+		return;
+
+	struct binary *binary = map_binary(binaries, &mmap);
+
+	/* A file that was overwritten in place is the same inode, but another binary. */
+	if (binary->is_ours && file__was_rewritten(mmap.path, &binary->stat) &&
+	    stat(mmap.path, &now) == 0) {
+		mmap.version = hash__bytes(&now.st_mtim, sizeof(now.st_mtim)) + now.st_size;
+		binary = map_binary(binaries, &mmap);
+	}
+
+	const struct dso *dso = binary->dso;
+
+	hashmap__remove(
+		&binaries->unwound,
+		threads__get(&binaries->machine.threads, mmap.pid, mmap.tid)->space->version);
 	if (record->type != PERF_RECORD_MMAP2 || mmap.build_id.size)
 		return;
 	/* Without a build-id, a report would trust whatever has that path: the host's file,
@@ -93,6 +138,8 @@ static void need(struct binaries *binaries, const struct dso *dso)
 	binary->needed = true;
 	if (!binary->id.size)
 		return;
+	if (binaries->cache && dso->kind == DSO_FILE)
+		stash__add(&binaries->stash, binaries->cache, dso->key.path, take(binary->file));
 	if (is_first_build(binaries, binary))
 		build_id_record__encode(&binaries->new_build_ids,
 					&(struct build_id_record){ binary->id, dso->key.path,
@@ -124,6 +171,12 @@ static void note_sample(struct binaries *binaries, const struct record *record)
 	unsigned int cpumode = sample__cpumode(&sample);
 
 	need_address(binaries, thread, cpumode, sample.ip);
+	/* Which files a copied stack leads through is known only once it is unwound. */
+	if (sample.user_stack.left && !hashmap__get(&binaries->unwound, thread->space->version)) {
+		hashmap__set(&binaries->unwound, thread->space->version, true);
+		rb__for_each(node, &thread->space->maps)
+			need(binaries, container_of(node, struct map, node)->dso);
+	}
 	while (sample.callchain.left) {
 		u64 entry = cursor__u64(&sample.callchain);
 
@@ -172,7 +225,11 @@ bool binaries__scan(struct binaries *binaries, const struct event_list *events, 
 	}
 	vec__free(&order.runs);
 	kallsyms__free(&binaries->kallsyms);
+	if (binaries->samples_come_late)
+		binaries->exited[0].len = 0;
 	forget_exited(binaries);
+	if (binaries->unwound.len > 4096)
+		hashmap__free(&binaries->unwound);
 	return binaries->all.len > known;
 }
 
@@ -201,7 +258,6 @@ static struct error *cache_module(struct binaries *binaries, struct binary *bina
 static struct error *cache_one(struct binaries *binaries, struct binary *binary)
 {
 	const struct cache *cache = binaries->cache;
-	const char *path = binary->dso->key.path;
 
 	if (binary->dso->kind == DSO_KERNEL)
 		return cache__store_kallsyms(cache, &binary->id);
@@ -214,17 +270,14 @@ static struct error *cache_one(struct binaries *binaries, struct binary *binary)
 				cache__store_bytes(cache, VDSO_NAME, &binary->id, CACHE_VDSO,
 						   binary->file->bytes);
 	}
-	if (!elf_file__is_unchanged(binary->file))
-		return error__new("%s was overwritten during the recording, and cannot be cached",
-				  path);
-
-	return cache__store_elf(&(struct places){ .cache = cache }, path, binary->file, false);
+	return NULL;
 }
 
 void binaries__cache(struct binaries *binaries, const char *jit_folder)
 {
 	if (!binaries->cache)
 		return;
+	stash__finish(&binaries->stash);
 	vec__for_each(binary, &binaries->all) {
 		if (binary->needed && binary->id.size)
 			log__warn_error(cache_one(binaries, binary));
@@ -240,8 +293,21 @@ void binaries__cache(struct binaries *binaries, const char *jit_folder)
 	cache__keep_limit(binaries->cache);
 }
 
+void binaries__list_processes(const struct binaries *binaries, int_vec *pids)
+{
+	hashmap__for_each(entry, &binaries->machine.threads.by_tid) {
+		const struct thread *thread = entry->pointer;
+
+		if (thread->pid > 0 && thread->pid == thread->tid &&
+		    (!thread->exited || thread->space->users > 1))
+			vec__push(pids, thread->pid);
+	}
+}
+
 void binaries__free(struct binaries *binaries)
 {
+	stash__finish(&binaries->stash);
+	hashmap__free(&binaries->unwound);
 	vec__for_each(binary, &binaries->all) {
 		elf_file__close(binary->file);
 		free(binary->symbols);

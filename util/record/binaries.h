@@ -5,21 +5,27 @@
  */
 #pragma once
 
+#include "record/stash.h"
 #include "symbol/machine.h"
 
 struct binary {
 	const struct dso *dso;
 
 	struct build_id id;
-	struct elf_file *file;
-	char *symbols; /* those of a module that has no file */
+	struct elf_file *file; /* until it goes to the stash */
+	struct stat stat;      /* of that file when it was opened */
+	char *symbols;	       /* those of a module that has no file */
 	bool needed;
 	bool is_ours; /* its path leads to it in our mount namespace too */
 };
 
 struct binaries {
 	const struct cache *cache; /* NULL if nothing will be cached */
+	bool samples_come_late;	   /* long after their threads may have ended */
 	struct machine machine;
+	struct stash stash;
+	u64 copied;		/* bytes of the files that are held in memory */
+	struct hashmap unwound; /* the versions of the address spaces whose files are all needed */
 	VEC(struct binary) all; /* by dso index */
 	struct intern_table paths;
 	VEC(struct build_id) first_ids; /* by the id of the path */
@@ -33,4 +39,6 @@ struct binaries {
 bool binaries__scan(struct binaries *binaries, const struct event_list *events, struct buf *batch);
 /* Caches those that are needed. A failure is only a warning: the recording is still good. */
 void binaries__cache(struct binaries *binaries, const char *jit_folder);
+/* Appends the processes that are running, as far as the records have shown. */
+void binaries__list_processes(const struct binaries *binaries, int_vec *pids);
 void binaries__free(struct binaries *binaries);

@@ -3,14 +3,22 @@
 
 #include <errno.h>
 #include <sys/ioctl.h>
-#include <sys/resource.h>
+
 #include <unistd.h>
 
 #include "base/log.h"
 #include "data/attr.h"
 #include "record/refusal.h"
-#include "sys/kernel.h"
+#include "sys/cpus.h"
 #include "sys/ring.h"
+
+static void show_attr(const struct event *event)
+{
+	AUTO_BUF struct buf text = {};
+
+	attr__describe(&event->attr, ": ", &text);
+	log__debug("%s: %s", event->name, buf__string(&text));
+}
 
 static void rename_from_attr(struct event *event)
 {
@@ -79,22 +87,51 @@ static bool settle_for_less(struct event *event, struct event_wishes *wishes, in
 	return code == EINVAL && drop_a_nicety(&event->attr);
 }
 
+/* The descriptor of the group's leader on the same thread and CPU, which was opened shortly before.
+ */
+static int leader_fd(const struct counters *counters, const struct counter *member)
+{
+	for (size_t i = counters->all.len; i-- && counters->all.items[i].tid == member->tid;)
+		if (counters->all.items[i].event->index == member->event->leader &&
+		    counters->all.items[i].cpu == member->cpu)
+			return counters->all.items[i].fd;
+	return -1;
+}
+
+static struct error *set_filter(const struct counter *counter, const char *filter)
+{
+	if (!filter || ioctl(counter->fd, PERF_EVENT_IOC_SET_FILTER, filter) == 0)
+		return NULL;
+	return error__new(
+		"the kernel refuses the filter '%s' for '%s'. A filter compares the event's fields, as in "
+		"'count > 4 && name ~ \"a*\"'.",
+		filter, counter->event->name);
+}
+
 static struct error *open_one(struct counters *counters, struct selection *selection,
 			      struct counter counter)
 {
 	struct event *event = counter.event;
+	int cgroup = selection->wishes.items[event->index].cgroup;
+	int group = event->leader == event->index ? -1 : leader_fd(counters, &counter);
 	u64 id;
 
-	while ((counter.fd = perf_event__open(&event->attr, counter.tid, counter.cpu, -1, 0)) < 0) {
+	if (group < 0 && event->leader != event->index)
+		return NULL;
+	while ((counter.fd = perf_event__open(&event->attr, cgroup ?: counter.tid, counter.cpu,
+					      group, cgroup ? PERF_FLAG_PID_CGROUP : 0)) < 0) {
 		int code = errno;
 
-		if (code == ESRCH)
-			return NULL; /* the thread has just ended */
+		/* The thread has just ended, or the CPU has just gone offline. */
+		if (code == ESRCH || (code == ENODEV && event->ids.len))
+			return NULL;
 		/* An event must mean the same on all its counters, so only the first may change it.
 		 */
 		if (event->ids.len ||
-		    !settle_for_less(event, &selection->wishes.items[event->index], code))
+		    !settle_for_less(event, &selection->wishes.items[event->index], code)) {
+			show_attr(event);
 			return refusal__explain(event, counter.tid, counter.cpu, code);
+		}
 	}
 	vec__push(&counters->all, counter);
 	if (ioctl(counter.fd, PERF_EVENT_IOC_ID, &id))
@@ -107,53 +144,38 @@ static struct error *open_one(struct counters *counters, struct selection *selec
 			error__system("cannot attach the BPF program to '%s'", event->name), "%s",
 			errno == EACCES ? ". It reads past the end of the tracepoint's fields." :
 					  "");
+	if (!event->ids.len)
+		show_attr(event);
 	event_list__add_id(&selection->events, event, id);
-	return NULL;
-}
-
-static void show_attr(const struct event *event)
-{
-	AUTO_BUF struct buf text = {};
-
-	attr__describe(&event->attr, ": ", &text);
-	log__debug("%s: %s", event->name, buf__string(&text));
-}
-
-static void allow_many_descriptors(void)
-{
-	struct rlimit limit;
-
-	if (getrlimit(RLIMIT_NOFILE, &limit) == 0) {
-		limit.rlim_cur = limit.rlim_max;
-		setrlimit(RLIMIT_NOFILE, &limit);
-	}
+	return set_filter(&counter, selection->wishes.items[event->index].filter);
 }
 
 struct error *counters__open(struct counters *counters, struct selection *selection,
-			     const struct target *target)
+			     const struct target *target, int tid)
 {
-	allow_many_descriptors();
-	vec__for_each(tid, &target->tids) {
-		vec__for_each(event, &selection->events.all) {
-			const int_vec *cpus =
-				event__is_dummy(*event) ? &target->online : &target->cpus;
+	vec__for_each(event, &selection->events.all) {
+		const char *own = selection->wishes.items[(*event)->index].cpus;
+		AUTO_VEC int_vec allowed = {};
 
-			vec__for_each(cpu, cpus)
+		TRY(own ? cpus__parse(own, &allowed) : NULL);
+		vec__for_each(cpu, event__is_dummy(*event) ? &target->online : &target->cpus)
+			if (!own || vec__contains(&allowed, *cpu))
 				TRY(open_one(counters, selection,
-					     (struct counter){ -1, *tid, *cpu, *event }));
-		}
+					     (struct counter){ -1, tid, *cpu, *event }));
 	}
-	if (!counters->all.len)
-		return error__new("the tasks to measure have already ended");
-	vec__for_each(event, &selection->events.all)
-		show_attr(*event);
 	return NULL;
 }
 
-void counters__enable(const struct counters *counters, bool enable)
+/* The members of a group start and stop with their leader. */
+void counters__switch(const struct counters *counters, enum counter_action action)
 {
 	vec__for_each(counter, &counters->all)
-		ioctl(counter->fd, enable ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE, 0);
+		if (counter->event->leader == counter->event->index &&
+		    (action == STOP_ALL ||
+		     event__is_dummy(counter->event) == (action == START_TRACKING)))
+			ioctl(counter->fd,
+			      action == STOP_ALL ? PERF_EVENT_IOC_DISABLE : PERF_EVENT_IOC_ENABLE,
+			      0);
 }
 
 u64 counters__lost(const struct counters *counters, const struct event *event)

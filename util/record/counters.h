@@ -14,10 +14,20 @@ struct counters {
 	VEC(struct counter) all;
 };
 
-/* Where the kernel refuses an event, this may settle for less, and changes the event to say so. */
+/*
+ * Adds those of one thread, or of whole CPUs for -1. Where the kernel refuses an event, this may
+ * settle for less, and changes the event to say so.
+ */
 struct error *counters__open(struct counters *counters, struct selection *selection,
-			     const struct target *target);
-void counters__enable(const struct counters *counters, bool enable);
+			     const struct target *target, int tid);
+
+enum counter_action {
+	START_TRACKING,
+	START_SAMPLING,
+	STOP_ALL
+};
+
+void counters__switch(const struct counters *counters, enum counter_action action);
 /* How many of an event's records did not fit in the rings, if the kernel keeps count. */
 u64 counters__lost(const struct counters *counters, const struct event *event);
 void counters__close(struct counters *counters);

@@ -5,6 +5,7 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/file.h"
 #include "data/tracing.h"
 
@@ -51,6 +52,18 @@ void describe__machine(struct buf *features, const char *const *command_line)
 	buf__u32(&features[FEATURE_COMMAND_LINE], words);
 	for (u32 i = 0; i < words; i++)
 		feature__add_string(&features[FEATURE_COMMAND_LINE], command_line[i]);
+}
+
+void describe__clock(struct buf *features, int clock)
+{
+	struct timespec resolution = {};
+
+	clock_getres(clock, &resolution);
+	buf__u64(&features[FEATURE_CLOCK_RESOLUTION], resolution.tv_nsec);
+	buf__u32(&features[FEATURE_CLOCK_DATA], 1); /* the version */
+	buf__u32(&features[FEATURE_CLOCK_DATA], clock);
+	buf__u64(&features[FEATURE_CLOCK_DATA], clock__read(CLOCK_REALTIME));
+	buf__u64(&features[FEATURE_CLOCK_DATA], clock__read(clock));
 }
 
 struct error *describe__tracepoints(const struct selection *selection, struct buf *out)

@@ -7,5 +7,7 @@
 
 /* @features has FEATURE_COUNT members. */
 void describe__machine(struct buf *features, const char *const *command_line);
+/* What lets a reader turn the times of this clock into dates. */
+void describe__clock(struct buf *features, int clock);
 /* Adds the tracing data for the selection's tracepoints, or nothing if it has none. */
 struct error *describe__tracepoints(const struct selection *selection, struct buf *out);

@@ -4,45 +4,53 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-/* Past this many counters the descriptors are better left to the events themselves. */
-#define MAX_COUNTERS 4096
+#include "data/records.h"
+
+#define PAGES 8
+
+static const struct perf_event_attr model = {
+	.type = PERF_TYPE_SOFTWARE,
+	.config = PERF_COUNT_SW_DUMMY,
+	.exclude_kernel = 1,
+	.exclude_hv = 1,
+	.mmap = 1,
+	.task = 1,
+	.watermark = 1,
+	.wakeup_watermark = 1,
+};
 
 void doorbell__open(struct doorbell *doorbell, const struct target *target)
 {
-	struct perf_event_attr attr = {
-		.type = PERF_TYPE_SOFTWARE,
-		.config = PERF_COUNT_SW_DUMMY,
-		.exclude_kernel = 1,
-		.exclude_hv = 1,
-		.watermark = 1,
-		.wakeup_watermark = 1,
-	};
+	doorbell->inherit = target__inherits(target);
+	if (failed(rings__create(&doorbell->rings, &model, target, PAGES)))
+		rings__close(&doorbell->rings);
+}
 
-	if (target->tids.len * target->online.len > MAX_COUNTERS ||
-	    failed(rings__create(&doorbell->rings, &attr, target, 1)))
-		return;
+void doorbell__watch(struct doorbell *doorbell, int tid)
+{
+	struct perf_event_attr attr = model;
 
-	attr.mmap = 1;
-	attr.inherit = target__inherits(target);
+	attr.inherit = doorbell->inherit;
 	vec__for_each(ring, &doorbell->rings.all) {
+		int fd = perf_event__open(&attr, tid, ring->cpu, -1, 0);
 
-		vec__for_each(tid, &target->tids) {
-			int fd = perf_event__open(&attr, *tid, ring->cpu, -1, 0);
-
-			if (fd >= 0)
-				ioctl(*vec__push(&doorbell->fds, fd), PERF_EVENT_IOC_SET_OUTPUT,
-				      ring->fd);
-		}
+		if (fd >= 0)
+			ioctl(*vec__push(&doorbell->fds, fd), PERF_EVENT_IOC_SET_OUTPUT, ring->fd);
 	}
 }
 
-bool doorbell__answer(struct doorbell *doorbell)
+bool doorbell__answer(struct doorbell *doorbell, struct hashmap *born)
 {
-	AUTO_BUF struct buf ignored = {};
+	AUTO_BUF struct buf records = {};
+	struct task_record task;
+	struct record record;
 
-	if (doorbell->fds.len)
-		rings__drain(&doorbell->rings, &ignored);
-	return ignored.len;
+	rings__drain(&doorbell->rings, &records);
+	for (struct cursor stream = cursor__of(records.data, records.len);
+	     born && record__read(&stream, &(struct event_list){}, &record);)
+		if (record.type == PERF_RECORD_FORK && task_record__decode(&record, &task))
+			hashmap__set(born, task.tid, true);
+	return records.len;
 }
 
 void doorbell__close(struct doorbell *doorbell)

@@ -11,9 +11,12 @@
 struct doorbell {
 	struct rings rings;
 	int_vec fds;
+	bool inherit;
 };
 
 void doorbell__open(struct doorbell *doorbell, const struct target *target);
-/* Says whether it has rung. */
-bool doorbell__answer(struct doorbell *doorbell);
+void doorbell__watch(struct doorbell *doorbell, int tid);
+/* Says whether it has rung. The threads that it heard start are added to @born, which may be NULL.
+ */
+bool doorbell__answer(struct doorbell *doorbell, struct hashmap *born);
 void doorbell__close(struct doorbell *doorbell);

@@ -5,6 +5,38 @@
 #include "base/log.h"
 #include "record/programs.h"
 
+struct error *plan__add_events(void *value, const char *text)
+{
+	vec__push(&((struct plan *)value)->events, { .text = text });
+	return NULL;
+}
+
+struct error *plan__add_filter(void *value, const char *text)
+{
+	struct plan *plan = value;
+	struct event_request *last = plan->events.len ? vec__last(&plan->events) : NULL;
+
+	if (!last)
+		return error__usage("--filter must follow the -e of a tracepoint");
+	last->filter = last->filter ?
+			       arena__printf(&plan->arena, "(%s) && (%s)", last->filter, text) :
+			       text;
+	return NULL;
+}
+
+/* Gives a filter to the tracepoints from number @first on. */
+static struct error *apply_filter(struct selection *selection, size_t first, const char *filter)
+{
+	bool any = false;
+
+	for (struct event_wishes *wishes = selection->wishes.items + first;
+	     first++ < selection->wishes.len; wishes++) {
+		wishes->filter = wishes->tracepoint ? filter : NULL;
+		any |= wishes->tracepoint != NULL;
+	}
+	return any ? NULL : error__usage("--filter must follow the -e of a tracepoint that exists");
+}
+
 /* A marker that kperf probe has already added is an event like any other. */
 static bool is_unplaced_marker(const char *text)
 {
@@ -99,8 +131,13 @@ struct error *plan__prepare(struct plan *plan, const char *const *command)
 	plan->target.command = command;
 	TRY(target__resolve(&plan->target));
 	TRY(cache__open(&plan->cache, plan->request.debuginfod));
-	vec__for_each(text, &plan->event_texts)
-		TRY(add_events(plan, *text));
+	vec__for_each(request, &plan->events) {
+		size_t first = plan->selection.wishes.len;
+
+		TRY(add_events(plan, request->text));
+		TRY(request->filter ? apply_filter(&plan->selection, first, request->filter) :
+				      NULL);
+	}
 	TRY(add_probes(plan));
 	return selection__configure(&plan->selection, &plan->sampling, &plan->target);
 }
@@ -116,6 +153,6 @@ void plan__free(struct plan *plan)
 	cache__close(&plan->cache);
 	target__free(&plan->target);
 	probe_request__free(&plan->request);
-	vec__free(&plan->event_texts);
+	vec__free(&plan->events);
 	arena__free(&plan->arena);
 }

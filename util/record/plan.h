@@ -9,8 +9,12 @@
 #include "probe/temporary.h"
 #include "record/rings.h"
 
+struct event_request {
+	const char *text, *filter; /* the second may be NULL */
+};
+
 struct plan {
-	string_vec event_texts;
+	VEC(struct event_request) events;
 	struct probe_request request;
 	struct clang_options clang;
 	struct target target;
@@ -33,8 +37,10 @@ struct plan {
 #define AUTO_PLAN GUARD(plan__free)
 
 #define PLAN_OPTIONS(plan)                                                                         \
-	OPT_LIST('e', "event", &(plan)->event_texts, "events",                                     \
-		 "the events to measure, or a BPF program's .c or .o file"),                       \
+	OPT_CALLBACK('e', "event", plan__add_events, plan, "events",                               \
+		     "the events to measure, or a BPF program's .c or .o file"),                   \
+		OPT_CALLBACK(0, "filter", plan__add_filter, plan, "expression",                    \
+			     "keep only these hits of the tracepoints in the last -e"),            \
 		OPT_CALLBACK(0, "probe", probe_request__add, &(plan)->request, "spec",             \
 			     "place this probe for the run, and measure it"),                      \
 		PROBE_OPTIONS(&(plan)->request, 0, 0, 0),                                          \
@@ -54,6 +60,10 @@ struct plan {
 		OPT_FLAG('q', "quiet", &(plan)->quiet, "print no warnings or totals"),             \
 		OPT_COUNT('v', "verbose", &(plan)->verbose,                                        \
 			  "show each probe and the attributes of each event")
+
+/* These have the form of an option's callback. */
+struct error *plan__add_events(void *plan, const char *text);
+struct error *plan__add_filter(void *plan, const char *text);
 
 /* @command is what the options left over. */
 struct error *plan__prepare(struct plan *plan, const char *const *command);

@@ -1,9 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "record/recorder.h"
 
+#include <ctype.h>
+#include <fcntl.h>
 #include <sys/utsname.h>
+#include <unistd.h>
 
+#include "base/clock.h"
 #include "base/log.h"
+#include "cache/kcore.h"
+#include "data/compress.h"
 #include "data/writer.h"
 #include "record/binaries.h"
 #include "record/describe.h"
@@ -14,47 +20,157 @@
 #define FLUSH_INTERVAL_MS 250
 
 struct recorder {
+	const struct recorder_options *options;
+	const struct sampling *sampling;
 	struct source source;
 	struct writer writer;
+	struct compressor compressor;
 	struct binaries binaries;
+	struct buf out;
+	struct buf build_ids; /* of all that have been needed, in this file or an earlier one */
+	u64 file_started, bytes;
 };
+
+struct error *rotation__parse(void *value, const char *text)
+{
+	struct rotation *rotation = value;
+	AUTO_ARENA struct arena arena = {};
+	AUTO_VEC string_vec items = {};
+
+	text__split_list(&arena, text, &items);
+	rotation->enabled = true;
+	vec__for_each(item, &items) {
+		/* As in perf, 1m is a minute and 1M a mebibyte. */
+		bool is_size = isupper((u8)(*item)[strlen(*item) - 1]);
+
+		if (streq(*item, "signal"))
+			rotation->on_signal = true;
+		else if (is_size ? !text__to_size(*item, &rotation->size) || !rotation->size :
+				   !text__to_duration(*item, &rotation->nanoseconds) ||
+					   !rotation->nanoseconds)
+			return error__usage(
+				"--switch-output takes 'signal', a size such as 100M or a time such as 30s, not '%s'",
+				*item);
+	}
+	return items.len ? NULL : error__usage("--switch-output= needs a value");
+}
 
 static void recorder__close(struct recorder *recorder)
 {
 	writer__close(&recorder->writer);
+	compressor__free(&recorder->compressor);
 	binaries__free(&recorder->binaries);
 	source__close(&recorder->source);
+	buf__free(&recorder->out);
+	buf__free(&recorder->build_ids);
 }
 
 static struct error *write_batch(struct recorder *recorder)
 {
-	struct buf *batch = &recorder->source.batch, *build_ids = &recorder->binaries.new_build_ids;
+	struct buf *batch = &recorder->source.batch, *fresh = &recorder->binaries.new_build_ids;
+	int level = (int)recorder->options->compression;
 
 	if (!batch->len)
 		return NULL;
 	recorder->source.expects_mappings =
 		binaries__scan(&recorder->binaries, &recorder->source.selection->events, batch);
-
 	/* Build-ids go among the records as well, in case the table at the end is never written. */
-	buf__add(&recorder->writer.features[FEATURE_BUILD_ID], build_ids->data, build_ids->len);
-	TRY(writer__add(&recorder->writer, build_ids->data, build_ids->len));
-	build_ids->len = 0;
-	record__finish(batch, record__start(batch, RECORD_FINISHED_ROUND, 0));
+	buf__add(&recorder->build_ids, fresh->data, fresh->len);
+	TRY(writer__add(&recorder->writer, fresh->data, fresh->len));
+	fresh->len = recorder->out.len = 0;
+	if (level) {
+		TRY(compressor__add(&recorder->compressor, level, batch, &recorder->out));
+		batch = &recorder->out;
+	}
+	/* A round promises that nothing much older follows, and an overwritten ring breaks that. */
+	if (!recorder->sampling->overwrite)
+		record__finish(batch, record__start(batch, RECORD_FINISHED_ROUND, 0));
 	return writer__add(&recorder->writer, batch->data, batch->len);
 }
 
-static struct error *start(struct recorder *recorder, const struct recorder_options *options)
+static struct error *begin_file(struct recorder *recorder)
 {
-	struct source *source = &recorder->source;
+	const struct recorder_options *options = recorder->options;
 	struct writer *writer = &recorder->writer;
 
-	TRY(source__open(source));
 	TRY(writer__open(writer, options->output));
+	if (writer->is_pipe && (options->kcore || options->rotation.enabled))
+		return error__usage("--kcore and --switch-output need -o to name a file");
 	describe__machine(writer->features, options->command_line);
-	TRY(describe__tracepoints(source->selection, &writer->features[FEATURE_TRACING_DATA]));
-	TRY(writer__begin(writer, &source->selection->events));
-	TRY(source__start(source));
-	return writer__publish(writer);
+	if (recorder->sampling->has_clock)
+		describe__clock(writer->features, recorder->sampling->clock);
+	if (options->compression)
+		compressor__describe(&recorder->compressor, (int)options->compression,
+				     &writer->features[FEATURE_COMPRESSED]);
+	TRY(describe__tracepoints(recorder->source.selection,
+				  &writer->features[FEATURE_TRACING_DATA]));
+	TRY(writer__begin(writer, &recorder->source.selection->events));
+	recorder->file_started = clock__now();
+	return writer__add(writer, recorder->build_ids.data, recorder->build_ids.len);
+}
+
+static struct error *finish_file(struct recorder *recorder)
+{
+	struct buf *features = recorder->writer.features;
+
+	buf__add(&features[FEATURE_BUILD_ID], recorder->build_ids.data, recorder->build_ids.len);
+	if (recorder->source.first_sample_time) {
+		buf__u64(&features[FEATURE_SAMPLE_TIME], recorder->source.first_sample_time);
+		buf__u64(&features[FEATURE_SAMPLE_TIME], recorder->source.last_sample_time);
+	}
+	if (recorder->options->compression)
+		compressor__describe(&recorder->compressor, (int)recorder->options->compression,
+				     &features[FEATURE_COMPRESSED]);
+	TRY(writer__finish(&recorder->writer));
+	recorder->bytes += recorder->writer.size;
+	if (!recorder->options->rotation.enabled)
+		return NULL;
+
+	AUTO_FREE char *name = NULL;
+
+	TRY(writer__stamp(&recorder->writer, &name));
+	log__info("[ kperf record: Dump %s ]", name);
+	return NULL;
+}
+
+static void cache_binaries(struct recorder *recorder)
+{
+	struct utsname names = {};
+
+	uname(&names);
+
+	AUTO_FREE char *jit = jit__folder(names.nodename, recorder->source.first_sample_time);
+
+	binaries__cache(&recorder->binaries, jit);
+}
+
+static bool is_time_to_rotate(const struct recorder *recorder)
+{
+	const struct rotation *rotation = &recorder->options->rotation;
+
+	return (rotation->on_signal && recorder->source.was_poked) ||
+	       (rotation->size && recorder->writer.size >= rotation->size &&
+		recorder->source.first_sample_time) ||
+	       (rotation->nanoseconds &&
+		clock__now() - recorder->file_started >= rotation->nanoseconds);
+}
+
+/* Each file stands alone, so the next starts with what is running now. */
+static struct error *rotate(struct recorder *recorder)
+{
+	AUTO_VEC int_vec pids = {};
+
+	source__take_snapshot(&recorder->source);
+	TRY(write_batch(recorder));
+	TRY(finish_file(recorder));
+	cache_binaries(recorder);
+	writer__close(&recorder->writer);
+	compressor__free(&recorder->compressor);
+	TRY(begin_file(recorder));
+	TRY(writer__publish(&recorder->writer, false));
+	binaries__list_processes(&recorder->binaries, &pids);
+	source__describe_again(&recorder->source, &pids);
+	return write_batch(recorder);
 }
 
 static struct error *drain(struct recorder *recorder)
@@ -63,44 +179,71 @@ static struct error *drain(struct recorder *recorder)
 	while (!recorder->source.ended) {
 		TRY(source__next(&recorder->source));
 		TRY(write_batch(recorder));
+		if (!recorder->source.ended && is_time_to_rotate(recorder))
+			TRY(rotate(recorder));
 	}
-	if (recorder->source.samples) {
-		buf__u64(&recorder->writer.features[FEATURE_SAMPLE_TIME],
-			 recorder->source.first_sample_time);
-		buf__u64(&recorder->writer.features[FEATURE_SAMPLE_TIME],
-			 recorder->source.last_sample_time);
-	}
-	return writer__finish(&recorder->writer);
+	return finish_file(recorder);
+}
+
+static struct error *add_kcore(const char *output)
+{
+	AUTO_FREE char *path = xasprintf("%s/" DIRECTORY_KCORE, output);
+
+	TRY(file__make_folders(path, 0700));
+
+	AUTO_CLOSE int folder = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+
+	return folder < 0 ? error__system("cannot open %s", path) : kcore__copy("/proc", folder);
+}
+
+static struct error *start(struct recorder *recorder)
+{
+	const struct recorder_options *options = recorder->options;
+	AUTO_CLOSE int kcore = options->kcore ? open("/proc/kcore", O_RDONLY | O_CLOEXEC) : -1;
+
+	if (options->kcore && kcore < 0)
+		return error__system(
+			"--kcore takes root, and a kernel with CONFIG_PROC_KCORE: cannot open /proc/kcore");
+	TRY(source__open(&recorder->source));
+	TRY(begin_file(recorder));
+	TRY(source__start(&recorder->source));
+	return writer__publish(&recorder->writer, options->kcore);
 }
 
 struct error *recorder__run(struct plan *plan, const struct recorder_options *options)
 {
 	GUARD(recorder__close)
 	struct recorder recorder = {
+		options,
+		&plan->sampling,
 		.source = { &plan->selection, &plan->target, &plan->cache, plan->ring_pages,
-			    FLUSH_INTERVAL_MS, .stdout_is_taken = streq(options->output, "-"),
-			    .wants_mappings_soon = true },
-		.binaries.cache = options->skip_cache || !plan->cache.root ? NULL : &plan->cache,
+			    FLUSH_INTERVAL_MS, .delay_ms = plan->sampling.delay_ms,
+			    .stdout_is_taken = streq(options->output, "-"),
+			    .takes_pokes =
+				    options->rotation.on_signal || plan->sampling.overwrite },
+		.binaries = { .cache = options->skip_cache || !plan->cache.root ? NULL :
+										  &plan->cache,
+			      .samples_come_late = plan->sampling.overwrite },
 	};
 
-	TRY(start(&recorder, options));
+	TRY(start(&recorder));
 
 	struct error *err = drain(&recorder);
 	int status = source__exit_status(&recorder.source);
 
-	struct utsname names = {};
-
-	uname(&names);
-
-	AUTO_FREE char *jit = jit__folder(names.nodename, recorder.source.first_sample_time);
-
-	binaries__cache(&recorder.binaries, jit);
-	TRY(err);
+	cache_binaries(&recorder);
+	if (err)
+		return error__append(
+			err, "%s",
+			recorder.writer.is_pipe ?
+				"" :
+				". The recording has stopped; what was written can be read.");
+	TRY(options->kcore ? add_kcore(options->output) : NULL);
 	losses__warn(&recorder.source.losses);
 	log__info("[ kperf record: Woken up %" PRIu64 " times to write data ]",
 		  recorder.source.wakeups);
-	log__info("[ kperf record: Captured and wrote %.3f MB %s (%" PRIu64 " samples) ]",
-		  (double)recorder.writer.size / (1 << 20), options->output,
-		  recorder.source.samples);
+	log__info("[ kperf record: Captured and wrote %.3f MB %s%s (%" PRIu64 " samples) ]",
+		  (double)recorder.bytes / (1 << 20), options->output,
+		  options->rotation.enabled ? ".<timestamp>" : "", recorder.source.samples);
 	return status ? error__exit(status) : NULL;
 }

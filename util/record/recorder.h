@@ -4,11 +4,22 @@
 
 #include "record/plan.h"
 
+/* When to finish one file and start the next. */
+struct rotation {
+	bool enabled, on_signal;
+	u64 size, nanoseconds; /* 0 for never */
+};
+
 struct recorder_options {
 	const char *output;
-	bool skip_cache;
+	bool skip_cache, kcore;
+	u64 compression; /* zstd's level; 0 for none */
+	struct rotation rotation;
 	const char *const *command_line; /* ours, for the header */
 };
+
+/* Parses --switch-output. It has the form of an option's callback. */
+struct error *rotation__parse(void *rotation, const char *text);
 
 /* Prints the totals. A command's failure comes back as an error with just its status. */
 struct error *recorder__run(struct plan *plan, const struct recorder_options *options);

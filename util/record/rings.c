@@ -89,17 +89,24 @@ struct error *rings__create(struct rings *rings, const struct perf_event_attr *m
 }
 
 struct error *rings__open(struct rings *rings, const struct counters *counters,
-			  const struct target *target, size_t pages)
+			  const struct target *target, size_t pages, bool overwritten)
 {
 	AUTO_HASHMAP struct hashmap by_cpu = {};
+	const struct perf_event_attr *model = NULL;
 
-	TRY(rings__create(rings, &counters->all.items[0].event->attr, target, pages));
+	vec__for_each(counter, &counters->all)
+		if (counter->event->attr.write_backward == overwritten)
+			model = &counter->event->attr;
+	if (!model)
+		return NULL;
+	TRY(rings__create(rings, model, target, pages));
 	log__debug("Each CPU's ring buffer has %zu pages",
 		   rings->all.items->ring.size / getpagesize());
 	vec__for_each(ring, &rings->all)
 		hashmap__set(&by_cpu, ring->cpu, ring->fd + 1ULL);
 	vec__for_each(counter, &counters->all)
-		if (ioctl(counter->fd, PERF_EVENT_IOC_SET_OUTPUT,
+		if (counter->event->attr.write_backward == overwritten &&
+		    ioctl(counter->fd, PERF_EVENT_IOC_SET_OUTPUT,
 			  hashmap__get(&by_cpu, counter->cpu) - 1))
 			return error__system("cannot connect '%s' to its ring buffer",
 					     counter->event->name);

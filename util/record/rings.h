@@ -17,9 +17,11 @@ struct rings {
 	VEC(struct cpu_ring) all;
 };
 
-/* With @pages 0 the size is chosen, and lowered to what the limit on locked memory allows. */
+/* With @pages 0 the size is chosen, and lowered to what the limit on locked memory allows.
+ * They are for the counters that overwrite their oldest records or for the others, if there are
+ * any. */
 struct error *rings__open(struct rings *rings, const struct counters *counters,
-			  const struct target *target, size_t pages);
+			  const struct target *target, size_t pages, bool overwritten);
 /* The same, with nothing connected yet. The rings take their clock and wake-ups from @model. */
 struct error *rings__create(struct rings *rings, const struct perf_event_attr *model,
 			    const struct target *target, size_t pages);

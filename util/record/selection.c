@@ -1,10 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "record/selection.h"
 
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "arch/arch.h"
 #include "base/log.h"
 #include "sys/kernel.h"
 
 #define DEFAULT_FREQUENCY 4000
+#define X86_SEGMENT_AND_FLAGS_BITS 0xe00 /* perf asks for these too */
 
 struct event *selection__add(struct selection *selection, const char *name,
 			     const struct perf_event_attr *attr)
@@ -41,59 +46,172 @@ static void set_rate(struct perf_event_attr *attr, const struct sampling *sampli
 		attr->sample_type |= PERF_SAMPLE_PERIOD;
 }
 
-static u64 common_fields(const struct selection *selection, const struct sampling *sampling,
-			 const struct target *target)
+static u64 unwinding_registers(const struct arch *arch)
 {
-	return PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME |
-	       (selection->events.all.len > 1 ? PERF_SAMPLE_IDENTIFIER : 0) |
-	       (target__has_cpus(target) ? PERF_SAMPLE_CPU : 0) |
-	       (sampling->raw ? PERF_SAMPLE_RAW | PERF_SAMPLE_CPU : 0) |
-	       (sampling->callchains ? PERF_SAMPLE_CALLCHAIN : 0);
+	u64 mask = arch->result_address_is_argument ? X86_SEGMENT_AND_FLAGS_BITS : 0;
+
+	for (u32 i = 0; i < arch->register_count; i++)
+		mask |= 1ULL << arch->registers[i].sample_bit;
+	return mask;
 }
 
-/* One event also reports mappings, names and tasks. */
-static struct event *choose_tracker(struct selection *selection, const struct target *target)
+static void set_stacks(struct perf_event_attr *attr, const struct sampling *sampling)
+{
+	attr->sample_type |= PERF_SAMPLE_CALLCHAIN;
+	/* Newer kernels refuse an ordinary user even the kernel's part of a stack. */
+	attr->exclude_callchain_kernel = attr->exclude_kernel;
+	if (sampling->stacks == STACKS_BY_FRAME_POINTER) {
+		attr->sample_max_stack = sampling->stack_size;
+	} else if (sampling->stacks == STACKS_BY_DWARF) {
+		attr->sample_type |= PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
+		attr->sample_regs_user = unwinding_registers(arch__native());
+		attr->sample_stack_user = ALIGN_UP(sampling->stack_size, 8);
+		attr->exclude_callchain_user = 1;
+	} else {
+		attr->branch_sample_type = PERF_SAMPLE_BRANCH_USER | PERF_SAMPLE_BRANCH_CALL_STACK |
+					   PERF_SAMPLE_BRANCH_NO_CYCLES |
+					   PERF_SAMPLE_BRANCH_NO_FLAGS;
+	}
+}
+
+static void set_contents(struct perf_event_attr *attr, const struct sampling *sampling)
+{
+	attr->branch_sample_type =
+		sampling->branches | (sampling->any_branch ? PERF_SAMPLE_BRANCH_ANY : 0);
+	if (sampling->callchains)
+		set_stacks(attr, sampling);
+	if (attr->branch_sample_type)
+		attr->sample_type |= PERF_SAMPLE_BRANCH_STACK;
+	if (sampling->raw || attr->type == PERF_TYPE_TRACEPOINT)
+		attr->sample_type |= PERF_SAMPLE_RAW | PERF_SAMPLE_CPU;
+	if (sampling->addresses)
+		attr->sample_type |= PERF_SAMPLE_ADDR | PERF_SAMPLE_DATA_SRC;
+	attr->write_backward = sampling->overwrite;
+}
+
+/* With :S, each sample of a group's leader carries the counts of its members, which take none. */
+static void set_group(const struct selection *selection, struct event *event,
+		      const struct target *target, bool starts_late)
+{
+	const struct event *leader = selection->events.all.items[event->leader];
+	struct perf_event_attr *attr = &event->attr;
+	bool has_members = event->index + 1 < selection->events.all.len &&
+			   selection->events.all.items[event->index + 1]->leader == event->leader;
+
+	attr->disabled = leader == event;
+	attr->enable_on_exec = leader == event && target__is_workload(target) && !starts_late;
+	attr->inherit = target__inherits(target);
+	attr->read_format |= PERF_FORMAT_ID | PERF_FORMAT_LOST;
+	if (!event__has(leader, PERF_SAMPLE_READ))
+		return;
+	attr->inherit = 0;
+	if (leader != event || has_members)
+		attr->read_format |= PERF_FORMAT_GROUP;
+	if (leader != event) {
+		attr->sample_type = leader->attr.sample_type;
+		attr->sample_period = attr->freq = 0;
+	}
+}
+
+/* One event also reports mappings, names and tasks. It must see them all, and lose none. */
+static struct event *choose_tracker(struct selection *selection, const struct sampling *sampling,
+				    const struct target *target)
 {
 	struct perf_event_attr dummy = { .type = PERF_TYPE_SOFTWARE,
 					 .config = PERF_COUNT_SW_DUMMY,
 					 .sample_period = 1,
 					 .exclude_kernel = 1,
 					 .exclude_hv = 1 };
+	struct event *first = selection->events.all.items[0];
+	bool first_will_do = !target->cpu_list && !sampling->delay_ms && !sampling->overwrite &&
+			     !sampling->cgroups && !selection->wishes.items[0].cpus;
 
-	/* A task that runs on the chosen CPUs may have mapped its code on any other. */
-	return target->cpu_list ? selection__add(selection, "dummy:u", &dummy) :
-				  selection->events.all.items[0];
+	return first_will_do ? first : selection__add(selection, "dummy:u", &dummy);
+}
+
+static void set_tracking(struct perf_event_attr *attr, const struct sampling *sampling)
+{
+	attr->mmap = attr->mmap2 = attr->comm = attr->comm_exec = attr->task = attr->ksymbol = 1;
+	attr->mmap_data = sampling->addresses || sampling->stacks == STACKS_BY_DWARF;
+	attr->context_switch = sampling->switches;
+	attr->build_id = sampling->build_ids;
+}
+
+static struct error *open_cgroup(const char *name, int *fd)
+{
+	static const char *const roots[] = { "/sys/fs/cgroup/perf_event", "/sys/fs/cgroup/unified",
+					     "/sys/fs/cgroup" };
+	const char *root = roots[access(roots[0], F_OK) == 0 ? 0 :
+				 access(roots[1], F_OK) == 0 ? 1 :
+							       2];
+	AUTO_FREE char *path = xasprintf("%s/%s", root, name);
+
+	*fd = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	return *fd < 0 ? error__system("cannot open the cgroup '%s' as %s", name, path) : NULL;
+}
+
+/* The names go to the events in order, an empty one leaving its event alone. A single name is for
+ * all. */
+static struct error *assign_cgroups(struct selection *selection, const char *list,
+				    const struct target *target)
+{
+	char *rest = arena__strdup(&selection->arena, list);
+	bool for_all = !strchr(list, ',');
+
+	if (!target__has_cpus(target))
+		return error__usage("-G measures a cgroup on whole CPUs, so it needs -a or -C");
+	vec__for_each(wishes, &selection->wishes) {
+		const char *name = for_all ? list : strsep(&rest, ",");
+
+		if (name && *name)
+			TRY(open_cgroup(name, &wishes->cgroup));
+	}
+	return rest && !for_all ? error__usage("-G names more cgroups than there are events") :
+				  NULL;
+}
+
+static struct error *check(const struct sampling *sampling)
+{
+	if (sampling->frequency && sampling->period)
+		return error__usage(
+			"-F and -c cannot be used together: give a frequency or a period");
+	if (sampling->stacks == STACKS_BY_BRANCHES && (sampling->branches || sampling->any_branch))
+		return error__usage(
+			"--call-graph lbr takes the record of branches, so it cannot be used with -b or -j");
+	if (sampling->stacks == STACKS_BY_DWARF && !arch__native())
+		return error__new(
+			"kperf does not know this machine's registers, which --call-graph dwarf needs");
+	return NULL;
 }
 
 struct error *selection__configure(struct selection *selection, const struct sampling *sampling,
 				   const struct target *target)
 {
-	if (sampling->frequency && sampling->period)
-		return error__usage(
-			"-F and -c cannot be used together: give a frequency or a period");
+	TRY(check(sampling));
 	if (!selection->events.all.len) {
 		TRY(selection__parse(selection, "cycles:P"));
 		selection->wishes.items[0].is_default = true;
 	}
+	TRY(sampling->cgroups ? assign_cgroups(selection, sampling->cgroups, target) : NULL);
 
-	struct perf_event_attr *tracker = &choose_tracker(selection, target)->attr;
+	size_t asked_for = selection->events.all.len;
 	u64 frequency = allowed_frequency(sampling->frequency);
 
-	tracker->mmap = tracker->mmap2 = tracker->comm = tracker->comm_exec = tracker->task = 1;
-	tracker->ksymbol = 1;
+	set_tracking(&choose_tracker(selection, sampling, target)->attr, sampling);
 	vec__for_each(event, &selection->events.all) {
 		struct perf_event_attr *attr = &(*event)->attr;
+		bool samples = (*event)->index < asked_for;
 
-		attr->sample_type |= common_fields(selection, sampling, target);
-		if (attr->type == PERF_TYPE_TRACEPOINT)
-			attr->sample_type |= PERF_SAMPLE_RAW | PERF_SAMPLE_CPU;
+		attr->sample_type |= PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME |
+				     (selection->events.all.len > 1 ? PERF_SAMPLE_IDENTIFIER : 0) |
+				     (target__has_cpus(target) ? PERF_SAMPLE_CPU : 0);
+		attr->sample_id_all = 1;
+		attr->use_clockid = sampling->has_clock;
+		attr->clockid = sampling->clock;
+		if (samples)
+			set_contents(attr, sampling);
 		set_rate(attr, sampling, frequency);
-		attr->read_format |= PERF_FORMAT_ID | PERF_FORMAT_LOST;
-		/* Newer kernels refuse an ordinary user even the kernel's part of a stack. */
-		attr->exclude_callchain_kernel = attr->exclude_kernel && sampling->callchains;
-		attr->sample_id_all = attr->disabled = 1;
-		attr->inherit = target__inherits(target);
-		attr->enable_on_exec = target__is_workload(target);
+		set_group(selection, *event, target, samples && sampling->delay_ms);
 	}
 	event_list__locate_fields(&selection->events);
 	return NULL;
@@ -109,6 +227,9 @@ bool selection__samples_kernel(const struct selection *selection)
 
 void selection__free(struct selection *selection)
 {
+	vec__for_each(wishes, &selection->wishes)
+		if (wishes->cgroup > 0)
+			close(wishes->cgroup);
 	event_list__free(&selection->events);
 	vec__free(&selection->wishes);
 	arena__free(&selection->arena);

@@ -5,16 +5,18 @@
 #include "base/arena.h"
 #include "base/error.h"
 #include "data/event.h"
+#include "record/sampling.h"
 #include "record/target.h"
 #include "sys/tracefs.h"
-
-#define FREQUENCY_MAX UINT64_MAX /* as high as the kernel allows */
 
 /* What the text of an event said, as against what the options will say for all. */
 struct event_wishes {
 	bool levels_given; /* u, k or h */
 	bool most_precise; /* P */
 	bool is_default;
+	const char *filter;	/* of a tracepoint; may be NULL */
+	const char *cpus;	/* the only ones that have its PMU; may be NULL */
+	int cgroup;		/* a descriptor; 0 for none */
 	const int *program;	/* the descriptor of a BPF program that filters it; may be NULL */
 	const char *tracepoint; /* "SYSTEM:EVENT" */
 };
@@ -24,12 +26,6 @@ struct selection {
 	VEC(struct event_wishes) wishes; /* by event index */
 	struct tracefs tracefs;		 /* open once there is a tracepoint */
 	struct arena arena;
-};
-
-/* How to sample. 0 is "not said". */
-struct sampling {
-	u64 frequency, period;
-	bool callchains, raw;
 };
 
 /* Appends the items of one -e, copied into @arena. */

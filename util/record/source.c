@@ -5,6 +5,8 @@
 #include <poll.h>
 #include <unistd.h>
 
+#include "base/clock.h"
+#include "record/attach.h"
 #include "record/tasks.h"
 #include "sys/kernel.h"
 #include "sys/procfs.h"
@@ -29,11 +31,10 @@ struct error *source__open(struct source *source)
 		TRY(workload__prepare(&source->workload, target->command, source->stdout_is_taken));
 	if (target__is_workload(target))
 		vec__push(&target->tids, source->workload.pid);
-	TRY(counters__open(&source->counters, source->selection, target));
-	TRY(rings__open(&source->rings, &source->counters, target, source->ring_pages));
-	if (source->wants_mappings_soon)
-		doorbell__open(&source->doorbell, target);
-	return NULL;
+	TRY(attach__to_target(&source->counters, &source->doorbell, source->selection, target));
+	TRY(rings__open(&source->overwritten, &source->counters, target, source->ring_pages, true));
+	return rings__open(&source->rings, &source->counters, target,
+			   source->overwritten.all.len ? 0 : source->ring_pages, false);
 }
 
 static struct record_maker maker_at(struct source *source, u64 time)
@@ -56,26 +57,50 @@ static void describe_new_processes(struct source *source, struct hashmap *descri
 	}
 }
 
+static void describe_kernel(struct source *source)
+{
+	struct record_maker maker = maker_at(source, 0);
+
+	if (!selection__samples_kernel(source->selection))
+		return;
+	if (source->module_watch < 0)
+		source->module_watch = kernel__watch_modules();
+	intern__free(&source->kernel_maps.loaded);
+	kernel_maps__describe_kernel(&maker, source->cache);
+	kernel_maps__describe_modules(&source->kernel_maps, &maker);
+}
+
+void source__describe_again(struct source *source, const int_vec *pids)
+{
+	struct record_maker maker = maker_at(source, 0);
+
+	source->batch.len = source->first_sample_time = 0;
+	describe_kernel(source);
+	vec__for_each(pid, pids)
+		tasks__describe_process(&maker, *pid, maker.event->attr.mmap_data);
+}
+
 struct error *source__start(struct source *source)
 {
 	AUTO_HASHMAP struct hashmap described = {};
 	struct record_maker maker = maker_at(source, 0);
 	int child = source->workload.pid;
 
-	if (selection__samples_kernel(source->selection)) {
-		source->module_watch = kernel__watch_modules();
-		kernel_maps__describe_kernel(&maker, source->cache);
-		kernel_maps__describe_modules(&source->kernel_maps, &maker);
-	}
+	describe_kernel(source);
 	if (target__is_workload(source->target)) {
 		/* Counting starts inside exec, a moment before the task takes its new name. */
 		comm_record__encode(&maker, &(struct comm_record){ child, child, "perf-exec" });
 	} else {
 		/* The slow pass is not measured; the second finds what began during it. */
-		describe_new_processes(source, &described);
-		counters__enable(&source->counters, true);
+		if (target__has_cpus(source->target))
+			describe_new_processes(source, &described);
+		counters__switch(&source->counters, START_TRACKING);
+		if (!source->delay_ms)
+			counters__switch(&source->counters, START_SAMPLING);
 		describe_new_processes(source, &described);
 	}
+	source->sampling_starts =
+		source->delay_ms ? clock__now() + min(source->delay_ms, INT32_MAX) * 1000000 : 0;
 	return child ? workload__start(&source->workload) : NULL;
 }
 
@@ -87,6 +112,8 @@ static void take_signals(struct source *source)
 		if (number == SIGCHLD) {
 			source->ended |=
 				source->workload.pid && workload__has_ended(&source->workload);
+		} else if (number == SIGUSR2 && source->takes_pokes) {
+			source->was_poked = true;
 		} else {
 			source->signal = number;
 			source->ended = true;
@@ -94,10 +121,23 @@ static void take_signals(struct source *source)
 	}
 }
 
+/* Starts the sampling if its delay is over, and otherwise shortens the wait to end when it is. */
+static int mind_delay(struct source *source, int timeout_ms)
+{
+	u64 now = source->sampling_starts ? clock__now() : 0;
+
+	if (now < source->sampling_starts)
+		return (int)min((u64)timeout_ms, (source->sampling_starts - now) / 1000000 + 1);
+	if (source->sampling_starts)
+		counters__switch(&source->counters, START_SAMPLING);
+	source->sampling_starts = 0;
+	return timeout_ms;
+}
+
 static struct error *wait_for_news(struct source *source, bool *modules_changed)
 {
 	bool resting = source->doorbell_rang && !source->expects_mappings;
-	size_t bells = source->doorbell.fds.len && !resting ? source->doorbell.rings.all.len : 0;
+	size_t bells = resting ? 0 : source->doorbell.rings.all.len;
 	size_t rings = source->rings.all.len, count = POLL_RINGS + rings + bells;
 	AUTO_FREE struct pollfd *fds = xcalloc(count, sizeof(*fds));
 	const struct counter *counters = source->counters.all.items;
@@ -112,10 +152,11 @@ static struct error *wait_for_news(struct source *source, bool *modules_changed)
 	for (size_t i = 0; i < bells; i++)
 		fds[POLL_RINGS + rings + i] =
 			(struct pollfd){ source->doorbell.rings.all.items[i].fd, POLLIN, 0 };
-	if (poll(fds, count, resting ? DOORBELL_REST_MS : source->interval_ms) < 0 &&
+	if (poll(fds, count, mind_delay(source, resting ? DOORBELL_REST_MS : source->interval_ms)) <
+		    0 &&
 	    errno != EINTR)
 		return error__system("cannot wait for samples");
-	source->doorbell_rang = doorbell__answer(&source->doorbell);
+	source->doorbell_rang = doorbell__answer(&source->doorbell, NULL);
 	if (fds[POLL_SIGNALS].revents)
 		take_signals(source);
 	*modules_changed =
@@ -140,7 +181,8 @@ static void tally(struct source *source)
 			losses__note(&source->losses, &record);
 			continue;
 		}
-		if (!source->samples++ || record.time < source->first_sample_time)
+		source->samples++;
+		if (!source->first_sample_time || record.time < source->first_sample_time)
 			source->first_sample_time = record.time;
 		source->last_sample_time = max(source->last_sample_time, record.time);
 	}
@@ -161,11 +203,13 @@ struct error *source__next(struct source *source)
 {
 	bool modules_changed = false;
 
-	source->batch.len = 0;
+	source->batch.len = source->was_poked = 0;
 	TRY(wait_for_news(source, &modules_changed));
 	if (source->ended)
-		counters__enable(&source->counters, false);
+		counters__switch(&source->counters, STOP_ALL);
 	rings__drain(&source->rings, &source->batch);
+	if (source->ended || source->was_poked)
+		rings__drain(&source->overwritten, &source->batch);
 	source->wakeups += source->batch.len > 0;
 	/* A new module was not there at the last drain, so it is mapped from just after that. */
 	struct record_maker maker = maker_at(source, source->latest_time + 1);
@@ -176,6 +220,13 @@ struct error *source__next(struct source *source)
 		add_lost_counts(source);
 	tally(source);
 	return NULL;
+}
+
+void source__take_snapshot(struct source *source)
+{
+	source->batch.len = 0;
+	rings__drain(&source->overwritten, &source->batch);
+	tally(source);
 }
 
 int source__exit_status(struct source *source)
@@ -195,6 +246,7 @@ void source__close(struct source *source)
 	counters__close(&source->counters);
 	doorbell__close(&source->doorbell);
 	rings__close(&source->rings);
+	rings__close(&source->overwritten);
 	kernel_maps__free(&source->kernel_maps);
 	guard__close(&source->module_watch);
 	buf__free(&source->batch);

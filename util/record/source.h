@@ -19,12 +19,14 @@ struct source {
 	size_t ring_pages;	   /* 0 to have it chosen */
 	int interval_ms;	   /* the longest wait for a batch */
 	bool stdout_is_taken;
-	bool wants_mappings_soon;
+	bool takes_pokes;      /* SIGUSR2 asks for a snapshot, and does not end it */
+	u64 delay_ms;	       /* before sampling starts */
 	bool expects_mappings; /* the last batch had new files, so the next ones should not wait */
 
 	struct buf batch; /* in the order drained, not by time */
 	bool ended;	  /* this batch is the last */
 	int signal;	  /* the one that ended it, if any */
+	bool was_poked;	  /* just before this batch */
 	u64 wakeups, samples;
 	u64 first_sample_time, last_sample_time;
 	struct losses losses;
@@ -32,7 +34,8 @@ struct source {
 	struct signals signals;
 	struct workload workload;
 	struct counters counters;
-	struct rings rings;
+	struct rings rings, overwritten; /* the second are drained only for a snapshot */
+	u64 sampling_starts;		 /* 0 once it has */
 	struct doorbell doorbell;
 	bool doorbell_rang;
 	struct kernel_maps kernel_maps;
@@ -47,6 +50,9 @@ struct error *source__open(struct source *source);
 struct error *source__start(struct source *source);
 /* Waits for the next batch. */
 struct error *source__next(struct source *source);
+/* These two replace the batch: by what the overwritten rings hold, or by a new first batch. */
+void source__take_snapshot(struct source *source);
+void source__describe_again(struct source *source, const int_vec *pids);
 /* Ends the command if it still runs, and gives the status that ours should follow. */
 int source__exit_status(struct source *source);
 void source__close(struct source *source);

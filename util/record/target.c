@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "record/target.h"
 
+#include <pwd.h>
+#include <unistd.h>
+
 #include "base/text.h"
 #include "sys/cpus.h"
 #include "sys/procfs.h"
@@ -35,10 +38,34 @@ static struct error *add_tasks(struct target *target, const char *list, bool who
 	return NULL;
 }
 
+static struct error *add_user(struct target *target)
+{
+	const struct passwd *account = getpwnam(target->user);
+	AUTO_ARENA struct arena arena = {};
+	AUTO_VEC int_vec pids = {};
+	u64 uid = account ? account->pw_uid : 0;
+	struct proc_task task;
+
+	if (!account && !text__to_u64(target->user, &uid))
+		return error__new("there is no user '%s'", target->user);
+	procfs__list_processes(&pids);
+	vec__for_each(pid, &pids) {
+		if (*pid != getpid() && procfs__read_task(*pid, &arena, &task) && task.uid == uid) {
+			vec__push(&target->pids, *pid);
+			procfs__list_threads(*pid, &target->tids);
+		}
+	}
+	return target->pids.len ? NULL : error__new("the user '%s' has no processes", target->user);
+}
+
 struct error *target__resolve(struct target *target)
 {
 	if (target->all_cpus && target__has_tasks(target))
-		return error__usage("-a measures every task, so it cannot be used with -p or -t");
+		return error__usage(
+			"-a measures every task, so it cannot be used with -p, -t or -u");
+	if (target->user && (target->pid_list || target->tid_list))
+		return error__usage("-u cannot be used with -p or -t");
+	TRY(target->user ? add_user(target) : NULL);
 	TRY(cpus__online(&target->online));
 	TRY(target->cpu_list ? cpus__choose(target->cpu_list, &target->cpus) :
 			       cpus__online(&target->cpus));

@@ -7,7 +7,8 @@
 
 struct target {
 	bool all_cpus;
-	const char *cpu_list, *pid_list, *tid_list;
+	const char *cpu_list, *pid_list, *tid_list, *user;
+	bool no_inherit;
 	/* With any of the above it only sets how long to measure. Empty if there is none. */
 	const char *const *command;
 
@@ -18,7 +19,7 @@ struct target {
 
 static inline bool target__has_tasks(const struct target *target)
 {
-	return target->pid_list || target->tid_list;
+	return target->pid_list || target->tid_list || target->user;
 }
 
 /* Everything that runs on some CPUs. That is also what no target at all means. */
@@ -35,7 +36,7 @@ static inline bool target__is_workload(const struct target *target)
 
 static inline bool target__inherits(const struct target *target)
 {
-	return !target->tid_list;
+	return !target->tid_list && !target->no_inherit;
 }
 
 struct error *target__resolve(struct target *target);

@@ -56,5 +56,5 @@ struct error *rewrite__recording(struct recording *recording, const struct buf *
 	}
 	TRY(end_round(&writer, &round));
 	TRY(writer__finish(&writer));
-	return writer__publish(&writer);
+	return writer__publish(&writer, false);
 }

@@ -27,6 +27,7 @@ static struct error *start(struct session *session, const struct session_options
 	session->machine.context = (struct dso_context){
 		.places.cache =
 			session->bundle.recording ? &session->bundle.cache : &session->cache,
+		.places.kallsyms = recording->kallsyms,
 		.release = recording__string(recording, FEATURE_OS_RELEASE),
 		.modules_verifiable = starts_with(
 			recording__string(recording, FEATURE_VERSION) ?: "", KPERF_SIGNATURE),
@@ -84,9 +85,33 @@ static bool stop_at_damage(struct session *session, const struct record *record)
 	return false;
 }
 
+/* A sample that carries the counts of a group stands for as much as each has grown by. */
+static bool next_count(struct session *session, struct sample *sample)
+{
+	u64 id, value;
+
+	sample->event = session->counted;
+	while (sample__next_count(sample, &session->counts, &id, &value)) {
+		const struct event *event =
+			hashmap__get_pointer(&session->recording.events.by_id, id);
+		u64 before = (hashmap__get(&session->last_counts, id) ?: 1) - 1;
+
+		if (!event || value == before || value == UINT64_MAX)
+			continue;
+		hashmap__set(&session->last_counts, id, value + 1);
+		sample->event = event;
+		sample->period = value - before;
+		return true;
+	}
+	return false;
+}
+
 bool session__next(struct session *session, struct hit *hit)
 {
 	struct sample *sample = &hit->sample;
+
+	if (unlikely(session->counts.left) && next_count(session, sample))
+		return true;
 
 	while (merge__next(&session->merge, &hit->record)) {
 		if (unlikely(hit->record.type != PERF_RECORD_SAMPLE)) {
@@ -101,7 +126,12 @@ bool session__next(struct session *session, struct hit *hit)
 		hit->thread = threads__get(&session->machine.threads, sample->pid, sample->tid);
 		hit->location = locations__of(&session->locations, hit->thread,
 					      sample__cpumode(sample), sample->ip);
-		return true;
+		if (!sample->counts.left || !(sample->event->attr.read_format & PERF_FORMAT_ID))
+			return true;
+		session->counted = sample->event;
+		sample__start_counts(sample, &session->counts);
+		if (next_count(session, sample))
+			return true;
 	}
 	return false;
 }
@@ -127,6 +157,10 @@ const u32_vec *session__stack(struct session *session, const struct hit *hit)
 
 struct error *session__finish(struct session *session)
 {
+	if (session->recording.counts[RECORD_AUXTRACE] ||
+	    session->recording.counts[RECORD_AUXTRACE_INFO])
+		log__warn("%s has a hardware trace, which kperf does not decode; it was skipped",
+			  session->recording.path);
 	if (session->recording.orphan_samples)
 		log__warn("%" PRIu64
 			  " samples belong to no event of the recording, and were skipped",
@@ -138,6 +172,7 @@ void session__close(struct session *session)
 {
 	error__free(session->error);
 	vec__free(&session->frames);
+	hashmap__free(&session->last_counts);
 	merge__free(&session->merge);
 	locations__free(&session->locations);
 	machine__free(&session->machine);

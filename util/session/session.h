@@ -25,7 +25,10 @@ struct session {
 	struct locations locations;
 	struct merge merge;
 	u32_vec frames;
-	struct error *error; /* what ended the replay early */
+	struct cursor counts; /* of the last sample, each of which is a hit of its own event */
+	const struct event *counted; /* that sample's event */
+	struct hashmap last_counts;  /* by id, plus one */
+	struct error *error;	     /* what ended the replay early */
 };
 
 #define AUTO_SESSION GUARD(session__close)
@@ -45,6 +48,7 @@ struct error *session__open_live(struct session *session, const struct event_lis
 /* Starts on the next batch, which is borrowed until session__next() returns false. */
 void session__feed(struct session *session, struct cursor batch);
 
+/* @hit is the same one from call to call. */
 bool session__next(struct session *session, struct hit *hit);
 /* Says why session__next() returned false: NULL at the end of the recording. */
 struct error *session__finish(struct session *session);

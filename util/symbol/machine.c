@@ -8,9 +8,10 @@ static int compare_key(const void *wanted, const struct rb_node *node)
 {
 	const struct dso_key *a = wanted, *b = &container_of(node, struct dso, node)->key;
 
-	return compare(a->instance, b->instance) ?:
-		       strcmp(a->path, b->path)	 ?:
-						   memcmp(&a->id, &b->id, sizeof(a->id));
+	return compare(a->instance, b->instance)	     ?:
+		       compare(a->generation, b->generation) ?:
+		       strcmp(a->path, b->path)		     ?:
+							       memcmp(&a->id, &b->id, sizeof(a->id));
 }
 
 static struct dso *get_dso(struct machine *machine, const struct dso_key *key, enum dso_kind kind)
@@ -92,7 +93,8 @@ static struct dso *map_in_kernel(struct machine *machine, const struct dso_key *
 
 static struct dso *map_kernel(struct machine *machine, const struct mmap_record *mmap)
 {
-	struct dso_key key = { machine->kernel_path ?: KERNEL_NAME, mmap->offset, mmap->build_id };
+	struct dso_key key = { machine->kernel_path ?: KERNEL_NAME, mmap->offset,
+			       .id = mmap->build_id };
 	struct dso *dso = get_dso(machine, &key, DSO_KERNEL);
 	const char *anchor = strchr(mmap->path, ']');
 	u64 end = mmap->start || mmap->size ? end_of(mmap->start, mmap->size) : UINT64_MAX;
@@ -119,7 +121,7 @@ static enum dso_kind kind_of_user_mapping(const struct mmap_record *mmap)
 struct dso *machine__map(struct machine *machine, const struct mmap_record *mmap)
 {
 	struct dso_key key = { mmap->path, mmap->in_kernel ? mmap->start : mmap->inode,
-			       mmap->build_id };
+			       mmap->build_id, mmap->generation + mmap->version };
 
 	if (mmap->in_kernel && starts_with(mmap->path, "[kernel.kallsyms"))
 		return map_kernel(machine, mmap);

@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Packs records into COMPRESSED records, as perf record -z does. It starts zeroed. */
+#pragma once
+
+#include "base/buf.h"
+
+#define COMPRESSION_LEVEL_MAX 22
+
+struct compressor {
+	struct ZSTD_CCtx_s *context;
+	u64 bytes_in, bytes_out;
+};
+
+/* All that has been added can be unpacked, whatever becomes of the rest of the stream. */
+struct error *compressor__add(struct compressor *compressor, int level, const struct buf *records,
+			      struct buf *out);
+/* Sets the contents of FEATURE_COMPRESSED. */
+void compressor__describe(const struct compressor *compressor, int level, struct buf *feature);
+void compressor__free(struct compressor *compressor);

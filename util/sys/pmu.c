@@ -1,0 +1,93 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "sys/pmu.h"
+
+#include <errno.h>
+
+#include "base/file.h"
+
+#define DEVICES "%s/bus/event_source/devices"
+
+static const char *sysfs(void)
+{
+	return getenv("SYSFS_PATH") ?: "/sys";
+}
+
+void pmu__list(struct arena *arena, string_vec *pmus)
+{
+	error__free(file__list_folder(arena__printf(arena, DEVICES, sysfs()), arena, pmus));
+}
+
+void pmu__list_events(const char *pmu, struct arena *arena, string_vec *events)
+{
+	AUTO_VEC string_vec files = {};
+
+	error__free(file__list_folder(arena__printf(arena, DEVICES "/%s/events", sysfs(), pmu),
+				      arena, &files));
+	/* The others give an event's unit and scale. */
+	vec__for_each(file, &files)
+		if (!strchr(*file, '.'))
+			vec__push(events, *file);
+}
+
+void pmu__list_terms(const char *pmu, struct arena *arena, string_vec *terms)
+{
+	error__free(file__list_folder(arena__printf(arena, DEVICES "/%s/format", sysfs(), pmu),
+				      arena, terms));
+}
+
+bool pmu__type(const char *pmu, u32 *type)
+{
+	AUTO_FREE char *text = file__read_text(DEVICES "/%s/type", sysfs(), pmu);
+	u64 value;
+
+	if (!text || !text__to_u64(text, &value))
+		return false;
+	*type = value;
+	return true;
+}
+
+char *pmu__event(const char *pmu, const char *event)
+{
+	return strchr(event, '.') ? NULL :
+				    file__read_text(DEVICES "/%s/events/%s", sysfs(), pmu, event);
+}
+
+/* A format is "FIELD:BITS", where the bits are ranges that take the value from its low end up. */
+struct error *pmu__set_term(const char *pmu, const char *term, u64 value,
+			    struct perf_event_attr *attr)
+{
+	AUTO_FREE char *format = file__read_text(DEVICES "/%s/format/%s", sysfs(), pmu, term);
+	char *ranges = format;
+	const char *name = format ? strsep(&ranges, ":") : term;
+	__u64 *field = streq(name, "config")  ? &attr->config :
+		       streq(name, "config1") ? &attr->config1 :
+		       streq(name, "config2") ? &attr->config2 :
+						NULL;
+	u64 rest = value;
+	int width = 0;
+
+	if (!field)
+		return format ? error__new("the term '%s' sets %s, which kperf does not know", term,
+					   name) :
+				error__coded(ENOENT, "unknown term '%s'", term);
+	if (!format) {
+		*field = value;
+		return NULL;
+	}
+	for (char *range; (range = strsep(&ranges, ","));) {
+		u64 first = strtoul(range, &range, 10),
+		    last = *range == '-' ? strtoul(range + 1, NULL, 10) : first;
+
+		for (u64 bit = first; bit <= last && bit < 64; bit++, width++, rest >>= 1)
+			*field = (*field & ~(1ULL << bit)) | (rest & 1) << bit;
+	}
+	return rest ? error__new("%#" PRIx64 " does not fit the %d bits of the term '%s'", value,
+				 width, term) :
+		      NULL;
+}
+
+char *pmu__cpus(const char *pmu)
+{
+	return file__read_text(DEVICES "/%s/cpus", sysfs(), pmu) ?:
+		       file__read_text(DEVICES "/%s/cpumask", sysfs(), pmu);
+}

@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The event sources that the kernel describes in sysfs. $SYSFS_PATH stands for /sys, as in perf. */
+#pragma once
+
+#include <linux/perf_event.h>
+
+#include "base/error.h"
+#include "base/text.h"
+
+/* These append sorted names, copied into @arena. */
+void pmu__list(struct arena *arena, string_vec *pmus);
+void pmu__list_events(const char *pmu, struct arena *arena, string_vec *events);
+void pmu__list_terms(const char *pmu, struct arena *arena, string_vec *terms);
+
+bool pmu__type(const char *pmu, u32 *type);
+/* The terms that a named event stands for, or NULL. The caller frees them. */
+char *pmu__event(const char *pmu, const char *event);
+/* Puts a term's value in its bits of the attr. The error's code is ENOENT for an unknown term. */
+struct error *pmu__set_term(const char *pmu, const char *term, u64 value,
+			    struct perf_event_attr *attr);
+/* The CPUs that its events belong on, or NULL for any. The caller frees the list. */
+char *pmu__cpus(const char *pmu);
