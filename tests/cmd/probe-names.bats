@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-or-later
 # A name covers each real entry exactly once: versions, aliases, IFUNCs, clones, C++, Rust and Go.
+# shellcheck disable=SC2016 # $retval is for kperf
 
 load ../lib/common
 load ../lib/probing
@@ -87,6 +88,15 @@ has_symbol() { matches "$(nm "$program")" " $1"; }
 	values_agree 'fixed=fixed mode value' 'narrowed=narrowed value' 'chilly=chilly value'
 }
 
+@test "a result that the compiler has dropped is refused, and one that is used is right" {
+	for build in gcc clang; do
+		use "clones-$build"
+		values_agree 'heeded=heeded%return result=$retval'
+		refused probe -x "$program" -D 'ignored%return $retval'
+		has "$err" 'may be optimised away'
+	done
+}
+
 @test "a clone or a piece can be probed by its own name" {
 	use clones-gcc
 	listed_names_are_probed '\.(constprop|isra|cold|part)' 4
@@ -137,6 +147,31 @@ cxx_operators_agree() {
 	done
 }
 
+@test "a thunk is no further call, and types in a name may be spelt either way" {
+	for build in gcc clang; do
+		use "shapes-$build"
+		counts_agree turn=Both::turn 'text=mixed::Both::operator const char*' \
+			'typed=::mixed::typed<unsigned>'
+		counts_agree 'turn=non-virtual thunk to mixed::Both::turn()'
+	done
+}
+
+@test "in a method, a member hides a global of its name" {
+	use shapes-gcc
+	values_agree 'turn=mixed::Both::turn level'
+}
+
+@test "a small struct is read from the result's register only if it is there" {
+	for build in gcc clang; do
+		use "shapes-$build"
+		values_agree 'pair=mixed::make<mixed::Pair>%return $retval.first'
+		for type in Floats Owner; do
+			refused probe -x "$program" -D "mixed::make<mixed::$type>%return \$retval.first:x32"
+			has "$err" 'not returned whole'
+		done
+	done
+}
+
 @test "every listed C++ name can be probed, and so can a mangled one" {
 	use shapes-gcc
 	with_and_without_dwarf listed_names_are_probed '::' 20
@@ -156,10 +191,13 @@ cxx_operators_agree() {
 	use shapes-gcc
 	refused probe -x "$program" -D geo::Shape::gorw
 	has "$err" geo::Shape::grow
+	refused probe -x "$program" -D mixed::turn
+	has "$err" "'mixed::Both::turn'"
 }
 
 rust_agrees() {
 	values_agree 'deposit=ledger::bank::deposit amount fee' \
+		'split=ledger::bank::split first=shares.0 second=shares.1' \
 		'withdraw=ledger::bank::Account::withdraw self->balance amount'
 	with_and_without_dwarf counts_agree deposit=ledger::bank::deposit show=ledger::bank::show \
 		withdraw=ledger::bank::Account::withdraw \
@@ -190,6 +228,15 @@ rust_agrees() {
 @test "Go arguments" {
 	use tally
 	values_agree 'add=main.add a b' 'pointer=main.(*T).M t->count step'
+}
+
+@test "Go lines and globals" {
+	use tally
+	values_agree "sum=tally.go:$(line_of sum tally.go) total"
+	values_agree 'sum=main.add:2 main.total'
+	values_agree "add=tally.go:$(($(line_of sum tally.go) - 2)) a b"
+	ok kperf probe -x "$program" -L main.add
+	matches "$out" ' 2 +.say\("sum'
 }
 
 @test "a Go function that restarts to grow its stack is counted once" {

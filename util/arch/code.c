@@ -7,10 +7,15 @@
 #include "base/library.h"
 #include "base/log.h"
 
+#define X86_CALL 0xe8
+#define ARM64_CALL 0x94000000
+#define ARM64_CALL_OFFSET 0x03ffffff
+
 #define STRING_OF(number) #number
 #define VERSIONED(name, number) name STRING_OF(number)
 #define CAPSTONE_FUNCTIONS(X) \
-	X(cs_open) X(cs_option) X(cs_malloc) X(cs_disasm_iter) X(cs_free) X(cs_close)
+	X(cs_open)            \
+	X(cs_option) X(cs_malloc) X(cs_disasm_iter) X(cs_regs_access) X(cs_free) X(cs_close)
 DEFINE_LIBRARY(capstone, CAPSTONE_FUNCTIONS, VERSIONED("libcapstone.so.", CS_API_MAJOR),
 	       VERSIONED("libcapstone", CS_API_MAJOR))
 
@@ -71,6 +76,34 @@ static void classify_arm64(const cs_insn *in, struct instruction *out, u64 *page
 		out->reference = pages[ops[1].reg] + last->imm;
 }
 
+static bool has_result_register(const u16 *registers, u8 count, bool is_x86)
+{
+	for (const u16 *r = registers; r < registers + count; r++)
+		if (is_x86 ? *r == X86_REG_RAX || *r == X86_REG_EAX || *r == X86_REG_AX ||
+				     *r == X86_REG_AL :
+			     *r == ARM64_REG_X0 || *r == ARM64_REG_W0)
+			return true;
+	return false;
+}
+
+static void note_result_use(const struct capstone *lib, csh handle, const cs_insn *in, bool is_x86,
+			    struct instruction *out)
+{
+	const cs_x86_op *ops = in->detail->x86.operands;
+	cs_regs read, written;
+	u8 read_count, written_count;
+
+	if ((is_x86 && in->id == X86_INS_NOP) ||
+	    lib->cs_regs_access(handle, in, read, &read_count, written, &written_count))
+		return;
+
+	bool only_clears = is_x86 && in->id == X86_INS_XOR && ops[0].type == X86_OP_REG &&
+			   ops[1].type == X86_OP_REG && ops[0].reg == ops[1].reg;
+
+	out->reads_result = !only_clears && has_result_register(read, read_count, is_x86);
+	out->writes_result = has_result_register(written, written_count, is_x86);
+}
+
 void code__decode(struct code *code, const struct arch *arch, struct cursor bytes, u64 address)
 {
 	bool is_x86 = arch && arch->machine == EM_X86_64;
@@ -108,6 +141,7 @@ void code__decode(struct code *code, const struct arch *arch, struct cursor byte
 				classify_x86(in, &out);
 			else
 				classify_arm64(in, &out, pages);
+			note_result_use(&lib, handle, in, is_x86, &out);
 		}
 		code->damaged |= out.flow == FLOW_UNKNOWN && is_x86;
 		cursor__bytes(&bytes, out.size);
@@ -128,6 +162,26 @@ const struct instruction *code__at(const struct code *code, u64 address)
 	return code->all.len ? bsearch(&address, code->all.items, code->all.len,
 				       sizeof(struct instruction), compare_address) :
 			       NULL;
+}
+
+bool code__may_call(const struct arch *arch, struct cursor bytes, u64 address, u64 target)
+{
+	bool is_x86 = arch->machine == EM_X86_64;
+
+	for (u64 end = address + bytes.left; bytes.left >= 4;) {
+		u64 at = end - bytes.left;
+
+		if (!is_x86 &&
+		    cursor__u32(&bytes) == (ARM64_CALL | ((target - at) >> 2 & ARM64_CALL_OFFSET)))
+			return true;
+		if (is_x86 && cursor__u8(&bytes) == X86_CALL) {
+			struct cursor operand = bytes;
+
+			if (cursor__u32(&operand) == (u32)(target - at - 5))
+				return true;
+		}
+	}
+	return false;
 }
 
 void code__free(struct code *code)

@@ -23,6 +23,7 @@ struct instruction {
 	u64 reference; /* an address that it forms or reads without a base register; else 0 */
 	const char *mnemonic, *operands;
 	u8 size, flow;
+	bool reads_result, writes_result; /* the register that an integer is returned in */
 };
 
 /* It starts zeroed and owns its instructions. */
@@ -37,4 +38,6 @@ struct code {
 void code__decode(struct code *code, const struct arch *arch, struct cursor bytes, u64 address);
 /* The instruction that starts at @address, or NULL. */
 const struct instruction *code__at(const struct code *code, u64 address);
+/* A quick look, without decoding: false means that @bytes has no direct call to @target. */
+bool code__may_call(const struct arch *arch, struct cursor bytes, u64 address, u64 target);
 void code__free(struct code *code);

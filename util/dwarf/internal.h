@@ -88,6 +88,8 @@ bool die__entry(Dwarf_Die *die, u64 *address);
 bool unit__has_nested_functions(Dwarf_Die *unit);
 /* The type that @die's DW_AT_type names. */
 struct type die__type(struct debuginfo *info, Dwarf_Die *die);
+/* With @by_member, the language gives each member of a struct a register of its own. */
+bool type__is_packed_in_register(const struct type *type, bool by_member);
 
 /* Calls @visit on the children of every unit, and of their namespaces, until it returns true. */
 bool debuginfo__search(struct debuginfo *info, bool (*visit)(Dwarf_Die *die, void *context),

@@ -163,7 +163,30 @@ const struct scope *scope__of_address(struct debuginfo *info, u64 start, u64 add
 							NULL;
 }
 
+/*
+ * Older Go compilers do not say where a function is declared. Its first instruction then tells the
+ * file and the line, and the result is false.
+ */
+static bool find_declaration(struct unit *unit, Dwarf_Die *function, const char **file, u64 *line)
+{
+	Dwarf_Line *row;
+	u64 entry;
+	int number;
+
+	*file = die__file(function, DW_AT_decl_file);
+	*line = 0;
+	if (die__number(function, DW_AT_decl_line, line))
+		return true;
+	if (dwarf_srclang(&unit->contents) == DW_LANG_Go && die__entry(function, &entry) &&
+	    (row = dwarf_getsrc_die(&unit->die, entry)) && !dwarf_lineno(row, &number)) {
+		*file = dwarf_linesrc(row, NULL, NULL);
+		*line = number;
+	}
+	return false;
+}
+
 struct owner_search {
+	struct unit *unit;
 	u64 address;
 	const char *file;
 	u64 line, best_line;
@@ -174,11 +197,17 @@ struct owner_search {
 static void search_owner(struct owner_search *search)
 {
 	Dwarf_Die *die = &search->current.dies[search->current.depth - 1];
-	u64 line, entry;
+	const char *file = NULL;
+	u64 line = 0, entry;
+	bool is_declared =
+		die__is_function(die) && find_declaration(search->unit, die, &file, &line);
+	bool has_line = is_declared || line;
 
-	if (die__is_function(die) && die__number(die, DW_AT_decl_line, &line) &&
-	    line <= search->line && line >= search->best_line &&
-	    streq(path__base(die__file(die, DW_AT_decl_file) ?: ""), path__base(search->file))) {
+	/* A line that was not declared may come after others of the function; the innermost wins.
+	 */
+	line = is_declared ? line : 0;
+	if (has_line && line <= search->line && line >= search->best_line &&
+	    streq(path__base(file ?: ""), path__base(search->file))) {
 		search->best = search->current;
 		search->best_line = line;
 	}
@@ -202,7 +231,7 @@ const struct scope *scope__of_statement(struct debuginfo *info, u32 number, u64 
 					const char *file, u32 line)
 {
 	struct unit *unit = debuginfo__unit(info, info->index->units[number]);
-	struct owner_search search = { address, file, .line = line };
+	struct owner_search search = { unit, address, file, .line = line };
 
 	if (!start_nest(info, unit, address, &search.current))
 		return NULL;
@@ -229,14 +258,13 @@ struct scope_function scope__function(const struct scope *scope)
 		.name = die__string(&die, DW_AT_name)		      ?:
 				die__string(&die, DW_AT_linkage_name) ?:
 									"",
-		.file = die__file(&die, DW_AT_decl_file),
 		.folder = die__string(&scope->unit->die, DW_AT_comp_dir),
 		.die = dwarf_dieoffset(&die),
 		.is_inlined = scope->function != scope->frame,
 	};
-	u64 line = 0;
+	u64 line;
 
-	die__number(&die, DW_AT_decl_line, &line);
+	find_declaration(scope->unit, &die, &function.file, &line);
 	die__entry(&die, &function.entry);
 	function.line = line;
 	return function;
@@ -269,4 +297,35 @@ struct type scope__result_type(const struct scope *scope)
 			if (die__flag(&child, DW_AT_variable_parameter))
 				return die__type(scope->info, &child);
 	return die__type(scope->info, &function);
+}
+
+bool scope__has_private_convention(const struct scope *scope)
+{
+	Dwarf_Die function = scope->dies[scope->function];
+	u64 convention;
+
+	return die__number(&function, DW_AT_calling_convention, &convention) &&
+	       convention == DW_CC_nocall;
+}
+
+bool scope__packs_result(const struct scope *scope)
+{
+	struct type result = scope__result_type(scope);
+	int language = dwarf_srclang(&scope->unit->contents);
+
+	return type__is_packed_in_register(&result,
+					   language == DW_LANG_Go || language == DW_LANG_Rust);
+}
+
+bool scope__is_from_llvm(const struct scope *scope)
+{
+	/* rustc calls itself that too. */
+	return strstr(die__string(&scope->unit->contents, DW_AT_producer) ?: "", "clang");
+}
+
+const char *scope__go_package(const struct scope *scope)
+{
+	return dwarf_srclang(&scope->unit->contents) == DW_LANG_Go ?
+		       dwarf_diename(&scope->unit->contents) :
+		       NULL;
 }

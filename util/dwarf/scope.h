@@ -34,6 +34,13 @@ u64 scope__address(const struct scope *scope);
  */
 bool scope__at_standard_entry(const struct scope *scope);
 struct type scope__result_type(const struct scope *scope);
+/* Whether the compiler says that it has dropped or changed parameters, or the result. */
+bool scope__has_private_convention(const struct scope *scope);
+/* Whether a small result comes back in one integer register, laid out as it is in memory. */
+bool scope__packs_result(const struct scope *scope);
+bool scope__is_from_llvm(const struct scope *scope);
+/* NULL outside Go. */
+const char *scope__go_package(const struct scope *scope);
 
 /* Appends the parameters in their order, then the locals, and with @globals the unit's variables.
  */

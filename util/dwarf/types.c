@@ -202,6 +202,75 @@ static void members(const struct type *type, member_vec *out)
 	}
 }
 
+/* Whether @method is a destructor, or a copy or move constructor, that the program wrote. */
+static bool manages_copies(Dwarf_Die *class, Dwarf_Die *method)
+{
+	const char *name = dwarf_diename(method) ?: "", *class_name = dwarf_diename(class) ?: "";
+	size_t length = strcspn(class_name, "<");
+	u64 defaulted = DW_DEFAULTED_no;
+	Dwarf_Die type;
+
+	die__number(method, DW_AT_defaulted, &defaulted);
+	if (defaulted == DW_DEFAULTED_in_class || die__flag(method, DW_AT_artificial))
+		return false;
+	if (strlen(name) != length || strncmp(name, class_name, length) != 0)
+		return *name == '~';
+	die__for_each_child(parameter, method)
+		if (die__reference(&parameter, DW_AT_type, &type) && peel(&type) &&
+		    (dwarf_tag(&type) == DW_TAG_reference_type ||
+		     dwarf_tag(&type) == DW_TAG_rvalue_reference_type) &&
+		    die__reference(&type, DW_AT_type, &type) && peel(&type) &&
+		    type.addr == class->addr)
+			return true;
+	return false;
+}
+
+/* C++ passes such an object by its address. clang says so, and gcc leaves it to be worked out. */
+static bool stays_in_memory(Dwarf_Die *class)
+{
+	u64 convention;
+
+	if (die__number(class, DW_AT_calling_convention, &convention))
+		return convention == DW_CC_pass_by_reference;
+	die__for_each_child(child, class)
+		if (dwarf_hasattr(&child, DW_AT_virtuality) ||
+		    (dwarf_tag(&child) == DW_TAG_subprogram && manages_copies(class, &child)))
+			return true;
+	return false;
+}
+
+static bool is_packed(const struct type *type, bool by_member, int depth)
+{
+	AUTO_VEC member_vec parts = {};
+	struct handle handle = handle_of(type);
+	size_t count = 0;
+
+	if (type->kind == TYPE_FLOAT || depth == MAX_LINKS)
+		return false;
+	if (type->kind == TYPE_ARRAY) {
+		struct type element = inner(type);
+
+		return (!by_member || type->count == 1) &&
+		       is_packed(&element, by_member, depth + 1);
+	}
+	if (type->kind != TYPE_STRUCT)
+		return true;
+	if (!peel(&handle.die) || stays_in_memory(&handle.die))
+		return false;
+	members(type, &parts);
+	vec__for_each(part, &parts) {
+		count += part->type.size > 0;
+		if (!is_packed(&part->type, by_member, depth + 1))
+			return false;
+	}
+	return !by_member || count == 1;
+}
+
+bool type__is_packed_in_register(const struct type *type, bool by_member)
+{
+	return is_packed(type, by_member, 0);
+}
+
 static void add_name(Dwarf_Die *die, bool is_c, int depth, struct buf *out)
 {
 	static const struct {

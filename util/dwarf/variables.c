@@ -19,6 +19,7 @@ static struct variable make_variable(struct debuginfo *info, Dwarf_Die *die, boo
 		.is_parameter = dwarf_tag(die) == DW_TAG_formal_parameter &&
 				!die__flag(die, DW_AT_variable_parameter),
 		.is_global = is_global,
+		.is_artificial = die__flag(die, DW_AT_artificial),
 	};
 
 	memcpy(variable.handle, die, sizeof(*die));

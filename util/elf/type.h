@@ -48,7 +48,8 @@ struct variable {
 	const char *name;
 	struct type type;
 	bool is_parameter, is_global;
-	u64 handle[4]; /* its source's */
+	bool is_artificial; /* the compiler declared it, as it does "this" */
+	u64 handle[4];	    /* its source's */
 };
 
 typedef VEC(struct variable) variable_vec;

@@ -2,10 +2,12 @@
 #include "probe/entries.h"
 
 #include "base/log.h"
+#include "base/text.h"
 #include "elf/demangle.h"
 
-#define LONGEST_STACK_CHECK 8 /* instructions */
-#define LONGEST_FORWARDER 16  /* bytes */
+#define LONGEST_STACK_CHECK 8	  /* instructions */
+#define LONGEST_RESULT_SEARCH 256 /* instructions */
+#define LONGEST_FORWARDER 16	  /* bytes */
 
 bool entries__decode(const struct probe_target *target, u64 address, struct code *code)
 {
@@ -186,6 +188,7 @@ void entries__skip_go_stack_checks(const struct probe_target *target, site_vec *
 			site->address = instruction->address + instruction->size;
 			site->scope = NULL;
 			site->instance = NULL;
+			site->is_statement = false;
 		}
 	}
 }
@@ -212,6 +215,84 @@ struct error *entries__use_go_exits(const struct probe_target *target, site_vec 
 					       "it has no return instruction");
 	}
 	return NULL;
+}
+
+/* Whether some path from @address reads the result's register before anything changes it. */
+static bool reads_result(const struct code *code, u64 address, u64_vec *visited)
+{
+	for (const struct instruction *next; (next = code__at(code, address));) {
+		if (visited->len == LONGEST_RESULT_SEARCH || vec__contains(visited, address))
+			break;
+		vec__push(visited, address);
+		if (next->reads_result ||
+		    (next->flow == FLOW_BRANCH && reads_result(code, next->target, visited)))
+			return true;
+		if (next->writes_result || next->flow == FLOW_CALL || next->flow > FLOW_JUMP)
+			break;
+		address = next->flow == FLOW_JUMP ? next->target : address + next->size;
+	}
+	return false;
+}
+
+/* Whether it does nothing but give a register a value that a function could return. */
+static bool only_computes(const struct instruction *instruction)
+{
+	static const char *const starts[] = { "mov", "lea", "xor",  "add", "sub", "and",
+					      "or",  "set", "cmov", "cs",  "ldr" };
+	bool is_stack_address = !strstr(instruction->mnemonic, "mov") &&
+				!strstr(instruction->mnemonic, "ldr") &&
+				strstr(instruction->operands, "sp");
+
+	for (size_t i = 0; i < ARRAY_SIZE(starts); i++)
+		if (starts_with(instruction->mnemonic, starts[i]))
+			return !is_stack_address;
+	return false;
+}
+
+/* A value that is put in the result's register and not used before the return can only be the
+ * result. */
+static bool leaves_result(const struct probe_target *target, u64 address)
+{
+	AUTO_CODE struct code code = {};
+	bool is_pending = false;
+
+	entries__decode(target, address, &code);
+	vec__for_each(instruction, &code.all) {
+		if (instruction->flow == FLOW_RETURN && is_pending)
+			return true;
+		if (instruction->flow || instruction->reads_result || instruction->writes_result)
+			is_pending = instruction->writes_result && only_computes(instruction);
+	}
+	return false;
+}
+
+enum result_use entries__result_use(const struct probe_target *target, u64 address)
+{
+	enum result_use use = RESULT_NO_CALLS;
+
+	if (leaves_result(target, address))
+		return RESULT_IN_USE;
+	if (!target->binary || !target->arch || target->kind == BINARY_MODULE)
+		return use;
+	vec__for_each(caller, &target->symbols) {
+		AUTO_CODE struct code code = {};
+
+		if (caller->is_code &&
+		    code__may_call(target->arch,
+				   elf_file__read(target->binary, caller->address, caller->size),
+				   caller->address, address))
+			entries__decode(target, caller->address, &code);
+		vec__for_each(call, &code.all) {
+			AUTO_VEC u64_vec visited = {};
+
+			if (call->flow != FLOW_CALL || call->target != address)
+				continue;
+			if (reads_result(&code, call->address + call->size, &visited))
+				return RESULT_IN_USE;
+			use = RESULT_NOT_READ;
+		}
+	}
+	return use;
 }
 
 /* The kernel checks this for its own code, but would let a uprobe corrupt a program's. */

@@ -22,4 +22,13 @@ void entries__skip_go_stack_checks(const struct probe_target *target, site_vec *
 /* Go moves stacks, and dies on finding the address that a return probe leaves there. */
 struct error *entries__use_go_exits(const struct probe_target *target, site_vec *sites);
 
+enum result_use {
+	RESULT_NO_CALLS, /* none that are direct and at hand */
+	RESULT_NOT_READ,
+	RESULT_IN_USE,
+};
+
+/* What the function at @address and its callers do with the register that holds its result. */
+enum result_use entries__result_use(const struct probe_target *target, u64 address);
+
 struct error *entries__check_boundary(const struct probe_target *target, const struct site *site);

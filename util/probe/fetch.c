@@ -104,7 +104,14 @@ static struct error *select_member(struct value *value, const char *name)
 		TRY(follow(value));
 	if (value->type.kind != TYPE_STRUCT)
 		return wrong_type(value, "which has no members");
-	if (!find_member(&value->type, name, 0, &near, &member)) {
+
+	/* Rust's tuple.0 is called __0. */
+	AUTO_FREE char *numbered = isdigit((u8)*name) ? xasprintf("__%s", name) : NULL;
+
+	if (!find_member(&value->type, numbered ?: name, 0, &near, &member)) {
+		if (!value->type.size && !near.count)
+			return wrong_type(value, "whose members the debug information leaves out");
+
 		AUTO_FREE char *complaint = xasprintf("which has no member '%s'", name);
 
 		return suggestions__offer(&near, "", wrong_type(value, complaint));
@@ -148,31 +155,63 @@ static const char *take_name(const char **rest, struct arena *arena)
 	return arena__copy(arena, start, *rest - start);
 }
 
-static struct error *start_value(struct value *value, const char *name)
+/* In a C++ method, a member of the object hides a global of its name. */
+static bool start_at_object(struct value *value, const char *name)
 {
-	value->name = name;
-	if (!streq(name, "$retval")) {
-		TRY(variables__find(value->variables, name, &value->variable));
-		value->type = value->variable.type;
-		return NULL;
+	struct suggestions near = { .typed = name };
+	struct member member;
+	bool found = false;
+
+	vec__for_each(local, &value->variables->locals) {
+		if (!streq(local->name, "this") || local->type.kind != TYPE_POINTER ||
+		    !local->is_artificial)
+			continue;
+
+		struct type object = local->type.reader->inner(&local->type);
+
+		found = object.kind == TYPE_STRUCT && find_member(&object, name, 0, &near, &member);
+		if (found) {
+			value->variable = *local;
+			value->type = local->type;
+			break;
+		}
 	}
-	value->type = value->variables->result;
-	value->located = true;
-	value->place = (struct place){ .base = BASE_RETURN_VALUE };
-	if (value->type.kind == TYPE_VOID)
-		return error__coded(ENODATA, "has no value: the function returns nothing");
-	if (value->type.kind == TYPE_FLOAT)
-		return error__coded(ENOTSUP,
-				    "is in a floating-point register, which a probe cannot read");
-	if (value->type.size > 8)
-		return error__coded(ENOTSUP,
-				    "is larger than the register that a return probe reads");
-	return NULL;
+	suggestions__offer(&near, "", NULL);
+	return found;
+}
+
+static struct error *start_value(struct value *value, const char **rest, struct arena *arena)
+{
+	const char *name = value->name = take_name(rest, arena), *after;
+
+	if (streq(name, "$retval")) {
+		value->type = value->variables->result;
+		value->located = true;
+		value->place = (struct place){ .base = BASE_RETURN_VALUE };
+		return variables__check_result(value->variables);
+	}
+
+	AUTO_ERROR struct error *err = variables__find(value->variables, name, &value->variable);
+
+	if ((err || value->variable.is_global) && start_at_object(value, name))
+		return select_member(value, name);
+	/* The name of a Go global starts with its package and a dot. */
+	if (err && skip_prefix(*rest, ".", &after)) {
+		value->name = take_name(&after, arena);
+		if (!failed(variables__find(value->variables,
+					    arena__printf(arena, "%s.%s", name, value->name),
+					    &value->variable))) {
+			error__free(take(err));
+			*rest = after;
+		}
+	}
+	value->type = value->variable.type;
+	return take(err);
 }
 
 static struct error *walk(struct value *value, const char *rest, struct arena *arena)
 {
-	TRY(start_value(value, take_name(&rest, arena)));
+	TRY(start_value(value, &rest, arena));
 	while (*rest) {
 		char *end;
 		s64 index = *rest == '[' ? strtoll(rest + 1, &end, 0) : 0;

@@ -127,6 +127,32 @@ static void consider(struct suggestions *near, const struct name_pattern *patter
 	suggestions__consider(near, readable);
 }
 
+/* Functions of that name in another scope, or with other parameters, are nearer than any typo. */
+static void consider_namesakes(struct suggestions *near, const struct name_pattern *pattern,
+			       const struct probe_target *target)
+{
+	AUTO_PATTERN struct name_pattern last = {};
+
+	if (!*pattern->clue || !strpbrk(pattern->typed, ":<("))
+		return;
+	name_pattern__init(&last, pattern->clue);
+	vec__for_each(symbol, &target->symbols) {
+		for (last.reading = READ_WHOLE; last.reading < READ_GLOB; last.reading++) {
+			if (!symbol->is_code || near->count == SUGGESTIONS_MAX ||
+			    name_pattern__match(&last, symbol->name) != MATCH_ENTRY)
+				continue;
+
+			AUTO_FREE char *name = name__readable(symbol->name, pattern->parameters);
+			bool is_new = true;
+
+			for (size_t i = 0; i < near->count; i++)
+				is_new &= !streq(near->names[i], name);
+			if (is_new)
+				near->names[near->count++] = take(name);
+		}
+	}
+}
+
 static struct error *not_found(const struct function_match *match, struct probe_target *target,
 			       const char *name)
 {
@@ -141,6 +167,7 @@ static struct error *not_found(const struct function_match *match, struct probe_
 			name, target->title, match->piece);
 	if (match->variable && match->pattern.reading != READ_GLOB)
 		return error__new("'%s' is a variable in %s, not a function", name, target->title);
+	consider_namesakes(&near, &match->pattern, target);
 	vec__for_each(symbol, &target->symbols) {
 		AUTO_FREE char *versioned = is_plain ? NULL : name__versioned(symbol);
 

@@ -44,6 +44,21 @@ bool name__is_piece(const char *symbol)
 	return false;
 }
 
+size_t name__role_length(const char *name)
+{
+	static const char *const roles[] = {
+		"virtual thunk to ",	      "non-virtual thunk to ",
+		"covariant return thunk to ", "transaction clone for ",
+		"non-transaction clone for ", "TLS init function for ",
+		"TLS wrapper function for ",
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(roles); i++)
+		if (starts_with(name, roles[i]))
+			return strlen(roles[i]);
+	return 0;
+}
+
 char *name__readable(const char *symbol, bool with_parameters)
 {
 	AUTO_FREE char *stem = xstrndup(symbol, name__stem_length(symbol));
@@ -179,6 +194,8 @@ static char *find_clue(const char *name)
 
 void name_pattern__init(struct name_pattern *pattern, const char *typed)
 {
+	skip_prefix(typed, "::", &typed);
+
 	const char *parameters = find_parameters(typed);
 
 	*pattern = (struct name_pattern){
@@ -237,6 +254,8 @@ static bool spells(const char *typed, const char *name, const char *at)
 		if (rest && (*typed != *at || *at == ':' || *at == '_') &&
 		    spells(typed, name, rest))
 			return true;
+		if (*typed == '<' && starts_with(at, "::<"))
+			at += 2;
 		if (*typed != *at)
 			return false;
 		if (!*typed)
@@ -259,21 +278,37 @@ static char *without_self_brackets(const char *name)
 	return xasprintf("%.*s%s", (int)(end - name - 1), name + 1, rest);
 }
 
+static bool is_read_as(enum reading reading, const char *typed, const char *name)
+{
+	if (reading == READ_WHOLE)
+		return spells(typed, name, name);
+	for (const char *at = name; at && *at;
+	     at = strchr("<([", *at) ? after_brackets(at) : at + 1)
+		if ((starts_with(at, "::") && spells(typed, at + 2, at + 2)) ||
+		    (*at == '/' && spells(typed, at + 1, at + 1)))
+			return true;
+	return false;
+}
+
 static bool names_agree(const struct name_pattern *pattern, const char *readable)
 {
 	AUTO_FREE char *plain = without_self_brackets(readable);
 	AUTO_FREE char *name = squeeze(readable, strlen(readable));
 
-	if (plain && names_agree(pattern, plain))
+	/* A thunk goes on to the function that it is named after, which counts the call. */
+	if (pattern->reading != READ_WHOLE && name__role_length(readable))
+		return false;
+	if ((plain && names_agree(pattern, plain)) ||
+	    is_read_as(pattern->reading, pattern->name, name))
 		return true;
-	if (pattern->reading == READ_WHOLE)
-		return spells(pattern->name, name, name);
-	for (const char *at = name; at && *at;
-	     at = strchr("<([", *at) ? after_brackets(at) : at + 1)
-		if ((starts_with(at, "::") && spells(pattern->name, at + 2, at + 2)) ||
-		    (*at == '/' && spells(pattern->name, at + 1, at + 1)))
-			return true;
-	return false;
+	if (!strpbrk(pattern->name, "< "))
+		return false;
+
+	/* Template arguments and conversion operators hold types, which have several spellings. */
+	AUTO_FREE char *typed = canonical_parameters(pattern->name);
+	AUTO_FREE char *canonical = canonical_parameters(name);
+
+	return is_read_as(pattern->reading, typed, canonical);
 }
 
 static bool parameters_agree(const struct name_pattern *pattern, const char *stem)
@@ -300,12 +335,13 @@ static bool stem_matches(const struct name_pattern *pattern, const char *stem)
 	if (is_glob)
 		return readable && glob__matches(pattern->typed, readable);
 
-	/* Debug information spells out some C++ names, parameters and all. */
-	const char *parameters = readable ? NULL : find_parameters(stem);
+	/* Debug information spells out some C++ names, parameters and all, as thunks' names do. */
+	const char *name = readable ?: stem;
+	const char *parameters =
+		!readable || name__role_length(name) ? find_parameters(name) : NULL;
+	AUTO_FREE char *bare = parameters ? xstrndup(name, parameters - name) : NULL;
 
-	if (parameters)
-		readable = xstrndup(stem, parameters - stem);
-	return names_agree(pattern, readable ?: stem) &&
+	return names_agree(pattern, bare ?: name) &&
 	       (!pattern->parameters || parameters_agree(pattern, stem));
 }
 

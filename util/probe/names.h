@@ -52,6 +52,8 @@ static inline enum name_match name_pattern__match(const struct name_pattern *pat
 /* The length of a symbol's name without a version and without what compilers append to it. */
 size_t name__stem_length(const char *symbol);
 bool name__is_piece(const char *symbol);
+/* The length of the words, such as "virtual thunk to ", that start a C++ helper's name; or 0. */
+size_t name__role_length(const char *name);
 /* The name as a user would write it, which the caller frees. */
 char *name__readable(const char *symbol, bool with_parameters);
 /* Appends a legal identifier of at most @longest characters, plus one, that resembles @name. */

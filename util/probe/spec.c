@@ -6,6 +6,7 @@
 #include "base/buf.h"
 #include "base/filter.h"
 #include "base/text.h"
+#include "probe/names.h"
 
 #define IDENTIFIER "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
 #define SPACES " \t\r\n\v\f"
@@ -45,10 +46,10 @@ static size_t operator_length(const char *text)
 
 static bool ends_name(const char *at, char previous)
 {
-	if (*at == ' ' && (previous == ')' || previous == 't'))
-		return !(previous == ')' &&
-			 (is_word_at(at + 1, "const") || is_word_at(at + 1, "volatile"))) &&
-		       at[1] != '&';
+	/* No argument starts like a C++ qualifier, or like the body of a Go type. */
+	if (*at == ' ')
+		return !is_word_at(at + 1, "const") && !is_word_at(at + 1, "volatile") &&
+		       at[1] != '&' && at[1] != '{';
 	if (*at == ':')
 		return at[1] != ':' && previous != ':';
 	if (*at == '@')
@@ -63,10 +64,11 @@ static bool ends_name(const char *at, char previous)
 static struct error *take_name(struct probe_spec *spec, const char **rest, const char **name)
 {
 	AUTO_BUF struct buf text = {};
-	const char *at = *rest;
+	const char *at = *rest + name__role_length(*rest);
 	char previous = '\0';
 	int depth = 0;
 
+	buf__add(&text, *rest, at - *rest);
 	for (bool quoted = false; *at && (quoted || depth || !ends_name(at, previous));
 	     previous = at[-1]) {
 		size_t length = 1;

@@ -4,6 +4,7 @@
 #include <errno.h>
 
 #include "base/suggest.h"
+#include "probe/entries.h"
 
 #define FLOAT_REGISTERS 8
 
@@ -70,14 +71,23 @@ static size_t count_symbols(const struct probe_target *target, const char *name)
 	return addresses.len;
 }
 
+static bool find_in_scope(const struct variables *variables, const char *name,
+			  struct variable *variable)
+{
+	return scope__find_variable(variables->scope, name, 0, variable) ||
+	       scope__find_variable(variables->scope, name, count_symbols(variables->target, name),
+				    variable);
+}
+
 struct error *variables__find(const struct variables *variables, const char *name,
 			      struct variable *variable)
 {
 	struct suggestions near = { .typed = name };
-	if (variables->scope &&
-	    (scope__find_variable(variables->scope, name, 0, variable) ||
-	     scope__find_variable(variables->scope, name, count_symbols(variables->target, name),
-				  variable)))
+	const char *package = variables->scope ? scope__go_package(variables->scope) : NULL;
+	AUTO_FREE char *in_package = package ? xasprintf("%s.%s", package, name) : NULL;
+
+	if ((variables->scope && find_in_scope(variables, name, variable)) ||
+	    (in_package && find_in_scope(variables, in_package, variable)))
 		return NULL;
 	vec__for_each(local, &variables->locals) {
 		*variable = *local;
@@ -96,6 +106,63 @@ struct error *variables__find(const struct variables *variables, const char *nam
 		return error__append(err, "; 'kperf probe -V' lists those there are");
 	return error__append(err, ", and BTF knows no other variables. Any other %s",
 			     variables->target->debug_error->message);
+}
+
+/* Without optimisation, each parameter has a home in the frame. */
+static bool looks_optimised(const struct variables *variables)
+{
+	struct place place;
+
+	vec__for_each(local, &variables->locals) {
+		AUTO_ERROR struct error *err =
+			local->is_parameter ? scope__locate(variables->scope, local, 0, 1, &place) :
+					      NULL;
+
+		if (local->is_parameter && (err ? err->code != EAGAIN : !place.in_memory))
+			return true;
+	}
+	return false;
+}
+
+/*
+ * A compiler drops the result of a private function if no caller uses it. At best it records that
+ * the signature has changed somehow, and LLVM often not even that, so the code has to tell.
+ */
+static bool may_lack_result(const struct variables *variables)
+{
+	const struct raw_symbol *symbol = variables->site->symbol;
+	const struct scope *scope = variables->scope;
+
+	if (!symbol || !scope)
+		return false;
+	if (strstr(symbol->name, ".isra") || scope__has_private_convention(scope))
+		return entries__result_use(variables->target, symbol->address) != RESULT_IN_USE;
+	return symbol->binding == STB_LOCAL && scope__is_from_llvm(scope) &&
+	       looks_optimised(variables) &&
+	       entries__result_use(variables->target, symbol->address) == RESULT_NOT_READ;
+}
+
+struct error *variables__check_result(const struct variables *variables)
+{
+	const struct type *result = &variables->result;
+	const struct scope *scope = variables->scope;
+
+	if (result->kind == TYPE_VOID)
+		return error__coded(ENODATA, "has no value: the function returns nothing");
+	if (result->kind == TYPE_FLOAT)
+		return error__coded(ENOTSUP,
+				    "is in a floating-point register, which a probe cannot read");
+	if (result->size > 8)
+		return error__coded(ENOTSUP,
+				    "is larger than the register that a return probe reads");
+	if (scope && !scope__packs_result(scope))
+		return error__coded(
+			ENOTSUP, "is not returned whole in the register that a return probe reads");
+	if (may_lack_result(variables))
+		return error__coded(
+			ENOTSUP,
+			"may be optimised away, since no caller is seen to use it; %%ax, or %%x0 on arm64, reads the register regardless");
+	return NULL;
 }
 
 /* How many integer registers a parameter takes, or -1 if its type alone does not tell. */

@@ -19,6 +19,8 @@ struct error *variables__open(struct variables *variables, struct probe_target *
 			      struct site *site);
 struct error *variables__find(const struct variables *variables, const char *name,
 			      struct variable *variable);
+/* Fails unless the register that a return probe reads is sure to hold the result. */
+struct error *variables__check_result(const struct variables *variables);
 /* As scope__locate(), but it knows the calling convention and the symbol table too. */
 struct error *variables__locate(const struct variables *variables, const struct variable *variable,
 				u64 offset, u64 size, struct place *place);
