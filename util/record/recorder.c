@@ -155,6 +155,15 @@ static bool is_time_to_rotate(const struct recorder *recorder)
 		clock__now() - recorder->file_started >= rotation->nanoseconds);
 }
 
+/* The next wait ends in time for a flush, and for the next file. */
+static int longest_wait_ms(const struct recorder *recorder)
+{
+	u64 lifetime = recorder->options->rotation.nanoseconds;
+	u64 left = lifetime - min(lifetime, clock__now() - recorder->file_started);
+
+	return lifetime ? (int)min(left / 1000000 + 1, FLUSH_INTERVAL_MS) : FLUSH_INTERVAL_MS;
+}
+
 /* Each file stands alone, so the next starts with what is running now. */
 static struct error *rotate(struct recorder *recorder)
 {
@@ -177,6 +186,7 @@ static struct error *drain(struct recorder *recorder)
 {
 	TRY(write_batch(recorder));
 	while (!recorder->source.ended) {
+		recorder->source.interval_ms = longest_wait_ms(recorder);
 		TRY(source__next(&recorder->source));
 		TRY(write_batch(recorder));
 		if (!recorder->source.ended && is_time_to_rotate(recorder))
@@ -217,7 +227,7 @@ struct error *recorder__run(struct plan *plan, const struct recorder_options *op
 		options,
 		&plan->sampling,
 		.source = { &plan->selection, &plan->target, &plan->cache, plan->ring_pages,
-			    FLUSH_INTERVAL_MS, .delay_ms = plan->sampling.delay_ms,
+			    .delay_ms = plan->sampling.delay_ms,
 			    .stdout_is_taken = streq(options->output, "-"),
 			    .takes_pokes =
 				    options->rotation.on_signal || plan->sampling.overwrite },

@@ -142,6 +142,7 @@ static struct error *wait_for_news(struct source *source, bool *modules_changed)
 	AUTO_FREE struct pollfd *fds = xcalloc(count, sizeof(*fds));
 	const struct counter *counters = source->counters.all.items;
 	bool attached = target__has_tasks(source->target);
+	int timeout_ms = resting ? min(source->interval_ms, DOORBELL_REST_MS) : source->interval_ms;
 
 	fds[POLL_SIGNALS] = (struct pollfd){ source->signals.fd, POLLIN, 0 };
 	fds[POLL_MODULES] = (struct pollfd){ source->module_watch, POLLIN, 0 };
@@ -152,9 +153,7 @@ static struct error *wait_for_news(struct source *source, bool *modules_changed)
 	for (size_t i = 0; i < bells; i++)
 		fds[POLL_RINGS + rings + i] =
 			(struct pollfd){ source->doorbell.rings.all.items[i].fd, POLLIN, 0 };
-	if (poll(fds, count, mind_delay(source, resting ? DOORBELL_REST_MS : source->interval_ms)) <
-		    0 &&
-	    errno != EINTR)
+	if (poll(fds, count, mind_delay(source, timeout_ms)) < 0 && errno != EINTR)
 		return error__system("cannot wait for samples");
 	source->doorbell_rang = doorbell__answer(&source->doorbell, NULL);
 	if (fds[POLL_SIGNALS].revents)
