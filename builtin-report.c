@@ -2,6 +2,7 @@
 #include "base/log.h"
 #include "builtin.h"
 #include "record/losses.h"
+#include "report/export.h"
 #include "report/summary.h"
 #include "report/table.h"
 
@@ -9,6 +10,7 @@ struct report_options {
 	struct session_options input;
 	struct column_choice columns;
 	struct table_options table;
+	struct export_options export;
 	u64 max_stack;
 	unsigned int verbose;
 	bool stdio, stats, header, header_only;
@@ -19,29 +21,32 @@ static struct error *parse(struct report_options *chosen, const char **args)
 	bool by_sample = true;
 	const struct option options[] = {
 		INPUT_OPTIONS(&chosen->input),
-		OPT_FLAG(0, "stdio", &chosen->stdio, "print the report as text"),
+		EXPORT_OPTIONS(&chosen->export),
+		OPT_FLAG(0, "stdio", &chosen->stdio, "print the report as text", TEXT_ONLY),
 		OPT_STRING('s', "sort", &chosen->columns.sort, "keys",
-			   "group and sort by these (default: comm,dso,sym)"),
-		OPT_STRING('F', "fields", &chosen->columns.fields, "keys", "the columns to show"),
+			   "group and sort by these (default: comm,dso,sym)", TEXT_ONLY),
+		OPT_STRING('F', "fields", &chosen->columns.fields, "keys", "the columns to show",
+			   TEXT_ONLY),
 		OPT_FLAG('n', "show-nr-samples", &chosen->columns.samples,
-			 "add the number of samples"),
+			 "add the number of samples", TEXT_ONLY),
 		OPT_FLAG(0, "show-total-period", &chosen->columns.period,
-			 "add the sum of their periods"),
+			 "add the sum of their periods", TEXT_ONLY),
 		OPT_STRING('t', "field-separator", &chosen->table.separator, "text",
-			   "put this between columns, and no padding"),
+			   "put this between columns, and no padding", TEXT_ONLY),
 		OPT_FLAG(0, "children", &chosen->columns.children,
-			 "count callees towards their callers (the default)"),
+			 "count callees towards their callers (the default)", TEXT_ONLY),
 		OPT_CALLBACK('g', "call-graph", callgraph__parse, &chosen->table.callgraph, "style",
 			     "how to print call graphs (default: graph,0.5,caller)",
-			     .fallback = "graph"),
+			     .fallback = "graph", TEXT_ONLY),
 		OPT_NUMBER(0, "max-stack", &chosen->max_stack, "n",
 			   "use at most this many frames of a stack"),
 		DEBUGINFOD_OPTION(&chosen->input.debuginfod),
 		OPT_FLAG(0, "no-branch-stack", &by_sample,
 			 "count samples, not the branches in them (always so)"),
-		OPT_FLAG(0, "stats", &chosen->stats, "only count the records by type"),
-		OPT_FLAG(0, "header", &chosen->header, "describe the recording first"),
-		OPT_FLAG(0, "header-only", &chosen->header_only, "only describe the recording"),
+		OPT_FLAG(0, "stats", &chosen->stats, "only count the records by type", TEXT_ONLY),
+		OPT_FLAG(0, "header", &chosen->header, "describe the recording first", TEXT_ONLY),
+		OPT_FLAG(0, "header-only", &chosen->header_only, "only describe the recording",
+			 TEXT_ONLY),
 		OPT_FLAG('q', "quiet", &chosen->table.quiet, "print the rows and nothing else"),
 		OPT_COUNT('v', "verbose", &chosen->verbose,
 			  "say where missing files were looked for"),
@@ -50,6 +55,7 @@ static struct error *parse(struct report_options *chosen, const char **args)
 
 	TRY(options__parse(&(struct syntax){ "kperf report [OPTIONS]", options, OPERANDS_NONE },
 			   args));
+	TRY(export__check(&chosen->export, options, chosen->input.input));
 	if (!chosen->stdio)
 		return error__usage("--no-stdio leaves no way to show the report");
 	if (!by_sample)
@@ -61,6 +67,12 @@ static struct error *parse(struct report_options *chosen, const char **args)
 			"the separator cannot be empty, or the '.' that replaces it in names");
 	log__set_level(chosen->verbose, chosen->table.quiet);
 	return NULL;
+}
+
+static void warn_of_losses(const struct recording *recording)
+{
+	losses__warn(&(struct losses){ recording->lost_records, recording->lost_samples,
+				       recording->counts[PERF_RECORD_THROTTLE] });
 }
 
 static struct error *print_profile(struct session *session, struct report_options *chosen)
@@ -91,9 +103,7 @@ static struct error *print_profile(struct session *session, struct report_option
 		hist__add(&hist, &hit);
 	if (session->error)
 		return session__finish(session);
-	losses__warn(&(struct losses){ session->recording.lost_records,
-				       session->recording.lost_samples,
-				       session->recording.counts[PERF_RECORD_THROTTLE] });
+	warn_of_losses(&session->recording);
 	hist__collapse(&hist);
 	if (hist.rows.len)
 		TRY(table__print(&hist, &chosen->table));
@@ -113,6 +123,10 @@ struct error *cmd_report(const struct invocation *invocation)
 
 	TRY(parse(&chosen, invocation->args));
 	TRY(session__open(&session, &chosen.input));
+	if (chosen.export.format) {
+		warn_of_losses(&session.recording);
+		return export__run(&session, &chosen.export, chosen.max_stack);
+	}
 	if (chosen.header || chosen.header_only)
 		summary__header(&session.recording, &out);
 	if (chosen.stats)

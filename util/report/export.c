@@ -1,0 +1,119 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "report/export.h"
+
+#include <unistd.h>
+
+#include "base/log.h"
+#include "base/suggest.h"
+#include "report/formats.h"
+
+struct export_format {
+	const char *name;
+	void (*write)(const struct profile *profile, struct sink *sink);
+	bool one_event, binary;
+};
+
+static const struct export_format formats[] = {
+	{ "folded", folded__write, .one_event = true },
+};
+
+struct error *export__parse_format(void *value, const char *name)
+{
+	struct export_options *options = value;
+	struct suggestions near = { .typed = name };
+
+	for (size_t i = 0; i < ARRAY_SIZE(formats); i++) {
+		options->format = &formats[i];
+		if (streq(name, formats[i].name))
+			return suggestions__offer(&near, "", NULL);
+		suggestions__consider(&near, formats[i].name);
+	}
+
+	struct error *err =
+		suggestions__offer(&near, "", error__usage("unknown format '%s'", name));
+
+	error__append(err, "\nThe formats are:");
+	for (size_t i = 0; i < ARRAY_SIZE(formats); i++)
+		error__append(err, " %s", formats[i].name);
+	return err;
+}
+
+static struct error *refuse_terminal(const struct export_format *format)
+{
+	return error__usage("%s is a binary format, not for a terminal. Name a file with -o.",
+			    format->name);
+}
+
+struct error *export__check(const struct export_options *options, const struct option *table,
+			    const char *input)
+{
+	if (!options->format && (options->output || options->event))
+		return error__usage("%s needs --format", options->output ? "-o" : "--event");
+	if (!options->format)
+		return NULL;
+	for (const struct option *option = table; option->type != OPTION_END; option++)
+		if (option->given && *option->given)
+			return error__usage("--%s is for the text report, not for --format %s",
+					    option->name, options->format->name);
+	if (options->output && !*options->output)
+		return error__usage("-o names no file");
+	if (options->output && file__is_same(options->output, input ?: "perf.data"))
+		return error__new("%s is the recording itself; name another file with -o",
+				  options->output);
+	if (options->format->binary && !options->output && isatty(STDOUT_FILENO))
+		return refuse_terminal(options->format);
+	return sink__check(options->output);
+}
+
+static struct error *find_event(const struct recording *recording, const char *name,
+				const struct event **found)
+{
+	vec__for_each(event, &recording->events.all) {
+		*found = *event;
+		if (streq((*event)->name, name))
+			return NULL;
+	}
+
+	struct error *err =
+		error__new("%s has no event '%s'\nIts events are:", recording->path, name);
+
+	vec__for_each(event, &recording->events.all)
+		if (!event__is_dummy(*event))
+			error__append(err, " %s", (*event)->name);
+	return err;
+}
+
+static void warn_of_omissions(const struct profile *profile, const struct export_format *format)
+{
+	const struct recording *recording = &profile->session->recording;
+	size_t events = 0;
+
+	vec__for_each(total, &profile->totals)
+		events += total->samples > 0;
+	if (!events)
+		log__warn("%s has no samples to export", recording->path);
+	if (events > 1 && format->one_event)
+		log__warn("%s holds one event, so this is only '%s'. Pick another with --event.",
+			  format->name,
+			  profile__event(profile, profile->stacks.items->event)->name);
+}
+
+struct error *export__run(struct session *session, const struct export_options *options,
+			  size_t max_stack)
+{
+	AUTO_PROFILE struct profile profile = {};
+	AUTO_SINK struct sink sink = {};
+	const struct event *only = NULL;
+
+	TRY(options->event ? find_event(&session->recording, options->event, &only) : NULL);
+	profile__collect(&profile, session, only, max_stack);
+	if (session->error)
+		return session__finish(session);
+	warn_of_omissions(&profile, options->format);
+	TRY(sink__open(&sink, options->output));
+	if (options->format->binary && sink__is_terminal(&sink))
+		return refuse_terminal(options->format);
+	options->format->write(&profile, &sink);
+	TRY(sink__finish(&sink));
+	return session__finish(session);
+}

@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* report's formats other than text. Documentation/exports.md describes them. */
+#pragma once
+
+#include "base/options.h"
+#include "session/session.h"
+
+struct export_options {
+	const struct export_format *format; /* NULL for the text report */
+	const char *output;		    /* NULL for standard output */
+	const char *event;		    /* NULL for all that the format can hold */
+};
+
+#define EXPORT_OPTIONS(chosen)                                          \
+	OPT_CALLBACK(0, "format", export__parse_format, chosen, "name", \
+		     "export as html, svg, folded, json or pprof"),     \
+		OPT_STRING('o', "output", &(chosen)->output, "file",    \
+			   "write the export to this file"),            \
+		OPT_STRING(0, "event", &(chosen)->event, "name", "export only this event")
+
+/* Ends an option that only shapes the text report, so that export__check() refuses it. */
+#define TEXT_ONLY .given = (&(bool){ false })
+
+/* Parses --format. It has the form of an option's callback. */
+struct error *export__parse_format(void *options, const char *name);
+/* After parsing @table: refuses options that do not go together, and output that cannot be made. */
+struct error *export__check(const struct export_options *options, const struct option *table,
+			    const char *input);
+/* Replays the session, writes it out and finishes it. */
+struct error *export__run(struct session *session, const struct export_options *options,
+			  size_t max_stack);
