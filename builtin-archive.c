@@ -58,7 +58,7 @@ static bool add_dso(struct archive *archive, struct dso *dso)
 	struct session *session = &archive->session;
 	const struct dso_context *context = &session->machine.context;
 
-	if (dso->kind == DSO_JIT) {
+	if (dso__is_generated(dso)) {
 		AUTO_FREE char *map = jit__find(dso, context);
 
 		return map && add_member(archive,
@@ -91,7 +91,7 @@ static struct error *collect(struct archive *archive)
 		if (!add_dso(archive, *dso))
 			log__warn(
 				"leaving out %s: %s", (*dso)->key.path,
-				(*dso)->id.size || (*dso)->kind == DSO_JIT ?
+				(*dso)->id.size || dso__is_generated(*dso) ?
 					"it cannot be found" :
 					"the recording has no build-id for it; see kperf inject -b");
 	return NULL;

@@ -45,7 +45,7 @@ static struct error *add_build_ids(struct session *session, struct buf *records)
 	vec__for_each(it, &dsos) {
 		struct dso *dso = *it;
 
-		if (dso->id.size || dso->kind == DSO_JIT)
+		if (dso->id.size || dso__is_generated(dso))
 			continue;
 		dso->id = identify(dso, same_machine);
 		if (!dso->id.size) {

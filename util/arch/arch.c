@@ -64,6 +64,7 @@ static const struct arch arches[] = {
 		.return_address = 16,
 		.program_counter = 16,
 		.pushed_by_call = 8,
+		.code_address_mask = UINT64_MAX,
 		.arguments = { 5, 4, 1, 2, 8, 9 },
 		.argument_count = 6,
 		.result_address_is_argument = true,
@@ -77,6 +78,7 @@ static const struct arch arches[] = {
 		.frame_pointer = 29,
 		.return_address = 30,
 		.program_counter = 32,
+		.code_address_mask = (1ULL << 48) - 1,
 		.arguments = { 0, 1, 2, 3, 4, 5, 6, 7 },
 		.argument_count = 8,
 	},
@@ -93,7 +95,7 @@ const struct arch *arch__of_machine(u16 machine)
 const struct arch *arch__of_name(const char *name)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(arches); i++)
-		if (strcmp(arches[i].name, name) == 0)
+		if (strcmp(arches[i].name, strcmp(name, "arm64") ? name : "aarch64") == 0)
 			return &arches[i];
 	return NULL;
 }

@@ -16,7 +16,8 @@ struct arch {
 	const struct arch_register *registers;
 	u32 register_count;
 	u32 stack_pointer, frame_pointer, return_address, program_counter, return_value;
-	u32 pushed_by_call; /* bytes between the stack pointer at entry and the caller's */
+	u32 pushed_by_call;    /* bytes between the stack pointer at entry and the caller's */
+	u64 code_address_mask; /* arm64 may keep a signature in the top of a return address */
 	u8 arguments[8];
 	u32 argument_count;
 	bool result_address_is_argument; /* a large result takes the first argument register */

@@ -341,6 +341,7 @@ struct error *recording__open(struct recording *recording, const char *path, boo
 
 void recording__close(struct recording *recording)
 {
+	progress__end(&recording->progress);
 	vec__for_each(mapping, &recording->mappings)
 		mapping__close(mapping);
 	vec__free(&recording->mappings);

@@ -7,6 +7,7 @@
 #pragma once
 
 #include "base/file.h"
+#include "base/progress.h"
 #include "data/order.h"
 #include "data/records.h"
 #include "data/tracing.h"
@@ -32,6 +33,10 @@ struct recording {
 	u64 lost_samples;	   /* and LOST_SAMPLES records */
 	u64 orphan_samples;	   /* of no known event */
 	u64 first_time, last_time; /* of the samples */
+
+	bool shows_progress; /* may be set before it is opened */
+	struct progress progress;
+	u64 unreported, resident; /* bytes that the pass in hand has gone over */
 };
 
 #define AUTO_RECORDING GUARD(recording__close)
@@ -60,4 +65,17 @@ const struct tracepoint *recording__tracepoint(const struct recording *recording
 static inline u64 recording__lost(const struct recording *recording)
 {
 	return max(recording->lost_records, recording->lost_samples);
+}
+
+#define RECORDING_STRIDE (1 << 20)
+
+void recording__start_pass(struct recording *recording, const char *label);
+void recording__end_stride(struct recording *recording);
+
+/* Each pass tells of every record. That moves the bar, and keeps a large file out of memory. */
+static inline void recording__pass_over(struct recording *recording, const struct record *record)
+{
+	recording->unreported += record->body.left + sizeof(struct perf_event_header);
+	if (unlikely(recording->unreported >= RECORDING_STRIDE))
+		recording__end_stride(recording);
 }

@@ -214,6 +214,7 @@ static struct error *scan_stream(struct scan *scan, struct cursor stream, u64 of
 	const u8 *first = stream.next;
 	struct record record;
 
+	recording__start_pass(recording, "Reading");
 	for (struct cursor at = stream; record__read(&stream, &recording->events, &record);
 	     at = stream) {
 		size_t size = at.left - stream.left;
@@ -236,6 +237,7 @@ static struct error *scan_stream(struct scan *scan, struct cursor stream, u64 of
 			order__add(&recording->order, at, size, record__sort_time(&record));
 		}
 		count(recording, &record);
+		recording__pass_over(recording, &record);
 	}
 	return check_remainder(recording, stream, offset + (stream.next - first), open_ended);
 }

@@ -51,8 +51,14 @@ void debuginfo__close(struct debuginfo *info)
 {
 	if (!info)
 		return;
-	hashmap__for_each(entry, &info->units)
-		free(((struct unit *)entry->pointer)->ranges.items);
+	hashmap__for_each(entry, &info->units) {
+		struct unit *unit = entry->pointer;
+
+		vec__free(&unit->ranges);
+		hashmap__free(&unit->parents);
+	}
+	vec__free(&info->unit_ranges);
+	hashmap__free(&info->calls);
 	hashmap__free(&info->units);
 	if (info->eh_frame)
 		dwarf_cfi_end(info->eh_frame);

@@ -62,3 +62,20 @@ bool unit__has_nested_functions(Dwarf_Die *unit)
 	return language != DW_LANG_C && language != DW_LANG_C89 && language != DW_LANG_C99 &&
 	       language != DW_LANG_C11;
 }
+
+void die__add_scopes(Dwarf *dwarf, const struct hashmap *parents, u64 offset, struct buf *name)
+{
+	Dwarf_Die scopes[SCOPE_MAX_DEPTH];
+	size_t depth = 0;
+
+	while (depth < SCOPE_MAX_DEPTH && (offset = hashmap__get(parents, offset)) &&
+	       dwarf_offdie(dwarf, offset, &scopes[depth]))
+		depth++;
+	while (depth--) {
+		const char *unnamed = dwarf_tag(&scopes[depth]) == DW_TAG_namespace ?
+					      "(anonymous namespace)" :
+					      "{unnamed type}";
+
+		buf__printf(name, "%s::", dwarf_diename(&scopes[depth]) ?: unnamed);
+	}
+}

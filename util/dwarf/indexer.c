@@ -92,21 +92,6 @@ static u32 file_hash(struct indexer *indexer, Dwarf_Attribute *file)
 	return number < (u32)list ? indexer->file_hashes.items[(list >> 32) - 1 + number] : 0;
 }
 
-static void add_scopes(struct indexer *indexer, u64 offset, int depth)
-{
-	u64 parent = hashmap__get(&indexer->skimmer.parents, offset);
-	Dwarf_Die die;
-
-	if (!parent || depth > SCOPE_MAX_DEPTH ||
-	    !dwarf_offdie(indexer->skimmer.dwarf, parent, &die))
-		return;
-	add_scopes(indexer, parent, depth + 1);
-	buf__printf(&indexer->key, "%s::",
-		    dwarf_diename(&die)				?:
-			    dwarf_tag(&die) == DW_TAG_namespace ? "(anonymous namespace)" :
-								  "{unnamed type}");
-}
-
 static void add_parameters(struct indexer *indexer, Dwarf_Die *function)
 {
 	const char *lead = "";
@@ -144,7 +129,8 @@ static void add_name(struct indexer *indexer, struct facts *facts)
 
 	if (language != DW_LANG_Rust &&
 	    dwarf_cu_getdwarf(facts->declaration.cu) == indexer->skimmer.dwarf)
-		add_scopes(indexer, dwarf_dieoffset(&facts->declaration), 0);
+		die__add_scopes(indexer->skimmer.dwarf, &indexer->skimmer.parents,
+				dwarf_dieoffset(&facts->declaration), &indexer->key);
 	buf__puts(&indexer->key, facts->name);
 	if (is_private_cxx)
 		add_parameters(indexer, &facts->declaration);

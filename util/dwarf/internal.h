@@ -15,12 +15,18 @@ struct function_range {
 	Dwarf_Die die;
 };
 
+struct unit_range {
+	u64 start, end;
+	u64 unit; /* the offset of its DIE */
+};
+
 /* A compilation unit that has been looked into. */
 struct unit {
 	Dwarf_Die die;	    /* which has the lines and the ranges */
 	Dwarf_Die contents; /* the same, or its other half in a .dwo */
 	bool has_ranges;
 	VEC(struct function_range) ranges; /* of its out-of-line functions, sorted */
+	struct hashmap parents;		   /* as in a skimmer; read with the ranges */
 };
 
 struct debuginfo {
@@ -32,6 +38,9 @@ struct debuginfo {
 	const struct name_index *index;
 	const char *missing;
 	struct hashmap units; /* by the offset of their DIE */
+	VEC(struct unit_range) unit_ranges;
+	bool has_unit_ranges;
+	struct hashmap calls; /* what is inlined in a function, by the address of its DIE */
 	Dwarf_CU *last_listed;
 	u64 listed_to;	  /* libdw has read the headers of the units before this offset */
 	bool is_pristine; /* the mapped file has not been patched, so its pages can be dropped */
@@ -60,6 +69,8 @@ struct unit *debuginfo__unit(struct debuginfo *info, u64 offset);
 void debuginfo__note_missing(struct debuginfo *info, Dwarf_Die *skeleton);
 void unit__read_ranges(struct debuginfo *info, struct unit *unit);
 
+/* The out-of-line function that holds @address, or NULL. @unit may be NULL. */
+Dwarf_Die *unit__function_at(struct debuginfo *info, struct unit *unit, u64 address);
 /* Returns @entry if the line table does not show where the prologue ends. */
 u64 lines__end_of_prologue(struct unit *unit, Dwarf_Die *function, u64 entry);
 
@@ -75,6 +86,15 @@ static inline bool die__is_function(Dwarf_Die *die)
 	return dwarf_tag(die) == DW_TAG_subprogram || dwarf_tag(die) == DW_TAG_inlined_subroutine;
 }
 
+static inline bool die__is_block(Dwarf_Die *die)
+{
+	int tag = dwarf_tag(die);
+
+	return tag == DW_TAG_lexical_block || tag == DW_TAG_try_block || tag == DW_TAG_catch_block;
+}
+
+/* Appends "SCOPE::" for each scope around the DIE at @offset, by a skimmer's @parents. */
+void die__add_scopes(Dwarf *dwarf, const struct hashmap *parents, u64 offset, struct buf *name);
 /* These look through abstract origins and specifications. */
 bool die__number(Dwarf_Die *die, unsigned int attribute, u64 *value);
 bool die__flag(Dwarf_Die *die, unsigned int attribute);

@@ -8,17 +8,10 @@ struct nest {
 	u32 depth;
 };
 
-static bool is_block(Dwarf_Die *die)
-{
-	int tag = dwarf_tag(die);
-
-	return tag == DW_TAG_lexical_block || tag == DW_TAG_try_block || tag == DW_TAG_catch_block;
-}
-
 static bool enter_block(struct nest *nest, u64 address)
 {
 	die__for_each_child(child, &nest->dies[nest->depth - 1]) {
-		if (is_block(&child) && dwarf_haspc(&child, address) > 0) {
+		if (die__is_block(&child) && dwarf_haspc(&child, address) > 0) {
 			nest->dies[nest->depth++] = child;
 			return true;
 		}
@@ -107,6 +100,8 @@ void unit__read_ranges(struct debuginfo *info, struct unit *unit)
 			if (debuginfo__is_code(info, range.start) && range.end > range.start)
 				vec__push(&unit->ranges, range);
 	}
+	unit->parents = skimmer.parents;
+	skimmer.parents = (struct hashmap){};
 	skimmer__free(&skimmer);
 	vec__sort(&unit->ranges, compare_ranges);
 }
@@ -119,20 +114,27 @@ static int compare_with_range(const void *key, const void *item)
 	return address < range->start ? -1 : address >= range->end;
 }
 
-static bool start_nest(struct debuginfo *info, struct unit *unit, u64 address, struct nest *nest)
+Dwarf_Die *unit__function_at(struct debuginfo *info, struct unit *unit, u64 address)
 {
 	if (!unit)
-		return false;
+		return NULL;
 	unit__read_ranges(info, unit);
 
-	const struct function_range *range =
+	struct function_range *range =
 		unit->ranges.len ? bsearch(&address, unit->ranges.items, unit->ranges.len,
 					   sizeof(*range), compare_with_range) :
 				   NULL;
 
-	if (range)
-		nest->dies[nest->depth++] = range->die;
-	return range;
+	return range ? &range->die : NULL;
+}
+
+static bool start_nest(struct debuginfo *info, struct unit *unit, u64 address, struct nest *nest)
+{
+	Dwarf_Die *function = unit__function_at(info, unit, address);
+
+	if (function)
+		nest->dies[nest->depth++] = *function;
+	return function;
 }
 
 const struct scope *scope__of_address(struct debuginfo *info, u64 start, u64 address)
@@ -217,7 +219,7 @@ static void search_owner(struct owner_search *search)
 		bool is_call = dwarf_tag(&child) == DW_TAG_inlined_subroutine;
 
 		/* An inlined call may begin a little before its first instruction. */
-		if (!is_block(&child) &&
+		if (!die__is_block(&child) &&
 		    !(is_call && (dwarf_haspc(&child, search->address) > 0 ||
 				  (die__entry(&child, &entry) && entry == search->address))))
 			continue;

@@ -49,7 +49,7 @@ struct error *needs__cache(struct session *session, struct dso *dso)
 	    streq(dso->binary->path, VDSO_NAME))
 		return cache__store_bytes(places->cache, VDSO_NAME, &dso->binary->build_id,
 					  CACHE_VDSO, dso->binary->bytes);
-	if (!dso->id.size || *dso->key.path != '/' || dso->kind == DSO_JIT)
+	if (!dso->id.size || *dso->key.path != '/' || dso__is_generated(dso))
 		return NULL;
 
 	AUTO_SEARCH struct search search = dso__search(dso, &session->machine.context);

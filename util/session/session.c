@@ -1,9 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "session/session.h"
 
+#include <time.h>
+#include <unistd.h>
+
 #include "base/log.h"
 #include "cache/inventory.h"
 #include "cache/tarball.h"
+#include "session/quality.h"
 #include "symbol/jit.h"
 
 static const char *resolve_kernel_address(void *context, u64 *address)
@@ -14,6 +18,37 @@ static const char *resolve_kernel_address(void *context, u64 *address)
 
 	*address -= location->offset;
 	return location->name;
+}
+
+static bool has_monotonic_times(const struct event_list *events)
+{
+	const struct perf_event_attr *attr = events->all.len ? &events->all.items[0]->attr : NULL;
+
+	return attr && attr->use_clockid && attr->clockid == CLOCK_MONOTONIC;
+}
+
+/* A file that the user names is not passed over in silence. */
+static struct error *check_places(const struct places *places)
+{
+	AUTO_ELF struct elf_file *vmlinux = NULL;
+	struct stat st;
+
+	if (places->root && (stat(places->root, &st) || !S_ISDIR(st.st_mode)))
+		return error__new("--symfs: %s is not a folder", places->root);
+	if (places->kallsyms && access(places->kallsyms, R_OK))
+		return error__system("cannot read %s", places->kallsyms);
+	return places->vmlinux ? elf_file__open(places->vmlinux, &vmlinux) : NULL;
+}
+
+static void prepare_stacks(struct session *session, const struct session_options *options)
+{
+	const char *arch = recording__string(&session->recording, FEATURE_ARCH);
+
+	session->unwinder.locations = &session->locations;
+	session->unwinder.arch = arch ? arch__of_name(arch) : arch__native();
+	session->inlines = options->inlines;
+	session->at_call_sites = options->inlines == INLINES_ALL;
+	session->explains = options->explains;
 }
 
 static struct error *start(struct session *session, const struct session_options *options)
@@ -27,16 +62,25 @@ static struct error *start(struct session *session, const struct session_options
 	session->machine.context = (struct dso_context){
 		.places.cache =
 			session->bundle.recording ? &session->bundle.cache : &session->cache,
-		.places.kallsyms = recording->kallsyms,
+		.places.root = options->places.root,
+		.places.vmlinux = options->places.vmlinux,
+		.places.kallsyms = options->places.kallsyms ?: recording->kallsyms,
 		.release = recording__string(recording, FEATURE_OS_RELEASE),
 		.modules_verifiable = starts_with(
 			recording__string(recording, FEATURE_VERSION) ?: "", KPERF_SIGNATURE),
 		.jit_folder = session->jit_folder,
 		.trusts_any_owner = options->force,
+		.has_monotonic_times = has_monotonic_times(&recording->events),
 	};
 	vec__for_each(build, &recording->build_ids)
 		machine__add_build_id(&session->machine, build);
 	locations__init(&session->locations, &session->machine);
+	session->locations.keep_mangled = options->keep_mangled;
+	session->locations.full_paths = options->full_paths;
+	prepare_stacks(session, options);
+	TRY(filter__parse(&session->filter, &options->filter, recording));
+	vec__resize(&session->hidden_periods, recording->events.all.len);
+	recording__start_pass(recording, "Resolving");
 	if (recording->tracing)
 		tracing__set_resolver(recording->tracing, resolve_kernel_address, session);
 	merge__start(&session->merge, &recording->order, &recording->events);
@@ -45,6 +89,8 @@ static struct error *start(struct session *session, const struct session_options
 
 struct error *session__open(struct session *session, const struct session_options *options)
 {
+	TRY(check_places(&options->places));
+	session->recording.shows_progress = options->shows_progress;
 	if (options->input && tarball__recognises(options->input))
 		TRY(bundle__open(&session->bundle, options->input));
 	TRY(recording__open(&session->recording, session->bundle.recording ?: options->input,
@@ -106,23 +152,38 @@ static bool next_count(struct session *session, struct sample *sample)
 	return false;
 }
 
-bool session__next(struct session *session, struct hit *hit)
+/* For a record other than a sample, the hit has just the task, the time and the CPU. */
+static bool wants_record(struct session *session, struct hit *hit)
+{
+	struct threads *threads = &session->machine.threads;
+
+	if (!(session->wanted_records >> min(hit->record.type, 63) & 1))
+		return false;
+	sample__decode_trailer(&hit->record, &hit->sample);
+	hit->thread = threads__get(threads, hit->sample.pid, hit->sample.tid);
+	return true;
+}
+
+static inline bool next_hit(struct session *session, struct hit *hit)
 {
 	struct sample *sample = &hit->sample;
 
 	if (unlikely(session->counts.left) && next_count(session, sample))
 		return true;
-
 	while (merge__next(&session->merge, &hit->record)) {
+		recording__pass_over(&session->recording, &hit->record);
 		if (unlikely(hit->record.type != PERF_RECORD_SAMPLE)) {
 			if (!machine__apply(&session->machine, &hit->record))
 				return stop_at_damage(session, &hit->record);
+			if (wants_record(session, hit))
+				return true;
 			continue;
 		}
 		if (unlikely(!hit->record.event))
 			continue;
 		if (unlikely(!sample__decode(&hit->record, sample)))
 			return stop_at_damage(session, &hit->record);
+		session->machine.now = sample->time;
 		hit->thread = threads__get(&session->machine.threads, sample->pid, sample->tid);
 		hit->location = locations__of(&session->locations, hit->thread,
 					      sample__cpumode(sample), sample->ip);
@@ -133,30 +194,41 @@ bool session__next(struct session *session, struct hit *hit)
 		if (next_count(session, sample))
 			return true;
 	}
+	progress__end(&session->recording.progress);
 	return false;
 }
 
-const u32_vec *session__stack(struct session *session, const struct hit *hit)
+static bool passes_filter(struct session *session, const struct hit *hit)
 {
-	struct cursor chain = hit->sample.callchain;
-	unsigned int cpumode = PERF_RECORD_MISC_USER;
-	u32_vec *frames = &session->frames;
-	size_t depth = 0;
+	enum verdict verdict = filter__judge_task(&session->filter, &session->machine.threads,
+						  hit->thread, &hit->sample);
 
-	vec__reserve(frames, chain.left / sizeof(u64));
-	while (chain.left) {
-		u64 entry = cursor__u64(&chain);
+	if (hit->record.type != PERF_RECORD_SAMPLE)
+		return verdict == VERDICT_SHOWN;
+	if (verdict == VERDICT_SHOWN)
+		verdict = filter__judge_location(&session->filter, &session->locations,
+						 hit->location);
+	if (verdict == VERDICT_HIDDEN)
+		session->hidden_periods.items[hit->sample.event->index] += hit->sample.period;
+	return verdict == VERDICT_SHOWN;
+}
 
-		if (!callchain__switch_context(entry, &cpumode))
-			frames->items[depth++] =
-				locations__of(&session->locations, hit->thread, cpumode, entry);
+bool session__next(struct session *session, struct hit *hit)
+{
+	while (next_hit(session, hit)) {
+		if (unlikely(session->filter.is_active) && !passes_filter(session, hit))
+			continue;
+		if (hit->record.type == PERF_RECORD_SAMPLE)
+			session->locations.all.items[hit->location].samples++;
+		return true;
 	}
-	frames->len = depth;
-	return frames;
+	return false;
 }
 
 struct error *session__finish(struct session *session)
 {
+	if (session->explains && !session->error)
+		quality__explain(session);
 	if (session->recording.counts[RECORD_AUXTRACE] ||
 	    session->recording.counts[RECORD_AUXTRACE_INFO])
 		log__warn("%s has a hardware trace, which kperf does not decode; it was skipped",
@@ -172,6 +244,11 @@ void session__close(struct session *session)
 {
 	error__free(session->error);
 	vec__free(&session->frames);
+	vec__free(&session->inlined_frames);
+	vec__free(&session->roles);
+	vec__free(&session->hidden_periods);
+	filter__free(&session->filter);
+	unwinder__free(&session->unwinder);
 	hashmap__free(&session->last_counts);
 	merge__free(&session->merge);
 	locations__free(&session->locations);

@@ -8,12 +8,25 @@
 #include "data/recording.h"
 #include "data/sample.h"
 #include "session/bundle.h"
-#include "symbol/location.h"
+#include "session/filter.h"
+#include "unwind/unwinder.h"
+
+enum inlines {
+	INLINES_UNWOUND, /* in the frames that kperf unwinds itself */
+	INLINES_ALL,
+	INLINES_NONE,
+};
 
 struct session_options {
 	const char *input; /* NULL for the default */
 	bool force;
 	const char *debuginfod;
+	struct places places; /* but for the cache */
+	struct filter_options filter;
+	enum inlines inlines;
+	bool keep_mangled, full_paths;
+	bool shows_progress;
+	bool explains; /* session__finish() says why the profile is poor */
 };
 
 struct session {
@@ -24,7 +37,17 @@ struct session {
 	struct machine machine;
 	struct locations locations;
 	struct merge merge;
-	u32_vec frames;
+	struct filter filter;
+	u64_vec hidden_periods; /* by event: what the filter hid */
+	u64 wanted_records; /* a bit for each type that session__next() stops at besides samples */
+
+	struct unwinder unwinder;
+	enum inlines inlines;
+	bool at_call_sites; /* a caller's location is in its call, so that its line is right */
+	u32_vec frames, inlined_frames;
+	bool explains;
+	VEC(u8) roles; /* by location: whether a whole stack may end there */
+	u64 stack_ends[STACK_END_COUNT];
 	struct cursor counts; /* of the last sample, each of which is a hit of its own event */
 	const struct event *counted; /* that sample's event */
 	struct hashmap last_counts;  /* by id, plus one */
@@ -57,7 +80,23 @@ void session__close(struct session *session);
 /* The locations of a sample's stack, innermost first. They hold until the next call. */
 const u32_vec *session__stack(struct session *session, const struct hit *hit);
 
+/* The same for @frames of an event's stack, with what is inlined in them before each. */
+const u32_vec *session__with_inlines(struct session *session, const struct event *event,
+				     const u32 *frames, size_t depth);
+
+static inline bool event__is_unwound(const struct event *event)
+{
+	return event__has(event, PERF_SAMPLE_REGS_USER) &&
+	       event__has(event, PERF_SAMPLE_STACK_USER);
+}
+
+static inline bool session__shows_inlines(const struct session *session, const struct event *event)
+{
+	return session->inlines == INLINES_UNWOUND ? event__is_unwound(event) :
+						     session->inlines == INLINES_ALL;
+}
+
 static inline bool event__has_stack(const struct event *event)
 {
-	return event__has(event, PERF_SAMPLE_CALLCHAIN);
+	return event__has(event, PERF_SAMPLE_CALLCHAIN) || event__is_unwound(event);
 }

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "symbol/dso.h"
 
+#include "base/log.h"
 #include "base/text.h"
 #include "data/format.h"
 #include "elf/module.h"
@@ -36,6 +37,9 @@ struct dso *dso__new(const struct dso_key *key, enum dso_kind kind)
 
 void dso__free(struct dso *dso)
 {
+	debug__close(&dso->debug);
+	frame_table__free(&dso->frames);
+	jitdump__free(&dso->jitdump);
 	symbol_table__free(&dso->symbols);
 	kallsyms__free(&dso->kallsyms);
 	free(dso->kcore);
@@ -54,6 +58,44 @@ u64 dso__link_address(const struct dso *dso, u64 address)
 	    elf_file__offset_to_address(dso->binary, address, &linked))
 		return linked;
 	return address - dso->bias;
+}
+
+u64 dso__bias_from(const struct dso *kernel, const struct elf_file *vmlinux)
+{
+	AUTO_VEC raw_symbol_vec symbols = {};
+
+	symtab__read(vmlinux, SHT_SYMTAB, &symbols);
+
+	const struct raw_symbol *anchor = kallsyms__find(&symbols, kernel->anchor);
+
+	return anchor && kernel->anchor_address ? kernel->anchor_address - anchor->address : 0;
+}
+
+struct debuginfo *dso__debuginfo(struct dso *dso, const struct dso_context *context)
+{
+	if (dso->sought_debug)
+		return dso->debug.info;
+	dso->sought_debug = true;
+	dso__load(dso, context);
+	if (dso->kind == DSO_KSYMBOL || dso__is_generated(dso) ||
+	    (!dso->binary && !build_id__is_known(&dso->id)))
+		return NULL;
+
+	AUTO_SEARCH struct search search = dso__search(dso, context);
+	AUTO_ERROR struct error *err = debug__open(&dso->debug, &search, dso->binary);
+
+	if (err)
+		log__debug("No lines or inlines for %s. %s", dso->key.path, err->message);
+	else if (dso->kind == DSO_KERNEL)
+		dso->debug_bias = dso__bias_from(dso, dso->debug.file ?: dso->binary);
+	else if (dso->kind == DSO_MODULE)
+		dso->debug_bias = dso->key.instance;
+	return dso->debug.info;
+}
+
+u64 dso__debug_address(const struct dso *dso, u64 address)
+{
+	return dso__in_kernel(dso) ? address - dso->debug_bias : dso__link_address(dso, address);
 }
 
 struct search dso__search(const struct dso *dso, const struct dso_context *context)

@@ -9,6 +9,9 @@
 
 #include "base/hashmap.h"
 #include "cache/search.h"
+#include "dwarf/frames.h"
+#include "symbol/debug.h"
+#include "symbol/jitdump.h"
 #include "elf/kallsyms.h"
 #include "symbol/symbol.h"
 
@@ -16,7 +19,8 @@ enum dso_kind {
 	DSO_UNKNOWN, /* stands for all addresses that nothing is mapped at */
 	DSO_FILE,
 	DSO_VDSO,
-	DSO_JIT,
+	DSO_JIT, /* a process's anonymous code, which /tmp/perf-PID.map may describe */
+	DSO_JITDUMP,
 	DSO_ANONYMOUS,
 	DSO_KERNEL,
 	DSO_MODULE,
@@ -40,6 +44,7 @@ struct dso_context {
 	bool modules_verifiable;
 	const char *jit_folder; /* see jit__folder(); may be NULL */
 	bool trusts_any_owner;
+	bool has_monotonic_times; /* as jitdump files do */
 };
 
 struct dso {
@@ -55,13 +60,21 @@ struct dso {
 	u64 anchor_address;
 	struct hashmap locations; /* address to location id */
 
+	struct dso *dump; /* of a DSO_JIT: the jitdump that its process wrote, or NULL */
+	u64 mapped_time;  /* of a DSO_JITDUMP */
+
 	bool loaded;
 	bool saw_other_build;
 	u64 bias; /* taken from an address to give that of a symbol */
 	struct elf_file *binary, *symbol_file;
 	struct kallsyms kallsyms;
 	char *kcore; /* the folder of the kernel's copy in the cache, if it is from this boot */
+	struct jitdump jitdump;
 	struct symbol_table symbols;
+	struct frame_table frames;
+	bool sought_debug;
+	struct debug debug;
+	u64 debug_bias; /* like ->bias, for the addresses of a kernel's debug information */
 	struct arena arena;
 };
 
@@ -69,12 +82,23 @@ struct dso *dso__new(const struct dso_key *key, enum dso_kind kind);
 void dso__free(struct dso *dso);
 
 void dso__load(struct dso *dso, const struct dso_context *context);
-/* For a loaded dso: the address as its symbols and debug information have it. */
+/* For a loaded dso: the address as its symbols have it. */
 u64 dso__link_address(const struct dso *dso, u64 address);
+/* Loads the dso and its debug information. Returns NULL if it has none. */
+struct debuginfo *dso__debuginfo(struct dso *dso, const struct dso_context *context);
+/* Once that has been called: the address as the debug information has it. */
+u64 dso__debug_address(const struct dso *dso, u64 address);
+/* What to take from an address that ran to get that in @vmlinux. */
+u64 dso__bias_from(const struct dso *kernel, const struct elf_file *vmlinux);
 /* A search for the dso's files. */
 struct search dso__search(const struct dso *dso, const struct dso_context *context);
 
 static inline bool dso__in_kernel(const struct dso *dso)
 {
 	return dso->kind >= DSO_KERNEL;
+}
+
+static inline bool dso__is_generated(const struct dso *dso)
+{
+	return dso->kind == DSO_JIT || dso->kind == DSO_JITDUMP;
 }

@@ -46,6 +46,7 @@ struct error *jit__save(const struct dso *dso, const struct cache *cache, const 
 	AUTO_CLOSE int lock = -1, fd = -1;
 	AUTO_BUF struct buf text = {};
 
+	TRY(dso->dump ? jit__save(dso->dump, cache, folder) : NULL);
 	if (!path)
 		return NULL;
 	TRY(file__read(path, &text));

@@ -182,6 +182,15 @@ static void load_jit(struct dso *dso, const struct dso_context *context, raw_sym
 		jit__parse_map(arena__copy(&dso->arena, text.data, text.len), symbols);
 }
 
+static void load_jitdump(struct dso *dso, const struct dso_context *context,
+			 raw_symbol_vec *symbols)
+{
+	AUTO_FREE char *path = jit__find(dso, context);
+
+	if (path && !failed(mapping__open(&dso->jitdump.file, path)))
+		jitdump__parse(&dso->jitdump, mapping__cursor(&dso->jitdump.file), symbols);
+}
+
 static void load_module(struct dso *dso, const struct dso_context *context, raw_symbol_vec *symbols)
 {
 	AUTO_FREE char *name = module__name_from_path(dso->key.path);
@@ -220,6 +229,8 @@ void dso__load(struct dso *dso, const struct dso_context *context)
 		load_module(dso, context, &symbols);
 	else if (dso->kind == DSO_JIT)
 		load_jit(dso, context, &symbols);
+	else if (dso->kind == DSO_JITDUMP)
+		load_jitdump(dso, context, &symbols);
 	else if (dso->kind == DSO_KSYMBOL)
 		vec__push(&symbols, { dso->key.instance, dso->size, .name = dso->key.path });
 	symbol_table__build(&dso->symbols, &symbols, dso->symbol_file ?: dso->binary);

@@ -12,6 +12,7 @@ void locations__init(struct locations *locations, struct machine *machine)
 void locations__free(struct locations *locations)
 {
 	vec__free(&locations->all);
+	vec__free(&locations->sources);
 	free(locations->recent);
 	hashmap__free(&locations->names);
 	arena__free(&locations->arena);
@@ -29,6 +30,19 @@ static u32 intern(struct locations *locations, struct dso *dso, u64 address)
 	return number - 1;
 }
 
+/* With another clock, the dump is taken to have begun at the moment when it was mapped. */
+static bool find_in_dump(struct machine *machine, struct dso *dump, u64 *address)
+{
+	u64 time = machine->now;
+
+	dso__load(dump, &machine->context);
+	if (dump->jitdump.has_own_clock)
+		time = UINT64_MAX;
+	else if (!machine->context.has_monotonic_times && dump->mapped_time)
+		time += dump->jitdump.first_time - dump->mapped_time;
+	return jitdump__locate(&dump->jitdump, time, address);
+}
+
 u32 locations__look_up(struct locations *locations, struct thread *thread, unsigned int cpumode,
 		       u64 address, struct recent_location *recent)
 {
@@ -39,6 +53,13 @@ u32 locations__look_up(struct locations *locations, struct thread *thread, unsig
 	if (!map)
 		return intern(locations, machine__unknown_dso(machine, cpumode), address);
 
+	/* Nor is generated code, whose place other code may take. */
+	if (map->dso->dump) {
+		bool found = find_in_dump(machine, map->dso->dump, &address);
+
+		return intern(locations, found ? map->dso->dump : map->dso, address);
+	}
+
 	const struct address_space *space =
 		dso__in_kernel(map->dso) ? &machine->kernel_space : thread->space;
 	u32 id = intern(locations, map->dso, address - map->start + map->offset);
@@ -47,20 +68,19 @@ u32 locations__look_up(struct locations *locations, struct thread *thread, unsig
 	return id;
 }
 
-static const char *name_of(struct locations *locations, const struct symbol *symbol)
+const char *locations__spell(struct locations *locations, const char *stored)
 {
-	char *name = hashmap__get_pointer(&locations->names, (uintptr_t)symbol);
+	char *name = hashmap__get_pointer(&locations->names, (uintptr_t)stored);
 
 	if (name)
 		return name;
 
-	AUTO_FREE char *plain =
-		locations->keep_mangled ? NULL : demangle(symbol->name, DEMANGLE_NAME);
+	AUTO_FREE char *plain = locations->keep_mangled ? NULL : demangle(stored, DEMANGLE_NAME);
 	AUTO_BUF struct buf text = {};
 
-	buf__text(&text, plain ?: symbol->name);
+	buf__text(&text, plain ?: stored);
 	name = arena__copy(&locations->arena, text.data, text.len);
-	hashmap__set_pointer(&locations->names, (uintptr_t)symbol, name);
+	hashmap__set_pointer(&locations->names, (uintptr_t)stored, name);
 	return name;
 }
 
@@ -77,7 +97,7 @@ const struct location *locations__resolve(struct locations *locations, u32 id)
 
 	location->symbol = symbol_table__find(&location->dso->symbols, address);
 	if (location->symbol) {
-		location->name = name_of(locations, location->symbol);
+		location->name = locations__spell(locations, location->symbol->name);
 		location->offset = address - location->symbol->start;
 	}
 	return location;

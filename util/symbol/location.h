@@ -14,8 +14,10 @@ struct location {
 	/* Set by locations__resolve(). The name is demangled and safe for a terminal, or NULL. */
 	const char *name;
 	const struct symbol *symbol;
-	u64 offset; /* from the start of the symbol */
+	u64 offset;  /* from the start of the symbol */
+	u64 samples; /* that fell here, not counting those that passed through */
 	bool resolved;
+	bool is_inlined; /* the name is that of a function inlined in the symbol; see source.h */
 };
 
 #define RECENT_LOCATIONS (1 << 16)
@@ -26,10 +28,11 @@ struct locations {
 	struct recent_location {
 		u64 address;
 		u32 version, id;
-	} * recent;	      /* spares the search through maps and dsos */
-	struct hashmap names; /* by symbol */
+	} * recent;			     /* spares the search through maps and dsos */
+	struct hashmap names;		     /* by the address of the name as it is stored */
+	VEC(struct location_source) sources; /* by location; may be shorter */
 	struct arena arena;
-	bool keep_mangled;
+	bool keep_mangled, full_paths;
 };
 
 void locations__init(struct locations *locations, struct machine *machine);
@@ -55,3 +58,5 @@ static inline u32 locations__of(struct locations *locations, struct thread *thre
 
 /* The location with its symbol. The pointer holds until another location is added. */
 const struct location *locations__resolve(struct locations *locations, u32 id);
+/* A stored name as it is shown. */
+const char *locations__spell(struct locations *locations, const char *stored);

@@ -115,7 +115,16 @@ static enum dso_kind kind_of_user_mapping(const struct mmap_record *mmap)
 	for (size_t i = 0; i < ARRAY_SIZE(anonymous); i++)
 		if (starts_with(mmap->path, anonymous[i]))
 			return mmap->executable ? DSO_JIT : DSO_ANONYMOUS;
+	if (jitdump__is_path(mmap->path))
+		return DSO_JITDUMP;
 	return streq(mmap->path, VDSO_NAME) ? DSO_VDSO : DSO_FILE;
+}
+
+static struct dso *get_jit_dso(struct machine *machine, s32 pid)
+{
+	AUTO_FREE char *path = xasprintf("/tmp/perf-%d.map", pid);
+
+	return get_dso(machine, &(struct dso_key){ .path = path, .instance = pid }, DSO_JIT);
 }
 
 struct dso *machine__map(struct machine *machine, const struct mmap_record *mmap)
@@ -130,14 +139,17 @@ struct dso *machine__map(struct machine *machine, const struct mmap_record *mmap
 
 	struct thread *thread = threads__get(&machine->threads, mmap->pid, mmap->tid);
 	enum dso_kind kind = kind_of_user_mapping(mmap);
-	AUTO_FREE char *jit_path =
-		kind == DSO_JIT ? xasprintf("/tmp/perf-%d.map", mmap->pid) : NULL;
+
 	u64 offset = kind == DSO_FILE ? mmap->offset : kind == DSO_VDSO ? 0 : mmap->start;
 
-	if (jit_path)
-		key = (struct dso_key){ .path = jit_path, .instance = mmap->pid };
+	struct dso *dso =
+		kind == DSO_JIT ? get_jit_dso(machine, mmap->pid) : get_dso(machine, &key, kind);
 
-	struct dso *dso = get_dso(machine, &key, kind);
+	/* A runtime maps its dump only so that the recording tells of it. */
+	if (kind == DSO_JITDUMP) {
+		get_jit_dso(machine, mmap->pid)->dump = dso;
+		dso->mapped_time = dso->mapped_time ?: machine->now;
+	}
 
 	place(machine, thread->space,
 	      &(struct map){ .start = mmap->start, end_of(mmap->start, mmap->size), offset, dso });
@@ -166,6 +178,7 @@ bool machine__apply(struct machine *machine, const struct record *record)
 
 	if (cpumode == PERF_RECORD_MISC_GUEST_KERNEL || cpumode == PERF_RECORD_MISC_GUEST_USER)
 		return true;
+	machine->now = record->time;
 	switch (record->type) {
 	case PERF_RECORD_MMAP:
 	case PERF_RECORD_MMAP2:

@@ -10,6 +10,7 @@
 
 struct machine {
 	struct dso_context context;
+	u64 now; /* the time of the record in hand */
 	struct threads threads;
 	struct rb_tree dsos;
 	u32 dso_count;

@@ -1,0 +1,192 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "dwarf/origin.h"
+
+#include "elf/demangle.h"
+#include "dwarf/internal.h"
+
+#define MAX_ORIGINS 16
+
+struct inlined_call {
+	Dwarf_Die die;
+	const struct inlined_call *outer;
+};
+
+struct call_range {
+	u64 start, end;
+	const struct inlined_call *call;
+};
+typedef VEC(struct call_range) call_range_vec;
+
+/* The ranges of all that is inlined in one function, outer calls before those inside them. */
+struct call_ranges {
+	size_t count;
+	struct call_range ranges[];
+};
+
+static int compare_unit_ranges(const void *a, const void *b)
+{
+	return compare(((const struct unit_range *)a)->start,
+		       ((const struct unit_range *)b)->start);
+}
+
+/* .debug_aranges would be quicker, but clang leaves its units out of it. */
+static void read_unit_ranges(struct debuginfo *info)
+{
+	struct unit_range range;
+	Dwarf_Addr base;
+	Dwarf_Die die;
+
+	info->has_unit_ranges = true;
+	for (Dwarf_CU *cu = NULL; !dwarf_get_units(info->dwarf, cu, &cu, NULL, NULL, &die, NULL);) {
+		range.unit = dwarf_dieoffset(&die);
+		for (ptrdiff_t next = 0;
+		     (next = dwarf_ranges(&die, next, &base, &range.start, &range.end)) > 0;)
+			if (range.end > range.start && debuginfo__is_code(info, range.start))
+				vec__push(&info->unit_ranges, range);
+	}
+	info->listed_to = UINT64_MAX;
+	vec__sort(&info->unit_ranges, compare_unit_ranges);
+}
+
+static int compare_with_unit_range(const void *key, const void *item)
+{
+	const struct unit_range *range = item;
+	u64 address = *(const u64 *)key;
+
+	return address < range->start ? -1 : address >= range->end;
+}
+
+static struct unit *unit_at(struct debuginfo *info, u64 address)
+{
+	if (!info->has_unit_ranges)
+		read_unit_ranges(info);
+	if (!info->unit_ranges.len)
+		return NULL;
+
+	const struct unit_range *range =
+		bsearch(&address, info->unit_ranges.items, info->unit_ranges.len, sizeof(*range),
+			compare_with_unit_range);
+
+	return range ? debuginfo__unit(info, range->unit) : NULL;
+}
+
+struct source_line debuginfo__line(struct debuginfo *info, u64 address)
+{
+	struct unit *unit = unit_at(info, address);
+	Dwarf_Line *row = unit ? dwarf_getsrc_die(&unit->die, address) : NULL;
+	int line;
+
+	if (!row || dwarf_lineno(row, &line))
+		return (struct source_line){};
+	return (struct source_line){ dwarf_linesrc(row, NULL, NULL),
+				     die__string(&unit->die, DW_AT_comp_dir), line };
+}
+
+static void collect_calls(struct debuginfo *info, Dwarf_Die *parent,
+			  const struct inlined_call *outer, int depth, call_range_vec *ranges)
+{
+	die__for_each_child(child, parent) {
+		struct call_range range = { .call = outer };
+		int tag = dwarf_tag(&child);
+		Dwarf_Addr base;
+
+		if (tag == DW_TAG_inlined_subroutine) {
+			struct inlined_call *call = arena__alloc(&info->arena, sizeof(*call));
+
+			*call = (struct inlined_call){ child, outer };
+			range.call = call;
+			for (ptrdiff_t next = 0;
+			     (next = dwarf_ranges(&child, next, &base, &range.start, &range.end)) >
+			     0;)
+				vec__push(ranges, range);
+		}
+		if ((tag == DW_TAG_inlined_subroutine || die__is_block(&child)) &&
+		    depth < SCOPE_MAX_DEPTH)
+			collect_calls(info, &child, range.call, depth + 1, ranges);
+	}
+}
+
+static const struct call_ranges *calls_in(struct debuginfo *info, Dwarf_Die *function)
+{
+	struct call_ranges *calls = hashmap__get_pointer(&info->calls, (uintptr_t)function->addr);
+	AUTO_VEC call_range_vec ranges = {};
+
+	if (calls)
+		return calls;
+	collect_calls(info, function, NULL, 0, &ranges);
+	calls = arena__alloc(&info->arena, sizeof(*calls) + ranges.len * sizeof(*ranges.items));
+	vec__for_each(range, &ranges)
+		calls->ranges[calls->count++] = *range;
+	hashmap__set_pointer(&info->calls, (uintptr_t)function->addr, calls);
+	return calls;
+}
+
+const struct inlined_call *debuginfo__inlined_call(struct debuginfo *info, u64 address)
+{
+	Dwarf_Die *function = unit__function_at(info, unit_at(info, address), address);
+	const struct call_ranges *calls = function ? calls_in(info, function) : NULL;
+
+	for (size_t i = calls ? calls->count : 0; i--;)
+		if (address >= calls->ranges[i].start && address < calls->ranges[i].end)
+			return calls->ranges[i].call;
+	return NULL;
+}
+
+const struct inlined_call *inlined_call__outer(const struct inlined_call *call)
+{
+	return call->outer;
+}
+
+/* gcc gives no mangled name to what is private to a file, nor to some constructors. */
+static const char *qualify(struct debuginfo *info, struct unit *own, Dwarf_Die die,
+			   const char *name)
+{
+	AUTO_BUF struct buf text = {};
+	Dwarf_Attribute link;
+	Dwarf_Die top;
+
+	for (int i = 0; i < MAX_ORIGINS && (dwarf_attr(&die, DW_AT_abstract_origin, &link) ||
+					    dwarf_attr(&die, DW_AT_specification, &link));
+	     i++)
+		dwarf_formref_die(&link, &die);
+	if (!dwarf_diecu(&die, &top, NULL, NULL) || !unit__has_nested_functions(&top))
+		return name;
+
+	struct unit *unit = dwarf_cu_getdwarf(die.cu) == info->dwarf ?
+				    debuginfo__unit(info, dwarf_dieoffset(&top)) :
+			    own && own->contents.cu == die.cu ? own :
+								NULL;
+
+	if (!unit)
+		return name;
+	unit__read_ranges(info, unit);
+	die__add_scopes(dwarf_cu_getdwarf(die.cu), &unit->parents, dwarf_dieoffset(&die), &text);
+	return text.len ? arena__printf(&info->arena, "%s%s", buf__string(&text), name) : name;
+}
+
+const char *inlined_call__name(struct debuginfo *info, const struct inlined_call *call)
+{
+	Dwarf_Die die = call->die;
+	const char *mangled =
+		die__string(&die, DW_AT_linkage_name) ?: die__string(&die, DW_AT_MIPS_linkage_name);
+	const char *name = die__string(&die, DW_AT_name);
+	u64 entry;
+
+	if (mangled && (demangle__applies(mangled) || !name))
+		return mangled;
+	if (!name)
+		return "[unknown]";
+	return qualify(info, die__entry(&die, &entry) ? unit_at(info, entry) : NULL, die, name);
+}
+
+struct source_line inlined_call__site(const struct inlined_call *call)
+{
+	Dwarf_Die die = call->die, unit;
+	u64 line = 0;
+
+	die__number(&die, DW_AT_call_line, &line);
+	return (struct source_line){
+		die__file(&die, DW_AT_call_file),
+		die__string(dwarf_diecu(&die, &unit, NULL, NULL), DW_AT_comp_dir), line
+	};
+}

@@ -1,0 +1,144 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* The stack of a sample: the kernel's chain of addresses, and what unwinding adds to it. */
+#include "base/text.h"
+#include "session/session.h"
+#include "symbol/source.h"
+
+/* kernel.perf_event_max_stack, unless it has been changed. */
+#define USUAL_MAX_STACK 127
+/* Code without a frame pointer starts most threads, so a few wrong frames may follow the root. */
+#define ROOT_LOOKBACK 3
+
+enum {
+	ROLE_UNKNOWN,
+	ROLE_INNER,
+	ROLE_STARTER, /* the C library, which is the root if it is the last frame but not the first
+		       */
+	ROLE_ROOT,
+};
+
+static u8 look_up_role(struct session *session, u32 id)
+{
+	static const char *const roots[] = { "main",	       "_start",	 "__libc_start_",
+					     "start_thread",   "runtime.goexit", "runtime.main",
+					     "runtime.mstart", "_dl_start" };
+	static const char *const starters[] = { "libc.", "libc-", "libpthread", "ld-" };
+	const struct location *location = locations__resolve(&session->locations, id);
+
+	for (size_t i = 0; i < ARRAY_SIZE(roots) && location->name; i++)
+		if (i ? starts_with(location->name, roots[i]) : streq(location->name, roots[i]))
+			return ROLE_ROOT;
+	for (size_t i = 0; i < ARRAY_SIZE(starters) && !location->name; i++)
+		if (starts_with(location->dso->short_name, starters[i]))
+			return ROLE_STARTER;
+	return ROLE_INNER;
+}
+
+/* Nothing marks the end of a chain of frame pointers, so it is judged by where it got to. */
+static enum stack_end judge_chain(struct session *session, const struct sample *sample,
+				  size_t first_user)
+{
+	const u32_vec *frames = &session->frames;
+
+	if (frames->len >= (sample->event->attr.sample_max_stack ?: USUAL_MAX_STACK))
+		return STACK_KERNEL_LIMIT;
+	if (session->roles.len < session->locations.all.len)
+		vec__resize(&session->roles, session->locations.all.len);
+	for (size_t at = frames->len; at-- > first_user && at + ROOT_LOOKBACK >= frames->len;) {
+		u8 *role = &session->roles.items[frames->items[at]];
+
+		if (unlikely(!*role))
+			*role = look_up_role(session, frames->items[at]);
+		if (*role == ROLE_ROOT || (*role == ROLE_STARTER && at > first_user))
+			return STACK_WHOLE;
+	}
+	return STACK_NO_FRAME_POINTER;
+}
+
+static void restore_caller(struct session *session, const struct hit *hit, size_t first_user)
+{
+	u32_vec *frames = &session->frames;
+	u64 address = unwinder__skipped_caller(&session->unwinder, &hit->sample,
+					       frames->items[first_user]);
+	size_t at = first_user + 1;
+
+	if (!address)
+		return;
+
+	u32 caller = locations__of(&session->locations, hit->thread, PERF_RECORD_MISC_USER,
+				   address - session->at_call_sites);
+
+	/* Since 6.12 the kernel does the same for some probes. */
+	if ((at < frames->len && frames->items[at] == caller) ||
+	    session->locations.all.items[caller].dso->kind == DSO_UNKNOWN)
+		return;
+	vec__push(frames, 0);
+	memmove(frames->items + at + 1, frames->items + at, (frames->len - at - 1) * sizeof(u32));
+	frames->items[at] = caller;
+}
+
+/* Returns the index of the first frame in user space, or SIZE_MAX. */
+static size_t read_chain(struct session *session, const struct hit *hit)
+{
+	struct cursor chain = hit->sample.callchain;
+	size_t depth = 0, first_user = SIZE_MAX;
+	u32_vec *frames = &session->frames;
+	unsigned int cpumode = PERF_RECORD_MISC_USER;
+
+	vec__reserve(frames, chain.left / sizeof(u64));
+	for (u64 back = 0; chain.left;) {
+		u64 entry = cursor__u64(&chain);
+
+		if (unlikely(callchain__switch_context(entry, &cpumode))) {
+			first_user = cpumode == PERF_RECORD_MISC_USER ? depth : first_user;
+			back = 0;
+			continue;
+		}
+		frames->items[depth++] =
+			locations__of(&session->locations, hit->thread, cpumode, entry - back);
+		back = session->at_call_sites;
+	}
+	frames->len = depth;
+	return first_user < depth ? first_user : SIZE_MAX;
+}
+
+const u32_vec *session__stack(struct session *session, const struct hit *hit)
+{
+	const struct sample *sample = &hit->sample;
+	size_t first_user = read_chain(session, hit);
+	enum stack_end end = STACK_WHOLE;
+
+	if (first_user != SIZE_MAX) {
+		if (unlikely(sample->user_stack.left || sample->user_registers.left))
+			restore_caller(session, hit, first_user);
+		if (session->explains)
+			end = judge_chain(session, sample, first_user);
+	} else if (sample->user_registers.left && event__is_unwound(sample->event)) {
+		end = unwinder__walk(&session->unwinder, hit->thread, sample, &session->frames);
+		/* The kernel could not copy more, so asking for more would not help. */
+		if (end == STACK_COPY_TOO_SMALL &&
+		    sample->user_stack.left < sample->event->attr.sample_stack_user / 2)
+			end = STACK_NO_RULE;
+	}
+	session->stack_ends[end]++;
+	return &session->frames;
+}
+
+const u32_vec *session__with_inlines(struct session *session, const struct event *event,
+				     const u32 *frames, size_t depth)
+{
+	bool any = session__shows_inlines(session, event);
+	u32_vec *all = &session->inlined_frames;
+
+	all->len = 0;
+	for (size_t i = 0; i < depth; i++) {
+		struct frame_ids ids = { frames[i], 1 };
+
+		if (any && (session->inlines == INLINES_ALL ||
+			    !dso__in_kernel(session->locations.all.items[frames[i]].dso)))
+			ids = locations__frames(&session->locations, frames[i]);
+		while (ids.count--)
+			vec__push(all, ids.first++);
+	}
+	return all;
+}

@@ -1,0 +1,39 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* What is done for a person who reads the output: paging and colour. */
+#pragma once
+
+#include "base/error.h"
+
+#define PAGER_VARIABLE "PERF_PAGER"
+
+#define COLOUR_RED "\033[31m"
+#define COLOUR_GREEN "\033[32m"
+#define COLOUR_BLUE "\033[34m"
+#define COLOUR_RESET "\033[m"
+
+enum colour_choice {
+	COLOUR_AUTO,
+	COLOUR_ALWAYS,
+	COLOUR_NEVER
+};
+
+/* Parses always, never or auto. It has the form of an option's callback. */
+struct error *colour__parse(void *choice, const char *text);
+/* Ask before a pager is started. */
+bool colour__is_wanted(enum colour_choice choice);
+/* The code that a share of so many percent is printed in, or NULL. */
+const char *colour__of_share(double percent);
+
+/* Whether both input and output are a terminal that can be drawn on. */
+bool terminal__is_interactive(void);
+
+/* It starts zeroed. */
+struct pager {
+	int pid, terminal;
+};
+#define AUTO_PAGER GUARD(pager__finish)
+
+/* If standard output is a terminal, sends it through the user's pager. */
+void pager__start(struct pager *pager);
+/* Waits until the user has left the pager. */
+void pager__finish(struct pager *pager);
