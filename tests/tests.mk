@@ -42,7 +42,7 @@ $(FIXTURES)/demo: $(BUILD)/demo/collatz
 	@mkdir -p $(@D)
 	@cp $< $@
 
-include tests/probing.mk
+include tests/probing.mk tests/bpf.mk
 
 # kbuild writes beside its sources, so it gets a copy, and none of this make's settings.
 MODULE_SOURCES := $(wildcard tests/fixtures/module/*)

@@ -7,11 +7,13 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include "bpf/epilogue.h"
 #include "bpf/old-maps.h"
 #include "bpf/prologue.h"
 #include "bpf/section.h"
 
 #define GROUP "perf_bpf_probe"
+#define EXAMPLE_SECTION "SEC(\"func=vfs_write\")"
 #define LOG_SIZE (16 << 20)
 #define LOG_LINES_SHOWN 12
 
@@ -91,7 +93,11 @@ static struct error *add_program(struct object *object, struct bpf_program *prog
 {
 	struct section section = { .inlines = request->options.inlines };
 
+	if (streq(bpf_program__section_name(program), ".text"))
+		return error__new("put the function %s in a section such as " EXAMPLE_SECTION,
+				  bpf_program__name(program));
 	TRY(section__parse(&section, bpf_program__section_name(program), &object->arena));
+	TRY(epilogue__add(program));
 	if (!section.is_libbpf_style)
 		bpf_program__set_type(program, section.tracepoint ? BPF_PROG_TYPE_TRACEPOINT :
 								    BPF_PROG_TYPE_KPROBE);
@@ -99,6 +105,17 @@ static struct error *add_program(struct object *object, struct bpf_program *prog
 		return add_probe(object, program, &section, request, cache);
 	vec__push(&object->attachments, { section.tracepoint, 0, program, -1 });
 	return NULL;
+}
+
+/* libbpf starts a warning about a program with its name. NULL if there is none. */
+static const char *program_blamed(struct object *object)
+{
+	const char *name = strstr(buf__string(&libbpf_warnings), "prog '");
+
+	if (!name)
+		return NULL;
+	name += strlen("prog '");
+	return arena__copy(&object->arena, name, strcspn(name, "'"));
 }
 
 static struct error *rejection(const struct object *object, const char *program, int code)
@@ -189,7 +206,10 @@ static struct error *open_and_load(struct object *object, const struct probe_req
 	object->bpf =
 		bpf_object__open_mem(object->file->bytes.next, object->file->bytes.left, &options);
 	if (!object->bpf)
-		return error__new("libbpf cannot read it:\n%s",
+		return error__new("libbpf cannot read it%s:\n%s",
+				  elf_file__section(object->file, ".BTF").left ?
+					  "" :
+					  "; compile it with -g, which maps need",
 				  text__trim(buf__string(&libbpf_warnings)));
 	object->log = xcalloc(1, LOG_SIZE);
 	while ((program = bpf_object__next_program(object->bpf, program))) {
@@ -199,14 +219,14 @@ static struct error *open_and_load(struct object *object, const struct probe_req
 	}
 	if (!object->attachments.len)
 		return error__new(
-			"it has no programs; put each in a section such as SEC(\"func=vfs_write\")");
+			"it has no programs; put each in a section such as " EXAMPLE_SECTION);
 	/* Looking up BTF for a probe has silenced libbpf. */
 	libbpf_set_print(collect_warning);
 
 	int code = -bpf_object__load(object->bpf);
 
 	if (code)
-		return take(object->failure) ?: rejection(object, NULL, code);
+		return take(object->failure) ?: rejection(object, program_blamed(object), code);
 	vec__for_each(attachment, &object->attachments)
 		if (attachment->fd < 0 &&
 		    (attachment->fd =

@@ -8,6 +8,7 @@
 #define ERROR BPF_REG_7
 #define SCRATCH_SLOT (-8)
 #define MAX_NESTING 16
+#define LOAD_64_BIT_CONSTANT (BPF_LD | BPF_DW) /* its mode, BPF_IMM, is 0 */
 
 struct builder {
 	const struct probe_def *def;
@@ -30,7 +31,7 @@ static void emit(struct builder *builder, u8 code, u8 to, u8 from, int offset, s
 
 static void load_constant(struct builder *builder, u8 to, u64 value)
 {
-	emit(builder, BPF_LD | BPF_DW | BPF_IMM, to, 0, 0, (s32)value);
+	emit(builder, LOAD_64_BIT_CONSTANT, to, 0, 0, (s32)value);
 	emit(builder, 0, 0, 0, 0, (s32)(value >> 32));
 }
 

@@ -45,7 +45,9 @@ static struct error *apply_setting(const struct parser *parser, char *setting)
 				     *key == 'i' ? &section->inlines : &section->force);
 	if (!streq(key, "exec") && !streq(key, "module"))
 		return point_at(parser, key,
-				error__new("unknown key '%s'; the valid ones are " KEYS, key));
+				error__new("unknown key '%s'; the valid ones are " KEYS
+					   ". If a source pattern follows, write its = as [=].",
+					   key));
 	if (!*value)
 		return point_at(
 			parser, value,

@@ -108,6 +108,34 @@ static struct error *set_filter(const struct counter *counter, const char *filte
 		filter, counter->event->name);
 }
 
+/*
+ * The kernel runs a program for all counters of a tracepoint, so it goes on just one. That is a
+ * counter of its own, which never counts and which no child inherits: 6.12 detaches the program
+ * when an inherited copy is freed.
+ */
+static struct error *attach_program(struct counters *counters, const struct counter *beside,
+				    int program)
+{
+	const struct event *event = beside->event;
+	struct perf_event_attr attr = { .type = event->attr.type,
+					.size = event->attr.size,
+					.config = event->attr.config,
+					.disabled = 1 };
+	int fd = perf_event__open(&attr, beside->tid, beside->cpu, -1, 0);
+
+	if (fd >= 0)
+		vec__push(&counters->program_holders, fd);
+	if (fd >= 0 && ioctl(fd, PERF_EVENT_IOC_SET_BPF, program) == 0)
+		return NULL;
+
+	const char *hint = errno == EACCES ? ". It reads past the end of the tracepoint's fields." :
+			   errno == EINVAL ? ". It is not one of the kernel's own tracepoints." :
+					     "";
+
+	return error__append(error__system("cannot attach the BPF program to '%s'", event->name),
+			     "%s", hint);
+}
+
 static struct error *open_one(struct counters *counters, struct selection *selection,
 			      struct counter counter)
 {
@@ -136,14 +164,10 @@ static struct error *open_one(struct counters *counters, struct selection *selec
 	vec__push(&counters->all, counter);
 	if (ioctl(counter.fd, PERF_EVENT_IOC_ID, &id))
 		return error__system("cannot get the id of event '%s'", event->name);
-	/* The kernel runs a program for all counters of a tracepoint, so it goes on just one. */
 	const int *program = selection->wishes.items[event->index].program;
 
-	if (program && !event->ids.len && ioctl(counter.fd, PERF_EVENT_IOC_SET_BPF, *program))
-		return error__append(
-			error__system("cannot attach the BPF program to '%s'", event->name), "%s",
-			errno == EACCES ? ". It reads past the end of the tracepoint's fields." :
-					  "");
+	if (program && !event->ids.len)
+		TRY(attach_program(counters, &counter, *program));
 	if (!event->ids.len)
 		show_attr(event);
 	event_list__add_id(&selection->events, event, id);
@@ -196,6 +220,9 @@ u64 counters__lost(const struct counters *counters, const struct event *event)
 
 void counters__close(struct counters *counters)
 {
+	vec__for_each(fd, &counters->program_holders)
+		close(*fd);
+	vec__free(&counters->program_holders);
 	vec__for_each(counter, &counters->all)
 		close(counter->fd);
 	vec__free(&counters->all);

@@ -12,6 +12,7 @@ struct counter {
 
 struct counters {
 	VEC(struct counter) all;
+	int_vec program_holders; /* descriptors that keep BPF programs attached */
 };
 
 /*
