@@ -33,6 +33,22 @@ setup() {
 	ok cmp "$FIXTURES/spin" "$(cache_link "$id")/elf"
 }
 
+@test "the names of one file share one copy, which outlives each of their entries" {
+	ln spin second
+	ln spin third
+	for _ in new again; do
+		ok kperf buildid-cache --add spin,calls,second,spin,third
+		same "$(find .debug -samefile spin -o -name '.draft*')" ''
+	done
+	ok kperf buildid-cache --purge-all
+	ok kperf buildid-cache --add spin,calls,second,third
+	same "$(count "$(find .debug -samefile "$(cache_link "$id")/elf")")" 3
+	is_cached calls
+	ok kperf buildid-cache --purge spin,third
+	cat calls >spin
+	is_cached "$FIXTURES/spin"
+}
+
 @test "a file that is missing or has no build-id is refused by name" {
 	cp "$FIXTURES/spin-no-id" .
 	for file in missing spin-no-id; do

@@ -15,7 +15,9 @@ cannot_run() { # REASON
 	skip "$1"
 }
 
+# On a fresh machine tracefs is not mounted until kperf first needs it.
 needs_uprobes() {
+	[[ -e /sys/kernel/tracing/events ]] || kperf probe --list &>/dev/null || true
 	[[ -w /sys/kernel/tracing/uprobe_events ]] || cannot_run 'uprobes need root and tracefs'
 }
 

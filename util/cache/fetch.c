@@ -13,11 +13,15 @@
 #include "cache/draft.h"
 #include "cache/store.h"
 
-#define DEBUGINFOD_FUNCTIONS(X)                                                                 \
-	X(debuginfod_begin)                                                                     \
-	X(debuginfod_end)                                                                       \
-	X(debuginfod_find_debuginfo) X(debuginfod_find_executable) X(debuginfod_set_progressfn) \
-		X(debuginfod_set_user_data)
+/* clang-format off */
+#define DEBUGINFOD_FUNCTIONS(X) \
+	X(debuginfod_begin) \
+	X(debuginfod_end) \
+	X(debuginfod_find_debuginfo) \
+	X(debuginfod_find_executable) \
+	X(debuginfod_set_progressfn) \
+	X(debuginfod_set_user_data)
+/* clang-format on */
 DEFINE_LIBRARY(libdebuginfod, DEBUGINFOD_FUNCTIONS, "libdebuginfod.so.1", "libdebuginfod1")
 
 #define DEFAULT_TIMEOUT "30"

@@ -4,8 +4,10 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/openat2.h>
 #include <stdio.h>
 #include <sys/random.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "base/file.h"
@@ -31,20 +33,52 @@ static struct error *step_into(int *fd, const char *name, bool create)
 	return NULL;
 }
 
+/*
+ * Takes as many steps as exist in one call, where the kernel has openat2. Returns the rest of
+ * @path, whose steps are made or explained one by one.
+ */
+static const char *leap_into(int *fd, const char *path)
+{
+	struct open_how how = { .flags = FOLDER_FLAGS,
+				.resolve = RESOLVE_BENEATH | RESOLVE_NO_SYMLINKS };
+	AUTO_FREE char *start = xstrdup(path);
+
+	if (!*path || strstr(path, ".."))
+		return path;
+	for (char *end = start + strlen(start); end; end = strrchr(start, '/')) {
+		*end = '\0';
+
+		int inner = (int)syscall(SYS_openat2, *fd, start, &how, sizeof(how));
+
+		if (inner >= 0) {
+			close(*fd);
+			*fd = inner;
+			return path + (end - start);
+		}
+		if (errno != ENOENT)
+			break;
+	}
+	return path;
+}
+
 struct error *folder__open(const struct cache *cache, const char *path, bool create, int *result)
 {
 	if (!cache->root)
 		return error__coded(
 			ENOENT,
 			"there is no build-id cache: its folder is set to /dev/null, or you have no home");
-	if (create)
-		TRY(file__make_folders(cache->root, 0755));
 
 	AUTO_CLOSE int fd = open(cache->root, FOLDER_FLAGS);
-	AUTO_FREE char *names = xstrdup(path);
 
+	if (fd < 0 && create) {
+		TRY(file__make_folders(cache->root, 0755));
+		fd = open(cache->root, FOLDER_FLAGS);
+	}
 	if (fd < 0)
 		return error__system("cannot open the cache %s", cache->root);
+
+	AUTO_FREE char *names = xstrdup(leap_into(&fd, path + (*path == '/')));
+
 	for (char *rest = names, *name; (name = strsep(&rest, "/"));)
 		if (*name)
 			TRY(error__prefix(step_into(&fd, name, create), "cannot use %s/%s",
@@ -55,10 +89,10 @@ struct error *folder__open(const struct cache *cache, const char *path, bool cre
 
 char *folder__unique_name(void)
 {
-	u64 number = getpid();
+	u64 number;
 
 	if (getrandom(&number, sizeof(number), GRND_NONBLOCK) < 0)
-		number ^= (uintptr_t)&number << 16;
+		number = gettid() ^ (uintptr_t)&number << 16;
 	return xasprintf(".draft-%016" PRIx64, number);
 }
 
@@ -84,22 +118,36 @@ static struct error *rename_draft(int folder, const char *draft, const char *nam
 	return err;
 }
 
+bool folder__share_file(int folder, const char *name, int fd)
+{
+	AUTO_FREE char *self = xasprintf("/proc/self/fd/%d", fd);
+
+	if (linkat(AT_FDCWD, self, folder, name, AT_SYMLINK_FOLLOW) == 0)
+		return true;
+
+	AUTO_FREE char *draft = folder__unique_name();
+	bool done = linkat(AT_FDCWD, self, folder, draft, AT_SYMLINK_FOLLOW) == 0 &&
+		    renameat(folder, draft, folder, name) == 0;
+
+	/* Even a rename that succeeds leaves both names, if they are of one file. */
+	unlinkat(folder, draft, 0);
+	return done;
+}
+
 struct error *folder__put_file(int folder, const char *name, struct contents contents)
 {
-	AUTO_FREE char *draft = folder__unique_name();
 	/* A file with no name leaves nothing behind if we are killed while writing it. */
 	AUTO_CLOSE int fd = openat(folder, ".", O_TMPFILE | O_WRONLY | O_CLOEXEC, contents.mode);
 
 	if (fd >= 0) {
-		AUTO_FREE char *self = xasprintf("/proc/self/fd/%d", fd);
-
 		TRY(fill(fd, contents, name));
-		if (linkat(AT_FDCWD, self, folder, name, AT_SYMLINK_FOLLOW) == 0)
+		if (folder__share_file(folder, name, fd))
 			return NULL;
-		if (linkat(AT_FDCWD, self, folder, draft, AT_SYMLINK_FOLLOW) == 0)
-			return rename_draft(folder, draft, name, NULL);
 		close(fd);
 	}
+
+	AUTO_FREE char *draft = folder__unique_name();
+
 	fd = openat(folder, draft, O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, contents.mode);
 	if (fd < 0)
 		return error__system("cannot create %s", name);

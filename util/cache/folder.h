@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * Changes inside the cache. Folders are reached from the root one step at a time and never through
- * a link, so that nothing in the cache, and no name given to us, leads a change outside it.
+ * Changes inside the cache. Folders are reached from the root and never through a link, so that
+ * nothing in the cache, and no name given to us, leads a change outside it.
  */
 #pragma once
 
@@ -20,6 +20,8 @@ struct contents {
 /* These replace @name in one step. */
 struct error *folder__put_file(int folder, const char *name, struct contents contents);
 struct error *folder__put_link(int folder, const char *name, const char *target);
+/* Gives one more name to a file that we wrote. Not every file system can. */
+bool folder__share_file(int folder, const char *name, int fd);
 
 /* A hidden name that nothing else has. The caller frees it. */
 char *folder__unique_name(void);

@@ -1,6 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "cache/manage.h"
 
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/hashmap.h"
 #include "base/log.h"
 #include "base/parallel.h"
 #include "base/text.h"
@@ -38,45 +42,86 @@ static struct error *announce(const char *verb, const char *id, const char *path
 	return err;
 }
 
-static struct error *store(struct manager *manager, const struct subject *subject, bool replace)
+/* What stands for / to the process, or NULL. The caller frees it. */
+static char *namespace_root(const struct manager *manager)
 {
-	AUTO_FREE char *root =
-		manager->namespace_pid ? xasprintf("/proc/%d/root", manager->namespace_pid) : NULL;
-
-	return cache__store_elf(&(struct places){ manager->cache, .root = root },
-				subject->names.inner, subject->file, replace);
+	return manager->namespace_pid ? xasprintf("/proc/%d/root", manager->namespace_pid) : NULL;
 }
 
-struct additions {
-	struct manager *manager;
-	const string_vec *paths;
-	struct addition {
-		struct build_id id;
-		struct error *err;
-	} * results;
+struct addition {
+	const char *path;
+	struct addition *next_name; /* which is likely a hard link to the same file */
+	bool follows;
+	struct build_id id;
+	struct error *err;
 };
 
-static void add_one(void *context, size_t index)
+struct additions {
+	const struct manager *manager;
+	struct places places;
+	struct addition *all;
+};
+
+static bool is_same_version(const struct stat *a, const struct stat *b)
+{
+	return a->st_dev == b->st_dev && a->st_ino == b->st_ino && a->st_size == b->st_size &&
+	       memcmp(&a->st_ctim, &b->st_ctim, sizeof(a->st_ctim)) == 0;
+}
+
+static void add_names(void *context, size_t index)
 {
 	const struct additions *additions = context;
-	struct addition *result = &additions->results[index];
-	GUARD(subject__close) struct subject subject = {};
+	struct addition *first = &additions->all[index];
+	AUTO_CLOSE int copy = -1;
+	struct stat copied = {};
 
-	result->err = subject__open(&subject, additions->manager, additions->paths->items[index]);
-	if (result->err)
-		return;
-	result->id = subject.file->build_id;
-	result->err = store(additions->manager, &subject, false);
+	for (struct addition *name = first->follows ? NULL : first; name; name = name->next_name) {
+		GUARD(subject__close) struct subject subject = {};
+
+		name->err = subject__open(&subject, additions->manager, name->path);
+		if (name->err)
+			continue;
+		if (copy >= 0 && !is_same_version(&copied, &subject.file->stat))
+			close(take_fd(&copy));
+		copied = subject.file->stat;
+		name->id = subject.file->build_id;
+		name->err = cache__store_name(&additions->places, subject.names.inner, subject.file,
+					      first->next_name ? &copy : NULL);
+	}
+}
+
+/* Mesa's drivers, for one, are a dozen names of one large file. It is copied once. */
+static void chain_names(struct addition *all, const string_vec *paths, const char *root)
+{
+	AUTO_HASHMAP struct hashmap latest = {};
+
+	for (size_t i = 0; i < paths->len; i++) {
+		AUTO_FREE char *path = xasprintf("%s%s", root ?: "", paths->items[i]);
+		struct stat st;
+
+		all[i].path = paths->items[i];
+		if (stat(path, &st) || st.st_nlink < 2)
+			continue;
+
+		struct addition *before = hashmap__get_pointer(&latest, st.st_ino);
+
+		if (before)
+			before->next_name = &all[i];
+		all[i].follows = before;
+		hashmap__set_pointer(&latest, st.st_ino, &all[i]);
+	}
 }
 
 bool manager__add_all(struct manager *manager, const string_vec *paths)
 {
 	AUTO_FREE struct addition *results = xcalloc(paths->len, sizeof(*results));
+	AUTO_FREE char *root = namespace_root(manager);
 	bool succeeded = true;
 
+	chain_names(results, paths, root);
 	/* Two names of one build race for its link, but the richer gets it whichever is first. */
-	parallel__for(paths->len, manager->cache->fetcher ? 1 : COPY_THREADS, add_one,
-		      &(struct additions){ manager, paths, results });
+	parallel__for(paths->len, manager->cache->fetcher ? 1 : COPY_THREADS, add_names,
+		      &(struct additions){ manager, { manager->cache, .root = root }, results });
 	for (size_t i = 0; i < paths->len; i++) {
 		succeeded &= !results[i].err;
 		log__error(announce("Adding",
@@ -91,9 +136,11 @@ static struct error *replace(struct manager *manager, const struct subject *subj
 {
 	const struct cache *cache = manager->cache;
 	AUTO_FREE char *before = cache__linked_entry(cache, &subject->file->build_id);
+	AUTO_FREE char *root = namespace_root(manager);
 	AUTO_CLOSE int lock = -1;
 
-	TRY(store(manager, subject, true));
+	TRY(cache__store_elf(&(struct places){ manager->cache, .root = root }, subject->names.inner,
+			     subject->file, true));
 
 	AUTO_FREE char *after = cache__linked_entry(cache, &subject->file->build_id);
 

@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <zlib.h>
 
+#include "base/file.h"
 #include "base/text.h"
 #include "cache/fetch.h"
 #include "elf/go.h"
@@ -49,13 +50,18 @@ static void try_file(struct attempt *attempt, const char *path)
 	if (attempt->found || !path)
 		return;
 
-	AUTO_ERROR struct error *err = elf_file__open(path, &file);
-	const char *reason = !err		  ? shortcoming(attempt, file) :
-			     err->code == ENOENT  ? "not there" :
-			     err->code == ENOEXEC ? "not a whole ELF file" :
-			     err->code		  ? strerror(err->code) :
-						    err->message;
+	/* The binary itself is not opened again just to find what it lacks. */
+	const struct elf_file *binary = attempt->search->binary;
+	const char *reason =
+		binary && streq(binary->path, path) ? shortcoming(attempt, binary) : NULL;
+	AUTO_ERROR struct error *err = reason ? NULL : elf_file__open(path, &file);
 
+	if (!reason)
+		reason = !err		      ? shortcoming(attempt, file) :
+			 err->code == ENOENT  ? "not there" :
+			 err->code == ENOEXEC ? "not a whole ELF file" :
+			 err->code	      ? strerror(err->code) :
+						err->message;
 	if (reason)
 		buf__printf(&attempt->search->tried, "\n  %s: %s", path, reason);
 	else
@@ -85,17 +91,18 @@ static void try_cache(struct attempt *attempt)
 
 	if (!cache || !cache->root || !search->id.size)
 		return;
-	for (size_t i = 0; i < ARRAY_SIZE(files) && !attempt->found; i++) {
+
+	AUTO_FREE char *link = cache__link_path(cache, &search->id);
+	bool is_linked = file__exists(link);
+
+	for (size_t i = 0; is_linked && i < ARRAY_SIZE(files) && !attempt->found; i++) {
 		AUTO_FREE char *path = cache__find(cache, &search->id, files[i]);
 
 		any |= path != NULL;
 		try_file(attempt, path);
 	}
-	if (!any && !attempt->found) {
-		AUTO_FREE char *link = cache__link_path(cache, &search->id);
-
+	if (!any && !attempt->found)
 		buf__printf(&search->tried, "\n  %s/" CACHE_ELF ": not there", link);
-	}
 }
 
 static void try_debug_link(struct attempt *attempt)

@@ -62,12 +62,15 @@ static int entry__gifts(const struct entry *entry, const char *file)
 	return entry->existing < 0 ? 0 : gifts__of_stored(entry->cache, entry->name, file);
 }
 
+static int entry__folder(const struct entry *entry)
+{
+	return entry->existing < 0 ? entry->draft.fd : entry->existing;
+}
+
 static struct error *put(const struct entry *entry, const char *file, struct contents contents)
 {
-	return error__prefix(
-		folder__put_file(entry->existing < 0 ? entry->draft.fd : entry->existing, file,
-				 contents),
-		"in %s/%s", entry->cache->root, entry->name);
+	return error__prefix(folder__put_file(entry__folder(entry), file, contents), "in %s/%s",
+			     entry->cache->root, entry->name);
 }
 
 static struct error *put_elf(const struct entry *entry, const char *name,
@@ -75,6 +78,16 @@ static struct error *put_elf(const struct entry *entry, const char *name,
 {
 	return put(entry, name,
 		   (struct contents){ file->bytes, file->fd, (file->stat.st_mode & 0044) | 0600 });
+}
+
+static struct error *put_binary(const struct entry *entry, const struct elf_file *binary, int *copy)
+{
+	if (copy && *copy >= 0 && folder__share_file(entry__folder(entry), CACHE_ELF, *copy))
+		return NULL;
+	TRY(put_elf(entry, CACHE_ELF, binary));
+	if (copy && *copy < 0)
+		*copy = openat(entry__folder(entry), CACHE_ELF, O_PATH | O_NOFOLLOW | O_CLOEXEC);
+	return NULL;
 }
 
 static struct error *publish(struct entry *entry, bool on_a_tie)
@@ -169,7 +182,7 @@ static struct error *put_markers(const struct entry *entry, const char *origin,
 
 static struct error *store_binary(const struct places *places, const char *origin,
 				  const struct elf_file *binary, const struct elf_file *debug,
-				  bool replace)
+				  bool replace, int *copy)
 {
 	GUARD(entry__close) struct entry entry = ENTRY_OF(places->cache, &binary->build_id);
 
@@ -182,7 +195,7 @@ static struct error *store_binary(const struct places *places, const char *origi
 		old && fstatat(entry.existing, CACHE_ELF, &stored, 0) == 0 && stored.st_nlink > 1;
 
 	if (gifts__cover(new, old) && (new != old || replace || is_linked))
-		TRY(put_elf(&entry, CACHE_ELF, binary));
+		TRY(put_binary(&entry, binary, copy));
 	if (debug &&
 	    !gifts__cover(old | new | entry__gifts(&entry, CACHE_DEBUG), gifts__of_file(debug)))
 		TRY(put_elf(&entry, CACHE_DEBUG, debug));
@@ -190,8 +203,8 @@ static struct error *store_binary(const struct places *places, const char *origi
 	return publish(&entry, replace);
 }
 
-struct error *cache__store_elf(const struct places *places, const char *origin,
-			       const struct elf_file *binary, bool replace)
+static struct error *store_elf(const struct places *places, const char *origin,
+			       const struct elf_file *binary, bool replace, int *copy)
 {
 	if (!binary->build_id.size)
 		return error__new("%s has no build-id; link it with -Wl,--build-id", origin);
@@ -202,5 +215,17 @@ struct error *cache__store_elf(const struct places *places, const char *origin,
 
 	AUTO_ELF struct elf_file *debug = find_debug_file(places, origin, binary);
 
-	return store_binary(places, origin, binary, debug, replace);
+	return store_binary(places, origin, binary, debug, replace, copy);
+}
+
+struct error *cache__store_elf(const struct places *places, const char *origin,
+			       const struct elf_file *binary, bool replace)
+{
+	return store_elf(places, origin, binary, replace, NULL);
+}
+
+struct error *cache__store_name(const struct places *places, const char *origin,
+				const struct elf_file *binary, int *copy)
+{
+	return store_elf(places, origin, binary, false, copy);
 }

@@ -18,6 +18,12 @@ struct error *cache__store_bytes(const struct cache *cache, const char *origin,
  */
 struct error *cache__store_elf(const struct places *places, const char *origin,
 			       const struct elf_file *binary, bool replace);
+/*
+ * The same without @replace, for one of several names of a file, which share one copy. *@copy is -1
+ * for the first, and the caller closes it after the last.
+ */
+struct error *cache__store_name(const struct places *places, const char *origin,
+				const struct elf_file *binary, int *copy);
 /* Stores a separate debug file with the entry that its build has, or else in a new one. */
 struct error *cache__store_debug(const struct cache *cache, const char *origin,
 				 const struct elf_file *debug);

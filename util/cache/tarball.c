@@ -12,25 +12,38 @@
 #include "cache/folder.h"
 #include "elf/decompress.h"
 
-#define ARCHIVE_FUNCTIONS(X)                                                                       \
-	X(archive_error_string)                                                                    \
-	X(archive_entry_new)                                                                       \
-	X(archive_entry_free) X(archive_entry_copy_stat) X(archive_entry_copy_pathname) X(         \
-		archive_entry_copy_symlink) X(archive_entry_pathname) X(archive_entry_symlink)     \
-		X(archive_entry_hardlink) X(archive_entry_filetype) X(archive_entry_size) X(       \
-			archive_write_new) X(archive_write_set_format_gnutar)                      \
-			X(archive_write_add_filter_by_name) X(archive_write_open_fd) X(            \
-				archive_write_header) X(archive_write_data) X(archive_write_close) \
-				X(archive_write_free) X(archive_read_new)                          \
-					X(archive_read_support_format_tar) X(                      \
-						archive_read_support_filter_bzip2)                 \
-						X(archive_read_support_filter_gzip) X(             \
-							archive_read_support_filter_xz)            \
-							X(archive_read_support_filter_zstd) X(     \
-								archive_read_open_fd)              \
-								X(archive_read_next_header) X(     \
-									archive_read_data_into_fd) \
-									X(archive_read_free)
+/* clang-format off */
+#define ARCHIVE_FUNCTIONS(X) \
+	X(archive_error_string) \
+	X(archive_entry_new) \
+	X(archive_entry_free) \
+	X(archive_entry_copy_stat) \
+	X(archive_entry_copy_pathname) \
+	X(archive_entry_copy_symlink) \
+	X(archive_entry_pathname) \
+	X(archive_entry_symlink) \
+	X(archive_entry_hardlink) \
+	X(archive_entry_filetype) \
+	X(archive_entry_size) \
+	X(archive_write_new) \
+	X(archive_write_set_format_gnutar) \
+	X(archive_write_add_filter_by_name) \
+	X(archive_write_open_fd) \
+	X(archive_write_header) \
+	X(archive_write_data) \
+	X(archive_write_close) \
+	X(archive_write_free) \
+	X(archive_read_new) \
+	X(archive_read_support_format_tar) \
+	X(archive_read_support_filter_bzip2) \
+	X(archive_read_support_filter_gzip) \
+	X(archive_read_support_filter_xz) \
+	X(archive_read_support_filter_zstd) \
+	X(archive_read_open_fd) \
+	X(archive_read_next_header) \
+	X(archive_read_data_into_fd) \
+	X(archive_read_free)
+/* clang-format on */
 DEFINE_LIBRARY(libarchive, ARCHIVE_FUNCTIONS, "libarchive.so.13", "libarchive13")
 
 #define MAX_UNPACKED (256ULL << 30)

@@ -27,6 +27,9 @@ static struct error *mount_it(void)
 		log__debug("Mounted tracefs at " USUAL_ROOT);
 		return NULL;
 	}
+	/* Another process has just done it. */
+	if (errno == EBUSY && is_tracefs(USUAL_ROOT))
+		return NULL;
 	if (errno == ENODEV || errno == ENOENT)
 		return error__new("this kernel has no tracefs (it needs CONFIG_FTRACE)");
 	return error__append(
