@@ -54,6 +54,26 @@ static struct error *read_file(struct object *object, const char *path,
 	return old_maps__check(object->file);
 }
 
+static void close_target(struct object *object)
+{
+	probe_target__close(&object->target);
+	object->target = (struct probe_target){};
+}
+
+/* Sections in a row share a target, since the kernel's symbols and types take long to read. */
+static struct error *open_target(struct object *object, const struct probe_scope *scope,
+				 const struct cache *cache)
+{
+	if (object->target.title &&
+	    streq(scope->executable ?: "", object->scope.executable ?: "") &&
+	    streq(scope->module ?: "", object->scope.module ?: ""))
+		return NULL;
+	close_target(object);
+	object->scope = *scope;
+	TRY(probe_target__open(&object->target, scope, cache));
+	return probe_target__check_running(&object->target);
+}
+
 static struct error *add_probe(struct object *object, struct bpf_program *program,
 			       const struct section *section, const struct probe_request *request,
 			       const struct cache *cache)
@@ -64,17 +84,15 @@ static struct error *add_probe(struct object *object, struct bpf_program *progra
 				     request->namespace_pid };
 	struct probe_options options = request->options;
 	struct probe_defs *defs = object->defs;
-	AUTO_PROBE_TARGET struct probe_target target = {};
 	AUTO_SPEC struct probe_spec spec = {};
 	size_t first = defs->all.len;
 
 	options.inlines = section->inlines;
 	options.missing = MISSING_FAULTS;
 	TRY(probe_spec__parse(&spec, section->spec));
-	TRY(probe_target__open(&target, &scope, cache));
-	TRY(probe_target__check_running(&target));
+	TRY(open_target(object, &scope, cache));
 	defs->spec_count++;
-	TRY(probe_defs__add(defs, &target, &spec, &options));
+	TRY(probe_defs__add(defs, &object->target, &spec, &options));
 	for (size_t i = first; i < defs->all.len; i++) {
 		struct probe_def *def = &defs->all.items[i];
 
@@ -256,6 +274,7 @@ struct error *object__load(struct object *object, const char *path,
 	libbpf_set_print(NULL);
 	buf__free(&libbpf_warnings);
 	free(take(object->log));
+	close_target(object);
 	return error__prefix(err, "%s", path);
 }
 

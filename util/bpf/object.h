@@ -21,6 +21,8 @@ struct object {
 	VEC(struct attachment) attachments;
 	struct error *failure; /* from inside libbpf's callback */
 	char *log;
+	struct probe_scope scope;
+	struct probe_target target; /* of the latest section, while loading */
 	struct arena arena;
 };
 
