@@ -50,18 +50,13 @@ static void try_file(struct attempt *attempt, const char *path)
 	if (attempt->found || !path)
 		return;
 
-	/* The binary itself is not opened again just to find what it lacks. */
-	const struct elf_file *binary = attempt->search->binary;
-	const char *reason =
-		binary && streq(binary->path, path) ? shortcoming(attempt, binary) : NULL;
-	AUTO_ERROR struct error *err = reason ? NULL : elf_file__open(path, &file);
+	AUTO_ERROR struct error *err = elf_file__open(path, &file);
+	const char *reason = !err		  ? shortcoming(attempt, file) :
+			     err->code == ENOENT  ? "not there" :
+			     err->code == ENOEXEC ? "not a whole ELF file" :
+			     err->code		  ? strerror(err->code) :
+						    err->message;
 
-	if (!reason)
-		reason = !err		      ? shortcoming(attempt, file) :
-			 err->code == ENOENT  ? "not there" :
-			 err->code == ENOEXEC ? "not a whole ELF file" :
-			 err->code	      ? strerror(err->code) :
-						err->message;
 	if (reason)
 		buf__printf(&attempt->search->tried, "\n  %s: %s", path, reason);
 	else
@@ -80,6 +75,21 @@ static void PRINTF_LIKE(2, 3) try_path(struct attempt *attempt, const char *form
 	buf__vprintf(&path, format, args);
 	va_end(args);
 	try_file(attempt, buf__string(&path));
+}
+
+/* It is not opened again just to find what it lacks. */
+static void try_original(struct attempt *attempt)
+{
+	struct search *search = attempt->search;
+	const struct elf_file *binary = search->binary;
+	bool is_open = binary && streq(binary->path, search->path) &&
+		       !(search->places && search->places->root);
+	const char *reason = is_open ? shortcoming(attempt, binary) : NULL;
+
+	if (reason)
+		buf__printf(&search->tried, "\n  %s: %s", search->path, reason);
+	else
+		try_path(attempt, "%s", search->path);
 }
 
 static void try_cache(struct attempt *attempt)
@@ -184,8 +194,8 @@ struct elf_file *search__find(struct search *search, enum need need)
 		try_file(&attempt, search->places->vmlinux);
 	/* The cached copy comes first: it cannot change while we read it. */
 	try_cache(&attempt);
-	if (*search->path == '/')
-		try_path(&attempt, "%s", search->path);
+	if (!attempt.found && *search->path == '/')
+		try_original(&attempt);
 	attempt.trusted = false;
 	if (need != NEED_CODE)
 		try_debug_paths(&attempt);
