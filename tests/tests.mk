@@ -36,6 +36,8 @@ $(eval $(call fixture,libtwin.so,tests/fixtures/calls-twin.c,-fPIC -shared))
 $(eval $(call fixture,spin,tests/fixtures/spin.c))
 $(eval $(call fixture,spin-rebuilt,tests/fixtures/spin.c,-Dheavy_loop=impostor_loop))
 $(eval $(call fixture,spin-no-id,tests/fixtures/spin.c,-Wl$(comma)--build-id=none))
+$(eval $(call fixture,crowd,tests/fixtures/crowd.c))
+$(eval $(call fixture,forge,tests/fixtures/forge.c))
 
 test-programs: $(FIXTURES)/demo
 $(FIXTURES)/demo: $(BUILD)/demo/collatz

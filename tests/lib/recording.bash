@@ -28,12 +28,12 @@ perf_ok() {
 recorded_samples() { [[ $err =~ \(([0-9]+)\ samples?\) ]] && echo "${BASH_REMATCH[1]}"; }
 
 # Sorted lines of "DSO SYMBOL SAMPLES" from kperf or perf. Addresses without a symbol count as "?",
-# and so do PLT stubs, which versions of perf name differently. Modules count as "kernel", since
-# perf does not tell them apart once it has read /proc/kcore.
+# and so do PLT stubs, which versions of perf name differently, and the vdso, which it names by
+# guessing. Modules count as "kernel", since perf does not tell them apart once it has read /proc/kcore.
 samples_per_symbol() { # TOOL [REPORT_OPTION]...
 	"$1" report --stdio -F sample,dso,sym "${@:2}" | awk '
 		$1 ~ /^[1-9][0-9]*$/ && $3 ~ /^\[.\]$/ {
-			total[($3 == "[k]" ? "kernel" : $2) " " ($4 ~ /^(0x|0000|_init$)|@plt$/ ? "?" : $4)] += $1
+			total[($3 == "[k]" ? "kernel" : $2) " " ($2 == "[vdso]" || $4 ~ /^(0x|0000|_init$)|@plt$/ ? "?" : $4)] += $1
 		}
 		END { for (key in total) print key, total[key] }' | sort
 }

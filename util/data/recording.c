@@ -150,6 +150,28 @@ static bool read_features(struct recording *recording, struct cursor file)
 	return whole;
 }
 
+static const u8 *later_end(const u8 *end, struct cursor section)
+{
+	return section.left && section.next + section.left > end ? section.next + section.left :
+								   end;
+}
+
+/* The features come last in a finished file, but for some writers' padding. */
+static void check_end(const struct recording *recording, struct cursor file)
+{
+	const u8 *end = later_end(file.next, contents(file, recording->header.data));
+	u64 table_size = 0;
+
+	for (int feature = 0; feature < FEATURE_COUNT; feature++)
+		table_size +=
+			has_feature(&recording->header, feature) * sizeof(struct file_section);
+	end += table_size;
+	for (int feature = 0; feature < FEATURE_COUNT; feature++)
+		end = later_end(end, recording->features[feature]);
+	if ((size_t)(file.next + file.left - end) >= sizeof(u64))
+		scan__warn_of_junk(recording, end - file.next, file.next + file.left - end);
+}
+
 static struct error *read_file_layout(struct recording *recording, struct cursor file)
 {
 	const struct file_header *header = &recording->header;
@@ -162,6 +184,8 @@ static struct error *read_file_layout(struct recording *recording, struct cursor
 	bool open_ended = !header->data.size || header->data.size > present;
 
 	recording->unfinished = open_ended || !read_features(recording, file);
+	if (!recording->unfinished)
+		check_end(recording, file);
 	return scan__records(recording,
 			     cursor__slice(file, start, open_ended ? present : header->data.size),
 			     start, open_ended);

@@ -180,6 +180,13 @@ static inline void count(struct recording *recording, const struct record *recor
 	}
 }
 
+void scan__warn_of_junk(const struct recording *recording, u64 offset, size_t size)
+{
+	log__warn("%s: the last %zu bytes, from offset %" PRIu64
+		  ", are not records and were skipped",
+		  recording->path, size, offset);
+}
+
 /* Judges the bytes that were left when no whole record could be read. */
 static struct error *check_remainder(struct recording *recording, struct cursor rest, u64 offset,
 				     bool open_ended)
@@ -192,9 +199,7 @@ static struct error *check_remainder(struct recording *recording, struct cursor 
 		return NULL;
 	if (open_ended && recording->is_pipe &&
 	    (type >> 16 || size < sizeof(struct perf_event_header)))
-		log__warn("%s: the last %zu bytes, from offset %" PRIu64
-			  ", are not records and were skipped",
-			  recording->path, rest.left, offset);
+		scan__warn_of_junk(recording, offset, rest.left);
 	else if (open_ended)
 		recording->unfinished = true;
 	else if (header.overrun || size > rest.left)

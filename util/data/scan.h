@@ -19,3 +19,4 @@ struct error *scan__records(struct recording *recording, struct cursor stream, u
 void scan__build_id(struct recording *recording, const struct record *record);
 /* Old recordings name their events by config. */
 void scan__event_type(struct recording *recording, struct cursor entry);
+void scan__warn_of_junk(const struct recording *recording, u64 offset, size_t size);

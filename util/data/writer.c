@@ -166,6 +166,11 @@ struct error *writer__begin(struct writer *writer, const struct event_list *even
 	writer->features[FEATURE_EVENT_DESCRIPTIONS].len = writer->features[FEATURE_GROUPS].len = 0;
 	feature__add_event_descriptions(&writer->features[FEATURE_EVENT_DESCRIPTIONS], events);
 	feature__add_groups(&writer->features[FEATURE_GROUPS], events);
+	/* Only its presence counts: perf then reports branches in place of samples. */
+	vec__for_each(event, &events->all)
+		if (event__has(*event, PERF_SAMPLE_BRANCH_STACK) &&
+		    !writer->features[FEATURE_BRANCH_STACK].len)
+			buf__u64(&writer->features[FEATURE_BRANCH_STACK], 0);
 	if (writer->is_pipe)
 		TRY(add_pipe_prologue(writer, &out));
 	else

@@ -138,8 +138,9 @@ static void need(struct binaries *binaries, const struct dso *dso)
 	binary->needed = true;
 	if (!binary->id.size)
 		return;
-	if (binaries->cache && dso->kind == DSO_FILE)
-		stash__add(&binaries->stash, binaries->cache, dso->key.path, take(binary->file));
+	if (binaries->cache && dso->kind != DSO_MODULE)
+		stash__add(&binaries->stash, binaries->cache, dso->key.path, &binary->id,
+			   take(binary->file));
 	if (is_first_build(binaries, binary))
 		build_id_record__encode(&binaries->new_build_ids,
 					&(struct build_id_record){ binary->id, dso->key.path,
@@ -255,24 +256,6 @@ static struct error *cache_module(struct binaries *binaries, struct binary *bina
 				  cursor__of(binary->symbols, strlen(binary->symbols)));
 }
 
-static struct error *cache_one(struct binaries *binaries, struct binary *binary)
-{
-	const struct cache *cache = binaries->cache;
-
-	if (binary->dso->kind == DSO_KERNEL)
-		return cache__store_kallsyms(cache, &binary->id);
-	if (binary->dso->kind == DSO_MODULE)
-		return cache_module(binaries, binary);
-	if (binary->dso->kind == DSO_VDSO) {
-		AUTO_FREE char *cached = cache__find(cache, &binary->id, CACHE_VDSO);
-
-		return cached ? NULL :
-				cache__store_bytes(cache, VDSO_NAME, &binary->id, CACHE_VDSO,
-						   binary->file->bytes);
-	}
-	return NULL;
-}
-
 void binaries__cache(struct binaries *binaries, const char *jit_folder)
 {
 	if (!binaries->cache)
@@ -280,7 +263,9 @@ void binaries__cache(struct binaries *binaries, const char *jit_folder)
 	stash__finish(&binaries->stash);
 	vec__for_each(binary, &binaries->all) {
 		if (binary->needed && binary->id.size)
-			log__warn_error(cache_one(binaries, binary));
+			log__warn_error(binary->dso->kind == DSO_MODULE ?
+						cache_module(binaries, binary) :
+						NULL);
 		else if (binary->needed && binary->dso->kind == DSO_JIT)
 			log__warn_error(jit__save(binary->dso, binaries->cache, jit_folder));
 		else if (binary->needed && binary->dso->kind == DSO_FILE &&

@@ -1,12 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "record/selection.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <unistd.h>
 
 #include "arch/arch.h"
 #include "base/log.h"
 #include "sys/kernel.h"
+#include "sys/ring.h"
 
 #define DEFAULT_FREQUENCY 4000
 #define X86_SEGMENT_AND_FLAGS_BITS 0xe00 /* perf asks for these too */
@@ -137,7 +139,18 @@ static void set_tracking(struct perf_event_attr *attr, const struct sampling *sa
 	attr->build_id = sampling->build_ids;
 }
 
-static struct error *open_cgroup(const char *name, int *fd)
+/* The kernel refuses such a folder with the code that also means "no such counter". */
+static bool lacks_controller(int cgroup, int cpu)
+{
+	struct perf_event_attr attr = { .type = PERF_TYPE_SOFTWARE,
+					.config = PERF_COUNT_SW_DUMMY,
+					.disabled = 1 };
+	AUTO_CLOSE int fd = perf_event__open(&attr, cgroup, cpu, -1, PERF_FLAG_PID_CGROUP);
+
+	return fd < 0 && (errno == ENOENT || errno == EBADF);
+}
+
+static struct error *open_cgroup(const char *name, int cpu, int *fd)
 {
 	static const char *const roots[] = { "/sys/fs/cgroup/perf_event", "/sys/fs/cgroup/unified",
 					     "/sys/fs/cgroup" };
@@ -147,7 +160,13 @@ static struct error *open_cgroup(const char *name, int *fd)
 	AUTO_FREE char *path = xasprintf("%s/%s", root, name);
 
 	*fd = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-	return *fd < 0 ? error__system("cannot open the cgroup '%s' as %s", name, path) : NULL;
+	if (*fd < 0)
+		return error__system("cannot open the cgroup '%s' as %s", name, path);
+	if (lacks_controller(*fd, cpu))
+		return error__new(
+			"cannot measure '%s': %s is not a cgroup with the perf_event controller",
+			name, path);
+	return NULL;
 }
 
 /* The names go to the events in order, an empty one leaving its event alone. A single name is for
@@ -164,7 +183,7 @@ static struct error *assign_cgroups(struct selection *selection, const char *lis
 		const char *name = for_all ? list : strsep(&rest, ",");
 
 		if (name && *name)
-			TRY(open_cgroup(name, &wishes->cgroup));
+			TRY(open_cgroup(name, target->cpus.items[0], &wishes->cgroup));
 	}
 	return rest && !for_all ? error__usage("-G names more cgroups than there are events") :
 				  NULL;

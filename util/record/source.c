@@ -21,6 +21,14 @@ enum {
 /* How long the doorbell is ignored after it rang for files that were all known. */
 #define DOORBELL_REST_MS 10
 
+static struct error *open_rings(struct source *source)
+{
+	TRY(rings__open(&source->overwritten, &source->counters, source->target, source->ring_pages,
+			true));
+	return rings__open(&source->rings, &source->counters, source->target,
+			   source->overwritten.all.len ? 0 : source->ring_pages, false);
+}
+
 struct error *source__open(struct source *source)
 {
 	struct target *target = source->target;
@@ -32,9 +40,13 @@ struct error *source__open(struct source *source)
 	if (target__is_workload(target))
 		vec__push(&target->tids, source->workload.pid);
 	TRY(attach__to_target(&source->counters, &source->doorbell, source->selection, target));
-	TRY(rings__open(&source->overwritten, &source->counters, target, source->ring_pages, true));
-	return rings__open(&source->rings, &source->counters, target,
-			   source->overwritten.all.len ? 0 : source->ring_pages, false);
+	if (!failed(open_rings(source)))
+		return NULL;
+	/* The rings may fit in the locked memory that the doorbell took. */
+	doorbell__close(&source->doorbell);
+	rings__close(&source->overwritten);
+	rings__close(&source->rings);
+	return open_rings(source);
 }
 
 static struct record_maker maker_at(struct source *source, u64 time)

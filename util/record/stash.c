@@ -5,16 +5,31 @@
 #include <unistd.h>
 
 #include "base/log.h"
+#include "base/text.h"
 #include "cache/store.h"
+#include "data/format.h"
 
 struct job {
 	const char *origin;
-	struct elf_file *file;
+	struct elf_file *file; /* NULL for the kernel */
+	struct build_id id;
 };
+
+static struct error *store_vdso(const struct cache *cache, struct job job)
+{
+	AUTO_FREE char *cached = cache__find(cache, &job.id, CACHE_VDSO);
+
+	return cached ? NULL :
+			cache__store_bytes(cache, VDSO_NAME, &job.id, CACHE_VDSO, job.file->bytes);
+}
 
 static void store(const struct cache *cache, struct job job)
 {
-	if (elf_file__is_unchanged(job.file))
+	if (!job.file)
+		log__warn_error(cache__store_kallsyms(cache, &job.id));
+	else if (streq(job.origin, VDSO_NAME))
+		log__warn_error(store_vdso(cache, job));
+	else if (elf_file__is_unchanged(job.file))
 		log__warn_error(cache__store_elf(&(struct places){ .cache = cache }, job.origin,
 						 job.file, false));
 	else
@@ -34,9 +49,9 @@ static void *work(void *shared)
 }
 
 void stash__add(struct stash *stash, const struct cache *cache, const char *origin,
-		struct elf_file *file)
+		const struct build_id *id, struct elf_file *file)
 {
-	struct job job = { origin, file };
+	struct job job = { origin, file, *id };
 
 	if (!stash->running && pipe2(stash->queue, O_CLOEXEC) == 0) {
 		stash->cache = cache;

@@ -14,8 +14,8 @@ struct stash {
 	bool running;
 };
 
-/* It takes @file. A failure is only a warning. */
+/* It takes @file, which is NULL for the running kernel. A failure is only a warning. */
 void stash__add(struct stash *stash, const struct cache *cache, const char *origin,
-		struct elf_file *file);
+		const struct build_id *id, struct elf_file *file);
 /* Waits until all is stored. */
 void stash__finish(struct stash *stash);

@@ -1,0 +1,62 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0-or-later
+# Other people's recordings, in the folder that KPERF_CORPUS names. tests/README.md describes it.
+
+load ../lib/common
+load ../lib/recording
+load ../lib/records
+
+setup() {
+	[[ ${KPERF_CORPUS-} ]] || skip 'KPERF_CORPUS is not set'
+	corpus=$(realpath -e "$KPERF_CORPUS")
+	enter_sandbox
+}
+
+# Runs CHECK PATH SAMPLES PERF_READS_IT on each file. A check prints only what is wrong.
+check_each() { # CHECK
+	local file samples readable faults='' fault files=0
+	while IFS=$'\t' read -r file samples readable _; do
+		fault=$("$1" "$corpus/$file" "$samples" "$readable" </dev/null) || true
+		faults+=${fault:+$file: $fault$'\n'}
+		files=$((files + 1))
+	done < <(tail -n +2 "$corpus/INDEX.tsv")
+	at_least $files 1
+	same "$faults" ''
+}
+
+@test "each file has the samples that the index gives" {
+	counts() {
+		found=$(records kperf SAMPLE -f -i "$1")
+		((found == $2)) || echo "$found samples, not $2"
+	}
+	check_each counts
+}
+
+@test "report and script finish on each file" {
+	finishes() {
+		for command in report script; do
+			kperf $command -f -i "$1" >/dev/null 2>said || echo "$command: status $?: $(<said)"
+		done
+	}
+	check_each finishes
+}
+
+# perf may name the kernel after its vmlinux. When a file hides the kernel's addresses, perf warns
+# and takes this machine's, which leaves the kernel's samples unknown.
+same_kernel() {
+	local names='^.kernel[.]'
+	! grep -q 'address maps.*restricted' said || names+='|^.unknown'
+	awk -v names="$names" '$1 ~ names { kernel += $2; next } 1; END { print "kernel", kernel + 0 }'
+}
+
+@test "the totals by command and by dso are perf's" {
+	needs_perf
+	agrees() {
+		[[ $3 == yes ]] || return 0
+		for key in comm dso; do
+			samples_by perf $key -f -i "$1" >theirs 2>said
+			diff <(samples_by kperf $key -f -i "$1" 2>/dev/null | same_kernel) <(same_kernel <theirs)
+		done
+	}
+	check_each agrees
+}

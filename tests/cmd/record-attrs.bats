@@ -1,0 +1,84 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0-or-later
+# What record asks of the kernel, against what perf asks. The kernel need not grant it.
+
+load ../lib/common
+load ../lib/recording
+load ../lib/records
+
+setup() {
+	needs_sampling
+	needs_perf
+	enter_sandbox
+}
+
+# Takes "FIELD VALUE" lines, and leaves out where the tools differ by design: the size, the field
+# that tells events apart, the records about BPF, frames in a kernel that is not sampled, the index for
+# stitching LBR stacks, and the data addresses that perf adds to DWARF stacks.
+comparable() {
+	sed -E 's/^\{ [^}]*(config[12]|sample_freq) \}/\1/; s/ +/ /; s/\|(ID|IDENTIFIER)(\||$)/\2/
+		s/\|HW_INDEX//; /STACK_USER/s/\|(ADDR|DATA_SRC)//g
+		/^(size|bpf_event|exclude_callchain_kernel) /d'
+}
+
+our_attrs() {
+	kperf record -N -v "$@" true 2>&1 | sed -nE '/ sample_type: /s/^[^ ]+: //p' |
+		sed -E 's/(\{ [a-z_]+), /\1 /g; s/, /\n/g; s/: / /g' | comparable
+}
+
+perf_attrs() {
+	perf record -B -N --no-bpf-event --synth=no -vv -o /dev/null "$@" true 2>&1 |
+		awk '/^perf_event_attr:/ { on = 1; next } /^---/ { on = 0 } /open failed/ { exit }
+			on { print substr($0, 3) }' | comparable
+}
+
+# Each argument is a list of options.
+like_perf() {
+	local options ours theirs faults=''
+	for options; do
+		read -ra options <<<"$options"
+		ours=$(our_attrs "${options[@]}" | sort)
+		theirs=$(perf_attrs "${options[@]}" | sort)
+		has "$ours" sample_type
+		[[ $ours == "$theirs" ]] ||
+			faults+="${options[*]}"$'\n'$(diff <(echo "$ours") <(echo "$theirs") || true)$'\n'
+	done
+	[[ ! $faults ]] || fail 'kperf (<) and perf (>) differ:' "$faults"
+}
+
+@test "rates, stacks and the contents of a sample" {
+	like_perf '-e cpu-clock:u '{'-F 99','-c 50000',-g,'--call-graph '{fp,fp\,16,dwarf,dwarf\,1001},-d,-R}
+}
+
+@test "clocks, inheritance and side records" {
+	like_perf '-e cpu-clock:u '{'-k '{monotonic,CLOCK_MONOTONIC_RAW,boottime},--no-inherit,--switch-events,--buildid-mmap}
+}
+
+@test "hardware, cache and raw events, and their modifiers" {
+	like_perf '-e '{instructions:u,branch-misses:upp,L1-dcache-load-misses:u,r1a8:u,r1a8:u{H,I,D}}
+}
+
+@test "branch records" {
+	like_perf '-e r1a8:u '{-b,'-j any_call,u','-j ind_call,cond,u','--call-graph lbr'}
+}
+
+@test "the terms and named events of a PMU" {
+	make_pmu
+	like_perf '-e abacus/'{event=0x1c2\,umask=3\,edge,rod=0xbeef\,frame=9,beads,beads\,period=777,config=0x1234}/u
+}
+
+@test "breakpoints" {
+	like_perf '-e mem:0x10000'{:x:u,:w:u,/8:rw:u,/2:w:u}
+}
+
+@test "groups" {
+	like_perf '-e {cpu-clock,page-faults}:u' '-e {cpu-clock:u,page-faults:u},task-clock:u'
+}
+
+@test "a term that the PMU lacks, or that overflows, is refused" {
+	make_pmu
+	refused record -e abacus/colour=1/ true
+	matches "$err" 'colour.*umask'
+	refused record -e abacus/umask=0x100/ true
+	has "$err" '8 bits'
+}
