@@ -56,6 +56,9 @@ $(BUILD)/%.o: %.c $(BUILD)/flags
 	@mkdir -p $(@D)
 	$(call say,CC,$<) $(CC) $(ALL_CFLAGS) -MMD -MP -c -o $@ $<
 
+# The compiler does not list what the assembler includes.
+$(BUILD)/util/report/html.o: $(wildcard util/report/page/*)
+
 # Rewritten only when the flags change, which then rebuilds everything.
 $(BUILD)/flags: export KPERF_FLAGS = $(CC) $(ALL_CFLAGS) $(LDFLAGS) $(LIBS)
 $(BUILD)/flags: FORCE

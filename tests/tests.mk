@@ -39,6 +39,13 @@ $(eval $(call fixture,spin-no-id,tests/fixtures/spin.c,-Wl$(comma)--build-id=non
 $(eval $(call fixture,crowd,tests/fixtures/crowd.c))
 $(eval $(call fixture,forge,tests/fixtures/forge.c))
 
+$(eval $(call fixture,inlined,tests/fixtures/exports/inlined.c,-g -O0))
+
+test-programs: $(FIXTURES)/compare-page
+$(FIXTURES)/compare-page: tests/fixtures/exports/compare-page.c $(BUILD)/tests/libutil.a
+	@mkdir -p $(@D)
+	$(call say,CC,$@) $(CC) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS)
+
 test-programs: $(FIXTURES)/demo
 $(FIXTURES)/demo: $(BUILD)/demo/collatz
 	@mkdir -p $(@D)

@@ -10,11 +10,15 @@
 struct export_format {
 	const char *name;
 	void (*write)(const struct profile *profile, struct sink *sink);
-	bool one_event, binary;
+	bool one_event, has_lines, binary;
 };
 
 static const struct export_format formats[] = {
-	{ "folded", folded__write, .one_event = true },
+	{ "html", .write = html__write },
+	{ "svg", .write = svg__write, .one_event = true },
+	{ "folded", .write = folded__write, .one_event = true },
+	{ "json", .write = json__write, .has_lines = true },
+	{ "pprof", .write = pprof__write, .has_lines = true, .binary = true },
 };
 
 struct error *export__parse_format(void *value, const char *name)
@@ -98,6 +102,15 @@ static void warn_of_omissions(const struct profile *profile, const struct export
 			  profile__event(profile, profile->stacks.items->event)->name);
 }
 
+/* A line is only right for the function inlined there, and a caller's is that of its call. */
+static void ask_for_lines(struct session *session)
+{
+	if (session->inlines != INLINES_NONE)
+		session->inlines = INLINES_ALL;
+	session->at_call_sites = true;
+	session->locations.full_paths = true;
+}
+
 struct error *export__run(struct session *session, const struct export_options *options,
 			  size_t max_stack)
 {
@@ -106,6 +119,8 @@ struct error *export__run(struct session *session, const struct export_options *
 	const struct event *only = NULL;
 
 	TRY(options->event ? find_event(&session->recording, options->event, &only) : NULL);
+	if (options->format->has_lines)
+		ask_for_lines(session);
 	profile__collect(&profile, session, only, max_stack);
 	if (session->error)
 		return session__finish(session);

@@ -5,5 +5,13 @@
 #include "report/profile.h"
 #include "report/sink.h"
 
+void json__write(const struct profile *profile, struct sink *sink);
+void pprof__write(const struct profile *profile, struct sink *sink);
+void html__write(const struct profile *profile, struct sink *sink);
+/* The same page, comparing two profiles. Events, threads and frames are matched by name. */
+void html__write_difference(const struct profile *before, const struct profile *after,
+			    struct sink *sink);
+
 /* These show one event: that of the profile's first stack. */
+void svg__write(const struct profile *profile, struct sink *sink);
 void folded__write(const struct profile *profile, struct sink *sink);

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "report/profile.h"
 
+#include "symbol/source.h"
+
 /* A stack's key is these words, and then the frames. */
 enum {
 	KEY_EVENT,
@@ -49,6 +51,23 @@ static u32 find_thread(struct profile *profile, const u32 *key, struct intern_ta
 	return id;
 }
 
+static void add_inlines(struct profile *profile, struct profile_stack *stack, size_t max_stack)
+{
+	const struct event *event = profile__event(profile, stack->event);
+
+	if (!session__shows_inlines(profile->session, event))
+		return;
+
+	const u32_vec *all =
+		session__with_inlines(profile->session, event, stack->frames, stack->depth);
+
+	if (all->len == stack->depth)
+		return;
+	stack->depth = min(all->len, max(max_stack, 1));
+	stack->frames = memcpy(arena__alloc(&profile->arena, stack->depth * sizeof(u32)),
+			       all->items, stack->depth * sizeof(u32));
+}
+
 static void list_locations(struct profile *profile)
 {
 	vec__resize(&profile->index_of, profile->session->locations.all.len);
@@ -65,6 +84,39 @@ static void list_locations(struct profile *profile)
 	}
 }
 
+static int compare_dsos(const void *left, const void *right, void *context)
+{
+	const struct dso *a = *(const struct dso *const *)left,
+			 *b = *(const struct dso *const *)right;
+	const u64 *samples = context;
+
+	return compare(samples[b->index], samples[a->index]) ?: compare(a->index, b->index);
+}
+
+static void list_dsos(struct profile *profile)
+{
+	u32 count = profile->session->machine.dso_count;
+	AUTO_FREE u64 *samples =
+		xcalloc(count + 1ULL, sizeof(*samples)); /* plus one, once listed */
+
+	vec__for_each(id, &profile->locations) {
+		const struct dso *dso = profile__location(profile, *id)->dso;
+
+		if (!samples[dso->index])
+			vec__push(&profile->dsos, dso);
+		samples[dso->index] = 1;
+	}
+	vec__for_each(stack, &profile->stacks)
+		samples[profile__location(profile, *stack->frames)->dso->index] +=
+			stack->weight.samples;
+	if (profile->dsos.len)
+		qsort_r(profile->dsos.items, profile->dsos.len, sizeof(struct dso *), compare_dsos,
+			samples);
+	vec__resize(&profile->dso_places, count);
+	vec__for_each(dso, &profile->dsos)
+		profile->dso_places.items[(*dso)->index] = dso - profile->dsos.items;
+}
+
 void profile__collect(struct profile *profile, struct session *session, const struct event *only,
 		      size_t max_stack)
 {
@@ -79,9 +131,24 @@ void profile__collect(struct profile *profile, struct session *session, const st
 	vec__resize(&profile->totals, session->recording.events.all.len);
 	vec__for_each(stack, &profile->stacks) {
 		stack->thread = find_thread(profile, stack->frames - KEY_FRAMES, &threads);
+		add_inlines(profile, stack, max_stack);
 		weight__add(&profile->totals.items[stack->event], stack->weight);
 	}
 	list_locations(profile);
+	list_dsos(profile);
+}
+
+u32 profile__source(const struct profile *profile, u32 location, struct buf *file)
+{
+	locations__describe_file(&profile->session->locations, location, file);
+	return locations__source(&profile->session->locations, location).line;
+}
+
+u64 profile__duration(const struct profile *profile)
+{
+	const struct recording *recording = &profile->session->recording;
+
+	return recording->last_time - min(recording->first_time, recording->last_time);
 }
 
 void profile__free(struct profile *profile)
@@ -91,6 +158,8 @@ void profile__free(struct profile *profile)
 	vec__free(&profile->totals);
 	vec__free(&profile->locations);
 	vec__free(&profile->index_of);
+	vec__free(&profile->dsos);
+	vec__free(&profile->dso_places);
 	intern__free(&profile->keys);
 	arena__free(&profile->arena);
 }

@@ -23,11 +23,13 @@ struct profile {
 	struct session *session;
 	VEC(struct profile_stack) stacks; /* in the order of their first samples */
 	VEC(struct profile_thread) threads;
-	VEC(struct weight) totals; /* by event */
-	u32_vec locations;	   /* those on a stack, all resolved */
-	u32_vec index_of;	   /* by location: its place in ->locations, plus one */
+	VEC(struct weight) totals;    /* by event */
+	u32_vec locations;	      /* those on a stack, all resolved */
+	u32_vec index_of;	      /* by location: its place in ->locations, plus one */
+	VEC(const struct dso *) dsos; /* of those locations, the one with the most samples first */
+	u32_vec dso_places;	      /* by the dso's index */
 	struct intern_table keys;
-	struct arena arena;
+	struct arena arena; /* for stacks that inlined frames have lengthened */
 };
 
 #define AUTO_PROFILE GUARD(profile__free)
@@ -39,6 +41,29 @@ struct profile {
 void profile__collect(struct profile *profile, struct session *session, const struct event *only,
 		      size_t max_stack);
 void profile__free(struct profile *profile);
+
+/* Appends a location's source file to @file and gives its line, or 0 if that is not known. */
+u32 profile__source(const struct profile *profile, u32 location, struct buf *file);
+/* From the recording's first sample to its last, in nanoseconds. */
+u64 profile__duration(const struct profile *profile);
+
+/* A location's index in ->locations. */
+static inline u32 profile__place(const struct profile *profile, u32 location)
+{
+	return profile->index_of.items[location] - 1;
+}
+
+/* A dso's index in ->dsos. */
+static inline u32 profile__dso_place(const struct profile *profile, const struct dso *dso)
+{
+	return profile->dso_places.items[dso->index];
+}
+
+/* Empty if the build is not known. */
+static inline struct build_id_text dso__build_id_text(const struct dso *dso)
+{
+	return build_id__is_known(&dso->id) ? build_id__format(&dso->id) : (struct build_id_text){};
+}
 
 static inline const struct location *profile__location(const struct profile *profile, u32 id)
 {
@@ -56,6 +81,11 @@ static inline bool event__is_clock(const struct event *event)
 	return event->attr.type == PERF_TYPE_SOFTWARE &&
 	       (event->attr.config == PERF_COUNT_SW_CPU_CLOCK ||
 		event->attr.config == PERF_COUNT_SW_TASK_CLOCK);
+}
+
+static inline const char *event__unit(const struct event *event)
+{
+	return event__is_clock(event) ? "nanoseconds" : "count";
 }
 
 static inline void weight__add(struct weight *sum, struct weight more)

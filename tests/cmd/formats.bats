@@ -1,0 +1,332 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0-or-later
+# report --format. Most recordings here are forged, so that every figure is known.
+
+load ../lib/common
+load ../lib/recording
+
+FORMATS=(html svg folded json pprof)
+# As forge reads it, and as every format should show it.
+HOSTILE='</script><img src=x onerror=alert>&amp;\x1b[2J\x0a\xff]]>'
+
+needs() { command -v "$1" >/dev/null || skip "$1 is not installed"; }
+forge() { needs python3 && python3 "$TOP/tests/fixtures/exports/forge.py" "$@"; }
+browse() { needs chromium && ok timeout 300 python3 "$TOP/tests/fixtures/exports/browse.py" "$1" < <(lines "${@:2}"); }
+pprof() { needs go && ok go tool pprof -symbolize=none "$@"; }
+query() { needs jq && ok jq -r "$@"; }
+xpath() { needs xmllint && ok xmllint --xpath "$@"; }
+prints() { same "$out" "$(lines "$@")"; }
+export_as() { ok kperf report --format "$1" -o "out.$1" "${@:2}"; }
+
+forge_shop() {
+	forge perf.data <<-'END'
+		cpu-clock|100|shop|40|main|parse|lex
+		cpu-clock|100|shop|10|main|parse
+		cpu-clock|100|shop|20|main|sort|sort|sort|swap
+		cpu-clock|101|worker|20|run|lex
+		cpu-clock|102|worker|10|run|?
+		page-faults|100|shop|5|main|grow
+	END
+}
+
+forge_hostile() {
+	local name='a"b'\''c;d\xef\xbf\xbf'
+	forge "$1" "$(tr -d / <<<"$HOSTILE")" <<<"cpu-clock|100|<b>\"; \\x1b\\x0a\\xc3|3|$HOSTILE|$name|?"
+}
+
+@test "folded has a sorted line for each stack, of one event" {
+	forge_shop
+	ok kperf report --format folded
+	prints 'shop;main;parse 10000' 'shop;main;parse;lex 40000' 'shop;main;sort;sort;sort;swap 20000' \
+		'worker;run;[app] 10000' 'worker;run;lex 20000'
+	has "$err" "only 'cpu-clock"
+	ok kperf report --format folded --event "$(kperf evlist | grep page-faults)"
+	prints 'shop;main;grow 5000'
+	lacks "$err" --event
+	refused report --format folded --event cycles
+	has "$err" 'page-faults'
+	ok kperf report --format folded --max-stack 1
+	has_line "$out" 'shop;swap 20000'
+}
+
+@test "folded tidies names as FlameGraph does" {
+	forge perf.data <<-'END'
+		cpu-clock|100|Web Content|1|??|f(int)|(anonymous namespace)::g(char)|http.(*Client).Do
+		cpu-clock|100|Web Content|2|??|f(long)|(anonymous namespace)::g(char)|http.(*Client).Do
+		cpu-clock|101|java|1|Ljava/io/File;.open(I)V|Loop
+		cpu-clock|102|x|1|a|b
+		cpu-clock|102|x|1|a.c
+		cpu-clock|102|x|1|a
+	END
+	ok kperf report --format folded
+	prints 'Web_Content;[unknown];f;(anonymous namespace)::g;http.(*Client).Do 3000' \
+		'java;java/io/File:.open;Loop 1000' 'x;a 1000' 'x;a.c 1000' 'x;a;b 1000'
+}
+
+@test "json has the documented tables" {
+	forge_shop
+	export_as json
+	query '.schema, .version, .duration_ns, (.events[] | "\(.unit) \(.samples) \(.period)"),
+		(.threads[] | "\(.pid) \(.tid) \(.name)"), (.binaries[] | .path, .build_id, .kernel)' out.json
+	prints kperf-profile 1 5000000 'nanoseconds 100 100000' 'count 5 5000' '100 100 shop' '100 101 worker' \
+		'100 102 worker' "$PWD/app" 0102030405060708090a0b0c0d0e0f1011121314 false
+	# shellcheck disable=SC2016 # jq's variable
+	query '. as $p | .stacks[] | "\(.event) \(.thread) \(.samples) \([$p.frames[.frames[]] | .function // .address] | join(" "))"' out.json
+	prints '0 0 40 lex parse main' '0 0 10 parse main' '0 0 20 swap sort sort sort main' '0 1 20 lex run' \
+		'0 2 10 0x1074 run' '1 0 5 grow main'
+	for key in $(jq -r '[paths | last | strings] | unique[]' out.json); do
+		has "$(<"$TOP/Documentation/exports.md")" "\`$key\`"
+	done
+}
+
+@test "pprof reads the weights, events, threads and mappings" {
+	forge_shop
+	export_as pprof
+	pprof -top -unit=us out.pprof
+	has "$out" 'Build ID: 0102030405060708090a0b0c0d0e0f1011121314'
+	has_line "$(rows "$out")" '60us 60.00% 60.00% 60us 60.00% lex'
+	matches "$(rows "$out")" '0 0% [0-9.]+% 20us 20.00% sort'
+	pprof -top -unit=us -tagfocus=comm=worker -tagignore=tid=102 out.pprof
+	matches "$(rows "$out")" 'accounting for 20us.*20us 20.00% lex'
+	pprof -top -sample_index=2 out.pprof
+	has_line "$(rows "$out")" '5 100% 100% 5 100% grow'
+}
+
+@test "svg draws each frame as wide as its share, on its caller" {
+	forge_shop
+	export_as svg
+	box() { xpath "concat(/*/*[*='$1']/@x, ' ', /*/*[*='$1']/@y, ' ', /*/*[*='$1']/@width)" out.svg; }
+	box 'all (100 samples, 100.00%)'
+	prints '12.0 146 1175.5'
+	box 'parse (50 samples, 50.00%)'
+	prints '12.0 95 587.5'
+	box 'swap (20 samples, 20.00%)'
+	prints '600.0 44 234.7'
+	box 'worker (30 samples, 30.00%)'
+	prints '835.2 129 352.3'
+	lacks "$(<out.svg)" grow
+	lacks "$(<out.svg)" '<script'
+}
+
+@test "the page zooms, searches, inverts and picks threads and events" {
+	forge_shop
+	export_as html
+	local steps=() expected=()
+	step() { steps+=("$1") && expected+=("${@:2}"); }
+
+	step 'hover 3 10' 'parse|app|50.00% · 50 samples · 50.00 µs|10.00% self'
+	step 'name 4 45' nothing
+	step 'text #rows tr:nth-child(-n+2)' '60.00%|60.00%|lex|app' '20.00%|20.00%|swap|app'
+	step 'click th:nth-child(2) button'
+	step 'text #rows tr:first-child' '0.00%|70.00%|main|app'
+
+	step 'click 3 60'
+	step 'name 6 2' swap
+	step 'text #zoomed' '20.00% in sort'
+	step 'text #rows tr' '0.00%|20.00%|main|app' '0.00%|20.00%|sort|app' '20.00%|20.00%|swap|app'
+	step 'click #reset'
+	step 'name 4 2' lex
+
+	step 'press /'
+	step 'type SOR'
+	step 'text #matched' 'Matched 20.00%'
+	step 'colour 4 60' purple
+	step 'press Escape'
+	step 'colour 4 60' red
+	step 'type /^(lex|parse)$/'
+	step 'text #matched, #rows td:nth-child(3)' 'Matched 70.00%' lex parse
+	step 'type (/'
+	step 'text #matched' 'Not a regular expression'
+	step 'press Escape'
+	step 'click #rows tr:nth-child(2)'
+	step 'text #matched' 'Matched 60.00%'
+	step 'press Escape'
+
+	step 'click #invert'
+	step 'hover 1 50' 'lex|app|60.00% · 60 samples · 60.00 µs'
+	step 'name 2 10' parse
+	step 'name 2 50' run
+	step 'press i'
+
+	step 'text #thread option' 'All threads' 'shop 100 · 70.00%' 'worker (2 threads) · 30.00%' \
+		$'\xe2\x80\x83worker 101 · 20.00%' $'\xe2\x80\x83worker 102 · 10.00%'
+	step 'focus #thread'
+	step 'press ArrowDown'
+	step 'press ArrowDown'
+	step 'hover 3 10' '[app]|app · no symbol|33.33% · 10 samples · 10.00 µs|33.33% self'
+	step 'press ArrowDown'
+	step 'hover 3 10' 'lex|app|100.00% · 20 samples · 20.00 µs|100.00% self'
+	step 'focus #event'
+	step 'press ArrowDown'
+	step 'hover 3 90' 'grow|app|100.00% · 5 samples · 5,000 events|100.00% self'
+
+	step 'colour 0 50' pale
+	step 'prefer dark'
+	step 'colour 0 50' dim
+	step 'click #theme'
+	step 'colour 0 50' pale
+	browse out.html "${steps[@]}"
+	prints "${expected[@]}"
+}
+
+@test "the page of two profiles shows what grew, shrank, came and went" {
+	lines 'cpu-clock|100|shop|'{'4|main|a_gone','2|main|b_grew','4|main|c_same'} | forge before.data old
+	lines 'cpu-clock|200|shop|'{'10|main|b_grew','8|main|c_same','2|main|d_new'} | forge after.data new
+	"$FIXTURES/compare-page" before.data after.data >out.html
+	browse out.html 'text #title' 'colour 3 10' 'colour 3 40' 'colour 3 70' 'hover 3 40' 'name 3 98' \
+		'text #rows tr:first-child'
+	prints 'before.data → after.data' blue red pale \
+		'b_grew||20.00% → 50.00% · 2 samples → 10 samples · 2.00 µs → 10.00 µs|+30.00% of the profile' \
+		d_new '−40.00%|−40.00%|40.00%|0.00%|a_gone|old'
+}
+
+@test "the page stays small with many stacks, finds a narrow frame and scrolls to a deep one" {
+	{
+		lines 'cpu-clock|100|big|1|main|a'{0..39}'|b'{0..39}'|c'{0..39}
+		echo "cpu-clock|100|big|16000|main$(printf '|r%d' {1..100})"
+	} | forge perf.data
+	export_as html
+	at_least 100000 "$(wc -c <out.html)"
+	browse out.html 'press /' 'type /^c7$/' 'text #matched' 'scroll 60' 'name 2 90' 'scroll 0' \
+		'click 3 1' 'click 4 1' 'hover 5 1'
+	prints 'Matched 2.00%' r60 'c0|app|0.00% · 1 sample · 1.00 µs|0.00% self'
+}
+
+@test "hostile names stay text in folded, json, pprof and svg" {
+	forge_hostile perf.data
+	local binary=${HOSTILE//\//}
+	ok kperf report --format folded
+	prints "<b>\":_\\x1b\\x0a\\xc3;${HOSTILE//;/:};abc:d"$'\xef\xbf\xbf'";[${binary//;/:}] 3000"
+	export_as json
+	query '.threads[0].name, .binaries[0].path, .frames[2].function' out.json
+	prints '<b>"; \x1b\x0a\xc3' "$PWD/$binary" "$HOSTILE"
+	export_as pprof
+	pprof -raw out.pprof
+	has "$out" "M=1 $HOSTILE"
+	has "$out" "$PWD/$binary"
+	has "$out" 'comm:[<b>"; \x1b\x0a\xc3]'
+	export_as svg
+	xpath 'concat(//*[local-name()="text"][3], " ", //*[local-name()="text"][4])' out.svg
+	prints "a\"b'c;d\\xef\\xbf\\xbf $HOSTILE"
+}
+
+@test "hostile names stay text in the page" {
+	forge_hostile $'<img src=x>\e.data'
+	export_as html -i $'<img src=x>\e.data'
+	browse out.html 'text #title, #thread option:last-child' 'name 2 50' 'click 2 50' 'text #zoomed' \
+		'click #rows tr:nth-child(2)' 'text #rows tr' 'value document.querySelectorAll("img, option b").length'
+	prints '<img src=x>\x1b.data' '<b>"; \x1b\x0a\xc3 100 · 100.00%' "$HOSTILE" "100.00% in $HOSTILE" \
+		"0.00%|100.00%|$HOSTILE|${HOSTILE//\//}" 0
+}
+
+@test "a real recording keeps its inlined frames, lines and build-id" {
+	needs_sampling
+	cp "$FIXTURES/inlined" .
+	ok kperf record --call-graph dwarf,2048 -e cpu-clock:u -c 500000 ./inlined
+	local samples
+	samples=$(recorded_samples)
+	ok kperf report --format folded
+	matches "$out" 'inlined;[^ ]*main;outer;inner [0-9]+'
+	same "$(awk '{ sum += $NF } END { print sum / 500000 }' <<<"$out")" "$samples"
+	export_as json
+	query '.frames[] | "\(.function) \(.inlined) \(.file // "" | sub(".*/"; "")):\(.line)"' out.json
+	has_line "$out" 'inner true inlined.c:7'
+	has_line "$out" 'outer false inlined.c:13'
+	has_line "$out" 'main false inlined.c:18'
+	export_as pprof
+	pprof -top -lines -sample_index=samples out.pprof
+	has "$out" "Build ID: $(readelf -n inlined | awk '/Build ID/ { print $3 }')"
+	has "$out" "Total samples = $samples "
+	matches "$out" 'inner [^ ]*inlined.c:7 \(inline\)'
+	matches "$out" 'outer [^ ]*inlined.c:13'
+	ok kperf record -g -e cpu-clock:u -c 500000 ./inlined
+	export_as pprof
+	pprof -traces -lines out.pprof
+	matches "$(rows "$out")" 'inner /[^ ]*inlined.c:7 \(inline\).outer /[^ ]*inlined.c:13.main /[^ ]*inlined.c:18'
+}
+
+@test "a recording without stacks has one frame for each sample" {
+	needs_sampling
+	cp "$FIXTURES/spin" .
+	ok kperf record -e cpu-clock:u -c 500000 ./spin 100
+	for format in "${FORMATS[@]}"; do export_as "$format"; done
+	has_line "$(cut -d ' ' -f 1 out.folded)" 'spin;heavy_loop'
+	has "$(<out.svg)" '<title>heavy_loop ('
+	query '(.frames | map(.function) | indices("heavy_loop")) - [.stacks[].frames | select(length == 1)[0]]' -c out.json
+	prints '[]'
+	has "$(<out.json)" '"heavy_loop"'
+	pprof -top out.pprof
+	matches "$out" 'Type: cpu.*heavy_loop'
+	browse out.html 'text #event' 'text #rows tr:first-child td:nth-child(3)' 'name 3 50'
+	prints '' heavy_loop nothing
+}
+
+@test "a recording without samples gives valid, empty exports" {
+	forge perf.data </dev/null
+	for format in "${FORMATS[@]}"; do
+		export_as "$format"
+		has "$err" 'no samples'
+	done
+	same "$(<out.folded)" ''
+	query '.stacks | length' out.json
+	prints 0
+	xpath 'string(//*[local-name()="text"])' out.svg
+	prints '0 samples'
+	pprof -raw out.pprof
+	browse out.html 'text #summary'
+	prints 'No samples'
+}
+
+@test "options that do not fit are refused" {
+	forge_shop
+	for option in --stdio --sort=sym --fields=sym -n --no-children --call-graph=flat -t: --stats --header; do
+		misused report --format html "$option"
+		has "$err" 'not for --format html'
+	done
+	misused report --format jsno
+	has "$err" "'json'"
+	misused report -o out
+	misused report --event cpu-clock
+	misused report --format json -o ''
+}
+
+@test "pprof is not written to a terminal" {
+	forge_shop
+	for output in '' '-o -' '-o /dev/tty'; do
+		try script -qec "'$KPERF' report --format pprof $output" /dev/null </dev/null
+		same "$status" 129
+		has "$out" 'binary format'
+	done
+	kperf report --format pprof | gzip -t
+}
+
+@test "-o writes a whole file or nothing" {
+	forge_shop
+	mkdir to
+	echo old >to/page
+	# shellcheck disable=SC2016 # the inner shell expands it
+	try bash -c 'ulimit -c 0 -f 4 && exec "$@"' - "$KPERF" report --format html -o to/page
+	differs "$status" 0
+	refused report --format html -o to/page -i app
+	same "$(ls to) $(<to/page)" 'page old'
+	refused report --format html -o missing/page
+	refused report --format html -o to
+	refused report --format html -o ./perf.data
+	has "$err" 'the recording itself'
+	ok kperf report --format html -o to/page
+	same "$(<to/page)" "$(kperf report --format html)"
+}
+
+@test "-o follows a link, and writes into a pipe" {
+	forge_shop
+	touch target
+	ln -s target link
+	ok kperf report --format json -o link
+	same "$(readlink link) $(<target)" "target $(kperf report --format json)"
+	mkfifo pipe
+	cat pipe >piped 3>&- &
+	ok kperf report --format json -o pipe
+	wait $!
+	test -p pipe
+	cmp piped target
+}
