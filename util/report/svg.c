@@ -11,7 +11,7 @@
 #define ROW 17
 #define LETTER 6.7
 #define PADDING 3
-#define NARROWEST 1.0
+#define NARROWEST 3
 
 #define SHADES 4
 
