@@ -15,13 +15,15 @@ dup_counts() { echo "$(count "$out" perf_bpf_probe:func:) $(count "$out" perf_bp
 	nothing_is_left
 }
 
-@test "perf keeps the same hits" {
+@test "perf keeps the same hits, and reads ours" {
 	needs_perf
 	[[ $(perf version) == *' 6.'[0-5].* ]] || skip 'this perf has no BPF events'
 	filter classic
 	kept perf_bpf_probe:func=3 syscalls:sys_enter_dup2=2
 	ok perf_record -o theirs.data -e "$OBJECTS/classic.o" -- "$FIXTURES/writes"
 	perf_ok script -i theirs.data
+	kept perf_bpf_probe:func=3 syscalls:sys_enter_dup2=2
+	perf_ok script -i perf.data
 	kept perf_bpf_probe:func=3 syscalls:sys_enter_dup2=2
 }
 

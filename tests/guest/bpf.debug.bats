@@ -4,14 +4,6 @@
 
 load ../lib/bpf
 
-# The tests share one cache, since the kernel's index takes long to make under emulation.
-setup() {
-	enter_sandbox
-	needs_objects
-	mkdir -p "$BATS_FILE_TMPDIR/cache"
-	ln -s "$BATS_FILE_TMPDIR/cache" .debug
-}
-
 # kernel_read has a copy of rw_verify_area, through which exec reads a program's first 256 bytes.
 @test "inlines=yes probes the inlined copies too" {
 	filter inlines env "$FIXTURES/writes"

@@ -9,9 +9,12 @@ OBJECTS=$FIXTURES/bpf
 
 needs_objects() { [[ -f $OBJECTS/dups.o ]] || cannot_run 'clang is not installed'; }
 
+# A file's tests share one cache: the kernel's symbols and index take long to store under emulation.
 setup() {
 	enter_sandbox
 	needs_objects
+	mkdir -p "$BATS_FILE_TMPDIR/cache"
+	ln -s "$BATS_FILE_TMPDIR/cache" .debug
 }
 
 # Records a command, by default fixtures/writes.c, through an object, and leaves the samples in $out.

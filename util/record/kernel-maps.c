@@ -15,6 +15,12 @@ static u64 text_size(const char *kallsyms, const char *anchor)
 	return end > start ? end - start : 0;
 }
 
+/* /proc/kallsyms comes last, since the kernel takes 50 ms to print it as far as _etext. */
+static u64 kernel_size(const char *cached, const char *anchor)
+{
+	return text_size(cached, anchor) ?: kernel__code_size() ?: text_size(KALLSYMS_PATH, anchor);
+}
+
 void kernel_maps__describe_kernel(const struct record_maker *maker, const struct cache *cache)
 {
 	struct build_id id = kernel__build_id();
@@ -22,10 +28,7 @@ void kernel_maps__describe_kernel(const struct record_maker *maker, const struct
 	const char *anchor;
 	u64 start = kallsyms__peek_anchor(KALLSYMS_PATH, &anchor);
 	AUTO_FREE char *name = xasprintf(KERNEL_NAME "%s", anchor);
-	u64 size = start ? text_size(cached, anchor)	    ?:
-			   text_size(KALLSYMS_PATH, anchor) ?:
-							      ~start :
-			   0;
+	u64 size = start ? kernel_size(cached, anchor) ?: ~start : 0;
 
 	if (!start)
 		log__warn(

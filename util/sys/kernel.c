@@ -139,3 +139,18 @@ bool kernel__modules_changed(int watch)
 			return changed;
 	}
 }
+
+u64 kernel__code_size(void)
+{
+	AUTO_FREE char *ranges = file__read_text("/proc/iomem");
+
+	for (char *rest = ranges, *line; (line = strsep(&rest, "\n"));) {
+		if (!ends_with(line, " : Kernel code"))
+			continue;
+
+		u64 first = strtoull(line, &line, 16), last = strtoull(line + 1, NULL, 16);
+
+		return last > first ? last - first + 1 : 0;
+	}
+	return 0;
+}

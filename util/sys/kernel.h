@@ -39,3 +39,5 @@ void kernel__installed_modules(struct arena *arena, string_vec *paths);
 int kernel__watch_modules(void);
 /* Reads what has arrived on it, and says whether that was about a module. */
 bool kernel__modules_changed(int watch);
+/* The size of the kernel's code in memory, or 0 if that is hidden from us. */
+u64 kernel__code_size(void);
