@@ -1,24 +1,28 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
+#include <unistd.h>
+
 #include "base/log.h"
 #include "builtin.h"
 #include "report/script.h"
 #include "report/summary.h"
+#include "sys/terminal.h"
 
 static struct error *print_samples(struct session *session, const struct script_options *options,
 				   bool header)
 {
 	AUTO_SCRIPT struct script script = { .session = session, .options = options };
+	AUTO_PAGER struct pager pager = {};
 	struct hit hit;
 
 	TRY(script__init(&script));
+	pager__start(&pager);
 	if (header)
 		summary__header(&session->recording, &script.out);
 	while (session__next(session, &hit)) {
 		script__print(&script, &hit);
 		TRY(buf__flush_if_full(&script.out));
 	}
-	TRY(buf__flush(&script.out));
-	return session__finish(session);
+	return buf__flush(&script.out);
 }
 
 struct error *cmd_script(const struct invocation *invocation)
@@ -26,7 +30,7 @@ struct error *cmd_script(const struct invocation *invocation)
 	struct script_options chosen = { .max_stack = UINT64_MAX };
 	struct session_options input = {};
 	unsigned int verbose = 0;
-	bool header = false;
+	bool header = false, quiet = false;
 	const struct option options[] = {
 		INPUT_OPTIONS(&input),
 		OPT_CALLBACK('F', "fields", script__parse_fields, &chosen, "list",
@@ -34,9 +38,16 @@ struct error *cmd_script(const struct invocation *invocation)
 		OPT_FLAG('G', "hide-call-graph", &chosen.hide_stacks, "leave out stacks"),
 		OPT_NUMBER(0, "max-stack", &chosen.max_stack, "n",
 			   "print at most this many frames"),
-		DEBUGINFOD_OPTION(&input.debuginfod),
+		INLINE_OPTION(&input),
 		OPT_FLAG(0, "ns", &chosen.nanoseconds, "print times in nanoseconds"),
 		OPT_FLAG(0, "header", &header, "describe the recording first"),
+		OPT_FLAG(0, "show-mmap-events", &chosen.mappings, "print mappings too"),
+		OPT_FLAG(0, "show-task-events", &chosen.tasks, "print forks, names and exits too"),
+		OPT_FLAG(0, "show-switch-events", &chosen.switches, "print context switches too"),
+		OPT_FLAG(0, "show-lost-events", &chosen.losses, "print losses too"),
+		FILTER_OPTIONS(&input.filter, 0),
+		SYMBOL_OPTIONS(&input),
+		OPT_FLAG('q', "quiet", &quiet, "print no warnings or notes"),
 		OPT_COUNT('v', "verbose", &verbose, "say where missing files were looked for"),
 		{},
 	};
@@ -44,7 +55,11 @@ struct error *cmd_script(const struct invocation *invocation)
 
 	TRY(options__parse(&(struct syntax){ "kperf script [OPTIONS]", options, OPERANDS_NONE },
 			   invocation->args));
-	log__set_level(verbose, false);
+	log__set_level(verbose, quiet);
+	input.explains = !quiet;
+	/* Output to a terminal or a pipe shows its own progress, and a bar would cut into it. */
+	input.shows_progress = !quiet && lseek(STDOUT_FILENO, 0, SEEK_CUR) >= 0;
 	TRY(session__open(&session, &input));
-	return print_samples(&session, &chosen, header);
+	TRY(print_samples(&session, &chosen, header));
+	return session__finish(&session);
 }

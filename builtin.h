@@ -21,8 +21,3 @@ struct error *cmd_record(const struct invocation *invocation);
 struct error *cmd_report(const struct invocation *invocation);
 struct error *cmd_script(const struct invocation *invocation);
 struct error *cmd_trace(const struct invocation *invocation);
-
-/* The options of every command that reads a recording, for a struct session_options. */
-#define INPUT_OPTIONS(options)                                                                     \
-	OPT_STRING('i', "input", &(options)->input, "file", "the recording (default: perf.data)"), \
-		OPT_FLAG('f', "force", &(options)->force, "read it even if another user owns it")

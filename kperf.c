@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "builtin.h"
 #include "cache/cache.h"
+#include "sys/terminal.h"
 
 static struct error *cmd_help(const struct invocation *invocation);
 static struct error *cmd_version(const struct invocation *invocation);
@@ -56,7 +57,7 @@ static struct error *list_commands(void)
 
 	buf__puts(
 		&out,
-		"Usage: kperf [--version] [--help] [--buildid-dir DIR] COMMAND [ARGS]\n\nThe commands are:\n");
+		"Usage: kperf [--version] [--help] [--no-pager] [--buildid-dir DIR] COMMAND [ARGS]\n\nThe commands are:\n");
 	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
 		buf__printf(&out, "   %-15s %s\n", commands[i].name, commands[i].summary);
 	buf__puts(
@@ -94,11 +95,12 @@ static struct error *cmd_version(const struct invocation *invocation)
 
 static struct error *dispatch(const char **args, const char *const *command_line)
 {
-	bool help = false, version = false;
+	bool help = false, version = false, no_pager = false;
 	const char *cache = NULL;
 	const struct option options[] = {
 		OPT_FLAG('h', "help", &help, "show the commands"),
 		OPT_FLAG('v', "version", &version, "print the version"),
+		OPT_FLAG(0, "no-pager", &no_pager, "print straight to the terminal"),
 		OPT_STRING(0, "buildid-dir", &cache, "dir", "where the build-id cache is"),
 		{},
 	};
@@ -107,6 +109,8 @@ static struct error *dispatch(const char **args, const char *const *command_line
 	TRY(options__parse(&(struct syntax){ "", options, OPERANDS_ARE_COMMAND }, args));
 	if (cache)
 		setenv(CACHE_VARIABLE, cache, true);
+	if (no_pager)
+		setenv(PAGER_VARIABLE, "", true);
 	if (version)
 		return cmd_version(&(struct invocation){ args, command_line });
 	if (help || !*args)

@@ -70,6 +70,27 @@ void buf__hex(struct buf *buf, u64 value, size_t width)
 	buf->len += size;
 }
 
+void buf__percent(struct buf *buf, double percent, size_t width)
+{
+	/* The long tail of a report is mostly this, and printf is slow with fractions. */
+	if (percent >= 0 && percent < 0.004) {
+		buf__fill(buf, ' ', max(width, 5) - 5);
+		buf__puts(buf, "0.00%");
+	} else {
+		buf__printf(buf, "%*.2f%%", width ? (int)width - 1 : 0, percent);
+	}
+}
+
+void buf__seconds(struct buf *buf, u64 time, size_t width, bool nanoseconds)
+{
+	u64 fraction = time % 1000000000;
+
+	buf__decimal(buf, (s64)(time / 1000000000), width, ' ');
+	buf__putc(buf, '.');
+	buf__decimal(buf, (s64)(nanoseconds ? fraction : fraction / 1000), nanoseconds ? 9 : 6,
+		     '0');
+}
+
 void buf__size(struct buf *buf, u64 bytes)
 {
 	int power = bytes < 1024 ? 0 : (63 - __builtin_clzll(bytes)) / 10;

@@ -65,6 +65,11 @@ void buf__vprintf(struct buf *buf, const char *format, va_list args) PRINTF_LIKE
 void buf__decimal(struct buf *buf, s64 value, size_t width, char pad);
 void buf__hex(struct buf *buf, u64 value, size_t width);
 
+/* Such as "12.34%", likewise. */
+void buf__percent(struct buf *buf, double percent, size_t width);
+/* Nanoseconds as seconds with six or nine decimals, the whole part in @width columns. */
+void buf__seconds(struct buf *buf, u64 time, size_t width, bool nanoseconds);
+
 /* Such as "1.5 MiB". */
 void buf__size(struct buf *buf, u64 bytes);
 

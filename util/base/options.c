@@ -45,6 +45,14 @@ static struct error *print_help(const struct syntax *syntax)
 	return buf__flush(&out) ?: error__exit(0);
 }
 
+static bool parse_percent(const char *text, double *percent)
+{
+	char *end;
+
+	*percent = strtod(text, &end);
+	return end != text && (!*end || streq(end, "%")) && *percent >= 0 && *percent <= 100;
+}
+
 static struct error *store(const struct option *option, const char *spelled, const char *argument)
 {
 	u64 number;
@@ -52,6 +60,14 @@ static struct error *store(const struct option *option, const char *spelled, con
 	switch (option->type) {
 	case OPTION_FLAG:
 		*(bool *)option->value = true;
+		break;
+	case OPTION_CHOICE:
+		*(enum choice *)option->value = CHOICE_YES;
+		break;
+	case OPTION_PERCENT:
+		if (!parse_percent(argument, option->value))
+			return error__usage("option %s takes a percentage from 0 to 100, not '%s'",
+					    spelled, argument);
 		break;
 	case OPTION_COUNT:
 		++*(unsigned int *)option->value;
@@ -83,6 +99,8 @@ static struct error *negate(const struct option *option, const char *spelled)
 {
 	if (option->type == OPTION_FLAG)
 		*(bool *)option->value = false;
+	else if (option->type == OPTION_CHOICE)
+		*(enum choice *)option->value = CHOICE_NO;
 	else if (option->type == OPTION_COUNT)
 		*(unsigned int *)option->value = 0;
 	else if (option->type == OPTION_STRING)

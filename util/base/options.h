@@ -8,14 +8,23 @@
 #include "base/error.h"
 #include "base/vec.h"
 
+/* For a flag whose default depends on the input. */
+enum choice {
+	CHOICE_DEFAULT,
+	CHOICE_YES,
+	CHOICE_NO
+};
+
 enum option_type {
 	OPTION_END,
-	OPTION_FLAG,   /* bool */
-	OPTION_COUNT,  /* unsigned int, one more for each use */
-	OPTION_NUMBER, /* u64 */
-	OPTION_PID,    /* int */
-	OPTION_STRING, /* const char * */
-	OPTION_LIST,   /* string_vec, one item for each use */
+	OPTION_FLAG,	/* bool */
+	OPTION_CHOICE,	/* enum choice */
+	OPTION_COUNT,	/* unsigned int, one more for each use */
+	OPTION_NUMBER,	/* u64 */
+	OPTION_PERCENT, /* double */
+	OPTION_PID,	/* int */
+	OPTION_STRING,	/* const char * */
+	OPTION_LIST,	/* string_vec, one item for each use */
 	OPTION_CALLBACK,
 };
 
@@ -41,6 +50,10 @@ struct option {
 	}
 #define OPT_FLAG(letter, name, value, ...) \
 	OPTION_TYPED(OPTION_FLAG, bool *, letter, name, value, NULL, __VA_ARGS__)
+#define OPT_CHOICE(letter, name, value, ...) \
+	OPTION_TYPED(OPTION_CHOICE, enum choice *, letter, name, value, NULL, __VA_ARGS__)
+#define OPT_PERCENT(letter, name, value, ...) \
+	OPTION_TYPED(OPTION_PERCENT, double *, letter, name, value, "percent", __VA_ARGS__)
 #define OPT_COUNT(letter, name, value, ...) \
 	OPTION_TYPED(OPTION_COUNT, unsigned int *, letter, name, value, NULL, __VA_ARGS__)
 #define OPT_NUMBER(...) OPTION_TYPED(OPTION_NUMBER, u64 *, __VA_ARGS__)

@@ -402,3 +402,11 @@ const char *recording__string(const struct recording *recording, enum feature fe
 
 	return feature__read_string(&bytes);
 }
+
+struct error *recording__require(const struct recording *recording, u64 field, const char *lack)
+{
+	vec__for_each(event, &recording->events.all)
+		if ((*event)->samples && !event__has(*event, field))
+			return error__new("the samples of %s have no %s", recording->path, lack);
+	return NULL;
+}

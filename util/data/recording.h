@@ -54,6 +54,9 @@ u64 recording__offset_of(const struct recording *recording, const struct record 
 /* The error for a record that is too short for its kind. */
 struct error *recording__damage(const struct recording *recording, const struct record *record);
 
+/* Fails, saying that the samples have no @lack, unless they all have this field. */
+struct error *recording__require(const struct recording *recording, u64 field, const char *lack);
+
 /* The text of a feature that is one string, or NULL. */
 const char *recording__string(const struct recording *recording, enum feature feature);
 

@@ -2,6 +2,7 @@
 #include "report/callgraph.h"
 
 #include "base/text.h"
+#include "sys/terminal.h"
 
 #define MARGIN 12
 #define TRUNK_INDENT 3
@@ -20,6 +21,7 @@ struct error *callgraph__parse(void *value, const char *text)
 	static const char *const styles[] = { "graph", "fractal", "flat", "folded", "none", NULL };
 	static const char *const orders[] = { "caller", "callee", NULL };
 	static const char *const values[] = { "percent", "period", "count", NULL };
+	static const char *const keys[] = { "function", "address", NULL };
 	struct callgraph_options *options = value;
 	AUTO_ARENA struct arena arena = {};
 	AUTO_VEC string_vec words = {};
@@ -37,13 +39,14 @@ struct error *callgraph__parse(void *value, const char *text)
 			options->order = ORDER_CALLER + index;
 		else if ((index = find_word(*word, values)) >= 0)
 			options->value = index;
+		else if ((index = find_word(*word, keys)) >= 0)
+			options->by_address = index;
 		else if (!has_threshold && !*end && number >= 0 && number <= 100)
-			options->threshold = number, has_threshold = true;
-		else if (!streq(*word, "function") &&
-			 !(has_threshold && text__to_u64(*word, &options->limit)))
+			options->threshold = number, options->has_threshold = has_threshold = true;
+		else if (!(has_threshold && text__to_u64(*word, &options->limit)))
 			return error__usage(
 				"-g does not know '%s'. It takes graph, fractal, flat, folded or none; a "
-				"threshold in percent and a limit; caller or callee; percent, period or count.",
+				"threshold in percent and a limit; caller or callee; function or address; percent, period or count.",
 				*word);
 	}
 	return NULL;
@@ -65,8 +68,7 @@ bool callgraph__may_print(const struct callgraph_options *options, const struct 
 static void print_value(const struct callgraph *graph, struct weight weight, u64 whole)
 {
 	if (graph->options->value == VALUE_PERCENT)
-		buf__printf(graph->out, "%.2f%%",
-			    whole ? 100.0 * (double)weight.period / (double)whole : 0);
+		colour__percent(graph->out, percent_of(weight.period, whole), 0, graph->colour);
 	else
 		buf__printf(graph->out, "%" PRIu64,
 			    graph->options->value == VALUE_COUNT ? weight.samples : weight.period);

@@ -22,6 +22,7 @@ struct callgraph_options {
 		VALUE_PERIOD,
 		VALUE_COUNT
 	} value;
+	bool by_address, has_threshold;
 	double threshold; /* in percent */
 	u64 limit;	  /* of branches for each row; 0 for all */
 };
@@ -43,6 +44,7 @@ struct callgraph {
 	u64 total;		    /* the event's */
 	const char *separator;	    /* between folded frames */
 	bool rows_name_first_frame; /* then a graph's trunk does not repeat it */
+	bool colour;
 	struct buf *out;
 };
 

@@ -14,12 +14,6 @@ static inline u32 function_at(const struct calltree *tree, const struct path *pa
 	return hist__function(tree->hist, path->first[(s64)depth * path->step]);
 }
 
-static void add_weight(struct weight *sum, struct weight weight)
-{
-	sum->period += weight.period;
-	sum->samples += weight.samples;
-}
-
 /* The depth at which the paths part, or the first of them ends. */
 static u32 common_depth(const struct calltree *tree, const struct path *paths, size_t count,
 			u32 depth)
@@ -52,7 +46,7 @@ static void weigh(struct calltree *tree, struct call_node *node, const struct pa
 {
 	for (size_t i = 0; i < count; i++) {
 		if (paths[i].length == depth) {
-			add_weight(&node->self, paths[i].weight);
+			weight__add(&node->self, paths[i].weight);
 			next[i] = UINT32_MAX;
 			continue;
 		}
@@ -68,7 +62,7 @@ static void weigh(struct calltree *tree, struct call_node *node, const struct pa
 
 		struct branch *branch = &branches->items[tree->branch_of.items[function] - 1];
 
-		add_weight(&branch->weight, paths[i].weight);
+		weight__add(&branch->weight, paths[i].weight);
 		branch->count++;
 	}
 }
@@ -132,7 +126,7 @@ struct call_node calltree__build(struct calltree *tree, path_vec *paths)
 
 	arena__free(&tree->arena);
 	vec__for_each(path, paths)
-		add_weight(&root.total, path->weight);
+		weight__add(&root.total, path->weight);
 	grow(tree, &root, paths->items, paths->len, 0);
 	return root;
 }

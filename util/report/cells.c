@@ -3,6 +3,7 @@
 #include "report/columns.h"
 
 #include "base/text.h"
+#include "symbol/source.h"
 
 static struct buf *start_cell(struct cells *cells, u64 number, u64 identity)
 {
@@ -55,6 +56,22 @@ static u32 cpu_cell(struct cells *cells, u32 cpu)
 	return finish_cell(cells);
 }
 
+static u32 sample_time(struct cells *cells, const struct column *column UNUSED,
+		       const struct hit *hit)
+{
+	u64 start = hit->sample.time - hit->sample.time % cells->quantum;
+
+	return intern__add(&cells->texts, &start, sizeof(start));
+}
+
+static u32 time_cell(struct cells *cells, u32 id)
+{
+	u64 start = *(const u64 *)intern__get(&cells->texts, id);
+
+	buf__seconds(start_cell(cells, start, 0), start, 0, cells->quantum % 1000);
+	return finish_cell(cells);
+}
+
 static u32 sample_trace(struct cells *cells, const struct column *column, const struct hit *hit)
 {
 	const struct event *event = hit->sample.event;
@@ -86,38 +103,69 @@ static u32 dso_cell(struct cells *cells, u32 location)
 	return text_cell(cells, cells->session->locations.all.items[location].dso->short_name);
 }
 
-/* Functions of one name stay apart, and so do addresses without a name. */
-static struct buf *start_function_cell(struct cells *cells, const struct location *location)
+/* Functions of one name stay apart, but all the inlined copies of one in a binary go together. */
+static struct buf *start_function_cell(struct cells *cells, const struct location *location,
+				       u64 address)
 {
 	const char *dso = location->dso->short_name;
 
 	return start_cell(cells, 0,
 			  hash__bytes(dso, strlen(dso)) +
-				  (location->symbol ? location->symbol->start : 0));
+				  (address ?:
+					   location->symbol && !location->is_inlined ?
+					   location->symbol->start :
+					   0));
+}
+
+static u32 finish_function_cell(struct cells *cells, u32 id)
+{
+	if (cells->session->locations.all.items[id].is_inlined)
+		buf__puts(&cells->scratch, " (inlined)");
+	return finish_cell(cells);
 }
 
 static u32 symbol_cell(struct cells *cells, u32 id)
 {
 	const struct location *location = locations__resolve(&cells->session->locations, id);
-	struct buf *text = start_function_cell(cells, location);
+	struct buf *text = start_function_cell(cells, location, 0);
 
 	buf__add(text, (char[]){ '[', location->dso->level, ']', ' ' }, 4);
 	if (location->name)
 		buf__puts(text, location->name);
 	else
 		buf__printf(text, "%#.16" PRIx64, location->address);
-	return finish_cell(cells);
+	return finish_function_cell(cells, id);
 }
 
-u32 cells__function(struct cells *cells, u32 id)
+u32 cells__function(struct cells *cells, u32 id, bool by_address)
 {
-	const struct location *location = locations__resolve(&cells->session->locations, id);
-	struct buf *text = start_function_cell(cells, location);
+	struct locations *locations = &cells->session->locations;
+	bool has_line = by_address && locations__source(locations, id).file;
+	const struct location *location = locations__resolve(locations, id);
+	struct buf *text = start_function_cell(cells, location, by_address ? location->address : 0);
 
 	if (location->name)
 		buf__puts(text, location->name);
 	else
 		buf__printf(text, "%#" PRIx64, location->address);
+	if (has_line) {
+		buf__putc(text, ' ');
+		locations__describe_source(locations, id, text);
+	} else if (by_address && location->name) {
+		buf__printf(text, " +%" PRIu64, location->offset);
+	}
+	return finish_function_cell(cells, id);
+}
+
+static u32 line_cell(struct cells *cells, u32 id)
+{
+	locations__describe_source(&cells->session->locations, id, start_cell(cells, 0, 0));
+	return finish_cell(cells);
+}
+
+static u32 file_cell(struct cells *cells, u32 id)
+{
+	locations__describe_file(&cells->session->locations, id, start_cell(cells, 0, 0));
 	return finish_cell(cells);
 }
 
@@ -133,9 +181,12 @@ const struct column_type column_types[] = {
 	{ "tid", NULL, "    Tid:Command", .of_sample = sample_tid, .of_value = task_cell },
 	{ "tgid", NULL, "   Tgid:Command", .of_sample = sample_pid, .of_value = task_cell },
 	{ "cpu", NULL, "CPU", .of_sample = sample_cpu, .of_value = cpu_cell },
+	{ "time", NULL, "Time", .of_sample = sample_time, .of_value = time_cell },
 	{ "trace", NULL, "Trace output", .of_sample = sample_trace, .of_value = trace_cell },
 	{ "dso", NULL, "Shared Object", .of_location = dso_cell },
 	{ "symbol", "sym", "Symbol", .of_location = symbol_cell },
+	{ "srcline", NULL, "Source:Line", .of_location = line_cell, .reads_lines = true },
+	{ "srcfile", NULL, "Source File", .of_location = file_cell, .reads_lines = true },
 	{},
 };
 

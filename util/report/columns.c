@@ -4,6 +4,8 @@
 #include "base/suggest.h"
 #include "base/text.h"
 
+#define DEFAULT_QUANTUM 100000000
+
 static u32 add(struct columns *columns, struct column wanted)
 {
 	vec__for_each(column, &columns->all)
@@ -93,12 +95,25 @@ static const char *default_keys(const struct session *session)
 static struct error *add_metrics(struct columns *columns, const struct session *session,
 				 const struct column_choice *choice)
 {
+	/* They sort first, unless -s gives them another place. */
 	TRY(add_list(columns, session, choice->children ? "overhead_children,overhead" : "overhead",
-		     true));
+		     !strstr(choice->sort ?: "", "overhead")));
 	TRY(add_list(columns, session, choice->cpu_utilization ? "overhead_sys,overhead_us" : "",
 		     false));
 	TRY(add_list(columns, session, choice->samples ? "sample" : "", false));
 	return add_list(columns, session, choice->period ? "period" : "", false);
+}
+
+static struct error *set_quantum(struct columns *columns, const struct session *session,
+				 const char *text)
+{
+	columns->quantum = DEFAULT_QUANTUM;
+	if (!columns__find(columns, "time"))
+		return text ? error__usage("--time-quantum goes with -s time") : NULL;
+	if (text && (!text__to_duration(text, &columns->quantum) || !columns->quantum))
+		return error__usage("--time-quantum takes a time such as 10ms or 1s, not '%s'",
+				    text);
+	return recording__require(&session->recording, PERF_SAMPLE_TIME, "time to sort by");
 }
 
 struct error *columns__choose(struct columns *columns, const struct session *session,
@@ -130,6 +145,14 @@ struct error *columns__choose(struct columns *columns, const struct session *ses
 		if (choice->children && columns->all.items[i].type->metric == METRIC_OVERHEAD)
 			columns->all.items[i].title = "Self";
 	}
+	return set_quantum(columns, session, choice->quantum);
+}
+
+const struct column *columns__find(const struct columns *columns, const char *name)
+{
+	vec__for_each(column, &columns->all)
+		if (column->type->name && streq(column->type->name, name))
+			return column;
 	return NULL;
 }
 

@@ -16,6 +16,7 @@ struct cells {
 	struct intern_table table;
 	struct intern_table texts; /* values that are text already when the sample is seen */
 	struct buf scratch;
+	u64 quantum;
 };
 
 enum metric {
@@ -40,6 +41,7 @@ struct column_type {
 	u32 (*of_sample)(struct cells *cells, const struct column *column, const struct hit *hit);
 	u32 (*of_value)(struct cells *cells, u32 value);
 	u32 (*of_location)(struct cells *cells, u32 location);
+	bool reads_lines;
 };
 
 struct column {
@@ -53,16 +55,20 @@ struct columns {
 	VEC(struct column) all; /* in the order shown */
 	u32_vec sort_order;	/* indexes into ->all */
 	bool symbol_leads;	/* -s starts with the symbol */
+	u64 quantum;		/* of the time key, in nanoseconds */
 	struct arena arena;
 };
 
 struct column_choice {
 	const char *sort, *fields; /* -s and -F; either may be NULL, or start with + */
+	const char *quantum;	   /* may be NULL */
 	bool children, samples, period, cpu_utilization;
 };
 
 struct error *columns__choose(struct columns *columns, const struct session *session,
 			      const struct column_choice *choice);
+/* The column with this name, or NULL. */
+const struct column *columns__find(const struct columns *columns, const char *name);
 void columns__free(struct columns *columns);
 
 /* Ends with a NULL name. */
@@ -75,6 +81,6 @@ static inline const struct cell *cells__get(const struct cells *cells, u32 id)
 }
 
 /* The cell for the function that a location is in, as a call graph names it. */
-u32 cells__function(struct cells *cells, u32 location);
+u32 cells__function(struct cells *cells, u32 location, bool by_address);
 int cells__compare(const struct cells *cells, u32 a, u32 b);
 void cells__free(struct cells *cells);

@@ -122,13 +122,11 @@ struct error *export__run(struct session *session, const struct export_options *
 	if (options->format->has_lines)
 		ask_for_lines(session);
 	profile__collect(&profile, session, only, max_stack);
-	if (session->error)
-		return session__finish(session);
+	TRY(take(session->error));
 	warn_of_omissions(&profile, options->format);
 	TRY(sink__open(&sink, options->output));
 	if (options->format->binary && sink__is_terminal(&sink))
 		return refuse_terminal(options->format);
 	options->format->write(&profile, &sink);
-	TRY(sink__finish(&sink));
-	return session__finish(session);
+	return sink__finish(&sink);
 }

@@ -1,28 +1,63 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "report/hist.h"
 
-/* A bucket's key is the event, the sample keys, the location, and then the frames. */
-struct bucket {
-	const u32 *key, *frames;
-	u32 location, depth;
-	struct weight weight;
-};
+#include "base/log.h"
+
+#define PROGRESS_STEP 256 /* buckets */
+
+static void seat_events(struct hist *hist)
+{
+	const struct event_list *events = &hist->cells.session->recording.events;
+	bool has_groups = false;
+	u32 first = UINT32_MAX;
+
+	vec__for_each(event, &events->all)
+		has_groups |= (*event)->leader != (*event)->index;
+	vec__resize(&hist->seats, events->all.len);
+	for (u32 i = 0; i < events->all.len; i++) {
+		const struct event *event = events->all.items[i];
+		u32 leader = min(event->leader, i);
+
+		if (hist->grouping == CHOICE_NO || event__is_dummy(event))
+			leader = i;
+		else if (hist->grouping == CHOICE_YES && !has_groups)
+			leader = first = min(first, i);
+		if (leader != i)
+			leader = hist->seats.items[leader].leader;
+		hist->seats.items[i].leader = leader;
+		hist->seats.items[i].member = hist->seats.items[leader].size++;
+	}
+}
 
 void hist__init(struct hist *hist)
 {
+	struct session *session = hist->cells.session;
+
+	seat_events(hist);
+	hist->cells.quantum = hist->columns->quantum;
+	session->at_call_sites |= hist->by_address;
 	vec__for_each(column, &hist->columns->all) {
 		if (column->type->of_sample)
 			vec__push(&hist->sample_keys, column);
 		else if (column->type->of_location)
 			vec__push(&hist->location_keys, column);
+		session->at_call_sites |= column->type->reads_lines;
 	}
+}
+
+void hist__add_bucket(struct hist *hist, const u32 *key, size_t length, struct weight weight)
+{
+	u32 id;
+
+	if (intern__insert(&hist->buckets, key, length * sizeof(*key), &id))
+		vec__push(&hist->weights, {});
+	weight__add(&hist->weights.items[id], weight);
 }
 
 void hist__add(struct hist *hist, const struct hit *hit)
 {
-	const u32_vec *stack = hist->stacks ? session__stack(hist->cells.session, hit) : NULL;
+	const u32_vec *stack = hist->stacks ? session__shown_stack(hist->cells.session, hit) : NULL;
 	size_t depth = stack ? min(stack->len, hist->max_stack) : 0, length = 0;
-	u32 id;
 
 	vec__reserve(&hist->key, hist->sample_keys.len + 2 + depth);
 
@@ -34,24 +69,10 @@ void hist__add(struct hist *hist, const struct hit *hit)
 	key[length++] = hit->location;
 	if (depth)
 		memcpy(key + length, stack->items, depth * sizeof(*key));
-	if (intern__insert(&hist->buckets, key, (length + depth) * sizeof(*key), &id))
-		vec__push(&hist->weights, {});
-	hist->weights.items[id].period += hit->sample.period;
-	hist->weights.items[id].samples++;
+	hist__add_bucket(hist, key, length + depth, (struct weight){ hit->sample.period, 1 });
 }
 
-static struct bucket get_bucket(const struct hist *hist, u32 id)
-{
-	const u32 *key = intern__get(&hist->buckets, id);
-	size_t head = hist->sample_keys.len + 2;
-
-	return (struct bucket){ key, key + head, key[head - 1],
-				intern__size(&hist->buckets, id) / sizeof(*key) - head,
-				hist->weights.items[id] };
-}
-
-/* Raw values that differ may look the same, so they are interned twice: as they are, then as cells.
- */
+/* Values that differ may look the same, so they are interned twice: raw, and then as cells. */
 static u32 find_context(struct hist *hist, const u32 *key, struct intern_table *raw,
 			u32_vec *of_raw)
 {
@@ -59,7 +80,7 @@ static u32 find_context(struct hist *hist, const u32 *key, struct intern_table *
 	u32 id, *cells = hist->key.items;
 
 	if (intern__insert(raw, key, size, &id)) {
-		cells[0] = key[0];
+		cells[0] = hist->seats.items[key[0]].leader;
 		for (size_t i = 0; i < hist->sample_keys.len; i++)
 			cells[i + 1] = hist->sample_keys.items[i]->type->of_value(&hist->cells,
 										  key[i + 1]);
@@ -79,19 +100,40 @@ static u32 look_up_place(struct hist *hist, u32 location)
 		       1 + intern__add(&hist->places, cells, count * sizeof(*cells));
 }
 
-static inline struct row *find_row(struct hist *hist, u32 bucket, u32 location)
+/* Adds a row for each member of the event's group, and returns the number of the first. */
+static u64 add_rows(struct hist *hist, u32 event, u32 location, u32 context, u32 place)
+{
+	u32 leader = hist->seats.items[event].leader, size = hist->seats.items[leader].size;
+
+	for (u32 member = leader; size; member++) {
+		if (hist->seats.items[member].leader != leader)
+			continue;
+		vec__push(&hist->rows, { .event = member,
+					 .location = location,
+					 .context = context,
+					 .place = place });
+		size--;
+	}
+	return hist->rows.len - hist->seats.items[leader].size + 1;
+}
+
+static inline struct row *find_row(struct hist *hist, u32 bucket, u32 event, u32 location)
 {
 	u32 context = hist->context_of.items[bucket];
 	u32 place = (hist->place_of.items[location] ?: look_up_place(hist, location)) - 1;
 	u64 key = (u64)context << 32 | place, number = hashmap__get(&hist->row_numbers, key);
 
-	if (unlikely(!number)) {
-		vec__push(&hist->rows, { .event = *get_bucket(hist, bucket).key,
-					 .context = context,
-					 .place = place });
-		hashmap__set(&hist->row_numbers, key, number = hist->rows.len);
-	}
-	return &hist->rows.items[number - 1];
+	if (unlikely(!number))
+		hashmap__set(&hist->row_numbers, key,
+			     number = add_rows(hist, event, location, context, place));
+	return &hist->rows.items[number - 1 + hist->seats.items[event].member];
+}
+
+struct row *hist__row_of(struct hist *hist, u32 id)
+{
+	struct bucket bucket = hist__bucket(hist, id);
+
+	return find_row(hist, id, *bucket.key, bucket.location);
 }
 
 /* Credits a row with the stack from frame number @from, counted in the order of the call graph. */
@@ -115,48 +157,83 @@ static inline void credit(const struct hist *hist, struct row *row, u32 id,
 static inline void credit_rows(struct hist *hist, u32 id, const struct bucket *bucket,
 			       bool collecting)
 {
-	credit(hist, find_row(hist, id, bucket->location), id, bucket, 0, collecting);
+	credit(hist, hist__row_of(hist, id), id, bucket, 0, collecting);
 	for (u32 i = 0; hist->children && i < bucket->depth; i++) {
 		u32 location = bucket->frames[hist->callee_first ? i : bucket->depth - 1 - i];
 
-		credit(hist, find_row(hist, id, location), id, bucket, i, collecting);
+		credit(hist, find_row(hist, id, *bucket->key, location), id, bucket, i, collecting);
 	}
 }
 
 static void add_self(struct hist *hist, u32 id, const struct bucket *bucket)
 {
 	char level = hist->cells.session->locations.all.items[bucket->location].dso->level;
-	u64 *metrics = find_row(hist, id, bucket->location)->metrics,
-	    period = bucket->weight.period;
-	struct weight *total = &hist->totals.items[*bucket->key];
+	u64 *metrics = hist__row_of(hist, id)->metrics, period = bucket->weight.period;
 
 	metrics[METRIC_OVERHEAD] += period;
 	metrics[METRIC_PERIOD] += period;
 	metrics[METRIC_KERNEL] += level == 'k' ? period : 0;
 	metrics[METRIC_USER] += level == '.' ? period : 0;
 	metrics[METRIC_SAMPLES] += bucket->weight.samples;
-	total->period += period;
-	total->samples += bucket->weight.samples;
+	weight__add(&hist->totals.items[*bucket->key], bucket->weight);
+}
+
+static void drop_rows(struct hist *hist)
+{
+	vec__for_each(row, &hist->rows)
+		vec__free(&row->paths);
+	vec__free(&hist->rows);
+	vec__free(&hist->totals);
+	vec__free(&hist->context_of);
+	vec__free(&hist->place_of);
+	vec__free(&hist->function_of);
+	hashmap__free(&hist->row_numbers);
+	intern__free(&hist->contexts);
+	intern__free(&hist->places);
+	intern__free(&hist->cells.table);
 }
 
 void hist__collapse(struct hist *hist)
 {
-	const struct session *session = hist->cells.session;
+	struct session *session = hist->cells.session;
+	struct progress *progress = &session->recording.progress;
 	AUTO_INTERN struct intern_table raw_contexts = {};
 	AUTO_VEC u32_vec context_of_raw = {};
 
+	drop_rows(hist);
 	vec__reserve(&hist->key, hist->columns->all.len + 1);
-	vec__resize(&hist->totals, session->recording.events.all.len);
+	vec__for_each(hidden, &session->hidden)
+		vec__push(&hist->totals, hist->relative ? (struct weight){} : *hidden);
 	vec__resize(&hist->place_of, session->locations.all.len);
 	vec__resize(&hist->function_of, session->locations.all.len);
+	if (session->recording.shows_progress)
+		progress__start(progress, "Counting", hist->weights.len);
 	for (u32 id = 0; id < hist->weights.len; id++) {
-		struct bucket bucket = get_bucket(hist, id);
+		struct bucket bucket = hist__bucket(hist, id);
 
 		vec__push(&hist->context_of,
 			  find_context(hist, bucket.key, &raw_contexts, &context_of_raw));
 		add_self(hist, id, &bucket);
 		credit_rows(hist, id, &bucket, false);
+		if (id % PROGRESS_STEP == 0)
+			progress__add(progress, PROGRESS_STEP);
 	}
+	progress__end(progress);
+}
+
+struct error *hist__read(struct hist *hist)
+{
+	struct session *session = hist->cells.session;
+	struct hit hit;
+
+	while (session__next(session, &hit))
+		hist__add(hist, &hit);
+	TRY(take(session->error));
+	hist__collapse(hist);
+	if (!hist->rows.len)
+		log__warn("%s has no samples%s", session->recording.path,
+			  session->filter.is_active ? " that match" : "");
+	return NULL;
 }
 
 void hist__collect_paths(struct hist *hist)
@@ -164,7 +241,7 @@ void hist__collect_paths(struct hist *hist)
 	vec__for_each(row, &hist->rows)
 		row->last_bucket = 0;
 	for (u32 id = 0; id < hist->weights.len; id++) {
-		struct bucket bucket = get_bucket(hist, id);
+		struct bucket bucket = hist__bucket(hist, id);
 
 		credit_rows(hist, id, &bucket, true);
 	}
@@ -172,8 +249,19 @@ void hist__collect_paths(struct hist *hist)
 
 u32 hist__look_up_function(struct hist *hist, u32 location)
 {
-	return (hist->function_of.items[location] = 1 + cells__function(&hist->cells, location)) -
+	return (hist->function_of.items[location] =
+			1 + cells__function(&hist->cells, location, hist->by_address)) -
 	       1;
+}
+
+struct weight hist__table_total(const struct hist *hist, u32 event)
+{
+	struct weight total = {};
+
+	for (u32 i = event; i < hist->seats.len; i++)
+		if (hist->seats.items[i].leader == event)
+			weight__add(&total, hist->totals.items[i]);
+	return total;
 }
 
 u32 hist__cell(const struct hist *hist, const struct row *row, const struct column *column)
@@ -189,6 +277,16 @@ u32 hist__cell(const struct hist *hist, const struct row *row, const struct colu
 	return *cells;
 }
 
+static int compare_metrics(const struct hist *hist, const struct row *a, const struct row *b,
+			   enum metric metric)
+{
+	int order = 0;
+
+	for (u32 i = 0; i < hist->seats.items[a->event].size && !order; i++)
+		order = compare(b[i].metrics[metric], a[i].metrics[metric]);
+	return order;
+}
+
 static int compare_rows(const void *left, const void *right, void *context)
 {
 	const struct row *a = *(struct row *const *)left, *b = *(struct row *const *)right;
@@ -197,7 +295,7 @@ static int compare_rows(const void *left, const void *right, void *context)
 	vec__for_each(index, &hist->columns->sort_order) {
 		const struct column *column = &hist->columns->all.items[*index];
 		enum metric metric = column->type->metric;
-		int order = metric ? compare(b->metrics[metric], a->metrics[metric]) :
+		int order = metric ? compare_metrics(hist, a, b, metric) :
 				     cells__compare(&hist->cells, hist__cell(hist, a, column),
 						    hist__cell(hist, b, column));
 
@@ -210,31 +308,20 @@ static int compare_rows(const void *left, const void *right, void *context)
 	return 0;
 }
 
-void hist__sorted_rows(const struct hist *hist, u32 event, row_vec *rows)
+void hist__sort(const struct hist *hist, row_vec *rows)
 {
-	vec__for_each(row, &hist->rows)
-		if (row->event == event)
-			vec__push(rows, row);
 	if (rows->len)
 		qsort_r(rows->items, rows->len, sizeof(struct row *), compare_rows, (void *)hist);
 }
 
 void hist__free(struct hist *hist)
 {
-	vec__for_each(row, &hist->rows)
-		vec__free(&row->paths);
-	vec__free(&hist->rows);
-	vec__free(&hist->totals);
+	drop_rows(hist);
+	vec__free(&hist->seats);
 	vec__free(&hist->weights);
 	vec__free(&hist->key);
 	vec__free(&hist->sample_keys);
 	vec__free(&hist->location_keys);
-	vec__free(&hist->context_of);
-	vec__free(&hist->place_of);
-	vec__free(&hist->function_of);
-	hashmap__free(&hist->row_numbers);
 	intern__free(&hist->buckets);
-	intern__free(&hist->contexts);
-	intern__free(&hist->places);
 	cells__free(&hist->cells);
 }

@@ -8,10 +8,6 @@
 
 #include "report/columns.h"
 
-struct weight {
-	u64 period, samples;
-};
-
 /* Part of a bucket's stack, in the order in which a call graph lists it. */
 struct path {
 	const u32 *first; /* locations */
@@ -22,8 +18,15 @@ struct path {
 
 typedef VEC(struct path) path_vec;
 
+/* The events of a group share a table. Its rows are the leader's, each followed by the members'. */
+struct seat {
+	u32 leader;	  /* an event */
+	u32 member, size; /* the place in the group, from 0, and how many places there are */
+};
+
 struct row {
 	u32 event;
+	u32 location; /* one of those that it stands for */
 	u32 context,
 		place; /* interned lists of the cells of its sample keys and its location keys */
 	u32 max_depth;
@@ -37,8 +40,12 @@ struct hist {
 	const struct columns *columns;
 	struct cells cells; /* of which only ->session is set */
 	bool stacks, children, callee_first;
+	bool by_address; /* call graphs tell apart the places in a function */
+	bool relative;	 /* totals leave out what the filter hid */
+	enum choice grouping;
 	size_t max_stack;
 
+	VEC(struct seat) seats; /* by event */
 	struct intern_table buckets;
 	VEC(struct weight) weights; /* by bucket */
 	u32_vec key;
@@ -54,16 +61,42 @@ struct hist {
 
 void hist__init(struct hist *hist);
 void hist__add(struct hist *hist, const struct hit *hit);
-/* Makes the rows. */
+/* Makes the rows, anew if there are some. */
 void hist__collapse(struct hist *hist);
+/* Adds all the samples of the session and makes the rows. It warns if there are none. */
+struct error *hist__read(struct hist *hist);
 /* Gives their stacks to the rows that have ->wants_paths. */
 void hist__collect_paths(struct hist *hist);
 void hist__free(struct hist *hist);
 
+/* A bucket's key is the event, the sample keys, the location, and then the frames. */
+struct bucket {
+	const u32 *key, *frames;
+	u32 location, depth;
+	struct weight weight;
+};
+
+static inline struct bucket hist__bucket(const struct hist *hist, u32 id)
+{
+	const u32 *key = intern__get(&hist->buckets, id);
+	size_t head = hist->sample_keys.len + 2;
+
+	return (struct bucket){ key, key + head, key[head - 1],
+				intern__size(&hist->buckets, id) / sizeof(*key) - head,
+				hist->weights.items[id] };
+}
+
+/* Counts @weight in the bucket that has this key. */
+void hist__add_bucket(struct hist *hist, const u32 *key, size_t length, struct weight weight);
+/* The row that a bucket's own samples count in. */
+struct row *hist__row_of(struct hist *hist, u32 bucket);
+/* What the table that @event leads holds; nothing if it leads none. */
+struct weight hist__table_total(const struct hist *hist, u32 event);
+
 typedef VEC(struct row *) row_vec;
 
-/* Appends an event's rows in the order of the columns. */
-void hist__sorted_rows(const struct hist *hist, u32 event, row_vec *rows);
+/* Sorts rows of one table by the columns. */
+void hist__sort(const struct hist *hist, row_vec *rows);
 u32 hist__cell(const struct hist *hist, const struct row *row, const struct column *column);
 /* The cell of cells__function(), for a location on a path. */
 u32 hist__look_up_function(struct hist *hist, u32 location);

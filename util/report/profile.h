@@ -87,9 +87,3 @@ static inline const char *event__unit(const struct event *event)
 {
 	return event__is_clock(event) ? "nanoseconds" : "count";
 }
-
-static inline void weight__add(struct weight *sum, struct weight more)
-{
-	sum->period += more.period;
-	sum->samples += more.samples;
-}

@@ -3,14 +3,17 @@
 
 #include "base/suggest.h"
 #include "base/text.h"
+#include "report/dump.h"
+#include "symbol/source.h"
 
 #define ADDRESS_WIDTH 16
-#define CODE_FIELDS (FIELD_IP | FIELD_SYM | FIELD_SYMOFF | FIELD_DSO)
+#define USUAL_CODE_FIELDS (FIELD_IP | FIELD_SYM | FIELD_SYMOFF | FIELD_DSO)
+#define CODE_FIELDS (USUAL_CODE_FIELDS | FIELD_SRCLINE)
 
 /* In the order of the bits. */
-static const char *const field_names[] = { "comm",   "pid",    "tid",	"cpu",	"time",
-					   "period", "event",  "trace", "addr", "ip",
-					   "sym",    "symoff", "dso" };
+static const char *const field_names[] = { "comm",   "pid",    "tid",	"cpu",	   "time",
+					   "period", "event",  "trace", "addr",	   "ip",
+					   "sym",    "symoff", "dso",	"srcline", "misc" };
 
 static struct error *find_field(const char *name, u32 *field)
 {
@@ -58,9 +61,9 @@ static u32 choose_fields(const struct script_options *options, const struct even
 	u32 fields = FIELD_COMM | FIELD_TID | FIELD_CPU | FIELD_TIME | FIELD_EVENT;
 
 	if (event->attr.type == PERF_TYPE_TRACEPOINT)
-		fields |= FIELD_TRACE | (stack ? CODE_FIELDS : 0);
+		fields |= FIELD_TRACE | (stack ? USUAL_CODE_FIELDS : 0);
 	else
-		fields |= FIELD_PERIOD | CODE_FIELDS;
+		fields |= FIELD_PERIOD | USUAL_CODE_FIELDS;
 	fields = ((options->replace_fields ? 0 : fields) | options->added) & ~options->removed;
 	if (!event__has(event, PERF_SAMPLE_CPU))
 		fields &= ~FIELD_CPU;
@@ -86,6 +89,17 @@ static struct error *check_fields(const struct script *script, u32 printed)
 	return NULL;
 }
 
+static u64 wanted_records(const struct script_options *options)
+{
+	return (options->mappings ? 1 << PERF_RECORD_MMAP | 1 << PERF_RECORD_MMAP2 : 0) |
+	       (options->tasks ?
+			1 << PERF_RECORD_COMM | 1 << PERF_RECORD_FORK | 1 << PERF_RECORD_EXIT :
+			0) |
+	       (options->switches ? 1 << PERF_RECORD_SWITCH | 1 << PERF_RECORD_SWITCH_CPU_WIDE :
+				    0) |
+	       (options->losses ? 1 << PERF_RECORD_LOST : 0);
+}
+
 struct error *script__init(struct script *script)
 {
 	const struct event_list *events = &script->session->recording.events;
@@ -107,6 +121,8 @@ struct error *script__init(struct script *script)
 			    recording__tracepoint(&script->session->recording, *event) });
 		printed |= fields;
 	}
+	script->session->wanted_records = wanted_records(script->options);
+	script->session->at_call_sites |= printed & FIELD_SRCLINE;
 	return check_fields(script, printed);
 }
 
@@ -126,12 +142,16 @@ static void describe_code(struct script *script, u32 id, u32 fields, struct scri
 		buf__puts(&line, "+0x");
 		buf__hex(&line, location->offset, 0);
 	}
-	if (fields & FIELD_DSO) {
+	if (fields & FIELD_DSO && !location->is_inlined) {
 		buf__puts(&line, " (");
 		buf__text(&line, location->dso->key.path);
 		buf__putc(&line, ')');
 	}
-	buf__putc(&line, '\n');
+	if (fields & FIELD_SRCLINE) {
+		buf__puts(&line, "\n  ");
+		locations__describe_source(&script->session->locations, id, &line);
+	}
+	buf__puts(&line, location->is_inlined ? " (inlined)\n" : "\n");
 	*frame = (struct script_frame){ arena__copy(&script->arena, line.data, line.len), line.len,
 					fields };
 }
@@ -148,15 +168,21 @@ static inline const struct script_frame *frame_of(struct script *script, u32 id,
 	return frame;
 }
 
-static void print_time(struct buf *out, u64 time, bool nanoseconds)
+static void print_misc(struct buf *out, const struct record *record)
 {
-	u64 fraction = time % 1000000000;
+	unsigned int cpumode = record->misc & PERF_RECORD_MISC_CPUMODE_MASK;
+	bool is_switch =
+		record->type == PERF_RECORD_SWITCH || record->type == PERF_RECORD_SWITCH_CPU_WIDE;
+	size_t start = out->len;
 
-	buf__decimal(out, (s64)(time / 1000000000), 5, ' ');
-	buf__putc(out, '.');
-	buf__decimal(out, (s64)(nanoseconds ? fraction : fraction / 1000), nanoseconds ? 9 : 6,
-		     '0');
-	buf__puts(out, ": ");
+	if (cpumode && cpumode <= PERF_RECORD_MISC_GUEST_USER)
+		buf__putc(out, "KUHGg"[cpumode - 1]);
+	/* One bit has a meaning for each kind of record. */
+	if (record->misc & PERF_RECORD_MISC_COMM_EXEC && record->type != PERF_RECORD_SAMPLE)
+		buf__putc(out, is_switch ? 'S' : record->type == PERF_RECORD_COMM ? 'E' : 'M');
+	if (is_switch && record->misc & PERF_RECORD_MISC_SWITCH_OUT_PREEMPT)
+		buf__putc(out, 'p');
+	buf__fill(out, ' ', 6 - (out->len - start));
 }
 
 static void print_task(struct script *script, const struct hit *hit,
@@ -185,13 +211,17 @@ static void print_task(struct script *script, const struct hit *hit,
 		buf__decimal(out, sample->cpu, 3, '0');
 		buf__puts(out, "] ");
 	}
-	if (event->fields & FIELD_TIME)
-		print_time(out, sample->time, script->options->nanoseconds);
+	if (event->fields & FIELD_MISC)
+		print_misc(out, &hit->record);
+	if (event->fields & FIELD_TIME) {
+		buf__seconds(out, sample->time, 5, script->options->nanoseconds);
+		buf__puts(out, ": ");
+	}
 }
 
 static void print_stack(struct script *script, const struct hit *hit, u32 fields)
 {
-	const u32_vec *stack = session__stack(script->session, hit);
+	const u32_vec *stack = session__shown_stack(script->session, hit);
 	size_t depth = min(stack->len, script->options->max_stack);
 
 	buf__putc(&script->out, '\n');
@@ -219,10 +249,16 @@ static void print_code(struct script *script, const struct hit *hit, u32 fields)
 
 void script__print(struct script *script, const struct hit *hit)
 {
-	const struct script_event *event = &script->events.items[hit->sample.event->index];
+	const struct event *own =
+		hit->record.type == PERF_RECORD_SAMPLE ? hit->sample.event : hit->record.event;
+	const struct script_event *event = &script->events.items[own ? own->index : 0];
 	struct buf *out = &script->out;
 
 	print_task(script, hit, event);
+	if (unlikely(hit->record.type != PERF_RECORD_SAMPLE)) {
+		dump__describe(&hit->record, out);
+		return;
+	}
 	if (event->fields & FIELD_PERIOD) {
 		buf__decimal(out, (s64)hit->sample.period, 10, ' ');
 		buf__putc(out, ' ');

@@ -18,12 +18,15 @@ enum script_field {
 	FIELD_SYM = 1 << 10,
 	FIELD_SYMOFF = 1 << 11,
 	FIELD_DSO = 1 << 12,
+	FIELD_SRCLINE = 1 << 13,
+	FIELD_MISC = 1 << 14,
 };
 
 struct script_options {
 	bool replace_fields;
 	u32 added, removed; /* script_field bits */
 	bool nanoseconds, hide_stacks;
+	bool mappings, tasks, switches, losses; /* the other records to print */
 	u64 max_stack;
 };
 

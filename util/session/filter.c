@@ -133,14 +133,6 @@ static struct error *parse_times(struct filter *filter, const char *text,
 			    text);
 }
 
-static struct error *require(const struct recording *recording, u64 field, const char *lack)
-{
-	vec__for_each(event, &recording->events.all)
-		if ((*event)->samples && !event__has(*event, field))
-			return error__new("the samples of %s have no %s", recording->path, lack);
-	return NULL;
-}
-
 struct error *filter__parse(struct filter *filter, const struct filter_options *options,
 			    const struct recording *recording)
 {
@@ -153,12 +145,12 @@ struct error *filter__parse(struct filter *filter, const struct filter_options *
 	TRY(parse_tasks(&filter->tids, "--tid", options->tids));
 	if (options->cpus) {
 		TRY(cpus__parse(options->cpus, &filter->cpus));
-		TRY(require(recording, PERF_SAMPLE_CPU,
-			    "CPU to choose by. Record with -a, -C or -R."));
+		TRY(recording__require(recording, PERF_SAMPLE_CPU,
+				       "CPU to choose by. Record with -a, -C or -R."));
 	}
 	if (options->times) {
 		TRY(parse_times(filter, options->times, recording));
-		TRY(require(recording, PERF_SAMPLE_TIME, "time to choose by"));
+		TRY(recording__require(recording, PERF_SAMPLE_TIME, "time to choose by"));
 	}
 	return NULL;
 }

@@ -46,8 +46,8 @@ static void prepare_stacks(struct session *session, const struct session_options
 
 	session->unwinder.locations = &session->locations;
 	session->unwinder.arch = arch ? arch__of_name(arch) : arch__native();
-	session->inlines = options->inlines;
-	session->at_call_sites = options->inlines == INLINES_ALL;
+	session->inlines = (enum inlines)options->inlines;
+	session->at_call_sites = session->inlines == INLINES_ALL;
 	session->explains = options->explains;
 }
 
@@ -79,7 +79,7 @@ static struct error *start(struct session *session, const struct session_options
 	session->locations.full_paths = options->full_paths;
 	prepare_stacks(session, options);
 	TRY(filter__parse(&session->filter, &options->filter, recording));
-	vec__resize(&session->hidden_periods, recording->events.all.len);
+	vec__resize(&session->hidden, recording->events.all.len);
 	recording__start_pass(recording, "Resolving");
 	if (recording->tracing)
 		tracing__set_resolver(recording->tracing, resolve_kernel_address, session);
@@ -156,10 +156,18 @@ static bool next_count(struct session *session, struct sample *sample)
 static bool wants_record(struct session *session, struct hit *hit)
 {
 	struct threads *threads = &session->machine.threads;
+	struct cursor body = hit->record.body;
+	u32 type = hit->record.type;
 
-	if (!(session->wanted_records >> min(hit->record.type, 63) & 1))
+	if (!(session->wanted_records >> min(type, 63) & 1))
 		return false;
 	sample__decode_trailer(&hit->record, &hit->sample);
+	/* A record that the recorder made up names its task only in its body. */
+	if (!hit->record.time &&
+	    (type == PERF_RECORD_MMAP || type == PERF_RECORD_MMAP2 || type == PERF_RECORD_COMM)) {
+		hit->sample.pid = (s32)cursor__u32(&body);
+		hit->sample.tid = (s32)cursor__u32(&body);
+	}
 	hit->thread = threads__get(threads, hit->sample.pid, hit->sample.tid);
 	return true;
 }
@@ -209,7 +217,8 @@ static bool passes_filter(struct session *session, const struct hit *hit)
 		verdict = filter__judge_location(&session->filter, &session->locations,
 						 hit->location);
 	if (verdict == VERDICT_HIDDEN)
-		session->hidden_periods.items[hit->sample.event->index] += hit->sample.period;
+		weight__add(&session->hidden.items[hit->sample.event->index],
+			    (struct weight){ hit->sample.period, 1 });
 	return verdict == VERDICT_SHOWN;
 }
 
@@ -246,7 +255,7 @@ void session__close(struct session *session)
 	vec__free(&session->frames);
 	vec__free(&session->inlined_frames);
 	vec__free(&session->roles);
-	vec__free(&session->hidden_periods);
+	vec__free(&session->hidden);
 	filter__free(&session->filter);
 	unwinder__free(&session->unwinder);
 	hashmap__free(&session->last_counts);

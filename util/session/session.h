@@ -12,10 +12,25 @@
 #include "unwind/unwinder.h"
 
 enum inlines {
-	INLINES_UNWOUND, /* in the frames that kperf unwinds itself */
-	INLINES_ALL,
-	INLINES_NONE,
+	INLINES_UNWOUND = CHOICE_DEFAULT, /* in the frames that kperf unwinds itself */
+	INLINES_ALL = CHOICE_YES,
+	INLINES_NONE = CHOICE_NO,
 };
+
+struct weight {
+	u64 period, samples;
+};
+
+static inline void weight__add(struct weight *sum, struct weight more)
+{
+	sum->period += more.period;
+	sum->samples += more.samples;
+}
+
+static inline double percent_of(u64 part, u64 whole)
+{
+	return whole ? 100.0 * (double)part / (double)whole : 0;
+}
 
 struct session_options {
 	const char *input; /* NULL for the default */
@@ -23,11 +38,33 @@ struct session_options {
 	const char *debuginfod;
 	struct places places; /* but for the cache */
 	struct filter_options filter;
-	enum inlines inlines;
+	enum choice inlines;
 	bool keep_mangled, full_paths;
 	bool shows_progress;
 	bool explains; /* session__finish() says why the profile is poor */
 };
+
+/* For every command that reads a recording. */
+#define INPUT_OPTIONS(options)                                                                     \
+	OPT_STRING('i', "input", &(options)->input, "file", "the recording (default: perf.data)"), \
+		OPT_FLAG('f', "force", &(options)->force, "read it even if another user owns it")
+
+/* For every command that names code. */
+#define SYMBOL_OPTIONS(options)                                                               \
+	OPT_STRING('k', "vmlinux", &(options)->places.vmlinux, "file", "the kernel's image"), \
+		OPT_STRING(0, "kallsyms", &(options)->places.kallsyms, "file",                \
+			   "the kernel's symbols"),                                           \
+		OPT_STRING(0, "symfs", &(options)->places.root, "dir",                        \
+			   "look for binaries under this folder"),                            \
+		DEBUGINFOD_OPTION(&(options)->debuginfod),                                    \
+		OPT_FLAG(0, "no-demangle", &(options)->keep_mangled,                          \
+			 "show names as they are stored"),                                    \
+		OPT_FLAG(0, "full-source-path", &(options)->full_paths,                       \
+			 "show source files with their folders")
+
+#define INLINE_OPTION(options)                       \
+	OPT_CHOICE(0, "inline", &(options)->inlines, \
+		   "show inlined functions in all stacks (default: in DWARF stacks)")
 
 struct session {
 	struct recording recording;
@@ -38,7 +75,7 @@ struct session {
 	struct locations locations;
 	struct merge merge;
 	struct filter filter;
-	u64_vec hidden_periods; /* by event: what the filter hid */
+	VEC(struct weight) hidden; /* by event: what the filter hid */
 	u64 wanted_records; /* a bit for each type that session__next() stops at besides samples */
 
 	struct unwinder unwinder;
@@ -83,6 +120,9 @@ const u32_vec *session__stack(struct session *session, const struct hit *hit);
 /* The same for @frames of an event's stack, with what is inlined in them before each. */
 const u32_vec *session__with_inlines(struct session *session, const struct event *event,
 				     const u32 *frames, size_t depth);
+
+/* The stack as it is shown: with inlined frames where they are wanted. */
+const u32_vec *session__shown_stack(struct session *session, const struct hit *hit);
 
 static inline bool event__is_unwound(const struct event *event)
 {

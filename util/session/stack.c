@@ -142,3 +142,12 @@ const u32_vec *session__with_inlines(struct session *session, const struct event
 	}
 	return all;
 }
+
+const u32_vec *session__shown_stack(struct session *session, const struct hit *hit)
+{
+	const u32_vec *stack = session__stack(session, hit);
+
+	return session__shows_inlines(session, hit->sample.event) ?
+		       session__with_inlines(session, hit->sample.event, stack->items, stack->len) :
+		       stack;
+}

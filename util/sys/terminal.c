@@ -44,6 +44,15 @@ const char *colour__of_share(double percent)
 	return percent >= HOT_PERCENT ? COLOUR_RED : percent > WARM_PERCENT ? COLOUR_GREEN : NULL;
 }
 
+void colour__percent(struct buf *out, double percent, size_t width, bool wanted)
+{
+	const char *code = wanted ? colour__of_share(percent) : NULL;
+
+	buf__puts(out, code ?: "");
+	buf__percent(out, percent, width);
+	buf__puts(out, code ? COLOUR_RESET : "");
+}
+
 bool terminal__is_interactive(void)
 {
 	return is_capable() && isatty(STDIN_FILENO);

@@ -2,7 +2,7 @@
 /* What is done for a person who reads the output: paging and colour. */
 #pragma once
 
-#include "base/error.h"
+#include "base/buf.h"
 
 #define PAGER_VARIABLE "PERF_PAGER"
 
@@ -23,6 +23,13 @@ struct error *colour__parse(void *choice, const char *text);
 bool colour__is_wanted(enum colour_choice choice);
 /* The code that a share of so many percent is printed in, or NULL. */
 const char *colour__of_share(double percent);
+
+/* Appends a share as buf__percent() does, in that colour if it is @wanted. */
+void colour__percent(struct buf *out, double percent, size_t width, bool wanted);
+
+#define COLOUR_OPTION(choice, ...)                                                             \
+	OPT_CALLBACK(0, "stdio-color", colour__parse, choice, "when", "always, never or auto", \
+		     .fallback = "always", __VA_ARGS__)
 
 /* Whether both input and output are a terminal that can be drawn on. */
 bool terminal__is_interactive(void);

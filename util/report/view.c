@@ -1,0 +1,42 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "report/view.h"
+
+#include "base/text.h"
+
+struct error *view__open(struct view *view, struct session *session)
+{
+	struct callgraph_options *callgraph = &view->table.callgraph;
+	const char *base = view->percentage ?: "absolute";
+	bool has_stacks = false;
+
+	if (!streq(base, "absolute") && !streq(base, "relative"))
+		return error__usage("--percentage takes absolute or relative, not '%s'", base);
+	vec__for_each(event, &session->recording.events.all)
+		has_stacks |= event__has_stack(*event);
+	view->choice.children &= has_stacks;
+	TRY(columns__choose(&view->columns, session, &view->choice));
+	if (!callgraph->has_threshold && view->table.percent_limit)
+		callgraph->threshold = view->table.percent_limit;
+	view->table.colour = colour__is_wanted(view->colour);
+	view->hist = (struct hist){
+		.columns = &view->columns,
+		.cells.session = session,
+		.stacks =
+			has_stacks && (view->choice.children || callgraph->style != CALLGRAPH_NONE),
+		.children = view->choice.children,
+		.callee_first = callgraph->order ? callgraph->order == ORDER_CALLEE :
+						   !view->choice.children,
+		.by_address = callgraph->by_address,
+		.relative = streq(base, "relative"),
+		.grouping = view->grouping,
+		.max_stack = view->max_stack,
+	};
+	hist__init(&view->hist);
+	return NULL;
+}
+
+void view__free(struct view *view)
+{
+	hist__free(&view->hist);
+	columns__free(&view->columns);
+}

@@ -1,0 +1,55 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * What report and top show: the options that shape a histogram, and the histogram made by them.
+ * A view starts as VIEW_DEFAULTS and owns both.
+ */
+#pragma once
+
+#include "report/export.h"
+#include "report/table.h"
+#include "sys/terminal.h"
+
+struct view {
+	struct column_choice choice;
+	struct table_options table;
+	enum colour_choice colour;
+	enum choice grouping;
+	const char *percentage;
+	u64 max_stack;
+
+	struct columns columns;
+	struct hist hist;
+};
+
+#define VIEW_DEFAULTS                                                           \
+	{                                                                       \
+		.choice.children = true, .table.callgraph = CALLGRAPH_DEFAULTS, \
+		.max_stack = UINT64_MAX                                         \
+	}
+#define AUTO_VIEW GUARD(view__free)
+
+#define VIEW_OPTIONS(view, fields_letter)                                                          \
+	OPT_STRING('s', "sort", &(view)->choice.sort, "keys",                                      \
+		   "group and sort by these (default: comm,dso,sym)", TEXT_ONLY),                  \
+		OPT_STRING(fields_letter, "fields", &(view)->choice.fields, "keys",                \
+			   "the columns to show", TEXT_ONLY),                                      \
+		OPT_FLAG('n', "show-nr-samples", &(view)->choice.samples,                          \
+			 "add the number of samples", TEXT_ONLY),                                  \
+		OPT_FLAG(0, "show-total-period", &(view)->choice.period,                           \
+			 "add the sum of their periods", TEXT_ONLY),                               \
+		OPT_FLAG(0, "children", &(view)->choice.children,                                  \
+			 "count callees towards their callers (the default)", TEXT_ONLY),          \
+		OPT_CHOICE(0, "group", &(view)->grouping,                                          \
+			   "show events side by side (default: those recorded as a group)",        \
+			   TEXT_ONLY),                                                             \
+		OPT_PERCENT(0, "percent-limit", &(view)->table.percent_limit, "hide smaller rows", \
+			    TEXT_ONLY),                                                            \
+		OPT_STRING(0, "percentage", &(view)->percentage, "base",                           \
+			   "after a filter: absolute (the default) or relative", TEXT_ONLY),       \
+		OPT_NUMBER(0, "max-stack", &(view)->max_stack, "n",                                \
+			   "use at most this many frames of a stack"),                             \
+		COLOUR_OPTION(&(view)->colour, TEXT_ONLY)
+
+/* Makes the empty histogram. */
+struct error *view__open(struct view *view, struct session *session);
+void view__free(struct view *view);
