@@ -125,6 +125,21 @@ static struct error *add_probes(struct plan *plan)
 	return NULL;
 }
 
+static void note_uprobes(struct selection *selection)
+{
+	AUTO_REGISTRY struct registry registry = {};
+	bool any = false;
+
+	vec__for_each(wishes, &selection->wishes)
+		any |= wishes->tracepoint != NULL;
+	if (!any || failed(registry__open(&registry)))
+		return;
+	vec__for_each(wishes, &selection->wishes)
+		vec__for_each(probe, &registry.probes)
+			wishes->is_uprobe |=
+				probe->is_uprobe && streq(probe->name, wishes->tracepoint ?: "");
+}
+
 struct error *plan__prepare(struct plan *plan, const char *const *command)
 {
 	log__set_level(plan->verbose, plan->quiet);
@@ -139,6 +154,8 @@ struct error *plan__prepare(struct plan *plan, const char *const *command)
 				      NULL);
 	}
 	TRY(add_probes(plan));
+	if (plan->sampling.callchains)
+		note_uprobes(&plan->selection);
 	return selection__configure(&plan->selection, &plan->sampling, &plan->target);
 }
 

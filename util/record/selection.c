@@ -11,6 +11,7 @@
 #include "sys/ring.h"
 
 #define DEFAULT_FREQUENCY 4000
+#define STACK_TOP_BYTES 16		 /* enough after the push of a frame pointer too */
 #define X86_SEGMENT_AND_FLAGS_BITS 0xe00 /* perf asks for these too */
 
 struct event *selection__add(struct selection *selection, const char *name,
@@ -73,6 +74,18 @@ static void set_stacks(struct perf_event_attr *attr, const struct sampling *samp
 		attr->branch_sample_type = PERF_SAMPLE_BRANCH_USER | PERF_SAMPLE_BRANCH_CALL_STACK |
 					   PERF_SAMPLE_BRANCH_NO_CYCLES |
 					   PERF_SAMPLE_BRANCH_NO_FLAGS;
+	}
+}
+
+/* At a function's entry the chain of frame pointers skips its caller. This is where that is. */
+static void keep_return_address(struct perf_event_attr *attr, const struct arch *arch)
+{
+	if (arch->pushed_by_call) {
+		attr->sample_type |= PERF_SAMPLE_STACK_USER;
+		attr->sample_stack_user = STACK_TOP_BYTES;
+	} else {
+		attr->sample_type |= PERF_SAMPLE_REGS_USER;
+		attr->sample_regs_user = 1ULL << arch->registers[arch->return_address].sample_bit;
 	}
 }
 
@@ -229,6 +242,9 @@ struct error *selection__configure(struct selection *selection, const struct sam
 		attr->clockid = sampling->clock;
 		if (samples)
 			set_contents(attr, sampling);
+		if (selection->wishes.items[(*event)->index].is_uprobe &&
+		    sampling->stacks == STACKS_BY_FRAME_POINTER && arch__native())
+			keep_return_address(attr, arch__native());
 		set_rate(attr, sampling, frequency);
 		set_group(selection, *event, target, samples && sampling->delay_ms);
 	}
