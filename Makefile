@@ -29,7 +29,7 @@ WARNINGS := -Wall -Wextra -Wmissing-prototypes -Wstrict-prototypes
 BASE_CFLAGS := -std=gnu11 -D_GNU_SOURCE -DKPERF_VERSION='"$(VERSION)"' -Iutil -pthread \
 	$(WARNINGS) $(shell $(LIBRARIES) cflags)
 ALL_CFLAGS = $(BASE_CFLAGS) $(CPPFLAGS) $(CFLAGS)
-LIBS := -Wl,--as-needed $(shell $(LIBRARIES) libs) $(LDLIBS)
+LIBS := -Wl,--as-needed $(shell $(LIBRARIES) libs) -lm $(LDLIBS)
 
 MAIN_SOURCES := $(wildcard kperf.c builtin-*.c)
 UTIL_SOURCES := $(wildcard util/*/*.c)

@@ -95,7 +95,7 @@ static struct error *parse(struct probe_command *command, const char **args)
 		OPT_FLAG(0, "externs", &command->globals, "with -V, show global variables too"),
 		OPT_STRING(0, "filter", &command->filter, "pattern",
 			   "what to list (default for -F: " DEFAULT_FUNCTION_FILTER ")"),
-		PROBE_OPTIONS(request, 'm', 'k', 's'),
+		PROBE_OPTIONS(request, 'x', 'm', 'k', 's'),
 		OPT_FLAG(0, "cache", &request->store,
 			 "store added probes in the cache; with -l or -d, act on the cache"),
 		OPT_FLAG('f', "force", &request->options.force,

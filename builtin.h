@@ -20,4 +20,5 @@ struct error *cmd_probe(const struct invocation *invocation);
 struct error *cmd_record(const struct invocation *invocation);
 struct error *cmd_report(const struct invocation *invocation);
 struct error *cmd_script(const struct invocation *invocation);
+struct error *cmd_stat(const struct invocation *invocation);
 struct error *cmd_trace(const struct invocation *invocation);

@@ -33,6 +33,7 @@ static const struct command {
 	{ "record", cmd_record, "Sample a command, running tasks or the machine into perf.data" },
 	{ "report", cmd_report, "Show where the samples of a recording fell" },
 	{ "script", cmd_script, "Print each sample of a recording" },
+	{ "stat", cmd_stat, "Count the events of a command, running tasks or the machine" },
 	{ "trace", cmd_trace, "Print the hits of temporary probes and tracepoints as they happen" },
 	{ "version", cmd_version, "Print the version" },
 };

@@ -47,6 +47,12 @@ static inline bool event__is_dummy(const struct event *event)
 	return event->attr.type == PERF_TYPE_SOFTWARE && event->attr.config == PERF_COUNT_SW_DUMMY;
 }
 
+/* As against one that is only counted. */
+static inline bool event__is_sampled(const struct event *event)
+{
+	return event->attr.sample_type;
+}
+
 static inline bool event__has(const struct event *event, u64 sample_field)
 {
 	return event->attr.sample_type & sample_field;

@@ -33,8 +33,8 @@ struct error *probe_request__set_module(void *request, const char *module);
 
 /* The options of every command that takes probes. Some letters mean other things in some of them.
  */
-#define PROBE_OPTIONS(request, module_letter, vmlinux_letter, source_letter)                \
-	OPT_CALLBACK('x', "exec", probe_request__set_executable, request, "path",           \
+#define PROBE_OPTIONS(request, exec_letter, module_letter, vmlinux_letter, source_letter)   \
+	OPT_CALLBACK(exec_letter, "exec", probe_request__set_executable, request, "path",   \
 		     "probe this program or library"),                                      \
 		OPT_CALLBACK(module_letter, "module", probe_request__set_module, request,   \
 			     "name|path", "probe this module, loaded or not"),              \

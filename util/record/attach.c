@@ -56,7 +56,8 @@ struct error *attach__to_target(struct counters *counters, struct doorbell *door
 	AUTO_HASHMAP struct hashmap covered = {};
 	size_t done = 0;
 
-	if (allow_descriptors() > needed + SPARE_DESCRIPTORS)
+	if (allow_descriptors() > needed + SPARE_DESCRIPTORS &&
+	    (!selection->only_counts || target->pids.len))
 		doorbell__open(doorbell, target);
 	for (int pass = 0; pass < MAX_PASSES && done < target->tids.len; pass++) {
 		for (; done < target->tids.len; done++) {
@@ -68,5 +69,10 @@ struct error *attach__to_target(struct counters *counters, struct doorbell *door
 		if (target->pids.len && target__inherits(target) && doorbell->rings.all.len)
 			add_missed_threads(doorbell, target, &covered);
 	}
+	vec__for_each(wishes, &selection->wishes)
+		if (wishes->unsupported)
+			return NULL;
+	if (!counters->all.len && target__has_cpus(target))
+		return error__new("none of the events can be measured on these CPUs");
 	return counters->all.len ? NULL : error__new("the tasks to measure have already ended");
 }

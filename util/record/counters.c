@@ -31,7 +31,8 @@ static bool use_clock_for_cycles(struct event *event, struct event_wishes *wishe
 {
 	struct perf_event_attr *attr = &event->attr;
 
-	if (attr->type != PERF_TYPE_HARDWARE || attr->config != PERF_COUNT_HW_CPU_CYCLES)
+	if (attr->type != PERF_TYPE_HARDWARE || attr->config != PERF_COUNT_HW_CPU_CYCLES ||
+	    !event__is_sampled(event))
 		return false;
 	if (!wishes->is_default)
 		log__warn("this machine cannot count cycles; using cpu-clock");
@@ -51,7 +52,7 @@ static bool leave_out_kernel(struct event *event, const struct event_wishes *wis
 	AUTO_FREE char *name =
 		xasprintf("%s%su", event->name, strpbrk(event->name, ":/") ? "" : ":");
 
-	log__debug("Sampling only user space for %s: the kernel is off limits", event->name);
+	log__debug("Measuring only user space for %s: the kernel is off limits", event->name);
 	event->attr.exclude_kernel = event->attr.exclude_hv = 1;
 	event->attr.exclude_callchain_kernel = event__has(event, PERF_SAMPLE_CALLCHAIN);
 	event__set_name(event, name);
@@ -72,6 +73,11 @@ static bool drop_a_nicety(struct perf_event_attr *attr)
 	return true;
 }
 
+static bool means_no_such_counter(int code)
+{
+	return code == ENOENT || code == ENODEV || code == ENXIO || code == EOPNOTSUPP;
+}
+
 static bool settle_for_less(struct event *event, struct event_wishes *wishes, int code)
 {
 	if (code == EACCES || code == EPERM)
@@ -82,9 +88,35 @@ static bool settle_for_less(struct event *event, struct event_wishes *wishes, in
 		event->attr.precise_ip--;
 		return true;
 	}
-	if (code == ENOENT || code == ENODEV || code == ENXIO || code == EOPNOTSUPP)
+	if (means_no_such_counter(code))
 		return use_clock_for_cycles(event, wishes);
 	return code == EINVAL && drop_a_nicety(&event->attr);
+}
+
+/* A count can do without an event that the machine lacks. The next of its group then leads. */
+static bool do_without(struct selection *selection, const struct event *event, int code)
+{
+	bool is_mistake = event->attr.type == PERF_TYPE_TRACEPOINT ||
+			  (event->attr.type == PERF_TYPE_BREAKPOINT && code == EINVAL);
+
+	if (!selection->only_counts || event->ids.len || is_mistake ||
+	    !(means_no_such_counter(code) || code == EINVAL))
+		return false;
+	selection->wishes.items[event->index].unsupported = true;
+	vec__for_each(other, &selection->events.all) {
+		struct event *member = *other;
+
+		if (member == event || member->leader != event->index)
+			continue;
+		member->leader = event->index + 1;
+		if (member->leader != member->index)
+			continue;
+		member->attr.disabled = event->attr.disabled;
+		member->attr.enable_on_exec = event->attr.enable_on_exec;
+		member->attr.pinned = event->attr.pinned;
+		member->attr.exclusive = event->attr.exclusive;
+	}
+	return true;
 }
 
 /* The descriptor of the group's leader on the same thread and CPU, which was opened shortly before.
@@ -144,7 +176,8 @@ static struct error *open_one(struct counters *counters, struct selection *selec
 	int group = event->leader == event->index ? -1 : leader_fd(counters, &counter);
 	u64 id;
 
-	if (group < 0 && event->leader != event->index)
+	if ((group < 0 && event->leader != event->index) ||
+	    selection->wishes.items[event->index].unsupported)
 		return NULL;
 	while ((counter.fd = perf_event__open(&event->attr, cgroup ?: counter.tid, counter.cpu,
 					      group, cgroup ? PERF_FLAG_PID_CGROUP : 0)) < 0) {
@@ -157,8 +190,14 @@ static struct error *open_one(struct counters *counters, struct selection *selec
 		 */
 		if (event->ids.len ||
 		    !settle_for_less(event, &selection->wishes.items[event->index], code)) {
+			struct error *err = refusal__explain(event, counter.tid, counter.cpu, code);
+
 			show_attr(event);
-			return refusal__explain(event, counter.tid, counter.cpu, code);
+			if (!do_without(selection, event, code))
+				return err;
+			log__debug("%s", err->message);
+			error__free(err);
+			return NULL;
 		}
 	}
 	vec__push(&counters->all, counter);
@@ -174,6 +213,11 @@ static struct error *open_one(struct counters *counters, struct selection *selec
 	return set_filter(&counter, selection->wishes.items[event->index].filter);
 }
 
+static bool is_tracker(const struct event *event)
+{
+	return event__is_dummy(event) && event__is_sampled(event);
+}
+
 struct error *counters__open(struct counters *counters, struct selection *selection,
 			     const struct target *target, int tid)
 {
@@ -181,8 +225,13 @@ struct error *counters__open(struct counters *counters, struct selection *select
 		const char *own = selection->wishes.items[(*event)->index].cpus;
 		AUTO_VEC int_vec allowed = {};
 
+		/* Only a ring is tied to a CPU. A count follows its thread everywhere. */
+		if (selection->only_counts && tid != -1) {
+			TRY(open_one(counters, selection, (struct counter){ -1, tid, -1, *event }));
+			continue;
+		}
 		TRY(own ? cpus__parse(own, &allowed) : NULL);
-		vec__for_each(cpu, event__is_dummy(*event) ? &target->online : &target->cpus)
+		vec__for_each(cpu, is_tracker(*event) ? &target->online : &target->cpus)
 			if (!own || vec__contains(&allowed, *cpu))
 				TRY(open_one(counters, selection,
 					     (struct counter){ -1, tid, *cpu, *event }));
@@ -196,7 +245,7 @@ void counters__switch(const struct counters *counters, enum counter_action actio
 	vec__for_each(counter, &counters->all)
 		if (counter->event->leader == counter->event->index &&
 		    (action == STOP_ALL ||
-		     event__is_dummy(counter->event) == (action == START_TRACKING)))
+		     is_tracker(counter->event) == (action == START_TRACKING)))
 			ioctl(counter->fd,
 			      action == STOP_ALL ? PERF_EVENT_IOC_DISABLE : PERF_EVENT_IOC_ENABLE,
 			      0);

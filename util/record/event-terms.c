@@ -68,6 +68,23 @@ static struct error *apply_list(struct event *event, const char *pmu, const char
 	return NULL;
 }
 
+static void find_unit(struct event_wishes *wishes, struct arena *arena, const char *pmu,
+		      const char *list)
+{
+	AUTO_VEC string_vec terms = {};
+
+	text__split_list(arena, list, &terms);
+	vec__for_each(term, &terms) {
+		AUTO_FREE char *unit = pmu__event_property(pmu, *term, "unit");
+		AUTO_FREE char *scale = pmu__event_property(pmu, *term, "scale");
+
+		if (unit)
+			wishes->unit = arena__strdup(arena, unit);
+		if (scale)
+			wishes->scale = strtod(scale, NULL);
+	}
+}
+
 struct error *event_terms__apply(struct selection *selection, struct event *event, const char *pmu,
 				 const char *terms)
 {
@@ -75,6 +92,8 @@ struct error *event_terms__apply(struct selection *selection, struct event *even
 
 	if (cpus && *cpus)
 		selection->wishes.items[event->index].cpus = arena__strdup(&selection->arena, cpus);
+	if (pmu)
+		find_unit(&selection->wishes.items[event->index], &selection->arena, pmu, terms);
 	return apply_list(event, pmu, terms, true);
 }
 

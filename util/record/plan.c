@@ -106,7 +106,8 @@ static struct error *add_probes(struct plan *plan)
 			   probe_request__has_options(request);
 
 	if (!request->probes.len && (request->scopes.len || (has_options && !plan->objects.len)))
-		return error__usage("-x, --module and the other options of probes go with --probe");
+		return error__usage(
+			"--exec, --module and the other options of probes go with --probe");
 	if (!plan->objects.len && (plan->clang.path || plan->clang.flags.len))
 		return error__usage("--clang-path and --clang-opt go with -e FILE.c");
 	if (request->has_canned && !request->scopes.len)
@@ -140,7 +141,7 @@ static void note_uprobes(struct selection *selection)
 				probe->is_uprobe && streq(probe->name, wishes->tracepoint ?: "");
 }
 
-struct error *plan__prepare(struct plan *plan, const char *const *command)
+struct error *plan__select(struct plan *plan, const char *const *command)
 {
 	log__set_level(plan->verbose, plan->quiet);
 	plan->target.command = command;
@@ -153,7 +154,12 @@ struct error *plan__prepare(struct plan *plan, const char *const *command)
 		TRY(request->filter ? apply_filter(&plan->selection, first, request->filter) :
 				      NULL);
 	}
-	TRY(add_probes(plan));
+	return add_probes(plan);
+}
+
+struct error *plan__prepare(struct plan *plan, const char *const *command)
+{
+	TRY(plan__select(plan, command));
 	if (plan->sampling.callchains)
 		note_uprobes(&plan->selection);
 	return selection__configure(&plan->selection, &plan->sampling, &plan->target);

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * What record and trace are asked to measure, from the options that they share to a selection that
- * is ready to open. It starts as PLAN_DEFAULTS and owns what it makes, temporary probes included.
+ * What record, stat and trace are asked to measure, from the options that they share to a selection
+ * that is ready to open. It starts as PLAN_DEFAULTS and owns what it makes, temporary probes
+ * included.
  */
 #pragma once
 
@@ -36,29 +37,33 @@ struct plan {
 	}
 #define AUTO_PLAN GUARD(plan__free)
 
-#define PLAN_OPTIONS(plan)                                                                         \
-	OPT_CALLBACK('e', "event", plan__add_events, plan, "events",                               \
-		     "the events to measure, or a BPF program's .c or .o file"),                   \
-		OPT_CALLBACK(0, "filter", plan__add_filter, plan, "expression",                    \
-			     "keep only these hits of the tracepoints in the last -e"),            \
-		OPT_CALLBACK(0, "probe", probe_request__add, &(plan)->request, "spec",             \
-			     "place this probe for the run, and measure it"),                      \
-		PROBE_OPTIONS(&(plan)->request, 0, 0, 0),                                          \
-		OPT_STRING(0, "clang-path", &(plan)->clang.path, "path",                           \
-			   "the compiler for -e FILE.c (default: clang)"),                         \
-		OPT_LIST(0, "clang-opt", &(plan)->clang.flags, "flags", "more flags for it"),      \
-		OPT_FLAG('a', "all-cpus", &(plan)->target.all_cpus, "everything on every CPU"),    \
-		OPT_STRING('C', "cpu", &(plan)->target.cpu_list, "list",                           \
-			   "everything on these CPUs"),                                            \
-		OPT_STRING('p', "pid", &(plan)->target.pid_list, "list",                           \
-			   "these running processes"),                                             \
-		OPT_STRING('t', "tid", &(plan)->target.tid_list, "list", "these running threads"), \
-		OPT_FLAG('g', NULL, &(plan)->sampling.callchains,                                  \
-			 "take stacks too, by frame pointers"),                                    \
-		OPT_CALLBACK('m', "mmap-pages", rings__parse_size, &(plan)->ring_pages, "pages",   \
-			     "the size of each CPU's ring buffer"),                                \
-		OPT_FLAG('q', "quiet", &(plan)->quiet, "print no warnings or totals"),             \
-		OPT_COUNT('v', "verbose", &(plan)->verbose,                                        \
+/* The events and the target. */
+#define PLAN_SUBJECT_OPTIONS(plan, exec_letter)                                                 \
+	OPT_CALLBACK('e', "event", plan__add_events, plan, "events",                            \
+		     "the events to measure, or a BPF program's .c or .o file"),                \
+		OPT_CALLBACK(0, "filter", plan__add_filter, plan, "expression",                 \
+			     "keep only these hits of the tracepoints in the last -e"),         \
+		OPT_CALLBACK(0, "probe", probe_request__add, &(plan)->request, "spec",          \
+			     "place this probe for the run, and measure it"),                   \
+		PROBE_OPTIONS(&(plan)->request, exec_letter, 0, 0, 0),                          \
+		OPT_STRING(0, "clang-path", &(plan)->clang.path, "path",                        \
+			   "the compiler for -e FILE.c (default: clang)"),                      \
+		OPT_LIST(0, "clang-opt", &(plan)->clang.flags, "flags", "more flags for it"),   \
+		OPT_FLAG('a', "all-cpus", &(plan)->target.all_cpus, "everything on every CPU"), \
+		OPT_STRING('C', "cpu", &(plan)->target.cpu_list, "list",                        \
+			   "everything on these CPUs"),                                         \
+		OPT_STRING('p', "pid", &(plan)->target.pid_list, "list",                        \
+			   "these running processes"),                                          \
+		OPT_STRING('t', "tid", &(plan)->target.tid_list, "list", "these running threads")
+
+#define PLAN_OPTIONS(plan)                                                                       \
+	PLAN_SUBJECT_OPTIONS(plan, 'x'),                                                         \
+		OPT_FLAG('g', NULL, &(plan)->sampling.callchains,                                \
+			 "take stacks too, by frame pointers"),                                  \
+		OPT_CALLBACK('m', "mmap-pages", rings__parse_size, &(plan)->ring_pages, "pages", \
+			     "the size of each CPU's ring buffer"),                              \
+		OPT_FLAG('q', "quiet", &(plan)->quiet, "print no warnings or totals"),           \
+		OPT_COUNT('v', "verbose", &(plan)->verbose,                                      \
 			  "show each probe and the attributes of each event")
 
 /* These have the form of an option's callback. */
@@ -66,5 +71,7 @@ struct error *plan__add_events(void *plan, const char *text);
 struct error *plan__add_filter(void *plan, const char *text);
 
 /* @command is what the options left over. */
+struct error *plan__select(struct plan *plan, const char *const *command);
+/* The same, and then sets the events up for sampling. */
 struct error *plan__prepare(struct plan *plan, const char *const *command);
 void plan__free(struct plan *plan);

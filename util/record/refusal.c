@@ -13,6 +13,7 @@ static struct error *not_permitted(const struct event *event, int tid)
 	long paranoid = kernel__setting("perf_event_paranoid", 2);
 	AUTO_ARENA struct arena arena = {};
 	const char *lockdown = kernel__lockdown(&arena);
+	const char *verb = event__is_sampled(event) ? "sample" : "count";
 	struct proc_task task;
 
 	if (!geteuid() && lockdown)
@@ -25,27 +26,27 @@ static struct error *not_permitted(const struct event *event, int tid)
 			event->name);
 	if (paranoid > 2)
 		return error__new(
-			"cannot sample at all: kernel.perf_event_paranoid is %ld. Run as root, or "
+			"cannot %s at all: kernel.perf_event_paranoid is %ld. Run as root, or "
 			"have it set to 2 or less.",
-			paranoid);
+			verb, paranoid);
 	if (tid == -1 && paranoid > 0)
 		return error__new(
-			"cannot sample whole CPUs: kernel.perf_event_paranoid is %ld. Run as root, "
+			"cannot %s whole CPUs: kernel.perf_event_paranoid is %ld. Run as root, "
 			"or give a command or -p in place of -a.",
-			paranoid);
+			verb, paranoid);
 	if (tid > 0 && procfs__read_task(tid, &arena, &task) && task.uid != getuid())
-		return error__new("cannot sample task %d: it belongs to another user. Run as root.",
-				  tid);
+		return error__new("cannot %s task %d: it belongs to another user. Run as root.",
+				  verb, tid);
 	if (event->attr.type == PERF_TYPE_TRACEPOINT)
 		return error__new(
-			"cannot sample the tracepoint '%s': kernel.perf_event_paranoid is %ld. "
+			"cannot %s the tracepoint '%s': kernel.perf_event_paranoid is %ld. "
 			"Run as root.",
-			event->name, paranoid);
+			verb, event->name, paranoid);
 	if (!event->attr.exclude_kernel && paranoid > 1)
 		return error__new(
-			"cannot sample the kernel: kernel.perf_event_paranoid is %ld. Run as root, "
+			"cannot %s the kernel: kernel.perf_event_paranoid is %ld. Run as root, "
 			"or use -e %.*s:u.",
-			paranoid, (int)strcspn(event->name, ":"), event->name);
+			verb, paranoid, (int)strcspn(event->name, ":"), event->name);
 	return error__new(
 		"cannot open '%s': permission denied, with kernel.perf_event_paranoid at %ld. "
 		"Run as root.",
@@ -78,7 +79,7 @@ static const char *cause(const struct perf_event_attr *attr, int code)
 		return "its stacks are deeper than kernel.perf_event_max_stack allows";
 	case EINVAL:
 		return is_tracepoint ?
-			       "the kernel cannot sample this tracepoint, or cannot arm its probe" :
+			       "the kernel cannot measure this tracepoint, or cannot arm its probe" :
 			       "the kernel rejects its settings; -v shows them";
 	default:
 		return strerror(code);

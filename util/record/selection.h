@@ -20,6 +20,9 @@ struct event_wishes {
 	int cgroup;		/* a descriptor; 0 for none */
 	const int *program;	/* the descriptor of a BPF program that filters it; may be NULL */
 	const char *tracepoint; /* "SYSTEM:EVENT" */
+	const char *unit;	/* of its count times @scale, where sysfs gives one; may be NULL */
+	double scale;		/* 0 for none */
+	bool unsupported;	/* the kernel has refused to count it */
 };
 
 struct selection {
@@ -27,6 +30,7 @@ struct selection {
 	VEC(struct event_wishes) wishes; /* by event index */
 	struct tracefs tracefs;		 /* open once there is a tracepoint */
 	struct arena arena;
+	bool only_counts; /* no samples are taken */
 };
 
 /* Appends the items of one -e, copied into @arena. */

@@ -11,20 +11,10 @@
 
 void encode__json(struct buf *out, const char *text)
 {
-	AUTO_BUF struct buf safe = {};
-
-	if (!text) {
+	if (text)
+		buf__quote(out, text);
+	else
 		buf__puts(out, "null");
-		return;
-	}
-	buf__text(&safe, text);
-	buf__putc(out, '"');
-	for (const char *at = buf__string(&safe); *at; at++) {
-		if (*at == '"' || *at == '\\')
-			buf__putc(out, '\\');
-		buf__putc(out, *at);
-	}
-	buf__putc(out, '"');
 }
 
 void encode__xml(struct buf *out, const char *text)

@@ -52,6 +52,11 @@ char *pmu__event(const char *pmu, const char *event)
 				    file__read_text(DEVICES "/%s/events/%s", sysfs(), pmu, event);
 }
 
+char *pmu__event_property(const char *pmu, const char *event, const char *property)
+{
+	return file__read_text(DEVICES "/%s/events/%s.%s", sysfs(), pmu, event, property);
+}
+
 /* A format is "FIELD:BITS", where the bits are ranges that take the value from its low end up. */
 struct error *pmu__set_term(const char *pmu, const char *term, u64 value,
 			    struct perf_event_attr *attr)

@@ -64,6 +64,14 @@ bool procfs__read_task(int tid, struct arena *arena, struct proc_task *task)
 	return true;
 }
 
+bool procfs__has_ended(int tid, bool whole_process)
+{
+	AUTO_FREE char *status = file__read_text("/proc/%d/status", tid);
+
+	return !status || (strstr(status, "\nState:\tZ") &&
+			   (!whole_process || status_number(status, "\nThreads:") <= 1));
+}
+
 /* A line is "START-END rwxp OFFSET MAJOR:MINOR INODE PATH". */
 static bool parse_mapping(char *line, struct proc_mapping *mapping)
 {

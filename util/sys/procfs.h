@@ -27,4 +27,6 @@ void procfs__list_processes(int_vec *pids);
 void procfs__list_threads(int pid, int_vec *tids);
 /* Returns false for a task that is gone. */
 bool procfs__read_task(int tid, struct arena *arena, struct proc_task *task);
+/* Whether a thread, or with @whole_process all those of its process, is gone or a zombie. */
+bool procfs__has_ended(int tid, bool whole_process);
 struct error *procfs__read_mappings(int pid, struct arena *arena, proc_mapping_vec *mappings);

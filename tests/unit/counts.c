@@ -1,0 +1,182 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* Scaling, spreads and metrics. Pipes stand in for hardware counters. */
+#include "unit.h"
+
+#include <unistd.h>
+
+#include "record/count-events.h"
+#include "record/count-print.h"
+
+#define assert_near(got, wanted) assert_true((got) > (wanted)-1e-6 && (got) < (wanted) + 1e-6)
+#define READOUTS(...)            \
+	(const struct readout[]) \
+	{                        \
+		__VA_ARGS__      \
+	}
+
+struct bench {
+	struct selection selection;
+	struct target target;
+	struct counts counts;
+	struct buf out;
+};
+
+#define AUTO_BENCH GUARD(bench__free)
+
+static void bench__free(struct bench *bench)
+{
+	counts__free(&bench->counts);
+	selection__free(&bench->selection);
+	target__free(&bench->target);
+	buf__free(&bench->out);
+}
+
+static void set_up(struct bench *bench, const char *events, int cpus)
+{
+	static const char *const no_command[] = { NULL };
+
+	bench->target.command = no_command;
+	for (int cpu = 0; cpu < cpus; cpu++)
+		vec__push(&bench->target.cpus, cpu);
+	assert_ok(selection__parse(&bench->selection, events));
+	assert_ok(count_events__configure(&bench->selection, &bench->target));
+	bench->counts = (struct counts){ &bench->selection, &bench->target, .scale = true };
+}
+
+/* A run of one second. @readouts are by event and then by CPU. */
+static void add_run(struct bench *bench, const struct readout *readouts)
+{
+	GUARD(counters__close) struct counters counters = {};
+	int ends[2];
+
+	vec__for_each(event, &bench->selection.events.all) {
+		vec__for_each(cpu, &bench->target.cpus) {
+			assert_int_equal(pipe(ends), 0);
+			assert_int_equal(write(ends[1], readouts++, sizeof(*readouts)),
+					 sizeof(*readouts));
+			close(ends[1]);
+			vec__push(&counters.all, { ends[0], -1, *cpu, *event });
+		}
+	}
+	spread__add(&bench->counts.elapsed, 1);
+	assert_ok(counts__add_run(&bench->counts, &counters));
+}
+
+static const char *print(struct bench *bench, const char *separator)
+{
+	struct count_layout layout = { separator, .with_spread = bench->counts.elapsed.count > 1 };
+
+	bench->out.len = 0;
+	count_print__totals(&bench->out, &layout, &bench->counts);
+	return buf__string(&bench->out);
+}
+
+TEST(a_count_is_scaled_by_its_share_of_time)
+{
+	assert_near(readout__scaled((struct readout){ 1000, 400, 100 }), 4000);
+	assert_near(readout__scaled((struct readout){ 10, 5, 3 }), 17);
+	assert_near(readout__scaled((struct readout){ 1000, 400, 400 }), 1000);
+	assert_near(readout__scaled((struct readout){ 0, 400, 0 }), 0);
+	/* The product does not fit in 64 bits. */
+	assert_true(readout__scaled((struct readout){ 1ULL << 50, 1ULL << 45, 1ULL << 44 }) ==
+		    0x1p51);
+}
+
+TEST(the_spread_is_the_standard_error)
+{
+	for (int huge = 0; huge < 2; huge++) {
+		struct spread spread = {};
+		double base = huge ? 1e15 : 0;
+
+		spread__add(&spread, base + 90);
+		assert_near(spread__error(&spread), 0);
+		spread__add(&spread, base + 110);
+		assert_near(spread__error(&spread), 10);
+		spread__add(&spread, base + 100);
+		assert_near(spread.mean - base, 100);
+		assert_near(spread__error(&spread), 5.7735027);
+		assert_near(spread__percent(&spread), huge ? 0 : 5.7735027);
+	}
+	assert_near(spread__percent(&(struct spread){ .count = 2 }), 0);
+}
+
+TEST(each_cpu_is_scaled_by_itself)
+{
+	AUTO_BENCH struct bench bench = {};
+
+	set_up(&bench, "r1", 2);
+	add_run(&bench, READOUTS({ 100, 1000, 100 }, { 7, 1000, 1000 }));
+	assert_string_equal(print(&bench, ","), "1007,,r1,1100,55.00,,\n");
+}
+
+TEST(scaling_can_be_left_out)
+{
+	AUTO_BENCH struct bench bench = {};
+
+	set_up(&bench, "r1", 2);
+	bench.counts.scale = false;
+	bench.counts.per_cpu = true;
+	add_run(&bench, READOUTS({ 100, 1000, 100 }, { 0, 1000, 0 }));
+	assert_string_equal(print(&bench, ","),
+			    "CPU0,100,,r1,100,10.00,,\nCPU1,<not counted>,,r1,0,0.00,,\n");
+}
+
+TEST(an_interval_is_scaled_by_its_own_times)
+{
+	AUTO_BENCH struct bench bench = {};
+
+	set_up(&bench, "r1", 1);
+	add_run(&bench, READOUTS({ 100, 1000, 1000 }));
+	counts__clear(&bench.counts);
+	add_run(&bench, READOUTS({ 110, 2000, 1250 }));
+	assert_string_equal(print(&bench, ","), "40,,r1,250,25.00,,\n");
+}
+
+TEST(a_run_without_a_turn_is_no_zero)
+{
+	AUTO_BENCH struct bench bench = {};
+
+	set_up(&bench, "r1", 1);
+	add_run(&bench, READOUTS({ 90, 30, 30 }));
+	add_run(&bench, READOUTS({ 90, 60, 30 }));
+	add_run(&bench, READOUTS({ 200, 90, 60 }));
+	assert_string_equal(print(&bench, ","), "100,,r1,10.00%,20,66.67,,\n");
+}
+
+TEST(hardware_events_have_their_metrics)
+{
+	AUTO_BENCH struct bench bench = {};
+
+	set_up(&bench,
+	       "cpu-clock,cycles,instructions,instructions:u,branches,branch-misses,LLC-loads,LLC-load-misses",
+	       1);
+	add_run(&bench, READOUTS({ 500000000, 4, 4 }, { 750000000, 4, 2 }, { 3000000000, 4, 4 },
+				 { 5, 4, 4 }, { 2000000, 4, 4 }, { 50000, 4, 4 }, { 800, 4, 4 },
+				 { 50, 4, 1 }));
+	assert_string_equal(
+		print(&bench, NULL),
+		"\n Performance counter stats for 'system wide':\n\n"
+		"            500.00 msec cpu-clock                        #    0.500 CPUs utilized\n"
+		"        1500000000      cycles                           #    3.000 GHz                      (50.00%)\n"
+		"        3000000000      instructions                     #    2.00  insn per cycle\n"
+		"                 5      instructions:u\n"
+		"           2000000      branches                         #    4.000 M/sec\n"
+		"             50000      branch-misses                    #    2.50% of all branches\n"
+		"               800      LLC-loads                        #    1.600 K/sec\n"
+		"               200      LLC-load-misses                  #   25.00% of all LL-cache accesses  (25.00%)\n"
+		"\n       1.000000000 seconds time elapsed\n\n");
+}
+
+TEST(a_ratio_keeps_to_its_group)
+{
+	AUTO_BENCH struct bench bench = {};
+
+	set_up(&bench, "cycles,{cycles,instructions}", 1);
+	add_run(&bench, READOUTS({ 100, 1, 1 }, { 200, 1, 1 }, { 300, 1, 1 }));
+	assert_non_null(strstr(print(&bench, ","), ",1.50,insn per cycle\n"));
+}
+
+RUN_TESTS(T(a_count_is_scaled_by_its_share_of_time), T(the_spread_is_the_standard_error),
+	  T(each_cpu_is_scaled_by_itself), T(scaling_can_be_left_out),
+	  T(an_interval_is_scaled_by_its_own_times), T(a_run_without_a_turn_is_no_zero),
+	  T(hardware_events_have_their_metrics), T(a_ratio_keeps_to_its_group))
