@@ -66,6 +66,7 @@ static const char *print(struct bench *bench, const char *separator)
 {
 	struct count_layout layout = { separator, .with_spread = bench->counts.elapsed.count > 1 };
 
+	setenv("LC_ALL", "C", true);
 	bench->out.len = 0;
 	count_print__totals(&bench->out, &layout, &bench->counts);
 	return buf__string(&bench->out);

@@ -23,6 +23,20 @@ static bool is_table(const struct count_layout *layout)
 	return !layout->json && !layout->separator;
 }
 
+/* What programs read has the same numbers in every locale. Returns NULL if nothing changed. */
+static locale_t enter_locale(const struct count_layout *layout)
+{
+	locale_t users = is_table(layout) ? newlocale(LC_NUMERIC_MASK, "", NULL) : NULL;
+
+	return users ? uselocale(users) : NULL;
+}
+
+static void leave_locale(const locale_t *previous)
+{
+	if (*previous)
+		freelocale(uselocale(*previous));
+}
+
 static const char *unit_of(const struct count *count)
 {
 	return count->wishes->unit ?: "";
@@ -173,9 +187,6 @@ static void json_row(const struct printer *printer, const struct count *count, c
 static void print_rows(struct printer *printer)
 {
 	const struct count_layout *layout = printer->layout;
-	/* What programs read has the same numbers in every locale. */
-	locale_t users = is_table(layout) ? newlocale(LC_NUMERIC_MASK, "", NULL) : NULL;
-	locale_t before = uselocale(users);
 
 	printer->name_width = NAME_WIDTH;
 	vec__for_each(count, &printer->counts->rows) {
@@ -192,9 +203,6 @@ static void print_rows(struct printer *printer)
 				     table_row)(printer, count, value, &metric);
 		buf__putc(printer->out, '\n');
 	}
-	uselocale(before);
-	if (users)
-		freelocale(users);
 }
 
 static void print_title(struct buf *out, const struct counts *counts)
@@ -246,6 +254,8 @@ static void print_times(struct buf *out, const struct counts *counts)
 void count_print__totals(struct buf *out, const struct count_layout *layout,
 			 const struct counts *counts)
 {
+	GUARD(leave_locale) locale_t previous = enter_locale(layout);
+
 	if (is_table(layout))
 		print_title(out, counts);
 	print_rows(&(struct printer){ .out = out, .layout = layout, .counts = counts });
@@ -259,6 +269,7 @@ void count_print__totals(struct buf *out, const struct count_layout *layout,
 void count_print__interval(struct buf *out, const struct count_layout *layout,
 			   const struct counts *counts, u64 number, u64 time)
 {
+	GUARD(leave_locale) locale_t previous = enter_locale(layout);
 	AUTO_FREE char *seconds =
 		xasprintf("%" PRIu64 ".%09" PRIu64, time / 1000000000, time % 1000000000);
 
