@@ -4,13 +4,13 @@
 #include "record/losses.h"
 #include "report/dump.h"
 #include "report/summary.h"
-#include "report/view.h"
+#include "ui/browser.h"
 
 struct report_options {
 	struct session_options input;
 	struct export_options export;
 	unsigned int verbose;
-	bool stdio, stats, dump, header, header_only;
+	bool stdio, tui, stats, dump, header, header_only;
 };
 
 static struct error *parse(struct report_options *chosen, struct view *view, const char **args)
@@ -18,7 +18,9 @@ static struct error *parse(struct report_options *chosen, struct view *view, con
 	bool by_sample = true;
 	const struct option options[] = {
 		INPUT_OPTIONS(&chosen->input),
-		OPT_FLAG(0, "stdio", &chosen->stdio, "print the report as text", TEXT_ONLY),
+		OPT_FLAG(0, "stdio", &chosen->stdio, "print text, also on a terminal", TEXT_ONLY),
+		OPT_FLAG(0, "tui", &chosen->tui,
+			 "open the browser, or fail (the default on a terminal)", TEXT_ONLY),
 		EXPORT_OPTIONS(&chosen->export),
 		VIEW_OPTIONS(view, 'F'),
 		OPT_STRING(0, "time-quantum", &view->choice.quantum, "time",
@@ -30,8 +32,9 @@ static struct error *parse(struct report_options *chosen, struct view *view, con
 		OPT_CALLBACK('g', "call-graph", callgraph__parse, &view->table.callgraph, "style",
 			     "how to print call graphs (default: graph,0.5,caller)",
 			     .fallback = "graph", TEXT_ONLY),
+		PERCENTAGE_OPTION(&view->percentage),
 		INLINE_OPTION(&chosen->input),
-		FILTER_OPTIONS(&chosen->input.filter, 'd'),
+		FILTER_OPTIONS(&chosen->input.filter, 'c', 'd', 'C'),
 		SYMBOL_OPTIONS(&chosen->input),
 		OPT_FLAG(0, "no-branch-stack", &by_sample,
 			 "count samples, not the branches in them (always so)"),
@@ -53,9 +56,10 @@ static struct error *parse(struct report_options *chosen, struct view *view, con
 	if (!by_sample)
 		return error__usage(
 			"kperf does not report on branches; perf report reads the same file");
-	if (view->table.separator && (!*view->table.separator || streq(view->table.separator, ".")))
-		return error__usage(
-			"the separator cannot be empty, or the '.' that replaces it in names");
+	TRY(table__check_separator(view->table.separator));
+	chosen->stdio |= view->table.separator || chosen->header;
+	if (chosen->tui && (chosen->stdio || !terminal__is_interactive()))
+		return error__usage("--tui needs a terminal, and none of --stdio, -t and --header");
 	log__set_level(chosen->verbose, view->table.quiet);
 	chosen->input.shows_progress = !view->table.quiet && !chosen->dump;
 	chosen->input.explains = !view->table.quiet && !chosen->dump;
@@ -100,7 +104,9 @@ static struct error *show_profile(struct session *session, struct view *view,
 {
 	TRY(view__open(view, session));
 	TRY(hist__read(&view->hist));
-	return print_profile(view, chosen);
+	if (chosen->stdio || !view->hist.rows.len || !terminal__is_interactive())
+		return print_profile(view, chosen);
+	return browser__run(view, &(struct annotation_options){ .source = true }, NULL);
 }
 
 struct error *cmd_report(const struct invocation *invocation)

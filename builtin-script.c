@@ -45,7 +45,7 @@ struct error *cmd_script(const struct invocation *invocation)
 		OPT_FLAG(0, "show-task-events", &chosen.tasks, "print forks, names and exits too"),
 		OPT_FLAG(0, "show-switch-events", &chosen.switches, "print context switches too"),
 		OPT_FLAG(0, "show-lost-events", &chosen.losses, "print losses too"),
-		FILTER_OPTIONS(&input.filter, 0),
+		FILTER_OPTIONS(&input.filter, 'c', 0, 'C'),
 		SYMBOL_OPTIONS(&input),
 		OPT_FLAG('q', "quiet", &quiet, "print no warnings or notes"),
 		OPT_COUNT('v', "verbose", &verbose, "say where missing files were looked for"),

@@ -30,7 +30,7 @@ static struct error *trace(struct plan *plan, const struct script_options *optio
 	AUTO_LIVE struct live live = {};
 	AUTO_SCRIPT struct script script = { .session = &live.session, .options = options };
 
-	TRY(live__start(&live, plan, LATENCY_MS));
+	TRY(live__start(&live, plan, &(struct session_options){}, LATENCY_MS));
 	TRY(script__init(&script));
 	TRY(print_batch(&script));
 	while (!live.source.ended) {

@@ -19,12 +19,15 @@ static const struct command {
 	struct error *(*run)(const struct invocation *invocation);
 	const char *summary;
 } commands[] = {
+	{ "annotate", cmd_annotate,
+	  "Show where the samples fell in a function, instruction by instruction" },
 	{ "archive", cmd_archive,
 	  "Pack the binaries that a recording needs, to take it elsewhere" },
 	{ "buildid-cache", cmd_buildid_cache,
 	  "Keep binaries by build-id, for reports made later or elsewhere" },
 	{ "buildid-list", cmd_buildid_list,
 	  "List the build-ids of a recording, a binary or the kernel" },
+	{ "diff", cmd_diff, "Compare two recordings" },
 	{ "evlist", cmd_evlist, "List the events of a recording" },
 	{ "help", cmd_help, "Show the commands, or the options of one" },
 	{ "inject", cmd_inject, "Write a recording anew, and add the build-ids that it lacks" },
@@ -34,6 +37,7 @@ static const struct command {
 	{ "report", cmd_report, "Show where the samples of a recording fell" },
 	{ "script", cmd_script, "Print each sample of a recording" },
 	{ "stat", cmd_stat, "Count the events of a command, running tasks or the machine" },
+	{ "top", cmd_top, "Show where the machine or a process spends its time, live" },
 	{ "trace", cmd_trace, "Print the hits of temporary probes and tracepoints as they happen" },
 	{ "version", cmd_version, "Print the version" },
 };

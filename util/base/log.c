@@ -20,6 +20,14 @@ void log__set_level(unsigned int verbose, bool quiet)
 	config.level = quiet ? LOG_LEVEL_QUIET : verbose ? LOG_LEVEL_VERBOSE : LOG_LEVEL_NORMAL;
 }
 
+enum log_level log__swap_level(enum log_level level)
+{
+	enum log_level before = config.level;
+
+	config.level = level;
+	return before;
+}
+
 bool log__is_verbose(void)
 {
 	return config.level >= LOG_LEVEL_VERBOSE;

@@ -14,6 +14,8 @@ enum log_level {
 void log__set_command(const char *name);
 /* Applies the usual -v and -q. */
 void log__set_level(unsigned int verbose, bool quiet);
+/* Sets the level, and returns the one before. */
+enum log_level log__swap_level(enum log_level level);
 bool log__is_verbose(void);
 
 /* Each prints one message and ends the line. */

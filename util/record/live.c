@@ -16,13 +16,14 @@ static void identify_running_code(struct machine *machine)
 									  PERF_RECORD_MISC_USER });
 }
 
-struct error *live__start(struct live *live, struct plan *plan, int interval_ms)
+struct error *live__start(struct live *live, struct plan *plan,
+			  const struct session_options *options, int interval_ms)
 {
 	live->source = (struct source){ &plan->selection, &plan->target, &plan->cache,
 					plan->ring_pages, .interval_ms = interval_ms };
 	TRY(source__open(&live->source));
 	TRY(describe__tracepoints(&plan->selection, &live->tracing_data));
-	TRY(session__open_live(&live->session, &plan->selection.events,
+	TRY(session__open_live(&live->session, options, &plan->selection.events,
 			       cursor__of(live->tracing_data.data, live->tracing_data.len)));
 	identify_running_code(&live->session.machine);
 	TRY(source__start(&live->source));

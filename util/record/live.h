@@ -15,6 +15,7 @@ struct live {
 #define AUTO_LIVE GUARD(live__close)
 
 /* Starts measuring. session__next() then gives the samples of one batch after another. */
-struct error *live__start(struct live *live, struct plan *plan, int interval_ms);
+struct error *live__start(struct live *live, struct plan *plan,
+			  const struct session_options *options, int interval_ms);
 struct error *live__next_batch(struct live *live);
 void live__close(struct live *live);

@@ -38,23 +38,18 @@ struct plan {
 #define AUTO_PLAN GUARD(plan__free)
 
 /* The events and the target. */
-#define PLAN_SUBJECT_OPTIONS(plan, exec_letter)                                                 \
-	OPT_CALLBACK('e', "event", plan__add_events, plan, "events",                            \
-		     "the events to measure, or a BPF program's .c or .o file"),                \
-		OPT_CALLBACK(0, "filter", plan__add_filter, plan, "expression",                 \
-			     "keep only these hits of the tracepoints in the last -e"),         \
-		OPT_CALLBACK(0, "probe", probe_request__add, &(plan)->request, "spec",          \
-			     "place this probe for the run, and measure it"),                   \
-		PROBE_OPTIONS(&(plan)->request, exec_letter, 0, 0, 0),                          \
-		OPT_STRING(0, "clang-path", &(plan)->clang.path, "path",                        \
-			   "the compiler for -e FILE.c (default: clang)"),                      \
-		OPT_LIST(0, "clang-opt", &(plan)->clang.flags, "flags", "more flags for it"),   \
-		OPT_FLAG('a', "all-cpus", &(plan)->target.all_cpus, "everything on every CPU"), \
-		OPT_STRING('C', "cpu", &(plan)->target.cpu_list, "list",                        \
-			   "everything on these CPUs"),                                         \
-		OPT_STRING('p', "pid", &(plan)->target.pid_list, "list",                        \
-			   "these running processes"),                                          \
-		OPT_STRING('t', "tid", &(plan)->target.tid_list, "list", "these running threads")
+#define PLAN_SUBJECT_OPTIONS(plan, exec_letter)                                               \
+	OPT_CALLBACK('e', "event", plan__add_events, plan, "events",                          \
+		     "the events to measure, or a BPF program's .c or .o file"),              \
+		OPT_CALLBACK(0, "filter", plan__add_filter, plan, "expression",               \
+			     "keep only these hits of the tracepoints in the last -e"),       \
+		OPT_CALLBACK(0, "probe", probe_request__add, &(plan)->request, "spec",        \
+			     "place this probe for the run, and measure it"),                 \
+		PROBE_OPTIONS(&(plan)->request, exec_letter, 0, 0, 0),                        \
+		OPT_STRING(0, "clang-path", &(plan)->clang.path, "path",                      \
+			   "the compiler for -e FILE.c (default: clang)"),                    \
+		OPT_LIST(0, "clang-opt", &(plan)->clang.flags, "flags", "more flags for it"), \
+		TARGET_OPTIONS(&(plan)->target)
 
 #define PLAN_OPTIONS(plan)                                                                       \
 	PLAN_SUBJECT_OPTIONS(plan, 'x'),                                                         \

@@ -2,7 +2,7 @@
 /* How to sample: what the options say for all events. 0 is "not said". */
 #pragma once
 
-#include "base/error.h"
+#include "base/options.h"
 
 #define FREQUENCY_MAX UINT64_MAX /* as high as the kernel allows */
 
@@ -23,6 +23,14 @@ struct sampling {
 	u64 delay_ms;
 	const char *cgroups;
 };
+
+#define SAMPLING_OPTIONS(sampling)                                                            \
+	OPT_CALLBACK('F', "freq", sampling__parse_frequency, sampling, "hz",                  \
+		     "samples a second, or 'max' (default: 4000)"),                           \
+		OPT_CALLBACK('c', "count", sampling__parse_period, sampling, "n",             \
+			     "one sample every n events"),                                    \
+		OPT_CALLBACK(0, "call-graph", sampling__parse_call_graph, sampling, "method", \
+			     "take stacks by fp[,FRAMES], dwarf[,BYTES] or lbr")
 
 /* These have the form of an option's callback, and take the struct sampling. */
 struct error *sampling__parse_frequency(void *sampling, const char *text);

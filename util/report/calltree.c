@@ -120,6 +120,46 @@ static void grow(struct calltree *tree, struct call_node *node, struct path *pat
 	}
 }
 
+/* A recursive function's callers are those of its innermost call, and its callees the outermost's.
+ */
+static s64 find_frame(const struct hist *hist, const struct row *row, const struct bucket *bucket,
+		      bool innermost)
+{
+	const struct location *locations = hist->cells.session->locations.all.items;
+	bool is_own = hist->place_of.items[bucket->location] == row->place + 1;
+	u32 physical = 0;
+
+	for (u32 i = 0; hist->children && i < bucket->depth; i++) {
+		u32 at = innermost ? i : bucket->depth - 1 - i;
+
+		if (hist->place_of.items[bucket->frames[at]] == row->place + 1)
+			return at;
+	}
+	while (is_own && physical < bucket->depth && locations[bucket->frames[physical]].is_inlined)
+		physical++;
+	return is_own && physical < bucket->depth ? (s64)physical : -1;
+}
+
+void calltree__paths_around(const struct hist *hist, const struct row *row, bool callers,
+			    path_vec *paths)
+{
+	for (u32 id = 0; id < hist->context_of.len; id++) {
+		struct bucket bucket = hist__bucket(hist, id);
+
+		if (hist->context_of.items[id] != row->context || *bucket.key != row->event)
+			continue;
+
+		s64 at = find_frame(hist, row, &bucket, callers),
+		    length = callers ? bucket.depth - at - 1 : at;
+		s32 step = callers ? 1 : -1;
+
+		if (at >= 0 && length)
+			vec__push(paths,
+				  { bucket.frames + at + step, length, step,
+				    hist->settled.len ? hist->settled.items[id] : bucket.weight });
+	}
+}
+
 struct call_node calltree__build(struct calltree *tree, path_vec *paths)
 {
 	struct call_node root = {};

@@ -27,6 +27,9 @@ struct calltree {
 
 #define AUTO_CALLTREE GUARD(calltree__free)
 
+/* Appends the paths that lead from a row's function out to its callers, or in to its callees. */
+void calltree__paths_around(const struct hist *hist, const struct row *row, bool callers,
+			    path_vec *paths);
 /* The root has no frames. This reorders the paths. */
 struct call_node calltree__build(struct calltree *tree, path_vec *paths);
 const char *calltree__frame_name(const struct calltree *tree, const struct call_node *node,

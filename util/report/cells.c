@@ -176,13 +176,19 @@ const struct column_type column_types[] = {
 	{ "overhead_us", NULL, "usr", .metric = METRIC_USER },
 	{ "sample", "samples", "Samples", .metric = METRIC_SAMPLES },
 	{ "period", NULL, "Period", .metric = METRIC_PERIOD },
-	{ "comm", NULL, "Command", .of_sample = sample_comm, .of_value = comm_cell },
-	{ "pid", NULL, "    Pid:Command", .of_sample = sample_tid, .of_value = task_cell },
-	{ "tid", NULL, "    Tid:Command", .of_sample = sample_tid, .of_value = task_cell },
-	{ "tgid", NULL, "   Tgid:Command", .of_sample = sample_pid, .of_value = task_cell },
+	{ "comm", NULL, "Command", .of_sample = sample_comm, .of_value = comm_cell,
+	  .value_kind = VALUE_OF_COMM },
+	{ "pid", NULL, "    Pid:Command", .of_sample = sample_tid, .of_value = task_cell,
+	  .value_kind = VALUE_OF_TASK },
+	{ "tid", NULL, "    Tid:Command", .of_sample = sample_tid, .of_value = task_cell,
+	  .value_kind = VALUE_OF_TASK },
+	{ "tgid", NULL, "   Tgid:Command", .of_sample = sample_pid, .of_value = task_cell,
+	  .value_kind = VALUE_OF_TASK },
 	{ "cpu", NULL, "CPU", .of_sample = sample_cpu, .of_value = cpu_cell },
-	{ "time", NULL, "Time", .of_sample = sample_time, .of_value = time_cell },
-	{ "trace", NULL, "Trace output", .of_sample = sample_trace, .of_value = trace_cell },
+	{ "time", NULL, "Time", .of_sample = sample_time, .of_value = time_cell,
+	  .value_kind = VALUE_OF_TEXT },
+	{ "trace", NULL, "Trace output", .of_sample = sample_trace, .of_value = trace_cell,
+	  .value_kind = VALUE_OF_TEXT },
 	{ "dso", NULL, "Shared Object", .of_location = dso_cell },
 	{ "symbol", "sym", "Symbol", .of_location = symbol_cell },
 	{ "srcline", NULL, "Source:Line", .of_location = line_cell, .reads_lines = true },
@@ -190,7 +196,9 @@ const struct column_type column_types[] = {
 	{},
 };
 
-const struct column_type field_column_type = { .of_sample = sample_trace, .of_value = trace_cell };
+const struct column_type field_column_type = { .of_sample = sample_trace,
+					       .of_value = trace_cell,
+					       .value_kind = VALUE_OF_TEXT };
 
 int cells__compare(const struct cells *cells, u32 a_id, u32 b_id)
 {

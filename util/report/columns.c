@@ -134,7 +134,7 @@ struct error *columns__choose(struct columns *columns, const struct session *ses
 	if (!default_fields && choice->period)
 		TRY(add_list(columns, session, "period", false));
 	if (default_sort)
-		TRY(add_list(columns, session, default_keys(session), true));
+		TRY(add_list(columns, session, choice->keys ?: default_keys(session), true));
 	TRY(add_list(columns, session, sort, true));
 	if (!columns->all.len)
 		return error__usage("-F names no field");

@@ -30,6 +30,14 @@ enum metric {
 	METRIC_COUNT,
 };
 
+/* What the number that a sample key picks stands for. */
+enum value_kind {
+	VALUE_OF_ITSELF,
+	VALUE_OF_COMM,
+	VALUE_OF_TASK,
+	VALUE_OF_TEXT, /* an id in the cells' texts */
+};
+
 struct column;
 
 /* A column is a metric, a key of the sample, or a key of the location. */
@@ -41,6 +49,7 @@ struct column_type {
 	u32 (*of_sample)(struct cells *cells, const struct column *column, const struct hit *hit);
 	u32 (*of_value)(struct cells *cells, u32 value);
 	u32 (*of_location)(struct cells *cells, u32 location);
+	enum value_kind value_kind;
 	bool reads_lines;
 };
 
@@ -60,8 +69,8 @@ struct columns {
 };
 
 struct column_choice {
-	const char *sort, *fields; /* -s and -F; either may be NULL, or start with + */
-	const char *quantum;	   /* may be NULL */
+	const char *sort, *fields;  /* -s and -F; either may be NULL, or start with + */
+	const char *keys, *quantum; /* the default of -s, and --time-quantum; either may be NULL */
 	bool children, samples, period, cpu_utilization;
 };
 

@@ -48,6 +48,20 @@ static struct error *refuse_terminal(const struct export_format *format)
 			    format->name);
 }
 
+struct error *export__check_output(const struct option *table, const char *format,
+				   const char *output, const char *input)
+{
+	for (const struct option *option = table; option->type != OPTION_END; option++)
+		if (option->given && *option->given)
+			return error__usage("--%s is for the text report, not for --format %s",
+					    option->name, format);
+	if (output && !*output)
+		return error__usage("-o names no file");
+	if (output && file__is_same(output, input ?: "perf.data"))
+		return error__new("%s is the recording itself; name another file with -o", output);
+	return sink__check(output);
+}
+
 struct error *export__check(const struct export_options *options, const struct option *table,
 			    const char *input)
 {
@@ -55,18 +69,10 @@ struct error *export__check(const struct export_options *options, const struct o
 		return error__usage("%s needs --format", options->output ? "-o" : "--event");
 	if (!options->format)
 		return NULL;
-	for (const struct option *option = table; option->type != OPTION_END; option++)
-		if (option->given && *option->given)
-			return error__usage("--%s is for the text report, not for --format %s",
-					    option->name, options->format->name);
-	if (options->output && !*options->output)
-		return error__usage("-o names no file");
-	if (options->output && file__is_same(options->output, input ?: "perf.data"))
-		return error__new("%s is the recording itself; name another file with -o",
-				  options->output);
-	if (options->format->binary && !options->output && isatty(STDOUT_FILENO))
-		return refuse_terminal(options->format);
-	return sink__check(options->output);
+	TRY(export__check_output(table, options->format->name, options->output, input));
+	return options->format->binary && !options->output && isatty(STDOUT_FILENO) ?
+		       refuse_terminal(options->format) :
+		       NULL;
 }
 
 static struct error *find_event(const struct recording *recording, const char *name,

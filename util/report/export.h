@@ -26,6 +26,9 @@ struct error *export__parse_format(void *options, const char *name);
 /* After parsing @table: refuses options that do not go together, and output that cannot be made. */
 struct error *export__check(const struct export_options *options, const struct option *table,
 			    const char *input);
+/* The part of that which does not depend on the format. @output and @input may be NULL. */
+struct error *export__check_output(const struct option *table, const char *format,
+				   const char *output, const char *input);
 /* Replays the session and writes it out. */
 struct error *export__run(struct session *session, const struct export_options *options,
 			  size_t max_stack);

@@ -129,13 +129,6 @@ static inline struct row *find_row(struct hist *hist, u32 bucket, u32 event, u32
 	return &hist->rows.items[number - 1 + hist->seats.items[event].member];
 }
 
-struct row *hist__row_of(struct hist *hist, u32 id)
-{
-	struct bucket bucket = hist__bucket(hist, id);
-
-	return find_row(hist, id, *bucket.key, bucket.location);
-}
-
 /* Credits a row with the stack from frame number @from, counted in the order of the call graph. */
 static inline void credit(const struct hist *hist, struct row *row, u32 id,
 			  const struct bucket *bucket, u32 from, bool collecting)
@@ -157,7 +150,7 @@ static inline void credit(const struct hist *hist, struct row *row, u32 id,
 static inline void credit_rows(struct hist *hist, u32 id, const struct bucket *bucket,
 			       bool collecting)
 {
-	credit(hist, hist__row_of(hist, id), id, bucket, 0, collecting);
+	credit(hist, find_row(hist, id, *bucket->key, bucket->location), id, bucket, 0, collecting);
 	for (u32 i = 0; hist->children && i < bucket->depth; i++) {
 		u32 location = bucket->frames[hist->callee_first ? i : bucket->depth - 1 - i];
 
@@ -168,7 +161,8 @@ static inline void credit_rows(struct hist *hist, u32 id, const struct bucket *b
 static void add_self(struct hist *hist, u32 id, const struct bucket *bucket)
 {
 	char level = hist->cells.session->locations.all.items[bucket->location].dso->level;
-	u64 *metrics = hist__row_of(hist, id)->metrics, period = bucket->weight.period;
+	u64 *metrics = find_row(hist, id, *bucket->key, bucket->location)->metrics,
+	    period = bucket->weight.period;
 
 	metrics[METRIC_OVERHEAD] += period;
 	metrics[METRIC_PERIOD] += period;
@@ -318,6 +312,7 @@ void hist__free(struct hist *hist)
 {
 	drop_rows(hist);
 	vec__free(&hist->seats);
+	vec__free(&hist->settled);
 	vec__free(&hist->weights);
 	vec__free(&hist->key);
 	vec__free(&hist->sample_keys);

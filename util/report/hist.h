@@ -48,6 +48,7 @@ struct hist {
 	VEC(struct seat) seats; /* by event */
 	struct intern_table buckets;
 	VEC(struct weight) weights; /* by bucket */
+	VEC(struct weight) settled; /* of a live one: the weights when it last aged */
 	u32_vec key;
 	VEC(const struct column *) sample_keys, location_keys;
 	struct intern_table contexts, places;
@@ -65,6 +66,11 @@ void hist__add(struct hist *hist, const struct hit *hit);
 void hist__collapse(struct hist *hist);
 /* Adds all the samples of the session and makes the rows. It warns if there are none. */
 struct error *hist__read(struct hist *hist);
+/*
+ * Lets what was counted before the last call fade, or with @forget drops it, and frees all in the
+ * session that is then unused. The rows must be made anew after it.
+ */
+void hist__age(struct hist *hist, bool forget);
 /* Gives their stacks to the rows that have ->wants_paths. */
 void hist__collect_paths(struct hist *hist);
 void hist__free(struct hist *hist);
@@ -88,8 +94,7 @@ static inline struct bucket hist__bucket(const struct hist *hist, u32 id)
 
 /* Counts @weight in the bucket that has this key. */
 void hist__add_bucket(struct hist *hist, const u32 *key, size_t length, struct weight weight);
-/* The row that a bucket's own samples count in. */
-struct row *hist__row_of(struct hist *hist, u32 bucket);
+
 /* What the table that @event leads holds; nothing if it leads none. */
 struct weight hist__table_total(const struct hist *hist, u32 event);
 
@@ -98,6 +103,12 @@ typedef VEC(struct row *) row_vec;
 /* Sorts rows of one table by the columns. */
 void hist__sort(const struct hist *hist, row_vec *rows);
 u32 hist__cell(const struct hist *hist, const struct row *row, const struct column *column);
+static inline const char *hist__text(const struct hist *hist, const struct row *row,
+				     const struct column *column)
+{
+	return cells__get(&hist->cells, hist__cell(hist, row, column))->text;
+}
+
 /* The cell of cells__function(), for a location on a path. */
 u32 hist__look_up_function(struct hist *hist, u32 location);
 

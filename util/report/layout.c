@@ -26,7 +26,7 @@ void layout__measure(struct layout *layout, u32 event, const row_vec *rows)
 			metric ? metric_width(metric) * group_size(layout) : strlen(column->title);
 
 		for (size_t i = 0; !metric && i < rows->len; i++) {
-			size_t length = strlen(layout__text(layout, rows->items[i], column));
+			size_t length = strlen(hist__text(layout->hist, rows->items[i], column));
 
 			width = max(width, length);
 		}
@@ -34,29 +34,35 @@ void layout__measure(struct layout *layout, u32 event, const row_vec *rows)
 	}
 }
 
-void layout__summary(const struct layout *layout, struct buf *out)
+void layout__events(const struct hist *hist, u32 event, struct buf *out)
 {
-	const struct hist *hist = layout->hist;
 	struct event *const *events = hist->cells.session->recording.events.all.items;
-	u64 samples = hist__table_total(hist, layout->event).samples;
-	bool is_group = group_size(layout) > 1, is_recorded = false;
 	AUTO_BUF struct buf names = {};
-	const char *unit = " KMG";
+	bool is_recorded_group = false;
 
-	for (u32 i = layout->event; i < hist->seats.len; i++) {
-		if (hist->seats.items[i].leader != layout->event)
+	for (u32 i = event; i < hist->seats.len; i++) {
+		if (hist->seats.items[i].leader != event)
 			continue;
 		buf__puts(&names, names.len ? ", " : "");
 		buf__text(&names, events[i]->name);
-		is_recorded |= is_group && events[i]->leader != i;
+		is_recorded_group |= i != event && events[i]->leader != i;
 	}
+	if (is_recorded_group)
+		buf__text(out, events[event]->group_name ?: "anon group");
+	buf__printf(out, is_recorded_group ? " { %s }" : "%s", buf__string(&names));
+}
+
+void layout__summary(const struct layout *layout, struct buf *out)
+{
+	u64 samples = hist__table_total(layout->hist, layout->event).samples;
+	const char *unit = " KMG";
+
 	for (; samples > 1000 && unit[1]; unit++)
 		samples /= 1000;
 	buf__printf(out, "Samples: %" PRIu64 "%c of event%s '", samples, *unit,
-		    is_group ? "s" : "");
-	if (is_recorded)
-		buf__text(out, events[layout->event]->group_name ?: "anon group");
-	buf__printf(out, is_recorded ? " { %s }'" : "%s'", buf__string(&names));
+		    plural(group_size(layout)));
+	layout__events(layout->hist, layout->event, out);
+	buf__putc(out, '\'');
 }
 
 /* Lays out the columns, whose text @fill appends to the layout's cell. */
@@ -107,7 +113,7 @@ static void fill_value(struct layout *layout, size_t index, const struct row *ro
 	size_t width = layout->separator ? 0 : metric_width(metric);
 
 	if (!metric)
-		buf__puts(&layout->cell, layout__text(layout, row, column));
+		buf__puts(&layout->cell, hist__text(layout->hist, row, column));
 	for (const struct row *member = row; metric && member < row + group_size(layout);
 	     member++) {
 		u64 value = member->metrics[metric];

@@ -28,8 +28,5 @@ void layout__rules(struct layout *layout, const char *lead, struct buf *out);
 void layout__row(struct layout *layout, const struct row *row, const char *lead, struct buf *out);
 void layout__free(struct layout *layout);
 
-static inline const char *layout__text(const struct layout *layout, const struct row *row,
-				       const struct column *column)
-{
-	return cells__get(&layout->hist->cells, hist__cell(layout->hist, row, column))->text;
-}
+/* Appends the name of the event that leads a table, or of its group. */
+void layout__events(const struct hist *hist, u32 event, struct buf *out);

@@ -4,6 +4,14 @@
 #include "base/text.h"
 #include "report/layout.h"
 
+struct error *table__check_separator(const char *separator)
+{
+	if (separator && (!*separator || streq(separator, ".")))
+		return error__usage(
+			"the separator cannot be empty, or the '.' that replaces it in names");
+	return NULL;
+}
+
 static bool reaches(const struct hist *hist, const struct row *row, double percent_limit)
 {
 	return percent_of(row__period(row), hist->totals.items[row->event].period) >= percent_limit;
@@ -30,8 +38,8 @@ static void elide(struct layout *layout, const row_vec *rows, const char *name,
 	for (size_t i = 0; i < columns->all.len; i++)
 		keys += layout->widths.items[i] && !columns->all.items[i].type->metric;
 	vec__for_each(row, rows)
-		if (keys < 2 || !streq(layout__text(layout, *row, column),
-				       layout__text(layout, *rows->items, column)))
+		if (keys < 2 || !streq(hist__text(layout->hist, *row, column),
+				       hist__text(layout->hist, *rows->items, column)))
 			return;
 	layout->widths.items[column - columns->all.items] = 0;
 	buf__printf(out, "# %s: %s\n", name, (const char *)intern__get(filter, 0));
@@ -105,7 +113,7 @@ struct error *table__print(struct hist *hist, const struct table_options *option
 					     hist->totals.items[row->event].period);
 	if (any_graph)
 		hist__collect_paths(hist);
-	if (!options->quiet)
+	if (!options->quiet && !options->is_live)
 		buf__printf(&out, "#\n# Total Lost Samples: %" PRIu64 "\n#\n",
 			    recording__lost(&hist->cells.session->recording));
 	for (u32 event = 0; event < hist->seats.len; event++)

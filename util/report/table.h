@@ -10,9 +10,12 @@ struct table_options {
 	double percent_limit;
 	u64 max_rows; /* of each table; 0 for all */
 	bool colour;
-	bool quiet; /* rows only */
+	bool is_live; /* the caller tells of losses */
+	bool quiet;   /* rows only */
 };
 
+/* It accepts NULL. */
+struct error *table__check_separator(const char *separator);
 struct error *table__print(struct hist *hist, const struct table_options *options);
 /* Appends those of the sorted rows of the table that @event leads which reach @percent_limit. */
 void table__rows(const struct hist *hist, u32 event, double percent_limit, row_vec *rows);

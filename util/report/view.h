@@ -29,8 +29,8 @@ struct view {
 #define AUTO_VIEW GUARD(view__free)
 
 #define VIEW_OPTIONS(view, fields_letter)                                                          \
-	OPT_STRING('s', "sort", &(view)->choice.sort, "keys",                                      \
-		   "group and sort by these (default: comm,dso,sym)", TEXT_ONLY),                  \
+	OPT_STRING('s', "sort", &(view)->choice.sort, "keys", "group and sort by these",           \
+		   TEXT_ONLY),                                                                     \
 		OPT_STRING(fields_letter, "fields", &(view)->choice.fields, "keys",                \
 			   "the columns to show", TEXT_ONLY),                                      \
 		OPT_FLAG('n', "show-nr-samples", &(view)->choice.samples,                          \
@@ -44,11 +44,14 @@ struct view {
 			   TEXT_ONLY),                                                             \
 		OPT_PERCENT(0, "percent-limit", &(view)->table.percent_limit, "hide smaller rows", \
 			    TEXT_ONLY),                                                            \
-		OPT_STRING(0, "percentage", &(view)->percentage, "base",                           \
-			   "after a filter: absolute (the default) or relative", TEXT_ONLY),       \
+                                                                                                   \
 		OPT_NUMBER(0, "max-stack", &(view)->max_stack, "n",                                \
 			   "use at most this many frames of a stack"),                             \
 		COLOUR_OPTION(&(view)->colour, TEXT_ONLY)
+
+#define PERCENTAGE_OPTION(base)                   \
+	OPT_STRING(0, "percentage", base, "base", \
+		   "after a filter: absolute (the default) or relative", TEXT_ONLY)
 
 /* Makes the empty histogram. */
 struct error *view__open(struct view *view, struct session *session);

@@ -12,13 +12,13 @@ struct filter_options {
 	const char *comms, *dsos, *symbols, *pids, *tids, *cpus, *times;
 };
 
-#define FILTER_OPTIONS(options, dsos_letter)                                                       \
-	OPT_STRING('c', "comms", &(options)->comms, "names", "only these commands"),               \
+#define FILTER_OPTIONS(options, comms_letter, dsos_letter, cpu_letter)                             \
+	OPT_STRING(comms_letter, "comms", &(options)->comms, "names", "only these commands"),      \
 		OPT_STRING(dsos_letter, "dsos", &(options)->dsos, "names", "only these binaries"), \
 		OPT_STRING('S', "symbols", &(options)->symbols, "names", "only these functions"),  \
 		OPT_STRING(0, "pid", &(options)->pids, "pids", "only these processes"),            \
 		OPT_STRING(0, "tid", &(options)->tids, "tids", "only these threads"),              \
-		OPT_STRING('C', "cpu", &(options)->cpus, "list", "only these CPUs"),               \
+		OPT_STRING(cpu_letter, "cpu", &(options)->cpus, "list", "only these CPUs"),        \
 		OPT_STRING(0, "time", &(options)->times, "ranges",                                 \
 			   "only these times, as START,STOP")
 

@@ -98,11 +98,12 @@ struct error *session__open(struct session *session, const struct session_option
 	return start(session, options);
 }
 
-struct error *session__open_live(struct session *session, const struct event_list *events,
-				 struct cursor tracing_data)
+struct error *session__open_live(struct session *session, const struct session_options *options,
+				 const struct event_list *events, struct cursor tracing_data)
 {
 	struct recording *recording = &session->recording;
 
+	TRY(check_places(&options->places));
 	recording->path = xstrdup("the kernel's records");
 	vec__for_each(event, &events->all) {
 		struct event *copy = event_list__add(&recording->events, &(*event)->attr);
@@ -112,7 +113,7 @@ struct error *session__open_live(struct session *session, const struct event_lis
 			event_list__add_id(&recording->events, copy, *id);
 	}
 	TRY(tracing_data.left ? tracing__parse(tracing_data, &recording->tracing) : NULL);
-	return start(session, &(struct session_options){});
+	return start(session, options);
 }
 
 void session__feed(struct session *session, struct cursor batch)

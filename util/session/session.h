@@ -103,8 +103,8 @@ struct hit {
 /* The session is closed after a failure too. */
 struct error *session__open(struct session *session, const struct session_options *options);
 /* A session with no file, whose records come in batches. @tracing_data is borrowed. */
-struct error *session__open_live(struct session *session, const struct event_list *events,
-				 struct cursor tracing_data);
+struct error *session__open_live(struct session *session, const struct session_options *options,
+				 const struct event_list *events, struct cursor tracing_data);
 /* Starts on the next batch, which is borrowed until session__next() returns false. */
 void session__feed(struct session *session, struct cursor batch);
 

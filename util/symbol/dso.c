@@ -43,6 +43,7 @@ void dso__free(struct dso *dso)
 	symbol_table__free(&dso->symbols);
 	kallsyms__free(&dso->kallsyms);
 	free(dso->kcore);
+	elf_file__close(dso->code_file);
 	elf_file__close(dso->binary);
 	elf_file__close(dso->symbol_file);
 	hashmap__free(&dso->locations);

@@ -75,6 +75,10 @@ struct dso {
 	bool sought_debug;
 	struct debug debug;
 	u64 debug_bias; /* like ->bias, for the addresses of a kernel's debug information */
+	bool sought_code;
+	struct elf_file *code_file; /* see image.h */
+	u64 code_shift;
+	bool is_in_use; /* only during a sweep */
 	struct arena arena;
 };
 
@@ -90,6 +94,8 @@ struct debuginfo *dso__debuginfo(struct dso *dso, const struct dso_context *cont
 u64 dso__debug_address(const struct dso *dso, u64 address);
 /* What to take from an address that ran to get that in @vmlinux. */
 u64 dso__bias_from(const struct dso *kernel, const struct elf_file *vmlinux);
+/* Whether the kernel's copy in the cache is from the recorded boot and has this module's build. */
+bool dso__is_in_kcore(const struct dso *dso, const struct dso_context *context);
 /* A search for the dso's files. */
 struct search dso__search(const struct dso *dso, const struct dso_context *context);
 

@@ -165,8 +165,9 @@ static void borrow_from_kernel(struct dso *dso, const struct dso_context *contex
 	dso->bias = 0;
 }
 
-static bool is_in_kcore(const struct dso *dso, const struct dso_context *context, const char *name)
+bool dso__is_in_kcore(const struct dso *dso, const struct dso_context *context)
 {
+	AUTO_FREE char *name = module__name_from_path(dso->key.path);
 	if (!context->kernel)
 		return false;
 	dso__load(context->kernel, context);
@@ -203,7 +204,7 @@ static void load_module(struct dso *dso, const struct dso_context *context, raw_
 		return;
 	if (read_cached_kallsyms(dso, context))
 		select_symbols(&dso->kallsyms, name, symbols);
-	else if (is_in_kcore(dso, context, name))
+	else if (dso__is_in_kcore(dso, context))
 		borrow_from_kernel(dso, context, name, symbols);
 	else if (build_id__matches(&dso->id, &running))
 		read_running_module(dso, name, symbols);

@@ -18,7 +18,7 @@ void locations__free(struct locations *locations)
 	arena__free(&locations->arena);
 }
 
-static u32 intern(struct locations *locations, struct dso *dso, u64 address)
+u32 locations__in(struct locations *locations, struct dso *dso, u64 address)
 {
 	u64 number = hashmap__get(&dso->locations, address);
 
@@ -51,18 +51,18 @@ u32 locations__look_up(struct locations *locations, struct thread *thread, unsig
 
 	/* A miss is not remembered: something may be mapped there later. */
 	if (!map)
-		return intern(locations, machine__unknown_dso(machine, cpumode), address);
+		return locations__in(locations, machine__unknown_dso(machine, cpumode), address);
 
 	/* Nor is generated code, whose place other code may take. */
 	if (map->dso->dump) {
 		bool found = find_in_dump(machine, map->dso->dump, &address);
 
-		return intern(locations, found ? map->dso->dump : map->dso, address);
+		return locations__in(locations, found ? map->dso->dump : map->dso, address);
 	}
 
 	const struct address_space *space =
 		dso__in_kernel(map->dso) ? &machine->kernel_space : thread->space;
-	u32 id = intern(locations, map->dso, address - map->start + map->offset);
+	u32 id = locations__in(locations, map->dso, address - map->start + map->offset);
 
 	*recent = (struct recent_location){ address, space->version, id };
 	return id;

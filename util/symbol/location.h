@@ -56,6 +56,8 @@ static inline u32 locations__of(struct locations *locations, struct thread *thre
 	return locations__look_up(locations, thread, cpumode, address, recent);
 }
 
+/* The location of an address in a dso. */
+u32 locations__in(struct locations *locations, struct dso *dso, u64 address);
 /* The location with its symbol. The pointer holds until another location is added. */
 const struct location *locations__resolve(struct locations *locations, u32 id);
 /* A stored name as it is shown. */

@@ -11,6 +11,7 @@ struct thread {
 	s32 pid, tid;
 	u32 comm; /* see threads__comm() */
 	bool named, exited;
+	bool is_stale; /* the next sweep may forget it */
 	struct address_space *space;
 };
 

@@ -29,7 +29,7 @@ void colour__percent(struct buf *out, double percent, size_t width, bool wanted)
 
 #define COLOUR_OPTION(choice, ...)                                                             \
 	OPT_CALLBACK(0, "stdio-color", colour__parse, choice, "when", "always, never or auto", \
-		     .fallback = "always", __VA_ARGS__)
+		     .fallback = "always", ##__VA_ARGS__)
 
 /* Whether both input and output are a terminal that can be drawn on. */
 bool terminal__is_interactive(void);

@@ -1,0 +1,177 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "base/log.h"
+#include "base/suggest.h"
+#include "builtin.h"
+#include "report/layout.h"
+#include "ui/browser.h"
+
+struct annotate_options {
+	struct session_options input;
+	struct annotation_options annotation;
+	const char *symbol;
+	bool stdio;
+};
+
+static struct error *parse(struct annotate_options *chosen, struct view *view, const char **args)
+{
+	unsigned int verbose = 0;
+	const struct option options[] = {
+		INPUT_OPTIONS(&chosen->input),
+		OPT_STRING('s', "symbol", &chosen->symbol, "name",
+			   "the function (default: all, hottest first)"),
+		OPT_STRING('d', "dsos", &chosen->input.filter.dsos, "names", "only these binaries"),
+		OPT_STRING('C', "cpu", &chosen->input.filter.cpus, "list", "only these CPUs"),
+		OPT_PERCENT(0, "percent-limit", &view->table.percent_limit,
+			    "leave out functions with a smaller share"),
+		OPT_FLAG(0, "stdio", &chosen->stdio, "print text, also on a terminal"),
+		COLOUR_OPTION(&view->colour),
+		OPT_FLAG(0, "source", &chosen->annotation.source,
+			 "show source lines (the default)"),
+		OPT_STRING(0, "prefix", &chosen->annotation.source_root, "dir",
+			   "where the source tree is"),
+		OPT_FLAG('l', "print-line", &chosen->annotation.tags,
+			 "name the line beside each hot instruction"),
+		OPT_FLAG('n', "show-nr-samples", &chosen->annotation.samples,
+			 "show samples, not percentages"),
+		OPT_FLAG(0, "show-total-period", &chosen->annotation.period,
+			 "show periods, not percentages"),
+		OPT_CHOICE(0, "group", &view->grouping,
+			   "show events side by side (default: those recorded as a group)"),
+		SYMBOL_OPTIONS(&chosen->input),
+		OPT_FLAG('q', "quiet", &view->table.quiet, "print no warnings"),
+		OPT_COUNT('v', "verbose", &verbose, "say where missing files were looked for"),
+		{},
+	};
+
+	TRY(options__parse(
+		&(struct syntax){ "kperf annotate [OPTIONS] [SYMBOL]", options, OPERANDS_ANYWHERE },
+		args));
+	if (args[0] && (args[1] || chosen->symbol))
+		return error__usage("name one function");
+	if (chosen->annotation.samples && chosen->annotation.period)
+		return error__usage("-n and --show-total-period cannot be used together");
+	chosen->symbol = chosen->symbol ?: args[0];
+	chosen->input.shows_progress = !view->table.quiet;
+	log__set_level(verbose, view->table.quiet);
+	return NULL;
+}
+
+static struct error *refuse_symbol(const struct hist *hist, const char *name)
+{
+	struct session *session = hist->cells.session;
+	struct suggestions near = { .typed = name };
+
+	if (!name)
+		return error__new("no sample of %s is in a function that has a symbol",
+				  session->recording.path);
+	vec__for_each(location, &session->locations.all)
+		if (location->samples && location->name)
+			suggestions__consider(&near, location->name);
+	return suggestions__offer(
+		&near, "",
+		error__new("no sample of %s is in a function '%s'", session->recording.path, name));
+}
+
+/* What printing has come to so far. A binary that cannot be read is complained of once. */
+struct outcome {
+	size_t printed;
+	struct error *last_failure;
+	struct intern_table failures;
+};
+
+static void note_failure(struct outcome *outcome, struct error *err)
+{
+	u32 id;
+
+	if (!intern__insert(&outcome->failures, err->message, strlen(err->message), &id)) {
+		error__free(err);
+		return;
+	}
+	log__warn_error(outcome->last_failure);
+	outcome->last_failure = err;
+}
+
+static struct error *print_table(const struct view *view, u32 event,
+				 const struct annotate_options *chosen, struct outcome *outcome)
+{
+	AUTO_SPOTS struct spots spots = {};
+	AUTO_BUF struct buf out = {}, events = {};
+
+	spots__collect(&spots, &view->hist, event, chosen->symbol);
+	layout__events(&view->hist, event, &events);
+	vec__for_each(function, &spots.functions) {
+		AUTO_ANNOTATION struct annotation annotation = {};
+
+		if (percent_of(function->period, view->hist.totals.items[event].period) <
+		    view->table.percent_limit)
+			break;
+
+		struct error *err =
+			annotation__make(&annotation, &spots, *function, function->first->location,
+					 &chosen->annotation);
+
+		if (err) {
+			note_failure(outcome, err);
+			continue;
+		}
+		annotation__print(&annotation, buf__string(&events), view->table.colour, &out);
+		outcome->printed++;
+		TRY(buf__flush(&out));
+	}
+	return NULL;
+}
+
+static struct error *print_all(const struct view *view, const struct annotate_options *chosen)
+{
+	AUTO_PAGER struct pager pager = {};
+	struct outcome outcome = {};
+	struct error *err = NULL;
+
+	pager__start(&pager);
+	for (u32 event = 0; event < view->hist.seats.len && !err; event++)
+		err = print_table(view, event, chosen, &outcome);
+	intern__free(&outcome.failures);
+	pager__finish(&pager);
+	if (!err && !outcome.printed)
+		return outcome.last_failure ?: error__new("no function reaches --percent-limit");
+	log__warn_error(outcome.last_failure);
+	return err;
+}
+
+/* The hottest function of that name, in the first table that has one. */
+static bool find_start(const struct hist *hist, const char *name, u32 *event, u32 *location)
+{
+	for (*event = 0; *event < hist->seats.len; ++*event) {
+		AUTO_SPOTS struct spots spots = {};
+
+		spots__collect(&spots, hist, *event, name);
+		if (spots.functions.len) {
+			*location = spots.functions.items->first->location;
+			return true;
+		}
+	}
+	return false;
+}
+
+struct error *cmd_annotate(const struct invocation *invocation)
+{
+	struct annotate_options chosen = { .annotation.source = true };
+	AUTO_SESSION struct session session = {};
+	AUTO_VIEW struct view view = { .choice.sort = "dso,symbol",
+				       .table.callgraph.style = CALLGRAPH_NONE };
+	u32 event, location;
+
+	TRY(parse(&chosen, &view, invocation->args));
+	TRY(session__open(&session, &chosen.input));
+	TRY(view__open(&view, &session));
+	TRY(hist__read(&view.hist));
+	if (!find_start(&view.hist, chosen.symbol, &event, &location))
+		return refuse_symbol(&view.hist, chosen.symbol);
+	if (chosen.stdio || !terminal__is_interactive())
+		TRY(print_all(&view, &chosen));
+	else if (chosen.symbol)
+		TRY(browser__annotate(&view, event, location, &chosen.annotation));
+	else
+		TRY(browser__run(&view, &chosen.annotation, NULL));
+	return session__finish(&session);
+}

@@ -1,0 +1,167 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/log.h"
+#include "builtin.h"
+#include "record/live.h"
+#include "ui/browser.h"
+
+#define PUMP_MS 40
+#define FIRST_DELAY_NS 500000000
+#define DEFAULT_DELAY_NS 2000000000
+#define DEFAULT_ROWS 20
+#define CLEAR_SCREEN "\033[H\033[2J"
+
+struct top {
+	struct feed feed;
+	struct live live;
+	struct view view;
+	u64 delay, due; /* in nanoseconds */
+	u64 iterations, refreshes;
+	u64 samples, since; /* what was counted after the last refresh, and when that was */
+	double rate;
+	bool stdio;
+};
+
+static void refresh(struct top *top, u64 now)
+{
+	hist__age(&top->view.hist, top->feed.forgets);
+	hist__collapse(&top->view.hist);
+	top->rate = (double)top->samples * 1e9 / (double)max(now - top->since, 1);
+	top->samples = 0;
+	top->since = now;
+	top->due = now + top->delay;
+	top->refreshes++;
+}
+
+static struct error *pump(struct feed *feed, bool is_paused, enum feed_news *news)
+{
+	struct top *top = container_of(feed, struct top, feed);
+	struct session *session = &top->live.session;
+	struct hit hit;
+
+	if (top->live.source.ended || (top->iterations && top->refreshes == top->iterations)) {
+		*news = FEED_ENDED;
+		return NULL;
+	}
+	TRY(live__next_batch(&top->live));
+	while (session__next(session, &hit)) {
+		if (!is_paused)
+			hist__add(&top->view.hist, &hit);
+		top->samples++;
+	}
+
+	u64 now = clock__now();
+
+	if (!is_paused &&
+	    (now >= top->due || (top->live.source.ended && !top->live.source.signal))) {
+		refresh(top, now);
+		*news = FEED_CHANGED;
+	}
+	return take(session->error);
+}
+
+static struct error *print_screen(struct top *top)
+{
+	const struct losses *losses = &top->live.source.losses;
+	AUTO_BUF struct buf out = {};
+
+	buf__puts(&out, isatty(STDOUT_FILENO) ? CLEAR_SCREEN : "");
+	if (!top->view.table.quiet)
+		buf__printf(&out, "   PerfTop: %7.0f irqs/sec  lost: %" PRIu64 "\n", top->rate,
+			    losses->in_rings);
+	TRY(buf__flush(&out));
+	return table__print(&top->view.hist, &top->view.table);
+}
+
+static struct error *print_screens(struct top *top)
+{
+	for (enum feed_news news = FEED_QUIET; news != FEED_ENDED;) {
+		news = FEED_QUIET;
+		TRY(pump(&top->feed, false, &news));
+		TRY(news == FEED_CHANGED ? print_screen(top) : NULL);
+	}
+	return NULL;
+}
+
+static struct error *run(struct top *top, struct plan *plan, const struct session_options *input)
+{
+	struct hit hit;
+
+	TRY(live__start(&top->live, plan, input, PUMP_MS));
+	TRY(view__open(&top->view, &top->live.session));
+	while (session__next(&top->live.session, &hit))
+		continue;
+	hist__collapse(&top->view.hist);
+	top->since = clock__now();
+	top->due = top->since + (top->stdio ? top->delay : min(top->delay, FIRST_DELAY_NS));
+	TRY(top->stdio ? print_screens(top) :
+			 browser__run(&top->view, &(struct annotation_options){ .source = true },
+				      &top->feed));
+	losses__warn(&top->live.source.losses);
+	return NULL;
+}
+
+static struct error *parse_delay(void *value, const char *text)
+{
+	char *end;
+	double seconds = strtod(text, &end);
+
+	if (*end || !(seconds >= 0.1 && seconds <= 86400))
+		return error__usage("-d takes seconds from 0.1 to 86400, not '%s'", text);
+	*(u64 *)value = (u64)(seconds * 1e9);
+	return NULL;
+}
+
+static void top__free(struct top *top)
+{
+	view__free(&top->view);
+	live__close(&top->live);
+}
+
+struct error *cmd_top(const struct invocation *invocation)
+{
+	AUTO_PLAN struct plan plan = PLAN_DEFAULTS;
+	GUARD(top__free)
+	struct top top = { .feed.pump = pump, .view = VIEW_DEFAULTS, .delay = DEFAULT_DELAY_NS };
+	struct session_options input = { .inlines = CHOICE_NO };
+	struct view *view = &top.view;
+	const struct option options[] = {
+		OPT_CALLBACK('e', "event", plan__add_events, &plan, "events",
+			     "the events to sample"),
+		TARGET_OPTIONS(&plan.target),
+		SAMPLING_OPTIONS(&plan.sampling),
+		OPT_FLAG('g', NULL, &plan.sampling.callchains,
+			 "take stacks too, by frame pointers"),
+		OPT_CALLBACK('m', "mmap-pages", rings__parse_size, &plan.ring_pages, "pages",
+			     "the size of each CPU's ring buffer"),
+		OPT_CALLBACK('d', "delay", parse_delay, &top.delay, "seconds",
+			     "between refreshes (default: 2)"),
+		OPT_FLAG('z', "zero", &top.feed.forgets, "start each refresh from nothing"),
+		OPT_NUMBER('E', "entries", &view->table.max_rows, "n",
+			   "show at most this many rows"),
+		OPT_NUMBER(0, "iterations", &top.iterations, "n", "end after this many refreshes"),
+		OPT_FLAG(0, "stdio", &top.stdio, "print text, also on a terminal"),
+		VIEW_OPTIONS(view, 0),
+		OPT_STRING(0, "comms", &input.filter.comms, "names", "only these commands"),
+		OPT_STRING(0, "dsos", &input.filter.dsos, "names", "only these binaries"),
+		OPT_STRING(0, "symbols", &input.filter.symbols, "names", "only these functions"),
+		SYMBOL_OPTIONS(&input),
+		OPT_FLAG('q', "quiet", &plan.quiet, "print the rows and nothing else"),
+		OPT_COUNT('v', "verbose", &plan.verbose, "show the attributes of each event"),
+		{},
+	};
+
+	TRY(options__parse(&(struct syntax){ "kperf top [OPTIONS]", options, OPERANDS_NONE },
+			   invocation->args));
+	top.stdio |= !terminal__is_interactive();
+	view->choice.keys = "dso,symbol";
+	view->table.quiet = plan.quiet;
+	view->percentage = "relative";
+	view->table.is_live = true;
+	if (top.stdio && !view->table.max_rows)
+		view->table.max_rows = DEFAULT_ROWS;
+	TRY(plan__prepare(&plan, invocation->args));
+	return run(&top, &plan, &input);
+}

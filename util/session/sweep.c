@@ -1,0 +1,101 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "session/sweep.h"
+
+void sweep__start(struct sweep *sweep, struct session *session)
+{
+	struct locations *locations = &session->locations;
+
+	*sweep = (struct sweep){ session, .old_locations = *locations };
+	*locations = (struct locations){ .keep_mangled = locations->keep_mangled,
+					 .full_paths = locations->full_paths };
+	locations__init(locations, &session->machine);
+	rb__for_each(node, &session->machine.dsos)
+		hashmap__free(&container_of(node, struct dso, node)->locations);
+	session->unwinder.rules.len = session->roles.len = 0;
+	session->filter.by_comm.len = session->filter.by_location.len = 0;
+}
+
+u32 sweep__keep_location(struct sweep *sweep, u32 id)
+{
+	const struct location *old = &sweep->old_locations.all.items[id];
+
+	return locations__in(&sweep->session->locations, old->dso, old->address);
+}
+
+u32 sweep__keep_comm(struct sweep *sweep, u32 comm)
+{
+	return intern__add_string(&sweep->comms,
+				  threads__comm(&sweep->session->machine.threads, comm));
+}
+
+void sweep__keep_task(struct sweep *sweep, s32 tid)
+{
+	hashmap__set(&sweep->tasks, (u32)tid, true);
+}
+
+/*
+ * A task is sampled for a moment after its exit, so it is kept until the sweep after that. A leader
+ * stays while its threads do, since new ones find their address space through it.
+ */
+static void sweep_threads(struct sweep *sweep)
+{
+	struct threads *threads = &sweep->session->machine.threads;
+	AUTO_VEC int_vec ended = {};
+
+	hashmap__for_each(entry, &threads->by_tid) {
+		struct thread *thread = entry->pointer;
+
+		if (thread->is_stale && !hashmap__get(&sweep->tasks, entry->key) &&
+		    (thread->pid != thread->tid || thread->space->users == 1))
+			vec__push(&ended, thread->tid);
+		else
+			thread->comm = sweep__keep_comm(sweep, thread->comm);
+		thread->is_stale = thread->exited || (!thread->named && !thread->space->maps.root);
+	}
+	vec__for_each(tid, &ended)
+		threads__forget(threads, *tid);
+	hashmap__free(&threads->later_names);
+	intern__free(&threads->comms);
+	threads->comms = sweep->comms;
+}
+
+static void mark_mapped(const struct address_space *space)
+{
+	rb__for_each(node, &space->maps) {
+		struct dso *dso = container_of(node, struct map, node)->dso;
+
+		dso->is_in_use = true;
+		if (dso->dump)
+			dso->dump->is_in_use = true;
+	}
+}
+
+static void sweep_dsos(struct machine *machine)
+{
+	mark_mapped(&machine->kernel_space);
+	hashmap__for_each(entry, &machine->threads.by_tid) {
+		const struct thread *thread = entry->pointer;
+
+		if (thread->pid == thread->tid || thread->space->users == 1)
+			mark_mapped(thread->space);
+	}
+	for (struct rb_node *node = rb__first(&machine->dsos), *next; node; node = next) {
+		struct dso *dso = container_of(node, struct dso, node);
+
+		next = rb__next(node);
+		if (dso->is_in_use || dso->locations.len || dso->kind == DSO_KERNEL) {
+			dso->is_in_use = false;
+			continue;
+		}
+		rb__erase(&machine->dsos, node);
+		dso__free(dso);
+	}
+}
+
+void sweep__finish(struct sweep *sweep)
+{
+	sweep_threads(sweep);
+	sweep_dsos(&sweep->session->machine);
+	locations__free(&sweep->old_locations);
+	hashmap__free(&sweep->tasks);
+}

@@ -1,0 +1,330 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "ui/browser.h"
+
+#include "base/text.h"
+#include "report/layout.h"
+#include "ui/function.h"
+#include "ui/outline.h"
+
+#define INDENT 3
+
+static const char help[] = "Up, Down, j, k      move\n"
+			   "PgUp, PgDn, Space   move a page\n"
+			   "Home, End, g, G     go to the first or the last line\n"
+			   "<, >                scroll sideways\n"
+			   "Enter, +            unfold or fold callers and callees\n"
+			   "Right, Left         unfold; fold, or go to the line above it\n"
+			   "e                   unfold everything below this line\n"
+			   "C                   fold everything\n"
+			   "a                   annotate this function\n"
+			   "/                   keep the rows that hold a text\n"
+			   "t                   zoom to this thread, or out again\n"
+			   "d                   zoom to this binary, or out again\n"
+			   "Esc                 undo the search and the zooms\n"
+			   "Tab, Shift-Tab      switch event\n"
+			   "f, z                in top: freeze; start each refresh from nothing\n"
+			   "q                   quit";
+
+/* Keeps the rows that show this text in a column. */
+struct zoom {
+	const struct column *column; /* NULL if the table has no such column */
+	char *text;		     /* NULL when zoomed out */
+};
+
+struct browser {
+	struct screen screen;
+	struct view *view;
+	const struct annotation_options *options;
+	struct layout layout;
+	struct outline outline;
+	struct list list;
+	row_vec rows;
+	u32 event;
+	struct buf search;
+	struct zoom thread, binary;
+	bool is_frozen;
+	const char *remark; /* shown until the next key */
+};
+
+static bool passes_zoom(const struct hist *hist, const struct zoom *zoom, const struct row *row)
+{
+	return !zoom->text || streq(zoom->text, hist__text(hist, row, zoom->column));
+}
+
+static bool is_listed(struct browser *browser, const struct row *row)
+{
+	const struct hist *hist = &browser->view->hist;
+	bool is_found = !browser->search.len;
+
+	vec__for_each(column, &hist->columns->all)
+		if (!is_found && !column->type->metric)
+			is_found = strcasestr(hist__text(hist, row, column),
+					      buf__string(&browser->search));
+	return is_found && passes_zoom(hist, &browser->thread, row) &&
+	       passes_zoom(hist, &browser->binary, row);
+}
+
+static const struct item *current_item(const struct browser *browser)
+{
+	return browser->list.current < browser->outline.items.len ?
+		       &browser->outline.items.items[browser->list.current] :
+		       NULL;
+}
+
+/* The cursor stays on its item, wherever that has moved. */
+static void list_items(struct browser *browser)
+{
+	u64 name = current_item(browser) ? current_item(browser)->name : 0;
+
+	outline__list(&browser->outline, &browser->rows);
+	browser->list.count = browser->outline.items.len;
+	browser->list.current = 0;
+	vec__for_each(item, &browser->outline.items)
+		if (item->name == name && !browser->list.current)
+			browser->list.current = item - browser->outline.items.items;
+}
+
+static void list_rows(struct browser *browser)
+{
+	const struct view *view = browser->view;
+	AUTO_VEC row_vec all = {};
+
+	table__rows(&view->hist, browser->event, view->table.percent_limit, &all);
+	browser->rows.len = 0;
+	vec__for_each(row, &all)
+		if (browser->rows.len < (view->table.max_rows ?: SIZE_MAX) &&
+		    is_listed(browser, *row))
+			vec__push(&browser->rows, *row);
+	layout__measure(&browser->layout, browser->event, &browser->rows);
+	list_items(browser);
+}
+
+static double format_item(void *context, size_t index, struct buf *out)
+{
+	struct browser *browser = context;
+	struct hist *hist = &browser->view->hist;
+	const struct item *item = &browser->outline.items.items[index];
+	double share = percent_of(item->period, hist->totals.items[browser->event].period);
+
+	buf__fill(out, ' ', (size_t)item->depth * INDENT);
+	buf__putc(out, !item->can_unfold ? ' ' : item->is_unfolded ? '-' : '+');
+	if (item->kind == ITEM_ROW) {
+		layout__row(&browser->layout, item->row, " ", out);
+		return share;
+	}
+	buf__putc(out, ' ');
+	if (item->kind == ITEM_CALLERS || item->kind == ITEM_CALLEES) {
+		buf__puts(out, item->kind == ITEM_CALLERS ? "callers" : "callees");
+		return 0;
+	}
+	if (item->kind == ITEM_BRANCH) {
+		buf__percent(out, share, 0);
+		buf__putc(out, ' ');
+	}
+	buf__puts(out, cells__get(&hist->cells, hist__function(hist, item->location))->text);
+	return item->kind == ITEM_BRANCH ? share : 0;
+}
+
+static void add_state(struct buf *title, const char *label, const char *text)
+{
+	if (text && *text) {
+		buf__printf(title, ", %s", label);
+		buf__text(title, text + strspn(text, " "));
+	}
+}
+
+static void draw(struct browser *browser)
+{
+	const struct feed *feed = browser->screen.feed;
+	AUTO_BUF struct buf title = {}, heading = {};
+
+	layout__summary(&browser->layout, &title);
+	add_state(&title, "Thread: ", browser->thread.text);
+	add_state(&title, "DSO: ", browser->binary.text);
+	add_state(&title, "Search: ", buf__string(&browser->search));
+	add_state(&title, "", browser->is_frozen ? "frozen" : NULL);
+	add_state(&title, "", feed && feed->forgets ? "no history" : NULL);
+	buf__printf(&title, ", Event count (approx.): %" PRIu64,
+		    hist__table_total(&browser->view->hist, browser->event).period);
+	layout__titles(&browser->layout, "  ", &heading);
+	screen__draw(&browser->screen, buf__string(&title), buf__string(&heading), &browser->list,
+		     browser->remark		 ?:
+			     browser->list.count ? "Press ? for the keys" :
+						   "No rows. Press ? for the keys");
+	browser->remark = NULL;
+}
+
+/* Moves on to the next table that has samples, or with a @step of -1 back. */
+static void switch_event(struct browser *browser, int step)
+{
+	const struct hist *hist = &browser->view->hist;
+	u32 event = browser->event;
+
+	do {
+		event = (event + hist->seats.len + step) % hist->seats.len;
+	} while (event != browser->event && !hist__table_total(hist, event).samples);
+	browser->remark = event == browser->event && browser->list.count ?
+				  "No other event has samples" :
+				  NULL;
+	browser->event = event;
+	list_rows(browser);
+}
+
+static void toggle_zoom(struct browser *browser, struct zoom *zoom, const char *lack)
+{
+	const struct item *item = current_item(browser);
+	AUTO_FREE char *before = take(zoom->text);
+
+	if (!zoom->column)
+		browser->remark = lack;
+	else if (!before && item)
+		zoom->text = xstrdup(hist__text(&browser->view->hist, item->row, zoom->column));
+	list_rows(browser);
+}
+
+static void zoom_out(struct browser *browser)
+{
+	free(take(browser->thread.text));
+	free(take(browser->binary.text));
+	browser->search.len = 0;
+}
+
+static void go_up(struct browser *browser, const struct item *item)
+{
+	while (item->depth && current_item(browser)->depth >= item->depth)
+		browser->list.current--;
+}
+
+static void annotate(struct browser *browser, const struct item *item)
+{
+	const struct hist *hist = &browser->view->hist;
+
+	if (item->kind < ITEM_BRANCH && !columns__find(hist->columns, "symbol") &&
+	    !columns__find(hist->columns, "srcline")) {
+		browser->remark = "This row is not one function; sort by sym";
+		return;
+	}
+
+	AUTO_ERROR struct error *err = function_page__run(&browser->screen, hist, browser->event,
+							  item->location, browser->options);
+
+	if (err)
+		screen__show(&browser->screen, "Cannot annotate", err->message);
+}
+
+static void act_on_item(struct browser *browser, const struct item *item, int key)
+{
+	struct outline *outline = &browser->outline;
+
+	if (key == 'a' || (key == PRESSED_ENTER && !item->can_unfold))
+		annotate(browser, item);
+	else if (key == PRESSED_ENTER || key == '+')
+		outline__fold(outline, item, !item->is_unfolded);
+	else if (key == PRESSED_RIGHT && !item->is_unfolded)
+		outline__fold(outline, item, true);
+	else if (key == PRESSED_LEFT && item->is_unfolded)
+		outline__fold(outline, item, false);
+	else if (key == PRESSED_LEFT)
+		go_up(browser, item);
+	else if (key == 'e' || key == 'E')
+		outline__unfold_all(outline, item);
+	else if (key == 'C')
+		outline__fold_all(outline);
+	list_items(browser);
+}
+
+static void take_news(struct browser *browser)
+{
+	bool was_at_top = !browser->list.current;
+
+	outline__drop_trees(&browser->outline);
+	if (hist__table_total(&browser->view->hist, browser->event).samples)
+		list_rows(browser);
+	else
+		switch_event(browser, 1);
+	if (was_at_top)
+		browser->list.current = 0;
+}
+
+static void search(struct browser *browser)
+{
+	browser->search.len = 0;
+	if (!screen__prompt(&browser->screen, "Search: ", &browser->search))
+		browser->search.len = 0;
+	list_rows(browser);
+}
+
+static void act(struct browser *browser, int key)
+{
+	struct feed *feed = browser->screen.feed;
+
+	if (key == PRESSED_NEWS) {
+		take_news(browser);
+	} else if (key == '?' || key == 'h' || key == PRESSED_HELP) {
+		screen__show(&browser->screen, "Keys", help);
+	} else if (key == PRESSED_TAB || key == PRESSED_BACK_TAB) {
+		switch_event(browser, key == PRESSED_TAB ? 1 : -1);
+	} else if (key == '/') {
+		search(browser);
+	} else if (key == 't') {
+		toggle_zoom(browser, &browser->thread,
+			    "The rows are not by thread; sort by comm or tid");
+	} else if (key == 'd') {
+		toggle_zoom(browser, &browser->binary, "The rows are not by binary; sort by dso");
+	} else if (key == PRESSED_ESCAPE) {
+		zoom_out(browser);
+		list_rows(browser);
+	} else if (feed && (key == 'f' || key == 'z')) {
+		*(key == 'f' ? &browser->is_frozen : &feed->forgets) ^= true;
+	} else if (current_item(browser)) {
+		act_on_item(browser, current_item(browser), key);
+	}
+}
+
+static void browser__free(struct browser *browser)
+{
+	screen__close(&browser->screen);
+	zoom_out(browser);
+	layout__free(&browser->layout);
+	outline__free(&browser->outline);
+	vec__free(&browser->rows);
+	buf__free(&browser->search);
+}
+
+struct error *browser__run(struct view *view, const struct annotation_options *options,
+			   struct feed *feed)
+{
+	const struct columns *columns = &view->columns;
+	GUARD(browser__free)
+	struct browser browser = {
+		.view = view,
+		.options = options,
+		.layout.hist = &view->hist,
+		.outline = { &view->hist, .threshold = view->table.callgraph.threshold },
+		.list = { .format = format_item, .context = &browser },
+		.thread.column = columns__find(columns, "tid")		?:
+					 columns__find(columns, "pid")	?:
+					 columns__find(columns, "tgid") ?:
+					 columns__find(columns, "comm"),
+		.binary.column = columns__find(columns, "dso"),
+	};
+
+	TRY(screen__open(&browser.screen, feed));
+	for (int key = PRESSED_NEWS; key != 'q' && key != PRESSED_STOP;
+	     key = screen__key(&browser.screen, !browser.is_frozen)) {
+		if (!list__move(&browser.list, key))
+			act(&browser, key);
+		draw(&browser);
+	}
+	return take(browser.screen.error);
+}
+
+struct error *browser__annotate(struct view *view, u32 event, u32 location,
+				const struct annotation_options *options)
+{
+	AUTO_SCREEN struct screen screen = {};
+
+	TRY(screen__open(&screen, NULL));
+	TRY(function_page__run(&screen, &view->hist, event, location, options));
+	return take(screen.error);
+}

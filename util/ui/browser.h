@@ -1,0 +1,15 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The interactive views of a histogram. Each takes over the terminal until the user leaves. */
+#pragma once
+
+#include "report/annotation.h"
+#include "report/view.h"
+#include "ui/screen.h"
+
+/* Starts on the table. @feed is NULL unless it is live. */
+struct error *browser__run(struct view *view, const struct annotation_options *options,
+			   struct feed *feed);
+/* Shows only the function that a location is in, with the samples of the table that @event leads.
+ */
+struct error *browser__annotate(struct view *view, u32 event, u32 location,
+				const struct annotation_options *options);

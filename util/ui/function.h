@@ -1,0 +1,10 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The browser's page for one annotated function. */
+#pragma once
+
+#include "report/annotation.h"
+#include "ui/screen.h"
+
+/* Shows the function that a location is in until the user leaves it. Fails if it cannot be read. */
+struct error *function_page__run(struct screen *screen, const struct hist *hist, u32 event,
+				 u32 location, const struct annotation_options *options);

@@ -1,0 +1,78 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * The terminal while the browser has it: a title, a page of lines and a footer. This is the only
+ * user of ncurses. A screen starts zeroed, and closing it leaves the terminal as it was found.
+ */
+#pragma once
+
+#include "base/buf.h"
+#include "sys/signals.h"
+
+/* Other keys are their characters. */
+enum key {
+	PRESSED_ENTER = '\n',
+	PRESSED_TAB = '\t',
+	PRESSED_ESCAPE = 27,
+	PRESSED_UP = 0x100,
+	PRESSED_DOWN,
+	PRESSED_LEFT,
+	PRESSED_RIGHT,
+	PRESSED_PAGE_UP,
+	PRESSED_PAGE_DOWN,
+	PRESSED_HOME,
+	PRESSED_END,
+	PRESSED_BACK_TAB,
+	PRESSED_BACKSPACE,
+	PRESSED_HELP,
+	PRESSED_NOTHING, /* but the size has changed */
+	PRESSED_NEWS,	 /* the feed has made new rows */
+	PRESSED_STOP,	 /* by a signal, a failure or the end of the feed; and so from then on */
+};
+
+enum feed_news {
+	FEED_QUIET,
+	FEED_CHANGED,
+	FEED_ENDED
+};
+
+/* What keeps a live histogram going between keys. It watches for signals itself. */
+struct feed {
+	/* Waits for a moment. While @is_paused it changes nothing in the histogram. */
+	struct error *(*pump)(struct feed *feed, bool is_paused, enum feed_news *news);
+	bool forgets; /* each refresh starts from nothing */
+};
+
+struct screen {
+	struct screen_terminal *terminal;
+	struct feed *feed; /* may be NULL */
+	struct signals signals;
+	int log_level;
+	bool has_colour, is_stopped;
+	struct error *error; /* why it stopped, or NULL */
+};
+
+#define AUTO_SCREEN GUARD(screen__close)
+
+/* A page's lines, and the user's place in them. */
+struct list {
+	size_t count, current, top, shift;
+	/* Appends a line and returns the share that colours it. */
+	double (*format)(void *context, size_t index, struct buf *out);
+	void *context;
+};
+
+struct error *screen__open(struct screen *screen, struct feed *feed);
+void screen__close(struct screen *screen);
+
+/* All text must be safe for a terminal. */
+void screen__draw(const struct screen *screen, const char *title, const char *heading,
+		  struct list *list, const char *footer);
+/* Waits for a key. The feed brings news only if the caller @takes_news. */
+int screen__key(struct screen *screen, bool takes_news);
+/* Has the user edit @text in the footer. Returns false if they gave up. */
+bool screen__prompt(struct screen *screen, const char *label, struct buf *text);
+/* Shows lines of text until a key other than one that moves is pressed. */
+void screen__show(struct screen *screen, const char *title, const char *text);
+
+/* Applies a key that moves, and says whether it was one. */
+bool list__move(struct list *list, int key);
