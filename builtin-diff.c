@@ -18,10 +18,12 @@ struct diff_options {
 struct recorded {
 	struct session session;
 	struct view view;
+	u32_vec sampled; /* the events that have samples */
 };
 
 static void recorded__free(struct recorded *recorded)
 {
+	vec__free(&recorded->sampled);
 	view__free(&recorded->view);
 	session__close(&recorded->session);
 }
@@ -95,6 +97,8 @@ static struct error *parse(struct diff_options *chosen, const char **args)
 		return error__usage("name at most two recordings");
 	chosen->paths[SIDE_OLD] = args[0] && args[1] ? args[0] : "perf.data.old";
 	chosen->paths[SIDE_NEW] = !args[0] ? "perf.data" : args[1] ?: args[0];
+	if (streq(chosen->paths[SIDE_OLD], "-") && streq(chosen->paths[SIDE_NEW], "-"))
+		return error__usage("only one recording can come from standard input");
 	chosen->input.shows_progress = !table->quiet;
 	log__set_level(verbose, table->quiet);
 	if (chosen->format && chosen->sort && chosen->most_growth < 0)
@@ -131,7 +135,7 @@ static struct error *draw(const struct diff_options *chosen)
 }
 
 static struct error *count_side(struct recorded *recorded, const struct diff_options *chosen,
-				enum side side, u32_vec *sampled)
+				enum side side)
 {
 	struct view *view = &recorded->view;
 
@@ -146,12 +150,11 @@ static struct error *count_side(struct recorded *recorded, const struct diff_opt
 	TRY(hist__read(&view->hist));
 	for (u32 event = 0; event < view->hist.totals.len; event++)
 		if (view->hist.totals.items[event].samples)
-			vec__push(sampled, event);
+			vec__push(&recorded->sampled, event);
 	return session__finish(&recorded->session);
 }
 
-/* Modifiers do not count, so that what root recorded can be compared with a user's "cpu-clock:u".
- */
+/* Modifiers do not count, so root's "cpu-clock" can be compared with a user's "cpu-clock:u". */
 static bool is_same_event(const struct event *a, const struct event *b)
 {
 	return streq(a->name, b->name) ||
@@ -159,27 +162,26 @@ static bool is_same_event(const struct event *a, const struct event *b)
 		a->attr.type <= PERF_TYPE_SOFTWARE);
 }
 
-static bool find_partner(struct comparison *comparison, const u32_vec *candidates)
+static const struct event *event_of(const struct recorded *recorded, u32 index)
 {
-	const struct event *old =
-		comparison->hists[SIDE_OLD]
-			->cells.session->recording.events.all.items[comparison->events[SIDE_OLD]];
-	bool found = false;
+	return recorded->session.recording.events.all.items[index];
+}
 
-	vec__for_each(index, candidates) {
-		const struct event *new =
-			comparison->hists[SIDE_NEW]
-				->cells.session->recording.events.all.items[*index];
+/* The event of @other that goes with number @index of @own, or NULL after a warning. */
+static const struct event *find_partner(const struct recorded *own, u32 index,
+					const struct recorded *other)
+{
+	const struct event *event = event_of(own, index), *partner = NULL;
 
-		if (found ? streq(old->name, new->name) : is_same_event(old, new)) {
-			comparison->events[SIDE_NEW] = *index;
-			found = true;
-		}
+	vec__for_each(sampled, &other->sampled) {
+		const struct event *candidate = event_of(other, *sampled);
+
+		if (partner ? streq(event->name, candidate->name) : is_same_event(event, candidate))
+			partner = candidate;
 	}
-	if (!found)
-		log__warn("only %s has samples of '%s'",
-			  comparison->hists[SIDE_OLD]->cells.session->recording.path, old->name);
-	return found;
+	if (!partner)
+		log__warn("only %s has samples of '%s'", own->session.recording.path, event->name);
+	return partner;
 }
 
 static void list_growth(const struct comparison *comparison, double limit, struct buf *out)
@@ -201,19 +203,24 @@ static void list_growth(const struct comparison *comparison, double limit, struc
 static struct error *compare_tables(const struct diff_options *chosen, struct buf *growth)
 {
 	AUTO_RECORDED struct recorded old = {}, new = {};
-	AUTO_VEC u32_vec old_events = {}, new_events = {};
 	AUTO_PAGER struct pager pager = {};
 	AUTO_BUF struct buf out = {};
 	bool any = false;
 
-	TRY(count_side(&old, chosen, SIDE_OLD, &old_events));
-	TRY(count_side(&new, chosen, SIDE_NEW, &new_events));
-	vec__for_each(event, &old_events) {
-		AUTO_COMPARISON struct comparison comparison = { { &old.view.hist, &new.view.hist },
-								 .events[SIDE_OLD] = *event };
+	TRY(count_side(&old, chosen, SIDE_OLD));
+	TRY(count_side(&new, chosen, SIDE_NEW));
+	vec__for_each(event, &new.sampled)
+		find_partner(&new, *event, &old);
+	vec__for_each(event, &old.sampled) {
+		const struct event *partner = find_partner(&old, *event, &new);
 
-		if (!find_partner(&comparison, &new_events))
+		if (!partner)
 			continue;
+
+		AUTO_COMPARISON struct comparison comparison = {
+			{ &old.view.hist, &new.view.hist }, .events = { *event, partner->index }
+		};
+
 		comparison__make(&comparison, &chosen->table);
 		buf__puts(&out, any ? "\n" : "");
 		comparison__print(&comparison, &chosen->table, &out);

@@ -26,7 +26,9 @@ struct top {
 
 static void refresh(struct top *top, u64 now)
 {
-	hist__age(&top->view.hist, top->feed.forgets);
+	hist__age(&top->view.hist, top->feed.is_frozen ? AGE_FREEZE :
+				   top->feed.forgets   ? AGE_FORGET :
+							 AGE_FADE);
 	hist__collapse(&top->view.hist);
 	top->rate = (double)top->samples * 1e9 / (double)max(now - top->since, 1);
 	top->samples = 0;
@@ -35,7 +37,7 @@ static void refresh(struct top *top, u64 now)
 	top->refreshes++;
 }
 
-static struct error *pump(struct feed *feed, bool is_paused, enum feed_news *news)
+static struct error *pump(struct feed *feed, enum feed_news *news)
 {
 	struct top *top = container_of(feed, struct top, feed);
 	struct session *session = &top->live.session;
@@ -47,15 +49,13 @@ static struct error *pump(struct feed *feed, bool is_paused, enum feed_news *new
 	}
 	TRY(live__next_batch(&top->live));
 	while (session__next(session, &hit)) {
-		if (!is_paused)
-			hist__add(&top->view.hist, &hit);
+		hist__add(&top->view.hist, &hit);
 		top->samples++;
 	}
 
 	u64 now = clock__now();
 
-	if (!is_paused &&
-	    (now >= top->due || (top->live.source.ended && !top->live.source.signal))) {
+	if (now >= top->due || (top->live.source.ended && !top->live.source.signal)) {
 		refresh(top, now);
 		*news = FEED_CHANGED;
 	}
@@ -79,7 +79,7 @@ static struct error *print_screens(struct top *top)
 {
 	for (enum feed_news news = FEED_QUIET; news != FEED_ENDED;) {
 		news = FEED_QUIET;
-		TRY(pump(&top->feed, false, &news));
+		TRY(pump(&top->feed, &news));
 		TRY(news == FEED_CHANGED ? print_screen(top) : NULL);
 	}
 	return NULL;
@@ -99,6 +99,8 @@ static struct error *run(struct top *top, struct plan *plan, const struct sessio
 	TRY(top->stdio ? print_screens(top) :
 			 browser__run(&top->view, &(struct annotation_options){ .source = true },
 				      &top->feed));
+	if (top->live.source.ended && !top->live.source.signal)
+		log__info("The tasks have ended.");
 	losses__warn(&top->live.source.losses);
 	return NULL;
 }

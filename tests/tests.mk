@@ -41,11 +41,6 @@ $(eval $(call fixture,forge,tests/fixtures/forge.c))
 
 $(eval $(call fixture,inlined,tests/fixtures/exports/inlined.c,-g -O0))
 
-test-programs: $(FIXTURES)/compare-page
-$(FIXTURES)/compare-page: tests/fixtures/exports/compare-page.c $(BUILD)/tests/libutil.a
-	@mkdir -p $(@D)
-	$(call say,CC,$@) $(CC) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS)
-
 test-programs: $(FIXTURES)/demo
 $(FIXTURES)/demo: $(BUILD)/demo/collatz
 	@mkdir -p $(@D)

@@ -172,7 +172,7 @@ forge_hostile() {
 @test "the page of two profiles shows what grew, shrank, came and went" {
 	lines 'cpu-clock|100|shop|'{'4|main|a_gone','2|main|b_grew','4|main|c_same'} | forge before.data old
 	lines 'cpu-clock|200|shop|'{'10|main|b_grew','8|main|c_same','2|main|d_new'} | forge after.data new
-	"$FIXTURES/compare-page" before.data after.data >out.html
+	ok kperf diff --format html -o out.html before.data after.data
 	browse out.html 'text #title' 'colour 3 10' 'colour 3 40' 'colour 3 70' 'hover 3 40' 'name 3 98' \
 		'text #rows tr:first-child'
 	prints 'before.data → after.data' blue red pale \

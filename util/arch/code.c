@@ -4,6 +4,8 @@
 #include <capstone/capstone.h>
 #include <elf.h>
 
+#include "arch/length.h"
+#include "base/buf.h"
 #include "base/library.h"
 #include "base/log.h"
 
@@ -104,6 +106,20 @@ static void note_result_use(const struct capstone *lib, csh handle, const cs_ins
 	out->writes_result = has_result_register(written, written_count, is_x86);
 }
 
+/* Its size is worked out all the same, so that the next instruction is read from its start. */
+static struct instruction spell_unknown(struct code *code, struct cursor bytes, u64 address,
+					bool is_x86)
+{
+	size_t size = min(is_x86 ? x86__extended_length(bytes) ?: 1 : 4, bytes.left);
+	AUTO_BUF struct buf text = {};
+
+	for (size_t i = 0; i < size; i++)
+		buf__printf(&text, "%s0x%02x", i ? ", " : "", cursor__u8(&bytes));
+	return (struct instruction){ address, .mnemonic = ".byte",
+				     arena__copy(&code->arena, text.data, text.len), size,
+				     FLOW_UNKNOWN };
+}
+
 void code__decode(struct code *code, const struct arch *arch, struct cursor bytes, u64 address)
 {
 	bool is_x86 = arch && arch->machine == EM_X86_64;
@@ -127,8 +143,7 @@ void code__decode(struct code *code, const struct arch *arch, struct cursor byte
 	cs_insn *in = lib.cs_malloc(handle);
 
 	while (bytes.left) {
-		struct instruction out = { address, .mnemonic = "(bad)", "", is_x86 ? 1 : 4,
-					   FLOW_UNKNOWN };
+		struct instruction out;
 		struct cursor ahead = bytes;
 		u64 next = address;
 
@@ -142,6 +157,8 @@ void code__decode(struct code *code, const struct arch *arch, struct cursor byte
 			else
 				classify_arm64(in, &out, pages);
 			note_result_use(&lib, handle, in, is_x86, &out);
+		} else {
+			out = spell_unknown(code, bytes, address, is_x86);
 		}
 		code->damaged |= out.flow == FLOW_UNKNOWN && is_x86;
 		cursor__bytes(&bytes, out.size);

@@ -6,7 +6,8 @@ static void read_section(const struct elf_file *file, Elf_Scn *section, const GE
 {
 	Elf_Scn *table = elf_getscn(file->elf, header->sh_link);
 	Elf_Data *entries = elf_getdata(section, NULL), *symbols = elf_getdata(table, NULL);
-	u64 base = elf_file__section_address(file, header->sh_info);
+	bool is_linked = file->header.e_type != ET_REL;
+	u64 base = is_linked ? 0 : elf_file__section_address(file, header->sh_info);
 	GElf_Shdr table_header;
 	GElf_Rela entry;
 	GElf_Sym symbol;
@@ -25,9 +26,11 @@ static void read_section(const struct elf_file *file, Elf_Scn *section, const GE
 
 		relocation->is_relative = file->header.e_machine == EM_X86_64 &&
 					  (type == R_X86_64_PC32 || type == R_X86_64_PLT32);
-		if (symbol.st_shndx == SHN_UNDEF)
+		if (symbol.st_shndx == SHN_UNDEF && GELF_R_SYM(entry.r_info))
 			relocation->name =
 				elf_strptr(file->elf, table_header.sh_link, symbol.st_name) ?: "";
+		else if (is_linked)
+			relocation->value += symbol.st_value;
 		else
 			relocation->value +=
 				elf_file__section_address(file, symbol.st_shndx) + symbol.st_value;
@@ -42,12 +45,20 @@ static int compare_relocations(const void *a, const void *b)
 
 void relocations__read(const struct elf_file *file, u64 address, u64 size, relocation_vec *found)
 {
-	size_t code = file->header.e_type == ET_REL ? elf_file__section_of(file, address) : 0;
+	bool is_linked = file->header.e_type != ET_REL;
+	size_t code = elf_file__section_of(file, address);
 	GElf_Shdr header;
 
 	for (Elf_Scn *section = NULL; code && (section = elf_nextscn(file->elf, section));)
 		if (gelf_getshdr(section, &header) && header.sh_type == SHT_RELA &&
-		    header.sh_info == code)
+		    (is_linked ? header.sh_flags & SHF_ALLOC : header.sh_info == code))
 			read_section(file, section, &header, address, size, found);
 	vec__sort(found, compare_relocations);
+}
+
+const struct relocation *relocations__at(const relocation_vec *all, u64 address)
+{
+	return all->len ? bsearch(&(struct relocation){ .address = address }, all->items, all->len,
+				  sizeof(*all->items), compare_relocations) :
+			  NULL;
 }

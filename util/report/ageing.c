@@ -28,19 +28,22 @@ static struct weight fade(struct weight weight, struct weight total)
 		       (struct weight){ period, (period + typical / 2) / typical };
 }
 
-static struct weight next_weight(const struct hist *hist, u32 id, u32 event, bool forget)
+static struct weight next_weight(const struct hist *hist, u32 id, u32 event, enum ageing ageing)
 {
 	struct weight all = hist->weights.items[id], settled = id < hist->settled.len ?
 								       hist->settled.items[id] :
 								       (struct weight){};
-	struct weight next = forget ? (struct weight){} : fade(settled, hist->totals.items[event]);
+	struct weight next =
+		ageing == AGE_FADE ? fade(settled, hist->totals.items[event]) : (struct weight){};
 
+	if (ageing == AGE_FREEZE)
+		return settled;
 	weight__add(&next,
 		    (struct weight){ all.period - settled.period, all.samples - settled.samples });
 	return next;
 }
 
-void hist__age(struct hist *hist, bool forget)
+void hist__age(struct hist *hist, enum ageing ageing)
 {
 	struct hist old = *hist;
 	struct sweep sweep;
@@ -50,7 +53,7 @@ void hist__age(struct hist *hist, bool forget)
 	sweep__start(&sweep, hist->cells.session);
 	for (u32 id = 0; id < old.weights.len; id++) {
 		struct bucket bucket = hist__bucket(&old, id);
-		struct weight weight = next_weight(&old, id, *bucket.key, forget);
+		struct weight weight = next_weight(&old, id, *bucket.key, ageing);
 		u32_vec *key = &hist->key;
 
 		if (!weight.period)
@@ -66,6 +69,8 @@ void hist__age(struct hist *hist, bool forget)
 			vec__push(key, sweep__keep_location(&sweep, bucket.frames[i]));
 		hist__add_bucket(hist, key->items, key->len, weight);
 	}
+	vec__for_each(location, &hist->pinned)
+		*location = sweep__keep_location(&sweep, *location);
 	sweep__finish(&sweep);
 	hist->settled.len = 0;
 	vec__for_each(weight, &hist->weights)

@@ -77,7 +77,7 @@ static void summarise(struct writer *writer, const struct weight *weights)
 			weights + (in - annotation->assembly.lines.items) * annotation->members;
 
 		writer->text.len = 0;
-		if (!own->samples)
+		if (!own->period)
 			continue;
 		describe_place(writer, in);
 		if (intern__insert(&places, writer->text.data, writer->text.len, &id)) {
@@ -122,8 +122,7 @@ static void add_source_text(struct buf *out, const char *text)
 	}
 }
 
-/* Adds the function and the line that an instruction comes from, where they differ from the last.
- */
+/* Adds the function and the line that an instruction comes from, where they are new. */
 static void add_source(struct writer *writer, u32 id)
 {
 	struct locations *locations = writer->annotation->locations;

@@ -13,7 +13,7 @@ struct reader {
 	struct dso *dso;
 	struct image image;
 	u64 to_location; /* added to an address in the image */
-	relocation_vec relocations;
+	relocation_vec relocations, slots;
 	size_t next_relocation;
 	struct buf text;
 };
@@ -68,12 +68,45 @@ static const char *relocate(struct reader *reader, struct instruction *in)
 	return name;
 }
 
+static bool goes_through_slot(const struct instruction *in)
+{
+	return in->reference && (in->flow == FLOW_CALL || in->flow == FLOW_JUMP);
+}
+
+/* Code that is built without a PLT, as all Rust is, calls through slots that the loader fills. */
+static void read_slots(struct reader *reader, const struct code *code)
+{
+	u64 first = UINT64_MAX, last = 0;
+
+	vec__for_each(in, &code->all) {
+		if (goes_through_slot(in)) {
+			first = min(first, in->reference);
+			last = max(last, in->reference);
+		}
+	}
+	if (last)
+		relocations__read(reader->image.file, first, last - first + 1, &reader->slots);
+}
+
+/* A slot that has a name is a variable, which the program may point elsewhere. */
+static const struct relocation *find_slot(const struct reader *reader, const struct instruction *in)
+{
+	if (!goes_through_slot(in) || symbol_table__find(&reader->dso->symbols, in->reference))
+		return NULL;
+	return relocations__at(&reader->slots, in->reference);
+}
+
 static u32 spell(struct reader *reader, struct instruction in)
 {
 	struct buf *text = &reader->text;
 	bool is_direct = in.target;
 	const char *external = relocate(reader, &in), *last = strrchr(in.operands, ' ');
+	const struct relocation *slot = find_slot(reader, &in);
 
+	if (slot) {
+		external = slot->name;
+		in.target = slot->value;
+	}
 	text->len = 0;
 	buf__printf(text, "%-*s", *in.operands ? MNEMONIC_WIDTH : 0, in.mnemonic);
 	buf__puts(text, *in.operands ? " " : "");
@@ -87,8 +120,8 @@ static u32 spell(struct reader *reader, struct instruction in)
 	if (external)
 		buf__printf(text, "<%s>", locations__spell(reader->locations, external));
 	else if (is_direct || in.reference)
-		name_address(reader, is_direct ? in.target : in.reference);
-	return is_direct && !external ? locate(reader, in.target) : NO_LOCATION;
+		name_address(reader, is_direct || slot ? in.target : in.reference);
+	return (is_direct || slot) && !external ? locate(reader, in.target) : NO_LOCATION;
 }
 
 /* A constant that is moved into a register is taken for an address only if something is there. */
@@ -128,7 +161,10 @@ struct error *assembly__read(struct assembly *assembly, struct locations *locati
 	if (!code.all.len)
 		return error__new("cannot decode %s", location.name);
 	reader.to_location = location.address - location.offset - start;
-	relocations__read(file, start, size, &reader.relocations);
+	if (file->header.e_type == ET_REL)
+		relocations__read(file, start, size, &reader.relocations);
+	else if (!dso__in_kernel(location.dso))
+		read_slots(&reader, &code);
 	vec__for_each(in, &code.all) {
 		drop_constant(&reader, in);
 
@@ -142,6 +178,7 @@ struct error *assembly__read(struct assembly *assembly, struct locations *locati
 			  arena__copy(&assembly->arena, reader.text.data, reader.text.len) });
 	}
 	vec__free(&reader.relocations);
+	vec__free(&reader.slots);
 	buf__free(&reader.text);
 	return NULL;
 }

@@ -313,6 +313,7 @@ void hist__free(struct hist *hist)
 	drop_rows(hist);
 	vec__free(&hist->seats);
 	vec__free(&hist->settled);
+	vec__free(&hist->pinned);
 	vec__free(&hist->weights);
 	vec__free(&hist->key);
 	vec__free(&hist->sample_keys);

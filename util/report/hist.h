@@ -49,6 +49,7 @@ struct hist {
 	struct intern_table buckets;
 	VEC(struct weight) weights; /* by bucket */
 	VEC(struct weight) settled; /* of a live one: the weights when it last aged */
+	u32_vec pinned; /* locations that outlast its ageing, which gives them new ids */
 	u32_vec key;
 	VEC(const struct column *) sample_keys, location_keys;
 	struct intern_table contexts, places;
@@ -66,11 +67,15 @@ void hist__add(struct hist *hist, const struct hit *hit);
 void hist__collapse(struct hist *hist);
 /* Adds all the samples of the session and makes the rows. It warns if there are none. */
 struct error *hist__read(struct hist *hist);
-/*
- * Lets what was counted before the last call fade, or with @forget drops it, and frees all in the
- * session that is then unused. The rows must be made anew after it.
- */
-void hist__age(struct hist *hist, bool forget);
+
+enum ageing {
+	AGE_FADE,   /* what was counted before the last call loses weight */
+	AGE_FORGET, /* it is dropped */
+	AGE_FREEZE, /* it stays as it is, and what came after is dropped */
+};
+
+/* Also frees all in the session that is then unused. The rows must be made anew after it. */
+void hist__age(struct hist *hist, enum ageing ageing);
 /* Gives their stacks to the rows that have ->wants_paths. */
 void hist__collect_paths(struct hist *hist);
 void hist__free(struct hist *hist);

@@ -109,6 +109,8 @@ struct error *session__open_live(struct session *session, const struct session_o
 		struct event *copy = event_list__add(&recording->events, &(*event)->attr);
 
 		event__set_name(copy, (*event)->name);
+		copy->leader = (*event)->leader;
+		copy->group_name = (*event)->group_name ? xstrdup((*event)->group_name) : NULL;
 		vec__for_each(id, &(*event)->ids)
 			event_list__add_id(&recording->events, copy, *id);
 	}

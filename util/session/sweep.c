@@ -61,13 +61,8 @@ static void sweep_threads(struct sweep *sweep)
 
 static void mark_mapped(const struct address_space *space)
 {
-	rb__for_each(node, &space->maps) {
-		struct dso *dso = container_of(node, struct map, node)->dso;
-
-		dso->is_in_use = true;
-		if (dso->dump)
-			dso->dump->is_in_use = true;
-	}
+	rb__for_each(node, &space->maps)
+		container_of(node, struct map, node)->dso->is_in_use = true;
 }
 
 static void sweep_dsos(struct machine *machine)
@@ -78,6 +73,12 @@ static void sweep_dsos(struct machine *machine)
 
 		if (thread->pid == thread->tid || thread->space->users == 1)
 			mark_mapped(thread->space);
+	}
+	rb__for_each(node, &machine->dsos) {
+		const struct dso *dso = container_of(node, struct dso, node);
+
+		if (dso->dump && (dso->is_in_use || dso->locations.len))
+			dso->dump->is_in_use = true;
 	}
 	for (struct rb_node *node = rb__first(&machine->dsos), *next; node; node = next) {
 		struct dso *dso = container_of(node, struct dso, node);

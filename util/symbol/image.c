@@ -57,8 +57,8 @@ static struct error *explain_lack(const struct dso *dso, const struct dso_contex
 		"cannot find the code of %s. Looked for:%s\n%s", dso->short_name,
 		buf__string(&search.tried),
 		dso__in_kernel(dso) ?
-			"Install the kernel's debug package, name its vmlinux with -k, or, where it runs, use 'kperf buildid-cache --kcore /proc/kcore'." :
-			"Add the recorded build with 'kperf buildid-cache --add', or use --symfs or --debuginfod.");
+			"Install the kernel's debug package, name its vmlinux with -k, or, where it\nruns, use 'kperf buildid-cache --kcore /proc/kcore'." :
+			"Add the recorded build with 'kperf buildid-cache --add', or use\n--symfs or --debuginfod.");
 }
 
 struct error *dso__image(struct dso *dso, const struct dso_context *context, struct image *image)

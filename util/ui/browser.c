@@ -42,7 +42,7 @@ struct browser {
 	u32 event;
 	struct buf search;
 	struct zoom thread, binary;
-	bool is_frozen;
+	u64 refreshes;	    /* the screen's, when the rows were listed */
 	const char *remark; /* shown until the next key */
 };
 
@@ -89,6 +89,7 @@ static void list_rows(struct browser *browser)
 	const struct view *view = browser->view;
 	AUTO_VEC row_vec all = {};
 
+	outline__drop_trees(&browser->outline);
 	table__rows(&view->hist, browser->event, view->table.percent_limit, &all);
 	browser->rows.len = 0;
 	vec__for_each(row, &all)
@@ -142,7 +143,7 @@ static void draw(struct browser *browser)
 	add_state(&title, "Thread: ", browser->thread.text);
 	add_state(&title, "DSO: ", browser->binary.text);
 	add_state(&title, "Search: ", buf__string(&browser->search));
-	add_state(&title, "", browser->is_frozen ? "frozen" : NULL);
+	add_state(&title, "", feed && feed->is_frozen ? "frozen" : NULL);
 	add_state(&title, "", feed && feed->forgets ? "no history" : NULL);
 	buf__printf(&title, ", Event count (approx.): %" PRIu64,
 		    hist__table_total(&browser->view->hist, browser->event).period);
@@ -197,7 +198,7 @@ static void go_up(struct browser *browser, const struct item *item)
 
 static void annotate(struct browser *browser, const struct item *item)
 {
-	const struct hist *hist = &browser->view->hist;
+	struct hist *hist = &browser->view->hist;
 
 	if (item->kind < ITEM_BRANCH && !columns__find(hist->columns, "symbol") &&
 	    !columns__find(hist->columns, "srcline")) {
@@ -216,9 +217,11 @@ static void act_on_item(struct browser *browser, const struct item *item, int ke
 {
 	struct outline *outline = &browser->outline;
 
-	if (key == 'a' || (key == PRESSED_ENTER && !item->can_unfold))
+	if (key == 'a' || (key == PRESSED_ENTER && !item->can_unfold)) {
 		annotate(browser, item);
-	else if (key == PRESSED_ENTER || key == '+')
+		return;
+	}
+	if (key == PRESSED_ENTER || key == '+')
 		outline__fold(outline, item, !item->is_unfolded);
 	else if (key == PRESSED_RIGHT && !item->is_unfolded)
 		outline__fold(outline, item, true);
@@ -237,7 +240,7 @@ static void take_news(struct browser *browser)
 {
 	bool was_at_top = !browser->list.current;
 
-	outline__drop_trees(&browser->outline);
+	browser->refreshes = browser->screen.refreshes;
 	if (hist__table_total(&browser->view->hist, browser->event).samples)
 		list_rows(browser);
 	else
@@ -258,9 +261,7 @@ static void act(struct browser *browser, int key)
 {
 	struct feed *feed = browser->screen.feed;
 
-	if (key == PRESSED_NEWS) {
-		take_news(browser);
-	} else if (key == '?' || key == 'h' || key == PRESSED_HELP) {
+	if (key == '?' || key == 'h' || key == PRESSED_HELP) {
 		screen__show(&browser->screen, "Keys", help);
 	} else if (key == PRESSED_TAB || key == PRESSED_BACK_TAB) {
 		switch_event(browser, key == PRESSED_TAB ? 1 : -1);
@@ -275,7 +276,7 @@ static void act(struct browser *browser, int key)
 		zoom_out(browser);
 		list_rows(browser);
 	} else if (feed && (key == 'f' || key == 'z')) {
-		*(key == 'f' ? &browser->is_frozen : &feed->forgets) ^= true;
+		*(key == 'f' ? &feed->is_frozen : &feed->forgets) ^= true;
 	} else if (current_item(browser)) {
 		act_on_item(browser, current_item(browser), key);
 	}
@@ -310,10 +311,13 @@ struct error *browser__run(struct view *view, const struct annotation_options *o
 	};
 
 	TRY(screen__open(&browser.screen, feed));
-	for (int key = PRESSED_NEWS; key != 'q' && key != PRESSED_STOP;
-	     key = screen__key(&browser.screen, !browser.is_frozen)) {
+	take_news(&browser);
+	for (int key = PRESSED_NOTHING; key != 'q' && key != PRESSED_STOP;
+	     key = screen__key(&browser.screen)) {
 		if (!list__move(&browser.list, key))
 			act(&browser, key);
+		if (browser.refreshes != browser.screen.refreshes)
+			take_news(&browser);
 		draw(&browser);
 	}
 	return take(browser.screen.error);

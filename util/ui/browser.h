@@ -9,7 +9,6 @@
 /* Starts on the table. @feed is NULL unless it is live. */
 struct error *browser__run(struct view *view, const struct annotation_options *options,
 			   struct feed *feed);
-/* Shows only the function that a location is in, with the samples of the table that @event leads.
- */
+/* Shows only the function that a location is in, for the table that @event leads. */
 struct error *browser__annotate(struct view *view, u32 event, u32 location,
 				const struct annotation_options *options);

@@ -17,8 +17,10 @@ static const char help[] = "Up, Down, j, k      move\n"
 
 struct page {
 	struct screen *screen;
-	const struct spots *spots;
+	struct hist *hist; /* whose last pinned location is in the function */
+	u32 event;
 	struct annotation_options options;
+	u64 refreshes; /* the screen's, when the page was filled */
 	struct annotation annotation;
 	struct list list;
 	u32_vec by_heat; /* the lines of the instructions that have samples */
@@ -26,9 +28,6 @@ struct page {
 	struct buf search;
 	const char *remark; /* shown until the next key */
 };
-
-static struct error *browse(struct screen *screen, const struct spots *spots, u32 location,
-			    const struct annotation_options *options);
 
 static const struct annotation_line *line_at(const struct page *page, size_t index)
 {
@@ -51,11 +50,16 @@ static int compare_heat(const void *left, const void *right, void *page)
 		       compare(a, b);
 }
 
-static struct error *fill(struct page *page, u32 location)
+static struct error *fill(struct page *page)
 {
+	AUTO_SPOTS struct spots spots = {};
+	u32 location = *vec__last(&page->hist->pinned);
+
+	page->refreshes = page->screen->refreshes;
+	spots__collect(&spots, page->hist, page->event, NULL);
 	annotation__free(&page->annotation);
-	TRY(annotation__make(&page->annotation, page->spots,
-			     spots__function_of(page->spots, location), location, &page->options));
+	TRY(annotation__make(&page->annotation, &spots, spots__function_of(&spots, location),
+			     location, &page->options));
 	page->list.count = page->annotation.lines.len;
 	page->by_heat.len = 0;
 	for (u32 i = 0; i < page->list.count; i++)
@@ -63,6 +67,22 @@ static struct error *fill(struct page *page, u32 location)
 			vec__push(&page->by_heat, i);
 	if (page->by_heat.len)
 		qsort_r(page->by_heat.items, page->by_heat.len, sizeof(u32), compare_heat, page);
+	return NULL;
+}
+
+/* Only the summary changes in length, so the place below it is kept by counting from the end. */
+static struct error *take_news(struct page *page)
+{
+	struct list *list = &page->list, before = *list;
+	bool is_in_summary = line_at(page, list->current)->kind == LINE_SUMMARY;
+
+	TRY(fill(page));
+	if (!is_in_summary) {
+		list->current = list->count - min(list->count, before.count - before.current);
+		list->top = before.top ? list->current -
+						 min(list->current, before.current - before.top) :
+					 0;
+	}
 	return NULL;
 }
 
@@ -92,8 +112,8 @@ static void follow(struct page *page)
 	if (target == NO_LOCATION) {
 		page->remark = "This line leads nowhere that is known";
 	} else if (!go_to(page, target)) {
-		AUTO_ERROR struct error *err =
-			browse(page->screen, page->spots, target, &page->options);
+		AUTO_ERROR struct error *err = function_page__run(
+			page->screen, page->hist, page->event, target, &page->options);
 
 		if (err)
 			screen__show(page->screen, "Cannot annotate", err->message);
@@ -124,7 +144,7 @@ static struct error *toggle_source(struct page *page)
 	u32 location = line_at(page, at)->location;
 
 	page->options.source ^= true;
-	TRY(fill(page, location));
+	TRY(fill(page));
 	go_to(page, location);
 	return NULL;
 }
@@ -164,7 +184,7 @@ static void draw(struct page *page)
 	buf__printf(&title, "%s in ", annotation->name);
 	buf__text(&title, annotation->dso->short_name);
 	buf__printf(&title, ": %" PRIu64 " samples of ", annotation->totals->samples);
-	layout__events(page->spots->hist, page->spots->event, &title);
+	layout__events(page->hist, page->event, &title);
 	screen__draw(page->screen, buf__string(&title),
 		     page->options.period  ? "      Period" :
 		     page->options.samples ? " Samples" :
@@ -176,34 +196,29 @@ static void draw(struct page *page)
 static void page__free(struct page *page)
 {
 	annotation__free(&page->annotation);
+	page->hist->pinned.len--;
 	vec__free(&page->by_heat);
 	buf__free(&page->search);
 }
 
-static struct error *browse(struct screen *screen, const struct spots *spots, u32 location,
-			    const struct annotation_options *options)
+struct error *function_page__run(struct screen *screen, struct hist *hist, u32 event, u32 location,
+				 const struct annotation_options *options)
 {
+	if (!locations__resolve(&hist->cells.session->locations, location)->symbol)
+		return error__new("This address is in no function that has a symbol.");
+
 	GUARD(page__free)
-	struct page page = { screen, spots, *options,
+	struct page page = { screen, hist, event, *options,
 			     .list = { .format = format_line, .context = &page } };
 
-	if (!locations__resolve(&spots->hist->cells.session->locations, location)->symbol)
-		return error__new("This address is in no function that has a symbol.");
-	TRY(fill(&page, location));
+	vec__push(&hist->pinned, location);
+	TRY(fill(&page));
 	for (int key = 'H';
 	     key != 'q' && key != PRESSED_ESCAPE && key != PRESSED_LEFT && key != PRESSED_STOP;
-	     key = screen__key(screen, false)) {
+	     key = screen__key(screen)) {
 		TRY(list__move(&page.list, key) ? NULL : act(&page, key));
+		TRY(page.refreshes == screen->refreshes ? NULL : take_news(&page));
 		draw(&page);
 	}
 	return NULL;
-}
-
-struct error *function_page__run(struct screen *screen, const struct hist *hist, u32 event,
-				 u32 location, const struct annotation_options *options)
-{
-	AUTO_SPOTS struct spots spots = {};
-
-	spots__collect(&spots, hist, event, NULL);
-	return browse(screen, &spots, location, options);
 }

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "ui/screen.h"
 
-#include <errno.h>
 #include <locale.h>
 #include <poll.h>
 #include <unistd.h>
@@ -51,9 +50,20 @@ static void catch_crashes(void (*handler)(int))
 	sigprocmask(SIG_UNBLOCK, &set, NULL);
 }
 
+/* They are let in only while waiting for a key, or one just before the wait would go unnoticed. */
+static void hold_resizes(void)
+{
+	sigset_t set;
+
+	sigemptyset(&set);
+	sigaddset(&set, SIGWINCH);
+	sigprocmask(SIG_BLOCK, &set, NULL);
+}
+
 struct error *screen__open(struct screen *screen, struct feed *feed)
 {
 	TRY(signals__hold(&screen->signals));
+	hold_resizes();
 	setlocale(LC_CTYPE, "");
 	screen->terminal = (struct screen_terminal *)newterm(NULL, stdout, stdin);
 	if (!screen->terminal)
@@ -177,32 +187,36 @@ static int translate(int key)
 }
 
 /* Returns whether the feed has news. */
-static bool wait_a_while(struct screen *screen, bool takes_news)
+static bool wait_a_while(struct screen *screen)
 {
 	struct pollfd fds[] = { { STDIN_FILENO, POLLIN, 0 }, { screen->signals.fd, POLLIN, 0 } };
 	enum feed_news news = FEED_QUIET;
+	sigset_t mask;
 	int number;
 
-	poll(fds, ARRAY_SIZE(fds), screen->feed ? 0 : -1);
+	sigprocmask(SIG_BLOCK, NULL, &mask);
+	sigdelset(&mask, SIGWINCH);
+	ppoll(fds, ARRAY_SIZE(fds), screen->feed ? &(struct timespec){} : NULL, &mask);
 	if (fds[0].revents & (POLLHUP | POLLERR | POLLNVAL))
 		screen->error = error__exit(128 + SIGHUP);
 	else if (screen->feed)
-		screen->error = screen->feed->pump(screen->feed, !takes_news, &news);
+		screen->error = screen->feed->pump(screen->feed, &news);
 	else if ((number = signals__interruption(&screen->signals)))
 		screen->error = error__exit(128 + number);
 	screen->is_stopped = screen->error || news == FEED_ENDED;
+	screen->refreshes += news == FEED_CHANGED;
 	return news == FEED_CHANGED;
 }
 
-int screen__key(struct screen *screen, bool takes_news)
+int screen__key(struct screen *screen)
 {
 	while (!screen->is_stopped) {
 		int key = getch();
 
 		if (key != ERR)
 			return translate(key);
-		if (wait_a_while(screen, takes_news))
-			return PRESSED_NEWS;
+		if (wait_a_while(screen))
+			return PRESSED_NOTHING;
 	}
 	return PRESSED_STOP;
 }
@@ -219,7 +233,7 @@ bool screen__prompt(struct screen *screen, const char *label, struct buf *text)
 			  A_NORMAL);
 		refresh();
 
-		int key = screen__key(screen, false);
+		int key = screen__key(screen);
 
 		if (key == PRESSED_ENTER || key == PRESSED_ESCAPE || key == PRESSED_STOP)
 			return key == PRESSED_ENTER;
@@ -227,8 +241,7 @@ bool screen__prompt(struct screen *screen, const char *label, struct buf *text)
 			text->len = 0;
 		else if (key >= ' ' && key < PRESSED_UP)
 			buf__putc(text, (char)key);
-		/* A character may be several bytes, of which all but the first start with bits 10.
-		 */
+		/* All bytes of a character but its first start with the bits 10. */
 		while (key == PRESSED_BACKSPACE && text->len &&
 		       (text->data[--text->len] & 0xc0) == 0x80)
 			continue;
@@ -252,7 +265,7 @@ void screen__show(struct screen *screen, const char *title, const char *text)
 		vec__push(&lines, strsep(&rest, "\n"));
 	do {
 		screen__draw(screen, title, "", &list, "Press q to go back");
-		key = screen__key(screen, false);
+		key = screen__key(screen);
 	} while (list__move(&list, key));
 }
 

@@ -24,8 +24,7 @@ enum key {
 	PRESSED_BACK_TAB,
 	PRESSED_BACKSPACE,
 	PRESSED_HELP,
-	PRESSED_NOTHING, /* but the size has changed */
-	PRESSED_NEWS,	 /* the feed has made new rows */
+	PRESSED_NOTHING, /* but the size has changed, or the feed has made new rows */
 	PRESSED_STOP,	 /* by a signal, a failure or the end of the feed; and so from then on */
 };
 
@@ -37,14 +36,16 @@ enum feed_news {
 
 /* What keeps a live histogram going between keys. It watches for signals itself. */
 struct feed {
-	/* Waits for a moment. While @is_paused it changes nothing in the histogram. */
-	struct error *(*pump)(struct feed *feed, bool is_paused, enum feed_news *news);
-	bool forgets; /* each refresh starts from nothing */
+	/* Waits for a moment. */
+	struct error *(*pump)(struct feed *feed, enum feed_news *news);
+	bool forgets;	/* each refresh starts from nothing */
+	bool is_frozen; /* each refresh gives the same rows */
 };
 
 struct screen {
 	struct screen_terminal *terminal;
 	struct feed *feed; /* may be NULL */
+	u64 refreshes;	   /* of the feed; each ends all rows, and all locations but the pinned */
 	struct signals signals;
 	int log_level;
 	bool has_colour, is_stopped;
@@ -67,8 +68,8 @@ void screen__close(struct screen *screen);
 /* All text must be safe for a terminal. */
 void screen__draw(const struct screen *screen, const char *title, const char *heading,
 		  struct list *list, const char *footer);
-/* Waits for a key. The feed brings news only if the caller @takes_news. */
-int screen__key(struct screen *screen, bool takes_news);
+/* Waits for a key. The feed goes on meanwhile, as it does in the next two. */
+int screen__key(struct screen *screen);
 /* Has the user edit @text in the footer. Returns false if they gave up. */
 bool screen__prompt(struct screen *screen, const char *label, struct buf *text);
 /* Shows lines of text until a key other than one that moves is pressed. */
