@@ -4,6 +4,8 @@
 
 load ../lib/guest
 
+setup() { enter_sandbox && thaw_kallsyms; }
+
 dial_is_counted() {
 	ok kperf record -e probe:dial_get -a -- "${READ_8_TIMES[@]}" "$DIAL"
 	same "$(recorded_samples)" 8

@@ -6,6 +6,7 @@ load ../lib/guest
 
 setup() {
 	enter_sandbox
+	thaw_kallsyms
 	needs_perf
 	cp "$FIXTURES/spin" .
 }

@@ -17,6 +17,18 @@ DIAL_KO=$MODULES/kperf-dial.ko
 # shellcheck disable=SC2016 # the inner shell expands it
 READ_8_TIMES=(sh -c 'cat "$1" "$1" "$1" "$1" "$1" "$1" "$1" "$1" >/dev/null' sh)
 
+# Under emulation the kernel takes a second to print its symbols, so tests read what it printed at
+# first. The real file comes back for the rest of a test that loads a module or is not root.
+freeze_kallsyms() {
+	[[ ! -s /proc/kallsyms ]] || return 0
+	[[ -s /run/kallsyms ]] || cat /proc/kallsyms >/run/kallsyms
+	mount --bind /run/kallsyms /proc/kallsyms
+}
+thaw_kallsyms() { [[ ! -s /proc/kallsyms ]] || umount /proc/kallsyms; }
+insmod() { thaw_kallsyms && command insmod "$@"; }
+modprobe() { thaw_kallsyms && command modprobe "$@"; }
+freeze_kallsyms
+
 kprobes() { echo "$(<$TRACING/kprobe_events)"; }
 uprobes() { echo "$(<$TRACING/uprobe_events)"; }
 no_probes() { same "$(kprobes)$(uprobes)" ''; }
@@ -32,6 +44,7 @@ kernel_addresses() { grep " $1\$" /proc/kallsyms | cut -d' ' -f1; }
 
 # Runs a command as an ordinary user, who is given the test's folder.
 as_user() {
+	thaw_kallsyms
 	chown 65534:65534 .
 	setpriv --reuid 65534 --regid 65534 --clear-groups "$@"
 }
@@ -52,4 +65,5 @@ teardown() {
 	: >$TRACING/dynamic_events
 	[[ ! -d /sys/module/kperf_dial ]] || rmmod kperf_dial
 	[[ ! -d /sys/module/md_mod ]] || rmmod md_mod
+	freeze_kallsyms
 }
