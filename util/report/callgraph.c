@@ -52,17 +52,23 @@ struct error *callgraph__parse(void *value, const char *text)
 	return NULL;
 }
 
-static u64 least_period(const struct callgraph_options *options, u64 total)
+void callgraph__prepare(struct callgraph *graph, const row_vec *rows)
 {
-	return options->style == CALLGRAPH_FRACTAL ?
-		       0 :
-		       (u64)((double)total * (options->threshold / 100));
-}
+	const struct callgraph_options *options = graph->options;
+	struct calltree *tree = &graph->tree;
 
-bool callgraph__may_print(const struct callgraph_options *options, const struct row *row, u64 total)
-{
-	return options->style != CALLGRAPH_NONE && row->max_depth &&
-	       row__period(row) >= least_period(options, total);
+	if (options->style == CALLGRAPH_FRACTAL)
+		tree->least_share = options->threshold / 100;
+	else
+		graph->least_period = (u64)((double)graph->total * (options->threshold / 100));
+	vec__for_each(row, &tree->hist->rows)
+		row->graph = 0;
+	vec__for_each(row, rows)
+		if (options->style != CALLGRAPH_NONE && (*row)->max_depth &&
+		    row__period(*row) >= graph->least_period)
+			(*row)->graph = calltree__add_root(tree, graph->least_period);
+	if (tree->twigs.len)
+		calltree__grow_rows(tree);
 }
 
 static void print_value(const struct callgraph *graph, struct weight weight, u64 whole)
@@ -171,7 +177,7 @@ static void list_chains(struct callgraph *graph, const struct call_node *node, s
 		else
 			buf__field(text, text->len ? graph->separator : "", name, graph->separator);
 	}
-	if (node->self.samples && node->self.period >= graph->tree.least_period)
+	if (node->self.samples && node->self.period >= graph->least_period)
 		vec__push(chains,
 			  { node->self, arena__copy(&graph->tree.arena, text->data, text->len) });
 	for (size_t i = 0; i < node->child_count; i++)
@@ -202,19 +208,17 @@ static void print_chains(struct callgraph *graph, const struct call_node *root)
 	}
 }
 
-void callgraph__print(struct callgraph *graph, struct row *row)
+void callgraph__print(struct callgraph *graph, const struct row *row)
 {
 	const struct callgraph_options *options = graph->options;
 
-	graph->tree.least_period = least_period(options, graph->total);
-	graph->tree.least_share =
-		options->style == CALLGRAPH_FRACTAL ? options->threshold / 100 : 0;
+	if (!row->graph)
+		return;
 
-	struct call_node root = calltree__build(&graph->tree, &row->paths);
+	struct call_node root = calltree__root(&graph->tree, row->graph);
 
 	if (options->style == CALLGRAPH_FLAT || options->style == CALLGRAPH_FOLDED)
 		print_chains(graph, &root);
 	else
 		print_graph(graph, &root, row__period(row));
-	vec__free(&row->paths);
 }

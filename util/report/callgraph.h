@@ -34,9 +34,6 @@ struct callgraph_options {
 
 /* Parses -g. It has the form of an option's callback. */
 struct error *callgraph__parse(void *options, const char *text);
-/* Whether anything could be printed for a row with this share of its event's @total. */
-bool callgraph__may_print(const struct callgraph_options *options, const struct row *row,
-			  u64 total);
 
 struct callgraph {
 	const struct callgraph_options *options;
@@ -46,6 +43,9 @@ struct callgraph {
 	bool rows_name_first_frame; /* then a graph's trunk does not repeat it */
 	bool colour;
 	struct buf *out;
+	u64 least_period; /* set by callgraph__prepare() */
 };
 
-void callgraph__print(struct callgraph *graph, struct row *row);
+/* Grows the graphs of a table's rows. Then each can be printed. */
+void callgraph__prepare(struct callgraph *graph, const row_vec *rows);
+void callgraph__print(struct callgraph *graph, const struct row *row);

@@ -1,123 +1,200 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "report/calltree.h"
 
-struct branch {
-	u32 function;
-	struct weight weight;
-	size_t start, count;
+/* One frame of a graph. Twig 0 stands for none. */
+struct twig {
+	struct weight total, self;
+	u64 least_period;
+	u32 location, first_child, child_count;
 };
 
-typedef VEC(struct branch) branch_vec;
+/* A function that comes next after a twig, and that becomes a twig too if it weighs enough. */
+struct bud {
+	struct weight weight;
+	u32 parent, function, location;
+	u32 number;
+};
 
-static inline u32 function_at(const struct calltree *tree, const struct path *path, u32 depth)
+/* How far one stack has been followed in one graph. With ->bud 0 it names the next ones' bucket. */
+struct trail {
+	u32 bud, frame;
+};
+
+struct grower {
+	struct calltree *tree;
+	s32 step;
+	VEC(struct trail) trails;
+	VEC(struct bud) buds;	/* of the level in hand */
+	struct hashmap numbers; /* of the buds, from 1, by parent and function */
+	u32_vec twig_of;	/* by the number of a bud of the level before */
+};
+
+u32 calltree__add_root(struct calltree *tree, u64 least_period)
 {
-	return hist__function(tree->hist, path->first[(s64)depth * path->step]);
+	if (!tree->twigs.len)
+		vec__push(&tree->twigs, {});
+	vec__push(&tree->twigs, { .least_period = least_period });
+	return tree->twigs.len - 1;
 }
 
-/* The depth at which the paths part, or the first of them ends. */
-static u32 common_depth(const struct calltree *tree, const struct path *paths, size_t count,
-			u32 depth)
+/* A live histogram has gone on counting since its rows were made. */
+static inline struct bucket get_bucket(const struct hist *hist, u32 id)
 {
-	u32 end = paths->length;
+	struct bucket bucket = hist__bucket(hist, id);
 
-	for (size_t i = 1; i < count && end > depth; i++) {
-		u32 same = depth;
-
-		end = min(end, paths[i].length);
-		while (same < end &&
-		       function_at(tree, &paths[i], same) == function_at(tree, paths, same))
-			same++;
-		end = same;
-	}
-	return end;
+	if (unlikely(hist->settled.len))
+		bucket.weight = hist->settled.items[id];
+	return bucket;
 }
 
-static int compare_branches(const void *left, const void *right, void *cells)
+static u32 add_bud(struct grower *grower, u64 key, u32 location)
 {
-	const struct branch *a = left, *b = right;
+	u32 number = grower->buds.len + 1;
 
-	return compare(b->weight.period, a->weight.period) ?:
+	vec__push(&grower->buds, { .parent = key >> 32, (u32)key, location, number });
+	hashmap__set(&grower->numbers, key, number);
+	return number;
+}
+
+static inline struct trail visit(struct grower *grower, u32 parent, const struct bucket *bucket,
+				 u32 frame)
+{
+	u32 location = bucket->frames[frame];
+	u64 key = (u64)parent << 32 | hist__function(grower->tree->hist, location);
+	u32 number = hashmap__get(&grower->numbers, key);
+
+	if (unlikely(!number))
+		number = add_bud(grower, key, location);
+	weight__add(&grower->buds.items[number - 1].weight, bucket->weight);
+	return (struct trail){ number, frame };
+}
+
+static int compare_buds(const void *left, const void *right, void *cells)
+{
+	const struct bud *a = left, *b = right;
+
+	return compare(a->parent, b->parent)			   ?:
+		       compare(b->weight.period, a->weight.period) ?:
 		       cells__compare(cells, a->function, b->function);
 }
 
-/* Weighs each function that comes next at @depth, and notes in @next which one each path takes. */
-static void weigh(struct calltree *tree, struct call_node *node, const struct path *paths,
-		  size_t count, u32 depth, u32 *next, branch_vec *branches)
+static void drop_light_buds(struct grower *grower)
 {
-	for (size_t i = 0; i < count; i++) {
-		if (paths[i].length == depth) {
-			weight__add(&node->self, paths[i].weight);
-			next[i] = UINT32_MAX;
+	const struct calltree *tree = grower->tree;
+	size_t kept = 0;
+
+	vec__for_each(bud, &grower->buds) {
+		const struct twig *parent = &tree->twigs.items[bud->parent];
+		u64 share = (u64)((double)(parent->total.period - parent->self.period) *
+				  tree->least_share);
+
+		if (bud->weight.period >= max(share, parent->least_period))
+			grower->buds.items[kept++] = *bud;
+	}
+	grower->buds.len = kept;
+}
+
+static void make_twigs(struct grower *grower)
+{
+	struct calltree *tree = grower->tree;
+
+	grower->twig_of.len = 0;
+	vec__resize(&grower->twig_of, grower->buds.len + 1);
+	drop_light_buds(grower);
+	if (grower->buds.len)
+		qsort_r(grower->buds.items, grower->buds.len, sizeof(struct bud), compare_buds,
+			&tree->hist->cells);
+	vec__for_each(bud, &grower->buds) {
+		struct twig *parent = &tree->twigs.items[bud->parent];
+
+		if (!parent->child_count++)
+			parent->first_child = tree->twigs.len;
+		grower->twig_of.items[bud->number] = tree->twigs.len;
+		vec__push(&tree->twigs,
+			  { bud->weight, .least_period = parent->least_period, bud->location });
+	}
+	grower->buds.len = 0;
+	hashmap__free(&grower->numbers);
+}
+
+/* Takes each trail that has reached a twig one frame further, and drops the others. */
+static void advance(struct grower *grower)
+{
+	struct trail *kept = grower->trails.items, *end = kept + grower->trails.len;
+	struct twig *twigs = grower->tree->twigs.items;
+	const u32 *twig_of = grower->twig_of.items;
+
+	for (struct trail *next = kept; next < end;) {
+		struct trail *head = kept, *last = head;
+
+		/* Which trails go on cannot be predicted, so they are picked out without a branch.
+		 */
+		for (*head = *next++; next < end && next->bud; next++) {
+			last[1] = (struct trail){ twig_of[next->bud], next->frame + grower->step };
+			last += last[1].bud != 0;
+		}
+		if (last == head)
 			continue;
+
+		struct bucket bucket = get_bucket(grower->tree->hist, head->frame);
+
+		for (const struct trail *trail = ++kept; trail <= last; trail++) {
+			if (trail->frame < bucket.depth)
+				*kept++ = visit(grower, trail->bud, &bucket, trail->frame);
+			else
+				weight__add(&twigs[trail->bud].self, bucket.weight);
 		}
-
-		u32 function = next[i] = function_at(tree, &paths[i], depth);
-
-		if (unlikely(function >= tree->branch_of.len))
-			vec__resize(&tree->branch_of, function + 1ULL);
-		if (!tree->branch_of.items[function]) {
-			vec__push(branches, { .function = function });
-			tree->branch_of.items[function] = branches->len;
-		}
-
-		struct branch *branch = &branches->items[tree->branch_of.items[function] - 1];
-
-		weight__add(&branch->weight, paths[i].weight);
-		branch->count++;
 	}
+	grower->trails.len = kept - grower->trails.items;
 }
 
-/* Keeps the branches that will print, and moves their paths to the front, branch by branch. */
-static void split(struct calltree *tree, struct call_node *node, struct path *paths, size_t count,
-		  u32 depth, branch_vec *branches)
+static void grow(struct grower *grower)
 {
-	AUTO_FREE u32 *next = xreallocarray(NULL, count, sizeof(*next));
-	size_t kept = 0, moved = 0;
-
-	weigh(tree, node, paths, count, depth, next, branches);
-
-	u64 least = (u64)((double)(node->total.period - node->self.period) * tree->least_share);
-
-	vec__for_each(branch, branches) {
-		tree->branch_of.items[branch->function] = 0;
-		if (branch->weight.period >= max(least, tree->least_period))
-			branches->items[kept++] = *branch;
+	vec__for_each(bud, &grower->buds)
+		weight__add(&grower->tree->twigs.items[bud->parent].total, bud->weight);
+	while (grower->buds.len) {
+		make_twigs(grower);
+		advance(grower);
 	}
-	branches->len = kept;
-	if (!kept)
+	vec__free(&grower->trails);
+	vec__free(&grower->buds);
+	vec__free(&grower->twig_of);
+}
+
+/* A recursive function's graph has each stack once, from the first time that it appears. */
+static inline void start_row(struct grower *grower, struct row *row, u32 id,
+			     const struct bucket *bucket, u32 frame)
+{
+	if (!row->graph || row->last_bucket == id + 1)
 		return;
-	qsort_r(branches->items, kept, sizeof(struct branch), compare_branches, &tree->hist->cells);
-	vec__for_each(branch, branches) {
-		tree->branch_of.items[branch->function] = 1 + (branch->start = moved);
-		moved += branch->count;
-	}
-
-	AUTO_FREE struct path *sorted = xreallocarray(NULL, moved, sizeof(*sorted));
-
-	for (size_t i = 0; i < count; i++)
-		if (next[i] != UINT32_MAX && tree->branch_of.items[next[i]])
-			sorted[tree->branch_of.items[next[i]]++ - 1] = paths[i];
-	memcpy(paths, sorted, moved * sizeof(*sorted));
-	vec__for_each(branch, branches)
-		tree->branch_of.items[branch->function] = 0;
+	row->last_bucket = id + 1;
+	grower->trails.items[grower->trails.len++] = visit(grower, row->graph, bucket, frame);
 }
 
-static void grow(struct calltree *tree, struct call_node *node, struct path *paths, size_t count,
-		 u32 depth)
+void calltree__grow_rows(struct calltree *tree)
 {
-	AUTO_VEC branch_vec branches = {};
+	struct hist *hist = tree->hist;
+	struct grower grower = { tree, .step = hist->callee_first ? 1 : -1 };
+	size_t most = hist->context_of.len;
 
-	split(tree, node, paths, count, depth, &branches);
-	node->children = arena__alloc(&tree->arena, branches.len * sizeof(*node->children));
-	vec__for_each(branch, &branches) {
-		struct call_node *child = &node->children[node->child_count++];
-		struct path *own = paths + branch->start;
-		u32 end = common_depth(tree, own, branch->count, depth + 1);
-
-		*child = (struct call_node){ own->first + (s64)depth * own->step, end - depth,
-					     own->step, .total = branch->weight };
-		grow(tree, child, own, branch->count, end);
+	vec__for_each(row, &hist->rows) {
+		most += row->graph ? row->bucket_count : 0;
+		row->last_bucket = 0;
 	}
+	vec__reserve(&grower.trails, most);
+	for (u32 id = 0; id < hist->context_of.len; id++) {
+		struct bucket bucket = get_bucket(hist, id);
+		u32 frame = hist->callee_first ? 0 : bucket.depth - 1;
+
+		if (!bucket.depth)
+			continue;
+		grower.trails.items[grower.trails.len++] = (struct trail){ 0, id };
+		start_row(&grower, hist__row(hist, &bucket, bucket.location), id, &bucket, frame);
+		for (; hist->children && frame < bucket.depth; frame += grower.step)
+			start_row(&grower, hist__row(hist, &bucket, bucket.frames[frame]), id,
+				  &bucket, frame);
+	}
+	grow(&grower);
 }
 
 /* A recursive function's callers are those of its innermost call, and its callees the outermost's.
@@ -140,47 +217,77 @@ static s64 find_frame(const struct hist *hist, const struct row *row, const stru
 	return is_own && physical < bucket->depth ? (s64)physical : -1;
 }
 
-void calltree__paths_around(const struct hist *hist, const struct row *row, bool callers,
-			    path_vec *paths)
+void calltree__grow_around(struct calltree *tree, const struct row *row, bool callers)
 {
-	for (u32 id = 0; id < hist->context_of.len; id++) {
-		struct bucket bucket = hist__bucket(hist, id);
+	const struct hist *hist = tree->hist;
+	struct grower grower = { tree, .step = callers ? 1 : -1 };
 
-		if (hist->context_of.items[id] != row->context || *bucket.key != row->event)
+	for (u32 id = 0; id < hist->context_of.len; id++) {
+		struct bucket bucket = get_bucket(hist, id);
+
+		if (bucket.context != row->context || *bucket.key != row->event)
 			continue;
 
-		s64 at = find_frame(hist, row, &bucket, callers),
-		    length = callers ? bucket.depth - at - 1 : at;
-		s32 step = callers ? 1 : -1;
+		s64 at = find_frame(hist, row, &bucket, callers);
 
-		if (at >= 0 && length)
-			vec__push(paths,
-				  { bucket.frames + at + step, length, step,
-				    hist->settled.len ? hist->settled.items[id] : bucket.weight });
+		if (at < 0 || (u32)(at + grower.step) >= bucket.depth)
+			continue;
+		vec__push(&grower.trails, { 0, id });
+		vec__push(&grower.trails, visit(&grower, 1, &bucket, at + grower.step));
+	}
+	grow(&grower);
+}
+
+/* The twig that all the samples of this one go on to, or NULL. */
+static const struct twig *successor(const struct calltree *tree, const struct twig *twig)
+{
+	const struct twig *child = &tree->twigs.items[twig->first_child];
+
+	return twig->child_count == 1 && child->total.samples == twig->total.samples &&
+			       child->total.period == twig->total.period ?
+		       child :
+		       NULL;
+}
+
+static void add_children(struct calltree *tree, struct call_node *node, const struct twig *last)
+{
+	node->self = last->self;
+	node->child_count = last->child_count;
+	node->children = arena__alloc(&tree->arena, node->child_count * sizeof(*node->children));
+	for (u32 i = 0; i < last->child_count; i++) {
+		const struct twig *first = &tree->twigs.items[last->first_child + i], *end = first;
+		u32 length = 1;
+
+		for (const struct twig *next; (next = successor(tree, end)); end = next)
+			length++;
+
+		u32 *frames = arena__alloc(&tree->arena, length * sizeof(*frames));
+
+		node->children[i] = (struct call_node){ frames, length, .total = first->total };
+		for (const struct twig *twig = first; twig; twig = successor(tree, twig))
+			*frames++ = twig->location;
+		add_children(tree, &node->children[i], end);
 	}
 }
 
-struct call_node calltree__build(struct calltree *tree, path_vec *paths)
+struct call_node calltree__root(struct calltree *tree, u32 number)
 {
-	struct call_node root = {};
+	struct call_node root = { .total = tree->twigs.items[number].total };
 
 	arena__free(&tree->arena);
-	vec__for_each(path, paths)
-		weight__add(&root.total, path->weight);
-	grow(tree, &root, paths->items, paths->len, 0);
+	add_children(tree, &root, &tree->twigs.items[number]);
 	return root;
 }
 
 const char *calltree__frame_name(const struct calltree *tree, const struct call_node *node,
 				 u32 frame)
 {
-	return cells__get(&tree->hist->cells,
-			  hist__function(tree->hist, node->first[(s64)frame * node->step]))
+	return cells__get(&tree->hist->cells, hist__function(tree->hist, node->frames[frame]))
 		->text;
 }
 
 void calltree__free(struct calltree *tree)
 {
-	vec__free(&tree->branch_of);
+	vec__free(&tree->twigs);
 	arena__free(&tree->arena);
 }

@@ -117,51 +117,42 @@ static u64 add_rows(struct hist *hist, u32 event, u32 location, u32 context, u32
 	return hist->rows.len - hist->seats.items[leader].size + 1;
 }
 
-static inline struct row *find_row(struct hist *hist, u32 bucket, u32 event, u32 location)
+void hist__look_up_row(struct hist *hist, u32 event, u32 context, u32 location)
 {
-	u32 context = hist->context_of.items[bucket];
 	u32 place = (hist->place_of.items[location] ?: look_up_place(hist, location)) - 1;
 	u64 key = (u64)context << 32 | place, number = hashmap__get(&hist->row_numbers, key);
 
-	if (unlikely(!number))
+	if (!number)
 		hashmap__set(&hist->row_numbers, key,
 			     number = add_rows(hist, event, location, context, place));
-	return &hist->rows.items[number - 1 + hist->seats.items[event].member];
+	hist->recent_rows.items[location] = (struct recent_row){ context, number };
 }
 
-/* Credits a row with the stack from frame number @from, counted in the order of the call graph. */
-static inline void credit(const struct hist *hist, struct row *row, u32 id,
-			  const struct bucket *bucket, u32 from, bool collecting)
+/* Credits a row with a stack, of which its call graph would show @length frames. */
+static inline void credit(struct row *row, u32 id, const struct bucket *bucket, u32 length)
 {
-	u32 length = bucket->depth - from;
-
 	if (row->last_bucket == id + 1)
 		return;
 	row->last_bucket = id + 1;
-	if (!collecting) {
-		row->metrics[METRIC_CHILDREN] += bucket->weight.period;
-		row->max_depth = max(row->max_depth, length);
-	} else if (row->wants_paths && length) {
-		vec__push(&row->paths, { bucket->frames + (hist->callee_first ? from : length - 1),
-					 length, hist->callee_first ? 1 : -1, bucket->weight });
-	}
+	row->bucket_count++;
+	row->metrics[METRIC_CHILDREN] += bucket->weight.period;
+	row->max_depth = max(row->max_depth, length);
 }
 
-static inline void credit_rows(struct hist *hist, u32 id, const struct bucket *bucket,
-			       bool collecting)
+static void credit_rows(struct hist *hist, u32 id, const struct bucket *bucket)
 {
-	credit(hist, find_row(hist, id, *bucket->key, bucket->location), id, bucket, 0, collecting);
+	credit(hist__row(hist, bucket, bucket->location), id, bucket, bucket->depth);
 	for (u32 i = 0; hist->children && i < bucket->depth; i++) {
 		u32 location = bucket->frames[hist->callee_first ? i : bucket->depth - 1 - i];
 
-		credit(hist, find_row(hist, id, *bucket->key, location), id, bucket, i, collecting);
+		credit(hist__row(hist, bucket, location), id, bucket, bucket->depth - i);
 	}
 }
 
-static void add_self(struct hist *hist, u32 id, const struct bucket *bucket)
+static void add_self(struct hist *hist, const struct bucket *bucket)
 {
 	char level = hist->cells.session->locations.all.items[bucket->location].dso->level;
-	u64 *metrics = find_row(hist, id, *bucket->key, bucket->location)->metrics,
+	u64 *metrics = hist__row(hist, bucket, bucket->location)->metrics,
 	    period = bucket->weight.period;
 
 	metrics[METRIC_OVERHEAD] += period;
@@ -174,8 +165,7 @@ static void add_self(struct hist *hist, u32 id, const struct bucket *bucket)
 
 static void drop_rows(struct hist *hist)
 {
-	vec__for_each(row, &hist->rows)
-		vec__free(&row->paths);
+	vec__free(&hist->recent_rows);
 	vec__free(&hist->rows);
 	vec__free(&hist->totals);
 	vec__free(&hist->context_of);
@@ -198,6 +188,7 @@ void hist__collapse(struct hist *hist)
 	vec__reserve(&hist->key, hist->columns->all.len + 1);
 	vec__for_each(hidden, &session->hidden)
 		vec__push(&hist->totals, hist->relative ? (struct weight){} : *hidden);
+	vec__resize(&hist->recent_rows, session->locations.all.len);
 	vec__resize(&hist->place_of, session->locations.all.len);
 	vec__resize(&hist->function_of, session->locations.all.len);
 	if (session->recording.shows_progress)
@@ -205,10 +196,10 @@ void hist__collapse(struct hist *hist)
 	for (u32 id = 0; id < hist->weights.len; id++) {
 		struct bucket bucket = hist__bucket(hist, id);
 
-		vec__push(&hist->context_of,
-			  find_context(hist, bucket.key, &raw_contexts, &context_of_raw));
-		add_self(hist, id, &bucket);
-		credit_rows(hist, id, &bucket, false);
+		bucket.context = find_context(hist, bucket.key, &raw_contexts, &context_of_raw);
+		vec__push(&hist->context_of, bucket.context);
+		add_self(hist, &bucket);
+		credit_rows(hist, id, &bucket);
 		if (id % PROGRESS_STEP == 0)
 			progress__add(progress, PROGRESS_STEP);
 	}
@@ -228,17 +219,6 @@ struct error *hist__read(struct hist *hist)
 		log__warn("%s has no samples%s", session->recording.path,
 			  session->filter.is_active ? " that match" : "");
 	return NULL;
-}
-
-void hist__collect_paths(struct hist *hist)
-{
-	vec__for_each(row, &hist->rows)
-		row->last_bucket = 0;
-	for (u32 id = 0; id < hist->weights.len; id++) {
-		struct bucket bucket = hist__bucket(hist, id);
-
-		credit_rows(hist, id, &bucket, true);
-	}
 }
 
 u32 hist__look_up_function(struct hist *hist, u32 location)

@@ -8,16 +8,6 @@
 
 #include "report/columns.h"
 
-/* Part of a bucket's stack, in the order in which a call graph lists it. */
-struct path {
-	const u32 *first; /* locations */
-	u32 length;
-	s32 step;
-	struct weight weight;
-};
-
-typedef VEC(struct path) path_vec;
-
 /* The events of a group share a table. Its rows are the leader's, each followed by the members'. */
 struct seat {
 	u32 leader;	  /* an event */
@@ -29,11 +19,15 @@ struct row {
 	u32 location; /* one of those that it stands for */
 	u32 context,
 		place; /* interned lists of the cells of its sample keys and its location keys */
-	u32 max_depth;
+	u32 max_depth, bucket_count;
 	u32 last_bucket; /* plus one; so that a recursive function is counted once for each stack */
 	u64 metrics[METRIC_COUNT];
-	bool wants_paths;
-	path_vec paths;
+	u32 graph; /* its number in a call tree, or 0 */
+};
+
+/* Where a location last counted, which spares most look-ups. */
+struct recent_row {
+	u32 context, number;
 };
 
 struct hist {
@@ -55,6 +49,7 @@ struct hist {
 	struct intern_table contexts, places;
 	u32_vec context_of, place_of, function_of; /* by bucket, by location, by location */
 	struct hashmap row_numbers;
+	VEC(struct recent_row) recent_rows; /* by location */
 	VEC(struct row) rows;
 	VEC(struct weight) totals; /* by event */
 };
@@ -76,14 +71,14 @@ enum ageing {
 
 /* Also frees all in the session that is then unused. The rows must be made anew after it. */
 void hist__age(struct hist *hist, enum ageing ageing);
-/* Gives their stacks to the rows that have ->wants_paths. */
-void hist__collect_paths(struct hist *hist);
+
 void hist__free(struct hist *hist);
 
 /* A bucket's key is the event, the sample keys, the location, and then the frames. */
 struct bucket {
 	const u32 *key, *frames;
 	u32 location, depth;
+	u32 context; /* once it has rows */
 	struct weight weight;
 };
 
@@ -92,9 +87,24 @@ static inline struct bucket hist__bucket(const struct hist *hist, u32 id)
 	const u32 *key = intern__get(&hist->buckets, id);
 	size_t head = hist->sample_keys.len + 2;
 
-	return (struct bucket){ key, key + head, key[head - 1],
+	return (struct bucket){ key,
+				key + head,
+				key[head - 1],
 				intern__size(&hist->buckets, id) / sizeof(*key) - head,
+				id < hist->context_of.len ? hist->context_of.items[id] : 0,
 				hist->weights.items[id] };
+}
+
+void hist__look_up_row(struct hist *hist, u32 event, u32 context, u32 location);
+
+/* The row that a location of a bucket counts in. The pointer holds until another row is made. */
+static inline struct row *hist__row(struct hist *hist, const struct bucket *bucket, u32 location)
+{
+	const struct recent_row *recent = &hist->recent_rows.items[location];
+
+	if (unlikely(recent->context != bucket->context || !recent->number))
+		hist__look_up_row(hist, *bucket->key, bucket->context, location);
+	return &hist->rows.items[recent->number - 1 + hist->seats.items[*bucket->key].member];
 }
 
 /* Counts @weight in the bucket that has this key. */

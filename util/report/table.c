@@ -81,18 +81,19 @@ static struct error *print_table(struct hist *hist, const struct table_options *
 				   options->separator ?: ";",
 				   hist->columns->symbol_leads,
 				   layout.colour,
-				   out };
+				   .out = out };
 	struct error *err = NULL;
 
 	table__rows(hist, event, options->percent_limit, &rows);
 	rows.len = min(rows.len, options->max_rows ?: SIZE_MAX);
 	layout__measure(&layout, event, &rows);
+	callgraph__prepare(&graph, &rows);
 	print_heading(&layout, &rows, options->quiet, out);
 	for (size_t i = 0; i < rows.len && !err; i++) {
 		layout__row(&layout, rows.items[i], options->separator ? "" : "  ", out);
 		buf__putc(out, '\n');
-		if (rows.items[i]->paths.len)
-			callgraph__print(&graph, rows.items[i]);
+
+		callgraph__print(&graph, rows.items[i]);
 		err = buf__flush_if_full(out);
 	}
 	buf__puts(out, "\n\n");
@@ -103,16 +104,7 @@ static struct error *print_table(struct hist *hist, const struct table_options *
 struct error *table__print(struct hist *hist, const struct table_options *options)
 {
 	AUTO_BUF struct buf out = {};
-	bool any_graph = false;
 
-	vec__for_each(row, &hist->rows)
-		any_graph |= row->wants_paths =
-			!hist->seats.items[row->event].member &&
-			reaches(hist, row, options->percent_limit) &&
-			callgraph__may_print(&options->callgraph, row,
-					     hist->totals.items[row->event].period);
-	if (any_graph)
-		hist__collect_paths(hist);
 	if (!options->quiet && !options->is_live)
 		buf__printf(&out, "#\n# Total Lost Samples: %" PRIu64 "\n#\n",
 			    recording__lost(&hist->cells.session->recording));

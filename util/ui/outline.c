@@ -45,7 +45,7 @@ static void add_branches(struct outline *outline, const struct tree *tree,
 	     node < parent->children + parent->child_count; node++) {
 		struct item item = { ITEM_BRANCH,
 				     above.depth + 1,
-				     *node->first,
+				     *node->frames,
 				     name_after(above.name,
 						calltree__frame_name(&tree->builder, node, 0)),
 				     above.row,
@@ -57,9 +57,8 @@ static void add_branches(struct outline *outline, const struct tree *tree,
 			continue;
 		for (u32 i = 1; i < node->length; i++)
 			add(outline,
-			    (struct item){ ITEM_FRAME, item.depth + 1,
-					   node->first[(s64)i * node->step], item.name + i,
-					   above.row, .period = item.period },
+			    (struct item){ ITEM_FRAME, item.depth + 1, node->frames[i],
+					   item.name + i, above.row, .period = item.period },
 			    FOLD_CLOSED);
 		add_branches(outline, tree, node, item, own);
 	}
@@ -68,15 +67,16 @@ static void add_branches(struct outline *outline, const struct tree *tree,
 static const struct tree *tree_of(struct outline *outline, const struct item *item)
 {
 	struct tree *tree = hashmap__get_pointer(&outline->trees, item->name);
-	AUTO_VEC path_vec paths = {};
 
 	if (tree)
 		return tree;
 	tree = xcalloc(1, sizeof(*tree));
 	tree->builder.hist = outline->hist;
-	tree->builder.least_period = (u64)((double)item->period * outline->threshold / 100);
-	calltree__paths_around(outline->hist, item->row, item->kind == ITEM_CALLERS, &paths);
-	tree->root = calltree__build(&tree->builder, &paths);
+	u32 number = calltree__add_root(&tree->builder,
+					(u64)((double)item->period * outline->threshold / 100));
+
+	calltree__grow_around(&tree->builder, item->row, item->kind == ITEM_CALLERS);
+	tree->root = calltree__root(&tree->builder, number);
 	hashmap__set_pointer(&outline->trees, item->name, tree);
 	return tree;
 }
