@@ -2,6 +2,7 @@
 #include <unistd.h>
 
 #include "base/log.h"
+#include "base/outlet.h"
 #include "builtin.h"
 #include "report/script.h"
 #include "report/summary.h"
@@ -12,6 +13,7 @@ static struct error *print_samples(struct session *session, const struct script_
 {
 	AUTO_SCRIPT struct script script = { .session = session, .options = options };
 	AUTO_PAGER struct pager pager = {};
+	AUTO_OUTLET struct outlet outlet = {};
 	struct hit hit;
 
 	TRY(script__init(&script));
@@ -20,9 +22,9 @@ static struct error *print_samples(struct session *session, const struct script_
 		summary__header(&session->recording, &script.out);
 	while (session__next(session, &hit)) {
 		script__print(&script, &hit);
-		TRY(buf__flush_if_full(&script.out));
+		TRY(outlet__send_if_full(&outlet, &script.out));
 	}
-	return buf__flush(&script.out);
+	return outlet__finish(&outlet, &script.out);
 }
 
 struct error *cmd_script(const struct invocation *invocation)

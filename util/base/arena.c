@@ -58,6 +58,19 @@ char *arena__printf(struct arena *arena, const char *format, ...)
 	return arena__copy(arena, text.data, text.len);
 }
 
+void arena__adopt(struct arena *arena, struct arena *other)
+{
+	struct arena_block **end = &other->blocks;
+
+	if (!other->blocks)
+		return;
+	while (*end)
+		end = &(*end)->previous;
+	*end = arena->blocks;
+	*arena = *other;
+	*other = (struct arena){};
+}
+
 void arena__free(struct arena *arena)
 {
 	while (arena->blocks) {

@@ -18,4 +18,6 @@ void *arena__alloc(struct arena *arena, size_t size) __attribute__((returns_nonn
 char *arena__copy(struct arena *arena, const void *bytes, size_t size);
 char *arena__strdup(struct arena *arena, const char *text);
 char *arena__printf(struct arena *arena, const char *format, ...) PRINTF_LIKE(2, 3);
+/* Takes over all that @other owns, and leaves it empty. */
+void arena__adopt(struct arena *arena, struct arena *other);
 void arena__free(struct arena *arena);

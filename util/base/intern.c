@@ -45,9 +45,15 @@ static struct intern_slot *find_slot(const struct intern_table *table, const voi
 	}
 }
 
+u32 intern__append(struct intern_table *table, const void *bytes, size_t size)
+{
+	vec__push(&table->values, { arena__copy(&table->arena, bytes, size), size });
+	return table->values.len - 1;
+}
+
 bool intern__insert(struct intern_table *table, const void *bytes, size_t size, u32 *id)
 {
-	if (table->values.len * 2 >= table->capacity)
+	if (table->used * 2 >= table->capacity)
 		grow(table);
 
 	u32 hash = hash__bytes(bytes, size);
@@ -55,8 +61,8 @@ bool intern__insert(struct intern_table *table, const void *bytes, size_t size, 
 	bool is_new = !slot->number;
 
 	if (is_new) {
-		vec__push(&table->values, { arena__copy(&table->arena, bytes, size), size });
-		*slot = (struct intern_slot){ hash, table->values.len };
+		*slot = (struct intern_slot){ hash, intern__append(table, bytes, size) + 1 };
+		table->used++;
 	}
 	*id = slot->number - 1;
 	return is_new;

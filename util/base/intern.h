@@ -17,7 +17,7 @@ struct interned {
 struct intern_table {
 	VEC(struct interned) values;
 	struct intern_slot *slots;
-	size_t capacity;
+	size_t used, capacity;
 	struct arena arena;
 };
 
@@ -26,6 +26,9 @@ struct intern_table {
 u32 intern__add(struct intern_table *table, const void *bytes, size_t size);
 /* Like intern__add(), and says whether the bytes are new. */
 bool intern__insert(struct intern_table *table, const void *bytes, size_t size, u32 *id);
+/* Numbers and keeps bytes without the cost of a look-up. They cannot be found, so may come again.
+ */
+u32 intern__append(struct intern_table *table, const void *bytes, size_t size);
 bool intern__find(const struct intern_table *table, const void *bytes, size_t size, u32 *id);
 void intern__free(struct intern_table *table);
 

@@ -2,6 +2,7 @@
 #include "elf/symtab.h"
 
 #include "base/hashmap.h"
+#include "base/radix.h"
 #include "base/text.h"
 
 #define VERSION_IS_OLD 0x8000
@@ -199,54 +200,24 @@ void symtab__read_plt(const struct elf_file *file, struct arena *names, raw_symb
 	}
 }
 
-struct sort_key {
-	u64 address;
-	size_t index;
-};
-
-/* One stable pass of a radix sort, on the byte of the address that @shift selects. */
-static void distribute(const struct sort_key *from, struct sort_key *to, size_t count, int shift)
-{
-	size_t starts[257] = {};
-
-	for (size_t i = 0; i < count; i++)
-		starts[(from[i].address >> shift & 255) + 1]++;
-	for (size_t i = 1; i < ARRAY_SIZE(starts); i++)
-		starts[i] += starts[i - 1];
-	for (size_t i = 0; i < count; i++)
-		to[starts[from[i].address >> shift & 255]++] = from[i];
-}
-
 void symtab__sort(raw_symbol_vec *symbols)
 {
 	size_t count = symbols->len;
 	bool sorted = true;
-	u64 varying = 0;
-
-	for (size_t i = 1; i < count; i++) {
-		sorted &= symbols->items[i - 1].address <= symbols->items[i].address;
-		varying |= symbols->items[i - 1].address ^ symbols->items[i].address;
-	}
+	for (size_t i = 1; i < count && sorted; i++)
+		sorted = symbols->items[i - 1].address <= symbols->items[i].address;
 	if (sorted)
 		return;
 
-	AUTO_FREE struct sort_key *keys = xcalloc(count, sizeof(*keys));
-	AUTO_FREE struct sort_key *spare = xcalloc(count, sizeof(*keys));
+	AUTO_VEC keyed_vec keys = {};
 	AUTO_FREE struct raw_symbol *unsorted = symbols->items;
 
+	vec__reserve(&keys, count);
 	for (size_t i = 0; i < count; i++)
-		keys[i] = (struct sort_key){ unsorted[i].address, i };
-	for (int shift = 0; shift < 64; shift += 8) {
-		struct sort_key *from = keys;
-
-		if (!(varying >> shift & 255))
-			continue;
-		distribute(from, spare, count, shift);
-		keys = spare;
-		spare = from;
-	}
+		vec__push(&keys, { unsorted[i].address, i });
+	radix__sort(&keys);
 	symbols->items = xcalloc(count, sizeof(*unsorted));
 	symbols->capacity = count;
 	for (size_t i = 0; i < count; i++)
-		symbols->items[i] = unsorted[keys[i].index];
+		symbols->items[i] = unsorted[keys.items[i].index];
 }

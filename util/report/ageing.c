@@ -72,6 +72,8 @@ void hist__age(struct hist *hist, enum ageing ageing)
 	vec__for_each(location, &hist->pinned)
 		*location = sweep__keep_location(&sweep, *location);
 	sweep__finish(&sweep);
+	intern__free(&hist->heads);
+	hist->recent_buckets.len = 0;
 	hist->settled.len = 0;
 	vec__for_each(weight, &hist->weights)
 		vec__push(&hist->settled, *weight);

@@ -109,7 +109,7 @@ static struct buf *start_function_cell(struct cells *cells, const struct locatio
 {
 	const char *dso = location->dso->short_name;
 
-	return start_cell(cells, 0,
+	return start_cell(cells, location->name ? 0 : location->address,
 			  hash__bytes(dso, strlen(dso)) +
 				  (address ?:
 					   location->symbol && !location->is_inlined ?
@@ -124,6 +124,14 @@ static u32 finish_function_cell(struct cells *cells, u32 id)
 	return finish_cell(cells);
 }
 
+/* As "%#.16x" has it, which is too slow for a binary with no symbols. */
+static void add_address(struct buf *text, u64 address)
+{
+	buf__puts(text, address ? "0x" : "");
+	buf__fill(text, '0', __builtin_clzll(address | 1) / 4);
+	buf__hex(text, address, 0);
+}
+
 static u32 symbol_cell(struct cells *cells, u32 id)
 {
 	const struct location *location = locations__resolve(&cells->session->locations, id);
@@ -133,7 +141,7 @@ static u32 symbol_cell(struct cells *cells, u32 id)
 	if (location->name)
 		buf__puts(text, location->name);
 	else
-		buf__printf(text, "%#.16" PRIx64, location->address);
+		add_address(text, location->address);
 	return finish_function_cell(cells, id);
 }
 

@@ -35,14 +35,16 @@ void hist__init(struct hist *hist)
 
 	seat_events(hist);
 	hist->cells.quantum = hist->columns->quantum;
-	session->at_call_sites |= hist->by_address;
+
 	vec__for_each(column, &hist->columns->all) {
 		if (column->type->of_sample)
 			vec__push(&hist->sample_keys, column);
 		else if (column->type->of_location)
 			vec__push(&hist->location_keys, column);
-		session->at_call_sites |= column->type->reads_lines;
+		hist->reads_lines |= column->type->reads_lines;
 	}
+	hist->reads_symbols = columns__find(hist->columns, "symbol");
+	session->at_call_sites |= hist->by_address || hist->reads_lines;
 }
 
 void hist__add_bucket(struct hist *hist, const u32 *key, size_t length, struct weight weight)
@@ -50,6 +52,30 @@ void hist__add_bucket(struct hist *hist, const u32 *key, size_t length, struct w
 	u32 id;
 
 	if (intern__insert(&hist->buckets, key, length * sizeof(*key), &id))
+		vec__push(&hist->weights, {});
+	weight__add(&hist->weights.items[id], weight);
+}
+
+/* A location's first bucket is not looked up. At worst it is made twice, and the rows add both. */
+static void add_without_stack(struct hist *hist, const u32 *key, size_t length,
+			      struct weight weight)
+{
+	u32 location = key[length - 1],
+	    head = intern__add(&hist->heads, key, (length - 1) * sizeof(*key)), id;
+
+	if (unlikely(location >= hist->recent_buckets.len))
+		vec__resize(&hist->recent_buckets, location + 1024ULL);
+
+	struct recent *recent = &hist->recent_buckets.items[location];
+
+	if (!recent->number)
+		id = intern__append(&hist->buckets, key, length * sizeof(*key));
+	else if (recent->under != head)
+		id = intern__add(&hist->buckets, key, length * sizeof(*key));
+	else
+		id = recent->number - 1;
+	*recent = (struct recent){ head, id + 1 };
+	if (id == hist->weights.len)
 		vec__push(&hist->weights, {});
 	weight__add(&hist->weights.items[id], weight);
 }
@@ -67,8 +93,11 @@ void hist__add(struct hist *hist, const struct hit *hit)
 	vec__for_each(column, &hist->sample_keys)
 		key[length++] = (*column)->type->of_sample(&hist->cells, *column, hit);
 	key[length++] = hit->location;
-	if (depth)
-		memcpy(key + length, stack->items, depth * sizeof(*key));
+	if (!depth) {
+		add_without_stack(hist, key, length, (struct weight){ hit->sample.period, 1 });
+		return;
+	}
+	memcpy(key + length, stack->items, depth * sizeof(*key));
 	hist__add_bucket(hist, key, length + depth, (struct weight){ hit->sample.period, 1 });
 }
 
@@ -89,15 +118,21 @@ static u32 find_context(struct hist *hist, const u32 *key, struct intern_table *
 	return of_raw->items[id];
 }
 
-static u32 look_up_place(struct hist *hist, u32 location)
+static u32 look_up_place(struct hist *hist, u32 id)
 {
+	const struct location *location = &hist->cells.session->locations.all.items[id];
+	u64 symbol = hist->reads_lines || location->is_inlined ? 0 : (uintptr_t)location->symbol;
+	u32 *cells = hist->key.items, place = hashmap__get(&hist->places_by_symbol, symbol);
 	size_t count = hist->location_keys.len;
-	u32 *cells = hist->key.items;
 
+	if (place)
+		return hist->place_of.items[id] = place;
 	for (size_t i = 0; i < count; i++)
-		cells[i] = hist->location_keys.items[i]->type->of_location(&hist->cells, location);
-	return hist->place_of.items[location] =
-		       1 + intern__add(&hist->places, cells, count * sizeof(*cells));
+		cells[i] = hist->location_keys.items[i]->type->of_location(&hist->cells, id);
+	place = 1 + intern__add(&hist->places, cells, count * sizeof(*cells));
+	if (symbol)
+		hashmap__set(&hist->places_by_symbol, symbol, place);
+	return hist->place_of.items[id] = place;
 }
 
 /* Adds a row for each member of the event's group, and returns the number of the first. */
@@ -125,7 +160,7 @@ void hist__look_up_row(struct hist *hist, u32 event, u32 context, u32 location)
 	if (!number)
 		hashmap__set(&hist->row_numbers, key,
 			     number = add_rows(hist, event, location, context, place));
-	hist->recent_rows.items[location] = (struct recent_row){ context, number };
+	hist->recent_rows.items[location] = (struct recent){ context, number };
 }
 
 /* Credits a row with a stack, of which its call graph would show @length frames. */
@@ -172,6 +207,7 @@ static void drop_rows(struct hist *hist)
 	vec__free(&hist->place_of);
 	vec__free(&hist->function_of);
 	hashmap__free(&hist->row_numbers);
+	hashmap__free(&hist->places_by_symbol);
 	intern__free(&hist->contexts);
 	intern__free(&hist->places);
 	intern__free(&hist->cells.table);
@@ -185,6 +221,8 @@ void hist__collapse(struct hist *hist)
 	AUTO_VEC u32_vec context_of_raw = {};
 
 	drop_rows(hist);
+	if (hist->reads_symbols)
+		locations__resolve_all(&session->locations);
 	vec__reserve(&hist->key, hist->columns->all.len + 1);
 	vec__for_each(hidden, &session->hidden)
 		vec__push(&hist->totals, hist->relative ? (struct weight){} : *hidden);
@@ -251,46 +289,11 @@ u32 hist__cell(const struct hist *hist, const struct row *row, const struct colu
 	return *cells;
 }
 
-static int compare_metrics(const struct hist *hist, const struct row *a, const struct row *b,
-			   enum metric metric)
-{
-	int order = 0;
-
-	for (u32 i = 0; i < hist->seats.items[a->event].size && !order; i++)
-		order = compare(b[i].metrics[metric], a[i].metrics[metric]);
-	return order;
-}
-
-static int compare_rows(const void *left, const void *right, void *context)
-{
-	const struct row *a = *(struct row *const *)left, *b = *(struct row *const *)right;
-	const struct hist *hist = context;
-
-	vec__for_each(index, &hist->columns->sort_order) {
-		const struct column *column = &hist->columns->all.items[*index];
-		enum metric metric = column->type->metric;
-		int order = metric ? compare_metrics(hist, a, b, metric) :
-				     cells__compare(&hist->cells, hist__cell(hist, a, column),
-						    hist__cell(hist, b, column));
-
-		/* Of a caller and its callee with the same total, the caller goes first. */
-		if (!order && metric == METRIC_CHILDREN)
-			order = compare(b->max_depth, a->max_depth) * (hist->callee_first ? -1 : 1);
-		if (order)
-			return order;
-	}
-	return 0;
-}
-
-void hist__sort(const struct hist *hist, row_vec *rows)
-{
-	if (rows->len)
-		qsort_r(rows->items, rows->len, sizeof(struct row *), compare_rows, (void *)hist);
-}
-
 void hist__free(struct hist *hist)
 {
 	drop_rows(hist);
+	vec__free(&hist->recent_buckets);
+	intern__free(&hist->heads);
 	vec__free(&hist->seats);
 	vec__free(&hist->settled);
 	vec__free(&hist->pinned);

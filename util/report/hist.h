@@ -25,9 +25,9 @@ struct row {
 	u32 graph; /* its number in a call tree, or 0 */
 };
 
-/* Where a location last counted, which spares most look-ups. */
-struct recent_row {
-	u32 context, number;
+/* Where a location last counted, and under which head or context. That spares most look-ups. */
+struct recent {
+	u32 under, number;
 };
 
 struct hist {
@@ -45,11 +45,15 @@ struct hist {
 	VEC(struct weight) settled; /* of a live one: the weights when it last aged */
 	u32_vec pinned; /* locations that outlast its ageing, which gives them new ids */
 	u32_vec key;
+	struct intern_table heads;	   /* of keys, up to the location */
+	VEC(struct recent) recent_buckets; /* by location, for samples with no stack */
 	VEC(const struct column *) sample_keys, location_keys;
 	struct intern_table contexts, places;
 	u32_vec context_of, place_of, function_of; /* by bucket, by location, by location */
+	struct hashmap places_by_symbol; /* if no key tells apart the addresses of one function */
+	bool reads_symbols, reads_lines;
 	struct hashmap row_numbers;
-	VEC(struct recent_row) recent_rows; /* by location */
+	VEC(struct recent) recent_rows; /* by location */
 	VEC(struct row) rows;
 	VEC(struct weight) totals; /* by event */
 };
@@ -100,9 +104,9 @@ void hist__look_up_row(struct hist *hist, u32 event, u32 context, u32 location);
 /* The row that a location of a bucket counts in. The pointer holds until another row is made. */
 static inline struct row *hist__row(struct hist *hist, const struct bucket *bucket, u32 location)
 {
-	const struct recent_row *recent = &hist->recent_rows.items[location];
+	const struct recent *recent = &hist->recent_rows.items[location];
 
-	if (unlikely(recent->context != bucket->context || !recent->number))
+	if (unlikely(recent->under != bucket->context || !recent->number))
 		hist__look_up_row(hist, *bucket->key, bucket->context, location);
 	return &hist->rows.items[recent->number - 1 + hist->seats.items[*bucket->key].member];
 }

@@ -7,6 +7,7 @@
 #include "symbol/source.h"
 
 #define ADDRESS_WIDTH 16
+#define COPY_STEP 64
 #define USUAL_CODE_FIELDS (FIELD_IP | FIELD_SYM | FIELD_SYMOFF | FIELD_DSO)
 #define CODE_FIELDS (USUAL_CODE_FIELDS | FIELD_SRCLINE)
 
@@ -152,8 +153,10 @@ static void describe_code(struct script *script, u32 id, u32 fields, struct scri
 		locations__describe_source(&script->session->locations, id, &line);
 	}
 	buf__puts(&line, location->is_inlined ? " (inlined)\n" : "\n");
-	*frame = (struct script_frame){ arena__copy(&script->arena, line.data, line.len), line.len,
-					fields };
+
+	char *padded = arena__alloc(&script->arena, line.len + COPY_STEP);
+
+	*frame = (struct script_frame){ memcpy(padded, line.data, line.len), line.len, fields };
 }
 
 static inline const struct script_frame *frame_of(struct script *script, u32 id, u32 fields)
@@ -219,17 +222,24 @@ static void print_task(struct script *script, const struct hit *hit,
 	}
 }
 
+/* Whole steps copy faster than exact lengths, and each line has the room after it. */
+static inline void add_frame(struct buf *out, const struct script_frame *frame)
+{
+	char *to = buf__reserve(out, frame->size + COPY_STEP);
+
+	for (size_t done = 0; done < frame->size; done += COPY_STEP)
+		memcpy(to + done, frame->line + done, COPY_STEP);
+	out->len += frame->size;
+}
+
 static void print_stack(struct script *script, const struct hit *hit, u32 fields)
 {
 	const u32_vec *stack = session__shown_stack(script->session, hit);
 	size_t depth = min(stack->len, script->options->max_stack);
 
 	buf__putc(&script->out, '\n');
-	for (size_t i = 0; i < depth; i++) {
-		const struct script_frame *frame = frame_of(script, stack->items[i], fields);
-
-		buf__add(&script->out, frame->line, frame->size);
-	}
+	for (size_t i = 0; i < depth; i++)
+		add_frame(&script->out, frame_of(script, stack->items[i], fields));
 	buf__putc(&script->out, '\n');
 }
 

@@ -1,7 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "symbol/location.h"
 
+#include "base/log.h"
+#include "base/parallel.h"
+#include "base/radix.h"
 #include "elf/demangle.h"
+
+#define MOST_THREADS 8
 
 void locations__init(struct locations *locations, struct machine *machine)
 {
@@ -68,19 +73,22 @@ u32 locations__look_up(struct locations *locations, struct thread *thread, unsig
 	return id;
 }
 
-const char *locations__spell(struct locations *locations, const char *stored)
+static char *spell(const struct locations *locations, struct arena *arena, const char *stored)
 {
-	char *name = hashmap__get_pointer(&locations->names, (uintptr_t)stored);
-
-	if (name)
-		return name;
-
 	AUTO_FREE char *plain = locations->keep_mangled ? NULL : demangle(stored, DEMANGLE_NAME);
 	AUTO_BUF struct buf text = {};
 
 	buf__text(&text, plain ?: stored);
-	name = arena__copy(&locations->arena, text.data, text.len);
-	hashmap__set_pointer(&locations->names, (uintptr_t)stored, name);
+	return arena__copy(arena, text.data, text.len);
+}
+
+const char *locations__spell(struct locations *locations, const char *stored)
+{
+	char *name = hashmap__get_pointer(&locations->names, (uintptr_t)stored);
+
+	if (!name)
+		hashmap__set_pointer(&locations->names, (uintptr_t)stored,
+				     name = spell(locations, &locations->arena, stored));
 	return name;
 }
 
@@ -101,4 +109,74 @@ const struct location *locations__resolve(struct locations *locations, u32 id)
 		location->offset = address - location->symbol->start;
 	}
 	return location;
+}
+
+struct batch {
+	struct locations *locations;
+	VEC(struct dso *) dsos;
+	struct arena *arenas; /* for each of them */
+};
+
+static void resolve_dso(void *context, size_t index)
+{
+	const struct batch *batch = context;
+	struct dso *dso = batch->dsos.items[index];
+	struct location *all = batch->locations->all.items, *last = NULL;
+	AUTO_VEC keyed_vec order = {};
+	struct symbol_walk walk = {};
+
+	dso__load(dso, &batch->locations->machine->context);
+	vec__reserve(&order, dso->locations.len);
+	hashmap__for_each(entry, &dso->locations)
+		vec__push(&order, { dso__link_address(dso, entry->key), entry->value - 1 });
+	radix__sort(&order);
+	vec__for_each(item, &order) {
+		struct location *location = &all[item->index];
+		const struct symbol *symbol = symbol_table__walk(&dso->symbols, &walk, item->key);
+
+		location->resolved = true;
+		if (!symbol || location->name)
+			continue;
+		location->name =
+			last && last->symbol == symbol ?
+				last->name :
+				spell(batch->locations, &batch->arenas[index], symbol->name);
+		location->symbol = symbol;
+		location->offset = item->key - symbol->start;
+		last = location;
+	}
+}
+
+static int compare_sizes(const void *a, const void *b)
+{
+	return compare((*(struct dso *const *)b)->locations.len,
+		       (*(struct dso *const *)a)->locations.len);
+}
+
+void locations__resolve_all(struct locations *locations)
+{
+	struct dso_context *context = &locations->machine->context;
+	const struct cache *cache = context->places.cache;
+	struct batch batch = { .locations = locations };
+
+	rb__for_each(node, &locations->machine->dsos) {
+		struct dso *dso = container_of(node, struct dso, node);
+
+		if (!dso->locations.len)
+			continue;
+		vec__push(&batch.dsos, dso);
+		/* A module may load the kernel too. Nothing else is shared, but for downloads and
+		 * the log. */
+		if (dso->kind == DSO_MODULE)
+			dso__load(dso, context);
+	}
+	vec__sort(&batch.dsos, compare_sizes);
+	batch.arenas = xcalloc(batch.dsos.len, sizeof(*batch.arenas));
+	parallel__for(batch.dsos.len,
+		      (cache && cache->fetcher) || log__is_verbose() ? 1 : MOST_THREADS,
+		      resolve_dso, &batch);
+	for (size_t i = 0; i < batch.dsos.len; i++)
+		arena__adopt(&locations->arena, &batch.arenas[i]);
+	free(batch.arenas);
+	vec__free(&batch.dsos);
 }

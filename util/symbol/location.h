@@ -60,5 +60,7 @@ static inline u32 locations__of(struct locations *locations, struct thread *thre
 u32 locations__in(struct locations *locations, struct dso *dso, u64 address);
 /* The location with its symbol. The pointer holds until another location is added. */
 const struct location *locations__resolve(struct locations *locations, u32 id);
+/* Resolves them all, which is several times faster than one by one. */
+void locations__resolve_all(struct locations *locations);
 /* A stored name as it is shown. */
 const char *locations__spell(struct locations *locations, const char *stored);

@@ -67,10 +67,8 @@ static int compare_address(const void *key, const struct rb_node *node)
 	return compare(*(const u64 *)key, container_of(node, struct symbol, node)->start);
 }
 
-const struct symbol *symbol_table__find(const struct symbol_table *table, u64 address)
+static const struct symbol *find_before(const struct symbol_table *table, size_t end, u64 address)
 {
-	struct rb_node *node = rb__floor(&table->tree, &address, compare_address);
-	size_t end = node ? container_of(node, struct symbol, node) - table->block + 1 : 0;
 
 	for (int tries = 0; end && tries < NESTING_LOOKBACK; tries++) {
 		size_t first = end - 1;
@@ -89,6 +87,27 @@ const struct symbol *symbol_table__find(const struct symbol_table *table, u64 ad
 		end = first;
 	}
 	return NULL;
+}
+
+const struct symbol *symbol_table__find(const struct symbol_table *table, u64 address)
+{
+	struct rb_node *node = rb__floor(&table->tree, &address, compare_address);
+
+	return node ? find_before(table, container_of(node, struct symbol, node) - table->block + 1,
+				  address) :
+		      NULL;
+}
+
+const struct symbol *symbol_table__walk(const struct symbol_table *table, struct symbol_walk *walk,
+					u64 address)
+{
+	size_t before = walk->end;
+
+	while (walk->end < table->count && table->block[walk->end].start <= address)
+		walk->end++;
+	if (walk->end != before || (walk->found && address >= walk->found->end))
+		walk->found = find_before(table, walk->end, address);
+	return walk->found;
 }
 
 void symbol_table__free(struct symbol_table *table)

@@ -22,4 +22,12 @@ struct symbol_table {
 void symbol_table__build(struct symbol_table *table, raw_symbol_vec *symbols,
 			 const struct elf_file *file);
 const struct symbol *symbol_table__find(const struct symbol_table *table, u64 address);
+/* For looking up ascending addresses in one table. It starts zeroed. */
+struct symbol_walk {
+	size_t end; /* of the symbols that start at or before the last address */
+	const struct symbol *found;
+};
+
+const struct symbol *symbol_table__walk(const struct symbol_table *table, struct symbol_walk *walk,
+					u64 address);
 void symbol_table__free(struct symbol_table *table);

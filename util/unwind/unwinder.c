@@ -37,6 +37,15 @@ static bool is_arm64_sigreturn(const struct elf_file *binary, u64 address)
 	return binary->header.e_machine == EM_AARCH64 && cursor__u64(&code) == ARM64_SIGRETURN;
 }
 
+/* Opening debug information may mean unpacking megabytes, and few files have these rules. */
+static bool may_have_debug_frames(const struct dso *dso)
+{
+	const struct elf_file *file = dso->symbol_file ?: dso->binary;
+
+	return !elf_file__has_dwarf(file) || elf_file__section(file, ".debug_frame").left ||
+	       elf_file__section(file, ".zdebug_frame").left;
+}
+
 static const struct frame_rule *look_up_rule(struct unwinder *unwinder, u32 id)
 {
 	const struct dso_context *context = &unwinder->locations->machine->context;
@@ -56,7 +65,7 @@ static const struct frame_rule *look_up_rule(struct unwinder *unwinder, u32 id)
 		    (location->symbol && !location->offset))
 			return frame_table__entry_rule(&unwinder->fallbacks, unwinder->arch,
 						       pushed);
-		if ((info = dso__debuginfo(dso, context)) &&
+		if (may_have_debug_frames(dso) && (info = dso__debuginfo(dso, context)) &&
 		    (rule = frame_table__find_in_debug(&dso->frames, info, address)))
 			return rule;
 	}
