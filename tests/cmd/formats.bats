@@ -4,30 +4,18 @@
 
 load ../lib/common
 load ../lib/recording
+load ../lib/forging
 
 FORMATS=(html svg folded json pprof)
 # As forge reads it, and as every format should show it.
 HOSTILE='</script><img src=x onerror=alert>&amp;\x1b[2J\x0a\xff]]>'
 
-needs() { command -v "$1" >/dev/null || skip "$1 is not installed"; }
-forge() { needs python3 && python3 "$TOP/tests/fixtures/exports/forge.py" "$@"; }
 browse() { needs chromium && ok timeout 300 python3 "$TOP/tests/fixtures/exports/browse.py" "$1" < <(lines "${@:2}"); }
 pprof() { needs go && ok go tool pprof -symbolize=none "$@"; }
 query() { needs jq && ok jq -r "$@"; }
 xpath() { needs xmllint && ok xmllint --xpath "$@"; }
 prints() { same "$out" "$(lines "$@")"; }
 export_as() { ok kperf report --format "$1" -o "out.$1" "${@:2}"; }
-
-forge_shop() {
-	forge perf.data <<-'END'
-		cpu-clock|100|shop|40|main|parse|lex
-		cpu-clock|100|shop|10|main|parse
-		cpu-clock|100|shop|20|main|sort|sort|sort|swap
-		cpu-clock|101|worker|20|run|lex
-		cpu-clock|102|worker|10|run|?
-		page-faults|100|shop|5|main|grow
-	END
-}
 
 forge_hostile() {
 	local name='a"b'\''c;d\xef\xbf\xbf'

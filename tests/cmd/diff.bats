@@ -1,0 +1,133 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0-or-later
+# diff. formats.bats opens its page in a web browser.
+
+load ../lib/common
+load ../lib/recording
+load ../lib/forging
+
+profile() { lines "${@:2}" | sed 's/^/cpu-clock|100|shop|/' | forge "$1" "${BINARY:-app}"; }
+rows_are() { same "$(rows "$out")" "$(lines "$@")"; }
+
+# The second build has other addresses, since it has a function less before the others.
+two_builds() {
+	mkdir old new
+	BINARY=old/app profile perf.data.old '100|a_gone' '400|grew' '300|shrank' '200|steady'
+	BINARY=new/app profile perf.data '1240|grew' '300|shrank' '420|steady' '40|z_new'
+}
+
+@test "delta, ratio and wdiff equal perf's" {
+	needs_sampling
+	needs_perf
+	ok kperf record -e cpu-clock:u -- "$FIXTURES/spin" 100
+	ok kperf record -e cpu-clock:u -- "$FIXTURES/spin" 200
+	for method in delta delta-abs ratio wdiff:2,3; do
+		perf_ok diff -c $method -p
+		theirs=$(rows "$out" | grep _loop | sort)
+		same "$(count "$theirs")" 2
+		ok kperf diff -c $method -p --no-noise
+		same "$(rows "$out" | grep _loop | sort | sed 's/[+-]0.00% //')" "$(sed 's/[+-]0.00% //' <<<"$theirs")"
+	done
+}
+
+@test "functions are matched by name across builds, and changes within noise are marked" {
+	two_builds
+	ok kperf diff
+	matches "$out" '# Baseline +Delta Abs +Shared Object +Symbol +Noise'
+	rows_are '40.00% +22.00% app [.] grew' '30.00% -15.00% app [.] shrank' '10.00% -10.00% app [.] a_gone' \
+		'+2.00% app [.] z_new' '20.00% +1.00% app [.] steady ~'
+}
+
+@test "each method has its own figures and order" {
+	two_builds
+	ok kperf diff -q -s sym --no-noise -c delta
+	rows_are '40.00% +22.00% [.] grew' '+2.00% [.] z_new' '20.00% +1.00% [.] steady' '10.00% -10.00% [.] a_gone' \
+		'30.00% -15.00% [.] shrank'
+	ok kperf diff -s sym --no-noise -c ratio
+	rows_are '40.00% 3.100000 [.] grew' '20.00% 2.100000 [.] steady' '30.00% 1.000000 [.] shrank' \
+		'10.00% 0.000000 [.] a_gone' 'N/A [.] z_new'
+	ok kperf diff -s sym -c wdiff:2,1 -b -o 0 -p -t ,
+	rows_are '40.00,400000,440000,1240000,[.] grew,' '30.00,300000,-300000,300000,[.] shrank,' \
+		'20.00,200000,20000,420000,[.] steady,~' '10.00,100000,-200000,0,[.] a_gone,'
+}
+
+@test "the same change is noise in few samples, and not in many" {
+	profile few.old '50|f' '50|g' && profile few '60|f' '40|g'
+	ok kperf diff few.old few
+	has_line "$(rows "$out")" '50.00% +10.00% app [.] f ~'
+	profile many.old '500|f' '500|g' && profile many '600|f' '400|g'
+	ok kperf diff many.old many
+	has_line "$(rows "$out")" '50.00% +10.00% app [.] f'
+	ok kperf diff --fail-above 5 few.old few
+	exits_with 2 diff --fail-above 5 many.old many
+}
+
+@test "a compiler's numbered copies of a function are one row, and -s sym matches a renamed binary" {
+	BINARY=app-1 profile perf.data.old '6|parse.isra.0' '4|lex'
+	BINARY=app-2 profile perf.data '3|parse.constprop.1' '3|parse.part.2' '4|lex'
+	ok kperf diff -s sym
+	rows_are '60.00% +0.00% [.] parse ~' '40.00% +0.00% [.] lex ~'
+}
+
+@test "filters keep the shares, or with --percentage relative rescale them" {
+	two_builds
+	ok kperf diff -s sym --symbols grew,steady
+	rows_are '40.00% +22.00% [.] grew' '20.00% +1.00% [.] steady ~'
+	ok kperf diff -s sym --symbols grew,steady --percentage relative
+	has_line "$(rows "$out")" '66.67% +8.03% [.] grew'
+}
+
+@test "--fail-above exits with 2 and names what grew, after the table or the page" {
+	two_builds
+	ok kperf diff --fail-above 22.5
+	exits_with 2 diff --fail-above 21.5
+	has "$out" shrank
+	has "$err" '+22.00%  app  [.] grew'
+	lacks "$err" z_new
+	exits_with 2 diff --fail-above 0
+	has "$err" z_new
+	lacks "$err" steady
+	exits_with 2 diff --fail-above 10 --format html -o out.html
+	same "$out" ''
+	for name in '</html>' a_gone z_new; do has "$(<out.html)" "$name"; done
+	refused diff --fail-above 10 nowhere.data
+}
+
+@test "events are paired, and one that a side lacks is told of" {
+	forge_shop
+	profile other.data '1|lex'
+	ok kperf diff perf.data perf.data
+	same "$(count "$out" '^# Event')" 2
+	for files in 'perf.data other.data' 'other.data perf.data'; do
+		# shellcheck disable=SC2086 # two names
+		ok kperf diff $files
+		same "$(count "$out" '^# Event')" 1
+		has "$err" "only perf.data has samples of 'page-faults"
+	done
+	forge faults.data <<<'page-faults|100|shop|1|lex'
+	refused diff other.data faults.data
+	has "$err" 'no event in common'
+}
+
+@test "mistakes are refused" {
+	two_builds
+	for mistake in 'a b c' '- -' '-c sum' '-c wdiff:1' '-c wdiff:1,x' '-o 2' '--output x' '--format svg' '-s overhead' \
+		'--format html -c ratio' '--fail-above -1' '--fail-above x' '--percentage x'; do
+		# shellcheck disable=SC2086 # several words
+		misused diff $mistake
+	done
+	try kperf diff --format html -o perf.data.old
+	differs "$status" 0
+	ok kperf diff
+}
+
+@test "hostile names stay text in the table, the failure and the page" {
+	forge perf.data.old <<<'cpu-clock|100|shop|100|lex'
+	forge perf.data "$NASTY_SHOWN" <<<"cpu-clock|100|$NASTY_SHOWN|100|$NASTY_SHOWN</script>"
+	exits_with 2 diff -s comm,dso,sym --fail-above 1
+	has_line "$(rows "$out")" "+100.00% $NASTY_SHOWN $NASTY_SHOWN [.] $NASTY_SHOWN</script>"
+	has "$err" "$NASTY_SHOWN  $NASTY_SHOWN  [.] $NASTY_SHOWN"
+	ok kperf diff --format html -o out.html
+	lacks "$(<out.html)" 'z</script>'
+	lacks "$(<out.html)" $'\e'
+}
