@@ -165,8 +165,13 @@ struct error *cmd_annotate(const struct invocation *invocation)
 	TRY(session__open(&session, &chosen.input));
 	TRY(view__open(&view, &session));
 	TRY(hist__read(&view.hist));
-	if (!find_start(&view.hist, chosen.symbol, &event, &location))
-		return refuse_symbol(&view.hist, chosen.symbol);
+
+	bool found = find_start(&view.hist, chosen.symbol, &event, &location);
+
+	/* Samples without a symbol matter only if the function may be among them. */
+	session.explains = !found || !chosen.symbol;
+	if (!found)
+		return session__finish(&session) ?: refuse_symbol(&view.hist, chosen.symbol);
 	if (chosen.stdio || !terminal__is_interactive())
 		TRY(print_all(&view, &chosen));
 	else if (chosen.symbol)

@@ -99,7 +99,7 @@ static struct error *parse(struct diff_options *chosen, const char **args)
 	chosen->paths[SIDE_NEW] = !args[0] ? "perf.data" : args[1] ?: args[0];
 	if (streq(chosen->paths[SIDE_OLD], "-") && streq(chosen->paths[SIDE_NEW], "-"))
 		return error__usage("only one recording can come from standard input");
-	chosen->input.shows_progress = !table->quiet;
+	chosen->input.shows_progress = chosen->input.explains = !table->quiet;
 	log__set_level(verbose, table->quiet);
 	if (chosen->format && chosen->sort && chosen->most_growth < 0)
 		return error__usage(

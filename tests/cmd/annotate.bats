@@ -151,7 +151,7 @@ at() { printf %x "$(address_of mill "$@")"; }
 	same "$out" "$before"
 	rm -r .debug spin
 	refused annotate heavy_loop
-	has "$err" "$PWD/spin"
+	has "$err" 'the binary is not here (most in spin)'
 }
 
 @test "what cannot be annotated is refused with the cause" {

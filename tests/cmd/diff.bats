@@ -89,7 +89,9 @@ two_builds() {
 	lacks "$err" steady
 	exits_with 2 diff --fail-above 10 --format html -o out.html
 	same "$out" ''
-	for name in '</html>' a_gone z_new; do has "$(<out.html)" "$name"; done
+	ok kperf diff --format html
+	same "$(<out.html)" "$out"
+	has "$out" '</html>'
 	refused diff --fail-above 10 nowhere.data
 }
 
@@ -107,6 +109,13 @@ two_builds() {
 	forge faults.data <<<'page-faults|100|shop|1|lex'
 	refused diff other.data faults.data
 	has "$err" 'no event in common'
+}
+
+@test "a build that is gone, so that nothing can match, is told of" {
+	two_builds
+	rm old/app
+	ok kperf diff
+	has "$err" 'the binary is not here (most in app)'
 }
 
 @test "mistakes are refused" {

@@ -32,6 +32,15 @@ setup() {
 	same "${out#* }" "$relative"
 }
 
+@test "annotate reads the kernel from vmlinux, with its lines" {
+	ok kperf record -N --probe vfs_read -- "${READ_8_TIMES[@]}" /proc/version
+	ok kperf annotate --prefix "$(numbered_source)" vfs_read
+	matches "$out" '100.00 read_write\.c:[0-9]+'
+	matches "$out" ': [0-9]+ +line [0-9]+'
+	matches "$out" 'callq +ffffffff81[0-9a-f]+ <__fentry__>'
+	matches "$out" 'j[a-z]+ +ffffffff81[0-9a-f]+ <vfs_read\+0x'
+}
+
 # The debug package has no sources, so this makes a tree whose lines give their own numbers.
 numbered_source() {
 	mkdir -p tree/fs

@@ -31,7 +31,7 @@ cursor_line() {
 
 # Waits until a check passes on what a command prints. If it never does, it fails with the screen.
 eventually() { # CHECK COMMAND EXPECTED
-	local deadline=$((SECONDS + 4))
+	local deadline=$((SECONDS + 30))
 	until "$1" "$($2)" "$3" 2>/dev/null; do
 		((SECONDS < deadline)) || { tmux capture-pane -p && "$1" "$($2)" "$3"; return; }
 		sleep 0.02

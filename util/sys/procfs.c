@@ -98,6 +98,18 @@ static bool parse_mapping(char *line, struct proc_mapping *mapping)
 	return true;
 }
 
+/* The kernel writes a newline as \012, but a backslash as itself, so the name may also be real. */
+static char *restore_newlines(char *path)
+{
+	char *at = strstr(path, "\\012");
+
+	for (at = at && !file__exists(path) ? at : NULL; at; at = strstr(at, "\\012")) {
+		*at = '\n';
+		memmove(at + 1, at + 4, strlen(at + 4) + 1);
+	}
+	return path;
+}
+
 struct error *procfs__read_mappings(int pid, struct arena *arena, proc_mapping_vec *mappings)
 {
 	AUTO_BUF struct buf text = {};
@@ -108,7 +120,7 @@ struct error *procfs__read_mappings(int pid, struct arena *arena, proc_mapping_v
 
 		if (!parse_mapping(line, &mapping))
 			continue;
-		mapping.path = arena__strdup(arena, mapping.path);
+		mapping.path = restore_newlines(arena__strdup(arena, mapping.path));
 		vec__push(mappings, mapping);
 	}
 	return NULL;
