@@ -156,7 +156,8 @@ void code__decode(struct code *code, const struct arch *arch, struct cursor byte
 				classify_x86(in, &out);
 			else
 				classify_arm64(in, &out, pages);
-			note_result_use(&lib, handle, in, is_x86, &out);
+			if (!code->skips_results)
+				note_result_use(&lib, handle, in, is_x86, &out);
 		} else {
 			out = spell_unknown(code, bytes, address, is_x86);
 		}

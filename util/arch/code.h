@@ -28,6 +28,7 @@ struct instruction {
 
 /* It starts zeroed and owns its instructions. */
 struct code {
+	bool skips_results; /* may be set, to save the time that ->reads_result and its twin take */
 	VEC(struct instruction) all;
 	bool damaged; /* some bytes did not decode, so what follows them may be misread */
 	struct arena arena;

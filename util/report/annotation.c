@@ -8,6 +8,7 @@
 #define SUMMARY_PERCENT 0.5
 #define PERCENT_WIDTH 8
 #define COUNT_WIDTH 12
+#define NUMBER_WIDTH 4 /* of a source line */
 #define TAB_WIDTH 8
 
 struct writer {
@@ -141,7 +142,8 @@ static void add_source(struct writer *writer, u32 id)
 		buf__printf(&writer->text, "     %s():", writer->last_function = function);
 		add_line(writer, LINE_SOURCE, NULL);
 	}
-	buf__printf(&writer->text, "%-4u ", source.line);
+	buf__decimal(&writer->text, source.line, 0, ' ');
+	buf__fill(&writer->text, ' ', NUMBER_WIDTH + 1 - min(writer->text.len, NUMBER_WIDTH));
 	if (text)
 		add_source_text(&writer->text, text);
 	else
@@ -156,7 +158,10 @@ static void add_instruction(struct writer *writer, const struct assembly_line *i
 
 	if (annotation->options->source)
 		add_source(writer, in->location);
-	buf__printf(&writer->text, "  %" PRIx64 ":   %s", in->address, in->text);
+	buf__puts(&writer->text, "  ");
+	buf__hex(&writer->text, in->address, 0);
+	buf__puts(&writer->text, ":   ");
+	buf__puts(&writer->text, in->text);
 	if (annotation->options->tags &&
 	    percent_of(weights->period, annotation->totals->period) > SUMMARY_PERCENT) {
 		buf__puts(&writer->text, " // ");
@@ -224,11 +229,13 @@ void annotation__format(const struct annotation *annotation, const struct annota
 		const char *code = colour ? colour__of_share(share) : NULL;
 
 		buf__puts(out, code ?: "");
-		if (options->period || options->samples)
+		if (options->period || options->samples) {
 			buf__decimal(out, (s64)(options->period ? weight.period : weight.samples),
 				     width, ' ');
-		else
-			buf__printf(out, "%*.2f", width, share);
+		} else {
+			buf__percent(out, share, width + 1);
+			out->len--; /* the heading has the sign */
+		}
 		buf__puts(out, code ? COLOUR_RESET : "");
 	}
 	buf__puts(out, line->kind == LINE_SUMMARY ? " " : " : ");

@@ -42,9 +42,12 @@ static void name_address(struct reader *reader, u64 address)
 	buf__hex(&reader->text, address, 0);
 	if (!symbol)
 		return;
-	buf__printf(&reader->text, " <%s", locations__spell(reader->locations, symbol->name));
-	if (own != symbol->start)
-		buf__printf(&reader->text, "+0x%" PRIx64, own - symbol->start);
+	buf__puts(&reader->text, " <");
+	buf__puts(&reader->text, locations__spell(reader->locations, symbol->name));
+	if (own != symbol->start) {
+		buf__puts(&reader->text, "+0x");
+		buf__hex(&reader->text, own - symbol->start, 0);
+	}
 	buf__putc(&reader->text, '>');
 }
 
@@ -108,8 +111,9 @@ static u32 spell(struct reader *reader, struct instruction in)
 		in.target = slot->value;
 	}
 	text->len = 0;
-	buf__printf(text, "%-*s", *in.operands ? MNEMONIC_WIDTH : 0, in.mnemonic);
-	buf__puts(text, *in.operands ? " " : "");
+	buf__puts(text, in.mnemonic);
+	buf__fill(text, ' ',
+		  *in.operands ? MNEMONIC_WIDTH + 1 - min(text->len, MNEMONIC_WIDTH) : 0);
 	/* A direct target is the last operand, and gives way to its name. */
 	buf__add(text, in.operands,
 		 !is_direct ? strlen(in.operands) :
@@ -141,7 +145,7 @@ struct error *assembly__read(struct assembly *assembly, struct locations *locati
 	struct location location = *locations__resolve(locations, id);
 	struct reader reader = { locations, .dso = location.dso };
 	u64 size = location.symbol->end - location.symbol->start;
-	AUTO_CODE struct code code = {};
+	AUTO_CODE struct code code = { .skips_results = true };
 
 	TRY(dso__image(location.dso, &locations->machine->context, &reader.image));
 
