@@ -17,10 +17,13 @@ struct call_range {
 };
 typedef VEC(struct call_range) call_range_vec;
 
-/* The ranges of all that is inlined in one function, outer calls before those inside them. */
-struct call_ranges {
+/* One function, cut wherever an inlined call starts or ends. A piece lasts until the next one. */
+struct call_pieces {
 	size_t count;
-	struct call_range ranges[];
+	struct call_piece {
+		u64 start;
+		const struct inlined_call *call; /* the innermost, or NULL */
+	} all[];
 };
 
 static int compare_unit_ranges(const void *a, const void *b)
@@ -106,17 +109,49 @@ static void collect_calls(struct debuginfo *info, Dwarf_Die *parent,
 	}
 }
 
-static const struct call_ranges *calls_in(struct debuginfo *info, Dwarf_Die *function)
+static int compare_pieces(const void *a, const void *b)
 {
-	struct call_ranges *calls = hashmap__get_pointer(&info->calls, (uintptr_t)function->addr);
+	return compare(((const struct call_piece *)a)->start,
+		       ((const struct call_piece *)b)->start);
+}
+
+static struct call_piece *piece_at(struct call_pieces *pieces, u64 address)
+{
+	struct call_piece *piece = pieces->all;
+
+	for (size_t left = pieces->count; left > 1; left -= left / 2)
+		piece += piece[left / 2].start <= address ? left / 2 : 0;
+	return piece;
+}
+
+/* In @ranges, outer calls come before those inside them. */
+static struct call_pieces *cut_up(struct arena *arena, const call_range_vec *ranges)
+{
+	struct call_pieces *pieces =
+		arena__alloc(arena, sizeof(*pieces) + (2 * ranges->len + 1) * sizeof(*pieces->all));
+
+	pieces->count = 1;
+	vec__for_each(range, ranges) {
+		pieces->all[pieces->count++].start = range->start;
+		pieces->all[pieces->count++].start = range->end;
+	}
+	qsort(pieces->all, pieces->count, sizeof(*pieces->all), compare_pieces);
+	vec__for_each(range, ranges)
+		for (struct call_piece *piece = piece_at(pieces, range->start);
+		     piece->start < range->end; piece++)
+			piece->call = range->call;
+	return pieces;
+}
+
+static struct call_pieces *calls_in(struct debuginfo *info, Dwarf_Die *function)
+{
+	struct call_pieces *calls = hashmap__get_pointer(&info->calls, (uintptr_t)function->addr);
 	AUTO_VEC call_range_vec ranges = {};
 
 	if (calls)
 		return calls;
 	collect_calls(info, function, NULL, 0, &ranges);
-	calls = arena__alloc(&info->arena, sizeof(*calls) + ranges.len * sizeof(*ranges.items));
-	vec__for_each(range, &ranges)
-		calls->ranges[calls->count++] = *range;
+	calls = cut_up(&info->arena, &ranges);
 	hashmap__set_pointer(&info->calls, (uintptr_t)function->addr, calls);
 	return calls;
 }
@@ -124,12 +159,8 @@ static const struct call_ranges *calls_in(struct debuginfo *info, Dwarf_Die *fun
 const struct inlined_call *debuginfo__inlined_call(struct debuginfo *info, u64 address)
 {
 	Dwarf_Die *function = unit__function_at(info, unit_at(info, address), address);
-	const struct call_ranges *calls = function ? calls_in(info, function) : NULL;
 
-	for (size_t i = calls ? calls->count : 0; i--;)
-		if (address >= calls->ranges[i].start && address < calls->ranges[i].end)
-			return calls->ranges[i].call;
-	return NULL;
+	return function ? piece_at(calls_in(info, function), address)->call : NULL;
 }
 
 const struct inlined_call *inlined_call__outer(const struct inlined_call *call)

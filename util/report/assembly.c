@@ -1,10 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "report/assembly.h"
 
+#include "base/parallel.h"
 #include "elf/relocations.h"
 #include "symbol/image.h"
+#include "symbol/source.h"
 
 #define MNEMONIC_WIDTH 6
+#define LEAST_PARALLEL_SIZE 256
 /* Well above the largest functions that generators write. */
 #define MAX_FUNCTION_SIZE (16 << 20)
 
@@ -140,6 +143,29 @@ static void drop_constant(const struct reader *reader, struct instruction *in)
 		in->reference = 0;
 }
 
+struct groundwork {
+	struct code *code;
+	const struct arch *arch;
+	struct cursor bytes;
+	u64 start;
+	struct locations *locations;
+	u32 id;
+};
+
+/* Decoding takes about as long as loading the function's debug information, which is needed next.
+ */
+static void lay_groundwork(void *context, size_t job)
+{
+	const struct groundwork *work = context;
+
+	if (job) {
+		code__decode(work->code, work->arch, work->bytes, work->start);
+	} else {
+		locations__source(work->locations, work->id);
+		locations__frames(work->locations, work->id);
+	}
+}
+
 struct error *assembly__read(struct assembly *assembly, struct locations *locations, u32 id)
 {
 	struct location location = *locations__resolve(locations, id);
@@ -161,7 +187,8 @@ struct error *assembly__read(struct assembly *assembly, struct locations *locati
 				  location.name, MAX_FUNCTION_SIZE >> 20);
 	if (bytes.overrun || !bytes.left)
 		return error__new("%s does not hold the code of %s", file->path, location.name);
-	code__decode(&code, arch, bytes, start);
+	parallel__for(2, size >= LEAST_PARALLEL_SIZE ? 2 : 1, lay_groundwork,
+		      &(struct groundwork){ &code, arch, bytes, start, locations, id });
 	if (!code.all.len)
 		return error__new("cannot decode %s", location.name);
 	reader.to_location = location.address - location.offset - start;
