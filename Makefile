@@ -4,11 +4,12 @@
 #   make demo       probe, record and report a sample program
 #   make check      run all tests
 #   make bench      measure kperf against perf; ONLY=NAME picks one benchmark
+#   make fuzz       fuzz each parser for SECONDS of CPU time; ONLY=NAME picks one
 #   make lint       run the static checks
 #   make install    install the binary and the manual under $(DESTDIR)$(prefix)
 #   make format     lay out the C code
 #
-# 'demo', 'check' and 'bench' first install the packages that they lack.
+# 'demo', 'check', 'bench' and 'fuzz' first install the packages that they lack.
 
 VERSION := 0.1.0
 
@@ -98,8 +99,8 @@ format:
 
 # O may name a folder that holds other things, so only what the build made is removed.
 clean:
-	rm -rf $(KPERF) $(addprefix $(BUILD)/,*.o *.d flags util man lint tests demo)
+	rm -rf $(KPERF) $(addprefix $(BUILD)/,*.o *.d flags util man lint tests demo fuzz)
 
-include scripts/lint.mk tests/tests.mk tests/bench/bench.mk
+include scripts/lint.mk tests/tests.mk tests/bench/bench.mk tests/fuzz/fuzz.mk
 
 -include $(wildcard $(BUILD)/*.d $(BUILD)/util/*/*.d)

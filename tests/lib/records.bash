@@ -72,3 +72,26 @@ make_pmu() {
 	echo event=0x3c,umask=0x2 >$pmu/events/beads
 	echo 0.5 >$pmu/events/beads.scale
 }
+
+# Prints each number in this many bytes, the lowest first.
+little_endian() { # SIZE NUMBER...
+	local number byte escape
+	for number in "${@:2}"; do
+		for ((byte = 0; byte < $1; byte++)); do
+			printf -v escape '\\x%02x' $((number >> 8 * byte & 255))
+			printf %b "$escape"
+		done
+	done
+}
+
+# Prints a jitdump in which each function is 16 bytes long.
+jitdump() { # [ADDRESS NAME]...
+	little_endian 4 0x4a695444 1 40 62 0 100
+	little_endian 8 0 0
+	while (($#)); do
+		little_endian 4 0 $((56 + ${#2} + 1 + 16))
+		little_endian 8 1 0 "$1" "$1" 16 $#
+		printf '%s\0%16s' "$2" ''
+		shift 2
+	done
+}

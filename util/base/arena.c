@@ -3,8 +3,16 @@
 
 #include "base/buf.h"
 
+/* For the fuzzers each thing has a block of its own, whose end the sanitizer can guard. */
+#ifdef EXACT_ARENAS
+#define FIRST_BLOCK 1
+#define LARGEST_BLOCK 1
+#define ALIGNMENT 1
+#else
 #define FIRST_BLOCK 2048
 #define LARGEST_BLOCK (1 << 20)
+#define ALIGNMENT 8
+#endif
 
 struct arena_block {
 	struct arena_block *previous;
@@ -27,7 +35,7 @@ void *arena__alloc(struct arena *arena, size_t size)
 {
 	if (size > SIZE_MAX / 2)
 		out_of_memory();
-	size = ALIGN_UP(size ?: 1, 8);
+	size = ALIGN_UP(size ?: 1, ALIGNMENT);
 	if (size > arena->left)
 		add_block(arena, size);
 	arena->left -= size;

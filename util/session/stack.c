@@ -5,7 +5,7 @@
 #include "symbol/source.h"
 
 /* kernel.perf_event_max_stack, unless it has been changed. */
-#define USUAL_MAX_STACK 127
+#define USUAL_MAX_STACK 127U
 /* Code without a frame pointer starts most threads, so a few wrong frames may follow the root. */
 #define ROOT_LOOKBACK 3
 
