@@ -59,7 +59,9 @@ static bool add_dso(struct archive *archive, struct dso *dso)
 	const struct dso_context *context = &session->machine.context;
 
 	if (dso__is_generated(dso)) {
-		AUTO_FREE char *map = jit__find(dso, context);
+		log__warn_error(jit__save(dso, context));
+
+		AUTO_FREE char *map = jit__saved(dso, context);
 
 		return map && add_member(archive,
 					 arena__printf(&archive->arena, "%s/%s",

@@ -8,6 +8,7 @@
 
 #include "base/file.h"
 #include "base/log.h"
+#include "base/trust.h"
 
 #define CONFIG_MAX (1 << 20)
 
@@ -86,7 +87,7 @@ static struct error *load_file(struct config *config, const char *path)
 	if (stat(path, &st) || !S_ISREG(st.st_mode))
 		return NULL;
 	/* Under sudo, HOME may be another user's, who must not choose where root writes. */
-	if (st.st_uid && st.st_uid != geteuid()) {
+	if (!trust__owner(&st)) {
 		log__warn("ignoring %s, which is owned by neither you nor root", path);
 		return NULL;
 	}

@@ -8,6 +8,8 @@
 #include <stdio.h>
 #include <sys/mman.h>
 #include <unistd.h>
+#include <linux/magic.h>
+#include <sys/vfs.h>
 
 #define READ_STEP 16384
 
@@ -34,6 +36,11 @@ struct error *file__open_regular(const char *path, int *fd, struct stat *st)
 	return NULL;
 }
 
+struct error *file__too_large(const char *name, u64 limit)
+{
+	return error__new("%s is larger than the limit of %" PRIu64 " GiB", name, limit >> 30);
+}
+
 struct error *file__read_fd(int fd, const char *name, struct buf *contents)
 {
 	for (;;) {
@@ -46,6 +53,8 @@ struct error *file__read_fd(int fd, const char *name, struct buf *contents)
 			contents->len += got;
 		else if (errno != EINTR)
 			return error__system("cannot read %s", name);
+		if (contents->len > FILE_READ_MAX)
+			return file__too_large(name, FILE_READ_MAX);
 	}
 }
 
@@ -55,7 +64,9 @@ struct error *file__read(const char *path, struct buf *contents)
 	struct stat st;
 
 	TRY(file__open_regular(path, &fd, &st));
-	buf__reserve(contents, min(st.st_size, 1 << 30) + READ_STEP);
+	if (st.st_size > FILE_READ_MAX)
+		return file__too_large(path, FILE_READ_MAX);
+	buf__reserve(contents, st.st_size + READ_STEP);
 	return file__read_fd(fd, path, contents);
 }
 
@@ -144,6 +155,15 @@ struct error *file__list_folder(const char *path, struct arena *arena, string_ve
 bool file__exists(const char *path)
 {
 	return access(path, F_OK) == 0;
+}
+
+bool file__is_kernel_interface(const char *path)
+{
+	struct statfs fs;
+
+	return statfs(path, &fs) == 0 &&
+	       (fs.f_type == PROC_SUPER_MAGIC || fs.f_type == SYSFS_MAGIC ||
+		fs.f_type == TRACEFS_MAGIC || fs.f_type == DEBUGFS_MAGIC);
 }
 
 bool file__was_rewritten(const char *path, const struct stat *before)

@@ -11,6 +11,10 @@
 /* Opens for reading, and refuses a FIFO or a device, which could block or act when opened. */
 struct error *file__open_regular(const char *path, int *fd, struct stat *st);
 
+/* For a file that is read into memory whole. */
+#define FILE_READ_MAX (1 << 30)
+
+struct error *file__too_large(const char *name, u64 limit) ERROR_MAKER;
 /* These append to @contents. They work on files of unknown size, as in /proc. */
 struct error *file__read_fd(int fd, const char *name, struct buf *contents);
 struct error *file__read(const char *path, struct buf *contents);
@@ -27,6 +31,8 @@ struct error *file__make_folders(const char *path, mode_t mode);
 /* Appends the sorted names in a folder, without . and .., copied into @arena. */
 struct error *file__list_folder(const char *path, struct arena *arena, string_vec *names);
 bool file__exists(const char *path);
+/* Files in /proc and /sys pass for regular ones, but opening or reading some of them acts. */
+bool file__is_kernel_interface(const char *path);
 /* Whether @path is still the file that @before describes, but with other contents. */
 bool file__was_rewritten(const char *path, const struct stat *before);
 /* Whether two paths lead to one file. */

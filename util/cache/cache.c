@@ -8,6 +8,8 @@
 #include "cache/fetch.h"
 #include "cache/folder.h"
 #include "data/format.h"
+#include "base/trust.h"
+#include "base/log.h"
 
 static char *choose_root(const struct setting *setting)
 {
@@ -18,6 +20,21 @@ static char *choose_root(const struct setting *setting)
 	if (streq(root, "/dev/null") || (starts_with(root, "~/") && !home))
 		return NULL;
 	return starts_with(root, "~/") ? xasprintf("%s%s", home, root + 1) : xstrdup(root);
+}
+
+/* The cache says which probes to place and which files to parse, so root uses only its own. */
+struct error *cache__check_root(const char *root)
+{
+	struct stat link, st;
+
+	if (geteuid() || lstat(root, &link) || stat(root, &st))
+		return NULL;
+	if (!trust__owner(&link) || !trust__owner(&st) || trust__is_planted(root, 0))
+		return error__new("root does not use the cache %s, which is another user's", root);
+	if (S_ISDIR(st.st_mode) && st.st_mode & S_IWOTH)
+		return error__new("root does not use the cache %s, which anyone may write to",
+				  root);
+	return NULL;
 }
 
 struct error *cache__open(struct cache *cache, const char *debuginfod)
@@ -32,6 +49,12 @@ struct error *cache__open(struct cache *cache, const char *debuginfod)
 		return error__new("%s: buildid.max-size is '%s', not a size such as 500M or 2G",
 				  limit->origin, limit->value);
 	cache->root = choose_root(config__get(&config, "buildid.dir"));
+
+	struct error *distrust = cache->root ? cache__check_root(cache->root) : NULL;
+
+	if (distrust)
+		free(take(cache->root));
+	log__warn_error(error__append(distrust, "; name another with --buildid-dir"));
 	clock_gettime(CLOCK_REALTIME_COARSE, &cache->opened);
 	return debuginfod ? fetcher__open(debuginfod, &cache->fetcher) : NULL;
 }

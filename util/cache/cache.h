@@ -48,6 +48,8 @@ struct cache {
  */
 struct error *cache__open(struct cache *cache, const char *debuginfod);
 void cache__close(struct cache *cache);
+/* Refuses root a folder that another user can change. */
+struct error *cache__check_root(const char *root);
 
 /* Pruning goes by the time of an entry's folder. @entry is a path from the root, or NULL. */
 void cache__mark_used(const struct cache *cache, const char *entry);

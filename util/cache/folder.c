@@ -66,12 +66,13 @@ struct error *folder__open(const struct cache *cache, const char *path, bool cre
 	if (!cache->root)
 		return error__coded(
 			ENOENT,
-			"there is no build-id cache: its folder is set to /dev/null, or you have no home");
+			"there is no build-id cache: its folder is set to /dev/null or is not trusted, or you have no home");
 
 	AUTO_CLOSE int fd = open(cache->root, FOLDER_FLAGS);
 
 	if (fd < 0 && create) {
 		TRY(file__make_folders(cache->root, 0755));
+		TRY(cache__check_root(cache->root));
 		fd = open(cache->root, FOLDER_FLAGS);
 	}
 	if (fd < 0)

@@ -9,6 +9,7 @@
 #include "cache/fetch.h"
 #include "elf/go.h"
 #include "elf/module.h"
+#include "base/trust.h"
 
 #define DEBUG_ROOT "/usr/lib/debug"
 
@@ -63,6 +64,19 @@ static void try_file(struct attempt *attempt, const char *path)
 		attempt->found = take(file);
 }
 
+/* A file that nobody named is not taken from a stranger: a build-id is easily copied. */
+static void try_guess(struct attempt *attempt, const char *path)
+{
+	const struct elf_file *binary = attempt->search->binary;
+
+	if (!attempt->found && !attempt->trusted &&
+	    trust__is_planted(path, binary ? binary->stat.st_uid : 0))
+		buf__printf(&attempt->search->tried, "\n  %s: another user's, in a shared folder",
+			    path);
+	else
+		try_file(attempt, path);
+}
+
 /* Tries a path under the tree that stands for /. */
 static void PRINTF_LIKE(2, 3) try_path(struct attempt *attempt, const char *format, ...)
 {
@@ -74,7 +88,7 @@ static void PRINTF_LIKE(2, 3) try_path(struct attempt *attempt, const char *form
 	va_start(args, format);
 	buf__vprintf(&path, format, args);
 	va_end(args);
-	try_file(attempt, buf__string(&path));
+	try_guess(attempt, buf__string(&path));
 }
 
 /* It is not opened again just to find what it lacks. */
@@ -146,7 +160,7 @@ static void try_kernel_paths(struct attempt *attempt)
 		try_path(attempt, "/boot/vmlinux-%s", release);
 		try_path(attempt, "/lib/modules/%s/build/vmlinux", release);
 	}
-	try_file(attempt, "vmlinux");
+	try_guess(attempt, "vmlinux");
 }
 
 static void try_debug_paths(struct attempt *attempt)

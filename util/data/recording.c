@@ -10,6 +10,7 @@
 #include "data/attr.h"
 #include "data/features.h"
 #include "data/scan.h"
+#include "base/trust.h"
 
 #define DEFAULT_PATH "perf.data"
 #define PIPE_PATIENCE_MS 3000
@@ -252,7 +253,7 @@ static struct error *spool(int from, const char *name, int *to)
 	return NULL;
 }
 
-static struct error *open_source(struct recording *recording, const char *path, int *fd)
+static struct error *open_source(struct recording *recording, const char *path, bool force, int *fd)
 {
 	bool is_stdin = streq(path, "-");
 
@@ -266,7 +267,10 @@ static struct error *open_source(struct recording *recording, const char *path, 
 	if (is_stdin)
 		return spool(STDIN_FILENO, "standard input", fd);
 	if (!S_ISFIFO(recording->stat.st_mode))
-		return file__open_regular(path, fd, &recording->stat);
+		return file__open_regular(path, fd, &recording->stat) ?:
+			       trust__check_input(path, &recording->stat, force);
+	/* Opening it waits for a writer. */
+	TRY(trust__check_input(path, &recording->stat, force));
 
 	AUTO_CLOSE int fifo = open(path, O_RDONLY | O_CLOEXEC);
 
@@ -305,23 +309,27 @@ static const char *default_path(void)
 }
 
 /* Each thread of perf record --threads writes bare records to a file of its own. */
-static struct error *read_folder(struct recording *recording, const char *folder)
+static struct error *read_folder(struct recording *recording, const char *folder, bool force)
 {
 	AUTO_FREE char *kallsyms = xasprintf("%s/" DIRECTORY_KCORE "/kallsyms", folder);
 	AUTO_ARENA struct arena arena = {};
 	AUTO_VEC string_vec names = {};
+	struct stat st;
 
-	recording->kallsyms = file__exists(kallsyms) ? take(kallsyms) : NULL;
+	if (stat(kallsyms, &st) == 0) {
+		TRY(trust__check_input(kallsyms, &st, force));
+		recording->kallsyms = take(kallsyms);
+	}
 	TRY(file__list_folder(folder, &arena, &names));
 	vec__for_each(name, &names) {
 		const char *path = arena__printf(&arena, "%s/%s", folder, *name);
 		AUTO_CLOSE int fd = -1;
 		struct cursor records;
-		struct stat st;
 
 		if (!glob__matches(DIRECTORY_DATA ".[0-9]*", *name))
 			continue;
 		TRY(file__open_regular(path, &fd, &st));
+		TRY(trust__check_input(path, &st, force));
 		TRY(scan__map(recording, fd, &records));
 		records.swap = recording->is_foreign;
 		TRY(error__prefix(scan__records(recording, records, 0, true), "%s", path));
@@ -344,14 +352,10 @@ struct error *recording__open(struct recording *recording, const char *path, boo
 		path = inside;
 	}
 	recording->path = xstrdup(streq(path, "-") ? "standard input" : path);
-	TRY(open_source(recording, path, &fd));
-	if (!force && !streq(path, "-") && recording->stat.st_uid &&
-	    recording->stat.st_uid != geteuid())
-		return error__new("%s is owned by neither you nor root; use -f to read it anyway",
-				  path);
+	TRY(open_source(recording, path, force, &fd));
 	TRY(scan__map(recording, fd, &file));
 	TRY(error__prefix(read_layout(recording, file), "%s", recording->path));
-	TRY(folder ? read_folder(recording, folder) : NULL);
+	TRY(folder ? read_folder(recording, folder, force) : NULL);
 	if (!recording->events.all.len)
 		return error__new("%s: the recording describes no events", recording->path);
 	apply_features(recording);

@@ -9,6 +9,7 @@
 #include "base/clock.h"
 #include "data/features.h"
 #include "data/records.h"
+#include "base/trust.h"
 
 static bool is_recording_folder(const char *path)
 {
@@ -26,20 +27,19 @@ static bool is_recording_folder(const char *path)
 /* Removes only what a recording's folder holds, so that one with anything else in it stays. */
 static void remove_recording(const char *path)
 {
-	static const char *const members[] = { DIRECTORY_KCORE "/kcore",
-					       DIRECTORY_KCORE "/kallsyms",
-					       DIRECTORY_KCORE "/modules",
-					       DIRECTORY_KCORE "/build-ids",
-					       DIRECTORY_KCORE,
-					       DIRECTORY_DATA };
+	static const char *const members[] = { "kcore", "kallsyms", "modules", "build-ids" };
+	/* The folder may be another user's, so no link in it is followed. */
+	const int flags = O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC;
+	AUTO_CLOSE int folder = open(path, flags), kcore = openat(folder, DIRECTORY_KCORE, flags);
 	AUTO_ARENA struct arena arena = {};
-	struct stat st;
 
-	if (lstat(path, &st) == 0 && S_ISDIR(st.st_mode) && is_recording_folder(path)) {
-		for (size_t i = 0; i < ARRAY_SIZE(members); i++)
-			remove(arena__printf(&arena, "%s/%s", path, members[i]));
+	if (folder >= 0 && is_recording_folder(path)) {
+		for (size_t i = 0; kcore >= 0 && i < ARRAY_SIZE(members); i++)
+			unlinkat(kcore, members[i], 0);
+		unlinkat(folder, DIRECTORY_KCORE, AT_REMOVEDIR);
+		unlinkat(folder, DIRECTORY_DATA, 0);
 		for (int i = 0;
-		     unlink(arena__printf(&arena, "%s/" DIRECTORY_DATA ".%d", path, i)) == 0;)
+		     !unlinkat(folder, arena__printf(&arena, DIRECTORY_DATA ".%d", i), 0);)
 			i++;
 	}
 	remove(path);
@@ -54,6 +54,7 @@ struct error *writer__open(struct writer *writer, const char *path)
 	if (is_stdout && isatty(STDOUT_FILENO))
 		return error__new(
 			"refusing to write a recording to a terminal; name a file with -o");
+	TRY(is_stdout ? NULL : trust__check_output(path));
 	if (!is_stdout && (stat(path, &st) || S_ISREG(st.st_mode) || is_recording_folder(path)))
 		return new_file__open(&writer->file, path);
 	writer->is_pipe = true;
@@ -192,7 +193,8 @@ struct error *writer__publish(struct writer *writer, bool in_folder)
 			return error__system("cannot keep the earlier %s as %s", path, old);
 	}
 	if (in_folder) {
-		TRY(file__make_folders(path, 0700));
+		if (mkdir(path, 0700))
+			return error__system("cannot create %s", path);
 		free(writer->file.path);
 		writer->file.path = xasprintf("%s/" DIRECTORY_DATA, path);
 	}

@@ -33,6 +33,10 @@ struct error *debuginfo__open(struct elf_file *file, struct elf_file *shared,
 
 	if (!err && shared)
 		err = begin(shared, &info->shared, &changed);
+	if (!err && units__need_shared_file(info->shared ?: info->dwarf))
+		err = error__new(
+			"%s shares its debug information in a way that kperf cannot follow",
+			(shared ?: file)->path);
 	if (err) {
 		debuginfo__close(info);
 		return err;
@@ -101,8 +105,7 @@ static void list_units_to(struct debuginfo *info, u64 offset)
 	Dwarf_Die die;
 
 	for (unsigned int count = 1; info->listed_to < offset; count++) {
-		if (dwarf_get_units(info->dwarf, info->last_listed, &info->last_listed, NULL, NULL,
-				    &die, NULL)) {
+		if (!units__next(info->dwarf, &info->last_listed, NULL, &die)) {
 			info->listed_to = UINT64_MAX;
 			return;
 		}
@@ -110,13 +113,6 @@ static void list_units_to(struct debuginfo *info, u64 offset)
 		if (count % HEADERS_PER_DROP == 0)
 			drop_pages(info);
 	}
-}
-
-void debuginfo__note_missing(struct debuginfo *info, Dwarf_Die *skeleton)
-{
-	info->missing = die__string(skeleton, DW_AT_dwo_name)		  ?:
-				die__string(skeleton, DW_AT_GNU_dwo_name) ?:
-									    "a .dwo file";
 }
 
 const char *debuginfo__missing_file(const struct debuginfo *info)
@@ -127,20 +123,16 @@ const char *debuginfo__missing_file(const struct debuginfo *info)
 struct unit *debuginfo__unit(struct debuginfo *info, u64 offset)
 {
 	struct unit *unit = hashmap__get_pointer(&info->units, offset);
-	Dwarf_Die die, split = {};
-	u8 type = 0;
+	Dwarf_Die die;
 
 	if (unit)
 		return unit;
 	list_units_to(info, offset);
 	if (!dwarf_offdie(info->dwarf, offset, &die))
 		return NULL;
-	dwarf_cu_info(die.cu, NULL, &type, NULL, &split, NULL, NULL, NULL);
 	unit = arena__alloc(&info->arena, sizeof(*unit));
 	unit->die = die;
-	if (type == DW_UT_skeleton && !split.addr)
-		debuginfo__note_missing(info, &die);
-	unit->contents = type == DW_UT_skeleton && split.addr ? split : die;
+	unit->contents = units__contents(info, &die);
 	hashmap__set_pointer(&info->units, offset, unit);
 	return unit;
 }
@@ -174,14 +166,14 @@ bool debuginfo__search(struct debuginfo *info, bool (*visit)(Dwarf_Die *die, voi
 		       void *context)
 {
 	Dwarf *sources[] = { info->dwarf, info->shared };
-	Dwarf_Die die, split;
-	u8 type;
+	Dwarf_Die die;
 
-	for (size_t i = 0; i < ARRAY_SIZE(sources) && sources[i]; i++)
-		for (Dwarf_CU *cu = NULL;
-		     !dwarf_get_units(sources[i], cu, &cu, NULL, &type, &die, &split);)
-			if (search_children(type == DW_UT_skeleton && split.addr ? &split : &die,
-					    visit, context, 0))
+	for (size_t i = 0; i < ARRAY_SIZE(sources) && sources[i]; i++) {
+		for (Dwarf_CU *cu = NULL; units__next(sources[i], &cu, NULL, &die);) {
+			die = i ? die : units__contents(info, &die);
+			if (search_children(&die, visit, context, 0))
 				return true;
+		}
+	}
 	return false;
 }

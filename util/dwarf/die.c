@@ -41,7 +41,7 @@ const char *die__file(Dwarf_Die *die, unsigned int attribute)
 	u64 index;
 
 	if (dwarf_formudata(dwarf_attr_integrate(die, attribute, &found), &index) ||
-	    dwarf_cu_info(found.cu, NULL, NULL, &unit, NULL, NULL, NULL, NULL) ||
+	    !dwarf_cu_die(found.cu, &unit, NULL, NULL, NULL, NULL, NULL, NULL) ||
 	    dwarf_getsrcfiles(&unit, &files, &count))
 		return NULL;
 	return dwarf_filesrc(files, index, NULL, NULL);

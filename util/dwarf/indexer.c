@@ -82,7 +82,7 @@ static u32 file_hash(struct indexer *indexer, Dwarf_Attribute *file)
 
 	if (!file->code || dwarf_formudata(file, &number))
 		return 0;
-	if (!list && !dwarf_cu_info(file->cu, NULL, NULL, &unit, NULL, NULL, NULL, NULL)) {
+	if (!list && dwarf_cu_die(file->cu, &unit, NULL, NULL, NULL, NULL, NULL, NULL)) {
 		u64 start = indexer->file_hashes.len;
 
 		skim__file_names(&unit, &indexer->file_hashes);
@@ -263,18 +263,16 @@ void debuginfo__build_index(struct debuginfo *info, struct buf *out)
 {
 	GUARD(indexer__free) struct indexer indexer = { .info = info };
 
-	Dwarf_Die unit, split;
+	Dwarf_Die unit;
 	u8 type;
 
-	for (Dwarf_CU *cu = NULL;
-	     !dwarf_get_units(info->dwarf, cu, &cu, NULL, &type, &unit, &split);) {
-		if (type == DW_UT_skeleton && !split.addr)
-			debuginfo__note_missing(info, &unit);
-		if (type != DW_UT_compile && type != DW_UT_partial &&
-		    !(type == DW_UT_skeleton && split.addr))
+	for (Dwarf_CU *cu = NULL; units__next(info->dwarf, &cu, &type, &unit);) {
+		Dwarf_Die contents = units__contents(info, &unit);
+
+		if (type != DW_UT_compile && type != DW_UT_partial && contents.cu == unit.cu)
 			continue;
 		vec__push(&indexer.units, dwarf_dieoffset(&unit));
-		skimmer__run(&indexer.skimmer, type == DW_UT_skeleton ? &split : &unit);
+		skimmer__run(&indexer.skimmer, &contents);
 		vec__for_each(offset, &indexer.skimmer.functions)
 			add_instance(&indexer, *offset);
 		/* Most origins are in the unit that uses them, and a small table stays in the CPU's

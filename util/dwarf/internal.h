@@ -66,7 +66,12 @@ struct error *sections__prepare(struct elf_file *file, bool *changed);
 struct cursor sections__get(Dwarf *dwarf, const char *name);
 
 struct unit *debuginfo__unit(struct debuginfo *info, u64 offset);
-void debuginfo__note_missing(struct debuginfo *info, Dwarf_Die *skeleton);
+/* Steps to the next unit that can be read. *@cu starts as NULL, and @type may be NULL. */
+bool units__next(Dwarf *dwarf, Dwarf_CU **cu, u8 *type, Dwarf_Die *die);
+/* A unit's other half in a .dwo; else the unit itself, with a missing .dwo noted. */
+Dwarf_Die units__contents(struct debuginfo *info, Dwarf_Die *unit);
+/* Unless it is given that file, libdw opens whatever has its name. */
+bool units__need_shared_file(Dwarf *dwarf);
 void unit__read_ranges(struct debuginfo *info, struct unit *unit);
 
 /* The out-of-line function that holds @address, or NULL. @unit may be NULL. */

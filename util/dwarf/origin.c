@@ -40,7 +40,7 @@ static void read_unit_ranges(struct debuginfo *info)
 	Dwarf_Die die;
 
 	info->has_unit_ranges = true;
-	for (Dwarf_CU *cu = NULL; !dwarf_get_units(info->dwarf, cu, &cu, NULL, NULL, &die, NULL);) {
+	for (Dwarf_CU *cu = NULL; units__next(info->dwarf, &cu, NULL, &die);) {
 		range.unit = dwarf_dieoffset(&die);
 		for (ptrdiff_t next = 0;
 		     (next = dwarf_ranges(&die, next, &base, &range.start, &range.end)) > 0;)

@@ -116,10 +116,13 @@ static void read_plan(struct skimmer *skimmer, struct cursor *at, const struct s
 static void read_plans(struct skimmer *skimmer, u64 offset, const struct sizes *sizes)
 {
 	struct cursor at = skimmer->abbreviations;
+	/* Compilers number them densely, so a small section never needs a large table. */
+	u64 highest = min(at.left + 4096, MAX_ABBREVIATION);
 
 	skimmer->plans.len = skimmer->steps.len = 0;
+	vec__reserve(&skimmer->steps, 1);
 	cursor__bytes(&at, offset);
-	for (u64 code; (code = cursor__uleb(&at)) && code < MAX_ABBREVIATION;) {
+	for (u64 code; (code = cursor__uleb(&at)) && code < highest;) {
 		if (code >= skimmer->plans.len)
 			vec__resize(&skimmer->plans, code + 1);
 		read_plan(skimmer, &at, sizes, &skimmer->plans.items[code]);

@@ -4,6 +4,7 @@
 #include "dwarf/internal.h"
 
 #define MAX_LINKS 64
+#define MAX_PARTS 1024 /* of a type that fits in a register */
 
 struct handle {
 	Dwarf_Die die; /* as it was named; ->addr is NULL for void */
@@ -239,19 +240,18 @@ static bool stays_in_memory(Dwarf_Die *class)
 	return false;
 }
 
-static bool is_packed(const struct type *type, bool by_member, int depth)
+static bool is_packed(const struct type *type, bool by_member, int *budget)
 {
 	AUTO_VEC member_vec parts = {};
 	struct handle handle = handle_of(type);
 	size_t count = 0;
 
-	if (type->kind == TYPE_FLOAT || depth == MAX_LINKS)
+	if (type->kind == TYPE_FLOAT || --*budget < 0)
 		return false;
 	if (type->kind == TYPE_ARRAY) {
 		struct type element = inner(type);
 
-		return (!by_member || type->count == 1) &&
-		       is_packed(&element, by_member, depth + 1);
+		return (!by_member || type->count == 1) && is_packed(&element, by_member, budget);
 	}
 	if (type->kind != TYPE_STRUCT)
 		return true;
@@ -260,7 +260,7 @@ static bool is_packed(const struct type *type, bool by_member, int depth)
 	members(type, &parts);
 	vec__for_each(part, &parts) {
 		count += part->type.size > 0;
-		if (!is_packed(&part->type, by_member, depth + 1))
+		if (!is_packed(&part->type, by_member, budget))
 			return false;
 	}
 	return !by_member || count == 1;
@@ -268,7 +268,7 @@ static bool is_packed(const struct type *type, bool by_member, int depth)
 
 bool type__is_packed_in_register(const struct type *type, bool by_member)
 {
-	return is_packed(type, by_member, 0);
+	return is_packed(type, by_member, &(int){ MAX_PARTS });
 }
 
 static void add_name(Dwarf_Die *die, bool is_c, int depth, struct buf *out)

@@ -39,7 +39,8 @@ static void add_children(struct debuginfo *info, Dwarf_Die *parent, variable_vec
 	die__for_each_child(child, parent) {
 		if (is_variable(&child))
 			vec__push(variables, make_variable(info, &child, false));
-		else if (dwarf_tag(&child) == DW_TAG_GNU_formal_parameter_pack)
+		else if (dwarf_tag(&child) == DW_TAG_GNU_formal_parameter_pack &&
+			 dwarf_tag(parent) != dwarf_tag(&child))
 			add_children(info, &child, variables);
 	}
 }

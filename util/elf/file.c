@@ -102,6 +102,8 @@ struct error *elf_file__open(const char *path, struct elf_file **result)
 	AUTO_ELF struct elf_file *file = create(path);
 	u8 magic[DECOMPRESS_MAGIC_SIZE] = {};
 
+	if (file__is_kernel_interface(path))
+		return error__coded(ENOEXEC, "%s is not an ELF file on a disk", path);
 	TRY(file__open_regular(path, &file->fd, &file->stat));
 	if (pread(file->fd, magic, sizeof(magic), 0) < 0)
 		return error__system("cannot read %s", path);

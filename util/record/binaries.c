@@ -13,6 +13,7 @@
 #include "record/mapped-file.h"
 #include "symbol/jit.h"
 #include "sys/kernel.h"
+#include "sys/procfs.h"
 
 #define COPY_BUDGET (256 << 20)
 
@@ -35,11 +36,22 @@ static void hold_file(struct binaries *binaries, struct binary *binary, const ch
 	elf_file__release_fd(binary->file);
 }
 
+static void note_user(struct binary *binary)
+{
+	AUTO_ARENA struct arena arena = {};
+	struct proc_task task;
+
+	if (binary->dso->kind == DSO_JIT &&
+	    procfs__read_task((int)binary->dso->key.instance, &arena, &task))
+		binary->user = task.uid;
+}
+
 static void identify(struct binaries *binaries, struct binary *binary,
 		     const struct mmap_record *mmap)
 {
 	AUTO_FREE char *module = module__name_from_path(mmap->path);
 
+	note_user(binary);
 	if (binary->dso->kind == DSO_FILE && *mmap->path == '/')
 		binary->file = mapped_file__open(mmap);
 	else if (binary->dso->kind == DSO_VDSO && mmap->start > UINT32_MAX)
@@ -136,6 +148,9 @@ static void need(struct binaries *binaries, const struct dso *dso)
 	if (!binary || binary->needed || !binary->dso)
 		return;
 	binary->needed = true;
+	/* A server may have given up root since it mapped its code. */
+	if (!binary->user)
+		note_user(binary);
 	if (!binary->id.size)
 		return;
 	if (binaries->cache && dso->kind != DSO_MODULE)
@@ -267,7 +282,10 @@ void binaries__cache(struct binaries *binaries, const char *jit_folder)
 						cache_module(binaries, binary) :
 						NULL);
 		else if (binary->needed && binary->dso->kind == DSO_JIT)
-			log__warn_error(jit__save(binary->dso, binaries->cache, jit_folder));
+			log__warn_error(jit__save(
+				binary->dso, &(struct dso_context){ .places.cache = binaries->cache,
+								    .jit_folder = jit_folder,
+								    .jit_owner = binary->user }));
 		else if (binary->needed && binary->dso->kind == DSO_FILE &&
 			 *binary->dso->key.path == '/' && !binary->is_ours)
 			log__warn("%s will have no symbols: %s", binary->dso->key.path,

@@ -15,6 +15,7 @@ struct binary {
 	struct elf_file *file; /* until it goes to the stash */
 	struct stat stat;      /* of that file when it was opened */
 	char *symbols;	       /* those of a module that has no file */
+	uid_t user;	       /* whom the process of a JIT dso was last seen to run as */
 	bool needed;
 	bool is_ours; /* its path leads to it in our mount namespace too */
 };

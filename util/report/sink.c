@@ -4,6 +4,8 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include "base/trust.h"
+
 #define DRAIN_SIZE (1 << 16)
 
 static bool is_stdout(const char *path)
@@ -31,6 +33,8 @@ static struct error *open_draft(struct new_file *file, const char *path)
 		st.st_mode = 0666 & ~mask;
 	else if (S_ISDIR(st.st_mode))
 		return error__new("cannot create %s: it is a folder", path);
+	else if (!trust__owner(&st))
+		st.st_mode &= ~mask;
 	TRY(new_file__open(file, target ?: path));
 	fchmod(file->fd, st.st_mode & 0777);
 	return NULL;
@@ -40,12 +44,16 @@ struct error *sink__check(const char *path)
 {
 	AUTO_NEW_FILE struct new_file file = {};
 
-	return is_stdout(path) || is_stream(path) ? NULL : open_draft(&file, path);
+	if (is_stdout(path))
+		return NULL;
+	TRY(trust__check_output(path));
+	return is_stream(path) ? NULL : open_draft(&file, path);
 }
 
 struct error *sink__open(struct sink *sink, const char *path)
 {
 	sink->name = is_stdout(path) ? "the output" : path;
+	TRY(is_stdout(path) ? NULL : trust__check_output(path));
 	if (is_stdout(path)) {
 		sink->fd = STDOUT_FILENO;
 	} else if (is_stream(path)) {

@@ -10,6 +10,7 @@
 #include "cache/folder.h"
 #include "cache/tarball.h"
 #include "data/format.h"
+#include "base/trust.h"
 
 /* A child removes the folder when its pipe closes, so that happens however we end. */
 static struct error *hire_janitor(struct bundle *bundle)
@@ -48,10 +49,15 @@ static bool is_recording(const char *path)
 	return format__is_magic(cursor__u64(&start));
 }
 
-struct error *bundle__open(struct bundle *bundle, const char *path)
+struct error *bundle__open(struct bundle *bundle, const char *path, bool force)
 {
 	AUTO_ARENA struct arena arena = {};
 	AUTO_VEC string_vec names = {};
+	struct stat st;
+
+	/* What is unpacked will be ours, so this is the moment to ask. */
+	TRY(stat(path, &st) ? NULL : trust__check_input(path, &st, force));
+
 	char *root = bundle->cache.root = xasprintf("%s/kperf-XXXXXX", file__scratch_folder());
 
 	if (!mkdtemp(root))

@@ -11,5 +11,5 @@ struct bundle {
 	int janitor, janitor_pid;
 };
 
-struct error *bundle__open(struct bundle *bundle, const char *path);
+struct error *bundle__open(struct bundle *bundle, const char *path, bool force);
 void bundle__close(struct bundle *bundle);

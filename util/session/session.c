@@ -92,7 +92,7 @@ struct error *session__open(struct session *session, const struct session_option
 	TRY(check_places(&options->places));
 	session->recording.shows_progress = options->shows_progress;
 	if (options->input && tarball__recognises(options->input))
-		TRY(bundle__open(&session->bundle, options->input));
+		TRY(bundle__open(&session->bundle, options->input, options->force));
 	TRY(recording__open(&session->recording, session->bundle.recording ?: options->input,
 			    options->force));
 	return start(session, options);

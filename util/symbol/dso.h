@@ -43,6 +43,7 @@ struct dso_context {
 	/* The recorder kept each module's symbols by its build-id, so none need be guessed. */
 	bool modules_verifiable;
 	const char *jit_folder; /* see jit__folder(); may be NULL */
+	uid_t jit_owner;	/* whose JIT files are trusted, besides ours and root's */
 	bool trusts_any_owner;
 	bool has_monotonic_times; /* as jitdump files do */
 };

@@ -176,19 +176,21 @@ bool dso__is_in_kcore(const struct dso *dso, const struct dso_context *context)
 
 static void load_jit(struct dso *dso, const struct dso_context *context, raw_symbol_vec *symbols)
 {
-	AUTO_FREE char *path = jit__find(dso, context);
+	size_t size;
+	AUTO_CLOSE int fd = jit__open(dso, context, &size);
 	AUTO_BUF struct buf text = {};
 
-	if (path && !failed(file__read(path, &text)))
+	if (fd >= 0 && !failed(file__read_fd(fd, dso->key.path, &text)))
 		jit__parse_map(arena__copy(&dso->arena, text.data, text.len), symbols);
 }
 
 static void load_jitdump(struct dso *dso, const struct dso_context *context,
 			 raw_symbol_vec *symbols)
 {
-	AUTO_FREE char *path = jit__find(dso, context);
+	size_t size;
+	AUTO_CLOSE int fd = jit__open(dso, context, &size);
 
-	if (path && !failed(mapping__open(&dso->jitdump.file, path)))
+	if (fd >= 0 && !failed(mapping__open_fd(&dso->jitdump.file, fd, size, dso->key.path)))
 		jitdump__parse(&dso->jitdump, mapping__cursor(&dso->jitdump.file), symbols);
 }
 
