@@ -93,9 +93,7 @@ static struct error *load_file(struct config *config, const char *path)
 	}
 	if (st.st_size > CONFIG_MAX)
 		return error__new("%s is larger than the limit of %d bytes", path, CONFIG_MAX);
-	TRY(file__read(path, &text));
-	if (text.len && memchr(text.data, 0, text.len))
-		return error__new("%s is not UTF-8 text; it may have been saved as UTF-16", path);
+	TRY(file__read_lines(path, &text));
 	return config__parse(config, buf__string(&text), path);
 }
 

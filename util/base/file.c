@@ -70,6 +70,14 @@ struct error *file__read(const char *path, struct buf *contents)
 	return file__read_fd(fd, path, contents);
 }
 
+struct error *file__read_lines(const char *path, struct buf *text)
+{
+	TRY(file__read(path, text));
+	if (text->len && memchr(text->data, 0, text->len))
+		return error__new("%s is not UTF-8 text; it may have been saved as UTF-16", path);
+	return NULL;
+}
+
 char *file__read_text(const char *format, ...)
 {
 	AUTO_BUF struct buf path = {}, contents = {};

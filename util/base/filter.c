@@ -56,7 +56,8 @@ static bool operand(struct evaluation *eval)
 
 	bool value = any_of(eval);
 
-	eval->depth--;
+	/* Once past the limit it stays there, which stops the descent and tells why. */
+	eval->depth -= eval->depth <= MAX_DEPTH;
 	eval->malformed |= !accept(eval, ')');
 	return value != negated;
 }
@@ -84,6 +85,10 @@ struct error *filter__check(const char *filter)
 	struct evaluation eval = { .next = filter, .name = "" };
 
 	any_of(&eval);
+	if (eval.depth > MAX_DEPTH)
+		return error__new(
+			"bad pattern '%.200s': it nests more than the limit of %d parentheses",
+			filter, MAX_DEPTH);
 	if (eval.malformed || !accept(&eval, '\0'))
 		return error__new("bad pattern '%s': expected globs joined by !, & and |", filter);
 	return NULL;

@@ -11,6 +11,7 @@
 #include "base/library.h"
 #include "cache/folder.h"
 #include "elf/decompress.h"
+#include "base/bomb.h"
 
 /* clang-format off */
 #define ARCHIVE_FUNCTIONS(X) \
@@ -48,13 +49,14 @@ DEFINE_LIBRARY(libarchive, ARCHIVE_FUNCTIONS, "libarchive.so.13", "libarchive13"
 
 #define MAX_UNPACKED (256ULL << 30)
 #define MAX_MEMBERS 1000000
+#define MAX_DEPTH 256
 #define TAR_MAGIC_OFFSET 257
 
 struct tarball {
 	struct libarchive lib;
 	struct archive *archive;
 	const char *name;
-	u64 size, members;
+	u64 packed, size, members;
 };
 
 static struct error *trouble(const struct tarball *tarball, const char *verb)
@@ -170,6 +172,15 @@ static bool climbs(const char *path)
 	return strstr(framed, "/../");
 }
 
+static size_t depth_of(const char *path)
+{
+	size_t depth = 0;
+
+	for (; (path = strchr(path, '/')); path++)
+		depth++;
+	return depth;
+}
+
 static struct error *refuse(const struct tarball *tarball, const char *member, const char *reason)
 {
 	return error__new("%s: refusing the member '%s', which %s", tarball->name, member, reason);
@@ -193,6 +204,7 @@ static struct error *extract_file(struct tarball *tarball, struct archive_entry 
 	if (tarball->size > MAX_UNPACKED)
 		return error__new("%s unpacks to more than the limit of %llu GiB", tarball->name,
 				  MAX_UNPACKED >> 30);
+	TRY(bomb__check(tarball->name, tarball->packed, tarball->size, BOMB_RATIO_OF_RECORDINGS));
 	fd = openat(folder, path__base(name), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
 	if (fd < 0)
 		return error__system("cannot unpack %s", name);
@@ -217,6 +229,9 @@ static struct error *extract(struct tarball *tarball, struct archive_entry *entr
 	if (++tarball->members > MAX_MEMBERS)
 		return error__new("%s has more than the limit of %d members", tarball->name,
 				  MAX_MEMBERS);
+	if (depth_of(name) > MAX_DEPTH)
+		return error__new("%s has a member that lies deeper than the limit of %d folders",
+				  tarball->name, MAX_DEPTH);
 	if (*name == '/' || climbs(name))
 		return refuse(tarball, name, "leads out of the cache");
 	if (type == AE_IFDIR)
@@ -259,6 +274,7 @@ struct error *tarball__unpack(const char *path, const struct cache *into)
 
 	TRY(libarchive__load(&tarball.lib));
 	TRY(file__open_regular(path, &fd, &st));
+	tarball.packed = st.st_size;
 	tarball.archive = tarball.lib.archive_read_new();
 
 	struct error *err = read_members(&tarball, fd, into);

@@ -46,13 +46,17 @@ void feature__read_event_descriptions(struct cursor contents, struct event_list 
 
 void feature__read_groups(struct cursor contents, struct event_list *events)
 {
+	u64 end = 0;
+
 	for (u32 count = cursor__u32(&contents); count; count--) {
 		const char *name = feature__read_string(&contents);
 		u64 leader = cursor__u32(&contents), members = cursor__u32(&contents);
 
-		if (contents.overrun || !members || leader + members > events->all.len)
+		if (contents.overrun || !members || leader < end ||
+		    leader + members > events->all.len)
 			return;
-		for (u64 i = leader; i < leader + members; i++)
+		end = leader + members;
+		for (u64 i = leader; i < end; i++)
 			events->all.items[i]->leader = leader;
 		if (name && strcmp(name, ANONYMOUS_GROUP) != 0 &&
 		    !events->all.items[leader]->group_name)

@@ -34,6 +34,10 @@ struct file_header {
 	u64 features[4];
 };
 
+/* Since 6.19 a stack may end in this mark and a cookie, with the rest in a record of its own. */
+#define CONTEXT_USER_DEFERRED ((u64)-640)
+#define RECORD_CALLCHAIN_DEFERRED 22
+
 /* Records that tools write, numbered above the kernel's. */
 enum tool_record_type {
 	RECORD_ATTR = 64,

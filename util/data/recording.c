@@ -88,6 +88,7 @@ static struct error *read_events(struct recording *recording, struct cursor file
 	if (entries.overrun)
 		return error__new("the file ends at offset %zu, before its list of events does",
 				  file.left);
+	TRY(scan__check_event_count(entries.left / header->attr_size));
 	while (entries.left >= header->attr_size) {
 		size_t offset = entries.next - file.next;
 		struct perf_event_attr attr;
@@ -243,12 +244,18 @@ static void apply_features(struct recording *recording)
 static struct error *spool(int from, const char *name, int *to)
 {
 	char block[1 << 16];
+	u64 size = 0, magic = 0;
 
 	TRY(file__open_scratch(to));
 	for (ssize_t got; (got = read(from, block, sizeof(block)));) {
 		if (got < 0 && errno != EINTR)
 			return error__system("cannot read %s", name);
 		TRY(file__write_all(*to, block, max(got, 0), "a temporary file"));
+		size += max(got, 0);
+		/* What is no recording may have no end. Its start is enough to refuse it by. */
+		if (!magic && size >= sizeof(magic) &&
+		    (pread(*to, &magic, sizeof(magic), 0) < 0 || !format__is_magic(magic)))
+			break;
 	}
 	return NULL;
 }

@@ -2,6 +2,7 @@
 #include "data/records.h"
 
 #include <sys/mman.h>
+#include <limits.h>
 
 #include "data/sample.h"
 
@@ -131,6 +132,12 @@ static void add_string(struct buf *out, const char *text)
 	buf__add(out, text, strlen(text) + 1);
 }
 
+/* /proc shows paths of any length, but a record's size has 16 bits. The kernel does the same. */
+static void add_path(struct buf *out, const char *path)
+{
+	add_string(out, strlen(path) < PATH_MAX ? path : "//toolong");
+}
+
 static void finish_with_trailer(const struct record_maker *maker, size_t start, s32 pid, s32 tid)
 {
 	const struct event *event = maker->event;
@@ -186,7 +193,7 @@ void mmap_record__encode(const struct record_maker *maker, const struct mmap_rec
 	}
 	if (extended)
 		add_pair(out, (s32)mmap->protection, (s32)mmap->flags);
-	add_string(out, mmap->path);
+	add_path(out, mmap->path);
 	finish_with_trailer(maker, start, 0, 0);
 }
 
@@ -247,7 +254,7 @@ void build_id_record__encode(struct buf *out, const struct build_id_record *buil
 	buf__add(out, build->id.bytes, BUILD_ID_RECORDED_MAX);
 	buf__putc(out, (char)min(build->id.size, BUILD_ID_RECORDED_MAX));
 	buf__fill(out, 0, 3);
-	add_string(out, build->path);
+	add_path(out, build->path);
 	record__finish(out, start);
 }
 
@@ -275,6 +282,7 @@ const char *record__type_name(u32 type)
 		"CGROUP",
 		"TEXT_POKE",
 		"AUX_OUTPUT_HW_ID",
+		"CALLCHAIN_DEFERRED",
 		[RECORD_ATTR] = "ATTR",
 		"EVENT_TYPE",
 		"TRACING_DATA",

@@ -2,6 +2,7 @@
 #include "data/sample.h"
 
 #define BRANCH_SIZE 24
+#define BRANCH_COUNTERS (1 << 19) /* since 6.8, a word for each branch follows them */
 
 static u64 time_words(u64 format)
 {
@@ -62,6 +63,8 @@ static void decode_rest(struct cursor *body, const struct perf_event_attr *attr,
 		if (attr->branch_sample_type & PERF_SAMPLE_BRANCH_HW_INDEX)
 			cursor__u64(body);
 		sample->branches = cursor__take_array(body, count, BRANCH_SIZE);
+		if (attr->branch_sample_type & BRANCH_COUNTERS)
+			cursor__take_array(body, count, 8);
 	}
 	if (type & PERF_SAMPLE_REGS_USER && (sample->user_abi = cursor__u64(body)))
 		sample->user_registers =

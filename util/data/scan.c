@@ -5,9 +5,9 @@
 
 #include "base/log.h"
 #include "data/attr.h"
+#include "base/bomb.h"
 
-/* No real recording packs this well; a file that does is a bomb. */
-#define MAX_COMPRESSION_RATIO 10000
+#define MAX_EVENTS 65536
 
 struct scan {
 	struct recording *recording;
@@ -48,6 +48,13 @@ void scan__event_type(struct recording *recording, struct cursor entry)
 			event__set_name(*event, name);
 }
 
+struct error *scan__check_event_count(u64 count)
+{
+	return count > MAX_EVENTS ?
+		       error__new("it describes more than the limit of %d events", MAX_EVENTS) :
+		       NULL;
+}
+
 static struct error *add_event(struct recording *recording, struct cursor body)
 {
 	struct cursor size_field = cursor__slice(body, offsetof(struct perf_event_attr, size), 4);
@@ -56,6 +63,7 @@ static struct error *add_event(struct recording *recording, struct cursor body)
 
 	if (stored.left < PERF_ATTR_SIZE_VER0)
 		return error__new("the description of an event is too short");
+	TRY(scan__check_event_count(recording->events.all.len + 1));
 	attr__read(stored, &attr);
 
 	struct event *event = event_list__add(&recording->events, &attr);
@@ -97,11 +105,8 @@ static struct error *unpack(struct scan *scan, struct cursor packed)
 			return error__new("compressed records do not unpack: %s",
 					  ZSTD_getErrorName(status));
 		scan->unpacked_size += output.pos;
-		if (scan->unpacked_size / MAX_COMPRESSION_RATIO >
-		    scan->packed_size + sizeof(block) / 64)
-			return error__new(
-				"compressed records unpack to more than %d times their size",
-				MAX_COMPRESSION_RATIO);
+		TRY(bomb__check("the compressed data", scan->packed_size, scan->unpacked_size,
+				BOMB_RATIO_OF_RECORDINGS));
 		TRY(file__write_all(scan->unpacked_fd, block, output.pos, "a temporary file"));
 		more = input.pos < input.size || output.pos == output.size;
 	}

@@ -16,6 +16,7 @@ struct error *scan__map(struct recording *recording, int fd, struct cursor *byte
 struct error *scan__records(struct recording *recording, struct cursor stream, u64 offset,
 			    bool open_ended);
 
+struct error *scan__check_event_count(u64 count);
 void scan__build_id(struct recording *recording, const struct record *record);
 /* Old recordings name their events by config. */
 void scan__event_type(struct recording *recording, struct cursor entry);

@@ -6,6 +6,8 @@
 
 #include "base/text.h"
 #include "data/probe-format.h"
+#include "base/contain.h"
+#include "data/tracing-formats.h"
 
 #define MAGIC "\027\010Dtracing"
 #define VERSION "0.6"
@@ -14,7 +16,7 @@
 struct tracing {
 	struct tep_handle *tep;
 	struct trace_seq text;
-	struct buf padded;
+	struct fenced copy; /* of the record in hand */
 	tracing_resolver *resolver;
 	void *context;
 };
@@ -78,17 +80,6 @@ void tracing__encode(const struct tracing_source *source, struct buf *out)
 	buf__u64(out, 0); /* the names of tasks, which COMM records give instead */
 }
 
-static void parse_system(struct tep_handle *tep, struct cursor *data, const char *system)
-{
-	for (u32 count = cursor__u32(data); count && !data->overrun; count--) {
-		struct cursor format = cursor__take(data, cursor__u64(data));
-
-		/* An event whose print format is not understood is still printed by its fields. */
-		if (format.left && system)
-			tep_parse_event(tep, (const char *)format.next, format.left, system);
-	}
-}
-
 /* A line is: 0xADDRESS : "TEXT". libtraceevent's own parser reads past the end of a damaged one. */
 static void parse_strings(struct tep_handle *tep, struct cursor strings)
 {
@@ -134,9 +125,13 @@ struct error *tracing__parse(struct cursor data, struct tracing **result)
 		cursor__string(&data);
 		cursor__bytes(&data, cursor__u64(&data));
 	}
-	parse_system(tracing->tep, &data, "ftrace");
-	for (u32 count = cursor__u32(&data); count && !data.overrun; count--)
-		parse_system(tracing->tep, &data, cursor__string(&data));
+
+	struct error *err = tracing_formats__read(tracing->tep, &data);
+
+	if (err) {
+		tracing__free(tracing);
+		return err;
+	}
 	cursor__bytes(&data, cursor__u32(&data));
 
 	struct cursor strings = cursor__take(&data, cursor__u32(&data));
@@ -171,7 +166,7 @@ void tracing__free(struct tracing *tracing)
 		return;
 	trace_seq_destroy(&tracing->text);
 	tep_free(tracing->tep);
-	buf__free(&tracing->padded);
+	fenced__free(&tracing->copy);
 	free(tracing);
 }
 
@@ -206,7 +201,8 @@ static bool holds_fields(struct cursor raw, const struct tep_format_field *field
 			continue;
 
 		u32 place = cursor__u32(&bytes);
-		u64 base = field->flags & TEP_FIELD_IS_RELATIVE ? field->offset + field->size : 0;
+		u64 base =
+			field->flags & TEP_FIELD_IS_RELATIVE ? (u64)field->offset + field->size : 0;
 
 		if (cursor__slice(raw, base + (place & 0xffff), place >> 16).overrun)
 			return false;
@@ -219,23 +215,57 @@ static void *prepare(struct tracing *tracing, const struct tep_event *event, str
 {
 	u16 id = raw.swap ? __builtin_bswap16(event->id) : event->id;
 
-	if (raw.left < sizeof(id) || !holds_fields(raw, event->format.common_fields) ||
+	if (raw.left < sizeof(id) || raw.left > UINT16_MAX ||
+	    !holds_fields(raw, event->format.common_fields) ||
 	    !holds_fields(raw, event->format.fields))
 		return NULL;
 	trace_seq_reset(&tracing->text);
-	tracing->padded.len = 0;
-	buf__add(&tracing->padded, raw.next, raw.left);
-	buf__u64(&tracing->padded, 0);
-	return memcpy(tracing->padded.data, &id, sizeof(id));
+
+	size_t size = ALIGN_UP(raw.left, 8) + 8;
+	char *copy = memcpy(fenced__get(&tracing->copy, size), raw.next, raw.left);
+
+	memset(copy + raw.left, 0, size - raw.left);
+	return memcpy(copy, &id, sizeof(id));
 }
 
-static void add_result(const struct tracing *tracing, struct buf *out)
-{
-	size_t length = tracing->text.len;
+struct printing {
+	struct tracing *tracing;
+	struct tep_event *event;
+	struct tep_format_field *field; /* NULL for all */
+	struct tep_record record;
+};
 
-	while (length && tracing->text.buffer[length - 1] == '\n')
+static void print(void *context)
+{
+	struct printing *job = context;
+	struct trace_seq *text = &job->tracing->text;
+
+	if (job->field)
+		tep_print_field_content(text, job->record.data, job->record.size, job->field);
+	else if (job->event->flags & TEP_EVENT_FL_FAILED)
+		tep_print_fields(text, job->record.data, job->record.size, job->event);
+	else
+		tep_print_event(job->tracing->tep, text, &job->record, "%s", TEP_PRINT_INFO);
+}
+
+/* A print format is a program, which may index and divide by whatever the record holds. */
+static void add_printed(struct printing job, struct cursor raw, struct buf *out)
+{
+	const struct trace_seq *text = &job.tracing->text;
+
+	job.record = (struct tep_record){ .data = prepare(job.tracing, job.event, raw),
+					  .size = (int)raw.left };
+	if (!job.record.data || !contain__faults(print, &job)) {
+		buf__puts(out, job.record.data ? "[cannot be printed by its format]" :
+						 "[too short for its format]");
+		return;
+	}
+
+	size_t length = text->len;
+
+	while (length && text->buffer[length - 1] == '\n')
 		length--;
-	buf__escape(out, tracing->text.buffer, length);
+	buf__escape(out, text->buffer, length);
 }
 
 void tracing__print(struct tracing *tracing, const struct tracepoint *tracepoint, struct cursor raw,
@@ -243,21 +273,9 @@ void tracing__print(struct tracing *tracing, const struct tracepoint *tracepoint
 {
 	struct tep_event *event = (struct tep_event *)&tracepoint->event;
 
-	if (probe_format__print(event, &(struct probe_printer){ raw, tracing->resolver,
-								tracing->context, out }))
-		return;
-
-	struct tep_record record = { .data = prepare(tracing, event, raw), .size = (int)raw.left };
-
-	if (!record.data) {
-		buf__puts(out, "[too short for its format]");
-		return;
-	}
-	if (event->flags & TEP_EVENT_FL_FAILED)
-		tep_print_fields(&tracing->text, record.data, record.size, event);
-	else
-		tep_print_event(tracing->tep, &tracing->text, &record, "%s", TEP_PRINT_INFO);
-	add_result(tracing, out);
+	if (!probe_format__print(event, &(struct probe_printer){ raw, tracing->resolver,
+								 tracing->context, out }))
+		add_printed((struct printing){ tracing, .event = event }, raw, out);
 }
 
 bool tracing__print_field(struct tracing *tracing, const struct tracepoint *tracepoint,
@@ -265,11 +283,8 @@ bool tracing__print_field(struct tracing *tracing, const struct tracepoint *trac
 {
 	struct tep_event *event = (struct tep_event *)&tracepoint->event;
 	struct tep_format_field *field = tep_find_any_field(event, name);
-	void *data = field ? prepare(tracing, event, raw) : NULL;
 
-	if (data) {
-		tep_print_field_content(&tracing->text, data, (int)raw.left, field);
-		add_result(tracing, out);
-	}
+	if (field)
+		add_printed((struct printing){ tracing, event, .field = field }, raw, out);
 	return field;
 }

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * The formats of tracepoints, as a recording stores them, and printing by them. This is the only
- * user of libtraceevent.
+ * The formats of tracepoints, as a recording stores them, and printing by them. Nothing outside
+ * this folder sees libtraceevent.
  */
 #pragma once
 

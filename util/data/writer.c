@@ -130,11 +130,12 @@ static void add_pipe_feature(int feature, const struct buf *contents, struct buf
 static struct error *add_pipe_prologue(const struct writer *writer, struct buf *out)
 {
 	const struct buf *tracing = &writer->features[FEATURE_TRACING_DATA];
+	u32 attr_size = event_list__attr_size(writer->events);
 
 	buf__u64(out, PERF_MAGIC);
 	buf__u64(out, PIPE_HEADER_SIZE);
 	vec__for_each(event, &writer->events->all)
-		TRY(add_pipe_event(*event, event_list__attr_size(writer->events), out));
+		TRY(add_pipe_event(*event, attr_size, out));
 	for (int feature = FEATURE_HOSTNAME; feature < LAST_FEATURE; feature++)
 		if (writer->features[feature].len &&
 		    writer->features[feature].len < MAX_RECORD_BODY)
@@ -153,7 +154,8 @@ static struct error *add_pipe_prologue(const struct writer *writer, struct buf *
 
 		buf__u64(out, UPDATE_NAME);
 		buf__u64(out, (*event)->ids.len ? (*event)->ids.items[0] : 0);
-		buf__add(out, (*event)->name, strlen((*event)->name) + 1);
+		buf__add(out, (*event)->name, strnlen((*event)->name, MAX_RECORD_BODY));
+		buf__putc(out, '\0');
 		record__finish(out, start);
 	}
 	return NULL;

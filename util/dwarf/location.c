@@ -19,7 +19,7 @@ struct evaluation {
 	const struct scope *scope;
 	struct expression expression;
 	u64 size; /* of the value wanted */
-	bool in_frame_base;
+	bool in_frame_base, in_frame_address;
 	struct place stack[STACK_MAX];
 	size_t depth;
 };
@@ -118,11 +118,14 @@ static struct error *push_frame_address(struct evaluation *eval)
 		info->eh_frame = dwarf_getcfi_elf(info->binary->elf);
 	if ((dwarf_cfi_addrframe(info->eh_frame, scope->address, &frame) &&
 	     dwarf_cfi_addrframe(dwarf_getcfi(info->dwarf), scope->address, &frame)) ||
-	    dwarf_frame_cfa(frame, &ops, &count) || !count || ops->atom == DW_OP_call_frame_cfa)
+	    dwarf_frame_cfa(frame, &ops, &count) || !count || eval->in_frame_address)
 		return error__coded(
 			ENOTSUP,
 			"is on the stack, and the file does not say where the frame is here");
-	return run(eval, ops, count, &is_value);
+	eval->in_frame_address = true;
+	TRY(run(eval, ops, count, &is_value));
+	eval->in_frame_address = false;
+	return NULL;
 }
 
 static struct error *push_frame_base(struct evaluation *eval, s64 offset)

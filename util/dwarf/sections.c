@@ -4,9 +4,9 @@
 
 #include "base/text.h"
 #include "dwarf/internal.h"
+#include "elf/decompress.h"
 
 #define COMPRESSED_WITH_ZSTD 2
-#define MAX_SECTION_SIZE (16ULL << 30)
 
 static bool is_debug_section(const struct elf_file *file, size_t index)
 {
@@ -22,7 +22,7 @@ static struct error *unpack_zstd(struct elf_file *file, Elf_Scn *section, GElf_S
 
 	cursor__bytes(&packed, gelf_fsize(file->elf, ELF_T_CHDR, 1, EV_CURRENT));
 
-	void *bytes = data && size <= MAX_SECTION_SIZE ? malloc(size + 1) : NULL;
+	void *bytes = data ? malloc(size + 1) : NULL;
 
 	if (bytes)
 		vec__push(&file->buffers, bytes);
@@ -84,6 +84,8 @@ struct error *sections__prepare(struct elf_file *file, bool *changed)
 		    !gelf_getchdr(section, &packing))
 			continue;
 		*changed = true;
+		TRY(decompress__check(file->path, min(header.sh_size, file->bytes.left),
+				      packing.ch_size));
 		if (packing.ch_type == COMPRESSED_WITH_ZSTD)
 			TRY(unpack_zstd(file, section, &header, packing.ch_size));
 	}

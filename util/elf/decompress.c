@@ -9,24 +9,31 @@
 #include <zstd.h>
 
 #include "base/file.h"
+#include "base/bomb.h"
 
-#define MAX_UNPACKED (4ULL << 30)
+#define MAX_UNPACKED (16ULL << 30)
+#define MAX_RATIO 200
 #define MAX_XZ_MEMORY (1ULL << 30)
 #define GZIP_ONLY (MAX_WBITS + 16)
 
 struct sink {
 	int fd;
 	const char *name;
-	u64 total;
+	u64 packed, total;
 	u8 block[1 << 16];
 };
 
+struct error *decompress__check(const char *name, u64 packed, u64 unpacked)
+{
+	if (unpacked > MAX_UNPACKED)
+		return error__new("%s unpacks to more than the limit of %llu GiB", name,
+				  MAX_UNPACKED >> 30);
+	return bomb__check(name, packed, unpacked, MAX_RATIO);
+}
+
 static struct error *emit(struct sink *sink, size_t size)
 {
-	sink->total += size;
-	if (sink->total > MAX_UNPACKED)
-		return error__new("%s unpacks to more than the limit of %llu GiB", sink->name,
-				  MAX_UNPACKED >> 30);
+	TRY(decompress__check(sink->name, sink->packed, sink->total += size));
 	return file__write_all(sink->fd, sink->block, size, "a file in memory");
 }
 
@@ -117,7 +124,7 @@ struct error *decompress__to_memfd(struct cursor bytes, const char *name, int *r
 {
 	AUTO_CLOSE int fd = memfd_create("kperf", MFD_CLOEXEC);
 	const struct format *format = find_format(bytes);
-	struct sink sink = { .fd = fd, .name = name };
+	struct sink sink = { .fd = fd, .name = name, .packed = bytes.left };
 
 	if (fd < 0)
 		return error__system("cannot unpack %s", name);

@@ -10,3 +10,5 @@
 bool decompress__recognises(struct cursor bytes);
 /* Gives the caller a file in memory with the unpacked bytes; plain bytes are copied as they are. */
 struct error *decompress__to_memfd(struct cursor bytes, const char *name, int *fd);
+/* Refuses a size that no binary, and no section of one, unpacks to. */
+struct error *decompress__check(const char *name, u64 packed, u64 unpacked);

@@ -3,6 +3,37 @@
 
 #define HAVE_DECL_BASENAME 1
 #include <libiberty/demangle.h>
+#include <setjmp.h>
+
+#include "base/buf.h"
+
+/* A name refers back to its own parts, so a short one can stand for terabytes. */
+#define MAX_DEMANGLED (256 << 10)
+
+struct spelling {
+	struct buf text;
+	jmp_buf too_long;
+};
+
+static void add_piece(const char *piece, size_t length, void *context)
+{
+	struct spelling *spelling = context;
+
+	if (spelling->text.len + length > MAX_DEMANGLED)
+		longjmp(spelling->too_long, 1);
+	buf__add(&spelling->text, piece, length);
+}
+
+static bool spell(struct spelling *spelling, const char *mangled, int flags)
+{
+	if (setjmp(spelling->too_long))
+		return false;
+	/* Rust's older mangling is also valid C++, which would leave its hash and escapes in. */
+	if (rust_demangle_callback(mangled, 0, add_piece, spelling))
+		return true;
+	spelling->text.len = 0;
+	return cplus_demangle_v3_callback(mangled, flags, add_piece, spelling);
+}
 
 char *demangle(const char *symbol, enum demangle_detail detail)
 {
@@ -12,9 +43,14 @@ char *demangle(const char *symbol, enum demangle_detail detail)
 	/* A version or @plt is no part of the mangling. */
 	const char *tail = strchrnul(symbol, '@');
 	AUTO_FREE char *mangled = xstrndup(symbol, tail - symbol);
-	int flags = detail == DEMANGLE_NAME ? 0 : DMGL_PARAMS | DMGL_ANSI | DMGL_RET_DROP;
-	/* Rust's older mangling is also valid C++, which would leave its hash and escapes in. */
-	AUTO_FREE char *name = rust_demangle(mangled, 0) ?: cplus_demangle_v3(mangled, flags);
+	struct spelling spelling;
 
-	return name ? xasprintf("%s%s", name, tail) : NULL;
+	spelling.text = (struct buf){};
+	if (!spell(&spelling, mangled,
+		   detail == DEMANGLE_NAME ? 0 : DMGL_PARAMS | DMGL_ANSI | DMGL_RET_DROP)) {
+		buf__free(&spelling.text);
+		return NULL;
+	}
+	buf__puts(&spelling.text, tail);
+	return buf__detach(&spelling.text);
 }

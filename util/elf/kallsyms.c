@@ -51,7 +51,7 @@ static bool parse_line(char *line, struct raw_symbol *symbol)
 
 struct error *kallsyms__read(struct kallsyms *kallsyms, const char *path)
 {
-	TRY(file__read(path, &kallsyms->text));
+	TRY(file__read_lines(path, &kallsyms->text));
 
 	char *rest = buf__string(&kallsyms->text);
 
@@ -84,28 +84,51 @@ const struct raw_symbol *kallsyms__find(const raw_symbol_vec *symbols, const cha
 	return NULL;
 }
 
+/* Looks through whole lines, and changes those that it looks at more closely. */
+static bool find_line(char *text, const char *name, u64 *address)
+{
+	for (char *found; (found = strstr(text, name));) {
+		char *newline = memrchr(text, '\n', found - text);
+		struct raw_symbol symbol = {};
+
+		text = newline ? newline + 1 : text;
+
+		char *line = text__next_line(&text);
+
+		if (!line)
+			break;
+		if (parse_line(line, &symbol) && !symbol.qualifier && streq(symbol.name, name)) {
+			*address = symbol.address;
+			return true;
+		}
+	}
+	return false;
+}
+
 u64 kallsyms__peek(const char *path, const char *name)
 {
-	AUTO_FREE char *ending = xasprintf(" %s\n", name);
 	AUTO_CLOSE int fd = -1;
 	char window[1 << 15];
 	struct stat st;
-	size_t kept = 0;
+	u64 address = 0;
 
 	if (failed(file__open_regular(path, &fd, &st)))
 		return 0;
-	for (ssize_t got; (got = read(fd, window + kept, sizeof(window) - kept)) > 0;) {
-		char *end = window + kept + got;
-		char *found = memmem(window, end - window, ending, strlen(ending));
-		char *newline = memrchr(window, '\n', (found ?: end) - window);
-		char *line = newline ? newline + 1 : window;
+	for (size_t kept = 0;;) {
+		ssize_t got = read(fd, window + kept, sizeof(window) - 1 - kept);
+		char *end = window + kept + max(got, 0);
+		char *cut = got > 0 ? memrchr(window, '\n', end - window) : end;
 
-		if (found)
-			return strtoull(line, NULL, 16);
-		kept = end - line;
-		memmove(window, line, kept);
+		if (!cut) {
+			kept = end - window;
+			continue;
+		}
+		*cut = '\0';
+		if (find_line(window, name, &address) || got <= 0)
+			return address;
+		kept = end - cut - 1;
+		memmove(window, cut + 1, kept);
 	}
-	return 0;
 }
 
 u64 kallsyms__peek_anchor(const char *path, const char **name)

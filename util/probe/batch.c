@@ -70,6 +70,10 @@ static struct error *add_one(struct batch *batch, struct probe_defs *defs, struc
 		batch->private_group ? arena__printf(&defs->arena, "e%u", def->family) : def->event;
 	AUTO_FREE char *command = probe_def__command(def, group, event, path ?: def->path);
 
+	if (strlen(command) > TRACEFS_COMMAND_MAX)
+		return error__new(
+			"the definition of '%s' has %zu bytes, more than the kernel's limit of %d; fetch fewer values, or give them shorter names",
+			def->function, strlen(command), TRACEFS_COMMAND_MAX);
 	log__debug("Writing event: %s", command);
 	TRY(batch->dry_run ? refusal__foresee(&batch->registry, def) :
 			     refusal__write(&batch->registry, def, command));

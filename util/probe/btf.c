@@ -80,7 +80,7 @@ static void members(const struct type *type, member_vec *out)
 
 	/* A declaration, or a module's outline of a kernel type, is looked up by its name. */
 	if (!btf_is_composite(found) || !btf_vlen(found)) {
-		const char *name = btf__name_by_offset(btf, found->name_off);
+		const char *name = btf__name_by_offset(btf, found->name_off) ?: "";
 		bool is_union = btf_is_union(found) || (btf_is_fwd(found) && btf_kflag(found));
 
 		btf = types->distilled ? types->base : btf;
@@ -97,10 +97,18 @@ static void members(const struct type *type, member_vec *out)
 	for (u32 i = 0; i < btf_vlen(found); i++) {
 		const struct btf_member *member = btf_members(found) + i;
 		const char *name = btf__name_by_offset(btf, member->name_off);
+		const struct btf_type *base = peel(btf, member->type);
+		struct member *added = vec__push(out, { name && *name ? name : NULL,
+							make_type(types, btf, member->type),
+							btf_member_bit_offset(found, i),
+							btf_member_bitfield_size(found, i) });
 
-		vec__push(out,
-			  { name && *name ? name : NULL, make_type(types, btf, member->type),
-			    btf_member_bit_offset(found, i), btf_member_bitfield_size(found, i) });
+		/* Without the struct's flag, it is the integer type that describes a bit field. */
+		if (!btf_kflag(found) && base && btf_is_int(base) &&
+		    btf_int_bits(base) != base->size * 8ULL) {
+			added->bit_offset += btf_int_offset(base);
+			added->bit_size = btf_int_bits(base);
+		}
 	}
 }
 
@@ -127,7 +135,8 @@ static void add_name(const struct btf *btf, u32 id, int depth, struct buf *out)
 			       btf_is_any_enum(found)			 ? "enum " :
 									   "");
 		buf__puts(out,
-			  found->name_off ? btf__name_by_offset(btf, found->name_off) : "{...}");
+			  (found->name_off ? btf__name_by_offset(btf, found->name_off) : NULL) ?:
+				  "{...}");
 	}
 }
 

@@ -6,8 +6,8 @@
 
 #include "base/suggest.h"
 
-#define ARRAY_MAX 64 /* the kernel's limit */
-#define MAX_NESTING 32
+#define ARRAY_MAX 64	 /* the kernel's limit */
+#define MAX_UNNAMED 1024 /* structs and unions that are searched for a member */
 
 /*
  * The value reached so far. A struct may be scattered over registers, so the variable is located
@@ -70,7 +70,7 @@ static struct error *follow(struct value *value)
 	return NULL;
 }
 
-static bool find_member(const struct type *type, const char *name, int depth,
+static bool find_member(const struct type *type, const char *name, int *budget,
 			struct suggestions *near, struct member *found)
 {
 	AUTO_VEC member_vec members = {};
@@ -84,8 +84,8 @@ static bool find_member(const struct type *type, const char *name, int depth,
 			suggestions__consider(near, member->name);
 	}
 	vec__for_each(member, &members) {
-		if (!member->name && member->type.kind == TYPE_STRUCT && depth < MAX_NESTING &&
-		    find_member(&member->type, name, depth + 1, near, found)) {
+		if (!member->name && member->type.kind == TYPE_STRUCT && --*budget >= 0 &&
+		    find_member(&member->type, name, budget, near, found)) {
 			found->bit_offset += member->bit_offset;
 			return true;
 		}
@@ -169,7 +169,8 @@ static bool start_at_object(struct value *value, const char *name)
 
 		struct type object = local->type.reader->inner(&local->type);
 
-		found = object.kind == TYPE_STRUCT && find_member(&object, name, 0, &near, &member);
+		found = object.kind == TYPE_STRUCT &&
+			find_member(&object, name, &(int){ MAX_UNNAMED }, &near, &member);
 		if (found) {
 			value->variable = *local;
 			value->type = local->type;

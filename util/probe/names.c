@@ -5,6 +5,8 @@
 
 #include "base/text.h"
 
+#define MAX_OMISSIONS 1024 /* parts of a name that are tried as left out */
+
 static bool is_identifier_char(char c)
 {
 	return isalnum((u8)c) || c == '_';
@@ -244,15 +246,17 @@ static const char *after_optional(const char *name, const char *at)
 	return *at == '<' || (*at == '[' && at[1] != ']') ? after_brackets(at) : NULL;
 }
 
-static bool spells(const char *typed, const char *name, const char *at)
+static bool spells_within(const char *typed, const char *name, const char *at, int *budget)
 {
+	if (--*budget < 0)
+		return false;
 	for (;; typed++, at++) {
 		const char *rest = after_optional(name, at);
 
 		/* Brackets that the user opened too must agree; that also keeps this search small.
 		 */
 		if (rest && (*typed != *at || *at == ':' || *at == '_') &&
-		    spells(typed, name, rest))
+		    spells_within(typed, name, rest, budget))
 			return true;
 		if (*typed == '<' && starts_with(at, "::<"))
 			at += 2;
@@ -261,6 +265,11 @@ static bool spells(const char *typed, const char *name, const char *at)
 		if (!*typed)
 			return true;
 	}
+}
+
+static bool spells(const char *typed, const char *name)
+{
+	return spells_within(typed, name, name, &(int){ MAX_OMISSIONS });
 }
 
 /* Rust writes a method as <Type>::method or <Type as Trait>::method; people write Type::method. */
@@ -281,11 +290,11 @@ static char *without_self_brackets(const char *name)
 static bool is_read_as(enum reading reading, const char *typed, const char *name)
 {
 	if (reading == READ_WHOLE)
-		return spells(typed, name, name);
+		return spells(typed, name);
 	for (const char *at = name; at && *at;
 	     at = strchr("<([", *at) ? after_brackets(at) : at + 1)
-		if ((starts_with(at, "::") && spells(typed, at + 2, at + 2)) ||
-		    (*at == '/' && spells(typed, at + 1, at + 1)))
+		if ((starts_with(at, "::") && spells(typed, at + 2)) ||
+		    (*at == '/' && spells(typed, at + 1)))
 			return true;
 	return false;
 }
@@ -298,7 +307,7 @@ static bool names_agree(const struct name_pattern *pattern, const char *readable
 	/* A thunk goes on to the function that it is named after, which counts the call. */
 	if (pattern->reading != READ_WHOLE && name__role_length(readable))
 		return false;
-	if ((plain && names_agree(pattern, plain)) ||
+	if ((plain && *plain != '<' && names_agree(pattern, plain)) ||
 	    is_read_as(pattern->reading, pattern->name, name))
 		return true;
 	if (!strpbrk(pattern->name, "< "))

@@ -79,12 +79,14 @@ struct error *refusal__foresee(const struct registry *registry, const struct pro
 
 static bool log_mentions_notrace(int log)
 {
-	char message[1024];
+	char message[8192]; /* a read that cannot take a whole message fails */
 	bool found = false;
 
-	for (ssize_t got; log >= 0 && (got = read(log, message, sizeof(message))) > 0;)
-		found |= memmem(message, got, "notrace function", strlen("notrace function")) !=
-			 NULL;
+	/* EPIPE says that some were overwritten, and the next read goes on after them. */
+	for (ssize_t got; log >= 0 && ((got = read(log, message, sizeof(message))) > 0 ||
+				       (got && errno == EPIPE));)
+		found |= got > 0 &&
+			 memmem(message, got, "notrace function", strlen("notrace function"));
 	return found;
 }
 

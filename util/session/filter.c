@@ -18,7 +18,7 @@ static struct error *read_names(struct intern_table *names, const char *path)
 {
 	AUTO_BUF struct buf text = {};
 
-	TRY(file__read(path, &text));
+	TRY(file__read_lines(path, &text));
 	for (char *rest = buf__string(&text), *line; (line = text__next_line(&rest));)
 		add_name(names, line);
 	return NULL;

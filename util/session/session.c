@@ -30,13 +30,16 @@ static bool has_monotonic_times(const struct event_list *events)
 /* A file that the user names is not passed over in silence. */
 static struct error *check_places(const struct places *places)
 {
+	AUTO_KALLSYMS struct kallsyms kallsyms = {};
 	AUTO_ELF struct elf_file *vmlinux = NULL;
 	struct stat st;
 
 	if (places->root && (stat(places->root, &st) || !S_ISDIR(st.st_mode)))
 		return error__new("--symfs: %s is not a folder", places->root);
-	if (places->kallsyms && access(places->kallsyms, R_OK))
-		return error__system("cannot read %s", places->kallsyms);
+	TRY(places->kallsyms ? kallsyms__read(&kallsyms, places->kallsyms) : NULL);
+	if (kallsyms.hidden)
+		return error__new("every address in %s is 0; copy " KALLSYMS_PATH " as root",
+				  places->kallsyms);
 	return places->vmlinux ? elf_file__open(places->vmlinux, &vmlinux) : NULL;
 }
 
@@ -245,6 +248,10 @@ struct error *session__finish(struct session *session)
 	    session->recording.counts[RECORD_AUXTRACE_INFO])
 		log__warn("%s has a hardware trace, which kperf does not decode; it was skipped",
 			  session->recording.path);
+	if (session->recording.counts[RECORD_CALLCHAIN_DEFERRED])
+		log__warn(
+			"%s has deferred user stacks, which kperf does not read; they were left out",
+			session->recording.path);
 	if (session->recording.orphan_samples)
 		log__warn("%" PRIu64
 			  " samples belong to no event of the recording, and were skipped",

@@ -90,6 +90,8 @@ static size_t read_chain(struct session *session, const struct hit *hit)
 		u64 entry = cursor__u64(&chain);
 
 		if (unlikely(callchain__switch_context(entry, &cpumode))) {
+			if (entry == CONTEXT_USER_DEFERRED)
+				break;
 			first_user = cpumode == PERF_RECORD_MISC_USER ? depth : first_user;
 			back = 0;
 			continue;

@@ -5,6 +5,9 @@
 #include "base/buf.h"
 #include "base/text.h"
 
+/* The kernel refuses a longer line with a bare EINVAL. */
+#define TRACEFS_COMMAND_MAX 4094
+
 struct tracefs {
 	const char *root; /* a constant */
 };

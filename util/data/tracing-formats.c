@@ -1,0 +1,118 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "data/tracing-formats.h"
+
+#include <ctype.h>
+
+#include "base/arena.h"
+#include "base/contain.h"
+#include "base/log.h"
+#include "base/text.h"
+
+#define MAX_FORMATS 65536
+#define MAX_FORMAT_SIZE 65536
+#define MAX_WIDTH_DIGITS 3
+#define PRINT_LEAD "\nprint fmt: \""
+
+struct format {
+	const char *system;
+	char *text;
+	bool fields_only;
+};
+
+struct formats {
+	struct tep_handle *tep;
+	VEC(struct format) all;
+	struct arena arena;
+};
+
+static void formats__free(struct formats *formats)
+{
+	vec__free(&formats->all);
+	arena__free(&formats->arena);
+}
+
+static void read_system(struct formats *formats, struct cursor *data, const char *system)
+{
+	for (u32 count = cursor__u32(data); count && !data->overrun; count--) {
+		struct cursor text = cursor__take(data, cursor__u64(data));
+
+		if (text.left && system && formats->all.len <= MAX_FORMATS)
+			vec__push(&formats->all,
+				  { system,
+				    .text = arena__copy(&formats->arena, text.next, text.left) });
+	}
+}
+
+/* Padding to a huge width takes hours. A star is harmless where it counts bytes or bits. */
+static bool has_sane_widths(const char *text)
+{
+	for (const char *at = text; (at = strchr(at, '%'));) {
+		size_t digits = 0;
+
+		for (at++; *at && strchr("#-+ .*0123456789hlLzZ", *at); at++) {
+			digits = isdigit((u8)*at) ? digits + 1 : 0;
+			if (digits > MAX_WIDTH_DIGITS ||
+			    (*at == '*' && !starts_with(at - 1, ".*s") && !starts_with(at, "*pb") &&
+			     !starts_with(at, "*ph")))
+				return false;
+		}
+	}
+	return true;
+}
+
+/* Ends the text after the string of its print format, which the printer of probes still reads. */
+static void drop_arguments(struct format *format)
+{
+	char *at = strstr(format->text, PRINT_LEAD);
+
+	format->fields_only = true;
+	if (!at)
+		return;
+	for (at += strlen(PRINT_LEAD); *at && *at != '"'; at++)
+		at += *at == '\\' && at[1];
+	if (*at)
+		at[1] = '\0';
+}
+
+static bool parse(void *context, size_t index)
+{
+	struct formats *formats = context;
+	const struct format *format = &formats->all.items[index];
+	size_t size = strlen(format->text);
+	struct tep_event *event = NULL;
+
+	if (size > MAX_FORMAT_SIZE || (!format->fields_only && !has_sane_widths(format->text)) ||
+	    tep_parse_format(formats->tep, &event, format->text, size, format->system) || !event ||
+	    event->flags & TEP_EVENT_FL_FAILED)
+		return false;
+	event->flags |= format->fields_only ? TEP_EVENT_FL_FAILED : 0;
+	return true;
+}
+
+struct error *tracing_formats__read(struct tep_handle *tep, struct cursor *data)
+{
+	GUARD(formats__free) struct formats formats = { .tep = tep };
+	size_t lost = 0;
+
+	read_system(&formats, data, "ftrace");
+	for (u32 count = cursor__u32(data); count && !data->overrun; count--)
+		read_system(&formats, data, cursor__string(data));
+	if (formats.all.len > MAX_FORMATS)
+		return error__new("there are more than the limit of %d tracepoint formats",
+				  MAX_FORMATS);
+
+	bool *passed = arena__alloc(&formats.arena, formats.all.len);
+
+	TRY(contain__rehearse(formats.all.len, parse, &formats, passed));
+	for (size_t i = 0; i < formats.all.len; i++)
+		if (!passed[i])
+			drop_arguments(&formats.all.items[i]);
+	TRY(contain__rehearse(formats.all.len, parse, &formats, passed));
+	for (size_t i = 0; i < formats.all.len; i++)
+		lost += !passed[i] || !parse(&formats, i);
+	if (lost)
+		log__warn(
+			"%zu tracepoint format%s cannot be read, so some events will have no fields",
+			lost, plural(lost));
+	return NULL;
+}
