@@ -25,10 +25,13 @@ static char *choose_root(const struct setting *setting)
 /* The cache says which probes to place and which files to parse, so root uses only its own. */
 struct error *cache__check_root(const char *root)
 {
-	struct stat link, st;
+	struct stat link = {}, st = {};
 
-	if (geteuid() || lstat(root, &link) || stat(root, &st))
+	if (geteuid())
 		return NULL;
+	/* They stay zeroed if it is yet to be made. */
+	lstat(root, &link);
+	stat(root, &st);
 	if (!trust__owner(&link) || !trust__owner(&st) || trust__is_planted(root, 0))
 		return error__new("root does not use the cache %s, which is another user's", root);
 	if (S_ISDIR(st.st_mode) && st.st_mode & S_IWOTH)

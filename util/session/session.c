@@ -133,7 +133,12 @@ void session__feed(struct session *session, struct cursor batch)
 
 static bool stop_at_damage(struct session *session, const struct record *record)
 {
-	session->error = recording__damage(&session->recording, record);
+	if (session->machine.threads.is_full)
+		session->error = error__new(
+			"%s: its processes have more than the limit of %d mappings at one time",
+			session->recording.path, MAPPINGS_MAX);
+	else
+		session->error = recording__damage(&session->recording, record);
 	return false;
 }
 

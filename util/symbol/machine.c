@@ -195,7 +195,7 @@ bool machine__apply(struct machine *machine, const struct record *record)
 		if (!task_record__decode(record, &task))
 			return false;
 		threads__fork(threads, &task, !(record->misc & PERF_RECORD_MISC_FORK_EXEC));
-		break;
+		return !threads->is_full;
 	case PERF_RECORD_EXIT:
 		if (!task_record__decode(record, &task))
 			return false;

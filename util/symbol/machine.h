@@ -26,7 +26,7 @@ struct machine {
 /* Says which build a path had. This comes before the records that map it. */
 void machine__add_build_id(struct machine *machine, const struct build_id_record *build);
 
-/* Applies a record that is not a sample. Returns false if it is too short. */
+/* Applies a record that is not a sample. Returns false if it is too short, or ->threads is full. */
 bool machine__apply(struct machine *machine, const struct record *record);
 struct dso *machine__map(struct machine *machine, const struct mmap_record *mmap);
 

@@ -45,10 +45,15 @@ bool address_space__unmap(struct address_space *space, u64 start, u64 end)
 	return changed;
 }
 
-void address_space__copy(struct address_space *to, const struct address_space *from)
+size_t address_space__copy(struct address_space *to, const struct address_space *from)
 {
-	rb__for_each(node, &from->maps)
+	size_t count = 0;
+
+	rb__for_each(node, &from->maps) {
 		address_space__map(to, map_of(node));
+		count++;
+	}
+	return count;
 }
 
 const struct map *address_space__find(struct address_space *space, u64 address)

@@ -22,6 +22,7 @@ struct address_space {
 bool address_space__unmap(struct address_space *space, u64 start, u64 end);
 /* Copies @map in. Its range must be free. */
 void address_space__map(struct address_space *space, const struct map *map);
-void address_space__copy(struct address_space *to, const struct address_space *from);
+/* Returns how many maps that was. */
+size_t address_space__copy(struct address_space *to, const struct address_space *from);
 const struct map *address_space__find(struct address_space *space, u64 address);
 void address_space__clear(struct address_space *space);

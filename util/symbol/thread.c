@@ -80,6 +80,41 @@ void threads__forget(struct threads *threads, s32 tid)
 	free(thread);
 }
 
+/* Frees the mappings of the processes that have ended, and counts the others'. */
+static size_t sweep(struct threads *threads)
+{
+	AUTO_HASHMAP struct hashmap alive = {};
+	size_t count = 0;
+
+	hashmap__for_each(entry, &threads->by_tid) {
+		const struct thread *thread = entry->pointer;
+
+		if (!thread->exited)
+			hashmap__set_pointer(&alive, (uintptr_t)thread->space, thread->space);
+	}
+	hashmap__for_each(entry, &threads->by_tid) {
+		struct address_space *space = ((struct thread *)entry->pointer)->space;
+
+		if (space->maps.root && !hashmap__get(&alive, (uintptr_t)space)) {
+			address_space__clear(space);
+			space->version = ++threads->versions;
+		}
+	}
+	hashmap__for_each(entry, &alive)
+		rb__for_each(node, &((struct address_space *)entry->pointer)->maps)
+			count++;
+	return count;
+}
+
+static void inherit(struct threads *threads, struct thread *child, const struct thread *parent)
+{
+	threads->copied += threads->is_full ? 0 : address_space__copy(child->space, parent->space);
+	if (threads->copied <= MAPPINGS_MAX)
+		return;
+	threads->copied = 0;
+	threads->is_full = sweep(threads) > MAPPINGS_MAX;
+}
+
 void threads__fork(struct threads *threads, const struct task_record *task, bool share_maps)
 {
 	if (task->tid == task->parent_tid)
@@ -97,7 +132,7 @@ void threads__fork(struct threads *threads, const struct task_record *task, bool
 		child->named = true;
 	}
 	if (share_maps && !child->space->maps.root && child->space != parent->space)
-		address_space__copy(child->space, parent->space);
+		inherit(threads, child, parent);
 }
 
 const char *threads__comm(const struct threads *threads, u32 comm)

@@ -15,12 +15,17 @@ struct thread {
 	struct address_space *space;
 };
 
+/* Of all the processes that are alive at one time. Each fork copies its parent's. */
+#define MAPPINGS_MAX 4000000
+
 struct threads {
 	struct hashmap by_tid;
 	struct thread *last_found;
 	struct intern_table comms;
 	struct hashmap later_names; /* from a stand-in such as ":1234" to the name it then got */
 	u32 versions;		    /* the last one given to an address space */
+	size_t copied;		    /* mappings, since they were last counted */
+	bool is_full; /* there were more than MAPPINGS_MAX, and forks no longer copy any */
 };
 
 struct thread *threads__look_up(struct threads *threads, s32 pid, s32 tid);
