@@ -192,3 +192,10 @@ reads() {
 	perf record --no-bpf-event -e cpu-clock:u -o - ./spin 100 >stream
 	agrees_with_perf -i stream
 }
+
+@test "the cookie of a deferred stack is no frame" {
+	python3 "$TOP/tests/fixtures/extreme.py" deferred >perf.data
+	ok kperf script -F ip
+	same "$(wc -w <<<"$out")" 1
+	has "$err" 'has deferred user stacks'
+}

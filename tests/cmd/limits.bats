@@ -145,7 +145,7 @@ past() { # MESSAGE ARGUMENT...
 	gcc -o app app.s
 	past "no member 'c'" probe -x ./app -D 'main g.c'
 	# shellcheck disable=SC2016 # the probe's own syntax
-	past "no member 'c'" probe -x ./app -D 'main%return $retval.c'
+	past 'is not returned whole' probe -x ./app -D 'main%return $retval.c'
 }
 
 @test "the options of record" {

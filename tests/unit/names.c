@@ -52,7 +52,11 @@ TEST(peeking_finds_a_symbol_wherever_reads_divide_the_file)
 	AUTO_BUF struct buf text = {};
 
 	for (u64 i = 1; i <= 3000; i++)
-		buf__printf(&text, "%016" PRIx64 " T symbol_%" PRIu64 "\n", ~i, i);
+		buf__printf(&text, "%s%016" PRIx64 " T symbol_%" PRIu64 "%s",
+			    i == 1 ? "\xef\xbb\xbf" : "", ~i, i,
+			    i == 3000 ? "" :
+			    i % 3     ? "\n" :
+					" \r\n\n");
 
 	AUTO_FREE char *path = file_with(buf__string(&text));
 

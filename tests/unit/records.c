@@ -55,6 +55,22 @@ TEST(a_sample_is_decoded_only_when_whole)
 	assert_int_equal(sample.callchain.left, 16);
 }
 
+TEST(the_counters_of_branches_are_stepped_over)
+{
+	/* One branch and its counters, then the registers' ABI and one register. */
+	const u64 words[] = { 1, 0x10, 0x20, 0, 0, PERF_SAMPLE_REGS_ABI_64, 0x401000 };
+	struct event event = { .attr = { .sample_type =
+						 PERF_SAMPLE_BRANCH_STACK | PERF_SAMPLE_REGS_USER,
+					 .branch_sample_type = 1 << 19,
+					 .sample_regs_user = 1 } };
+	struct sample sample;
+
+	assert_true(sample__decode(
+		&(struct record){ .body = cursor__of(words, sizeof(words)), .event = &event },
+		&sample));
+	assert_int_equal(cursor__u64(&sample.user_registers), 0x401000);
+}
+
 TEST(a_record_with_a_wrong_size_is_not_read)
 {
 	const u16 sizes[] = { 0, 7, 9, UINT16_MAX };
@@ -106,5 +122,5 @@ TEST(merging_is_a_stable_sort_by_time)
 		check_merge(seed, seed, 1 + seed % 20);
 }
 
-RUN_TESTS(T(a_sample_is_decoded_only_when_whole), T(a_record_with_a_wrong_size_is_not_read),
-	  T(merging_is_a_stable_sort_by_time))
+RUN_TESTS(T(a_sample_is_decoded_only_when_whole), T(the_counters_of_branches_are_stepped_over),
+	  T(a_record_with_a_wrong_size_is_not_read), T(merging_is_a_stable_sort_by_time))

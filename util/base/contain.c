@@ -80,7 +80,6 @@ struct error *contain__rehearse(size_t count, bool (*job)(void *context, size_t 
 /* A signal handler takes no context. */
 static _Thread_local sigjmp_buf *escape;
 static struct sigaction earlier[ARRAY_SIZE(faults)];
-static bool is_installed;
 
 static void on_fault(int number, siginfo_t *info, void *context UNUSED)
 {
@@ -93,14 +92,20 @@ static void on_fault(int number, siginfo_t *info, void *context UNUSED)
 		raise(number);
 }
 
-bool contain__faults(void (*job)(void *context), void *context)
+void contain__catch_faults(void)
 {
-	struct sigaction action = { .sa_sigaction = on_fault, .sa_flags = SA_SIGINFO | SA_NODEFER };
+	struct sigaction ours = { .sa_sigaction = on_fault, .sa_flags = SA_SIGINFO | SA_NODEFER },
+			 old;
+
+	for (size_t i = 0; i < ARRAY_SIZE(faults); i++)
+		if (sigaction(faults[i], &ours, &old) == 0 && old.sa_sigaction != on_fault)
+			earlier[i] = old;
+}
+
+bool contain__run(void (*job)(void *context), void *context)
+{
 	sigjmp_buf here;
 
-	for (size_t i = 0; !is_installed && i < ARRAY_SIZE(faults); i++)
-		sigaction(faults[i], &action, &earlier[i]);
-	is_installed = true;
 	if (sigsetjmp(here, 0)) {
 		escape = NULL;
 		return false;

@@ -11,8 +11,10 @@
 struct error *contain__rehearse(size_t count, bool (*job)(void *context, size_t index),
 				void *context, bool *passed);
 
+/* Installs the signal handlers that contain__run() needs. */
+void contain__catch_faults(void);
 /* Returns false if @job read from a bad address or divided by zero, and was abandoned there. */
-bool contain__faults(void (*job)(void *context), void *context);
+bool contain__run(void (*job)(void *context), void *context);
 
 /* Memory that ends where an unreadable page begins. It starts zeroed. */
 struct fenced {

@@ -75,6 +75,7 @@ struct error *file__read_lines(const char *path, struct buf *text)
 	TRY(file__read(path, text));
 	if (text->len && memchr(text->data, 0, text->len))
 		return error__new("%s is not UTF-8 text; it may have been saved as UTF-16", path);
+	text__mend_line_ends(buf__string(text));
 	return NULL;
 }
 

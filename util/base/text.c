@@ -54,6 +54,14 @@ char *text__next_line(char **rest)
 	return NULL;
 }
 
+void text__mend_line_ends(char *text)
+{
+	if (strchr(text, '\n'))
+		return;
+	while ((text = strchr(text, '\r')))
+		*text = '\n';
+}
+
 char *text__next_word(char **rest)
 {
 	char *word = *rest;

@@ -11,12 +11,12 @@
 #define MAX_FORMATS 65536
 #define MAX_FORMAT_SIZE 65536
 #define MAX_WIDTH_DIGITS 3
-#define PRINT_LEAD "\nprint fmt: \""
+#define PRINT_LEAD "\nprint fmt:"
 
 struct format {
 	const char *system;
-	char *text;
-	bool fields_only;
+	const char *text;
+	const char *string; /* of the print format, once that has been dropped from the text */
 };
 
 struct formats {
@@ -60,18 +60,16 @@ static bool has_sane_widths(const char *text)
 	return true;
 }
 
-/* Ends the text after the string of its print format, which the printer of probes still reads. */
-static void drop_arguments(struct format *format)
+static void drop_print_format(struct format *format, struct arena *arena)
 {
-	char *at = strstr(format->text, PRINT_LEAD);
+	const char *lead = strstr(format->text, PRINT_LEAD) ?: strchr(format->text, '\0');
+	const char *start = strchrnul(lead, '"'), *end = start += !!*start;
 
-	format->fields_only = true;
-	if (!at)
-		return;
-	for (at += strlen(PRINT_LEAD); *at && *at != '"'; at++)
-		at += *at == '\\' && at[1];
-	if (*at)
-		at[1] = '\0';
+	for (; *end && *end != '"'; end++)
+		end += *end == '\\' && end[1];
+	format->string = arena__copy(arena, start, end - start);
+	format->text = arena__printf(arena, "%.*s" PRINT_LEAD " \"\"\n", (int)(lead - format->text),
+				     format->text);
 }
 
 static bool parse(void *context, size_t index)
@@ -81,11 +79,16 @@ static bool parse(void *context, size_t index)
 	size_t size = strlen(format->text);
 	struct tep_event *event = NULL;
 
-	if (size > MAX_FORMAT_SIZE || (!format->fields_only && !has_sane_widths(format->text)) ||
+	if (size > MAX_FORMAT_SIZE || !has_sane_widths(format->text) ||
 	    tep_parse_format(formats->tep, &event, format->text, size, format->system) || !event ||
 	    event->flags & TEP_EVENT_FL_FAILED)
 		return false;
-	event->flags |= format->fields_only ? TEP_EVENT_FL_FAILED : 0;
+	if (format->string) {
+		/* Our own printer of probes needs only the string. */
+		free(event->print_fmt.format);
+		event->print_fmt.format = xstrdup(format->string);
+		event->flags |= TEP_EVENT_FL_FAILED;
+	}
 	return true;
 }
 
@@ -106,7 +109,7 @@ struct error *tracing_formats__read(struct tep_handle *tep, struct cursor *data)
 	TRY(contain__rehearse(formats.all.len, parse, &formats, passed));
 	for (size_t i = 0; i < formats.all.len; i++)
 		if (!passed[i])
-			drop_arguments(&formats.all.items[i]);
+			drop_print_format(&formats.all.items[i], &formats.arena);
 	TRY(contain__rehearse(formats.all.len, parse, &formats, passed));
 	for (size_t i = 0; i < formats.all.len; i++)
 		lost += !passed[i] || !parse(&formats, i);

@@ -253,9 +253,11 @@ static void add_printed(struct printing job, struct cursor raw, struct buf *out)
 {
 	const struct trace_seq *text = &job.tracing->text;
 
+	if (!job.tracing->copy.start)
+		contain__catch_faults();
 	job.record = (struct tep_record){ .data = prepare(job.tracing, job.event, raw),
 					  .size = (int)raw.left };
-	if (!job.record.data || !contain__faults(print, &job)) {
+	if (!job.record.data || !contain__run(print, &job)) {
 		buf__puts(out, job.record.data ? "[cannot be printed by its format]" :
 						 "[too short for its format]");
 		return;

@@ -108,7 +108,7 @@ static struct error *select_member(struct value *value, const char *name)
 	/* Rust's tuple.0 is called __0. */
 	AUTO_FREE char *numbered = isdigit((u8)*name) ? xasprintf("__%s", name) : NULL;
 
-	if (!find_member(&value->type, numbered ?: name, 0, &near, &member)) {
+	if (!find_member(&value->type, numbered ?: name, &(int){ MAX_UNNAMED }, &near, &member)) {
 		if (!value->type.size && !near.count)
 			return wrong_type(value, "whose members the debug information leaves out");
 

@@ -244,10 +244,11 @@ static struct error *take_event_name(struct probe_spec *spec, const char **rest)
 		if (source_file_length(at, false) || failed(take_name(spec, &at, &name)))
 			return NULL;
 	}
+	at += strspn(at, SPACES);
 	if (*at == '=') {
 		TRY(check_name("an event", name, PROBE_NAME_MAX));
 		spec->event = name;
-		*rest = at + 1;
+		*rest = at + 1 + strspn(at + 1, SPACES);
 	}
 	return NULL;
 }
@@ -325,13 +326,45 @@ static struct error *parse_argument(struct probe_spec *spec, const char *word)
 	return NULL;
 }
 
+/* Text that was pasted or saved may have byte order marks and spaces that do not break. */
+static char *tidy(char *text)
+{
+	char *out = text;
+
+	for (const char *in = text; *in;) {
+		if (skip_prefix(in, "\xc2\xa0", &in))
+			*out++ = ' ';
+		else if (!skip_prefix(in, "\xef\xbb\xbf", &in))
+			*out++ = *in++;
+	}
+	*out = '\0';
+	return text__trim(text);
+}
+
+/* Takes the spaces from around each =, in place. */
+static char *join_assignments(char *text)
+{
+	char *out = text;
+
+	for (const char *in = text; *in;) {
+		size_t gap = strspn(in, SPACES);
+
+		if (in[gap] != '=' && (out == text || out[-1] != '='))
+			out = (char *)memmove(out, in, gap) + gap;
+		in += gap;
+		if (*in)
+			*out++ = *in++;
+	}
+	*out = '\0';
+	return text;
+}
+
 static struct error *parse(struct probe_spec *spec, const char *text, bool is_range)
 {
 	if (strlen(text) > SPEC_MAX)
 		return error__new("it is longer than the limit of %d bytes", SPEC_MAX);
-	skip_prefix(text, "\xef\xbb\xbf", &text);
 
-	const char *rest = spec->text = text__trim(arena__strdup(&spec->arena, text));
+	const char *rest = spec->text = tidy(arena__strdup(&spec->arena, text));
 
 	if (!is_range)
 		TRY(take_event_name(spec, &rest));
@@ -348,7 +381,7 @@ static struct error *parse(struct probe_spec *spec, const char *text, bool is_ra
 		spec->canned = arena__printf(&spec->arena, "%s:%s", spec->group, spec->function);
 	if (is_range && *rest)
 		return error__new("unexpected '%s'", rest);
-	for (char *words = arena__strdup(&spec->arena, rest), *word;
+	for (char *words = join_assignments(arena__strdup(&spec->arena, rest)), *word;
 	     (word = text__next_word(&words));)
 		TRY(parse_argument(spec, word));
 	if (spec->arguments.len > PROBE_ARGUMENTS_MAX)

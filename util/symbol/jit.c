@@ -93,6 +93,7 @@ struct error *jit__save(const struct dso *dso, const struct dso_context *context
 
 void jit__parse_map(char *text, raw_symbol_vec *symbols)
 {
+	text__mend_line_ends(text);
 	for (char *line; (line = text__next_line(&text));) {
 		struct raw_symbol symbol = { strtoull(line, &line, 16), .type = STT_FUNC,
 					     .is_code = true };
