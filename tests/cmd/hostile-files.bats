@@ -154,6 +154,8 @@ teardown() { [[ ! ${map-} ]] || rm -f "$map"; }
 	for output in tmp/link tmp/fifo; do
 		refused report --format folded -o $output
 		has "$err" "refusing to write to $output"
+		refused stat -o $output -e task-clock true
+		has "$err" "refusing to write to $output"
 		refused inject -o $output
 		has "$err" "refusing to write to $output"
 	done

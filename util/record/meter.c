@@ -15,6 +15,7 @@
 #include "sys/procfs.h"
 #include "sys/signals.h"
 #include "sys/workload.h"
+#include "base/trust.h"
 
 #define MS 1000000ULL
 #define NEVER UINT64_MAX
@@ -56,6 +57,7 @@ static struct error *open_output(struct meter *meter)
 
 	if (!options->output)
 		return NULL;
+	TRY(trust__check_output(options->output));
 	meter->output =
 		open(options->output,
 		     O_WRONLY | O_CREAT | O_CLOEXEC | (options->append ? O_APPEND : O_TRUNC), 0666);
