@@ -65,6 +65,14 @@ TEST(a_print_format_that_would_crash_or_spin_gives_way_to_the_fields)
 	}
 }
 
+TEST(a_remainder_is_no_width)
+{
+	AUTO_BUF struct buf out = {};
+
+	assert_true(print(FIELDS "\"%03d%% 1000\", REC->n[0] % 1000000\n", "", 1000007, &out));
+	assert_string_equal(buf__string(&out), "007% 1000");
+}
+
 TEST(a_record_cannot_lead_its_format_astray)
 {
 	AUTO_BUF struct buf out = {};
@@ -93,5 +101,5 @@ TEST(a_format_that_is_cut_in_its_arguments_still_gives_its_fields)
 
 RUN_TESTS(T(kernel_strings_survive_short_and_damaged_lines),
 	  T(a_print_format_that_would_crash_or_spin_gives_way_to_the_fields),
-	  T(a_record_cannot_lead_its_format_astray),
+	  T(a_remainder_is_no_width), T(a_record_cannot_lead_its_format_astray),
 	  T(a_format_that_is_cut_in_its_arguments_still_gives_its_fields))

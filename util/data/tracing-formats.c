@@ -46,16 +46,24 @@ static void read_system(struct formats *formats, struct cursor *data, const char
 /* Padding to a huge width takes hours. A star is harmless where it counts bytes or bits. */
 static bool has_sane_widths(const char *text)
 {
-	for (const char *at = text; (at = strchr(at, '%'));) {
-		size_t digits = 0;
+	bool quoted = false, converting = false;
+	size_t digits = 0;
 
-		for (at++; *at && strchr("#-+ .*0123456789hlLzZ", *at); at++) {
-			digits = isdigit((u8)*at) ? digits + 1 : 0;
-			if (digits > MAX_WIDTH_DIGITS ||
-			    (*at == '*' && !starts_with(at - 1, ".*s") && !starts_with(at, "*pb") &&
-			     !starts_with(at, "*ph")))
-				return false;
+	for (const char *at = strstr(text, PRINT_LEAD) ?: text; *at; at++) {
+		/* A string may go on in the next one, so a conversion lasts until its letter. */
+		if (*at == '"') {
+			quoted = !quoted;
+			continue;
 		}
+		if (!quoted)
+			continue;
+		digits = converting && isdigit((u8)*at) ? digits + 1 : 0;
+		if (digits > MAX_WIDTH_DIGITS ||
+		    (converting && *at == '*' && !starts_with(at - 1, ".*s") &&
+		     !starts_with(at, "*pb") && !starts_with(at, "*ph")))
+			return false;
+		converting = converting ? strchr("#-+ .*0123456789hlLzZ", *at) != NULL : *at == '%';
+		at += *at == '\\' && (at[1] == '"' || at[1] == '\\');
 	}
 	return true;
 }
