@@ -6,16 +6,16 @@
 #   make bench      measure kperf against perf; ONLY=NAME picks one benchmark
 #   make fuzz       fuzz each parser for SECONDS of CPU time; ONLY=NAME picks one
 #   make lint       run the static checks
-#   make install    install the binary and the manual under $(DESTDIR)$(prefix)
+#   make install    install the binary, the manual and the completions under $(DESTDIR)$(prefix)
+#   make deb        pack a Debian package into the build folder
+#   make dist       pack the source there
 #   make format     lay out the C code
 #
-# 'demo', 'check', 'bench' and 'fuzz' first install the packages that they lack.
+# 'demo', 'check', 'bench', 'fuzz' and 'deb' first install the packages that they lack.
 
 VERSION := 0.1.0
 
 prefix ?= /usr/local
-bindir ?= $(prefix)/bin
-mandir ?= $(prefix)/share/man
 
 CFLAGS ?= -O2 -g
 CLANG_FORMAT ?= clang-format
@@ -36,7 +36,6 @@ MAIN_SOURCES := $(wildcard kperf.c builtin-*.c)
 UTIL_SOURCES := $(wildcard util/*/*.c)
 MAIN_OBJECTS := $(MAIN_SOURCES:%.c=$(BUILD)/%.o)
 UTIL_OBJECTS := $(UTIL_SOURCES:%.c=$(BUILD)/%.o)
-MAN_PAGES := $(patsubst Documentation/%.md,$(BUILD)/man/%.1,$(wildcard Documentation/kperf*.md))
 C_FILES := $(wildcard *.[ch] util/*/*.[ch] scripts/*.c tests/*/*.[ch] tests/*/*/*.[ch])
 
 # V=1 shows the commands in full.
@@ -45,7 +44,7 @@ say = $(if $(V),,@printf '  %-7s %s\n' $(1) $(2);)
 # For the targets that start a make of their own.
 PARALLEL = $(if $(findstring -j,$(MAKEFLAGS)),,-j$(shell nproc))
 
-.PHONY: all demo man install uninstall format clean FORCE
+.PHONY: all demo format clean FORCE
 .DELETE_ON_ERROR:
 
 all: $(KPERF)
@@ -77,30 +76,13 @@ $(BUILD)/demo/collatz: scripts/collatz.c
 	@mkdir -p $(@D)
 	$(call say,CC,$<) $(CC) -O1 -g -Wl,--build-id -o $@ $<
 
-man: $(MAN_PAGES)
-
-$(BUILD)/man/%.1: Documentation/%.md
-	@command -v lowdown >/dev/null || \
-		{ echo 'The manual needs lowdown (package lowdown).' >&2; exit 1; }
-	@mkdir -p $(@D)
-	$(call say,MAN,$<) sed '1{/^# /d;}; s/^##/#/' $< | lowdown -s -Tman --out-no-smarty \
-		-M title=$* -M section=1 -M source='kperf $(VERSION)' -M volume='kperf manual' -o $@
-
-install: $(KPERF) $(MAN_PAGES)
-	install -d '$(DESTDIR)$(bindir)' '$(DESTDIR)$(mandir)/man1'
-	install -m 755 $(KPERF) '$(DESTDIR)$(bindir)/kperf'
-	install -m 644 $(MAN_PAGES) '$(DESTDIR)$(mandir)/man1'
-
-uninstall:
-	rm -f '$(DESTDIR)$(bindir)/kperf' $(MAN_PAGES:$(BUILD)/man/%='$(DESTDIR)$(mandir)/man1/%')
-
 format:
 	$(CLANG_FORMAT) -i $(C_FILES)
 
 # O may name a folder that holds other things, so only what the build made is removed.
 clean:
-	rm -rf $(KPERF) $(addprefix $(BUILD)/,*.o *.d flags util man lint tests demo fuzz)
+	rm -rf $(KPERF) $(addprefix $(BUILD)/,*.o *.d *.deb kperf-*.tar.gz flags deb sanitized util man lint tests demo fuzz)
 
-include scripts/lint.mk tests/tests.mk tests/bench/bench.mk tests/fuzz/fuzz.mk
+include scripts/lint.mk scripts/package.mk tests/tests.mk tests/bench/bench.mk tests/fuzz/fuzz.mk
 
 -include $(wildcard $(BUILD)/*.d $(BUILD)/util/*/*.d)

@@ -6,7 +6,7 @@ CLANG_TIDY ?= clang-tidy
 # Kernel modules need the kernel's own flags, so they are only checked for layout.
 LINT_SOURCES := $(filter-out tests/fixtures/module/%,$(filter %.c,$(C_FILES)))
 LINT_STAMPS := $(LINT_SOURCES:%=$(BUILD)/lint/%.ok)
-SCRIPTS = $(shell grep -rlIE '^\#!.*sh$$' .ci scripts tests) $(wildcard tests/lib/*.bash)
+SCRIPTS = $(shell grep -rlIE '^\#!.*sh$$' .ci scripts tests) $(wildcard tests/lib/*.bash scripts/*/*.bash)
 
 .PHONY: lint lint-all lint-format lint-shell lint-layers lint-c
 
