@@ -4,11 +4,17 @@
 FIXTURES := $(BUILD)/tests/fixtures
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*.c))
 
-.PHONY: check test-programs
+.PHONY: check sanitized test-programs
 
 check:
 	@scripts/install-deps build check
-	+@tests/run $(if $(O),-o $(O))
+	+@tests/run -s $(if $(O),-o $(O))
+
+# Linked statically, since the two shared runtimes do not both honour log_path.
+sanitized:
+	+@$(MAKE) --no-print-directory O=$(BUILD)/sanitized CC=gcc LDFLAGS='-static-libasan -static-libubsan' \
+		CFLAGS='-O1 -g1 -fno-omit-frame-pointer -fsanitize=address,undefined -fno-sanitize-recover=all' \
+		all $(SANITIZED_TESTS)
 
 $(BUILD)/tests/libutil.a: $(UTIL_OBJECTS)
 	@mkdir -p $(@D)

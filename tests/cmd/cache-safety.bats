@@ -50,6 +50,7 @@ survives_kills() { # ARGUMENT...
 	local call entry calls='/mkdir,/rename,/^(un|sym)?link,/rmdir,/write,/chmod,/copy_file,/sendfile,ioctl'
 	local -A seen=()
 	needs_tool strace
+	local KPERF=$PLAIN_KPERF # LeakSanitizer cannot run under strace
 	# The leak checker cannot work under a tracer.
 	export ASAN_OPTIONS=detect_leaks=0
 	mkdir -p .debug

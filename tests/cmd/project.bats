@@ -12,13 +12,37 @@ make_with_our_binary() {
 @test "make install honours prefix and DESTDIR, and uninstall undoes it" {
 	command -v lowdown >/dev/null || skip 'lowdown is not installed'
 	mkdir out
-	cp "$KPERF" out/kperf
+	cp "$PLAIN_KPERF" out/kperf
 	ok make_with_our_binary install prefix=/opt/k DESTDIR="$PWD/staged here"
 	ok "staged here/opt/k/bin/kperf" --version
 	has "$(<"staged here/opt/k/share/man/man1/kperf-probe.1")" '.TH "kperf-probe" "1"'
-	exists "staged here/opt/k/share/man/man1/kperf.1"
+	for file in man/man1/kperf.1 bash-completion/completions/kperf zsh/site-functions/_kperf; do
+		exists "staged here/opt/k/share/$file"
+	done
 	ok make_with_our_binary uninstall prefix=/opt/k DESTDIR="$PWD/staged here"
 	same "$(find "staged here" -type f)" ''
+}
+
+@test "make deb packs a binary that runs, and names the libraries that it loads" {
+	command -v dpkg-shlibdeps >/dev/null || skip 'dpkg-dev is not installed'
+	mkdir out
+	cp "$PLAIN_KPERF" out/kperf
+	ok make_with_our_binary deb MAKE="make -o $PWD/out/kperf"
+	ok dpkg-deb -f out/kperf_*.deb Depends
+	for package in libdw1 libbpf libncursesw libcapstone libarchive libdebuginfod; do has "$out" $package; done
+	dpkg-deb -x out/kperf_*.deb root
+	same "$(root/usr/bin/kperf --version)" "kperf version $(dpkg-deb -f out/kperf_*.deb Version)"
+	for file in man/man1/kperf-record.1.gz bash-completion/completions/kperf zsh/vendor-completions/_kperf; do
+		exists "root/usr/share/$file"
+	done
+}
+
+@test "make dist packs every file of the project" {
+	git -C "$TOP" ls-files >tracked 2>/dev/null && [[ -s tracked ]] || skip 'this is not a git checkout'
+	ok make_with_our_binary dist
+	tar -tf out/kperf-*.tar.gz | cut -d/ -f2- | sort >packed
+	same "$(sort tracked | comm -23 - packed)" ''
+	same "$(grep -cE '^(build/|kperf$|\.git/)' packed)" 0
 }
 
 @test "a missing library is named with its package" {
@@ -64,11 +88,12 @@ make_with_our_binary() {
 }
 
 @test "the guest's test runner reports passes, failures and skips" {
+	shopt -s extglob
 	test=@test
 	lines 'teardown() { echo cleaned; }' "$test \"a\" {" true '}' "$test \"b\" {" false true '}' \
 		"$test \"c\" {" 'skip why' false '}' >some.bats
 	ok "$TOP/tests/guest/tap" some.bats
-	same "$out" "$(lines 1..3 'ok 1 some.bats: a' 'not ok 2 some.bats: b' '# at some.bats:6' '# cleaned' \
+	same "${out// in +([0-9])ms/}" "$(lines 1..3 'ok 1 some.bats: a' 'not ok 2 some.bats: b' '# at some.bats:6' '# cleaned' \
 		'ok 3 some.bats: c # skip why')"
 }
 

@@ -5,6 +5,8 @@
 TOP=${BASH_SOURCE[0]%/tests/*}
 : "${KPERF:=$TOP/kperf}" "${FIXTURES:=$TOP/build/tests/fixtures}"
 [[ ! ${KPERF_IN_GUEST-} ]] || KPERF=/usr/local/bin/kperf
+# For the tests that a sanitizer would spoil, such as those that cap or measure memory.
+: "${PLAIN_KPERF:=$KPERF}"
 export LC_ALL=C
 
 kperf() { "$KPERF" "$@"; }

@@ -108,6 +108,8 @@ static struct error *add_pipe_event(const struct event *event, u32 attr_size, st
 {
 	size_t start = record__start(out, RECORD_ATTR, 0);
 
+	/* From a pipe, perf 6.1 reads an attr of its own size whatever the attr says. */
+	attr_size = max(attr_size, PERF_ATTR_SIZE_VER7);
 	if (attr_size + event->ids.len * sizeof(u64) > MAX_RECORD_BODY)
 		return error__new(
 			"%zu counters of one event are too many for a pipe; write to a file",

@@ -1,0 +1,62 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0-or-later
+# What each release wrote still opens. tests/stored/make says how it was made.
+
+load ../lib/common
+
+for_each_release() { # FUNCTION
+	local set
+	for set in "$TOP"/tests/stored/*.tar.gz; do
+		mkdir "$BATS_TEST_TMPDIR/${set##*/}" && cd "$BATS_TEST_TMPDIR/${set##*/}"
+		tar -xzf "$set" --no-same-owner
+		HOME=$PWD "$1"
+	done
+}
+
+has_eight_steps() { # RECORDING
+	ok kperf report -q -i "$1" --no-children -g none -F sample,dso,sym,srcline
+	matches "$(rows "$out")" $'(^|\n)8 relic \\[\\.\\] step relic\\.c:2[0-9]'
+	ok kperf script -i "$1" -F trace
+	same "$(grep -o 'number=.*' <<<"$out" | xargs)" "$(echo number={1..8})"
+}
+
+recordings() {
+	for file in *.data; do
+		ok kperf script -i "$file" -F comm,tid,time,event,trace
+		same "$out" "$(<"$file.txt")"
+	done
+	for file in whole compressed stream killed; do has_eight_steps $file.data; done
+	ok kperf report -i whole.data
+	has "$out" '[.] generated_loop'
+	ok kperf report -q -i module.data -F sample,dso,sym
+	same "$(rows "$out")" '1 [kperf_dial] [k] dial_get'
+}
+
+cache() {
+	ok kperf buildid-cache --list
+	has_line "$out" "$(kperf buildid-list -i relic) /root/set/relic"
+	ok kperf probe --cache --list
+	has "$out" 'sdt_relic:stepped=stepped'
+	has "$out" 'kept=step number'
+	ok kperf probe -x relic -D 'step number'
+	has "$out" 'number=%di:s64'
+}
+
+archive() {
+	rm -r .debug
+	has_eight_steps archive.tar.bz2
+	ok kperf report -i archive.tar.bz2
+	has "$out" '[.] generated_loop'
+}
+
+@test "stored recordings are read whole, with their symbols" {
+	for_each_release recordings
+}
+
+@test "a stored cache gives its entries, probes and debug information" {
+	for_each_release cache
+}
+
+@test "a stored archive is reported with an empty HOME" {
+	for_each_release archive
+}
