@@ -4,8 +4,8 @@
 
 #include "fuzz.h"
 
-#define CODE 0x10000000
-#define STACK 0x7ff00000
+#define CODE 0x10000000ULL
+#define STACK 0x7ff00000ULL
 #define WORDS 256
 
 /* Random words would point nowhere, so most are moved into the code or into the stack. */

@@ -38,6 +38,20 @@ char *text__trim(char *text)
 	return text;
 }
 
+char *text__tidy(char *text)
+{
+	char *out = text;
+
+	for (const char *in = text; *in;) {
+		if (skip_prefix(in, "\xc2\xa0", &in))
+			*out++ = ' ';
+		else if (!skip_prefix(in, "\xef\xbb\xbf", &in))
+			*out++ = *in++;
+	}
+	*out = '\0';
+	return text__trim(text);
+}
+
 char *text__next_line(char **rest)
 {
 	while (*rest && **rest) {

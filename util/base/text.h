@@ -35,6 +35,8 @@ const char *path__folder(struct arena *arena, const char *path);
 
 /* Cuts white space from both ends, in place. */
 char *text__trim(char *text);
+/* Trims text that was pasted or saved, drops byte order marks, and makes no-break spaces plain. */
+char *text__tidy(char *text);
 /*
  * Cuts the next line that is not blank off *@rest, in place and trimmed, or returns NULL. A byte
  * order mark and carriage returns are dropped.

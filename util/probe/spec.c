@@ -326,21 +326,6 @@ static struct error *parse_argument(struct probe_spec *spec, const char *word)
 	return NULL;
 }
 
-/* Text that was pasted or saved may have byte order marks and spaces that do not break. */
-static char *tidy(char *text)
-{
-	char *out = text;
-
-	for (const char *in = text; *in;) {
-		if (skip_prefix(in, "\xc2\xa0", &in))
-			*out++ = ' ';
-		else if (!skip_prefix(in, "\xef\xbb\xbf", &in))
-			*out++ = *in++;
-	}
-	*out = '\0';
-	return text__trim(text);
-}
-
 /* Takes the spaces from around each =, in place. */
 static char *join_assignments(char *text)
 {
@@ -364,7 +349,7 @@ static struct error *parse(struct probe_spec *spec, const char *text, bool is_ra
 	if (strlen(text) > SPEC_MAX)
 		return error__new("it is longer than the limit of %d bytes", SPEC_MAX);
 
-	const char *rest = spec->text = tidy(arena__strdup(&spec->arena, text));
+	const char *rest = spec->text = text__tidy(arena__strdup(&spec->arena, text));
 
 	if (!is_range)
 		TRY(take_event_name(spec, &rest));

@@ -84,7 +84,7 @@ static bool parse_share(const char *text, const struct recording *recording,
 {
 	double span = (double)(recording->last_time - recording->first_time);
 	char *end;
-	double from = strtod(text, &end), to = from;
+	double from = strtod(text, &end), to;
 	u64 slice = 1;
 
 	if (end == text || *end++ != '%')
