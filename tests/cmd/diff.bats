@@ -21,12 +21,14 @@ two_builds() {
 	needs_perf
 	ok kperf record -e cpu-clock:u -- "$FIXTURES/spin" 100
 	ok kperf record -e cpu-clock:u -- "$FIXTURES/spin" 200
+	# perf leaves a change of less than 0.01% blank.
+	loops() { rows "$out" | grep _loop | sort | sed 's/[+-]0.0[01]% //'; }
 	for method in delta delta-abs ratio wdiff:2,3; do
 		perf_ok diff -c $method -p
-		theirs=$(rows "$out" | grep _loop | sort)
+		theirs=$(loops)
 		same "$(count "$theirs")" 2
 		ok kperf diff -c $method -p --no-noise
-		same "$(rows "$out" | grep _loop | sort | sed 's/[+-]0.00% //')" "$(sed 's/[+-]0.00% //' <<<"$theirs")"
+		same "$(loops)" "$theirs"
 	done
 }
 

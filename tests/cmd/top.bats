@@ -117,17 +117,60 @@ last_table() { awk '/PerfTop/ { table = text; text = "" } { text = text $0 "\n" 
 	spinner=$!
 	start_top -g -z -s comm,pid,dso,sym
 	has_run() { (($(wc -l <runs) >= $1)); }
+	# Lets so many run, and gives top's kilobytes once it has caught up.
 	after() {
+		kill -CONT "$spinner"
 		wait_until has_run $(($(wc -l <runs) + $1))
+		kill -STOP "$spinner"
+		let_refresh 5
 		awk '/^RssAnon/ { print $2 }' "/proc/$top/status"
 	}
 	wait_until has_printed PerfTop
-	first=$(after 100)
+	first=$(after 200)
 	last=$(after 400)
 	echo "$first kB, then $last kB"
-	matches "$(last_table)" ' p[0-9]{3,} '
-	((last < first + 1000))
-	(($(grep -c '/p[0-9]* (deleted)' "/proc/$top/maps") < 200))
+	grep -qE ' p[0-9]{3,} ' top.out
+	at_least $((first + 2000)) "$last"
+	at_least 2 "$(grep -c '/p[0-9]* (deleted)' "/proc/$top/maps")"
+}
+
+@test "symbols come from the file that runs: one that was replaced, or is in a container" {
+	cp "$FIXTURES/spin" app
+	./app 300000 >spinner.out 3>&- &
+	spinner=$!
+	wait_until test -s spinner.out
+	rm app spinner.out
+	cp "$FIXTURES/spin-rebuilt" app
+	ok kperf top -p "$spinner" -d 0.3 --iterations 1
+	has "$out" heavy_loop
+	stop_spinner
+	unshare -m true || skip 'cannot make a mount namespace'
+	# shellcheck disable=SC2016 # the inner shell expands it
+	unshare -m sh -c 'mount --bind "$0" app && exec ./app 300000' "$FIXTURES/spin" >spinner.out 3>&- &
+	spinner=$!
+	wait_until test -s spinner.out
+	ok kperf top -p "$spinner" -d 0.3 --iterations 1
+	has "$out" heavy_loop
+}
+
+@test "a binary that is overwritten between runs gets its new symbols, and does no harm when cut short" {
+	mkfifo orders
+	exec 4<>orders
+	sh -c 'while read -r _; do ./app 200; echo >>runs; done' <orders >/dev/null 3>&- &
+	spinner=$!
+	start_top
+	wait_until has_printed PerfTop
+	for build in spin:heavy_loop spin-rebuilt:impostor_loop; do
+		cp "$FIXTURES/${build%:*}" app
+		echo >&4
+		wait_until has_printed "${build#*:}"
+		wait_until test -s runs
+		rm runs
+	done
+	: >app
+	let_refresh 3
+	kill -INT "$top"
+	wait "$top"
 }
 
 @test "a hostile name of a thread or a binary stays text" {

@@ -2,6 +2,7 @@
 #include "record/live.h"
 
 #include "record/describe.h"
+#include "record/mapped-file.h"
 #include "sys/kernel.h"
 
 /* What a recording's table of build-ids would say of the code that has no file. */
@@ -26,6 +27,7 @@ struct error *live__start(struct live *live, struct plan *plan,
 	TRY(session__open_live(&live->session, options, &plan->selection.events,
 			       cursor__of(live->tracing_data.data, live->tracing_data.len)));
 	identify_running_code(&live->session.machine);
+	live->session.machine.context.open_mapped = options->places.root ? NULL : mapped_file__open;
 	TRY(source__start(&live->source));
 	session__feed(&live->session, cursor__of(live->source.batch.data, live->source.batch.len));
 	return NULL;

@@ -9,8 +9,12 @@ void sweep__start(struct sweep *sweep, struct session *session)
 	*locations = (struct locations){ .keep_mangled = locations->keep_mangled,
 					 .full_paths = locations->full_paths };
 	locations__init(locations, &session->machine);
-	rb__for_each(node, &session->machine.dsos)
-		hashmap__free(&container_of(node, struct dso, node)->locations);
+	rb__for_each(node, &session->machine.dsos) {
+		struct dso *dso = container_of(node, struct dso, node);
+
+		dso->is_lost = dso->locations.len && dso__overwrite(dso) == OVERWRITE_RESIZED;
+		hashmap__free(&dso->locations);
+	}
 	session->unwinder.rules.len = session->roles.len = 0;
 	session->filter.by_comm.len = session->filter.by_location.len = 0;
 }
@@ -18,8 +22,11 @@ void sweep__start(struct sweep *sweep, struct session *session)
 u32 sweep__keep_location(struct sweep *sweep, u32 id)
 {
 	const struct location *old = &sweep->old_locations.all.items[id];
+	struct dso *dso = old->dso->is_lost ? machine__unknown_dso(&sweep->session->machine,
+								   PERF_RECORD_MISC_USER) :
+					      old->dso;
 
-	return locations__in(&sweep->session->locations, old->dso, old->address);
+	return locations__in(&sweep->session->locations, dso, old->address);
 }
 
 u32 sweep__keep_comm(struct sweep *sweep, u32 comm)

@@ -99,6 +99,20 @@ u64 dso__debug_address(const struct dso *dso, u64 address)
 	return dso__in_kernel(dso) ? address - dso->debug_bias : dso__link_address(dso, address);
 }
 
+enum overwrite dso__overwrite(const struct dso *dso)
+{
+	const struct stat *was = dso->kind == DSO_FILE && dso->binary ? &dso->binary->stat : NULL;
+	struct stat now;
+
+	if (!was || stat(dso->key.path, &now) || now.st_ino != was->st_ino ||
+	    now.st_dev != was->st_dev)
+		return OVERWRITE_NONE;
+	if (now.st_size != was->st_size)
+		return OVERWRITE_RESIZED;
+	return memcmp(&now.st_mtim, &was->st_mtim, sizeof(now.st_mtim)) ? OVERWRITE_IN_PLACE :
+									  OVERWRITE_NONE;
+}
+
 struct search dso__search(const struct dso *dso, const struct dso_context *context)
 {
 	return (struct search){

@@ -9,6 +9,7 @@
 
 #include "base/hashmap.h"
 #include "cache/search.h"
+#include "data/records.h"
 #include "dwarf/frames.h"
 #include "symbol/debug.h"
 #include "symbol/jitdump.h"
@@ -44,6 +45,8 @@ struct dso_context {
 	bool modules_verifiable;
 	const char *jit_folder; /* see jit__folder(); may be NULL */
 	uid_t jit_owner;	/* whose JIT files are trusted, besides ours and root's */
+	/* In a live session: opens the very file that a process has mapped, or returns NULL. */
+	struct elf_file *(*open_mapped)(const struct mmap_record *mmap);
 	bool trusts_any_owner;
 	bool has_monotonic_times; /* as jitdump files do */
 };
@@ -79,7 +82,7 @@ struct dso {
 	bool sought_code;
 	struct elf_file *code_file; /* see image.h */
 	u64 code_shift;
-	bool is_in_use; /* only during a sweep */
+	bool is_in_use, is_lost; /* only during a sweep */
 	struct arena arena;
 };
 
@@ -97,6 +100,14 @@ u64 dso__debug_address(const struct dso *dso, u64 address);
 u64 dso__bias_from(const struct dso *kernel, const struct elf_file *vmlinux);
 /* Whether the kernel's copy in the cache is from the recorded boot and has this module's build. */
 bool dso__is_in_kcore(const struct dso *dso, const struct dso_context *context);
+enum overwrite {
+	OVERWRITE_NONE,
+	OVERWRITE_IN_PLACE,
+	OVERWRITE_RESIZED, /* reading it may now fault */
+};
+
+/* What has been done to the dso's binary, at its path, since it was opened. */
+enum overwrite dso__overwrite(const struct dso *dso);
 /* A search for the dso's files. */
 struct search dso__search(const struct dso *dso, const struct dso_context *context);
 

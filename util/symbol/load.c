@@ -32,7 +32,10 @@ static void read_elf(struct dso *dso, const struct dso_context *context, raw_sym
 {
 	AUTO_SEARCH struct search search = dso__search(dso, context);
 
-	dso->binary = search__find(&search, NEED_CODE);
+	/* The path is that of the process's own mount namespace, so it proves nothing here. */
+	if (context->open_mapped && dso->kind == DSO_FILE && !dso->binary && !dso->id.size)
+		return;
+	dso->binary = dso->binary ?: search__find(&search, NEED_CODE);
 	if (!dso->binary && dso->kind == DSO_VDSO)
 		open_own_vdso(dso);
 	if (!dso->binary)

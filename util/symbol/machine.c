@@ -127,6 +127,19 @@ static struct dso *get_jit_dso(struct machine *machine, s32 pid)
 	return get_dso(machine, &(struct dso_key){ .path = path, .instance = pid }, DSO_JIT);
 }
 
+/* A live session opens a file while its process is there to show which one it is. */
+static struct dso *get_live_dso(struct machine *machine, struct dso_key key,
+				const struct mmap_record *mmap)
+{
+	struct dso *dso;
+
+	while (dso__overwrite(dso = get_dso(machine, &key, DSO_FILE)))
+		key.generation++;
+	if (!dso->binary && !dso->loaded && (dso->binary = machine->context.open_mapped(mmap)))
+		elf_file__release_fd(dso->binary);
+	return dso;
+}
+
 struct dso *machine__map(struct machine *machine, const struct mmap_record *mmap)
 {
 	struct dso_key key = { mmap->path, mmap->in_kernel ? mmap->start : mmap->inode,
@@ -142,8 +155,10 @@ struct dso *machine__map(struct machine *machine, const struct mmap_record *mmap
 
 	u64 offset = kind == DSO_FILE ? mmap->offset : kind == DSO_VDSO ? 0 : mmap->start;
 
-	struct dso *dso =
-		kind == DSO_JIT ? get_jit_dso(machine, mmap->pid) : get_dso(machine, &key, kind);
+	struct dso *dso = kind == DSO_JIT ? get_jit_dso(machine, mmap->pid) :
+			  kind == DSO_FILE && machine->context.open_mapped ?
+					    get_live_dso(machine, key, mmap) :
+					    get_dso(machine, &key, kind);
 
 	/* A runtime maps its dump only so that the recording tells of it. */
 	if (kind == DSO_JITDUMP) {

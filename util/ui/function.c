@@ -55,6 +55,8 @@ static struct error *fill(struct page *page)
 	AUTO_SPOTS struct spots spots = {};
 	u32 location = *vec__last(&page->hist->pinned);
 
+	if (!locations__resolve(&page->hist->cells.session->locations, location)->symbol)
+		return error__new("This address is in no function that has a symbol.");
 	page->refreshes = page->screen->refreshes;
 	spots__collect(&spots, page->hist, page->event, NULL);
 	annotation__free(&page->annotation);
@@ -204,9 +206,6 @@ static void page__free(struct page *page)
 struct error *function_page__run(struct screen *screen, struct hist *hist, u32 event, u32 location,
 				 const struct annotation_options *options)
 {
-	if (!locations__resolve(&hist->cells.session->locations, location)->symbol)
-		return error__new("This address is in no function that has a symbol.");
-
 	GUARD(page__free)
 	struct page page = { screen, hist, event, *options,
 			     .list = { .format = format_line, .context = &page } };
