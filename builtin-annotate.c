@@ -65,7 +65,7 @@ static struct error *refuse_symbol(const struct hist *hist, const char *name)
 		return error__new("no sample of %s is in a function that has a symbol",
 				  session->recording.path);
 	vec__for_each(location, &session->locations.all)
-		if (location->samples && location->name)
+		if (location->name)
 			suggestions__consider(&near, location->name);
 	return suggestions__offer(
 		&near, "",

@@ -204,3 +204,14 @@ example() { # NAME .c|.o
 	example long-chains .o
 	same "$(hits block)" "$(lines '> first='{25,30,35}'0001 steps=442')"
 }
+
+@test "a program that was loaded before a recording has the kernel's name for it" {
+	thaw_kallsyms
+	echo 1 >/proc/sys/net/core/bpf_jit_enable
+	ok kperf record -q -o outer.data -e "$OBJECTS/state.o" -- \
+		sh -c 'kperf record -q -N -e cpu-clock true && grep "\[bpf\]" /proc/kallsyms'
+	expected=$(awk '$3 ~ /^bpf_prog_/ { print $1, $3 }' <<<"$out" | sort)
+	at_least "$(count "$expected")" 2
+	ok kperf report -D
+	same "$(awk '/RECORD_KSYMBOL addr/ { print $(NF - 8), $NF }' <<<"$out" | sort)" "$expected"
+}

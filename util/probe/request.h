@@ -24,8 +24,6 @@ struct probe_request {
 	string_vec programs; /* where to look, besides the cache, for a marker that has no -x */
 };
 
-#define AUTO_PROBE_REQUEST GUARD(probe_request__free)
-
 /* These have the form of an option's callback. */
 struct error *probe_request__add(void *request, const char *text);
 struct error *probe_request__set_executable(void *request, const char *path);

@@ -12,7 +12,7 @@
 #include "sys/kernel.h"
 #include "sys/namespace.h"
 
-struct search probe_target__search(const struct probe_target *target)
+static struct search search_for(const struct probe_target *target)
 {
 	return (struct search){ &target->places, target->kind,	  target->path ?: KERNEL_NAME,
 				target->id,	 target->release, .binary = target->binary };
@@ -20,7 +20,7 @@ struct search probe_target__search(const struct probe_target *target)
 
 static void read_elf_symbols(struct probe_target *target)
 {
-	AUTO_SEARCH struct search search = probe_target__search(target);
+	AUTO_SEARCH struct search search = search_for(target);
 
 	search__read_symbols(&search, &target->symbols, &target->symbol_file);
 	/* Only the dynamic table is sure to have the versions. */
@@ -124,7 +124,7 @@ static struct error *open_module(struct probe_target *target, const char *given)
 	target->module = arena__strdup(&target->arena, name);
 	target->id = kernel__module_build_id(name);
 
-	AUTO_SEARCH struct search search = probe_target__search(target);
+	AUTO_SEARCH struct search search = search_for(target);
 
 	if (target->id.size)
 		target->binary =
@@ -147,7 +147,7 @@ static struct error *open_kernel(struct probe_target *target, const char *vmlinu
 		target->title = "the running kernel";
 		target->id = kernel__build_id();
 
-		AUTO_SEARCH struct search search = probe_target__search(target);
+		AUTO_SEARCH struct search search = search_for(target);
 
 		target->binary = target->id.size ? search__find(&search, NEED_DWARF) : NULL;
 	}
@@ -195,7 +195,7 @@ const struct name_index *probe_target__index(struct probe_target *target)
 	if (target->debug.info || target->debug_error)
 		return target->debug.info ? &target->debug.index : NULL;
 
-	AUTO_SEARCH struct search search = probe_target__search(target);
+	AUTO_SEARCH struct search search = search_for(target);
 	AUTO_ERROR struct error *err = debug__open(&target->debug, &search, target->binary);
 
 	if (!err) {

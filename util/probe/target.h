@@ -58,7 +58,6 @@ const struct name_index *probe_target__index(struct probe_target *target);
 /* The same, with an error whose message starts "needs debug information". */
 struct error *probe_target__need_debug(struct probe_target *target);
 
-struct search probe_target__search(const struct probe_target *target);
 /* The running kernel's list, which is empty if it cannot be read. */
 const struct kallsyms *probe_target__kallsyms(struct probe_target *target);
 /* The size of a symbol, or if it has none the distance to the next; 0 for the last. */

@@ -14,7 +14,5 @@ struct temporary_probes {
 	char *group;
 };
 
-#define AUTO_TEMPORARY GUARD(temporary_probes__close)
-
 struct error *temporary_probes__place(struct temporary_probes *probes);
 void temporary_probes__close(struct temporary_probes *probes);

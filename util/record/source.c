@@ -7,6 +7,7 @@
 
 #include "base/clock.h"
 #include "record/attach.h"
+#include "record/bpf-symbols.h"
 #include "record/tasks.h"
 #include "sys/kernel.h"
 #include "sys/procfs.h"
@@ -80,6 +81,7 @@ static void describe_kernel(struct source *source)
 	intern__free(&source->kernel_maps.loaded);
 	kernel_maps__describe_kernel(&maker, source->cache);
 	kernel_maps__describe_modules(&source->kernel_maps, &maker);
+	bpf_symbols__describe(&maker);
 }
 
 void source__describe_again(struct source *source, const int_vec *pids)

@@ -26,8 +26,6 @@ struct calltree {
 	struct arena arena;
 };
 
-#define AUTO_CALLTREE GUARD(calltree__free)
-
 /* Returns the number of a new graph, counted from 1. All are added before any is grown. */
 u32 calltree__add_root(struct calltree *tree, u64 least_period);
 /* Grows the graph of each row whose ->graph is such a number, in the histogram's order of frames.

@@ -58,8 +58,6 @@ struct hist {
 	VEC(struct weight) totals; /* by event */
 };
 
-#define AUTO_HIST GUARD(hist__free)
-
 void hist__init(struct hist *hist);
 void hist__add(struct hist *hist, const struct hit *hit);
 /* Makes the rows, anew if there are some. */

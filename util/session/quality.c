@@ -87,10 +87,12 @@ static void explain_symbols(struct session *session, struct buf *note)
 	u64 counts[GAP_COUNT] = {}, total = 0;
 
 	/* What was never resolved was not shown either. */
-	vec__for_each(location, &session->locations.all) {
-		total += location->samples;
+	for (size_t id = 0; id < min(session->samples_at.len, session->locations.all.len); id++) {
+		const struct location *location = &session->locations.all.items[id];
+
+		total += session->samples_at.items[id];
 		if (location->resolved && !location->name)
-			nameless[location->dso->index] += location->samples;
+			nameless[location->dso->index] += session->samples_at.items[id];
 	}
 	rb__for_each(node, &session->machine.dsos) {
 		const struct dso *dso = container_of(node, struct dso, node);

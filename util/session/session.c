@@ -238,8 +238,11 @@ bool session__next(struct session *session, struct hit *hit)
 	while (next_hit(session, hit)) {
 		if (unlikely(session->filter.is_active) && !passes_filter(session, hit))
 			continue;
-		if (hit->record.type == PERF_RECORD_SAMPLE)
-			session->locations.all.items[hit->location].samples++;
+		if (hit->record.type != PERF_RECORD_SAMPLE || !session->explains)
+			return true;
+		if (unlikely(hit->location >= session->samples_at.len))
+			vec__resize(&session->samples_at, session->locations.all.capacity);
+		session->samples_at.items[hit->location]++;
 		return true;
 	}
 	return false;
@@ -270,6 +273,7 @@ void session__close(struct session *session)
 	vec__free(&session->frames);
 	vec__free(&session->inlined_frames);
 	vec__free(&session->roles);
+	vec__free(&session->samples_at);
 	vec__free(&session->hidden);
 	filter__free(&session->filter);
 	unwinder__free(&session->unwinder);

@@ -14,8 +14,8 @@ struct location {
 	/* Set by locations__resolve(). The name is demangled and safe for a terminal, or NULL. */
 	const char *name;
 	const struct symbol *symbol;
-	u64 offset;  /* from the start of the symbol */
-	u64 samples; /* that fell here, not counting those that passed through */
+	u64 offset; /* from the start of the symbol */
+
 	bool resolved;
 	bool is_inlined; /* the name is that of a function inlined in the symbol; see source.h */
 };

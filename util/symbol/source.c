@@ -15,7 +15,7 @@ static u32 add_frame(struct locations *locations, const struct location *frame,
 {
 	u32 id = locations->all.len;
 
-	vec__push(&locations->all, *frame)->samples = 0;
+	vec__push(&locations->all, *frame);
 	*source_of(locations, id) = (struct location_source){ { id, 1 }, .callee = callee };
 	return id;
 }

@@ -15,8 +15,6 @@ struct signals {
 	bool held;
 };
 
-#define AUTO_SIGNALS GUARD(signals__release)
-
 /* Holds SIGCHLD, and every signal that would end the program and can be caught. */
 struct error *signals__hold(struct signals *signals);
 /* The next signal that has arrived, or 0. *@from_terminal tells a key press from a kill. */

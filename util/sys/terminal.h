@@ -8,7 +8,6 @@
 
 #define COLOUR_RED "\033[31m"
 #define COLOUR_GREEN "\033[32m"
-#define COLOUR_BLUE "\033[34m"
 #define COLOUR_RESET "\033[m"
 
 enum colour_choice {

@@ -37,6 +37,13 @@ static struct error *mount_it(void)
 		"%s", geteuid() ? ". Run as root." : "");
 }
 
+static bool has_file(const struct tracefs *tracefs, const char *name)
+{
+	AUTO_FREE char *path = xasprintf("%s/%s", tracefs->root, name);
+
+	return file__exists(path);
+}
+
 struct error *tracefs__open(struct tracefs *tracefs)
 {
 	static const char *const roots[] = { USUAL_ROOT, "/sys/kernel/debug/tracing" };
@@ -49,7 +56,7 @@ struct error *tracefs__open(struct tracefs *tracefs)
 		TRY(mount_it());
 		tracefs->root = USUAL_ROOT;
 	}
-	if (!tracefs__has_file(tracefs, "events") && errno == EACCES)
+	if (!has_file(tracefs, "events") && errno == EACCES)
 		return error__coded(EACCES, "no permission to use %s. Run as root.", tracefs->root);
 	return NULL;
 }
@@ -72,18 +79,11 @@ int tracefs__command(const struct tracefs *tracefs, const char *file, const char
 	return fd < 0 || write(fd, line, strlen(line)) < 0 ? errno : 0;
 }
 
-bool tracefs__has_file(const struct tracefs *tracefs, const char *name)
-{
-	AUTO_FREE char *path = xasprintf("%s/%s", tracefs->root, name);
-
-	return file__exists(path);
-}
-
 bool tracefs__has_event(const struct tracefs *tracefs, const char *group, const char *event)
 {
 	AUTO_FREE char *name = xasprintf("events/%s/%s/id", group, event);
 
-	return tracefs__has_file(tracefs, name);
+	return has_file(tracefs, name);
 }
 
 static void list_matches(const char *folder, const char *glob, struct arena *arena,

@@ -19,7 +19,7 @@ struct error *tracefs__open(struct tracefs *tracefs);
 char *tracefs__read(const struct tracefs *tracefs, struct arena *arena, const char *name);
 /* Appends one command to a file. Returns 0 or an errno value. */
 int tracefs__command(const struct tracefs *tracefs, const char *file, const char *command);
-bool tracefs__has_file(const struct tracefs *tracefs, const char *name);
+
 bool tracefs__has_event(const struct tracefs *tracefs, const char *group, const char *event);
 
 /* Appends "SYSTEM:EVENT" for each tracepoint that matches the two globs. */

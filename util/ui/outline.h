@@ -31,8 +31,6 @@ struct outline {
 	struct hashmap trees; /* by name */
 };
 
-#define AUTO_OUTLINE GUARD(outline__free)
-
 void outline__list(struct outline *outline, const row_vec *rows);
 /* The outline must be listed again after any of these. */
 void outline__fold(struct outline *outline, const struct item *item, bool unfolds);
