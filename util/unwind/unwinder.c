@@ -156,6 +156,10 @@ enum stack_end unwinder__walk(struct unwinder *unwinder, struct thread *thread,
 		const struct frame_rule *rule = rule_of(unwinder, id);
 		bool is_guess = rule == unwinder->linked;
 
+		/* No call precedes the code that a signal handler returns to. */
+		if (unlikely(rule->is_signal))
+			frames->items[frames->len - 1] =
+				locations__of(locations, thread, PERF_RECORD_MISC_USER, address);
 		if (rule->is_outermost || (is_guess && !frame.values[arch->frame_pointer]))
 			return STACK_WHOLE;
 		if (!step(&frame, rule, arch))
