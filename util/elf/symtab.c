@@ -112,8 +112,22 @@ void symtab__read(const struct elf_file *file, u32 table_type, raw_symbol_vec *s
 	}
 }
 
+/* A slot that an IFUNC of the file itself fills has only the address of the resolver. */
+static char *name_resolver(const raw_symbol_vec *symbols, u64 address, struct arena *arena)
+{
+	const char *best = NULL;
+
+	vec__for_each(symbol, symbols)
+		if (symbol->address == address && symbol->type == STT_GNU_IFUNC &&
+		    (!best || strspn(symbol->name, "_") < strspn(best, "_")))
+			best = symbol->name;
+	return best ? arena__copy(arena, best, strcspn(best, "@")) :
+		      arena__printf(arena, "*ABS*+%#" PRIx64, address);
+}
+
 /* Maps each slot of the global offset table to the name of what the loader puts there. */
-static void read_got_names(const struct elf_file *file, struct arena *arena, struct hashmap *slots)
+static void read_got_names(const struct elf_file *file, const raw_symbol_vec *symbols,
+			   struct arena *arena, struct hashmap *slots)
 {
 	GElf_Shdr header, table_header;
 	Elf_Data *table = find_table(file, SHT_DYNSYM, &table_header);
@@ -136,7 +150,7 @@ static void read_got_names(const struct elf_file *file, struct arena *arena, str
 			if (index && gelf_getsym(table, index, &entry))
 				name = elf_strptr(file->elf, table_header.sh_link, entry.st_name);
 			else if (for_plt)
-				name = arena__printf(arena, "*ABS*+%#" PRIx64, relocation.r_addend);
+				name = name_resolver(symbols, relocation.r_addend, arena);
 			if (name)
 				hashmap__set_pointer(slots, relocation.r_offset, name);
 		}
@@ -176,7 +190,7 @@ void symtab__read_plt(const struct elf_file *file, struct arena *names, raw_symb
 
 	if (!is_x86 && file->header.e_machine != EM_AARCH64)
 		return;
-	read_got_names(file, names, &slots);
+	read_got_names(file, symbols, names, &slots);
 	for (size_t i = 0; i < ARRAY_SIZE(sections); i++) {
 		struct cursor stubs = elf_file__section(file, sections[i]);
 		GElf_Shdr header;
