@@ -116,6 +116,16 @@ static bool find_kallsyms(struct dso *dso, const struct dso_context *context)
 	       read_kallsyms(&dso->kallsyms, beside_kcore);
 }
 
+static void check_vmlinux(const struct dso *dso, const char *path)
+{
+	AUTO_ELF struct elf_file *vmlinux = NULL;
+
+	if (build_id__is_known(&dso->id) && !failed(elf_file__open(path, &vmlinux)) &&
+	    !build_id__matches(&dso->id, &vmlinux->build_id))
+		log__warn("ignoring %s, which is not the recorded kernel (build-id %s)", path,
+			  build_id__hex(&dso->id));
+}
+
 static void load_kernel(struct dso *dso, const struct dso_context *context, raw_symbol_vec *symbols)
 {
 	const struct places *places = &context->places;
@@ -123,6 +133,8 @@ static void load_kernel(struct dso *dso, const struct dso_context *context, raw_
 	/* With its address hidden from the recorder, there is no telling where the kernel was. */
 	if (!dso->anchor_address && !places->kallsyms && !places->vmlinux)
 		return;
+	if (places->vmlinux)
+		check_vmlinux(dso, places->vmlinux);
 	if (places->vmlinux && !places->kallsyms)
 		read_elf(dso, context, symbols);
 	if (!symbols->len && find_kallsyms(dso, context))
