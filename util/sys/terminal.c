@@ -12,6 +12,8 @@
 
 #define HOT_PERCENT 5
 #define WARM_PERCENT 0.5
+/* The shell outlasts an interrupt, and passes the text on if the pager cannot be run. */
+#define RUN_PAGER "trap : INT QUIT; eval \"$1\"; case $? in 126 | 127) exec cat ;; esac"
 
 struct error *colour__parse(void *choice, const char *text)
 {
@@ -83,7 +85,7 @@ void pager__start(struct pager *pager)
 	if (!pid) {
 		dup2(ends[0], STDIN_FILENO);
 		setenv("LESS", "FRSX", false);
-		execl("/bin/sh", "sh", "-c", command, NULL);
+		execl("/bin/sh", "sh", "-c", RUN_PAGER, "sh", command, NULL);
 		_exit(127);
 	}
 	if (pid > 0) {
