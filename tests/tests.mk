@@ -52,7 +52,7 @@ $(FIXTURES)/demo: $(BUILD)/demo/collatz
 	@mkdir -p $(@D)
 	@cp $< $@
 
-include tests/probing.mk tests/bpf.mk
+include tests/probing.mk tests/bpf.mk tests/reporting.mk
 
 # kbuild writes beside its sources, so it gets a copy, and none of this make's settings.
 MODULE_SOURCES := $(wildcard tests/fixtures/module/*)

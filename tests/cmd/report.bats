@@ -86,8 +86,8 @@ setup() {
 	same "$(count "$out" '^\[[0-9]{3}\] $')" "$samples"
 }
 
-@test "report refuses an empty list of keys, and --no-stdio" {
-	for option in --sort= '--sort=,' --fields= --no-stdio; do
+@test "report refuses an empty list of keys" {
+	for option in --sort= '--sort=,' --fields=; do
 		misused report "$option"
 		same "$out" ''
 	done

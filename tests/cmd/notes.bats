@@ -1,0 +1,92 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0-or-later
+# The closing note, which says why a profile is poor.
+
+load ../lib/reporting
+
+# Three samples of the four have this flaw, and one is sound.
+note_is() { # CAUSE REMEDY LINE...
+	lines "${EVENT:-event 0}" 'task 10 10 0 chief' "$(loaded scene)" 'samples 1 main' "${@:3}" | stage
+	for command in report script; do
+		ok kperf $command
+		same "$(count "$err" %)" 1
+		has "$err" " 75.0% $1"
+		has "$err" "$2"
+	done
+}
+
+setup() {
+	enter_sandbox
+	use scene
+}
+
+@test "a sound profile has no note" {
+	stage_scene
+	ok kperf report
+	same "$err" ''
+}
+
+@test "a stripped binary" {
+	strip -o bare "$FIXTURES/faults-gcc"
+	note_is 'have no symbol: a stripped binary (most in bare)' 'debug package' \
+		"$(loaded "$FIXTURES/faults-gcc" "$PWD/bare")" 'samples 3 touch'
+	ok kperf report -q
+	same "$err" ''
+}
+
+@test "a missing binary" {
+	note_is 'have no symbol: the binary is not here (most in gone)' 'kperf archive' \
+		'map 0x5000 0x1000 0 /opt/gone' 'samples 3 0x5010'
+}
+
+@test "another build" {
+	needs_sampling
+	use spin
+	ok kperf record -e cpu-clock:u ./spin 50
+	rm -r .debug
+	use spin-rebuilt spin
+	ok kperf report
+	matches "$err" '[0-9]% have no symbol: only another build is here \(most in spin\)'
+	has "$err" 'buildid-cache --add'
+}
+
+@test "hidden kallsyms, and another kernel" {
+	note_is 'have no symbol: kallsyms was hidden from the recorder' kptr_restrict \
+		'samples 3 0xffffffff81000010'
+	note_is "have no symbol: that kernel's symbols are hidden or not here" --kallsyms \
+		'map 0xffffffff81000000 0x1000 0xffffffff81000000 [kernel.kallsyms]_text' 'samples 3 0xffffffff81000010'
+}
+
+@test "generated code, and code in no mapping" {
+	note_is 'have no symbol: generated code that no map describes' --perf-basic-prof \
+		'task 2000000000 2000000000 0 runtime' 'map 0x5000 0x1000 0 //anon' 'samples 3 0x5010'
+	note_is 'have no symbol: nothing is known to be mapped there' 'larger -m' 'samples 3 0x5010'
+}
+
+@test "no frame pointers, and the kernel's limit" {
+	EVENT='event 0 chains'
+	note_is 'have a cut stack: no frame pointers' -fno-omit-frame-pointer 'samples 3 leaf 0x1234'
+	note_is 'have a cut stack: it is deeper than the kernel follows' perf_event_max_stack \
+		"samples 3 leaf$(printf ' walk+1%.0s' {1..126})"
+}
+
+@test "code without unwinding tables" {
+	[[ $(uname -m) == x86_64 ]] || skip 'the registers are those of x86-64'
+	gcc -O1 -shared -nostdlib -fno-asynchronous-unwind-tables -o untabled "$SOURCES/scene.c"
+	lines 'event 0 copies=0x1c0' 'task 10 10 0 chief' "$(loaded untabled)" \
+		'registers 0x1234 0x7000 walk+4' 'stack 1 2 3 4 5 6 7 8' 'samples 3 walk+4' | stage
+	ok kperf report
+	has "$err" '100.0% have a cut stack: no unwinding tables'
+}
+
+@test "a stack copy that is too small" {
+	needs_sampling
+	use faults-gcc
+	COPY=1024 record_faults recursion
+	ok kperf report -S touch
+	has "$err" '100.0% have a cut stack: the stack copy is too small'
+	has "$err" dwarf,65528
+	record_faults recursion
+	ok kperf report -S touch
+	same "$err" ''
+}
