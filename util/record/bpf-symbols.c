@@ -42,7 +42,7 @@ static void describe_program(const struct record_maker *maker, int fd)
 
 		buf__puts(&name, "bpf_prog_");
 		for (int byte = 0; byte < BPF_TAG_SIZE; byte++)
-			buf__printf(&name, "%02x", tags[i][byte]);
+			buf__printf(&name, "%02x", i ? tags[i][byte] : info.tag[byte]);
 		if (own && *own)
 			buf__printf(&name, "_%s", own);
 		ksymbol_record__encode(maker,
