@@ -91,7 +91,7 @@ survives_kills() { # ARGUMENT...
 	needs_namespaces
 	library big "$(numbered_id 1)" 1024
 	mkdir .debug
-	start_namespace 'mount -t tmpfs -o size=256k none .debug'
+	start_namespace 'mount -t tmpfs -o size=256k,mode=755 none .debug'
 	try inside "$KPERF" buildid-cache -a big,spin
 	same "$status" 1
 	matches "$err" 'big.*No space left'
@@ -106,7 +106,7 @@ survives_kills() { # ARGUMENT...
 	library lib "$(numbered_id 1)"
 	cp lib small
 	mkdir .debug
-	start_namespace 'mount -t tmpfs -o size=256k none .debug'
+	start_namespace 'mount -t tmpfs -o size=256k,mode=755 none .debug'
 	ok inside "$KPERF" buildid-cache -a lib
 	library lib "$(numbered_id 1)" 1024
 	try inside "$KPERF" buildid-cache -u lib

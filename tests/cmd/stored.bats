@@ -7,7 +7,7 @@ load ../lib/common
 for_each_release() { # FUNCTION
 	local set
 	for set in "$TOP"/tests/stored/*.tar.gz; do
-		mkdir "$BATS_TEST_TMPDIR/${set##*/}" && cd "$BATS_TEST_TMPDIR/${set##*/}"
+		cd "$(mktemp -d -p "$BATS_TEST_TMPDIR")" || return
 		tar -xzf "$set" --no-same-owner
 		HOME=$PWD "$1"
 	done
