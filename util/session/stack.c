@@ -77,6 +77,15 @@ static void restore_caller(struct session *session, const struct hit *hit, size_
 	frames->items[at] = caller;
 }
 
+/* Below an interrupt, the chain has the instruction that was next, which may start a function. */
+static bool starts_kernel_function(struct session *session, const struct hit *hit, u64 address)
+{
+	u32 id = locations__of(&session->locations, hit->thread, PERF_RECORD_MISC_KERNEL, address);
+	const struct location *location = locations__resolve(&session->locations, id);
+
+	return location->name && !location->offset;
+}
+
 /* Returns the index of the first frame in user space, or SIZE_MAX. */
 static size_t read_chain(struct session *session, const struct hit *hit)
 {
@@ -96,6 +105,8 @@ static size_t read_chain(struct session *session, const struct hit *hit)
 			back = 0;
 			continue;
 		}
+		if (back && cpumode == PERF_RECORD_MISC_KERNEL)
+			back = !starts_kernel_function(session, hit, entry);
 		frames->items[depth++] =
 			locations__of(&session->locations, hit->thread, cpumode, entry - back);
 		back = session->at_call_sites;
