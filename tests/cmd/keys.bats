@@ -97,6 +97,14 @@ by() { rows_are "$2" --no-children -g none -s "$1" "${@:3}"; } # KEYS ROWS [OPTI
 	has "$err" missing
 }
 
+@test "the CPU is neither a key nor a filter if it was not recorded" {
+	"$FIXTURES/forge" >perf.data
+	for option in --sort=cpu --fields=cpu --cpu=0; do
+		refused report $option
+		has "$err" 'have no CPU'
+	done
+}
+
 @test "keys and filters give what perf gives" {
 	needs_perf
 	for key in pid cpu srcline srcfile time sym,comm; do

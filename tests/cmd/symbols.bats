@@ -34,6 +34,23 @@ names_are() { rows_are "$1" -F sample,sym --no-children -g none "${@:2}"; } # RO
 	names_are '3 [k] 0xffffffff81200018; 1 [k] 0xffffffff81200028'
 }
 
+@test "a kernel function that is interrupted at its first instruction keeps its name" {
+	stage_kernel 'samples 2 text+0x28 text+0x10 text+0x24'
+	lines 'ffffffff81000000 T _text' 'ffffffff81000010 T first' 'ffffffff81000020 t second' 'ffffffff81000030 T _etext' >list
+	has_line "$(stacks --kallsyms list --inline)" '2 second;first;second'
+	ok kperf report --kallsyms list --format folded
+	has "$out" 'second;first;second'
+}
+
+@test "-S takes a function without its version, but not for its stub" {
+	use scene
+	objcopy --redefine-sym leaf=imported@@V1 scene
+	stub=$(llvm-objdump -d scene | sed -n 's/ <imported@plt>:$//p')
+	lines 'event 0' 'task 10 10 0 chief' "$(loaded scene)" 'samples 3 imported@@V1' "samples 2 $BASE+0x$stub" | stage
+	names_are '3 [.] imported@@V1' -S imported
+	names_are '2 [.] imported@plt' -S imported@plt
+}
+
 @test "-k names the kernel's code and lines, wherever it was loaded" {
 	[[ $(uname -m) == x86_64 ]] || skip 'the image is built for x86-64'
 	printf 'void %s(void) {}\n' _text first second >kernel.c

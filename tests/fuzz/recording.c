@@ -23,7 +23,7 @@ struct error *fuzz(struct cursor input)
 	case 0:
 		return REPLAY(cmd_report, "--header", "-g", "graph,0");
 	case 1:
-		return REPLAY(cmd_report, "--no-children", "-s", "pid,cpu,dso,sym,trace");
+		return REPLAY(cmd_report, "--no-children", "-s", "pid,dso,sym,trace");
 	case 2:
 		return REPLAY(cmd_report, "-o", "/dev/null", "--format",
 			      formats[choice / 8 % ARRAY_SIZE(formats)]);

@@ -145,6 +145,9 @@ struct error *columns__choose(struct columns *columns, const struct session *ses
 		if (choice->children && columns->all.items[i].type->metric == METRIC_OVERHEAD)
 			columns->all.items[i].title = "Self";
 	}
+	if (columns__find(columns, "cpu"))
+		TRY(recording__require(&session->recording, PERF_SAMPLE_CPU,
+				       "CPU to sort by. Record with -a, -C or -R."));
 	return set_quantum(columns, session, choice->quantum);
 }
 

@@ -191,6 +191,16 @@ enum verdict filter__judge_task(struct filter *filter, const struct threads *thr
 	return *verdict;
 }
 
+/* "malloc" also stands for "malloc@@GLIBC_2.2.5", but not for "malloc@plt". */
+static bool admits_symbol(const struct intern_table *names, const char *name)
+{
+	const char *version = name ? strchr(name, '@') : NULL;
+	u32 id;
+
+	return admits(names, name) || (version && !streq(version, "@plt") &&
+				       intern__find(names, name, version - name, &id));
+}
+
 static bool admits_location(const struct filter *filter, struct locations *locations, u32 id)
 {
 	const struct dso *dso = locations->all.items[id].dso;
@@ -201,7 +211,7 @@ static bool admits_location(const struct filter *filter, struct locations *locat
 	return (admits(&filter->dsos, buf__string(&name)) ||
 		admits(&filter->dsos, buf__string(&path))) &&
 	       (!intern__count(&filter->symbols) ||
-		admits(&filter->symbols, locations__resolve(locations, id)->name));
+		admits_symbol(&filter->symbols, locations__resolve(locations, id)->name));
 }
 
 enum verdict filter__judge_location(struct filter *filter, struct locations *locations, u32 id)
