@@ -20,8 +20,12 @@ setup() {
 }
 
 @test "perf's profile is read as perf reads it" {
-	ok perf_record -F 1000 -g -- ./spin 200
+	ok perf_record -F 1000 -g -- sh -c './spin 200; exec dd if=/proc/kallsyms of=/dev/null bs=64 count=4000'
 	agrees_with_perf
+	kperf script -F ip,sym | grep ffffffff >ours
+	perf script -F ip,sym | grep ffffffff >theirs
+	has "$(<ours)" ' vfs_read'
+	diff ours theirs
 }
 
 @test "an ordinary user's profile falls back to user space, and agrees with perf" {
