@@ -12,8 +12,8 @@ setup() {
 
 teardown() { rm -f "${written-}"; }
 
-hot_loop_leads() { # [REPORT_OPTION]...
-	ok kperf report --no-children -g none -s sym "$@"
+hot_loop_leads() {
+	ok kperf report --no-children -g none -s sym
 	matches "$(rows "$out" | head -1)" '^[0-9.]+% \[\.\] [A-Za-z]+:\*hotLoop .*hot.js:3'
 	lacks "$err" 'generated code'
 }
