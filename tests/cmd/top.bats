@@ -115,7 +115,7 @@ last_table() { awk '/PerfTop/ { table = text; text = "" } { text = text $0 "\n" 
 	# shellcheck disable=SC2016 # the inner shell expands them
 	sh -c 'i=0; while i=$((i + 1)); do cp "$1" p$i; ./p$i 1 >/dev/null; rm p$i; echo $i >>runs; done' sh "$FIXTURES/spin" 3>&- &
 	spinner=$!
-	start_top -g -z -s comm,pid,dso,sym
+	KPERF=$PLAIN_KPERF start_top -g -z -s comm,pid,dso,sym
 	has_run() { (($(wc -l <runs) >= $1)); }
 	# Lets so many run, and gives top's kilobytes once it has caught up.
 	after() {

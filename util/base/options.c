@@ -118,7 +118,7 @@ static struct error *apply(const struct option *option, const char *spelled, con
 	const char *next = **rest;
 
 	if (!option->argument)
-		return store(option, spelled, NULL);
+		return store(option, spelled, "");
 	if (!argument && next && !option->attached && !(option->fallback && *next == '-'))
 		argument = *(*rest)++;
 	if (!argument && !option->fallback)
