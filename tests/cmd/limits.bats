@@ -129,6 +129,15 @@ past() { # MESSAGE ARGUMENT...
 	past 'more than the limit of 12 pointers' probe -x ./app -D "main g$(repeat '->n' 14)"
 }
 
+@test "offsets wrap as addresses do, and a bit field has at most 64 bits" {
+	program app.s 'struct { unsigned bits : 3; } *g; struct { char a[1L << 60]; long b; } *huge; int main(void) {}' -g -S -dA
+	sed -i -E 's/0x3(\s.* DW_AT_bit_size)/200\1/' app.s
+	gcc -no-pie -o app app.s
+	past 'spans more than the 8 bytes' probe -x ./app -D 'main g->bits'
+	ok kperf probe -x ./app -D 'main v=huge[7].b'
+	has "$out" ' v=-9223372036854775752('
+}
+
 @test "a name with a million parts is matched quickly" {
 	echo '.globl main; main: ret' >app.s
 	python3 -c 'for name in "<>" * 10**6 + "f", "f" + "<>" * 10**6:

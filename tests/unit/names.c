@@ -8,6 +8,7 @@
 #include "elf/demangle.h"
 #include "elf/kallsyms.h"
 #include "elf/module.h"
+#include "probe/names.h"
 
 /* The path of a file with this text, which lasts as long as the test program. */
 static char *file_with(const char *text)
@@ -98,7 +99,18 @@ TEST(cxx_and_rust_are_demangled)
 	assert_demangled("_Z", DEMANGLE_NAME, "(none)");
 }
 
-RUN_TESTS(T(kallsyms_tells_code_data_and_modules_apart),
+TEST(a_name_that_is_only_a_scope_is_read_no_further)
+{
+	AUTO_FREE char *typed = xstrdup("::"), *symbol = xstrdup("");
+	AUTO_PATTERN struct name_pattern pattern = {};
+
+	name_pattern__init(&pattern, typed);
+	assert_int_equal(name_pattern__match(&pattern, "f"), MATCH_NONE);
+	assert_int_equal(name_pattern__match(&pattern, symbol), MATCH_ENTRY);
+}
+
+RUN_TESTS(T(a_name_that_is_only_a_scope_is_read_no_further),
+	  T(kallsyms_tells_code_data_and_modules_apart),
 	  T(kallsyms_notices_hidden_addresses_and_other_files),
 	  T(peeking_finds_a_symbol_wherever_reads_divide_the_file),
 	  T(a_path_suggests_a_module_name), T(cxx_and_rust_are_demangled))

@@ -40,13 +40,19 @@ static inline bool place__follow(struct place *place)
 	return true;
 }
 
+/* An offset comes from a file or from the user, and wraps as an address does. */
+static inline void place__add(struct place *place, u64 bytes)
+{
+	place->offset = (s64)(place->offset + bytes);
+}
+
 /* Moves to a part of the value. */
 static inline void place__advance(struct place *place, s64 bytes)
 {
 	if (place->in_memory)
-		place->offset += bytes;
+		place__add(place, bytes);
 	else
-		place->shift += bytes * 8;
+		place->shift += (u64)bytes * 8;
 }
 
 /* The offset of the first load from a base that is an address. */

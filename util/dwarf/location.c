@@ -140,7 +140,7 @@ static struct error *push_frame_base(struct evaluation *eval, s64 offset)
 	eval->in_frame_base = true;
 	TRY(run(eval, base.ops, base.count, &is_value));
 	eval->in_frame_base = false;
-	eval->stack[eval->depth - 1].offset += offset;
+	place__add(&eval->stack[eval->depth - 1], offset);
 	return NULL;
 }
 
@@ -191,7 +191,7 @@ static struct error *apply_binary(struct evaluation *eval, u8 atom)
 	eval->depth--;
 	if (atom == DW_OP_and)
 		return (operand & mask) == mask ? NULL : computed();
-	left->offset = (s64)(atom == DW_OP_plus ? left->offset + operand : left->offset - operand);
+	place__add(left, atom == DW_OP_plus ? operand : -operand);
 	return NULL;
 }
 

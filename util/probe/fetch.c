@@ -286,6 +286,11 @@ static struct error *finish_sequence(struct value *value, const char *cast, stru
 		       error__coded(ENOTSUP, "is not in memory here; pick its elements with [N]");
 }
 
+static struct error *too_wide(void)
+{
+	return error__coded(ENOTSUP, "spans more than the 8 bytes that a probe loads at once");
+}
+
 static struct error *finish_bits(struct value *value, const char *cast, struct arena *arena,
 				 struct fetch *fetch)
 {
@@ -294,6 +299,8 @@ static struct error *finish_bits(struct value *value, const char *cast, struct a
 	fetch->bit_size = value->bit_size ?: fetch->size * 8;
 	fetch->bit_offset = value->bit_offset + place->shift;
 	place->shift = 0;
+	if (!fetch->bit_size || fetch->bit_size > 64 || fetch->bit_offset > 64)
+		return too_wide();
 	if (place->base == BASE_CONSTANT && !place->in_memory && !place->load_count &&
 	    fetch->bit_offset < 64) {
 		u64 bits = (place->number + place->offset) >> fetch->bit_offset
@@ -315,8 +322,7 @@ static struct error *finish_bits(struct value *value, const char *cast, struct a
 	for (fetch->size = 1; fetch->size * 8 < fetch->bit_offset + fetch->bit_size;)
 		fetch->size *= 2;
 	if (fetch->size > 8)
-		return error__coded(ENOTSUP,
-				    "spans more than the 8 bytes that a probe loads at once");
+		return too_wide();
 	fetch->is_signed = false;
 	fetch->type = arena__printf(arena, "b%u@%u/%u", fetch->bit_size, fetch->bit_offset,
 				    fetch->size * 8);

@@ -44,7 +44,7 @@ static inline enum name_match name_pattern__match(const struct name_pattern *pat
 	if (pattern->reading == READ_WHOLE && *symbol != '(' && *symbol != '<' &&
 	    !demangle__applies(symbol) &&
 	    (symbol[0] != pattern->typed[0] ||
-	     (pattern->typed[1] && symbol[1] != pattern->typed[1])))
+	     (symbol[0] && pattern->typed[1] && symbol[1] != pattern->typed[1])))
 		return MATCH_NONE;
 	return name_pattern__compare(pattern, symbol);
 }
