@@ -27,7 +27,7 @@ struct error *fuzz(struct cursor input)
 	error__free(probe_spec__parse_range(&range, text));
 	TRY(probe_spec__parse(&spec, text));
 
-	AUTO_FREE char *as_saved = xasprintf("\xef\xbb\xbf %s \r\n", spec.text);
+	AUTO_FREE char *as_saved = xasprintf("\xef\xbb\xbf %s \r\n", text);
 
 	assert(!failed(probe_spec__parse(&dressed, as_saved)));
 	assert(streq(spec.point, dressed.point) && spec.arguments.len == dressed.arguments.len);
