@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "builtin.h"
-#include "record/count-events.h"
-#include "record/meter.h"
+#include "count/events.h"
+#include "count/meter.h"
 #include "record/plan.h"
 
 #define USAGE \

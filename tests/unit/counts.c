@@ -4,8 +4,8 @@
 
 #include <unistd.h>
 
-#include "record/count-events.h"
-#include "record/count-print.h"
+#include "count/events.h"
+#include "count/print.h"
 
 #define assert_near(got, wanted) assert_true((got) > (wanted)-1e-6 && (got) < (wanted) + 1e-6)
 #define READOUTS(...)            \

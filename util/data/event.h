@@ -47,6 +47,14 @@ static inline bool event__is_dummy(const struct event *event)
 	return event->attr.type == PERF_TYPE_SOFTWARE && event->attr.config == PERF_COUNT_SW_DUMMY;
 }
 
+/* Whether the event's counts are nanoseconds. */
+static inline bool event__is_clock(const struct event *event)
+{
+	return event->attr.type == PERF_TYPE_SOFTWARE &&
+	       (event->attr.config == PERF_COUNT_SW_CPU_CLOCK ||
+		event->attr.config == PERF_COUNT_SW_TASK_CLOCK);
+}
+
 /* As against one that is only counted. */
 static inline bool event__is_sampled(const struct event *event)
 {

@@ -75,14 +75,6 @@ static inline const struct event *profile__event(const struct profile *profile, 
 	return profile->session->recording.events.all.items[index];
 }
 
-/* Whether the event's periods are nanoseconds. */
-static inline bool event__is_clock(const struct event *event)
-{
-	return event->attr.type == PERF_TYPE_SOFTWARE &&
-	       (event->attr.config == PERF_COUNT_SW_CPU_CLOCK ||
-		event->attr.config == PERF_COUNT_SW_TASK_CLOCK);
-}
-
 static inline const char *event__unit(const struct event *event)
 {
 	return event__is_clock(event) ? "nanoseconds" : "count";

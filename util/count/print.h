@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/buf.h"
-#include "record/counts.h"
+#include "count/counts.h"
 
 struct count_layout {
 	const char *separator; /* NULL for the table */

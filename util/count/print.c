@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "record/count-print.h"
+#include "count/print.h"
 
 #include <locale.h>
 #include <math.h>
 
-#include "record/count-metrics.h"
+#include "count/metrics.h"
 
 #define NAME_WIDTH 32
 #define METRIC_WIDTH 35
@@ -85,7 +85,7 @@ static void add_padded(struct buf *out, const char *text, size_t width)
 }
 
 static void table_row(const struct printer *printer, const struct count *count, const char *value,
-		      const struct metric *metric)
+		      const struct count_metric *metric)
 {
 	struct buf *out = printer->out;
 
@@ -134,7 +134,7 @@ static void add_field(struct buf *out, const char *text, const char *separator)
 }
 
 static void separated_row(const struct printer *printer, const struct count *count,
-			  const char *value, const struct metric *metric)
+			  const char *value, const struct count_metric *metric)
 {
 	const char *separator = printer->layout->separator;
 	AUTO_ARENA struct arena arena = {};
@@ -163,7 +163,7 @@ static void separated_row(const struct printer *printer, const struct count *cou
 }
 
 static void json_row(const struct printer *printer, const struct count *count, const char *value,
-		     const struct metric *metric)
+		     const struct count_metric *metric)
 {
 	struct buf *out = printer->out;
 
@@ -195,7 +195,7 @@ static void print_rows(struct printer *printer)
 	}
 	printer->unit_width = max(printer->unit_width, strlen("unit"));
 	vec__for_each(count, &printer->counts->rows) {
-		struct metric metric = count_metrics__derive(printer->counts, count);
+		struct count_metric metric = count_metrics__derive(printer->counts, count);
 		AUTO_FREE char *value = format_value(layout, count);
 
 		(layout->json	   ? json_row :

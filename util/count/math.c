@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "record/count-math.h"
+#include "count/math.h"
 
 #include <math.h>
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "record/count-events.h"
+#include "count/events.h"
 
 #include "sys/pmu.h"
 
@@ -49,7 +49,7 @@ struct error *count_events__configure(struct selection *selection, const struct 
 		attr->enable_on_exec = attr->disabled && target__is_workload(target);
 		attr->inherit = !target->no_inherit;
 		attr->read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;
-		if (count_events__is_clock(event) && !wishes->scale) {
+		if (event__is_clock(event) && !wishes->scale) {
 			wishes->unit = "msec";
 			wishes->scale = 1e-6;
 		}

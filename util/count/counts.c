@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "record/counts.h"
+#include "count/counts.h"
 
 #include <unistd.h>
 

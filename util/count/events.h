@@ -10,10 +10,3 @@
 struct error *count_events__add_defaults(struct selection *selection, const struct target *target,
 					 unsigned int detail);
 struct error *count_events__configure(struct selection *selection, const struct target *target);
-
-static inline bool count_events__is_clock(const struct event *event)
-{
-	return event->attr.type == PERF_TYPE_SOFTWARE &&
-	       (event->attr.config == PERF_COUNT_SW_TASK_CLOCK ||
-		event->attr.config == PERF_COUNT_SW_CPU_CLOCK);
-}

@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "record/count-metrics.h"
-
-#include "record/count-events.h"
+#include "count/metrics.h"
 
 #define HARDWARE(part, whole) PERF_TYPE_HARDWARE, PERF_COUNT_HW_##part, PERF_COUNT_HW_##whole
 #define LOAD_MISSES(cache)                                                                       \
@@ -34,8 +32,8 @@ static bool same_levels(const struct perf_event_attr *a, const struct perf_event
 }
 
 /* One from the same group is best: it was counted over the same stretches of time. */
-static struct metric ratio_of(const struct counts *counts, const struct count *part,
-			      const struct ratio *ratio)
+static struct count_metric ratio_of(const struct counts *counts, const struct count *part,
+				    const struct ratio *ratio)
 {
 	const struct count *whole = NULL;
 
@@ -48,22 +46,22 @@ static struct metric ratio_of(const struct counts *counts, const struct count *p
 			whole = row;
 	}
 	if (!whole)
-		return (struct metric){};
-	return (struct metric){ ratio->unit,
-				(ratio->is_percentage ? 100 : 1) * part->value.mean /
-					whole->value.mean,
-				2, ratio->is_percentage };
+		return (struct count_metric){};
+	return (struct count_metric){ ratio->unit,
+				      (ratio->is_percentage ? 100 : 1) * part->value.mean /
+					      whole->value.mean,
+				      2, ratio->is_percentage };
 }
 
 static double clock_seconds(const struct counts *counts, int cpu)
 {
 	vec__for_each(row, &counts->rows)
-		if (row->cpu == cpu && count_events__is_clock(row->event) && row->value.mean > 0)
+		if (row->cpu == cpu && event__is_clock(row->event) && row->value.mean > 0)
 			return row->value.mean / 1e9;
 	return 0;
 }
 
-static struct metric rate_of(const struct count *count, double seconds)
+static struct count_metric rate_of(const struct count *count, double seconds)
 {
 	static const char *const units[] = { "/sec", "K/sec", "M/sec", "G/sec" };
 	const struct perf_event_attr *attr = &count->event->attr;
@@ -71,26 +69,27 @@ static struct metric rate_of(const struct count *count, double seconds)
 	size_t power = 0;
 
 	if (attr->type == PERF_TYPE_HARDWARE && attr->config == PERF_COUNT_HW_CPU_CYCLES)
-		return (struct metric){ "GHz", rate / 1e9, 3, false };
+		return (struct count_metric){ "GHz", rate / 1e9, 3, false };
 	for (; rate >= 1000 && power + 1 < ARRAY_SIZE(units); power++)
 		rate /= 1000;
-	return (struct metric){ units[power], rate, 3, false };
+	return (struct count_metric){ units[power], rate, 3, false };
 }
 
-struct metric count_metrics__derive(const struct counts *counts, const struct count *count)
+struct count_metric count_metrics__derive(const struct counts *counts, const struct count *count)
 {
 	const struct perf_event_attr *attr = &count->event->attr;
 
 	if (!count__is_known(count))
-		return (struct metric){};
-	if (count_events__is_clock(count->event))
-		return (struct metric){ "CPUs utilized",
-					count->value.mean / 1e9 / counts->elapsed.mean, 3, false };
+		return (struct count_metric){};
+	if (event__is_clock(count->event))
+		return (struct count_metric){ "CPUs utilized",
+					      count->value.mean / 1e9 / counts->elapsed.mean, 3,
+					      false };
 	for (const struct ratio *ratio = ratios; ratio < ratios + ARRAY_SIZE(ratios); ratio++)
 		if (attr->type == ratio->type && attr->config == ratio->part)
 			return ratio_of(counts, count, ratio);
 
 	double seconds = clock_seconds(counts, count->cpu);
 
-	return seconds ? rate_of(count, seconds) : (struct metric){};
+	return seconds ? rate_of(count, seconds) : (struct count_metric){};
 }

@@ -2,7 +2,7 @@
 /* Runs a count from start to end: the command, its repeats, the intervals and the output. */
 #pragma once
 
-#include "record/count-print.h"
+#include "count/print.h"
 
 struct meter_options {
 	struct count_layout layout;

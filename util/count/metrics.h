@@ -2,13 +2,13 @@
 /* What a count means beside the others: a share, a ratio or a rate. */
 #pragma once
 
-#include "record/counts.h"
+#include "count/counts.h"
 
-struct metric {
+struct count_metric {
 	const char *unit; /* NULL if there is no metric */
 	double value;
 	int decimals;
 	bool is_percentage;
 };
 
-struct metric count_metrics__derive(const struct counts *counts, const struct count *count);
+struct count_metric count_metrics__derive(const struct counts *counts, const struct count *count);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "record/meter.h"
+#include "count/meter.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -2,7 +2,7 @@
 /* The table of results: a row for each event, or each event and CPU, over one or more runs. */
 #pragma once
 
-#include "record/count-math.h"
+#include "count/math.h"
 #include "record/counters.h"
 
 struct count {
