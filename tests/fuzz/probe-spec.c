@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* A probe or a range of lines, and after a newline a symbol to match its function against. */
-#include "base/filter.h"
+#include "base/pattern.h"
 #include "fuzz.h"
 #include "probe/names.h"
 #include "probe/spec.h"
@@ -34,7 +34,7 @@ struct error *fuzz(struct cursor input)
 	vec__for_each(argument, &spec.arguments)
 		assert(*argument->expression && !strpbrk(argument->text, "\n#"));
 	if (spec.canned)
-		filter__matches(spec.canned, symbol ?: "", NULL);
+		pattern__matches(spec.canned, symbol ?: "", NULL);
 	if (spec.function)
 		match(spec.function, symbol ?: spec.function);
 	return NULL;

@@ -2,7 +2,7 @@
 /* Reading text that people type: numbers, lines, lists, filters and near misses. */
 #include "unit.h"
 
-#include "base/filter.h"
+#include "base/pattern.h"
 #include "base/suggest.h"
 #include "base/text.h"
 #include "sys/cpus.h"
@@ -68,12 +68,12 @@ TEST(cpu_lists_are_sorted_sets)
 
 TEST(filters_bind_not_then_and_then_or)
 {
-	assert_true(filter__matches("a* | b* & *z", "ax", NULL));
-	assert_false(filter__matches("(a* | b*) & *z", "ax", NULL));
-	assert_false(filter__matches("!a* & *x", "by", NULL));
-	assert_true(filter__matches("!(a* & *x)", "by", NULL));
-	assert_true(filter__matches("[!a]?", "by", NULL));
-	assert_true(filter__matches("group:*", "event", "group:event"));
+	assert_true(pattern__matches("a* | b* & *z", "ax", NULL));
+	assert_false(pattern__matches("(a* | b*) & *z", "ax", NULL));
+	assert_false(pattern__matches("!a* & *x", "by", NULL));
+	assert_true(pattern__matches("!(a* & *x)", "by", NULL));
+	assert_true(pattern__matches("[!a]?", "by", NULL));
+	assert_true(pattern__matches("group:*", "event", "group:event"));
 }
 
 TEST(malformed_filters_are_refused)
@@ -81,11 +81,11 @@ TEST(malformed_filters_are_refused)
 	const char *bad[] = { "", "!", "a &", "| a", "(a", "a)", "a b", "()" };
 	char deep[100000] = {};
 
-	assert_ok(filter__check(" !( a|b ) & c "));
+	assert_ok(pattern__check(" !( a|b ) & c "));
 	for (size_t i = 0; i < ARRAY_SIZE(bad); i++)
-		assert_error(filter__check(bad[i]), "bad pattern");
+		assert_error(pattern__check(bad[i]), "bad pattern");
 	memset(deep, '(', sizeof(deep) - 1);
-	assert_error(filter__check(deep), "bad pattern");
+	assert_error(pattern__check(deep), "bad pattern");
 }
 
 static void assert_offer(const char *typed, const char *expected)

@@ -3,7 +3,7 @@
 
 #include <errno.h>
 
-#include "base/filter.h"
+#include "base/pattern.h"
 #include "base/log.h"
 #include "probe/refusal.h"
 
@@ -32,11 +32,11 @@ struct error *batch__delete(struct batch *batch, const char *filter)
 {
 	bool matched = false;
 
-	TRY(filter__check(filter));
+	TRY(pattern__check(filter));
 	vec__for_each(probe, &batch->registry.probes) {
 		u32 id;
 
-		if (!filter__matches(filter, probe->name, probe->event))
+		if (!pattern__matches(filter, probe->name, probe->event))
 			continue;
 		matched = true;
 		if (!intern__insert(&batch->namer.freed, probe->name, strlen(probe->name), &id))

@@ -3,7 +3,7 @@
 
 #include <errno.h>
 
-#include "base/filter.h"
+#include "base/pattern.h"
 #include "base/log.h"
 #include "base/suggest.h"
 #include "cache/inventory.h"
@@ -30,9 +30,9 @@ static bool is_called(const struct cached_probe *probe, const char *filter,
 	if (near)
 		suggestions__consider(near, name);
 	/* A marker may be named without the "sdt_" of its group. */
-	return filter__matches(filter, name, parts.event) ||
+	return pattern__matches(filter, name, parts.event) ||
 	       (probe->is_marker && starts_with(name, "sdt_") &&
-		filter__matches(filter, name + 4, NULL));
+		pattern__matches(filter, name + 4, NULL));
 }
 
 /* The names and types of the arguments, which the sites of one event must share. */
@@ -273,7 +273,7 @@ struct error *canned__list(const struct cache *cache, const char *filter,
 {
 	AUTO_INVENTORY struct inventory inventory = {};
 
-	TRY(filter__check(filter));
+	TRY(pattern__check(filter));
 	TRY(inventory__take(&inventory, cache, false));
 	vec__for_each(item, &inventory.items) {
 		AUTO_PROBE_FILE struct probe_file probes = {};

@@ -3,9 +3,9 @@
 
 #include <errno.h>
 
-#include "base/filter.h"
+#include "base/pattern.h"
 #include "elf/demangle.h"
-#include "probe/source.h"
+#include "base/source-file.h"
 #include "probe/statements.h"
 #include "probe/variables.h"
 
@@ -114,7 +114,7 @@ static void show_site(const struct variables *variables, bool globals, const cha
 	vec__for_each(variable, variables->scope ? &all : &variables->locals) {
 		AUTO_BUF struct buf row = {};
 
-		if (!*variable->name || !filter__matches(filter, variable->name, NULL) ||
+		if (!*variable->name || !pattern__matches(filter, variable->name, NULL) ||
 		    !can_be_read(variables, variable))
 			continue;
 		variable->type.reader->name(&variable->type, &row);
@@ -138,7 +138,7 @@ struct error *inspect__variables(struct probe_target *target, const char *point,
 	AUTO_VEC site_vec sites = {};
 	size_t shown = 0;
 
-	TRY(filter__check(filter));
+	TRY(pattern__check(filter));
 	TRY(probe_spec__parse(&spec, point));
 	if (spec.arguments.len || spec.is_return)
 		return error__usage(

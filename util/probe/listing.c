@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "probe/listing.h"
 
-#include "base/filter.h"
+#include "base/pattern.h"
 #include "base/log.h"
 #include "dwarf/lines.h"
 #include "elf/demangle.h"
@@ -105,11 +105,11 @@ struct error *listing__probes(const char *filter, const struct probe_scope *scop
 	AUTO_REGISTRY struct registry registry = {};
 	struct lister lister = { .cache = cache, .vmlinux = scope->vmlinux };
 
-	TRY(filter__check(filter));
+	TRY(pattern__check(filter));
 	TRY(registry__open(&registry));
 	registry__narrow(&registry, scope->executable, scope->module, scope->namespace_pid);
 	vec__for_each(probe, &registry.probes)
-		if (filter__matches(filter, probe->name, probe->event))
+		if (pattern__matches(filter, probe->name, probe->event))
 			list_probe(&lister, probe, out);
 	probe_target__close(&lister.target);
 	free(lister.key);
@@ -121,7 +121,7 @@ struct error *listing__functions(struct probe_target *target, const char *filter
 	AUTO_ARENA struct arena arena = {};
 	AUTO_VEC string_vec names = {};
 
-	TRY(filter__check(filter));
+	TRY(pattern__check(filter));
 	vec__for_each(symbol, &target->symbols) {
 		if (!symbol->is_code || symbol->type == STT_NOTYPE ||
 		    starts_with(symbol->name, "__pfx_"))
@@ -131,7 +131,7 @@ struct error *listing__functions(struct probe_target *target, const char *filter
 			demangle__applies(symbol->name) ? name__readable(symbol->name, true) : NULL;
 		AUTO_FREE char *bare = name__readable(symbol->name, false);
 
-		if (filter__matches(filter, full ?: symbol->name, bare))
+		if (pattern__matches(filter, full ?: symbol->name, bare))
 			vec__push(&names, full ? arena__strdup(&arena, full) : symbol->name);
 	}
 	vec__sort(&names, text__compare_pointers);

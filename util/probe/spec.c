@@ -4,7 +4,7 @@
 #include <ctype.h>
 
 #include "base/buf.h"
-#include "base/filter.h"
+#include "base/pattern.h"
 #include "base/text.h"
 #include "probe/names.h"
 
@@ -356,7 +356,7 @@ static struct error *parse(struct probe_spec *spec, const char *text, bool is_ra
 	if (spec->canned || (*rest == '%' && !is_range && !is_word_at(rest + 1, "return"))) {
 		spec->point = take_until(spec, &rest, SPACES);
 		spec->canned = spec->point + (*spec->point == '%');
-		TRY(filter__check(spec->canned));
+		TRY(pattern__check(spec->canned));
 	} else {
 		TRY(take_point(spec, &rest, is_range));
 	}

@@ -3,7 +3,7 @@
 
 #include "dwarf/lines.h"
 #include "probe/entries.h"
-#include "probe/source.h"
+#include "base/source-file.h"
 
 /* One of the places where a line has code. */
 struct candidate {
@@ -161,6 +161,26 @@ static void add_line(struct probe_target *target, const struct passage *passage,
 					   .scope = candidate->scope, .is_statement = true });
 }
 
+static char *without_spaces(const char *text)
+{
+	char *copy = xstrdup(text), *end = copy;
+
+	for (; *text; text++)
+		if (!isspace((u8)*text))
+			*end++ = *text;
+	*end = '\0';
+	return copy;
+}
+
+/* Matches a line against a glob, with the white space taken out of both. */
+static bool line_matches(const char *line, const char *pattern)
+{
+	AUTO_FREE char *text = without_spaces(line);
+	AUTO_FREE char *glob = without_spaces(pattern);
+
+	return streq(glob, text) || glob__matches(glob, text);
+}
+
 static struct error *choose_lines(struct probe_target *target, const struct passage *passage,
 				  const struct probe_spec *spec,
 				  const struct probe_options *options, u32_vec *lines)
@@ -176,7 +196,7 @@ static struct error *choose_lines(struct probe_target *target, const struct pass
 	passage__lines(target, passage, &probeable);
 	vec__for_each(line, &probeable)
 		if (*line <= source.lines.len &&
-		    source__line_matches(source.lines.items[*line - 1], spec->pattern))
+		    line_matches(source.lines.items[*line - 1], spec->pattern))
 			vec__push(lines, *line);
 	return NULL;
 }

@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "probe/source.h"
+#include "base/source-file.h"
 #include "report/assembly.h"
 #include "report/spots.h"
 

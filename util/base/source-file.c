@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "probe/source.h"
-
-#include <ctype.h>
+#include "base/source-file.h"
 
 #include "base/file.h"
 
@@ -56,23 +54,4 @@ void source_file__free(struct source_file *source)
 	free(source->path);
 	buf__free(&source->text);
 	vec__free(&source->lines);
-}
-
-static char *without_spaces(const char *text)
-{
-	char *copy = xstrdup(text), *end = copy;
-
-	for (; *text; text++)
-		if (!isspace((u8)*text))
-			*end++ = *text;
-	*end = '\0';
-	return copy;
-}
-
-bool source__line_matches(const char *line, const char *pattern)
-{
-	AUTO_FREE char *text = without_spaces(line);
-	AUTO_FREE char *glob = without_spaces(pattern);
-
-	return streq(glob, text) || glob__matches(glob, text);
 }

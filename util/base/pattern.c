@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "base/filter.h"
+#include "base/pattern.h"
 
 #include "base/text.h"
 
@@ -33,12 +33,11 @@ static bool glob(struct evaluation *eval)
 			in_set = *end == '[';
 	}
 
-	AUTO_FREE char *pattern = xstrndup(eval->next, end - eval->next);
+	AUTO_FREE char *word = xstrndup(eval->next, end - eval->next);
 
 	eval->next = end;
-	eval->malformed |= !*pattern;
-	return glob__matches(pattern, eval->name) ||
-	       (eval->alias && glob__matches(pattern, eval->alias));
+	eval->malformed |= !*word;
+	return glob__matches(word, eval->name) || (eval->alias && glob__matches(word, eval->alias));
 }
 
 static bool operand(struct evaluation *eval)
@@ -80,23 +79,23 @@ static bool any_of(struct evaluation *eval)
 	return value;
 }
 
-struct error *filter__check(const char *filter)
+struct error *pattern__check(const char *pattern)
 {
-	struct evaluation eval = { .next = filter, .name = "" };
+	struct evaluation eval = { .next = pattern, .name = "" };
 
 	any_of(&eval);
 	if (eval.depth > MAX_DEPTH)
 		return error__new(
 			"bad pattern '%.200s': it nests more than the limit of %d parentheses",
-			filter, MAX_DEPTH);
+			pattern, MAX_DEPTH);
 	if (eval.malformed || !accept(&eval, '\0'))
-		return error__new("bad pattern '%s': expected globs joined by !, & and |", filter);
+		return error__new("bad pattern '%s': expected globs joined by !, & and |", pattern);
 	return NULL;
 }
 
-bool filter__matches(const char *filter, const char *name, const char *alias)
+bool pattern__matches(const char *pattern, const char *name, const char *alias)
 {
-	struct evaluation eval = { .next = filter, .name = name, .alias = alias };
+	struct evaluation eval = { .next = pattern, .name = name, .alias = alias };
 
 	return any_of(&eval);
 }

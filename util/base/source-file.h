@@ -18,6 +18,3 @@ struct source_file {
 struct error *source_file__read(struct source_file *source, const char *path, const char *folder,
 				const char *root);
 void source_file__free(struct source_file *source);
-
-/* Matches a line against a glob, with the white space taken out of both. */
-bool source__line_matches(const char *line, const char *pattern);
