@@ -4,6 +4,7 @@
 #include "builtin.h"
 #include "report/layout.h"
 #include "ui/browser.h"
+#include "sys/pager.h"
 
 struct annotate_options {
 	struct session_options input;

@@ -8,6 +8,7 @@
 #include "cache/tarball.h"
 #include "session/needs.h"
 #include "symbol/jit.h"
+#include "base/new-file.h"
 
 struct archive {
 	struct session session;

@@ -4,6 +4,7 @@
 #include "report/comparison.h"
 #include "report/formats.h"
 #include "report/view.h"
+#include "sys/pager.h"
 
 #define STATUS_GREW 2
 

@@ -5,6 +5,7 @@
 #include "report/dump.h"
 #include "report/summary.h"
 #include "ui/browser.h"
+#include "sys/pager.h"
 
 struct report_options {
 	struct session_options input;

@@ -6,7 +6,7 @@
 #include "builtin.h"
 #include "report/script.h"
 #include "report/summary.h"
-#include "sys/terminal.h"
+#include "sys/pager.h"
 
 static struct error *print_samples(struct session *session, const struct script_options *options,
 				   bool header)

@@ -6,7 +6,6 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <stdio.h>
-#include <sys/mman.h>
 #include <unistd.h>
 #include <linux/magic.h>
 #include <sys/vfs.h>
@@ -208,61 +207,4 @@ char *file__find_program(const char *name)
 			return take(path);
 	}
 	return NULL;
-}
-
-struct error *new_file__open(struct new_file *file, const char *path)
-{
-	AUTO_FREE char *draft = xasprintf("%s.XXXXXX", path);
-
-	file->path = xstrdup(path);
-	file->fd = mkostemp(draft, O_CLOEXEC);
-	if (file->fd < 0)
-		return error__system("cannot create %s", path);
-	file->draft = take(draft);
-	return NULL;
-}
-
-struct error *new_file__publish(struct new_file *file)
-{
-	if (rename(file->draft, file->path))
-		return error__system("cannot create %s", file->path);
-	free(take(file->draft));
-	return NULL;
-}
-
-void new_file__close(struct new_file *file)
-{
-	if (!file->path)
-		return;
-	if (file->draft)
-		unlink(file->draft);
-	guard__close(&file->fd);
-	free(take(file->draft));
-	free(take(file->path));
-}
-
-struct error *mapping__open_fd(struct mapping *mapping, int fd, size_t size, const char *name)
-{
-	void *bytes = size ? mmap(NULL, size, PROT_READ, MAP_PRIVATE, fd, 0) : NULL;
-
-	if (bytes == MAP_FAILED)
-		return error__system("cannot map %s", name);
-	*mapping = (struct mapping){ bytes, size };
-	return NULL;
-}
-
-struct error *mapping__open(struct mapping *mapping, const char *path)
-{
-	AUTO_CLOSE int fd = -1;
-	struct stat st;
-
-	TRY(file__open_regular(path, &fd, &st));
-	return mapping__open_fd(mapping, fd, st.st_size, path);
-}
-
-void mapping__close(struct mapping *mapping)
-{
-	if (mapping->bytes)
-		munmap(mapping->bytes, mapping->size);
-	*mapping = (struct mapping){};
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Reading, mapping and writing whole files. */
+/* Reading and writing whole files, and asking about paths. */
 #pragma once
 
 #include <sys/stat.h>
@@ -41,33 +41,3 @@ bool file__was_rewritten(const char *path, const struct stat *before);
 bool file__is_same(const char *a, const char *b);
 /* The program that a shell would run for @name, which the caller frees, or NULL. */
 char *file__find_program(const char *name);
-
-/* A private file that gets its name only when it is published. It starts zeroed. */
-struct new_file {
-	char *path, *draft;
-	int fd;
-};
-
-#define AUTO_NEW_FILE GUARD(new_file__close)
-
-struct error *new_file__open(struct new_file *file, const char *path);
-struct error *new_file__publish(struct new_file *file);
-/* Removes a file that was never published. */
-void new_file__close(struct new_file *file);
-
-/* A read-only mapping of a file. It starts zeroed, and outlives the descriptor. */
-struct mapping {
-	void *bytes;
-	size_t size;
-};
-
-#define AUTO_MAPPING GUARD(mapping__close)
-
-struct error *mapping__open_fd(struct mapping *mapping, int fd, size_t size, const char *name);
-struct error *mapping__open(struct mapping *mapping, const char *path);
-void mapping__close(struct mapping *mapping);
-
-static inline struct cursor mapping__cursor(const struct mapping *mapping)
-{
-	return cursor__of(mapping->bytes, mapping->size);
-}

@@ -12,6 +12,7 @@
 #include "cache/folder.h"
 #include "elf/decompress.h"
 #include "base/bomb.h"
+#include "base/mapping.h"
 
 /* clang-format off */
 #define ARCHIVE_FUNCTIONS(X) \

@@ -11,6 +11,7 @@
 #include "data/order.h"
 #include "data/records.h"
 #include "data/tracing.h"
+#include "base/mapping.h"
 
 struct recording {
 	char *path;

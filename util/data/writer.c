@@ -10,6 +10,7 @@
 #include "data/features.h"
 #include "data/records.h"
 #include "base/trust.h"
+#include "base/mapping.h"
 
 static bool is_recording_folder(const char *path)
 {

@@ -7,6 +7,7 @@
 
 #include "base/file.h"
 #include "data/event.h"
+#include "base/new-file.h"
 
 struct writer {
 	struct new_file file;

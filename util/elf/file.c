@@ -6,6 +6,7 @@
 
 #include "base/file.h"
 #include "elf/decompress.h"
+#include "base/mapping.h"
 
 #define NOT_LOADED UINT64_MAX
 

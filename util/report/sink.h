@@ -8,6 +8,7 @@
 
 #include "base/file.h"
 #include "sys/signals.h"
+#include "base/new-file.h"
 
 struct sink {
 	struct buf out; /* formats append here */

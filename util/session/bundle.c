@@ -11,6 +11,7 @@
 #include "cache/tarball.h"
 #include "data/format.h"
 #include "base/trust.h"
+#include "base/mapping.h"
 
 /* A child removes the folder when its pipe closes, so that happens however we end. */
 static struct error *hire_janitor(struct bundle *bundle)

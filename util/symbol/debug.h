@@ -5,6 +5,7 @@
 #include "base/file.h"
 #include "cache/search.h"
 #include "dwarf/debuginfo.h"
+#include "base/mapping.h"
 
 struct debug {
 	struct debuginfo *info;

@@ -8,6 +8,7 @@
 
 #include "base/file.h"
 #include "elf/symtab.h"
+#include "base/mapping.h"
 
 struct jit_load {
 	u64 start, end;

@@ -1,10 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* What is done for a person who reads the output: paging and colour. */
+/* What the terminal can do, and the colours that are used on it. */
 #pragma once
 
 #include "base/buf.h"
-
-#define PAGER_VARIABLE "PERF_PAGER"
 
 #define COLOUR_RED "\033[31m"
 #define COLOUR_GREEN "\033[32m"
@@ -30,16 +28,7 @@ void colour__percent(struct buf *out, double percent, size_t width, bool wanted)
 	OPT_CALLBACK(0, "stdio-color", colour__parse, choice, "when", "always, never or auto", \
 		     .fallback = "always", ##__VA_ARGS__)
 
+/* Whether standard output is a terminal that knows escape codes. */
+bool terminal__is_capable(void);
 /* Whether both input and output are a terminal that can be drawn on. */
 bool terminal__is_interactive(void);
-
-/* It starts zeroed. */
-struct pager {
-	int pid, terminal;
-};
-#define AUTO_PAGER GUARD(pager__finish)
-
-/* If standard output is a terminal, sends it through the user's pager. */
-void pager__start(struct pager *pager);
-/* Waits until the user has left the pager. */
-void pager__finish(struct pager *pager);

@@ -1,0 +1,22 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* A read-only mapping of a file. It starts zeroed, and outlives the descriptor. */
+#pragma once
+
+#include "base/cursor.h"
+#include "base/error.h"
+
+struct mapping {
+	void *bytes;
+	size_t size;
+};
+
+#define AUTO_MAPPING GUARD(mapping__close)
+
+struct error *mapping__open_fd(struct mapping *mapping, int fd, size_t size, const char *name);
+struct error *mapping__open(struct mapping *mapping, const char *path);
+void mapping__close(struct mapping *mapping);
+
+static inline struct cursor mapping__cursor(const struct mapping *mapping)
+{
+	return cursor__of(mapping->bytes, mapping->size);
+}
