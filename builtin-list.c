@@ -29,26 +29,37 @@ static void lister__free(struct lister *lister)
 	buf__free(&lister->out);
 }
 
-static const struct kind {
-	const char *name, *alias, *label;
-} hardware = { "hw", "hardware", "Hardware event" },
-  software = { "sw", "software", "Software event" },
-  cache = { "cache", "hwcache", "Hardware cache event" },
-  pmu = { "pmu", "pmu", "Kernel PMU event" },
-  tracepoint = { "tracepoint", "tracepoint", "Tracepoint event" },
-  marker = { "sdt", "sdt", "SDT event" }, *const kinds[] = { &hardware, &software,   &cache,
-							     &pmu,	&tracepoint, &marker };
+enum kind {
+	KIND_NONE,
+	KIND_HARDWARE,
+	KIND_SOFTWARE,
+	KIND_CACHE,
+	KIND_PMU,
+	KIND_TRACEPOINT,
+	KIND_MARKER,
+};
 
-static const struct kind *kind_named(const char *word)
+static const struct {
+	const char *name, *alias, *label;
+} kinds[] = {
+	[KIND_HARDWARE] = { "hw", "hardware", "Hardware event" },
+	[KIND_SOFTWARE] = { "sw", "software", "Software event" },
+	[KIND_CACHE] = { "cache", "hwcache", "Hardware cache event" },
+	[KIND_PMU] = { "pmu", "pmu", "Kernel PMU event" },
+	[KIND_TRACEPOINT] = { "tracepoint", "tracepoint", "Tracepoint event" },
+	[KIND_MARKER] = { "sdt", "sdt", "SDT event" },
+};
+
+static enum kind kind_named(const char *word)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++)
-		if (streq(word, kinds[i]->name) || streq(word, kinds[i]->alias))
-			return kinds[i];
-	return NULL;
+	for (size_t i = KIND_HARDWARE; i < ARRAY_SIZE(kinds); i++)
+		if (streq(word, kinds[i].name) || streq(word, kinds[i].alias))
+			return i;
+	return KIND_NONE;
 }
 
 /* With a NULL @name: whether any event of the kind could be wanted. */
-static bool is_wanted(const struct lister *lister, const struct kind *kind, const char *name)
+static bool is_wanted(const struct lister *lister, enum kind kind, const char *name)
 {
 	for (const char *const *word = lister->wanted; *word; word++)
 		if (kind_named(*word) ? kind_named(*word) == kind :
@@ -57,8 +68,7 @@ static bool is_wanted(const struct lister *lister, const struct kind *kind, cons
 	return !*lister->wanted;
 }
 
-static void show(struct lister *lister, const struct kind *kind, const char *name,
-		 const char *alias)
+static void show(struct lister *lister, enum kind kind, const char *name, const char *alias)
 {
 	size_t start = lister->out.len;
 	u32 id;
@@ -72,7 +82,7 @@ static void show(struct lister *lister, const struct kind *kind, const char *nam
 		buf__printf(&lister->out, "%s%s", alias ? " OR " : "", alias ?: "");
 		buf__fill(&lister->out, ' ',
 			  NAME_WIDTH + 2 - min(lister->out.len - start, NAME_WIDTH + 2));
-		buf__printf(&lister->out, " [%s]", kind->label);
+		buf__printf(&lister->out, " [%s]", kinds[kind].label);
 	}
 	buf__putc(&lister->out, '\n');
 }
@@ -91,13 +101,14 @@ static void list_generic(struct lister *lister)
 {
 	for (const struct generic_event *event = generic_events; event->name; event++)
 		if (event->type == PERF_TYPE_SOFTWARE || has_counter(event->type, event->config))
-			show(lister, event->type == PERF_TYPE_SOFTWARE ? &software : &hardware,
+			show(lister,
+			     event->type == PERF_TYPE_SOFTWARE ? KIND_SOFTWARE : KIND_HARDWARE,
 			     event->name, event->alias);
 	for (u32 i = 0; i < CACHE_EVENT_COUNT; i++) {
 		AUTO_FREE char *name = attr__cache_event_name(attr__cache_event_config(i));
 
 		if (name && has_counter(PERF_TYPE_HW_CACHE, attr__cache_event_config(i)))
-			show(lister, &cache, name, NULL);
+			show(lister, KIND_CACHE, name, NULL);
 	}
 }
 
@@ -111,8 +122,8 @@ static void list_pmus(struct lister *lister)
 
 		pmu__list_events(*name, &lister->arena, &events);
 		vec__for_each(event, &events)
-			show(lister, &pmu, arena__printf(&lister->arena, "%s/%s/", *name, *event),
-			     NULL);
+			show(lister, KIND_PMU,
+			     arena__printf(&lister->arena, "%s/%s/", *name, *event), NULL);
 	}
 }
 
@@ -126,7 +137,7 @@ static void list_tracepoints(struct lister *lister)
 		tracefs__list_events(&tracefs, "*", "*", &lister->arena, &names);
 	log__warn_error(error__prefix(err, "tracepoints are left out"));
 	vec__for_each(name, &names)
-		show(lister, &tracepoint, *name, NULL);
+		show(lister, KIND_TRACEPOINT, *name, NULL);
 }
 
 static struct error *list_markers(struct lister *lister)
@@ -147,7 +158,7 @@ static struct error *list_markers(struct lister *lister)
 		probe_file__read(&probes, &stored, item->name);
 	vec__for_each(probe, &probes.all)
 		if (probe->is_marker)
-			show(lister, &marker,
+			show(lister, KIND_MARKER,
 			     arena__copy(&lister->arena, probe->spec, strcspn(probe->spec, "=")),
 			     NULL);
 	return NULL;
@@ -172,9 +183,9 @@ struct error *cmd_list(const struct invocation *invocation)
 		list_generic(&lister);
 		list_pmus(&lister);
 	}
-	if (!lister.executable && is_wanted(&lister, &tracepoint, NULL))
+	if (!lister.executable && is_wanted(&lister, KIND_TRACEPOINT, NULL))
 		list_tracepoints(&lister);
-	if (is_wanted(&lister, &marker, NULL))
+	if (is_wanted(&lister, KIND_MARKER, NULL))
 		TRY(list_markers(&lister));
 	return buf__flush(&lister.out);
 }

@@ -156,12 +156,11 @@ static void need(struct binaries *binaries, const struct dso *dso)
 	if (binaries->cache && dso->kind != DSO_MODULE)
 		stash__add(&binaries->stash, binaries->cache, dso->key.path, &binary->id,
 			   take(binary->file));
-	if (is_first_build(binaries, binary))
-		build_id_record__encode(&binaries->new_build_ids,
-					&(struct build_id_record){ binary->id, dso->key.path,
-								   dso__in_kernel(dso) ?
-									   PERF_RECORD_MISC_KERNEL :
-									   PERF_RECORD_MISC_USER });
+	if (is_first_build(binaries, binary)) {
+		struct build_id_record record = dso__build_id_record(dso, &binary->id);
+
+		build_id_record__encode(&binaries->new_build_ids, &record);
+	}
 	/* perf finds a module's symbols through the kernel's. */
 	if (dso->kind == DSO_MODULE && binaries->machine.context.kernel)
 		need(binaries, binaries->machine.context.kernel);

@@ -116,6 +116,15 @@ static inline bool dso__in_kernel(const struct dso *dso)
 	return dso->kind >= DSO_KERNEL;
 }
 
+/* The entry in a recording's table that says that the dso was this build. */
+static inline struct build_id_record dso__build_id_record(const struct dso *dso,
+							  const struct build_id *id)
+{
+	return (struct build_id_record){ *id, dso->key.path,
+					 dso__in_kernel(dso) ? PERF_RECORD_MISC_KERNEL :
+							       PERF_RECORD_MISC_USER };
+}
+
 static inline bool dso__is_generated(const struct dso *dso)
 {
 	return dso->kind == DSO_JIT || dso->kind == DSO_JITDUMP;

@@ -33,6 +33,11 @@ static int start(const char *const *argv, int output, bool silent, int *pid)
 	return code;
 }
 
+int spawn__shell_status(int wait_status)
+{
+	return WIFSIGNALED(wait_status) ? 128 + WTERMSIG(wait_status) : WEXITSTATUS(wait_status);
+}
+
 struct error *spawn__capture(const char *const *argv, bool silent, struct buf *output, int *status)
 {
 	int ends[2], pid, wait_status = 0;
@@ -51,6 +56,6 @@ struct error *spawn__capture(const char *const *argv, bool silent, struct buf *o
 
 	while (waitpid(pid, &wait_status, 0) < 0 && errno == EINTR)
 		continue;
-	*status = WIFSIGNALED(wait_status) ? 128 + WTERMSIG(wait_status) : WEXITSTATUS(wait_status);
+	*status = spawn__shell_status(wait_status);
 	return err;
 }

@@ -7,6 +7,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "sys/spawn.h"
+
 #define STATUS_CANNOT_RUN 126
 #define STATUS_NOT_FOUND 127
 #define GRACE_MS 2000
@@ -90,7 +92,5 @@ void workload__stop(struct workload *workload)
 
 int workload__exit_status(const struct workload *workload)
 {
-	int status = workload->wait_status;
-
-	return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
+	return spawn__shell_status(workload->wait_status);
 }

@@ -1,0 +1,127 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "session/pack.h"
+
+#include "base/log.h"
+#include "base/new-file.h"
+#include "cache/inventory.h"
+#include "cache/kcore.h"
+#include "cache/tarball.h"
+#include "session/needs.h"
+#include "symbol/jit.h"
+
+struct pack {
+	struct session *session;
+	tarball_member_vec members;
+	struct intern_table names;
+	struct arena arena;
+};
+
+static void pack__free(struct pack *pack)
+{
+	vec__free(&pack->members);
+	intern__free(&pack->names);
+	arena__free(&pack->arena);
+}
+
+/* With a NULL @source the member is what the cache has under that name. Says whether that exists.
+ */
+static bool add_member(struct pack *pack, const char *name, const char *source)
+{
+	u32 id;
+
+	source = source ? arena__strdup(&pack->arena, source) :
+			  arena__printf(&pack->arena, "%s/%s", pack->session->cache.root, name);
+	if (!file__exists(source))
+		return false;
+	if (intern__insert(&pack->names, name, strlen(name), &id))
+		vec__push(&pack->members, { intern__get(&pack->names, id), source });
+	return true;
+}
+
+static bool add_kernel_extras(struct pack *pack, const struct dso *kernel)
+{
+	const struct cache *cache = &pack->session->cache;
+	AUTO_FREE char *kcore = kcore__find(cache, &kernel->id, kernel->anchor_address);
+	bool has_kallsyms = add_member(
+		pack, arena__printf(&pack->arena, KERNEL_NAME "/%s", build_id__hex(&kernel->id)),
+		NULL);
+
+	return (kcore && add_member(pack, kcore + strlen(cache->root) + 1, NULL)) || has_kallsyms;
+}
+
+static bool add_dso(struct pack *pack, struct dso *dso)
+{
+	struct session *session = pack->session;
+	const struct dso_context *context = &session->machine.context;
+
+	if (dso__is_generated(dso)) {
+		log__warn_error(jit__save(dso, context));
+
+		AUTO_FREE char *map = jit__saved(dso, context);
+
+		return map && add_member(pack,
+					 arena__printf(&pack->arena, "%s/%s", context->jit_folder,
+						       path__base(map)),
+					 map);
+	}
+	log__warn_error(needs__cache(session, dso));
+
+	AUTO_FREE char *entry = cache__linked_entry(&session->cache, &dso->id);
+	AUTO_FREE char *link = cache__link_name(&dso->id);
+	bool found = entry && !strstr(entry, "../") && add_member(pack, entry, NULL) &&
+		     add_member(pack, link, NULL);
+
+	return (dso->kind == DSO_KERNEL && add_kernel_extras(pack, dso)) || found;
+}
+
+static struct error *collect(struct pack *pack)
+{
+	AUTO_VEC dso_vec dsos = {};
+
+	if (!pack->session->cache.root)
+		return error__new("an archive is made from the build-id cache, and there is none");
+	TRY(needs__find(pack->session, true, &dsos));
+	/* A module that perf recorded may have its symbols only in the kernel's list. */
+	vec__for_each(dso, &dsos)
+		if ((*dso)->kind == DSO_MODULE && pack->session->machine.context.kernel)
+			add_dso(pack, pack->session->machine.context.kernel);
+	vec__for_each(dso, &dsos)
+		if (!add_dso(pack, *dso))
+			log__warn(
+				"leaving out %s: %s", (*dso)->key.path,
+				(*dso)->id.size || dso__is_generated(*dso) ?
+					"it cannot be found" :
+					"the recording has no build-id for it; see kperf inject -b");
+	return NULL;
+}
+
+/* As in perf's, the entries are an archive inside the one that has the recording. */
+static struct error *write_all(struct pack *pack, const char *input, int fd, const char *output)
+{
+	AUTO_VEC tarball_member_vec outer = {};
+	AUTO_CLOSE int inner = -1;
+
+	TRY(file__open_scratch(&inner));
+	TRY(tarball__write(inner, TARBALL_SYMBOLS, &pack->members));
+	vec__push(&outer, { TARBALL_RECORDING, input });
+	vec__push(&outer,
+		  { TARBALL_SYMBOLS, arena__printf(&pack->arena, "/proc/self/fd/%d", inner) });
+	return tarball__write(fd, output, &outer);
+}
+
+struct error *pack__write(struct session *session, const char *output, bool with_recording)
+{
+	GUARD(pack__free) struct pack pack = { .session = session };
+	const char *input = session->recording.path;
+	AUTO_NEW_FILE struct new_file file = {};
+
+	TRY(collect(&pack));
+	if (!pack.members.len && !with_recording)
+		return error__new("none of the binaries that %s needs can be found", input);
+	TRY(new_file__open(&file, output));
+	TRY(with_recording ? write_all(&pack, input, file.fd, output) :
+			     tarball__write(file.fd, output, &pack.members));
+	TRY(new_file__publish(&file));
+	cache__keep_limit(&session->cache);
+	return NULL;
+}
