@@ -37,11 +37,14 @@ struct error *cmd_archive(const struct invocation *invocation)
 	if (args[0] && (args[1] || input.input))
 		return error__usage("name one recording");
 	input.input = args[0] ?: input.input ?: "perf.data";
+	if (streq(input.input, "-") && (all || !output))
+		return error__usage(
+			"a recording from standard input needs -o, and cannot be included by --all");
 	output = output ?: default_output(&arena, input.input, all);
 	if (file__is_same(output, input.input))
 		return error__usage("the archive would replace the recording");
 	TRY(session__open(&session, &input));
-	TRY(pack__write(&session, output, all));
+	TRY(pack__write(&session, output, all ? session.bundle.recording ?: input.input : NULL));
 	if (all)
 		log__info("Wrote %s. On any machine:\n\n\tkperf report -i %s\n", output,
 			  path__base(output));

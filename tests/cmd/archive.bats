@@ -107,6 +107,22 @@ unpack() { mkdir .debug && tar xf perf.data.tar.bz2 -C .debug; }
 	same "$(samples_per_symbol kperf -i all.tar.bz2)" "$before"
 }
 
+@test "--all takes a recording that is a folder or an archive, but not a stream" {
+	ok perf record --threads -e cpu-clock:u ./spin 50
+	mkdir perf.data/kcore_dir
+	echo kept >perf.data/kcore_dir/modules
+	before=$(samples_per_symbol kperf)
+	has "$before" heavy_loop
+	ok kperf archive --all -o first.tar
+	same "$(tar xOf first.tar perf.data/kcore_dir/modules)" kept
+	move_away
+	rm -r perf.data
+	ok kperf archive --all -o second.tar first.tar
+	same "$(samples_per_symbol kperf -i second.tar)" "$before"
+	misused archive --all -o third.tar -i - </dev/null
+	has "$err" 'standard input'
+}
+
 @test "--all carries the vdso and a JIT map" {
 	gcc -O1 -Wl,--build-id -o jit "$TOP/tests/fixtures/jit.c"
 	ok kperf record -e cpu-clock:u ./jit

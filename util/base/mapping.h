@@ -1,4 +1,4 @@
-// SPDX-License-Identifier: GPL-2.0-or-later
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* A read-only mapping of a file. It starts zeroed, and outlives the descriptor. */
 #pragma once
 

@@ -113,7 +113,7 @@ static struct error *add_member(struct tarball *tarball, const char *name, const
 		const char *path = arena__printf(&arena, "%s/%s", source, *inner);
 
 		/* A link in an entry would put some other file of this machine into the archive. */
-		if (lstat(path, &st) == 0 && S_ISREG(st.st_mode))
+		if (lstat(path, &st) == 0 && (S_ISREG(st.st_mode) || S_ISDIR(st.st_mode)))
 			TRY(add_member(tarball, arena__printf(&arena, "%s/%s", name, *inner),
 				       path));
 	}

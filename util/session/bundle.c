@@ -40,9 +40,10 @@ static struct error *hire_janitor(struct bundle *bundle)
 
 static bool is_recording(const char *path)
 {
+	AUTO_FREE char *inside = xasprintf("%s/" DIRECTORY_DATA, path);
 	AUTO_MAPPING struct mapping file = {};
 
-	if (failed(mapping__open(&file, path)))
+	if (failed(mapping__open(&file, file__exists(inside) ? inside : path)))
 		return false;
 
 	struct cursor start = mapping__cursor(&file);

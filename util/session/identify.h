@@ -1,4 +1,4 @@
-// SPDX-License-Identifier: GPL-2.0-or-later
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Finds the build-ids that a recording lacks, on the machine where it was made. */
 #pragma once
 

@@ -109,18 +109,18 @@ static struct error *write_all(struct pack *pack, const char *input, int fd, con
 	return tarball__write(fd, output, &outer);
 }
 
-struct error *pack__write(struct session *session, const char *output, bool with_recording)
+struct error *pack__write(struct session *session, const char *output, const char *recording)
 {
 	GUARD(pack__free) struct pack pack = { .session = session };
-	const char *input = session->recording.path;
 	AUTO_NEW_FILE struct new_file file = {};
 
 	TRY(collect(&pack));
-	if (!pack.members.len && !with_recording)
-		return error__new("none of the binaries that %s needs can be found", input);
+	if (!pack.members.len && !recording)
+		return error__new("none of the binaries that %s needs can be found",
+				  session->recording.path);
 	TRY(new_file__open(&file, output));
-	TRY(with_recording ? write_all(&pack, input, file.fd, output) :
-			     tarball__write(file.fd, output, &pack.members));
+	TRY(recording ? write_all(&pack, recording, file.fd, output) :
+			tarball__write(file.fd, output, &pack.members));
 	TRY(new_file__publish(&file));
 	cache__keep_limit(&session->cache);
 	return NULL;
