@@ -30,7 +30,7 @@ struct error *cmd_record(const struct invocation *invocation)
 			   "with -a, only the tasks of these cgroups, event by event"),
 		OPT_FLAG('i', "no-inherit", &plan.target.no_inherit,
 			 "leave out the tasks that the target starts"),
-		SAMPLING_OPTIONS(sampling),
+		RATE_OPTIONS(sampling),
 		OPT_NUMBER('D', "delay", &sampling->delay_ms, "ms",
 			   "wait this long before sampling"),
 

@@ -43,6 +43,13 @@ nothing_is_left() { lacks "$(</sys/kernel/tracing/uprobe_events)" "$PWD/"; }
 	same "$(count "$out" ' locals[+ ]')" 3
 }
 
+@test "--call-graph dwarf adds the stack of code that has no frame pointers" {
+	use values-gcc-O2 values
+	trace fill -- --call-graph dwarf
+	count_agrees fill filled
+	matches "$out" ' fill[+ ].* one_round[+ ].* main[+ ].* _start[+ ]'
+}
+
 @test "-p prints one process's hits as they happen" {
 	start_ticker
 	start_ticker

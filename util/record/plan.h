@@ -51,14 +51,11 @@ struct plan {
 		OPT_LIST(0, "clang-opt", &(plan)->clang.flags, "flags", "more flags for it"), \
 		TARGET_OPTIONS(&(plan)->target)
 
-#define PLAN_OPTIONS(plan)                                                                       \
-	PLAN_SUBJECT_OPTIONS(plan, 'x'),                                                         \
-		OPT_FLAG('g', NULL, &(plan)->sampling.callchains,                                \
-			 "take stacks too, by frame pointers"),                                  \
-		OPT_CALLBACK('m', "mmap-pages", rings__parse_size, &(plan)->ring_pages, "pages", \
-			     "the size of each CPU's ring buffer"),                              \
-		OPT_FLAG('q', "quiet", &(plan)->quiet, "print no warnings or totals"),           \
-		OPT_COUNT('v', "verbose", &(plan)->verbose,                                      \
+#define PLAN_OPTIONS(plan)                                                             \
+	PLAN_SUBJECT_OPTIONS(plan, 'x'), STACK_OPTIONS(&(plan)->sampling),             \
+		RING_OPTION(&(plan)->ring_pages),                                      \
+		OPT_FLAG('q', "quiet", &(plan)->quiet, "print no warnings or totals"), \
+		OPT_COUNT('v', "verbose", &(plan)->verbose,                            \
 			  "show each probe and the attributes of each event")
 
 /* These have the form of an option's callback. */

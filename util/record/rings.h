@@ -30,3 +30,7 @@ void rings__close(struct rings *rings);
 
 /* Parses -m: a number of pages, or a size with a unit. It is rounded up to a power of two. */
 struct error *rings__parse_size(void *pages, const char *text);
+
+#define RING_OPTION(pages)                                                 \
+	OPT_CALLBACK('m', "mmap-pages", rings__parse_size, pages, "pages", \
+		     "the size of each CPU's ring buffer")

@@ -24,11 +24,14 @@ struct sampling {
 	const char *cgroups;
 };
 
-#define SAMPLING_OPTIONS(sampling)                                                            \
-	OPT_CALLBACK('F', "freq", sampling__parse_frequency, sampling, "hz",                  \
-		     "samples a second, or 'max' (default: 4000)"),                           \
-		OPT_CALLBACK('c', "count", sampling__parse_period, sampling, "n",             \
-			     "one sample every n events"),                                    \
+#define RATE_OPTIONS(sampling)                                                    \
+	OPT_CALLBACK('F', "freq", sampling__parse_frequency, sampling, "hz",      \
+		     "samples a second, or 'max' (default: 4000)"),               \
+		OPT_CALLBACK('c', "count", sampling__parse_period, sampling, "n", \
+			     "one sample every n events")
+
+#define STACK_OPTIONS(sampling)                                                               \
+	OPT_FLAG('g', NULL, &(sampling)->callchains, "take stacks too, by frame pointers"),   \
 		OPT_CALLBACK(0, "call-graph", sampling__parse_call_graph, sampling, "method", \
 			     "take stacks by fp[,FRAMES], dwarf[,BYTES] or lbr")
 
