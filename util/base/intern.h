@@ -26,8 +26,7 @@ struct intern_table {
 u32 intern__add(struct intern_table *table, const void *bytes, size_t size);
 /* Like intern__add(), and says whether the bytes are new. */
 bool intern__insert(struct intern_table *table, const void *bytes, size_t size, u32 *id);
-/* Numbers and keeps bytes without the cost of a look-up. They cannot be found, so may come again.
- */
+/* Numbers and keeps bytes without a look-up. They cannot be found, so may come again. */
 u32 intern__append(struct intern_table *table, const void *bytes, size_t size);
 bool intern__find(const struct intern_table *table, const void *bytes, size_t size, u32 *id);
 void intern__free(struct intern_table *table);

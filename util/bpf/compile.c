@@ -49,8 +49,7 @@ struct error *compile__to_bpf(const char *source, const struct clang_options *op
 	TRY(file__open_regular(source, &fd, &st));
 	uname(&names);
 	vec__push(&argv, clang);
-	/* -g is for the BTF that maps need. For the bpf target, clang does not look where asm/ is.
-	 */
+	/* -g gives the BTF that maps need. For bpf, clang does not look where asm/ is. */
 	add_words(
 		arena__printf(
 			&arena,

@@ -116,8 +116,7 @@ static struct error *load_special(struct builder *builder, const char *name)
 	return NULL;
 }
 
-/* Leaves the value of a fetch in VALUE. If that ends in a load from memory, it is of @size bytes.
- */
+/* Leaves a fetch's value in VALUE. If it ends in a load from memory, that is of @size bytes. */
 static struct error *evaluate(struct builder *builder, char *text, u32 size, int depth)
 {
 	char *open = strchr(text, '(');

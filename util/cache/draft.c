@@ -75,8 +75,7 @@ struct error *cache__discard(const struct cache *cache, const char *path)
 
 	TRY(folder__open(cache, folder, false, &parent));
 
-	/* On a full disk there may be no room for the folder of drafts, and removal must still
-	 * work. */
+	/* Removal must work on a full disk too, with no room for the folder of drafts. */
 	bool moved = !failed(folder__open(cache, DRAFTS, true, &drafts)) &&
 		     renameat(parent, path__base(path), drafts, hidden) == 0;
 

@@ -82,8 +82,7 @@ static struct error *explain(struct fetcher *fetcher, int code)
 	return error__coded(code, "%s: %s", urls, strerror(code));
 }
 
-/* The library's own cache is a draft, so that ours keeps the only copy and no miss is remembered.
- */
+/* The library's cache is a draft, so ours keeps the only copy and no miss is remembered. */
 static struct error *download(struct fetcher *fetcher, const struct search *search, bool debug_file,
 			      struct elf_file **file)
 {

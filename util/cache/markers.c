@@ -99,8 +99,7 @@ static const char *legal(struct arena *arena, const char *prefix, const char *na
 	return copy;
 }
 
-/* The kernel raises a semaphore in the first writable mapping of its page, which may not be its
- * own. */
+/* The kernel raises a semaphore in its page's first writable mapping, which may be another. */
 static bool is_mapped_twice(const struct elf_file *binary, u64 offset)
 {
 	u64 page = getpagesize();

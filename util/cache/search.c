@@ -177,8 +177,10 @@ static void try_debug_paths(struct attempt *attempt)
 	if (!search->id.size)
 		return;
 
-	/* A module's debug file is not compressed, and is filed under /lib/modules wherever that
-	 * leads. */
+	/*
+	 * A module's debug file is not compressed, and is filed under /lib/modules wherever that
+	 * leads.
+	 */
 	bool is_module = module__is_path(search->path);
 	const char *path =
 		(is_module ? strstr(search->path, "/lib/modules/") : NULL) ?: search->path;

@@ -27,6 +27,5 @@ struct error *cache__store_name(const struct places *places, const char *origin,
 /* Stores a separate debug file with the entry that its build has, or else in a new one. */
 struct error *cache__store_debug(const struct cache *cache, const char *origin,
 				 const struct elf_file *debug);
-/* Stores the running kernel's kallsyms, unless it is there. Any boot's copy will do: it is moved to
- * fit. */
+/* Stores the running kernel's kallsyms, unless there is a copy. One from any boot will do. */
 struct error *cache__store_kallsyms(const struct cache *cache, const struct build_id *id);

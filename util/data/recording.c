@@ -32,8 +32,7 @@ static void read_feature_bits(struct cursor *cursor, struct file_header *header)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(header->features); i++)
 		header->features[i] = cursor__u64(cursor);
-	/* The bits are an array of longs: from a 32-bit big-endian machine the halves are swapped.
-	 */
+	/* The bits are in longs, so a 32-bit big-endian machine swaps the halves. */
 	if (cursor->swap && !(u32)header->features[0])
 		for (size_t i = 0; i < ARRAY_SIZE(header->features); i++)
 			header->features[i] = header->features[i] << 32 | header->features[i] >> 32;

@@ -22,8 +22,7 @@ struct writer {
 struct error *writer__open(struct writer *writer, const char *path);
 /* Writes what precedes the records. */
 struct error *writer__begin(struct writer *writer, const struct event_list *events);
-/* Gives the file its name, or puts it in a folder of that name. What had the name becomes NAME.old.
- */
+/* Gives the file its name, or puts it in a folder of that name. What had it becomes NAME.old. */
 struct error *writer__publish(struct writer *writer, bool in_folder);
 /* Adds the time to the name of a finished file. The caller frees the new name. */
 struct error *writer__stamp(const struct writer *writer, char **name);

@@ -275,8 +275,7 @@ void debuginfo__build_index(struct debuginfo *info, struct buf *out)
 		skimmer__run(&indexer.skimmer, &contents);
 		vec__for_each(offset, &indexer.skimmer.functions)
 			add_instance(&indexer, *offset);
-		/* Most origins are in the unit that uses them, and a small table stays in the CPU's
-		 * cache. */
+		/* Most origins are in their own unit, and a small table stays in cache. */
 		hashmap__free(&indexer.origin_numbers);
 		indexer.origins.len = 0;
 	}

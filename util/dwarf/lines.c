@@ -63,8 +63,7 @@ bool source__matches(const char *path, const char *typed)
 	while (skip_prefix(path, "./", &path) || skip_prefix(path, "../", &path))
 		continue;
 
-	/* Either may be the longer: the user may give in full what the compiler was given in part.
-	 */
+	/* Either may be longer: the user may give in full what the compiler got in part. */
 	const char *longer = strlen(path) >= strlen(typed) ? path : typed,
 		   *shorter = longer == path ? typed : path;
 	size_t extra = strlen(longer) - strlen(shorter);

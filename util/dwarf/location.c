@@ -46,8 +46,7 @@ static bool choose_expression(const struct scope *scope, struct expression *chos
 	struct expression entry = *chosen;
 	bool at_start = scope->at_entry, found = false;
 
-	/* Go uses a form that libdw refuses in DWARF 4. A short block has the same bytes in both.
-	 */
+	/* Go uses a form that libdw refuses in DWARF 4. A short block has the same bytes. */
 	if (entry.attribute.form == DW_FORM_block1 && *entry.attribute.valp < 0x80)
 		entry.attribute.form = DW_FORM_exprloc;
 	for (ptrdiff_t next = 0; (next = dwarf_getlocations(&entry.attribute, next, &base, &start,

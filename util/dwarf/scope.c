@@ -205,8 +205,7 @@ static void search_owner(struct owner_search *search)
 		die__is_function(die) && find_declaration(search->unit, die, &file, &line);
 	bool has_line = is_declared || line;
 
-	/* A line that was not declared may come after others of the function; the innermost wins.
-	 */
+	/* An undeclared line may come after others of the function; the innermost wins. */
 	line = is_declared ? line : 0;
 	if (has_line && line <= search->line && line >= search->best_line &&
 	    streq(path__base(file ?: ""), path__base(search->file))) {

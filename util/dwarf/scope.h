@@ -20,8 +20,8 @@ const struct scope *scope__after_prologue(const struct scope *scope);
 
 struct scope_function {
 	const char *name;
-	const char *file,
-		*folder; /* where it is defined, and what that is relative to; may be NULL */
+	const char *file;   /* where it is defined; may be NULL */
+	const char *folder; /* what that is relative to; may be NULL */
 	u32 line;
 	u64 die; /* as in its instance */
 	u64 entry;
@@ -30,8 +30,7 @@ struct scope_function {
 
 struct scope_function scope__function(const struct scope *scope);
 u64 scope__address(const struct scope *scope);
-/* Whether it is the first instruction of a function that was compiled to the C calling convention.
- */
+/* Whether it is the first instruction of a function that has the C calling convention. */
 bool scope__at_standard_entry(const struct scope *scope);
 struct type scope__result_type(const struct scope *scope);
 /* Whether the compiler says that it has dropped or changed parameters, or the result. */
@@ -42,8 +41,7 @@ bool scope__is_from_llvm(const struct scope *scope);
 /* NULL outside Go. */
 const char *scope__go_package(const struct scope *scope);
 
-/* Appends the parameters in their order, then the locals, and with @globals the unit's variables.
- */
+/* Appends the parameters in order, then the locals, and with @globals the unit's variables. */
 void scope__variables(const struct scope *scope, bool globals, variable_vec *variables);
 /*
  * Looks from the innermost block outwards. @symbols is how many variables of that name the symbol

@@ -172,8 +172,7 @@ static bool place_member(Dwarf_Die *die, struct member *member)
 	die__number(die, DW_AT_bit_size, &bit_size);
 	die__number(die, DW_AT_byte_size, &storage);
 	member->bit_size = bit_size;
-	/* Before DWARF 4 a bit field is counted from the top of its word, even on a little-endian
-	 * machine. */
+	/* Before DWARF 4 a bit field is counted from its word's top, in either byte order. */
 	if (!die__number(die, DW_AT_data_bit_offset, &member->bit_offset))
 		member->bit_offset = bytes * 8 + (die__number(die, DW_AT_bit_offset, &from_top) ?
 							  storage * 8 - from_top - bit_size :

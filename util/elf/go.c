@@ -38,8 +38,7 @@ void go__read_functions(const struct elf_file *file, raw_symbol_vec *symbols)
 	cursor__bytes(&header, 3 * sizeof(u64));
 	cursor__bytes(&functions, cursor__u64(&header));
 
-	/* Pairs of an offset in the code and of a description, and then the end of the last
-	 * function. */
+	/* Pairs of offsets, of the code and of a description; then the last function's end. */
 	struct cursor pairs = functions;
 
 	for (u32 entry = cursor__u32(&pairs), end; count && !pairs.overrun; count--, entry = end) {

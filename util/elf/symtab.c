@@ -86,8 +86,7 @@ void symtab__read(const struct elf_file *file, u32 table_type, raw_symbol_vec *s
 	const u8 *last_end = names.left ? memrchr(names.next, 0, names.left) : NULL;
 	AUTO_VEC u64_vec section_flags = {};
 
-	/* Every string that starts before the last terminator is whole, so none need be measured.
-	 */
+	/* A string that starts before the last terminator is whole, so none is measured. */
 	names.left = last_end ? last_end + 1 - names.next : 0;
 	while (gelf_getshdr(elf_getscn(file->elf, section_flags.len), &other))
 		vec__push(&section_flags, other.sh_flags);

@@ -23,8 +23,7 @@ struct raw_symbol {
 
 typedef VEC(struct raw_symbol) raw_symbol_vec;
 
-/* Appends the named symbols that have an address, from the table of type SHT_SYMTAB or SHT_DYNSYM.
- */
+/* Appends the named symbols that have an address, from SHT_SYMTAB or SHT_DYNSYM. */
 void symtab__read(const struct elf_file *file, u32 table_type, raw_symbol_vec *symbols);
 /* Appends a NAME@plt for each stub that calls a shared library, or an IFUNC among @symbols. */
 void symtab__read_plt(const struct elf_file *file, struct arena *names, raw_symbol_vec *symbols);

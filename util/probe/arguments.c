@@ -175,8 +175,7 @@ static bool try_site(struct resolver *resolver, struct site *site, bool may_move
 	for (size_t i = 0; i < count; i++) {
 		errors[i] = add_argument(resolver, &resolver->spec->arguments.items[i]);
 		too_early |= errors[i] && errors[i]->code == EAGAIN;
-		/* Reading address 0 keeps the argument's position, and tells a BPF program of the
-		 * failure. */
+		/* Reading address 0 keeps the position, and shows a BPF program the failure. */
 		if (errors[i] && resolver->options->missing == MISSING_FAULTS)
 			buf__puts(&resolver->text, " +0(\\0)");
 	}

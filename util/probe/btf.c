@@ -201,8 +201,7 @@ bool kernel_types__function(struct probe_target *target, const char *name, varia
 
 	const struct btf *btf = types->own, *below = btf ? btf__base_btf(btf) : NULL;
 
-	/* The kernel proper may have a function of the same name, so a module's search starts after
-	 * it. */
+	/* The kernel proper may have a namesake, so a module's search starts after it. */
 	for (u32 id = below ? btf__type_cnt(below) : 1; btf && id < btf__type_cnt(btf); id++) {
 		const struct btf_type *function = btf__type_by_id(btf, id);
 

@@ -5,15 +5,13 @@
 #include "cache/probe-file.h"
 #include "probe/definition.h"
 
-/* These append to the current spec of @defs. The error's code is ENOENT if there is no such probe.
- */
+/* These append to the current spec of @defs. The error's code is ENOENT for an unknown probe. */
 struct error *canned__add_named(struct probe_defs *defs, struct probe_target *target,
 				const struct probe_spec *spec);
 struct error *canned__add_cached(struct probe_defs *defs, struct probe_target *target,
 				 const struct probe_spec *spec);
 
-/* Appends the binaries in the cache that have a marker matching the spec, and are still in place.
- */
+/* Appends the cached binaries that have a marker matching the spec, and are still in place. */
 void canned__find_binaries(const struct cache *cache, const struct probe_spec *spec,
 			   struct arena *arena, string_vec *paths);
 

@@ -191,8 +191,7 @@ struct error *probe_defs__add(struct probe_defs *defs, struct probe_target *targ
 
 	AUTO_ERROR struct error *err = resolve(defs, target, spec, options);
 
-	/* What was worked out while the symbols and the debug information were there still holds.
-	 */
+	/* What was worked out with the symbols and the debug information still holds. */
 	if (err && (defs->all.len > first || target->debug.info ||
 		    failed(canned__add_cached(defs, target, spec))))
 		return take(err);

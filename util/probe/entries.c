@@ -249,8 +249,7 @@ static bool only_computes(const struct instruction *instruction)
 	return false;
 }
 
-/* A value that is put in the result's register and not used before the return can only be the
- * result. */
+/* What is put in the result's register and not used before the return can only be the result. */
 static bool leaves_result(const struct probe_target *target, u64 address)
 {
 	AUTO_CODE struct code code = {};

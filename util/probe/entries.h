@@ -8,8 +8,7 @@
 /* Decodes the function that holds @address. Returns false if its code is not at hand. */
 bool entries__decode(const struct probe_target *target, u64 address, struct code *code);
 
-/* Replaces each IFUNC, whose symbol is a resolver that runs once, by the functions it chooses from.
- */
+/* Replaces each IFUNC, whose symbol is a resolver that runs once, by its implementations. */
 struct error *entries__expand_ifuncs(const struct probe_target *target, site_vec *sites);
 /* Drops a site that does no more than pass each call on to another of the sites. */
 void entries__drop_forwarders(const struct probe_target *target, site_vec *sites);

@@ -152,8 +152,7 @@ static struct error *add_address(struct probe_target *target, const struct site 
 		buf__printf(out, "@%s%+" PRId64, target->anchor->name,
 			    (s64)(place->number - target->anchor->address) + offset);
 	} else {
-		/* The kernel counts from where the file would start if all of it lay as the probed
-		 * code does. */
+		/* The kernel counts as if the whole file were mapped as the probed code is. */
 		elf_file__address_to_offset(target->binary, site->address, &site_offset);
 		buf__printf(out, "@+%" PRId64,
 			    (s64)(place->number - site->address + site_offset) + offset);

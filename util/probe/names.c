@@ -253,8 +253,7 @@ static bool spells_within(const char *typed, const char *name, const char *at, i
 	for (;; typed++, at++) {
 		const char *rest = after_optional(name, at);
 
-		/* Brackets that the user opened too must agree; that also keeps this search small.
-		 */
+		/* Brackets that the user opened must agree, which keeps this search small. */
 		if (rest && (*typed != *at || *at == ':' || *at == '_') &&
 		    spells_within(typed, name, rest, budget))
 			return true;

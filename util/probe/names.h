@@ -31,8 +31,7 @@ void name_pattern__free(struct name_pattern *pattern);
 enum name_match {
 	MATCH_NONE,
 	MATCH_ENTRY, /* the function, or a clone that is called in its place */
-	MATCH_PIECE, /* a part that the compiler moved out of it: running that is not another call
-		      */
+	MATCH_PIECE, /* a part that the compiler moved out: running it is no further call */
 };
 
 enum name_match name_pattern__compare(const struct name_pattern *pattern, const char *symbol);

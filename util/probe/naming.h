@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Gives each definition an event name that is free. The namer starts zeroed but for three members.
- */
+/* Gives each definition a free event name. The namer starts zeroed but for three members. */
 #pragma once
 
 #include "base/hashmap.h"
@@ -10,8 +9,7 @@
 struct namer {
 	const struct registry *registry; /* NULL if only this batch matters */
 	bool force;
-	bool is_private; /* the kernel gets other names, so only those of BPF programs can clash
-			    with its own */
+	bool is_private; /* the kernel gets other names, so only those of BPF programs can clash */
 	struct intern_table names;	      /* GROUP:EVENT, given in this batch */
 	VEC(const struct probe_def *) owners; /* by name */
 	struct intern_table freed;	      /* by deletions in this batch */

@@ -50,8 +50,7 @@ static struct error *find_function(struct probe_target *target, const struct pro
 	const struct name_index *index = &target->debug.index;
 
 	TRY(function_match__find(&match, target, spec));
-	/* A symbol may be an alias, or a version, of a function that has another name in the
-	 * source. */
+	/* A symbol may be an alias or a version of a function with another source name. */
 	for (size_t i = 0; !match.functions.len && i < match.symbols.len; i++)
 		name_index__for_each(function, index)
 			function__for_each_instance(instance, index, function)

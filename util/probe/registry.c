@@ -45,8 +45,7 @@ struct error *registry__open(struct registry *registry)
 
 		if (err && err->code == EACCES)
 			return error__append(err, ". Run as root.");
-		/* Under lockdown kprobe_events cannot be opened, and whoever adds a probe is told
-		 * so. */
+		/* Lockdown closes kprobe_events, and whoever adds a probe is told so. */
 		error__free(err);
 		for (char *rest = arena__copy(&registry->arena, text.data, text.len), *line;
 		     (line = text__next_line(&rest));)

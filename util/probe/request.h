@@ -29,8 +29,7 @@ struct error *probe_request__add(void *request, const char *text);
 struct error *probe_request__set_executable(void *request, const char *path);
 struct error *probe_request__set_module(void *request, const char *module);
 
-/* The options of every command that takes probes. Some letters mean other things in some of them.
- */
+/* The options of every command that takes probes. In some, a letter has another meaning. */
 #define PROBE_OPTIONS(request, exec_letter, module_letter, vmlinux_letter, source_letter)   \
 	OPT_CALLBACK(exec_letter, "exec", probe_request__set_executable, request, "path",   \
 		     "probe this program or library"),                                      \

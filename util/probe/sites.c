@@ -21,8 +21,7 @@ const struct scope *site__scope(struct probe_target *target, struct site *site)
 					       site->address);
 }
 
-/* Symbols tell entries from pieces and resolvers, so the debug information only fills in for them.
- */
+/* Symbols tell entries from pieces and resolvers, so debug information only fills in for them. */
 static bool lacks_symbol(const struct function_match *match, const struct probe_target *target,
 			 const struct instance *instance)
 {

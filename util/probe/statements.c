@@ -23,8 +23,7 @@ struct walk {
 	u32 first_line;
 };
 
-/* Returns false where another line begins. Candidates met before that continue the origin's line.
- */
+/* Returns false where another line begins. Earlier candidates continue the origin's line. */
 static bool pass(const struct walk *walk, const struct statement *from, u64 address)
 {
 	for (; from <= vec__last(walk->statements) && from->address == address; from++) {
@@ -104,8 +103,7 @@ static void keep_copies(struct probe_target *target, const statement_vec *statem
 	}
 }
 
-/* Without exact marks, a line has a row wherever some instruction of it happens to follow
- * another's. */
+/* Without exact marks, a line has a row wherever one of its instructions follows another's. */
 static void keep_first(candidate_vec *candidates)
 {
 	vec__for_each(candidate, candidates)
@@ -264,8 +262,7 @@ static const struct instance *find_instance(const struct name_index *index,
 	return NULL;
 }
 
-/* An instance has one entry_pc, but the line table has a mark at the function's name for each
- * entry. */
+/* An instance has one entry_pc, but the line table marks the function's name at each entry. */
 static void add_copied_entries(struct probe_target *target, const struct indexed_function *function,
 			       const struct instance *model, site_vec *sites)
 {

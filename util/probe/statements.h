@@ -39,7 +39,6 @@ void passage__lines(struct probe_target *target, const struct passage *passage, 
 /* The sites of FUNC:LINE, FILE:LINE or a pattern. It stops early when there are too many. */
 struct error *statements__find(struct probe_target *target, const struct probe_spec *spec,
 			       const struct probe_options *options, site_vec *sites);
-/* Appends the further entries of a function's inlined copies, where gcc has duplicated their start.
- */
+/* Appends the further entries of inlined copies whose start gcc has duplicated. */
 void statements__add_copied_entries(struct probe_target *target,
 				    const struct indexed_function *function, site_vec *sites);

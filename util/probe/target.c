@@ -299,8 +299,7 @@ size_t probe_target__count_named(const struct probe_target *target, const char *
 {
 	size_t count = 0;
 
-	/* Both bytes at once, since a branch on the first alone is mispredicted for much of a
-	 * kernel. */
+	/* Both bytes at once: a branch on the first alone is often mispredicted in a kernel. */
 	vec__for_each(symbol, &target->symbols)
 		if ((symbol->name[0] == name[0]) & (symbol->name[1] == name[!!*name]))
 			count += streq(symbol->name, name);

@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The kernel, a module or a program, opened for probing. It starts zeroed and owns what it opens.
- */
+/* The kernel, a module or a program, open for probing. It starts zeroed and owns what it opens. */
 #pragma once
 
 #include "elf/kallsyms.h"
@@ -28,15 +27,14 @@ struct probe_target {
 	struct elf_file *binary, *symbol_file; /* either may be NULL */
 	struct kallsyms kallsyms;	       /* read when needed */
 	bool is_live;			       /* the symbols are the running kernel's own list */
-	raw_symbol_vec
-		symbols; /* sorted, except a kernel's: that would take longer than a look-up */
+	/* Sorted, except a kernel's: that would take longer than a look-up. */
+	raw_symbol_vec symbols;
 	const struct raw_symbol *anchor; /* from which the kernel's addresses are measured */
-	u64_vec function_starts;   /* a kernel's, by symbol; 0 for other symbols. Quick to search
-				      through. */
-	raw_symbol_vec stubs;	   /* the PLT's, once one is asked for */
-	const struct arch *arch;   /* NULL if kperf has no tables for it */
-	struct debug debug;	   /* see probe_target__index() */
-	struct error *debug_error; /* completes a sentence about what needed it */
+	u64_vec function_starts;	 /* a kernel's, by symbol, or 0; quick to search */
+	raw_symbol_vec stubs;		 /* the PLT's, once one is asked for */
+	const struct arch *arch;	 /* NULL if kperf has no tables for it */
+	struct debug debug;		 /* see probe_target__index() */
+	struct error *debug_error;	 /* completes a sentence about what needed it */
 	struct kernel_types types;
 	bool is_offline; /* the definitions are only printed, perhaps for another machine */
 	u64 text_end;	 /* of the kernel; 0 until it is needed */

@@ -42,8 +42,7 @@ static bool is_left_over(const char *group)
 	return !live || !streq(live, group);
 }
 
-/* A run in another pid namespace looks dead from here, but the kernel keeps events that are in use.
- */
+/* A run in another pid namespace looks dead, but the kernel keeps events that are in use. */
 static void reclaim(const struct registry *registry)
 {
 	vec__for_each(probe, &registry->probes)

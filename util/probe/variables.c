@@ -279,8 +279,7 @@ struct error *variables__locate(const struct variables *variables, const struct 
 
 	if (err && err->code == ENOENT)
 		return place_by_symbol(variables, variable, offset, place);
-	/* Reading the register at the entry is exact. The end of the prologue may be the top of a
-	 * loop. */
+	/* The register is exact at the entry. The prologue's end may be the top of a loop. */
 	if (err && err->code == EAGAIN && variable->is_parameter && keeps_convention(variables) &&
 	    place_by_convention(variables, variable, offset, place))
 		return NULL;

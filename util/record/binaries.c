@@ -128,8 +128,7 @@ static void note_mapping(struct binaries *binaries, const struct record *record)
 		threads__get(&binaries->machine.threads, mmap.pid, mmap.tid)->space->version);
 	if (record->type != PERF_RECORD_MMAP2 || mmap.build_id.size)
 		return;
-	/* Without a build-id, a report would trust whatever has that path: the host's file,
-	 * perhaps. */
+	/* Without a build-id, a report would trust any file at that path, even the host's. */
 	if (!binary->id.size && dso->kind == DSO_FILE && *mmap.path == '/' && !binary->is_ours)
 		mmap_record__set_build_id(record,
 					  &(struct build_id){ .size = BUILD_ID_RECORDED_MAX });

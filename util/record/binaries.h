@@ -31,9 +31,8 @@ struct binaries {
 	struct intern_table paths;
 	VEC(struct build_id) first_ids; /* by the id of the path */
 	struct kallsyms kallsyms;	/* read at most once for a batch */
-	struct buf new_build_ids; /* records for those that have become needed; the caller empties
-				     it */
-	int_vec exited[2];	  /* threads that ended in this batch and in the one before */
+	struct buf new_build_ids;	/* records for the newly needed; the caller empties it */
+	int_vec exited[2];		/* threads that ended in this batch and in the one before */
 };
 
 /* This may rewrite an MMAP2 record to name its file by build-id. Says whether any file was new. */

@@ -119,8 +119,7 @@ static bool do_without(struct selection *selection, const struct event *event, i
 	return true;
 }
 
-/* The descriptor of the group's leader on the same thread and CPU, which was opened shortly before.
- */
+/* The descriptor of the group's leader on the same thread and CPU, opened shortly before. */
 static int leader_fd(const struct counters *counters, const struct counter *member)
 {
 	for (size_t i = counters->all.len; i-- && counters->all.items[i].tid == member->tid;)
@@ -186,8 +185,7 @@ static struct error *open_one(struct counters *counters, struct selection *selec
 		/* The thread has just ended, or the CPU has just gone offline. */
 		if (code == ESRCH || (code == ENODEV && event->ids.len))
 			return NULL;
-		/* An event must mean the same on all its counters, so only the first may change it.
-		 */
+		/* An event is the same on all its counters, so only the first may change it. */
 		if (event->ids.len ||
 		    !settle_for_less(event, &selection->wishes.items[event->index], code)) {
 			struct error *err = refusal__explain(event, counter.tid, counter.cpu, code);

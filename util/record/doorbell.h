@@ -16,7 +16,6 @@ struct doorbell {
 
 void doorbell__open(struct doorbell *doorbell, const struct target *target);
 void doorbell__watch(struct doorbell *doorbell, int tid);
-/* Says whether it has rung. The threads that it heard start are added to @born, which may be NULL.
- */
+/* Says whether it has rung. Threads that it heard start are added to @born, which may be NULL. */
 bool doorbell__answer(struct doorbell *doorbell, struct hashmap *born);
 void doorbell__close(struct doorbell *doorbell);

@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The forms of an event that are more than a name: PMU/TERMS/, NAME/TERMS/, rHEX and mem:ADDRESS.
- */
+/* The events that are more than a name: PMU/TERMS/, NAME/TERMS/, rHEX and mem:ADDRESS. */
 #pragma once
 
 #include "record/selection.h"
@@ -12,6 +11,5 @@ struct error *event_terms__apply(struct selection *selection, struct event *even
 const char *event_terms__find_pmu(const char *name, struct arena *arena);
 
 bool event_terms__parse_raw(const char *name, struct perf_event_attr *attr);
-/* Parses ADDRESS[/LENGTH][:ACCESS] off the front of *@rest, which is left at any modifiers or NULL.
- */
+/* Parses ADDRESS[/LENGTH][:ACCESS] off *@rest, which is left at any modifiers or NULL. */
 struct error *event_terms__parse_breakpoint(char **rest, struct perf_event_attr *attr);

@@ -28,8 +28,7 @@ static bool is_mapped_file(const struct elf_file *file, const struct mmap_record
 		return false;
 	if (file->stat.st_dev != makedev(mmap->major, mmap->minor))
 		return has_stacked_devices(file->fd);
-	/* A file that replaces a deleted one often gets its inode number, but never its generation.
-	 */
+	/* A new file often gets a deleted one's inode number, but never its generation. */
 	return !mmap->generation || ioctl(file->fd, FS_IOC_GETVERSION, &generation) ||
 	       (u32)generation == (u32)mmap->generation;
 }

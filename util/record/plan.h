@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * What record, stat and trace are asked to measure, from the options that they share to a selection
- * that is ready to open. It starts as PLAN_DEFAULTS and owns what it makes, temporary probes
- * included.
+ * What record, stat, top and trace are asked to measure, from the options that they share to a
+ * selection that is ready to open. It starts as PLAN_DEFAULTS and owns what it makes, temporary
+ * probes included.
  */
 #pragma once
 

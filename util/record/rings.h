@@ -7,8 +7,7 @@
 
 struct cpu_ring {
 	struct ring ring;
-	/* A counter on ourselves holds the ring, since one on the target hangs up when that ends.
-	 */
+	/* A counter on ourselves holds the ring: one on the target hangs up when that ends. */
 	int fd;
 	int cpu;
 };
@@ -17,9 +16,12 @@ struct rings {
 	VEC(struct cpu_ring) all;
 };
 
-/* With @pages 0 the size is chosen, and lowered to what the limit on locked memory allows.
- * They are for the counters that overwrite their oldest records or for the others, if there are
- * any. */
+/*
+
+ * With @pages 0 the size is chosen, and lowered to what the limit on locked memory allows. They are
+ for the counters that overwrite their oldest records or for the others, if there are any.
+
+ */
 struct error *rings__open(struct rings *rings, const struct counters *counters,
 			  const struct target *target, size_t pages, bool overwritten);
 /* The same, with nothing connected yet. The rings take their clock and wake-ups from @model. */

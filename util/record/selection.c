@@ -182,8 +182,7 @@ static struct error *open_cgroup(const char *name, int cpu, int *fd)
 	return NULL;
 }
 
-/* The names go to the events in order, an empty one leaving its event alone. A single name is for
- * all. */
+/* The names go to the events in order, and an empty one skips its event. A lone one is for all. */
 static struct error *assign_cgroups(struct selection *selection, const char *list,
 				    const struct target *target)
 {

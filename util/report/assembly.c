@@ -28,8 +28,7 @@ static u32 locate(struct reader *reader, u64 address)
 	return locations__in(reader->locations, reader->dso, address + reader->to_location);
 }
 
-/* Appends "ADDRESS <NAME+OFFSET>". Data need not lie in a file as code does, so it is no location.
- */
+/* Appends "ADDRESS <NAME+OFFSET>". Data need not lie in a file, so it is no location. */
 static void name_address(struct reader *reader, u64 address)
 {
 	struct dso *dso = reader->dso;
@@ -152,8 +151,7 @@ struct groundwork {
 	u32 id;
 };
 
-/* Decoding takes about as long as loading the function's debug information, which is needed next.
- */
+/* Decoding takes about as long as loading the debug information, which is needed next. */
 static void lay_groundwork(void *context, size_t job)
 {
 	const struct groundwork *work = context;

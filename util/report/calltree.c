@@ -127,8 +127,7 @@ static void advance(struct grower *grower)
 	for (struct trail *next = kept; next < end;) {
 		struct trail *head = kept, *last = head;
 
-		/* Which trails go on cannot be predicted, so they are picked out without a branch.
-		 */
+		/* Which trails go on is unpredictable, so they are picked without a branch. */
 		for (*head = *next++; next < end && next->bud; next++) {
 			last[1] = (struct trail){ twig_of[next->bud], next->frame + grower->step };
 			last += last[1].bud != 0;
@@ -197,8 +196,7 @@ void calltree__grow_rows(struct calltree *tree)
 	grow(&grower);
 }
 
-/* A recursive function's callers are those of its innermost call, and its callees the outermost's.
- */
+/* A recursive function has the callers of its innermost call, and the outermost's callees. */
 static s64 find_frame(const struct hist *hist, const struct row *row, const struct bucket *bucket,
 		      bool innermost)
 {

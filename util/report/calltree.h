@@ -28,8 +28,7 @@ struct calltree {
 
 /* Returns the number of a new graph, counted from 1. All are added before any is grown. */
 u32 calltree__add_root(struct calltree *tree, u64 least_period);
-/* Grows the graph of each row whose ->graph is such a number, in the histogram's order of frames.
- */
+/* Grows the graph of each row whose ->graph is such a number, in the histogram's frame order. */
 void calltree__grow_rows(struct calltree *tree);
 /* Grows the only graph from a row's function out to its callers, or in to its callees. */
 void calltree__grow_around(struct calltree *tree, const struct row *row, bool callers);

@@ -44,8 +44,7 @@ struct column;
 struct column_type {
 	const char *name, *alias, *title;
 	enum metric metric;
-	/* Runs for every sample, so it only picks a number; ->of_value makes a cell of that later.
-	 */
+	/* Runs for every sample, so it only picks a number. ->of_value makes the cell later. */
 	u32 (*of_sample)(struct cells *cells, const struct column *column, const struct hit *hit);
 	u32 (*of_value)(struct cells *cells, u32 value);
 	u32 (*of_location)(struct cells *cells, u32 location);

@@ -23,8 +23,7 @@ static void pack__free(struct pack *pack)
 	arena__free(&pack->arena);
 }
 
-/* With a NULL @source the member is what the cache has under that name. Says whether that exists.
- */
+/* A NULL @source is what the cache has under that name. Says whether the member exists. */
 static bool add_member(struct pack *pack, const char *name, const char *source)
 {
 	u32 id;

@@ -12,8 +12,7 @@
 enum {
 	ROLE_UNKNOWN,
 	ROLE_INNER,
-	ROLE_STARTER, /* the C library, which is the root if it is the last frame but not the first
-		       */
+	ROLE_STARTER, /* the C library: the root if it is the last frame but not the first */
 	ROLE_ROOT,
 };
 

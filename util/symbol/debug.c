@@ -28,8 +28,7 @@ static struct error *open_shared(struct debug *debug, const struct search *outer
 	if (!debuginfo__shared_file(file, &link, &search.id))
 		return NULL;
 
-	/* A relative link starts from where the file was installed, which a cached copy no longer
-	 * is. */
+	/* A relative link starts from where the file was installed, not from a cached copy. */
 	const char *starts[] = { real ?: file->path, outer->path };
 
 	for (size_t i = 0; i < ARRAY_SIZE(starts) && !debug->shared; i++) {

@@ -162,8 +162,7 @@ static void read_running_module(struct dso *dso, const char *name, raw_symbol_ve
 	}
 }
 
-/* The kernel's list fits a module if it is from the same boot, with the module in the same place.
- */
+/* The kernel's list fits a module if it is from the same boot, and the module has not moved. */
 static void borrow_from_kernel(struct dso *dso, const struct dso_context *context, const char *name,
 			       raw_symbol_vec *symbols)
 {

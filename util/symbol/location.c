@@ -165,8 +165,7 @@ void locations__resolve_all(struct locations *locations)
 		if (!dso->locations.len)
 			continue;
 		vec__push(&batch.dsos, dso);
-		/* A module may load the kernel too. Nothing else is shared, but for downloads and
-		 * the log. */
+		/* A module may load the kernel too. Else only downloads and the log are shared. */
 		if (dso->kind == DSO_MODULE)
 			dso__load(dso, context);
 	}

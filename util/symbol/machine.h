@@ -14,8 +14,7 @@ struct machine {
 	struct threads threads;
 	struct rb_tree dsos;
 	u32 dso_count;
-	/* Modules and generated code lie over the kernel's map, which old recordings make too long.
-	 */
+	/* Modules and generated code lie over the kernel's map, which old files make too long. */
 	struct address_space kernel_space;
 	struct map kernel_map;
 	struct intern_table build_paths;

@@ -19,8 +19,10 @@ struct error *signals__hold(struct signals *signals)
 	sigfillset(&set);
 	for (size_t i = 0; i < ARRAY_SIZE(harmless); i++)
 		sigdelset(&set, harmless[i]);
-	/* nohup means it. Shells also ignore SIGINT in background jobs, but scripts stop us with
-	 * it. */
+	/*
+	 * nohup means it. Shells also ignore SIGINT in background jobs, but scripts stop us with
+	 * it.
+	 */
 	if (is_ignored(SIGHUP))
 		sigdelset(&set, SIGHUP);
 	signal(SIGCHLD, SIG_DFL);
