@@ -3,8 +3,8 @@
 #include "base/suggest.h"
 #include "builtin.h"
 #include "report/layout.h"
-#include "ui/browser.h"
 #include "sys/pager.h"
+#include "ui/browser.h"
 
 struct annotate_options {
 	struct session_options input;

@@ -4,8 +4,8 @@
 #include "record/losses.h"
 #include "report/dump.h"
 #include "report/summary.h"
-#include "ui/browser.h"
 #include "sys/pager.h"
+#include "ui/browser.h"
 
 struct report_options {
 	struct session_options input;

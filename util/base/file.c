@@ -5,10 +5,10 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
-#include <stdio.h>
-#include <unistd.h>
 #include <linux/magic.h>
+#include <stdio.h>
 #include <sys/vfs.h>
+#include <unistd.h>
 
 #define READ_STEP 16384
 

@@ -5,11 +5,11 @@
 
 #include "base/config.h"
 #include "base/file.h"
+#include "base/log.h"
+#include "base/trust.h"
 #include "cache/fetch.h"
 #include "cache/folder.h"
 #include "data/format.h"
-#include "base/trust.h"
-#include "base/log.h"
 
 static char *choose_root(const struct setting *setting)
 {

@@ -6,10 +6,10 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "base/trust.h"
 #include "cache/fetch.h"
 #include "elf/go.h"
 #include "elf/module.h"
-#include "base/trust.h"
 
 #define DEBUG_ROOT "/usr/lib/debug"
 

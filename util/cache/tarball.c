@@ -7,12 +7,12 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include "base/bomb.h"
 #include "base/file.h"
 #include "base/library.h"
+#include "base/mapping.h"
 #include "cache/folder.h"
 #include "elf/decompress.h"
-#include "base/bomb.h"
-#include "base/mapping.h"
 
 /* clang-format off */
 #define ARCHIVE_FUNCTIONS(X) \

@@ -11,11 +11,11 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/log.h"
+#include "base/trust.h"
 #include "record/attach.h"
 #include "sys/procfs.h"
 #include "sys/signals.h"
 #include "sys/workload.h"
-#include "base/trust.h"
 
 #define MS 1000000ULL
 #define NEVER UINT64_MAX

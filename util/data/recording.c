@@ -2,11 +2,11 @@
 #include "data/recording.h"
 
 #include "base/log.h"
+#include "base/trust.h"
 #include "data/attr.h"
 #include "data/features.h"
-#include "data/scan.h"
-#include "base/trust.h"
 #include "data/input.h"
+#include "data/scan.h"
 
 #define HEADER_WITHOUT_FEATURES offsetof(struct file_header, features)
 

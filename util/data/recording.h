@@ -7,11 +7,11 @@
 #pragma once
 
 #include "base/file.h"
+#include "base/mapping.h"
 #include "base/progress.h"
 #include "data/order.h"
 #include "data/records.h"
 #include "data/tracing.h"
-#include "base/mapping.h"
 
 struct recording {
 	char *path;

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "data/records.h"
 
-#include <sys/mman.h>
 #include <limits.h>
+#include <sys/mman.h>
 
 #include "data/sample.h"
 

@@ -3,9 +3,9 @@
 
 #include <zstd.h>
 
+#include "base/bomb.h"
 #include "base/log.h"
 #include "data/attr.h"
-#include "base/bomb.h"
 
 #define MAX_EVENTS 65536
 

@@ -4,9 +4,9 @@
 #include <traceevent/event-parse.h>
 #include <unistd.h>
 
+#include "base/contain.h"
 #include "base/text.h"
 #include "data/probe-format.h"
-#include "base/contain.h"
 #include "data/tracing-formats.h"
 
 #define MAGIC "\027\010Dtracing"

@@ -7,10 +7,10 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "base/mapping.h"
+#include "base/trust.h"
 #include "data/features.h"
 #include "data/records.h"
-#include "base/trust.h"
-#include "base/mapping.h"
 
 static bool is_recording_folder(const char *path)
 {

@@ -6,8 +6,8 @@
 #pragma once
 
 #include "base/file.h"
-#include "data/event.h"
 #include "base/new-file.h"
+#include "data/event.h"
 
 struct writer {
 	struct new_file file;

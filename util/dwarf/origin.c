@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "dwarf/origin.h"
 
-#include "elf/demangle.h"
 #include "dwarf/internal.h"
+#include "elf/demangle.h"
 
 #define MAX_ORIGINS 16
 

@@ -3,9 +3,9 @@
 #include <elfutils/libdwelf.h>
 #include <sys/stat.h>
 
+#include "base/file.h"
 #include "base/text.h"
 #include "dwarf/internal.h"
-#include "base/file.h"
 
 bool units__next(Dwarf *dwarf, Dwarf_CU **cu, u8 *type, Dwarf_Die *die)
 {

@@ -8,8 +8,8 @@
 #include <zlib.h>
 #include <zstd.h>
 
-#include "base/file.h"
 #include "base/bomb.h"
+#include "base/file.h"
 
 #define MAX_UNPACKED (16ULL << 30)
 #define MAX_RATIO 200

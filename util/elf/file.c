@@ -5,8 +5,8 @@
 #include <unistd.h>
 
 #include "base/file.h"
-#include "elf/decompress.h"
 #include "base/mapping.h"
+#include "elf/decompress.h"
 
 #define NOT_LOADED UINT64_MAX
 

@@ -3,8 +3,8 @@
 
 #include <errno.h>
 
-#include "base/pattern.h"
 #include "base/log.h"
+#include "base/pattern.h"
 #include "probe/refusal.h"
 
 struct error *batch__open(struct batch *batch)

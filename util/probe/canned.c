@@ -3,8 +3,8 @@
 
 #include <errno.h>
 
-#include "base/pattern.h"
 #include "base/log.h"
+#include "base/pattern.h"
 #include "base/suggest.h"
 #include "cache/inventory.h"
 #include "cache/markers.h"

@@ -4,8 +4,8 @@
 #include <errno.h>
 
 #include "base/pattern.h"
-#include "elf/demangle.h"
 #include "base/source-file.h"
+#include "elf/demangle.h"
 #include "probe/statements.h"
 #include "probe/variables.h"
 

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "probe/listing.h"
 
-#include "base/pattern.h"
 #include "base/log.h"
+#include "base/pattern.h"
 #include "dwarf/lines.h"
 #include "elf/demangle.h"
 #include "probe/names.h"

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "probe/statements.h"
 
+#include "base/source-file.h"
 #include "dwarf/lines.h"
 #include "probe/entries.h"
-#include "base/source-file.h"
 
 /* One of the places where a line has code. */
 struct candidate {

@@ -4,10 +4,10 @@
 #include <sys/mman.h>
 
 #include "base/file.h"
+#include "base/mapping.h"
 #include "elf/file.h"
 #include "sys/procfs.h"
 #include "sys/spawn.h"
-#include "base/mapping.h"
 
 /* The program that a script's first line names, or NULL. The caller frees it. */
 static char *interpreter_of(const char *script)

@@ -7,8 +7,8 @@
 #pragma once
 
 #include "base/file.h"
-#include "sys/signals.h"
 #include "base/new-file.h"
+#include "sys/signals.h"
 
 struct sink {
 	struct buf out; /* formats append here */

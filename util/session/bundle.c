@@ -7,11 +7,11 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/mapping.h"
+#include "base/trust.h"
 #include "cache/folder.h"
 #include "cache/tarball.h"
 #include "data/format.h"
-#include "base/trust.h"
-#include "base/mapping.h"
 
 /* A child removes the folder when its pipe closes, so that happens however we end. */
 static struct error *hire_janitor(struct bundle *bundle)

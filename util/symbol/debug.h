@@ -3,9 +3,9 @@
 #pragma once
 
 #include "base/file.h"
+#include "base/mapping.h"
 #include "cache/search.h"
 #include "dwarf/debuginfo.h"
-#include "base/mapping.h"
 
 struct debug {
 	struct debuginfo *info;

@@ -11,9 +11,9 @@
 #include "cache/search.h"
 #include "data/records.h"
 #include "dwarf/frames.h"
+#include "elf/kallsyms.h"
 #include "symbol/debug.h"
 #include "symbol/jitdump.h"
-#include "elf/kallsyms.h"
 #include "symbol/symbol.h"
 
 enum dso_kind {

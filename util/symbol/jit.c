@@ -2,14 +2,14 @@
 #include "symbol/jit.h"
 
 #include <ctype.h>
-#include <unistd.h>
-#include <fcntl.h>
 #include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
 
 #include "base/file.h"
 #include "base/log.h"
-#include "cache/draft.h"
 #include "base/trust.h"
+#include "cache/draft.h"
 
 #define MAX_DUMP (4ULL << 30)
 

@@ -7,8 +7,8 @@
 #pragma once
 
 #include "base/file.h"
-#include "elf/symtab.h"
 #include "base/mapping.h"
+#include "elf/symtab.h"
 
 struct jit_load {
 	u64 start, end;
