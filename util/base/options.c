@@ -189,6 +189,8 @@ static struct error *find_long(const struct syntax *syntax, const char *name, st
 	for (const struct option *option = syntax->options; option->type; option++)
 		if (option->name)
 			suggestions__consider(&near, option->name);
+	if (!near.count)
+		return error__usage("unknown option '--%s'; -h lists the options", name);
 	return suggestions__offer(&near, "--", error__usage("unknown option '--%s'", name));
 }
 
