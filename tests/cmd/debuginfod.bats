@@ -58,6 +58,11 @@ teardown() { [[ ! ${server-} ]] || { kill -KILL "$server" && wait "$server"; } 2
 	matches "$out" "^p:probe_spin/main $PWD/spin:0x[0-9a-f]+ argc="
 }
 
+@test "a terminal is shown how much has come" {
+	SHELL=/bin/sh ok online script -qec "'$KPERF' probe --debuginfod=$URL -x ./spin -D heavy_loop" /dev/null </dev/null
+	matches "$out" 'Fetching the debug file of .*[0-9]+ of [0-9]+ KiB'
+}
+
 @test "--add fetches the debug file, which perf then uses" {
 	needs_perf
 	ok kperf record -N -e cpu-clock:u ./spin 50

@@ -131,6 +131,17 @@ defines() { # SPEC DEFINITION...
 	done
 }
 
+@test "-k takes the kernel's functions and arguments from a file" {
+	[[ $(uname -m) == x86_64 ]] || skip 'the image is built for x86-64'
+	lines 'void _text(void) {}' 'long only_here(long count) { return count; }' 'void _etext(void) {}' >kernel.c
+	gcc -g -nostdlib -static -fno-PIE -mcmodel=kernel -O1 \
+		-Wl,-Ttext=0xffffffff81000000,--entry=0,--build-id -o vmlinux kernel.c
+	ok kperf probe -k vmlinux -D 'only_here count'
+	same "$out" 'p:probe/only_here only_here+0 count=%di:s64'
+	refused probe -k vmlinux -n -a only_here
+	matches "$err" 'vmlinux.* running'
+}
+
 @test "a program is not taken for a module" {
 	cp calls calls.ko
 	refused probe -m ./calls.ko -D step_add

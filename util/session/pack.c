@@ -11,6 +11,7 @@
 
 struct pack {
 	struct session *session;
+	const struct cache *cache; /* the user's, or that of an archive which is being read */
 	tarball_member_vec members;
 	struct intern_table names;
 	struct arena arena;
@@ -29,7 +30,7 @@ static bool add_member(struct pack *pack, const char *name, const char *source)
 	u32 id;
 
 	source = source ? arena__strdup(&pack->arena, source) :
-			  arena__printf(&pack->arena, "%s/%s", pack->session->cache.root, name);
+			  arena__printf(&pack->arena, "%s/%s", pack->cache->root, name);
 	if (!file__exists(source))
 		return false;
 	if (intern__insert(&pack->names, name, strlen(name), &id))
@@ -39,7 +40,7 @@ static bool add_member(struct pack *pack, const char *name, const char *source)
 
 static bool add_kernel_extras(struct pack *pack, const struct dso *kernel)
 {
-	const struct cache *cache = &pack->session->cache;
+	const struct cache *cache = pack->cache;
 	AUTO_FREE char *kcore = kcore__find(cache, &kernel->id, kernel->anchor_address);
 	bool has_kallsyms = add_member(
 		pack, arena__printf(&pack->arena, KERNEL_NAME "/%s", build_id__hex(&kernel->id)),
@@ -65,7 +66,7 @@ static bool add_dso(struct pack *pack, struct dso *dso)
 	}
 	log__warn_error(needs__cache(session, dso));
 
-	AUTO_FREE char *entry = cache__linked_entry(&session->cache, &dso->id);
+	AUTO_FREE char *entry = cache__linked_entry(pack->cache, &dso->id);
 	AUTO_FREE char *link = cache__link_name(&dso->id);
 	bool found = entry && !strstr(entry, "../") && add_member(pack, entry, NULL) &&
 		     add_member(pack, link, NULL);
@@ -77,7 +78,7 @@ static struct error *collect(struct pack *pack)
 {
 	AUTO_VEC dso_vec dsos = {};
 
-	if (!pack->session->cache.root)
+	if (!pack->cache->root)
 		return error__new("an archive is made from the build-id cache, and there is none");
 	TRY(needs__find(pack->session, true, &dsos));
 	/* A module that perf recorded may have its symbols only in the kernel's list. */
@@ -110,7 +111,8 @@ static struct error *write_all(struct pack *pack, const char *input, int fd, con
 
 struct error *pack__write(struct session *session, const char *output, const char *recording)
 {
-	GUARD(pack__free) struct pack pack = { .session = session };
+	GUARD(pack__free)
+	struct pack pack = { session, .cache = session->machine.context.places.cache };
 	AUTO_NEW_FILE struct new_file file = {};
 
 	TRY(collect(&pack));
