@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* What is done now and then during a pass over a recording. */
-#include <sys/mman.h>
-
 #include "data/recording.h"
+
+#include <sys/mman.h>
 
 /* How much of the file may be resident. The rest stays in the page cache. */
 #define RESIDENT_LIMIT (64 << 20)

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Turns the DWARF expression for a variable into a place that a probe can fetch from. */
-#include <errno.h>
-
 #include "dwarf/internal.h"
+
+#include <errno.h>
 
 #define STACK_MAX 8
 /* An endbr64 and the call to __fentry__, after which gcc may start a parameter's first range. */

@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Gets debug sections into the state in which libdw can read them. */
+#include "dwarf/internal.h"
+
 #include <zstd.h>
 
 #include "base/text.h"
-#include "dwarf/internal.h"
 #include "elf/decompress.h"
 
 #define COMPRESSED_WITH_ZSTD 2

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Applying a rule of call frame information. */
 #include "dwarf/frames.h"
+
 #include "dwarf/internal.h"
 
 #define MAX_OPERANDS 16

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* DWARF's types, as struct type. */
-#include "base/text.h"
 #include "dwarf/internal.h"
+
+#include "base/text.h"
 
 #define MAX_LINKS 64
 #define MAX_PARTS 1024 /* of a type that fits in a register */

@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Stepping through units, and finding the other half of one that is split. */
+#include "dwarf/internal.h"
+
 #include <elfutils/libdwelf.h>
 #include <sys/stat.h>
 
 #include "base/file.h"
 #include "base/text.h"
-#include "dwarf/internal.h"
 
 bool units__next(Dwarf *dwarf, Dwarf_CU **cu, u8 *type, Dwarf_Die *die)
 {

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Which variables a scope can see. */
-#include "base/text.h"
 #include "dwarf/internal.h"
+
+#include "base/text.h"
 #include "elf/demangle.h"
 
 _Static_assert(sizeof(Dwarf_Die) <= sizeof(((struct variable *)0)->handle), "the handle must fit");

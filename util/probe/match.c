@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Which symbols, and which functions of the debug information, have the name in a spec. */
+#include "probe/sites.h"
+
 #include <errno.h>
 
 #include "base/suggest.h"
 #include "dwarf/lines.h"
-#include "probe/sites.h"
 
 static int compare_sites(const void *left, const void *right)
 {

@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* From a spec to the units and the source lines that it is about. */
 
-#include "dwarf/lines.h"
 #include "probe/statements.h"
+
+#include "dwarf/lines.h"
 
 /* Each copy of a function has much the same lines, so a few units tell which can be probed. */
 #define UNITS_SAMPLED 16

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "probe/statements.h"
 
+#include <ctype.h>
+
 #include "base/source-file.h"
 #include "dwarf/lines.h"
 #include "probe/entries.h"

@@ -17,10 +17,8 @@ struct rings {
 };
 
 /*
-
- * With @pages 0 the size is chosen, and lowered to what the limit on locked memory allows. They are
- for the counters that overwrite their oldest records or for the others, if there are any.
-
+ * Opens rings for the counters that overwrite their oldest records, or for the others, if there are
+ * any. With @pages 0 the size is chosen, and lowered to what the limit on locked memory allows.
  */
 struct error *rings__open(struct rings *rings, const struct counters *counters,
 			  const struct target *target, size_t pages, bool overwritten);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* How a live histogram forgets. */
 #include "report/hist.h"
+
 #include "session/sweep.h"
 
 /* Each refresh takes away this part of every weight, and a bucket goes at this part of a sample. */

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* A comparison as text. */
-#include <math.h>
-
 #include "report/comparison.h"
+
+#include <math.h>
 
 #define WIDE 14
 

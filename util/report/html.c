@@ -5,9 +5,10 @@
  * stack as varints: the labels shared with the last stack, the number of others, those others, the
  * series, the samples and the period. page/model.js reads it.
  */
+#include "report/formats.h"
+
 #include "report/encode.h"
 #include "report/flame.h"
-#include "report/formats.h"
 
 #define EMBED(name, file)                                                                  \
 	__asm__(".pushsection .rodata\n" #name ": .incbin \"util/report/page/" file "\"\n" \

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* The profile as tables that refer to each other by index, one entry to a line. */
-#include "report/encode.h"
 #include "report/formats.h"
+
+#include "report/encode.h"
 
 /* It goes up when a member is removed or changes its meaning, not when one is added. */
 #define SCHEMA_VERSION 1

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* The protocol buffer that pprof's profile.proto defines, gzipped. Its ids count from 1. */
-#include "report/encode.h"
 #include "report/formats.h"
+
+#include "report/encode.h"
 
 /* Field numbers, by message. */
 /* clang-format off */

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* The order of a table's rows. A table may have 100,000, nearly all with the same few counts. */
-#include "base/radix.h"
 #include "report/hist.h"
+
+#include "base/radix.h"
 
 static int compare_cells(const void *left, const void *right, void *cells)
 {

@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* A flame graph with no script in it, so that it also works as an image. */
+#include "report/formats.h"
+
 #include "report/encode.h"
 #include "report/flame.h"
-#include "report/formats.h"
 
 /* In pixels. */
 #define WIDTH 1200

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* The stack of a sample: the kernel's chain of addresses, and what unwinding adds to it. */
-#include "base/text.h"
 #include "session/session.h"
+
+#include "base/text.h"
 #include "symbol/source.h"
 
 /* kernel.perf_event_max_stack, unless it has been changed. */
