@@ -84,11 +84,13 @@ sys.exit(os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1]))' "$@"
 	[[ $err != *'<not supported>'* ]] || laid_out_as_by_perf -ddd ./writes
 	laid_out_as_by_perf -r 2 -e task-clock,faults ./writes
 	for layout in '-x,' '-x, -r2' -j '-j -r2' -I60000 '-I60000 -x,'; do
+		# perf prints no interval if the command has ended before it first looks.
+		[[ $layout == -I* ]] && command=(sleep 0.5) || command=(./writes)
 		# shellcheck disable=SC2086 # several options
-		ok kperf stat $layout -e task-clock,faults ./writes
+		ok kperf stat $layout -e task-clock,faults "${command[@]}"
 		echo "$err" >ours
 		# shellcheck disable=SC2086
-		ok perf stat $layout -e task-clock,faults ./writes
+		ok perf stat $layout -e task-clock,faults "${command[@]}"
 		echo "$err" >theirs
 		same "$(shape_of ours)" "$(shape_of theirs)"
 	done
