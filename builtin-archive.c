@@ -45,6 +45,8 @@ struct error *cmd_archive(const struct invocation *invocation)
 		return error__usage("the archive would replace the recording");
 	TRY(session__open(&session, &input));
 	TRY(pack__write(&session, output, all ? session.bundle.recording ?: input.input : NULL));
+	if (streq(output, "-"))
+		return NULL;
 	if (all)
 		log__info("Wrote %s. On any machine:\n\n\tkperf report -i %s\n", output,
 			  path__base(output));

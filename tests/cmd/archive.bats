@@ -145,6 +145,32 @@ unpack() { mkdir .debug && tar xf perf.data.tar.bz2 -C .debug; }
 	refused report --stdio -i all.tar.bz2
 }
 
+@test "-o writes a private file, or into a pipe, which stays one" {
+	ok kperf record -e cpu-clock:u ./spin 50
+	ok kperf archive -o plain.tar
+	same "$(stat -c %a plain.tar)" 600
+	same "$(kperf archive -o - | tar tj)" "$(tar tf plain.tar)"
+	mkfifo pipe.tar
+	tar t <pipe.tar >listed &
+	ok kperf archive -o pipe.tar
+	wait $!
+	same "$(<listed)" "$(tar tf plain.tar)"
+	test -p pipe.tar
+}
+
+@test "an archive that is interrupted, or does not fit, leaves no file" {
+	needs_tool strace
+	ok kperf record -e cpu-clock:u ./spin 50
+	mkdir out
+	for all in '' --all; do
+		try strace -o strace.log -e inject=fchmod:signal=TERM:when=2 "$PLAIN_KPERF" archive $all -o out/a.tar
+		has "$err" 'interrupted; out/a.tar was not written'
+		try env --ignore-signal=XFSZ prlimit --fsize=1000 "$KPERF" archive $all -o out/a.tar
+		has "$err" 'cannot write out/a.tar: File too large'
+		same "$(ls out)" ''
+	done
+}
+
 @test "an archive never replaces its recording" {
 	ok kperf record -e cpu-clock:u ./spin 50
 	for name in perf.data ./perf.data; do

@@ -30,7 +30,8 @@
 	X(archive_write_new) \
 	X(archive_write_set_format_gnutar) \
 	X(archive_write_add_filter_by_name) \
-	X(archive_write_open_fd) \
+	X(archive_write_set_bytes_in_last_block) \
+	X(archive_write_open) \
 	X(archive_write_header) \
 	X(archive_write_data) \
 	X(archive_write_close) \
@@ -120,7 +121,17 @@ static struct error *add_member(struct tarball *tarball, const char *name, const
 	return NULL;
 }
 
-static struct error *write_members(struct tarball *tarball, int fd,
+static la_ssize_t add_block(struct archive *archive UNUSED, void *context, const void *bytes,
+			    size_t size)
+{
+	struct sink *sink = context;
+
+	buf__add(&sink->out, bytes, size);
+	sink__drain(sink);
+	return sink->error ? -1 : (la_ssize_t)size;
+}
+
+static struct error *write_members(struct tarball *tarball, struct sink *sink,
 				   const tarball_member_vec *members)
 {
 	const struct libarchive *lib = &tarball->lib;
@@ -133,24 +144,26 @@ static struct error *write_members(struct tarball *tarball, int fd,
 	if (lib->archive_write_set_format_gnutar(tarball->archive) ||
 	    (!ends_with(name, ".tar") &&
 	     lib->archive_write_add_filter_by_name(tarball->archive, filter)) ||
-	    lib->archive_write_open_fd(tarball->archive, fd))
+	    lib->archive_write_set_bytes_in_last_block(tarball->archive, 1) ||
+	    lib->archive_write_open(tarball->archive, sink, NULL, add_block, NULL))
 		return trouble(tarball, "write");
 	vec__for_each(member, members)
 		TRY(add_member(tarball, member->name, member->source));
 	return lib->archive_write_close(tarball->archive) ? trouble(tarball, "write") : NULL;
 }
 
-struct error *tarball__write(int fd, const char *name, const tarball_member_vec *members)
+struct error *tarball__write(struct sink *sink, const char *name, const tarball_member_vec *members)
 {
 	struct tarball tarball = { .name = name };
 
 	TRY(libarchive__load(&tarball.lib));
 	tarball.archive = tarball.lib.archive_write_new();
 
-	struct error *err = write_members(&tarball, fd, members);
+	AUTO_ERROR struct error *err = write_members(&tarball, sink, members);
 
 	tarball.lib.archive_write_free(tarball.archive);
-	return err;
+	/* Where the sink failed, its error has the cause. */
+	return err && !sink->error ? take(err) : sink__finish(sink);
 }
 
 bool tarball__recognises(const char *path)

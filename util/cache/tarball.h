@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "cache/cache.h"
+#include "sys/sink.h"
 
 /* The members of an archive that has the recording too, named as perf names them. */
 #define TARBALL_RECORDING "perf.data"
@@ -16,8 +17,9 @@ struct tarball_member {
 
 typedef VEC(struct tarball_member) tarball_member_vec;
 
-/* Writes to @fd, compressed as the ending of @name suggests. */
-struct error *tarball__write(int fd, const char *name, const tarball_member_vec *members);
+/* Writes to the sink and finishes it, compressed as the ending of @name suggests. */
+struct error *tarball__write(struct sink *sink, const char *name,
+			     const tarball_member_vec *members);
 
 bool tarball__recognises(const char *path);
 /* Unpacks into the root of @into. A member that could lead out of it is refused. */

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "report/profile.h"
-#include "report/sink.h"
+#include "sys/sink.h"
 
 void json__write(const struct profile *profile, struct sink *sink);
 void pprof__write(const struct profile *profile, struct sink *sink);

@@ -2,7 +2,6 @@
 #include "session/pack.h"
 
 #include "base/log.h"
-#include "base/new-file.h"
 #include "cache/inventory.h"
 #include "cache/kcore.h"
 #include "cache/tarball.h"
@@ -96,33 +95,39 @@ static struct error *collect(struct pack *pack)
 }
 
 /* As in perf's, the entries are an archive inside the one that has the recording. */
-static struct error *write_all(struct pack *pack, const char *input, int fd, const char *output)
+static struct error *write_all(struct pack *pack, const char *recording, struct sink *sink)
 {
 	AUTO_VEC tarball_member_vec outer = {};
-	AUTO_CLOSE int inner = -1;
+	AUTO_SINK struct sink inner = { .name = sink->name };
 
-	TRY(file__open_scratch(&inner));
-	TRY(tarball__write(inner, TARBALL_SYMBOLS, &pack->members));
-	vec__push(&outer, { TARBALL_RECORDING, input });
+	TRY(file__open_scratch(&inner.fd));
+	TRY(signals__hold(&inner.signals));
+	TRY(tarball__write(&inner, TARBALL_SYMBOLS, &pack->members));
+	vec__push(&outer, { TARBALL_RECORDING, recording });
 	vec__push(&outer,
-		  { TARBALL_SYMBOLS, arena__printf(&pack->arena, "/proc/self/fd/%d", inner) });
-	return tarball__write(fd, output, &outer);
+		  { TARBALL_SYMBOLS, arena__printf(&pack->arena, "/proc/self/fd/%d", inner.fd) });
+	return tarball__write(sink, sink->name, &outer);
 }
 
 struct error *pack__write(struct session *session, const char *output, const char *recording)
 {
 	GUARD(pack__free)
 	struct pack pack = { session, .cache = session->machine.context.places.cache };
-	AUTO_NEW_FILE struct new_file file = {};
+	AUTO_SINK struct sink sink = {};
 
+	TRY(sink__check(output));
 	TRY(collect(&pack));
 	if (!pack.members.len && !recording)
 		return error__new("none of the binaries that %s needs can be found",
 				  session->recording.path);
-	TRY(new_file__open(&file, output));
-	TRY(recording ? write_all(&pack, recording, file.fd, output) :
-			tarball__write(file.fd, output, &pack.members));
-	TRY(new_file__publish(&file));
+	TRY(sink__open(&sink, output));
+	if (sink__is_terminal(&sink))
+		return error__usage("an archive is not written to a terminal");
+	/* It may hold the kernel's addresses, which are hidden from other users. */
+	if (sink.file.path)
+		fchmod(sink.fd, 0600);
+	TRY(recording ? write_all(&pack, recording, &sink) :
+			tarball__write(&sink, sink.name, &pack.members));
 	cache__keep_limit(&session->cache);
 	return NULL;
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "report/sink.h"
+#include "sys/sink.h"
 
 #include <fcntl.h>
 #include <unistd.h>

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * Where an export goes: standard output, a device or a pipe, or a file that appears whole or not at
- * all. It starts zeroed. A failed write is remembered until sink__finish(), so formats do not
- * check.
+ * Where an export or an archive goes: standard output, a device or a pipe, or a file that appears
+ * whole or not at all. It starts zeroed. A failed write is remembered until sink__finish(), so
+ * writers need not check.
  */
 #pragma once
 
@@ -11,7 +11,7 @@
 #include "sys/signals.h"
 
 struct sink {
-	struct buf out; /* formats append here */
+	struct buf out; /* writers append here */
 	const char *name;
 	int fd;
 	struct new_file file;
