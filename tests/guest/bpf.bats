@@ -127,6 +127,7 @@ dup_counts() { echo "$(count "$out" perf_bpf_probe:func:) $(count "$out" perf_bp
 	ok kperf record -a -e "$OBJECTS/dups.o" -e "$OBJECTS/tracepoints.o" -- \
 		sh -c "taskset 1 $FIXTURES/writes && taskset 2 $FIXTURES/writes"
 	ok kperf script
+	# shellcheck disable=SC2030 # each test has its own
 	out=$(grep '^ *writes ' <<<"$out")
 	matches "$(dup_counts)" '^(6 8|8 6)$'
 	kept sys_enter_write=6
@@ -205,6 +206,7 @@ example() { # NAME .c|.o
 	same "$(hits block)" "$(lines '> first='{25,30,35}'0001 steps=442')"
 }
 
+# shellcheck disable=SC2031 # each test has its own $out
 @test "a program that was loaded before a recording has the kernel's name for it" {
 	thaw_kallsyms
 	echo 1 >/proc/sys/net/core/bpf_jit_enable
