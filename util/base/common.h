@@ -45,6 +45,13 @@ _Noreturn void out_of_memory(void);
 void guard__free(void *pointer);
 void guard__close(const int *fd);
 
+/* Without the empty asm, gcc drops the call of a function that does nothing else. */
+static inline void prefetch(const void *address)
+{
+	__builtin_prefetch(address);
+	__asm__ volatile("");
+}
+
 /* Moves a pointer out of a guarded variable. */
 #define take(pointer)                               \
 	({                                          \

@@ -46,6 +46,8 @@ static struct weight next_weight(const struct hist *hist, u32 id, u32 event, enu
 
 void hist__age(struct hist *hist, enum ageing ageing)
 {
+	hist__finish_buckets(hist);
+
 	struct hist old = *hist;
 	struct sweep sweep;
 
@@ -73,8 +75,7 @@ void hist__age(struct hist *hist, enum ageing ageing)
 	vec__for_each(location, &hist->pinned)
 		*location = sweep__keep_location(&sweep, *location);
 	sweep__finish(&sweep);
-	intern__free(&hist->heads);
-	hist->recent_buckets.len = 0;
+
 	hist->settled.len = 0;
 	vec__for_each(weight, &hist->weights)
 		vec__push(&hist->settled, *weight);

@@ -47,60 +47,6 @@ void hist__init(struct hist *hist)
 	session->at_call_sites |= hist->by_address || hist->reads_lines;
 }
 
-void hist__add_bucket(struct hist *hist, const u32 *key, size_t length, struct weight weight)
-{
-	u32 id;
-
-	if (intern__insert(&hist->buckets, key, length * sizeof(*key), &id))
-		vec__push(&hist->weights, {});
-	weight__add(&hist->weights.items[id], weight);
-}
-
-/* A location's first bucket is not looked up. At worst it is made twice, and the rows add both. */
-static void add_without_stack(struct hist *hist, const u32 *key, size_t length,
-			      struct weight weight)
-{
-	u32 location = key[length - 1],
-	    head = intern__add(&hist->heads, key, (length - 1) * sizeof(*key)), id;
-
-	if (unlikely(location >= hist->recent_buckets.len))
-		vec__resize(&hist->recent_buckets, location + 1024ULL);
-
-	struct recent *recent = &hist->recent_buckets.items[location];
-
-	if (!recent->number)
-		id = intern__append(&hist->buckets, key, length * sizeof(*key));
-	else if (recent->under != head)
-		id = intern__add(&hist->buckets, key, length * sizeof(*key));
-	else
-		id = recent->number - 1;
-	*recent = (struct recent){ head, id + 1 };
-	if (id == hist->weights.len)
-		vec__push(&hist->weights, {});
-	weight__add(&hist->weights.items[id], weight);
-}
-
-void hist__add(struct hist *hist, const struct hit *hit)
-{
-	const u32_vec *stack = hist->stacks ? session__shown_stack(hist->cells.session, hit) : NULL;
-	size_t depth = stack ? min(stack->len, hist->max_stack) : 0, length = 0;
-
-	vec__reserve(&hist->key, hist->sample_keys.len + 2 + depth);
-
-	u32 *key = hist->key.items;
-
-	key[length++] = hit->sample.event->index;
-	vec__for_each(column, &hist->sample_keys)
-		key[length++] = (*column)->type->of_sample(&hist->cells, *column, hit);
-	key[length++] = hit->location;
-	if (!depth) {
-		add_without_stack(hist, key, length, (struct weight){ hit->sample.period, 1 });
-		return;
-	}
-	memcpy(key + length, stack->items, depth * sizeof(*key));
-	hist__add_bucket(hist, key, length + depth, (struct weight){ hit->sample.period, 1 });
-}
-
 /* Values that differ may look the same, so they are interned twice: raw, and then as cells. */
 static u32 find_context(struct hist *hist, const u32 *key, struct intern_table *raw,
 			u32_vec *of_raw)
@@ -160,7 +106,7 @@ void hist__look_up_row(struct hist *hist, u32 event, u32 context, u32 location)
 	if (!number)
 		hashmap__set(&hist->row_numbers, key,
 			     number = add_rows(hist, event, location, context, place));
-	hist->recent_rows.items[location] = (struct recent){ context, number };
+	hist->recent_rows.items[location] = (struct recent_row){ context, number };
 }
 
 /* Credits a row with a stack, of which its call graph would show @length frames. */
@@ -217,10 +163,12 @@ void hist__collapse(struct hist *hist)
 {
 	struct session *session = hist->cells.session;
 	struct progress *progress = &session->recording.progress;
+	size_t head_size = (hist->sample_keys.len + 1) * sizeof(u32);
 	AUTO_INTERN struct intern_table raw_contexts = {};
 	AUTO_VEC u32_vec context_of_raw = {};
 
 	drop_rows(hist);
+	hist__finish_buckets(hist);
 	if (hist->reads_symbols)
 		locations__resolve_all(&session->locations);
 	vec__reserve(&hist->key, hist->columns->all.len + 1);
@@ -234,7 +182,10 @@ void hist__collapse(struct hist *hist)
 	for (u32 id = 0; id < hist->weights.len; id++) {
 		struct bucket bucket = hist__bucket(hist, id);
 
-		bucket.context = find_context(hist, bucket.key, &raw_contexts, &context_of_raw);
+		bucket.context =
+			id && !memcmp(bucket.key, hist__bucket(hist, id - 1).key, head_size) ?
+				hist->context_of.items[id - 1] :
+				find_context(hist, bucket.key, &raw_contexts, &context_of_raw);
 		vec__push(&hist->context_of, bucket.context);
 		add_self(hist, &bucket);
 		credit_rows(hist, id, &bucket);
@@ -292,7 +243,7 @@ u32 hist__cell(const struct hist *hist, const struct row *row, const struct colu
 void hist__free(struct hist *hist)
 {
 	drop_rows(hist);
-	vec__free(&hist->recent_buckets);
+	vec__free(&hist->tallies);
 	intern__free(&hist->heads);
 	vec__free(&hist->seats);
 	vec__free(&hist->settled);

@@ -25,9 +25,15 @@ struct row {
 	u32 graph; /* its number in a call tree, or 0 */
 };
 
-/* Where a location last counted, and under which head or context. That spares most look-ups. */
-struct recent {
-	u32 under, number;
+/* The latest samples with no stack at a location, all with one head. They are in no bucket yet. */
+struct tally {
+	u32 head, samples;
+	u64 period;
+};
+
+/* Where a location last counted, which spares most look-ups. */
+struct recent_row {
+	u32 context, number;
 };
 
 struct hist {
@@ -45,15 +51,17 @@ struct hist {
 	VEC(struct weight) settled; /* of a live one: the weights when it last aged */
 	u32_vec pinned; /* locations that outlast its ageing, which gives them new ids */
 	u32_vec key;
-	struct intern_table heads;	   /* of keys, up to the location */
-	VEC(struct recent) recent_buckets; /* by location, for samples with no stack */
+	struct intern_table heads; /* of keys, up to the location */
+	VEC(struct tally) tallies; /* by location */
+	struct tally last;	   /* a sample that is not yet in its tally */
+	u32 last_location;
 	VEC(const struct column *) sample_keys, location_keys;
 	struct intern_table contexts, places;
 	u32_vec context_of, place_of, function_of; /* by bucket, by location, by location */
 	struct hashmap places_by_symbol; /* if no key tells apart the addresses of one function */
 	bool reads_symbols, reads_lines;
 	struct hashmap row_numbers;
-	VEC(struct recent) recent_rows; /* by location */
+	VEC(struct recent_row) recent_rows; /* by location */
 	VEC(struct row) rows;
 	VEC(struct weight) totals; /* by event */
 };
@@ -102,15 +110,18 @@ void hist__look_up_row(struct hist *hist, u32 event, u32 context, u32 location);
 /* The row that a location of a bucket counts in. The pointer holds until another row is made. */
 static inline struct row *hist__row(struct hist *hist, const struct bucket *bucket, u32 location)
 {
-	const struct recent *recent = &hist->recent_rows.items[location];
+	const struct recent_row *recent = &hist->recent_rows.items[location];
 
-	if (unlikely(recent->under != bucket->context || !recent->number))
+	if (unlikely(recent->context != bucket->context || !recent->number))
 		hist__look_up_row(hist, *bucket->key, bucket->context, location);
 	return &hist->rows.items[recent->number - 1 + hist->seats.items[*bucket->key].member];
 }
 
 /* Counts @weight in the bucket that has this key. */
 void hist__add_bucket(struct hist *hist, const u32 *key, size_t length, struct weight weight);
+
+/* Empties the tallies into buckets. */
+void hist__finish_buckets(struct hist *hist);
 
 /* What the table that @event leads holds; nothing if it leads none. */
 struct weight hist__table_total(const struct hist *hist, u32 event);

@@ -69,12 +69,47 @@ static void print_heading(struct layout *layout, const row_vec *rows, bool quiet
 	buf__putc(out, '\n');
 }
 
+/* The text of rows, by their index in the histogram. */
+struct sheet {
+	VEC(struct line {
+		size_t start;
+		size_t length;
+	})
+	lines;
+	struct buf text;
+};
+
+/* Rows are measured and laid out in the order of memory, which is far faster than in their own. */
+static void list_in_place(const struct hist *hist, const row_vec *rows, struct sheet *sheet,
+			  row_vec *in_place)
+{
+	vec__resize(&sheet->lines, hist->rows.len);
+	vec__for_each(row, rows)
+		sheet->lines.items[*row - hist->rows.items].length = 1;
+	for (size_t i = 0; i < hist->rows.len; i++)
+		if (sheet->lines.items[i].length)
+			vec__push(in_place, &hist->rows.items[i]);
+}
+
+static void fill_sheet(struct sheet *sheet, struct layout *layout, const row_vec *in_place)
+{
+	vec__for_each(row, in_place) {
+		size_t start = sheet->text.len;
+
+		layout__row(layout, *row, layout->separator ? "" : "  ", &sheet->text);
+		buf__putc(&sheet->text, '\n');
+		sheet->lines.items[*row - layout->hist->rows.items] =
+			(struct line){ start, sheet->text.len - start };
+	}
+}
+
 static struct error *print_table(struct hist *hist, const struct table_options *options, u32 event,
 				 struct buf *out)
 {
 	AUTO_LAYOUT struct layout layout = { hist, options->separator,
 					     .colour = options->colour && !options->separator };
-	AUTO_VEC row_vec rows = {};
+	AUTO_VEC row_vec rows = {}, in_place = {};
+	struct sheet sheet = {};
 	struct callgraph graph = { &options->callgraph,
 				   { .hist = hist },
 				   hist->totals.items[event].period,
@@ -86,18 +121,23 @@ static struct error *print_table(struct hist *hist, const struct table_options *
 
 	table__rows(hist, event, options->percent_limit, &rows);
 	rows.len = min(rows.len, options->max_rows ?: SIZE_MAX);
-	layout__measure(&layout, event, &rows);
+	list_in_place(hist, &rows, &sheet, &in_place);
+	layout__measure(&layout, event, &in_place);
 	callgraph__prepare(&graph, &rows);
 	print_heading(&layout, &rows, options->quiet, out);
+	fill_sheet(&sheet, &layout, &in_place);
 	for (size_t i = 0; i < rows.len && !err; i++) {
-		layout__row(&layout, rows.items[i], options->separator ? "" : "  ", out);
-		buf__putc(out, '\n');
+		const struct line *line = &sheet.lines.items[rows.items[i] - hist->rows.items];
 
-		callgraph__print(&graph, rows.items[i]);
+		buf__add(out, sheet.text.data + line->start, line->length);
+		if (graph.tree.twigs.len)
+			callgraph__print(&graph, rows.items[i]);
 		err = buf__flush_if_full(out);
 	}
 	buf__puts(out, "\n\n");
 	calltree__free(&graph.tree);
+	vec__free(&sheet.lines);
+	buf__free(&sheet.text);
 	return err;
 }
 

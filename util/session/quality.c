@@ -2,6 +2,7 @@
 #include "session/quality.h"
 
 #include "base/log.h"
+#include "session/session.h"
 
 /* A cause that touches a smaller share of the samples is not worth the reader's time. */
 #define LEAST_PERCENT 2
@@ -48,6 +49,17 @@ static const struct advice stack_advice[STACK_END_COUNT] = {
 				 "Raise kernel.perf_event_max_stack." },
 };
 
+/* In a loop of their own, the fetches from memory overlap. */
+void quality__count(struct quality *quality)
+{
+	for (u32 i = 0; i < quality->waiting; i++) {
+		if (unlikely(quality->latest[i] >= quality->samples.len))
+			vec__resize(&quality->samples, quality->latest[i] + 1024ULL);
+		quality->samples.items[quality->latest[i]]++;
+	}
+	quality->waiting = 0;
+}
+
 static enum gap gap_of(const struct dso *dso, const struct dso_context *context)
 {
 	bool is_hidden = !context->kernel || !context->kernel->anchor_address;
@@ -87,12 +99,13 @@ static void explain_symbols(struct session *session, struct buf *note)
 	u64 counts[GAP_COUNT] = {}, total = 0;
 
 	/* What was never resolved was not shown either. */
-	for (size_t id = 0; id < min(session->samples_at.len, session->locations.all.len); id++) {
+	for (size_t id = 0; id < min(session->quality.samples.len, session->locations.all.len);
+	     id++) {
 		const struct location *location = &session->locations.all.items[id];
 
-		total += session->samples_at.items[id];
+		total += session->quality.samples.items[id];
 		if (location->resolved && !location->name)
-			nameless[location->dso->index] += session->samples_at.items[id];
+			nameless[location->dso->index] += session->quality.samples.items[id];
 	}
 	rb__for_each(node, &session->machine.dsos) {
 		const struct dso *dso = container_of(node, struct dso, node);
@@ -111,6 +124,7 @@ void quality__explain(struct session *session)
 	AUTO_BUF struct buf note = {};
 	u64 stacks = 0;
 
+	quality__count(&session->quality);
 	explain_symbols(session, &note);
 	for (int end = 0; end < STACK_END_COUNT; end++)
 		stacks += session->stack_ends[end];

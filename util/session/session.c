@@ -7,7 +7,6 @@
 #include "base/log.h"
 #include "cache/inventory.h"
 #include "cache/tarball.h"
-#include "session/quality.h"
 #include "symbol/jit.h"
 
 static const char *resolve_kernel_address(void *context, u64 *address)
@@ -183,6 +182,18 @@ static bool wants_record(struct session *session, struct hit *hit)
 	return true;
 }
 
+/* The records that follow are most likely samples of the same size, from the same thread. */
+static inline void look_ahead(const struct session *session, const struct hit *hit)
+{
+	struct cursor ahead = session->merge.current.rest;
+
+	cursor__bytes(
+		&ahead,
+		hit->record.body.left + 2 * sizeof(struct perf_event_header) +
+			(event__has(hit->sample.event, PERF_SAMPLE_IDENTIFIER) ? sizeof(u64) : 0));
+	locations__expect(&session->locations, hit->thread, cursor__u64(&ahead));
+}
+
 static inline bool next_hit(struct session *session, struct hit *hit)
 {
 	struct sample *sample = &hit->sample;
@@ -204,6 +215,8 @@ static inline bool next_hit(struct session *session, struct hit *hit)
 			return stop_at_damage(session, &hit->record);
 		session->machine.now = sample->time;
 		hit->thread = threads__get(&session->machine.threads, sample->pid, sample->tid);
+		if (!sample->callchain.left)
+			look_ahead(session, hit);
 		hit->location = locations__of(&session->locations, hit->thread,
 					      sample__cpumode(sample), sample->ip);
 		if (!sample->counts.left || !(sample->event->attr.read_format & PERF_FORMAT_ID))
@@ -238,11 +251,8 @@ bool session__next(struct session *session, struct hit *hit)
 	while (next_hit(session, hit)) {
 		if (unlikely(session->filter.is_active) && !passes_filter(session, hit))
 			continue;
-		if (hit->record.type != PERF_RECORD_SAMPLE || !session->explains)
-			return true;
-		if (unlikely(hit->location >= session->samples_at.len))
-			vec__resize(&session->samples_at, session->locations.all.capacity);
-		session->samples_at.items[hit->location]++;
+		if (hit->record.type == PERF_RECORD_SAMPLE && session->explains)
+			quality__note(&session->quality, hit->location);
 		return true;
 	}
 	return false;
@@ -273,7 +283,7 @@ void session__close(struct session *session)
 	vec__free(&session->frames);
 	vec__free(&session->inlined_frames);
 	vec__free(&session->roles);
-	vec__free(&session->samples_at);
+	vec__free(&session->quality.samples);
 	vec__free(&session->hidden);
 	filter__free(&session->filter);
 	unwinder__free(&session->unwinder);

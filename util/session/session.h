@@ -9,6 +9,7 @@
 #include "data/sample.h"
 #include "session/bundle.h"
 #include "session/filter.h"
+#include "session/quality.h"
 #include "unwind/unwinder.h"
 
 enum inlines {
@@ -83,8 +84,8 @@ struct session {
 	bool at_call_sites; /* a caller's location is in its call, so that its line is right */
 	u32_vec frames, inlined_frames;
 	bool explains;
-	u64_vec samples_at; /* by location, not counting callers; may be shorter */
-	VEC(u8) roles;	    /* by location: whether a whole stack may end there */
+	struct quality quality;
+	VEC(u8) roles; /* by location: whether a whole stack may end there */
 	u64 stack_ends[STACK_END_COUNT];
 	struct cursor counts; /* of the last sample, each of which is a hit of its own event */
 	const struct event *counted; /* that sample's event */

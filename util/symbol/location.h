@@ -41,15 +41,37 @@ void locations__free(struct locations *locations);
 u32 locations__look_up(struct locations *locations, struct thread *thread, unsigned int cpumode,
 		       u64 address, struct recent_location *recent);
 
+static inline u32 locations__version(const struct locations *locations, const struct thread *thread,
+				     unsigned int cpumode)
+{
+	if (cpumode == PERF_RECORD_MISC_USER)
+		return thread->space->version;
+	return cpumode == PERF_RECORD_MISC_KERNEL ? locations->machine->kernel_space.version : 0;
+}
+
+static inline struct recent_location *locations__recent(const struct locations *locations,
+							u32 version, u64 address)
+{
+	return &locations->recent[hash__u64(address + ((u64)version << 48)) % RECENT_LOCATIONS];
+}
+
+/* Starts to fetch from memory what looking up a user address would read. A wrong guess is harmless.
+ */
+static inline void locations__expect(const struct locations *locations, const struct thread *thread,
+				     u64 address)
+{
+	const struct map *map = thread->space->last_found;
+
+	prefetch(locations__recent(locations, thread->space->version, address));
+	if (map && map->dso->locations.len)
+		hashmap__expect(&map->dso->locations, address - map->start + map->offset);
+}
+
 static inline u32 locations__of(struct locations *locations, struct thread *thread,
 				unsigned int cpumode, u64 address)
 {
-	u32 version = cpumode == PERF_RECORD_MISC_USER ? thread->space->version :
-		      cpumode == PERF_RECORD_MISC_KERNEL ?
-							 locations->machine->kernel_space.version :
-							 0;
-	struct recent_location *recent =
-		&locations->recent[hash__u64(address + ((u64)version << 48)) % RECENT_LOCATIONS];
+	u32 version = locations__version(locations, thread, cpumode);
+	struct recent_location *recent = locations__recent(locations, version, address);
 
 	if (recent->address == address && recent->version == version && version)
 		return recent->id;
