@@ -200,6 +200,8 @@ struct error *hist__read(struct hist *hist)
 	struct session *session = hist->cells.session;
 	struct hit hit;
 
+	if (hist->reads_symbols || hist->reads_lines)
+		loader__start(&session->locations.loader, &session->machine.context);
 	while (session__next(session, &hit))
 		hist__add(hist, &hit);
 	TRY(take(session->error));

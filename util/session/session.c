@@ -137,7 +137,8 @@ static bool stop_at_damage(struct session *session, const struct record *record)
 			"%s: its processes have more than the limit of %d mappings at one time",
 			session->recording.path, MAPPINGS_MAX);
 	else
-		session->error = recording__damage(&session->recording, record);
+		loader__stop(&session->locations.loader);
+	session->error = recording__damage(&session->recording, record);
 	return false;
 }
 
@@ -226,6 +227,7 @@ static inline bool next_hit(struct session *session, struct hit *hit)
 		if (next_count(session, sample))
 			return true;
 	}
+	loader__stop(&session->locations.loader);
 	progress__end(&session->recording.progress);
 	return false;
 }

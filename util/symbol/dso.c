@@ -26,6 +26,7 @@ struct dso *dso__new(const struct dso_key *key, enum dso_kind kind)
 {
 	struct dso *dso = xcalloc(1, sizeof(*dso));
 
+	pthread_mutex_init(&dso->loading, NULL);
 	dso->key = *key;
 	dso->key.path = arena__strdup(&dso->arena, key->path);
 	dso->id = key->id;

@@ -7,6 +7,8 @@
  */
 #pragma once
 
+#include <pthread.h>
+
 #include "base/hashmap.h"
 #include "cache/search.h"
 #include "data/records.h"
@@ -67,6 +69,7 @@ struct dso {
 	struct dso *dump; /* of a DSO_JIT: the jitdump that its process wrote, or NULL */
 	u64 mapped_time;  /* of a DSO_JITDUMP */
 
+	pthread_mutex_t loading;
 	bool loaded;
 	bool saw_other_build;
 	u64 bias; /* taken from an address to give that of a symbol */
@@ -89,7 +92,10 @@ struct dso {
 struct dso *dso__new(const struct dso_key *key, enum dso_kind kind);
 void dso__free(struct dso *dso);
 
+/* Several threads may call this at once, if the context allows threads. */
 void dso__load(struct dso *dso, const struct dso_context *context);
+/* Downloads and the log of -v are the only things that dsos share. */
+bool dso_context__allows_threads(const struct dso_context *context);
 /* For a loaded dso: the address as its symbols have it. */
 u64 dso__link_address(const struct dso *dso, u64 address);
 /* Loads the dso and its debug information. Returns NULL if it has none. */

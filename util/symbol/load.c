@@ -231,13 +231,9 @@ static void load_module(struct dso *dso, const struct dso_context *context, raw_
 		borrow_from_kernel(dso, context, name, symbols);
 }
 
-void dso__load(struct dso *dso, const struct dso_context *context)
+static void load(struct dso *dso, const struct dso_context *context)
 {
 	AUTO_VEC raw_symbol_vec symbols = {};
-
-	if (dso->loaded)
-		return;
-	dso->loaded = true;
 	if (dso->kind == DSO_FILE || dso->kind == DSO_VDSO)
 		load_user(dso, context, &symbols);
 	else if (dso->kind == DSO_KERNEL)
@@ -251,4 +247,22 @@ void dso__load(struct dso *dso, const struct dso_context *context)
 	else if (dso->kind == DSO_KSYMBOL)
 		vec__push(&symbols, { dso->key.instance, dso->size, .name = dso->key.path });
 	symbol_table__build(&dso->symbols, &symbols, dso->symbol_file ?: dso->binary);
+}
+
+void dso__load(struct dso *dso, const struct dso_context *context)
+{
+	if (__atomic_load_n(&dso->loaded, __ATOMIC_ACQUIRE))
+		return;
+	pthread_mutex_lock(&dso->loading);
+	if (!dso->loaded)
+		load(dso, context);
+	__atomic_store_n(&dso->loaded, true, __ATOMIC_RELEASE);
+	pthread_mutex_unlock(&dso->loading);
+}
+
+bool dso_context__allows_threads(const struct dso_context *context)
+{
+	const struct cache *cache = context->places.cache;
+
+	return !(cache && cache->fetcher) && !log__is_verbose();
 }

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "symbol/location.h"
 
-#include "base/log.h"
 #include "base/parallel.h"
 #include "base/radix.h"
 #include "elf/demangle.h"
@@ -16,6 +15,7 @@ void locations__init(struct locations *locations, struct machine *machine)
 
 void locations__free(struct locations *locations)
 {
+	loader__stop(&locations->loader);
 	vec__free(&locations->all);
 	vec__free(&locations->sources);
 	free(locations->recent);
@@ -28,6 +28,8 @@ u32 locations__in(struct locations *locations, struct dso *dso, u64 address)
 	u64 number = hashmap__get(&dso->locations, address);
 
 	if (!number) {
+		if (!dso->locations.len)
+			loader__add(&locations->loader, dso);
 		vec__push(&locations->all, { .dso = dso, .address = address });
 		number = locations->all.len;
 		hashmap__set(&dso->locations, address, number);
@@ -156,23 +158,18 @@ static int compare_sizes(const void *a, const void *b)
 void locations__resolve_all(struct locations *locations)
 {
 	struct dso_context *context = &locations->machine->context;
-	const struct cache *cache = context->places.cache;
+
 	struct batch batch = { .locations = locations };
 
 	rb__for_each(node, &locations->machine->dsos) {
 		struct dso *dso = container_of(node, struct dso, node);
 
-		if (!dso->locations.len)
-			continue;
-		vec__push(&batch.dsos, dso);
-		/* A module may load the kernel too. Else only downloads and the log are shared. */
-		if (dso->kind == DSO_MODULE)
-			dso__load(dso, context);
+		if (dso->locations.len)
+			vec__push(&batch.dsos, dso);
 	}
 	vec__sort(&batch.dsos, compare_sizes);
 	batch.arenas = xcalloc(batch.dsos.len, sizeof(*batch.arenas));
-	parallel__for(batch.dsos.len,
-		      (cache && cache->fetcher) || log__is_verbose() ? 1 : MOST_THREADS,
+	parallel__for(batch.dsos.len, dso_context__allows_threads(context) ? MOST_THREADS : 1,
 		      resolve_dso, &batch);
 	for (size_t i = 0; i < batch.dsos.len; i++)
 		arena__adopt(&locations->arena, &batch.arenas[i]);

@@ -6,6 +6,7 @@
  */
 #pragma once
 
+#include "symbol/loader.h"
 #include "symbol/machine.h"
 
 struct location {
@@ -31,6 +32,7 @@ struct locations {
 	} * recent;			     /* spares the search through maps and dsos */
 	struct hashmap names;		     /* by the address of the name as it is stored */
 	VEC(struct location_source) sources; /* by location; may be shorter */
+	struct loader loader; /* once started, it gets each dso that has a location */
 	struct arena arena;
 	bool keep_mangled, full_paths;
 };
