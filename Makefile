@@ -27,7 +27,7 @@ KPERF := $(if $(O),$(BUILD)/)kperf
 
 LIBRARIES := CC='$(CC)' CPPFLAGS='$(CPPFLAGS)' PKG_CONFIG='$(PKG_CONFIG)' scripts/libraries
 WARNINGS := -Wall -Wextra -Wmissing-prototypes -Wstrict-prototypes
-BASE_CFLAGS := -std=gnu11 -D_GNU_SOURCE -DKPERF_VERSION='"$(VERSION)"' -Iutil -pthread \
+BASE_CFLAGS := -std=gnu11 -D_GNU_SOURCE -DKPERF_VERSION='"$(VERSION)"' -iquote util -pthread \
 	$(WARNINGS) $(shell $(LIBRARIES) cflags)
 ALL_CFLAGS = $(BASE_CFLAGS) $(CPPFLAGS) $(CFLAGS)
 LIBS := -Wl,--as-needed $(shell $(LIBRARIES) libs) -lm $(LDLIBS)
