@@ -129,3 +129,17 @@ nothing_is_left() { lacks "$(</sys/kernel/tracing/uprobe_events)" "$PWD/"; }
 		agrees descend
 	done
 }
+
+@test "a recording is complete before its probes are removed" {
+	needs_tool strace
+	# Once a run has reclaimed what others left, the first write adds the probe and the second removes it.
+	kperf trace -q -x ./values --probe descend -- true
+	try strace -qq -o /dev/null -P /sys/kernel/tracing/uprobe_events -e inject=write:signal=KILL:when=2 \
+		"$PLAIN_KPERF" record -x ./values --probe descend -- ./values
+	same "$status" 137
+	ok kperf script -F event
+	same "$err" ''
+	has "$out" probe_values:descend
+	ok kperf trace -x ./values --probe descend -- true
+	nothing_is_left
+}
