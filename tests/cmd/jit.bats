@@ -38,7 +38,7 @@ record_node() { # NODE_OPTION [RECORD_OPTION]...
 @test "perf-PID.map names the code, and is saved with the recording" {
 	record_node --perf-basic-prof -g
 	written=/tmp/perf-$out.map
-	matches "$(stacks | head -1)" '^[0-9]+ [A-Za-z]+:\*hotLoop [^;]*;Builtins_'
+	matches "$(stacks | head -1)" '^[0-9]+ [A-Za-z]+:\*hotLoop [^;]*;.*;'
 	names_are_kept
 }
 

@@ -225,6 +225,7 @@ sys.exit(os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1]))' "$@"
 }
 
 @test "only the table follows the locale" {
+	local KPERF=$PLAIN_KPERF # glibc leaks its copy of LOCPATH
 	localedef -i de_DE -f ISO-8859-1 ./de_DE || cannot_run 'the package locales is not installed'
 	in_german() { env LOCPATH="$PWD" LC_ALL=de_DE "$KPERF" stat "$@" -e $WRITE dd if=/dev/zero of=/dev/null count=1234 status=none; }
 	ok in_german

@@ -88,6 +88,7 @@ on_terminal() {
 
 # strace holds kperf up for longer than its patience, however fast the machine is.
 @test "long work shows a bar on a terminal, and wipes it" {
+	export KPERF=$PLAIN_KPERF # LeakSanitizer cannot run under strace
 	needs_tool strace
 	UNDER="strace -f -o /dev/null -P $PWD/scene -e inject=openat:delay_exit=600ms:when=1"
 	on_terminal report --stdio

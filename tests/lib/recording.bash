@@ -16,7 +16,16 @@ needs_perf() {
 	skip 'perf is not installed'
 }
 
-perf() { command "$PERF" "$@"; }
+# perf looks for binaries in the mount namespace of whatever process has a recorded pid now. So that
+# a made-up pid leads it nowhere, it reads recordings where it sees no other process.
+perf() {
+	if [[ ! ${KPERF_IN_GUEST-} && $1 == @(report|script|annotate|diff) ]] &&
+		unshare -pf --mount-proc true 2>/dev/null; then
+		unshare -pf --mount-proc "$PERF" "$@"
+	else
+		command "$PERF" "$@"
+	fi
+}
 
 # perf exits with 0 after many failures, so it must also have nothing to complain of.
 perf_ok() {

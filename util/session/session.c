@@ -132,13 +132,13 @@ void session__feed(struct session *session, struct cursor batch)
 
 static bool stop_at_damage(struct session *session, const struct record *record)
 {
+	loader__stop(&session->locations.loader);
 	if (session->machine.threads.is_full)
 		session->error = error__new(
 			"%s: its processes have more than the limit of %d mappings at one time",
 			session->recording.path, MAPPINGS_MAX);
 	else
-		loader__stop(&session->locations.loader);
-	session->error = recording__damage(&session->recording, record);
+		session->error = recording__damage(&session->recording, record);
 	return false;
 }
 
@@ -253,7 +253,7 @@ bool session__next(struct session *session, struct hit *hit)
 	while (next_hit(session, hit)) {
 		if (unlikely(session->filter.is_active) && !passes_filter(session, hit))
 			continue;
-		if (hit->record.type == PERF_RECORD_SAMPLE && session->explains)
+		if (hit->record.type == PERF_RECORD_SAMPLE)
 			quality__note(&session->quality, hit->location);
 		return true;
 	}
