@@ -142,6 +142,8 @@ static u32 symbol_cell(struct cells *cells, u32 id)
 		buf__puts(text, location->name);
 	else
 		add_address(text, location->address);
+	if (cells->next_is_new)
+		return intern__append(&cells->table, text->data, text->len);
 	return finish_function_cell(cells, id);
 }
 

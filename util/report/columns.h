@@ -17,6 +17,7 @@ struct cells {
 	struct intern_table texts; /* values that are text already when the sample is seen */
 	struct buf scratch;
 	u64 quantum;
+	bool next_is_new; /* the symbol's cell that is made next can be no other location's */
 };
 
 enum metric {

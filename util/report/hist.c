@@ -64,6 +64,34 @@ static u32 find_context(struct hist *hist, const u32 *key, struct intern_table *
 	return of_raw->items[id];
 }
 
+static void find_namesakes(struct hist *hist)
+{
+	const struct machine *machine = &hist->cells.session->machine;
+	AUTO_INTERN struct intern_table names = {};
+	AUTO_VEC u32_vec first_named = {};
+	u32 name;
+
+	vec__resize(&hist->has_namesake, machine->dso_count);
+	rb__for_each(node, &machine->dsos) {
+		const struct dso *dso = container_of(node, struct dso, node);
+
+		if (!dso->locations.len)
+			continue;
+		if (intern__insert(&names, dso->short_name, strlen(dso->short_name), &name))
+			vec__push(&first_named, dso->index);
+		else
+			hist->has_namesake.items[dso->index] =
+				hist->has_namesake.items[first_named.items[name]] = true;
+	}
+}
+
+/* An address with no symbol is a place of its own, so a stripped binary's need no look-up. */
+static bool stands_alone(const struct hist *hist, const struct location *location)
+{
+	return hist->has_namesake.len && !location->name &&
+	       !hist->has_namesake.items[location->dso->index];
+}
+
 static u32 look_up_place(struct hist *hist, u32 id)
 {
 	const struct location *location = &hist->cells.session->locations.all.items[id];
@@ -73,9 +101,11 @@ static u32 look_up_place(struct hist *hist, u32 id)
 
 	if (place)
 		return hist->place_of.items[id] = place;
+	hist->cells.next_is_new = stands_alone(hist, location);
 	for (size_t i = 0; i < count; i++)
 		cells[i] = hist->location_keys.items[i]->type->of_location(&hist->cells, id);
-	place = 1 + intern__add(&hist->places, cells, count * sizeof(*cells));
+	place = 1 + (hist->cells.next_is_new ? intern__append : intern__add)(
+			    &hist->places, cells, count * sizeof(*cells));
 	if (symbol)
 		hashmap__set(&hist->places_by_symbol, symbol, place);
 	return hist->place_of.items[id] = place;
@@ -147,6 +177,7 @@ static void add_self(struct hist *hist, const struct bucket *bucket)
 static void drop_rows(struct hist *hist)
 {
 	vec__free(&hist->recent_rows);
+	vec__free(&hist->has_namesake);
 	vec__free(&hist->rows);
 	vec__free(&hist->totals);
 	vec__free(&hist->context_of);
@@ -171,6 +202,9 @@ void hist__collapse(struct hist *hist)
 	hist__finish_buckets(hist);
 	if (hist->reads_symbols)
 		locations__resolve_all(&session->locations);
+	/* Inlined frames copy a location, and a live session's dsos are not numbered closely. */
+	if (hist->reads_symbols && !hist->stacks && !hist->settled.len)
+		find_namesakes(hist);
 	vec__reserve(&hist->key, hist->columns->all.len + 1);
 	vec__for_each(hidden, &session->hidden)
 		vec__push(&hist->totals, hist->relative ? (struct weight){} : *hidden);

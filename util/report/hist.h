@@ -59,6 +59,7 @@ struct hist {
 	struct intern_table contexts, places;
 	u32_vec context_of, place_of, function_of; /* by bucket, by location, by location */
 	struct hashmap places_by_symbol; /* if no key tells apart the addresses of one function */
+	VEC(bool) has_namesake; /* by dso: whether another that has locations has its short name */
 	bool reads_symbols, reads_lines;
 	struct hashmap row_numbers;
 	VEC(struct recent_row) recent_rows; /* by location */

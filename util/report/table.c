@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "report/table.h"
 
+#include "base/parallel.h"
 #include "base/text.h"
 #include "report/layout.h"
 
@@ -17,11 +18,16 @@ static bool reaches(const struct hist *hist, const struct row *row, double perce
 	return percent_of(row__period(row), hist->totals.items[row->event].period) >= percent_limit;
 }
 
-void table__rows(const struct hist *hist, u32 event, double percent_limit, row_vec *rows)
+static void list_rows(const struct hist *hist, u32 event, double percent_limit, row_vec *rows)
 {
 	vec__for_each(row, &hist->rows)
 		if (row->event == event && reaches(hist, row, percent_limit))
 			vec__push(rows, row);
+}
+
+void table__rows(const struct hist *hist, u32 event, double percent_limit, row_vec *rows)
+{
+	list_rows(hist, event, percent_limit, rows);
 	hist__sort(hist, rows);
 }
 
@@ -69,31 +75,30 @@ static void print_heading(struct layout *layout, const row_vec *rows, bool quiet
 	buf__putc(out, '\n');
 }
 
-/* The text of rows, by their index in the histogram. */
-struct sheet {
-	VEC(struct line {
-		size_t start;
-		size_t length;
-	})
-	lines;
-	struct buf text;
+struct line {
+	size_t start, length;
 };
 
-/* Rows are measured and laid out in the order of memory, which is far faster than in their own. */
-static void list_in_place(const struct hist *hist, const row_vec *rows, struct sheet *sheet,
-			  row_vec *in_place)
-{
-	vec__resize(&sheet->lines, hist->rows.len);
-	vec__for_each(row, rows)
-		sheet->lines.items[*row - hist->rows.items].length = 1;
-	for (size_t i = 0; i < hist->rows.len; i++)
-		if (sheet->lines.items[i].length)
-			vec__push(in_place, &hist->rows.items[i]);
-}
+/* A table's rows are laid out in the order of memory, which is the fastest, while they are sorted.
+ */
+struct sheet {
+	struct layout layout;
+	row_vec rows, sorted;
+	VEC(struct line) lines; /* by the index of a row in the histogram */
+	struct buf text;	/* starts with the heading */
+	size_t heading_length;
+	bool quiet;
+};
 
-static void fill_sheet(struct sheet *sheet, struct layout *layout, const row_vec *in_place)
+static void fill_sheet(struct sheet *sheet)
 {
-	vec__for_each(row, in_place) {
+	struct layout *layout = &sheet->layout;
+
+	layout__measure(layout, layout->event, &sheet->rows);
+	print_heading(layout, &sheet->rows, sheet->quiet, &sheet->text);
+	sheet->heading_length = sheet->text.len;
+	vec__resize(&sheet->lines, layout->hist->rows.len);
+	vec__for_each(row, &sheet->rows) {
 		size_t start = sheet->text.len;
 
 		layout__row(layout, *row, layout->separator ? "" : "  ", &sheet->text);
@@ -103,41 +108,61 @@ static void fill_sheet(struct sheet *sheet, struct layout *layout, const row_vec
 	}
 }
 
+static void fill_or_sort(void *context, size_t job)
+{
+	struct sheet *sheet = context;
+
+	if (!job) {
+		fill_sheet(sheet);
+		return;
+	}
+	vec__for_each(row, &sheet->rows)
+		vec__push(&sheet->sorted, *row);
+	hist__sort(sheet->layout.hist, &sheet->sorted);
+}
+
+static void sheet__free(struct sheet *sheet)
+{
+	layout__free(&sheet->layout);
+	vec__free(&sheet->rows);
+	vec__free(&sheet->sorted);
+	vec__free(&sheet->lines);
+	buf__free(&sheet->text);
+}
+
 static struct error *print_table(struct hist *hist, const struct table_options *options, u32 event,
 				 struct buf *out)
 {
-	AUTO_LAYOUT struct layout layout = { hist, options->separator,
-					     .colour = options->colour && !options->separator };
-	AUTO_VEC row_vec rows = {}, in_place = {};
-	struct sheet sheet = {};
+	bool colour = options->colour && !options->separator;
+	GUARD(sheet__free)
+	struct sheet sheet = { { hist, options->separator, colour, .event = event },
+			       .quiet = options->quiet };
 	struct callgraph graph = { &options->callgraph,
 				   { .hist = hist },
 				   hist->totals.items[event].period,
 				   options->separator ?: ";",
 				   hist->columns->symbol_leads,
-				   layout.colour,
+				   colour,
 				   .out = out };
 	struct error *err = NULL;
 
-	table__rows(hist, event, options->percent_limit, &rows);
-	rows.len = min(rows.len, options->max_rows ?: SIZE_MAX);
-	list_in_place(hist, &rows, &sheet, &in_place);
-	layout__measure(&layout, event, &in_place);
-	callgraph__prepare(&graph, &rows);
-	print_heading(&layout, &rows, options->quiet, out);
-	fill_sheet(&sheet, &layout, &in_place);
-	for (size_t i = 0; i < rows.len && !err; i++) {
-		const struct line *line = &sheet.lines.items[rows.items[i] - hist->rows.items];
+	(options->max_rows ? table__rows : list_rows)(hist, event, options->percent_limit,
+						      &sheet.rows);
+	sheet.rows.len = min(sheet.rows.len, options->max_rows ?: SIZE_MAX);
+	parallel__for(2, 2, fill_or_sort, &sheet);
+	callgraph__prepare(&graph, &sheet.sorted);
+	buf__add(out, sheet.text.data, sheet.heading_length);
+	for (size_t i = 0; i < sheet.sorted.len && !err; i++) {
+		const struct line *line =
+			&sheet.lines.items[sheet.sorted.items[i] - hist->rows.items];
 
 		buf__add(out, sheet.text.data + line->start, line->length);
 		if (graph.tree.twigs.len)
-			callgraph__print(&graph, rows.items[i]);
+			callgraph__print(&graph, sheet.sorted.items[i]);
 		err = buf__flush_if_full(out);
 	}
 	buf__puts(out, "\n\n");
 	calltree__free(&graph.tree);
-	vec__free(&sheet.lines);
-	buf__free(&sheet.text);
 	return err;
 }
 
