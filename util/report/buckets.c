@@ -30,20 +30,29 @@ static void empty_tally(struct hist *hist, u32 location, bool looks_up)
 	}
 }
 
-static inline void count_last(struct hist *hist)
+static void count_arrivals(struct hist *hist)
 {
-	struct tally *tally = &hist->tallies.items[hist->last_location];
+	const struct arrival *end = hist->arrivals + hist->arrival_count;
 
-	if (unlikely((tally->head != hist->last.head && tally->samples) ||
-		     tally->samples == UINT32_MAX))
-		empty_tally(hist, hist->last_location, true);
-	*tally = (struct tally){ hist->last.head, tally->samples + 1,
-				 tally->period + hist->last.period };
+	if (hist->tallies.len < hist->cells.session->locations.all.len)
+		vec__resize(&hist->tallies, hist->cells.session->locations.all.len);
+	for (const struct arrival *arrival = hist->arrivals; arrival < end; arrival++)
+		prefetch(&hist->tallies.items[arrival->location]);
+	for (const struct arrival *arrival = hist->arrivals; arrival < end; arrival++) {
+		struct tally *tally = &hist->tallies.items[arrival->location];
+
+		if (unlikely((tally->head != arrival->head && tally->samples) ||
+			     tally->samples == UINT32_MAX))
+			empty_tally(hist, arrival->location, true);
+		*tally = (struct tally){ arrival->head, tally->samples + 1,
+					 tally->period + arrival->period };
+	}
+	hist->arrival_count = 0;
 }
 
-static inline bool is_last_head(const struct hist *hist, const u32 *key, size_t length)
+static inline bool is_head(const struct hist *hist, u32 head, const u32 *key, size_t length)
 {
-	const u32 *last = intern__get(&hist->heads, hist->last.head);
+	const u32 *last = intern__get(&hist->heads, head);
 	u32 difference = 0;
 
 	for (size_t i = 0; i < length; i++)
@@ -51,21 +60,18 @@ static inline bool is_last_head(const struct hist *hist, const u32 *key, size_t 
 	return !difference;
 }
 
-/* Each is counted when the next comes, by which time its tally has been fetched from memory. */
+/* They are counted in batches, so that their tallies are fetched from memory all at once. */
 static void add_without_stack(struct hist *hist, const u32 *key, size_t length,
 			      const struct hit *hit)
 {
-	u32 head = hist->last.samples && is_last_head(hist, key, length) ?
-			   hist->last.head :
+	struct arrival *arrival = &hist->arrivals[hist->arrival_count];
+	u32 head = hist->arrival_count && is_head(hist, arrival[-1].head, key, length) ?
+			   arrival[-1].head :
 			   intern__add(&hist->heads, key, length * sizeof(*key));
 
-	if (unlikely(hit->location >= hist->tallies.len))
-		vec__resize(&hist->tallies, hit->location + 1024ULL);
-	prefetch(&hist->tallies.items[hit->location]);
-	if (hist->last.samples)
-		count_last(hist);
-	hist->last = (struct tally){ head, 1, hit->sample.period };
-	hist->last_location = hit->location;
+	*arrival = (struct arrival){ head, hit->location, hit->sample.period };
+	if (++hist->arrival_count == ARRAY_SIZE(hist->arrivals))
+		count_arrivals(hist);
 }
 
 void hist__add(struct hist *hist, const struct hit *hit)
@@ -91,9 +97,7 @@ void hist__add(struct hist *hist, const struct hit *hit)
 
 void hist__finish_buckets(struct hist *hist)
 {
-	if (hist->last.samples)
-		count_last(hist);
-	hist->last = (struct tally){};
+	count_arrivals(hist);
 	for (u32 location = 0; location < hist->tallies.len; location++)
 		if (hist->tallies.items[location].samples)
 			empty_tally(hist, location, false);

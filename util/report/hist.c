@@ -131,9 +131,15 @@ static u64 add_rows(struct hist *hist, u32 event, u32 location, u32 context, u32
 void hist__look_up_row(struct hist *hist, u32 event, u32 context, u32 location)
 {
 	u32 place = (hist->place_of.items[location] ?: look_up_place(hist, location)) - 1;
-	u64 key = (u64)context << 32 | place, number = hashmap__get(&hist->row_numbers, key);
+	u64 key = (u64)context << 32 | place;
 
-	if (!number)
+	if (place == hist->first_rows.len)
+		vec__push(&hist->first_rows, add_rows(hist, event, location, context, place));
+
+	u64 number = hist->first_rows.items[place];
+
+	if (hist->rows.items[number - 1].context != context &&
+	    !(number = hashmap__get(&hist->row_numbers, key)))
 		hashmap__set(&hist->row_numbers, key,
 			     number = add_rows(hist, event, location, context, place));
 	hist->recent_rows.items[location] = (struct recent_row){ context, number };
@@ -177,6 +183,7 @@ static void add_self(struct hist *hist, const struct bucket *bucket)
 static void drop_rows(struct hist *hist)
 {
 	vec__free(&hist->recent_rows);
+	vec__free(&hist->first_rows);
 	vec__free(&hist->has_namesake);
 	vec__free(&hist->rows);
 	vec__free(&hist->totals);

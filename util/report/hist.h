@@ -31,6 +31,12 @@ struct tally {
 	u64 period;
 };
 
+/* A sample with no stack that is not yet in its tally. */
+struct arrival {
+	u32 head, location;
+	u64 period;
+};
+
 /* Where a location last counted, which spares most look-ups. */
 struct recent_row {
 	u32 context, number;
@@ -53,15 +59,16 @@ struct hist {
 	u32_vec key;
 	struct intern_table heads; /* of keys, up to the location */
 	VEC(struct tally) tallies; /* by location */
-	struct tally last;	   /* a sample that is not yet in its tally */
-	u32 last_location;
+	struct arrival arrivals[256];
+	u32 arrival_count;
 	VEC(const struct column *) sample_keys, location_keys;
 	struct intern_table contexts, places;
 	u32_vec context_of, place_of, function_of; /* by bucket, by location, by location */
 	struct hashmap places_by_symbol; /* if no key tells apart the addresses of one function */
 	VEC(bool) has_namesake; /* by dso: whether another that has locations has its short name */
 	bool reads_symbols, reads_lines;
-	struct hashmap row_numbers;
+	u32_vec first_rows;		    /* by place */
+	struct hashmap row_numbers;	    /* of its other rows, by context and place */
 	VEC(struct recent_row) recent_rows; /* by location */
 	VEC(struct row) rows;
 	VEC(struct weight) totals; /* by event */

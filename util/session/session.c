@@ -9,6 +9,8 @@
 #include "cache/tarball.h"
 #include "symbol/jit.h"
 
+#define LOOK_AHEAD 6 /* samples, which take about as long as a fetch from busy memory */
+
 static const char *resolve_kernel_address(void *context, u64 *address)
 {
 	struct session *session = context;
@@ -188,10 +190,11 @@ static inline void look_ahead(const struct session *session, const struct hit *h
 {
 	struct cursor ahead = session->merge.current.rest;
 
-	cursor__bytes(
-		&ahead,
-		hit->record.body.left + 2 * sizeof(struct perf_event_header) +
-			(event__has(hit->sample.event, PERF_SAMPLE_IDENTIFIER) ? sizeof(u64) : 0));
+	size_t size = sizeof(struct perf_event_header) + hit->record.body.left;
+	bool has_identifier = event__has(hit->sample.event, PERF_SAMPLE_IDENTIFIER);
+
+	cursor__bytes(&ahead, LOOK_AHEAD * size + sizeof(struct perf_event_header) +
+				      has_identifier * sizeof(u64));
 	locations__expect(&session->locations, hit->thread, cursor__u64(&ahead));
 }
 
