@@ -12,6 +12,12 @@ static const struct arch_register x86_64_registers[] = {
 	{ "ip", 128, 8 },
 };
 
+/* A 32-bit program runs under a 64-bit kernel, which keeps its registers in the same places. */
+static const struct arch_register i386_registers[] = {
+	{ "ax", 80, 0 }, { "cx", 88, 2 },  { "dx", 96, 3 },  { "bx", 40, 1 },  { "sp", 152, 7 },
+	{ "bp", 32, 6 }, { "si", 104, 4 }, { "di", 112, 5 }, { "ip", 128, 8 },
+};
+
 #define X(n)                       \
 	{                          \
 		"x" #n, (n)*8, (n) \
@@ -59,6 +65,7 @@ static const struct arch arches[] = {
 		"x86_64",
 		x86_64_registers,
 		ARRAY_SIZE(x86_64_registers),
+		.word_size = 8,
 		.stack_pointer = 7,
 		.frame_pointer = 6,
 		.return_address = 16,
@@ -70,10 +77,25 @@ static const struct arch arches[] = {
 		.result_address_is_argument = true,
 	},
 	{
+		EM_386,
+		"i386",
+		i386_registers,
+		ARRAY_SIZE(i386_registers),
+		.word_size = 4,
+		.stack_pointer = 4,
+		.frame_pointer = 5,
+		.return_address = 8,
+		.program_counter = 8,
+		.pushed_by_call = 4,
+		.code_address_mask = UINT32_MAX,
+		.result_address_is_argument = true,
+	},
+	{
 		EM_AARCH64,
 		"aarch64",
 		arm64_registers,
 		ARRAY_SIZE(arm64_registers),
+		.word_size = 8,
 		.stack_pointer = 31,
 		.frame_pointer = 29,
 		.return_address = 30,
@@ -83,6 +105,11 @@ static const struct arch arches[] = {
 		.argument_count = 8,
 	},
 };
+
+bool arch__is_x86(const struct arch *arch)
+{
+	return arch->machine == EM_X86_64 || arch->machine == EM_386;
+}
 
 const struct arch *arch__of_machine(u16 machine)
 {

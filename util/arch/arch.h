@@ -15,6 +15,7 @@ struct arch {
 	const char *name; /* as uname gives it */
 	const struct arch_register *registers;
 	u32 register_count;
+	u32 word_size; /* of a register and of a pointer, in bytes */
 	u32 stack_pointer, frame_pointer, return_address, program_counter, return_value;
 	u32 pushed_by_call;    /* bytes between the stack pointer at entry and the caller's */
 	u64 code_address_mask; /* arm64 may keep a signature in the top of a return address */
@@ -22,6 +23,8 @@ struct arch {
 	u32 argument_count;
 	bool result_address_is_argument; /* a large result takes the first argument register */
 };
+
+bool arch__is_x86(const struct arch *arch);
 
 /* These return NULL for a machine that kperf has no tables for. */
 const struct arch *arch__of_machine(u16 machine);

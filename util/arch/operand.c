@@ -2,7 +2,6 @@
 #include "arch/operand.h"
 
 #include <ctype.h>
-#include <elf.h>
 
 #include "base/text.h"
 
@@ -133,6 +132,6 @@ static bool parse_arm64(const struct arch *arch, const char *text, struct place 
 bool operand__parse(const struct arch *arch, const char *text, struct arena *arena,
 		    struct place *place)
 {
-	return arch && (arch->machine == EM_X86_64 ? parse_x86(arch, text, arena, place) :
-						     parse_arm64(arch, text, place));
+	return arch && (arch__is_x86(arch) ? parse_x86(arch, text, arena, place) :
+					     parse_arm64(arch, text, place));
 }
