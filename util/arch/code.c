@@ -122,7 +122,7 @@ static struct instruction spell_unknown(struct code *code, struct cursor bytes, 
 
 void code__decode(struct code *code, const struct arch *arch, struct cursor bytes, u64 address)
 {
-	bool is_x86 = arch && arch->machine == EM_X86_64;
+	bool is_x86 = arch && arch__is_x86(arch);
 	u64 pages[ARM64_REG_ENDING] = {};
 	struct capstone lib;
 	struct error *err = capstone__load(&lib);
@@ -131,7 +131,8 @@ void code__decode(struct code *code, const struct arch *arch, struct cursor byte
 
 	log__warn_error(error__prefix(err, "cannot decode instructions"));
 	if (!arch || !loaded ||
-	    lib.cs_open(is_x86 ? CS_ARCH_X86 : CS_ARCH_ARM64, is_x86 ? CS_MODE_64 : CS_MODE_ARM,
+	    lib.cs_open(is_x86 ? CS_ARCH_X86 : CS_ARCH_ARM64,
+			is_x86 ? (arch->word_size == 4 ? CS_MODE_32 : CS_MODE_64) : CS_MODE_ARM,
 			&handle)) {
 		code->damaged = true;
 		return;
@@ -184,7 +185,7 @@ const struct instruction *code__at(const struct code *code, u64 address)
 
 bool code__may_call(const struct arch *arch, struct cursor bytes, u64 address, u64 target)
 {
-	bool is_x86 = arch->machine == EM_X86_64;
+	bool is_x86 = arch__is_x86(arch);
 
 	for (u64 end = address + bytes.left; bytes.left >= 4;) {
 		u64 at = end - bytes.left;
