@@ -59,6 +59,7 @@ void debuginfo__close(struct debuginfo *info)
 		struct unit *unit = entry->pointer;
 
 		vec__free(&unit->ranges);
+		vec__free(&unit->files);
 		hashmap__free(&unit->parents);
 	}
 	vec__free(&info->unit_ranges);

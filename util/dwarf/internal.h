@@ -8,6 +8,7 @@
 #include "base/arena.h"
 #include "base/hashmap.h"
 #include "dwarf/debuginfo.h"
+#include "dwarf/line-table.h"
 #include "dwarf/scope.h"
 
 struct function_range {
@@ -27,6 +28,8 @@ struct unit {
 	bool has_ranges;
 	VEC(struct function_range) ranges; /* of its out-of-line functions, sorted */
 	struct hashmap parents;		   /* as in a skimmer; read with the ranges */
+	struct line_table lines;
+	string_vec files; /* by number; read with the lines */
 };
 
 struct debuginfo {
@@ -77,7 +80,8 @@ void unit__read_ranges(struct debuginfo *info, struct unit *unit);
 /* The out-of-line function that holds @address, or NULL. @unit may be NULL. */
 Dwarf_Die *unit__function_at(struct debuginfo *info, struct unit *unit, u64 address);
 /* Returns @entry if the line table does not show where the prologue ends. */
-u64 lines__end_of_prologue(struct unit *unit, Dwarf_Die *function, u64 entry);
+u64 lines__end_of_prologue(struct debuginfo *info, struct unit *unit, Dwarf_Die *function,
+			   u64 entry);
 
 /* Whether @address is code that the linker kept. */
 bool debuginfo__is_code(const struct debuginfo *info, u64 address);
@@ -131,4 +135,13 @@ static inline u64 cursor__uleb(struct cursor *cursor)
 		if (!(byte & 0x80))
 			return value;
 	}
+}
+
+static inline s64 cursor__sleb(struct cursor *cursor)
+{
+	size_t before = cursor->left;
+	u64 value = cursor__uleb(cursor), bits = 7 * (before - cursor->left);
+	u64 sign = bits && bits < 64 ? 1ULL << (bits - 1) : 0;
+
+	return (value ^ sign) - sign;
 }

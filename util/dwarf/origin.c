@@ -9,6 +9,8 @@
 struct inlined_call {
 	Dwarf_Die die;
 	const struct inlined_call *outer;
+	struct debuginfo *info;
+	struct unit *unit;
 };
 
 struct call_range {
@@ -76,16 +78,15 @@ static struct unit *unit_at(struct debuginfo *info, u64 address)
 struct source_line debuginfo__line(struct debuginfo *info, u64 address)
 {
 	struct unit *unit = unit_at(info, address);
-	Dwarf_Line *row = unit ? dwarf_getsrc_die(&unit->die, address) : NULL;
-	int line;
+	const struct line_row *row = line_table__find(unit__lines(info, unit), address);
 
-	if (!row || dwarf_lineno(row, &line))
+	if (!row)
 		return (struct source_line){};
-	return (struct source_line){ dwarf_linesrc(row, NULL, NULL),
-				     die__string(&unit->die, DW_AT_comp_dir), line };
+	return (struct source_line){ row->file, die__string(&unit->die, DW_AT_comp_dir),
+				     row->line };
 }
 
-static void collect_calls(struct debuginfo *info, Dwarf_Die *parent,
+static void collect_calls(struct debuginfo *info, struct unit *unit, Dwarf_Die *parent,
 			  const struct inlined_call *outer, int depth, call_range_vec *ranges)
 {
 	die__for_each_child(child, parent) {
@@ -96,7 +97,7 @@ static void collect_calls(struct debuginfo *info, Dwarf_Die *parent,
 		if (tag == DW_TAG_inlined_subroutine) {
 			struct inlined_call *call = arena__alloc(&info->arena, sizeof(*call));
 
-			*call = (struct inlined_call){ child, outer };
+			*call = (struct inlined_call){ child, outer, info, unit };
 			range.call = call;
 			for (ptrdiff_t next = 0;
 			     (next = dwarf_ranges(&child, next, &base, &range.start, &range.end)) >
@@ -105,7 +106,7 @@ static void collect_calls(struct debuginfo *info, Dwarf_Die *parent,
 		}
 		if ((tag == DW_TAG_inlined_subroutine || die__is_block(&child)) &&
 		    depth < SCOPE_MAX_DEPTH)
-			collect_calls(info, &child, range.call, depth + 1, ranges);
+			collect_calls(info, unit, &child, range.call, depth + 1, ranges);
 	}
 }
 
@@ -143,14 +144,14 @@ static struct call_pieces *cut_up(struct arena *arena, const call_range_vec *ran
 	return pieces;
 }
 
-static struct call_pieces *calls_in(struct debuginfo *info, Dwarf_Die *function)
+static struct call_pieces *calls_in(struct debuginfo *info, struct unit *unit, Dwarf_Die *function)
 {
 	struct call_pieces *calls = hashmap__get_pointer(&info->calls, (uintptr_t)function->addr);
 	AUTO_VEC call_range_vec ranges = {};
 
 	if (calls)
 		return calls;
-	collect_calls(info, function, NULL, 0, &ranges);
+	collect_calls(info, unit, function, NULL, 0, &ranges);
 	calls = cut_up(&info->arena, &ranges);
 	hashmap__set_pointer(&info->calls, (uintptr_t)function->addr, calls);
 	return calls;
@@ -158,9 +159,10 @@ static struct call_pieces *calls_in(struct debuginfo *info, Dwarf_Die *function)
 
 const struct inlined_call *debuginfo__inlined_call(struct debuginfo *info, u64 address)
 {
-	Dwarf_Die *function = unit__function_at(info, unit_at(info, address), address);
+	struct unit *unit = unit_at(info, address);
+	Dwarf_Die *function = unit__function_at(info, unit, address);
 
-	return function ? piece_at(calls_in(info, function), address)->call : NULL;
+	return function ? piece_at(calls_in(info, unit, function), address)->call : NULL;
 }
 
 const struct inlined_call *inlined_call__outer(const struct inlined_call *call)
@@ -212,12 +214,11 @@ const char *inlined_call__name(struct debuginfo *info, const struct inlined_call
 
 struct source_line inlined_call__site(const struct inlined_call *call)
 {
-	Dwarf_Die die = call->die, unit;
-	u64 line = 0;
+	Dwarf_Die die = call->die;
+	u64 file = UINT64_MAX, line = 0;
 
+	die__number(&die, DW_AT_call_file, &file);
 	die__number(&die, DW_AT_call_line, &line);
-	return (struct source_line){
-		die__file(&die, DW_AT_call_file),
-		die__string(dwarf_diecu(&die, &unit, NULL, NULL), DW_AT_comp_dir), line
-	};
+	return (struct source_line){ unit__file(call->info, call->unit, file),
+				     die__string(&call->unit->die, DW_AT_comp_dir), line };
 }

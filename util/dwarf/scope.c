@@ -169,25 +169,26 @@ const struct scope *scope__of_address(struct debuginfo *info, u64 start, u64 add
  * Older Go compilers do not say where a function is declared. Its first instruction then tells the
  * file and the line, and the result is false.
  */
-static bool find_declaration(struct unit *unit, Dwarf_Die *function, const char **file, u64 *line)
+static bool find_declaration(struct debuginfo *info, struct unit *unit, Dwarf_Die *function,
+			     const char **file, u64 *line)
 {
-	Dwarf_Line *row;
+	const struct line_row *row;
 	u64 entry;
-	int number;
 
 	*file = die__file(function, DW_AT_decl_file);
 	*line = 0;
 	if (die__number(function, DW_AT_decl_line, line))
 		return true;
 	if (dwarf_srclang(&unit->contents) == DW_LANG_Go && die__entry(function, &entry) &&
-	    (row = dwarf_getsrc_die(&unit->die, entry)) && !dwarf_lineno(row, &number)) {
-		*file = dwarf_linesrc(row, NULL, NULL);
-		*line = number;
+	    (row = line_table__find(unit__lines(info, unit), entry))) {
+		*file = row->file;
+		*line = row->line;
 	}
 	return false;
 }
 
 struct owner_search {
+	struct debuginfo *info;
 	struct unit *unit;
 	u64 address;
 	const char *file;
@@ -201,8 +202,8 @@ static void search_owner(struct owner_search *search)
 	Dwarf_Die *die = &search->current.dies[search->current.depth - 1];
 	const char *file = NULL;
 	u64 line = 0, entry;
-	bool is_declared =
-		die__is_function(die) && find_declaration(search->unit, die, &file, &line);
+	bool is_declared = die__is_function(die) &&
+			   find_declaration(search->info, search->unit, die, &file, &line);
 	bool has_line = is_declared || line;
 
 	/* An undeclared line may come after others of the function; the innermost wins. */
@@ -232,7 +233,7 @@ const struct scope *scope__of_statement(struct debuginfo *info, u32 number, u64 
 					const char *file, u32 line)
 {
 	struct unit *unit = debuginfo__unit(info, info->index->units[number]);
-	struct owner_search search = { unit, address, file, .line = line };
+	struct owner_search search = { info, unit, address, file, .line = line };
 
 	if (!start_nest(info, unit, address, &search.current))
 		return NULL;
@@ -244,7 +245,7 @@ const struct scope *scope__after_prologue(const struct scope *scope)
 {
 	struct nest nest = { .depth = scope->function + 1 };
 	Dwarf_Die function = scope->dies[scope->function];
-	u64 address = lines__end_of_prologue(scope->unit, &function, scope->address);
+	u64 address = lines__end_of_prologue(scope->info, scope->unit, &function, scope->address);
 
 	if (address == scope->address)
 		return NULL;
@@ -265,7 +266,7 @@ struct scope_function scope__function(const struct scope *scope)
 	};
 	u64 line;
 
-	find_declaration(scope->unit, &die, &function.file, &line);
+	find_declaration(scope->info, scope->unit, &die, &function.file, &line);
 	die__entry(&die, &function.entry);
 	function.line = line;
 	return function;

@@ -2,6 +2,7 @@
 #include "dwarf/skim.h"
 
 #include "base/text.h"
+#include "dwarf/line-header.h"
 
 #define MAX_ABBREVIATION (1 << 20)
 #define VARIABLE_SIZE (-1)
@@ -230,98 +231,11 @@ void skimmer__free(struct skimmer *skimmer)
 	hashmap__free(&skimmer->parents);
 }
 
-/* The header of a line table is read here too, because libdw would run its whole program. */
-struct line_header {
-	struct cursor at, strings, line_strings;
-	struct sizes sizes;
-};
-
-static u64 read_offset(struct line_header *header)
-{
-	return header->sizes.offset == 8 ? cursor__u64(&header->at) : cursor__u32(&header->at);
-}
-
-static const char *read_field(struct line_header *header, u64 form)
-{
-	if (form == DW_FORM_string)
-		return cursor__string(&header->at);
-	if (form == DW_FORM_line_strp || form == DW_FORM_strp)
-		return cursor__string_at(form == DW_FORM_strp ? header->strings :
-								header->line_strings,
-					 read_offset(header));
-	if (form_size(form, &header->sizes) != VARIABLE_SIZE)
-		cursor__bytes(&header->at, form_size(form, &header->sizes));
-	else
-		skip_variable_form(&header->at, form, &header->sizes);
-	return NULL;
-}
-
-/* DWARF 5 lists folders and then files this way. @hashes may be NULL. */
-static void read_entries(struct line_header *header, u32_vec *hashes)
-{
-	u8 field_count = cursor__u8(&header->at);
-	struct cursor layout = header->at;
-
-	for (int i = 0; i < 2 * field_count; i++)
-		cursor__uleb(&header->at);
-
-	u64 count = cursor__uleb(&header->at);
-
-	for (count = min(count, header->at.left); count && !header->at.overrun; count--) {
-		struct cursor fields = layout;
-		const char *path = NULL;
-
-		for (int i = 0; i < field_count; i++) {
-			u64 content = cursor__uleb(&fields);
-			const char *text = read_field(header, cursor__uleb(&fields));
-
-			path = content == DW_LNCT_path ? text : path;
-		}
-		if (hashes)
-			vec__push(hashes, name_index__hash_file(path ?: ""));
-	}
-}
-
-static void read_old_entries(struct cursor *at, u32_vec *hashes)
-{
-	for (const char *folder; (folder = cursor__string(at)) && *folder;)
-		continue;
-	vec__push(hashes, 0); /* files are numbered from 1 */
-	for (const char *path; (path = cursor__string(at)) && *path;) {
-		for (int i = 0; i < 3; i++)
-			cursor__uleb(at);
-		vec__push(hashes, name_index__hash_file(path));
-	}
-}
-
 void skim__file_names(Dwarf_Die *unit, u32_vec *hashes)
 {
-	Dwarf_Attribute table;
-	u64 offset;
+	GUARD(line_header__free) struct line_header header = {};
 
-	/* The table of a unit in a .dwo is in the main file. */
-	if (dwarf_formudata(dwarf_attr_integrate(unit, DW_AT_stmt_list, &table), &offset))
-		return;
-
-	Dwarf *dwarf = dwarf_cu_getdwarf(table.cu);
-	struct line_header header = { sections__get(dwarf, "line"), sections__get(dwarf, "str"),
-				      sections__get(dwarf, "line_str"), .sizes.offset = 4 };
-
-	cursor__bytes(&header.at, offset);
-	if (cursor__u32(&header.at) == UINT32_MAX) {
-		header.sizes.offset = 8;
-		cursor__u64(&header.at);
-	}
-	header.sizes.version = cursor__u16(&header.at);
-	if (header.sizes.version >= 5)
-		cursor__u16(&header.at);
-	header.at = cursor__take(&header.at, read_offset(&header));
-	cursor__bytes(&header.at, header.sizes.version >= 4 ? 5 : 4);
-	cursor__bytes(&header.at, cursor__u8(&header.at) - 1ULL);
-	if (header.sizes.version < 5) {
-		read_old_entries(&header.at, hashes);
-		return;
-	}
-	read_entries(&header, NULL);
-	read_entries(&header, hashes);
+	line_header__read(&header, unit);
+	vec__for_each(file, &header.files)
+		vec__push(hashes, file->name ? name_index__hash_file(file->name) : 0);
 }

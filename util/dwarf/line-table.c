@@ -1,0 +1,248 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "dwarf/line-table.h"
+
+#include "dwarf/line-header.h"
+
+struct sequence {
+	u64 start, end;
+	size_t first, count; /* of its rows */
+};
+
+/* The state of a line program that is being run. */
+struct program {
+	struct debuginfo *info;
+	struct unit *unit;
+	struct line_header header;
+	struct line_row row;
+	bool has_address, is_dropped; /* of the current sequence */
+	size_t first;		      /* its first row */
+	VEC(struct line_row) rows;
+	VEC(struct sequence) sequences;
+};
+
+static const char *file_at(const struct unit *unit, u64 number)
+{
+	return number < unit->files.len ? unit->files.items[number] : NULL;
+}
+
+static void name_new_files(struct program *program)
+{
+	string_vec *names = &program->unit->files;
+
+	while (names->len < program->header.files.len) {
+		struct line_file file = program->header.files.items[names->len];
+
+		vec__push(names, file.name && file.folder && *file.name != '/' ?
+					 arena__printf(&program->info->arena, "%s/%s", file.folder,
+						       file.name) :
+					 file.name);
+	}
+}
+
+static void start_sequence(struct program *program)
+{
+	program->row = (struct line_row){ .file = file_at(program->unit, 1),
+					  .line = 1,
+					  .is_statement = program->header.starts_as_statement };
+	program->has_address = program->is_dropped = false;
+	program->first = program->rows.len;
+}
+
+static void add_row(struct program *program)
+{
+	/* An address that goes back, as in a damaged table, would spoil the order. */
+	if (program->rows.len > program->first &&
+	    program->row.address < vec__last(&program->rows)->address)
+		program->is_dropped = true;
+	if (!program->is_dropped)
+		vec__push(&program->rows, program->row);
+	program->row.ends_prologue = false;
+}
+
+static void end_sequence(struct program *program)
+{
+	u64 end = program->row.address;
+
+	while (program->rows.len > program->first && vec__last(&program->rows)->address >= end)
+		program->rows.len--;
+	if (program->is_dropped || !program->has_address)
+		program->rows.len = program->first;
+	if (program->rows.len > program->first) {
+		program->row.ends_sequence = true;
+		add_row(program);
+		vec__push(&program->sequences,
+			  (struct sequence){ program->rows.items[program->first].address, end,
+					     program->first, program->rows.len - program->first });
+	}
+	start_sequence(program);
+}
+
+/* A linker marks dropped code by its first address alone; the later ones may look right. */
+static void set_address(struct program *program, struct cursor *operand)
+{
+	program->row.address = operand->left == 4 ? cursor__u32(operand) : cursor__u64(operand);
+	if (!program->has_address)
+		program->is_dropped = !debuginfo__is_code(program->info, program->row.address);
+	program->has_address = true;
+}
+
+static void run_extended_opcode(struct program *program, struct cursor *at)
+{
+	struct cursor operands = cursor__take(at, cursor__uleb(at));
+
+	switch (cursor__u8(&operands)) {
+	case DW_LNE_end_sequence:
+		end_sequence(program);
+		break;
+	case DW_LNE_set_address:
+		set_address(program, &operands);
+		break;
+	case DW_LNE_define_file:
+		line_header__add_file(&program->header, &operands);
+		name_new_files(program);
+		break;
+	}
+}
+
+static void skip_operands(const struct line_header *header, u8 opcode, struct cursor *at)
+{
+	struct cursor count = cursor__slice(header->operand_counts, opcode - 1, 1);
+
+	for (u8 left = cursor__u8(&count); left; left--)
+		cursor__uleb(at);
+}
+
+static void run_standard_opcode(struct program *program, u8 opcode, struct cursor *at)
+{
+	const struct line_header *header = &program->header;
+	struct line_row *row = &program->row;
+
+	switch (opcode) {
+	case DW_LNS_copy:
+		add_row(program);
+		break;
+	case DW_LNS_advance_pc:
+		row->address += cursor__uleb(at) * header->instruction_size;
+		break;
+	case DW_LNS_advance_line:
+		row->line += cursor__sleb(at);
+		break;
+	case DW_LNS_set_file:
+		row->file = file_at(program->unit, cursor__uleb(at));
+		break;
+	case DW_LNS_set_column:
+		row->column = cursor__uleb(at);
+		break;
+	case DW_LNS_negate_stmt:
+		row->is_statement = !row->is_statement;
+		break;
+	case DW_LNS_const_add_pc:
+		row->address += (u64)((255 - header->first_special_opcode) / header->line_range) *
+				header->instruction_size;
+		break;
+	case DW_LNS_fixed_advance_pc:
+		row->address += cursor__u16(at);
+		break;
+	case DW_LNS_set_prologue_end:
+		row->ends_prologue = true;
+		break;
+	default:
+		skip_operands(header, opcode, at);
+	}
+}
+
+static void run(struct program *program)
+{
+	const struct line_header *header = &program->header;
+
+	start_sequence(program);
+	for (struct cursor at = header->program; at.left;) {
+		u8 opcode = cursor__u8(&at);
+
+		if (opcode >= header->first_special_opcode) {
+			u8 step = opcode - header->first_special_opcode;
+
+			program->row.address +=
+				(u64)(step / header->line_range) * header->instruction_size;
+			program->row.line += header->line_base + step % header->line_range;
+			add_row(program);
+		} else if (opcode) {
+			run_standard_opcode(program, opcode, &at);
+		} else {
+			run_extended_opcode(program, &at);
+		}
+	}
+}
+
+static int compare_sequences(const void *a, const void *b)
+{
+	const struct sequence *left = a, *right = b;
+
+	return compare(left->start, right->start) ?: compare(left->first, right->first);
+}
+
+/* Identical functions that were folded all describe the one copy, which is that of the first. */
+static struct line_table join_sequences(struct program *program)
+{
+	struct line_row *rows =
+		arena__alloc(&program->info->arena, program->rows.len * sizeof(*rows) + 1);
+	size_t count = 0;
+
+	vec__sort(&program->sequences, compare_sequences);
+	vec__for_each(sequence, &program->sequences) {
+		if (count && sequence->start < rows[count - 1].address)
+			continue;
+		memcpy(rows + count, program->rows.items + sequence->first,
+		       sequence->count * sizeof(*rows));
+		count += sequence->count;
+	}
+	return (struct line_table){ rows, count };
+}
+
+struct line_table unit__lines(struct debuginfo *info, struct unit *unit)
+{
+	if (!unit)
+		return (struct line_table){};
+	if (unit->lines.rows)
+		return unit->lines;
+
+	struct program program = { .info = info, .unit = unit };
+
+	if (line_header__read(&program.header, &unit->die)) {
+		name_new_files(&program);
+		run(&program);
+	}
+	unit->lines = join_sequences(&program);
+	line_header__free(&program.header);
+	vec__free(&program.rows);
+	vec__free(&program.sequences);
+	return unit->lines;
+}
+
+const char *unit__file(struct debuginfo *info, struct unit *unit, u64 number)
+{
+	unit__lines(info, unit);
+	return file_at(unit, number);
+}
+
+size_t line_table__first_at(struct line_table table, u64 address)
+{
+	size_t low = 0, high = table.count;
+
+	while (low < high) {
+		size_t middle = (low + high) / 2;
+
+		if (table.rows[middle].address < address)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low;
+}
+
+const struct line_row *line_table__find(struct line_table table, u64 address)
+{
+	size_t after = line_table__first_at(table, address + 1);
+
+	return after && !table.rows[after - 1].ends_sequence ? &table.rows[after - 1] : NULL;
+}
