@@ -55,7 +55,7 @@ static struct error *check_actions(const struct probe_command *command)
 	if ((command->list || command->functions || (command->deletions.len && !command->adding)) &&
 	    probe_request__has_options(&command->request))
 		return error__usage(
-			"--merge, --max-probes, --no-inlines and -s do not apply to -l, -F or -d");
+			"--merge, --max-probes, --no-inlines, --inexact, --uretprobe and -s do not apply to -l, -F or -d");
 	if (command->dry_run && !command->adding && !command->deletions.len && !command->defining)
 		return error__usage("-n goes with --add or --del");
 	if (command->request.options.force && !command->adding && !command->defining)

@@ -1,25 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "arch/code.h"
 
-#include <capstone/capstone.h>
 #include <elf.h>
 
+#include "arch/effects.h"
 #include "arch/length.h"
 #include "base/buf.h"
-#include "base/library.h"
 #include "base/log.h"
 
 #define X86_CALL 0xe8
 #define ARM64_CALL 0x94000000
 #define ARM64_CALL_OFFSET 0x03ffffff
-
-#define STRING_OF(number) #number
-#define VERSIONED(name, number) name STRING_OF(number)
-#define CAPSTONE_FUNCTIONS(X) \
-	X(cs_open)            \
-	X(cs_option) X(cs_malloc) X(cs_disasm_iter) X(cs_regs_access) X(cs_free) X(cs_close)
-DEFINE_LIBRARY(capstone, CAPSTONE_FUNCTIONS, VERSIONED("libcapstone.so.", CS_API_MAJOR),
-	       VERSIONED("libcapstone", CS_API_MAJOR))
 
 static bool in_group(const cs_insn *in, u8 group)
 {
@@ -36,7 +27,7 @@ static void classify_x86(const cs_insn *in, struct instruction *out)
 		out->flow = FLOW_CALL;
 	else if (in_group(in, CS_GRP_JUMP))
 		out->flow = in->id == X86_INS_JMP ? FLOW_JUMP : FLOW_BRANCH;
-	else if (in->id == X86_INS_INT3 || in->id == X86_INS_HLT)
+	else if (in->id == X86_INS_INT3 || in->id == X86_INS_HLT || in->id == X86_INS_UD2)
 		out->flow = FLOW_TRAP;
 	for (const cs_x86_op *op = detail->operands; op < detail->operands + detail->op_count;
 	     op++) {
@@ -78,34 +69,6 @@ static void classify_arm64(const cs_insn *in, struct instruction *out, u64 *page
 		out->reference = pages[ops[1].reg] + last->imm;
 }
 
-static bool has_result_register(const u16 *registers, u8 count, bool is_x86)
-{
-	for (const u16 *r = registers; r < registers + count; r++)
-		if (is_x86 ? *r == X86_REG_RAX || *r == X86_REG_EAX || *r == X86_REG_AX ||
-				     *r == X86_REG_AL :
-			     *r == ARM64_REG_X0 || *r == ARM64_REG_W0)
-			return true;
-	return false;
-}
-
-static void note_result_use(const struct capstone *lib, csh handle, const cs_insn *in, bool is_x86,
-			    struct instruction *out)
-{
-	const cs_x86_op *ops = in->detail->x86.operands;
-	cs_regs read, written;
-	u8 read_count, written_count;
-
-	if ((is_x86 && in->id == X86_INS_NOP) ||
-	    lib->cs_regs_access(handle, in, read, &read_count, written, &written_count))
-		return;
-
-	bool only_clears = is_x86 && in->id == X86_INS_XOR && ops[0].type == X86_OP_REG &&
-			   ops[1].type == X86_OP_REG && ops[0].reg == ops[1].reg;
-
-	out->reads_result = !only_clears && has_result_register(read, read_count, is_x86);
-	out->writes_result = has_result_register(written, written_count, is_x86);
-}
-
 /* Its size is worked out all the same, so that the next instruction is read from its start. */
 static struct instruction spell_unknown(struct code *code, struct cursor bytes, u64 address,
 					bool is_x86)
@@ -115,9 +78,12 @@ static struct instruction spell_unknown(struct code *code, struct cursor bytes, 
 
 	for (size_t i = 0; i < size; i++)
 		buf__printf(&text, "%s0x%02x", i ? ", " : "", cursor__u8(&bytes));
-	return (struct instruction){ address, .mnemonic = ".byte",
-				     arena__copy(&code->arena, text.data, text.len), size,
-				     FLOW_UNKNOWN };
+	return (struct instruction){ address,
+				     .mnemonic = ".byte",
+				     arena__copy(&code->arena, text.data, text.len),
+				     size,
+				     FLOW_UNKNOWN,
+				     .effects = { .written = UINT64_MAX, .resists_uprobe = true } };
 }
 
 void code__decode(struct code *code, const struct arch *arch, struct cursor bytes, u64 address)
@@ -142,6 +108,7 @@ void code__decode(struct code *code, const struct arch *arch, struct cursor byte
 		lib.cs_option(handle, CS_OPT_SYNTAX, CS_OPT_SYNTAX_ATT);
 
 	cs_insn *in = lib.cs_malloc(handle);
+	struct effects_reader effects = { &lib, handle, .arch = arch };
 
 	while (bytes.left) {
 		struct instruction out;
@@ -157,12 +124,12 @@ void code__decode(struct code *code, const struct arch *arch, struct cursor byte
 				classify_x86(in, &out);
 			else
 				classify_arm64(in, &out, pages);
-			if (!code->skips_results)
-				note_result_use(&lib, handle, in, is_x86, &out);
+			if (!code->skips_effects)
+				out.effects = effects__read(&effects, in, out.flow);
 		} else {
 			out = spell_unknown(code, bytes, address, is_x86);
 		}
-		code->damaged |= out.flow == FLOW_UNKNOWN && is_x86;
+		code->damaged |= out.flow == FLOW_UNKNOWN && out.size == 1;
 		cursor__bytes(&bytes, out.size);
 		address += out.size;
 		vec__push(&code->all, out);
@@ -181,6 +148,16 @@ const struct instruction *code__at(const struct code *code, u64 address)
 	return code->all.len ? bsearch(&address, code->all.items, code->all.len,
 				       sizeof(struct instruction), compare_address) :
 			       NULL;
+}
+
+static int compare_instructions(const void *a, const void *b)
+{
+	return compare_address(&((const struct instruction *)a)->address, b);
+}
+
+void code__sort(struct code *code)
+{
+	vec__sort(&code->all, compare_instructions);
 }
 
 bool code__may_call(const struct arch *arch, struct cursor bytes, u64 address, u64 target)

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Machine code as a list of instructions. This is the only user of capstone. */
+/* Machine code as a list of instructions. */
 #pragma once
 
 #include "arch/arch.h"
@@ -17,20 +17,37 @@ enum flow {
 	FLOW_UNKNOWN, /* bytes that do not decode */
 };
 
+#define NO_REGISTER 0xff
+
+/* What an instruction does besides its flow. Registers go by their DWARF numbers. */
+struct effects {
+	u64 written;			  /* a bit for each register */
+	bool reads_result, writes_result; /* the register that an integer is returned in */
+	bool has_memory_operand, stores;
+	u8 base, scale; /* of that operand: a register or NO_REGISTER, and 0 without an index */
+	s64 offset;
+	bool is_padding;
+	bool is_packed;	     /* it computes on several values at once */
+	bool switches_stack; /* it loads the stack pointer with an unrelated value */
+	bool resists_uprobe; /* the kernel would ignore a uprobe on it, or run it wrongly */
+};
+
 struct instruction {
 	u64 address;
 	u64 target;    /* of a direct call or jump; else 0 */
 	u64 reference; /* an address that it forms or reads without a base register; else 0 */
 	const char *mnemonic, *operands;
 	u8 size, flow;
-	bool reads_result, writes_result; /* the register that an integer is returned in */
+	struct effects effects;
+	const char
+		*import; /* the target's name, once a caller has found it to be in another file */
 };
 
 /* It starts zeroed and owns its instructions. */
 struct code {
-	bool skips_results; /* may be set, to save the time that ->reads_result and its twin take */
+	bool skips_effects; /* may be set, to save the time that working them out takes */
 	VEC(struct instruction) all;
-	bool damaged; /* some bytes did not decode, so what follows them may be misread */
+	bool damaged; /* the length of an instruction is unknown, so what follows may be misread */
 	struct arena arena;
 };
 
@@ -39,6 +56,8 @@ struct code {
 void code__decode(struct code *code, const struct arch *arch, struct cursor bytes, u64 address);
 /* The instruction that starts at @address, or NULL. */
 const struct instruction *code__at(const struct code *code, u64 address);
+/* Puts the instructions of several code__decode() calls in the order of their addresses. */
+void code__sort(struct code *code);
 /* A quick look, without decoding: false means that @bytes has no direct call to @target. */
 bool code__may_call(const struct arch *arch, struct cursor bytes, u64 address, u64 target);
 void code__free(struct code *code);

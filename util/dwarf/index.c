@@ -48,8 +48,10 @@ bool name_index__open(struct name_index *index, struct cursor block, u64 fingerp
 	    !header->names_size || index->names[header->names_size - 1])
 		return false;
 	name_index__for_each(function, index)
-		if (function->name >= header->names_size || !function->count ||
-		    (u64)function->first + function->count > header->instance_count)
+		if (function->name >= header->names_size ||
+		    !(function->count | function->dropped) ||
+		    (u64)function->first + function->count + function->dropped >
+			    header->instance_count)
 			return false;
 	for (u64 i = 0; i < header->instance_count; i++)
 		if (index->instances[i].unit >= header->unit_count)

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * Every function that has code, and each place where it is compiled or inlined. The index is one
- * block of bytes, the same in memory and in its file: the header, then the three arrays and the
+ * Every function that was compiled, and each place where it is compiled or inlined. The index is
+ * one block of bytes, the same in memory and in its file: the header, then the three arrays and the
  * names. A name_index is a view of such a block.
  */
 #pragma once
@@ -9,7 +9,7 @@
 #include "base/buf.h"
 #include "base/cursor.h"
 
-#define INDEX_MAGIC 0x314958465245504bULL /* "KPERFXI1" */
+#define INDEX_MAGIC 0x324958465245504bULL /* "KPERFXI2" */
 
 struct index_header {
 	u64 magic;
@@ -19,7 +19,7 @@ struct index_header {
 };
 
 struct instance {
-	u64 entry;
+	u64 entry; /* of a dropped one: the number of the function that held it, or UINT64_MAX */
 	u64 die;
 	u32 unit;
 	u16 is_inlined;
@@ -31,6 +31,7 @@ struct indexed_function {
 	u32 file; /* see name_index__hash_file() */
 	u32 line;
 	u32 first, count; /* its instances */
+	u32 dropped; /* after those: copies that the linker threw away, or folded into others */
 };
 
 struct name_index {

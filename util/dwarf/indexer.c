@@ -19,12 +19,26 @@ struct origin {
 	u32 line, column;
 };
 
+struct found_instance {
+	struct instance instance;
+	u32 function;
+	bool is_dropped;
+};
+
+/* An out-of-line function whose DIE the indexer is inside. */
+struct host {
+	uintptr_t end;
+	u64 function;
+	bool is_dropped;
+};
+
 struct indexer {
 	struct debuginfo *info;
 	struct skimmer skimmer;
 	u64_vec units;
-	VEC(struct instance) instances;
-	u32_vec function_of;	       /* by instance */
+	VEC(struct found_instance) instances;
+	VEC(struct host) hosts;
+	struct hashmap entries;	       /* of the out-of-line functions so far */
 	struct intern_table functions; /* each the file, the line and the name */
 	VEC(struct origin) origins;
 	struct hashmap origin_numbers; /* by the address of the DIE */
@@ -170,16 +184,47 @@ static struct origin origin_of(struct indexer *indexer, Dwarf_Die *die)
 	return indexer->origins.items[number - 1];
 }
 
+/* Notes a function that has code of its own, and says whether the linker kept that code. */
+static bool is_kept(struct indexer *indexer, Dwarf_Die *die)
+{
+	Dwarf_Die unit;
+	u64 entry;
+
+	if (!die__entry(die, &entry) || !debuginfo__is_code(indexer->info, entry))
+		return false;
+	/* A linker may point a copy that it dropped at the one it kept. Assembly has aliases. */
+	if (hashmap__get(&indexer->entries, entry))
+		return dwarf_srclang(dwarf_diecu(die, &unit, NULL, NULL)) == DW_LANG_Mips_Assembler;
+	hashmap__set(&indexer->entries, entry, true);
+	return true;
+}
+
+/*
+ * What was inlined into a dropped function keeps its offset from address 0, and so may seem to lie
+ * in live code. Finding where a DIE ends is slow, so only those that matter are listed.
+ */
+static void enter_host(struct indexer *indexer, Dwarf_Die *die, u32 function)
+{
+	bool kept = is_kept(indexer, die);
+	Dwarf_Die next = {};
+
+	if (kept && !indexer->hosts.len)
+		return;
+	dwarf_siblingof(die, &next);
+	vec__push(&indexer->hosts,
+		  { next.addr ? (uintptr_t)next.addr : UINTPTR_MAX, (u64)function - 1, !kept });
+}
+
 static void add_instance(struct indexer *indexer, u64 offset)
 {
 	struct instance instance = { .die = offset, .unit = indexer->units.len - 1 };
 	struct facts own = {};
 	Dwarf_Die die, abstract;
 
-	if (!dwarf_offdie(indexer->skimmer.dwarf, offset, &die) ||
-	    !die__entry(&die, &instance.entry) ||
-	    !debuginfo__is_code(indexer->info, instance.entry))
+	if (!dwarf_offdie(indexer->skimmer.dwarf, offset, &die))
 		return;
+	while (indexer->hosts.len && vec__last(&indexer->hosts)->end <= (uintptr_t)die.addr)
+		indexer->hosts.len--;
 	instance.is_inlined = dwarf_tag(&die) == DW_TAG_inlined_subroutine;
 	if (instance.is_inlined) {
 		dwarf_getattrs(&die, note_attribute, &own, 0);
@@ -190,13 +235,20 @@ static void add_instance(struct indexer *indexer, u64 offset)
 	struct origin origin =
 		instance.is_inlined ? origin_of(indexer, &abstract) : describe(indexer, &die);
 
+	if (!instance.is_inlined)
+		enter_host(indexer, &die, origin.function);
+
+	bool is_dropped = indexer->hosts.len && vec__last(&indexer->hosts)->is_dropped;
+
+	if (is_dropped)
+		instance.entry = vec__last(&indexer->hosts)->function;
+	else if (!die__entry(&die, &instance.entry))
+		return;
 	/* gcc describes such a piece as a call that stands where the function's own name does. */
 	instance.is_piece =
 		origin.column && own.call_line == origin.line && own.call_column == origin.column;
-	if (origin.function) {
-		vec__push(&indexer->instances, instance);
-		vec__push(&indexer->function_of, origin.function - 1);
-	}
+	if (origin.function)
+		vec__push(&indexer->instances, { instance, origin.function - 1, is_dropped });
 }
 
 static void write_block(struct indexer *indexer, struct buf *out)
@@ -208,13 +260,14 @@ static void write_block(struct indexer *indexer, struct buf *out)
 	u32 first = 0;
 
 	buf__putc(&names, '\0');
-	vec__for_each(function, &indexer->function_of)
-		functions[*function].first++;
+	vec__for_each(found, &indexer->instances)
+		functions[found->function].first++;
 	for (u32 i = 0; i < count; i++) {
 		const u32 *key = intern__get(&indexer->functions, i);
 		u32 instances = functions[i].first;
 
-		functions[i] = (struct indexed_function){ names.len, key[0], key[1], first, 0 };
+		functions[i] =
+			(struct indexed_function){ names.len, key[0], key[1], .first = first };
 		buf__add(&names, key + 2,
 			 intern__size(&indexer->functions, i) - 2 * sizeof(*key) + 1);
 		first += instances;
@@ -234,10 +287,18 @@ static void write_block(struct indexer *indexer, struct buf *out)
 	struct instance *sorted =
 		(void *)buf__reserve(out, size + count * sizeof(*functions) + names.len);
 
-	for (size_t i = 0; i < indexer->instances.len; i++) {
-		struct indexed_function *function = &functions[indexer->function_of.items[i]];
+	vec__for_each(found, &indexer->instances) {
+		struct indexed_function *function = &functions[found->function];
 
-		sorted[function->first + function->count++] = indexer->instances.items[i];
+		if (!found->is_dropped)
+			sorted[function->first + function->count++] = found->instance;
+	}
+	vec__for_each(found, &indexer->instances) {
+		struct indexed_function *function = &functions[found->function];
+
+		if (found->is_dropped)
+			sorted[function->first + function->count + function->dropped++] =
+				found->instance;
 	}
 	out->len += size;
 	buf__add(out, functions, count * sizeof(*functions));
@@ -250,7 +311,8 @@ static void indexer__free(struct indexer *indexer)
 	skimmer__free(&indexer->skimmer);
 	vec__free(&indexer->units);
 	vec__free(&indexer->instances);
-	vec__free(&indexer->function_of);
+	vec__free(&indexer->hosts);
+	hashmap__free(&indexer->entries);
 	vec__free(&indexer->origins);
 	vec__free(&indexer->file_hashes);
 	intern__free(&indexer->functions);
@@ -277,7 +339,7 @@ void debuginfo__build_index(struct debuginfo *info, struct buf *out)
 			add_instance(&indexer, *offset);
 		/* Most origins are in their own unit, and a small table stays in cache. */
 		hashmap__free(&indexer.origin_numbers);
-		indexer.origins.len = 0;
+		indexer.origins.len = indexer.hosts.len = 0;
 	}
 	write_block(&indexer, out);
 }

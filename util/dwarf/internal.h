@@ -79,6 +79,8 @@ void unit__read_ranges(struct debuginfo *info, struct unit *unit);
 
 /* The out-of-line function that holds @address, or NULL. @unit may be NULL. */
 Dwarf_Die *unit__function_at(struct debuginfo *info, struct unit *unit, u64 address);
+const struct scope *unit__scope_of_statement(struct debuginfo *info, struct unit *unit, u64 address,
+					     const char *file, u32 line);
 /* Returns @entry if the line table does not show where the prologue ends. */
 u64 lines__end_of_prologue(struct debuginfo *info, struct unit *unit, Dwarf_Die *function,
 			   u64 entry);

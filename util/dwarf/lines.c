@@ -39,20 +39,6 @@ void lines__statements(struct debuginfo *info, u32 unit, const char *file,
 	}
 }
 
-bool lines__are_exact(struct debuginfo *info, u32 number)
-{
-	struct unit *unit = debuginfo__unit(info, info->index->units[number]);
-	const char *producer = unit ? die__string(&unit->contents, DW_AT_producer) : NULL;
-	bool optimised = false;
-
-	if (!producer || !starts_with(producer, "GNU ") ||
-	    strstr(producer, "-gno-statement-frontiers"))
-		return false;
-	for (const char *flag = producer; (flag = strstr(flag, " -O")); flag++)
-		optimised = flag[3] != '0';
-	return optimised;
-}
-
 const char *lines__folder(struct debuginfo *info, u32 number)
 {
 	struct unit *unit = debuginfo__unit(info, info->index->units[number]);

@@ -19,8 +19,6 @@ bool source__matches(const char *path, const char *typed);
 /* Appends the statements that a unit has in @file, in the order in which they are reached. */
 void lines__statements(struct debuginfo *info, u32 unit, const char *file,
 		       statement_vec *statements);
-/* Whether the unit marks each copy of a statement exactly once, as gcc does when it optimises. */
-bool lines__are_exact(struct debuginfo *info, u32 unit);
 /* The folder that the unit's file names are relative to, or NULL. */
 const char *lines__folder(struct debuginfo *info, u32 unit);
 /* The line of the scope's own function that it is at, or 0. */

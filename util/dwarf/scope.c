@@ -20,8 +20,8 @@ static bool enter_block(struct nest *nest, u64 address)
 }
 
 /* The last DIE of @nest is the function; the blocks in it that hold @address are added. */
-static const struct scope *make_scope(struct debuginfo *info, struct unit *unit, struct nest *nest,
-				      u64 address)
+static struct scope *make_scope(struct debuginfo *info, struct unit *unit, struct nest *nest,
+				u64 address)
 {
 	u32 function = nest->depth - 1, frame = function;
 	u64 entry;
@@ -229,10 +229,9 @@ static void search_owner(struct owner_search *search)
 	}
 }
 
-const struct scope *scope__of_statement(struct debuginfo *info, u32 number, u64 address,
-					const char *file, u32 line)
+const struct scope *unit__scope_of_statement(struct debuginfo *info, struct unit *unit, u64 address,
+					     const char *file, u32 line)
 {
-	struct unit *unit = debuginfo__unit(info, info->index->units[number]);
 	struct owner_search search = { info, unit, address, file, .line = line };
 
 	if (!start_nest(info, unit, address, &search.current))
@@ -241,16 +240,49 @@ const struct scope *scope__of_statement(struct debuginfo *info, u32 number, u64 
 	return search.best.depth ? make_scope(info, unit, &search.best, address) : NULL;
 }
 
-const struct scope *scope__after_prologue(const struct scope *scope)
+const struct scope *scope__of_statement(struct debuginfo *info, u32 unit, u64 address,
+					const char *file, u32 line)
+{
+	return unit__scope_of_statement(info, debuginfo__unit(info, info->index->units[unit]),
+					address, file, line);
+}
+
+const struct scope *scope__of_host(struct debuginfo *info, u32 unit, u64 address)
+{
+	struct unit *found = debuginfo__unit(info, info->index->units[unit]);
+	struct nest nest = {};
+
+	return start_nest(info, found, address, &nest) ? make_scope(info, found, &nest, address) :
+							 NULL;
+}
+
+const struct scope *scope__at(const struct scope *scope, u64 address, bool is_entry)
 {
 	struct nest nest = { .depth = scope->function + 1 };
+
+	memcpy(nest.dies, scope->dies, nest.depth * sizeof(Dwarf_Die));
+
+	struct scope *moved = make_scope(scope->info, scope->unit, &nest, address);
+
+	moved->at_entry |= is_entry && scope->function != scope->frame;
+	return moved;
+}
+
+const struct scope *scope__host(const struct scope *scope)
+{
+	struct nest nest = { { scope->dies[scope->frame] }, 1 };
+	u64 entry = 0;
+
+	die__entry(nest.dies, &entry);
+	return make_scope(scope->info, scope->unit, &nest, entry);
+}
+
+const struct scope *scope__after_prologue(const struct scope *scope)
+{
 	Dwarf_Die function = scope->dies[scope->function];
 	u64 address = lines__end_of_prologue(scope->info, scope->unit, &function, scope->address);
 
-	if (address == scope->address)
-		return NULL;
-	memcpy(nest.dies, scope->dies, nest.depth * sizeof(Dwarf_Die));
-	return make_scope(scope->info, scope->unit, &nest, address);
+	return address == scope->address ? NULL : scope__at(scope, address, false);
 }
 
 struct scope_function scope__function(const struct scope *scope)
@@ -270,6 +302,15 @@ struct scope_function scope__function(const struct scope *scope)
 	die__entry(&die, &function.entry);
 	function.line = line;
 	return function;
+}
+
+u32 scope__function_column(const struct scope *scope)
+{
+	Dwarf_Die function = scope->dies[scope->function];
+	u64 column = 0;
+
+	die__number(&function, DW_AT_decl_column, &column);
+	return column;
 }
 
 u64 scope__address(const struct scope *scope)

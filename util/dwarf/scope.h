@@ -15,6 +15,12 @@ const struct scope *scope__of_address(struct debuginfo *info, u64 start, u64 add
 /* The scope of the function, perhaps an inlined one, that a statement belongs to. */
 const struct scope *scope__of_statement(struct debuginfo *info, u32 unit, u64 address,
 					const char *file, u32 line);
+/* The scope of the out-of-line function of a unit that holds @address. */
+const struct scope *scope__of_host(struct debuginfo *info, u32 unit, u64 address);
+/* The same function at another address, which with @is_entry is where an inlined copy starts. */
+const struct scope *scope__at(const struct scope *scope, u64 address, bool is_entry);
+/* The out-of-line function that the scope is in, at its entry. */
+const struct scope *scope__host(const struct scope *scope);
 /* The same function, once its frame is set up. */
 const struct scope *scope__after_prologue(const struct scope *scope);
 
@@ -29,6 +35,8 @@ struct scope_function {
 };
 
 struct scope_function scope__function(const struct scope *scope);
+/* The column of the function's name in its definition, or 0. */
+u32 scope__function_column(const struct scope *scope);
 u64 scope__address(const struct scope *scope);
 /* Whether it is the first instruction of a function that has the C calling convention. */
 bool scope__at_standard_entry(const struct scope *scope);

@@ -13,12 +13,16 @@ struct outcome {
 };
 
 struct resolver {
+	struct site_finder *finder;
 	struct probe_target *target;
 	const struct probe_spec *spec;
 	const struct probe_options *options;
 	struct arena *arena;
 	struct outcome *outcomes; /* by argument */
 	struct intern_table warned;
+	struct intern_table locals; /* that $params and $vars have found in this family */
+	u32_vec sites_with;	    /* for each of those, how many sites can read it */
+	size_t sites_needed;	    /* for a local to be taken; 0 while they are being counted */
 
 	struct site *site;
 	struct variables variables;
@@ -33,6 +37,8 @@ static void resolver__free(struct resolver *resolver)
 		error__free(resolver->outcomes[i].failure);
 	free(resolver->outcomes);
 	intern__free(&resolver->warned);
+	intern__free(&resolver->locals);
+	vec__free(&resolver->sites_with);
 	variables__free(&resolver->variables);
 	error__free(resolver->no_variables);
 	vec__free(&resolver->fetches);
@@ -90,6 +96,23 @@ static struct error *add_variable(struct resolver *resolver, const struct probe_
 	return add_fetch(resolver, fetch, argument->name);
 }
 
+static struct error *add_local(struct resolver *resolver, const char *name)
+{
+	u32 id;
+
+	if (intern__insert(&resolver->locals, name, strlen(name), &id))
+		vec__push(&resolver->sites_with, 0);
+	if (resolver->fetches.len >= PROBE_ARGUMENTS_MAX)
+		return error__coded(ENOTSUP, "is past the kernel's limit of %d arguments",
+				    PROBE_ARGUMENTS_MAX);
+	if (resolver->sites_with.items[id] &&
+	    resolver->sites_with.items[id] < resolver->sites_needed)
+		return error__coded(ENOTSUP, "only some copies of the code have");
+	TRY(add_variable(resolver, &(struct probe_argument){ .expression = name }));
+	resolver->sites_with.items[id] += !resolver->sites_needed;
+	return NULL;
+}
+
 /* $params and $vars: whatever can be read, and a word about the rest. */
 static struct error *add_all(struct resolver *resolver, const struct probe_argument *argument,
 			     bool only_parameters)
@@ -107,13 +130,7 @@ static struct error *add_all(struct resolver *resolver, const struct probe_argum
 		if (hidden || (only_parameters && !local->is_parameter))
 			continue;
 
-		AUTO_ERROR struct error *err =
-			resolver->fetches.len < PROBE_ARGUMENTS_MAX ?
-				add_variable(
-					resolver,
-					&(struct probe_argument){ .expression = local->name }) :
-				error__coded(ENOTSUP, "is past the kernel's limit of %d arguments",
-					     PROBE_ARGUMENTS_MAX);
+		AUTO_ERROR struct error *err = add_local(resolver, local->name);
 		u32 id;
 
 		if (err && (err->code == EAGAIN || (resolver->spec->is_return && !err->code)))
@@ -129,6 +146,8 @@ static struct error *add_argument(struct resolver *resolver, const struct probe_
 {
 	bool is_bare_result = streq(argument->expression, "$retval");
 
+	if (resolver->site->no_result && strstr(argument->expression, "$retval"))
+		return error__coded(ENOTSUP, "%s", resolver->site->no_result);
 	if (!argument->is_raw && !resolver->variables.target)
 		resolver->no_variables =
 			variables__open(&resolver->variables, resolver->target, resolver->site);
@@ -164,64 +183,159 @@ static void start_site(struct resolver *resolver, struct site *site)
 	resolver->fetches.len = resolver->text.len = 0;
 }
 
-/* Returns false if the site has to move. Otherwise @errors has a member for each argument. */
-static bool try_site(struct resolver *resolver, struct site *site, bool may_move,
-		     struct error **errors)
+/* Fills @errors with a member for each argument, and returns how many have failed. */
+static size_t try_site(struct resolver *resolver, struct site *site, struct error **errors)
 {
-	size_t count = resolver->spec->arguments.len;
-	bool too_early = false;
+	size_t failures = 0;
 
 	start_site(resolver, site);
-	for (size_t i = 0; i < count; i++) {
+	for (size_t i = 0; i < resolver->spec->arguments.len; i++) {
+		error__free(errors[i]);
 		errors[i] = add_argument(resolver, &resolver->spec->arguments.items[i]);
-		too_early |= errors[i] && errors[i]->code == EAGAIN;
+		failures += errors[i] != NULL;
 		/* Reading address 0 keeps the position, and shows a BPF program the failure. */
 		if (errors[i] && resolver->options->missing == MISSING_FAULTS)
 			buf__puts(&resolver->text, " +0(\\0)");
 	}
-
-	const struct scope *later =
-		too_early && may_move ? scope__after_prologue(site->scope) : NULL;
-
-	for (size_t i = 0; later && i < count; i++)
-		error__free(errors[i]);
-	if (later) {
-		site->offset += scope__address(later) - site->address;
-		site->address = scope__address(later);
-		site->scope = later;
-	}
-	return !later;
+	return failures;
 }
 
-static void resolve_site(struct resolver *resolver, struct site *site, const char **resolved)
+static void move_site(struct site *site, const struct scope *scope)
+{
+	site->offset += site->symbol ? scope__address(scope) - site->address : 0;
+	site->address = scope__address(scope);
+	site->scope = scope;
+}
+
+/* The end of the prologue will not do if it is the top of a loop. */
+static bool move_past_prologue(struct resolver *resolver, struct site *site)
+{
+	const struct scope *later = site->is_exit || site->address != scope__address(site->scope) ?
+					    NULL :
+					    scope__after_prologue(site->scope);
+	const struct flow_graph *graph = later ? site_finder__graph(resolver->finder, site) : NULL;
+	u32 node = graph ? flow_graph__node_at(graph, scope__address(later)) : NO_NODE;
+	AUTO_FREE bool *reached = node != NO_NODE && flow_graph__is_join(graph, node) ?
+					  flow_graph__reachable(graph, node, NULL) :
+					  NULL;
+
+	if (!later || (reached && reached[node]))
+		return false;
+	move_site(site, later);
+	return true;
+}
+
+/* The debug information may begin to describe a value a few instructions after the code does. */
+static void move_to_values(struct resolver *resolver, struct site *site, struct error **errors)
+{
+	const struct flow_graph *graph = site_finder__graph(resolver->finder, site);
+	struct site later = *site;
+
+	for (u32 node = flow_graph__node_at(graph, site->address);
+	     later.address != site->last_choice &&
+	     (node = flow_graph__next_in_line(graph, node)) != NO_NODE;) {
+		move_site(&later, scope__at(site->scope,
+					    flow_graph__instruction(graph, node)->address, false));
+		if (!try_site(resolver, &later, errors)) {
+			*site = later;
+			return;
+		}
+	}
+}
+
+static void resolve_site(struct resolver *resolver, struct site *site, struct error **errors)
+{
+	bool too_early = false;
+
+	if (try_site(resolver, site, errors)) {
+		for (size_t i = 0; i < resolver->spec->arguments.len; i++)
+			too_early |= errors[i] && errors[i]->code == EAGAIN;
+		if (too_early)
+			move_past_prologue(resolver, site);
+		else if (site->last_choice)
+			move_to_values(resolver, site, errors);
+		try_site(resolver, site, errors);
+	}
+	site->arguments = arena__copy(resolver->arena, resolver->text.data, resolver->text.len);
+}
+
+const char *arguments__signature(const char *arguments, struct arena *arena)
+{
+	AUTO_BUF struct buf text = {};
+
+	for (char *rest = arena__strdup(arena, arguments), *word; (word = text__next_word(&rest));)
+		buf__printf(&text, "%.*s%s ", strchr(word, '=') ? (int)strcspn(word, "=") : 0, word,
+			    strrchr(word, ':') ?: "");
+	return arena__copy(arena, text.data, text.len);
+}
+
+/* Finds out which locals all the sites can read, where they have to be one event. */
+static void count_locals(struct resolver *resolver, struct site *sites, size_t count)
 {
 	struct error *errors[PROBE_ARGUMENTS_MAX] = {};
 
-	if (!try_site(resolver, site, true, errors))
-		try_site(resolver, site, false, errors);
-	for (size_t i = 0; i < resolver->spec->arguments.len; i++) {
-		struct outcome *outcome = &resolver->outcomes[i];
-
-		outcome->failures += errors[i] != NULL;
-		if (outcome->failure)
-			error__free(errors[i]);
-		else
-			outcome->failure = errors[i];
-	}
-	*resolved = arena__copy(resolver->arena, resolver->text.data, resolver->text.len);
+	resolver->sites_needed = 0;
+	if (count == 1 || resolver->options->missing != MISSING_IS_REFUSED ||
+	    resolver->options->inexact)
+		return;
+	for (size_t i = 0; i < count; i++)
+		resolve_site(resolver, &sites[i], errors);
+	vec__for_each(sites_with, &resolver->sites_with)
+		*sites_with = 0;
+	for (size_t i = 0; i < count; i++)
+		try_site(resolver, &sites[i], errors);
+	resolver->sites_needed = count;
+	for (size_t i = 0; i < resolver->spec->arguments.len; i++)
+		error__free(errors[i]);
 }
 
-struct error *arguments__resolve(struct probe_target *target, const struct probe_spec *spec,
-				 site_vec *sites, const struct probe_options *options,
-				 struct arena *arena, const char **resolved)
+static void resolve_family(struct resolver *resolver, struct site *sites, size_t count)
 {
-	GUARD(resolver__free)
-	struct resolver resolver = { target, spec, options, arena,
-				     .outcomes =
-					     xcalloc(spec->arguments.len, sizeof(struct outcome)) };
+	const struct probe_spec *spec = resolver->spec;
+	const char *reason = NULL;
+	bool differ = false;
 
-	vec__for_each(site, sites)
-		resolve_site(&resolver, site, resolved++);
+	count_locals(resolver, sites, count);
+	for (struct site *site = sites; site < sites + count; site++) {
+		struct error *errors[PROBE_ARGUMENTS_MAX] = {};
+
+		resolve_site(resolver, site, errors);
+		differ |= !streq(arguments__signature(site->arguments, resolver->arena),
+				 arguments__signature(sites->arguments, resolver->arena));
+		for (size_t i = 0; i < spec->arguments.len; i++) {
+			struct outcome *outcome = &resolver->outcomes[i];
+
+			if (errors[i] && !reason)
+				reason = arena__printf(
+					resolver->arena, "at some of its %zu sites '%s' %s", count,
+					spec->arguments.items[i].text, errors[i]->message);
+			outcome->failures += errors[i] != NULL;
+			outcome->failure = outcome->failure ?: take(errors[i]);
+			error__free(errors[i]);
+		}
+	}
+	if (differ && resolver->options->missing == MISSING_IS_REFUSED)
+		sites->flaw = arena__printf(
+			resolver->arena, "%s, and one event cannot have two sets of fields",
+			reason ?: "its copies keep their values in different forms");
+}
+
+struct error *arguments__resolve(struct site_finder *finder, site_vec *sites, struct arena *arena)
+{
+	const struct probe_spec *spec = finder->spec;
+	GUARD(resolver__free)
+	struct resolver resolver = {
+		finder, finder->target,
+		spec,	finder->options,
+		arena,	.outcomes = xcalloc(spec->arguments.len, sizeof(struct outcome))
+	};
+	bool has_flaw = false;
+
+	for (size_t first = 0, count; first < sites->len; first += count) {
+		count = sites__family_size(sites, first);
+		resolve_family(&resolver, sites->items + first, count);
+		has_flaw |= sites->items[first].flaw != NULL;
+	}
 	vec__for_each(argument, &spec->arguments) {
 		const struct outcome *outcome =
 			&resolver.outcomes[argument - spec->arguments.items];
@@ -229,12 +343,12 @@ struct error *arguments__resolve(struct probe_target *target, const struct probe
 		if (outcome->failures == sites->len)
 			return error__new("at %s, '%s' %s", spec->point, argument->text,
 					  outcome->failure->message);
-		if (outcome->failures && options->merge)
+		if (outcome->failures && finder->options->merge)
 			return error__new(
 				"at %zu of the %zu sites of %s, which must all have the same arguments, '%s' %s",
 				outcome->failures, sites->len, spec->point, argument->text,
 				outcome->failure->message);
-		if (outcome->failures)
+		if (outcome->failures && (!has_flaw || finder->is_glob))
 			log__warn("%zu of the %zu sites of %s go without '%s', which %s",
 				  outcome->failures, sites->len, spec->point, argument->text,
 				  outcome->failure->message);

@@ -2,14 +2,13 @@
 /* The arguments of a spec at each of its sites. */
 #pragma once
 
-#include "base/intern.h"
 #include "probe/fetch.h"
 
 /*
- * Fills @resolved with each site's arguments as tracefs takes them, each with a space before it.
- * This moves a site past the prologue if its values are not in place before that. A value that only
- * some sites have gets a warning, or an error if they are to be merged.
+ * Sets each site's ->arguments, in @arena. This moves a site if its values are in place only a
+ * little later. The sites of one event must have the same fields, so a value that only some of a
+ * family have is a flaw, unless the options allow for it.
  */
-struct error *arguments__resolve(struct probe_target *target, const struct probe_spec *spec,
-				 site_vec *sites, const struct probe_options *options,
-				 struct arena *arena, const char **resolved);
+struct error *arguments__resolve(struct site_finder *finder, site_vec *sites, struct arena *arena);
+/* The names and types in such a text, in @arena. */
+const char *arguments__signature(const char *arguments, struct arena *arena);

@@ -82,22 +82,72 @@ static struct error *add_one(struct batch *batch, struct probe_defs *defs, struc
 	return NULL;
 }
 
+/* Takes back an event that lacks a site, since it would miss hits. */
+static struct error *withdraw(struct batch *batch, struct probe_def *first, size_t count,
+			      struct error *refusal)
+{
+	const struct added_event *added = vec__last(&batch->added);
+
+	if (!first->is_from_glob)
+		return error__append(
+			refusal,
+			". Its other sites alone would miss hits; --inexact takes them, and --no-inlines leaves inlined copies out");
+	log__warn_error(error__append(refusal, "; the function is left out"));
+	for (size_t i = 0; i < count; i++)
+		first[i].skipped = true;
+	batch->added.len--;
+	return batch->dry_run ? NULL :
+				registry__delete(&batch->registry, first->is_uprobe, added->group,
+						 added->event);
+}
+
+/* The error's code is ENXIO if the kernel takes none of the sites. */
+static struct error *add_event(struct batch *batch, struct probe_defs *defs,
+			       struct probe_def *first, size_t count)
+{
+	AUTO_ERROR struct error *refusal = NULL;
+	size_t before = batch->added.len;
+
+	for (struct probe_def *def = first; def < first + count; def++) {
+		struct error *err = add_one(batch, defs, def);
+
+		if (err && err->code != ENXIO)
+			return err;
+		def->skipped = err;
+		refusal = refusal ?: take(err);
+		error__free(err);
+	}
+	if (!refusal || batch->added.len == before)
+		return take(refusal);
+	refusal->code = 0;
+	if (!first->may_be_partial)
+		return withdraw(batch, first, count, take(refusal));
+	log__warn_error(error__append(take(refusal), "; skipped"));
+	return NULL;
+}
+
 struct error *batch__add(struct batch *batch, struct probe_defs *defs)
 {
-	u32 succeeded = 0; /* the last spec of which a site was added */
+	const struct probe_def *end = defs->all.items + defs->all.len;
+	size_t before_spec = 0;
 
-	vec__for_each(def, &defs->all) {
-		struct error *err = add_one(batch, defs, def);
-		bool is_last = def == vec__last(&defs->all) || def[1].spec != def->spec;
-		bool is_only = is_last && (def == defs->all.items || def[-1].spec != def->spec);
+	for (struct probe_def *first = defs->all.items, *next; first < end; first = next) {
+		bool is_first = first == defs->all.items || first[-1].spec != first->spec;
 
-		if (!err)
-			succeeded = def->spec;
-		else if (err->code != ENXIO || (is_last && succeeded != def->spec))
-			return error__append(err, "%s",
-					     err->code == ENXIO && !is_only ? ". No site is left." :
-									      "");
-		def->skipped = err;
+		for (next = first; next < end && next->family == first->family;)
+			next++;
+		before_spec = is_first ? batch->added.len : before_spec;
+
+		struct error *err = add_event(batch, defs, first, next - first);
+		bool has_none = (next == end || next->spec != first->spec) &&
+				batch->added.len == before_spec;
+
+		if (err && (err->code != ENXIO || has_none))
+			return error__append(
+				err, "%s",
+				err->code == ENXIO && !is_first ? ". No site is left." : "");
+		if (has_none)
+			return error__new("no function that can be probed is left");
 		log__warn_error(error__append(err, "; skipped"));
 	}
 	return check_interruption(batch);

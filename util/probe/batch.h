@@ -32,6 +32,9 @@ struct batch {
 struct error *batch__open(struct batch *batch);
 /* Deletes the events that match a filter, which may leave out the group. */
 struct error *batch__delete(struct batch *batch, const char *filter);
-/* A site that the kernel cannot probe is skipped with a warning, unless its spec has no other. */
+/*
+ * An event that the kernel cannot probe is skipped with a warning, unless its spec has no other.
+ * One of which it takes only some sites is an error.
+ */
 struct error *batch__add(struct batch *batch, struct probe_defs *defs);
 void batch__close(struct batch *batch);

@@ -9,6 +9,7 @@
 #include "probe/canned.h"
 #include "probe/locate.h"
 #include "probe/names.h"
+#include "probe/site-check.h"
 
 /* Leaves room for "__return" and a number. */
 #define STEM_MAX (PROBE_NAME_MAX - 13)
@@ -82,8 +83,7 @@ static const char *describe(const struct builder *builder, const struct site *si
 	return arena__copy(&builder->defs->arena, text.data, text.len);
 }
 
-static struct error *add_site(const struct builder *builder, const struct site *site,
-			      const char *arguments)
+static struct error *add_site(const struct builder *builder, const struct site *site, bool is_glob)
 {
 	struct arena *arena = &builder->defs->arena;
 	const struct probe_spec *spec = builder->spec;
@@ -98,7 +98,9 @@ static struct error *add_site(const struct builder *builder, const struct site *
 		.path = target->kind == BINARY_USER ? arena__strdup(arena, target->access_path) :
 						      NULL,
 		.location = arena__copy(arena, location.data, location.len),
-		.arguments = arguments,
+		.arguments = site->arguments,
+		.is_from_glob = is_glob,
+		.may_be_partial = builder->options->inexact,
 		.description = describe(builder, site),
 		.function = arena__strdup(arena, site->function),
 		.group = spec->group ? arena__strdup(arena, spec->group) :
@@ -112,26 +114,57 @@ static struct error *add_site(const struct builder *builder, const struct site *
 	return NULL;
 }
 
-static struct error *add_sites(const struct builder *builder, site_vec *sites)
+/* The sites of a family are one event, or one for each set of fields that they have. */
+static struct error *add_family(const struct builder *builder, const struct site *sites,
+				size_t count, bool is_glob)
 {
 	struct probe_defs *defs = builder->defs;
-	AUTO_FREE const char **arguments = xcalloc(sites->len, sizeof(*arguments));
+	AUTO_INTERN struct intern_table signatures = {};
+	AUTO_VEC u32_vec events = {};
+	AUTO_ERROR struct error *dead = NULL;
 	size_t before = defs->all.len;
 
-	TRY(arguments__resolve(builder->target, builder->spec, sites, builder->options,
-			       &defs->arena, arguments));
-	vec__for_each(site, sites) {
-		/* The return instructions of one function stand for one return probe. */
-		bool joins =
-			site->is_exit && site != sites->items && site[-1].symbol == site->symbol;
+	for (size_t i = 0; i < count; i++)
+		vec__push(&events,
+			  intern__add_string(&signatures, arguments__signature(sites[i].arguments,
+									       &defs->arena)));
+	for (u32 event = 0; event < intern__count(&signatures); event++) {
+		defs->family_count += !builder->options->merge;
+		for (size_t i = 0; i < count; i++) {
+			struct error *err = events.items[i] == event ?
+						    add_site(builder, &sites[i], is_glob) :
+						    NULL;
 
-		defs->family_count += !builder->options->merge && !joins;
+			/* ENXIO is about code that can no longer run, so nothing is missed there.
+			 */
+			if (err && err->code != ENXIO)
+				return err;
+			dead = dead ?: take(err);
+			error__free(err);
+		}
+	}
+	return defs->all.len == before ? take(dead) : NULL;
+}
 
-		struct error *err = add_site(builder, site, arguments[site - sites->items]);
+static struct error *add_sites(const struct builder *builder)
+{
+	AUTO_SITE_FINDER struct site_finder finder =
+		site_finder__new(builder->target, builder->spec, builder->options);
+	AUTO_VEC site_vec sites = {};
+	size_t before = builder->defs->all.len;
 
-		/* ENXIO is about this site alone, and is no failure while another site is left. */
-		if (err &&
-		    (err->code != ENXIO || (site == vec__last(sites) && defs->all.len == before)))
+	TRY(sites__find(&finder, &sites));
+	TRY(sites__settle(&finder, &sites));
+	TRY(arguments__resolve(&finder, &sites, &builder->defs->arena));
+	site_check__all(&finder, &sites);
+	TRY(sites__settle(&finder, &sites));
+	for (size_t first = 0, count; first < sites.len; first += count) {
+		count = sites__family_size(&sites, first);
+
+		struct error *err = add_family(builder, sites.items + first, count, finder.is_glob);
+
+		if (err && (err->code != ENXIO ||
+			    (first + count == sites.len && builder->defs->all.len == before)))
 			return err;
 		log__warn_error(error__append(err, "; skipped"));
 	}
@@ -154,15 +187,13 @@ static struct error *add_from_modules(const struct builder *builder, struct erro
 			intern__add_string(&modules, symbol->qualifier);
 	for (u32 i = 0; i < intern__count(&modules); i++) {
 		AUTO_PROBE_TARGET struct probe_target module = {};
-		AUTO_VEC site_vec sites = {};
 		struct builder inner = *builder;
 
 		inner.target = &module;
 		TRY(probe_target__open(&module,
 				       &(struct probe_scope){ .module = intern__get(&modules, i) },
 				       builder->target->places.cache));
-		TRY(sites__find(&module, builder->spec, builder->options, &sites));
-		TRY(add_sites(&inner, &sites));
+		TRY(add_sites(&inner));
 	}
 	return intern__count(&modules) ? NULL : take(original);
 }
@@ -171,14 +202,15 @@ static struct error *resolve(struct probe_defs *defs, struct probe_target *targe
 			     const struct probe_spec *spec, const struct probe_options *options)
 {
 	struct builder builder = { defs, target, spec, options };
-	AUTO_VEC site_vec sites = {};
-	struct error *err = sites__find(target, spec, options, &sites);
 
 	defs->family_count++;
+
+	struct error *err = add_sites(&builder);
+
 	if (err && err->code == ENOENT && target->kind == BINARY_KERNEL && !target->path &&
 	    spec->function)
 		return add_from_modules(&builder, err);
-	return err ?: add_sites(&builder, &sites);
+	return err;
 }
 
 struct error *probe_defs__add(struct probe_defs *defs, struct probe_target *target,

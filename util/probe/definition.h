@@ -13,12 +13,14 @@ struct probe_def {
 	const char *function;
 
 	const char *group, *wanted_name;
-	bool name_is_fixed; /* the user gave it or can guess it, so a clash is an error */
-	bool force;	    /* as -f, for this one */
-	bool has_program;   /* it comes from a BPF object */
-	u32 spec;	    /* the sites of one spec have the same number */
-	u32 family;	    /* and those of one family share an event */
-	const char *event;  /* once it has been named */
+	bool name_is_fixed;  /* the user gave it or can guess it, so a clash is an error */
+	bool force;	     /* as -f, for this one */
+	bool is_from_glob;   /* so its event is left out if the kernel refuses one of its sites */
+	bool may_be_partial; /* its event is kept in that case */
+	bool has_program;    /* it comes from a BPF object */
+	u32 spec;	     /* the sites of one spec have the same number */
+	u32 family;	     /* and those of one family share an event */
+	const char *event;   /* once it has been named */
 	bool skipped;
 };
 

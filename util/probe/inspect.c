@@ -143,12 +143,17 @@ struct error *inspect__variables(struct probe_target *target, const char *point,
 	if (spec.arguments.len || spec.is_return)
 		return error__usage(
 			"-V takes a place such as FUNC or FUNC:LINE, without arguments or %%return");
-	TRY(sites__find(target, &spec, options, &sites));
+
+	AUTO_SITE_FINDER struct site_finder finder = site_finder__new(target, &spec, options);
+
+	TRY(sites__find(&finder, &sites));
 	buf__puts(out, "Available variables at ");
 	add_source_line(spec.point, out);
 	vec__for_each(site, &sites) {
 		AUTO_VARIABLES struct variables variables = {};
-		struct error *err = variables__open(&variables, target, site);
+		struct error *err = site->is_unplaced ?
+					    error__new("is not possible: %s", site->flaw) :
+					    variables__open(&variables, target, site);
 
 		if (!err && globals && !variables.scope)
 			err = probe_target__need_debug(target);

@@ -35,7 +35,8 @@ static void match_functions(struct function_match *match, const struct name_inde
 {
 	name_index__for_each(function, index)
 		if (name_pattern__match(&match->pattern, index->names + function->name) ==
-		    MATCH_ENTRY)
+			    MATCH_ENTRY &&
+		    function->count)
 			vec__push(&match->functions, function);
 }
 
@@ -179,7 +180,8 @@ static struct error *not_found(const struct function_match *match, struct probe_
 	}
 	if (index)
 		name_index__for_each(function, index)
-			consider(&near, &match->pattern, index->names + function->name);
+			if (function->count)
+				consider(&near, &match->pattern, index->names + function->name);
 
 	bool any_near = near.count;
 	struct error *err = suggestions__offer(

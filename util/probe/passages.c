@@ -39,8 +39,9 @@ static void add_function(struct probe_target *target, const struct indexed_funct
 		hashmap__set(&seen, *unit, true);
 	function__for_each_instance(instance, index, function) {
 		add_unit(passage, instance->unit, &seen);
-		hashmap__set(&passage->owners, passage__owner_key(instance->unit, instance->die),
-			     true);
+		hashmap__set_pointer(&passage->owners,
+				     passage__owner_key(instance->unit, instance->die),
+				     (void *)function);
 	}
 }
 
@@ -94,7 +95,7 @@ static void add_units_of_file(struct probe_target *target, const struct probe_sp
 	u32 found_at = 0;
 
 	name_index__for_each(function, index)
-		if (function->file == file)
+		if (function->file == file && function->count)
 			vec__push(&functions, function);
 	vec__sort(&functions, compare_latest_first);
 	vec__for_each(function, &functions) {
@@ -103,8 +104,12 @@ static void add_units_of_file(struct probe_target *target, const struct probe_sp
 			continue;
 		if (found_at > (*function)->line && !is_in_few_units(index, *function))
 			continue;
-		function__for_each_instance(instance, index, *function)
+		function__for_each_instance(instance, index, *function) {
 			add_unit(passage, instance->unit, &seen);
+			hashmap__set_pointer(&passage->owners,
+					     passage__owner_key(instance->unit, instance->die),
+					     (void *)*function);
+		}
 		if (!found_at && spec->has_line && (*function)->line <= spec->line &&
 		    function__is_defined_in(target, *function, spec->file))
 			found_at = (*function)->line;
@@ -170,10 +175,10 @@ void passage__lines(struct probe_target *target, const struct passage *passage, 
 			    hashmap__get(&seen, statement->line))
 				continue;
 			if (passage->function &&
-			    !passage__owns(passage, unit,
-					   scope__of_statement(target->debug.info, unit,
-							       statement->address, statement->file,
-							       statement->line)))
+			    !passage__owner(passage, unit,
+					    scope__of_statement(target->debug.info, unit,
+								statement->address, statement->file,
+								statement->line)))
 				continue;
 			hashmap__set(&seen, statement->line, true);
 			vec__push(lines, statement->line);

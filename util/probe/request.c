@@ -45,7 +45,7 @@ bool probe_request__has_options(const struct probe_request *request)
 	const struct probe_options usual = PROBE_OPTION_DEFAULTS, *options = &request->options;
 
 	return options->max_probes != usual.max_probes || !options->inlines || options->merge ||
-	       options->source_root;
+	       options->inexact || options->uretprobe || options->source_root;
 }
 
 struct probe_scope probe_request__scope(const struct probe_request *request)

@@ -46,6 +46,10 @@ struct error *probe_request__set_module(void *request, const char *module);
 			 "probe inlined copies too (the default; see --no-inlines)"),       \
 		OPT_FLAG(0, "merge", &(request)->options.merge,                             \
 			 "make one event of all the sites of a spec"),                      \
+		OPT_FLAG(0, "inexact", &(request)->options.inexact,                         \
+			 "take a probe that is known to miss or add hits"),                 \
+		OPT_FLAG(0, "uretprobe", &(request)->options.uretprobe,                     \
+			 "use the kernel's return probe in a program, which can crash it"), \
 		OPT_NUMBER(0, "max-probes", &(request)->options.max_probes, "n",            \
 			   "the most sites for one spec (default: 128)")
 

@@ -2,24 +2,13 @@
 #include "probe/sites.h"
 
 #include "base/hashmap.h"
-#include "base/log.h"
-#include "elf/go.h"
+#include "probe/address.h"
+#include "probe/copies.h"
 #include "probe/entries.h"
+#include "probe/returns.h"
+#include "probe/shared-code.h"
+#include "probe/site-check.h"
 #include "probe/statements.h"
-
-const struct scope *site__scope(struct probe_target *target, struct site *site)
-{
-	if (site->scope || site->is_statement || !probe_target__index(target))
-		return site->scope;
-	if (site->instance)
-		return site->scope = scope__of_instance(target->debug.info, site->instance);
-
-	const struct raw_symbol *function = probe_target__function_at(target, site->address);
-
-	return site->scope = scope__of_address(target->debug.info,
-					       function ? function->address : site->address,
-					       site->address);
-}
 
 /* Symbols tell entries from pieces and resolvers, so debug information only fills in for them. */
 static bool lacks_symbol(const struct function_match *match, const struct probe_target *target,
@@ -52,29 +41,76 @@ static size_t add_instances(const struct function_match *match, struct probe_tar
 			else
 				vec__push(sites,
 					  { instance->entry, index->names + (*function)->name,
-					    .instance = instance });
+					    .instance = instance, .source = *function });
 		}
 	}
 	return left_out;
 }
 
-/* Aliases and versions at one address are one entry. */
+/* Aliases and versions at one address are one entry, but two inlined calls there are two. */
 static void drop_repeats(const struct probe_target *target, site_vec *sites)
 {
 	AUTO_HASHMAP struct hashmap seen = {};
 	size_t kept = 0;
 
 	vec__for_each(site, sites) {
-		if (!hashmap__get(&seen, site->address) ||
-		    (target->is_live && target->kallsyms.hidden))
-			sites->items[kept++] = *site;
-		hashmap__set(&seen, site->address, true);
+		bool is_inlined = site->instance && site->instance->is_inlined;
+		const struct site *earlier = hashmap__get_pointer(&seen, site->address);
+
+		if (earlier && (!is_inlined || earlier->source == site->source) &&
+		    !(target->is_live && target->kallsyms.hidden))
+			continue;
+		sites->items[kept++] = *site;
+		if (!is_inlined)
+			hashmap__set_pointer(&seen, site->address, &sites->items[kept - 1]);
 	}
 	sites->len = kept;
 }
 
-static struct error *apply_offset(const struct probe_target *target, u64 offset, struct site *site)
+static void find_sources(const struct function_match *match, const struct name_index *index,
+			 site_vec *sites)
 {
+	AUTO_HASHMAP struct hashmap by_entry = {};
+
+	vec__for_each(function, &match->functions)
+		function__for_each_instance(instance, index, *function)
+			if (!instance->is_inlined && !hashmap__get(&by_entry, instance->entry))
+				hashmap__set_pointer(&by_entry, instance->entry, (void *)*function);
+	vec__for_each(site, sites)
+		site->source = hashmap__get_pointer(&by_entry, site->address);
+}
+
+/* Without debug information, a clone is taken to be of the first function of its name. */
+static u64 count_namesakes(const struct probe_target *target, const site_vec *sites,
+			   const struct site *site)
+{
+	size_t stem = name__stem_length(site->function);
+	u64 count = 0;
+
+	if (target->kind != BINARY_USER)
+		return site - sites->items;
+	for (const struct site *other = sites->items; other < site; other++)
+		count += streq(other->function, site->function) ||
+			 (site->function[stem] != '.' &&
+			  strncmp(other->function, site->function, stem) == 0 &&
+			  strchr("@", other->function[stem]));
+	return count;
+}
+
+static int compare_families(const void *left, const void *right)
+{
+	const struct site *a = left, *b = right;
+
+	return compare(a->family, b->family)	       ?:
+		       compare(!a->symbol, !b->symbol) ?:
+		       compare(a->address, b->address) ?:
+							 compare(a->instance, b->instance);
+}
+
+static struct error *apply_offset(struct site_finder *finder, struct site *site)
+{
+	struct probe_target *target = finder->target;
+	u64 offset = finder->spec->offset;
 	const struct raw_symbol *symbol =
 		site->symbol ?: probe_target__function_at(target, site->address);
 
@@ -83,12 +119,20 @@ static struct error *apply_offset(const struct probe_target *target, u64 offset,
 				  site->function, target->title);
 
 	u64 size = probe_target__size_of(target, symbol);
+
 	if (size && offset >= size)
 		return error__new("offset %" PRIu64 " is past the end of '%s', which is %" PRIu64
 				  " bytes long",
 				  offset, symbol->name, size);
-	*site = (struct site){ site->address + offset, site->function, symbol, .offset = offset };
-	return entries__check_boundary(target, site);
+	*site = (struct site){ site->address + offset, site->function,	      symbol, offset,
+			       .is_fixed = true,       .family = site->family };
+	site__find_host(finder, site);
+	if (target->kind != BINARY_USER)
+		return NULL;
+
+	AUTO_ERROR struct error *err = site_check__address(&finder->graphs.code, site->address);
+
+	return err ? error__new("%s+%" PRIu64 " %s", site->function, offset, err->message) : NULL;
 }
 
 static struct error *only_inlined(const struct probe_spec *spec, size_t copies, const char *piece)
@@ -99,66 +143,137 @@ static struct error *only_inlined(const struct probe_spec *spec, size_t copies, 
 			spec->function, piece ?: spec->function);
 	return error__new("'%s' exists only as %zu inlined cop%s, %s", spec->function, copies,
 			  copies == 1 ? "y" : "ies",
-			  spec->is_return ? "and inlined code has no return to probe" :
-			  spec->offset	  ? "so an offset has nothing to start from" :
-					    "which --no-inlines leaves out");
+			  spec->offset ? "so an offset has nothing to start from" :
+					 "which --no-inlines leaves out");
 }
 
-static struct error *find_entries(struct probe_target *target, const struct probe_spec *spec,
-				  const struct probe_options *options, site_vec *sites)
+static struct error *check_count(const struct site_finder *finder, const site_vec *sites,
+				 bool are_all)
 {
+	if (sites->len <= finder->options->max_probes)
+		return NULL;
+	return error__new("'%s' has %s%zu places to probe, more than the limit of %" PRIu64
+			  "; raise it with --max-probes",
+			  finder->spec->point, are_all ? "" : "at least ", sites->len,
+			  finder->options->max_probes);
+}
+
+/* One site for each copy of each function, at the entry that its symbol or its description gives.
+ */
+static struct error *find_copies(struct site_finder *finder, site_vec *copies)
+{
+	struct probe_target *target = finder->target;
+	const struct probe_spec *spec = finder->spec;
 	AUTO_MATCH struct function_match match = {};
 
 	TRY(function_match__find(&match, target, spec));
+	finder->is_glob = match.pattern.reading == READ_GLOB;
 	vec__for_each(site, &match.symbols)
-		vec__push(sites, *site);
+		vec__push(copies, *site);
+	find_sources(&match, &target->debug.index, copies);
 
-	size_t left_out = add_instances(
-		&match, target, options->inlines && !spec->is_return && !spec->offset, sites);
+	size_t left_out =
+		add_instances(&match, target, finder->options->inlines && !spec->offset, copies);
 
-	if (!sites->len)
+	if (!copies->len)
 		return only_inlined(spec, left_out, match.piece);
-	vec__for_each(function, &match.functions)
-		if (options->inlines && !spec->is_return && !spec->offset &&
-		    sites->len <= options->max_probes)
-			statements__add_copied_entries(target, *function, sites);
-	if (left_out && spec->is_return && options->inlines)
-		log__warn("'%s' is also inlined in %zu place%s, where it has no return to probe",
-			  spec->function, left_out, plural(left_out));
-	if (spec->offset) {
-		vec__for_each(site, sites)
-			TRY(apply_offset(target, spec->offset, site));
-		return NULL;
-	}
 	/* The search for forwarders is quadratic, and pointless for a list that will be refused. */
-	if (sites->len / 4 <= options->max_probes)
-		entries__drop_forwarders(target, sites);
-	TRY(entries__expand_ifuncs(target, sites));
-	drop_repeats(target, sites);
+	if (!spec->offset && copies->len / 4 <= finder->options->max_probes)
+		entries__drop_forwarders(finder, copies);
+	drop_repeats(target, copies);
+	TRY(check_count(finder, copies, true));
+	vec__for_each(copy, copies)
+		copy->family = site_finder__family(
+			finder, copy, copy->source ? 0 : count_namesakes(target, copies, copy), 0);
+	if (!spec->offset)
+		entries__expand_ifuncs(finder, copies);
+	vec__sort(copies, compare_families);
 	return NULL;
 }
 
-struct error *sites__find(struct probe_target *target, const struct probe_spec *spec,
-			  const struct probe_options *options, site_vec *sites)
+static void check_family(struct site_finder *finder, struct site *copies, size_t count)
 {
-	if (spec->pattern || (spec->has_line && (spec->line || !spec->function)))
-		TRY(statements__find(target, spec, options, sites));
-	else
-		TRY(find_entries(target, spec, options, sites));
-	drop_repeats(target, sites);
-	if (sites->len > options->max_probes)
-		return error__new("'%s' has %s%zu places to probe, more than the limit of %" PRIu64
-				  "; raise it with --max-probes",
-				  spec->point, sites->items->is_statement ? "at least " : "",
-				  sites->len, options->max_probes);
-	if (target->kind != BINARY_USER)
-		return NULL;
-	if (!go__built(target->binary)) {
-		entries__warn_of_loops(target, sites);
-		return NULL;
+	struct probe_target *target = finder->target;
+	AUTO_HASHMAP struct hashmap units = {};
+
+	for (struct site *copy = copies; copy < copies + count; copy++) {
+		if (copy->instance || (copy->source && target->kind != BINARY_KERNEL))
+			site__scope(target, copy);
+		site__find_host(finder, copy);
+		if (target->kind == BINARY_KERNEL ||
+		    (copy->instance && hashmap__get(&units, copy->instance->unit)))
+			continue;
+		if (copy->instance)
+			hashmap__set(&units, copy->instance->unit, true);
+		copy->flaw = copy->flaw ?: shared_code__check_twins(finder, copy);
 	}
-	if (spec->is_return)
-		return entries__use_go_exits(target, sites);
-	entries__skip_go_stack_checks(target, sites);
-	return NULL;
+	if (copies->source && finder->options->inlines)
+		copies->flaw = copies->flaw ?: shared_code__check_dropped(finder, copies->source);
+}
+
+static void refuse_inlined_returns(struct site *copies, size_t count)
+{
+	for (struct site *copy = copies; copy < copies + count; copy++) {
+		if (!copy->instance || !copy->instance->is_inlined)
+			continue;
+		copy->flaw =
+			"it is inlined, and inlined code in the kernel has no return to probe; --no-inlines leaves those copies out";
+		copy->is_unplaced = true;
+	}
+}
+
+static void place_family(struct site_finder *finder, struct site *copies, size_t count,
+			 site_vec *sites)
+{
+	bool is_return = finder->spec->is_return, is_program = finder->target->kind == BINARY_USER;
+	AUTO_VEC site_vec placed = {};
+	size_t before = sites->len;
+	const char *flaw = NULL;
+
+	check_family(finder, copies, count);
+	if (is_return && !is_program)
+		refuse_inlined_returns(copies, count);
+	for (size_t i = 0; i < count; i++)
+		flaw = flaw ?: copies[i].flaw;
+	copies__place(finder, copies, count, is_return && is_program ? &placed : sites);
+	if (placed.len)
+		returns__place(finder, placed.items, placed.len, sites);
+	if (sites->len == before) {
+		vec__push(sites, *copies)->is_unplaced = true;
+		flaw = flaw ?:
+			       is_return && is_program ?
+			       "it never returns" :
+			       "the compiler has left no instruction of it";
+	}
+	sites->items[before].flaw = flaw ?: sites->items[before].flaw;
+}
+
+static struct error *find_entries(struct site_finder *finder, site_vec *sites)
+{
+	AUTO_VEC site_vec copies = {};
+
+	TRY(address__is_place(finder->spec) ? address__find(finder, &copies) :
+					      find_copies(finder, &copies));
+	vec__for_each(copy, &copies)
+		TRY(finder->spec->offset ? apply_offset(finder, copy) : NULL);
+	for (size_t first = 0, count; first < copies.len; first += count) {
+		count = copies.items->is_fixed ? 1 : sites__family_size(&copies, first);
+		if (copies.items->is_fixed)
+			vec__push(sites, copies.items[first]);
+		else
+			place_family(finder, copies.items + first, count, sites);
+	}
+	/* However many return instructions a function has, they stand for one place. */
+	return finder->spec->is_return ? NULL : check_count(finder, sites, true);
+}
+
+struct error *sites__find(struct site_finder *finder, site_vec *sites)
+{
+	const struct probe_spec *spec = finder->spec;
+
+	if (!spec->pattern && !(spec->has_line && (spec->line || !spec->function)))
+		return find_entries(finder, sites);
+	TRY(statements__find(finder, sites));
+	vec__sort(sites, compare_families);
+	return check_count(finder, sites, false);
 }

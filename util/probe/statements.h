@@ -12,7 +12,7 @@ struct passage {
 	const char *path, *folder; /* as the debug information has them */
 	u32 first_line;		   /* the function's; 0 for a file */
 	u32_vec units;
-	struct hashmap owners; /* the function's instances, by unit and DIE */
+	struct hashmap owners; /* the indexed_function of each instance, by unit and DIE */
 };
 
 typedef VEC(struct passage) passage_vec;
@@ -22,11 +22,13 @@ static inline u64 passage__owner_key(u32 unit, u64 die)
 	return (u64)unit << 40 | die;
 }
 
-/* Whether a scope, which may be NULL, is in a copy of the passage's function. */
-static inline bool passage__owns(const struct passage *passage, u32 unit, const struct scope *scope)
+/* The function of the passage that a scope, which may be NULL, is in a copy of; or NULL. */
+static inline const struct indexed_function *passage__owner(const struct passage *passage, u32 unit,
+							    const struct scope *scope)
 {
-	return scope &&
-	       hashmap__get(&passage->owners, passage__owner_key(unit, scope__function(scope).die));
+	return scope ? hashmap__get_pointer(&passage->owners,
+					    passage__owner_key(unit, scope__function(scope).die)) :
+		       NULL;
 }
 
 /* One for each definition that the spec names. The caller frees them with passages__free(). */
@@ -37,8 +39,4 @@ void passages__free(passage_vec *passages);
 void passage__lines(struct probe_target *target, const struct passage *passage, u32_vec *lines);
 
 /* The sites of FUNC:LINE, FILE:LINE or a pattern. It stops early when there are too many. */
-struct error *statements__find(struct probe_target *target, const struct probe_spec *spec,
-			       const struct probe_options *options, site_vec *sites);
-/* Appends the further entries of inlined copies whose start gcc has duplicated. */
-void statements__add_copied_entries(struct probe_target *target,
-				    const struct indexed_function *function, site_vec *sites);
+struct error *statements__find(struct site_finder *finder, site_vec *sites);

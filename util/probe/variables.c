@@ -4,7 +4,7 @@
 #include <errno.h>
 
 #include "base/suggest.h"
-#include "probe/entries.h"
+#include "probe/result-use.h"
 
 #define FLOAT_REGISTERS 8
 
@@ -136,10 +136,10 @@ static bool may_lack_result(const struct variables *variables)
 	if (!symbol || !scope)
 		return false;
 	if (strstr(symbol->name, ".isra") || scope__has_private_convention(scope))
-		return entries__result_use(variables->target, symbol->address) != RESULT_IN_USE;
+		return result_use__find(variables->target, symbol->address) != RESULT_IN_USE;
 	return symbol->binding == STB_LOCAL && scope__is_from_llvm(scope) &&
 	       looks_optimised(variables) &&
-	       entries__result_use(variables->target, symbol->address) == RESULT_NOT_READ;
+	       result_use__find(variables->target, symbol->address) == RESULT_NOT_READ;
 }
 
 struct error *variables__check_result(const struct variables *variables)

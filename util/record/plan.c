@@ -112,6 +112,7 @@ static struct error *add_probes(struct plan *plan)
 		return error__usage("--clang-path and --clang-opt go with -e FILE.c");
 	if (request->has_canned && !request->scopes.len)
 		programs__of_target(&plan->target, &plan->arena, &request->programs);
+	request->options.missing = MISSING_IS_LEFT_OUT;
 	if (request->probes.len)
 		TRY(probe_request__resolve(request, &plan->cache, true, &plan->probes.defs));
 	TRY(temporary_probes__place(&plan->probes));

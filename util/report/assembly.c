@@ -169,7 +169,7 @@ struct error *assembly__read(struct assembly *assembly, struct locations *locati
 	struct location location = *locations__resolve(locations, id);
 	struct reader reader = { locations, .dso = location.dso };
 	u64 size = location.symbol->end - location.symbol->start;
-	AUTO_CODE struct code code = { .skips_results = true };
+	AUTO_CODE struct code code = { .skips_effects = true };
 
 	TRY(dso__image(location.dso, &locations->machine->context, &reader.image));
 

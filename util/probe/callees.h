@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* What a call may do besides returning, as far as the code that it reaches shows. */
+#pragma once
+
+#include "probe/flow-graph.h"
+#include "probe/library-functions.h"
+
+/* A set of enum call_behaviour. @probed is the entry of the function that the answer is for. */
+unsigned int callees__of_call(struct flow_graphs *graphs, const struct instruction *call,
+			      u64 probed);
+unsigned int callees__of_function(struct flow_graphs *graphs, u64 entry);
+
+/* Whether the kernel can replace the return address for as long as such a call lasts. */
+bool callees__allow_uretprobe(const struct probe_target *target, unsigned int behaviour);
+/* Whether anything suggests that such a call is left in another way than by returning. */
+bool callees__may_not_return(const struct probe_target *target, unsigned int behaviour);

@@ -1,0 +1,82 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "probe/jump-tables.h"
+
+#define MAX_ENTRIES 65536
+#define LONGEST_DISPATCH 10 /* instructions from the table's address to the jump */
+
+/* The address of data that an instruction names, or 0. */
+static u64 table_of(const struct instruction *in)
+{
+	const struct effects *effects = &in->effects;
+
+	if (effects->has_memory_operand)
+		return effects->scale && effects->base == NO_REGISTER ? (u64)effects->offset : 0;
+	return in->flow ? 0 : in->reference;
+}
+
+/* A table holds addresses, or distances from its own start. It ends where other data begins. */
+static void read_table(const struct probe_target *target, const struct code *function, u64 table,
+		       u64_vec *targets)
+{
+	size_t before = targets->len;
+	u64 end = UINT64_MAX;
+
+	vec__for_each(in, &function->all)
+		if (table_of(in) > table)
+			end = min(end, table_of(in));
+	for (int is_relative = 0; is_relative < 2 && targets->len == before; is_relative++) {
+		u64 size = is_relative ? 4 : target->arch->word_size;
+
+		for (u64 at = table; at < end && at - table < MAX_ENTRIES * size; at += size) {
+			struct cursor entry = elf_file__read(target->binary, at, size);
+			u64 address = is_relative ? table + (s32)cursor__u32(&entry) :
+				      size == 4	  ? cursor__u32(&entry) :
+						    cursor__u64(&entry);
+
+			if (entry.overrun || !code__at(function, address) ||
+			    target_code__is_executable(target, at))
+				break;
+			vec__push(targets, address);
+		}
+	}
+}
+
+/* A table of distances needs an addition, which a pointer to a function does not. */
+static bool follows_addition(const struct code *function, const struct instruction *jump)
+{
+	const char *name = jump->operands + (*jump->operands == '*');
+
+	while (jump-- > function->all.items && !jump->flow)
+		if (strstr(jump->operands, name))
+			return starts_with(jump->mnemonic, "add");
+	return false;
+}
+
+bool jump_tables__read(struct target_code *code, const struct code *function,
+		       const struct instruction *jump, u64_vec *targets)
+{
+	const struct instruction *in = jump;
+	bool uses_index = false;
+
+	if (jump->reference)
+		return false;
+	for (int i = 0; i < LONGEST_DISPATCH && !targets->len; i++) {
+		uses_index |= in->effects.scale > 1;
+		if (table_of(in))
+			read_table(code->target, function, table_of(in), targets);
+		if (in-- == function->all.items || in->flow)
+			break;
+	}
+	if (targets->len)
+		return true;
+
+	bool stays =
+		target_code__has_frame(code, jump->address) || follows_addition(function, jump);
+
+	/* The table's address was loaded earlier, as before a loop; any of the function's may do.
+	 */
+	vec__for_each(other, &function->all)
+		if ((stays || uses_index) && table_of(other))
+			read_table(code->target, function, table_of(other), targets);
+	return stays || targets->len;
+}

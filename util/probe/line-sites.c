@@ -1,0 +1,298 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "probe/line-sites.h"
+
+#include "probe/copies.h"
+#include "probe/markers.h"
+#include "probe/shared-code.h"
+#include "probe/starts.h"
+
+/* The search for one line in one unit. */
+struct line_search {
+	struct site_finder *finder;
+	const struct passage *passage;
+	u32 unit, line;
+	const statement_vec *statements; /* of the unit, in the passage's file */
+	struct hashmap *done;		 /* the families whose copies have all been looked into */
+	site_vec *sites;
+};
+
+/* One of the places where a line has code. */
+struct candidate {
+	const struct statement *statement;
+	const struct scope *scope; /* NULL if no function claims it */
+	const struct scope *host;  /* of the out-of-line function, or else ->scope */
+	u64 owner;
+	bool dropped;
+};
+
+typedef VEC(struct candidate) candidate_vec;
+
+/* A walk from one candidate along every path, until another line of the function begins. */
+struct walk {
+	const statement_vec *statements;
+	candidate_vec *candidates;
+	const struct candidate *origin;
+	u32 first_line;
+};
+
+/* Returns false where another line begins. Earlier candidates continue the origin's line. */
+static bool pass(const struct walk *walk, const struct statement *from, u64 address)
+{
+	for (; from <= vec__last(walk->statements) && from->address == address; from++) {
+		if (from->line != walk->origin->statement->line && from->line >= walk->first_line)
+			return false;
+		vec__for_each(candidate, walk->candidates)
+			if (candidate->statement == from && candidate != walk->origin &&
+			    candidate->owner == walk->origin->owner)
+				candidate->dropped = true;
+	}
+	return true;
+}
+
+static const struct statement *first_at(const statement_vec *statements, u64 address)
+{
+	size_t low = 0, high = statements->len;
+
+	while (low < high) {
+		size_t middle = (low + high) / 2;
+
+		if (statements->items[middle].address < address)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return statements->items + low;
+}
+
+static void drop_continuations(const struct walk *walk, const struct flow_graph *graph)
+{
+	const struct statement *start = walk->origin->statement;
+	AUTO_FREE bool *visited = xcalloc(graph->code.all.len, sizeof(*visited));
+	AUTO_VEC u32_vec pending = {};
+
+	vec__push(&pending, flow_graph__node_at(graph, start->address));
+	while (pending.len) {
+		u32 node = pending.items[--pending.len];
+
+		if (node == NO_NODE || visited[node])
+			continue;
+		visited[node] = true;
+
+		u64 address = flow_graph__instruction(graph, node)->address;
+
+		if (pass(walk,
+			 address == start->address ? start : first_at(walk->statements, address),
+			 address))
+			vec__for_each(next, &graph->nodes[node].successors)
+				vec__push(&pending, *next);
+	}
+}
+
+/*
+ * The compiler may have copied the statement, and then each copy is a site. But a macro is several
+ * statements at one line and column, and only the first of those is.
+ */
+static void keep_copies(struct site_finder *finder, const statement_vec *statements,
+			candidate_vec *candidates)
+{
+	vec__for_each(candidate, candidates)
+		vec__for_each(other, candidates)
+			candidate->dropped |=
+				other->owner == candidate->owner &&
+				other->statement->column < candidate->statement->column;
+	vec__for_each(candidate, candidates) {
+		const struct flow_graph *graph =
+			candidates->len > 1 && !candidate->dropped ?
+				flow_graphs__get(&finder->graphs,
+						 scope__address(scope__host(candidate->host))) :
+				NULL;
+
+		if (graph)
+			drop_continuations(
+				&(struct walk){ statements, candidates, candidate,
+						candidate->scope ?
+							scope__function(candidate->scope).line :
+							0 },
+				graph);
+	}
+}
+
+/* Without an owner, the line is taken to be in the function that is defined last before it. */
+static const struct indexed_function *nearest_function(const struct line_search *search)
+{
+	const struct name_index *index = &search->finder->target->debug.index;
+	const struct indexed_function *nearest = NULL;
+	u32 file = name_index__hash_file(search->passage->file);
+
+	name_index__for_each(function, index)
+		if (function->file == file && function->count && function->line <= search->line &&
+		    (!nearest || function->line > nearest->line))
+			nearest = function;
+	return nearest;
+}
+
+static struct site make_site(const struct line_search *search,
+			     const struct indexed_function *source, const struct scope *scope,
+			     u64 address)
+{
+	struct site_finder *finder = search->finder;
+	const char *name = scope  ? scope__function(scope).name :
+			   source ? finder->target->debug.index.names + source->name :
+				    "line";
+	struct site site = { address, search->passage->function ?: name, .source = source,
+			     .scope = scope, .is_statement = true };
+
+	site.family = site_finder__family(finder, &site, 0, search->line);
+	site__find_host(finder, &site);
+	return site;
+}
+
+static bool is_wanted(const struct line_search *search, const struct scope *scope)
+{
+	return search->finder->options->inlines || (scope && !scope__function(scope).is_inlined);
+}
+
+static void add_marked(const struct line_search *search, const candidate_vec *candidates,
+		       const struct candidate *first)
+{
+	const struct indexed_function *source =
+		passage__owner(search->passage, search->unit, first->scope) ?:
+			nearest_function(search);
+	AUTO_REGION struct region region = {};
+	AUTO_VEC u32_vec starts = {};
+	bool has_code =
+		first->scope && region__open(&region, search->finder, first->scope, search->line);
+
+	for (const struct candidate *copy = first; copy <= vec__last(candidates); copy++) {
+		if (copy->owner != first->owner || copy->dropped)
+			continue;
+
+		struct site *site = vec__push(search->sites, make_site(search, source, copy->scope,
+								       copy->statement->address));
+
+		if (!has_code || flow_graph__node_at(region.graph, site->address) == NO_NODE)
+			continue;
+		markers__place_line(&region, search->statements, copy->statement, site);
+		vec__push(&starts, flow_graph__node_at(region.graph, site->address));
+	}
+	if (has_code)
+		vec__last(search->sites)->flaw =
+			vec__last(search->sites)->flaw ?: region__check_turns(&region, &starts);
+}
+
+/* Go runs a function's first line again after growing the stack, so that line is its entry. */
+static void add_unmarked(const struct line_search *search, const struct indexed_function *source,
+			 const struct scope *scope)
+{
+	struct scope_function function = scope__function(scope);
+	struct site model = make_site(search, source, scope, scope__address(scope));
+	AUTO_REGION struct region region = {};
+
+	if (scope__go_package(scope) && !function.is_inlined && function.line == search->line) {
+		model.address = function.entry;
+		copies__place(search->finder, &model, 1, search->sites);
+	} else if (!model.is_unplaced &&
+		   region__open(&region, search->finder, scope, search->line)) {
+		starts__find(&region, &model, false, search->sites);
+	} else if (model.is_unplaced) {
+		vec__push(search->sites, model);
+	}
+}
+
+/* A copy in which the line is only an inlined call has no row for it, so all copies are tried. */
+static void add_all_copies(const struct line_search *search, const struct indexed_function *source)
+{
+	struct debug *debug = &search->finder->target->debug;
+
+	function__for_each_instance(instance, &debug->index, source) {
+		const struct scope *scope =
+			search->sites->len / 2 <= search->finder->options->max_probes ?
+				scope__of_instance(debug->info, instance) :
+				NULL;
+
+		if (scope && !attribution__has_markers(scope) && is_wanted(search, scope))
+			add_unmarked(search, source, scope);
+	}
+}
+
+static void add_owner(const struct line_search *search, const candidate_vec *candidates,
+		      const struct candidate *first)
+{
+	const struct indexed_function *source =
+		passage__owner(search->passage, search->unit, first->scope);
+	struct site_finder *finder = search->finder;
+	u64 key = (uintptr_t)source + ((u64)search->line << 48);
+	bool is_first = source && !hashmap__get(search->done, key);
+	size_t before = search->sites->len;
+
+	if (!is_wanted(search, first->scope))
+		return;
+	hashmap__set(search->done, key, true);
+	if (is_first)
+		add_all_copies(search, source);
+	if (attribution__has_markers(first->host))
+		add_marked(search, candidates, first);
+	else if (!flow_graphs__get(&finder->graphs, scope__address(scope__host(first->host))))
+		vec__push(search->sites,
+			  make_site(search, source, first->scope, first->statement->address));
+	else if (!source)
+		add_unmarked(search, source, first->scope);
+	if (!is_first || search->sites->len == before || finder->target->kind == BINARY_KERNEL)
+		return;
+
+	struct site *site = &search->sites->items[before];
+
+	site->flaw = site->flaw						?:
+			     shared_code__check_dropped(finder, source) ?:
+			     shared_code__check_twins(finder, site);
+}
+
+static void add_line(const struct line_search *search)
+{
+	struct debuginfo *info = search->finder->target->debug.info;
+	const struct passage *passage = search->passage;
+	AUTO_VEC candidate_vec candidates = {};
+	AUTO_HASHMAP struct hashmap owners = {};
+	bool is_owned = !passage->function;
+
+	vec__for_each(statement, search->statements) {
+		if (statement->line != search->line)
+			continue;
+
+		const struct scope *scope = scope__of_statement(
+			info, search->unit, statement->address, statement->file, search->line);
+		const struct scope *host =
+			scope ?: scope__of_host(info, search->unit, statement->address);
+		bool is_own = passage__owner(passage, search->unit, scope);
+
+		is_owned |= is_own;
+		if (scope ? !passage->function || is_own : host && attribution__has_markers(host))
+			vec__push(&candidates, { statement, scope, host,
+						 .owner = scope ? scope__function(scope).die : 0 });
+	}
+	if (candidates.len && attribution__has_markers(candidates.items->host))
+		keep_copies(search->finder, search->statements, &candidates);
+	vec__for_each(candidate, &candidates) {
+		if (!is_owned || candidate->dropped || hashmap__get(&owners, candidate->owner))
+			continue;
+		hashmap__set(&owners, candidate->owner, true);
+		add_owner(search, &candidates, candidate);
+	}
+}
+
+void line_sites__find(struct site_finder *finder, const struct passage *passage,
+		      const u32_vec *lines, site_vec *sites)
+{
+	AUTO_HASHMAP struct hashmap done = {};
+
+	for (size_t i = 0; i < passage->units.len && sites->len / 2 <= finder->options->max_probes;
+	     i++) {
+		AUTO_VEC statement_vec statements = {};
+		u32 unit = passage->units.items[i];
+
+		lines__statements(finder->target->debug.info, unit, passage->file, &statements);
+		vec__for_each(line, lines)
+			add_line(&(struct line_search){ finder, passage, unit, *line, &statements,
+							&done, sites });
+	}
+}

@@ -1,0 +1,206 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "probe/region.h"
+
+#define LONGEST_BLOCK 256 /* instructions that are looked through */
+
+static bool is_anchor(const struct region *region, u32 node)
+{
+	const struct flow_graph *graph = region->graph;
+	const struct instruction *in = flow_graph__instruction(graph, node);
+	const struct arch *arch = region->finder->target->arch;
+	bool is_on_stack = in->effects.base == arch->stack_pointer ||
+			   (in->effects.base == arch->frame_pointer && graph->has_frame_pointer);
+
+	return in->flow == FLOW_CALL || in->flow == FLOW_BRANCH ||
+	       (in->effects.stores && !is_on_stack) ||
+	       (in->flow == FLOW_JUMP &&
+		(!in->target || graph->nodes[node].exit == EXIT_TAIL_CALL) &&
+		graph->nodes[node].exit != EXIT_RETURN);
+}
+
+static void assign_roles(struct region *region)
+{
+	region->is_pure = true;
+	flow_graph__for_each(node, region->graph)
+	{
+		const struct attribution *source = &region->attributions[node];
+		bool is_own = source->is_inside && (!region->line || source->line == region->line);
+
+		if (!region->graph->nodes[node].is_reached ||
+		    flow_graph__instruction(region->graph, node)->effects.is_padding)
+			continue;
+		if (!is_anchor(region, node))
+			region->roles[node] = is_own ? ROLE_OWN : ROLE_NONE;
+		else if (is_own || source->line)
+			region->roles[node] = is_own ? ROLE_OWN_ANCHOR : ROLE_FOREIGN_ANCHOR;
+		region->is_pure &= region->roles[node] != ROLE_OWN_ANCHOR;
+	}
+	/* Without optimisation, every instruction is where the source has it. */
+	flow_graph__for_each(node, region->graph) if (region->roles[node] == ROLE_OWN &&
+						      (region->is_pure || !region->may_have_copies))
+		region->roles[node] = ROLE_OWN_ANCHOR;
+}
+
+bool region__open(struct region *region, struct site_finder *finder, const struct scope *scope,
+		  u32 line)
+{
+	const struct flow_graph *graph =
+		flow_graphs__get(&finder->graphs, scope__address(scope__host(scope)));
+
+	if (!graph)
+		return false;
+	*region = (struct region){ finder,
+				   graph,
+				   scope,
+				   line,
+				   attribution__find(scope, &graph->code),
+				   xcalloc(graph->code.all.len, sizeof(*region->roles)),
+				   .may_have_copies = attribution__has_markers(scope) ||
+						      attribution__may_have_copies(scope) };
+	assign_roles(region);
+	return true;
+}
+
+void region__free(struct region *region)
+{
+	free(region->attributions);
+	free(region->roles);
+}
+
+static void add_evidence(enum certainty *sum, bool is_loop, bool is_known)
+{
+	if (is_loop)
+		*sum = SURELY;
+	else if (!is_known && *sum == SURELY_NOT)
+		*sum = UNSURE;
+}
+
+struct region_loops region__loops(const struct region *region, u32 node)
+{
+	const struct instruction *in = flow_graph__instruction(region->graph, node);
+	const char *symbol = target_code__callee(&region->finder->graphs.code, in);
+	AUTO_FREE char *readable = symbol ? name__readable(symbol, false) : NULL;
+	const char *called =
+		readable && strrchr(readable, ':') ? strrchr(readable, ':') + 1 : readable;
+	AUTO_VEC source_position_vec positions = {};
+	size_t own = attribution__positions(region->scope, in->address, &positions);
+	struct region_loops loops = {};
+
+	for (size_t i = 0; i < positions.len; i++) {
+		bool is_last = i + 1 == positions.len;
+		struct source_context context = source_text__context(
+			&region->finder->sources, &positions.items[i],
+			is_last ? called : positions.items[i + 1].function.name);
+		bool is_known = context.is_known && (is_last || !context.may_be_macro);
+		bool is_line = i == own && region->line;
+
+		if (i < own || is_line) {
+			bool is_loop =
+				context.outermost && (!is_line || context.outermost < region->line);
+
+			add_evidence(&loops.outer, is_loop, is_known);
+			loops.is_conditional =
+				context.is_conditional || (loops.is_conditional && !is_loop);
+		}
+		if (i >= own)
+			add_evidence(&loops.inner,
+				     context.innermost &&
+					     (!is_line || context.innermost >= region->line),
+				     is_known);
+		loops.is_one_token = context.is_known && !context.may_be_macro;
+		loops.is_switch = context.is_switch;
+	}
+	return loops;
+}
+
+static u32 next_in_block(const struct flow_graph *graph, u32 node)
+{
+	const u32_vec *next = &graph->nodes[node].successors;
+
+	return next->len == 1 && flow_graph__instruction(graph, node)->flow != FLOW_BRANCH ?
+		       next->items[0] :
+		       NO_NODE;
+}
+
+#define for_each_in_block(node, graph, first)                                     \
+	for (u32 node = (first), left_ = LONGEST_BLOCK; node != NO_NODE && left_; \
+	     node = next_in_block(graph, node), left_--)
+
+u32 region__next_own(const struct region *region, u32 first)
+{
+	for_each_in_block(node, region->graph, first) if (region__owns(region, node)) return node;
+	return NO_NODE;
+}
+
+static bool is_in_loop(const struct flow_graph *graph, u32 node)
+{
+	AUTO_FREE bool *reached = flow_graph__reachable(graph, node, NULL);
+
+	return reached[node];
+}
+
+static bool is_packed(const struct instruction *in)
+{
+	return in->effects.is_packed;
+}
+
+static bool stores_vector(const struct instruction *in)
+{
+	const char *name = in->mnemonic + (*in->mnemonic == 'v');
+
+	return in->effects.stores && (starts_with(name, "movdq") || starts_with(name, "movap") ||
+				      starts_with(name, "movup"));
+}
+
+static bool selects(const struct instruction *in)
+{
+	return starts_with(in->mnemonic, "cmov") || starts_with(in->mnemonic, "cs");
+}
+
+static bool block_has(const struct region *region, u32 first, bool is_own,
+		      bool (*test)(const struct instruction *in))
+{
+	for_each_in_block(node, region->graph, first)
+	{
+		if (node != first && flow_graph__is_join(region->graph, node))
+			break;
+		if (region__owns(region, node) == is_own &&
+		    test(flow_graph__instruction(region->graph, node)))
+			return true;
+	}
+	return false;
+}
+
+/* A loop that stores vectors is followed by one that stores what is left over singly. */
+static bool is_vectorised(const struct region *region, const u32_vec *starts)
+{
+	size_t wide = 0;
+
+	vec__for_each(start, starts) {
+		if (block_has(region, *start, true, is_packed) && is_in_loop(region->graph, *start))
+			return true;
+		wide += block_has(region, *start, true, stores_vector);
+	}
+	return wide && wide < starts->len;
+}
+
+const char *region__check_turns(const struct region *region, const u32_vec *starts)
+{
+	u32 own = starts->len ? region__next_own(region, starts->items[0]) : NO_NODE;
+
+	if (own == NO_NODE || !region->may_have_copies)
+		return NULL;
+
+	struct region_loops loops = region__loops(region, own);
+
+	if (loops.outer != SURELY_NOT && is_vectorised(region, starts))
+		return "the compiler has vectorised a loop around it, so one instruction does the work of several turns";
+	if (loops.outer == SURELY && !loops.is_conditional && starts->len == 1 &&
+	    !is_in_loop(region->graph, starts->items[0]))
+		return "the compiler has replaced a loop around it by code that runs once";
+	vec__for_each(start, starts)
+		if (loops.is_conditional && region->is_pure &&
+		    block_has(region, *start, false, selects))
+			return "the compiler runs it whether or not its condition holds, and picks the result afterwards";
+	return NULL;
+}
