@@ -3,6 +3,7 @@
 #include "builtin.h"
 #include "probe/canned.h"
 #include "probe/inspect.h"
+#include "probe/lasting.h"
 #include "probe/listing.h"
 #include "probe/request.h"
 
@@ -104,7 +105,7 @@ static struct error *parse(struct probe_command *command, const char **args)
 			 "say what would be done, and change nothing"),
 		OPT_FLAG('q', "quiet", &command->quiet, "print nothing but errors and listings"),
 		OPT_COUNT('v', "verbose", &command->verbose,
-			  "show each definition as it is written"),
+			  "show each definition as it is written; with -l, each site"),
 		{},
 	};
 
@@ -153,10 +154,7 @@ static struct error *change_probes(struct probe_command *command)
 	if (!command->adding)
 		registry__narrow(&batch.registry, scope.executable, scope.module,
 				 scope.namespace_pid);
-	vec__for_each(filter, &command->deletions)
-		TRY(batch__delete(&batch, *filter));
-	TRY(batch__add(&batch, &defs));
-	batch.committed = true;
+	TRY(lasting__change(&batch, &command->deletions, &command->request, &defs));
 	listing__changes(&batch, &text);
 	if (text.len)
 		log__info("%.*s", (int)text.len - 1, text.data);

@@ -67,5 +67,5 @@ struct error *cmd_record(const struct invocation *invocation)
 	TRY(check(&recorder));
 	recorder.output = recorder.output ?: "perf.data";
 	TRY(plan__prepare(&plan, invocation->args));
-	return recorder__run(&plan, &recorder);
+	return plan__finish(&plan, recorder__run(&plan, &recorder));
 }

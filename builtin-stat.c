@@ -105,5 +105,5 @@ struct error *cmd_stat(const struct invocation *invocation)
 	TRY(plan__select(&plan, invocation->args));
 	TRY(no_events ? NULL : count_events__add_defaults(&plan.selection, &plan.target, detail));
 	TRY(count_events__configure(&plan.selection, &plan.target));
-	return meter__run(&plan.selection, &plan.target, &meter);
+	return plan__finish(&plan, meter__run(&plan.selection, &plan.target, &meter));
 }

@@ -163,5 +163,5 @@ struct error *cmd_top(const struct invocation *invocation)
 	if (top.stdio && !view->table.max_rows)
 		view->table.max_rows = DEFAULT_ROWS;
 	TRY(plan__prepare(&plan, invocation->args));
-	return run(&top, &plan, &input);
+	return plan__finish(&plan, run(&top, &plan, &input));
 }

@@ -62,5 +62,5 @@ struct error *cmd_trace(const struct invocation *invocation)
 	if (!plan.events.len && !plan.request.probes.len)
 		return error__usage("nothing to trace: give --probe or -e");
 	TRY(plan__prepare(&plan, invocation->args));
-	return trace(&plan, &printing);
+	return plan__finish(&plan, trace(&plan, &printing));
 }

@@ -6,9 +6,11 @@
 #include "dwarf/lines.h"
 #include "elf/demangle.h"
 #include "probe/names.h"
+#include "probe/stale.h"
 
 #define NAME_WIDTH 20
 #define LONGEST_PLAIN_HINT 3
+#define MOST_MERGED_LINES 16
 
 /* Probes of one file are usually listed together, so the last target is kept open. */
 struct lister {
@@ -73,30 +75,104 @@ static void describe_place(struct probe_target *target, const char *location, bo
 		    source.file ?: "");
 }
 
-static void add_event_line(const char *name, const char *description, struct buf *out)
+/* @stale is NULL, or why the event is. */
+static void add_event_line(const char *name, const char *description, const char *stale,
+			   struct buf *out)
 {
 	buf__printf(out, "  %-*s (", NAME_WIDTH, name);
 	buf__text(out, description);
-	buf__puts(out, ")\n");
+	buf__puts(out, stale ? ") [stale: " : ")");
+	buf__text(out, stale ?: "");
+	buf__puts(out, stale ? "]\n" : "\n");
 }
 
-static void list_probe(struct lister *lister, const struct registered_probe *probe, struct buf *out)
+static const char *module_of(const struct registered_probe *probe, struct arena *arena)
 {
 	const char *colon = strchr(probe->location, ':');
-	AUTO_FREE char *module = colon ? xstrndup(probe->location, colon - probe->location) : NULL;
-	AUTO_FREE char *arguments = xstrdup(probe->arguments);
+
+	return colon ? arena__copy(arena, probe->location, colon - probe->location) : NULL;
+}
+
+static void describe_rest(const struct registered_probe *probe, struct arena *arena,
+			  struct buf *out)
+{
+	const char *file = probe->path ?: module_of(probe, arena), *lead = " with ";
+
+	if (file)
+		buf__printf(out, " in %s", file);
+	for (char *rest = arena__strdup(arena, probe->arguments), *word;
+	     (word = text__next_word(&rest)); lead = " ")
+		buf__printf(out, "%s%.*s", lead, (int)strcspn(word, "="), word);
+}
+
+static void list_site(struct lister *lister, const struct registered_probe *probe, bool is_foreign,
+		      struct buf *out)
+{
+	AUTO_ARENA struct arena arena = {};
 	AUTO_BUF struct buf text = {};
-	const char *lead = " with ";
+	const char *module = module_of(probe, &arena);
+	struct probe_target *target = target_of(
+		lister, &(struct probe_scope){ probe->path, module, .vmlinux = lister->vmlinux });
+	bool is_checked = is_foreign && target && probe->path && *probe->path == '/';
 
 	buf__puts(&text, "on ");
-	describe_place(target_of(lister, &(struct probe_scope){ probe->path, module,
-								.vmlinux = lister->vmlinux }),
-		       colon ? colon + 1 : probe->location, probe->is_return, &text);
-	if (probe->path || module)
-		buf__printf(&text, " in %s", probe->path ?: module);
-	for (char *rest = arguments, *word; (word = text__next_word(&rest)); lead = " ")
-		buf__printf(&text, "%s%.*s", lead, (int)strcspn(word, "="), word);
-	add_event_line(probe->name, buf__string(&text), out);
+	describe_place(target, probe->location + (module ? strlen(module) + 1 : 0),
+		       probe->is_return, &text);
+	describe_rest(probe, &arena, &text);
+	add_event_line(probe->name, buf__string(&text),
+		       is_checked ? stale__check_site(target, probe, &arena) : NULL, out);
+}
+
+static size_t count_sites(const struct registry *registry, const char *name)
+{
+	size_t count = 0;
+
+	vec__for_each(probe, &registry->probes)
+		count += streq(probe->name, name);
+	return count;
+}
+
+/*
+ * Lists an event in one line, by its spec, where its sites would say less: they are many, or return
+ * instructions, or offsets in another build. Returns false for any other.
+ */
+static bool list_by_spec(const struct registry *registry, const struct registered_probe *probe,
+			 const struct probe_origin *origin, struct arena *arena, struct buf *out)
+{
+	size_t sites = count_sites(registry, probe->name);
+	AUTO_SPEC struct probe_spec spec = {};
+	AUTO_BUF struct buf text = {};
+	struct probe_scope current;
+	const char *stale;
+
+	if (failed(probe_spec__parse(&spec, origin->spec)) ||
+	    failed(probe_build__check(&origin->build, NULL, arena, &stale, &current)))
+		return false;
+
+	bool is_few = sites <= (origin->options.merge ? MOST_MERGED_LINES : 1);
+
+	if (!stale && (log__is_verbose() || (is_few && spec.is_return == probe->is_return)))
+		return false;
+	buf__printf(&text, "on %s", spec.point);
+	describe_rest(probe, arena, &text);
+	if (sites > 1)
+		buf__printf(&text, ", %zu sites", sites);
+	add_event_line(probe->name, buf__string(&text), stale, out);
+	return true;
+}
+
+static void list_event(struct lister *lister, const struct registry *registry,
+		       const struct registered_probe *first, struct buf *out)
+{
+	AUTO_ARENA struct arena arena = {};
+	struct probe_origin origin;
+	bool is_ours = probe_origin__load(&origin, registry, first, &arena);
+
+	if (is_ours && list_by_spec(registry, first, &origin, &arena, out))
+		return;
+	vec__for_each(probe, &registry->probes)
+		if (streq(probe->name, first->name))
+			list_site(lister, probe, !is_ours, out);
 }
 
 struct error *listing__probes(const char *filter, const struct probe_scope *scope,
@@ -109,8 +185,9 @@ struct error *listing__probes(const char *filter, const struct probe_scope *scop
 	TRY(registry__open(&registry));
 	registry__narrow(&registry, scope->executable, scope->module, scope->namespace_pid);
 	vec__for_each(probe, &registry.probes)
-		if (pattern__matches(filter, probe->name, probe->event))
-			list_probe(&lister, probe, out);
+		if (pattern__matches(filter, probe->name, probe->event) &&
+		    registry__is_first_site(&registry, probe))
+			list_event(&lister, &registry, probe, out);
 	probe_target__close(&lister.target);
 	free(lister.key);
 	return NULL;
@@ -214,7 +291,7 @@ void listing__changes(const struct batch *batch, struct buf *out)
 	vec__for_each(added, &batch->added) {
 		AUTO_FREE char *name = xasprintf("%s:%s", added->group, added->event);
 
-		add_event_line(name, added->def->description, out);
+		add_event_line(name, added->def->description, NULL, out);
 	}
 	if (!batch->dry_run)
 		add_hint(batch, out);

@@ -11,7 +11,7 @@
 #include "elf/module.h"
 #include "sys/namespace.h"
 
-#define LINKS "/run/kperf/paths"
+#define LINKS REGISTRY_FOLDER "/paths"
 
 static const char *real_path(struct arena *arena, const char *spelled)
 {
@@ -87,11 +87,20 @@ void registry__narrow(struct registry *registry, const char *executable, const c
 	vec__for_each(probe, &registry->probes) {
 		const char *rest;
 
-		if (executable ? probe->path && streq(probe->path, wanted) :
+		if (executable ? probe->path && (streq(probe->path, wanted) ||
+						 streq(probe->path, executable)) :
 				 skip_prefix(probe->location, wanted, &rest) && *rest == ':')
 			registry->probes.items[kept++] = *probe;
 	}
 	registry->probes.len = kept;
+}
+
+bool registry__is_first_site(const struct registry *registry, const struct registered_probe *probe)
+{
+	for (const struct registered_probe *other = probe; other != registry->probes.items;)
+		if (streq((--other)->name, probe->name))
+			return false;
+	return true;
 }
 
 void registry__close(struct registry *registry)

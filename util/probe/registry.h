@@ -4,6 +4,9 @@
 
 #include "sys/tracefs.h"
 
+/* What kperf keeps about the events of this boot. */
+#define REGISTRY_FOLDER "/run/kperf"
+
 struct registered_probe {
 	bool is_uprobe, is_return;
 	const char *group, *event;
@@ -25,6 +28,7 @@ struct error *registry__open(struct registry *registry);
 /* Forgets the probes that are not in this program or module. Either may be NULL. */
 void registry__narrow(struct registry *registry, const char *executable, const char *module,
 		      int namespace_pid);
+bool registry__is_first_site(const struct registry *registry, const struct registered_probe *probe);
 void registry__close(struct registry *registry);
 
 static inline const char *registry__file(bool is_uprobe)

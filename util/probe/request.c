@@ -30,13 +30,14 @@ struct error *probe_request__set_module(void *value, const char *module)
 	return NULL;
 }
 
-static struct probe_scope scope_at(const struct probe_request *request, size_t index)
+struct probe_scope probe_request__scope_at(const struct probe_request *request, size_t index)
 {
 	struct probe_scope scope =
 		index < request->scopes.len ? request->scopes.items[index] : (struct probe_scope){};
 
 	scope.vmlinux = request->vmlinux;
 	scope.namespace_pid = request->namespace_pid;
+	scope.pids = request->pids;
 	return scope;
 }
 
@@ -50,7 +51,7 @@ bool probe_request__has_options(const struct probe_request *request)
 
 struct probe_scope probe_request__scope(const struct probe_request *request)
 {
-	return scope_at(request, request->scopes.len - 1);
+	return probe_request__scope_at(request, request->scopes.len - 1);
 }
 
 static struct error *try_program(const char *path, const struct probe_spec *spec,
@@ -101,7 +102,7 @@ static struct error *resolve_scope(const struct probe_request *request, size_t i
 				   const struct cache *cache, bool for_running,
 				   struct probe_defs *defs)
 {
-	struct probe_scope scope = scope_at(request, index);
+	struct probe_scope scope = probe_request__scope_at(request, index);
 	AUTO_PROBE_TARGET struct probe_target target = {};
 
 	vec__for_each(probe, &request->probes) {

@@ -18,6 +18,7 @@ struct probe_request {
 	VEC(struct probe_scope) scopes;
 	const char *vmlinux, *debuginfod;
 	int namespace_pid;
+	const int_vec *pids; /* as in a scope */
 	struct probe_options options;
 	bool store; /* the definitions go into the probe cache too */
 	bool has_canned;
@@ -55,6 +56,7 @@ struct error *probe_request__set_module(void *request, const char *module);
 
 /* Whether any option about sites was changed from its default. */
 bool probe_request__has_options(const struct probe_request *request);
+struct probe_scope probe_request__scope_at(const struct probe_request *request, size_t index);
 /* The scope that the command line ends in. */
 struct probe_scope probe_request__scope(const struct probe_request *request);
 /* With @for_running, the kernel or module must be the build that is running. */

@@ -9,6 +9,7 @@
 #include "base/suggest.h"
 #include "data/format.h"
 #include "elf/module.h"
+#include "probe/mapped.h"
 #include "sys/kernel.h"
 #include "sys/namespace.h"
 
@@ -28,34 +29,78 @@ static void read_elf_symbols(struct probe_target *target)
 		symtab__read(target->binary, SHT_DYNSYM, &target->symbols);
 }
 
-static struct error *open_file(struct probe_target *target, const char *path, int namespace_pid)
+static struct error *open_file(struct probe_target *target, const char *path, int namespace_pid,
+			       const int_vec *pids)
 {
 	AUTO_LOCATED struct located_file names = {};
 
-	TRY(namespace__locate(namespace_pid, path, false, &names));
-	TRY(elf_file__open(namespace_pid ? names.outer : path, &target->binary));
+	TRY(namespace__locate(namespace_pid, path, pids, &names));
 	target->title = target->path = arena__strdup(&target->arena, names.inner);
 	target->access_path = arena__strdup(&target->arena, names.outer);
+	TRY(pids ? mapped__find(pids, target->path, &target->arena, &target->access_path) : NULL);
+	TRY(elf_file__open(namespace_pid || !streq(target->access_path, names.outer) ?
+				   target->access_path :
+				   path,
+			   &target->binary));
 	if (namespace_pid)
 		target->places.root = arena__printf(&target->arena, "/proc/%d/root", namespace_pid);
 	target->id = target->binary->build_id;
 	return NULL;
 }
 
-static struct error *open_program(struct probe_target *target, const char *name, int namespace_pid)
+/* A link such as /proc/PID/exe leads to its file even where the path that it shows does not. */
+static bool has_only_link(const char *path)
 {
-	AUTO_FREE char *found =
-		namespace_pid || file__exists(name) ? NULL : file__find_program(name);
+	AUTO_FREE char *real = realpath(path, NULL);
+
+	return file__exists(path) && (!real || !file__is_same(path, real));
+}
+
+static struct error *open_link(struct probe_target *target, const char *link, int owner)
+{
+	struct arena *arena = &target->arena;
+	AUTO_FREE char *folder = *link == '/' ? NULL : getcwd(NULL, 0);
+
+	TRY(elf_file__open(link, &target->binary));
+	target->access_path = arena__printf(arena, "%s%s%s", folder ?: "", folder ? "/" : "", link);
+	target->title = target->path = mapped__name(link, arena) ?: target->access_path;
+	target->id = target->binary->build_id;
+
+	const char *root = arena__printf(arena, "/proc/%d/root", owner);
+
+	if (owner > 0 && !file__is_same(root, "/"))
+		target->places.root = root;
+	return NULL;
+}
+
+static struct error *open_program_file(struct probe_target *target, const struct probe_scope *scope)
+{
+	const char *name = scope->executable;
+	char *inside;
+	int owner =
+		starts_with(name, "/proc/") ? (int)strtol(name + strlen("/proc/"), &inside, 10) : 0;
+
+	if (scope->namespace_pid)
+		return open_file(target, name, scope->namespace_pid, scope->pids);
+	/* /proc/PID/root is a link that only the kernel can follow into another namespace. */
+	if (owner > 0 && starts_with(inside, "/root/"))
+		return open_file(target, inside + strlen("/root"), owner,
+				 scope->pids ?: &(int_vec){ .items = &owner, .len = 1 });
+	if (has_only_link(name))
+		return open_link(target, name, owner);
+
+	AUTO_FREE char *found = file__exists(name) ? NULL : file__find_program(name);
+
+	/* A link under /proc names one file, whichever others the processes have. */
+	return open_file(target, found ?: name, 0, owner > 0 ? NULL : scope->pids);
+}
+
+static struct error *open_program(struct probe_target *target, const struct probe_scope *scope)
+{
+	const char *name = scope->executable;
 
 	target->kind = BINARY_USER;
-	/* /proc/PID/root is a link that only the kernel can follow into another namespace. */
-	char *inside;
-	long owner = starts_with(name, "/proc/") ? strtol(name + strlen("/proc/"), &inside, 10) : 0;
-
-	if (owner > 0 && !namespace_pid && starts_with(inside, "/root/"))
-		TRY(open_file(target, inside + strlen("/root"), (int)owner));
-	else
-		TRY(open_file(target, found ?: name, namespace_pid));
+	TRY(open_program_file(target, scope));
 	if (target->binary->header.e_type != ET_EXEC && target->binary->header.e_type != ET_DYN)
 		return error__new("%s is not a program or a shared library%s", name,
 				  module__is_path(name) ? "; use -m for a module" : "");
@@ -86,7 +131,7 @@ static struct error *read_live_symbols(struct probe_target *target)
 
 static struct error *open_module_file(struct probe_target *target, const char *path)
 {
-	TRY(open_file(target, path, 0));
+	TRY(open_file(target, path, 0, NULL));
 	TRY(module__read_name(target->binary, &target->module));
 	if (target->module[strcspn(target->module, " \t\r\n\v\f#:/+")])
 		return error__new("the module in %s has a name that tracefs cannot take", path);
@@ -138,7 +183,7 @@ static struct error *open_kernel(struct probe_target *target, const char *vmlinu
 {
 	target->kind = BINARY_KERNEL;
 	if (vmlinux) {
-		TRY(open_file(target, vmlinux, 0));
+		TRY(open_file(target, vmlinux, 0, NULL));
 		if (!elf_file__has_symtab(target->binary))
 			return error__new(
 				"%s has no symbols; use the vmlinux of the kernel's debug package",
@@ -167,7 +212,7 @@ struct error *probe_target__open(struct probe_target *target, const struct probe
 	target->places.cache = cache;
 	target->release = kernel__release(&target->arena);
 	if (scope->executable) {
-		TRY(open_program(target, scope->executable, scope->namespace_pid));
+		TRY(open_program(target, scope));
 	} else if (scope->module) {
 		TRY(open_module(target, scope->module));
 		target->title = arena__printf(&target->arena, "module %s", target->module);

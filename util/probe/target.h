@@ -12,13 +12,14 @@ struct probe_scope {
 	const char *module;	/* -m: a name or a path */
 	const char *vmlinux;	/* -k */
 	int namespace_pid;	/* --target-ns, or 0 */
+	const int_vec *pids;	/* -p: the file that these have mapped for -x is the one meant */
 };
 
 struct probe_target {
 	enum binary_kind kind;
 	const char *title;	 /* for messages */
 	const char *path;	 /* of a program or a module's file; may be NULL for a module */
-	const char *access_path; /* the same, unless it is in another mount namespace */
+	const char *access_path; /* the same, unless it is replaced or in another mount namespace */
 	const char *module;	 /* its name */
 	struct build_id id;
 	const char *release;

@@ -90,6 +90,33 @@ static struct error *no_such_tracepoint(const struct selection *selection, const
 		&near, "", error__new("no such tracepoint in %s/events", selection->tracefs.root));
 }
 
+static struct error *read_id(const struct tracefs *tracefs, const char *name, u64 *id)
+{
+	AUTO_ARENA struct arena arena = {};
+	char *text = tracefs__read_event(tracefs, &arena, name, "id");
+
+	if (!text || !text__to_u64(text__trim(text), id))
+		return error__new("no permission to read its id in %s. Run as root.",
+				  tracefs->root);
+	return NULL;
+}
+
+struct error *selection__redirect(struct selection *selection, const char *from, const char *to)
+{
+	u64 id = 0;
+
+	TRY(read_id(&selection->tracefs, to, &id));
+	vec__for_each(event, &selection->events.all) {
+		struct event_wishes *wishes = &selection->wishes.items[(*event)->index];
+
+		if (streq(wishes->tracepoint ?: "", from)) {
+			wishes->tracepoint = arena__strdup(&selection->arena, to);
+			(*event)->attr.config = id;
+		}
+	}
+	return NULL;
+}
+
 static struct error *add_tracepoints(struct selection *selection, const char *system,
 				     const char *event, const char *modifiers)
 {
@@ -102,12 +129,9 @@ static struct error *add_tracepoints(struct selection *selection, const char *sy
 	if (!names.len)
 		return no_such_tracepoint(selection, arena__printf(&arena, "%s:%s", system, event));
 	vec__for_each(name, &names) {
-		char *id = tracefs__read_event(&selection->tracefs, &arena, *name, "id");
-		u64 config;
+		u64 config = 0;
 
-		if (!id || !text__to_u64(text__trim(id), &config))
-			return error__new("no permission to read its id in %s. Run as root.",
-					  selection->tracefs.root);
+		TRY(read_id(&selection->tracefs, *name, &config));
 
 		struct event *added =
 			selection__add(selection, *name,

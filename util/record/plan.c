@@ -98,10 +98,91 @@ static struct error *add_events(struct plan *plan, const char *list)
 	return NULL;
 }
 
+static bool is_selected(const struct selection *selection, const char *tracepoint)
+{
+	vec__for_each(wishes, &selection->wishes)
+		if (streq(wishes->tracepoint ?: "", tracepoint))
+			return true;
+	return false;
+}
+
+static struct error *check_lasting_events(struct plan *plan)
+{
+	AUTO_REGISTRY struct registry registry = {};
+	struct probe_defs *defs = &plan->probes.defs;
+
+	if (!plan->selection.tracefs.root || failed(registry__open(&registry)))
+		return NULL;
+	plan->renewals = (struct renewals){ &plan->cache, .pids = plan->request.pids };
+	vec__for_each(probe, &registry.probes) {
+		if (!is_selected(&plan->selection, probe->name) ||
+		    !registry__is_first_site(&registry, probe))
+			continue;
+
+		const char *name = arena__strdup(&plan->arena, probe->name);
+		size_t before = defs->all.len;
+		struct probe_build build;
+
+		TRY(renewals__check(&plan->renewals, &registry, probe, defs, &build));
+		build_watch__add(&plan->watch, name, &build);
+		if (defs->all.len > before)
+			vec__push(&plan->renewed, { name, defs->family_count });
+	}
+	return NULL;
+}
+
+static const char *renewed_name(const struct plan *plan, const struct probe_def *def)
+{
+	vec__for_each(event, &plan->renewed)
+		if (event->family == def->family)
+			return event->name;
+	return NULL;
+}
+
+/* The specs of BPF objects come before those of the request. */
+static void watch_temporary_probes(struct plan *plan, u32 first_spec)
+{
+	const struct probe_request *request = &plan->request;
+	const struct probe_def *last = NULL;
+
+	vec__for_each(def, &plan->probes.defs.all) {
+		if (def->skipped || renewed_name(plan, def) ||
+		    (last && probe_def__shares_target(def, last)))
+			continue;
+
+		struct probe_scope scope =
+			def->spec < first_spec ?
+				(struct probe_scope){} :
+				probe_request__scope_at(
+					request,
+					request->probes.items[def->spec - first_spec].scope);
+		struct probe_build build = probe_build__of(def, &scope, &plan->arena);
+
+		build_watch__add(&plan->watch,
+				 arena__printf(&plan->arena, "%s:%s", def->group, def->event),
+				 &build);
+		last = def;
+	}
+}
+
+static struct error *select_added(struct plan *plan, const struct added_event *added)
+{
+	AUTO_FREE char *tracepoint = xasprintf("%s:%s", added->group, added->event);
+	AUTO_FREE char *name = xasprintf("%s:%s", added->def->group, added->def->event);
+	const char *stale = renewed_name(plan, added->def);
+
+	if (stale)
+		return selection__redirect(&plan->selection, stale, tracepoint);
+	TRY(selection__parse(&plan->selection, tracepoint));
+	event__set_name(*vec__last(&plan->selection.events.all), name);
+	vec__last(&plan->selection.wishes)->program = program_of(plan, added->def);
+	return NULL;
+}
+
 static struct error *add_probes(struct plan *plan)
 {
 	struct probe_request *request = &plan->request;
-
+	u32 first_spec = plan->probes.defs.spec_count + 1;
 	bool has_options = request->vmlinux || request->debuginfod || request->namespace_pid ||
 			   probe_request__has_options(request);
 
@@ -115,16 +196,14 @@ static struct error *add_probes(struct plan *plan)
 	request->options.missing = MISSING_IS_LEFT_OUT;
 	if (request->probes.len)
 		TRY(probe_request__resolve(request, &plan->cache, true, &plan->probes.defs));
+	TRY(check_lasting_events(plan));
 	TRY(temporary_probes__place(&plan->probes));
-	vec__for_each(added, &plan->probes.batch.added) {
-		AUTO_FREE char *tracepoint = xasprintf("%s:%s", added->group, added->event);
-		AUTO_FREE char *name = xasprintf("%s:%s", added->def->group, added->def->event);
-
-		TRY(selection__parse(&plan->selection, tracepoint));
-		event__set_name(*vec__last(&plan->selection.events.all), name);
-		vec__last(&plan->selection.wishes)->program = program_of(plan, added->def);
-	}
-	return NULL;
+	vec__for_each(added, &plan->probes.batch.added)
+		TRY(select_added(plan, added));
+	watch_temporary_probes(plan, first_spec);
+	plan->watch.stops_run = !*plan->target.command;
+	plan->watch.files_are_held = request->pids;
+	return build_watch__start(&plan->watch);
 }
 
 static void note_uprobes(struct selection *selection)
@@ -147,6 +226,8 @@ struct error *plan__select(struct plan *plan, const char *const *command)
 	log__set_level(plan->verbose, plan->quiet);
 	plan->target.command = command;
 	TRY(target__resolve(&plan->target));
+	if (plan->target.pid_list || plan->target.tid_list)
+		plan->request.pids = &plan->target.pids;
 	TRY(cache__open(&plan->cache, plan->request.debuginfod));
 	vec__for_each(request, &plan->events) {
 		size_t first = plan->selection.wishes.len;
@@ -166,13 +247,25 @@ struct error *plan__prepare(struct plan *plan, const char *const *command)
 	return selection__configure(&plan->selection, &plan->sampling, &plan->target);
 }
 
+struct error *plan__finish(struct plan *plan, struct error *outcome)
+{
+	struct error *err = build_watch__finish(&plan->watch);
+
+	if (err)
+		log__error(outcome);
+	return err ?: outcome;
+}
+
 void plan__free(struct plan *plan)
 {
+	build_watch__free(&plan->watch);
 	vec__for_each(object, &plan->objects)
 		object__close(*object);
 	vec__free(&plan->objects);
 	vec__free(&plan->clang.flags);
 	temporary_probes__close(&plan->probes);
+	renewals__free(&plan->renewals);
+	vec__free(&plan->renewed);
 	selection__free(&plan->selection);
 	cache__close(&plan->cache);
 	target__free(&plan->target);

@@ -7,11 +7,19 @@
 #pragma once
 
 #include "bpf/object.h"
+#include "probe/build-watch.h"
+#include "probe/stale.h"
 #include "probe/temporary.h"
 #include "record/rings.h"
 
 struct event_request {
 	const char *text, *filter; /* the second may be NULL */
+};
+
+/* A stale event, and the family of the temporary probes that stand in for it. */
+struct renewed_event {
+	const char *name;
+	u32 family;
 };
 
 struct plan {
@@ -28,6 +36,9 @@ struct plan {
 	struct cache cache;
 	struct selection selection;
 	struct temporary_probes probes;
+	struct renewals renewals;
+	VEC(struct renewed_event) renewed;
+	struct build_watch watch;
 	VEC(struct object *) objects;
 };
 
@@ -66,4 +77,6 @@ struct error *plan__add_filter(void *plan, const char *text);
 struct error *plan__select(struct plan *plan, const char *const *command);
 /* The same, and then sets the events up for sampling. */
 struct error *plan__prepare(struct plan *plan, const char *const *command);
+/* Returns the @outcome of the run, or an error if a probed build was replaced during it. */
+struct error *plan__finish(struct plan *plan, struct error *outcome);
 void plan__free(struct plan *plan);

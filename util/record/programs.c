@@ -6,6 +6,7 @@
 #include "base/file.h"
 #include "base/mapping.h"
 #include "elf/file.h"
+#include "probe/mapped.h"
 #include "sys/procfs.h"
 #include "sys/spawn.h"
 
@@ -67,7 +68,6 @@ void programs__of_target(const struct target *target, struct arena *arena, strin
 		error__free(procfs__read_mappings(*pid, arena, &mappings));
 		vec__for_each(mapping, &mappings)
 			if (mapping->protection & PROT_EXEC && *mapping->path == '/')
-				vec__push(paths, arena__printf(arena, "/proc/%d/root%s", *pid,
-							       mapping->path));
+				vec__push(paths, mapped__path(*pid, mapping, arena));
 	}
 }

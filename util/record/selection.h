@@ -37,6 +37,8 @@ struct selection {
 struct error *selection__split(struct arena *arena, const char *text, string_vec *items);
 /* Adds the events of one -e. */
 struct error *selection__parse(struct selection *selection, const char *text);
+/* Makes the events of one tracepoint use another, under their own names. */
+struct error *selection__redirect(struct selection *selection, const char *from, const char *to);
 struct event *selection__add(struct selection *selection, const char *name,
 			     const struct perf_event_attr *attr);
 /* Adds the default event if there is none, and completes every attr. */

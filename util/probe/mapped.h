@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Which file a running process has for a path, now that another may have taken its place. */
+#pragma once
+
+#include "sys/procfs.h"
+
+/*
+ * @path is absolute and free of links. It is the name in the processes' own view, and *@access
+ * opens it from here, if it still exists. Where they map an earlier file of that name, *@access
+ * becomes a link under /proc to that file. It is an error if they map more than one.
+ */
+struct error *mapped__find(const int_vec *pids, const char *path, struct arena *arena,
+			   const char **access);
+/* A path that opens the file of a mapping, in @arena. */
+const char *mapped__path(int pid, const struct proc_mapping *mapping, struct arena *arena);
+/* The name that the file behind a link under /proc has or had, in @arena, or NULL. */
+const char *mapped__name(const char *link, struct arena *arena);
