@@ -2,6 +2,7 @@
 #include <sys/mman.h>
 
 #include "dwarf/internal.h"
+#include "elf/fingerprint.h"
 
 /* How many unit headers are read before the pages that they lie in are given back. */
 #define HEADERS_PER_DROP 128
@@ -73,10 +74,13 @@ void debuginfo__close(struct debuginfo *info)
 	free(info);
 }
 
-u64 debuginfo__fingerprint(const struct debuginfo *info)
+u64 debuginfo__fingerprint(struct debuginfo *info)
 {
-	return hash__u64(sections__get(info->dwarf, "info").left) +
-	       sections__get(info->dwarf, "abbrev").left;
+	if (!info->fingerprint)
+		info->fingerprint =
+			hash__u64(elf_file__fingerprint(info->file)) +
+			(info->binary == info->file ? 0 : elf_file__fingerprint(info->binary));
+	return info->fingerprint;
 }
 
 void debuginfo__set_index(struct debuginfo *info, const struct name_index *index)

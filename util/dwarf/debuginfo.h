@@ -19,8 +19,8 @@ struct error *debuginfo__open(struct elf_file *file, struct elf_file *shared,
 			      const struct elf_file *binary, struct debuginfo **info);
 void debuginfo__close(struct debuginfo *info);
 
-/* What tells this file from others of its build, as dwz or objcopy make them. */
-u64 debuginfo__fingerprint(const struct debuginfo *info);
+/* What tells this file and its binary from all others, whatever their build-ids. */
+u64 debuginfo__fingerprint(struct debuginfo *info);
 /* A .dwo file that has been needed and not found, or NULL. @info may be NULL. */
 const char *debuginfo__missing_file(const struct debuginfo *info);
 void debuginfo__build_index(struct debuginfo *info, struct buf *out);
