@@ -130,9 +130,9 @@ static struct error *act_on_cache(struct probe_command *command, const char *lis
 
 	TRY(narrow ? probe_target__open(&target, &scope, &command->cache) : NULL);
 	vec__for_each(filter, &command->deletions)
-		TRY(canned__drop(&command->cache, *filter, narrow ? &target.id : NULL));
+		TRY(canned__drop(&command->cache, *filter, narrow ? &target : NULL));
 	command->deletions.len = 0;
-	return listed ? canned__list(&command->cache, listed, narrow ? &target.id : NULL,
+	return listed ? canned__list(&command->cache, listed, narrow ? &target : NULL,
 				     &command->out) :
 			NULL;
 }

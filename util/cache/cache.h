@@ -19,6 +19,8 @@
 
 #define CACHE_LINKS ".build-id"
 #define CACHE_KCORE "[kernel.kcore]"
+/* Under an origin: the later of the files that have had that path and one build-id. */
+#define CACHE_VARIANTS ".variants"
 /* What perf has no place for. */
 #define CACHE_PRIVATE ".kperf"
 /* Indexes of DWARF by build-id. They can always be made again. */

@@ -11,6 +11,7 @@
 #include "cache/draft.h"
 #include "cache/links.h"
 #include "cache/store.h"
+#include "cache/variants.h"
 #include "sys/namespace.h"
 
 #define COPY_THREADS 8
@@ -131,6 +132,16 @@ bool manager__add_all(struct manager *manager, const string_vec *paths)
 	return succeeded;
 }
 
+static bool is_other_program(const struct cache *cache, const char *entry,
+			     const struct subject *subject)
+{
+	AUTO_ARENA struct arena arena = {};
+
+	return !streq(variants__origin(entry, &arena), subject->names.inner) &&
+	       variants__conflict(cache, entry, &subject->file->build_id,
+				  &(struct known_binary){ .file = subject->file });
+}
+
 /* The entry that has lost the link goes, since the new one gives all that it did. */
 static struct error *replace(struct manager *manager, const struct subject *subject)
 {
@@ -145,6 +156,8 @@ static struct error *replace(struct manager *manager, const struct subject *subj
 	AUTO_FREE char *after = cache__linked_entry(cache, &subject->file->build_id);
 
 	if (!before || !after || streq(before, after) || !gifts__of_entry(cache, before))
+		return NULL;
+	if (is_other_program(cache, before, subject))
 		return NULL;
 	TRY(cache__lock(cache, true, &lock));
 	return cache__discard(cache, before);
@@ -186,8 +199,9 @@ struct error *manager__remove(struct manager *manager, const char *path)
 
 	const struct build_id *id = &subject.file->build_id;
 	struct build_id_text hex = build_id__format(id);
-	AUTO_FREE char *own = cache__entry_name(subject.names.inner, id);
-	AUTO_FREE char *linked = cache__linked_entry(manager->cache, id);
+	AUTO_FREE char *own = manager->cache->root ? variants__place(manager->cache, subject.names.inner, subject.file) : NULL;
+	AUTO_FREE char *linked = variants__find(manager->cache, subject.names.inner, id,
+						&(struct known_binary){ .file = subject.file });
 
 	/* The file may have been cached under another name. */
 	vec__for_each(item, &manager->inventory.items)

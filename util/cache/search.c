@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "base/trust.h"
 #include "cache/fetch.h"
+#include "cache/variants.h"
 #include "elf/go.h"
 #include "elf/module.h"
 
@@ -19,9 +20,17 @@ struct attempt {
 	struct elf_file *found;
 	const u32 *checksum; /* from a debug link: how a file without a build-id is verified */
 	bool trusted;
+	size_t conflicts; /* files of another build that have the same build-id */
 };
 
-static const char *shortcoming(const struct attempt *attempt, const struct elf_file *file)
+/* A kernel's build-id is always its own. */
+static struct known_binary known_of(const struct search *search)
+{
+	return search->kind == BINARY_KERNEL ? (struct known_binary){} :
+					       (struct known_binary){ search->binary, search->digest };
+}
+
+static const char *shortcoming(struct attempt *attempt, const struct elf_file *file)
 {
 	const struct build_id *id = &attempt->search->id;
 
@@ -31,6 +40,14 @@ static const char *shortcoming(const struct attempt *attempt, const struct elf_f
 		       !attempt->trusted) {
 		attempt->search->saw_other_build = true;
 		return "another build";
+	}
+
+	struct known_binary known = known_of(attempt->search);
+
+	if (id->size && known_binary__conflicts(&known, file, attempt->need == NEED_CODE)) {
+		attempt->search->saw_other_build = true;
+		attempt->conflicts++;
+		return "another build with the same build-id";
 	}
 	attempt->search->saw_file |= !attempt->search->binary ||
 				     attempt->search->binary->stat.st_ino != file->stat.st_ino;
@@ -106,20 +123,26 @@ static void try_original(struct attempt *attempt)
 		try_path(attempt, "%s", search->path);
 }
 
-static void try_cache(struct attempt *attempt)
+static const struct cache *cache_of(const struct search *search)
+{
+	const struct cache *cache = search->places ? search->places->cache : NULL;
+
+	return cache && cache->root && search->id.size ? cache : NULL;
+}
+
+/* An entry's debug file is of the same build as its binary, which has more to tell it by. */
+static void try_linked_entry(struct attempt *attempt)
 {
 	static const char *const files[] = { CACHE_ELF, CACHE_DEBUG, CACHE_VDSO };
 	struct search *search = attempt->search;
-	const struct cache *cache = search->places ? search->places->cache : NULL;
-	bool any = false;
-
-	if (!cache || !cache->root || !search->id.size)
-		return;
-
+	const struct cache *cache = cache_of(search);
 	AUTO_FREE char *link = cache__link_path(cache, &search->id);
-	bool is_linked = file__exists(link);
+	bool is_linked = file__exists(link), any = false;
+	size_t conflicts = attempt->conflicts;
 
-	for (size_t i = 0; is_linked && i < ARRAY_SIZE(files) && !attempt->found; i++) {
+	for (size_t i = 0; is_linked && i < ARRAY_SIZE(files) && !attempt->found &&
+			   attempt->conflicts == conflicts;
+	     i++) {
 		AUTO_FREE char *path = cache__find(cache, &search->id, files[i]);
 
 		any |= path != NULL;
@@ -127,6 +150,61 @@ static void try_cache(struct attempt *attempt)
 	}
 	if (!any && !attempt->found)
 		buf__printf(&search->tried, "\n  %s/" CACHE_ELF ": not there", link);
+}
+
+static void try_entry(struct attempt *attempt, const char *entry)
+{
+	static const char *const files[] = { CACHE_ELF, CACHE_DEBUG };
+	const struct cache *cache = cache_of(attempt->search);
+	size_t conflicts = attempt->conflicts;
+
+	for (size_t i = 0; i < ARRAY_SIZE(files) && !attempt->found && attempt->conflicts == conflicts;
+	     i++) {
+		AUTO_FREE char *path = xasprintf("%s/%s/%s", cache->root, entry, files[i]);
+
+		try_file(attempt, file__exists(path) ? path : NULL);
+		cache__mark_used(cache, attempt->found ? entry : NULL);
+	}
+}
+
+/* Whether the link leads to what was stored for another path, which may be another program. */
+static bool is_linked_elsewhere(const struct search *search, const char *linked)
+{
+	AUTO_ARENA struct arena arena = {};
+
+	return linked && search->kind == BINARY_USER && *search->path == '/' &&
+	       !streq(variants__origin(linked, &arena), search->path);
+}
+
+static void try_own_entries(struct attempt *attempt, const char *linked)
+{
+	const struct search *search = attempt->search;
+	AUTO_ARENA struct arena arena = {};
+	AUTO_VEC string_vec entries = {};
+
+	if (!is_linked_elsewhere(search, linked))
+		try_linked_entry(attempt);
+	if (!attempt->found && search->kind == BINARY_USER && *search->path == '/')
+		variants__at(cache_of(search), search->path, &search->id, &arena, &entries);
+	vec__for_each(entry, &entries)
+		if (!streq(*entry, linked ?: ""))
+			try_entry(attempt, *entry);
+}
+
+static void try_other_entries(struct attempt *attempt, const char *linked)
+{
+	const struct search *search = attempt->search;
+	AUTO_ARENA struct arena arena = {};
+	AUTO_VEC string_vec entries = {};
+
+	if (is_linked_elsewhere(search, linked))
+		try_linked_entry(attempt);
+	if (!attempt->found && attempt->conflicts)
+		variants__anywhere(cache_of(search), &search->id, &arena, &entries);
+	vec__for_each(entry, &entries)
+		if (!streq(*entry, linked ?: "") &&
+		    (search->kind != BINARY_USER || is_linked_elsewhere(search, *entry)))
+			try_entry(attempt, *entry);
 }
 
 static void try_debug_link(struct attempt *attempt)
@@ -195,32 +273,48 @@ static void try_servers(struct attempt *attempt)
 {
 	AUTO_ERROR struct error *err = fetcher__get(attempt->search, attempt->need != NEED_CODE);
 
-	if (err)
+	if (err) {
 		buf__printf(&attempt->search->tried, "\n  %s", err->message);
-	else
-		try_cache(attempt);
+	} else if (cache_of(attempt->search)) {
+		AUTO_FREE char *linked = cache__linked_entry(cache_of(attempt->search), &attempt->search->id);
+
+		try_own_entries(attempt, linked);
+		try_other_entries(attempt, linked);
+	}
 }
 
 struct elf_file *search__find(struct search *search, enum need need)
 {
 	struct attempt attempt = { search, need, .trusted = true };
+	const struct cache *cache = cache_of(search);
+	AUTO_FREE char *linked = cache ? cache__linked_entry(cache, &search->id) : NULL;
 
 	search->tried.len = 0;
 	if (search->kind == BINARY_KERNEL && search->places)
 		try_file(&attempt, search->places->vmlinux);
 	/* The cached copy comes first: it cannot change while we read it. */
-	try_cache(&attempt);
+	if (cache)
+		try_own_entries(&attempt, linked);
 	if (!attempt.found && *search->path == '/')
 		try_original(&attempt);
 	attempt.trusted = false;
 	if (need != NEED_CODE)
 		try_debug_paths(&attempt);
+	if (cache && !attempt.found)
+		try_other_entries(&attempt, linked);
 	if (search->kind == BINARY_KERNEL && search->id.size)
 		try_kernel_paths(&attempt);
 	if (!attempt.found && search->places && search->places->cache &&
 	    search->places->cache->fetcher && build_id__is_known(&search->id))
 		try_servers(&attempt);
 	return attempt.found;
+}
+
+char *search__entry(const struct search *search)
+{
+	struct known_binary known = known_of(search);
+
+	return cache_of(search) ? variants__find(cache_of(search), search->path, &search->id, &known) : NULL;
 }
 
 void search__free(struct search *search)

@@ -7,6 +7,7 @@
 
 #include "base/buf.h"
 #include "cache/cache.h"
+#include "elf/digest.h"
 #include "elf/symtab.h"
 
 enum binary_kind {
@@ -29,6 +30,7 @@ struct search {
 	struct build_id id;	       /* if unknown, the file at ->path is taken on trust */
 	const char *release;	       /* of the kernel, if known */
 	const struct elf_file *binary; /* if the caller has it: it may name its debug file */
+	struct digest digest; /* as recorded; may be zeroed */
 
 	struct buf tried; /* a line for each place, from the last search__find() */
 	bool saw_other_build;
@@ -46,6 +48,8 @@ enum need {
 
 /* The first file that has what is needed, which the caller closes, or NULL. */
 struct elf_file *search__find(struct search *search, enum need need);
+/* The entry of the cache that speaks for the binary, which the caller frees, or NULL. */
+char *search__entry(const struct search *search);
 void search__free(struct search *search);
 
 /*

@@ -10,6 +10,7 @@
 #include "cache/draft.h"
 #include "cache/links.h"
 #include "cache/markers.h"
+#include "cache/variants.h"
 #include "data/format.h"
 #include "elf/kallsyms.h"
 
@@ -132,8 +133,8 @@ struct error *cache__store_debug(const struct cache *cache, const char *origin,
 {
 	GUARD(entry__close) struct entry entry = ENTRY_OF(cache, &debug->build_id);
 
-	TRY(entry__open(&entry, cache__linked_entry(cache, &debug->build_id) ?:
-					cache__entry_name(origin, &debug->build_id)));
+	TRY(entry__open(&entry, variants__find(cache, origin, &debug->build_id, &(struct known_binary){ .file = debug }) ?:
+					variants__place(cache, origin, debug)));
 	if (!gifts__cover(entry__gifts(&entry, CACHE_ELF) | entry__gifts(&entry, CACHE_DEBUG),
 			  gifts__of_file(debug)))
 		TRY(put_elf(&entry, CACHE_DEBUG, debug));
@@ -186,7 +187,7 @@ static struct error *store_binary(const struct places *places, const char *origi
 {
 	GUARD(entry__close) struct entry entry = ENTRY_OF(places->cache, &binary->build_id);
 
-	TRY(entry__open(&entry, cache__entry_name(origin, &binary->build_id)));
+	TRY(entry__open(&entry, variants__place(places->cache, origin, binary)));
 
 	int old = entry__gifts(&entry, CACHE_ELF), new = gifts__of_file(binary);
 	struct stat stored;

@@ -86,10 +86,8 @@ static struct error *add_header(struct tarball *tarball, const char *name, const
 	return status < ARCHIVE_WARN ? trouble(tarball, "write") : NULL;
 }
 
-static struct error *add_member(struct tarball *tarball, const char *name, const char *source)
+static struct error *add_member(struct tarball *tarball, const char *name, const char *source, const char *target)
 {
-	AUTO_FREE char *target =
-		starts_with(name, CACHE_LINKS "/") ? file__read_link(source) : NULL;
 	AUTO_MAPPING struct mapping contents = {};
 	AUTO_ARENA struct arena arena = {};
 	AUTO_VEC string_vec names = {};
@@ -115,8 +113,7 @@ static struct error *add_member(struct tarball *tarball, const char *name, const
 
 		/* A link in an entry would put some other file of this machine into the archive. */
 		if (lstat(path, &st) == 0 && (S_ISREG(st.st_mode) || S_ISDIR(st.st_mode)))
-			TRY(add_member(tarball, arena__printf(&arena, "%s/%s", name, *inner),
-				       path));
+			TRY(add_member(tarball, arena__printf(&arena, "%s/%s", name, *inner), path, NULL));
 	}
 	return NULL;
 }
@@ -148,7 +145,7 @@ static struct error *write_members(struct tarball *tarball, struct sink *sink,
 	    lib->archive_write_open(tarball->archive, sink, NULL, add_block, NULL))
 		return trouble(tarball, "write");
 	vec__for_each(member, members)
-		TRY(add_member(tarball, member->name, member->source));
+		TRY(add_member(tarball, member->name, member->source, member->link_target));
 	return lib->archive_write_close(tarball->archive) ? trouble(tarball, "write") : NULL;
 }
 

@@ -4,8 +4,10 @@
 #include <limits.h>
 #include <sys/mman.h>
 
+#include "base/text.h"
 #include "data/sample.h"
 
+#define DIGEST_MAGIC "KPERFDG1"
 #define MMAP_IDENTITY_OFFSET 32
 
 static void read_identity(struct cursor *body, u16 misc, struct mmap_record *mmap)
@@ -84,6 +86,10 @@ bool build_id_record__decode(const struct record *record, struct build_id_record
 
 	build->id = build_id__of(bytes, min(size, BUILD_ID_RECORDED_MAX));
 	build->cpumode = record->misc & PERF_RECORD_MISC_CPUMODE_MASK;
+
+	const char *digest = cursor__string(&body) ?: "";
+
+	build->digest = digest__parse(skip_prefix(digest, DIGEST_MAGIC, &digest) ? digest : "");
 	return true;
 }
 
@@ -255,6 +261,9 @@ void build_id_record__encode(struct buf *out, const struct build_id_record *buil
 	buf__putc(out, (char)min(build->id.size, BUILD_ID_RECORDED_MAX));
 	buf__fill(out, 0, 3);
 	add_path(out, build->path);
+	/* perf reads the rest of the record into a buffer for one path. */
+	if (digest__is_known(&build->digest) && strlen(build->path) < PATH_MAX - 2 * sizeof(struct digest_text))
+		buf__printf(out, DIGEST_MAGIC "%s%c", digest__format(&build->digest).text, '\0');
 	record__finish(out, start);
 }
 

@@ -4,6 +4,7 @@
 
 #include "base/buf.h"
 #include "base/build-id.h"
+#include "base/digest.h"
 #include "data/event.h"
 
 /* Strings in these point into the record. */
@@ -31,6 +32,7 @@ struct build_id_record {
 	struct build_id id;
 	const char *path;
 	unsigned int cpumode;
+	struct digest digest; /* zeroed unless kperf recorded it */
 };
 
 struct ksymbol_record {

@@ -9,6 +9,7 @@
 #include "cache/inventory.h"
 #include "cache/markers.h"
 #include "cache/store.h"
+#include "cache/variants.h"
 
 static bool split(const char *line, struct arena *arena, struct definition_parts *parts)
 {
@@ -113,9 +114,28 @@ static struct error *add_probe(struct probe_defs *defs, const struct probe_targe
 	return NULL;
 }
 
+/* The file as it is on disk, or NULL: reading its DWARF has patched the target's own mapping. */
+static struct elf_file *reopen(const struct probe_target *target)
+{
+	struct elf_file *file = NULL;
+
+	if (target->binary && target->kind != BINARY_KERNEL)
+		error__free(elf_file__open(target->binary->path, &file));
+	return file;
+}
+
+/* The caller frees it. */
+static char *entry_of(const struct probe_target *target)
+{
+	AUTO_ELF struct elf_file *file = reopen(target);
+
+	return variants__find(target->places.cache, target->path ?: target->title, &target->id,
+			      &(struct known_binary){ .file = file });
+}
+
 static void read_cached(const struct probe_target *target, struct probe_file *probes)
 {
-	AUTO_FREE char *entry = cache__linked_entry(target->places.cache, &target->id);
+	AUTO_FREE char *entry = entry_of(target);
 
 	if (entry)
 		probe_file__read(probes, target->places.cache, entry);
@@ -214,11 +234,13 @@ static void replace_probe(struct probe_file *file, void *context)
 
 static struct error *store_target(struct probe_target *target)
 {
+	AUTO_ELF struct elf_file *file = reopen(target);
+
 	if (!target->id.size)
 		return error__new("%s has no build-id, so its probes cannot be cached",
 				  target->title);
 	if (target->path && target->binary)
-		return cache__store_elf(&target->places, target->path, target->binary, false);
+		return cache__store_elf(&target->places, target->path, file ?: target->binary, false);
 	if (target->kind == BINARY_KERNEL)
 		return cache__store_kallsyms(target->places.cache, &target->id);
 	return error__new("caching a probe of %s needs the module's file; give its path to -m",
@@ -235,7 +257,7 @@ struct error *canned__store(struct probe_target *target, const struct probe_spec
 
 	TRY(store_target(target));
 
-	AUTO_FREE char *entry = cache__linked_entry(target->places.cache, &target->id);
+	AUTO_FREE char *entry = entry_of(target);
 
 	if (!entry)
 		return error__new(
@@ -263,13 +285,17 @@ struct error *canned__store(struct probe_target *target, const struct probe_spec
 	return err;
 }
 
-static bool is_chosen(const struct cache_item *item, const struct build_id *only)
+static bool is_chosen(const struct cache_item *item, const struct probe_target *only)
 {
-	return item->origin && (!only || streq(item->id, build_id__hex(only)));
+	if (!only || !item->origin)
+		return item->origin;
+	return streq(item->id, build_id__hex(&only->id)) &&
+	       !variants__conflict(only->places.cache, item->name, &only->id,
+				   &(struct known_binary){ .file = only->binary });
 }
 
 struct error *canned__list(const struct cache *cache, const char *filter,
-			   const struct build_id *only, struct buf *out)
+			   const struct probe_target *only, struct buf *out)
 {
 	AUTO_INVENTORY struct inventory inventory = {};
 
@@ -315,7 +341,7 @@ static void drop_probes(struct probe_file *file, void *context)
 }
 
 struct error *canned__drop(const struct cache *cache, const char *filter,
-			   const struct build_id *only)
+			   const struct probe_target *only)
 {
 	AUTO_INVENTORY struct inventory inventory = {};
 	struct removal removal = { .filter = filter };

@@ -20,6 +20,6 @@ struct error *canned__store(struct probe_target *target, const struct probe_spec
 			    const struct probe_defs *defs, size_t first);
 /* @only may be NULL, or limits these to one build. */
 struct error *canned__list(const struct cache *cache, const char *filter,
-			   const struct build_id *only, struct buf *out);
+			   const struct probe_target *only, struct buf *out);
 struct error *canned__drop(const struct cache *cache, const char *filter,
-			   const struct build_id *only);
+			   const struct probe_target *only);

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "cache/inventory.h"
 #include "cache/store.h"
+#include "cache/variants.h"
 #include "data/order.h"
 #include "data/sample.h"
 #include "elf/module.h"
@@ -17,16 +18,30 @@
 
 #define COPY_BUDGET (256 << 20)
 
+static void take_digest(struct binary *binary)
+{
+	if (binary->dso->kind == DSO_FILE && binary->file && binary->id.size &&
+	    !digest__is_known(&binary->digest) && elf_file__is_unchanged(binary->file))
+		binary->digest = elf_file__digest(binary->file);
+}
+
+static bool is_cached(const struct cache *cache, const struct binary *binary)
+{
+	AUTO_FREE char *entry = cache__linked_entry(cache, &binary->id);
+
+	return entry && !variants__conflict(cache, entry, &binary->id,
+					    &(struct known_binary){ .recorded = binary->digest });
+}
+
 /* Packages replace their files, but a developer's may be overwritten before it is first sampled. */
 static void hold_file(struct binaries *binaries, struct binary *binary, const char *path)
 {
-	AUTO_FREE char *cached =
-		binaries->cache && !starts_with(path, "/usr/") && !starts_with(path, "/lib") ?
-			cache__link_path(binaries->cache, &binary->id) :
-			NULL;
+	bool is_packaged = starts_with(path, "/usr/") || starts_with(path, "/lib");
 	struct elf_file *original = binary->file;
 
-	if (cached && binary->id.size && !file__exists(cached) &&
+	if (!is_packaged)
+		take_digest(binary);
+	if (!is_packaged && binaries->cache && binary->id.size && !is_cached(binaries->cache, binary) &&
 	    original->bytes.left <= (COPY_BUDGET - binaries->copied) / 2 &&
 	    !failed(elf_file__open_image(path, original->bytes, &binary->file))) {
 		binaries->copied += original->bytes.left;
@@ -78,14 +93,25 @@ static void identify(struct binaries *binaries, struct binary *binary,
 }
 
 /* The table of build-ids has one for each path. Any other build of it is named in its mapping. */
-static bool is_first_build(struct binaries *binaries, const struct binary *binary)
+static const struct binary *first_build(struct binaries *binaries, const struct binary *binary)
 {
 	u32 index;
 
 	if (intern__insert(&binaries->paths, binary->dso->key.path, strlen(binary->dso->key.path),
 			   &index))
-		vec__push(&binaries->first_ids, binary->id);
-	return memcmp(&binaries->first_ids.items[index], &binary->id, sizeof(binary->id)) == 0;
+		vec__push(&binaries->first_builds, binary->dso->index);
+	return &binaries->all.items[binaries->first_builds.items[index]];
+}
+
+static bool has_first_build_id(struct binaries *binaries, const struct binary *binary)
+{
+	return memcmp(&first_build(binaries, binary)->id, &binary->id, sizeof(binary->id)) == 0;
+}
+
+static bool is_first_build(struct binaries *binaries, const struct binary *binary)
+{
+	return has_first_build_id(binaries, binary) &&
+	       !digest__conflicts(&first_build(binaries, binary)->digest, &binary->digest);
 }
 
 static struct binary *map_binary(struct binaries *binaries, const struct mmap_record *mmap)
@@ -134,7 +160,7 @@ static void note_mapping(struct binaries *binaries, const struct record *record)
 					  &(struct build_id){ .size = BUILD_ID_RECORDED_MAX });
 	else if ((binary->id.size || binary->is_ours) && !is_first_build(binaries, binary))
 		mmap_record__set_build_id(
-			record, binary->id.size ?
+			record, binary->id.size && !has_first_build_id(binaries, binary) ?
 					&binary->id :
 					&(struct build_id){ .size = BUILD_ID_RECORDED_MAX });
 }
@@ -152,12 +178,14 @@ static void need(struct binaries *binaries, const struct dso *dso)
 		note_user(binary);
 	if (!binary->id.size)
 		return;
+	take_digest(binary);
 	if (binaries->cache && dso->kind != DSO_MODULE)
 		stash__add(&binaries->stash, binaries->cache, dso->key.path, &binary->id,
 			   take(binary->file));
 	if (is_first_build(binaries, binary)) {
 		struct build_id_record record = dso__build_id_record(dso, &binary->id);
 
+		record.digest = binary->digest;
 		build_id_record__encode(&binaries->new_build_ids, &record);
 	}
 	/* perf finds a module's symbols through the kernel's. */
@@ -314,7 +342,7 @@ void binaries__free(struct binaries *binaries)
 		free(binary->symbols);
 	}
 	vec__free(&binaries->all);
-	vec__free(&binaries->first_ids);
+	vec__free(&binaries->first_builds);
 	vec__free(&binaries->exited[0]);
 	vec__free(&binaries->exited[1]);
 	intern__free(&binaries->paths);

@@ -12,6 +12,7 @@ struct binary {
 	const struct dso *dso;
 
 	struct build_id id;
+	struct digest digest;
 	struct elf_file *file; /* until it goes to the stash */
 	struct stat stat;      /* of that file when it was opened */
 	char *symbols;	       /* those of a module that has no file */
@@ -29,7 +30,7 @@ struct binaries {
 	struct hashmap unwound; /* the versions of the address spaces whose files are all needed */
 	VEC(struct binary) all; /* by dso index */
 	struct intern_table paths;
-	VEC(struct build_id) first_ids; /* by the id of the path */
+	VEC(u32) first_builds; /* dso indexes, by the id of the path */
 	struct kallsyms kallsyms;	/* read at most once for a batch */
 	struct buf new_build_ids;	/* records for the newly needed; the caller empties it */
 	int_vec exited[2];		/* threads that ended in this batch and in the one before */

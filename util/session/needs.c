@@ -2,6 +2,7 @@
 #include "session/needs.h"
 
 #include "cache/store.h"
+#include "cache/variants.h"
 #include "sys/kernel.h"
 
 static int compare_dsos(const void *a, const void *b)
@@ -54,13 +55,13 @@ struct error *needs__cache(struct session *session, struct dso *dso)
 
 	AUTO_SEARCH struct search search = dso__search(dso, &session->machine.context);
 	AUTO_ELF struct elf_file *binary = search__find(&search, NEED_CODE);
-	AUTO_FREE char *entry = cache__linked_entry(places->cache, &dso->id);
+	AUTO_FREE char *entry = binary ? variants__find(places->cache, dso->key.path, &dso->id, &(struct known_binary){ .file = binary }) : NULL;
 	AUTO_ARENA struct arena arena = {};
 
 	/* Storing one that is cached already adds a debug file that has been installed since. */
 	return binary ? cache__store_elf(
 				places,
-				entry ? arena__printf(&arena, "/%s", path__folder(&arena, entry)) :
+				entry ? variants__origin(entry, &arena) :
 					dso->key.path,
 				binary, false) :
 			NULL;

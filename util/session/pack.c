@@ -33,8 +33,20 @@ static bool add_member(struct pack *pack, const char *name, const char *source)
 	if (!file__exists(source))
 		return false;
 	if (intern__insert(&pack->names, name, strlen(name), &id))
-		vec__push(&pack->members, { intern__get(&pack->names, id), source });
+		vec__push(&pack->members, { intern__get(&pack->names, id), .source = source });
 	return true;
+}
+
+/* The cache's own link may lead to another program with the same build-id. */
+static bool add_link(struct pack *pack, const struct build_id *id, const char *entry)
+{
+	AUTO_FREE char *link = cache__link_name(id);
+	size_t before = pack->members.len;
+	bool exists = add_member(pack, link, NULL);
+
+	if (pack->members.len > before)
+		vec__last(&pack->members)->link_target = arena__printf(&pack->arena, "../../%s", entry);
+	return exists;
 }
 
 static bool add_kernel_extras(struct pack *pack, const struct dso *kernel)
@@ -65,10 +77,10 @@ static bool add_dso(struct pack *pack, struct dso *dso)
 	}
 	log__warn_error(needs__cache(session, dso));
 
-	AUTO_FREE char *entry = cache__linked_entry(pack->cache, &dso->id);
-	AUTO_FREE char *link = cache__link_name(&dso->id);
+	AUTO_SEARCH struct search search = dso__search(dso, context);
+	AUTO_FREE char *entry = search__entry(&search);
 	bool found = entry && !strstr(entry, "../") && add_member(pack, entry, NULL) &&
-		     add_member(pack, link, NULL);
+		     add_link(pack, &dso->id, entry);
 
 	return (dso->kind == DSO_KERNEL && add_kernel_extras(pack, dso)) || found;
 }
@@ -103,9 +115,9 @@ static struct error *write_all(struct pack *pack, const char *recording, struct 
 	TRY(file__open_scratch(&inner.fd));
 	TRY(signals__hold(&inner.signals));
 	TRY(tarball__write(&inner, TARBALL_SYMBOLS, &pack->members));
-	vec__push(&outer, { TARBALL_RECORDING, recording });
+	vec__push(&outer, { TARBALL_RECORDING, .source = recording });
 	vec__push(&outer,
-		  { TARBALL_SYMBOLS, arena__printf(&pack->arena, "/proc/self/fd/%d", inner.fd) });
+		  { TARBALL_SYMBOLS, .source = arena__printf(&pack->arena, "/proc/self/fd/%d", inner.fd) });
 	return tarball__write(sink, sink->name, &outer);
 }
 

@@ -125,5 +125,6 @@ struct search dso__search(const struct dso *dso, const struct dso_context *conte
 		.id = dso->id,
 		.release = context->release,
 		.binary = dso->binary,
+		.digest = dso->digest,
 	};
 }

@@ -14,6 +14,14 @@ static int compare_key(const void *wanted, const struct rb_node *node)
 							       memcmp(&a->id, &b->id, sizeof(a->id));
 }
 
+static void identify(struct dso *dso, const struct build_id_record *build)
+{
+	if (!dso->id.size)
+		dso->id = build->id;
+	if (build_id__matches(&build->id, &dso->id))
+		dso->digest = build->digest;
+}
+
 static struct dso *get_dso(struct machine *machine, const struct dso_key *key, enum dso_kind kind)
 {
 	struct rb_node *node = rb__find(&machine->dsos, key, compare_key);
@@ -25,20 +33,19 @@ static struct dso *get_dso(struct machine *machine, const struct dso_key *key, e
 	struct dso *dso = dso__new(key, kind);
 
 	dso->index = machine->dso_count++;
-	if (!dso->id.size &&
-	    intern__find(&machine->build_paths, key->path, strlen(key->path), &path))
-		dso->id = machine->build_ids.items[path];
+	if (intern__find(&machine->build_paths, key->path, strlen(key->path), &path))
+		identify(dso, &machine->build_ids.items[path]);
 	rb__insert(&machine->dsos, &dso->node, &dso->key, compare_key);
 	return dso;
 }
 
 static const char *note_build_id(struct machine *machine, const char *path,
-				 const struct build_id *id)
+				 const struct build_id_record *build)
 {
 	u32 index;
 
 	if (intern__insert(&machine->build_paths, path, strlen(path), &index))
-		vec__push(&machine->build_ids, *id);
+		vec__push(&machine->build_ids, *build);
 	return intern__get(&machine->build_paths, index);
 }
 
@@ -48,7 +55,7 @@ void machine__add_build_id(struct machine *machine, const struct build_id_record
 	    build->cpumode == PERF_RECORD_MISC_GUEST_USER)
 		return;
 
-	const char *path = note_build_id(machine, build->path, &build->id);
+	const char *path = note_build_id(machine, build->path, build);
 
 	if (build->cpumode != PERF_RECORD_MISC_KERNEL)
 		return;
@@ -57,7 +64,7 @@ void machine__add_build_id(struct machine *machine, const struct build_id_record
 		AUTO_FREE char *name = module__name_from_path(path);
 		AUTO_FREE char *bracketed = xasprintf("[%s]", name);
 
-		note_build_id(machine, bracketed, &build->id);
+		note_build_id(machine, bracketed, build);
 	} else if (streq(path, KERNEL_NAME) || (*path == '/' && !machine->kernel_path)) {
 		machine->kernel_path =
 			path; /* perf names the kernel by the vmlinux that it found */

@@ -18,7 +18,7 @@ struct machine {
 	struct address_space kernel_space;
 	struct map kernel_map;
 	struct intern_table build_paths;
-	VEC(struct build_id) build_ids; /* by the id of the path */
+	VEC(struct build_id_record) build_ids; /* by the id of the path */
 	const char *kernel_path;
 };
 
