@@ -205,3 +205,14 @@ served_amounts_are() { # AMOUNTS OPTION...
 		served_amounts_are '100 100' -x "$path" --probe 'sell order->amount'
 	done
 }
+
+@test "an event follows the symbolic link that it was added through" {
+	build first 1
+	build second 2
+	ln -s first shop
+	add
+	ln -sf second shop
+	amounts_are 200
+	add
+	has "$err" "Removed event: $group:sell"
+}

@@ -133,9 +133,10 @@ static struct error *check_program(const struct build_watch *watch,
 	AUTO_ARENA struct arena arena = {};
 	struct probe_build now = probe_build__of_program(build->path, &arena);
 	bool is_same_file = now.device == build->device && now.inode == build->inode;
+	/* A large file's fingerprint also changes with its mode and its number of links. */
+	bool was_written = now.fingerprint != build->fingerprint && now.modified != build->modified;
 
-	if (!now.inode ||
-	    (is_same_file ? now.fingerprint == build->fingerprint : watch->files_are_held))
+	if (!now.inode || (is_same_file ? !was_written : watch->files_are_held))
 		return NULL;
 	return error__new(
 		is_same_file ?

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "probe/build.h"
 
+#include <unistd.h>
+
 #include "base/file.h"
 #include "elf/fingerprint.h"
 #include "elf/module.h"
@@ -15,9 +17,23 @@ struct probe_build probe_build__of_program(const char *path, struct arena *arena
 
 	if (!failed(elf_file__open(path, &file))) {
 		build.fingerprint = elf_file__fingerprint(file);
+		build.modified = file->stat.st_mtim.tv_sec * 1000000000ULL + file->stat.st_mtim.tv_nsec;
 		build.device = file->stat.st_dev;
 		build.inode = file->stat.st_ino;
 	}
+	return build;
+}
+
+static struct probe_build of_given_program(const char *path, const char *given, struct arena *arena)
+{
+	struct probe_build build = probe_build__of_program(path, arena);
+	AUTO_FREE char *folder = given && *given != '/' ? getcwd(NULL, 0) : NULL;
+
+	if (!given || starts_with(given, "/proc/") || !file__is_same(given, path))
+		return build;
+	skip_prefix(given, "./", &given);
+	given = arena__printf(arena, "%s%s%s", folder ?: "", folder ? "/" : "", given);
+	build.link = streq(given, path) ? NULL : given;
 	return build;
 }
 
@@ -78,7 +94,7 @@ struct probe_build probe_build__of(const struct probe_def *def, const struct pro
 				   struct arena *arena)
 {
 	if (def->is_uprobe)
-		return probe_build__of_program(def->path, arena);
+		return of_given_program(def->path, scope->executable, arena);
 
 	const char *colon = strchr(def->location, ':'), *given = scope->module;
 
@@ -139,6 +155,8 @@ static const char *check_program(const struct probe_build *build, const char *pa
 		return now.fingerprint == build->fingerprint ?
 			       NULL :
 			       arena__printf(arena, "%s has changed", build->path);
+	if (streq(path, build->link ?: ""))
+		return arena__printf(arena, "%s leads to another file", path);
 	return arena__printf(arena,
 			     streq(path, build->path) ? "%s has been replaced" :
 							"the process runs another %s",
@@ -153,7 +171,7 @@ struct error *probe_build__check(const struct probe_build *build, const int_vec 
 	*reason = build->module ? check_module(build, arena, current) : NULL;
 	if (build->module || !build->path)
 		return NULL;
-	current->executable = build->path;
+	current->executable = build->link && file__exists(build->link) && !file__is_same(build->link, build->path) ? build->link : build->path;
 	TRY(pids ? mapped__find(pids, build->name, arena, &current->executable) : NULL);
 	*reason = check_program(build, current->executable, arena);
 	return NULL;

@@ -65,13 +65,15 @@ static bool is_stale(const struct probe_build *build, struct arena *arena)
 	return !failed(probe_build__check(build, NULL, arena, &reason, &current)) && reason;
 }
 
-static bool succeeds(const struct probe_build *new, const struct probe_build *old,
+static bool succeeds(const struct probe_build *build, const struct probe_build *old,
 		     struct arena *arena)
 {
-	if (new->module && old->module)
-		return streq(new->module, old->module) &&
-		       (!streq(new->id, old->id) || is_stale(old, arena));
-	return new->name && old->name &&streq(new->name, old->name) && is_stale(old, arena);
+	if (build->module && old->module)
+		return streq(build->module, old->module) &&
+		       (!streq(build->id, old->id) || is_stale(old, arena));
+	if (build->link && old->link && streq(build->link, old->link))
+		return is_stale(old, arena);
+	return build->name && old->name && streq(build->name, old->name) && is_stale(old, arena);
 }
 
 static bool is_replaced(struct change *change, const struct known_event *event)

@@ -117,3 +117,35 @@ struct error *mapped__find(const int_vec *pids, const char *path, struct arena *
 	*access = search.found ?: *access;
 	return NULL;
 }
+
+static const char *find_inode_in(int pid, u64 device, u64 inode, struct arena *arena)
+{
+	AUTO_VEC proc_mapping_vec mappings = {};
+	AUTO_ARENA struct arena scratch = {};
+	struct stat st;
+
+	error__free(procfs__read_mappings(pid, &scratch, &mappings));
+	vec__for_each(mapping, &mappings) {
+		/* On an overlay, the mapping may show the numbers of the file beneath. */
+		if (!(mapping->protection & PROT_EXEC) ||
+		    (mapping->inode != inode && !ends_with(mapping->path, DELETED)))
+			continue;
+
+		const char *link = link_to(pid, mapping, &scratch);
+
+		if (stat(link, &st) == 0 && st.st_dev == device && st.st_ino == inode)
+			return arena__strdup(arena, link);
+	}
+	return NULL;
+}
+
+const char *mapped__find_inode(u64 device, u64 inode, struct arena *arena)
+{
+	AUTO_VEC int_vec pids = {};
+	const char *link = NULL;
+
+	procfs__list_processes(&pids);
+	for (size_t i = 0; i < pids.len && !link; i++)
+		link = find_inode_in(pids.items[i], device, inode, arena);
+	return link;
+}

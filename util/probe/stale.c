@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "probe/stale.h"
 
+#include "base/file.h"
 #include "base/log.h"
 #include "elf/fingerprint.h"
 #include "probe/entries.h"
+#include "probe/mapped.h"
 
 /* Of endbr64 or bti, after which the return address is still where the call left it. */
 #define LANDING_PAD_SIZE 4
@@ -133,7 +135,7 @@ static struct error *choose_family(const struct probe_origin *origin, const stru
 				  origin->function ?: origin->wanted_name);
 }
 
-static struct error *renew(struct renewals *renewals, const struct probe_origin *origin,
+static struct error *add_sites(struct renewals *renewals, const struct probe_origin *origin,
 			   const struct probe_scope *scope, struct probe_defs *defs)
 {
 	const struct probe_defs *resolved;
@@ -141,8 +143,6 @@ static struct error *renew(struct renewals *renewals, const struct probe_origin 
 
 	TRY(get_resolution(renewals, origin, scope, &resolved));
 	TRY(choose_family(origin, resolved, &family));
-	defs->spec_count++;
-	defs->family_count++;
 	vec__for_each(def, &resolved->all) {
 		if (def->family != family)
 			continue;
@@ -154,6 +154,24 @@ static struct error *renew(struct renewals *renewals, const struct probe_origin 
 		copy->force = true;
 	}
 	return NULL;
+}
+
+static struct error *renew(struct renewals *renewals, const struct probe_origin *origin,
+			   const struct probe_scope *current, struct probe_defs *defs)
+{
+	const struct probe_build *build = &origin->build;
+	const char *earlier = renewals->sees_any_process && build->inode ?
+				      mapped__find_inode(build->device, build->inode, &renewals->arena) :
+				      NULL;
+
+	defs->spec_count++;
+	defs->family_count++;
+	if (earlier && !file__is_same(earlier, current->executable)) {
+		TRY(add_sites(renewals, origin, &(struct probe_scope){ .executable = earlier }, defs));
+		if (!file__exists(current->executable))
+			return NULL;
+	}
+	return add_sites(renewals, origin, current, defs);
 }
 
 struct error *renewals__check(struct renewals *renewals, const struct registry *registry,

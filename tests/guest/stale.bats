@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-or-later
-# A driver's loop of edit, rebuild and reload, with the events of the build before.
+# A driver's loop of edit, rebuild and reload, with the events of the build before, and an upgrade.
 
 load ../lib/guest
 
@@ -15,9 +15,10 @@ setup() {
 }
 
 @test "an event follows its module's file, and is refused for a build whose file is unknown" {
+	ok kperf probe -m ./gear.ko 'source:line=gear_turn:2'
 	insmod edited.ko
-	refused stat -e probe:gear_turn -- cat "$TEETH"
-	has "$err" 'probe:gear_turn is stale: another build of module kperf_gear_a is loaded'
+	refused stat -e source:line -- cat "$TEETH"
+	has "$err" 'source:line is stale: another build of module kperf_gear_a is loaded'
 	cp edited.ko gear.ko
 	ok kperf trace -e 'probe:*' -- cat "$TEETH"
 	matches "$out" 'probe:gear_turn: .* teeth=20'
@@ -62,4 +63,20 @@ setup() {
 	cp edited.ko gear.ko
 	ok kperf probe -l
 	lacks "$out" '[stale'
+}
+
+@test "on the whole machine, a program's event covers its new file and the processes of its old one" {
+	cp /bin/cat reader
+	ok kperf probe -x ./reader own:read=read@plt
+	mkfifo in out
+	exec 7<>in 8<>out
+	./reader <in >out 7>&- 8>&- &
+	local old=$!
+	echo >in && read -r <out
+	wait_until grep -q pipe_read "/proc/$old/wchan"
+	cp /bin/cat next && mv next reader
+	ok kperf trace -a -e own:read -- sh -c 'echo >in && read -r _ <out && ./reader </dev/null && sleep 0.2'
+	kill "$old"
+	same "$(count "$out" own:read)" 2
+	same "$(count "$out" " $old .*own:read")" 1
 }
