@@ -23,7 +23,9 @@ static bool is_payload(const char *name)
 static void add_item(struct inventory *inventory, struct buf *path, const struct stat *st, u64 size)
 {
 	const char *name = arena__strdup(&inventory->arena, buf__string(path) + 1);
-	const char *origin = starts_with(name, CACHE_PRIVATE "/") ? NULL : variants__origin(name, &inventory->arena);
+	const char *origin = starts_with(name, CACHE_PRIVATE "/") ?
+				     NULL :
+				     variants__origin(name, &inventory->arena);
 
 	vec__push(&inventory->items, { name, origin, path__base(name), size, .used = st->st_mtim });
 	inventory->size += size;

@@ -199,7 +199,10 @@ struct error *manager__remove(struct manager *manager, const char *path)
 
 	const struct build_id *id = &subject.file->build_id;
 	struct build_id_text hex = build_id__format(id);
-	AUTO_FREE char *own = manager->cache->root ? variants__place(manager->cache, subject.names.inner, subject.file) : NULL;
+	AUTO_FREE char *own =
+		manager->cache->root ?
+			variants__place(manager->cache, subject.names.inner, subject.file) :
+			NULL;
 	AUTO_FREE char *linked = variants__find(manager->cache, subject.names.inner, id,
 						&(struct known_binary){ .file = subject.file });
 

@@ -26,8 +26,9 @@ struct attempt {
 /* A kernel's build-id is always its own. */
 static struct known_binary known_of(const struct search *search)
 {
-	return search->kind == BINARY_KERNEL ? (struct known_binary){} :
-					       (struct known_binary){ search->binary, search->digest };
+	return search->kind == BINARY_KERNEL ?
+		       (struct known_binary){} :
+		       (struct known_binary){ search->binary, search->digest };
 }
 
 static const char *shortcoming(struct attempt *attempt, const struct elf_file *file)
@@ -158,8 +159,8 @@ static void try_entry(struct attempt *attempt, const char *entry)
 	const struct cache *cache = cache_of(attempt->search);
 	size_t conflicts = attempt->conflicts;
 
-	for (size_t i = 0; i < ARRAY_SIZE(files) && !attempt->found && attempt->conflicts == conflicts;
-	     i++) {
+	for (size_t i = 0;
+	     i < ARRAY_SIZE(files) && !attempt->found && attempt->conflicts == conflicts; i++) {
 		AUTO_FREE char *path = xasprintf("%s/%s/%s", cache->root, entry, files[i]);
 
 		try_file(attempt, file__exists(path) ? path : NULL);
@@ -276,7 +277,8 @@ static void try_servers(struct attempt *attempt)
 	if (err) {
 		buf__printf(&attempt->search->tried, "\n  %s", err->message);
 	} else if (cache_of(attempt->search)) {
-		AUTO_FREE char *linked = cache__linked_entry(cache_of(attempt->search), &attempt->search->id);
+		AUTO_FREE char *linked =
+			cache__linked_entry(cache_of(attempt->search), &attempt->search->id);
 
 		try_own_entries(attempt, linked);
 		try_other_entries(attempt, linked);
@@ -314,7 +316,9 @@ char *search__entry(const struct search *search)
 {
 	struct known_binary known = known_of(search);
 
-	return cache_of(search) ? variants__find(cache_of(search), search->path, &search->id, &known) : NULL;
+	return cache_of(search) ?
+		       variants__find(cache_of(search), search->path, &search->id, &known) :
+		       NULL;
 }
 
 void search__free(struct search *search)

@@ -30,7 +30,7 @@ struct search {
 	struct build_id id;	       /* if unknown, the file at ->path is taken on trust */
 	const char *release;	       /* of the kernel, if known */
 	const struct elf_file *binary; /* if the caller has it: it may name its debug file */
-	struct digest digest; /* as recorded; may be zeroed */
+	struct digest digest;	       /* as recorded; may be zeroed */
 
 	struct buf tried; /* a line for each place, from the last search__find() */
 	bool saw_other_build;

@@ -133,8 +133,10 @@ struct error *cache__store_debug(const struct cache *cache, const char *origin,
 {
 	GUARD(entry__close) struct entry entry = ENTRY_OF(cache, &debug->build_id);
 
-	TRY(entry__open(&entry, variants__find(cache, origin, &debug->build_id, &(struct known_binary){ .file = debug }) ?:
-					variants__place(cache, origin, debug)));
+	TRY(entry__open(
+		&entry,
+		variants__find(cache, origin, &debug->build_id, &(struct known_binary){ .file = debug }) ?:
+			variants__place(cache, origin, debug)));
 	if (!gifts__cover(entry__gifts(&entry, CACHE_ELF) | entry__gifts(&entry, CACHE_DEBUG),
 			  gifts__of_file(debug)))
 		TRY(put_elf(&entry, CACHE_DEBUG, debug));

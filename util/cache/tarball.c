@@ -86,7 +86,8 @@ static struct error *add_header(struct tarball *tarball, const char *name, const
 	return status < ARCHIVE_WARN ? trouble(tarball, "write") : NULL;
 }
 
-static struct error *add_member(struct tarball *tarball, const char *name, const char *source, const char *target)
+static struct error *add_member(struct tarball *tarball, const char *name, const char *source,
+				const char *target)
 {
 	AUTO_MAPPING struct mapping contents = {};
 	AUTO_ARENA struct arena arena = {};
@@ -113,7 +114,8 @@ static struct error *add_member(struct tarball *tarball, const char *name, const
 
 		/* A link in an entry would put some other file of this machine into the archive. */
 		if (lstat(path, &st) == 0 && (S_ISREG(st.st_mode) || S_ISDIR(st.st_mode)))
-			TRY(add_member(tarball, arena__printf(&arena, "%s/%s", name, *inner), path, NULL));
+			TRY(add_member(tarball, arena__printf(&arena, "%s/%s", name, *inner), path,
+				       NULL));
 	}
 	return NULL;
 }

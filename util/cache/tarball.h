@@ -12,7 +12,7 @@
 
 struct tarball_member {
 	const char *name;
-	const char *source; /* a file, a link, or a folder that goes in with its contents */
+	const char *source;	 /* a file, a link, or a folder that goes in with its contents */
 	const char *link_target; /* which a link gets in the archive; else NULL */
 };
 

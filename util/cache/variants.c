@@ -21,7 +21,8 @@ void variants__at(const struct cache *cache, const char *origin, const struct bu
 	origin += strspn(origin, "/");
 	add_if_present(cache, arena__printf(arena, "%s/%s", origin, hex.text), arena, entries);
 	error__free(file__list_folder(
-		arena__printf(arena, "%s/%s/" CACHE_VARIANTS, cache->root, origin), arena, &hashes));
+		arena__printf(arena, "%s/%s/" CACHE_VARIANTS, cache->root, origin), arena,
+		&hashes));
 	vec__for_each(hash, &hashes)
 		add_if_present(cache,
 			       arena__printf(arena, "%s/" CACHE_VARIANTS "/%s/%s", origin, *hash,
@@ -37,7 +38,8 @@ void variants__anywhere(const struct cache *cache, const struct build_id *id, st
 
 	error__free(inventory__take(&inventory, cache, false));
 	vec__for_each(item, &inventory.items)
-		if (item->origin && build_id__parse(item->id, &other) && build_id__matches(id, &other))
+		if (item->origin && build_id__parse(item->id, &other) &&
+		    build_id__matches(id, &other))
 			vec__push(entries, arena__strdup(arena, item->name));
 }
 
@@ -50,7 +52,8 @@ bool variants__conflict(const struct cache *cache, const char *entry, const stru
 		AUTO_FREE char *path = xasprintf("%s/%s/%s", cache->root, entry, names[i]);
 		AUTO_ELF struct elf_file *file = NULL;
 
-		if (!failed(elf_file__open(path, &file)) && build_id__matches(id, &file->build_id) &&
+		if (!failed(elf_file__open(path, &file)) &&
+		    build_id__matches(id, &file->build_id) &&
 		    known_binary__conflicts(binary, file, true))
 			return true;
 	}
@@ -93,7 +96,8 @@ char *variants__place(const struct cache *cache, const char *origin, const struc
 
 	variants__at(cache, origin, id, &arena, &entries);
 
-	char *entry = first_without_conflict(cache, &entries, id, &(struct known_binary){ .file = file });
+	char *entry =
+		first_without_conflict(cache, &entries, id, &(struct known_binary){ .file = file });
 
 	if (entry || !entries.len || !streq(entries.items[0], usual))
 		return entry ?: take(usual);

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * Which entry is a binary's, where different files have one build-id. The first of them at a path
- * has perf's entry, ORIGIN/BUILD-ID, and each later one ORIGIN/CACHE_VARIANTS/HASH/BUILD-ID. Entries
- * are given as paths from the root.
+ * has perf's entry, ORIGIN/BUILD-ID, and each later one ORIGIN/CACHE_VARIANTS/HASH/BUILD-ID.
+ * Entries are given as paths from the root.
  */
 #pragma once
 

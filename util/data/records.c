@@ -262,7 +262,8 @@ void build_id_record__encode(struct buf *out, const struct build_id_record *buil
 	buf__fill(out, 0, 3);
 	add_path(out, build->path);
 	/* perf reads the rest of the record into a buffer for one path. */
-	if (digest__is_known(&build->digest) && strlen(build->path) < PATH_MAX - 2 * sizeof(struct digest_text))
+	if (digest__is_known(&build->digest) &&
+	    strlen(build->path) < PATH_MAX - 2 * sizeof(struct digest_text))
 		buf__printf(out, DIGEST_MAGIC "%s%c", digest__format(&build->digest).text, '\0');
 	record__finish(out, start);
 }

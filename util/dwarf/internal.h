@@ -40,7 +40,7 @@ struct debuginfo {
 	Dwarf_CFI *eh_frame;
 	const struct name_index *index;
 	const char *missing;
-	u64 fingerprint; /* 0 until it is asked for */
+	u64 fingerprint;      /* 0 until it is asked for */
 	struct hashmap units; /* by the offset of their DIE */
 	VEC(struct unit_range) unit_ranges;
 	bool has_unit_ranges;

@@ -66,7 +66,8 @@ static void hash_symbols(const struct elf_file *file, u64_vec *hashes)
 		const char *name = cursor__string_at(names, symbol.st_name);
 
 		/* patchelf moves the notes and the dynamic section, and their symbols with them. */
-		if (name && symbol.st_shndx != SHN_UNDEF && (type == STT_FUNC || type == STT_OBJECT))
+		if (name && symbol.st_shndx != SHN_UNDEF &&
+		    (type == STT_FUNC || type == STT_OBJECT))
 			vec__push(hashes, mix(hash_block((const u8 *)name, strlen(name)),
 					      type == STT_FUNC || (symbol.st_size && *name != '_') ?
 						      symbol.st_value :
@@ -88,7 +89,8 @@ static void add_sections(const struct elf_file *file, u64 *parts)
 			parts[DIGEST_LAYOUT] += mix(mix(0, header.sh_addr), header.sh_size);
 			parts[DIGEST_CODE] += bytes.left ? hash_contents(bytes) : 0;
 			if (bytes.left && file->segments.len)
-				parts[DIGEST_OFFSETS] += mix(mix(0, header.sh_addr), header.sh_offset);
+				parts[DIGEST_OFFSETS] +=
+					mix(mix(0, header.sh_addr), header.sh_offset);
 		} else if (streq(name, ".debug_info") || streq(name, ".debug_line") ||
 			   streq(name, ".debug_str")) {
 			parts[DIGEST_DWARF] += hash_contents(bytes);

@@ -17,7 +17,8 @@ struct probe_build probe_build__of_program(const char *path, struct arena *arena
 
 	if (!failed(elf_file__open(path, &file))) {
 		build.fingerprint = elf_file__fingerprint(file);
-		build.modified = file->stat.st_mtim.tv_sec * 1000000000ULL + file->stat.st_mtim.tv_nsec;
+		build.modified =
+			file->stat.st_mtim.tv_sec * 1000000000ULL + file->stat.st_mtim.tv_nsec;
 		build.device = file->stat.st_dev;
 		build.inode = file->stat.st_ino;
 	}
@@ -171,7 +172,10 @@ struct error *probe_build__check(const struct probe_build *build, const int_vec 
 	*reason = build->module ? check_module(build, arena, current) : NULL;
 	if (build->module || !build->path)
 		return NULL;
-	current->executable = build->link && file__exists(build->link) && !file__is_same(build->link, build->path) ? build->link : build->path;
+	current->executable = build->link && file__exists(build->link) &&
+					      !file__is_same(build->link, build->path) ?
+				      build->link :
+				      build->path;
 	TRY(pids ? mapped__find(pids, build->name, arena, &current->executable) : NULL);
 	*reason = check_program(build, current->executable, arena);
 	return NULL;

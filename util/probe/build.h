@@ -9,11 +9,11 @@ struct probe_build {
 	const char *path;   /* which opens its file; NULL if there is none */
 	const char *name;   /* a program's path as its processes know it */
 	const char *link; /* the path that was given for it, if that went through a symbolic link */
-	const char *id;	    /* a module's build-id in hex, which may be empty */
-	u64 fingerprint;    /* of the file */
-	u64 modified; /* a program's time, in nanoseconds */
-	u64 device, inode;  /* of a program: the kernel ties a uprobe to these, not to the path */
-	u64 load;	    /* of a module that is probed by address: which loading of it */
+	const char *id;	  /* a module's build-id in hex, which may be empty */
+	u64 fingerprint;  /* of the file */
+	u64 modified;	  /* a program's time, in nanoseconds */
+	u64 device, inode; /* of a program: the kernel ties a uprobe to these, not to the path */
+	u64 load;	   /* of a module that is probed by address: which loading of it */
 };
 
 /* The build that a definition was just made for, from @scope. Strings go into @arena. */

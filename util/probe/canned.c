@@ -240,7 +240,8 @@ static struct error *store_target(struct probe_target *target)
 		return error__new("%s has no build-id, so its probes cannot be cached",
 				  target->title);
 	if (target->path && target->binary)
-		return cache__store_elf(&target->places, target->path, file ?: target->binary, false);
+		return cache__store_elf(&target->places, target->path, file ?: target->binary,
+					false);
 	if (target->kind == BINARY_KERNEL)
 		return cache__store_kallsyms(target->places.cache, &target->id);
 	return error__new("caching a probe of %s needs the module's file; give its path to -m",

@@ -136,7 +136,7 @@ static struct error *choose_family(const struct probe_origin *origin, const stru
 }
 
 static struct error *add_sites(struct renewals *renewals, const struct probe_origin *origin,
-			   const struct probe_scope *scope, struct probe_defs *defs)
+			       const struct probe_scope *scope, struct probe_defs *defs)
 {
 	const struct probe_defs *resolved;
 	u32 family = 0;
@@ -160,14 +160,16 @@ static struct error *renew(struct renewals *renewals, const struct probe_origin 
 			   const struct probe_scope *current, struct probe_defs *defs)
 {
 	const struct probe_build *build = &origin->build;
-	const char *earlier = renewals->sees_any_process && build->inode ?
-				      mapped__find_inode(build->device, build->inode, &renewals->arena) :
-				      NULL;
+	const char *earlier =
+		renewals->sees_any_process && build->inode ?
+			mapped__find_inode(build->device, build->inode, &renewals->arena) :
+			NULL;
 
 	defs->spec_count++;
 	defs->family_count++;
 	if (earlier && !file__is_same(earlier, current->executable)) {
-		TRY(add_sites(renewals, origin, &(struct probe_scope){ .executable = earlier }, defs));
+		TRY(add_sites(renewals, origin, &(struct probe_scope){ .executable = earlier },
+			      defs));
 		if (!file__exists(current->executable))
 			return NULL;
 	}

@@ -9,7 +9,7 @@
 
 struct renewals {
 	const struct cache *cache;
-	const int_vec *pids; /* NULL, or the only processes that are measured */
+	const int_vec *pids;   /* NULL, or the only processes that are measured */
 	bool sees_any_process; /* such as one that still runs a file which has been replaced */
 
 	VEC(struct resolution) resolutions;

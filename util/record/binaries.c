@@ -41,7 +41,8 @@ static void hold_file(struct binaries *binaries, struct binary *binary, const ch
 
 	if (!is_packaged)
 		take_digest(binary);
-	if (!is_packaged && binaries->cache && binary->id.size && !is_cached(binaries->cache, binary) &&
+	if (!is_packaged && binaries->cache && binary->id.size &&
+	    !is_cached(binaries->cache, binary) &&
 	    original->bytes.left <= (COPY_BUDGET - binaries->copied) / 2 &&
 	    !failed(elf_file__open_image(path, original->bytes, &binary->file))) {
 		binaries->copied += original->bytes.left;

@@ -30,10 +30,10 @@ struct binaries {
 	struct hashmap unwound; /* the versions of the address spaces whose files are all needed */
 	VEC(struct binary) all; /* by dso index */
 	struct intern_table paths;
-	VEC(u32) first_builds; /* dso indexes, by the id of the path */
-	struct kallsyms kallsyms;	/* read at most once for a batch */
-	struct buf new_build_ids;	/* records for the newly needed; the caller empties it */
-	int_vec exited[2];		/* threads that ended in this batch and in the one before */
+	VEC(u32) first_builds;	  /* dso indexes, by the id of the path */
+	struct kallsyms kallsyms; /* read at most once for a batch */
+	struct buf new_build_ids; /* records for the newly needed; the caller empties it */
+	int_vec exited[2];	  /* threads that ended in this batch and in the one before */
 };
 
 /* This may rewrite an MMAP2 record to name its file by build-id. Says whether any file was new. */

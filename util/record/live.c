@@ -10,9 +10,13 @@ static void identify_running_code(struct machine *machine)
 {
 	AUTO_ELF struct elf_file *vdso = NULL;
 
-	machine__add_build_id(machine, &(struct build_id_record){ kernel__build_id(), KERNEL_NAME, .cpumode = PERF_RECORD_MISC_KERNEL });
+	machine__add_build_id(machine,
+			      &(struct build_id_record){ kernel__build_id(), KERNEL_NAME,
+							 .cpumode = PERF_RECORD_MISC_KERNEL });
 	if (!failed(elf_file__open_image(VDSO_NAME, kernel__vdso(), &vdso)))
-		machine__add_build_id(machine, &(struct build_id_record){ vdso->build_id, VDSO_NAME, .cpumode = PERF_RECORD_MISC_USER });
+		machine__add_build_id(
+			machine, &(struct build_id_record){ vdso->build_id, VDSO_NAME,
+							    .cpumode = PERF_RECORD_MISC_USER });
 }
 
 struct error *live__start(struct live *live, struct plan *plan,

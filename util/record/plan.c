@@ -113,7 +113,10 @@ static struct error *check_lasting_events(struct plan *plan)
 
 	if (!plan->selection.tracefs.root || failed(registry__open(&registry)))
 		return NULL;
-	plan->renewals = (struct renewals){ &plan->cache, plan->request.pids, .sees_any_process = !plan->request.pids && !target__is_workload(&plan->target) };
+	plan->renewals =
+		(struct renewals){ &plan->cache, plan->request.pids,
+				   .sees_any_process = !plan->request.pids &&
+						       !target__is_workload(&plan->target) };
 	vec__for_each(probe, &registry.probes) {
 		if (!is_selected(&plan->selection, probe->name) ||
 		    !registry__is_first_site(&registry, probe))

@@ -55,14 +55,14 @@ struct error *needs__cache(struct session *session, struct dso *dso)
 
 	AUTO_SEARCH struct search search = dso__search(dso, &session->machine.context);
 	AUTO_ELF struct elf_file *binary = search__find(&search, NEED_CODE);
-	AUTO_FREE char *entry = binary ? variants__find(places->cache, dso->key.path, &dso->id, &(struct known_binary){ .file = binary }) : NULL;
+	AUTO_FREE char *entry = binary ? variants__find(places->cache, dso->key.path, &dso->id,
+							&(struct known_binary){ .file = binary }) :
+					 NULL;
 	AUTO_ARENA struct arena arena = {};
 
 	/* Storing one that is cached already adds a debug file that has been installed since. */
-	return binary ? cache__store_elf(
-				places,
-				entry ? variants__origin(entry, &arena) :
-					dso->key.path,
-				binary, false) :
+	return binary ? cache__store_elf(places,
+					 entry ? variants__origin(entry, &arena) : dso->key.path,
+					 binary, false) :
 			NULL;
 }

@@ -45,7 +45,8 @@ static bool add_link(struct pack *pack, const struct build_id *id, const char *e
 	bool exists = add_member(pack, link, NULL);
 
 	if (pack->members.len > before)
-		vec__last(&pack->members)->link_target = arena__printf(&pack->arena, "../../%s", entry);
+		vec__last(&pack->members)->link_target =
+			arena__printf(&pack->arena, "../../%s", entry);
 	return exists;
 }
 
@@ -116,8 +117,8 @@ static struct error *write_all(struct pack *pack, const char *recording, struct 
 	TRY(signals__hold(&inner.signals));
 	TRY(tarball__write(&inner, TARBALL_SYMBOLS, &pack->members));
 	vec__push(&outer, { TARBALL_RECORDING, .source = recording });
-	vec__push(&outer,
-		  { TARBALL_SYMBOLS, .source = arena__printf(&pack->arena, "/proc/self/fd/%d", inner.fd) });
+	vec__push(&outer, { TARBALL_SYMBOLS,
+			    .source = arena__printf(&pack->arena, "/proc/self/fd/%d", inner.fd) });
 	return tarball__write(sink, sink->name, &outer);
 }
 

@@ -62,8 +62,8 @@ struct dso {
 	u32 index;
 	struct build_id id;
 	struct digest digest; /* as recorded; may be zeroed */
-	u64 size;	    /* of code in the kernel */
-	const char *anchor; /* the kernel's symbol that was at ->anchor_address */
+	u64 size;	      /* of code in the kernel */
+	const char *anchor;   /* the kernel's symbol that was at ->anchor_address */
 	u64 anchor_address;
 	struct hashmap locations; /* address to location id */
 
@@ -129,7 +129,8 @@ static inline struct build_id_record dso__build_id_record(const struct dso *dso,
 {
 	return (struct build_id_record){ *id, dso->key.path,
 					 dso__in_kernel(dso) ? PERF_RECORD_MISC_KERNEL :
-							       PERF_RECORD_MISC_USER, dso->digest };
+							       PERF_RECORD_MISC_USER,
+					 dso->digest };
 }
 
 static inline bool dso__is_generated(const struct dso *dso)
