@@ -140,7 +140,7 @@ served_amounts_are() { # AMOUNTS OPTION...
 	add
 	build shop 2
 	echo "-:$group/sell" >>$EVENTS
-	echo "p:$group/sell $PWD/shop:$(offset_of shop sell_out) amount=\\7:u8" >>$EVENTS
+	printf '%s\n' "p:$group/sell $PWD/shop:$(offset_of shop sell_out) amount=\\7:u8" >>$EVENTS
 	amounts_are 7
 	echo "p:$group/torn $PWD/shop:$(($(offset_of shop sell) + 1))" >>$EVENTS
 	refused record -e "$group:*" touch ran
@@ -168,11 +168,14 @@ served_amounts_are() { # AMOUNTS OPTION...
 	served_amounts_are '100 100' -e "$group:sell"
 }
 
-@test "a run fails if its command replaces the probed file" {
+@test "a run fails if its command replaces the probed file and then uses it" {
 	build shop 1
 	build next 2
 	refused stat -x, --exec ./shop --probe sell -- sh -c 'mv next shop && ./shop'
 	has "$err" "$PWD/shop was replaced during the run"
+	build next 1
+	refused stat -x, --exec ./shop --probe sell -- sh -c 'cp next shop && cat shop >/dev/null'
+	has "$err" "$PWD/shop was overwritten during the run"
 }
 
 @test "a replaced or deleted program is reached through /proc, and by its path with -p" {

@@ -208,8 +208,8 @@ struct error *manager__remove(struct manager *manager, const char *path)
 
 	/* The file may have been cached under another name. */
 	vec__for_each(item, &manager->inventory.items)
-		if (!item->removed &&
-		    (streq(item->name, own) || (!chosen && linked && streq(item->name, linked))))
+		if (!item->removed && (streq(item->name, own ?: "") ||
+				       (!chosen && linked && streq(item->name, linked))))
 			chosen = item;
 	if (!chosen)
 		return announce("Removing", hex.text, path,

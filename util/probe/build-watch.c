@@ -6,6 +6,7 @@
 #include <signal.h>
 #include <sys/eventfd.h>
 #include <sys/socket.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 #include "sys/kernel.h"
@@ -126,11 +127,26 @@ static void stop_listening(struct build_watch *watch)
 	watch->running = false;
 }
 
+/* Running a file that has changed sets its access time, unless the file system keeps none. */
+static bool may_have_run(const char *path)
+{
+	struct statvfs fs;
+	struct stat st;
+
+	return stat(path, &st) || statvfs(path, &fs) || fs.f_flag & (ST_NOATIME | ST_RDONLY) ||
+	       (compare(st.st_atim.tv_sec, st.st_ctim.tv_sec) ?:
+			compare(st.st_atim.tv_nsec, st.st_ctim.tv_nsec)) >= 0;
+}
+
 static struct error *check_program(const struct build_watch *watch,
 				   const struct watched_build *watched)
 {
 	const struct probe_build *build = &watched->build;
 	AUTO_ARENA struct arena arena = {};
+
+	if (!may_have_run(build->path))
+		return NULL;
+
 	struct probe_build now = probe_build__of_program(build->path, &arena);
 	bool is_same_file = now.device == build->device && now.inode == build->inode;
 	/* A large file's fingerprint also changes with its mode and its number of links. */
