@@ -209,6 +209,18 @@ served_amounts_are() { # AMOUNTS OPTION...
 	done
 }
 
+@test "a return probe keeps its kind, and is listed by its spec" {
+	build shop 1
+	ok kperf probe -x ./shop "$group:exits=sell%return amount=\$retval"
+	ok kperf probe -x ./shop --uretprobe "$group:kernels=sell%return amount=\$retval"
+	ok kperf probe -l "$group:*"
+	same "$(count "$out" '\(on sell%return')" 2
+	build shop 2
+	ok kperf trace -e "$group:*" ./shop
+	matches "$out" "$group:exits__return: +\([0-9a-f]+\) amount=200"
+	matches "$out" "$group:kernels__return: +\([0-9a-f]+ <- [0-9a-f]+\) amount=200"
+}
+
 @test "an event follows the symbolic link that it was added through" {
 	build first 1
 	build second 2

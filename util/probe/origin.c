@@ -34,6 +34,8 @@ static const struct field fields[] = {
 	NUMBER(options.max_probes),
 	NUMBER(options.inlines),
 	NUMBER(options.merge),
+	NUMBER(options.inexact),
+	NUMBER(options.uretprobe),
 	NUMBER(options.missing),
 	NUMBER(options.force),
 	TEXT(options.source_root),

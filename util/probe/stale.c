@@ -4,8 +4,9 @@
 #include "base/file.h"
 #include "base/log.h"
 #include "elf/fingerprint.h"
-#include "probe/entries.h"
+#include "probe/address.h"
 #include "probe/mapped.h"
+#include "probe/site-check.h"
 
 /* Of endbr64 or bti, after which the return address is still where the call left it. */
 #define LANDING_PAD_SIZE 4
@@ -16,35 +17,31 @@ struct resolution {
 	struct probe_defs defs;
 };
 
-static bool is_executable(const struct elf_file *file, u64 offset)
+static struct error *check_entry(const struct probe_target *target, u64 offset)
 {
-	vec__for_each(segment, &file->segments)
-		if (segment->executable && offset - segment->offset < segment->file_size)
-			return true;
-	return false;
+	u64 address = 0;
+	const struct raw_symbol *function =
+		elf_file__offset_to_address(target->binary, offset, &address) ?
+			probe_target__function_at(target, address) :
+			NULL;
+
+	return function && function->size && address - function->address > LANDING_PAD_SIZE ?
+		       error__new("is inside %s, and a return probe needs its entry",
+				  function->name) :
+		       NULL;
 }
 
-const char *stale__check_site(const struct probe_target *target,
-			      const struct registered_probe *probe, struct arena *arena)
+const char *stale__check_site(struct probe_target *target, const struct registered_probe *probe,
+			      struct arena *arena)
 {
 	u64 offset = strtoull(probe->location, NULL, 16);
-	struct site site = {};
+	AUTO_ERROR struct error *err = target->arch ? site_check__offset(target, offset) : NULL;
 
-	if (!is_executable(target->binary, offset) ||
-	    !elf_file__offset_to_address(target->binary, offset, &site.address))
-		return arena__printf(arena, "%s has no code at %#" PRIx64, target->path, offset);
-	site.symbol = probe_target__function_at(target, site.address);
-	if (!site.symbol || !site.symbol->size || !target->arch)
-		return NULL;
-	site.function = site.symbol->name;
-	site.offset = site.address - site.symbol->address;
-	if (probe->is_return && site.offset > LANDING_PAD_SIZE)
-		return arena__printf(arena, "in %s, %s+%" PRIu64 " is not the entry of a function",
-				     target->path, site.function, site.offset);
-
-	AUTO_ERROR struct error *err = entries__check_boundary(target, &site);
-
-	return err ? arena__printf(arena, "in %s, %s", target->path, err->message) : NULL;
+	if (!err && probe->is_return)
+		err = check_entry(target, offset);
+	return err ? arena__printf(arena, "offset %#" PRIx64 " of %s %s", offset, target->path,
+				   err->message) :
+		     NULL;
 }
 
 static struct error *check_foreign(struct renewals *renewals, const struct registry *registry,
@@ -74,7 +71,7 @@ static struct error *check_foreign(struct renewals *renewals, const struct regis
 
 		if (reason)
 			return error__new(
-				"%s is stale, and would damage the program: %s. Delete it with 'kperf probe -d %s', and add it again.",
+				"%s is stale or misplaced, and could damage the program: %s. Delete it with 'kperf probe -d %s', and add it again.",
 				probe->name, reason, probe->name);
 	}
 	return NULL;
@@ -89,7 +86,7 @@ static struct error *resolve(const struct probe_origin *origin, const struct pro
 	TRY(probe_spec__parse(&spec, origin->spec));
 	TRY(probe_target__open(&target, scope, cache));
 	TRY(probe_target__check_running(&target));
-	if ((spec.offset || starts_with(spec.point, "0x")) &&
+	if ((spec.offset || address__is_place(&spec)) &&
 	    (!target.binary || elf_file__fingerprint(target.binary) != origin->build.fingerprint))
 		return error__new("an address or an offset holds for one build only");
 	defs->spec_count++;

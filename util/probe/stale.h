@@ -26,5 +26,5 @@ struct error *renewals__check(struct renewals *renewals, const struct registry *
 void renewals__free(struct renewals *renewals);
 
 /* Why a probe of another tool's cannot have been made for this file, in @arena, or NULL. */
-const char *stale__check_site(const struct probe_target *target,
-			      const struct registered_probe *probe, struct arena *arena);
+const char *stale__check_site(struct probe_target *target, const struct registered_probe *probe,
+			      struct arena *arena);
