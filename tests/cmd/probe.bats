@@ -55,8 +55,11 @@ defines() { # SPEC DEFINITION...
 	has "$err" step_add
 }
 
-@test "%return makes a return probe" {
-	defines "step_add%return \$retval" "r:probe_calls/step_add__return $PWD/calls:$add \$retval"
+@test "%return probes the return instruction, or with --uretprobe the kernel's way" {
+	ret=$(objdump -d --disassemble=step_add calls | awk '/\tret/ { print "0x" $1 }')
+	defines "step_add%return \$retval" "p:probe_calls/step_add__return $PWD/calls:${ret%:} %ax"
+	ok kperf probe -x ./calls --uretprobe -D "step_add%return \$retval"
+	same "$out" "r:probe_calls/step_add__return $PWD/calls:$add \$retval"
 }
 
 @test "raw arguments are passed on" {

@@ -127,12 +127,12 @@ listed_names_are_probed() { # REGEX LEAST
 	done <<<"$names"
 }
 
-# The definitions in $out have names that the kernel takes, and no name twice.
+# The definitions in $out have names that the kernel takes, and no site twice.
 legal_events() {
 	local word='[A-Za-z_][A-Za-z0-9_]{0,62}'
 	at_least "$(count "$out")" 1
 	same "$(count "$out" "^[pr]:$word/$word ")" "$(count "$out")"
-	same "$(cut -d' ' -f1 <<<"$out" | sort | uniq -d)" ''
+	same "$(cut -d' ' -f1,2 <<<"$out" | sort | uniq -d)" ''
 }
 
 # The temporary probes of the kperf that has, or had, this pid.

@@ -147,6 +147,14 @@ static void read_arm64(struct effects_reader *reader, const cs_insn *in, struct 
 		in->id == ARM64_INS_MOV && ops->reg == ARM64_REG_SP && ops[1].reg != ARM64_REG_X29;
 }
 
+/* A callee may change every register but these. */
+static u64 preserved_registers(const struct arch *arch)
+{
+	if (!arch__is_x86(arch))
+		return 0xbff80000; /* x19 to x29, and sp */
+	return arch->word_size == 8 ? 0xf0c8 /* bx, bp, sp, r12 to r15 */ : 0xf8 /* bx to di */;
+}
+
 struct effects effects__read(struct effects_reader *reader, const cs_insn *in, enum flow flow)
 {
 	struct effects effects = { .base = NO_REGISTER };
@@ -162,5 +170,7 @@ struct effects effects__read(struct effects_reader *reader, const cs_insn *in, e
 		read_x86(reader, in, flow, &effects);
 	else
 		read_arm64(reader, in, &effects);
+	if (flow == FLOW_CALL)
+		effects.written = ~preserved_registers(reader->arch);
 	return effects;
 }

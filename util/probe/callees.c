@@ -92,19 +92,24 @@ unsigned int callees__of_function(struct flow_graphs *graphs, u64 entry)
 	return finish(&search);
 }
 
+bool callees__is_brief(struct flow_graphs *graphs, const struct instruction *call)
+{
+	return !(callees__of_call(graphs, call, UINT64_MAX) & ~CALL_IS_KNOWN);
+}
+
 /* Whether the file has a part in exceptions, long jumps, fibers or the cancelling of threads. */
-static bool uses_unwinding(const struct probe_target *target)
+static bool uses_unwinding(struct probe_target *target)
 {
 	if (elf_file__section(target->binary, ".gcc_except_table").left ||
 	    go__built(target->binary))
 		return true;
-	vec__for_each(stub, &target->stubs)
+	vec__for_each(stub, probe_target__stubs(target))
 		if (library_function__find(stub->name) & CALL_UNWINDS)
 			return true;
 	return false;
 }
 
-bool callees__allow_uretprobe(const struct probe_target *target, unsigned int behaviour)
+bool callees__allow_uretprobe(struct probe_target *target, unsigned int behaviour)
 {
 	if (behaviour & (CALL_UNWINDS | CALL_READS_RETURN_ADDRESS | CALL_IS_OPAQUE | CALL_RECURSES))
 		return false;
@@ -112,7 +117,7 @@ bool callees__allow_uretprobe(const struct probe_target *target, unsigned int be
 	       !(behaviour & CALL_CAN_BE_CANCELLED && uses_unwinding(target));
 }
 
-bool callees__may_not_return(const struct probe_target *target, unsigned int behaviour)
+bool callees__may_not_return(struct probe_target *target, unsigned int behaviour)
 {
 	return behaviour & (CALL_UNWINDS | CALL_EXITS) ||
 	       (behaviour & CALL_IS_OPAQUE && uses_unwinding(target));

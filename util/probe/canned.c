@@ -9,6 +9,9 @@
 #include "cache/inventory.h"
 #include "cache/markers.h"
 #include "cache/store.h"
+#include "probe/site-check.h"
+
+#define X86_NOP 0x90
 #include "cache/variants.h"
 
 static bool split(const char *line, struct arena *arena, struct definition_parts *parts)
@@ -36,17 +39,6 @@ static bool is_called(const struct cached_probe *probe, const char *filter,
 		pattern__matches(filter, name + 4, NULL));
 }
 
-/* The names and types of the arguments, which the sites of one event must share. */
-static const char *signature(const char *arguments, struct arena *arena)
-{
-	AUTO_BUF struct buf text = {};
-
-	for (char *rest = arena__strdup(arena, arguments), *word; (word = text__next_word(&rest));)
-		buf__printf(&text, "%.*s%s ", (int)strcspn(word, "="), word,
-			    strrchr(word, ':') ?: "");
-	return arena__copy(arena, text.data, text.len);
-}
-
 static struct error *extra_arguments(const struct probe_spec *spec, struct buf *out)
 {
 	for (size_t i = 0; spec->canned && i < spec->arguments.len; i++) {
@@ -59,7 +51,19 @@ static struct error *extra_arguments(const struct probe_spec *spec, struct buf *
 	return NULL;
 }
 
-static struct error *add_probe(struct probe_defs *defs, const struct probe_target *target,
+/* In code that kperf cannot follow, a marker is still known by its nop. */
+static struct error *check_site(struct probe_target *target, const struct cached_probe *probe, const char *location)
+{
+	u64 offset = strtoull(location, NULL, 16);
+	AUTO_ERROR struct error *err = target->arch ? site_check__offset(target, offset) : NULL;
+	struct cursor code = cursor__slice(target->binary->bytes, offset, 1);
+
+	if (!err || (err->code == ENODATA && (!probe->is_marker || !arch__is_x86(target->arch) || cursor__u8(&code) == X86_NOP)))
+		return NULL;
+	return error__new("cannot probe '%s': offset %#" PRIx64 " of %s %s", probe->spec, offset, target->title, err->message);
+}
+
+static struct error *add_probe(struct probe_defs *defs, struct probe_target *target,
 			       const struct probe_spec *spec, const struct cached_probe *probe)
 {
 	struct arena *arena = &defs->arena;
@@ -77,9 +81,11 @@ static struct error *add_probe(struct probe_defs *defs, const struct probe_targe
 			return error__new("the probe cache of %s is damaged: '%s' is no definition",
 					  target->title, *line);
 
+		TRY(is_uprobe ? check_site(target, probe, parts.location) : NULL);
+
 		/* The sites of a marker are one event, as far as their arguments allow. */
 		u32 event = intern__add_string(&events, probe->is_marker ?
-								signature(parts.arguments, arena) :
+								arguments__signature(parts.arguments, arena) :
 								parts.event);
 
 		vec__push(&defs->all,

@@ -94,13 +94,16 @@ static bool follow_recursion(struct region *region, const struct site *copy, sit
 	if (!has_lost_calls(region, &lines))
 		return false;
 
+	/* If its first effect does not repeat, the compiler has only found the calls to be dead. */
+	AUTO_VEC site_vec starts = {};
 	struct site model = *copy;
 
 	model.symbol = NULL;
+	if (!starts__find(region, &model, true, &starts) && !region->is_pure)
+		return false;
 	entries->len = 0;
-	starts__find(region, &model, true, entries);
-	if (entries->len == 1 && (region->is_pure || !has_loop(region->graph)))
-		entries->items->flaw = became_loop;
+	vec__for_each(start, &starts)
+		vec__push(entries, *start)->flaw = start->flaw ?: region->is_pure ? became_loop : NULL;
 	return true;
 }
 
@@ -167,8 +170,8 @@ static void place_at_callers(struct site_finder *finder, const struct flow_graph
 
 static void place_out_of_line(struct site_finder *finder, struct site copy, site_vec *sites)
 {
-	const struct flow_graph *graph =
-		finder->target->kind == BINARY_KERNEL ? NULL : site_finder__graph(finder, &copy);
+	bool is_called = finder->target->kind != BINARY_KERNEL && !flow_graph__is_part_name(copy.function);
+	const struct flow_graph *graph = is_called ? site_finder__graph(finder, &copy) : NULL;
 	const struct scope *scope = graph ? site__scope(finder->target, &copy) : NULL;
 	AUTO_REGION struct region region = {};
 	AUTO_VEC site_vec entries = {};

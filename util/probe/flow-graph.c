@@ -13,7 +13,7 @@ static bool is_part_suffix(const char *suffix)
 	       streq(suffix, ".eh");
 }
 
-static bool is_part_name(const char *name)
+bool flow_graph__is_part_name(const char *name)
 {
 	for (const char *dot = name; (dot = strchr(dot, '.')); dot++)
 		if (is_part_suffix(dot))
@@ -37,7 +37,7 @@ static void add_part(struct flow_graph *graph, struct target_code *code,
 		vec__push(&graph->parts, *part);
 }
 
-/* Only the unwinder may lead to such a part. One that starts without a frame is called instead. */
+/* Only the unwinder may lead to such a part. LLVM's NAME.cold.N is called instead. */
 static void add_named_parts(struct flow_graph *graph, struct target_code *code, const char *name)
 {
 	const struct probe_target *target = code->target;
@@ -46,7 +46,7 @@ static void add_named_parts(struct flow_graph *graph, struct target_code *code, 
 	vec__for_each(symbol, &target->symbols)
 		if (symbol->name[0] == *name && skip_prefix(symbol->name, name, &suffix) &&
 		    is_part_suffix(suffix) && symbol->is_code &&
-		    target_code__has_frame(code, symbol->address) &&
+		    (!starts_with(suffix, ".cold.") || target_code__has_frame(code, symbol->address)) &&
 		    probe_target__count_named(target, symbol->name) == 1)
 			add_part(
 				graph, code,
@@ -74,7 +74,7 @@ static void follow_jump(struct flow_graph *graph, struct target_code *code, stru
 	if (!target_code__function_at(code->target, jump.target, &other))
 		return;
 
-	bool is_named = other.symbol && !is_part_name(other.symbol->name);
+	bool is_named = other.symbol && !flow_graph__is_part_name(other.symbol->name);
 
 	if (jump.target == other.start &&
 	    (is_named ||
@@ -83,6 +83,30 @@ static void follow_jump(struct flow_graph *graph, struct target_code *code, stru
 		return;
 	graph->shares_code |= is_named;
 	add_part(graph, code, &other);
+}
+
+/* Returns whether the function has grown. */
+static bool follow_jumps(struct flow_graph *graph, struct target_code *code)
+{
+	AUTO_VEC VEC(struct instruction) outward = {};
+	AUTO_VEC u64_vec cases = {};
+	size_t before = graph->parts.len;
+	struct function_bounds part;
+
+	code__sort(&graph->code);
+	vec__for_each(in, &graph->code.all) {
+		if (in->flow == FLOW_JUMP && !in->target && !in->import)
+			jump_tables__read(code, &graph->code, in, &cases);
+		else if ((in->flow == FLOW_JUMP || in->flow == FLOW_BRANCH) && in->target && !holds(graph, in->target))
+			vec__push(&outward, *in);
+	}
+	vec__for_each(jump, &outward)
+		if (!holds(graph, jump->target))
+			follow_jump(graph, code, *jump);
+	vec__for_each(address, &cases)
+		if (!holds(graph, *address) && target_code__function_at(code->target, *address, &part))
+			add_part(graph, code, &part);
+	return graph->parts.len > before;
 }
 
 static void add_edge(struct flow_graph *graph, u32 from, u32 to)
@@ -107,7 +131,8 @@ static void link_indirect_jump(struct flow_graph *graph, struct target_code *cod
 	}
 	graph->has_hidden_jumps |= !targets.len;
 	vec__for_each(target, &targets)
-		add_edge(graph, node, flow_graph__node_at(graph, *target));
+		if (flow_graph__node_at(graph, *target) != NO_NODE)
+			add_edge(graph, node, flow_graph__node_at(graph, *target));
 }
 
 static void link_jump(struct flow_graph *graph, struct target_code *code, u32 node)
@@ -212,14 +237,8 @@ static bool build(struct flow_graph *graph, struct target_code *code, u64 entry)
 	add_part(graph, code, &first);
 	if (first.symbol && code->target->kind == BINARY_USER)
 		add_named_parts(graph, code, first.symbol->name);
-	for (size_t i = 0; i < graph->code.all.len; i++) {
-		struct instruction in = graph->code.all.items[i];
-
-		if ((in.flow == FLOW_JUMP || in.flow == FLOW_BRANCH) && in.target &&
-		    !holds(graph, in.target))
-			follow_jump(graph, code, in);
-	}
-	code__sort(&graph->code);
+	while (follow_jumps(graph, code))
+		continue;
 	graph->nodes = xcalloc(graph->code.all.len, sizeof(*graph->nodes));
 	graph->entry = flow_graph__node_at(graph, entry);
 	if (graph->entry == NO_NODE)

@@ -71,6 +71,38 @@ static void find_running(struct exit_search *search)
 	}
 }
 
+/* Paths that differ only by some arithmetic after the last anchor are followed until they meet. */
+static void extend_to_joins(struct exit_search *search)
+{
+	const struct flow_graph *graph = search->graph;
+	AUTO_FREE bool *is_after = xcalloc(graph->code.all.len, sizeof(*is_after));
+	AUTO_VEC u32_vec pending = {};
+
+	for (bool grew = true; grew;) {
+		grew = false;
+		flow_graph__for_each(node, graph) {
+			const u32_vec *all = &graph->nodes[node].predecessors;
+			bool follows = all->len && !is_after[node] && !search->is_running[node] && node != graph->entry && !graph->nodes[node].is_root;
+
+			vec__for_each(before, all)
+				follows &= search->is_running[*before] || (is_after[*before] && search->region->roles[*before] != ROLE_FOREIGN_ANCHOR && flow_graph__instruction(graph, *before)->flow != FLOW_CALL);
+			is_after[node] |= follows;
+			grew |= follows;
+			if (follows && all->len > 1)
+				vec__push(&pending, node);
+		}
+	}
+	while (pending.len) {
+		u32 node = pending.items[--pending.len];
+
+		vec__for_each(before, &graph->nodes[node].predecessors) {
+			if (!search->is_running[*before])
+				vec__push(&pending, *before);
+			search->is_running[*before] = search->is_ahead[*before] = true;
+		}
+	}
+}
+
 /* Whether only the end of a run leads to @node. */
 static bool follows_only_ends(const struct exit_search *search, u32 node)
 {
@@ -161,6 +193,7 @@ void inlined_exits__find(const struct region *region, const site_vec *entries, s
 	}
 	find_ahead(&search);
 	find_running(&search);
+	extend_to_joins(&search);
 	flow_graph__for_each(node, region->graph)
 	{
 		const char *own = search.is_running[node] ? find_exits_after(&search, node) : NULL;

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "probe/jump-tables.h"
 
+#include "probe/flow-graph.h"
+
 #define MAX_ENTRIES 65536
 #define LONGEST_DISPATCH 10 /* instructions from the table's address to the jump */
 
@@ -14,9 +16,35 @@ static u64 table_of(const struct instruction *in)
 	return in->flow ? 0 : in->reference;
 }
 
+/* How many entries the check before a dispatch lets through, or 0. */
+static u64 count_entries(const struct code *function, const struct instruction *in)
+{
+	for (int i = 0; i < LONGEST_DISPATCH && in > function->all.items + 1; i++) {
+		u64 limit;
+
+		if (!(--in)->flow)
+			continue;
+		if (!streq(in->mnemonic, "ja") || !starts_with(in[-1].mnemonic, "cmp") || *in[-1].operands != '$')
+			break;
+		limit = strtoull(in[-1].operands + 1, NULL, 0);
+		return limit < MAX_ENTRIES ? limit + 1 : 0;
+	}
+	return 0;
+}
+
+/* A case may be in a part of the function that has been moved away, and that nothing else shows. */
+static bool may_be_case(const struct probe_target *target, u64 address, bool is_counted)
+{
+	struct function_bounds other;
+
+	if (!target_code__function_at(target, address, &other))
+		return false;
+	return is_counted && (!other.symbol || flow_graph__is_part_name(other.symbol->name));
+}
+
 /* A table holds addresses, or distances from its own start. It ends where other data begins. */
 static void read_table(const struct probe_target *target, const struct code *function, u64 table,
-		       u64_vec *targets)
+		       u64 count, u64_vec *targets)
 {
 	size_t before = targets->len;
 	u64 end = UINT64_MAX;
@@ -27,14 +55,14 @@ static void read_table(const struct probe_target *target, const struct code *fun
 	for (int is_relative = 0; is_relative < 2 && targets->len == before; is_relative++) {
 		u64 size = is_relative ? 4 : target->arch->word_size;
 
-		for (u64 at = table; at < end && at - table < MAX_ENTRIES * size; at += size) {
+		for (u64 at = table; at < end && at - table < (count ?: MAX_ENTRIES) * size; at += size) {
 			struct cursor entry = elf_file__read(target->binary, at, size);
 			u64 address = is_relative ? table + (s32)cursor__u32(&entry) :
 				      size == 4	  ? cursor__u32(&entry) :
 						    cursor__u64(&entry);
 
-			if (entry.overrun || !code__at(function, address) ||
-			    target_code__is_executable(target, at))
+			if (entry.overrun || target_code__is_executable(target, at) ||
+			    !(code__at(function, address) || may_be_case(target, address, count)))
 				break;
 			vec__push(targets, address);
 		}
@@ -63,7 +91,7 @@ bool jump_tables__read(struct target_code *code, const struct code *function,
 	for (int i = 0; i < LONGEST_DISPATCH && !targets->len; i++) {
 		uses_index |= in->effects.scale > 1;
 		if (table_of(in))
-			read_table(code->target, function, table_of(in), targets);
+			read_table(code->target, function, table_of(in), count_entries(function, jump), targets);
 		if (in-- == function->all.items || in->flow)
 			break;
 	}
@@ -77,6 +105,6 @@ bool jump_tables__read(struct target_code *code, const struct code *function,
 	 */
 	vec__for_each(other, &function->all)
 		if ((stays || uses_index) && table_of(other))
-			read_table(code->target, function, table_of(other), targets);
+			read_table(code->target, function, table_of(other), 0, targets);
 	return stays || targets->len;
 }

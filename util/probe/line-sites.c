@@ -43,7 +43,7 @@ static bool pass(const struct walk *walk, const struct statement *from, u64 addr
 			return false;
 		vec__for_each(candidate, walk->candidates)
 			if (candidate->statement == from && candidate != walk->origin &&
-			    candidate->owner == walk->origin->owner)
+			    (candidate->owner == walk->origin->owner || from->line != walk->first_line))
 				candidate->dropped = true;
 	}
 	return true;
@@ -163,19 +163,26 @@ static void add_marked(const struct line_search *search, const candidate_vec *ca
 	bool has_code =
 		first->scope && region__open(&region, search->finder, first->scope, search->line);
 
+	AUTO_VEC u32_vec marked = {};
+
+	vec__for_each(copy, candidates)
+		if (has_code && !copy->dropped)
+			vec__push(&marked, flow_graph__node_at(region.graph, copy->statement->address));
 	for (const struct candidate *copy = first; copy <= vec__last(candidates); copy++) {
-		if (copy->owner != first->owner || copy->dropped)
+		u32 node = has_code ? flow_graph__node_at(region.graph, copy->statement->address) : NO_NODE;
+
+		if (copy->owner != first->owner || copy->dropped || (node != NO_NODE && marked.len > 1 && markers__is_trailing(&region, &marked, node)))
 			continue;
 
 		struct site *site = vec__push(search->sites, make_site(search, source, copy->scope,
 								       copy->statement->address));
 
-		if (!has_code || flow_graph__node_at(region.graph, site->address) == NO_NODE)
+		if (node == NO_NODE)
 			continue;
 		markers__place_line(&region, search->statements, copy->statement, site);
 		vec__push(&starts, flow_graph__node_at(region.graph, site->address));
 	}
-	if (has_code)
+	if (starts.len)
 		vec__last(search->sites)->flaw =
 			vec__last(search->sites)->flaw ?: region__check_turns(&region, &starts);
 }
@@ -199,6 +206,36 @@ static void add_unmarked(const struct line_search *search, const struct indexed_
 	}
 }
 
+/* Whether the line has effects in this copy that no marker of it comes before. */
+static bool has_lost_markers(const struct line_search *search, const struct scope *scope)
+{
+	AUTO_VEC statement_vec markers = {};
+	AUTO_REGION struct region region = {};
+
+	if (search->finder->target->kind == BINARY_KERNEL || !region__open(&region, search->finder, scope, search->line) || region.is_pure)
+		return false;
+
+	const struct flow_graph *graph = region.graph;
+	AUTO_FREE bool *is_marked = xcalloc(graph->code.all.len, sizeof(*is_marked));
+
+	attribution__markers(scope, &graph->code, &markers);
+	vec__for_each(marker, &markers)
+		is_marked[flow_graph__node_at(graph, marker->address)] |= marker->line == search->line;
+	vec__for_each(marker, &markers) {
+		const struct scope *owner = marker->line == search->line ? attribution__owner(scope, marker) : NULL;
+
+		if (owner && scope__function(owner).die == scope__function(scope).die)
+			return false;
+	}
+
+	AUTO_FREE bool *reached = flow_graph__reachable(graph, graph->entry, is_marked);
+
+	flow_graph__for_each(node, graph)
+		if (region.roles[node] == ROLE_OWN_ANCHOR && reached[node] && !is_marked[node])
+			return !is_marked[graph->entry];
+	return false;
+}
+
 /* A copy in which the line is only an inlined call has no row for it, so all copies are tried. */
 static void add_all_copies(const struct line_search *search, const struct indexed_function *source)
 {
@@ -210,7 +247,7 @@ static void add_all_copies(const struct line_search *search, const struct indexe
 				scope__of_instance(debug->info, instance) :
 				NULL;
 
-		if (scope && !attribution__has_markers(scope) && is_wanted(search, scope))
+		if (scope && is_wanted(search, scope) && (!attribution__has_markers(scope) || has_lost_markers(search, scope)))
 			add_unmarked(search, source, scope);
 	}
 }

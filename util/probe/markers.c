@@ -4,14 +4,14 @@
 static const char shares_address[] =
 	"it has no instruction of its own there, and other code leads to the same address";
 
-static void move_before_label(const struct flow_graph *graph, u32 node, struct site *site)
+static void move_before_label(const struct region *region, u32 node, struct site *site)
 {
-	const struct instruction *before = flow_graph__instruction(graph, node - 1);
+	const struct flow_graph *graph = region->graph;
 
-	if (!node || !vec__contains(&graph->nodes[node].predecessors, node - 1) || before->flow)
+	if (node == graph->entry || !site_finder__may_cross(region->finder, flow_graph__instruction(graph, node - 1)))
 		site->flaw = "it starts with a loop, and no instruction runs just once before that";
 	else
-		site__move_across(site, before, before->address);
+		site__move_across(site, flow_graph__instruction(graph, node - 1), flow_graph__instruction(graph, node - 1)->address);
 }
 
 static bool is_entered_from_above(const struct flow_graph *graph, u32 node)
@@ -21,16 +21,20 @@ static bool is_entered_from_above(const struct flow_graph *graph, u32 node)
 		flow_graph__instruction(graph, node - 1)->flow != FLOW_JUMP);
 }
 
-static bool heads_own_loop(const struct region *region, u32 node)
+static bool *reachable_within(const struct region *region, u32 from)
 {
 	AUTO_FREE bool *is_foreign = xcalloc(region->graph->code.all.len, sizeof(*is_foreign));
 
-	flow_graph__for_each(other, region->graph) is_foreign[other] =
-		region->roles[other] == ROLE_FOREIGN_ANCHOR;
+	flow_graph__for_each(node, region->graph)
+		is_foreign[node] = region->roles[node] == ROLE_FOREIGN_ANCHOR;
+	return flow_graph__reachable(region->graph, from, is_foreign);
+}
 
-	AUTO_FREE bool *reached = flow_graph__reachable(region->graph, node, is_foreign);
+static bool heads_own_loop(const struct region *region, u32 node)
+{
+	AUTO_FREE bool *reached = reachable_within(region, node);
 
-	return reached[node] && !is_foreign[node];
+	return reached[node] && region->roles[node] != ROLE_FOREIGN_ANCHOR;
 }
 
 void markers__place_entry(const struct region *region, struct site *site)
@@ -55,9 +59,14 @@ void markers__place_entry(const struct region *region, struct site *site)
 
 	if (loops.inner == SURELY_NOT)
 		return;
-	if (loops.outer == SURELY_NOT || loops.inner == SURELY ||
-	    region->finder->target->kind != BINARY_USER)
-		move_before_label(graph, node, site);
+	struct scope_function function = scope__function(region->scope);
+	AUTO_VEC u32_vec self_calls = {};
+
+	source_text__self_calls(&region->finder->sources, &function, &self_calls);
+	if (self_calls.len && loops.inner != SURELY)
+		site->flaw = "the compiler has turned its recursion into a loop";
+	else if (loops.outer == SURELY_NOT || loops.inner == SURELY || region->finder->target->kind != BINARY_USER)
+		move_before_label(region, node, site);
 	else
 		site->flaw =
 			"it starts a loop, and without the source kperf cannot tell whether that is its own";
@@ -105,7 +114,7 @@ void markers__place_line(const struct region *region, const statement_vec *marke
 		has_shallower |= later->column < marker->column && later->line > marker->line;
 	}
 	if (has_deeper && heads_loop(graph, node))
-		move_before_label(graph, node, site);
+		move_before_label(region, node, site);
 	else if (has_shallower && region__next_own(region, node) == NO_NODE)
 		site->flaw = shares_address;
 }
@@ -128,33 +137,79 @@ static const struct statement *first_statement(const struct region *region,
 	return NULL;
 }
 
-void markers__find_repeated_start(const struct region *region, const site_vec *entries,
-				  u64_vec *addresses)
+static bool is_same_token(const struct statement *a, const struct statement *b)
+{
+	return a->line == b->line && a->column == b->column && streq(a->file, b->file);
+}
+
+/* A macro is several statements at one token, of which only the first starts anything. */
+static void find_copies(const struct region *region, const statement_vec *markers, const struct statement *first, u64_vec *addresses)
+{
+	const struct statement *before = NULL;
+
+	vec__for_each(marker, markers) {
+		if (is_same_token(marker, first) && !(before && is_same_token(before, first)) &&
+		    !vec__contains(addresses, marker->address) && is_statement_of(region, marker))
+			vec__push(addresses, marker->address);
+		before = marker;
+	}
+}
+
+void markers__find_repeated_start(const struct region *region, const site_vec *entries, u64_vec *addresses)
 {
 	const struct flow_graph *graph = region->graph;
+	struct scope_function function = scope__function(region->scope);
 	AUTO_FREE bool *is_entry = xcalloc(graph->code.all.len, sizeof(*is_entry));
 	AUTO_VEC statement_vec markers = {};
-	bool repeats = false;
 
 	attribution__markers(region->scope, &graph->code, &markers);
 
 	const struct statement *first = first_statement(region, &markers, entries->items->address);
 
+	if (first)
+		find_copies(region, &markers, first, addresses);
 	vec__for_each(marker, &markers)
-		if (first && marker->line == first->line && marker->column == first->column &&
-		    !vec__contains(addresses, marker->address) && is_statement_of(region, marker))
-			vec__push(addresses, marker->address);
-	vec__for_each(entry, entries)
-		if (flow_graph__node_at(graph, entry->address) != NO_NODE)
-			is_entry[flow_graph__node_at(graph, entry->address)] =
-				scope__function(region->scope).is_inlined;
-	vec__for_each(from, addresses) {
-		AUTO_FREE bool *reached =
-			flow_graph__reachable(graph, flow_graph__node_at(graph, *from), is_entry);
+		is_entry[flow_graph__node_at(graph, marker->address)] |=
+			marker->line == function.line && marker->column == scope__function_column(region->scope);
+	vec__for_each(later, &markers) {
+		if (!addresses->len || is_same_token(later, first) || later->line < first->line ||
+		    (later->line == first->line && later->column < first->column) || !is_statement_of(region, later))
+			continue;
 
-		vec__for_each(to, addresses)
-			repeats |= reached[flow_graph__node_at(graph, *to)] &&
-				   !is_entry[flow_graph__node_at(graph, *to)];
+		u32 from = flow_graph__node_at(graph, later->address);
+		AUTO_FREE bool *reached = flow_graph__reachable(graph, from, is_entry);
+
+		vec__for_each(address, addresses) {
+			u32 to = flow_graph__node_at(graph, *address);
+
+			if (reached[to] && !is_entry[to])
+				return;
+		}
 	}
-	addresses->len = repeats ? addresses->len : 0;
+	addresses->len = 0;
+}
+
+bool markers__is_trailing(const struct region *region, const u32_vec *others, u32 node)
+{
+	AUTO_FREE bool *stops = xcalloc(region->graph->code.all.len, sizeof(*stops));
+	bool follows_anchor = false;
+
+	if (region->is_pure || region->roles[node] == ROLE_OWN_ANCHOR)
+		return false;
+	flow_graph__for_each(other, region->graph)
+		stops[other] = region->roles[other] == ROLE_FOREIGN_ANCHOR || vec__contains(others, other);
+
+	AUTO_FREE bool *ahead = flow_graph__reachable(region->graph, node, stops);
+
+	flow_graph__for_each(other, region->graph) {
+		if (region->roles[other] != ROLE_OWN_ANCHOR)
+			continue;
+		if (ahead[other] && !stops[other] && region->roles[node] != ROLE_FOREIGN_ANCHOR)
+			return false;
+
+		AUTO_FREE bool *behind = reachable_within(region, other);
+
+		follows_anchor |= behind[node];
+	}
+	return follows_anchor;
 }

@@ -9,7 +9,7 @@
 
 /*
  * Fails unless @address is the start of an instruction in executable code. The message completes a
- * sentence that starts with the place.
+ * sentence that starts with the place. The code is ENODATA if kperf only cannot tell.
  */
 struct error *site_check__address(struct target_code *code, u64 address);
 /* The same for an offset in a program's file. The instruction must also be able to take a uprobe.

@@ -100,6 +100,8 @@ size_t sites__family_size(const site_vec *sites, size_t first);
 const struct scope *site__scope(struct probe_target *target, struct site *site);
 /* Notes which out-of-line function the site is in, and checks that this is what the symbols say. */
 void site__find_host(struct site_finder *finder, struct site *site);
+/* Whether a probe may go on @instruction in place of the one that it runs on into. */
+bool site_finder__may_cross(struct site_finder *finder, const struct instruction *instruction);
 /* Puts the probe just before or after an instruction, and keeps the values that it is to read. */
 void site__move_across(struct site *site, const struct instruction *instruction, u64 address);
 
@@ -111,6 +113,7 @@ struct function_match {
 	site_vec symbols;
 	function_vec functions;
 	const char *piece, *variable; /* names that matched but are no entries */
+	bool is_dropped; /* a function matched whose code the linker did not keep */
 };
 
 #define AUTO_MATCH GUARD(function_match__free)

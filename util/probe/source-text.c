@@ -120,6 +120,9 @@ static bool enter_body(struct lexer *lexer, const struct scope_function *functio
 	struct lexer named = *lexer;
 	struct token token;
 
+	if (!lexer->at)
+		return false;
+
 	/* Another function may come first on its line. */
 	while ((token = next_token(&named)).line == function->line && !is(token, function->name))
 		continue;
@@ -253,8 +256,7 @@ char *source_text__called_name(struct source_texts *texts, const char *file, con
 	struct token name = {};
 	int depth = 0;
 
-	for (struct token token;
-	     (token = next_token(&lexer)).line == line && token.column <= column;) {
+	for (struct token token; line && (token = next_token(&lexer)).line == line && token.column <= column;) {
 		depth = is(token, "<") ? depth + 1 : is(token, ">") || is(token, ";") ? 0 : depth;
 		if (is_word_char(*token.text) && (!depth || is(peek(lexer), "(")))
 			name = token;

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "probe/stale.h"
 
+#include <errno.h>
+
 #include "base/file.h"
 #include "base/log.h"
 #include "elf/fingerprint.h"
@@ -37,6 +39,9 @@ const char *stale__check_site(struct probe_target *target, const struct register
 	u64 offset = strtoull(probe->location, NULL, 16);
 	AUTO_ERROR struct error *err = target->arch ? site_check__offset(target, offset) : NULL;
 
+	/* Where kperf cannot tell, whoever added the probe may have known. */
+	if (err && err->code == ENODATA)
+		return NULL;
 	if (!err && probe->is_return)
 		err = check_entry(target, offset);
 	return err ? arena__printf(arena, "offset %#" PRIx64 " of %s %s", offset, target->path,

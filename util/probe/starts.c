@@ -29,6 +29,8 @@ struct start_search {
 	u8 *verdicts;
 	u8 *paths; /* by node: a bit for each kind of path that gets there */
 	struct region_loops loops;
+	bool has_later_token; /* every run goes on from its lead's token to an anchor of another */
+	bool repeats;
 };
 
 static void start_search__free(struct start_search *search)
@@ -99,7 +101,10 @@ static bool has_stayed_inside(u8 paths)
 	return paths & (1 << 0 | 1 << PASSED_OWN);
 }
 
-/* A landing pad leads into the middle of a region, unless the region is found nowhere else. */
+/*
+ * A landing pad leads into the middle of a region, unless the region is found nowhere else. Without
+ * optimisation, an instruction that starts no statement may only have inherited the line before it.
+ */
 static void find_leads(struct start_search *search)
 {
 	const struct region *region = search->region;
@@ -114,8 +119,7 @@ static void find_leads(struct start_search *search)
 		region->attributions[node].starts_statement;
 	flow_graph__for_each(node, search->graph) is_anchor[node] =
 		region->roles[node] == ROLE_OWN_ANCHOR &&
-		(region->attributions[node].starts_statement || !has_statement || !region->line ||
-		 !scope__go_package(region->scope));
+		(region->attributions[node].starts_statement || !has_statement || region->may_have_copies);
 	for (int from_roots = 0; from_roots < 2 && !first.len; from_roots++) {
 		flow_graph__for_each(
 			node, search->graph) if (from_roots ? search->graph->nodes[node].is_root :
@@ -141,13 +145,18 @@ static enum verdict judge(const struct start_search *search, u32 from, u32 to, u
 	u32 from_line = region->attributions[from].line, to_line = region->attributions[to].line;
 	bool is_copy = signature(search, from) == signature(search, to);
 
-	if (search->recurses)
+	if (search->recurses && is_copy && !kind && from != to && search->has_later_token)
+		return CONTINUES;
+	if (search->recurses && !(kind & PASSED_FOREIGN))
 		return loops->inner == SURELY || region->is_pure ||
 				       flow_graph__instruction(search->graph, to)->flow ==
 					       FLOW_BRANCH ?
 			       UNDECIDED :
 		       is_copy && (kind || from == to || loops->is_one_token) ? BEGINS :
 										UNDECIDED;
+	/* Where the code shows a loop and the source shows none, the code is right. */
+	if (from == to && kind & PASSED_FOREIGN && loops->inner == SURELY_NOT)
+		return BEGINS;
 	if (loops->outer == SURELY_NOT && (region->may_have_copies || !(kind & PASSED_FOREIGN)))
 		return CONTINUES;
 	if (kind & PASSED_FOREIGN)
@@ -156,7 +165,7 @@ static enum verdict judge(const struct start_search *search, u32 from, u32 to, u
 		return CONTINUES;
 	if (loops->inner != SURELY_NOT)
 		return from == to ? CONTINUES : UNDECIDED;
-	if (loops->is_switch && !kind && from != to)
+	if ((loops->is_switch || search->has_later_token) && !kind && from != to)
 		return CONTINUES;
 	if (from == to || kind & PASSED_OWN || to_line < from_line)
 		return BEGINS;
@@ -166,9 +175,30 @@ static enum verdict judge(const struct start_search *search, u32 from, u32 to, u
 		       UNDECIDED;
 }
 
+static bool always_reaches_later_token(const struct start_search *search)
+{
+	const struct region *region = search->region;
+
+	vec__for_each(lead, &search->leads) {
+		AUTO_FREE u8 *paths = xcalloc(search->graph->code.all.len, sizeof(*paths));
+
+		walk(search, *lead, false, search->is_lead, paths);
+		flow_graph__for_each(node, search->graph)
+			if (paths[node] & 1 && (region->roles[node] == ROLE_FOREIGN_ANCHOR || search->graph->nodes[node].exit == EXIT_RETURN))
+				return false;
+	}
+	flow_graph__for_each(node, search->graph)
+		if (region->roles[node] == ROLE_OWN_ANCHOR && !region->is_pure &&
+		    region->attributions[node].position != region->attributions[search->leads.items[0]].position)
+			return true;
+	return false;
+}
+
 static void judge_leads(struct start_search *search)
 {
 	size_t count = search->graph->code.all.len;
+
+	search->has_later_token = always_reaches_later_token(search);
 
 	flow_graph__for_each(node, search->graph) if (node == search->graph->entry ||
 						      search->graph->nodes[node].is_root)
@@ -181,9 +211,14 @@ static void judge_leads(struct start_search *search)
 		walk(search, *from, false, search->is_lead, paths);
 		vec__for_each(to, &search->leads)
 			for (u32 kind = 0; kind < PATH_KINDS; kind++)
-				if (paths[*to] >> kind & 1)
-					search->verdicts[*to] |= judge(search, *from, *to, kind);
-		flow_graph__for_each(node, search->graph) search->paths[node] |= paths[node];
+				if (paths[*to] >> kind & 1) {
+					enum verdict verdict = judge(search, *from, *to, kind);
+
+					search->verdicts[*to] |= verdict;
+					search->repeats |= verdict != CONTINUES && !(kind & PASSED_FOREIGN);
+				}
+		flow_graph__for_each(node, search->graph)
+			search->paths[node] |= paths[node];
 	}
 }
 
@@ -276,7 +311,7 @@ static bool add_ways_in(const struct start_search *search, const struct site *mo
 			if (has_stayed_inside(paths))
 				return false;
 		}
-		if (in->flow == FLOW_BRANCH || in->flow == FLOW_CALL)
+		if (!site_finder__may_cross(search->region->finder, in))
 			return false;
 		add_site(search, model, head, sites);
 		site__move_across(vec__last(sites), in, in->address);
@@ -299,10 +334,7 @@ static const char *add_sites(const struct start_search *search, const struct sit
 			       search->loops.outer == UNSURE || search->loops.inner == UNSURE ?
 				       "the compiler has repeated its code, and kperf cannot tell from the source, if that is at hand, whether each copy is another run" :
 				       "the compiler has repeated its code in a way that does not show where each run starts";
-		if (verdict == (BEGINS | CONTINUES) &&
-		    (search->loops.outer == SURELY_NOT && search->loops.inner == SURELY_NOT ?
-			     true :
-			     !add_ways_in(search, model, *lead, sites)))
+		if (verdict == (BEGINS | CONTINUES) && !add_ways_in(search, model, *lead, sites))
 			return "no instruction runs just once each time that it does";
 		if (verdict != BEGINS)
 			continue;
@@ -317,7 +349,7 @@ static const char *add_sites(const struct start_search *search, const struct sit
 	return region__check_turns(search->region, &starts);
 }
 
-void starts__find(struct region *region, const struct site *model, bool recurses, site_vec *sites)
+bool starts__find(struct region *region, const struct site *model, bool recurses, site_vec *sites)
 {
 	size_t count = region->graph->code.all.len, before = sites->len;
 	GUARD(start_search__free)
@@ -331,7 +363,7 @@ void starts__find(struct region *region, const struct site *model, bool recurses
 
 	find_leads(&search);
 	if (!search.leads.len)
-		return;
+		return false;
 	search.loops = region__loops(region, search.leads.items[0]);
 	if (region->line && search.loops.inner == SURELY && region->may_have_copies)
 		include_loop_body(region);
@@ -342,4 +374,5 @@ void starts__find(struct region *region, const struct site *model, bool recurses
 	if (sites->len == before)
 		add_site(&search, model, search.leads.items[0], sites);
 	vec__last(sites)->flaw = vec__last(sites)->flaw ?: flaw;
+	return search.repeats;
 }

@@ -9,6 +9,6 @@
 
 /*
  * Appends sites like @model, or one with a flaw. With @recurses, the compiler has turned calls of
- * the function to itself into a loop.
+ * the function to itself into a loop. Returns whether a run may follow another at once.
  */
-void starts__find(struct region *region, const struct site *model, bool recurses, site_vec *sites);
+bool starts__find(struct region *region, const struct site *model, bool recurses, site_vec *sites);

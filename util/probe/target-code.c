@@ -6,9 +6,7 @@
 
 static const struct raw_symbol *stub_at(struct probe_target *target, u64 address)
 {
-	if (!target->stubs.len && target->kind == BINARY_USER)
-		symtab__read_plt(target->binary, &target->arena, &target->stubs);
-	vec__for_each(stub, &target->stubs)
+	vec__for_each(stub, probe_target__stubs(target))
 		if (stub->address == address)
 			return stub;
 	return NULL;
@@ -92,7 +90,10 @@ static void link_in_program(struct target_code *code, struct instruction *in, st
 	struct probe_target *target = code->target;
 	const struct elf_file *file = target->binary;
 
-	if (in->target && !probe_target__function_at(target, in->target)) {
+	const struct raw_symbol *function = in->target ? probe_target__function_at(target, in->target) : NULL;
+
+	/* A symbol without a size, as _init is, may seem to reach into the PLT. */
+	if (in->target && !(function && function->size && !strchr(function->name, '$'))) {
 		const struct raw_symbol *stub = stub_at(target, in->target);
 
 		if (stub) {

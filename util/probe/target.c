@@ -340,6 +340,23 @@ const struct raw_symbol *probe_target__function_at(const struct probe_target *ta
 	return best && (!best->size || address - best->address < best->size) ? best : NULL;
 }
 
+const raw_symbol_vec *probe_target__stubs(struct probe_target *target)
+{
+	AUTO_VEC raw_symbol_vec found = {};
+
+	if (target->has_stubs || target->kind != BINARY_USER)
+		return &target->stubs;
+	target->has_stubs = true;
+	vec__for_each(symbol, &target->symbols)
+		if (symbol->type == STT_GNU_IFUNC)
+			vec__push(&found, *symbol);
+	symtab__read_plt(target->binary, &target->arena, &found);
+	vec__for_each(symbol, &found)
+		if (symbol->type != STT_GNU_IFUNC)
+			vec__push(&target->stubs, *symbol);
+	return &target->stubs;
+}
+
 size_t probe_target__count_named(const struct probe_target *target, const char *name)
 {
 	size_t count = 0;

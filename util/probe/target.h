@@ -32,7 +32,8 @@ struct probe_target {
 	raw_symbol_vec symbols;
 	const struct raw_symbol *anchor; /* from which the kernel's addresses are measured */
 	u64_vec function_starts;	 /* a kernel's, by symbol, or 0; quick to search */
-	raw_symbol_vec stubs;		 /* the PLT's, once one is asked for */
+	raw_symbol_vec stubs; /* see probe_target__stubs() */
+	bool has_stubs;
 	const struct arch *arch;	 /* NULL if kperf has no tables for it */
 	struct debug debug;		 /* see probe_target__index() */
 	struct error *debug_error;	 /* completes a sentence about what needed it */
@@ -63,4 +64,6 @@ const struct kallsyms *probe_target__kallsyms(struct probe_target *target);
 u64 probe_target__size_of(const struct probe_target *target, const struct raw_symbol *symbol);
 /* The function that holds @address, or NULL. */
 const struct raw_symbol *probe_target__function_at(const struct probe_target *target, u64 address);
+/* The entries of a program's PLT, as NAME@plt. */
+const raw_symbol_vec *probe_target__stubs(struct probe_target *target);
 size_t probe_target__count_named(const struct probe_target *target, const char *name);
