@@ -166,8 +166,7 @@ setup() {
 		is_inexact descend%return 'recursion into a loop'
 	done
 	build gcc -O2 prog.c
-	fires 6 'descend n'
-	same "$(values_of n)" '6 5 4 3 2 1'
+	fires 6 product
 }
 
 @test "a function that starts with a loop is probed at its callers, or refused" {

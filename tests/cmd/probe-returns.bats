@@ -128,7 +128,7 @@ setup() {
 		#include <stdio.h>
 		volatile int sink;
 		__attribute__((cold, noipa)) void complain(int v) { printf("%d\n", v); }
-		__attribute__((noipa)) int pick(int v)
+		__attribute__((noinline, noipa)) int pick(int v)
 		{
 			switch (v) {
 			case 0: sink = 1; return 10;
@@ -140,7 +140,7 @@ setup() {
 			}
 			return sink & 0;
 		}
-		__attribute__((noipa)) int run(const char *program)
+		__attribute__((noinline, noipa)) int run(const char *program)
 		{
 			static void *const steps[] = { &&stop, &&count };
 			int total = 0;

@@ -146,17 +146,45 @@ const struct scope *attribution__owner(const struct scope *scope, const struct s
 					marker->line);
 }
 
-bool attribution__has_markers(const struct scope *scope)
+/* A marker has a row of its own, before that of the instruction at its address. An entry has two
+ * anyway. */
+static bool has_marker_rows(const struct scope *scope)
+{
+	struct line_table table = unit__lines(scope->info, scope->unit);
+	Dwarf_Die host = scope->dies[scope->frame];
+	Dwarf_Addr base, start, end;
+
+	for (ptrdiff_t next = 0; (next = dwarf_ranges(&host, next, &base, &start, &end)) > 0;)
+		for (size_t i = line_table__first_at(table, start);
+		     i + 1 < table.count && table.rows[i].address < end; i++)
+			if (table.rows[i].is_statement && !table.rows[i].ends_sequence &&
+			    table.rows[i + 1].address == table.rows[i].address &&
+			    (table.rows[i + 1].is_statement || table.rows[i].address != start))
+				return true;
+	return false;
+}
+
+bool attribution__is_optimised_by_gcc(const struct scope *scope)
 {
 	const char *producer = die__string(&scope->unit->contents, DW_AT_producer);
 	bool optimised = false;
 
-	if (!producer || !starts_with(producer, "GNU ") ||
-	    strstr(producer, "-gno-statement-frontiers") || strstr(producer, "-gno-column-info"))
+	if (!producer || !starts_with(producer, "GNU "))
 		return false;
 	for (const char *flag = producer; (flag = strstr(flag, " -O")); flag++)
 		optimised = flag[3] != '0';
 	return optimised;
+}
+
+/* Link-time optimisation loses the markers of some functions, and BOLT keeps one row for an
+ * address. */
+bool attribution__has_markers(const struct scope *scope)
+{
+	return attribution__is_optimised_by_gcc(scope) && has_marker_rows(scope) &&
+	       !strstr(die__string(&scope->unit->contents, DW_AT_producer), "-gno-column-info") &&
+	       !strstr(die__string(&scope->unit->contents, DW_AT_producer),
+		       "-gno-statement-frontiers") &&
+	       !scope->info->is_from_bolt;
 }
 
 bool attribution__has_labels(const struct scope *scope)
@@ -200,5 +228,7 @@ bool attribution__may_have_copies(const struct scope *scope)
 		scope__is_from_llvm(scope) && (dwarf_hasattr(&host, DW_AT_call_all_calls) ||
 					       dwarf_hasattr(&host, DW_AT_GNU_all_call_sites));
 
-	return !scope__go_package(scope) && (describes_calls || has_moving_variable(&host, 0));
+	return !scope__go_package(scope) &&
+	       (describes_calls || attribution__is_optimised_by_gcc(scope) ||
+		has_moving_variable(&host, 0));
 }

@@ -36,7 +36,8 @@ void attribution__markers(const struct scope *scope, const struct code *code,
 			  statement_vec *markers);
 /* The scope of the function that such a marker is a statement of, or NULL. */
 const struct scope *attribution__owner(const struct scope *scope, const struct statement *marker);
-/* Whether gcc has marked each copy of each statement in the scope's unit. */
+bool attribution__is_optimised_by_gcc(const struct scope *scope);
+/* Whether gcc has marked each copy of each statement in the scope's out-of-line function. */
 bool attribution__has_markers(const struct scope *scope);
 bool attribution__has_labels(const struct scope *scope);
 /* Whether the compiler may have copied code of the scope's out-of-line function. */

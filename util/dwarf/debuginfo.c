@@ -48,6 +48,7 @@ struct error *debuginfo__open(struct elf_file *file, struct elf_file *shared,
 	info->binary = binary ?: file;
 	info->arch = arch__of_machine(file->header.e_machine);
 	info->is_pristine = !changed;
+	info->is_from_bolt = elf_file__section(file, ".note.bolt_info").left;
 	*result = info;
 	return NULL;
 }
@@ -65,6 +66,7 @@ void debuginfo__close(struct debuginfo *info)
 	}
 	vec__free(&info->unit_ranges);
 	hashmap__free(&info->calls);
+	hashmap__free(&info->parts);
 	hashmap__free(&info->units);
 	if (info->eh_frame)
 		dwarf_cfi_end(info->eh_frame);

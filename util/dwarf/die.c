@@ -47,14 +47,6 @@ const char *die__file(Dwarf_Die *die, unsigned int attribute)
 	return dwarf_filesrc(files, index, NULL, NULL);
 }
 
-bool die__entry(Dwarf_Die *die, u64 *address)
-{
-	Dwarf_Addr base, end;
-
-	/* A function in several pieces lists the one with its entry first. */
-	return dwarf_entrypc(die, address) == 0 || dwarf_ranges(die, 0, &base, address, &end) > 0;
-}
-
 bool unit__has_nested_functions(Dwarf_Die *unit)
 {
 	int language = dwarf_srclang(unit);

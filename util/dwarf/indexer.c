@@ -190,7 +190,7 @@ static bool is_kept(struct indexer *indexer, Dwarf_Die *die)
 	Dwarf_Die unit;
 	u64 entry;
 
-	if (!die__entry(die, &entry) || !debuginfo__is_code(indexer->info, entry))
+	if (!die__entry(indexer->info, die, &entry) || !debuginfo__is_code(indexer->info, entry))
 		return false;
 	/* A linker may point a copy that it dropped at the one it kept. Assembly has aliases. */
 	if (hashmap__get(&indexer->entries, entry))
@@ -242,7 +242,7 @@ static void add_instance(struct indexer *indexer, u64 offset)
 
 	if (is_dropped)
 		instance.entry = vec__last(&indexer->hosts)->function;
-	else if (!die__entry(&die, &instance.entry))
+	else if (!die__entry(indexer->info, &die, &instance.entry))
 		return;
 	/* gcc describes such a piece as a call that stands where the function's own name does. */
 	instance.is_piece =

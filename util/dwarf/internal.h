@@ -45,6 +45,8 @@ struct debuginfo {
 	VEC(struct unit_range) unit_ranges;
 	bool has_unit_ranges;
 	struct hashmap calls; /* what is inlined in a function, by the address of its DIE */
+	struct hashmap parts; /* the addresses of symbols such as NAME.cold */
+	bool has_parts, is_from_bolt;
 	Dwarf_CU *last_listed;
 	u64 listed_to;	  /* libdw has read the headers of the units before this offset */
 	bool is_pristine; /* the mapped file has not been patched, so its pages can be dropped */
@@ -115,7 +117,7 @@ bool die__reference(Dwarf_Die *die, unsigned int attribute, Dwarf_Die *target);
 /* The file that DW_AT_decl_file or DW_AT_call_file names, or NULL. */
 const char *die__file(Dwarf_Die *die, unsigned int attribute);
 
-bool die__entry(Dwarf_Die *die, u64 *address);
+bool die__entry(struct debuginfo *info, Dwarf_Die *die, u64 *address);
 /* Whether functions may be declared inside types and namespaces in this unit. */
 bool unit__has_nested_functions(Dwarf_Die *unit);
 /* The type that @die's DW_AT_type names. */

@@ -110,7 +110,8 @@ static struct error *push_frame_address(struct evaluation *eval)
 	bool is_value;
 	u64 entry;
 
-	if (info->arch && die__entry(&function, &entry) && entry == scope->address)
+	if (info->arch && die__entry(eval->scope->info, &function, &entry) &&
+	    entry == scope->address)
 		return push_register(eval, info->arch->stack_pointer, info->arch->pushed_by_call);
 	/* A module's .eh_frame, if it has one, is not relocated. */
 	if (!info->eh_frame && info->binary->header.e_type != ET_REL)
@@ -152,7 +153,7 @@ static struct error *push_entry_value(struct evaluation *eval, const Dwarf_Op *o
 	size_t count;
 	u64 entry;
 
-	if (!die__entry(&function, &entry) || entry != eval->scope->address ||
+	if (!die__entry(eval->scope->info, &function, &entry) || entry != eval->scope->address ||
 	    dwarf_getlocation_attr(&eval->expression.attribute, op, &inner) ||
 	    dwarf_getlocation(&inner, &ops, &count) || count != 1 || ops->atom < DW_OP_reg0 ||
 	    ops->atom > DW_OP_reg31)

@@ -209,7 +209,8 @@ const char *inlined_call__name(struct debuginfo *info, const struct inlined_call
 		return mangled;
 	if (!name)
 		return "[unknown]";
-	return qualify(info, die__entry(&die, &entry) ? unit_at(info, entry) : NULL, die, name);
+	return qualify(info, die__entry(info, &die, &entry) ? unit_at(info, entry) : NULL, die,
+		       name);
 }
 
 struct source_line inlined_call__site(const struct inlined_call *call)

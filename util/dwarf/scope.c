@@ -36,7 +36,7 @@ static struct scope *make_scope(struct debuginfo *info, struct unit *unit, struc
 
 	*scope = (struct scope){
 		info,	     unit,
-		address,     die__entry(&nest->dies[function], &entry) && entry == address,
+		address,     die__entry(info, &nest->dies[function], &entry) && entry == address,
 		nest->depth, frame,
 		function
 	};
@@ -179,7 +179,7 @@ static bool find_declaration(struct debuginfo *info, struct unit *unit, Dwarf_Di
 	*line = 0;
 	if (die__number(function, DW_AT_decl_line, line))
 		return true;
-	if (dwarf_srclang(&unit->contents) == DW_LANG_Go && die__entry(function, &entry) &&
+	if (dwarf_srclang(&unit->contents) == DW_LANG_Go && die__entry(info, function, &entry) &&
 	    (row = line_table__find(unit__lines(info, unit), entry))) {
 		*file = row->file;
 		*line = row->line;
@@ -220,8 +220,9 @@ static void search_owner(struct owner_search *search)
 
 		/* An inlined call may begin a little before its first instruction. */
 		if (!die__is_block(&child) &&
-		    !(is_call && (dwarf_haspc(&child, search->address) > 0 ||
-				  (die__entry(&child, &entry) && entry == search->address))))
+		    !(is_call &&
+		      (dwarf_haspc(&child, search->address) > 0 ||
+		       (die__entry(search->info, &child, &entry) && entry == search->address))))
 			continue;
 		search->current.dies[search->current.depth++] = child;
 		search_owner(search);
@@ -273,7 +274,7 @@ const struct scope *scope__host(const struct scope *scope)
 	struct nest nest = { { scope->dies[scope->frame] }, 1 };
 	u64 entry = 0;
 
-	die__entry(nest.dies, &entry);
+	die__entry(scope->info, nest.dies, &entry);
 	return make_scope(scope->info, scope->unit, &nest, entry);
 }
 
@@ -299,7 +300,7 @@ struct scope_function scope__function(const struct scope *scope)
 	u64 line;
 
 	find_declaration(scope->info, scope->unit, &die, &function.file, &line);
-	die__entry(&die, &function.entry);
+	die__entry(scope->info, &die, &function.entry);
 	function.line = line;
 	return function;
 }

@@ -234,3 +234,17 @@ void symtab__sort(raw_symbol_vec *symbols)
 	for (size_t i = 0; i < count; i++)
 		symbols->items[i] = unsorted[keys.items[i].index];
 }
+
+bool symtab__is_part_suffix(const char *suffix)
+{
+	return streq(suffix, ".cold") || starts_with(suffix, ".cold.") ||
+	       starts_with(suffix, ".__part.") || streq(suffix, ".eh");
+}
+
+bool symtab__is_part_name(const char *name)
+{
+	for (const char *dot = name; (dot = strchr(dot, '.')); dot++)
+		if (symtab__is_part_suffix(dot))
+			return true;
+	return false;
+}

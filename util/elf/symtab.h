@@ -29,3 +29,7 @@ void symtab__read(const struct elf_file *file, u32 table_type, raw_symbol_vec *s
 void symtab__read_plt(const struct elf_file *file, struct arena *names, raw_symbol_vec *symbols);
 /* Sorts by address, keeping the order of symbols at one address. */
 void symtab__sort(raw_symbol_vec *symbols);
+
+/* Whether a symbol names a part that its function jumps to, such as NAME.cold, or ends like one. */
+bool symtab__is_part_name(const char *name);
+bool symtab__is_part_suffix(const char *suffix);

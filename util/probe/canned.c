@@ -52,15 +52,18 @@ static struct error *extra_arguments(const struct probe_spec *spec, struct buf *
 }
 
 /* In code that kperf cannot follow, a marker is still known by its nop. */
-static struct error *check_site(struct probe_target *target, const struct cached_probe *probe, const char *location)
+static struct error *check_site(struct probe_target *target, const struct cached_probe *probe,
+				const char *location)
 {
 	u64 offset = strtoull(location, NULL, 16);
 	AUTO_ERROR struct error *err = target->arch ? site_check__offset(target, offset) : NULL;
 	struct cursor code = cursor__slice(target->binary->bytes, offset, 1);
 
-	if (!err || (err->code == ENODATA && (!probe->is_marker || !arch__is_x86(target->arch) || cursor__u8(&code) == X86_NOP)))
+	if (!err || (err->code == ENODATA && (!probe->is_marker || !arch__is_x86(target->arch) ||
+					      cursor__u8(&code) == X86_NOP)))
 		return NULL;
-	return error__new("cannot probe '%s': offset %#" PRIx64 " of %s %s", probe->spec, offset, target->title, err->message);
+	return error__new("cannot probe '%s': offset %#" PRIx64 " of %s %s", probe->spec, offset,
+			  target->title, err->message);
 }
 
 static struct error *add_probe(struct probe_defs *defs, struct probe_target *target,
@@ -84,9 +87,9 @@ static struct error *add_probe(struct probe_defs *defs, struct probe_target *tar
 		TRY(is_uprobe ? check_site(target, probe, parts.location) : NULL);
 
 		/* The sites of a marker are one event, as far as their arguments allow. */
-		u32 event = intern__add_string(&events, probe->is_marker ?
-								arguments__signature(parts.arguments, arena) :
-								parts.event);
+		u32 event = intern__add_string(
+			&events, probe->is_marker ? arguments__signature(parts.arguments, arena) :
+						    parts.event);
 
 		vec__push(&defs->all,
 			  {

@@ -103,7 +103,9 @@ static bool follow_recursion(struct region *region, const struct site *copy, sit
 		return false;
 	entries->len = 0;
 	vec__for_each(start, &starts)
-		vec__push(entries, *start)->flaw = start->flaw ?: region->is_pure ? became_loop : NULL;
+		vec__push(entries, *start)->flaw = start->flaw		   ?:
+							   region->is_pure ? became_loop :
+									     NULL;
 	return true;
 }
 
@@ -170,7 +172,8 @@ static void place_at_callers(struct site_finder *finder, const struct flow_graph
 
 static void place_out_of_line(struct site_finder *finder, struct site copy, site_vec *sites)
 {
-	bool is_called = finder->target->kind != BINARY_KERNEL && !flow_graph__is_part_name(copy.function);
+	bool is_called =
+		finder->target->kind != BINARY_KERNEL && !symtab__is_part_name(copy.function);
 	const struct flow_graph *graph = is_called ? site_finder__graph(finder, &copy) : NULL;
 	const struct scope *scope = graph ? site__scope(finder->target, &copy) : NULL;
 	AUTO_REGION struct region region = {};

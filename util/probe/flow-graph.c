@@ -6,21 +6,6 @@
 
 #define MAX_PARTS 4096
 
-/* What follows a function's name in that of a part which it jumps to, and does not call. */
-static bool is_part_suffix(const char *suffix)
-{
-	return starts_with(suffix, ".cold") || starts_with(suffix, ".__part.") ||
-	       streq(suffix, ".eh");
-}
-
-bool flow_graph__is_part_name(const char *name)
-{
-	for (const char *dot = name; (dot = strchr(dot, '.')); dot++)
-		if (is_part_suffix(dot))
-			return true;
-	return false;
-}
-
 static bool holds(const struct flow_graph *graph, u64 address)
 {
 	vec__for_each(part, &graph->parts)
@@ -45,8 +30,9 @@ static void add_named_parts(struct flow_graph *graph, struct target_code *code, 
 
 	vec__for_each(symbol, &target->symbols)
 		if (symbol->name[0] == *name && skip_prefix(symbol->name, name, &suffix) &&
-		    is_part_suffix(suffix) && symbol->is_code &&
-		    (!starts_with(suffix, ".cold.") || target_code__has_frame(code, symbol->address)) &&
+		    symtab__is_part_suffix(suffix) && symbol->is_code &&
+		    (!starts_with(suffix, ".cold.") ||
+		     target_code__has_frame(code, symbol->address)) &&
 		    probe_target__count_named(target, symbol->name) == 1)
 			add_part(
 				graph, code,
@@ -74,7 +60,7 @@ static void follow_jump(struct flow_graph *graph, struct target_code *code, stru
 	if (!target_code__function_at(code->target, jump.target, &other))
 		return;
 
-	bool is_named = other.symbol && !flow_graph__is_part_name(other.symbol->name);
+	bool is_named = other.symbol && !symtab__is_part_name(other.symbol->name);
 
 	if (jump.target == other.start &&
 	    (is_named ||
@@ -97,14 +83,16 @@ static bool follow_jumps(struct flow_graph *graph, struct target_code *code)
 	vec__for_each(in, &graph->code.all) {
 		if (in->flow == FLOW_JUMP && !in->target && !in->import)
 			jump_tables__read(code, &graph->code, in, &cases);
-		else if ((in->flow == FLOW_JUMP || in->flow == FLOW_BRANCH) && in->target && !holds(graph, in->target))
+		else if ((in->flow == FLOW_JUMP || in->flow == FLOW_BRANCH) && in->target &&
+			 !holds(graph, in->target))
 			vec__push(&outward, *in);
 	}
 	vec__for_each(jump, &outward)
 		if (!holds(graph, jump->target))
 			follow_jump(graph, code, *jump);
 	vec__for_each(address, &cases)
-		if (!holds(graph, *address) && target_code__function_at(code->target, *address, &part))
+		if (!holds(graph, *address) &&
+		    target_code__function_at(code->target, *address, &part))
 			add_part(graph, code, &part);
 	return graph->parts.len > before;
 }

@@ -46,9 +46,6 @@ struct flow_graphs {
 const struct flow_graph *flow_graphs__get(struct flow_graphs *graphs, u64 entry);
 void flow_graphs__free(struct flow_graphs *graphs);
 
-/* Whether a symbol names a part that its function jumps to, such as NAME.cold. */
-bool flow_graph__is_part_name(const char *name);
-
 u32 flow_graph__node_at(const struct flow_graph *graph, u64 address);
 /* Whether control gets to a node in more than one way. */
 bool flow_graph__is_join(const struct flow_graph *graph, u32 node);

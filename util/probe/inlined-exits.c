@@ -53,12 +53,27 @@ static bool goes_on_at(const struct exit_search *search, u32 node)
 	return search->is_ahead[node] && !search->is_entry[node];
 }
 
+/* The unwinder leads there from the copy's own calls, in a way that the graph does not show. */
+static bool starts_handler(const struct exit_search *search, u32 node)
+{
+	const struct instruction *in = flow_graph__instruction(search->graph, node);
+	const char *callee = in->flow == FLOW_CALL &&
+					     search->region->roles[node] == ROLE_OWN_ANCHOR &&
+					     search->is_ahead[node] ?
+				     target_code__callee(&search->region->finder->graphs.code, in) :
+				     NULL;
+
+	return callee && streq(callee, "__cxa_begin_catch");
+}
+
 static void find_running(struct exit_search *search)
 {
 	const struct flow_graph *graph = search->graph;
 	AUTO_VEC u32_vec pending = {};
 
-	flow_graph__for_each(node, graph) if (search->is_entry[node]) vec__push(&pending, node);
+	flow_graph__for_each(node,
+			     graph) if (search->is_entry[node] || starts_handler(search, node))
+		vec__push(&pending, node);
 	while (pending.len) {
 		u32 node = pending.items[--pending.len];
 
@@ -80,12 +95,18 @@ static void extend_to_joins(struct exit_search *search)
 
 	for (bool grew = true; grew;) {
 		grew = false;
-		flow_graph__for_each(node, graph) {
+		flow_graph__for_each(node, graph)
+		{
 			const u32_vec *all = &graph->nodes[node].predecessors;
-			bool follows = all->len && !is_after[node] && !search->is_running[node] && node != graph->entry && !graph->nodes[node].is_root;
+			bool follows = all->len && !is_after[node] && !search->is_running[node] &&
+				       node != graph->entry && !graph->nodes[node].is_root;
 
 			vec__for_each(before, all)
-				follows &= search->is_running[*before] || (is_after[*before] && search->region->roles[*before] != ROLE_FOREIGN_ANCHOR && flow_graph__instruction(graph, *before)->flow != FLOW_CALL);
+				follows &= search->is_running[*before] ||
+					   (is_after[*before] &&
+					    search->region->roles[*before] != ROLE_FOREIGN_ANCHOR &&
+					    flow_graph__instruction(graph, *before)->flow !=
+						    FLOW_CALL);
 			is_after[node] |= follows;
 			grew |= follows;
 			if (follows && all->len > 1)
@@ -153,24 +174,6 @@ static const char *find_exits_after(struct exit_search *search, u32 node)
 	return NULL;
 }
 
-/* A handler is reached from calls that the graph does not link to it. */
-static bool catches(const struct exit_search *search)
-{
-	flow_graph__for_each(node, search->graph)
-	{
-		const struct instruction *in = flow_graph__instruction(search->graph, node);
-		const char *callee =
-			in->flow == FLOW_CALL && search->is_ahead[node] &&
-					!search->is_running[node] ?
-				target_code__callee(&search->region->finder->graphs.code, in) :
-				NULL;
-
-		if (callee && streq(callee, "__cxa_begin_catch"))
-			return true;
-	}
-	return false;
-}
-
 void inlined_exits__find(const struct region *region, const site_vec *entries, site_vec *sites)
 {
 	size_t count = region->graph->code.all.len;
@@ -200,8 +203,6 @@ void inlined_exits__find(const struct region *region, const site_vec *entries, s
 
 		flaw = flaw ?: own;
 	}
-	if (catches(&search))
-		flaw = "an inlined copy catches exceptions; --no-inlines leaves such copies out";
 
 	struct site model = entries->items[0];
 

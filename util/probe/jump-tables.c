@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "probe/jump-tables.h"
 
-#include "probe/flow-graph.h"
-
 #define MAX_ENTRIES 65536
 #define LONGEST_DISPATCH 10 /* instructions from the table's address to the jump */
 
@@ -24,7 +22,8 @@ static u64 count_entries(const struct code *function, const struct instruction *
 
 		if (!(--in)->flow)
 			continue;
-		if (!streq(in->mnemonic, "ja") || !starts_with(in[-1].mnemonic, "cmp") || *in[-1].operands != '$')
+		if (!streq(in->mnemonic, "ja") || !starts_with(in[-1].mnemonic, "cmp") ||
+		    *in[-1].operands != '$')
 			break;
 		limit = strtoull(in[-1].operands + 1, NULL, 0);
 		return limit < MAX_ENTRIES ? limit + 1 : 0;
@@ -39,7 +38,7 @@ static bool may_be_case(const struct probe_target *target, u64 address, bool is_
 
 	if (!target_code__function_at(target, address, &other))
 		return false;
-	return is_counted && (!other.symbol || flow_graph__is_part_name(other.symbol->name));
+	return is_counted && (!other.symbol || symtab__is_part_name(other.symbol->name));
 }
 
 /* A table holds addresses, or distances from its own start. It ends where other data begins. */
@@ -55,7 +54,8 @@ static void read_table(const struct probe_target *target, const struct code *fun
 	for (int is_relative = 0; is_relative < 2 && targets->len == before; is_relative++) {
 		u64 size = is_relative ? 4 : target->arch->word_size;
 
-		for (u64 at = table; at < end && at - table < (count ?: MAX_ENTRIES) * size; at += size) {
+		for (u64 at = table; at < end && at - table < (count ?: MAX_ENTRIES) * size;
+		     at += size) {
 			struct cursor entry = elf_file__read(target->binary, at, size);
 			u64 address = is_relative ? table + (s32)cursor__u32(&entry) :
 				      size == 4	  ? cursor__u32(&entry) :
@@ -91,7 +91,8 @@ bool jump_tables__read(struct target_code *code, const struct code *function,
 	for (int i = 0; i < LONGEST_DISPATCH && !targets->len; i++) {
 		uses_index |= in->effects.scale > 1;
 		if (table_of(in))
-			read_table(code->target, function, table_of(in), count_entries(function, jump), targets);
+			read_table(code->target, function, table_of(in),
+				   count_entries(function, jump), targets);
 		if (in-- == function->all.items || in->flow)
 			break;
 	}

@@ -43,7 +43,8 @@ static bool pass(const struct walk *walk, const struct statement *from, u64 addr
 			return false;
 		vec__for_each(candidate, walk->candidates)
 			if (candidate->statement == from && candidate != walk->origin &&
-			    (candidate->owner == walk->origin->owner || from->line != walk->first_line))
+			    (candidate->owner == walk->origin->owner ||
+			     from->line != walk->first_line))
 				candidate->dropped = true;
 	}
 	return true;
@@ -102,7 +103,8 @@ static void keep_copies(struct site_finder *finder, const statement_vec *stateme
 				other->statement->column < candidate->statement->column;
 	vec__for_each(candidate, candidates) {
 		const struct flow_graph *graph =
-			candidates->len > 1 && !candidate->dropped ?
+			candidates->len > 1 && !candidate->dropped &&
+					attribution__has_markers(candidate->host) ?
 				flow_graphs__get(&finder->graphs,
 						 scope__address(scope__host(candidate->host))) :
 				NULL;
@@ -167,11 +169,15 @@ static void add_marked(const struct line_search *search, const candidate_vec *ca
 
 	vec__for_each(copy, candidates)
 		if (has_code && !copy->dropped)
-			vec__push(&marked, flow_graph__node_at(region.graph, copy->statement->address));
+			vec__push(&marked,
+				  flow_graph__node_at(region.graph, copy->statement->address));
 	for (const struct candidate *copy = first; copy <= vec__last(candidates); copy++) {
-		u32 node = has_code ? flow_graph__node_at(region.graph, copy->statement->address) : NO_NODE;
+		u32 node = has_code ? flow_graph__node_at(region.graph, copy->statement->address) :
+				      NO_NODE;
 
-		if (copy->owner != first->owner || copy->dropped || (node != NO_NODE && marked.len > 1 && markers__is_trailing(&region, &marked, node)))
+		if (copy->owner != first->owner || copy->dropped ||
+		    (node != NO_NODE && marked.len > 1 &&
+		     markers__is_trailing(&region, &marked, node)))
 			continue;
 
 		struct site *site = vec__push(search->sites, make_site(search, source, copy->scope,
@@ -201,8 +207,6 @@ static void add_unmarked(const struct line_search *search, const struct indexed_
 	} else if (!model.is_unplaced &&
 		   region__open(&region, search->finder, scope, search->line)) {
 		starts__find(&region, &model, false, search->sites);
-	} else if (model.is_unplaced) {
-		vec__push(search->sites, model);
 	}
 }
 
@@ -212,7 +216,8 @@ static bool has_lost_markers(const struct line_search *search, const struct scop
 	AUTO_VEC statement_vec markers = {};
 	AUTO_REGION struct region region = {};
 
-	if (search->finder->target->kind == BINARY_KERNEL || !region__open(&region, search->finder, scope, search->line) || region.is_pure)
+	if (search->finder->target->kind == BINARY_KERNEL ||
+	    !region__open(&region, search->finder, scope, search->line) || region.is_pure)
 		return false;
 
 	const struct flow_graph *graph = region.graph;
@@ -220,9 +225,11 @@ static bool has_lost_markers(const struct line_search *search, const struct scop
 
 	attribution__markers(scope, &graph->code, &markers);
 	vec__for_each(marker, &markers)
-		is_marked[flow_graph__node_at(graph, marker->address)] |= marker->line == search->line;
+		is_marked[flow_graph__node_at(graph, marker->address)] |=
+			marker->line == search->line;
 	vec__for_each(marker, &markers) {
-		const struct scope *owner = marker->line == search->line ? attribution__owner(scope, marker) : NULL;
+		const struct scope *owner =
+			marker->line == search->line ? attribution__owner(scope, marker) : NULL;
 
 		if (owner && scope__function(owner).die == scope__function(scope).die)
 			return false;
@@ -230,9 +237,9 @@ static bool has_lost_markers(const struct line_search *search, const struct scop
 
 	AUTO_FREE bool *reached = flow_graph__reachable(graph, graph->entry, is_marked);
 
-	flow_graph__for_each(node, graph)
-		if (region.roles[node] == ROLE_OWN_ANCHOR && reached[node] && !is_marked[node])
-			return !is_marked[graph->entry];
+	flow_graph__for_each(node, graph) if (region.roles[node] == ROLE_OWN_ANCHOR &&
+					      reached[node] &&
+					      !is_marked[node]) return !is_marked[graph->entry];
 	return false;
 }
 
@@ -247,7 +254,16 @@ static void add_all_copies(const struct line_search *search, const struct indexe
 				scope__of_instance(debug->info, instance) :
 				NULL;
 
-		if (scope && is_wanted(search, scope) && (!attribution__has_markers(scope) || has_lost_markers(search, scope)))
+		if (!scope || !is_wanted(search, scope))
+			continue;
+
+		/* The rows of folded code are those of only one of its functions. */
+		struct site entry = make_site(search, source, scope, scope__address(scope));
+
+		entry.is_unplaced = true;
+		if (entry.flaw)
+			vec__push(search->sites, entry);
+		if (!attribution__has_markers(scope) || has_lost_markers(search, scope))
 			add_unmarked(search, source, scope);
 	}
 }
@@ -307,8 +323,7 @@ static void add_line(const struct line_search *search)
 			vec__push(&candidates, { statement, scope, host,
 						 .owner = scope ? scope__function(scope).die : 0 });
 	}
-	if (candidates.len && attribution__has_markers(candidates.items->host))
-		keep_copies(search->finder, search->statements, &candidates);
+	keep_copies(search->finder, search->statements, &candidates);
 	vec__for_each(candidate, &candidates) {
 		if (!is_owned || candidate->dropped || hashmap__get(&owners, candidate->owner))
 			continue;

@@ -8,10 +8,12 @@ static void move_before_label(const struct region *region, u32 node, struct site
 {
 	const struct flow_graph *graph = region->graph;
 
-	if (node == graph->entry || !site_finder__may_cross(region->finder, flow_graph__instruction(graph, node - 1)))
+	if (node == graph->entry ||
+	    !site_finder__may_cross(region->finder, flow_graph__instruction(graph, node - 1)))
 		site->flaw = "it starts with a loop, and no instruction runs just once before that";
 	else
-		site__move_across(site, flow_graph__instruction(graph, node - 1), flow_graph__instruction(graph, node - 1)->address);
+		site__move_across(site, flow_graph__instruction(graph, node - 1),
+				  flow_graph__instruction(graph, node - 1)->address);
 }
 
 static bool is_entered_from_above(const struct flow_graph *graph, u32 node)
@@ -25,8 +27,8 @@ static bool *reachable_within(const struct region *region, u32 from)
 {
 	AUTO_FREE bool *is_foreign = xcalloc(region->graph->code.all.len, sizeof(*is_foreign));
 
-	flow_graph__for_each(node, region->graph)
-		is_foreign[node] = region->roles[node] == ROLE_FOREIGN_ANCHOR;
+	flow_graph__for_each(node, region->graph) is_foreign[node] =
+		region->roles[node] == ROLE_FOREIGN_ANCHOR;
 	return flow_graph__reachable(region->graph, from, is_foreign);
 }
 
@@ -65,7 +67,8 @@ void markers__place_entry(const struct region *region, struct site *site)
 	source_text__self_calls(&region->finder->sources, &function, &self_calls);
 	if (self_calls.len && loops.inner != SURELY)
 		site->flaw = "the compiler has turned its recursion into a loop";
-	else if (loops.outer == SURELY_NOT || loops.inner == SURELY || region->finder->target->kind != BINARY_USER)
+	else if (loops.outer == SURELY_NOT || loops.inner == SURELY ||
+		 region->finder->target->kind != BINARY_USER)
 		move_before_label(region, node, site);
 	else
 		site->flaw =
@@ -143,7 +146,8 @@ static bool is_same_token(const struct statement *a, const struct statement *b)
 }
 
 /* A macro is several statements at one token, of which only the first starts anything. */
-static void find_copies(const struct region *region, const statement_vec *markers, const struct statement *first, u64_vec *addresses)
+static void find_copies(const struct region *region, const statement_vec *markers,
+			const struct statement *first, u64_vec *addresses)
 {
 	const struct statement *before = NULL;
 
@@ -155,7 +159,8 @@ static void find_copies(const struct region *region, const statement_vec *marker
 	}
 }
 
-void markers__find_repeated_start(const struct region *region, const site_vec *entries, u64_vec *addresses)
+void markers__find_repeated_start(const struct region *region, const site_vec *entries,
+				  u64_vec *addresses)
 {
 	const struct flow_graph *graph = region->graph;
 	struct scope_function function = scope__function(region->scope);
@@ -170,10 +175,12 @@ void markers__find_repeated_start(const struct region *region, const site_vec *e
 		find_copies(region, &markers, first, addresses);
 	vec__for_each(marker, &markers)
 		is_entry[flow_graph__node_at(graph, marker->address)] |=
-			marker->line == function.line && marker->column == scope__function_column(region->scope);
+			marker->line == function.line &&
+			marker->column == scope__function_column(region->scope);
 	vec__for_each(later, &markers) {
 		if (!addresses->len || is_same_token(later, first) || later->line < first->line ||
-		    (later->line == first->line && later->column < first->column) || !is_statement_of(region, later))
+		    (later->line == first->line && later->column < first->column) ||
+		    !is_statement_of(region, later))
 			continue;
 
 		u32 from = flow_graph__node_at(graph, later->address);
@@ -189,6 +196,26 @@ void markers__find_repeated_start(const struct region *region, const site_vec *e
 	addresses->len = 0;
 }
 
+/* Whether a marker other than the one at @except comes shortly before @anchor. */
+static bool is_marked(const struct region *region, const u32_vec *markers, u32 anchor, u32 except)
+{
+	AUTO_FREE bool *stops = xcalloc(region->graph->code.all.len, sizeof(*stops));
+
+	flow_graph__for_each(node, region->graph) stops[node] =
+		region->roles[node] == ROLE_FOREIGN_ANCHOR &&
+		flow_graph__instruction(region->graph, node)->flow;
+	vec__for_each(marker, markers) {
+		AUTO_FREE bool *reached =
+			*marker == NO_NODE || *marker == except ?
+				NULL :
+				flow_graph__reachable(region->graph, *marker, stops);
+
+		if (reached && (*marker == anchor || reached[anchor]))
+			return true;
+	}
+	return false;
+}
+
 bool markers__is_trailing(const struct region *region, const u32_vec *others, u32 node)
 {
 	AUTO_FREE bool *stops = xcalloc(region->graph->code.all.len, sizeof(*stops));
@@ -196,12 +223,13 @@ bool markers__is_trailing(const struct region *region, const u32_vec *others, u3
 
 	if (region->is_pure || region->roles[node] == ROLE_OWN_ANCHOR)
 		return false;
-	flow_graph__for_each(other, region->graph)
-		stops[other] = region->roles[other] == ROLE_FOREIGN_ANCHOR || vec__contains(others, other);
+	flow_graph__for_each(other, region->graph) stops[other] =
+		region->roles[other] == ROLE_FOREIGN_ANCHOR || vec__contains(others, other);
 
 	AUTO_FREE bool *ahead = flow_graph__reachable(region->graph, node, stops);
 
-	flow_graph__for_each(other, region->graph) {
+	flow_graph__for_each(other, region->graph)
+	{
 		if (region->roles[other] != ROLE_OWN_ANCHOR)
 			continue;
 		if (ahead[other] && !stops[other] && region->roles[node] != ROLE_FOREIGN_ANCHOR)
@@ -209,7 +237,7 @@ bool markers__is_trailing(const struct region *region, const u32_vec *others, u3
 
 		AUTO_FREE bool *behind = reachable_within(region, other);
 
-		follows_anchor |= behind[node];
+		follows_anchor |= behind[node] && is_marked(region, others, other, node);
 	}
 	return follows_anchor;
 }

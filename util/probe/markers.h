@@ -20,5 +20,6 @@ void markers__place_line(const struct region *region, const statement_vec *marke
  */
 void markers__find_repeated_start(const struct region *region, const site_vec *entries,
 				  u64_vec *addresses);
-/* Whether the marker at @node only ends a macro whose work is done. @others has the line's other markers. */
+/* Whether the marker at @node only ends a macro whose work is done. @others has the line's other
+ * markers. */
 bool markers__is_trailing(const struct region *region, const u32_vec *others, u32 node);

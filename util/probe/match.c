@@ -23,7 +23,8 @@ static void match_symbols(struct function_match *match, const struct probe_targe
 			continue;
 		if (!symbol->is_code)
 			match->variable = symbol->name;
-		else if (found == MATCH_PIECE || (flow_graph__is_part_name(symbol->name) && !strchr(match->pattern.typed, '.')))
+		else if (found == MATCH_PIECE ||
+			 (symtab__is_part_name(symbol->name) && !strchr(match->pattern.typed, '.')))
 			match->piece = symbol->name;
 		else
 			vec__push(&match->symbols,
@@ -34,7 +35,8 @@ static void match_symbols(struct function_match *match, const struct probe_targe
 static void match_functions(struct function_match *match, const struct name_index *index)
 {
 	name_index__for_each(function, index)
-		if (name_pattern__match(&match->pattern, index->names + function->name) == MATCH_ENTRY) {
+		if (name_pattern__match(&match->pattern, index->names + function->name) ==
+		    MATCH_ENTRY) {
 			match->is_dropped |= !function->count;
 			if (function->count)
 				vec__push(&match->functions, function);
@@ -53,7 +55,8 @@ static bool match_version(struct function_match *match, struct probe_target *tar
 	if (!version || target->kind != BINARY_USER)
 		return false;
 	name_pattern__init(&pattern, name);
-	vec__for_each(symbol, streq(version, "plt") ? probe_target__stubs(target) : &target->symbols) {
+	vec__for_each(symbol,
+		      streq(version, "plt") ? probe_target__stubs(target) : &target->symbols) {
 		const char *suffix = strrchr(symbol->name, '@');
 		const char *own = suffix ? suffix + 1 : symbol->qualifier;
 		bool is_old = suffix ? suffix[-1] != '@' : symbol->is_old_version;
@@ -167,7 +170,9 @@ static struct error *not_found(const struct function_match *match, struct probe_
 			"not inlined",
 			name, target->title, match->piece);
 	if (match->is_dropped)
-		return error__new("'%s' has no code of its own in %s: the linker has dropped it, or folded it into equal code", name, target->title);
+		return error__new(
+			"'%s' has no code of its own in %s: the linker has dropped it, or folded it into equal code",
+			name, target->title);
 	if (match->variable && match->pattern.reading != READ_GLOB)
 		return error__new("'%s' is a variable in %s, not a function", name, target->title);
 	consider_namesakes(&near, &match->pattern, target);

@@ -55,8 +55,7 @@ bool region__open(struct region *region, struct site_finder *finder, const struc
 				   line,
 				   attribution__find(scope, &graph->code),
 				   xcalloc(graph->code.all.len, sizeof(*region->roles)),
-				   .may_have_copies = attribution__has_markers(scope) ||
-						      attribution__may_have_copies(scope) };
+				   .may_have_copies = attribution__may_have_copies(scope) };
 	assign_roles(region);
 	return true;
 }

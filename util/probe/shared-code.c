@@ -144,7 +144,7 @@ const char *shared_code__check_twins(struct site_finder *finder, const struct si
 	AUTO_VEC source_call_vec calls = {};
 	bool has_unread_call = false;
 
-	if (!site->scope || !attribution__has_markers(site->scope))
+	if (!site->scope || !attribution__is_optimised_by_gcc(site->scope))
 		return NULL;
 	twins__find(site->scope, &twins);
 

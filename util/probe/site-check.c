@@ -16,9 +16,11 @@ static struct error *check_boundary(const struct code *code, u64 start, u64 addr
 		if (in->address < start || in->address > address)
 			continue;
 		if (in->flow == FLOW_UNKNOWN && in->size == 1)
-			return error__coded(ENODATA, "comes after bytes that kperf cannot decode, at +%" PRIu64
-					  ", so it may be inside an instruction",
-					  in->address - start);
+			return error__coded(
+				ENODATA,
+				"comes after bytes that kperf cannot decode, at +%" PRIu64
+				", so it may be inside an instruction",
+				in->address - start);
 		before = in->address;
 	}
 	return error__new("is not the start of an instruction; the one there starts at +%" PRIu64,
@@ -40,12 +42,15 @@ static struct error *check_in(struct target_code *code, const struct code *decod
 	if (!target_code__function_at(target, address, &function))
 		return address == target->binary->header.e_entry ?
 			       NULL :
-			       error__coded(ENODATA, "is in no function that the symbols or the unwinding tables of %s know, so it may be inside an instruction",
+			       error__coded(
+				       ENODATA,
+				       "is in no function that the symbols or the unwinding tables of %s know, so it may be inside an instruction",
 				       target->title);
 	if (address == function.start)
 		return NULL;
 	if (!decoded && !target_code__decode(code, &function, &own))
-		return error__coded(ENODATA, "is inside a function whose instructions kperf cannot decode");
+		return error__coded(ENODATA,
+				    "is inside a function whose instructions kperf cannot decode");
 	return byte.overrun ? error__new("is not in the file") :
 			      check_boundary(decoded ?: &own, function.start, address);
 }
@@ -63,7 +68,7 @@ struct error *site_check__offset(struct probe_target *target, u64 offset)
 
 	if (!elf_file__offset_to_address(target->binary, offset, &address))
 		return error__new("is in no segment of %s", target->title);
-	
+
 	TRY(site_check__address(&code, address));
 	target_code__decode_at(&code, address, &decoded);
 
@@ -137,8 +142,11 @@ static bool move(const struct placement *placement, const struct flow_graph *gra
 
 		const u32_vec *before = &graph->nodes[node].predecessors;
 
-		if (!forwards && next == NO_NODE && before->len == 1 && !flow_graph__is_join(graph, node) && !graph->has_hidden_jumps && !site->is_exit &&
-		    site_finder__may_cross(placement->finder, flow_graph__instruction(graph, before->items[0])))
+		if (!forwards && next == NO_NODE && before->len == 1 &&
+		    !flow_graph__is_join(graph, node) && !graph->has_hidden_jumps &&
+		    !site->is_exit &&
+		    site_finder__may_cross(placement->finder,
+					   flow_graph__instruction(graph, before->items[0])))
 			next = before->items[0];
 		if (next == NO_NODE)
 			break;

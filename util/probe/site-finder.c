@@ -17,10 +17,13 @@ struct site_finder site_finder__new(struct probe_target *target, const struct pr
 u32 site_finder__family(struct site_finder *finder, const struct site *site, u64 namesake, u32 line)
 {
 	const struct indexed_function *source = site->source;
-	const char *symbol = source ? finder->target->debug.index.names + source->name : site->function;
+	const char *symbol =
+		source ? finder->target->debug.index.names + source->name : site->function;
 	AUTO_FREE char *stem = xstrndup(symbol, name__stem_length(symbol));
 	/* A constructor's variants are one function. In Rust only a hash may tell two apart. */
-	AUTO_FREE char *name = glob__matches("_ZN*17h????????????????E", stem) ? xstrdup(stem) : name__readable(stem, true);
+	AUTO_FREE char *name = glob__matches("_ZN*17h????????????????E", stem) ?
+				       xstrdup(stem) :
+				       name__readable(stem, true);
 	AUTO_FREE char *key = xasprintf("%s %u %" PRIu64 " %u", name, source ? source->file : 0,
 					source ? source->line : namesake, line);
 
@@ -74,15 +77,18 @@ void site__find_host(struct site_finder *finder, struct site *site)
 bool site_finder__may_cross(struct site_finder *finder, const struct instruction *instruction)
 {
 	if (instruction->flow == FLOW_CALL)
-		return finder->target->kind == BINARY_USER && callees__is_brief(&finder->graphs, instruction);
-	return instruction->flow == FLOW_NEXT || (instruction->flow == FLOW_JUMP && instruction->target);
+		return finder->target->kind == BINARY_USER &&
+		       callees__is_brief(&finder->graphs, instruction);
+	return instruction->flow == FLOW_NEXT ||
+	       (instruction->flow == FLOW_JUMP && instruction->target);
 }
 
 void site__move_across(struct site *site, const struct instruction *instruction, u64 address)
 {
 	site->address = address;
 	site->changed_registers |= instruction->effects.written;
-	site->changes_memory |= instruction->effects.stores || instruction->flow == FLOW_CALL || instruction->flow == FLOW_UNKNOWN;
+	site->changes_memory |= instruction->effects.stores || instruction->flow == FLOW_CALL ||
+				instruction->flow == FLOW_UNKNOWN;
 	site->last_choice = 0;
 }
 

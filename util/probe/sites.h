@@ -113,7 +113,7 @@ struct function_match {
 	site_vec symbols;
 	function_vec functions;
 	const char *piece, *variable; /* names that matched but are no entries */
-	bool is_dropped; /* a function matched whose code the linker did not keep */
+	bool is_dropped;	      /* a function matched whose code the linker did not keep */
 };
 
 #define AUTO_MATCH GUARD(function_match__free)

@@ -256,7 +256,8 @@ char *source_text__called_name(struct source_texts *texts, const char *file, con
 	struct token name = {};
 	int depth = 0;
 
-	for (struct token token; line && (token = next_token(&lexer)).line == line && token.column <= column;) {
+	for (struct token token;
+	     line && (token = next_token(&lexer)).line == line && token.column <= column;) {
 		depth = is(token, "<") ? depth + 1 : is(token, ">") || is(token, ";") ? 0 : depth;
 		if (is_word_char(*token.text) && (!depth || is(peek(lexer), "(")))
 			name = token;

@@ -51,12 +51,18 @@ static u64 signature(const struct start_search *search, u32 node)
 		return node;
 	if (in->flow == FLOW_BRANCH)
 		return position;
-	if (in->flow)
-		return hash__u64(position) +
-		       (in->import ? hash__bytes(in->import, strlen(in->import)) : in->target);
-	if (in->effects.stores)
-		return hash__u64(position + 1) + in->reference;
-	return hash__u64(position + 2) + hash__bytes(in->mnemonic, strlen(in->mnemonic));
+	/* What a call or a store is aimed at may differ too, but is all that tells a macro's apart.
+	 */
+	u64 aim = search->loops.is_one_token ? 0 :
+		  in->import		     ? hash__bytes(in->import, strlen(in->import)) :
+		  in->flow		     ? in->target :
+		  in->effects.base == search->region->finder->target->arch->program_counter ?
+			     in->address + in->size + in->effects.offset :
+			     0;
+
+	if (in->flow || in->effects.stores)
+		return hash__u64(position + 1 + !in->flow) + aim;
+	return hash__u64(position) + hash__bytes(in->mnemonic, strlen(in->mnemonic));
 }
 
 /* Calls a path's end the first node after @from that is set in @ends. Fills @paths for all it
@@ -119,14 +125,21 @@ static void find_leads(struct start_search *search)
 		region->attributions[node].starts_statement;
 	flow_graph__for_each(node, search->graph) is_anchor[node] =
 		region->roles[node] == ROLE_OWN_ANCHOR &&
-		(region->attributions[node].starts_statement || !has_statement || region->may_have_copies);
+		(region->attributions[node].starts_statement || !has_statement ||
+		 region->may_have_copies);
 	for (int from_roots = 0; from_roots < 2 && !first.len; from_roots++) {
 		flow_graph__for_each(
 			node, search->graph) if (from_roots ? search->graph->nodes[node].is_root :
 							      node == search->graph->entry)
 			walk(search, node, true, is_anchor, paths);
-		flow_graph__for_each(node, search->graph) if (is_anchor[node] && paths[node])
+		flow_graph__for_each(node, search->graph)
+		{
+			if (!is_anchor[node] || !paths[node])
+				continue;
+			if (!first.len)
+				search->loops = region__loops(region, node);
 			vec__push(&first, signature(search, node));
+		}
 	}
 	flow_graph__for_each(node, search->graph)
 	{
@@ -183,14 +196,18 @@ static bool always_reaches_later_token(const struct start_search *search)
 		AUTO_FREE u8 *paths = xcalloc(search->graph->code.all.len, sizeof(*paths));
 
 		walk(search, *lead, false, search->is_lead, paths);
-		flow_graph__for_each(node, search->graph)
-			if (paths[node] & 1 && (region->roles[node] == ROLE_FOREIGN_ANCHOR || search->graph->nodes[node].exit == EXIT_RETURN))
-				return false;
+		flow_graph__for_each(
+			node, search->graph) if (paths[node] & 1 &&
+						 (region->roles[node] == ROLE_FOREIGN_ANCHOR ||
+						  search->graph->nodes[node].exit ==
+							  EXIT_RETURN)) return false;
 	}
-	flow_graph__for_each(node, search->graph)
-		if (region->roles[node] == ROLE_OWN_ANCHOR && !region->is_pure &&
-		    region->attributions[node].position != region->attributions[search->leads.items[0]].position)
-			return true;
+	flow_graph__for_each(node,
+			     search->graph) if (region->roles[node] == ROLE_OWN_ANCHOR &&
+						!region->is_pure &&
+						region->attributions[node].position !=
+							region->attributions[search->leads.items[0]]
+								.position) return true;
 	return false;
 }
 
@@ -215,10 +232,10 @@ static void judge_leads(struct start_search *search)
 					enum verdict verdict = judge(search, *from, *to, kind);
 
 					search->verdicts[*to] |= verdict;
-					search->repeats |= verdict != CONTINUES && !(kind & PASSED_FOREIGN);
+					search->repeats |=
+						verdict != CONTINUES && !(kind & PASSED_FOREIGN);
 				}
-		flow_graph__for_each(node, search->graph)
-			search->paths[node] |= paths[node];
+		flow_graph__for_each(node, search->graph) search->paths[node] |= paths[node];
 	}
 }
 
@@ -232,17 +249,23 @@ static bool has_run_without_lead(const struct start_search *search)
 		return false;
 	flow_graph__for_each(from, search->graph)
 	{
-		if (region->roles[from] != ROLE_OWN_ANCHOR || search->is_lead[from])
+		if (region->roles[from] != ROLE_OWN_ANCHOR ||
+		    (search->is_lead[from] && region->is_pure))
 			continue;
 
 		AUTO_FREE u8 *paths = xcalloc(search->graph->code.all.len, sizeof(*paths));
 
 		walk(search, from, false, search->is_lead, paths);
 		flow_graph__for_each(
-			to, search->graph) if (has_passed_foreign(paths[to]) &&
-					       region->roles[to] == ROLE_OWN_ANCHOR &&
-					       signature(search, to) ==
-						       signature(search, from)) return true;
+			to,
+			search->graph) if (has_passed_foreign(paths[to]) &&
+					   region->roles[to] == ROLE_OWN_ANCHOR &&
+					   !search->is_lead[to] &&
+					   (search->is_lead[from] ?
+						    region->attributions[to].position ==
+							    region->attributions[from].position :
+						    signature(search, to) ==
+							    signature(search, from))) return true;
 	}
 	return false;
 }
@@ -364,7 +387,7 @@ bool starts__find(struct region *region, const struct site *model, bool recurses
 	find_leads(&search);
 	if (!search.leads.len)
 		return false;
-	search.loops = region__loops(region, search.leads.items[0]);
+
 	if (region->line && search.loops.inner == SURELY && region->may_have_copies)
 		include_loop_body(region);
 	if (search.leads.len <= MAX_LEADS) {

@@ -90,7 +90,8 @@ static void link_in_program(struct target_code *code, struct instruction *in, st
 	struct probe_target *target = code->target;
 	const struct elf_file *file = target->binary;
 
-	const struct raw_symbol *function = in->target ? probe_target__function_at(target, in->target) : NULL;
+	const struct raw_symbol *function =
+		in->target ? probe_target__function_at(target, in->target) : NULL;
 
 	/* A symbol without a size, as _init is, may seem to reach into the PLT. */
 	if (in->target && !(function && function->size && !strchr(function->name, '$'))) {

@@ -32,11 +32,11 @@ struct probe_target {
 	raw_symbol_vec symbols;
 	const struct raw_symbol *anchor; /* from which the kernel's addresses are measured */
 	u64_vec function_starts;	 /* a kernel's, by symbol, or 0; quick to search */
-	raw_symbol_vec stubs; /* see probe_target__stubs() */
+	raw_symbol_vec stubs;		 /* see probe_target__stubs() */
 	bool has_stubs;
-	const struct arch *arch;	 /* NULL if kperf has no tables for it */
-	struct debug debug;		 /* see probe_target__index() */
-	struct error *debug_error;	 /* completes a sentence about what needed it */
+	const struct arch *arch;   /* NULL if kperf has no tables for it */
+	struct debug debug;	   /* see probe_target__index() */
+	struct error *debug_error; /* completes a sentence about what needed it */
 	struct kernel_types types;
 	bool is_offline; /* the definitions are only printed, perhaps for another machine */
 	u64 text_end;	 /* of the kernel; 0 until it is needed */
