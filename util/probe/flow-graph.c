@@ -204,6 +204,27 @@ static void find_roots(struct flow_graph *graph)
 	}
 }
 
+/* A landing pad has a frame. Other code that nothing leads to may be where an indirect jump goes.
+ */
+static void doubt_tail_calls(struct flow_graph *graph, struct target_code *code)
+{
+	bool has_stray_code = false;
+
+	flow_graph__for_each(node, graph) has_stray_code |=
+		graph->nodes[node].is_root &&
+		!target_code__has_frame(code, flow_graph__instruction(graph, node)->address);
+	flow_graph__for_each(node, graph)
+	{
+		const struct instruction *in = flow_graph__instruction(graph, node);
+
+		if (has_stray_code && graph->nodes[node].exit == EXIT_TAIL_CALL && !in->target &&
+		    !in->import && !in->reference) {
+			graph->nodes[node].exit = EXIT_UNCERTAIN;
+			graph->has_hidden_jumps = true;
+		}
+	}
+}
+
 static bool sets_frame_pointer(const struct flow_graph *graph, const struct arch *arch)
 {
 	for (u32 node = graph->entry; node < graph->code.all.len; node++) {
@@ -234,6 +255,8 @@ static bool build(struct flow_graph *graph, struct target_code *code, u64 entry)
 	flow_graph__for_each(node, graph) link_node(graph, code, node);
 	reach(graph, graph->entry);
 	find_roots(graph);
+	if (code->target->kind == BINARY_USER)
+		doubt_tail_calls(graph, code);
 	graph->has_frame_pointer = sets_frame_pointer(graph, code->target->arch);
 	return true;
 }

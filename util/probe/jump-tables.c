@@ -42,9 +42,10 @@ static bool may_be_case(const struct probe_target *target, u64 address, bool is_
 }
 
 /* A table holds addresses, or distances from its own start. It ends where other data begins. */
-static void read_table(const struct probe_target *target, const struct code *function, u64 table,
-		       u64 count, u64_vec *targets)
+static void read_table(struct target_code *code, const struct code *function, u64 table, u64 count,
+		       u64_vec *targets)
 {
+	const struct probe_target *target = code->target;
 	size_t before = targets->len;
 	u64 end = UINT64_MAX;
 
@@ -58,8 +59,7 @@ static void read_table(const struct probe_target *target, const struct code *fun
 		     at += size) {
 			struct cursor entry = elf_file__read(target->binary, at, size);
 			u64 address = is_relative ? table + (s32)cursor__u32(&entry) :
-				      size == 4	  ? cursor__u32(&entry) :
-						    cursor__u64(&entry);
+						    target_code__read_address(code, at);
 
 			if (entry.overrun || target_code__is_executable(target, at) ||
 			    !(code__at(function, address) || may_be_case(target, address, count)))
@@ -91,8 +91,8 @@ bool jump_tables__read(struct target_code *code, const struct code *function,
 	for (int i = 0; i < LONGEST_DISPATCH && !targets->len; i++) {
 		uses_index |= in->effects.scale > 1;
 		if (table_of(in))
-			read_table(code->target, function, table_of(in),
-				   count_entries(function, jump), targets);
+			read_table(code, function, table_of(in), count_entries(function, jump),
+				   targets);
 		if (in-- == function->all.items || in->flow)
 			break;
 	}
@@ -106,6 +106,6 @@ bool jump_tables__read(struct target_code *code, const struct code *function,
 	 */
 	vec__for_each(other, &function->all)
 		if ((stays || uses_index) && table_of(other))
-			read_table(code->target, function, table_of(other), 0, targets);
+			read_table(code, function, table_of(other), 0, targets);
 	return stays || targets->len;
 }

@@ -51,7 +51,7 @@ static const char *check_exits(struct site_finder *finder, const struct flow_gra
 	flow_graph__for_each(node, graph) if (
 		graph->nodes[node].is_reached &&
 		graph->nodes[node].exit ==
-			EXIT_UNCERTAIN) return "it may leave by a branch, or run on, into another function";
+			EXIT_UNCERTAIN) return "it has a way out that may or may not be taken, such as a branch into another function";
 	return NULL;
 }
 

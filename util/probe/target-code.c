@@ -74,6 +74,16 @@ static const struct relocation *relocation_at(struct target_code *code, u64 addr
 	return relocations__at(all, address);
 }
 
+u64 target_code__read_address(struct target_code *code, u64 address)
+{
+	u32 size = code->target->arch->word_size;
+	struct cursor stored = elf_file__read(code->target->binary, address, size);
+	u64 value = size == 4 ? cursor__u32(&stored) : cursor__u64(&stored);
+	const struct relocation *relocation = value ? NULL : relocation_at(code, address);
+
+	return relocation && !relocation->name ? relocation->value : value;
+}
+
 static void link_in_module(struct target_code *code, struct instruction *in)
 {
 	u64 field = in->address + in->size - 4;

@@ -33,6 +33,8 @@ bool target_code__decode(struct target_code *code, const struct function_bounds 
 /* The same for the function that holds @address. */
 bool target_code__decode_at(struct target_code *code, u64 address, struct code *out);
 
+/* The address that is stored at @address once the file is loaded; 0 if there is none. */
+u64 target_code__read_address(struct target_code *code, u64 address);
 /* The name of what a call or a jump leads to, or NULL. */
 const char *target_code__callee(const struct target_code *code, const struct instruction *call);
 bool target_code__call_returns(struct target_code *code, const struct instruction *call);
