@@ -7,6 +7,7 @@
 #include <sys/auxv.h>
 #include <sys/socket.h>
 #include <sys/utsname.h>
+#include <zlib.h>
 
 #include "base/file.h"
 
@@ -59,6 +60,35 @@ const char *kernel__lockdown(struct arena *arena)
 	return arena__copy(arena, mode + 1, strcspn(mode + 1, "]"));
 }
 
+/* Looks for a line in a kernel's configuration, which may be compressed. */
+static bool read_option(const char *path, const char *wanted, bool *is_set)
+{
+	gzFile config = gzopen(path, "re");
+	char line[256];
+
+	if (!config)
+		return false;
+	for (*is_set = false; !*is_set && gzgets(config, line, sizeof(line));)
+		*is_set = streq(line, wanted);
+	gzclose(config);
+	return true;
+}
+
+bool kernel__refuses_notrace(void)
+{
+	AUTO_ARENA struct arena arena = {};
+	const char *release = kernel__release(&arena);
+	const char *paths[] = { "/proc/config.gz", arena__printf(&arena, "/boot/config-%s", release),
+				arena__printf(&arena, "/lib/modules/%s/build/.config", release) };
+	bool has_ftrace, allows;
+
+	for (size_t i = 0; i < ARRAY_SIZE(paths); i++)
+		if (read_option(paths[i], "CONFIG_DYNAMIC_FTRACE=y\n", &has_ftrace) &&
+		    read_option(paths[i], "CONFIG_KPROBE_EVENTS_ON_NOTRACE=y\n", &allows))
+			return has_ftrace && !allows;
+	return file__exists("/proc/sys/kernel/ftrace_enabled");
+}
+
 struct cursor kernel__vdso(void)
 {
 	const ElfW(Ehdr) *header = (const void *)getauxval(AT_SYSINFO_EHDR);
@@ -99,6 +129,21 @@ void kernel__read_modules(const char *path, struct arena *arena, loaded_module_v
 	vec__sort(modules, compare_modules);
 }
 
+bool kernel__has_module(const char *name)
+{
+	AUTO_FREE char *path = xasprintf("/sys/module/%s/initstate", name);
+
+	return file__exists(path);
+}
+
+u64 kernel__module_section(const char *module, const char *section)
+{
+	AUTO_FREE char *text = file__read_text("/sys/module/%s/sections/%s", module, section);
+	u64 address;
+
+	return text && text__to_u64(text, &address) ? address : 0;
+}
+
 void kernel__installed_modules(struct arena *arena, string_vec *paths)
 {
 	const char *folder = arena__printf(arena, "/lib/modules/%s", kernel__release(arena));
@@ -137,6 +182,19 @@ bool kernel__modules_changed(int watch)
 			changed = true;
 		else
 			return changed;
+	}
+}
+
+void kernel__modules_added(int watch, struct arena *arena, string_vec *names)
+{
+	for (;;) {
+		char message[128] = {};
+		const char *name;
+
+		if (recv(watch, message, sizeof(message) - 1, 0) < 0 && errno != ENOBUFS)
+			return;
+		if (skip_prefix(message, "add@/module/", &name))
+			vec__push(names, arena__strdup(arena, name));
 	}
 }
 

@@ -27,11 +27,16 @@ const char *kernel__release(struct arena *arena);
 long kernel__setting(const char *name, long fallback);
 /* Such as "integrity", or NULL when the kernel is not locked down. */
 const char *kernel__lockdown(struct arena *arena);
+/* Whether it keeps probes out of the functions that ftrace cannot trace, as most kernels do. */
+bool kernel__refuses_notrace(void);
 /* This process's vdso; empty if it has none. */
 struct cursor kernel__vdso(void);
 
 /* Reads MODULES_PATH or a copy of it, sorted by address. Without the file there are no modules. */
 void kernel__read_modules(const char *path, struct arena *arena, loaded_module_vec *modules);
+bool kernel__has_module(const char *name);
+/* Where a section of a loaded module is, or was until it was freed; 0 if that is not known. */
+u64 kernel__module_section(const char *module, const char *section);
 /* Appends the paths of the module files that are installed for the running kernel. */
 void kernel__installed_modules(struct arena *arena, string_vec *paths);
 
@@ -39,5 +44,7 @@ void kernel__installed_modules(struct arena *arena, string_vec *paths);
 int kernel__watch_modules(void);
 /* Reads what has arrived on it, and says whether that was about a module. */
 bool kernel__modules_changed(int watch);
+/* Reads it too, and appends the names of the modules that have been loaded. */
+void kernel__modules_added(int watch, struct arena *arena, string_vec *names);
 /* The size of the kernel's code in memory, or 0 if that is hidden from us. */
 u64 kernel__code_size(void);
