@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "probe/canned.h"
 #include "probe/locate.h"
+#include "probe/module-code.h"
 #include "probe/names.h"
 #include "probe/site-check.h"
 
@@ -103,6 +104,7 @@ static struct error *add_site(const struct builder *builder, const struct site *
 		.may_be_partial = builder->options->inexact,
 		.description = describe(builder, site),
 		.function = arena__strdup(arena, site->function),
+		.obstacle = module_code__obstacle(target, site->address),
 		.group = spec->group ? arena__strdup(arena, spec->group) :
 				       default_group(arena, target),
 		.spec = builder->defs->spec_count,

@@ -11,6 +11,7 @@ struct probe_def {
 	const char *arguments;	 /* each with a space before it */
 	const char *description; /* for people: "on f in PATH with x" */
 	const char *function;
+	const char *obstacle; /* why the kernel will refuse it, if that is known beforehand */
 
 	const char *group, *wanted_name;
 	bool name_is_fixed;  /* the user gave it or can guess it, so a clash is an error */
