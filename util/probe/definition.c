@@ -15,6 +15,14 @@
 /* Leaves room for "__return" and a number. */
 #define STEM_MAX (PROBE_NAME_MAX - 13)
 
+/*
+ * A kernel return probe misses the calls that are in progress beyond its room, which by default is
+ * about 10. Each gets the kernel's most, unless there are so many that they must share the memory.
+ */
+#define ACTIVE_MOST 4096
+#define ACTIVE_LEAST 256
+#define ACTIVE_SHARED (32 * ACTIVE_MOST)
+
 struct builder {
 	struct probe_defs *defs;
 	struct probe_target *target;
@@ -170,6 +178,9 @@ static struct error *add_sites(const struct builder *builder)
 			return err;
 		log__warn_error(error__append(err, "; skipped"));
 	}
+	for (size_t i = before; i < builder->defs->all.len; i++)
+		builder->defs->all.items[i].max_active =
+			max(ACTIVE_SHARED / (builder->defs->all.len - before), ACTIVE_LEAST);
 	return NULL;
 }
 
@@ -241,6 +252,9 @@ void probe_defs__free(struct probe_defs *defs)
 char *probe_def__command(const struct probe_def *def, const char *group, const char *event,
 			 const char *path)
 {
+	if (def->is_return && !def->is_uprobe)
+		return xasprintf("r%u:%s/%s %s%s", min(def->max_active ?: ACTIVE_MOST, ACTIVE_MOST),
+				 group, event, def->location, def->arguments);
 	return xasprintf("%c:%s/%s %s%s%s%s", def->is_return ? 'r' : 'p', group, event, path ?: "",
 			 path ? ":" : "", def->location, def->arguments);
 }

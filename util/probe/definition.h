@@ -12,6 +12,7 @@ struct probe_def {
 	const char *description; /* for people: "on f in PATH with x" */
 	const char *function;
 	const char *obstacle; /* why the kernel will refuse it, if that is known beforehand */
+	u32 max_active;	      /* calls in progress that a return probe has room for; 0 for most */
 
 	const char *group, *wanted_name;
 	bool name_is_fixed;  /* the user gave it or can guess it, so a clash is an error */
