@@ -4,6 +4,8 @@
 #include <errno.h>
 
 #include "base/text.h"
+#include "probe/module-code.h"
+#include "probe/module-data.h"
 
 static struct error *locate_in_program(const struct probe_target *target, const struct site *site,
 				       struct buf *out)
@@ -67,6 +69,11 @@ static struct error *locate_in_module(const struct probe_target *target, const s
 	const struct raw_symbol *function =
 		site->symbol ?: probe_target__function_at(target, site->address);
 
+	if (module_code__is_freed(target, site->address))
+		return error__coded(ENXIO,
+				    "cannot probe '%s' in the __init code of %s: the kernel freed "
+				    "that once the module had loaded. Add the probe before loading it",
+				    site->function, target->title);
 	/* Sections move apart when the module is loaded, so only a name in the same one will do. */
 	for (size_t i = function ? function - target->symbols.items + 1 : 0; i--;) {
 		const struct raw_symbol *anchor = &target->symbols.items[i];
@@ -84,8 +91,9 @@ static struct error *locate_in_module(const struct probe_target *target, const s
 		return NULL;
 	}
 	return error__coded(
-		ENXIO,
-		"cannot probe the first '%s' in %s: no name before it is unique in the module",
+		ENOTUNIQ,
+		"cannot probe the first '%s' in %s: no name before it is unique in the module. "
+		"Give one of the functions another name.",
 		site->function, target->title);
 }
 
@@ -99,48 +107,18 @@ struct error *locate__site(struct probe_target *target, const struct site *site,
 				locate_in_kernel(target, site, out);
 }
 
-/* A fetch cannot name a module, so the symbol must be unique in the whole kernel. */
-static bool is_unique_in_kernel(struct probe_target *target, const char *name)
-{
-	vec__for_each(symbol, &probe_target__kallsyms(target)->symbols)
-		if (streq(symbol->name, name) &&
-		    !(symbol->qualifier && streq(symbol->qualifier, target->module)))
-			return false;
-	return probe_target__count_named(target, name) == 1 && !strpbrk(name, "+-:") &&
-	       *name != '.';
-}
-
-static struct error *add_module_address(struct probe_target *target, u64 variable, s64 offset,
-					struct buf *out)
-{
-	size_t section = elf_file__section_of(target->binary, variable);
-	const struct raw_symbol *best = NULL;
-
-	if (strstr(elf_file__section_name(target->binary, section), "percpu"))
-		return error__coded(ENOTSUP,
-				    "is a per-CPU variable, and a probe cannot find a CPU's copy");
-	vec__for_each(symbol, &target->symbols)
-		if (symbol->section == section && (!best || symbol->address == variable) &&
-		    is_unique_in_kernel(target, symbol->name))
-			best = symbol;
-	if (!best)
-		return error__coded(
-			ENOTSUP,
-			"cannot be named to the kernel: each symbol near it has a namesake");
-	buf__printf(out, "@%s%+" PRId64, best->name, (s64)(variable - best->address) + offset);
-	return NULL;
-}
-
 /* Appends a load from @offset bytes after the place's base, which is an address. */
 static struct error *add_address(struct probe_target *target, const struct site *site,
 				 const struct place *place, s64 offset, struct buf *out)
 {
 	u64 site_offset = 0;
 
-	if (place->base == BASE_SYMBOL) {
+	if (place->base == BASE_SYMBOL && target->kind == BINARY_MODULE) {
+		return module_data__spell_import(target, place->symbol, offset, out);
+	} else if (place->base == BASE_SYMBOL) {
 		buf__printf(out, "@%s%+" PRId64, place->symbol, offset);
 	} else if (target->kind == BINARY_MODULE) {
-		return add_module_address(target, place->number, offset, out);
+		return module_data__spell(target, place->number, offset, out);
 	} else if (target->kind == BINARY_KERNEL) {
 		if (strstr(elf_file__section_name(
 				   target->binary,

@@ -4,7 +4,7 @@
 
 #include "probe/fetch.h"
 
-/* Appends the location of a probe. The error's code is ENXIO: only this site is at fault. */
+/* Appends the location of a probe. The error's code is ENXIO if the site's code cannot run. */
 struct error *locate__site(struct probe_target *target, const struct site *site, struct buf *out);
 /* Appends how to fetch a value at a site, without its name and type. */
 struct error *locate__fetch(struct probe_target *target, const struct site *site,

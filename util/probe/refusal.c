@@ -71,9 +71,18 @@ static struct error *check_support(const struct registry *registry, const struct
 	return fd < 0 ? cannot_open(registry, def, errno) : NULL;
 }
 
+static bool is_in_loaded_module(const struct probe_def *def)
+{
+	AUTO_FREE char *module = xstrndup(def->location, strcspn(def->location, ":"));
+
+	return !def->is_uprobe && strchr(def->location, ':') && kernel__has_module(module);
+}
+
 struct error *refusal__foresee(const struct registry *registry, const struct probe_def *def)
 {
 	TRY(check_support(registry, def));
+	if (def->obstacle)
+		return site_refused(def, def->obstacle);
 	return !def->is_uprobe && is_blacklisted(def) ? blacklisted(def) : NULL;
 }
 
@@ -109,6 +118,11 @@ static struct error *explain(const struct registry *registry, const struct probe
 	AUTO_ARENA struct arena arena = {};
 	const char *reason = logged_reason(registry, command, &arena);
 
+	if (def->obstacle && code == EINVAL && (!reason || starts_with(reason, "Failed to register")))
+		return site_refused(def, def->obstacle);
+	/* kallsyms goes on listing __init functions if something was traced while they ran. */
+	if (code == ENOENT && is_in_loaded_module(def) && !strchr(def->arguments, '@'))
+		return site_refused(def, "the loaded module has no such code, or has freed it as __init");
 	if (notrace)
 		return site_refused(def, "it is a notrace function, which tracing itself may call");
 	if (!def->is_uprobe && code == EINVAL &&
@@ -133,6 +147,9 @@ struct error *refusal__write(const struct registry *registry, const struct probe
 			     const char *command)
 {
 	TRY(check_support(registry, def));
+	/* The kernel would take it now, and drop it when the module is loaded. */
+	if (def->obstacle && !is_in_loaded_module(def))
+		return site_refused(def, def->obstacle);
 
 	/* A notrace function is refused with a bare EINVAL; only the kernel's log says why. */
 	AUTO_CLOSE int log =

@@ -8,5 +8,5 @@
 /* The error's code is ENXIO if the kernel objects to this site alone. */
 struct error *refusal__write(const struct registry *registry, const struct probe_def *def,
 			     const char *command);
-/* What can be known without writing: no support, lockdown, or the blacklist. */
+/* What can be known without writing: no support, lockdown, the blacklist, or an obstacle. */
 struct error *refusal__foresee(const struct registry *registry, const struct probe_def *def);
