@@ -102,7 +102,8 @@ static struct error *run(struct top *top, struct plan *plan, const struct sessio
 	if (top->live.source.ended && !top->live.source.signal)
 		log__info("The tasks have ended.");
 	losses__warn(&top->live.source.losses);
-	return NULL;
+	kprobe_audit__update(&top->live.source.audit);
+	return kprobe_audit__verdict(&top->live.source.audit);
 }
 
 static struct error *parse_delay(void *value, const char *text)

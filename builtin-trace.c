@@ -41,6 +41,7 @@ static struct error *trace(struct plan *plan, const struct script_options *optio
 
 	int status = source__exit_status(&live.source);
 
+	TRY(kprobe_audit__verdict(&live.source.audit));
 	return status ? error__exit(status) : NULL;
 }
 

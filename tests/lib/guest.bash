@@ -13,6 +13,9 @@ load ../lib/recording
 TRACING=/sys/kernel/tracing
 DIAL=/sys/module/kperf_dial/parameters/dial
 DIAL_KO=$MODULES/kperf-dial.ko
+COG=/sys/module/kperf_cog/parameters/turn
+COG_KO=$MODULES/kperf-cog.ko
+TWIN_KO=$MODULES/kperf-twin.ko
 # A workload that reads the file $1 with cat, eight times.
 # shellcheck disable=SC2016 # the inner shell expands it
 READ_8_TIMES=(sh -c 'cat "$1" "$1" "$1" "$1" "$1" "$1" "$1" "$1" >/dev/null' sh)
@@ -63,7 +66,9 @@ teardown() {
 	set_paranoid 3
 	[[ -e $TRACING/events ]] || mount -t tracefs tracefs $TRACING
 	: >$TRACING/dynamic_events
-	[[ ! -d /sys/module/kperf_dial ]] || rmmod kperf_dial
-	[[ ! -d /sys/module/md_mod ]] || rmmod md_mod
+	local module
+	for module in /sys/module/{kperf_*,md_mod}; do
+		[[ ! -d $module ]] || rmmod "${module##*/}"
+	done
 	freeze_kallsyms
 }

@@ -13,6 +13,7 @@
 #include "base/log.h"
 #include "base/trust.h"
 #include "record/attach.h"
+#include "record/kprobe-audit.h"
 #include "sys/procfs.h"
 #include "sys/signals.h"
 #include "sys/workload.h"
@@ -35,6 +36,7 @@ struct meter {
 	struct counters counters;
 	/* Closing a tracepoint's last counter takes tens of milliseconds, so these stay open. */
 	struct counters first_counters;
+	struct kprobe_audit audit;
 	u64 started, last_read, intervals;
 	size_t watched; /* the first task that may still be running */
 	int signal;	/* the latest that asked us to stop */
@@ -130,14 +132,17 @@ static bool target_has_ended(struct meter *meter)
 
 static struct error *sleep_until(struct meter *meter, u64 deadline)
 {
-	struct pollfd signals = { meter->signals.fd, POLLIN, 0 };
+	struct pollfd fds[] = { { meter->signals.fd, POLLIN, 0 },
+				{ kprobe_audit__descriptor(&meter->audit), POLLIN, 0 } };
 	u64 now = clock__now();
 	u64 wait = min(deadline - min(deadline, now),
 		       has_tasks_to_watch(meter) ? TASK_CHECK_INTERVAL : INT32_MAX * MS);
 	struct timespec timeout = { (time_t)(wait / (1000 * MS)), (long)(wait % (1000 * MS)) };
 
-	if (ppoll(&signals, 1, &timeout, NULL) < 0 && errno != EINTR)
+	if (ppoll(fds, ARRAY_SIZE(fds), &timeout, NULL) < 0 && errno != EINTR)
 		return error__system("cannot wait for the end of the count");
+	if (fds[1].revents)
+		kprobe_audit__update(&meter->audit);
 	take_signals(meter);
 	return NULL;
 }
@@ -229,6 +234,7 @@ static struct error *run_once(struct meter *meter)
 	TRY(*target->command ? workload__start(&meter->workload) : NULL);
 	TRY(wait_for_end(meter));
 	counters__switch(&meter->counters, STOP_ALL);
+	kprobe_audit__update(&meter->audit);
 	/* An interrupted run would spoil the mean of the whole ones. */
 	if (!meter->signal || !meter->counts.elapsed.count)
 		TRY(read_counts(meter, clock__now()));
@@ -242,6 +248,7 @@ static void meter__close(struct meter *meter)
 	workload__stop(&meter->workload);
 	counters__close(&meter->counters);
 	counters__close(&meter->first_counters);
+	kprobe_audit__close(&meter->audit);
 	counts__free(&meter->counts);
 	if (meter->options->output)
 		guard__close(&meter->output);
@@ -265,6 +272,7 @@ struct error *meter__run(struct selection *selection, struct target *target,
 
 	getrlimit(RLIMIT_NOFILE, &meter.descriptors);
 	TRY(signals__hold(&meter.signals));
+	TRY(kprobe_audit__open(&meter.audit, selection));
 	for (u64 run = 0; run < options->runs && !meter.signal; run++)
 		TRY(run_once(&meter));
 	if (options->interval_ms) {
@@ -273,5 +281,6 @@ struct error *meter__run(struct selection *selection, struct target *target,
 		count_print__totals(&text, &options->layout, &meter.counts);
 		TRY(emit(&meter, &text));
 	}
+	TRY(kprobe_audit__verdict(&meter.audit));
 	return meter.status ? error__exit(meter.status) : NULL;
 }

@@ -7,6 +7,9 @@
 #include "base/digest.h"
 #include "data/event.h"
 
+/* A module's __init code is mapped as "[NAME.init]", with the module's start for its offset. */
+#define MODULE_INIT_SUFFIX ".init]"
+
 /* Strings in these point into the record. */
 struct mmap_record {
 	s32 pid, tid;

@@ -70,10 +70,11 @@ static struct error *locate_in_module(const struct probe_target *target, const s
 		site->symbol ?: probe_target__function_at(target, site->address);
 
 	if (module_code__is_freed(target, site->address))
-		return error__coded(ENXIO,
-				    "cannot probe '%s' in the __init code of %s: the kernel freed "
-				    "that once the module had loaded. Add the probe before loading it",
-				    site->function, target->title);
+		return error__coded(
+			ENXIO,
+			"cannot probe '%s' in the __init code of %s: the kernel freed "
+			"that once the module had loaded. Add the probe before loading it",
+			site->function, target->title);
 	/* Sections move apart when the module is loaded, so only a name in the same one will do. */
 	for (size_t i = function ? function - target->symbols.items + 1 : 0; i--;) {
 		const struct raw_symbol *anchor = &target->symbols.items[i];

@@ -9,5 +9,6 @@
 
 /* Whether @address is in the __init code of a module that has finished loading. */
 bool module_code__is_freed(const struct probe_target *target, u64 address);
-/* Why the kernel will refuse a probe there, as a constant; NULL if it will not, or for no module. */
+/* Why the kernel will refuse a probe there, as a constant; NULL if it will not, or for no module.
+ */
 const char *module_code__obstacle(const struct probe_target *target, u64 address);

@@ -189,24 +189,28 @@ struct error *module_data__spell_import(struct probe_target *target, const char 
 {
 	const raw_symbol_vec *symbols = &probe_target__kallsyms(target)->symbols;
 	const struct raw_symbol *exported = NULL, *text = kallsyms__find(symbols, "_text");
-	bool is_hidden = probe_target__count_named(target, name);
+	bool is_hidden = probe_target__count_named(target, name), met_private = false;
 
 	vec__for_each(symbol, symbols) {
 		if (!streq(symbol->name, name))
 			continue;
-		if (symbol->binding != STB_LOCAL && !exported)
+		if (symbol->binding != STB_LOCAL && !exported) {
 			exported = symbol;
-		else
-			is_hidden |= !exported || !symbol->qualifier;
+			is_hidden |= met_private;
+		} else {
+			met_private = true;
+			is_hidden |= !symbol->qualifier;
+		}
 	}
-	if (exported && !exported->qualifier && exported->address && text && is_hidden)
-		buf__printf(out, "@_text%+" PRId64, (s64)(exported->address - text->address) + offset);
-	else if (!is_hidden || (exported && !exported->qualifier && !exported->address))
+	if (!is_hidden)
 		buf__printf(out, "@%s%+" PRId64, name, offset);
+	else if (exported && !exported->qualifier && text && text->address)
+		buf__printf(out, "@_text%+" PRId64,
+			    (s64)(exported->address - text->address) + offset);
 	else
-		return error__coded(ENOTSUP,
-				    "belongs to another module, and the kernel would read a private "
-				    "variable of the same name. Probe the module that defines it");
+		return error__coded(
+			ENOTSUP, "is imported, and the kernel would read a private variable of the "
+				 "same name. Probe the module that defines it");
 	return NULL;
 }
 

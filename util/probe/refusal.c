@@ -88,15 +88,10 @@ struct error *refusal__foresee(const struct registry *registry, const struct pro
 
 static bool log_mentions_notrace(int log)
 {
-	char message[8192]; /* a read that cannot take a whole message fails */
-	bool found = false;
+	AUTO_BUF struct buf text = {};
 
-	/* EPIPE says that some were overwritten, and the next read goes on after them. */
-	for (ssize_t got; log >= 0 && ((got = read(log, message, sizeof(message))) > 0 ||
-				       (got && errno == EPIPE));)
-		found |= got > 0 &&
-			 memmem(message, got, "notrace function", strlen("notrace function"));
-	return found;
+	kernel__read_log(log, &text);
+	return strstr(buf__string(&text), "notrace function");
 }
 
 /* The newest entry of error_log, if it is about this event: its reason, the command and a caret. */
@@ -118,11 +113,13 @@ static struct error *explain(const struct registry *registry, const struct probe
 	AUTO_ARENA struct arena arena = {};
 	const char *reason = logged_reason(registry, command, &arena);
 
-	if (def->obstacle && code == EINVAL && (!reason || starts_with(reason, "Failed to register")))
+	if (def->obstacle && code == EINVAL &&
+	    (!reason || starts_with(reason, "Failed to register")))
 		return site_refused(def, def->obstacle);
 	/* kallsyms goes on listing __init functions if something was traced while they ran. */
 	if (code == ENOENT && is_in_loaded_module(def) && !strchr(def->arguments, '@'))
-		return site_refused(def, "the loaded module has no such code, or has freed it as __init");
+		return site_refused(
+			def, "the loaded module has no such code, or has freed it as __init");
 	if (notrace)
 		return site_refused(def, "it is a notrace function, which tracing itself may call");
 	if (!def->is_uprobe && code == EINVAL &&
@@ -152,12 +149,7 @@ struct error *refusal__write(const struct registry *registry, const struct probe
 		return site_refused(def, def->obstacle);
 
 	/* A notrace function is refused with a bare EINVAL; only the kernel's log says why. */
-	AUTO_CLOSE int log =
-		def->is_uprobe ? -1 : open("/dev/kmsg", O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-
-	if (log >= 0)
-		lseek(log, 0, SEEK_END);
-
+	AUTO_CLOSE int log = def->is_uprobe ? -1 : kernel__watch_log();
 	int code = tracefs__command(&registry->tracefs, registry__file(def->is_uprobe), command);
 
 	return code ? explain(registry, def, command, code, log_mentions_notrace(log)) : NULL;

@@ -65,7 +65,7 @@ static void note_user(struct binary *binary)
 static void identify(struct binaries *binaries, struct binary *binary,
 		     const struct mmap_record *mmap)
 {
-	AUTO_FREE char *module = module__name_from_path(mmap->path);
+	AUTO_FREE char *module = module__name_from_path(binary->dso->key.path);
 
 	note_user(binary);
 	if (binary->dso->kind == DSO_FILE && *mmap->path == '/')
@@ -75,7 +75,8 @@ static void identify(struct binaries *binaries, struct binary *binary,
 	else if (binary->dso->kind == DSO_KERNEL)
 		binary->id = kernel__build_id();
 	else if (binary->dso->kind == DSO_MODULE)
-		binary->id = kernel__module_build_id(module);
+		binary->id =
+			binary->dso->id.size ? binary->dso->id : kernel__module_build_id(module);
 	if (binary->file) {
 		struct stat st;
 
@@ -88,7 +89,8 @@ static void identify(struct binaries *binaries, struct binary *binary,
 			hold_file(binaries, binary, mmap->path);
 	}
 	/* With no file to go back to, a module's symbols must be taken before it is unloaded. */
-	if (binary->dso->kind == DSO_MODULE && *mmap->path != '/' && binaries->cache)
+	if (binary->dso->kind == DSO_MODULE && !binary->dso->is_init && *mmap->path != '/' &&
+	    binaries->cache)
 		binary->symbols = kernel_symbols__of_module(binaries->cache, &binaries->kallsyms,
 							    module, &binary->id, mmap->start);
 }
@@ -289,7 +291,7 @@ static struct error *cache_module(struct binaries *binaries, struct binary *bina
 	    build_id__matches(&binary->id, &file->build_id))
 		return cache__store_elf(&(struct places){ .cache = binaries->cache }, dso->key.path,
 					file, false);
-	if (!binary->symbols)
+	if (!binary->symbols && !dso->is_init)
 		binary->symbols = kernel_symbols__of_module(binaries->cache, &binaries->kallsyms,
 							    name, &binary->id, dso->key.instance);
 	if (!binary->symbols)

@@ -24,6 +24,9 @@ struct error *live__start(struct live *live, struct plan *plan,
 {
 	live->source = (struct source){ &plan->selection, &plan->target, &plan->cache,
 					plan->ring_pages, .interval_ms = interval_ms };
+	live->source.kernel_maps.is_live = true;
+	source__name_modules(&live->source, &plan->request);
+	module_files__cache(&plan->request, &plan->cache);
 	TRY(source__open(&live->source));
 	TRY(describe__tracepoints(&plan->selection, &live->tracing_data));
 	TRY(session__open_live(&live->session, options, &plan->selection.events,

@@ -236,6 +236,9 @@ struct error *recorder__run(struct plan *plan, const struct recorder_options *op
 			      .samples_come_late = plan->sampling.overwrite },
 	};
 
+	source__name_modules(&recorder.source, &plan->request);
+	if (recorder.binaries.cache)
+		module_files__cache(&plan->request, &plan->cache);
 	TRY(start(&recorder));
 
 	struct error *err = drain(&recorder);
@@ -255,5 +258,6 @@ struct error *recorder__run(struct plan *plan, const struct recorder_options *op
 	log__info("[ kperf record: Captured and wrote %.3f MB %s%s (%" PRIu64 " samples) ]",
 		  (double)recorder.bytes / (1 << 20), options->output,
 		  options->rotation.enabled ? ".<timestamp>" : "", recorder.source.samples);
+	TRY(kprobe_audit__verdict(&recorder.source.audit));
 	return status ? error__exit(status) : NULL;
 }

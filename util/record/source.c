@@ -30,12 +30,27 @@ static struct error *open_rings(struct source *source)
 			   source->overwritten.all.len ? 0 : source->ring_pages, false);
 }
 
+void source__name_modules(struct source *source, const struct probe_request *request)
+{
+	module_files__list(request, &source->kernel_maps.arena, &source->kernel_maps.named);
+}
+
+/* Probing the loader has its cost, which is left to runs whose kprobes may lead into a module. */
+static bool wants_module_loads(const struct source *source)
+{
+	vec__for_each(site, &source->audit.sites)
+		if (site->module || event__has(site->event, PERF_SAMPLE_CALLCHAIN))
+			return true;
+	return false;
+}
+
 struct error *source__open(struct source *source)
 {
 	struct target *target = source->target;
 
 	source->module_watch = -1;
 	TRY(signals__hold(&source->signals));
+	TRY(kprobe_audit__open(&source->audit, source->selection));
 	if (*target->command)
 		TRY(workload__prepare(&source->workload, target->command, source->stdout_is_taken));
 	if (target__is_workload(target))
@@ -80,7 +95,7 @@ static void describe_kernel(struct source *source)
 		source->module_watch = kernel__watch_modules();
 	intern__free(&source->kernel_maps.loaded);
 	kernel_maps__describe_kernel(&maker, source->cache);
-	kernel_maps__describe_modules(&source->kernel_maps, &maker);
+	kernel_maps__describe_modules(&source->kernel_maps, &maker, source->cache);
 	bpf_symbols__describe(&maker);
 }
 
@@ -100,6 +115,8 @@ struct error *source__start(struct source *source)
 	struct record_maker maker = maker_at(source, 0);
 	int child = source->workload.pid;
 
+	if (wants_module_loads(source))
+		module_loads__open(&source->module_loads, &maker.event->attr, source->target);
 	describe_kernel(source);
 	if (target__is_workload(source->target)) {
 		/* Counting starts inside exec, a moment before the task takes its new name. */
@@ -212,6 +229,36 @@ static void add_lost_counts(struct source *source)
 	}
 }
 
+/* These are not for tally(), whose advice is about rings. */
+static void add_missed_counts(struct source *source)
+{
+	vec__for_each(event, &source->selection->events.all) {
+		u64 missed = kprobe_audit__missed(&source->audit, *event);
+
+		if (missed)
+			lost_samples_record__encode(
+				&(struct record_maker){ &source->batch, *event, 0 }, missed);
+	}
+}
+
+/* A new module was not there at the last drain, so it is mapped from no earlier than that. */
+static void describe_new_modules(struct source *source, bool changed)
+{
+	struct record_maker maker = maker_at(source, source->latest_time + 1);
+	AUTO_VEC module_load_vec loads = {};
+	AUTO_ARENA struct arena arena = {};
+
+	if (source->module_loads.is_open)
+		module_loads__drain(&source->module_loads, &arena, &loads);
+	else if (source->module_watch >= 0 &&
+		 (changed || kernel_maps__may_be_loading(&source->kernel_maps)))
+		kernel_maps__describe_modules(&source->kernel_maps, &maker, source->cache);
+	vec__for_each(load, &loads) {
+		maker.time = max(maker.time, load->time);
+		kernel_maps__describe_load(&source->kernel_maps, &maker, load);
+	}
+}
+
 struct error *source__next(struct source *source)
 {
 	bool modules_changed = false;
@@ -220,18 +267,18 @@ struct error *source__next(struct source *source)
 	TRY(wait_for_news(source, &modules_changed));
 	if (source->ended)
 		counters__switch(&source->counters, STOP_ALL);
+	if (source->ended || modules_changed)
+		kprobe_audit__update(&source->audit);
 	rings__drain(&source->rings, &source->batch);
 	if (source->ended || source->was_poked)
 		rings__drain(&source->overwritten, &source->batch);
 	source->wakeups += source->batch.len > 0;
-	/* A new module was not there at the last drain, so it is mapped from just after that. */
-	struct record_maker maker = maker_at(source, source->latest_time + 1);
-
-	if (source->module_watch >= 0 && (modules_changed || source->ended))
-		kernel_maps__describe_modules(&source->kernel_maps, &maker);
+	describe_new_modules(source, modules_changed || source->ended);
 	if (source->ended)
 		add_lost_counts(source);
 	tally(source);
+	if (source->ended)
+		add_missed_counts(source);
 	return NULL;
 }
 
@@ -253,6 +300,7 @@ int source__exit_status(struct source *source)
 
 void source__close(struct source *source)
 {
+	kernel_maps__free(&source->kernel_maps);
 	if (!source->signals.held)
 		return;
 	workload__stop(&source->workload);
@@ -260,7 +308,8 @@ void source__close(struct source *source)
 	doorbell__close(&source->doorbell);
 	rings__close(&source->rings);
 	rings__close(&source->overwritten);
-	kernel_maps__free(&source->kernel_maps);
+	module_loads__close(&source->module_loads);
+	kprobe_audit__close(&source->audit);
 	guard__close(&source->module_watch);
 	buf__free(&source->batch);
 	/* A second Ctrl-C during the wind-down has had its wish. */

@@ -6,8 +6,9 @@
 #pragma once
 
 #include "record/doorbell.h"
-#include "record/kernel-maps.h"
+#include "record/kprobe-audit.h"
 #include "record/losses.h"
+#include "record/module-loads.h"
 #include "record/rings.h"
 #include "sys/signals.h"
 #include "sys/workload.h"
@@ -30,6 +31,7 @@ struct source {
 	u64 wakeups, samples;
 	u64 first_sample_time, last_sample_time;
 	struct losses losses;
+	struct kprobe_audit audit;
 
 	struct signals signals;
 	struct workload workload;
@@ -39,11 +41,14 @@ struct source {
 	struct doorbell doorbell;
 	bool doorbell_rang;
 	struct kernel_maps kernel_maps;
+	struct module_loads module_loads;
 	int module_watch;
 	size_t watched; /* the first counter whose task may still be running */
 	u64 latest_time;
 };
 
+/* Has the modules whose files the request names mapped by those files. It comes first. */
+void source__name_modules(struct source *source, const struct probe_request *request);
 /* Gets all ready, with the command waiting. The source is closed after a failure too. */
 struct error *source__open(struct source *source);
 /* Starts the counters and the command. The first batch describes the machine. */

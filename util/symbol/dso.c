@@ -91,7 +91,7 @@ struct debuginfo *dso__debuginfo(struct dso *dso, const struct dso_context *cont
 	else if (dso->kind == DSO_KERNEL)
 		dso->debug_bias = dso__bias_from(dso, dso->debug.file ?: dso->binary);
 	else if (dso->kind == DSO_MODULE)
-		dso->debug_bias = dso->key.instance;
+		dso->debug_bias = dso->is_init ? dso->bias : dso->key.instance;
 	return dso->debug.info;
 }
 

@@ -58,7 +58,8 @@ struct dso {
 	struct dso_key key;
 	const char *short_name;
 	enum dso_kind kind;
-	char level; /* k for the kernel, . for user space, H, g or u under a hypervisor */
+	char level;   /* k for the kernel, . for user space, H, g or u under a hypervisor */
+	bool is_init; /* of a DSO_MODULE: this is its __init code, which lies apart */
 	u32 index;
 	struct build_id id;
 	struct digest digest; /* as recorded; may be zeroed */

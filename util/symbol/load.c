@@ -208,6 +208,25 @@ static void load_jitdump(struct dso *dso, const struct dso_context *context,
 		jitdump__parse(&dso->jitdump, mapping__cursor(&dso->jitdump.file), symbols);
 }
 
+/* Keeps the symbols of the __init code, where init_module is only an alias, and measures from it.
+ */
+static void select_init_symbols(struct dso *dso, raw_symbol_vec *symbols)
+{
+	const struct elf_file *file = dso->symbol_file ?: dso->binary;
+	size_t kept = 0;
+
+	dso->bias = 0;
+	vec__for_each(symbol, symbols) {
+		if (!streq(elf_file__section_name(file, symbol->section), ".init.text"))
+			continue;
+		dso->bias = dso->key.instance - elf_file__section_address(file, symbol->section);
+		if (streq(symbol->name, "init_module"))
+			symbol->binding = STB_WEAK;
+		symbols->items[kept++] = *symbol;
+	}
+	symbols->len = kept;
+}
+
 static void load_module(struct dso *dso, const struct dso_context *context, raw_symbol_vec *symbols)
 {
 	AUTO_FREE char *name = module__name_from_path(dso->key.path);
@@ -216,7 +235,10 @@ static void load_module(struct dso *dso, const struct dso_context *context, raw_
 	dso->bias = dso->key.instance;
 	if (dso->id.size || context->places.root || is_running_kernel(context->kernel))
 		read_elf(dso, context, symbols);
-	if (symbols->len)
+	if (dso->is_init)
+		select_init_symbols(dso, symbols);
+	/* kallsyms forgets the __init code. */
+	if (symbols->len || dso->is_init)
 		return;
 	if (read_cached_kallsyms(dso, context))
 		select_symbols(&dso->kallsyms, name, symbols);

@@ -98,6 +98,26 @@ static struct dso *map_in_kernel(struct machine *machine, const struct dso_key *
 	return dso;
 }
 
+/* __init code is a dso of its own with its module's path and build, as a second load would be. */
+static struct dso *map_module(struct machine *machine, struct dso_key key,
+			      const struct mmap_record *mmap)
+{
+	const struct map *module =
+		*mmap->path == '[' && ends_with(mmap->path, MODULE_INIT_SUFFIX) ?
+			address_space__find(&machine->kernel_space, mmap->offset) :
+			NULL;
+	bool is_init = module && module->dso->kind == DSO_MODULE;
+
+	if (is_init)
+		key = (struct dso_key){ module->dso->key.path, mmap->start, module->dso->key.id,
+					.generation = 1 };
+
+	struct dso *dso = map_in_kernel(machine, &key, DSO_MODULE, mmap->size);
+
+	dso->is_init = is_init;
+	return dso;
+}
+
 static struct dso *map_kernel(struct machine *machine, const struct mmap_record *mmap)
 {
 	struct dso_key key = { machine->kernel_path ?: KERNEL_NAME, mmap->offset,
@@ -155,7 +175,7 @@ struct dso *machine__map(struct machine *machine, const struct mmap_record *mmap
 	if (mmap->in_kernel && starts_with(mmap->path, "[kernel.kallsyms"))
 		return map_kernel(machine, mmap);
 	if (mmap->in_kernel)
-		return map_in_kernel(machine, &key, DSO_MODULE, mmap->size);
+		return map_module(machine, key, mmap);
 
 	struct thread *thread = threads__get(&machine->threads, mmap->pid, mmap->tid);
 	enum dso_kind kind = kind_of_user_mapping(mmap);

@@ -2,11 +2,13 @@
 #include "sys/kernel.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <link.h>
 #include <linux/netlink.h>
 #include <sys/auxv.h>
 #include <sys/socket.h>
 #include <sys/utsname.h>
+#include <unistd.h>
 #include <zlib.h>
 
 #include "base/file.h"
@@ -78,7 +80,8 @@ bool kernel__refuses_notrace(void)
 {
 	AUTO_ARENA struct arena arena = {};
 	const char *release = kernel__release(&arena);
-	const char *paths[] = { "/proc/config.gz", arena__printf(&arena, "/boot/config-%s", release),
+	const char *paths[] = { "/proc/config.gz",
+				arena__printf(&arena, "/boot/config-%s", release),
 				arena__printf(&arena, "/lib/modules/%s/build/.config", release) };
 	bool has_ftrace, allows;
 
@@ -196,6 +199,25 @@ void kernel__modules_added(int watch, struct arena *arena, string_vec *names)
 		if (skip_prefix(message, "add@/module/", &name))
 			vec__push(names, arena__strdup(arena, name));
 	}
+}
+
+int kernel__watch_log(void)
+{
+	int watch = open("/dev/kmsg", O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+
+	if (watch >= 0)
+		lseek(watch, 0, SEEK_END);
+	return watch;
+}
+
+void kernel__read_log(int watch, struct buf *text)
+{
+	char message[8192]; /* a read that cannot take a whole message fails */
+
+	/* EPIPE says that some were overwritten, and the next read goes on after them. */
+	for (ssize_t got; watch >= 0 && ((got = read(watch, message, sizeof(message))) > 0 ||
+					 (got && errno == EPIPE));)
+		buf__add(text, message, max(got, 0));
 }
 
 u64 kernel__code_size(void)

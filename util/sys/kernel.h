@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/arena.h"
+#include "base/buf.h"
 #include "base/build-id.h"
 #include "base/error.h"
 #include "base/vec.h"
@@ -46,5 +47,9 @@ int kernel__watch_modules(void);
 bool kernel__modules_changed(int watch);
 /* Reads it too, and appends the names of the modules that have been loaded. */
 void kernel__modules_added(int watch, struct arena *arena, string_vec *names);
+/* A descriptor on what the kernel logs from now on, or -1. */
+int kernel__watch_log(void);
+/* Appends what has arrived on it. */
+void kernel__read_log(int watch, struct buf *text);
 /* The size of the kernel's code in memory, or 0 if that is hidden from us. */
 u64 kernel__code_size(void);
