@@ -5,6 +5,7 @@
 #include "probe/inspect.h"
 #include "probe/lasting.h"
 #include "probe/listing.h"
+#include "probe/module-files.h"
 #include "probe/request.h"
 
 #define USAGE                                                                        \
@@ -158,6 +159,8 @@ static struct error *change_probes(struct probe_command *command)
 	listing__changes(&batch, &text);
 	if (text.len)
 		log__info("%.*s", (int)text.len - 1, text.data);
+	if (command->adding && !batch.dry_run)
+		module_files__cache(&command->request, &command->cache);
 	return NULL;
 }
 
