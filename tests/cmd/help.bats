@@ -55,7 +55,7 @@ options() {
 @test "every manual page belongs to a command" {
 	for page in "$TOP"/Documentation/kperf-*.md; do
 		page=${page##*/kperf-}
-		[[ $page != @(bpf|browser).md ]] || continue # topics of several commands
+		[[ $page != @(bpf|browser|drivers).md ]] || continue # topics of several commands
 		has_line "$(commands)" "${page%.md}"
 	done
 }
