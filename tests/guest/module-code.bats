@@ -45,11 +45,16 @@ cog_frames() {
 	echo 'p:theirs/leave kperf_cog:cog_end' >>"$TRACING/kprobe_events"
 	refused stat -e theirs:leave -- sh -c "insmod $COG_KO; rmmod kperf_cog"
 	has "$err" 'dropped the probe of theirs:leave when module kperf_cog was loaded'
+	insmod "$COG_KO"
+	refused stat -e theirs:leave -- true
+	has "$err" 'theirs:leave cannot fire'
 }
 
 @test "frames have names and lines from the load of a module to its removal" {
 	ok kperf record -g --module "$COG_KO" --probe cog_step -- sh -c "insmod $COG_KO turn=1; rmmod kperf_cog"
 	no_probes
+	ok kperf buildid-list
+	same "$(count "$out" kperf-cog.ko)" 1
 	cog_frames
 	same "$frames" 'cog_step cog cog_set cog cog_step cog cog_begin cog cog_step cog cleanup_module cog'
 	ok kperf script -F ip,sym,srcline
@@ -62,6 +67,13 @@ cog_frames() {
 		sh -c "kill -STOP \$PPID; insmod $COG_KO outcome=-19; insmod $TWIN_KO outcome=-19; kill -CONT \$PPID"
 	cog_frames
 	same "$frames" 'cog_step cog cog_begin cog cog_step twin cog_begin twin'
+}
+
+@test "the stacks of a tracepoint have __init frames too" {
+	ok kperf buildid-cache --add "$COG_KO"
+	ok kperf record -g -e timer:hrtimer_expire_entry -- sh -c "insmod $COG_KO outcome=100; rmmod kperf_cog"
+	cog_frames
+	has "$frames" 'cog_begin cog'
 }
 
 @test "a slow __init function has its name in a profile" {

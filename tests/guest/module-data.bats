@@ -16,6 +16,7 @@ reads() { # TEETH
 @test "the probed module is loaded last" {
 	insmod "$TWIN_KO" teeth=7
 	add_probe
+	lacks "$(kprobes)" @console_locked
 	insmod "$COG_KO" teeth=30
 	reads 30
 }

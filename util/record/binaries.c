@@ -168,6 +168,20 @@ static void note_mapping(struct binaries *binaries, const struct record *record)
 					&(struct build_id){ .size = BUILD_ID_RECORDED_MAX });
 }
 
+/* A module has a dso for each load and for its __init code, and they share an entry in the table.
+ */
+static bool is_in_table(const struct binaries *binaries, const struct binary *binary)
+{
+	if (binary->dso->kind != DSO_MODULE)
+		return false;
+	vec__for_each(other, &binaries->all)
+		if (other != binary && other->needed &&
+		    streq(other->dso->key.path, binary->dso->key.path) &&
+		    build_id__matches(&other->id, &binary->id))
+			return true;
+	return false;
+}
+
 static void need(struct binaries *binaries, const struct dso *dso)
 {
 	struct binary *binary =
@@ -185,7 +199,7 @@ static void need(struct binaries *binaries, const struct dso *dso)
 	if (binaries->cache && dso->kind != DSO_MODULE)
 		stash__add(&binaries->stash, binaries->cache, dso->key.path, &binary->id,
 			   take(binary->file));
-	if (is_first_build(binaries, binary)) {
+	if (is_first_build(binaries, binary) && !is_in_table(binaries, binary)) {
 		struct build_id_record record = dso__build_id_record(dso, &binary->id);
 
 		record.digest = binary->digest;

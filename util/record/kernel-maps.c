@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "record/kernel-maps.h"
 
+#include <sys/mman.h>
+
 #include "base/log.h"
 #include "base/text.h"
 #include "elf/kallsyms.h"
@@ -92,6 +94,7 @@ void kernel_maps__describe_load(struct kernel_maps *maps, const struct record_ma
 	struct mmap_record mmap = { .pid = -1,
 				    .start = load->module.address,
 				    .size = load->module.size,
+				    .protection = PROT_READ | PROT_EXEC,
 				    .path = named_path(maps, load) ?:
 								     long_path(maps, &load->module),
 				    .in_kernel = true,

@@ -2,6 +2,7 @@
 #include "record/kprobe-audit.h"
 
 #include "cache/probe-file.h"
+#include "probe/armed.h"
 #include "probe/module-data.h"
 #include "sys/kernel.h"
 
@@ -17,7 +18,7 @@ static const struct event *find_event(const struct selection *selection, const c
 }
 
 static struct error *add_site(struct kprobe_audit *audit, const struct selection *selection,
-			      const char *line)
+			      struct armed_probes *armed, const char *line)
 {
 	struct arena *arena = &audit->arena;
 	struct definition_parts parts;
@@ -34,6 +35,11 @@ static struct error *add_site(struct kprobe_audit *audit, const struct selection
 
 	if (!event)
 		return NULL;
+	if (module && armed_probes__lack(armed, module, colon + 1))
+		return error__new(
+			"%s cannot fire: the kernel dropped its probe when module %s was loaded. "
+			"Delete the event with 'kperf probe -d', and add it again to learn why.",
+			event->name, module);
 	if (by_address && !module_data__is_current(module, line))
 		return error__new(
 			"%s reads a variable where an earlier load of module %s had it. Delete the "
@@ -90,9 +96,10 @@ static void count_misses(struct kprobe_audit *audit)
 static struct error *add_sites(struct kprobe_audit *audit, const struct selection *selection)
 {
 	char *rest = tracefs__read(&audit->tracefs, &audit->arena, "kprobe_events");
+	AUTO_ARMED struct armed_probes armed = {};
 
 	for (char *line; (line = text__next_line(&rest));)
-		TRY(add_site(audit, selection, line));
+		TRY(add_site(audit, selection, &armed, line));
 	return NULL;
 }
 

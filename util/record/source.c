@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "base/file.h"
 #include "record/attach.h"
 #include "record/bpf-symbols.h"
 #include "record/tasks.h"
@@ -35,12 +36,20 @@ void source__name_modules(struct source *source, const struct probe_request *req
 	module_files__list(request, &source->kernel_maps.arena, &source->kernel_maps.named);
 }
 
-/* Probing the loader has its cost, which is left to runs whose kprobes may lead into a module. */
+/* Probing the loader has its cost, so it is left to runs that already trace the kernel. */
 static bool wants_module_loads(const struct source *source)
 {
 	vec__for_each(site, &source->audit.sites)
-		if (site->module || event__has(site->event, PERF_SAMPLE_CALLCHAIN))
+		if (site->module)
 			return true;
+	vec__for_each(event, &source->selection->events.all) {
+		const struct event_wishes *wishes =
+			&source->selection->wishes.items[(*event)->index];
+
+		if (wishes->tracepoint && !wishes->is_uprobe &&
+		    event__has(*event, PERF_SAMPLE_CALLCHAIN))
+			return file__exists(MODULES_PATH);
+	}
 	return false;
 }
 
