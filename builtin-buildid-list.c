@@ -20,6 +20,14 @@ static void print_line(const struct build_id *id, const char *path, struct buf *
 	buf__putc(out, '\n');
 }
 
+static bool is_in_table(const struct recording *recording, const struct dso *dso)
+{
+	vec__for_each(build, &recording->build_ids)
+		if (streq(build->path, dso->key.path) && build_id__matches(&build->id, &dso->id))
+			return true;
+	return false;
+}
+
 static struct error *list_recording(const struct session_options *input, bool only_hit,
 				    struct buf *out)
 {
@@ -33,8 +41,8 @@ static struct error *list_recording(const struct session_options *input, bool on
 			   session.recording.build_ids.items[i].path, out);
 	/* The table leaves out the builds that mappings name for themselves. */
 	vec__for_each(dso, &dsos)
-		if (only_hit || build_id__is_known(&(*dso)->key.id) ||
-		    !session.recording.build_ids.len)
+		if (only_hit || !session.recording.build_ids.len ||
+		    (build_id__is_known(&(*dso)->key.id) && !is_in_table(&session.recording, *dso)))
 			print_line(&(*dso)->id, (*dso)->key.path, out);
 	return NULL;
 }
