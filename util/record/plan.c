@@ -79,6 +79,15 @@ static const int *program_of(const struct plan *plan, const struct probe_def *de
 	return NULL;
 }
 
+/* --inexact is also about the hits that the events of -e miss. */
+static bool has_site_options(const struct plan *plan)
+{
+	struct probe_request request = plan->request;
+
+	request.options.inexact &= !plan->events.len;
+	return probe_request__has_options(&request);
+}
+
 static struct error *add_events(struct plan *plan, const char *list)
 {
 	AUTO_VEC string_vec texts = {};
@@ -187,7 +196,7 @@ static struct error *add_probes(struct plan *plan)
 	struct probe_request *request = &plan->request;
 	u32 first_spec = plan->probes.defs.spec_count + 1;
 	bool has_options = request->vmlinux || request->debuginfod || request->namespace_pid ||
-			   probe_request__has_options(request);
+			   has_site_options(plan);
 
 	if (!request->probes.len && (request->scopes.len || (has_options && !plan->objects.len)))
 		return error__usage(
