@@ -95,6 +95,7 @@ struct error *cmd_stat(const struct invocation *invocation)
 	TRY(options__parse(&(struct syntax){ USAGE, options, OPERANDS_ARE_COMMAND },
 			   invocation->args));
 	plan.target.command = invocation->args;
+	meter.inexact = plan.request.options.inexact;
 	layout->with_spread = meter.runs > 1;
 	if (layout->separator && streq(layout->separator, "\\t"))
 		layout->separator = "\t";

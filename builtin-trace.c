@@ -41,7 +41,7 @@ static struct error *trace(struct plan *plan, const struct script_options *optio
 
 	int status = source__exit_status(&live.source);
 
-	TRY(kprobe_audit__verdict(&live.source.audit));
+	TRY(kprobe_audit__enforce(&live.source.audit, plan->request.options.inexact));
 	return status ? error__exit(status) : NULL;
 }
 

@@ -29,6 +29,8 @@ add_small_probe() {
 	ok kperf report --stdio
 	has_line "$out" '# Total Lost Samples: 42'
 	ok kperf stat -e theirs:back -- true
+	ok kperf stat --inexact -e theirs:back -- cat "$COG"
+	has "$err" 'warning: the kernel missed 42 hits'
 }
 
 @test "so does top" {

@@ -281,6 +281,6 @@ struct error *meter__run(struct selection *selection, struct target *target,
 		count_print__totals(&text, &options->layout, &meter.counts);
 		TRY(emit(&meter, &text));
 	}
-	TRY(kprobe_audit__verdict(&meter.audit));
+	TRY(kprobe_audit__enforce(&meter.audit, options->inexact));
 	return meter.status ? error__exit(meter.status) : NULL;
 }

@@ -9,6 +9,7 @@ struct meter_options {
 	const char *output; /* NULL for standard error */
 	bool append;
 	bool per_cpu, scale;
+	bool inexact; /* hits that a kprobe missed are no failure */
 	u64 runs;
 	u64 interval_ms, interval_count, timeout_ms; /* 0 for none */
 };

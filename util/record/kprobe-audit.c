@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "record/kprobe-audit.h"
 
+#include "base/log.h"
 #include "cache/probe-file.h"
 #include "probe/armed.h"
 #include "probe/module-data.h"
@@ -211,6 +212,19 @@ struct error *kprobe_audit__verdict(const struct kprobe_audit *audit)
 				    buf__string(&fault));
 	}
 	return faults.len ? error__new("%s", buf__string(&faults)) : NULL;
+}
+
+struct error *kprobe_audit__enforce(const struct kprobe_audit *audit, bool inexact)
+{
+	struct error *err = kprobe_audit__verdict(audit);
+
+	vec__for_each(site, &audit->sites)
+		if (site->reads_by_address && site->was_reloaded)
+			return err;
+	if (!inexact)
+		return error__append(err, " --inexact takes the hits that were seen.");
+	log__warn_error(err);
+	return NULL;
 }
 
 void kprobe_audit__close(struct kprobe_audit *audit)

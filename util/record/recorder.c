@@ -258,6 +258,6 @@ struct error *recorder__run(struct plan *plan, const struct recorder_options *op
 	log__info("[ kperf record: Captured and wrote %.3f MB %s%s (%" PRIu64 " samples) ]",
 		  (double)recorder.bytes / (1 << 20), options->output,
 		  options->rotation.enabled ? ".<timestamp>" : "", recorder.source.samples);
-	TRY(kprobe_audit__verdict(&recorder.source.audit));
+	TRY(kprobe_audit__enforce(&recorder.source.audit, plan->request.options.inexact));
 	return status ? error__exit(status) : NULL;
 }
