@@ -108,3 +108,12 @@ cog_frames() {
 	ok kperf report --stdio -F sample,dso,srcline
 	matches "$(rows "$out")" '^1 \[kperf_cog\] kperf-cog.c:[1-9]'
 }
+
+@test "the file that an event was made from gives lines, though the cache has lost it" {
+	ok kperf probe -m "$COG_KO" cog_get
+	ok kperf buildid-cache --purge "$COG_KO"
+	insmod "$COG_KO"
+	ok kperf record -e probe:cog_get -- cat "$COG"
+	ok kperf report --stdio -F sample,srcline
+	matches "$(rows "$out")" '^1 kperf-cog.c:[1-9]'
+}

@@ -191,6 +191,14 @@ static struct error *select_added(struct plan *plan, const struct added_event *a
 	return NULL;
 }
 
+static bool names_module(const struct probe_request *request, const char *path)
+{
+	vec__for_each(scope, &request->scopes)
+		if (scope->module && file__is_same(scope->module, path))
+			return true;
+	return false;
+}
+
 static struct error *add_probes(struct plan *plan)
 {
 	struct probe_request *request = &plan->request;
@@ -213,6 +221,12 @@ static struct error *add_probes(struct plan *plan)
 	vec__for_each(added, &plan->probes.batch.added)
 		TRY(select_added(plan, added));
 	watch_temporary_probes(plan, first_spec);
+	/* The file that an event was made or renewed from serves the run as if --module named it.
+	 */
+	vec__for_each(watched, &plan->watch.all)
+		if (watched->build.module && watched->build.path &&
+		    !names_module(request, watched->build.path))
+			TRY(probe_request__set_module(request, watched->build.path));
 	plan->watch.stops_run = !*plan->target.command;
 	plan->watch.files_are_held = request->pids;
 	return build_watch__start(&plan->watch);
