@@ -2,6 +2,7 @@
 #include "elf/demangle.h"
 
 #define HAVE_DECL_BASENAME 1
+#include <ctype.h>
 #include <libiberty/demangle.h>
 #include <setjmp.h>
 
@@ -35,10 +36,31 @@ static bool spell(struct spelling *spelling, const char *mangled, int flags)
 	return cplus_demangle_v3_callback(mangled, flags, add_piece, spelling);
 }
 
+/* OCaml writes a sign, as in the name of an operator, as $ and two hexadecimal digits. */
+static char *spell_ocaml(const char *at)
+{
+	struct buf text = {};
+
+	while (*at) {
+		if (at[0] == '$' && isxdigit((u8)at[1]) && isxdigit((u8)at[2]) && at[1] >= '2') {
+			buf__putc(&text, (char)strtol((char[]){ at[1], at[2], '\0' }, NULL, 16));
+			at += 3;
+		} else if (at[0] == '_' && at[1] == '_') {
+			buf__putc(&text, '.');
+			at += 2;
+		} else {
+			buf__putc(&text, *at++);
+		}
+	}
+	return buf__detach(&text);
+}
+
 char *demangle(const char *symbol, enum demangle_detail detail)
 {
 	if (!demangle__applies(symbol))
 		return NULL;
+	if (demangle__is_ocaml(symbol))
+		return spell_ocaml(symbol + strlen("caml"));
 
 	/* A version or @plt is no part of the mangling. */
 	const char *tail = strchrnul(symbol, '@');

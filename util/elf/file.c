@@ -7,6 +7,7 @@
 #include "base/file.h"
 #include "base/mapping.h"
 #include "elf/decompress.h"
+#include "elf/segments.h"
 
 #define NOT_LOADED UINT64_MAX
 
@@ -23,7 +24,8 @@ static void read_segments(struct elf_file *file)
 		if (header.p_type == PT_LOAD)
 			vec__push(&file->segments,
 				  { header.p_vaddr, header.p_offset, header.p_filesz,
-				    header.p_memsz, header.p_flags & PF_X, header.p_flags & PF_W });
+				    header.p_memsz, header.p_flags & PF_X, header.p_flags & PF_W,
+				    header.p_align });
 		if (header.p_type == PT_NOTE && !file->build_id.size)
 			build_id__from_notes(
 				cursor__slice(file->bytes, header.p_offset, header.p_filesz),
@@ -86,6 +88,7 @@ static struct error *parse(struct elf_file *file)
 	read_segments(file);
 	if (file->header.e_type == ET_REL)
 		place_sections(file);
+	segments__infer_sections(file);
 	return NULL;
 }
 
@@ -132,7 +135,7 @@ struct error *elf_file__open_image(const char *name, struct cursor image, struct
 
 void elf_file__release_fd(struct elf_file *file)
 {
-	if (file->fd >= 0 && elf_cntl(file->elf, ELF_C_FDREAD) == 0)
+	if (file->fd >= 0 && elf_cntl(file->without_sections ?: file->elf, ELF_C_FDREAD) == 0)
 		close(take_fd(&file->fd));
 }
 
@@ -141,6 +144,8 @@ void elf_file__close(struct elf_file *file)
 	if (!file)
 		return;
 	elf_end(file->elf);
+	elf_end(file->without_sections);
+	mapping__close(&file->view);
 	guard__close(&file->fd);
 	vec__for_each(buffer, &file->buffers)
 		free(*buffer);
@@ -263,6 +268,36 @@ bool elf_file__offset_to_address(const struct elf_file *file, u64 offset, u64 *a
 		}
 	}
 	return false;
+}
+
+/*
+ * objcopy empties the segments of a debug file and moves them. A linker puts each at the first
+ * offset after the one before that agrees with its address in the low bits.
+ */
+bool elf_file__program_offset_to_address(const struct elf_file *file, u64 offset, u64 *address)
+{
+	bool is_intact = true;
+	u64 end = 0;
+
+	vec__for_each(segment, &file->segments)
+		is_intact &= !segment->executable || segment->file_size == segment->memory_size;
+	if (is_intact)
+		return elf_file__offset_to_address(file, offset, address);
+	vec__for_each(segment, &file->segments) {
+		u64 start = end + (segment->address - end) % max(segment->alignment, 1);
+
+		if (offset - start < segment->memory_size) {
+			*address = offset - start + segment->address;
+			return true;
+		}
+		end = start + segment->memory_size;
+	}
+	return false;
+}
+
+u64 elf_file__word(const struct elf_file *file, struct cursor *at)
+{
+	return file->header.e_ident[EI_CLASS] == ELFCLASS64 ? cursor__u64(at) : cursor__u32(at);
 }
 
 struct cursor elf_file__read(const struct elf_file *file, u64 address, u64 size)

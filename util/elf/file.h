@@ -7,11 +7,13 @@
 
 #include "base/build-id.h"
 #include "base/error.h"
+#include "base/mapping.h"
 #include "base/vec.h"
 
 struct elf_segment {
 	u64 address, offset, file_size, memory_size;
 	bool executable, writable;
+	u64 alignment;
 };
 
 struct elf_file {
@@ -30,6 +32,9 @@ struct elf_file {
 	u64_vec section_addresses;
 	size_t section_names;
 	VEC(void *) buffers; /* that its sections have been unpacked into */
+	/* Of a file with no section table: its own handle, and what ->elf reads. See segments.h. */
+	Elf *without_sections;
+	struct mapping view;
 };
 
 #define AUTO_ELF GUARD(elf_file__release)
@@ -62,5 +67,9 @@ bool elf_file__has_code(const struct elf_file *file);
 
 bool elf_file__address_to_offset(const struct elf_file *file, u64 address, u64 *offset);
 bool elf_file__offset_to_address(const struct elf_file *file, u64 offset, u64 *address);
+/* The same for an offset in the program that @file is the separate debug file of. */
+bool elf_file__program_offset_to_address(const struct elf_file *file, u64 offset, u64 *address);
+/* Reads a number as wide as the file's addresses. */
+u64 elf_file__word(const struct elf_file *file, struct cursor *at);
 /* The @size bytes that are loaded at @address. */
 struct cursor elf_file__read(const struct elf_file *file, u64 address, u64 size);

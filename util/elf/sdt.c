@@ -4,15 +4,10 @@
 #define NOTE_TYPE 3
 #define NOTE_OWNER "stapsdt"
 
-static u64 read_address(const struct elf_file *file, struct cursor *at)
-{
-	return file->header.e_ident[EI_CLASS] == ELFCLASS64 ? cursor__u64(at) : cursor__u32(at);
-}
-
 static void add_note(const struct elf_file *file, struct cursor contents, sdt_note_vec *notes)
 {
-	u64 address = read_address(file, &contents), base = read_address(file, &contents);
-	u64 semaphore = read_address(file, &contents), shift = 0;
+	u64 address = elf_file__word(file, &contents), base = elf_file__word(file, &contents);
+	u64 semaphore = elf_file__word(file, &contents), shift = 0;
 	struct sdt_note note = { .provider = cursor__string(&contents) };
 	GElf_Shdr section;
 

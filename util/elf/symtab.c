@@ -64,7 +64,15 @@ static bool convert(const struct elf_file *file, const u64_vec *section_flags,
 	return true;
 }
 
-void symtab__read(const struct elf_file *file, u32 table_type, raw_symbol_vec *symbols)
+/* mold labels each PLT stub NAME$plt or NAME$pltgot. */
+static bool is_stub_label(const struct raw_symbol *symbol)
+{
+	return !symbol->size && symbol->type == STT_FUNC &&
+	       (ends_with(symbol->name, "$plt") || ends_with(symbol->name, "$pltgot"));
+}
+
+static void read_table(const struct elf_file *file, u32 table_type, bool stub_labels,
+		       raw_symbol_vec *symbols)
 {
 	AUTO_HASHMAP struct hashmap version_names = {};
 	GElf_Shdr header, other;
@@ -100,7 +108,10 @@ void symtab__read(const struct elf_file *file, u32 table_type, raw_symbol_vec *s
 
 		if (entry.st_shndx >= SHN_LORESERVE && entry.st_shndx != SHN_XINDEX)
 			continue;
-		if (!convert(file, &section_flags, &entry, &symbol))
+		if (file->without_sections && entry.st_shndx != SHN_UNDEF)
+			symbol.section = elf_file__section_of(file, entry.st_value);
+		if (!convert(file, &section_flags, &entry, &symbol) ||
+		    is_stub_label(&symbol) != stub_labels)
 			continue;
 		if (versions && gelf_getversym(versions, i, &version)) {
 			symbol.qualifier =
@@ -111,105 +122,22 @@ void symtab__read(const struct elf_file *file, u32 table_type, raw_symbol_vec *s
 	}
 }
 
-/* A slot that an IFUNC of the file itself fills has only the address of the resolver. */
-static char *name_resolver(const raw_symbol_vec *symbols, u64 address, struct arena *arena)
+void symtab__read(const struct elf_file *file, u32 table_type, raw_symbol_vec *symbols)
 {
-	const char *best = NULL;
-
-	vec__for_each(symbol, symbols)
-		if (symbol->address == address && symbol->type == STT_GNU_IFUNC &&
-		    (!best || strspn(symbol->name, "_") < strspn(best, "_")))
-			best = symbol->name;
-	return best ? arena__copy(arena, best, strcspn(best, "@")) :
-		      arena__printf(arena, "*ABS*+%#" PRIx64, address);
+	read_table(file, table_type, false, symbols);
 }
 
-/* Maps each slot of the global offset table to the name of what the loader puts there. */
-static void read_got_names(const struct elf_file *file, const raw_symbol_vec *symbols,
-			   struct arena *arena, struct hashmap *slots)
+void symtab__read_stub_labels(const struct elf_file *file, struct arena *names,
+			      raw_symbol_vec *symbols)
 {
-	GElf_Shdr header, table_header;
-	Elf_Data *table = find_table(file, SHT_DYNSYM, &table_header);
+	size_t first = symbols->len;
 
-	for (Elf_Scn *section = NULL; table && (section = elf_nextscn(file->elf, section));) {
-		GElf_Rela relocation;
-		GElf_Sym entry;
+	read_table(file, SHT_SYMTAB, true, symbols);
+	for (size_t i = first; i < symbols->len; i++) {
+		const char *label = symbols->items[i].name;
 
-		if (!gelf_getshdr(section, &header) || header.sh_type != SHT_RELA)
-			continue;
-
-		Elf_Data *data = elf_getdata(section, NULL);
-		bool for_plt =
-			streq(elf_file__section_name(file, elf_ndxscn(section)), ".rela.plt");
-
-		for (int i = 0; data && gelf_getrela(data, i, &relocation); i++) {
-			int index = GELF_R_SYM(relocation.r_info);
-			char *name = NULL;
-
-			if (index && gelf_getsym(table, index, &entry))
-				name = elf_strptr(file->elf, table_header.sh_link, entry.st_name);
-			else if (for_plt)
-				name = name_resolver(symbols, relocation.r_addend, arena);
-			if (name)
-				hashmap__set_pointer(slots, relocation.r_offset, name);
-		}
-	}
-}
-
-/* The table slot that a stub jumps through, or 0. */
-static u64 x86_64_stub_slot(struct cursor stub, u64 address)
-{
-	static const u8 jump[] = { 0xff, 0x25 };
-	const u8 *found = stub.left ? memmem(stub.next, min(stub.left, 7), jump, 2) : NULL;
-
-	if (!found)
-		return 0;
-
-	size_t operand = found - stub.next + sizeof(jump);
-
-	cursor__bytes(&stub, operand);
-	return address + operand + 4 + (s32)cursor__u32(&stub);
-}
-
-static u64 arm64_stub_slot(struct cursor stub, u64 address)
-{
-	u32 adrp = cursor__u32(&stub), load = cursor__u32(&stub);
-	s32 pages = (s32)(((adrp >> 5 & 0x7ffff) << 2 | (adrp >> 29 & 3)) << 11) >> 11;
-
-	if ((adrp & 0x9f00001f) != 0x90000010 || (load & 0xffc003ff) != 0xf9400211)
-		return 0;
-	return (address & ~0xfffULL) + (s64)pages * 4096 + (u64)(load >> 10 & 0xfff) * 8;
-}
-
-void symtab__read_plt(const struct elf_file *file, struct arena *names, raw_symbol_vec *symbols)
-{
-	static const char *const sections[] = { ".plt", ".plt.sec", ".plt.got" };
-	AUTO_HASHMAP struct hashmap slots = {};
-	bool is_x86 = file->header.e_machine == EM_X86_64;
-
-	if (!is_x86 && file->header.e_machine != EM_AARCH64)
-		return;
-	read_got_names(file, symbols, names, &slots);
-	for (size_t i = 0; i < ARRAY_SIZE(sections); i++) {
-		struct cursor stubs = elf_file__section(file, sections[i]);
-		GElf_Shdr header;
-
-		if (!elf_file__find_section(file, sections[i], &header))
-			continue;
-
-		u64 size = header.sh_entsize == 8 ? 8 : 16;
-
-		for (u64 address = header.sh_addr; stubs.left; address += size) {
-			struct cursor stub = cursor__take(&stubs, size);
-			u64 slot = (is_x86 ? x86_64_stub_slot : arm64_stub_slot)(stub, address);
-			const char *name = hashmap__get_pointer(&slots, slot);
-
-			if (name)
-				vec__push(symbols,
-					  { address, size, arena__printf(names, "%s@plt", name),
-					    .type = STT_FUNC, .binding = STB_GLOBAL,
-					    .is_code = true });
-		}
+		symbols->items[i].name =
+			arena__printf(names, "%.*s@plt", (int)(strrchr(label, '$') - label), label);
 	}
 }
 

@@ -28,6 +28,17 @@ static bool has_suffix_at(const char *dot, const char *const *suffixes)
 	return false;
 }
 
+/* The length of @symbol without a @mark and a number at its end. */
+static size_t length_before_number(const char *symbol, const char *mark)
+{
+	size_t length = strlen(symbol), end = length, size = strlen(mark);
+
+	while (end && isdigit((u8)symbol[end - 1]))
+		end--;
+	return end < length && end > size && !memcmp(symbol + end - size, mark, size) ? end - size :
+											length;
+}
+
 size_t name__stem_length(const char *symbol)
 {
 	const char *at = symbol + !!*symbol;
@@ -293,7 +304,7 @@ static bool is_read_as(enum reading reading, const char *typed, const char *name
 	for (const char *at = name; at && *at;
 	     at = strchr("<([", *at) ? after_brackets(at) : at + 1)
 		if ((starts_with(at, "::") && spells(typed, at + 2)) ||
-		    (*at == '/' && spells(typed, at + 1)))
+		    ((*at == '/' || (*at == '.' && strchr(typed, '.'))) && spells(typed, at + 1)))
 			return true;
 	return false;
 }
@@ -353,6 +364,15 @@ static bool stem_matches(const struct name_pattern *pattern, const char *stem)
 	       (!pattern->parameters || parameters_agree(pattern, stem));
 }
 
+/* OCaml numbers every function, and Zig each instance of a generic one. The number is optional. */
+static bool matches_unnumbered(const struct name_pattern *pattern, const char *symbol)
+{
+	size_t length = length_before_number(symbol, demangle__is_ocaml(symbol) ? "_" : "__anon_");
+	AUTO_FREE char *stem = symbol[length] ? xstrndup(symbol, length) : NULL;
+
+	return stem && stem_matches(pattern, stem);
+}
+
 enum name_match name_pattern__compare(const struct name_pattern *pattern, const char *symbol)
 {
 	if (pattern->reading != READ_GLOB && !strstr(symbol, pattern->clue))
@@ -368,6 +388,8 @@ enum name_match name_pattern__compare(const struct name_pattern *pattern, const 
 
 	if (stem_matches(pattern, stem ?: symbol))
 		return name__is_piece(symbol) ? MATCH_PIECE : MATCH_ENTRY;
+	if (matches_unnumbered(pattern, symbol))
+		return MATCH_ENTRY;
 	return pattern->reading == READ_GLOB && stem && glob__matches(pattern->typed, symbol) ?
 		       MATCH_ENTRY :
 		       MATCH_NONE;

@@ -57,8 +57,8 @@ static void load_user(struct dso *dso, const struct dso_context *context, raw_sy
 	read_elf(dso, context, symbols);
 	if (dso->binary)
 		symtab__read_plt(dso->binary, &dso->arena, symbols);
-	else if (dso->symbol_file && dso->symbol_file->segments.len)
-		dso->bias = -dso->symbol_file->segments.items[0].address;
+	else if (dso->symbol_file)
+		symtab__read_stub_labels(dso->symbol_file, &dso->arena, symbols);
 }
 
 static bool read_kallsyms(struct kallsyms *kallsyms, const char *path)
