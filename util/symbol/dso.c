@@ -56,10 +56,13 @@ u64 dso__link_address(const struct dso *dso, u64 address)
 {
 	u64 linked;
 
-	if ((dso->kind == DSO_FILE || dso->kind == DSO_VDSO) && dso->binary &&
-	    elf_file__offset_to_address(dso->binary, address, &linked))
+	if (dso->kind != DSO_FILE && dso->kind != DSO_VDSO)
+		return address - dso->bias;
+	if (dso->binary ? elf_file__offset_to_address(dso->binary, address, &linked) :
+			  dso->symbol_file && elf_file__program_offset_to_address(dso->symbol_file,
+										  address, &linked))
 		return linked;
-	return address - dso->bias;
+	return address;
 }
 
 u64 dso__bias_from(const struct dso *kernel, const struct elf_file *vmlinux)
