@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include <sys/mman.h>
 
-#include "dwarf/internal.h"
+#include "base/text.h"
+#include "dwarf/package.h"
 #include "elf/fingerprint.h"
 
 /* How many unit headers are read before the pages that they lie in are given back. */
@@ -53,6 +54,34 @@ struct error *debuginfo__open(struct elf_file *file, struct elf_file *shared,
 	return NULL;
 }
 
+static void try_package(struct debuginfo *info, const char *beside)
+{
+	AUTO_FREE char *path = beside && !info->package ? xasprintf("%s.dwp", beside) : NULL;
+
+	if (path)
+		info->package = package__open(path);
+}
+
+void debuginfo__find_package(struct debuginfo *info, const char *root, const char *program)
+{
+	AUTO_FREE char *path = xasprintf("%s%s", root ?: "", program);
+	AUTO_FREE char *installed = xasprintf("%s/usr/lib/debug%s", root ?: "", program);
+	AUTO_FREE char *real = realpath(path, NULL);
+	const char *debug = info->file->path;
+	AUTO_FREE char *stem = ends_with(debug, ".debug") ?
+				       xstrndup(debug, strlen(debug) - strlen(".debug")) :
+				       NULL;
+
+	/* Split units keep their addresses there. */
+	if (!sections__get(info->dwarf, "addr").left)
+		return;
+	try_package(info, path);
+	try_package(info, real);
+	try_package(info, debug);
+	try_package(info, stem);
+	try_package(info, installed);
+}
+
 void debuginfo__close(struct debuginfo *info)
 {
 	if (!info)
@@ -70,6 +99,13 @@ void debuginfo__close(struct debuginfo *info)
 	hashmap__free(&info->units);
 	if (info->eh_frame)
 		dwarf_cfi_end(info->eh_frame);
+	vec__for_each(copy, &info->skeleton_copies) {
+		dwarf_end(copy->dwarf);
+		elf_end(copy->elf);
+	}
+	vec__free(&info->skeleton_copies);
+	hashmap__free(&info->packed_units);
+	package__close(info->package);
 	dwarf_end(info->dwarf);
 	dwarf_end(info->shared);
 	arena__free(&info->arena);

@@ -17,6 +17,8 @@ bool debuginfo__shared_file(const struct elf_file *file, const char **path, stru
 /* @shared is that dwz file. @binary, which may be @file or NULL, is asked for frame information. */
 struct error *debuginfo__open(struct elf_file *file, struct elf_file *shared,
 			      const struct elf_file *binary, struct debuginfo **info);
+/* Looks for the .dwp file of the @program at that path under @root, which may be NULL. */
+void debuginfo__find_package(struct debuginfo *info, const char *root, const char *program);
 void debuginfo__close(struct debuginfo *info);
 
 /* What tells this file and its binary from all others, whatever their build-ids. */

@@ -2,6 +2,17 @@
 /* Attributes of a DIE. */
 #include "dwarf/internal.h"
 
+/* Zig's own back end names the file only on the outermost type, which this attribute leads to. */
+#define ZIG_PARENT 0x2ccd
+#define LANGUAGE_ZIG 0x27
+
+static bool is_from_zig(Dwarf_Die *die)
+{
+	Dwarf_Die unit;
+
+	return dwarf_srclang(dwarf_diecu(die, &unit, NULL, NULL)) == LANGUAGE_ZIG;
+}
+
 bool die__number(Dwarf_Die *die, unsigned int attribute, u64 *value)
 {
 	Dwarf_Attribute found;
@@ -31,6 +42,17 @@ bool die__reference(Dwarf_Die *die, unsigned int attribute, Dwarf_Die *target)
 	return dwarf_formref_die(dwarf_attr_integrate(die, attribute, &found), target);
 }
 
+bool die__file_attribute(Dwarf_Die *die, unsigned int attribute, Dwarf_Attribute *found)
+{
+	Dwarf_Die holder = *die;
+
+	for (int depth = 0; !dwarf_attr_integrate(&holder, attribute, found); depth++)
+		if (attribute != DW_AT_decl_file || depth == SCOPE_MAX_DEPTH ||
+		    !die__reference(&holder, ZIG_PARENT, &holder) || !is_from_zig(&holder))
+			return false;
+	return true;
+}
+
 /* dwarf_decl_file() takes file 0, which DWARF 5 uses, for none. */
 const char *die__file(Dwarf_Die *die, unsigned int attribute)
 {
@@ -40,7 +62,7 @@ const char *die__file(Dwarf_Die *die, unsigned int attribute)
 	size_t count;
 	u64 index;
 
-	if (dwarf_formudata(dwarf_attr_integrate(die, attribute, &found), &index) ||
+	if (!die__file_attribute(die, attribute, &found) || dwarf_formudata(&found, &index) ||
 	    !dwarf_cu_die(found.cu, &unit, NULL, NULL, NULL, NULL, NULL, NULL) ||
 	    dwarf_getsrcfiles(&unit, &files, &count))
 		return NULL;

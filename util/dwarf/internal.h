@@ -32,6 +32,11 @@ struct unit {
 	string_vec files; /* by number; read with the lines */
 };
 
+struct skeleton_copy {
+	Elf *elf;
+	Dwarf *dwarf;
+};
+
 struct debuginfo {
 	struct elf_file *file;
 	const struct elf_file *binary;
@@ -40,8 +45,11 @@ struct debuginfo {
 	Dwarf_CFI *eh_frame;
 	const struct name_index *index;
 	const char *missing;
-	u64 fingerprint;      /* 0 until it is asked for */
-	struct hashmap units; /* by the offset of their DIE */
+	u64 fingerprint;	 /* 0 until it is asked for */
+	struct package *package; /* NULL without a .dwp file */
+	VEC(struct skeleton_copy) skeleton_copies;
+	struct hashmap packed_units; /* their DIEs, by the Dwarf_CU of their skeleton */
+	struct hashmap units;	     /* by the offset of their DIE */
 	VEC(struct unit_range) unit_ranges;
 	bool has_unit_ranges;
 	struct hashmap calls; /* what is inlined in a function, by the address of its DIE */
@@ -66,7 +74,9 @@ struct scope {
 	Dwarf_Die dies[]; /* outermost first */
 };
 
-/* Unpacks and relocates the debug sections in memory. */
+/* Unpacks, in memory, the debug sections that libelf cannot. */
+struct error *sections__unpack(struct elf_file *file, bool *changed);
+/* Also relocates them. */
 struct error *sections__prepare(struct elf_file *file, bool *changed);
 /* The bytes of a debug section such as "info", as libdw sees them. */
 struct cursor sections__get(Dwarf *dwarf, const char *name);
@@ -74,8 +84,10 @@ struct cursor sections__get(Dwarf *dwarf, const char *name);
 struct unit *debuginfo__unit(struct debuginfo *info, u64 offset);
 /* Steps to the next unit that can be read. *@cu starts as NULL, and @type may be NULL. */
 bool units__next(Dwarf *dwarf, Dwarf_CU **cu, u8 *type, Dwarf_Die *die);
-/* A unit's other half in a .dwo; else the unit itself, with a missing .dwo noted. */
+/* A unit's other half in a .dwo or .dwp; else the unit itself, with a missing .dwo noted. */
 Dwarf_Die units__contents(struct debuginfo *info, Dwarf_Die *unit);
+/* The other half of a skeleton, from the package; cleared if it is not there. */
+Dwarf_Die skeleton__find_in_package(struct debuginfo *info, Dwarf_Die *original);
 /* Unless it is given that file, libdw opens whatever has its name. */
 bool units__need_shared_file(Dwarf *dwarf);
 void unit__read_ranges(struct debuginfo *info, struct unit *unit);
@@ -114,6 +126,8 @@ bool die__number(Dwarf_Die *die, unsigned int attribute, u64 *value);
 bool die__flag(Dwarf_Die *die, unsigned int attribute);
 const char *die__string(Dwarf_Die *die, unsigned int attribute);
 bool die__reference(Dwarf_Die *die, unsigned int attribute, Dwarf_Die *target);
+/* Finds DW_AT_decl_file or DW_AT_call_file, which a DIE may leave to those around it. */
+bool die__file_attribute(Dwarf_Die *die, unsigned int attribute, Dwarf_Attribute *found);
 /* The file that DW_AT_decl_file or DW_AT_call_file names, or NULL. */
 const char *die__file(Dwarf_Die *die, unsigned int attribute);
 

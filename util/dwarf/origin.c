@@ -6,11 +6,17 @@
 
 #define MAX_ORIGINS 16
 
+/* The out-of-line function that calls have been inlined into. */
+struct host {
+	struct debuginfo *info;
+	struct unit *unit;
+	Dwarf_Die die;
+};
+
 struct inlined_call {
 	Dwarf_Die die;
 	const struct inlined_call *outer;
-	struct debuginfo *info;
-	struct unit *unit;
+	const struct host *host;
 };
 
 struct call_range {
@@ -86,7 +92,7 @@ struct source_line debuginfo__line(struct debuginfo *info, u64 address)
 				     row->line };
 }
 
-static void collect_calls(struct debuginfo *info, struct unit *unit, Dwarf_Die *parent,
+static void collect_calls(const struct host *host, Dwarf_Die *parent,
 			  const struct inlined_call *outer, int depth, call_range_vec *ranges)
 {
 	die__for_each_child(child, parent) {
@@ -95,9 +101,9 @@ static void collect_calls(struct debuginfo *info, struct unit *unit, Dwarf_Die *
 		Dwarf_Addr base;
 
 		if (tag == DW_TAG_inlined_subroutine) {
-			struct inlined_call *call = arena__alloc(&info->arena, sizeof(*call));
+			struct inlined_call *call = arena__alloc(&host->info->arena, sizeof(*call));
 
-			*call = (struct inlined_call){ child, outer, info, unit };
+			*call = (struct inlined_call){ child, outer, host };
 			range.call = call;
 			for (ptrdiff_t next = 0;
 			     (next = dwarf_ranges(&child, next, &base, &range.start, &range.end)) >
@@ -106,7 +112,7 @@ static void collect_calls(struct debuginfo *info, struct unit *unit, Dwarf_Die *
 		}
 		if ((tag == DW_TAG_inlined_subroutine || die__is_block(&child)) &&
 		    depth < SCOPE_MAX_DEPTH)
-			collect_calls(info, unit, &child, range.call, depth + 1, ranges);
+			collect_calls(host, &child, range.call, depth + 1, ranges);
 	}
 }
 
@@ -151,7 +157,11 @@ static struct call_pieces *calls_in(struct debuginfo *info, struct unit *unit, D
 
 	if (calls)
 		return calls;
-	collect_calls(info, unit, function, NULL, 0, &ranges);
+
+	struct host *host = arena__alloc(&info->arena, sizeof(*host));
+
+	*host = (struct host){ info, unit, *function };
+	collect_calls(host, function, NULL, 0, &ranges);
 	calls = cut_up(&info->arena, &ranges);
 	hashmap__set_pointer(&info->calls, (uintptr_t)function->addr, calls);
 	return calls;
@@ -213,13 +223,23 @@ const char *inlined_call__name(struct debuginfo *info, const struct inlined_call
 		       name);
 }
 
+/* Zig names no file for a call, which is then in the file of its caller. */
+static const char *file_of_call(const struct inlined_call *call)
+{
+	Dwarf_Die die = call->die, caller = call->outer ? call->outer->die : call->host->die;
+	u64 number;
+
+	return die__number(&die, DW_AT_call_file, &number) ?
+		       unit__file(call->host->info, call->host->unit, number) :
+		       die__file(&caller, DW_AT_decl_file);
+}
+
 struct source_line inlined_call__site(const struct inlined_call *call)
 {
 	Dwarf_Die die = call->die;
-	u64 file = UINT64_MAX, line = 0;
+	u64 line = 0;
 
-	die__number(&die, DW_AT_call_file, &file);
 	die__number(&die, DW_AT_call_line, &line);
-	return (struct source_line){ unit__file(call->info, call->unit, file),
-				     die__string(&call->unit->die, DW_AT_comp_dir), line };
+	return (struct source_line){ file_of_call(call),
+				     die__string(&call->host->unit->die, DW_AT_comp_dir), line };
 }

@@ -74,7 +74,7 @@ static void relocate(struct elf_file *file, Elf_Scn *section, const GElf_Shdr *h
 	}
 }
 
-struct error *sections__prepare(struct elf_file *file, bool *changed)
+struct error *sections__unpack(struct elf_file *file, bool *changed)
 {
 	GElf_Shdr header;
 	GElf_Chdr packing;
@@ -90,6 +90,14 @@ struct error *sections__prepare(struct elf_file *file, bool *changed)
 		if (packing.ch_type == COMPRESSED_WITH_ZSTD)
 			TRY(unpack_zstd(file, section, &header, packing.ch_size));
 	}
+	return NULL;
+}
+
+struct error *sections__prepare(struct elf_file *file, bool *changed)
+{
+	GElf_Shdr header;
+
+	TRY(sections__unpack(file, changed));
 	*changed |= file->header.e_type == ET_REL || elf_file__section(file, ".zdebug_info").left;
 	if (file->header.e_type != ET_REL)
 		return NULL;

@@ -47,6 +47,18 @@ static bool is_safe_to_seek(const struct debuginfo *info, Dwarf_Die *skeleton, c
 					 name));
 }
 
+static Dwarf_Die find_in_package(struct debuginfo *info, Dwarf_Die *skeleton)
+{
+	Dwarf_Die *split = hashmap__get_pointer(&info->packed_units, (uintptr_t)skeleton->cu);
+
+	if (!split) {
+		split = arena__alloc(&info->arena, sizeof(*split));
+		*split = skeleton__find_in_package(info, skeleton);
+		hashmap__set_pointer(&info->packed_units, (uintptr_t)skeleton->cu, split);
+	}
+	return *split;
+}
+
 Dwarf_Die units__contents(struct debuginfo *info, Dwarf_Die *unit)
 {
 	Dwarf_Die split = {};
@@ -59,7 +71,9 @@ Dwarf_Die units__contents(struct debuginfo *info, Dwarf_Die *unit)
 	const char *name =
 		die__string(unit, DW_AT_dwo_name) ?: die__string(unit, DW_AT_GNU_dwo_name);
 
-	if (name && is_safe_to_seek(info, unit, name))
+	if (info->package)
+		split = find_in_package(info, unit);
+	if (!split.addr && name && is_safe_to_seek(info, unit, name))
 		dwarf_cu_info(unit->cu, NULL, NULL, NULL, &split, NULL, NULL, NULL);
 	if (split.addr && !units__need_shared_file(dwarf_cu_getdwarf(split.cu)))
 		return split;
