@@ -163,6 +163,8 @@ static struct origin describe(struct indexer *indexer, Dwarf_Die *die)
 	facts.name = facts.name ?: facts.linkage_name;
 	if (!facts.name)
 		return (struct origin){};
+	if (!facts.file.code)
+		die__file_attribute(die, DW_AT_decl_file, &facts.file);
 	indexer->key.len = 0;
 	buf__u32(&indexer->key, file_hash(indexer, &facts.file));
 	buf__u32(&indexer->key, facts.line);
