@@ -53,7 +53,10 @@ struct error *debug__open(struct debug *debug, struct search *search, struct elf
 		return not_found(search);
 	log__debug("Reading debug information from %s", file->path);
 	TRY(open_shared(debug, search, file));
-	return debuginfo__open(file, debug->shared, binary, &debug->info);
+	TRY(debuginfo__open(file, debug->shared, binary, &debug->info));
+	debuginfo__find_package(debug->info, search->places ? search->places->root : NULL,
+				search->path);
+	return NULL;
 }
 
 static struct error *store_index(const struct cache *cache, const char *name,
