@@ -54,6 +54,9 @@ static bool ends_name(const char *at, char previous)
 		return at[1] != ':' && previous != ':';
 	if (*at == '@')
 		return at[1] != '@' && previous != '@';
+	/* perf needs the backslash in NAME\@VERSION. */
+	if (starts_with(at, "\\@"))
+		return previous != '@' && at[2] != '@' && !starts_with(at + 2, "\\@");
 	/* Go writes a dot in a package's name as %2e. */
 	if (*at == '%')
 		return !isxdigit((u8)at[1]) || !isxdigit((u8)at[2]);
@@ -122,16 +125,95 @@ static struct error *take_number(const char **rest, const char *what, u64 *value
 	return NULL;
 }
 
-static const char *take_until(struct probe_spec *spec, const char **rest, const char *stops)
+/* Like strcspn(), but a backslash protects the character after it. */
+static size_t length_until(const char *text, const char *stops)
 {
-	const char *start = *rest;
+	const char *at = text;
 
-	if (*start == '"' && strchr(start + 1, '"')) {
-		*rest = strchr(start + 1, '"') + 1;
-		return arena__copy(&spec->arena, start + 1, *rest - start - 2);
+	while (*at && !strchr(stops, *at))
+		at += *at == '\\' && at[1] ? 2 : 1;
+	return at - text;
+}
+
+/* Copies text without the backslashes that protect a sign of the spec. A glob keeps its own. */
+static char *take_text(struct probe_spec *spec, const char **rest, size_t length)
+{
+	char *text = arena__copy(&spec->arena, *rest, length), *out = text;
+
+	for (const char *in = text; *in; *out++ = *in++) {
+		if (in[0] == '\\' && in[1] && strchr("=@+:;%\"" SPACES, in[1]))
+			in++;
+		else if (in[0] == '\\' && in[1])
+			*out++ = *in++;
 	}
-	*rest += strcspn(start, stops);
-	return arena__copy(&spec->arena, start, *rest - start);
+	*out = '\0';
+	*rest += length;
+	return text;
+}
+
+static bool is_quoted(const char *text)
+{
+	return *text == '"' && strchr(text + 1, '"');
+}
+
+static const char *take_quoted(struct probe_spec *spec, const char **rest)
+{
+	const char *start = *rest + 1;
+
+	*rest = strchr(start, '"') + 1;
+	return arena__copy(&spec->arena, start, *rest - start - 1);
+}
+
+/* A file's name may hold a plus, so only a number after the last one is an offset. */
+static const char *take_file(struct probe_spec *spec, const char **rest)
+{
+	if (is_quoted(*rest))
+		return take_quoted(spec, rest);
+
+	size_t length = length_until(*rest, ":;%" SPACES);
+	AUTO_FREE char *name = xstrndup(*rest, length);
+	const char *plus = strrchr(name, '+');
+	bool has_offset =
+		plus && (plus == name || plus[-1] != '\\') && text__to_u64(plus + 1, &(u64){ 0 });
+
+	return take_text(spec, rest, has_offset ? (size_t)(plus - name) : length);
+}
+
+static bool could_be_argument(const char *text, size_t length)
+{
+	AUTO_FREE char *word = xstrndup(text, length);
+	int depth = 0;
+
+	if (strstr(word, "\\\""))
+		return true;
+	for (const char *c = word; *c; c++)
+		depth += !!strchr("([", *c) - !!strchr(")]", *c);
+	return streq(word, "=") || (!depth && *word != '(' && strpbrk(word, IDENTIFIER) &&
+				    !strpbrk(word, "*?;,{}!|&^~'\"") && !strstr(word, "=="));
+}
+
+/* A pattern takes in the words after it, up to the last that is no argument and its operand. */
+static const char *take_pattern(struct probe_spec *spec, const char **rest)
+{
+	if (is_quoted(*rest))
+		return take_quoted(spec, rest);
+
+	const char *end = *rest + length_until(*rest, SPACES);
+
+	for (const char *at = end; end > *rest && *at;) {
+		const char *word = at + strspn(at, SPACES);
+		size_t length = length_until(word, SPACES);
+		bool continues =
+			at == end &&
+			(*word == '=' ||
+			 (strchr("=<>,(|&+-/", end[-1]) &&
+			  !(end - *rest > 1 && end[-2] == end[-1] && strchr("+-", end[-1]))));
+
+		at = word + length;
+		if (continues || !could_be_argument(word, length))
+			end = at;
+	}
+	return take_text(spec, rest, end - *rest);
 }
 
 static struct error *take_range_end(struct probe_spec *spec, const char **rest)
@@ -154,6 +236,8 @@ static struct error *take_suffixes(struct probe_spec *spec, const char **rest, b
 	bool has_offset = false;
 
 	while (**rest && !isspace((u8) * *rest)) {
+		*rest += starts_with(*rest, "\\@");
+
 		char sign = *(*rest)++;
 
 		if (sign == ':' && !spec->has_line) {
@@ -161,9 +245,9 @@ static struct error *take_suffixes(struct probe_spec *spec, const char **rest, b
 			TRY(take_number(rest, "a line number", &spec->line));
 			TRY(is_range ? take_range_end(spec, rest) : NULL);
 		} else if (sign == '@' && !spec->file) {
-			spec->file = take_until(spec, rest, ":;%" SPACES);
+			spec->file = take_file(spec, rest);
 		} else if (sign == ';' && !is_range) {
-			spec->pattern = take_until(spec, rest, SPACES);
+			spec->pattern = take_pattern(spec, rest);
 		} else if (sign == '+' && !has_offset && !is_range) {
 			has_offset = true;
 			TRY(take_number(rest, "an offset", &spec->offset));
@@ -175,11 +259,6 @@ static struct error *take_suffixes(struct probe_spec *spec, const char **rest, b
 					  sign == '%' ? "; did you mean %return?" : "");
 		}
 	}
-	/* A file's name may hold a plus, so an offset after it is only found now. */
-	char *plus = spec->file ? strrchr(spec->file, '+') : NULL;
-
-	if (plus && text__to_u64(plus + 1, &spec->offset))
-		*plus = '\0';
 	if (spec->has_line + !!spec->offset + !!spec->pattern + spec->is_return > 1)
 		return error__new("a line, a pattern, an offset and %%return cannot be combined");
 	if ((spec->file && !*spec->file) || (spec->pattern && !*spec->pattern))
@@ -193,8 +272,8 @@ static size_t source_file_length(const char *text, bool is_range)
 	static const char *const extensions[] = { ".c",	  ".h",	  ".cc",  ".cpp", ".cxx", ".c++",
 						  ".C",	  ".hh",  ".hpp", ".hxx", ".inc", ".inl",
 						  ".ipp", ".tcc", ".def", ".rs",  ".go",  ".S",
-						  ".s",	  ".zig", ".f90", ".y",	  ".l" };
-	size_t length = strcspn(text, ":;@=" SPACES);
+						  ".s",	  ".zig", ".f90", ".y",	  ".l",	  ".ml" };
+	size_t length = length_until(text, ":;@=" SPACES);
 	AUTO_FREE char *name = xstrndup(text, length);
 
 	if (text[length] != ':' && text[length] != ';' && !(is_range && !text[length]))
@@ -211,8 +290,7 @@ static struct error *take_point(struct probe_spec *spec, const char **rest, bool
 	size_t length = source_file_length(start, is_range);
 
 	if (length) {
-		spec->file = arena__copy(&spec->arena, start, length);
-		*rest += length;
+		spec->file = take_text(spec, rest, length);
 	} else if (*start != '@') {
 		TRY(take_name(spec, rest, &spec->function));
 		if (!*spec->function)
@@ -307,7 +385,10 @@ static struct error *parse_argument(struct probe_spec *spec, const char *word)
 
 	if (colon) {
 		*colon = '\0';
-		argument.type = colon + 1;
+		/* A sign or base alone means the value's own size, to which 64 bits are cut. */
+		argument.type = colon[1] && !colon[2] && strchr("sux", colon[1]) ?
+					arena__printf(&spec->arena, "%c64", colon[1]) :
+					colon + 1;
 	}
 	if (!*expression || (colon && !colon[1]))
 		return error__new("the argument '%s' is incomplete", word);
@@ -354,7 +435,7 @@ static struct error *parse(struct probe_spec *spec, const char *text, bool is_ra
 	if (!is_range)
 		TRY(take_event_name(spec, &rest));
 	if (spec->canned || (*rest == '%' && !is_range && !is_word_at(rest + 1, "return"))) {
-		spec->point = take_until(spec, &rest, SPACES);
+		spec->point = take_text(spec, &rest, length_until(rest, SPACES));
 		spec->canned = spec->point + (*spec->point == '%');
 		TRY(pattern__check(spec->canned));
 	} else {
