@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
+#include "base/file.h"
 #include "base/log.h"
 #include "builtin.h"
+#include "elf/module.h"
 #include "probe/canned.h"
 #include "probe/inspect.h"
 #include "probe/lasting.h"
@@ -74,6 +76,19 @@ static struct error *check_actions(const struct probe_command *command)
 	return NULL;
 }
 
+/* As in perf, an absolute path needs no -x or -m before it. /DIR/FILE.c:LINE is a spec. */
+static struct error *take_target(struct probe_request *request, const char ***words)
+{
+	const char *path = **words;
+
+	if (!path || *path != '/' || request->scopes.len ||
+	    (strpbrk(path, ":;") && !file__exists(path)))
+		return NULL;
+	++*words;
+	return module__is_path(path) ? probe_request__set_module(request, path) :
+				       probe_request__set_executable(request, path);
+}
+
 static struct error *parse(struct probe_command *command, const char **args)
 {
 	struct probe_request *request = &command->request;
@@ -112,6 +127,7 @@ static struct error *parse(struct probe_command *command, const char **args)
 
 	TRY(options__parse(&(struct syntax){ USAGE, options, OPERANDS_ANYWHERE }, args));
 	log__set_level(command->verbose, command->quiet);
+	TRY(take_target(request, &args));
 	/* The words that are left make one spec, so that its arguments need no quotes. */
 	for (; *args; args++)
 		buf__printf(&command->operands, "%s%s", command->operands.len ? " " : "", *args);
