@@ -90,12 +90,12 @@ void debuginfo__close(struct debuginfo *info)
 		struct unit *unit = entry->pointer;
 
 		vec__free(&unit->ranges);
-		vec__free(&unit->files);
 		hashmap__free(&unit->parents);
 	}
 	vec__free(&info->unit_ranges);
 	hashmap__free(&info->calls);
 	hashmap__free(&info->parts);
+	hashmap__free(&info->file_names);
 	hashmap__free(&info->units);
 	if (info->eh_frame)
 		dwarf_cfi_end(info->eh_frame);

@@ -1,10 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Attributes of a DIE. */
-#include "dwarf/internal.h"
+#include "dwarf/line-header.h"
 
 /* Zig's own back end names the file only on the outermost type, which this attribute leads to. */
 #define ZIG_PARENT 0x2ccd
-#define LANGUAGE_ZIG 0x27
 
 static bool is_from_zig(Dwarf_Die *die)
 {
@@ -53,20 +52,14 @@ bool die__file_attribute(Dwarf_Die *die, unsigned int attribute, Dwarf_Attribute
 	return true;
 }
 
-/* dwarf_decl_file() takes file 0, which DWARF 5 uses, for none. */
-const char *die__file(Dwarf_Die *die, unsigned int attribute)
+const char *die__file(struct debuginfo *info, Dwarf_Die *die, unsigned int attribute)
 {
 	Dwarf_Attribute found;
-	Dwarf_Die unit;
-	Dwarf_Files *files;
-	size_t count;
-	u64 index;
+	u64 number;
 
-	if (!die__file_attribute(die, attribute, &found) || dwarf_formudata(&found, &index) ||
-	    !dwarf_cu_die(found.cu, &unit, NULL, NULL, NULL, NULL, NULL, NULL) ||
-	    dwarf_getsrcfiles(&unit, &files, &count))
+	if (!die__file_attribute(die, attribute, &found) || dwarf_formudata(&found, &number))
 		return NULL;
-	return dwarf_filesrc(files, index, NULL, NULL);
+	return file_names__at(file_names__of(info, found.cu), number);
 }
 
 bool unit__has_nested_functions(Dwarf_Die *unit)

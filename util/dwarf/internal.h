@@ -29,7 +29,6 @@ struct unit {
 	VEC(struct function_range) ranges; /* of its out-of-line functions, sorted */
 	struct hashmap parents;		   /* as in a skimmer; read with the ranges */
 	struct line_table lines;
-	string_vec files; /* by number; read with the lines */
 };
 
 struct skeleton_copy {
@@ -52,9 +51,10 @@ struct debuginfo {
 	struct hashmap units;	     /* by the offset of their DIE */
 	VEC(struct unit_range) unit_ranges;
 	bool has_unit_ranges;
-	struct hashmap calls; /* what is inlined in a function, by the address of its DIE */
 	struct hashmap parts; /* the addresses of symbols such as NAME.cold */
 	bool has_parts, is_from_bolt;
+	struct hashmap calls;	   /* what is inlined in a function, by the address of its DIE */
+	struct hashmap file_names; /* by Dwarf_CU */
 	Dwarf_CU *last_listed;
 	u64 listed_to;	  /* libdw has read the headers of the units before this offset */
 	bool is_pristine; /* the mapped file has not been patched, so its pages can be dropped */
@@ -62,6 +62,8 @@ struct debuginfo {
 };
 
 #define SCOPE_MAX_DEPTH 128
+/* Only its own back end says so; through LLVM it passes for C. */
+#define LANGUAGE_ZIG 0x27
 
 struct scope {
 	struct debuginfo *info;
@@ -129,7 +131,7 @@ bool die__reference(Dwarf_Die *die, unsigned int attribute, Dwarf_Die *target);
 /* Finds DW_AT_decl_file or DW_AT_call_file, which a DIE may leave to those around it. */
 bool die__file_attribute(Dwarf_Die *die, unsigned int attribute, Dwarf_Attribute *found);
 /* The file that DW_AT_decl_file or DW_AT_call_file names, or NULL. */
-const char *die__file(Dwarf_Die *die, unsigned int attribute);
+const char *die__file(struct debuginfo *info, Dwarf_Die *die, unsigned int attribute);
 
 bool die__entry(struct debuginfo *info, Dwarf_Die *die, u64 *address);
 /* Whether functions may be declared inside types and namespaces in this unit. */

@@ -88,18 +88,6 @@ static void read_entries(struct line_header *header, struct reader *reader, bool
 	}
 }
 
-bool line_header__add_file(struct line_header *header, struct cursor *at)
-{
-	const char *name = cursor__string(at);
-
-	if (!name || !*name)
-		return false;
-	vec__push(&header->files, (struct line_file){ folder_at(header, cursor__uleb(at)), name });
-	cursor__uleb(at); /* its time */
-	cursor__uleb(at); /* its size */
-	return true;
-}
-
 /* Before DWARF 5, both lists are numbered from 1, and folder 0 is the unit's own. */
 static void read_old_entries(struct line_header *header, struct cursor *at, Dwarf_Die *unit)
 {
@@ -107,8 +95,12 @@ static void read_old_entries(struct line_header *header, struct cursor *at, Dwar
 	for (const char *folder; (folder = cursor__string(at)) && *folder;)
 		vec__push(&header->folders, folder);
 	vec__push(&header->files, (struct line_file){});
-	while (line_header__add_file(header, at))
-		continue;
+	for (const char *name; (name = cursor__string(at)) && *name;) {
+		vec__push(&header->files,
+			  (struct line_file){ folder_at(header, cursor__uleb(at)), name });
+		cursor__uleb(at); /* its time */
+		cursor__uleb(at); /* its size */
+	}
 }
 
 /* Leaves @reader at the lists of folders and files. */
@@ -165,4 +157,33 @@ void line_header__free(struct line_header *header)
 {
 	vec__free(&header->folders);
 	vec__free(&header->files);
+}
+
+static const char *join(struct arena *arena, const char *folder, const char *name)
+{
+	char *path = arena__alloc(arena, strlen(folder) + strlen(name) + 2);
+
+	stpcpy(stpcpy(stpcpy(path, folder), "/"), name);
+	return path;
+}
+
+const struct file_names *file_names__of(struct debuginfo *info, Dwarf_CU *cu)
+{
+	struct file_names *names = hashmap__get_pointer(&info->file_names, (uintptr_t)cu);
+	GUARD(line_header__free) struct line_header header = {};
+	Dwarf_Die unit;
+
+	if (names)
+		return names;
+	if (dwarf_cu_die(cu, &unit, NULL, NULL, NULL, NULL, NULL, NULL))
+		line_header__read(&header, &unit);
+	names = arena__alloc(&info->arena,
+			     sizeof(*names) + header.files.len * sizeof(*names->paths));
+	vec__for_each(file, &header.files)
+		names->paths[names->count++] =
+			file->name && file->folder && *file->name != '/' ?
+				join(&info->arena, file->folder, file->name) :
+				file->name;
+	hashmap__set_pointer(&info->file_names, (uintptr_t)cu, names);
+	return names;
 }

@@ -22,6 +22,17 @@ struct line_header {
 
 /* @header starts zeroed, and is to be freed even if the unit has no table that can be read. */
 bool line_header__read(struct line_header *header, Dwarf_Die *unit);
-/* Reads a file's entry as DWARF 4 writes it. False at the end of the list. */
-bool line_header__add_file(struct line_header *header, struct cursor *at);
 void line_header__free(struct line_header *header);
+
+/* The paths that a unit's DIEs and rows mean by their file numbers. The debuginfo owns them. */
+struct file_names {
+	size_t count;
+	const char *paths[];
+};
+
+const struct file_names *file_names__of(struct debuginfo *info, Dwarf_CU *cu);
+
+static inline const char *file_names__at(const struct file_names *names, u64 number)
+{
+	return number < names->count ? names->paths[number] : NULL;
+}

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "dwarf/line-table.h"
 
+#include "base/text.h"
 #include "dwarf/line-header.h"
 
 struct sequence {
@@ -11,7 +12,7 @@ struct sequence {
 /* The state of a line program that is being run. */
 struct program {
 	struct debuginfo *info;
-	struct unit *unit;
+	const struct file_names *files;
 	struct line_header header;
 	struct line_row row;
 	bool has_address, is_dropped; /* of the current sequence */
@@ -20,28 +21,9 @@ struct program {
 	VEC(struct sequence) sequences;
 };
 
-static const char *file_at(const struct unit *unit, u64 number)
-{
-	return number < unit->files.len ? unit->files.items[number] : NULL;
-}
-
-static void name_new_files(struct program *program)
-{
-	string_vec *names = &program->unit->files;
-
-	while (names->len < program->header.files.len) {
-		struct line_file file = program->header.files.items[names->len];
-
-		vec__push(names, file.name && file.folder && *file.name != '/' ?
-					 arena__printf(&program->info->arena, "%s/%s", file.folder,
-						       file.name) :
-					 file.name);
-	}
-}
-
 static void start_sequence(struct program *program)
 {
-	program->row = (struct line_row){ .file = file_at(program->unit, 1),
+	program->row = (struct line_row){ .file = file_names__at(program->files, 1),
 					  .line = 1,
 					  .is_statement = program->header.starts_as_statement };
 	program->has_address = program->is_dropped = false;
@@ -56,7 +38,7 @@ static void add_row(struct program *program)
 		program->is_dropped = true;
 	if (!program->is_dropped)
 		vec__push(&program->rows, program->row);
-	program->row.ends_prologue = false;
+	program->row.ends_prologue = program->row.begins_epilogue = false;
 }
 
 static void end_sequence(struct program *program)
@@ -97,10 +79,6 @@ static void run_extended_opcode(struct program *program, struct cursor *at)
 	case DW_LNE_set_address:
 		set_address(program, &operands);
 		break;
-	case DW_LNE_define_file:
-		line_header__add_file(&program->header, &operands);
-		name_new_files(program);
-		break;
 	}
 }
 
@@ -128,7 +106,7 @@ static void run_standard_opcode(struct program *program, u8 opcode, struct curso
 		row->line += cursor__sleb(at);
 		break;
 	case DW_LNS_set_file:
-		row->file = file_at(program->unit, cursor__uleb(at));
+		row->file = file_names__at(program->files, cursor__uleb(at));
 		break;
 	case DW_LNS_set_column:
 		row->column = cursor__uleb(at);
@@ -145,6 +123,9 @@ static void run_standard_opcode(struct program *program, u8 opcode, struct curso
 		break;
 	case DW_LNS_set_prologue_end:
 		row->ends_prologue = true;
+		break;
+	case DW_LNS_set_epilogue_begin:
+		row->begins_epilogue = true;
 		break;
 	default:
 		skip_operands(header, opcode, at);
@@ -199,6 +180,22 @@ static struct line_table join_sequences(struct program *program)
 	return (struct line_table){ rows, count };
 }
 
+/*
+ * Zig gives the epilogue, which every path reaches, the line of the last statement in the text. Its
+ * own back end starts an instance of a generic function at a line that lies after the function.
+ */
+static void correct_zig_rows(struct program *program, bool is_own_back_end)
+{
+	vec__for_each(row, &program->rows)
+		row->is_statement &= !row->begins_epilogue;
+	vec__for_each(sequence, &program->sequences) {
+		struct line_row *first = &program->rows.items[sequence->first];
+
+		if (is_own_back_end && first[0].file == first[1].file)
+			first[0].line = min(first[0].line, first[1].line);
+	}
+}
+
 struct line_table unit__lines(struct debuginfo *info, struct unit *unit)
 {
 	if (!unit)
@@ -206,23 +203,17 @@ struct line_table unit__lines(struct debuginfo *info, struct unit *unit)
 	if (unit->lines.rows)
 		return unit->lines;
 
-	struct program program = { .info = info, .unit = unit };
+	struct program program = { .info = info, .files = file_names__of(info, unit->die.cu) };
 
-	if (line_header__read(&program.header, &unit->die)) {
-		name_new_files(&program);
+	if (line_header__read(&program.header, &unit->die))
 		run(&program);
-	}
+	if (starts_with(die__string(&unit->contents, DW_AT_producer) ?: "", "zig "))
+		correct_zig_rows(&program, dwarf_srclang(&unit->contents) == LANGUAGE_ZIG);
 	unit->lines = join_sequences(&program);
 	line_header__free(&program.header);
 	vec__free(&program.rows);
 	vec__free(&program.sequences);
 	return unit->lines;
-}
-
-const char *unit__file(struct debuginfo *info, struct unit *unit, u64 number)
-{
-	unit__lines(info, unit);
-	return file_at(unit, number);
 }
 
 size_t line_table__first_at(struct line_table table, u64 address)

@@ -14,7 +14,7 @@ struct line_row {
 	u64 address;
 	const char *file; /* may be NULL */
 	u32 line, column;
-	bool is_statement, ends_sequence, ends_prologue;
+	bool is_statement, ends_sequence, ends_prologue, begins_epilogue;
 };
 
 /*
@@ -28,8 +28,6 @@ struct line_table {
 
 /* @unit may be NULL. */
 struct line_table unit__lines(struct debuginfo *info, struct unit *unit);
-/* The file that the unit's DIEs mean by @number, or NULL. */
-const char *unit__file(struct debuginfo *info, struct unit *unit, u64 number);
 
 /* The first row that is not before @address. */
 size_t line_table__first_at(struct line_table table, u64 address);

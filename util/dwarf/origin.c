@@ -227,11 +227,9 @@ const char *inlined_call__name(struct debuginfo *info, const struct inlined_call
 static const char *file_of_call(const struct inlined_call *call)
 {
 	Dwarf_Die die = call->die, caller = call->outer ? call->outer->die : call->host->die;
-	u64 number;
 
-	return die__number(&die, DW_AT_call_file, &number) ?
-		       unit__file(call->host->info, call->host->unit, number) :
-		       die__file(&caller, DW_AT_decl_file);
+	return die__file(call->host->info, &die, DW_AT_call_file) ?:
+		       die__file(call->host->info, &caller, DW_AT_decl_file);
 }
 
 struct source_line inlined_call__site(const struct inlined_call *call)

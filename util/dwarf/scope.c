@@ -175,7 +175,7 @@ static bool find_declaration(struct debuginfo *info, struct unit *unit, Dwarf_Di
 	const struct line_row *row;
 	u64 entry;
 
-	*file = die__file(function, DW_AT_decl_file);
+	*file = die__file(info, function, DW_AT_decl_file);
 	*line = 0;
 	if (die__number(function, DW_AT_decl_line, line))
 		return true;
