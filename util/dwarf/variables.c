@@ -85,7 +85,9 @@ static void add_globals(struct debuginfo *info, Dwarf_Die *parent, int depth,
 	die__for_each_child(child, parent) {
 		if (dwarf_tag(&child) == DW_TAG_variable && dwarf_diename(&child))
 			vec__push(variables, make_variable(info, &child, true));
-		else if (dwarf_tag(&child) == DW_TAG_namespace && depth < SCOPE_MAX_DEPTH)
+		else if ((dwarf_tag(&child) == DW_TAG_namespace ||
+			  dwarf_tag(&child) == DW_TAG_module) &&
+			 depth < SCOPE_MAX_DEPTH)
 			add_globals(info, &child, depth + 1, variables);
 	}
 }
@@ -103,6 +105,7 @@ struct global_search {
 	const char *qualified; /* NULL if it had none */
 	bool is_unique;
 	Dwarf_Die found;
+	const char *file; /* that it must be in, for Zig, whose units hold many files; or NULL */
 };
 
 static bool is_called(Dwarf_Die *die, const struct global_search *search)
@@ -149,6 +152,7 @@ static void search_unit(struct debuginfo *info, Dwarf_Die *unit, struct global_s
 	vec__for_each(global, &globals) {
 		memcpy(&die, global->handle, sizeof(die));
 		if (is_called(&die, search) && !dwarf_hasattr(&die, DW_AT_abstract_origin) &&
+		    (!search->file || search->file == die__file(info, &die, DW_AT_decl_file)) &&
 		    (!search->found.addr || !has_value(&search->found)))
 			search->found = die;
 	}
@@ -180,6 +184,8 @@ static bool find_global(const struct scope *scope, const char *name, size_t symb
 	struct global_search search = { colon ? colon + 1 : name, colon ? name : NULL,
 					.is_unique = symbols == 1 };
 
+	if (dwarf_srclang(&scope->unit->contents) == LANGUAGE_ZIG)
+		search.file = scope__function(scope).file;
 	search_home(scope, &search);
 	if (!search.found.addr)
 		search_unit(scope->info, &scope->unit->contents, &search);
