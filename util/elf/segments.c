@@ -247,6 +247,16 @@ static void link_table(const struct elf_file *file, void *image, u64 offset, siz
 	elf_end(elf);
 }
 
+/* libelf notes where sections lie when it opens a file, so this handle is of no further use. */
+static void fill_table(const struct section_table *table, void *image, size_t size)
+{
+	Elf *elf = elf_memory(image, size);
+
+	for (size_t i = 0; i < table->headers.len; i++)
+		gelf_update_shdr(elf_getscn(elf, i), &table->headers.items[i]);
+	elf_end(elf);
+}
+
 /* The table and its names follow a private mapping of the file. */
 static void open_view(struct elf_file *file, struct section_table *table)
 {
@@ -265,11 +275,10 @@ static void open_view(struct elf_file *file, struct section_table *table)
 	vec__last(&table->headers)->sh_offset = names;
 	vec__last(&table->headers)->sh_size = table->names.len;
 	link_table(file, image, start, count);
+	fill_table(table, image, size);
 
 	Elf *view = elf_memory(image, size);
 
-	for (size_t i = 0; view && i < count; i++)
-		gelf_update_shdr(elf_getscn(view, i), &table->headers.items[i]);
 	if (!view)
 		return;
 	file->without_sections = file->elf;
