@@ -114,9 +114,10 @@ void debuginfo__close(struct debuginfo *info)
 
 u64 debuginfo__fingerprint(struct debuginfo *info)
 {
+	/* A unit from a package need not have the offsets that it had in its .dwo file. */
 	if (!info->fingerprint)
 		info->fingerprint =
-			hash__u64(elf_file__fingerprint(info->file)) +
+			hash__u64(elf_file__fingerprint(info->file)) + !!info->package +
 			(info->binary == info->file ? 0 : elf_file__fingerprint(info->binary));
 	return info->fingerprint;
 }
