@@ -26,6 +26,7 @@ static void read_symbols(const struct elf_file *file)
 	symtab__read(file, SHT_SYMTAB, &symbols);
 	symtab__read(file, SHT_DYNSYM, &symbols);
 	symtab__read_plt(file, &names, &symbols);
+	symtab__read_stub_labels(file, &names, &symbols);
 	go__read_functions(file, &symbols);
 	symbol_table__build(&table, &symbols, file);
 	vec__for_each(symbol, &symbols) {
