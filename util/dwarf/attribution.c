@@ -90,13 +90,14 @@ static void enter(const struct scope *scope, Dwarf_Die *function, source_positio
 	if (positions->len) {
 		die__number(function, DW_AT_call_line, &line);
 		die__number(function, DW_AT_call_column, &column);
-		vec__last(positions)->file = die__file(function, DW_AT_call_file);
+		vec__last(positions)->file = die__file(scope->info, function, DW_AT_call_file) ?:
+						     vec__last(positions)->function.file;
 		vec__last(positions)->line = line;
 		vec__last(positions)->column = column;
 	}
 	die__number(function, DW_AT_decl_line, &first_line);
 	vec__push(positions, { .function = { die__string(function, DW_AT_name) ?: "",
-					     die__file(function, DW_AT_decl_file),
+					     die__file(scope->info, function, DW_AT_decl_file),
 					     die__string(&scope->unit->die, DW_AT_comp_dir),
 					     first_line, .die = dwarf_dieoffset(function) } });
 }

@@ -126,7 +126,8 @@ static void add_calls(const struct scope *scope, Dwarf_Die *parent, int depth,
 		    die__number(&child, DW_AT_call_line, &line)) {
 			die__number(&child, DW_AT_call_column, &column);
 			vec__push(calls, { die__string(&child, DW_AT_name) ?: "",
-					   die__file(&child, DW_AT_call_file), line, column });
+					   die__file(scope->info, &child, DW_AT_call_file), line,
+					   column });
 		}
 		if ((tag == DW_TAG_inlined_subroutine || die__is_block(&child)) &&
 		    depth < SCOPE_MAX_DEPTH)
