@@ -221,7 +221,7 @@ write_library_user() {
 		    add(i32, 1);
 		}
 	ZIG
-	zig build-exe -fno-llvm shop.zig
+	ZIG_GLOBAL_CACHE_DIR=$FIXTURES/../zig-cache zig build-exe -fno-llvm shop.zig
 	ok kperf probe -x ./shop -L shop.add
 	same "$(rows "$out" | tail -n +2)" "$(lines '0 fn add(comptime T: type, n: T) void {' '1 sum += n;' '}')"
 	matches "$(kperf probe -x ./shop -V shop.zig:11)" $'i64\tn'
@@ -230,4 +230,35 @@ write_library_user() {
 	same "$(count "$(hits added)") $(count "$(hits charge)")" '3 2'
 	ok kperf record --call-graph dwarf -x ./shop --probe add@shop.zig:1 -- ./shop
 	matches "$(kperf script -F ip,sym,srcline | xargs)" 'shop.zig:4 [0-9a-f]+ charge shop.zig:7 \(inlined\) [0-9a-f]+ shop.sell shop.zig:11 '
+}
+
+@test "Zig: code that only inherits a line is not counted as that line, with either back end" {
+	needs_uprobes
+	needs_tool zig
+	cat >paths.zig <<-'ZIG'
+		var sum: i64 = 0;
+		inline fn fee() i64 {
+		    sum += 1;
+		    return 2;
+		}
+		fn sort(n: usize) void {
+		    switch (n) {
+		        1 => sum += fee(),
+		        2, 3 => sum += 5,
+		        else => {},
+		    }
+		    if (n > 4) {
+		        sum += 7;
+		    }
+		}
+		pub fn main() void {
+		    for (0..9) |n| sort(n);
+		}
+	ZIG
+	for back_end in -fno-llvm -fllvm; do
+		ZIG_GLOBAL_CACHE_DIR=$FIXTURES/../zig-cache zig build-exe $back_end paths.zig
+		ok kperf trace -x ./paths --probe fee=paths.zig:3 --probe one=paths.zig:8 --probe two=paths.zig:9 \
+			--probe late=paths.zig:13 -- ./paths
+		same "$(for event in fee one two late; do count "$(hits $event)"; done | xargs)" '1 1 2 4'
+	done
 }

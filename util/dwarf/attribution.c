@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "dwarf/internal.h"
+#include "dwarf/zig.h"
 
 static size_t first_from(const struct code *code, u64 address)
 {
@@ -65,6 +66,7 @@ struct attribution *attribution__find(const struct scope *scope, const struct co
 		all[i].line = all[i].line ?: row->line;
 		all[i].position = hash__u64(all[i].position) + ((u64)row->line << 32 | row->column);
 	}
+	zig__correct_attribution(scope, code, all);
 	return all;
 }
 
@@ -229,7 +231,7 @@ bool attribution__may_have_copies(const struct scope *scope)
 		scope__is_from_llvm(scope) && (dwarf_hasattr(&host, DW_AT_call_all_calls) ||
 					       dwarf_hasattr(&host, DW_AT_GNU_all_call_sites));
 
-	return !scope__go_package(scope) &&
+	return !scope__go_package(scope) && dwarf_srclang(&scope->unit->contents) != LANGUAGE_ZIG &&
 	       (describes_calls || attribution__is_optimised_by_gcc(scope) ||
 		has_moving_variable(&host, 0));
 }

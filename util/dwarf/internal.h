@@ -92,6 +92,7 @@ Dwarf_Die units__contents(struct debuginfo *info, Dwarf_Die *unit);
 Dwarf_Die skeleton__find_in_package(struct debuginfo *info, Dwarf_Die *original);
 /* Unless it is given that file, libdw opens whatever has its name. */
 bool units__need_shared_file(Dwarf *dwarf);
+bool unit__is_from_zig(struct unit *unit);
 void unit__read_ranges(struct debuginfo *info, struct unit *unit);
 
 /* The out-of-line function that holds @address, or NULL. @unit may be NULL. */

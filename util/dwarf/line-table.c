@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "dwarf/line-table.h"
 
-#include "base/text.h"
 #include "dwarf/line-header.h"
 
 struct sequence {
@@ -207,7 +206,7 @@ struct line_table unit__lines(struct debuginfo *info, struct unit *unit)
 
 	if (line_header__read(&program.header, &unit->die))
 		run(&program);
-	if (starts_with(die__string(&unit->contents, DW_AT_producer) ?: "", "zig "))
+	if (unit__is_from_zig(unit))
 		correct_zig_rows(&program, dwarf_srclang(&unit->contents) == LANGUAGE_ZIG);
 	unit->lines = join_sequences(&program);
 	line_header__free(&program.header);

@@ -196,6 +196,13 @@ struct owner_search {
 	struct nest current, best;
 };
 
+/* The row of the return that ends an inlined call lies just after the call. */
+static bool is_last_row_of_zig_call(const struct owner_search *search, Dwarf_Die *call)
+{
+	return dwarf_srclang(&search->unit->contents) == LANGUAGE_ZIG &&
+	       dwarf_haspc(call, search->address - 1) > 0;
+}
+
 /* Of the functions at the address, the statement belongs to the one defined last before it. */
 static void search_owner(struct owner_search *search)
 {
@@ -222,7 +229,8 @@ static void search_owner(struct owner_search *search)
 		if (!die__is_block(&child) &&
 		    !(is_call &&
 		      (dwarf_haspc(&child, search->address) > 0 ||
-		       (die__entry(search->info, &child, &entry) && entry == search->address))))
+		       (die__entry(search->info, &child, &entry) && entry == search->address) ||
+		       is_last_row_of_zig_call(search, &child))))
 			continue;
 		search->current.dies[search->current.depth++] = child;
 		search_owner(search);

@@ -80,3 +80,8 @@ Dwarf_Die units__contents(struct debuginfo *info, Dwarf_Die *unit)
 	info->missing = name ?: "a .dwo file";
 	return *unit;
 }
+
+bool unit__is_from_zig(struct unit *unit)
+{
+	return starts_with(die__string(&unit->contents, DW_AT_producer) ?: "", "zig ");
+}
