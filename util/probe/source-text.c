@@ -100,6 +100,7 @@ static bool starts_loop(struct token token, struct lexer after)
 {
 	static const char *const others[] = { "if",	"switch", "catch",  "constexpr",
 					      "return", "else",	  "sizeof", "match" };
+	static const char *const operators[] = { "and", "or", "as", "catch", "orelse", "else" };
 
 	if (is(token, "for") || is(token, "while") || is(token, "do") || is(token, "loop"))
 		return true;
@@ -111,6 +112,9 @@ static bool starts_loop(struct token token, struct lexer after)
 	for (int depth = 1; depth && token.text; depth += is(token, "(") - is(token, ")"))
 		token = next_token(&after);
 	token = next_token(&after);
+	for (size_t i = 0; i < ARRAY_SIZE(operators); i++)
+		if (is(token, operators[i]))
+			return false;
 	return token.text && (is(token, "{") || is_word_char(*token.text));
 }
 
