@@ -98,7 +98,7 @@ static bool read_header(const struct elf_file *file, struct cursor bytes, u64 ad
 	cursor__bytes(&table->names, names);
 	cursor__bytes(&header, 3 * word_size(file));
 	cursor__bytes(&table->functions, elf_file__word(file, &header));
-	return table->count && table->names.left && table->count < table->functions.left / 8;
+	return table->count && table->names.next && table->count < table->functions.left / 8;
 }
 
 /* The start of Go's code, if @module is the record that goes with @table; else 0. */
