@@ -24,6 +24,7 @@ struct type {
 	u64 size;
 	u64 count; /* of an array; 0 if it is not known */
 	bool is_signed;
+	bool is_special_float; /* complex or decimal */
 	const struct type_reader *reader;
 	u64 handle[6]; /* the reader's */
 };
