@@ -129,11 +129,9 @@ variables() { rows "$out" | grep -v '^Available\|^@'; }
 	same "$(count "$(variables)" '^int early$')" 0
 }
 
-@test "a signed bit field and a floating-point value are refused unless a type is named" {
-	refused probe -x ./values -D 'members a->negative'
-	has "$err" signed
-	refused probe -x ./values -D 'members a->ratio'
-	has "$err" float
+@test "a signed bit field and a floating-point value are tagged unless a type is named" {
+	ok kperf probe -x ./values -D 'members a->negative a->ratio'
+	matches "$out" ' negative__s[0-9]+=.* ratio__f64=.*:x64$'
 	ok kperf probe -x ./values -D 'members a->negative:u8 a->ratio:x64'
 	matches "$out" ' negative=.* ratio=.*:x64$'
 }

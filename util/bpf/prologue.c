@@ -3,6 +3,8 @@
 
 #include <ctype.h>
 
+#include "data/probe-field.h"
+
 #define VALUE BPF_REG_3 /* which is also where the reading helpers take their address */
 #define CONTEXT BPF_REG_6
 #define ERROR BPF_REG_7
@@ -176,8 +178,17 @@ static struct error *add_value(struct builder *builder, char *word, int slot)
 
 	strsep(&type, ":");
 
-	struct shape shape = shape_of(type);
+	struct field_tag tag = field_tag__parse(word);
+	/* Of a char array the program gets the address, as it does of a string. */
+	struct shape shape = shape_of(tag.kind == TAG_TEXT ? "string" : type);
 
+	if (tag.kind == TAG_FLOAT && shape.size)
+		return error__new("BPF has no floating point; add :x%u to '%.*s' to pass its bits",
+				  tag.number, tag.name_length, word);
+	if (tag.kind == TAG_TEXT && !strchr("+-@", *fetch))
+		return error__new("'%.*s' is not in memory here; pick its elements with [N]",
+				  tag.name_length, word);
+	shape.is_signed |= tag.kind == TAG_SIGNED;
 	if (shape.size > 8 || !shape.bit_size || shape.bit_size > 64 ||
 	    shape.bit_offset > 64 - shape.bit_size)
 		return error__new("'%s' is not a type", type);
@@ -203,12 +214,14 @@ static struct error *build(struct builder *builder, char *arguments)
 
 	emit(builder, BPF_ALU64 | BPF_MOV | BPF_X, CONTEXT, BPF_REG_1, 0, 0);
 	emit(builder, BPF_ALU64 | BPF_MOV, ERROR, 0, 0, 0);
-	for (char *word; (word = text__next_word(&arguments)); count++) {
+	for (char *word; (word = text__next_word(&arguments));) {
+		if (field_tag__is_auxiliary(field_tag__parse(word)))
+			continue;
 		if (count == PROLOGUE_MAX_VALUES)
 			return error__new(
 				"a program takes at most %d variables, since BPF passes only five arguments",
 				PROLOGUE_MAX_VALUES);
-		TRY(add_value(builder, word, slot_of(count)));
+		TRY(add_value(builder, word, slot_of(count++)));
 	}
 	emit(builder, BPF_ALU64 | BPF_MOV | BPF_X, BPF_REG_1, CONTEXT, 0, 0);
 	emit(builder, BPF_ALU64 | BPF_MOV | BPF_X, BPF_REG_2, ERROR, 0, 0);

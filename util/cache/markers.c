@@ -6,6 +6,7 @@
 
 #include "arch/operand.h"
 #include "cache/search.h"
+#include "data/probe-field.h"
 #include "elf/sdt.h"
 
 #define NAME_MAX_LENGTH 56 /* the kernel's 63, less room for a number */
@@ -52,15 +53,18 @@ static const char *add_operand(struct reader *reader, const struct sdt_note *not
 	struct place place;
 	u64 variable = 0;
 
-	if (starts_with(rest, "f@"))
-		return "it is floating-point";
+	bool is_float = starts_with(rest, "f@");
+
+	rest += is_float;
+	size = is_float ? labs(size) : size;
+	if (is_float && size != 4 && size != 8)
+		return "it is floating-point, but neither float nor double";
 	/* The oldest notes give no size. */
 	if (*rest != '@')
 		size = sizeof(long);
 	if (!operand__parse(reader->arch, *rest == '@' ? rest + 1 : text, &reader->probes->arena,
 			    &place) ||
-	    size < -8 || size > 8 || __builtin_popcountl(labs(size)) != 1 ||
-	    (place.shift && size < 0))
+	    size < -8 || size > 8 || __builtin_popcountl(labs(size)) != 1)
 		return "the kernel has no way to fetch it";
 	if (place.base == BASE_SYMBOL && !(variable = find_variable(reader, place.symbol)))
 		return "its symbol is stripped or has a namesake";
@@ -68,12 +72,15 @@ static const char *add_operand(struct reader *reader, const struct sdt_note *not
 	AUTO_FREE char *address = xasprintf(
 		"@+%" PRId64, (s64)(variable - note->address + note->offset + place.offset));
 
-	buf__printf(out, " arg%d=", number);
+	buf__printf(out, " arg%d", number);
+	if (is_float || (place.shift && size < 0))
+		buf__printf(out, "__%c%ld", is_float ? TAG_FLOAT : TAG_SIGNED, labs(size) * 8);
+	buf__putc(out, '=');
 	place__spell(&place, reader->arch, address, false, out);
 	if (place.shift)
 		buf__printf(out, ":b8@%u/16", place.shift);
 	else
-		buf__printf(out, ":%c%ld", size < 0 ? 's' : 'u', labs(size) * 8);
+		buf__printf(out, ":%c%ld", is_float ? 'x' : size < 0 ? 's' : 'u', labs(size) * 8);
 	return NULL;
 }
 

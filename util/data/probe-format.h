@@ -14,7 +14,11 @@ struct probe_printer {
 	tracing_resolver *resolver; /* may be NULL */
 	void *context;
 	struct buf *out;
+	const struct tep_format_field *only; /* the field whose value is wanted; NULL for all */
 };
 
+bool probe_format__applies(const struct tep_event *event);
+/* Makes each field's alias its name without a tag, or empty if it only goes with another. */
+void probe_format__name_fields(struct tep_event *event);
 /* Returns false, with nothing added, for any other event. */
 bool probe_format__print(const struct tep_event *event, const struct probe_printer *printer);

@@ -6,7 +6,8 @@
 #include "base/arena.h"
 #include "base/contain.h"
 #include "base/log.h"
-#include "base/text.h"
+#include "data/probe-field.h"
+#include "data/probe-format.h"
 
 #define MAX_FORMATS 65536
 #define MAX_FORMAT_SIZE 65536
@@ -36,10 +37,14 @@ static void read_system(struct formats *formats, struct cursor *data, const char
 	for (u32 count = cursor__u32(data); count && !data->overrun; count--) {
 		struct cursor text = cursor__take(data, cursor__u64(data));
 
-		if (text.left && system && formats->all.len <= MAX_FORMATS)
-			vec__push(&formats->all,
-				  { system,
-				    .text = arena__copy(&formats->arena, text.next, text.left) });
+		if (!text.left || !system || formats->all.len > MAX_FORMATS)
+			continue;
+
+		const char *copy = arena__copy(&formats->arena, text.next, text.left);
+
+		if (text.left <= MAX_FORMAT_SIZE)
+			copy = probe_fields__rewrite(copy, true, &formats->arena);
+		vec__push(&formats->all, { system, .text = copy });
 	}
 }
 
@@ -91,6 +96,8 @@ static bool parse(void *context, size_t index)
 	    tep_parse_format(formats->tep, &event, format->text, size, format->system) || !event ||
 	    event->flags & TEP_EVENT_FL_FAILED)
 		return false;
+	if (probe_format__applies(event))
+		probe_format__name_fields(event);
 	if (format->string) {
 		/* Our own printer of probes needs only the string. */
 		free(event->print_fmt.format);

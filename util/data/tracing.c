@@ -6,6 +6,7 @@
 
 #include "base/contain.h"
 #include "base/text.h"
+#include "data/probe-field.h"
 #include "data/probe-format.h"
 #include "data/tracing-formats.h"
 
@@ -38,6 +39,7 @@ static void add_name(struct buf *out, const char *name)
 
 static void add_system(const struct tracing_source *source, const char *system, struct buf *out)
 {
+	AUTO_ARENA struct arena arena = {};
 	u32 count = 0;
 
 	vec__for_each(tracepoint, &source->tracepoints)
@@ -45,7 +47,7 @@ static void add_system(const struct tracing_source *source, const char *system, 
 	buf__u32(out, count);
 	vec__for_each(tracepoint, &source->tracepoints)
 		if (streq(tracepoint->system, system))
-			add_text(out, tracepoint->format);
+			add_text(out, probe_fields__rewrite(tracepoint->format, false, &arena));
 }
 
 void tracing__encode(const struct tracing_source *source, struct buf *out)
@@ -186,7 +188,8 @@ void tracepoint__field_names(const struct tracepoint *tracepoint, string_vec *na
 {
 	for (struct tep_format_field *field = tracepoint->event.format.fields; field;
 	     field = field->next)
-		vec__push(names, field->name);
+		if (*field->alias)
+			vec__push(names, field->alias);
 }
 
 /* libtraceevent trusts the offsets in a format and in a record, so they are checked here. */
@@ -276,7 +279,7 @@ void tracing__print(struct tracing *tracing, const struct tracepoint *tracepoint
 	struct tep_event *event = (struct tep_event *)&tracepoint->event;
 
 	if (!probe_format__print(event, &(struct probe_printer){ raw, tracing->resolver,
-								 tracing->context, out }))
+								 tracing->context, .out = out }))
 		add_printed((struct printing){ tracing, .event = event }, raw, out);
 }
 
@@ -284,9 +287,14 @@ bool tracing__print_field(struct tracing *tracing, const struct tracepoint *trac
 			  const char *name, struct cursor raw, struct buf *out)
 {
 	struct tep_event *event = (struct tep_event *)&tracepoint->event;
-	struct tep_format_field *field = tep_find_any_field(event, name);
+	struct tep_format_field *field = event->format.fields;
 
-	if (field)
+	while (field && !streq(field->alias, name))
+		field = field->next;
+	field = field ?: tep_find_any_field(event, name);
+	if (field &&
+	    !probe_format__print(event, &(struct probe_printer){ raw, tracing->resolver,
+								 tracing->context, out, field }))
 		add_printed((struct printing){ tracing, event, .field = field }, raw, out);
 	return field;
 }

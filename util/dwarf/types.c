@@ -65,10 +65,9 @@ static void classify_number(Dwarf_Die *die, struct type *type)
 	    die__reference(die, DW_AT_type, &underlying) && peel(&underlying))
 		die__number(&underlying, DW_AT_encoding, &encoding);
 	type->is_signed = encoding == DW_ATE_signed || encoding == DW_ATE_signed_char;
-	type->kind = encoding == DW_ATE_float || encoding == DW_ATE_complex_float ||
-				     encoding == DW_ATE_decimal_float ?
-			     TYPE_FLOAT :
-			     TYPE_INTEGER;
+	type->is_special_float =
+		encoding == DW_ATE_complex_float || encoding == DW_ATE_decimal_float;
+	type->kind = encoding == DW_ATE_float || type->is_special_float ? TYPE_FLOAT : TYPE_INTEGER;
 }
 
 static void measure_array(Dwarf_Die *die, u64 dimension, struct type *type)

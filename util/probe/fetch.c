@@ -6,7 +6,7 @@
 
 #include "base/suggest.h"
 
-#define ARRAY_MAX 64	 /* the kernel's limit */
+#define STRING_MAX 4096	 /* the kernel reads no more of a string */
 #define MAX_UNNAMED 1024 /* structs and unions that are searched for a member */
 
 /*
@@ -21,7 +21,11 @@ struct value {
 	struct place place;
 	struct type type;
 	u32 bit_offset, bit_size;
+	bool may_be_flexible; /* nothing is declared after it, in an object that a pointer leads to
+			       */
 	const char *name;
+	struct place pointers[PLACE_MAX_LOADS + 1]; /* that have been followed */
+	u32 pointer_count;
 };
 
 static struct error *wrong_type(const struct value *value, const char *complaint)
@@ -58,16 +62,47 @@ static void advance(struct value *value, s64 bytes)
 		value->offset += bytes;
 }
 
-static struct error *follow(struct value *value)
+static bool is_constant_address(const struct place *place)
+{
+	return !place->in_memory && !place->load_count &&
+	       (place->base == BASE_ADDRESS || place->base == BASE_SYMBOL);
+}
+
+static struct error *follow_place(struct value *value)
 {
 	TRY(locate(value, value->type.size));
-	if (value->place.shift)
+
+	struct place pointer = value->place;
+
+	if (pointer.shift)
 		return error__coded(
 			ENOTSUP, "is behind a pointer that shares its register with other values");
-	if (!place__follow(&value->place))
+	if (!place__follow(&value->place) || value->pointer_count > PLACE_MAX_LOADS)
 		return error__new("follows more than the limit of %d pointers", PLACE_MAX_LOADS);
-	value->type = value->type.reader->inner(&value->type);
+	/* A probe cannot show a constant address, but that is never null. */
+	value->pointers[value->pointer_count++] =
+		is_constant_address(&pointer) ? (struct place){ BASE_CONSTANT, .number = 1 } :
+						pointer;
 	return NULL;
+}
+
+static struct error *follow(struct value *value)
+{
+	TRY(follow_place(value));
+	value->type = value->type.reader->inner(&value->type);
+	value->may_be_flexible = true;
+	return NULL;
+}
+
+static bool is_last_member(const struct type *type, const struct member *wanted)
+{
+	AUTO_VEC member_vec members = {};
+
+	type->reader->members(type, &members);
+	vec__for_each(member, &members)
+		if (member->bit_offset > wanted->bit_offset)
+			return false;
+	return true;
 }
 
 static bool find_member(const struct type *type, const char *name, int *budget,
@@ -117,6 +152,7 @@ static struct error *select_member(struct value *value, const char *name)
 		return suggestions__offer(&near, "", wrong_type(value, complaint));
 	}
 	advance(value, (s64)(member.bit_offset / 8));
+	value->may_be_flexible = value->may_be_flexible && is_last_member(&value->type, &member);
 	value->type = member.type;
 	value->bit_offset = member.bit_offset % 8;
 	value->bit_size = member.bit_size;
@@ -141,6 +177,7 @@ static struct error *select_element(struct value *value, s64 index)
 	}
 	if (!value->type.size)
 		return wrong_type(value, "whose size is not known");
+	value->may_be_flexible &= value->type.kind != TYPE_ARRAY;
 	advance(value, (s64)((u64)index * value->type.size));
 	return NULL;
 }
@@ -241,9 +278,79 @@ static const char *scalar_type(const struct type *type, char letter, u64 size, s
 	return arena__printf(arena, "%c%u", letter ?: type->is_signed ? 's' : 'x', (u32)size * 8);
 }
 
+static u32 word_size(const struct value *value)
+{
+	const struct arch *arch = value->variables->target->arch;
+
+	return arch ? arch->word_size : sizeof(u64);
+}
+
 static bool is_loadable(u64 size)
 {
 	return size == 1 || size == 2 || size == 4 || size == 8;
+}
+
+static bool is_plain_float(const struct type *type)
+{
+	return type->kind == TYPE_FLOAT && !type->is_special_float &&
+	       (type->size == 4 || type->size == 8);
+}
+
+static void tag_float(const struct type *type, struct fetch *fetch)
+{
+	if (type->kind != TYPE_FLOAT)
+		return;
+	fetch->tag = TAG_FLOAT;
+	fetch->tag_number = type->size * 8;
+}
+
+static bool holds_chars(const struct type *array)
+{
+	struct type element = array->reader->inner(array);
+	AUTO_BUF struct buf name = {};
+
+	element.reader->name(&element, &name);
+	return element.size == 1 && ends_with(buf__string(&name), "char") &&
+	       !strstr(name.data, "signed");
+}
+
+/* Whether the kernel, if it read a string there, could run past the end of the array. */
+static bool is_bounded_text(const struct value *value, const char *cast)
+{
+	const struct type *type = &value->type;
+
+	return type->kind == TYPE_ARRAY && (cast ? ends_with(cast, "string") : holds_chars(type)) &&
+	       type->size && type->size < STRING_MAX &&
+	       !(type->count == 1 && value->may_be_flexible);
+}
+
+static struct error *choose_array_type(const struct value *value, struct arena *arena,
+				       struct fetch *fetch)
+{
+	const struct type *type = &value->type;
+	struct type element = type->reader->inner(type);
+
+	if (holds_chars(type)) {
+		fetch->type = "string";
+		return NULL;
+	}
+	if (!is_plain_float(&element) &&
+	    ((element.kind != TYPE_INTEGER && element.kind != TYPE_POINTER) ||
+	     !is_loadable(element.size)))
+		return wrong_type(value, "whose elements are not numbers; pick one with [N]");
+	if (!type->count || type->count > FETCH_ARRAY_MAX)
+		return wrong_type(
+			value,
+			"and a probe reads at most 64 elements; say how many, as in :x32[8]");
+	fetch->type = arena__printf(arena, "%s[%u]", scalar_type(&element, 0, element.size, arena),
+				    (u32)type->count);
+	tag_float(&element, fetch);
+	return NULL;
+}
+
+static struct error *not_in_memory(void)
+{
+	return error__coded(ENOTSUP, "is not in memory here; pick its elements with [N]");
 }
 
 /* Strings and arrays are read from where the value lies, or from where it points. */
@@ -251,39 +358,15 @@ static struct error *finish_sequence(struct value *value, const char *cast, stru
 				     struct fetch *fetch)
 {
 	struct type *type = &value->type;
-	bool is_pointer =
-		type->kind == TYPE_POINTER || (type->kind == TYPE_INTEGER && type->size == 8);
+	bool is_pointer = type->kind == TYPE_POINTER ||
+			  (type->kind == TYPE_INTEGER && type->size == word_size(value));
 
 	if (type->kind != TYPE_ARRAY && !is_pointer)
 		return wrong_type(value, "not a pointer or an array");
 	fetch->type = cast;
-	if (!cast) {
-		struct type element = type->reader->inner(type);
-		AUTO_BUF struct buf name = {};
-
-		element.reader->name(&element, &name);
-		if (element.size == 1 && ends_with(buf__string(&name), "char") &&
-		    !strstr(name.data, "signed"))
-			fetch->type = "string";
-		else if ((element.kind != TYPE_INTEGER && element.kind != TYPE_POINTER) ||
-			 !is_loadable(element.size))
-			return wrong_type(value,
-					  "whose elements are not numbers; pick one with [N]");
-		else if (!type->count || type->count > ARRAY_MAX)
-			return wrong_type(
-				value,
-				"and a probe reads at most 64 elements; say how many, as in :x32[8]");
-		else
-			fetch->type = arena__printf(arena, "%s[%u]",
-						    scalar_type(&element, 0, element.size, arena),
-						    (u32)type->count);
-	}
-	TRY(locate(value, is_pointer ? type->size : 1));
-	if (is_pointer && !place__follow(&value->place))
-		return error__new("follows more than the limit of %d pointers", PLACE_MAX_LOADS);
-	return value->place.in_memory ?
-		       NULL :
-		       error__coded(ENOTSUP, "is not in memory here; pick its elements with [N]");
+	TRY(cast ? NULL : choose_array_type(value, arena, fetch));
+	TRY(is_pointer ? follow_place(value) : locate(value, type->size ?: 1));
+	return value->place.in_memory ? NULL : not_in_memory();
 }
 
 static struct error *too_wide(void)
@@ -291,8 +374,7 @@ static struct error *too_wide(void)
 	return error__coded(ENOTSUP, "spans more than the 8 bytes that a probe loads at once");
 }
 
-static struct error *finish_bits(struct value *value, const char *cast, struct arena *arena,
-				 struct fetch *fetch)
+static struct error *finish_bits(struct value *value, struct arena *arena, struct fetch *fetch)
 {
 	struct place *place = &value->place;
 
@@ -314,11 +396,10 @@ static struct error *finish_bits(struct value *value, const char *cast, struct a
 		fetch->bit_size = fetch->bit_offset = 0;
 		return NULL;
 	}
-	if (fetch->is_signed && (!cast || *cast == 's'))
-		return error__coded(
-			ENOTSUP,
-			"is a signed %s, and the kernel cannot extend its sign; add :u%u to see its bits",
-			value->bit_size ? "bit field" : "part of a register", fetch->size * 8);
+	if (fetch->is_signed) {
+		fetch->tag = TAG_SIGNED;
+		fetch->tag_number = fetch->bit_size;
+	}
 	for (fetch->size = 1; fetch->size * 8 < fetch->bit_offset + fetch->bit_size;)
 		fetch->size *= 2;
 	if (fetch->size > 8)
@@ -327,6 +408,29 @@ static struct error *finish_bits(struct value *value, const char *cast, struct a
 	fetch->type = arena__printf(arena, "b%u@%u/%u", fetch->bit_size, fetch->bit_offset,
 				    fetch->size * 8);
 	return NULL;
+}
+
+static struct error *finish_text(struct value *value, const char *cast, struct arena *arena,
+				 struct fetch *fetch)
+{
+	u32 size = value->type.size;
+
+	TRY(locate(value, size));
+	fetch->tag = TAG_TEXT;
+	fetch->in_user_space |= cast && *cast == 'u';
+	if (value->place.in_memory) {
+		fetch->text_size = size;
+		fetch->pointer_count = value->pointer_count;
+		fetch->pointers = (const void *)arena__copy(
+			arena, value->pointers, value->pointer_count * sizeof(struct place));
+		return NULL;
+	}
+	if (size > 8)
+		return not_in_memory();
+	/* The bytes above it come out as zeroes, which end the text. */
+	fetch->size = size;
+	fetch->type = "x64";
+	return finish_bits(value, arena, fetch);
 }
 
 static struct error *finish_scalar(struct value *value, const char *cast, struct arena *arena,
@@ -343,24 +447,27 @@ static struct error *finish_scalar(struct value *value, const char *cast, struct
 		value->type.size = value->bit_size / 8;
 		value->bit_size = 0;
 	}
-	if (!cast && type->kind == TYPE_FLOAT)
+	if (!cast && type->kind == TYPE_FLOAT && !is_plain_float(type))
 		return wrong_type(
 			value,
-			"and the kernel cannot print floating point; add :x32 or :x64 to see its bits");
+			"and only float and double can be shown; add :x32 or :x64 to see its first bits");
 	if (!is_loadable(type->size) && !(is_plain_cast && bits / 8 <= type->size))
 		return wrong_type(value, type->kind == TYPE_STRUCT ?
 						 "which is no single number; name a member" :
 						 "which is no single number");
 	/* Loading more bytes than the value has would show its neighbours. */
 	fetch->size = is_plain_cast ? min(bits / 8, type->size) : type->size;
-	fetch->is_signed = is_plain_cast ? *cast == 's' : type->is_signed;
+	fetch->is_signed = cast ? is_plain_cast && *cast == 's' : type->is_signed;
+	/* A bit field's own type says whether its top bit is a sign. */
+	fetch->is_signed &= !value->bit_size || type->is_signed;
+	if (!cast)
+		tag_float(type, fetch);
 	fetch->type = cast && !is_plain_cast ?
 			      cast :
 			      scalar_type(type, cast ? *cast : '\0', fetch->size, arena);
 	TRY(locate(value,
 		   value->bit_size ? (value->bit_offset + value->bit_size + 7) / 8 : fetch->size));
-	return value->bit_size || value->place.shift ? finish_bits(value, cast, arena, fetch) :
-						       NULL;
+	return value->bit_size || value->place.shift ? finish_bits(value, arena, fetch) : NULL;
 }
 
 struct error *fetch__resolve(const struct variables *variables,
@@ -372,15 +479,15 @@ struct error *fetch__resolve(const struct variables *variables,
 
 	*fetch = (struct fetch){ .in_user_space = argument->in_user_space };
 	TRY(walk(&value, argument->expression, arena));
-	if (cast ? strstr(cast, "string") || strchr(cast, '[') : value.type.kind == TYPE_ARRAY)
+	if (is_bounded_text(&value, cast))
+		TRY(finish_text(&value, cast, arena, fetch));
+	else if (cast ? strstr(cast, "string") || strchr(cast, '[') : value.type.kind == TYPE_ARRAY)
 		TRY(finish_sequence(&value, cast, arena, fetch));
 	else
 		TRY(finish_scalar(&value, cast, arena, fetch));
 	fetch->place = value.place;
 	fetch->name = argument->name ?: streq(value.name, "$retval") ? NULL : value.name;
-	if (!value.place.in_memory &&
-	    (value.place.base == BASE_ADDRESS || value.place.base == BASE_SYMBOL) &&
-	    !value.place.load_count)
+	if (is_constant_address(&value.place))
 		return error__coded(
 			ENOTSUP,
 			"is optimised away here: it is a constant address, which a probe can follow but not show");

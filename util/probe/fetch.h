@@ -2,7 +2,10 @@
 /* From an argument such as a->b.c[2]:string to where its value is and how to read it. */
 #pragma once
 
+#include "data/probe-field.h"
 #include "probe/variables.h"
+
+#define FETCH_ARRAY_MAX 64 /* the kernel's limit */
 
 struct fetch {
 	const char *name;   /* NULL to let the kernel number it */
@@ -12,6 +15,11 @@ struct fetch {
 	u32 size;	    /* of what is loaded; 0 for a string or an array */
 	u32 bit_offset, bit_size;
 	bool is_signed, in_user_space;
+	enum field_tag_kind tag; /* what the bits are, if the type cannot say */
+	u32 tag_number;
+	u32 text_size;		      /* of a char array in memory, which has no one type */
+	const struct place *pointers; /* that lead to it */
+	u32 pointer_count;
 };
 
 typedef VEC(struct fetch) fetch_vec;

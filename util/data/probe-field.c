@@ -1,0 +1,207 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "data/probe-field.h"
+
+#include <ctype.h>
+
+#include "base/buf.h"
+
+#define FIELD_LEAD "\tfield:"
+#define PRINT_LEAD "\nprint fmt: \""
+#define MAX_FIELDS 128 /* the kernel's limit */
+
+static size_t identifier_length(const char *text)
+{
+	size_t length = 0;
+
+	while (isalnum((u8)text[length]) || text[length] == '_')
+		length++;
+	return length;
+}
+
+static bool is_valid(struct field_tag tag)
+{
+	if (tag.kind == TAG_FLOAT)
+		return tag.number == 32 || tag.number == 64;
+	if (tag.kind == TAG_SIGNED)
+		return tag.number >= 1 && tag.number < 64;
+	return tag.kind == TAG_TEXT || tag.kind == TAG_POINTER;
+}
+
+struct field_tag field_tag__parse(const char *text)
+{
+	size_t length = identifier_length(text), digits = length;
+	struct field_tag none = { TAG_NONE, .name_length = (int)length };
+
+	while (digits && isdigit((u8)text[digits - 1]))
+		digits--;
+	if (digits == length || length - digits > 2 || digits < 4 ||
+	    !starts_with(text + digits - 3, "__"))
+		return none;
+
+	struct field_tag tag = { (u8)text[digits - 1], strtoul(text + digits, NULL, 10),
+				 (int)digits - 3 };
+
+	return is_valid(tag) ? tag : none;
+}
+
+double field_tag__float(struct field_tag tag, u64 bits)
+{
+	union {
+		u32 bits;
+		float value;
+	} narrow = { bits };
+	union {
+		u64 bits;
+		double value;
+	} wide = { bits };
+
+	return tag.number == 32 ? narrow.value : wide.value;
+}
+
+s64 field_tag__signed(struct field_tag tag, u64 bits)
+{
+	return (s64)(bits << (64 - tag.number)) >> (64 - tag.number);
+}
+
+static u32 number_after(const char *line, const char *lead)
+{
+	const char *found = strstr(line, lead);
+
+	return found ? strtoul(found + strlen(lead), NULL, 10) : 0;
+}
+
+/* A line is: field:TYPE NAME[]; offset:N; size:N; signed:N; */
+static struct probe_field read_field(const char *start, struct arena *arena)
+{
+	AUTO_FREE char *line = xstrndup(start, strcspn(start, "\n"));
+	const char *space = memrchr(line, ' ', strcspn(line, ";"));
+	const char *name = space ? space + 1 : line;
+	struct field_tag tag = field_tag__parse(name);
+
+	return (struct probe_field){ arena__copy(arena, name, tag.name_length),
+				     arena__copy(arena, name, identifier_length(name)),
+				     tag,
+				     number_after(line, "offset:"),
+				     number_after(line, "size:"),
+				     .is_array = strchr(line, '['),
+				     .line = start };
+}
+
+void probe_fields__read(const char *format, struct arena *arena, probe_field_vec *fields)
+{
+	const char *at = strstr(format, " __probe_");
+
+	for (int i = 0; at && i <= MAX_FIELDS && (at = strstr(at, "\n" FIELD_LEAD)); i++) {
+		struct probe_field field = read_field(++at, arena);
+
+		if (field.tag.kind)
+			vec__push(fields, field);
+	}
+}
+
+static u32 text_size(const probe_field_vec *fields, const char *name)
+{
+	u32 size = 0;
+
+	vec__for_each(field, fields)
+		if (field->tag.kind == TAG_TEXT && streq(field->name, name))
+			size += field->size;
+	return size;
+}
+
+/* Copies the format up to @end, with one line for all the pieces of each char array. */
+static void rewrite_declarations(const char *format, const char *end, const probe_field_vec *fields,
+				 struct buf *out)
+{
+	vec__for_each(field, fields) {
+		if (field->tag.kind != TAG_TEXT || field->line > end)
+			continue;
+
+		u32 size = text_size(fields, field->name);
+
+		buf__add(out, format, field->line - 1 - format);
+		format = strchrnul(field->line, '\n');
+		if (!field->tag.number)
+			buf__printf(out,
+				    "\n" FIELD_LEAD "char %s[%u];\toffset:%u;\tsize:%u;\tsigned:0;",
+				    field->name, size, field->offset, size);
+	}
+	buf__add(out, format, end - format);
+}
+
+/* A word is NAME=CONVERSION, or NAME={CONVERSION,...} for an array. */
+static void rewrite_word(const char *word, bool with_floats, struct buf *out)
+{
+	struct field_tag tag = field_tag__parse(word);
+
+	if (field_tag__is_auxiliary(tag))
+		return;
+	if (!tag.kind || (tag.kind == TAG_FLOAT && !with_floats)) {
+		buf__printf(out, " %s", word);
+		return;
+	}
+	buf__printf(out, " %.*s=", tag.name_length, word);
+	if (tag.kind != TAG_FLOAT) {
+		buf__puts(out, tag.kind == TAG_TEXT ? "\\\"%s\\\"" : "%Ld");
+		return;
+	}
+	for (const char *c = word; *c; c++)
+		if (strchr("%{,}", *c))
+			buf__puts(out, *c == '%' ? "%g" : (char[]){ *c, '\0' });
+}
+
+static void add_text_operand(const probe_field_vec *fields, const char *name, struct buf *out)
+{
+	size_t pointers = 0;
+
+	buf__puts(out, ", ");
+	vec__for_each(field, fields)
+		if (field->tag.kind == TAG_POINTER && streq(field->name, name))
+			buf__printf(out, "%sREC->%s", pointers++ ? " && " : "(",
+				    field->tagged_name);
+	buf__printf(out, "%sREC->%s%s", pointers ? ") ? " : "", name,
+		    pointers ? " : \"(fault)\"" : "");
+}
+
+static void rewrite_operand(const char *operand, const probe_field_vec *fields, struct buf *out)
+{
+	const char *name = "";
+
+	skip_prefix(operand, "REC->", &name);
+
+	struct field_tag tag = field_tag__parse(name);
+	AUTO_FREE char *bare = xstrndup(name, tag.name_length);
+
+	if (tag.kind == TAG_SIGNED)
+		buf__printf(out, ", (%s >> %u) ? %s - %#llx : %s", operand, tag.number - 1, operand,
+			    1ULL << tag.number, operand);
+	else if (tag.kind == TAG_TEXT && !tag.number)
+		add_text_operand(fields, bare, out);
+	else if (!field_tag__is_auxiliary(tag))
+		buf__printf(out, ", %s", operand);
+}
+
+const char *probe_fields__rewrite(const char *format, bool with_floats, struct arena *arena)
+{
+	const char *print = strstr(format, PRINT_LEAD);
+	const char *end = print ? strstr(print, "\", REC->__probe_") : NULL;
+	AUTO_VEC probe_field_vec fields = {};
+	AUTO_BUF struct buf out = {};
+
+	probe_fields__read(format, arena, &fields);
+	if (!fields.len || !end)
+		return format;
+
+	char *words = arena__copy(arena, print, end - print);
+	char *operands = arena__strdup(arena, end + strlen("\","));
+
+	rewrite_declarations(format, print, &fields, &out);
+	buf__puts(&out, strsep(&words, " "));
+	while (words)
+		rewrite_word(strsep(&words, " "), with_floats, &out);
+	buf__putc(&out, '"');
+	while (operands)
+		rewrite_operand(text__trim(strsep(&operands, ",")), &fields, &out);
+	buf__putc(&out, '\n');
+	return arena__copy(arena, out.data, out.len);
+}

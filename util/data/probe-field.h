@@ -1,0 +1,62 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * The kernel cannot extend a sign, print floating point or stop a string at the end of its array.
+ * A probe fetches the bits, and a tag at the end of the field's name says what they are:
+ *
+ *	NAME__f32, NAME__f64	a float or a double, or an array of them
+ *	NAME__s5		a signed number of 5 bits
+ *	NAME__c0, NAME__c1...	the consecutive pieces of a char array
+ *	NAME__p0, NAME__p1...	before those, the pointers that lead to it
+ */
+#pragma once
+
+#include "base/text.h"
+
+#define FIELD_TAG_MAX_LENGTH 5
+
+enum field_tag_kind {
+	TAG_NONE,
+	TAG_FLOAT = 'f',
+	TAG_SIGNED = 's',
+	TAG_TEXT = 'c',
+	TAG_POINTER = 'p',
+};
+
+struct field_tag {
+	enum field_tag_kind kind;
+	u32 number;
+	int name_length; /* without the tag */
+};
+
+/* Looks at the identifier that @text starts with. */
+struct field_tag field_tag__parse(const char *text);
+
+/* Whether the field only goes with another, which stands for the value. */
+static inline bool field_tag__is_auxiliary(struct field_tag tag)
+{
+	return tag.kind == TAG_POINTER || (tag.kind == TAG_TEXT && tag.number);
+}
+
+/* The value of the low bits of a field with TAG_FLOAT or TAG_SIGNED. */
+double field_tag__float(struct field_tag tag, u64 bits);
+s64 field_tag__signed(struct field_tag tag, u64 bits);
+
+struct probe_field {
+	const char *name; /* without its tag */
+	const char *tagged_name;
+	struct field_tag tag;
+	u32 offset, size;
+	bool is_array;
+	const char *line; /* where the format declares it */
+};
+
+typedef VEC(struct probe_field) probe_field_vec;
+
+/* Appends the tagged fields of a tracefs format, which has none unless it is a probe's. */
+void probe_fields__read(const char *format, struct arena *arena, probe_field_vec *fields);
+
+/*
+ * Returns the format with each char array as one field, and with a print format that shows those
+ * and signed numbers in any tool. @with_floats adds %g, which only kperf can print.
+ */
+const char *probe_fields__rewrite(const char *format, bool with_floats, struct arena *arena);

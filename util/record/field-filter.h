@@ -1,0 +1,13 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * The kernel sees only the bits of a probe's floats, signed bit fields and char arrays. This turns
+ * a filter's comparisons of those into comparisons of their bits.
+ */
+#pragma once
+
+#include "base/arena.h"
+#include "sys/tracefs.h"
+
+/* Replaces *@filter, if need be, by one in @arena. */
+struct error *field_filter__translate(const struct tracefs *tracefs, const char *event,
+				      struct arena *arena, const char **filter);
