@@ -4,7 +4,7 @@
 #include <errno.h>
 
 #include "base/log.h"
-#include "probe/locate.h"
+#include "probe/fields.h"
 
 /* How one argument of the spec has fared over the sites. */
 struct outcome {
@@ -54,15 +54,19 @@ static bool is_taken(const struct resolver *resolver, const char *name)
 }
 
 /* a->len and b->len become len and len_1. */
-static const char *legal_name(const struct resolver *resolver, const char *wanted)
+static const char *legal_name(const struct resolver *resolver, const char *wanted, bool has_tag)
 {
 	AUTO_BUF struct buf stem = {};
 
 	name__add_identifier(&stem, wanted, PROBE_ARGUMENT_NAME_MAX - 5);
 
+	/* The number must fit beside the tag. */
+	if (has_tag && is_taken(resolver, buf__string(&stem)))
+		stem.len = min(stem.len, PROBE_ARGUMENT_NAME_MAX - FIELD_TAG_MAX_LENGTH - 5);
+
 	const char *name = buf__string(&stem);
 
-	for (u32 number = 1; is_taken(resolver, name); number++)
+	for (u32 number = 1; is_taken(resolver, name) || field_tag__parse(name).kind; number++)
 		name = starts_with(stem.data, "common_") || starts_with(stem.data, "__probe_") ?
 			       arena__printf(resolver->arena, "v%u%s", number, stem.data) :
 			       arena__printf(resolver->arena, "%s_%u", stem.data, number);
@@ -71,18 +75,11 @@ static const char *legal_name(const struct resolver *resolver, const char *wante
 
 static struct error *add_fetch(struct resolver *resolver, struct fetch fetch, bool name_was_given)
 {
-	AUTO_BUF struct buf text = {};
-
-	if (fetch.raw)
-		buf__puts(&text, fetch.raw);
-	else
-		TRY(locate__fetch(resolver->target, resolver->site, &fetch, &text));
 	if (fetch.name)
 		fetch.name = name_was_given ? arena__strdup(resolver->arena, fetch.name) :
-					      legal_name(resolver, fetch.name);
-
-	buf__printf(&resolver->text, " %s%s%s%s%s", fetch.name ?: "", fetch.name ? "=" : "",
-		    buf__string(&text), fetch.type ? ":" : "", fetch.type ?: "");
+					      legal_name(resolver, fetch.name, fetch.tag);
+	TRY(fields__spell(resolver->target, resolver->site, &fetch, &resolver->fetches,
+			  &resolver->text));
 	vec__push(&resolver->fetches, fetch);
 	return NULL;
 }
