@@ -3,6 +3,7 @@
 
 #include "base/log.h"
 #include "base/pattern.h"
+#include "data/probe-field.h"
 #include "dwarf/lines.h"
 #include "elf/demangle.h"
 #include "probe/names.h"
@@ -101,8 +102,15 @@ static void describe_rest(const struct registered_probe *probe, struct arena *ar
 	if (file)
 		buf__printf(out, " in %s", file);
 	for (char *rest = arena__strdup(arena, probe->arguments), *word;
-	     (word = text__next_word(&rest)); lead = " ")
-		buf__printf(out, "%s%.*s", lead, (int)strcspn(word, "="), word);
+	     (word = text__next_word(&rest));) {
+		struct field_tag tag = field_tag__parse(word);
+
+		if (field_tag__is_auxiliary(tag))
+			continue;
+		buf__printf(out, "%s%.*s", lead,
+			    tag.kind ? tag.name_length : (int)strcspn(word, "="), word);
+		lead = " ";
+	}
 }
 
 static void list_site(struct lister *lister, const struct registered_probe *probe, bool is_foreign,
