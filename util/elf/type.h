@@ -22,7 +22,8 @@ enum type_kind {
 struct type {
 	enum type_kind kind;
 	u64 size;
-	u64 count; /* of an array; 0 if it is not known */
+	u64 count;    /* of an array; 0 if it is not known */
+	u32 bit_size; /* of an integer that does not fill its bytes; else 0 */
 	bool is_signed;
 	bool is_special_float; /* complex or decimal */
 	const struct type_reader *reader;
