@@ -83,9 +83,14 @@ static bool parse_x86(const struct arch *arch, const char *text, struct arena *a
 	}
 	take_displacement(&text, arena, &symbol, &offset);
 	if (symbol) {
+		/* The register then holds the address of the GOT, so the sum is the symbol's. */
+		bool is_from_got = skip_prefix(text, "@GOTOFF", &text);
+
+		take_displacement(&text, arena, &symbol, &offset);
 		*place = (struct place){ BASE_SYMBOL, .symbol = symbol, .offset = offset,
 					 .in_memory = true };
-		return !*text || streq(text, "(%rip)");
+		return is_from_got ? glob__matches("(%e[a-s][ipx])", text) :
+				     !*text || streq(text, "(%rip)");
 	}
 	if (!skip_prefix(text, "(", &text) || !take_x86_register(arch, &text, place))
 		return false;

@@ -1,6 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "arch/place.h"
 
+bool place__is_followed_by(const struct place *place, const struct place *next, u32 bytes)
+{
+	if (place->base != next->base || place->number != next->number ||
+	    place->in_memory != next->in_memory || place->load_count != next->load_count ||
+	    memcmp(place->loads, next->loads, place->load_count * sizeof(*place->loads)) != 0)
+		return false;
+	return place->in_memory ?
+		       (u64)next->offset - place->offset == bytes :
+		       place->base == BASE_CONSTANT && !place->shift && next->shift == bytes * 8;
+}
+
 void place__spell(const struct place *place, const struct arch *arch, const char *address,
 		  bool in_user_space, struct buf *out)
 {

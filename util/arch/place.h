@@ -61,6 +61,8 @@ static inline s64 place__first_offset(const struct place *place)
 	return place->load_count ? place->loads[0] : place->offset;
 }
 
+/* Whether @next is just the rest of the same value, from @bytes into it. */
+bool place__is_followed_by(const struct place *place, const struct place *next, u32 bytes);
 /* Appends it as tracefs takes it. For a base that is an address, @address spells the first load. */
 void place__spell(const struct place *place, const struct arch *arch, const char *address,
 		  bool in_user_space, struct buf *out);

@@ -185,6 +185,9 @@ static struct error *add_value(struct builder *builder, char *word, int slot)
 	if (tag.kind == TAG_FLOAT && shape.size)
 		return error__new("BPF has no floating point; add :x%u to '%.*s' to pass its bits",
 				  tag.number, tag.name_length, word);
+	if (tag.kind == TAG_HIGH_HALF)
+		return error__new("'%.*s' is in two places; add :u32 to pass its low half",
+				  tag.name_length, word);
 	if (tag.kind == TAG_TEXT && !strchr("+-@", *fetch))
 		return error__new("'%.*s' is not in memory here; pick its elements with [N]",
 				  tag.name_length, word);

@@ -61,11 +61,13 @@ static const char *add_operand(struct reader *reader, const struct sdt_note *not
 		return "it is floating-point, but neither float nor double";
 	/* The oldest notes give no size. */
 	if (*rest != '@')
-		size = sizeof(long);
+		size = reader->arch ? reader->arch->word_size : 0;
 	if (!operand__parse(reader->arch, *rest == '@' ? rest + 1 : text, &reader->probes->arena,
 			    &place) ||
 	    size < -8 || size > 8 || __builtin_popcountl(labs(size)) != 1)
 		return "the kernel has no way to fetch it";
+	if (labs(size) > reader->arch->word_size && place.base == BASE_REGISTER && !place.in_memory)
+		return "it is in two registers, and the note names only one";
 	if (place.base == BASE_SYMBOL && !(variable = find_variable(reader, place.symbol)))
 		return "its symbol is stripped or has a namesake";
 

@@ -24,6 +24,8 @@ static bool is_valid(struct field_tag tag)
 		return tag.number == 32 || tag.number == 64;
 	if (tag.kind == TAG_SIGNED)
 		return tag.number >= 1 && tag.number < 64;
+	if (tag.kind == TAG_LOW_HALF || tag.kind == TAG_HIGH_HALF)
+		return tag.number == 32;
 	return tag.kind == TAG_TEXT || tag.kind == TAG_POINTER;
 }
 
@@ -109,22 +111,34 @@ static u32 text_size(const probe_field_vec *fields, const char *name)
 	return size;
 }
 
-/* Copies the format up to @end, with one line for all the pieces of each char array. */
+static void declare_whole(const probe_field_vec *fields, const struct probe_field *field,
+			  struct buf *out)
+{
+	bool is_signed = starts_with(field->line, FIELD_LEAD "s");
+	u32 size = text_size(fields, field->name);
+
+	if (field->tag.kind == TAG_TEXT)
+		buf__printf(out, "\n" FIELD_LEAD "char %s[%u];\toffset:%u;\tsize:%u;\tsigned:0;",
+			    field->name, size, field->offset, size);
+	else
+		buf__printf(out, "\n" FIELD_LEAD "%c64 %s;\toffset:%u;\tsize:8;\tsigned:%d;",
+			    is_signed ? 's' : 'u', field->name, field->offset - 4, is_signed);
+}
+
+/* Copies the format up to @end, with one line for all the pieces of each value. */
 static void rewrite_declarations(const char *format, const char *end, const probe_field_vec *fields,
 				 struct buf *out)
 {
 	vec__for_each(field, fields) {
-		if (field->tag.kind != TAG_TEXT || field->line > end)
+		enum field_tag_kind kind = field->tag.kind;
+
+		if ((kind != TAG_TEXT && kind != TAG_LOW_HALF && kind != TAG_HIGH_HALF) ||
+		    field->line > end)
 			continue;
-
-		u32 size = text_size(fields, field->name);
-
 		buf__add(out, format, field->line - 1 - format);
 		format = strchrnul(field->line, '\n');
-		if (!field->tag.number)
-			buf__printf(out,
-				    "\n" FIELD_LEAD "char %s[%u];\toffset:%u;\tsize:%u;\tsigned:0;",
-				    field->name, size, field->offset, size);
+		if (!field_tag__is_auxiliary(field->tag))
+			declare_whole(fields, field, out);
 	}
 	buf__add(out, format, end - format);
 }
@@ -141,11 +155,15 @@ static void rewrite_word(const char *word, bool with_floats, struct buf *out)
 		return;
 	}
 	buf__printf(out, " %.*s=", tag.name_length, word);
-	if (tag.kind != TAG_FLOAT) {
-		buf__puts(out, tag.kind == TAG_TEXT ? "\\\"%s\\\"" : "%Ld");
-		return;
-	}
-	for (const char *c = word; *c; c++)
+	if (tag.kind == TAG_TEXT)
+		buf__puts(out, "\\\"%s\\\"");
+	else if (tag.kind == TAG_SIGNED)
+		buf__puts(out, "%Ld");
+	else if (tag.kind == TAG_HIGH_HALF)
+		buf__puts(out, ends_with(word, "d") ? "%Ld" :
+			       ends_with(word, "u") ? "%Lu" :
+						      "0x%Lx");
+	for (const char *c = word; *c && tag.kind == TAG_FLOAT; c++)
 		if (strchr("%{,}", *c))
 			buf__puts(out, *c == '%' ? "%g" : (char[]){ *c, '\0' });
 }
@@ -177,6 +195,8 @@ static void rewrite_operand(const char *operand, const probe_field_vec *fields, 
 			    1ULL << tag.number, operand);
 	else if (tag.kind == TAG_TEXT && !tag.number)
 		add_text_operand(fields, bare, out);
+	else if (tag.kind == TAG_HIGH_HALF)
+		buf__printf(out, ", REC->%s", bare);
 	else if (!field_tag__is_auxiliary(tag))
 		buf__printf(out, ", %s", operand);
 }

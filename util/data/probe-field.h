@@ -7,6 +7,7 @@
  *	NAME__s5		a signed number of 5 bits
  *	NAME__c0, NAME__c1...	the consecutive pieces of a char array
  *	NAME__p0, NAME__p1...	before those, the pointers that lead to it
+ *	NAME__l32, NAME__h32	the halves of a 64-bit number, of which the second has its type
  */
 #pragma once
 
@@ -20,6 +21,8 @@ enum field_tag_kind {
 	TAG_SIGNED = 's',
 	TAG_TEXT = 'c',
 	TAG_POINTER = 'p',
+	TAG_LOW_HALF = 'l',
+	TAG_HIGH_HALF = 'h',
 };
 
 struct field_tag {
@@ -34,7 +37,8 @@ struct field_tag field_tag__parse(const char *text);
 /* Whether the field only goes with another, which stands for the value. */
 static inline bool field_tag__is_auxiliary(struct field_tag tag)
 {
-	return tag.kind == TAG_POINTER || (tag.kind == TAG_TEXT && tag.number);
+	return tag.kind == TAG_POINTER || tag.kind == TAG_LOW_HALF ||
+	       (tag.kind == TAG_TEXT && tag.number);
 }
 
 /* The value of the low bits of a field with TAG_FLOAT or TAG_SIGNED. */
@@ -56,7 +60,8 @@ typedef VEC(struct probe_field) probe_field_vec;
 void probe_fields__read(const char *format, struct arena *arena, probe_field_vec *fields);
 
 /*
- * Returns the format with each char array as one field, and with a print format that shows those
- * and signed numbers in any tool. @with_floats adds %g, which only kperf can print.
+ * Returns the format with each char array and each pair of halves as one field, and with a print
+ * format that shows those and signed numbers in any tool. @with_floats adds %g, which only kperf
+ * can print.
  */
 const char *probe_fields__rewrite(const char *format, bool with_floats, struct arena *arena);

@@ -317,7 +317,9 @@ static bool precedes_frame(const struct scope *scope, const struct expression *e
 
 	return !from_caller &&
 	       (expression->ops->atom == DW_OP_fbreg || place->number == arch->stack_pointer ||
-		place->number == arch->frame_pointer || place->load_count || place->offset);
+		place->number == arch->frame_pointer || place->load_count || place->offset ||
+		(arch__is_x86(arch) &&
+		 !memchr(arch->arguments, (int)place->number, arch->argument_count)));
 }
 
 static struct error *too_early(void)
@@ -355,7 +357,7 @@ struct error *scope__locate(const struct scope *scope, const struct variable *va
 	struct evaluation eval = { scope, .size = offset + size };
 	struct expression *expression = &eval.expression;
 	Dwarf_Die die;
-	bool is_value;
+	bool is_value, is_early = false;
 
 	memcpy(&die, variable->handle, sizeof(die));
 	if (dwarf_attr_integrate(&die, DW_AT_location, &expression->attribute)) {
@@ -370,8 +372,7 @@ struct error *scope__locate(const struct scope *scope, const struct variable *va
 		if (place->base == BASE_ADDRESS && !place->number &&
 		    scope->info->file->header.e_type == ET_DYN)
 			return gone();
-		if (precedes_frame(scope, expression, place))
-			return too_early();
+		is_early = precedes_frame(scope, expression, place);
 	} else if (dwarf_attr_integrate(&die, DW_AT_const_value, &expression->attribute)) {
 		TRY(locate_constant(&expression->attribute, place));
 	} else {
@@ -380,5 +381,5 @@ struct error *scope__locate(const struct scope *scope, const struct variable *va
 			       gone();
 	}
 	place__advance(place, (s64)offset);
-	return NULL;
+	return is_early ? too_early() : NULL;
 }

@@ -56,6 +56,17 @@ static bool array_length(Dwarf_Die *array, u64 dimension, u64 *length)
 	return false;
 }
 
+/* Zig tells the width of an i5 only by that name. */
+static u32 bits_in_use(Dwarf_Die *die, u64 size)
+{
+	const char *name = dwarf_diename(die) ?: "";
+	u64 bits = 0;
+
+	if (!die__number(die, DW_AT_bit_size, &bits) && (*name == 'i' || *name == 'u'))
+		text__to_u64(name + 1, &bits);
+	return dwarf_tag(die) == DW_TAG_base_type && size <= 8 && bits < size * 8 ? bits : 0;
+}
+
 static void classify_number(Dwarf_Die *die, struct type *type)
 {
 	u64 encoding = DW_ATE_unsigned;
@@ -65,6 +76,7 @@ static void classify_number(Dwarf_Die *die, struct type *type)
 	    die__reference(die, DW_AT_type, &underlying) && peel(&underlying))
 		die__number(&underlying, DW_AT_encoding, &encoding);
 	type->is_signed = encoding == DW_ATE_signed || encoding == DW_ATE_signed_char;
+	type->bit_size = bits_in_use(die, type->size);
 	type->is_special_float =
 		encoding == DW_ATE_complex_float || encoding == DW_ATE_decimal_float;
 	type->kind = encoding == DW_ATE_float || type->is_special_float ? TYPE_FLOAT : TYPE_INTEGER;

@@ -6,8 +6,9 @@
 
 #include "base/suggest.h"
 
-#define STRING_MAX 4096	 /* the kernel reads no more of a string */
-#define MAX_UNNAMED 1024 /* structs and unions that are searched for a member */
+#define STRING_MAX 4096		/* the kernel reads no more of a string */
+#define I386_RESULT_HIGH_HALF 2 /* edx */
+#define MAX_UNNAMED 1024	/* structs and unions that are searched for a member */
 
 /*
  * The value reached so far. A struct may be scattered over registers, so the variable is located
@@ -62,6 +63,14 @@ static void advance(struct value *value, s64 bytes)
 		value->offset += bytes;
 }
 
+static struct error *short_pointer(void)
+{
+	return error__coded(
+		ENOTSUP,
+		"is behind a pointer that is in memory here, and the kernel loads 8 bytes "
+		"for a pointer even in a 32-bit program; probe a line where it is in a register");
+}
+
 static bool is_constant_address(const struct place *place)
 {
 	return !place->in_memory && !place->load_count &&
@@ -74,6 +83,8 @@ static struct error *follow_place(struct value *value)
 
 	struct place pointer = value->place;
 
+	if (pointer.in_memory && value->type.size == 4)
+		return short_pointer();
 	if (pointer.shift)
 		return error__coded(
 			ENOTSUP, "is behind a pointer that shares its register with other values");
@@ -363,6 +374,8 @@ static struct error *finish_sequence(struct value *value, const char *cast, stru
 
 	if (type->kind != TYPE_ARRAY && !is_pointer)
 		return wrong_type(value, "not a pointer or an array");
+	if (word_size(value) == 4 && cast && strstr(cast, "string["))
+		return short_pointer();
 	fetch->type = cast;
 	TRY(cast ? NULL : choose_array_type(value, arena, fetch));
 	TRY(is_pointer ? follow_place(value) : locate(value, type->size ?: 1));
@@ -433,6 +446,44 @@ static struct error *finish_text(struct value *value, const char *cast, struct a
 	return finish_bits(value, arena, fetch);
 }
 
+static struct error *check_place(const struct value *value, const struct place *place)
+{
+	if (is_constant_address(place))
+		return error__coded(
+			ENOTSUP,
+			"is optimised away here: it is a constant address, which a probe can follow but not show");
+	if (!place->in_memory && place->offset &&
+	    (place->base != BASE_CONSTANT || place->load_count))
+		return error__coded(
+			ENOTSUP,
+			"is optimised away here: it is kept only as a sum, and a probe cannot add");
+	return word_size(value) == 4 && place->load_count + place->in_memory > 1 ? short_pointer() :
+										   NULL;
+}
+
+/* A 32-bit program keeps a 64-bit number in two places, unless it is in memory. */
+static struct error *finish_wide(struct value *value, struct arena *arena, struct fetch *fetch)
+{
+	struct value high = *value;
+	struct place *low = &value->place;
+
+	TRY(locate(value, 4));
+	advance(&high, 4);
+	TRY(locate(&high, 4));
+	if (low->base == BASE_RETURN_VALUE && !low->in_memory)
+		high.place = (struct place){ BASE_REGISTER, .number = I386_RESULT_HIGH_HALF };
+	if (place__is_followed_by(low, &high.place, 4))
+		return NULL;
+	if (fetch->tag || high.place.shift || !strchr("sux", *fetch->type) ||
+	    !isdigit((u8)fetch->type[1]))
+		return error__coded(ENOTSUP, "is spread over several places here");
+	fetch->tag = TAG_HIGH_HALF;
+	fetch->tag_number = 32;
+	fetch->high_half = high.place;
+	fetch->type = arena__printf(arena, "%c32", *fetch->type);
+	return check_place(&high, &high.place);
+}
+
 static struct error *finish_scalar(struct value *value, const char *cast, struct arena *arena,
 				   struct fetch *fetch)
 {
@@ -441,6 +492,7 @@ static struct error *finish_scalar(struct value *value, const char *cast, struct
 	bool is_plain_cast = cast && strchr("sux", *cast) && text__to_u64(cast + 1, &bits) &&
 			     bits % 8 == 0 && is_loadable(bits / 8);
 
+	value->bit_size = value->bit_size ?: type->bit_size;
 	/* A bit field that fills whole bytes is an ordinary number. */
 	if (value->bit_size && !value->bit_offset && value->bit_size % 8 == 0 &&
 	    is_loadable(value->bit_size / 8)) {
@@ -465,6 +517,8 @@ static struct error *finish_scalar(struct value *value, const char *cast, struct
 	fetch->type = cast && !is_plain_cast ?
 			      cast :
 			      scalar_type(type, cast ? *cast : '\0', fetch->size, arena);
+	if (fetch->size > word_size(value) && !value->bit_size)
+		return finish_wide(value, arena, fetch);
 	TRY(locate(value,
 		   value->bit_size ? (value->bit_offset + value->bit_size + 7) / 8 : fetch->size));
 	return value->bit_size || value->place.shift ? finish_bits(value, arena, fetch) : NULL;
@@ -487,14 +541,5 @@ struct error *fetch__resolve(const struct variables *variables,
 		TRY(finish_scalar(&value, cast, arena, fetch));
 	fetch->place = value.place;
 	fetch->name = argument->name ?: streq(value.name, "$retval") ? NULL : value.name;
-	if (is_constant_address(&value.place))
-		return error__coded(
-			ENOTSUP,
-			"is optimised away here: it is a constant address, which a probe can follow but not show");
-	if (!value.place.in_memory && value.place.offset &&
-	    (value.place.base != BASE_CONSTANT || value.place.load_count))
-		return error__coded(
-			ENOTSUP,
-			"is optimised away here: it is kept only as a sum, and a probe cannot add");
-	return NULL;
+	return check_place(&value, &value.place);
 }

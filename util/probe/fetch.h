@@ -17,6 +17,7 @@ struct fetch {
 	bool is_signed, in_user_space;
 	enum field_tag_kind tag; /* what the bits are, if the type cannot say */
 	u32 tag_number;
+	struct place high_half;	      /* with TAG_HIGH_HALF, ->place has only the low one */
 	u32 text_size;		      /* of a char array in memory, which has no one type */
 	const struct place *pointers; /* that lead to it */
 	u32 pointer_count;

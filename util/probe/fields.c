@@ -33,7 +33,7 @@ static size_t count_fields(const struct fetch *fetch)
 
 	for (u32 at = 0; at < fetch->text_size; at += piece_size(at, fetch->text_size))
 		count++;
-	return count ?: 1;
+	return count ?: 1 + (fetch->tag == TAG_HIGH_HALF);
 }
 
 static struct error *add_field(struct speller *speller, const struct fetch *fetch,
@@ -86,6 +86,16 @@ static struct error *add_text(struct speller *speller, const struct fetch *fetch
 	return NULL;
 }
 
+static struct error *add_halves(struct speller *speller, const struct fetch *fetch)
+{
+	struct fetch low = *fetch, high = *fetch;
+
+	low.type = "x32";
+	high.place = fetch->high_half;
+	TRY(add_field(speller, &low, TAG_LOW_HALF, 32));
+	return add_field(speller, &high, TAG_HIGH_HALF, 32);
+}
+
 static struct error *check_room(const struct fetch *fetch, const fetch_vec *earlier)
 {
 	size_t fields = count_fields(fetch), text = fetch->text_size;
@@ -109,11 +119,11 @@ static struct error *check_room(const struct fetch *fetch, const fetch_vec *earl
 	return NULL;
 }
 
-/* The kernel names a field after its position, which the pieces of a char array would shift. */
+/* The kernel names a field after its position, which a value with several would shift. */
 static bool needs_name(const struct fetch *fetch, const fetch_vec *earlier)
 {
 	vec__for_each(other, earlier)
-		if (other->text_size)
+		if (count_fields(other) > 1)
 			return true;
 	return fetch->tag;
 }
@@ -129,6 +139,8 @@ struct error *fields__spell(struct probe_target *target, const struct site *site
 
 	struct error *err = fetch->text_size ?
 				    add_text(&speller, fetch) :
+			    fetch->tag == TAG_HIGH_HALF ?
+				    add_halves(&speller, fetch) :
 				    add_field(&speller, fetch, fetch->tag, fetch->tag_number);
 
 	if (!err)

@@ -4,12 +4,13 @@
 #include <errno.h>
 
 #include "base/suggest.h"
+#include "probe/convention.h"
 #include "probe/result-use.h"
 
-#define FLOAT_REGISTERS 8
-
-static bool is_clone(const struct site *site)
+bool variables__are_of_clone(const struct variables *variables)
 {
+	const struct site *site = variables->site;
+
 	return site->symbol && site->symbol->name[name__stem_length(site->symbol->name)] == '.';
 }
 
@@ -23,7 +24,7 @@ static struct error *open_btf(struct variables *variables, struct error *no_dwar
 		return no_dwarf;
 	if (site->offset)
 		obstacle = "BTF describes only a function's entry";
-	else if (is_clone(site))
+	else if (variables__are_of_clone(variables))
 		obstacle = "this is a clone, whose arguments the compiler has rearranged";
 	else if (probe_target__count_named(target, site->function) > 1)
 		obstacle =
@@ -108,8 +109,7 @@ struct error *variables__find(const struct variables *variables, const char *nam
 			     variables->target->debug_error->message);
 }
 
-/* Without optimisation, each parameter has a home in the frame. */
-static bool looks_optimised(const struct variables *variables)
+bool variables__look_optimised(const struct variables *variables)
 {
 	struct place place;
 
@@ -138,7 +138,7 @@ static bool may_lack_result(const struct variables *variables)
 	if (strstr(symbol->name, ".isra") || scope__has_private_convention(scope))
 		return result_use__find(variables->target, symbol->address) != RESULT_IN_USE;
 	return symbol->binding == STB_LOCAL && scope__is_from_llvm(scope) &&
-	       looks_optimised(variables) &&
+	       variables__look_optimised(variables) &&
 	       result_use__find(variables->target, symbol->address) == RESULT_NOT_READ;
 }
 
@@ -155,7 +155,8 @@ struct error *variables__check_result(const struct variables *variables)
 	if (result->size > 8)
 		return error__coded(ENOTSUP,
 				    "is larger than the register that a return probe reads");
-	if (scope && !scope__packs_result(scope))
+	if (scope && (!scope__packs_result(scope) ||
+		      (result->kind == TYPE_STRUCT && !convention__returns_struct(variables))))
 		return error__coded(
 			ENOTSUP, "is not returned whole in the register that a return probe reads");
 	if (may_lack_result(variables))
@@ -163,76 +164,6 @@ struct error *variables__check_result(const struct variables *variables)
 			ENOTSUP,
 			"may be optimised away, since no caller is seen to use it; %%ax, or %%x0 on arm64, reads the register regardless");
 	return NULL;
-}
-
-/* How many integer registers a parameter takes, or -1 if its type alone does not tell. */
-static int registers_for(const struct type *type, bool in_kernel)
-{
-	if (type->kind == TYPE_FLOAT)
-		return type->size <= 8 ? 0 : -1;
-	/* The kernel has no floating point, which is all that keeps a small struct out of them. */
-	if (type->kind == TYPE_STRUCT)
-		return in_kernel && type->size && type->size <= 16 ? (int)(type->size + 7) / 8 : -1;
-	return type->size && type->size <= 8 ? 1 : -1;
-}
-
-static bool place_by_convention(const struct variables *variables, const struct variable *wanted,
-				u64 offset, struct place *place)
-{
-	const struct arch *arch = variables->target->arch;
-	bool in_kernel = variables->target->kind != BINARY_USER;
-	u32 used = 0, floats = 0;
-
-	if (!arch)
-		return false;
-	if (variables->result.kind == TYPE_STRUCT && arch->result_address_is_argument) {
-		if (!in_kernel && variables->result.size <= 16)
-			return false;
-		used = variables->result.size > 16;
-	}
-	vec__for_each(parameter, &variables->locals) {
-		int count = registers_for(&parameter->type, in_kernel);
-
-		floats += !count;
-		if (count < 0 || floats > FLOAT_REGISTERS ||
-		    (count > 1 && used + count > arch->argument_count))
-			return false;
-		if (!parameter->is_parameter || !streq(parameter->name, wanted->name)) {
-			used += count;
-			continue;
-		}
-		used += offset / 8;
-		if (used < arch->argument_count)
-			*place = (struct place){ BASE_REGISTER, .number = arch->arguments[used] };
-		else
-			*place = (struct place){ BASE_REGISTER, arch->stack_pointer,
-						 .in_memory = true,
-						 .offset = arch->pushed_by_call +
-							   8LL * (used - arch->argument_count) };
-		place__advance(place, (s64)offset % 8);
-		return count;
-	}
-	return false;
-}
-
-/* A compiler that drops a parameter of a private function renumbers the others. */
-static bool keeps_convention(const struct variables *variables)
-{
-	struct place place;
-
-	if (!scope__at_standard_entry(variables->scope) || is_clone(variables->site))
-		return false;
-	vec__for_each(parameter, &variables->locals) {
-		AUTO_ERROR struct error *err =
-			parameter->is_parameter ?
-				scope__locate(variables->scope, parameter, 0, 1, &place) :
-				NULL;
-
-		if ((err && err->code == ENODATA) ||
-		    (!err && parameter->is_parameter && place.base == BASE_CONSTANT))
-			return false;
-	}
-	return true;
 }
 
 static struct error *place_by_symbol(const struct variables *variables,
@@ -267,7 +198,7 @@ struct error *variables__locate(const struct variables *variables, const struct 
 		if (offset % 8 + size > 8)
 			return error__coded(ENOTSUP,
 					    "is spread over two registers; name its members");
-		return place_by_convention(variables, variable, offset, place) ?
+		return convention__place(variables, variable, offset, place) ?
 			       NULL :
 			       error__coded(
 				       ENOTSUP,
@@ -275,14 +206,12 @@ struct error *variables__locate(const struct variables *variables, const struct 
 	}
 
 	AUTO_ERROR struct error *err =
-		scope__locate(variables->scope, variable, offset, size, place);
+		variable->is_parameter ?
+			convention__locate(variables, variable, offset, size, place) :
+			scope__locate(variables->scope, variable, offset, size, place);
 
 	if (err && err->code == ENOENT)
 		return place_by_symbol(variables, variable, offset, place);
-	/* The register is exact at the entry. The prologue's end may be the top of a loop. */
-	if (err && err->code == EAGAIN && variable->is_parameter && keeps_convention(variables) &&
-	    place_by_convention(variables, variable, offset, place))
-		return NULL;
 	return take(err);
 }
 

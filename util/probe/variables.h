@@ -19,6 +19,11 @@ struct error *variables__open(struct variables *variables, struct probe_target *
 			      struct site *site);
 struct error *variables__find(const struct variables *variables, const char *name,
 			      struct variable *variable);
+/* Whether the compiler has made the function from another, and may have rearranged its arguments.
+ */
+bool variables__are_of_clone(const struct variables *variables);
+/* Without optimisation, each parameter has a home in the frame. */
+bool variables__look_optimised(const struct variables *variables);
 /* Fails unless the register that a return probe reads is sure to hold the result. */
 struct error *variables__check_result(const struct variables *variables);
 /* As scope__locate(), but it knows the calling convention and the symbol table too. */

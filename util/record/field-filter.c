@@ -167,6 +167,9 @@ static struct error *add_test(const probe_field_vec *fields, const struct probe_
 {
 	struct comparison comparison = { .field = field };
 
+	if (field->tag.kind == TAG_HIGH_HALF)
+		return error__new("it is in two halves; compare %s__h32 and %s__l32", field->name,
+				  field->name);
 	*rest += strspn(*rest, " \t");
 	for (size_t i = 0; i < ARRAY_SIZE(relations) && !comparison.relation; i++)
 		if (skip_prefix(*rest, relations[i].text, rest))
