@@ -4,6 +4,7 @@
 #include <errno.h>
 
 #include "base/log.h"
+#include "probe/convention.h"
 #include "probe/fields.h"
 
 /* How one argument of the spec has fared over the sites. */
@@ -209,7 +210,7 @@ static bool move_past_prologue(struct resolver *resolver, struct site *site)
 {
 	const struct scope *later = site->is_exit || site->address != scope__address(site->scope) ?
 					    NULL :
-					    scope__after_prologue(site->scope);
+					    convention__after_stores(&resolver->variables);
 	const struct flow_graph *graph = later ? site_finder__graph(resolver->finder, site) : NULL;
 	u32 node = graph ? flow_graph__node_at(graph, scope__address(later)) : NO_NODE;
 	AUTO_FREE bool *reached = node != NO_NODE && flow_graph__is_join(graph, node) ?
