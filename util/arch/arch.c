@@ -4,6 +4,8 @@
 #include <elf.h>
 #include <sys/utsname.h>
 
+#include "base/text.h"
+
 static const struct arch_register x86_64_registers[] = {
 	{ "ax", 80, 0 },   { "dx", 96, 3 },   { "cx", 88, 2 },	 { "bx", 40, 1 },
 	{ "si", 104, 4 },  { "di", 112, 5 },  { "bp", 32, 6 },	 { "sp", 152, 7 },
@@ -121,8 +123,9 @@ const struct arch *arch__of_machine(u16 machine)
 
 const struct arch *arch__of_name(const char *name)
 {
+	name = streq(name, "arm64") ? "aarch64" : name;
 	for (size_t i = 0; i < ARRAY_SIZE(arches); i++)
-		if (strcmp(arches[i].name, strcmp(name, "arm64") ? name : "aarch64") == 0)
+		if (streq(arches[i].name, name))
 			return &arches[i];
 	return NULL;
 }

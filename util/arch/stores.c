@@ -266,6 +266,16 @@ static bool follow(struct tracer *tracer, const struct instruction *in)
 	return in->flow == FLOW_NEXT || in->flow == FLOW_CALL || in->flow == FLOW_BRANCH;
 }
 
+/* A register that the function saves is one that holds no argument. */
+static bool is_passed_address(const struct tracer *tracer, struct value where)
+{
+	vec__for_each(write, &tracer->writes)
+		if (write->is_push && write->what.origin == where.origin)
+			return false;
+	return where.origin < FROM_STACK && where.origin != tracer->arch->stack_pointer &&
+	       where.size == tracer->arch->word_size;
+}
+
 static struct place stack_place(const struct arch *arch, s64 offset)
 {
 	return (struct place){ BASE_REGISTER, arch->stack_pointer, .offset = offset,
@@ -306,9 +316,7 @@ struct store stores__find(const struct arch *arch, const struct code *code, u64 
 		if (!follow(&tracer, in))
 			break;
 	}
-	store.is_callers = is_in_arguments(arch, where) ||
-			   (where.origin < FROM_STACK && where.origin != arch->stack_pointer &&
-			    where.origin != arch->frame_pointer && where.size == arch->word_size);
+	store.is_callers = is_in_arguments(arch, where) || is_passed_address(&tracer, where);
 	store.on_entry = (struct place){ BASE_REGISTER, where.origin, .offset = where.offset,
 					 .in_memory = true };
 	vec__for_each(write, &tracer.writes) {

@@ -96,3 +96,4 @@ enum feature {
 
 #define KERNEL_NAME "[kernel.kallsyms]"
 #define VDSO_NAME "[vdso]"
+#define VDSO32_NAME "[vdso32]" /* in the table of build-ids; its mappings have the name above */

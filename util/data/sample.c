@@ -142,3 +142,15 @@ void sample__decode_trailer(const struct record *record, struct sample *sample)
 	decode_task(&body, type, sample);
 	decode_cpu(&body, type, sample);
 }
+
+bool sample__user_register(const struct sample *sample, u32 bit, u64 *value)
+{
+	u64 mask = sample->user_registers.left ? sample->event->attr.sample_regs_user : 0;
+	struct cursor values = sample->user_registers;
+
+	if (!(mask >> bit & 1))
+		return false;
+	cursor__bytes(&values, sizeof(u64) * __builtin_popcountll(mask & ((1ULL << bit) - 1)));
+	*value = cursor__u64(&values);
+	return true;
+}

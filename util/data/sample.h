@@ -29,5 +29,7 @@ bool sample__decode(const struct record *record, struct sample *sample);
 /* Steps through ->counts, after sample__start_counts(). Returns false at the end. */
 void sample__start_counts(const struct sample *sample, struct cursor *counts);
 bool sample__next_count(const struct sample *sample, struct cursor *counts, u64 *id, u64 *value);
+/* Takes the register of this bit in sample_regs_user. Returns false if it was not recorded. */
+bool sample__user_register(const struct sample *sample, u32 bit, u64 *value);
 /* Decodes the task, time and CPU that end a record other than a sample. */
 void sample__decode_trailer(const struct record *record, struct sample *sample);

@@ -3,8 +3,6 @@
 
 #include "dwarf/internal.h"
 
-#define WORD 8
-
 static bool is_small(u64 offset)
 {
 	return (s64)offset == (s32)offset;
@@ -112,22 +110,39 @@ const struct frame_rule *frame_table__entry_rule(struct frame_table *table, cons
 			 .offset = (s32)(arch->pushed_by_call + bytes) },
 	};
 
-	return keep(
-		table, &rule,
-		&(struct frame_formula){ arch->return_address, FRAME_CFA, true, .offset = -WORD });
+	return keep(table, &rule,
+		    &(struct frame_formula){ arch->return_address, FRAME_CFA, true,
+					     .offset = -(s32)arch->word_size });
 }
 
 const struct frame_rule *frame_table__linked_rule(struct frame_table *table,
 						  const struct arch *arch)
 {
+	s32 word = (s32)arch->word_size;
 	struct frame_rule rule = { .count = 2,
-				   .cfa = { .base = arch->frame_pointer, .offset = 2 * WORD } };
+				   .cfa = { .base = arch->frame_pointer, .offset = 2 * word } };
 	const struct frame_formula saved[] = {
-		{ arch->frame_pointer, FRAME_CFA, true, .offset = -2 * WORD },
-		{ arch->return_address, FRAME_CFA, true, .offset = -WORD },
+		{ arch->frame_pointer, FRAME_CFA, true, .offset = -2 * word },
+		{ arch->return_address, FRAME_CFA, true, .offset = -word },
 	};
 
 	return keep(table, &rule, saved);
+}
+
+const struct frame_rule *frame_table__i386_signal_rule(struct frame_table *table,
+						       const struct arch *arch, s32 offset)
+{
+	static const u8 places[] = { 44, 40, 36, 32, 28, 24, 20, 16, 56 }; /* by register */
+	struct frame_formula saved[ARRAY_SIZE(places)];
+
+	for (u32 i = 0; i < ARRAY_SIZE(places); i++)
+		saved[i] = (struct frame_formula){ i, arch->stack_pointer, true,
+						   .offset = offset + places[i] };
+	return keep(table,
+		    &(struct frame_rule){ .is_signal = true,
+					  .count = ARRAY_SIZE(places),
+					  .cfa = saved[arch->stack_pointer] },
+		    saved);
 }
 
 void frame_table__free(struct frame_table *table)

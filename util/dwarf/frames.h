@@ -36,6 +36,7 @@ struct frame {
 	u64 known; /* a bit for each of them */
 	struct cursor stack;
 	u64 stack_start;
+	u32 word_size;
 	bool outran_stack; /* something that was needed lies past the end of the copy */
 };
 
@@ -57,6 +58,9 @@ const struct frame_rule *frame_table__entry_rule(struct frame_table *table, cons
 /* The rule for code that keeps a frame pointer. */
 const struct frame_rule *frame_table__linked_rule(struct frame_table *table,
 						  const struct arch *arch);
+/* The rule for a 32-bit x86 signal frame, whose sigcontext is @offset above the stack pointer. */
+const struct frame_rule *frame_table__i386_signal_rule(struct frame_table *table,
+						       const struct arch *arch, s32 offset);
 void frame_table__free(struct frame_table *table);
 
 /* Turns @frame into its caller's. Returns false if the return address cannot be had. */

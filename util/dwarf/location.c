@@ -4,6 +4,8 @@
 
 #include <errno.h>
 
+#include "dwarf/producer.h"
+
 #define STACK_MAX 8
 /* An endbr64 and the call to __fentry__, after which gcc may start a parameter's first range. */
 #define ENTRY_HOOK_SIZE 9
@@ -297,6 +299,16 @@ static struct error *select_piece(struct expression *expression, u64 *offset, u6
 	return first == expression->ops ? NULL : gone();
 }
 
+/* For what is passed by its address, gcc names the register that the prologue copies that to. */
+static bool is_copied_address(const struct scope *scope, const struct place *place)
+{
+	const struct arch *arch = scope->info->arch;
+
+	return scope__producer(scope) == PRODUCER_GCC &&
+	       (arch__is_x86(arch) ||
+		!memchr(arch->arguments, (int)place->number, arch->argument_count));
+}
+
 /* Whether the expression names a home in a frame that the function has yet to build and fill. */
 static bool precedes_frame(const struct scope *scope, const struct expression *expression,
 			   const struct place *place)
@@ -318,8 +330,7 @@ static bool precedes_frame(const struct scope *scope, const struct expression *e
 	return !from_caller &&
 	       (expression->ops->atom == DW_OP_fbreg || place->number == arch->stack_pointer ||
 		place->number == arch->frame_pointer || place->load_count || place->offset ||
-		(arch__is_x86(arch) &&
-		 !memchr(arch->arguments, (int)place->number, arch->argument_count)));
+		is_copied_address(scope, place));
 }
 
 static struct error *too_early(void)

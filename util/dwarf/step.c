@@ -14,9 +14,10 @@ struct operands {
 
 static inline bool load(struct frame *frame, u64 address, u64 *value)
 {
-	struct cursor word = cursor__slice(frame->stack, address - frame->stack_start, sizeof(u64));
+	struct cursor word =
+		cursor__slice(frame->stack, address - frame->stack_start, frame->word_size);
 
-	*value = cursor__u64(&word);
+	*value = frame->word_size == sizeof(u64) ? cursor__u64(&word) : cursor__u32(&word);
 	frame->outran_stack |= word.overrun && address >= frame->stack_start;
 	return !word.overrun;
 }

@@ -13,6 +13,7 @@
 #include "record/kernel-symbols.h"
 #include "record/mapped-file.h"
 #include "symbol/jit.h"
+#include "symbol/vdso.h"
 #include "sys/kernel.h"
 #include "sys/procfs.h"
 
@@ -70,8 +71,8 @@ static void identify(struct binaries *binaries, struct binary *binary,
 	note_user(binary);
 	if (binary->dso->kind == DSO_FILE && *mmap->path == '/')
 		binary->file = mapped_file__open(mmap);
-	else if (binary->dso->kind == DSO_VDSO && mmap->start > UINT32_MAX)
-		error__free(elf_file__open_image(VDSO_NAME, kernel__vdso(), &binary->file));
+	else if (binary->dso->kind == DSO_VDSO)
+		binary->file = vdso__open(binary->dso);
 	else if (binary->dso->kind == DSO_KERNEL)
 		binary->id = kernel__build_id();
 	else if (binary->dso->kind == DSO_MODULE)

@@ -231,7 +231,8 @@ struct error *recorder__run(struct plan *plan, const struct recorder_options *op
 			    .stdout_is_taken = streq(options->output, "-"),
 			    .takes_pokes =
 				    options->rotation.on_signal || plan->sampling.overwrite },
-		.binaries = { .cache = options->skip_cache || !plan->cache.root ? NULL :
+		.binaries = { .machine.is_64_bit = sizeof(long) == 8,
+			      .cache = options->skip_cache || !plan->cache.root ? NULL :
 										  &plan->cache,
 			      .samples_come_late = plan->sampling.overwrite },
 	};

@@ -20,14 +20,14 @@ static struct error *store_vdso(const struct cache *cache, struct job job)
 	AUTO_FREE char *cached = cache__find(cache, &job.id, CACHE_VDSO);
 
 	return cached ? NULL :
-			cache__store_bytes(cache, VDSO_NAME, &job.id, CACHE_VDSO, job.file->bytes);
+			cache__store_bytes(cache, job.origin, &job.id, CACHE_VDSO, job.file->bytes);
 }
 
 static void store(const struct cache *cache, struct job job)
 {
 	if (!job.file)
 		log__warn_error(cache__store_kallsyms(cache, &job.id));
-	else if (streq(job.origin, VDSO_NAME))
+	else if (streq(job.origin, VDSO_NAME) || streq(job.origin, VDSO32_NAME))
 		log__warn_error(store_vdso(cache, job));
 	else if (elf_file__is_unchanged(job.file))
 		log__warn_error(cache__store_elf(&(struct places){ .cache = cache }, job.origin,

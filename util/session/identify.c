@@ -7,6 +7,7 @@
 #include "cache/inventory.h"
 #include "elf/module.h"
 #include "session/needs.h"
+#include "symbol/vdso.h"
 #include "sys/kernel.h"
 
 static bool was_recorded_here(const struct recording *recording)
@@ -28,7 +29,7 @@ static struct build_id identify(const struct dso *dso, bool same_machine)
 		return dso->kind == DSO_KERNEL ? kernel__build_id() :
 						 kernel__module_build_id(module);
 	if (dso->kind == DSO_VDSO && same_machine)
-		error__free(elf_file__open_image(VDSO_NAME, kernel__vdso(), &file));
+		file = vdso__open(dso);
 	else if (dso->kind == DSO_FILE)
 		error__free(elf_file__open(dso->key.path, &file));
 	if (!file || (same_machine && dso->key.instance && dso->key.instance != file->stat.st_ino))

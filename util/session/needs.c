@@ -47,8 +47,8 @@ struct error *needs__cache(struct session *session, struct dso *dso)
 	if (dso->kind == DSO_KERNEL && build_id__matches(&dso->id, &running))
 		return cache__store_kallsyms(places->cache, &running);
 	if (dso->kind == DSO_VDSO && needs__is_met(session, dso) && dso->binary &&
-	    streq(dso->binary->path, VDSO_NAME))
-		return cache__store_bytes(places->cache, VDSO_NAME, &dso->binary->build_id,
+	    streq(dso->binary->path, dso->key.path))
+		return cache__store_bytes(places->cache, dso->key.path, &dso->binary->build_id,
 					  CACHE_VDSO, dso->binary->bytes);
 	if (!dso->id.size || *dso->key.path != '/' || dso__is_generated(dso))
 		return NULL;

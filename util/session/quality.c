@@ -47,6 +47,8 @@ static const struct advice stack_advice[STACK_END_COUNT] = {
 				     "Build with -fno-omit-frame-pointer, or record with --call-graph dwarf." },
 	[STACK_KERNEL_LIMIT] = { "it is deeper than the kernel follows",
 				 "Raise kernel.perf_event_max_stack." },
+	[STACK_RETURN_PROBE] = { "a uretprobe hides a return address",
+				 "Record that probe's event too, with stacks and without a filter." },
 };
 
 /* In a loop of their own, the fetches from memory overlap. */

@@ -50,6 +50,9 @@ static void prepare_stacks(struct session *session, const struct session_options
 
 	session->unwinder.locations = &session->locations;
 	session->unwinder.arch = arch ? arch__of_name(arch) : arch__native();
+	session->unwinder.returns.recording = &session->recording;
+	session->machine.is_64_bit =
+		session->unwinder.arch && session->unwinder.arch->word_size == 8;
 	session->inlines = (enum inlines)options->inlines;
 	session->at_call_sites = session->inlines == INLINES_ALL;
 	session->explains = options->explains;
@@ -127,6 +130,7 @@ void session__feed(struct session *session, struct cursor batch)
 	struct recording *recording = &session->recording;
 
 	merge__free(&session->merge);
+	returns__clear(&session->unwinder.returns);
 	recording->order.runs.len = 0;
 	order__add_all(&recording->order, batch, &recording->events);
 	merge__start(&session->merge, &recording->order, &recording->events);

@@ -81,7 +81,8 @@ struct session {
 
 	struct unwinder unwinder;
 	enum inlines inlines;
-	bool at_call_sites; /* a caller's location is in its call, so that its line is right */
+	bool at_call_sites;  /* a caller's location is in its call, so that its line is right */
+	bool saw_trampoline; /* of uretprobes, in a chain of frame pointers */
 	u32_vec frames, inlined_frames;
 	bool explains;
 	struct quality quality;

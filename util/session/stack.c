@@ -34,13 +34,18 @@ static u8 look_up_role(struct session *session, u32 id)
 	return ROLE_INNER;
 }
 
+static u32 most_frames(const struct sample *sample)
+{
+	return sample->event->attr.sample_max_stack ?: USUAL_MAX_STACK;
+}
+
 /* Nothing marks the end of a chain of frame pointers, so it is judged by where it got to. */
 static enum stack_end judge_chain(struct session *session, const struct sample *sample,
 				  size_t first_user)
 {
 	const u32_vec *frames = &session->frames;
 
-	if (frames->len >= (sample->event->attr.sample_max_stack ?: USUAL_MAX_STACK))
+	if (frames->len >= most_frames(sample))
 		return STACK_KERNEL_LIMIT;
 	if (session->roles.len < session->locations.all.len)
 		vec__resize(&session->roles, session->locations.all.len);
@@ -55,6 +60,50 @@ static enum stack_end judge_chain(struct session *session, const struct sample *
 	return STACK_NO_FRAME_POINTER;
 }
 
+/* The trampoline of uretprobes follows no call, and the byte before it is in another mapping. */
+static inline u32 locate_caller(struct session *session, const struct hit *hit, u64 address)
+{
+	struct locations *locations = &session->locations;
+
+	if (unlikely(address % TRAMPOLINE_ALIGNMENT == 0)) {
+		u32 exact = locations__of(locations, hit->thread, PERF_RECORD_MISC_USER, address);
+
+		session->saw_trampoline |= unwinder__is_trampoline(&session->unwinder, exact);
+		if (unwinder__is_trampoline(&session->unwinder, exact))
+			return exact;
+	}
+	return locations__of(locations, hit->thread, PERF_RECORD_MISC_USER,
+			     address - session->at_call_sites);
+}
+
+/* Kernels before 6.11 leave it in the chain. The real caller is in the sample of the return. */
+static void replace_trampolines(struct session *session, const struct hit *hit, size_t first_user)
+{
+	struct locations *locations = &session->locations;
+	struct cursor chain = hit->sample.callchain;
+	u32_vec *frames = &session->frames;
+	struct return_hit found;
+
+	for (size_t at = first_user + 1;
+	     at < frames->len && frames->len < most_frames(&hit->sample); at++) {
+		size_t outer = (frames->len - at - 1) * sizeof(u64);
+
+		if (!unwinder__is_trampoline(&session->unwinder, frames->items[at]) ||
+		    !returns__find_by_chain(&session->unwinder.returns, &hit->sample,
+					    cursor__slice(chain, chain.left - outer, outer),
+					    &found))
+			continue;
+
+		u32 function = locations__of(locations, hit->thread, PERF_RECORD_MISC_USER,
+					     found.function);
+		const struct symbol *returned = locations__resolve(locations, function)->symbol;
+
+		if (returned &&
+		    returned == locations__resolve(locations, frames->items[at - 1])->symbol)
+			frames->items[at] = locate_caller(session, hit, found.address);
+	}
+}
+
 static void restore_caller(struct session *session, const struct hit *hit, size_t first_user)
 {
 	u32_vec *frames = &session->frames;
@@ -65,8 +114,7 @@ static void restore_caller(struct session *session, const struct hit *hit, size_
 	if (!address)
 		return;
 
-	u32 caller = locations__of(&session->locations, hit->thread, PERF_RECORD_MISC_USER,
-				   address - session->at_call_sites);
+	u32 caller = locate_caller(session, hit, address);
 
 	/* Since 6.12 the kernel does the same for some probes. */
 	if ((at < frames->len && frames->items[at] == caller) ||
@@ -107,8 +155,11 @@ static size_t read_chain(struct session *session, const struct hit *hit)
 		}
 		if (back && cpumode == PERF_RECORD_MISC_KERNEL)
 			back = !starts_kernel_function(session, hit, entry);
-		frames->items[depth++] =
-			locations__of(&session->locations, hit->thread, cpumode, entry - back);
+		frames->items[depth] = first_user < depth && cpumode == PERF_RECORD_MISC_USER ?
+					       locate_caller(session, hit, entry) :
+					       locations__of(&session->locations, hit->thread,
+							     cpumode, entry - back);
+		depth++;
 		back = session->at_call_sites;
 	}
 	frames->len = depth;
@@ -124,6 +175,8 @@ const u32_vec *session__stack(struct session *session, const struct hit *hit)
 	if (first_user != SIZE_MAX) {
 		if (unlikely(sample->user_stack.left || sample->user_registers.left))
 			restore_caller(session, hit, first_user);
+		if (unlikely(session->saw_trampoline))
+			replace_trampolines(session, hit, first_user);
 		if (session->explains)
 			end = judge_chain(session, sample, first_user);
 	} else if (sample->user_registers.left && event__is_unwound(sample->event)) {

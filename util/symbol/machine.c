@@ -180,6 +180,9 @@ struct dso *machine__map(struct machine *machine, const struct mmap_record *mmap
 	struct thread *thread = threads__get(&machine->threads, mmap->pid, mmap->tid);
 	enum dso_kind kind = kind_of_user_mapping(mmap);
 
+	if (kind == DSO_VDSO && machine->is_64_bit && mmap->start <= UINT32_MAX)
+		key.path = VDSO32_NAME;
+
 	u64 offset = kind == DSO_FILE ? mmap->offset : kind == DSO_VDSO ? 0 : mmap->start;
 
 	struct dso *dso = kind == DSO_JIT ? get_jit_dso(machine, mmap->pid) :

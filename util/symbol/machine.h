@@ -20,6 +20,7 @@ struct machine {
 	struct intern_table build_paths;
 	VEC(struct build_id_record) build_ids; /* by the id of the path */
 	const char *kernel_path;
+	bool is_64_bit; /* so a vdso at a low address is the other one, for 32-bit programs */
 };
 
 /* Says which build a path had. This comes before the records that map it. */

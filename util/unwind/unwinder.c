@@ -9,8 +9,33 @@
 #define ARM64_SIGNAL_REGISTERS 312
 #define ARM64_SIGRETURN 0xd4000001d2801168ULL /* mov x8, #139; svc #0 */
 
-/* Stands for the rule of that frame, for which the vdso has no call frame information. */
+/* The same in 32-bit x86, for a handler without and with SA_SIGINFO. */
+#define I386_SIGNAL_REGISTERS 4
+#define I386_RT_SIGNAL_REGISTERS 160
+#define I386_SIGRETURN 0x80cd00000077b858ULL  /* pop %eax; mov $119, %eax; int $0x80 */
+#define I386_RT_SIGRETURN 0x80cd000000adb8ULL /* mov $173, %eax; int $0x80 */
+
+/* Stands for the rule of the arm64 frame, for which the vdso has no call frame information. */
 static const struct frame_rule arm64_signal_rule = { .is_signal = true };
+
+/* Stands for the rule of code that is followed by its frame pointer, whatever its word size. */
+static const struct frame_rule guessed_rule;
+
+/* A 64-bit x86 kernel runs 32-bit programs too. Returns NULL for a machine that cannot. */
+static const struct arch *arch_of_32_bits(const struct unwinder *unwinder)
+{
+	return unwinder->arch && arch__is_x86(unwinder->arch) ? arch__of_machine(EM_386) : NULL;
+}
+
+/* Of a loaded dso; NULL if it has no code that the recorded machine runs. */
+static const struct arch *arch_of_dso(const struct unwinder *unwinder, const struct dso *dso)
+{
+	u16 machine = dso->binary ? dso->binary->header.e_machine : EM_NONE;
+
+	return machine == unwinder->arch->machine ? unwinder->arch :
+	       machine == EM_386		  ? arch_of_32_bits(unwinder) :
+						    NULL;
+}
 
 /* lld describes no stub, and no linker does on arm64. */
 static bool is_in_stub(const struct elf_file *binary, const struct arch *arch, u64 address,
@@ -20,11 +45,10 @@ static bool is_in_stub(const struct elf_file *binary, const struct arch *arch, u
 	const char *name = elf_file__section_name(binary, section);
 	u64 offset = address - elf_file__section_address(binary, section);
 
-	if (streq(name, ".plt") && arch->machine == EM_X86_64)
-		*pushed = offset < 6		   ? 8 :
-			  offset < PLT_ENTRY	   ? 16 :
-			  offset % PLT_ENTRY >= 11 ? 8 :
-						     0;
+	if (streq(name, ".plt") && arch__is_x86(arch))
+		*pushed = arch->word_size * (offset < 6		? 1 :
+					     offset < PLT_ENTRY ? 2 :
+								  offset % PLT_ENTRY >= 11);
 	else if (streq(name, ".plt"))
 		*pushed = offset && offset < 2ULL * PLT_ENTRY ? 16 : 0;
 	return starts_with(name, ".plt") || streq(name, ".iplt");
@@ -35,6 +59,17 @@ static bool is_arm64_sigreturn(const struct elf_file *binary, u64 address)
 	struct cursor code = elf_file__read(binary, ALIGN_UP(address, 4), sizeof(u64));
 
 	return binary->header.e_machine == EM_AARCH64 && cursor__u64(&code) == ARM64_SIGRETURN;
+}
+
+/* Where the registers are if a signal handler returns to @address; else 0. */
+static s32 i386_signal_registers(const struct elf_file *binary, u64 address)
+{
+	struct cursor bytes = elf_file__read(binary, address, sizeof(u64));
+	u64 code = binary->header.e_machine == EM_386 ? cursor__u64(&bytes) : 0;
+
+	return code == I386_SIGRETURN		   ? I386_SIGNAL_REGISTERS :
+	       code << 8 >> 8 == I386_RT_SIGRETURN ? I386_RT_SIGNAL_REGISTERS :
+						     0;
 }
 
 /* Opening debug information may mean unpacking megabytes, and few files have these rules. */
@@ -52,26 +87,36 @@ static const struct frame_rule *look_up_rule(struct unwinder *unwinder, u32 id)
 	const struct location *location = locations__resolve(unwinder->locations, id);
 	struct dso *dso = location->dso;
 	u64 address = dso__link_address(dso, location->address);
+	const struct arch *arch = arch_of_dso(unwinder, dso);
 	const struct frame_rule *rule;
 	struct debuginfo *info;
+	s32 signal_registers;
 	u32 pushed = 0;
 
-	if (dso->binary && dso->binary->header.e_machine == unwinder->arch->machine) {
+	if (arch) {
 		if (is_arm64_sigreturn(dso->binary, address))
 			return &arm64_signal_rule;
+		/* Not every kernel's vdso describes that frame. */
+		if ((signal_registers = i386_signal_registers(dso->binary, address + 1)))
+			return frame_table__i386_signal_rule(&unwinder->fallbacks, arch,
+							     signal_registers);
 		if ((rule = frame_table__find(&dso->frames, dso->binary, address)))
 			return rule;
-		if (is_in_stub(dso->binary, unwinder->arch, address, &pushed) ||
+		if (is_in_stub(dso->binary, arch, address, &pushed) ||
 		    (location->symbol && !location->offset))
-			return frame_table__entry_rule(&unwinder->fallbacks, unwinder->arch,
-						       pushed);
+			return frame_table__entry_rule(&unwinder->fallbacks, arch, pushed);
 		if (may_have_debug_frames(dso) && (info = dso__debuginfo(dso, context)) &&
 		    (rule = frame_table__find_in_debug(&dso->frames, info, address)))
 			return rule;
 	}
-	if (!unwinder->linked)
-		unwinder->linked = frame_table__linked_rule(&unwinder->fallbacks, unwinder->arch);
-	return unwinder->linked;
+	return &guessed_rule;
+}
+
+static const struct frame_rule *linked_rule(struct unwinder *unwinder, const struct arch *arch)
+{
+	const struct frame_rule **rule = &unwinder->linked[arch->word_size == 4];
+
+	return *rule ?: (*rule = frame_table__linked_rule(&unwinder->fallbacks, arch));
 }
 
 static inline const struct frame_rule *rule_of(struct unwinder *unwinder, u32 id)
@@ -86,18 +131,13 @@ static inline const struct frame_rule *rule_of(struct unwinder *unwinder, u32 id
 static void read_registers(const struct arch *arch, const struct sample *sample,
 			   struct frame *frame)
 {
-	u64 mask = sample->user_registers.left ? sample->event->attr.sample_regs_user : 0;
-
-	*frame = (struct frame){ .stack = sample->user_stack };
+	*frame = (struct frame){ .stack = sample->user_stack, .word_size = arch->word_size };
 	for (u32 number = 0; number < arch->register_count; number++) {
-		u64 bit = 1ULL << arch->registers[number].sample_bit;
-		struct cursor value = sample->user_registers;
-
-		if (!(mask & bit))
-			continue;
-		cursor__bytes(&value, sizeof(u64) * __builtin_popcountll(mask & (bit - 1)));
-		frame->values[number] = cursor__u64(&value);
-		frame->known |= 1ULL << number;
+		if (sample__user_register(sample, arch->registers[number].sample_bit,
+					  &frame->values[number]))
+			frame->known |= 1ULL << number;
+		if (arch->word_size == 4)
+			frame->values[number] &= UINT32_MAX;
 	}
 	frame->stack_start = frame->values[arch->stack_pointer];
 }
@@ -117,24 +157,72 @@ static bool leave_arm64_signal(struct frame *frame, const struct arch *arch)
 }
 
 /* A frame that does not lie above the last, or that repeats it, comes from a wrong guess. */
-static bool step(struct frame *frame, const struct frame_rule *rule, const struct arch *arch)
+static bool step(struct unwinder *unwinder, struct frame *frame, const struct frame_rule *rule,
+		 const struct arch *arch)
 {
 	u64 stack = frame->values[arch->stack_pointer], code = frame->values[arch->program_counter];
 
 	frame->outran_stack = false;
 	if (rule == &arm64_signal_rule)
 		return leave_arm64_signal(frame, arch);
-	if (!frame__step(frame, rule, arch))
+	if (!frame__step(frame, rule == &guessed_rule ? linked_rule(unwinder, arch) : rule, arch))
 		return false;
 	return rule->is_signal || frame->values[arch->stack_pointer] > stack ||
 	       (frame->values[arch->stack_pointer] == stack &&
 		frame->values[arch->program_counter] != code);
 }
 
+/*
+ * Puts back the return address that a uretprobe took. If that call was left by longjmp, the return
+ * that is found is a later one's, so the caller's own return address must be the same in both
+ * stacks.
+ */
+static bool pass_trampoline(struct unwinder *unwinder, struct thread *thread,
+			    const struct sample *sample, const struct arch *arch,
+			    struct frame *frame)
+{
+	u32 pc = arch->program_counter;
+	struct return_hit hit;
+	struct frame then;
+
+	if (!returns__find_by_stack(&unwinder->returns, sample, frame->values[arch->stack_pointer],
+				    &hit))
+		return false;
+	read_registers(arch, &hit.sample, &then);
+	frame->values[pc] = then.values[pc] = hit.address;
+
+	const struct frame_rule *rule =
+		rule_of(unwinder, locations__of(unwinder->locations, thread, PERF_RECORD_MISC_USER,
+						hit.address - 1));
+	struct frame now = *frame;
+
+	return rule->is_outermost ||
+	       (step(unwinder, &now, rule, arch) && step(unwinder, &then, rule, arch) &&
+		now.values[pc] == then.values[pc]);
+}
+
+/* Gives the location of the frame, which is @id unless its address is the trampoline's. */
+static u32 check_trampoline(struct unwinder *unwinder, struct thread *thread,
+			    const struct sample *sample, const struct arch *arch,
+			    struct frame *frame, u32 id)
+{
+	const u64 *address = &frame->values[arch->program_counter];
+	u32 exact = locations__of(unwinder->locations, thread, PERF_RECORD_MISC_USER, *address);
+
+	if (!unwinder__is_trampoline(unwinder, exact))
+		return id;
+	return pass_trampoline(unwinder, thread, sample, arch, frame) ?
+		       locations__of(unwinder->locations, thread, PERF_RECORD_MISC_USER,
+				     *address - 1) :
+		       exact;
+}
+
 enum stack_end unwinder__walk(struct unwinder *unwinder, struct thread *thread,
 			      const struct sample *sample, u32_vec *frames)
 {
-	const struct arch *arch = unwinder->arch;
+	const struct arch *narrow =
+		sample->user_abi == PERF_SAMPLE_REGS_ABI_32 ? arch_of_32_bits(unwinder) : NULL;
+	const struct arch *arch = narrow ?: unwinder->arch;
 	struct locations *locations = unwinder->locations;
 	struct frame frame;
 
@@ -150,11 +238,13 @@ enum stack_end unwinder__walk(struct unwinder *unwinder, struct thread *thread,
 
 	for (u32 depth = 0; depth < UNWIND_MAX_FRAMES; depth++) {
 		vec__push(frames, id);
-		if (sample->user_abi != PERF_SAMPLE_REGS_ABI_64)
+		if (sample->user_abi != PERF_SAMPLE_REGS_ABI_64 && !narrow)
 			break;
+		if (unwinder__is_trampoline(unwinder, id))
+			return STACK_RETURN_PROBE;
 
 		const struct frame_rule *rule = rule_of(unwinder, id);
-		bool is_guess = rule == unwinder->linked;
+		bool is_guess = rule == &guessed_rule;
 
 		/* No call precedes the code that a signal handler returns to. */
 		if (unlikely(rule->is_signal))
@@ -162,7 +252,7 @@ enum stack_end unwinder__walk(struct unwinder *unwinder, struct thread *thread,
 				locations__of(locations, thread, PERF_RECORD_MISC_USER, address);
 		if (rule->is_outermost || (is_guess && !frame.values[arch->frame_pointer]))
 			return STACK_WHOLE;
-		if (!step(&frame, rule, arch))
+		if (!step(unwinder, &frame, rule, arch))
 			return frame.outran_stack && !is_guess ? STACK_COPY_TOO_SMALL :
 								 STACK_NO_RULE;
 		address = frame.values[arch->program_counter];
@@ -170,6 +260,9 @@ enum stack_end unwinder__walk(struct unwinder *unwinder, struct thread *thread,
 			return STACK_WHOLE;
 		id = locations__of(locations, thread, PERF_RECORD_MISC_USER,
 				   address - !rule->is_signal);
+		/* The trampoline starts its page, so the byte before it is not in that. */
+		if (unlikely(address % TRAMPOLINE_ALIGNMENT == 0))
+			id = check_trampoline(unwinder, thread, sample, arch, &frame, id);
 
 		enum dso_kind kind = locations->all.items[id].dso->kind;
 
@@ -181,15 +274,17 @@ enum stack_end unwinder__walk(struct unwinder *unwinder, struct thread *thread,
 
 u64 unwinder__skipped_caller(struct unwinder *unwinder, const struct sample *sample, u32 location)
 {
-	const struct arch *arch = unwinder->arch;
 	struct frame frame;
 
-	if (!arch)
+	if (!unwinder->arch)
 		return 0;
 
 	const struct frame_rule *rule = rule_of(unwinder, location);
+	const struct arch *arch =
+		arch_of_dso(unwinder, unwinder->locations->all.items[location].dso);
 
-	if (rule->is_signal || rule->is_outermost || rule->cfa.base != arch->stack_pointer)
+	if (!arch || rule == &guessed_rule || rule->is_signal || rule->is_outermost ||
+	    rule->cfa.base != arch->stack_pointer)
 		return 0;
 	/* On arm64 a function has made its frame once it has stored the link register. */
 	for (u32 i = 0; i < rule->count && !arch->pushed_by_call; i++)
@@ -204,5 +299,6 @@ u64 unwinder__skipped_caller(struct unwinder *unwinder, const struct sample *sam
 void unwinder__free(struct unwinder *unwinder)
 {
 	vec__free(&unwinder->rules);
+	returns__clear(&unwinder->returns);
 	frame_table__free(&unwinder->fallbacks);
 }

@@ -8,9 +8,12 @@
 #include "data/sample.h"
 #include "dwarf/frames.h"
 #include "symbol/location.h"
+#include "unwind/returns.h"
 
 /* No real stack copy, which is at most 64 KiB, holds more frames. */
 #define UNWIND_MAX_FRAMES 8192
+/* The trampoline of uretprobes is at the start of a page. */
+#define TRAMPOLINE_ALIGNMENT 4096
 
 enum stack_end {
 	STACK_WHOLE,
@@ -18,6 +21,7 @@ enum stack_end {
 	STACK_NO_RULE,
 	STACK_NO_FRAME_POINTER,
 	STACK_KERNEL_LIMIT,
+	STACK_RETURN_PROBE,
 	STACK_END_COUNT,
 };
 
@@ -27,7 +31,8 @@ struct unwinder {
 
 	VEC(const struct frame_rule *) rules; /* by location */
 	struct frame_table fallbacks;
-	const struct frame_rule *linked;
+	const struct frame_rule *linked[2]; /* by frame pointer, in 64 and in 32 bits */
+	struct returns returns;
 };
 
 /* Appends the user's frames. Each caller's location is inside its call instruction. */
@@ -38,4 +43,12 @@ enum stack_end unwinder__walk(struct unwinder *unwinder, struct thread *thread,
  * gives that caller's return address for a sample at @location, if enough was recorded; else 0.
  */
 u64 unwinder__skipped_caller(struct unwinder *unwinder, const struct sample *sample, u32 location);
+/* Whether it is in the kernel's page for uprobes, where a return probe makes a function return. */
+static inline bool unwinder__is_trampoline(const struct unwinder *unwinder, u32 location)
+{
+	const char *path = unwinder->locations->all.items[location].dso->key.path;
+
+	return unlikely(*path == '[') && starts_with(path, "[uprobes");
+}
+
 void unwinder__free(struct unwinder *unwinder);
