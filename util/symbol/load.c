@@ -7,6 +7,7 @@
 #include "cache/kcore.h"
 #include "elf/module.h"
 #include "symbol/jit.h"
+#include "symbol/vdso.h"
 #include "sys/kernel.h"
 
 static void drop_hidden_labels(raw_symbol_vec *symbols)
@@ -19,12 +20,11 @@ static void drop_hidden_labels(raw_symbol_vec *symbols)
 	symbols->len = kept;
 }
 
-static void open_own_vdso(struct dso *dso)
+static void open_own_vdso(struct dso *dso, bool is_live)
 {
-	AUTO_ELF struct elf_file *own = NULL;
+	AUTO_ELF struct elf_file *own = is_live || dso->id.size ? vdso__open(dso) : NULL;
 
-	if (!failed(elf_file__open_image(dso->key.path, kernel__vdso(), &own)) &&
-	    build_id__matches(&dso->id, &own->build_id))
+	if (own && (is_live || build_id__matches(&dso->id, &own->build_id)))
 		dso->binary = take(own);
 }
 
@@ -37,7 +37,7 @@ static void read_elf(struct dso *dso, const struct dso_context *context, raw_sym
 		return;
 	dso->binary = dso->binary ?: search__find(&search, NEED_CODE);
 	if (!dso->binary && dso->kind == DSO_VDSO)
-		open_own_vdso(dso);
+		open_own_vdso(dso, context->open_mapped);
 	if (!dso->binary)
 		log__debug("Cannot find %s:%s", dso->key.path, buf__string(&search.tried));
 	else if (!dso->id.size)
