@@ -37,7 +37,7 @@ static struct entry entry_of(const struct variables *variables)
 			      scope__of_address(variables->target->debug.info, function.entry,
 						function.entry);
 	entry.body = entry.scope ? scope__after_prologue(entry.scope) ?: entry.scope : NULL;
-	entry.code.skips_results = true;
+	entry.code.skips_effects = true;
 	return entry;
 }
 
