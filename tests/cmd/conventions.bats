@@ -86,10 +86,28 @@ unoptimised_parameters_are_right() {
 	build gcc -m32 -O2 '-DABI=regparm(3)'
 	reads 'guarded text:string' 'text="hey"'
 	build gcc -m32 -O2 -DABI=cdecl
-	refused probe -x p -D 'guarded text:string'
+	refused probe -x p -D 'guarded text:string %ax'
 	has "$err" 'the kernel loads 8 bytes for a pointer'
 	refused probe -x p -D 'odd%return $retval.a'
 	has "$err" 'not returned whole'
+}
+
+@test "a 32-bit pointer on the stack is followed where the function has loaded it" {
+	needs_32_bit
+	cat >p.c <<-'C'
+		struct node { struct node *next; int size; char tag[4]; } last = { 0, -2, "last" }, first = { &last, 1, "1st" };
+		int total = 5;
+		__attribute__((noinline)) int second(int count, struct node *node, int extra) { return node->next->size * count + extra + total; }
+		__attribute__((noinline)) int changes(struct node *node, int extra) { total = 9; return extra ? node->size : 0; }
+		int main(void) { return second(11, &first, -22) + changes(&first, -1) == 0; }
+	C
+	for flags in 'gcc -O0' 'gcc -O2' 'clang -O0' 'clang -O1 -fno-pie -no-pie'; do
+		build $flags -m32
+		reads 'second count node->size node->tag extra total' 'count=11 size=1 tag="1st" extra=-22 total=5'
+		reads 'second node->next->size node->next->tag' 'size=-2 tag="last"'
+		trace 'changes node->size total'
+		matches "$status $(arguments)$err" '^(0 size=1 total=5$|1 .*loads 8 bytes)'
+	done
 }
 
 @test "a home is not read before the prologue has filled it" {

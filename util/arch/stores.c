@@ -7,11 +7,8 @@
 #include "base/text.h"
 
 #define MAX_REGISTERS 17
-/* An origin below this is the number of a register, as it was at the entry. */
-#define FROM_STACK MAX_REGISTERS
 
-/* A sum of some origin and an offset; with FROM_STACK, what was that far above the entry's stack.
- */
+/* A sum. An origin below MAX_REGISTERS is that register at the entry; others are just distinct. */
 struct value {
 	u32 origin;
 	s64 offset;
@@ -25,11 +22,18 @@ struct write {
 	bool is_push; /* which saves a register or only makes room */
 };
 
+/* Memory that the function has not written holds the same value for each load. */
+struct load {
+	struct value where, what;
+};
+
 struct tracer {
 	const struct arch *arch;
 	struct value registers[MAX_REGISTERS];
 	VEC(struct write) writes;
+	VEC(struct load) loads;
 	u32 unknowns;
+	bool leaves_frame; /* it has written memory that is not its own */
 	struct arena arena;
 };
 
@@ -47,13 +51,15 @@ struct operand {
 static void tracer__free(struct tracer *tracer)
 {
 	vec__free(&tracer->writes);
+	vec__free(&tracer->loads);
 	arena__free(&tracer->arena);
 }
 
 /* An origin that equals no other. */
 static struct value unknown(struct tracer *tracer)
 {
-	return (struct value){ FROM_STACK + ++tracer->unknowns, .size = tracer->arch->word_size };
+	return (struct value){ MAX_REGISTERS + tracer->unknowns++,
+			       .size = tracer->arch->word_size };
 }
 
 static struct value plus(struct value value, s64 offset)
@@ -111,23 +117,34 @@ static bool is_in_arguments(const struct arch *arch, struct value where)
 	return where.origin == arch->stack_pointer && where.offset >= arch->pushed_by_call;
 }
 
-static struct value load(struct tracer *tracer, struct value where, u32 size)
+static bool is_in_frame(const struct arch *arch, struct value where)
+{
+	return where.origin == arch->stack_pointer && where.offset < 0;
+}
+
+static bool is_same(struct value a, struct value b)
+{
+	return a.origin == b.origin && a.offset == b.offset;
+}
+
+static struct value load(struct tracer *tracer, struct value where)
 {
 	for (size_t i = tracer->writes.len; i--;) {
 		const struct write *write = &tracer->writes.items[i];
 
-		if (overlaps(write, where, size))
+		if (overlaps(write, where, tracer->arch->word_size))
 			return distance(write, where) ? unknown(tracer) : write->what;
 	}
-	return is_in_arguments(tracer->arch, where) ?
-		       (struct value){ FROM_STACK, where.offset, size } :
-		       unknown(tracer);
+	vec__for_each(earlier, &tracer->loads)
+		if (is_same(earlier->where, where))
+			return earlier->what;
+	return vec__push(&tracer->loads, { where, unknown(tracer) })->what;
 }
 
 static struct value read_operand(struct tracer *tracer, const struct operand *operand, u32 size)
 {
 	struct value value = operand->kind == OPERAND_MEMORY ?
-				     load(tracer, address_of(tracer, &operand->place), size) :
+				     load(tracer, address_of(tracer, &operand->place)) :
 			     operand->kind == OPERAND_REGISTER && !operand->place.shift ?
 				     tracer->registers[operand->place.number] :
 				     unknown(tracer);
@@ -186,8 +203,7 @@ static struct value compute(struct tracer *tracer, const char *mnemonic, const s
 
 	if (move_size(mnemonic))
 		return read_operand(tracer, from, move_size(mnemonic));
-	if (starts_with(mnemonic, "lea") && from->kind == OPERAND_MEMORY && is_whole &&
-	    tracer->registers[from->place.number].origin != FROM_STACK)
+	if (starts_with(mnemonic, "lea") && from->kind == OPERAND_MEMORY && is_whole)
 		return address_of(tracer, &from->place);
 	if (from->kind != OPERAND_CONSTANT || !is_whole ||
 	    to->place.number != tracer->arch->stack_pointer)
@@ -239,6 +255,9 @@ static void apply(struct tracer *tracer, const struct instruction *in)
 					     .size = written_size(in) });
 	else if (to.kind == OPERAND_REGISTER)
 		tracer->registers[to.place.number] = to.place.shift ? unknown(tracer) : result;
+	if (in->effects.stores || to.kind == OPERAND_MEMORY)
+		tracer->leaves_frame |= to.kind != OPERAND_MEMORY ||
+					!is_in_frame(arch, vec__last(&tracer->writes)->where);
 	if (starts_with(in->mnemonic, "pop"))
 		*stack = plus(*stack, arch->word_size);
 	if (!starts_with_any(in->mnemonic, plain))
@@ -272,30 +291,39 @@ static bool is_passed_address(const struct tracer *tracer, struct value where)
 	vec__for_each(write, &tracer->writes)
 		if (write->is_push && write->what.origin == where.origin)
 			return false;
-	return where.origin < FROM_STACK && where.origin != tracer->arch->stack_pointer &&
+	return where.origin < MAX_REGISTERS && where.origin != tracer->arch->stack_pointer &&
 	       where.size == tracer->arch->word_size;
 }
 
-static struct place stack_place(const struct arch *arch, s64 offset)
+/* Where the caller put a value: in a register or on the stack. */
+static bool find_source(const struct tracer *tracer, struct value value, struct place *source)
 {
-	return (struct place){ BASE_REGISTER, arch->stack_pointer, .offset = offset,
-			       .in_memory = true };
+	const struct arch *arch = tracer->arch;
+
+	*source = (struct place){ BASE_REGISTER, .number = value.origin };
+	vec__for_each(load, &tracer->loads) {
+		if (is_same(load->what, value) && is_in_arguments(arch, load->where)) {
+			*source = (struct place){ BASE_REGISTER, arch->stack_pointer,
+						  .offset = load->where.offset, .in_memory = true };
+			return true;
+		}
+	}
+	return value.origin < MAX_REGISTERS && !value.offset && value.origin != arch->stack_pointer;
 }
 
-static void describe(const struct arch *arch, const struct write *write, s64 skipped, u64 size,
+static void describe(const struct tracer *tracer, const struct write *write, s64 skipped, u64 size,
 		     struct store *store)
 {
-	struct value what = write->what;
-
 	store->address = write->address;
-	store->has_source =
-		skipped >= 0 && skipped + size <= min(what.size, write->size) &&
-		(what.origin == FROM_STACK ||
-		 (what.origin < FROM_STACK && !what.offset && what.origin != arch->stack_pointer));
-	store->source = what.origin == FROM_STACK ?
-				stack_place(arch, what.offset) :
-				(struct place){ BASE_REGISTER, .number = what.origin };
+	store->has_source = find_source(tracer, write->what, &store->source) && skipped >= 0 &&
+			    skipped + size <= min(write->what.size, write->size);
 	place__advance(&store->source, skipped);
+}
+
+static void start(struct tracer *tracer)
+{
+	for (u32 i = 0; i < tracer->arch->register_count; i++)
+		tracer->registers[i] = (struct value){ i, .size = tracer->arch->word_size };
 }
 
 struct store stores__find(const struct arch *arch, const struct code *code, u64 address,
@@ -306,8 +334,7 @@ struct store stores__find(const struct arch *arch, const struct code *code, u64 
 	struct store store = {};
 	u64 first_branch = UINT64_MAX;
 
-	for (u32 i = 0; i < arch->register_count; i++)
-		tracer.registers[i] = (struct value){ i, .size = arch->word_size };
+	start(&tracer);
 	vec__for_each(in, &code->all) {
 		if (in->address == address)
 			where = address_of(&tracer, home);
@@ -321,10 +348,53 @@ struct store stores__find(const struct arch *arch, const struct code *code, u64 
 					 .in_memory = true };
 	vec__for_each(write, &tracer.writes) {
 		if (!write->is_push && overlaps(write, where, size)) {
-			describe(arch, write, distance(write, where), size, &store);
+			describe(&tracer, write, distance(write, where), size, &store);
 			break;
 		}
 	}
 	store.follows_branch = store.address > first_branch;
 	return store;
+}
+
+/* Starts @place from a register that holds @pointer, which its first @loads loads lead to. */
+static bool rebase(const struct tracer *tracer, struct value pointer, u32 loads,
+		   struct place *place)
+{
+	const struct arch *arch = tracer->arch;
+
+	for (u32 i = 0; i < arch->register_count; i++) {
+		struct value held = tracer->registers[i];
+		bool is_stack = pointer.origin == arch->stack_pointer && place->in_memory;
+
+		if (i == arch->program_counter || held.size != arch->word_size ||
+		    held.origin != pointer.origin || (held.offset && !is_stack))
+			continue;
+		place->number = i;
+		place->load_count -= loads;
+		memmove(place->loads, place->loads + loads,
+			place->load_count * sizeof(*place->loads));
+		*(place->load_count ? place->loads : &place->offset) -= held.offset;
+		return true;
+	}
+	return false;
+}
+
+bool stores__forward(const struct arch *arch, const struct code *code, struct place *place)
+{
+	GUARD(tracer__free) struct tracer tracer = { .arch = arch };
+	struct value pointers[PLACE_MAX_LOADS + 1];
+
+	start(&tracer);
+	pointers[0] =
+		place->base == BASE_REGISTER ? tracer.registers[place->number] : unknown(&tracer);
+	for (u32 i = 0; i < place->load_count; i++)
+		pointers[i + 1] = load(&tracer, plus(pointers[i], place->loads[i]));
+	vec__for_each(in, &code->all)
+		follow(&tracer, in);
+	if (tracer.leaves_frame || place->base != BASE_REGISTER)
+		return !tracer.leaves_frame;
+	for (u32 loads = place->load_count + 1; loads--;)
+		if (rebase(&tracer, pointers[loads], loads, place))
+			return true;
+	return false;
 }

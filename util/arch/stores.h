@@ -22,3 +22,8 @@ struct store {
  */
 struct store stores__find(const struct arch *arch, const struct code *code, u64 address,
 			  const struct place *home, u64 size);
+/*
+ * Turns a place at the start of @code, which has no branch, into one at its end that has the same
+ * value and takes as few loads as can be. Returns false if the value may be gone or changed.
+ */
+bool stores__forward(const struct arch *arch, const struct code *code, struct place *place);

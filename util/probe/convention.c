@@ -34,8 +34,7 @@ static struct entry entry_of(const struct variables *variables)
 		return entry;
 	entry.scope = scope__address(variables->scope) == function.entry ?
 			      variables->scope :
-			      scope__of_address(variables->target->debug.info, function.entry,
-						function.entry);
+			      scope__host(variables->scope);
 	entry.body = entry.scope ? scope__after_prologue(entry.scope) ?: entry.scope : NULL;
 	entry.code.skips_effects = true;
 	return entry;
@@ -316,8 +315,7 @@ const struct scope *convention__after_stores(const struct variables *variables)
 	}
 	if (!last || last < scope__address(entry.body))
 		return scope__after_prologue(variables->scope);
-	return scope__of_address(variables->target->debug.info, scope__address(entry.scope),
-				 last + code__at(&entry.code, last)->size);
+	return scope__at(entry.scope, last + code__at(&entry.code, last)->size, false);
 }
 
 bool convention__returns_struct(const struct variables *variables)

@@ -5,6 +5,7 @@
 #include <errno.h>
 
 #include "base/suggest.h"
+#include "probe/short-pointers.h"
 
 #define STRING_MAX 4096		/* the kernel reads no more of a string */
 #define I386_RESULT_HIGH_HALF 2 /* edx */
@@ -66,9 +67,16 @@ static void advance(struct value *value, s64 bytes)
 static struct error *short_pointer(void)
 {
 	return error__coded(
-		ENOTSUP,
+		EOVERFLOW,
 		"is behind a pointer that is in memory here, and the kernel loads 8 bytes "
 		"for a pointer even in a 32-bit program; probe a line where it is in a register");
+}
+
+static u32 word_size(const struct value *value)
+{
+	const struct arch *arch = value->variables->target->arch;
+
+	return arch ? arch->word_size : sizeof(u64);
 }
 
 static bool is_constant_address(const struct place *place)
@@ -83,7 +91,8 @@ static struct error *follow_place(struct value *value)
 
 	struct place pointer = value->place;
 
-	if (pointer.in_memory && value->type.size == 4)
+	/* As under the x32 ABI. */
+	if (pointer.in_memory && value->type.size == 4 && word_size(value) == 8)
 		return short_pointer();
 	if (pointer.shift)
 		return error__coded(
@@ -289,13 +298,6 @@ static const char *scalar_type(const struct type *type, char letter, u64 size, s
 	return arena__printf(arena, "%c%u", letter ?: type->is_signed ? 's' : 'x', (u32)size * 8);
 }
 
-static u32 word_size(const struct value *value)
-{
-	const struct arch *arch = value->variables->target->arch;
-
-	return arch ? arch->word_size : sizeof(u64);
-}
-
 static bool is_loadable(u64 size)
 {
 	return size == 1 || size == 2 || size == 4 || size == 8;
@@ -446,8 +448,12 @@ static struct error *finish_text(struct value *value, const char *cast, struct a
 	return finish_bits(value, arena, fetch);
 }
 
-static struct error *check_place(const struct value *value, const struct place *place)
+/* Also adapts the place to a site that has moved on from the entry. */
+static struct error *finish_place(const struct value *value, struct place *place)
 {
+	if (value->variables->site->is_advanced &&
+	    !short_pointers__forward(value->variables, place))
+		return short_pointer();
 	if (is_constant_address(place))
 		return error__coded(
 			ENOTSUP,
@@ -479,9 +485,9 @@ static struct error *finish_wide(struct value *value, struct arena *arena, struc
 		return error__coded(ENOTSUP, "is spread over several places here");
 	fetch->tag = TAG_HIGH_HALF;
 	fetch->tag_number = 32;
-	fetch->high_half = high.place;
 	fetch->type = arena__printf(arena, "%c32", *fetch->type);
-	return check_place(&high, &high.place);
+	fetch->high_half = high.place;
+	return finish_place(&high, &fetch->high_half);
 }
 
 static struct error *finish_scalar(struct value *value, const char *cast, struct arena *arena,
@@ -541,5 +547,13 @@ struct error *fetch__resolve(const struct variables *variables,
 		TRY(finish_scalar(&value, cast, arena, fetch));
 	fetch->place = value.place;
 	fetch->name = argument->name ?: streq(value.name, "$retval") ? NULL : value.name;
-	return check_place(&value, &value.place);
+	TRY(finish_place(&value, &fetch->place));
+	/* The last pointer is then in a register, and the program has followed the others. */
+	if (variables->site->is_advanced && fetch->pointer_count) {
+		struct place last = { BASE_REGISTER, .number = fetch->place.number };
+
+		fetch->pointers = (const void *)arena__copy(arena, &last, sizeof(last));
+		fetch->pointer_count = fetch->place.base == BASE_REGISTER;
+	}
+	return NULL;
 }

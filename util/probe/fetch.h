@@ -27,7 +27,8 @@ typedef VEC(struct fetch) fetch_vec;
 
 /*
  * The error's message completes a sentence that starts with the argument. Its code is ENODATA or
- * ENOTSUP if another site might do, and EAGAIN if the end of the prologue would.
+ * ENOTSUP if another site might do, EAGAIN if the end of the prologue would, and EOVERFLOW if
+ * short_pointers__advance() might.
  */
 struct error *fetch__resolve(const struct variables *variables,
 			     const struct probe_argument *argument, bool at_return,
