@@ -6,6 +6,7 @@
 #include "base/log.h"
 #include "probe/convention.h"
 #include "probe/fields.h"
+#include "probe/short-pointers.h"
 
 /* How one argument of the spec has fared over the sites. */
 struct outcome {
@@ -241,17 +242,37 @@ static void move_to_values(struct resolver *resolver, struct site *site, struct 
 	}
 }
 
+/* An argument in the kernel's own syntax means the entry itself. */
+static void move_to_pointers(struct resolver *resolver, struct site *site, struct error **errors)
+{
+	struct site later = *site;
+
+	vec__for_each(argument, &resolver->spec->arguments)
+		if (argument->is_raw)
+			return;
+	while (short_pointers__advance(resolver->finder, &later)) {
+		if (!try_site(resolver, &later, errors)) {
+			*site = later;
+			return;
+		}
+	}
+}
+
 static void resolve_site(struct resolver *resolver, struct site *site, struct error **errors)
 {
-	bool too_early = false;
+	bool too_early = false, lacks_pointer = false;
 
 	if (try_site(resolver, site, errors)) {
-		for (size_t i = 0; i < resolver->spec->arguments.len; i++)
+		for (size_t i = 0; i < resolver->spec->arguments.len; i++) {
 			too_early |= errors[i] && errors[i]->code == EAGAIN;
+			lacks_pointer |= errors[i] && errors[i]->code == EOVERFLOW;
+		}
 		if (too_early)
 			move_past_prologue(resolver, site);
 		else if (site->last_choice)
 			move_to_values(resolver, site, errors);
+		else if (lacks_pointer)
+			move_to_pointers(resolver, site, errors);
 		try_site(resolver, site, errors);
 	}
 	site->arguments = arena__copy(resolver->arena, resolver->text.data, resolver->text.len);

@@ -41,6 +41,7 @@ struct site {
 	const struct scope *scope;	       /* see site__scope() */
 	bool is_statement;
 	bool is_fixed;	       /* the user named this very instruction */
+	bool is_advanced;      /* past the entry that ->scope describes; see short-pointers.h */
 	bool is_exit;	       /* a plain probe that stands for a return probe */
 	const char *no_result; /* why $retval cannot be read at such an exit, or NULL */
 
