@@ -257,7 +257,8 @@ static struct error *locate_at_entry(struct entry *entry, const struct variable 
 	    convention__place(variables, parameter, offset, place))
 		return NULL;
 	if (!in_prologue && entry->code.all.len &&
-	    (store.address ? !is_stored_first(entry, parameter) : scope__is_optimised(entry->scope)))
+	    (store.address ? !is_stored_first(entry, parameter) :
+			     scope__is_optimised(entry->scope)))
 		return not_stored();
 	return error__coded(EAGAIN, "is not stored yet at the function's entry");
 }

@@ -26,18 +26,14 @@ struct error *plan__add_filter(void *value, const char *text)
 }
 
 /* Gives a filter to the tracepoints from number @first on. */
-static struct error *apply_filter(struct plan *plan, size_t first, const char *filter)
+static struct error *apply_filter(struct selection *selection, size_t first, const char *filter)
 {
-	struct selection *selection = &plan->selection;
 	bool any = false;
 
 	for (struct event_wishes *wishes = selection->wishes.items + first;
 	     first++ < selection->wishes.len; wishes++) {
 		wishes->filter = wishes->tracepoint ? filter : NULL;
 		any |= wishes->tracepoint != NULL;
-		if (wishes->filter)
-			TRY(field_filter__translate(&selection->tracefs, wishes->tracepoint,
-						    &plan->arena, &wishes->filter));
 	}
 	return any ? NULL : error__usage("--filter must follow the -e of a tracepoint that exists");
 }
@@ -264,9 +260,16 @@ struct error *plan__select(struct plan *plan, const char *const *command)
 		size_t first = plan->selection.wishes.len;
 
 		TRY(add_events(plan, request->text));
-		TRY(request->filter ? apply_filter(plan, first, request->filter) : NULL);
+		TRY(request->filter ? apply_filter(&plan->selection, first, request->filter) :
+				      NULL);
 	}
-	return add_probes(plan);
+	TRY(add_probes(plan));
+	/* Only now is it known which event stands for a stale one. */
+	vec__for_each(wishes, &plan->selection.wishes)
+		if (wishes->filter)
+			TRY(field_filter__translate(&plan->selection.tracefs, wishes->tracepoint,
+						    &plan->arena, &wishes->filter));
+	return NULL;
 }
 
 struct error *plan__prepare(struct plan *plan, const char *const *command)
