@@ -245,17 +245,15 @@ static void move_to_values(struct resolver *resolver, struct site *site, struct 
 /* An argument in the kernel's own syntax means the entry itself. */
 static void move_to_pointers(struct resolver *resolver, struct site *site, struct error **errors)
 {
-	struct site later = *site;
+	struct site entry = *site;
 
 	vec__for_each(argument, &resolver->spec->arguments)
 		if (argument->is_raw)
 			return;
-	while (short_pointers__advance(resolver->finder, &later)) {
-		if (!try_site(resolver, &later, errors)) {
-			*site = later;
+	while (short_pointers__advance(resolver->finder, site))
+		if (!try_site(resolver, site, errors))
 			return;
-		}
-	}
+	*site = entry;
 }
 
 static void resolve_site(struct resolver *resolver, struct site *site, struct error **errors)
