@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-or-later
 # Arguments and results under other calling conventions than the machine's usual one.
-# shellcheck disable=SC2016,SC2086 # $params is kperf's; flags are lists
+# shellcheck disable=SC2016,SC2034,SC2086 # $params is kperf's; trace reads $program; flags are lists
 
 load ../lib/common
 load ../lib/probing

@@ -192,7 +192,7 @@ static void rewrite_operand(const char *operand, const probe_field_vec *fields, 
 
 	if (tag.kind == TAG_SIGNED)
 		buf__printf(out, ", (%s >> %u) ? %s - %#llx : %s", operand, tag.number - 1, operand,
-			    1ULL << tag.number, operand);
+			    2ULL << (tag.number - 1), operand);
 	else if (tag.kind == TAG_TEXT && !tag.number)
 		add_text_operand(fields, bare, out);
 	else if (tag.kind == TAG_HIGH_HALF)
