@@ -23,6 +23,8 @@ struct candidate {
 	const struct scope *host;  /* of the out-of-line function, or else ->scope */
 	u64 owner;
 	bool dropped;
+	struct candidate
+		*continues; /* the one whose run of the line it is part of, if that is why */
 };
 
 typedef VEC(struct candidate) candidate_vec;
@@ -31,7 +33,7 @@ typedef VEC(struct candidate) candidate_vec;
 struct walk {
 	const statement_vec *statements;
 	candidate_vec *candidates;
-	const struct candidate *origin;
+	struct candidate *origin;
 	u32 first_line;
 };
 
@@ -44,8 +46,11 @@ static bool pass(const struct walk *walk, const struct statement *from, u64 addr
 		vec__for_each(candidate, walk->candidates)
 			if (candidate->statement == from && candidate != walk->origin &&
 			    (candidate->owner == walk->origin->owner ||
-			     from->line != walk->first_line))
+			     from->line != walk->first_line)) {
+				candidate->continues =
+					candidate->dropped ? candidate->continues : walk->origin;
 				candidate->dropped = true;
+			}
 	}
 	return true;
 }
@@ -154,7 +159,60 @@ static bool is_wanted(const struct line_search *search, const struct scope *scop
 	return search->finder->options->inlines || (scope && !scope__function(scope).is_inlined);
 }
 
-static void add_marked(const struct line_search *search, const candidate_vec *candidates,
+static void list_kept(const struct flow_graph *graph, const candidate_vec *candidates,
+		      u32_vec *nodes)
+{
+	nodes->len = 0;
+	vec__for_each(copy, candidates)
+		if (!copy->dropped &&
+		    flow_graph__node_at(graph, copy->statement->address) != NO_NODE)
+			vec__push(nodes, flow_graph__node_at(graph, copy->statement->address));
+}
+
+static bool is_reached_unmarked(const struct flow_graph *graph, const u32_vec *marked, u32 node)
+{
+	AUTO_FREE bool *is_marked = xcalloc(graph->code.all.len, sizeof(*is_marked));
+
+	vec__for_each(other, marked)
+		is_marked[*other] = true;
+
+	AUTO_FREE bool *reached = flow_graph__reachable(graph, graph->entry, is_marked);
+
+	return reached[node] && !is_marked[node] && !is_marked[graph->entry];
+}
+
+/*
+ * Where gcc has merged two copies of the line, one marker jumps to the other. The later is no mere
+ * continuation then, and serves for both. This fills @marked with the markers that remain, and
+ * returns a flaw or NULL.
+ */
+static const char *restore_joins(const struct region *region, candidate_vec *candidates, u64 owner,
+				 u32_vec *marked)
+{
+	const struct flow_graph *graph = region->graph;
+
+	list_kept(graph, candidates, marked);
+	vec__for_each(copy, candidates) {
+		u32 node = flow_graph__node_at(graph, copy->statement->address);
+
+		if (!copy->continues || copy->owner != owner || node == NO_NODE ||
+		    !flow_graph__is_join(graph, node) ||
+		    region__next_own(region, node) == NO_NODE ||
+		    !is_reached_unmarked(graph, marked, node) ||
+		    markers__is_trailing(region, marked, node))
+			continue;
+		if (!region__runs_into(
+			    region, flow_graph__node_at(graph, copy->continues->statement->address),
+			    node))
+			return "the compiler has merged parts of two of its copies";
+		copy->continues->dropped = true;
+		copy->dropped = false;
+		list_kept(graph, candidates, marked);
+	}
+	return NULL;
+}
+
+static void add_marked(const struct line_search *search, candidate_vec *candidates,
 		       const struct candidate *first)
 {
 	const struct indexed_function *source =
@@ -166,11 +224,9 @@ static void add_marked(const struct line_search *search, const candidate_vec *ca
 		first->scope && region__open(&region, search->finder, first->scope, search->line);
 
 	AUTO_VEC u32_vec marked = {};
+	const char *flaw =
+		has_code ? restore_joins(&region, candidates, first->owner, &marked) : NULL;
 
-	vec__for_each(copy, candidates)
-		if (has_code && !copy->dropped)
-			vec__push(&marked,
-				  flow_graph__node_at(region.graph, copy->statement->address));
 	for (const struct candidate *copy = first; copy <= vec__last(candidates); copy++) {
 		u32 node = has_code ? flow_graph__node_at(region.graph, copy->statement->address) :
 				      NO_NODE;
@@ -189,8 +245,9 @@ static void add_marked(const struct line_search *search, const candidate_vec *ca
 		vec__push(&starts, flow_graph__node_at(region.graph, site->address));
 	}
 	if (starts.len)
-		vec__last(search->sites)->flaw =
-			vec__last(search->sites)->flaw ?: region__check_turns(&region, &starts);
+		vec__last(search->sites)->flaw = vec__last(search->sites)->flaw ?:
+							 flaw			?:
+							 region__check_turns(&region, &starts);
 }
 
 /* Go runs a function's first line again after growing the stack, so that line is its entry. */
@@ -206,7 +263,14 @@ static void add_unmarked(const struct line_search *search, const struct indexed_
 		copies__place(search->finder, &model, 1, search->sites);
 	} else if (!model.is_unplaced &&
 		   region__open(&region, search->finder, scope, search->line)) {
+		size_t before = search->sites->len;
+
 		starts__find(&region, &model, false, search->sites);
+		model.flaw =
+			"the compiler has merged code near it with other code, and does not say of which line that is";
+		model.is_unplaced = true;
+		if (search->sites->len == before && region__may_have_lost_line(&region))
+			vec__push(search->sites, model);
 	}
 }
 
@@ -268,7 +332,7 @@ static void add_all_copies(const struct line_search *search, const struct indexe
 	}
 }
 
-static void add_owner(const struct line_search *search, const candidate_vec *candidates,
+static void add_owner(const struct line_search *search, candidate_vec *candidates,
 		      const struct candidate *first)
 {
 	const struct indexed_function *source =

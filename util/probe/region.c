@@ -131,6 +131,37 @@ u32 region__next_own(const struct region *region, u32 first)
 	return NO_NODE;
 }
 
+bool region__runs_into(const struct region *region, u32 from, u32 to)
+{
+	for_each_in_block(node, region->graph, from) if (node == to) return true;
+	return false;
+}
+
+bool region__may_have_lost_line(const struct region *region)
+{
+	const struct flow_graph *graph = region->graph;
+	u32 previous = 0;
+
+	flow_graph__for_each(node, graph) if (region->attributions[node].is_inside &&
+					      region->attributions[node].line < region->line)
+		previous = max(previous, region->attributions[node].line);
+	flow_graph__for_each(last, graph)
+	{
+		if (!previous || !region->attributions[last].is_inside ||
+		    region->attributions[last].line != previous)
+			continue;
+		for_each_in_block(node, graph, next_in_block(graph, last))
+		{
+			if (region->attributions[node].line)
+				break;
+			if (is_anchor(region, node) &&
+			    flow_graph__instruction(graph, node)->flow != FLOW_BRANCH)
+				return true;
+		}
+	}
+	return false;
+}
+
 static bool is_in_loop(const struct flow_graph *graph, u32 node)
 {
 	AUTO_FREE bool *reached = flow_graph__reachable(graph, node, NULL);

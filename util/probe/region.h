@@ -55,6 +55,11 @@ struct region_loops {
 };
 
 struct region_loops region__loops(const struct region *region, u32 node);
+/* Whether @to always runs after @from, with no branch between. */
+bool region__runs_into(const struct region *region, u32 from, u32 to);
+/* Whether a call or a store that has no line stands where the region's line, which has no code,
+ * would. */
+bool region__may_have_lost_line(const struct region *region);
 /* The first instruction of the region that runs after @node without a branch between, or NO_NODE.
  */
 u32 region__next_own(const struct region *region, u32 node);
