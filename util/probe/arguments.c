@@ -237,9 +237,10 @@ static void move_to_values(struct resolver *resolver, struct site *site, struct 
 					    flow_graph__instruction(graph, node)->address, false));
 		if (!try_site(resolver, &later, errors)) {
 			*site = later;
-			return;
+			break;
 		}
 	}
+	start_site(resolver, site);
 }
 
 /* An argument in the kernel's own syntax means the entry itself. */

@@ -94,7 +94,8 @@ unsigned int callees__of_function(struct flow_graphs *graphs, u64 entry)
 
 bool callees__is_brief(struct flow_graphs *graphs, const struct instruction *call)
 {
-	return !(callees__of_call(graphs, call, UINT64_MAX) & ~CALL_IS_KNOWN);
+	return !(callees__of_call(graphs, call, UINT64_MAX) &
+		 ~(CALL_IS_KNOWN | CALL_NEVER_RETURNS));
 }
 
 /* Whether the file has a part in exceptions, long jumps, fibers or the cancelling of threads. */
@@ -117,8 +118,15 @@ bool callees__allow_uretprobe(struct probe_target *target, unsigned int behaviou
 	       !(behaviour & CALL_CAN_BE_CANCELLED && uses_unwinding(target));
 }
 
+/* The C library is built to let exceptions through, but throws none. */
+static bool is_c_library(const struct probe_target *target)
+{
+	return probe_target__count_named(target, "gnu_get_libc_version") &&
+	       !probe_target__count_named(target, "main");
+}
+
 bool callees__may_not_return(struct probe_target *target, unsigned int behaviour)
 {
 	return behaviour & (CALL_UNWINDS | CALL_EXITS) ||
-	       (behaviour & CALL_IS_OPAQUE && uses_unwinding(target));
+	       (behaviour & CALL_IS_OPAQUE && uses_unwinding(target) && !is_c_library(target));
 }

@@ -8,9 +8,10 @@ struct exit_search {
 	const struct region *region;
 	const struct flow_graph *graph;
 	bool *is_entry;
-	bool *is_ahead;	  /* it is an anchor of the copy, or leads to one with no entry between */
-	bool *is_running; /* it can run after an entry, and is ahead */
-	bool *is_exit;
+	bool *is_ahead;	   /* it is an anchor of the copy, or leads to one with no entry between */
+	bool *is_running;  /* it can run after an entry, and is ahead */
+	bool *is_last;	   /* the probe goes on it, and not after it */
+	bool skips_stores; /* some exits come before the last of them */
 };
 
 static void exit_search__free(struct exit_search *search)
@@ -18,7 +19,7 @@ static void exit_search__free(struct exit_search *search)
 	free(search->is_entry);
 	free(search->is_ahead);
 	free(search->is_running);
-	free(search->is_exit);
+	free(search->is_last);
 }
 
 /* Code that other paths share, because the compiler has merged equal endings, shows nothing. */
@@ -124,11 +125,11 @@ static void extend_to_joins(struct exit_search *search)
 	}
 }
 
-/* Whether only the end of a run leads to @node. */
+/* Whether only the end of a run leads to @node, and that has not been counted yet. */
 static bool follows_only_ends(const struct exit_search *search, u32 node)
 {
 	vec__for_each(before, &search->graph->nodes[node].predecessors)
-		if (!search->is_running[*before])
+		if (!search->is_running[*before] || search->is_last[*before])
 			return false;
 	return node != search->graph->entry && !search->graph->nodes[node].is_root;
 }
@@ -141,68 +142,133 @@ static bool never_comes_back(const struct flow_graph *graph, u32 node)
 	return !graph->nodes[node].successors.len && !graph->nodes[node].exit;
 }
 
-/* With no place after the last instruction, the probe goes on it. */
-static const char *exit_at_last(struct exit_search *search, u32 node)
+static bool ends_run(const struct exit_search *search, u32 next)
 {
-	struct site_finder *finder = search->region->finder;
-	const struct instruction *in = flow_graph__instruction(search->graph, node);
-
-	search->is_exit[node] = true;
-	if (search->graph->nodes[node].successors.len > 1 || in->flow == FLOW_BRANCH)
-		return "an inlined copy ends in a branch to code that other paths share; --no-inlines leaves such copies out";
-	if ((in->flow == FLOW_CALL || search->graph->nodes[node].exit == EXIT_TAIL_CALL) &&
-	    callees__may_not_return(finder->target,
-				    callees__of_call(&finder->graphs, in, UINT64_MAX)))
-		return "an inlined copy ends in a call that may not return; --no-inlines leaves such copies out";
-	return NULL;
+	return !goes_on_at(search, next) &&
+	       !(region__owns(search->region, next) && never_comes_back(search->graph, next));
 }
 
-static const char *find_exits_after(struct exit_search *search, u32 node)
+/* Where no place after an instruction will do, the probe goes on it. Returns a node with a way that
+ * goes on too, or NO_NODE. */
+static u32 find_last_instructions(struct exit_search *search)
 {
-	const struct flow_node *from = &search->graph->nodes[node];
+	const struct flow_graph *graph = search->graph;
 
-	if (from->exit || !search->is_ahead[node])
-		return exit_at_last(search, node);
-	vec__for_each(next, &from->successors) {
-		if (goes_on_at(search, *next) ||
-		    (region__owns(search->region, *next) && never_comes_back(search->graph, *next)))
-			continue;
-		if (!follows_only_ends(search, *next))
-			return exit_at_last(search, node);
-		search->is_exit[*next] = true;
+	for (bool grew = true; grew;) {
+		grew = false;
+		flow_graph__for_each(node, graph)
+		{
+			bool is_last = graph->nodes[node].exit || !search->is_ahead[node],
+			     goes_on = false;
+
+			if (!search->is_running[node] || search->is_last[node])
+				continue;
+			vec__for_each(next, &graph->nodes[node].successors) {
+				is_last |= ends_run(search, *next) &&
+					   !follows_only_ends(search, *next);
+				goes_on |= goes_on_at(search, *next);
+			}
+			if (is_last && goes_on)
+				return node;
+			search->is_last[node] = is_last;
+			grew |= is_last;
+		}
 	}
-	return NULL;
+	return NO_NODE;
+}
+
+/* Ends the run at a branch, if all that follows it is over at once and surely returns. */
+static bool end_at_branch(struct exit_search *search, u32 branch)
+{
+	const struct flow_graph *graph = search->graph;
+	AUTO_FREE bool *stops = xcalloc(graph->code.all.len, sizeof(*stops));
+
+	flow_graph__for_each(node, graph) stops[node] = !goes_on_at(search, node);
+
+	AUTO_FREE bool *after = flow_graph__reachable(graph, branch, stops);
+
+	flow_graph__for_each(node, graph)
+	{
+		const struct instruction *in = flow_graph__instruction(graph, node);
+
+		if (!after[node] || stops[node])
+			continue;
+
+		AUTO_FREE bool *again = flow_graph__is_join(graph, node) ?
+						flow_graph__reachable(graph, node, stops) :
+						NULL;
+
+		if ((again && again[node]) || graph->nodes[node].exit > EXIT_RETURN ||
+		    (in->flow == FLOW_CALL && !site_finder__may_cross(search->region->finder, in)))
+			return false;
+		search->is_ahead[node] = search->is_running[node] = false;
+		search->skips_stores |= in->effects.stores || in->flow == FLOW_CALL;
+	}
+	memset(search->is_last, 0, graph->code.all.len * sizeof(*search->is_last));
+	return true;
+}
+
+static const char *add_exits(struct exit_search *search, const struct site *model, site_vec *sites)
+{
+	const struct flow_graph *graph = search->graph;
+	struct site_finder *finder = search->region->finder;
+	AUTO_FREE bool *is_exit = xcalloc(graph->code.all.len, sizeof(*is_exit));
+	const char *flaw = NULL;
+
+	for (u32 branch; (branch = find_last_instructions(search)) != NO_NODE;) {
+		if (end_at_branch(search, branch))
+			continue;
+		flaw = "an inlined copy ends in a branch to code that other paths share; --no-inlines leaves such copies out";
+		search->is_last[branch] = true;
+	}
+	flow_graph__for_each(node, graph)
+	{
+		const struct instruction *in = flow_graph__instruction(graph, node);
+
+		vec__for_each(next, &graph->nodes[node].successors)
+			is_exit[*next] |= search->is_running[node] && !search->is_last[node] &&
+					  ends_run(search, *next);
+		if (!search->is_last[node])
+			continue;
+		site__move_across(vec__push(sites, *model), in, in->address);
+		vec__last(sites)->changed_registers = 0;
+		if ((in->flow == FLOW_CALL || graph->nodes[node].exit > EXIT_RETURN) &&
+		    search->is_ahead[node] &&
+		    callees__may_not_return(finder->target,
+					    callees__of_call(&finder->graphs, in, UINT64_MAX)))
+			flaw = "an inlined copy ends in a call that may not return; --no-inlines leaves such copies out";
+	}
+	flow_graph__for_each(node, graph) if (is_exit[node]) vec__push(sites, *model)->address =
+		flow_graph__instruction(graph, node)->address;
+	return flaw;
 }
 
 void inlined_exits__find(const struct region *region, const site_vec *entries, site_vec *sites)
 {
-	size_t count = region->graph->code.all.len;
-	GUARD(exit_search__free) struct exit_search search = { region, .graph = region->graph };
+	size_t count = region->graph->code.all.len, before = sites->len;
+	GUARD(exit_search__free)
+	struct exit_search search = { region,
+				      region->graph,
+				      xcalloc(count, sizeof(bool)),
+				      xcalloc(count, sizeof(bool)),
+				      xcalloc(count, sizeof(bool)),
+				      .is_last = xcalloc(count, sizeof(bool)) };
 	const char *flaw = NULL;
 
 	if (!entries->len)
 		return;
-	search.is_entry = xcalloc(count, sizeof(bool));
-	search.is_ahead = xcalloc(count, sizeof(bool));
-	search.is_running = xcalloc(count, sizeof(bool));
-	search.is_exit = xcalloc(count, sizeof(bool));
 	vec__for_each(entry, entries) {
 		u32 node = flow_graph__node_at(region->graph, entry->address);
 
 		flaw = flaw ?: entry->flaw;
-		if (search.is_entry[node])
+		if (node == NO_NODE || search.is_entry[node])
 			flaw = "two of its calls start at one instruction";
-		search.is_entry[node] = true;
+		else
+			search.is_entry[node] = true;
 	}
 	find_ahead(&search);
 	find_running(&search);
 	extend_to_joins(&search);
-	flow_graph__for_each(node, region->graph)
-	{
-		const char *own = search.is_running[node] ? find_exits_after(&search, node) : NULL;
-
-		flaw = flaw ?: own;
-	}
 
 	struct site model = entries->items[0];
 
@@ -211,10 +277,13 @@ void inlined_exits__find(const struct region *region, const site_vec *entries, s
 	model.last_choice = model.changed_registers = model.changes_memory = 0;
 	model.no_result =
 		"is in no fixed place where the function is inlined; --no-inlines leaves those copies out";
-	flow_graph__for_each(node, region->graph) if (search.is_exit[node]) vec__push(sites, model)
-		->address = flow_graph__instruction(region->graph, node)->address;
-	model.flaw = flaw;
+
+	const char *own = add_exits(&search, &model, sites);
+
+	for (size_t i = before; i < sites->len; i++)
+		sites->items[i].changes_memory |= search.skips_stores;
+	model.flaw = flaw ?: own;
 	model.is_unplaced = true;
-	if (flaw)
+	if (model.flaw)
 		vec__push(sites, model);
 }

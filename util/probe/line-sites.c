@@ -227,7 +227,7 @@ static void add_marked(const struct line_search *search, candidate_vec *candidat
 	const char *flaw =
 		has_code ? restore_joins(&region, candidates, first->owner, &marked) : NULL;
 
-	for (const struct candidate *copy = first; copy <= vec__last(candidates); copy++) {
+	vec__for_each(copy, candidates) {
 		u32 node = has_code ? flow_graph__node_at(region.graph, copy->statement->address) :
 				      NO_NODE;
 

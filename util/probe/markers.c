@@ -39,6 +39,49 @@ static bool heads_own_loop(const struct region *region, u32 node)
 	return reached[node] && region->roles[node] != ROLE_FOREIGN_ANCHOR;
 }
 
+/* If the region's code can be reached only through @node, all that gets there enters the region. */
+static bool leads_to_own_code(const struct region *region, u32 node)
+{
+	const struct flow_graph *graph = region->graph;
+	AUTO_FREE bool *stops = xcalloc(graph->code.all.len, sizeof(*stops));
+
+	stops[node] = true;
+
+	AUTO_FREE bool *without = flow_graph__reachable(graph, graph->entry, stops);
+	AUTO_FREE bool *after = reachable_within(region, node);
+
+	flow_graph__for_each(other,
+			     graph) if (region__owns(region, other) && after[other] &&
+					(!without[other] || node == graph->entry)) return true;
+	return false;
+}
+
+/*
+ * A copy that has no code is past the label if the instruction there is from a line that calls it.
+ * The first part of a for statement is not, and shows by a marker further right on that line.
+ */
+static bool is_in_calling_statement(const struct region *region, u32 node)
+{
+	u64 address = flow_graph__instruction(region->graph, node)->address;
+	AUTO_VEC source_position_vec positions = {};
+	AUTO_VEC statement_vec markers = {};
+	size_t own = attribution__positions(region->scope, address, &positions);
+
+	attribution__markers(region->scope, &region->graph->code, &markers);
+	for (const struct source_position *call = positions.items; call < positions.items + own;
+	     call++) {
+		bool has_later_part = false;
+
+		vec__for_each(marker, &markers)
+			has_later_part |= marker->address == address &&
+					  marker->line == call->line &&
+					  marker->column > call->column;
+		if (call->line == region->attributions[node].line && !has_later_part)
+			return true;
+	}
+	return false;
+}
+
 void markers__place_entry(const struct region *region, struct site *site)
 {
 	const struct flow_graph *graph = region->graph;
@@ -51,7 +94,8 @@ void markers__place_entry(const struct region *region, struct site *site)
 	u32 own = region__next_own(region, node);
 
 	if (own == NO_NODE) {
-		site->flaw = shares_address;
+		if (!leads_to_own_code(region, node) && !is_in_calling_statement(region, node))
+			site->flaw = shares_address;
 		return;
 	}
 	if (!heads_own_loop(region, node))

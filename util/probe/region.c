@@ -214,6 +214,29 @@ static bool is_vectorised(const struct region *region, const u32_vec *starts)
 	return wide && wide < starts->len;
 }
 
+/* Code on the way out of a loop is in none either, so there must be another sign. */
+static bool has_left_loop(const struct region *region, const u32_vec *starts)
+{
+	const struct flow_graph *graph = region->graph;
+	bool is_marked = attribution__has_markers(region->scope);
+
+	if (starts->len > 1 || is_in_loop(graph, starts->items[0]))
+		return false;
+	flow_graph__for_each(node, graph)
+	{
+		const struct instruction *in = flow_graph__instruction(graph, node);
+		const char *callee = region__owns(region, node) && in->flow ?
+					     target_code__callee(&region->finder->graphs.code, in) :
+					     NULL;
+
+		if ((callee && starts_with(callee, "mem")) ||
+		    (!is_marked && region__owns(region, node) &&
+		     (region->is_pure || is_in_loop(graph, node))))
+			return true;
+	}
+	return false;
+}
+
 const char *region__check_turns(const struct region *region, const u32_vec *starts)
 {
 	u32 own = starts->len ? region__next_own(region, starts->items[0]) : NO_NODE;
@@ -225,8 +248,7 @@ const char *region__check_turns(const struct region *region, const u32_vec *star
 
 	if (loops.outer != SURELY_NOT && is_vectorised(region, starts))
 		return "the compiler has vectorised a loop around it, so one instruction does the work of several turns";
-	if (loops.outer == SURELY && !loops.is_conditional && starts->len == 1 &&
-	    !is_in_loop(region->graph, starts->items[0]))
+	if (loops.outer == SURELY && !loops.is_conditional && has_left_loop(region, starts))
 		return "the compiler has replaced a loop around it by code that runs once";
 	vec__for_each(start, starts)
 		if (loops.is_conditional && region->is_pure &&

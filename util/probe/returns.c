@@ -71,7 +71,9 @@ static const char *add_exits(struct site_finder *finder, const struct flow_graph
 			continue;
 
 		unsigned int behaviour =
-			method ? callees__of_call(&finder->graphs, in, entry->address) : 0;
+			!method					? 0 :
+			library_function__find(entry->function) ?:
+				  callees__of_call(&finder->graphs, in, entry->address);
 
 		vec__last(sites)->no_result =
 			"is not there yet: the function ends in a tail call, under which the kernel's return probe may crash the program; --uretprobe takes that risk";

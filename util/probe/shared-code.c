@@ -168,6 +168,7 @@ const char *shared_code__check_twins(struct site_finder *finder, const struct si
 			&finder->sources, call->file, own.folder, call->line, call->column);
 
 		if (called && !streq(called, callee) &&
+		    !probe_target__count_named(finder->target, called) &&
 		    (runs_own ? find_twin(&twins, called) != NULL : streq(called, name)))
 			return shared_with(finder, called, callee);
 		has_unread_call |= runs_own && (!called || !streq(called, name));

@@ -132,6 +132,9 @@ static bool enter_body(struct lexer *lexer, const struct scope_function *functio
 		continue;
 	if (token.line == function->line)
 		*lexer = named;
+	else if (is_word_char(*function->name) && !starts_with(function->name, "operator") &&
+		 !strchr(function->name, '.'))
+		return false; /* a macro defines it, or the file has been edited since */
 	while ((token = next_token(lexer)).text && !is(token, "{"))
 		continue;
 	return token.text;
