@@ -145,7 +145,8 @@ static struct error *add_argument(struct resolver *resolver, const struct probe_
 {
 	bool is_bare_result = streq(argument->expression, "$retval");
 
-	if (resolver->site->no_result && strstr(argument->expression, "$retval"))
+	if (resolver->site->no_result &&
+	    (strstr(argument->expression, "$retval") || strchr(argument->expression, '%')))
 		return error__coded(ENOTSUP, "%s", resolver->site->no_result);
 	if (!argument->is_raw && !resolver->variables.target)
 		resolver->no_variables =
@@ -318,6 +319,10 @@ static void resolve_family(struct resolver *resolver, struct site *sites, size_t
 		struct error *errors[PROBE_ARGUMENTS_MAX] = {};
 
 		resolve_site(resolver, site, errors);
+		/* A BPF program may read the register itself. */
+		if (site->no_result && resolver->options->missing == MISSING_FAULTS)
+			site->flaw =
+				arena__printf(resolver->arena, "its result %s", site->no_result);
 		differ |= !streq(arguments__signature(site->arguments, resolver->arena),
 				 arguments__signature(sites->arguments, resolver->arena));
 		for (size_t i = 0; i < spec->arguments.len; i++) {
