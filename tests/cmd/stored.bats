@@ -30,6 +30,12 @@ recordings() {
 	has "$out" '[.] generated_loop'
 	ok kperf report -q -i module.data -F sample,dso,sym
 	same "$(rows "$out")" '1 [kperf_dial] [k] dial_get'
+	[[ -e fields.data ]] || return 0
+	has "$(<fields.data.txt)" 'tag="FULL" small=-9 ratio=2.5'
+	for name in older newer; do
+		ok kperf report -q -i $name.data -F sample,sym
+		same "$(rows "$out")" "8 [.] $name"
+	done
 }
 
 cache() {

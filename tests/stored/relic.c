@@ -28,6 +28,12 @@ __attribute__((noinline)) void step(long number)
 		continue;
 }
 
+struct {
+	char tag[4];
+	int small : 5;
+	double ratio;
+} fields = { "FULL", -9, 2.5 };
+
 static void run_generated_code(void)
 {
 	static const char loop[] = "\x48\xff\xcf\x75\xfb\xc3",

@@ -29,9 +29,11 @@ static u64 register_mask(struct effects_reader *reader, const u16 *ids, u8 count
 {
 	u64 mask = 0;
 
-	for (u8 i = 0; i < count; i++)
-		if (dwarf_number(reader, ids[i]) != NO_REGISTER)
-			mask |= 1ULL << dwarf_number(reader, ids[i]);
+	for (u8 i = 0; i < count; i++) {
+		u8 number = dwarf_number(reader, ids[i]);
+
+		mask |= number < 64 ? 1ULL << number : 0;
+	}
 	return mask;
 }
 
