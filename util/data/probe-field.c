@@ -6,6 +6,7 @@
 #include "base/buf.h"
 
 #define FIELD_LEAD "\tfield:"
+#define STRING_ARRAY_LEAD FIELD_LEAD "__data_loc char[]["
 #define PRINT_LEAD "\nprint fmt: \""
 #define MAX_FIELDS 128 /* the kernel's limit */
 
@@ -223,5 +224,29 @@ const char *probe_fields__rewrite(const char *format, bool with_floats, struct a
 	while (operands)
 		rewrite_operand(text__trim(strsep(&operands, ",")), &fields, &out);
 	buf__putc(&out, '\n');
+	return arena__copy(arena, out.data, out.len);
+}
+
+const char *probe_fields__mend_string_arrays(const char *format, struct arena *arena)
+{
+	AUTO_BUF struct buf out = {};
+
+	if (!strstr(format, STRING_ARRAY_LEAD))
+		return format;
+	for (const char *at = format, *rest; *at;) {
+		if (skip_prefix(at, STRING_ARRAY_LEAD, &rest)) {
+			const char *name = rest + strspn(rest, "0123456789] ");
+
+			at = name + identifier_length(name);
+			buf__printf(&out, FIELD_LEAD "u32 %.*s[%lu]", (int)(at - name), name,
+				    strtoul(rest, NULL, 10));
+		} else if (skip_prefix(at, "__get_str(", &rest) &&
+			   rest[identifier_length(rest)] == '[') {
+			buf__puts(&out, "(REC->");
+			at = rest;
+		} else {
+			buf__putc(&out, *at++);
+		}
+	}
 	return arena__copy(arena, out.data, out.len);
 }

@@ -43,7 +43,9 @@ static void read_system(struct formats *formats, struct cursor *data, const char
 		const char *copy = arena__copy(&formats->arena, text.next, text.left);
 
 		if (text.left <= MAX_FORMAT_SIZE)
-			copy = probe_fields__rewrite(copy, true, &formats->arena);
+			copy = probe_fields__mend_string_arrays(
+				probe_fields__rewrite(copy, true, &formats->arena),
+				&formats->arena);
 		vec__push(&formats->all, { system, .text = copy });
 	}
 }
