@@ -34,6 +34,9 @@ ARM64 := clang --target=aarch64-linux-gnu -g -nostdlib $(LLD)
 $(call program,arm64-O0,cross.c,$(ARM64) -O0 -static -Xlinker --entry=0)
 $(call program,arm64-O2,cross.c,$(ARM64) -O2 -fPIC -shared)
 
+PROBING_TOOLS += $(if $(wildcard /usr/lib32/crt1.o),gcc-multilib)
+$(foreach level,O0 O2,$(eval $(call program_rule,chains-$(level),chains.c,gcc -m32 -$(level) -g -static -pthread $(BFD),gcc-multilib)))
+
 $(call program,ticker,ticker.c,gcc -O0 -g $(BFD))
 $(call program,libc-calls,libc-calls.c,gcc -O2 $(BFD))
 

@@ -105,8 +105,10 @@ unoptimised_parameters_are_right() {
 		build $flags -m32
 		reads 'second count node->size node->tag extra total' 'count=11 size=1 tag="1st" extra=-22 total=5'
 		reads 'second node->next->size node->next->tag' 'size=-2 tag="last"'
-		trace 'changes node->size total'
-		matches "$status $(arguments)$err" '^(0 size=1 total=5$|1 .*loads 8 bytes)'
+		# The global has changed by the time the pointer is loaded.
+		try kperf probe -x p -D 'changes node->size total'
+		((!status)) || { has "$err" 'use --probe of kperf trace' && continue; }
+		reads 'changes node->size total' 'size=1 total=5'
 	done
 }
 

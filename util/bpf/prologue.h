@@ -6,12 +6,8 @@
  */
 #pragma once
 
-#include <linux/bpf.h>
-
-#include "probe/definition.h"
+#include "bpf/assembler.h"
 
 #define PROLOGUE_MAX_VALUES 3
-
-typedef VEC(struct bpf_insn) instruction_vec;
 
 struct error *prologue__build(const struct probe_def *def, instruction_vec *code);

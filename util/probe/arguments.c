@@ -27,6 +27,7 @@ struct resolver {
 	size_t sites_needed;	    /* for a local to be taken; 0 while they are being counted */
 
 	struct site *site;
+	bool defers; /* as in ->variables */
 	struct variables variables;
 	struct error *no_variables;
 	fetch_vec fetches;
@@ -132,7 +133,9 @@ static struct error *add_all(struct resolver *resolver, const struct probe_argum
 		AUTO_ERROR struct error *err = add_local(resolver, local->name);
 		u32 id;
 
-		if (err && (err->code == EAGAIN || (resolver->spec->is_return && !err->code)))
+		if (err &&
+		    (err->code == EAGAIN || (resolver->spec->is_return && !err->code) ||
+		     (err->code == EOVERFLOW && resolver->target->may_defer && !resolver->defers)))
 			return take(err);
 		if (err && intern__insert(&resolver->warned, local->name, strlen(local->name), &id))
 			log__warn("%s leaves out '%s', which %s", argument->text, local->name,
@@ -151,6 +154,7 @@ static struct error *add_argument(struct resolver *resolver, const struct probe_
 	if (!argument->is_raw && !resolver->variables.target)
 		resolver->no_variables =
 			variables__open(&resolver->variables, resolver->target, resolver->site);
+	resolver->variables.defers = resolver->defers;
 	if (argument->is_raw)
 		return add_fetch(resolver,
 				 (struct fetch){ argument->name, .raw = argument->expression,
@@ -258,23 +262,35 @@ static void move_to_pointers(struct resolver *resolver, struct site *site, struc
 	*site = entry;
 }
 
+static bool any_has_code(const struct resolver *resolver, struct error **errors, int code)
+{
+	for (size_t i = 0; i < resolver->spec->arguments.len; i++)
+		if (errors[i] && errors[i]->code == code)
+			return true;
+	return false;
+}
+
+static void try_or_move_site(struct resolver *resolver, struct site *site, struct error **errors)
+{
+	if (!try_site(resolver, site, errors))
+		return;
+	if (any_has_code(resolver, errors, EAGAIN))
+		move_past_prologue(resolver, site);
+	else if (site->last_choice)
+		move_to_values(resolver, site, errors);
+	else if (any_has_code(resolver, errors, EOVERFLOW))
+		move_to_pointers(resolver, site, errors);
+	try_site(resolver, site, errors);
+}
+
+/* Deferring comes last, since it needs BPF and a recent kernel. */
 static void resolve_site(struct resolver *resolver, struct site *site, struct error **errors)
 {
-	bool too_early = false, lacks_pointer = false;
-
-	if (try_site(resolver, site, errors)) {
-		for (size_t i = 0; i < resolver->spec->arguments.len; i++) {
-			too_early |= errors[i] && errors[i]->code == EAGAIN;
-			lacks_pointer |= errors[i] && errors[i]->code == EOVERFLOW;
-		}
-		if (too_early)
-			move_past_prologue(resolver, site);
-		else if (site->last_choice)
-			move_to_values(resolver, site, errors);
-		else if (lacks_pointer)
-			move_to_pointers(resolver, site, errors);
-		try_site(resolver, site, errors);
-	}
+	resolver->defers = false;
+	try_or_move_site(resolver, site, errors);
+	resolver->defers = resolver->target->may_defer && any_has_code(resolver, errors, EOVERFLOW);
+	if (resolver->defers)
+		try_or_move_site(resolver, site, errors);
 	site->arguments = arena__copy(resolver->arena, resolver->text.data, resolver->text.len);
 }
 

@@ -7,6 +7,7 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "probe/canned.h"
+#include "probe/fields.h"
 #include "probe/locate.h"
 #include "probe/module-code.h"
 #include "probe/names.h"
@@ -249,12 +250,27 @@ void probe_defs__free(struct probe_defs *defs)
 	arena__free(&defs->arena);
 }
 
+bool probe_def__defers(const struct probe_def *def)
+{
+	AUTO_FREE char *words = xstrdup(def->arguments);
+
+	for (char *rest = words, *word; (word = text__next_word(&rest));)
+		if (fields__deferred_fetch(word))
+			return true;
+	return false;
+}
+
 char *probe_def__command(const struct probe_def *def, const char *group, const char *event,
 			 const char *path)
 {
+	AUTO_BUF struct buf reserved = {};
+
+	if (probe_def__defers(def))
+		fields__reserve_deferred(def->arguments, &reserved);
 	if (def->is_return && !def->is_uprobe)
 		return xasprintf("r%u:%s/%s %s%s", min(def->max_active ?: ACTIVE_MOST, ACTIVE_MOST),
 				 group, event, def->location, def->arguments);
 	return xasprintf("%c:%s/%s %s%s%s%s", def->is_return ? 'r' : 'p', group, event, path ?: "",
-			 path ? ":" : "", def->location, def->arguments);
+			 path ? ":" : "", def->location,
+			 reserved.len ? buf__string(&reserved) : def->arguments);
 }

@@ -39,6 +39,8 @@ struct error *probe_defs__add(struct probe_defs *defs, struct probe_target *targ
 			      const struct probe_spec *spec, const struct probe_options *options);
 void probe_defs__free(struct probe_defs *defs);
 
+/* Whether it has a DEFERRED_FETCH. */
+bool probe_def__defers(const struct probe_def *def);
 /* The line for tracefs, with these names and this spelling of the path. The caller frees it. */
 char *probe_def__command(const struct probe_def *def, const char *group, const char *event,
 			 const char *path);

@@ -64,19 +64,20 @@ static void advance(struct value *value, s64 bytes)
 		value->offset += bytes;
 }
 
-static struct error *short_pointer(void)
-{
-	return error__coded(
-		EOVERFLOW,
-		"is behind a pointer that is in memory here, and the kernel loads 8 bytes "
-		"for a pointer even in a 32-bit program; probe a line where it is in a register");
-}
-
 static u32 word_size(const struct value *value)
 {
 	const struct arch *arch = value->variables->target->arch;
 
 	return arch ? arch->word_size : sizeof(u64);
+}
+
+static struct error *short_pointer(const struct value *value)
+{
+	return error__coded(
+		EOVERFLOW,
+		"is behind a pointer that is in memory here, and the kernel loads 8 bytes "
+		"for a pointer even in a 32-bit program; %sprobe a line where it is in a register",
+		word_size(value) == 4 ? "use --probe of kperf trace or kperf record, or " : "");
 }
 
 static bool is_constant_address(const struct place *place)
@@ -93,7 +94,7 @@ static struct error *follow_place(struct value *value)
 
 	/* As under the x32 ABI. */
 	if (pointer.in_memory && value->type.size == 4 && word_size(value) == 8)
-		return short_pointer();
+		return short_pointer(value);
 	if (pointer.shift)
 		return error__coded(
 			ENOTSUP, "is behind a pointer that shares its register with other values");
@@ -376,8 +377,6 @@ static struct error *finish_sequence(struct value *value, const char *cast, stru
 
 	if (type->kind != TYPE_ARRAY && !is_pointer)
 		return wrong_type(value, "not a pointer or an array");
-	if (word_size(value) == 4 && cast && strstr(cast, "string["))
-		return short_pointer();
 	fetch->type = cast;
 	TRY(cast ? NULL : choose_array_type(value, arena, fetch));
 	TRY(is_pointer ? follow_place(value) : locate(value, type->size ?: 1));
@@ -449,11 +448,11 @@ static struct error *finish_text(struct value *value, const char *cast, struct a
 }
 
 /* Also adapts the place to a site that has moved on from the entry. */
-static struct error *finish_place(const struct value *value, struct place *place)
+static struct error *finish_place(const struct value *value, struct place *place, const char *type)
 {
 	if (value->variables->site->is_advanced &&
 	    !short_pointers__forward(value->variables, place))
-		return short_pointer();
+		return short_pointer(value);
 	if (is_constant_address(place))
 		return error__coded(
 			ENOTSUP,
@@ -463,8 +462,10 @@ static struct error *finish_place(const struct value *value, struct place *place
 		return error__coded(
 			ENOTSUP,
 			"is optimised away here: it is kept only as a sum, and a probe cannot add");
-	return word_size(value) == 4 && place->load_count + place->in_memory > 1 ? short_pointer() :
-										   NULL;
+	if (!value->variables->defers &&
+	    short_pointers__are_loaded(value->variables->target, place, type))
+		return short_pointer(value);
+	return NULL;
 }
 
 /* A 32-bit program keeps a 64-bit number in two places, unless it is in memory. */
@@ -487,7 +488,7 @@ static struct error *finish_wide(struct value *value, struct arena *arena, struc
 	fetch->tag_number = 32;
 	fetch->type = arena__printf(arena, "%c32", *fetch->type);
 	fetch->high_half = high.place;
-	return finish_place(&high, &fetch->high_half);
+	return finish_place(&high, &fetch->high_half, fetch->type);
 }
 
 static struct error *finish_scalar(struct value *value, const char *cast, struct arena *arena,
@@ -547,7 +548,7 @@ struct error *fetch__resolve(const struct variables *variables,
 		TRY(finish_scalar(&value, cast, arena, fetch));
 	fetch->place = value.place;
 	fetch->name = argument->name ?: streq(value.name, "$retval") ? NULL : value.name;
-	TRY(finish_place(&value, &fetch->place));
+	TRY(finish_place(&value, &fetch->place, fetch->type));
 	/* The last pointer is then in a register, and the program has followed the others. */
 	if (variables->site->is_advanced && fetch->pointer_count) {
 		struct place last = { BASE_REGISTER, .number = fetch->place.number };

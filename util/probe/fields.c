@@ -4,6 +4,7 @@
 #include <errno.h>
 
 #include "probe/locate.h"
+#include "probe/short-pointers.h"
 
 /* The start of a char array is fetched as single numbers, since a filter can compare only those. */
 #define TEXT_SCALAR_BYTES 64
@@ -45,6 +46,8 @@ static struct error *add_field(struct speller *speller, const struct fetch *fetc
 	if (tag)
 		buf__printf(text, "__%c%u", tag, number);
 	buf__puts(text, speller->name ? "=" : "");
+	if (!fetch->raw && short_pointers__are_loaded(speller->target, &fetch->place, fetch->type))
+		buf__putc(text, DEFERRED_FETCH);
 	if (fetch->raw)
 		buf__puts(text, fetch->raw);
 	else
@@ -147,4 +150,29 @@ struct error *fields__spell(struct probe_target *target, const struct site *site
 		buf__add(out, speller.text.data, speller.text.len);
 	buf__free(&speller.text);
 	return err;
+}
+
+const char *fields__deferred_fetch(const char *word)
+{
+	const char *fetch = strchr(word, '=') ? strchr(word, '=') + 1 : word;
+
+	return *fetch == DEFERRED_FETCH ? fetch + 1 : NULL;
+}
+
+void fields__reserve_deferred(const char *arguments, struct buf *out)
+{
+	AUTO_FREE char *words = xstrdup(arguments);
+
+	for (char *rest = words, *word; (word = text__next_word(&rest));) {
+		const char *fetch = fields__deferred_fetch(word);
+		const char *type = fetch ? strchrnul(fetch, ':') : NULL;
+
+		/* The kernel takes a string or an array only from memory. */
+		if (fetch)
+			buf__printf(out, " %.*s%s%s", (int)(fetch - 1 - word), word,
+				    strstr(type, "string") || strchr(type, '[') ? "+0(\\0)" : "\\0",
+				    type);
+		else
+			buf__printf(out, " %s", word);
+	}
 }

@@ -119,6 +119,7 @@ static struct error *resolve_scope(const struct probe_request *request, size_t i
 		}
 		if (!target.release) {
 			TRY(probe_target__open(&target, &scope, cache));
+			target.may_defer = request->may_defer;
 			target.is_offline = !for_running && !request->store;
 			TRY(for_running ? probe_target__check_running(&target) : NULL);
 		}

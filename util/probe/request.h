@@ -22,6 +22,7 @@ struct probe_request {
 	struct probe_options options;
 	bool store; /* the definitions go into the probe cache too */
 	bool has_canned;
+	bool may_defer;	     /* as in a target */
 	string_vec programs; /* where to look, besides the cache, for a marker that has no -x */
 };
 

@@ -5,6 +5,13 @@
 
 #define FARTHEST 256 /* bytes from the entry */
 
+bool short_pointers__are_loaded(const struct probe_target *target, const struct place *place,
+				const char *type)
+{
+	return target->arch && target->arch->word_size == 4 &&
+	       (place->load_count + place->in_memory > 1 || (type && strstr(type, "string[")));
+}
+
 /* Position-independent code calls such a function to find its own address. */
 static bool finds_own_address(const struct probe_target *target, const struct instruction *in)
 {

@@ -41,6 +41,8 @@ struct probe_target {
 	bool is_offline; /* the definitions are only printed, perhaps for another machine */
 	u64 text_end;	 /* of the kernel; 0 until it is needed */
 	struct arena arena;
+	bool may_defer; /* the probes are for one run, which can make the fetches of DEFERRED_FETCH
+			 */
 };
 
 #define AUTO_PROBE_TARGET GUARD(probe_target__close)

@@ -10,6 +10,7 @@ struct variables {
 	const struct scope *scope; /* NULL with BTF */
 	variable_vec locals;	   /* the parameters first */
 	struct type result;
+	bool defers; /* a value that the kernel cannot reach is left to a BPF program */
 };
 
 #define AUTO_VARIABLES GUARD(variables__free)

@@ -215,6 +215,7 @@ static struct error *add_probes(struct plan *plan)
 	if (request->has_canned && !request->scopes.len)
 		programs__of_target(&plan->target, &plan->arena, &request->programs);
 	request->options.missing = MISSING_IS_LEFT_OUT;
+	request->may_defer = true;
 	if (request->probes.len)
 		TRY(probe_request__resolve(request, &plan->cache, true, &plan->probes.defs));
 	TRY(check_lasting_events(plan));
@@ -272,9 +273,28 @@ struct error *plan__select(struct plan *plan, const char *const *command)
 	return NULL;
 }
 
+static struct error *add_fetch_programs(struct plan *plan)
+{
+	const struct probe_defs *defs = &plan->probes.defs;
+
+	vec__for_each(added, &plan->probes.batch.added) {
+		AUTO_FREE char *tracepoint = xasprintf("%s:%s", added->group, added->event);
+		const struct probe_def *end = added->def;
+
+		while (end <= vec__last(&defs->all) && end->family == added->def->family)
+			end++;
+		vec__for_each(wishes, &plan->selection.wishes)
+			if (streq(wishes->tracepoint ?: "", tracepoint))
+				TRY(deferred_values__add(&plan->deferred, &plan->selection, wishes,
+							 added->def, end - added->def));
+	}
+	return deferred_values__adapt(&plan->deferred, &plan->sampling);
+}
+
 struct error *plan__prepare(struct plan *plan, const char *const *command)
 {
 	TRY(plan__select(plan, command));
+	TRY(add_fetch_programs(plan));
 	if (plan->sampling.callchains)
 		note_uprobes(&plan->selection);
 	return selection__configure(&plan->selection, &plan->sampling, &plan->target);
@@ -296,6 +316,7 @@ void plan__free(struct plan *plan)
 		object__close(*object);
 	vec__free(&plan->objects);
 	vec__free(&plan->clang.flags);
+	deferred_values__close(&plan->deferred);
 	temporary_probes__close(&plan->probes);
 	renewals__free(&plan->renewals);
 	vec__free(&plan->renewed);

@@ -10,6 +10,7 @@
 #include "probe/build-watch.h"
 #include "probe/stale.h"
 #include "probe/temporary.h"
+#include "record/deferred-values.h"
 #include "record/rings.h"
 
 struct event_request {
@@ -36,6 +37,7 @@ struct plan {
 	struct cache cache;
 	struct selection selection;
 	struct temporary_probes probes;
+	struct deferred_values deferred;
 	struct renewals renewals;
 	VEC(struct renewed_event) renewed;
 	struct build_watch watch;

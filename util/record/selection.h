@@ -30,7 +30,8 @@ struct selection {
 	VEC(struct event_wishes) wishes; /* by event index */
 	struct tracefs tracefs;		 /* open once there is a tracepoint */
 	struct arena arena;
-	bool only_counts; /* no samples are taken */
+	struct deferred_values *deferred; /* not owned; NULL if the kernel fetches all values */
+	bool only_counts;		  /* no samples are taken */
 };
 
 /* Appends the items of one -e, copied into @arena. */

@@ -9,6 +9,7 @@
 #include "base/file.h"
 #include "record/attach.h"
 #include "record/bpf-symbols.h"
+#include "record/deferred-values.h"
 #include "record/tasks.h"
 #include "sys/kernel.h"
 #include "sys/procfs.h"
@@ -22,6 +23,8 @@ enum {
 
 /* How long the doorbell is ignored after it rang for files that were all known. */
 #define DOORBELL_REST_MS 10
+/* The ring of deferred values wakes nobody. */
+#define DEFERRED_WAIT_MS 10
 
 static struct error *open_rings(struct source *source)
 {
@@ -184,6 +187,8 @@ static struct error *wait_for_news(struct source *source, bool *modules_changed)
 	bool attached = target__has_tasks(source->target);
 	int timeout_ms = resting ? min(source->interval_ms, DOORBELL_REST_MS) : source->interval_ms;
 
+	if (source->selection->deferred)
+		timeout_ms = min(timeout_ms, DEFERRED_WAIT_MS);
 	fds[POLL_SIGNALS] = (struct pollfd){ source->signals.fd, POLLIN, 0 };
 	fds[POLL_MODULES] = (struct pollfd){ source->module_watch, POLLIN, 0 };
 	fds[POLL_TARGET] =
@@ -232,6 +237,8 @@ static void add_lost_counts(struct source *source)
 	vec__for_each(event, &source->selection->events.all) {
 		u64 lost = counters__lost(&source->counters, *event);
 
+		if (source->selection->deferred)
+			lost += deferred_values__lost(source->selection->deferred, *event);
 		if (lost)
 			lost_samples_record__encode(
 				&(struct record_maker){ &source->batch, *event, 0 }, lost);
@@ -281,6 +288,9 @@ struct error *source__next(struct source *source)
 	rings__drain(&source->rings, &source->batch);
 	if (source->ended || source->was_poked)
 		rings__drain(&source->overwritten, &source->batch);
+	if (source->selection->deferred)
+		deferred_values__fill(source->selection->deferred, &source->selection->events,
+				      &source->batch);
 	source->wakeups += source->batch.len > 0;
 	describe_new_modules(source, modules_changed || source->ended);
 	if (source->ended)

@@ -1,0 +1,49 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* BPF instructions that do what a fetch in the syntax of tracefs does. */
+#pragma once
+
+#include <linux/bpf.h>
+
+#include "probe/definition.h"
+
+#define VALUE BPF_REG_3 /* which is also where the reading helpers take their address */
+#define CONTEXT BPF_REG_6
+#define ERROR BPF_REG_7
+#define SCRATCH_SLOT (-8)
+#define LOAD_64_BIT_CONSTANT (BPF_LD | BPF_DW) /* its mode, BPF_IMM, is 0 */
+
+typedef VEC(struct bpf_insn) instruction_vec;
+
+struct assembler {
+	const struct probe_def *def;
+	const struct arch *arch; /* its word is the size of a pointer */
+	instruction_vec *code;
+	bool may_sleep;		  /* so a read waits for a page that is not in memory */
+	struct kallsyms kallsyms; /* read for a kprobe's global; the caller frees it */
+};
+
+/* How a value is read, from the type after the colon. */
+struct shape {
+	u32 size; /* 0 for a string or an array, of which the address is taken */
+	u32 bit_offset, bit_size;
+	bool is_signed;
+};
+
+struct shape shape__of(const char *type);
+
+static inline bool shape__is_valid(struct shape shape)
+{
+	return shape.size <= 8 && shape.bit_size && shape.bit_size <= 64 &&
+	       shape.bit_offset <= 64 - shape.bit_size;
+}
+
+void assembler__emit(struct assembler *assembler, u8 code, u8 to, u8 from, int offset,
+		     s32 immediate);
+/* Leaves a fetch's value in VALUE. If it ends in a load from memory, that is of @size bytes. */
+struct error *assembler__evaluate(struct assembler *assembler, const char *fetch, u32 size);
+/* These change VALUE. */
+void assembler__load_register(struct assembler *assembler, u32 number);
+void assembler__add_constant(struct assembler *assembler, u64 value);
+void assembler__take_bits(struct assembler *assembler, struct shape shape);
+/* Replaces the address in VALUE by the @size bytes there, or by 0 with the failure in ERROR. */
+void assembler__read_memory(struct assembler *assembler, u32 size, bool in_user_space);

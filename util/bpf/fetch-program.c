@@ -1,0 +1,342 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "bpf/fetch-program.h"
+
+#include <bpf/bpf.h>
+#include <elf.h>
+
+#include "bpf/assembler.h"
+#include "probe/fields.h"
+
+#define ADDRESS BPF_REG_8
+#define PIECES_LEFT BPF_REG_9
+#define PIECE_MAX 256 /* bytes; a piece is built on the stack, which has 512 */
+#define STRING_PIECES 16
+#define BYTES_SLOT (SCRATCH_SLOT - 8 - PIECE_MAX) /* with room for a terminator */
+#define PIECE_SLOT (BYTES_SLOT - (int)sizeof(struct value_piece))
+#define SLOT(member) (PIECE_SLOT + (int)offsetof(struct value_piece, member))
+#define IN_PAGE 0xfff
+
+struct generator {
+	struct assembler assembler;
+	const struct fetch_program *program;
+	int ring;
+	bool is_too_long;
+};
+
+static void emit(struct generator *gen, u8 code, u8 to, u8 from, int offset, s32 immediate)
+{
+	assembler__emit(&gen->assembler, code, to, from, offset, immediate);
+}
+
+static void set(struct generator *gen, u8 to, s32 value)
+{
+	emit(gen, BPF_ALU64 | BPF_MOV, to, 0, 0, value);
+}
+
+static void set_sum(struct generator *gen, u8 to, u8 from, s32 addend)
+{
+	emit(gen, BPF_ALU64 | BPF_MOV | BPF_X, to, from, 0, 0);
+	if (addend)
+		emit(gen, BPF_ALU64 | BPF_ADD, to, 0, 0, addend);
+}
+
+static void set_map(struct generator *gen, u8 to, u8 kind, int fd)
+{
+	emit(gen, LOAD_64_BIT_CONSTANT, to, kind, 0, fd);
+	emit(gen, 0, 0, 0, 0, 0);
+}
+
+static void store_16(struct generator *gen, int slot, u32 value)
+{
+	emit(gen, BPF_ST | BPF_MEM | BPF_H, BPF_REG_10, 0, slot, (s32)value);
+}
+
+static void call(struct generator *gen, s32 helper)
+{
+	emit(gen, BPF_JMP | BPF_CALL, 0, 0, 0, helper);
+}
+
+static void finish(struct generator *gen, bool keeps_hit)
+{
+	set(gen, BPF_REG_0, keeps_hit);
+	emit(gen, BPF_JMP | BPF_EXIT, 0, 0, 0, 0);
+}
+
+/* A jump forwards, to where it is then given to land(). */
+static size_t jump_if(struct generator *gen, u8 left, u8 relation, s32 right)
+{
+	emit(gen, BPF_JMP | relation, left, 0, 0, right);
+	return gen->assembler.code->len - 1;
+}
+
+static void land(struct generator *gen, size_t jump)
+{
+	size_t distance = gen->assembler.code->len - jump - 1;
+
+	gen->is_too_long |= distance > INT16_MAX;
+	gen->assembler.code->items[jump].off = (__s16)distance;
+}
+
+/* Register 0 has the number of its bytes. */
+static void write_piece(struct generator *gen)
+{
+	emit(gen, BPF_STX | BPF_MEM | BPF_H, BPF_REG_10, BPF_REG_0, SLOT(size), 0);
+	set_map(gen, BPF_REG_1, BPF_PSEUDO_MAP_FD, gen->ring);
+	set_sum(gen, BPF_REG_2, BPF_REG_10, PIECE_SLOT);
+	set_sum(gen, BPF_REG_3, BPF_REG_0, sizeof(struct value_piece));
+	set(gen, BPF_REG_4, BPF_RB_NO_WAKEUP);
+	call(gen, BPF_FUNC_ringbuf_output);
+
+	size_t written = jump_if(gen, BPF_REG_0, BPF_JEQ, 0);
+
+	set_map(gen, BPF_REG_1, BPF_PSEUDO_MAP_VALUE, gen->program->dropped);
+	set(gen, BPF_REG_2, 1);
+	emit(gen, BPF_STX | BPF_ATOMIC | BPF_DW, BPF_REG_1, BPF_REG_2, 0, BPF_ADD);
+	finish(gen, false);
+	land(gen, written);
+}
+
+static void write_bytes(struct generator *gen, u32 offset, u32 size)
+{
+	store_16(gen, SLOT(offset), offset);
+	store_16(gen, SLOT(kind), PIECE_BYTES);
+	set(gen, BPF_REG_0, (s32)size);
+	write_piece(gen);
+}
+
+/* What is behind a pointer that could not be read is not there either. */
+static void zero_on_error(struct generator *gen)
+{
+	size_t was_read = jump_if(gen, ERROR, BPF_JEQ, 0);
+
+	set(gen, VALUE, 0);
+	land(gen, was_read);
+}
+
+static void copy(struct generator *gen, s32 helper, u32 from, u32 size)
+{
+	set_sum(gen, BPF_REG_1, BPF_REG_10, BYTES_SLOT);
+	set(gen, BPF_REG_2, (s32)size);
+	set_sum(gen, BPF_REG_3, ADDRESS, (s32)from);
+	call(gen, helper);
+}
+
+/* The helper for strings does not wait for a page, so a byte of the page is copied first. */
+static void read_string_piece(struct generator *gen)
+{
+	copy(gen, BPF_FUNC_copy_from_user, 0, 1);
+	copy(gen, BPF_FUNC_probe_read_user_str, 0, PIECE_MAX + 1);
+
+	size_t in_first_page = jump_if(gen, BPF_REG_0, BPF_JSGE, 0);
+
+	copy(gen, BPF_FUNC_copy_from_user, PIECE_MAX, 1);
+	copy(gen, BPF_FUNC_probe_read_user_str, 0, PIECE_MAX + 1);
+	land(gen, in_first_page);
+
+	/* 6.1 does not count the terminator of an empty string. */
+	size_t is_counted = jump_if(gen, BPF_REG_0, BPF_JNE, 0);
+
+	set(gen, BPF_REG_0, 1);
+	land(gen, is_counted);
+
+	size_t was_read = jump_if(gen, BPF_REG_0, BPF_JLE, PIECE_MAX + 1);
+
+	set(gen, BPF_REG_0, 0);
+	land(gen, was_read);
+}
+
+/* VALUE has its address. */
+static void write_string(struct generator *gen, u32 offset)
+{
+	zero_on_error(gen);
+	set_sum(gen, ADDRESS, VALUE, 0);
+	set(gen, PIECES_LEFT, STRING_PIECES);
+	store_16(gen, SLOT(offset), offset);
+	store_16(gen, SLOT(kind), PIECE_STRING);
+
+	int top = (int)gen->assembler.code->len;
+
+	read_string_piece(gen);
+	write_piece(gen);
+	emit(gen, BPF_LDX | BPF_MEM | BPF_H, BPF_REG_0, BPF_REG_10, SLOT(size), 0);
+
+	size_t has_ended = jump_if(gen, BPF_REG_0, BPF_JNE, PIECE_MAX + 1);
+
+	store_16(gen, SLOT(kind), PIECE_MORE);
+	emit(gen, BPF_ALU64 | BPF_ADD, ADDRESS, 0, 0, PIECE_MAX);
+	emit(gen, BPF_ALU64 | BPF_SUB, PIECES_LEFT, 0, 0, 1);
+	emit(gen, BPF_JMP | BPF_JNE, PIECES_LEFT, 0, top - (int)gen->assembler.code->len - 1, 0);
+	land(gen, has_ended);
+}
+
+/* VALUE has the address of a number. */
+static void write_number(struct generator *gen, struct shape shape, u32 offset)
+{
+	assembler__read_memory(&gen->assembler, shape.size, true);
+	assembler__take_bits(&gen->assembler, shape);
+	zero_on_error(gen);
+	emit(gen, BPF_STX | BPF_MEM | BPF_DW, BPF_REG_10, VALUE, BYTES_SLOT, 0);
+	write_bytes(gen, offset, shape.size);
+}
+
+/* VALUE has the address of @size bytes. */
+static void write_array(struct generator *gen, u32 offset, u32 size)
+{
+	zero_on_error(gen);
+	set_sum(gen, ADDRESS, VALUE, 0);
+	for (u32 at = 0; at < size; at += PIECE_MAX) {
+		copy(gen, BPF_FUNC_copy_from_user, at, min(size - at, PIECE_MAX));
+		write_bytes(gen, offset + at, min(size - at, PIECE_MAX));
+	}
+}
+
+static struct error *find_address(struct generator *gen, const char *fetch)
+{
+	set(gen, ERROR, 0);
+	return assembler__evaluate(&gen->assembler, fetch, 0);
+}
+
+/* A pointer and the place of a string in a sample both take 4 bytes. */
+static struct error *add_strings(struct generator *gen, const char *fetch, u32 offset, u32 count)
+{
+	for (u32 at = 0; at < count * sizeof(u32); at += sizeof(u32)) {
+		TRY(find_address(gen, fetch));
+		assembler__add_constant(&gen->assembler, at);
+		assembler__read_memory(&gen->assembler, sizeof(u32), true);
+		write_string(gen, offset + at);
+	}
+	return NULL;
+}
+
+static struct error *add_field(struct generator *gen, const char *text, u32 offset)
+{
+	AUTO_FREE char *words = xstrdup(text);
+	char *length = words;
+	const char *fetch = strsep(&length, ":");
+	const char *element = strsep(&length, "[");
+	struct shape shape = shape__of(element);
+	u32 count = length ? strtoul(length, NULL, 0) : 0;
+
+	if (!shape__is_valid(shape) || (count && shape.size && shape.bit_size != shape.size * 8))
+		return error__new("it cannot read the type '%s'", element);
+	if (count && !shape.size)
+		return add_strings(gen, fetch, offset, count);
+	TRY(find_address(gen, fetch));
+	if (count)
+		write_array(gen, offset, count * shape.size);
+	else if (shape.size)
+		write_number(gen, shape, offset);
+	else
+		write_string(gen, offset);
+	return NULL;
+}
+
+/* @format is at the last of the kernel's own fields. One follows for each argument. */
+static struct error *add_site(struct generator *gen, const struct probe_def *site,
+			      const char *format)
+{
+	AUTO_FREE char *arguments = xstrdup(site->arguments);
+
+	gen->assembler.def = site;
+	for (char *rest = arguments, *word; (word = text__next_word(&rest));) {
+		const char *line = format ? strstr(format, "\n\tfield:") : NULL;
+		const char *fetch = fields__deferred_fetch(word);
+
+		if (!line || !(format = strstr(line, "offset:")))
+			return error__new("the event's format lacks a field");
+		TRY(fetch ? add_field(gen, fetch, strtoul(format + strlen("offset:"), NULL, 10)) :
+			    NULL);
+	}
+	finish(gen, true);
+	return NULL;
+}
+
+static void start(struct generator *gen)
+{
+	set_sum(gen, CONTEXT, BPF_REG_1, 0);
+	call(gen, BPF_FUNC_ktime_get_ns);
+	emit(gen, BPF_STX | BPF_MEM | BPF_DW, BPF_REG_10, BPF_REG_0, SLOT(time), 0);
+	call(gen, BPF_FUNC_get_current_pid_tgid);
+	emit(gen, BPF_STX | BPF_MEM | BPF_W, BPF_REG_10, BPF_REG_0, SLOT(tid), 0);
+	emit(gen, BPF_ST | BPF_MEM | BPF_W, BPF_REG_10, 0, SLOT(event), (s32)gen->program->event);
+	emit(gen, BPF_ST | BPF_MEM | BPF_DW, BPF_REG_10, 0, SLOT(offset), 0);
+}
+
+/* Of a site's address, the program can know only what does not depend on where the file is mapped.
+ */
+static s32 place_in_page(const struct probe_def *site)
+{
+	return (s32)(strtoull(site->location, NULL, 16) & IN_PAGE);
+}
+
+static struct error *check_distinct(const struct probe_def *site, const struct probe_def *sites,
+				    size_t count)
+{
+	for (const struct probe_def *other = sites; other < sites + count; other++)
+		if (other != site && !other->skipped &&
+		    (site->is_return || place_in_page(other) == place_in_page(site)))
+			return error__new(
+				"it cannot tell the sites at %s and %s apart; probe one function or line",
+				site->location, other->location);
+	return NULL;
+}
+
+static struct error *generate(struct generator *gen, const struct probe_def *sites, size_t count,
+			      const char *format)
+{
+	const char *fields = strstr(format, sites->is_return ? " __probe_ret_ip;" : " __probe_ip;");
+
+	start(gen);
+	if (count == 1)
+		return add_site(gen, sites, fields);
+	for (const struct probe_def *site = sites; site < sites + count; site++) {
+		if (site->skipped || !probe_def__defers(site))
+			continue;
+		TRY(check_distinct(site, sites, count));
+		assembler__load_register(&gen->assembler, gen->assembler.arch->program_counter);
+		emit(gen, BPF_ALU64 | BPF_AND, VALUE, 0, 0, IN_PAGE);
+
+		size_t is_another = jump_if(gen, VALUE, BPF_JNE, place_in_page(site));
+
+		TRY(add_site(gen, site, fields));
+		land(gen, is_another);
+	}
+	write_bytes(gen, 0, 0);
+	finish(gen, true);
+	return gen->is_too_long ? error__new("it is too long; fetch fewer values") : NULL;
+}
+
+struct error *fetch_program__load(struct fetch_program *program, const struct probe_def *sites,
+				  size_t count, const char *format, int ring)
+{
+	AUTO_VEC instruction_vec code = {};
+	struct generator gen = {
+		{ sites, arch__of_machine(EM_386), &code, .may_sleep = true }, program, ring, false
+	};
+	struct bpf_prog_load_opts options = { sizeof(options), .prog_flags = BPF_F_SLEEPABLE };
+
+	program->dropped = bpf_map_create(BPF_MAP_TYPE_ARRAY, "kperf_dropped", sizeof(u32),
+					  sizeof(u64), 1, NULL);
+	if (program->dropped < 0)
+		return error__system("cannot create a BPF map");
+	TRY(generate(&gen, sites, count, format));
+	program->fd = bpf_prog_load(BPF_PROG_TYPE_KPROBE, "kperf_fetch", "GPL", code.items,
+				    code.len, &options);
+	return program->fd >= 0 ?
+		       NULL :
+		       error__system("the kernel, which must be 6.0 or later, refuses it");
+}
+
+u64 fetch_program__dropped(const struct fetch_program *program)
+{
+	u64 count = 0;
+
+	bpf_map_lookup_elem(program->dropped, &(u32){ 0 }, &count);
+	return count;
+}
+
+void fetch_program__close(struct fetch_program *program)
+{
+	guard__close(&program->fd);
+	guard__close(&program->dropped);
+}

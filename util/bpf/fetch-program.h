@@ -1,0 +1,40 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * A program for a uprobe event in 32-bit code. It makes the fetches that have DEFERRED_FETCH, and
+ * writes the values to a ring buffer. Each hit writes at least one piece before its sample is
+ * taken. If the ring is full, the hit is counted and gives no sample.
+ */
+#pragma once
+
+#include "probe/definition.h"
+
+enum piece_kind {
+	PIECE_BYTES,
+	PIECE_STRING, /* with its terminator; empty if it cannot be read */
+	PIECE_MORE,   /* the same, going on from the last piece */
+};
+
+/* A record of the ring. The pieces of one hit have the same first three members. */
+struct value_piece {
+	u64 time; /* by CLOCK_MONOTONIC */
+	u32 tid;  /* as in the field common_pid */
+	u32 event;
+	u16 offset; /* of the field in the sample's raw data */
+	u16 size;
+	u16 kind;
+	u16 is_spent; /* 0, for the reader's use */
+	char bytes[];
+};
+
+/* It owns the descriptors, which start as -1. */
+struct fetch_program {
+	u32 event; /* the number that its pieces get */
+	int fd, dropped;
+};
+
+/* @sites are those of the event that has the tracefs @format. */
+struct error *fetch_program__load(struct fetch_program *program, const struct probe_def *sites,
+				  size_t count, const char *format, int ring);
+/* How many hits found the ring full. */
+u64 fetch_program__dropped(const struct fetch_program *program);
+void fetch_program__close(struct fetch_program *program);

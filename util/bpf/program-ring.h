@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * A BPF ring buffer, which it owns. It starts zeroed. libbpf's reader stops at a record that is
+ * still being written, and so may leave out later ones that are complete; this one waits.
+ */
+#pragma once
+
+#include "base/buf.h"
+
+struct program_ring {
+	int fd;
+	size_t size;
+	u64 *consumed;
+	const u64 *produced; /* the data are a page after it, twice in a row */
+};
+
+/* @size is a power of two. The ring is closed after a failure too. */
+struct error *program_ring__open(struct program_ring *ring, size_t size);
+/* Appends all records that were begun before the call, each padded to 8 bytes. */
+void program_ring__drain(struct program_ring *ring, struct buf *out);
+void program_ring__close(struct program_ring *ring);
