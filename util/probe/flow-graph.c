@@ -345,3 +345,18 @@ bool *flow_graph__reachable(const struct flow_graph *graph, u32 from, const bool
 	}
 	return reached;
 }
+
+bool flow_graph__heads_loop(const struct flow_graph *graph, u32 node)
+{
+	AUTO_FREE bool *stops = xcalloc(graph->code.all.len, sizeof(*stops));
+
+	stops[node] = true;
+
+	AUTO_FREE bool *outside = flow_graph__reachable(graph, graph->entry, stops);
+
+	vec__for_each(before, &graph->nodes[node].predecessors)
+		if (node == graph->entry || *before == node ||
+		    (!outside[*before] && *before != graph->entry))
+			return true;
+	return false;
+}

@@ -49,6 +49,8 @@ void flow_graphs__free(struct flow_graphs *graphs);
 u32 flow_graph__node_at(const struct flow_graph *graph, u64 address);
 /* Whether control gets to a node in more than one way. */
 bool flow_graph__is_join(const struct flow_graph *graph, u32 node);
+/* Whether code that only @node leads to comes back to it. */
+bool flow_graph__heads_loop(const struct flow_graph *graph, u32 node);
 /* The neighbours that run exactly when @node does, with no call between; or NO_NODE. */
 u32 flow_graph__next_in_line(const struct flow_graph *graph, u32 node);
 u32 flow_graph__previous_in_line(const struct flow_graph *graph, u32 node);

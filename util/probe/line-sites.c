@@ -37,12 +37,20 @@ struct walk {
 	u32 first_line;
 };
 
-/* Returns false where another line begins. Earlier candidates continue the origin's line. */
-static bool pass(const struct walk *walk, const struct statement *from, u64 address)
+/*
+ * Returns false where another line begins. Earlier candidates continue the origin's line. After a
+ * jump, the markers of another line may be from before the label, so all candidates there do.
+ */
+static bool pass(const struct walk *walk, const struct statement *from, u64 address,
+		 bool has_jumped)
 {
+	bool goes_on = true;
+
 	for (; from <= vec__last(walk->statements) && from->address == address; from++) {
 		if (from->line != walk->origin->statement->line && from->line >= walk->first_line)
-			return false;
+			goes_on = false;
+		if (!goes_on && !has_jumped)
+			break;
 		vec__for_each(candidate, walk->candidates)
 			if (candidate->statement == from && candidate != walk->origin &&
 			    (candidate->owner == walk->origin->owner ||
@@ -52,7 +60,7 @@ static bool pass(const struct walk *walk, const struct statement *from, u64 addr
 				candidate->dropped = true;
 			}
 	}
-	return true;
+	return goes_on;
 }
 
 static const struct statement *first_at(const statement_vec *statements, u64 address)
@@ -74,6 +82,7 @@ static void drop_continuations(const struct walk *walk, const struct flow_graph 
 {
 	const struct statement *start = walk->origin->statement;
 	AUTO_FREE bool *visited = xcalloc(graph->code.all.len, sizeof(*visited));
+	AUTO_FREE bool *is_jumped_to = xcalloc(graph->code.all.len, sizeof(*is_jumped_to));
 	AUTO_VEC u32_vec pending = {};
 
 	vec__push(&pending, flow_graph__node_at(graph, start->address));
@@ -88,9 +97,14 @@ static void drop_continuations(const struct walk *walk, const struct flow_graph 
 
 		if (pass(walk,
 			 address == start->address ? start : first_at(walk->statements, address),
-			 address))
-			vec__for_each(next, &graph->nodes[node].successors)
+			 address, is_jumped_to[node]))
+			vec__for_each(next, &graph->nodes[node].successors) {
+				is_jumped_to[*next] =
+					flow_graph__instruction(graph, node)->flow == FLOW_JUMP &&
+					flow_graph__is_join(graph, *next) &&
+					!flow_graph__heads_loop(graph, *next);
 				vec__push(&pending, *next);
+			}
 	}
 }
 
@@ -201,7 +215,7 @@ static const char *restore_joins(const struct region *region, candidate_vec *can
 		    !is_reached_unmarked(graph, marked, node) ||
 		    markers__is_trailing(region, marked, node))
 			continue;
-		if (!region__runs_into(
+		if (!region__has_no_effect_before(
 			    region, flow_graph__node_at(graph, copy->continues->statement->address),
 			    node))
 			return "the compiler has merged parts of two of its copies";
@@ -299,11 +313,16 @@ static bool has_lost_markers(const struct line_search *search, const struct scop
 			return false;
 	}
 
-	AUTO_FREE bool *reached = flow_graph__reachable(graph, graph->entry, is_marked);
+	u32 entry = flow_graph__node_at(graph, scope__address(scope));
+
+	if (entry == NO_NODE || is_marked[entry])
+		return false;
+
+	AUTO_FREE bool *reached = flow_graph__reachable(graph, entry, is_marked);
 
 	flow_graph__for_each(node, graph) if (region.roles[node] == ROLE_OWN_ANCHOR &&
-					      reached[node] &&
-					      !is_marked[node]) return !is_marked[graph->entry];
+					      (reached[node] || node == entry) &&
+					      !is_marked[node]) return true;
 	return false;
 }
 

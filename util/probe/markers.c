@@ -126,22 +126,6 @@ static bool is_statement_of(const struct region *region, const struct statement 
 	return owner && scope__function(owner).die == scope__function(region->scope).die;
 }
 
-/* A jump from @node's own successors comes back to it. */
-static bool heads_loop(const struct flow_graph *graph, u32 node)
-{
-	AUTO_FREE bool *stops = xcalloc(graph->code.all.len, sizeof(*stops));
-
-	stops[node] = true;
-
-	AUTO_FREE bool *outside = flow_graph__reachable(graph, graph->entry, stops);
-
-	vec__for_each(before, &graph->nodes[node].predecessors)
-		if (node == graph->entry || *before == node ||
-		    (!outside[*before] && *before != graph->entry))
-			return true;
-	return false;
-}
-
 /* Indentation shows which of the statements at one address are inside a loop, or under an if. */
 void markers__place_line(const struct region *region, const statement_vec *markers,
 			 const struct statement *marker, struct site *site)
@@ -160,7 +144,7 @@ void markers__place_line(const struct region *region, const statement_vec *marke
 		has_deeper |= later->column > marker->column && later->line >= marker->line;
 		has_shallower |= later->column < marker->column && later->line > marker->line;
 	}
-	if (has_deeper && heads_loop(graph, node))
+	if (has_deeper && flow_graph__heads_loop(graph, node))
 		move_before_label(region, node, site);
 	else if (has_shallower && region__next_own(region, node) == NO_NODE)
 		site->flaw = shares_address;

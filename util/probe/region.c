@@ -131,9 +131,11 @@ u32 region__next_own(const struct region *region, u32 first)
 	return NO_NODE;
 }
 
-bool region__runs_into(const struct region *region, u32 from, u32 to)
+bool region__has_no_effect_before(const struct region *region, u32 from, u32 to)
 {
-	for_each_in_block(node, region->graph, from) if (node == to) return true;
+	for_each_in_block(node, region->graph,
+			  from) if (node == to || (region->roles[node] == ROLE_OWN_ANCHOR &&
+						   !region->is_pure)) return node == to;
 	return false;
 }
 

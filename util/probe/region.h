@@ -55,8 +55,8 @@ struct region_loops {
 };
 
 struct region_loops region__loops(const struct region *region, u32 node);
-/* Whether @to always runs after @from, with no branch between. */
-bool region__runs_into(const struct region *region, u32 from, u32 to);
+/* Whether @to always runs after @from, with no branch and none of the region's anchors between. */
+bool region__has_no_effect_before(const struct region *region, u32 from, u32 to);
 /* Whether a call or a store that has no line stands where the region's line, which has no code,
  * would. */
 bool region__may_have_lost_line(const struct region *region);
