@@ -14,8 +14,7 @@ struct call_search {
 
 static void add_call(struct call_search *search, const struct instruction *call)
 {
-	unsigned int known =
-		library_function__find(target_code__callee(&search->graphs->code, call));
+	unsigned int known = target_code__call_behaviour(&search->graphs->code, call);
 
 	if (known)
 		search->behaviour |= known;
@@ -110,23 +109,30 @@ static bool uses_unwinding(struct probe_target *target)
 	return false;
 }
 
+static bool handles_signals(struct probe_target *target)
+{
+	vec__for_each(stub, probe_target__stubs(target))
+		if (starts_with(stub->name, "sigaction@") || strstr(stub->name, "signal@"))
+			return true;
+	return probe_target__count_named(target, "main") &&
+	       probe_target__count_named(target, "sigaction");
+}
+
 bool callees__allow_uretprobe(struct probe_target *target, unsigned int behaviour)
 {
 	if (behaviour & (CALL_UNWINDS | CALL_READS_RETURN_ADDRESS | CALL_IS_OPAQUE | CALL_RECURSES))
 		return false;
-	return !go__built(target->binary) &&
-	       !(behaviour & CALL_CAN_BE_CANCELLED && uses_unwinding(target));
-}
-
-/* The C library is built to let exceptions through, but throws none. */
-static bool is_c_library(const struct probe_target *target)
-{
-	return probe_target__count_named(target, "gnu_get_libc_version") &&
-	       !probe_target__count_named(target, "main");
+	/* Any program may load a library and cancel a thread in it. A signal's handler may throw.
+	 */
+	if (behaviour & CALL_CAN_BE_CANCELLED &&
+	    (uses_unwinding(target) || !probe_target__count_named(target, "main")))
+		return false;
+	return !go__built(target->binary) && !(uses_unwinding(target) && handles_signals(target));
 }
 
 bool callees__may_not_return(struct probe_target *target, unsigned int behaviour)
 {
 	return behaviour & (CALL_UNWINDS | CALL_EXITS) ||
-	       (behaviour & CALL_IS_OPAQUE && uses_unwinding(target) && !is_c_library(target));
+	       (behaviour & CALL_IS_OPAQUE && uses_unwinding(target) &&
+		!target_code__is_c_library(target));
 }

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "probe/copies.h"
 
+#include <ctype.h>
+
 #include "probe/callers.h"
 #include "probe/inlined-exits.h"
 #include "probe/markers.h"
@@ -73,6 +75,17 @@ static bool has_loop(const struct flow_graph *graph)
 	return false;
 }
 
+static bool inlines_itself(const struct region *region, const struct site *copy)
+{
+	if (!copy->source || scope__function(region->scope).is_inlined)
+		return false;
+	function__for_each_instance(instance, &region->finder->target->debug.index, copy->source)
+		if (instance->is_inlined &&
+		    flow_graph__node_at(region->graph, instance->entry) != NO_NODE)
+			return has_loop(region->graph);
+	return false;
+}
+
 /* Returns whether calls of the function to itself have become jumps. @entries then has those too.
  */
 static bool follow_recursion(struct region *region, const struct site *copy, site_vec *entries)
@@ -85,6 +98,13 @@ static bool follow_recursion(struct region *region, const struct site *copy, sit
 
 	bool has_source = source_text__self_calls(&region->finder->sources, &function, &lines);
 
+	/* gcc may also have inlined the function into itself, and its markers do not survive both.
+	 */
+	if (attribution__has_markers(region->scope) && entries->len &&
+	    inlines_itself(region, copy) && has_lost_calls(region, &lines)) {
+		entries->items->flaw = became_loop;
+		return true;
+	}
 	if (attribution__has_markers(region->scope))
 		return entries->len &&
 		       (lines.len ||
@@ -170,6 +190,16 @@ static void place_at_callers(struct site_finder *finder, const struct flow_graph
 		"its first instruction is the head of a loop, and not all of its callers can be probed in its place";
 }
 
+/* Such a call leads to the first instruction after the frame is made. */
+static bool may_be_tail_recursive(const struct flow_graph *graph, const struct site *copy)
+{
+	u32 node = graph->entry +
+		   (strstr(flow_graph__instruction(graph, graph->entry)->operands, "sp") != NULL);
+
+	return starts_with(copy->function, "caml") && isupper((u8)copy->function[strlen("caml")]) &&
+	       node < graph->code.all.len && flow_graph__is_join(graph, node);
+}
+
 static void place_out_of_line(struct site_finder *finder, struct site copy, site_vec *sites)
 {
 	bool is_called =
@@ -184,6 +214,9 @@ static void place_out_of_line(struct site_finder *finder, struct site copy, site
 	bool recurses = scope && region__open(&region, finder, scope, 0) &&
 			follow_recursion(&region, &copy, &entries);
 
+	if (graph && may_be_tail_recursive(graph, &copy))
+		entries.items->flaw = copy.flaw =
+			"it jumps back to its start, which in OCaml is either a loop or a call to itself";
 	if (finder->spec->is_return) {
 		vec__push(sites, copy)->flaw = copy.flaw ?: recurses ? became_loop : NULL;
 		return;
@@ -248,16 +281,43 @@ static struct inlined_copy *owner_of(inlined_copy_vec *copies, const struct stat
 	return copies->items;
 }
 
-/* A part that gcc split off and then inlined back has a marker too, and so has its own entry. */
-static size_t count_other_entries(const struct site_finder *finder, const struct site *copy,
-				  u64 address)
+static bool is_among(const inlined_copy_vec *copies, const struct instance *instance)
+{
+	vec__for_each(copy, copies)
+		if (copy->site.instance == instance)
+			return true;
+	return false;
+}
+
+/*
+ * The same marker starts each instance of a template, each variant of a destructor, and a part that
+ * gcc split off and then inlined back. @namesakes are the functions that are defined at that place.
+ */
+static size_t count_other_entries(const struct site_finder *finder, const inlined_copy_vec *copies,
+				  const function_vec *namesakes, u64 address)
 {
 	const struct name_index *index = &finder->target->debug.index;
 	size_t count = 0;
 
-	function__for_each_instance(instance, index, copy->source)
-		count += instance->entry == address && instance->is_piece;
+	vec__for_each(function, namesakes)
+		function__for_each_instance(instance, index, *function)
+			count += instance->entry == address && instance->is_inlined &&
+				 (instance->is_piece || !is_among(copies, instance));
 	return count;
+}
+
+/* A further marker has no entry address to go by, only the code that it stands in. */
+static bool is_of_namesake(const inlined_copy_vec *copies, const function_vec *namesakes,
+			   const struct statement *marker)
+{
+	const struct scope *owner =
+		namesakes->len > 1 ? attribution__owner(copies->items->region.scope, marker) : NULL;
+
+	vec__for_each(copy, copies)
+		if (!owner || copy->site.address == marker->address ||
+		    copy->site.instance->die == scope__function(owner).die)
+			return false;
+	return scope__function(owner).line == marker->line;
 }
 
 static void assign_markers(struct site_finder *finder, inlined_copy_vec *copies)
@@ -268,6 +328,12 @@ static void assign_markers(struct site_finder *finder, inlined_copy_vec *copies)
 	AUTO_HASHMAP struct hashmap seen = {};
 	u32 column = scope__function_column(any->scope);
 
+	AUTO_VEC function_vec namesakes = {};
+	const struct indexed_function *source = copies->items->site.source;
+
+	name_index__for_each(other, &finder->target->debug.index)
+		if (other->line == source->line && other->file == source->file)
+			vec__push(&namesakes, other);
 	attribution__markers(any->scope, &any->graph->code, &markers);
 	vec__for_each(marker, &markers) {
 		if (!marks_entry(marker, &function, column))
@@ -276,7 +342,8 @@ static void assign_markers(struct site_finder *finder, inlined_copy_vec *copies)
 		u64 number = hashmap__get(&seen, marker->address);
 
 		hashmap__set(&seen, marker->address, number + 1);
-		if (number < count_other_entries(finder, &copies->items->site, marker->address))
+		if (number < count_other_entries(finder, copies, &namesakes, marker->address) ||
+		    is_of_namesake(copies, &namesakes, marker))
 			continue;
 
 		struct inlined_copy *owner = owner_of(copies, marker);
@@ -302,8 +369,16 @@ static void place_inlined_copy(struct site_finder *finder, struct inlined_copy *
 			markers__place_entry(region, entry);
 		vec__push(&starts, flow_graph__node_at(region->graph, entry->address));
 	}
-	if (is_marked)
-		entries->items->flaw = entries->items->flaw ?: region__check_turns(region, &starts);
+	enum agreement agreement = is_marked ? starts__compare(region, &starts) : MARKERS_AGREE;
+
+	if (agreement == MARKERS_ARE_MISSING && !recurses) {
+		entries->len = 0;
+		starts__find(region, &copy->site, false, entries);
+	} else if (is_marked) {
+		entries->items->flaw = entries->items->flaw ?:
+					       agreement    ? CONFLICTING_MARKERS :
+							      region__check_turns(region, &starts);
+	}
 	if (recurses && finder->spec->is_return && entries->len)
 		entries->items->flaw = became_loop;
 	if (finder->spec->is_return)

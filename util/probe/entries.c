@@ -147,3 +147,95 @@ void entries__drop_forwarders(struct site_finder *finder, site_vec *sites)
 			sites->items[kept++] = *site;
 	sites->len = kept;
 }
+
+static bool is_deleting_destructor(const struct site *site, const site_vec *sites)
+{
+	vec__for_each(other, sites)
+		if (is_outer_variant(site->function, other->function) &&
+		    strstr(site->function, "D0E"))
+			return true;
+	return false;
+}
+
+/* Whether an inlined constructor or destructor has another variant of itself inlined into it. */
+static bool holds_variant(struct site_finder *finder, const struct site *site, site_vec *sites)
+{
+	vec__for_each(other, sites) {
+		AUTO_VEC source_position_vec positions = {};
+
+		if (!other->instance || other->instance->unit != site->instance->unit ||
+		    !is_outer_variant(site->function, other->function) ||
+		    !site__scope(finder->target, other))
+			continue;
+
+		size_t own = attribution__positions(other->scope, other->address, &positions);
+
+		if (own && positions.items[own - 1].function.die == site->instance->die)
+			return true;
+	}
+	return false;
+}
+
+void entries__drop_outer_variants(struct site_finder *finder, site_vec *sites)
+{
+	AUTO_VEC site_vec kept = {};
+
+	vec__for_each(site, sites)
+		if (!is_deleting_destructor(site, sites) &&
+		    !(site->instance && holds_variant(finder, site, sites)))
+			vec__push(&kept, *site);
+	sites->len = 0;
+	vec__for_each(site, &kept)
+		vec__push(sites, *site);
+}
+
+const struct raw_symbol *entries__next_whole_thunk(struct site_finder *finder, const char *function,
+						   const struct raw_symbol *after)
+{
+	const struct probe_target *target = finder->target;
+	AUTO_FREE char *tail =
+		starts_with(function, "_ZN") ?
+			xasprintf("_%.*s", (int)name__stem_length(function) - 2, function + 2) :
+			NULL;
+
+	for (const struct raw_symbol *thunk = after ? after + 1 : target->symbols.items;
+	     tail && thunk <= vec__last(&target->symbols); thunk++) {
+		AUTO_CODE struct code code = { .skips_effects = true };
+		bool passes_on = false;
+
+		if (!starts_with(thunk->name, "_ZT") || !thunk->is_code ||
+		    !ends_with(thunk->name, tail) || (after && thunk->address == after->address))
+			continue;
+		target_code__decode_at(&finder->graphs.code, thunk->address, &code);
+		vec__for_each(in, &code.all) {
+			const char *callee =
+				in->flow ? target_code__callee(&finder->graphs.code, in) : NULL;
+
+			/* Every variant of a destructor ends alike. */
+			passes_on |= callee && (strstr(callee, tail + 1) ||
+						is_outer_variant(function, callee));
+		}
+		if (!passes_on && code.all.len)
+			return thunk;
+	}
+	return NULL;
+}
+
+void entries__add_thunks(struct site_finder *finder, site_vec *sites)
+{
+	for (size_t i = 0, count = sites->len; i < count; i++) {
+		struct site model = sites->items[i];
+
+		for (const struct raw_symbol *thunk = NULL;
+		     model.symbol &&
+		     (thunk = entries__next_whole_thunk(finder, model.function, thunk));) {
+			bool is_described = false;
+
+			vec__for_each(site, sites)
+				is_described |= site->address - thunk->address < thunk->size;
+			if (!is_described)
+				vec__push(sites, { thunk->address, model.function, thunk,
+						   .source = model.source });
+		}
+	}
+}

@@ -2,6 +2,7 @@
 #include "probe/line-sites.h"
 
 #include "probe/copies.h"
+#include "probe/entries.h"
 #include "probe/markers.h"
 #include "probe/shared-code.h"
 #include "probe/starts.h"
@@ -234,6 +235,7 @@ static void add_marked(const struct line_search *search, candidate_vec *candidat
 			nearest_function(search);
 	AUTO_REGION struct region region = {};
 	AUTO_VEC u32_vec starts = {};
+	size_t before = search->sites->len;
 	bool has_code =
 		first->scope && region__open(&region, search->finder, first->scope, search->line);
 
@@ -258,10 +260,24 @@ static void add_marked(const struct line_search *search, candidate_vec *candidat
 		markers__place_line(&region, search->statements, copy->statement, site);
 		vec__push(&starts, flow_graph__node_at(region.graph, site->address));
 	}
-	if (starts.len)
-		vec__last(search->sites)->flaw = vec__last(search->sites)->flaw ?:
-							 flaw			?:
-							 region__check_turns(&region, &starts);
+	if (!starts.len)
+		return;
+
+	enum agreement agreement = starts__compare(&region, &starts);
+
+	if (agreement == MARKERS_ARE_MISSING) {
+		struct site model =
+			make_site(search, source, first->scope, first->statement->address);
+
+		search->sites->len = before;
+		starts__find(&region, &model, false, search->sites);
+		return;
+	}
+	vec__last(search->sites)->flaw = vec__last(search->sites)->flaw ?:
+						 flaw			?:
+						 agreement		? CONFLICTING_MARKERS :
+					 markers__check_line(&region, first->statement, &starts) ?:
+							     region__check_turns(&region, &starts);
 }
 
 /* Go runs a function's first line again after growing the stack, so that line is its entry. */
@@ -378,6 +394,10 @@ static void add_owner(const struct line_search *search, candidate_vec *candidate
 
 	struct site *site = &search->sites->items[before];
 
+	if (entries__next_whole_thunk(finder, finder->target->debug.index.names + source->name,
+				      NULL) &&
+	    attribution__is_optimised_by_gcc(first->host))
+		site->flaw = "gcc has copied its function into a thunk, where it marks no lines";
 	site->flaw = site->flaw						?:
 			     shared_code__check_dropped(finder, source) ?:
 			     shared_code__check_twins(finder, site);

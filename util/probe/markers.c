@@ -269,3 +269,59 @@ bool markers__is_trailing(const struct region *region, const u32_vec *others, u3
 	}
 	return follows_anchor;
 }
+
+static bool starts_with_word(const struct region *region, const struct statement *marker,
+			     const char *word)
+{
+	AUTO_FREE char *found = source_text__called_name(&region->finder->sources, marker->file,
+							 scope__function(region->scope).folder,
+							 marker->line, marker->column);
+
+	return found && streq(found, word);
+}
+
+/* gcc drops the marker of a return statement on some of the paths when it copies the epilogue. */
+static bool has_unmarked_return(const struct region *region)
+{
+	const struct flow_graph *graph = region->graph;
+	AUTO_FREE bool *is_marked = xcalloc(graph->code.all.len, sizeof(*is_marked));
+	AUTO_VEC statement_vec markers = {};
+
+	attribution__markers(region->scope, &graph->code, &markers);
+	vec__for_each(marker, &markers)
+		is_marked[flow_graph__node_at(graph, marker->address)] |=
+			starts_with_word(region, marker, "return") &&
+			is_statement_of(region, marker);
+
+	AUTO_FREE bool *reached = flow_graph__reachable(graph, graph->entry, is_marked);
+
+	flow_graph__for_each(node, graph) if (reached[node] && !is_marked[node] &&
+					      graph->nodes[node].exit ==
+						      EXIT_RETURN) return !is_marked[graph->entry];
+	return false;
+}
+
+const char *markers__check_line(const struct region *region, const struct statement *marker,
+				const u32_vec *starts)
+{
+	bool returns = starts_with_word(region, marker, "return");
+	bool jumps = returns || starts_with_word(region, marker, "break") ||
+		     starts_with_word(region, marker, "continue") ||
+		     starts_with_word(region, marker, "goto");
+	bool is_out_of_line = !scope__function(region->scope).is_inlined;
+
+	vec__for_each(start, starts) {
+		u32 own = region__next_own(region, *start);
+
+		if (jumps && flow_graph__is_join(region->graph, *start) && own == NO_NODE &&
+		    !(returns && is_out_of_line))
+			return shares_address;
+		if (own != NO_NODE && region__loops(region, own).inner == SURELY &&
+		    heads_own_loop(region, *start))
+			return "a loop starts on it, and the compiler marks only the turns of that";
+	}
+	if (returns && region->is_pure && is_out_of_line &&
+	    scope__result_type(region->scope).kind != TYPE_VOID && has_unmarked_return(region))
+		return "the function has a way out that the compiler has not marked with its return statement";
+	return NULL;
+}

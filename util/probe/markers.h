@@ -23,3 +23,7 @@ void markers__find_repeated_start(const struct region *region, const site_vec *e
 /* Whether the marker at @node only ends a macro whose work is done. @others has the line's other
  * markers. */
 bool markers__is_trailing(const struct region *region, const u32_vec *others, u32 node);
+/* Says why the markers of a line that jumps or loops, now at @starts, would miscount it; or returns
+ * NULL. */
+const char *markers__check_line(const struct region *region, const struct statement *marker,
+				const u32_vec *starts);

@@ -17,6 +17,8 @@ static const char *const clone_suffixes[] = { ".isra",	   ".constprop", ".llvm",
 					      ".argprom",  ".argelim",	 ".localalias",
 					      NULL };
 static const char *const piece_suffixes[] = { ".cold", ".part", NULL };
+static const char *const coroutine_suffixes[] = { ".actor", ".resume", ".destroy", ".cleanup",
+						  NULL };
 
 static bool has_suffix_at(const char *dot, const char *const *suffixes)
 {
@@ -39,12 +41,18 @@ static size_t length_before_number(const char *symbol, const char *mark)
 											length;
 }
 
+static bool starts_piece_suffix(const char *symbol, const char *dot)
+{
+	return has_suffix_at(dot, piece_suffixes) ||
+	       (starts_with(symbol, "_Z") && has_suffix_at(dot, coroutine_suffixes));
+}
+
 size_t name__stem_length(const char *symbol)
 {
 	const char *at = symbol + !!*symbol;
 
 	for (; *(at += strcspn(at, ".@")) == '.'; at++)
-		if (has_suffix_at(at, clone_suffixes) || has_suffix_at(at, piece_suffixes))
+		if (has_suffix_at(at, clone_suffixes) || starts_piece_suffix(symbol, at))
 			break;
 	return at - symbol;
 }
@@ -52,7 +60,7 @@ size_t name__stem_length(const char *symbol)
 bool name__is_piece(const char *symbol)
 {
 	for (const char *dot = symbol; (dot = strchr(dot, '.')); dot++)
-		if (has_suffix_at(dot, piece_suffixes))
+		if (starts_piece_suffix(symbol, dot))
 			return true;
 	return false;
 }

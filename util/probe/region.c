@@ -239,6 +239,34 @@ static bool has_left_loop(const struct region *region, const u32_vec *starts)
 	return false;
 }
 
+/* Whether an access to memory stands more often in the block of @start than the region does. */
+static bool is_unrolled_further(const struct region *region, const u32_vec *starts, u32 start)
+{
+	const struct flow_graph *graph = region->graph;
+	AUTO_HASHMAP struct hashmap copies = {};
+	size_t own = 0, most = 0;
+
+	for (u32 before, left = LONGEST_BLOCK;
+	     left-- && (before = flow_graph__previous_in_line(graph, start)) != NO_NODE;)
+		start = before;
+	for_each_in_block(node, graph, start)
+	{
+		const struct instruction *in = flow_graph__instruction(graph, node);
+		u64 key = hash__u64(region->attributions[node].position) +
+			  hash__bytes(in->mnemonic, strlen(in->mnemonic)) + in->effects.stores;
+
+		if (node != start && flow_graph__is_join(graph, node))
+			break;
+		own += vec__contains(starts, node);
+		if (!in->effects.has_memory_operand || !in->effects.scale ||
+		    !region->attributions[node].line)
+			continue;
+		hashmap__set(&copies, key, hashmap__get(&copies, key) + 1);
+		most = max(most, hashmap__get(&copies, key));
+	}
+	return own && most > own;
+}
+
 const char *region__check_turns(const struct region *region, const u32_vec *starts)
 {
 	u32 own = starts->len ? region__next_own(region, starts->items[0]) : NO_NODE;
@@ -253,8 +281,22 @@ const char *region__check_turns(const struct region *region, const u32_vec *star
 	if (loops.outer == SURELY && !loops.is_conditional && has_left_loop(region, starts))
 		return "the compiler has replaced a loop around it by code that runs once";
 	vec__for_each(start, starts)
+		if (region->is_pure && loops.outer != SURELY_NOT &&
+		    !attribution__has_markers(region->scope) &&
+		    is_unrolled_further(region, starts, *start))
+			return "the compiler has unrolled a loop around it, and merged its copies";
+	vec__for_each(start, starts)
 		if (loops.is_conditional && region->is_pure &&
 		    block_has(region, *start, false, selects))
 			return "the compiler runs it whether or not its condition holds, and picks the result afterwards";
 	return NULL;
+}
+
+void region__include_loop_body(struct region *region)
+{
+	flow_graph__for_each(node,
+			     region->graph) if (region->roles[node] == ROLE_FOREIGN_ANCHOR &&
+						region->attributions[node].is_inside &&
+						region->attributions[node].line > region->line)
+		region->roles[node] = ROLE_NONE;
 }

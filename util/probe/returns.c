@@ -71,8 +71,8 @@ static const char *add_exits(struct site_finder *finder, const struct flow_graph
 			continue;
 
 		unsigned int behaviour =
-			!method					? 0 :
-			library_function__find(entry->function) ?:
+			!method								  ? 0 :
+			target_code__own_behaviour(&finder->graphs.code, entry->function) ?:
 				  callees__of_call(&finder->graphs, in, entry->address);
 
 		vec__last(sites)->no_result =
@@ -118,8 +118,8 @@ static bool place_copy(struct site_finder *finder, const struct site *entry, enu
 		return callees__allow_uretprobe(
 			finder->target,
 			graph ? callees__of_function(&finder->graphs, entry->address) :
-			library_function__find(entry->function) ?:
-								  CALL_IS_OPAQUE);
+			(entry->has_host ? 0 : library_function__find(entry->function)) ?:
+				CALL_IS_OPAQUE);
 	}
 	if (add_after_calls(finder, entry, sites)) {
 		memmove(sites->items + before, sites->items + placed,

@@ -178,8 +178,11 @@ static struct error *find_copies(struct site_finder *finder, site_vec *copies)
 	if (!copies->len)
 		return only_inlined(spec, left_out, match.piece);
 	/* The search for forwarders is quadratic, and pointless for a list that will be refused. */
-	if (!spec->offset && copies->len / 4 <= finder->options->max_probes)
+	if (!spec->offset && copies->len / 4 <= finder->options->max_probes) {
+		entries__add_thunks(finder, copies);
+		entries__drop_outer_variants(finder, copies);
 		entries__drop_forwarders(finder, copies);
+	}
 	drop_repeats(target, copies);
 	TRY(check_count(finder, copies, true));
 	vec__for_each(copy, copies)

@@ -61,7 +61,7 @@ static u64 signature(const struct start_search *search, u32 node)
 			     0;
 
 	if (in->flow || in->effects.stores)
-		return hash__u64(position + 1 + !in->flow) + aim;
+		return hash__u64(hash__u64(position) + !in->flow) + aim;
 	return hash__u64(position) + hash__bytes(in->mnemonic, strlen(in->mnemonic));
 }
 
@@ -270,16 +270,6 @@ static bool has_run_without_lead(const struct start_search *search)
 	return false;
 }
 
-/* The body of a loop is not outside the line that the loop starts on. */
-static void include_loop_body(struct region *region)
-{
-	flow_graph__for_each(node,
-			     region->graph) if (region->roles[node] == ROLE_FOREIGN_ANCHOR &&
-						region->attributions[node].is_inside &&
-						region->attributions[node].line > region->line)
-		region->roles[node] = ROLE_NONE;
-}
-
 /* Values are at their freshest on the first instruction, unless that may be another copy's. */
 static u32 first_instruction(const struct start_search *search, u32 lead)
 {
@@ -372,24 +362,88 @@ static const char *add_sites(const struct start_search *search, const struct sit
 	return region__check_turns(search->region, &starts);
 }
 
-bool starts__find(struct region *region, const struct site *model, bool recurses, site_vec *sites)
+static struct start_search new_search(struct region *region, bool recurses)
 {
-	size_t count = region->graph->code.all.len, before = sites->len;
-	GUARD(start_search__free)
+	size_t count = region->graph->code.all.len;
 	struct start_search search = { region,
 				       region->graph,
 				       recurses,
 				       .is_lead = xcalloc(count, sizeof(bool)),
 				       xcalloc(count, 1),
 				       xcalloc(count, 1) };
-	const char *flaw = "the compiler has made more copies of it than kperf follows";
 
 	find_leads(&search);
+	if (region->line && search.loops.inner == SURELY)
+		region__include_loop_body(region);
+	return search;
+}
+
+/* Finds the leads at which a run can begin without having passed a marker. */
+static void walk_unmarked(struct start_search *search, const bool *stops, const bool *is_marked,
+			  bool *is_unmarked)
+{
+	const struct flow_graph *graph = search->graph;
+
+	flow_graph__for_each(from, graph)
+	{
+		bool is_start = from == graph->entry;
+
+		if (!is_start && !search->is_lead[from])
+			continue;
+
+		AUTO_FREE u8 *paths = xcalloc(graph->code.all.len, sizeof(*paths));
+
+		walk(search, from, is_start, stops, paths);
+		vec__for_each(to, &search->leads)
+			for (u32 kind = 0; kind < PATH_KINDS; kind++)
+				is_unmarked[*to] |=
+					paths[*to] >> kind & 1 && !is_marked[*to] &&
+					(is_start || judge(search, from, *to, kind) == BEGINS);
+	}
+}
+
+enum agreement starts__compare(struct region *region, const u32_vec *marked)
+{
+	const struct flow_graph *graph = region->graph;
+	GUARD(start_search__free) struct start_search search = new_search(region, false);
+	AUTO_FREE bool *is_marked = xcalloc(graph->code.all.len, sizeof(bool));
+	AUTO_FREE bool *is_unmarked = xcalloc(graph->code.all.len, sizeof(bool));
+	AUTO_FREE bool *stops = xcalloc(graph->code.all.len, sizeof(bool));
+	enum agreement agreement = MARKERS_AGREE;
+
+	if (search.leads.len > MAX_LEADS)
+		return agreement;
+	search.has_later_token = search.leads.len && always_reaches_later_token(&search);
+	vec__for_each(node, marked)
+		is_marked[*node] = true;
+	flow_graph__for_each(node, graph) stops[node] = is_marked[node] || search.is_lead[node];
+	walk_unmarked(&search, stops, is_marked, is_unmarked);
+	vec__for_each(node, marked) {
+		AUTO_FREE u8 *paths = xcalloc(graph->code.all.len, sizeof(*paths));
+
+		if (!search.is_lead[*node])
+			walk(&search, *node, false, stops, paths);
+		flow_graph__for_each(
+			next,
+			graph) if (has_stayed_inside(paths[next]) && !region->is_pure &&
+				   (is_unmarked[next] ||
+				    (is_marked[next] && next != *node &&
+				     flow_graph__is_join(graph, *node)))) return MARKERS_CONFLICT;
+	}
+	vec__for_each(lead, &search.leads)
+		if (is_unmarked[*lead] && !region->is_pure)
+			agreement = MARKERS_ARE_MISSING;
+	return agreement;
+}
+
+bool starts__find(struct region *region, const struct site *model, bool recurses, site_vec *sites)
+{
+	GUARD(start_search__free) struct start_search search = new_search(region, recurses);
+	const char *flaw = "the compiler has made more copies of it than kperf follows";
+	size_t before = sites->len;
+
 	if (!search.leads.len)
 		return false;
-
-	if (region->line && search.loops.inner == SURELY && region->may_have_copies)
-		include_loop_body(region);
 	if (search.leads.len <= MAX_LEADS) {
 		judge_leads(&search);
 		flaw = add_sites(&search, model, sites);

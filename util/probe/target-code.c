@@ -162,6 +162,29 @@ const char *target_code__callee(const struct target_code *code, const struct ins
 	return symbol && symbol->address == call->target ? symbol->name : call->import;
 }
 
+bool target_code__is_c_library(const struct probe_target *target)
+{
+	return starts_with(path__base(target->path ?: ""), "libc") &&
+	       probe_target__count_named(target, "gnu_get_libc_version");
+}
+
+unsigned int target_code__own_behaviour(const struct target_code *code, const char *name)
+{
+	unsigned int known = library_function__find(name);
+	unsigned int risks = known & (CALL_UNWINDS | CALL_EXITS | CALL_READS_RETURN_ADDRESS);
+
+	if (!known || *name == '_' || strchr(name, '.') || target_code__is_c_library(code->target))
+		return known;
+	return risks ? risks | CALL_IS_OPAQUE : 0;
+}
+
+unsigned int target_code__call_behaviour(const struct target_code *code,
+					 const struct instruction *call)
+{
+	return call->import ? library_function__find(call->import) :
+			      target_code__own_behaviour(code, target_code__callee(code, call));
+}
+
 static bool has_way_out(struct target_code *code, u64 address)
 {
 	AUTO_CODE struct code callee = { .skips_effects = true };
@@ -183,7 +206,7 @@ bool target_code__call_returns(struct target_code *code, const struct instructio
 	/* Looking a name up in a kernel takes long, and objtool has put a trap after such calls. */
 	if (code->target->kind == BINARY_KERNEL)
 		return true;
-	if (library_function__find(target_code__callee(code, call)) & CALL_NEVER_RETURNS)
+	if (target_code__call_behaviour(code, call) & CALL_NEVER_RETURNS)
 		return false;
 	if (!call->target || code->target->kind != BINARY_USER)
 		return true;
