@@ -347,6 +347,12 @@ static void assign_markers(struct site_finder *finder, inlined_copy_vec *copies)
 			continue;
 
 		struct inlined_copy *owner = owner_of(copies, marker);
+
+		/* The function around, if it is another variant, has the same marker at its own
+		 * entry. */
+		if (marker->address == any->graph->parts.items->start && owner->entries.len)
+			continue;
+
 		struct site *site = vec__push(&owner->entries, owner->site);
 
 		site->address = marker->address;

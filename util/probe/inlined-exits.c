@@ -134,18 +134,18 @@ static bool follows_only_ends(const struct exit_search *search, u32 node)
 	return node != search->graph->entry && !search->graph->nodes[node].is_root;
 }
 
-static bool never_comes_back(const struct flow_graph *graph, u32 node)
+static bool leads_to_trap(const struct flow_graph *graph, u32 node)
 {
 	while (graph->nodes[node].successors.len == 1 &&
 	       graph->nodes[node].successors.items[0] == node + 1)
 		node++;
-	return !graph->nodes[node].successors.len && !graph->nodes[node].exit;
+	return flow_graph__instruction(graph, node)->flow == FLOW_TRAP;
 }
 
 static bool ends_run(const struct exit_search *search, u32 next)
 {
 	return !goes_on_at(search, next) &&
-	       !(region__owns(search->region, next) && never_comes_back(search->graph, next));
+	       !(region__owns(search->region, next) && leads_to_trap(search->graph, next));
 }
 
 /* Where no place after an instruction will do, the probe goes on it. Returns a node with a way that

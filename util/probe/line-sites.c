@@ -367,21 +367,43 @@ static void add_all_copies(const struct line_search *search, const struct indexe
 	}
 }
 
+static u64 done_key(const struct line_search *search, const struct indexed_function *function)
+{
+	return (uintptr_t)function + ((u64)search->line << 48);
+}
+
+/* The instances of a template may have all their rows for the line in one run, as one statement. */
+static void add_all_functions(const struct line_search *search,
+			      const struct indexed_function *source)
+{
+	const struct name_index *index = &search->finder->target->debug.index;
+
+	name_index__for_each(function, index) {
+		const struct instance *first = &index->instances[function->first];
+
+		if (function->line != source->line || function->file != source->file ||
+		    !function->count || hashmap__get(search->done, done_key(search, function)) ||
+		    !hashmap__get(&search->passage->owners,
+				  passage__owner_key(first->unit, first->die)))
+			continue;
+		hashmap__set(search->done, done_key(search, function), true);
+		add_all_copies(search, function);
+	}
+}
+
 static void add_owner(const struct line_search *search, candidate_vec *candidates,
 		      const struct candidate *first)
 {
 	const struct indexed_function *source =
 		passage__owner(search->passage, search->unit, first->scope);
 	struct site_finder *finder = search->finder;
-	u64 key = (uintptr_t)source + ((u64)search->line << 48);
-	bool is_first = source && !hashmap__get(search->done, key);
+	bool is_first = source && !hashmap__get(search->done, done_key(search, source));
 	size_t before = search->sites->len;
 
 	if (!is_wanted(search, first->scope))
 		return;
-	hashmap__set(search->done, key, true);
 	if (is_first)
-		add_all_copies(search, source);
+		add_all_functions(search, source);
 	if (attribution__has_markers(first->host))
 		add_marked(search, candidates, first);
 	else if (!flow_graphs__get(&finder->graphs, scope__address(scope__host(first->host))))

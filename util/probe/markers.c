@@ -301,19 +301,93 @@ static bool has_unmarked_return(const struct region *region)
 	return false;
 }
 
+static bool is_jump_statement(const struct region *region, const struct statement *marker)
+{
+	return starts_with_word(region, marker, "break") ||
+	       starts_with_word(region, marker, "continue") ||
+	       starts_with_word(region, marker, "goto");
+}
+
+/* The last marker of the region's function before a jump, if no instruction of its line follows it.
+ */
+static const struct statement *find_dangling(const struct region *region,
+					     const statement_vec *markers, u32 jump)
+{
+	AUTO_VEC u32_vec lines = {};
+	const struct statement *last = NULL;
+
+	for (u32 node = jump; node != NO_NODE && !last;
+	     node = flow_graph__previous_in_line(region->graph, node)) {
+		if (node != jump)
+			vec__push(&lines, region->attributions[node].line);
+		vec__for_each(marker, markers)
+			if (marker->address ==
+				    flow_graph__instruction(region->graph, node)->address &&
+			    is_statement_of(region, marker))
+				last = marker;
+	}
+	return last && !vec__contains(&lines, last->line) ? last : NULL;
+}
+
+/* gcc lets a statement jump to an equal one in place of its own code, and keeps its marker. */
+static bool serves_other_line(const struct region *region, const statement_vec *markers,
+			      const struct statement *own, u32 node)
+{
+	vec__for_each(before, &region->graph->nodes[node].predecessors) {
+		const struct statement *other =
+			flow_graph__instruction(region->graph, *before)->flow == FLOW_JUMP ?
+				find_dangling(region, markers, *before) :
+				NULL;
+		AUTO_FREE char *word =
+			other ? source_text__called_name(&region->finder->sources, other->file,
+							 scope__function(region->scope).folder,
+							 other->line, other->column) :
+				NULL;
+
+		if (other && other->line != own->line && !is_jump_statement(region, other) &&
+		    (word ? !streq(word, "for") && !streq(word, "while") :
+			    other->column == own->column) &&
+		    !region__has_line(region, other->line))
+			return true;
+	}
+	return false;
+}
+
+/* A statement without code is trusted only just before one that has some, away from any label. */
+static bool precedes_statement(const struct region *region, const statement_vec *markers, u32 start)
+{
+	for (u32 node = start; node != NO_NODE;
+	     node = flow_graph__next_in_line(region->graph, node))
+		vec__for_each(marker, markers)
+			if (marker->address ==
+				    flow_graph__instruction(region->graph, node)->address &&
+			    marker->line > region->line && is_statement_of(region, marker))
+				return true;
+	return false;
+}
+
 const char *markers__check_line(const struct region *region, const struct statement *marker,
 				const u32_vec *starts)
 {
 	bool returns = starts_with_word(region, marker, "return");
-	bool jumps = returns || starts_with_word(region, marker, "break") ||
-		     starts_with_word(region, marker, "continue") ||
-		     starts_with_word(region, marker, "goto");
+	bool jumps = returns || is_jump_statement(region, marker);
+	AUTO_VEC statement_vec markers = {};
 	bool is_out_of_line = !scope__function(region->scope).is_inlined;
 
+	attribution__markers(region->scope, &region->graph->code, &markers);
 	vec__for_each(start, starts) {
 		u32 own = region__next_own(region, *start);
 
-		if (jumps && flow_graph__is_join(region->graph, *start) && own == NO_NODE &&
+		if (flow_graph__is_join(region->graph, *start) &&
+		    serves_other_line(region, &markers, marker, *start))
+			return "the compiler has merged its code with that of another line";
+		if (!jumps && !region__has_line(region, region->line) &&
+		    region->line != scope__function(region->scope).line &&
+		    !precedes_statement(region, &markers, *start))
+			return "it has no instruction of its own, and the compiler may not have marked each way through it";
+
+		if (jumps && flow_graph__is_join(region->graph, *start) &&
+		    (own == NO_NODE || (returns && region->is_pure)) &&
 		    !(returns && is_out_of_line))
 			return shares_address;
 		if (own != NO_NODE && region__loops(region, own).inner == SURELY &&

@@ -139,6 +139,31 @@ bool region__has_no_effect_before(const struct region *region, u32 from, u32 to)
 	return false;
 }
 
+bool region__has_line(const struct region *region, u32 line)
+{
+	flow_graph__for_each(node, region->graph)
+	{
+		const struct instruction *in = flow_graph__instruction(region->graph, node);
+
+		if (region->attributions[node].is_inside &&
+		    region->attributions[node].line == line && !in->effects.is_padding &&
+		    (in->flow != FLOW_JUMP || region->graph->nodes[node].exit || !in->target))
+			return true;
+	}
+	return false;
+}
+
+static bool is_unconditional(const struct region *region)
+{
+	struct scope_function function = scope__function(region->scope);
+	struct source_context context = source_text__context(
+		&region->finder->sources,
+		&(struct source_position){ function, function.file, region->line, .column = 1 },
+		NULL);
+
+	return context.is_known && !context.is_conditional && !context.outermost;
+}
+
 bool region__may_have_lost_line(const struct region *region)
 {
 	const struct flow_graph *graph = region->graph;
@@ -147,6 +172,8 @@ bool region__may_have_lost_line(const struct region *region)
 	flow_graph__for_each(node, graph) if (region->attributions[node].is_inside &&
 					      region->attributions[node].line < region->line)
 		previous = max(previous, region->attributions[node].line);
+	if (previous && region->may_have_copies && is_unconditional(region))
+		return true;
 	flow_graph__for_each(last, graph)
 	{
 		if (!previous || !region->attributions[last].is_inside ||

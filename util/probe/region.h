@@ -57,6 +57,8 @@ struct region_loops {
 struct region_loops region__loops(const struct region *region, u32 node);
 /* For a line on which a loop starts: its body is not outside it, so it runs once for all turns. */
 void region__include_loop_body(struct region *region);
+/* Whether this copy of the function has any instruction, other than a jump, for a line. */
+bool region__has_line(const struct region *region, u32 line);
 /* Whether @to always runs after @from, with no branch and none of the region's anchors between. */
 bool region__has_no_effect_before(const struct region *region, u32 from, u32 to);
 /* Whether a call or a store that has no line stands where the region's line, which has no code,

@@ -250,7 +250,8 @@ static bool has_run_without_lead(const struct start_search *search)
 	flow_graph__for_each(from, search->graph)
 	{
 		if (region->roles[from] != ROLE_OWN_ANCHOR ||
-		    (search->is_lead[from] && region->is_pure))
+		    (search->is_lead[from] &&
+		     (region->is_pure || !vec__contains(&search->leads, from))))
 			continue;
 
 		AUTO_FREE u8 *paths = xcalloc(search->graph->code.all.len, sizeof(*paths));
@@ -402,6 +403,17 @@ static void walk_unmarked(struct start_search *search, const bool *stops, const 
 	}
 }
 
+/* Arithmetic may be done long before its marker. */
+static bool is_hoisted(const struct flow_graph *graph, const u32_vec *marked, u32 node)
+{
+	AUTO_FREE bool *reached = flow_graph__reachable(graph, node, NULL);
+
+	vec__for_each(marker, marked)
+		if (reached[*marker])
+			return true;
+	return false;
+}
+
 enum agreement starts__compare(struct region *region, const u32_vec *marked)
 {
 	const struct flow_graph *graph = region->graph;
@@ -409,10 +421,9 @@ enum agreement starts__compare(struct region *region, const u32_vec *marked)
 	AUTO_FREE bool *is_marked = xcalloc(graph->code.all.len, sizeof(bool));
 	AUTO_FREE bool *is_unmarked = xcalloc(graph->code.all.len, sizeof(bool));
 	AUTO_FREE bool *stops = xcalloc(graph->code.all.len, sizeof(bool));
-	enum agreement agreement = MARKERS_AGREE;
 
 	if (search.leads.len > MAX_LEADS)
-		return agreement;
+		return MARKERS_AGREE;
 	search.has_later_token = search.leads.len && always_reaches_later_token(&search);
 	vec__for_each(node, marked)
 		is_marked[*node] = true;
@@ -430,10 +441,15 @@ enum agreement starts__compare(struct region *region, const u32_vec *marked)
 				    (is_marked[next] && next != *node &&
 				     flow_graph__is_join(graph, *node)))) return MARKERS_CONFLICT;
 	}
-	vec__for_each(lead, &search.leads)
+	vec__for_each(lead, &search.leads) {
 		if (is_unmarked[*lead] && !region->is_pure)
-			agreement = MARKERS_ARE_MISSING;
-	return agreement;
+			return MARKERS_ARE_MISSING;
+		if (is_unmarked[*lead] && region->line && !is_hoisted(graph, marked, *lead))
+			return MARKERS_CONFLICT;
+	}
+	vec__for_each(node, marked)
+		search.is_lead[*node] = true;
+	return !region->is_pure && has_run_without_lead(&search) ? MARKERS_CONFLICT : MARKERS_AGREE;
 }
 
 bool starts__find(struct region *region, const struct site *model, bool recurses, site_vec *sites)
