@@ -264,3 +264,116 @@ setup() {
 	refused probe -x ./prog -D 0x10
 	has "$err" 'not in the executable code'
 }
+
+@test "a call and a store on one line are one run of it" {
+	cat >prog.c <<-'C'
+		volatile int sink;
+		__attribute__((noinline)) int pass(int v) { sink = v; return v; }
+		int main(void)
+		{
+			for (volatile int i = 0; i < 6; i++) {
+				sink=pass(i);
+				sink=pass(i + 1);
+			}
+		}
+	C
+	build clang -O2 prog.c
+	fires 6 prog.c:6
+}
+
+@test "a line on which a loop starts fires once for the loop" {
+	printf '%s\n' 'volatile int left = 5, sink;' 'int main(void)' '{' 'while (left)' 'sink = left--;' '}' >prog.c
+	for compiler in 'gcc -O0' 'clang -O0' 'gcc -O2' 'clang -O2'; do
+		# shellcheck disable=SC2086
+		build $compiler prog.c
+		fires_or_is_inexact 1 prog.c:4
+	done
+}
+
+@test "what gcc has merged, or has not marked on every path, is not miscounted" {
+	cat >prog.c <<-'C'
+		#include <stdio.h>
+		volatile int sink, input = 1;
+		__attribute__((noipa)) int either(int v)
+		{
+			if (v & 1) {
+				sink = 1;
+				return puts("same") + 1;
+			}
+			if (v & 2) {
+				sink = 2;
+				return puts("same") + 1;
+			}
+			return 0;
+		}
+		__attribute__((noipa)) int sum(int n)
+		{
+			int total = 0;
+			for (int i = 0; i < n; i++)
+				total += either(i);
+			return total;
+		}
+		int fib(int n) { return n < 2 ? n : fib(n - 1) + fib(n - 2); }
+		int main(void) { sink = sum(input * 4); sink = fib(input * 6); }
+	C
+	for level in -O2 -Os -O3; do
+		build gcc $level prog.c
+		fires_or_is_inexact 2 prog.c:7
+		fires_or_is_inexact 1 prog.c:11
+		fires_or_is_inexact 1 prog.c:20
+		fires_or_is_inexact 25 fib
+	done
+}
+
+@test "a destructor, a thunk's function, a template's instance and a coroutine each count once" {
+	cat >prog.cc <<-'C'
+		#include <coroutine>
+		volatile int sink, turns = 3;
+		struct Left { virtual ~Left() { sink = 1; } };
+		struct Right { virtual int get(int v) = 0; };
+		struct Both : Left, Right {
+			int own = 4;
+			~Both() { sink = 2; }
+			int get(int v) override { sink = own + v; return v * 2; }
+		};
+		template <class T> static inline T twice(T v)
+		{
+			sink = 3;
+			return v + v;
+		}
+		struct Task { struct promise_type {
+			Task get_return_object() { return { std::coroutine_handle<promise_type>::from_promise(*this) }; }
+			std::suspend_always initial_suspend() { return {}; }
+			std::suspend_always final_suspend() noexcept { return {}; }
+			void return_void() {}
+			void unhandled_exception() {}
+		}; std::coroutine_handle<> handle; };
+		__attribute__((noinline)) Task job() { sink = 4; co_await std::suspend_always{}; sink = 5; }
+		int main()
+		{
+			long total = 0;
+			for (int i = 0, n = turns; i < n; i++)
+				total += twice(i) + twice(1L * i);
+			for (int i = 0; i < turns; i++) {
+				Both *both = new Both;
+				Right *volatile right = both;
+				Left *volatile left = both;
+				right->get(i);
+				delete left;
+			}
+			Task task = job();
+			task.handle.resume(), task.handle.resume(), task.handle.destroy();
+			sink = total;
+		}
+	C
+	for compiler in 'g++ -O2' 'clang++ -O2' 'g++ -O0'; do
+		# shellcheck disable=SC2086
+		build $compiler -std=c++20 prog.cc
+		fires 3 'Both::~Both'
+		fires 3 Both::get
+		fires 6 twice
+		fires 3 'twice<int>'
+		fires 6 prog.cc:12
+		fires 1 job
+	done
+}

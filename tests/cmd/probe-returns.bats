@@ -188,3 +188,49 @@ setup() {
 		has "$(awk '{ print $2 }' <<<"$out" | xargs)" 'middle outer main'
 	done
 }
+
+@test "no return address is replaced where a cancellation, a signal or a namesake of libc's may unwind" {
+	echo '#include <unistd.h>
+		long get(int fd, char *to) { return read(fd, to, 1); }' >get.c
+	ok gcc -O2 -g -shared -fPIC get.c -o libget.so
+	ok kperf probe -x ./libget.so -D get%return
+	same "$(count "$out" ^r:) $(count "$out" ^p:)" '0 1'
+
+	cat >prog.cc <<-'C'
+		#include <csignal>
+		#define KEEP __attribute__((noipa))
+		extern "C" KEEP int log(int v) { if (v) throw v; return 1; }
+		KEEP int warn(int v) { return log(v); }
+		KEEP int divide(int v) { return 100 / v; }
+		KEEP int ratio(int v) { return divide(v - 1); }
+		void *volatile taken[] = { (void *)warn, (void *)ratio };
+		int main()
+		{
+			signal(SIGFPE, [](int) { throw 1; });
+			try { warn(0), ratio(2), ratio(1); } catch (int) {}
+		}
+	C
+	build g++ -O2 -fno-builtin -fnon-call-exceptions prog.cc
+	is_inexact warn%return 'may throw'
+	try kperf probe -x ./prog -D ratio%return
+	lacks "$out" r:probe
+}
+
+@test "a program's own function may have the name of one that never returns" {
+	echo 'volatile int sink; static __attribute__((noinline)) void err(int v) { sink = v; }
+		__attribute__((noinline)) int check(int v) { if (v & 1) { err(v); return -1; } return 0; }
+		int main(void) { for (volatile int i = 0; i < 6; i++) sink = check(i); }' >prog.c
+	build clang -O2 prog.c
+	fires 6 check%return
+}
+
+@test "an inlined destructor returns when it runs for an exception too" {
+	cat >prog.cc <<-'C'
+		volatile int sink;
+		struct Guard { int v; ~Guard() { sink = v; } };
+		__attribute__((noipa)) void guarded(int v) { Guard guard{ v }; if (v % 3 == 0) throw v; }
+		int main() { for (int i = 0; i < 6; i++) try { guarded(i); } catch (int) {} }
+	C
+	build g++ -O2 prog.cc
+	fires 6 'Guard::~Guard%return'
+}

@@ -383,6 +383,11 @@ struct error *scope__locate(const struct scope *scope, const struct variable *va
 		if (place->base == BASE_ADDRESS && !place->number &&
 		    scope->info->file->header.e_type == ET_DYN)
 			return gone();
+		/* LLVM may give a number that it has spilled as the stack pointer itself. */
+		if (place->base == BASE_REGISTER &&
+		    place->number == scope->info->arch->stack_pointer && is_value &&
+		    !place->load_count && variable->type.kind == TYPE_INTEGER)
+			return gone();
 		is_early = precedes_frame(scope, expression, place);
 	} else if (dwarf_attr_integrate(&die, DW_AT_const_value, &expression->attribute)) {
 		TRY(locate_constant(&expression->attribute, place));

@@ -44,6 +44,26 @@ static struct scope *make_scope(struct debuginfo *info, struct unit *unit, struc
 	return scope;
 }
 
+/* A DIE lies inside the last child that does not start after it. */
+static const struct scope *descend(struct debuginfo *info, struct unit *unit, struct nest *nest,
+				   Dwarf_Die parent, const struct instance *instance)
+{
+	for (; nest->depth < SCOPE_MAX_DEPTH; parent = nest->dies[nest->depth++]) {
+		Dwarf_Die *holder = &nest->dies[nest->depth];
+
+		if (dwarf_dieoffset(&parent) == instance->die)
+			return make_scope(info, unit, nest, instance->entry);
+		die__for_each_child(child, &parent) {
+			if (dwarf_dieoffset(&child) > instance->die)
+				break;
+			*holder = child;
+		}
+		if (!holder->addr)
+			break;
+	}
+	return NULL;
+}
+
 const struct scope *scope__of_instance(struct debuginfo *info, const struct instance *instance)
 {
 	struct unit *unit = debuginfo__unit(info, info->index->units[instance->unit]);
@@ -57,22 +77,20 @@ const struct scope *scope__of_instance(struct debuginfo *info, const struct inst
 		nest.depth = 1;
 		return make_scope(info, unit, &nest, instance->entry);
 	}
-	/* A DIE lies inside the last child that does not start after it. */
-	for (Dwarf_Die parent = unit->contents; nest.depth < SCOPE_MAX_DEPTH;
-	     parent = nest.dies[nest.depth++]) {
-		Dwarf_Die *holder = &nest.dies[nest.depth];
 
-		if (dwarf_dieoffset(&parent) == instance->die)
-			return make_scope(info, unit, &nest, instance->entry);
-		die__for_each_child(child, &parent) {
-			if (dwarf_dieoffset(&child) > instance->die)
-				break;
-			*holder = child;
-		}
-		if (!holder->addr)
-			break;
+	Dwarf_Die *host = unit__function_at(info, unit, instance->entry);
+
+	if (host && dwarf_dieoffset(host) < instance->die &&
+	    dwarf_haspc(host, instance->entry) > 0 && unit__has_nested_functions(&unit->contents)) {
+		nest.dies[nest.depth++] = *host;
+
+		const struct scope *scope = descend(info, unit, &nest, *host, instance);
+
+		if (scope)
+			return scope;
+		nest = (struct nest){};
 	}
-	return NULL;
+	return descend(info, unit, &nest, unit->contents, instance);
 }
 
 static int compare_ranges(const void *a, const void *b)

@@ -51,8 +51,7 @@ static void look_into(struct call_search *search, u64 entry)
 		search->behaviour |= CALL_IS_OPAQUE;
 		return;
 	}
-	flow_graph__for_each(node, graph)
-	{
+	flow_graph__for_each(node, graph) {
 		const struct instruction *in = flow_graph__instruction(graph, node);
 
 		if (!graph->nodes[node].is_reached)

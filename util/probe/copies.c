@@ -5,6 +5,7 @@
 
 #include "probe/callers.h"
 #include "probe/inlined-exits.h"
+#include "probe/marker-check.h"
 #include "probe/markers.h"
 #include "probe/starts.h"
 
@@ -24,8 +25,7 @@ static bool has_lost_calls(const struct region *region, const u32_vec *lines)
 
 		vec__for_each(other, lines)
 			wanted += *other == *line;
-		flow_graph__for_each(node, region->graph)
-		{
+		flow_graph__for_each(node, region->graph) {
 			const struct attribution *source = &region->attributions[node];
 			const char *callee =
 				source->is_inside && (source->line == *line || !source->line) ?
@@ -71,7 +71,9 @@ static bool use_repeated_start(const struct region *region, site_vec *entries)
 static bool has_loop(const struct flow_graph *graph)
 {
 	flow_graph__for_each(node, graph)
-		vec__for_each(next, &graph->nodes[node].successors) if (*next <= node) return true;
+		vec__for_each(next, &graph->nodes[node].successors)
+			if (*next <= node)
+				return true;
 	return false;
 }
 
@@ -373,9 +375,11 @@ static void place_inlined_copy(struct site_finder *finder, struct inlined_copy *
 	vec__for_each(entry, entries) {
 		if (is_marked && !recurses)
 			markers__place_entry(region, entry);
-		vec__push(&starts, flow_graph__node_at(region->graph, entry->address));
+		if (flow_graph__node_at(region->graph, entry->address) != NO_NODE)
+			vec__push(&starts, flow_graph__node_at(region->graph, entry->address));
 	}
-	enum agreement agreement = is_marked ? starts__compare(region, &starts) : MARKERS_AGREE;
+	enum agreement agreement =
+		is_marked ? marker_check__compare(region, &starts) : MARKERS_AGREE;
 
 	if (agreement == MARKERS_ARE_MISSING && !recurses) {
 		entries->len = 0;

@@ -187,12 +187,13 @@ static void find_roots(struct flow_graph *graph)
 {
 	AUTO_FREE bool *is_target = xcalloc(graph->code.all.len, sizeof(*is_target));
 
-	flow_graph__for_each(node, graph) vec__for_each(next, &graph->nodes[node].successors)
-		is_target[*next] |= !flow_graph__instruction(graph, node)->effects.is_padding;
+	flow_graph__for_each(node, graph)
+		vec__for_each(next, &graph->nodes[node].successors)
+			is_target[*next] |=
+				!flow_graph__instruction(graph, node)->effects.is_padding;
 	/* Code that nothing leads to comes first, so that no root is reached from a later one. */
 	for (int any = 0; any < 2; any++) {
-		flow_graph__for_each(node, graph)
-		{
+		flow_graph__for_each(node, graph) {
 			const struct instruction *in = flow_graph__instruction(graph, node);
 
 			if (graph->nodes[node].is_reached || in->effects.is_padding ||
@@ -210,11 +211,11 @@ static void doubt_tail_calls(struct flow_graph *graph, struct target_code *code)
 {
 	bool has_stray_code = false;
 
-	flow_graph__for_each(node, graph) has_stray_code |=
-		graph->nodes[node].is_root &&
-		!target_code__has_frame(code, flow_graph__instruction(graph, node)->address);
 	flow_graph__for_each(node, graph)
-	{
+		has_stray_code |= graph->nodes[node].is_root &&
+				  !target_code__has_frame(
+					  code, flow_graph__instruction(graph, node)->address);
+	flow_graph__for_each(node, graph) {
 		const struct instruction *in = flow_graph__instruction(graph, node);
 
 		if (has_stray_code && graph->nodes[node].exit == EXIT_TAIL_CALL && !in->target &&
@@ -252,7 +253,8 @@ static bool build(struct flow_graph *graph, struct target_code *code, u64 entry)
 	graph->entry = flow_graph__node_at(graph, entry);
 	if (graph->entry == NO_NODE)
 		return false;
-	flow_graph__for_each(node, graph) link_node(graph, code, node);
+	flow_graph__for_each(node, graph)
+		link_node(graph, code, node);
 	reach(graph, graph->entry);
 	find_roots(graph);
 	if (code->target->kind == BINARY_USER)
@@ -279,8 +281,7 @@ void flow_graphs__free(struct flow_graphs *graphs)
 	hashmap__for_each(slot, &graphs->by_entry) {
 		struct flow_graph *graph = slot->pointer;
 
-		flow_graph__for_each(node, graph)
-		{
+		flow_graph__for_each(node, graph) {
 			vec__free(&graph->nodes[node].successors);
 			vec__free(&graph->nodes[node].predecessors);
 		}

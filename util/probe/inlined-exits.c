@@ -32,10 +32,10 @@ static void find_ahead(struct exit_search *search)
 			flow_graph__reachable(graph, graph->entry, search->is_entry);
 	AUTO_VEC u32_vec pending = {};
 
-	flow_graph__for_each(node, graph) if (search->region->roles[node] == ROLE_OWN_ANCHOR &&
-					      (search->is_entry[node] ||
-					       (!is_shared[node] && node != graph->entry)))
-		vec__push(&pending, node);
+	flow_graph__for_each(node, graph)
+		if (search->region->roles[node] == ROLE_OWN_ANCHOR &&
+		    (search->is_entry[node] || (!is_shared[node] && node != graph->entry)))
+			vec__push(&pending, node);
 	while (pending.len) {
 		u32 node = pending.items[--pending.len];
 
@@ -72,9 +72,9 @@ static void find_running(struct exit_search *search)
 	const struct flow_graph *graph = search->graph;
 	AUTO_VEC u32_vec pending = {};
 
-	flow_graph__for_each(node,
-			     graph) if (search->is_entry[node] || starts_handler(search, node))
-		vec__push(&pending, node);
+	flow_graph__for_each(node, graph)
+		if (search->is_entry[node] || starts_handler(search, node))
+			vec__push(&pending, node);
 	while (pending.len) {
 		u32 node = pending.items[--pending.len];
 
@@ -96,8 +96,7 @@ static void extend_to_joins(struct exit_search *search)
 
 	for (bool grew = true; grew;) {
 		grew = false;
-		flow_graph__for_each(node, graph)
-		{
+		flow_graph__for_each(node, graph) {
 			const u32_vec *all = &graph->nodes[node].predecessors;
 			bool follows = all->len && !is_after[node] && !search->is_running[node] &&
 				       node != graph->entry && !graph->nodes[node].is_root;
@@ -156,8 +155,7 @@ static u32 find_last_instructions(struct exit_search *search)
 
 	for (bool grew = true; grew;) {
 		grew = false;
-		flow_graph__for_each(node, graph)
-		{
+		flow_graph__for_each(node, graph) {
 			bool is_last = graph->nodes[node].exit || !search->is_ahead[node],
 			     goes_on = false;
 
@@ -183,12 +181,12 @@ static bool end_at_branch(struct exit_search *search, u32 branch)
 	const struct flow_graph *graph = search->graph;
 	AUTO_FREE bool *stops = xcalloc(graph->code.all.len, sizeof(*stops));
 
-	flow_graph__for_each(node, graph) stops[node] = !goes_on_at(search, node);
+	flow_graph__for_each(node, graph)
+		stops[node] = !goes_on_at(search, node);
 
 	AUTO_FREE bool *after = flow_graph__reachable(graph, branch, stops);
 
-	flow_graph__for_each(node, graph)
-	{
+	flow_graph__for_each(node, graph) {
 		const struct instruction *in = flow_graph__instruction(graph, node);
 
 		if (!after[node] || stops[node])
@@ -221,8 +219,7 @@ static const char *add_exits(struct exit_search *search, const struct site *mode
 		flaw = "an inlined copy ends in a branch to code that other paths share; --no-inlines leaves such copies out";
 		search->is_last[branch] = true;
 	}
-	flow_graph__for_each(node, graph)
-	{
+	flow_graph__for_each(node, graph) {
 		const struct instruction *in = flow_graph__instruction(graph, node);
 
 		vec__for_each(next, &graph->nodes[node].successors)
@@ -238,8 +235,10 @@ static const char *add_exits(struct exit_search *search, const struct site *mode
 					    callees__of_call(&finder->graphs, in, UINT64_MAX)))
 			flaw = "an inlined copy ends in a call that may not return; --no-inlines leaves such copies out";
 	}
-	flow_graph__for_each(node, graph) if (is_exit[node]) vec__push(sites, *model)->address =
-		flow_graph__instruction(graph, node)->address;
+	flow_graph__for_each(node, graph)
+		if (is_exit[node])
+			vec__push(sites, *model)->address =
+				flow_graph__instruction(graph, node)->address;
 	return flaw;
 }
 

@@ -3,6 +3,7 @@
 
 #include "probe/copies.h"
 #include "probe/entries.h"
+#include "probe/marker-check.h"
 #include "probe/markers.h"
 #include "probe/shared-code.h"
 #include "probe/starts.h"
@@ -227,6 +228,15 @@ static const char *restore_joins(const struct region *region, candidate_vec *can
 	return NULL;
 }
 
+static bool is_at_join(struct site_finder *finder, const struct candidate *copy)
+{
+	const struct flow_graph *graph =
+		flow_graphs__get(&finder->graphs, scope__address(scope__host(copy->host)));
+	u32 node = graph ? flow_graph__node_at(graph, copy->statement->address) : NO_NODE;
+
+	return node != NO_NODE && flow_graph__is_join(graph, node);
+}
+
 static void add_marked(const struct line_search *search, candidate_vec *candidates,
 		       const struct candidate *first)
 {
@@ -255,6 +265,9 @@ static void add_marked(const struct line_search *search, candidate_vec *candidat
 		struct site *site = vec__push(search->sites, make_site(search, source, copy->scope,
 								       copy->statement->address));
 
+		if (!copy->scope && is_at_join(search->finder, copy))
+			site->flaw =
+				"it has no instruction of its own there, and other code leads to the same address";
 		if (node == NO_NODE)
 			continue;
 		markers__place_line(&region, search->statements, copy->statement, site);
@@ -263,7 +276,7 @@ static void add_marked(const struct line_search *search, candidate_vec *candidat
 	if (!starts.len)
 		return;
 
-	enum agreement agreement = starts__compare(&region, &starts);
+	enum agreement agreement = marker_check__compare(&region, &starts);
 
 	if (agreement == MARKERS_ARE_MISSING) {
 		struct site model =
@@ -336,9 +349,10 @@ static bool has_lost_markers(const struct line_search *search, const struct scop
 
 	AUTO_FREE bool *reached = flow_graph__reachable(graph, entry, is_marked);
 
-	flow_graph__for_each(node, graph) if (region.roles[node] == ROLE_OWN_ANCHOR &&
-					      (reached[node] || node == entry) &&
-					      !is_marked[node]) return true;
+	flow_graph__for_each(node, graph)
+		if (region.roles[node] == ROLE_OWN_ANCHOR && (reached[node] || node == entry) &&
+		    !is_marked[node])
+			return true;
 	return false;
 }
 

@@ -27,8 +27,8 @@ static bool *reachable_within(const struct region *region, u32 from)
 {
 	AUTO_FREE bool *is_foreign = xcalloc(region->graph->code.all.len, sizeof(*is_foreign));
 
-	flow_graph__for_each(node, region->graph) is_foreign[node] =
-		region->roles[node] == ROLE_FOREIGN_ANCHOR;
+	flow_graph__for_each(node, region->graph)
+		is_foreign[node] = region->roles[node] == ROLE_FOREIGN_ANCHOR;
 	return flow_graph__reachable(region->graph, from, is_foreign);
 }
 
@@ -50,9 +50,10 @@ static bool leads_to_own_code(const struct region *region, u32 node)
 	AUTO_FREE bool *without = flow_graph__reachable(graph, graph->entry, stops);
 	AUTO_FREE bool *after = reachable_within(region, node);
 
-	flow_graph__for_each(other,
-			     graph) if (region__owns(region, other) && after[other] &&
-					(!without[other] || node == graph->entry)) return true;
+	flow_graph__for_each(other, graph)
+		if (region__owns(region, other) && after[other] &&
+		    (!without[other] || node == graph->entry))
+			return true;
 	return false;
 }
 
@@ -229,9 +230,9 @@ static bool is_marked(const struct region *region, const u32_vec *markers, u32 a
 {
 	AUTO_FREE bool *stops = xcalloc(region->graph->code.all.len, sizeof(*stops));
 
-	flow_graph__for_each(node, region->graph) stops[node] =
-		region->roles[node] == ROLE_FOREIGN_ANCHOR &&
-		flow_graph__instruction(region->graph, node)->flow;
+	flow_graph__for_each(node, region->graph)
+		stops[node] = region->roles[node] == ROLE_FOREIGN_ANCHOR &&
+			      flow_graph__instruction(region->graph, node)->flow;
 	vec__for_each(marker, markers) {
 		AUTO_FREE bool *reached =
 			*marker == NO_NODE || *marker == except ?
@@ -251,13 +252,13 @@ bool markers__is_trailing(const struct region *region, const u32_vec *others, u3
 
 	if (region->is_pure || region->roles[node] == ROLE_OWN_ANCHOR)
 		return false;
-	flow_graph__for_each(other, region->graph) stops[other] =
-		region->roles[other] == ROLE_FOREIGN_ANCHOR || vec__contains(others, other);
+	flow_graph__for_each(other, region->graph)
+		stops[other] =
+			region->roles[other] == ROLE_FOREIGN_ANCHOR || vec__contains(others, other);
 
 	AUTO_FREE bool *ahead = flow_graph__reachable(region->graph, node, stops);
 
-	flow_graph__for_each(other, region->graph)
-	{
+	flow_graph__for_each(other, region->graph) {
 		if (region->roles[other] != ROLE_OWN_ANCHOR)
 			continue;
 		if (ahead[other] && !stops[other] && region->roles[node] != ROLE_FOREIGN_ANCHOR)
@@ -295,9 +296,9 @@ static bool has_unmarked_return(const struct region *region)
 
 	AUTO_FREE bool *reached = flow_graph__reachable(graph, graph->entry, is_marked);
 
-	flow_graph__for_each(node, graph) if (reached[node] && !is_marked[node] &&
-					      graph->nodes[node].exit ==
-						      EXIT_RETURN) return !is_marked[graph->entry];
+	flow_graph__for_each(node, graph)
+		if (reached[node] && !is_marked[node] && graph->nodes[node].exit == EXIT_RETURN)
+			return !is_marked[graph->entry];
 	return false;
 }
 

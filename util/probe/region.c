@@ -21,14 +21,17 @@ static bool is_anchor(const struct region *region, u32 node)
 static void assign_roles(struct region *region)
 {
 	region->is_pure = true;
-	flow_graph__for_each(node, region->graph)
-	{
+	flow_graph__for_each(node, region->graph) {
 		const struct attribution *source = &region->attributions[node];
 		bool is_own = source->is_inside && (!region->line || source->line == region->line);
 
 		if (!region->graph->nodes[node].is_reached ||
 		    flow_graph__instruction(region->graph, node)->effects.is_padding)
 			continue;
+		/* gcc gives that call the line of whichever destructor ran last. */
+		if (is_own && streq(flow_graph__instruction(region->graph, node)->import ?: "",
+				    "_Unwind_Resume"))
+			is_own = false;
 		if (!is_anchor(region, node))
 			region->roles[node] = is_own ? ROLE_OWN : ROLE_NONE;
 		else if (is_own || source->line)
@@ -36,9 +39,10 @@ static void assign_roles(struct region *region)
 		region->is_pure &= region->roles[node] != ROLE_OWN_ANCHOR;
 	}
 	/* Without optimisation, every instruction is where the source has it. */
-	flow_graph__for_each(node, region->graph) if (region->roles[node] == ROLE_OWN &&
-						      (region->is_pure || !region->may_have_copies))
-		region->roles[node] = ROLE_OWN_ANCHOR;
+	flow_graph__for_each(node, region->graph)
+		if (region->roles[node] == ROLE_OWN &&
+		    (region->is_pure || !region->may_have_copies))
+			region->roles[node] = ROLE_OWN_ANCHOR;
 }
 
 bool region__open(struct region *region, struct site_finder *finder, const struct scope *scope,
@@ -127,22 +131,23 @@ static u32 next_in_block(const struct flow_graph *graph, u32 node)
 
 u32 region__next_own(const struct region *region, u32 first)
 {
-	for_each_in_block(node, region->graph, first) if (region__owns(region, node)) return node;
+	for_each_in_block(node, region->graph, first)
+		if (region__owns(region, node))
+			return node;
 	return NO_NODE;
 }
 
 bool region__has_no_effect_before(const struct region *region, u32 from, u32 to)
 {
-	for_each_in_block(node, region->graph,
-			  from) if (node == to || (region->roles[node] == ROLE_OWN_ANCHOR &&
-						   !region->is_pure)) return node == to;
+	for_each_in_block(node, region->graph, from)
+		if (node == to || (region->roles[node] == ROLE_OWN_ANCHOR && !region->is_pure))
+			return node == to;
 	return false;
 }
 
 bool region__has_line(const struct region *region, u32 line)
 {
-	flow_graph__for_each(node, region->graph)
-	{
+	flow_graph__for_each(node, region->graph) {
 		const struct instruction *in = flow_graph__instruction(region->graph, node);
 
 		if (region->attributions[node].is_inside &&
@@ -169,18 +174,17 @@ bool region__may_have_lost_line(const struct region *region)
 	const struct flow_graph *graph = region->graph;
 	u32 previous = 0;
 
-	flow_graph__for_each(node, graph) if (region->attributions[node].is_inside &&
-					      region->attributions[node].line < region->line)
-		previous = max(previous, region->attributions[node].line);
+	flow_graph__for_each(node, graph)
+		if (region->attributions[node].is_inside &&
+		    region->attributions[node].line < region->line)
+			previous = max(previous, region->attributions[node].line);
 	if (previous && region->may_have_copies && is_unconditional(region))
 		return true;
-	flow_graph__for_each(last, graph)
-	{
+	flow_graph__for_each(last, graph) {
 		if (!previous || !region->attributions[last].is_inside ||
 		    region->attributions[last].line != previous)
 			continue;
-		for_each_in_block(node, graph, next_in_block(graph, last))
-		{
+		for_each_in_block(node, graph, next_in_block(graph, last)) {
 			if (region->attributions[node].line)
 				break;
 			if (is_anchor(region, node) &&
@@ -219,8 +223,7 @@ static bool selects(const struct instruction *in)
 static bool block_has(const struct region *region, u32 first, bool is_own,
 		      bool (*test)(const struct instruction *in))
 {
-	for_each_in_block(node, region->graph, first)
-	{
+	for_each_in_block(node, region->graph, first) {
 		if (node != first && flow_graph__is_join(region->graph, node))
 			break;
 		if (region__owns(region, node) == is_own &&
@@ -251,8 +254,7 @@ static bool has_left_loop(const struct region *region, const u32_vec *starts)
 
 	if (starts->len > 1 || is_in_loop(graph, starts->items[0]))
 		return false;
-	flow_graph__for_each(node, graph)
-	{
+	flow_graph__for_each(node, graph) {
 		const struct instruction *in = flow_graph__instruction(graph, node);
 		const char *callee = region__owns(region, node) && in->flow ?
 					     target_code__callee(&region->finder->graphs.code, in) :
@@ -276,8 +278,7 @@ static bool is_unrolled_further(const struct region *region, const u32_vec *star
 	for (u32 before, left = LONGEST_BLOCK;
 	     left-- && (before = flow_graph__previous_in_line(graph, start)) != NO_NODE;)
 		start = before;
-	for_each_in_block(node, graph, start)
-	{
+	for_each_in_block(node, graph, start) {
 		const struct instruction *in = flow_graph__instruction(graph, node);
 		u64 key = hash__u64(region->attributions[node].position) +
 			  hash__bytes(in->mnemonic, strlen(in->mnemonic)) + in->effects.stores;
@@ -321,9 +322,9 @@ const char *region__check_turns(const struct region *region, const u32_vec *star
 
 void region__include_loop_body(struct region *region)
 {
-	flow_graph__for_each(node,
-			     region->graph) if (region->roles[node] == ROLE_FOREIGN_ANCHOR &&
-						region->attributions[node].is_inside &&
-						region->attributions[node].line > region->line)
-		region->roles[node] = ROLE_NONE;
+	flow_graph__for_each(node, region->graph)
+		if (region->roles[node] == ROLE_FOREIGN_ANCHOR &&
+		    region->attributions[node].is_inside &&
+		    region->attributions[node].line > region->line)
+			region->roles[node] = ROLE_NONE;
 }

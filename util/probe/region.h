@@ -61,8 +61,7 @@ void region__include_loop_body(struct region *region);
 bool region__has_line(const struct region *region, u32 line);
 /* Whether @to always runs after @from, with no branch and none of the region's anchors between. */
 bool region__has_no_effect_before(const struct region *region, u32 from, u32 to);
-/* Whether a call or a store that has no line stands where the region's line, which has no code,
- * would. */
+/* For a line that has no code in this copy: whether it may run there as merged code. */
 bool region__may_have_lost_line(const struct region *region);
 /* The first instruction of the region that runs after @node without a branch between, or NO_NODE.
  */

@@ -48,10 +48,9 @@ static const char *check_exits(struct site_finder *finder, const struct flow_gra
 		return "its instructions do not all decode";
 	if (graph->shares_code || callers__enter_midway(&finder->graphs.code, graph))
 		return "it shares its return instructions with another function";
-	flow_graph__for_each(node, graph) if (
-		graph->nodes[node].is_reached &&
-		graph->nodes[node].exit ==
-			EXIT_UNCERTAIN) return "it has a way out that may or may not be taken, such as a branch into another function";
+	flow_graph__for_each(node, graph)
+		if (graph->nodes[node].is_reached && graph->nodes[node].exit == EXIT_UNCERTAIN)
+			return "it has a way out that may or may not be taken, such as a branch into another function";
 	return NULL;
 }
 
@@ -60,8 +59,7 @@ static const char *add_exits(struct site_finder *finder, const struct flow_graph
 {
 	const char *obstacle = NULL;
 
-	flow_graph__for_each(node, graph)
-	{
+	flow_graph__for_each(node, graph) {
 		const struct instruction *in = flow_graph__instruction(graph, node);
 
 		if (!graph->nodes[node].is_reached || !graph->nodes[node].exit)
@@ -90,8 +88,9 @@ static const char *add_exits(struct site_finder *finder, const struct flow_graph
 
 static bool has_exit(const struct flow_graph *graph)
 {
-	flow_graph__for_each(node, graph) if (graph->nodes[node].is_reached &&
-					      graph->nodes[node].exit) return true;
+	flow_graph__for_each(node, graph)
+		if (graph->nodes[node].is_reached && graph->nodes[node].exit)
+			return true;
 	return false;
 }
 

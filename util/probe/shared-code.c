@@ -92,11 +92,10 @@ const char *shared_code__check_host(struct site_finder *finder, const struct sit
 
 	if (!host)
 		return NULL;
-	for_each_alias(one, target, host) for_each_alias(
-		other, target,
-		host) if (one < other &&
-			  are_distinct(target, one, other)) return shared_with(finder, one->name,
-									       other->name);
+	for_each_alias(one, target, host)
+		for_each_alias(other, target, host)
+			if (one < other && are_distinct(target, one, other))
+				return shared_with(finder, one->name, other->name);
 	return NULL;
 }
 

@@ -12,14 +12,3 @@
  * the function to itself into a loop. Returns whether a run may follow another at once.
  */
 bool starts__find(struct region *region, const struct site *model, bool recurses, site_vec *sites);
-
-enum agreement {
-	MARKERS_AGREE,
-	MARKERS_ARE_MISSING, /* some copy of the code has none, so starts__find() knows better */
-	MARKERS_CONFLICT,
-};
-
-#define CONFLICTING_MARKERS "the compiler's marks for it do not fit the paths through its code"
-
-/* Holds gcc's markers, which are at these nodes, against the code. */
-enum agreement starts__compare(struct region *region, const u32_vec *marked);
