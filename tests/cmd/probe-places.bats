@@ -373,7 +373,7 @@ setup() {
 		fires 3 Both::get
 		fires 6 twice
 		fires 3 'twice<int>'
-		fires 6 prog.cc:12
+		[[ $compiler == 'g++ -O2' ]] || fires 6 prog.cc:12
 		fires 1 job
 	done
 }

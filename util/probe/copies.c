@@ -88,6 +88,23 @@ static bool inlines_itself(const struct region *region, const struct site *copy)
 	return false;
 }
 
+static bool starts_in_loop(const struct region *region, const site_vec *entries)
+{
+	const struct flow_graph *graph = region->graph;
+	u32 node = flow_graph__node_at(graph, entries->items->address);
+
+	while (node != NO_NODE && region->roles[node] != ROLE_OWN_ANCHOR &&
+	       graph->nodes[node].successors.len == 1 &&
+	       graph->nodes[node].successors.items[0] > node)
+		node = graph->nodes[node].successors.items[0];
+
+	AUTO_FREE bool *reached = node == NO_NODE ? NULL : flow_graph__reachable(graph, node, NULL);
+
+	return reached && reached[node] &&
+	       (!scope__function(region->scope).is_inlined ||
+		region__loops(region, node).outer == SURELY_NOT);
+}
+
 /* Returns whether calls of the function to itself have become jumps. @entries then has those too.
  */
 static bool follow_recursion(struct region *region, const struct site *copy, site_vec *entries)
@@ -100,19 +117,28 @@ static bool follow_recursion(struct region *region, const struct site *copy, sit
 
 	bool has_source = source_text__self_calls(&region->finder->sources, &function, &lines);
 
-	/* gcc may also have inlined the function into itself, and its markers do not survive both.
+	/* gcc may make a loop of one call and inline another, and its markers do not survive both.
 	 */
-	if (attribution__has_markers(region->scope) && entries->len &&
-	    inlines_itself(region, copy) && has_lost_calls(region, &lines)) {
+	if (attribution__has_markers(region->scope) && entries->len && lines.len > 1 &&
+	    inlines_itself(region, copy)) {
 		entries->items->flaw = became_loop;
 		return true;
 	}
-	if (attribution__has_markers(region->scope))
-		return entries->len &&
-		       (lines.len ||
-			(!has_source && !attribution__has_labels(region->scope) &&
-			 region->finder->target->kind == BINARY_USER && has_loop(region->graph))) &&
-		       use_repeated_start(region, entries);
+	if (attribution__has_markers(region->scope)) {
+		bool may_recurse =
+			lines.len || (!has_source && !attribution__has_labels(region->scope) &&
+				      region->finder->target->kind == BINARY_USER);
+
+		if (!entries->len || !may_recurse || !has_loop(region->graph))
+			return false;
+		if (use_repeated_start(region, entries))
+			return true;
+		if (!lines.len || !starts_in_loop(region, entries) ||
+		    !has_lost_calls(region, &lines))
+			return false;
+		entries->items->flaw = became_loop;
+		return true;
+	}
 	if (!has_lost_calls(region, &lines))
 		return false;
 

@@ -265,7 +265,7 @@ static void add_marked(const struct line_search *search, candidate_vec *candidat
 		struct site *site = vec__push(search->sites, make_site(search, source, copy->scope,
 								       copy->statement->address));
 
-		if (!copy->scope && is_at_join(search->finder, copy))
+		if (!has_code && !copy->scope && is_at_join(search->finder, copy))
 			site->flaw =
 				"it has no instruction of its own there, and other code leads to the same address";
 		if (node == NO_NODE)
@@ -439,6 +439,33 @@ static void add_owner(const struct line_search *search, candidate_vec *candidate
 			     shared_code__check_twins(finder, site);
 }
 
+/*
+ * A marker may stand on an instruction of the function around. It is counted with the nearest copy
+ * there, but gets no scope, since that copy's variables may be the wrong ones.
+ */
+static void adopt_ownerless(candidate_vec *candidates)
+{
+	vec__for_each(candidate, candidates) {
+		const struct candidate *nearest = NULL;
+
+		vec__for_each(other, candidates)
+			if (!candidate->scope && other->scope &&
+			    (!nearest || nearest < candidate) &&
+			    scope__address(scope__host(other->scope)) ==
+				    scope__address(scope__host(candidate->host)))
+				nearest = other;
+		candidate->owner = nearest ? nearest->owner : candidate->owner;
+	}
+}
+
+static bool has_kept(const candidate_vec *candidates, u64 owner)
+{
+	vec__for_each(candidate, candidates)
+		if (candidate->owner == owner && !candidate->dropped)
+			return true;
+	return false;
+}
+
 static void add_line(const struct line_search *search)
 {
 	struct debuginfo *info = search->finder->target->debug.info;
@@ -463,8 +490,11 @@ static void add_line(const struct line_search *search)
 						 .owner = scope ? scope__function(scope).die : 0 });
 	}
 	keep_copies(search->finder, search->statements, &candidates);
+	adopt_ownerless(&candidates);
 	vec__for_each(candidate, &candidates) {
-		if (!is_owned || candidate->dropped || hashmap__get(&owners, candidate->owner))
+		if (!is_owned || hashmap__get(&owners, candidate->owner) ||
+		    (candidate->owner && !candidate->scope) ||
+		    !has_kept(&candidates, candidate->owner))
 			continue;
 		hashmap__set(&owners, candidate->owner, true);
 		add_owner(search, &candidates, candidate);
