@@ -32,11 +32,18 @@ static void match_symbols(struct function_match *match, const struct probe_targe
 	}
 }
 
+/* gcc gives the parts of a coroutine its name, and its frame as their parameter. */
+static bool resumes_coroutine(const char *name)
+{
+	return strstr(name, ".Frame");
+}
+
 static void match_functions(struct function_match *match, const struct name_index *index)
 {
 	name_index__for_each(function, index)
 		if (name_pattern__match(&match->pattern, index->names + function->name) ==
-		    MATCH_ENTRY) {
+			    MATCH_ENTRY &&
+		    !resumes_coroutine(index->names + function->name)) {
 			match->is_dropped |= !function->count;
 			if (function->count)
 				vec__push(&match->functions, function);

@@ -152,7 +152,9 @@ static bool next_in_body(struct lexer *lexer, int *depth, struct token *token)
 static bool is_self_call(struct token before, struct token token, struct lexer after,
 			 const char *name)
 {
-	return is(token, name) && is(peek(after), "(") && !is(before, ":");
+	bool has_scope = is(before, ":") && before.column > 1 && before.text[-1] == ':';
+
+	return is(token, name) && is(peek(after), "(") && !has_scope;
 }
 
 /* A loop, an if or an else that has not ended yet. */
