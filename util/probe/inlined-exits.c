@@ -206,6 +206,30 @@ static bool end_at_branch(struct exit_search *search, u32 branch)
 	return true;
 }
 
+/* The compiler gives equal throws one piece of code, which then belongs to only one of them. */
+static bool may_end_in_throw(const struct exit_search *search)
+{
+	const struct flow_graph *graph = search->graph;
+
+	flow_graph__for_each(branch, graph) {
+		if (!search->is_running[branch] ||
+		    flow_graph__instruction(graph, branch)->flow != FLOW_BRANCH)
+			continue;
+		vec__for_each(next, &graph->nodes[branch].successors) {
+			const struct instruction *last = flow_graph__instruction(
+				graph, region__last_in_block(search->region, *next));
+
+			if (ends_run(search, *next) && last->flow == FLOW_CALL &&
+			    !streq(last->import ?: "", "_Unwind_Resume") &&
+			    target_code__call_behaviour(&search->region->finder->graphs.code,
+							last) &
+				    CALL_UNWINDS)
+				return true;
+		}
+	}
+	return false;
+}
+
 static const char *add_exits(struct exit_search *search, const struct site *model, site_vec *sites)
 {
 	const struct flow_graph *graph = search->graph;
@@ -213,6 +237,8 @@ static const char *add_exits(struct exit_search *search, const struct site *mode
 	AUTO_FREE bool *is_exit = xcalloc(graph->code.all.len, sizeof(*is_exit));
 	const char *flaw = NULL;
 
+	if (may_end_in_throw(search))
+		flaw = "an inlined copy ends in a branch to a throw that may be its own; --no-inlines leaves such copies out";
 	for (u32 branch; (branch = find_last_instructions(search)) != NO_NODE;) {
 		if (end_at_branch(search, branch))
 			continue;

@@ -10,6 +10,7 @@ struct comparison {
 	bool *is_marked;
 	bool *stops;	       /* the markers and the leads */
 	bool *is_unmarked;     /* a lead at which a run can begin without having passed a marker */
+	bool *is_late;	       /* a marker with no lead right after it */
 	u64_vec first;	       /* the signatures of the leads that follow a marker */
 	bool has_stray_marker; /* no lead follows it */
 };
@@ -20,6 +21,7 @@ static void comparison__free(struct comparison *comparison)
 	free(comparison->is_marked);
 	free(comparison->stops);
 	free(comparison->is_unmarked);
+	free(comparison->is_late);
 	vec__free(&comparison->first);
 }
 
@@ -50,6 +52,9 @@ static bool follow_marker(struct comparison *comparison, u32 node)
 		if (paths[*lead] || *lead == node)
 			vec__push(&comparison->first, leads__signature(leads, *lead));
 	comparison->has_stray_marker |= comparison->first.len == before;
+	comparison->is_late[node] = !leads->is_lead[node];
+	vec__for_each(lead, &leads->nodes)
+		comparison->is_late[node] &= !paths__stayed_inside(paths[*lead]);
 	flow_graph__for_each(next, leads->graph) {
 		bool is_marked_again = comparison->is_marked[next] && next != node &&
 				       flow_graph__is_join(leads->graph, node);
@@ -80,6 +85,19 @@ static enum agreement compare_pure(const struct comparison *comparison)
 	return MARKERS_AGREE;
 }
 
+/* What both sides of a branch begin with may be done once before it, as if by only one of them. */
+static bool precedes_branch_to_marker(const struct comparison *comparison, u32 lead)
+{
+	const struct leads *leads = &comparison->leads;
+	AUTO_FREE u8 *paths = xcalloc(leads->graph->code.all.len, sizeof(*paths));
+
+	leads__walk(leads, lead, false, comparison->stops, paths);
+	vec__for_each(marker, comparison->marked)
+		if (comparison->is_late[*marker] && paths__passed_foreign(paths[*marker]))
+			return true;
+	return false;
+}
+
 static enum agreement compare_anchored(struct comparison *comparison)
 {
 	struct leads *leads = &comparison->leads;
@@ -93,7 +111,8 @@ static enum agreement compare_anchored(struct comparison *comparison)
 
 		if (comparison->is_unmarked[*lead] &&
 		    (!comparison->first.len || vec__contains(&comparison->first, own)))
-			return MARKERS_ARE_MISSING;
+			return precedes_branch_to_marker(comparison, *lead) ? MARKERS_CONFLICT :
+									      MARKERS_ARE_MISSING;
 	}
 	vec__for_each(node, comparison->marked)
 		leads->is_lead[*node] = true;
@@ -106,9 +125,11 @@ enum agreement marker_check__compare(struct region *region, const u32_vec *marke
 {
 	size_t count = region->graph->code.all.len;
 	GUARD(comparison__free)
-	struct comparison comparison = { leads__find(region, false), marked,
-					 xcalloc(count, sizeof(bool)), xcalloc(count, sizeof(bool)),
-					 .is_unmarked = xcalloc(count, sizeof(bool)) };
+	struct comparison comparison = {
+		leads__find(region, false),   marked,
+		xcalloc(count, sizeof(bool)), xcalloc(count, sizeof(bool)),
+		xcalloc(count, sizeof(bool)), .is_late = xcalloc(count, sizeof(bool))
+	};
 
 	if (comparison.leads.nodes.len > MAX_LEADS)
 		return MARKERS_CONFLICT;

@@ -129,6 +129,15 @@ static u32 next_in_block(const struct flow_graph *graph, u32 node)
 	for (u32 node = (first), left_ = LONGEST_BLOCK; node != NO_NODE && left_; \
 	     node = next_in_block(graph, node), left_--)
 
+u32 region__last_in_block(const struct region *region, u32 first)
+{
+	u32 last = first;
+
+	for_each_in_block(node, region->graph, first)
+		last = node;
+	return last;
+}
+
 u32 region__next_own(const struct region *region, u32 first)
 {
 	for_each_in_block(node, region->graph, first)

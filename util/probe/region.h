@@ -63,6 +63,8 @@ bool region__has_line(const struct region *region, u32 line);
 bool region__has_no_effect_before(const struct region *region, u32 from, u32 to);
 /* For a line that has no code in this copy: whether it may run there as merged code. */
 bool region__may_have_lost_line(const struct region *region);
+/* Where the code from @node on first branches or ends. */
+u32 region__last_in_block(const struct region *region, u32 node);
 /* The first instruction of the region that runs after @node without a branch between, or NO_NODE.
  */
 u32 region__next_own(const struct region *region, u32 node);
