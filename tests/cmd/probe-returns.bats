@@ -164,8 +164,7 @@ setup() {
 }
 
 @test "what is not called, or never returns, is left out of a glob" {
-	echo '#include <stdio.h>
-		int main(int argc, char **argv) { printf("%d\n", argc); }' >prog.c
+	lines '#include <stdio.h>' 'int main(int argc, char **argv) { printf("%d\n", argc); }' >prog.c
 	build gcc -O1 prog.c
 	for flag in --inlines --uretprobe; do
 		program=./prog trace '*%return' -- $flag

@@ -91,3 +91,16 @@ numbered_source() {
 	ok kperf probe -l
 	has "$out" 'md_seq_open@drivers/md/md.c in md_mod'
 }
+
+@test "an event that the kernel takes only in part is refused, left out of a glob, or taken knowingly" {
+	refused probe cond_local_irq_enable
+	has "$err" 'notrace function'
+	has "$err" --inexact
+	same "$(probe_events)" ''
+	ok kperf probe --max-probes 999 'schedule_[tw]*'
+	matches "$err" "'schedule_work'[^;]*; the function is left out"
+	same "$(count "$(probe_events)" '/schedule_work$')" 0
+	ok kperf probe --inexact cond_local_irq_enable
+	has "$err" skipped
+	has_line "$(probe_events)" probe/cond_local_irq_enable
+}

@@ -121,7 +121,8 @@ static struct error *explain(const struct registry *registry, const struct probe
 		return site_refused(
 			def, "the loaded module has no such code, or has freed it as __init");
 	if (notrace)
-		return site_refused(def, "it is a notrace function, which tracing itself may call");
+		return site_refused(def,
+				    "it is in a notrace function, which tracing itself may call");
 	if (!def->is_uprobe && code == EINVAL &&
 	    (!reason || starts_with(reason, "Failed to register"))) {
 		if (is_blacklisted(def))
