@@ -377,3 +377,22 @@ setup() {
 		fires 1 job
 	done
 }
+
+@test "the stores that assign a struct are one run of their line" {
+	cat >prog.c <<-'C'
+		struct pair { long first; int second; } latest;
+		volatile int turns = 8;
+		__attribute__((noinline)) int odd(int v) { return v & turns / 8; }
+		__attribute__((noinline)) void scan(struct pair *to)
+		{
+			for (int i = 0; i < turns; i++)
+				if (odd(i))
+					*to = (struct pair){ i, i * 3 };
+		}
+		int main(void) { scan(&latest); }
+	C
+	for compiler in gcc clang; do
+		build $compiler -O1 prog.c
+		fires_or_is_inexact 4 prog.c:8
+	done
+}

@@ -60,6 +60,8 @@ prints_as_perf() { # COMMAND OPTION...
 	ours=$(body "$out")
 	differs "$ours" ''
 	perf_ok "$@"
+	# At times perf marks the line for the remaining hits as inlined.
+	out=${out//'[...] (inlined)'/'[...]'}
 	[[ $ours == "$(body "$out")" ]] || fail "kperf (<) and perf (>) differ for $*:" "$(diff <(echo "$ours") <(body "$out"))"
 }
 

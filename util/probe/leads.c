@@ -105,6 +105,17 @@ static void find_nodes(struct leads *leads)
 	}
 }
 
+static bool stores_elsewhere(const struct leads *leads, u32 from, u32 to)
+{
+	const struct instruction *a = flow_graph__instruction(leads->graph, from),
+				 *b = flow_graph__instruction(leads->graph, to);
+	bool is_relative = a->effects.base == leads->region->finder->target->arch->program_counter;
+	u64 distance = is_relative ? b->address + b->size - a->address - a->size : 0;
+
+	return a->effects.stores && (a->effects.base != b->effects.base ||
+				     (u64)a->effects.offset != b->effects.offset + distance);
+}
+
 enum verdict leads__judge(const struct leads *leads, u32 from, u32 to, u32 kind)
 {
 	const struct region *region = leads->region;
@@ -136,6 +147,10 @@ enum verdict leads__judge(const struct leads *leads, u32 from, u32 to, u32 kind)
 		return CONTINUES;
 	if (from == to || kind & PASSED_OWN || to_line < from_line)
 		return BEGINS;
+	/* The assignment of a struct stores to several addresses. Under an if, turns have a branch
+	 * between. */
+	if (is_copy && stores_elsewhere(leads, from, to))
+		return loops->is_conditional ? CONTINUES : UNDECIDED;
 	/* A token makes one call, and one store to an address, but any amount of arithmetic. */
 	return is_copy && loops->outer == SURELY && loops->is_one_token && !region->is_pure ?
 		       BEGINS :

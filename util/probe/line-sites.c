@@ -439,12 +439,36 @@ static void add_owner(const struct line_search *search, candidate_vec *candidate
 			     shared_code__check_twins(finder, site);
 }
 
-/*
- * A marker may stand on an instruction of the function around. It is counted with the nearest copy
- * there, but gets no scope, since that copy's variables may be the wrong ones.
- */
-static void adopt_ownerless(candidate_vec *candidates)
+static void find_owner_ahead(const struct line_search *search, struct candidate *candidate)
 {
+	const struct statement *marker = candidate->statement;
+	const struct flow_graph *graph = flow_graphs__get(
+		&search->finder->graphs, scope__address(scope__host(candidate->host)));
+	u32 node = graph ? flow_graph__node_at(graph, marker->address) : NO_NODE;
+
+	while (node != NO_NODE && !candidate->scope &&
+	       (node = flow_graph__next_in_line(graph, node)) != NO_NODE) {
+		const struct scope *scope = scope__of_statement(
+			search->finder->target->debug.info, search->unit,
+			flow_graph__instruction(graph, node)->address, marker->file, marker->line);
+
+		if (!passage__owner(search->passage, search->unit, scope))
+			continue;
+		candidate->scope = scope__at(scope, marker->address, false);
+		candidate->owner = scope__function(scope).die;
+	}
+}
+
+/*
+ * A marker may stand on an instruction of the function around, and is then of the copy that
+ * follows. If none does, it is counted with the nearest, whose variables may be the wrong ones to
+ * read.
+ */
+static void adopt_ownerless(const struct line_search *search, candidate_vec *candidates)
+{
+	vec__for_each(candidate, candidates)
+		if (!candidate->scope && !candidate->dropped)
+			find_owner_ahead(search, candidate);
 	vec__for_each(candidate, candidates) {
 		const struct candidate *nearest = NULL;
 
@@ -490,7 +514,7 @@ static void add_line(const struct line_search *search)
 						 .owner = scope ? scope__function(scope).die : 0 });
 	}
 	keep_copies(search->finder, search->statements, &candidates);
-	adopt_ownerless(&candidates);
+	adopt_ownerless(search, &candidates);
 	vec__for_each(candidate, &candidates) {
 		if (!is_owned || hashmap__get(&owners, candidate->owner) ||
 		    (candidate->owner && !candidate->scope) ||
