@@ -100,6 +100,12 @@ static const char *add_sites(const struct leads *leads, const struct site *model
 	vec__for_each(lead, &leads->nodes) {
 		u8 verdict = leads->verdicts[*lead];
 
+		const char *cause = verdict & UNDECIDED ?
+					    region__check_turns(leads->region, &leads->nodes) :
+					    NULL;
+
+		if (cause)
+			return cause;
 		if (verdict & UNDECIDED)
 			return leads->recurses ?
 				       "the compiler has turned its recursion into a loop" :
