@@ -124,6 +124,6 @@ struct error *cmd_report(const struct invocation *invocation)
 	TRY(chosen.export.format ? export__run(&session, &chosen.export, view.max_stack) :
 				   show_profile(&session, &view, &chosen));
 	losses__warn(&(struct losses){ recording->lost_records, recording->lost_samples,
-				       recording->counts[PERF_RECORD_THROTTLE] });
+				       .throttles = recording->counts[PERF_RECORD_THROTTLE] });
 	return session__finish(&session);
 }

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include <unistd.h>
 
-#include "base/log.h"
 #include "builtin.h"
 #include "record/live.h"
 #include "report/script.h"
@@ -9,8 +8,17 @@
 #define USAGE \
 	"kperf trace [OPTIONS] --probe 'SPEC'... | -e EVENT... [-a | -p PID | -- COMMAND [ARGS]]"
 #define LATENCY_MS 40
+#define SEND_SIZE (1 << 16)
 
-static struct error *print_batch(struct script *script)
+static struct error *send_text(struct script *script, struct backlog *output)
+{
+	size_t size = script->out.len;
+
+	script->out.len = 0;
+	return backlog__add(output, script->out.data, size);
+}
+
+static struct error *print_batch(struct script *script, struct backlog *output)
 {
 	int self = getpid();
 	struct hit hit;
@@ -19,30 +27,30 @@ static struct error *print_batch(struct script *script)
 		/* Printing a hit may cause another. */
 		if (hit.sample.pid != self)
 			script__print(script, &hit);
-		TRY(buf__flush_if_full(&script->out));
+		TRY(script->out.len >= SEND_SIZE ? send_text(script, output) : NULL);
 	}
-	TRY(buf__flush(&script->out));
+	TRY(send_text(script, output));
 	return session__finish(script->session);
 }
 
 static struct error *trace(struct plan *plan, const struct script_options *options)
 {
+	AUTO_BACKLOG struct backlog output = {};
 	AUTO_LIVE struct live live = {};
 	AUTO_SCRIPT struct script script = { .session = &live.session, .options = options };
 
 	TRY(live__start(&live, plan, &(struct session_options){}, LATENCY_MS));
+	backlog__open(&output, STDOUT_FILENO, "the output");
+	live.source.output = &output;
 	TRY(script__init(&script));
-	TRY(print_batch(&script));
+	TRY(print_batch(&script, &output));
 	while (!live.source.ended) {
 		TRY(live__next_batch(&live));
-		TRY(print_batch(&script));
+		TRY(print_batch(&script, &output));
 	}
-	losses__warn(&live.source.losses);
-
-	int status = source__exit_status(&live.source);
-
-	TRY(kprobe_audit__enforce(&live.source.audit, plan->request.options.inexact));
-	return status ? error__exit(status) : NULL;
+	source__stop_command(&live.source);
+	TRY(backlog__flush(&output));
+	return source__outcome(&live.source, plan->request.options.inexact);
 }
 
 struct error *cmd_trace(const struct invocation *invocation)

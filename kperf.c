@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* The dispatcher. */
 #include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
+#include <unistd.h>
 
 #include "base/buf.h"
 #include "base/log.h"
@@ -125,10 +127,24 @@ static struct error *dispatch(const char **args, const char *const *command_line
 	return command->run(&(struct invocation){ args + 1, command_line });
 }
 
+/*
+ * A file that took the number of a closed stream would get what is written to that. These stand-ins
+ * fail as a closed one does, and a command that we run does not get them.
+ */
+static void reserve_standard_streams(void)
+{
+	int fd;
+
+	while ((fd = open("/", O_PATH | O_CLOEXEC)) >= 0 && fd <= STDERR_FILENO)
+		continue;
+	guard__close(&fd);
+}
+
 int main(int argc, char **argv)
 {
 	AUTO_FREE const char **args = xcalloc(argc + 1, sizeof(*args));
 
+	reserve_standard_streams();
 	for (int i = 1; i < argc; i++)
 		args[i - 1] = argv[i];
 

@@ -2,6 +2,7 @@
 /* The time. */
 #pragma once
 
+#include <sys/time.h>
 #include <time.h>
 
 #include "base/common.h"
@@ -18,6 +19,16 @@ static inline u64 clock__read(int clock)
 static inline u64 clock__now(void)
 {
 	return clock__read(CLOCK_MONOTONIC);
+}
+
+static inline u64 clock__from_timespec(struct timespec time)
+{
+	return time.tv_sec * 1000000000ULL + time.tv_nsec;
+}
+
+static inline u64 clock__from_timeval(struct timeval time)
+{
+	return time.tv_sec * 1000000000ULL + time.tv_usec * 1000ULL;
 }
 
 /* The local time as YYYYmmddHHMMSShh, in which perf names things. The caller frees it. */

@@ -10,6 +10,8 @@
 #include <sys/vfs.h>
 #include <unistd.h>
 
+#include "base/interrupt.h"
+
 #define READ_STEP 16384
 
 static struct error *not_regular(const char *path, const struct stat *st)
@@ -91,10 +93,36 @@ char *file__read_text(const char *format, ...)
 	return xstrdup(text__trim(buf__string(&contents)));
 }
 
+bool file__has_reader(int fd)
+{
+	struct stat st;
+
+	return fstat(fd, &st) == 0 && (S_ISFIFO(st.st_mode) || S_ISSOCK(st.st_mode) ||
+				       (S_ISCHR(st.st_mode) && isatty(fd)));
+}
+
+size_t file__unblocked_size(const char *bytes, size_t size)
+{
+	/* Others may write lines to the same place. */
+	const char *newline =
+		size > PIPE_BUF ? memrchr(bytes + PIPE_BUF / 2, '\n', PIPE_BUF / 2) : NULL;
+
+	return newline ? (size_t)(newline + 1 - bytes) : min(size, PIPE_BUF);
+}
+
 struct error *file__write_all(int fd, const void *bytes, size_t size, const char *name)
 {
+	bool may_stall = size && interrupt__is_held() && file__has_reader(fd);
+
 	for (size_t done = 0; done < size;) {
-		ssize_t written = write(fd, (const char *)bytes + done, size - done);
+		const char *next = (const char *)bytes + done;
+
+		if (may_stall && !interrupt__wait_for_room(fd))
+			return error__new("interrupted while nothing was reading %s", name);
+
+		ssize_t written =
+			write(fd, next,
+			      may_stall ? file__unblocked_size(next, size - done) : size - done);
 
 		if (written >= 0)
 			done += written;

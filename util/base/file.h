@@ -23,6 +23,11 @@ struct error *file__read_lines(const char *path, struct buf *text);
 /* The trimmed text of a small file, which the caller frees, or NULL. */
 char *file__read_text(const char *format, ...) PRINTF_LIKE(1, 2);
 
+/* Whether it is a pipe, a socket or a terminal, whose reader may keep a write waiting. */
+bool file__has_reader(int fd);
+/* How many of these bytes to write once poll() has said that there is room. */
+size_t file__unblocked_size(const char *bytes, size_t size);
+/* After a signal that is being held, it gives up on a reader that has stalled. */
 struct error *file__write_all(int fd, const void *bytes, size_t size, const char *name);
 /* The target of a link, which the caller frees, or NULL with errno set. */
 char *file__read_link(const char *path);

@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "base/log.h"
 
-#include <stdio.h>
+#include <errno.h>
+#include <signal.h>
+#include <unistd.h>
 
-#include "base/buf.h"
+#include "base/file.h"
 
 static struct {
 	const char *command;
@@ -33,6 +35,23 @@ bool log__is_verbose(void)
 	return config.level >= LOG_LEVEL_VERBOSE;
 }
 
+/* A message that nobody reads is no reason to end the work. */
+static void write_message(const struct buf *line)
+{
+	sigset_t broken_pipe, before;
+
+	sigemptyset(&broken_pipe);
+	sigaddset(&broken_pipe, SIGPIPE);
+	pthread_sigmask(SIG_BLOCK, &broken_pipe, &before);
+
+	AUTO_ERROR struct error *err =
+		file__write_all(STDERR_FILENO, line->data, line->len, "standard error");
+
+	if (err && err->code == EPIPE)
+		sigtimedwait(&broken_pipe, NULL, &(struct timespec){});
+	pthread_sigmask(SIG_SETMASK, &before, NULL);
+}
+
 static void emit(const char *label, const char *text)
 {
 	AUTO_BUF struct buf line = {};
@@ -49,7 +68,7 @@ static void emit(const char *label, const char *text)
 			buf__putc(&line, *text++);
 	}
 	buf__putc(&line, '\n');
-	fwrite(line.data, 1, line.len, stderr);
+	write_message(&line);
 }
 
 #define DEFINE_LOGGER(name, least, label)          \

@@ -14,6 +14,7 @@
 #include "base/trust.h"
 #include "record/attach.h"
 #include "record/kprobe-audit.h"
+#include "record/setuid-watch.h"
 #include "sys/procfs.h"
 #include "sys/signals.h"
 #include "sys/workload.h"
@@ -37,6 +38,7 @@ struct meter {
 	/* Closing a tracepoint's last counter takes tens of milliseconds, so these stay open. */
 	struct counters first_counters;
 	struct kprobe_audit audit;
+	struct setuid_watch setuid;
 	u64 started, last_read, intervals;
 	size_t watched; /* the first task that may still be running */
 	int signal;	/* the latest that asked us to stop */
@@ -92,7 +94,13 @@ static struct error *open_counters(struct meter *meter)
 
 static struct error *prepare_command(struct meter *meter)
 {
-	TRY(workload__prepare(&meter->workload, meter->target->command, false));
+	const struct target *target = meter->target;
+
+	TRY(workload__prepare(
+		&meter->workload, target->command,
+		(struct workload_options){ .follow_children = target__follows_children(target) }));
+	if (target__is_workload(target) && meter->selection->events.all.len)
+		setuid_watch__open(&meter->setuid, meter->workload.pid);
 	/* Opening counters raises our limit, which a later run must not inherit. */
 	prlimit(meter->workload.pid, RLIMIT_NOFILE, &meter->descriptors, NULL);
 	return NULL;
@@ -106,8 +114,11 @@ static void take_signals(struct meter *meter)
 	for (int number; (number = signals__next(&meter->signals, &from_terminal));) {
 		if (number == SIGCHLD)
 			continue;
+		if (meter->signal && number == SIGINT && from_terminal && meter->workload.pid)
+			kill(meter->workload.pid, SIGKILL);
+		workload__note_signal(&meter->workload, number, from_terminal);
 		meter->cut_short |=
-			meter->signal || number != SIGINT || !from_terminal || !meter->workload.pid;
+			meter->signal || number != SIGINT || !meter->workload.knows_of_end;
 		meter->signal = number;
 	}
 }
@@ -123,7 +134,7 @@ static bool target_has_ended(struct meter *meter)
 	const int_vec *tasks = target->pid_list ? &target->pids : &target->tids;
 
 	if (!has_tasks_to_watch(meter))
-		return *target->command && workload__has_ended(&meter->workload);
+		return *target->command && workload__is_over(&meter->workload);
 	while (meter->watched < tasks->len &&
 	       procfs__has_ended(tasks->items[meter->watched], target->pid_list))
 		meter->watched++;
@@ -135,8 +146,10 @@ static struct error *sleep_until(struct meter *meter, u64 deadline)
 	struct pollfd fds[] = { { meter->signals.fd, POLLIN, 0 },
 				{ kprobe_audit__descriptor(&meter->audit), POLLIN, 0 } };
 	u64 now = clock__now();
-	u64 wait = min(deadline - min(deadline, now),
-		       has_tasks_to_watch(meter) ? TASK_CHECK_INTERVAL : INT32_MAX * MS);
+	u64 wait =
+		min(deadline - min(deadline, now),
+		    has_tasks_to_watch(meter) ? TASK_CHECK_INTERVAL :
+						workload__longest_wait_ms(&meter->workload) * MS);
 	struct timespec timeout = { (time_t)(wait / (1000 * MS)), (long)(wait % (1000 * MS)) };
 
 	if (ppoll(fds, ARRAY_SIZE(fds), &timeout, NULL) < 0 && errno != EINTR)
@@ -206,7 +219,8 @@ static void end_command(struct meter *meter, const struct rusage *before)
 	bool finished = !workload->pid;
 	struct rusage after = {};
 
-	workload__stop(workload);
+	workload__stop(workload, &meter->signals);
+	setuid_watch__check_command(&meter->setuid, workload);
 	if (finished && WIFSIGNALED(workload->wait_status) && !meter->signal)
 		log__warn("%s: %s", workload->name, strsignal(WTERMSIG(workload->wait_status)));
 	if (finished)
@@ -217,6 +231,15 @@ static void end_command(struct meter *meter, const struct rusage *before)
 		return;
 	spread__add(&meter->counts.user, seconds_between(before->ru_utime, after.ru_utime));
 	spread__add(&meter->counts.system, seconds_between(before->ru_stime, after.ru_stime));
+}
+
+/* The wait to see that the command's leftovers are idle is no part of its time. */
+static u64 end_of_run(const struct meter *meter)
+{
+	const struct background *background = &meter->workload.background;
+
+	return background->were_left_idle && !meter->options->interval_ms ? background->idle_since :
+									    clock__now();
 }
 
 static struct error *run_once(struct meter *meter)
@@ -237,7 +260,7 @@ static struct error *run_once(struct meter *meter)
 	kprobe_audit__update(&meter->audit);
 	/* An interrupted run would spoil the mean of the whole ones. */
 	if (!meter->signal || !meter->counts.elapsed.count)
-		TRY(read_counts(meter, clock__now()));
+		TRY(read_counts(meter, end_of_run(meter)));
 	if (*target->command)
 		end_command(meter, &before);
 	return NULL;
@@ -245,7 +268,8 @@ static struct error *run_once(struct meter *meter)
 
 static void meter__close(struct meter *meter)
 {
-	workload__stop(&meter->workload);
+	workload__stop(&meter->workload, &meter->signals);
+	setuid_watch__close(&meter->setuid);
 	counters__close(&meter->counters);
 	counters__close(&meter->first_counters);
 	kprobe_audit__close(&meter->audit);
@@ -281,6 +305,7 @@ struct error *meter__run(struct selection *selection, struct target *target,
 		count_print__totals(&text, &options->layout, &meter.counts);
 		TRY(emit(&meter, &text));
 	}
+	TRY(setuid_watch__enforce(&meter.setuid, options->inexact));
 	TRY(kprobe_audit__enforce(&meter.audit, options->inexact));
 	return meter.status ? error__exit(meter.status) : NULL;
 }

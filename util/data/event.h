@@ -66,6 +66,12 @@ static inline bool event__has(const struct event *event, u64 sample_field)
 	return event->attr.sample_type & sample_field;
 }
 
+static inline bool event__is_unwound(const struct event *event)
+{
+	return event__has(event, PERF_SAMPLE_REGS_USER) &&
+	       event__has(event, PERF_SAMPLE_STACK_USER);
+}
+
 static inline u64 record__word(const struct record *record, int offset, int tail)
 {
 	struct cursor body = record->body;

@@ -23,6 +23,14 @@ static inline bool format__is_magic(u64 first_word)
  */
 #define EARLY_FEATURES_MAGIC 0x314546465245504bULL /* "KPERFFE1" */
 
+/* The last of them, which is kperf's own and is filled in at the end of the run. */
+#define EARLY_FEATURE_OUTCOME 0x31434f465245504bULL /* "KPERFOC1" */
+
+struct early_outcome {
+	u64 feature, size;
+	u64 failed_at_start;
+};
+
 struct file_section {
 	u64 offset, size;
 };

@@ -7,61 +7,47 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "base/mapping.h"
+#include "base/interrupt.h"
+#include "base/log.h"
 #include "base/trust.h"
 #include "data/features.h"
+#include "data/output-name.h"
 #include "data/records.h"
 
-static bool is_recording_folder(const char *path)
+#define READER_CHECK_US 10000
+
+/* A plain open would wait for a FIFO's reader, deaf to the signals that are held. */
+static int open_stream(const char *path)
 {
-	AUTO_FREE char *data = xasprintf("%s/" DIRECTORY_DATA, path);
-	AUTO_MAPPING struct mapping file = {};
+	struct stat st;
+	int fd;
 
-	if (failed(mapping__open(&file, data)))
-		return false;
-
-	struct cursor start = mapping__cursor(&file);
-
-	return format__is_magic(cursor__u64(&start));
-}
-
-/* Removes only what a recording's folder holds, so that one with anything else in it stays. */
-static void remove_recording(const char *path)
-{
-	static const char *const members[] = { "kcore", "kallsyms", "modules", "build-ids" };
-	/* The folder may be another user's, so no link in it is followed. */
-	const int flags = O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC;
-	AUTO_CLOSE int folder = open(path, flags), kcore = openat(folder, DIRECTORY_KCORE, flags);
-	AUTO_ARENA struct arena arena = {};
-
-	if (folder >= 0 && is_recording_folder(path)) {
-		for (size_t i = 0; kcore >= 0 && i < ARRAY_SIZE(members); i++)
-			unlinkat(kcore, members[i], 0);
-		unlinkat(folder, DIRECTORY_KCORE, AT_REMOVEDIR);
-		unlinkat(folder, DIRECTORY_DATA, 0);
-		for (int i = 0;
-		     !unlinkat(folder, arena__printf(&arena, DIRECTORY_DATA ".%d", i), 0);)
-			i++;
+	while ((fd = open(path, O_WRONLY | O_CLOEXEC | O_NOCTTY | O_NONBLOCK)) < 0 &&
+	       errno == ENXIO && stat(path, &st) == 0 && S_ISFIFO(st.st_mode)) {
+		if (interrupt__has_come())
+			return errno = EINTR, -1;
+		usleep(READER_CHECK_US);
 	}
-	remove(path);
+	if (fd >= 0)
+		fcntl(fd, F_SETFL, 0);
+	return fd;
 }
 
 struct error *writer__open(struct writer *writer, const char *path)
 {
-	struct stat st;
-
 	bool is_stdout = streq(path, "-");
+	struct stat st;
 
 	if (is_stdout && isatty(STDOUT_FILENO))
 		return error__new(
 			"refusing to write a recording to a terminal; name a file with -o");
 	TRY(is_stdout ? NULL : trust__check_output(path));
-	if (!is_stdout && (stat(path, &st) || S_ISREG(st.st_mode) || is_recording_folder(path)))
-		return new_file__open(&writer->file, path);
+	if (!is_stdout && (stat(path, &st) || S_ISREG(st.st_mode) || output_name__is_folder(path)))
+		return output_name__resolve(path, &writer->name) ?:
+			       new_file__open(&writer->file, writer->name);
 	writer->is_pipe = true;
 	writer->file.path = xstrdup(path);
-	writer->file.fd = is_stdout ? fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 3) :
-				      open(path, O_WRONLY | O_CLOEXEC | O_NOCTTY);
+	writer->file.fd = is_stdout ? fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 3) : open_stream(path);
 	return writer->file.fd < 0 ? error__system("cannot write %s", path) : NULL;
 }
 
@@ -96,6 +82,8 @@ static void add_file_prologue(struct writer *writer, struct buf *out)
 		buf__add(out, contents->data, contents->len);
 		buf__fill(out, 0, -contents->len % 8);
 	}
+	buf__add(out, &(struct early_outcome){ EARLY_FEATURE_OUTCOME, sizeof(u64), false },
+		 sizeof(struct early_outcome));
 	header->data.offset = out->len;
 	memcpy(out->data, header, sizeof(*header));
 }
@@ -186,24 +174,21 @@ struct error *writer__begin(struct writer *writer, const struct event_list *even
 
 struct error *writer__publish(struct writer *writer, bool in_folder)
 {
-	AUTO_FREE char *path = xstrdup(writer->file.path);
-	AUTO_FREE char *old = xasprintf("%s.old", path);
-	struct stat st;
-
 	if (writer->is_pipe)
 		return NULL;
-	if (lstat(path, &st) == 0 && (st.st_size || in_folder || S_ISDIR(st.st_mode))) {
-		remove_recording(old);
-		if (rename(path, old))
-			return error__system("cannot keep the earlier %s as %s", path, old);
-	}
-	if (in_folder) {
-		if (mkdir(path, 0700))
-			return error__system("cannot create %s", path);
-		free(writer->file.path);
-		writer->file.path = xasprintf("%s/" DIRECTORY_DATA, path);
-	}
-	return new_file__publish(&writer->file);
+	TRY(output_name__take(writer->name, &writer->file, in_folder));
+	writer->is_published = true;
+	writer->in_folder = in_folder;
+	return NULL;
+}
+
+void writer__mark_failed(const struct writer *writer)
+{
+	u64 mark = true;
+
+	if (writer->is_published && pwrite(writer->file.fd, &mark, sizeof(mark),
+					   (off_t)(writer->header.data.offset - sizeof(mark))) < 0)
+		log__debug("Cannot mark %s as failed: %s", writer->name, strerror(errno));
 }
 
 struct error *writer__stamp(const struct writer *writer, char **name)
@@ -223,7 +208,8 @@ struct error *writer__stamp(const struct writer *writer, char **name)
 
 struct error *writer__add(struct writer *writer, const void *records, size_t size)
 {
-	TRY(file__write_all(writer->file.fd, records, size, writer->file.path));
+	TRY(writer->backlog ? backlog__add(writer->backlog, records, size) :
+			      file__write_all(writer->file.fd, records, size, writer->file.path));
 	writer->size += size;
 	return NULL;
 }
@@ -254,14 +240,18 @@ struct error *writer__finish(struct writer *writer)
 	if (pwrite(writer->file.fd, header, sizeof(*header), 0) != sizeof(*header))
 		return error__system("cannot write %s", writer->file.path);
 	TRY(writer__add(writer, table.data, table.len));
-	return close(take_fd(&writer->file.fd)) ?
-		       error__system("cannot write %s", writer->file.path) :
+	/* A network file system tells of a failed write when any descriptor is closed. */
+	if (close(dup(writer->file.fd)))
+		return error__system("cannot write %s", writer->file.path);
+	return writer->is_published ?
+		       output_name__take_back(writer->name, writer->file.fd, writer->in_folder) :
 		       NULL;
 }
 
 void writer__close(struct writer *writer)
 {
 	new_file__close(&writer->file);
+	free(writer->name);
 	for (int feature = 0; feature < FEATURE_COUNT; feature++)
 		buf__free(&writer->features[feature]);
 	*writer = (struct writer){};

@@ -5,25 +5,30 @@
  */
 #pragma once
 
+#include "base/backlog.h"
 #include "base/file.h"
 #include "base/new-file.h"
 #include "data/event.h"
 
 struct writer {
 	struct new_file file;
-	bool is_pipe;
+	char *name; /* what the path that was given leads to; NULL for a pipe */
+	bool is_pipe, is_published, in_folder;
+	struct backlog *backlog; /* not owned; if it is set, all is written through it */
 	const struct event_list *events;
 	struct file_header header;
 	struct buf features[FEATURE_COUNT]; /* filled by the caller; an empty one is left out */
 	u64 size;			    /* of all that has been written */
 };
 
-/* Creates the file under another name, so that one already at @path is untouched. "-" is a pipe. */
+/* Creates the file without a name, so that one already at @path is untouched. "-" is a pipe. */
 struct error *writer__open(struct writer *writer, const char *path);
 /* Writes what precedes the records. */
 struct error *writer__begin(struct writer *writer, const struct event_list *events);
 /* Gives the file its name, or puts it in a folder of that name. What had it becomes NAME.old. */
 struct error *writer__publish(struct writer *writer, bool in_folder);
+/* Says that the run failed at its start, so that the next one keeps NAME.old in its place. */
+void writer__mark_failed(const struct writer *writer);
 /* Adds the time to the name of a finished file. The caller frees the new name. */
 struct error *writer__stamp(const struct writer *writer, char **name);
 struct error *writer__add(struct writer *writer, const void *records, size_t size);

@@ -256,7 +256,7 @@ u64 counters__lost(const struct counters *counters, const struct event *event)
 	} reading;
 	u64 lost = 0;
 
-	if (event->attr.read_format != (PERF_FORMAT_ID | PERF_FORMAT_LOST))
+	if (!counters__know_losses(event))
 		return 0;
 	vec__for_each(counter, &counters->all)
 		if (counter->event == event &&

@@ -29,6 +29,12 @@ enum counter_action {
 };
 
 void counters__switch(const struct counters *counters, enum counter_action action);
+
+static inline bool counters__know_losses(const struct event *event)
+{
+	return event->attr.read_format == (PERF_FORMAT_ID | PERF_FORMAT_LOST);
+}
+
 /* How many of an event's records did not fit in the rings, if the kernel keeps count. */
 u64 counters__lost(const struct counters *counters, const struct event *event);
 void counters__close(struct counters *counters);

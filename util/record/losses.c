@@ -36,3 +36,17 @@ void losses__warn(const struct losses *losses)
 			  "often, or raise kernel.perf_event_max_sample_rate.",
 			  losses->throttles);
 }
+
+struct error *losses__enforce(const struct losses *losses, bool inexact)
+{
+	u64 hits = max(losses->hits, losses->hits_are_uncounted ? losses->in_rings : 0);
+
+	if (hits && !inexact)
+		return error__new(
+			"the kernel lost %" PRIu64
+			" hits because they came faster than they could be taken. Use a larger -m, "
+			"a --filter or a smaller copy of the stack, or accept it with --inexact.",
+			hits);
+	losses__warn(losses);
+	return NULL;
+}

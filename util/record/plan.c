@@ -80,12 +80,12 @@ static const int *program_of(const struct plan *plan, const struct probe_def *de
 	return NULL;
 }
 
-/* --inexact is also about the hits that the events of -e miss. */
+/* --inexact is also about what any event misses. */
 static bool has_site_options(const struct plan *plan)
 {
 	struct probe_request request = plan->request;
 
-	request.options.inexact &= !plan->events.len;
+	request.options.inexact = false;
 	return probe_request__has_options(&request);
 }
 

@@ -24,6 +24,7 @@ struct recorder {
 	const struct sampling *sampling;
 	struct source source;
 	struct writer writer;
+	struct backlog backlog; /* of a pipe */
 	struct compressor compressor;
 	struct binaries binaries;
 	struct buf out;
@@ -58,6 +59,7 @@ struct error *rotation__parse(void *value, const char *text)
 static void recorder__close(struct recorder *recorder)
 {
 	writer__close(&recorder->writer);
+	backlog__close(&recorder->backlog);
 	compressor__free(&recorder->compressor);
 	binaries__free(&recorder->binaries);
 	source__close(&recorder->source);
@@ -96,6 +98,11 @@ static struct error *begin_file(struct recorder *recorder)
 	TRY(writer__open(writer, options->output));
 	if (writer->is_pipe && (options->kcore || options->rotation.enabled))
 		return error__usage("--kcore and --switch-output need -o to name a file");
+	if (writer->is_pipe) {
+		backlog__open(&recorder->backlog, writer->file.fd,
+			      streq(options->output, "-") ? "the output" : options->output);
+		recorder->source.output = writer->backlog = &recorder->backlog;
+	}
 	describe__machine(writer->features, options->command_line);
 	if (recorder->sampling->has_clock)
 		describe__clock(writer->features, recorder->sampling->clock);
@@ -192,6 +199,8 @@ static struct error *drain(struct recorder *recorder)
 		if (!recorder->source.ended && is_time_to_rotate(recorder))
 			TRY(rotate(recorder));
 	}
+	if (source__failed_at_start(&recorder->source))
+		writer__mark_failed(&recorder->writer);
 	return finish_file(recorder);
 }
 
@@ -243,9 +252,10 @@ struct error *recorder__run(struct plan *plan, const struct recorder_options *op
 	TRY(start(&recorder));
 
 	struct error *err = drain(&recorder);
-	int status = source__exit_status(&recorder.source);
 
+	source__stop_command(&recorder.source);
 	cache_binaries(&recorder);
+	err = err ?: backlog__flush(&recorder.backlog);
 	if (err)
 		return error__append(
 			err, "%s",
@@ -253,12 +263,10 @@ struct error *recorder__run(struct plan *plan, const struct recorder_options *op
 				"" :
 				". The recording has stopped; what was written can be read.");
 	TRY(options->kcore ? add_kcore(options->output) : NULL);
-	losses__warn(&recorder.source.losses);
 	log__info("[ kperf record: Woken up %" PRIu64 " times to write data ]",
 		  recorder.source.wakeups);
 	log__info("[ kperf record: Captured and wrote %.3f MB %s%s (%" PRIu64 " samples) ]",
 		  (double)recorder.bytes / (1 << 20), options->output,
 		  options->rotation.enabled ? ".<timestamp>" : "", recorder.source.samples);
-	TRY(kprobe_audit__enforce(&recorder.source.audit, plan->request.options.inexact));
-	return status ? error__exit(status) : NULL;
+	return source__outcome(&recorder.source, plan->request.options.inexact);
 }

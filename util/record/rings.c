@@ -7,25 +7,45 @@
 #include <unistd.h>
 
 #include "base/log.h"
+#include "record/stack-copy.h"
 #include "sys/kernel.h"
 
 /* By default a ring is as large as this budget for all of them allows, within these bounds. */
 #define BUDGET (64 << 20)
-#define LARGEST_DEFAULT (4 << 20)
+#define USUAL_SIZE (4 << 20)
 #define SMALLEST_DEFAULT (512 << 10)
 #define LARGEST (4ULL << 30)
+/* Samples with a copy of the stack get room for this many, within a larger budget. */
+#define TIMED_SAMPLES 512
+#define HITS 2048
+#define STACK_BUDGET (1ULL << 30)
+#define MEMORY_SHARE 16
+/* A large ring is for bursts, so it is not left to fill by half. */
+#define LATEST_WAKEUP (2 << 20)
 
-static size_t default_pages(size_t cpus)
+static size_t size_within(u64 wanted, u64 budget, size_t cpus)
 {
-	size_t size = LARGEST_DEFAULT;
+	size_t size = SMALLEST_DEFAULT;
 
-	while (size > SMALLEST_DEFAULT && size * cpus > BUDGET)
-		size /= 2;
-	return size / getpagesize();
+	while (size < wanted && 2 * size * cpus <= budget)
+		size *= 2;
+	return size;
+}
+
+static size_t default_pages(const struct event_list *events, size_t cpus)
+{
+	u64 memory = (u64)sysconf(_SC_PHYS_PAGES) * getpagesize(), wanted = 0;
+
+	vec__for_each(event, &events->all)
+		wanted = max(wanted, (u64)(*event)->attr.sample_stack_user *
+					     ((*event)->attr.freq ? TIMED_SAMPLES : HITS));
+	return max(size_within(USUAL_SIZE, BUDGET, cpus),
+		   size_within(wanted, min(STACK_BUDGET, memory / MEMORY_SHARE), cpus)) /
+	       getpagesize();
 }
 
 static struct error *open_holders(struct rings *rings, const struct perf_event_attr *model,
-				  const struct target *target)
+				  const struct target *target, size_t pages)
 {
 	struct perf_event_attr attr = {
 		.type = PERF_TYPE_SOFTWARE,
@@ -36,8 +56,10 @@ static struct error *open_holders(struct rings *rings, const struct perf_event_a
 		.use_clockid = model->use_clockid,
 		.clockid = model->clockid,
 		.write_backward = model->write_backward,
-		.watermark = model->watermark,
-		.wakeup_watermark = model->wakeup_watermark,
+		.watermark = 1,
+		.wakeup_watermark = model->watermark ?
+					    model->wakeup_watermark :
+					    min(pages * getpagesize() / 2, LATEST_WAKEUP),
 	};
 
 	vec__for_each(cpu, &target->online) {
@@ -52,15 +74,10 @@ static struct error *open_holders(struct rings *rings, const struct perf_event_a
 
 static int map_all(struct rings *rings, size_t pages, bool backward)
 {
-	int code = 0;
-
 	vec__for_each(ring, &rings->all)
-		if (!code && !ring__map(&ring->ring, ring->fd, pages, backward))
-			code = errno;
-	vec__for_each(ring, &rings->all)
-		if (code)
-			ring__unmap(&ring->ring);
-	return code;
+		if (!ring__map(&ring->ring, ring->fd, pages, backward))
+			return errno;
+	return 0;
 }
 
 static struct error *cannot_map(size_t pages, size_t count, int code)
@@ -76,20 +93,31 @@ static struct error *cannot_map(size_t pages, size_t count, int code)
 			     kernel__setting("perf_event_mlock_kb", 0));
 }
 
-struct error *rings__create(struct rings *rings, const struct perf_event_attr *model,
-			    const struct target *target, size_t asked)
+static struct error *create(struct rings *rings, const struct perf_event_attr *model,
+			    const struct target *target, size_t pages, bool may_shrink)
 {
-	size_t pages = asked ?: default_pages(target->online.len);
+	for (;; pages /= 2) {
+		TRY(open_holders(rings, model, target, pages));
 
-	TRY(open_holders(rings, model, target));
-	for (int code; (code = map_all(rings, pages, model->write_backward)); pages /= 2)
-		if (asked || pages == 1 || (code != EPERM && code != ENOMEM))
-			return cannot_map(pages, rings->all.len, code);
-	return NULL;
+		int code = map_all(rings, pages, model->write_backward);
+
+		if (!code)
+			return NULL;
+		rings__close(rings);
+		if (!may_shrink || pages == 1 || (code != EPERM && code != ENOMEM))
+			return cannot_map(pages, target->online.len, code);
+	}
+}
+
+struct error *rings__create(struct rings *rings, const struct perf_event_attr *model,
+			    const struct target *target, size_t pages)
+{
+	return create(rings, model, target, pages, false);
 }
 
 struct error *rings__open(struct rings *rings, const struct counters *counters,
-			  const struct target *target, size_t pages, bool overwritten)
+			  const struct event_list *events, const struct target *target,
+			  size_t pages, bool overwritten)
 {
 	AUTO_HASHMAP struct hashmap by_cpu = {};
 	const struct perf_event_attr *model = NULL;
@@ -99,7 +127,11 @@ struct error *rings__open(struct rings *rings, const struct counters *counters,
 			model = &counter->event->attr;
 	if (!model)
 		return NULL;
-	TRY(rings__create(rings, model, target, pages));
+	TRY(create(rings, model, target, pages ?: default_pages(events, target->online.len),
+		   !pages));
+	vec__for_each(event, &events->all)
+		if (event__is_unwound(*event))
+			rings->events = events;
 	log__debug("Each CPU's ring buffer has %zu pages",
 		   rings->all.items->ring.size / getpagesize());
 	vec__for_each(ring, &rings->all)
@@ -113,12 +145,30 @@ struct error *rings__open(struct rings *rings, const struct counters *counters,
 	return NULL;
 }
 
+struct trimmer {
+	const struct event_list *events;
+	struct buf *out;
+};
+
+static void add_trimmed(void *context, struct cursor bytes)
+{
+	const struct trimmer *trimmer = context;
+	struct record record;
+
+	if (record__read(&bytes, trimmer->events, &record))
+		stack_copy__add_trimmed(trimmer->out, &record);
+}
+
 void rings__drain(struct rings *rings, struct buf *out)
 {
 	vec__for_each(ring, &rings->all) {
 		if (ring->ring.backward)
 			ioctl(ring->fd, PERF_EVENT_IOC_PAUSE_OUTPUT, 1);
-		ring__drain(&ring->ring, out);
+		if (rings->events)
+			ring__read(&ring->ring, add_trimmed,
+				   &(struct trimmer){ rings->events, out });
+		else
+			ring__drain(&ring->ring, out);
 		if (ring->ring.backward)
 			ioctl(ring->fd, PERF_EVENT_IOC_PAUSE_OUTPUT, 0);
 	}

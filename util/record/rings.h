@@ -14,6 +14,7 @@ struct cpu_ring {
 
 struct rings {
 	VEC(struct cpu_ring) all;
+	const struct event_list *events; /* set if their samples' copies of stacks are trimmed */
 };
 
 /*
@@ -21,8 +22,10 @@ struct rings {
  * any. With @pages 0 the size is chosen, and lowered to what the limit on locked memory allows.
  */
 struct error *rings__open(struct rings *rings, const struct counters *counters,
-			  const struct target *target, size_t pages, bool overwritten);
-/* The same, with nothing connected yet. The rings take their clock and wake-ups from @model. */
+			  const struct event_list *events, const struct target *target,
+			  size_t pages, bool overwritten);
+/* Rings of a given size, with nothing connected yet. The rings take their clock and wake-ups from
+ * @model. */
 struct error *rings__create(struct rings *rings, const struct perf_event_attr *model,
 			    const struct target *target, size_t pages);
 void rings__drain(struct rings *rings, struct buf *out);

@@ -6,7 +6,7 @@
 
 #include "base/text.h"
 
-#define DEFAULT_STACK_COPY 8192
+#define DEFAULT_STACK_COPY 32768
 #define LARGEST_STACK_COPY 65528
 
 struct error *sampling__parse_frequency(void *value, const char *text)

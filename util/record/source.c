@@ -18,7 +18,9 @@ enum {
 	POLL_SIGNALS,
 	POLL_MODULES,
 	POLL_TARGET,
-	POLL_RINGS
+	POLL_RECORDS,
+	POLL_OUTPUT,
+	POLL_BELLS
 };
 
 /* How long the doorbell is ignored after it rang for files that were all known. */
@@ -28,10 +30,27 @@ enum {
 
 static struct error *open_rings(struct source *source)
 {
-	TRY(rings__open(&source->overwritten, &source->counters, source->target, source->ring_pages,
-			true));
-	return rings__open(&source->rings, &source->counters, source->target,
+	const struct event_list *events = &source->selection->events;
+
+	TRY(rings__open(&source->overwritten, &source->counters, events, source->target,
+			source->ring_pages, true));
+	return rings__open(&source->rings, &source->counters, events, source->target,
 			   source->overwritten.all.len ? 0 : source->ring_pages, false);
+}
+
+static bool records_hits(const struct event *event)
+{
+	return event->attr.type == PERF_TYPE_TRACEPOINT && !event->attr.freq &&
+	       !event->attr.write_backward;
+}
+
+/* Such samples are large, or come as fast as the target can cause them. */
+static bool fills_rings_fast(const struct source *source)
+{
+	vec__for_each(event, &source->selection->events.all)
+		if (records_hits(*event) || event__is_unwound(*event))
+			return true;
+	return false;
 }
 
 void source__name_modules(struct source *source, const struct probe_request *request)
@@ -64,17 +83,23 @@ struct error *source__open(struct source *source)
 	TRY(signals__hold(&source->signals));
 	TRY(kprobe_audit__open(&source->audit, source->selection));
 	if (*target->command)
-		TRY(workload__prepare(&source->workload, target->command, source->stdout_is_taken));
+		TRY(workload__prepare(
+			&source->workload, target->command,
+			(struct workload_options){ source->stdout_is_taken,
+						   target__follows_children(target) }));
 	if (target__is_workload(target))
 		vec__push(&target->tids, source->workload.pid);
 	TRY(attach__to_target(&source->counters, &source->doorbell, source->selection, target));
-	if (!failed(open_rings(source)))
-		return NULL;
-	/* The rings may fit in the locked memory that the doorbell took. */
-	doorbell__close(&source->doorbell);
-	rings__close(&source->overwritten);
-	rings__close(&source->rings);
-	return open_rings(source);
+	if (failed(open_rings(source))) {
+		/* The rings may fit in the locked memory that the doorbell took. */
+		doorbell__close(&source->doorbell);
+		rings__close(&source->overwritten);
+		rings__close(&source->rings);
+		TRY(open_rings(source));
+	}
+	if (target__is_workload(target))
+		setuid_watch__open(&source->setuid, source->workload.pid);
+	return drain_thread__start(&source->drain, &source->rings, fills_rings_fast(source));
 }
 
 static struct record_maker maker_at(struct source *source, u64 time)
@@ -152,12 +177,10 @@ static void take_signals(struct source *source)
 	bool from_terminal;
 
 	for (int number; (number = signals__next(&source->signals, &from_terminal));) {
-		if (number == SIGCHLD) {
-			source->ended |=
-				source->workload.pid && workload__has_ended(&source->workload);
-		} else if (number == SIGUSR2 && source->takes_pokes) {
+		if (number == SIGUSR2 && source->takes_pokes) {
 			source->was_poked = true;
-		} else {
+		} else if (number != SIGCHLD) {
+			workload__note_signal(&source->workload, number, from_terminal);
 			source->signal = number;
 			source->ended = true;
 		}
@@ -181,28 +204,32 @@ static struct error *wait_for_news(struct source *source, bool *modules_changed)
 {
 	bool resting = source->doorbell_rang && !source->expects_mappings;
 	size_t bells = resting ? 0 : source->doorbell.rings.all.len;
-	size_t rings = source->rings.all.len, count = POLL_RINGS + rings + bells;
+	size_t count = POLL_BELLS + bells;
 	AUTO_FREE struct pollfd *fds = xcalloc(count, sizeof(*fds));
 	const struct counter *counters = source->counters.all.items;
 	bool attached = target__has_tasks(source->target);
 	int timeout_ms = resting ? min(source->interval_ms, DOORBELL_REST_MS) : source->interval_ms;
 
+	timeout_ms = min(timeout_ms, workload__longest_wait_ms(&source->workload));
 	if (source->selection->deferred)
 		timeout_ms = min(timeout_ms, DEFERRED_WAIT_MS);
 	fds[POLL_SIGNALS] = (struct pollfd){ source->signals.fd, POLLIN, 0 };
 	fds[POLL_MODULES] = (struct pollfd){ source->module_watch, POLLIN, 0 };
 	fds[POLL_TARGET] =
 		(struct pollfd){ attached ? counters[source->watched].fd : -1, POLLIN, 0 };
-	for (size_t i = 0; i < rings; i++)
-		fds[POLL_RINGS + i] = (struct pollfd){ source->rings.all.items[i].fd, POLLIN, 0 };
+	fds[POLL_RECORDS] = (struct pollfd){ source->drain.ready, POLLIN, 0 };
+	fds[POLL_OUTPUT] = (struct pollfd){ backlog__waiting_fd(source->output), POLLOUT, 0 };
 	for (size_t i = 0; i < bells; i++)
-		fds[POLL_RINGS + rings + i] =
+		fds[POLL_BELLS + i] =
 			(struct pollfd){ source->doorbell.rings.all.items[i].fd, POLLIN, 0 };
 	if (poll(fds, count, mind_delay(source, timeout_ms)) < 0 && errno != EINTR)
 		return error__system("cannot wait for samples");
 	source->doorbell_rang = doorbell__answer(&source->doorbell, NULL);
 	if (fds[POLL_SIGNALS].revents)
 		take_signals(source);
+	if (source->workload.name && (fds[POLL_SIGNALS].revents || !source->workload.pid) &&
+	    !source->ended)
+		source->ended = workload__is_over(&source->workload);
 	*modules_changed =
 		fds[POLL_MODULES].revents && kernel__modules_changed(source->module_watch);
 	/* A counter hangs up when its task has ended, and we end when they all have. */
@@ -211,7 +238,7 @@ static struct error *wait_for_news(struct source *source, bool *modules_changed)
 		fds[POLL_TARGET].fd = source->ended ? -1 : counters[source->watched].fd;
 		poll(&fds[POLL_TARGET], 1, 0);
 	}
-	return NULL;
+	return fds[POLL_OUTPUT].revents ? backlog__send(source->output) : NULL;
 }
 
 static void tally(struct source *source)
@@ -223,6 +250,8 @@ static void tally(struct source *source)
 		source->latest_time = max(source->latest_time, record.time);
 		if (record.type != PERF_RECORD_SAMPLE) {
 			losses__note(&source->losses, &record);
+			if (record.type == PERF_RECORD_EXIT && !target__has_cpus(source->target))
+				setuid_watch__check_exit(&source->setuid, &record);
 			continue;
 		}
 		source->samples++;
@@ -239,6 +268,10 @@ static void add_lost_counts(struct source *source)
 
 		if (source->selection->deferred)
 			lost += deferred_values__lost(source->selection->deferred, *event);
+		if (records_hits(*event)) {
+			source->losses.hits += lost;
+			source->losses.hits_are_uncounted |= !counters__know_losses(*event);
+		}
 		if (lost)
 			lost_samples_record__encode(
 				&(struct record_maker){ &source->batch, *event, 0 }, lost);
@@ -285,7 +318,7 @@ struct error *source__next(struct source *source)
 		counters__switch(&source->counters, STOP_ALL);
 	if (source->ended || modules_changed)
 		kprobe_audit__update(&source->audit);
-	rings__drain(&source->rings, &source->batch);
+	drain_thread__take(&source->drain, &source->batch);
 	if (source->ended || source->was_poked)
 		rings__drain(&source->overwritten, &source->batch);
 	if (source->selection->deferred)
@@ -308,13 +341,31 @@ void source__take_snapshot(struct source *source)
 	tally(source);
 }
 
-int source__exit_status(struct source *source)
+bool source__failed_at_start(const struct source *source)
+{
+	const struct workload *workload = &source->workload;
+
+	return workload->name && !workload->pid && !source->signal &&
+	       workload->foreground.was_brief && workload__exit_status(workload);
+}
+
+void source__stop_command(struct source *source)
 {
 	bool finished =
 		source->workload.name && !source->signal && workload__has_ended(&source->workload);
 
-	workload__stop(&source->workload);
-	return finished ? workload__exit_status(&source->workload) : 0;
+	counters__switch(&source->counters, STOP_ALL);
+	workload__stop(&source->workload, &source->signals);
+	setuid_watch__check_command(&source->setuid, &source->workload);
+	source->status = finished ? workload__exit_status(&source->workload) : 0;
+}
+
+struct error *source__outcome(struct source *source, bool inexact)
+{
+	TRY(losses__enforce(&source->losses, inexact));
+	TRY(setuid_watch__enforce(&source->setuid, inexact));
+	TRY(kprobe_audit__enforce(&source->audit, inexact));
+	return source->status ? error__exit(source->status) : NULL;
 }
 
 void source__close(struct source *source)
@@ -322,8 +373,10 @@ void source__close(struct source *source)
 	kernel_maps__free(&source->kernel_maps);
 	if (!source->signals.held)
 		return;
-	workload__stop(&source->workload);
+	drain_thread__stop(&source->drain);
 	counters__close(&source->counters);
+	workload__stop(&source->workload, &source->signals);
+	setuid_watch__close(&source->setuid);
 	doorbell__close(&source->doorbell);
 	rings__close(&source->rings);
 	rings__close(&source->overwritten);

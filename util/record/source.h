@@ -5,11 +5,14 @@
  */
 #pragma once
 
+#include "base/backlog.h"
 #include "record/doorbell.h"
+#include "record/drain-thread.h"
 #include "record/kprobe-audit.h"
 #include "record/losses.h"
 #include "record/module-loads.h"
 #include "record/rings.h"
+#include "record/setuid-watch.h"
 #include "sys/signals.h"
 #include "sys/workload.h"
 
@@ -20,9 +23,10 @@ struct source {
 	size_t ring_pages;	   /* 0 to have it chosen */
 	int interval_ms;	   /* the longest wait for a batch */
 	bool stdout_is_taken;
-	bool takes_pokes;      /* SIGUSR2 asks for a snapshot, and does not end it */
-	u64 delay_ms;	       /* before sampling starts */
-	bool expects_mappings; /* the last batch had new files, so the next ones should not wait */
+	bool takes_pokes;	/* SIGUSR2 asks for a snapshot, and does not end it */
+	u64 delay_ms;		/* before sampling starts */
+	bool expects_mappings;	/* the last batch had new files, so the next ones should not wait */
+	struct backlog *output; /* is sent on while waiting for a batch; may be NULL */
 
 	struct buf batch; /* in the order drained, not by time */
 	bool ended;	  /* this batch is the last */
@@ -32,12 +36,15 @@ struct source {
 	u64 first_sample_time, last_sample_time;
 	struct losses losses;
 	struct kprobe_audit audit;
+	struct setuid_watch setuid;
+	int status; /* the command's, if it ended the run */
 
 	struct signals signals;
 	struct workload workload;
 	struct counters counters;
 	struct rings rings, overwritten; /* the second are drained only for a snapshot */
-	u64 sampling_starts;		 /* 0 once it has */
+	struct drain_thread drain;
+	u64 sampling_starts; /* 0 once it has */
 	struct doorbell doorbell;
 	bool doorbell_rang;
 	struct kernel_maps kernel_maps;
@@ -58,6 +65,10 @@ struct error *source__next(struct source *source);
 /* These two replace the batch: by what the overwritten rings hold, or by a new first batch. */
 void source__take_snapshot(struct source *source);
 void source__describe_again(struct source *source, const int_vec *pids);
-/* Ends the command if it still runs, and gives the status that ours should follow. */
-int source__exit_status(struct source *source);
+/* Whether the command has ended the run by failing before it did any work. */
+bool source__failed_at_start(const struct source *source);
+/* Ends the command if it still runs; see workload__stop(). */
+void source__stop_command(struct source *source);
+/* After that: an error for what the run missed, which @inexact accepts, or the command's status. */
+struct error *source__outcome(struct source *source, bool inexact);
 void source__close(struct source *source);

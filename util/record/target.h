@@ -44,5 +44,10 @@ static inline bool target__inherits(const struct target *target)
 	return !target->tid_list && !target->no_inherit;
 }
 
+static inline bool target__follows_children(const struct target *target)
+{
+	return target__is_workload(target) && target__inherits(target);
+}
+
 struct error *target__resolve(struct target *target);
 void target__free(struct target *target);

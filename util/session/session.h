@@ -127,12 +127,6 @@ const u32_vec *session__with_inlines(struct session *session, const struct event
 /* The stack as it is shown: with inlined frames where they are wanted. */
 const u32_vec *session__shown_stack(struct session *session, const struct hit *hit);
 
-static inline bool event__is_unwound(const struct event *event)
-{
-	return event__has(event, PERF_SAMPLE_REGS_USER) &&
-	       event__has(event, PERF_SAMPLE_STACK_USER);
-}
-
 static inline bool session__shows_inlines(const struct session *session, const struct event *event)
 {
 	return session->inlines == INLINES_UNWOUND ? event__is_unwound(event) :

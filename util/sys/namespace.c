@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "sys/procfs.h"
 
 #define MAX_LINKS 40
 
@@ -84,7 +85,7 @@ struct error *namespace__locate(int pid, const char *path, bool may_be_gone,
 				struct located_file *file)
 {
 	struct resolution state = { .may_be_gone = may_be_gone };
-	struct error *err = enter(&state, pid, path);
+	struct error *err = enter(&state, pid ? procfs__live_thread(pid) : 0, path);
 
 	if (!err && (errno = resolve(&state, path)))
 		err = pid ? error__system("cannot open %s as process %d sees it", path, pid) :

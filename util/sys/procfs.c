@@ -3,8 +3,12 @@
 
 #include <dirent.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
+#include "base/clock.h"
 #include "base/file.h"
+
+#define FLAG_EXITING 4 /* the kernel's PF_EXITING */
 
 static void list_numbers(const char *path, int_vec *numbers)
 {
@@ -38,6 +42,27 @@ static long status_number(const char *status, const char *label)
 	return line ? strtol(line + strlen(label), NULL, 10) : 0;
 }
 
+/* The line has the real, effective, saved and file system ids. */
+static bool has_other_id(const char *status, const char *label, u32 own)
+{
+	char *at = strstr(status, label);
+
+	at = at ? at + strlen(label) : NULL;
+	for (int i = 0; at && i < 4; i++)
+		if (strtoul(at, &at, 10) != own)
+			return true;
+	return false;
+}
+
+/* The line has its number in each pid namespace, from ours to its own. */
+static int innermost_pid(const char *status)
+{
+	const char *line = strstr(status, "\nNStgid:");
+	const char *last = line ? memrchr(line, '\t', strcspn(line + 1, "\n") + 1) : NULL;
+
+	return (int)(last ? strtol(last, NULL, 10) : status_number(status, "\nTgid:"));
+}
+
 bool procfs__read_task(int tid, struct arena *arena, struct proc_task *task)
 {
 	AUTO_BUF struct buf status = {}, comm = {};
@@ -55,13 +80,73 @@ bool procfs__read_task(int tid, struct arena *arena, struct proc_task *task)
 		name += escaped;
 		buf__putc(&comm, escaped && *name == 'n' ? '\n' : *name);
 	}
+
+	const char *ignored = strstr(text, "\nSigIgn:");
+
 	*task = (struct proc_task){
+		.own_pid = innermost_pid(text),
+		.has_other_ids = has_other_id(text, "\nUid:", getuid()) ||
+				 has_other_id(text, "\nGid:", getgid()),
+		.ignored_signals = ignored ? strtoull(strchr(ignored, ':') + 1, NULL, 16) : 0,
 		.pid = (int)status_number(text, "\nTgid:"),
 		.parent_pid = (int)status_number(text, "\nPPid:"),
 		.uid = status_number(text, "\nUid:"),
 		.comm = arena__copy(arena, comm.data, min(comm.len, 15)),
 	};
 	return true;
+}
+
+bool procfs__read_stat(int pid, struct proc_stat *stat)
+{
+	/* As proc(5) numbers them. The second is the name, which may hold anything. */
+	enum {
+		STATE = 3,
+		PARENT,
+		SESSION = 6,
+		FLAGS = 9,
+		CHILD_FAULTS = 11,
+		FIRST_TIME = 14,
+		THREADS = 20,
+		START = 22,
+	};
+	AUTO_FREE char *text = file__read_text("/proc/%d/stat", pid);
+	char *at = text ? strrchr(text, ')') : NULL;
+	u64 fields[START + 1], tick = 1000000000 / sysconf(_SC_CLK_TCK);
+
+	if (!at || strlen(at) < 4)
+		return false;
+
+	char state = at[2];
+
+	at += 3;
+	for (int i = STATE + 1; i <= START; i++)
+		fields[i] = strtoull(at, &at, 10);
+	*stat = (struct proc_stat){
+		.parent_pid = (int)fields[PARENT],
+		.session = (int)fields[SESSION],
+		.waits_for_disk = state == 'D',
+		.is_exiting = fields[FLAGS] & FLAG_EXITING,
+		.has_ended = state == 'Z' && fields[THREADS] <= 1,
+		.has_reaped = fields[CHILD_FAULTS],
+		.started = clock__read(CLOCK_REALTIME) - clock__read(CLOCK_BOOTTIME) +
+			   fields[START] * tick,
+	};
+	for (int i = FIRST_TIME; i < FIRST_TIME + 4; i++)
+		stat->cpu_time += fields[i] * tick;
+	return true;
+}
+
+int procfs__live_thread(int pid)
+{
+	AUTO_FREE char *link = xasprintf("/proc/%d/root", pid), *root = file__read_link(link);
+	AUTO_VEC int_vec tids = {};
+
+	if (!root)
+		procfs__list_threads(pid, &tids);
+	vec__for_each(tid, &tids)
+		if (!procfs__has_ended(*tid, false))
+			return *tid;
+	return pid;
 }
 
 bool procfs__has_ended(int tid, bool whole_process)
@@ -114,7 +199,7 @@ struct error *procfs__read_mappings(int pid, struct arena *arena, proc_mapping_v
 {
 	AUTO_BUF struct buf text = {};
 
-	TRY(file__read(arena__printf(arena, "/proc/%d/maps", pid), &text));
+	TRY(file__read(arena__printf(arena, "/proc/%d/maps", procfs__live_thread(pid)), &text));
 	for (char *rest = buf__string(&text), *line; (line = strsep(&rest, "\n"));) {
 		struct proc_mapping mapping;
 

@@ -10,6 +10,19 @@ struct proc_task {
 	int pid, parent_pid;
 	u32 uid;
 	const char *comm;
+	int own_pid;	     /* in its own pid namespace */
+	bool has_other_ids;  /* one of its user or group ids is not our real one */
+	u64 ignored_signals; /* signal N is bit N - 1 */
+};
+
+/* Times are in nanoseconds, and as coarse as the clock's ticks. */
+struct proc_stat {
+	int parent_pid, session;
+	bool waits_for_disk, is_exiting; /* its main thread */
+	bool has_ended;
+	bool has_reaped; /* a child */
+	u64 cpu_time;	 /* with that of the children that it has reaped */
+	u64 started;	 /* by the wall clock */
 };
 
 struct proc_mapping {
@@ -27,6 +40,9 @@ void procfs__list_processes(int_vec *pids);
 void procfs__list_threads(int pid, int_vec *tids);
 /* Returns false for a task that is gone. */
 bool procfs__read_task(int tid, struct arena *arena, struct proc_task *task);
+bool procfs__read_stat(int pid, struct proc_stat *stat);
+/* Once the main thread has ended, only another shows the process's files and mappings. */
+int procfs__live_thread(int pid);
 /* Whether a thread, or with @whole_process all those of its process, is gone or a zombie. */
 bool procfs__has_ended(int tid, bool whole_process);
 struct error *procfs__read_mappings(int pid, struct arena *arena, proc_mapping_vec *mappings);

@@ -37,12 +37,18 @@ void ring__unmap(struct ring *ring)
 	ring->control = NULL;
 }
 
-static void copy_out(const struct ring *ring, u64 position, size_t size, struct buf *out)
+/* Only a record that wraps around the ring's end is copied before it is read. */
+static void pass_on(const struct ring *ring, u64 position, size_t size, ring_reader *reader,
+		    void *context)
 {
 	size_t start = position & (ring->size - 1), first = min(size, ring->size - start);
+	AUTO_BUF struct buf joined = {};
 
-	buf__add(out, ring->data + start, first);
-	buf__add(out, ring->data, size - first);
+	if (first < size) {
+		buf__add(&joined, ring->data + start, first);
+		buf__add(&joined, ring->data, size - first);
+	}
+	reader(context, cursor__of(joined.data ?: ring->data + start, size));
 }
 
 static size_t record_size(const struct ring *ring, u64 position)
@@ -52,7 +58,7 @@ static size_t record_size(const struct ring *ring, u64 position)
 }
 
 /* The newest record is at the head, and the oldest whole one is found by walking from there. */
-static void drain_backward(struct ring *ring, u64 head, struct buf *out)
+static void read_backward(struct ring *ring, u64 head, ring_reader *reader, void *context)
 {
 	u64 fresh = min(ring->last_head - head, ring->size);
 	AUTO_VEC u64_vec positions = {};
@@ -61,19 +67,36 @@ static void drain_backward(struct ring *ring, u64 head, struct buf *out)
 	     at += size)
 		vec__push(&positions, at);
 	while (positions.len--)
-		copy_out(ring, positions.items[positions.len],
-			 record_size(ring, positions.items[positions.len]), out);
+		pass_on(ring, positions.items[positions.len],
+			record_size(ring, positions.items[positions.len]), reader, context);
+}
+
+/* The kernel gets its room back a part at a time, since it goes on writing meanwhile. */
+static void read_forward(struct ring *ring, u64 head, ring_reader *reader, void *context)
+{
+	for (u64 at = ring->last_head, freed = at, size; at < head; at += size) {
+		size = record_size(ring, at) ?: head - at;
+		pass_on(ring, at, size, reader, context);
+		if (at + size == head || at - freed >= ring->size / 16)
+			__atomic_store_n(&ring->control->data_tail, freed = at + size,
+					 __ATOMIC_RELEASE);
+	}
+}
+
+void ring__read(struct ring *ring, ring_reader *reader, void *context)
+{
+	u64 head = __atomic_load_n(&ring->control->data_head, __ATOMIC_ACQUIRE);
+
+	(ring->backward ? read_backward : read_forward)(ring, head, reader, context);
+	ring->last_head = head;
+}
+
+static void append(void *out, struct cursor record)
+{
+	buf__add(out, record.next, record.left);
 }
 
 void ring__drain(struct ring *ring, struct buf *out)
 {
-	u64 head = __atomic_load_n(&ring->control->data_head, __ATOMIC_ACQUIRE);
-
-	if (ring->backward) {
-		drain_backward(ring, head, out);
-	} else {
-		copy_out(ring, ring->last_head, head - ring->last_head, out);
-		__atomic_store_n(&ring->control->data_tail, head, __ATOMIC_RELEASE);
-	}
-	ring->last_head = head;
+	ring__read(ring, append, out);
 }

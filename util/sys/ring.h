@@ -5,6 +5,7 @@
 #include <linux/perf_event.h>
 
 #include "base/buf.h"
+#include "base/cursor.h"
 
 /* Returns a descriptor, or -1 with errno set. */
 int perf_event__open(const struct perf_event_attr *attr, int pid, int cpu, int group,
@@ -22,5 +23,8 @@ struct ring {
 /* Returns false with errno set. */
 bool ring__map(struct ring *ring, int fd, size_t pages, bool backward);
 void ring__unmap(struct ring *ring);
-/* Moves the records that are in the ring to @out, oldest first. */
+typedef void ring_reader(void *context, struct cursor record);
+
+/* These take the records out of the ring, oldest first. */
+void ring__read(struct ring *ring, ring_reader *reader, void *context);
 void ring__drain(struct ring *ring, struct buf *out);

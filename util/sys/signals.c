@@ -4,6 +4,8 @@
 #include <sys/signalfd.h>
 #include <unistd.h>
 
+#include "base/interrupt.h"
+
 static bool is_ignored(int number)
 {
 	struct sigaction action;
@@ -19,6 +21,8 @@ struct error *signals__hold(struct signals *signals)
 	sigfillset(&set);
 	for (size_t i = 0; i < ARRAY_SIZE(harmless); i++)
 		sigdelset(&set, harmless[i]);
+	/* See base/mapping.h. A fault would kill us if its signal were blocked. */
+	sigdelset(&set, SIGBUS);
 	/*
 	 * nohup means it. Shells also ignore SIGINT in background jobs, but scripts stop us with
 	 * it.
@@ -41,6 +45,8 @@ int signals__next(const struct signals *signals, bool *from_terminal)
 	if (read(signals->fd, &info, sizeof(info)) != sizeof(info))
 		return 0;
 	*from_terminal = info.ssi_code == SI_KERNEL;
+	if (info.ssi_signo != SIGCHLD && info.ssi_signo != SIGUSR2)
+		interrupt__note();
 	return (int)info.ssi_signo;
 }
 

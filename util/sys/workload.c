@@ -2,16 +2,28 @@
 #include "sys/workload.h"
 
 #include <errno.h>
-#include <signal.h>
+#include <poll.h>
+#include <stdio.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/clock.h"
+#include "base/log.h"
+#include "base/text.h"
+#include "sys/procfs.h"
 #include "sys/spawn.h"
 
 #define STATUS_CANNOT_RUN 126
 #define STATUS_NOT_FOUND 127
-#define GRACE_MS 2000
+#define MS 1000000ULL
+/* A command that stays within both has hardly done more than start. */
+#define BRIEF_CPU_TIME (100 * MS)
+#define BRIEF_TIME (2000 * MS)
+/* One request may come as two signals, as from timeout(1). */
+#define ECHO_TIME (200 * MS)
+#define SILENT_WAIT_MS 1000
 
 static _Noreturn void run_child(int channel, const char *const *argv, bool keep_stdout_free)
 {
@@ -33,7 +45,7 @@ static _Noreturn void run_child(int channel, const char *const *argv, bool keep_
 }
 
 struct error *workload__prepare(struct workload *workload, const char *const *argv,
-				bool keep_stdout_free)
+				struct workload_options options)
 {
 	int ends[2];
 
@@ -41,15 +53,22 @@ struct error *workload__prepare(struct workload *workload, const char *const *ar
 		return error__system("cannot start '%s'", argv[0]);
 
 	AUTO_CLOSE int ours = ends[0], theirs = ends[1];
+
+	*workload = (struct workload){ .channel = -1 };
+	if (options.follow_children)
+		background__adopt(&workload->background);
+
 	int pid = fork();
 
 	if (pid < 0)
 		return error__system("cannot start '%s'", argv[0]);
 	if (!pid) {
 		close(ours);
-		run_child(theirs, argv, keep_stdout_free);
+		run_child(theirs, argv, options.keep_stdout_free);
 	}
-	*workload = (struct workload){ argv[0], pid, take_fd(&ours), 0 };
+	workload->name = argv[0];
+	workload->pid = pid;
+	workload->channel = take_fd(&ours);
 	return NULL;
 }
 
@@ -60,8 +79,10 @@ struct error *workload__start(struct workload *workload)
 
 	if (send(channel, "", 1, MSG_NOSIGNAL) != 1)
 		return error__system("cannot start '%s'", workload->name);
-	if (read(channel, &code, sizeof(code)) != sizeof(code))
+	if (read(channel, &code, sizeof(code)) != sizeof(code)) {
+		workload->started = clock__now();
 		return NULL;
+	}
 	errno = code;
 
 	struct error *err = error__system("cannot run '%s'", workload->name);
@@ -70,24 +91,104 @@ struct error *workload__start(struct workload *workload)
 	return err;
 }
 
+static void reap_command(struct workload *workload)
+{
+	AUTO_ARENA struct arena arena = {};
+	struct proc_task task = { .comm = "" };
+	struct proc_stat stat = {};
+	struct rusage usage = {};
+
+	procfs__read_task(workload->pid, &arena, &task);
+	procfs__read_stat(workload->pid, &stat);
+	wait4(workload->pid, &workload->wait_status, 0, &usage);
+	workload->pid = 0;
+	snprintf(workload->comm, sizeof(workload->comm), "%s", task.comm);
+	workload->has_other_ids = task.has_other_ids;
+
+	u64 cpu_time = clock__from_timeval(usage.ru_utime) + clock__from_timeval(usage.ru_stime);
+
+	workload->foreground = (struct foreground){
+		workload->name,
+		.was_brief =
+			cpu_time < BRIEF_CPU_TIME && clock__now() - workload->started < BRIEF_TIME,
+		.only_forked = !stat.has_reaped && !strncmp(task.comm, path__base(workload->name),
+							    sizeof(workload->comm) - 1),
+	};
+}
+
 bool workload__has_ended(struct workload *workload)
 {
-	if (workload->pid && waitpid(workload->pid, &workload->wait_status, WNOHANG))
-		workload->pid = 0;
+	siginfo_t info;
+
+	while (workload->name && waitid(P_ALL, 0, &info, WEXITED | WNOHANG | WNOWAIT) == 0 &&
+	       info.si_pid) {
+		if (info.si_pid == workload->pid)
+			reap_command(workload);
+		else
+			waitpid(info.si_pid, NULL, 0);
+	}
 	return !workload->pid;
 }
 
-void workload__stop(struct workload *workload)
+bool workload__is_over(struct workload *workload)
 {
-	if (!workload->name)
-		return;
-	if (workload->channel >= 0)
-		close(take_fd(&workload->channel));
-	for (int waited = 0; !workload__has_ended(workload); waited++) {
-		if (waited == 0 || waited == GRACE_MS)
-			kill(workload->pid, waited ? SIGKILL : SIGTERM);
-		usleep(1000);
+	return workload__has_ended(workload) &&
+	       (workload->knows_of_end ||
+		background__is_over(&workload->background, &workload->foreground));
+}
+
+void workload__note_signal(struct workload *workload, int number, bool from_terminal)
+{
+	AUTO_ARENA struct arena arena = {};
+	struct proc_task task;
+
+	/* A hangup goes to the session's leader alone. */
+	workload->knows_of_end |= from_terminal && (number == SIGINT || number == SIGQUIT) &&
+				  workload->pid && getpgid(workload->pid) == getpgrp() &&
+				  procfs__read_task(workload->pid, &arena, &task) &&
+				  !(task.ignored_signals >> (number - 1) & 1);
+}
+
+/* Returns false if a signal says to wait no longer. */
+static bool take_signals(struct workload *workload, const struct signals *signals, u64 since)
+{
+	bool from_terminal;
+
+	for (int number; (number = signals__next(signals, &from_terminal));) {
+		if (number == SIGCHLD || number == SIGPIPE || number == SIGUSR2 ||
+		    (!from_terminal && clock__now() - since < ECHO_TIME))
+			continue;
+		if (number != SIGINT || kill(workload->pid, SIGKILL))
+			return false;
 	}
+	return true;
+}
+
+void workload__stop(struct workload *workload, const struct signals *signals)
+{
+	u64 since = clock__now();
+	bool has_told = false;
+
+	/* One that was never started ends when its channel does. */
+	if (workload->name && workload->channel >= 0)
+		close(take_fd(&workload->channel));
+	if (!workload__has_ended(workload) && workload->started && !workload->knows_of_end) {
+		kill(workload->pid, SIGTERM);
+		kill(workload->pid, SIGCONT);
+	}
+	while (!workload__has_ended(workload)) {
+		if (!take_signals(workload, signals, since)) {
+			log__warn("leaving '%s' running, as process %d", workload->name,
+				  workload->pid);
+			workload->pid = 0;
+		} else if (!workload__has_ended(workload) &&
+			   !poll(&(struct pollfd){ signals->fd, POLLIN, 0 }, 1, SILENT_WAIT_MS) &&
+			   !has_told) {
+			log__info("Waiting for '%s' to end. Ctrl-C kills it.", workload->name);
+			has_told = true;
+		}
+	}
+	background__close(&workload->background);
 }
 
 int workload__exit_status(const struct workload *workload)

@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * The copies of the user's stack in samples. The kernel reserves the same room for each, and fills
+ * it with whatever lies above the stack pointer.
+ */
+#pragma once
+
+#include "base/buf.h"
+#include "data/sample.h"
+
+/*
+ * Appends a record of this machine. A sample keeps only that part of its copy which was filled, and
+ * which lies below the stack pointer that its process started with.
+ */
+void stack_copy__add_trimmed(struct buf *out, const struct record *record);
+/* Keeps only the first @size bytes of the copy in a sample that is in writable memory. */
+void stack_copy__shorten(const struct sample *sample, size_t size);
+/* Takes the room that no copy uses out of a batch of records. */
+void stack_copy__trim_batch(struct buf *batch, const struct event_list *events);

@@ -1,0 +1,156 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "sys/background.h"
+
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/hashmap.h"
+#include "base/log.h"
+#include "sys/procfs.h"
+
+#define MS 1000000ULL
+/* They are idle if they use less of a processor than this, for this long. */
+#define IDLE_CPU_TIME (50 * MS)
+#define IDLE_TIME (1000 * MS)
+#define MAX_DEPTH 1024
+
+struct process {
+	int pid;
+	struct proc_stat stat;
+};
+
+typedef VEC(struct process) process_vec;
+
+static bool has_children(void)
+{
+	siginfo_t info;
+
+	return waitid(P_ALL, 0, &info, WEXITED | WNOHANG | WNOWAIT) == 0;
+}
+
+static bool is_descendant(const struct background *background, const struct hashmap *parents,
+			  int pid)
+{
+	for (int depth = 0, self = getpid(), parent; pid && depth < MAX_DEPTH;
+	     depth++, pid = parent)
+		if ((parent = (int)hashmap__get(parents, pid)) == self)
+			return !vec__contains(&background->strangers, pid);
+	return false;
+}
+
+static void list_descendants(const struct background *background, process_vec *found)
+{
+	AUTO_HASHMAP struct hashmap parents = {};
+	AUTO_VEC process_vec all = {};
+	AUTO_VEC int_vec pids = {};
+	struct proc_stat stat;
+
+	if (has_children())
+		procfs__list_processes(&pids);
+	vec__for_each(pid, &pids)
+		if (procfs__read_stat(*pid, &stat) && stat.parent_pid)
+			hashmap__set(&parents, vec__push(&all, { *pid, stat })->pid,
+				     stat.parent_pid);
+	vec__for_each(process, &all)
+		if (is_descendant(background, &parents, process->pid))
+			vec__push(found, *process);
+}
+
+void background__adopt(struct background *background)
+{
+	AUTO_VEC process_vec earlier = {};
+
+	list_descendants(background, &earlier);
+	vec__for_each(process, &earlier)
+		vec__push(&background->strangers, process->pid);
+	background->is_adopting = prctl(PR_SET_CHILD_SUBREAPER, 1) == 0;
+}
+
+static u64 cpu_time_of(const process_vec *processes)
+{
+	struct rusage reaped = {};
+
+	getrusage(RUSAGE_CHILDREN, &reaped);
+
+	u64 total = clock__from_timeval(reaped.ru_utime) + clock__from_timeval(reaped.ru_stime);
+
+	vec__for_each(process, processes)
+		total += process->stat.cpu_time;
+	return total;
+}
+
+static const char *describe(const process_vec *processes, struct arena *arena)
+{
+	const struct process *last = vec__last(processes);
+	struct proc_task task = { .comm = "" };
+
+	procfs__read_task(last->pid, arena, &task);
+	return arena__printf(arena, "process %d (%s)%s", last->pid, task.comm,
+			     processes->len > 1 ?
+				     arena__printf(arena, " and %zu more", processes->len - 1) :
+				     "");
+}
+
+static void start_following(struct background *background, const struct foreground *command,
+			    const process_vec *processes)
+{
+	AUTO_ARENA struct arena arena = {};
+
+	vec__for_each(process, processes)
+		background->is_daemon |= command->was_brief && (command->only_forked ||
+								process->stat.session != getsid(0));
+	log__info("'%s' has left %s running. Measuring until that ends%s, or Ctrl-C.",
+		  command->name, describe(processes, &arena),
+		  background->is_daemon ? "" : " or is idle");
+}
+
+static bool look(struct background *background, const struct foreground *command, u64 now)
+{
+	AUTO_VEC process_vec processes = {};
+	AUTO_ARENA struct arena arena = {};
+	bool is_first = !background->idle_since, is_busy = is_first || background->is_daemon;
+
+	/* A process may hand over to its child while they are being listed. */
+	for (int tries = 0; tries < 2 && !processes.len; tries++)
+		list_descendants(background, &processes);
+	if (!processes.len)
+		return true;
+	if (is_first)
+		start_following(background, command, &processes);
+
+	u64 cpu_time = cpu_time_of(&processes);
+
+	vec__for_each(process, &processes)
+		is_busy |= process->stat.waits_for_disk;
+	if (is_busy || cpu_time >= background->cpu_time + IDLE_CPU_TIME) {
+		background->idle_since = now;
+		background->cpu_time = cpu_time;
+	}
+	background->were_left_idle = now - background->idle_since >= IDLE_TIME;
+	if (background->were_left_idle)
+		log__warn("no longer measuring %s, which is idle; -p measures its later work",
+			  describe(&processes, &arena));
+	return background->were_left_idle;
+}
+
+bool background__is_over(struct background *background, const struct foreground *command)
+{
+	u64 now = clock__now();
+
+	background->is_over |= !background->is_adopting || !has_children();
+	if (background->is_over || now - background->checked < BACKGROUND_CHECK_MS * MS / 2)
+		return background->is_over;
+	background->checked = now;
+	return background->is_over = look(background, command, now);
+}
+
+void background__close(struct background *background)
+{
+	if (background->is_adopting)
+		prctl(PR_SET_CHILD_SUBREAPER, 0);
+	vec__free(&background->strangers);
+	background->is_adopting = false;
+}
