@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include <unistd.h>
 
+#include "base/changed-files.h"
 #include "builtin.h"
 #include "record/live.h"
 #include "report/script.h"
@@ -15,6 +16,7 @@ static struct error *send_text(struct script *script, struct backlog *output)
 	size_t size = script->out.len;
 
 	script->out.len = 0;
+	TRY(changed_files__check());
 	return backlog__add(output, script->out.data, size);
 }
 

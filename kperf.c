@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "base/buf.h"
+#include "base/changed-files.h"
 #include "base/log.h"
 #include "base/suggest.h"
 #include "base/text.h"
@@ -145,10 +146,20 @@ int main(int argc, char **argv)
 	AUTO_FREE const char **args = xcalloc(argc + 1, sizeof(*args));
 
 	reserve_standard_streams();
+	changed_files__catch_faults();
 	for (int i = 1; i < argc; i++)
 		args[i - 1] = argv[i];
 
 	struct error *err = dispatch(args, (const char *const *)argv);
+	struct error *change = changed_files__check();
+
+	/* Whatever else went wrong may have come from reading that. */
+	if (change && !(err && err->code == EPIPE)) {
+		error__free(err);
+		err = take(change);
+	}
+	error__free(change);
+
 	int status = err ? err->status : 0;
 
 	/* The reader has gone, as head does when it has seen enough. */

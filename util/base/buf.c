@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "base/changed-files.h"
 #include "base/file.h"
 
 void buf__grow(struct buf *buf, size_t extra)
@@ -189,5 +190,6 @@ struct error *buf__flush(struct buf *buf)
 	size_t length = buf->len;
 
 	buf->len = 0;
+	TRY(changed_files__check());
 	return file__write_all(STDOUT_FILENO, buf->data, length, "the output");
 }

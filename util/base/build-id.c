@@ -2,6 +2,9 @@
 #include "base/build-id.h"
 
 #include <elf.h>
+#include <endian.h>
+
+static const u8 contents_mark[] = { 'K', 'P', 'C', '1' };
 
 struct build_id build_id__of(const void *bytes, size_t size)
 {
@@ -42,6 +45,23 @@ bool build_id__is_known(const struct build_id *id)
 		if (id->bytes[i])
 			return true;
 	return false;
+}
+
+struct build_id build_id__of_contents(const u64 hash[2])
+{
+	u64 stored[] = { htole64(hash[0]), htole64(hash[1]) };
+	struct build_id id = build_id__of(stored, sizeof(stored));
+
+	memcpy(id.bytes + id.size, contents_mark, sizeof(contents_mark));
+	id.size = BUILD_ID_RECORDED_MAX;
+	return id;
+}
+
+bool build_id__is_of_contents(const struct build_id *id)
+{
+	return id->size == BUILD_ID_RECORDED_MAX &&
+	       !memcmp(id->bytes + id->size - sizeof(contents_mark), contents_mark,
+		       sizeof(contents_mark));
 }
 
 bool build_id__matches(const struct build_id *recorded, const struct build_id *actual)

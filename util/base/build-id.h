@@ -25,6 +25,9 @@ bool build_id__parse(const char *hex, struct build_id *id);
 
 /* A recording gives all zeroes for a file that it could not identify, so that none stands in. */
 bool build_id__is_known(const struct build_id *id);
+/* What stands in for the build-id of a file that has none: a hash of its contents, and a mark. */
+struct build_id build_id__of_contents(const u64 hash[2]);
+bool build_id__is_of_contents(const struct build_id *id);
 /* Whether @actual is the build that a recording calls @recorded, which may be cut or padded. */
 bool build_id__matches(const struct build_id *recorded, const struct build_id *actual);
 

@@ -14,7 +14,7 @@
 #define MAX_DEATHS 8
 #define MAX_CHILDREN 1024
 
-static const int faults[] = { SIGSEGV, SIGBUS, SIGFPE };
+static const int faults[] = { SIGSEGV, SIGFPE };
 
 struct rehearsal {
 	size_t next;

@@ -202,14 +202,25 @@ bool file__is_kernel_interface(const char *path)
 		fs.f_type == TRACEFS_MAGIC || fs.f_type == DEBUGFS_MAGIC);
 }
 
+bool file__has_changed(const struct stat *before, const struct stat *now)
+{
+	return now->st_size != before->st_size ||
+	       memcmp(&now->st_mtim, &before->st_mtim, sizeof(now->st_mtim)) != 0;
+}
+
 bool file__was_rewritten(const char *path, const struct stat *before)
 {
 	struct stat now;
 
 	return stat(path, &now) == 0 && now.st_dev == before->st_dev &&
-	       now.st_ino == before->st_ino &&
-	       (now.st_size != before->st_size ||
-		memcmp(&now.st_mtim, &before->st_mtim, sizeof(now.st_mtim)) != 0);
+	       now.st_ino == before->st_ino && file__has_changed(before, &now);
+}
+
+bool file__is_packaged(const char *path)
+{
+	return (starts_with(path, "/usr/") && !starts_with(path, "/usr/local/") &&
+		!starts_with(path, "/usr/src/")) ||
+	       starts_with(path, "/lib");
 }
 
 bool file__is_same(const char *a, const char *b)

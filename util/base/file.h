@@ -40,6 +40,10 @@ struct error *file__list_folder(const char *path, struct arena *arena, string_ve
 bool file__exists(const char *path);
 /* Files in /proc and /sys pass for regular ones, but opening or reading some of them acts. */
 bool file__is_kernel_interface(const char *path);
+/* Whether a package manager keeps it. Those replace a file, where cp would overwrite it. */
+bool file__is_packaged(const char *path);
+/* Whether a file has been written to between two looks at it. */
+bool file__has_changed(const struct stat *before, const struct stat *now);
 /* Whether @path is still the file that @before describes, but with other contents. */
 bool file__was_rewritten(const char *path, const struct stat *before);
 /* Whether two paths lead to one file. */

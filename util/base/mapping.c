@@ -3,7 +3,10 @@
 
 #include <sys/mman.h>
 
+#include "base/changed-files.h"
 #include "base/file.h"
+
+#define COPY_STEP (1 << 20)
 
 struct error *mapping__open_fd(struct mapping *mapping, int fd, size_t size, const char *name)
 {
@@ -24,9 +27,41 @@ struct error *mapping__open(struct mapping *mapping, const char *path)
 	return mapping__open_fd(mapping, fd, st.st_size, path);
 }
 
+struct error *mapping__open_watched(struct mapping *mapping, const char *path)
+{
+	AUTO_CLOSE int fd = -1;
+	struct stat st;
+
+	TRY(file__open_regular(path, &fd, &st));
+	TRY(mapping__open_fd(mapping, fd, st.st_size, path));
+	changed_files__watch(
+		&(struct watched_file){ mapping__cursor(mapping), path, st, .fd = fd });
+	return NULL;
+}
+
+/* Even the pages that a private mapping has written to are dropped when its file is cut short. */
+void mapping__copy_in_place(struct cursor bytes)
+{
+	AUTO_FREE char *copy = xmalloc(min(bytes.left, COPY_STEP));
+
+	while (bytes.left) {
+		size_t size = min(bytes.left, COPY_STEP);
+		char *part = (char *)cursor__bytes(&bytes, size);
+
+		memcpy(copy, part, size);
+		if (mmap(part, size, PROT_READ | PROT_WRITE,
+			 MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED | MAP_POPULATE, -1,
+			 0) == MAP_FAILED)
+			out_of_memory();
+		memcpy(part, copy, size);
+	}
+}
+
 void mapping__close(struct mapping *mapping)
 {
-	if (mapping->bytes)
+	if (mapping->bytes) {
+		changed_files__forget(mapping__cursor(mapping));
 		munmap(mapping->bytes, mapping->size);
+	}
 	*mapping = (struct mapping){};
 }

@@ -14,6 +14,10 @@ struct mapping {
 
 struct error *mapping__open_fd(struct mapping *mapping, int fd, size_t size, const char *name);
 struct error *mapping__open(struct mapping *mapping, const char *path);
+/* The same, and a change to the file is an error of the run; see changed-files.h. */
+struct error *mapping__open_watched(struct mapping *mapping, const char *path);
+/* Makes any mapping of a file a copy of it, at the same address. */
+void mapping__copy_in_place(struct cursor bytes);
 void mapping__close(struct mapping *mapping);
 
 static inline struct cursor mapping__cursor(const struct mapping *mapping)

@@ -106,7 +106,13 @@ static struct error *fill(int fd, struct contents contents, const char *name)
 	       copy_file_range(contents.fd, &done, fd, NULL, contents.bytes.left - done, 0) > 0)
 		continue;
 	cursor__bytes(&contents.bytes, done);
-	return file__write_all(fd, contents.bytes.next, contents.bytes.left, name);
+
+	struct error *err = file__write_all(fd, contents.bytes.next, contents.bytes.left, name);
+
+	if (!contents.source || elf_file__is_unchanged(contents.source))
+		return err;
+	error__free(err);
+	return error__new("%s was overwritten while it was being copied", contents.source->path);
 }
 
 static struct error *rename_draft(int folder, const char *draft, const char *name,

@@ -15,6 +15,7 @@ struct contents {
 	struct cursor bytes;
 	int fd;
 	mode_t mode;
+	const struct elf_file *source; /* if it is set, it must not change while it is copied */
 };
 
 /* These replace @name in one step. */

@@ -24,7 +24,7 @@ int gifts__of_stored(const struct cache *cache, const char *entry, const char *n
 		return file__exists(path) ? EXISTS | HAS_SYMBOLS : 0;
 	/* perf's copy is a hard link, so overwriting the original makes it another build. */
 	if (failed(elf_file__open(path, &file)) || !build_id__parse(path__base(entry), &id) ||
-	    !build_id__matches(&id, &file->build_id))
+	    !(build_id__matches(&id, &file->build_id) || build_id__is_of_contents(&id)))
 		return 0;
 	return gifts__of_file(file);
 }

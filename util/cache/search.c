@@ -31,14 +31,45 @@ static struct known_binary known_of(const struct search *search)
 		       (struct known_binary){ search->binary, search->digest };
 }
 
+static bool has_checksum(const struct elf_file *file, u32 checksum)
+{
+	return crc32_z(0, file->bytes.next, file->bytes.left) == checksum;
+}
+
+/*
+ * A stripped copy or a debug file has other contents. The digest tells whether it is of the same
+ * build, if the recording or the binary gives one.
+ */
+static bool may_have_contents(const struct attempt *attempt, const struct elf_file *file)
+{
+	const struct search *search = attempt->search;
+
+	if (attempt->checksum)
+		return has_checksum(file, *attempt->checksum);
+	if (search->binary || digest__is_known(&search->digest))
+		return true;
+
+	struct build_id id = elf_file__id_of_contents(file);
+
+	return build_id__matches(&search->id, &id);
+}
+
+static bool has_wanted_id(const struct attempt *attempt, const struct elf_file *file)
+{
+	const struct build_id *id = &attempt->search->id;
+
+	if (!file->build_id.size && build_id__is_of_contents(id))
+		return may_have_contents(attempt, file);
+	return id->size		 ? build_id__matches(id, &file->build_id) :
+	       attempt->checksum ? has_checksum(file, *attempt->checksum) :
+				   attempt->trusted;
+}
+
 static const char *shortcoming(struct attempt *attempt, const struct elf_file *file)
 {
 	const struct build_id *id = &attempt->search->id;
 
-	if (id->size ? !build_id__matches(id, &file->build_id) :
-	    attempt->checksum ?
-		       crc32_z(0, file->bytes.next, file->bytes.left) != *attempt->checksum :
-		       !attempt->trusted) {
+	if (!has_wanted_id(attempt, file)) {
 		attempt->search->saw_other_build = true;
 		return "another build";
 	}
@@ -80,6 +111,8 @@ static void try_file(struct attempt *attempt, const char *path)
 		buf__printf(&attempt->search->tried, "\n  %s: %s", path, reason);
 	else
 		attempt->found = take(file);
+	if (attempt->found && build_id__is_of_contents(&attempt->search->id))
+		attempt->found->build_id = attempt->search->id;
 }
 
 /* A file that nobody named is not taken from a stranger: a build-id is easily copied. */
@@ -307,7 +340,8 @@ struct elf_file *search__find(struct search *search, enum need need)
 	if (search->kind == BINARY_KERNEL && search->id.size)
 		try_kernel_paths(&attempt);
 	if (!attempt.found && search->places && search->places->cache &&
-	    search->places->cache->fetcher && build_id__is_known(&search->id))
+	    search->places->cache->fetcher && build_id__is_known(&search->id) &&
+	    !build_id__is_of_contents(&search->id))
 		try_servers(&attempt);
 	return attempt.found;
 }

@@ -78,7 +78,8 @@ static struct error *put_elf(const struct entry *entry, const char *name,
 			     const struct elf_file *file)
 {
 	return put(entry, name,
-		   (struct contents){ file->bytes, file->fd, (file->stat.st_mode & 0044) | 0600 });
+		   (struct contents){ file->bytes, file->fd, (file->stat.st_mode & 0044) | 0600,
+				      file });
 }
 
 static struct error *put_binary(const struct entry *entry, const struct elf_file *binary, int *copy)

@@ -99,7 +99,7 @@ static struct error *add_member(struct tarball *tarball, const char *name, const
 	if (S_ISDIR(st.st_mode)) {
 		TRY(file__list_folder(source, &arena, &names));
 	} else if (!target) {
-		TRY(mapping__open(&contents, source));
+		TRY(mapping__open_watched(&contents, source));
 		st.st_size = (off_t)contents.size;
 	}
 	TRY(add_header(tarball, name, &st, target));

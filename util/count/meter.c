@@ -89,7 +89,10 @@ static struct error *open_counters(struct meter *meter)
 		meter->counts.latest.len = target->tids.len = 0;
 		vec__push(&target->tids, meter->workload.pid);
 	}
-	return attach__to_target(&meter->counters, &doorbell, meter->selection, target);
+	TRY(attach__to_target(&meter->counters, &doorbell, meter->selection, target));
+	if (target__is_workload(target))
+		setuid_watch__attach(&meter->setuid, target, meter->workload.pid);
+	return NULL;
 }
 
 static struct error *prepare_command(struct meter *meter)
@@ -99,8 +102,6 @@ static struct error *prepare_command(struct meter *meter)
 	TRY(workload__prepare(
 		&meter->workload, target->command,
 		(struct workload_options){ .follow_children = target__follows_children(target) }));
-	if (target__is_workload(target) && meter->selection->events.all.len)
-		setuid_watch__open(&meter->setuid, meter->workload.pid);
 	/* Opening counters raises our limit, which a later run must not inherit. */
 	prlimit(meter->workload.pid, RLIMIT_NOFILE, &meter->descriptors, NULL);
 	return NULL;
@@ -143,8 +144,7 @@ static bool target_has_ended(struct meter *meter)
 
 static struct error *sleep_until(struct meter *meter, u64 deadline)
 {
-	struct pollfd fds[] = { { meter->signals.fd, POLLIN, 0 },
-				{ kprobe_audit__descriptor(&meter->audit), POLLIN, 0 } };
+	AUTO_VEC VEC(struct pollfd) fds = {};
 	u64 now = clock__now();
 	u64 wait =
 		min(deadline - min(deadline, now),
@@ -152,9 +152,14 @@ static struct error *sleep_until(struct meter *meter, u64 deadline)
 						workload__longest_wait_ms(&meter->workload) * MS);
 	struct timespec timeout = { (time_t)(wait / (1000 * MS)), (long)(wait % (1000 * MS)) };
 
-	if (ppoll(fds, ARRAY_SIZE(fds), &timeout, NULL) < 0 && errno != EINTR)
+	vec__push(&fds, { meter->signals.fd, POLLIN, 0 });
+	vec__push(&fds, { kprobe_audit__descriptor(&meter->audit), POLLIN, 0 });
+	vec__for_each(ring, &meter->setuid.rings.all)
+		vec__push(&fds, { ring->fd, POLLIN, 0 });
+	if (ppoll(fds.items, fds.len, &timeout, NULL) < 0 && errno != EINTR)
 		return error__system("cannot wait for the end of the count");
-	if (fds[1].revents)
+	setuid_watch__drain(&meter->setuid);
+	if (fds.items[1].revents)
 		kprobe_audit__update(&meter->audit);
 	take_signals(meter);
 	return NULL;
@@ -220,7 +225,7 @@ static void end_command(struct meter *meter, const struct rusage *before)
 	struct rusage after = {};
 
 	workload__stop(workload, &meter->signals);
-	setuid_watch__check_command(&meter->setuid, workload);
+	setuid_watch__drain(&meter->setuid);
 	if (finished && WIFSIGNALED(workload->wait_status) && !meter->signal)
 		log__warn("%s: %s", workload->name, strsignal(WTERMSIG(workload->wait_status)));
 	if (finished)

@@ -4,6 +4,7 @@
 #include <zstd.h>
 
 #include "base/bomb.h"
+#include "base/changed-files.h"
 #include "base/log.h"
 #include "data/attr.h"
 
@@ -17,6 +18,15 @@ struct scan {
 	bool nested;
 };
 
+/* A writer fills in the size of the data when it finishes. */
+static bool is_unfinished(struct cursor file)
+{
+	struct cursor size =
+		cursor__slice(file, offsetof(struct file_header, data.size), sizeof(u64));
+
+	return !cursor__u64(&size);
+}
+
 struct error *scan__map(struct recording *recording, int fd, struct cursor *bytes)
 {
 	struct mapping mapping;
@@ -26,6 +36,8 @@ struct error *scan__map(struct recording *recording, int fd, struct cursor *byte
 		return error__system("cannot read %s", recording->path);
 	TRY(mapping__open_fd(&mapping, fd, st.st_size, recording->path));
 	*bytes = mapping__cursor(vec__push(&recording->mappings, mapping));
+	changed_files__watch(
+		&(struct watched_file){ *bytes, recording->path, st, fd, is_unfinished(*bytes) });
 	return NULL;
 }
 

@@ -17,10 +17,11 @@ static u64 mix(u64 hash, u64 value)
 }
 
 /* Unlike hash__bytes(), this is the same in either byte order, and keeps four multipliers busy. */
-static u64 hash_block(const u8 *bytes, size_t size)
+static void hash_wide(const u8 *bytes, size_t size, u64 hash[2])
 {
-	u64 lanes[4] = { 1, 2, 3, 4 }, words[4], hash = size;
+	u64 lanes[4] = { 1, 2, 3, 4 }, words[4];
 
+	hash[0] = hash[1] = size;
 	for (; size >= sizeof(words); size -= sizeof(words), bytes += sizeof(words)) {
 		memcpy(words, bytes, sizeof(words));
 		for (size_t i = 0; i < ARRAY_SIZE(lanes); i++)
@@ -29,9 +30,27 @@ static u64 hash_block(const u8 *bytes, size_t size)
 	memset(words, 0, sizeof(words));
 	if (size)
 		memcpy(words, bytes, size);
-	for (size_t i = 0; i < ARRAY_SIZE(lanes); i++)
-		hash = mix(hash, mix(lanes[i], le64toh(words[i])));
-	return hash;
+	for (size_t i = 0; i < ARRAY_SIZE(lanes); i++) {
+		lanes[i] = mix(lanes[i], le64toh(words[i]));
+		hash[0] = mix(hash[0], lanes[i]);
+		hash[1] = mix(hash[1], __builtin_bswap64(lanes[i]));
+	}
+}
+
+static u64 hash_block(const u8 *bytes, size_t size)
+{
+	u64 hash[2];
+
+	hash_wide(bytes, size, hash);
+	return hash[0];
+}
+
+struct build_id elf_file__id_of_contents(const struct elf_file *file)
+{
+	u64 hash[2];
+
+	hash_wide(file->bytes.next, file->bytes.left, hash);
+	return build_id__of_contents(hash);
 }
 
 static u64 hash_contents(struct cursor bytes)

@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <unistd.h>
 
+#include "base/changed-files.h"
 #include "base/file.h"
 #include "base/mapping.h"
 #include "elf/decompress.h"
@@ -117,8 +118,11 @@ struct error *elf_file__open(const char *path, struct elf_file **result)
 
 		TRY(mapping__open_fd(&packed, fd, file->stat.st_size, path));
 		TRY(decompress__to_memfd(mapping__cursor(&packed), path, &file->fd));
+		file->is_copy = true;
 	}
 	TRY(parse(file));
+	if (!elf_file__is_unchanged(file))
+		return error__coded(ETXTBSY, "%s was overwritten while it was being read", path);
 	*result = take(file);
 	return NULL;
 }
@@ -127,6 +131,7 @@ struct error *elf_file__open_image(const char *name, struct cursor image, struct
 {
 	AUTO_ELF struct elf_file *file = create(name);
 
+	file->is_copy = true;
 	TRY(decompress__to_memfd(image, name, &file->fd));
 	TRY(parse(file));
 	*result = take(file);
@@ -143,6 +148,7 @@ void elf_file__close(struct elf_file *file)
 {
 	if (!file)
 		return;
+	changed_files__forget(file->bytes);
 	elf_end(file->elf);
 	elf_end(file->without_sections);
 	mapping__close(&file->view);
@@ -217,7 +223,34 @@ size_t elf_file__section_of(const struct elf_file *file, u64 address)
 
 bool elf_file__is_unchanged(const struct elf_file *file)
 {
-	return !file__was_rewritten(file->path, &file->stat);
+	struct stat now;
+
+	if (file->is_copy)
+		return true;
+	if (changed_files__saw_fault(file->bytes) ||
+	    changed_files__saw_fault(mapping__cursor(&file->view)))
+		return false;
+	return file->fd >= 0 ? !fstat(file->fd, &now) && !file__has_changed(&file->stat, &now) :
+			       !file__was_rewritten(file->path, &file->stat);
+}
+
+bool elf_file__copy_to_memory(struct elf_file *file)
+{
+	if (file->is_copy)
+		return true;
+	mapping__copy_in_place(file->bytes);
+	mapping__copy_in_place(mapping__cursor(&file->view));
+	file->is_copy = elf_file__is_unchanged(file);
+	/* Whoever copies from the descriptor would get what the file is by then. */
+	elf_file__release_fd(file);
+	return file->is_copy;
+}
+
+void elf_file__watch(const struct elf_file *file)
+{
+	if (!file->is_copy)
+		changed_files__watch(
+			&(struct watched_file){ file->bytes, file->path, file->stat, .fd = -1 });
 }
 
 bool elf_file__is_kernel_code(const struct elf_file *file)

@@ -20,6 +20,7 @@ struct elf_file {
 	char *path;
 	int fd;		  /* on the uncompressed bytes; -1 after elf_file__release_fd() */
 	struct stat stat; /* of the file at ->path */
+	bool is_copy;	  /* no change to that file reaches it */
 	Elf *elf;
 	GElf_Ehdr header;
 	struct cursor bytes;
@@ -56,8 +57,14 @@ u64 elf_file__section_address(const struct elf_file *file, size_t index);
 /* The index of the loaded section that holds @address, or 0. */
 size_t elf_file__section_of(const struct elf_file *file, u64 address);
 
-/* False if the file is still at its path and has been written to since it was opened. */
+/* False if it has been written to since it was opened. Without its descriptor, its path is asked.
+ */
 bool elf_file__is_unchanged(const struct elf_file *file);
+/* Keeps it as it was opened, and releases its descriptor. Returns false if it is too late for that.
+ */
+bool elf_file__copy_to_memory(struct elf_file *file);
+/* Makes a change to it an error of the run; see changed-files.h. */
+void elf_file__watch(const struct elf_file *file);
 /* Whether it is a kernel or a module. */
 bool elf_file__is_kernel_code(const struct elf_file *file);
 bool elf_file__has_symtab(const struct elf_file *file);

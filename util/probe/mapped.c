@@ -49,6 +49,7 @@ static const char *link_to(int pid, const struct proc_mapping *mapping, struct a
 
 const char *mapped__path(int pid, const struct proc_mapping *mapping, struct arena *arena)
 {
+	pid = procfs__live_thread(pid);
 	return ends_with(mapping->path, DELETED) ?
 		       link_to(pid, mapping, arena) :
 		       arena__printf(arena, "/proc/%d/root%s", pid, mapping->path);

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "record/doorbell.h"
 
-#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include "data/records.h"
@@ -31,12 +30,7 @@ void doorbell__watch(struct doorbell *doorbell, int tid)
 	struct perf_event_attr attr = model;
 
 	attr.inherit = doorbell->inherit;
-	vec__for_each(ring, &doorbell->rings.all) {
-		int fd = perf_event__open(&attr, tid, ring->cpu, -1, 0);
-
-		if (fd >= 0)
-			ioctl(*vec__push(&doorbell->fds, fd), PERF_EVENT_IOC_SET_OUTPUT, ring->fd);
-	}
+	rings__connect(&doorbell->rings, &attr, tid, &doorbell->fds);
 }
 
 bool doorbell__answer(struct doorbell *doorbell, struct hashmap *born)

@@ -145,6 +145,17 @@ struct error *rings__open(struct rings *rings, const struct counters *counters,
 	return NULL;
 }
 
+void rings__connect(const struct rings *rings, const struct perf_event_attr *attr, int tid,
+		    int_vec *fds)
+{
+	vec__for_each(ring, &rings->all) {
+		int fd = perf_event__open(attr, tid, ring->cpu, -1, 0);
+
+		if (fd >= 0)
+			ioctl(*vec__push(fds, fd), PERF_EVENT_IOC_SET_OUTPUT, ring->fd);
+	}
+}
+
 struct trimmer {
 	const struct event_list *events;
 	struct buf *out;

@@ -28,6 +28,9 @@ struct error *rings__open(struct rings *rings, const struct counters *counters,
  * @model. */
 struct error *rings__create(struct rings *rings, const struct perf_event_attr *model,
 			    const struct target *target, size_t pages);
+/* Opens an event for each ring on one thread, as far as that works, and appends to @fds. */
+void rings__connect(const struct rings *rings, const struct perf_event_attr *attr, int tid,
+		    int_vec *fds);
 void rings__drain(struct rings *rings, struct buf *out);
 void rings__close(struct rings *rings);
 

@@ -5,77 +5,130 @@
 #include <unistd.h>
 
 #include "base/log.h"
-#include "base/text.h"
 #include "data/records.h"
-#include "sys/procfs.h"
 
-void setuid_watch__open(struct setuid_watch *watch, int pid)
+#define PAGES 16
+/* Each fork copies a counter for each CPU. With more, that would show in what is counted. */
+#define MOST_CPUS_TO_INHERIT 16
+
+struct bare_exec {
+	u64 time;
+	char comm[16];
+	bool has_exited;
+};
+
+static void forget_exec(struct setuid_watch *watch, u32 tid)
 {
-	struct perf_event_attr attr = { .type = PERF_TYPE_SOFTWARE,
-					.config = PERF_COUNT_SW_DUMMY,
-					.exclude_kernel = 1,
-					.exclude_hv = 1,
-					.comm = 1,
-					.write_backward = 1 };
-	AUTO_CLOSE int fd = perf_event__open(&attr, pid, -1, -1, 0);
-
-	if (fd >= 0 && ring__map(&watch->ring, fd, 1, true))
-		watch->fd = take_fd(&fd);
+	free(hashmap__get_pointer(&watch->execs, tid));
+	hashmap__remove(&watch->execs, tid);
 }
 
-static void note_loss(struct setuid_watch *watch, const char *comm)
+static void note_exec(struct setuid_watch *watch, const struct record *record)
 {
-	snprintf(watch->lost, sizeof(watch->lost), "%s", comm);
+	struct comm_record comm;
+
+	if (!comm_record__decode(record, &comm) ||
+	    hashmap__get(&watch->mapped, (u32)comm.tid) >= record->time)
+		return;
+
+	struct bare_exec *exec = xcalloc(1, sizeof(*exec));
+
+	exec->time = record->time;
+	snprintf(exec->comm, sizeof(exec->comm), "%s", comm.comm);
+	forget_exec(watch, comm.tid);
+	hashmap__set_pointer(&watch->execs, (u32)comm.tid, exec);
 }
 
-void setuid_watch__check_exit(struct setuid_watch *watch, const struct record *record)
+static void note_mapping(struct setuid_watch *watch, const struct record *record)
 {
-	AUTO_ARENA struct arena arena = {};
-	struct task_record exit;
-	struct proc_stat stat;
-	struct proc_task task;
+	struct mmap_record mmap;
 
-	if (task_record__decode(record, &exit) && exit.pid == exit.tid &&
-	    procfs__read_stat(exit.pid, &stat) && !stat.is_exiting &&
-	    procfs__read_task(exit.pid, &arena, &task) && task.has_other_ids)
-		note_loss(watch, task.comm);
+	if (!record->time || !mmap_record__decode(record, &mmap) || mmap.pid != mmap.tid)
+		return;
+
+	u32 tid = mmap.tid;
+	const struct bare_exec *exec = hashmap__get_pointer(&watch->execs, tid);
+
+	hashmap__set(&watch->mapped, tid, max(hashmap__get(&watch->mapped, tid), record->time));
+	if (exec && exec->time <= record->time)
+		forget_exec(watch, tid);
 }
 
-/* A process that ended under a name that we never saw it take was not measured by then. */
-void setuid_watch__check_command(struct setuid_watch *watch, const struct workload *workload)
+void setuid_watch__note(struct setuid_watch *watch, const struct record *record)
+{
+	struct bare_exec *exec;
+	struct task_record task;
+
+	watch->records_were_lost |= record->type == PERF_RECORD_LOST;
+	if (record->type == PERF_RECORD_COMM && record->misc & PERF_RECORD_MISC_COMM_EXEC)
+		note_exec(watch, record);
+	else if (record->type == PERF_RECORD_MMAP || record->type == PERF_RECORD_MMAP2)
+		note_mapping(watch, record);
+	else if (record->type == PERF_RECORD_EXIT && task_record__decode(record, &task) &&
+		 (exec = hashmap__get_pointer(&watch->execs, (u32)task.tid)))
+		exec->has_exited = true;
+}
+
+static void detach(struct setuid_watch *watch)
+{
+	vec__for_each(fd, &watch->fds)
+		close(*fd);
+	vec__free(&watch->fds);
+}
+
+void setuid_watch__attach(struct setuid_watch *watch, const struct target *target, int pid)
+{
+	struct perf_event_attr attr = {
+		.type = PERF_TYPE_SOFTWARE,
+		.config = PERF_COUNT_SW_DUMMY,
+		.sample_type = PERF_SAMPLE_TIME,
+		.inherit = target__inherits(target) && target->online.len <= MOST_CPUS_TO_INHERIT,
+		.exclude_kernel = 1,
+		.exclude_hv = 1,
+		.mmap = 1,
+		.comm = 1,
+		.comm_exec = 1,
+		.task = 1,
+		.sample_id_all = 1,
+	};
+
+	detach(watch);
+	if (!watch->events.all.len) {
+		event_list__add(&watch->events, &attr);
+		if (failed(rings__create(&watch->rings, &attr, target, PAGES)))
+			rings__close(&watch->rings);
+	}
+	rings__connect(&watch->rings, &attr, pid, &watch->fds);
+	/* A mapping on a CPU that is not watched would be missed. */
+	watch->records_were_lost |= watch->fds.len < watch->rings.all.len;
+}
+
+void setuid_watch__drain(struct setuid_watch *watch)
 {
 	AUTO_BUF struct buf records = {};
-	struct comm_record last = {}, comm;
 	struct record record;
 
-	if (!watch->ring.control)
-		return;
-	ring__drain(&watch->ring, &records);
-	setuid_watch__close(watch);
+	rings__drain(&watch->rings, &records);
 	for (struct cursor stream = cursor__of(records.data, records.len);
-	     record__read(&stream, &(struct event_list){}, &record);)
-		if (record.type == PERF_RECORD_COMM && comm_record__decode(&record, &comm) &&
-		    comm.pid == comm.tid)
-			last = comm;
-	/* The exits of many threads may have pushed its name out of the ring. */
-	if (!workload->started || !*workload->comm ||
-	    (!last.comm && records.len > watch->ring.size / 2))
-		return;
-	/* Another thread may have given it that name, so its ids must have changed too. */
-	if (!last.comm || (!streq(last.comm, workload->comm) && workload->has_other_ids))
-		note_loss(watch, workload->comm);
+	     record__read(&stream, &watch->events, &record);)
+		setuid_watch__note(watch, &record);
 }
 
 struct error *setuid_watch__enforce(const struct setuid_watch *watch, bool inexact)
 {
-	if (!*watch->lost)
+	const struct bare_exec *lost = NULL;
+
+	hashmap__for_each(entry, &watch->execs)
+		if (((const struct bare_exec *)entry->pointer)->has_exited)
+			lost = entry->pointer;
+	if (!lost || watch->records_were_lost)
 		return NULL;
 
 	struct error *err = error__new(
 		"'%s' was not measured: the kernel takes a task's counters away when it runs a "
 		"set-user-ID or set-group-ID program, or one that it may not read. Measure with -a as "
-		"root, or run a copy without that privilege.",
-		watch->lost);
+		"root, run a copy without that privilege, or accept it with --inexact.",
+		lost->comm);
 
 	if (!inexact)
 		return err;
@@ -85,7 +138,11 @@ struct error *setuid_watch__enforce(const struct setuid_watch *watch, bool inexa
 
 void setuid_watch__close(struct setuid_watch *watch)
 {
-	if (watch->ring.control)
-		close(watch->fd);
-	ring__unmap(&watch->ring);
+	detach(watch);
+	rings__close(&watch->rings);
+	event_list__free(&watch->events);
+	hashmap__for_each(entry, &watch->execs)
+		free(entry->pointer);
+	hashmap__free(&watch->execs);
+	hashmap__free(&watch->mapped);
 }

@@ -97,8 +97,6 @@ struct error *source__open(struct source *source)
 		rings__close(&source->rings);
 		TRY(open_rings(source));
 	}
-	if (target__is_workload(target))
-		setuid_watch__open(&source->setuid, source->workload.pid);
 	return drain_thread__start(&source->drain, &source->rings, fills_rings_fast(source));
 }
 
@@ -250,8 +248,8 @@ static void tally(struct source *source)
 		source->latest_time = max(source->latest_time, record.time);
 		if (record.type != PERF_RECORD_SAMPLE) {
 			losses__note(&source->losses, &record);
-			if (record.type == PERF_RECORD_EXIT && !target__has_cpus(source->target))
-				setuid_watch__check_exit(&source->setuid, &record);
+			if (!target__has_cpus(source->target))
+				setuid_watch__note(&source->setuid, &record);
 			continue;
 		}
 		source->samples++;
@@ -356,7 +354,6 @@ void source__stop_command(struct source *source)
 
 	counters__switch(&source->counters, STOP_ALL);
 	workload__stop(&source->workload, &source->signals);
-	setuid_watch__check_command(&source->setuid, &source->workload);
 	source->status = finished ? workload__exit_status(&source->workload) : 0;
 }
 

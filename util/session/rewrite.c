@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "session/rewrite.h"
 
+#include "base/changed-files.h"
 #include "data/writer.h"
 
 #define ROUND_SIZE (1 << 20)
@@ -25,6 +26,7 @@ static struct error *end_round(struct writer *writer, struct buf *round)
 	record__finish(round, record__start(round, RECORD_FINISHED_ROUND, 0));
 	size = round->len;
 	round->len = 0;
+	TRY(changed_files__check());
 	return writer__add(writer, round->data, size);
 }
 

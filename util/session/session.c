@@ -4,6 +4,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "base/changed-files.h"
 #include "base/log.h"
 #include "cache/inventory.h"
 #include "cache/tarball.h"
@@ -269,6 +270,7 @@ bool session__next(struct session *session, struct hit *hit)
 
 struct error *session__finish(struct session *session)
 {
+	TRY(changed_files__check());
 	if (session->explains && !session->error)
 		quality__explain(session);
 	if (session->recording.counts[RECORD_AUXTRACE] ||

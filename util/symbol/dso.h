@@ -128,8 +128,11 @@ static inline bool dso__in_kernel(const struct dso *dso)
 static inline struct build_id_record dso__build_id_record(const struct dso *dso,
 							  const struct build_id *id)
 {
+	/* perf passes over an entry of no level. It would look for that id in the file. */
 	return (struct build_id_record){ *id, dso->key.path,
 					 dso__in_kernel(dso) ? PERF_RECORD_MISC_KERNEL :
+					 build_id__is_of_contents(id) ?
+							       PERF_RECORD_MISC_CPUMODE_UNKNOWN :
 							       PERF_RECORD_MISC_USER,
 					 dso->digest };
 }

@@ -8,8 +8,6 @@
 #include "base/clock.h"
 #include "base/file.h"
 
-#define FLAG_EXITING 4 /* the kernel's PF_EXITING */
-
 static void list_numbers(const char *path, int_vec *numbers)
 {
 	DIR *folder = opendir(path);
@@ -40,18 +38,6 @@ static long status_number(const char *status, const char *label)
 	const char *line = strstr(status, label);
 
 	return line ? strtol(line + strlen(label), NULL, 10) : 0;
-}
-
-/* The line has the real, effective, saved and file system ids. */
-static bool has_other_id(const char *status, const char *label, u32 own)
-{
-	char *at = strstr(status, label);
-
-	at = at ? at + strlen(label) : NULL;
-	for (int i = 0; at && i < 4; i++)
-		if (strtoul(at, &at, 10) != own)
-			return true;
-	return false;
 }
 
 /* The line has its number in each pid namespace, from ours to its own. */
@@ -85,8 +71,6 @@ bool procfs__read_task(int tid, struct arena *arena, struct proc_task *task)
 
 	*task = (struct proc_task){
 		.own_pid = innermost_pid(text),
-		.has_other_ids = has_other_id(text, "\nUid:", getuid()) ||
-				 has_other_id(text, "\nGid:", getgid()),
 		.ignored_signals = ignored ? strtoull(strchr(ignored, ':') + 1, NULL, 16) : 0,
 		.pid = (int)status_number(text, "\nTgid:"),
 		.parent_pid = (int)status_number(text, "\nPPid:"),
@@ -103,10 +87,8 @@ bool procfs__read_stat(int pid, struct proc_stat *stat)
 		STATE = 3,
 		PARENT,
 		SESSION = 6,
-		FLAGS = 9,
 		CHILD_FAULTS = 11,
 		FIRST_TIME = 14,
-		THREADS = 20,
 		START = 22,
 	};
 	AUTO_FREE char *text = file__read_text("/proc/%d/stat", pid);
@@ -125,8 +107,6 @@ bool procfs__read_stat(int pid, struct proc_stat *stat)
 		.parent_pid = (int)fields[PARENT],
 		.session = (int)fields[SESSION],
 		.waits_for_disk = state == 'D',
-		.is_exiting = fields[FLAGS] & FLAG_EXITING,
-		.has_ended = state == 'Z' && fields[THREADS] <= 1,
 		.has_reaped = fields[CHILD_FAULTS],
 		.started = clock__read(CLOCK_REALTIME) - clock__read(CLOCK_BOOTTIME) +
 			   fields[START] * tick,

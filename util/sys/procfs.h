@@ -11,18 +11,16 @@ struct proc_task {
 	u32 uid;
 	const char *comm;
 	int own_pid;	     /* in its own pid namespace */
-	bool has_other_ids;  /* one of its user or group ids is not our real one */
 	u64 ignored_signals; /* signal N is bit N - 1 */
 };
 
 /* Times are in nanoseconds, and as coarse as the clock's ticks. */
 struct proc_stat {
 	int parent_pid, session;
-	bool waits_for_disk, is_exiting; /* its main thread */
-	bool has_ended;
-	bool has_reaped; /* a child */
-	u64 cpu_time;	 /* with that of the children that it has reaped */
-	u64 started;	 /* by the wall clock */
+	bool waits_for_disk; /* its main thread */
+	bool has_reaped;     /* a child */
+	u64 cpu_time;	     /* with that of the children that it has reaped */
+	u64 started;	     /* by the wall clock */
 };
 
 struct proc_mapping {

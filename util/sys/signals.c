@@ -21,7 +21,7 @@ struct error *signals__hold(struct signals *signals)
 	sigfillset(&set);
 	for (size_t i = 0; i < ARRAY_SIZE(harmless); i++)
 		sigdelset(&set, harmless[i]);
-	/* See base/mapping.h. A fault would kill us if its signal were blocked. */
+	/* See base/changed-files.h. A fault would kill us if its signal were blocked. */
 	sigdelset(&set, SIGBUS);
 	/*
 	 * nohup means it. Shells also ignore SIGINT in background jobs, but scripts stop us with

@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include "base/changed-files.h"
 #include "base/trust.h"
 
 #define DRAIN_SIZE (1 << 16)
@@ -78,7 +79,9 @@ static void flush(struct sink *sink)
 	if (!sink->error && sink->signals.held && signals__interruption(&sink->signals))
 		sink->error = error__new("interrupted; %s was not written", sink->name);
 	if (!sink->error)
-		sink->error = file__write_all(sink->fd, sink->out.data, sink->out.len, sink->name);
+		sink->error = changed_files__check() ?:
+				      file__write_all(sink->fd, sink->out.data, sink->out.len,
+						      sink->name);
 	sink->out.len = 0;
 }
 

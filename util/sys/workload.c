@@ -3,7 +3,6 @@
 
 #include <errno.h>
 #include <poll.h>
-#include <stdio.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -17,6 +16,7 @@
 
 #define STATUS_CANNOT_RUN 126
 #define STATUS_NOT_FOUND 127
+#define COMM_LENGTH 15
 #define MS 1000000ULL
 /* A command that stays within both has hardly done more than start. */
 #define BRIEF_CPU_TIME (100 * MS)
@@ -102,8 +102,6 @@ static void reap_command(struct workload *workload)
 	procfs__read_stat(workload->pid, &stat);
 	wait4(workload->pid, &workload->wait_status, 0, &usage);
 	workload->pid = 0;
-	snprintf(workload->comm, sizeof(workload->comm), "%s", task.comm);
-	workload->has_other_ids = task.has_other_ids;
 
 	u64 cpu_time = clock__from_timeval(usage.ru_utime) + clock__from_timeval(usage.ru_stime);
 
@@ -111,8 +109,8 @@ static void reap_command(struct workload *workload)
 		workload->name,
 		.was_brief =
 			cpu_time < BRIEF_CPU_TIME && clock__now() - workload->started < BRIEF_TIME,
-		.only_forked = !stat.has_reaped && !strncmp(task.comm, path__base(workload->name),
-							    sizeof(workload->comm) - 1),
+		.only_forked = !stat.has_reaped &&
+			       !strncmp(task.comm, path__base(workload->name), COMM_LENGTH),
 	};
 }
 

@@ -20,11 +20,7 @@ struct workload {
 	int wait_status;
 	bool knows_of_end; /* it has had a signal that asks it to end */
 	struct background background;
-
-	/* Of its process, when that ended. */
-	char comm[16];
-	bool has_other_ids;
-	struct foreground foreground;
+	struct foreground foreground; /* known once it has ended */
 };
 
 struct error *workload__prepare(struct workload *workload, const char *const *argv,

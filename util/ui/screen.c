@@ -23,7 +23,7 @@ enum {
 	PAIR_WARM
 };
 
-static const int crashes[] = { SIGSEGV, SIGBUS, SIGABRT, SIGFPE, SIGILL };
+static const int crashes[] = { SIGSEGV, SIGABRT, SIGFPE, SIGILL };
 
 static void give_back_terminal(void)
 {

@@ -1,0 +1,173 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "base/changed-files.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <pthread.h>
+#include <signal.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/hashmap.h"
+
+#define REMEMBERED_FAULTS 256
+#define TAIL_SIZE 256
+#define PATH_CHECK_INTERVAL 50000000
+
+struct watch {
+	struct watched_file file;
+	u64 tail; /* a hash of its last bytes, which stay where they are if it only grows */
+};
+
+static struct {
+	uintptr_t faults[REMEMBERED_FAULTS], page_size;
+	u32 fault_count;
+
+	pthread_mutex_t lock;
+	struct hashmap by_fd, by_path; /* the key is the address of the mapping */
+	u64 paths_checked;
+	char *changed; /* the path of the first that did */
+} state = { .lock = PTHREAD_MUTEX_INITIALIZER };
+
+static void on_bus_error(int number, siginfo_t *info, void *context)
+{
+	char *page = (char *)info->si_addr - (uintptr_t)info->si_addr % state.page_size;
+	int saved = errno;
+
+	(void)number, (void)context;
+	if (info->si_code <= 0)
+		kill(getpid(), SIGTERM);
+	else if (info->si_code != BUS_ADRERR ||
+		 mmap(page, state.page_size, PROT_READ | PROT_WRITE,
+		      MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0) == MAP_FAILED)
+		abort();
+	else
+		__atomic_store_n(
+			&state.faults[__atomic_fetch_add(&state.fault_count, 1, __ATOMIC_RELAXED) %
+				      REMEMBERED_FAULTS],
+			(uintptr_t)page, __ATOMIC_RELAXED);
+	errno = saved;
+}
+
+void changed_files__catch_faults(void)
+{
+	state.page_size = getpagesize();
+	sigaction(SIGBUS,
+		  &(struct sigaction){ .sa_sigaction = on_bus_error,
+				       .sa_flags = SA_SIGINFO | SA_RESTART },
+		  NULL);
+}
+
+static bool find_faults(struct cursor bytes, bool forget)
+{
+	u32 count = min(__atomic_load_n(&state.fault_count, __ATOMIC_RELAXED), REMEMBERED_FAULTS);
+	bool found = false;
+
+	for (u32 i = 0; i < count; i++) {
+		if (__atomic_load_n(&state.faults[i], __ATOMIC_RELAXED) - (uintptr_t)bytes.next >=
+		    bytes.left)
+			continue;
+		found = true;
+		if (forget)
+			__atomic_store_n(&state.faults[i], 0, __ATOMIC_RELAXED);
+	}
+	return found;
+}
+
+bool changed_files__saw_fault(struct cursor bytes)
+{
+	return find_faults(bytes, false);
+}
+
+static u64 hash_tail(const struct watched_file *file)
+{
+	size_t size = min(file->bytes.left, TAIL_SIZE);
+	u8 tail[TAIL_SIZE];
+
+	return pread(file->fd, tail, size, (off_t)(file->bytes.left - size)) == (ssize_t)size ?
+		       hash__bytes(tail, size) :
+		       0;
+}
+
+static bool has_changed(const struct watch *watch)
+{
+	const struct watched_file *file = &watch->file;
+	struct stat now;
+
+	if (changed_files__saw_fault(file->bytes))
+		return true;
+	if (file->fd < 0)
+		return file__was_rewritten(file->path, &file->stat);
+	if (fstat(file->fd, &now) || !file__has_changed(&file->stat, &now))
+		return false;
+	return (now.st_size <= file->stat.st_size && !file->may_grow) ||
+	       hash_tail(file) != watch->tail;
+}
+
+static void check_one(const struct watch *watch)
+{
+	if (!state.changed && has_changed(watch))
+		state.changed = xstrdup(watch->file.path);
+}
+
+void changed_files__watch(const struct watched_file *file)
+{
+	struct hashmap *watches = file->fd < 0 ? &state.by_path : &state.by_fd;
+
+	pthread_mutex_lock(&state.lock);
+	if (file->bytes.left && !hashmap__get(watches, (uintptr_t)file->bytes.next)) {
+		struct watch *watch = xmalloc(sizeof(*watch));
+
+		*watch = (struct watch){ *file, file->fd < 0 ? 0 : hash_tail(file) };
+		watch->file.path = xstrdup(file->path);
+		watch->file.fd = fcntl(file->fd, F_DUPFD_CLOEXEC, 0);
+		hashmap__set_pointer(watches, (uintptr_t)file->bytes.next, watch);
+	}
+	pthread_mutex_unlock(&state.lock);
+}
+
+static void forget_in(struct hashmap *watches, struct cursor bytes)
+{
+	struct watch *watch = hashmap__get_pointer(watches, (uintptr_t)bytes.next);
+
+	if (!watch)
+		return;
+	check_one(watch);
+	hashmap__remove(watches, (uintptr_t)bytes.next);
+	guard__close(&watch->file.fd);
+	free((char *)watch->file.path);
+	free(watch);
+}
+
+void changed_files__forget(struct cursor bytes)
+{
+	pthread_mutex_lock(&state.lock);
+	forget_in(&state.by_fd, bytes);
+	forget_in(&state.by_path, bytes);
+	pthread_mutex_unlock(&state.lock);
+	find_faults(bytes, true);
+}
+
+struct error *changed_files__check(void)
+{
+	pthread_mutex_lock(&state.lock);
+	hashmap__for_each(entry, &state.by_fd)
+		check_one(entry->pointer);
+	if (state.by_path.len && (__atomic_load_n(&state.fault_count, __ATOMIC_RELAXED) ||
+				  clock__now() - state.paths_checked >= PATH_CHECK_INTERVAL)) {
+		hashmap__for_each(entry, &state.by_path)
+			check_one(entry->pointer);
+		state.paths_checked = clock__now();
+	}
+
+	struct error *err =
+		state.changed ?
+			error__new("%s was overwritten or cut short while it was being read",
+				   state.changed) :
+			NULL;
+
+	pthread_mutex_unlock(&state.lock);
+	return err;
+}
