@@ -9,6 +9,7 @@
 #include "base/trust.h"
 #include "cache/fetch.h"
 #include "cache/folder.h"
+#include "cache/privacy.h"
 #include "data/format.h"
 
 static char *choose_root(const struct setting *setting)
@@ -16,7 +17,7 @@ static char *choose_root(const struct setting *setting)
 	const char *home = home_folder(), *root = getenv(CACHE_VARIABLE);
 
 	if (!root || !*root)
-		root = setting && *setting->value ? setting->value : "~/.debug";
+		root = setting && *setting->value ? setting->value : "~/" CACHE_IN_HOME;
 	if (streq(root, "/dev/null") || (starts_with(root, "~/") && !home))
 		return NULL;
 	return starts_with(root, "~/") ? xasprintf("%s%s", home, root + 1) : xstrdup(root);
@@ -58,6 +59,7 @@ struct error *cache__open(struct cache *cache, const char *debuginfod)
 	if (distrust)
 		free(take(cache->root));
 	log__warn_error(error__append(distrust, "; name another with --buildid-dir"));
+	privacy__protect_cache(cache, false);
 	clock_gettime(CLOCK_REALTIME_COARSE, &cache->opened);
 	return debuginfod ? fetcher__open(debuginfod, &cache->fetcher) : NULL;
 }

@@ -28,6 +28,7 @@
 /* The symbols of generated code, by recording. */
 #define CACHE_JIT CACHE_PRIVATE "/jit"
 
+#define CACHE_IN_HOME ".debug"
 #define CACHE_VARIABLE "PERF_BUILDID_DIR"
 
 struct cache {
@@ -45,8 +46,8 @@ struct cache {
 		   .attached = true)
 
 /*
- * Decides where the cache is; nothing is created until something is stored. @debuginfod is the
- * value of that option, or NULL.
+ * Decides where the cache is, and protects it; it is not created until something is stored.
+ * @debuginfod is the value of that option, or NULL.
  */
 struct error *cache__open(struct cache *cache, const char *debuginfod);
 void cache__close(struct cache *cache);

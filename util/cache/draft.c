@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "cache/privacy.h"
 
 #define DRAFTS CACHE_PRIVATE "/drafts"
 
@@ -16,6 +17,7 @@ struct error *cache__lock(const struct cache *cache, bool alone, int *lock)
 	AUTO_CLOSE int drafts = -1;
 
 	TRY(folder__open(cache, "", true, lock));
+	privacy__protect_cache(cache, true);
 	if (flock(*lock, alone ? LOCK_EX : LOCK_EX | LOCK_NB) == 0 &&
 	    !failed(folder__open(cache, DRAFTS, false, &drafts)))
 		folder__empty(drafts);

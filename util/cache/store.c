@@ -10,6 +10,7 @@
 #include "cache/draft.h"
 #include "cache/links.h"
 #include "cache/markers.h"
+#include "cache/privacy.h"
 #include "cache/variants.h"
 #include "data/format.h"
 #include "elf/kallsyms.h"
@@ -21,11 +22,12 @@ struct entry {
 	char *name;
 	int lock, existing;
 	struct draft draft;
+	bool is_private; /* it gets a file that not everyone can read */
 };
 
-#define ENTRY_OF(cache, id)                         \
-	{                                           \
-		cache, id, NULL, -1, -1, DRAFT_NONE \
+#define ENTRY_OF(cache, id)                                \
+	{                                                  \
+		cache, id, NULL, -1, -1, DRAFT_NONE, false \
 	}
 
 static void entry__close(struct entry *entry)
@@ -68,20 +70,33 @@ static int entry__folder(const struct entry *entry)
 	return entry->existing < 0 ? entry->draft.fd : entry->existing;
 }
 
+/* Whatever else the entry holds, such as its probes, tells of that file too. */
+static void entry__protect(struct entry *entry, const struct elf_file *file)
+{
+	if (privacy__is_public(file))
+		return;
+	entry->is_private = true;
+	privacy__close_folder(entry__folder(entry));
+}
+
+static mode_t entry__mode(const struct entry *entry)
+{
+	return entry->is_private ? 0600 : 0644;
+}
+
 static struct error *put(const struct entry *entry, const char *file, struct contents contents)
 {
 	return error__prefix(folder__put_file(entry__folder(entry), file, contents), "in %s/%s",
 			     entry->cache->root, entry->name);
 }
 
-static struct error *put_elf(const struct entry *entry, const char *name,
-			     const struct elf_file *file)
+static struct error *put_elf(struct entry *entry, const char *name, const struct elf_file *file)
 {
-	return put(entry, name,
-		   (struct contents){ file->bytes, file->fd, (file->stat.st_mode & 0044) | 0600 });
+	entry__protect(entry, file);
+	return put(entry, name, (struct contents){ file->bytes, file->fd, entry__mode(entry) });
 }
 
-static struct error *put_binary(const struct entry *entry, const struct elf_file *binary, int *copy)
+static struct error *put_binary(struct entry *entry, const struct elf_file *binary, int *copy)
 {
 	if (copy && *copy >= 0 && folder__share_file(entry__folder(entry), CACHE_ELF, *copy))
 		return NULL;
@@ -93,6 +108,8 @@ static struct error *put_binary(const struct entry *entry, const struct elf_file
 
 static struct error *publish(struct entry *entry, bool on_a_tie)
 {
+	if (entry->existing < 0 || entry->is_private)
+		TRY(privacy__hide_origin(entry->cache, entry->name));
 	TRY(entry->existing < 0 ? draft__commit(&entry->draft, entry->name) : NULL);
 
 	struct error *err = links__offer(entry->cache, entry->id, entry->name, on_a_tie);
@@ -180,7 +197,7 @@ static struct error *put_markers(const struct entry *entry, const char *origin,
 	markers__read(binary, origin, &probes);
 	probe_file__format(&probes, &text);
 	return put(entry, CACHE_PROBES,
-		   (struct contents){ cursor__of(text.data, text.len), -1, 0644 });
+		   (struct contents){ cursor__of(text.data, text.len), -1, entry__mode(entry) });
 }
 
 static struct error *store_binary(const struct places *places, const char *origin,
@@ -190,6 +207,7 @@ static struct error *store_binary(const struct places *places, const char *origi
 	GUARD(entry__close) struct entry entry = ENTRY_OF(places->cache, &binary->build_id);
 
 	TRY(entry__open(&entry, variants__place(places->cache, origin, binary)));
+	entry__protect(&entry, binary);
 
 	int old = entry__gifts(&entry, CACHE_ELF), new = gifts__of_file(binary);
 	struct stat stored;

@@ -67,7 +67,7 @@ static struct error *store_index(const struct cache *cache, const char *name,
 	TRY(cache__lock(cache, false, &lock));
 	TRY(folder__open(cache, CACHE_INDEXES, true, &folder));
 	TRY(folder__put_file(folder, name,
-			     (struct contents){ cursor__of(index->data, index->len), -1, 0644 }));
+			     (struct contents){ cursor__of(index->data, index->len), -1, 0600 }));
 	close(take_fd(&lock));
 	cache__keep_limit(cache);
 	return NULL;

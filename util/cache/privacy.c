@@ -1,0 +1,164 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "cache/privacy.h"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include "base/config.h"
+#include "base/file.h"
+#include "base/trust.h"
+#include "cache/folder.h"
+#include "cache/inventory.h"
+#include "cache/variants.h"
+
+#define READ_BY_OTHERS (S_IRGRP | S_IROTH)
+#define SEARCH_BY_OTHERS (S_IXGRP | S_IXOTH)
+#define ANY_BY_OTHERS (S_IRWXG | S_IRWXO)
+
+/* In CACHE_PRIVATE. Old entries are judged only once, so that their owner can open them again. */
+#define MODES_CHECKED "modes-checked"
+
+static void deny(int folder, mode_t access)
+{
+	struct stat st;
+
+	if (fstat(folder, &st) == 0 && st.st_mode & access)
+		fchmod(folder, st.st_mode & ALLPERMS & ~access);
+}
+
+void privacy__close_folder(int folder)
+{
+	deny(folder, ANY_BY_OTHERS);
+}
+
+static bool is_readable_by_all(const char *path)
+{
+	struct stat st;
+
+	if (stat(path, &st))
+		return false;
+
+	mode_t needed = READ_BY_OTHERS | (S_ISDIR(st.st_mode) ? SEARCH_BY_OTHERS : 0);
+
+	return (st.st_mode & needed) == needed;
+}
+
+/* An absolute path up to its first part that is private or gone, or NULL. The caller frees it. */
+static char *private_prefix(const char *path)
+{
+	AUTO_FREE char *prefix = xasprintf("%s/", path);
+
+	for (char *slash = prefix; (slash = strchr(slash + 1, '/')); *slash = '/') {
+		*slash = '\0';
+		if (!is_readable_by_all(prefix))
+			return take(prefix);
+	}
+	return NULL;
+}
+
+bool privacy__is_public(const struct elf_file *file)
+{
+	AUTO_FREE char *real = realpath(file->path, NULL);
+	AUTO_FREE char *hidden = real ? private_prefix(real) : NULL;
+
+	/* A path through /proc/PID/root resolves to a namesake outside the container. */
+	return real && !hidden && file__is_same(real, file->path);
+}
+
+/* A link's target spells the origin out, so the link serves only those who know its name. */
+static struct error *hide_link(const struct cache *cache, const char *entry)
+{
+	AUTO_FREE char *links = xasprintf(CACHE_LINKS "/%.2s", path__base(entry));
+	AUTO_CLOSE int folder = -1;
+
+	TRY(folder__open(cache, links, true, &folder));
+	deny(folder, READ_BY_OTHERS);
+	return NULL;
+}
+
+struct error *privacy__hide_origin(const struct cache *cache, const char *entry)
+{
+	AUTO_ARENA struct arena arena = {};
+	const char *origin = variants__origin(entry, &arena);
+	AUTO_FREE char *hidden = *origin == '/' ? private_prefix(origin) : NULL;
+	AUTO_CLOSE int folder = -1;
+
+	if (!hidden)
+		return NULL;
+	TRY(folder__open(cache, hidden, true, &folder));
+	privacy__close_folder(folder);
+	return hide_link(cache, entry);
+}
+
+/* Nothing tells where an old debug file came from, and perf leaves kallsyms readable. */
+static bool may_hold_private_files(const struct cache *cache, const struct cache_item *item)
+{
+	AUTO_FREE char *elf = xasprintf("%s/%s/" CACHE_ELF, cache->root, item->name);
+	AUTO_FREE char *debug = xasprintf("%s/%s/" CACHE_DEBUG, cache->root, item->name);
+
+	return !starts_with(item->origin, "[vdso") &&
+	       (*item->origin != '/' || file__exists(debug) || !is_readable_by_all(elf));
+}
+
+static void protect_old_entries(const struct cache *cache)
+{
+	AUTO_INVENTORY struct inventory inventory = {};
+
+	error__free(inventory__take(&inventory, cache, false));
+	vec__for_each(item, &inventory.items) {
+		AUTO_CLOSE int folder = -1;
+
+		if (!item->origin)
+			continue;
+		error__free(privacy__hide_origin(cache, item->name));
+		if (may_hold_private_files(cache, item) &&
+		    !failed(folder__open(cache, item->name, false, &folder)))
+			privacy__close_folder(folder);
+	}
+}
+
+static void protect_parts(const struct cache *cache)
+{
+	AUTO_CLOSE int folder = -1, mark = -1;
+
+	if (failed(folder__open(cache, CACHE_PRIVATE, true, &folder)))
+		return;
+	privacy__close_folder(folder);
+	flock(folder, LOCK_EX);
+	if (faccessat(folder, MODES_CHECKED, F_OK, 0) == 0 || faccessat(folder, ".", W_OK, 0))
+		return;
+	protect_old_entries(cache);
+	mark = openat(folder, MODES_CHECKED, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+}
+
+/* A link may lead to a shared folder, and sudo may have kept the HOME of someone who needs it. */
+static bool is_personal(const struct stat *root)
+{
+	const char *home = home_folder();
+	AUTO_FREE char *usual = home ? xasprintf("%s/" CACHE_IN_HOME, home) : NULL;
+	struct stat st;
+
+	return usual && lstat(usual, &st) == 0 && st.st_dev == root->st_dev &&
+	       st.st_ino == root->st_ino && stat(home, &st) == 0 && trust__owner(&st);
+}
+
+/* A reader leaves no trace in a folder that holds no cache. */
+static bool is_in_use(int root)
+{
+	return !faccessat(root, CACHE_LINKS, F_OK, 0) || !faccessat(root, CACHE_PRIVATE, F_OK, 0) ||
+	       !faccessat(root, CACHE_KCORE, F_OK, 0);
+}
+
+void privacy__protect_cache(const struct cache *cache, bool to_write)
+{
+	AUTO_CLOSE int root = -1;
+	struct stat st;
+
+	if (failed(folder__open(cache, "", false, &root)) || fstat(root, &st))
+		return;
+	if (st.st_uid == geteuid() && is_personal(&st))
+		privacy__close_folder(root);
+	else if (to_write || (st.st_uid == geteuid() && is_in_use(root)))
+		protect_parts(cache);
+}

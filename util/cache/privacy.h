@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * What other users can see of a cache. ~/.debug is closed to them as a whole. A cache elsewhere may
+ * be meant for them, so only its private parts are. It is always a folder that is closed, because
+ * a file that perf stored may be a hard link to the original.
+ */
+#pragma once
+
+#include "cache/cache.h"
+
+/* Whether everyone can find and read the file where it is. */
+bool privacy__is_public(const struct elf_file *file);
+
+/* Closes a cache of ours, or what earlier versions and perf have left open in it. */
+void privacy__protect_cache(const struct cache *cache, bool to_write);
+/* Hides as much of an entry's path as others cannot see of its origin. It need not exist yet. */
+struct error *privacy__hide_origin(const struct cache *cache, const char *entry);
+void privacy__close_folder(int folder);
