@@ -148,7 +148,9 @@ unpack() { mkdir .debug && tar xf perf.data.tar.bz2 -C .debug; }
 @test "-o writes a private file, or into a pipe, which stays one" {
 	ok kperf record -e cpu-clock:u ./spin 50
 	ok kperf archive -o plain.tar
-	same "$(stat -c %a plain.tar)" 600
+	kperf archive -o - >redirected.tar
+	same "$(stat -c %a plain.tar redirected.tar)" "$(lines 600 600)"
+	same "$(tar tvf plain.tar | grep -vE '^(l|....------)')" ''
 	same "$(kperf archive -o - | tar tj)" "$(tar tf plain.tar)"
 	mkfifo pipe.tar
 	tar t <pipe.tar >listed &
@@ -169,6 +171,42 @@ unpack() { mkdir .debug && tar xf perf.data.tar.bz2 -C .debug; }
 		has "$err" 'cannot write out/a.tar: File too large'
 		same "$(ls out)" ''
 	done
+}
+
+@test "archives at once are whole, beside a recorder and a cache that is pruned" {
+	cp "$FIXTURES/spin-rebuilt" other
+	ok kperf record -o 0.data -e cpu-clock:u sh -c './spin 30; ./other 30'
+	ok kperf record -o 1.data -e cpu-clock:u sh -c './other 30; ./spin 30'
+	lines '[buildid]' 'max-size = 1' >.perfconfig
+	jobs=()
+	for n in {0..7}; do
+		timeout 100 "$KPERF" archive -o "$((n % 3)).tar" "$((n % 2)).data" 3>&- &
+		jobs+=($!)
+		kperf buildid-cache --purge-all 3>&- &
+		jobs+=($!)
+	done
+	ok kperf record -e cpu-clock:u ./spin 30
+	for pid in "${jobs[@]}"; do wait "$pid"; done
+	for n in 0 1 2; do
+		tar xOf "$n.tar" "${PWD#/}/spin/$id/elf" | cmp - spin
+		tar xOf "$n.tar" "${PWD#/}/other/$(build_id other)/elf" | cmp - other
+	done
+}
+
+@test "an archive that waits for its reader blocks nobody, and outlasts a purge" {
+	head -c 1M /dev/zero >>spin
+	ok kperf record -e cpu-clock:u ./spin 30
+	mkfifo slow.tar
+	kperf archive -o slow.tar 3>&- &
+	exec {slow}<slow.tar
+	dd bs=512 count=1 status=none <&"$slow" >first.tar
+	lines '[buildid]' 'max-size = 1' >.perfconfig
+	ok timeout 100 "$KPERF" archive -o second.tar
+	ok timeout 100 "$KPERF" buildid-cache --purge-all
+	cat <&"$slow" >>first.tar
+	wait $!
+	same "$(tar tf first.tar)" "$(tar tf second.tar)"
+	tar xOf first.tar "${PWD#/}/spin/$id/elf" | cmp - spin
 }
 
 @test "an archive never replaces its recording" {

@@ -94,7 +94,7 @@ char *folder__unique_name(void)
 
 	if (getrandom(&number, sizeof(number), GRND_NONBLOCK) < 0)
 		number = gettid() ^ (uintptr_t)&number << 16;
-	return xasprintf(".draft-%016" PRIx64, number);
+	return xasprintf(FOLDER_DRAFT "%016" PRIx64, number);
 }
 
 /* A copy, never a hard link: the original may be overwritten in place. */

@@ -23,7 +23,9 @@ struct error *folder__put_link(int folder, const char *name, const char *target)
 /* Gives one more name to a file that we wrote. Not every file system can. */
 bool folder__share_file(int folder, const char *name, int fd);
 
-/* A hidden name that nothing else has. The caller frees it. */
+#define FOLDER_DRAFT ".draft-"
+
+/* A name that starts with FOLDER_DRAFT, and that nothing else has. The caller frees it. */
 char *folder__unique_name(void);
 /* Removes a file, a link or a whole tree. Returns false with errno set. */
 bool folder__remove(int folder, const char *name);

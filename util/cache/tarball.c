@@ -10,7 +10,6 @@
 #include "base/bomb.h"
 #include "base/file.h"
 #include "base/library.h"
-#include "base/mapping.h"
 #include "cache/folder.h"
 #include "elf/decompress.h"
 
@@ -67,18 +66,65 @@ static struct error *trouble(const struct tarball *tarball, const char *verb)
 			  tarball->lib.archive_error_string(tarball->archive) ?: "it is damaged");
 }
 
-static struct error *add_header(struct tarball *tarball, const char *name, const struct stat *st,
-				const char *target)
+static struct error *add_children(tarball_member_vec *members, const char *name, const char *source,
+				  struct arena *arena)
+{
+	AUTO_VEC string_vec children = {};
+	struct stat st;
+
+	TRY(file__list_folder(source, arena, &children));
+	vec__for_each(child, &children) {
+		const char *path = arena__printf(arena, "%s/%s", source, *child);
+
+		/* A link in an entry would put some other file of this machine into the archive. */
+		if (!starts_with(*child, FOLDER_DRAFT) && lstat(path, &st) == 0 &&
+		    (S_ISREG(st.st_mode) || S_ISDIR(st.st_mode)))
+			vec__push(members,
+				  { arena__printf(arena, "%s/%s", name, *child), .source = path });
+	}
+	return NULL;
+}
+
+struct error *tarball_members__load(tarball_member_vec *members, struct arena *arena)
+{
+	for (size_t i = 0; i < members->len; i++) {
+		struct tarball_member *member = &members->items[i];
+		struct stat *st = &member->stat;
+
+		if (member->link_target ? lstat(member->source, st) : stat(member->source, st))
+			return error__system("cannot read %s", member->source);
+		if (member->link_target)
+			continue;
+		/* Once unpacked, it is no more readable than the archive was. */
+		st->st_mode &= S_IFMT | S_IRWXU;
+		if (S_ISDIR(st->st_mode)) {
+			TRY(add_children(members, member->name, member->source, arena));
+		} else {
+			TRY(mapping__open(&member->contents, member->source));
+			st->st_size = (off_t)member->contents.size;
+		}
+	}
+	return NULL;
+}
+
+void tarball_members__free(tarball_member_vec *members)
+{
+	vec__for_each(member, members)
+		mapping__close(&member->contents);
+	vec__free(members);
+}
+
+static struct error *write_header(struct tarball *tarball, const struct tarball_member *member)
 {
 	const struct libarchive *lib = &tarball->lib;
 	struct archive_entry *entry = lib->archive_entry_new();
 
 	if (!entry)
 		out_of_memory();
-	lib->archive_entry_copy_stat(entry, st);
-	lib->archive_entry_copy_pathname(entry, name);
-	if (target)
-		lib->archive_entry_copy_symlink(entry, target);
+	lib->archive_entry_copy_stat(entry, &member->stat);
+	lib->archive_entry_copy_pathname(entry, member->name);
+	if (member->link_target)
+		lib->archive_entry_copy_symlink(entry, member->link_target);
 
 	int status = lib->archive_write_header(tarball->archive, entry);
 
@@ -86,36 +132,16 @@ static struct error *add_header(struct tarball *tarball, const char *name, const
 	return status < ARCHIVE_WARN ? trouble(tarball, "write") : NULL;
 }
 
-static struct error *add_member(struct tarball *tarball, const char *name, const char *source,
-				const char *target)
+static struct error *write_member(struct tarball *tarball, const struct tarball_member *member)
 {
-	AUTO_MAPPING struct mapping contents = {};
-	AUTO_ARENA struct arena arena = {};
-	AUTO_VEC string_vec names = {};
-	struct stat st;
+	const char *bytes = member->contents.bytes;
 
-	if (target ? lstat(source, &st) : stat(source, &st))
-		return error__system("cannot read %s", source);
-	if (S_ISDIR(st.st_mode)) {
-		TRY(file__list_folder(source, &arena, &names));
-	} else if (!target) {
-		TRY(mapping__open(&contents, source));
-		st.st_size = (off_t)contents.size;
-	}
-	TRY(add_header(tarball, name, &st, target));
-	for (size_t done = 0, step; done < contents.size; done += step) {
-		step = min(contents.size - done, 1 << 24);
-		if (tarball->lib.archive_write_data(tarball->archive, (char *)contents.bytes + done,
-						    step) != (ssize_t)step)
+	TRY(write_header(tarball, member));
+	for (size_t done = 0, step; done < member->contents.size; done += step) {
+		step = min(member->contents.size - done, 1 << 24);
+		if (tarball->lib.archive_write_data(tarball->archive, bytes + done, step) !=
+		    (ssize_t)step)
 			return trouble(tarball, "write");
-	}
-	vec__for_each(inner, &names) {
-		const char *path = arena__printf(&arena, "%s/%s", source, *inner);
-
-		/* A link in an entry would put some other file of this machine into the archive. */
-		if (lstat(path, &st) == 0 && (S_ISREG(st.st_mode) || S_ISDIR(st.st_mode)))
-			TRY(add_member(tarball, arena__printf(&arena, "%s/%s", name, *inner), path,
-				       NULL));
 	}
 	return NULL;
 }
@@ -147,7 +173,7 @@ static struct error *write_members(struct tarball *tarball, struct sink *sink,
 	    lib->archive_write_open(tarball->archive, sink, NULL, add_block, NULL))
 		return trouble(tarball, "write");
 	vec__for_each(member, members)
-		TRY(add_member(tarball, member->name, member->source, member->link_target));
+		TRY(write_member(tarball, member));
 	return lib->archive_write_close(tarball->archive) ? trouble(tarball, "write") : NULL;
 }
 

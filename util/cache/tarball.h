@@ -2,6 +2,7 @@
 /* Tar files of cache entries, read and written by libarchive. */
 #pragma once
 
+#include "base/mapping.h"
 #include "base/text.h"
 #include "cache/cache.h"
 #include "sys/sink.h"
@@ -14,11 +15,17 @@ struct tarball_member {
 	const char *name;
 	const char *source;	 /* a file, a link, or a folder that goes in with its contents */
 	const char *link_target; /* which a link gets in the archive; else NULL */
+	struct stat stat;
+	struct mapping contents;
 };
 
 typedef VEC(struct tarball_member) tarball_member_vec;
 
-/* Writes to the sink and finishes it, compressed as the ending of @name suggests. */
+/* Maps the sources, which may then be removed, and adds what folders hold, named in @arena. */
+struct error *tarball_members__load(tarball_member_vec *members, struct arena *arena);
+void tarball_members__free(tarball_member_vec *members);
+
+/* Writes loaded members to the sink and finishes it, compressed as the ending of @name suggests. */
 struct error *tarball__write(struct sink *sink, const char *name,
 			     const tarball_member_vec *members);
 

@@ -2,6 +2,7 @@
 #include "session/pack.h"
 
 #include "base/log.h"
+#include "cache/draft.h"
 #include "cache/inventory.h"
 #include "cache/kcore.h"
 #include "cache/tarball.h"
@@ -18,7 +19,7 @@ struct pack {
 
 static void pack__free(struct pack *pack)
 {
-	vec__free(&pack->members);
+	tarball_members__free(&pack->members);
 	intern__free(&pack->names);
 	arena__free(&pack->arena);
 }
@@ -86,31 +87,48 @@ static bool add_dso(struct pack *pack, struct dso *dso)
 	return (dso->kind == DSO_KERNEL && add_kernel_extras(pack, dso)) || found;
 }
 
-static struct error *collect(struct pack *pack)
+static void add_dsos(struct pack *pack, const dso_vec *dsos)
 {
-	AUTO_VEC dso_vec dsos = {};
-
-	if (!pack->cache->root)
-		return error__new("an archive is made from the build-id cache, and there is none");
-	TRY(needs__find(pack->session, true, &dsos));
 	/* A module that perf recorded may have its symbols only in the kernel's list. */
-	vec__for_each(dso, &dsos)
+	vec__for_each(dso, dsos)
 		if ((*dso)->kind == DSO_MODULE && pack->session->machine.context.kernel)
 			add_dso(pack, pack->session->machine.context.kernel);
-	vec__for_each(dso, &dsos)
+	vec__for_each(dso, dsos)
 		if (!add_dso(pack, *dso))
 			log__warn(
 				"leaving out %s: %s", (*dso)->key.path,
 				(*dso)->id.size || dso__is_generated(*dso) ?
 					"it cannot be found" :
 					"the recording has no build-id for it; see kperf inject -b");
-	return NULL;
+}
+
+/*
+ * The lock keeps others from pruning an entry between its storing and its loading. It is not held
+ * while the archive is written, since the reader of a pipe may be waiting for one of them.
+ */
+static struct error *collect(struct pack *pack)
+{
+	struct cache *own = &pack->session->cache;
+	u64 max_size = own->max_size;
+	AUTO_VEC dso_vec dsos = {};
+	AUTO_CLOSE int lock = -1;
+
+	if (!pack->cache->root)
+		return error__new("an archive is made from the build-id cache, and there is none");
+	TRY(needs__find(pack->session, true, &dsos));
+	/* Without a cache to lock, each store fails and says why. */
+	error__free(cache__lock(pack->cache, false, &lock));
+	/* Our own pruning would wait for that lock for ever. */
+	own->max_size = 0;
+	add_dsos(pack, &dsos);
+	own->max_size = max_size;
+	return tarball_members__load(&pack->members, &pack->arena);
 }
 
 /* As in perf's, the entries are an archive inside the one that has the recording. */
 static struct error *write_all(struct pack *pack, const char *recording, struct sink *sink)
 {
-	AUTO_VEC tarball_member_vec outer = {};
+	GUARD(tarball_members__free) tarball_member_vec outer = {};
 	AUTO_SINK struct sink inner = { .name = sink->name };
 
 	TRY(file__open_scratch(&inner.fd));
@@ -119,6 +137,7 @@ static struct error *write_all(struct pack *pack, const char *recording, struct 
 	vec__push(&outer, { TARBALL_RECORDING, .source = recording });
 	vec__push(&outer, { TARBALL_SYMBOLS,
 			    .source = arena__printf(&pack->arena, "/proc/self/fd/%d", inner.fd) });
+	TRY(tarball_members__load(&outer, &pack->arena));
 	return tarball__write(sink, sink->name, &outer);
 }
 
@@ -127,6 +146,7 @@ struct error *pack__write(struct session *session, const char *output, const cha
 	GUARD(pack__free)
 	struct pack pack = { session, .cache = session->machine.context.places.cache };
 	AUTO_SINK struct sink sink = {};
+	struct stat st;
 
 	TRY(sink__check(output));
 	TRY(collect(&pack));
@@ -136,8 +156,8 @@ struct error *pack__write(struct session *session, const char *output, const cha
 	TRY(sink__open(&sink, output));
 	if (sink__is_terminal(&sink))
 		return error__usage("an archive is not written to a terminal");
-	/* It may hold the kernel's addresses, which are hidden from other users. */
-	if (sink.file.path)
+	/* It may hold private binaries and the kernel's addresses, even if the shell created it. */
+	if (fstat(sink.fd, &st) == 0 && S_ISREG(st.st_mode))
 		fchmod(sink.fd, 0600);
 	TRY(recording ? write_all(&pack, recording, &sink) :
 			tarball__write(&sink, sink.name, &pack.members));
