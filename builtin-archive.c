@@ -3,6 +3,7 @@
 
 #include "base/log.h"
 #include "builtin.h"
+#include "data/input.h"
 #include "session/pack.h"
 
 static const char *default_output(struct arena *arena, const char *input, bool all)
@@ -36,7 +37,8 @@ struct error *cmd_archive(const struct invocation *invocation)
 			   args));
 	if (args[0] && (args[1] || input.input))
 		return error__usage("name one recording");
-	input.input = args[0] ?: input.input ?: "perf.data";
+	input.input = args[0] ?: input.input;
+	TRY(input.input ? NULL : input__choose(INPUT_NAMED, &input.input));
 	if (streq(input.input, "-") && (all || !output))
 		return error__usage(
 			"a recording from standard input needs -o, and cannot be included by --all");
@@ -52,7 +54,7 @@ struct error *cmd_archive(const struct invocation *invocation)
 			  path__base(output));
 	else
 		log__info(
-			"Wrote %s. Where the report is to be made:\n\n\tmkdir -p ~/.debug && tar xf %s -C ~/.debug\n",
+			"Wrote %s. Where the report is to be made:\n\n\tmkdir -pm 700 ~/.debug && tar xf %s -C ~/.debug\n",
 			output, path__base(output));
 	return NULL;
 }

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "base/log.h"
 #include "builtin.h"
+#include "data/input.h"
 #include "report/comparison.h"
 #include "report/formats.h"
 #include "report/view.h"
@@ -97,7 +98,10 @@ static struct error *parse(struct diff_options *chosen, const char **args)
 	if (args[0] && args[1] && args[2])
 		return error__usage("name at most two recordings");
 	chosen->paths[SIDE_OLD] = args[0] && args[1] ? args[0] : "perf.data.old";
-	chosen->paths[SIDE_NEW] = !args[0] ? "perf.data" : args[1] ?: args[0];
+	chosen->paths[SIDE_NEW] = args[0] && args[1] ? args[1] : args[0];
+	TRY(args[0] ? NULL : input__choose("kperf diff " INPUT_DEFAULT, &chosen->paths[SIDE_NEW]));
+	if (!args[0] && streq(chosen->paths[SIDE_NEW], "-"))
+		return error__usage("a recording is on standard input; use 'kperf diff OLD -'");
 	if (streq(chosen->paths[SIDE_OLD], "-") && streq(chosen->paths[SIDE_NEW], "-"))
 		return error__usage("only one recording can come from standard input");
 	chosen->input.shows_progress = chosen->input.explains = !table->quiet;

@@ -143,7 +143,7 @@ teardown() { kperf probe -q -d "$group:*" 2>/dev/null || true; }
 	ok kperf probe -x p "$group:look=look it->kind it->step it->ratio it->mass it->name it->code it->path"
 	while read -r kinds filter; do
 		ok kperf record -e "$group:look" --filter "$filter" -- ./p
-		same "$filter: $(kperf script | sed -E 's/.* kind=(.).*/\1/' | tr -d '\n')" "$filter: ${kinds#-}"
+		same "$filter: $(kperf script -i perf.data | sed -E 's/.* kind=(.).*/\1/' | tr -d '\n')" "$filter: ${kinds#-}"
 	done <<-'END'
 		72 step < 0
 		12 step >= -1

@@ -70,7 +70,7 @@ class Trial:
 
     def run(self, *command):
         return subprocess.run(command, cwd=self.folder, capture_output=True, text=True, timeout=600,
-                              env={**os.environ, "HOME": str(self.folder)})
+                              stdin=subprocess.DEVNULL, env={**os.environ, "HOME": str(self.folder)})
 
     def choose(self, kind, number, place, arguments):
         """The spec with its arguments, without them, or None if it is refused."""

@@ -3,35 +3,124 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/magic.h>
 #include <poll.h>
+#include <sys/vfs.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/file.h"
+#include "base/log.h"
 #include "base/text.h"
 #include "base/trust.h"
 #include "data/format.h"
 
-#define DEFAULT_PATH "perf.data"
-#define PIPE_PATIENCE_MS 3000
+#define BLOCK_SIZE (1 << 16)
+#define NOTICE_AFTER_MS 2000
 
-/* A pipe cannot be mapped, so it is copied to a file that has no name. */
-static struct error *spool(int from, const char *name, int *to)
+/* A pipe, or anything else that can be read only once. */
+struct stream {
+	int fd;
+	const char *name;
+	const char *way_out; /* if set, a long wait is announced with it */
+	u64 notice_time;
+};
+
+static void announce_wait(struct stream *stream)
 {
-	char block[1 << 16];
-	u64 size = 0, magic = 0;
+	/* Even under -q: a script that hangs must say why. */
+	enum log_level level = log__swap_level(LOG_LEVEL_NORMAL);
 
-	TRY(file__open_scratch(to));
-	for (ssize_t got; (got = read(from, block, sizeof(block)));) {
-		if (got < 0 && errno != EINTR)
-			return error__system("cannot read %s", name);
-		TRY(file__write_all(*to, block, max(got, 0), "a temporary file"));
-		size += max(got, 0);
-		/* What is no recording may have no end. Its start is enough to refuse it by. */
-		if (!magic && size >= sizeof(magic) &&
-		    (pread(*to, &magic, sizeof(magic), 0) < 0 || !format__is_magic(magic)))
-			break;
+	log__warn("waiting for a recording on %s, or for its end. To read " INPUT_DEFAULT
+		  " at once, use '%s'.",
+		  stream->name, take(stream->way_out));
+	log__swap_level(level);
+}
+
+static void wait_for_bytes(struct stream *stream)
+{
+	struct pollfd input = { stream->fd, POLLIN, 0 };
+	s64 left_ms = (s64)(stream->notice_time - clock__now()) / 1000000;
+
+	if (stream->way_out && (left_ms <= 0 || poll(&input, 1, (int)left_ms) == 0))
+		announce_wait(stream);
+	poll(&input, 1, -1);
+}
+
+/* Sets *@got to 0 at the end. Whoever made the pipe may have made it non-blocking. */
+static struct error *read_some(struct stream *stream, void *bytes, size_t size, size_t *got)
+{
+	for (;;) {
+		wait_for_bytes(stream);
+
+		ssize_t result = read(stream->fd, bytes, size);
+
+		if (result >= 0) {
+			*got = result;
+			return NULL;
+		}
+		if (errno != EINTR && errno != EAGAIN)
+			return error__system("cannot read %s", stream->name);
+	}
+}
+
+/* A @to of -1 discards it. */
+static struct error *copy_rest(struct stream *stream, int to)
+{
+	char block[BLOCK_SIZE];
+
+	for (size_t got = 1; got;) {
+		TRY(read_some(stream, block, sizeof(block), &got));
+		TRY(to < 0 ? NULL : file__write_all(to, block, got, "a temporary file"));
 	}
 	return NULL;
+}
+
+/* The first bytes of a stream, which tell whether it is a recording. */
+struct start {
+	u64 magic;
+	size_t size;
+};
+
+static struct error *read_start(struct stream *stream, struct start *start)
+{
+	for (size_t got = 1; got && start->size < sizeof(start->magic); start->size += got)
+		TRY(read_some(stream, (char *)&start->magic + start->size,
+			      sizeof(start->magic) - start->size, &got));
+	return NULL;
+}
+
+/* A pipe cannot be mapped, so it is copied to a file that has no name. */
+static struct error *spool_from(struct stream *stream, const struct start *start, int *to)
+{
+	stream->way_out = NULL;
+	TRY(file__open_scratch(to));
+	TRY(file__write_all(*to, &start->magic, start->size, "a temporary file"));
+	/* What is no recording may have no end. Its start is enough to refuse it by. */
+	return format__is_magic(start->magic) ? copy_rest(stream, *to) : NULL;
+}
+
+static struct error *spool(int from, const char *name, int *to)
+{
+	struct stream stream = { from, .name = name };
+	struct start start = {};
+
+	return read_start(&stream, &start) ?: spool_from(&stream, &start, to);
+}
+
+static bool stdin_is_whole_file(const struct stat *st)
+{
+	return S_ISREG(st->st_mode) && lseek(STDIN_FILENO, 0, SEEK_CUR) == 0;
+}
+
+static struct error *open_stdin(const struct stat *st, int *fd)
+{
+	if (isatty(STDIN_FILENO))
+		return error__new("standard input is a terminal, not a recording");
+	if (!stdin_is_whole_file(st))
+		return spool(STDIN_FILENO, "standard input", fd);
+	*fd = fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0);
+	return *fd < 0 ? error__system("cannot read standard input") : NULL;
 }
 
 struct error *input__open(const char *path, bool force, int *fd, struct stat *st)
@@ -40,13 +129,11 @@ struct error *input__open(const char *path, bool force, int *fd, struct stat *st
 
 	if (is_stdin ? fstat(STDIN_FILENO, st) : stat(path, st))
 		return error__append(error__system("cannot open %s", path), "%s",
-				     errno == ENOENT && streq(path, DEFAULT_PATH) ?
+				     errno == ENOENT && streq(path, INPUT_DEFAULT) ?
 					     ". Run 'kperf record' first, or name a file with -i." :
 					     "");
-	if (is_stdin && isatty(STDIN_FILENO))
-		return error__new("standard input is a terminal, not a recording");
 	if (is_stdin)
-		return spool(STDIN_FILENO, "standard input", fd);
+		return open_stdin(st, fd);
 	if (!S_ISFIFO(st->st_mode))
 		return file__open_regular(path, fd, st) ?: trust__check_input(path, st, force);
 	/* Opening it waits for a writer. */
@@ -57,33 +144,96 @@ struct error *input__open(const char *path, bool force, int *fd, struct stat *st
 	return fifo < 0 ? error__system("cannot open %s", path) : spool(fifo, path, fd);
 }
 
-/*
- * A script's standard input is often a pipe that has nothing to do with us, so its first bytes are
- * looked at without being taken. An idle pipe is given a moment to show what it carries.
- */
-static bool pipe_carries_recording(void)
+static u64 nanoseconds(struct timespec time)
 {
-	struct pollfd input = { STDIN_FILENO, POLLIN, 0 };
-	int ends[2];
-	u64 magic = 0;
-
-	if (poll(&input, 1, PIPE_PATIENCE_MS) == 0)
-		return !file__exists(DEFAULT_PATH);
-	if (pipe2(ends, O_CLOEXEC))
-		return true;
-
-	AUTO_CLOSE int from = ends[0], to = ends[1];
-
-	if (tee(STDIN_FILENO, to, sizeof(magic), SPLICE_F_NONBLOCK) != sizeof(magic) ||
-	    read(from, &magic, sizeof(magic)) != sizeof(magic))
-		return false;
-	return format__is_magic(magic);
+	return time.tv_sec * 1000000000ULL + time.tv_nsec;
 }
 
-const char *input__default_path(void)
+/* The default recording as it was seen at some time. The rest is 0 if there was none. */
+struct version {
+	u64 seen;
+	u64 inode, size, written, changed;
+};
+
+static struct version default_version(void)
 {
 	struct stat st;
-	bool piped = fstat(STDIN_FILENO, &st) == 0 && S_ISFIFO(st.st_mode);
 
-	return piped && pipe_carries_recording() ? "-" : DEFAULT_PATH;
+	if (stat(INPUT_DEFAULT "/" DIRECTORY_DATA, &st) && stat(INPUT_DEFAULT, &st))
+		st = (struct stat){};
+	return (struct version){ clock__read(CLOCK_REALTIME), st.st_ino, st.st_size,
+				 nanoseconds(st.st_mtim), nanoseconds(st.st_ctim) };
+}
+
+/*
+ * The writer may have finished before we started, but not before its pipe was made. Using a pipe
+ * can only move its times forward. Those of a named FIFO may be of some earlier use.
+ */
+static u64 pipeline_start(const struct stat *st, u64 now)
+{
+	struct statfs fs;
+
+	if (fstatfs(STDIN_FILENO, &fs) || fs.f_type != PIPEFS_MAGIC)
+		return now;
+	return min(nanoseconds(st->st_atim), nanoseconds(st->st_mtim)) ?: now;
+}
+
+/*
+ * Times move in ticks, so a file with the pipe's own time may be older. A file server's clock may
+ * be off, so a time counts only if it is plausible, and a write that we saw counts at any time.
+ */
+static bool was_written_since(u64 start, const struct version *before)
+{
+	struct version now = default_version();
+	bool has_changed = now.inode != before->inode || now.size != before->size ||
+			   now.written != before->written;
+
+	/* An older file that is moved into place has changed since it was written. */
+	if (now.inode && has_changed && now.written == now.changed)
+		return true;
+	return min(now.written, now.changed) > start &&
+	       (has_changed || now.written <= before->seen);
+}
+
+static struct error *choose_by_pipe(const struct stat *st, const char *way_out, const char **path)
+{
+	struct version before = default_version();
+	u64 began = pipeline_start(st, before.seen);
+	struct stream stream = { STDIN_FILENO, "standard input", way_out,
+				 clock__now() + NOTICE_AFTER_MS * 1000000ULL };
+	struct start start = {};
+	AUTO_CLOSE int copy = -1;
+
+	TRY(read_start(&stream, &start));
+	if (format__is_magic(start.magic)) {
+		TRY(spool_from(&stream, &start, &copy));
+		*path = "-";
+		return lseek(copy, 0, SEEK_SET) < 0 || dup2(copy, STDIN_FILENO) < 0 ?
+			       error__system("cannot read standard input") :
+			       NULL;
+	}
+	/* This may be the output of a program that is being recorded, which must not be blocked. */
+	TRY(copy_rest(&stream, -1));
+	if (was_written_since(began, &before))
+		return NULL;
+	return error__new(
+		"the pipe on standard input ended without a recording, and no " INPUT_DEFAULT
+		" was written meanwhile. To read an earlier one, use '%s'.",
+		way_out);
+}
+
+struct error *input__choose(const char *way_out, const char **path)
+{
+	struct stat st;
+	u64 magic = 0;
+
+	*path = INPUT_DEFAULT;
+	if (fstat(STDIN_FILENO, &st))
+		return NULL;
+	if (S_ISFIFO(st.st_mode))
+		return choose_by_pipe(&st, way_out, path);
+	if (stdin_is_whole_file(&st) && pread(STDIN_FILENO, &magic, sizeof(magic), 0) > 0 &&
+	    format__is_magic(magic))
+		*path = "-";
+	return NULL;
 }

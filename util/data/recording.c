@@ -267,7 +267,7 @@ struct error *recording__open(struct recording *recording, const char *path, boo
 	AUTO_CLOSE int fd = -1;
 	struct cursor file;
 
-	path = path ?: input__default_path();
+	TRY(path ? NULL : input__choose(INPUT_NAMED, &path));
 
 	const char *folder = NULL;
 	AUTO_FREE char *inside = xasprintf("%s/" DIRECTORY_DATA, path);
