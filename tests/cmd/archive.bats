@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-or-later
 # Moving a recording: buildid-list, inject and archive.
+# shellcheck disable=SC2030,SC2031 # $status is read in the test that set it
 
 load ../lib/common
 load ../lib/elf
@@ -160,17 +161,53 @@ unpack() { mkdir .debug && tar xf perf.data.tar.bz2 -C .debug; }
 	test -p pipe.tar
 }
 
-@test "an archive that is interrupted, or does not fit, leaves no file" {
-	needs_tool strace
-	ok kperf record -e cpu-clock:u ./spin 50
-	mkdir out
-	for all in '' --all; do
-		try strace -o strace.log -e inject=fchmod:signal=TERM:when=2 "$PLAIN_KPERF" archive $all -o out/a.tar
-		has "$err" 'interrupted; out/a.tar was not written'
-		try env --ignore-signal=XFSZ prlimit --fsize=1000 "$KPERF" archive $all -o out/a.tar
-		has "$err" 'cannot write out/a.tar: File too large'
-		same "$(ls out)" ''
+# Runs each command that writes out/made.tar under WRAPPER. It must fail and change nothing.
+leaves_no_trace() { # MESSAGE WRAPPER...
+	local before command
+	before=$(cksum out/*)
+	for command in inject 'inject -b' archive 'archive --all'; do
+		# shellcheck disable=SC2086 # a list of words
+		try "${@:2}" "$PLAIN_KPERF" $command -i out/input -o out/made.tar
+		differs "$status" 0
+		has "$err" "$1"
+		same "$(cksum out/*)" "$before"
+		same "$(ls -A out tmp)" "$(lines out: input made.tar made.tar.old '' tmp:)"
 	done
+}
+
+prepare_output() {
+	mkdir out tmp
+	export TMPDIR=$PWD/tmp
+	ok kperf record -o out/input -e cpu-clock:u ./spin 50
+	ok kperf archive -o /dev/null out/input
+	echo earlier >out/made.tar
+	echo earliest >out/made.tar.old
+}
+
+# The signal comes just as the output is opened, when signals are first held.
+@test "inject and archive leave all as it was when they are interrupted" {
+	needs_tool strace
+	prepare_output
+	for signal in INT TERM HUP PIPE; do
+		leaves_no_trace 'interrupted; out/made.tar was not written' \
+			env --default-signal strace -o strace.log -e "inject=rt_sigprocmask:signal=$signal:when=1"
+	done
+}
+
+@test "inject and archive leave all as it was when the output does not fit, or the input is bad" {
+	prepare_output
+	leaves_no_trace 'cannot write out/made.tar: File too large' env --ignore-signal=XFSZ prlimit --fsize=1000
+	leaves_no_trace '' prlimit --core=0 --fsize=1000
+	"$FIXTURES/forge" zero-size >out/input
+	leaves_no_trace offset env
+}
+
+@test "inject does not move the earlier output over its input" {
+	ok kperf record -e cpu-clock:u ./spin 20
+	ok kperf record -e cpu-clock:u ./spin 20
+	before=$(cksum perf.data*)
+	refused inject -i perf.data.old -o perf.data
+	same "$(cksum perf.data*)" "$before"
 }
 
 @test "archives at once are whole, beside a recorder and a cache that is pruned" {

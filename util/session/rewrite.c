@@ -2,6 +2,7 @@
 #include "session/rewrite.h"
 
 #include "data/writer.h"
+#include "sys/signals.h"
 
 #define ROUND_SIZE (1 << 20)
 
@@ -18,6 +19,26 @@ static void copy_features(const struct recording *recording, const struct buf *b
 	buf__add(&writer->features[FEATURE_BUILD_ID], build_ids->data, build_ids->len);
 }
 
+static struct error *check_rotation(const struct recording *recording, const char *output)
+{
+	AUTO_FREE char *old = xasprintf("%s.old", output);
+	AUTO_FREE char *data = xasprintf("%s/" DIRECTORY_DATA, old);
+	struct stat st;
+
+	if (file__exists(output) && (!stat(data, &st) || !lstat(old, &st)) &&
+	    st.st_dev == recording->stat.st_dev && st.st_ino == recording->stat.st_ino)
+		return error__new("the earlier %s would replace the input, %s; name another output",
+				  output, old);
+	return NULL;
+}
+
+static struct error *check_interruption(const struct signals *signals, const char *output)
+{
+	return signals->held && signals__interruption(signals) ?
+		       error__new("interrupted; %s was not written", output) :
+		       NULL;
+}
+
 static struct error *end_round(struct writer *writer, struct buf *round)
 {
 	size_t size;
@@ -31,6 +52,7 @@ static struct error *end_round(struct writer *writer, struct buf *round)
 struct error *rewrite__recording(struct recording *recording, const struct buf *build_ids,
 				 const char *output)
 {
+	GUARD(signals__release) struct signals signals = {};
 	GUARD(writer__close) struct writer writer = {};
 	AUTO_MERGE struct merge merge = {};
 	AUTO_BUF struct buf round = {};
@@ -42,7 +64,10 @@ struct error *rewrite__recording(struct recording *recording, const struct buf *
 		return error__new(
 			"%s is in the other byte order, which kperf reads but does not write",
 			recording->path);
+	TRY(check_rotation(recording, output));
 	TRY(writer__open(&writer, output));
+	/* So that a draft is removed, and the earlier file is never left without a successor. */
+	TRY(writer.is_pipe ? NULL : signals__hold(&signals));
 	copy_features(recording, build_ids, &writer);
 	TRY(writer__begin(&writer, &recording->events));
 	if (writer.is_pipe)
@@ -52,9 +77,11 @@ struct error *rewrite__recording(struct recording *recording, const struct buf *
 	while (merge__next(&merge, &record)) {
 		buf__add(&round, record.body.next - sizeof(struct perf_event_header),
 			 record.body.left + sizeof(struct perf_event_header));
-		TRY(round.len >= ROUND_SIZE ? end_round(&writer, &round) : NULL);
+		if (round.len >= ROUND_SIZE)
+			TRY(end_round(&writer, &round) ?: check_interruption(&signals, output));
 	}
 	TRY(end_round(&writer, &round));
 	TRY(writer__finish(&writer));
+	TRY(check_interruption(&signals, output));
 	return writer__publish(&writer, false);
 }
