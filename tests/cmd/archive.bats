@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-or-later
 # Moving a recording: buildid-list, inject and archive.
+# shellcheck disable=SC2030,SC2031 # $status is read in the test that set it
 
 load ../lib/common
 load ../lib/elf
@@ -148,7 +149,9 @@ unpack() { mkdir .debug && tar xf perf.data.tar.bz2 -C .debug; }
 @test "-o writes a private file, or into a pipe, which stays one" {
 	ok kperf record -e cpu-clock:u ./spin 50
 	ok kperf archive -o plain.tar
-	same "$(stat -c %a plain.tar)" 600
+	kperf archive -o - >redirected.tar
+	same "$(stat -c %a plain.tar redirected.tar)" "$(lines 600 600)"
+	same "$(tar tvf plain.tar | grep -vE '^(l|....------)')" ''
 	same "$(kperf archive -o - | tar tj)" "$(tar tf plain.tar)"
 	mkfifo pipe.tar
 	tar t <pipe.tar >listed &
@@ -158,17 +161,89 @@ unpack() { mkdir .debug && tar xf perf.data.tar.bz2 -C .debug; }
 	test -p pipe.tar
 }
 
-@test "an archive that is interrupted, or does not fit, leaves no file" {
-	needs_tool strace
-	ok kperf record -e cpu-clock:u ./spin 50
-	mkdir out
-	for all in '' --all; do
-		try strace -o strace.log -e inject=fchmod:signal=TERM:when=2 "$PLAIN_KPERF" archive $all -o out/a.tar
-		has "$err" 'interrupted; out/a.tar was not written'
-		try env --ignore-signal=XFSZ prlimit --fsize=1000 "$KPERF" archive $all -o out/a.tar
-		has "$err" 'cannot write out/a.tar: File too large'
-		same "$(ls out)" ''
+# Runs each command that writes out/made.tar under WRAPPER. It must fail and change nothing.
+leaves_no_trace() { # MESSAGE WRAPPER...
+	local before command
+	before=$(cksum out/*)
+	for command in inject 'inject -b' archive 'archive --all'; do
+		# shellcheck disable=SC2086 # a list of words
+		try "${@:2}" "$PLAIN_KPERF" $command -i out/input -o out/made.tar
+		differs "$status" 0
+		has "$err" "$1"
+		same "$(cksum out/*)" "$before"
+		same "$(ls -A out tmp)" "$(lines out: input made.tar made.tar.old '' tmp:)"
 	done
+}
+
+prepare_output() {
+	mkdir out tmp
+	export TMPDIR=$PWD/tmp
+	ok kperf record -o out/input -e cpu-clock:u ./spin 50
+	ok kperf archive -o /dev/null out/input
+	echo earlier >out/made.tar
+	echo earliest >out/made.tar.old
+}
+
+# The signal comes just as the output is opened, when signals are first held.
+@test "inject and archive leave all as it was when they are interrupted" {
+	needs_tool strace
+	prepare_output
+	for signal in INT TERM HUP PIPE; do
+		leaves_no_trace 'interrupted; out/made.tar was not written' \
+			env --default-signal strace -o strace.log -e "inject=rt_sigprocmask:signal=$signal:when=1"
+	done
+}
+
+@test "inject and archive leave all as it was when the output does not fit, or the input is bad" {
+	prepare_output
+	leaves_no_trace 'cannot write out/made.tar: File too large' env --ignore-signal=XFSZ prlimit --fsize=1000
+	leaves_no_trace '' prlimit --core=0 --fsize=1000
+	"$FIXTURES/forge" zero-size >out/input
+	leaves_no_trace offset env
+}
+
+@test "inject does not move the earlier output over its input" {
+	ok kperf record -e cpu-clock:u ./spin 20
+	ok kperf record -e cpu-clock:u ./spin 20
+	before=$(cksum perf.data*)
+	refused inject -i perf.data.old -o perf.data
+	same "$(cksum perf.data*)" "$before"
+}
+
+@test "archives at once are whole, beside a recorder and a cache that is pruned" {
+	cp "$FIXTURES/spin-rebuilt" other
+	ok kperf record -o 0.data -e cpu-clock:u sh -c './spin 30; ./other 30'
+	ok kperf record -o 1.data -e cpu-clock:u sh -c './other 30; ./spin 30'
+	lines '[buildid]' 'max-size = 1' >.perfconfig
+	jobs=()
+	for n in {0..7}; do
+		timeout 100 "$KPERF" archive -o "$((n % 3)).tar" "$((n % 2)).data" 3>&- &
+		jobs+=($!)
+		kperf buildid-cache --purge-all 3>&- &
+		jobs+=($!)
+	done
+	ok kperf record -e cpu-clock:u ./spin 30
+	for pid in "${jobs[@]}"; do wait "$pid"; done
+	for n in 0 1 2; do
+		tar xOf "$n.tar" "${PWD#/}/spin/$id/elf" | cmp - spin
+		tar xOf "$n.tar" "${PWD#/}/other/$(build_id other)/elf" | cmp - other
+	done
+}
+
+@test "an archive that waits for its reader blocks nobody, and outlasts a purge" {
+	head -c 1M /dev/zero >>spin
+	ok kperf record -e cpu-clock:u ./spin 30
+	mkfifo slow.tar
+	kperf archive -o slow.tar 3>&- &
+	exec {slow}<slow.tar
+	dd bs=512 count=1 status=none <&"$slow" >first.tar
+	lines '[buildid]' 'max-size = 1' >.perfconfig
+	ok timeout 100 "$KPERF" archive -o second.tar
+	ok timeout 100 "$KPERF" buildid-cache --purge-all
+	cat <&"$slow" >>first.tar
+	wait $!
+	same "$(tar tf first.tar)" "$(tar tf second.tar)"
+	tar xOf first.tar "${PWD#/}/spin/$id/elf" | cmp - spin
 }
 
 @test "an archive never replaces its recording" {

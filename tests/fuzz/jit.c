@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* A JIT map, or a jitdump. */
-#include "symbol/jit.h"
+#include "symbol/jit-map.h"
+#include "symbol/jitdump.h"
+#include "symbol/symbol.h"
 
 #include "fuzz.h"
 
@@ -11,7 +13,7 @@ struct error *fuzz(struct cursor input)
 	AUTO_FREE char *text = fuzz__text(input);
 	AUTO_VEC raw_symbol_vec symbols = {};
 
-	jit__parse_map(text, &symbols);
+	jit_map__parse(text, &symbols);
 	jitdump__parse(&dump, input, &symbols);
 	symbol_table__build(&table, &symbols, NULL);
 	vec__for_each(symbol, &symbols) {

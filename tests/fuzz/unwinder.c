@@ -34,7 +34,8 @@ static void walk(struct unwinder *unwinder, struct thread *thread, u64 *words, u
 	words[arch->registers[arch->program_counter].sample_bit] = address;
 	unwinder__walk(unwinder, thread, &sample, &frames);
 	assert(frames.len && frames.len <= UNWIND_MAX_FRAMES);
-	unwinder__skipped_caller(unwinder, &sample, frames.items[0]);
+	unwinder__skipped_callers(unwinder, thread, &sample, frames.items[0],
+				  (u64[UNWIND_MAX_SKIPPED]){});
 }
 
 struct error *fuzz(struct cursor input)

@@ -24,6 +24,7 @@ struct build_id_text build_id__format(const struct build_id *id);
 bool build_id__parse(const char *hex, struct build_id *id);
 
 /* A recording gives all zeroes for a file that it could not identify, so that none stands in. */
+#define BUILD_ID_UNKNOWN ((struct build_id){ .size = BUILD_ID_RECORDED_MAX })
 bool build_id__is_known(const struct build_id *id);
 /* What stands in for the build-id of a file that has none: a hash of its contents, and a mark. */
 struct build_id build_id__of_contents(const u64 hash[2]);

@@ -99,7 +99,9 @@ static bool has_changed(const struct watch *watch)
 	if (changed_files__saw_fault(file->bytes))
 		return true;
 	if (file->fd < 0)
-		return file__was_rewritten(file->path, &file->stat);
+		return file__was_rewritten(file->path, &file->stat) &&
+		       !(file->may_grow && stat(file->path, &now) == 0 &&
+			 now.st_size > file->stat.st_size);
 	if (fstat(file->fd, &now) || !file__has_changed(&file->stat, &now))
 		return false;
 	return (now.st_size <= file->stat.st_size && !file->may_grow) ||

@@ -15,7 +15,7 @@ struct watched_file {
 	const char *path;
 	struct stat stat; /* from before it was mapped */
 	int fd;		  /* -1 to find it by its path, and less often */
-	bool may_grow;	  /* with ->fd: its writer may still append to it and amend its header */
+	bool may_grow;	  /* its writer may still append to it, and with ->fd amend its header */
 };
 
 /* From now on, what has been cut off a mapped file reads as zeroes. */

@@ -35,7 +35,7 @@ struct error *mapping__open_watched(struct mapping *mapping, const char *path)
 	TRY(file__open_regular(path, &fd, &st));
 	TRY(mapping__open_fd(mapping, fd, st.st_size, path));
 	changed_files__watch(
-		&(struct watched_file){ mapping__cursor(mapping), path, st, .fd = fd });
+		&(struct watched_file){ mapping__cursor(mapping), path, st, -1, .may_grow = true });
 	return NULL;
 }
 

@@ -36,9 +36,11 @@ struct error *new_file__open(struct new_file *file, const char *path)
 	return open_draft(file);
 }
 
-/* A link cannot replace a file, so it is made under another name first. */
-static struct error *name_draft(struct new_file *file)
+struct error *new_file__link(struct new_file *file)
 {
+	if (file->draft)
+		return NULL;
+
 	AUTO_FREE char *self = xasprintf("/proc/self/fd/%d", file->fd);
 	AUTO_FREE char *draft = xasprintf("%s.%" PRIx64, file->path, clock__now() ^ gettid());
 
@@ -50,7 +52,7 @@ static struct error *name_draft(struct new_file *file)
 
 struct error *new_file__publish(struct new_file *file)
 {
-	TRY(file->draft ? NULL : name_draft(file));
+	TRY(new_file__link(file));
 	if (rename(file->draft, file->path))
 		return error__system("cannot create %s", file->path);
 	free(take(file->draft));

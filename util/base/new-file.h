@@ -12,6 +12,8 @@ struct new_file {
 #define AUTO_NEW_FILE GUARD(new_file__close)
 
 struct error *new_file__open(struct new_file *file, const char *path);
+/* Gives it a temporary name, which is the step of publishing that a full disk may refuse. */
+struct error *new_file__link(struct new_file *file);
 struct error *new_file__publish(struct new_file *file);
 /* Removes a file that was never published. */
 void new_file__close(struct new_file *file);

@@ -127,8 +127,9 @@ static struct error *extract(const char *proc, struct buf *image)
 
 static struct error *put(int folder, const char *name, const struct buf *bytes)
 {
-	return folder__put_file(folder, name,
-				(struct contents){ cursor__of(bytes->data, bytes->len), -1, 0600 });
+	return folder__put_file(
+		folder, name,
+		(struct contents){ cursor__of(bytes->data, bytes->len), -1, .mode = 0600 });
 }
 
 /* A line for each module: its name and address, or its name and build-id. */

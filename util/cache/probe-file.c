@@ -77,8 +77,9 @@ struct error *probe_file__update(const struct cache *cache, const char *entry,
 	probe_file__format(&file, &after);
 	if (streq(buf__string(&before), buf__string(&after)))
 		return NULL;
-	return folder__put_file(folder, CACHE_PROBES,
-				(struct contents){ cursor__of(after.data, after.len), -1, 0644 });
+	return folder__put_file(
+		folder, CACHE_PROBES,
+		(struct contents){ cursor__of(after.data, after.len), -1, .mode = 0644 });
 }
 
 /* A line is "p:GROUP/EVENT LOCATION ARGUMENTS", or "r" and perhaps a number for "p". */

@@ -185,6 +185,7 @@ struct error *output_name__take(const char *path, struct new_file *file, bool in
 	AUTO_CLOSE int lock = lock_folder(path);
 
 	flock(file->fd, LOCK_EX | LOCK_NB);
+	TRY(new_file__link(file));
 	TRY(keep_earlier(path, in_folder));
 	if (in_folder) {
 		if (mkdir(path, 0700))

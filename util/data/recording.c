@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "data/recording.h"
 
+#include <sys/utsname.h>
+
 #include "base/log.h"
 #include "base/trust.h"
 #include "data/attr.h"
@@ -267,7 +269,7 @@ struct error *recording__open(struct recording *recording, const char *path, boo
 	AUTO_CLOSE int fd = -1;
 	struct cursor file;
 
-	path = path ?: input__default_path();
+	TRY(path ? NULL : input__choose(INPUT_NAMED, &path));
 
 	const char *folder = NULL;
 	AUTO_FREE char *inside = xasprintf("%s/" DIRECTORY_DATA, path);
@@ -330,6 +332,15 @@ const char *recording__string(const struct recording *recording, enum feature fe
 	struct cursor bytes = recording->features[feature];
 
 	return feature__read_string(&bytes);
+}
+
+bool recording__was_made_here(const struct recording *recording)
+{
+	struct utsname names = {};
+
+	uname(&names);
+	return streq(recording__string(recording, FEATURE_HOSTNAME) ?: "", names.nodename) &&
+	       streq(recording__string(recording, FEATURE_OS_RELEASE) ?: "", names.release);
 }
 
 struct error *recording__require(const struct recording *recording, u64 field, const char *lack)

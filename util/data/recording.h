@@ -61,6 +61,9 @@ struct error *recording__require(const struct recording *recording, u64 field, c
 /* The text of a feature that is one string, or NULL. */
 const char *recording__string(const struct recording *recording, enum feature feature);
 
+/* Whether it has the name and the kernel of this machine. */
+bool recording__was_made_here(const struct recording *recording);
+
 /* The format of a tracepoint event; NULL for any other. */
 const struct tracepoint *recording__tracepoint(const struct recording *recording,
 					       const struct event *event);

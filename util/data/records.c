@@ -34,6 +34,7 @@ bool mmap_record__decode(const struct record *record, struct mmap_record *mmap)
 		.in_kernel =
 			(record->misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_KERNEL,
 		.executable = !(record->misc & PERF_RECORD_MISC_MMAP_DATA),
+		.time = record->time,
 	};
 	mmap->pid = (s32)cursor__u32(&body);
 	mmap->tid = (s32)cursor__u32(&body);

@@ -10,6 +10,8 @@
 /* A module's __init code is mapped as "[NAME.init]", with the module's start for its offset. */
 #define MODULE_INIT_SUFFIX ".init]"
 
+#define MEMFD_PREFIX "/memfd:"
+
 /* Strings in these point into the record. */
 struct mmap_record {
 	s32 pid, tid;
@@ -19,6 +21,7 @@ struct mmap_record {
 	struct build_id build_id; /* in place of the device and inode, if its size is not 0 */
 	const char *path;
 	bool in_kernel, executable;
+	u64 time;    /* of the record; 0 if it was made up for what was there before */
 	u64 version; /* not recorded: the recorder's way to tell the contents of one inode apart */
 };
 

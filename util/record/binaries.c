@@ -1,30 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "record/binaries.h"
 
+#include <errno.h>
+#include <fcntl.h>
+
+#include "base/clock.h"
 #include "base/file.h"
 #include "base/log.h"
-#include "base/text.h"
 #include "cache/inventory.h"
-#include "cache/store.h"
 #include "cache/variants.h"
 #include "data/order.h"
-#include "data/sample.h"
 #include "elf/module.h"
 #include "record/kernel-symbols.h"
-#include "record/mapped-file.h"
-#include "symbol/jit.h"
+#include "record/stack-copy.h"
 #include "symbol/vdso.h"
 #include "sys/kernel.h"
-#include "sys/procfs.h"
-
-#define COPY_BUDGET (256 << 20)
-
-static void take_digest(struct binary *binary)
-{
-	if (binary->dso->kind == DSO_FILE && binary->file && binary->id.size &&
-	    !digest__is_known(&binary->digest) && elf_file__is_unchanged(binary->file))
-		binary->digest = elf_file__digest(binary->file);
-}
 
 static bool is_cached(const struct cache *cache, const struct binary *binary)
 {
@@ -35,65 +25,41 @@ static bool is_cached(const struct cache *cache, const struct binary *binary)
 }
 
 /* Packages replace their files, but a developer's may be overwritten before it is first sampled. */
-static void hold_file(struct binaries *binaries, struct binary *binary, const char *path)
+static void hold_file(struct binaries *binaries, struct binary *binary, struct elf_file *file,
+		      const struct mmap_record *mmap)
 {
-	bool is_packaged = starts_with(path, "/usr/") || starts_with(path, "/lib");
-	struct elf_file *original = binary->file;
+	bool is_packaged = file__is_packaged(mmap->path);
+	struct held_file held = { binary->dso->index,
+				  file,
+				  mmap_record__inode_key(mmap),
+				  mmap->version,
+				  is_packaged,
+				  is_packaged ? -1 : fcntl(file->fd, F_DUPFD_CLOEXEC, 0),
+				  file->stat };
 
+	binary->id = file->build_id;
 	if (!is_packaged)
-		take_digest(binary);
-	if (!is_packaged && binaries->cache && binary->id.size &&
-	    !is_cached(binaries->cache, binary) &&
-	    original->bytes.left <= (COPY_BUDGET - binaries->copied) / 2 &&
-	    !failed(elf_file__open_image(path, original->bytes, &binary->file))) {
-		binaries->copied += original->bytes.left;
-		binary->file->stat.st_mode = original->stat.st_mode;
-		elf_file__close(original);
-	}
-	elf_file__release_fd(binary->file);
+		binary->digest = elf_file__digest(file);
+	if (!is_packaged && binaries->cache && !is_cached(binaries->cache, binary) &&
+	    held_files__have_room(&binaries->held, file->bytes.left))
+		elf_file__copy_to_memory(file);
+	binary->was_overwritten = !elf_file__is_unchanged(file);
+	if (binary->was_overwritten)
+		binary->id = (struct build_id){};
+	elf_file__release_fd(file);
+	held_files__add(&binaries->held, held);
 }
 
-static void note_user(struct binary *binary)
+static struct binary *binary_of(struct binaries *binaries, const struct dso *dso, bool *is_new)
 {
-	AUTO_ARENA struct arena arena = {};
-	struct proc_task task;
+	if (binaries->all.len <= dso->index)
+		vec__resize(&binaries->all, dso->index + 1ULL);
 
-	if (binary->dso->kind == DSO_JIT &&
-	    procfs__read_task((int)binary->dso->key.instance, &arena, &task))
-		binary->user = task.uid;
-}
+	struct binary *binary = &binaries->all.items[dso->index];
 
-static void identify(struct binaries *binaries, struct binary *binary,
-		     const struct mmap_record *mmap)
-{
-	AUTO_FREE char *module = module__name_from_path(binary->dso->key.path);
-
-	note_user(binary);
-	if (binary->dso->kind == DSO_FILE && *mmap->path == '/')
-		binary->file = mapped_file__open(mmap);
-	else if (binary->dso->kind == DSO_VDSO)
-		binary->file = vdso__open(binary->dso);
-	else if (binary->dso->kind == DSO_KERNEL)
-		binary->id = kernel__build_id();
-	else if (binary->dso->kind == DSO_MODULE)
-		binary->id =
-			binary->dso->id.size ? binary->dso->id : kernel__module_build_id(module);
-	if (binary->file) {
-		struct stat st;
-
-		binary->id = binary->file->build_id;
-		binary->is_ours = stat(mmap->path, &st) == 0 &&
-				  st.st_ino == binary->file->stat.st_ino &&
-				  st.st_dev == binary->file->stat.st_dev;
-		binary->stat = binary->file->stat;
-		if (binary->dso->kind == DSO_FILE)
-			hold_file(binaries, binary, mmap->path);
-	}
-	/* With no file to go back to, a module's symbols must be taken before it is unloaded. */
-	if (binary->dso->kind == DSO_MODULE && !binary->dso->is_init && *mmap->path != '/' &&
-	    binaries->cache)
-		binary->symbols = kernel_symbols__of_module(binaries->cache, &binaries->kallsyms,
-							    module, &binary->id, mmap->start);
+	*is_new = !binary->dso;
+	binary->dso = dso;
+	return binary;
 }
 
 /* The table of build-ids has one for each path. Any other build of it is named in its mapping. */
@@ -118,55 +84,125 @@ static bool is_first_build(struct binaries *binaries, const struct binary *binar
 	       !digest__conflicts(&first_build(binaries, binary)->digest, &binary->digest);
 }
 
-static struct binary *map_binary(struct binaries *binaries, const struct mmap_record *mmap)
+/* A reader would take the table's build, or without one any file at that path, even the host's. */
+static void name_in_mapping(struct binaries *binaries, const struct binary *binary,
+			    const struct record *record)
+{
+	if (!binary->id.size && binary->is_unreadable && has_first_build_id(binaries, binary))
+		return;
+	if (!binary->id.size ||
+	    (has_first_build_id(binaries, binary) && !is_first_build(binaries, binary)))
+		mmap_record__set_build_id(record, &BUILD_ID_UNKNOWN);
+	else if (!has_first_build_id(binaries, binary) ||
+		 (!binary->is_ours && build_id__is_of_contents(&binary->id)) ||
+		 starts_with(binary->dso->key.path, MEMFD_PREFIX))
+		mmap_record__set_build_id(record, &binary->id);
+}
+
+/* A file that was overwritten in place is the same inode, but another binary. */
+static u64 version_of(const struct stat *st)
+{
+	return (hash__u64(clock__from_timespec(st->st_ctim)) + st->st_size) | 1;
+}
+
+static struct error *open_file(const struct mapped_file *found, const struct mmap_record *mmap,
+			       struct elf_file **file)
+{
+	TRY(mapped_file__open(found, mmap, file));
+	if (!(*file)->build_id.size)
+		(*file)->build_id = elf_file__id_of_contents(*file);
+	return NULL;
+}
+
+static void note_file(struct binaries *binaries, const struct record *record,
+		      struct mmap_record mmap)
+{
+	AUTO_MAPPED_FILE struct mapped_file found = {};
+	AUTO_ELF struct elf_file *file = NULL;
+	bool is_there = mapped_file__find(&found, &mmap), is_new;
+	bool is_intact =
+		is_there && mapped_file__is_as_mapped(&found, binaries->mapped_files, &mmap);
+	struct mmap_record named = mmap;
+
+	if (!mmap.build_id.size)
+		named.version = mmap.version =
+			is_intact ?
+				version_of(&found.stat) :
+			is_there ?
+				0 :
+				held_files__version(&binaries->held, mmap_record__inode_key(&mmap));
+	/* Only its build-id tells a program in a memfd from generated code. */
+	if (is_intact && starts_with(mmap.path, MEMFD_PREFIX) &&
+	    !failed(open_file(&found, &mmap, &file)))
+		named.build_id = file->build_id;
+
+	const struct dso *dso = machine__map(&binaries->machine, &named);
+	struct binary *binary = binary_of(binaries, dso, &is_new);
+
+	if (dso->kind == DSO_JIT) {
+		if (binaries->cache)
+			jit_copies__note_mapping(&binaries->jit, dso, &mmap);
+		return;
+	}
+	if (is_new) {
+		AUTO_ERROR struct error *err =
+			is_intact && !file ? open_file(&found, &mmap, &file) : NULL;
+
+		binary->is_ours = found.is_ours;
+		binary->is_unreadable = err && err->code == EACCES && found.is_ours;
+		binary->was_overwritten = is_there && !is_intact;
+		if (file)
+			hold_file(binaries, binary, take(file), &mmap);
+	}
+	if (record->type == PERF_RECORD_MMAP2 && !mmap.build_id.size)
+		name_in_mapping(binaries, binary, record);
+}
+
+static void identify_module(struct binaries *binaries, struct binary *binary,
+			    const struct mmap_record *mmap)
+{
+	AUTO_FREE char *module = module__name_from_path(binary->dso->key.path);
+
+	binary->id = binary->dso->id.size ? binary->dso->id : kernel__module_build_id(module);
+	/* With no file to go back to, its symbols must be taken before it is unloaded. */
+	if (!binary->dso->is_init && *mmap->path != '/' && binaries->cache)
+		binary->symbols = kernel_symbols__of_module(binaries->cache, &binaries->kallsyms,
+							    module, &binary->id, mmap->start);
+}
+
+static void note_other_mapping(struct binaries *binaries, const struct record *record,
+			       const struct mmap_record *mmap)
 {
 	const struct dso *dso = machine__map(&binaries->machine, mmap);
+	bool is_new;
+	struct binary *binary = binary_of(binaries, dso, &is_new);
+	AUTO_ELF struct elf_file *vdso = is_new && dso->kind == DSO_VDSO ? vdso__open(dso) : NULL;
 
-	while (binaries->all.len <= dso->index)
-		vec__push(&binaries->all, {});
-
-	struct binary *binary = &binaries->all.items[dso->index];
-
-	if (!binary->dso) {
-		binary->dso = dso;
-		identify(binaries, binary, mmap);
-	}
-	return binary;
+	if (dso__is_generated(dso) && binaries->cache)
+		jit_copies__note_mapping(&binaries->jit, dso, mmap);
+	if (vdso)
+		binary->id = vdso->build_id;
+	else if (is_new && dso->kind == DSO_KERNEL)
+		binary->id = kernel__build_id();
+	else if (is_new && dso->kind == DSO_MODULE)
+		identify_module(binaries, binary, mmap);
+	if (record->type == PERF_RECORD_MMAP2 && !mmap->build_id.size && binary->id.size)
+		name_in_mapping(binaries, binary, record);
 }
 
 static void note_mapping(struct binaries *binaries, const struct record *record)
 {
 	struct mmap_record mmap;
-	struct stat now;
 
 	if (!mmap_record__decode(record, &mmap) || !mmap.executable)
 		return;
-
-	struct binary *binary = map_binary(binaries, &mmap);
-
-	/* A file that was overwritten in place is the same inode, but another binary. */
-	if (binary->is_ours && file__was_rewritten(mmap.path, &binary->stat) &&
-	    stat(mmap.path, &now) == 0) {
-		mmap.version = hash__bytes(&now.st_mtim, sizeof(now.st_mtim)) + now.st_size;
-		binary = map_binary(binaries, &mmap);
-	}
-
-	const struct dso *dso = binary->dso;
-
+	if (!mmap.in_kernel && *mmap.path == '/' && machine__kind_of_mapping(&mmap) == DSO_FILE)
+		note_file(binaries, record, mmap);
+	else
+		note_other_mapping(binaries, record, &mmap);
 	hashmap__remove(
 		&binaries->unwound,
 		threads__get(&binaries->machine.threads, mmap.pid, mmap.tid)->space->version);
-	if (record->type != PERF_RECORD_MMAP2 || mmap.build_id.size)
-		return;
-	/* Without a build-id, a report would trust any file at that path, even the host's. */
-	if (!binary->id.size && dso->kind == DSO_FILE && *mmap.path == '/' && !binary->is_ours)
-		mmap_record__set_build_id(record,
-					  &(struct build_id){ .size = BUILD_ID_RECORDED_MAX });
-	else if ((binary->id.size || binary->is_ours) && !is_first_build(binaries, binary))
-		mmap_record__set_build_id(
-			record, binary->id.size && !has_first_build_id(binaries, binary) ?
-					&binary->id :
-					&(struct build_id){ .size = BUILD_ID_RECORDED_MAX });
 }
 
 /* A module has a dso for each load and for its __init code, and they share an entry in the table.
@@ -183,23 +219,90 @@ static bool is_in_table(const struct binaries *binaries, const struct binary *bi
 	return false;
 }
 
+/* For one that is not held: the file at its path, if that is still the same build. */
+static struct elf_file *open_again(const struct binary *binary)
+{
+	AUTO_ELF struct elf_file *file = NULL;
+
+	if (failed(elf_file__open(binary->dso->key.path, &file)))
+		return NULL;
+	if (!file->build_id.size)
+		file->build_id = elf_file__id_of_contents(file);
+	return build_id__matches(&binary->id, &file->build_id) &&
+			       !known_binary__conflicts(
+				       &(struct known_binary){ .recorded = binary->digest }, file,
+				       true) ?
+		       take(file) :
+		       NULL;
+}
+
+static void find_module(struct binaries *binaries, struct binary *binary, struct cache_job *job)
+{
+	AUTO_FREE char *name = module__name_from_path(binary->dso->key.path);
+	AUTO_FREE char *cached = cache__find(binaries->cache, &binary->id, CACHE_ELF);
+
+	if (cached || (job->file = open_again(binary)))
+		return;
+	job->symbols = take(binary->symbols);
+	if (!job->symbols && !binary->dso->is_init)
+		job->symbols = kernel_symbols__of_module(binaries->cache, &binaries->kallsyms, name,
+							 &binary->id, binary->dso->key.instance);
+}
+
+static void cache_binary(struct binaries *binaries, struct binary *binary)
+{
+	const struct dso *dso = binary->dso;
+	struct cache_job job = { dso, .id = binary->id };
+
+	if (dso->kind == DSO_FILE)
+		job.file = held_files__take(&binaries->held, dso->index) ?: open_again(binary);
+	if (job.file && !digest__is_known(&binary->digest) && elf_file__is_unchanged(job.file))
+		binary->digest = elf_file__digest(job.file);
+	if (!binaries->cache) {
+		elf_file__close(job.file);
+		return;
+	}
+	if (dso->kind == DSO_VDSO)
+		job.file = vdso__open(dso);
+	else if (dso->kind == DSO_MODULE)
+		find_module(binaries, binary, &job);
+	else if (dso->kind == DSO_FILE && !job.file)
+		log__warn("%s was gone by its first sample, and cannot be cached", dso->key.path);
+	if (job.file)
+		elf_file__release_fd(job.file);
+	cache_writer__add(&binaries->writer, binaries->cache, job);
+}
+
+static void warn_of_no_symbols(struct binaries *binaries, const struct binary *binary)
+{
+	const char *path = binary->dso->key.path;
+	u32 id;
+
+	if (binary->dso->kind != DSO_FILE || *path != '/' || binary->dso->id.size ||
+	    (binary->is_ours && !binary->was_overwritten) ||
+	    !intern__insert(&binaries->warned, path, strlen(path), &id))
+		return;
+	log__warn("samples in %s will have no symbols: %s", path,
+		  binary->was_overwritten ?
+			  "it may have been overwritten before the recorder could read it" :
+			  "it was gone, or could not be read, when it was mapped");
+}
+
 static void need(struct binaries *binaries, const struct dso *dso)
 {
 	struct binary *binary =
 		dso->index < binaries->all.len ? &binaries->all.items[dso->index] : NULL;
 
+	if (dso->kind == DSO_JIT)
+		jit_copies__note_sample(&binaries->jit, dso);
 	if (!binary || binary->needed || !binary->dso)
 		return;
 	binary->needed = true;
-	/* A server may have given up root since it mapped its code. */
-	if (!binary->user)
-		note_user(binary);
-	if (!binary->id.size)
+	if (!binary->id.size) {
+		warn_of_no_symbols(binaries, binary);
 		return;
-	take_digest(binary);
-	if (binaries->cache && dso->kind != DSO_MODULE)
-		stash__add(&binaries->stash, binaries->cache, dso->key.path, &binary->id,
-			   take(binary->file));
+	}
+	cache_binary(binaries, binary);
 	if (is_first_build(binaries, binary) && !is_in_table(binaries, binary)) {
 		struct build_id_record record = dso__build_id_record(dso, &binary->id);
 
@@ -211,13 +314,33 @@ static void need(struct binaries *binaries, const struct dso *dso)
 		need(binaries, binaries->machine.context.kernel);
 }
 
-static inline void need_address(struct binaries *binaries, struct thread *thread,
+static void need_map(struct binaries *binaries, const struct map *map)
+{
+	need(binaries, map->dso);
+	if (unlikely(map->jit))
+		need(binaries, map->jit);
+}
+
+static inline bool need_address(struct binaries *binaries, struct thread *thread,
 				unsigned int cpumode, u64 address)
 {
 	const struct map *map = machine__find_map(&binaries->machine, thread, cpumode, address);
 
 	if (map)
-		need(binaries, map->dso);
+		need_map(binaries, map);
+	return map;
+}
+
+struct task_in_hand {
+	struct binaries *binaries;
+	struct thread *thread;
+};
+
+static bool need_code(void *context, u64 address)
+{
+	const struct task_in_hand *task = context;
+
+	return need_address(task->binaries, task->thread, PERF_RECORD_MISC_USER, address);
 }
 
 static void note_sample(struct binaries *binaries, const struct record *record)
@@ -231,11 +354,16 @@ static void note_sample(struct binaries *binaries, const struct record *record)
 	unsigned int cpumode = sample__cpumode(&sample);
 
 	need_address(binaries, thread, cpumode, sample.ip);
-	/* Which files a copied stack leads through is known only once it is unwound. */
-	if (sample.user_stack.left && !hashmap__get(&binaries->unwound, thread->space->version)) {
+	if (sample.user_stack.left && !event__is_unwound(sample.event)) {
+		stack_copy__keep_return_addresses(&sample, need_code,
+						  &(struct task_in_hand){ binaries, thread });
+		binaries->has_shortened = true;
+	} else if (sample.user_stack.left &&
+		   !hashmap__get(&binaries->unwound, thread->space->version)) {
+		/* Which files a copied stack leads through is known only once it is unwound. */
 		hashmap__set(&binaries->unwound, thread->space->version, true);
 		rb__for_each(node, &thread->space->maps)
-			need(binaries, container_of(node, struct map, node)->dso);
+			need_map(binaries, container_of(node, struct map, node));
 	}
 	while (sample.callchain.left) {
 		u64 entry = cursor__u64(&sample.callchain);
@@ -248,15 +376,23 @@ static void note_sample(struct binaries *binaries, const struct record *record)
 /* A thread is kept for one more batch, since it is sampled for a moment after its EXIT. */
 static void forget_exited(struct binaries *binaries)
 {
+	struct threads *threads = &binaries->machine.threads;
 	int_vec *old = &binaries->exited[1], recent = binaries->exited[0];
 
 	vec__for_each(tid, old) {
-		const struct thread *thread =
-			hashmap__get_pointer(&binaries->machine.threads.by_tid, *tid);
+		const struct thread *thread = hashmap__get_pointer(&threads->by_tid, *tid);
 
-		if (thread && thread->exited &&
-		    (thread->tid != thread->pid || thread->space->users == 1))
-			threads__forget(&binaries->machine.threads, *tid);
+		if (!thread || !thread->exited ||
+		    (thread->tid == thread->pid && thread->space->users > 1))
+			continue;
+
+		const struct thread *leader = hashmap__get_pointer(&threads->by_tid, thread->pid);
+
+		if (thread->space->users == 1)
+			jit_copies__note_exit(&binaries->jit, thread->pid);
+		else if (thread->space->users == 2 && leader && leader->exited)
+			vec__push(&recent, leader->tid);
+		threads__forget(threads, *tid);
 	}
 	old->len = 0;
 	binaries->exited[0] = *old;
@@ -285,6 +421,9 @@ bool binaries__scan(struct binaries *binaries, const struct event_list *events, 
 	}
 	vec__free(&order.runs);
 	kallsyms__free(&binaries->kallsyms);
+	if (binaries->has_shortened)
+		stack_copy__trim_batch(batch, events);
+	binaries->has_shortened = false;
 	if (binaries->samples_come_late)
 		binaries->exited[0].len = 0;
 	forget_exited(binaries);
@@ -293,50 +432,20 @@ bool binaries__scan(struct binaries *binaries, const struct event_list *events, 
 	return binaries->all.len > known;
 }
 
-static struct error *cache_module(struct binaries *binaries, struct binary *binary)
+void binaries__save_jit_files(struct binaries *binaries, const char *jit_folder)
 {
-	const struct dso *dso = binary->dso;
-	AUTO_FREE char *name = module__name_from_path(dso->key.path);
-	AUTO_FREE char *cached = cache__find(binaries->cache, &binary->id, CACHE_ELF);
-	AUTO_ELF struct elf_file *file = NULL;
-
-	if (cached)
-		return NULL;
-	if (!failed(elf_file__open(dso->key.path, &file)) &&
-	    build_id__matches(&binary->id, &file->build_id))
-		return cache__store_elf(&(struct places){ .cache = binaries->cache }, dso->key.path,
-					file, false);
-	if (!binary->symbols && !dso->is_init)
-		binary->symbols = kernel_symbols__of_module(binaries->cache, &binaries->kallsyms,
-							    name, &binary->id, dso->key.instance);
-	if (!binary->symbols)
-		return NULL;
-	return cache__store_bytes(binaries->cache, dso->short_name, &binary->id, CACHE_KALLSYMS,
-				  cursor__of(binary->symbols, strlen(binary->symbols)));
+	if (binaries->cache)
+		jit_copies__update(&binaries->jit, binaries->cache, jit_folder, false);
 }
 
-void binaries__cache(struct binaries *binaries, const char *jit_folder)
+void binaries__finish_file(struct binaries *binaries, const char *jit_folder)
 {
 	if (!binaries->cache)
 		return;
-	stash__finish(&binaries->stash);
-	vec__for_each(binary, &binaries->all) {
-		if (binary->needed && binary->id.size)
-			log__warn_error(binary->dso->kind == DSO_MODULE ?
-						cache_module(binaries, binary) :
-						NULL);
-		else if (binary->needed && binary->dso->kind == DSO_JIT)
-			log__warn_error(jit__save(
-				binary->dso, &(struct dso_context){ .places.cache = binaries->cache,
-								    .jit_folder = jit_folder,
-								    .jit_owner = binary->user }));
-		else if (binary->needed && binary->dso->kind == DSO_FILE &&
-			 *binary->dso->key.path == '/' && !binary->is_ours)
-			log__warn("%s will have no symbols: %s", binary->dso->key.path,
-				  binary->file ?
-					  "it has no build-id, and is not at that path here" :
-					  "it was gone, or could not be read, when it was mapped");
-	}
+	jit_copies__update(&binaries->jit, binaries->cache, jit_folder, true);
+	jit_copies__start_file(&binaries->jit);
+	hashmap__free(&binaries->unwound);
+	cache_writer__finish(&binaries->writer);
 	cache__keep_limit(binaries->cache);
 }
 
@@ -353,17 +462,18 @@ void binaries__list_processes(const struct binaries *binaries, int_vec *pids)
 
 void binaries__free(struct binaries *binaries)
 {
-	stash__finish(&binaries->stash);
+	cache_writer__finish(&binaries->writer);
+	held_files__free(&binaries->held);
+	jit_copies__free(&binaries->jit);
 	hashmap__free(&binaries->unwound);
-	vec__for_each(binary, &binaries->all) {
-		elf_file__close(binary->file);
+	vec__for_each(binary, &binaries->all)
 		free(binary->symbols);
-	}
 	vec__free(&binaries->all);
 	vec__free(&binaries->first_builds);
 	vec__free(&binaries->exited[0]);
 	vec__free(&binaries->exited[1]);
 	intern__free(&binaries->paths);
+	intern__free(&binaries->warned);
 	kallsyms__free(&binaries->kallsyms);
 	buf__free(&binaries->new_build_ids);
 	machine__free(&binaries->machine);

@@ -1,11 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * Follows the records as they are drained, to learn which binaries the recording needs. Each is
- * opened when it is mapped, so it is still the right file when it is cached. It starts zeroed.
+ * opened when it is mapped, so it is still the right file when it is cached. It starts zeroed but
+ * for the members above the gap.
  */
 #pragma once
 
-#include "record/stash.h"
+#include "record/cache-writer.h"
+#include "record/held-files.h"
+#include "record/jit-copies.h"
 #include "symbol/machine.h"
 
 struct binary {
@@ -13,33 +16,43 @@ struct binary {
 
 	struct build_id id;
 	struct digest digest;
-	struct elf_file *file; /* until it goes to the stash */
-	struct stat stat;      /* of that file when it was opened */
-	char *symbols;	       /* those of a module that has no file */
-	uid_t user;	       /* whom the process of a JIT dso was last seen to run as */
+	char *symbols; /* those of a module that has no file */
 	bool needed;
-	bool is_ours; /* its path leads to it in our mount namespace too */
+	bool is_ours;	    /* its path leads to it in our mount namespace too */
+	bool is_unreadable; /* to us, but perhaps not to whoever reads the recording */
+	bool was_overwritten;
 };
 
 struct binaries {
 	const struct cache *cache; /* NULL if nothing will be cached */
-	bool samples_come_late;	   /* long after their threads may have ended */
+	struct mapped_files *mapped_files;
+	bool samples_come_late; /* long after their threads may have ended */
+
 	struct machine machine;
-	struct stash stash;
-	u64 copied;		/* bytes of the files that are held in memory */
+	struct cache_writer writer;
+	struct held_files held;
+	struct jit_copies jit;
 	struct hashmap unwound; /* the versions of the address spaces whose files are all needed */
 	VEC(struct binary) all; /* by dso index */
 	struct intern_table paths;
-	VEC(u32) first_builds;	  /* dso indexes, by the id of the path */
-	struct kallsyms kallsyms; /* read at most once for a batch */
-	struct buf new_build_ids; /* records for the newly needed; the caller empties it */
-	int_vec exited[2];	  /* threads that ended in this batch and in the one before */
+	VEC(u32) first_builds;	    /* dso indexes, by the id of the path */
+	struct intern_table warned; /* the paths that were said to have no symbols */
+	struct kallsyms kallsyms;   /* read at most once for a batch */
+	struct buf new_build_ids;   /* records for the newly needed; the caller empties it */
+	int_vec exited[2];	    /* threads that ended in this batch and in the one before */
+	bool has_shortened;	    /* the copy of some stack in this batch */
 };
 
-/* This may rewrite an MMAP2 record to name its file by build-id. Says whether any file was new. */
+/*
+ * Says whether any file was new. This changes the batch: an MMAP2 record may name its file by
+ * build-id, and a sample with frame pointers keeps only the return addresses of its copy of the
+ * stack.
+ */
 bool binaries__scan(struct binaries *binaries, const struct event_list *events, struct buf *batch);
-/* Caches those that are needed. A failure is only a warning: the recording is still good. */
-void binaries__cache(struct binaries *binaries, const char *jit_folder);
+/* Brings the copies of JIT maps up to date, if it is time to. See jit__folder(). */
+void binaries__save_jit_files(struct binaries *binaries, const char *jit_folder);
+/* Waits until all that this file of the recording needs is cached. A failure is only a warning. */
+void binaries__finish_file(struct binaries *binaries, const char *jit_folder);
 /* Appends the processes that are running, as far as the records have shown. */
 void binaries__list_processes(const struct binaries *binaries, int_vec *pids);
 void binaries__free(struct binaries *binaries);

@@ -32,7 +32,10 @@ struct error *live__start(struct live *live, struct plan *plan,
 	TRY(session__open_live(&live->session, options, &plan->selection.events,
 			       cursor__of(live->tracing_data.data, live->tracing_data.len)));
 	identify_running_code(&live->session.machine);
-	live->session.machine.context.open_mapped = options->places.root ? NULL : mapped_file__open;
+	live->session.machine.context.open_mapped =
+		options->places.root ? NULL : mapped_files__open;
+	live->session.machine.context.opener = &live->source.mapped_files;
+	live->session.machine.context.recording_ended = UINT64_MAX;
 	TRY(source__start(&live->source));
 	session__feed(&live->session, cursor__of(live->source.batch.data, live->source.batch.len));
 	return NULL;

@@ -30,6 +30,7 @@ struct recorder {
 	struct buf out;
 	struct buf build_ids; /* of all that have been needed, in this file or an earlier one */
 	u64 file_started, bytes;
+	struct utsname names;
 };
 
 struct error *rotation__parse(void *value, const char *text)
@@ -140,15 +141,15 @@ static struct error *finish_file(struct recorder *recorder)
 	return NULL;
 }
 
-static void cache_binaries(struct recorder *recorder)
+static void cache_binaries(struct recorder *recorder, bool file_is_finished)
 {
-	struct utsname names = {};
+	AUTO_FREE char *jit =
+		jit__folder(recorder->names.nodename, recorder->source.first_sample_time);
 
-	uname(&names);
-
-	AUTO_FREE char *jit = jit__folder(names.nodename, recorder->source.first_sample_time);
-
-	binaries__cache(&recorder->binaries, jit);
+	if (file_is_finished)
+		binaries__finish_file(&recorder->binaries, jit);
+	else
+		binaries__save_jit_files(&recorder->binaries, jit);
 }
 
 static bool is_time_to_rotate(const struct recorder *recorder)
@@ -179,7 +180,7 @@ static struct error *rotate(struct recorder *recorder)
 	source__take_snapshot(&recorder->source);
 	TRY(write_batch(recorder));
 	TRY(finish_file(recorder));
-	cache_binaries(recorder);
+	cache_binaries(recorder, true);
 	writer__close(&recorder->writer);
 	compressor__free(&recorder->compressor);
 	TRY(begin_file(recorder));
@@ -196,6 +197,7 @@ static struct error *drain(struct recorder *recorder)
 		recorder->source.interval_ms = longest_wait_ms(recorder);
 		TRY(source__next(&recorder->source));
 		TRY(write_batch(recorder));
+		cache_binaries(recorder, false);
 		if (!recorder->source.ended && is_time_to_rotate(recorder))
 			TRY(rotate(recorder));
 	}
@@ -246,6 +248,8 @@ struct error *recorder__run(struct plan *plan, const struct recorder_options *op
 			      .samples_come_late = plan->sampling.overwrite },
 	};
 
+	uname(&recorder.names);
+	recorder.binaries.mapped_files = &recorder.source.mapped_files;
 	source__name_modules(&recorder.source, &plan->request);
 	if (recorder.binaries.cache)
 		module_files__cache(&plan->request, &plan->cache);
@@ -254,7 +258,7 @@ struct error *recorder__run(struct plan *plan, const struct recorder_options *op
 	struct error *err = drain(&recorder);
 
 	source__stop_command(&recorder.source);
-	cache_binaries(&recorder);
+	cache_binaries(&recorder, true);
 	err = err ?: backlog__flush(&recorder.backlog);
 	if (err)
 		return error__append(

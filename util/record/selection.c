@@ -11,7 +11,7 @@
 #include "sys/ring.h"
 
 #define DEFAULT_FREQUENCY 4000
-#define STACK_TOP_BYTES 16		 /* enough after the push of a frame pointer too */
+#define STACK_TOP_BYTES 512		 /* for the frames of the innermost few functions */
 #define X86_SEGMENT_AND_FLAGS_BITS 0xe00 /* perf asks for these too */
 
 struct event *selection__add(struct selection *selection, const char *name,
@@ -77,7 +77,7 @@ static void set_stacks(struct perf_event_attr *attr, const struct sampling *samp
 	}
 }
 
-/* At a function's entry the chain of frame pointers skips its caller. This is where that is. */
+/* A chain of frame pointers skips the caller of a function with no frame. This is where that is. */
 static void keep_return_address(struct perf_event_attr *attr, const struct arch *arch)
 {
 	if (arch->pushed_by_call) {
@@ -241,7 +241,7 @@ struct error *selection__configure(struct selection *selection, const struct sam
 		attr->clockid = sampling->clock;
 		if (samples)
 			set_contents(attr, sampling);
-		if (selection->wishes.items[(*event)->index].is_uprobe &&
+		if (samples && sampling->callchains &&
 		    sampling->stacks == STACKS_BY_FRAME_POINTER && arch__native())
 			keep_return_address(attr, arch__native());
 		set_rate(attr, sampling, frequency);

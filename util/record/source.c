@@ -153,6 +153,7 @@ struct error *source__start(struct source *source)
 	if (wants_module_loads(source))
 		module_loads__open(&source->module_loads, &maker.event->attr, source->target);
 	describe_kernel(source);
+	mapped_files__start(&source->mapped_files, &source->selection->events);
 	if (target__is_workload(source->target)) {
 		/* Counting starts inside exec, a moment before the task takes its new name. */
 		comm_record__encode(&maker, &(struct comm_record){ child, child, "perf-exec" });
@@ -329,6 +330,8 @@ struct error *source__next(struct source *source)
 	tally(source);
 	if (source->ended)
 		add_missed_counts(source);
+	mapped_files__set_batch(&source->mapped_files,
+				cursor__of(source->batch.data, source->batch.len));
 	return NULL;
 }
 
@@ -368,6 +371,7 @@ struct error *source__outcome(struct source *source, bool inexact)
 void source__close(struct source *source)
 {
 	kernel_maps__free(&source->kernel_maps);
+	mapped_files__free(&source->mapped_files);
 	if (!source->signals.held)
 		return;
 	drain_thread__stop(&source->drain);

@@ -10,6 +10,7 @@
 #include "record/drain-thread.h"
 #include "record/kprobe-audit.h"
 #include "record/losses.h"
+#include "record/mapped-file.h"
 #include "record/module-loads.h"
 #include "record/rings.h"
 #include "record/setuid-watch.h"
@@ -37,7 +38,8 @@ struct source {
 	struct losses losses;
 	struct kprobe_audit audit;
 	struct setuid_watch setuid;
-	int status; /* the command's, if it ended the run */
+	struct mapped_files mapped_files; /* for the mappings in the batch */
+	int status;			  /* the command's, if it ended the run */
 
 	struct signals signals;
 	struct workload workload;

@@ -18,6 +18,7 @@
 /* The kernel allows arguments and environment no more room than this. */
 #define STRINGS_MAX (8 << 20)
 #define SHORTEST_STRINGS 32
+#define LOWEST_CODE 4096
 
 struct words {
 	const u8 *bytes;
@@ -164,11 +165,38 @@ static size_t room_of(const struct sample *sample)
 	return cursor__u64(&size);
 }
 
-void stack_copy__shorten(const struct sample *sample, size_t size)
+/* The return address that the chain has for the innermost frame with a frame pointer, or 0. */
+static u64 first_linked_return(struct cursor chain, u64 *innermost)
 {
-	u64 filled = size;
+	while (chain.left && cursor__u64(&chain) != (u64)PERF_CONTEXT_USER)
+		continue;
+	*innermost = cursor__u64(&chain);
+	return cursor__u64(&chain);
+}
 
-	memcpy((u8 *)sample->user_stack.next + room_of(sample), &filled, sizeof(filled));
+void stack_copy__keep_return_addresses(const struct sample *sample, code_test *is_code,
+				       void *context)
+{
+	u8 *copy = (u8 *)sample->user_stack.next;
+	u64 innermost, linked = first_linked_return(sample->callchain, &innermost), kept = 0;
+	/* Nothing here tells the width of a program at low addresses. Both are tried. */
+	size_t step = innermost > UINT32_MAX ? sizeof(u64) : sizeof(u32);
+	struct words words = { copy, sample->user_stack.left / step, .size = step };
+
+	for (size_t at = 0; at < words.count && innermost; at++) {
+		u64 word = word_at(&words, at);
+
+		if (word == linked && word)
+			break;
+		if (word >= LOWEST_CODE && is_code(context, word))
+			kept = (at + 1) * step;
+		else
+			memset(copy + at * step, 0, step);
+	}
+	/* A low address of 64 bits ends in zeroes. */
+	memset(copy + kept, 0, -kept % sizeof(u64));
+	kept = ALIGN_UP(kept, sizeof(u64));
+	memcpy(copy + room_of(sample), &kept, sizeof(kept));
 }
 
 void stack_copy__add_trimmed(struct buf *out, const struct record *record)

@@ -1,23 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "session/identify.h"
 
-#include <sys/utsname.h>
-
 #include "base/log.h"
 #include "cache/inventory.h"
 #include "elf/module.h"
 #include "session/needs.h"
 #include "symbol/vdso.h"
 #include "sys/kernel.h"
-
-static bool was_recorded_here(const struct recording *recording)
-{
-	struct utsname names = {};
-
-	uname(&names);
-	return streq(recording__string(recording, FEATURE_HOSTNAME) ?: "", names.nodename) &&
-	       streq(recording__string(recording, FEATURE_OS_RELEASE) ?: "", names.release);
-}
 
 /* The build that is there now, unless something shows that it is not the one that ran. */
 static struct build_id identify(const struct dso *dso, bool same_machine)
@@ -39,7 +28,7 @@ static struct build_id identify(const struct dso *dso, bool same_machine)
 
 struct error *identify__missing_builds(struct session *session, struct buf *records)
 {
-	bool same_machine = was_recorded_here(&session->recording);
+	bool same_machine = recording__was_made_here(&session->recording);
 	AUTO_VEC dso_vec dsos = {};
 
 	TRY(needs__find(session, true, &dsos));

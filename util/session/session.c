@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "base/changed-files.h"
+#include "base/clock.h"
 #include "base/log.h"
 #include "cache/inventory.h"
 #include "cache/tarball.h"
@@ -77,6 +78,9 @@ static struct error *start(struct session *session, const struct session_options
 		.modules_verifiable = starts_with(
 			recording__string(recording, FEATURE_VERSION) ?: "", KPERF_SIGNATURE),
 		.jit_folder = session->jit_folder,
+		.recording_ended = recording__was_made_here(recording) ?
+					   clock__from_timespec(recording->stat.st_mtim) :
+					   0,
 		.trusts_any_owner = options->force,
 		.has_monotonic_times = has_monotonic_times(&recording->events),
 	};

@@ -104,25 +104,27 @@ static void replace_trampolines(struct session *session, const struct hit *hit, 
 	}
 }
 
-static void restore_caller(struct session *session, const struct hit *hit, size_t first_user)
+static void restore_callers(struct session *session, const struct hit *hit, size_t first_user)
 {
 	u32_vec *frames = &session->frames;
-	u64 address = unwinder__skipped_caller(&session->unwinder, &hit->sample,
-					       frames->items[first_user]);
-	size_t at = first_user + 1;
+	u64 addresses[UNWIND_MAX_SKIPPED];
+	size_t count = unwinder__skipped_callers(&session->unwinder, hit->thread, &hit->sample,
+						 frames->items[first_user], addresses);
 
-	if (!address)
-		return;
+	for (size_t i = 0, at = first_user + 1; i < count; i++, at++) {
+		u32 caller = locate_caller(session, hit, addresses[i]);
+		enum dso_kind kind = session->locations.all.items[caller].dso->kind;
 
-	u32 caller = locate_caller(session, hit, address);
-
-	/* Since 6.12 the kernel does the same for some probes. */
-	if ((at < frames->len && frames->items[at] == caller) ||
-	    session->locations.all.items[caller].dso->kind == DSO_UNKNOWN)
-		return;
-	vec__push(frames, 0);
-	memmove(frames->items + at + 1, frames->items + at, (frames->len - at - 1) * sizeof(u32));
-	frames->items[at] = caller;
+		/* Go's rules never show its frames, and since 6.12 the kernel does this for probes.
+		 */
+		if ((at < frames->len && frames->items[at] == caller) || kind == DSO_UNKNOWN ||
+		    kind == DSO_ANONYMOUS)
+			return;
+		vec__push(frames, 0);
+		memmove(frames->items + at + 1, frames->items + at,
+			(frames->len - at - 1) * sizeof(u32));
+		frames->items[at] = caller;
+	}
 }
 
 /* Below an interrupt, the chain has the instruction that was next, which may start a function. */
@@ -174,7 +176,7 @@ const u32_vec *session__stack(struct session *session, const struct hit *hit)
 
 	if (first_user != SIZE_MAX) {
 		if (unlikely(sample->user_stack.left || sample->user_registers.left))
-			restore_caller(session, hit, first_user);
+			restore_callers(session, hit, first_user);
 		if (unlikely(session->saw_trampoline))
 			replace_trampolines(session, hit, first_user);
 		if (session->explains)

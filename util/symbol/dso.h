@@ -33,7 +33,7 @@ enum dso_kind {
 /* What tells one dso from another. */
 struct dso_key {
 	const char *path;
-	u64 instance;	    /* an inode, or the address of code in the kernel */
+	u64 instance; /* an inode, the process of generated code, or an address in the kernel */
 	struct build_id id; /* only if the mapping carried it */
 	u64 generation;	    /* of the inode, whose number a new file may get */
 };
@@ -46,9 +46,11 @@ struct dso_context {
 	/* The recorder kept each module's symbols by its build-id, so none need be guessed. */
 	bool modules_verifiable;
 	const char *jit_folder; /* see jit__folder(); may be NULL */
-	uid_t jit_owner;	/* whose JIT files are trusted, besides ours and root's */
 	/* In a live session: opens the very file that a process has mapped, or returns NULL. */
-	struct elf_file *(*open_mapped)(const struct mmap_record *mmap);
+	struct elf_file *(*open_mapped)(void *opener, const struct mmap_record *mmap);
+	void *opener;
+	/* By the wall clock, if it was on this machine; else 0. A live session never ends. */
+	u64 recording_ended;
 	bool trusts_any_owner;
 	bool has_monotonic_times; /* as jitdump files do */
 };
@@ -87,7 +89,7 @@ struct dso {
 	bool sought_code;
 	struct elf_file *code_file; /* see image.h */
 	u64 code_shift;
-	bool is_in_use, is_lost; /* only during a sweep */
+	bool is_in_use; /* only during a sweep */
 	struct arena arena;
 };
 
@@ -108,14 +110,6 @@ u64 dso__debug_address(const struct dso *dso, u64 address);
 u64 dso__bias_from(const struct dso *kernel, const struct elf_file *vmlinux);
 /* Whether the kernel's copy in the cache is from the recorded boot and has this module's build. */
 bool dso__is_in_kcore(const struct dso *dso, const struct dso_context *context);
-enum overwrite {
-	OVERWRITE_NONE,
-	OVERWRITE_IN_PLACE,
-	OVERWRITE_RESIZED, /* reading it may now fault */
-};
-
-/* What has been done to the dso's binary, at its path, since it was opened. */
-enum overwrite dso__overwrite(const struct dso *dso);
 /* A search for the dso's files. */
 struct search dso__search(const struct dso *dso, const struct dso_context *context);
 

@@ -68,6 +68,8 @@ struct error *dso__image(struct dso *dso, const struct dso_context *context, str
 	    (dso->kind == DSO_KERNEL || dso->kind == DSO_MODULE))
 		find_kernel_code(dso, context);
 	dso->sought_code = true;
+	if (dso->code_file && dso->code_file->header.e_type != ET_CORE)
+		elf_file__watch(dso->code_file);
 	if (dso->code_file)
 		*image = (struct image){ dso->code_file, dso->code_shift,
 					 dso->code_shift == dso->bias };

@@ -3,9 +3,9 @@
 
 #include "base/hashmap.h"
 #include "base/text.h"
+#include "data/records.h"
 
 #define JITDUMP_MAGIC 0x4a695444
-#define HEADER_SIZE 40
 #define PREFIX_SIZE 16
 #define FLAG_ARCH_TIMESTAMP 1
 
@@ -16,7 +16,11 @@ enum {
 
 bool jitdump__is_path(const char *path)
 {
-	return glob__matches("jit-[0-9]*.dump", path__base(path));
+	const char *name = path__base(path);
+
+	skip_prefix(path, MEMFD_PREFIX, &name);
+	return glob__matches("jit-[0-9]*.dump", name) ||
+	       glob__matches("jit-[0-9]*.dump (deleted)", name);
 }
 
 struct parser {
@@ -59,7 +63,86 @@ static void read_move(struct parser *parser, struct cursor body, u64 time)
 
 static int compare_loads(const void *a, const void *b)
 {
-	return compare(((const struct jit_load *)a)->start, ((const struct jit_load *)b)->start);
+	const struct jit_load *first = a, *second = b;
+
+	return compare(first->time, second->time) ?: compare(first->offset, second->offset);
+}
+
+static int compare_addresses(const void *a, const void *b)
+{
+	return compare(*(const u64 *)a, *(const u64 *)b);
+}
+
+/* How many bounds lie at or below @address. */
+static size_t rank_of(const struct jitdump *dump, u64 address)
+{
+	size_t low = 0, high = dump->bounds.len;
+
+	while (low < high) {
+		size_t middle = (low + high) / 2;
+
+		if (dump->bounds.items[middle] <= address)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low;
+}
+
+static void find_bounds(struct jitdump *dump)
+{
+	u64_vec *bounds = &dump->bounds;
+	size_t kept = 0;
+
+	vec__for_each(load, &dump->loads) {
+		vec__push(bounds, load->start);
+		vec__push(bounds, load->end);
+	}
+	vec__sort(bounds, compare_addresses);
+	vec__for_each(bound, bounds)
+		if (!kept || *bound != bounds->items[kept - 1])
+			bounds->items[kept++] = *bound;
+	bounds->len = kept;
+}
+
+/* Until there is room for the lists, this counts. Then it fills each from its end. */
+static void add_to_node(struct jitdump *dump, size_t node, u32 load)
+{
+	if (dump->covering.len)
+		dump->covering.items[--dump->firsts.items[node]] = load;
+	else
+		dump->firsts.items[node]++;
+}
+
+static void add_to_nodes(struct jitdump *dump)
+{
+	size_t leaves = dump->bounds.len;
+
+	for (u32 load = dump->loads.len; load--;) {
+		size_t low = leaves + rank_of(dump, dump->loads.items[load].start) - 1;
+		size_t high = leaves + rank_of(dump, dump->loads.items[load].end) - 1;
+
+		for (; low < high; low /= 2, high /= 2) {
+			if (low % 2)
+				add_to_node(dump, low++, load);
+			if (high % 2)
+				add_to_node(dump, --high, load);
+		}
+	}
+}
+
+static void build_tree(struct jitdump *dump)
+{
+	u32 total = 0;
+
+	vec__sort(&dump->loads, compare_loads);
+	find_bounds(dump);
+	vec__resize(&dump->firsts, 2 * dump->bounds.len + 1);
+	add_to_nodes(dump);
+	vec__for_each(first, &dump->firsts)
+		*first = total += *first;
+	vec__resize(&dump->covering, total);
+	add_to_nodes(dump);
 }
 
 static bool read_header(struct jitdump *dump, struct cursor *bytes)
@@ -75,13 +158,12 @@ static bool read_header(struct jitdump *dump, struct cursor *bytes)
 	cursor__bytes(&header, 20);
 	dump->has_own_clock = cursor__u64(&header) & FLAG_ARCH_TIMESTAMP;
 	return (magic == JITDUMP_MAGIC || magic == __builtin_bswap32(JITDUMP_MAGIC)) &&
-	       size >= HEADER_SIZE && cursor__bytes(bytes, size);
+	       size >= JITDUMP_HEADER_SIZE && cursor__bytes(bytes, size);
 }
 
 void jitdump__parse(struct jitdump *dump, struct cursor bytes, raw_symbol_vec *symbols)
 {
 	struct parser parser = { dump, bytes.next, symbols, .offsets = {} };
-	u64 reach = 0;
 
 	if (!read_header(dump, &bytes))
 		return;
@@ -99,9 +181,7 @@ void jitdump__parse(struct jitdump *dump, struct cursor bytes, raw_symbol_vec *s
 			read_move(&parser, body, time);
 	}
 	hashmap__free(&parser.offsets);
-	vec__sort(&dump->loads, compare_loads);
-	vec__for_each(load, &dump->loads)
-		load->reach = reach = max(reach, load->end);
+	build_tree(dump);
 }
 
 /* The latest load before @time is best. Failing that the clocks disagree, and the next will do. */
@@ -112,22 +192,38 @@ static bool is_better(const struct jit_load *b, const struct jit_load *a, u64 ti
 	return a->time <= time ? b->time <= time && b->time > a->time : b->time < a->time;
 }
 
-bool jitdump__locate(const struct jitdump *dump, u64 time, u64 *address)
+/* The last in the node's list that was loaded by @time, or else by the time of the first. */
+static const struct jit_load *best_in_node(const struct jitdump *dump, size_t node, u64 time)
 {
-	const struct jit_load *loads = dump->loads.items, *best = NULL;
-	size_t low = 0, high = dump->loads.len;
+	const struct jit_load *loads = dump->loads.items;
+	const u32 *list = dump->covering.items;
+	size_t low = dump->firsts.items[node], high = dump->firsts.items[node + 1];
 
+	if (low == high)
+		return NULL;
+	time = max(time, loads[list[low]].time);
 	while (low < high) {
 		size_t middle = (low + high) / 2;
 
-		if (loads[middle].start <= *address)
+		if (loads[list[middle]].time <= time)
 			low = middle + 1;
 		else
 			high = middle;
 	}
-	while (low-- && loads[low].reach > *address)
-		if (loads[low].end > *address && (!best || is_better(&loads[low], best, time)))
-			best = &loads[low];
+	return &loads[list[low - 1]];
+}
+
+bool jitdump__locate(const struct jitdump *dump, u64 time, u64 *address)
+{
+	size_t rank = rank_of(dump, *address);
+	const struct jit_load *best = NULL;
+
+	for (size_t node = rank ? dump->bounds.len + rank - 1 : 0; node; node /= 2) {
+		const struct jit_load *load = best_in_node(dump, node, time);
+
+		if (load && (!best || is_better(load, best, time)))
+			best = load;
+	}
 	if (best)
 		*address += best->offset - best->start;
 	return best;
@@ -136,5 +232,7 @@ bool jitdump__locate(const struct jitdump *dump, u64 time, u64 *address)
 void jitdump__free(struct jitdump *dump)
 {
 	vec__free(&dump->loads);
-	mapping__close(&dump->file);
+	vec__free(&dump->bounds);
+	vec__free(&dump->firsts);
+	vec__free(&dump->covering);
 }

@@ -7,18 +7,24 @@
 #pragma once
 
 #include "base/file.h"
-#include "base/mapping.h"
 #include "elf/symtab.h"
+
+#define JITDUMP_HEADER_SIZE 40
 
 struct jit_load {
 	u64 start, end;
-	u64 reach; /* the highest end of this and all earlier loads */
 	u64 time, offset;
 };
 
 struct jitdump {
-	struct mapping file;
-	VEC(struct jit_load) loads; /* by address */
+	VEC(struct jit_load) loads; /* by time */
+	/*
+	 * A segment tree over the ranges between ->bounds. Node N has the children 2N and 2N + 1,
+	 * and lists the loads that cover all its ranges: ->covering, from ->firsts[N] to ->firsts[N
+	 * + 1].
+	 */
+	u64_vec bounds;
+	u32_vec firsts, covering;
 	u64 first_time;
 	bool has_own_clock; /* the times are the processor's ticks */
 };

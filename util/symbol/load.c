@@ -2,13 +2,20 @@
 /* Where each kind of dso gets its symbols. None is ever taken from another build. */
 #include "symbol/dso.h"
 
+#include "base/changed-files.h"
+#include "base/clock.h"
 #include "base/file.h"
 #include "base/log.h"
 #include "cache/kcore.h"
 #include "elf/module.h"
+#include "symbol/jit-map.h"
 #include "symbol/jit.h"
 #include "symbol/vdso.h"
 #include "sys/kernel.h"
+
+#define LARGEST_COPY (128 << 20)
+/* Mappings are limited in number, so this much is copied even from files that will not change. */
+#define SMALL_FILE (64 << 10)
 
 static void drop_hidden_labels(raw_symbol_vec *symbols)
 {
@@ -28,6 +35,36 @@ static void open_own_vdso(struct dso *dso, bool is_live)
 		dso->binary = take(own);
 }
 
+/* Names point into the file, so it must stay as it is. Returns false if it has already changed. */
+static bool hold_still(struct elf_file *file, const struct dso *dso,
+		       const struct dso_context *context)
+{
+	const struct cache *cache = context->places.cache;
+	/* perf's entries are hard links to the originals. */
+	bool is_cached = cache && cache->root && starts_with(file->path, cache->root) &&
+			 file->stat.st_nlink == 1;
+	bool may_change = !is_cached && !file__is_packaged(file->path) &&
+			  !(context->open_mapped && file__is_packaged(dso->key.path));
+
+	if (file->bytes.left <= (may_change ? LARGEST_COPY : SMALL_FILE))
+		return elf_file__copy_to_memory(file);
+	if (!elf_file__is_unchanged(file))
+		return false;
+	elf_file__release_fd(file);
+	if (!is_cached)
+		elf_file__watch(file);
+	return true;
+}
+
+/* Without a build-id, all that tells of a later build is its time. */
+static bool is_newer_than_recording(const struct dso *dso, const struct dso_context *context)
+{
+	u64 written = clock__from_timespec(dso->binary->stat.st_mtim);
+
+	return !dso->id.size && context->recording_ended && !context->places.root &&
+	       written > context->recording_ended && written <= clock__read(CLOCK_REALTIME);
+}
+
 static void read_elf(struct dso *dso, const struct dso_context *context, raw_symbol_vec *symbols)
 {
 	AUTO_SEARCH struct search search = dso__search(dso, context);
@@ -36,6 +73,12 @@ static void read_elf(struct dso *dso, const struct dso_context *context, raw_sym
 	if (context->open_mapped && dso->kind == DSO_FILE && !dso->binary && !dso->id.size)
 		return;
 	dso->binary = dso->binary ?: search__find(&search, NEED_CODE);
+	if (dso->binary && ((dso->kind == DSO_FILE && is_newer_than_recording(dso, context)) ||
+			    !hold_still(dso->binary, dso, context))) {
+		elf_file__close(take(dso->binary));
+		dso->saw_other_build = true;
+		return;
+	}
 	if (!dso->binary && dso->kind == DSO_VDSO)
 		open_own_vdso(dso, context->open_mapped);
 	if (!dso->binary)
@@ -44,12 +87,13 @@ static void read_elf(struct dso *dso, const struct dso_context *context, raw_sym
 		search.id = dso->id = dso->binary->build_id;
 	search.binary = dso->binary;
 	search__read_symbols(&search, symbols, &dso->symbol_file);
+	if (dso->symbol_file && !hold_still(dso->symbol_file, dso, context)) {
+		elf_file__close(take(dso->symbol_file));
+		symbols->len = 0;
+		search.saw_other_build = true;
+	}
 	drop_hidden_labels(symbols);
 	dso->saw_other_build = search.saw_other_build && !symbols->len;
-	if (dso->binary)
-		elf_file__release_fd(dso->binary);
-	if (dso->symbol_file)
-		elf_file__release_fd(dso->symbol_file);
 }
 
 static void load_user(struct dso *dso, const struct dso_context *context, raw_symbol_vec *symbols)
@@ -190,22 +234,24 @@ bool dso__is_in_kcore(const struct dso *dso, const struct dso_context *context)
 
 static void load_jit(struct dso *dso, const struct dso_context *context, raw_symbol_vec *symbols)
 {
-	size_t size;
-	AUTO_CLOSE int fd = jit__open(dso, context, &size);
 	AUTO_BUF struct buf text = {};
 
-	if (fd >= 0 && !failed(file__read_fd(fd, dso->key.path, &text)))
-		jit__parse_map(arena__copy(&dso->arena, text.data, text.len), symbols);
+	jit__read_map(dso, context, &text);
+	jit_map__parse(arena__copy(&dso->arena, text.data, text.len), symbols);
 }
 
+/* The names are copied, since a runtime that starts again may write over the file. */
 static void load_jitdump(struct dso *dso, const struct dso_context *context,
 			 raw_symbol_vec *symbols)
 {
-	size_t size;
-	AUTO_CLOSE int fd = jit__open(dso, context, &size);
+	AUTO_MAPPING struct mapping file = {};
 
-	if (fd >= 0 && !failed(mapping__open_fd(&dso->jitdump.file, fd, size, dso->key.path)))
-		jitdump__parse(&dso->jitdump, mapping__cursor(&dso->jitdump.file), symbols);
+	jit__map_dump(dso, context, &file);
+	jitdump__parse(&dso->jitdump, mapping__cursor(&file), symbols);
+	vec__for_each(symbol, symbols)
+		symbol->name = arena__strdup(&dso->arena, symbol->name);
+	if (changed_files__saw_fault(mapping__cursor(&file)))
+		symbols->len = 0;
 }
 
 /* Keeps the symbols of the __init code, where init_module is only an alias, and measures from it.

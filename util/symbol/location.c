@@ -60,6 +60,12 @@ u32 locations__look_up(struct locations *locations, struct thread *thread, unsig
 	if (!map)
 		return locations__in(locations, machine__unknown_dso(machine, cpumode), address);
 
+	if (unlikely(map->jit)) {
+		dso__load(map->jit, &machine->context);
+		if (symbol_table__find(&map->jit->symbols, address))
+			return locations__in(locations, map->jit, address);
+	}
+
 	/* Nor is generated code, whose place other code may take. */
 	if (map->dso->dump) {
 		bool found = find_in_dump(machine, map->dso->dump, &address);

@@ -1,8 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "symbol/machine.h"
 
+#include <sys/mman.h>
+
 #include "base/text.h"
 #include "elf/module.h"
+
+#define HUGE_PAGE_SIZE (2 << 20)
 
 static int compare_key(const void *wanted, const struct rb_node *node)
 {
@@ -93,7 +97,7 @@ static struct dso *map_in_kernel(struct machine *machine, const struct dso_key *
 
 	dso->size = size;
 	place(machine, &machine->kernel_space,
-	      &(struct map){ .start = start, end_of(start, size), start, dso });
+	      &(struct map){ .start = start, end_of(start, size), start, .dso = dso });
 	machine->kernel_space.version = ++machine->threads.versions;
 	return dso;
 }
@@ -129,12 +133,29 @@ static struct dso *map_kernel(struct machine *machine, const struct mmap_record 
 	dso->anchor = arena__strdup(&dso->arena, anchor && anchor[1] ? anchor + 1 : "_text");
 	dso->anchor_address = mmap->offset;
 	machine->context.kernel = dso;
-	machine->kernel_map = (struct map){ .start = mmap->start, end, mmap->start, dso };
+	machine->kernel_map = (struct map){ .start = mmap->start, end, mmap->start, .dso = dso };
 	machine->kernel_space.version = ++machine->threads.versions;
 	return dso;
 }
 
-static enum dso_kind kind_of_user_mapping(const struct mmap_record *mmap)
+/* A program may be run from a memfd too, but then it has a build-id. */
+static bool is_generated_in_memfd(struct machine *machine, const struct mmap_record *mmap)
+{
+	const struct dso_context *context = &machine->context;
+	u32 path;
+
+	if (!starts_with(mmap->path, MEMFD_PREFIX) || build_id__is_known(&mmap->build_id) ||
+	    (!mmap->build_id.size &&
+	     intern__find(&machine->build_paths, mmap->path, strlen(mmap->path), &path)))
+		return false;
+
+	AUTO_ELF struct elf_file *file =
+		context->open_mapped ? context->open_mapped(context->opener, mmap) : NULL;
+
+	return !file;
+}
+
+enum dso_kind machine__kind_of_mapping(const struct mmap_record *mmap)
 {
 	static const char *const anonymous[] = { "//anon", "/dev/zero", "/anon_hugepage", "[heap]",
 						 "[stack", "/SYSV",	"[anon:" };
@@ -147,7 +168,7 @@ static enum dso_kind kind_of_user_mapping(const struct mmap_record *mmap)
 	return streq(mmap->path, VDSO_NAME) ? DSO_VDSO : DSO_FILE;
 }
 
-static struct dso *get_jit_dso(struct machine *machine, s32 pid)
+struct dso *machine__jit_dso(struct machine *machine, s32 pid)
 {
 	AUTO_FREE char *path = xasprintf("/tmp/perf-%d.map", pid);
 
@@ -158,12 +179,92 @@ static struct dso *get_jit_dso(struct machine *machine, s32 pid)
 static struct dso *get_live_dso(struct machine *machine, struct dso_key key,
 				const struct mmap_record *mmap)
 {
+	const struct dso_context *context = &machine->context;
 	struct dso *dso;
 
-	while (dso__overwrite(dso = get_dso(machine, &key, DSO_FILE)))
+	while ((dso = get_dso(machine, &key, DSO_FILE))->binary &&
+	       file__was_rewritten(key.path, &dso->binary->stat))
 		key.generation++;
-	if (!dso->binary && !dso->loaded && (dso->binary = machine->context.open_mapped(mmap)))
+	if (!dso->binary && !dso->loaded && mmap->executable &&
+	    (dso->binary = context->open_mapped(context->opener, mmap)))
 		elf_file__release_fd(dso->binary);
+	if (dso->binary || !mmap->executable || build_id__is_known(&dso->id))
+		return dso;
+	/* A later mapping may find the file, but what ran in this one stays unknown. */
+	key.id = BUILD_ID_UNKNOWN;
+	return get_dso(machine, &key, DSO_FILE);
+}
+
+/*
+ * A program may move its code to anonymous huge pages, at the same addresses. No record tells that
+ * a library was unloaded, so only memory that is clearly for that purpose keeps a library's names.
+ */
+static struct map *find_moved_code(struct address_space *space, const struct mmap_record *mmap)
+{
+	u64 end = end_of(mmap->start, mmap->size);
+	const struct map *old = address_space__find(space, mmap->start + mmap->size / 2);
+	bool is_huge = starts_with(mmap->path, "/anon_hugepage") || mmap->flags & MAP_HUGETLB ||
+		       (mmap->start | mmap->size) % HUGE_PAGE_SIZE == 0;
+
+	if (!old || !old->is_code || old->dso->kind != DSO_FILE)
+		return NULL;
+
+	u64 slack = is_huge ? HUGE_PAGE_SIZE - 1 : 0;
+	bool is_inside = mmap->start >= old->start && end <= old->end;
+	bool is_around = mmap->start + slack >= old->start && end <= old->end + slack;
+
+	return (old->dso == space->program ? is_around : is_huge && is_inside) ? (struct map *)old :
+										 NULL;
+}
+
+static struct dso *get_user_dso(struct machine *machine, struct dso_key key, enum dso_kind kind,
+				const struct mmap_record *mmap)
+{
+	if (kind == DSO_JIT)
+		return machine__jit_dso(machine, mmap->pid);
+	if (kind == DSO_FILE && machine->context.open_mapped)
+		return get_live_dso(machine, key, mmap);
+	if (kind == DSO_VDSO && machine->is_64_bit && mmap->start <= UINT32_MAX)
+		key.path = VDSO32_NAME;
+	if (kind != DSO_JITDUMP)
+		return get_dso(machine, &key, kind);
+
+	/* A runtime maps its dump only so that the recording tells of it. */
+	struct dso *dump =
+		get_dso(machine, &(struct dso_key){ key.path, .instance = mmap->pid }, kind);
+
+	dump->mapped_time = dump->mapped_time ?: machine->now;
+	return machine__jit_dso(machine, mmap->pid)->dump = dump;
+}
+
+static struct dso *map_in_process(struct machine *machine, struct dso_key key,
+				  const struct mmap_record *mmap)
+{
+	struct address_space *space = threads__get(&machine->threads, mmap->pid, mmap->tid)->space;
+	enum dso_kind kind = machine__kind_of_mapping(mmap);
+
+	if (kind == DSO_FILE && mmap->executable && is_generated_in_memfd(machine, mmap))
+		kind = DSO_JIT;
+
+	struct dso *dso = get_user_dso(machine, key, kind, mmap);
+	bool has_no_code_of_its_own = kind == DSO_JIT || kind == DSO_ANONYMOUS ||
+				      (kind == DSO_FILE && mmap->flags & MAP_HUGETLB);
+	struct map *moved = has_no_code_of_its_own ? find_moved_code(space, mmap) : NULL;
+	u64 offset = kind == DSO_FILE ? mmap->offset : kind == DSO_VDSO ? 0 : mmap->start;
+
+	if (moved) {
+		moved->jit = kind == DSO_JIT ? dso : moved->jit;
+		space->version = ++machine->threads.versions;
+		return dso;
+	}
+	if (kind == DSO_FILE && mmap->executable && !space->program)
+		space->program = dso;
+	place(machine, space,
+	      &(struct map){ .start = mmap->start,
+			     end_of(mmap->start, mmap->size),
+			     offset,
+			     dso,
+			     mmap->executable });
 	return dso;
 }
 
@@ -174,31 +275,8 @@ struct dso *machine__map(struct machine *machine, const struct mmap_record *mmap
 
 	if (mmap->in_kernel && starts_with(mmap->path, "[kernel.kallsyms"))
 		return map_kernel(machine, mmap);
-	if (mmap->in_kernel)
-		return map_module(machine, key, mmap);
-
-	struct thread *thread = threads__get(&machine->threads, mmap->pid, mmap->tid);
-	enum dso_kind kind = kind_of_user_mapping(mmap);
-
-	if (kind == DSO_VDSO && machine->is_64_bit && mmap->start <= UINT32_MAX)
-		key.path = VDSO32_NAME;
-
-	u64 offset = kind == DSO_FILE ? mmap->offset : kind == DSO_VDSO ? 0 : mmap->start;
-
-	struct dso *dso = kind == DSO_JIT ? get_jit_dso(machine, mmap->pid) :
-			  kind == DSO_FILE && machine->context.open_mapped ?
-					    get_live_dso(machine, key, mmap) :
-					    get_dso(machine, &key, kind);
-
-	/* A runtime maps its dump only so that the recording tells of it. */
-	if (kind == DSO_JITDUMP) {
-		get_jit_dso(machine, mmap->pid)->dump = dso;
-		dso->mapped_time = dso->mapped_time ?: machine->now;
-	}
-
-	place(machine, thread->space,
-	      &(struct map){ .start = mmap->start, end_of(mmap->start, mmap->size), offset, dso });
-	return dso;
+	return mmap->in_kernel ? map_module(machine, key, mmap) :
+				 map_in_process(machine, key, mmap);
 }
 
 static void apply_ksymbol(struct machine *machine, const struct ksymbol_record *symbol)
@@ -235,6 +313,8 @@ bool machine__apply(struct machine *machine, const struct record *record)
 		if (!comm_record__decode(record, &comm))
 			return false;
 		threads__set_comm(threads, threads__get(threads, comm.pid, comm.tid), comm.comm);
+		if (record->misc & PERF_RECORD_MISC_COMM_EXEC)
+			threads__get(threads, comm.pid, comm.tid)->space->program = NULL;
 		break;
 	case PERF_RECORD_FORK:
 		if (!task_record__decode(record, &task))

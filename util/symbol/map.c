@@ -29,10 +29,10 @@ bool address_space__unmap(struct address_space *space, u64 start, u64 end)
 	     start < end && (old = map_of(rb__floor(&space->maps, &last, compare_start))) &&
 	     old->end > start;
 	     changed = true) {
-		struct map above = {
-			.start = end, old->end, old->offset + (end - old->start), old->dso
-		};
+		struct map above = *old;
 
+		above.start = end;
+		above.offset += end - old->start;
 		if (old->start < start) {
 			old->end = start;
 		} else {
@@ -49,6 +49,7 @@ size_t address_space__copy(struct address_space *to, const struct address_space 
 {
 	size_t count = 0;
 
+	to->program = from->program;
 	rb__for_each(node, &from->maps) {
 		address_space__map(to, map_of(node));
 		count++;
@@ -71,4 +72,5 @@ const struct map *address_space__find(struct address_space *space, u64 address)
 void address_space__clear(struct address_space *space)
 {
 	address_space__unmap(space, 0, UINT64_MAX);
+	space->program = NULL;
 }

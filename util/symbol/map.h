@@ -9,11 +9,16 @@ struct map {
 	u64 start, end;
 	u64 offset; /* the dso's address for ->start */
 	struct dso *dso;
+	bool is_code;
+	/* Anonymous memory has taken the place of this file's code; its map of symbols comes first.
+	 */
+	struct dso *jit;
 };
 
 struct address_space {
 	struct rb_tree maps;
 	const struct map *last_found;
+	const struct dso *program; /* the first file whose code it mapped since its exec, or NULL */
 	u32 users;
 	u32 version; /* unique among spaces; its owner renews it when an address changes meaning */
 };

@@ -272,28 +272,42 @@ enum stack_end unwinder__walk(struct unwinder *unwinder, struct thread *thread,
 	return STACK_NO_RULE;
 }
 
-u64 unwinder__skipped_caller(struct unwinder *unwinder, const struct sample *sample, u32 location)
+static bool has_no_frame(const struct frame_rule *rule, const struct arch *arch)
 {
-	struct frame frame;
-
-	if (!unwinder->arch)
-		return 0;
-
-	const struct frame_rule *rule = rule_of(unwinder, location);
-	const struct arch *arch =
-		arch_of_dso(unwinder, unwinder->locations->all.items[location].dso);
-
-	if (!arch || rule == &guessed_rule || rule->is_signal || rule->is_outermost ||
+	if (rule == &guessed_rule || rule->is_signal || rule->is_outermost ||
 	    rule->cfa.base != arch->stack_pointer)
-		return 0;
+		return false;
 	/* On arm64 a function has made its frame once it has stored the link register. */
 	for (u32 i = 0; i < rule->count && !arch->pushed_by_call; i++)
 		if (rule->saved[i].target == arch->return_address)
-			return 0;
+			return false;
+	return true;
+}
+
+size_t unwinder__skipped_callers(struct unwinder *unwinder, struct thread *thread,
+				 const struct sample *sample, u32 location, u64 *addresses)
+{
+	const struct frame_rule *rule = unwinder->arch ? rule_of(unwinder, location) : NULL;
+	const struct arch *arch =
+		rule ? arch_of_dso(unwinder, unwinder->locations->all.items[location].dso) : NULL;
+	struct frame frame;
+	size_t count = 0;
+
+	if (!arch || !has_no_frame(rule, arch))
+		return 0;
 	/* The copy starts at the stack pointer, whose own value does not matter. */
 	read_registers(arch, sample, &frame);
 	frame.known |= 1ULL << arch->stack_pointer;
-	return frame__step(&frame, rule, arch) ? frame.values[arch->program_counter] : 0;
+	while (count < UNWIND_MAX_SKIPPED && has_no_frame(rule, arch) &&
+	       frame__step(&frame, rule, arch) && frame.values[arch->program_counter]) {
+		addresses[count++] = frame.values[arch->program_counter];
+		if (!arch->pushed_by_call)
+			break;
+		rule = rule_of(unwinder,
+			       locations__of(unwinder->locations, thread, PERF_RECORD_MISC_USER,
+					     frame.values[arch->program_counter] - 1));
+	}
+	return count;
 }
 
 void unwinder__free(struct unwinder *unwinder)

@@ -12,6 +12,7 @@
 
 /* No real stack copy, which is at most 64 KiB, holds more frames. */
 #define UNWIND_MAX_FRAMES 8192
+#define UNWIND_MAX_SKIPPED 16
 /* The trampoline of uretprobes is at the start of a page. */
 #define TRAMPOLINE_ALIGNMENT 4096
 
@@ -39,10 +40,12 @@ struct unwinder {
 enum stack_end unwinder__walk(struct unwinder *unwinder, struct thread *thread,
 			      const struct sample *sample, u32_vec *frames);
 /*
- * A chain of frame pointers skips the caller of a function that has not yet made its frame. This
- * gives that caller's return address for a sample at @location, if enough was recorded; else 0.
+ * A chain of frame pointers skips the caller of each function that has no frame, or none yet. This
+ * gives their return addresses for a sample at @location, as far as they were recorded, and how
+ * many those are. They may go on into the chain.
  */
-u64 unwinder__skipped_caller(struct unwinder *unwinder, const struct sample *sample, u32 location);
+size_t unwinder__skipped_callers(struct unwinder *unwinder, struct thread *thread,
+				 const struct sample *sample, u32 location, u64 *addresses);
 /* Whether it is in the kernel's page for uprobes, where a return probe makes a function return. */
 static inline bool unwinder__is_trampoline(const struct unwinder *unwinder, u32 location)
 {

@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Copies binaries to the cache on a thread of its own, so that the recording goes on meanwhile. */
+#pragma once
+
+#include <pthread.h>
+
+#include "symbol/dso.h"
+
+/* The writer takes over the file and the symbols, either of which may be NULL. */
+struct cache_job {
+	const struct dso *dso;
+	struct build_id id;
+	struct elf_file *file;
+	char *symbols; /* of a module, as they are stored */
+};
+
+/* It starts zeroed. */
+struct cache_writer {
+	const struct cache *cache;
+	pthread_t thread;
+	int queue[2];
+	bool running;
+};
+
+/* A failure is only a warning. */
+void cache_writer__add(struct cache_writer *writer, const struct cache *cache,
+		       struct cache_job job);
+/* Waits until all is stored. */
+void cache_writer__finish(struct cache_writer *writer);

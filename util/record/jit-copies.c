@@ -1,0 +1,245 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "record/jit-copies.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/sendfile.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/log.h"
+#include "cache/draft.h"
+
+#define UPDATE_INTERVAL 200000000
+#define COMPARED_SIZE 256
+
+struct jit_copy {
+	const struct dso *dso;
+	struct jit_process process; /* its folder is NULL if it was never found */
+	/* A dump itself, or the /tmp of a container, which may then outlast that; else -1. */
+	int held;
+
+	int fd;	      /* of the copy, or -1 */
+	char *folder; /* where that was last put */
+	struct stat original;
+	off_t size;
+	bool is_sampled, has_exited, has_warned;
+};
+
+static u64 key_for(u32 pid, bool is_dump)
+{
+	return 2ULL * pid + is_dump;
+}
+
+static u64 key_of(const struct dso *dso)
+{
+	return key_for(dso->key.instance, dso->kind == DSO_JITDUMP);
+}
+
+static void hold_original(struct jit_copy *copy, const struct mmap_record *mmap)
+{
+	AUTO_MAPPED_FILE struct mapped_file dump = {};
+	bool is_dump = copy->dso->kind == DSO_JITDUMP;
+	struct stat st;
+
+	if (is_dump && mapped_file__find(&dump, mmap))
+		error__free(file__open_regular(dump.route, &copy->held, &st));
+	if (!is_dump && jit_process__find(&copy->process, mmap->pid) &&
+	    !streq(copy->process.folder, "/tmp"))
+		copy->held = open(copy->process.folder, O_PATH | O_DIRECTORY | O_CLOEXEC);
+}
+
+void jit_copies__note_mapping(struct jit_copies *copies, const struct dso *dso,
+			      const struct mmap_record *mmap)
+{
+	struct jit_copy *copy = hashmap__get_pointer(&copies->all, key_of(dso));
+
+	if (copy && !copy->has_exited)
+		return;
+	if (!copy) {
+		copy = xmalloc(sizeof(*copy));
+		*copy = (struct jit_copy){ dso, .held = -1, .fd = -1 };
+		hashmap__set_pointer(&copies->all, key_of(dso), copy);
+	}
+	copy->has_exited = false;
+	if (copy->held < 0)
+		hold_original(copy, mmap);
+}
+
+void jit_copies__note_sample(struct jit_copies *copies, const struct dso *dso)
+{
+	struct jit_copy *copy = hashmap__get_pointer(&copies->all, key_of(dso));
+
+	if (copy && !copy->is_sampled) {
+		copy->is_sampled = true;
+		vec__push(&copies->sampled, copy);
+	}
+	if (dso->dump)
+		jit_copies__note_sample(copies, dso->dump);
+}
+
+/* What is held keeps a file system busy. */
+static void release(struct jit_copy *copy)
+{
+	guard__close(&copy->held);
+	guard__close(&copy->fd);
+	copy->held = copy->fd = -1;
+}
+
+void jit_copies__note_exit(struct jit_copies *copies, int pid)
+{
+	for (int is_dump = 0; is_dump < 2; is_dump++) {
+		struct jit_copy *copy = hashmap__get_pointer(&copies->all, key_for(pid, is_dump));
+
+		if (copy)
+			copy->has_exited = true;
+		if (copy && !copy->is_sampled)
+			release(copy);
+	}
+}
+
+static struct error *open_map(struct jit_copy *copy, int *fd, struct stat *st)
+{
+	const struct jit_process *process = &copy->process;
+	AUTO_JIT_PROCESS struct jit_process now = {};
+	AUTO_FREE char *path =
+		copy->held >= 0 ? xasprintf("/proc/self/fd/%d/%s", copy->held, process->name) :
+		process->folder ? xasprintf("%s/%s", process->folder, process->name) :
+				  xstrdup(copy->dso->key.path);
+
+	if (!failed(jit__open_original(path, process->user, fd, st)))
+		return NULL;
+	/* A server may have given up root since it mapped its code. */
+	if (file__exists(path) && !copy->has_exited &&
+	    jit_process__find(&now, (int)copy->dso->key.instance))
+		copy->process.user = now.user;
+	return jit__open_original(path, process->user, fd, st);
+}
+
+static struct error *open_original(struct jit_copy *copy, int *fd, struct stat *st)
+{
+	if (copy->dso->kind == DSO_JIT)
+		TRY(open_map(copy, fd, st));
+	else if ((*fd = fcntl(copy->held, F_DUPFD_CLOEXEC, 0)) < 0 || fstat(*fd, st))
+		return error__coded(ENOENT, "%s is gone", copy->dso->key.path);
+	if (jit_process__predates(&copy->process, st))
+		return error__coded(ESTALE, "%s is older than its process", copy->dso->key.path);
+	return jit__check_size(copy->dso, copy->dso->key.path, st);
+}
+
+/* A runtime may also write its whole map again, as the JVM does. */
+static bool has_only_grown(const struct jit_copy *copy, int original, const struct stat *st)
+{
+	char ours[COMPARED_SIZE], theirs[COMPARED_SIZE];
+	ssize_t size = min(copy->size, COMPARED_SIZE);
+
+	return copy->fd >= 0 && st->st_ino == copy->original.st_ino && st->st_size >= copy->size &&
+	       pread(copy->fd, ours, size, copy->size - size) == size &&
+	       pread(original, theirs, size, copy->size - size) == size &&
+	       !memcmp(ours, theirs, size);
+}
+
+static struct error *append(struct jit_copy *copy, int original, off_t size)
+{
+	for (ssize_t sent = 1; copy->size < size && sent;)
+		if ((sent = sendfile(copy->fd, original, &copy->size, size - copy->size)) < 0)
+			return error__system("cannot copy %s to the cache", copy->dso->key.path);
+	return NULL;
+}
+
+/* The files of one run share a copy, as hard links. */
+static struct error *place(struct jit_copy *copy, const struct jit_copies *copies)
+{
+	AUTO_FREE char *name = jit__saved_name(copy->dso);
+	AUTO_CLOSE int lock = -1, folder = -1;
+
+	TRY(cache__lock(copies->cache, false, &lock));
+	TRY(folder__open(copies->cache, copies->folder, true, &folder));
+	if (copy->fd < 0 || !folder__share_file(folder, name, copy->fd)) {
+		guard__close(&copy->fd);
+		unlinkat(folder, name, 0);
+		copy->fd = openat(folder, name, O_CREAT | O_EXCL | O_RDWR | O_CLOEXEC, 0600);
+		copy->size = 0;
+		if (copy->fd < 0)
+			return error__system("cannot copy %s to the cache", copy->dso->key.path);
+	}
+	free(copy->folder);
+	copy->folder = xstrdup(copies->folder);
+	return NULL;
+}
+
+static struct error *update(struct jit_copy *copy, const struct jit_copies *copies)
+{
+	bool is_placed = copy->folder && streq(copy->folder, copies->folder);
+	AUTO_CLOSE int original = -1;
+	struct stat st;
+	AUTO_ERROR struct error *err = open_original(copy, &original, &st);
+
+	if (err && err->code != ENOENT && err->code != ESTALE)
+		return error__prefix(take(err), "ignoring the names of generated code");
+	/* What was copied stands. An empty copy keeps a reader from another process's map. */
+	if (err)
+		return !is_placed && (copy->fd >= 0 || copy->process.is_foreign ||
+				      err->code == ESTALE) ?
+			       place(copy, copies) :
+			       NULL;
+	if (is_placed && st.st_ino == copy->original.st_ino &&
+	    !file__has_changed(&copy->original, &st))
+		return NULL;
+	if (!has_only_grown(copy, original, &st)) {
+		guard__close(&copy->fd);
+		copy->fd = -1;
+	}
+	TRY(is_placed && copy->fd >= 0 ? NULL : place(copy, copies));
+	copy->original = st;
+	return append(copy, original, st.st_size);
+}
+
+void jit_copies__update(struct jit_copies *copies, const struct cache *cache, const char *folder,
+			bool now)
+{
+	size_t kept = 0;
+
+	if (!now && clock__now() - copies->updated < UPDATE_INTERVAL)
+		return;
+	copies->cache = cache;
+	free(copies->folder);
+	copies->folder = xstrdup(folder);
+	vec__for_each(it, &copies->sampled) {
+		struct jit_copy *copy = *it;
+		AUTO_ERROR struct error *err = update(copy, copies);
+
+		if (err && !copy->has_warned)
+			log__warn("%s", err->message);
+		copy->has_warned |= err != NULL;
+		if (copy->has_exited)
+			release(copy);
+		else
+			copies->sampled.items[kept++] = copy;
+		copy->is_sampled = !copy->has_exited;
+	}
+	copies->sampled.len = kept;
+	copies->updated = clock__now();
+}
+
+void jit_copies__start_file(struct jit_copies *copies)
+{
+	vec__for_each(copy, &copies->sampled)
+		(*copy)->is_sampled = false;
+	copies->sampled.len = 0;
+}
+
+void jit_copies__free(struct jit_copies *copies)
+{
+	hashmap__for_each(entry, &copies->all) {
+		struct jit_copy *copy = entry->pointer;
+
+		release(copy);
+		jit_process__free(&copy->process);
+		free(copy->folder);
+		free(copy);
+	}
+	hashmap__free(&copies->all);
+	vec__free(&copies->sampled);
+	free(copies->folder);
+}

@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * Keeps copies of the JIT maps and jitdumps of the sampled processes in the cache while they grow,
+ * so that a killed recorder, or a container that has gone, leaves them behind. It starts zeroed.
+ */
+#pragma once
+
+#include "record/mapped-file.h"
+#include "symbol/jit.h"
+
+struct jit_copies {
+	const struct cache *cache;
+	struct hashmap all;		/* by process and kind */
+	VEC(struct jit_copy *) sampled; /* in this file of the recording, and still running */
+	char *folder;			/* where those are kept; see jit__folder() */
+	u64 updated;
+};
+
+/* For each mapping of generated code or of a dump, while the process may still be there. */
+void jit_copies__note_mapping(struct jit_copies *copies, const struct dso *dso,
+			      const struct mmap_record *mmap);
+void jit_copies__note_sample(struct jit_copies *copies, const struct dso *dso);
+void jit_copies__note_exit(struct jit_copies *copies, int pid);
+/* Appends what is new to the copies in @folder. Unless @now is set, it may be too soon for that. */
+void jit_copies__update(struct jit_copies *copies, const struct cache *cache, const char *folder,
+			bool now);
+/* The next file of the recording needs only those that are sampled again. */
+void jit_copies__start_file(struct jit_copies *copies);
+void jit_copies__free(struct jit_copies *copies);
