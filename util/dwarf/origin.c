@@ -92,6 +92,25 @@ struct source_line debuginfo__line(struct debuginfo *info, u64 address)
 				     row->line };
 }
 
+static u32 declared_line(Dwarf_Die die)
+{
+	u64 line;
+
+	return die__number(&die, DW_AT_decl_line, &line) ? line : 0;
+}
+
+u32 debuginfo__start_line(struct debuginfo *info, u64 address)
+{
+	Dwarf_Die *function = unit__function_at(info, unit_at(info, address), address);
+
+	return function ? declared_line(*function) : 0;
+}
+
+u32 inlined_call__start_line(const struct inlined_call *call)
+{
+	return declared_line(call->die);
+}
+
 static void collect_calls(const struct host *host, Dwarf_Die *parent,
 			  const struct inlined_call *outer, int depth, call_range_vec *ranges)
 {

@@ -13,6 +13,8 @@ struct source_line {
 struct inlined_call;
 
 struct source_line debuginfo__line(struct debuginfo *info, u64 address);
+/* The line that the out-of-line function at @address is declared on, or 0. */
+u32 debuginfo__start_line(struct debuginfo *info, u64 address);
 /* The innermost inlined call that @address is part of, or NULL. */
 const struct inlined_call *debuginfo__inlined_call(struct debuginfo *info, u64 address);
 
@@ -21,3 +23,5 @@ const struct inlined_call *inlined_call__outer(const struct inlined_call *call);
 /* The callee's name: mangled, or else with the scopes that it is declared in. */
 const char *inlined_call__name(struct debuginfo *info, const struct inlined_call *call);
 struct source_line inlined_call__site(const struct inlined_call *call);
+/* The line that the callee is declared on, or 0. */
+u32 inlined_call__start_line(const struct inlined_call *call);

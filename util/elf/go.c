@@ -12,14 +12,8 @@ enum module_word {
 	MODULE_NAMES = 1,
 	MODULE_FIRST_FUNCTION = 20,
 	MODULE_TEXT = 22,
-};
-
-struct function_table {
-	u64 address;
-	u64 count;
-	u64 text; /* what the functions' offsets count from; 0 if only the module says */
-	u64 names_address;
-	struct cursor names, functions;
+	MODULE_FUNCTION_DATA_1_18 = 38,
+	MODULE_FUNCTION_DATA = 40,
 };
 
 static size_t word_size(const struct elf_file *file)
@@ -76,34 +70,41 @@ static u64 pointer_at(const struct elf_file *file, u64 address)
 	return relocations.len ? relocations.items->value : elf_file__word(file, &stored);
 }
 
+static struct cursor rest_from(struct cursor bytes, u64 offset)
+{
+	cursor__bytes(&bytes, offset);
+	return bytes;
+}
+
 static bool read_header(const struct elf_file *file, struct cursor bytes, u64 address,
-			struct function_table *table)
+			struct go_table *table)
 {
 	struct cursor header = bytes;
 	u32 magic = cursor__u32(&header);
 	u16 padding = cursor__u16(&header);
+	u8 quantum = cursor__u8(&header);
 
-	cursor__u8(&header);
 	if ((magic != MAGIC_1_18 && magic != MAGIC_1_20) || padding ||
 	    cursor__u8(&header) != word_size(file))
 		return false;
-	*table = (struct function_table){ address, elf_file__word(file, &header), .names = bytes,
-					  .functions = bytes };
+	*table = (struct go_table){ address, elf_file__word(file, &header), .quantum = quantum,
+				    .has_start_lines = magic != MAGIC_1_18 };
 	cursor__bytes(&header, 2 * word_size(file));
 	table->text = pointer_at(file, address + 8 + 2 * word_size(file));
 
 	u64 names = elf_file__word(file, &header);
 
 	table->names_address = address + names;
-	cursor__bytes(&table->names, names);
-	cursor__bytes(&header, 3 * word_size(file));
-	cursor__bytes(&table->functions, elf_file__word(file, &header));
+	table->names = rest_from(bytes, names);
+	table->units = rest_from(bytes, elf_file__word(file, &header));
+	table->files = rest_from(bytes, elf_file__word(file, &header));
+	table->values = rest_from(bytes, elf_file__word(file, &header));
+	table->functions = rest_from(bytes, elf_file__word(file, &header));
 	return table->count && table->names.next && table->count < table->functions.left / 8;
 }
 
 /* The start of Go's code, if @module is the record that goes with @table; else 0. */
-static u64 text_of_module(const struct elf_file *file, const struct function_table *table,
-			  u64 module)
+static u64 text_of_module(const struct elf_file *file, struct go_table *table, u64 module)
 {
 	struct cursor first = table->functions;
 	size_t word = word_size(file);
@@ -113,17 +114,17 @@ static u64 text_of_module(const struct elf_file *file, const struct function_tab
 
 	u64 text = pointer_at(file, module + MODULE_TEXT * word);
 
-	return pointer_at(file, module + MODULE_FIRST_FUNCTION * word) ==
-			       text + cursor__u32(&first) ?
-		       text :
-		       0;
+	if (pointer_at(file, module + MODULE_FIRST_FUNCTION * word) != text + cursor__u32(&first))
+		return 0;
+	table->module = module;
+	return text;
 }
 
 /*
  * From Go 1.26 on only the module's record says where Go's code starts, and C code may come before
  * it in .text. The record starts with a pointer to the table.
  */
-static u64 find_text(const struct elf_file *file, const struct function_table *table)
+static u64 find_text(const struct elf_file *file, struct go_table *table)
 {
 	u64 text = 0;
 
@@ -148,7 +149,7 @@ static u64 find_text(const struct elf_file *file, const struct function_table *t
 }
 
 /* Another linker may merge the table into a larger section. Only its module then vouches for it. */
-static bool search_table(const struct elf_file *file, struct function_table *table)
+static bool search_table(const struct elf_file *file, struct go_table *table)
 {
 	static const u8 magic_tail[] = { 0xff, 0xff, 0xff, 0, 0 };
 
@@ -168,7 +169,7 @@ static bool search_table(const struct elf_file *file, struct function_table *tab
 	return false;
 }
 
-static bool find_table(const struct elf_file *file, struct function_table *table)
+bool go__find_table(const struct elf_file *file, struct go_table *table)
 {
 	GElf_Shdr header;
 	Elf_Scn *section = elf_file__find_section(file, ".gopclntab", &header) ?:
@@ -183,11 +184,20 @@ static bool find_table(const struct elf_file *file, struct function_table *table
 	return table->text;
 }
 
+u64 go__function_data(const struct elf_file *file, struct go_table *table)
+{
+	u64 word = table->has_start_lines ? MODULE_FUNCTION_DATA : MODULE_FUNCTION_DATA_1_18;
+
+	return table->module || find_text(file, table) ?
+		       pointer_at(file, table->module + word * word_size(file)) :
+		       0;
+}
+
 void go__read_functions(const struct elf_file *file, raw_symbol_vec *symbols)
 {
-	struct function_table table;
+	struct go_table table;
 
-	if (!find_table(file, &table))
+	if (!go__find_table(file, &table))
 		return;
 
 	/* Pairs of offsets, of the code and of a description; then the last function's end. */

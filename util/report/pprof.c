@@ -3,6 +3,7 @@
 #include "report/formats.h"
 
 #include "report/encode.h"
+#include "symbol/source.h"
 
 /* Field numbers, by message. */
 /* clang-format off */
@@ -19,7 +20,7 @@ enum {
 	MAPPING_HAS_INLINES,
 	LOCATION_ID = 1, LOCATION_MAPPING, LOCATION_ADDRESS, LOCATION_LINE,
 	LINE_FUNCTION = 1, LINE_NUMBER,
-	FUNCTION_ID = 1, FUNCTION_NAME, FUNCTION_SYSTEM_NAME, FUNCTION_FILE,
+	FUNCTION_ID = 1, FUNCTION_NAME, FUNCTION_SYSTEM_NAME, FUNCTION_FILE, FUNCTION_START_LINE,
 };
 /* clang-format on */
 
@@ -145,12 +146,14 @@ static void encode_labels(struct pprof *pprof, const struct profile_thread *thre
 	put_label(pprof, labels, "tid", LABEL_NUMBER, (s64)thread->tid);
 }
 
-static u32 function_id(struct pprof *pprof, const struct location *location, const char *file)
+static u32 function_id(struct pprof *pprof, u32 frame, const char *file)
 {
+	u32 start_line = locations__start_line(&pprof->profile->session->locations, frame);
+	const struct location *location = profile__location(pprof->profile, frame);
 	const char *symbol =
 		location->symbol && !location->is_inlined ? location->symbol->name : location->name;
 	u32 key[] = { string_id(pprof, location->name), string_id(pprof, symbol),
-		      string_id(pprof, file) };
+		      string_id(pprof, file), start_line };
 	AUTO_BUF struct buf function = {};
 	u32 id;
 
@@ -159,6 +162,7 @@ static u32 function_id(struct pprof *pprof, const struct location *location, con
 		put_number(&function, FUNCTION_NAME, key[0]);
 		put_number(&function, FUNCTION_SYSTEM_NAME, key[1]);
 		put_number(&function, FUNCTION_FILE, key[2]);
+		put_number(&function, FUNCTION_START_LINE, start_line);
 		put_message(&pprof->out, PROFILE_FUNCTION, &function);
 	}
 	return id + 1;
@@ -174,7 +178,7 @@ static void put_line(struct pprof *pprof, struct buf *out, u32 frame, struct reg
 		return;
 	region->has_functions = true;
 	region->has_lines |= number > 0;
-	put_number(&line, LINE_FUNCTION, function_id(pprof, location, buf__string(&file)));
+	put_number(&line, LINE_FUNCTION, function_id(pprof, frame, buf__string(&file)));
 	put_number(&line, LINE_NUMBER, number);
 	put_message(out, LOCATION_LINE, &line);
 }

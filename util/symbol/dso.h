@@ -13,6 +13,7 @@
 #include "cache/search.h"
 #include "data/records.h"
 #include "dwarf/frames.h"
+#include "elf/go-lines.h"
 #include "elf/kallsyms.h"
 #include "symbol/debug.h"
 #include "symbol/jitdump.h"
@@ -84,6 +85,8 @@ struct dso {
 	bool sought_debug;
 	struct debug debug;
 	u64 debug_bias; /* like ->bias, for the addresses of a kernel's debug information */
+	bool sought_go_lines;
+	struct go_lines go_lines;
 	bool sought_code;
 	struct elf_file *code_file; /* see image.h */
 	u64 code_shift;

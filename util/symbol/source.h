@@ -18,6 +18,7 @@ struct location_source {
 	const struct inlined_call *callee; /* what this frame calls, if that is inlined */
 	struct source_line line;
 	bool has_line;
+	u32 start_line; /* of an inlined frame's function */
 };
 
 struct frame_ids locations__look_up_frames(struct locations *locations, u32 id);
@@ -31,7 +32,10 @@ static inline struct frame_ids locations__frames(struct locations *locations, u3
 
 /* The line that ran; for a frame with something inlined in it, the line of that call. */
 struct source_line locations__source(struct locations *locations, u32 id);
-/* Appends "FILE:LINE", or failing that "SYMBOL+OFFSET" or "DSO[ADDRESS]", safe for a terminal. */
+/* The line that the function of a frame is declared on, or 0. */
+u32 locations__start_line(struct locations *locations, u32 id);
+/* Appends "FILE:LINE", or failing that "SYMBOL+OFFSET", "DSO[ADDRESS]" or "??:0", safe for a
+ * terminal. */
 void locations__describe_source(struct locations *locations, u32 id, struct buf *out);
 /* Appends just the file, or nothing. */
 void locations__describe_file(struct locations *locations, u32 id, struct buf *out);
