@@ -12,19 +12,18 @@ struct diff_options {
 	const char *paths[SIDE_COUNT];
 	struct session_options input;
 	struct comparison_options table;
-	const char *sort, *percentage, *format, *output;
+	const char *sort, *format, *output;
+	bool relative;
 	double most_growth; /* negative for no limit */
 };
 
 struct recorded {
 	struct session session;
 	struct view view;
-	u32_vec sampled; /* the events that have samples */
 };
 
 static void recorded__free(struct recorded *recorded)
 {
-	vec__free(&recorded->sampled);
 	view__free(&recorded->view);
 	session__close(&recorded->session);
 }
@@ -76,7 +75,7 @@ static struct error *parse(struct diff_options *chosen, const char **args)
 			 "mark changes that chance explains (the default)", TEXT_ONLY),
 		OPT_STRING('t', "field-separator", &table->separator, "text",
 			   "put this between columns, and no padding", TEXT_ONLY),
-		PERCENTAGE_OPTION(&chosen->percentage),
+		PERCENTAGE_OPTION(&chosen->relative),
 		OPT_PERCENT(0, "fail-above", &chosen->most_growth,
 			    "exit with 2 if a share grew by more, and not by chance"),
 		OPT_STRING(0, "format", &chosen->format, "name",
@@ -115,23 +114,32 @@ static struct error *open_side(struct recorded *recorded, const struct diff_opti
 	struct session_options input = chosen->input;
 
 	input.input = chosen->paths[side];
+	input.filter.with_clones = true;
 	return session__open(&recorded->session, &input);
 }
 
 static struct error *draw(const struct diff_options *chosen)
 {
 	AUTO_RECORDED struct recorded old = {}, new = {};
-	AUTO_PROFILE struct profile before = {}, after = {};
+	AUTO_PROFILE struct profile before = { .relative = chosen->relative }, after = before;
+	AUTO_VEC event_pair_vec pairs = {};
 	AUTO_SINK struct sink sink = {};
 
 	TRY(open_side(&old, chosen, SIDE_OLD));
 	TRY(open_side(&new, chosen, SIDE_NEW));
+	old.session.filter.depth = new.session.filter.depth = SIZE_MAX;
 	profile__collect(&before, &old.session, NULL, SIZE_MAX);
 	TRY(session__finish(&old.session));
 	profile__collect(&after, &new.session, NULL, SIZE_MAX);
 	TRY(session__finish(&new.session));
+	TRY(event_pairs__make(&pairs,
+			      (struct pairing_side[]){ { &old.session.recording, &before.wholes },
+						       { &new.session.recording, &after.wholes } },
+			      true));
+	export__protect(&before, false, &sink);
+	export__protect(&after, false, &sink);
 	TRY(sink__open(&sink, chosen->output));
-	html__write_difference(&before, &after, &sink);
+	html__write_difference(&before, &after, &pairs, &sink);
 	return sink__finish(&sink);
 }
 
@@ -143,46 +151,13 @@ static struct error *count_side(struct recorded *recorded, const struct diff_opt
 	*view = (struct view){ .choice.sort = chosen->sort ?: "dso,symbol",
 			       .table.callgraph.style = CALLGRAPH_NONE,
 			       .grouping = CHOICE_NO,
-			       .percentage = chosen->percentage };
+			       .relative = chosen->relative };
 	TRY(open_side(recorded, chosen, side));
 	TRY(view__open(view, &recorded->session));
 	if (!view->hist.sample_keys.len && !view->hist.location_keys.len)
 		return error__usage("-s names no key to match rows by");
 	TRY(hist__read(&view->hist));
-	for (u32 event = 0; event < view->hist.totals.len; event++)
-		if (view->hist.totals.items[event].samples)
-			vec__push(&recorded->sampled, event);
 	return session__finish(&recorded->session);
-}
-
-/* Modifiers do not count, so root's "cpu-clock" can be compared with a user's "cpu-clock:u". */
-static bool is_same_event(const struct event *a, const struct event *b)
-{
-	return streq(a->name, b->name) ||
-	       (a->attr.type == b->attr.type && a->attr.config == b->attr.config &&
-		a->attr.type <= PERF_TYPE_SOFTWARE);
-}
-
-static const struct event *event_of(const struct recorded *recorded, u32 index)
-{
-	return recorded->session.recording.events.all.items[index];
-}
-
-/* The event of @other that goes with number @index of @own, or NULL after a warning. */
-static const struct event *find_partner(const struct recorded *own, u32 index,
-					const struct recorded *other)
-{
-	const struct event *event = event_of(own, index), *partner = NULL;
-
-	vec__for_each(sampled, &other->sampled) {
-		const struct event *candidate = event_of(other, *sampled);
-
-		if (partner ? streq(event->name, candidate->name) : is_same_event(event, candidate))
-			partner = candidate;
-	}
-	if (!partner)
-		log__warn("only %s has samples of '%s'", own->session.recording.path, event->name);
-	return partner;
 }
 
 static void list_growth(const struct comparison *comparison, double limit, struct buf *out)
@@ -192,7 +167,7 @@ static void list_growth(const struct comparison *comparison, double limit, struc
 	vec__for_each(pair, &comparison->pairs) {
 		const char *text = pair->cells;
 
-		if (limit < 0 || pair->is_noise || pair->delta <= limit)
+		if (limit < 0 || pair->delta_is_noise || pair->delta <= limit)
 			continue;
 		buf__printf(out, "\n  %+6.2f%%", pair->delta);
 		for (size_t i = hist->sample_keys.len + hist->location_keys.len; i--;
@@ -206,31 +181,26 @@ static struct error *compare_tables(const struct diff_options *chosen, struct bu
 	AUTO_RECORDED struct recorded old = {}, new = {};
 	AUTO_PAGER struct pager pager = {};
 	AUTO_BUF struct buf out = {};
-	bool any = false;
+	AUTO_VEC event_pair_vec pairs = {};
 
 	TRY(count_side(&old, chosen, SIDE_OLD));
 	TRY(count_side(&new, chosen, SIDE_NEW));
-	vec__for_each(event, &new.sampled)
-		find_partner(&new, *event, &old);
-	vec__for_each(event, &old.sampled) {
-		const struct event *partner = find_partner(&old, *event, &new);
-
-		if (!partner)
-			continue;
-
+	TRY(event_pairs__make(
+		&pairs,
+		(struct pairing_side[]){ { &old.session.recording, &old.view.hist.totals },
+					 { &new.session.recording, &new.view.hist.totals } },
+		!chosen->format));
+	vec__for_each(pair, &pairs) {
 		AUTO_COMPARISON struct comparison comparison = {
-			{ &old.view.hist, &new.view.hist }, .events = { *event, partner->index }
+			{ &old.view.hist, &new.view.hist },
+			.events = { pair->events[SIDE_OLD], pair->events[SIDE_NEW] }
 		};
 
 		comparison__make(&comparison, &chosen->table);
-		buf__puts(&out, any ? "\n" : "");
+		buf__puts(&out, pair == pairs.items ? "" : "\n");
 		comparison__print(&comparison, &chosen->table, &out);
 		list_growth(&comparison, chosen->most_growth, growth);
-		any = true;
 	}
-	if (!any)
-		return error__new("%s and %s have samples of no event in common",
-				  chosen->paths[SIDE_OLD], chosen->paths[SIDE_NEW]);
 	if (chosen->format)
 		return NULL;
 	pager__start(&pager);

@@ -33,7 +33,7 @@ static struct error *parse(struct report_options *chosen, struct view *view, con
 		OPT_CALLBACK('g', "call-graph", callgraph__parse, &view->table.callgraph, "style",
 			     "how to print call graphs (default: graph,0.5,caller)",
 			     .fallback = "graph", TEXT_ONLY),
-		PERCENTAGE_OPTION(&view->percentage),
+		PERCENTAGE_OPTION(&view->relative),
 		INLINE_OPTION(&chosen->input),
 		FILTER_OPTIONS(&chosen->input.filter, 'c', 'd', 'C'),
 		SYMBOL_OPTIONS(&chosen->input),
@@ -54,6 +54,12 @@ static struct error *parse(struct report_options *chosen, struct view *view, con
 	TRY(options__parse(&(struct syntax){ "kperf report [OPTIONS]", options, OPERANDS_NONE },
 			   args));
 	TRY(export__check(&chosen->export, options, chosen->input.input));
+	if (chosen->export.format && !view->choice.children && !chosen->input.filter.dsos &&
+	    !chosen->input.filter.symbols)
+		return error__usage(
+			"--no-children is for the text report or for -d and -S, not for --format alone");
+	chosen->export.relative = view->relative;
+	chosen->export.with_callers = view->choice.children;
 	if (!by_sample)
 		return error__usage(
 			"kperf does not report on branches; perf report reads the same file");

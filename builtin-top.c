@@ -148,6 +148,7 @@ struct error *cmd_top(const struct invocation *invocation)
 		OPT_STRING(0, "comms", &input.filter.comms, "names", "only these commands"),
 		OPT_STRING(0, "dsos", &input.filter.dsos, "names", "only these binaries"),
 		OPT_STRING(0, "symbols", &input.filter.symbols, "names", "only these functions"),
+		PERCENTAGE_OPTION(&view->relative),
 		SYMBOL_OPTIONS(&input),
 		OPT_FLAG('q', "quiet", &plan.quiet, "print the rows and nothing else"),
 		OPT_COUNT('v', "verbose", &plan.verbose, "show the attributes of each event"),
@@ -159,7 +160,7 @@ struct error *cmd_top(const struct invocation *invocation)
 	top.stdio |= !terminal__is_interactive();
 	view->choice.keys = "dso,symbol";
 	view->table.quiet = plan.quiet;
-	view->percentage = "relative";
+	plan.sampling.cpus = true; /* the sort keys are read only once sampling has begun */
 	view->table.is_live = true;
 	if (top.stdio && !view->table.max_rows)
 		view->table.max_rows = DEFAULT_ROWS;

@@ -72,6 +72,7 @@ struct error *cmd_trace(const struct invocation *invocation)
 			   invocation->args));
 	if (!plan.events.len && !plan.request.probes.len)
 		return error__usage("nothing to trace: give --probe or -e");
+	plan.sampling.cpus = printing.added & FIELD_CPU;
 	TRY(plan__prepare(&plan, invocation->args));
 	return plan__finish(&plan, trace(&plan, &printing));
 }

@@ -222,3 +222,9 @@ ALL_ROWS=('+ 40.00% shop app [.] lex' '+ 20.00% shop app [.] swap' '+ 20.00% wor
 	press a
 	shows "$NASTY_SHOWN in $NASTY_SHOWN: 1 samples"
 }
+
+@test "a row that a filter picks has all its callers and callees" {
+	start_shop -s sym -S parse
+	press Enter
+	page_is '- 50.00% 10.00% [.] parse' '- callers' '50.00% main' '- callees' '40.00% lex'
+}

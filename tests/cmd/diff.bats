@@ -142,3 +142,36 @@ two_builds() {
 	lacks "$(<out.html)" 'z</script>'
 	lacks "$(<out.html)" $'\e'
 }
+
+@test "ratio and wdiff mark the noise in costs, and the gate still judges shares" {
+	profile perf.data.old '500|f' '500|g' '2|rare' && profile perf.data '1500|f' '1500|g' '6|rare'
+	ok kperf diff -s sym -c ratio --fail-above 0
+	rows_are '49.90% 3.000000 [.] '{f,g} '0.20% 3.000000 [.] rare ~'
+	ok kperf diff -s sym -S f -c wdiff:1,1
+	rows_are '49.90% 1000000 [.] f'
+	ok kperf diff -s sym -S f -c wdiff:3,1
+	rows_are '49.90% 0 [.] f ~'
+	profile perf.data '500|f' '100|g'
+	exits_with 2 diff -s sym -S f -c ratio --fail-above 5
+	rows_are '49.90% 1.000000 [.] f ~'
+}
+
+@test "-S keeps the compiler's copies in a function's row" {
+	profile perf.data.old '6|parse' '4|lex' && profile perf.data '3|parse' '3|parse.part.2' '4|lex'
+	ok kperf diff -s sym -S parse
+	rows_are '60.00% +0.00% [.] parse ~'
+}
+
+@test "no event is paired twice, and the page fails as the table does" {
+	needs_sampling
+	ok kperf record -c 1 -e page-faults:uH -e page-faults:u -o two.data true
+	ok kperf record -c 1 -e page-faults:u -o one.data true
+	ok kperf record -c 1 -e minor-faults:u -o other.data true
+	ok kperf diff two.data one.data
+	same "$(grep '^# Event' <<<"$out")" "# Event 'page-faults:u'"
+	ok kperf diff --format html --fail-above 100 -o out.html two.data one.data
+	same "$(count "$err" "only two.data has samples of 'page-faults:uH'")" 1
+	refused diff --format html -o other.html one.data other.data
+	has "$err" 'no event in common'
+	absent other.html
+}

@@ -267,10 +267,11 @@ forge_hostile() {
 
 @test "options that do not fit are refused" {
 	forge_shop
-	for option in --stdio --sort=sym --fields=sym -n --no-children --call-graph=flat -t: --stats --header; do
+	for option in --stdio --sort=sym --fields=sym -n --call-graph=flat -t: --stats --header; do
 		misused report --format html "$option"
 		has "$err" 'not for --format html'
 	done
+	misused report --format html --no-children
 	misused report --format jsno
 	has "$err" "'json'"
 	misused report -o out
@@ -317,4 +318,57 @@ forge_hostile() {
 	wait $!
 	test -p pipe
 	cmp piped target
+}
+
+@test "a format of one event takes the first that was named, whichever fired first" {
+	lines 'event 0' 'event 2' 'task 10 10 0 early' 'samples 1 0x10' 'use 0' 'task 10 10 0 late' 'samples 2 0x10' |
+		"$FIXTURES/stage" >perf.data
+	ok kperf report --format folded
+	prints 'late;[unknown] 2000'
+	has "$err" "only 'cpu-clock"
+	ok kperf report --format svg
+	has "$out" '2 samples of cpu-clock'
+	ok kperf report --format folded -c early
+	prints ''
+}
+
+@test "the page of two profiles pairs events with other modifiers, and keeps shares under a filter" {
+	needs_sampling
+	ok kperf record -c 1 -e minor-faults:u -e page-faults:u -o old.data true
+	ok kperf record -c 1 -e page-faults:uH -o new.data true
+	ok kperf diff --format html -o out.html old.data new.data
+	browse out.html 'value document.getElementById("event").length' 'text #summary'
+	matches "$out" '^1.[1-9][0-9]* samples → [1-9][0-9]* samples of page-faults:u '
+	lines 'cpu-clock|100|shop|'{'2|main|parse|lex','8|main'} | forge before.data old
+	lines 'cpu-clock|100|shop|'{'5|main|parse|lex','5|main'} | forge after.data new
+	ok kperf diff --format html -S parse -o out.html before.data after.data
+	browse out.html 'hover 3 50'
+	matches "$out" '^parse\|\|20.00% → 50.00% .*\+30.00% of the profile'
+}
+
+@test "an export that may hold what the kernel hides is no more readable than its recording" {
+	umask 022
+	lines 'event 0' 'samples 1 0xffffffff81000010' | "$FIXTURES/stage" >perf.data
+	for mode in 600 640 644; do
+		chmod $mode perf.data
+		for format in "${FORMATS[@]}"; do
+			install -m 666 /dev/null "out.$format"
+			export_as "$format"
+			same "$(stat -c %a "out.$format")" $mode
+		done
+	done
+	install -m 600 perf.data private.data
+	ok kperf diff --format html -o new.html perf.data private.data
+	ok kperf report -i - --format json -o piped.json < <(cat perf.data)
+	same "$(stat -c %a new.html piped.json)" "$(lines 600 600)"
+}
+
+@test "an export of a program's own functions has the usual mode" {
+	needs_sampling
+	umask 022
+	ok kperf record -c 1 -e page-faults:u true
+	export_as svg
+	ok kperf record -R -c 1 -e page-faults:u true
+	export_as html
+	same "$(stat -c %a out.svg out.html)" "$(lines 644 600)"
 }

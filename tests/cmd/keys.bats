@@ -139,3 +139,18 @@ by() { rows_are "$2" --no-children -g none -s "$1" "${@:3}"; } # KEYS ROWS [OPTI
 	rows_are '20 20 [.] touch' -F sample,sym -S touch
 	rows_are '20 [.] touch; 20 [.] touch' -F sample,sym -S touch --no-group
 }
+
+@test "a task that was not recorded is no key, filter or field" {
+	lines 'event 0' 'samples 1 0x1000' | stage
+	# The sample's words keep their places: its task is now read as its time, and its time as an address.
+	printf '\x8d' | dd of=perf.data bs=1 seek=$((112 + 24)) conv=notrunc status=none
+	for option in --sort=pid --sort=tgid --sort=comm --tid=1 --comms=a; do
+		refused report $option
+		has "$err" 'have no task'
+	done
+	refused script -F tid
+	for command in report script; do
+		ok kperf $command
+		lacks "$out" -1
+	done
+}

@@ -90,3 +90,50 @@ setup() {
 	ok kperf report -S touch
 	same "$err" ''
 }
+
+@test "the remedy is that of the runtime which the process has mapped" {
+	EVENT='event 0 chains'
+	for pair in libjvm.so:-XX:+PreserveFramePointer node:--perf-basic-prof libpython3.12.so.1.0:'-X perf' \
+		python3:'-X perf'; do
+		note_is 'have a cut stack' "${pair#*:}" "map 0x5000 0x1000 0 /opt/${pair%%:*}" 'samples 3 leaf 0x1234'
+		lacks "$err" -fno-omit-frame-pointer
+	done
+	note_is 'have a cut stack' -fno-omit-frame-pointer 'map 0x5000 0x1000 0 /opt/nodes' 'samples 3 leaf 0x1234'
+	EVENT='event 0'
+	note_is 'have no symbol' DumpPerfMapAtExit 'task 2000000000 2000000000 0 java' \
+		'map 0x5000 0x1000 0 /opt/libjvm.so' 'map 0x7000 0x1000 0 //anon' 'samples 3 0x7010'
+}
+
+@test "or that of the program's compiler" {
+	EVENT='event 0 chains'
+	for row in 'orchard rust_eh_personality force-frame-pointers=yes' 'tally main.main CGO_CFLAGS'; do
+		read -r fixture function remedy <<<"$row"
+		use "$fixture"
+		note_is 'have a cut stack' "$remedy" 'task 20 20 0 other' \
+			"$(loaded "$fixture" | grep -E "^map |^define $function ")" "samples 3 $function 0x1234"
+		lacks "$err" 'Build with -f'
+	done
+}
+
+@test "fibers have no note, unless they lack frame pointers" {
+	[[ $(uname -m) == x86_64 ]] || skip 'the fibers are for x86-64'
+	needs_sampling
+	gcc -D_GNU_SOURCE -O0 -o linked "$SOURCES/fibers.c"
+	gcc -D_GNU_SOURCE -O2 -fomit-frame-pointer -o unlinked "$SOURCES/fibers.c"
+	note_of() { kperf record -q -e page-faults:u -c 1 -m 512 "$@" && kperf report -S touch 2>&1 >/dev/null; }
+	for kind in ucontext planted called zero filler; do
+		same "$kind$(note_of -g ./linked $kind)" $kind
+		same "$kind$(note_of --call-graph dwarf,512 ./unlinked $kind)" $kind
+	done
+	has "$(note_of -g ./unlinked zero)" '100.0% have a cut stack: no frame pointers'
+}
+
+@test "a stack that ends where Go changes stacks has no note" {
+	use tally
+	for function in runtime.mcall runtime.systemstack.abi0 runtime.morestack.abi0; do
+		lines 'event 0 chains' 'task 10 10 0 chief' "$(loaded tally | grep -E "^map |^define ($function|main.main) ")" \
+			"samples 3 main.main $function+8" | stage
+		ok kperf report
+		same "$err" ''
+	done
+}

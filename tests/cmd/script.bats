@@ -91,3 +91,12 @@ prints() { # 'LINE; LINE...' SCRIPT_OPTION...
 	same "$(count "$out" ': PERF_RECORD_')" 7
 	matches "$out" 'SAMPLE events: +1 '
 }
+
+@test "an address in no mapping has no source line" {
+	lines 'event 0 chains' 'task 10 10 0 chief' "$(loaded scene)" 'samples 1 leaf 0x40' 'samples 1 0x50' | stage
+	ok kperf script -F sym,srcline
+	same "$(rows "$out")" "$(lines leaf "scene.c:$(line_of leaf scene.c)" '[unknown]' '[unknown]')"
+	ok kperf script -G -F sym,srcline
+	same "$(rows "$out" | tail -n 1)" '[unknown]'
+	rows_are "50.00% ??:0; 50.00% scene.c:$(line_of leaf scene.c)" --no-children -g none -s srcline
+}

@@ -17,7 +17,7 @@ struct sampling {
 	u64 stack_size; /* the bytes copied for DWARF, or the most frames by frame pointer */
 	u64 branches;	/* PERF_SAMPLE_BRANCH_ bits */
 	bool any_branch;
-	bool raw, addresses, switches, build_ids, overwrite;
+	bool raw, cpus, addresses, switches, build_ids, overwrite;
 	bool has_clock;
 	int clock;
 	u64 delay_ms;

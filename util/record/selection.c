@@ -233,9 +233,10 @@ struct error *selection__configure(struct selection *selection, const struct sam
 		struct perf_event_attr *attr = &(*event)->attr;
 		bool samples = (*event)->index < asked_for;
 
-		attr->sample_type |= PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME |
-				     (selection->events.all.len > 1 ? PERF_SAMPLE_IDENTIFIER : 0) |
-				     (target__has_cpus(target) ? PERF_SAMPLE_CPU : 0);
+		attr->sample_type |=
+			PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME |
+			(selection->events.all.len > 1 ? PERF_SAMPLE_IDENTIFIER : 0) |
+			(target__has_cpus(target) || sampling->cpus ? PERF_SAMPLE_CPU : 0);
 		attr->sample_id_all = 1;
 		attr->use_clockid = sampling->has_clock;
 		attr->clockid = sampling->clock;

@@ -11,7 +11,7 @@ static u32 keep_value(struct sweep *sweep, struct hist *hist, const struct inter
 		      enum value_kind kind, u32 value)
 {
 	if (kind == VALUE_OF_TASK)
-		sweep__keep_task(sweep, (s32)value);
+		return sweep__keep_task(sweep, value);
 	if (kind == VALUE_OF_TEXT)
 		return intern__add(&hist->cells.texts, intern__get(old_texts, value),
 				   intern__size(old_texts, value));
@@ -29,13 +29,12 @@ static struct weight fade(struct weight weight, struct weight total)
 		       (struct weight){ period, (period + typical / 2) / typical };
 }
 
-static struct weight next_weight(const struct hist *hist, u32 id, u32 event, enum ageing ageing)
+static struct weight next_weight(const weight_vec *weights, const weight_vec *earlier, u32 id,
+				 struct weight total, enum ageing ageing)
 {
-	struct weight all = hist->weights.items[id], settled = id < hist->settled.len ?
-								       hist->settled.items[id] :
-								       (struct weight){};
-	struct weight next =
-		ageing == AGE_FADE ? fade(settled, hist->totals.items[event]) : (struct weight){};
+	struct weight all = weights->items[id],
+		      settled = id < earlier->len ? earlier->items[id] : (struct weight){};
+	struct weight next = ageing == AGE_FADE ? fade(settled, total) : (struct weight){};
 
 	if (ageing == AGE_FREEZE)
 		return settled;
@@ -44,19 +43,32 @@ static struct weight next_weight(const struct hist *hist, u32 id, u32 event, enu
 	return next;
 }
 
+/* What the filter hid ages with the rest, so that a row has the share that it has without one. */
+static void age_hidden(struct hist *hist, enum ageing ageing)
+{
+	weight_vec *hidden = &hist->cells.session->hidden, *settled = &hist->settled_hidden;
+
+	vec__resize(settled, hidden->len);
+	for (u32 event = 0; event < hidden->len; event++)
+		hidden->items[event] = settled->items[event] =
+			next_weight(hidden, settled, event, hist->totals.items[event], ageing);
+}
+
 void hist__age(struct hist *hist, enum ageing ageing)
 {
 	hist__finish_buckets(hist);
+	age_hidden(hist, ageing);
 
 	struct hist old = *hist;
 	struct sweep sweep;
 
 	hist->buckets = hist->cells.texts = (struct intern_table){};
-	hist->weights = (typeof(hist->weights)){};
+	hist->weights = (weight_vec){};
 	sweep__start(&sweep, hist->cells.session);
 	for (u32 id = 0; id < old.weights.len; id++) {
 		struct bucket bucket = hist__bucket(&old, id);
-		struct weight weight = next_weight(&old, id, *bucket.key, ageing);
+		struct weight weight = next_weight(&old.weights, &old.settled, id,
+						   old.totals.items[*bucket.key], ageing);
 		u32_vec *key = &hist->key;
 
 		if (!weight.period)

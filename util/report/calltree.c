@@ -161,10 +161,13 @@ static void grow(struct grower *grower)
 }
 
 /* A recursive function's graph has each stack once, from the first time that it appears. */
-static inline void start_row(struct grower *grower, struct row *row, u32 id,
+static inline void start_row(struct grower *grower, u32 location, u32 id,
 			     const struct bucket *bucket, u32 frame)
 {
-	if (!row->graph || row->last_bucket == id + 1)
+	struct hist *hist = grower->tree->hist;
+	struct row *row = hist__has_row(hist, location) ? hist__row(hist, bucket, location) : NULL;
+
+	if (!row || !row->graph || row->last_bucket == id + 1)
 		return;
 	row->last_bucket = id + 1;
 	grower->trails.items[grower->trails.len++] = visit(grower, row->graph, bucket, frame);
@@ -188,10 +191,9 @@ void calltree__grow_rows(struct calltree *tree)
 		if (!bucket.depth)
 			continue;
 		grower.trails.items[grower.trails.len++] = (struct trail){ 0, id };
-		start_row(&grower, hist__row(hist, &bucket, bucket.location), id, &bucket, frame);
+		start_row(&grower, bucket.location, id, &bucket, frame);
 		for (; hist->children && frame < bucket.depth; frame += grower.step)
-			start_row(&grower, hist__row(hist, &bucket, bucket.frames[frame]), id,
-				  &bucket, frame);
+			start_row(&grower, bucket.frames[frame], id, &bucket, frame);
 	}
 	grow(&grower);
 }

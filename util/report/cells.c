@@ -32,21 +32,29 @@ static u32 text_cell(struct cells *cells, const char *text)
 	}
 
 SAMPLE_KEY(sample_comm, hit->thread->comm)
-SAMPLE_KEY(sample_tid, hit->sample.tid)
-SAMPLE_KEY(sample_pid, hit->sample.pid)
+SAMPLE_KEY(sample_tid, threads__task(&cells->session->machine.threads, hit->thread))
 SAMPLE_KEY(sample_cpu, hit->sample.cpu)
+
+static u32 sample_pid(struct cells *cells, const struct column *column UNUSED,
+		      const struct hit *hit)
+{
+	struct threads *threads = &cells->session->machine.threads;
+
+	return threads__task(threads, threads__get(threads, -1, hit->sample.pid));
+}
 
 static u32 comm_cell(struct cells *cells, u32 comm)
 {
 	return text_cell(cells, threads__comm(&cells->session->machine.threads, comm));
 }
 
-static u32 task_cell(struct cells *cells, u32 tid)
+static u32 task_cell(struct cells *cells, u32 id)
 {
-	struct threads *threads = &cells->session->machine.threads;
-	const char *comm = threads__comm(threads, threads__get(threads, -1, (s32)tid)->comm);
+	const struct threads *threads = &cells->session->machine.threads;
+	struct task task = threads->tasks.items[id];
 
-	buf__printf(start_cell(cells, tid, 0), "%7d:%s", (s32)tid, comm);
+	buf__printf(start_cell(cells, (u32)task.tid, 0), "%7d:%s", task.tid,
+		    threads__comm(threads, task.comm));
 	return finish_cell(cells);
 }
 
@@ -179,6 +187,8 @@ static u32 file_cell(struct cells *cells, u32 id)
 	return finish_cell(cells);
 }
 
+#define NEEDS_TASK .field = PERF_SAMPLE_TID, .lack = "task to sort by"
+
 const struct column_type column_types[] = {
 	{ "overhead", NULL, "Overhead", .metric = METRIC_OVERHEAD },
 	{ "overhead_children", NULL, "Children", .metric = METRIC_CHILDREN },
@@ -187,16 +197,17 @@ const struct column_type column_types[] = {
 	{ "sample", "samples", "Samples", .metric = METRIC_SAMPLES },
 	{ "period", NULL, "Period", .metric = METRIC_PERIOD },
 	{ "comm", NULL, "Command", .of_sample = sample_comm, .of_value = comm_cell,
-	  .value_kind = VALUE_OF_COMM },
+	  .value_kind = VALUE_OF_COMM, NEEDS_TASK },
 	{ "pid", NULL, "    Pid:Command", .of_sample = sample_tid, .of_value = task_cell,
-	  .value_kind = VALUE_OF_TASK },
+	  .value_kind = VALUE_OF_TASK, NEEDS_TASK },
 	{ "tid", NULL, "    Tid:Command", .of_sample = sample_tid, .of_value = task_cell,
-	  .value_kind = VALUE_OF_TASK },
+	  .value_kind = VALUE_OF_TASK, NEEDS_TASK },
 	{ "tgid", NULL, "   Tgid:Command", .of_sample = sample_pid, .of_value = task_cell,
-	  .value_kind = VALUE_OF_TASK },
-	{ "cpu", NULL, "CPU", .of_sample = sample_cpu, .of_value = cpu_cell },
+	  .value_kind = VALUE_OF_TASK, NEEDS_TASK },
+	{ "cpu", NULL, "CPU", .of_sample = sample_cpu, .of_value = cpu_cell,
+	  .field = PERF_SAMPLE_CPU, .lack = "CPU to sort by. Record with -a, -C or -R." },
 	{ "time", NULL, "Time", .of_sample = sample_time, .of_value = time_cell,
-	  .value_kind = VALUE_OF_TEXT },
+	  .value_kind = VALUE_OF_TEXT, .field = PERF_SAMPLE_TIME, .lack = "time to sort by" },
 	{ "trace", NULL, "Trace output", .of_sample = sample_trace, .of_value = trace_cell,
 	  .value_kind = VALUE_OF_TEXT },
 	{ "dso", NULL, "Shared Object", .of_location = dso_cell },

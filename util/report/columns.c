@@ -86,9 +86,11 @@ static struct error *add_list(struct columns *columns, const struct session *ses
 
 static const char *default_keys(const struct session *session)
 {
+	bool has_tasks = !failed(recording__require(&session->recording, PERF_SAMPLE_TID, "task"));
+
 	vec__for_each(event, &session->recording.events.all)
 		if (!event__is_dummy(*event) && !recording__tracepoint(&session->recording, *event))
-			return "comm,dso,symbol";
+			return has_tasks ? "comm,dso,symbol" : "dso,symbol";
 	return "trace";
 }
 
@@ -104,8 +106,7 @@ static struct error *add_metrics(struct columns *columns, const struct session *
 	return add_list(columns, session, choice->period ? "period" : "", false);
 }
 
-static struct error *set_quantum(struct columns *columns, const struct session *session,
-				 const char *text)
+static struct error *set_quantum(struct columns *columns, const char *text)
 {
 	columns->quantum = DEFAULT_QUANTUM;
 	if (!columns__find(columns, "time"))
@@ -113,7 +114,7 @@ static struct error *set_quantum(struct columns *columns, const struct session *
 	if (text && (!text__to_duration(text, &columns->quantum) || !columns->quantum))
 		return error__usage("--time-quantum takes a time such as 10ms or 1s, not '%s'",
 				    text);
-	return recording__require(&session->recording, PERF_SAMPLE_TIME, "time to sort by");
+	return NULL;
 }
 
 struct error *columns__choose(struct columns *columns, const struct session *session,
@@ -145,10 +146,11 @@ struct error *columns__choose(struct columns *columns, const struct session *ses
 		if (choice->children && columns->all.items[i].type->metric == METRIC_OVERHEAD)
 			columns->all.items[i].title = "Self";
 	}
-	if (columns__find(columns, "cpu"))
-		TRY(recording__require(&session->recording, PERF_SAMPLE_CPU,
-				       "CPU to sort by. Record with -a, -C or -R."));
-	return set_quantum(columns, session, choice->quantum);
+	vec__for_each(column, &columns->all)
+		if (column->type->field)
+			TRY(recording__require(&session->recording, column->type->field,
+					       column->type->lack));
+	return set_quantum(columns, choice->quantum);
 }
 
 const struct column *columns__find(const struct columns *columns, const char *name)

@@ -51,6 +51,8 @@ struct column_type {
 	u32 (*of_location)(struct cells *cells, u32 location);
 	enum value_kind value_kind;
 	bool reads_lines;
+	u64 field;	  /* the PERF_SAMPLE_ bit that it cannot do without, or 0 */
+	const char *lack; /* for recording__require() */
 };
 
 struct column {

@@ -133,7 +133,7 @@ static void print_pair(struct grid *grid, const struct pair *pair, u64 old_total
 	     text += strlen(text) + 1)
 		put(grid, "", "%s", text);
 	if (options->marks_noise)
-		put(grid, "", "%s", pair->is_noise ? "~" : "");
+		put(grid, "", "%s", pair->value_is_noise ? "~" : "");
 }
 
 void comparison__print(const struct comparison *comparison,

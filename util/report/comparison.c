@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "base/text.h"
+#include "elf/demangle.h"
 
 /* The square of the 2.576 standard errors that chance exceeds once in a hundred times. */
 #define NOISE_LIMIT_SQUARED 6.635
@@ -33,22 +34,6 @@ struct error *comparison__parse(void *value, const char *text)
 	return NULL;
 }
 
-/* Compilers number their copies of a function anew in each build. */
-static size_t length_without_clone(const char *name)
-{
-	static const char *const marks[] = { ".isra.", ".constprop.", ".part.",
-					     ".llvm.", ".lto_priv.",  ".__uniq." };
-	size_t length = strlen(name);
-
-	for (size_t i = 0; i < ARRAY_SIZE(marks); i++) {
-		const char *mark = strstr(name, marks[i]);
-
-		if (mark)
-			length = min(length, (size_t)(mark - name));
-	}
-	return length;
-}
-
 static void add_side(struct comparison *comparison, enum side side)
 {
 	const struct hist *hist = comparison->hists[side];
@@ -67,7 +52,8 @@ static void add_side(struct comparison *comparison, enum side side)
 			const char *text = hist__text(hist, row, column);
 
 			buf__add(&key, text,
-				 column == symbol ? length_without_clone(text) : strlen(text));
+				 column == symbol ? demangle__length_without_clone(text) :
+						    strlen(text));
 			buf__putc(&key, '\0');
 		}
 		if (intern__insert(&comparison->keys, key.data, key.len, &id))
@@ -80,13 +66,35 @@ static void add_side(struct comparison *comparison, enum side side)
 }
 
 /* Tests the two shares as proportions of so many independent samples. */
-static bool is_noise(const double *shares, const struct weight *totals)
+static bool is_share_noise(const double *shares, const struct weight *totals)
 {
 	double old = (double)totals[SIDE_OLD].samples, new = (double)totals[SIDE_NEW].samples;
 	double pooled = (shares[SIDE_OLD] * old + shares[SIDE_NEW] * new) / (old + new);
 	double change = shares[SIDE_NEW] - shares[SIDE_OLD];
 
 	return change * change <= NOISE_LIMIT_SQUARED * pooled * (1 - pooled) * (1 / old + 1 / new);
+}
+
+/*
+ * Tests whether two costs, each a period times its factor, are equal. The numbers of samples are
+ * taken as Poisson counts. If the costs are equal, the variance of their difference is the sum of
+ * those counts times the product of what a sample costs on each side.
+ */
+static bool is_cost_noise(const struct pair *pair, const struct weight *totals, const s64 *factors)
+{
+	double costs[SIDE_COUNT], samples = 0, product = 1;
+
+	for (int side = 0; side < SIDE_COUNT; side++) {
+		struct weight own = pair->weights[side], typical = own.samples ? own : totals[side];
+
+		costs[side] = (double)own.period * (double)factors[side];
+		samples += (double)own.samples;
+		product *= (double)typical.period / (double)typical.samples * (double)factors[side];
+	}
+
+	double change = costs[SIDE_NEW] - costs[SIDE_OLD];
+
+	return change * change <= NOISE_LIMIT_SQUARED * samples * product;
 }
 
 static void compute(struct pair *pair, const struct weight *totals,
@@ -99,12 +107,15 @@ static void compute(struct pair *pair, const struct weight *totals,
 		shares[side] = percent_of(pair->weights[side].period, totals[side].period) / 100;
 	}
 	pair->value = pair->delta = 100 * (shares[SIDE_NEW] - shares[SIDE_OLD]);
-	pair->is_noise = is_noise(shares, totals);
-	if (options->compute == COMPUTE_RATIO)
+	pair->value_is_noise = pair->delta_is_noise = is_share_noise(shares, totals);
+	if (options->compute == COMPUTE_RATIO) {
 		pair->value = periods[SIDE_OLD] ? periods[SIDE_NEW] / periods[SIDE_OLD] : NAN;
-	else if (options->compute == COMPUTE_WEIGHTED)
+		pair->value_is_noise = is_cost_noise(pair, totals, (s64[]){ 1, 1 });
+	} else if (options->compute == COMPUTE_WEIGHTED) {
 		pair->value = periods[SIDE_NEW] * (double)options->weights[SIDE_NEW] -
 			      periods[SIDE_OLD] * (double)options->weights[SIDE_OLD];
+		pair->value_is_noise = is_cost_noise(pair, totals, options->weights);
+	}
 }
 
 static int compare_pairs(const void *left, const void *right, void *context)

@@ -6,12 +6,7 @@
 #pragma once
 
 #include "report/hist.h"
-
-enum side {
-	SIDE_OLD,
-	SIDE_NEW,
-	SIDE_COUNT
-};
+#include "report/pairing.h"
 
 struct comparison_options {
 	enum {
@@ -30,7 +25,7 @@ struct pair {
 	struct weight weights[SIDE_COUNT];
 	double delta; /* in percent of the total */
 	double value; /* what was asked for; NAN if there is none */
-	bool is_noise;
+	bool delta_is_noise, value_is_noise;
 };
 
 struct comparison {

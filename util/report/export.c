@@ -93,19 +93,48 @@ static struct error *find_event(const struct recording *recording, const char *n
 	return err;
 }
 
-static void warn_of_omissions(const struct profile *profile, const struct export_format *format)
+static void warn_of_omissions(const struct profile *profile, const struct export_options *options)
 {
+	const struct export_format *format = options->format;
 	const struct recording *recording = &profile->session->recording;
-	size_t events = 0;
+	const struct event *first = profile__first_event(profile);
+	bool omits = false;
 
-	vec__for_each(total, &profile->totals)
-		events += total->samples > 0;
-	if (!events)
+	if (!first || !(format->one_event ? profile->totals.items[first->index].samples :
+					    profile->stacks.len))
 		log__warn("%s has no samples to export", recording->path);
-	if (events > 1 && format->one_event)
+	if (!first || !format->one_event || options->event)
+		return;
+	/* Whoever named another event first expects that one, even if it never fired. */
+	for (u32 i = 0; i < profile->totals.len; i++)
+		omits |= i < first->index ? !event__is_dummy(profile__event(profile, i)) :
+					    i > first->index && profile->totals.items[i].samples;
+	if (omits)
 		log__warn("%s holds one event, so this is only '%s'. Pick another with --event.",
-			  format->name,
-			  profile__event(profile, profile->stacks.items->event)->name);
+			  format->name, first->name);
+}
+
+/*
+ * The kernel hides its own code and addresses, the tasks of other users, and where a process has
+ * its memory. Only recordings of whole CPUs have others' tasks, and all of those name the CPU.
+ */
+static bool may_hold_hidden(const struct profile *profile, bool has_addresses)
+{
+	vec__for_each(event, &profile->session->recording.events.all)
+		if (!event__is_dummy(*event) &&
+		    (!(*event)->attr.exclude_kernel || event__has(*event, PERF_SAMPLE_CPU)))
+			return true;
+	vec__for_each(dso, &profile->dsos)
+		if ((*dso)->level != '.' ||
+		    (has_addresses && (*dso)->kind != DSO_FILE && (*dso)->kind != DSO_VDSO))
+			return true;
+	return false;
+}
+
+void export__protect(const struct profile *profile, bool has_addresses, struct sink *sink)
+{
+	if (may_hold_hidden(profile, has_addresses))
+		vec__push(&sink->sources, profile->session->recording.stat);
 }
 
 /* A line is only right for the function inlined there, and a caller's is that of its call. */
@@ -120,16 +149,18 @@ static void ask_for_lines(struct session *session)
 struct error *export__run(struct session *session, const struct export_options *options,
 			  size_t max_stack)
 {
-	AUTO_PROFILE struct profile profile = {};
+	AUTO_PROFILE struct profile profile = { .relative = options->relative };
 	AUTO_SINK struct sink sink = {};
 	const struct event *only = NULL;
 
 	TRY(options->event ? find_event(&session->recording, options->event, &only) : NULL);
 	if (options->format->has_lines)
 		ask_for_lines(session);
+	session->filter.depth = options->with_callers ? max_stack : 0;
 	profile__collect(&profile, session, only, max_stack);
 	TRY(take(session->error));
-	warn_of_omissions(&profile, options->format);
+	warn_of_omissions(&profile, options);
+	export__protect(&profile, options->format->has_lines, &sink);
 	TRY(sink__open(&sink, options->output));
 	if (options->format->binary && sink__is_terminal(&sink))
 		return refuse_terminal(options->format);

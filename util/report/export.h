@@ -3,12 +3,15 @@
 #pragma once
 
 #include "base/options.h"
-#include "session/session.h"
+#include "report/profile.h"
+#include "sys/sink.h"
 
 struct export_options {
 	const struct export_format *format; /* NULL for the text report */
 	const char *output;		    /* NULL for standard output */
 	const char *event;		    /* NULL for all that the format can hold */
+	bool relative;			    /* shares are of what the filters leave */
+	bool with_callers; /* a filter of code keeps the stacks that pass through it */
 };
 
 #define EXPORT_OPTIONS(chosen)                                          \
@@ -29,6 +32,8 @@ struct error *export__check(const struct export_options *options, const struct o
 /* The part of that which does not depend on the format. @output and @input may be NULL. */
 struct error *export__check_output(const struct option *table, const char *format,
 				   const char *output, const char *input);
+/* Before @sink is opened: keeps it as private as the recording, unless it surely need not be. */
+void export__protect(const struct profile *profile, bool has_addresses, struct sink *sink);
 /* Replays the session and writes it out. */
 struct error *export__run(struct session *session, const struct export_options *options,
 			  size_t max_stack);

@@ -129,12 +129,13 @@ void folded__write(const struct profile *profile, struct sink *sink)
 {
 	GUARD(folder__free) struct folder folder = {};
 	AUTO_VEC u32_vec line = {}, order = {};
+	const struct event *event = profile__first_event(profile);
 
 	folder.of_location = xcalloc(profile->index_of.len + 1, 2 * sizeof(u32));
 	vec__for_each(thread, &profile->threads)
 		vec__push(&folder.of_thread, name_thread(&folder, thread->name));
 	vec__for_each(stack, &profile->stacks)
-		if (stack->event == profile->stacks.items->event)
+		if (stack->event == event->index)
 			fold(&folder, profile, stack, &line);
 	for (u32 id = 0; id < folder.weights.len; id++)
 		vec__push(&order, id);

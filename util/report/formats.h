@@ -2,16 +2,17 @@
 /* The writers of the export formats, one in each file. The caller opens and finishes the sink. */
 #pragma once
 
+#include "report/pairing.h"
 #include "report/profile.h"
 #include "sys/sink.h"
 
 void json__write(const struct profile *profile, struct sink *sink);
 void pprof__write(const struct profile *profile, struct sink *sink);
 void html__write(const struct profile *profile, struct sink *sink);
-/* The same page, comparing two profiles. Events, threads and frames are matched by name. */
+/* The same page, comparing two profiles. Threads and frames are matched by name. */
 void html__write_difference(const struct profile *before, const struct profile *after,
-			    struct sink *sink);
+			    const event_pair_vec *pairs, struct sink *sink);
 
-/* These show one event: that of the profile's first stack. */
+/* These show one event: profile__first_event(). */
 void svg__write(const struct profile *profile, struct sink *sink);
 void folded__write(const struct profile *profile, struct sink *sink);

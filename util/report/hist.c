@@ -45,6 +45,11 @@ void hist__init(struct hist *hist)
 	}
 	hist->reads_symbols = columns__find(hist->columns, "symbol");
 	session->at_call_sites |= hist->by_address || hist->reads_lines;
+	session->filter.by_last_name =
+		!columns__find(hist->columns, "comm") &&
+		(columns__find(hist->columns, "tid") || columns__find(hist->columns, "pid"));
+	hist->picks_frames = hist->children && session->filter.picks_code;
+	session->filter.depth = hist->picks_frames ? hist->max_stack : 0;
 }
 
 /* Values that differ may look the same, so they are interned twice: raw, and then as cells. */
@@ -158,11 +163,13 @@ static inline void credit(struct row *row, u32 id, const struct bucket *bucket, 
 
 static void credit_rows(struct hist *hist, u32 id, const struct bucket *bucket)
 {
-	credit(hist__row(hist, bucket, bucket->location), id, bucket, bucket->depth);
+	if (hist__has_row(hist, bucket->location))
+		credit(hist__row(hist, bucket, bucket->location), id, bucket, bucket->depth);
 	for (u32 i = 0; hist->children && i < bucket->depth; i++) {
 		u32 location = bucket->frames[hist->callee_first ? i : bucket->depth - 1 - i];
 
-		credit(hist__row(hist, bucket, location), id, bucket, bucket->depth - i);
+		if (hist__has_row(hist, location))
+			credit(hist__row(hist, bucket, location), id, bucket, bucket->depth - i);
 	}
 }
 
@@ -177,7 +184,6 @@ static void add_self(struct hist *hist, const struct bucket *bucket)
 	metrics[METRIC_KERNEL] += level == 'k' ? period : 0;
 	metrics[METRIC_USER] += level == '.' ? period : 0;
 	metrics[METRIC_SAMPLES] += bucket->weight.samples;
-	weight__add(&hist->totals.items[*bucket->key], bucket->weight);
 }
 
 static void drop_rows(struct hist *hist)
@@ -228,7 +234,9 @@ void hist__collapse(struct hist *hist)
 				hist->context_of.items[id - 1] :
 				find_context(hist, bucket.key, &raw_contexts, &context_of_raw);
 		vec__push(&hist->context_of, bucket.context);
-		add_self(hist, &bucket);
+		weight__add(&hist->totals.items[*bucket.key], bucket.weight);
+		if (hist__has_row(hist, bucket.location))
+			add_self(hist, &bucket);
 		credit_rows(hist, id, &bucket);
 		if (id % PROGRESS_STEP == 0)
 			progress__add(progress, PROGRESS_STEP);
@@ -290,6 +298,7 @@ void hist__free(struct hist *hist)
 	intern__free(&hist->heads);
 	vec__free(&hist->seats);
 	vec__free(&hist->settled);
+	vec__free(&hist->settled_hidden);
 	vec__free(&hist->pinned);
 	vec__free(&hist->weights);
 	vec__free(&hist->key);

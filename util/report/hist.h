@@ -53,9 +53,10 @@ struct hist {
 
 	VEC(struct seat) seats; /* by event */
 	struct intern_table buckets;
-	VEC(struct weight) weights; /* by bucket */
-	VEC(struct weight) settled; /* of a live one: the weights when it last aged */
-	u32_vec pinned; /* locations that outlast its ageing, which gives them new ids */
+	weight_vec weights;	   /* by bucket */
+	weight_vec settled;	   /* of a live one: the weights when it last aged */
+	weight_vec settled_hidden; /* and what the filter had hidden by then, by event */
+	u32_vec pinned;		   /* locations that outlast its ageing, which gives them new ids */
 	u32_vec key;
 	struct intern_table heads; /* of keys, up to the location */
 	VEC(struct tally) tallies; /* by location */
@@ -66,12 +67,12 @@ struct hist {
 	u32_vec context_of, place_of, function_of; /* by bucket, by location, by location */
 	struct hashmap places_by_symbol; /* if no key tells apart the addresses of one function */
 	VEC(bool) has_namesake; /* by dso: whether another that has locations has its short name */
-	bool reads_symbols, reads_lines;
+	bool reads_symbols, reads_lines, picks_frames;
 	u32_vec first_rows;		    /* by place */
 	struct hashmap row_numbers;	    /* of its other rows, by context and place */
 	VEC(struct recent_row) recent_rows; /* by location */
 	VEC(struct row) rows;
-	VEC(struct weight) totals; /* by event */
+	weight_vec totals; /* by event */
 };
 
 void hist__init(struct hist *hist);
@@ -111,6 +112,15 @@ static inline struct bucket hist__bucket(const struct hist *hist, u32 id)
 				intern__size(&hist->buckets, id) / sizeof(*key) - head,
 				id < hist->context_of.len ? hist->context_of.items[id] : 0,
 				hist->weights.items[id] };
+}
+
+/* A bucket that passed the filter for a caller's sake has locations that count in no row. */
+static inline bool hist__has_row(const struct hist *hist, u32 location)
+{
+	struct session *session = hist->cells.session;
+
+	return !hist->picks_frames || filter__judge_location(&session->filter, &session->locations,
+							     location) == VERDICT_SHOWN;
 }
 
 void hist__look_up_row(struct hist *hist, u32 event, u32 context, u32 location);

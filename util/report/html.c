@@ -21,17 +21,39 @@ EMBED(page_model, "model.js");
 EMBED(page_graph, "graph.js");
 EMBED(page_controls, "controls.js");
 
-static void describe_side(const struct profile *profile, struct buf *out)
+/* With one profile there are no pairs. */
+struct page_input {
+	const struct profile *profiles[SIDE_COUNT];
+	u32 sides;
+	const event_pair_vec *pairs;
+};
+
+/* The page picks events by name, so a pair has its old event's, and one that is left over none. */
+static const char *name_of_event(const struct page_input *input, enum side side, u32 event)
 {
+	const struct event_pair *pair =
+		input->pairs ? event_pairs__find(input->pairs, side, event) : NULL;
+
+	if (input->pairs && !pair)
+		return NULL;
+	return profile__event(input->profiles[SIDE_OLD], pair ? pair->events[SIDE_OLD] : event)
+		->name;
+}
+
+static void describe_side(const struct page_input *input, enum side side, struct buf *out)
+{
+	const struct profile *profile = input->profiles[side];
 	const struct recording *recording = &profile->session->recording;
 
 	buf__puts(out, "{\"file\":");
 	encode__json(out, path__base(recording->path));
 	buf__printf(out, ",\"duration\":%" PRIu64 ",\"events\":[", profile__duration(profile));
-	vec__for_each(event, &recording->events.all) {
-		buf__puts(out, event == recording->events.all.items ? "{\"name\":" : ",{\"name\":");
-		encode__json(out, (*event)->name);
-		buf__printf(out, ",\"clock\":%d}", event__is_clock(*event));
+	for (u32 i = 0; i < recording->events.all.len; i++) {
+		buf__puts(out, i ? ",{\"name\":" : "{\"name\":");
+		encode__json(out, name_of_event(input, side, i));
+		buf__printf(out, ",\"clock\":%d,\"hidden\":%" PRIu64 "}",
+			    event__is_clock(profile__event(profile, i)),
+			    profile->wholes.items[i].period - profile->totals.items[i].period);
 	}
 	buf__puts(out, "],\"threads\":[");
 	vec__for_each(thread, &profile->threads) {
@@ -79,15 +101,15 @@ static void pack_stack(const struct flame_stack *stack, struct buf *out)
 	encode__varint(out, stack->weight.period);
 }
 
-static void pack(const struct profile *const *profiles, u32 sides, struct buf *out)
+static void pack(const struct page_input *input, struct buf *out)
 {
 	AUTO_FLAME struct flame flame = {};
 
-	flame__build(&flame, profiles, sides);
+	flame__build(&flame, input->profiles, input->sides);
 	buf__puts(out, "{\"sides\":[");
-	for (u32 i = 0; i < sides; i++) {
+	for (u32 i = 0; i < input->sides; i++) {
 		buf__puts(out, i ? "," : "");
-		describe_side(profiles[i], out);
+		describe_side(input, i, out);
 	}
 	buf__puts(out, "],");
 	describe_flame(&flame, out);
@@ -105,12 +127,12 @@ static const char *copy_until(const char *page, const char *marker, struct buf *
 	return found + strlen(marker);
 }
 
-static void write_page(const struct profile *const *profiles, u32 sides, struct buf *out)
+static void write_page(const struct page_input *input, struct buf *out)
 {
 	AUTO_BUF struct buf data = {}, packed = {};
 	const char *rest = copy_until(page_html, "/* STYLE */", out);
 
-	pack(profiles, sides, &data);
+	pack(input, &data);
 	encode__gzip(&packed, &data);
 	buf__puts(out, page_css);
 	rest = copy_until(rest, "/* DATA */", out);
@@ -121,11 +143,11 @@ static void write_page(const struct profile *const *profiles, u32 sides, struct 
 
 void html__write(const struct profile *profile, struct sink *sink)
 {
-	write_page(&profile, 1, &sink->out);
+	write_page(&(struct page_input){ { profile }, .sides = 1 }, &sink->out);
 }
 
 void html__write_difference(const struct profile *before, const struct profile *after,
-			    struct sink *sink)
+			    const event_pair_vec *pairs, struct sink *sink)
 {
-	write_page((const struct profile *[]){ before, after }, 2, &sink->out);
+	write_page(&(struct page_input){ { before, after }, SIDE_COUNT, pairs }, &sink->out);
 }

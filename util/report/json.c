@@ -16,6 +16,7 @@ static void print_event(const struct profile *profile, size_t index, struct buf 
 	encode__json(out, event->name);
 	buf__printf(out, ",\"unit\":\"%s\",\"samples\":%" PRIu64 ",\"period\":%" PRIu64,
 		    event__unit(event), total->samples, total->period);
+	buf__printf(out, ",\"whole_period\":%" PRIu64, profile->wholes.items[index].period);
 }
 
 static void print_thread(const struct profile *profile, size_t index, struct buf *out)

@@ -134,8 +134,22 @@ void profile__collect(struct profile *profile, struct session *session, const st
 		add_inlines(profile, stack, max_stack);
 		weight__add(&profile->totals.items[stack->event], stack->weight);
 	}
+	for (u32 i = 0; i < profile->totals.len; i++) {
+		struct weight *whole = vec__push(&profile->wholes, profile->totals.items[i]);
+
+		if (!profile->relative && (!only || only->index == i))
+			weight__add(whole, session->hidden.items[i]);
+	}
 	list_locations(profile);
 	list_dsos(profile);
+}
+
+const struct event *profile__first_event(const struct profile *profile)
+{
+	vec__for_each(whole, &profile->wholes)
+		if (whole->samples)
+			return profile__event(profile, whole - profile->wholes.items);
+	return NULL;
 }
 
 u32 profile__source(const struct profile *profile, u32 location, struct buf *file)
@@ -156,6 +170,7 @@ void profile__free(struct profile *profile)
 	vec__free(&profile->stacks);
 	vec__free(&profile->threads);
 	vec__free(&profile->totals);
+	vec__free(&profile->wholes);
 	vec__free(&profile->locations);
 	vec__free(&profile->index_of);
 	vec__free(&profile->dsos);

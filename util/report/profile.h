@@ -20,10 +20,12 @@ struct profile_stack {
 };
 
 struct profile {
+	bool relative; /* may be set: ->wholes leaves out what a filter hid */
 	struct session *session;
 	VEC(struct profile_stack) stacks; /* in the order of their first samples */
 	VEC(struct profile_thread) threads;
-	VEC(struct weight) totals;    /* by event */
+	weight_vec totals;	      /* by event */
+	weight_vec wholes;	      /* by event: what shares are of, so with what a filter hid */
 	u32_vec locations;	      /* those on a stack, all resolved */
 	u32_vec index_of;	      /* by location: its place in ->locations, plus one */
 	VEC(const struct dso *) dsos; /* of those locations, the one with the most samples first */
@@ -42,6 +44,8 @@ void profile__collect(struct profile *profile, struct session *session, const st
 		      size_t max_stack);
 void profile__free(struct profile *profile);
 
+/* The first event of the recording that has samples, be they hidden or not; else NULL. */
+const struct event *profile__first_event(const struct profile *profile);
 /* Appends a location's source file to @file and gives its line, or 0 if that is not known. */
 u32 profile__source(const struct profile *profile, u32 location, struct buf *file);
 /* From the recording's first sample to its last, in nanoseconds. */

@@ -66,6 +66,10 @@ static u32 choose_fields(const struct script_options *options, const struct even
 	else
 		fields |= FIELD_PERIOD | USUAL_CODE_FIELDS;
 	fields = ((options->replace_fields ? 0 : fields) | options->added) & ~options->removed;
+	if (!event__has(event, PERF_SAMPLE_TID))
+		fields &= ~(FIELD_COMM | FIELD_PID | FIELD_TID);
+	if (!event__has(event, PERF_SAMPLE_IP) && !stack)
+		fields &= ~CODE_FIELDS;
 	if (!event__has(event, PERF_SAMPLE_CPU))
 		fields &= ~FIELD_CPU;
 	if (!event__has(event, PERF_SAMPLE_TIME))
@@ -148,7 +152,7 @@ static void describe_code(struct script *script, u32 id, u32 fields, struct scri
 		buf__text(&line, location->dso->key.path);
 		buf__putc(&line, ')');
 	}
-	if (fields & FIELD_SRCLINE) {
+	if (fields & FIELD_SRCLINE && location->dso->kind != DSO_UNKNOWN) {
 		buf__puts(&line, "\n  ");
 		locations__describe_source(&script->session->locations, id, &line);
 	}
@@ -209,7 +213,10 @@ static void print_task(struct script *script, const struct hit *hit,
 		buf__decimal(out, event->fields & FIELD_PID ? sample->pid : sample->tid, 5, ' ');
 		buf__putc(out, ' ');
 	}
-	if (event->fields & FIELD_CPU) {
+	/* Records other than samples need not have the fields that their event's samples have. */
+	if (event->fields & FIELD_CPU && sample->cpu < 0) {
+		buf__puts(out, "[---] ");
+	} else if (event->fields & FIELD_CPU) {
 		buf__putc(out, '[');
 		buf__decimal(out, sample->cpu, 3, '0');
 		buf__puts(out, "] ");

@@ -27,6 +27,7 @@ struct picture {
 	VEC(struct box) boxes;
 	VEC(struct box) open; /* by level; until it is closed, a weight is the sum before the box */
 	struct weight sum;
+	u64 whole;    /* the period that shares are of */
 	double scale; /* pixels for a unit of period */
 	u32 rows;
 };
@@ -107,8 +108,7 @@ static void print_box(const struct picture *picture, const struct box *box, stru
 		    fills[label->kind][hash__bytes(label->name, strlen(label->name)) % SHADES]);
 	encode__xml(out, label->name);
 	buf__printf(out, " (%" PRIu64 " sample%s, %.2f%%)</title></rect>\n", box->weight.samples,
-		    plural(box->weight.samples),
-		    100.0 * (double)box->weight.period / (double)picture->sum.period);
+		    plural(box->weight.samples), percent_of(box->weight.period, picture->whole));
 	if (width < 3 * LETTER + 2 * PADDING)
 		return;
 	buf__printf(out, "<text x=\"%.0f\" y=\"%u\">", x + PADDING, y + ROW - 5);
@@ -137,18 +137,16 @@ void svg__write(const struct profile *profile, struct sink *sink)
 {
 	GUARD(picture__free) struct picture picture = {};
 	AUTO_FLAME struct flame flame = {};
-	const char *name = "";
+	const struct event *event = profile__first_event(profile);
 
 	flame__build(&flame, &profile, 1);
-	if (profile->stacks.len) {
-		u32 event = profile->stacks.items->event;
-
-		name = profile__event(profile, event)->name;
-		picture.scale =
-			(WIDTH - 2 * MARGIN) / (double)(profile->totals.items[event].period ?: 1);
-		lay_out(&picture, &flame, event);
+	if (event) {
+		picture.whole = profile->wholes.items[event->index].period;
+		picture.scale = (WIDTH - 2 * MARGIN) /
+				(double)(profile->totals.items[event->index].period ?: 1);
+		lay_out(&picture, &flame, event->index);
 	}
-	print_heading(&picture, name, &sink->out);
+	print_heading(&picture, event ? event->name : "", &sink->out);
 	vec__for_each(box, &picture.boxes) {
 		print_box(&picture, box, &sink->out);
 		sink__drain(sink);

@@ -3,14 +3,19 @@
 
 #include "base/text.h"
 
+struct error *view__parse_percentage(void *relative, const char *base)
+{
+	if (!streq(base, "absolute") && !streq(base, "relative"))
+		return error__usage("--percentage takes absolute or relative, not '%s'", base);
+	*(bool *)relative = streq(base, "relative");
+	return NULL;
+}
+
 struct error *view__open(struct view *view, struct session *session)
 {
 	struct callgraph_options *callgraph = &view->table.callgraph;
-	const char *base = view->percentage ?: "absolute";
 	bool has_stacks = false;
 
-	if (!streq(base, "absolute") && !streq(base, "relative"))
-		return error__usage("--percentage takes absolute or relative, not '%s'", base);
 	vec__for_each(event, &session->recording.events.all)
 		has_stacks |= event__has_stack(*event);
 	view->choice.children &= has_stacks;
@@ -27,7 +32,7 @@ struct error *view__open(struct view *view, struct session *session)
 		.callee_first = callgraph->order ? callgraph->order == ORDER_CALLEE :
 						   !view->choice.children,
 		.by_address = callgraph->by_address,
-		.relative = streq(base, "relative"),
+		.relative = view->relative,
 		.grouping = view->grouping,
 		.max_stack = view->max_stack,
 	};

@@ -14,7 +14,7 @@ struct view {
 	struct table_options table;
 	enum colour_choice colour;
 	enum choice grouping;
-	const char *percentage;
+	bool relative; /* shares are of what the filters leave */
 	u64 max_stack;
 
 	struct columns columns;
@@ -38,7 +38,7 @@ struct view {
 		OPT_FLAG(0, "show-total-period", &(view)->choice.period,                           \
 			 "add the sum of their periods", TEXT_ONLY),                               \
 		OPT_FLAG(0, "children", &(view)->choice.children,                                  \
-			 "count callees towards their callers (the default)", TEXT_ONLY),          \
+			 "count callees towards their callers (the default)"),                     \
 		OPT_CHOICE(0, "group", &(view)->grouping,                                          \
 			   "show events side by side (default: those recorded as a group)",        \
 			   TEXT_ONLY),                                                             \
@@ -49,9 +49,12 @@ struct view {
 			   "use at most this many frames of a stack"),                             \
 		COLOUR_OPTION(&(view)->colour, TEXT_ONLY)
 
-#define PERCENTAGE_OPTION(base)                   \
-	OPT_STRING(0, "percentage", base, "base", \
-		   "after a filter: absolute (the default) or relative", TEXT_ONLY)
+#define PERCENTAGE_OPTION(relative)                                             \
+	OPT_CALLBACK(0, "percentage", view__parse_percentage, relative, "base", \
+		     "after a filter: absolute (the default) or relative")
+
+/* Parses --percentage into a bool. It has the form of an option's callback. */
+struct error *view__parse_percentage(void *relative, const char *base);
 
 /* Makes the empty histogram. */
 struct error *view__open(struct view *view, struct session *session);

@@ -4,6 +4,7 @@
 #include <ctype.h>
 
 #include "base/text.h"
+#include "elf/demangle.h"
 #include "sys/cpus.h"
 
 static void add_name(struct intern_table *names, const char *name)
@@ -138,11 +139,15 @@ struct error *filter__parse(struct filter *filter, const struct filter_options *
 {
 	filter->is_active = options->comms || options->dsos || options->symbols || options->pids ||
 			    options->tids || options->cpus || options->times;
+	filter->picks_code = options->dsos || options->symbols;
+	filter->with_clones = options->with_clones;
 	TRY(parse_names(&filter->comms, "--comms", options->comms));
 	TRY(parse_names(&filter->dsos, "--dsos", options->dsos));
 	TRY(parse_names(&filter->symbols, "--symbols", options->symbols));
 	TRY(parse_tasks(&filter->pids, "--pid", options->pids));
 	TRY(parse_tasks(&filter->tids, "--tid", options->tids));
+	if (options->comms || options->pids || options->tids)
+		TRY(recording__require(recording, PERF_SAMPLE_TID, "task to choose by"));
 	if (options->cpus) {
 		TRY(cpus__parse(options->cpus, &filter->cpus));
 		TRY(recording__require(recording, PERF_SAMPLE_CPU,
@@ -170,8 +175,32 @@ static bool admits(const struct intern_table *names, const char *name)
 	return !intern__count(names) || (name && intern__find(names, name, strlen(name), &id));
 }
 
-enum verdict filter__judge_task(struct filter *filter, const struct threads *threads,
-				const struct thread *thread, const struct sample *sample)
+void filter__start_pass(struct filter *filter, struct recording *recording)
+{
+	if (!intern__count(&filter->comms))
+		return;
+	names_ahead__read(&filter->ahead, recording);
+	filter->by_comm.len = filter->by_task.len = 0;
+}
+
+/* A report shows a thread that has no name yet by the first that it gets. */
+static bool admits_name(const struct filter *filter, struct threads *threads,
+			const struct thread *thread)
+{
+	const char *next = names_ahead__find(&filter->ahead, thread, false),
+		   *last = filter->by_last_name ? names_ahead__find(&filter->ahead, thread, true) :
+						  NULL;
+	AUTO_BUF struct buf safe = {};
+
+	if (next)
+		threads__foresee_comm(threads, thread, next);
+	buf__text(&safe, last ?: "");
+	return admits(&filter->comms,
+		      last ? buf__string(&safe) : threads__comm(threads, thread->comm));
+}
+
+enum verdict filter__judge_task(struct filter *filter, struct threads *threads,
+				struct thread *thread, const struct sample *sample)
 {
 	if (!is_in_time(filter, sample->time) ||
 	    (filter->cpus.len && !vec__contains(&filter->cpus, sample->cpu)))
@@ -179,24 +208,31 @@ enum verdict filter__judge_task(struct filter *filter, const struct threads *thr
 	if ((filter->pids.len && !vec__contains(&filter->pids, sample->pid)) ||
 	    (filter->tids.len && !vec__contains(&filter->tids, sample->tid)))
 		return VERDICT_HIDDEN;
-	if (thread->comm >= filter->by_comm.len)
-		vec__resize(&filter->by_comm, thread->comm + 1ULL);
+	if (!intern__count(&filter->comms))
+		return VERDICT_SHOWN;
 
-	u8 *verdict = &filter->by_comm.items[thread->comm];
+	typeof(filter->by_comm) *verdicts =
+		filter->by_last_name ? &filter->by_task : &filter->by_comm;
+	u32 id = filter->by_last_name ? threads__task(threads, thread) : thread->comm;
 
-	if (!*verdict)
-		*verdict = admits(&filter->comms, threads__comm(threads, thread->comm)) ?
-				   VERDICT_SHOWN :
-				   VERDICT_HIDDEN;
-	return *verdict;
+	if (id >= verdicts->len)
+		vec__resize(verdicts, id + 1ULL);
+	if (!verdicts->items[id])
+		verdicts->items[id] =
+			admits_name(filter, threads, thread) ? VERDICT_SHOWN : VERDICT_HIDDEN;
+	return verdicts->items[id];
 }
 
 /* "malloc" also stands for "malloc@@GLIBC_2.2.5", but not for "malloc@plt". */
-static bool admits_symbol(const struct intern_table *names, const char *name)
+static bool admits_symbol(const struct filter *filter, const char *name)
 {
+	const struct intern_table *names = &filter->symbols;
 	const char *version = name ? strchr(name, '@') : NULL;
 	u32 id;
 
+	if (name && filter->with_clones &&
+	    intern__find(names, name, demangle__length_without_clone(name), &id))
+		return true;
 	return admits(names, name) || (version && !streq(version, "@plt") &&
 				       intern__find(names, name, version - name, &id));
 }
@@ -211,7 +247,7 @@ static bool admits_location(const struct filter *filter, struct locations *locat
 	return (admits(&filter->dsos, buf__string(&name)) ||
 		admits(&filter->dsos, buf__string(&path))) &&
 	       (!intern__count(&filter->symbols) ||
-		admits_symbol(&filter->symbols, locations__resolve(locations, id)->name));
+		admits_symbol(filter, locations__resolve(locations, id)->name));
 }
 
 enum verdict filter__judge_location(struct filter *filter, struct locations *locations, u32 id)
@@ -233,6 +269,8 @@ void filter__free(struct filter *filter)
 	vec__free(&filter->tids);
 	vec__free(&filter->cpus);
 	vec__free(&filter->times);
+	names_ahead__free(&filter->ahead);
 	vec__free(&filter->by_comm);
+	vec__free(&filter->by_task);
 	vec__free(&filter->by_location);
 }

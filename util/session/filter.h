@@ -5,11 +5,12 @@
 #include "base/options.h"
 #include "data/recording.h"
 #include "data/sample.h"
+#include "session/names-ahead.h"
 #include "symbol/location.h"
 
-/* Each is the text of an option, or NULL. */
 struct filter_options {
-	const char *comms, *dsos, *symbols, *pids, *tids, *cpus, *times;
+	const char *comms, *dsos, *symbols, *pids, *tids, *cpus, *times; /* each may be NULL */
+	bool with_clones; /* a function's name also stands for the compiler's copies of it */
 };
 
 #define FILTER_OPTIONS(options, comms_letter, dsos_letter, cpu_letter)                             \
@@ -27,11 +28,16 @@ struct time_range {
 };
 
 struct filter {
-	bool is_active;
+	bool is_active, picks_code, with_clones;
+	/* May be set: a sample also passes if one of so many of its innermost frames does. */
+	size_t depth;
+	bool by_last_name; /* may be set: all the samples of a thread go by the last name that it
+			      has */
 	struct intern_table comms, dsos, symbols;
 	int_vec pids, tids, cpus;
 	VEC(struct time_range) times;
-	VEC(u8) by_comm, by_location; /* verdicts so far */
+	struct names_ahead ahead;
+	VEC(u8) by_comm, by_task, by_location; /* verdicts so far */
 };
 
 enum verdict {
@@ -43,8 +49,10 @@ enum verdict {
 
 struct error *filter__parse(struct filter *filter, const struct filter_options *options,
 			    const struct recording *recording);
+/* Before the records of a file, or of each batch, are replayed. */
+void filter__start_pass(struct filter *filter, struct recording *recording);
 /* Judges by task, time and CPU alone, which records of all kinds have. */
-enum verdict filter__judge_task(struct filter *filter, const struct threads *threads,
-				const struct thread *thread, const struct sample *sample);
+enum verdict filter__judge_task(struct filter *filter, struct threads *threads,
+				struct thread *thread, const struct sample *sample);
 enum verdict filter__judge_location(struct filter *filter, struct locations *locations, u32 id);
 void filter__free(struct filter *filter);

@@ -6,6 +6,10 @@
 
 /* A cause that touches a smaller share of the samples is not worth the reader's time. */
 #define LEAST_PERCENT 2
+/* Looking for a fiber reads code. After so many cut stacks in a row, only some are looked at. */
+#define FIBER_PATIENCE 512
+#define FIBER_STRIDE 32
+#define NEXT_LINE "\n         "
 
 enum gap {
 	GAP_STRIPPED,
@@ -20,6 +24,7 @@ enum gap {
 
 struct advice {
 	const char *cause, *remedy;
+	const char *remedy_in[RUNTIME_COUNT]; /* where it is another */
 };
 
 static const struct advice gap_advice[GAP_COUNT] = {
@@ -33,7 +38,14 @@ static const struct advice gap_advice[GAP_COUNT] = {
 	[GAP_OTHER_KERNEL] = { "that kernel's symbols are hidden or not here",
 			       "Report as root, or use -k, --kallsyms or 'kperf archive'." },
 	[GAP_GENERATED] = { "generated code that no map describes",
-			    "Have the runtime write one, as node does with --perf-basic-prof." },
+			    "Have the runtime write one, as node does with --perf-basic-prof.",
+			    {
+				    [RUNTIME_JVM] =
+					    "Run java with -XX:+UnlockDiagnosticVMOptions -XX:+DumpPerfMapAtExit.",
+				    [RUNTIME_NODE] = "Run node with --perf-basic-prof.",
+				    [RUNTIME_PYTHON] =
+					    "Run python with -X perf (from 3.12), or have its JIT write a map.",
+			    } },
 	[GAP_UNMAPPED] = { "nothing is known to be mapped there",
 			   "If records were lost, record with a larger -m." },
 };
@@ -42,9 +54,34 @@ static const struct advice stack_advice[STACK_END_COUNT] = {
 	[STACK_COPY_TOO_SMALL] = { "the stack copy is too small",
 				   "Record with a larger one, up to --call-graph dwarf,65528." },
 	[STACK_NO_RULE] = { "no unwinding tables for the code, or no stack to read",
-			    "Provide the binary, built with -fasynchronous-unwind-tables." },
+			    "Provide the binary, built with -fasynchronous-unwind-tables.",
+			    {
+				    [RUNTIME_RUST] =
+					    "Provide the binary, built with RUSTFLAGS='-C force-unwind-tables=yes'.",
+				    [RUNTIME_GO] = "Record with -g, since Go keeps frame pointers.",
+				    [RUNTIME_JVM] = "Run java with -XX:+PreserveFramePointer.",
+				    [RUNTIME_NODE] =
+					    "Record node with -g, and run it with --perf-basic-prof.",
+				    [RUNTIME_PYTHON] =
+					    "Provide python and its extensions. With -X perf (from 3.12), record with -g.",
+			    } },
 	[STACK_NO_FRAME_POINTER] = { "no frame pointers",
-				     "Build with -fno-omit-frame-pointer, or record with --call-graph dwarf." },
+				     "Build with -fno-omit-frame-pointer, or record with --call-graph dwarf.",
+				     {
+					     [RUNTIME_RUST] =
+						     "Build with RUSTFLAGS='-C force-frame-pointers=yes', or record with --call-graph dwarf.",
+					     [RUNTIME_GO] =
+						     "Go keeps them, but cgo's C may not. Record with --call-graph dwarf," NEXT_LINE
+						     "or add -fno-omit-frame-pointer to CGO_CFLAGS.",
+					     [RUNTIME_JVM] =
+						     "Run java with -XX:+PreserveFramePointer.",
+					     [RUNTIME_NODE] =
+						     "JavaScript keeps them, but node's libraries may not. Record with --call-graph dwarf," NEXT_LINE
+						     "and run node with --perf-basic-prof.",
+					     [RUNTIME_PYTHON] =
+						     "Record with --call-graph dwarf, or use a python that keeps them." NEXT_LINE
+						     "From 3.12, -X perf then adds Python's functions.",
+				     } },
 	[STACK_KERNEL_LIMIT] = { "it is deeper than the kernel follows",
 				 "Raise kernel.perf_event_max_stack." },
 	[STACK_RETURN_PROBE] = { "a uretprobe hides a return address",
@@ -60,6 +97,93 @@ void quality__count(struct quality *quality)
 		quality->samples.items[quality->latest[i]]++;
 	}
 	quality->waiting = 0;
+}
+
+static enum runtime runtime_of_binary(struct session *session, struct dso *dso)
+{
+	struct hashmap *known = &session->quality.of_binaries;
+
+	if (!dso)
+		return RUNTIME_C;
+	if (!hashmap__get(known, dso->index))
+		hashmap__set(known, dso->index,
+			     1 + runtime__of_binary(dso, &session->machine.context));
+	return hashmap__get(known, dso->index) - 1;
+}
+
+/* A virtual machine may have some Rust in it, so it is asked for before the program's compiler. */
+static enum runtime runtime_of_cut(struct session *session, const struct address_space *space,
+				   struct dso *last)
+{
+	enum runtime of_process = runtime__of_process(space);
+	struct dso *program = runtime__program(space);
+
+	if (last != program && runtime_of_binary(session, last))
+		return runtime_of_binary(session, last);
+	return of_process ?: runtime_of_binary(session, program);
+}
+
+/* The outermost frame that is in any code; or NULL. */
+static struct dso *last_dso(const struct session *session)
+{
+	for (size_t at = session->frames.len; at--;) {
+		struct dso *dso = session->locations.all.items[session->frames.items[at]].dso;
+
+		if (dso->kind != DSO_UNKNOWN && dso->kind != DSO_ANONYMOUS)
+			return dso;
+	}
+	return NULL;
+}
+
+/* Whether the stack in hand has all the frames that there are, though it reached no main. */
+static bool ends_by_nature(struct session *session, const struct thread *thread)
+{
+	const struct location *locations = session->locations.all.items;
+	const u32 *frames = session->frames.items, *end = frames + session->frames.len;
+	u64 *misses = &session->quality.fiber_misses;
+	bool is_chain = session->stack_end == STACK_NO_FRAME_POINTER;
+
+	if (session->stack_end == STACK_KERNEL_LIMIT || session->stack_end == STACK_RETURN_PROBE)
+		return false;
+	while (frames < end && locations[*frames].dso->level != '.')
+		frames++;
+	/* The program that called execve is gone. */
+	if (thread->before_exec && frames < end && locations[*frames].dso->kind == DSO_UNKNOWN)
+		return true;
+	if (++*misses > FIBER_PATIENCE && *misses % FIBER_STRIDE)
+		return false;
+	if (fibers__reach_start(&session->fibers, &session->unwinder, frames, end - frames,
+				!is_chain || session->at_call_sites ? FRAME_IN_CALL :
+								      FRAME_AT_RETURN,
+				is_chain))
+		*misses = 0;
+	return !*misses;
+}
+
+void quality__note_stack(struct session *session, const struct thread *thread)
+{
+	struct quality *quality = &session->quality;
+
+	if (session->stack_end == STACK_WHOLE || ends_by_nature(session, thread)) {
+		quality->stacks[STACK_WHOLE][RUNTIME_C]++;
+		return;
+	}
+
+	struct dso *last = last_dso(session);
+	u64 key = (u64)thread->space->version << 32 | (last ? last->index : UINT32_MAX);
+
+	if (!hashmap__get(&quality->of_cuts, key))
+		hashmap__set(&quality->of_cuts, key,
+			     1 + runtime_of_cut(session, thread->space, last));
+	quality->stacks[session->stack_end][hashmap__get(&quality->of_cuts, key) - 1]++;
+}
+
+static enum runtime runtime_of_generated(const struct session *session, const struct dso *dso)
+{
+	const struct thread *process =
+		hashmap__get_pointer(&session->machine.threads.by_tid, (u32)dso->key.instance);
+
+	return dso->kind == DSO_JIT && process ? runtime__of_process(process->space) : RUNTIME_C;
 }
 
 static enum gap gap_of(const struct dso *dso, const struct dso_context *context)
@@ -79,11 +203,19 @@ static enum gap gap_of(const struct dso *dso, const struct dso_context *context)
 	return dso->binary || dso->symbol_file ? GAP_STRIPPED : GAP_MISSING;
 }
 
-static void add_line(struct buf *note, u64 count, u64 total, const char *lack,
-		     const struct advice *advice, const struct dso *worst)
+static bool is_worth_a_line(u64 count, u64 total)
 {
-	if (!count || count * 100 < total * LEAST_PERCENT)
-		return;
+	return count && count * 100 >= total * LEAST_PERCENT;
+}
+
+static void add_remedy(struct buf *note, const struct advice *advice, enum runtime runtime)
+{
+	buf__printf(note, NEXT_LINE "%s", advice->remedy_in[runtime] ?: advice->remedy);
+}
+
+static void add_cause(struct buf *note, u64 count, u64 total, const char *lack,
+		      const struct advice *advice, const struct dso *worst)
+{
 	buf__printf(note, "\n  %5.1f%% %s: %s", 100.0 * (double)count / (double)total, lack,
 		    advice->cause);
 	if (worst && worst->kind != DSO_UNKNOWN && worst->kind != DSO_KERNEL) {
@@ -91,7 +223,7 @@ static void add_line(struct buf *note, u64 count, u64 total, const char *lack,
 		buf__text(note, worst->short_name);
 		buf__putc(note, ')');
 	}
-	buf__printf(note, ".\n         %s", advice->remedy);
+	buf__putc(note, '.');
 }
 
 static void explain_symbols(struct session *session, struct buf *note)
@@ -117,8 +249,35 @@ static void explain_symbols(struct session *session, struct buf *note)
 		if (!worst[gap] || nameless[dso->index] > nameless[worst[gap]->index])
 			worst[gap] = dso;
 	}
-	for (int gap = 0; gap < GAP_COUNT; gap++)
-		add_line(note, counts[gap], total, "have no symbol", &gap_advice[gap], worst[gap]);
+	for (int gap = 0; gap < GAP_COUNT; gap++) {
+		if (!is_worth_a_line(counts[gap], total))
+			continue;
+		add_cause(note, counts[gap], total, "have no symbol", &gap_advice[gap], worst[gap]);
+		add_remedy(note, &gap_advice[gap],
+			   gap == GAP_GENERATED ? runtime_of_generated(session, worst[gap]) :
+						  RUNTIME_C);
+	}
+}
+
+/* There is a remedy for the runtime that has the most, and for each other that has enough. */
+static void explain_cut(const u64 *by_runtime, u64 total, const struct advice *advice,
+			struct buf *note)
+{
+	u64 counts[RUNTIME_COUNT] = {}, sum = 0, most = 0;
+
+	for (int runtime = 0; runtime < RUNTIME_COUNT; runtime++) {
+		u64 *count = &counts[advice->remedy_in[runtime] ? runtime : RUNTIME_C];
+
+		*count += by_runtime[runtime];
+		most = max(most, *count);
+		sum += by_runtime[runtime];
+	}
+	if (!is_worth_a_line(sum, total))
+		return;
+	add_cause(note, sum, total, "have a cut stack", advice, NULL);
+	for (int runtime = 0; runtime < RUNTIME_COUNT; runtime++)
+		if (counts[runtime] == most || is_worth_a_line(counts[runtime], total))
+			add_remedy(note, advice, runtime);
 }
 
 void quality__explain(struct session *session)
@@ -129,10 +288,17 @@ void quality__explain(struct session *session)
 	quality__count(&session->quality);
 	explain_symbols(session, &note);
 	for (int end = 0; end < STACK_END_COUNT; end++)
-		stacks += session->stack_ends[end];
+		for (int runtime = 0; runtime < RUNTIME_COUNT; runtime++)
+			stacks += session->quality.stacks[end][runtime];
 	for (int end = STACK_WHOLE + 1; end < STACK_END_COUNT; end++)
-		add_line(&note, session->stack_ends[end], stacks, "have a cut stack",
-			 &stack_advice[end], NULL);
+		explain_cut(session->quality.stacks[end], stacks, &stack_advice[end], &note);
 	if (note.len)
 		log__info("Note: of these samples,%s", buf__string(&note));
+}
+
+void quality__free(struct quality *quality)
+{
+	vec__free(&quality->samples);
+	hashmap__free(&quality->of_binaries);
+	hashmap__free(&quality->of_cuts);
 }

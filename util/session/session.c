@@ -59,6 +59,14 @@ static void prepare_stacks(struct session *session, const struct session_options
 	session->explains = options->explains;
 }
 
+static void start_pass(struct session *session)
+{
+	struct recording *recording = &session->recording;
+
+	filter__start_pass(&session->filter, recording);
+	merge__start(&session->merge, &recording->order, &recording->events);
+}
+
 static struct error *start(struct session *session, const struct session_options *options)
 {
 	struct recording *recording = &session->recording;
@@ -88,10 +96,11 @@ static struct error *start(struct session *session, const struct session_options
 	prepare_stacks(session, options);
 	TRY(filter__parse(&session->filter, &options->filter, recording));
 	vec__resize(&session->hidden, recording->events.all.len);
-	recording__start_pass(recording, "Resolving");
 	if (recording->tracing)
 		tracing__set_resolver(recording->tracing, resolve_kernel_address, session);
-	merge__start(&session->merge, &recording->order, &recording->events);
+	session->machine.threads.sees_reuse = true;
+	start_pass(session);
+	recording__start_pass(recording, "Resolving");
 	return NULL;
 }
 
@@ -134,7 +143,7 @@ void session__feed(struct session *session, struct cursor batch)
 	returns__clear(&session->unwinder.returns);
 	recording->order.runs.len = 0;
 	order__add_all(&recording->order, batch, &recording->events);
-	merge__start(&session->merge, &recording->order, &recording->events);
+	start_pass(session);
 }
 
 static bool stop_at_damage(struct session *session, const struct record *record)
@@ -207,6 +216,7 @@ static inline bool next_hit(struct session *session, struct hit *hit)
 {
 	struct sample *sample = &hit->sample;
 
+	session->has_stack = false;
 	if (unlikely(session->counts.left) && next_count(session, sample))
 		return true;
 	while (merge__next(&session->merge, &hit->record)) {
@@ -214,6 +224,7 @@ static inline bool next_hit(struct session *session, struct hit *hit)
 		if (unlikely(hit->record.type != PERF_RECORD_SAMPLE)) {
 			if (!machine__apply(&session->machine, &hit->record))
 				return stop_at_damage(session, &hit->record);
+			names_ahead__pass(&session->filter.ahead, &hit->record);
 			if (wants_record(session, hit))
 				return true;
 			continue;
@@ -223,7 +234,9 @@ static inline bool next_hit(struct session *session, struct hit *hit)
 		if (unlikely(!sample__decode(&hit->record, sample)))
 			return stop_at_damage(session, &hit->record);
 		session->machine.now = sample->time;
-		hit->thread = threads__get(&session->machine.threads, sample->pid, sample->tid);
+		hit->thread = threads__get_sampled(
+			&session->machine.threads, sample->pid, sample->tid, sample->time,
+			sample__cpumode(sample) == PERF_RECORD_MISC_USER);
 		if (!sample->callchain.left)
 			look_ahead(session, hit);
 		hit->location = locations__of(&session->locations, hit->thread,
@@ -240,6 +253,24 @@ static inline bool next_hit(struct session *session, struct hit *hit)
 	return false;
 }
 
+static bool has_wanted_code(struct session *session, const struct hit *hit)
+{
+	struct filter *filter = &session->filter;
+
+	if (filter__judge_location(filter, &session->locations, hit->location) == VERDICT_SHOWN)
+		return true;
+	if (!filter->depth)
+		return false;
+
+	const u32_vec *stack = session__shown_stack(session, hit);
+
+	for (size_t i = 0; i < min(stack->len, filter->depth); i++)
+		if (filter__judge_location(filter, &session->locations, stack->items[i]) ==
+		    VERDICT_SHOWN)
+			return true;
+	return false;
+}
+
 static bool passes_filter(struct session *session, const struct hit *hit)
 {
 	enum verdict verdict = filter__judge_task(&session->filter, &session->machine.threads,
@@ -247,9 +278,9 @@ static bool passes_filter(struct session *session, const struct hit *hit)
 
 	if (hit->record.type != PERF_RECORD_SAMPLE)
 		return verdict == VERDICT_SHOWN;
-	if (verdict == VERDICT_SHOWN)
-		verdict = filter__judge_location(&session->filter, &session->locations,
-						 hit->location);
+	if (verdict == VERDICT_SHOWN && session->filter.picks_code &&
+	    !has_wanted_code(session, hit))
+		verdict = VERDICT_HIDDEN;
 	if (verdict == VERDICT_HIDDEN)
 		weight__add(&session->hidden.items[hit->sample.event->index],
 			    (struct weight){ hit->sample.period, 1 });
@@ -258,6 +289,8 @@ static bool passes_filter(struct session *session, const struct hit *hit)
 
 bool session__next(struct session *session, struct hit *hit)
 {
+	if (session->has_stack && session->explains)
+		quality__note_stack(session, hit->thread);
 	while (next_hit(session, hit)) {
 		if (unlikely(session->filter.is_active) && !passes_filter(session, hit))
 			continue;
@@ -294,7 +327,8 @@ void session__close(struct session *session)
 	vec__free(&session->frames);
 	vec__free(&session->inlined_frames);
 	vec__free(&session->roles);
-	vec__free(&session->quality.samples);
+	vec__free(&session->fibers.roles);
+	quality__free(&session->quality);
 	vec__free(&session->hidden);
 	filter__free(&session->filter);
 	unwinder__free(&session->unwinder);

@@ -8,6 +8,7 @@
 #include "data/recording.h"
 #include "data/sample.h"
 #include "session/bundle.h"
+#include "session/fibers.h"
 #include "session/filter.h"
 #include "session/quality.h"
 #include "unwind/unwinder.h"
@@ -21,6 +22,8 @@ enum inlines {
 struct weight {
 	u64 period, samples;
 };
+
+typedef VEC(struct weight) weight_vec;
 
 static inline void weight__add(struct weight *sum, struct weight more)
 {
@@ -76,18 +79,20 @@ struct session {
 	struct locations locations;
 	struct merge merge;
 	struct filter filter;
-	VEC(struct weight) hidden; /* by event: what the filter hid */
+	weight_vec hidden;  /* by event: what the filter hid */
 	u64 wanted_records; /* a bit for each type that session__next() stops at besides samples */
 
 	struct unwinder unwinder;
 	enum inlines inlines;
 	bool at_call_sites;  /* a caller's location is in its call, so that its line is right */
 	bool saw_trampoline; /* of uretprobes, in a chain of frame pointers */
+	bool has_stack;	     /* ->frames and ->stack_end are those of the sample in hand */
+	enum stack_end stack_end;
 	u32_vec frames, inlined_frames;
 	bool explains;
 	struct quality quality;
 	VEC(u8) roles; /* by location: whether a whole stack may end there */
-	u64 stack_ends[STACK_END_COUNT];
+	struct fibers fibers;
 	struct cursor counts; /* of the last sample, each of which is a hit of its own event */
 	const struct event *counted; /* that sample's event */
 	struct hashmap last_counts;  /* by id, plus one */
@@ -117,7 +122,7 @@ bool session__next(struct session *session, struct hit *hit);
 struct error *session__finish(struct session *session);
 void session__close(struct session *session);
 
-/* The locations of a sample's stack, innermost first. They hold until the next call. */
+/* The locations of a sample's stack, innermost first. They hold until the next sample. */
 const u32_vec *session__stack(struct session *session, const struct hit *hit);
 
 /* The same for @frames of an event's stack, with what is inlined in them before each. */

@@ -168,6 +168,9 @@ static size_t read_chain(struct session *session, const struct hit *hit)
 
 const u32_vec *session__stack(struct session *session, const struct hit *hit)
 {
+	if (session->has_stack)
+		return &session->frames;
+
 	const struct sample *sample = &hit->sample;
 	size_t first_user = read_chain(session, hit);
 	enum stack_end end = STACK_WHOLE;
@@ -186,7 +189,8 @@ const u32_vec *session__stack(struct session *session, const struct hit *hit)
 		    sample->user_stack.left < sample->event->attr.sample_stack_user / 2)
 			end = STACK_NO_RULE;
 	}
-	session->stack_ends[end]++;
+	session->has_stack = true;
+	session->stack_end = end;
 	return &session->frames;
 }
 

@@ -15,8 +15,9 @@ void sweep__start(struct sweep *sweep, struct session *session)
 		dso->is_lost = dso->locations.len && dso__overwrite(dso) == OVERWRITE_RESIZED;
 		hashmap__free(&dso->locations);
 	}
-	session->unwinder.rules.len = session->roles.len = 0;
-	session->filter.by_comm.len = session->filter.by_location.len = 0;
+	session->unwinder.rules.len = session->roles.len = session->fibers.roles.len = 0;
+	session->filter.by_comm.len = session->filter.by_task.len =
+		session->filter.by_location.len = 0;
 }
 
 u32 sweep__keep_location(struct sweep *sweep, u32 id)
@@ -29,15 +30,27 @@ u32 sweep__keep_location(struct sweep *sweep, u32 id)
 	return locations__in(&sweep->session->locations, dso, old->address);
 }
 
+/* Two stand-ins stay apart even if they read the same. */
 u32 sweep__keep_comm(struct sweep *sweep, u32 comm)
 {
-	return intern__add_string(&sweep->comms,
-				  threads__comm(&sweep->session->machine.threads, comm));
+	const char *text = threads__comm(&sweep->session->machine.threads, comm);
+
+	if (!hashmap__get(&sweep->comm_ids, comm))
+		hashmap__set(&sweep->comm_ids, comm,
+			     1 + (*text == ':' ? intern__append : intern__add)(&sweep->comms, text,
+									       strlen(text)));
+	return hashmap__get(&sweep->comm_ids, comm) - 1;
 }
 
-void sweep__keep_task(struct sweep *sweep, s32 tid)
+u32 sweep__keep_task(struct sweep *sweep, u32 task)
 {
-	hashmap__set(&sweep->tasks, (u32)tid, true);
+	struct task old = sweep->session->machine.threads.tasks.items[task];
+
+	if (!hashmap__get(&sweep->task_ids, task)) {
+		vec__push(&sweep->tasks, { old.tid, sweep__keep_comm(sweep, old.comm) });
+		hashmap__set(&sweep->task_ids, task, sweep->tasks.len);
+	}
+	return hashmap__get(&sweep->task_ids, task) - 1;
 }
 
 /*
@@ -52,7 +65,9 @@ static void sweep_threads(struct sweep *sweep)
 	hashmap__for_each(entry, &threads->by_tid) {
 		struct thread *thread = entry->pointer;
 
-		if (thread->is_stale && !hashmap__get(&sweep->tasks, entry->key) &&
+		threads__finish_exec(threads, thread);
+		thread->task = thread->task ? hashmap__get(&sweep->task_ids, thread->task - 1) : 0;
+		if (thread->is_stale && !thread->task &&
 		    (thread->pid != thread->tid || thread->space->users == 1))
 			vec__push(&ended, thread->tid);
 		else
@@ -64,6 +79,8 @@ static void sweep_threads(struct sweep *sweep)
 	hashmap__free(&threads->later_names);
 	intern__free(&threads->comms);
 	threads->comms = sweep->comms;
+	vec__free(&threads->tasks);
+	threads->tasks = sweep->tasks;
 }
 
 static void mark_mapped(const struct address_space *space)
@@ -105,5 +122,6 @@ void sweep__finish(struct sweep *sweep)
 	sweep_threads(sweep);
 	sweep_dsos(&sweep->session->machine);
 	locations__free(&sweep->old_locations);
-	hashmap__free(&sweep->tasks);
+	hashmap__free(&sweep->comm_ids);
+	hashmap__free(&sweep->task_ids);
 }

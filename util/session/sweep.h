@@ -12,12 +12,13 @@ struct sweep {
 	struct session *session;
 	struct locations old_locations;
 	struct intern_table comms;
-	struct hashmap tasks;
+	task_vec tasks;
+	struct hashmap comm_ids, task_ids; /* the new id plus one, by the old */
 };
 
 void sweep__start(struct sweep *sweep, struct session *session);
 /* A location must not be an inlined frame. */
 u32 sweep__keep_location(struct sweep *sweep, u32 id);
 u32 sweep__keep_comm(struct sweep *sweep, u32 comm);
-void sweep__keep_task(struct sweep *sweep, s32 tid);
+u32 sweep__keep_task(struct sweep *sweep, u32 task);
 void sweep__finish(struct sweep *sweep);

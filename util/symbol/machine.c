@@ -177,7 +177,8 @@ struct dso *machine__map(struct machine *machine, const struct mmap_record *mmap
 	if (mmap->in_kernel)
 		return map_module(machine, key, mmap);
 
-	struct thread *thread = threads__get(&machine->threads, mmap->pid, mmap->tid);
+	struct thread *thread =
+		threads__get_alive(&machine->threads, mmap->pid, mmap->tid, machine->now);
 	enum dso_kind kind = kind_of_user_mapping(mmap);
 
 	if (kind == DSO_VDSO && machine->is_64_bit && mmap->start <= UINT32_MAX)
@@ -234,17 +235,22 @@ bool machine__apply(struct machine *machine, const struct record *record)
 	case PERF_RECORD_COMM:
 		if (!comm_record__decode(record, &comm))
 			return false;
-		threads__set_comm(threads, threads__get(threads, comm.pid, comm.tid), comm.comm);
+		threads__set_comm(threads,
+				  (record->misc & PERF_RECORD_MISC_COMM_EXEC ? threads__exec :
+									       threads__get_alive)(
+					  threads, comm.pid, comm.tid, record->time),
+				  comm.comm);
 		break;
 	case PERF_RECORD_FORK:
 		if (!task_record__decode(record, &task))
 			return false;
-		threads__fork(threads, &task, !(record->misc & PERF_RECORD_MISC_FORK_EXEC));
+		threads__fork(threads, &task, record->time,
+			      !(record->misc & PERF_RECORD_MISC_FORK_EXEC));
 		return !threads->is_full;
 	case PERF_RECORD_EXIT:
 		if (!task_record__decode(record, &task))
 			return false;
-		threads__get(threads, task.pid, task.tid)->exited = true;
+		threads__exit(threads, threads__get(threads, task.pid, task.tid), record->time);
 		break;
 	case PERF_RECORD_KSYMBOL:
 		if (!ksymbol_record__decode(record, &symbol))
@@ -261,7 +267,10 @@ const struct map *machine__find_map(struct machine *machine, struct thread *thre
 	const struct map *kernel = &machine->kernel_map;
 
 	if (cpumode == PERF_RECORD_MISC_USER)
-		return address_space__find(thread->space, address);
+		return address_space__find(thread->space, address) ?:
+								     (thread->before_exec ?
+									      address_space__find(thread->before_exec, address) :
+									      NULL);
 	if (cpumode != PERF_RECORD_MISC_KERNEL)
 		return NULL;
 	return address_space__find(&machine->kernel_space, address)	 ?:

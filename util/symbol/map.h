@@ -14,8 +14,9 @@ struct map {
 struct address_space {
 	struct rb_tree maps;
 	const struct map *last_found;
-	u32 users;
-	u32 version; /* unique among spaces; its owner renews it when an address changes meaning */
+	u32 users, exited_users;
+	u64 end_time; /* when its process was known to be over; else 0 */
+	u32 version;  /* unique among spaces; its owner renews it when an address changes meaning */
 };
 
 /* Removes what lies in the range, and says whether anything did. */

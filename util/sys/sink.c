@@ -22,9 +22,20 @@ static bool is_stream(const char *path)
 	return !stat(path, &st) && !S_ISREG(st.st_mode) && !S_ISDIR(st.st_mode);
 }
 
-/* As after a redirection, a link is followed, and the mode is the old file's or the umask's. */
-static struct error *open_draft(struct new_file *file, const char *path)
+/* With another group, its members and the others may each be either kind of user to @source. */
+static mode_t mode_within(const struct stat *source, int fd)
 {
+	mode_t both = source->st_mode & source->st_mode >> 3 & S_IRWXO;
+	struct stat st;
+
+	return S_IRWXU | (!fstat(fd, &st) && st.st_gid == source->st_gid ? source->st_mode :
+									   both << 3 | both);
+}
+
+/* As after a redirection, a link is followed, and the mode is the old file's or the umask's. */
+static struct error *open_draft(struct sink *sink, const char *path)
+{
+	struct new_file *file = &sink->file;
 	AUTO_FREE char *target = realpath(path, NULL);
 	mode_t mask = umask(0);
 	struct stat st;
@@ -37,18 +48,20 @@ static struct error *open_draft(struct new_file *file, const char *path)
 	else if (!trust__owner(&st))
 		st.st_mode &= ~mask;
 	TRY(new_file__open(file, target ?: path));
+	vec__for_each(source, &sink->sources)
+		st.st_mode &= mode_within(source, file->fd);
 	fchmod(file->fd, st.st_mode & 0777);
 	return NULL;
 }
 
 struct error *sink__check(const char *path)
 {
-	AUTO_NEW_FILE struct new_file file = {};
+	AUTO_SINK struct sink sink = {};
 
 	if (is_stdout(path))
 		return NULL;
 	TRY(trust__check_output(path));
-	return is_stream(path) ? NULL : open_draft(&file, path);
+	return is_stream(path) ? NULL : open_draft(&sink, path);
 }
 
 struct error *sink__open(struct sink *sink, const char *path)
@@ -63,7 +76,7 @@ struct error *sink__open(struct sink *sink, const char *path)
 			return error__system("cannot open %s", path);
 	} else {
 		TRY(signals__hold(&sink->signals));
-		TRY(open_draft(&sink->file, path));
+		TRY(open_draft(sink, path));
 		sink->fd = sink->file.fd;
 	}
 	return NULL;
@@ -105,5 +118,6 @@ void sink__close(struct sink *sink)
 	new_file__close(&sink->file);
 	signals__release(&sink->signals);
 	error__free(sink->error);
+	vec__free(&sink->sources);
 	buf__free(&sink->out);
 }

@@ -11,7 +11,8 @@
 #include "sys/signals.h"
 
 struct sink {
-	struct buf out; /* writers append here */
+	struct buf out;		  /* writers append here */
+	VEC(struct stat) sources; /* may be filled first: a new file is no more open than these */
 	const char *name;
 	int fd;
 	struct new_file file;

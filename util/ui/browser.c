@@ -40,6 +40,8 @@ struct browser {
 	struct list list;
 	row_vec rows;
 	u32 event;
+	bool event_is_chosen; /* until then it is the first that has samples, which in top may
+				 change */
 	struct buf search;
 	struct zoom thread, binary;
 	u64 refreshes;	    /* the screen's, when the rows were listed */
@@ -241,6 +243,8 @@ static void take_news(struct browser *browser)
 	bool was_at_top = !browser->list.current;
 
 	browser->refreshes = browser->screen.refreshes;
+	if (!browser->event_is_chosen)
+		browser->event = 0;
 	if (hist__table_total(&browser->view->hist, browser->event).samples)
 		list_rows(browser);
 	else
@@ -264,6 +268,7 @@ static void act(struct browser *browser, int key)
 	if (key == '?' || key == 'h' || key == PRESSED_HELP) {
 		screen__show(&browser->screen, "Keys", help);
 	} else if (key == PRESSED_TAB || key == PRESSED_BACK_TAB) {
+		browser->event_is_chosen = true;
 		switch_event(browser, key == PRESSED_TAB ? 1 : -1);
 	} else if (key == '/') {
 		search(browser);

@@ -128,6 +128,13 @@ static inline const struct frame_rule *rule_of(struct unwinder *unwinder, u32 id
 	return unwinder->rules.items[id];
 }
 
+const struct frame_rule *unwinder__rule(struct unwinder *unwinder, u32 location)
+{
+	const struct frame_rule *rule = rule_of(unwinder, location);
+
+	return rule == &guessed_rule ? NULL : rule;
+}
+
 static void read_registers(const struct arch *arch, const struct sample *sample,
 			   struct frame *frame)
 {
@@ -235,6 +242,7 @@ enum stack_end unwinder__walk(struct unwinder *unwinder, struct thread *thread,
 
 	u64 address = frame.values[arch->program_counter];
 	u32 id = locations__of(locations, thread, PERF_RECORD_MISC_USER, address);
+	bool has_guessed = false;
 
 	for (u32 depth = 0; depth < UNWIND_MAX_FRAMES; depth++) {
 		vec__push(frames, id);
@@ -246,6 +254,7 @@ enum stack_end unwinder__walk(struct unwinder *unwinder, struct thread *thread,
 		const struct frame_rule *rule = rule_of(unwinder, id);
 		bool is_guess = rule == &guessed_rule;
 
+		has_guessed |= is_guess;
 		/* No call precedes the code that a signal handler returns to. */
 		if (unlikely(rule->is_signal))
 			frames->items[frames->len - 1] =
@@ -266,8 +275,10 @@ enum stack_end unwinder__walk(struct unwinder *unwinder, struct thread *thread,
 
 		enum dso_kind kind = locations->all.items[id].dso->kind;
 
+		/* By a true rule, that is the filler at the top of a stack which was made by hand.
+		 */
 		if (kind == DSO_UNKNOWN || kind == DSO_ANONYMOUS)
-			break;
+			return has_guessed ? STACK_NO_RULE : STACK_WHOLE;
 	}
 	return STACK_NO_RULE;
 }

@@ -35,6 +35,8 @@ struct unwinder {
 	struct returns returns;
 };
 
+/* The rule at a location, or NULL if there is only the frame pointer to go by. */
+const struct frame_rule *unwinder__rule(struct unwinder *unwinder, u32 location);
 /* Appends the user's frames. Each caller's location is inside its call instruction. */
 enum stack_end unwinder__walk(struct unwinder *unwinder, struct thread *thread,
 			      const struct sample *sample, u32_vec *frames);

@@ -154,10 +154,12 @@ function zoom(node, tree = graph.tree) {
 
 function rebuild() {
 	const test = state.threadTests[$('thread').value];
-	const tree = new Tree(profile, series => isOfEvent(series) && test(series.thread), $('invert').ariaPressed === 'true');
+	const hidden = $('thread').selectedIndex ? [] :
+		profile.sides.map(side => side.events.find(event => isOfEvent({ event }))?.hidden);
+	const tree = new Tree(profile, series => isOfEvent(series) && test(series.thread), $('invert').ariaPressed === 'true', hidden);
 	const span = profile.compares || !profile.sides[0].duration ? '' : ` · recorded over ${duration(profile.sides[0].duration)}`;
 
-	$('summary').textContent = profile.series.length ?
+	$('summary').textContent = $('event').length ?
 		`${sampleCount(tree.root)} of ${$('event').value} · ${amount(tree.root.periods)}${span}` : 'No samples';
 	applySearch(tree);
 	zoom(tree.root, tree);
@@ -250,7 +252,7 @@ function listen() {
 async function start() {
 	profile = new Profile(await unpack($('data').textContent));
 
-	const sampled = new Set(profile.series.map(series => series.event.name));
+	const sampled = new Set(profile.series.map(series => series.event.name).filter(name => name !== null));
 	const events = new Set(profile.sides.flatMap(side => side.events.map(event => event.name)));
 
 	$('title').textContent = eachSide(side => profile.sides[side].file);

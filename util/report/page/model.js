@@ -65,9 +65,10 @@ class Profile {
 }
 
 // The stacks of the wanted series, as a tree that is built only as far as it is looked at. A node is
-// a range of this.order. Its periods and samples are pairs, with a member for each side.
+// a range of this.order. Its periods and samples are pairs, with a member for each side. So is `hidden`,
+// the period that a filter hid, which still counts towards what shares are of.
 class Tree {
-	constructor(profile, isWanted, inverted) {
+	constructor(profile, isWanted, inverted, hidden) {
 		const wanted = profile.series.map(isWanted), { seriesOf } = profile;
 		const order = new Uint32Array(seriesOf.length), sideOf = new Uint8Array(seriesOf.length);
 		let count = 0;
@@ -77,7 +78,7 @@ class Tree {
 			if (wanted[seriesOf[s]])
 				order[count++] = s;
 		}
-		Object.assign(this, { profile, inverted, order, sideOf });
+		Object.assign(this, { profile, inverted, hidden, order, sideOf });
 		this.keys = new Uint32Array(count);
 		this.slots = new Uint32Array(profile.labels.length + 1);
 		this.root = this.node(null, -1, 0, count);
@@ -94,7 +95,7 @@ class Tree {
 	}
 
 	share(periods, side) {
-		return periods[side] / (this.root.periods[side] || 1);
+		return periods[side] / (this.root.periods[side] + (this.hidden[side] ?? 0) || 1);
 	}
 
 	// With two sides, a frame is as wide as both its shares, so that one which vanished is still seen.
