@@ -120,7 +120,7 @@ setup() {
 	needs_sampling
 	gcc -D_GNU_SOURCE -O0 -o linked "$SOURCES/fibers.c"
 	gcc -D_GNU_SOURCE -O2 -fomit-frame-pointer -o unlinked "$SOURCES/fibers.c"
-	note_of() { kperf record -q -e page-faults:u -c 1 -m 512 "$@" && kperf report -S touch 2>&1 >/dev/null; }
+	note_of() { kperf record -q -e page-faults:u -c 1 -m 512 "$@" && { kperf report -S touch >/dev/null; } 2>&1; }
 	for kind in ucontext planted called zero filler; do
 		same "$kind$(note_of -g ./linked $kind)" $kind
 		same "$kind$(note_of --call-graph dwarf,512 ./unlinked $kind)" $kind

@@ -62,6 +62,22 @@ last_table() { awk '/PerfTop/ { table = text; text = "" } { text = text $0 "\n" 
 	matches "$(rows "$out")" '(100|9[0-9])\.[0-9]+% 0\.00% spin \[\.\] main'
 }
 
+@test "-s cpu has the CPU of a process's samples" {
+	start_spinner
+	ok kperf top -p "$spinner" -s cpu -d 0.3 --iterations 1
+	matches "$(rows "$out" | tail -n 1)" '^[0-9.]+% [0-9]{3}$'
+}
+
+@test "a filter leaves a row its share, at every refresh" {
+	start_spinner
+	ok kperf top -p "$spinner" --call-graph dwarf,1024 -F 500 -s sym --symbols main -d 0.2 --iterations 2
+	matches "$(rows "$out" | grep -F '[.]' | tail -n 1)" '^(100|9[0-9])\.[0-9]+% 0\.00% \[\.\] main$'
+	ok kperf top -p "$spinner" -s sym --symbols heavy_loop -d 0.1 --iterations 15
+	matches "$(rows "$out" | tail -n 1)" '^[5678][0-9]\.[0-9]+% \[\.\] heavy_loop$'
+	ok kperf top -p "$spinner" -s sym --symbols heavy_loop --percentage relative -d 0.3 --iterations 1
+	same "$(rows "$out" | tail -n 1)" '100.00% [.] heavy_loop'
+}
+
 @test "old samples fade, and with -z they are gone at once" {
 	start_spinner
 	for zero in --no-zero -z; do
@@ -189,20 +205,4 @@ last_table() { awk '/PerfTop/ { table = text; text = "" } { text = text $0 "\n" 
 	done
 	refused top -p 4194304
 	has "$err" 4194304
-}
-
-@test "-s cpu has the CPU of a process's samples" {
-	start_spinner
-	ok kperf top -p "$spinner" -s cpu -d 0.3 --iterations 1
-	matches "$(rows "$out" | tail -n 1)" '^[0-9.]+% [0-9]{3}$'
-}
-
-@test "a filter leaves a row its share, at every refresh" {
-	start_spinner
-	ok kperf top -p "$spinner" --call-graph dwarf,1024 -F 500 -s sym --symbols main -d 0.2 --iterations 2
-	matches "$(rows "$out" | grep -F '[.]' | tail -n 1)" '^(100|9[0-9])\.[0-9]+% 0\.00% \[\.\] main$'
-	ok kperf top -p "$spinner" -s sym --symbols heavy_loop -d 0.1 --iterations 15
-	matches "$(rows "$out" | tail -n 1)" '^[5678][0-9]\.[0-9]+% \[\.\] heavy_loop$'
-	ok kperf top -p "$spinner" -s sym --symbols heavy_loop --percentage relative -d 0.3 --iterations 1
-	same "$(rows "$out" | tail -n 1)" '100.00% [.] heavy_loop'
 }

@@ -101,6 +101,17 @@ static s32 value_at(const struct go_table *table, u32 offset, const struct funct
 	return -1;
 }
 
+/* A caller is in the same function and has a lower index, so following calls comes to an end. */
+static bool is_outer_call(const struct go_table *table, const struct function *function, u64 site,
+			  u32 index)
+{
+	struct function host;
+
+	return find_function(table, site, &host) && host.entry == function->entry &&
+	       host.inlining == function->inlining &&
+	       value_at(table, function->inlining, function, site) < (s32)index;
+}
+
 static void read_inlined_call(const struct go_lines *lines, const struct function *function,
 			      u32 index, struct go_frame *frame)
 {
@@ -114,10 +125,8 @@ static void read_inlined_call(const struct go_lines *lines, const struct functio
 	const char *name = cursor__string_at(lines->table.names, cursor__u32(&call));
 	u32 site = cursor__u32(&call);
 
-	/* A caller comes before its callees, so following the calls comes to an end. */
 	if (call.overrun || !name ||
-	    value_at(&lines->table, function->inlining, function, function->entry + site) >=
-		    (s32)index)
+	    !is_outer_call(&lines->table, function, function->entry + site, index))
 		return;
 	frame->name = name;
 	frame->call = function->entry + site;

@@ -24,68 +24,78 @@ enum gap {
 
 struct advice {
 	const char *cause, *remedy;
-	const char *remedy_in[RUNTIME_COUNT]; /* where it is another */
+	const char *const *remedies; /* by runtime, where it is another; may be NULL */
+};
+
+static const char *const map_remedies[RUNTIME_COUNT] = {
+	[RUNTIME_JVM] = "Run java with -XX:+UnlockDiagnosticVMOptions -XX:+DumpPerfMapAtExit.",
+	[RUNTIME_NODE] = "Run node with --perf-basic-prof.",
+	[RUNTIME_PYTHON] = "Run python with -X perf (from 3.12), or have its JIT write a map.",
+};
+
+static const char *const table_remedies[RUNTIME_COUNT] = {
+	[RUNTIME_RUST] = "Provide the binary, built with RUSTFLAGS='-C force-unwind-tables=yes'.",
+	[RUNTIME_GO] = "Record with -g, since Go keeps frame pointers.",
+	[RUNTIME_JVM] = "Run java with -XX:+PreserveFramePointer.",
+	[RUNTIME_NODE] = "Record node with -g, and run it with --perf-basic-prof.",
+	[RUNTIME_PYTHON] =
+		"Provide python and its extensions. With -X perf (from 3.12), record with -g.",
+};
+
+static const char *const frame_pointer_remedies[RUNTIME_COUNT] = {
+	[RUNTIME_RUST] =
+		"Build with RUSTFLAGS='-C force-frame-pointers=yes', or record with --call-graph dwarf.",
+	[RUNTIME_GO] =
+		"Go keeps them, but cgo's C may not. Record with --call-graph dwarf," NEXT_LINE
+		"or add -fno-omit-frame-pointer to CGO_CFLAGS.",
+	[RUNTIME_JVM] = "Run java with -XX:+PreserveFramePointer.",
+	[RUNTIME_NODE] =
+		"JavaScript keeps them, but node's libraries may not. Record with --call-graph dwarf," NEXT_LINE
+		"and run node with --perf-basic-prof.",
+	[RUNTIME_PYTHON] =
+		"Record with --call-graph dwarf, or use a python that keeps them." NEXT_LINE
+		"From 3.12, -X perf then adds Python's functions.",
 };
 
 static const struct advice gap_advice[GAP_COUNT] = {
-	[GAP_STRIPPED] = { "a stripped binary", "Install its debug package, or use --debuginfod." },
+	[GAP_STRIPPED] = { "a stripped binary",
+			   .remedy = "Install its debug package, or use --debuginfod." },
 	[GAP_OTHER_BUILD] = { "only another build is here",
-			      "Add the recorded one with 'kperf buildid-cache --add', or use --symfs." },
+			      .remedy =
+				      "Add the recorded one with 'kperf buildid-cache --add', or use --symfs." },
 	[GAP_MISSING] = { "the binary is not here",
-			  "Bring it with 'kperf archive', or use --symfs or --debuginfod." },
+			  .remedy =
+				  "Bring it with 'kperf archive', or use --symfs or --debuginfod." },
 	[GAP_HIDDEN_KERNEL] = { "kallsyms was hidden from the recorder",
-				"Record as root, or set kernel.kptr_restrict to 0." },
+				.remedy = "Record as root, or set kernel.kptr_restrict to 0." },
 	[GAP_OTHER_KERNEL] = { "that kernel's symbols are hidden or not here",
-			       "Report as root, or use -k, --kallsyms or 'kperf archive'." },
+			       .remedy =
+				       "Report as root, or use -k, --kallsyms or 'kperf archive'." },
 	[GAP_GENERATED] = { "generated code that no map describes",
-			    "Have the runtime write one, as node does with --perf-basic-prof.",
-			    {
-				    [RUNTIME_JVM] =
-					    "Run java with -XX:+UnlockDiagnosticVMOptions -XX:+DumpPerfMapAtExit.",
-				    [RUNTIME_NODE] = "Run node with --perf-basic-prof.",
-				    [RUNTIME_PYTHON] =
-					    "Run python with -X perf (from 3.12), or have its JIT write a map.",
-			    } },
+			    .remedy =
+				    "Have the runtime write one, as node does with --perf-basic-prof.",
+			    map_remedies },
 	[GAP_UNMAPPED] = { "nothing is known to be mapped there",
-			   "If records were lost, record with a larger -m." },
+			   .remedy = "If records were lost, record with a larger -m." },
 };
 
 static const struct advice stack_advice[STACK_END_COUNT] = {
 	[STACK_COPY_TOO_SMALL] = { "the stack copy is too small",
-				   "Record with a larger one, up to --call-graph dwarf,65528." },
+				   .remedy =
+					   "Record with a larger one, up to --call-graph dwarf,65528." },
 	[STACK_NO_RULE] = { "no unwinding tables for the code, or no stack to read",
-			    "Provide the binary, built with -fasynchronous-unwind-tables.",
-			    {
-				    [RUNTIME_RUST] =
-					    "Provide the binary, built with RUSTFLAGS='-C force-unwind-tables=yes'.",
-				    [RUNTIME_GO] = "Record with -g, since Go keeps frame pointers.",
-				    [RUNTIME_JVM] = "Run java with -XX:+PreserveFramePointer.",
-				    [RUNTIME_NODE] =
-					    "Record node with -g, and run it with --perf-basic-prof.",
-				    [RUNTIME_PYTHON] =
-					    "Provide python and its extensions. With -X perf (from 3.12), record with -g.",
-			    } },
+			    .remedy =
+				    "Provide the binary, built with -fasynchronous-unwind-tables.",
+			    table_remedies },
 	[STACK_NO_FRAME_POINTER] = { "no frame pointers",
-				     "Build with -fno-omit-frame-pointer, or record with --call-graph dwarf.",
-				     {
-					     [RUNTIME_RUST] =
-						     "Build with RUSTFLAGS='-C force-frame-pointers=yes', or record with --call-graph dwarf.",
-					     [RUNTIME_GO] =
-						     "Go keeps them, but cgo's C may not. Record with --call-graph dwarf," NEXT_LINE
-						     "or add -fno-omit-frame-pointer to CGO_CFLAGS.",
-					     [RUNTIME_JVM] =
-						     "Run java with -XX:+PreserveFramePointer.",
-					     [RUNTIME_NODE] =
-						     "JavaScript keeps them, but node's libraries may not. Record with --call-graph dwarf," NEXT_LINE
-						     "and run node with --perf-basic-prof.",
-					     [RUNTIME_PYTHON] =
-						     "Record with --call-graph dwarf, or use a python that keeps them." NEXT_LINE
-						     "From 3.12, -X perf then adds Python's functions.",
-				     } },
+				     .remedy =
+					     "Build with -fno-omit-frame-pointer, or record with --call-graph dwarf.",
+				     frame_pointer_remedies },
 	[STACK_KERNEL_LIMIT] = { "it is deeper than the kernel follows",
-				 "Raise kernel.perf_event_max_stack." },
+				 .remedy = "Raise kernel.perf_event_max_stack." },
 	[STACK_RETURN_PROBE] = { "a uretprobe hides a return address",
-				 "Record that probe's event too, with stacks and without a filter." },
+				 .remedy =
+					 "Record that probe's event too, with stacks and without a filter." },
 };
 
 /* In a loop of their own, the fetches from memory overlap. */
@@ -208,9 +218,14 @@ static bool is_worth_a_line(u64 count, u64 total)
 	return count && count * 100 >= total * LEAST_PERCENT;
 }
 
+static const char *own_remedy(const struct advice *advice, enum runtime runtime)
+{
+	return advice->remedies ? advice->remedies[runtime] : NULL;
+}
+
 static void add_remedy(struct buf *note, const struct advice *advice, enum runtime runtime)
 {
-	buf__printf(note, NEXT_LINE "%s", advice->remedy_in[runtime] ?: advice->remedy);
+	buf__printf(note, NEXT_LINE "%s", own_remedy(advice, runtime) ?: advice->remedy);
 }
 
 static void add_cause(struct buf *note, u64 count, u64 total, const char *lack,
@@ -266,7 +281,7 @@ static void explain_cut(const u64 *by_runtime, u64 total, const struct advice *a
 	u64 counts[RUNTIME_COUNT] = {}, sum = 0, most = 0;
 
 	for (int runtime = 0; runtime < RUNTIME_COUNT; runtime++) {
-		u64 *count = &counts[advice->remedy_in[runtime] ? runtime : RUNTIME_C];
+		u64 *count = &counts[own_remedy(advice, runtime) ? runtime : RUNTIME_C];
 
 		*count += by_runtime[runtime];
 		most = max(most, *count);
