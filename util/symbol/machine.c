@@ -240,7 +240,8 @@ static struct dso *get_user_dso(struct machine *machine, struct dso_key key, enu
 static struct dso *map_in_process(struct machine *machine, struct dso_key key,
 				  const struct mmap_record *mmap)
 {
-	struct address_space *space = threads__get(&machine->threads, mmap->pid, mmap->tid)->space;
+	struct address_space *space =
+		threads__get_alive(&machine->threads, mmap->pid, mmap->tid, machine->now)->space;
 	enum dso_kind kind = machine__kind_of_mapping(mmap);
 
 	if (kind == DSO_FILE && mmap->executable && is_generated_in_memfd(machine, mmap))
@@ -290,6 +291,19 @@ static void apply_ksymbol(struct machine *machine, const struct ksymbol_record *
 		machine->kernel_space.version = ++machine->threads.versions;
 }
 
+static void apply_comm(struct threads *threads, const struct comm_record *comm,
+		       const struct record *record)
+{
+	bool is_exec = record->misc & PERF_RECORD_MISC_COMM_EXEC;
+	struct thread *thread =
+		is_exec ? threads__exec(threads, comm->pid, comm->tid, record->time) :
+			  threads__get_alive(threads, comm->pid, comm->tid, record->time);
+
+	threads__set_comm(threads, thread, comm->comm);
+	if (is_exec)
+		thread->space->program = NULL;
+}
+
 bool machine__apply(struct machine *machine, const struct record *record)
 {
 	unsigned int cpumode = record->misc & PERF_RECORD_MISC_CPUMODE_MASK;
@@ -312,19 +326,18 @@ bool machine__apply(struct machine *machine, const struct record *record)
 	case PERF_RECORD_COMM:
 		if (!comm_record__decode(record, &comm))
 			return false;
-		threads__set_comm(threads, threads__get(threads, comm.pid, comm.tid), comm.comm);
-		if (record->misc & PERF_RECORD_MISC_COMM_EXEC)
-			threads__get(threads, comm.pid, comm.tid)->space->program = NULL;
+		apply_comm(threads, &comm, record);
 		break;
 	case PERF_RECORD_FORK:
 		if (!task_record__decode(record, &task))
 			return false;
-		threads__fork(threads, &task, !(record->misc & PERF_RECORD_MISC_FORK_EXEC));
+		threads__fork(threads, &task, record->time,
+			      !(record->misc & PERF_RECORD_MISC_FORK_EXEC));
 		return !threads->is_full;
 	case PERF_RECORD_EXIT:
 		if (!task_record__decode(record, &task))
 			return false;
-		threads__get(threads, task.pid, task.tid)->exited = true;
+		threads__exit(threads, threads__get(threads, task.pid, task.tid), record->time);
 		break;
 	case PERF_RECORD_KSYMBOL:
 		if (!ksymbol_record__decode(record, &symbol))
@@ -341,7 +354,10 @@ const struct map *machine__find_map(struct machine *machine, struct thread *thre
 	const struct map *kernel = &machine->kernel_map;
 
 	if (cpumode == PERF_RECORD_MISC_USER)
-		return address_space__find(thread->space, address);
+		return address_space__find(thread->space, address) ?:
+								     (thread->before_exec ?
+									      address_space__find(thread->before_exec, address) :
+									      NULL);
 	if (cpumode != PERF_RECORD_MISC_KERNEL)
 		return NULL;
 	return address_space__find(&machine->kernel_space, address)	 ?:
