@@ -30,7 +30,7 @@ CALLS := tests/fixtures/calls.c tests/fixtures/calls-twin.c
 # $(call fixture,NAME,SOURCES,FLAGS)
 define fixture
 test-programs: $(FIXTURES)/$(1)
-$(FIXTURES)/$(1): $(2) $(wildcard tests/fixtures/*.h) tests/tests.mk
+$(FIXTURES)/$(1): $(2) $(wildcard tests/fixtures/*.h tests/fixtures/*/*.h) tests/tests.mk
 	@mkdir -p $$(@D)
 	$$(call say,CC,$$@) $$(CC) $$(FIXTURE_CFLAGS) $(3) -o $$@ $(2)
 endef
@@ -42,6 +42,7 @@ $(eval $(call fixture,libtwin.so,tests/fixtures/calls-twin.c,-fPIC -shared))
 $(eval $(call fixture,spin,tests/fixtures/spin.c))
 $(eval $(call fixture,spin-rebuilt,tests/fixtures/spin.c,-Dheavy_loop=impostor_loop))
 $(eval $(call fixture,spin-no-id,tests/fixtures/spin.c,-Wl$(comma)--build-id=none))
+$(eval $(call fixture,spin-no-id-rebuilt,tests/fixtures/spin.c,-Dheavy_loop=impostor_loop -Wl$(comma)--build-id=none))
 $(eval $(call fixture,crowd,tests/fixtures/crowd.c))
 $(eval $(call fixture,forge,tests/fixtures/forge.c))
 $(eval $(call fixture,hijacked,tests/fixtures/hijacked.c))
@@ -53,7 +54,7 @@ $(FIXTURES)/demo: $(BUILD)/demo/collatz
 	@mkdir -p $(@D)
 	@cp $< $@
 
-include tests/probing.mk tests/bpf.mk tests/reporting.mk
+include tests/probing.mk tests/bpf.mk tests/reporting.mk tests/recording.mk
 
 # kbuild writes beside its sources, so it gets a copy, and none of this make's settings.
 MODULE_SOURCES := $(wildcard tests/fixtures/module/*)

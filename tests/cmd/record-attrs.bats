@@ -14,11 +14,12 @@ setup() {
 
 # Takes "FIELD VALUE" lines, and leaves out where the tools differ by design: the size, the field
 # that tells events apart, the records about BPF, frames in a kernel that is not sampled, the index for
-# stitching LBR stacks, and the data addresses that perf adds to DWARF stacks.
+# stitching LBR stacks, the data addresses that perf adds to DWARF stacks, and the top of the stack
+# that kperf adds to frame pointers.
 comparable() {
 	sed -E 's/^\{ [^}]*(config[12]|sample_freq) \}/\1/; s/ +/ /; s/\|(ID|IDENTIFIER)(\||$)/\2/
-		s/\|HW_INDEX//; /STACK_USER/s/\|(ADDR|DATA_SRC)//g
-		/^(size|bpf_event|exclude_callchain_kernel) /d'
+		s/\|HW_INDEX//; /REGS_USER/s/\|(ADDR|DATA_SRC)//g; /REGS_USER/!s/\|STACK_USER//
+		/^sample_stack_user 512$/d; /^(size|bpf_event|exclude_callchain_kernel) /d'
 }
 
 our_attrs() {
@@ -47,7 +48,8 @@ like_perf() {
 }
 
 @test "rates, stacks and the contents of a sample" {
-	like_perf '-e cpu-clock:u '{'-F 99','-c 50000',-g,'--call-graph '{fp,fp\,16,dwarf,dwarf\,1001},-d,-R}
+	like_perf '-e cpu-clock:u '{'-F 99','-c 50000',-g,'--call-graph '{fp,fp\,16,dwarf\,1001},-d,-R}
+	has_line "$(our_attrs -e cpu-clock:u --call-graph dwarf)" 'sample_stack_user 32768'
 }
 
 @test "clocks, inheritance and side records" {

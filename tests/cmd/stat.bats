@@ -38,23 +38,6 @@ finish_counting() { # STATUS
 	same "$status" "$1"
 }
 
-# Runs a command on a terminal, and types Ctrl-C each time that it prints "ready".
-with_ctrl_c() {
-	python3 -c '
-import os, pty, sys
-pid, terminal = pty.fork()
-if not pid:
-    os.execvp("env", ["env", "--default-signal"] + sys.argv[1:])
-try:
-    for line in open(terminal, closefd=False):
-        print(line, end="")
-        if line.endswith("ready\n"):
-            os.write(terminal, b"\3")
-except OSError:
-    pass
-sys.exit(os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1]))' "$@"
-}
-
 @test "tracepoints, groups and filters count what the program did, as in perf" {
 	both_count "$WRITE=13 $DUP2=4 syscalls:sys_enter_dup3=3 $WRITE=3" \
 		-e "{$WRITE,$DUP2},syscalls:sys_enter_dup3" -e $WRITE --filter 'count > 100' ./writes

@@ -95,3 +95,30 @@ jitdump() { # [ADDRESS NAME]...
 		shift 2
 	done
 }
+
+# Runs a command on a terminal, and types Ctrl-C each time that it prints "ready".
+with_ctrl_c() {
+	python3 -c '
+import os, pty, sys
+pid, terminal = pty.fork()
+if not pid:
+    os.execvp("env", ["env", "--default-signal"] + sys.argv[1:])
+try:
+    for line in open(terminal, closefd=False):
+        print(line, end="")
+        if line.endswith("ready\n"):
+            os.write(terminal, b"\3")
+except OSError:
+    pass
+sys.exit(os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1]))' "$@"
+}
+
+# The options that sample each page fault.
+# shellcheck disable=SC2034 # the tests use it
+FAULTS=(-e page-faults:u -c 1)
+
+# The number of samples whose symbol is this.
+samples_in() { # SYMBOL [REPORT_OPTION]...
+	kperf report -q --no-children -g none -F sample,sym "${@:2}" 2>/dev/null |
+		awk -v name="$1" '$3 == name { total += $1 } END { print total + 0 }'
+}

@@ -112,7 +112,7 @@ size_t file__unblocked_size(const char *bytes, size_t size)
 
 struct error *file__write_all(int fd, const void *bytes, size_t size, const char *name)
 {
-	bool may_stall = size && interrupt__is_held() && file__has_reader(fd);
+	bool may_stall = size && interrupt__is_deferred() && file__has_reader(fd);
 
 	for (size_t done = 0; done < size;) {
 		const char *next = (const char *)bytes + done;

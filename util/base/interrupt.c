@@ -13,11 +13,12 @@ static enum {
 	OUT_OF_PATIENCE
 } state;
 
-bool interrupt__is_held(void)
+bool interrupt__is_deferred(void)
 {
 	sigset_t held;
 
-	return pthread_sigmask(SIG_BLOCK, NULL, &held) == 0 && sigismember(&held, SIGTERM);
+	return __atomic_load_n(&state, __ATOMIC_RELAXED) ||
+	       (pthread_sigmask(SIG_BLOCK, NULL, &held) == 0 && sigismember(&held, SIGTERM));
 }
 
 void interrupt__note(void)

@@ -7,8 +7,8 @@
 
 #include "base/common.h"
 
-/* Whether signals are held, and so cannot end a write. */
-bool interrupt__is_held(void);
+/* Whether signals are held or one has been taken, so that none can be counted on to end a write. */
+bool interrupt__is_deferred(void);
 /* For whoever takes a held signal that is to end the run. */
 void interrupt__note(void);
 /* Whether such a signal has been taken or is pending. */

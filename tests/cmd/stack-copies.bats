@@ -1,0 +1,96 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0-or-later
+# What record keeps of the user's stack: enough to unwind it, and nothing else.
+# shellcheck disable=SC2016,SC2030,SC2031 # inner shells expand their scripts; each test has its own $status
+
+load ../lib/common
+load ../lib/elf
+load ../lib/probing
+load ../lib/recording
+load ../lib/records
+
+setup() {
+	needs_sampling
+	enter_sandbox
+}
+
+has_stack() { # COUNT ENDING
+	same "$(kperf script -F ip,sym --no-inline | awk -v RS= -v wanted="$2" '{
+		stack = ""
+		for (i = 2; i <= NF; i += 2) stack = ";" $i stack
+		sub(/__memset[a-z0-9_]*/, "memset", stack)
+		total += substr(stack, length(stack) - length(wanted)) == ";" wanted
+	} END { print total + 0 }') in $2" "$1 in $2"
+}
+
+# The highest address that any copy of a stack reaches.
+end_of_copies() {
+	perf report -D 2>/dev/null | awk '$2 == "SP" { sp = $3 } $2 == "ustack:" && $4 + 0 { print sp, $4 + 0 }' | sort -u |
+		while read -r sp size; do echo $((sp + size)); done | sort -n | tail -n 1
+}
+
+@test "a DWARF stack passes a local buffer of 20 KB, and only what is used is stored" {
+	use frames
+	ok kperf record "${FAULTS[@]}" --call-graph dwarf ./frames
+	has_stack 50 'main;with_buffer;leaf'
+	ok kperf record "${FAULTS[@]}" --call-graph dwarf ./frames 0
+	(($(stat -c %s perf.data) < 1500 * $(recorded_samples)))
+}
+
+@test "perf unwinds the stored copies" {
+	needs_perf
+	use frames
+	ok kperf record "${FAULTS[@]}" --call-graph dwarf ./frames
+	perf_ok script -F ip,sym --no-inline
+	same "$(awk -v RS= '$2 == "leaf" && $4 == "with_buffer" && $6 == "main" && $NF == "_start"' <<<"$out" | grep -c leaf)" 50
+}
+
+@test "no copy reaches above the initial stack pointer, wherever it ends" {
+	needs_perf
+	for fixture in frames frames-static frames-32; do
+		use $fixture
+		for depth in 0 {1500..1950..50}; do
+			ok env -i HOME="$HOME" TOKEN=hunter2-hunter2 "$KPERF" record -q "${FAULTS[@]}" \
+				--call-graph "dwarf,$((depth ? 2048 : 65528))" "$program" "$depth" argument-text
+			at_least "$out" "$(end_of_copies)"
+			same "$(grep -ac 'TOKEN=' perf.data)" 0
+		done
+	done
+}
+
+@test "the environment stays out for short processes, in streams, and during an exec" {
+	((EUID == 0)) || cannot_run 'sampling the kernel needs root'
+	local script='for i in $(seq 150); do MORE=$TOKEN$TOKEN$(printf "%${i}00s" | tr " " x) /bin/true; done'
+	export TOKEN=hunter2-hunter2
+	kperf record -q -e cpu-clock -F 20000 --call-graph dwarf -o - setarch -R sh -c "$script" >stream
+	at_least "$(records kperf SAMPLE -i stream)" 100
+	same "$(grep -ac "TOKEN=$TOKEN" stream)" 0
+}
+
+@test "-g has the caller of a leaf that has no frame" {
+	for fixture in frames frames-static frames-32 frames-clang; do
+		use $fixture
+		ok kperf record "${FAULTS[@]}" -g "$program"
+		has_stack 50 'main;caller;leaf'
+		has_stack 50 'main;with_buffer;leaf'
+	done
+	use frames
+	ok kperf record "${FAULTS[@]}" -g ./frames
+	has_stack 50 'main;library_caller;memset'
+}
+
+@test "-g stores nothing of the stack but return addresses, and perf reads the file" {
+	needs_perf
+	use frames
+	ok kperf record "${FAULTS[@]}" -g ./frames
+	same "$(grep -ac local-secret perf.data)" 0
+	perf_ok report --stdio --no-children -g none -F sample,sym
+	has_line "$(rows "$out")" '100 [.] leaf'
+}
+
+@test "a busy probe with DWARF stacks loses no hit" {
+	needs_uprobes
+	use hits
+	ok kperf record -x ./hits --probe hit --call-graph dwarf ./hits 100000
+	same "$(samples_in hit)" 100000
+}

@@ -1,0 +1,18 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+# The programs of tests/fixtures/recording.
+
+RECORDED := tests/fixtures/recording
+
+$(foreach name,server leaves runtime moves-code plugins hits,\
+	$(eval $(call fixture,$(name),$(RECORDED)/$(name).c,-g)))
+
+FRAMES := -O2 -g -fno-builtin
+$(eval $(call fixture,frames,$(RECORDED)/frames.c,$(FRAMES)))
+$(eval $(call fixture,frames-static,$(RECORDED)/frames.c,$(FRAMES) -static))
+$(call program,frames-32,../recording/frames.c,gcc -m32 -fno-omit-frame-pointer $(FRAMES) $(BFD))
+$(call program,frames-clang,../recording/frames.c,clang -fno-omit-frame-pointer -momit-leaf-frame-pointer $(FRAMES) $(BFD))
+
+PLUGIN := -fPIC -shared
+$(eval $(call fixture,plugin-even.so,$(RECORDED)/plugin.c,$(PLUGIN) -DNAME=even_work))
+$(eval $(call fixture,plugin-odd.so,$(RECORDED)/plugin.c,$(PLUGIN) -DNAME=odd_work))
+$(eval $(call fixture,plugin-no-id.so,$(RECORDED)/plugin.c,$(PLUGIN) -DNAME=plugin_work -Wl$(comma)--build-id=none))
