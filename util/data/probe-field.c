@@ -4,20 +4,11 @@
 #include <ctype.h>
 
 #include "base/buf.h"
+#include "tracepoint/lexer.h"
 
 #define FIELD_LEAD "\tfield:"
-#define STRING_ARRAY_LEAD FIELD_LEAD "__data_loc char[]["
 #define PRINT_LEAD "\nprint fmt: \""
 #define MAX_FIELDS 128 /* the kernel's limit */
-
-static size_t identifier_length(const char *text)
-{
-	size_t length = 0;
-
-	while (isalnum((u8)text[length]) || text[length] == '_')
-		length++;
-	return length;
-}
 
 static bool is_valid(struct field_tag tag)
 {
@@ -32,7 +23,7 @@ static bool is_valid(struct field_tag tag)
 
 struct field_tag field_tag__parse(const char *text)
 {
-	size_t length = identifier_length(text), digits = length;
+	size_t length = lexer__word_length(text), digits = length;
 	struct field_tag none = { TAG_NONE, .name_length = (int)length };
 
 	while (digits && isdigit((u8)text[digits - 1]))
@@ -82,7 +73,7 @@ static struct probe_field read_field(const char *start, struct arena *arena)
 	struct field_tag tag = field_tag__parse(name);
 
 	return (struct probe_field){ arena__copy(arena, name, tag.name_length),
-				     arena__copy(arena, name, identifier_length(name)),
+				     arena__copy(arena, name, lexer__word_length(name)),
 				     tag,
 				     number_after(line, "offset:"),
 				     number_after(line, "size:"),
@@ -224,29 +215,5 @@ const char *probe_fields__rewrite(const char *format, bool with_floats, struct a
 	while (operands)
 		rewrite_operand(text__trim(strsep(&operands, ",")), &fields, &out);
 	buf__putc(&out, '\n');
-	return arena__copy(arena, out.data, out.len);
-}
-
-const char *probe_fields__mend_string_arrays(const char *format, struct arena *arena)
-{
-	AUTO_BUF struct buf out = {};
-
-	if (!strstr(format, STRING_ARRAY_LEAD))
-		return format;
-	for (const char *at = format, *rest; *at;) {
-		if (skip_prefix(at, STRING_ARRAY_LEAD, &rest)) {
-			const char *name = rest + strspn(rest, "0123456789] ");
-
-			at = name + identifier_length(name);
-			buf__printf(&out, FIELD_LEAD "u32 %.*s[%lu]", (int)(at - name), name,
-				    strtoul(rest, NULL, 10));
-		} else if (skip_prefix(at, "__get_str(", &rest) &&
-			   rest[identifier_length(rest)] == '[') {
-			buf__puts(&out, "(REC->");
-			at = rest;
-		} else {
-			buf__putc(&out, *at++);
-		}
-	}
 	return arena__copy(arena, out.data, out.len);
 }

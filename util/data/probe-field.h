@@ -65,8 +65,3 @@ void probe_fields__read(const char *format, struct arena *arena, probe_field_vec
  * can print.
  */
 const char *probe_fields__rewrite(const char *format, bool with_floats, struct arena *arena);
-/*
- * libtraceevent cannot parse an array of strings. This returns the format with each as an array of
- * their places, which only kperf can print.
- */
-const char *probe_fields__mend_string_arrays(const char *format, struct arena *arena);

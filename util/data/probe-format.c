@@ -3,63 +3,55 @@
 
 #include <float.h>
 #include <math.h>
+#include <stdio.h>
 
 #include "data/probe-field.h"
 
 /* The field in hand. */
 struct field {
-	const struct tep_format_field *format;
+	const struct format_field *format;
 	struct field_tag tag;
 	struct cursor bytes; /* that are left to print */
 	size_t element_size;
 	bool is_behind_null;
 };
 
-static bool is_char_array(const struct tep_format_field *field)
+static bool is_char_array(const struct format_field *field)
 {
-	return starts_with(field->type, "char[") && !(field->flags & TEP_FIELD_IS_DYNAMIC);
+	return field->type.kind == CTYPE_ARRAY && field->storage == STORED_IN_PLACE &&
+	       streq(field->type_name, "char");
 }
 
-/* The size of one element: the type is a string's place, or is named for its bits, as in s16. */
-static size_t element_size(const struct tep_format_field *field)
+/* An element of a field that is stored elsewhere is the place of a string. */
+static size_t element_size(const struct format_field *field)
 {
-	size_t bits = strchr("su", *field->type) ? strtoul(field->type + 1, NULL, 10) : 0;
-
-	return field->flags & TEP_FIELD_IS_DYNAMIC ? sizeof(u32) : bits / 8 ?: (size_t)field->size;
-}
-
-static u64 take_number(struct cursor *bytes, size_t size)
-{
-	return size == 1 ? cursor__u8(bytes) :
-	       size == 2 ? cursor__u16(bytes) :
-	       size == 4 ? cursor__u32(bytes) :
-			   cursor__u64(bytes);
+	if (field->storage != STORED_IN_PLACE)
+		return sizeof(u32);
+	return field->type.kind == CTYPE_ARRAY ? field->type.target->size : field->size;
 }
 
 /* Takes the next field that has a conversion, and the pointers that lead to it. */
-static struct field take_field(const struct tep_format_field **next, struct cursor raw)
+static struct field take_field(const struct format_field **next, struct cursor raw)
 {
 	struct field field = {};
 
 	do {
-		field.format = *next;
+		field.format = (*next)++;
 		field.tag = field_tag__parse(field.format->name);
 		field.bytes = cursor__slice(raw, field.format->offset, field.format->size);
 		field.element_size = element_size(field.format);
-		*next = field.format->next;
 		if (field.tag.kind == TAG_POINTER)
-			field.is_behind_null |= !take_number(&field.bytes, field.element_size);
-	} while (*next && field.tag.kind == TAG_POINTER);
+			field.is_behind_null |= !cursor__number(&field.bytes, field.element_size);
+	} while ((*next)->name && field.tag.kind == TAG_POINTER);
 	return field;
 }
 
 static void print_address(const struct probe_printer *printer, u64 address)
 {
-	u64 start = address;
-	const char *name = printer->resolver ? printer->resolver(printer->context, &start) : NULL;
+	struct kernel_symbol symbol = evaluator__symbol(printer->evaluator, address);
 
-	buf__printf(printer->out, "%s%s0x%" PRIx64, name ?: "", name ? "+" : "",
-		    name ? address - start : address);
+	buf__printf(printer->out, "%s%s0x%" PRIx64, symbol.name ?: "", symbol.name ? "+" : "",
+		    symbol.name ? symbol.offset : address);
 }
 
 /* With the fewest digits that read back as the same number. */
@@ -98,7 +90,7 @@ static bool print_element(const struct probe_printer *printer, char conversion, 
 		return text.left;
 	}
 
-	u64 value = take_number(&field->bytes, field->element_size);
+	u64 value = cursor__number(&field->bytes, field->element_size);
 	int unused = 64 - 8 * (int)min(field->element_size, 8);
 
 	if (field->tag.kind == TAG_FLOAT && conversion == 'g')
@@ -117,7 +109,7 @@ static bool print_element(const struct probe_printer *printer, char conversion, 
 	else if (conversion == 'p')
 		print_address(printer, value);
 	else if (conversion == 's')
-		print_string(cursor__slice(printer->raw, value & 0xffff, value >> 16),
+		print_string(cursor__slice(printer->evaluator->raw, value & 0xffff, value >> 16),
 			     printer->out);
 	else
 		return false;
@@ -125,7 +117,7 @@ static bool print_element(const struct probe_printer *printer, char conversion, 
 }
 
 /* The format has one conversion for each element of each field, in their order. */
-static bool print(const struct tep_format_field *next, const char *format,
+static bool print(const struct format_field *next, const char *format,
 		  const struct probe_printer *printer)
 {
 	struct buf *out = printer->out;
@@ -136,7 +128,6 @@ static bool print(const struct tep_format_field *next, const char *format,
 		if (printer->only && *format == ' ' && field.format == printer->only)
 			return true;
 		if (*format != '%') {
-			format += *format == '\\' && format[1];
 			if (!printer->only || *format != '"')
 				buf__putc(out, *format >= ' ' && *format <= '~' ? *format : '?');
 			/* What came before the value of the one field is dropped. */
@@ -144,40 +135,38 @@ static bool print(const struct tep_format_field *next, const char *format,
 				out->len = start;
 			continue;
 		}
-		if (!field.bytes.left && next)
-			field = take_field(&next, printer->raw);
+		if (!field.bytes.left && next->name)
+			field = take_field(&next, printer->evaluator->raw);
 		format += 1 + strspn(format + 1, "lL");
 		if (!field.element_size || !print_element(printer, *format, &field))
 			return false;
 		format += *format == 'p' && format[1] == 'S';
 	}
-	return !next && !field.bytes.left && (!printer->only || field.format == printer->only);
+	return !next->name && !field.bytes.left &&
+	       (!printer->only || field.format == printer->only);
 }
 
-bool probe_format__applies(const struct tep_event *event)
+bool probe_format__print(const struct print_format *format, const struct probe_printer *printer)
 {
-	return event->format.fields && starts_with(event->format.fields->name, "__probe_");
-}
-
-bool probe_format__print(const struct tep_event *event, const struct probe_printer *printer)
-{
+	const struct tracepoint *tracepoint = format->tracepoint;
 	size_t start = printer->out->len;
 
-	if (probe_format__applies(event) && event->print_fmt.format &&
+	if (tracepoint->is_probe && format->string &&
 	    !(printer->only && starts_with(printer->only->name, "__probe_")) &&
-	    print(event->format.fields, event->print_fmt.format, printer))
+	    print(tracepoint->fields + tracepoint->common_count, format->string, printer))
 		return true;
 	printer->out->len = start;
 	return false;
 }
 
-void probe_format__name_fields(struct tep_event *event)
+void probe_format__name_fields(struct tracepoint *tracepoint, struct arena *arena)
 {
-	for (struct tep_format_field *field = event->format.fields; field; field = field->next) {
+	tracepoint__for_each_own_field(field, tracepoint) {
 		struct field_tag tag = field_tag__parse(field->name);
 
-		if (tag.kind && field->alias == field->name)
-			field->alias = xstrndup(field->name,
-						field_tag__is_auxiliary(tag) ? 0 : tag.name_length);
+		if (tracepoint->is_probe && tag.kind)
+			field->alias =
+				arena__copy(arena, field->name,
+					    field_tag__is_auxiliary(tag) ? 0 : tag.name_length);
 	}
 }

@@ -1,29 +1,24 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "data/tracing.h"
 
-#include <traceevent/event-parse.h>
 #include <unistd.h>
 
-#include "base/contain.h"
+#include "base/log.h"
 #include "base/text.h"
 #include "data/probe-field.h"
 #include "data/probe-format.h"
-#include "data/tracing-formats.h"
+#include "tracepoint/print-format.h"
 
 #define MAGIC "\027\010Dtracing"
 #define VERSION "0.6"
-#define BIG_ENDIAN_HOST (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__)
+#define MAX_FORMATS 65536
 
 struct tracing {
-	struct tep_handle *tep;
-	struct trace_seq text;
-	struct fenced copy; /* of the record in hand */
-	tracing_resolver *resolver;
-	void *context;
-};
-
-struct tracepoint {
-	struct tep_event event;
+	struct hashmap tracepoints;   /* by id */
+	struct hashmap print_formats; /* by id; each is compiled when it is first used */
+	struct evaluator evaluator;
+	size_t count, damaged; /* of the formats */
+	struct arena arena;
 };
 
 static void add_text(struct buf *out, const char *text)
@@ -82,25 +77,87 @@ void tracing__encode(const struct tracing_source *source, struct buf *out)
 	buf__u64(out, 0); /* the names of tasks, which COMM records give instead */
 }
 
-/* A line is: 0xADDRESS : "TEXT". libtraceevent's own parser reads past the end of a damaged one. */
-static void parse_strings(struct tep_handle *tep, struct cursor strings)
+static void add_format(struct tracing *tracing, const char *system, struct cursor bytes)
 {
-	AUTO_FREE char *text = xstrndup((const char *)strings.next, strings.left);
+	const char *text = arena__copy(&tracing->arena, bytes.next, bytes.left);
 
-	for (char *rest = text, *line; (line = text__next_line(&rest));) {
-		const char *string;
+	if (bytes.left <= MAX_PRINT_FORMAT_SIZE)
+		text = probe_fields__rewrite(text, true, &tracing->arena);
+
+	struct tracepoint *tracepoint =
+		tracepoint__parse(system, text, tracing->evaluator.long_size, &tracing->arena);
+
+	if (!tracepoint) {
+		tracing->damaged++;
+		return;
+	}
+	probe_format__name_fields(tracepoint, &tracing->arena);
+	hashmap__set_pointer(&tracing->tracepoints, tracepoint->id, tracepoint);
+}
+
+static void read_system(struct tracing *tracing, struct cursor *data, const char *name)
+{
+	const char *system = arena__strdup(&tracing->arena, name ?: "");
+
+	for (u32 count = cursor__u32(data); count && !data->overrun; count--) {
+		struct cursor text = cursor__take(data, cursor__u64(data));
+
+		if (text.left && ++tracing->count <= MAX_FORMATS)
+			add_format(tracing, system, text);
+	}
+}
+
+/* The kernel escapes only newlines, tabs and quotes. */
+static void unescape(char *text)
+{
+	char *to = text;
+
+	for (; *text; text++) {
+		bool is_escape = *text == '\\' && text[1] && strchr("nt\"", text[1]);
+
+		text += is_escape;
+		*to++ = is_escape && *text == 'n' ? '\n' : is_escape && *text == 't' ? '\t' : *text;
+	}
+	*to = '\0';
+}
+
+/* A line is: 0xADDRESS : "TEXT" */
+static void read_strings(struct tracing *tracing, struct cursor strings)
+{
+	char *rest = arena__copy(&tracing->arena, strings.next, strings.left);
+
+	for (char *line; (line = text__next_line(&rest));) {
 		u64 address = strtoull(line, &line, 16);
 
-		if (!skip_prefix(line, " : \"", &string) || !ends_with(string, "\""))
+		if (!starts_with(line, " : \""))
 			continue;
-
-		/* It looks for a final \n without checking the length, so a short text gets one. */
-		int length = (int)strlen(string) - 1;
-		AUTO_FREE char *quoted =
-			xasprintf("\"%.*s%s\"", length, string, length < 2 ? "\\n" : "");
-
-		tep_register_print_string(tep, quoted, address);
+		line += strlen(" : \"");
+		if (!ends_with(line, "\""))
+			continue;
+		line[strlen(line) - 1] = '\0';
+		unescape(line);
+		hashmap__set_pointer(&tracing->evaluator.strings, address, line);
 	}
+}
+
+static void read_data(struct tracing *tracing, struct cursor data)
+{
+	data.swap = !!cursor__u8(&data) != BIG_ENDIAN_HOST;
+	tracing->evaluator.long_size = cursor__u8(&data) == 4 ? 4 : 8;
+	cursor__u32(&data); /* the size of a page */
+	for (int header = 0; header < 2; header++) {
+		cursor__string(&data);
+		cursor__bytes(&data, cursor__u64(&data));
+	}
+	read_system(tracing, &data, "ftrace");
+	for (u32 count = cursor__u32(&data); count && !data.overrun; count--)
+		read_system(tracing, &data, cursor__string(&data));
+	cursor__bytes(&data, cursor__u32(&data)); /* kallsyms */
+
+	struct cursor strings = cursor__take(&data, cursor__u32(&data));
+
+	if (strings.left)
+		read_strings(tracing, strings);
 }
 
 struct error *tracing__parse(struct cursor data, struct tracing **result)
@@ -111,190 +168,83 @@ struct error *tracing__parse(struct cursor data, struct tracing **result)
 		return error__new("the tracepoint formats are damaged: their signature is missing");
 
 	struct tracing *tracing = xcalloc(1, sizeof(*tracing));
-	bool big_endian = cursor__u8(&data);
 
-	tracing->tep = tep_alloc();
-	if (!tracing->tep)
-		out_of_memory();
-	trace_seq_init(&tracing->text);
-	tep_set_loglevel(TEP_LOG_NONE);
-	data.swap = big_endian != BIG_ENDIAN_HOST;
-	tep_set_file_bigendian(tracing->tep, big_endian ? TEP_BIG_ENDIAN : TEP_LITTLE_ENDIAN);
-	tep_set_local_bigendian(tracing->tep, BIG_ENDIAN_HOST ? TEP_BIG_ENDIAN : TEP_LITTLE_ENDIAN);
-	tep_set_long_size(tracing->tep, cursor__u8(&data) == 4 ? 4 : 8);
-	cursor__u32(&data);
-	for (int header = 0; header < 2; header++) {
-		cursor__string(&data);
-		cursor__bytes(&data, cursor__u64(&data));
-	}
-
-	struct error *err = tracing_formats__read(tracing->tep, &data);
-
-	if (err) {
+	read_data(tracing, data);
+	if (tracing->count > MAX_FORMATS) {
 		tracing__free(tracing);
-		return err;
+		return error__new("there are more than the limit of %d tracepoint formats",
+				  MAX_FORMATS);
 	}
-	cursor__bytes(&data, cursor__u32(&data));
-
-	struct cursor strings = cursor__take(&data, cursor__u32(&data));
-
-	if (strings.left)
-		parse_strings(tracing->tep, strings);
+	if (tracing->damaged)
+		log__warn(
+			"%zu tracepoint format%s cannot be read, so some events will have no fields",
+			tracing->damaged, plural(tracing->damaged));
 	*result = tracing;
 	return NULL;
 }
 
-static char *resolve(void *context, unsigned long long *address, char **module)
+void tracing__set_resolver(struct tracing *tracing, kernel_resolver *resolver, void *context)
 {
-	const struct tracing *tracing = context;
-	u64 start = *address;
-	const char *name = tracing->resolver(tracing->context, &start);
-
-	*address = start;
-	*module = NULL;
-	return (char *)name;
-}
-
-void tracing__set_resolver(struct tracing *tracing, tracing_resolver *resolver, void *context)
-{
-	tracing->resolver = resolver;
-	tracing->context = context;
-	tep_set_function_resolver(tracing->tep, resolve, tracing);
+	tracing->evaluator.resolver = resolver;
+	tracing->evaluator.context = context;
 }
 
 void tracing__free(struct tracing *tracing)
 {
 	if (!tracing)
 		return;
-	trace_seq_destroy(&tracing->text);
-	tep_free(tracing->tep);
-	fenced__free(&tracing->copy);
+	hashmap__free(&tracing->tracepoints);
+	hashmap__free(&tracing->print_formats);
+	evaluator__free(&tracing->evaluator);
+	arena__free(&tracing->arena);
 	free(tracing);
 }
 
 const struct tracepoint *tracing__find(const struct tracing *tracing, u64 id)
 {
-	if (!tracing || id > INT32_MAX)
-		return NULL;
-	return (const struct tracepoint *)tep_find_event(tracing->tep, (int)id);
+	return tracing ? hashmap__get_pointer(&tracing->tracepoints, id) : NULL;
 }
 
-char *tracepoint__name(const struct tracepoint *tracepoint)
+static const struct print_format *print_format_of(struct tracing *tracing,
+						  const struct tracepoint *tracepoint)
 {
-	return xasprintf("%s:%s", tracepoint->event.system, tracepoint->event.name);
-}
+	struct print_format *format = hashmap__get_pointer(&tracing->print_formats, tracepoint->id);
 
-void tracepoint__field_names(const struct tracepoint *tracepoint, string_vec *names)
-{
-	for (struct tep_format_field *field = tracepoint->event.format.fields; field;
-	     field = field->next)
-		if (*field->alias)
-			vec__push(names, field->alias);
-}
-
-/* libtraceevent trusts the offsets in a format and in a record, so they are checked here. */
-static bool holds_fields(struct cursor raw, const struct tep_format_field *field)
-{
-	for (; field; field = field->next) {
-		struct cursor bytes = cursor__slice(raw, field->offset, field->size);
-
-		if (bytes.overrun)
-			return false;
-		if (!(field->flags & TEP_FIELD_IS_DYNAMIC))
-			continue;
-
-		u32 place = cursor__u32(&bytes);
-		u64 base =
-			field->flags & TEP_FIELD_IS_RELATIVE ? (u64)field->offset + field->size : 0;
-
-		if (cursor__slice(raw, base + (place & 0xffff), place >> 16).overrun)
-			return false;
+	if (!format) {
+		format = print_format__compile(tracepoint, &tracing->arena);
+		hashmap__set_pointer(&tracing->print_formats, tracepoint->id, format);
 	}
-	return true;
-}
-
-/* Returns a terminated copy of the record, with the event's own id in it, or NULL. */
-static void *prepare(struct tracing *tracing, const struct tep_event *event, struct cursor raw)
-{
-	u16 id = raw.swap ? __builtin_bswap16(event->id) : event->id;
-
-	if (raw.left < sizeof(id) || raw.left > UINT16_MAX ||
-	    !holds_fields(raw, event->format.common_fields) ||
-	    !holds_fields(raw, event->format.fields))
-		return NULL;
-	trace_seq_reset(&tracing->text);
-
-	size_t size = ALIGN_UP(raw.left, 8) + 8;
-	char *copy = memcpy(fenced__get(&tracing->copy, size), raw.next, raw.left);
-
-	memset(copy + raw.left, 0, size - raw.left);
-	return memcpy(copy, &id, sizeof(id));
-}
-
-struct printing {
-	struct tracing *tracing;
-	struct tep_event *event;
-	struct tep_format_field *field; /* NULL for all */
-	struct tep_record record;
-};
-
-static void print(void *context)
-{
-	struct printing *job = context;
-	struct trace_seq *text = &job->tracing->text;
-
-	if (job->field)
-		tep_print_field_content(text, job->record.data, job->record.size, job->field);
-	else if (job->event->flags & TEP_EVENT_FL_FAILED)
-		tep_print_fields(text, job->record.data, job->record.size, job->event);
-	else
-		tep_print_event(job->tracing->tep, text, &job->record, "%s", TEP_PRINT_INFO);
-}
-
-/* A print format is a program, which may index and divide by whatever the record holds. */
-static void add_printed(struct printing job, struct cursor raw, struct buf *out)
-{
-	const struct trace_seq *text = &job.tracing->text;
-
-	if (!job.tracing->copy.start)
-		contain__catch_faults();
-	job.record = (struct tep_record){ .data = prepare(job.tracing, job.event, raw),
-					  .size = (int)raw.left };
-	if (!job.record.data || !contain__run(print, &job)) {
-		buf__puts(out, job.record.data ? "[cannot be printed by its format]" :
-						 "[too short for its format]");
-		return;
-	}
-
-	size_t length = text->len;
-
-	while (length && text->buffer[length - 1] == '\n')
-		length--;
-	buf__escape(out, text->buffer, length);
+	return format;
 }
 
 void tracing__print(struct tracing *tracing, const struct tracepoint *tracepoint, struct cursor raw,
 		    struct buf *out)
 {
-	struct tep_event *event = (struct tep_event *)&tracepoint->event;
+	const struct print_format *format = print_format_of(tracing, tracepoint);
 
-	if (!probe_format__print(event, &(struct probe_printer){ raw, tracing->resolver,
-								 tracing->context, .out = out }))
-		add_printed((struct printing){ tracing, .event = event }, raw, out);
+	tracing->evaluator.raw = raw;
+	if (!probe_format__print(format,
+				 &(struct probe_printer){ &tracing->evaluator, .out = out }))
+		print_format__print(format, &tracing->evaluator, out);
+}
+
+static const struct format_field *find_field(const struct tracepoint *tracepoint, const char *name)
+{
+	tracepoint__for_each_own_field(field, tracepoint)
+		if (streq(field->alias, name))
+			return field;
+	return tracepoint__field(tracepoint, name);
 }
 
 bool tracing__print_field(struct tracing *tracing, const struct tracepoint *tracepoint,
 			  const char *name, struct cursor raw, struct buf *out)
 {
-	struct tep_event *event = (struct tep_event *)&tracepoint->event;
-	struct tep_format_field *field = event->format.fields;
+	const struct print_format *format = print_format_of(tracing, tracepoint);
+	const struct format_field *field = find_field(tracepoint, name);
 
-	while (field && !streq(field->alias, name))
-		field = field->next;
-	field = field ?: tep_find_any_field(event, name);
-	if (field &&
-	    !probe_format__print(event, &(struct probe_printer){ raw, tracing->resolver,
-								 tracing->context, out, field }))
-		add_printed((struct printing){ tracing, event, .field = field }, raw, out);
+	tracing->evaluator.raw = raw;
+	if (field && !probe_format__print(
+			     format, &(struct probe_printer){ &tracing->evaluator, out, field }))
+		print_format__print_field(format, field, &tracing->evaluator, out);
 	return field;
 }

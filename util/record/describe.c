@@ -8,6 +8,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "data/tracing.h"
+#include "record/format-enums.h"
 
 #define CPUINFO_FIRST_BLOCK 4096
 
@@ -89,6 +90,7 @@ struct error *describe__tracepoints(const struct selection *selection, struct bu
 		source.header_page = tracefs__read(tracefs, &arena, "events/header_page") ?: "";
 		source.header_event = tracefs__read(tracefs, &arena, "events/header_event") ?: "";
 		source.printk_formats = tracefs__read(tracefs, &arena, "printk_formats") ?: "";
+		format_enums__resolve(&source, &arena);
 		tracing__encode(&source, out);
 	}
 	vec__free(&source.tracepoints);

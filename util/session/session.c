@@ -13,14 +13,20 @@
 
 #define LOOK_AHEAD 6 /* samples, which take about as long as a fetch from busy memory */
 
-static const char *resolve_kernel_address(void *context, u64 *address)
+static struct kernel_symbol resolve_kernel_address(void *context, u64 address)
 {
 	struct session *session = context;
-	u32 id = locations__of(&session->locations, NULL, PERF_RECORD_MISC_KERNEL, *address);
+	u32 id = locations__of(&session->locations, NULL, PERF_RECORD_MISC_KERNEL, address);
 	const struct location *location = locations__resolve(&session->locations, id);
 
-	*address -= location->offset;
-	return location->name;
+	if (!location->symbol)
+		return (struct kernel_symbol){};
+	return (struct kernel_symbol){
+		location->name,
+		location->dso->kind == DSO_MODULE ? location->dso->short_name : NULL,
+		location->offset,
+		symbol_table__padded_size(&location->dso->symbols, location->symbol)
+	};
 }
 
 static bool has_monotonic_times(const struct event_list *events)

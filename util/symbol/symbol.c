@@ -4,6 +4,7 @@
 #include "elf/demangle.h"
 
 #define PAGE 4096
+#define MAX_PADDING 64
 /* How many earlier symbols are asked whether they enclose an address that the nearest does not. */
 #define NESTING_LOOKBACK 16
 
@@ -96,6 +97,16 @@ const struct symbol *symbol_table__find(const struct symbol_table *table, u64 ad
 	return node ? find_before(table, container_of(node, struct symbol, node) - table->block + 1,
 				  address) :
 		      NULL;
+}
+
+u64 symbol_table__padded_size(const struct symbol_table *table, const struct symbol *symbol)
+{
+	const struct symbol *next = symbol, *end = table->block + table->count;
+
+	while (next < end && next->start == symbol->start)
+		next++;
+	return (next < end && next->start - symbol->end < MAX_PADDING ? next->start : symbol->end) -
+	       symbol->start;
 }
 
 const struct symbol *symbol_table__walk(const struct symbol_table *table, struct symbol_walk *walk,

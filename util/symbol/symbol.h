@@ -22,6 +22,8 @@ struct symbol_table {
 void symbol_table__build(struct symbol_table *table, raw_symbol_vec *symbols,
 			 const struct elf_file *file);
 const struct symbol *symbol_table__find(const struct symbol_table *table, u64 address);
+/* With the padding before the next symbol, as the kernel counts. */
+u64 symbol_table__padded_size(const struct symbol_table *table, const struct symbol *symbol);
 /* For looking up ascending addresses in one table. It starts zeroed. */
 struct symbol_walk {
 	size_t end; /* of the symbols that start at or before the last address */
