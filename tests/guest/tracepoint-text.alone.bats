@@ -6,16 +6,16 @@ load ../lib/guest
 
 # The kernel's lines, as "EVENT: TEXT". Its option hash-ptr stays on: without it, 6.1 drops strings.
 start_ftrace() {
-	echo 0 >$TRACING/tracing_on
-	echo 8192 >$TRACING/buffer_size_kb
-	echo 0 >$TRACING/options/context-info
-	: >$TRACING/trace
-	printf '%s\n' "$@" >$TRACING/set_event
+	echo 0 >"$TRACING/tracing_on"
+	echo 8192 >"$TRACING/buffer_size_kb"
+	echo 0 >"$TRACING/options/context-info"
+	: >"$TRACING/trace"
+	printf '%s\n' "$@" >"$TRACING/set_event"
 }
 
 stop_ftrace() {
-	cat $TRACING/trace >theirs
-	: >$TRACING/set_event
+	cat "$TRACING/trace" >theirs
+	: >"$TRACING/set_event"
 }
 
 our_lines() { kperf script -F event,trace | sed 's/^ *[^:]*://'; }
@@ -23,7 +23,7 @@ our_lines() { kperf script -F event,trace | sed 's/^ *[^:]*://'; }
 @test "each kind of conversion, operator and helper" {
 	insmod "$MODULES/kperf-texts.ko"
 	start_ftrace 'kperf_texts:*'
-	echo 1 >$TRACING/tracing_on
+	echo 1 >"$TRACING/tracing_on"
 	ok kperf record -e 'kperf_texts:*' -- taskset 1 cat /sys/module/kperf_texts/parameters/fire
 	stop_ftrace
 	at_least "$(grep -vc '^#' theirs)" 900
@@ -67,6 +67,7 @@ write_workload() {
 	our_lines | awk '/^sys_enter_umask/ { inside = !inside; next } inside' >ours
 	ok awk -f "$BATS_TEST_DIRNAME/../lib/same-texts.awk" theirs ours
 	at_least "$(count "$out" '^same ')" 130
+	has "$(grep -m1 ^mm_page_alloc: ours)" 'page=?(pfn=0x'
 	# These two call a function of the kernel.
 	same "$(grep -Ev '^same |^differs jbd2_(run|checkpoint)_stats: .*\?\(' <<<"$out")" ''
 }

@@ -33,7 +33,7 @@ static void add_record(bool swap, struct buf *raw)
 
 	buf__fill(raw, 0, 2);
 	buf__add(raw, &small, sizeof(small));
-	buf__u32(raw, swap ? __builtin_bswap32(-12) : -12);
+	buf__u32(raw, swap ? __builtin_bswap32(-12) : (u32)-12);
 	buf__u32(raw, swap ? __builtin_bswap32(0x350) : 0x350);
 	buf__add(raw, "\0abc", 4);
 	for (char byte = 1; byte <= 20; byte++)
@@ -97,6 +97,7 @@ TEST(macros_are_understood_as_they_expand)
 	CHECK("7", "%d", ({ int a = REC->small; ({ int a = REC->n; -a; }) + a; }));
 	CHECK("1", "%d", sizeof(int) == sizeof(*(8 ? ((void *)((long)(7) * 0l)) : (int *)8)));
 	CHECK("0", "%d", sizeof(int) == sizeof(*(8 ? ((void *)((long)(REC->n) * 0l)) : (int *)8)));
+	CHECK("yes off 848", "%s %s %d", str_yes_no(REC->n), str_on_off(REC->zero), (enum a)REC->bits);
 	CHECK("B|0x250", "%s", __print_flags(REC->bits, "|", { (their_t)1, "A" }, { (their_t)0x100, "B" }));
 }
 

@@ -173,7 +173,8 @@ void format_enums__resolve(struct tracing_source *source, struct arena *arena)
 
 	if (!kernel)
 		return;
-	vec__resize(&findings, intern__count(&resolver.names));
+	while (findings.len < intern__count(&resolver.names))
+		vec__push(&findings, {});
 	resolve_own(&resolver, kernel, &findings);
 	resolve_modules(&resolver, kernel, &findings);
 	btf__free(kernel);

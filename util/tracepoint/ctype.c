@@ -24,7 +24,7 @@ static const struct {
 	  " u32 __u32 uint32_t u_int32_t __le32 __be32 __wsum uint u_int dev_t uid_t gid_t gfp_t"
 	  " fmode_t blk_opf_t vm_fault_t __poll_t " },
 	{ 4, true, " s32 __s32 int32_t pid_t clockid_t __kernel_rwf_t " },
-	{ 8, false, " u64 __u64 uint64_t u_int64_t __le64 __be64 " },
+	{ 8, false, " u64 __u64 uint64_t u_int64_t __le64 __be64 sector_t blkcnt_t " },
 	{ 8, true, " s64 __s64 int64_t loff_t ktime_t time64_t " },
 	{ LONG_SIZED, false, " size_t ulong u_long uintptr_t pgoff_t " },
 	{ LONG_SIZED, true, " ssize_t ptrdiff_t intptr_t off_t " },

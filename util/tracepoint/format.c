@@ -218,7 +218,7 @@ void format_field__print(const struct format_field *field, struct cursor raw, st
 		/* The kernel keeps addresses and flags in unsigned longs. */
 		if (type.is_signed)
 			buf__decimal(out, (s64)extend_integer(number, type.size, true), 0, ' ');
-		else if (type.kind == CTYPE_POINTER || strstr(field->type_name, "long"))
+		else if (type.kind == CTYPE_POINTER || streq(field->type_name, "unsigned long"))
 			buf__printf(out, "0x%" PRIx64, number);
 		else
 			buf__printf(out, "%" PRIu64, number);

@@ -69,5 +69,5 @@ static inline bool is_number_size(u64 size)
 /* The length of the text that the bytes start with, which need not be terminated. */
 static inline size_t cursor__text_length(struct cursor bytes)
 {
-	return bytes.left ? strnlen((const char *)bytes.next, bytes.left) : 0;
+	return bytes.next ? strnlen((const char *)bytes.next, bytes.left) : 0;
 }

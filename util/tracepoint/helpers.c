@@ -181,6 +181,16 @@ DEFINE_HELPER(is_error)
 	return value__of(pointer__error(arguments[0].number, call->arguments[0]->type.size) != 0);
 }
 
+/* The name, as in str_yes_no, gives the two words. */
+DEFINE_HELPER(pick_word)
+{
+	const char *yes = call->helper->name + strlen("str_"), *no = strchrnul(yes, '_') + 1;
+	const char *word = arguments[0].number ? yes : no;
+
+	buf__add(&evaluator->draft, word, strcspn(word, "_"));
+	return finish_text(evaluator);
+}
+
 static u32 argument_bits(const struct call *call)
 {
 	return 8 * call->arguments[0]->type.size;
@@ -240,6 +250,12 @@ static const struct helper helpers[] = {
 	{ "__print_hex_dump", "ppiiipli", print_hex_dump },
 	{ "__get_bitmask", "pp", print_bitmask },
 	{ "strlen", "lp", text_length },
+	{ "str_yes_no", "pq", pick_word },
+	{ "str_on_off", "pq", pick_word },
+	{ "str_true_false", "pq", pick_word },
+	{ "str_read_write", "pq", pick_word },
+	{ "str_enable_disable", "pq", pick_word },
+	{ "str_enabled_disabled", "pq", pick_word },
 	{ "ERR_PTR", "pl", identity },
 	{ "PTR_ERR", "sp", identity },
 	{ "IS_ERR", "il", is_error },

@@ -21,7 +21,7 @@ static struct ctype named_type(const struct parser *parser, const char *name)
 		if (shown.size && streq(field->type_name, name))
 			return shown;
 	}
-	return type;
+	return starts_with(name, "enum ") ? CTYPE_INT : type;
 }
 
 bool parser__starts_type(const struct parser *parser, const struct token *token)
