@@ -59,7 +59,7 @@ write_workload() {
 	mkdir mnt
 	mkfs.ext4 -q disk 2M >/dev/null
 	write_workload
-	local systems=(block ext4 filelock filemap irq jbd2 kmem napi net
+	local systems=(block ext4 filelock filemap iomap irq jbd2 kmem napi net
 		pagemap percpu power raw_syscalls sched signal skb sock task tcp timer tlb workqueue writeback)
 	start_ftrace "${systems[@]/%/:*}"
 	ok kperf record -N -a -m 4096 -e "$(printf '%s:*,' "${systems[@]}")syscalls:sys_enter_umask" -- /bin/bash workload
@@ -68,6 +68,7 @@ write_workload() {
 	ok awk -f "$BATS_TEST_DIRNAME/../lib/same-texts.awk" theirs ours
 	at_least "$(count "$out" '^same ')" 130
 	has "$(grep -m1 ^mm_page_alloc: ours)" 'page=?(pfn=0x'
-	# These two call a function of the kernel.
-	same "$(grep -Ev '^same |^differs jbd2_(run|checkpoint)_stats: .*\?\(' <<<"$out")" ''
+	# Two events call a function of the kernel, and one names a module's data.
+	local excused='jbd2_(run|checkpoint)_stats: .*\?\(|iomap_iter: .* ops 0xffff'
+	same "$(grep -Ev "^same |^differs ($excused)" <<<"$out")" ''
 }

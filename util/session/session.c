@@ -9,25 +9,10 @@
 #include "base/log.h"
 #include "cache/inventory.h"
 #include "cache/tarball.h"
+#include "session/kernel-symbol.h"
 #include "symbol/jit.h"
 
 #define LOOK_AHEAD 6 /* samples, which take about as long as a fetch from busy memory */
-
-static struct kernel_symbol resolve_kernel_address(void *context, u64 address)
-{
-	struct session *session = context;
-	u32 id = locations__of(&session->locations, NULL, PERF_RECORD_MISC_KERNEL, address);
-	const struct location *location = locations__resolve(&session->locations, id);
-
-	if (!location->symbol)
-		return (struct kernel_symbol){};
-	return (struct kernel_symbol){
-		location->name,
-		location->dso->kind == DSO_MODULE ? location->dso->short_name : NULL,
-		location->offset,
-		symbol_table__padded_size(&location->dso->symbols, location->symbol)
-	};
-}
 
 static bool has_monotonic_times(const struct event_list *events)
 {
@@ -107,7 +92,8 @@ static struct error *start(struct session *session, const struct session_options
 	TRY(filter__parse(&session->filter, &options->filter, recording));
 	vec__resize(&session->hidden, recording->events.all.len);
 	if (recording->tracing)
-		tracing__set_resolver(recording->tracing, resolve_kernel_address, session);
+		tracing__set_resolver(recording->tracing, kernel_symbol__resolve,
+				      &session->locations);
 	session->machine.threads.sees_reuse = true;
 	start_pass(session);
 	recording__start_pass(recording, "Resolving");

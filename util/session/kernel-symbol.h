@@ -1,0 +1,8 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Names the kernel addresses in a tracepoint's text, as the kernel would. */
+#pragma once
+
+#include "tracepoint/value.h"
+
+/* A kernel_resolver, whose context is a struct locations. That owns the names. */
+struct kernel_symbol kernel_symbol__resolve(void *context, u64 address);
