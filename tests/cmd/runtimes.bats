@@ -100,7 +100,7 @@ os.execve(fd, ["spin", "300"], {})' "$FIXTURES/spin-no-id"
 @test "a killed recorder has already saved the map" {
 	start_runtime ./runtime map before_the_kill
 	spinner=$(pgrep -P "$recorder")
-	wait_until compgen -G '.debug/.kperf/jit/*/perf-*.map'
+	wait_until has_map_name before_the_kill
 	wait_until grep -rq before_the_kill .debug/.kperf/jit
 	finish_recorder KILL
 	rm "$map"
