@@ -97,6 +97,11 @@ os.execve(fd, ["spin", "300"], {})' "$FIXTURES/spin-no-id"
 	has "$out" in_container
 }
 
+@test "each of many loads at one address names its own sample" {
+	ok kperf record "${FAULTS[@]}" -k monotonic ./runtime recompile 5000
+	same "$(kperf script -F ip,sym | awk '/version_/ { wrong += $2 != "version_" (total++ + 0) } END { print total, wrong }')" '5000 0'
+}
+
 @test "a killed recorder has already saved the map" {
 	start_runtime ./runtime map before_the_kill
 	spinner=$(pgrep -P "$recorder")

@@ -36,6 +36,9 @@ recordings() {
 		ok kperf report -q -i $name.data -F sample,sym
 		same "$(rows "$out")" "8 [.] $name"
 	done
+	[[ -e nameless.data ]] || return 0
+	ok kperf report -q -i nameless.data --format folded
+	same "$out" 'nameless;_start;step 8'
 }
 
 cache() {

@@ -3,6 +3,7 @@
 # Probes in modules, loaded or not.
 
 load ../lib/guest
+load ../lib/records
 
 setup() { enter_sandbox && thaw_kallsyms; }
 
@@ -84,6 +85,19 @@ probes_before_loading() { # FILE
 	ok kperf record -e probe:dial_get -a -- sh -c "insmod '$DIAL_KO' && cat $DIAL $DIAL"
 	rmmod kperf_dial
 	report_is sample,comm,dso,sym '2 cat [kperf_dial] [k] dial_get'
+}
+
+@test "a killed recorder has already kept a module's symbols" {
+	insmod "$DIAL_KO"
+	ok kperf probe -m kperf_dial dial_get
+	start_recorder -e probe:dial_get -- sh -c "echo \$\$ >pid; cat $DIAL; exec sleep 120"
+	wait_until compgen -G '.debug/\[kperf_dial\]/*/kallsyms'
+	wait_until has_sampled dial_get
+	finish_recorder KILL
+	kill "$(<pid)"
+	ok kperf probe -d probe:dial_get
+	rmmod kperf_dial
+	report_is sample,dso,sym '1 [kperf_dial] [k] dial_get'
 }
 
 @test "-F lists a module's functions" {
