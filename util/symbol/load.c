@@ -14,8 +14,10 @@
 #include "sys/kernel.h"
 
 #define LARGEST_COPY (128 << 20)
-/* Mappings are limited in number, so this much is copied even from files that will not change. */
-#define SMALL_FILE (64 << 10)
+/* A process may have about 65,000 mappings. Past these dsos any small file is copied, which takes
+ * none. */
+#define MOST_MAPPED_DSOS 16384
+#define SMALL_FILE (1 << 20)
 
 static void drop_hidden_labels(raw_symbol_vec *symbols)
 {
@@ -46,7 +48,8 @@ static bool hold_still(struct elf_file *file, const struct dso *dso,
 	bool may_change = !is_cached && !file__is_packaged(file->path) &&
 			  !(context->open_mapped && file__is_packaged(dso->key.path));
 
-	if (file->bytes.left <= (may_change ? LARGEST_COPY : SMALL_FILE))
+	if (may_change ? file->bytes.left <= LARGEST_COPY :
+			 dso->index > MOST_MAPPED_DSOS && file->bytes.left <= SMALL_FILE)
 		return elf_file__copy_to_memory(file);
 	if (!elf_file__is_unchanged(file))
 		return false;
