@@ -108,6 +108,18 @@ unpack() { mkdir .debug && tar xf perf.data.tar.bz2 -C .debug; }
 	same "$(samples_per_symbol kperf -i all.tar.bz2)" "$before"
 }
 
+@test "diff reads two archives, and removes what it unpacked" {
+	for name in old new; do
+		ok kperf record -e cpu-clock:u -o $name.data ./spin 50
+		ok kperf archive --all -o $name.tar.bz2 $name.data
+	done
+	move_away
+	mkdir scratch
+	TMPDIR=$PWD/scratch ok timeout 60 "$KPERF" diff old.tar.bz2 new.tar.bz2
+	has "$out" heavy_loop
+	same "$(ls scratch)" ''
+}
+
 @test "--all takes a recording that is a folder or an archive, but not a stream" {
 	ok perf record --threads -e cpu-clock:u ./spin 50
 	mkdir perf.data/kcore_dir

@@ -115,6 +115,15 @@ setup() {
 	done
 }
 
+@test "a C program that names Rust's folders is not taken for Rust" {
+	EVENT='event 0 chains'
+	lines 'const char *folder = "/library/core/src/";' 'int leaf(void) { return 0; }' \
+		'int main(void) { return leaf(); }' >finder.c
+	gcc -O0 -Wl,--build-id -o finder finder.c
+	note_is 'have a cut stack' -fno-omit-frame-pointer 'task 20 20 0 other' \
+		"$(loaded finder | grep -E '^map |^define leaf ')" 'samples 3 leaf 0x1234'
+}
+
 @test "fibers have no note, unless they lack frame pointers" {
 	[[ $(uname -m) == x86_64 ]] || skip 'the fibers are for x86-64'
 	needs_sampling

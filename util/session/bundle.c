@@ -14,26 +14,26 @@
 #include "data/format.h"
 
 /* A child removes the folder when its pipe closes, so that happens however we end. */
-static struct error *hire_janitor(struct bundle *bundle)
+static struct error *start_remover(struct bundle *bundle)
 {
 	int ends[2];
 	char none;
 
-	if (pipe2(ends, O_CLOEXEC) || (bundle->janitor_pid = fork()) < 0) {
-		bundle->janitor_pid = 0;
+	if (pipe2(ends, O_CLOEXEC) || (bundle->remover_pid = fork()) < 0) {
+		bundle->remover_pid = 0;
 		rmdir(bundle->cache.root);
 		return error__system("cannot start a process");
 	}
-	if (bundle->janitor_pid) {
+	if (bundle->remover_pid) {
 		close(ends[0]);
-		bundle->janitor = ends[1];
+		bundle->remover = ends[1];
 		return NULL;
 	}
 	setsid();
-	close(ends[1]);
-	close(STDOUT_FILENO);
-	close(STDERR_FILENO);
-	while (read(ends[0], &none, 1) > 0)
+	/* Among the others may be the pipe that an earlier bundle's child waits on. */
+	dup2(ends[0], STDIN_FILENO);
+	closefrom(STDOUT_FILENO);
+	while (read(STDIN_FILENO, &none, 1) > 0)
 		continue;
 	_exit(!folder__remove(AT_FDCWD, bundle->cache.root));
 }
@@ -64,7 +64,7 @@ struct error *bundle__open(struct bundle *bundle, const char *path, bool force)
 
 	if (!mkdtemp(root))
 		return error__system("cannot create a folder in %s", file__scratch_folder());
-	TRY(hire_janitor(bundle));
+	TRY(start_remover(bundle));
 	TRY(tarball__unpack(path, &bundle->cache));
 	TRY(file__list_folder(root, &arena, &names));
 	vec__for_each(name, &names) {
@@ -84,9 +84,9 @@ struct error *bundle__open(struct bundle *bundle, const char *path, bool force)
 
 void bundle__close(struct bundle *bundle)
 {
-	if (bundle->janitor_pid) {
-		close(bundle->janitor);
-		waitpid(bundle->janitor_pid, NULL, 0);
+	if (bundle->remover_pid) {
+		close(bundle->remover);
+		waitpid(bundle->remover_pid, NULL, 0);
 	}
 	cache__close(&bundle->cache);
 	free(bundle->recording);

@@ -8,7 +8,7 @@
 struct bundle {
 	struct cache cache; /* a temporary folder */
 	char *recording;
-	int janitor, janitor_pid;
+	int remover, remover_pid;
 };
 
 struct error *bundle__open(struct bundle *bundle, const char *path, bool force);

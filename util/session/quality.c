@@ -126,7 +126,7 @@ static enum runtime runtime_of_cut(struct session *session, const struct address
 				   struct dso *last)
 {
 	enum runtime of_process = runtime__of_process(space);
-	struct dso *program = runtime__program(space);
+	struct dso *program = space->program;
 
 	if (last != program && runtime_of_binary(session, last))
 		return runtime_of_binary(session, last);

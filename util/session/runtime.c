@@ -6,11 +6,14 @@
 #include "base/text.h"
 #include "elf/go.h"
 
+/* Whether the section has a string in which something follows @text. */
 static bool section_has(const struct elf_file *file, const char *name, const char *text)
 {
 	struct cursor bytes = elf_file__section(file, name);
+	const u8 *found =
+		bytes.left ? memmem(bytes.next, bytes.left - 1, text, strlen(text)) : NULL;
 
-	return bytes.left && memmem(bytes.next, bytes.left, text, strlen(text));
+	return found && found[strlen(text)];
 }
 
 /* Older compilers leave no comment, but the panics of the standard library name its sources. */
@@ -53,15 +56,4 @@ enum runtime runtime__of_process(const struct address_space *space)
 				return files[i].runtime;
 	}
 	return RUNTIME_C;
-}
-
-struct dso *runtime__program(const struct address_space *space)
-{
-	rb__for_each(node, &space->maps) {
-		struct dso *dso = container_of(node, struct map, node)->dso;
-
-		if (dso->kind == DSO_FILE)
-			return dso;
-	}
-	return NULL;
 }

@@ -19,5 +19,3 @@ enum runtime {
 enum runtime runtime__of_binary(struct dso *dso, const struct dso_context *context);
 /* The virtual machine that a process has mapped, or else RUNTIME_C. */
 enum runtime runtime__of_process(const struct address_space *space);
-/* The file that is mapped lowest, which is the program itself; or NULL. */
-struct dso *runtime__program(const struct address_space *space);
