@@ -27,9 +27,9 @@ record_as() { # NAME [RECORD_OPTION]...
 
 command_in() { kperf report -q -i "$1" -F comm | xargs; } # FILE
 
-start_long_recording() { # [RECORD_OPTION]...
+start_long_recording() {
 	start_spinner
-	start_recorder -e cpu-clock:u "$@" -p "$spinner"
+	start_recorder -e cpu-clock:u -p "$spinner"
 	wait_until has_sampled heavy_loop
 }
 
@@ -116,7 +116,7 @@ start_stalled() { # both|output ARGUMENT...
 	head -c 2M /dev/zero | dd of=fifo oflag=nonblock 2>/dev/null || true
 	: >recorder.err
 	[[ $1 == both ]] && messages=fifo || messages=recorder.err
-	env --default-signal "$KPERF" "${@:2}" >fifo 2>$messages 3>&- 4>&- &
+	env --default-signal "$KPERF" "${@:2}" >fifo 2>"$messages" 3>&- 4>&- &
 	recorder=$!
 	wait_until test -e ended
 }
