@@ -129,6 +129,23 @@ const struct frame_rule *frame_table__linked_rule(struct frame_table *table,
 	return keep(table, &rule, saved);
 }
 
+/* x86-64 saves the frame pointer below the return address; arm64 has that address at the bottom. */
+const struct frame_rule *frame_table__go_rule(struct frame_table *table, const struct arch *arch,
+					      u32 bytes, bool is_outermost)
+{
+	s32 word = (s32)arch->word_size, size = (s32)(arch->pushed_by_call + bytes);
+	struct frame_rule rule = { .is_outermost = is_outermost,
+				   .count = !!size + (bytes && arch->machine == EM_X86_64),
+				   .cfa = { .base = arch->stack_pointer, .offset = size } };
+	const struct frame_formula saved[] = {
+		{ arch->return_address, FRAME_CFA, true,
+		  .offset = arch->pushed_by_call ? -word : -(s32)bytes },
+		{ arch->frame_pointer, FRAME_CFA, true, .offset = -2 * word },
+	};
+
+	return keep(table, &rule, saved);
+}
+
 const struct frame_rule *frame_table__i386_signal_rule(struct frame_table *table,
 						       const struct arch *arch, s32 offset)
 {

@@ -58,6 +58,9 @@ const struct frame_rule *frame_table__entry_rule(struct frame_table *table, cons
 /* The rule for code that keeps a frame pointer. */
 const struct frame_rule *frame_table__linked_rule(struct frame_table *table,
 						  const struct arch *arch);
+/* The rule for Go's code that has taken @bytes of stack since it was called. */
+const struct frame_rule *frame_table__go_rule(struct frame_table *table, const struct arch *arch,
+					      u32 bytes, bool is_outermost);
 /* The rule for a 32-bit x86 signal frame, whose sigcontext is @offset above the stack pointer. */
 const struct frame_rule *frame_table__i386_signal_rule(struct frame_table *table,
 						       const struct arch *arch, s32 offset);

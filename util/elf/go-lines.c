@@ -5,14 +5,18 @@
 #define VALUES_OF_INLINING 2
 #define DATA_OF_INLINING 3
 
+#define FLAG_TOP_FRAME 1
+#define FLAG_WRITES_STACK_POINTER 2
+
 #define INLINED_CALL_SIZE 16
 #define INLINED_CALL_SIZE_1_18 20
 
 struct function {
 	u64 entry;
 	u32 name, unit, start_line;
-	u32 files, lines, inlining; /* offsets of tables of values; 0 for none */
-	u32 inlined_calls;	    /* an offset into the function data; all ones for none */
+	u8 flags;
+	u32 frame_sizes, files, lines, inlining; /* offsets of tables of values; 0 for none */
+	u32 inlined_calls; /* an offset into the function data; all ones for none */
 };
 
 void go_lines__open(struct go_lines *lines, const struct elf_file *file)
@@ -38,7 +42,8 @@ static bool read_function(const struct go_table *table, u32 offset, struct funct
 	cursor__bytes(&at, offset);
 	function->entry = table->text + cursor__u32(&at);
 	function->name = cursor__u32(&at);
-	cursor__take_array(&at, 3, sizeof(u32)); /* its arguments, deferred calls and frame sizes */
+	cursor__take_array(&at, 2, sizeof(u32)); /* its arguments and deferred calls */
+	function->frame_sizes = cursor__u32(&at);
 	function->files = cursor__u32(&at);
 	function->lines = cursor__u32(&at);
 
@@ -46,7 +51,9 @@ static bool read_function(const struct go_table *table, u32 offset, struct funct
 
 	function->unit = cursor__u32(&at);
 	function->start_line = table->has_start_lines ? cursor__u32(&at) : 0;
-	cursor__bytes(&at, 3); /* its kind and flags */
+	cursor__u8(&at); /* its kind */
+	function->flags = cursor__u8(&at);
+	cursor__u8(&at);
 
 	u8 data_count = cursor__u8(&at);
 
@@ -157,4 +164,17 @@ bool go_lines__find(const struct go_lines *lines, u64 address, struct go_frame *
 	if (call >= 0 && function.inlined_calls != UINT32_MAX && lines->function_data)
 		read_inlined_call(lines, &function, call, frame);
 	return frame->file;
+}
+
+bool go_lines__find_stack_use(const struct go_lines *lines, u64 address, struct go_stack_use *use)
+{
+	struct function function;
+
+	if (!lines->file || !find_function(&lines->table, address, &function))
+		return false;
+	use->size = function.flags & FLAG_WRITES_STACK_POINTER && address != function.entry ?
+			    -1 :
+			    value_at(&lines->table, function.frame_sizes, &function, address);
+	use->is_outermost = function.flags & FLAG_TOP_FRAME;
+	return true;
 }

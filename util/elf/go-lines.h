@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Lines and inlined calls from the tables of Go's runtime, which a binary has even without DWARF.
- */
+/* Lines, inlined calls and frame sizes from Go's own tables, which a binary has without DWARF. */
 #pragma once
 
 #include "elf/go.h"
@@ -19,6 +18,12 @@ struct go_frame {
 	u64 call;	      /* if it is inlined: an address that stands for the call; else 0 */
 };
 
+struct go_stack_use {
+	s32 size; /* bytes taken since the call; negative in a function that changes stacks */
+	bool is_outermost;
+};
+
 void go_lines__open(struct go_lines *lines, const struct elf_file *file);
 /* The innermost frame at @address. Its ->call leads to the next. */
 bool go_lines__find(const struct go_lines *lines, u64 address, struct go_frame *frame);
+bool go_lines__find_stack_use(const struct go_lines *lines, u64 address, struct go_stack_use *use);

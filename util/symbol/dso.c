@@ -102,6 +102,14 @@ struct debuginfo *dso__debuginfo(struct dso *dso, const struct dso_context *cont
 	return dso->debug.info;
 }
 
+const struct go_lines *dso__go_lines(struct dso *dso)
+{
+	if (!dso->sought_go_lines && dso->kind == DSO_FILE && dso->binary)
+		go_lines__open(&dso->go_lines, dso->binary);
+	dso->sought_go_lines = true;
+	return &dso->go_lines;
+}
+
 u64 dso__debug_address(const struct dso *dso, u64 address)
 {
 	return dso__in_kernel(dso) ? address - dso->debug_bias : dso__link_address(dso, address);

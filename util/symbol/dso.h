@@ -109,6 +109,8 @@ u64 dso__link_address(const struct dso *dso, u64 address);
 struct debuginfo *dso__debuginfo(struct dso *dso, const struct dso_context *context);
 /* Once that has been called: the address as the debug information has it. */
 u64 dso__debug_address(const struct dso *dso, u64 address);
+/* Of a loaded dso. They are empty unless it has Go's tables. */
+const struct go_lines *dso__go_lines(struct dso *dso);
 /* What to take from an address that ran to get that in @vmlinux. */
 u64 dso__bias_from(const struct dso *kernel, const struct elf_file *vmlinux);
 /* Whether the kernel's copy in the cache is from the recorded boot and has this module's build. */

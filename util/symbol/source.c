@@ -28,10 +28,7 @@ static bool find_go_frame(const struct location *location, struct go_frame *fram
 {
 	struct dso *dso = location->dso;
 
-	if (!dso->sought_go_lines && dso->kind == DSO_FILE && dso->binary)
-		go_lines__open(&dso->go_lines, dso->binary);
-	dso->sought_go_lines = true;
-	return dso->go_lines.file &&
+	return dso__go_lines(dso)->file &&
 	       go_lines__find(&dso->go_lines, dso__link_address(dso, location->address), frame);
 }
 

@@ -90,6 +90,7 @@ static const struct frame_rule *look_up_rule(struct unwinder *unwinder, u32 id)
 	const struct arch *arch = arch_of_dso(unwinder, dso);
 	const struct frame_rule *rule;
 	struct debuginfo *info;
+	struct go_stack_use go;
 	s32 signal_registers;
 	u32 pushed = 0;
 
@@ -102,6 +103,11 @@ static const struct frame_rule *look_up_rule(struct unwinder *unwinder, u32 id)
 							     signal_registers);
 		if ((rule = frame_table__find(&dso->frames, dso->binary, address)))
 			return rule;
+		if (go_lines__find_stack_use(dso__go_lines(dso), address, &go))
+			return go.size < 0 && !go.is_outermost ?
+				       &guessed_rule :
+				       frame_table__go_rule(&dso->frames, arch, max(go.size, 0),
+							    go.is_outermost);
 		if (is_in_stub(dso->binary, arch, address, &pushed) ||
 		    (location->symbol && !location->offset))
 			return frame_table__entry_rule(&unwinder->fallbacks, arch, pushed);
