@@ -91,6 +91,51 @@ setup() {
 	same "$err" ''
 }
 
+@test "a stack copy that stopped at an untouched page" {
+	[[ $(uname -m) == x86_64 ]] || skip 'the code is for x86-64'
+	sed 's/large, 1032/large, 16392/' "$SOURCES/links.s" | gcc -shared -nostdlib -o links -x assembler -
+	for copy in '0 large_back' '0 large_back 0 0 0 0'; do
+		lines 'event 0 copies=0x1c0' 'task 10 10 0 chief' "$(loaded links)" "stack $copy" \
+			"registers 0 $((0x7000 - 8 * $(wc -w <<<"$copy"))) small_back" 'samples 1 small_back' | stage
+		ok kperf report
+		has "$err" 'stopped at a page of the stack that was never touched'
+		lacks "$err" unwind-tables
+	done
+}
+
+@test "a program with frame pointers is not told to build with them" {
+	needs_sampling
+	cat >p.c <<-'C'
+		#include <pthread.h>
+		#include <stdlib.h>
+		static volatile char pages[5][1000][4096];
+		__attribute__((noipa)) void touch(int set) { for (int i = 0; i < 1000; i++) pages[set][i][0] = 1; }
+		__attribute__((constructor)) void first(void) { touch(0); }
+		__attribute__((destructor)) void last(void) { touch(1); }
+		void leaving(void) { touch(2); }
+		void *thread(void *unused) { touch(3); return 0; }
+		int main(void) { pthread_t id; atexit(leaving); pthread_create(&id, 0, thread, 0); touch(4); return pthread_join(id, 0); }
+	C
+	cuts_of() { gcc "$@" -o p p.c && kperf record -q -e page-faults:u -c 1 -m 1024 -g ./p && kperf report 2>&1 | grep 'cut stack'; }
+	for flags in '' -s -static '-static -s' '-static-pie -s'; do
+		# shellcheck disable=SC2086 # several words or none
+		same "$flags$(cuts_of -O0 $flags)" "$flags"
+	done
+}
+
+@test "a chain that the C library has cut is put down to it" {
+	[[ $(uname -m) == x86_64 ]] || skip 'the code is for x86-64'
+	EVENT='event 0 chains'
+	gcc -shared -nostdlib -o libc.so.6 "$SOURCES/links.s"
+	cp libc.so.6 own
+	theirs=$(BASE=0x20000000 loaded libc.so.6 | grep -E '^map |^define small_back ')
+	ours=$(BASE=0x30000000 loaded own | grep -E '^map |^define (other|large)_back ')
+	note_is 'have a cut stack: the C library keeps no' 'Record with --call-graph dwarf' "$theirs" "$ours" \
+		'samples 3 other_back small_back'
+	note_is 'have a cut stack: no frame pointers' -fno-omit-frame-pointer "$theirs" "$ours" \
+		'samples 3 small_back large_back'
+}
+
 @test "the remedy is that of the runtime which the process has mapped" {
 	EVENT='event 0 chains'
 	for pair in libjvm.so:-XX:+PreserveFramePointer node:--perf-basic-prof libpython3.12.so.1.0:'-X perf' \
@@ -115,6 +160,47 @@ setup() {
 	done
 }
 
+@test "a program is no runtime for having its name" {
+	EVENT='event 0 chains'
+	for name in node python3; do
+		cp scene $name
+		note_is 'have a cut stack' -fno-omit-frame-pointer "map 0x5000 0x1000 0 $PWD/$name" 'samples 3 leaf 0x1234'
+	done
+	for pair in node:--perf-basic-prof python3:perf_jit; do
+		needs_tool "${pair%:*}"
+		note_is 'have a cut stack' "${pair#*:}" "map 0x5000 0x1000 0 $(realpath "/usr/bin/${pair%:*}")" 'samples 3 leaf 0x1234'
+	done
+}
+
+@test "DWARF stacks pass Python's trampolines, as the remedy for it promises" {
+	[[ $(uname -m) == x86_64 ]] || skip 'the code is for x86-64'
+	needs_sampling
+	cat >p.c <<-'C'
+		#include <stdio.h>
+		#include <string.h>
+		#include <sys/mman.h>
+		#include <unistd.h>
+		static volatile char pages[50][4096];
+		static void touch(void) { for (int i = 0; i < 50; i++) pages[i][4095] = 1; }
+		int main(void)
+		{
+			void *code = mmap(0, 4096, PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+			memcpy(code, "\x48\x83\xec\x08\xff\xd7\x48\x83\xc4\x08\xc3", 11);
+			char map[40];
+			sprintf(map, "/tmp/perf-%d.map", getpid());
+			FILE *file = fopen(map, "w");
+			fprintf(file, "%lx b py::f\n", (unsigned long)code);
+			fclose(file);
+			((void (*)(void (*)(void)))code)(touch);
+			return puts(map) < 0;
+		}
+	C
+	gcc -O1 -o p p.c
+	ok kperf record -e page-faults:u -c 1 -m 512 --call-graph dwarf ./p
+	rm "$out"
+	matches "$(stacks -S touch)" '^[0-9]+ touch;py::f;main;.*_start$'
+}
+
 @test "a C program that names Rust's folders is not taken for Rust" {
 	EVENT='event 0 chains'
 	lines 'const char *folder = "/library/core/src/";' 'int leaf(void) { return 0; }' \
@@ -130,10 +216,11 @@ setup() {
 	gcc -D_GNU_SOURCE -O0 -o linked "$SOURCES/fibers.c"
 	gcc -D_GNU_SOURCE -O2 -fomit-frame-pointer -o unlinked "$SOURCES/fibers.c"
 	note_of() { kperf record -q -e page-faults:u -c 1 -m 512 "$@" && { kperf report -S touch >/dev/null; } 2>&1; }
-	for kind in ucontext planted called zero filler; do
+	for kind in ucontext planted called zero filler launched looped switched topmost; do
 		same "$kind$(note_of -g ./linked $kind)" $kind
 		same "$kind$(note_of --call-graph dwarf,512 ./unlinked $kind)" $kind
 	done
+	same "$(note_of --call-graph dwarf,1024 ./unlinked signalled)" ''
 	has "$(note_of -g ./unlinked zero)" '100.0% have a cut stack: no frame pointers'
 }
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* An ELF file with call frame information, whose last bytes also give registers and a stack. */
-#include "unwind/unwinder.h"
+#include "unwind/skipped.h"
 
 #include "fuzz.h"
 
@@ -29,13 +29,15 @@ static void walk(struct unwinder *unwinder, struct thread *thread, u64 *words, u
 		.user_stack = cursor__of(words + FRAME_REGISTERS, WORDS * sizeof(u64)),
 	};
 	AUTO_VEC u32_vec frames = {};
+	struct skipped skipped;
 
 	words[arch->registers[arch->stack_pointer].sample_bit] = STACK;
 	words[arch->registers[arch->program_counter].sample_bit] = address;
 	unwinder__walk(unwinder, thread, &sample, &frames);
 	assert(frames.len && frames.len <= UNWIND_MAX_FRAMES);
-	unwinder__skipped_callers(unwinder, thread, &sample, frames.items[0],
-				  (u64[UNWIND_MAX_SKIPPED]){});
+	skipped__find_first(&skipped, unwinder, thread, &sample, address, words[0]);
+	skipped__find_later(&skipped, unwinder, thread, &sample, words[FRAME_REGISTERS], words[0],
+			    true);
 }
 
 struct error *fuzz(struct cursor input)

@@ -57,7 +57,7 @@ static const struct frame_rule *read_rule(struct frame_table *table, Dwarf_CFI *
 {
 	struct frame_formula saved[FRAME_REGISTERS];
 	AUTO_FREE Dwarf_Frame *frame = NULL;
-	struct frame_rule rule = {};
+	struct frame_rule rule = { .is_in_eh_frame = cfi == table->eh_frame };
 	Dwarf_Op space[3], *ops;
 	size_t count;
 

@@ -25,6 +25,7 @@ struct frame_formula {
 struct frame_rule {
 	bool is_signal;	   /* the "caller" was interrupted, and made no call */
 	bool is_outermost; /* it has no caller */
+	bool is_in_eh_frame;
 	u8 count;
 	struct frame_formula cfa;
 	struct frame_formula saved[]; /* registers that are not listed keep their values */

@@ -4,6 +4,7 @@
 #include "arch/code.h"
 #include "base/text.h"
 
+#define X86_DIRECT_CALL 0xe8
 #define X86_LONGEST_CALL 7 /* bytes, without prefixes */
 #define TRAMPOLINE_SIZE 48 /* bytes after its call, at most */
 #define SWITCH_SIZE 512	   /* of a routine that switches fibers, at most */
@@ -14,6 +15,7 @@ enum role {
 	ROLE_LINKED, /* it keeps a frame pointer, so what follows it in a chain is its return
 			address */
 	ROLE_START,
+	ROLE_STATIC_LIBC, /* it may be the nameless code that calls main or a thread's function */
 };
 
 /* The size of the call that @bytes start with, or 0. */
@@ -23,31 +25,53 @@ static size_t x86_call_size(struct cursor bytes)
 	bool has_index = mode != 3 && (operand & 7) == 4;
 	u8 base = (has_index ? cursor__u8(&bytes) : operand) & 7;
 
-	if (opcode == 0xe8)
+	if (opcode == X86_DIRECT_CALL)
 		return 5;
 	if (opcode != 0xff || (operand >> 3 & 7) != 2)
 		return 0;
 	return 2 + has_index + (mode == 1 ? 1 : mode == 2 || (!mode && base == 5) ? 4 : 0);
 }
 
-static bool follows_call(const struct elf_file *binary, const struct arch *arch, u64 address)
+static bool follows_call(const struct elf_file *binary, const struct arch *arch, u64 address,
+			 bool only_indirect)
 {
 	if (!arch__is_x86(arch)) {
 		struct cursor before = elf_file__read(binary, address - 4, 4);
 		u32 code = cursor__u32(&before);
 
 		/* bl, and blr with or without authentication */
-		return (code & 0xfc000000) == 0x94000000 || (code & 0xfeff0000) == 0xd63f0000;
+		return (!only_indirect && (code & 0xfc000000) == 0x94000000) ||
+		       (code & 0xfeff0000) == 0xd63f0000;
 	}
-	for (size_t size = 2; size <= X86_LONGEST_CALL; size++)
-		if (x86_call_size(elf_file__read(binary, address - size, size)) == size)
+
+	struct cursor before = elf_file__read(binary, address - X86_LONGEST_CALL, X86_LONGEST_CALL);
+
+	for (size_t size = 2; size <= X86_LONGEST_CALL; size++) {
+		struct cursor call = before.left ? cursor__slice(before, before.left - size, size) :
+						   elf_file__read(binary, address - size, size);
+
+		if (x86_call_size(call) == size &&
+		    !(only_indirect && *call.next == X86_DIRECT_CALL))
 			return true;
+	}
 	return false;
 }
 
-/* Code that calls a fiber's function has nowhere to return to: it traps, spins or switches away. */
+/* Such as pth_exit: a library of threads ends one when its function has returned. */
+static bool is_exit(const struct dso *dso, u64 address)
+{
+	const struct symbol *symbol = symbol_table__find(&dso->symbols, address);
+
+	return symbol &&
+	       (glob__matches("*exit", symbol->name) || glob__matches("*exit@*", symbol->name));
+}
+
+/*
+ * Code that calls a fiber's function has nowhere to return to: it traps, exits or switches away.
+ * A jump counts only if it @is_bare of a frame, since other code jumps to its own epilogue.
+ */
 static bool never_returns(const struct elf_file *binary, const struct arch *arch,
-			  const struct location *location, u64 address)
+			  const struct location *location, u64 address, bool is_bare)
 {
 	const struct symbol *symbol = location->symbol;
 	bool ends_soon = symbol && symbol->end - address <= TRAMPOLINE_SIZE;
@@ -61,15 +85,16 @@ static bool never_returns(const struct elf_file *binary, const struct arch *arch
 		bool stays = symbol && next->target >= symbol->start &&
 			     next->target < symbol->end && next->target != next->address;
 
-		if (next->flow == FLOW_TRAP || (next->flow == FLOW_JUMP && !stays) ||
-		    next->effects.switches_stack)
+		if (next->flow == FLOW_TRAP || (next->flow == FLOW_JUMP && is_bare && !stays) ||
+		    next->effects.switches_stack ||
+		    (next->flow == FLOW_CALL && is_exit(location->dso, next->target)))
 			return true;
 		/* It tidies up a frame of its own, or has a choice to make. */
 		if (next->flow == FLOW_NEXT ? next->effects.written >> arch->stack_pointer & 1 :
 					      next->flow != FLOW_CALL)
 			return false;
 	}
-	return ends_soon && follows_call(binary, arch, symbol->end);
+	return ends_soon && follows_call(binary, arch, symbol->end, false);
 }
 
 /* A goroutine returns to the first of these. In the others Go's runtime changes stacks. */
@@ -111,6 +136,12 @@ static bool starts_function(struct unwinder *unwinder, const struct arch *arch, 
 	return location->symbol ? !location->offset : rule && is_frameless(rule, arch);
 }
 
+static bool is_static(const struct elf_file *binary)
+{
+	return binary->header.e_entry && !elf_file__section(binary, ".interp").left &&
+	       elf_file__section(binary, ".dynsym").left <= sizeof(Elf64_Sym);
+}
+
 static enum role look_up_role(struct unwinder *unwinder, u32 id, u32 back)
 {
 	struct locations *locations = unwinder->locations;
@@ -131,14 +162,19 @@ static enum role look_up_role(struct unwinder *unwinder, u32 id, u32 back)
 	if ((rule && rule->is_signal) || !is_text(binary, address))
 		return ROLE_INNER;
 	/* Only the maker of a stack leaves a function's start as a return address. */
-	if (!follows_call(binary, arch, address) &&
+	if (!follows_call(binary, arch, address, false) &&
 	    starts_function(unwinder, arch, locations__in(locations, dso, location.address + back)))
 		return ROLE_START;
 	if (rule && rule->cfa.base == arch->frame_pointer)
 		return ROLE_LINKED;
-	return is_frameless(rule, arch) && never_returns(binary, arch, &location, address) ?
-		       ROLE_START :
-		       ROLE_INNER;
+	if (is_frameless(rule, arch) && never_returns(binary, arch, &location, address, true))
+		return ROLE_START;
+	/* Code in C that starts a fiber or a program has a frame, but calls through a pointer. */
+	if (!follows_call(binary, arch, address, true))
+		return ROLE_INNER;
+	if (never_returns(binary, arch, &location, address, false))
+		return ROLE_START;
+	return !location.symbol && is_static(binary) ? ROLE_STATIC_LIBC : ROLE_INNER;
 }
 
 /* A routine that goes from one fiber to another is on neither's stack for a while. */
@@ -197,11 +233,19 @@ bool fibers__reach_start(struct fibers *fibers, struct unwinder *unwinder, const
 	/* What follows the first frame that is in no code is noise, and so is what follows a start.
 	 */
 	for (size_t at = 0; at < depth && role != ROLE_START; at++) {
-		enum dso_kind kind = unwinder->locations->all.items[frames[at]].dso->kind;
+		const struct location *all = unwinder->locations->all.items;
+		bool follows_link = is_chain && role == ROLE_LINKED;
 
-		if (kind == DSO_UNKNOWN || kind == DSO_ANONYMOUS)
-			return is_chain && role == ROLE_LINKED;
+		if (!dso__has_code(all[frames[at]].dso)) {
+			/* Address 0 stands for a caller that was skipped. */
+			if (follows_link || all[frames[at]].address)
+				return follows_link;
+			continue;
+		}
+		follows_link = follows_link && all[frames[at]].dso == all[frames[at - 1]].dso;
 		role = role_of(fibers, unwinder, frames[at], at ? callers : FRAME_RUNNING);
+		if (role == ROLE_STATIC_LIBC && follows_link)
+			return true;
 	}
 	return role == ROLE_START;
 }

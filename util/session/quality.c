@@ -3,6 +3,7 @@
 
 #include "base/log.h"
 #include "session/session.h"
+#include "unwind/skipped.h"
 
 /* A cause that touches a smaller share of the samples is not worth the reader's time. */
 #define LEAST_PERCENT 2
@@ -39,7 +40,7 @@ static const char *const table_remedies[RUNTIME_COUNT] = {
 	[RUNTIME_JVM] = "Run java with -XX:+PreserveFramePointer.",
 	[RUNTIME_NODE] = "Record node with -g, and run it with --perf-basic-prof.",
 	[RUNTIME_PYTHON] =
-		"Provide python and its extensions. With -X perf (from 3.12), record with -g.",
+		"Provide python and its extensions, built with -fasynchronous-unwind-tables.",
 };
 
 static const char *const frame_pointer_remedies[RUNTIME_COUNT] = {
@@ -53,8 +54,8 @@ static const char *const frame_pointer_remedies[RUNTIME_COUNT] = {
 		"JavaScript keeps them, but node's libraries may not. Record with --call-graph dwarf," NEXT_LINE
 		"and run node with --perf-basic-prof.",
 	[RUNTIME_PYTHON] =
-		"Record with --call-graph dwarf, or use a python that keeps them." NEXT_LINE
-		"From 3.12, -X perf then adds Python's functions.",
+		"With -g, -X perf needs a python that was built with them. With any other," NEXT_LINE
+		"record with --call-graph dwarf, and run it with -X perf_jit (-X perf in 3.12).",
 };
 
 static const struct advice gap_advice[GAP_COUNT] = {
@@ -83,6 +84,8 @@ static const struct advice stack_advice[STACK_END_COUNT] = {
 	[STACK_COPY_TOO_SMALL] = { "the stack copy is too small",
 				   .remedy =
 					   "Record with a larger one, up to --call-graph dwarf,65528." },
+	[STACK_UNTOUCHED_PAGE] = { "the kernel's copy stopped at a page of the stack that was never touched",
+				   .remedy = "Initialize large local buffers, or record with -g." },
 	[STACK_NO_RULE] = { "no unwinding tables for the code, or no stack to read",
 			    .remedy =
 				    "Provide the binary, built with -fasynchronous-unwind-tables.",
@@ -91,6 +94,8 @@ static const struct advice stack_advice[STACK_END_COUNT] = {
 				     .remedy =
 					     "Build with -fno-omit-frame-pointer, or record with --call-graph dwarf.",
 				     frame_pointer_remedies },
+	[STACK_CUT_BY_LIBC] = { "the C library keeps no frame pointers",
+				.remedy = "Record with --call-graph dwarf." },
 	[STACK_KERNEL_LIMIT] = { "it is deeper than the kernel follows",
 				 .remedy = "Raise kernel.perf_event_max_stack." },
 	[STACK_RETURN_PROBE] = { "a uretprobe hides a return address",
@@ -125,7 +130,7 @@ static enum runtime runtime_of_binary(struct session *session, struct dso *dso)
 static enum runtime runtime_of_cut(struct session *session, const struct address_space *space,
 				   struct dso *last)
 {
-	enum runtime of_process = runtime__of_process(space);
+	enum runtime of_process = runtime__of_process(space, &session->machine.context);
 	struct dso *program = space->program;
 
 	if (last != program && runtime_of_binary(session, last))
@@ -139,7 +144,7 @@ static struct dso *last_dso(const struct session *session)
 	for (size_t at = session->frames.len; at--;) {
 		struct dso *dso = session->locations.all.items[session->frames.items[at]].dso;
 
-		if (dso->kind != DSO_UNKNOWN && dso->kind != DSO_ANONYMOUS)
+		if (dso__has_code(dso))
 			return dso;
 	}
 	return NULL;
@@ -170,6 +175,30 @@ static bool ends_by_nature(struct session *session, const struct thread *thread)
 	return !*misses;
 }
 
+/* Whether only the C library is seen to lack frame pointers. Any leaf may do without. */
+static bool is_cut_by_libc(struct session *session)
+{
+	bool found = false, is_caller = false;
+
+	vec__for_each(frame, &session->frames) {
+		const struct dso *dso = session->locations.all.items[*frame].dso;
+
+		if (dso->level != '.')
+			continue;
+		if (!dso__has_code(dso))
+			break;
+		if (runtime__is_libc(dso))
+			found = found ||
+				skipped__is_frameless(&session->unwinder, *frame,
+						      is_caller && !session->at_call_sites);
+		else if (is_caller &&
+			 skipped__is_frameless(&session->unwinder, *frame, !session->at_call_sites))
+			return false;
+		is_caller = true;
+	}
+	return found;
+}
+
 void quality__note_stack(struct session *session, const struct thread *thread)
 {
 	struct quality *quality = &session->quality;
@@ -185,7 +214,14 @@ void quality__note_stack(struct session *session, const struct thread *thread)
 	if (!hashmap__get(&quality->of_cuts, key))
 		hashmap__set(&quality->of_cuts, key,
 			     1 + runtime_of_cut(session, thread->space, last));
-	quality->stacks[session->stack_end][hashmap__get(&quality->of_cuts, key) - 1]++;
+
+	enum runtime runtime = hashmap__get(&quality->of_cuts, key) - 1;
+	enum stack_end end = session->stack_end;
+
+	if (end == STACK_NO_FRAME_POINTER && (runtime == RUNTIME_C || runtime == RUNTIME_RUST) &&
+	    is_cut_by_libc(session))
+		end = STACK_CUT_BY_LIBC;
+	quality->stacks[end][runtime]++;
 }
 
 static enum runtime runtime_of_generated(const struct session *session, const struct dso *dso)
@@ -193,7 +229,9 @@ static enum runtime runtime_of_generated(const struct session *session, const st
 	const struct thread *process =
 		hashmap__get_pointer(&session->machine.threads.by_tid, (u32)dso->key.instance);
 
-	return dso->kind == DSO_JIT && process ? runtime__of_process(process->space) : RUNTIME_C;
+	return dso->kind == DSO_JIT && process ?
+		       runtime__of_process(process->space, &session->machine.context) :
+		       RUNTIME_C;
 }
 
 static enum gap gap_of(const struct dso *dso, const struct dso_context *context)

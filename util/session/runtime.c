@@ -35,7 +35,16 @@ enum runtime runtime__of_binary(struct dso *dso, const struct dso_context *conte
 					RUNTIME_C;
 }
 
-enum runtime runtime__of_process(const struct address_space *space)
+/* Any program may be called node. A file that is not here is taken at its name. */
+static bool may_have_symbol(struct dso *dso, const struct dso_context *context, const char *prefix)
+{
+	dso__load(dso, context);
+	return !dso->binary || section_has(dso->binary, ".dynstr", prefix) ||
+	       section_has(dso->binary, ".strtab", prefix);
+}
+
+enum runtime runtime__of_process(const struct address_space *space,
+				 const struct dso_context *context)
 {
 	static const struct {
 		const char *stem; /* of a file's name, before any version or extension */
@@ -45,15 +54,31 @@ enum runtime runtime__of_process(const struct address_space *space)
 		{ "nodejs", RUNTIME_NODE },   { "libnode", RUNTIME_NODE },
 		{ "python", RUNTIME_PYTHON }, { "libpython", RUNTIME_PYTHON },
 	};
+	static const char *const symbols[RUNTIME_COUNT] = {
+		[RUNTIME_JVM] = "JNI_Create",
+		[RUNTIME_NODE] = "node_module_",
+		[RUNTIME_PYTHON] = "Py_Init",
+	};
 	const char *rest;
 
 	rb__for_each(node, &space->maps) {
-		const char *name = container_of(node, struct map, node)->dso->short_name;
+		struct dso *dso = container_of(node, struct map, node)->dso;
 
 		for (size_t i = 0; i < ARRAY_SIZE(files); i++)
-			if (skip_prefix(name, files[i].stem, &rest) &&
-			    (!*rest || *rest == '.' || isdigit((u8)*rest)))
+			if (skip_prefix(dso->short_name, files[i].stem, &rest) &&
+			    (!*rest || *rest == '.' || isdigit((u8)*rest)) &&
+			    may_have_symbol(dso, context, symbols[files[i].runtime]))
 				return files[i].runtime;
 	}
 	return RUNTIME_C;
+}
+
+bool runtime__is_libc(const struct dso *dso)
+{
+	static const char *const prefixes[] = { "libc.", "libc-", "libpthread", "ld-" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(prefixes); i++)
+		if (starts_with(dso->short_name, prefixes[i]))
+			return true;
+	return false;
 }

@@ -18,4 +18,7 @@ enum runtime {
 /* The compiler of a binary, which it loads: C, Rust or Go. It may read all the binary's data. */
 enum runtime runtime__of_binary(struct dso *dso, const struct dso_context *context);
 /* The virtual machine that a process has mapped, or else RUNTIME_C. */
-enum runtime runtime__of_process(const struct address_space *space);
+enum runtime runtime__of_process(const struct address_space *space,
+				 const struct dso_context *context);
+/* Whether it is the C library or its loader, by its name. */
+bool runtime__is_libc(const struct dso *dso);

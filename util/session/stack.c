@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "symbol/source.h"
+#include "unwind/skipped.h"
 
 /* kernel.perf_event_max_stack, unless it has been changed. */
 #define USUAL_MAX_STACK 127U
@@ -17,21 +18,47 @@ enum {
 	ROLE_ROOT,
 };
 
+/* What starts a program or a thread, and what runs their constructors and destructors. */
+static bool is_root(const char *name)
+{
+	static const char *const prefixes[] = {
+		"_start",
+		"__libc_start_",
+		"start_thread",
+		"runtime.goexit",
+		"runtime.main",
+		"runtime.mstart",
+		"_dl_start",
+		"_dl_init",
+		"_dl_fini",
+		"_dl_call_fini",
+		"call_init.",
+		"__libc_csu_",
+		"__run_exit_handlers",
+		"__cxa_finalize",
+		"__call_tls_dtors",
+		"__nptl_deallocate_tsd",
+	};
+
+	skip_prefix(name, "__GI_", &name);
+	for (size_t i = 0; i < ARRAY_SIZE(prefixes); i++)
+		if (starts_with(name, prefixes[i]))
+			return true;
+	return streq(name, "main") || streq(name, "call_init") || streq(name, "call_fini");
+}
+
 static u8 look_up_role(struct session *session, u32 id)
 {
-	static const char *const roots[] = { "main",	       "_start",	 "__libc_start_",
-					     "start_thread",   "runtime.goexit", "runtime.main",
-					     "runtime.mstart", "_dl_start" };
-	static const char *const starters[] = { "libc.", "libc-", "libpthread", "ld-" };
 	const struct location *location = locations__resolve(&session->locations, id);
 
-	for (size_t i = 0; i < ARRAY_SIZE(roots) && location->name; i++)
-		if (i ? starts_with(location->name, roots[i]) : streq(location->name, roots[i]))
-			return ROLE_ROOT;
-	for (size_t i = 0; i < ARRAY_SIZE(starters) && !location->name; i++)
-		if (starts_with(location->dso->short_name, starters[i]))
-			return ROLE_STARTER;
-	return ROLE_INNER;
+	if (location->name)
+		return is_root(location->name) ? ROLE_ROOT : ROLE_INNER;
+	return runtime__is_libc(location->dso) ? ROLE_STARTER : ROLE_INNER;
+}
+
+static const struct dso *dso_at(const struct session *session, size_t at)
+{
+	return session->locations.all.items[session->frames.items[at]].dso;
 }
 
 static u32 most_frames(const struct sample *sample)
@@ -41,20 +68,25 @@ static u32 most_frames(const struct sample *sample)
 
 /* Nothing marks the end of a chain of frame pointers, so it is judged by where it got to. */
 static enum stack_end judge_chain(struct session *session, const struct sample *sample,
-				  size_t first_user)
+				  size_t first_user, size_t recorded)
 {
 	const u32_vec *frames = &session->frames;
+	size_t end = frames->len;
 
-	if (frames->len >= most_frames(sample))
+	/* A false frame pointer may point at itself, and fill the chain with noise. */
+	while (end > first_user && !dso__has_code(dso_at(session, end - 1)))
+		end--;
+	if (recorded >= most_frames(sample) && end == frames->len)
 		return STACK_KERNEL_LIMIT;
 	if (session->roles.len < session->locations.all.len)
 		vec__resize(&session->roles, session->locations.all.len);
-	for (size_t at = frames->len; at-- > first_user && at + ROOT_LOOKBACK >= frames->len;) {
+	for (size_t at = end; at-- > first_user && at + ROOT_LOOKBACK >= end;) {
 		u8 *role = &session->roles.items[frames->items[at]];
 
 		if (unlikely(!*role))
 			*role = look_up_role(session, frames->items[at]);
-		if (*role == ROLE_ROOT || (*role == ROLE_STARTER && at > first_user))
+		if (*role == ROLE_ROOT ||
+		    (*role == ROLE_STARTER && at > first_user && at + ROOT_LOOKBACK >= frames->len))
 			return STACK_WHOLE;
 	}
 	return STACK_NO_FRAME_POINTER;
@@ -104,26 +136,66 @@ static void replace_trampolines(struct session *session, const struct hit *hit, 
 	}
 }
 
-static void restore_callers(struct session *session, const struct hit *hit, size_t first_user)
+static void insert_frame(u32_vec *frames, size_t at, u32 location)
 {
-	u32_vec *frames = &session->frames;
-	u64 addresses[UNWIND_MAX_SKIPPED];
-	size_t count = unwinder__skipped_callers(&session->unwinder, hit->thread, &hit->sample,
-						 frames->items[first_user], addresses);
+	vec__push(frames, 0);
+	memmove(frames->items + at + 1, frames->items + at, (frames->len - at - 1) * sizeof(u32));
+	frames->items[at] = location;
+}
 
-	for (size_t i = 0, at = first_user + 1; i < count; i++, at++) {
-		u32 caller = locate_caller(session, hit, addresses[i]);
-		enum dso_kind kind = session->locations.all.items[caller].dso->kind;
+/* Where a skipped caller is lost, an unknown frame keeps the next from passing for it. */
+static void insert_skipped(struct session *session, const struct hit *hit, size_t at,
+			   const struct skipped *skipped)
+{
+	for (size_t i = 0; i < skipped->count; i++) {
+		u32 caller = locate_caller(session, hit, skipped->addresses[i]);
 
-		/* Go's rules never show its frames, and since 6.12 the kernel does this for probes.
-		 */
-		if ((at < frames->len && frames->items[at] == caller) || kind == DSO_UNKNOWN ||
-		    kind == DSO_ANONYMOUS)
+		if (!dso__has_code(session->locations.all.items[caller].dso))
 			return;
-		vec__push(frames, 0);
-		memmove(frames->items + at + 1, frames->items + at,
-			(frames->len - at - 1) * sizeof(u32));
-		frames->items[at] = caller;
+		insert_frame(&session->frames, at++, caller);
+	}
+	if (skipped->is_short && at < session->frames.len && dso__has_code(dso_at(session, at)))
+		insert_frame(&session->frames, at,
+			     locations__in(
+				     &session->locations,
+				     machine__unknown_dso(&session->machine, PERF_RECORD_MISC_USER),
+				     0));
+}
+
+/* The entry that is so many from the chain's end, counting from 1; or 0. */
+static u64 chain_entry(const struct sample *sample, size_t back)
+{
+	struct cursor entry = cursor__slice(
+		sample->callchain, sample->callchain.left - back * sizeof(u64), sizeof(u64));
+
+	return cursor__u64(&entry);
+}
+
+static void mend_chain(struct session *session, const struct hit *hit, size_t first_user)
+{
+	const struct sample *sample = &hit->sample;
+	bool has_copy = event__has(sample->event, PERF_SAMPLE_STACK_USER);
+	u32_vec *frames = &session->frames;
+	size_t depth = frames->len - first_user;
+	struct skipped skipped;
+
+	if (has_copy || sample->user_registers.left) {
+		skipped__find_first(&skipped, &session->unwinder, hit->thread, sample,
+				    chain_entry(sample, depth), chain_entry(sample, depth - 1));
+		insert_skipped(session, hit, first_user + 1, &skipped);
+	}
+	if (unlikely(session->saw_trampoline))
+		replace_trampolines(session, hit, first_user);
+	for (size_t back = depth - 1; has_copy && back > 1; back--) {
+		size_t at = frames->len - back;
+
+		if (!skipped__is_frameless(&session->unwinder, frames->items[at],
+					   !session->at_call_sites))
+			continue;
+		skipped__find_later(&skipped, &session->unwinder, hit->thread, sample,
+				    chain_entry(sample, back), chain_entry(sample, back - 1),
+				    dso_at(session, at - 1)->kind == DSO_VDSO);
+		insert_skipped(session, hit, at + 1, &skipped);
 	}
 }
 
@@ -178,18 +250,13 @@ const u32_vec *session__stack(struct session *session, const struct hit *hit)
 	enum stack_end end = STACK_WHOLE;
 
 	if (first_user != SIZE_MAX) {
-		if (unlikely(sample->user_stack.left || sample->user_registers.left))
-			restore_callers(session, hit, first_user);
-		if (unlikely(session->saw_trampoline))
-			replace_trampolines(session, hit, first_user);
+		size_t recorded = session->frames.len;
+
+		mend_chain(session, hit, first_user);
 		if (session->explains)
-			end = judge_chain(session, sample, first_user);
+			end = judge_chain(session, sample, first_user, recorded);
 	} else if (sample->user_registers.left && event__is_unwound(sample->event)) {
 		end = unwinder__walk(&session->unwinder, hit->thread, sample, &session->frames);
-		/* The kernel could not copy more, so asking for more would not help. */
-		if (end == STACK_COPY_TOO_SMALL &&
-		    sample->user_stack.left < sample->event->attr.sample_stack_user / 2)
-			end = STACK_NO_RULE;
 	}
 	session->has_stack = true;
 	session->stack_end = end;

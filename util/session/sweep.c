@@ -12,6 +12,7 @@ void sweep__start(struct sweep *sweep, struct session *session)
 	rb__for_each(node, &session->machine.dsos)
 		hashmap__free(&container_of(node, struct dso, node)->locations);
 	session->unwinder.rules.len = session->roles.len = session->fibers.roles.len = 0;
+	session->unwinder.framings.len = 0;
 	session->filter.by_comm.len = session->filter.by_task.len =
 		session->filter.by_location.len = 0;
 }

@@ -136,6 +136,11 @@ static inline struct build_id_record dso__build_id_record(const struct dso *dso,
 					 dso->digest };
 }
 
+static inline bool dso__has_code(const struct dso *dso)
+{
+	return dso->kind != DSO_UNKNOWN && dso->kind != DSO_ANONYMOUS;
+}
+
 static inline bool dso__is_generated(const struct dso *dso)
 {
 	return dso->kind == DSO_JIT || dso->kind == DSO_JITDUMP;

@@ -4,6 +4,9 @@
 #include "base/text.h"
 
 #define PLT_ENTRY 16
+#define SMALLEST_PAGE 4096
+/* A frame that lies so far from the stack pointer is on another stack. */
+#define STACK_REACH (4 << 20)
 
 /* Where the kernel puts the registers in an arm64 signal frame, from its stack pointer. */
 #define ARM64_SIGNAL_REGISTERS 312
@@ -58,14 +61,14 @@ static bool is_arm64_sigreturn(const struct elf_file *binary, u64 address)
 {
 	struct cursor code = elf_file__read(binary, ALIGN_UP(address, 4), sizeof(u64));
 
-	return binary->header.e_machine == EM_AARCH64 && cursor__u64(&code) == ARM64_SIGRETURN;
+	return cursor__u64(&code) == ARM64_SIGRETURN;
 }
 
 /* Where the registers are if a signal handler returns to @address; else 0. */
 static s32 i386_signal_registers(const struct elf_file *binary, u64 address)
 {
 	struct cursor bytes = elf_file__read(binary, address, sizeof(u64));
-	u64 code = binary->header.e_machine == EM_386 ? cursor__u64(&bytes) : 0;
+	u64 code = cursor__u64(&bytes);
 
 	return code == I386_SIGRETURN		   ? I386_SIGNAL_REGISTERS :
 	       code << 8 >> 8 == I386_RT_SIGRETURN ? I386_RT_SIGNAL_REGISTERS :
@@ -81,6 +84,17 @@ static bool may_have_debug_frames(const struct dso *dso)
 	       elf_file__section(file, ".zdebug_frame").left;
 }
 
+/* With -X perf, Python calls each function through a copy of: sub $8, %rsp; call; add; ret. */
+static const struct frame_rule *python_rule(struct unwinder *unwinder,
+					    const struct location *location)
+{
+	if (location->offset < 4 || location->address + 1 == location->symbol->end)
+		return frame_table__entry_rule(&unwinder->fallbacks, unwinder->arch, 0);
+	return unwinder->python ?:
+				  (unwinder->python =
+				   frame_table__entry_rule(&unwinder->fallbacks, unwinder->arch, 8));
+}
+
 static const struct frame_rule *look_up_rule(struct unwinder *unwinder, u32 id)
 {
 	const struct dso_context *context = &unwinder->locations->machine->context;
@@ -94,11 +108,15 @@ static const struct frame_rule *look_up_rule(struct unwinder *unwinder, u32 id)
 	s32 signal_registers;
 	u32 pushed = 0;
 
+	if (dso__is_generated(dso) && unwinder->arch->machine == EM_X86_64 && location->name &&
+	    starts_with(location->name, "py::"))
+		return python_rule(unwinder, location);
 	if (arch) {
-		if (is_arm64_sigreturn(dso->binary, address))
+		if (arch->machine == EM_AARCH64 && is_arm64_sigreturn(dso->binary, address))
 			return &arm64_signal_rule;
 		/* Not every kernel's vdso describes that frame. */
-		if ((signal_registers = i386_signal_registers(dso->binary, address + 1)))
+		if (arch->machine == EM_386 &&
+		    (signal_registers = i386_signal_registers(dso->binary, address + 1)))
 			return frame_table__i386_signal_rule(&unwinder->fallbacks, arch,
 							     signal_registers);
 		if ((rule = frame_table__find(&dso->frames, dso->binary, address)))
@@ -141,8 +159,13 @@ const struct frame_rule *unwinder__rule(struct unwinder *unwinder, u32 location)
 	return rule == &guessed_rule ? NULL : rule;
 }
 
-static void read_registers(const struct arch *arch, const struct sample *sample,
-			   struct frame *frame)
+const struct arch *unwinder__arch(const struct unwinder *unwinder, u32 location)
+{
+	return arch_of_dso(unwinder, unwinder->locations->all.items[location].dso);
+}
+
+void unwinder__read_registers(const struct arch *arch, const struct sample *sample,
+			      struct frame *frame)
 {
 	*frame = (struct frame){ .stack = sample->user_stack, .word_size = arch->word_size };
 	for (u32 number = 0; number < arch->register_count; number++) {
@@ -178,6 +201,9 @@ static bool step(struct unwinder *unwinder, struct frame *frame, const struct fr
 	frame->outran_stack = false;
 	if (rule == &arm64_signal_rule)
 		return leave_arm64_signal(frame, arch);
+	/* Some builds make room by pushing the frame pointer, and then set it. */
+	if (unlikely(rule == unwinder->python) && frame->values[arch->frame_pointer] == stack)
+		rule = &guessed_rule;
 	if (!frame__step(frame, rule == &guessed_rule ? linked_rule(unwinder, arch) : rule, arch))
 		return false;
 	return rule->is_signal || frame->values[arch->stack_pointer] > stack ||
@@ -201,7 +227,7 @@ static bool pass_trampoline(struct unwinder *unwinder, struct thread *thread,
 	if (!returns__find_by_stack(&unwinder->returns, sample, frame->values[arch->stack_pointer],
 				    &hit))
 		return false;
-	read_registers(arch, &hit.sample, &then);
+	unwinder__read_registers(arch, &hit.sample, &then);
 	frame->values[pc] = then.values[pc] = hit.address;
 
 	const struct frame_rule *rule =
@@ -230,6 +256,28 @@ static u32 check_trampoline(struct unwinder *unwinder, struct thread *thread,
 		       exact;
 }
 
+/* Why a step by a true rule has failed. */
+static enum stack_end judge_failure(const struct sample *sample, const struct frame *frame,
+				    const struct frame_rule *rule, bool has_guessed)
+{
+	u64 copied = frame->stack.left, end = frame->stack_start + copied;
+	u64 cfa = frame->values[FRAME_CFA], asked = sample->event->attr.sample_stack_user;
+	bool is_placed = frame__knows(frame, FRAME_CFA) && !has_guessed;
+
+	/* It is that of the code which switched to a fiber, or which a signal interrupted. */
+	if (is_placed && cfa - rule->cfa.offset - frame->stack_start > STACK_REACH)
+		return STACK_WHOLE;
+	if (!frame->outran_stack)
+		return STACK_NO_RULE;
+	/* A call would have touched the page of its return address, so there the stack has ended.
+	 */
+	if (copied < asked && (!copied || end % SMALLEST_PAGE == 0))
+		return copied && is_placed && cfa - end <= SMALLEST_PAGE ? STACK_WHOLE :
+									   STACK_UNTOUCHED_PAGE;
+	/* Asking for more would not help if there was no more to copy. */
+	return copied < asked / 2 ? STACK_NO_RULE : STACK_COPY_TOO_SMALL;
+}
+
 enum stack_end unwinder__walk(struct unwinder *unwinder, struct thread *thread,
 			      const struct sample *sample, u32_vec *frames)
 {
@@ -241,7 +289,7 @@ enum stack_end unwinder__walk(struct unwinder *unwinder, struct thread *thread,
 
 	if (!arch)
 		return STACK_NO_RULE;
-	read_registers(arch, sample, &frame);
+	unwinder__read_registers(arch, sample, &frame);
 	if (!frame__knows(&frame, arch->program_counter) ||
 	    !frame__knows(&frame, arch->stack_pointer))
 		return STACK_NO_RULE;
@@ -268,8 +316,8 @@ enum stack_end unwinder__walk(struct unwinder *unwinder, struct thread *thread,
 		if (rule->is_outermost || (is_guess && !frame.values[arch->frame_pointer]))
 			return STACK_WHOLE;
 		if (!step(unwinder, &frame, rule, arch))
-			return frame.outran_stack && !is_guess ? STACK_COPY_TOO_SMALL :
-								 STACK_NO_RULE;
+			return is_guess ? STACK_NO_RULE :
+					  judge_failure(sample, &frame, rule, has_guessed);
 		address = frame.values[arch->program_counter];
 		if (!address)
 			return STACK_WHOLE;
@@ -278,58 +326,17 @@ enum stack_end unwinder__walk(struct unwinder *unwinder, struct thread *thread,
 		/* The trampoline starts its page, so the byte before it is not in that. */
 		if (unlikely(address % TRAMPOLINE_ALIGNMENT == 0))
 			id = check_trampoline(unwinder, thread, sample, arch, &frame, id);
-
-		enum dso_kind kind = locations->all.items[id].dso->kind;
-
-		/* By a true rule, that is the filler at the top of a stack which was made by hand.
-		 */
-		if (kind == DSO_UNKNOWN || kind == DSO_ANONYMOUS)
+		/* By a true rule, that is the filler at the top of a stack made by hand. */
+		if (!dso__has_code(locations->all.items[id].dso))
 			return has_guessed ? STACK_NO_RULE : STACK_WHOLE;
 	}
 	return STACK_NO_RULE;
 }
 
-static bool has_no_frame(const struct frame_rule *rule, const struct arch *arch)
-{
-	if (rule == &guessed_rule || rule->is_signal || rule->is_outermost ||
-	    rule->cfa.base != arch->stack_pointer)
-		return false;
-	/* On arm64 a function has made its frame once it has stored the link register. */
-	for (u32 i = 0; i < rule->count && !arch->pushed_by_call; i++)
-		if (rule->saved[i].target == arch->return_address)
-			return false;
-	return true;
-}
-
-size_t unwinder__skipped_callers(struct unwinder *unwinder, struct thread *thread,
-				 const struct sample *sample, u32 location, u64 *addresses)
-{
-	const struct frame_rule *rule = unwinder->arch ? rule_of(unwinder, location) : NULL;
-	const struct arch *arch =
-		rule ? arch_of_dso(unwinder, unwinder->locations->all.items[location].dso) : NULL;
-	struct frame frame;
-	size_t count = 0;
-
-	if (!arch || !has_no_frame(rule, arch))
-		return 0;
-	/* The copy starts at the stack pointer, whose own value does not matter. */
-	read_registers(arch, sample, &frame);
-	frame.known |= 1ULL << arch->stack_pointer;
-	while (count < UNWIND_MAX_SKIPPED && has_no_frame(rule, arch) &&
-	       frame__step(&frame, rule, arch) && frame.values[arch->program_counter]) {
-		addresses[count++] = frame.values[arch->program_counter];
-		if (!arch->pushed_by_call)
-			break;
-		rule = rule_of(unwinder,
-			       locations__of(unwinder->locations, thread, PERF_RECORD_MISC_USER,
-					     frame.values[arch->program_counter] - 1));
-	}
-	return count;
-}
-
 void unwinder__free(struct unwinder *unwinder)
 {
 	vec__free(&unwinder->rules);
+	vec__free(&unwinder->framings);
 	returns__clear(&unwinder->returns);
 	frame_table__free(&unwinder->fallbacks);
 }
