@@ -13,6 +13,7 @@
 #include "elf/module.h"
 #include "record/kernel-symbols.h"
 #include "record/stack-copy.h"
+#include "record/stack-scrub.h"
 #include "symbol/vdso.h"
 #include "sys/kernel.h"
 
@@ -343,6 +344,25 @@ static bool need_code(void *context, u64 address)
 	return need_address(task->binaries, task->thread, PERF_RECORD_MISC_USER, address);
 }
 
+static void note_stack_copy(struct task_in_hand *task, const struct sample *sample)
+{
+	struct binaries *binaries = task->binaries;
+	const struct address_space *space = task->thread->space;
+
+	if (!event__is_unwound(sample->event)) {
+		stack_scrub__keep_return_addresses(sample, need_code, task);
+		binaries->has_shortened = true;
+		return;
+	}
+	stack_scrub__keep_addresses(sample, need_code, task);
+	if (hashmap__get(&binaries->unwound, space->version))
+		return;
+	/* Which files a copied stack leads through is known only once it is unwound. */
+	hashmap__set(&binaries->unwound, space->version, true);
+	rb__for_each(node, &space->maps)
+		need_map(binaries, container_of(node, struct map, node));
+}
+
 static void note_sample(struct binaries *binaries, const struct record *record)
 {
 	struct sample sample;
@@ -354,22 +374,15 @@ static void note_sample(struct binaries *binaries, const struct record *record)
 	unsigned int cpumode = sample__cpumode(&sample);
 
 	need_address(binaries, thread, cpumode, sample.ip);
-	if (sample.user_stack.left && !event__is_unwound(sample.event)) {
-		stack_copy__keep_return_addresses(&sample, need_code,
-						  &(struct task_in_hand){ binaries, thread });
-		binaries->has_shortened = true;
-	} else if (sample.user_stack.left &&
-		   !hashmap__get(&binaries->unwound, thread->space->version)) {
-		/* Which files a copied stack leads through is known only once it is unwound. */
-		hashmap__set(&binaries->unwound, thread->space->version, true);
-		rb__for_each(node, &thread->space->maps)
-			need_map(binaries, container_of(node, struct map, node));
-	}
+	if (sample.user_stack.left)
+		note_stack_copy(&(struct task_in_hand){ binaries, thread }, &sample);
 	while (sample.callchain.left) {
+		const u8 *place = sample.callchain.next;
 		u64 entry = cursor__u64(&sample.callchain);
 
-		if (!callchain__switch_context(entry, &cpumode))
-			need_address(binaries, thread, cpumode, entry);
+		if (!callchain__switch_context(entry, &cpumode) &&
+		    !need_address(binaries, thread, cpumode, entry))
+			stack_scrub__hide_text(place);
 	}
 }
 

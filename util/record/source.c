@@ -254,6 +254,8 @@ static void tally(struct source *source)
 			continue;
 		}
 		source->samples++;
+		if (record.event && event__is_unwound(record.event))
+			stack_pages__note_sample(&source->stack_pages, &record);
 		if (!source->first_sample_time || record.time < source->first_sample_time)
 			source->first_sample_time = record.time;
 		source->last_sample_time = max(source->last_sample_time, record.time);
@@ -372,6 +374,7 @@ void source__close(struct source *source)
 {
 	kernel_maps__free(&source->kernel_maps);
 	mapped_files__free(&source->mapped_files);
+	stack_pages__free(&source->stack_pages);
 	if (!source->signals.held)
 		return;
 	drain_thread__stop(&source->drain);

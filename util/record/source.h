@@ -14,6 +14,7 @@
 #include "record/module-loads.h"
 #include "record/rings.h"
 #include "record/setuid-watch.h"
+#include "record/stack-pages.h"
 #include "sys/signals.h"
 #include "sys/workload.h"
 
@@ -38,6 +39,7 @@ struct source {
 	struct losses losses;
 	struct kprobe_audit audit;
 	struct setuid_watch setuid;
+	struct stack_pages stack_pages;
 	struct mapped_files mapped_files; /* for the mappings in the batch */
 	int status;			  /* the command's, if it ended the run */
 

@@ -10,17 +10,8 @@
 
 /*
  * Appends a record of this machine. A sample keeps only that part of its copy which was filled, and
- * which lies below the stack pointer that its process started with.
+ * which lies below the stack pointer that its process or its thread started with.
  */
 void stack_copy__add_trimmed(struct buf *out, const struct record *record);
-typedef bool code_test(void *context, u64 address);
-
-/*
- * For a sample with a chain of frame pointers, in writable memory. Its copy is there for the
- * callers that the chain skips, so it ends at the last address of code before the chain's own, and
- * all else in it is cleared.
- */
-void stack_copy__keep_return_addresses(const struct sample *sample, code_test *is_code,
-				       void *context);
 /* Takes the room that no copy uses out of a batch of records. */
 void stack_copy__trim_batch(struct buf *batch, const struct event_list *events);
