@@ -53,6 +53,22 @@ teardown() {
 	has_line "$(rows "$out")" 'new [.] impostor_loop'
 }
 
+@test "so has a short one that is written just before the recorder starts" {
+	for _ in {1..20}; do
+		cp "$FIXTURES/frames" . && "$KPERF" record -q "${FAULTS[@]}" ./frames >/dev/null
+		same "$(samples_in leaf)" 100
+	done
+}
+
+@test "so has one that is then run twice at once, or only had its mode changed" {
+	for start in "rm -f new; install spin new" 'chmod +x new' 'rm new; cp spin new; ./new 0'; do
+		for _ in 1 2 3 4 5; do
+			ok kperf record -e cpu-clock:u sh -c "$start; ./new 30 >/dev/null & ./new 30; wait"
+			at_least "$(samples_in heavy_loop)" 60
+		done
+	done
+}
+
 @test "a program without a build-id is cached by its contents, and perf still finds it by its path" {
 	needs_perf
 	cp "$FIXTURES/spin-no-id" spin

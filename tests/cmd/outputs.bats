@@ -75,6 +75,14 @@ start_long_recording() {
 	same "$(command_in perf.data.old)" next
 }
 
+@test "nor do runs of a program that cannot be measured" {
+	((EUID == 0)) || cannot_run 'chown needs root'
+	install -o 65534 -m 4755 /bin/true privileged
+	record_as good
+	for _ in 1 2; do refused record -e cpu-clock:u ./privileged; done
+	same "$(command_in perf.data.old)" good
+}
+
 @test "nor do such runs side by side" {
 	record_as good
 	for _ in {1..6}; do kperf record -q "${FAULTS[@]}" false 3>&- & done

@@ -87,6 +87,30 @@ os.execve(fd, ["spin", "300"], {})' "$FIXTURES/spin-no-id"
 	done
 }
 
+@test "a process 1 does not take the names of the next, which writes over its map" {
+	needs_containers
+	for pause in 0 1; do
+		ok kperf record "${FAULTS[@]}" unshare -m sh -c 'mount -t tmpfs none /tmp
+			for name in one two; do
+				timeout --foreground -s KILL "0.$((1 + 8 * $0))" unshare -pf --kill-child ./runtime map compiled_in_$name wait
+			done; true' $pause
+		ok kperf script -F pid,ip,sym
+		same "$(awk '/compiled_in_two/ { print $1 }' <<<"$out" | sort -u | wc -l)" 1
+	done
+	has_map_name compiled_in_one
+}
+
+@test "each program that a process runs keeps its own names" {
+	for kind in dump map; do
+		ok kperf record "${FAULTS[@]}" ./runtime $kind before_exec exec
+		read_output "$out"
+		same "$(samples_in before_exec) $(samples_in after_exec)" '100 100'
+	done
+	ok kperf archive --all -o all.tar
+	rm -r .debug "$map"
+	same "$(samples_in before_exec -i all.tar) $(samples_in after_exec -i all.tar)" '100 100'
+}
+
 @test "trace names the generated code of a container" {
 	needs_containers
 	"${CONTAINER[@]}" ./runtime map in_container wait >spinner.out 3>&- &

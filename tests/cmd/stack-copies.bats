@@ -29,6 +29,11 @@ end_of_copies() {
 		while read -r sp size; do echo $((sp + size)); done | sort -n | tail -n 1
 }
 
+largest_copy_in_thread() {
+	perf report -D 2>/dev/null | awk '/PERF_RECORD_SAMPLE/ { match($0, /[0-9]+\/[0-9]+:/); split(substr($0, RSTART, RLENGTH - 1), task, "/") }
+		$2 == "ustack:" && task[1] != task[2] { print $4 + 0 }' | sort -n | tail -n 1
+}
+
 @test "a DWARF stack passes a local buffer of 20 KB, and only what is used is stored" {
 	use frames
 	ok kperf record "${FAULTS[@]}" --call-graph dwarf ./frames
@@ -64,7 +69,41 @@ end_of_copies() {
 	export TOKEN=hunter2-hunter2
 	kperf record -q -e cpu-clock -F 20000 --call-graph dwarf -o - setarch -R sh -c "$script" >stream
 	at_least "$(records kperf SAMPLE -i stream)" 100
-	same "$(grep -ac "TOKEN=$TOKEN" stream)" 0
+	same "$(grep -ac hunter2- stream)" 0
+}
+
+@test "a thread's copy ends at its first frame, and has no text of its local variables" {
+	needs_perf
+	for fixture in buffers buffers-32; do
+		use $fixture
+		TOKEN=$'hunter2-hunter2-\a\xfc-hunter2' ok kperf record "${FAULTS[@]}" --call-graph dwarf "$program" thread
+		same "$(kperf script -F ip,sym | awk -v RS= '$2 == "leaf" && $4 == "with_token" && NF == 8' | grep -c leaf)" 50
+		same "$(grep -acE 'hunt|ter2' perf.data)" 0
+		at_least 8000 "$(largest_copy_in_thread)"
+	done
+}
+
+@test "a buffer that was never touched cuts only the first stacks" {
+	for fixture in buffers buffers-32; do
+		use $fixture
+		ok kperf record "${FAULTS[@]}" --call-graph dwarf "$program" untouched
+		at_least "$(kperf script -F ip,sym | awk -v RS= '$2 == "leaf" && $6 == "main"' | grep -c leaf)" 50
+	done
+}
+
+@test "a false frame pointer brings no text into a chain" {
+	[[ $(uname -m) == x86_64 ]] || skip 'the assembly is for x86-64'
+	cat >astray.s <<-'ASM'
+		.globl _start
+		_start:	mov 16(%rsp), %rbp
+			movb $1, -8192(%rsp)
+			mov $60, %eax
+			xor %edi, %edi
+			syscall
+	ASM
+	gcc -nostdlib -static -o astray astray.s
+	ok kperf record "${FAULTS[@]}" -g ./astray 01234567hunter2-
+	has "$(kperf script -F ip)" 2d00000000000000
 }
 
 @test "-g has the caller of a leaf that has no frame" {

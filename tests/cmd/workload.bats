@@ -96,6 +96,23 @@ teardown() {
 	done
 }
 
+@test "nor does that of a script that only forks, or of a command that fails" {
+	lines '#!/bin/bash' '(sleep 300; echo late) >&- 2>&- 3>&- &' 'for ((i = 0; i < 40000; i++)); do :; done' >script
+	chmod +x script
+	try timeout 60 "$KPERF" record -e cpu-clock:u ./script
+	[[ $err =~ no\ longer\ measuring\ process\ ([0-9]+) ]]
+	kill "${BASH_REMATCH[1]}"
+	same "$status" 0
+	try timeout 60 "$KPERF" record -e cpu-clock:u sh -c 'sleep 300 >&- 2>&- 3>&- & echo $! >helper; exit 3'
+	spinner=$(<helper)
+	same "$status" 3
+}
+
+@test "stat's elapsed time leaves out a helper that only sleeps" {
+	ok kperf stat -e task-clock:u sh -c 'sleep 0.9 & ./spin 10; true'
+	matches "$err" ' 0\.[0-7][0-9]* seconds time elapsed'
+}
+
 @test "a set-user-ID program fails the run with the reason, however it is started" {
 	((EUID == 0)) || cannot_run 'chown needs root'
 	cp spin privileged && chown 65534 privileged && chmod 4755 privileged

@@ -33,3 +33,12 @@ static inline u64 clock__from_timeval(struct timeval time)
 
 /* The local time as YYYYmmddHHMMSShh, in which perf names things. The caller frees it. */
 char *clock__stamp(void);
+
+/* A file's time may be this much earlier than the write that set it. */
+static inline u64 clock__file_time_lag(void)
+{
+	struct timespec tick = {};
+
+	clock_getres(CLOCK_REALTIME_COARSE, &tick);
+	return 2 * clock__from_timespec(tick);
+}

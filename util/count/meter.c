@@ -243,8 +243,8 @@ static u64 end_of_run(const struct meter *meter)
 {
 	const struct background *background = &meter->workload.background;
 
-	return background->were_left_idle && !meter->options->interval_ms ? background->idle_since :
-									    clock__now();
+	return background->ended_idle && !meter->options->interval_ms ? background->idle_since :
+									clock__now();
 }
 
 static struct error *run_once(struct meter *meter)

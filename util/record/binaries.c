@@ -401,8 +401,8 @@ static void forget_exited(struct binaries *binaries)
 
 		const struct thread *leader = hashmap__get_pointer(&threads->by_tid, thread->pid);
 
-		if (thread->space->users == 1)
-			jit_copies__note_exit(&binaries->jit, thread->pid);
+		if (thread->space->users == 1 && thread->space->jit)
+			jit_copies__note_exit(&binaries->jit, thread->space->jit);
 		else if (thread->space->users == 2 && leader && leader->exited)
 			vec__push(&recent, leader->tid);
 		threads__forget(threads, *tid);
@@ -412,25 +412,64 @@ static void forget_exited(struct binaries *binaries)
 	*old = recent;
 }
 
+static void note_end_of_program(struct binaries *binaries, const struct record *record,
+				const struct dso *jit)
+{
+	if (jit)
+		jit_copies__note_end(&binaries->jit, jit,
+				     mapped_files__wall_time(binaries->mapped_files, record->time));
+}
+
+static void note_exec(struct binaries *binaries, const struct record *record)
+{
+	struct comm_record comm;
+
+	if (!comm_record__decode(record, &comm))
+		return;
+
+	const struct dso *jit =
+		threads__get(&binaries->machine.threads, comm.pid, comm.tid)->space->jit;
+
+	note_end_of_program(binaries, record, jit);
+	if (jit && !binaries->samples_come_late)
+		jit_copies__note_exit(&binaries->jit, jit);
+}
+
+static void note_exit(struct binaries *binaries, const struct record *record)
+{
+	struct task_record task;
+
+	if (!task_record__decode(record, &task))
+		return;
+
+	const struct address_space *space =
+		threads__get(&binaries->machine.threads, task.pid, task.tid)->space;
+
+	if (space->exited_users == space->users)
+		note_end_of_program(binaries, record, space->jit);
+	vec__push(&binaries->exited[0], task.tid);
+}
+
 bool binaries__scan(struct binaries *binaries, const struct event_list *events, struct buf *batch)
 {
 	size_t known = binaries->all.len;
 	struct order order = {};
 	AUTO_MERGE struct merge merge = {};
-	struct task_record task;
 	struct record record;
 
 	order__add_all(&order, cursor__of(batch->data, batch->len), events);
 	merge__start(&merge, &order, events);
 	while (merge__next(&merge, &record)) {
+		if (record.type == PERF_RECORD_COMM && record.misc & PERF_RECORD_MISC_COMM_EXEC)
+			note_exec(binaries, &record);
 		if (record.type == PERF_RECORD_SAMPLE)
 			note_sample(binaries, &record);
 		else if (record.type == PERF_RECORD_MMAP || record.type == PERF_RECORD_MMAP2)
 			note_mapping(binaries, &record);
 		else
 			machine__apply(&binaries->machine, &record);
-		if (record.type == PERF_RECORD_EXIT && task_record__decode(&record, &task))
-			vec__push(&binaries->exited[0], task.tid);
+		if (record.type == PERF_RECORD_EXIT)
+			note_exit(binaries, &record);
 	}
 	vec__free(&order.runs);
 	kallsyms__free(&binaries->kallsyms);

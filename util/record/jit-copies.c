@@ -18,6 +18,10 @@ struct jit_copy {
 	struct jit_process process; /* its folder is NULL if it was never found */
 	/* A dump itself, or the /tmp of a container, which may then outlast that; else -1. */
 	int held;
+	/* Programs with one pid, in turn or each in its own namespace, may write to one file. */
+	struct jit_copy *earlier;
+	bool has_later;
+	u64 ended; /* by the wall clock; 0 while it runs */
 
 	int fd;	      /* of the copy, or -1 */
 	char *folder; /* where that was last put */
@@ -26,14 +30,9 @@ struct jit_copy {
 	bool is_sampled, has_exited, has_warned;
 };
 
-static u64 key_for(u32 pid, bool is_dump)
+static struct jit_copy *copy_of(const struct jit_copies *copies, const struct dso *dso)
 {
-	return 2ULL * pid + is_dump;
-}
-
-static u64 key_of(const struct dso *dso)
-{
-	return key_for(dso->key.instance, dso->kind == DSO_JITDUMP);
+	return dso ? hashmap__get_pointer(&copies->all, dso->index) : NULL;
 }
 
 static void hold_original(struct jit_copy *copy, const struct mmap_record *mmap)
@@ -49,26 +48,42 @@ static void hold_original(struct jit_copy *copy, const struct mmap_record *mmap)
 		copy->held = open(copy->process.folder, O_PATH | O_DIRECTORY | O_CLOEXEC);
 }
 
+/* What tells the original from others, though it may not exist yet. */
+static u64 key_of_original(const struct jit_copy *copy)
+{
+	const char *name = copy->process.folder ? copy->process.name : copy->dso->key.path;
+	struct stat st = {};
+
+	if (copy->held >= 0)
+		fstat(copy->held, &st);
+	else if (copy->dso->kind == DSO_JITDUMP)
+		st.st_ino = copy->dso->key.instance;
+	name = path__base(name);
+	return hash__bytes(name, strlen(name)) + hash__u64(st.st_ino) + 3 * hash__u64(st.st_dev);
+}
+
 void jit_copies__note_mapping(struct jit_copies *copies, const struct dso *dso,
 			      const struct mmap_record *mmap)
 {
-	struct jit_copy *copy = hashmap__get_pointer(&copies->all, key_of(dso));
-
-	if (copy && !copy->has_exited)
+	if (copy_of(copies, dso))
 		return;
-	if (!copy) {
-		copy = xmalloc(sizeof(*copy));
-		*copy = (struct jit_copy){ dso, .held = -1, .fd = -1 };
-		hashmap__set_pointer(&copies->all, key_of(dso), copy);
-	}
-	copy->has_exited = false;
-	if (copy->held < 0)
-		hold_original(copy, mmap);
+
+	struct jit_copy *copy = xmalloc(sizeof(*copy));
+
+	*copy = (struct jit_copy){ dso, .held = -1, .fd = -1 };
+	hashmap__set_pointer(&copies->all, dso->index, copy);
+	hold_original(copy, mmap);
+
+	u64 key = key_of_original(copy);
+
+	if ((copy->earlier = hashmap__get_pointer(&copies->by_original, key)))
+		copy->earlier->has_later = true;
+	hashmap__set_pointer(&copies->by_original, key, copy);
 }
 
 void jit_copies__note_sample(struct jit_copies *copies, const struct dso *dso)
 {
-	struct jit_copy *copy = hashmap__get_pointer(&copies->all, key_of(dso));
+	struct jit_copy *copy = copy_of(copies, dso);
 
 	if (copy && !copy->is_sampled) {
 		copy->is_sampled = true;
@@ -86,16 +101,26 @@ static void release(struct jit_copy *copy)
 	copy->held = copy->fd = -1;
 }
 
-void jit_copies__note_exit(struct jit_copies *copies, int pid)
+void jit_copies__note_end(struct jit_copies *copies, const struct dso *dso, u64 wall_time)
 {
-	for (int is_dump = 0; is_dump < 2; is_dump++) {
-		struct jit_copy *copy = hashmap__get_pointer(&copies->all, key_for(pid, is_dump));
+	struct jit_copy *copy = copy_of(copies, dso);
 
-		if (copy)
-			copy->has_exited = true;
-		if (copy && !copy->is_sampled)
-			release(copy);
-	}
+	if (copy)
+		copy->ended = wall_time;
+	if (dso->dump)
+		jit_copies__note_end(copies, dso->dump, wall_time);
+}
+
+void jit_copies__note_exit(struct jit_copies *copies, const struct dso *dso)
+{
+	struct jit_copy *copy = copy_of(copies, dso);
+
+	if (copy)
+		copy->has_exited = true;
+	if (copy && !copy->is_sampled)
+		release(copy);
+	if (dso->dump)
+		jit_copies__note_exit(copies, dso->dump);
 }
 
 static struct error *open_map(struct jit_copy *copy, int *fd, struct stat *st)
@@ -116,17 +141,6 @@ static struct error *open_map(struct jit_copy *copy, int *fd, struct stat *st)
 	return jit__open_original(path, process->user, fd, st);
 }
 
-static struct error *open_original(struct jit_copy *copy, int *fd, struct stat *st)
-{
-	if (copy->dso->kind == DSO_JIT)
-		TRY(open_map(copy, fd, st));
-	else if ((*fd = fcntl(copy->held, F_DUPFD_CLOEXEC, 0)) < 0 || fstat(*fd, st))
-		return error__coded(ENOENT, "%s is gone", copy->dso->key.path);
-	if (jit_process__predates(&copy->process, st))
-		return error__coded(ESTALE, "%s is older than its process", copy->dso->key.path);
-	return jit__check_size(copy->dso, copy->dso->key.path, st);
-}
-
 /* A runtime may also write its whole map again, as the JVM does. */
 static bool has_only_grown(const struct jit_copy *copy, int original, const struct stat *st)
 {
@@ -139,6 +153,32 @@ static bool has_only_grown(const struct jit_copy *copy, int original, const stru
 	       !memcmp(ours, theirs, size);
 }
 
+/* A file that first appears after the end, with no other program to claim it, is an agent's. */
+static bool is_from_another_program(const struct jit_copy *copy, int original,
+				    const struct stat *st)
+{
+	u64 written = clock__from_timespec(st->st_mtim), latest = written + clock__file_time_lag();
+
+	if (copy->earlier && latest < copy->earlier->ended)
+		return true;
+	if (copy->size && has_only_grown(copy, original, st))
+		return false;
+	if (copy->has_later)
+		return latest > copy->ended;
+	return copy->size && copy->ended && written > copy->ended;
+}
+
+static struct error *open_original(struct jit_copy *copy, int *fd, struct stat *st)
+{
+	if (copy->dso->kind == DSO_JIT)
+		TRY(open_map(copy, fd, st));
+	else if ((*fd = fcntl(copy->held, F_DUPFD_CLOEXEC, 0)) < 0 || fstat(*fd, st))
+		return error__coded(ENOENT, "%s is gone", copy->dso->key.path);
+	if (jit_process__predates(&copy->process, st) || is_from_another_program(copy, *fd, st))
+		return error__coded(ESTALE, "%s is another program's", copy->dso->key.path);
+	return jit__check_size(copy->dso, copy->dso->key.path, st);
+}
+
 static struct error *append(struct jit_copy *copy, int original, off_t size)
 {
 	for (ssize_t sent = 1; copy->size < size && sent;)
@@ -147,10 +187,20 @@ static struct error *append(struct jit_copy *copy, int original, off_t size)
 	return NULL;
 }
 
-/* The files of one run share a copy, as hard links. */
-static struct error *place(struct jit_copy *copy, const struct jit_copies *copies)
+/* A reader of this file alone knows nothing of the programs that had the pid in earlier ones. */
+static bool is_first_of_its_pid(const struct jit_copy *copy, struct jit_copies *copies)
 {
-	AUTO_FREE char *name = jit__saved_name(copy->dso);
+	u64 key = 2 * copy->dso->key.instance + (copy->dso->kind == DSO_JITDUMP);
+
+	if (!hashmap__get(&copies->first_in_file, key) || !copy->dso->key.generation)
+		hashmap__set(&copies->first_in_file, key, copy->dso->index + 1ULL);
+	return hashmap__get(&copies->first_in_file, key) == copy->dso->index + 1ULL;
+}
+
+/* The files of one run share a copy, as hard links. */
+static struct error *place(struct jit_copy *copy, struct jit_copies *copies)
+{
+	AUTO_FREE char *name = jit__saved_name(copy->dso, is_first_of_its_pid(copy, copies));
 	AUTO_CLOSE int lock = -1, folder = -1;
 
 	TRY(cache__lock(copies->cache, false, &lock));
@@ -168,7 +218,7 @@ static struct error *place(struct jit_copy *copy, const struct jit_copies *copie
 	return NULL;
 }
 
-static struct error *update(struct jit_copy *copy, const struct jit_copies *copies)
+static struct error *update(struct jit_copy *copy, struct jit_copies *copies)
 {
 	bool is_placed = copy->folder && streq(copy->folder, copies->folder);
 	AUTO_CLOSE int original = -1;
@@ -180,6 +230,7 @@ static struct error *update(struct jit_copy *copy, const struct jit_copies *copi
 	/* What was copied stands. An empty copy keeps a reader from another process's map. */
 	if (err)
 		return !is_placed && (copy->fd >= 0 || copy->process.is_foreign ||
+				      copy->dso->key.generation || copy->has_later ||
 				      err->code == ESTALE) ?
 			       place(copy, copies) :
 			       NULL;
@@ -227,6 +278,7 @@ void jit_copies__start_file(struct jit_copies *copies)
 	vec__for_each(copy, &copies->sampled)
 		(*copy)->is_sampled = false;
 	copies->sampled.len = 0;
+	hashmap__free(&copies->first_in_file);
 }
 
 void jit_copies__free(struct jit_copies *copies)
@@ -240,6 +292,8 @@ void jit_copies__free(struct jit_copies *copies)
 		free(copy);
 	}
 	hashmap__free(&copies->all);
+	hashmap__free(&copies->by_original);
+	hashmap__free(&copies->first_in_file);
 	vec__free(&copies->sampled);
 	free(copies->folder);
 }

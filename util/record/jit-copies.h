@@ -10,7 +10,9 @@
 
 struct jit_copies {
 	const struct cache *cache;
-	struct hashmap all;		/* by process and kind */
+	struct hashmap all;		/* by the dso's index */
+	struct hashmap by_original;	/* the latest that is made from a file */
+	struct hashmap first_in_file;	/* by pid and kind: a dso's index, plus one */
 	VEC(struct jit_copy *) sampled; /* in this file of the recording, and still running */
 	char *folder;			/* where those are kept; see jit__folder() */
 	u64 updated;
@@ -20,7 +22,10 @@ struct jit_copies {
 void jit_copies__note_mapping(struct jit_copies *copies, const struct dso *dso,
 			      const struct mmap_record *mmap);
 void jit_copies__note_sample(struct jit_copies *copies, const struct dso *dso);
-void jit_copies__note_exit(struct jit_copies *copies, int pid);
+/* Its program has exited, or has run another. */
+void jit_copies__note_end(struct jit_copies *copies, const struct dso *dso, u64 wall_time);
+/* No more of its samples will come. */
+void jit_copies__note_exit(struct jit_copies *copies, const struct dso *dso);
 /* Appends what is new to the copies in @folder. Unless @now is set, it may be too soon for that. */
 void jit_copies__update(struct jit_copies *copies, const struct cache *cache, const char *folder,
 			bool now);

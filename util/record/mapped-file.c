@@ -8,6 +8,7 @@
 #include <sys/ioctl.h>
 #include <sys/sysmacros.h>
 #include <sys/vfs.h>
+#include <unistd.h>
 
 #include "base/arena.h"
 #include "base/clock.h"
@@ -19,7 +20,13 @@
 void mapped_files__start(struct mapped_files *files, const struct event_list *events)
 {
 	files->events = events;
-	files->started = clock__read(CLOCK_REALTIME_COARSE);
+	files->started = clock__read(CLOCK_REALTIME);
+}
+
+void mapped_files__await_tick(const struct mapped_files *files)
+{
+	while (files->started - clock__read(CLOCK_REALTIME_COARSE) - 1 < clock__file_time_lag())
+		usleep(200);
 }
 
 void mapped_files__set_batch(struct mapped_files *files, struct cursor batch)
@@ -27,6 +34,7 @@ void mapped_files__set_batch(struct mapped_files *files, struct cursor batch)
 	files->batch = batch;
 	files->is_indexed = false;
 	hashmap__free(&files->exits);
+	hashmap__free(&files->execs);
 	hashmap__free(&files->next_mapping);
 	if (files->last_mapping.len > MOST_REMEMBERED)
 		hashmap__free(&files->last_mapping);
@@ -84,33 +92,40 @@ bool mapped_file__find(struct mapped_file *found, const struct mmap_record *mmap
 	return found->route;
 }
 
-/* A file's time may be this much earlier than the write that set it. */
-static u64 timestamp_lag(void)
+u64 mapped_files__wall_time(struct mapped_files *files, u64 time)
 {
-	struct timespec tick = {};
+	return wall_clock__at(&files->clock, &files->events->all.items[0]->attr, time);
+}
 
-	clock_getres(CLOCK_REALTIME_COARSE, &tick);
-	return 2 * clock__from_timespec(tick);
+static u64 key_in_process(const struct mmap_record *mmap)
+{
+	return mmap_record__inode_key(mmap) + hash__u64(mmap->offset ^ (u64)mmap->pid << 32);
+}
+
+static void keep_latest(struct hashmap *times, u64 key, u64 time)
+{
+	if (time)
+		hashmap__set(times, key, max(hashmap__get(times, key), time));
 }
 
 static void index_batch(struct mapped_files *files)
 {
 	struct task_record task;
+	struct comm_record comm;
 	struct mmap_record mmap;
 	struct record record;
 
 	for (struct cursor stream = files->batch; record__read(&stream, files->events, &record);) {
-		if (record.type == PERF_RECORD_EXIT && task_record__decode(&record, &task) &&
-		    task.pid == task.tid && record.time)
-			hashmap__set(&files->exits, (u32)task.pid, record.time);
+		if (record.type == PERF_RECORD_EXIT && task_record__decode(&record, &task))
+			keep_latest(&files->exits, (u32)task.pid, record.time);
+		if (record.type == PERF_RECORD_COMM && record.misc & PERF_RECORD_MISC_COMM_EXEC &&
+		    comm_record__decode(&record, &comm))
+			keep_latest(&files->execs, (u32)comm.pid, record.time);
 		if (record.type != PERF_RECORD_MMAP2 || !mmap_record__decode(&record, &mmap) ||
-		    !mmap.executable || !mmap.time)
+		    !mmap.executable)
 			continue;
-
-		u64 key = mmap_record__inode_key(&mmap);
-
-		hashmap__set(&files->next_mapping, key,
-			     max(hashmap__get(&files->next_mapping, key), mmap.time));
+		keep_latest(&files->next_mapping, mmap_record__inode_key(&mmap), mmap.time);
+		keep_latest(&files->next_mapping, key_in_process(&mmap), mmap.time);
 	}
 	files->is_indexed = true;
 }
@@ -124,24 +139,31 @@ static bool existed_before(const struct mapped_file *found, u64 time)
 	       times.stx_btime.tv_sec * 1000000000ULL + times.stx_btime.tv_nsec < time;
 }
 
-/*
- * The file was written so shortly before or after it was mapped that its time cannot tell which.
- * Usually it was just built. It is in doubt if it was mapped again as quickly, as in a loop that
- * rewrites it, or if it is an old file whose process ended soon enough to have run before the
- * write.
- */
-static bool may_have_followed(const struct mapped_file *found, struct mapped_files *files,
-			      const struct mmap_record *mmap, u64 before, u64 window_end)
+static bool is_in_window(const struct hashmap *times, u64 key, u64 start, u64 end)
 {
-	if (!files->is_indexed)
-		index_batch(files);
+	u64 time = hashmap__get(times, key);
 
-	u64 next = hashmap__get(&files->next_mapping, mmap_record__inode_key(mmap));
-	u64 exit = hashmap__get(&files->exits, (u32)mmap->pid);
+	return time > start && time < end;
+}
 
-	return (before && mmap->time - before < timestamp_lag()) ||
-	       (next > mmap->time && next < window_end) ||
-	       (exit > mmap->time && exit < window_end && existed_before(found, files->started));
+static bool ended_in_window(const struct mapped_files *files, const struct mmap_record *mmap,
+			    u64 window_end)
+{
+	u32 pid = mmap->pid;
+
+	/* Its exit may be in the next batch. */
+	return is_in_window(&files->execs, pid, mmap->time, window_end) ||
+	       (hashmap__get(&files->exits, pid) < window_end &&
+		procfs__has_ended(mmap->pid, true));
+}
+
+/* Notes this mapping, and says whether another with that key came just before it. */
+static bool repeats_quickly(struct mapped_files *files, u64 key, u64 time)
+{
+	u64 before = hashmap__get(&files->last_mapping, key);
+
+	hashmap__set(&files->last_mapping, key, time);
+	return before && time - before < clock__file_time_lag();
 }
 
 bool mapped_file__is_as_mapped(const struct mapped_file *found, struct mapped_files *files,
@@ -156,14 +178,29 @@ bool mapped_file__is_as_mapped(const struct mapped_file *found, struct mapped_fi
 	    written > clock__read(CLOCK_REALTIME))
 		return true;
 
-	u64 mapped = wall_clock__at(&files->clock, &files->events->all.items[0]->attr, mmap->time);
-	u64 key = mmap_record__inode_key(mmap), before = hashmap__get(&files->last_mapping, key);
+	u64 mapped = mapped_files__wall_time(files, mmap->time),
+	    latest = written + clock__file_time_lag();
+	u64 key = mmap_record__inode_key(mmap), own_key = key_in_process(mmap);
+	bool is_in_loop = repeats_quickly(files, key, mmap->time);
+	bool is_reloaded = repeats_quickly(files, own_key, mmap->time);
 
-	hashmap__set(&files->last_mapping, key, mmap->time);
-	return written <= mapped &&
-	       (written + timestamp_lag() <= mapped ||
-		!may_have_followed(found, files, mmap, before,
-				   mmap->time + written + timestamp_lag() - mapped));
+	if (written > mapped || latest <= mapped)
+		return written <= mapped;
+
+	/*
+	 * The file's time cannot tell which came first. Usually it was just built. It can have been
+	 * written afterwards only if this mapping was over by then. That is taken to be so if the
+	 * process loaded it again, or if the process ended and the file is old or is run in a loop.
+	 */
+	u64 window_end = mmap->time + latest - mapped;
+
+	if (!files->is_indexed)
+		index_batch(files);
+	if (is_reloaded || is_in_window(&files->next_mapping, own_key, mmap->time, window_end))
+		return false;
+	return !ended_in_window(files, mmap, window_end) ||
+	       !(is_in_loop || is_in_window(&files->next_mapping, key, mmap->time, window_end) ||
+		 existed_before(found, files->started));
 }
 
 /* A new file often gets a deleted one's inode number, but never its generation. */

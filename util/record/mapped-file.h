@@ -13,13 +13,14 @@
 /* It starts zeroed. */
 struct mapped_files {
 	const struct event_list *events;
-	u64 started; /* by the clock of files' times */
+	u64 started; /* by the wall clock */
 	struct wall_clock clock;
 	struct cursor batch;
-	/* The times of records. The first two are of the batch, and are filled on demand. */
-	struct hashmap exits;	     /* by pid */
-	struct hashmap next_mapping; /* by inode: its last in the batch */
-	struct hashmap last_mapping; /* by inode: the last that was asked about */
+	/* The times of records. All but the last are the batch's latest, and are filled on demand.
+	 */
+	struct hashmap exits, execs; /* by pid */
+	struct hashmap next_mapping; /* by inode, and by inode and process */
+	struct hashmap last_mapping; /* likewise: the last that was asked about */
 	bool is_indexed;
 };
 
@@ -32,11 +33,15 @@ struct mapped_file {
 
 #define AUTO_MAPPED_FILE GUARD(mapped_file__free)
 
-/* It comes just before anything is measured. */
+/* Files that were written before this are taken as they are. */
 void mapped_files__start(struct mapped_files *files, const struct event_list *events);
+/* It comes between that and the first measuring, and waits for the clock of files' times. */
+void mapped_files__await_tick(const struct mapped_files *files);
 /* The records whose mappings will be asked about. They are borrowed. */
 void mapped_files__set_batch(struct mapped_files *files, struct cursor batch);
 void mapped_files__free(struct mapped_files *files);
+/* The time of day of a record's time. */
+u64 mapped_files__wall_time(struct mapped_files *files, u64 time);
 
 /* Finds the inode. Returns false if it is gone. */
 bool mapped_file__find(struct mapped_file *found, const struct mmap_record *mmap);

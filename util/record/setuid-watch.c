@@ -114,20 +114,33 @@ void setuid_watch__drain(struct setuid_watch *watch)
 		setuid_watch__note(watch, &record);
 }
 
-struct error *setuid_watch__enforce(const struct setuid_watch *watch, bool inexact)
+static const struct bare_exec *lost_task(const struct setuid_watch *watch)
 {
 	const struct bare_exec *lost = NULL;
 
 	hashmap__for_each(entry, &watch->execs)
 		if (((const struct bare_exec *)entry->pointer)->has_exited)
 			lost = entry->pointer;
-	if (!lost || watch->records_were_lost)
+	return watch->records_were_lost ? NULL : lost;
+}
+
+bool setuid_watch__has_lost_task(const struct setuid_watch *watch)
+{
+	return lost_task(watch);
+}
+
+struct error *setuid_watch__enforce(const struct setuid_watch *watch, bool inexact)
+{
+	const struct bare_exec *lost = lost_task(watch);
+
+	if (!lost)
 		return NULL;
 
 	struct error *err = error__new(
-		"'%s' was not measured: the kernel takes a task's counters away when it runs a "
-		"set-user-ID or set-group-ID program, or one that it may not read. Measure with -a as "
-		"root, run a copy without that privilege, or accept it with --inexact.",
+		"'%s' was not measured: unless it died while it was being loaded, it is a set-user-ID or "
+		"set-group-ID program, or one that may not be read, and the kernel takes the counters "
+		"away from those. Measure with -a as root, run a copy without that privilege, or accept "
+		"it with --inexact.",
 		lost->comm);
 
 	if (!inexact)

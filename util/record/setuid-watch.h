@@ -25,6 +25,7 @@ void setuid_watch__note(struct setuid_watch *watch, const struct record *record)
 void setuid_watch__attach(struct setuid_watch *watch, const struct target *target, int pid);
 /* Takes those that it has made. Call it when any of ->rings is readable, and at the end. */
 void setuid_watch__drain(struct setuid_watch *watch);
+bool setuid_watch__has_lost_task(const struct setuid_watch *watch);
 /* An error if any task was lost, or with @inexact a warning. */
 struct error *setuid_watch__enforce(const struct setuid_watch *watch, bool inexact);
 void setuid_watch__close(struct setuid_watch *watch);

@@ -27,6 +27,8 @@ enum {
 #define DOORBELL_REST_MS 10
 /* The ring of deferred values wakes nobody. */
 #define DEFERRED_WAIT_MS 10
+/* What starts a program, such as a shell, has no more than this. */
+#define FEW_SAMPLES 200
 
 static struct error *open_rings(struct source *source)
 {
@@ -80,6 +82,7 @@ struct error *source__open(struct source *source)
 	struct target *target = source->target;
 
 	source->module_watch = -1;
+	mapped_files__start(&source->mapped_files, &source->selection->events);
 	TRY(signals__hold(&source->signals));
 	TRY(kprobe_audit__open(&source->audit, source->selection));
 	if (*target->command)
@@ -153,7 +156,7 @@ struct error *source__start(struct source *source)
 	if (wants_module_loads(source))
 		module_loads__open(&source->module_loads, &maker.event->attr, source->target);
 	describe_kernel(source);
-	mapped_files__start(&source->mapped_files, &source->selection->events);
+	mapped_files__await_tick(&source->mapped_files);
 	if (target__is_workload(source->target)) {
 		/* Counting starts inside exec, a moment before the task takes its new name. */
 		comm_record__encode(&maker, &(struct comm_record){ child, child, "perf-exec" });
@@ -346,10 +349,8 @@ void source__take_snapshot(struct source *source)
 
 bool source__failed_at_start(const struct source *source)
 {
-	const struct workload *workload = &source->workload;
-
-	return workload->name && !workload->pid && !source->signal &&
-	       workload->foreground.was_brief && workload__exit_status(workload);
+	return (!source->signal && workload__failed_at_start(&source->workload)) ||
+	       (source->samples < FEW_SAMPLES && setuid_watch__has_lost_task(&source->setuid));
 }
 
 void source__stop_command(struct source *source)

@@ -26,7 +26,7 @@ struct error *needs__find(struct session *session, bool only_hit, dso_vec *dsos)
 
 		if (is_binary &&
 		    (dso->locations.len || (!only_hit && build_id__is_known(&dso->id))) &&
-		    intern__insert(&seen, key, strlen(key), &id))
+		    (dso__is_generated(dso) || intern__insert(&seen, key, strlen(key), &id)))
 			vec__push(dsos, dso);
 	}
 	vec__sort(dsos, compare_dsos);

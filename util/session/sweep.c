@@ -85,6 +85,10 @@ static void mark_mapped(const struct address_space *space)
 		if (map->jit)
 			map->jit->is_in_use = true;
 	}
+	if (space->program)
+		space->program->is_in_use = true;
+	if (space->jit)
+		space->jit->is_in_use = true;
 }
 
 static void sweep_dsos(struct machine *machine)

@@ -36,7 +36,7 @@ struct dso_key {
 	const char *path;
 	u64 instance; /* an inode, the process of generated code, or an address in the kernel */
 	struct build_id id; /* only if the mapping carried it */
-	u64 generation;	    /* of the inode, whose number a new file may get */
+	u64 generation;	    /* of the inode or the pid, which another may get */
 };
 
 /* What dsos need to know of the recording and of the user's wishes. */

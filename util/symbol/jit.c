@@ -84,18 +84,20 @@ char *jit__folder(const char *hostname, u64 first_sample_time)
 }
 
 /* The pid is the recorded one. The runtimes of two containers may give their files one name. */
-char *jit__saved_name(const struct dso *dso)
+char *jit__saved_name(const struct dso *dso, bool is_first)
 {
-	return xasprintf(dso->kind == DSO_JITDUMP ? "jit-%d.dump" : "perf-%d.map",
-			 (int)dso->key.instance);
+	AUTO_FREE char *name = xasprintf(dso->kind == DSO_JITDUMP ? "jit-%d.dump" : "perf-%d.map",
+					 (int)dso->key.instance);
+
+	return is_first ? take(name) : xasprintf("%s-%" PRIu64, name, dso->key.generation);
 }
 
 char *jit__saved(const struct dso *dso, const struct dso_context *context)
 {
 	const struct cache *cache = context->places.cache;
-	AUTO_FREE char *name = jit__saved_name(dso);
+	AUTO_FREE char *later = jit__saved_name(dso, false), *first = jit__saved_name(dso, true);
 	/* 0.1.0 saved a dump under its own name. */
-	const char *names[] = { name, path__base(dso->key.path) };
+	const char *names[] = { later, first, path__base(dso->key.path) };
 
 	for (size_t i = 0; i < ARRAY_SIZE(names) && cache && cache->root && context->jit_folder;
 	     i++) {
@@ -223,7 +225,8 @@ void jit__map_dump(const struct dso *dso, const struct dso_context *context, str
 
 struct error *jit__save(const struct dso *dso, const struct dso_context *context)
 {
-	AUTO_FREE char *saved = jit__saved(dso, context), *name = jit__saved_name(dso);
+	AUTO_FREE char *saved = jit__saved(dso, context);
+	AUTO_FREE char *name = jit__saved_name(dso, !dso->key.generation);
 	AUTO_MAPPING struct mapping dump = {};
 	AUTO_CLOSE int lock = -1, folder = -1;
 	AUTO_BUF struct buf text = {};

@@ -29,8 +29,8 @@ struct error *jit__check_size(const struct dso *dso, const char *path, const str
 
 /* Where the cache keeps a recording's JIT files, from its root. The caller frees it. */
 char *jit__folder(const char *hostname, u64 first_sample_time);
-/* The name that a dso's file has in there. The caller frees it. */
-char *jit__saved_name(const struct dso *dso);
+/* The name that a dso's file has in there, as the first of its pid or not. The caller frees it. */
+char *jit__saved_name(const struct dso *dso, bool is_first);
 /* The path of that saved copy, or NULL. The caller frees it. */
 char *jit__saved(const struct dso *dso, const struct dso_context *context);
 

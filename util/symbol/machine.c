@@ -168,11 +168,20 @@ enum dso_kind machine__kind_of_mapping(const struct mmap_record *mmap)
 	return streq(mmap->path, VDSO_NAME) ? DSO_VDSO : DSO_FILE;
 }
 
-struct dso *machine__jit_dso(struct machine *machine, s32 pid)
+/* A later program with the same pid has its own, which is known by the time of its first mapping.
+ */
+static struct dso *get_jit_dso(struct machine *machine, struct address_space *space,
+			       const struct mmap_record *mmap)
 {
-	AUTO_FREE char *path = xasprintf("/tmp/perf-%d.map", pid);
+	if (space->jit)
+		return space->jit;
 
-	return get_dso(machine, &(struct dso_key){ .path = path, .instance = pid }, DSO_JIT);
+	AUTO_FREE char *path = xasprintf("/tmp/perf-%d.map", mmap->pid);
+	struct dso_key key = { .path = path, .instance = mmap->pid };
+
+	if (rb__find(&machine->dsos, &key, compare_key))
+		key.generation = mmap->time;
+	return space->jit = get_dso(machine, &key, DSO_JIT);
 }
 
 /* A live session opens a file while its process is there to show which one it is. */
@@ -217,11 +226,12 @@ static struct map *find_moved_code(struct address_space *space, const struct mma
 										 NULL;
 }
 
-static struct dso *get_user_dso(struct machine *machine, struct dso_key key, enum dso_kind kind,
+static struct dso *get_user_dso(struct machine *machine, struct address_space *space,
+				struct dso_key key, enum dso_kind kind,
 				const struct mmap_record *mmap)
 {
 	if (kind == DSO_JIT)
-		return machine__jit_dso(machine, mmap->pid);
+		return get_jit_dso(machine, space, mmap);
 	if (kind == DSO_FILE && machine->context.open_mapped)
 		return get_live_dso(machine, key, mmap);
 	if (kind == DSO_VDSO && machine->is_64_bit && mmap->start <= UINT32_MAX)
@@ -230,11 +240,14 @@ static struct dso *get_user_dso(struct machine *machine, struct dso_key key, enu
 		return get_dso(machine, &key, kind);
 
 	/* A runtime maps its dump only so that the recording tells of it. */
-	struct dso *dump =
-		get_dso(machine, &(struct dso_key){ key.path, .instance = mmap->pid }, kind);
+	struct dso *jit = get_jit_dso(machine, space, mmap);
+	struct dso *dump = get_dso(machine,
+				   &(struct dso_key){ key.path, .instance = mmap->pid,
+						      .generation = jit->key.generation },
+				   kind);
 
 	dump->mapped_time = dump->mapped_time ?: machine->now;
-	return machine__jit_dso(machine, mmap->pid)->dump = dump;
+	return jit->dump = dump;
 }
 
 static struct dso *map_in_process(struct machine *machine, struct dso_key key,
@@ -247,7 +260,7 @@ static struct dso *map_in_process(struct machine *machine, struct dso_key key,
 	if (kind == DSO_FILE && mmap->executable && is_generated_in_memfd(machine, mmap))
 		kind = DSO_JIT;
 
-	struct dso *dso = get_user_dso(machine, key, kind, mmap);
+	struct dso *dso = get_user_dso(machine, space, key, kind, mmap);
 	bool has_no_code_of_its_own = kind == DSO_JIT || kind == DSO_ANONYMOUS ||
 				      (kind == DSO_FILE && mmap->flags & MAP_HUGETLB);
 	struct map *moved = has_no_code_of_its_own ? find_moved_code(space, mmap) : NULL;
@@ -301,7 +314,7 @@ static void apply_comm(struct threads *threads, const struct comm_record *comm,
 
 	threads__set_comm(threads, thread, comm->comm);
 	if (is_exec)
-		thread->space->program = NULL;
+		thread->space->program = thread->space->jit = NULL;
 }
 
 bool machine__apply(struct machine *machine, const struct record *record)

@@ -31,8 +31,6 @@ bool machine__apply(struct machine *machine, const struct record *record);
 struct dso *machine__map(struct machine *machine, const struct mmap_record *mmap);
 /* What a process's mapping is by its path. A file in a memfd may turn out to be generated code. */
 enum dso_kind machine__kind_of_mapping(const struct mmap_record *mmap);
-/* The dso of a process's generated code. */
-struct dso *machine__jit_dso(struct machine *machine, s32 pid);
 
 const struct map *machine__find_map(struct machine *machine, struct thread *thread,
 				    unsigned int cpumode, u64 address);

@@ -72,5 +72,5 @@ const struct map *address_space__find(struct address_space *space, u64 address)
 void address_space__clear(struct address_space *space)
 {
 	address_space__unmap(space, 0, UINT64_MAX);
-	space->program = NULL;
+	space->program = space->jit = NULL;
 }

@@ -19,6 +19,7 @@ struct address_space {
 	struct rb_tree maps;
 	const struct map *last_found;
 	struct dso *program; /* the first file whose code it mapped since its exec, or NULL */
+	struct dso *jit;     /* of the code that it has generated since then, or NULL */
 	u32 users, exited_users;
 	u64 end_time; /* when its process was known to be over; else 0 */
 	u32 version;  /* unique among spaces; its owner renews it when an address changes meaning */

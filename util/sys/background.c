@@ -9,6 +9,7 @@
 #include "base/clock.h"
 #include "base/hashmap.h"
 #include "base/log.h"
+#include "base/text.h"
 #include "sys/procfs.h"
 
 #define MS 1000000ULL
@@ -16,6 +17,10 @@
 #define IDLE_CPU_TIME (50 * MS)
 #define IDLE_TIME (1000 * MS)
 #define MAX_DEPTH 1024
+/* A command within this time, or if it starts another program within this CPU time, is a launcher.
+ */
+#define LAUNCH_TIME (2000 * MS)
+#define LAUNCH_CPU_TIME (15 * MS)
 
 struct process {
 	int pid;
@@ -94,14 +99,28 @@ static const char *describe(const process_vec *processes, struct arena *arena)
 				     "");
 }
 
+/* Else they are helpers, such as an agent or a watchdog, which may never end. */
+static bool are_the_work(const process_vec *processes, const struct foreground *command)
+{
+	AUTO_ARENA struct arena arena = {};
+	bool are_detached = command->only_forked, are_its_program = true;
+	struct proc_task task;
+
+	vec__for_each(process, processes) {
+		are_detached |= process->stat.session != getsid(0);
+		if (procfs__read_task(process->pid, &arena, &task))
+			are_its_program &= streq(task.comm, command->comm);
+	}
+	return !command->has_failed && command->time < LAUNCH_TIME && are_detached &&
+	       (are_its_program || command->cpu_time < LAUNCH_CPU_TIME);
+}
+
 static void start_following(struct background *background, const struct foreground *command,
 			    const process_vec *processes)
 {
 	AUTO_ARENA struct arena arena = {};
 
-	vec__for_each(process, processes)
-		background->is_daemon |= command->was_brief && (command->only_forked ||
-								process->stat.session != getsid(0));
+	background->is_daemon = are_the_work(processes, command);
 	log__info("'%s' has left %s running. Measuring until that ends%s, or Ctrl-C.",
 		  command->name, describe(processes, &arena),
 		  background->is_daemon ? "" : " or is idle");
@@ -129,20 +148,30 @@ static bool look(struct background *background, const struct foreground *command
 		background->idle_since = now;
 		background->cpu_time = cpu_time;
 	}
-	background->were_left_idle = now - background->idle_since >= IDLE_TIME;
-	if (background->were_left_idle)
+	background->ended_idle = now - background->idle_since >= IDLE_TIME;
+	if (background->ended_idle)
 		log__warn("no longer measuring %s, which is idle; -p measures its later work",
 			  describe(&processes, &arena));
-	return background->were_left_idle;
+	return background->ended_idle;
 }
 
 bool background__is_over(struct background *background, const struct foreground *command)
 {
 	u64 now = clock__now();
 
-	background->is_over |= !background->is_adopting || !has_children();
-	if (background->is_over || now - background->checked < BACKGROUND_CHECK_MS * MS / 2)
-		return background->is_over;
+	if (background->is_over || !background->is_adopting)
+		return true;
+	if (!has_children()) {
+		u64 cpu_time = cpu_time_of(&(process_vec){});
+
+		background->ended_idle =
+			background->idle_since && !background->is_daemon &&
+			cpu_time < background->cpu_time + (now - background->idle_since) /
+								  (IDLE_TIME / IDLE_CPU_TIME);
+		return background->is_over = true;
+	}
+	if (now - background->checked < BACKGROUND_CHECK_MS * MS / 2)
+		return false;
 	background->checked = now;
 	return background->is_over = look(background, command, now);
 }

@@ -13,7 +13,9 @@
 /* What the command itself did. */
 struct foreground {
 	const char *name;
-	bool was_brief;
+	char comm[16]; /* at its end */
+	u64 time, cpu_time;
+	bool has_failed;
 	bool only_forked; /* it ran no other program, in its own place or as a child to wait for */
 };
 
@@ -24,7 +26,8 @@ struct background {
 	u64 checked;	/* when they were last looked at; 0 if never */
 	u64 idle_since; /* they have hardly run since this time */
 	u64 cpu_time;	/* theirs, at that time */
-	bool is_over, were_left_idle;
+	bool is_over;
+	bool ended_idle; /* the run has gone on since then for nothing */
 };
 
 /* It comes before the command's fork. */

@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <poll.h>
+#include <stdio.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -19,7 +20,7 @@
 #define COMM_LENGTH 15
 #define MS 1000000ULL
 /* A command that stays within both has hardly done more than start. */
-#define BRIEF_CPU_TIME (100 * MS)
+#define BRIEF_CPU_TIME (250 * MS)
 #define BRIEF_TIME (2000 * MS)
 /* One request may come as two signals, as from timeout(1). */
 #define ECHO_TIME (200 * MS)
@@ -102,16 +103,24 @@ static void reap_command(struct workload *workload)
 	procfs__read_stat(workload->pid, &stat);
 	wait4(workload->pid, &workload->wait_status, 0, &usage);
 	workload->pid = 0;
-
-	u64 cpu_time = clock__from_timeval(usage.ru_utime) + clock__from_timeval(usage.ru_stime);
-
 	workload->foreground = (struct foreground){
 		workload->name,
-		.was_brief =
-			cpu_time < BRIEF_CPU_TIME && clock__now() - workload->started < BRIEF_TIME,
+		.time = clock__now() - workload->started,
+		.cpu_time =
+			clock__from_timeval(usage.ru_utime) + clock__from_timeval(usage.ru_stime),
+		.has_failed = workload__exit_status(workload),
 		.only_forked = !stat.has_reaped &&
 			       !strncmp(task.comm, path__base(workload->name), COMM_LENGTH),
 	};
+	snprintf(workload->foreground.comm, sizeof(workload->foreground.comm), "%s", task.comm);
+}
+
+bool workload__failed_at_start(const struct workload *workload)
+{
+	const struct foreground *command = &workload->foreground;
+
+	return command->has_failed && command->cpu_time < BRIEF_CPU_TIME &&
+	       command->time < BRIEF_TIME;
 }
 
 bool workload__has_ended(struct workload *workload)

@@ -38,6 +38,8 @@ void workload__note_signal(struct workload *workload, int number, bool from_term
  * signal ends the wait. Accepts a zeroed workload.
  */
 void workload__stop(struct workload *workload, const struct signals *signals);
+/* Whether it has failed, and had hardly done more than start. */
+bool workload__failed_at_start(const struct workload *workload);
 /* What a shell would put in $?. */
 int workload__exit_status(const struct workload *workload);
 
