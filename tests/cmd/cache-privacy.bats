@@ -124,6 +124,18 @@ reopen() { # CACHE
 	shares theirs/.debug public
 }
 
+@test "an output whose mode is not ours to change is written, with a warning" {
+	cp "$KPERF" kperf
+	lines 'event 0' 'samples 1 0xffffffff81000010' | "$FIXTURES/stage" >perf.data
+	chmod 600 perf.data
+	for command in 'report -q --format json' inject; do
+		# shellcheck disable=SC2086 # a list of words
+		stranger ./kperf $command -i - <perf.data >theirs 2>said
+		has "$(<said)" 'cannot keep the output from other users; its mode stays 644'
+		test -s theirs
+	done
+}
+
 @test "reading leaves a folder that is no cache as it is" {
 	mkdir plain
 	before=$(snapshot plain)

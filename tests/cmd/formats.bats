@@ -355,12 +355,18 @@ forge_hostile() {
 			install -m 666 /dev/null "out.$format"
 			export_as "$format"
 			same "$(stat -c %a "out.$format")" $mode
+			for option in '' -o- -o/dev/stdout; do
+				install -m 666 /dev/null redirected
+				kperf report --format "$format" $option >redirected
+				same "$(stat -c %a redirected)" $mode
+			done
 		done
 	done
 	install -m 600 perf.data private.data
 	ok kperf diff --format html -o new.html perf.data private.data
 	ok kperf report -i - --format json -o piped.json < <(cat perf.data)
-	same "$(stat -c %a new.html piped.json)" "$(lines 600 600)"
+	kperf diff --format html perf.data private.data >redirected.html
+	same "$(stat -c %a new.html piped.json redirected.html)" "$(lines 600 600 600)"
 }
 
 @test "an export of a program's own functions has the usual mode" {
@@ -368,7 +374,19 @@ forge_hostile() {
 	umask 022
 	ok kperf record -c 1 -e page-faults:u true
 	export_as svg
+	kperf report --format svg >redirected.svg
 	ok kperf record -R -c 1 -e page-faults:u true
 	export_as html
-	same "$(stat -c %a out.svg out.html)" "$(lines 644 600)"
+	same "$(stat -c %a out.svg redirected.svg out.html)" "$(lines 644 644 600)"
+}
+
+@test "a redirected recording is private, and redirected text is not" {
+	needs_sampling
+	umask 022
+	kperf record -q -c 1 -e page-faults -o - true >stream
+	kperf inject -i stream >copy
+	kperf inject -i stream -o /dev/stdout >named
+	kperf report -i stream >table
+	kperf script -i stream >samples
+	same "$(stat -c %a stream copy named table samples | xargs)" '600 600 600 644 644'
 }

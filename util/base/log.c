@@ -87,6 +87,7 @@ static void emit(const char *label, const char *text)
 
 DEFINE_LOGGER(log__info, LOG_LEVEL_NORMAL, NULL)
 DEFINE_LOGGER(log__warn, LOG_LEVEL_NORMAL, "warning: ")
+DEFINE_LOGGER(log__warn_always, LOG_LEVEL_QUIET, "warning: ")
 DEFINE_LOGGER(log__debug, LOG_LEVEL_VERBOSE, NULL)
 
 void log__error(struct error *err)

@@ -22,6 +22,8 @@ bool log__is_verbose(void);
 void log__info(const char *format, ...) PRINTF_LIKE(1, 2);
 void log__warn(const char *format, ...) PRINTF_LIKE(1, 2);
 void log__debug(const char *format, ...) PRINTF_LIKE(1, 2);
+/* Even under -q: for a hang, a loss or a leak that nothing else would explain. */
+void log__warn_always(const char *format, ...) PRINTF_LIKE(1, 2);
 
 /* These print and free an error, and accept NULL. An error is shown even under -q. */
 void log__error(struct error *err);

@@ -45,6 +45,8 @@ struct error *writer__open(struct writer *writer, const char *path)
 	if (!is_stdout && (stat(path, &st) || S_ISREG(st.st_mode) || output_name__is_folder(path)))
 		return output_name__resolve(path, &writer->name) ?:
 			       new_file__open(&writer->file, writer->name);
+	if (is_stdout)
+		file__narrow_mode(STDOUT_FILENO, 0600, "the output");
 	writer->is_pipe = true;
 	writer->file.path = xstrdup(path);
 	writer->file.fd = is_stdout ? fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 3) : open_stream(path);

@@ -146,7 +146,6 @@ struct error *pack__write(struct session *session, const char *output, const cha
 	GUARD(pack__free)
 	struct pack pack = { session, .cache = session->machine.context.places.cache };
 	AUTO_SINK struct sink sink = {};
-	struct stat st;
 
 	TRY(sink__check(output));
 	TRY(collect(&pack));
@@ -157,8 +156,7 @@ struct error *pack__write(struct session *session, const char *output, const cha
 	if (sink__is_terminal(&sink))
 		return error__usage("an archive is not written to a terminal");
 	/* It may hold private binaries and the kernel's addresses, even if the shell created it. */
-	if (fstat(sink.fd, &st) == 0 && S_ISREG(st.st_mode))
-		fchmod(sink.fd, 0600);
+	file__narrow_mode(sink.fd, 0600, sink.name);
 	TRY(recording ? write_all(&pack, recording, &sink) :
 			tarball__write(&sink, sink.name, &pack.members));
 	cache__keep_limit(&session->cache);

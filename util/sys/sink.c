@@ -22,14 +22,19 @@ static bool is_stream(const char *path)
 	return !stat(path, &st) && !S_ISREG(st.st_mode) && !S_ISDIR(st.st_mode);
 }
 
-/* With another group, its members and the others may each be either kind of user to @source. */
-static mode_t mode_within(const struct stat *source, int fd)
+/* With another group, its members and the others may each be either kind of user to a source. */
+static mode_t allowed_mode(const struct sink *sink, int fd)
 {
-	mode_t both = source->st_mode & source->st_mode >> 3 & S_IRWXO;
+	mode_t allowed = ACCESSPERMS;
 	struct stat st;
 
-	return S_IRWXU | (!fstat(fd, &st) && st.st_gid == source->st_gid ? source->st_mode :
-									   both << 3 | both);
+	vec__for_each(source, &sink->sources) {
+		mode_t both = source->st_mode & source->st_mode >> 3 & S_IRWXO;
+
+		allowed &= !fstat(fd, &st) && st.st_gid == source->st_gid ? source->st_mode :
+									    both << 3 | both;
+	}
+	return allowed | S_IRWXU;
 }
 
 /* As after a redirection, a link is followed, and the mode is the old file's or the umask's. */
@@ -48,9 +53,7 @@ static struct error *open_draft(struct sink *sink, const char *path)
 	else if (!trust__owner(&st))
 		st.st_mode &= ~mask;
 	TRY(new_file__open(file, target ?: path));
-	vec__for_each(source, &sink->sources)
-		st.st_mode &= mode_within(source, file->fd);
-	fchmod(file->fd, st.st_mode & 0777);
+	fchmod(file->fd, st.st_mode & allowed_mode(sink, file->fd));
 	return NULL;
 }
 
@@ -70,6 +73,7 @@ struct error *sink__open(struct sink *sink, const char *path)
 	TRY(is_stdout(path) ? NULL : trust__check_output(path));
 	if (is_stdout(path)) {
 		sink->fd = STDOUT_FILENO;
+		file__narrow_mode(sink->fd, allowed_mode(sink, sink->fd), sink->name);
 	} else if (is_stream(path)) {
 		sink->fd = open(path, O_WRONLY | O_CLOEXEC | O_NOCTTY);
 		if (sink->fd < 0)

@@ -12,7 +12,7 @@
 
 struct sink {
 	struct buf out;		  /* writers append here */
-	VEC(struct stat) sources; /* may be filled first: a new file is no more open than these */
+	VEC(struct stat) sources; /* may be filled first: the file is no more open than these */
 	const char *name;
 	int fd;
 	struct new_file file;
