@@ -43,7 +43,7 @@ struct error *cmd_archive(const struct invocation *invocation)
 		return error__usage(
 			"a recording from standard input needs -o, and cannot be included by --all");
 	output = output ?: default_output(&arena, input.input, all);
-	if (file__is_same(output, input.input))
+	if (input__is_at(input.input, output))
 		return error__usage("the archive would replace the recording");
 	TRY(session__open(&session, &input));
 	TRY(pack__write(&session, output, all ? session.bundle.recording ?: input.input : NULL));

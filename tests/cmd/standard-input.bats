@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-or-later
 # Which recording a command reads when none is named.
+# shellcheck disable=SC2016 # other shells expand these
 
 load ../lib/common
 load ../lib/recording
@@ -18,6 +19,9 @@ setup() {
 
 record_new() { kperf record -q -e cpu-clock:u "$@" ./new 20; }
 shows() { same "$(kperf script -F comm "${@:2}" | sort -u | xargs)" "$1"; } # COMM [OPTION]...
+
+# KIND WRITER READER, where $KPERF may be used.
+by_socket() { KPERF=$KPERF python3 "$TOP/tests/fixtures/socket-pipeline.py" "$@"; }
 
 @test "record piped into a reader gives the new perf.data, whatever the program prints" {
 	kperf record -q -e cpu-clock:u sh -c 'head -c 5M /dev/zero; ./new 20' | kperf script -F comm >comms
@@ -104,4 +108,94 @@ shows() { same "$(kperf script -F comm "${@:2}" | sort -u | xargs)" "$1"; } # CO
 	echo text >file
 	shows old <file
 	shows old </dev/null
+}
+
+@test "a reader leaves the rest of a piped script or loop to the shell" {
+	{
+		lines '"$KPERF" record -q -e cpu-clock:u ./new 20' '"$KPERF" script -F comm | uniq'
+		printf '#%0200000d\necho later\n' 0
+	} >script
+	KPERF=$KPERF ok bash < <(sleep 0.05 && cat script)
+	same "$(xargs <<<"$out")|$err" 'new later|'
+	same "$(for n in 1 2 3; do echo $n && sleep 0.2; done | while read -r n; do
+		record_new && shows new && echo "$n"
+	done | xargs)" '1 2 3'
+}
+
+@test "what would block its writer is discarded and counted, however it is written" {
+	for size in 2049 65536; do
+		ok kperf script -F comm < <(dd if=/dev/zero bs=$size count=300 status=none && record_new)
+		has "$out" new
+		matches "$err" "discarded $((size * 300)) bytes .*'-i perf.data'"
+	done
+	refused report -q < <(head -c 2M /dev/zero)
+	has "$err" 'discarded 2097152 bytes'
+}
+
+@test "a one-way socket is a pipe" {
+	local record='"$KPERF" record -q -e cpu-clock:u' comms='"$KPERF" script -F comm'
+	for kind in ksh one-way; do
+		ok by_socket $kind "sleep 0.5; $record -o - ./new 20" "$comms"
+		has "$out" new
+		ok by_socket $kind "dd if=/dev/zero bs=1 count=1000 status=none; sleep 0.5; $record ./new 20" "$comms"
+		has "$out" new
+		has "$err" 'discarded 1000 bytes'
+		cp perf.data.old perf.data
+		try by_socket $kind 'sleep 1' "$comms"
+		same "$status" 1
+		has "$err" 'ended without a recording'
+	done
+	try by_socket ksh+ true "$comms"
+	same "$status" 1
+	ok by_socket ksh+ "seq 1000; $record ./new 20" "$comms >comms; wc -l"
+	same "$out $(uniq comms | xargs)" '1000 new'
+}
+
+@test "another socket gives the recording that it holds, and is not waited for" {
+	for writer in true 'echo text'; do
+		ok by_socket two-way+ "$writer" '"$KPERF" script -F comm'
+		has "$out" old
+	done
+	ok by_socket two-way 'touch sent' 'until [ -e sent ]; do sleep 0.1; done; sleep 0.1; "$KPERF" evlist'
+	umask 022
+	lines 'event 0' 'samples 1 0xffffffff81000010' | "$FIXTURES/stage" >kernel.data
+	for option in '' -i-; do
+		rm -f sent out
+		ok by_socket two-way 'cat kernel.data; touch sent' \
+			"until [ -e sent ]; do sleep 0.1; done; \"\$KPERF\" report --format json -o out $option"
+		has "$(<out)" 0xffffffff81000010
+		same "$(stat -c %a out)" 600
+	done
+}
+
+@test "a file that is meant for the reader never gives way to perf.data" {
+	record_new -o new.data
+	ok kperf archive --all -o all.tar new.data
+	ok kperf archive --all -o all.tar.bz2 new.data
+	: >empty
+	for file in all.tar all.tar.bz2 empty .; do
+		refused report <$file
+		has "$err" "'-i perf.data'"
+	done
+	{ head -c 8 >/dev/null && refused report; } <new.data
+	cat <(echo title) new.data >titled
+	{ read -r && shows new; } <titled
+	printf '"$KPERF" script -F comm\nexit\n\0' >script
+	for shell in bash sh; do
+		KPERF=$KPERF ok $shell <script
+		has "$out" old
+	done
+}
+
+# shellcheck disable=SC2094 # that is the mistake
+@test "no output replaces a recording that is on standard input, or in a folder" {
+	mkdir folder
+	cp perf.data folder/data
+	for input in '' -i- -ifolder; do
+		refused report $input --format json -o folder/data <folder/data
+		misused archive $input -o folder/data <folder/data
+	done
+	refused diff --format html -o folder/data perf.data - <folder/data
+	cmp perf.data folder/data
+	ok kperf report --format json -o /dev/null </dev/null
 }

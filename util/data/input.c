@@ -3,8 +3,10 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <linux/magic.h>
 #include <poll.h>
+#include <sys/socket.h>
 #include <sys/vfs.h>
 #include <unistd.h>
 
@@ -17,6 +19,10 @@
 
 #define BLOCK_SIZE (1 << 16)
 #define NOTICE_AFTER_MS 2000
+#define PEEK_INTERVAL_MS 20
+#define ROOMY_PIPE_SIZE (1 << 20)
+/* A socket does not say when it is full, and some 200 writes of one byte fill it. */
+#define SAFE_IN_SOCKET 128
 
 /* A pipe, or anything else that can be read only once. */
 struct stream {
@@ -24,17 +30,14 @@ struct stream {
 	const char *name;
 	const char *way_out; /* if set, a long wait is announced with it */
 	u64 notice_time;
+	u64 taken; /* bytes */
 };
 
 static void announce_wait(struct stream *stream)
 {
-	/* Even under -q: a script that hangs must say why. */
-	enum log_level level = log__swap_level(LOG_LEVEL_NORMAL);
-
-	log__warn("waiting for a recording on %s, or for its end. To read " INPUT_DEFAULT
-		  " at once, use '%s'.",
-		  stream->name, take(stream->way_out));
-	log__swap_level(level);
+	log__warn_always("waiting for a recording on %s, or for its end. To read " INPUT_DEFAULT
+			 " at once, use '%s'.",
+			 stream->name, take(stream->way_out));
 }
 
 static void wait_for_bytes(struct stream *stream)
@@ -57,6 +60,7 @@ static struct error *read_some(struct stream *stream, void *bytes, size_t size, 
 
 		if (result >= 0) {
 			*got = result;
+			stream->taken += result;
 			return NULL;
 		}
 		if (errno != EINTR && errno != EAGAIN)
@@ -108,16 +112,14 @@ static struct error *spool(int from, const char *name, int *to)
 	return read_start(&stream, &start) ?: spool_from(&stream, &start, to);
 }
 
-static bool stdin_is_whole_file(const struct stat *st)
-{
-	return S_ISREG(st->st_mode) && lseek(STDIN_FILENO, 0, SEEK_CUR) == 0;
-}
-
-static struct error *open_stdin(const struct stat *st, int *fd)
+static struct error *open_stdin(struct stat *st, int *fd)
 {
 	if (isatty(STDIN_FILENO))
 		return error__new("standard input is a terminal, not a recording");
-	if (!stdin_is_whole_file(st))
+	/* A socket's mode says nothing of who may read what comes through it. */
+	if (S_ISSOCK(st->st_mode))
+		st->st_mode &= ~(S_IRWXG | S_IRWXO);
+	if (!S_ISREG(st->st_mode) || lseek(STDIN_FILENO, 0, SEEK_CUR))
 		return spool(STDIN_FILENO, "standard input", fd);
 	*fd = fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0);
 	return *fd < 0 ? error__system("cannot read standard input") : NULL;
@@ -167,12 +169,15 @@ static struct version default_version(void)
 
 /*
  * The writer may have finished before we started, but not before its pipe was made. Using a pipe
- * can only move its times forward. Those of a named FIFO may be of some earlier use.
+ * can only move its times forward. Those of a named FIFO may be of some earlier use. A socket has a
+ * time only if its maker set its mode.
  */
 static u64 pipeline_start(const struct stat *st, u64 now)
 {
 	struct statfs fs;
 
+	if (S_ISSOCK(st->st_mode))
+		return nanoseconds(st->st_ctim) ?: now;
 	if (fstatfs(STDIN_FILENO, &fs) || fs.f_type != PIPEFS_MAGIC)
 		return now;
 	return min(nanoseconds(st->st_atim), nanoseconds(st->st_mtim)) ?: now;
@@ -195,16 +200,69 @@ static bool was_written_since(u64 start, const struct version *before)
 	       (has_changed || now.written <= before->seen);
 }
 
+/* These two get the first bytes without taking them, and say whether the writer may be blocked. */
+static bool peek_at_socket(u64 *magic)
+{
+	u64 start[SAFE_IN_SOCKET / sizeof(u64)] = {};
+	ssize_t got = recv(STDIN_FILENO, start, sizeof(start), MSG_PEEK | MSG_DONTWAIT);
+
+	*magic = start[0];
+	return got == sizeof(start);
+}
+
+/* A pipe fills by slots, not by bytes, so it is full if a copy of the same size is. */
+static bool peek_at_pipe(u64 *magic)
+{
+	int ends[2];
+
+	if (pipe2(ends, O_CLOEXEC | O_NONBLOCK))
+		return true;
+
+	AUTO_CLOSE int from = ends[0], to = ends[1];
+
+	fcntl(to, F_SETPIPE_SZ, fcntl(STDIN_FILENO, F_GETPIPE_SZ));
+	if (tee(STDIN_FILENO, to, INT_MAX, SPLICE_F_NONBLOCK) < 0)
+		return errno != EAGAIN;
+
+	bool is_full = poll(&(struct pollfd){ to, POLLOUT, 0 }, 1, 0) <= 0;
+
+	return read(from, magic, sizeof(*magic)) > 0 && is_full;
+}
+
+/*
+ * What is no recording may be the rest of our caller's script, which must stay, or the output of a
+ * program that is being recorded, which must not be blocked. Returns false if the writer has gone
+ * and left no recording.
+ */
+static bool wait_until_reading_is_due(struct stream *stream, bool is_socket)
+{
+	if (fcntl(stream->fd, F_GETPIPE_SZ) < ROOMY_PIPE_SIZE)
+		fcntl(stream->fd, F_SETPIPE_SZ, ROOMY_PIPE_SIZE);
+	for (int wait_ms = 0;; wait_ms = PEEK_INTERVAL_MS) {
+		wait_for_bytes(stream);
+
+		bool has_ended = poll(&(struct pollfd){ stream->fd, POLLRDHUP, 0 }, 1, wait_ms) > 0;
+		u64 magic = 0;
+		bool is_full = is_socket ? peek_at_socket(&magic) : peek_at_pipe(&magic);
+
+		if (format__is_magic(magic) || (is_full && wait_ms && !has_ended))
+			return true;
+		if (has_ended)
+			return false;
+	}
+}
+
 static struct error *choose_by_pipe(const struct stat *st, const char *way_out, const char **path)
 {
 	struct version before = default_version();
 	u64 began = pipeline_start(st, before.seen);
 	struct stream stream = { STDIN_FILENO, "standard input", way_out,
-				 clock__now() + NOTICE_AFTER_MS * 1000000ULL };
+				 .notice_time = clock__now() + NOTICE_AFTER_MS * 1000000ULL };
 	struct start start = {};
 	AUTO_CLOSE int copy = -1;
 
-	TRY(read_start(&stream, &start));
+	if (wait_until_reading_is_due(&stream, S_ISSOCK(st->st_mode)))
+		TRY(read_start(&stream, &start));
 	if (format__is_magic(start.magic)) {
 		TRY(spool_from(&stream, &start, &copy));
 		*path = "-";
@@ -212,14 +270,70 @@ static struct error *choose_by_pipe(const struct stat *st, const char *way_out, 
 			       error__system("cannot read standard input") :
 			       NULL;
 	}
-	/* This may be the output of a program that is being recorded, which must not be blocked. */
-	TRY(copy_rest(&stream, -1));
+	if (stream.taken) {
+		TRY(copy_rest(&stream, -1));
+		log__warn_always(
+			"discarded %" PRIu64
+			" bytes of standard input that were no recording, so as not to block their writer. To leave them alone, use '%s'.",
+			stream.taken, way_out);
+	}
 	if (was_written_since(began, &before))
 		return NULL;
 	return error__new(
 		"the pipe on standard input ended without a recording, and no " INPUT_DEFAULT
 		" was written meanwhile. To read an earlier one, use '%s'.",
 		way_out);
+}
+
+static int socket_option(int name)
+{
+	int value = -1;
+
+	getsockopt(STDIN_FILENO, SOL_SOCKET, name, &value, &(socklen_t){ sizeof(value) });
+	return value;
+}
+
+/* ksh93 makes pipelines of these. Once the peer has gone, only the mode tells one from another. */
+static bool is_one_way_socket(const struct stat *st)
+{
+	if (socket_option(SO_DOMAIN) != AF_UNIX || socket_option(SO_TYPE) != SOCK_STREAM)
+		return false;
+	return !(st->st_mode & S_IWUSR) ||
+	       (send(STDIN_FILENO, "", 0, MSG_DONTWAIT | MSG_NOSIGNAL) < 0 && errno == EPIPE &&
+		poll(&(struct pollfd){ STDIN_FILENO, 0, 0 }, 1, 0) == 0);
+}
+
+static bool has_recording_at(off_t offset)
+{
+	u64 magic = 0;
+
+	return pread(STDIN_FILENO, &magic, sizeof(magic), offset) > 0 && format__is_magic(magic);
+}
+
+static bool starts_with_text(void)
+{
+	u8 start[512];
+	ssize_t size = pread(STDIN_FILENO, start, sizeof(start), 0);
+
+	for (ssize_t i = 0; i < size; i++)
+		if (start[i] < '\a')
+			return false;
+	return size > 0;
+}
+
+/* Text, and a file that someone has begun to read, are our caller's input. Others are meant for us.
+ */
+static struct error *choose_by_file(const char *way_out, const char **path)
+{
+	off_t offset = lseek(STDIN_FILENO, 0, SEEK_CUR);
+
+	if (has_recording_at(0) || has_recording_at(offset))
+		*path = "-";
+	else if (!offset && !starts_with_text())
+		return error__new(
+			"the file on standard input is no recording. Name an archive, a folder or another recording, as in '%s'.",
+			way_out);
+	return NULL;
 }
 
 struct error *input__choose(const char *way_out, const char **path)
@@ -230,10 +344,26 @@ struct error *input__choose(const char *way_out, const char **path)
 	*path = INPUT_DEFAULT;
 	if (fstat(STDIN_FILENO, &st))
 		return NULL;
-	if (S_ISFIFO(st.st_mode))
-		return choose_by_pipe(&st, way_out, path);
-	if (stdin_is_whole_file(&st) && pread(STDIN_FILENO, &magic, sizeof(magic), 0) > 0 &&
-	    format__is_magic(magic))
-		*path = "-";
-	return NULL;
+	if (S_ISREG(st.st_mode) || S_ISDIR(st.st_mode))
+		return choose_by_file(way_out, path);
+	/* Node's children and services have sockets that stay idle, so only a recording counts. */
+	if (S_ISSOCK(st.st_mode))
+		peek_at_socket(&magic);
+	return S_ISFIFO(st.st_mode) || format__is_magic(magic) || is_one_way_socket(&st) ?
+		       choose_by_pipe(&st, way_out, path) :
+		       NULL;
+}
+
+bool input__is_at(const char *input, const char *path)
+{
+	if (!input)
+		return input__is_at(INPUT_DEFAULT, path) || input__is_at("-", path);
+
+	AUTO_FREE char *inside = xasprintf("%s/" DIRECTORY_DATA, input);
+	struct stat in, at;
+
+	if (streq(input, "-"))
+		return !fstat(STDIN_FILENO, &in) && S_ISREG(in.st_mode) && !stat(path, &at) &&
+		       in.st_dev == at.st_dev && in.st_ino == at.st_ino;
+	return file__is_same(input, path) || file__is_same(inside, path);
 }

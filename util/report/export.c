@@ -5,6 +5,7 @@
 
 #include "base/log.h"
 #include "base/suggest.h"
+#include "data/input.h"
 #include "report/formats.h"
 
 struct export_format {
@@ -57,7 +58,7 @@ struct error *export__check_output(const struct option *table, const char *forma
 					    option->name, format);
 	if (output && !*output)
 		return error__usage("-o names no file");
-	if (output && file__is_same(output, input ?: "perf.data"))
+	if (output && input__is_at(input, output))
 		return error__new("%s is the recording itself; name another file with -o", output);
 	return sink__check(output);
 }
