@@ -175,3 +175,21 @@ two_builds() {
 	has "$err" 'no event in common'
 	absent other.html
 }
+
+@test "events with no level in common are not paired, and the closest wins" {
+	((EUID == 0)) || skip 'sampling the kernel needs root'
+	faults() { ok kperf record -c 1 -o "$1" -e "$2" dd if=/dev/zero of=/dev/null bs=1M count=1; }
+	faults kernel.data page-faults:k
+	faults user.data page-faults:u
+	refused diff --fail-above 5 kernel.data user.data
+	has "$err" 'no event in common'
+	refused diff --format html kernel.data user.data
+	for events in page-faults:k,page-faults page-faults,page-faults:uI page-faults:uI,page-faults:uH; do
+		faults two.data $events
+		for files in 'two.data user.data' 'user.data two.data'; do
+			# shellcheck disable=SC2086 # two names
+			ok kperf diff $files
+			has "$err" "only two.data has samples of '${events%,*}'"
+		done
+	done
+}

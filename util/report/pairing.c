@@ -12,16 +12,41 @@ const struct event_pair *event_pairs__find(const event_pair_vec *pairs, enum sid
 	return NULL;
 }
 
-static bool has_same_name(const struct event *a, const struct event *b)
+/* A bit for each of user space and the kernel, in each of the host and its guests. */
+static unsigned int levels_of(const struct event *event)
 {
-	return streq(a->name, b->name);
+	const struct perf_event_attr *attr = &event->attr;
+	unsigned int levels = (attr->exclude_user ? 0 : 1) | (attr->exclude_kernel ? 0 : 2);
+
+	return (attr->exclude_host ? 0 : levels) | (attr->exclude_guest ? 0 : levels << 2);
 }
 
-/* Modifiers do not count, so root's "cpu-clock" can be compared with a user's "cpu-clock:u". */
-static bool has_same_counter(const struct event *a, const struct event *b)
+/* From the best to the worst. */
+enum likeness {
+	SAME_NAME,
+	SAME_MODIFIERS,
+	SAME_LEVELS,
+	SHARED_LEVEL, /* root's "cpu-clock" can be compared with a user's "cpu-clock:u" */
+	UNLIKE
+};
+
+static enum likeness likeness_of(const struct event *old, const struct event *new)
 {
-	return a->attr.type == b->attr.type && a->attr.config == b->attr.config &&
-	       a->attr.type <= PERF_TYPE_SOFTWARE;
+	const struct perf_event_attr *a = &old->attr, *b = &new->attr;
+	bool has_same_levels = levels_of(old) == levels_of(new);
+
+	if (!has_same_levels && !(levels_of(old) & levels_of(new)))
+		return UNLIKE;
+	if (streq(old->name, new->name))
+		return SAME_NAME;
+	if (a->type != b->type || a->config != b->config || a->type > PERF_TYPE_SOFTWARE)
+		return UNLIKE;
+	if (a->exclude_user != b->exclude_user || a->exclude_kernel != b->exclude_kernel)
+		return SHARED_LEVEL;
+	return has_same_levels && a->exclude_idle == b->exclude_idle &&
+			       a->precise_ip == b->precise_ip ?
+		       SAME_MODIFIERS :
+		       SAME_LEVELS;
 }
 
 static bool is_unpaired(const event_pair_vec *pairs, const struct pairing_side *sides,
@@ -31,12 +56,12 @@ static bool is_unpaired(const event_pair_vec *pairs, const struct pairing_side *
 	       !event_pairs__find(pairs, side, event->index);
 }
 
-static void pair_by(event_pair_vec *pairs, const struct pairing_side *sides,
-		    bool (*match)(const struct event *, const struct event *))
+static void pair_by(event_pair_vec *pairs, const struct pairing_side *sides, enum likeness likeness)
 {
 	vec__for_each(old, &sides[SIDE_OLD].recording->events.all)
 		vec__for_each(new, &sides[SIDE_NEW].recording->events.all)
-			if (match(*old, *new) && is_unpaired(pairs, sides, SIDE_OLD, *old) &&
+			if (likeness_of(*old, *new) == likeness &&
+			    is_unpaired(pairs, sides, SIDE_OLD, *old) &&
 			    is_unpaired(pairs, sides, SIDE_NEW, *new))
 				vec__push(pairs, { { (*old)->index, (*new)->index } });
 }
@@ -50,8 +75,8 @@ static int compare_pairs(const void *left, const void *right)
 
 struct error *event_pairs__make(event_pair_vec *pairs, const struct pairing_side *sides, bool warns)
 {
-	pair_by(pairs, sides, has_same_name);
-	pair_by(pairs, sides, has_same_counter);
+	for (enum likeness likeness = SAME_NAME; likeness < UNLIKE; likeness++)
+		pair_by(pairs, sides, likeness);
 	vec__sort(pairs, compare_pairs);
 	for (int side = 0; side < SIDE_COUNT && warns; side++)
 		vec__for_each(event, &sides[side].recording->events.all)
