@@ -136,6 +136,25 @@ reopen() { # CACHE
 	done
 }
 
+@test "archive does without a cache, and fails with one that cannot take a binary" {
+	needs_sampling
+	cp "$KPERF" "$FIXTURES/spin" .
+	ok kperf record -N -e cpu-clock:u ./spin 50
+	chmod 644 perf.data
+	install -d -o 65534 theirs
+	for cache in "$PWD/absent" /dev/null; do
+		TMPDIR=theirs ok stranger ./kperf --buildid-dir "$cache" archive --all -o theirs/all.tar -i perf.data
+		lacks "$err" warning
+		has "$(tar xOf theirs/all.tar perf.symbols.tar.bz2 | tar tj)" "/spin/$(build_id spin)/elf"
+		rm theirs/all.tar
+	done
+	mkdir read-only
+	try stranger ./kperf --buildid-dir "$PWD/read-only" archive --all -o theirs/all.tar -i perf.data
+	same "$status" 1
+	matches "$err" 'cannot pack .*Permission denied'
+	same "$(ls theirs)" ''
+}
+
 @test "reading leaves a folder that is no cache as it is" {
 	mkdir plain
 	before=$(snapshot plain)

@@ -38,6 +38,14 @@ static struct error *start_remover(struct bundle *bundle)
 	_exit(!folder__remove(AT_FDCWD, bundle->cache.root));
 }
 
+struct error *bundle__open_empty(struct bundle *bundle)
+{
+	bundle->cache.root = xasprintf("%s/kperf-XXXXXX", file__scratch_folder());
+	if (!mkdtemp(bundle->cache.root))
+		return error__system("cannot create a folder in %s", file__scratch_folder());
+	return start_remover(bundle);
+}
+
 static bool is_recording(const char *path)
 {
 	AUTO_FREE char *inside = xasprintf("%s/" DIRECTORY_DATA, path);
@@ -59,16 +67,11 @@ struct error *bundle__open(struct bundle *bundle, const char *path, bool force)
 
 	/* What is unpacked will be ours, so this is the moment to ask. */
 	TRY(stat(path, &st) ? NULL : trust__check_input(path, &st, force));
-
-	char *root = bundle->cache.root = xasprintf("%s/kperf-XXXXXX", file__scratch_folder());
-
-	if (!mkdtemp(root))
-		return error__system("cannot create a folder in %s", file__scratch_folder());
-	TRY(start_remover(bundle));
+	TRY(bundle__open_empty(bundle));
 	TRY(tarball__unpack(path, &bundle->cache));
-	TRY(file__list_folder(root, &arena, &names));
+	TRY(file__list_folder(bundle->cache.root, &arena, &names));
 	vec__for_each(name, &names) {
-		const char *member = arena__printf(&arena, "%s/%s", root, *name);
+		const char *member = arena__printf(&arena, "%s/%s", bundle->cache.root, *name);
 
 		if (streq(*name, TARBALL_SYMBOLS))
 			TRY(error__prefix(tarball__unpack(member, &bundle->cache), "in %s", path));

@@ -12,4 +12,6 @@ struct bundle {
 };
 
 struct error *bundle__open(struct bundle *bundle, const char *path, bool force);
+/* Only the temporary cache, for an archive that is to be made. */
+struct error *bundle__open_empty(struct bundle *bundle);
 void bundle__close(struct bundle *bundle);

@@ -11,7 +11,7 @@
 
 struct pack {
 	struct session *session;
-	const struct cache *cache; /* the user's, or that of an archive which is being read */
+	const struct cache *cache; /* the user's, or that of the session's bundle */
 	tarball_member_vec members;
 	struct intern_table names;
 	struct arena arena;
@@ -62,24 +62,20 @@ static bool add_kernel_extras(struct pack *pack, const struct dso *kernel)
 	return (kcore && add_member(pack, kcore + strlen(cache->root) + 1, NULL)) || has_kallsyms;
 }
 
-static bool add_dso(struct pack *pack, struct dso *dso)
+static bool add_generated(struct pack *pack, const struct dso *dso)
 {
-	struct session *session = pack->session;
-	const struct dso_context *context = &session->machine.context;
+	const struct dso_context *context = &pack->session->machine.context;
+	AUTO_FREE char *map = jit__saved(dso, context);
 
-	if (dso__is_generated(dso)) {
-		log__warn_error(jit__save(dso, context));
+	return map && add_member(pack,
+				 arena__printf(&pack->arena, "%s/%s", context->jit_folder,
+					       path__base(map)),
+				 map);
+}
 
-		AUTO_FREE char *map = jit__saved(dso, context);
-
-		return map && add_member(pack,
-					 arena__printf(&pack->arena, "%s/%s", context->jit_folder,
-						       path__base(map)),
-					 map);
-	}
-	log__warn_error(needs__cache(session, dso));
-
-	AUTO_SEARCH struct search search = dso__search(dso, context);
+static bool add_binary(struct pack *pack, struct dso *dso)
+{
+	AUTO_SEARCH struct search search = dso__search(dso, &pack->session->machine.context);
 	AUTO_FREE char *entry = search__entry(&search);
 	bool found = entry && !strstr(entry, "../") && add_member(pack, entry, NULL) &&
 		     add_link(pack, &dso->id, entry);
@@ -87,19 +83,37 @@ static bool add_dso(struct pack *pack, struct dso *dso)
 	return (dso->kind == DSO_KERNEL && add_kernel_extras(pack, dso)) || found;
 }
 
-static void add_dsos(struct pack *pack, const dso_vec *dsos)
+/* What is gone may be left out, but not what is there and only could not be cached. */
+static struct error *add_dso(struct pack *pack, struct dso *dso, bool warns)
 {
+	struct session *session = pack->session;
+	bool is_generated = dso__is_generated(dso);
+	struct error *err = is_generated ? jit__save(dso, &session->machine.context) :
+					   needs__cache(session, dso);
+
+	if (is_generated ? add_generated(pack, dso) : add_binary(pack, dso))
+		log__warn_error(err);
+	else if (err)
+		return error__append(error__prefix(err, "cannot pack %s", dso->key.path),
+				     "\nName another cache: kperf --buildid-dir DIR archive");
+	else if (warns)
+		log__warn("leaving out %s: %s", dso->key.path,
+			  dso->id.size || is_generated ?
+				  "it cannot be found" :
+				  "the recording has no build-id for it; see kperf inject -b");
+	return NULL;
+}
+
+static struct error *add_dsos(struct pack *pack, const dso_vec *dsos)
+{
+	struct dso *kernel = pack->session->machine.context.kernel;
+
 	/* A module that perf recorded may have its symbols only in the kernel's list. */
 	vec__for_each(dso, dsos)
-		if ((*dso)->kind == DSO_MODULE && pack->session->machine.context.kernel)
-			add_dso(pack, pack->session->machine.context.kernel);
+		TRY((*dso)->kind == DSO_MODULE && kernel ? add_dso(pack, kernel, false) : NULL);
 	vec__for_each(dso, dsos)
-		if (!add_dso(pack, *dso))
-			log__warn(
-				"leaving out %s: %s", (*dso)->key.path,
-				(*dso)->id.size || dso__is_generated(*dso) ?
-					"it cannot be found" :
-					"the recording has no build-id for it; see kperf inject -b");
+		TRY(add_dso(pack, *dso, true));
+	return NULL;
 }
 
 /*
@@ -108,20 +122,22 @@ static void add_dsos(struct pack *pack, const dso_vec *dsos)
  */
 static struct error *collect(struct pack *pack)
 {
-	struct cache *own = &pack->session->cache;
-	u64 max_size = own->max_size;
+	struct session *session = pack->session;
+	u64 max_size = session->cache.max_size;
 	AUTO_VEC dso_vec dsos = {};
 	AUTO_CLOSE int lock = -1;
 
-	if (!pack->cache->root)
-		return error__new("an archive is made from the build-id cache, and there is none");
-	TRY(needs__find(pack->session, true, &dsos));
-	/* Without a cache to lock, each store fails and says why. */
-	error__free(cache__lock(pack->cache, false, &lock));
+	TRY(needs__find(session, true, &dsos));
+	/* If the cache can be neither opened nor made, a temporary one will do. */
+	if (failed(cache__lock(pack->cache, false, &lock)) && !session->bundle.recording) {
+		TRY(bundle__open_empty(&session->bundle));
+		pack->cache = session->machine.context.places.cache = &session->bundle.cache;
+	}
 	/* Our own pruning would wait for that lock for ever. */
-	own->max_size = 0;
-	add_dsos(pack, &dsos);
-	own->max_size = max_size;
+	session->cache.max_size = 0;
+	TRY(add_dsos(pack, &dsos));
+	/* A cache that could not be opened has nothing to prune. */
+	session->cache.max_size = lock < 0 ? 0 : max_size;
 	return tarball_members__load(&pack->members, &pack->arena);
 }
 
