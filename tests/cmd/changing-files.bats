@@ -117,8 +117,9 @@ change_under() { # 'CHANGE' ARGUMENT...
 		cp one perf.data
 		# shellcheck disable=SC2086 # a list of words
 		kperf $command -i perf.data >whole
-		for change in 'truncate -s 4096 perf.data' 'cp two perf.data' 'dd if=two of=perf.data bs=1M count=1 conv=notrunc status=none'; do
-			cp one perf.data
+		for change in 'truncate -s 4096 perf.data' 'cp two perf.data' 'dd if=two of=perf.data bs=1M count=1 conv=notrunc status=none' \
+			'dd if=two of=perf.data bs=64K count=1 conv=notrunc status=none && touch -r one perf.data'; do
+			cp -p one perf.data
 			# shellcheck disable=SC2086
 			change_under "$change" $command -i perf.data
 			same "$status" 1
@@ -127,7 +128,7 @@ change_under() { # 'CHANGE' ARGUMENT...
 		done
 	done
 	cp one perf.data
-	change_under 'mv two perf.data' script -i perf.data
+	change_under 'chmod 400 perf.data && ln perf.data link && mv perf.data perf.data.old && mv two perf.data' script -i perf.data
 	same "$status" 0
 }
 

@@ -13,12 +13,12 @@
 #include "base/hashmap.h"
 
 #define REMEMBERED_FAULTS 256
-#define TAIL_SIZE 256
+#define EDGE_SIZE 1024
 #define PATH_CHECK_INTERVAL 50000000
 
 struct watch {
 	struct watched_file file;
-	u64 tail; /* a hash of its last bytes, which stay where they are if it only grows */
+	u64 head, tail; /* hashes of its first and last bytes; growth leaves the latter alone */
 };
 
 static struct {
@@ -81,14 +81,28 @@ bool changed_files__saw_fault(struct cursor bytes)
 	return find_faults(bytes, false);
 }
 
-static u64 hash_tail(const struct watched_file *file)
+static u64 hash_edge(const struct watched_file *file, bool is_tail)
 {
-	size_t size = min(file->bytes.left, TAIL_SIZE);
-	u8 tail[TAIL_SIZE];
+	size_t size = min(file->bytes.left, EDGE_SIZE);
+	off_t offset = is_tail ? (off_t)(file->bytes.left - size) : 0;
+	u8 edge[EDGE_SIZE];
 
-	return pread(file->fd, tail, size, (off_t)(file->bytes.left - size)) == (ssize_t)size ?
-		       hash__bytes(tail, size) :
+	return file->fd >= 0 && pread(file->fd, edge, size, offset) == (ssize_t)size ?
+		       hash__bytes(edge, size) :
 		       0;
+}
+
+/*
+ * A writer can put the mtime back, but not the ctime. A new name or mode moves that too, so the
+ * bytes decide. No two recordings start alike: their events have other ids.
+ */
+static bool has_other_edges(const struct watch *watch, const struct stat *now)
+{
+	const struct watched_file *file = &watch->file;
+
+	return !file->may_grow &&
+	       clock__from_timespec(now->st_ctim) != clock__from_timespec(file->stat.st_ctim) &&
+	       (hash_edge(file, false) != watch->head || hash_edge(file, true) != watch->tail);
 }
 
 static bool has_changed(const struct watch *watch)
@@ -102,10 +116,12 @@ static bool has_changed(const struct watch *watch)
 		return file__was_rewritten(file->path, &file->stat) &&
 		       !(file->may_grow && stat(file->path, &now) == 0 &&
 			 now.st_size > file->stat.st_size);
-	if (fstat(file->fd, &now) || !file__has_changed(&file->stat, &now))
+	if (fstat(file->fd, &now))
 		return false;
+	if (!file__has_changed(&file->stat, &now))
+		return has_other_edges(watch, &now);
 	return (now.st_size <= file->stat.st_size && !file->may_grow) ||
-	       hash_tail(file) != watch->tail;
+	       hash_edge(file, true) != watch->tail;
 }
 
 static void check_one(const struct watch *watch)
@@ -122,7 +138,7 @@ void changed_files__watch(const struct watched_file *file)
 	if (file->bytes.left && !hashmap__get(watches, (uintptr_t)file->bytes.next)) {
 		struct watch *watch = xmalloc(sizeof(*watch));
 
-		*watch = (struct watch){ *file, file->fd < 0 ? 0 : hash_tail(file) };
+		*watch = (struct watch){ *file, hash_edge(file, false), hash_edge(file, true) };
 		watch->file.path = xstrdup(file->path);
 		watch->file.fd = fcntl(file->fd, F_DUPFD_CLOEXEC, 0);
 		hashmap__set_pointer(watches, (uintptr_t)file->bytes.next, watch);
