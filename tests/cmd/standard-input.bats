@@ -112,19 +112,19 @@ by_socket() { KPERF=$KPERF python3 "$TOP/tests/fixtures/socket-pipeline.py" "$@"
 
 @test "a reader leaves the rest of a piped script or loop to the shell" {
 	{
-		lines '"$KPERF" record -q -e cpu-clock:u ./new 20' '"$KPERF" script -F comm | uniq'
+		lines '"$KPERF" record -q -e cpu-clock:u ./new 20 >said' '"$KPERF" script -F comm | uniq'
 		printf '#%0200000d\necho later\n' 0
 	} >script
 	KPERF=$KPERF ok bash < <(sleep 0.05 && cat script)
 	same "$(xargs <<<"$out")|$err" 'new later|'
 	same "$(for n in 1 2 3; do echo $n && sleep 0.2; done | while read -r n; do
-		record_new && shows new && echo "$n"
+		record_new >said && shows new && echo "$n"
 	done | xargs)" '1 2 3'
 }
 
 @test "what would block its writer is discarded and counted, however it is written" {
 	for size in 2049 65536; do
-		ok kperf script -F comm < <(dd if=/dev/zero bs=$size count=300 status=none && record_new)
+		ok kperf script -F comm < <(dd if=/dev/zero bs=$size count=300 status=none && record_new >said)
 		has "$out" new
 		matches "$err" "discarded $((size * 300)) bytes .*'-i perf.data'"
 	done
@@ -137,7 +137,7 @@ by_socket() { KPERF=$KPERF python3 "$TOP/tests/fixtures/socket-pipeline.py" "$@"
 	for kind in ksh one-way; do
 		ok by_socket $kind "sleep 0.5; $record -o - ./new 20" "$comms"
 		has "$out" new
-		ok by_socket $kind "dd if=/dev/zero bs=1 count=1000 status=none; sleep 0.5; $record ./new 20" "$comms"
+		ok by_socket $kind "dd if=/dev/zero bs=1 count=1000 status=none; sleep 0.5; $record ./new 20 >said" "$comms"
 		has "$out" new
 		has "$err" 'discarded 1000 bytes'
 		cp perf.data.old perf.data
@@ -147,7 +147,7 @@ by_socket() { KPERF=$KPERF python3 "$TOP/tests/fixtures/socket-pipeline.py" "$@"
 	done
 	try by_socket ksh+ true "$comms"
 	same "$status" 1
-	ok by_socket ksh+ "seq 1000; $record ./new 20" "$comms >comms; wc -l"
+	ok by_socket ksh+ "seq 1000; $record ./new 20 >said" "$comms >comms; wc -l"
 	same "$out $(uniq comms | xargs)" '1000 new'
 }
 

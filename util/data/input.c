@@ -213,16 +213,16 @@ static bool peek_at_socket(u64 *magic)
 /* A pipe fills by slots, not by bytes, so it is full if a copy of the same size is. */
 static bool peek_at_pipe(u64 *magic)
 {
-	int ends[2];
-
-	if (pipe2(ends, O_CLOEXEC | O_NONBLOCK))
-		return true;
-
+	int ends[2] = { -1, -1 };
+	bool has_copy = !pipe2(ends, O_CLOEXEC | O_NONBLOCK);
 	AUTO_CLOSE int from = ends[0], to = ends[1];
 
 	fcntl(to, F_SETPIPE_SZ, fcntl(STDIN_FILENO, F_GETPIPE_SZ));
-	if (tee(STDIN_FILENO, to, INT_MAX, SPLICE_F_NONBLOCK) < 0)
-		return errno != EAGAIN;
+	if (!has_copy ||
+	    (tee(STDIN_FILENO, to, INT_MAX, SPLICE_F_NONBLOCK) < 0 && errno != EAGAIN)) {
+		*magic = PERF_MAGIC; /* It may be a recording, and only reading will tell. */
+		return false;
+	}
 
 	bool is_full = poll(&(struct pollfd){ to, POLLOUT, 0 }, 1, 0) <= 0;
 
