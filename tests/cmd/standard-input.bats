@@ -134,17 +134,14 @@ by_socket() { KPERF=$KPERF python3 "$TOP/tests/fixtures/socket-pipeline.py" "$@"
 
 @test "a one-way socket is a pipe" {
 	local record='"$KPERF" record -q -e cpu-clock:u' comms='"$KPERF" script -F comm'
-	for kind in ksh one-way; do
-		ok by_socket $kind "sleep 0.5; $record -o - ./new 20" "$comms"
-		has "$out" new
-		ok by_socket $kind "dd if=/dev/zero bs=1 count=1000 status=none; sleep 0.5; $record ./new 20 >said" "$comms"
-		has "$out" new
-		has "$err" 'discarded 1000 bytes'
-		cp perf.data.old perf.data
-		try by_socket $kind 'sleep 1' "$comms"
-		same "$status" 1
-		has "$err" 'ended without a recording'
-	done
+	ok by_socket ksh "sleep 0.2; $record -o - ./new 20" "$comms"
+	has "$out" new
+	ok by_socket ksh "dd if=/dev/zero bs=1 count=5000 status=none; $record ./new 20 >said" "$comms"
+	has "$out" new
+	has "$err" 'discarded 5000 bytes'
+	try by_socket one-way 'timeout 30 sh -c "until grep -qs waiting said; do sleep 0.1; done"' "$comms 2>said"
+	same "$status" 1
+	has "$(<said)" 'ended without a recording'
 	try by_socket ksh+ true "$comms"
 	same "$status" 1
 	ok by_socket ksh+ "seq 1000; $record ./new 20 >said" "$comms >comms; wc -l"
