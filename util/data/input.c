@@ -169,15 +169,15 @@ static struct version default_version(void)
 
 /*
  * The writer may have finished before we started, but not before its pipe was made. Using a pipe
- * can only move its times forward. Those of a named FIFO may be of some earlier use. A socket has a
- * time only if its maker set its mode.
+ * can only move its times forward. Those of a named FIFO may be of some earlier use. A socket's
+ * are whatever was in the kernel's memory, unless its maker has set its mode.
  */
 static u64 pipeline_start(const struct stat *st, u64 now)
 {
 	struct statfs fs;
 
 	if (S_ISSOCK(st->st_mode))
-		return nanoseconds(st->st_ctim) ?: now;
+		return st->st_mode & S_IWUSR ? now : nanoseconds(st->st_ctim);
 	if (fstatfs(STDIN_FILENO, &fs) || fs.f_type != PIPEFS_MAGIC)
 		return now;
 	return min(nanoseconds(st->st_atim), nanoseconds(st->st_mtim)) ?: now;
