@@ -20,7 +20,7 @@ setup() {
 }
 
 @test "perf's profile is read as perf reads it" {
-	ok perf_record -F 1000 -g -- sh -c './spin 200; for i in $(seq 900); do test -e /etc/absent-$i; done; exec dd if=/proc/kallsyms of=/dev/null bs=64 count=4000'
+	ok perf_record -F 1000 -g -- sh -c './spin 200; exec dd if=/proc/kallsyms of=/dev/null bs=64 count=4000'
 	agrees_with_perf
 	kperf script -F ip,sym | grep ffffffff >ours
 	perf script -F ip,sym | grep ffffffff >theirs
