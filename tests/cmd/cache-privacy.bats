@@ -124,6 +124,37 @@ reopen() { # CACHE
 	shares theirs/.debug public
 }
 
+@test "an output whose mode is not ours to change is written, with a warning" {
+	cp "$KPERF" kperf
+	lines 'event 0' 'samples 1 0xffffffff81000010' | "$FIXTURES/stage" >perf.data
+	chmod 600 perf.data
+	for command in 'report -q --format json' inject; do
+		# shellcheck disable=SC2086 # a list of words
+		stranger ./kperf $command -i - <perf.data >theirs 2>said
+		has "$(<said)" 'cannot keep the output from other users; its mode stays 644'
+		test -s theirs
+	done
+}
+
+@test "archive does without a cache, and fails with one that cannot take a binary" {
+	needs_sampling
+	cp "$KPERF" "$FIXTURES/spin" .
+	ok kperf record -N -e cpu-clock:u ./spin 50
+	chmod 644 perf.data
+	install -d -o 65534 theirs
+	for cache in "$PWD/absent" /dev/null; do
+		TMPDIR=theirs ok stranger ./kperf --buildid-dir "$cache" archive --all -o theirs/all.tar -i perf.data
+		lacks "$err" warning
+		has "$(tar xOf theirs/all.tar perf.symbols.tar.bz2 | tar tj)" "/spin/$(build_id spin)/elf"
+		rm theirs/all.tar
+	done
+	mkdir read-only
+	try stranger ./kperf --buildid-dir "$PWD/read-only" archive --all -o theirs/all.tar -i perf.data
+	same "$status" 1
+	matches "$err" 'cannot pack .*Permission denied'
+	same "$(ls theirs)" ''
+}
+
 @test "reading leaves a folder that is no cache as it is" {
 	mkdir plain
 	before=$(snapshot plain)

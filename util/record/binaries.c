@@ -13,6 +13,7 @@
 #include "elf/module.h"
 #include "record/kernel-symbols.h"
 #include "record/stack-copy.h"
+#include "record/stack-scrub.h"
 #include "symbol/vdso.h"
 #include "sys/kernel.h"
 
@@ -343,6 +344,25 @@ static bool need_code(void *context, u64 address)
 	return need_address(task->binaries, task->thread, PERF_RECORD_MISC_USER, address);
 }
 
+static void note_stack_copy(struct task_in_hand *task, const struct sample *sample)
+{
+	struct binaries *binaries = task->binaries;
+	const struct address_space *space = task->thread->space;
+
+	if (!event__is_unwound(sample->event)) {
+		stack_scrub__keep_return_addresses(sample, need_code, task);
+		binaries->has_shortened = true;
+		return;
+	}
+	stack_scrub__keep_addresses(sample, need_code, task);
+	if (hashmap__get(&binaries->unwound, space->version))
+		return;
+	/* Which files a copied stack leads through is known only once it is unwound. */
+	hashmap__set(&binaries->unwound, space->version, true);
+	rb__for_each(node, &space->maps)
+		need_map(binaries, container_of(node, struct map, node));
+}
+
 static void note_sample(struct binaries *binaries, const struct record *record)
 {
 	struct sample sample;
@@ -354,22 +374,15 @@ static void note_sample(struct binaries *binaries, const struct record *record)
 	unsigned int cpumode = sample__cpumode(&sample);
 
 	need_address(binaries, thread, cpumode, sample.ip);
-	if (sample.user_stack.left && !event__is_unwound(sample.event)) {
-		stack_copy__keep_return_addresses(&sample, need_code,
-						  &(struct task_in_hand){ binaries, thread });
-		binaries->has_shortened = true;
-	} else if (sample.user_stack.left &&
-		   !hashmap__get(&binaries->unwound, thread->space->version)) {
-		/* Which files a copied stack leads through is known only once it is unwound. */
-		hashmap__set(&binaries->unwound, thread->space->version, true);
-		rb__for_each(node, &thread->space->maps)
-			need_map(binaries, container_of(node, struct map, node));
-	}
+	if (sample.user_stack.left)
+		note_stack_copy(&(struct task_in_hand){ binaries, thread }, &sample);
 	while (sample.callchain.left) {
+		const u8 *place = sample.callchain.next;
 		u64 entry = cursor__u64(&sample.callchain);
 
-		if (!callchain__switch_context(entry, &cpumode))
-			need_address(binaries, thread, cpumode, entry);
+		if (!callchain__switch_context(entry, &cpumode) &&
+		    !need_address(binaries, thread, cpumode, entry))
+			stack_scrub__hide_text(place);
 	}
 }
 
@@ -388,8 +401,8 @@ static void forget_exited(struct binaries *binaries)
 
 		const struct thread *leader = hashmap__get_pointer(&threads->by_tid, thread->pid);
 
-		if (thread->space->users == 1)
-			jit_copies__note_exit(&binaries->jit, thread->pid);
+		if (thread->space->users == 1 && thread->space->jit)
+			jit_copies__note_exit(&binaries->jit, thread->space->jit);
 		else if (thread->space->users == 2 && leader && leader->exited)
 			vec__push(&recent, leader->tid);
 		threads__forget(threads, *tid);
@@ -399,25 +412,64 @@ static void forget_exited(struct binaries *binaries)
 	*old = recent;
 }
 
+static void note_end_of_program(struct binaries *binaries, const struct record *record,
+				const struct dso *jit)
+{
+	if (jit)
+		jit_copies__note_end(&binaries->jit, jit,
+				     mapped_files__wall_time(binaries->mapped_files, record->time));
+}
+
+static void note_exec(struct binaries *binaries, const struct record *record)
+{
+	struct comm_record comm;
+
+	if (!comm_record__decode(record, &comm))
+		return;
+
+	const struct dso *jit =
+		threads__get(&binaries->machine.threads, comm.pid, comm.tid)->space->jit;
+
+	note_end_of_program(binaries, record, jit);
+	if (jit && !binaries->samples_come_late)
+		jit_copies__note_exit(&binaries->jit, jit);
+}
+
+static void note_exit(struct binaries *binaries, const struct record *record)
+{
+	struct task_record task;
+
+	if (!task_record__decode(record, &task))
+		return;
+
+	const struct address_space *space =
+		threads__get(&binaries->machine.threads, task.pid, task.tid)->space;
+
+	if (space->exited_users == space->users)
+		note_end_of_program(binaries, record, space->jit);
+	vec__push(&binaries->exited[0], task.tid);
+}
+
 bool binaries__scan(struct binaries *binaries, const struct event_list *events, struct buf *batch)
 {
 	size_t known = binaries->all.len;
 	struct order order = {};
 	AUTO_MERGE struct merge merge = {};
-	struct task_record task;
 	struct record record;
 
 	order__add_all(&order, cursor__of(batch->data, batch->len), events);
 	merge__start(&merge, &order, events);
 	while (merge__next(&merge, &record)) {
+		if (record.type == PERF_RECORD_COMM && record.misc & PERF_RECORD_MISC_COMM_EXEC)
+			note_exec(binaries, &record);
 		if (record.type == PERF_RECORD_SAMPLE)
 			note_sample(binaries, &record);
 		else if (record.type == PERF_RECORD_MMAP || record.type == PERF_RECORD_MMAP2)
 			note_mapping(binaries, &record);
 		else
 			machine__apply(&binaries->machine, &record);
-		if (record.type == PERF_RECORD_EXIT && task_record__decode(&record, &task))
-			vec__push(&binaries->exited[0], task.tid);
+		if (record.type == PERF_RECORD_EXIT)
+			note_exit(binaries, &record);
 	}
 	vec__free(&order.runs);
 	kallsyms__free(&binaries->kallsyms);
