@@ -105,7 +105,7 @@ teardown() { [[ ! ${map-} ]] || rm -f "$map"; }
 	needs_sampling
 	[[ $(uname -m) == x86_64 ]] || skip 'the generated code is for x86-64'
 	gcc -O1 -o jit "$TOP/tests/fixtures/jit.c"
-	ok kperf record -e cpu-clock:u sh -c "./jit >name && chown $STRANGER \$(cat name)"
+	ok kperf record -e cpu-clock:u sh -c "kill -STOP \$PPID; ./jit >name && chown $STRANGER \$(cat name); kill -CONT \$PPID"
 	map=$(<name)
 	has "$err" "$map is another user's"
 	ok kperf report

@@ -322,8 +322,8 @@ static void need_map(struct binaries *binaries, const struct map *map)
 		need(binaries, map->jit);
 }
 
-static inline bool need_address(struct binaries *binaries, struct thread *thread,
-				unsigned int cpumode, u64 address)
+static inline const struct map *need_address(struct binaries *binaries, struct thread *thread,
+					     unsigned int cpumode, u64 address)
 {
 	const struct map *map = machine__find_map(&binaries->machine, thread, cpumode, address);
 
@@ -337,7 +337,7 @@ struct task_in_hand {
 	struct thread *thread;
 };
 
-static bool need_code(void *context, u64 address)
+static const struct map *need_code(void *context, u64 address)
 {
 	const struct task_in_hand *task = context;
 
@@ -350,7 +350,7 @@ static void note_stack_copy(struct task_in_hand *task, const struct sample *samp
 	const struct address_space *space = task->thread->space;
 
 	if (!event__is_unwound(sample->event)) {
-		stack_scrub__keep_return_addresses(sample, need_code, task);
+		stack_scrub__keep_return_addresses(sample, space->program, need_code, task);
 		binaries->has_shortened = true;
 		return;
 	}

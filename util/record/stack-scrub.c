@@ -2,6 +2,7 @@
 #include "record/stack-scrub.h"
 
 #include "record/stack-words.h"
+#include "symbol/dso.h"
 
 #define LOWEST_CODE 4096
 /* No address in user space has any of these bits, even with five levels or a signature. */
@@ -10,7 +11,7 @@
 /* A saved frame pointer may lead past the end of the copy. */
 #define STACK_REACH (1 << 20)
 
-void stack_scrub__keep_addresses(const struct sample *sample, code_test *is_code, void *context)
+void stack_scrub__keep_addresses(const struct sample *sample, code_finder *find_code, void *context)
 {
 	struct words words;
 	bool follows_data = false;
@@ -25,7 +26,7 @@ void stack_scrub__keep_addresses(const struct sample *sample, code_test *is_code
 
 		follows_data = word & TOP_BYTE;
 		if (follows_data || (is_doubtful && word && word - words.address >= STACK_REACH &&
-				     (word < LOWEST_CODE || !is_code(context, word))))
+				     (word < LOWEST_CODE || !find_code(context, word))))
 			memset(words.bytes + at * words.size, 0, words.size);
 	}
 }
@@ -39,21 +40,26 @@ static u64 first_linked_return(struct cursor chain, u64 *innermost)
 	return cursor__u64(&chain);
 }
 
-void stack_scrub__keep_return_addresses(const struct sample *sample, code_test *is_code,
-					void *context)
+void stack_scrub__keep_return_addresses(const struct sample *sample, const struct dso *program,
+					code_finder *find_code, void *context)
 {
 	u8 *copy = (u8 *)sample->user_stack.next;
 	u64 innermost, linked = first_linked_return(sample->callchain, &innermost), kept = 0;
 	/* Nothing here tells the width of a program at low addresses. Both are tried. */
 	size_t step = innermost > UINT32_MAX ? sizeof(u64) : sizeof(u32);
 	struct words words = { copy, sample->user_stack.left / step, .size = step };
+	const struct map *caller = linked ? find_code(context, linked) : NULL;
 
+	/* A library that has called out, as into the vdso, may itself have no frame. */
+	if (caller && caller->dso->kind == DSO_FILE && caller->dso != program &&
+	    caller != find_code(context, innermost))
+		linked = 0;
 	for (size_t at = 0; at < words.count && innermost; at++) {
 		u64 word = words__at(&words, at);
 
 		if (word == linked && word)
 			break;
-		if (word >= LOWEST_CODE && is_code(context, word))
+		if (word >= LOWEST_CODE && find_code(context, word))
 			kept = (at + 1) * step;
 		else
 			memset(copy + at * step, 0, step);
