@@ -133,3 +133,10 @@ largest_copy_in_thread() {
 	ok kperf record -x ./hits --probe hit --call-graph dwarf ./hits 100000
 	same "$(samples_in hit)" 100000
 }
+
+@test "nor does one that has more tasks than there are processors" {
+	needs_uprobes
+	use hits
+	ok kperf record -x ./hits --probe hit --call-graph dwarf sh -c 'for _ in $(seq 16); do ./hits 25000 & done; wait'
+	same "$(samples_in hit)" 400000
+}

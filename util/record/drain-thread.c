@@ -4,15 +4,24 @@
 #include <errno.h>
 #include <poll.h>
 #include <sys/eventfd.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
+/* With this much waiting, the thread that takes the records is short of CPU time. */
+#define HURRY_SIZE (16 << 20)
+#define HIGHEST_PRIORITY (-20)
+#define MEMORY_SHARE 16
+
 /* With this much waiting it leaves the rings to fill, and the kernel counts what is lost. */
-#define WAITING_MAX (512 << 20)
+static u64 most_waiting(void)
+{
+	return max((u64)sysconf(_SC_PHYS_PAGES) * getpagesize() / MEMORY_SHARE, 512 << 20);
+}
 
 static bool drain_once(struct drain_thread *drain)
 {
 	pthread_mutex_lock(&drain->lock);
-	while (drain->records.len >= WAITING_MAX && !drain->is_stopping)
+	while (drain->records.len >= drain->most_waiting && !drain->is_stopping)
 		pthread_cond_wait(&drain->has_room, &drain->lock);
 
 	bool goes_on = !drain->is_stopping, was_empty = !drain->records.len;
@@ -20,6 +29,10 @@ static bool drain_once(struct drain_thread *drain)
 	rings__drain(drain->rings, &drain->records);
 	if (was_empty && drain->records.len)
 		eventfd_write(drain->ready, 1);
+	if (drain->taker && drain->records.len >= HURRY_SIZE) {
+		setpriority(PRIO_PROCESS, drain->taker, HIGHEST_PRIORITY);
+		drain->taker = 0;
+	}
 	pthread_mutex_unlock(&drain->lock);
 	return goes_on;
 }
@@ -46,7 +59,12 @@ struct error *drain_thread__start(struct drain_thread *drain, struct rings *ring
 
 	if (ready < 0 || stop < 0)
 		return error__system("cannot start a thread to drain the ring buffers");
-	*drain = (struct drain_thread){ rings, ready, stop, .has_room = PTHREAD_COND_INITIALIZER };
+	*drain = (struct drain_thread){ rings,
+					ready,
+					stop,
+					.has_room = PTHREAD_COND_INITIALIZER,
+					.most_waiting = most_waiting(),
+					.taker = is_urgent ? gettid() : 0 };
 	/* On a busy machine, the other thread may be put aside while it holds the lock. */
 	pthread_mutexattr_init(&attr);
 	pthread_mutexattr_setprotocol(&attr, PTHREAD_PRIO_INHERIT);

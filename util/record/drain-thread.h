@@ -17,6 +17,8 @@ struct drain_thread {
 	pthread_mutex_t lock; /* over the rings and these: */
 	pthread_cond_t has_room;
 	struct buf records;
+	u64 most_waiting;
+	int taker; /* the thread whose priority is raised if it falls behind; or 0 */
 	bool is_stopping;
 };
 
