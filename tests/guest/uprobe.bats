@@ -55,3 +55,12 @@ load ../lib/guest
 	has "$out" 'samples the program instead'
 	has "$out" '[.] count_steps'
 }
+
+@test "a process keeps its probes when another task of the run exits" {
+	cp "$FIXTURES/family" .
+	ok kperf record -x ./family --probe hit ./family 20 100
+	report_is sample,sym '2000 [.] hit'
+	ok kperf probe -x ./family hit
+	ok kperf stat -x, -e probe_family:hit ./family 20 100
+	same "${err%%,*}" 2000
+}

@@ -59,8 +59,11 @@ struct error *attach__to_target(struct counters *counters, struct doorbell *door
 	if (allow_descriptors() > needed + SPARE_DESCRIPTORS &&
 	    (!selection->only_counts || target->pids.len))
 		doorbell__open(doorbell, target);
+	counters->uprobe_holders = uprobe_holders__new(selection, target);
 	for (int pass = 0; pass < MAX_PASSES && done < target->tids.len; pass++) {
 		for (; done < target->tids.len; done++) {
+			TRY(uprobe_holders__add_thread(counters->uprobe_holders, target,
+						       target->tids.items[done]));
 			TRY(counters__open(counters, selection, target, target->tids.items[done]));
 			doorbell__watch(doorbell, target->tids.items[done]);
 			hashmap__set(&covered, target->tids.items[done], true);
@@ -69,6 +72,7 @@ struct error *attach__to_target(struct counters *counters, struct doorbell *door
 		if (target->pids.len && target__inherits(target) && doorbell->rings.all.len)
 			add_missed_threads(doorbell, target, &covered);
 	}
+	TRY(uprobe_holders__start(counters->uprobe_holders));
 	vec__for_each(wishes, &selection->wishes)
 		if (wishes->unsupported)
 			return NULL;

@@ -267,6 +267,7 @@ u64 counters__lost(const struct counters *counters, const struct event *event)
 
 void counters__close(struct counters *counters)
 {
+	uprobe_holders__free(take(counters->uprobe_holders));
 	vec__for_each(fd, &counters->program_holders)
 		close(*fd);
 	vec__free(&counters->program_holders);

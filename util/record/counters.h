@@ -2,7 +2,7 @@
 /* The kernel's side of a selection: a descriptor for each event, task and CPU. It owns them. */
 #pragma once
 
-#include "record/selection.h"
+#include "record/uprobe-holders.h"
 
 struct counter {
 	int fd;
@@ -12,7 +12,8 @@ struct counter {
 
 struct counters {
 	VEC(struct counter) all;
-	int_vec program_holders; /* descriptors that keep BPF programs attached */
+	int_vec program_holders;	       /* descriptors that keep BPF programs attached */
+	struct uprobe_holders *uprobe_holders; /* may be NULL */
 };
 
 /*

@@ -270,6 +270,7 @@ struct error *plan__select(struct plan *plan, const char *const *command)
 		if (wishes->filter)
 			TRY(field_filter__translate(&plan->selection.tracefs, wishes->tracepoint,
 						    &plan->arena, &wishes->filter));
+	note_uprobes(&plan->selection);
 	return NULL;
 }
 
@@ -295,8 +296,6 @@ struct error *plan__prepare(struct plan *plan, const char *const *command)
 {
 	TRY(plan__select(plan, command));
 	TRY(add_fetch_programs(plan));
-	if (plan->sampling.callchains)
-		note_uprobes(&plan->selection);
 	return selection__configure(&plan->selection, &plan->sampling, &plan->target);
 }
 

@@ -14,7 +14,7 @@ struct event_wishes {
 	bool levels_given; /* u, k or h */
 	bool most_precise; /* P */
 	bool is_default;
-	bool is_uprobe;		/* known only if stacks are taken */
+	bool is_uprobe;
 	const char *filter;	/* of a tracepoint; may be NULL */
 	const char *cpus;	/* the only ones that have its PMU; may be NULL */
 	int cgroup;		/* a descriptor; 0 for none */
