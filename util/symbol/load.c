@@ -42,11 +42,13 @@ static bool hold_still(struct elf_file *file, const struct dso *dso,
 		       const struct dso_context *context)
 {
 	const struct cache *cache = context->places.cache;
+	bool is_in_cache = cache && cache->root && starts_with(file->path, cache->root);
 	/* perf's entries are hard links to the originals. */
-	bool is_cached = cache && cache->root && starts_with(file->path, cache->root) &&
-			 file->stat.st_nlink == 1;
-	bool may_change = !is_cached && !file__is_packaged(file->path) &&
-			  !(context->open_mapped && file__is_packaged(dso->key.path));
+	bool is_cached = is_in_cache && file->stat.st_nlink == 1;
+	bool is_packaged =
+		file__is_packaged(file->path) ||
+		((is_in_cache || context->open_mapped) && file__is_packaged(dso->key.path));
+	bool may_change = !is_cached && !is_packaged;
 
 	if (may_change ? file->bytes.left <= LARGEST_COPY :
 			 dso->index > MOST_MAPPED_DSOS && file->bytes.left <= SMALL_FILE)
