@@ -7,8 +7,8 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-/* With this much waiting, the thread that takes the records is short of CPU time. */
-#define HURRY_SIZE (16 << 20)
+/* With this much waiting, the thread that takes the records must not be short of CPU time. */
+#define HURRY_SIZE (2 << 20)
 #define HIGHEST_PRIORITY (-20)
 #define MEMORY_SHARE 16
 
