@@ -33,10 +33,10 @@ ALL_CFLAGS = $(BASE_CFLAGS) $(CPPFLAGS) $(CFLAGS)
 LIBS := -Wl,--as-needed $(shell $(LIBRARIES) libs) -lm $(LDLIBS)
 
 MAIN_SOURCES := $(wildcard kperf.c builtin-*.c)
-UTIL_SOURCES := $(wildcard util/*/*.c)
+UTIL_SOURCES := $(wildcard util/*/*.c util/*/*/*.c)
 MAIN_OBJECTS := $(MAIN_SOURCES:%.c=$(BUILD)/%.o)
 UTIL_OBJECTS := $(UTIL_SOURCES:%.c=$(BUILD)/%.o)
-C_FILES := $(wildcard *.[ch] util/*/*.[ch] scripts/*.c tests/*/*.[ch] tests/*/*/*.[ch])
+C_FILES := $(wildcard *.[ch] util/*/*.[ch] util/*/*/*.[ch] scripts/*.c tests/*/*.[ch] tests/*/*/*.[ch])
 
 # V=1 shows the commands in full.
 say = $(if $(V),,@printf '  %-7s %s\n' $(1) $(2);)
@@ -57,7 +57,7 @@ $(BUILD)/%.o: %.c $(BUILD)/flags
 	$(call say,CC,$<) $(CC) $(ALL_CFLAGS) -MMD -MP -c -o $@ $<
 
 # The compiler does not list what the assembler includes.
-$(BUILD)/util/report/html.o: $(wildcard util/report/page/*)
+$(BUILD)/util/export/html.o: $(wildcard util/export/page/*)
 
 # Rewritten only when the flags change, which then rebuilds everything.
 $(BUILD)/flags: export KPERF_FLAGS = $(CC) $(ALL_CFLAGS) $(LDFLAGS) $(LIBS)
@@ -85,4 +85,4 @@ clean:
 
 include scripts/lint.mk scripts/package.mk tests/tests.mk tests/bench/bench.mk tests/fuzz/fuzz.mk
 
--include $(wildcard $(BUILD)/*.d $(BUILD)/util/*/*.d)
+-include $(wildcard $(BUILD)/*.d $(BUILD)/util/*/*.d $(BUILD)/util/*/*/*.d)

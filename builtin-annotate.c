@@ -2,8 +2,9 @@
 #include "base/log.h"
 #include "base/suggest.h"
 #include "builtin.h"
-#include "report/layout.h"
-#include "sys/pager.h"
+#include "output/pager.h"
+#include "print/layout.h"
+#include "print/view-options.h"
 #include "ui/browser.h"
 
 struct annotate_options {

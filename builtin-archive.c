@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include <time.h>
 
+#include "archive/pack.h"
 #include "base/log.h"
 #include "builtin.h"
 #include "data/input.h"
-#include "session/pack.h"
 
 static const char *default_output(struct arena *arena, const char *input, bool all)
 {

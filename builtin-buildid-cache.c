@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include <time.h>
 
+#include "archive/needs.h"
 #include "base/log.h"
 #include "builtin.h"
 #include "cache/kcore.h"
 #include "cache/manage.h"
-#include "session/needs.h"
 
 #define NO_LIMIT UINT64_MAX
 

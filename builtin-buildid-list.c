@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
+#include "archive/needs.h"
 #include "base/log.h"
 #include "builtin.h"
-#include "session/needs.h"
 #include "sys/kernel.h"
 
 static struct error *print_id(const struct build_id *id, const char *owner, struct buf *out)

@@ -2,10 +2,12 @@
 #include "base/log.h"
 #include "builtin.h"
 #include "data/input.h"
-#include "report/comparison.h"
-#include "report/formats.h"
-#include "report/view.h"
-#include "sys/pager.h"
+#include "export/export.h"
+#include "export/formats.h"
+#include "output/pager.h"
+#include "print/view-options.h"
+#include "print/view.h"
+#include "profile/comparison.h"
 
 #define STATUS_GREW 2
 

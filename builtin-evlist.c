@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "builtin.h"
 #include "data/attr.h"
-#include "session/session.h"
+#include "replay/session.h"
 
 struct evlist_options {
 	struct session_options input;

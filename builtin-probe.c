@@ -3,12 +3,12 @@
 #include "base/log.h"
 #include "builtin.h"
 #include "elf/module.h"
-#include "probe/canned.h"
-#include "probe/inspect.h"
-#include "probe/lasting.h"
-#include "probe/listing.h"
-#include "probe/module-files.h"
-#include "probe/request.h"
+#include "probe/definition/cached-probes.h"
+#include "probe/definition/inspect.h"
+#include "probe/definition/module-files.h"
+#include "probe/definition/request.h"
+#include "probe/events/lasting.h"
+#include "probe/events/listing.h"
 
 #define USAGE                                                                        \
 	"kperf probe [OPTIONS] [--add] 'SPEC' [--add 'SPEC']...\n"                   \

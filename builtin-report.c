@@ -1,10 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "base/log.h"
 #include "builtin.h"
-#include "record/losses.h"
-#include "report/dump.h"
-#include "report/summary.h"
-#include "sys/pager.h"
+#include "data/losses.h"
+#include "export/export.h"
+#include "output/pager.h"
+#include "print/dump.h"
+#include "print/summary.h"
+#include "print/view-options.h"
 #include "ui/browser.h"
 
 struct report_options {

@@ -2,18 +2,18 @@
 #include <unistd.h>
 
 #include "base/log.h"
-#include "base/outlet.h"
 #include "builtin.h"
-#include "report/script.h"
-#include "report/summary.h"
-#include "sys/pager.h"
+#include "output/async-writer.h"
+#include "output/pager.h"
+#include "print/script.h"
+#include "print/summary.h"
 
 static struct error *print_samples(struct session *session, const struct script_options *options,
 				   bool header)
 {
 	AUTO_SCRIPT struct script script = { .session = session, .options = options };
 	AUTO_PAGER struct pager pager = {};
-	AUTO_OUTLET struct outlet outlet = {};
+	AUTO_ASYNC_WRITER struct async_writer writer = {};
 	struct hit hit;
 
 	TRY(script__init(&script));
@@ -22,9 +22,9 @@ static struct error *print_samples(struct session *session, const struct script_
 		summary__header(&session->recording, &script.out);
 	while (session__next(session, &hit)) {
 		script__print(&script, &hit);
-		TRY(outlet__send_if_full(&outlet, &script.out));
+		TRY(async_writer__send_if_full(&writer, &script.out));
 	}
-	return outlet__finish(&outlet, &script.out);
+	return async_writer__finish(&writer, &script.out);
 }
 
 struct error *cmd_script(const struct invocation *invocation)

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "builtin.h"
-#include "count/events.h"
-#include "count/meter.h"
-#include "record/plan.h"
+#include "measure/plan.h"
+#include "stat/events.h"
+#include "stat/meter.h"
 
 #define USAGE \
 	"kperf stat [OPTIONS] [--] COMMAND [ARGS]\nkperf stat [OPTIONS] -a | -C CPUS | -p PID | -t TID"

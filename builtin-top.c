@@ -4,7 +4,8 @@
 #include "base/clock.h"
 #include "base/log.h"
 #include "builtin.h"
-#include "record/live.h"
+#include "measure/live.h"
+#include "print/view-options.h"
 #include "ui/browser.h"
 
 #define PUMP_MS 40

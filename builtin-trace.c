@@ -3,8 +3,8 @@
 
 #include "base/changed-files.h"
 #include "builtin.h"
-#include "record/live.h"
-#include "report/script.h"
+#include "measure/live.h"
+#include "print/script.h"
 
 #define USAGE \
 	"kperf trace [OPTIONS] --probe 'SPEC'... | -e EVENT... [-a | -p PID | -- COMMAND [ARGS]]"

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/error.h"
-#include "base/options.h"
+#include "cli/options.h"
 
 struct invocation {
 	const char **args;		 /* what follows the command's name */

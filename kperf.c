@@ -12,7 +12,7 @@
 #include "base/text.h"
 #include "builtin.h"
 #include "cache/cache.h"
-#include "sys/pager.h"
+#include "output/pager.h"
 
 static struct error *cmd_help(const struct invocation *invocation);
 static struct error *cmd_version(const struct invocation *invocation);

@@ -2,7 +2,7 @@
 /* The name of a BPF program's section. */
 #include "bpf/section.h"
 #include "fuzz.h"
-#include "probe/spec.h"
+#include "probe/spec/spec.h"
 
 struct error *fuzz(struct cursor input)
 {

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* The text of -e, against a made-up tracefs and sysfs. */
+#include "event/selection.h"
 #include "fuzz.h"
-#include "record/selection.h"
 
 struct error *fuzz(struct cursor input)
 {

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* A JIT map, or a jitdump. */
-#include "symbol/jit-map.h"
-#include "symbol/jitdump.h"
-#include "symbol/symbol.h"
+#include "binary/jit-map.h"
+#include "binary/jitdump.h"
+#include "binary/symbol.h"
 
 #include "fuzz.h"
 

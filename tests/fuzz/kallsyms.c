@@ -2,8 +2,8 @@
 /* A copy of /proc/kallsyms or of /proc/modules. */
 #include "elf/kallsyms.h"
 
+#include "binary/symbol.h"
 #include "fuzz.h"
-#include "symbol/symbol.h"
 #include "sys/kernel.h"
 
 struct error *fuzz(struct cursor input)

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* ~/.perfconfig, and the sizes, times and lists that settings and options hold. */
-#include "base/config.h"
+#include "cli/config.h"
 #include "fuzz.h"
 #include "sys/cpus.h"
 

@@ -2,8 +2,8 @@
 /* A probe or a range of lines, and after a newline a symbol to match its function against. */
 #include "base/pattern.h"
 #include "fuzz.h"
-#include "probe/names.h"
-#include "probe/spec.h"
+#include "probe/spec/names.h"
+#include "probe/spec/spec.h"
 
 static void match(const char *function, const char *symbol)
 {

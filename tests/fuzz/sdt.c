@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* One operand of an SDT marker, or a whole ELF file with its notes and symbols. */
 #include "arch/operand.h"
+#include "binary/symbol.h"
 #include "cache/markers.h"
 #include "elf/go.h"
 #include "elf/module.h"
 #include "fuzz.h"
-#include "symbol/symbol.h"
 
 static void parse_operand(const struct arch *arch, const char *text)
 {

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* An ELF file with call frame information, whose last bytes also give registers and a stack. */
-#include "unwind/skipped.h"
+#include "resolve/skipped.h"
 
 #include "fuzz.h"
 

@@ -4,7 +4,7 @@
 
 #include <bpf/btf.h>
 
-#include "probe/target.h"
+#include "probe/target/target.h"
 
 TEST(a_bit_field_may_be_described_by_its_integer_type)
 {

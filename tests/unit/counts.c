@@ -4,8 +4,8 @@
 
 #include <unistd.h>
 
-#include "count/events.h"
-#include "count/print.h"
+#include "stat/events.h"
+#include "stat/print.h"
 
 #define assert_near(got, wanted) assert_true((got) > (wanted)-1e-6 && (got) < (wanted) + 1e-6)
 #define READOUTS(...)            \
@@ -17,7 +17,7 @@
 struct bench {
 	struct selection selection;
 	struct target target;
-	struct counts counts;
+	struct results counts;
 	struct buf out;
 };
 
@@ -25,7 +25,7 @@ struct bench {
 
 static void bench__free(struct bench *bench)
 {
-	counts__free(&bench->counts);
+	results__free(&bench->counts);
 	selection__free(&bench->selection);
 	target__free(&bench->target);
 	buf__free(&bench->out);
@@ -40,7 +40,7 @@ static void set_up(struct bench *bench, const char *events, int cpus)
 		vec__push(&bench->target.cpus, cpu);
 	assert_ok(selection__parse(&bench->selection, events));
 	assert_ok(count_events__configure(&bench->selection, &bench->target));
-	bench->counts = (struct counts){ &bench->selection, &bench->target, .scale = true };
+	bench->counts = (struct results){ &bench->selection, &bench->target, .scale = true };
 }
 
 /* A run of one second. @readouts are by event and then by CPU. */
@@ -59,7 +59,7 @@ static void add_run(struct bench *bench, const struct readout *readouts)
 		}
 	}
 	spread__add(&bench->counts.elapsed, 1);
-	assert_ok(counts__add_run(&bench->counts, &counters));
+	assert_ok(results__add_run(&bench->counts, &counters));
 }
 
 static const char *print(struct bench *bench, const char *separator)
@@ -128,7 +128,7 @@ TEST(an_interval_is_scaled_by_its_own_times)
 
 	set_up(&bench, "r1", 1);
 	add_run(&bench, READOUTS({ 100, 1000, 1000 }));
-	counts__clear(&bench.counts);
+	results__clear(&bench.counts);
 	add_run(&bench, READOUTS({ 110, 2000, 1250 }));
 	assert_string_equal(print(&bench, ","), "40,,r1,250,25.00,,\n");
 }

@@ -6,7 +6,7 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
-#include "record/selection.h"
+#include "event/selection.h"
 
 /* Each one's id is its index. */
 static const char *const tracepoints[] = { "probe/open", "probe/open_1", "probe/p", "sched/wake" };

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* The search among a jitdump's loads, against a plain scan of them. */
-#include "symbol/jitdump.h"
+#include "binary/jitdump.h"
 
 #include "unit.h"
 

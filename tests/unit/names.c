@@ -8,7 +8,7 @@
 #include "elf/demangle.h"
 #include "elf/kallsyms.h"
 #include "elf/module.h"
-#include "probe/names.h"
+#include "probe/spec/names.h"
 
 /* The path of a file with this text, which lasts as long as the test program. */
 static char *file_with(const char *text)

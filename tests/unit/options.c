@@ -2,7 +2,7 @@
 /* Command lines parse as perf's do. */
 #include "unit.h"
 
-#include "base/options.h"
+#include "cli/options.h"
 
 static struct parsed {
 	bool all, raw, no_cache;

@@ -11,7 +11,7 @@
 #include "data/recording.h"
 #include "data/writer.h"
 #include "dwarf/index.h"
-#include "symbol/map.h"
+#include "machine/map.h"
 
 #define FIELDS (PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME)
 #define RECORDS 24

@@ -4,7 +4,7 @@
 
 #include <linux/bpf.h>
 
-#include "probe/definition.h"
+#include "probe/definition/definition.h"
 
 #define VALUE BPF_REG_3 /* which is also where the reading helpers take their address */
 #define CONTEXT BPF_REG_6

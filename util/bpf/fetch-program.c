@@ -5,7 +5,7 @@
 #include <elf.h>
 
 #include "bpf/assembler.h"
-#include "probe/fields.h"
+#include "probe/arguments/fields.h"
 
 #define ADDRESS BPF_REG_8
 #define PIECES_LEFT BPF_REG_9

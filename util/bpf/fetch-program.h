@@ -6,7 +6,7 @@
  */
 #pragma once
 
-#include "probe/definition.h"
+#include "probe/definition/definition.h"
 
 enum piece_kind {
 	PIECE_BYTES,

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "bpf/compile.h"
-#include "probe/request.h"
+#include "probe/definition/request.h"
 
 /* A loaded program, and what it filters. */
 struct attachment {

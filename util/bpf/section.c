@@ -2,7 +2,7 @@
 #include "bpf/section.h"
 
 #include "base/text.h"
-#include "probe/spec.h"
+#include "probe/spec/spec.h"
 
 #define KEYS "exec, module, inlines and force"
 #define BOOLEANS "yes, no, true, false, on, off, 1 and 0"

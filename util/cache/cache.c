@@ -3,13 +3,13 @@
 
 #include <unistd.h>
 
-#include "base/config.h"
 #include "base/file.h"
 #include "base/log.h"
 #include "base/trust.h"
 #include "cache/fetch.h"
 #include "cache/folder.h"
 #include "cache/privacy.h"
+#include "cli/config.h"
 #include "data/format.h"
 
 static char *choose_root(const struct setting *setting)

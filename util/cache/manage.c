@@ -6,7 +6,7 @@
 #include "base/file.h"
 #include "base/hashmap.h"
 #include "base/log.h"
-#include "base/parallel.h"
+#include "base/pool.h"
 #include "base/text.h"
 #include "cache/draft.h"
 #include "cache/links.h"
@@ -121,8 +121,8 @@ bool manager__add_all(struct manager *manager, const string_vec *paths)
 
 	chain_names(results, paths, root);
 	/* Two names of one build race for its link, but the richer gets it whichever is first. */
-	parallel__for(paths->len, manager->cache->fetcher ? 1 : COPY_THREADS, add_names,
-		      &(struct additions){ manager, { manager->cache, .root = root }, results });
+	pool__for_each(paths->len, manager->cache->fetcher ? 1 : COPY_THREADS, add_names,
+		       &(struct additions){ manager, { manager->cache, .root = root }, results });
 	for (size_t i = 0; i < paths->len; i++) {
 		succeeded &= !results[i].err;
 		log__error(announce("Adding",

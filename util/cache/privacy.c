@@ -5,12 +5,12 @@
 #include <sys/file.h>
 #include <unistd.h>
 
-#include "base/config.h"
 #include "base/file.h"
 #include "base/trust.h"
 #include "cache/folder.h"
 #include "cache/inventory.h"
 #include "cache/variants.h"
+#include "cli/config.h"
 
 #define READ_BY_OTHERS (S_IRGRP | S_IROTH)
 #define SEARCH_BY_OTHERS (S_IXGRP | S_IXOTH)

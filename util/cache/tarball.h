@@ -5,7 +5,7 @@
 #include "base/mapping.h"
 #include "base/text.h"
 #include "cache/cache.h"
-#include "sys/sink.h"
+#include "output/sink.h"
 
 /* The members of an archive that has the recording too, named as perf names them. */
 #define TARBALL_RECORDING "perf.data"

@@ -7,14 +7,14 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/log.h"
+#include "binary/vdso.h"
 #include "cache/inventory.h"
 #include "cache/variants.h"
 #include "data/order.h"
 #include "elf/module.h"
+#include "measure/stack-copy.h"
 #include "record/kernel-symbols.h"
-#include "record/stack-copy.h"
 #include "record/stack-scrub.h"
-#include "symbol/vdso.h"
 #include "sys/kernel.h"
 
 static bool is_cached(const struct cache *cache, const struct binary *binary)

@@ -6,10 +6,10 @@
  */
 #pragma once
 
+#include "machine/machine.h"
 #include "record/cache-writer.h"
 #include "record/held-files.h"
 #include "record/jit-copies.h"
-#include "symbol/machine.h"
 
 struct binary {
 	const struct dso *dso;

@@ -4,7 +4,7 @@
 
 #include <pthread.h>
 
-#include "symbol/dso.h"
+#include "binary/dso.h"
 
 /* The writer takes over the file and the symbols, either of which may be NULL. */
 struct cache_job {

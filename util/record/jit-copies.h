@@ -5,8 +5,8 @@
  */
 #pragma once
 
-#include "record/mapped-file.h"
-#include "symbol/jit.h"
+#include "binary/jit.h"
+#include "synthesize/mapped-file.h"
 
 struct jit_copies {
 	const struct cache *cache;

@@ -8,13 +8,13 @@
 
 #include "base/clock.h"
 #include "base/log.h"
+#include "binary/jit.h"
 #include "cache/kcore.h"
 #include "data/compress.h"
 #include "data/writer.h"
+#include "event/describe.h"
+#include "measure/source.h"
 #include "record/binaries.h"
-#include "record/describe.h"
-#include "record/source.h"
-#include "symbol/jit.h"
 
 /* Records reach the file at least this often, so that a killed recorder loses little. */
 #define FLUSH_INTERVAL_MS 250

@@ -2,7 +2,7 @@
 /* Writes what a source gives to a perf.data, and caches the binaries that it needs. */
 #pragma once
 
-#include "record/plan.h"
+#include "measure/plan.h"
 
 /* When to finish one file and start the next. */
 struct rotation {

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "data/sample.h"
-#include "symbol/map.h"
+#include "machine/map.h"
 
 /* Finds the mapping of code at an address of the sample's process; or returns NULL. */
 typedef const struct map *code_finder(void *context, u64 address);

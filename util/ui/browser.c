@@ -2,7 +2,7 @@
 #include "ui/browser.h"
 
 #include "base/text.h"
-#include "report/layout.h"
+#include "print/layout.h"
 #include "ui/function.h"
 #include "ui/outline.h"
 

@@ -2,8 +2,8 @@
 /* The interactive views of a histogram. Each takes over the terminal until the user leaves. */
 #pragma once
 
-#include "report/annotation.h"
-#include "report/view.h"
+#include "annotate/annotation.h"
+#include "print/view.h"
 #include "ui/screen.h"
 
 /* Starts on the table. @feed is NULL unless it is live. */

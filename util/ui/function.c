@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "ui/function.h"
 
-#include "report/layout.h"
+#include "print/layout.h"
 
 static const char help[] = "Up, Down, j, k      move\n"
 			   "PgUp, PgDn, Space   move a page\n"

@@ -2,7 +2,7 @@
 /* The browser's page for one annotated function. */
 #pragma once
 
-#include "report/annotation.h"
+#include "annotate/annotation.h"
 #include "ui/screen.h"
 
 /* Shows the function that a location is in until the user leaves it. Fails if it cannot be read. */

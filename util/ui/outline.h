@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "report/calltree.h"
+#include "profile/calltree.h"
 
 struct item {
 	enum {

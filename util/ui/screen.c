@@ -11,7 +11,7 @@
 
 #include "base/log.h"
 #include "base/text.h"
-#include "sys/terminal.h"
+#include "output/terminal.h"
 
 #define ESCAPE_DELAY_MS 50
 #define FRAME_LINES 3 /* the title, the heading and the footer */

@@ -1,0 +1,283 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "annotate/annotation.h"
+
+#include "base/text.h"
+#include "output/terminal.h"
+#include "resolve/source.h"
+
+#define SUMMARY_PERCENT 0.5
+#define PERCENT_WIDTH 8
+#define COUNT_WIDTH 12
+#define NUMBER_WIDTH 4 /* of a source line */
+#define TAB_WIDTH 8
+
+struct writer {
+	struct annotation *annotation;
+	struct intern_table paths;
+	VEC(struct source_file) files; /* by path; no lines if it cannot be read */
+	struct source_line last;
+	const char *last_function;
+	struct buf text;
+};
+
+static struct annotation_line *add_line(struct writer *writer, int kind,
+					const struct weight *weights)
+{
+	struct annotation *annotation = writer->annotation;
+	const char *text = arena__copy(&annotation->arena, writer->text.data, writer->text.len);
+
+	writer->text.len = 0;
+	return vec__push(&annotation->lines, { kind, text, weights, NO_LOCATION, NO_LOCATION });
+}
+
+/* A sample counts for the instruction that it is in, since a kernel patches its own code. */
+static struct weight *weigh(struct annotation *annotation, struct hot_function function)
+{
+	const struct assembly_line *lines = annotation->assembly.lines.items;
+	size_t count = annotation->assembly.lines.len, at = 0;
+	struct weight *weights = arena__alloc(&annotation->arena,
+					      (count + 1) * annotation->members * sizeof(*weights));
+
+	annotation->totals = weights + count * annotation->members;
+	for (const struct spot *spot = function.first; spot != function.end; spot++) {
+		while (at + 1 < count && lines[at + 1].address - lines->address <= spot->offset)
+			at++;
+		weight__add(&weights[at * annotation->members + spot->member], spot->weight);
+		weight__add(&annotation->totals[spot->member], spot->weight);
+	}
+	return weights;
+}
+
+static void describe_place(struct writer *writer, const struct assembly_line *in)
+{
+	struct annotation *annotation = writer->annotation;
+
+	if (locations__source(annotation->locations, in->location).file)
+		locations__describe_source(annotation->locations, in->location, &writer->text);
+	else
+		buf__printf(&writer->text, "%s[%" PRIx64 "]", annotation->name, in->address);
+}
+
+static int compare_lines(const void *left, const void *right)
+{
+	const struct annotation_line *a = left, *b = right;
+
+	return compare(b->weights->period, a->weights->period) ?: strcmp(a->text, b->text);
+}
+
+static void summarise(struct writer *writer, const struct weight *weights)
+{
+	struct annotation *annotation = writer->annotation;
+	AUTO_INTERN struct intern_table places = {};
+	AUTO_VEC u64_vec peaks = {};
+	size_t size = annotation->members * sizeof(*weights);
+	u32 id;
+
+	vec__for_each(in, &annotation->assembly.lines) {
+		const struct weight *own =
+			weights + (in - annotation->assembly.lines.items) * annotation->members;
+
+		writer->text.len = 0;
+		if (!own->period)
+			continue;
+		describe_place(writer, in);
+		if (intern__insert(&places, writer->text.data, writer->text.len, &id)) {
+			add_line(writer, LINE_SUMMARY, arena__alloc(&annotation->arena, size));
+			vec__push(&peaks, 0);
+		}
+		for (u32 i = 0; i < annotation->members; i++)
+			weight__add((struct weight *)annotation->lines.items[id].weights + i,
+				    own[i]);
+		if (own->period >= peaks.items[id]) {
+			peaks.items[id] = own->period;
+			annotation->lines.items[id].target = in->location;
+		}
+	}
+	writer->text.len = 0;
+	vec__sort(&annotation->lines, compare_lines);
+	while (annotation->lines.len &&
+	       annotation__share(annotation, vec__last(&annotation->lines)) <= SUMMARY_PERCENT)
+		annotation->lines.len--;
+}
+
+static const char *read_line(struct writer *writer, struct source_line source)
+{
+	u32 id;
+
+	if (intern__insert(&writer->paths, source.file, strlen(source.file), &id))
+		failed(source_file__read(vec__push(&writer->files, {}), source.file, source.folder,
+					 writer->annotation->options->source_root));
+
+	const string_vec *lines = &writer->files.items[id].lines;
+
+	return source.line && source.line <= lines->len ? lines->items[source.line - 1] : NULL;
+}
+
+static void add_source_text(struct buf *out, const char *text)
+{
+	for (size_t start = out->len, length;; text += length + 1) {
+		buf__escape(out, text, length = strcspn(text, "\t"));
+		if (!text[length])
+			return;
+		buf__fill(out, ' ', TAB_WIDTH - (out->len - start) % TAB_WIDTH);
+	}
+}
+
+/* Adds the function and the line that an instruction comes from, where they are new. */
+static void add_source(struct writer *writer, u32 id)
+{
+	struct locations *locations = writer->annotation->locations;
+	struct source_line source = locations__source(locations, id);
+
+	if (!source.file ||
+	    (source.line == writer->last.line && streq(source.file, writer->last.file ?: "")))
+		return;
+	writer->last = source;
+
+	const char *function =
+		locations__resolve(locations, locations__frames(locations, id).first)->name;
+	const char *text = read_line(writer, source);
+
+	if (function && !streq(function, writer->last_function)) {
+		buf__printf(&writer->text, "     %s():", writer->last_function = function);
+		add_line(writer, LINE_SOURCE, NULL);
+	}
+	buf__decimal(&writer->text, source.line, 0, ' ');
+	buf__fill(&writer->text, ' ', NUMBER_WIDTH + 1 - min(writer->text.len, NUMBER_WIDTH));
+	if (text)
+		add_source_text(&writer->text, text);
+	else
+		locations__describe_source(locations, id, &writer->text);
+	add_line(writer, LINE_SOURCE, NULL);
+}
+
+static void add_instruction(struct writer *writer, const struct assembly_line *in,
+			    const struct weight *weights)
+{
+	struct annotation *annotation = writer->annotation;
+
+	if (annotation->options->source)
+		add_source(writer, in->location);
+	buf__puts(&writer->text, "  ");
+	buf__hex(&writer->text, in->address, 0);
+	buf__puts(&writer->text, ":   ");
+	buf__puts(&writer->text, in->text);
+	if (annotation->options->tags &&
+	    percent_of(weights->period, annotation->totals->period) > SUMMARY_PERCENT) {
+		buf__puts(&writer->text, " // ");
+		describe_place(writer, in);
+	}
+
+	struct annotation_line *line = add_line(writer, LINE_INSTRUCTION, weights);
+
+	line->location = in->location;
+	line->target = in->target;
+}
+
+struct error *annotation__make(struct annotation *annotation, const struct spots *spots,
+			       struct hot_function function, u32 id,
+			       const struct annotation_options *options)
+{
+	struct locations *locations = &spots->hist->cells.session->locations;
+	const struct location *location = locations__resolve(locations, id);
+
+	*annotation = (struct annotation){ options, locations, location->dso,
+					   locations__spell(locations, location->symbol->name),
+					   .members = spots->hist->seats.items[spots->event].size };
+	TRY(assembly__read(&annotation->assembly, locations, id));
+
+	struct writer writer = { annotation, .last_function = annotation->name };
+	const struct weight *weights = weigh(annotation, function);
+
+	summarise(&writer, weights);
+	buf__printf(&writer.text,
+		    "     %016" PRIx64 " <%s>:", annotation->assembly.lines.items->address,
+		    annotation->name);
+	add_line(&writer, LINE_NOTE, NULL);
+	vec__for_each(in, &annotation->assembly.lines) {
+		add_instruction(&writer, in, weights);
+		weights += annotation->members;
+	}
+	vec__for_each(file, &writer.files)
+		source_file__free(file);
+	vec__free(&writer.files);
+	intern__free(&writer.paths);
+	buf__free(&writer.text);
+	return NULL;
+}
+
+double annotation__share(const struct annotation *annotation, const struct annotation_line *line)
+{
+	return line->weights ? percent_of(line->weights->period, annotation->totals->period) : 0;
+}
+
+static int figure_width(const struct annotation *annotation)
+{
+	return annotation->options->period ? COUNT_WIDTH : PERCENT_WIDTH;
+}
+
+void annotation__format(const struct annotation *annotation, const struct annotation_line *line,
+			bool colour, struct buf *out)
+{
+	const struct annotation_options *options = annotation->options;
+	int width = figure_width(annotation);
+
+	buf__fill(out, ' ', line->weights ? 0 : (size_t)width * annotation->members);
+	for (u32 i = 0; line->weights && i < annotation->members; i++) {
+		struct weight weight = line->weights[i];
+		double share = percent_of(weight.period, annotation->totals[i].period);
+		const char *code = colour ? colour__of_share(share) : NULL;
+
+		buf__puts(out, code ?: "");
+		if (options->period || options->samples) {
+			buf__decimal(out, (s64)(options->period ? weight.period : weight.samples),
+				     width, ' ');
+		} else {
+			buf__percent(out, share, width + 1);
+			out->len--; /* the heading has the sign */
+		}
+		buf__puts(out, code ? COLOUR_RESET : "");
+	}
+	buf__puts(out, line->kind == LINE_SUMMARY ? " " : " : ");
+	buf__puts(out, line->text);
+}
+
+static void print_heading(const struct annotation *annotation, const char *events, struct buf *out)
+{
+	const struct annotation_options *options = annotation->options;
+	size_t start = out->len;
+
+	buf__printf(out, " %-*s|\tSource code & Disassembly of ",
+		    figure_width(annotation) * (int)annotation->members,
+		    options->period  ? "Period" :
+		    options->samples ? "Samples" :
+				       "Percent");
+	buf__text(out, annotation->dso->short_name);
+	buf__printf(out, " for %s (%" PRIu64 " samples, percent: local period)\n", events,
+		    annotation->totals->samples);
+	buf__fill(out, '-', out->len - start + 3);
+	buf__putc(out, '\n');
+}
+
+void annotation__print(const struct annotation *annotation, const char *events, bool colour,
+		       struct buf *out)
+{
+	if (annotation->lines.items->kind == LINE_SUMMARY)
+		buf__printf(out, "Hottest lines of %s\n\n", annotation->name);
+	vec__for_each(line, &annotation->lines) {
+		if (line->kind == LINE_NOTE) {
+			buf__puts(out, line == annotation->lines.items ? "" : "\n");
+			print_heading(annotation, events, out);
+		}
+		annotation__format(annotation, line, colour, out);
+		buf__putc(out, '\n');
+	}
+	buf__putc(out, '\n');
+}
+
+void annotation__free(struct annotation *annotation)
+{
+	assembly__free(&annotation->assembly);
+	vec__free(&annotation->lines);
+	arena__free(&annotation->arena);
+}

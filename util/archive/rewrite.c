@@ -1,0 +1,89 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "archive/rewrite.h"
+
+#include "base/changed-files.h"
+#include "data/writer.h"
+#include "sys/signals.h"
+
+#define ROUND_SIZE (1 << 20)
+
+static void copy_features(const struct recording *recording, const struct buf *build_ids,
+			  struct writer *writer)
+{
+	for (int feature = 0; feature < FEATURE_COUNT; feature++)
+		if (feature != FEATURE_BUILD_ID && feature != FEATURE_COMPRESSED &&
+		    feature != FEATURE_DIRECTORY)
+			buf__add(&writer->features[feature], recording->features[feature].next,
+				 recording->features[feature].left);
+	vec__for_each(build, &recording->build_ids)
+		build_id_record__encode(&writer->features[FEATURE_BUILD_ID], build);
+	buf__add(&writer->features[FEATURE_BUILD_ID], build_ids->data, build_ids->len);
+}
+
+static struct error *check_rotation(const struct recording *recording, const char *output)
+{
+	AUTO_FREE char *old = xasprintf("%s.old", output);
+	AUTO_FREE char *data = xasprintf("%s/" DIRECTORY_DATA, old);
+	struct stat st;
+
+	if (file__exists(output) && (!stat(data, &st) || !lstat(old, &st)) &&
+	    st.st_dev == recording->stat.st_dev && st.st_ino == recording->stat.st_ino)
+		return error__new("the earlier %s would replace the input, %s; name another output",
+				  output, old);
+	return NULL;
+}
+
+static struct error *check_interruption(const struct signals *signals, const char *output)
+{
+	return signals->held && signals__interruption(signals) ?
+		       error__new("interrupted; %s was not written", output) :
+		       NULL;
+}
+
+static struct error *end_round(struct writer *writer, struct buf *round)
+{
+	size_t size;
+
+	record__finish(round, record__start(round, RECORD_FINISHED_ROUND, 0));
+	size = round->len;
+	round->len = 0;
+	TRY(changed_files__check());
+	return writer__add(writer, round->data, size);
+}
+
+struct error *rewrite__recording(struct recording *recording, const struct buf *build_ids,
+				 const char *output)
+{
+	GUARD(signals__release) struct signals signals = {};
+	GUARD(writer__close) struct writer writer = {};
+	AUTO_MERGE struct merge merge = {};
+	AUTO_BUF struct buf round = {};
+	struct record record;
+
+	if (recording->counts[RECORD_AUXTRACE])
+		return error__new("%s has a hardware trace, which would be lost", recording->path);
+	if (recording->is_foreign)
+		return error__new(
+			"%s is in the other byte order, which kperf reads but does not write",
+			recording->path);
+	TRY(writer__open(&writer, output));
+	TRY(writer.is_pipe ? NULL : check_rotation(recording, writer.name));
+	/* So that a draft is removed, and the earlier file is never left without a successor. */
+	TRY(writer.is_pipe ? NULL : signals__hold(&signals));
+	copy_features(recording, build_ids, &writer);
+	TRY(writer__begin(&writer, &recording->events));
+	if (writer.is_pipe)
+		buf__add(&round, writer.features[FEATURE_BUILD_ID].data,
+			 writer.features[FEATURE_BUILD_ID].len);
+	merge__start(&merge, &recording->order, &recording->events);
+	while (merge__next(&merge, &record)) {
+		buf__add(&round, record.body.next - sizeof(struct perf_event_header),
+			 record.body.left + sizeof(struct perf_event_header));
+		if (round.len >= ROUND_SIZE)
+			TRY(end_round(&writer, &round) ?: check_interruption(&signals, output));
+	}
+	TRY(end_round(&writer, &round));
+	TRY(writer__finish(&writer));
+	TRY(check_interruption(&signals, output));
+	return writer__publish(&writer, false);
+}

@@ -1,0 +1,124 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "base/pool.h"
+
+#include <errno.h>
+#include <sched.h>
+
+static size_t unfinished(const struct pool *pool)
+{
+	return pool->queue.len - pool->next + pool->running;
+}
+
+/* The lock is held before and after. */
+static void run_next_job(struct pool *pool)
+{
+	struct pool_job job = pool->queue.items[pool->next++];
+
+	if (pool->next == pool->queue.len)
+		pool->next = pool->queue.len = 0;
+	pool->running++;
+	pthread_mutex_unlock(&pool->lock);
+	job.run(job.context);
+	pthread_mutex_lock(&pool->lock);
+	pool->running--;
+	if (!unfinished(pool))
+		pthread_cond_broadcast(&pool->is_done);
+}
+
+static void *worker(void *shared)
+{
+	struct pool *pool = shared;
+
+	pthread_mutex_lock(&pool->lock);
+	while (pool->queue.len || !pool->is_closing) {
+		if (pool->queue.len)
+			run_next_job(pool);
+		else
+			pthread_cond_wait(&pool->has_work, &pool->lock);
+	}
+	pthread_mutex_unlock(&pool->lock);
+	return NULL;
+}
+
+bool pool__try_add(struct pool *pool, void (*run)(void *context), void *context)
+{
+	pthread_t thread;
+
+	pthread_mutex_lock(&pool->lock);
+	if (pool->threads.len <= unfinished(pool) && pool->threads.len < (pool->max_threads ?: 1) &&
+	    !(errno = pthread_create(&thread, NULL, worker, pool)))
+		vec__push(&pool->threads, thread);
+
+	bool has_thread = pool->threads.len;
+
+	if (has_thread)
+		vec__push(&pool->queue, { run, context });
+	pthread_mutex_unlock(&pool->lock);
+	pthread_cond_signal(&pool->has_work);
+	return has_thread;
+}
+
+void pool__add(struct pool *pool, void (*run)(void *context), void *context)
+{
+	if (!pool__try_add(pool, run, context))
+		run(context);
+}
+
+void pool__wait(struct pool *pool)
+{
+	pthread_mutex_lock(&pool->lock);
+	while (unfinished(pool))
+		pthread_cond_wait(&pool->is_done, &pool->lock);
+	pthread_mutex_unlock(&pool->lock);
+}
+
+void pool__cancel(struct pool *pool)
+{
+	pthread_mutex_lock(&pool->lock);
+	pool->next = pool->queue.len = 0;
+	pthread_mutex_unlock(&pool->lock);
+	pthread_cond_broadcast(&pool->is_done);
+}
+
+void pool__close(struct pool *pool)
+{
+	pthread_mutex_lock(&pool->lock);
+	pool->is_closing = true;
+	pthread_mutex_unlock(&pool->lock);
+	pthread_cond_broadcast(&pool->has_work);
+	vec__for_each(thread, &pool->threads)
+		pthread_join(*thread, NULL);
+	vec__free(&pool->threads);
+	vec__free(&pool->queue);
+	pool->is_closing = false;
+}
+
+struct index_range {
+	size_t next, count;
+	void (*run)(void *context, size_t index);
+	void *context;
+};
+
+static void run_indexes(void *shared)
+{
+	struct index_range *range = shared;
+
+	for (size_t index;
+	     (index = __atomic_fetch_add(&range->next, 1, __ATOMIC_RELAXED)) < range->count;)
+		range->run(range->context, index);
+}
+
+void pool__for_each(size_t count, size_t threads, void (*run)(void *context, size_t index),
+		    void *context)
+{
+	struct index_range range = { 0, count, run, context };
+	AUTO_POOL struct pool pool = { .max_threads = threads };
+	cpu_set_t cpus;
+
+	if (sched_getaffinity(0, sizeof(cpus), &cpus) == 0)
+		threads = min(threads, (size_t)CPU_COUNT(&cpus));
+	/* The caller is one of the threads. */
+	for (size_t i = 1; i < min(threads, count); i++)
+		pool__add(&pool, run_indexes, &range);
+	run_indexes(&range);
+}

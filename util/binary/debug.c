@@ -1,0 +1,121 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "binary/debug.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "base/log.h"
+#include "cache/draft.h"
+#include "cache/inventory.h"
+#include "cache/package.h"
+
+static struct error *not_found(struct search *search)
+{
+	AUTO_FREE char *advice = package__advice(search);
+
+	return error__coded(ENOENT, "Looked in:%s\n%s", buf__string(&search->tried), advice);
+}
+
+static struct error *open_shared(struct debug *debug, const struct search *outer,
+				 const struct elf_file *file)
+{
+	AUTO_SEARCH struct search search = { .places = outer->places };
+	AUTO_FREE char *real = realpath(file->path, NULL);
+	AUTO_ARENA struct arena arena = {};
+	const char *link;
+
+	if (!debuginfo__shared_file(file, &link, &search.id))
+		return NULL;
+
+	/* A relative link starts from where the file was installed, not from a cached copy. */
+	const char *starts[] = { real ?: file->path, outer->path };
+
+	for (size_t i = 0; i < ARRAY_SIZE(starts) && !debug->shared; i++) {
+		search.path = *link == '/' ? link :
+					     arena__printf(&arena, "%s/%s",
+							   path__folder(&arena, starts[i]), link);
+		debug->shared = search__find(&search, NEED_SHARED_DWARF);
+	}
+	if (debug->shared)
+		return NULL;
+	return error__new("%s shares its debug information with %s, which is missing. Looked in:%s",
+			  file->path, link, buf__string(&search.tried));
+}
+
+struct error *debug__open(struct debug *debug, struct search *search, struct elf_file *binary)
+{
+	struct elf_file *file = binary && elf_file__has_dwarf(binary) ? binary : NULL;
+
+	if (!file)
+		file = debug->file = search__find(search, NEED_DWARF);
+	if (!file)
+		return not_found(search);
+	log__debug("Reading debug information from %s", file->path);
+	TRY(open_shared(debug, search, file));
+	TRY(debuginfo__open(file, debug->shared, binary, &debug->info));
+	debuginfo__find_package(debug->info, search->places ? search->places->root : NULL,
+				search->path);
+	return NULL;
+}
+
+static struct error *store_index(const struct cache *cache, const char *name,
+				 const struct buf *index)
+{
+	AUTO_CLOSE int lock = -1, folder = -1;
+
+	TRY(cache__lock(cache, false, &lock));
+	TRY(folder__open(cache, CACHE_INDEXES, true, &folder));
+	TRY(folder__put_file(
+		folder, name,
+		(struct contents){ cursor__of(index->data, index->len), -1, .mode = 0600 }));
+	close(take_fd(&lock));
+	cache__keep_limit(cache);
+	return NULL;
+}
+
+static void mark_used(const struct cache *cache, const char *name)
+{
+	AUTO_CLOSE int folder = -1;
+
+	if (!failed(folder__open(cache, CACHE_INDEXES, false, &folder)))
+		utimensat(folder, name, NULL, AT_SYMLINK_NOFOLLOW);
+}
+
+void debug__load_index(struct debug *debug, const struct cache *cache, const struct build_id *id)
+{
+	u64 fingerprint = debuginfo__fingerprint(debug->info);
+	struct build_id_text name = build_id__format(id);
+	AUTO_FREE char *path =
+		cache && cache->root && id->size ?
+			xasprintf("%s/" CACHE_INDEXES "/%s", cache->root, name.text) :
+			NULL;
+
+	debuginfo__set_index(debug->info, &debug->index);
+	if (path && !failed(mapping__open(&debug->stored_index, path)) &&
+	    name_index__open(&debug->index, mapping__cursor(&debug->stored_index), fingerprint)) {
+		mark_used(cache, name.text);
+		return;
+	}
+	log__debug("Indexing the functions");
+	debuginfo__build_index(debug->info, &debug->built_index);
+	name_index__open(&debug->index, cursor__of(debug->built_index.data, debug->built_index.len),
+			 fingerprint);
+	if (!path || debuginfo__missing_file(debug->info))
+		return;
+
+	/* Without a cache that can be written, the next look-up is merely as slow as this one. */
+	AUTO_ERROR struct error *err = store_index(cache, name.text, &debug->built_index);
+
+	if (err)
+		log__debug("The index is not kept: %s", err->message);
+}
+
+void debug__close(struct debug *debug)
+{
+	debuginfo__close(debug->info);
+	elf_file__close(debug->file);
+	elf_file__close(debug->shared);
+	mapping__close(&debug->stored_index);
+	buf__free(&debug->built_index);
+}

@@ -1,0 +1,131 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "binary/dso.h"
+
+#include "base/log.h"
+#include "base/text.h"
+#include "data/format.h"
+#include "elf/module.h"
+
+static const char *short_name(struct dso *dso)
+{
+	const char *path = dso->key.path;
+
+	if (dso->kind == DSO_KERNEL)
+		return KERNEL_NAME;
+	if (dso->kind == DSO_JIT)
+		return arena__printf(&dso->arena, "[JIT] tid %" PRIu64, dso->key.instance);
+	if (dso->kind != DSO_MODULE || !module__is_path(path))
+		return path__base(path);
+
+	AUTO_FREE char *name = module__name_from_path(path);
+
+	return arena__printf(&dso->arena, "[%s]", name);
+}
+
+struct dso *dso__new(const struct dso_key *key, enum dso_kind kind)
+{
+	struct dso *dso = xcalloc(1, sizeof(*dso));
+
+	pthread_mutex_init(&dso->loading, NULL);
+	dso->key = *key;
+	dso->key.path = arena__strdup(&dso->arena, key->path);
+	dso->id = key->id;
+	dso->kind = kind;
+	dso->level = dso__in_kernel(dso) ? 'k' : '.';
+	dso->short_name = short_name(dso);
+	return dso;
+}
+
+void dso__free(struct dso *dso)
+{
+	debug__close(&dso->debug);
+	frame_table__free(&dso->frames);
+	jitdump__free(&dso->jitdump);
+	symbol_table__free(&dso->symbols);
+	kallsyms__free(&dso->kallsyms);
+	free(dso->kcore);
+	elf_file__close(dso->code_file);
+	elf_file__close(dso->binary);
+	elf_file__close(dso->symbol_file);
+	hashmap__free(&dso->locations);
+	arena__free(&dso->arena);
+	free(dso);
+}
+
+u64 dso__link_address(const struct dso *dso, u64 address)
+{
+	u64 linked;
+
+	if (dso->kind != DSO_FILE && dso->kind != DSO_VDSO)
+		return address - dso->bias;
+	if (dso->binary ? elf_file__offset_to_address(dso->binary, address, &linked) :
+			  dso->symbol_file && elf_file__program_offset_to_address(dso->symbol_file,
+										  address, &linked))
+		return linked;
+	return address;
+}
+
+u64 dso__bias_from(const struct dso *kernel, const struct elf_file *vmlinux)
+{
+	AUTO_VEC raw_symbol_vec symbols = {};
+
+	symtab__read(vmlinux, SHT_SYMTAB, &symbols);
+
+	const struct raw_symbol *anchor = kallsyms__find(&symbols, kernel->anchor);
+
+	return anchor && kernel->anchor_address ? kernel->anchor_address - anchor->address : 0;
+}
+
+struct debuginfo *dso__debuginfo(struct dso *dso, const struct dso_context *context)
+{
+	if (dso->sought_debug)
+		return dso->debug.info;
+	dso->sought_debug = true;
+	dso__load(dso, context);
+	if (dso->kind == DSO_KSYMBOL || dso__is_generated(dso) ||
+	    (!dso->binary && !build_id__is_known(&dso->id)))
+		return NULL;
+
+	AUTO_SEARCH struct search search = dso__search(dso, context);
+	AUTO_ERROR struct error *err = debug__open(&dso->debug, &search, dso->binary);
+
+	if (dso->debug.file)
+		elf_file__watch(dso->debug.file);
+	if (dso->debug.shared)
+		elf_file__watch(dso->debug.shared);
+	if (err)
+		log__debug("No lines or inlines for %s. %s", dso->key.path, err->message);
+	else if (dso->kind == DSO_KERNEL)
+		dso->debug_bias = dso__bias_from(dso, dso->debug.file ?: dso->binary);
+	else if (dso->kind == DSO_MODULE)
+		dso->debug_bias = dso->is_init ? dso->bias : dso->key.instance;
+	return dso->debug.info;
+}
+
+const struct go_lines *dso__go_lines(struct dso *dso)
+{
+	if (!dso->sought_go_lines && dso->kind == DSO_FILE && dso->binary)
+		go_lines__open(&dso->go_lines, dso->binary);
+	dso->sought_go_lines = true;
+	return &dso->go_lines;
+}
+
+u64 dso__debug_address(const struct dso *dso, u64 address)
+{
+	return dso__in_kernel(dso) ? address - dso->debug_bias : dso__link_address(dso, address);
+}
+
+struct search dso__search(const struct dso *dso, const struct dso_context *context)
+{
+	return (struct search){
+		.places = &context->places,
+		.kind = dso->kind == DSO_KERNEL ? BINARY_KERNEL :
+			dso->kind == DSO_MODULE ? BINARY_MODULE :
+						  BINARY_USER,
+		.path = dso->key.path,
+		.id = dso->id,
+		.release = context->release,
+		.binary = dso->binary,
+		.digest = dso->digest,
+	};
+}

@@ -1,0 +1,147 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * A file or other source of code that a recording refers to. It owns what is loaded for it, and
+ * nothing is loaded until a symbol is asked for.
+ *
+ * An address in a user file is its offset there. Anywhere else it is the address that ran.
+ */
+#pragma once
+
+#include <pthread.h>
+
+#include "base/hashmap.h"
+#include "binary/debug.h"
+#include "binary/jitdump.h"
+#include "binary/symbol.h"
+#include "cache/search.h"
+#include "data/records.h"
+#include "dwarf/frames.h"
+#include "elf/go-lines.h"
+#include "elf/kallsyms.h"
+
+enum dso_kind {
+	DSO_UNKNOWN, /* stands for all addresses that nothing is mapped at */
+	DSO_FILE,
+	DSO_VDSO,
+	DSO_JIT, /* a process's anonymous code, which /tmp/perf-PID.map may describe */
+	DSO_JITDUMP,
+	DSO_ANONYMOUS,
+	DSO_KERNEL,
+	DSO_MODULE,
+	DSO_KSYMBOL, /* code that the kernel made, such as a BPF program */
+};
+
+/* What tells one dso from another. */
+struct dso_key {
+	const char *path;
+	u64 instance; /* an inode, the process of generated code, or an address in the kernel */
+	struct build_id id; /* only if the mapping carried it */
+	u64 generation;	    /* of the inode or the pid, which another may get */
+};
+
+/* What dsos need to know of the recording and of the user's wishes. */
+struct dso_context {
+	struct places places;
+	const char *release;
+	struct dso *kernel;
+	/* The recorder kept each module's symbols by its build-id, so none need be guessed. */
+	bool modules_verifiable;
+	const char *jit_folder; /* see jit__folder(); may be NULL */
+	/* In a live session: opens the very file that a process has mapped, or returns NULL. */
+	struct elf_file *(*open_mapped)(void *opener, const struct mmap_record *mmap);
+	void *opener;
+	/* By the wall clock, if it was on this machine; else 0. A live session never ends. */
+	u64 recording_ended;
+	bool trusts_any_owner;
+	bool has_monotonic_times; /* as jitdump files do */
+};
+
+struct dso {
+	struct rb_node node;
+	struct dso_key key;
+	const char *short_name;
+	enum dso_kind kind;
+	char level;   /* k for the kernel, . for user space, H, g or u under a hypervisor */
+	bool is_init; /* of a DSO_MODULE: this is its __init code, which lies apart */
+	u32 index;
+	struct build_id id;
+	struct digest digest; /* as recorded; may be zeroed */
+	u64 size;	      /* of code in the kernel */
+	const char *anchor;   /* the kernel's symbol that was at ->anchor_address */
+	u64 anchor_address;
+	struct hashmap locations; /* address to location id */
+
+	struct dso *dump; /* of a DSO_JIT: the jitdump that its process wrote, or NULL */
+	u64 mapped_time;  /* of a DSO_JITDUMP */
+
+	pthread_mutex_t loading;
+	bool loaded;
+	bool saw_other_build;
+	u64 bias; /* taken from an address to give that of a symbol */
+	struct elf_file *binary, *symbol_file;
+	struct kallsyms kallsyms;
+	char *kcore; /* the folder of the kernel's copy in the cache, if it is from this boot */
+	struct jitdump jitdump;
+	struct symbol_table symbols;
+	struct frame_table frames;
+	bool sought_debug;
+	struct debug debug;
+	u64 debug_bias; /* like ->bias, for the addresses of a kernel's debug information */
+	bool sought_go_lines;
+	struct go_lines go_lines;
+	bool sought_code;
+	struct elf_file *code_file; /* see image.h */
+	u64 code_shift;
+	bool is_in_use; /* only during a sweep */
+	struct arena arena;
+};
+
+struct dso *dso__new(const struct dso_key *key, enum dso_kind kind);
+void dso__free(struct dso *dso);
+
+/* Several threads may call this at once, if the context allows threads. */
+void dso__load(struct dso *dso, const struct dso_context *context);
+/* Downloads and the log of -v are the only things that dsos share. */
+bool dso_context__allows_threads(const struct dso_context *context);
+/* For a loaded dso: the address as its symbols have it. */
+u64 dso__link_address(const struct dso *dso, u64 address);
+/* Loads the dso and its debug information. Returns NULL if it has none. */
+struct debuginfo *dso__debuginfo(struct dso *dso, const struct dso_context *context);
+/* Once that has been called: the address as the debug information has it. */
+u64 dso__debug_address(const struct dso *dso, u64 address);
+/* Of a loaded dso. They are empty unless it has Go's tables. */
+const struct go_lines *dso__go_lines(struct dso *dso);
+/* What to take from an address that ran to get that in @vmlinux. */
+u64 dso__bias_from(const struct dso *kernel, const struct elf_file *vmlinux);
+/* Whether the kernel's copy in the cache is from the recorded boot and has this module's build. */
+bool dso__is_in_kcore(const struct dso *dso, const struct dso_context *context);
+/* A search for the dso's files. */
+struct search dso__search(const struct dso *dso, const struct dso_context *context);
+
+static inline bool dso__in_kernel(const struct dso *dso)
+{
+	return dso->kind >= DSO_KERNEL;
+}
+
+/* The entry in a recording's table that says that the dso was this build. */
+static inline struct build_id_record dso__build_id_record(const struct dso *dso,
+							  const struct build_id *id)
+{
+	/* perf passes over an entry of no level. It would look for that id in the file. */
+	return (struct build_id_record){ *id, dso->key.path,
+					 dso__in_kernel(dso) ? PERF_RECORD_MISC_KERNEL :
+					 build_id__is_of_contents(id) ?
+							       PERF_RECORD_MISC_CPUMODE_UNKNOWN :
+							       PERF_RECORD_MISC_USER,
+					 dso->digest };
+}
+
+static inline bool dso__has_code(const struct dso *dso)
+{
+	return dso->kind != DSO_UNKNOWN && dso->kind != DSO_ANONYMOUS;
+}
+
+static inline bool dso__is_generated(const struct dso *dso)
+{
+	return dso->kind == DSO_JIT || dso->kind == DSO_JITDUMP;
+}

@@ -1,0 +1,82 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "binary/image.h"
+
+#include "base/file.h"
+#include "cache/kcore.h"
+
+/* Opens the kcore in @folder, and gives the address that the kernel's anchor has in it, or 0. */
+static u64 open_kcore(struct dso *dso, const struct dso *kernel, const char *folder)
+{
+	AUTO_FREE char *kcore = xasprintf("%s/kcore", folder);
+	AUTO_FREE char *kallsyms = xasprintf("%s/kallsyms", folder);
+	u64 anchor = kallsyms__peek(kallsyms, kernel->anchor);
+
+	return anchor && !failed(elf_file__open(kcore, &dso->code_file)) ? anchor : 0;
+}
+
+/* A copy from another boot has the same kernel at another address, but other modules. */
+static void find_kcore(struct dso *dso, const struct dso_context *context)
+{
+	const struct dso *kernel = context->kernel;
+	const struct places *places = &context->places;
+	AUTO_ARENA struct arena arena = {};
+	AUTO_FREE char *cached =
+		places->cache ? kcore__find(places->cache, &kernel->id, kernel->anchor_address) :
+				NULL;
+	u64 anchor = places->kallsyms ?
+			     open_kcore(dso, kernel, path__folder(&arena, places->kallsyms)) :
+			     0;
+
+	if (!anchor && cached && (dso == kernel || dso__is_in_kcore(dso, context)))
+		anchor = open_kcore(dso, kernel, cached);
+	dso->code_shift = dso->bias + anchor - kernel->anchor_address;
+}
+
+static void find_kernel_code(struct dso *dso, const struct dso_context *context)
+{
+	AUTO_SEARCH struct search search = dso__search(dso, context);
+
+	if (dso->kind == DSO_KERNEL && (dso->id.size || context->places.vmlinux))
+		dso->code_file = search__find(&search, NEED_CODE);
+	if (dso->code_file)
+		dso->code_shift = dso->bias - dso__bias_from(dso, dso->code_file);
+	else if (context->kernel)
+		find_kcore(dso, context);
+}
+
+static struct error *explain_lack(const struct dso *dso, const struct dso_context *context)
+{
+	AUTO_SEARCH struct search search = dso__search(dso, context);
+
+	if (dso__is_generated(dso) || dso->kind == DSO_KSYMBOL)
+		return error__new(
+			"the code of %s was made at run time, and the recording has no copy of it",
+			dso->short_name);
+	elf_file__close(search__find(&search, NEED_CODE));
+	return error__new(
+		"cannot find the code of %s. Looked for:%s\n%s", dso->short_name,
+		buf__string(&search.tried),
+		dso__in_kernel(dso) ?
+			"Install the kernel's debug package, name its vmlinux with -k, or, where it\nruns, use 'kperf buildid-cache --kcore /proc/kcore'." :
+			"Add the recorded build with 'kperf buildid-cache --add', or use\n--symfs or --debuginfod.");
+}
+
+struct error *dso__image(struct dso *dso, const struct dso_context *context, struct image *image)
+{
+	dso__load(dso, context);
+	if (!dso->binary && !dso->sought_code &&
+	    (dso->kind == DSO_KERNEL || dso->kind == DSO_MODULE))
+		find_kernel_code(dso, context);
+	dso->sought_code = true;
+	if (dso->code_file && dso->code_file->header.e_type != ET_CORE)
+		elf_file__watch(dso->code_file);
+	if (dso->code_file)
+		*image = (struct image){ dso->code_file, dso->code_shift,
+					 dso->code_shift == dso->bias };
+	else if (dso->kind == DSO_KERNEL && dso->binary)
+		*image = (struct image){ dso->binary,
+					 .shift = dso->bias - dso__bias_from(dso, dso->binary) };
+	else
+		*image = (struct image){ .file = dso->binary };
+	return image->file ? NULL : explain_lack(dso, context);
+}

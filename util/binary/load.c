@@ -1,0 +1,341 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* Where each kind of dso gets its symbols. None is ever taken from another build. */
+#include "binary/dso.h"
+
+#include "base/changed-files.h"
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/log.h"
+#include "binary/jit-map.h"
+#include "binary/jit.h"
+#include "binary/vdso.h"
+#include "cache/kcore.h"
+#include "elf/module.h"
+#include "sys/kernel.h"
+
+#define LARGEST_COPY (128 << 20)
+/* A process may have about 65,000 mappings. Past these dsos any small file is copied, which takes
+ * none. */
+#define MOST_MAPPED_DSOS 16384
+#define SMALL_FILE (1 << 20)
+
+static void drop_hidden_labels(raw_symbol_vec *symbols)
+{
+	size_t kept = 0;
+
+	vec__for_each(symbol, symbols)
+		if (symbol->type != STT_NOTYPE || !symbol->is_hidden)
+			symbols->items[kept++] = *symbol;
+	symbols->len = kept;
+}
+
+static void open_own_vdso(struct dso *dso, bool is_live)
+{
+	AUTO_ELF struct elf_file *own = is_live || dso->id.size ? vdso__open(dso) : NULL;
+
+	if (own && (is_live || build_id__matches(&dso->id, &own->build_id)))
+		dso->binary = take(own);
+}
+
+/* Names point into the file, so it must stay as it is. Returns false if it has already changed. */
+static bool hold_still(struct elf_file *file, const struct dso *dso,
+		       const struct dso_context *context)
+{
+	const struct cache *cache = context->places.cache;
+	bool is_in_cache = cache && cache->root && starts_with(file->path, cache->root);
+	/* perf's entries are hard links to the originals. */
+	bool is_cached = is_in_cache && file->stat.st_nlink == 1;
+	bool is_packaged =
+		file__is_packaged(file->path) ||
+		((is_in_cache || context->open_mapped) && file__is_packaged(dso->key.path));
+	bool may_change = !is_cached && !is_packaged;
+
+	if (may_change ? file->bytes.left <= LARGEST_COPY :
+			 dso->index > MOST_MAPPED_DSOS && file->bytes.left <= SMALL_FILE)
+		return elf_file__copy_to_memory(file);
+	if (!elf_file__is_unchanged(file))
+		return false;
+	elf_file__release_fd(file);
+	if (!is_cached)
+		elf_file__watch(file);
+	return true;
+}
+
+/* Without a build-id, all that tells of a later build is its time. */
+static bool is_newer_than_recording(const struct dso *dso, const struct dso_context *context)
+{
+	u64 written = clock__from_timespec(dso->binary->stat.st_mtim);
+
+	return !dso->id.size && context->recording_ended && !context->places.root &&
+	       written > context->recording_ended && written <= clock__read(CLOCK_REALTIME);
+}
+
+static void read_elf(struct dso *dso, const struct dso_context *context, raw_symbol_vec *symbols)
+{
+	AUTO_SEARCH struct search search = dso__search(dso, context);
+
+	/* The path is that of the process's own mount namespace, so it proves nothing here. */
+	if (context->open_mapped && dso->kind == DSO_FILE && !dso->binary && !dso->id.size)
+		return;
+	dso->binary = dso->binary ?: search__find(&search, NEED_CODE);
+	if (dso->binary && ((dso->kind == DSO_FILE && is_newer_than_recording(dso, context)) ||
+			    !hold_still(dso->binary, dso, context))) {
+		elf_file__close(take(dso->binary));
+		dso->saw_other_build = true;
+		return;
+	}
+	if (!dso->binary && dso->kind == DSO_VDSO)
+		open_own_vdso(dso, context->open_mapped);
+	if (!dso->binary)
+		log__debug("Cannot find %s:%s", dso->key.path, buf__string(&search.tried));
+	else if (!dso->id.size)
+		search.id = dso->id = dso->binary->build_id;
+	search.binary = dso->binary;
+	search__read_symbols(&search, symbols, &dso->symbol_file);
+	if (dso->symbol_file && !hold_still(dso->symbol_file, dso, context)) {
+		elf_file__close(take(dso->symbol_file));
+		symbols->len = 0;
+		search.saw_other_build = true;
+	}
+	drop_hidden_labels(symbols);
+	dso->saw_other_build = search.saw_other_build && !symbols->len;
+}
+
+static void load_user(struct dso *dso, const struct dso_context *context, raw_symbol_vec *symbols)
+{
+	read_elf(dso, context, symbols);
+	if (dso->binary)
+		symtab__read_plt(dso->binary, &dso->arena, symbols);
+	else if (dso->symbol_file)
+		symtab__read_stub_labels(dso->symbol_file, &dso->arena, symbols);
+}
+
+static bool read_kallsyms(struct kallsyms *kallsyms, const char *path)
+{
+	kallsyms__free(kallsyms);
+	if (path && !failed(kallsyms__read(kallsyms, path)) && !kallsyms->hidden)
+		return true;
+	kallsyms__free(kallsyms);
+	return false;
+}
+
+static bool read_cached_kallsyms(struct dso *dso, const struct dso_context *context)
+{
+	const struct cache *cache = context->places.cache;
+	AUTO_FREE char *path = cache ? cache__find(cache, &dso->id, CACHE_KALLSYMS) : NULL;
+
+	/* A module's list has offsets, where a lone 0 is its only function and hides nothing. */
+	if (dso->kind == DSO_MODULE)
+		return path && !failed(kallsyms__read(&dso->kallsyms, path));
+	return read_kallsyms(&dso->kallsyms, path);
+}
+
+static bool is_running_kernel(const struct dso *kernel)
+{
+	struct build_id running = kernel__build_id();
+
+	return kernel && build_id__matches(&kernel->id, &running);
+}
+
+/* Appends the symbols of one module, or of the kernel proper if @module is NULL. */
+static void select_symbols(const struct kallsyms *kallsyms, const char *module, raw_symbol_vec *out)
+{
+	vec__reserve(out, module ? 0 : kallsyms->symbols.len);
+	vec__for_each(symbol, &kallsyms->symbols)
+		if (symbol->type != STT_NOTYPE && *symbol->name != '$' &&
+		    (module ? symbol->qualifier && streq(symbol->qualifier, module) :
+			      !symbol->qualifier))
+			vec__push(out, *symbol);
+}
+
+/* A copy of kcore from the boot that was recorded comes first, since its modules are right too. */
+static bool find_kallsyms(struct dso *dso, const struct dso_context *context)
+{
+	const struct places *places = &context->places;
+	AUTO_FREE char *kcore =
+		places->cache ? kcore__find(places->cache, &dso->id, dso->anchor_address) : NULL;
+	AUTO_FREE char *beside_kcore = kcore ? xasprintf("%s/kallsyms", kcore) : NULL;
+
+	if (kcore && kallsyms__peek(beside_kcore, dso->anchor) == dso->anchor_address)
+		dso->kcore = take(kcore);
+	return read_kallsyms(&dso->kallsyms, places->kallsyms) ||
+	       (dso->kcore && read_kallsyms(&dso->kallsyms, beside_kcore)) ||
+	       read_cached_kallsyms(dso, context) ||
+	       (is_running_kernel(dso) && read_kallsyms(&dso->kallsyms, KALLSYMS_PATH)) ||
+	       read_kallsyms(&dso->kallsyms, beside_kcore);
+}
+
+static void check_vmlinux(const struct dso *dso, const char *path)
+{
+	AUTO_ELF struct elf_file *vmlinux = NULL;
+
+	if (build_id__is_known(&dso->id) && !failed(elf_file__open(path, &vmlinux)) &&
+	    !build_id__matches(&dso->id, &vmlinux->build_id))
+		log__warn("ignoring %s, which is not the recorded kernel (build-id %s)", path,
+			  build_id__hex(&dso->id));
+}
+
+static void load_kernel(struct dso *dso, const struct dso_context *context, raw_symbol_vec *symbols)
+{
+	const struct places *places = &context->places;
+
+	/* With its address hidden from the recorder, there is no telling where the kernel was. */
+	if (!dso->anchor_address && !places->kallsyms && !places->vmlinux)
+		return;
+	if (places->vmlinux)
+		check_vmlinux(dso, places->vmlinux);
+	if (places->vmlinux && !places->kallsyms)
+		read_elf(dso, context, symbols);
+	if (!symbols->len && find_kallsyms(dso, context))
+		select_symbols(&dso->kallsyms, NULL, symbols);
+	if (!symbols->len && dso->id.size)
+		read_elf(dso, context, symbols);
+
+	const struct raw_symbol *anchor = kallsyms__find(symbols, dso->anchor);
+
+	if (anchor && dso->anchor_address)
+		dso->bias = dso->anchor_address - anchor->address;
+}
+
+static void read_running_module(struct dso *dso, const char *name, raw_symbol_vec *symbols)
+{
+	AUTO_VEC loaded_module_vec modules = {};
+	AUTO_ARENA struct arena arena = {};
+
+	kernel__read_modules(MODULES_PATH, &arena, &modules);
+	vec__for_each(module, &modules) {
+		if (streq(module->name, name) && read_kallsyms(&dso->kallsyms, KALLSYMS_PATH)) {
+			select_symbols(&dso->kallsyms, name, symbols);
+			dso->bias = dso->key.instance - module->address;
+		}
+	}
+}
+
+/* The kernel's list fits a module if it is from the same boot, and the module has not moved. */
+static void borrow_from_kernel(struct dso *dso, const struct dso_context *context, const char *name,
+			       raw_symbol_vec *symbols)
+{
+	u64 lowest = UINT64_MAX;
+
+	dso__load(context->kernel, context);
+	if (!context->kernel->bias)
+		select_symbols(&context->kernel->kallsyms, name, symbols);
+	vec__for_each(symbol, symbols)
+		if (symbol->is_code)
+			lowest = min(lowest, symbol->address - dso->key.instance);
+	if (lowest >= min(dso->size, 4096))
+		symbols->len = 0;
+	dso->bias = 0;
+}
+
+bool dso__is_in_kcore(const struct dso *dso, const struct dso_context *context)
+{
+	AUTO_FREE char *name = module__name_from_path(dso->key.path);
+	if (!context->kernel)
+		return false;
+	dso__load(context->kernel, context);
+	return context->kernel->kcore && kcore__has_module(context->kernel->kcore, name, &dso->id);
+}
+
+static void load_jit(struct dso *dso, const struct dso_context *context, raw_symbol_vec *symbols)
+{
+	AUTO_BUF struct buf text = {};
+
+	jit__read_map(dso, context, &text);
+	jit_map__parse(arena__copy(&dso->arena, text.data, text.len), symbols);
+}
+
+/* The names are copied, since a runtime that starts again may write over the file. */
+static void load_jitdump(struct dso *dso, const struct dso_context *context,
+			 raw_symbol_vec *symbols)
+{
+	AUTO_MAPPING struct mapping file = {};
+
+	jit__map_dump(dso, context, &file);
+	jitdump__parse(&dso->jitdump, mapping__cursor(&file), symbols);
+	vec__for_each(symbol, symbols)
+		symbol->name = arena__strdup(&dso->arena, symbol->name);
+	if (changed_files__saw_fault(mapping__cursor(&file)))
+		symbols->len = 0;
+}
+
+/* Keeps the symbols of the __init code, where init_module is only an alias, and measures from it.
+ */
+static void select_init_symbols(struct dso *dso, raw_symbol_vec *symbols)
+{
+	const struct elf_file *file = dso->symbol_file ?: dso->binary;
+	size_t kept = 0;
+
+	dso->bias = 0;
+	vec__for_each(symbol, symbols) {
+		if (!streq(elf_file__section_name(file, symbol->section), ".init.text"))
+			continue;
+		dso->bias = dso->key.instance - elf_file__section_address(file, symbol->section);
+		if (streq(symbol->name, "init_module"))
+			symbol->binding = STB_WEAK;
+		symbols->items[kept++] = *symbol;
+	}
+	symbols->len = kept;
+}
+
+static void load_module(struct dso *dso, const struct dso_context *context, raw_symbol_vec *symbols)
+{
+	AUTO_FREE char *name = module__name_from_path(dso->key.path);
+	struct build_id running = kernel__module_build_id(name);
+
+	dso->bias = dso->key.instance;
+	if (dso->id.size || context->places.root || is_running_kernel(context->kernel))
+		read_elf(dso, context, symbols);
+	if (dso->is_init)
+		select_init_symbols(dso, symbols);
+	/* kallsyms forgets the __init code. */
+	if (symbols->len || dso->is_init)
+		return;
+	if (read_cached_kallsyms(dso, context))
+		select_symbols(&dso->kallsyms, name, symbols);
+	else if (dso__is_in_kcore(dso, context))
+		borrow_from_kernel(dso, context, name, symbols);
+	else if (build_id__matches(&dso->id, &running))
+		read_running_module(dso, name, symbols);
+	else if (dso->id.size && running.size && is_running_kernel(context->kernel))
+		dso->saw_other_build = true;
+	else if (context->kernel &&
+		 (context->places.kallsyms || !context->modules_verifiable || !dso->id.size))
+		borrow_from_kernel(dso, context, name, symbols);
+}
+
+static void load(struct dso *dso, const struct dso_context *context)
+{
+	AUTO_VEC raw_symbol_vec symbols = {};
+	if (dso->kind == DSO_FILE || dso->kind == DSO_VDSO)
+		load_user(dso, context, &symbols);
+	else if (dso->kind == DSO_KERNEL)
+		load_kernel(dso, context, &symbols);
+	else if (dso->kind == DSO_MODULE)
+		load_module(dso, context, &symbols);
+	else if (dso->kind == DSO_JIT)
+		load_jit(dso, context, &symbols);
+	else if (dso->kind == DSO_JITDUMP)
+		load_jitdump(dso, context, &symbols);
+	else if (dso->kind == DSO_KSYMBOL)
+		vec__push(&symbols, { dso->key.instance, dso->size, .name = dso->key.path });
+	symbol_table__build(&dso->symbols, &symbols, dso->symbol_file ?: dso->binary);
+}
+
+void dso__load(struct dso *dso, const struct dso_context *context)
+{
+	if (__atomic_load_n(&dso->loaded, __ATOMIC_ACQUIRE))
+		return;
+	pthread_mutex_lock(&dso->loading);
+	if (!dso->loaded)
+		load(dso, context);
+	__atomic_store_n(&dso->loaded, true, __ATOMIC_RELEASE);
+	pthread_mutex_unlock(&dso->loading);
+}
+
+bool dso_context__allows_threads(const struct dso_context *context)
+{
+	const struct cache *cache = context->places.cache;
+
+	return !(cache && cache->fetcher) && !log__is_verbose();
+}

@@ -1,0 +1,103 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "event/open-error.h"
+
+#include <errno.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "sys/kernel.h"
+#include "sys/procfs.h"
+
+static struct error *not_permitted(const struct event *event, int tid)
+{
+	long paranoid = kernel__setting("perf_event_paranoid", 2);
+	AUTO_ARENA struct arena arena = {};
+	const char *lockdown = kernel__lockdown(&arena);
+	const char *verb = event__is_sampled(event) ? "sample" : "count";
+	struct proc_task task;
+
+	if (!geteuid() && lockdown)
+		return error__new("cannot open '%s': the kernel is in %s lockdown", event->name,
+				  lockdown);
+	if (!geteuid())
+		return error__new(
+			"cannot open '%s': the kernel refuses even root. In a container, it takes "
+			"CAP_PERFMON and a seccomp profile that allows perf_event_open.",
+			event->name);
+	if (paranoid > 2)
+		return error__new(
+			"cannot %s at all: kernel.perf_event_paranoid is %ld. Run as root, or "
+			"have it set to 2 or less.",
+			verb, paranoid);
+	if (tid == -1 && paranoid > 0)
+		return error__new(
+			"cannot %s whole CPUs: kernel.perf_event_paranoid is %ld. Run as root, "
+			"or give a command or -p in place of -a.",
+			verb, paranoid);
+	if (tid > 0 && procfs__read_task(tid, &arena, &task) && task.uid != getuid())
+		return error__new("cannot %s task %d: it belongs to another user. Run as root.",
+				  verb, tid);
+	if (event->attr.type == PERF_TYPE_TRACEPOINT)
+		return error__new(
+			"cannot %s the tracepoint '%s': kernel.perf_event_paranoid is %ld. "
+			"Run as root.",
+			verb, event->name, paranoid);
+	if (!event->attr.exclude_kernel && paranoid > 1)
+		return error__new(
+			"cannot %s the kernel: kernel.perf_event_paranoid is %ld. Run as root, "
+			"or use -e %.*s:u.",
+			verb, paranoid, (int)strcspn(event->name, ":"), event->name);
+	return error__new(
+		"cannot open '%s': permission denied, with kernel.perf_event_paranoid at %ld. "
+		"Run as root.",
+		event->name, paranoid);
+}
+
+static const char *cause(const struct perf_event_attr *attr, int code)
+{
+	bool is_tracepoint = attr->type == PERF_TYPE_TRACEPOINT;
+
+	switch (code) {
+	case ENOENT:
+	case ENODEV:
+	case ENXIO:
+		return is_tracepoint ?
+			       "the kernel could not switch it on; its probe may have been removed" :
+			       "this machine has no such counter; virtual machines often have none. "
+			       "cpu-clock works everywhere";
+	case EOPNOTSUPP:
+		return attr->precise_ip ? "the CPU cannot sample it that precisely; drop a p" :
+		       attr->branch_sample_type ? "it has no record of branches on this machine" :
+						  "its counter cannot be sampled, only counted";
+	case EBUSY:
+		return "another user holds its counter exclusively";
+	case ENOSPC:
+		return "there are not enough hardware breakpoints or counters";
+	case ENOSYS:
+		return "this kernel has no perf events (CONFIG_PERF_EVENTS)";
+	case EOVERFLOW:
+		return "its stacks are deeper than kernel.perf_event_max_stack allows";
+	case EINVAL:
+		return is_tracepoint ?
+			       "the kernel cannot measure this tracepoint, or cannot arm its probe" :
+			       "the kernel rejects its settings; -v shows them";
+	default:
+		return strerror(code);
+	}
+}
+
+struct error *refusal__explain(const struct event *event, int tid, int cpu, int code)
+{
+	struct rlimit limit = {};
+
+	if (code == EACCES || code == EPERM)
+		return not_permitted(event, tid);
+	if (code == EMFILE && getrlimit(RLIMIT_NOFILE, &limit) == 0)
+		return error__new(
+			"cannot open '%s': each event takes a descriptor for each thread and CPU, "
+			"and the limit is %llu. Raise ulimit -n, or use -a.",
+			event->name, (unsigned long long)limit.rlim_cur);
+	return error__coded(code, "cannot open '%s'%s: %s", event->name,
+			    cpu > 0 && event->ids.len ? " on every CPU" : "",
+			    cause(&event->attr, code));
+}

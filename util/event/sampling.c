@@ -1,0 +1,112 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "event/sampling.h"
+
+#include <linux/perf_event.h>
+#include <time.h>
+
+#include "base/text.h"
+
+#define DEFAULT_STACK_COPY 32768
+#define LARGEST_STACK_COPY 65528
+
+struct error *sampling__parse_frequency(void *value, const char *text)
+{
+	u64 *frequency = &((struct sampling *)value)->frequency;
+
+	if (streq(text, "max"))
+		*frequency = FREQUENCY_MAX;
+	else if (!text__to_u64(text, frequency) || !*frequency)
+		return error__usage("-F takes a frequency above 0, or 'max', not '%s'", text);
+	return NULL;
+}
+
+struct error *sampling__parse_period(void *value, const char *text)
+{
+	u64 *period = &((struct sampling *)value)->period;
+
+	if (!text__to_u64(text, period) || !*period || *period > INT64_MAX)
+		return error__usage("-c takes a number of events above 0, not '%s'", text);
+	return NULL;
+}
+
+struct error *sampling__parse_call_graph(void *value, const char *text)
+{
+	struct sampling *sampling = value;
+	AUTO_FREE char *copy = xstrdup(text);
+	char *size = copy;
+	const char *method = text__trim(strsep(&size, ","));
+
+	sampling->callchains = true;
+	sampling->stacks = streq(method, "dwarf") ? STACKS_BY_DWARF :
+			   streq(method, "lbr")	  ? STACKS_BY_BRANCHES :
+						    STACKS_BY_FRAME_POINTER;
+	sampling->stack_size = sampling->stacks == STACKS_BY_DWARF ? DEFAULT_STACK_COPY : 0;
+	if ((!sampling->stacks && !streq(method, "fp")) ||
+	    (size && sampling->stacks == STACKS_BY_BRANCHES))
+		return error__usage(
+			"--call-graph takes fp[,FRAMES], dwarf[,BYTES] or lbr, not '%s'", text);
+	if (size && (!text__to_size(text__trim(size), &sampling->stack_size) ||
+		     !sampling->stack_size || sampling->stack_size > LARGEST_STACK_COPY))
+		return error__usage("the size in --call-graph must be from 1 to %d, not '%s'",
+				    LARGEST_STACK_COPY, size);
+	return NULL;
+}
+
+struct error *sampling__parse_branches(void *value, const char *text)
+{
+	/* In the order of the bits. */
+	static const char *const kinds[] = { "u",	 "k",	    "hv",	"any",
+					     "any_call", "any_ret", "ind_call", "abort_tx",
+					     "in_tx",	 "no_tx",   "cond",	"stack",
+					     "ind_jmp",	 "call",    "no_flags", "no_cycles",
+					     "save_type" };
+	struct sampling *sampling = value;
+	AUTO_ARENA struct arena arena = {};
+	AUTO_VEC string_vec names = {};
+
+	text__split_list(&arena, text, &names);
+	vec__for_each(name, &names) {
+		size_t bit = 0;
+
+		while (bit < ARRAY_SIZE(kinds) && !streq(kinds[bit], *name))
+			bit++;
+		if (bit == ARRAY_SIZE(kinds))
+			return error__usage(
+				"'%s' is no kind of branch; 'man kperf-record' lists them", *name);
+		sampling->branches |= 1ULL << bit;
+	}
+	sampling->any_branch |= !(sampling->branches & ~(u64)PERF_SAMPLE_BRANCH_PLM_ALL);
+	return NULL;
+}
+
+struct error *sampling__parse_clock(void *value, const char *text)
+{
+	static const struct {
+		const char *name;
+		int id;
+	} clocks[] = {
+		{ "monotonic", CLOCK_MONOTONIC },
+		{ "mono", CLOCK_MONOTONIC },
+		{ "monotonic_raw", CLOCK_MONOTONIC_RAW },
+		{ "raw", CLOCK_MONOTONIC_RAW },
+		{ "realtime", CLOCK_REALTIME },
+		{ "real", CLOCK_REALTIME },
+		{ "boottime", CLOCK_BOOTTIME },
+		{ "boot", CLOCK_BOOTTIME },
+		{ "tai", CLOCK_TAI },
+	};
+	struct sampling *sampling = value;
+	const char *name = text + (strncasecmp(text, "clock_", 6) ? 0 : 6);
+	u64 number = UINT64_MAX;
+
+	text__to_u64(text, &number);
+	for (size_t i = 0; i < ARRAY_SIZE(clocks); i++) {
+		if (strcasecmp(name, clocks[i].name) == 0 || number == (u64)clocks[i].id) {
+			sampling->has_clock = true;
+			sampling->clock = clocks[i].id;
+			return NULL;
+		}
+	}
+	return error__usage(
+		"-k takes monotonic, monotonic_raw, realtime, boottime or tai, not '%s'", text);
+}

@@ -1,0 +1,271 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "event/selection.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "arch/arch.h"
+#include "base/log.h"
+#include "sys/kernel.h"
+#include "sys/ring.h"
+
+#define DEFAULT_FREQUENCY 4000
+#define STACK_TOP_BYTES 512		 /* for the frames of the innermost few functions */
+#define X86_SEGMENT_AND_FLAGS_BITS 0xe00 /* perf asks for these too */
+
+struct event *selection__add(struct selection *selection, const char *name,
+			     const struct perf_event_attr *attr)
+{
+	struct event *event = event_list__add(&selection->events, attr);
+
+	event->attr.exclude_guest = 1;
+	event__set_name(event, name);
+	vec__push(&selection->wishes, {});
+	return event;
+}
+
+static u64 allowed_frequency(u64 asked)
+{
+	u64 limit = kernel__setting("perf_event_max_sample_rate", DEFAULT_FREQUENCY);
+
+	if (asked > limit && asked != FREQUENCY_MAX)
+		log__warn("sampling at %" PRIu64 " Hz, not %" PRIu64
+			  ": that is the limit in kernel.perf_event_max_sample_rate",
+			  limit, asked);
+	return min(asked ?: DEFAULT_FREQUENCY, limit);
+}
+
+static void set_rate(struct perf_event_attr *attr, const struct sampling *sampling, u64 frequency)
+{
+	bool counts_each = attr->type == PERF_TYPE_TRACEPOINT || attr->type == PERF_TYPE_BREAKPOINT;
+
+	if (!attr->sample_period) {
+		attr->freq = !sampling->period && (sampling->frequency || !counts_each);
+		attr->sample_period = attr->freq ? frequency : sampling->period ?: 1;
+	}
+	/* Asked for the period, a software event ignores a fixed one and reports every hit. */
+	if (attr->freq || (attr->type == PERF_TYPE_TRACEPOINT && attr->sample_period == 1))
+		attr->sample_type |= PERF_SAMPLE_PERIOD;
+}
+
+static u64 unwinding_registers(const struct arch *arch)
+{
+	u64 mask = arch->result_address_is_argument ? X86_SEGMENT_AND_FLAGS_BITS : 0;
+
+	for (u32 i = 0; i < arch->register_count; i++)
+		mask |= 1ULL << arch->registers[i].sample_bit;
+	return mask;
+}
+
+static void set_stacks(struct perf_event_attr *attr, const struct sampling *sampling)
+{
+	attr->sample_type |= PERF_SAMPLE_CALLCHAIN;
+	/* Newer kernels refuse an ordinary user even the kernel's part of a stack. */
+	attr->exclude_callchain_kernel = attr->exclude_kernel;
+	if (sampling->stacks == STACKS_BY_FRAME_POINTER) {
+		attr->sample_max_stack = sampling->stack_size;
+	} else if (sampling->stacks == STACKS_BY_DWARF) {
+		attr->sample_type |= PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
+		attr->sample_regs_user = unwinding_registers(arch__native());
+		attr->sample_stack_user = ALIGN_UP(sampling->stack_size, 8);
+		attr->exclude_callchain_user = 1;
+	} else {
+		attr->branch_sample_type = PERF_SAMPLE_BRANCH_USER | PERF_SAMPLE_BRANCH_CALL_STACK |
+					   PERF_SAMPLE_BRANCH_NO_CYCLES |
+					   PERF_SAMPLE_BRANCH_NO_FLAGS;
+	}
+}
+
+/* A chain of frame pointers skips the caller of a function with no frame. This is where that is. */
+static void keep_return_address(struct perf_event_attr *attr, const struct arch *arch)
+{
+	if (arch->pushed_by_call) {
+		attr->sample_type |= PERF_SAMPLE_STACK_USER;
+		attr->sample_stack_user = STACK_TOP_BYTES;
+	} else {
+		attr->sample_type |= PERF_SAMPLE_REGS_USER;
+		attr->sample_regs_user = 1ULL << arch->registers[arch->return_address].sample_bit;
+	}
+}
+
+static void set_contents(struct perf_event_attr *attr, const struct sampling *sampling)
+{
+	attr->branch_sample_type =
+		sampling->branches | (sampling->any_branch ? PERF_SAMPLE_BRANCH_ANY : 0);
+	if (sampling->callchains)
+		set_stacks(attr, sampling);
+	if (attr->branch_sample_type)
+		attr->sample_type |= PERF_SAMPLE_BRANCH_STACK;
+	if (sampling->raw || attr->type == PERF_TYPE_TRACEPOINT)
+		attr->sample_type |= PERF_SAMPLE_RAW | PERF_SAMPLE_CPU;
+	if (sampling->addresses)
+		attr->sample_type |= PERF_SAMPLE_ADDR | PERF_SAMPLE_DATA_SRC;
+	attr->write_backward = sampling->overwrite;
+}
+
+/* With :S, each sample of a group's leader carries the counts of its members, which take none. */
+static void set_group(const struct selection *selection, struct event *event,
+		      const struct target *target, bool starts_late)
+{
+	const struct event *leader = selection->events.all.items[event->leader];
+	struct perf_event_attr *attr = &event->attr;
+	bool has_members = event->index + 1 < selection->events.all.len &&
+			   selection->events.all.items[event->index + 1]->leader == event->leader;
+
+	attr->disabled = leader == event;
+	attr->enable_on_exec = leader == event && target__is_workload(target) && !starts_late;
+	attr->inherit = target__inherits(target);
+	attr->read_format |= PERF_FORMAT_ID | PERF_FORMAT_LOST;
+	if (!event__has(leader, PERF_SAMPLE_READ))
+		return;
+	attr->inherit = 0;
+	if (leader != event || has_members)
+		attr->read_format |= PERF_FORMAT_GROUP;
+	if (leader != event) {
+		attr->sample_type = leader->attr.sample_type;
+		attr->sample_period = attr->freq = 0;
+	}
+}
+
+/* One event also reports mappings, names and tasks. It must see them all, and lose none. */
+static struct event *choose_tracker(struct selection *selection, const struct sampling *sampling,
+				    const struct target *target)
+{
+	struct perf_event_attr dummy = { .type = PERF_TYPE_SOFTWARE,
+					 .config = PERF_COUNT_SW_DUMMY,
+					 .sample_period = 1,
+					 .exclude_kernel = 1,
+					 .exclude_hv = 1 };
+	struct event *first = selection->events.all.items[0];
+	bool first_will_do = !target->cpu_list && !sampling->delay_ms && !sampling->overwrite &&
+			     !sampling->cgroups && !selection->wishes.items[0].cpus;
+
+	return first_will_do ? first : selection__add(selection, "dummy:u", &dummy);
+}
+
+static void set_tracking(struct perf_event_attr *attr, const struct sampling *sampling)
+{
+	attr->mmap = attr->mmap2 = attr->comm = attr->comm_exec = attr->task = attr->ksymbol = 1;
+	attr->mmap_data = sampling->addresses || sampling->stacks == STACKS_BY_DWARF;
+	attr->context_switch = sampling->switches;
+	attr->build_id = sampling->build_ids;
+}
+
+/* The kernel refuses such a folder with the code that also means "no such counter". */
+static bool lacks_controller(int cgroup, int cpu)
+{
+	struct perf_event_attr attr = { .type = PERF_TYPE_SOFTWARE,
+					.config = PERF_COUNT_SW_DUMMY,
+					.disabled = 1 };
+	AUTO_CLOSE int fd = perf_event__open(&attr, cgroup, cpu, -1, PERF_FLAG_PID_CGROUP);
+
+	return fd < 0 && (errno == ENOENT || errno == EBADF);
+}
+
+static struct error *open_cgroup(const char *name, int cpu, int *fd)
+{
+	static const char *const roots[] = { "/sys/fs/cgroup/perf_event", "/sys/fs/cgroup/unified",
+					     "/sys/fs/cgroup" };
+	const char *root = roots[access(roots[0], F_OK) == 0 ? 0 :
+				 access(roots[1], F_OK) == 0 ? 1 :
+							       2];
+	AUTO_FREE char *path = xasprintf("%s/%s", root, name);
+
+	*fd = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	if (*fd < 0)
+		return error__system("cannot open the cgroup '%s' as %s", name, path);
+	if (lacks_controller(*fd, cpu))
+		return error__new(
+			"cannot measure '%s': %s is not a cgroup with the perf_event controller",
+			name, path);
+	return NULL;
+}
+
+/* The names go to the events in order, and an empty one skips its event. A lone one is for all. */
+static struct error *assign_cgroups(struct selection *selection, const char *list,
+				    const struct target *target)
+{
+	char *rest = arena__strdup(&selection->arena, list);
+	bool for_all = !strchr(list, ',');
+
+	if (!target__has_cpus(target))
+		return error__usage("-G measures a cgroup on whole CPUs, so it needs -a or -C");
+	vec__for_each(wishes, &selection->wishes) {
+		const char *name = for_all ? list : strsep(&rest, ",");
+
+		if (name && *name)
+			TRY(open_cgroup(name, target->cpus.items[0], &wishes->cgroup));
+	}
+	return rest && !for_all ? error__usage("-G names more cgroups than there are events") :
+				  NULL;
+}
+
+static struct error *check(const struct sampling *sampling)
+{
+	if (sampling->frequency && sampling->period)
+		return error__usage(
+			"-F and -c cannot be used together: give a frequency or a period");
+	if (sampling->stacks == STACKS_BY_BRANCHES && (sampling->branches || sampling->any_branch))
+		return error__usage(
+			"--call-graph lbr takes the record of branches, so it cannot be used with -b or -j");
+	if (sampling->stacks == STACKS_BY_DWARF && !arch__native())
+		return error__new(
+			"kperf does not know this machine's registers, which --call-graph dwarf needs");
+	return NULL;
+}
+
+struct error *selection__configure(struct selection *selection, const struct sampling *sampling,
+				   const struct target *target)
+{
+	TRY(check(sampling));
+	if (!selection->events.all.len) {
+		TRY(selection__parse(selection, "cycles:P"));
+		selection->wishes.items[0].is_default = true;
+	}
+	TRY(sampling->cgroups ? assign_cgroups(selection, sampling->cgroups, target) : NULL);
+
+	size_t asked_for = selection->events.all.len;
+	u64 frequency = allowed_frequency(sampling->frequency);
+
+	set_tracking(&choose_tracker(selection, sampling, target)->attr, sampling);
+	vec__for_each(event, &selection->events.all) {
+		struct perf_event_attr *attr = &(*event)->attr;
+		bool samples = (*event)->index < asked_for;
+
+		attr->sample_type |=
+			PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME |
+			(selection->events.all.len > 1 ? PERF_SAMPLE_IDENTIFIER : 0) |
+			(target__has_cpus(target) || sampling->cpus ? PERF_SAMPLE_CPU : 0);
+		attr->sample_id_all = 1;
+		attr->use_clockid = sampling->has_clock;
+		attr->clockid = sampling->clock;
+		if (samples)
+			set_contents(attr, sampling);
+		if (samples && sampling->callchains &&
+		    sampling->stacks == STACKS_BY_FRAME_POINTER && arch__native())
+			keep_return_address(attr, arch__native());
+		set_rate(attr, sampling, frequency);
+		set_group(selection, *event, target, samples && sampling->delay_ms);
+	}
+	event_list__locate_fields(&selection->events);
+	return NULL;
+}
+
+bool selection__samples_kernel(const struct selection *selection)
+{
+	vec__for_each(event, &selection->events.all)
+		if (!(*event)->attr.exclude_kernel)
+			return true;
+	return false;
+}
+
+void selection__free(struct selection *selection)
+{
+	vec__for_each(wishes, &selection->wishes)
+		if (wishes->cgroup > 0)
+			close(wishes->cgroup);
+	event_list__free(&selection->events);
+	vec__free(&selection->wishes);
+	arena__free(&selection->arena);
+}

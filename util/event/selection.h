@@ -1,0 +1,49 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The events that a user asks for, from their text to their attrs. The selection owns them. */
+#pragma once
+
+#include "base/arena.h"
+#include "base/error.h"
+#include "data/event.h"
+#include "event/sampling.h"
+#include "event/target.h"
+#include "sys/tracefs.h"
+
+/* What the text of an event said, as against what the options will say for all. */
+struct event_options {
+	bool levels_given; /* u, k or h */
+	bool most_precise; /* P */
+	bool is_default;
+	bool is_uprobe;
+	const char *filter;	/* of a tracepoint; may be NULL */
+	const char *cpus;	/* the only ones that have its PMU; may be NULL */
+	int cgroup;		/* a descriptor; 0 for none */
+	const int *program;	/* the descriptor of a BPF program that filters it; may be NULL */
+	const char *tracepoint; /* "SYSTEM:EVENT" */
+	const char *unit;	/* of its count times @scale, where sysfs gives one; may be NULL */
+	double scale;		/* 0 for none */
+	bool unsupported;	/* the kernel has refused to count it */
+};
+
+struct selection {
+	struct event_list events;
+	VEC(struct event_options) wishes; /* by event index */
+	struct tracefs tracefs;		  /* open once there is a tracepoint */
+	struct arena arena;
+	struct deferred_values *deferred; /* not owned; NULL if the kernel fetches all values */
+	bool only_counts;		  /* no samples are taken */
+};
+
+/* Appends the items of one -e, copied into @arena. */
+struct error *selection__split(struct arena *arena, const char *text, string_vec *items);
+/* Adds the events of one -e. */
+struct error *selection__parse(struct selection *selection, const char *text);
+/* Makes the events of one tracepoint use another, under their own names. */
+struct error *selection__redirect(struct selection *selection, const char *from, const char *to);
+struct event *selection__add(struct selection *selection, const char *name,
+			     const struct perf_event_attr *attr);
+/* Adds the default event if there is none, and completes every attr. */
+struct error *selection__configure(struct selection *selection, const struct sampling *sampling,
+				   const struct target *target);
+bool selection__samples_kernel(const struct selection *selection);
+void selection__free(struct selection *selection);

@@ -1,0 +1,150 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "event/terms.h"
+
+#include <errno.h>
+#include <linux/hw_breakpoint.h>
+
+#include "sys/pmu.h"
+
+#define HEX_DIGITS "0123456789abcdefABCDEF"
+
+static struct error *list_terms(struct error *err, const char *pmu)
+{
+	AUTO_ARENA struct arena arena = {};
+	AUTO_VEC string_vec terms = {};
+
+	if (!err || err->code != ENOENT)
+		return err;
+	if (pmu)
+		pmu__list_terms(pmu, &arena, &terms);
+	error__append(err, "; the valid ones are");
+	vec__for_each(term, &terms)
+		error__append(err, " %s,", *term);
+	return error__append(err, " config, config1, config2, name, period and freq");
+}
+
+static struct error *apply_term(struct event *event, const char *pmu, char *term)
+{
+	struct perf_event_attr *attr = &event->attr;
+	const char *key = text__trim(strsep(&term, "="));
+	u64 value = 1;
+
+	if (term && streq(key, "name")) {
+		char *name = term + (*term == '\'');
+
+		*strchrnul(name, '\'') = '\0';
+		event__set_name(event, name);
+		return NULL;
+	}
+	if (term && !text__to_u64(text__trim(term), &value))
+		return error__new("the term '%s' needs a number, not '%s'", key, term);
+	if (streq(key, "period") || streq(key, "freq")) {
+		attr->freq = *key == 'f';
+		attr->sample_period = value;
+		return value ? NULL : error__new("the term '%s' must be above 0", key);
+	}
+	return list_terms(pmu__set_term(pmu ?: "", key, value, attr), pmu);
+}
+
+static struct error *apply_list(struct event *event, const char *pmu, const char *list,
+				bool may_name_events)
+{
+	AUTO_ARENA struct arena arena = {};
+	AUTO_VEC string_vec terms = {};
+	struct perf_event_attr raw;
+
+	text__split_list(&arena, list, &terms);
+	vec__for_each(term, &terms) {
+		AUTO_FREE char *named = pmu && may_name_events ? pmu__event(pmu, *term) : NULL;
+
+		if (named)
+			TRY(apply_list(event, pmu, named, false));
+		else if (pmu && event_terms__parse_raw(*term, &raw))
+			event->attr.config = raw.config;
+		else if (may_name_events ||
+			 !ends_with(*term, "=?")) /* left for the user to fill in */
+			TRY(apply_term(event, pmu, (char *)*term));
+	}
+	return NULL;
+}
+
+static void find_unit(struct event_options *wishes, struct arena *arena, const char *pmu,
+		      const char *list)
+{
+	AUTO_VEC string_vec terms = {};
+
+	text__split_list(arena, list, &terms);
+	vec__for_each(term, &terms) {
+		AUTO_FREE char *unit = pmu__event_property(pmu, *term, "unit");
+		AUTO_FREE char *scale = pmu__event_property(pmu, *term, "scale");
+
+		if (unit)
+			wishes->unit = arena__strdup(arena, unit);
+		if (scale)
+			wishes->scale = strtod(scale, NULL);
+	}
+}
+
+struct error *event_terms__apply(struct selection *selection, struct event *event, const char *pmu,
+				 const char *terms)
+{
+	AUTO_FREE char *cpus = pmu ? pmu__cpus(pmu) : NULL;
+
+	if (cpus && *cpus)
+		selection->wishes.items[event->index].cpus = arena__strdup(&selection->arena, cpus);
+	if (pmu)
+		find_unit(&selection->wishes.items[event->index], &selection->arena, pmu, terms);
+	return apply_list(event, pmu, terms, true);
+}
+
+const char *event_terms__find_pmu(const char *name, struct arena *arena)
+{
+	AUTO_VEC string_vec pmus = {};
+
+	pmu__list(arena, &pmus);
+	vec__for_each(pmu, &pmus) {
+		AUTO_FREE char *terms = pmu__event(*pmu, name);
+
+		if (terms)
+			return *pmu;
+	}
+	return NULL;
+}
+
+bool event_terms__parse_raw(const char *name, struct perf_event_attr *attr)
+{
+	const char *digits;
+
+	if (!skip_prefix(name, "r0x", &digits) && !skip_prefix(name, "r", &digits))
+		return false;
+	*attr = (struct perf_event_attr){ .type = PERF_TYPE_RAW,
+					  .config = strtoull(digits, NULL, 16) };
+	return *digits && !digits[strspn(digits, HEX_DIGITS)] && strlen(digits) <= 16;
+}
+
+struct error *event_terms__parse_breakpoint(char **rest, struct perf_event_attr *attr)
+{
+	char *length = strsep(rest, ":");
+	const char *address = strsep(&length, "/");
+	bool has_access = *rest && **rest && strchr("rwx", **rest);
+	const char *access = has_access ? strsep(rest, ":") : "rw";
+	bool executes = strchr(access, 'x');
+	u64 place, size = executes ? sizeof(long) : HW_BREAKPOINT_LEN_4;
+
+	if (!text__to_u64(address, &place) || access[strspn(access, "rwx")])
+		return error__new(
+			"a breakpoint is mem:ADDRESS[/LENGTH][:ACCESS], where the access is r, w, rw or x");
+	if (length && (!text__to_u64(length, &size) || size > 8 || __builtin_popcountll(size) != 1))
+		return error__new("a breakpoint's length is 1, 2, 4 or 8, not '%s'", length);
+	if (executes && access[1])
+		return error__new("a breakpoint is on execution or on data, not both");
+	*attr = (struct perf_event_attr){
+		.type = PERF_TYPE_BREAKPOINT,
+		.bp_addr = place,
+		.bp_len = size,
+		.bp_type = executes ? HW_BREAKPOINT_X :
+				      (strchr(access, 'r') ? HW_BREAKPOINT_R : 0) |
+					      (strchr(access, 'w') ? HW_BREAKPOINT_W : 0),
+	};
+	return NULL;
+}

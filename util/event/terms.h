@@ -1,0 +1,15 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The events that are more than a name: PMU/TERMS/, NAME/TERMS/, rHEX and mem:ADDRESS. */
+#pragma once
+
+#include "event/selection.h"
+
+/* @pmu is NULL for an event that the kernel defines, which takes only the common terms. */
+struct error *event_terms__apply(struct selection *selection, struct event *event, const char *pmu,
+				 const char *terms);
+/* The PMU that has an event of this name, in @arena, or NULL. */
+const char *event_terms__find_pmu(const char *name, struct arena *arena);
+
+bool event_terms__parse_raw(const char *name, struct perf_event_attr *attr);
+/* Parses ADDRESS[/LENGTH][:ACCESS] off *@rest, which is left at any modifiers or NULL. */
+struct error *event_terms__parse_breakpoint(char **rest, struct perf_event_attr *attr);

@@ -1,0 +1,170 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "export/export.h"
+
+#include <unistd.h>
+
+#include "base/log.h"
+#include "base/suggest.h"
+#include "data/input.h"
+#include "export/formats.h"
+
+struct export_format {
+	const char *name;
+	void (*write)(const struct profile *profile, struct sink *sink);
+	bool one_event, has_lines, binary;
+};
+
+static const struct export_format formats[] = {
+	{ "html", .write = html__write },
+	{ "svg", .write = svg__write, .one_event = true },
+	{ "folded", .write = folded__write, .one_event = true },
+	{ "json", .write = json__write, .has_lines = true },
+	{ "pprof", .write = pprof__write, .has_lines = true, .binary = true },
+};
+
+struct error *export__parse_format(void *value, const char *name)
+{
+	struct export_options *options = value;
+	struct suggestions near = { .typed = name };
+
+	for (size_t i = 0; i < ARRAY_SIZE(formats); i++) {
+		options->format = &formats[i];
+		if (streq(name, formats[i].name))
+			return suggestions__offer(&near, "", NULL);
+		suggestions__consider(&near, formats[i].name);
+	}
+
+	struct error *err =
+		suggestions__offer(&near, "", error__usage("unknown format '%s'", name));
+
+	error__append(err, "\nThe formats are:");
+	for (size_t i = 0; i < ARRAY_SIZE(formats); i++)
+		error__append(err, " %s", formats[i].name);
+	return err;
+}
+
+static struct error *refuse_terminal(const struct export_format *format)
+{
+	return error__usage("%s is a binary format, not for a terminal. Name a file with -o.",
+			    format->name);
+}
+
+struct error *export__check_output(const struct option *table, const char *format,
+				   const char *output, const char *input)
+{
+	for (const struct option *option = table; option->type != OPTION_END; option++)
+		if (option->given && *option->given)
+			return error__usage("--%s is for the text report, not for --format %s",
+					    option->name, format);
+	if (output && !*output)
+		return error__usage("-o names no file");
+	if (output && input__is_at(input, output))
+		return error__new("%s is the recording itself; name another file with -o", output);
+	return sink__check(output);
+}
+
+struct error *export__check(const struct export_options *options, const struct option *table,
+			    const char *input)
+{
+	if (!options->format && (options->output || options->event))
+		return error__usage("%s needs --format", options->output ? "-o" : "--event");
+	if (!options->format)
+		return NULL;
+	TRY(export__check_output(table, options->format->name, options->output, input));
+	return options->format->binary && !options->output && isatty(STDOUT_FILENO) ?
+		       refuse_terminal(options->format) :
+		       NULL;
+}
+
+static struct error *find_event(const struct recording *recording, const char *name,
+				const struct event **found)
+{
+	vec__for_each(event, &recording->events.all) {
+		*found = *event;
+		if (streq((*event)->name, name))
+			return NULL;
+	}
+
+	struct error *err =
+		error__new("%s has no event '%s'\nIts events are:", recording->path, name);
+
+	vec__for_each(event, &recording->events.all)
+		if (!event__is_dummy(*event))
+			error__append(err, " %s", (*event)->name);
+	return err;
+}
+
+static void warn_of_omissions(const struct profile *profile, const struct export_options *options)
+{
+	const struct export_format *format = options->format;
+	const struct recording *recording = &profile->session->recording;
+	const struct event *first = profile__first_event(profile);
+	bool omits = false;
+
+	if (!first || !(format->one_event ? profile->totals.items[first->index].samples :
+					    profile->stacks.len))
+		log__warn("%s has no samples to export", recording->path);
+	if (!first || !format->one_event || options->event)
+		return;
+	/* Whoever named another event first expects that one, even if it never fired. */
+	for (u32 i = 0; i < profile->totals.len; i++)
+		omits |= i < first->index ? !event__is_dummy(profile__event(profile, i)) :
+					    i > first->index && profile->totals.items[i].samples;
+	if (omits)
+		log__warn("%s holds one event, so this is only '%s'. Pick another with --event.",
+			  format->name, first->name);
+}
+
+/*
+ * The kernel hides its own code and addresses, the tasks of other users, and where a process has
+ * its memory. Only recordings of whole CPUs have others' tasks, and all of those name the CPU.
+ */
+static bool may_hold_hidden(const struct profile *profile, bool has_addresses)
+{
+	vec__for_each(event, &profile->session->recording.events.all)
+		if (!event__is_dummy(*event) &&
+		    (!(*event)->attr.exclude_kernel || event__has(*event, PERF_SAMPLE_CPU)))
+			return true;
+	vec__for_each(dso, &profile->dsos)
+		if ((*dso)->level != '.' ||
+		    (has_addresses && (*dso)->kind != DSO_FILE && (*dso)->kind != DSO_VDSO))
+			return true;
+	return false;
+}
+
+void export__protect(const struct profile *profile, bool has_addresses, struct sink *sink)
+{
+	if (may_hold_hidden(profile, has_addresses))
+		vec__push(&sink->sources, profile->session->recording.stat);
+}
+
+/* A line is only right for the function inlined there, and a caller's is that of its call. */
+static void ask_for_lines(struct session *session)
+{
+	if (session->inlines != INLINES_NONE)
+		session->inlines = INLINES_ALL;
+	session->at_call_sites = true;
+	session->locations.full_paths = true;
+}
+
+struct error *export__run(struct session *session, const struct export_options *options,
+			  size_t max_stack)
+{
+	AUTO_PROFILE struct profile profile = { .relative = options->relative };
+	AUTO_SINK struct sink sink = {};
+	const struct event *only = NULL;
+
+	TRY(options->event ? find_event(&session->recording, options->event, &only) : NULL);
+	if (options->format->has_lines)
+		ask_for_lines(session);
+	session->filter.depth = options->with_callers ? max_stack : 0;
+	profile__collect(&profile, session, only, max_stack);
+	TRY(take(session->error));
+	warn_of_omissions(&profile, options);
+	export__protect(&profile, options->format->has_lines, &sink);
+	TRY(sink__open(&sink, options->output));
+	if (options->format->binary && sink__is_terminal(&sink))
+		return refuse_terminal(options->format);
+	options->format->write(&profile, &sink);
+	return sink__finish(&sink);
+}

@@ -1,0 +1,148 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* A line for each stack: "thread;outermost;...;innermost weight". */
+#include "export/formats.h"
+
+struct folder {
+	struct intern_table names;
+	struct intern_table lines; /* lists of names */
+	u64_vec weights;	   /* by line */
+	u32_vec of_thread;
+	u32 *of_location; /* plus one; each has a second entry, for Java threads */
+};
+
+static void folder__free(struct folder *folder)
+{
+	intern__free(&folder->names);
+	intern__free(&folder->lines);
+	vec__free(&folder->weights);
+	vec__free(&folder->of_thread);
+	free(folder->of_location);
+}
+
+/* Where the parameters start. Other brackets are part of a name: Go's receivers, and C++'s. */
+static const char *end_of_name(const char *name)
+{
+	const char *receiver = strstr(name, ".("), *at = name;
+
+	if (*name == '(' && !starts_with(name, "(anonymous namespace)"))
+		at++;
+	if (receiver && strstr(receiver, ")."))
+		return name + strlen(name);
+	while (*(at = strchrnul(at, '(')) && starts_with(at, "(anonymous namespace)"))
+		at++;
+	return at;
+}
+
+static u32 name_location(struct folder *folder, const struct location *location, bool java)
+{
+	AUTO_BUF struct buf whole = {}, text = {};
+
+	if (location->name) {
+		buf__puts(&whole, location->name);
+	} else {
+		buf__putc(&whole, '[');
+		buf__text(&whole, location->dso->kind == DSO_UNKNOWN ?
+					  "unknown" :
+					  path__base(location->dso->key.path));
+		buf__putc(&whole, ']');
+	}
+
+	const char *name = buf__string(&whole), *end = end_of_name(name);
+
+	/* The JVM spells a class as Ljava/lang/String; */
+	if (java && *name == 'L' && memchr(name, '/', end - name))
+		name++;
+	for (; name < end; name++)
+		if (*name != '"' && *name != '\'')
+			buf__putc(&text, *name == ';' ? ':' : *name);
+	return intern__add_string(&folder->names, buf__string(&text));
+}
+
+static u32 name_thread(struct folder *folder, const char *name)
+{
+	AUTO_BUF struct buf text = {};
+
+	for (; *name; name++)
+		buf__putc(&text, *name == ';' ? ':' : *name == ' ' ? '_' : *name);
+	return intern__add_string(&folder->names, buf__string(&text));
+}
+
+static void fold(struct folder *folder, const struct profile *profile,
+		 const struct profile_stack *stack, u32_vec *line)
+{
+	bool java = starts_with(profile->threads.items[stack->thread].name, "java");
+	/* script prints no period for a tracepoint, so its hits are counted. */
+	bool by_hit = profile__event(profile, stack->event)->attr.type == PERF_TYPE_TRACEPOINT;
+	u32 id;
+
+	line->len = 0;
+	vec__push(line, folder->of_thread.items[stack->thread]);
+	for (u32 i = stack->depth; i--;) {
+		u32 *number = &folder->of_location[2 * (size_t)stack->frames[i] + java];
+
+		if (!*number)
+			*number = 1 + name_location(folder,
+						    profile__location(profile, stack->frames[i]),
+						    java);
+		vec__push(line, *number - 1);
+	}
+	if (intern__insert(&folder->lines, line->items, line->len * sizeof(u32), &id))
+		vec__push(&folder->weights, 0);
+	folder->weights.items[id] += by_hit ? stack->weight.samples : stack->weight.period;
+}
+
+/* The order of the lines' bytes, without spelling them out. */
+static int compare_lines(const void *left, const void *right, void *context)
+{
+	const struct folder *folder = context;
+	u32 a_id = *(const u32 *)left, b_id = *(const u32 *)right;
+	const u32 *a = intern__get(&folder->lines, a_id), *b = intern__get(&folder->lines, b_id);
+	size_t a_length = intern__size(&folder->lines, a_id) / sizeof(u32),
+	       b_length = intern__size(&folder->lines, b_id) / sizeof(u32), at = 0;
+
+	while (at < a_length && at < b_length && a[at] == b[at])
+		at++;
+	if (at == a_length || at == b_length)
+		return compare(a_length, b_length);
+
+	const u8 *x = intern__get(&folder->names, a[at]), *y = intern__get(&folder->names, b[at]);
+
+	while (*x && *x == *y)
+		x++, y++;
+	return (*x ?: at + 1 < a_length ? ';' : 0) - (*y ?: at + 1 < b_length ? ';' : 0);
+}
+
+static void print_line(const struct folder *folder, u32 id, struct buf *out)
+{
+	const u32 *names = intern__get(&folder->lines, id);
+	size_t length = intern__size(&folder->lines, id) / sizeof(u32);
+
+	for (size_t i = 0; i < length; i++) {
+		buf__add(out, intern__get(&folder->names, names[i]),
+			 intern__size(&folder->names, names[i]));
+		buf__putc(out, i + 1 < length ? ';' : ' ');
+	}
+	buf__printf(out, "%" PRIu64 "\n", folder->weights.items[id]);
+}
+
+void folded__write(const struct profile *profile, struct sink *sink)
+{
+	GUARD(folder__free) struct folder folder = {};
+	AUTO_VEC u32_vec line = {}, order = {};
+	const struct event *event = profile__first_event(profile);
+
+	folder.of_location = xcalloc(profile->index_of.len + 1, 2 * sizeof(u32));
+	vec__for_each(thread, &profile->threads)
+		vec__push(&folder.of_thread, name_thread(&folder, thread->name));
+	vec__for_each(stack, &profile->stacks)
+		if (stack->event == event->index)
+			fold(&folder, profile, stack, &line);
+	for (u32 id = 0; id < folder.weights.len; id++)
+		vec__push(&order, id);
+	if (order.len)
+		qsort_r(order.items, order.len, sizeof(u32), compare_lines, &folder);
+	vec__for_each(id, &order) {
+		print_line(&folder, *id, &sink->out);
+		sink__drain(sink);
+	}
+}

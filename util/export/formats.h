@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The writers of the export formats, one in each file. The caller opens and finishes the sink. */
+#pragma once
+
+#include "output/sink.h"
+#include "profile/pairing.h"
+#include "profile/profile.h"
+
+void json__write(const struct profile *profile, struct sink *sink);
+void pprof__write(const struct profile *profile, struct sink *sink);
+void html__write(const struct profile *profile, struct sink *sink);
+/* The same page, comparing two profiles. Threads and frames are matched by name. */
+void html__write_difference(const struct profile *before, const struct profile *after,
+			    const event_pair_vec *pairs, struct sink *sink);
+
+/* These show one event: profile__first_event(). */
+void svg__write(const struct profile *profile, struct sink *sink);
+void folded__write(const struct profile *profile, struct sink *sink);

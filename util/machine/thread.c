@@ -1,0 +1,263 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "machine/thread.h"
+
+static u32 intern_comm(struct threads *threads, const char *comm)
+{
+	AUTO_BUF struct buf text = {};
+
+	buf__text(&text, comm);
+	return intern__add(&threads->comms, text.data, text.len);
+}
+
+static void release_space(struct address_space *space)
+{
+	if (space && !--space->users) {
+		address_space__clear(space);
+		free(space);
+	}
+}
+
+static void leave_space(struct thread *thread)
+{
+	if (thread->space)
+		thread->space->exited_users -= thread->exited;
+	release_space(take(thread->space));
+	release_space(take(thread->before_exec));
+}
+
+static void join_space(struct threads *threads, struct thread *thread)
+{
+	struct address_space *space = NULL;
+
+	if (thread->pid != thread->tid && thread->pid != -1)
+		space = threads__look_up(threads, thread->pid, thread->pid)->space;
+	if (!space) {
+		space = xcalloc(1, sizeof(*space));
+		space->version = ++threads->versions;
+	}
+	space->users++;
+	space->exited_users += thread->exited;
+	leave_space(thread);
+	thread->space = space;
+}
+
+/* Each has a stand-in of its own, so that a later name goes to no other thread of that number. */
+static u32 add_stand_in(struct threads *threads, s32 tid)
+{
+	AUTO_FREE char *stand_in = xasprintf(":%d", tid);
+
+	return intern__append(&threads->comms, stand_in, strlen(stand_in));
+}
+
+/* @parent may be NULL. */
+static struct thread *create(struct threads *threads, s32 pid, s32 tid, const struct thread *parent)
+{
+	struct thread *thread = xmalloc(sizeof(*thread));
+
+	*thread = (struct thread){ pid, tid, .named = !tid || (parent && parent->named) };
+	thread->comm = !tid	     ? intern_comm(threads, "swapper") :
+		       thread->named ? parent->comm :
+				       add_stand_in(threads, tid);
+	hashmap__set_pointer(&threads->by_tid, (u32)tid, thread);
+	join_space(threads, thread);
+	return thread;
+}
+
+struct thread *threads__look_up(struct threads *threads, s32 pid, s32 tid)
+{
+	struct thread *thread = hashmap__get_pointer(&threads->by_tid, (u32)tid);
+
+	if (!thread) {
+		thread = create(threads, pid, tid, NULL);
+	} else if (thread->pid == -1 && pid != -1) {
+		thread->pid = pid;
+		if (pid != tid)
+			join_space(threads, thread);
+	} else if (threads->sees_reuse && thread->pid != pid && pid > 0 && tid > 0 &&
+		   thread->pid > 0) {
+		threads__forget(threads, tid);
+		thread = create(threads, pid, tid, NULL);
+	}
+	return threads->last_found = thread;
+}
+
+/* The id of a leader is not free until its whole process is over. */
+static bool had_ended(const struct thread *thread, u64 time)
+{
+	u64 end = thread->space->end_time ?: thread->pid == thread->tid ? 0 : thread->exit_time;
+
+	return end && time > end;
+}
+
+struct thread *threads__get_alive(struct threads *threads, s32 pid, s32 tid, u64 time)
+{
+	struct thread *thread = threads__get(threads, pid, tid);
+
+	if (!had_ended(thread, time))
+		return thread;
+	if (pid != -1 && had_ended(threads__get(threads, pid, pid), time))
+		threads__forget(threads, pid);
+	threads__forget(threads, tid);
+	return threads__get(threads, pid, tid);
+}
+
+void threads__finish_exec(struct threads *threads, struct thread *thread)
+{
+	if (!thread->before_exec)
+		return;
+	release_space(take(thread->before_exec));
+	thread->space->version = ++threads->versions;
+}
+
+struct thread *threads__check_sampled(struct threads *threads, struct thread *thread, u64 time,
+				      bool in_user_code)
+{
+	if (in_user_code)
+		threads__finish_exec(threads, thread);
+	else
+		time -= min(time, EXIT_LINGER_NS);
+	return threads__get_alive(threads, thread->pid, thread->tid, time);
+}
+
+struct thread *threads__exec(struct threads *threads, s32 pid, s32 tid, u64 time)
+{
+	struct thread *thread = threads__get_alive(threads, pid, tid, time);
+
+	if (!threads->sees_reuse || !time || pid != tid)
+		return thread;
+
+	struct address_space *old = thread->space;
+
+	old->end_time = time;
+	old->users++;
+	/* The leader has exited if another thread made the call, and that one takes its id. */
+	if (thread->exited) {
+		threads__forget(threads, tid);
+		thread = threads__get(threads, pid, tid);
+	} else {
+		join_space(threads, thread);
+	}
+	thread->before_exec = old;
+	return thread;
+}
+
+void threads__exit(struct threads *threads, struct thread *thread, u64 time)
+{
+	struct address_space *space = thread->space;
+
+	space->exited_users += !thread->exited;
+	thread->exited = true;
+	if (!threads->sees_reuse || thread->tid <= 0)
+		return;
+	threads__finish_exec(threads, thread);
+	thread->exit_time = time;
+	if (space->exited_users == space->users)
+		space->end_time = time;
+}
+
+void threads__foresee_comm(struct threads *threads, const struct thread *thread, const char *comm)
+{
+	if (!thread->named)
+		hashmap__set(&threads->later_names, thread->comm,
+			     intern_comm(threads, comm) + 1ULL);
+}
+
+void threads__set_comm(struct threads *threads, struct thread *thread, const char *comm)
+{
+	threads__foresee_comm(threads, thread, comm);
+	thread->comm = intern_comm(threads, comm);
+	thread->named = true;
+	if (thread->task)
+		threads->tasks.items[thread->task - 1].comm = thread->comm;
+}
+
+void threads__forget(struct threads *threads, s32 tid)
+{
+	struct thread *thread = hashmap__get_pointer(&threads->by_tid, (u32)tid);
+
+	if (!thread)
+		return;
+	hashmap__remove(&threads->by_tid, (u32)tid);
+	threads->last_found = NULL;
+	leave_space(thread);
+	free(thread);
+}
+
+/* Frees the mappings of the processes that have ended, and counts the others'. */
+static size_t sweep(struct threads *threads)
+{
+	AUTO_HASHMAP struct hashmap alive = {};
+	size_t count = 0;
+
+	hashmap__for_each(entry, &threads->by_tid) {
+		const struct thread *thread = entry->pointer;
+
+		if (!thread->exited)
+			hashmap__set_pointer(&alive, (uintptr_t)thread->space, thread->space);
+	}
+	hashmap__for_each(entry, &threads->by_tid) {
+		struct address_space *space = ((struct thread *)entry->pointer)->space;
+
+		if (space->maps.root && !hashmap__get(&alive, (uintptr_t)space)) {
+			address_space__clear(space);
+			space->version = ++threads->versions;
+		}
+	}
+	hashmap__for_each(entry, &alive)
+		rb__for_each(node, &((struct address_space *)entry->pointer)->maps)
+			count++;
+	return count;
+}
+
+static void inherit(struct threads *threads, struct thread *child, const struct thread *parent)
+{
+	threads->copied += threads->is_full ? 0 : address_space__copy(child->space, parent->space);
+	if (threads->copied <= MAPPINGS_MAX)
+		return;
+	threads->copied = 0;
+	threads->is_full = sweep(threads) > MAPPINGS_MAX;
+}
+
+void threads__fork(struct threads *threads, const struct task_record *task, u64 time,
+		   bool share_maps)
+{
+	if (task->tid == task->parent_tid)
+		return;
+	/* A thread that has this number in another process is one whose exit was not recorded. */
+	if (threads__get(threads, task->parent_pid, task->parent_tid)->pid != task->parent_pid)
+		threads__forget(threads, task->parent_tid);
+
+	const struct thread *parent = threads__get_alive(threads, task->parent_pid,
+							 task->parent_tid, time),
+			    *old = hashmap__get_pointer(&threads->by_tid, (u32)task->tid);
+
+	if (threads->sees_reuse && old && old->pid == old->tid && old->space != parent->space)
+		old->space->end_time = time;
+	threads__forget(threads, task->tid);
+
+	struct thread *child = create(threads, task->pid, task->tid, parent);
+
+	/* Finding the child's leader may have replaced a parent that the record contradicts. */
+	parent = threads__get(threads, -1, task->parent_tid);
+	if (share_maps && !child->space->maps.root && child->space != parent->space)
+		inherit(threads, child, parent);
+}
+
+const char *threads__comm(const struct threads *threads, u32 comm)
+{
+	u64 later = hashmap__get(&threads->later_names, comm);
+
+	return intern__get(&threads->comms, later ? later - 1 : comm);
+}
+
+void threads__free(struct threads *threads)
+{
+	hashmap__for_each(entry, &threads->by_tid) {
+		leave_space(entry->pointer);
+		free(entry->pointer);
+	}
+	hashmap__free(&threads->by_tid);
+	hashmap__free(&threads->later_names);
+	vec__free(&threads->tasks);
+	intern__free(&threads->comms);
+}

@@ -1,0 +1,82 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "measure/attach.h"
+
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "sys/procfs.h"
+
+#define SPARE_DESCRIPTORS 32
+#define MAX_PASSES 8
+/* A new thread shows in /proc a moment before its birth is reported. */
+#define BIRTH_DELAY_US 1000
+
+/* Returns the limit that is then in force. Root may raise even the hard one. */
+static u64 allow_descriptors(void)
+{
+	AUTO_FREE char *ceiling = file__read_text("/proc/sys/fs/nr_open");
+	struct rlimit limit = {}, highest = {};
+
+	getrlimit(RLIMIT_NOFILE, &limit);
+	limit.rlim_cur = limit.rlim_max;
+	highest.rlim_cur = highest.rlim_max = ceiling ? strtoull(ceiling, NULL, 10) : 0;
+	if (highest.rlim_max > limit.rlim_max && setrlimit(RLIMIT_NOFILE, &highest) == 0)
+		return highest.rlim_max;
+	setrlimit(RLIMIT_NOFILE, &limit);
+	return limit.rlim_cur;
+}
+
+/*
+ * A thread that is started by one with counters inherits them, and the doorbell hears of it. Any
+ * other new thread has none yet.
+ */
+static void add_missed_threads(struct mmap_watch *doorbell, struct target *target,
+			       struct hashmap *covered)
+{
+	AUTO_VEC int_vec now = {};
+	bool any_new = false;
+
+	vec__for_each(pid, &target->pids)
+		procfs__list_threads(*pid, &now);
+	vec__for_each(tid, &now)
+		any_new |= !hashmap__get(covered, *tid);
+	if (any_new)
+		usleep(BIRTH_DELAY_US);
+	mmap_watch__answer(doorbell, covered);
+	vec__for_each(tid, &now)
+		if (!hashmap__get(covered, *tid))
+			vec__push(&target->tids, *tid);
+}
+
+struct error *attach__to_target(struct counters *counters, struct mmap_watch *doorbell,
+				struct selection *selection, struct target *target)
+{
+	u64 needed = (selection->events.all.len + 1) * (target->tids.len + 2) * target->online.len;
+	AUTO_HASHMAP struct hashmap covered = {};
+	size_t done = 0;
+
+	if (allow_descriptors() > needed + SPARE_DESCRIPTORS &&
+	    (!selection->only_counts || target->pids.len))
+		mmap_watch__open(doorbell, target);
+	counters->uprobe_holders = uprobe_holders__new(selection, target);
+	for (int pass = 0; pass < MAX_PASSES && done < target->tids.len; pass++) {
+		for (; done < target->tids.len; done++) {
+			TRY(uprobe_holders__add_thread(counters->uprobe_holders, target,
+						       target->tids.items[done]));
+			TRY(counters__open(counters, selection, target, target->tids.items[done]));
+			mmap_watch__watch(doorbell, target->tids.items[done]);
+			hashmap__set(&covered, target->tids.items[done], true);
+			mmap_watch__answer(doorbell, &covered);
+		}
+		if (target->pids.len && target__inherits(target) && doorbell->rings.all.len)
+			add_missed_threads(doorbell, target, &covered);
+	}
+	TRY(uprobe_holders__start(counters->uprobe_holders));
+	vec__for_each(wishes, &selection->wishes)
+		if (wishes->unsupported)
+			return NULL;
+	if (!counters->all.len && target__has_cpus(target))
+		return error__new("none of the events can be measured on these CPUs");
+	return counters->all.len ? NULL : error__new("the tasks to measure have already ended");
+}

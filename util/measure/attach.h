@@ -1,0 +1,9 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Opens counters on every thread of a target, those that start meanwhile included. */
+#pragma once
+
+#include "measure/mmap-watch.h"
+
+/* @doorbell may be left without rings, when there are no descriptors to spare. */
+struct error *attach__to_target(struct counters *counters, struct mmap_watch *doorbell,
+				struct selection *selection, struct target *target);

@@ -1,0 +1,277 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "measure/counters.h"
+
+#include <errno.h>
+#include <sys/ioctl.h>
+
+#include <unistd.h>
+
+#include "base/log.h"
+#include "data/attr.h"
+#include "event/open-error.h"
+#include "sys/cpus.h"
+#include "sys/ring.h"
+
+static void show_attr(const struct event *event)
+{
+	AUTO_BUF struct buf text = {};
+
+	attr__describe(&event->attr, ": ", &text);
+	log__debug("%s: %s", event->name, buf__string(&text));
+}
+
+static void rename_from_attr(struct event *event)
+{
+	AUTO_FREE char *name = attr__name(&event->attr);
+
+	event__set_name(event, name);
+}
+
+static bool use_clock_for_cycles(struct event *event, struct event_options *wishes)
+{
+	struct perf_event_attr *attr = &event->attr;
+
+	if (attr->type != PERF_TYPE_HARDWARE || attr->config != PERF_COUNT_HW_CPU_CYCLES ||
+	    !event__is_sampled(event))
+		return false;
+	if (!wishes->is_default)
+		log__warn("this machine cannot count cycles; using cpu-clock");
+	attr->type = PERF_TYPE_SOFTWARE;
+	attr->config = PERF_COUNT_SW_CPU_CLOCK;
+	attr->precise_ip = wishes->most_precise = 0;
+	rename_from_attr(event);
+	return true;
+}
+
+static bool leave_out_kernel(struct event *event, const struct event_options *wishes)
+{
+	if (wishes->levels_given || event->attr.exclude_kernel ||
+	    event->attr.type == PERF_TYPE_TRACEPOINT)
+		return false;
+
+	AUTO_FREE char *name =
+		xasprintf("%s%su", event->name, strpbrk(event->name, ":/") ? "" : ":");
+
+	log__debug("Measuring only user space for %s: the kernel is off limits", event->name);
+	event->attr.exclude_kernel = event->attr.exclude_hv = 1;
+	event->attr.exclude_callchain_kernel = event__has(event, PERF_SAMPLE_CALLCHAIN);
+	event__set_name(event, name);
+	return true;
+}
+
+/* Gives up the newest thing that an older kernel, or this PMU, may not know. */
+static bool drop_a_nicety(struct perf_event_attr *attr)
+{
+	if (attr->read_format & PERF_FORMAT_LOST)
+		attr->read_format &= ~(u64)PERF_FORMAT_LOST;
+	else if (attr->ksymbol)
+		attr->ksymbol = 0;
+	else if (attr->exclude_guest)
+		attr->exclude_guest = 0;
+	else
+		return false;
+	return true;
+}
+
+static bool means_no_such_counter(int code)
+{
+	return code == ENOENT || code == ENODEV || code == ENXIO || code == EOPNOTSUPP;
+}
+
+static bool settle_for_less(struct event *event, struct event_options *wishes, int code)
+{
+	if (code == EACCES || code == EPERM)
+		return leave_out_kernel(event, wishes);
+	if (code == ESRCH || code == EMFILE)
+		return false;
+	if (wishes->most_precise && event->attr.precise_ip) {
+		event->attr.precise_ip--;
+		return true;
+	}
+	if (means_no_such_counter(code))
+		return use_clock_for_cycles(event, wishes);
+	return code == EINVAL && drop_a_nicety(&event->attr);
+}
+
+/* A count can do without an event that the machine lacks. The next of its group then leads. */
+static bool do_without(struct selection *selection, const struct event *event, int code)
+{
+	bool is_mistake = event->attr.type == PERF_TYPE_TRACEPOINT ||
+			  (event->attr.type == PERF_TYPE_BREAKPOINT && code == EINVAL);
+
+	if (!selection->only_counts || event->ids.len || is_mistake ||
+	    !(means_no_such_counter(code) || code == EINVAL))
+		return false;
+	selection->wishes.items[event->index].unsupported = true;
+	vec__for_each(other, &selection->events.all) {
+		struct event *member = *other;
+
+		if (member == event || member->leader != event->index)
+			continue;
+		member->leader = event->index + 1;
+		if (member->leader != member->index)
+			continue;
+		member->attr.disabled = event->attr.disabled;
+		member->attr.enable_on_exec = event->attr.enable_on_exec;
+		member->attr.pinned = event->attr.pinned;
+		member->attr.exclusive = event->attr.exclusive;
+	}
+	return true;
+}
+
+/* The descriptor of the group's leader on the same thread and CPU, opened shortly before. */
+static int leader_fd(const struct counters *counters, const struct counter *member)
+{
+	for (size_t i = counters->all.len; i-- && counters->all.items[i].tid == member->tid;)
+		if (counters->all.items[i].event->index == member->event->leader &&
+		    counters->all.items[i].cpu == member->cpu)
+			return counters->all.items[i].fd;
+	return -1;
+}
+
+static struct error *set_filter(const struct counter *counter, const char *filter)
+{
+	if (!filter || ioctl(counter->fd, PERF_EVENT_IOC_SET_FILTER, filter) == 0)
+		return NULL;
+	return error__new(
+		"the kernel refuses the filter '%s' for '%s'. A filter compares the event's fields, as in "
+		"'count > 4 && name ~ \"a*\"'.",
+		filter, counter->event->name);
+}
+
+/*
+ * The kernel runs a program for all counters of a tracepoint, so it goes on just one. That is a
+ * counter of its own, which never counts and which no child inherits: 6.12 detaches the program
+ * when an inherited copy is freed.
+ */
+static struct error *attach_program(struct counters *counters, const struct counter *beside,
+				    int program)
+{
+	const struct event *event = beside->event;
+	struct perf_event_attr attr = { .type = event->attr.type,
+					.size = event->attr.size,
+					.config = event->attr.config,
+					.disabled = 1 };
+	int fd = perf_event__open(&attr, beside->tid, beside->cpu, -1, 0);
+
+	if (fd >= 0)
+		vec__push(&counters->program_holders, fd);
+	if (fd >= 0 && ioctl(fd, PERF_EVENT_IOC_SET_BPF, program) == 0)
+		return NULL;
+
+	const char *hint = errno == EACCES ? ". It reads past the end of the tracepoint's fields." :
+			   errno == EINVAL ? ". It is not one of the kernel's own tracepoints." :
+					     "";
+
+	return error__append(error__system("cannot attach the BPF program to '%s'", event->name),
+			     "%s", hint);
+}
+
+static struct error *open_one(struct counters *counters, struct selection *selection,
+			      struct counter counter)
+{
+	struct event *event = counter.event;
+	int cgroup = selection->wishes.items[event->index].cgroup;
+	int group = event->leader == event->index ? -1 : leader_fd(counters, &counter);
+	u64 id;
+
+	if ((group < 0 && event->leader != event->index) ||
+	    selection->wishes.items[event->index].unsupported)
+		return NULL;
+	while ((counter.fd = perf_event__open(&event->attr, cgroup ?: counter.tid, counter.cpu,
+					      group, cgroup ? PERF_FLAG_PID_CGROUP : 0)) < 0) {
+		int code = errno;
+
+		/* The thread has just ended, or the CPU has just gone offline. */
+		if (code == ESRCH || (code == ENODEV && event->ids.len))
+			return NULL;
+		/* An event is the same on all its counters, so only the first may change it. */
+		if (event->ids.len ||
+		    !settle_for_less(event, &selection->wishes.items[event->index], code)) {
+			struct error *err = refusal__explain(event, counter.tid, counter.cpu, code);
+
+			show_attr(event);
+			if (!do_without(selection, event, code))
+				return err;
+			log__debug("%s", err->message);
+			error__free(err);
+			return NULL;
+		}
+	}
+	vec__push(&counters->all, counter);
+	if (ioctl(counter.fd, PERF_EVENT_IOC_ID, &id))
+		return error__system("cannot get the id of event '%s'", event->name);
+	const int *program = selection->wishes.items[event->index].program;
+
+	if (program && !event->ids.len)
+		TRY(attach_program(counters, &counter, *program));
+	if (!event->ids.len)
+		show_attr(event);
+	event_list__add_id(&selection->events, event, id);
+	return set_filter(&counter, selection->wishes.items[event->index].filter);
+}
+
+static bool is_tracker(const struct event *event)
+{
+	return event__is_dummy(event) && event__is_sampled(event);
+}
+
+struct error *counters__open(struct counters *counters, struct selection *selection,
+			     const struct target *target, int tid)
+{
+	vec__for_each(event, &selection->events.all) {
+		const char *own = selection->wishes.items[(*event)->index].cpus;
+		AUTO_VEC int_vec allowed = {};
+
+		/* Only a ring is tied to a CPU. A count follows its thread everywhere. */
+		if (selection->only_counts && tid != -1) {
+			TRY(open_one(counters, selection, (struct counter){ -1, tid, -1, *event }));
+			continue;
+		}
+		TRY(own ? cpus__parse(own, &allowed) : NULL);
+		vec__for_each(cpu, is_tracker(*event) ? &target->online : &target->cpus)
+			if (!own || vec__contains(&allowed, *cpu))
+				TRY(open_one(counters, selection,
+					     (struct counter){ -1, tid, *cpu, *event }));
+	}
+	return NULL;
+}
+
+/* The members of a group start and stop with their leader. */
+void counters__switch(const struct counters *counters, enum counter_action action)
+{
+	vec__for_each(counter, &counters->all)
+		if (counter->event->leader == counter->event->index &&
+		    (action == STOP_ALL ||
+		     is_tracker(counter->event) == (action == START_TRACKING)))
+			ioctl(counter->fd,
+			      action == STOP_ALL ? PERF_EVENT_IOC_DISABLE : PERF_EVENT_IOC_ENABLE,
+			      0);
+}
+
+u64 counters__lost(const struct counters *counters, const struct event *event)
+{
+	struct {
+		u64 value, id, lost;
+	} reading;
+	u64 lost = 0;
+
+	if (!counters__know_losses(event))
+		return 0;
+	vec__for_each(counter, &counters->all)
+		if (counter->event == event &&
+		    read(counter->fd, &reading, sizeof(reading)) == sizeof(reading))
+			lost += reading.lost;
+	return lost;
+}
+
+void counters__close(struct counters *counters)
+{
+	uprobe_holders__free(take(counters->uprobe_holders));
+	vec__for_each(fd, &counters->program_holders)
+		close(*fd);
+	vec__free(&counters->program_holders);
+	vec__for_each(counter, &counters->all)
+		close(counter->fd);
+	vec__free(&counters->all);
+}

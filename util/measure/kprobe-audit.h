@@ -1,0 +1,42 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * Finds out whether the kprobes of a run saw every hit. The kernel tells perf events nothing of the
+ * hits that it misses, or of a probe that it drops when its module is loaded.
+ */
+#pragma once
+
+#include "data/records.h"
+#include "event/selection.h"
+
+struct audited_site {
+	const struct event *event;
+	const char *line;   /* in kprobe_events */
+	const char *name;   /* without its group, as the kernel's other lists have it */
+	const char *module; /* NULL in the kernel proper */
+	bool is_return;
+	bool reads_by_address; /* and so is right for one load of its module only */
+	bool was_reloaded, was_dropped;
+	u64 last_count, missed;
+};
+
+/* It starts zeroed, and owns its descriptors while it has sites. */
+struct kprobe_audit {
+	struct tracefs tracefs;
+	VEC(struct audited_site) sites;
+	int module_watch, log; /* -1 unless a site is in a module */
+	struct arena arena;
+};
+
+/* It comes before the counters start, and refuses an event that is known to be wrong. */
+struct error *kprobe_audit__open(struct kprobe_audit *audit, const struct selection *selection);
+/* A descriptor that becomes readable when an update is due, or -1. */
+int kprobe_audit__descriptor(const struct kprobe_audit *audit);
+/* Reads the kernel's counts, which start again at each load of a module. It is also due last. */
+void kprobe_audit__update(struct kprobe_audit *audit);
+
+u64 kprobe_audit__missed(const struct kprobe_audit *audit, const struct event *event);
+/* An error that names each event whose hits were not all seen, or not with their true values. */
+struct error *kprobe_audit__verdict(const struct kprobe_audit *audit);
+/* The same for a command with --inexact, which makes a warning of hits that were only missed. */
+struct error *kprobe_audit__enforce(const struct kprobe_audit *audit, bool inexact);
+void kprobe_audit__close(struct kprobe_audit *audit);

@@ -1,0 +1,56 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "measure/live.h"
+
+#include "event/describe.h"
+#include "synthesize/mapped-file.h"
+#include "sys/kernel.h"
+
+/* What a recording's table of build-ids would say of the code that has no file. */
+static void identify_running_code(struct machine *machine)
+{
+	AUTO_ELF struct elf_file *vdso = NULL;
+
+	machine__add_build_id(machine,
+			      &(struct build_id_record){ kernel__build_id(), KERNEL_NAME,
+							 .cpumode = PERF_RECORD_MISC_KERNEL });
+	if (!failed(elf_file__open_image(VDSO_NAME, kernel__vdso(), &vdso)))
+		machine__add_build_id(
+			machine, &(struct build_id_record){ vdso->build_id, VDSO_NAME,
+							    .cpumode = PERF_RECORD_MISC_USER });
+}
+
+struct error *live__start(struct live *live, struct plan *plan,
+			  const struct session_options *options, int interval_ms)
+{
+	live->source = (struct source){ &plan->selection, &plan->target, &plan->cache,
+					plan->ring_pages, .interval_ms = interval_ms };
+	live->source.kernel_maps.is_live = true;
+	source__name_modules(&live->source, &plan->request);
+	module_files__cache(&plan->request, &plan->cache);
+	TRY(source__open(&live->source));
+	TRY(describe__tracepoints(&plan->selection, &live->tracing_data));
+	TRY(session__open_live(&live->session, options, &plan->selection.events,
+			       cursor__of(live->tracing_data.data, live->tracing_data.len)));
+	identify_running_code(&live->session.machine);
+	live->session.machine.context.open_mapped =
+		options->places.root ? NULL : mapped_files__open;
+	live->session.machine.context.opener = &live->source.mapped_files;
+	live->session.machine.context.recording_ended = UINT64_MAX;
+	TRY(source__start(&live->source));
+	session__feed(&live->session, cursor__of(live->source.batch.data, live->source.batch.len));
+	return NULL;
+}
+
+struct error *live__next_batch(struct live *live)
+{
+	TRY(source__next(&live->source));
+	session__feed(&live->session, cursor__of(live->source.batch.data, live->source.batch.len));
+	return NULL;
+}
+
+void live__close(struct live *live)
+{
+	session__close(&live->session);
+	source__close(&live->source);
+	buf__free(&live->tracing_data);
+}

@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* A session that is fed from the kernel as things happen. It starts zeroed. */
+#pragma once
+
+#include "measure/plan.h"
+#include "measure/source.h"
+#include "replay/session.h"
+
+struct live {
+	struct source source;
+	struct session session;
+	struct buf tracing_data;
+};
+
+#define AUTO_LIVE GUARD(live__close)
+
+/* Starts measuring. session__next() then gives the samples of one batch after another. */
+struct error *live__start(struct live *live, struct plan *plan,
+			  const struct session_options *options, int interval_ms);
+struct error *live__next_batch(struct live *live);
+void live__close(struct live *live);

@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * Learns of each module as it is loaded, from a kprobe in the kernel's loader. /proc and /sys tell
+ * neither when that was, nor anything of a module that has gone by the time that we look.
+ */
+#pragma once
+
+#include "measure/rings.h"
+#include "probe/events/temporary.h"
+#include "synthesize/kernel-maps.h"
+
+/* It starts zeroed. It is best effort: without root or the kernel's BTF it stays closed. */
+struct module_loads {
+	struct temporary_probes probes;
+	struct rings rings;
+	int_vec fds;
+	struct hashmap started; /* by thread, the time of a load that is under way */
+	bool is_open;
+};
+
+/* The times are by the clock of @model. */
+void module_loads__open(struct module_loads *loads, const struct perf_event_attr *model,
+			const struct target *target);
+/* Appends those since the last call, oldest first, with their names in @arena. */
+void module_loads__drain(struct module_loads *loads, struct arena *arena, module_load_vec *out);
+void module_loads__close(struct module_loads *loads);

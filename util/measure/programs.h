@@ -1,0 +1,9 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The files whose code a target runs, as far as that can be known before it does. */
+#pragma once
+
+#include "base/arena.h"
+#include "event/target.h"
+
+/* Appends the command with the libraries that it links to, and what running tasks have mapped. */
+void programs__of_target(const struct target *target, struct arena *arena, string_vec *paths);

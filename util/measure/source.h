@@ -1,0 +1,78 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * A live stream of records: those made up for what was there before, then the kernel's, in batches.
+ * It starts zeroed but for the members above the gap, and owns the rest.
+ */
+#pragma once
+
+#include "base/backlog.h"
+#include "data/losses.h"
+#include "measure/drain-thread.h"
+#include "measure/kprobe-audit.h"
+#include "measure/mmap-watch.h"
+#include "measure/module-loads.h"
+#include "measure/rings.h"
+#include "measure/setuid-watch.h"
+#include "measure/stack-pages.h"
+#include "synthesize/mapped-file.h"
+#include "sys/signals.h"
+#include "sys/workload.h"
+
+struct source {
+	struct selection *selection;
+	struct target *target;
+	const struct cache *cache; /* may be NULL */
+	size_t ring_pages;	   /* 0 to have it chosen */
+	int interval_ms;	   /* the longest wait for a batch */
+	bool stdout_is_taken;
+	bool takes_pokes;	/* SIGUSR2 asks for a snapshot, and does not end it */
+	u64 delay_ms;		/* before sampling starts */
+	bool expects_mappings;	/* the last batch had new files, so the next ones should not wait */
+	struct backlog *output; /* is sent on while waiting for a batch; may be NULL */
+
+	struct buf batch; /* in the order drained, not by time */
+	bool ended;	  /* this batch is the last */
+	int signal;	  /* the one that ended it, if any */
+	bool was_poked;	  /* just before this batch */
+	u64 wakeups, samples;
+	u64 first_sample_time, last_sample_time;
+	struct losses losses;
+	struct kprobe_audit audit;
+	struct setuid_watch setuid;
+	struct stack_pages stack_pages;
+	struct mapped_files mapped_files; /* for the mappings in the batch */
+	int status;			  /* the command's, if it ended the run */
+
+	struct signals signals;
+	struct workload workload;
+	struct counters counters;
+	struct rings rings, overwritten; /* the second are drained only for a snapshot */
+	struct drain_thread drain;
+	u64 sampling_starts; /* 0 once it has */
+	struct mmap_watch doorbell;
+	bool doorbell_rang;
+	struct kernel_maps kernel_maps;
+	struct module_loads module_loads;
+	int module_watch;
+	size_t watched; /* the first counter whose task may still be running */
+	u64 latest_time;
+};
+
+/* Has the modules whose files the request names mapped by those files. It comes first. */
+void source__name_modules(struct source *source, const struct probe_request *request);
+/* Gets all ready, with the command waiting. The source is closed after a failure too. */
+struct error *source__open(struct source *source);
+/* Starts the counters and the command. The first batch describes the machine. */
+struct error *source__start(struct source *source);
+/* Waits for the next batch. */
+struct error *source__next(struct source *source);
+/* These two replace the batch: by what the overwritten rings hold, or by a new first batch. */
+void source__take_snapshot(struct source *source);
+void source__describe_again(struct source *source, const int_vec *pids);
+/* Whether the command has ended the run by failing before it did any work. */
+bool source__failed_at_start(const struct source *source);
+/* Ends the command if it still runs; see workload__stop(). */
+void source__stop_command(struct source *source);
+/* After that: an error for what the run missed, which @inexact accepts, or the command's status. */
+struct error *source__outcome(struct source *source, bool inexact);
+void source__close(struct source *source);

@@ -1,0 +1,64 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "measure/stack-pages.h"
+
+#include <sys/mman.h>
+#include <sys/uio.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "measure/stack-words.h"
+#include "sys/procfs.h"
+
+#define MOST_REMEMBERED 65536
+/* Reading a process's mappings holds up its own changes to them, so it gets 1% of the time. */
+#define REST_FACTOR 100
+#define BURST_TIME 500000000ULL
+
+/* Whatever else lies above the stack is left alone. */
+static void read_within_stack(int tid, u64 stack_pointer, u64 start, u64 end)
+{
+	AUTO_VEC proc_mapping_vec mappings = {};
+	AUTO_ARENA struct arena arena = {};
+
+	error__free(procfs__read_mappings(tid, &arena, &mappings));
+	vec__for_each(mapping, &mappings) {
+		if (stack_pointer < mapping->start || start >= mapping->end || mapping->inode)
+			continue;
+
+		size_t size = min(end, mapping->end) - start;
+
+		process_vm_readv(tid, &(struct iovec){ arena__alloc(&arena, size), size }, 1,
+				 &(struct iovec){ (void *)(uintptr_t)start, size }, 1, 0);
+	}
+}
+
+void stack_pages__note_sample(struct stack_pages *pages, const struct record *record)
+{
+	struct sample sample;
+	struct words words;
+
+	if (!sample__decode(record, &sample) || !words__of_sample(&words, &sample))
+		return;
+
+	u64 end = words__address_of(&words, words.count);
+	u64 wanted = words.address + sample.event->attr.sample_stack_user;
+	u64 key = hash__u64(end) + (u32)sample.tid;
+
+	if (end % getpagesize() || end + words.size >= wanted || hashmap__get(&pages->tried, key))
+		return;
+
+	u64 now = clock__now();
+
+	if (pages->resumes > now + BURST_TIME)
+		return;
+	if (pages->tried.len >= MOST_REMEMBERED)
+		hashmap__free(&pages->tried);
+	hashmap__set(&pages->tried, key, true);
+	read_within_stack(sample.tid, words.address, end, wanted);
+	pages->resumes = max(pages->resumes, now) + (clock__now() - now) * REST_FACTOR;
+}
+
+void stack_pages__free(struct stack_pages *pages)
+{
+	hashmap__free(&pages->tried);
+}

@@ -1,0 +1,54 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "output/terminal.h"
+
+#include <unistd.h>
+
+#include "base/text.h"
+
+#define HOT_PERCENT 5
+#define WARM_PERCENT 0.5
+
+struct error *colour__parse(void *choice, const char *text)
+{
+	static const char *const words[] = { "auto", "always", "never" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(words); i++) {
+		if (streq(text, words[i])) {
+			*(enum colour_choice *)choice = i;
+			return NULL;
+		}
+	}
+	return error__usage("the choices for colour are always, never and auto, not '%s'", text);
+}
+
+bool terminal__is_capable(void)
+{
+	const char *kind = getenv("TERM");
+
+	return isatty(STDOUT_FILENO) && kind && *kind && !streq(kind, "dumb");
+}
+
+bool colour__is_wanted(enum colour_choice choice)
+{
+	return choice == COLOUR_ALWAYS ||
+	       (choice == COLOUR_AUTO && terminal__is_capable() && !*(getenv("NO_COLOR") ?: ""));
+}
+
+const char *colour__of_share(double percent)
+{
+	return percent >= HOT_PERCENT ? COLOUR_RED : percent > WARM_PERCENT ? COLOUR_GREEN : NULL;
+}
+
+void colour__percent(struct buf *out, double percent, size_t width, bool wanted)
+{
+	const char *code = wanted ? colour__of_share(percent) : NULL;
+
+	buf__puts(out, code ?: "");
+	buf__percent(out, percent, width);
+	buf__puts(out, code ? COLOUR_RESET : "");
+}
+
+bool terminal__is_interactive(void)
+{
+	return terminal__is_capable() && isatty(STDIN_FILENO);
+}

@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The arguments of a spec at each of its sites. */
+#pragma once
+
+#include "probe/arguments/fetch.h"
+
+/*
+ * Sets each site's ->arguments, in @arena. This moves a site if its values are in place only a
+ * little later. The sites of one event must have the same fields, so a value that only some of a
+ * family have is a flaw, unless the options allow for it.
+ */
+struct error *arguments__resolve(struct site_finder *finder, site_vec *sites, struct arena *arena);
+/* The names and types in such a text, in @arena. */
+const char *arguments__signature(const char *arguments, struct arena *arena);

@@ -1,0 +1,35 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* From an argument such as a->b.c[2]:string to where its value is and how to read it. */
+#pragma once
+
+#include "data/probe-field.h"
+#include "probe/arguments/variables.h"
+
+#define FETCH_ARRAY_MAX 64 /* the kernel's limit */
+
+struct fetch {
+	const char *name;   /* NULL to let the kernel number it */
+	const char *raw;    /* the kernel's own syntax, in place of all below */
+	struct place place; /* for a string or an array, that of its first element */
+	const char *type;   /* as tracefs spells it */
+	u32 size;	    /* of what is loaded; 0 for a string or an array */
+	u32 bit_offset, bit_size;
+	bool is_signed, in_user_space;
+	enum field_tag_kind tag; /* what the bits are, if the type cannot say */
+	u32 tag_number;
+	struct place high_half;	      /* with TAG_HIGH_HALF, ->place has only the low one */
+	u32 text_size;		      /* of a char array in memory, which has no one type */
+	const struct place *pointers; /* that lead to it */
+	u32 pointer_count;
+};
+
+typedef VEC(struct fetch) fetch_vec;
+
+/*
+ * The error's message completes a sentence that starts with the argument. Its code is ENODATA or
+ * ENOTSUP if another site might do, EAGAIN if the end of the prologue would, and EOVERFLOW if
+ * short_pointers__advance() might.
+ */
+struct error *fetch__resolve(const struct variables *variables,
+			     const struct probe_argument *argument, bool at_return,
+			     struct arena *arena, struct fetch *fetch);

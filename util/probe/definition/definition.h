@@ -1,0 +1,46 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Probes in the terms of tracefs, ready to be written. The list owns them and their strings. */
+#pragma once
+
+#include "probe/arguments/arguments.h"
+
+struct probe_def {
+	bool is_uprobe, is_return;
+	const char *path;	 /* a uprobe's file */
+	const char *location;	 /* what follows the path, or all of a kprobe's */
+	const char *arguments;	 /* each with a space before it */
+	const char *description; /* for people: "on f in PATH with x" */
+	const char *function;
+	const char *obstacle; /* why the kernel will refuse it, if that is known beforehand */
+	u32 max_active;	      /* calls in progress that a return probe has room for; 0 for most */
+
+	const char *group, *wanted_name;
+	bool name_is_fixed;  /* the user gave it or can guess it, so a clash is an error */
+	bool force;	     /* as -f, for this one */
+	bool is_from_glob;   /* so its event is left out if the kernel refuses one of its sites */
+	bool may_be_partial; /* its event is kept in that case */
+	bool has_program;    /* it comes from a BPF object */
+	u32 spec;	     /* the sites of one spec have the same number */
+	u32 family;	     /* and those of one family share an event */
+	const char *event;   /* once it has been named */
+	bool skipped;
+};
+
+struct probe_defs {
+	VEC(struct probe_def) all;
+	u32 spec_count, family_count;
+	struct arena arena;
+};
+
+#define AUTO_PROBE_DEFS GUARD(probe_defs__free)
+
+/* Appends a definition for each site of the spec. The caller has counted it in ->spec_count. */
+struct error *probe_defs__add(struct probe_defs *defs, struct probe_target *target,
+			      const struct probe_spec *spec, const struct probe_options *options);
+void probe_defs__free(struct probe_defs *defs);
+
+/* Whether it has a DEFERRED_FETCH. */
+bool probe_def__defers(const struct probe_def *def);
+/* The line for tracefs, with these names and this spelling of the path. The caller frees it. */
+char *probe_def__command(const struct probe_def *def, const char *group, const char *event,
+			 const char *path);

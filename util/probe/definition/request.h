@@ -1,0 +1,66 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * The probes of one command line. As in perf, a -x or -m applies to the probes that follow it, and
+ * the first one also to those before it. The request starts zeroed and points into argv.
+ */
+#pragma once
+
+#include "cli/options.h"
+#include "probe/definition/definition.h"
+
+struct requested_probe {
+	const char *text;
+	size_t scope;
+};
+
+struct probe_request {
+	VEC(struct requested_probe) probes;
+	VEC(struct probe_scope) scopes;
+	const char *vmlinux, *debuginfod;
+	int namespace_pid;
+	const int_vec *pids; /* as in a scope */
+	struct probe_options options;
+	bool store; /* the definitions go into the probe cache too */
+	bool has_canned;
+	bool may_defer;	     /* as in a target */
+	string_vec programs; /* where to look, besides the cache, for a marker that has no -x */
+};
+
+/* These have the form of an option's callback. */
+struct error *probe_request__add(void *request, const char *text);
+struct error *probe_request__set_executable(void *request, const char *path);
+struct error *probe_request__set_module(void *request, const char *module);
+
+/* The options of every command that takes probes. In some, a letter has another meaning. */
+#define PROBE_OPTIONS(request, exec_letter, module_letter, vmlinux_letter, source_letter)   \
+	OPT_CALLBACK(exec_letter, "exec", probe_request__set_executable, request, "path",   \
+		     "probe this program or library"),                                      \
+		OPT_CALLBACK(module_letter, "module", probe_request__set_module, request,   \
+			     "name|path", "probe this module, loaded or not"),              \
+		OPT_STRING(vmlinux_letter, "vmlinux", &(request)->vmlinux, "path",          \
+			   "the kernel's file"),                                            \
+		OPT_STRING(source_letter, "source", &(request)->options.source_root, "dir", \
+			   "where the source tree is"),                                     \
+		OPT_PID(0, "target-ns", &(request)->namespace_pid,                          \
+			"take -x as this process sees it"),                                 \
+		DEBUGINFOD_OPTION(&(request)->debuginfod),                                  \
+		OPT_FLAG(0, "inlines", &(request)->options.inlines,                         \
+			 "probe inlined copies too (the default; see --no-inlines)"),       \
+		OPT_FLAG(0, "merge", &(request)->options.merge,                             \
+			 "make one event of all the sites of a spec"),                      \
+		OPT_FLAG(0, "inexact", &(request)->options.inexact,                         \
+			 "take a probe that is known to miss or add hits"),                 \
+		OPT_FLAG(0, "uretprobe", &(request)->options.uretprobe,                     \
+			 "use the kernel's return probe in a program, which can crash it"), \
+		OPT_NUMBER(0, "max-probes", &(request)->options.max_probes, "n",            \
+			   "the most sites for one spec (default: 128)")
+
+/* Whether any option about sites was changed from its default. */
+bool probe_request__has_options(const struct probe_request *request);
+struct probe_scope probe_request__scope_at(const struct probe_request *request, size_t index);
+/* The scope that the command line ends in. */
+struct probe_scope probe_request__scope(const struct probe_request *request);
+/* With @for_running, the kernel or module must be the build that is running. */
+struct error *probe_request__resolve(const struct probe_request *request, const struct cache *cache,
+				     bool for_running, struct probe_defs *defs);
+void probe_request__free(struct probe_request *request);

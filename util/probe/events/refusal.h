@@ -1,0 +1,12 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Writes a definition to tracefs, and finds out why if the kernel refuses it. */
+#pragma once
+
+#include "probe/definition/definition.h"
+#include "probe/events/registry.h"
+
+/* The error's code is ENXIO if the kernel objects to this site alone. */
+struct error *refusal__write(const struct registry *registry, const struct probe_def *def,
+			     const char *command);
+/* What can be known without writing: no support, lockdown, the blacklist, or an obstacle. */
+struct error *refusal__foresee(const struct registry *registry, const struct probe_def *def);

@@ -1,0 +1,12 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Where an indirect jump leads. */
+#pragma once
+
+#include "probe/target/target-code.h"
+
+/*
+ * Returns false if @jump leaves @function, as a tail call through a pointer does. Otherwise it
+ * appends the targets, which are none if no table shows them.
+ */
+bool jump_tables__read(struct target_code *code, const struct code *function,
+		       const struct instruction *jump, u64_vec *targets);

@@ -1,0 +1,225 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "probe/sites/shared-code.h"
+
+#include "dwarf/twins.h"
+
+static const char *shared_with(struct site_finder *finder, const char *own, const char *other)
+{
+	AUTO_FREE char *first = name__readable(own, false);
+	AUTO_FREE char *second = name__readable(other, false);
+
+	return arena__printf(
+		&finder->target->arena,
+		"'%s' and '%s' have been given the same code, so a probe on it fires for both",
+		first, second);
+}
+
+static bool same_stem(const char *a, const char *b)
+{
+	size_t length = name__stem_length(a);
+
+	return length == name__stem_length(b) && strncmp(a, b, length) == 0;
+}
+
+/* The function that the debug information defines under a symbol's name, or NULL. */
+static const struct indexed_function *find_definition(const struct name_index *index,
+						      const struct raw_symbol *symbol)
+{
+	const struct indexed_function *found = NULL;
+
+	name_index__for_each(function, index) {
+		if (index->names[function->name] != *symbol->name ||
+		    !same_stem(index->names + function->name, symbol->name))
+			continue;
+		function__for_each_instance(instance, index, function)
+			if (!instance->is_inlined && instance->entry == symbol->address)
+				return function;
+		found = function->dropped ? function : found;
+	}
+	return found;
+}
+
+/* An alias has no definition of its own, and C++ has aliases only among a constructor's variants.
+ */
+static bool are_distinct(struct probe_target *target, const struct raw_symbol *a,
+			 const struct raw_symbol *b)
+{
+	const struct name_index *index = probe_target__index(target);
+	AUTO_FREE char *first = name__readable(a->name, true);
+	AUTO_FREE char *second = name__readable(b->name, true);
+
+	if (streq(first, second) &&
+	    (a->name == b->name || demangle__applies(a->name) || !streq(a->name, b->name)))
+		return false;
+	if (demangle__applies(a->name) && demangle__applies(b->name))
+		return !a->qualifier && !b->qualifier;
+
+	const struct indexed_function *one = index ? find_definition(index, a) : NULL,
+				      *other = one ? find_definition(index, b) : NULL;
+
+	return other && other != one && (one->dropped || other->dropped);
+}
+
+/* The symbols at the address of @symbol, in a target whose symbols are sorted. */
+#define for_each_alias(alias, target, symbol)                                               \
+	for (const struct raw_symbol *alias = first_alias(target, symbol);                  \
+	     alias <= vec__last(&(target)->symbols) && alias->address == (symbol)->address; \
+	     alias++)                                                                       \
+		if (alias->is_code && alias->type == STT_FUNC)
+
+static const struct raw_symbol *first_alias(const struct probe_target *target,
+					    const struct raw_symbol *symbol)
+{
+	while (symbol > target->symbols.items && symbol[-1].address == symbol->address)
+		symbol--;
+	return symbol;
+}
+
+static const struct raw_symbol *host_symbol(const struct probe_target *target,
+					    const struct site *site)
+{
+	const struct raw_symbol *symbol = target->kind != BINARY_KERNEL && site->has_host ?
+						  probe_target__function_at(target, site->host) :
+						  NULL;
+
+	return symbol && symbol->address == site->host ? symbol : NULL;
+}
+
+const char *shared_code__check_host(struct site_finder *finder, const struct site *site)
+{
+	struct probe_target *target = finder->target;
+	const struct raw_symbol *host = host_symbol(target, site);
+
+	if (!host)
+		return NULL;
+	for_each_alias(one, target, host)
+		for_each_alias(other, target, host)
+			if (one < other && are_distinct(target, one, other))
+				return shared_with(finder, one->name, other->name);
+	return NULL;
+}
+
+static const struct twin *find_twin(const twin_vec *twins, const char *name)
+{
+	vec__for_each(twin, twins)
+		if (name && strcspn(twin->name, "<") == strlen(name) &&
+		    starts_with(twin->name, name))
+			return twin;
+	return NULL;
+}
+
+/* A twin that others can call by its symbol is an alias, or a jump to the function. */
+static const struct twin *find_twin_by_symbol(struct site_finder *finder, const twin_vec *twins,
+					      u64 entry)
+{
+	vec__for_each(twin, twins) {
+		if (!twin->is_unaccounted_for)
+			continue;
+		vec__for_each(symbol, &finder->target->symbols) {
+			AUTO_CODE struct code code = {};
+
+			if (!symbol->is_code ||
+			    !streq(symbol->name, twin->linkage_name ?: twin->name))
+				continue;
+			if (symbol->address == entry)
+				return twin;
+			target_code__decode_at(&finder->graphs.code, symbol->address, &code);
+			vec__for_each(in, &code.all)
+				if (in->target == entry)
+					return twin;
+		}
+	}
+	return NULL;
+}
+
+static bool has_symbol(const struct probe_target *target, const struct twin *twin)
+{
+	return probe_target__count_named(target, twin->linkage_name ?: twin->name);
+}
+
+const char *shared_code__check_twins(struct site_finder *finder, const struct site *site)
+{
+	AUTO_VEC twin_vec twins = {};
+	AUTO_VEC source_call_vec calls = {};
+	bool has_unread_call = false;
+
+	if (!site->scope || !attribution__is_optimised_by_gcc(site->scope))
+		return NULL;
+	twins__find(site->scope, &twins);
+
+	struct scope_function own = scope__function(site->scope);
+	AUTO_FREE char *name = xstrndup(own.name, strcspn(own.name, "<"));
+	const struct twin *twin =
+		own.is_inlined ? NULL : find_twin_by_symbol(finder, &twins, site->host);
+
+	if (twin)
+		return shared_with(finder, own.name, twin->name);
+	if (twins.len)
+		twins__find_calls(site->scope, &calls);
+	vec__for_each(call, &calls) {
+		AUTO_FREE char *callee = xstrndup(call->callee, strcspn(call->callee, "<"));
+		bool runs_own = streq(call->callee, own.name);
+
+		if (!runs_own && !find_twin(&twins, callee))
+			continue;
+
+		AUTO_FREE char *called = source_text__called_name(
+			&finder->sources, call->file, own.folder, call->line, call->column);
+
+		if (called && !streq(called, callee) &&
+		    !probe_target__count_named(finder->target, called) &&
+		    (runs_own ? find_twin(&twins, called) != NULL : streq(called, name)))
+			return shared_with(finder, called, callee);
+		has_unread_call |= runs_own && (!called || !streq(called, name));
+	}
+	vec__for_each(other, &twins)
+		if (has_unread_call && other->is_unaccounted_for &&
+		    !has_symbol(finder->target, other))
+			return arena__printf(
+				&finder->target->arena,
+				"gcc may have merged '%s', which has the same type and no code, into it, and the source of its calls is not at hand to tell",
+				other->name);
+	return NULL;
+}
+
+static bool has_own_code(const struct name_index *index, const struct indexed_function *function)
+{
+	function__for_each_instance(instance, index, function)
+		if (!instance->is_inlined)
+			return true;
+	return false;
+}
+
+const char *shared_code__check_dropped(struct site_finder *finder,
+				       const struct indexed_function *function)
+{
+	struct probe_target *target = finder->target;
+	const struct name_index *index = &target->debug.index;
+	AUTO_HASHMAP struct hashmap seen = {};
+
+	for (u32 i = 0; i < function->dropped; i++) {
+		u64 number = index->instances[function->first + function->count + i].entry;
+
+		if (number >= index->header.function_count || hashmap__get(&seen, number) ||
+		    has_own_code(index, &index->functions[number]))
+			continue;
+		hashmap__set(&seen, number, true);
+
+		const char *host = index->names + index->functions[number].name;
+
+		/* A function that was really dropped has no symbol left. */
+		vec__for_each(symbol, &target->symbols) {
+			const char *flaw =
+				symbol->is_code && *symbol->name == *host &&
+						same_stem(symbol->name, host) ?
+					shared_code__check_host(
+						finder, &(struct site){ .host = symbol->address,
+									.has_host = true }) :
+					NULL;
+
+			if (flaw)
+				return flaw;
+		}
+	}
+	return NULL;
+}

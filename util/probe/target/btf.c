@@ -1,0 +1,234 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "probe/target/btf.h"
+
+#include <bpf/btf.h>
+#include <bpf/libbpf.h>
+
+#include "probe/target/target.h"
+#include "sys/kernel.h"
+
+#define RUNNING_BTF "/sys/kernel/btf"
+#define MAX_LINKS 64
+
+enum {
+	HANDLE_TYPES,
+	HANDLE_BTF,
+	HANDLE_ID
+};
+
+static const struct type_reader reader;
+
+static const struct btf *btf_of(const struct type *type)
+{
+	return (const struct btf *)(uintptr_t)type->handle[HANDLE_BTF];
+}
+
+static const struct kernel_types *types_of(const struct type *type)
+{
+	return (const struct kernel_types *)(uintptr_t)type->handle[HANDLE_TYPES];
+}
+
+static const struct btf_type *peel(const struct btf *btf, u32 id)
+{
+	const struct btf_type *found = btf__type_by_id(btf, id);
+
+	for (int i = 0; found && i < MAX_LINKS && (btf_is_mod(found) || btf_is_typedef(found)); i++)
+		found = btf__type_by_id(btf, found->type);
+	return found;
+}
+
+static struct type make_type(const struct kernel_types *types, const struct btf *btf, u32 id)
+{
+	struct type type = { TYPE_OTHER, .reader = &reader,
+			     .handle = { (uintptr_t)types, (uintptr_t)btf, id } };
+	const struct btf_type *found = peel(btf, id);
+	s64 size = btf__resolve_size(btf, id);
+
+	type.size = max(size, 0);
+	if (!found || btf_is_void(found)) {
+		type.kind = TYPE_VOID;
+	} else if (btf_is_int(found) || btf_is_any_enum(found)) {
+		type.kind = TYPE_INTEGER;
+		type.is_signed = btf_is_int(found) ? btf_int_encoding(found) & BTF_INT_SIGNED :
+						     btf_kflag(found);
+	} else if (btf_is_float(found)) {
+		type.kind = TYPE_FLOAT;
+	} else if (btf_is_ptr(found)) {
+		type.kind = TYPE_POINTER;
+	} else if (btf_is_array(found)) {
+		type.kind = TYPE_ARRAY;
+		type.count = btf_array(found)->nelems;
+	} else if (btf_is_composite(found) || btf_is_fwd(found)) {
+		type.kind = TYPE_STRUCT;
+	}
+	return type;
+}
+
+static struct type inner(const struct type *type)
+{
+	const struct btf_type *found = peel(btf_of(type), type->handle[HANDLE_ID]);
+
+	return make_type(types_of(type), btf_of(type),
+			 btf_is_array(found) ? btf_array(found)->type : found->type);
+}
+
+static void members(const struct type *type, member_vec *out)
+{
+	const struct kernel_types *types = types_of(type);
+	const struct btf *btf = btf_of(type);
+	const struct btf_type *found = peel(btf, type->handle[HANDLE_ID]);
+
+	/* A declaration, or a module's outline of a kernel type, is looked up by its name. */
+	if (!btf_is_composite(found) || !btf_vlen(found)) {
+		const char *name = btf__name_by_offset(btf, found->name_off) ?: "";
+		bool is_union = btf_is_union(found) || (btf_is_fwd(found) && btf_kflag(found));
+
+		btf = types->distilled ? types->base : btf;
+
+		int id = btf && *name ?
+				 btf__find_by_name_kind(
+					 btf, name, is_union ? BTF_KIND_UNION : BTF_KIND_STRUCT) :
+				 -1;
+
+		if (id < 0)
+			return;
+		found = btf__type_by_id(btf, id);
+	}
+	for (u32 i = 0; i < btf_vlen(found); i++) {
+		const struct btf_member *member = btf_members(found) + i;
+		const char *name = btf__name_by_offset(btf, member->name_off);
+		const struct btf_type *base = peel(btf, member->type);
+		struct member *added = vec__push(out, { name && *name ? name : NULL,
+							make_type(types, btf, member->type),
+							btf_member_bit_offset(found, i),
+							btf_member_bitfield_size(found, i) });
+
+		/* Without the struct's flag, it is the integer type that describes a bit field. */
+		if (!btf_kflag(found) && base && btf_is_int(base) &&
+		    btf_int_bits(base) != base->size * 8ULL) {
+			added->bit_offset += btf_int_offset(base);
+			added->bit_size = btf_int_bits(base);
+		}
+	}
+}
+
+static void add_name(const struct btf *btf, u32 id, int depth, struct buf *out)
+{
+	const struct btf_type *found = btf__type_by_id(btf, id);
+
+	if (!found || btf_is_void(found) || depth > MAX_LINKS) {
+		buf__puts(out, "void");
+	} else if (btf_is_ptr(found) || btf_is_array(found) || btf_is_func_proto(found) ||
+		   btf_is_mod(found)) {
+		buf__puts(out, btf_is_const(found)    ? "const " :
+			       btf_is_volatile(found) ? "volatile " :
+							"");
+		add_name(btf, btf_is_array(found) ? btf_array(found)->type : found->type, depth + 1,
+			 out);
+		buf__puts(out, btf_is_ptr(found)   ? "*" :
+			       btf_is_array(found) ? "[]" :
+			       btf_is_mod(found)   ? "" :
+						     "()");
+	} else {
+		buf__puts(out, btf_is_struct(found) || btf_is_fwd(found) ? "struct " :
+			       btf_is_union(found)			 ? "union " :
+			       btf_is_any_enum(found)			 ? "enum " :
+									   "");
+		buf__puts(out,
+			  (found->name_off ? btf__name_by_offset(btf, found->name_off) : NULL) ?:
+				  "{...}");
+	}
+}
+
+static void name(const struct type *type, struct buf *out)
+{
+	add_name(btf_of(type), type->handle[HANDLE_ID], 0, out);
+}
+
+static const struct type_reader reader = { inner, members, name };
+
+static struct btf *parse_section(const struct elf_file *file, const char *section)
+{
+	struct cursor bytes = elf_file__section(file, section);
+
+	return bytes.left ? btf__new(bytes.next, bytes.left) : NULL;
+}
+
+/* A module's types are numbered on from those of the one kernel that it was built for. */
+static bool built_for_running_kernel(const struct probe_target *target)
+{
+	struct cursor modinfo = elf_file__section(target->binary, ".modinfo");
+
+	for (const char *entry; (entry = cursor__string(&modinfo));)
+		if (skip_prefix(entry, "vermagic=", &entry))
+			return skip_prefix(entry, target->release, &entry) && *entry == ' ';
+	return false;
+}
+
+static void load_module(struct probe_target *target, struct kernel_types *types)
+{
+	struct build_id running = kernel__module_build_id(target->module);
+
+	if (target->binary && !built_for_running_kernel(target))
+		return;
+	types->base = btf__parse(RUNNING_BTF "/vmlinux", NULL);
+	if (types->base && (target->is_live || build_id__matches(&running, &target->id)))
+		types->own = btf__parse_split(
+			arena__printf(&target->arena, RUNNING_BTF "/%s", target->module),
+			types->base);
+	if (!types->base || types->own || !target->binary)
+		return;
+	types->distilled = parse_section(target->binary, ".BTF.base");
+	types->own = btf__parse_elf_split(
+		arena__printf(&target->arena, "/proc/self/fd/%d", target->binary->fd),
+		types->distilled ?: types->base);
+}
+
+bool kernel_types__function(struct probe_target *target, const char *name, variable_vec *parameters,
+			    struct type *result)
+{
+	struct kernel_types *types = &target->types;
+
+	if (!types->loaded) {
+		types->loaded = true;
+		libbpf_set_print(NULL);
+		if (target->kind == BINARY_MODULE)
+			load_module(target, types);
+		else if (target->kind == BINARY_KERNEL)
+			types->own = target->binary ? parse_section(target->binary, ".BTF") :
+						      btf__parse(RUNNING_BTF "/vmlinux", NULL);
+	}
+
+	const struct btf *btf = types->own, *below = btf ? btf__base_btf(btf) : NULL;
+
+	/* The kernel proper may have a namesake, so a module's search starts after it. */
+	for (u32 id = below ? btf__type_cnt(below) : 1; btf && id < btf__type_cnt(btf); id++) {
+		const struct btf_type *function = btf__type_by_id(btf, id);
+
+		if (!btf_is_func(function) ||
+		    !streq(btf__name_by_offset(btf, function->name_off) ?: "", name))
+			continue;
+
+		const struct btf_type *prototype = btf__type_by_id(btf, function->type);
+
+		if (!prototype || !btf_is_func_proto(prototype))
+			return false;
+		for (const struct btf_param *it = btf_params(prototype);
+		     it < btf_params(prototype) + btf_vlen(prototype); it++)
+			if (it->type)
+				vec__push(parameters,
+					  { btf__name_by_offset(btf, it->name_off) ?: "",
+					    make_type(types, btf, it->type),
+					    .is_parameter = true });
+		*result = make_type(types, btf, prototype->type);
+		return true;
+	}
+	return false;
+}
+
+void kernel_types__free(struct kernel_types *types)
+{
+	btf__free(types->own);
+	btf__free(types->distilled);
+	btf__free(types->base);
+}

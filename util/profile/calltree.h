@@ -1,0 +1,40 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * Call graphs, grown from the stacks of a histogram one level at a time. Each level is one pass
+ * over the stacks that are still being followed, in the order of memory and for all the graphs at
+ * once, and a branch below the threshold is followed no further. It starts zeroed but for the
+ * members above the gap, and owns the nodes.
+ */
+#pragma once
+
+#include "profile/hist.h"
+
+/* A chain of calls that neither branches nor ends before its last. */
+struct call_node {
+	const u32 *frames; /* locations */
+	u32 length;
+	struct weight total, self;
+	struct call_node *children; /* heaviest first */
+	size_t child_count;
+};
+
+struct calltree {
+	struct hist *hist;
+	double least_share; /* of the weight of a node's children together */
+
+	VEC(struct twig) twigs; /* the first ones are the roots */
+	struct arena arena;
+};
+
+/* Returns the number of a new graph, counted from 1. All are added before any is grown. */
+u32 calltree__add_root(struct calltree *tree, u64 least_period);
+/* Grows the graph of each row whose ->graph is such a number, in the histogram's frame order. */
+void calltree__grow_rows(struct calltree *tree);
+/* Grows the only graph from a row's function out to its callers, or in to its callees. */
+void calltree__grow_around(struct calltree *tree, const struct row *row, bool callers);
+/* The root has no frames. */
+struct call_node calltree__root(struct calltree *tree, u32 number);
+
+const char *calltree__frame_name(const struct calltree *tree, const struct call_node *node,
+				 u32 frame);
+void calltree__free(struct calltree *tree);

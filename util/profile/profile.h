@@ -1,0 +1,85 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * A whole recording as its distinct (event, thread, stack) with their weights: what every export
+ * format is made from. It starts zeroed, borrows the session, and owns the rest.
+ */
+#pragma once
+
+#include "profile/hist.h"
+
+struct profile_thread {
+	s32 pid, tid;
+	const char *name; /* safe for a terminal; a thread that was renamed is listed twice */
+};
+
+struct profile_stack {
+	u32 event, thread;
+	const u32 *frames; /* locations, innermost first; at least one */
+	u32 depth;
+	struct weight weight;
+};
+
+struct profile {
+	bool relative; /* may be set: ->wholes leaves out what a filter hid */
+	struct session *session;
+	VEC(struct profile_stack) stacks; /* in the order of their first samples */
+	VEC(struct profile_thread) threads;
+	weight_vec totals;	      /* by event */
+	weight_vec wholes;	      /* by event: what shares are of, so with what a filter hid */
+	u32_vec locations;	      /* those on a stack, all resolved */
+	u32_vec index_of;	      /* by location: its place in ->locations, plus one */
+	VEC(const struct dso *) dsos; /* of those locations, the one with the most samples first */
+	u32_vec dso_places;	      /* by the dso's index */
+	struct intern_table keys;
+	struct arena arena; /* for stacks that inlined frames have lengthened */
+};
+
+#define AUTO_PROFILE GUARD(profile__free)
+
+/*
+ * Replays the session, keeping at most @max_stack frames of a stack, and only the samples of @only
+ * unless that is NULL. The caller then looks at session->error.
+ */
+void profile__collect(struct profile *profile, struct session *session, const struct event *only,
+		      size_t max_stack);
+void profile__free(struct profile *profile);
+
+/* The first event of the recording that has samples, be they hidden or not; else NULL. */
+const struct event *profile__first_event(const struct profile *profile);
+/* Appends a location's source file to @file and gives its line, or 0 if that is not known. */
+u32 profile__source(const struct profile *profile, u32 location, struct buf *file);
+/* From the recording's first sample to its last, in nanoseconds. */
+u64 profile__duration(const struct profile *profile);
+
+/* A location's index in ->locations. */
+static inline u32 profile__place(const struct profile *profile, u32 location)
+{
+	return profile->index_of.items[location] - 1;
+}
+
+/* A dso's index in ->dsos. */
+static inline u32 profile__dso_place(const struct profile *profile, const struct dso *dso)
+{
+	return profile->dso_places.items[dso->index];
+}
+
+/* Empty if the build is not known. */
+static inline struct build_id_text dso__build_id_text(const struct dso *dso)
+{
+	return build_id__is_known(&dso->id) ? build_id__format(&dso->id) : (struct build_id_text){};
+}
+
+static inline const struct location *profile__location(const struct profile *profile, u32 id)
+{
+	return &profile->session->locations.all.items[id];
+}
+
+static inline const struct event *profile__event(const struct profile *profile, u32 index)
+{
+	return profile->session->recording.events.all.items[index];
+}
+
+static inline const char *event__unit(const struct event *event)
+{
+	return event__is_clock(event) ? "nanoseconds" : "count";
+}

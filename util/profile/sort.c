@@ -1,0 +1,85 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* The order of a table's rows. A table may have 100,000, nearly all with the same few counts. */
+#include "profile/hist.h"
+
+#include "base/radix.h"
+
+static int compare_cells(const void *left, const void *right, void *cells)
+{
+	return cells__compare(cells, ((const struct keyed *)left)->index,
+			      ((const struct keyed *)right)->index);
+}
+
+/* Cells sort by number first, which leaves only short runs for comparing text. */
+static void sort_cells(const struct cells *cells, keyed_vec *distinct)
+{
+	radix__sort(distinct);
+	for (size_t first = 0, end; first < distinct->len; first = end) {
+		for (end = first + 1;
+		     end < distinct->len && distinct->items[end].key == distinct->items[first].key;)
+			end++;
+		if (end - first > 1)
+			qsort_r(distinct->items + first, end - first, sizeof(struct keyed),
+				compare_cells, (void *)cells);
+	}
+}
+
+static void key_by_cell(const struct hist *hist, const row_vec *rows, const struct column *column,
+			keyed_vec *order)
+{
+	AUTO_FREE u32 *ranks = xcalloc(intern__count(&hist->cells.table), sizeof(*ranks));
+	AUTO_VEC keyed_vec distinct = {};
+
+	vec__for_each(item, order) {
+		item->key = hist__cell(hist, rows->items[item->index], column);
+		if (!ranks[item->key]++)
+			vec__push(&distinct,
+				  { cells__get(&hist->cells, item->key)->number, item->key });
+	}
+	sort_cells(&hist->cells, &distinct);
+	vec__for_each(cell, &distinct)
+		ranks[cell->index] = cell - distinct.items;
+	vec__for_each(item, order)
+		item->key = ranks[item->key];
+}
+
+static void sort_by_metric(const struct hist *hist, const row_vec *rows, enum metric metric,
+			   keyed_vec *order)
+{
+	/* Of a caller and its callee with the same total, the caller goes first. */
+	if (metric == METRIC_CHILDREN) {
+		vec__for_each(item, order)
+			item->key = rows->items[item->index]->max_depth ^
+				    (hist->callee_first ? 0 : UINT32_MAX);
+		radix__sort(order);
+	}
+	for (u32 member = hist->seats.items[rows->items[0]->event].size; member--;) {
+		vec__for_each(item, order)
+			item->key = ~rows->items[item->index][member].metrics[metric];
+		radix__sort(order);
+	}
+}
+
+/* Each pass is stable, so the column that matters least goes first. */
+void hist__sort(const struct hist *hist, row_vec *rows)
+{
+	const struct columns *columns = hist->columns;
+	AUTO_VEC row_vec unsorted = *rows;
+	AUTO_VEC keyed_vec order = {};
+
+	for (size_t i = 0; i < unsorted.len; i++)
+		vec__push(&order, { .index = i });
+	for (size_t i = columns->sort_order.len; i-- && order.len;) {
+		const struct column *column = &columns->all.items[columns->sort_order.items[i]];
+
+		if (column->type->metric) {
+			sort_by_metric(hist, &unsorted, column->type->metric, &order);
+		} else {
+			key_by_cell(hist, &unsorted, column, &order);
+			radix__sort(&order);
+		}
+	}
+	*rows = (row_vec){};
+	vec__for_each(item, &order)
+		vec__push(rows, unsorted.items[item->index]);
+}

@@ -1,9 +1,0 @@
-/* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Opens counters on every thread of a target, those that start meanwhile included. */
-#pragma once
-
-#include "record/doorbell.h"
-
-/* @doorbell may be left without rings, when there are no descriptors to spare. */
-struct error *attach__to_target(struct counters *counters, struct doorbell *doorbell,
-				struct selection *selection, struct target *target);

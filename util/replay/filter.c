@@ -1,0 +1,276 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "replay/filter.h"
+
+#include <ctype.h>
+
+#include "base/text.h"
+#include "elf/demangle.h"
+#include "sys/cpus.h"
+
+static void add_name(struct intern_table *names, const char *name)
+{
+	AUTO_BUF struct buf safe = {};
+
+	buf__text(&safe, name);
+	intern__add(names, safe.data, safe.len);
+}
+
+static struct error *read_names(struct intern_table *names, const char *path)
+{
+	AUTO_BUF struct buf text = {};
+
+	TRY(file__read_lines(path, &text));
+	for (char *rest = buf__string(&text), *line; (line = text__next_line(&rest));)
+		add_name(names, line);
+	return NULL;
+}
+
+static struct error *parse_names(struct intern_table *names, const char *option, const char *list)
+{
+	AUTO_ARENA struct arena arena = {};
+	AUTO_VEC string_vec items = {};
+	const char *path;
+
+	if (!list)
+		return NULL;
+	text__split_list(&arena, list, &items);
+	vec__for_each(item, &items) {
+		if (skip_prefix(*item, "file://", &path))
+			TRY(read_names(names, path));
+		else
+			add_name(names, *item);
+	}
+	/* A C++ name may have commas of its own. */
+	if (items.len > 1)
+		add_name(names, list);
+	return intern__count(names) ? NULL : error__usage("%s names nothing", option);
+}
+
+static struct error *parse_tasks(int_vec *tasks, const char *option, const char *list)
+{
+	AUTO_ARENA struct arena arena = {};
+	AUTO_VEC string_vec items = {};
+	u64 number;
+
+	if (!list)
+		return NULL;
+	text__split_list(&arena, list, &items);
+	vec__for_each(item, &items) {
+		if (!text__to_u64(*item, &number) || number > INT32_MAX)
+			return error__usage("%s takes numbers, not '%s'", option, *item);
+		vec__push(tasks, (int)number);
+	}
+	return tasks->len ? NULL : error__usage("%s names nothing", option);
+}
+
+/* Seconds with up to nine decimals. An empty text leaves @time alone. */
+static bool parse_seconds(const char *text, u64 *time)
+{
+	char *end = (char *)text;
+	u64 seconds = isdigit((u8)*text) ? strtoull(text, &end, 10) : 0, unit = 1000000000;
+
+	if (!*text)
+		return true;
+	if (__builtin_mul_overflow(seconds, unit, time))
+		return false;
+	if (*end == '.')
+		for (end++; isdigit((u8)*end) && (unit /= 10); end++)
+			*time += (*end - '0') * unit;
+	return !*end;
+}
+
+/* "10%/2" is the second tenth of the recording, and so is "10%-20%". */
+static bool parse_share(const char *text, const struct recording *recording,
+			struct time_range *range)
+{
+	double span = (double)(recording->last_time - recording->first_time);
+	char *end;
+	double from = strtod(text, &end), to;
+	u64 slice = 1;
+
+	if (end == text || *end++ != '%')
+		return false;
+	if (*end == '-') {
+		to = strtod(end + 1, &end);
+		if (!streq(end, "%"))
+			return false;
+	} else if (!*end || (*end == '/' && text__to_u64(end + 1, &slice))) {
+		to = from * (double)slice;
+		from = to - from;
+	} else {
+		return false;
+	}
+	if (!(from >= 0 && from < to && to <= 100))
+		return false;
+	range->first = recording->first_time + (u64)(span * from / 100);
+	range->last = to == 100 ? recording->last_time :
+				  recording->first_time + (u64)(span * to / 100) - 1;
+	return true;
+}
+
+static struct error *parse_times(struct filter *filter, const char *text,
+				 const struct recording *recording)
+{
+	AUTO_FREE char *copy = xstrdup(text);
+	bool by_share = strchr(text, '%'), good = true;
+
+	for (char *rest = copy, *item; good && (item = strsep(&rest, by_share ? ", " : " "));) {
+		struct time_range range = { 0, UINT64_MAX };
+		char *stop = item;
+
+		if (!*item)
+			continue;
+		if (by_share)
+			good = parse_share(item, recording, &range);
+		else
+			good = parse_seconds(strsep(&stop, ","), &range.first) &&
+			       parse_seconds(stop ?: "", &range.last) && range.first <= range.last;
+		vec__push(&filter->times, range);
+	}
+	if (good && filter->times.len)
+		return NULL;
+	return error__usage("--time takes START,STOP in seconds, or shares such as 10%%/2 or "
+			    "0%%-25%%, not '%s'",
+			    text);
+}
+
+struct error *filter__parse(struct filter *filter, const struct filter_options *options,
+			    const struct recording *recording)
+{
+	filter->is_active = options->comms || options->dsos || options->symbols || options->pids ||
+			    options->tids || options->cpus || options->times;
+	filter->picks_code = options->dsos || options->symbols;
+	filter->with_clones = options->with_clones;
+	TRY(parse_names(&filter->comms, "--comms", options->comms));
+	TRY(parse_names(&filter->dsos, "--dsos", options->dsos));
+	TRY(parse_names(&filter->symbols, "--symbols", options->symbols));
+	TRY(parse_tasks(&filter->pids, "--pid", options->pids));
+	TRY(parse_tasks(&filter->tids, "--tid", options->tids));
+	if (options->comms || options->pids || options->tids)
+		TRY(recording__require(recording, PERF_SAMPLE_TID, "task to choose by"));
+	if (options->cpus) {
+		TRY(cpus__parse(options->cpus, &filter->cpus));
+		TRY(recording__require(recording, PERF_SAMPLE_CPU,
+				       "CPU to choose by. Record with -a, -C or -R."));
+	}
+	if (options->times) {
+		TRY(parse_times(filter, options->times, recording));
+		TRY(recording__require(recording, PERF_SAMPLE_TIME, "time to choose by"));
+	}
+	return NULL;
+}
+
+static bool is_in_time(const struct filter *filter, u64 time)
+{
+	vec__for_each(range, &filter->times)
+		if (time >= range->first && time <= range->last)
+			return true;
+	return !filter->times.len;
+}
+
+static bool admits(const struct intern_table *names, const char *name)
+{
+	u32 id;
+
+	return !intern__count(names) || (name && intern__find(names, name, strlen(name), &id));
+}
+
+void filter__start_pass(struct filter *filter, struct recording *recording)
+{
+	if (!intern__count(&filter->comms))
+		return;
+	names_ahead__read(&filter->ahead, recording);
+	filter->by_comm.len = filter->by_task.len = 0;
+}
+
+/* A report shows a thread that has no name yet by the first that it gets. */
+static bool admits_name(const struct filter *filter, struct threads *threads,
+			const struct thread *thread)
+{
+	const char *next = names_ahead__find(&filter->ahead, thread, false),
+		   *last = filter->by_last_name ? names_ahead__find(&filter->ahead, thread, true) :
+						  NULL;
+	AUTO_BUF struct buf safe = {};
+
+	if (next)
+		threads__foresee_comm(threads, thread, next);
+	buf__text(&safe, last ?: "");
+	return admits(&filter->comms,
+		      last ? buf__string(&safe) : threads__comm(threads, thread->comm));
+}
+
+enum verdict filter__judge_task(struct filter *filter, struct threads *threads,
+				struct thread *thread, const struct sample *sample)
+{
+	if (!is_in_time(filter, sample->time) ||
+	    (filter->cpus.len && !vec__contains(&filter->cpus, sample->cpu)))
+		return VERDICT_OUTSIDE;
+	if ((filter->pids.len && !vec__contains(&filter->pids, sample->pid)) ||
+	    (filter->tids.len && !vec__contains(&filter->tids, sample->tid)))
+		return VERDICT_HIDDEN;
+	if (!intern__count(&filter->comms))
+		return VERDICT_SHOWN;
+
+	typeof(filter->by_comm) *verdicts =
+		filter->by_last_name ? &filter->by_task : &filter->by_comm;
+	u32 id = filter->by_last_name ? threads__task(threads, thread) : thread->comm;
+
+	if (id >= verdicts->len)
+		vec__resize(verdicts, id + 1ULL);
+	if (!verdicts->items[id])
+		verdicts->items[id] =
+			admits_name(filter, threads, thread) ? VERDICT_SHOWN : VERDICT_HIDDEN;
+	return verdicts->items[id];
+}
+
+/* "malloc" also stands for "malloc@@GLIBC_2.2.5", but not for "malloc@plt". */
+static bool admits_symbol(const struct filter *filter, const char *name)
+{
+	const struct intern_table *names = &filter->symbols;
+	const char *version = name ? strchr(name, '@') : NULL;
+	u32 id;
+
+	if (name && filter->with_clones &&
+	    intern__find(names, name, demangle__length_without_clone(name), &id))
+		return true;
+	return admits(names, name) || (version && !streq(version, "@plt") &&
+				       intern__find(names, name, version - name, &id));
+}
+
+static bool admits_location(const struct filter *filter, struct locations *locations, u32 id)
+{
+	const struct dso *dso = locations->all.items[id].dso;
+	AUTO_BUF struct buf name = {}, path = {};
+
+	buf__text(&name, dso->short_name);
+	buf__text(&path, dso->key.path);
+	return (admits(&filter->dsos, buf__string(&name)) ||
+		admits(&filter->dsos, buf__string(&path))) &&
+	       (!intern__count(&filter->symbols) ||
+		admits_symbol(filter, locations__resolve(locations, id)->name));
+}
+
+enum verdict filter__judge_location(struct filter *filter, struct locations *locations, u32 id)
+{
+	if (id >= filter->by_location.len)
+		vec__resize(&filter->by_location, id + 1ULL);
+	if (!filter->by_location.items[id])
+		filter->by_location.items[id] =
+			admits_location(filter, locations, id) ? VERDICT_SHOWN : VERDICT_HIDDEN;
+	return filter->by_location.items[id];
+}
+
+void filter__free(struct filter *filter)
+{
+	intern__free(&filter->comms);
+	intern__free(&filter->dsos);
+	intern__free(&filter->symbols);
+	vec__free(&filter->pids);
+	vec__free(&filter->tids);
+	vec__free(&filter->cpus);
+	vec__free(&filter->times);
+	names_ahead__free(&filter->ahead);
+	vec__free(&filter->by_comm);
+	vec__free(&filter->by_task);
+	vec__free(&filter->by_location);
+}

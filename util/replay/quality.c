@@ -1,0 +1,357 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "replay/quality.h"
+
+#include "base/log.h"
+#include "replay/session.h"
+#include "resolve/skipped.h"
+
+/* A cause that touches a smaller share of the samples is not worth the reader's time. */
+#define LEAST_PERCENT 2
+/* Looking for a fiber reads code. After so many cut stacks in a row, only some are looked at. */
+#define FIBER_PATIENCE 512
+#define FIBER_STRIDE 32
+#define NEXT_LINE "\n         "
+
+enum gap {
+	GAP_STRIPPED,
+	GAP_OTHER_BUILD,
+	GAP_MISSING,
+	GAP_HIDDEN_KERNEL,
+	GAP_OTHER_KERNEL,
+	GAP_GENERATED,
+	GAP_UNMAPPED,
+	GAP_COUNT,
+};
+
+struct advice {
+	const char *cause, *remedy;
+	const char *const *remedies; /* by runtime, where it is another; may be NULL */
+};
+
+static const char *const map_remedies[RUNTIME_COUNT] = {
+	[RUNTIME_JVM] = "Run java with -XX:+UnlockDiagnosticVMOptions -XX:+DumpPerfMapAtExit.",
+	[RUNTIME_NODE] = "Run node with --perf-basic-prof.",
+	[RUNTIME_PYTHON] = "Run python with -X perf (from 3.12), or have its JIT write a map.",
+};
+
+static const char *const table_remedies[RUNTIME_COUNT] = {
+	[RUNTIME_RUST] = "Provide the binary, built with RUSTFLAGS='-C force-unwind-tables=yes'.",
+	[RUNTIME_GO] = "Record with -g, since Go keeps frame pointers.",
+	[RUNTIME_JVM] = "Run java with -XX:+PreserveFramePointer.",
+	[RUNTIME_NODE] = "Record node with -g, and run it with --perf-basic-prof.",
+	[RUNTIME_PYTHON] =
+		"Provide python and its extensions, built with -fasynchronous-unwind-tables.",
+};
+
+static const char *const frame_pointer_remedies[RUNTIME_COUNT] = {
+	[RUNTIME_RUST] =
+		"Build with RUSTFLAGS='-C force-frame-pointers=yes', or record with --call-graph dwarf.",
+	[RUNTIME_GO] =
+		"Go keeps them, but cgo's C may not. Record with --call-graph dwarf," NEXT_LINE
+		"or add -fno-omit-frame-pointer to CGO_CFLAGS.",
+	[RUNTIME_JVM] = "Run java with -XX:+PreserveFramePointer.",
+	[RUNTIME_NODE] =
+		"JavaScript keeps them, but node's libraries may not. Record with --call-graph dwarf," NEXT_LINE
+		"and run node with --perf-basic-prof.",
+	[RUNTIME_PYTHON] =
+		"With -g, -X perf needs a python that was built with them. With any other," NEXT_LINE
+		"record with --call-graph dwarf, and run it with -X perf_jit (-X perf in 3.12).",
+};
+
+static const struct advice gap_advice[GAP_COUNT] = {
+	[GAP_STRIPPED] = { "a stripped binary",
+			   .remedy = "Install its debug package, or use --debuginfod." },
+	[GAP_OTHER_BUILD] = { "only another build is here",
+			      .remedy =
+				      "Add the recorded one with 'kperf buildid-cache --add', or use --symfs." },
+	[GAP_MISSING] = { "the binary is not here",
+			  .remedy =
+				  "Bring it with 'kperf archive', or use --symfs or --debuginfod." },
+	[GAP_HIDDEN_KERNEL] = { "kallsyms was hidden from the recorder",
+				.remedy = "Record as root, or set kernel.kptr_restrict to 0." },
+	[GAP_OTHER_KERNEL] = { "that kernel's symbols are hidden or not here",
+			       .remedy =
+				       "Report as root, or use -k, --kallsyms or 'kperf archive'." },
+	[GAP_GENERATED] = { "generated code that no map describes",
+			    .remedy =
+				    "Have the runtime write one, as node does with --perf-basic-prof.",
+			    map_remedies },
+	[GAP_UNMAPPED] = { "nothing is known to be mapped there",
+			   .remedy = "If records were lost, record with a larger -m." },
+};
+
+static const struct advice stack_advice[STACK_END_COUNT] = {
+	[STACK_COPY_TOO_SMALL] = { "the stack copy is too small",
+				   .remedy =
+					   "Record with a larger one, up to --call-graph dwarf,65528." },
+	[STACK_UNTOUCHED_PAGE] = { "the kernel's copy stopped at a page of the stack that was never touched",
+				   .remedy = "Initialize large local buffers, or record with -g." },
+	[STACK_NO_RULE] = { "no unwinding tables for the code, or no stack to read",
+			    .remedy =
+				    "Provide the binary, built with -fasynchronous-unwind-tables.",
+			    table_remedies },
+	[STACK_NO_FRAME_POINTER] = { "no frame pointers",
+				     .remedy =
+					     "Build with -fno-omit-frame-pointer, or record with --call-graph dwarf.",
+				     frame_pointer_remedies },
+	[STACK_CUT_BY_LIBC] = { "the C library keeps no frame pointers",
+				.remedy = "Record with --call-graph dwarf." },
+	[STACK_KERNEL_LIMIT] = { "it is deeper than the kernel follows",
+				 .remedy = "Raise kernel.perf_event_max_stack." },
+	[STACK_RETURN_PROBE] = { "a uretprobe hides a return address",
+				 .remedy =
+					 "Record that probe's event too, with stacks and without a filter." },
+};
+
+/* In a loop of their own, the fetches from memory overlap. */
+void quality__count(struct quality *quality)
+{
+	for (u32 i = 0; i < quality->waiting; i++) {
+		if (unlikely(quality->latest[i] >= quality->samples.len))
+			vec__resize(&quality->samples, quality->latest[i] + 1024ULL);
+		quality->samples.items[quality->latest[i]]++;
+	}
+	quality->waiting = 0;
+}
+
+static enum runtime runtime_of_binary(struct session *session, struct dso *dso)
+{
+	struct hashmap *known = &session->quality.of_binaries;
+
+	if (!dso)
+		return RUNTIME_C;
+	if (!hashmap__get(known, dso->index))
+		hashmap__set(known, dso->index,
+			     1 + runtime__of_binary(dso, &session->machine.context));
+	return hashmap__get(known, dso->index) - 1;
+}
+
+/* A virtual machine may have some Rust in it, so it is asked for before the program's compiler. */
+static enum runtime runtime_of_cut(struct session *session, const struct address_space *space,
+				   struct dso *last)
+{
+	enum runtime of_process = runtime__of_process(space, &session->machine.context);
+	struct dso *program = space->program;
+
+	if (last != program && runtime_of_binary(session, last))
+		return runtime_of_binary(session, last);
+	return of_process ?: runtime_of_binary(session, program);
+}
+
+/* The outermost frame that is in any code; or NULL. */
+static struct dso *last_dso(const struct session *session)
+{
+	for (size_t at = session->frames.len; at--;) {
+		struct dso *dso = session->locations.all.items[session->frames.items[at]].dso;
+
+		if (dso__has_code(dso))
+			return dso;
+	}
+	return NULL;
+}
+
+/* Whether the stack in hand has all the frames that there are, though it reached no main. */
+static bool ends_by_nature(struct session *session, const struct thread *thread)
+{
+	const struct location *locations = session->locations.all.items;
+	const u32 *frames = session->frames.items, *end = frames + session->frames.len;
+	u64 *misses = &session->quality.fiber_misses;
+	bool is_chain = session->stack_end == STACK_NO_FRAME_POINTER;
+
+	if (session->stack_end == STACK_KERNEL_LIMIT || session->stack_end == STACK_RETURN_PROBE)
+		return false;
+	while (frames < end && locations[*frames].dso->level != '.')
+		frames++;
+	/* The program that called execve is gone. */
+	if (thread->before_exec && frames < end && locations[*frames].dso->kind == DSO_UNKNOWN)
+		return true;
+	if (++*misses > FIBER_PATIENCE && *misses % FIBER_STRIDE)
+		return false;
+	if (fibers__reach_start(&session->fibers, &session->unwinder, frames, end - frames,
+				!is_chain || session->at_call_sites ? FRAME_IN_CALL :
+								      FRAME_AT_RETURN,
+				is_chain))
+		*misses = 0;
+	return !*misses;
+}
+
+/* Whether only the C library is seen to lack frame pointers. Any leaf may do without. */
+static bool is_cut_by_libc(struct session *session)
+{
+	bool found = false, is_caller = false;
+
+	vec__for_each(frame, &session->frames) {
+		const struct dso *dso = session->locations.all.items[*frame].dso;
+
+		if (dso->level != '.')
+			continue;
+		if (!dso__has_code(dso))
+			break;
+		if (runtime__is_libc(dso))
+			found = found ||
+				skipped__is_frameless(&session->unwinder, *frame,
+						      is_caller && !session->at_call_sites);
+		else if (is_caller &&
+			 skipped__is_frameless(&session->unwinder, *frame, !session->at_call_sites))
+			return false;
+		is_caller = true;
+	}
+	return found;
+}
+
+void quality__note_stack(struct session *session, const struct thread *thread)
+{
+	struct quality *quality = &session->quality;
+
+	if (session->stack_end == STACK_WHOLE || ends_by_nature(session, thread)) {
+		quality->stacks[STACK_WHOLE][RUNTIME_C]++;
+		return;
+	}
+
+	struct dso *last = last_dso(session);
+	u64 key = (u64)thread->space->version << 32 | (last ? last->index : UINT32_MAX);
+
+	if (!hashmap__get(&quality->of_cuts, key))
+		hashmap__set(&quality->of_cuts, key,
+			     1 + runtime_of_cut(session, thread->space, last));
+
+	enum runtime runtime = hashmap__get(&quality->of_cuts, key) - 1;
+	enum stack_end end = session->stack_end;
+
+	if (end == STACK_NO_FRAME_POINTER && (runtime == RUNTIME_C || runtime == RUNTIME_RUST) &&
+	    is_cut_by_libc(session))
+		end = STACK_CUT_BY_LIBC;
+	quality->stacks[end][runtime]++;
+}
+
+static enum runtime runtime_of_generated(const struct session *session, const struct dso *dso)
+{
+	const struct thread *process =
+		hashmap__get_pointer(&session->machine.threads.by_tid, (u32)dso->key.instance);
+
+	return dso->kind == DSO_JIT && process ?
+		       runtime__of_process(process->space, &session->machine.context) :
+		       RUNTIME_C;
+}
+
+static enum gap gap_of(const struct dso *dso, const struct dso_context *context)
+{
+	bool is_hidden = !context->kernel || !context->kernel->anchor_address;
+
+	if (dso->kind == DSO_JIT || dso->kind == DSO_JITDUMP || dso->kind == DSO_ANONYMOUS)
+		return GAP_GENERATED;
+	if (dso->level == 'k' && is_hidden)
+		return GAP_HIDDEN_KERNEL;
+	if (dso->kind == DSO_UNKNOWN || (dso->level == 'k' && dso->symbols.count))
+		return GAP_UNMAPPED;
+	if (dso->saw_other_build)
+		return GAP_OTHER_BUILD;
+	if (dso->kind == DSO_KERNEL)
+		return GAP_OTHER_KERNEL;
+	return dso->binary || dso->symbol_file ? GAP_STRIPPED : GAP_MISSING;
+}
+
+static bool is_worth_a_line(u64 count, u64 total)
+{
+	return count && count * 100 >= total * LEAST_PERCENT;
+}
+
+static const char *own_remedy(const struct advice *advice, enum runtime runtime)
+{
+	return advice->remedies ? advice->remedies[runtime] : NULL;
+}
+
+static void add_remedy(struct buf *note, const struct advice *advice, enum runtime runtime)
+{
+	buf__printf(note, NEXT_LINE "%s", own_remedy(advice, runtime) ?: advice->remedy);
+}
+
+static void add_cause(struct buf *note, u64 count, u64 total, const char *lack,
+		      const struct advice *advice, const struct dso *worst)
+{
+	buf__printf(note, "\n  %5.1f%% %s: %s", 100.0 * (double)count / (double)total, lack,
+		    advice->cause);
+	if (worst && worst->kind != DSO_UNKNOWN && worst->kind != DSO_KERNEL) {
+		buf__puts(note, " (most in ");
+		buf__text(note, worst->short_name);
+		buf__putc(note, ')');
+	}
+	buf__putc(note, '.');
+}
+
+static void explain_symbols(struct session *session, struct buf *note)
+{
+	AUTO_FREE u64 *nameless = xcalloc(session->machine.dso_count, sizeof(*nameless));
+	const struct dso *worst[GAP_COUNT] = {};
+	u64 counts[GAP_COUNT] = {}, total = 0;
+
+	/* What was never resolved was not shown either. */
+	for (size_t id = 0; id < min(session->quality.samples.len, session->locations.all.len);
+	     id++) {
+		const struct location *location = &session->locations.all.items[id];
+
+		total += session->quality.samples.items[id];
+		if (location->resolved && !location->name)
+			nameless[location->dso->index] += session->quality.samples.items[id];
+	}
+	rb__for_each(node, &session->machine.dsos) {
+		const struct dso *dso = container_of(node, struct dso, node);
+		enum gap gap = gap_of(dso, &session->machine.context);
+
+		counts[gap] += nameless[dso->index];
+		if (!worst[gap] || nameless[dso->index] > nameless[worst[gap]->index])
+			worst[gap] = dso;
+	}
+	for (int gap = 0; gap < GAP_COUNT; gap++) {
+		if (!is_worth_a_line(counts[gap], total))
+			continue;
+		add_cause(note, counts[gap], total, "have no symbol", &gap_advice[gap], worst[gap]);
+		add_remedy(note, &gap_advice[gap],
+			   gap == GAP_GENERATED ? runtime_of_generated(session, worst[gap]) :
+						  RUNTIME_C);
+	}
+}
+
+/* There is a remedy for the runtime that has the most, and for each other that has enough. */
+static void explain_cut(const u64 *by_runtime, u64 total, const struct advice *advice,
+			struct buf *note)
+{
+	u64 counts[RUNTIME_COUNT] = {}, sum = 0, most = 0;
+
+	for (int runtime = 0; runtime < RUNTIME_COUNT; runtime++) {
+		u64 *count = &counts[own_remedy(advice, runtime) ? runtime : RUNTIME_C];
+
+		*count += by_runtime[runtime];
+		most = max(most, *count);
+		sum += by_runtime[runtime];
+	}
+	if (!is_worth_a_line(sum, total))
+		return;
+	add_cause(note, sum, total, "have a cut stack", advice, NULL);
+	for (int runtime = 0; runtime < RUNTIME_COUNT; runtime++)
+		if (counts[runtime] == most || is_worth_a_line(counts[runtime], total))
+			add_remedy(note, advice, runtime);
+}
+
+void quality__explain(struct session *session)
+{
+	AUTO_BUF struct buf note = {};
+	u64 stacks = 0;
+
+	quality__count(&session->quality);
+	explain_symbols(session, &note);
+	for (int end = 0; end < STACK_END_COUNT; end++)
+		for (int runtime = 0; runtime < RUNTIME_COUNT; runtime++)
+			stacks += session->quality.stacks[end][runtime];
+	for (int end = STACK_WHOLE + 1; end < STACK_END_COUNT; end++)
+		explain_cut(session->quality.stacks[end], stacks, &stack_advice[end], &note);
+	if (note.len)
+		log__info("Note: of these samples,%s", buf__string(&note));
+}
+
+void quality__free(struct quality *quality)
+{
+	vec__free(&quality->samples);
+	hashmap__free(&quality->of_binaries);
+	hashmap__free(&quality->of_cuts);
+}

@@ -1,0 +1,36 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "resolve/kernel-symbol.h"
+
+#include <linux/perf_event.h>
+
+#include "resolve/location.h"
+
+/* A module's file tells where the loader put its code, but not where it put its data. */
+static bool is_placed(const struct dso *dso, const struct symbol *symbol)
+{
+	const struct elf_file *file = dso->symbol_file ?: dso->binary;
+	GElf_Shdr header;
+
+	if (dso->kind != DSO_MODULE || dso->is_init || !file)
+		return true;
+
+	size_t section = elf_file__section_of(file, symbol->start);
+
+	return gelf_getshdr(elf_getscn(file->elf, section), &header) &&
+	       header.sh_flags & SHF_EXECINSTR &&
+	       !starts_with(elf_file__section_name(file, section), ".init");
+}
+
+struct kernel_symbol kernel_symbol__resolve(void *context, u64 address)
+{
+	u32 id = locations__of(context, NULL, PERF_RECORD_MISC_KERNEL, address);
+	const struct location *location = locations__resolve(context, id);
+	const struct dso *dso = location->dso;
+
+	if (!location->symbol || !is_placed(dso, location->symbol))
+		return (struct kernel_symbol){};
+	return (struct kernel_symbol){ location->name,
+				       dso->kind == DSO_MODULE ? dso->short_name : NULL,
+				       location->offset,
+				       symbol_table__padded_size(&dso->symbols, location->symbol) };
+}

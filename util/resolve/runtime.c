@@ -1,0 +1,84 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "resolve/runtime.h"
+
+#include <ctype.h>
+
+#include "base/text.h"
+#include "elf/go.h"
+
+/* Whether the section has a string in which something follows @text. */
+static bool section_has(const struct elf_file *file, const char *name, const char *text)
+{
+	struct cursor bytes = elf_file__section(file, name);
+	const u8 *found =
+		bytes.left ? memmem(bytes.next, bytes.left - 1, text, strlen(text)) : NULL;
+
+	return found && found[strlen(text)];
+}
+
+/* Older compilers leave no comment, but the panics of the standard library name its sources. */
+static bool is_rust(const struct elf_file *file)
+{
+	return section_has(file, ".comment", "rustc ") ||
+	       section_has(file, ".rodata", "/library/core/src/");
+}
+
+enum runtime runtime__of_binary(struct dso *dso, const struct dso_context *context)
+{
+	if (dso->kind != DSO_FILE)
+		return RUNTIME_C;
+	dso__load(dso, context);
+	if (!dso->binary)
+		return RUNTIME_C;
+	return go__built(dso->binary) ? RUNTIME_GO :
+	       is_rust(dso->binary)   ? RUNTIME_RUST :
+					RUNTIME_C;
+}
+
+/* Any program may be called node. A file that is not here is taken at its name. */
+static bool may_have_symbol(struct dso *dso, const struct dso_context *context, const char *prefix)
+{
+	dso__load(dso, context);
+	return !dso->binary || section_has(dso->binary, ".dynstr", prefix) ||
+	       section_has(dso->binary, ".strtab", prefix);
+}
+
+enum runtime runtime__of_process(const struct address_space *space,
+				 const struct dso_context *context)
+{
+	static const struct {
+		const char *stem; /* of a file's name, before any version or extension */
+		enum runtime runtime;
+	} files[] = {
+		{ "libjvm", RUNTIME_JVM },    { "node", RUNTIME_NODE },
+		{ "nodejs", RUNTIME_NODE },   { "libnode", RUNTIME_NODE },
+		{ "python", RUNTIME_PYTHON }, { "libpython", RUNTIME_PYTHON },
+	};
+	static const char *const symbols[RUNTIME_COUNT] = {
+		[RUNTIME_JVM] = "JNI_Create",
+		[RUNTIME_NODE] = "node_module_",
+		[RUNTIME_PYTHON] = "Py_Init",
+	};
+	const char *rest;
+
+	rb__for_each(node, &space->maps) {
+		struct dso *dso = container_of(node, struct map, node)->dso;
+
+		for (size_t i = 0; i < ARRAY_SIZE(files); i++)
+			if (skip_prefix(dso->short_name, files[i].stem, &rest) &&
+			    (!*rest || *rest == '.' || isdigit((u8)*rest)) &&
+			    may_have_symbol(dso, context, symbols[files[i].runtime]))
+				return files[i].runtime;
+	}
+	return RUNTIME_C;
+}
+
+bool runtime__is_libc(const struct dso *dso)
+{
+	static const char *const prefixes[] = { "libc.", "libc-", "libpthread", "ld-" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(prefixes); i++)
+		if (starts_with(dso->short_name, prefixes[i]))
+			return true;
+	return false;
+}

@@ -1,0 +1,181 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "resolve/skipped.h"
+
+#include "elf/go.h"
+
+#define X86_PROLOGUE "\x55\x48\x89\xe5" /* push %rbp; mov %rsp, %rbp */
+#define PROLOGUE_REACH 32
+
+/* The rule of a PLT is an expression. Any that needs a frame pointer fails when it is run. */
+static bool needs_no_frame(const struct frame_rule *rule, const struct arch *arch)
+{
+	if (rule->is_outermost || (rule->cfa.base != arch->stack_pointer && !rule->cfa.operations))
+		return false;
+	/* On arm64 a function has made its frame once it has stored the link register. */
+	for (u32 i = 0; i < rule->count && !arch->pushed_by_call; i++)
+		if (rule->saved[i].target == arch->return_address)
+			return false;
+	return true;
+}
+
+/* This is quicker to learn than a rule, and not every compiler's rules tell of it. */
+static bool has_run_prologue(const struct location *location)
+{
+	const struct elf_file *binary = location->dso->binary;
+
+	if (!location->symbol || binary->header.e_machine != EM_X86_64)
+		return false;
+
+	struct cursor code = elf_file__read(binary, location->symbol->start,
+					    min(location->offset, PROLOGUE_REACH));
+
+	return code.left && memmem(code.next, code.left, X86_PROLOGUE, strlen(X86_PROLOGUE));
+}
+
+/* Go links every frame from which it calls. Its C code is in .eh_frame. */
+static bool is_go(struct dso *dso, const struct frame_rule *rule)
+{
+	return !rule->is_in_eh_frame && (dso__go_lines(dso)->file || go__built(dso->binary));
+}
+
+enum framing skipped__look_up_framing(struct unwinder *unwinder, u32 id, bool is_return)
+{
+	struct location location = *locations__resolve(unwinder->locations, id);
+	const struct arch *arch = unwinder->arch ? unwinder__arch(unwinder, id) : NULL;
+
+	if (!arch || dso__in_kernel(location.dso) || has_run_prologue(&location))
+		return FRAMING_LINKED;
+
+	const struct frame_rule *rule =
+		unwinder__rule(unwinder, locations__in(unwinder->locations, location.dso,
+						       location.address - is_return));
+
+	if (!rule || rule->is_signal)
+		return rule ? FRAMING_NONE : FRAMING_LINKED;
+	return rule->cfa.operations || !needs_no_frame(rule, arch) || is_go(location.dso, rule) ?
+		       FRAMING_LINKED :
+		       FRAMING_NONE;
+}
+
+static u32 locate(struct unwinder *unwinder, struct thread *thread, u64 address)
+{
+	return locations__of(unwinder->locations, thread, PERF_RECORD_MISC_USER, address);
+}
+
+/* The copy starts at the stack pointer, whose own value does not matter. */
+static void start_frame(struct frame *frame, const struct arch *arch, const struct sample *sample,
+			u64 address, u64 offset)
+{
+	unwinder__read_registers(arch, sample, frame);
+	frame->values[arch->stack_pointer] += offset;
+	frame->values[arch->program_counter] = address;
+	frame->known |= 1ULL << arch->stack_pointer | 1ULL << arch->program_counter;
+}
+
+/* Returns the return address, or 0. A signal's frame is too large for a copy. */
+static u64 leave(struct frame *frame, const struct frame_rule *rule, const struct arch *arch)
+{
+	return rule && !rule->is_signal && frame__step(frame, rule, arch) ?
+		       frame->values[arch->program_counter] :
+		       0;
+}
+
+/* Goes on from a frame that is at a return address, while its functions are frameless. */
+static void follow(struct skipped *skipped, struct unwinder *unwinder, struct thread *thread,
+		   struct frame *frame, const struct arch *arch, u64 next)
+{
+	for (u64 address = frame->values[arch->program_counter];;) {
+		u32 id = locate(unwinder, thread, address - 1);
+
+		if (!skipped__is_frameless(unwinder, id, false))
+			return;
+		address = leave(frame, unwinder__rule(unwinder, id), arch);
+		skipped->is_short = !address || skipped->count == UNWIND_MAX_SKIPPED;
+		if (skipped->is_short || address == next)
+			return;
+		skipped->addresses[skipped->count++] = address;
+	}
+}
+
+static bool is_recursion(struct unwinder *unwinder, u32 callee, u32 caller)
+{
+	const struct symbol *symbol = locations__resolve(unwinder->locations, callee)->symbol;
+
+	return symbol && symbol == locations__resolve(unwinder->locations, caller)->symbol;
+}
+
+void skipped__find_first(struct skipped *skipped, struct unwinder *unwinder, struct thread *thread,
+			 const struct sample *sample, u64 address, u64 next)
+{
+	u32 id = locate(unwinder, thread, address);
+
+	skipped->count = skipped->searched = skipped->is_short = 0;
+	/* With nothing to read, a function that has a frame is not worth finding a rule for. */
+	if (!unwinder->arch || (!sample->user_stack.left && !sample->user_registers.left &&
+				!skipped__is_frameless(unwinder, id, false)))
+		return;
+
+	const struct frame_rule *rule = unwinder__rule(unwinder, id);
+	const struct arch *arch = rule ? unwinder__arch(unwinder, id) : NULL;
+	struct frame frame;
+
+	if (!arch || !needs_no_frame(rule, arch))
+		return;
+	start_frame(&frame, arch, sample, address, 0);
+
+	u64 caller = leave(&frame, rule, arch);
+	bool has_pushed = rule->cfa.offset != (s32)arch->pushed_by_call;
+
+	if (!caller) {
+		skipped->is_short = has_pushed && skipped__is_frameless(unwinder, id, false);
+		return;
+	}
+	/* Go's rules never show its frames, and since 6.12 the kernel adds the caller for probes.
+	 */
+	if (caller == next && (has_pushed || sample->event->attr.type > PERF_TYPE_SOFTWARE ||
+			       !is_recursion(unwinder, id, locate(unwinder, thread, caller - 1))))
+		return;
+	skipped->addresses[skipped->count++] = caller;
+	if (arch->pushed_by_call)
+		follow(skipped, unwinder, thread, &frame, arch, next);
+}
+
+/*
+ * Nothing says where a frame lies in the copy, so its return address is looked for, and the offset
+ * after that is returned; or 0. An earlier call may have left the same address behind. It is surely
+ * the live one if it is alone below the chain's next address, or if the frames below it are small.
+ */
+static u64 find_frame(struct skipped *skipped, struct cursor copy, u32 word_size, u64 address,
+		      u64 next, bool is_near)
+{
+	u64 size = copy.left, found = 0, matches = 0;
+	bool saw_next = false;
+
+	for (cursor__bytes(&copy, skipped->searched); copy.left >= word_size && !saw_next;) {
+		skipped->searched = size - copy.left;
+
+		u64 word = word_size == sizeof(u64) ? cursor__u64(&copy) : cursor__u32(&copy);
+
+		saw_next = matches && word == next;
+		if (word == address && !saw_next && !matches++)
+			found = size - copy.left;
+	}
+	return matches == 1 && (saw_next || is_near) ? found : 0;
+}
+
+void skipped__find_later(struct skipped *skipped, struct unwinder *unwinder, struct thread *thread,
+			 const struct sample *sample, u64 address, u64 next, bool follows_vdso)
+{
+	const struct arch *arch = unwinder__arch(unwinder, locate(unwinder, thread, address - 1));
+	u64 offset = arch ? find_frame(skipped, sample->user_stack, arch->word_size, address, next,
+				       follows_vdso) :
+			    0;
+	struct frame frame;
+
+	skipped->count = 0;
+	skipped->is_short = !offset;
+	if (!offset)
+		return;
+	start_frame(&frame, arch, sample, address, offset);
+	follow(skipped, unwinder, thread, &frame, arch, next);
+}

@@ -1,0 +1,175 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "resolve/source.h"
+
+#include "base/text.h"
+
+static struct location_source *source_of(struct locations *locations, u32 id)
+{
+	if (id >= locations->sources.len)
+		vec__resize(&locations->sources, locations->all.len);
+	return &locations->sources.items[id];
+}
+
+static struct location_source *add_frame(struct locations *locations, const struct location *frame,
+					 const struct inlined_call *callee)
+{
+	u32 id = locations->all.len;
+
+	vec__push(&locations->all, *frame);
+
+	struct location_source *source = source_of(locations, id);
+
+	*source = (struct location_source){ { id, 1 }, .callee = callee };
+	return source;
+}
+
+/* The dso must be loaded. */
+static bool find_go_frame(const struct location *location, struct go_frame *frame)
+{
+	struct dso *dso = location->dso;
+
+	return dso__go_lines(dso)->file &&
+	       go_lines__find(&dso->go_lines, dso__link_address(dso, location->address), frame);
+}
+
+static void add_go_frames(struct locations *locations, const struct location *physical)
+{
+	struct location shown = *physical;
+	struct go_frame frame;
+
+	if (!find_go_frame(physical, &frame) || !frame.call)
+		return;
+	do {
+		shown.is_inlined = frame.call;
+		shown.name = frame.call ? locations__spell(locations, frame.name) : physical->name;
+
+		struct location_source *source = add_frame(locations, &shown, NULL);
+
+		source->line = (struct source_line){ frame.file, .line = frame.line };
+		source->has_line = true;
+		source->start_line = frame.start_line;
+	} while (shown.is_inlined && go_lines__find(&physical->dso->go_lines, frame.call, &frame));
+	if (shown.is_inlined)
+		add_frame(locations, physical, NULL);
+}
+
+static void add_dwarf_frames(struct locations *locations, const struct location *physical,
+			     struct debuginfo *info)
+{
+	const struct inlined_call *callee = NULL,
+				  *call = debuginfo__inlined_call(
+					  info,
+					  dso__debug_address(physical->dso, physical->address));
+	struct location inlined = *physical;
+
+	inlined.is_inlined = true;
+	for (; call; callee = call, call = inlined_call__outer(call)) {
+		inlined.name = locations__spell(locations, inlined_call__name(info, call));
+		add_frame(locations, &inlined, callee)->start_line = inlined_call__start_line(call);
+	}
+	if (callee)
+		add_frame(locations, physical, callee);
+}
+
+struct frame_ids locations__look_up_frames(struct locations *locations, u32 id)
+{
+	struct location physical = *locations__resolve(locations, id);
+	struct debuginfo *info = dso__debuginfo(physical.dso, &locations->machine->context);
+	u32 first = locations->all.len;
+
+	if (info)
+		add_dwarf_frames(locations, &physical, info);
+	if (locations->all.len == first)
+		add_go_frames(locations, &physical);
+
+	u32 count = locations->all.len - first;
+
+	return source_of(locations, id)->frames =
+		       (struct frame_ids){ count ? first : id, count ?: 1 };
+}
+
+static struct source_line line_at(struct locations *locations, const struct location *location)
+{
+	struct debuginfo *info = dso__debuginfo(location->dso, &locations->machine->context);
+	struct source_line line = {};
+	struct go_frame frame;
+
+	if (info)
+		line = debuginfo__line(info, dso__debug_address(location->dso, location->address));
+	if (!line.file && find_go_frame(location, &frame))
+		line = (struct source_line){ frame.file, .line = frame.line };
+	return line;
+}
+
+struct source_line locations__source(struct locations *locations, u32 id)
+{
+	struct location_source *source = source_of(locations, id);
+
+	if (!source->has_line)
+		source->line = source->callee ? inlined_call__site(source->callee) :
+						line_at(locations, &locations->all.items[id]);
+	source->has_line = true;
+	return source->line;
+}
+
+/* Go before 1.20 and assemblers declare no line, but that of the first instruction is the same. */
+u32 locations__start_line(struct locations *locations, u32 id)
+{
+	struct location location = *locations__resolve(locations, id);
+	struct debuginfo *info = dso__debuginfo(location.dso, &locations->machine->context);
+	struct go_frame frame;
+
+	if (location.is_inlined)
+		return source_of(locations, id)->start_line;
+
+	u32 line = info ? debuginfo__start_line(
+				  info, dso__debug_address(location.dso, location.address)) :
+			  0;
+
+	if (line || !location.symbol)
+		return line;
+	location.address -= location.offset;
+	for (bool found = find_go_frame(&location, &frame); found;
+	     found = go_lines__find(&location.dso->go_lines, frame.call, &frame))
+		if (!frame.call)
+			return frame.start_line ?: frame.line;
+	return line_at(locations, &location).line;
+}
+
+void locations__describe_file(struct locations *locations, u32 id, struct buf *out)
+{
+	struct source_line source = locations__source(locations, id);
+
+	if (!source.file)
+		return;
+	if (locations->full_paths && *source.file != '/' && source.folder &&
+	    !starts_with(source.file, source.folder)) {
+		buf__text(out, source.folder);
+		buf__putc(out, '/');
+	}
+	buf__text(out, locations->full_paths ? source.file : path__base(source.file));
+}
+
+void locations__describe_source(struct locations *locations, u32 id, struct buf *out)
+{
+	struct source_line source = locations__source(locations, id);
+
+	if (source.file) {
+		locations__describe_file(locations, id, out);
+		buf__putc(out, ':');
+		buf__decimal(out, source.line, 0, ' ');
+		return;
+	}
+
+	const struct location *location = locations__resolve(locations, id);
+
+	if (location->name) {
+		buf__printf(out, "%s+%" PRIu64, location->name, location->offset);
+	} else if (location->dso->kind == DSO_UNKNOWN) {
+		buf__puts(out, "??:0");
+	} else {
+		buf__text(out, location->dso->short_name);
+		buf__printf(out, "[%" PRIx64 "]",
+			    dso__link_address(location->dso, location->address));
+	}
+}

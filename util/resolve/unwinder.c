@@ -1,0 +1,342 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "resolve/unwinder.h"
+
+#include "base/text.h"
+
+#define PLT_ENTRY 16
+#define SMALLEST_PAGE 4096
+/* A frame that lies so far from the stack pointer is on another stack. */
+#define STACK_REACH (4 << 20)
+
+/* Where the kernel puts the registers in an arm64 signal frame, from its stack pointer. */
+#define ARM64_SIGNAL_REGISTERS 312
+#define ARM64_SIGRETURN 0xd4000001d2801168ULL /* mov x8, #139; svc #0 */
+
+/* The same in 32-bit x86, for a handler without and with SA_SIGINFO. */
+#define I386_SIGNAL_REGISTERS 4
+#define I386_RT_SIGNAL_REGISTERS 160
+#define I386_SIGRETURN 0x80cd00000077b858ULL  /* pop %eax; mov $119, %eax; int $0x80 */
+#define I386_RT_SIGRETURN 0x80cd000000adb8ULL /* mov $173, %eax; int $0x80 */
+
+/* Stands for the rule of the arm64 frame, for which the vdso has no call frame information. */
+static const struct frame_rule arm64_signal_rule = { .is_signal = true };
+
+/* Stands for the rule of code that is followed by its frame pointer, whatever its word size. */
+static const struct frame_rule guessed_rule;
+
+/* A 64-bit x86 kernel runs 32-bit programs too. Returns NULL for a machine that cannot. */
+static const struct arch *arch_of_32_bits(const struct unwinder *unwinder)
+{
+	return unwinder->arch && arch__is_x86(unwinder->arch) ? arch__of_machine(EM_386) : NULL;
+}
+
+/* Of a loaded dso; NULL if it has no code that the recorded machine runs. */
+static const struct arch *arch_of_dso(const struct unwinder *unwinder, const struct dso *dso)
+{
+	u16 machine = dso->binary ? dso->binary->header.e_machine : EM_NONE;
+
+	return machine == unwinder->arch->machine ? unwinder->arch :
+	       machine == EM_386		  ? arch_of_32_bits(unwinder) :
+						    NULL;
+}
+
+/* lld describes no stub, and no linker does on arm64. */
+static bool is_in_stub(const struct elf_file *binary, const struct arch *arch, u64 address,
+		       u32 *pushed)
+{
+	size_t section = elf_file__section_of(binary, address);
+	const char *name = elf_file__section_name(binary, section);
+	u64 offset = address - elf_file__section_address(binary, section);
+
+	if (streq(name, ".plt") && arch__is_x86(arch))
+		*pushed = arch->word_size * (offset < 6		? 1 :
+					     offset < PLT_ENTRY ? 2 :
+								  offset % PLT_ENTRY >= 11);
+	else if (streq(name, ".plt"))
+		*pushed = offset && offset < 2ULL * PLT_ENTRY ? 16 : 0;
+	return starts_with(name, ".plt") || streq(name, ".iplt");
+}
+
+static bool is_arm64_sigreturn(const struct elf_file *binary, u64 address)
+{
+	struct cursor code = elf_file__read(binary, ALIGN_UP(address, 4), sizeof(u64));
+
+	return cursor__u64(&code) == ARM64_SIGRETURN;
+}
+
+/* Where the registers are if a signal handler returns to @address; else 0. */
+static s32 i386_signal_registers(const struct elf_file *binary, u64 address)
+{
+	struct cursor bytes = elf_file__read(binary, address, sizeof(u64));
+	u64 code = cursor__u64(&bytes);
+
+	return code == I386_SIGRETURN		   ? I386_SIGNAL_REGISTERS :
+	       code << 8 >> 8 == I386_RT_SIGRETURN ? I386_RT_SIGNAL_REGISTERS :
+						     0;
+}
+
+/* Opening debug information may mean unpacking megabytes, and few files have these rules. */
+static bool may_have_debug_frames(const struct dso *dso)
+{
+	const struct elf_file *file = dso->symbol_file ?: dso->binary;
+
+	return !elf_file__has_dwarf(file) || elf_file__section(file, ".debug_frame").left ||
+	       elf_file__section(file, ".zdebug_frame").left;
+}
+
+/* With -X perf, Python calls each function through a copy of: sub $8, %rsp; call; add; ret. */
+static const struct frame_rule *python_rule(struct unwinder *unwinder,
+					    const struct location *location)
+{
+	if (location->offset < 4 || location->address + 1 == location->symbol->end)
+		return frame_table__entry_rule(&unwinder->fallbacks, unwinder->arch, 0);
+	return unwinder->python ?:
+				  (unwinder->python =
+				   frame_table__entry_rule(&unwinder->fallbacks, unwinder->arch, 8));
+}
+
+static const struct frame_rule *look_up_rule(struct unwinder *unwinder, u32 id)
+{
+	const struct dso_context *context = &unwinder->locations->machine->context;
+	const struct location *location = locations__resolve(unwinder->locations, id);
+	struct dso *dso = location->dso;
+	u64 address = dso__link_address(dso, location->address);
+	const struct arch *arch = arch_of_dso(unwinder, dso);
+	const struct frame_rule *rule;
+	struct debuginfo *info;
+	struct go_stack_use go;
+	s32 signal_registers;
+	u32 pushed = 0;
+
+	if (dso__is_generated(dso) && unwinder->arch->machine == EM_X86_64 && location->name &&
+	    starts_with(location->name, "py::"))
+		return python_rule(unwinder, location);
+	if (arch) {
+		if (arch->machine == EM_AARCH64 && is_arm64_sigreturn(dso->binary, address))
+			return &arm64_signal_rule;
+		/* Not every kernel's vdso describes that frame. */
+		if (arch->machine == EM_386 &&
+		    (signal_registers = i386_signal_registers(dso->binary, address + 1)))
+			return frame_table__i386_signal_rule(&unwinder->fallbacks, arch,
+							     signal_registers);
+		if ((rule = frame_table__find(&dso->frames, dso->binary, address)))
+			return rule;
+		if (go_lines__find_stack_use(dso__go_lines(dso), address, &go))
+			return go.size < 0 && !go.is_outermost ?
+				       &guessed_rule :
+				       frame_table__go_rule(&dso->frames, arch, max(go.size, 0),
+							    go.is_outermost);
+		if (is_in_stub(dso->binary, arch, address, &pushed) ||
+		    (location->symbol && !location->offset))
+			return frame_table__entry_rule(&unwinder->fallbacks, arch, pushed);
+		if (may_have_debug_frames(dso) && (info = dso__debuginfo(dso, context)) &&
+		    (rule = frame_table__find_in_debug(&dso->frames, info, address)))
+			return rule;
+	}
+	return &guessed_rule;
+}
+
+static const struct frame_rule *linked_rule(struct unwinder *unwinder, const struct arch *arch)
+{
+	const struct frame_rule **rule = &unwinder->linked[arch->word_size == 4];
+
+	return *rule ?: (*rule = frame_table__linked_rule(&unwinder->fallbacks, arch));
+}
+
+static inline const struct frame_rule *rule_of(struct unwinder *unwinder, u32 id)
+{
+	if (unlikely(id >= unwinder->rules.len))
+		vec__resize(&unwinder->rules, id + 1ULL);
+	if (unlikely(!unwinder->rules.items[id]))
+		unwinder->rules.items[id] = look_up_rule(unwinder, id);
+	return unwinder->rules.items[id];
+}
+
+const struct frame_rule *unwinder__rule(struct unwinder *unwinder, u32 location)
+{
+	const struct frame_rule *rule = rule_of(unwinder, location);
+
+	return rule == &guessed_rule ? NULL : rule;
+}
+
+const struct arch *unwinder__arch(const struct unwinder *unwinder, u32 location)
+{
+	return arch_of_dso(unwinder, unwinder->locations->all.items[location].dso);
+}
+
+void unwinder__read_registers(const struct arch *arch, const struct sample *sample,
+			      struct frame *frame)
+{
+	*frame = (struct frame){ .stack = sample->user_stack, .word_size = arch->word_size };
+	for (u32 number = 0; number < arch->register_count; number++) {
+		if (sample__user_register(sample, arch->registers[number].sample_bit,
+					  &frame->values[number]))
+			frame->known |= 1ULL << number;
+		if (arch->word_size == 4)
+			frame->values[number] &= UINT32_MAX;
+	}
+	frame->stack_start = frame->values[arch->stack_pointer];
+}
+
+static bool leave_arm64_signal(struct frame *frame, const struct arch *arch)
+{
+	struct cursor saved = cursor__slice(frame->stack,
+					    frame->values[arch->stack_pointer] -
+						    frame->stack_start + ARM64_SIGNAL_REGISTERS,
+					    arch->register_count * sizeof(u64));
+
+	for (u32 number = 0; number < arch->register_count; number++)
+		frame->values[number] = cursor__u64(&saved);
+	frame->known = (1ULL << arch->register_count) - 1;
+	frame->outran_stack |= saved.overrun;
+	return !saved.overrun;
+}
+
+/* A frame that does not lie above the last, or that repeats it, comes from a wrong guess. */
+static bool step(struct unwinder *unwinder, struct frame *frame, const struct frame_rule *rule,
+		 const struct arch *arch)
+{
+	u64 stack = frame->values[arch->stack_pointer], code = frame->values[arch->program_counter];
+
+	frame->outran_stack = false;
+	if (rule == &arm64_signal_rule)
+		return leave_arm64_signal(frame, arch);
+	/* Some builds make room by pushing the frame pointer, and then set it. */
+	if (unlikely(rule == unwinder->python) && frame->values[arch->frame_pointer] == stack)
+		rule = &guessed_rule;
+	if (!frame__step(frame, rule == &guessed_rule ? linked_rule(unwinder, arch) : rule, arch))
+		return false;
+	return rule->is_signal || frame->values[arch->stack_pointer] > stack ||
+	       (frame->values[arch->stack_pointer] == stack &&
+		frame->values[arch->program_counter] != code);
+}
+
+/*
+ * Puts back the return address that a uretprobe took. If that call was left by longjmp, the return
+ * that is found is a later one's, so the caller's own return address must be the same in both
+ * stacks.
+ */
+static bool pass_trampoline(struct unwinder *unwinder, struct thread *thread,
+			    const struct sample *sample, const struct arch *arch,
+			    struct frame *frame)
+{
+	u32 pc = arch->program_counter;
+	struct return_hit hit;
+	struct frame then;
+
+	if (!returns__find_by_stack(&unwinder->returns, sample, frame->values[arch->stack_pointer],
+				    &hit))
+		return false;
+	unwinder__read_registers(arch, &hit.sample, &then);
+	frame->values[pc] = then.values[pc] = hit.address;
+
+	const struct frame_rule *rule =
+		rule_of(unwinder, locations__of(unwinder->locations, thread, PERF_RECORD_MISC_USER,
+						hit.address - 1));
+	struct frame now = *frame;
+
+	return rule->is_outermost ||
+	       (step(unwinder, &now, rule, arch) && step(unwinder, &then, rule, arch) &&
+		now.values[pc] == then.values[pc]);
+}
+
+/* Gives the location of the frame, which is @id unless its address is the trampoline's. */
+static u32 check_trampoline(struct unwinder *unwinder, struct thread *thread,
+			    const struct sample *sample, const struct arch *arch,
+			    struct frame *frame, u32 id)
+{
+	const u64 *address = &frame->values[arch->program_counter];
+	u32 exact = locations__of(unwinder->locations, thread, PERF_RECORD_MISC_USER, *address);
+
+	if (!unwinder__is_trampoline(unwinder, exact))
+		return id;
+	return pass_trampoline(unwinder, thread, sample, arch, frame) ?
+		       locations__of(unwinder->locations, thread, PERF_RECORD_MISC_USER,
+				     *address - 1) :
+		       exact;
+}
+
+/* Why a step by a true rule has failed. */
+static enum stack_end judge_failure(const struct sample *sample, const struct frame *frame,
+				    const struct frame_rule *rule, bool has_guessed)
+{
+	u64 copied = frame->stack.left, end = frame->stack_start + copied;
+	u64 cfa = frame->values[FRAME_CFA], asked = sample->event->attr.sample_stack_user;
+	bool is_placed = frame__knows(frame, FRAME_CFA) && !has_guessed;
+
+	/* It is that of the code which switched to a fiber, or which a signal interrupted. */
+	if (is_placed && cfa - rule->cfa.offset - frame->stack_start > STACK_REACH)
+		return STACK_WHOLE;
+	if (!frame->outran_stack)
+		return STACK_NO_RULE;
+	/* A call would have touched the page of its return address, so there the stack has ended.
+	 */
+	if (copied < asked && (!copied || end % SMALLEST_PAGE == 0))
+		return copied && is_placed && cfa - end <= SMALLEST_PAGE ? STACK_WHOLE :
+									   STACK_UNTOUCHED_PAGE;
+	/* Asking for more would not help if there was no more to copy. */
+	return copied < asked / 2 ? STACK_NO_RULE : STACK_COPY_TOO_SMALL;
+}
+
+enum stack_end unwinder__walk(struct unwinder *unwinder, struct thread *thread,
+			      const struct sample *sample, u32_vec *frames)
+{
+	const struct arch *narrow =
+		sample->user_abi == PERF_SAMPLE_REGS_ABI_32 ? arch_of_32_bits(unwinder) : NULL;
+	const struct arch *arch = narrow ?: unwinder->arch;
+	struct locations *locations = unwinder->locations;
+	struct frame frame;
+
+	if (!arch)
+		return STACK_NO_RULE;
+	unwinder__read_registers(arch, sample, &frame);
+	if (!frame__knows(&frame, arch->program_counter) ||
+	    !frame__knows(&frame, arch->stack_pointer))
+		return STACK_NO_RULE;
+
+	u64 address = frame.values[arch->program_counter];
+	u32 id = locations__of(locations, thread, PERF_RECORD_MISC_USER, address);
+	bool has_guessed = false;
+
+	for (u32 depth = 0; depth < UNWIND_MAX_FRAMES; depth++) {
+		vec__push(frames, id);
+		if (sample->user_abi != PERF_SAMPLE_REGS_ABI_64 && !narrow)
+			break;
+		if (unwinder__is_trampoline(unwinder, id))
+			return STACK_RETURN_PROBE;
+
+		const struct frame_rule *rule = rule_of(unwinder, id);
+		bool is_guess = rule == &guessed_rule;
+
+		has_guessed |= is_guess;
+		/* No call precedes the code that a signal handler returns to. */
+		if (unlikely(rule->is_signal))
+			frames->items[frames->len - 1] =
+				locations__of(locations, thread, PERF_RECORD_MISC_USER, address);
+		if (rule->is_outermost || (is_guess && !frame.values[arch->frame_pointer]))
+			return STACK_WHOLE;
+		if (!step(unwinder, &frame, rule, arch))
+			return is_guess ? STACK_NO_RULE :
+					  judge_failure(sample, &frame, rule, has_guessed);
+		address = frame.values[arch->program_counter];
+		if (!address)
+			return STACK_WHOLE;
+		id = locations__of(locations, thread, PERF_RECORD_MISC_USER,
+				   address - !rule->is_signal);
+		/* The trampoline starts its page, so the byte before it is not in that. */
+		if (unlikely(address % TRAMPOLINE_ALIGNMENT == 0))
+			id = check_trampoline(unwinder, thread, sample, arch, &frame, id);
+		/* By a true rule, that is the filler at the top of a stack made by hand. */
+		if (!dso__has_code(locations->all.items[id].dso))
+			return has_guessed ? STACK_NO_RULE : STACK_WHOLE;
+	}
+	return STACK_NO_RULE;
+}
+
+void unwinder__free(struct unwinder *unwinder)
+{
+	vec__free(&unwinder->rules);
+	vec__free(&unwinder->framings);
+	returns__clear(&unwinder->returns);
+	frame_table__free(&unwinder->fallbacks);
+}

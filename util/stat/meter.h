@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Runs a count from start to end: the command, its repeats, the intervals and the output. */
+#pragma once
+
+#include "stat/print.h"
+
+struct meter_options {
+	struct count_layout layout;
+	const char *output; /* NULL for standard error */
+	bool append;
+	bool per_cpu, scale;
+	bool inexact; /* hits that a kprobe missed are no failure */
+	u64 runs;
+	u64 interval_ms, interval_count, timeout_ms; /* 0 for none */
+};
+
+/* The error's status is the command's, if that is not 0. */
+struct error *meter__run(struct selection *selection, struct target *target,
+			 const struct meter_options *options);

@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The table of results: a row for each event, or each event and CPU, over one or more runs. */
+#pragma once
+
+#include "measure/counters.h"
+#include "stat/math.h"
+
+struct count {
+	const struct event *event;
+	const struct event_options *wishes;
+	int cpu; /* -1 for a sum */
+	/* @value leaves out the runs in which the event waited for a counter and never got one. */
+	struct spread value, enabled, running;
+};
+
+/* It starts zeroed but for the members above the gap, and owns the rest. */
+struct results {
+	const struct selection *selection;
+	const struct target *target;
+	bool per_cpu, scale;
+
+	VEC(struct count) rows;
+	struct spread elapsed, user, system; /* in seconds */
+	VEC(struct readout) latest;	     /* by counter; to be emptied when there are new ones */
+};
+
+/* Reads the counters, and adds what they have gained since the last time as one more run. */
+struct error *results__add_run(struct results *counts, const struct counters *counters);
+/* Forgets the runs so far. */
+void results__clear(struct results *counts);
+void results__free(struct results *counts);
+
+static inline bool count__is_known(const struct count *count)
+{
+	return count->running.mean > 0;
+}

@@ -1,0 +1,40 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Makes up the records that say where the kernel and its modules are, and keeps them current. */
+#pragma once
+
+#include "base/intern.h"
+#include "data/records.h"
+#include "probe/definition/module-files.h"
+#include "sys/kernel.h"
+
+struct module_load {
+	struct loaded_module module;
+	struct build_id id;
+	u64 init_address, init_size; /* of its __init code; 0 if there is none */
+	u64 time;
+};
+
+typedef VEC(struct module_load) module_load_vec;
+
+/* It starts zeroed but for the members above the gap. */
+struct kernel_maps {
+	module_file_vec named; /* by the user, with their paths in ->arena */
+	bool is_live;	       /* there will be no table of build-ids */
+
+	struct intern_table loaded;	/* the modules at the last look, by address and name */
+	struct intern_table file_names; /* of the installed modules */
+	string_vec file_paths;		/* by the id of the name */
+	u64 folders;			/* in /sys/module at the last look */
+	struct arena arena;
+};
+
+/* The cache, which may be NULL, spares the reading of all of kallsyms. */
+void kernel_maps__describe_kernel(const struct record_maker *maker, const struct cache *cache);
+/* Describes the modules that have been loaded since the last call. The first call has time 0. */
+void kernel_maps__describe_modules(struct kernel_maps *maps, const struct record_maker *maker,
+				   const struct cache *cache);
+void kernel_maps__describe_load(struct kernel_maps *maps, const struct record_maker *maker,
+				const struct module_load *load);
+/* A cheap test. The kernel announces a module only once its __init function has returned. */
+bool kernel_maps__may_be_loading(const struct kernel_maps *maps);
+void kernel_maps__free(struct kernel_maps *maps);

@@ -1,0 +1,62 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * Finds the very file that a process mapped, with the contents that it had then. The path in the
+ * record may by now be another file, or be another file's in our mount namespace, and the file may
+ * have been overwritten.
+ */
+#pragma once
+
+#include "data/records.h"
+#include "elf/file.h"
+#include "synthesize/wall-clock.h"
+
+/* It starts zeroed. */
+struct mapped_files {
+	const struct event_list *events;
+	u64 started; /* by the wall clock */
+	struct wall_clock clock;
+	struct cursor batch;
+	/* The times of records. All but the last are the batch's latest, and are filled on demand.
+	 */
+	struct hashmap exits, execs; /* by pid */
+	struct hashmap next_mapping; /* by inode, and by inode and process */
+	struct hashmap last_mapping; /* likewise: the last that was asked about */
+	bool is_indexed;
+};
+
+struct mapped_file {
+	char *route; /* opens it from here */
+	struct stat stat;
+	bool is_at_path; /* in the process's mount namespace or in ours */
+	bool is_ours;	 /* in ours */
+};
+
+#define AUTO_MAPPED_FILE GUARD(mapped_file__free)
+
+/* Files that were written before this are taken as they are. */
+void mapped_files__start(struct mapped_files *files, const struct event_list *events);
+/* It comes between that and the first measuring, and waits for the clock of files' times. */
+void mapped_files__await_tick(const struct mapped_files *files);
+/* The records whose mappings will be asked about. They are borrowed. */
+void mapped_files__set_batch(struct mapped_files *files, struct cursor batch);
+void mapped_files__free(struct mapped_files *files);
+/* The time of day of a record's time. */
+u64 mapped_files__wall_time(struct mapped_files *files, u64 time);
+
+/* Finds the inode. Returns false if it is gone. */
+bool mapped_file__find(struct mapped_file *found, const struct mmap_record *mmap);
+/* Whether what was found surely has the contents that were mapped. */
+bool mapped_file__is_as_mapped(const struct mapped_file *found, struct mapped_files *files,
+			       const struct mmap_record *mmap);
+/* Opens it, unless it has changed since it was found. */
+struct error *mapped_file__open(const struct mapped_file *found, const struct mmap_record *mmap,
+				struct elf_file **file);
+void mapped_file__free(struct mapped_file *found);
+
+/* All three steps, in the form that a live session takes. Returns NULL if one fails. */
+struct elf_file *mapped_files__open(void *files, const struct mmap_record *mmap);
+
+static inline u64 mmap_record__inode_key(const struct mmap_record *mmap)
+{
+	return hash__u64(mmap->inode) + hash__u64((u64)mmap->major << 32 | mmap->minor) * 3;
+}
