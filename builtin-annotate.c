@@ -3,6 +3,7 @@
 #include "base/suggest.h"
 #include "builtin.h"
 #include "output/pager.h"
+#include "output/stdout.h"
 #include "print/layout.h"
 #include "print/view-options.h"
 #include "ui/browser.h"

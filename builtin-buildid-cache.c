@@ -6,6 +6,7 @@
 #include "builtin.h"
 #include "cache/kcore.h"
 #include "cache/manage.h"
+#include "output/stdout.h"
 
 #define NO_LIMIT UINT64_MAX
 

@@ -2,6 +2,7 @@
 #include "archive/needs.h"
 #include "base/log.h"
 #include "builtin.h"
+#include "output/stdout.h"
 #include "sys/kernel.h"
 
 static struct error *print_id(const struct build_id *id, const char *owner, struct buf *out)

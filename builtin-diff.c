@@ -5,6 +5,7 @@
 #include "export/export.h"
 #include "export/formats.h"
 #include "output/pager.h"
+#include "output/stdout.h"
 #include "print/view-options.h"
 #include "print/view.h"
 #include "profile/comparison.h"

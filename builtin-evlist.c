@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "builtin.h"
 #include "data/attr.h"
+#include "output/stdout.h"
 #include "replay/session.h"
 
 struct evlist_options {

@@ -7,6 +7,7 @@
 #include "cache/inventory.h"
 #include "cache/markers.h"
 #include "data/attr.h"
+#include "output/stdout.h"
 #include "sys/pmu.h"
 #include "sys/ring.h"
 #include "sys/tracefs.h"

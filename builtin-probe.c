@@ -3,6 +3,7 @@
 #include "base/log.h"
 #include "builtin.h"
 #include "elf/module.h"
+#include "output/stdout.h"
 #include "probe/definition/cached-probes.h"
 #include "probe/definition/inspect.h"
 #include "probe/definition/module-files.h"

@@ -4,6 +4,7 @@
 #include "data/losses.h"
 #include "export/export.h"
 #include "output/pager.h"
+#include "output/stdout.h"
 #include "print/dump.h"
 #include "print/summary.h"
 #include "print/view-options.h"

@@ -5,6 +5,7 @@
 #include "base/log.h"
 #include "builtin.h"
 #include "measure/live.h"
+#include "output/stdout.h"
 #include "print/view-options.h"
 #include "ui/browser.h"
 

@@ -13,6 +13,7 @@
 #include "builtin.h"
 #include "cache/cache.h"
 #include "output/pager.h"
+#include "output/stdout.h"
 
 static struct error *cmd_help(const struct invocation *invocation);
 static struct error *cmd_version(const struct invocation *invocation);

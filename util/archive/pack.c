@@ -3,6 +3,7 @@
 
 #include "archive/needs.h"
 #include "base/log.h"
+#include "base/trust.h"
 #include "binary/jit.h"
 #include "cache/draft.h"
 #include "cache/inventory.h"
@@ -172,7 +173,7 @@ struct error *pack__write(struct session *session, const char *output, const cha
 	if (sink__is_terminal(&sink))
 		return error__usage("an archive is not written to a terminal");
 	/* It may hold private binaries and the kernel's addresses, even if the shell created it. */
-	file__narrow_mode(sink.fd, 0600, sink.name);
+	trust__narrow_mode(sink.fd, 0600, sink.name);
 	TRY(recording ? write_all(&pack, recording, &sink) :
 			tarball__write(&sink, sink.name, &pack.members));
 	cache__keep_limit(&session->cache);

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "base/buf.h"
+#include "base/error.h"
 
 /* With more than this waiting, the writer waits too. */
 #define BACKLOG_MAX (4ULL << 30)

@@ -2,10 +2,6 @@
 #include "base/buf.h"
 
 #include <stdio.h>
-#include <unistd.h>
-
-#include "base/changed-files.h"
-#include "base/file.h"
 
 void buf__grow(struct buf *buf, size_t extra)
 {
@@ -183,13 +179,4 @@ char *buf__detach(struct buf *buf)
 
 	*buf = (struct buf){};
 	return text;
-}
-
-struct error *buf__flush(struct buf *buf)
-{
-	size_t length = buf->len;
-
-	buf->len = 0;
-	TRY(changed_files__check());
-	return file__write_all(STDOUT_FILENO, buf->data, length, "the output");
 }

@@ -4,7 +4,7 @@
 
 #include <stdarg.h>
 
-#include "base/error.h"
+#include "base/common.h"
 
 struct buf {
 	char *data;
@@ -91,12 +91,3 @@ void buf__field(struct buf *buf, const char *lead, const char *text, const char 
 char *buf__string(struct buf *buf);
 /* Hands the string to the caller and leaves the buffer empty. */
 char *buf__detach(struct buf *buf);
-
-/* Writes the contents to standard output and empties the buffer. */
-struct error *buf__flush(struct buf *buf);
-
-/* For loops that print much: flushes once a write is worth its cost. */
-static inline struct error *buf__flush_if_full(struct buf *buf)
-{
-	return buf->len >= 60000 ? buf__flush(buf) : NULL;
-}

@@ -11,7 +11,6 @@
 #include <unistd.h>
 
 #include "base/interrupt.h"
-#include "base/log.h"
 
 #define READ_STEP 16384
 
@@ -131,16 +130,6 @@ struct error *file__write_all(int fd, const void *bytes, size_t size, const char
 			return error__system("cannot write %s", name);
 	}
 	return NULL;
-}
-
-void file__narrow_mode(int fd, mode_t allowed, const char *name)
-{
-	struct stat st;
-
-	if (!fstat(fd, &st) && S_ISREG(st.st_mode) && st.st_mode & ACCESSPERMS & ~allowed &&
-	    fchmod(fd, st.st_mode & ACCESSPERMS & allowed))
-		log__warn_always("cannot keep %s from other users; its mode stays %03o: %s", name,
-				 st.st_mode & ACCESSPERMS, strerror(errno));
 }
 
 char *file__read_link(const char *path)

@@ -6,6 +6,7 @@
 
 #include "base/buf.h"
 #include "base/cursor.h"
+#include "base/error.h"
 #include "base/text.h"
 
 /* Opens for reading, and refuses a FIFO or a device, which could block or act when opened. */
@@ -29,8 +30,6 @@ bool file__has_reader(int fd);
 size_t file__unblocked_size(const char *bytes, size_t size);
 /* After a signal that is being held, it gives up on a reader that has stalled. */
 struct error *file__write_all(int fd, const void *bytes, size_t size, const char *name);
-/* Takes from a regular file the permissions that are not @allowed, or warns that it cannot. */
-void file__narrow_mode(int fd, mode_t allowed, const char *name);
 /* The target of a link, which the caller frees, or NULL with errno set. */
 char *file__read_link(const char *path);
 const char *file__scratch_folder(void);

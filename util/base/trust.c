@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "base/trust.h"
 
+#include <errno.h>
 #include <unistd.h>
+
+#include "base/log.h"
 
 bool trust__owner(const struct stat *st)
 {
@@ -45,4 +48,14 @@ struct error *trust__check_output(const char *path)
 		return NULL;
 	return error__new("refusing to write to %s: it is another user's %s in a shared folder",
 			  path, S_ISLNK(st.st_mode) ? "link" : "FIFO or device");
+}
+
+void trust__narrow_mode(int fd, mode_t allowed, const char *name)
+{
+	struct stat st;
+
+	if (!fstat(fd, &st) && S_ISREG(st.st_mode) && st.st_mode & ACCESSPERMS & ~allowed &&
+	    fchmod(fd, st.st_mode & ACCESSPERMS & allowed))
+		log__warn_always("cannot keep %s from other users; its mode stays %03o: %s", name,
+				 st.st_mode & ACCESSPERMS, strerror(errno));
 }

@@ -17,3 +17,5 @@ struct error *trust__check_input(const char *path, const struct stat *st, bool f
 bool trust__is_planted(const char *path, uid_t guest);
 /* Refuses a planted link, FIFO or device, which would send the output where another user wants. */
 struct error *trust__check_output(const char *path);
+/* Takes from a regular file the permissions that are not @allowed, or warns that it cannot. */
+void trust__narrow_mode(int fd, mode_t allowed, const char *name);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/buf.h"
+#include "base/error.h"
 #include "base/vec.h"
 
 struct clang_options {

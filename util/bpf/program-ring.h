@@ -6,6 +6,7 @@
 #pragma once
 
 #include "base/buf.h"
+#include "base/error.h"
 
 struct program_ring {
 	int fd;

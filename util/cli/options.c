@@ -4,6 +4,7 @@
 #include "base/buf.h"
 #include "base/suggest.h"
 #include "base/text.h"
+#include "output/stdout.h"
 
 #define HELP_COLUMN 30
 

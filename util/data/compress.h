@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/buf.h"
+#include "base/error.h"
 
 #define COMPRESSION_LEVEL_MAX 22
 

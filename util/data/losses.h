@@ -2,6 +2,7 @@
 /* What the kernel says that it could not deliver. It starts zeroed. */
 #pragma once
 
+#include "base/error.h"
 #include "data/event.h"
 
 struct losses {

@@ -2,6 +2,7 @@
 /* The formats of tracepoints, as a recording stores them, and printing by them. */
 #pragma once
 
+#include "base/error.h"
 #include "tracepoint/format.h"
 #include "tracepoint/value.h"
 

@@ -46,7 +46,7 @@ struct error *writer__open(struct writer *writer, const char *path)
 		return output_name__resolve(path, &writer->name) ?:
 			       new_file__open(&writer->file, writer->name);
 	if (is_stdout)
-		file__narrow_mode(STDOUT_FILENO, 0600, "the output");
+		trust__narrow_mode(STDOUT_FILENO, 0600, "the output");
 	writer->is_pipe = true;
 	writer->file.path = xstrdup(path);
 	writer->file.fd = is_stdout ? fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 3) : open_stream(path);

@@ -4,6 +4,8 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include "output/stdout.h"
+
 static void write_batch(void *shared)
 {
 	struct async_writer *writer = shared;

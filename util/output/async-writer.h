@@ -6,6 +6,7 @@
 #pragma once
 
 #include "base/buf.h"
+#include "base/error.h"
 #include "base/pool.h"
 
 /* Small enough to stay in the processor's cache. */

@@ -73,7 +73,7 @@ struct error *sink__open(struct sink *sink, const char *path)
 	TRY(is_stdout(path) ? NULL : trust__check_output(path));
 	if (is_stdout(path)) {
 		sink->fd = STDOUT_FILENO;
-		file__narrow_mode(sink->fd, allowed_mode(sink, sink->fd), sink->name);
+		trust__narrow_mode(sink->fd, allowed_mode(sink, sink->fd), sink->name);
 	} else if (is_stream(path)) {
 		sink->fd = open(path, O_WRONLY | O_CLOEXEC | O_NOCTTY);
 		if (sink->fd < 0)

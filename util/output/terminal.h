@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/buf.h"
+#include "base/error.h"
 
 #define COLOUR_RED "\033[31m"
 #define COLOUR_GREEN "\033[32m"

@@ -4,6 +4,8 @@
 #include <ctype.h>
 #include <sys/mman.h>
 
+#include "output/stdout.h"
+
 #define BYTES_PER_LINE 16
 
 static void describe_mapping(const struct record *record, struct buf *out)

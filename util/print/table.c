@@ -3,6 +3,7 @@
 
 #include "base/pool.h"
 #include "base/text.h"
+#include "output/stdout.h"
 #include "print/layout.h"
 
 struct error *table__check_separator(const char *separator)

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/buf.h"
+#include "base/error.h"
 
 /*
  * Appends its standard output to @output, and gives its status as a shell does. Its standard

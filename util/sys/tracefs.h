@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/buf.h"
+#include "base/error.h"
 #include "base/text.h"
 
 /* The kernel refuses a longer line with a bare EINVAL. */
