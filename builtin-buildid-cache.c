@@ -6,6 +6,8 @@
 #include "builtin.h"
 #include "cache/kcore.h"
 #include "cache/manage.h"
+#include "cache/open.h"
+#include "cache/prune.h"
 #include "output/stdout.h"
 
 #define NO_LIMIT UINT64_MAX
@@ -203,15 +205,15 @@ static struct error *prune(struct cache_command *command)
 			      &command->out);
 }
 
-static void print_stats(const struct inventory *inventory, struct buf *out)
+static void print_stats(const struct cache_list *list, struct buf *out)
 {
-	const struct cache *cache = inventory->cache;
+	const struct cache *cache = list->cache;
 	u64 entries = 0, derived_size = 0;
 	time_t oldest = 0;
 	char date[32] = "-";
 	struct tm local;
 
-	vec__for_each(item, &inventory->items) {
+	vec__for_each(item, &list->items) {
 		entries += item->origin != NULL;
 		derived_size += item->origin ? 0 : item->size;
 		oldest = oldest ? min(oldest, item->used.tv_sec) : item->used.tv_sec;
@@ -221,8 +223,8 @@ static void print_stats(const struct inventory *inventory, struct buf *out)
 	buf__puts(out, "Folder:          ");
 	buf__text(out, cache->root ?: "none");
 	buf__printf(out, "\nEntries:         %" PRIu64 "\nSize:            ", entries);
-	buf__size(out, inventory->size);
-	buf__printf(out, " (%" PRIu64 " bytes)\nIndexes and JIT: ", inventory->size);
+	buf__size(out, list->size);
+	buf__printf(out, " (%" PRIu64 " bytes)\nIndexes and JIT: ", list->size);
 	buf__size(out, derived_size);
 	buf__puts(out, cache->max_size ? "\nSize limit:      " : "\nSize limit:      none");
 	if (cache->max_size)
@@ -232,14 +234,14 @@ static void print_stats(const struct inventory *inventory, struct buf *out)
 
 static struct error *show(struct cache_command *command)
 {
-	AUTO_INVENTORY struct inventory inventory = {};
+	AUTO_CACHE_LIST struct cache_list list = {};
 
-	TRY(inventory__take(&inventory, &command->cache, false));
-	vec__for_each(item, &inventory.items)
+	TRY(cache_list__read(&list, &command->cache));
+	vec__for_each(item, &list.items)
 		if (command->list && item->origin)
 			print_entry(item->id, item->origin, &command->out);
 	if (command->stats)
-		print_stats(&inventory, &command->out);
+		print_stats(&list, &command->out);
 	return NULL;
 }
 

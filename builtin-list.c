@@ -4,8 +4,9 @@
 #include "base/intern.h"
 #include "base/log.h"
 #include "builtin.h"
-#include "cache/inventory.h"
-#include "cache/markers.h"
+#include "cache/list.h"
+#include "cache/open.h"
+#include "cache/sdt-probes.h"
 #include "data/attr.h"
 #include "output/stdout.h"
 #include "sys/pmu.h"
@@ -144,18 +145,18 @@ static void list_tracepoints(struct lister *lister)
 static struct error *list_markers(struct lister *lister)
 {
 	AUTO_PROBE_FILE struct probe_file probes = {};
-	AUTO_INVENTORY struct inventory inventory = {};
+	AUTO_CACHE_LIST struct cache_list list = {};
 	AUTO_ELF struct elf_file *file = NULL;
 	AUTO_CACHE struct cache stored = {};
 
 	if (lister->executable) {
 		TRY(elf_file__open(lister->executable, &file));
-		markers__read(file, lister->executable, &probes);
+		sdt_probes__read(file, lister->executable, &probes);
 	} else {
 		TRY(cache__open(&stored, NULL));
-		TRY(inventory__take(&inventory, &stored, false));
+		TRY(cache_list__read(&list, &stored));
 	}
-	vec__for_each(item, &inventory.items)
+	vec__for_each(item, &list.items)
 		probe_file__read(&probes, &stored, item->name);
 	vec__for_each(probe, &probes.all)
 		if (probe->is_marker)

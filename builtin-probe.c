@@ -2,6 +2,7 @@
 #include "base/file.h"
 #include "base/log.h"
 #include "builtin.h"
+#include "cache/open.h"
 #include "elf/module.h"
 #include "output/stdout.h"
 #include "probe/definition/cached-probes.h"

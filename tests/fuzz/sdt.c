@@ -2,7 +2,7 @@
 /* One operand of an SDT marker, or a whole ELF file with its notes and symbols. */
 #include "arch/operand.h"
 #include "binary/symbol.h"
-#include "cache/markers.h"
+#include "cache/sdt-probes.h"
 #include "elf/go.h"
 #include "elf/module.h"
 #include "fuzz.h"
@@ -45,7 +45,7 @@ struct error *fuzz(struct cursor input)
 	parse_operand(arch__of_machine(EM_X86_64), text);
 	parse_operand(arch__of_machine(EM_AARCH64), text);
 	TRY(elf_file__open_image("input", input, &file));
-	markers__read(file, "input", &probes);
+	sdt_probes__read(file, "input", &probes);
 	vec__for_each(probe, &probes.all)
 		vec__for_each(definition, &probe->definitions)
 			assert(!strchr(*definition, '\n'));

@@ -4,7 +4,7 @@
 #include "archive/needs.h"
 #include "base/log.h"
 #include "binary/vdso.h"
-#include "cache/inventory.h"
+#include "cache/prune.h"
 #include "elf/module.h"
 #include "sys/kernel.h"
 

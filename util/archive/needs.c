@@ -62,7 +62,7 @@ struct error *needs__cache(struct session *session, struct dso *dso)
 
 	/* Storing one that is cached already adds a debug file that has been installed since. */
 	return binary ? cache__store_elf(places,
-					 entry ? variants__origin(entry, &arena) : dso->key.path,
+					 entry ? cache__entry_origin(entry, &arena) : dso->key.path,
 					 binary, false) :
 			NULL;
 }

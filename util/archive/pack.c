@@ -5,9 +5,9 @@
 #include "base/log.h"
 #include "base/trust.h"
 #include "binary/jit.h"
-#include "cache/draft.h"
-#include "cache/inventory.h"
 #include "cache/kcore.h"
+#include "cache/lock.h"
+#include "cache/prune.h"
 #include "cache/tarball.h"
 
 struct pack {

@@ -6,9 +6,10 @@
 #include <unistd.h>
 
 #include "base/log.h"
-#include "cache/draft.h"
-#include "cache/inventory.h"
+#include "cache/directory.h"
+#include "cache/lock.h"
 #include "cache/package.h"
+#include "cache/prune.h"
 
 static struct error *not_found(struct search *search)
 {
@@ -65,10 +66,10 @@ static struct error *store_index(const struct cache *cache, const char *name,
 	AUTO_CLOSE int lock = -1, folder = -1;
 
 	TRY(cache__lock(cache, false, &lock));
-	TRY(folder__open(cache, CACHE_INDEXES, true, &folder));
-	TRY(folder__put_file(
+	TRY(cache_dir__open(cache, CACHE_INDEXES, true, &folder));
+	TRY(cache_dir__put_file(
 		folder, name,
-		(struct contents){ cursor__of(index->data, index->len), -1, .mode = 0600 }));
+		(struct file_contents){ cursor__of(index->data, index->len), -1, .mode = 0600 }));
 	close(take_fd(&lock));
 	cache__keep_limit(cache);
 	return NULL;
@@ -78,7 +79,7 @@ static void mark_used(const struct cache *cache, const char *name)
 {
 	AUTO_CLOSE int folder = -1;
 
-	if (!failed(folder__open(cache, CACHE_INDEXES, false, &folder)))
+	if (!failed(cache_dir__open(cache, CACHE_INDEXES, false, &folder)))
 		utimensat(folder, name, NULL, AT_SYMLINK_NOFOLLOW);
 }
 

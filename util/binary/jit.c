@@ -10,7 +10,8 @@
 #include "base/log.h"
 #include "base/trust.h"
 #include "binary/jit-map.h"
-#include "cache/draft.h"
+#include "cache/directory.h"
+#include "cache/lock.h"
 #include "sys/namespace.h"
 #include "sys/procfs.h"
 
@@ -243,6 +244,6 @@ struct error *jit__save(const struct dso *dso, const struct dso_context *context
 	if (!bytes.left || (saved && stat(saved, &st) == 0 && (size_t)st.st_size == bytes.left))
 		return NULL;
 	TRY(cache__lock(context->places.cache, false, &lock));
-	TRY(folder__open(context->places.cache, context->jit_folder, true, &folder));
-	return folder__put_file(folder, name, (struct contents){ bytes, -1, .mode = 0600 });
+	TRY(cache_dir__open(context->places.cache, context->jit_folder, true, &folder));
+	return cache_dir__put_file(folder, name, (struct file_contents){ bytes, -1, .mode = 0600 });
 }

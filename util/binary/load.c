@@ -10,6 +10,7 @@
 #include "binary/jit.h"
 #include "binary/vdso.h"
 #include "cache/kcore.h"
+#include "cache/links.h"
 #include "elf/module.h"
 #include "sys/kernel.h"
 

@@ -4,24 +4,8 @@
 #include <unistd.h>
 
 #include "base/file.h"
-#include "base/log.h"
+#include "base/text.h"
 #include "base/trust.h"
-#include "cache/fetch.h"
-#include "cache/folder.h"
-#include "cache/privacy.h"
-#include "cli/config.h"
-#include "data/format.h"
-
-static char *choose_root(const struct setting *setting)
-{
-	const char *home = home_folder(), *root = getenv(CACHE_VARIABLE);
-
-	if (!root || !*root)
-		root = setting && *setting->value ? setting->value : "~/" CACHE_IN_HOME;
-	if (streq(root, "/dev/null") || (starts_with(root, "~/") && !home))
-		return NULL;
-	return starts_with(root, "~/") ? xasprintf("%s%s", home, root + 1) : xstrdup(root);
-}
 
 /* The cache says which probes to place and which files to parse, so root uses only its own. */
 struct error *cache__check_root(const char *root)
@@ -39,35 +23,6 @@ struct error *cache__check_root(const char *root)
 		return error__new("root does not use the cache %s, which anyone may write to",
 				  root);
 	return NULL;
-}
-
-struct error *cache__open(struct cache *cache, const char *debuginfod)
-{
-	AUTO_CONFIG struct config config = {};
-
-	TRY(config__load(&config));
-
-	const struct setting *limit = config__get(&config, "buildid.max-size");
-
-	if (limit && !text__to_size(limit->value, &cache->max_size))
-		return error__new("%s: buildid.max-size is '%s', not a size such as 500M or 2G",
-				  limit->origin, limit->value);
-	cache->root = choose_root(config__get(&config, "buildid.dir"));
-
-	struct error *distrust = cache->root ? cache__check_root(cache->root) : NULL;
-
-	if (distrust)
-		free(take(cache->root));
-	log__warn_error(error__append(distrust, "; name another with --buildid-dir"));
-	privacy__protect_cache(cache, false);
-	clock_gettime(CLOCK_REALTIME_COARSE, &cache->opened);
-	return debuginfod ? fetcher__open(debuginfod, &cache->fetcher) : NULL;
-}
-
-void cache__close(struct cache *cache)
-{
-	free(take(cache->root));
-	fetcher__close(take(cache->fetcher));
 }
 
 char *cache__link_name(const struct build_id *id)
@@ -95,38 +50,17 @@ char *cache__linked_entry(const struct cache *cache, const struct build_id *id)
 	return xstrdup(entry + strspn(entry, "/"));
 }
 
-void cache__mark_used(const struct cache *cache, const char *entry)
+char *cache__entry_name(const char *origin, const struct build_id *id)
 {
-	AUTO_CLOSE int fd = -1;
-
-	if (entry && !failed(folder__open(cache, entry, false, &fd)))
-		futimens(fd, NULL);
+	return xasprintf("%s/%s", origin + strspn(origin, "/"), build_id__hex(id));
 }
 
-char *cache__find(const struct cache *cache, const struct build_id *id, const char *file)
+const char *cache__entry_origin(const char *entry, struct arena *arena)
 {
-	if (!cache->root || !id->size)
-		return NULL;
+	const char *folder = path__folder(arena, arena__printf(arena, "/%s", entry));
+	const char *above = path__folder(arena, folder);
 
-	AUTO_FREE char *link = cache__link_path(cache, id);
-	AUTO_FREE char *path = xasprintf("%s/%s", link, file);
-	struct stat st;
-
-	if (file__exists(path)) {
-		AUTO_FREE char *entry = cache__linked_entry(cache, id);
-
-		cache__mark_used(cache, entry);
-		return take(path);
-	}
-	/* Before 4.8, perf stored the file itself where the folder is now. */
-	if (!streq(file, CACHE_PROBES) && stat(link, &st) == 0 && S_ISREG(st.st_mode))
-		return take(link);
-	if (!streq(file, CACHE_KALLSYMS))
-		return NULL;
-
-	/* The link may have passed to a vmlinux, but only kallsyms has the modules. */
-	AUTO_FREE char *displaced =
-		xasprintf("%s/" KERNEL_NAME "/%s/%s", cache->root, build_id__hex(id), file);
-
-	return file__exists(displaced) ? take(displaced) : NULL;
+	if (streq(path__base(above), CACHE_VARIANTS))
+		return path__folder(arena, above);
+	return folder[0] && folder[1] == '[' && !strchr(folder + 1, '/') ? folder + 1 : folder;
 }

@@ -8,6 +8,7 @@
 
 #include <time.h>
 
+#include "base/arena.h"
 #include "elf/file.h"
 
 /* The files that an entry may hold. */
@@ -25,6 +26,8 @@
 #define CACHE_PRIVATE ".kperf"
 /* Indexes of DWARF by build-id. They can always be made again. */
 #define CACHE_INDEXES CACHE_PRIVATE "/index"
+/* Entries that are being written or removed; see staging.h. */
+#define CACHE_STAGING CACHE_PRIVATE "/drafts"
 /* The symbols of generated code, by recording. */
 #define CACHE_JIT CACHE_PRIVATE "/jit"
 
@@ -38,29 +41,22 @@ struct cache {
 	struct fetcher *fetcher; /* NULL unless debuginfod was asked for */
 };
 
-#define AUTO_CACHE GUARD(cache__close)
-
 #define DEBUGINFOD_OPTION(urls)                                                                   \
 	OPT_STRING(0, "debuginfod", urls, "urls",                                                 \
 		   "fetch missing files from these servers, or $DEBUGINFOD_URLS", .fallback = "", \
 		   .attached = true)
 
-/*
- * Decides where the cache is, and protects it; it is not created until something is stored.
- * @debuginfod is the value of that option, or NULL.
- */
-struct error *cache__open(struct cache *cache, const char *debuginfod);
-void cache__close(struct cache *cache);
 /* Refuses root a folder that another user can change. */
 struct error *cache__check_root(const char *root);
 
-/* Pruning goes by the time of an entry's folder. @entry is a path from the root, or NULL. */
-void cache__mark_used(const struct cache *cache, const char *entry);
 /* These two are paths from the root, which the caller frees. The second is NULL without a link. */
 char *cache__link_name(const struct build_id *id);
 char *cache__linked_entry(const struct cache *cache, const struct build_id *id);
 
 /* The path of the link for a build-id, which may not exist. The caller frees it. */
 char *cache__link_path(const struct cache *cache, const struct build_id *id);
-/* The path of a file of an entry, which the caller frees, or NULL if it is not there. */
-char *cache__find(const struct cache *cache, const struct build_id *id, const char *file);
+
+/* The path of an entry from the root, which the caller frees. */
+char *cache__entry_name(const char *origin, const struct build_id *id);
+/* The path or the "[NAME]" that an entry is for, in @arena. */
+const char *cache__entry_origin(const char *entry, struct arena *arena);

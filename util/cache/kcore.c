@@ -8,7 +8,9 @@
 
 #include "base/clock.h"
 #include "base/file.h"
-#include "cache/draft.h"
+#include "cache/directory.h"
+#include "cache/lock.h"
+#include "cache/staging.h"
 #include "elf/kallsyms.h"
 #include "sys/kernel.h"
 
@@ -127,9 +129,9 @@ static struct error *extract(const char *proc, struct buf *image)
 
 static struct error *put(int folder, const char *name, const struct buf *bytes)
 {
-	return folder__put_file(
+	return cache_dir__put_file(
 		folder, name,
-		(struct contents){ cursor__of(bytes->data, bytes->len), -1, .mode = 0600 });
+		(struct file_contents){ cursor__of(bytes->data, bytes->len), -1, .mode = 0600 });
 }
 
 /* A line for each module: its name and address, or its name and build-id. */
@@ -215,7 +217,7 @@ struct error *kcore__store(const struct cache *cache, const char *kcore, bool fo
 		kernel__build_id_at(arena__printf(&arena, "%s/../sys/kernel/notes", proc));
 	AUTO_VEC string_vec copies = {};
 	AUTO_CLOSE int lock = -1;
-	AUTO_DRAFT struct draft draft = DRAFT_NONE;
+	AUTO_STAGING struct staging staging = STAGING_NONE;
 
 	if (!real)
 		return error__append(error__system("cannot open %s", kcore), "%s",
@@ -234,13 +236,13 @@ struct error *kcore__store(const struct cache *cache, const char *kcore, bool fo
 			return NULL;
 		}
 	}
-	TRY(draft__open(&draft, cache));
-	TRY(kcore__copy(proc, draft.fd));
+	TRY(staging__open(&staging, cache));
+	TRY(kcore__copy(proc, staging.fd));
 
 	AUTO_FREE char *stamp = clock__stamp();
 	AUTO_FREE char *name = xasprintf(CACHE_KCORE "/%s/%s", build_id__hex(&id), stamp);
 
-	TRY(draft__commit(&draft, name));
+	TRY(staging__commit(&staging, name));
 	*folder = xasprintf("%s/%s", cache->root, name);
 	*is_new = true;
 	return NULL;

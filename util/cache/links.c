@@ -5,16 +5,17 @@
 #include <unistd.h>
 
 #include "base/file.h"
-#include "cache/folder.h"
+#include "cache/directory.h"
+#include "data/format.h"
 
-int gifts__of_file(const struct elf_file *file)
+int content_flags__of_file(const struct elf_file *file)
 {
 	return EXISTS | (elf_file__has_symtab(file) ? HAS_SYMBOLS : 0) |
 	       (elf_file__has_dwarf(file) ? HAS_DWARF : 0) |
 	       (elf_file__has_code(file) ? HAS_CODE : 0);
 }
 
-int gifts__of_stored(const struct cache *cache, const char *entry, const char *name)
+int content_flags__of_stored(const struct cache *cache, const char *entry, const char *name)
 {
 	AUTO_FREE char *path = xasprintf("%s/%s/%s", cache->root, entry, name);
 	AUTO_ELF struct elf_file *file = NULL;
@@ -26,15 +27,15 @@ int gifts__of_stored(const struct cache *cache, const char *entry, const char *n
 	if (failed(elf_file__open(path, &file)) || !build_id__parse(path__base(entry), &id) ||
 	    !(build_id__matches(&id, &file->build_id) || build_id__is_of_contents(&id)))
 		return 0;
-	return gifts__of_file(file);
+	return content_flags__of_file(file);
 }
 
-int gifts__of_entry(const struct cache *cache, const char *entry)
+int content_flags__of_entry(const struct cache *cache, const char *entry)
 {
-	return gifts__of_stored(cache, entry, CACHE_ELF) |
-	       gifts__of_stored(cache, entry, CACHE_DEBUG) |
-	       gifts__of_stored(cache, entry, CACHE_VDSO) |
-	       gifts__of_stored(cache, entry, CACHE_KALLSYMS);
+	return content_flags__of_stored(cache, entry, CACHE_ELF) |
+	       content_flags__of_stored(cache, entry, CACHE_DEBUG) |
+	       content_flags__of_stored(cache, entry, CACHE_VDSO) |
+	       content_flags__of_stored(cache, entry, CACHE_KALLSYMS);
 }
 
 static struct error *open_link_folder(const struct cache *cache, const char *link, bool create,
@@ -42,7 +43,7 @@ static struct error *open_link_folder(const struct cache *cache, const char *lin
 {
 	AUTO_FREE char *folder = xstrndup(link, path__base(link) - link);
 
-	TRY(folder__open(cache, folder, create, fd));
+	TRY(cache_dir__open(cache, folder, create, fd));
 	flock(*fd, LOCK_EX);
 	return NULL;
 }
@@ -61,12 +62,13 @@ static struct error *offer(const struct cache *cache, const struct build_id *id,
 	if (linked && streq(linked, entry))
 		return NULL;
 	if (linked) {
-		int old = gifts__of_entry(cache, linked), new = gifts__of_entry(cache, entry);
+		int old = content_flags__of_entry(cache, linked),
+		    new = content_flags__of_entry(cache, entry);
 
-		if (!gifts__cover(new, old) || (new == old && !on_a_tie))
+		if (!content_flags__cover(new, old) || (new == old && !on_a_tie))
 			return NULL;
 	}
-	return folder__put_link(folder, path__base(link), target);
+	return cache_dir__put_link(folder, path__base(link), target);
 }
 
 /* A recording knows only the start of a long build-id, so that has a link too. */
@@ -101,4 +103,32 @@ bool links__withdraw(const struct cache *cache, const struct build_id *id, const
 	bool had_cut = cut.size < id->size && withdraw(cache, &cut, entry);
 
 	return withdraw(cache, id, entry) || had_cut;
+}
+
+char *cache__find(const struct cache *cache, const struct build_id *id, const char *file)
+{
+	if (!cache->root || !id->size)
+		return NULL;
+
+	AUTO_FREE char *link = cache__link_path(cache, id);
+	AUTO_FREE char *path = xasprintf("%s/%s", link, file);
+	struct stat st;
+
+	if (file__exists(path)) {
+		AUTO_FREE char *entry = cache__linked_entry(cache, id);
+
+		cache__mark_used(cache, entry);
+		return take(path);
+	}
+	/* Before 4.8, perf stored the file itself where the folder is now. */
+	if (!streq(file, CACHE_PROBES) && stat(link, &st) == 0 && S_ISREG(st.st_mode))
+		return take(link);
+	if (!streq(file, CACHE_KALLSYMS))
+		return NULL;
+
+	/* The link may have passed to a vmlinux, but only kallsyms has the modules. */
+	AUTO_FREE char *displaced =
+		xasprintf("%s/" KERNEL_NAME "/%s/%s", cache->root, build_id__hex(id), file);
+
+	return file__exists(displaced) ? take(displaced) : NULL;
 }

@@ -12,12 +12,12 @@ enum {
 	EXISTS = 8
 };
 
-int gifts__of_file(const struct elf_file *file);
+int content_flags__of_file(const struct elf_file *file);
 /* @entry is a path from the root. */
-int gifts__of_stored(const struct cache *cache, const char *entry, const char *file);
-int gifts__of_entry(const struct cache *cache, const char *entry);
+int content_flags__of_stored(const struct cache *cache, const char *entry, const char *file);
+int content_flags__of_entry(const struct cache *cache, const char *entry);
 
-static inline bool gifts__cover(int these, int those)
+static inline bool content_flags__cover(int these, int those)
 {
 	return !(those & ~these);
 }
@@ -27,3 +27,6 @@ struct error *links__offer(const struct cache *cache, const struct build_id *id,
 			   bool on_a_tie);
 /* Removes the links that lead to @entry, and says whether there were any. */
 bool links__withdraw(const struct cache *cache, const struct build_id *id, const char *entry);
+
+/* The path of a file of an entry, which the caller frees, or NULL if it is not there. */
+char *cache__find(const struct cache *cache, const struct build_id *id, const char *file);

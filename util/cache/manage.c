@@ -8,8 +8,11 @@
 #include "base/log.h"
 #include "base/pool.h"
 #include "base/text.h"
-#include "cache/draft.h"
+#include "cache/directory.h"
 #include "cache/links.h"
+#include "cache/lock.h"
+#include "cache/prune.h"
+#include "cache/staging.h"
 #include "cache/store.h"
 #include "cache/variants.h"
 #include "sys/namespace.h"
@@ -137,7 +140,7 @@ static bool is_other_program(const struct cache *cache, const char *entry,
 {
 	AUTO_ARENA struct arena arena = {};
 
-	return !streq(variants__origin(entry, &arena), subject->names.inner) &&
+	return !streq(cache__entry_origin(entry, &arena), subject->names.inner) &&
 	       variants__conflict(cache, entry, &subject->file->build_id,
 				  &(struct known_binary){ .file = subject->file });
 }
@@ -155,7 +158,7 @@ static struct error *replace(struct manager *manager, const struct subject *subj
 
 	AUTO_FREE char *after = cache__linked_entry(cache, &subject->file->build_id);
 
-	if (!before || !after || streq(before, after) || !gifts__of_entry(cache, before))
+	if (!before || !after || streq(before, after) || !content_flags__of_entry(cache, before))
 		return NULL;
 	if (is_other_program(cache, before, subject))
 		return NULL;
@@ -172,11 +175,12 @@ struct error *manager__update(struct manager *manager, const char *path)
 			replace(manager, &subject));
 }
 
-static struct error *take_inventory(struct manager *manager)
+static struct error *read_list(struct manager *manager)
 {
-	return manager->inventory.cache ?
-		       NULL :
-		       inventory__take(&manager->inventory, manager->cache, !manager->dry_run);
+	if (manager->list.cache)
+		return NULL;
+	return manager->dry_run ? cache_list__read(&manager->list, manager->cache) :
+				  cache_list__read_locked(&manager->list, manager->cache);
 }
 
 static struct error *remove_item(struct manager *manager, struct cache_item *item,
@@ -186,7 +190,7 @@ static struct error *remove_item(struct manager *manager, struct cache_item *ite
 			shown		     ?:
 				item->origin ?:
 					       item->name,
-			inventory__remove(&manager->inventory, item));
+			cache_list__remove(&manager->list, item));
 }
 
 struct error *manager__remove(struct manager *manager, const char *path)
@@ -195,7 +199,7 @@ struct error *manager__remove(struct manager *manager, const char *path)
 	struct cache_item *chosen = NULL;
 
 	TRY(subject__open(&subject, manager, path));
-	TRY(take_inventory(manager));
+	TRY(read_list(manager));
 
 	const struct build_id *id = &subject.file->build_id;
 	struct build_id_text hex = build_id__format(id);
@@ -207,7 +211,7 @@ struct error *manager__remove(struct manager *manager, const char *path)
 						&(struct known_binary){ .file = subject.file });
 
 	/* The file may have been cached under another name. */
-	vec__for_each(item, &manager->inventory.items)
+	vec__for_each(item, &manager->list.items)
 		if (!item->removed && (streq(item->name, own ?: "") ||
 				       (!chosen && linked && streq(item->name, linked))))
 			chosen = item;
@@ -226,13 +230,13 @@ struct error *manager__purge(struct manager *manager, const char *path)
 	TRY(namespace__locate(manager->namespace_pid,
 			      arena__printf(&arena, "%s/", path__folder(&arena, path)), true,
 			      &folder));
-	TRY(take_inventory(manager));
+	TRY(read_list(manager));
 
 	/* What was a file when it was cached may be a link by now. */
 	const char *literal = arena__printf(
 		&arena, "%s/%s", streq(folder.inner, "/") ? "" : folder.inner, path__base(path));
 
-	vec__for_each(item, &manager->inventory.items)
+	vec__for_each(item, &manager->list.items)
 		if (!item->removed && item->origin &&
 		    (streq(item->origin, file.inner) || streq(item->origin, literal) ||
 		     streq(item->origin, path)))
@@ -268,8 +272,8 @@ struct error *manager__prune(struct manager *manager, u64 max_size, u64 max_age,
 	AUTO_VEC cache_item_vec victims = {};
 	u64 size = 0;
 
-	TRY(take_inventory(manager));
-	inventory__choose_victims(&manager->inventory, max_size, max_age, &victims);
+	TRY(read_list(manager));
+	cache_list__choose_victims(&manager->list, max_size, max_age, &victims);
 	vec__for_each(victim, &victims)
 		size += (*victim)->size;
 	TRY(remove_items(manager, &victims, out));
@@ -285,18 +289,19 @@ struct error *manager__purge_all(struct manager *manager, struct buf *out)
 	AUTO_VEC cache_item_vec all = {};
 	AUTO_CLOSE int links = -1;
 
-	TRY(take_inventory(manager));
-	vec__for_each(item, &manager->inventory.items)
+	TRY(read_list(manager));
+	vec__for_each(item, &manager->list.items)
 		if (!item->removed)
 			vec__push(&all, item);
 	/* The links go first and all at once, with any that other tools left dangling. */
-	if (!manager->dry_run && !failed(folder__open(manager->cache, CACHE_LINKS, false, &links)))
-		folder__empty(links);
+	if (!manager->dry_run &&
+	    !failed(cache_dir__open(manager->cache, CACHE_LINKS, false, &links)))
+		cache_dir__empty(links);
 	return remove_items(manager, &all, out);
 }
 
 void manager__release(struct manager *manager)
 {
-	inventory__free(&manager->inventory);
-	manager->inventory = (struct inventory){};
+	cache_list__free(&manager->list);
+	manager->list = (struct cache_list){};
 }

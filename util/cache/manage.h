@@ -3,13 +3,13 @@
 #pragma once
 
 #include "base/buf.h"
-#include "cache/inventory.h"
+#include "cache/list.h"
 
 struct manager {
 	const struct cache *cache;
 	int namespace_pid; /* paths are as this process sees them; 0 for our own view */
 	bool dry_run;
-	struct inventory inventory; /* taken by the first removal; see manager__release() */
+	struct cache_list list; /* taken by the first removal; see manager__release() */
 };
 
 /* Works on several files at once. Reports each failure, and returns false if there was any. */

@@ -7,9 +7,8 @@
 
 #include "base/file.h"
 #include "base/trust.h"
-#include "cache/folder.h"
-#include "cache/inventory.h"
-#include "cache/variants.h"
+#include "cache/directory.h"
+#include "cache/list.h"
 #include "cli/config.h"
 
 #define READ_BY_OTHERS (S_IRGRP | S_IROTH)
@@ -27,7 +26,7 @@ static void deny(int folder, mode_t access)
 		fchmod(folder, st.st_mode & ALLPERMS & ~access);
 }
 
-void privacy__close_folder(int folder)
+void privacy__make_private(int folder)
 {
 	deny(folder, ANY_BY_OTHERS);
 }
@@ -72,7 +71,7 @@ static struct error *hide_link(const struct cache *cache, const char *entry)
 	AUTO_FREE char *links = xasprintf(CACHE_LINKS "/%.2s", path__base(entry));
 	AUTO_CLOSE int folder = -1;
 
-	TRY(folder__open(cache, links, true, &folder));
+	TRY(cache_dir__open(cache, links, true, &folder));
 	deny(folder, READ_BY_OTHERS);
 	return NULL;
 }
@@ -80,14 +79,14 @@ static struct error *hide_link(const struct cache *cache, const char *entry)
 struct error *privacy__hide_origin(const struct cache *cache, const char *entry)
 {
 	AUTO_ARENA struct arena arena = {};
-	const char *origin = variants__origin(entry, &arena);
+	const char *origin = cache__entry_origin(entry, &arena);
 	AUTO_FREE char *hidden = *origin == '/' ? private_prefix(origin) : NULL;
 	AUTO_CLOSE int folder = -1;
 
 	if (!hidden)
 		return NULL;
-	TRY(folder__open(cache, hidden, true, &folder));
-	privacy__close_folder(folder);
+	TRY(cache_dir__open(cache, hidden, true, &folder));
+	privacy__make_private(folder);
 	return hide_link(cache, entry);
 }
 
@@ -103,18 +102,18 @@ static bool may_hold_private_files(const struct cache *cache, const struct cache
 
 static void protect_old_entries(const struct cache *cache)
 {
-	AUTO_INVENTORY struct inventory inventory = {};
+	AUTO_CACHE_LIST struct cache_list list = {};
 
-	error__free(inventory__take(&inventory, cache, false));
-	vec__for_each(item, &inventory.items) {
+	error__free(cache_list__read(&list, cache));
+	vec__for_each(item, &list.items) {
 		AUTO_CLOSE int folder = -1;
 
 		if (!item->origin)
 			continue;
 		error__free(privacy__hide_origin(cache, item->name));
 		if (may_hold_private_files(cache, item) &&
-		    !failed(folder__open(cache, item->name, false, &folder)))
-			privacy__close_folder(folder);
+		    !failed(cache_dir__open(cache, item->name, false, &folder)))
+			privacy__make_private(folder);
 	}
 }
 
@@ -122,9 +121,9 @@ static void protect_parts(const struct cache *cache)
 {
 	AUTO_CLOSE int folder = -1, mark = -1;
 
-	if (failed(folder__open(cache, CACHE_PRIVATE, true, &folder)))
+	if (failed(cache_dir__open(cache, CACHE_PRIVATE, true, &folder)))
 		return;
-	privacy__close_folder(folder);
+	privacy__make_private(folder);
 	flock(folder, LOCK_EX);
 	if (faccessat(folder, MODES_CHECKED, F_OK, 0) == 0 || faccessat(folder, ".", W_OK, 0))
 		return;
@@ -155,10 +154,10 @@ void privacy__protect_cache(const struct cache *cache, bool to_write)
 	AUTO_CLOSE int root = -1;
 	struct stat st;
 
-	if (failed(folder__open(cache, "", false, &root)) || fstat(root, &st))
+	if (failed(cache_dir__open(cache, "", false, &root)) || fstat(root, &st))
 		return;
 	if (st.st_uid == geteuid() && is_personal(&st))
-		privacy__close_folder(root);
+		privacy__make_private(root);
 	else if (to_write || (st.st_uid == geteuid() && is_in_use(root)))
 		protect_parts(cache);
 }

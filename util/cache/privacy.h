@@ -15,4 +15,4 @@ bool privacy__is_public(const struct elf_file *file);
 void privacy__protect_cache(const struct cache *cache, bool to_write);
 /* Hides as much of an entry's path as others cannot see of its origin. It need not exist yet. */
 struct error *privacy__hide_origin(const struct cache *cache, const char *entry);
-void privacy__close_folder(int folder);
+void privacy__make_private(int folder);

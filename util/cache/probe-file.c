@@ -4,7 +4,8 @@
 #include <sys/file.h>
 
 #include "base/file.h"
-#include "cache/draft.h"
+#include "cache/directory.h"
+#include "cache/lock.h"
 
 struct cached_probe *probe_file__get(struct probe_file *file, bool is_marker, const char *spec)
 {
@@ -54,7 +55,7 @@ void probe_file__free(struct probe_file *file)
 {
 	vec__for_each(probe, &file->all) {
 		vec__free(&probe->definitions);
-		vec__free(&probe->complaints);
+		vec__free(&probe->warnings);
 	}
 	vec__free(&file->all);
 	arena__free(&file->arena);
@@ -69,7 +70,7 @@ struct error *probe_file__update(const struct cache *cache, const char *entry,
 	AUTO_CLOSE int lock = -1, folder = -1;
 
 	TRY(cache__lock(cache, false, &lock));
-	TRY(folder__open(cache, entry, false, &folder));
+	TRY(cache_dir__open(cache, entry, false, &folder));
 	flock(folder, LOCK_EX);
 	probe_file__read(&file, cache, entry);
 	probe_file__format(&file, &before);
@@ -77,9 +78,9 @@ struct error *probe_file__update(const struct cache *cache, const char *entry,
 	probe_file__format(&file, &after);
 	if (streq(buf__string(&before), buf__string(&after)))
 		return NULL;
-	return folder__put_file(
+	return cache_dir__put_file(
 		folder, CACHE_PROBES,
-		(struct contents){ cursor__of(after.data, after.len), -1, .mode = 0644 });
+		(struct file_contents){ cursor__of(after.data, after.len), -1, .mode = 0644 });
 }
 
 /* A line is "p:GROUP/EVENT LOCATION ARGUMENTS", or "r" and perhaps a number for "p". */

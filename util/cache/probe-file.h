@@ -13,7 +13,7 @@ struct cached_probe {
 	bool is_marker;
 	const char *spec;
 	string_vec definitions; /* as tracefs takes them */
-	string_vec complaints;	/* about a marker's operands; not stored */
+	string_vec warnings;	/* about a marker's operands; not stored */
 };
 
 struct probe_file {

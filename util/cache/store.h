@@ -1,15 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Adding to the cache. Storing what is there already succeeds, and marks it as used. */
+/* Adding a binary to the cache with all that belongs to it, and adding kallsyms. */
 #pragma once
 
+#include "cache/entry-writer.h"
 #include "cache/search.h"
-
-/* The path of an entry from the root, which the caller frees. */
-char *cache__entry_name(const char *origin, const struct build_id *id);
-
-/* Stores text or an image that came from no file, replacing any there is under that name. */
-struct error *cache__store_bytes(const struct cache *cache, const char *origin,
-				 const struct build_id *id, const char *file, struct cursor bytes);
 
 /*
  * Stores a binary that has the absolute path @origin, with its markers and its separate debug file.
@@ -24,8 +18,5 @@ struct error *cache__store_elf(const struct places *places, const char *origin,
  */
 struct error *cache__store_name(const struct places *places, const char *origin,
 				const struct elf_file *binary, int *copy);
-/* Stores a separate debug file with the entry that its build has, or else in a new one. */
-struct error *cache__store_debug(const struct cache *cache, const char *origin,
-				 const struct elf_file *debug);
 /* Stores the running kernel's kallsyms, unless there is a copy. One from any boot will do. */
 struct error *cache__store_kallsyms(const struct cache *cache, const struct build_id *id);

@@ -10,7 +10,7 @@
 #include "base/bomb.h"
 #include "base/file.h"
 #include "base/library.h"
-#include "cache/folder.h"
+#include "cache/directory.h"
 #include "elf/decompress.h"
 
 /* clang-format off */
@@ -77,7 +77,7 @@ static struct error *add_children(tarball_member_vec *members, const char *name,
 		const char *path = arena__printf(arena, "%s/%s", source, *child);
 
 		/* A link in an entry would put some other file of this machine into the archive. */
-		if (!starts_with(*child, FOLDER_DRAFT) && lstat(path, &st) == 0 &&
+		if (!starts_with(*child, CACHE_TEMP_PREFIX) && lstat(path, &st) == 0 &&
 		    (S_ISREG(st.st_mode) || S_ISDIR(st.st_mode)))
 			vec__push(members,
 				  { arena__printf(arena, "%s/%s", name, *child), .source = path });
@@ -234,7 +234,7 @@ static struct error *extract_file(struct tarball *tarball, struct archive_entry 
 
 	unlinkat(folder, path__base(name), 0);
 	if (twin) {
-		TRY(folder__open(into, path__folder(&arena, twin), false, &fd));
+		TRY(cache_dir__open(into, path__folder(&arena, twin), false, &fd));
 		return linkat(fd, path__base(twin), folder, path__base(name), 0) ?
 			       error__system("cannot unpack %s", name) :
 			       NULL;
@@ -275,7 +275,7 @@ static struct error *extract(struct tarball *tarball, struct archive_entry *entr
 		return refuse(tarball, name, "leads out of the cache");
 	if (type == AE_IFDIR)
 		return NULL;
-	TRY(folder__open(into, path__folder(&arena, name), true, &folder));
+	TRY(cache_dir__open(into, path__folder(&arena, name), true, &folder));
 	if (type != AE_IFLNK)
 		return type == AE_IFREG || lib->archive_entry_hardlink(entry) ?
 			       extract_file(tarball, entry, into, folder, name) :
@@ -283,7 +283,7 @@ static struct error *extract(struct tarball *tarball, struct archive_entry *entr
 	if (!target || !glob__matches(CACHE_LINKS "/[0-9a-f][0-9a-f]/*", name) ||
 	    !skip_prefix(target, "../../", &inside) || climbs(inside))
 		return refuse(tarball, name, "is a link that leads out of the cache");
-	return folder__put_link(folder, path__base(name), target);
+	return cache_dir__put_link(folder, path__base(name), target);
 }
 
 static struct error *read_members(struct tarball *tarball, int fd, const struct cache *into)

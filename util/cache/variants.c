@@ -2,8 +2,7 @@
 #include "cache/variants.h"
 
 #include "base/file.h"
-#include "cache/inventory.h"
-#include "cache/store.h"
+#include "cache/list.h"
 
 static void add_if_present(const struct cache *cache, const char *entry, struct arena *arena,
 			   string_vec *entries)
@@ -33,11 +32,11 @@ void variants__at(const struct cache *cache, const char *origin, const struct bu
 void variants__anywhere(const struct cache *cache, const struct build_id *id, struct arena *arena,
 			string_vec *entries)
 {
-	AUTO_INVENTORY struct inventory inventory = {};
+	AUTO_CACHE_LIST struct cache_list list = {};
 	struct build_id other;
 
-	error__free(inventory__take(&inventory, cache, false));
-	vec__for_each(item, &inventory.items)
+	error__free(cache_list__read(&list, cache));
+	vec__for_each(item, &list.items)
 		if (item->origin && build_id__parse(item->id, &other) &&
 		    build_id__matches(id, &other))
 			vec__push(entries, arena__strdup(arena, item->name));
@@ -107,14 +106,4 @@ char *variants__place(const struct cache *cache, const char *origin, const struc
 	return cache__entry_name(arena__printf(&arena, "%s/" CACHE_VARIANTS "/%016" PRIx64, origin,
 					       hash__bytes(&digest, sizeof(digest))),
 				 id);
-}
-
-const char *variants__origin(const char *entry, struct arena *arena)
-{
-	const char *folder = path__folder(arena, arena__printf(arena, "/%s", entry));
-	const char *above = path__folder(arena, folder);
-
-	if (streq(path__base(above), CACHE_VARIANTS))
-		return path__folder(arena, above);
-	return folder[0] && folder[1] == '[' && !strchr(folder + 1, '/') ? folder + 1 : folder;
 }

@@ -24,5 +24,3 @@ char *variants__find(const struct cache *cache, const char *origin, const struct
 		     const struct known_binary *binary);
 /* The entry under @origin that a file has or is to get. The caller frees it. */
 char *variants__place(const struct cache *cache, const char *origin, const struct elf_file *file);
-/* The path or the "[NAME]" that an entry is for, in @arena. */
-const char *variants__origin(const char *entry, struct arena *arena);

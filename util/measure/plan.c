@@ -3,6 +3,7 @@
 
 #include "base/file.h"
 #include "base/log.h"
+#include "cache/open.h"
 #include "event/field-filter.h"
 #include "measure/programs.h"
 

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "base/log.h"
+#include "cache/links.h"
 #include "cache/store.h"
 
 #define QUEUE_SIZE (1 << 20)

@@ -8,7 +8,8 @@
 
 #include "base/clock.h"
 #include "base/log.h"
-#include "cache/draft.h"
+#include "cache/directory.h"
+#include "cache/lock.h"
 
 #define UPDATE_INTERVAL 200000000
 #define COMPARED_SIZE 256
@@ -204,8 +205,8 @@ static struct error *place(struct jit_copy *copy, struct jit_copies *copies)
 	AUTO_CLOSE int lock = -1, folder = -1;
 
 	TRY(cache__lock(copies->cache, false, &lock));
-	TRY(folder__open(copies->cache, copies->folder, true, &folder));
-	if (copy->fd < 0 || !folder__share_file(folder, name, copy->fd)) {
+	TRY(cache_dir__open(copies->cache, copies->folder, true, &folder));
+	if (copy->fd < 0 || !cache_dir__share_file(folder, name, copy->fd)) {
 		guard__close(&copy->fd);
 		unlinkat(folder, name, 0);
 		copy->fd = openat(folder, name, O_CREAT | O_EXCL | O_RDWR | O_CLOEXEC, 0600);

@@ -2,6 +2,7 @@
 #include "record/kernel-symbols.h"
 
 #include "base/text.h"
+#include "cache/links.h"
 #include "sys/kernel.h"
 
 char *kernel_symbols__of_module(const struct cache *cache, struct kallsyms *kallsyms,

@@ -9,7 +9,8 @@
 #include "base/file.h"
 #include "base/mapping.h"
 #include "base/trust.h"
-#include "cache/folder.h"
+#include "cache/directory.h"
+#include "cache/open.h"
 #include "cache/tarball.h"
 #include "data/format.h"
 
@@ -35,7 +36,7 @@ static struct error *start_remover(struct bundle *bundle)
 	closefrom(STDOUT_FILENO);
 	while (read(STDIN_FILENO, &none, 1) > 0)
 		continue;
-	_exit(!folder__remove(AT_FDCWD, bundle->cache.root));
+	_exit(!cache_dir__remove(AT_FDCWD, bundle->cache.root));
 }
 
 struct error *bundle__open_empty(struct bundle *bundle)

@@ -8,7 +8,8 @@
 #include "base/clock.h"
 #include "base/log.h"
 #include "binary/jit.h"
-#include "cache/inventory.h"
+#include "cache/open.h"
+#include "cache/prune.h"
 #include "cache/tarball.h"
 #include "resolve/kernel-symbol.h"
 

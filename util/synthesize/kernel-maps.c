@@ -5,6 +5,7 @@
 
 #include "base/log.h"
 #include "base/text.h"
+#include "cache/links.h"
 #include "elf/kallsyms.h"
 #include "elf/module.h"
 

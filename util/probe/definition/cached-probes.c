@@ -6,8 +6,8 @@
 #include "base/log.h"
 #include "base/pattern.h"
 #include "base/suggest.h"
-#include "cache/inventory.h"
-#include "cache/markers.h"
+#include "cache/list.h"
+#include "cache/sdt-probes.h"
 #include "cache/store.h"
 #include "probe/sites/site-check.h"
 
@@ -76,7 +76,7 @@ static struct error *add_probe(struct probe_defs *defs, struct probe_target *tar
 	struct definition_parts parts;
 
 	TRY(extra_arguments(spec, &extra));
-	vec__for_each(complaint, &probe->complaints)
+	vec__for_each(complaint, &probe->warnings)
 		log__warn("%s", *complaint);
 	vec__for_each(line, &probe->definitions) {
 		if (!definition__split(*line, is_uprobe, arena, &parts) ||
@@ -160,7 +160,7 @@ struct error *canned__add_named(struct probe_defs *defs, struct probe_target *ta
 
 	/* Markers are read from the file, where what a probe cannot fetch can still be seen. */
 	if (target->kind == BINARY_USER)
-		markers__read(target->binary, target->path, &markers);
+		sdt_probes__read(target->binary, target->path, &markers);
 	read_cached(target, &cached);
 	vec__for_each(probe, &markers.all)
 		if (!err && is_called(probe, spec->canned, &near))
@@ -206,10 +206,10 @@ struct error *canned__add_cached(struct probe_defs *defs, struct probe_target *t
 void canned__find_binaries(const struct cache *cache, const struct probe_spec *spec,
 			   struct arena *arena, string_vec *paths)
 {
-	AUTO_INVENTORY struct inventory inventory = {};
+	AUTO_CACHE_LIST struct cache_list list = {};
 
-	error__free(inventory__take(&inventory, cache, false));
-	vec__for_each(item, &inventory.items) {
+	error__free(cache_list__read(&list, cache));
+	vec__for_each(item, &list.items) {
 		AUTO_PROBE_FILE struct probe_file probes = {};
 		AUTO_ELF struct elf_file *file = NULL;
 		struct build_id id;
@@ -307,11 +307,11 @@ static bool is_chosen(const struct cache_item *item, const struct probe_target *
 struct error *canned__list(const struct cache *cache, const char *filter,
 			   const struct probe_target *only, struct buf *out)
 {
-	AUTO_INVENTORY struct inventory inventory = {};
+	AUTO_CACHE_LIST struct cache_list list = {};
 
 	TRY(pattern__check(filter));
-	TRY(inventory__take(&inventory, cache, false));
-	vec__for_each(item, &inventory.items) {
+	TRY(cache_list__read(&list, cache));
+	vec__for_each(item, &list.items) {
 		AUTO_PROBE_FILE struct probe_file probes = {};
 		size_t start = out->len;
 
@@ -353,11 +353,11 @@ static void drop_probes(struct probe_file *file, void *context)
 struct error *canned__drop(const struct cache *cache, const char *filter,
 			   const struct probe_target *only)
 {
-	AUTO_INVENTORY struct inventory inventory = {};
+	AUTO_CACHE_LIST struct cache_list list = {};
 	struct removal removal = { .filter = filter };
 
-	TRY(inventory__take(&inventory, cache, false));
-	vec__for_each(item, &inventory.items) {
+	TRY(cache_list__read(&list, cache));
+	vec__for_each(item, &list.items) {
 		AUTO_FREE char *path = xasprintf("%s/%s/" CACHE_PROBES, cache->root, item->name);
 
 		if (is_chosen(item, only) && file__exists(path))

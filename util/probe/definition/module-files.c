@@ -2,7 +2,7 @@
 #include "probe/definition/module-files.h"
 
 #include "base/log.h"
-#include "cache/inventory.h"
+#include "cache/prune.h"
 #include "cache/store.h"
 #include "elf/module.h"
 

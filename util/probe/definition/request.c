@@ -3,7 +3,7 @@
 
 #include <errno.h>
 
-#include "cache/inventory.h"
+#include "cache/prune.h"
 #include "probe/definition/cached-probes.h"
 
 struct error *probe_request__add(void *value, const char *text)

@@ -5,4 +5,4 @@
 #include "cache/probe-file.h"
 
 /* Adds a probe for each marker, with a definition for each of its sites. @path goes into those. */
-void markers__read(const struct elf_file *binary, const char *path, struct probe_file *probes);
+void sdt_probes__read(const struct elf_file *binary, const char *path, struct probe_file *probes);

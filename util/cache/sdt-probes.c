@@ -1,12 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "cache/markers.h"
+#include "cache/sdt-probes.h"
 
 #include <ctype.h>
 #include <unistd.h>
 
 #include "arch/operand.h"
-#include "cache/search.h"
+#include "cache/local-search.h"
 #include "data/probe-field.h"
+#include "elf/best-symbols.h"
 #include "elf/sdt.h"
 
 #define NAME_MAX_LENGTH 56 /* the kernel's 63, less room for a number */
@@ -31,7 +32,9 @@ static u64 find_variable(struct reader *reader, const char *name)
 						     .id = reader->binary->build_id,
 						     .binary = reader->binary };
 
-		search__read_symbols(&search, &reader->symbols, &reader->symbol_file);
+		if (!elf_file__has_symtab(reader->binary))
+			reader->symbol_file = search__find_local(&search, NEED_SYMBOLS);
+		best_symbols__read(reader->binary, &reader->symbol_file, &reader->symbols);
 		reader->has_symbols = true;
 	}
 	vec__for_each(symbol, &reader->symbols) {
@@ -136,7 +139,7 @@ static void add_site(struct reader *reader, const struct sdt_note *note)
 	if (note->semaphore_offset && !probe->definitions.len &&
 	    is_mapped_twice(reader->binary, note->semaphore_offset))
 		vec__push(
-			&probe->complaints,
+			&probe->warnings,
 			arena__printf(
 				arena,
 				"%s:%s fires only in processes that are already running: the page "
@@ -148,7 +151,7 @@ static void add_site(struct reader *reader, const struct sdt_note *note)
 			streq(text, ":") ? NULL : add_operand(reader, note, text, number, &line);
 
 		if (reason)
-			vec__push(&probe->complaints,
+			vec__push(&probe->warnings,
 				  arena__printf(arena,
 						"%s:%s at %#" PRIx64
 						" goes without arg%d, which is '%s': %s",
@@ -158,7 +161,7 @@ static void add_site(struct reader *reader, const struct sdt_note *note)
 	vec__push(&probe->definitions, arena__copy(arena, line.data, line.len));
 }
 
-void markers__read(const struct elf_file *binary, const char *path, struct probe_file *probes)
+void sdt_probes__read(const struct elf_file *binary, const char *path, struct probe_file *probes)
 {
 	struct reader reader = { binary, path, arch__of_machine(binary->header.e_machine),
 				 .probes = probes };

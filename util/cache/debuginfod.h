@@ -2,7 +2,7 @@
 /* Gets files that are missing from debuginfod servers, into the cache. */
 #pragma once
 
-#include "cache/search.h"
+#include "cache/local-search.h"
 
 /* @urls is "" for those in DEBUGINFOD_URLS. */
 struct error *fetcher__open(const char *urls, struct fetcher **fetcher);

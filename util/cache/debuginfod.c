@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "cache/fetch.h"
+#include "cache/debuginfod.h"
 
 #include <elfutils/debuginfod.h>
 #include <errno.h>
@@ -10,8 +10,9 @@
 #include "base/library.h"
 #include "base/log.h"
 #include "base/text.h"
-#include "cache/draft.h"
-#include "cache/store.h"
+#include "cache/entry-writer.h"
+#include "cache/lock.h"
+#include "cache/staging.h"
 
 /* clang-format off */
 #define DEBUGINFOD_FUNCTIONS(X) \
@@ -82,19 +83,19 @@ static struct error *explain(struct fetcher *fetcher, int code)
 	return error__coded(code, "%s: %s", urls, strerror(code));
 }
 
-/* The library's cache is a draft, so ours keeps the only copy and no miss is remembered. */
+/* The library's cache is a staging, so ours keeps the only copy and no miss is remembered. */
 static struct error *download(struct fetcher *fetcher, const struct search *search, bool debug_file,
 			      struct elf_file **file)
 {
 	const struct cache *cache = search->places->cache;
 	AUTO_CLOSE int lock = -1;
-	AUTO_DRAFT struct draft draft = DRAFT_NONE;
+	AUTO_STAGING struct staging staging = STAGING_NONE;
 	AUTO_FREE char *path = NULL;
 
 	TRY(cache__lock(cache, false, &lock));
-	TRY(draft__open(&draft, cache));
+	TRY(staging__open(&staging, cache));
 
-	AUTO_FREE char *folder = xasprintf("/proc/self/fd/%d/download", draft.fd);
+	AUTO_FREE char *folder = xasprintf("/proc/self/fd/%d/download", staging.fd);
 
 	setenv("DEBUGINFOD_CACHE_PATH", folder, true);
 	log__info("Fetching %s%s (%s)", debug_file ? "the debug file of " : "", search->path,
@@ -126,10 +127,12 @@ struct error *fetcher__get(const struct search *search, bool debug_file)
 
 	/* The path comes from a recording, and need not be one that the cache can file it under. */
 	const char *origin = strstr(search->path, "/.") ? "[debuginfod]" : search->path;
-	struct cache offline = *cache;
 
-	offline.fetcher = NULL;
-	if (debug_file && !elf_file__has_code(file))
+	if (!elf_file__has_code(file))
 		return cache__store_debug(cache, origin, file);
-	return cache__store_elf(&(struct places){ .cache = &offline }, origin, file, false);
+
+	AUTO_ELF struct elf_file *debug = search__find_debug_to_store(
+		&(struct places){ .cache = cache }, origin, file, search__find_local);
+
+	return cache__store_binary(cache, origin, file, debug, false, NULL);
 }

@@ -1,0 +1,188 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "cache/entry-writer.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include "cache/directory.h"
+#include "cache/links.h"
+#include "cache/lock.h"
+#include "cache/privacy.h"
+#include "cache/sdt-probes.h"
+#include "cache/staging.h"
+#include "cache/variants.h"
+
+/* An entry that is open for writing: the real one if it exists, else a staging of it. */
+struct entry {
+	const struct cache *cache;
+	const struct build_id *id;
+	char *name;
+	int lock, existing;
+	struct staging staging;
+	bool is_private; /* it gets a file that not everyone can read */
+};
+
+#define ENTRY_OF(cache, id)                                  \
+	{                                                    \
+		cache, id, NULL, -1, -1, STAGING_NONE, false \
+	}
+
+static void entry__close(struct entry *entry)
+{
+	staging__close(&entry->staging);
+	guard__close(&entry->existing);
+	guard__close(&entry->lock);
+	free(entry->name);
+}
+
+/* It takes @name. */
+static struct error *entry__open(struct entry *entry, char *name)
+{
+	entry->name = name;
+	if (starts_with(name, CACHE_LINKS "/") || starts_with(name, CACHE_PRIVATE "/"))
+		return error__new("cannot cache /%s: the cache uses that name itself", name);
+	TRY(cache__lock(entry->cache, false, &entry->lock));
+
+	AUTO_ERROR struct error *err = cache_dir__open(entry->cache, name, false, &entry->existing);
+
+	if (err)
+		return err->code == ENOENT ? staging__open(&entry->staging, entry->cache) :
+					     take(err);
+	flock(entry->existing, LOCK_EX);
+	futimens(entry->existing, NULL);
+	return NULL;
+}
+
+static int entry__flags(const struct entry *entry, const char *file)
+{
+	return entry->existing < 0 ? 0 : content_flags__of_stored(entry->cache, entry->name, file);
+}
+
+static int entry__folder(const struct entry *entry)
+{
+	return entry->existing < 0 ? entry->staging.fd : entry->existing;
+}
+
+/* Whatever else the entry holds, such as its probes, tells of that file too. */
+static void entry__protect(struct entry *entry, const struct elf_file *file)
+{
+	if (privacy__is_public(file))
+		return;
+	entry->is_private = true;
+	privacy__make_private(entry__folder(entry));
+}
+
+static mode_t entry__mode(const struct entry *entry)
+{
+	return entry->is_private ? 0600 : 0644;
+}
+
+static struct error *put(const struct entry *entry, const char *file, struct file_contents contents)
+{
+	return error__prefix(cache_dir__put_file(entry__folder(entry), file, contents), "in %s/%s",
+			     entry->cache->root, entry->name);
+}
+
+static struct error *put_elf(struct entry *entry, const char *name, const struct elf_file *file)
+{
+	entry__protect(entry, file);
+	return put(entry, name,
+		   (struct file_contents){ file->bytes, file->fd, entry__mode(entry), file });
+}
+
+static struct error *put_binary(struct entry *entry, const struct elf_file *binary, int *copy)
+{
+	if (copy && *copy >= 0 && cache_dir__share_file(entry__folder(entry), CACHE_ELF, *copy))
+		return NULL;
+	TRY(put_elf(entry, CACHE_ELF, binary));
+	if (copy && *copy < 0)
+		*copy = openat(entry__folder(entry), CACHE_ELF, O_PATH | O_NOFOLLOW | O_CLOEXEC);
+	return NULL;
+}
+
+static struct error *publish(struct entry *entry, bool on_a_tie)
+{
+	if (entry->existing < 0 || entry->is_private)
+		TRY(privacy__hide_origin(entry->cache, entry->name));
+	TRY(entry->existing < 0 ? staging__commit(&entry->staging, entry->name) : NULL);
+
+	struct error *err = links__offer(entry->cache, entry->id, entry->name, on_a_tie);
+
+	if (err && entry->existing < 0 && !entry->staging.name)
+		error__free(cache__discard(entry->cache, entry->name));
+	return err;
+}
+
+struct error *cache__store_bytes(const struct cache *cache, const char *origin,
+				 const struct build_id *id, const char *file, struct cursor bytes)
+{
+	GUARD(entry__close) struct entry entry = ENTRY_OF(cache, id);
+	/* The kernel hides its addresses from other users, and so must a copy of them. */
+	mode_t mode = streq(file, CACHE_KALLSYMS) ? 0600 : 0644;
+
+	TRY(entry__open(&entry, cache__entry_name(origin, id)));
+	TRY(put(&entry, file, (struct file_contents){ bytes, -1, .mode = mode }));
+	return publish(&entry, false);
+}
+
+struct error *cache__store_debug(const struct cache *cache, const char *origin,
+				 const struct elf_file *debug)
+{
+	GUARD(entry__close) struct entry entry = ENTRY_OF(cache, &debug->build_id);
+
+	TRY(entry__open(
+		&entry,
+		variants__find(cache, origin, &debug->build_id, &(struct known_binary){ .file = debug }) ?:
+			variants__place(cache, origin, debug)));
+	if (!content_flags__cover(entry__flags(&entry, CACHE_ELF) |
+					  entry__flags(&entry, CACHE_DEBUG),
+				  content_flags__of_file(debug)))
+		TRY(put_elf(&entry, CACHE_DEBUG, debug));
+	return publish(&entry, false);
+}
+
+static struct error *put_markers(const struct entry *entry, const char *origin,
+				 const struct elf_file *binary)
+{
+	AUTO_PROBE_FILE struct probe_file probes = {};
+	AUTO_BUF struct buf text = {};
+
+	if (!elf_file__section(binary, ".note.stapsdt").left)
+		return NULL;
+	if (entry->existing >= 0)
+		probe_file__read(&probes, entry->cache, entry->name);
+	vec__for_each(probe, &probes.all)
+		if (probe->is_marker)
+			return NULL;
+	sdt_probes__read(binary, origin, &probes);
+	probe_file__format(&probes, &text);
+	return put(entry, CACHE_PROBES,
+		   (struct file_contents){ cursor__of(text.data, text.len), -1,
+					   .mode = entry__mode(entry) });
+}
+
+struct error *cache__store_binary(const struct cache *cache, const char *origin,
+				  const struct elf_file *binary, const struct elf_file *debug,
+				  bool replace, int *copy)
+{
+	GUARD(entry__close) struct entry entry = ENTRY_OF(cache, &binary->build_id);
+
+	TRY(entry__open(&entry, variants__place(cache, origin, binary)));
+	entry__protect(&entry, binary);
+
+	int old = entry__flags(&entry, CACHE_ELF), new = content_flags__of_file(binary);
+	struct stat stored;
+	/* A hard link that perf made is replaced by a copy, which later changes cannot reach. */
+	bool is_linked =
+		old && fstatat(entry.existing, CACHE_ELF, &stored, 0) == 0 && stored.st_nlink > 1;
+
+	if (content_flags__cover(new, old) && (new != old || replace || is_linked))
+		TRY(put_binary(&entry, binary, copy));
+	if (debug && !content_flags__cover(old | new | entry__flags(&entry, CACHE_DEBUG),
+					   content_flags__of_file(debug)))
+		TRY(put_elf(&entry, CACHE_DEBUG, debug));
+	TRY(put_markers(&entry, origin, binary));
+	return publish(&entry, replace);
+}

@@ -1,0 +1,62 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * The search for a binary and for its debug file on this machine: in the cache, at its own path,
+ * and under /usr/lib/debug. It returns only files of the wanted build, and notes where it looked.
+ */
+#pragma once
+
+#include "base/buf.h"
+#include "cache/cache.h"
+#include "elf/digest.h"
+
+enum binary_kind {
+	BINARY_USER,
+	BINARY_KERNEL,
+	BINARY_MODULE
+};
+
+/* Where to look besides the usual places. Any member may be NULL. */
+struct places {
+	const struct cache *cache;
+	const char *root; /* a tree that stands for / */
+	const char *vmlinux, *kallsyms;
+};
+
+struct search {
+	const struct places *places; /* may be NULL */
+	enum binary_kind kind;
+	const char *path;	       /* where the binary is, or was */
+	struct build_id id;	       /* if unknown, the file at ->path is taken on trust */
+	const char *release;	       /* of the kernel, if known */
+	const struct elf_file *binary; /* if the caller has it: it may name its debug file */
+	struct digest digest;	       /* as recorded; may be zeroed */
+
+	struct buf tried; /* a line for each place, from the last search__find() */
+	size_t conflicts; /* files of another build with the same build-id, in that search */
+	bool saw_other_build;
+	bool saw_file; /* of this build, apart from ->binary */
+};
+
+#define AUTO_SEARCH GUARD(search__free)
+
+enum need {
+	NEED_CODE,
+	NEED_SYMBOLS,
+	NEED_DWARF,
+	NEED_SHARED_DWARF
+};
+
+/* The first file on this machine that has what is needed, which the caller closes, or NULL. */
+struct elf_file *search__find_local(struct search *search, enum need need);
+/* Goes on with that search in the cache alone, once something has been added to it. */
+struct elf_file *search__find_in_cache(struct search *search, enum need need);
+
+/* The entry of the cache that speaks for the binary, which the caller frees, or NULL. */
+char *search__entry(const struct search *search);
+void search__free(struct search *search);
+
+typedef struct elf_file *search_function(struct search *search, enum need need);
+
+/* The separate debug file that is worth caching with @binary, which the caller closes, or NULL. */
+struct elf_file *search__find_debug_to_store(const struct places *places, const char *origin,
+					     const struct elf_file *binary, search_function *find);

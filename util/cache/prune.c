@@ -1,0 +1,93 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "cache/prune.h"
+
+#include <errno.h>
+
+#include "base/log.h"
+#include "base/text.h"
+#include "cache/directory.h"
+#include "cache/links.h"
+#include "cache/lock.h"
+#include "cache/staging.h"
+
+struct error *cache_list__read_locked(struct cache_list *list, const struct cache *cache)
+{
+	AUTO_CLOSE int root = -1, lock = -1;
+	AUTO_ERROR struct error *err = cache_dir__open(cache, "", false, &root);
+
+	*list = (struct cache_list){ cache, .lock = -1 };
+	/* Locking would create a cache that does not exist. */
+	if (err)
+		return err->code == ENOENT ? NULL : take(err);
+	TRY(cache__lock(cache, true, &lock));
+	TRY(cache_list__read(list, cache));
+	list->lock = take_fd(&lock);
+	return NULL;
+}
+
+struct error *cache_list__remove(struct cache_list *list, struct cache_item *item)
+{
+	const struct cache *cache = list->cache;
+	struct build_id id;
+	bool was_linked = build_id__parse(item->id, &id) && item->origin &&
+			  links__withdraw(cache, &id, item->name);
+
+	TRY(cache__discard(cache, item->name));
+	item->removed = true;
+	list->size -= item->size;
+	for (const struct cache_item *other = item->same_id; was_linked && other != item;
+	     other = other->same_id)
+		if (!other->removed && other->origin && !streq(other->origin, CACHE_KCORE))
+			TRY(links__offer(cache, &id, other->name, false));
+	return NULL;
+}
+
+static int compare_use(const void *left, const void *right)
+{
+	const struct cache_item *a = *(struct cache_item *const *)left,
+				*b = *(struct cache_item *const *)right;
+
+	return compare(a->used.tv_sec, b->used.tv_sec)		 ?:
+		       compare(a->used.tv_nsec, b->used.tv_nsec) ?:
+								   compare(a, b);
+}
+
+void cache_list__choose_victims(const struct cache_list *list, u64 max_size, u64 max_age,
+				cache_item_vec *victims)
+{
+	u64 size = list->size;
+	time_t now = time(NULL);
+	size_t count = 0;
+
+	vec__for_each(item, &list->items)
+		if (!item->removed)
+			vec__push(victims, item);
+	vec__sort(victims, compare_use);
+	vec__for_each(item, victims) {
+		if (size <= max_size &&
+		    (max_age == UINT64_MAX || now - (*item)->used.tv_sec < (s64)max_age))
+			break;
+		size -= (*item)->size;
+		count++;
+	}
+	victims->len = count;
+}
+
+void cache__keep_limit(const struct cache *cache)
+{
+	AUTO_CACHE_LIST struct cache_list list = {};
+	AUTO_VEC cache_item_vec victims = {};
+
+	if (!cache->max_size)
+		return;
+	log__warn_error(cache_list__read_locked(&list, cache));
+	cache_list__choose_victims(&list, cache->max_size, UINT64_MAX, &victims);
+	vec__for_each(victim, &victims) {
+		if ((*victim)->origin &&
+		    (compare((*victim)->used.tv_sec, cache->opened.tv_sec) ?:
+			     compare((*victim)->used.tv_nsec, cache->opened.tv_nsec)) >= 0)
+			log__warn("buildid.max-size leaves no room in the cache for %s",
+				  (*victim)->origin);
+		log__warn_error(cache_list__remove(&list, *victim));
+	}
+}

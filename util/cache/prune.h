@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Removing entries from the cache, singly or to meet a limit of size or age. */
+#pragma once
+
+#include "cache/list.h"
+
+/* Reads a list to remove from. Writers are kept out until it is freed. */
+struct error *cache_list__read_locked(struct cache_list *list, const struct cache *cache);
+/* If another entry has the same build-id, the link passes to that. */
+struct error *cache_list__remove(struct cache_list *list, struct cache_item *item);
+
+typedef VEC(struct cache_item *) cache_item_vec;
+
+/* Appends what must go, least recently used first, to meet the limits. UINT64_MAX is no limit. */
+void cache_list__choose_victims(const struct cache_list *list, u64 max_size, u64 max_age,
+				cache_item_vec *victims);
+
+/* Prunes to the size limit of the configuration, if it has one. A failure is only a warning. */
+void cache__keep_limit(const struct cache *cache);

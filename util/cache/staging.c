@@ -1,0 +1,75 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "cache/staging.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/text.h"
+#include "cache/directory.h"
+
+struct error *staging__open(struct staging *staging, const struct cache *cache)
+{
+	staging->cache = cache;
+	TRY(cache_dir__open(cache, CACHE_STAGING, true, &staging->parent));
+	staging->name = cache_dir__temp_name();
+	if (mkdirat(staging->parent, staging->name, 0755) ||
+	    (staging->fd = openat(staging->parent, staging->name,
+				  O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC)) < 0)
+		return error__system("cannot create a folder in %s/" CACHE_STAGING, cache->root);
+	return NULL;
+}
+
+struct error *staging__commit(struct staging *staging, const char *path)
+{
+	AUTO_ARENA struct arena arena = {};
+	AUTO_CLOSE int parent = -1;
+
+	TRY(cache_dir__open(staging->cache, path__folder(&arena, path), true, &parent));
+	if (renameat(staging->parent, staging->name, parent, path__base(path)) == 0)
+		free(take(staging->name));
+	else if (errno != ENOTEMPTY && errno != EEXIST)
+		return error__system("cannot create %s/%s", staging->cache->root, path);
+	return NULL;
+}
+
+void staging__close(struct staging *staging)
+{
+	if (staging->name)
+		cache_dir__remove(staging->parent, staging->name);
+	free(staging->name);
+	guard__close(&staging->fd);
+	guard__close(&staging->parent);
+}
+
+static bool remove_if_empty(const struct cache *cache, const char *path, struct arena *arena)
+{
+	AUTO_CLOSE int parent = -1;
+
+	return !failed(cache_dir__open(cache, path__folder(arena, path), false, &parent)) &&
+	       unlinkat(parent, path__base(path), AT_REMOVEDIR) == 0;
+}
+
+struct error *cache__discard(const struct cache *cache, const char *path)
+{
+	AUTO_CLOSE int parent = -1, staging_dir = -1;
+	AUTO_FREE char *hidden = cache_dir__temp_name();
+	AUTO_ARENA struct arena arena = {};
+	const char *folder = path__folder(&arena, path);
+
+	TRY(cache_dir__open(cache, folder, false, &parent));
+
+	/* Removal must work on a full disk too, with no room for the folder of staging_dir. */
+	bool moved = !failed(cache_dir__open(cache, CACHE_STAGING, true, &staging_dir)) &&
+		     renameat(parent, path__base(path), staging_dir, hidden) == 0;
+
+	if (!(moved ? cache_dir__remove(staging_dir, hidden) :
+		      cache_dir__remove(parent, path__base(path))) &&
+	    errno != ENOENT)
+		return error__system("cannot remove %s/%s", cache->root, path);
+	while (!streq(folder, ".") && remove_if_empty(cache, folder, &arena))
+		folder = path__folder(&arena, folder);
+	return NULL;
+}
