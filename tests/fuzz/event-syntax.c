@@ -10,7 +10,7 @@ struct error *fuzz(struct cursor input)
 
 	setenv("SYSFS_PATH", "sys", false);
 	TRY(selection__parse(&selection, text));
-	assert(selection.events.all.len && selection.events.all.len == selection.wishes.len);
+	assert(selection.events.all.len && selection.events.all.len == selection.options.len);
 	vec__for_each(event, &selection.events.all) {
 		assert((*event)->leader <= (*event)->index);
 		fuzz__touch((*event)->name);

@@ -86,7 +86,7 @@ static const char *cause(const struct perf_event_attr *attr, int code)
 	}
 }
 
-struct error *refusal__explain(const struct event *event, int tid, int cpu, int code)
+struct error *open_error__explain(const struct event *event, int tid, int cpu, int code)
 {
 	struct rlimit limit = {};
 

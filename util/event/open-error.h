@@ -5,4 +5,5 @@
 #include "base/error.h"
 #include "data/event.h"
 
-struct error *refusal__explain(const struct event *event, int tid, int cpu, int code) ERROR_MAKER;
+struct error *open_error__explain(const struct event *event, int tid, int cpu,
+				  int code) ERROR_MAKER;

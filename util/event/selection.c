@@ -21,7 +21,7 @@ struct event *selection__add(struct selection *selection, const char *name,
 
 	event->attr.exclude_guest = 1;
 	event__set_name(event, name);
-	vec__push(&selection->wishes, {});
+	vec__push(&selection->options, {});
 	return event;
 }
 
@@ -139,7 +139,7 @@ static struct event *choose_tracker(struct selection *selection, const struct sa
 					 .exclude_hv = 1 };
 	struct event *first = selection->events.all.items[0];
 	bool first_will_do = !target->cpu_list && !sampling->delay_ms && !sampling->overwrite &&
-			     !sampling->cgroups && !selection->wishes.items[0].cpus;
+			     !sampling->cgroups && !selection->options.items[0].cpus;
 
 	return first_will_do ? first : selection__add(selection, "dummy:u", &dummy);
 }
@@ -191,11 +191,11 @@ static struct error *assign_cgroups(struct selection *selection, const char *lis
 
 	if (!target__has_cpus(target))
 		return error__usage("-G measures a cgroup on whole CPUs, so it needs -a or -C");
-	vec__for_each(wishes, &selection->wishes) {
+	vec__for_each(options, &selection->options) {
 		const char *name = for_all ? list : strsep(&rest, ",");
 
 		if (name && *name)
-			TRY(open_cgroup(name, target->cpus.items[0], &wishes->cgroup));
+			TRY(open_cgroup(name, target->cpus.items[0], &options->cgroup));
 	}
 	return rest && !for_all ? error__usage("-G names more cgroups than there are events") :
 				  NULL;
@@ -221,7 +221,7 @@ struct error *selection__configure(struct selection *selection, const struct sam
 	TRY(check(sampling));
 	if (!selection->events.all.len) {
 		TRY(selection__parse(selection, "cycles:P"));
-		selection->wishes.items[0].is_default = true;
+		selection->options.items[0].is_default = true;
 	}
 	TRY(sampling->cgroups ? assign_cgroups(selection, sampling->cgroups, target) : NULL);
 
@@ -262,10 +262,10 @@ bool selection__samples_kernel(const struct selection *selection)
 
 void selection__free(struct selection *selection)
 {
-	vec__for_each(wishes, &selection->wishes)
-		if (wishes->cgroup > 0)
-			close(wishes->cgroup);
+	vec__for_each(options, &selection->options)
+		if (options->cgroup > 0)
+			close(options->cgroup);
 	event_list__free(&selection->events);
-	vec__free(&selection->wishes);
+	vec__free(&selection->options);
 	arena__free(&selection->arena);
 }

@@ -27,8 +27,8 @@ struct event_options {
 
 struct selection {
 	struct event_list events;
-	VEC(struct event_options) wishes; /* by event index */
-	struct tracefs tracefs;		  /* open once there is a tracepoint */
+	VEC(struct event_options) options; /* by event index */
+	struct tracefs tracefs;		   /* open once there is a tracepoint */
 	struct arena arena;
 	struct deferred_values *deferred; /* not owned; NULL if the kernel fetches all values */
 	bool only_counts;		  /* no samples are taken */

@@ -38,7 +38,7 @@ static bool find_named(const char *name, struct perf_event_attr *attr, struct su
 static struct error *apply_modifiers(struct selection *selection, struct event *event,
 				     const char *modifiers)
 {
-	struct event_options *wishes = &selection->wishes.items[event->index];
+	struct event_options *options = &selection->options.items[event->index];
 	struct perf_event_attr *attr = &event->attr;
 	size_t known = strspn(modifiers, MODIFIERS), precision = 0;
 
@@ -50,12 +50,12 @@ static struct error *apply_modifiers(struct selection *selection, struct event *
 	if (strpbrk(modifiers, "ukh")) {
 		/* A group's modifiers add to those of its members. */
 		attr->exclude_user =
-			!strchr(modifiers, 'u') && (!wishes->levels_given || attr->exclude_user);
+			!strchr(modifiers, 'u') && (!options->levels_given || attr->exclude_user);
 		attr->exclude_kernel =
-			!strchr(modifiers, 'k') && (!wishes->levels_given || attr->exclude_kernel);
+			!strchr(modifiers, 'k') && (!options->levels_given || attr->exclude_kernel);
 		attr->exclude_hv =
-			!strchr(modifiers, 'h') && (!wishes->levels_given || attr->exclude_hv);
-		wishes->levels_given = true;
+			!strchr(modifiers, 'h') && (!options->levels_given || attr->exclude_hv);
+		options->levels_given = true;
 	}
 	if (strpbrk(modifiers, "GH")) {
 		attr->exclude_guest = !strchr(modifiers, 'G');
@@ -69,8 +69,8 @@ static struct error *apply_modifiers(struct selection *selection, struct event *
 	attr->pinned |= strchr(modifiers, 'D') && event->leader == event->index;
 	attr->exclusive |= strchr(modifiers, 'e') && event->leader == event->index;
 	attr->exclude_idle |= !!strchr(modifiers, 'I');
-	wishes->most_precise |= !!strchr(modifiers, 'P');
-	attr->precise_ip = wishes->most_precise ? 3 : max(precision, attr->precise_ip);
+	options->most_precise |= !!strchr(modifiers, 'P');
+	attr->precise_ip = options->most_precise ? 3 : max(precision, attr->precise_ip);
 	return NULL;
 }
 
@@ -107,10 +107,10 @@ struct error *selection__redirect(struct selection *selection, const char *from,
 
 	TRY(read_id(&selection->tracefs, to, &id));
 	vec__for_each(event, &selection->events.all) {
-		struct event_options *wishes = &selection->wishes.items[(*event)->index];
+		struct event_options *options = &selection->options.items[(*event)->index];
 
-		if (streq(wishes->tracepoint ?: "", from)) {
-			wishes->tracepoint = arena__strdup(&selection->arena, to);
+		if (streq(options->tracepoint ?: "", from)) {
+			options->tracepoint = arena__strdup(&selection->arena, to);
 			(*event)->attr.config = id;
 		}
 	}
@@ -138,7 +138,8 @@ static struct error *add_tracepoints(struct selection *selection, const char *sy
 				       &(struct perf_event_attr){ .type = PERF_TYPE_TRACEPOINT,
 								  .config = config });
 
-		vec__last(&selection->wishes)->tracepoint = arena__strdup(&selection->arena, *name);
+		vec__last(&selection->options)->tracepoint =
+			arena__strdup(&selection->arena, *name);
 		if (modifiers)
 			TRY(apply_modifiers(selection, added, modifiers));
 	}

@@ -68,7 +68,7 @@ static struct error *apply_list(struct event *event, const char *pmu, const char
 	return NULL;
 }
 
-static void find_unit(struct event_options *wishes, struct arena *arena, const char *pmu,
+static void find_unit(struct event_options *options, struct arena *arena, const char *pmu,
 		      const char *list)
 {
 	AUTO_VEC string_vec terms = {};
@@ -79,9 +79,9 @@ static void find_unit(struct event_options *wishes, struct arena *arena, const c
 		AUTO_FREE char *scale = pmu__event_property(pmu, *term, "scale");
 
 		if (unit)
-			wishes->unit = arena__strdup(arena, unit);
+			options->unit = arena__strdup(arena, unit);
 		if (scale)
-			wishes->scale = strtod(scale, NULL);
+			options->scale = strtod(scale, NULL);
 	}
 }
 
@@ -91,9 +91,10 @@ struct error *event_terms__apply(struct selection *selection, struct event *even
 	AUTO_FREE char *cpus = pmu ? pmu__cpus(pmu) : NULL;
 
 	if (cpus && *cpus)
-		selection->wishes.items[event->index].cpus = arena__strdup(&selection->arena, cpus);
+		selection->options.items[event->index].cpus =
+			arena__strdup(&selection->arena, cpus);
 	if (pmu)
-		find_unit(&selection->wishes.items[event->index], &selection->arena, pmu, terms);
+		find_unit(&selection->options.items[event->index], &selection->arena, pmu, terms);
 	return apply_list(event, pmu, terms, true);
 }
 

@@ -43,7 +43,7 @@ static void add_missed_threads(struct mmap_watch *doorbell, struct target *targe
 		any_new |= !hashmap__get(covered, *tid);
 	if (any_new)
 		usleep(BIRTH_DELAY_US);
-	mmap_watch__answer(doorbell, covered);
+	mmap_watch__drain(doorbell, covered);
 	vec__for_each(tid, &now)
 		if (!hashmap__get(covered, *tid))
 			vec__push(&target->tids, *tid);
@@ -59,22 +59,22 @@ struct error *attach__to_target(struct counters *counters, struct mmap_watch *do
 	if (allow_descriptors() > needed + SPARE_DESCRIPTORS &&
 	    (!selection->only_counts || target->pids.len))
 		mmap_watch__open(doorbell, target);
-	counters->uprobe_holders = uprobe_holders__new(selection, target);
+	counters->uprobe_keepalive = uprobe_keepalive__new(selection, target);
 	for (int pass = 0; pass < MAX_PASSES && done < target->tids.len; pass++) {
 		for (; done < target->tids.len; done++) {
-			TRY(uprobe_holders__add_thread(counters->uprobe_holders, target,
-						       target->tids.items[done]));
+			TRY(uprobe_keepalive__add_thread(counters->uprobe_keepalive, target,
+							 target->tids.items[done]));
 			TRY(counters__open(counters, selection, target, target->tids.items[done]));
-			mmap_watch__watch(doorbell, target->tids.items[done]);
+			mmap_watch__add_thread(doorbell, target->tids.items[done]);
 			hashmap__set(&covered, target->tids.items[done], true);
-			mmap_watch__answer(doorbell, &covered);
+			mmap_watch__drain(doorbell, &covered);
 		}
 		if (target->pids.len && target__inherits(target) && doorbell->rings.all.len)
 			add_missed_threads(doorbell, target, &covered);
 	}
-	TRY(uprobe_holders__start(counters->uprobe_holders));
-	vec__for_each(wishes, &selection->wishes)
-		if (wishes->unsupported)
+	TRY(uprobe_keepalive__start(counters->uprobe_keepalive));
+	vec__for_each(options, &selection->options)
+		if (options->unsupported)
 			return NULL;
 	if (!counters->all.len && target__has_cpus(target))
 		return error__new("none of the events can be measured on these CPUs");

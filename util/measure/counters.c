@@ -27,25 +27,25 @@ static void rename_from_attr(struct event *event)
 	event__set_name(event, name);
 }
 
-static bool use_clock_for_cycles(struct event *event, struct event_options *wishes)
+static bool use_clock_for_cycles(struct event *event, struct event_options *options)
 {
 	struct perf_event_attr *attr = &event->attr;
 
 	if (attr->type != PERF_TYPE_HARDWARE || attr->config != PERF_COUNT_HW_CPU_CYCLES ||
 	    !event__is_sampled(event))
 		return false;
-	if (!wishes->is_default)
+	if (!options->is_default)
 		log__warn("this machine cannot count cycles; using cpu-clock");
 	attr->type = PERF_TYPE_SOFTWARE;
 	attr->config = PERF_COUNT_SW_CPU_CLOCK;
-	attr->precise_ip = wishes->most_precise = 0;
+	attr->precise_ip = options->most_precise = 0;
 	rename_from_attr(event);
 	return true;
 }
 
-static bool leave_out_kernel(struct event *event, const struct event_options *wishes)
+static bool leave_out_kernel(struct event *event, const struct event_options *options)
 {
-	if (wishes->levels_given || event->attr.exclude_kernel ||
+	if (options->levels_given || event->attr.exclude_kernel ||
 	    event->attr.type == PERF_TYPE_TRACEPOINT)
 		return false;
 
@@ -78,18 +78,18 @@ static bool means_no_such_counter(int code)
 	return code == ENOENT || code == ENODEV || code == ENXIO || code == EOPNOTSUPP;
 }
 
-static bool settle_for_less(struct event *event, struct event_options *wishes, int code)
+static bool settle_for_less(struct event *event, struct event_options *options, int code)
 {
 	if (code == EACCES || code == EPERM)
-		return leave_out_kernel(event, wishes);
+		return leave_out_kernel(event, options);
 	if (code == ESRCH || code == EMFILE)
 		return false;
-	if (wishes->most_precise && event->attr.precise_ip) {
+	if (options->most_precise && event->attr.precise_ip) {
 		event->attr.precise_ip--;
 		return true;
 	}
 	if (means_no_such_counter(code))
-		return use_clock_for_cycles(event, wishes);
+		return use_clock_for_cycles(event, options);
 	return code == EINVAL && drop_a_nicety(&event->attr);
 }
 
@@ -102,7 +102,7 @@ static bool do_without(struct selection *selection, const struct event *event, i
 	if (!selection->only_counts || event->ids.len || is_mistake ||
 	    !(means_no_such_counter(code) || code == EINVAL))
 		return false;
-	selection->wishes.items[event->index].unsupported = true;
+	selection->options.items[event->index].unsupported = true;
 	vec__for_each(other, &selection->events.all) {
 		struct event *member = *other;
 
@@ -171,12 +171,12 @@ static struct error *open_one(struct counters *counters, struct selection *selec
 			      struct counter counter)
 {
 	struct event *event = counter.event;
-	int cgroup = selection->wishes.items[event->index].cgroup;
+	int cgroup = selection->options.items[event->index].cgroup;
 	int group = event->leader == event->index ? -1 : leader_fd(counters, &counter);
 	u64 id;
 
 	if ((group < 0 && event->leader != event->index) ||
-	    selection->wishes.items[event->index].unsupported)
+	    selection->options.items[event->index].unsupported)
 		return NULL;
 	while ((counter.fd = perf_event__open(&event->attr, cgroup ?: counter.tid, counter.cpu,
 					      group, cgroup ? PERF_FLAG_PID_CGROUP : 0)) < 0) {
@@ -187,8 +187,9 @@ static struct error *open_one(struct counters *counters, struct selection *selec
 			return NULL;
 		/* An event is the same on all its counters, so only the first may change it. */
 		if (event->ids.len ||
-		    !settle_for_less(event, &selection->wishes.items[event->index], code)) {
-			struct error *err = refusal__explain(event, counter.tid, counter.cpu, code);
+		    !settle_for_less(event, &selection->options.items[event->index], code)) {
+			struct error *err =
+				open_error__explain(event, counter.tid, counter.cpu, code);
 
 			show_attr(event);
 			if (!do_without(selection, event, code))
@@ -201,14 +202,14 @@ static struct error *open_one(struct counters *counters, struct selection *selec
 	vec__push(&counters->all, counter);
 	if (ioctl(counter.fd, PERF_EVENT_IOC_ID, &id))
 		return error__system("cannot get the id of event '%s'", event->name);
-	const int *program = selection->wishes.items[event->index].program;
+	const int *program = selection->options.items[event->index].program;
 
 	if (program && !event->ids.len)
 		TRY(attach_program(counters, &counter, *program));
 	if (!event->ids.len)
 		show_attr(event);
 	event_list__add_id(&selection->events, event, id);
-	return set_filter(&counter, selection->wishes.items[event->index].filter);
+	return set_filter(&counter, selection->options.items[event->index].filter);
 }
 
 static bool is_tracker(const struct event *event)
@@ -220,7 +221,7 @@ struct error *counters__open(struct counters *counters, struct selection *select
 			     const struct target *target, int tid)
 {
 	vec__for_each(event, &selection->events.all) {
-		const char *own = selection->wishes.items[(*event)->index].cpus;
+		const char *own = selection->options.items[(*event)->index].cpus;
 		AUTO_VEC int_vec allowed = {};
 
 		/* Only a ring is tied to a CPU. A count follows its thread everywhere. */
@@ -267,7 +268,7 @@ u64 counters__lost(const struct counters *counters, const struct event *event)
 
 void counters__close(struct counters *counters)
 {
-	uprobe_holders__free(take(counters->uprobe_holders));
+	uprobe_keepalive__free(take(counters->uprobe_keepalive));
 	vec__for_each(fd, &counters->program_holders)
 		close(*fd);
 	vec__free(&counters->program_holders);

@@ -2,7 +2,7 @@
 /* The kernel's side of a selection: a descriptor for each event, task and CPU. It owns them. */
 #pragma once
 
-#include "measure/uprobe-holders.h"
+#include "measure/uprobe-keepalive.h"
 
 struct counter {
 	int fd;
@@ -12,8 +12,8 @@ struct counter {
 
 struct counters {
 	VEC(struct counter) all;
-	int_vec program_holders;	       /* descriptors that keep BPF programs attached */
-	struct uprobe_holders *uprobe_holders; /* may be NULL */
+	int_vec program_holders;		   /* descriptors that keep BPF programs attached */
+	struct uprobe_keepalive *uprobe_keepalive; /* may be NULL */
 };
 
 /*

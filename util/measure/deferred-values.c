@@ -15,26 +15,27 @@
 typedef VEC(struct value_piece *) piece_vec;
 
 static struct error *load(struct deferred_values *values, struct selection *selection,
-			  struct event_options *wishes, const struct probe_def *sites, size_t count)
+			  struct event_options *options, const struct probe_def *sites,
+			  size_t count)
 {
 	struct deferred_event *event = *vec__push(&values->events, xcalloc(1, sizeof(*event)));
 	const char *format = tracefs__read_event(&selection->tracefs, &selection->arena,
-						 wishes->tracepoint, "format");
+						 options->tracepoint, "format");
 
-	event->program = (struct fetch_program){ wishes - selection->wishes.items, -1, -1 };
-	wishes->program = &event->program.fd;
+	event->program = (struct fetch_program){ options - selection->options.items, -1, -1 };
+	options->program = &event->program.fd;
 	selection->deferred = values;
 	TRY(values->ring.size ? NULL : program_ring__open(&values->ring, RING_SIZE));
 	return fetch_program__load(&event->program, sites, count, format ?: "", values->ring.fd);
 }
 
 struct error *deferred_values__add(struct deferred_values *values, struct selection *selection,
-				   struct event_options *wishes, const struct probe_def *sites,
+				   struct event_options *options, const struct probe_def *sites,
 				   size_t count)
 {
 	for (const struct probe_def *site = sites; site < sites + count; site++)
 		if (!site->skipped && probe_def__defers(site))
-			return error__prefix(load(values, selection, wishes, sites, count),
+			return error__prefix(load(values, selection, options, sites, count),
 					     "%s, " NEEDS_PROGRAM, site->description);
 	return NULL;
 }

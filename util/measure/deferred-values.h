@@ -20,9 +20,9 @@ struct deferred_values {
 	struct buf pieces; /* whose samples may be yet to come */
 };
 
-/* Gives the event of @wishes a program, if one of its @sites has a deferred fetch. */
+/* Gives the event of @options a program, if one of its @sites has a deferred fetch. */
 struct error *deferred_values__add(struct deferred_values *values, struct selection *selection,
-				   struct event_options *wishes, const struct probe_def *sites,
+				   struct event_options *options, const struct probe_def *sites,
 				   size_t count);
 /* Chooses the programs' clock for the samples, and refuses options that rule the programs out. */
 struct error *deferred_values__adapt(const struct deferred_values *values,

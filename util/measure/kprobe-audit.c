@@ -13,7 +13,7 @@
 static const struct event *find_event(const struct selection *selection, const char *tracepoint)
 {
 	vec__for_each(event, &selection->events.all)
-		if (streq(selection->wishes.items[(*event)->index].tracepoint ?: "", tracepoint))
+		if (streq(selection->options.items[(*event)->index].tracepoint ?: "", tracepoint))
 			return *event;
 	return NULL;
 }

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "measure/live.h"
 
-#include "event/describe.h"
-#include "synthesize/mapped-file.h"
+#include "machine/mapped-file.h"
+#include "synthesize/tracing-data.h"
 #include "sys/kernel.h"
 
 /* What a recording's table of build-ids would say of the code that has no file. */
@@ -28,7 +28,7 @@ struct error *live__start(struct live *live, struct plan *plan,
 	source__name_modules(&live->source, &plan->request);
 	module_files__cache(&plan->request, &plan->cache);
 	TRY(source__open(&live->source));
-	TRY(describe__tracepoints(&plan->selection, &live->tracing_data));
+	TRY(tracing_data__synthesize(&plan->selection, &live->tracing_data));
 	TRY(session__open_live(&live->session, options, &plan->selection.events,
 			       cursor__of(live->tracing_data.data, live->tracing_data.len)));
 	identify_running_code(&live->session.machine);

@@ -25,7 +25,7 @@ void mmap_watch__open(struct mmap_watch *doorbell, const struct target *target)
 		rings__close(&doorbell->rings);
 }
 
-void mmap_watch__watch(struct mmap_watch *doorbell, int tid)
+void mmap_watch__add_thread(struct mmap_watch *doorbell, int tid)
 {
 	struct perf_event_attr attr = model;
 
@@ -33,7 +33,7 @@ void mmap_watch__watch(struct mmap_watch *doorbell, int tid)
 	rings__connect(&doorbell->rings, &attr, tid, &doorbell->fds);
 }
 
-bool mmap_watch__answer(struct mmap_watch *doorbell, struct hashmap *born)
+bool mmap_watch__drain(struct mmap_watch *doorbell, struct hashmap *born)
 {
 	AUTO_BUF struct buf records = {};
 	struct task_record task;

@@ -15,7 +15,7 @@ struct mmap_watch {
 };
 
 void mmap_watch__open(struct mmap_watch *doorbell, const struct target *target);
-void mmap_watch__watch(struct mmap_watch *doorbell, int tid);
+void mmap_watch__add_thread(struct mmap_watch *doorbell, int tid);
 /* Says whether it has rung. Threads that it heard start are added to @born, which may be NULL. */
-bool mmap_watch__answer(struct mmap_watch *doorbell, struct hashmap *born);
+bool mmap_watch__drain(struct mmap_watch *doorbell, struct hashmap *born);
 void mmap_watch__close(struct mmap_watch *doorbell);

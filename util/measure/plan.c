@@ -5,7 +5,7 @@
 #include "base/log.h"
 #include "cache/open.h"
 #include "event/field-filter.h"
-#include "measure/programs.h"
+#include "measure/target-binaries.h"
 
 struct error *plan__add_events(void *value, const char *text)
 {
@@ -31,10 +31,10 @@ static struct error *apply_filter(struct selection *selection, size_t first, con
 {
 	bool any = false;
 
-	for (struct event_options *wishes = selection->wishes.items + first;
-	     first++ < selection->wishes.len; wishes++) {
-		wishes->filter = wishes->tracepoint ? filter : NULL;
-		any |= wishes->tracepoint != NULL;
+	for (struct event_options *options = selection->options.items + first;
+	     first++ < selection->options.len; options++) {
+		options->filter = options->tracepoint ? filter : NULL;
+		any |= options->tracepoint != NULL;
 	}
 	return any ? NULL : error__usage("--filter must follow the -e of a tracepoint that exists");
 }
@@ -60,13 +60,13 @@ static struct error *add_object(struct plan *plan, const char *path)
 	TRY(object__load(object, path, &plan->clang, &plan->request, &plan->cache,
 			 &plan->probes.defs));
 	vec__for_each(attachment, &object->attachments) {
-		size_t first = plan->selection.wishes.len;
+		size_t first = plan->selection.options.len;
 
 		TRY(attachment->tracepoint ?
 			    selection__parse(&plan->selection, attachment->tracepoint) :
 			    NULL);
-		while (first < plan->selection.wishes.len)
-			plan->selection.wishes.items[first++].program = &attachment->fd;
+		while (first < plan->selection.options.len)
+			plan->selection.options.items[first++].program = &attachment->fd;
 	}
 	return NULL;
 }
@@ -111,8 +111,8 @@ static struct error *add_events(struct plan *plan, const char *list)
 
 static bool is_selected(const struct selection *selection, const char *tracepoint)
 {
-	vec__for_each(wishes, &selection->wishes)
-		if (streq(wishes->tracepoint ?: "", tracepoint))
+	vec__for_each(options, &selection->options)
+		if (streq(options->tracepoint ?: "", tracepoint))
 			return true;
 	return false;
 }
@@ -189,7 +189,7 @@ static struct error *select_added(struct plan *plan, const struct added_event *a
 		return selection__redirect(&plan->selection, stale, tracepoint);
 	TRY(selection__parse(&plan->selection, tracepoint));
 	event__set_name(*vec__last(&plan->selection.events.all), name);
-	vec__last(&plan->selection.wishes)->program = program_of(plan, added->def);
+	vec__last(&plan->selection.options)->program = program_of(plan, added->def);
 	return NULL;
 }
 
@@ -214,7 +214,7 @@ static struct error *add_probes(struct plan *plan)
 	if (!plan->objects.len && (plan->clang.path || plan->clang.flags.len))
 		return error__usage("--clang-path and --clang-opt go with -e FILE.c");
 	if (request->has_canned && !request->scopes.len)
-		programs__of_target(&plan->target, &plan->arena, &request->programs);
+		target_binaries__list(&plan->target, &plan->arena, &request->programs);
 	request->options.missing = MISSING_IS_LEFT_OUT;
 	request->may_defer = true;
 	if (request->probes.len)
@@ -240,14 +240,14 @@ static void note_uprobes(struct selection *selection)
 	AUTO_REGISTRY struct registry registry = {};
 	bool any = false;
 
-	vec__for_each(wishes, &selection->wishes)
-		any |= wishes->tracepoint != NULL;
+	vec__for_each(options, &selection->options)
+		any |= options->tracepoint != NULL;
 	if (!any || failed(registry__open(&registry)))
 		return;
-	vec__for_each(wishes, &selection->wishes)
+	vec__for_each(options, &selection->options)
 		vec__for_each(probe, &registry.probes)
-			wishes->is_uprobe |=
-				probe->is_uprobe && streq(probe->name, wishes->tracepoint ?: "");
+			options->is_uprobe |=
+				probe->is_uprobe && streq(probe->name, options->tracepoint ?: "");
 }
 
 struct error *plan__select(struct plan *plan, const char *const *command)
@@ -259,7 +259,7 @@ struct error *plan__select(struct plan *plan, const char *const *command)
 		plan->request.pids = &plan->target.pids;
 	TRY(cache__open(&plan->cache, plan->request.debuginfod));
 	vec__for_each(request, &plan->events) {
-		size_t first = plan->selection.wishes.len;
+		size_t first = plan->selection.options.len;
 
 		TRY(add_events(plan, request->text));
 		TRY(request->filter ? apply_filter(&plan->selection, first, request->filter) :
@@ -267,10 +267,10 @@ struct error *plan__select(struct plan *plan, const char *const *command)
 	}
 	TRY(add_probes(plan));
 	/* Only now is it known which event stands for a stale one. */
-	vec__for_each(wishes, &plan->selection.wishes)
-		if (wishes->filter)
-			TRY(field_filter__translate(&plan->selection.tracefs, wishes->tracepoint,
-						    &plan->arena, &wishes->filter));
+	vec__for_each(options, &plan->selection.options)
+		if (options->filter)
+			TRY(field_filter__translate(&plan->selection.tracefs, options->tracepoint,
+						    &plan->arena, &options->filter));
 	note_uprobes(&plan->selection);
 	return NULL;
 }
@@ -285,9 +285,9 @@ static struct error *add_fetch_programs(struct plan *plan)
 
 		while (end <= vec__last(&defs->all) && end->family == added->def->family)
 			end++;
-		vec__for_each(wishes, &plan->selection.wishes)
-			if (streq(wishes->tracepoint ?: "", tracepoint))
-				TRY(deferred_values__add(&plan->deferred, &plan->selection, wishes,
+		vec__for_each(options, &plan->selection.options)
+			if (streq(options->tracepoint ?: "", tracepoint))
+				TRY(deferred_values__add(&plan->deferred, &plan->selection, options,
 							 added->def, end - added->def));
 	}
 	return deferred_values__adapt(&plan->deferred, &plan->sampling);

@@ -7,8 +7,8 @@
 #include <unistd.h>
 
 #include "base/log.h"
-#include "measure/stack-copy.h"
 #include "sys/kernel.h"
+#include "ustack/stack-trim.h"
 
 /* By default a ring is as large as this budget for all of them allows, within these bounds. */
 #define BUDGET (64 << 20)
@@ -167,7 +167,7 @@ static void add_trimmed(void *context, struct cursor bytes)
 	struct record record;
 
 	if (record__read(&bytes, trimmer->events, &record))
-		stack_copy__add_trimmed(trimmer->out, &record);
+		stack_trim__add_record(trimmer->out, &record);
 }
 
 void rings__drain(struct rings *rings, struct buf *out)

@@ -67,10 +67,10 @@ static bool wants_module_loads(const struct source *source)
 		if (site->module)
 			return true;
 	vec__for_each(event, &source->selection->events.all) {
-		const struct event_options *wishes =
-			&source->selection->wishes.items[(*event)->index];
+		const struct event_options *options =
+			&source->selection->options.items[(*event)->index];
 
-		if (wishes->tracepoint && !wishes->is_uprobe &&
+		if (options->tracepoint && !options->is_uprobe &&
 		    event__has(*event, PERF_SAMPLE_CALLCHAIN))
 			return file__exists(MODULES_PATH);
 	}
@@ -109,7 +109,7 @@ static struct record_maker maker_at(struct source *source, u64 time)
 				      time };
 }
 
-static void describe_new_processes(struct source *source, struct hashmap *described)
+static void synthesize_new_processes(struct source *source, struct hashmap *described)
 {
 	struct record_maker maker = maker_at(source, 0);
 	AUTO_VEC int_vec all = {};
@@ -118,12 +118,12 @@ static void describe_new_processes(struct source *source, struct hashmap *descri
 		procfs__list_processes(&all);
 	vec__for_each(pid, all.len ? &all : &source->target->pids) {
 		if (!hashmap__get(described, *pid))
-			tasks__describe_process(&maker, *pid, maker.event->attr.mmap_data);
+			tasks__synthesize_process(&maker, *pid, maker.event->attr.mmap_data);
 		hashmap__set(described, *pid, true);
 	}
 }
 
-static void describe_kernel(struct source *source)
+static void synthesize_kernel(struct source *source)
 {
 	struct record_maker maker = maker_at(source, 0);
 
@@ -132,19 +132,19 @@ static void describe_kernel(struct source *source)
 	if (source->module_watch < 0)
 		source->module_watch = kernel__watch_modules();
 	intern__free(&source->kernel_maps.loaded);
-	kernel_maps__describe_kernel(&maker, source->cache);
-	kernel_maps__describe_modules(&source->kernel_maps, &maker, source->cache);
-	bpf_symbols__describe(&maker);
+	kernel_maps__synthesize_kernel(&maker, source->cache);
+	kernel_maps__synthesize_modules(&source->kernel_maps, &maker, source->cache);
+	bpf_symbols__synthesize(&maker);
 }
 
-void source__describe_again(struct source *source, const int_vec *pids)
+void source__synthesize_again(struct source *source, const int_vec *pids)
 {
 	struct record_maker maker = maker_at(source, 0);
 
 	source->batch.len = source->first_sample_time = 0;
-	describe_kernel(source);
+	synthesize_kernel(source);
 	vec__for_each(pid, pids)
-		tasks__describe_process(&maker, *pid, maker.event->attr.mmap_data);
+		tasks__synthesize_process(&maker, *pid, maker.event->attr.mmap_data);
 }
 
 struct error *source__start(struct source *source)
@@ -155,7 +155,7 @@ struct error *source__start(struct source *source)
 
 	if (wants_module_loads(source))
 		module_loads__open(&source->module_loads, &maker.event->attr, source->target);
-	describe_kernel(source);
+	synthesize_kernel(source);
 	mapped_files__await_tick(&source->mapped_files);
 	if (target__is_workload(source->target)) {
 		/* Counting starts inside exec, a moment before the task takes its new name. */
@@ -163,11 +163,11 @@ struct error *source__start(struct source *source)
 	} else {
 		/* The slow pass is not measured; the second finds what began during it. */
 		if (target__has_cpus(source->target))
-			describe_new_processes(source, &described);
+			synthesize_new_processes(source, &described);
 		counters__switch(&source->counters, START_TRACKING);
 		if (!source->delay_ms)
 			counters__switch(&source->counters, START_SAMPLING);
-		describe_new_processes(source, &described);
+		synthesize_new_processes(source, &described);
 	}
 	source->sampling_starts =
 		source->delay_ms ? clock__now() + min(source->delay_ms, INT32_MAX) * 1000000 : 0;
@@ -179,8 +179,8 @@ static void take_signals(struct source *source)
 	bool from_terminal;
 
 	for (int number; (number = signals__next(&source->signals, &from_terminal));) {
-		if (number == SIGUSR2 && source->takes_pokes) {
-			source->was_poked = true;
+		if (number == SIGUSR2 && source->takes_snapshots) {
+			source->snapshot_requested = true;
 		} else if (number != SIGCHLD) {
 			workload__note_signal(&source->workload, number, from_terminal);
 			source->signal = number;
@@ -226,7 +226,7 @@ static struct error *wait_for_news(struct source *source, bool *modules_changed)
 			(struct pollfd){ source->doorbell.rings.all.items[i].fd, POLLIN, 0 };
 	if (poll(fds, count, mind_delay(source, timeout_ms)) < 0 && errno != EINTR)
 		return error__system("cannot wait for samples");
-	source->doorbell_rang = mmap_watch__answer(&source->doorbell, NULL);
+	source->doorbell_rang = mmap_watch__drain(&source->doorbell, NULL);
 	if (fds[POLL_SIGNALS].revents)
 		take_signals(source);
 	if (source->workload.name && (fds[POLL_SIGNALS].revents || !source->workload.pid) &&
@@ -258,7 +258,7 @@ static void tally(struct source *source)
 		}
 		source->samples++;
 		if (record.event && event__is_unwound(record.event))
-			stack_pages__note_sample(&source->stack_pages, &record);
+			stack_prefault__note_sample(&source->stack_prefault, &record);
 		if (!source->first_sample_time || record.time < source->first_sample_time)
 			source->first_sample_time = record.time;
 		source->last_sample_time = max(source->last_sample_time, record.time);
@@ -295,7 +295,7 @@ static void add_missed_counts(struct source *source)
 }
 
 /* A new module was not there at the last drain, so it is mapped from no earlier than that. */
-static void describe_new_modules(struct source *source, bool changed)
+static void synthesize_new_modules(struct source *source, bool changed)
 {
 	struct record_maker maker = maker_at(source, source->latest_time + 1);
 	AUTO_VEC module_load_vec loads = {};
@@ -305,10 +305,10 @@ static void describe_new_modules(struct source *source, bool changed)
 		module_loads__drain(&source->module_loads, &arena, &loads);
 	else if (source->module_watch >= 0 &&
 		 (changed || kernel_maps__may_be_loading(&source->kernel_maps)))
-		kernel_maps__describe_modules(&source->kernel_maps, &maker, source->cache);
+		kernel_maps__synthesize_modules(&source->kernel_maps, &maker, source->cache);
 	vec__for_each(load, &loads) {
 		maker.time = max(maker.time, load->time);
-		kernel_maps__describe_load(&source->kernel_maps, &maker, load);
+		kernel_maps__synthesize_load(&source->kernel_maps, &maker, load);
 	}
 }
 
@@ -316,20 +316,20 @@ struct error *source__next(struct source *source)
 {
 	bool modules_changed = false;
 
-	source->batch.len = source->was_poked = 0;
+	source->batch.len = source->snapshot_requested = 0;
 	TRY(wait_for_news(source, &modules_changed));
 	if (source->ended)
 		counters__switch(&source->counters, STOP_ALL);
 	if (source->ended || modules_changed)
 		kprobe_audit__update(&source->audit);
 	drain_thread__take(&source->drain, &source->batch);
-	if (source->ended || source->was_poked)
+	if (source->ended || source->snapshot_requested)
 		rings__drain(&source->overwritten, &source->batch);
 	if (source->selection->deferred)
 		deferred_values__fill(source->selection->deferred, &source->selection->events,
 				      &source->batch);
 	source->wakeups += source->batch.len > 0;
-	describe_new_modules(source, modules_changed || source->ended);
+	synthesize_new_modules(source, modules_changed || source->ended);
 	if (source->ended)
 		add_lost_counts(source);
 	tally(source);
@@ -375,7 +375,7 @@ void source__close(struct source *source)
 {
 	kernel_maps__free(&source->kernel_maps);
 	mapped_files__free(&source->mapped_files);
-	stack_pages__free(&source->stack_pages);
+	stack_prefault__free(&source->stack_prefault);
 	if (!source->signals.held)
 		return;
 	drain_thread__stop(&source->drain);

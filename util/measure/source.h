@@ -7,16 +7,16 @@
 
 #include "base/backlog.h"
 #include "data/losses.h"
+#include "machine/mapped-file.h"
 #include "measure/drain-thread.h"
 #include "measure/kprobe-audit.h"
 #include "measure/mmap-watch.h"
 #include "measure/module-loads.h"
 #include "measure/rings.h"
 #include "measure/setuid-watch.h"
-#include "measure/stack-pages.h"
-#include "synthesize/mapped-file.h"
 #include "sys/signals.h"
 #include "sys/workload.h"
+#include "ustack/stack-prefault.h"
 
 struct source {
 	struct selection *selection;
@@ -25,21 +25,21 @@ struct source {
 	size_t ring_pages;	   /* 0 to have it chosen */
 	int interval_ms;	   /* the longest wait for a batch */
 	bool stdout_is_taken;
-	bool takes_pokes;	/* SIGUSR2 asks for a snapshot, and does not end it */
+	bool takes_snapshots;	/* SIGUSR2 asks for a snapshot, and does not end it */
 	u64 delay_ms;		/* before sampling starts */
 	bool expects_mappings;	/* the last batch had new files, so the next ones should not wait */
 	struct backlog *output; /* is sent on while waiting for a batch; may be NULL */
 
-	struct buf batch; /* in the order drained, not by time */
-	bool ended;	  /* this batch is the last */
-	int signal;	  /* the one that ended it, if any */
-	bool was_poked;	  /* just before this batch */
+	struct buf batch;	 /* in the order drained, not by time */
+	bool ended;		 /* this batch is the last */
+	int signal;		 /* the one that ended it, if any */
+	bool snapshot_requested; /* just before this batch */
 	u64 wakeups, samples;
 	u64 first_sample_time, last_sample_time;
 	struct losses losses;
 	struct kprobe_audit audit;
 	struct setuid_watch setuid;
-	struct stack_pages stack_pages;
+	struct stack_prefault stack_prefault;
 	struct mapped_files mapped_files; /* for the mappings in the batch */
 	int status;			  /* the command's, if it ended the run */
 
@@ -68,7 +68,7 @@ struct error *source__start(struct source *source);
 struct error *source__next(struct source *source);
 /* These two replace the batch: by what the overwritten rings hold, or by a new first batch. */
 void source__take_snapshot(struct source *source);
-void source__describe_again(struct source *source, const int_vec *pids);
+void source__synthesize_again(struct source *source, const int_vec *pids);
 /* Whether the command has ended the run by failing before it did any work. */
 bool source__failed_at_start(const struct source *source);
 /* Ends the command if it still runs; see workload__stop(). */

@@ -13,10 +13,10 @@
 #include "cache/variants.h"
 #include "data/order.h"
 #include "elf/module.h"
-#include "measure/stack-copy.h"
-#include "record/kernel-symbols.h"
-#include "record/stack-scrub.h"
+#include "record/module-kallsyms.h"
 #include "sys/kernel.h"
+#include "ustack/stack-scrub.h"
+#include "ustack/stack-trim.h"
 
 static bool is_cached(const struct cache *cache, const struct binary *binary)
 {
@@ -27,29 +27,29 @@ static bool is_cached(const struct cache *cache, const struct binary *binary)
 }
 
 /* Packages replace their files, but a developer's may be overwritten before it is first sampled. */
-static void hold_file(struct binaries *binaries, struct binary *binary, struct elf_file *file,
-		      const struct mmap_record *mmap)
+static void pin_file(struct binaries *binaries, struct binary *binary, struct elf_file *file,
+		     const struct mmap_record *mmap)
 {
 	bool is_packaged = file__is_packaged(mmap->path);
-	struct held_file held = { binary->dso->index,
-				  file,
-				  mmap_record__inode_key(mmap),
-				  mmap->version,
-				  is_packaged,
-				  is_packaged ? -1 : fcntl(file->fd, F_DUPFD_CLOEXEC, 0),
-				  file->stat };
+	struct pinned_file pinned = { binary->dso->index,
+				      file,
+				      mmap_record__inode_key(mmap),
+				      mmap->version,
+				      is_packaged,
+				      is_packaged ? -1 : fcntl(file->fd, F_DUPFD_CLOEXEC, 0),
+				      file->stat };
 
 	binary->id = file->build_id;
 	if (!is_packaged)
 		binary->digest = elf_file__digest(file);
 	if (!is_packaged && binaries->cache && !is_cached(binaries->cache, binary) &&
-	    held_files__have_room(&binaries->held, file->bytes.left))
+	    pinned_files__have_room(&binaries->pinned, file->bytes.left))
 		elf_file__copy_to_memory(file);
 	binary->was_overwritten = !elf_file__is_unchanged(file);
 	if (binary->was_overwritten)
 		binary->id = (struct build_id){};
 	elf_file__release_fd(file);
-	held_files__add(&binaries->held, held);
+	pinned_files__add(&binaries->pinned, pinned);
 }
 
 static struct binary *binary_of(struct binaries *binaries, const struct dso *dso, bool *is_new)
@@ -128,11 +128,10 @@ static void note_file(struct binaries *binaries, const struct record *record,
 
 	if (!mmap.build_id.size)
 		named.version = mmap.version =
-			is_intact ?
-				version_of(&found.stat) :
-			is_there ?
-				0 :
-				held_files__version(&binaries->held, mmap_record__inode_key(&mmap));
+			is_intact ? version_of(&found.stat) :
+			is_there  ? 0 :
+				    pinned_files__version(&binaries->pinned,
+							  mmap_record__inode_key(&mmap));
 	/* Only its build-id tells a program in a memfd from generated code. */
 	if (is_intact && starts_with(mmap.path, MEMFD_PREFIX) &&
 	    !failed(open_file(&found, &mmap, &file)))
@@ -154,7 +153,7 @@ static void note_file(struct binaries *binaries, const struct record *record,
 		binary->is_unreadable = err && err->code == EACCES && found.is_ours;
 		binary->was_overwritten = is_there && !is_intact;
 		if (file)
-			hold_file(binaries, binary, take(file), &mmap);
+			pin_file(binaries, binary, take(file), &mmap);
 	}
 	if (record->type == PERF_RECORD_MMAP2 && !mmap.build_id.size)
 		name_in_mapping(binaries, binary, record);
@@ -168,8 +167,8 @@ static void identify_module(struct binaries *binaries, struct binary *binary,
 	binary->id = binary->dso->id.size ? binary->dso->id : kernel__module_build_id(module);
 	/* With no file to go back to, its symbols must be taken before it is unloaded. */
 	if (!binary->dso->is_init && *mmap->path != '/' && binaries->cache)
-		binary->symbols = kernel_symbols__of_module(binaries->cache, &binaries->kallsyms,
-							    module, &binary->id, mmap->start);
+		binary->symbols = module_kallsyms__read(binaries->cache, &binaries->kallsyms,
+							module, &binary->id, mmap->start);
 }
 
 static void note_other_mapping(struct binaries *binaries, const struct record *record,
@@ -221,7 +220,7 @@ static bool is_in_table(const struct binaries *binaries, const struct binary *bi
 	return false;
 }
 
-/* For one that is not held: the file at its path, if that is still the same build. */
+/* For one that is not pinned: the file at its path, if that is still the same build. */
 static struct elf_file *open_again(const struct binary *binary)
 {
 	AUTO_ELF struct elf_file *file = NULL;
@@ -247,8 +246,8 @@ static void find_module(struct binaries *binaries, struct binary *binary, struct
 		return;
 	job->symbols = take(binary->symbols);
 	if (!job->symbols && !binary->dso->is_init)
-		job->symbols = kernel_symbols__of_module(binaries->cache, &binaries->kallsyms, name,
-							 &binary->id, binary->dso->key.instance);
+		job->symbols = module_kallsyms__read(binaries->cache, &binaries->kallsyms, name,
+						     &binary->id, binary->dso->key.instance);
 }
 
 static void cache_binary(struct binaries *binaries, struct binary *binary)
@@ -257,7 +256,7 @@ static void cache_binary(struct binaries *binaries, struct binary *binary)
 	struct cache_job job = { dso, .id = binary->id };
 
 	if (dso->kind == DSO_FILE)
-		job.file = held_files__take(&binaries->held, dso->index) ?: open_again(binary);
+		job.file = pinned_files__take(&binaries->pinned, dso->index) ?: open_again(binary);
 	if (job.file && !digest__is_known(&binary->digest) && elf_file__is_unchanged(job.file))
 		binary->digest = elf_file__digest(job.file);
 	if (!binaries->cache) {
@@ -475,7 +474,7 @@ bool binaries__scan(struct binaries *binaries, const struct event_list *events, 
 	vec__free(&order.runs);
 	kallsyms__free(&binaries->kallsyms);
 	if (binaries->has_shortened)
-		stack_copy__trim_batch(batch, events);
+		stack_trim__batch(batch, events);
 	binaries->has_shortened = false;
 	if (binaries->samples_come_late)
 		binaries->exited[0].len = 0;
@@ -516,7 +515,7 @@ void binaries__list_processes(const struct binaries *binaries, int_vec *pids)
 void binaries__free(struct binaries *binaries)
 {
 	cache_writer__finish(&binaries->writer);
-	held_files__free(&binaries->held);
+	pinned_files__free(&binaries->pinned);
 	jit_copies__free(&binaries->jit);
 	hashmap__free(&binaries->unwound);
 	vec__for_each(binary, &binaries->all)

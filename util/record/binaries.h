@@ -8,8 +8,8 @@
 
 #include "machine/machine.h"
 #include "record/cache-writer.h"
-#include "record/held-files.h"
 #include "record/jit-copies.h"
+#include "record/pinned-files.h"
 
 struct binary {
 	const struct dso *dso;
@@ -30,7 +30,7 @@ struct binaries {
 
 	struct machine machine;
 	struct cache_writer writer;
-	struct held_files held;
+	struct pinned_files pinned;
 	struct jit_copies jit;
 	struct hashmap unwound; /* the versions of the address spaces whose files are all needed */
 	VEC(struct binary) all; /* by dso index */

@@ -6,7 +6,7 @@
 #pragma once
 
 #include "binary/jit.h"
-#include "synthesize/mapped-file.h"
+#include "machine/mapped-file.h"
 
 struct jit_copies {
 	const struct cache *cache;

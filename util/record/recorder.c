@@ -12,9 +12,10 @@
 #include "cache/kcore.h"
 #include "data/compress.h"
 #include "data/writer.h"
-#include "event/describe.h"
 #include "measure/source.h"
 #include "record/binaries.h"
+#include "record/features.h"
+#include "synthesize/tracing-data.h"
 
 /* Records reach the file at least this often, so that a killed recorder loses little. */
 #define FLUSH_INTERVAL_MS 250
@@ -104,14 +105,14 @@ static struct error *begin_file(struct recorder *recorder)
 			      streq(options->output, "-") ? "the output" : options->output);
 		recorder->source.output = writer->backlog = &recorder->backlog;
 	}
-	describe__machine(writer->features, options->command_line);
+	features__add_host(writer->features, options->command_line);
 	if (recorder->sampling->has_clock)
-		describe__clock(writer->features, recorder->sampling->clock);
+		features__add_clock(writer->features, recorder->sampling->clock);
 	if (options->compression)
 		compressor__describe(&recorder->compressor, (int)options->compression,
 				     &writer->features[FEATURE_COMPRESSED]);
-	TRY(describe__tracepoints(recorder->source.selection,
-				  &writer->features[FEATURE_TRACING_DATA]));
+	TRY(tracing_data__synthesize(recorder->source.selection,
+				     &writer->features[FEATURE_TRACING_DATA]));
 	TRY(writer__begin(writer, &recorder->source.selection->events));
 	recorder->file_started = clock__now();
 	return writer__add(writer, recorder->build_ids.data, recorder->build_ids.len);
@@ -156,7 +157,7 @@ static bool is_time_to_rotate(const struct recorder *recorder)
 {
 	const struct rotation *rotation = &recorder->options->rotation;
 
-	return (rotation->on_signal && recorder->source.was_poked) ||
+	return (rotation->on_signal && recorder->source.snapshot_requested) ||
 	       (rotation->size && recorder->writer.size >= rotation->size &&
 		recorder->source.first_sample_time) ||
 	       (rotation->nanoseconds &&
@@ -186,7 +187,7 @@ static struct error *rotate(struct recorder *recorder)
 	TRY(begin_file(recorder));
 	TRY(writer__publish(&recorder->writer, false));
 	binaries__list_processes(&recorder->binaries, &pids);
-	source__describe_again(&recorder->source, &pids);
+	source__synthesize_again(&recorder->source, &pids);
 	return write_batch(recorder);
 }
 
@@ -240,7 +241,7 @@ struct error *recorder__run(struct plan *plan, const struct recorder_options *op
 		.source = { &plan->selection, &plan->target, &plan->cache, plan->ring_pages,
 			    .delay_ms = plan->sampling.delay_ms,
 			    .stdout_is_taken = streq(options->output, "-"),
-			    .takes_pokes =
+			    .takes_snapshots =
 				    options->rotation.on_signal || plan->sampling.overwrite },
 		.binaries = { .machine.is_64_bit = sizeof(long) == 8,
 			      .cache = options->skip_cache || !plan->cache.root ? NULL :

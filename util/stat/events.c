@@ -39,7 +39,7 @@ struct error *count_events__configure(struct selection *selection, const struct 
 	selection->only_counts = true;
 	vec__for_each(each, &selection->events.all) {
 		struct event *event = *each;
-		struct event_options *wishes = &selection->wishes.items[event->index];
+		struct event_options *options = &selection->options.items[event->index];
 		struct perf_event_attr *attr = &event->attr;
 
 		if (attr->sample_period || attr->sample_type)
@@ -49,9 +49,9 @@ struct error *count_events__configure(struct selection *selection, const struct 
 		attr->enable_on_exec = attr->disabled && target__is_workload(target);
 		attr->inherit = !target->no_inherit;
 		attr->read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;
-		if (event__is_clock(event) && !wishes->scale) {
-			wishes->unit = "msec";
-			wishes->scale = 1e-6;
+		if (event__is_clock(event) && !options->scale) {
+			options->unit = "msec";
+			options->scale = 1e-6;
 		}
 	}
 	return NULL;

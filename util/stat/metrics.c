@@ -65,7 +65,7 @@ static struct count_metric rate_of(const struct count *count, double seconds)
 {
 	static const char *const units[] = { "/sec", "K/sec", "M/sec", "G/sec" };
 	const struct perf_event_attr *attr = &count->event->attr;
-	double rate = count->value.mean * (count->wishes->scale ?: 1) / seconds;
+	double rate = count->value.mean * (count->options->scale ?: 1) / seconds;
 	size_t power = 0;
 
 	if (attr->type == PERF_TYPE_HARDWARE && attr->config == PERF_COUNT_HW_CPU_CYCLES)

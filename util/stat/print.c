@@ -39,7 +39,7 @@ static void leave_locale(const locale_t *previous)
 
 static const char *unit_of(const struct count *count)
 {
-	return count->wishes->unit ?: "";
+	return count->options->unit ?: "";
 }
 
 static double percent_running(const struct count *count)
@@ -52,11 +52,11 @@ static double percent_running(const struct count *count)
 /* The caller frees it. */
 static char *format_value(const struct count_layout *layout, const struct count *count)
 {
-	double scale = count->wishes->scale ?: 1, value = count->value.mean * scale;
+	double scale = count->options->scale ?: 1, value = count->value.mean * scale;
 	int decimals = layout->json ? 6 : floor(scale) == scale ? 0 : 2;
 
 	if (!count__is_known(count))
-		return xstrdup(count->wishes->unsupported ? "<not supported>" : "<not counted>");
+		return xstrdup(count->options->unsupported ? "<not supported>" : "<not counted>");
 	return xasprintf(is_table(layout) && layout->group_digits ? "%'.*f" : "%.*f", decimals,
 			 value);
 }

@@ -48,15 +48,16 @@ static struct error *read_counters(struct results *counts, const struct counters
 
 static void add_rows(struct results *counts, const struct event *event, struct sum *sums)
 {
-	const struct event_options *wishes = &counts->selection->wishes.items[event->index];
+	const struct event_options *options = &counts->selection->options.items[event->index];
 
 	if (!counts->per_cpu) {
-		vec__push(&counts->rows, { .event = event, .wishes = wishes, .cpu = -1 });
+		vec__push(&counts->rows, { .event = event, .options = options, .cpu = -1 });
 		return;
 	}
 	vec__for_each(cpu, &counts->target->cpus)
-		if (wishes->unsupported || sum_of(counts, sums, event, *cpu)->has_counter)
-			vec__push(&counts->rows, { .event = event, .wishes = wishes, .cpu = *cpu });
+		if (options->unsupported || sum_of(counts, sums, event, *cpu)->has_counter)
+			vec__push(&counts->rows,
+				  { .event = event, .options = options, .cpu = *cpu });
 }
 
 struct error *results__add_run(struct results *counts, const struct counters *counters)

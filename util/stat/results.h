@@ -7,7 +7,7 @@
 
 struct count {
 	const struct event *event;
-	const struct event_options *wishes;
+	const struct event_options *options;
 	int cpu; /* -1 for a sum */
 	/* @value leaves out the runs in which the event waited for a counter and never got one. */
 	struct spread value, enabled, running;

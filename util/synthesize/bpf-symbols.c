@@ -8,7 +8,7 @@
 #define MOST_FUNCTIONS 512
 
 /* /proc/kallsyms has the same names, but takes 50 ms to get to them. */
-static void describe_program(const struct record_maker *maker, int fd)
+static void synthesize_program(const struct record_maker *maker, int fd)
 {
 	u64 starts[MOST_FUNCTIONS] = {};
 	u32 sizes[MOST_FUNCTIONS] = {}, size = sizeof(struct bpf_prog_info);
@@ -53,12 +53,12 @@ static void describe_program(const struct record_maker *maker, int fd)
 	btf__free(types);
 }
 
-void bpf_symbols__describe(const struct record_maker *maker)
+void bpf_symbols__synthesize(const struct record_maker *maker)
 {
 	for (u32 id = 0; bpf_prog_get_next_id(id, &id) == 0;) {
 		AUTO_CLOSE int fd = bpf_prog_get_fd_by_id(id);
 
 		if (fd >= 0)
-			describe_program(maker, fd);
+			synthesize_program(maker, fd);
 	}
 }

@@ -5,4 +5,4 @@
 #include "data/records.h"
 
 /* Without the privilege to see their addresses, it describes none. */
-void bpf_symbols__describe(const struct record_maker *maker);
+void bpf_symbols__synthesize(const struct record_maker *maker);

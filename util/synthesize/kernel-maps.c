@@ -25,7 +25,7 @@ static u64 kernel_size(const char *cached, const char *anchor)
 	return text_size(cached, anchor) ?: kernel__code_size() ?: text_size(KALLSYMS_PATH, anchor);
 }
 
-void kernel_maps__describe_kernel(const struct record_maker *maker, const struct cache *cache)
+void kernel_maps__synthesize_kernel(const struct record_maker *maker, const struct cache *cache)
 {
 	struct build_id id = kernel__build_id();
 	AUTO_FREE char *cached = cache ? cache__find(cache, &id, CACHE_KALLSYMS) : NULL;
@@ -88,8 +88,8 @@ static const char *long_path(struct kernel_maps *maps, const struct loaded_modul
 	return arena__printf(&maps->arena, "[%s]", module->name);
 }
 
-void kernel_maps__describe_load(struct kernel_maps *maps, const struct record_maker *maker,
-				const struct module_load *load)
+void kernel_maps__synthesize_load(struct kernel_maps *maps, const struct record_maker *maker,
+				  const struct module_load *load)
 {
 	AUTO_FREE char *init_name = xasprintf("[%s" MODULE_INIT_SUFFIX, load->module.name);
 	struct mmap_record mmap = { .pid = -1,
@@ -182,8 +182,8 @@ static void pick_fresh(struct kernel_maps *maps, const loaded_module_vec *module
 	}
 }
 
-void kernel_maps__describe_modules(struct kernel_maps *maps, const struct record_maker *maker,
-				   const struct cache *cache)
+void kernel_maps__synthesize_modules(struct kernel_maps *maps, const struct record_maker *maker,
+				     const struct cache *cache)
 {
 	AUTO_VEC loaded_module_vec modules = {};
 	AUTO_VEC module_load_vec fresh = {};
@@ -200,7 +200,7 @@ void kernel_maps__describe_modules(struct kernel_maps *maps, const struct record
 
 		if (load->init_address && is_init_reused(&fresh, &modules, load))
 			known.init_size = 0;
-		kernel_maps__describe_load(maps, maker, &known);
+		kernel_maps__synthesize_load(maps, maker, &known);
 	}
 }
 

@@ -29,12 +29,12 @@ struct kernel_maps {
 };
 
 /* The cache, which may be NULL, spares the reading of all of kallsyms. */
-void kernel_maps__describe_kernel(const struct record_maker *maker, const struct cache *cache);
+void kernel_maps__synthesize_kernel(const struct record_maker *maker, const struct cache *cache);
 /* Describes the modules that have been loaded since the last call. The first call has time 0. */
-void kernel_maps__describe_modules(struct kernel_maps *maps, const struct record_maker *maker,
-				   const struct cache *cache);
-void kernel_maps__describe_load(struct kernel_maps *maps, const struct record_maker *maker,
-				const struct module_load *load);
+void kernel_maps__synthesize_modules(struct kernel_maps *maps, const struct record_maker *maker,
+				     const struct cache *cache);
+void kernel_maps__synthesize_load(struct kernel_maps *maps, const struct record_maker *maker,
+				  const struct module_load *load);
 /* A cheap test. The kernel announces a module only once its __init function has returned. */
 bool kernel_maps__may_be_loading(const struct kernel_maps *maps);
 void kernel_maps__free(struct kernel_maps *maps);

@@ -6,13 +6,13 @@
 
 #include "base/log.h"
 #include "machine/machine.h"
-#include "synthesize/mapped-file.h"
+#include "machine/mapped-file.h"
 #include "sys/procfs.h"
 
 #define HUGE_PAGE_SIZE (2 << 20)
 #define MOST_PARTS 64 /* of one file's code */
 
-static void describe_thread(const struct record_maker *maker, int tid, struct arena *arena)
+static void synthesize_thread(const struct record_maker *maker, int tid, struct arena *arena)
 {
 	struct proc_task task;
 
@@ -63,9 +63,9 @@ static bool find_bias(const struct elf_file *file, const struct proc_mapping *lo
 	return false;
 }
 
-static void describe_code_of(const struct record_maker *maker, int pid,
-			     const struct proc_mapping *lowest,
-			     const struct proc_mapping *anonymous)
+static void synthesize_code_of(const struct record_maker *maker, int pid,
+			       const struct proc_mapping *lowest,
+			       const struct proc_mapping *anonymous)
 {
 	struct mmap_record record = record_of(pid, lowest);
 	AUTO_MAPPED_FILE struct mapped_file found = {};
@@ -93,8 +93,8 @@ static void describe_code_of(const struct record_maker *maker, int pid,
  * A program may have moved its code to huge pages. That leaves anonymous memory among the mappings
  * of its file, where the file's own headers put its code.
  */
-static void describe_moved_code(const struct record_maker *maker, int pid,
-				const proc_mapping_vec *all, const struct proc_mapping *anonymous)
+static void synthesize_moved_code(const struct record_maker *maker, int pid,
+				  const proc_mapping_vec *all, const struct proc_mapping *anonymous)
 {
 	const struct proc_mapping *next = anonymous;
 
@@ -115,22 +115,22 @@ static void describe_moved_code(const struct record_maker *maker, int pid,
 			if (before->inode == next->inode && streq(before->path, next->path))
 				lowest = before;
 		if (next->offset)
-			describe_code_of(maker, pid, lowest, anonymous);
+			synthesize_code_of(maker, pid, lowest, anonymous);
 		return;
 	}
 }
 
-void tasks__describe_process(const struct record_maker *maker, int pid, bool data)
+void tasks__synthesize_process(const struct record_maker *maker, int pid, bool data)
 {
 	AUTO_VEC proc_mapping_vec mappings = {};
 	AUTO_ARENA struct arena arena = {};
 	AUTO_VEC int_vec tids = {};
 
-	describe_thread(maker, pid, &arena);
+	synthesize_thread(maker, pid, &arena);
 	procfs__list_threads(pid, &tids);
 	vec__for_each(tid, &tids)
 		if (*tid != pid)
-			describe_thread(maker, *tid, &arena);
+			synthesize_thread(maker, *tid, &arena);
 
 	AUTO_ERROR struct error *err = procfs__read_mappings(pid, &arena, &mappings);
 
@@ -142,6 +142,6 @@ void tasks__describe_process(const struct record_maker *maker, int pid, bool dat
 		if (record.executable || (data && mapping->protection & PROT_READ))
 			mmap_record__encode(maker, &record);
 		if (record.executable && has_no_file(&record))
-			describe_moved_code(maker, pid, &mappings, mapping);
+			synthesize_moved_code(maker, pid, &mappings, mapping);
 	}
 }

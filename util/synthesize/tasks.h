@@ -5,4 +5,4 @@
 #include "data/records.h"
 
 /* Its threads and its executable mappings; with @data, its other mappings too. */
-void tasks__describe_process(const struct record_maker *maker, int pid, bool data);
+void tasks__synthesize_process(const struct record_maker *maker, int pid, bool data);

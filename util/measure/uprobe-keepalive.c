@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "measure/uprobe-holders.h"
+#include "measure/uprobe-keepalive.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -12,7 +12,7 @@
 
 #define PAGES 8
 
-struct uprobe_holders {
+struct uprobe_keepalive {
 	u64_vec probes; /* the ids of their tracepoints */
 	int_vec fds;	/* that last as long as the run */
 
@@ -44,13 +44,13 @@ static const struct perf_event_attr forks_and_exits = {
 	.wakeup_watermark = 1,
 };
 
-struct uprobe_holders *uprobe_holders__new(const struct selection *selection,
-					   const struct target *target)
+struct uprobe_keepalive *uprobe_keepalive__new(const struct selection *selection,
+					       const struct target *target)
 {
-	struct uprobe_holders holders = { .stop = -1 };
+	struct uprobe_keepalive holders = { .stop = -1 };
 
 	vec__for_each(event, &selection->events.all)
-		if (selection->wishes.items[(*event)->index].is_uprobe && (*event)->attr.inherit &&
+		if (selection->options.items[(*event)->index].is_uprobe && (*event)->attr.inherit &&
 		    !target__has_cpus(target))
 			vec__push(&holders.probes, (*event)->attr.config);
 	return holders.probes.len ? memcpy(xmalloc(sizeof(holders)), &holders, sizeof(holders)) :
@@ -64,7 +64,7 @@ static void close_all(int_vec *fds)
 	vec__free(fds);
 }
 
-static void release(struct uprobe_holders *holders, int pid)
+static void release(struct uprobe_keepalive *holders, int pid)
 {
 	AUTO_FREE int_vec *fds = hashmap__get_pointer(&holders->by_pid, pid);
 
@@ -73,7 +73,7 @@ static void release(struct uprobe_holders *holders, int pid)
 	hashmap__remove(&holders->by_pid, pid);
 }
 
-static void hold(struct uprobe_holders *holders, int pid)
+static void hold(struct uprobe_keepalive *holders, int pid)
 {
 	int_vec *fds = xcalloc(1, sizeof(*fds));
 
@@ -89,7 +89,7 @@ static void hold(struct uprobe_holders *holders, int pid)
 	hashmap__set_pointer(&holders->by_pid, pid, fds);
 }
 
-static void answer(struct uprobe_holders *holders)
+static void answer(struct uprobe_keepalive *holders)
 {
 	AUTO_BUF struct buf records = {};
 	AUTO_VEC int_vec born = {};
@@ -112,7 +112,7 @@ static void answer(struct uprobe_holders *holders)
 
 static void *run(void *shared)
 {
-	struct uprobe_holders *holders = shared;
+	struct uprobe_keepalive *holders = shared;
 	AUTO_VEC VEC(struct pollfd) fds = {};
 
 	vec__push(&fds, { holders->stop, POLLIN, 0 });
@@ -123,8 +123,8 @@ static void *run(void *shared)
 	return NULL;
 }
 
-struct error *uprobe_holders__add_thread(struct uprobe_holders *holders,
-					 const struct target *target, int tid)
+struct error *uprobe_keepalive__add_thread(struct uprobe_keepalive *holders,
+					   const struct target *target, int tid)
 {
 	if (!holders)
 		return NULL;
@@ -148,7 +148,7 @@ struct error *uprobe_holders__add_thread(struct uprobe_holders *holders,
 	return NULL;
 }
 
-struct error *uprobe_holders__start(struct uprobe_holders *holders)
+struct error *uprobe_keepalive__start(struct uprobe_keepalive *holders)
 {
 	if (!holders || !holders->forks.all.len)
 		return NULL;
@@ -163,7 +163,7 @@ struct error *uprobe_holders__start(struct uprobe_holders *holders)
 	return NULL;
 }
 
-void uprobe_holders__free(struct uprobe_holders *holders)
+void uprobe_keepalive__free(struct uprobe_keepalive *holders)
 {
 	if (!holders)
 		return;

@@ -9,11 +9,11 @@
 #include "base/hashmap.h"
 #include "data/records.h"
 
-struct stack_pages {
+struct stack_prefault {
 	struct hashmap tried; /* by thread and address */
 	u64 resumes;	      /* when the time that it has taken is paid for */
 };
 
 /* For a sample whose copy has been trimmed. */
-void stack_pages__note_sample(struct stack_pages *pages, const struct record *record);
-void stack_pages__free(struct stack_pages *pages);
+void stack_prefault__note_sample(struct stack_prefault *pages, const struct record *record);
+void stack_prefault__free(struct stack_prefault *pages);

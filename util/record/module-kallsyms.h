@@ -9,5 +9,5 @@
  * The text of CACHE_KALLSYMS for a module that is loaded at @start, which the caller frees. NULL if
  * the cache knows the module already, or that build is gone. @kallsyms is read if it is empty.
  */
-char *kernel_symbols__of_module(const struct cache *cache, struct kallsyms *kallsyms,
-				const char *name, const struct build_id *id, u64 start);
+char *module_kallsyms__read(const struct cache *cache, struct kallsyms *kallsyms, const char *name,
+			    const struct build_id *id, u64 start);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "measure/programs.h"
+#include "measure/target-binaries.h"
 
 #include <sys/mman.h>
 
@@ -50,7 +50,7 @@ static void add_libraries(const struct elf_file *program, struct arena *arena, s
 	}
 }
 
-void programs__of_target(const struct target *target, struct arena *arena, string_vec *paths)
+void target_binaries__list(const struct target *target, struct arena *arena, string_vec *paths)
 {
 	AUTO_FREE char *command = *target->command && !target__has_tasks(target) ?
 					  file__find_program(*target->command) :

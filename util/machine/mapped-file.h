@@ -8,7 +8,7 @@
 
 #include "data/records.h"
 #include "elf/file.h"
-#include "synthesize/wall-clock.h"
+#include "sys/wall-clock.h"
 
 /* It starts zeroed. */
 struct mapped_files {

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "synthesize/mapped-file.h"
+#include "machine/mapped-file.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "measure/stack-pages.h"
+#include "ustack/stack-prefault.h"
 
 #include <sys/mman.h>
 #include <sys/uio.h>
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "measure/stack-words.h"
 #include "sys/procfs.h"
+#include "ustack/stack-words.h"
 
 #define MOST_REMEMBERED 65536
 /* Reading a process's mappings holds up its own changes to them, so it gets 1% of the time. */
@@ -32,7 +32,7 @@ static void read_within_stack(int tid, u64 stack_pointer, u64 start, u64 end)
 	}
 }
 
-void stack_pages__note_sample(struct stack_pages *pages, const struct record *record)
+void stack_prefault__note_sample(struct stack_prefault *pages, const struct record *record)
 {
 	struct sample sample;
 	struct words words;
@@ -58,7 +58,7 @@ void stack_pages__note_sample(struct stack_pages *pages, const struct record *re
 	pages->resumes = max(pages->resumes, now) + (clock__now() - now) * REST_FACTOR;
 }
 
-void stack_pages__free(struct stack_pages *pages)
+void stack_prefault__free(struct stack_prefault *pages)
 {
 	hashmap__free(&pages->tried);
 }

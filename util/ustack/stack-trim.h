@@ -12,6 +12,6 @@
  * Appends a record of this machine. A sample keeps only that part of its copy which was filled, and
  * which lies below the stack pointer that its process or its thread started with.
  */
-void stack_copy__add_trimmed(struct buf *out, const struct record *record);
+void stack_trim__add_record(struct buf *out, const struct record *record);
 /* Takes the room that no copy uses out of a batch of records. */
-void stack_copy__trim_batch(struct buf *batch, const struct event_list *events);
+void stack_trim__batch(struct buf *batch, const struct event_list *events);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "event/format-enums.h"
+#include "synthesize/format-enums.h"
 
 #include <bpf/btf.h>
 #include <bpf/libbpf.h>

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "record/stack-scrub.h"
+#include "ustack/stack-scrub.h"
 
 #include "binary/dso.h"
-#include "measure/stack-words.h"
+#include "ustack/stack-words.h"
 
 #define LOWEST_CODE 4096
 /* No address in user space has any of these bits, even with five levels or a signature. */

@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "record/kernel-symbols.h"
+#include "record/module-kallsyms.h"
 
 #include "base/text.h"
 #include "cache/links.h"
 #include "sys/kernel.h"
 
-char *kernel_symbols__of_module(const struct cache *cache, struct kallsyms *kallsyms,
-				const char *name, const struct build_id *id, u64 start)
+char *module_kallsyms__read(const struct cache *cache, struct kallsyms *kallsyms, const char *name,
+			    const struct build_id *id, u64 start)
 {
 	AUTO_FREE char *cached =
 		cache__find(cache, id, CACHE_KALLSYMS) ?: cache__find(cache, id, CACHE_ELF);

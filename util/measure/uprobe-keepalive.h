@@ -12,14 +12,14 @@
 
 #include "event/selection.h"
 
-struct uprobe_holders;
+struct uprobe_keepalive;
 
 /* Returns NULL if the run has no inherited uprobes. */
-struct uprobe_holders *uprobe_holders__new(const struct selection *selection,
-					   const struct target *target);
+struct uprobe_keepalive *uprobe_keepalive__new(const struct selection *selection,
+					       const struct target *target);
 /* For each thread of the target. These accept NULL. */
-struct error *uprobe_holders__add_thread(struct uprobe_holders *holders,
-					 const struct target *target, int tid);
+struct error *uprobe_keepalive__add_thread(struct uprobe_keepalive *holders,
+					   const struct target *target, int tid);
 /* It comes after the last of those. */
-struct error *uprobe_holders__start(struct uprobe_holders *holders);
-void uprobe_holders__free(struct uprobe_holders *holders);
+struct error *uprobe_keepalive__start(struct uprobe_keepalive *holders);
+void uprobe_keepalive__free(struct uprobe_keepalive *holders);

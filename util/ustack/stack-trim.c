@@ -4,13 +4,13 @@
  * pointers to them and to its environment, the auxiliary vector, and then the strings. All that is
  * recognised in the copy itself, since a short-lived process is gone before /proc can be asked.
  */
-#include "measure/stack-copy.h"
+#include "ustack/stack-trim.h"
 
 #include <elf.h>
 #include <sys/auxv.h>
 
 #include "data/records.h"
-#include "measure/stack-words.h"
+#include "ustack/stack-words.h"
 
 /* In words: the vector's length, and that of its entries up to AT_CLKTCK. */
 #define VECTOR_MAX 96
@@ -129,7 +129,7 @@ static size_t used_size(const struct sample *sample)
 	return words.bytes + end * words.size - sample->user_stack.next;
 }
 
-void stack_copy__add_trimmed(struct buf *out, const struct record *record)
+void stack_trim__add_record(struct buf *out, const struct record *record)
 {
 	const u8 *end = record->body.next + record->body.left;
 	size_t start = record__start(out, record->type, record->misc);
@@ -157,7 +157,7 @@ void stack_copy__add_trimmed(struct buf *out, const struct record *record)
 	record__finish(out, start);
 }
 
-void stack_copy__trim_batch(struct buf *batch, const struct event_list *events)
+void stack_trim__batch(struct buf *batch, const struct event_list *events)
 {
 	struct buf trimmed = {};
 	struct record record;
@@ -165,7 +165,7 @@ void stack_copy__trim_batch(struct buf *batch, const struct event_list *events)
 	buf__reserve(&trimmed, batch->len);
 	for (struct cursor stream = cursor__of(batch->data, batch->len);
 	     record__read(&stream, events, &record);)
-		stack_copy__add_trimmed(&trimmed, &record);
+		stack_trim__add_record(&trimmed, &record);
 	buf__free(batch);
 	*batch = trimmed;
 }

@@ -6,4 +6,4 @@
 #include "event/target.h"
 
 /* Appends the command with the libraries that it links to, and what running tasks have mapped. */
-void programs__of_target(const struct target *target, struct arena *arena, string_vec *paths);
+void target_binaries__list(const struct target *target, struct arena *arena, string_vec *paths);

@@ -8,7 +8,7 @@
 #include "base/hashmap.h"
 #include "elf/file.h"
 
-struct held_file {
+struct pinned_file {
 	u32 dso;	       /* its index */
 	struct elf_file *file; /* NULL once it has been taken */
 	u64 inode_key, version;
@@ -18,8 +18,8 @@ struct held_file {
 	struct stat stat;
 };
 
-struct held_files {
-	VEC(struct held_file) slots;
+struct pinned_files {
+	VEC(struct pinned_file) slots;
 	size_t oldest;
 	int descriptor_limit;
 	struct hashmap by_dso, by_inode; /* to the slot, plus one */
@@ -27,11 +27,11 @@ struct held_files {
 };
 
 /* Whether a file of this size may still be copied to memory. */
-bool held_files__have_room(const struct held_files *held, u64 size);
+bool pinned_files__have_room(const struct pinned_files *pinned, u64 size);
 /* It takes over the file and the descriptor, and may let go of the oldest. */
-void held_files__add(struct held_files *held, struct held_file file);
-/* The caller closes the file. Returns NULL if it is no longer held. */
-struct elf_file *held_files__take(struct held_files *held, u32 dso);
+void pinned_files__add(struct pinned_files *pinned, struct pinned_file file);
+/* The caller closes the file. Returns NULL if it is no longer pinned. */
+struct elf_file *pinned_files__take(struct pinned_files *pinned, u32 dso);
 /* The version of an inode that can no longer be found, if it has not changed since; else 0. */
-u64 held_files__version(const struct held_files *held, u64 inode_key);
-void held_files__free(struct held_files *held);
+u64 pinned_files__version(const struct pinned_files *pinned, u64 inode_key);
+void pinned_files__free(struct pinned_files *pinned);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "synthesize/wall-clock.h"
+#include "sys/wall-clock.h"
 
 #include <sys/prctl.h>
 
