@@ -45,7 +45,7 @@ static struct error *pump(struct feed *feed, enum feed_news *news)
 	struct session *session = &top->live.session;
 	struct hit hit;
 
-	if (top->live.source.ended || (top->iterations && top->refreshes == top->iterations)) {
+	if (top->live.source.run.ended || (top->iterations && top->refreshes == top->iterations)) {
 		*news = FEED_ENDED;
 		return NULL;
 	}
@@ -57,7 +57,7 @@ static struct error *pump(struct feed *feed, enum feed_news *news)
 
 	u64 now = clock__now();
 
-	if (now >= top->due || (top->live.source.ended && !top->live.source.signal)) {
+	if (now >= top->due || (top->live.source.run.ended && !top->live.source.run.signal)) {
 		refresh(top, now);
 		*news = FEED_CHANGED;
 	}
@@ -101,7 +101,7 @@ static struct error *run(struct top *top, struct plan *plan, const struct sessio
 	TRY(top->stdio ? print_screens(top) :
 			 browser__run(&top->view, &(struct annotation_options){ .source = true },
 				      &top->feed));
-	if (top->live.source.ended && !top->live.source.signal)
+	if (top->live.source.run.ended && !top->live.source.run.signal)
 		log__info("The tasks have ended.");
 	losses__warn(&top->live.source.losses);
 	kprobe_audit__update(&top->live.source.audit);

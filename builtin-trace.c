@@ -46,7 +46,7 @@ static struct error *trace(struct plan *plan, const struct script_options *optio
 	live.source.output = &output;
 	TRY(script__init(&script));
 	TRY(print_batch(&script, &output));
-	while (!live.source.ended) {
+	while (!live.source.run.ended) {
 		TRY(live__next_batch(&live));
 		TRY(print_batch(&script, &output));
 	}

@@ -28,10 +28,10 @@ static u64 allow_descriptors(void)
 }
 
 /*
- * A thread that is started by one with counters inherits them, and the doorbell hears of it. Any
+ * A thread that is started by one with counters inherits them, and the watch hears of it. Any
  * other new thread has none yet.
  */
-static void add_missed_threads(struct mmap_watch *doorbell, struct target *target,
+static void add_missed_threads(struct mmap_watch *watch, struct target *target,
 			       struct hashmap *covered)
 {
 	AUTO_VEC int_vec now = {};
@@ -43,13 +43,13 @@ static void add_missed_threads(struct mmap_watch *doorbell, struct target *targe
 		any_new |= !hashmap__get(covered, *tid);
 	if (any_new)
 		usleep(BIRTH_DELAY_US);
-	mmap_watch__drain(doorbell, covered);
+	mmap_watch__drain(watch, covered);
 	vec__for_each(tid, &now)
 		if (!hashmap__get(covered, *tid))
 			vec__push(&target->tids, *tid);
 }
 
-struct error *attach__to_target(struct counters *counters, struct mmap_watch *doorbell,
+struct error *attach__to_target(struct counters *counters, struct mmap_watch *watch,
 				struct selection *selection, struct target *target)
 {
 	u64 needed = (selection->events.all.len + 1) * (target->tids.len + 2) * target->online.len;
@@ -58,19 +58,19 @@ struct error *attach__to_target(struct counters *counters, struct mmap_watch *do
 
 	if (allow_descriptors() > needed + SPARE_DESCRIPTORS &&
 	    (!selection->only_counts || target->pids.len))
-		mmap_watch__open(doorbell, target);
+		mmap_watch__open(watch, target);
 	counters->uprobe_keepalive = uprobe_keepalive__new(selection, target);
 	for (int pass = 0; pass < MAX_PASSES && done < target->tids.len; pass++) {
 		for (; done < target->tids.len; done++) {
 			TRY(uprobe_keepalive__add_thread(counters->uprobe_keepalive, target,
 							 target->tids.items[done]));
 			TRY(counters__open(counters, selection, target, target->tids.items[done]));
-			mmap_watch__add_thread(doorbell, target->tids.items[done]);
+			mmap_watch__add_thread(watch, target->tids.items[done]);
 			hashmap__set(&covered, target->tids.items[done], true);
-			mmap_watch__drain(doorbell, &covered);
+			mmap_watch__drain(watch, &covered);
 		}
-		if (target->pids.len && target__inherits(target) && doorbell->rings.all.len)
-			add_missed_threads(doorbell, target, &covered);
+		if (target->pids.len && target__inherits(target) && watch->rings.all.len)
+			add_missed_threads(watch, target, &covered);
 	}
 	TRY(uprobe_keepalive__start(counters->uprobe_keepalive));
 	vec__for_each(options, &selection->options)

@@ -2,8 +2,9 @@
 /* Opens counters on every thread of a target, those that start meanwhile included. */
 #pragma once
 
+#include "measure/counters.h"
 #include "measure/mmap-watch.h"
 
-/* @doorbell may be left without rings, when there are no descriptors to spare. */
-struct error *attach__to_target(struct counters *counters, struct mmap_watch *doorbell,
+/* @watch may be left without rings, when there are no descriptors to spare. */
+struct error *attach__to_target(struct counters *counters, struct mmap_watch *watch,
 				struct selection *selection, struct target *target);

@@ -3,11 +3,11 @@
 
 #include <errno.h>
 #include <sys/ioctl.h>
-
 #include <unistd.h>
 
 #include "base/log.h"
 #include "data/attr.h"
+#include "event/fallback.h"
 #include "event/open-error.h"
 #include "sys/cpus.h"
 #include "sys/ring.h"
@@ -18,105 +18,6 @@ static void show_attr(const struct event *event)
 
 	attr__describe(&event->attr, ": ", &text);
 	log__debug("%s: %s", event->name, buf__string(&text));
-}
-
-static void rename_from_attr(struct event *event)
-{
-	AUTO_FREE char *name = attr__name(&event->attr);
-
-	event__set_name(event, name);
-}
-
-static bool use_clock_for_cycles(struct event *event, struct event_options *options)
-{
-	struct perf_event_attr *attr = &event->attr;
-
-	if (attr->type != PERF_TYPE_HARDWARE || attr->config != PERF_COUNT_HW_CPU_CYCLES ||
-	    !event__is_sampled(event))
-		return false;
-	if (!options->is_default)
-		log__warn("this machine cannot count cycles; using cpu-clock");
-	attr->type = PERF_TYPE_SOFTWARE;
-	attr->config = PERF_COUNT_SW_CPU_CLOCK;
-	attr->precise_ip = options->most_precise = 0;
-	rename_from_attr(event);
-	return true;
-}
-
-static bool leave_out_kernel(struct event *event, const struct event_options *options)
-{
-	if (options->levels_given || event->attr.exclude_kernel ||
-	    event->attr.type == PERF_TYPE_TRACEPOINT)
-		return false;
-
-	AUTO_FREE char *name =
-		xasprintf("%s%su", event->name, strpbrk(event->name, ":/") ? "" : ":");
-
-	log__debug("Measuring only user space for %s: the kernel is off limits", event->name);
-	event->attr.exclude_kernel = event->attr.exclude_hv = 1;
-	event->attr.exclude_callchain_kernel = event__has(event, PERF_SAMPLE_CALLCHAIN);
-	event__set_name(event, name);
-	return true;
-}
-
-/* Gives up the newest thing that an older kernel, or this PMU, may not know. */
-static bool drop_a_nicety(struct perf_event_attr *attr)
-{
-	if (attr->read_format & PERF_FORMAT_LOST)
-		attr->read_format &= ~(u64)PERF_FORMAT_LOST;
-	else if (attr->ksymbol)
-		attr->ksymbol = 0;
-	else if (attr->exclude_guest)
-		attr->exclude_guest = 0;
-	else
-		return false;
-	return true;
-}
-
-static bool means_no_such_counter(int code)
-{
-	return code == ENOENT || code == ENODEV || code == ENXIO || code == EOPNOTSUPP;
-}
-
-static bool settle_for_less(struct event *event, struct event_options *options, int code)
-{
-	if (code == EACCES || code == EPERM)
-		return leave_out_kernel(event, options);
-	if (code == ESRCH || code == EMFILE)
-		return false;
-	if (options->most_precise && event->attr.precise_ip) {
-		event->attr.precise_ip--;
-		return true;
-	}
-	if (means_no_such_counter(code))
-		return use_clock_for_cycles(event, options);
-	return code == EINVAL && drop_a_nicety(&event->attr);
-}
-
-/* A count can do without an event that the machine lacks. The next of its group then leads. */
-static bool do_without(struct selection *selection, const struct event *event, int code)
-{
-	bool is_mistake = event->attr.type == PERF_TYPE_TRACEPOINT ||
-			  (event->attr.type == PERF_TYPE_BREAKPOINT && code == EINVAL);
-
-	if (!selection->only_counts || event->ids.len || is_mistake ||
-	    !(means_no_such_counter(code) || code == EINVAL))
-		return false;
-	selection->options.items[event->index].unsupported = true;
-	vec__for_each(other, &selection->events.all) {
-		struct event *member = *other;
-
-		if (member == event || member->leader != event->index)
-			continue;
-		member->leader = event->index + 1;
-		if (member->leader != member->index)
-			continue;
-		member->attr.disabled = event->attr.disabled;
-		member->attr.enable_on_exec = event->attr.enable_on_exec;
-		member->attr.pinned = event->attr.pinned;
-		member->attr.exclusive = event->attr.exclusive;
-	}
-	return true;
 }
 
 /* The descriptor of the group's leader on the same thread and CPU, opened shortly before. */
@@ -155,7 +56,7 @@ static struct error *attach_program(struct counters *counters, const struct coun
 	int fd = perf_event__open(&attr, beside->tid, beside->cpu, -1, 0);
 
 	if (fd >= 0)
-		vec__push(&counters->program_holders, fd);
+		vec__push(&counters->bpf_event_fds, fd);
 	if (fd >= 0 && ioctl(fd, PERF_EVENT_IOC_SET_BPF, program) == 0)
 		return NULL;
 
@@ -186,13 +87,12 @@ static struct error *open_one(struct counters *counters, struct selection *selec
 		if (code == ESRCH || (code == ENODEV && event->ids.len))
 			return NULL;
 		/* An event is the same on all its counters, so only the first may change it. */
-		if (event->ids.len ||
-		    !settle_for_less(event, &selection->options.items[event->index], code)) {
+		if (event->ids.len || !fallback__adjust_event(selection, event, code)) {
 			struct error *err =
 				open_error__explain(event, counter.tid, counter.cpu, code);
 
 			show_attr(event);
-			if (!do_without(selection, event, code))
+			if (!fallback__drop_event(selection, event, code))
 				return err;
 			log__debug("%s", err->message);
 			error__free(err);
@@ -269,9 +169,7 @@ u64 counters__lost(const struct counters *counters, const struct event *event)
 void counters__close(struct counters *counters)
 {
 	uprobe_keepalive__free(take(counters->uprobe_keepalive));
-	vec__for_each(fd, &counters->program_holders)
-		close(*fd);
-	vec__free(&counters->program_holders);
+	perf_event__close_all(&counters->bpf_event_fds);
 	vec__for_each(counter, &counters->all)
 		close(counter->fd);
 	vec__free(&counters->all);

@@ -12,7 +12,7 @@ struct counter {
 
 struct counters {
 	VEC(struct counter) all;
-	int_vec program_holders;		   /* descriptors that keep BPF programs attached */
+	int_vec bpf_event_fds;			   /* descriptors that keep BPF programs attached */
 	struct uprobe_keepalive *uprobe_keepalive; /* may be NULL */
 };
 

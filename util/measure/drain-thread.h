@@ -5,20 +5,18 @@
  */
 #pragma once
 
-#include <pthread.h>
-
+#include "base/event-loop.h"
 #include "measure/rings.h"
 
 struct drain_thread {
 	struct rings *rings; /* NULL unless it runs */
 	int ready;	     /* readable while records wait */
-	int stop;
-	pthread_t thread;
+	struct event_thread thread;
 	pthread_mutex_t lock; /* over the rings and these: */
 	pthread_cond_t has_room;
 	struct buf records;
-	u64 most_waiting;
-	int taker; /* the thread whose priority is raised if it falls behind; or 0 */
+	u64 max_queued;
+	int consumer_tid; /* the thread whose priority is raised if it falls behind; or 0 */
 	bool is_stopping;
 };
 

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "measure/mmap-watch.h"
 
-#include <unistd.h>
-
 #include "data/records.h"
 
 #define PAGES 8
@@ -18,39 +16,35 @@ static const struct perf_event_attr model = {
 	.wakeup_watermark = 1,
 };
 
-void mmap_watch__open(struct mmap_watch *doorbell, const struct target *target)
+void mmap_watch__open(struct mmap_watch *watch, const struct target *target)
 {
-	doorbell->inherit = target__inherits(target);
-	if (failed(rings__create(&doorbell->rings, &model, target, PAGES)))
-		rings__close(&doorbell->rings);
+	watch->inherit = target__inherits(target);
+	error__free(ring_set__open(&watch->rings, &model, &target->online, PAGES, false));
 }
 
-void mmap_watch__add_thread(struct mmap_watch *doorbell, int tid)
+void mmap_watch__add_thread(struct mmap_watch *watch, int tid)
 {
 	struct perf_event_attr attr = model;
 
-	attr.inherit = doorbell->inherit;
-	rings__connect(&doorbell->rings, &attr, tid, &doorbell->fds);
+	attr.inherit = watch->inherit;
+	error__free(ring_set__open_event(&watch->rings, &attr, tid));
 }
 
-bool mmap_watch__drain(struct mmap_watch *doorbell, struct hashmap *born)
+bool mmap_watch__drain(struct mmap_watch *watch, struct hashmap *forked)
 {
 	AUTO_BUF struct buf records = {};
 	struct task_record task;
 	struct record record;
 
-	rings__drain(&doorbell->rings, &records);
+	ring_set__drain(&watch->rings, &records);
 	for (struct cursor stream = cursor__of(records.data, records.len);
-	     born && record__read(&stream, &(struct event_list){}, &record);)
+	     forked && record__read(&stream, &(struct event_list){}, &record);)
 		if (record.type == PERF_RECORD_FORK && task_record__decode(&record, &task))
-			hashmap__set(born, task.tid, true);
+			hashmap__set(forked, task.tid, true);
 	return records.len;
 }
 
-void mmap_watch__close(struct mmap_watch *doorbell)
+void mmap_watch__close(struct mmap_watch *watch)
 {
-	vec__for_each(fd, &doorbell->fds)
-		close(*fd);
-	vec__free(&doorbell->fds);
-	rings__close(&doorbell->rings);
+	ring_set__close(&watch->rings);
 }

@@ -3,7 +3,6 @@
 
 #include <bpf/btf.h>
 #include <bpf/libbpf.h>
-#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include "base/log.h"
@@ -159,15 +158,8 @@ static struct error *open_counters(struct module_loads *loads, const struct perf
 		.clockid = model->clockid,
 	};
 
-	TRY(rings__create(&loads->rings, &attr, target, PAGES));
-	vec__for_each(ring, &loads->rings.all) {
-		int fd = perf_event__open(&attr, -1, ring->cpu, -1, 0);
-
-		if (fd < 0 ||
-		    ioctl(*vec__push(&loads->fds, fd), PERF_EVENT_IOC_SET_OUTPUT, ring->fd))
-			return error__system("cannot open the probe on CPU %d", ring->cpu);
-	}
-	return NULL;
+	TRY(ring_set__open(&loads->rings, &attr, &target->online, PAGES, false));
+	return ring_set__open_event(&loads->rings, &attr, -1);
 }
 
 void module_loads__open(struct module_loads *loads, const struct perf_event_attr *model,
@@ -226,7 +218,7 @@ void module_loads__drain(struct module_loads *loads, struct arena *arena, module
 	AUTO_VEC VEC(struct load_hit) hits = {};
 	struct record record;
 
-	rings__drain(&loads->rings, &records);
+	ring_set__drain(&loads->rings, &records);
 	for (struct cursor stream = cursor__of(records.data, records.len);
 	     record__read(&stream, &(struct event_list){}, &record);)
 		if (record.type == PERF_RECORD_SAMPLE)
@@ -245,10 +237,7 @@ void module_loads__drain(struct module_loads *loads, struct arena *arena, module
 
 void module_loads__close(struct module_loads *loads)
 {
-	vec__for_each(fd, &loads->fds)
-		close(*fd);
-	vec__free(&loads->fds);
-	rings__close(&loads->rings);
+	ring_set__close(&loads->rings);
 	hashmap__free(&loads->started);
 	temporary_probes__close(&loads->probes);
 	*loads = (struct module_loads){};

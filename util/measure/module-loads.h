@@ -5,15 +5,15 @@
  */
 #pragma once
 
-#include "measure/rings.h"
+#include "event/target.h"
 #include "probe/events/temporary.h"
 #include "synthesize/kernel-maps.h"
+#include "sys/ring-set.h"
 
 /* It starts zeroed. It is best effort: without root or the kernel's BTF it stays closed. */
 struct module_loads {
 	struct temporary_probes probes;
-	struct rings rings;
-	int_vec fds;
+	struct ring_set rings;
 	struct hashmap started; /* by thread, the time of a load that is under way */
 	bool is_open;
 };

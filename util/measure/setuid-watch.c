@@ -2,10 +2,8 @@
 #include "measure/setuid-watch.h"
 
 #include <stdio.h>
-#include <unistd.h>
 
 #include "base/log.h"
-#include "data/records.h"
 
 #define PAGES 16
 /* Each fork copies a counter for each CPU. With more, that would show in what is counted. */
@@ -69,13 +67,6 @@ void setuid_watch__note(struct setuid_watch *watch, const struct record *record)
 		exec->has_exited = true;
 }
 
-static void detach(struct setuid_watch *watch)
-{
-	vec__for_each(fd, &watch->fds)
-		close(*fd);
-	vec__free(&watch->fds);
-}
-
 void setuid_watch__attach(struct setuid_watch *watch, const struct target *target, int pid)
 {
 	struct perf_event_attr attr = {
@@ -92,15 +83,13 @@ void setuid_watch__attach(struct setuid_watch *watch, const struct target *targe
 		.sample_id_all = 1,
 	};
 
-	detach(watch);
+	ring_set__close_events(&watch->rings);
 	if (!watch->events.all.len) {
 		event_list__add(&watch->events, &attr);
-		if (failed(rings__create(&watch->rings, &attr, target, PAGES)))
-			rings__close(&watch->rings);
+		error__free(ring_set__open(&watch->rings, &attr, &target->online, PAGES, false));
 	}
-	rings__connect(&watch->rings, &attr, pid, &watch->fds);
 	/* A mapping on a CPU that is not watched would be missed. */
-	watch->records_were_lost |= watch->fds.len < watch->rings.all.len;
+	watch->records_were_lost |= failed(ring_set__open_event(&watch->rings, &attr, pid));
 }
 
 void setuid_watch__drain(struct setuid_watch *watch)
@@ -108,7 +97,7 @@ void setuid_watch__drain(struct setuid_watch *watch)
 	AUTO_BUF struct buf records = {};
 	struct record record;
 
-	rings__drain(&watch->rings, &records);
+	ring_set__drain(&watch->rings, &records);
 	for (struct cursor stream = cursor__of(records.data, records.len);
 	     record__read(&stream, &watch->events, &record);)
 		setuid_watch__note(watch, &record);
@@ -151,8 +140,7 @@ struct error *setuid_watch__enforce(const struct setuid_watch *watch, bool inexa
 
 void setuid_watch__close(struct setuid_watch *watch)
 {
-	detach(watch);
-	rings__close(&watch->rings);
+	ring_set__close(&watch->rings);
 	event_list__free(&watch->events);
 	hashmap__for_each(entry, &watch->execs)
 		free(entry->pointer);

@@ -6,7 +6,9 @@
  */
 #pragma once
 
-#include "measure/rings.h"
+#include "data/records.h"
+#include "event/target.h"
+#include "sys/ring-set.h"
 
 struct setuid_watch {
 	struct hashmap mapped; /* by task: the time of its latest mapping */
@@ -15,8 +17,7 @@ struct setuid_watch {
 
 	/* Only for a run that takes no samples, and so has no such records of its own. */
 	struct event_list events;
-	struct rings rings;
-	int_vec fds;
+	struct ring_set rings;
 };
 
 /* Takes any record, in any order. */

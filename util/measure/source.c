@@ -1,10 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "measure/source.h"
 
-#include <errno.h>
-#include <poll.h>
-#include <unistd.h>
-
 #include "base/clock.h"
 #include "base/file.h"
 #include "measure/attach.h"
@@ -14,20 +10,12 @@
 #include "sys/kernel.h"
 #include "sys/procfs.h"
 
-enum {
-	POLL_SIGNALS,
-	POLL_MODULES,
-	POLL_TARGET,
-	POLL_RECORDS,
-	POLL_OUTPUT,
-	POLL_BELLS
-};
-
-/* How long the doorbell is ignored after it rang for files that were all known. */
-#define DOORBELL_REST_MS 10
-/* The ring of deferred values wakes nobody. */
+#define MS 1000000ULL
+/* How long the mmap watch is not polled after it fired only for files that were already known. */
+#define MMAP_BACKOFF_MS 10
+/* The BPF ring buffer of deferred values sends no wakeups, so it is read this often. */
 #define DEFERRED_WAIT_MS 10
-/* What starts a program, such as a shell, has no more than this. */
+/* A launcher, such as a shell that runs one program, has no more samples than this. */
 #define FEW_SAMPLES 200
 
 static struct error *open_rings(struct source *source)
@@ -37,7 +25,7 @@ static struct error *open_rings(struct source *source)
 	TRY(rings__open(&source->overwritten, &source->counters, events, source->target,
 			source->ring_pages, true));
 	return rings__open(&source->rings, &source->counters, events, source->target,
-			   source->overwritten.all.len ? 0 : source->ring_pages, false);
+			   source->overwritten.set.all.len ? 0 : source->ring_pages, false);
 }
 
 static bool records_hits(const struct event *event)
@@ -77,30 +65,62 @@ static bool wants_module_loads(const struct source *source)
 	return false;
 }
 
+static struct error *read_uevents(void *context)
+{
+	struct source *source = context;
+
+	source->modules_changed = kernel__modules_changed(source->module_uevents);
+	return NULL;
+}
+
+static struct error *send_output(void *context)
+{
+	return backlog__send(((struct source *)context)->output);
+}
+
+static struct error *start_sampling(void *counters)
+{
+	counters__switch(counters, START_SAMPLING);
+	return NULL;
+}
+
+/* Those without a callback only end the poll: every poll is followed by a drain. */
+static void add_handlers(struct source *source)
+{
+	struct event_loop *loop = &source->run.loop;
+
+	if (target__has_tasks(source->target))
+		run_control__watch_counters(&source->run, &source->counters);
+	event_loop__add_fd(loop, source->drain.ready, POLLIN, NULL, NULL);
+	source->on_mmap = event_loop__add_fds(loop, &source->mmap_watch.rings.fds, NULL, NULL);
+	source->on_uevent = event_loop__add_fd(loop, -1, POLLIN, read_uevents, source);
+	source->on_output = event_loop__add_fd(loop, -1, POLLOUT, send_output, source);
+}
+
 struct error *source__open(struct source *source)
 {
 	struct target *target = source->target;
 
-	source->module_watch = -1;
+	source->module_uevents = -1;
 	mapped_files__start(&source->mapped_files, &source->selection->events);
-	TRY(signals__hold(&source->signals));
+	source->run = (struct run_control){ target, source->stdout_is_taken,
+					    .takes_snapshots = source->takes_snapshots };
+	TRY(run_control__open(&source->run, "samples"));
 	TRY(kprobe_audit__open(&source->audit, source->selection));
-	if (*target->command)
-		TRY(workload__prepare(
-			&source->workload, target->command,
-			(struct workload_options){ source->stdout_is_taken,
-						   target__follows_children(target) }));
+	TRY(*target->command ? run_control__prepare_workload(&source->run) : NULL);
 	if (target__is_workload(target))
-		vec__push(&target->tids, source->workload.pid);
-	TRY(attach__to_target(&source->counters, &source->doorbell, source->selection, target));
+		vec__push(&target->tids, source->run.workload.pid);
+	TRY(attach__to_target(&source->counters, &source->mmap_watch, source->selection, target));
 	if (failed(open_rings(source))) {
-		/* The rings may fit in the locked memory that the doorbell took. */
-		mmap_watch__close(&source->doorbell);
+		/* The rings may fit in the locked memory that the mmap_watch took. */
+		mmap_watch__close(&source->mmap_watch);
 		rings__close(&source->overwritten);
 		rings__close(&source->rings);
 		TRY(open_rings(source));
 	}
-	return drain_thread__start(&source->drain, &source->rings, fills_rings_fast(source));
+	TRY(drain_thread__start(&source->drain, &source->rings, fills_rings_fast(source)));
+	add_handlers(source);
+	return NULL;
 }
 
 static struct record_maker maker_at(struct source *source, u64 time)
@@ -129,8 +149,8 @@ static void synthesize_kernel(struct source *source)
 
 	if (!selection__samples_kernel(source->selection))
 		return;
-	if (source->module_watch < 0)
-		source->module_watch = kernel__watch_modules();
+	if (source->module_uevents < 0)
+		source->module_uevents = kernel__watch_modules();
 	intern__free(&source->kernel_maps.loaded);
 	kernel_maps__synthesize_kernel(&maker, source->cache);
 	kernel_maps__synthesize_modules(&source->kernel_maps, &maker, source->cache);
@@ -151,7 +171,7 @@ struct error *source__start(struct source *source)
 {
 	AUTO_HASHMAP struct hashmap described = {};
 	struct record_maker maker = maker_at(source, 0);
-	int child = source->workload.pid;
+	int child = source->run.workload.pid;
 
 	if (wants_module_loads(source))
 		module_loads__open(&source->module_loads, &maker.event->attr, source->target);
@@ -169,81 +189,32 @@ struct error *source__start(struct source *source)
 			counters__switch(&source->counters, START_SAMPLING);
 		synthesize_new_processes(source, &described);
 	}
-	source->sampling_starts =
-		source->delay_ms ? clock__now() + min(source->delay_ms, INT32_MAX) * 1000000 : 0;
-	return child ? workload__start(&source->workload) : NULL;
+	if (source->delay_ms)
+		event_loop__add_timer(&source->run.loop,
+				      clock__now() + min(source->delay_ms, INT32_MAX) * MS,
+				      start_sampling, &source->counters);
+	return child ? workload__start(&source->run.workload) : NULL;
 }
 
-static void take_signals(struct source *source)
+static struct error *wait_for_records(struct source *source)
 {
-	bool from_terminal;
+	bool backs_off = source->mmap_watch_fired && !source->expects_mappings;
+	int timeout_ms = source->interval_ms;
 
-	for (int number; (number = signals__next(&source->signals, &from_terminal));) {
-		if (number == SIGUSR2 && source->takes_snapshots) {
-			source->snapshot_requested = true;
-		} else if (number != SIGCHLD) {
-			workload__note_signal(&source->workload, number, from_terminal);
-			source->signal = number;
-			source->ended = true;
-		}
-	}
-}
-
-/* Starts the sampling if its delay is over, and otherwise shortens the wait to end when it is. */
-static int mind_delay(struct source *source, int timeout_ms)
-{
-	u64 now = source->sampling_starts ? clock__now() : 0;
-
-	if (now < source->sampling_starts)
-		return (int)min((u64)timeout_ms, (source->sampling_starts - now) / 1000000 + 1);
-	if (source->sampling_starts)
-		counters__switch(&source->counters, START_SAMPLING);
-	source->sampling_starts = 0;
-	return timeout_ms;
-}
-
-static struct error *wait_for_news(struct source *source, bool *modules_changed)
-{
-	bool resting = source->doorbell_rang && !source->expects_mappings;
-	size_t bells = resting ? 0 : source->doorbell.rings.all.len;
-	size_t count = POLL_BELLS + bells;
-	AUTO_FREE struct pollfd *fds = xcalloc(count, sizeof(*fds));
-	const struct counter *counters = source->counters.all.items;
-	bool attached = target__has_tasks(source->target);
-	int timeout_ms = resting ? min(source->interval_ms, DOORBELL_REST_MS) : source->interval_ms;
-
-	timeout_ms = min(timeout_ms, workload__longest_wait_ms(&source->workload));
+	if (backs_off)
+		timeout_ms = min(timeout_ms, MMAP_BACKOFF_MS);
 	if (source->selection->deferred)
 		timeout_ms = min(timeout_ms, DEFERRED_WAIT_MS);
-	fds[POLL_SIGNALS] = (struct pollfd){ source->signals.fd, POLLIN, 0 };
-	fds[POLL_MODULES] = (struct pollfd){ source->module_watch, POLLIN, 0 };
-	fds[POLL_TARGET] =
-		(struct pollfd){ attached ? counters[source->watched].fd : -1, POLLIN, 0 };
-	fds[POLL_RECORDS] = (struct pollfd){ source->drain.ready, POLLIN, 0 };
-	fds[POLL_OUTPUT] = (struct pollfd){ backlog__waiting_fd(source->output), POLLOUT, 0 };
-	for (size_t i = 0; i < bells; i++)
-		fds[POLL_BELLS + i] =
-			(struct pollfd){ source->doorbell.rings.all.items[i].fd, POLLIN, 0 };
-	if (poll(fds, count, mind_delay(source, timeout_ms)) < 0 && errno != EINTR)
-		return error__system("cannot wait for samples");
-	source->doorbell_rang = mmap_watch__drain(&source->doorbell, NULL);
-	if (fds[POLL_SIGNALS].revents)
-		take_signals(source);
-	if (source->workload.name && (fds[POLL_SIGNALS].revents || !source->workload.pid) &&
-	    !source->ended)
-		source->ended = workload__is_over(&source->workload);
-	*modules_changed =
-		fds[POLL_MODULES].revents && kernel__modules_changed(source->module_watch);
-	/* A counter hangs up when its task has ended, and we end when they all have. */
-	while (fds[POLL_TARGET].revents & POLLHUP && !source->ended) {
-		source->ended = ++source->watched == source->counters.all.len;
-		fds[POLL_TARGET].fd = source->ended ? -1 : counters[source->watched].fd;
-		poll(&fds[POLL_TARGET], 1, 0);
-	}
-	return fds[POLL_OUTPUT].revents ? backlog__send(source->output) : NULL;
+	source->on_mmap->is_paused = backs_off;
+	event_handler__set_fd(source->on_uevent, source->module_uevents);
+	event_handler__set_fd(source->on_output, backlog__waiting_fd(source->output));
+	source->modules_changed = false;
+	TRY(run_control__poll(&source->run, clock__now() + timeout_ms * MS));
+	source->mmap_watch_fired = mmap_watch__drain(&source->mmap_watch, NULL);
+	return NULL;
 }
 
-static void tally(struct source *source)
+static void account_batch(struct source *source)
 {
 	struct cursor stream = cursor__of(source->batch.data, source->batch.len);
 	struct record record;
@@ -282,7 +253,7 @@ static void add_lost_counts(struct source *source)
 	}
 }
 
-/* These are not for tally(), whose advice is about rings. */
+/* These are not for account_batch(), whose advice is about rings. */
 static void add_missed_counts(struct source *source)
 {
 	vec__for_each(event, &source->selection->events.all) {
@@ -303,7 +274,7 @@ static void synthesize_new_modules(struct source *source, bool changed)
 
 	if (source->module_loads.is_open)
 		module_loads__drain(&source->module_loads, &arena, &loads);
-	else if (source->module_watch >= 0 &&
+	else if (source->module_uevents >= 0 &&
 		 (changed || kernel_maps__may_be_loading(&source->kernel_maps)))
 		kernel_maps__synthesize_modules(&source->kernel_maps, &maker, source->cache);
 	vec__for_each(load, &loads) {
@@ -314,26 +285,24 @@ static void synthesize_new_modules(struct source *source, bool changed)
 
 struct error *source__next(struct source *source)
 {
-	bool modules_changed = false;
-
-	source->batch.len = source->snapshot_requested = 0;
-	TRY(wait_for_news(source, &modules_changed));
-	if (source->ended)
+	source->batch.len = 0;
+	TRY(wait_for_records(source));
+	if (source->run.ended)
 		counters__switch(&source->counters, STOP_ALL);
-	if (source->ended || modules_changed)
+	if (source->run.ended || source->modules_changed)
 		kprobe_audit__update(&source->audit);
 	drain_thread__take(&source->drain, &source->batch);
-	if (source->ended || source->snapshot_requested)
+	if (source->run.ended || source->run.snapshot_requested)
 		rings__drain(&source->overwritten, &source->batch);
 	if (source->selection->deferred)
 		deferred_values__fill(source->selection->deferred, &source->selection->events,
 				      &source->batch);
 	source->wakeups += source->batch.len > 0;
-	synthesize_new_modules(source, modules_changed || source->ended);
-	if (source->ended)
+	synthesize_new_modules(source, source->modules_changed || source->run.ended);
+	if (source->run.ended)
 		add_lost_counts(source);
-	tally(source);
-	if (source->ended)
+	account_batch(source);
+	if (source->run.ended)
 		add_missed_counts(source);
 	mapped_files__set_batch(&source->mapped_files,
 				cursor__of(source->batch.data, source->batch.len));
@@ -344,23 +313,23 @@ void source__take_snapshot(struct source *source)
 {
 	source->batch.len = 0;
 	rings__drain(&source->overwritten, &source->batch);
-	tally(source);
+	account_batch(source);
 }
 
 bool source__failed_at_start(const struct source *source)
 {
-	return (!source->signal && workload__failed_at_start(&source->workload)) ||
+	return (!source->run.signal && workload__failed_at_start(&source->run.workload)) ||
 	       (source->samples < FEW_SAMPLES && setuid_watch__has_lost_task(&source->setuid));
 }
 
 void source__stop_command(struct source *source)
 {
-	bool finished =
-		source->workload.name && !source->signal && workload__has_ended(&source->workload);
+	bool finished = source->run.workload.name && !source->run.signal &&
+			workload__has_ended(&source->run.workload);
 
 	counters__switch(&source->counters, STOP_ALL);
-	workload__stop(&source->workload, &source->signals);
-	source->status = finished ? workload__exit_status(&source->workload) : 0;
+	run_control__stop_workload(&source->run);
+	source->status = finished ? workload__exit_status(&source->run.workload) : 0;
 }
 
 struct error *source__outcome(struct source *source, bool inexact)
@@ -376,21 +345,18 @@ void source__close(struct source *source)
 	kernel_maps__free(&source->kernel_maps);
 	mapped_files__free(&source->mapped_files);
 	stack_prefault__free(&source->stack_prefault);
-	if (!source->signals.held)
+	if (!source->run.signals.held)
 		return;
 	drain_thread__stop(&source->drain);
 	counters__close(&source->counters);
-	workload__stop(&source->workload, &source->signals);
+	run_control__stop_workload(&source->run);
 	setuid_watch__close(&source->setuid);
-	mmap_watch__close(&source->doorbell);
+	mmap_watch__close(&source->mmap_watch);
 	rings__close(&source->rings);
 	rings__close(&source->overwritten);
 	module_loads__close(&source->module_loads);
 	kprobe_audit__close(&source->audit);
-	guard__close(&source->module_watch);
+	guard__close(&source->module_uevents);
 	buf__free(&source->batch);
-	/* A second Ctrl-C during the wind-down has had its wish. */
-	while (signals__interruption(&source->signals))
-		continue;
-	signals__release(&source->signals);
+	run_control__close(&source->run);
 }

@@ -13,9 +13,8 @@
 #include "measure/mmap-watch.h"
 #include "measure/module-loads.h"
 #include "measure/rings.h"
+#include "measure/run-control.h"
 #include "measure/setuid-watch.h"
-#include "sys/signals.h"
-#include "sys/workload.h"
 #include "ustack/stack-prefault.h"
 
 struct source {
@@ -30,10 +29,8 @@ struct source {
 	bool expects_mappings;	/* the last batch had new files, so the next ones should not wait */
 	struct backlog *output; /* is sent on while waiting for a batch; may be NULL */
 
-	struct buf batch;	 /* in the order drained, not by time */
-	bool ended;		 /* this batch is the last */
-	int signal;		 /* the one that ended it, if any */
-	bool snapshot_requested; /* just before this batch */
+	struct buf batch;	/* in the order drained, not by time */
+	struct run_control run; /* if that has ended, this batch is the last */
 	u64 wakeups, samples;
 	u64 first_sample_time, last_sample_time;
 	struct losses losses;
@@ -43,18 +40,16 @@ struct source {
 	struct mapped_files mapped_files; /* for the mappings in the batch */
 	int status;			  /* the command's, if it ended the run */
 
-	struct signals signals;
-	struct workload workload;
 	struct counters counters;
 	struct rings rings, overwritten; /* the second are drained only for a snapshot */
 	struct drain_thread drain;
-	u64 sampling_starts; /* 0 once it has */
-	struct mmap_watch doorbell;
-	bool doorbell_rang;
+	struct mmap_watch mmap_watch;
+	bool mmap_watch_fired; /* before this batch */
 	struct kernel_maps kernel_maps;
 	struct module_loads module_loads;
-	int module_watch;
-	size_t watched; /* the first counter whose task may still be running */
+	int module_uevents;
+	bool modules_changed; /* before this batch */
+	struct event_handler *on_mmap, *on_uevent, *on_output;
 	u64 latest_time;
 };
 

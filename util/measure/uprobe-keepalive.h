@@ -18,8 +18,8 @@ struct uprobe_keepalive;
 struct uprobe_keepalive *uprobe_keepalive__new(const struct selection *selection,
 					       const struct target *target);
 /* For each thread of the target. These accept NULL. */
-struct error *uprobe_keepalive__add_thread(struct uprobe_keepalive *holders,
+struct error *uprobe_keepalive__add_thread(struct uprobe_keepalive *keepalive,
 					   const struct target *target, int tid);
 /* It comes after the last of those. */
-struct error *uprobe_keepalive__start(struct uprobe_keepalive *holders);
-void uprobe_keepalive__free(struct uprobe_keepalive *holders);
+struct error *uprobe_keepalive__start(struct uprobe_keepalive *keepalive);
+void uprobe_keepalive__free(struct uprobe_keepalive *keepalive);

@@ -1,14 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "record/cache-writer.h"
 
-#include <fcntl.h>
-#include <unistd.h>
+#include <errno.h>
 
 #include "base/log.h"
 #include "cache/links.h"
 #include "cache/store.h"
 
-#define QUEUE_SIZE (1 << 20)
+/* Each queued file is mapped, and vm.max_map_count allows a process about 65,000 mappings. */
+#define MAX_QUEUED 20000
+
+struct queued_job {
+	struct cache_job job;
+	const struct cache *cache;
+	sem_t *free_slots;
+};
 
 static struct error *store_vdso(const struct cache *cache, const struct cache_job *job)
 {
@@ -38,43 +44,33 @@ static struct error *store(const struct cache *cache, const struct cache_job *jo
 	return cache__store_elf(&(struct places){ .cache = cache }, path, job->file, false);
 }
 
-static void run_job(const struct cache *cache, struct cache_job job)
+static void run_job(void *context)
 {
-	log__warn_error(store(cache, &job));
-	elf_file__close(job.file);
-	free(job.symbols);
-}
+	AUTO_FREE struct queued_job *queued = context;
 
-static void *work(void *shared)
-{
-	const struct cache_writer *writer = shared;
-	struct cache_job job;
-
-	while (read(writer->queue[0], &job, sizeof(job)) == sizeof(job))
-		run_job(writer->cache, job);
-	return NULL;
+	sem_post(queued->free_slots);
+	log__warn_error(store(queued->cache, &queued->job));
+	elf_file__close(queued->job.file);
+	free(queued->job.symbols);
 }
 
 void cache_writer__add(struct cache_writer *writer, const struct cache *cache, struct cache_job job)
 {
-	if (!writer->running && pipe2(writer->queue, O_CLOEXEC) == 0) {
-		/* While this is full, new mappings wait to be looked at. */
-		fcntl(writer->queue[1], F_SETPIPE_SZ, QUEUE_SIZE);
-		writer->cache = cache;
-		writer->running = pthread_create(&writer->thread, NULL, work, writer) == 0;
-		for (int i = 0; !writer->running && i < 2; i++)
-			close(writer->queue[i]);
-	}
-	if (!writer->running || write(writer->queue[1], &job, sizeof(job)) != sizeof(job))
-		run_job(cache, job);
+	struct queued_job *queued = xmalloc(sizeof(*queued));
+
+	if (!writer->is_started)
+		sem_init(&writer->free_slots, 0, MAX_QUEUED);
+	writer->is_started = true;
+	while (sem_wait(&writer->free_slots) && errno == EINTR)
+		continue;
+	*queued = (struct queued_job){ job, cache, &writer->free_slots };
+	pool__add(&writer->pool, run_job, queued);
 }
 
 void cache_writer__finish(struct cache_writer *writer)
 {
-	if (!writer->running)
-		return;
-	close(writer->queue[1]);
-	pthread_join(writer->thread, NULL);
-	close(writer->queue[0]);
-	writer->running = false;
+	pool__close(&writer->pool);
+	if (writer->is_started)
+		sem_destroy(&writer->free_slots);
+	writer->is_started = false;
 }

@@ -2,8 +2,9 @@
 /* Copies binaries to the cache on a thread of its own, so that the recording goes on meanwhile. */
 #pragma once
 
-#include <pthread.h>
+#include <semaphore.h>
 
+#include "base/pool.h"
 #include "binary/dso.h"
 
 /* The writer takes over the file and the symbols, either of which may be NULL. */
@@ -16,13 +17,12 @@ struct cache_job {
 
 /* It starts zeroed. */
 struct cache_writer {
-	const struct cache *cache;
-	pthread_t thread;
-	int queue[2];
-	bool running;
+	struct pool pool;
+	sem_t free_slots; /* in the queue */
+	bool is_started;
 };
 
-/* A failure is only a warning. */
+/* Waits while the queue is full. A failure is only a warning. */
 void cache_writer__add(struct cache_writer *writer, const struct cache *cache,
 		       struct cache_job job);
 /* Waits until all is stored. */

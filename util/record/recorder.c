@@ -157,7 +157,7 @@ static bool is_time_to_rotate(const struct recorder *recorder)
 {
 	const struct rotation *rotation = &recorder->options->rotation;
 
-	return (rotation->on_signal && recorder->source.snapshot_requested) ||
+	return (rotation->on_signal && recorder->source.run.snapshot_requested) ||
 	       (rotation->size && recorder->writer.size >= rotation->size &&
 		recorder->source.first_sample_time) ||
 	       (rotation->nanoseconds &&
@@ -194,12 +194,12 @@ static struct error *rotate(struct recorder *recorder)
 static struct error *drain(struct recorder *recorder)
 {
 	TRY(write_batch(recorder));
-	while (!recorder->source.ended) {
+	while (!recorder->source.run.ended) {
 		recorder->source.interval_ms = longest_wait_ms(recorder);
 		TRY(source__next(&recorder->source));
 		TRY(write_batch(recorder));
 		cache_binaries(recorder, false);
-		if (!recorder->source.ended && is_time_to_rotate(recorder))
+		if (!recorder->source.run.ended && is_time_to_rotate(recorder))
 			TRY(rotate(recorder));
 	}
 	if (source__failed_at_start(&recorder->source))

@@ -5,8 +5,6 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "base/vec.h"
-
 int perf_event__open(const struct perf_event_attr *attr, int pid, int cpu, int group,
 		     unsigned long flags)
 {
@@ -15,6 +13,13 @@ int perf_event__open(const struct perf_event_attr *attr, int pid, int cpu, int g
 	copy.size = sizeof(copy);
 	return (int)syscall(SYS_perf_event_open, &copy, pid, cpu, group,
 			    flags | PERF_FLAG_FD_CLOEXEC);
+}
+
+void perf_event__close_all(int_vec *fds)
+{
+	vec__for_each(fd, fds)
+		close(*fd);
+	vec__free(fds);
 }
 
 bool ring__map(struct ring *ring, int fd, size_t pages, bool backward)
@@ -91,12 +96,7 @@ void ring__read(struct ring *ring, ring_reader *reader, void *context)
 	ring->last_head = head;
 }
 
-static void append(void *out, struct cursor record)
+void ring__append_record(void *out, struct cursor record)
 {
 	buf__add(out, record.next, record.left);
-}
-
-void ring__drain(struct ring *ring, struct buf *out)
-{
-	ring__read(ring, append, out);
 }

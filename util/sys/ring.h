@@ -6,10 +6,13 @@
 
 #include "base/buf.h"
 #include "base/cursor.h"
+#include "base/vec.h"
 
 /* Returns a descriptor, or -1 with errno set. */
 int perf_event__open(const struct perf_event_attr *attr, int pid, int cpu, int group,
 		     unsigned long flags);
+/* Closes the descriptors and frees the vector. */
+void perf_event__close_all(int_vec *fds);
 
 /* It owns the mapping, not the descriptor. */
 struct ring {
@@ -23,8 +26,10 @@ struct ring {
 /* Returns false with errno set. */
 bool ring__map(struct ring *ring, int fd, size_t pages, bool backward);
 void ring__unmap(struct ring *ring);
+
 typedef void ring_reader(void *context, struct cursor record);
 
-/* These take the records out of the ring, oldest first. */
+/* Consumes the records, oldest first. */
 void ring__read(struct ring *ring, ring_reader *reader, void *context);
-void ring__drain(struct ring *ring, struct buf *out);
+/* A ring_reader whose context is the struct buf to append to. */
+void ring__append_record(void *out, struct cursor record);

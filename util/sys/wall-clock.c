@@ -18,7 +18,7 @@ static bool read_event_clock(struct ring *ring, u64 *time)
 
 	prctl(PR_GET_NAME, name);
 	prctl(PR_SET_NAME, name);
-	ring__drain(ring, &records);
+	ring__read(ring, ring__append_record, &records);
 
 	struct cursor last = cursor__slice(cursor__of(records.data, records.len),
 					   records.len - sizeof(u64), sizeof(u64));

@@ -140,7 +140,7 @@ bool workload__has_ended(struct workload *workload)
 bool workload__is_over(struct workload *workload)
 {
 	return workload__has_ended(workload) &&
-	       (workload->knows_of_end ||
+	       (workload->was_signalled ||
 		background__is_over(&workload->background, &workload->foreground));
 }
 
@@ -150,10 +150,10 @@ void workload__note_signal(struct workload *workload, int number, bool from_term
 	struct proc_task task;
 
 	/* A hangup goes to the session's leader alone. */
-	workload->knows_of_end |= from_terminal && (number == SIGINT || number == SIGQUIT) &&
-				  workload->pid && getpgid(workload->pid) == getpgrp() &&
-				  procfs__read_task(workload->pid, &arena, &task) &&
-				  !(task.ignored_signals >> (number - 1) & 1);
+	workload->was_signalled |= from_terminal && (number == SIGINT || number == SIGQUIT) &&
+				   workload->pid && getpgid(workload->pid) == getpgrp() &&
+				   procfs__read_task(workload->pid, &arena, &task) &&
+				   !(task.ignored_signals >> (number - 1) & 1);
 }
 
 /* Returns false if a signal says to wait no longer. */
@@ -179,7 +179,7 @@ void workload__stop(struct workload *workload, const struct signals *signals)
 	/* One that was never started ends when its channel does. */
 	if (workload->name && workload->channel >= 0)
 		close(take_fd(&workload->channel));
-	if (!workload__has_ended(workload) && workload->started && !workload->knows_of_end) {
+	if (!workload__has_ended(workload) && workload->started && !workload->was_signalled) {
 		kill(workload->pid, SIGTERM);
 		kill(workload->pid, SIGCONT);
 	}

@@ -18,7 +18,7 @@ struct workload {
 	int channel; /* a byte sent starts it; it answers with an errno if the exec fails */
 	u64 started; /* 0 until its exec */
 	int wait_status;
-	bool knows_of_end; /* it has had a signal that asks it to end */
+	bool was_signalled; /* it has had a signal that asks it to end */
 	struct background background;
 	struct foreground foreground; /* known once it has ended */
 };
@@ -42,9 +42,3 @@ void workload__stop(struct workload *workload, const struct signals *signals);
 bool workload__failed_at_start(const struct workload *workload);
 /* What a shell would put in $?. */
 int workload__exit_status(const struct workload *workload);
-
-/* How long the caller may sleep without asking workload__is_over(), given SIGCHLD. */
-static inline int workload__longest_wait_ms(const struct workload *workload)
-{
-	return workload->name && !workload->pid ? BACKGROUND_CHECK_MS : INT32_MAX;
-}

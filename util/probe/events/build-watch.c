@@ -2,9 +2,7 @@
 #include "probe/events/build-watch.h"
 
 #include <errno.h>
-#include <poll.h>
 #include <signal.h>
-#include <sys/eventfd.h>
 #include <sys/socket.h>
 #include <sys/statvfs.h>
 #include <unistd.h>
@@ -69,16 +67,15 @@ static void read_uevents(struct build_watch *watch)
 }
 
 /* A module's build-id can be read only while it is loaded, so this cannot wait for the end. */
-static void *listen_to_kernel(void *shared)
+static struct error *handle_uevents(void *context)
 {
-	struct build_watch *watch = shared;
-	struct pollfd fds[] = { { watch->uevents, POLLIN, 0 }, { watch->stop, POLLIN, 0 } };
+	struct build_watch *watch = context;
 
-	while (!watch->failure && !fds[1].revents) {
-		poll(fds, ARRAY_SIZE(fds), -1);
-		read_uevents(watch);
-	}
-	if (watch->stops_run && !fds[1].revents)
+	read_uevents(watch);
+	if (!watch->failure)
+		return NULL;
+	watch->on_uevent->is_paused = true;
+	if (watch->stops_run && !event_thread__is_stopping(&watch->thread))
 		kill(getpid(), SIGTERM);
 	return NULL;
 }
@@ -93,38 +90,29 @@ static bool has_modules(const struct build_watch *watch)
 
 struct error *build_watch__start(struct build_watch *watch)
 {
-	AUTO_CLOSE int uevents = has_modules(watch) ? kernel__watch_modules() : -1;
-	AUTO_CLOSE int stop = uevents < 0 ? -1 : eventfd(0, EFD_CLOEXEC);
 	sigset_t all, before;
 
-	if (stop < 0)
+	if (!has_modules(watch) || (watch->uevents = kernel__watch_modules()) < 0)
 		return NULL;
-	watch->uevents = uevents;
-	watch->stop = stop;
-	/* Signals are the main thread's to take. */
+	watch->on_uevent = event_loop__add_fd(&watch->thread.loop, watch->uevents, POLLIN,
+					      handle_uevents, watch);
+	/* The thread blocks all signals, so that they go to the main thread. */
 	sigfillset(&all);
 	pthread_sigmask(SIG_SETMASK, &all, &before);
 
-	int code = pthread_create(&watch->thread, NULL, listen_to_kernel, watch);
+	struct error *err = event_thread__start(&watch->thread, 0) ?
+				    NULL :
+				    error__system("cannot watch for modules");
 
 	pthread_sigmask(SIG_SETMASK, &before, NULL);
-	if (code)
-		return error__new("cannot watch for modules: %s", strerror(code));
-	watch->running = true;
-	take_fd(&uevents);
-	take_fd(&stop);
-	return NULL;
+	return err;
 }
 
 static void stop_listening(struct build_watch *watch)
 {
-	if (!watch->running)
-		return;
-	eventfd_write(watch->stop, 1);
-	pthread_join(watch->thread, NULL);
-	close(watch->uevents);
-	close(watch->stop);
-	watch->running = false;
+	event_thread__stop(&watch->thread);
+	if (take(watch->on_uevent))
+		close(watch->uevents);
 }
 
 /* Running a file that has changed sets its access time, unless the file system keeps none. */

@@ -5,8 +5,7 @@
  */
 #pragma once
 
-#include <pthread.h>
-
+#include "base/event-loop.h"
 #include "probe/definition/build.h"
 
 struct watched_build {
@@ -20,9 +19,9 @@ struct build_watch {
 
 	VEC(struct watched_build) all;
 	struct error *failure;
-	bool running;
-	pthread_t thread;
-	int uevents, stop;
+	struct event_thread thread;
+	struct event_handler *on_uevent; /* NULL unless the thread runs */
+	int uevents;
 };
 
 void build_watch__add(struct build_watch *watch, const char *event,
