@@ -6,11 +6,11 @@
 #include "elf/module.h"
 #include "output/stdout.h"
 #include "probe/definition/cached-probes.h"
-#include "probe/definition/inspect.h"
 #include "probe/definition/module-files.h"
 #include "probe/definition/request.h"
-#include "probe/events/lasting.h"
-#include "probe/events/listing.h"
+#include "probe/events/persistent.h"
+#include "probe/show/inspect.h"
+#include "probe/show/listing.h"
 
 #define USAGE                                                                        \
 	"kperf probe [OPTIONS] [--add] 'SPEC' [--add 'SPEC']...\n"                   \

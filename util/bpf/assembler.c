@@ -3,6 +3,8 @@
 
 #include <ctype.h>
 
+#include "base/text.h"
+
 #define MAX_NESTING 16
 
 void assembler__emit(struct assembler *assembler, u8 code, u8 to, u8 from, int offset,

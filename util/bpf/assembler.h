@@ -4,6 +4,8 @@
 
 #include <linux/bpf.h>
 
+#include "arch/arch.h"
+#include "elf/kallsyms.h"
 #include "probe/definition/definition.h"
 
 #define VALUE BPF_REG_3 /* which is also where the reading helpers take their address */

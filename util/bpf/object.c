@@ -8,9 +8,10 @@
 #include <unistd.h>
 
 #include "bpf/epilogue.h"
-#include "bpf/old-maps.h"
+#include "bpf/legacy-maps.h"
 #include "bpf/prologue.h"
 #include "bpf/section.h"
+#include "probe/definition/generate.h"
 
 #define GROUP "perf_bpf_probe"
 #define EXAMPLE_SECTION "SEC(\"func=vfs_write\")"

@@ -6,7 +6,7 @@
 #pragma once
 
 #include "bpf/fetch-program.h"
-#include "bpf/program-ring.h"
+#include "bpf/ringbuf.h"
 #include "event/selection.h"
 
 struct deferred_event {

@@ -3,7 +3,7 @@
 
 #include "base/log.h"
 #include "cache/probe-file.h"
-#include "probe/events/armed.h"
+#include "probe/events/kprobe-list.h"
 #include "probe/target/module-data.h"
 #include "sys/kernel.h"
 

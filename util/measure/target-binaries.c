@@ -6,7 +6,7 @@
 #include "base/file.h"
 #include "base/mapping.h"
 #include "elf/file.h"
-#include "probe/target/mapped.h"
+#include "probe/target/mapped-file.h"
 #include "sys/procfs.h"
 #include "sys/spawn.h"
 

@@ -2,7 +2,7 @@
 /* The arguments of a spec at each of its sites. */
 #pragma once
 
-#include "probe/arguments/fetch.h"
+#include "probe/sites/site-finder.h"
 
 /*
  * Sets each site's ->arguments, in @arena. This moves a site if its values are in place only a

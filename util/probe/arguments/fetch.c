@@ -6,6 +6,7 @@
 
 #include "base/suggest.h"
 #include "probe/arguments/short-pointers.h"
+#include "probe/arguments/variable-location.h"
 
 #define STRING_MAX 4096		/* the kernel reads no more of a string */
 #define I386_RESULT_HIGH_HALF 2 /* edx */

@@ -4,6 +4,7 @@
 
 #include "data/probe-field.h"
 #include "probe/arguments/variables.h"
+#include "probe/spec/spec.h"
 
 #define FETCH_ARRAY_MAX 64 /* the kernel's limit */
 

@@ -3,8 +3,8 @@
 
 #include <errno.h>
 
-#include "probe/arguments/locate.h"
 #include "probe/arguments/short-pointers.h"
+#include "probe/arguments/tracefs-syntax.h"
 
 /* The start of a char array is fetched as single numbers, since a filter can compare only those. */
 #define TEXT_SCALAR_BYTES 64

@@ -7,7 +7,7 @@
 #pragma once
 
 #include "probe/arguments/variables.h"
-#include "probe/sites/sites.h"
+#include "probe/sites/site-finder.h"
 
 /* Whether a fetch of @type, which may be NULL, from @place has to load such a pointer. */
 bool short_pointers__are_loaded(const struct probe_target *target, const struct place *place,

@@ -2,7 +2,7 @@
 /* The variables at a site, from DWARF or else from BTF. It starts zeroed. */
 #pragma once
 
-#include "probe/sites/sites.h"
+#include "probe/sites/site.h"
 
 struct variables {
 	struct probe_target *target;
@@ -25,9 +25,6 @@ struct error *variables__find(const struct variables *variables, const char *nam
 bool variables__are_of_clone(const struct variables *variables);
 /* Without optimisation, each parameter has a home in the frame. */
 bool variables__look_optimised(const struct variables *variables);
-/* Fails unless the register that a return probe reads is sure to hold the result. */
-struct error *variables__check_result(const struct variables *variables);
-/* As scope__locate(), but it knows the calling convention and the symbol table too. */
-struct error *variables__locate(const struct variables *variables, const struct variable *variable,
-				u64 offset, u64 size, struct place *place);
+/* The number of different addresses at which the target has a data symbol called @name. */
+size_t variables__count_symbols(const struct probe_target *target, const char *name);
 void variables__free(struct variables *variables);

@@ -6,7 +6,7 @@
 #include "base/file.h"
 #include "elf/fingerprint.h"
 #include "elf/module.h"
-#include "probe/target/mapped.h"
+#include "probe/target/mapped-file.h"
 #include "sys/kernel.h"
 
 struct probe_build probe_build__of_program(const char *path, struct arena *arena)

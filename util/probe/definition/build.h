@@ -3,6 +3,7 @@
 #pragma once
 
 #include "probe/definition/definition.h"
+#include "probe/target/target.h"
 
 struct probe_build {
 	const char *module; /* its name; NULL for a program, and for the kernel proper */

@@ -9,10 +9,11 @@
 #include "cache/list.h"
 #include "cache/sdt-probes.h"
 #include "cache/store.h"
+#include "cache/variants.h"
+#include "probe/arguments/arguments.h"
 #include "probe/sites/site-check.h"
 
 #define X86_NOP 0x90
-#include "cache/variants.h"
 
 static bool split(const char *line, struct arena *arena, struct definition_parts *parts)
 {

@@ -4,6 +4,8 @@
 
 #include "cache/probe-file.h"
 #include "probe/definition/definition.h"
+#include "probe/spec/spec.h"
+#include "probe/target/target.h"
 
 /* These append to the current spec of @defs. The error's code is ENOENT for an unknown probe. */
 struct error *canned__add_named(struct probe_defs *defs, struct probe_target *target,

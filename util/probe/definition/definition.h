@@ -2,7 +2,12 @@
 /* Probes in the terms of tracefs, ready to be written. The list owns them and their strings. */
 #pragma once
 
-#include "probe/arguments/arguments.h"
+#include "base/arena.h"
+#include "base/error.h"
+#include "base/vec.h"
+
+/* The kernel's upper limit for the maxactive of a kretprobe. */
+#define MAXACTIVE_MAX 4096
 
 struct probe_def {
 	bool is_uprobe, is_return;
@@ -34,9 +39,6 @@ struct probe_defs {
 
 #define AUTO_PROBE_DEFS GUARD(probe_defs__free)
 
-/* Appends a definition for each site of the spec. The caller has counted it in ->spec_count. */
-struct error *probe_defs__add(struct probe_defs *defs, struct probe_target *target,
-			      const struct probe_spec *spec, const struct probe_options *options);
 void probe_defs__free(struct probe_defs *defs);
 
 /* Whether it has a DEFERRED_FETCH. */

@@ -5,6 +5,7 @@
 
 #include "cache/prune.h"
 #include "probe/definition/cached-probes.h"
+#include "probe/definition/generate.h"
 
 struct error *probe_request__add(void *value, const char *text)
 {

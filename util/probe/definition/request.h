@@ -7,6 +7,8 @@
 
 #include "cli/options.h"
 #include "probe/definition/definition.h"
+#include "probe/spec/options.h"
+#include "probe/target/target.h"
 
 struct requested_probe {
 	const char *text;

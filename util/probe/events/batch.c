@@ -5,7 +5,7 @@
 
 #include "base/log.h"
 #include "base/pattern.h"
-#include "probe/events/refusal.h"
+#include "probe/events/write-probe.h"
 
 struct error *batch__open(struct batch *batch)
 {

@@ -3,6 +3,8 @@
 
 #include <errno.h>
 
+#include "probe/spec/spec.h"
+
 enum holder {
 	NOBODY,
 	SAME_SPEC,

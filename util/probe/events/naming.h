@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/hashmap.h"
+#include "base/intern.h"
 #include "probe/definition/definition.h"
 #include "probe/events/registry.h"
 

@@ -6,9 +6,10 @@
 #include "base/file.h"
 #include "base/log.h"
 #include "elf/fingerprint.h"
-#include "probe/sites/address.h"
+#include "probe/definition/generate.h"
+#include "probe/search/address.h"
 #include "probe/sites/site-check.h"
-#include "probe/target/mapped.h"
+#include "probe/target/mapped-file.h"
 
 /* Of endbr64 or bti, after which the return address is still where the call left it. */
 #define LANDING_PAD_SIZE 4

@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "probe/events/origin.h"
+#include "probe/events/metadata.h"
 
 struct renewals {
 	const struct cache *cache;

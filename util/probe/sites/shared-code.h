@@ -2,7 +2,7 @@
 /* Code that serves two functions, so that a probe on it would count the calls of both. */
 #pragma once
 
-#include "probe/sites/sites.h"
+#include "probe/sites/site-finder.h"
 
 /* These return a flaw in the target's arena, or NULL. */
 

@@ -4,6 +4,9 @@
 #include <ctype.h>
 #include <errno.h>
 
+#include "base/log.h"
+#include "probe/sites/shared-code.h"
+
 #define LONGEST_MOVE 8 /* instructions */
 
 static struct error *check_boundary(const struct code *code, u64 start, u64 address)
@@ -86,7 +89,8 @@ static void unplace(struct site_finder *finder, struct site *site, const char *r
 	site->is_unplaced = true;
 }
 
-void site_check__host(struct site_finder *finder, struct site *site)
+/* Unplaces a site that the debug information has where the symbols have another function. */
+static void check_host(struct site_finder *finder, struct site *site)
 {
 	struct function_bounds function;
 
@@ -96,6 +100,24 @@ void site_check__host(struct site_finder *finder, struct site *site)
 	    function.start != site->host)
 		unplace(finder, site,
 			"is in a function that the symbols do not have where the debug information has it");
+}
+
+void site__find_host(struct site_finder *finder, struct site *site)
+{
+	struct function_bounds function;
+
+	if (site->scope && !site->symbol) {
+		site->host = scope__address(scope__host(site->scope));
+		site->has_host = true;
+		check_host(finder, site);
+	} else if (site->symbol && !site->offset) {
+		site->host = site->address;
+		site->has_host = !ends_with(site->symbol->name, "@plt");
+	} else if (target_code__function_at(finder->target, site->address, &function)) {
+		site->host = function.start;
+		site->has_host = true;
+	}
+	site->flaw = site->flaw ?: site->is_fixed ? NULL : shared_code__check_host(finder, site);
 }
 
 static bool names_register(const char *arguments, const char *name)
@@ -226,4 +248,57 @@ void site_check__all(struct site_finder *finder, site_vec *sites)
 			check(&placement, site->arguments, site);
 	}
 	hashmap__free(&placement.taken);
+}
+
+/* Returns NULL for a family that is right. */
+static struct error *judge_family(const struct site_finder *finder, const struct site *first,
+				  const struct site *end, bool *is_kept)
+{
+	const struct probe_spec *spec = finder->spec;
+	AUTO_FREE char *name = name__readable(first->function, true);
+	const char *flaw = NULL;
+	bool has_place = false;
+
+	for (const struct site *site = first; site < end; site++) {
+		flaw = flaw ?: site->flaw;
+		has_place |= !site->is_unplaced;
+	}
+	*is_kept = !flaw || (has_place && finder->options->inexact);
+	if (!flaw)
+		return NULL;
+
+	AUTO_FREE char *place = finder->is_glob ?
+					xasprintf("%s%s", name, spec->is_return ? "%return" : "") :
+					xstrdup(spec->point);
+
+	if (*is_kept)
+		return error__new("the hits of '%s' will not be exact: %s", place, flaw);
+	return error__new("cannot probe '%s'%s: %s%s", place, has_place ? " exactly" : "", flaw,
+			  has_place ? ". --inexact takes what can be had" : "");
+}
+
+struct error *sites__settle(struct site_finder *finder, site_vec *sites)
+{
+	const struct site *end = sites->items + sites->len;
+	size_t kept = 0;
+
+	for (struct site *first = sites->items, *next; first < end; first = next) {
+		bool is_kept;
+
+		next = first + sites__family_size(sites, first - sites->items);
+
+		struct error *err = judge_family(finder, first, next, &is_kept);
+
+		if (!is_kept &&
+		    ((!finder->is_glob && !finder->options->inexact) || (next == end && !kept)))
+			return err;
+		log__warn_error(error__append(err, "%s", is_kept ? "" : "; left out"));
+		for (struct site *site = first; is_kept && site < next; site++) {
+			site->flaw = NULL;
+			if (!site->is_unplaced)
+				sites->items[kept++] = *site;
+		}
+	}
+	sites->len = kept;
+	return NULL;
 }

@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "probe/sites/sites.h"
+#include "probe/sites/site-finder.h"
 
 /*
  * Fails unless @address is the start of an instruction in executable code. The message completes a
@@ -16,10 +16,15 @@ struct error *site_check__address(struct target_code *code, u64 address);
  */
 struct error *site_check__offset(struct probe_target *target, u64 offset);
 
-/* Unplaces a site that the debug information has where the symbols have another function. */
-void site_check__host(struct site_finder *finder, struct site *site);
+/* Notes which out-of-line function the site is in, and checks that this is what the symbols say. */
+void site__find_host(struct site_finder *finder, struct site *site);
 /*
  * Checks each site, and moves one whose instruction cannot take a probe, or has one of the same
  * family, to a neighbour that runs as often and has the same arguments.
  */
 void site_check__all(struct site_finder *finder, site_vec *sites);
+/*
+ * Refuses a flaw. With --inexact it warns instead, and a glob leaves out the family. The sites that
+ * remain have no flaw, and there is at least one.
+ */
+struct error *sites__settle(struct site_finder *finder, site_vec *sites);

@@ -4,8 +4,7 @@
 #include <bpf/btf.h>
 #include <bpf/libbpf.h>
 
-#include "probe/target/target.h"
-#include "sys/kernel.h"
+#include "base/text.h"
 
 #define RUNNING_BTF "/sys/kernel/btf"
 #define MAX_LINKS 64
@@ -154,51 +153,34 @@ static struct btf *parse_section(const struct elf_file *file, const char *sectio
 	return bytes.left ? btf__new(bytes.next, bytes.left) : NULL;
 }
 
-/* A module's types are numbered on from those of the one kernel that it was built for. */
-static bool built_for_running_kernel(const struct probe_target *target)
+void kernel_types__load(struct kernel_types *types, const struct elf_file *vmlinux)
 {
-	struct cursor modinfo = elf_file__section(target->binary, ".modinfo");
-
-	for (const char *entry; (entry = cursor__string(&modinfo));)
-		if (skip_prefix(entry, "vermagic=", &entry))
-			return skip_prefix(entry, target->release, &entry) && *entry == ' ';
-	return false;
+	libbpf_set_print(NULL);
+	types->own =
+		vmlinux ? parse_section(vmlinux, ".BTF") : btf__parse(RUNNING_BTF "/vmlinux", NULL);
 }
 
-static void load_module(struct probe_target *target, struct kernel_types *types)
+void kernel_types__load_module(struct kernel_types *types, const char *module, bool is_loaded,
+			       const struct elf_file *file)
 {
-	struct build_id running = kernel__module_build_id(target->module);
+	AUTO_FREE char *in_sysfs = xasprintf(RUNNING_BTF "/%s", module);
 
-	if (target->binary && !built_for_running_kernel(target))
-		return;
+	libbpf_set_print(NULL);
 	types->base = btf__parse(RUNNING_BTF "/vmlinux", NULL);
-	if (types->base && (target->is_live || build_id__matches(&running, &target->id)))
-		types->own = btf__parse_split(
-			arena__printf(&target->arena, RUNNING_BTF "/%s", target->module),
-			types->base);
-	if (!types->base || types->own || !target->binary)
+	if (types->base && is_loaded)
+		types->own = btf__parse_split(in_sysfs, types->base);
+	if (!types->base || types->own || !file)
 		return;
-	types->distilled = parse_section(target->binary, ".BTF.base");
-	types->own = btf__parse_elf_split(
-		arena__printf(&target->arena, "/proc/self/fd/%d", target->binary->fd),
-		types->distilled ?: types->base);
+
+	AUTO_FREE char *path = xasprintf("/proc/self/fd/%d", file->fd);
+
+	types->distilled = parse_section(file, ".BTF.base");
+	types->own = btf__parse_elf_split(path, types->distilled ?: types->base);
 }
 
-bool kernel_types__function(struct probe_target *target, const char *name, variable_vec *parameters,
-			    struct type *result)
+bool kernel_types__function(const struct kernel_types *types, const char *name,
+			    variable_vec *parameters, struct type *result)
 {
-	struct kernel_types *types = &target->types;
-
-	if (!types->loaded) {
-		types->loaded = true;
-		libbpf_set_print(NULL);
-		if (target->kind == BINARY_MODULE)
-			load_module(target, types);
-		else if (target->kind == BINARY_KERNEL)
-			types->own = target->binary ? parse_section(target->binary, ".BTF") :
-						      btf__parse(RUNNING_BTF "/vmlinux", NULL);
-	}
-
 	const struct btf *btf = types->own, *below = btf ? btf__base_btf(btf) : NULL;
 
 	/* The kernel proper may have a namesake, so a module's search starts after it. */

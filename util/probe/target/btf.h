@@ -2,17 +2,20 @@
 /* The types that a kernel carries for BPF: enough to read a function's arguments at its entry. */
 #pragma once
 
+#include "elf/file.h"
 #include "elf/type.h"
-
-struct probe_target;
 
 /* It starts zeroed. */
 struct kernel_types {
 	struct btf *own, *base, *distilled;
-	bool loaded;
 };
 
-/* Returns false if the target has no BTF, or none for that function. */
-bool kernel_types__function(struct probe_target *target, const char *name, variable_vec *parameters,
-			    struct type *result);
+/* From a vmlinux, or with NULL from the running kernel. Without BTF, the types stay empty. */
+void kernel_types__load(struct kernel_types *types, const struct elf_file *vmlinux);
+/* From the loaded module if it is the wanted build, or else from @file, which may be NULL. */
+void kernel_types__load_module(struct kernel_types *types, const char *module, bool is_loaded,
+			       const struct elf_file *file);
+/* Returns false if there is no BTF for that function. */
+bool kernel_types__function(const struct kernel_types *types, const char *name,
+			    variable_vec *parameters, struct type *result);
 void kernel_types__free(struct kernel_types *types);

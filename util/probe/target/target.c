@@ -9,7 +9,7 @@
 #include "base/suggest.h"
 #include "data/format.h"
 #include "elf/module.h"
-#include "probe/target/mapped.h"
+#include "probe/target/mapped-file.h"
 #include "sys/kernel.h"
 #include "sys/namespace.h"
 
@@ -260,6 +260,36 @@ struct error *probe_target__need_debug(struct probe_target *target)
 	return probe_target__index(target) ?
 		       NULL :
 		       error__coded(ENODATA, "%s", target->debug_error->message);
+}
+
+/* A module's types are numbered on from those of the one kernel that it was built for. */
+static bool built_for_running_kernel(const struct probe_target *target)
+{
+	struct cursor modinfo = elf_file__section(target->binary, ".modinfo");
+
+	for (const char *entry; (entry = cursor__string(&modinfo));)
+		if (skip_prefix(entry, "vermagic=", &entry))
+			return skip_prefix(entry, target->release, &entry) && *entry == ' ';
+	return false;
+}
+
+const struct kernel_types *probe_target__btf(struct probe_target *target)
+{
+	if (target->has_types)
+		return &target->types;
+	target->has_types = true;
+	if (target->kind == BINARY_KERNEL) {
+		kernel_types__load(&target->types, target->binary);
+	} else if (target->kind == BINARY_MODULE &&
+		   (!target->binary || built_for_running_kernel(target))) {
+		struct build_id running = kernel__module_build_id(target->module);
+
+		kernel_types__load_module(&target->types, target->module,
+					  target->is_live ||
+						  build_id__matches(&running, &target->id),
+					  target->binary);
+	}
+	return &target->types;
 }
 
 struct error *probe_target__check_running(const struct probe_target *target)

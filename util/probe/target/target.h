@@ -37,7 +37,8 @@ struct probe_target {
 	const struct arch *arch;   /* NULL if kperf has no tables for it */
 	struct debug debug;	   /* see probe_target__index() */
 	struct error *debug_error; /* completes a sentence about what needed it */
-	struct kernel_types types;
+	struct kernel_types types; /* see probe_target__btf() */
+	bool has_types;
 	bool is_offline; /* the definitions are only printed, perhaps for another machine */
 	u64 text_end;	 /* of the kernel; 0 until it is needed */
 	struct arena arena;
@@ -60,6 +61,8 @@ const struct name_index *probe_target__index(struct probe_target *target);
 /* The same, with an error whose message starts "needs debug information". */
 struct error *probe_target__need_debug(struct probe_target *target);
 
+/* Loads the BTF of a kernel or module on first use. It is empty if there is none. */
+const struct kernel_types *probe_target__btf(struct probe_target *target);
 /* The running kernel's list, which is empty if it cannot be read. */
 const struct kallsyms *probe_target__kallsyms(struct probe_target *target);
 /* The size of a symbol, or if it has none the distance to the next; 0 for the last. */

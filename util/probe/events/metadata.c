@@ -1,0 +1,228 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "probe/events/metadata.h"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/hashmap.h"
+#include "base/new-file.h"
+
+#define ORIGINS REGISTRY_FOLDER "/events"
+#define MAGIC "KPERFEV1"
+
+struct field {
+	const char *name;
+	size_t offset, size;
+	bool is_text;
+};
+
+#define MEMBER(name) (((struct probe_origin *)NULL)->name)
+#define NUMBER(name)                                                                    \
+	{                                                                               \
+#name, offsetof(struct probe_origin, name), sizeof(MEMBER(name)), false \
+	}
+#define TEXT(name)                                                  \
+	{                                                           \
+#name, offsetof(struct probe_origin, name), 0, true \
+	}
+
+/* Every member of struct probe_options belongs here. One that a file lacks has its default. */
+static const struct field fields[] = {
+	TEXT(spec),
+	NUMBER(options.max_probes),
+	NUMBER(options.inlines),
+	NUMBER(options.merge),
+	NUMBER(options.inexact),
+	NUMBER(options.uretprobe),
+	NUMBER(options.missing),
+	NUMBER(options.force),
+	TEXT(options.source_root),
+	TEXT(build.module),
+	TEXT(build.path),
+	TEXT(build.name),
+	TEXT(build.link),
+	TEXT(build.id),
+	NUMBER(build.fingerprint),
+	NUMBER(build.modified),
+	NUMBER(build.device),
+	NUMBER(build.inode),
+	NUMBER(build.load),
+	TEXT(wanted_name),
+	TEXT(function),
+	NUMBER(is_ambiguous),
+};
+
+static void add_field(const struct field *field, const struct probe_origin *origin, struct buf *out)
+{
+	const void *member = (const char *)origin + field->offset;
+
+	if (field->is_text && !*(const char *const *)member)
+		return;
+	if (field->is_text)
+		buf__printf(out, "%s=%s", field->name, *(const char *const *)member);
+	else
+		buf__printf(out, "%s=%" PRIu64, field->name,
+			    field->size == sizeof(u64) ? *(const u64 *)member :
+			    field->size == sizeof(u32) ? *(const u32 *)member :
+							 *(const bool *)member);
+	buf__putc(out, '\0');
+}
+
+u64 probe_origin__hash_options(const struct probe_origin *origin)
+{
+	AUTO_BUF struct buf text = {};
+
+	for (size_t i = 0; i < ARRAY_SIZE(fields); i++)
+		if (starts_with(fields[i].name, "options."))
+			add_field(&fields[i], origin, &text);
+	return hash__bytes(text.data, text.len);
+}
+
+static void set_field(const struct field *field, struct probe_origin *origin, const char *value)
+{
+	void *member = (char *)origin + field->offset;
+	u64 number = strtoull(value, NULL, 10);
+
+	if (field->is_text)
+		*(const char **)member = value;
+	else if (field->size == sizeof(u64))
+		*(u64 *)member = number;
+	else if (field->size == sizeof(u32))
+		*(u32 *)member = number;
+	else
+		*(bool *)member = number;
+}
+
+/*
+ * Tells this event from any other that has had its name. The kernel uses an event's id again, but
+ * not the inode number of its folder.
+ */
+static const char *stamp_of(const struct registry *registry, const char *name, struct arena *arena)
+{
+	AUTO_FREE char *boot = file__read_text("/proc/sys/kernel/random/boot_id");
+	struct stat folder = {};
+	u64 sites = 0;
+
+	vec__for_each(probe, &registry->probes) {
+		if (!streq(probe->name, name))
+			continue;
+		if (!sites)
+			stat(arena__printf(arena, "%s/events/%s/%s", registry->tracefs.root,
+					   probe->group, probe->event),
+			     &folder);
+		sites += hash__bytes(probe->line, strlen(probe->line));
+	}
+	return arena__printf(arena, MAGIC " %s %" PRIu64 " %016" PRIx64, boot ?: "-",
+			     (u64)folder.st_ino, sites);
+}
+
+/* An origin says which file to parse and where to put breakpoints, so only root's are believed. */
+static bool is_only_roots(const char *path)
+{
+	struct stat st;
+
+	return lstat(path, &st) == 0 && !st.st_uid && !(st.st_mode & (S_IWGRP | S_IWOTH));
+}
+
+static bool folder_is_safe(void)
+{
+	return is_only_roots(REGISTRY_FOLDER) && is_only_roots(ORIGINS);
+}
+
+static bool is_complete(const struct probe_origin *origin)
+{
+	const struct probe_build *build = &origin->build;
+
+	return origin->spec && origin->wanted_name &&
+	       (build->module ? build->id != NULL : !build->path || build->name);
+}
+
+bool probe_origin__load(struct probe_origin *origin, const struct registry *registry,
+			const struct registered_probe *probe, struct arena *arena)
+{
+	const char *path = arena__printf(arena, ORIGINS "/%s", probe->name), *value;
+	AUTO_BUF struct buf text = {};
+
+	if (!is_only_roots(path) || !folder_is_safe() || failed(file__read(path, &text)))
+		return false;
+
+	struct cursor items = cursor__of(arena__copy(arena, text.data, text.len), text.len);
+
+	if (!streq(cursor__string(&items) ?: "", stamp_of(registry, probe->name, arena)))
+		return false;
+	*origin = (struct probe_origin){ .options = PROBE_OPTION_DEFAULTS };
+	for (const char *item; (item = cursor__string(&items));)
+		for (size_t i = 0; i < ARRAY_SIZE(fields); i++)
+			if (skip_prefix(item, fields[i].name, &value) && *value == '=')
+				set_field(&fields[i], origin, value + 1);
+	return is_complete(origin);
+}
+
+/* Others may not open the folder, so they cannot hold its lock. */
+static int lock_folder(void)
+{
+	int fd = folder_is_safe() ? open(ORIGINS, O_RDONLY | O_DIRECTORY | O_CLOEXEC) : -1;
+
+	if (fd >= 0)
+		flock(fd, LOCK_EX);
+	return fd;
+}
+
+static struct error *make_folder(const char *path, mode_t mode)
+{
+	if (file__exists(path))
+		return NULL;
+	TRY(file__make_folders(path, mode));
+	return chmod(path, mode) ? error__system("cannot create %s", path) : NULL;
+}
+
+/* Whoever may read the event's definition may read its origin. */
+static void copy_access(const struct tracefs *tracefs, int fd)
+{
+	AUTO_FREE char *definitions = xasprintf("%s/dynamic_events", tracefs->root);
+	struct stat st;
+
+	if (stat(definitions, &st) == 0 && fchown(fd, 0, st.st_gid) == 0)
+		fchmod(fd, 0600 | (st.st_mode & 0044));
+}
+
+struct error *probe_origin__save(const struct probe_origin *origin, const struct registry *registry,
+				 const char *name)
+{
+	AUTO_ARENA struct arena arena = {};
+	AUTO_BUF struct buf text = {};
+
+	TRY(make_folder(REGISTRY_FOLDER, 0755) ?: make_folder(ORIGINS, 0711));
+
+	AUTO_CLOSE int lock = lock_folder();
+	AUTO_NEW_FILE struct new_file file = {};
+
+	if (lock < 0)
+		return error__new(ORIGINS " must be yours as root, and closed to other writers");
+	buf__printf(&text, "%s%c", stamp_of(registry, name, &arena), '\0');
+	for (size_t i = 0; i < ARRAY_SIZE(fields); i++)
+		add_field(&fields[i], origin, &text);
+	TRY(new_file__open(&file, arena__printf(&arena, ORIGINS "/%s", name)));
+	copy_access(&registry->tracefs, file.fd);
+	TRY(file__write_all(file.fd, text.data, text.len, file.path));
+	return new_file__publish(&file);
+}
+
+void probe_origin__sweep(const struct tracefs *tracefs)
+{
+	AUTO_CLOSE int folder = lock_folder();
+	AUTO_ARENA struct arena arena = {};
+	AUTO_VEC string_vec names = {};
+
+	if (folder < 0 || failed(file__list_folder(ORIGINS, &arena, &names)))
+		return;
+	vec__for_each(name, &names) {
+		char *event = arena__strdup(&arena, *name);
+		const char *group = strsep(&event, ":");
+
+		if (event && !tracefs__has_event(tracefs, group, event))
+			unlinkat(folder, *name, 0);
+	}
+}

@@ -1,0 +1,145 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "probe/regions/marker-check.h"
+
+#include "probe/regions/start-candidates.h"
+
+/* Each array has a member for each node. */
+struct comparison {
+	struct leads leads;
+	const u32_vec *marked;
+	bool *is_marked;
+	bool *stops;	       /* the markers and the leads */
+	bool *is_unmarked;     /* a lead at which a run can begin without having passed a marker */
+	bool *is_late;	       /* a marker with no lead right after it */
+	u64_vec first;	       /* the signatures of the leads that follow a marker */
+	bool has_stray_marker; /* no lead follows it */
+};
+
+static void comparison__free(struct comparison *comparison)
+{
+	leads__free(&comparison->leads);
+	free(comparison->is_marked);
+	free(comparison->stops);
+	free(comparison->is_unmarked);
+	free(comparison->is_late);
+	vec__free(&comparison->first);
+}
+
+static void find_unmarked(struct comparison *comparison, u32 from, bool is_start)
+{
+	const struct leads *leads = &comparison->leads;
+	AUTO_FREE u8 *paths = xcalloc(leads->graph->code.all.len, sizeof(*paths));
+
+	leads__walk(leads, from, is_start, comparison->stops, paths);
+	vec__for_each(to, &leads->nodes)
+		for (u32 kind = 0; kind < PATH_KINDS; kind++)
+			if (paths[*to] >> kind & 1 && !comparison->is_marked[*to] &&
+			    (is_start || leads__judge(leads, from, *to, kind) == BEGINS))
+				comparison->is_unmarked[*to] = true;
+}
+
+/* Returns false if the marker leads to code that others reach without it, or lies before a label.
+ */
+static bool follow_marker(struct comparison *comparison, u32 node)
+{
+	const struct leads *leads = &comparison->leads;
+	AUTO_FREE u8 *paths = xcalloc(leads->graph->code.all.len, sizeof(*paths));
+	size_t before = comparison->first.len;
+
+	if (!leads->is_lead[node])
+		leads__walk(leads, node, false, comparison->stops, paths);
+	vec__for_each(lead, &leads->nodes)
+		if (paths[*lead] || *lead == node)
+			vec__push(&comparison->first, leads__signature(leads, *lead));
+	comparison->has_stray_marker |= comparison->first.len == before;
+	comparison->is_late[node] = !leads->is_lead[node];
+	vec__for_each(lead, &leads->nodes)
+		comparison->is_late[node] &= !paths__stayed_inside(paths[*lead]);
+	flow_graph__for_each(next, leads->graph) {
+		bool is_marked_again = comparison->is_marked[next] && next != node &&
+				       flow_graph__is_join(leads->graph, node);
+
+		if (paths__stayed_inside(paths[next]) &&
+		    (comparison->is_unmarked[next] || is_marked_again))
+			return false;
+	}
+	return true;
+}
+
+/* Arithmetic may be done long before its marker, but not on a path that never gets to one. */
+static enum agreement compare_pure(const struct comparison *comparison)
+{
+	vec__for_each(lead, &comparison->leads.nodes) {
+		if (!comparison->is_unmarked[*lead] || !comparison->leads.region->line)
+			continue;
+
+		AUTO_FREE bool *reached =
+			flow_graph__reachable(comparison->leads.graph, *lead, NULL);
+		bool is_hoisted = false;
+
+		vec__for_each(marker, comparison->marked)
+			is_hoisted |= reached[*marker];
+		if (!is_hoisted)
+			return MARKERS_CONFLICT;
+	}
+	return MARKERS_AGREE;
+}
+
+/* What both sides of a branch begin with may be done once before it, as if by only one of them. */
+static bool precedes_branch_to_marker(const struct comparison *comparison, u32 lead)
+{
+	const struct leads *leads = &comparison->leads;
+	AUTO_FREE u8 *paths = xcalloc(leads->graph->code.all.len, sizeof(*paths));
+
+	leads__walk(leads, lead, false, comparison->stops, paths);
+	vec__for_each(marker, comparison->marked)
+		if (comparison->is_late[*marker] && paths__passed_foreign(paths[*marker]))
+			return true;
+	return false;
+}
+
+static enum agreement compare_anchored(struct comparison *comparison)
+{
+	struct leads *leads = &comparison->leads;
+
+	vec__for_each(node, comparison->marked)
+		if (!follow_marker(comparison, *node))
+			return MARKERS_CONFLICT;
+	/* Any other anchor that a path gets to without a marker is in an ending that it shares. */
+	vec__for_each(lead, &leads->nodes) {
+		u64 own = leads__signature(leads, *lead);
+
+		if (comparison->is_unmarked[*lead] &&
+		    (!comparison->first.len || vec__contains(&comparison->first, own)))
+			return precedes_branch_to_marker(comparison, *lead) ? MARKERS_CONFLICT :
+									      MARKERS_ARE_MISSING;
+	}
+	vec__for_each(node, comparison->marked)
+		leads->is_lead[*node] = true;
+	return (comparison->has_stray_marker && leads->region->line) || leads__miss_a_run(leads) ?
+		       MARKERS_CONFLICT :
+		       MARKERS_AGREE;
+}
+
+enum agreement marker_check__compare(struct region *region, const u32_vec *marked)
+{
+	size_t count = region->graph->code.all.len;
+	GUARD(comparison__free)
+	struct comparison comparison = {
+		leads__find(region, false),   marked,
+		xcalloc(count, sizeof(bool)), xcalloc(count, sizeof(bool)),
+		xcalloc(count, sizeof(bool)), .is_late = xcalloc(count, sizeof(bool))
+	};
+
+	if (comparison.leads.nodes.len > MAX_LEADS)
+		return MARKERS_CONFLICT;
+	vec__for_each(node, marked)
+		comparison.is_marked[*node] = true;
+	flow_graph__for_each(node, region->graph)
+		comparison.stops[node] =
+			comparison.is_marked[node] || comparison.leads.is_lead[node];
+	find_unmarked(&comparison, region->graph->entry, true);
+	vec__for_each(lead, &comparison.leads.nodes)
+		find_unmarked(&comparison, *lead, false);
+	return region->is_pure ? compare_pure(&comparison) : compare_anchored(&comparison);
+}

@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* gcc loses and misplaces markers as it copies and merges code, so they are held against the leads.
+ */
+#pragma once
+
+#include "probe/regions/region.h"
+
+enum agreement {
+	MARKERS_AGREE,
+	MARKERS_ARE_MISSING, /* some copy of the code has none, so starts__find() knows better */
+	MARKERS_CONFLICT,
+};
+
+#define CONFLICTING_MARKERS "the compiler's marks for it do not fit the paths through its code"
+
+enum agreement marker_check__compare(struct region *region, const u32_vec *marked);

@@ -1,0 +1,9 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* A place that is given as a number. */
+#pragma once
+
+#include "probe/sites/site-finder.h"
+
+bool address__is_place(const struct probe_spec *spec);
+/* Appends its one site. */
+struct error *address__find(struct site_finder *finder, site_vec *sites);

@@ -1,0 +1,187 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "probe/search/line-range.h"
+
+#include "dwarf/lines.h"
+#include "probe/search/function-match.h"
+
+/* Each copy of a function has much the same lines, so a few units tell which can be probed. */
+#define UNITS_SAMPLED 16
+
+static void add_unit(struct passage *passage, u32 unit, struct hashmap *seen)
+{
+	if (!hashmap__get(seen, unit))
+		vec__push(&passage->units, unit);
+	hashmap__set(seen, unit, true);
+}
+
+static void add_function(struct probe_target *target, const struct indexed_function *function,
+			 passage_vec *passages)
+{
+	const struct name_index *index = &target->debug.index;
+	const struct scope *scope =
+		scope__of_instance(target->debug.info, &index->instances[function->first]);
+	struct scope_function source = scope ? scope__function(scope) : (struct scope_function){};
+	AUTO_HASHMAP struct hashmap seen = {};
+	struct passage *passage = NULL;
+
+	if (!source.file)
+		return;
+	/* The instances of a template are functions of their own, but have one text. */
+	vec__for_each(other, passages)
+		if (other->first_line == source.line && streq(other->file, source.file))
+			passage = other;
+	passage = passage ?:
+			    vec__push(passages,
+				      { index->names + function->name, source.file, source.file,
+					source.folder, .first_line = source.line });
+	vec__for_each(unit, &passage->units)
+		hashmap__set(&seen, *unit, true);
+	function__for_each_instance(instance, index, function) {
+		add_unit(passage, instance->unit, &seen);
+		hashmap__set_pointer(&passage->owners,
+				     passage__owner_key(instance->unit, instance->die),
+				     (void *)function);
+	}
+}
+
+static struct error *find_function(struct probe_target *target, const struct probe_spec *spec,
+				   passage_vec *passages)
+{
+	AUTO_MATCH struct function_match match = {};
+	const struct name_index *index = &target->debug.index;
+
+	TRY(function_match__find(&match, target, spec));
+	/* A symbol may be an alias or a version of a function with another source name. */
+	for (size_t i = 0; !match.functions.len && i < match.symbols.len; i++)
+		name_index__for_each(function, index)
+			function__for_each_instance(instance, index, function)
+				if (!instance->is_inlined &&
+				    instance->entry == match.symbols.items[i].address)
+					vec__push(&match.functions, function);
+	vec__for_each(function, &match.functions)
+		add_function(target, *function, passages);
+	if (!passages->len)
+		return error__new("the debug information of %s has no source lines for '%s'",
+				  target->title, spec->function);
+	return NULL;
+}
+
+static int compare_latest_first(const void *a, const void *b)
+{
+	return compare((*(const struct indexed_function *const *)b)->line,
+		       (*(const struct indexed_function *const *)a)->line);
+}
+
+/* It may enclose the later ones, as it does a lambda, and costs little to look into. */
+static bool is_in_few_units(const struct name_index *index, const struct indexed_function *function)
+{
+	return index->instances[function->first].unit ==
+	       index->instances[function->first + function->count - 1].unit;
+}
+
+/*
+ * A header has code in thousands of units, and reading their line tables takes seconds. A line is
+ * in the units of the function defined last before it, so those are found for each file of the
+ * name.
+ */
+static void add_units_of_file(struct probe_target *target, const struct probe_spec *spec,
+			      struct passage *passage)
+{
+	const struct name_index *index = &target->debug.index;
+	u32 file = name_index__hash_file(spec->file);
+	AUTO_VEC function_vec functions = {};
+	AUTO_HASHMAP struct hashmap seen = {};
+	u32 found_at = 0;
+
+	name_index__for_each(function, index)
+		if (function->file == file && function->count)
+			vec__push(&functions, function);
+	vec__sort(&functions, compare_latest_first);
+	vec__for_each(function, &functions) {
+		if (spec->has_line && (*function)->line > max(spec->line, spec->last_line) &&
+		    function != vec__last(&functions))
+			continue;
+		if (found_at > (*function)->line && !is_in_few_units(index, *function))
+			continue;
+		function__for_each_instance(instance, index, *function) {
+			add_unit(passage, instance->unit, &seen);
+			hashmap__set_pointer(&passage->owners,
+					     passage__owner_key(instance->unit, instance->die),
+					     (void *)*function);
+		}
+		if (!found_at && spec->has_line && (*function)->line <= spec->line &&
+		    function__is_defined_in(target, *function, spec->file))
+			found_at = (*function)->line;
+	}
+}
+
+static struct error *find_file(struct probe_target *target, const struct probe_spec *spec,
+			       passage_vec *passages)
+{
+	struct passage *passage = vec__push(passages, { .file = spec->file });
+
+	add_units_of_file(target, spec, passage);
+	vec__for_each(unit, &passage->units) {
+		AUTO_VEC statement_vec statements = {};
+
+		lines__statements(target->debug.info, *unit, spec->file, &statements);
+		if (statements.len) {
+			passage->path = statements.items->file;
+			passage->folder = lines__folder(target->debug.info, *unit);
+			return NULL;
+		}
+	}
+	return error__new("no function in %s is defined in a file called %s", target->title,
+			  spec->file);
+}
+
+struct error *passages__find(struct probe_target *target, const struct probe_spec *spec,
+			     passage_vec *passages)
+{
+	if (!probe_target__index(target))
+		return error__new("finding the lines of %s %s", spec->point,
+				  target->debug_error->message);
+	return (spec->function ? find_function : find_file)(target, spec, passages);
+}
+
+void passages__free(passage_vec *passages)
+{
+	vec__for_each(passage, passages) {
+		vec__free(&passage->units);
+		hashmap__free(&passage->owners);
+	}
+	vec__free(passages);
+}
+
+static int compare_lines(const void *a, const void *b)
+{
+	return compare(*(const u32 *)a, *(const u32 *)b);
+}
+
+void passage__lines(struct probe_target *target, const struct passage *passage, u32_vec *lines)
+{
+	AUTO_HASHMAP struct hashmap seen = {};
+	size_t sampled = 0;
+
+	for (size_t i = 0; i < passage->units.len && sampled < UNITS_SAMPLED; i++) {
+		AUTO_VEC statement_vec statements = {};
+		u32 unit = passage->units.items[i];
+
+		lines__statements(target->debug.info, unit, passage->file, &statements);
+		sampled += statements.len > 0;
+		vec__for_each(statement, &statements) {
+			if (statement->line < passage->first_line ||
+			    hashmap__get(&seen, statement->line))
+				continue;
+			if (passage->function &&
+			    !passage__owner(passage, unit,
+					    scope__of_statement(target->debug.info, unit,
+								statement->address, statement->file,
+								statement->line)))
+				continue;
+			hashmap__set(&seen, statement->line, true);
+			vec__push(lines, statement->line);
+		}
+	}
+	vec__sort(lines, compare_lines);
+}

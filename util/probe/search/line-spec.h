@@ -1,0 +1,8 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Probes on source lines. */
+#pragma once
+
+#include "probe/sites/site-finder.h"
+
+/* The sites of FUNC:LINE, FILE:LINE or a pattern. It stops early when there are too many. */
+struct error *statements__find(struct site_finder *finder, site_vec *sites);

@@ -1,0 +1,171 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "probe/show/inspect.h"
+
+#include <errno.h>
+
+#include "base/pattern.h"
+#include "base/source-file.h"
+#include "elf/demangle.h"
+#include "probe/arguments/variable-location.h"
+#include "probe/search/line-range.h"
+#include "probe/search/site-search.h"
+
+static void add_source_line(const char *line, struct buf *out)
+{
+	for (const char *tab; (tab = strchr(line, '\t')); line = tab + 1) {
+		buf__escape(out, line, tab - line);
+		buf__putc(out, '\t');
+	}
+	buf__text(out, line);
+	buf__putc(out, '\n');
+}
+
+/* A function ends at its last statement, or at a brace in the first column soon after that. */
+static u32 last_line_of_function(const struct source_file *source, u32 last_statement)
+{
+	for (u32 line = last_statement; line && line <= source->lines.len; line++) {
+		const char *text = source->lines.items[line - 1];
+
+		if (*text == '}')
+			return line;
+		if (*text && !strchr(" \t#", *text))
+			break;
+	}
+	return last_statement;
+}
+
+static struct error *show_passage(struct probe_target *target, const struct passage *passage,
+				  const struct probe_spec *spec,
+				  const struct probe_options *options, struct buf *out)
+{
+	AUTO_SOURCE struct source_file source = {};
+	AUTO_VEC u32_vec lines = {};
+	u32 base = passage->first_line, first = max(base + spec->line, 1);
+
+	TRY(source_file__read(&source, passage->path, passage->folder, options->source_root));
+	passage__lines(target, passage, &lines);
+
+	u64 end = passage->function ?
+			  last_line_of_function(&source, lines.len ? *vec__last(&lines) : base) :
+			  source.lines.len;
+	u64 last = min(spec->last_line ? base + spec->last_line : end, source.lines.len);
+
+	if (first > min(last, end))
+		return error__new("'%s' starts after the last line, which is %" PRIu64, spec->point,
+				  min(end, source.lines.len) - base);
+
+	AUTO_FREE char *name = passage->function ? name__readable(passage->function, false) : NULL;
+	AUTO_FREE char *title =
+		xasprintf("<%s%s%s:%u>", name ?: "", name ? "@" : "", source.path, first - base);
+
+	add_source_line(title, out);
+	for (u32 line = first; line <= last; line++) {
+		if (vec__contains(&lines, line) || (passage->function && line == base))
+			buf__printf(out, "%7u  ", line - base);
+		else
+			buf__fill(out, ' ', 9);
+		add_source_line(source.lines.items[line - 1], out);
+	}
+	return NULL;
+}
+
+struct error *inspect__lines(struct probe_target *target, const char *range,
+			     const struct probe_options *options, struct buf *out)
+{
+	GUARD(passages__free) passage_vec passages = {};
+	AUTO_SPEC struct probe_spec spec = {};
+
+	TRY(probe_spec__parse_range(&spec, range));
+	TRY(passages__find(target, &spec, &passages));
+	vec__for_each(passage, &passages) {
+		buf__puts(out, passage == passages.items ? "" : "\n");
+		TRY(show_passage(target, passage, &spec, options, out));
+	}
+	return NULL;
+}
+
+static bool can_be_read(const struct variables *variables, const struct variable *variable)
+{
+	struct place place;
+	AUTO_ERROR struct error *err = variables__locate(variables, variable, 0, 1, &place);
+
+	return err ? err->code == EAGAIN :
+		     place.in_memory || !place.offset || place.base == BASE_CONSTANT;
+}
+
+static void show_site(const struct variables *variables, bool globals, const char *filter,
+		      struct buf *out)
+{
+	const struct raw_symbol *function =
+		probe_target__function_at(variables->target, variables->site->address);
+	const char *name = variables->site->symbol ? variables->site->symbol->name :
+			   function		   ? function->name :
+						     "";
+	AUTO_FREE char *readable = demangle(name, DEMANGLE_NAME);
+	AUTO_VEC variable_vec all = {};
+	AUTO_ARENA struct arena arena = {};
+	AUTO_VEC string_vec rows = {};
+
+	buf__puts(out, "\t@<");
+	buf__text(out, readable ?: name);
+	buf__printf(out, "+%" PRIu64 ">\n",
+		    variables->site->address - (function ? function->address : 0));
+	if (variables->scope)
+		scope__variables(variables->scope, globals, &all);
+	vec__for_each(variable, variables->scope ? &all : &variables->locals) {
+		AUTO_BUF struct buf row = {};
+
+		if (!*variable->name || !pattern__matches(filter, variable->name, NULL) ||
+		    !can_be_read(variables, variable))
+			continue;
+		variable->type.reader->name(&variable->type, &row);
+		vec__push(&rows,
+			  arena__printf(&arena, "\t\t%s\t%s", buf__string(&row), variable->name));
+	}
+	vec__sort(&rows, text__compare_pointers);
+	vec__for_each(row, &rows)
+		if (row == rows.items || !streq(*row, row[-1]))
+			add_source_line(*row, out);
+	if (!rows.len)
+		buf__puts(out, "\t\t(none can be read)\n");
+}
+
+struct error *inspect__variables(struct probe_target *target, const char *point,
+				 const struct probe_options *options, bool globals,
+				 const char *filter, struct buf *out)
+{
+	AUTO_ERROR struct error *failure = NULL;
+	AUTO_SPEC struct probe_spec spec = {};
+	AUTO_VEC site_vec sites = {};
+	size_t shown = 0;
+
+	TRY(pattern__check(filter));
+	TRY(probe_spec__parse(&spec, point));
+	if (spec.arguments.len || spec.is_return)
+		return error__usage(
+			"-V takes a place such as FUNC or FUNC:LINE, without arguments or %%return");
+
+	AUTO_SITE_FINDER struct site_finder finder = site_finder__new(target, &spec, options);
+
+	TRY(sites__find(&finder, &sites));
+	buf__puts(out, "Available variables at ");
+	add_source_line(spec.point, out);
+	vec__for_each(site, &sites) {
+		AUTO_VARIABLES struct variables variables = {};
+		struct error *err = site->is_unplaced ?
+					    error__new("is not possible: %s", site->flaw) :
+					    variables__open(&variables, target, site);
+
+		if (!err && globals && !variables.scope)
+			err = probe_target__need_debug(target);
+		if (err) {
+			error__free(failure);
+			failure = err;
+			continue;
+		}
+		show_site(&variables, globals, filter, out);
+		shown++;
+	}
+	return shown ? NULL :
+		       error__new("listing the variables at %s %s", spec.point, failure->message);
+}

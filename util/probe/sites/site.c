@@ -1,0 +1,35 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "probe/sites/site.h"
+
+const struct scope *site__scope(struct probe_target *target, struct site *site)
+{
+	if (site->scope || site->is_statement || !probe_target__index(target))
+		return site->scope;
+	if (site->instance)
+		return site->scope = scope__of_instance(target->debug.info, site->instance);
+
+	const struct raw_symbol *function = probe_target__function_at(target, site->address);
+
+	return site->scope = scope__of_address(target->debug.info,
+					       function ? function->address : site->address,
+					       site->address);
+}
+
+void site__move_across(struct site *site, const struct instruction *instruction, u64 address)
+{
+	site->address = address;
+	site->changed_registers |= instruction->effects.written;
+	site->changes_memory |= instruction->effects.stores || instruction->flow == FLOW_CALL ||
+				instruction->flow == FLOW_UNKNOWN;
+	site->last_choice = 0;
+}
+
+size_t sites__family_size(const site_vec *sites, size_t first)
+{
+	size_t count = 1;
+
+	while (first + count < sites->len &&
+	       sites->items[first + count].family == sites->items[first].family)
+		count++;
+	return count;
+}
