@@ -149,10 +149,10 @@ static struct error *act_on_cache(struct probe_command *command, const char *lis
 
 	TRY(narrow ? probe_target__open(&target, &scope, &command->cache) : NULL);
 	vec__for_each(filter, &command->deletions)
-		TRY(canned__drop(&command->cache, *filter, narrow ? &target : NULL));
+		TRY(cached_probes__drop(&command->cache, *filter, narrow ? &target : NULL));
 	command->deletions.len = 0;
-	return listed ? canned__list(&command->cache, listed, narrow ? &target : NULL,
-				     &command->out) :
+	return listed ? cached_probes__list(&command->cache, listed, narrow ? &target : NULL,
+					    &command->out) :
 			NULL;
 }
 
@@ -171,9 +171,9 @@ static struct error *change_probes(struct probe_command *command)
 	TRY(probe_request__resolve(&command->request, &command->cache, true, &defs));
 	TRY(batch__open(&batch));
 	if (!command->adding)
-		registry__narrow(&batch.registry, scope.executable, scope.module,
+		registry__filter(&batch.registry, scope.executable, scope.module,
 				 scope.namespace_pid);
-	TRY(lasting__change(&batch, &command->deletions, &command->request, &defs));
+	TRY(persistent_probes__change(&batch, &command->deletions, &command->request, &defs));
 	listing__changes(&batch, &text);
 	if (text.len)
 		log__info("%.*s", (int)text.len - 1, text.data);

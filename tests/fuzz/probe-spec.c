@@ -12,7 +12,7 @@ static void match(const char *function, const char *symbol)
 	AUTO_BUF struct buf name = {};
 
 	name_pattern__init(&pattern, function);
-	for (pattern.reading = 0; pattern.reading < READING_COUNT; pattern.reading++)
+	for (pattern.mode = 0; pattern.mode < NAME_MODE_COUNT; pattern.mode++)
 		name_pattern__match(&pattern, symbol);
 	name__add_identifier(&name, readable, PROBE_NAME_MAX - 1);
 	assert(probe__is_identifier(buf__string(&name)) && name.len <= PROBE_NAME_MAX);
@@ -33,8 +33,8 @@ struct error *fuzz(struct cursor input)
 	assert(streq(spec.point, dressed.point) && spec.arguments.len == dressed.arguments.len);
 	vec__for_each(argument, &spec.arguments)
 		assert(*argument->expression && !strpbrk(argument->text, "\n#"));
-	if (spec.canned)
-		pattern__matches(spec.canned, symbol ?: "", NULL);
+	if (spec.cached_name)
+		pattern__matches(spec.cached_name, symbol ?: "", NULL);
 	if (spec.function)
 		match(spec.function, symbol ?: spec.function);
 	return NULL;

@@ -150,31 +150,31 @@ struct error *assembler__evaluate(struct assembler *assembler, const char *fetch
 	return evaluate(assembler, text, size, 0);
 }
 
-void assembler__take_bits(struct assembler *assembler, struct shape shape)
+void assembler__take_bits(struct assembler *assembler, struct value_layout layout)
 {
-	if (shape.bit_size == 64)
+	if (layout.bit_size == 64)
 		return;
 	assembler__emit(assembler, BPF_ALU64 | BPF_LSH, VALUE, 0, 0,
-			(s32)(64 - shape.bit_size - shape.bit_offset));
-	assembler__emit(assembler, BPF_ALU64 | (shape.is_signed ? BPF_ARSH : BPF_RSH), VALUE, 0, 0,
-			(s32)(64 - shape.bit_size));
+			(s32)(64 - layout.bit_size - layout.bit_offset));
+	assembler__emit(assembler, BPF_ALU64 | (layout.is_signed ? BPF_ARSH : BPF_RSH), VALUE, 0, 0,
+			(s32)(64 - layout.bit_size));
 }
 
-struct shape shape__of(const char *type)
+struct value_layout value_layout__of(const char *type)
 {
-	struct shape shape = { 8, 0, 64, false };
+	struct value_layout layout = { 8, 0, 64, false };
 	char *rest;
 
 	if (type && (strstr(type, "string") || strchr(type, '['))) {
-		shape.size = 0;
+		layout.size = 0;
 	} else if (type && *type == 'b') {
-		shape.bit_size = strtoul(type + 1, &rest, 10);
-		shape.bit_offset = strtoul(rest + !!*rest, &rest, 10);
-		shape.size = strtoul(rest + !!*rest, NULL, 10) / 8;
+		layout.bit_size = strtoul(type + 1, &rest, 10);
+		layout.bit_offset = strtoul(rest + !!*rest, &rest, 10);
+		layout.size = strtoul(rest + !!*rest, NULL, 10) / 8;
 	} else if (type && (isdigit((u8)type[1]) || streq(type, "char"))) {
-		shape.bit_size = strtoul(type + 1, NULL, 10) ?: 8;
-		shape.size = shape.bit_size / 8;
-		shape.is_signed = *type == 's';
+		layout.bit_size = strtoul(type + 1, NULL, 10) ?: 8;
+		layout.size = layout.bit_size / 8;
+		layout.is_signed = *type == 's';
 	}
-	return shape;
+	return layout;
 }

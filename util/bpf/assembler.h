@@ -25,18 +25,18 @@ struct assembler {
 };
 
 /* How a value is read, from the type after the colon. */
-struct shape {
+struct value_layout {
 	u32 size; /* 0 for a string or an array, of which the address is taken */
 	u32 bit_offset, bit_size;
 	bool is_signed;
 };
 
-struct shape shape__of(const char *type);
+struct value_layout value_layout__of(const char *type);
 
-static inline bool shape__is_valid(struct shape shape)
+static inline bool value_layout__is_valid(struct value_layout layout)
 {
-	return shape.size <= 8 && shape.bit_size && shape.bit_size <= 64 &&
-	       shape.bit_offset <= 64 - shape.bit_size;
+	return layout.size <= 8 && layout.bit_size && layout.bit_size <= 64 &&
+	       layout.bit_offset <= 64 - layout.bit_size;
 }
 
 void assembler__emit(struct assembler *assembler, u8 code, u8 to, u8 from, int offset,
@@ -46,6 +46,6 @@ struct error *assembler__evaluate(struct assembler *assembler, const char *fetch
 /* These change VALUE. */
 void assembler__load_register(struct assembler *assembler, u32 number);
 void assembler__add_constant(struct assembler *assembler, u64 value);
-void assembler__take_bits(struct assembler *assembler, struct shape shape);
+void assembler__take_bits(struct assembler *assembler, struct value_layout layout);
 /* Replaces the address in VALUE by the @size bytes there, or by 0 with the failure in ERROR. */
 void assembler__read_memory(struct assembler *assembler, u32 size, bool in_user_space);

@@ -69,7 +69,7 @@ static size_t jump_if(struct generator *gen, u8 left, u8 relation, s32 right)
 	return gen->assembler.code->len - 1;
 }
 
-static void land(struct generator *gen, size_t jump)
+static void patch_jump(struct generator *gen, size_t jump)
 {
 	size_t distance = gen->assembler.code->len - jump - 1;
 
@@ -93,7 +93,7 @@ static void write_piece(struct generator *gen)
 	set(gen, BPF_REG_2, 1);
 	emit(gen, BPF_STX | BPF_ATOMIC | BPF_DW, BPF_REG_1, BPF_REG_2, 0, BPF_ADD);
 	finish(gen, false);
-	land(gen, written);
+	patch_jump(gen, written);
 }
 
 static void write_bytes(struct generator *gen, u32 offset, u32 size)
@@ -110,7 +110,7 @@ static void zero_on_error(struct generator *gen)
 	size_t was_read = jump_if(gen, ERROR, BPF_JEQ, 0);
 
 	set(gen, VALUE, 0);
-	land(gen, was_read);
+	patch_jump(gen, was_read);
 }
 
 static void copy(struct generator *gen, s32 helper, u32 from, u32 size)
@@ -131,18 +131,18 @@ static void read_string_piece(struct generator *gen)
 
 	copy(gen, BPF_FUNC_copy_from_user, PIECE_MAX, 1);
 	copy(gen, BPF_FUNC_probe_read_user_str, 0, PIECE_MAX + 1);
-	land(gen, in_first_page);
+	patch_jump(gen, in_first_page);
 
 	/* 6.1 does not count the terminator of an empty string. */
 	size_t is_counted = jump_if(gen, BPF_REG_0, BPF_JNE, 0);
 
 	set(gen, BPF_REG_0, 1);
-	land(gen, is_counted);
+	patch_jump(gen, is_counted);
 
 	size_t was_read = jump_if(gen, BPF_REG_0, BPF_JLE, PIECE_MAX + 1);
 
 	set(gen, BPF_REG_0, 0);
-	land(gen, was_read);
+	patch_jump(gen, was_read);
 }
 
 /* VALUE has its address. */
@@ -162,21 +162,21 @@ static void write_string(struct generator *gen, u32 offset)
 
 	size_t has_ended = jump_if(gen, BPF_REG_0, BPF_JNE, PIECE_MAX + 1);
 
-	store_16(gen, SLOT(kind), PIECE_MORE);
+	store_16(gen, SLOT(kind), PIECE_STRING_CONTINUED);
 	emit(gen, BPF_ALU64 | BPF_ADD, ADDRESS, 0, 0, PIECE_MAX);
 	emit(gen, BPF_ALU64 | BPF_SUB, PIECES_LEFT, 0, 0, 1);
 	emit(gen, BPF_JMP | BPF_JNE, PIECES_LEFT, 0, top - (int)gen->assembler.code->len - 1, 0);
-	land(gen, has_ended);
+	patch_jump(gen, has_ended);
 }
 
 /* VALUE has the address of a number. */
-static void write_number(struct generator *gen, struct shape shape, u32 offset)
+static void write_number(struct generator *gen, struct value_layout layout, u32 offset)
 {
-	assembler__read_memory(&gen->assembler, shape.size, true);
-	assembler__take_bits(&gen->assembler, shape);
+	assembler__read_memory(&gen->assembler, layout.size, true);
+	assembler__take_bits(&gen->assembler, layout);
 	zero_on_error(gen);
 	emit(gen, BPF_STX | BPF_MEM | BPF_DW, BPF_REG_10, VALUE, BYTES_SLOT, 0);
-	write_bytes(gen, offset, shape.size);
+	write_bytes(gen, offset, layout.size);
 }
 
 /* VALUE has the address of @size bytes. */
@@ -214,18 +214,19 @@ static struct error *add_field(struct generator *gen, const char *text, u32 offs
 	char *length = words;
 	const char *fetch = strsep(&length, ":");
 	const char *element = strsep(&length, "[");
-	struct shape shape = shape__of(element);
+	struct value_layout layout = value_layout__of(element);
 	u32 count = length ? strtoul(length, NULL, 0) : 0;
 
-	if (!shape__is_valid(shape) || (count && shape.size && shape.bit_size != shape.size * 8))
+	if (!value_layout__is_valid(layout) ||
+	    (count && layout.size && layout.bit_size != layout.size * 8))
 		return error__new("it cannot read the type '%s'", element);
-	if (count && !shape.size)
+	if (count && !layout.size)
 		return add_strings(gen, fetch, offset, count);
 	TRY(find_address(gen, fetch));
 	if (count)
-		write_array(gen, offset, count * shape.size);
-	else if (shape.size)
-		write_number(gen, shape, offset);
+		write_array(gen, offset, count * layout.size);
+	else if (layout.size)
+		write_number(gen, layout, offset);
 	else
 		write_string(gen, offset);
 	return NULL;
@@ -299,7 +300,7 @@ static struct error *generate(struct generator *gen, const struct probe_def *sit
 		size_t is_another = jump_if(gen, VALUE, BPF_JNE, place_in_page(site));
 
 		TRY(add_site(gen, site, fields));
-		land(gen, is_another);
+		patch_jump(gen, is_another);
 	}
 	write_bytes(gen, 0, 0);
 	finish(gen, true);

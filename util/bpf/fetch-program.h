@@ -10,8 +10,8 @@
 
 enum piece_kind {
 	PIECE_BYTES,
-	PIECE_STRING, /* with its terminator; empty if it cannot be read */
-	PIECE_MORE,   /* the same, going on from the last piece */
+	PIECE_STRING,		/* with its terminator; empty if it cannot be read */
+	PIECE_STRING_CONTINUED, /* the same, going on from the last piece */
 };
 
 /* A record of the ring. The pieces of one hit have the same first three members. */
@@ -22,7 +22,7 @@ struct value_piece {
 	u16 offset; /* of the field in the sample's raw data */
 	u16 size;
 	u16 kind;
-	u16 is_spent; /* 0, for the reader's use */
+	u16 is_consumed; /* 0, for the reader's use */
 	char bytes[];
 };
 

@@ -32,7 +32,7 @@ static void add_rewrite(const char *name, struct cursor definition, struct buf *
 	buf__printf(out, "} %s SEC(\".maps\");", name);
 }
 
-struct error *old_maps__check(const struct elf_file *file)
+struct error *legacy_maps__check(const struct elf_file *file)
 {
 	AUTO_VEC raw_symbol_vec symbols = {};
 	AUTO_BUF struct buf rewrite = {};

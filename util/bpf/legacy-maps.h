@@ -5,4 +5,4 @@
 #include "elf/file.h"
 
 /* Refuses an object that has one, with what to write in its place. */
-struct error *old_maps__check(const struct elf_file *file);
+struct error *legacy_maps__check(const struct elf_file *file);

@@ -52,7 +52,7 @@ static struct error *read_file(struct object *object, const char *path,
 		return error__new(
 			"%s is not a BPF object; compile it with clang -target bpf -O2 -g -c",
 			path);
-	return old_maps__check(object->file);
+	return legacy_maps__check(object->file);
 }
 
 static void close_target(struct object *object)
@@ -93,13 +93,13 @@ static struct error *add_probe(struct object *object, struct bpf_program *progra
 	TRY(probe_spec__parse(&spec, section->spec));
 	TRY(open_target(object, &scope, cache));
 	defs->spec_count++;
-	TRY(probe_defs__add(defs, &object->target, &spec, &options));
+	TRY(probe_defs__generate(defs, &object->target, &spec, &options));
 	for (size_t i = first; i < defs->all.len; i++) {
 		struct probe_def *def = &defs->all.items[i];
 
 		/* A program is attached to an event, and each site needs its own prologue. */
-		def->family = ++defs->family_count;
-		def->group = spec.group && !spec.canned ? def->group : GROUP;
+		def->event_number = ++defs->event_count;
+		def->group = spec.group && !spec.cached_name ? def->group : GROUP;
 		def->has_program = true;
 		def->force = section->force;
 		vec__push(&object->attachments, { NULL, i, program, -1 });
@@ -127,7 +127,7 @@ static struct error *add_program(struct object *object, struct bpf_program *prog
 }
 
 /* libbpf starts a warning about a program with its name. NULL if there is none. */
-static const char *program_blamed(struct object *object)
+static const char *failed_program(struct object *object)
 {
 	const char *name = strstr(buf__string(&libbpf_warnings), "prog '");
 
@@ -172,7 +172,7 @@ static struct error *load_for_site(struct object *object, struct attachment *att
 {
 	const struct bpf_program *program = attachment->program;
 	struct cursor license = elf_file__section(object->file, "license");
-	const char *terms = arena__copy(&object->arena, license.next, license.left);
+	const char *license_text = arena__copy(&object->arena, license.next, license.left);
 	AUTO_VEC instruction_vec code = {};
 
 	TRY(error__prefix(prologue__build(&object->defs->all.items[attachment->def], &code),
@@ -189,7 +189,7 @@ static struct error *load_for_site(struct object *object, struct attachment *att
 		options.log_buf = level ? object->log : NULL;
 		options.log_size = level ? LOG_SIZE : 0;
 		attachment->fd = bpf_prog_load(BPF_PROG_TYPE_KPROBE, bpf_program__name(program),
-					       terms, code.items, code.len, &options);
+					       license_text, code.items, code.len, &options);
 	}
 	return attachment->fd < 0 ? rejection(object, bpf_program__name(program), errno) : NULL;
 }
@@ -245,7 +245,7 @@ static struct error *open_and_load(struct object *object, const struct probe_req
 	int code = -bpf_object__load(object->bpf);
 
 	if (code)
-		return take(object->failure) ?: rejection(object, program_blamed(object), code);
+		return take(object->failure) ?: rejection(object, failed_program(object), code);
 	vec__for_each(attachment, &object->attachments)
 		if (attachment->fd < 0 &&
 		    (attachment->fd =

@@ -11,9 +11,9 @@ static struct error *add_value(struct assembler *assembler, char *word, int slot
 
 	struct field_tag tag = field_tag__parse(word);
 	/* Of a char array the program gets the address, as it does of a string. */
-	struct shape shape = shape__of(tag.kind == TAG_TEXT ? "string" : type);
+	struct value_layout layout = value_layout__of(tag.kind == TAG_TEXT ? "string" : type);
 
-	if (tag.kind == TAG_FLOAT && shape.size)
+	if (tag.kind == TAG_FLOAT && layout.size)
 		return error__new("BPF has no floating point; add :x%u to '%.*s' to pass its bits",
 				  tag.number, tag.name_length, word);
 	if (tag.kind == TAG_HIGH_HALF)
@@ -22,11 +22,11 @@ static struct error *add_value(struct assembler *assembler, char *word, int slot
 	if (tag.kind == TAG_TEXT && !strchr("+-@", *fetch))
 		return error__new("'%.*s' is not in memory here; pick its elements with [N]",
 				  tag.name_length, word);
-	shape.is_signed |= tag.kind == TAG_SIGNED;
-	if (!shape__is_valid(shape))
+	layout.is_signed |= tag.kind == TAG_SIGNED;
+	if (!value_layout__is_valid(layout))
 		return error__new("'%s' is not a type", type);
-	TRY(assembler__evaluate(assembler, fetch, shape.size));
-	assembler__take_bits(assembler, shape);
+	TRY(assembler__evaluate(assembler, fetch, layout.size));
+	assembler__take_bits(assembler, layout);
 	assembler__emit(assembler, BPF_STX | BPF_MEM | BPF_DW, BPF_REG_10, VALUE, slot, 0);
 	return NULL;
 }

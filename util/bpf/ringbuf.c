@@ -14,7 +14,7 @@ static void *map(int fd, size_t size, int protection, off_t offset)
 	return start == MAP_FAILED ? NULL : start;
 }
 
-struct error *program_ring__open(struct program_ring *ring, size_t size)
+struct error *ringbuf__open(struct ringbuf *ring, size_t size)
 {
 	int page = getpagesize();
 
@@ -28,7 +28,7 @@ struct error *program_ring__open(struct program_ring *ring, size_t size)
 						  error__system("cannot map a BPF ring buffer");
 }
 
-void program_ring__drain(struct program_ring *ring, struct buf *out)
+void ringbuf__drain(struct ringbuf *ring, struct buf *out)
 {
 	const char *data = (const char *)ring->produced + getpagesize();
 	u64 at = *ring->consumed, end = __atomic_load_n(ring->produced, __ATOMIC_ACQUIRE);
@@ -48,7 +48,7 @@ void program_ring__drain(struct program_ring *ring, struct buf *out)
 	__atomic_store_n(ring->consumed, at, __ATOMIC_RELEASE);
 }
 
-void program_ring__close(struct program_ring *ring)
+void ringbuf__close(struct ringbuf *ring)
 {
 	if (ring->consumed)
 		munmap(ring->consumed, getpagesize());

@@ -8,7 +8,7 @@
 #include "base/buf.h"
 #include "base/error.h"
 
-struct program_ring {
+struct ringbuf {
 	int fd;
 	size_t size;
 	u64 *consumed;
@@ -16,7 +16,7 @@ struct program_ring {
 };
 
 /* @size is a power of two. The ring is closed after a failure too. */
-struct error *program_ring__open(struct program_ring *ring, size_t size);
+struct error *ringbuf__open(struct ringbuf *ring, size_t size);
 /* Appends all records that were begun before the call, each padded to 8 bytes. */
-void program_ring__drain(struct program_ring *ring, struct buf *out);
-void program_ring__close(struct program_ring *ring);
+void ringbuf__drain(struct ringbuf *ring, struct buf *out);
+void ringbuf__close(struct ringbuf *ring);

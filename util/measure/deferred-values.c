@@ -25,7 +25,7 @@ static struct error *load(struct deferred_values *values, struct selection *sele
 	event->program = (struct fetch_program){ options - selection->options.items, -1, -1 };
 	options->program = &event->program.fd;
 	selection->deferred = values;
-	TRY(values->ring.size ? NULL : program_ring__open(&values->ring, RING_SIZE));
+	TRY(values->ring.size ? NULL : ringbuf__open(&values->ring, RING_SIZE));
 	return fetch_program__load(&event->program, sites, count, format ?: "", values->ring.fd);
 }
 
@@ -108,7 +108,7 @@ static void put_string(const struct value_piece *piece, size_t limit, struct buf
 {
 	u32 field = 0;
 
-	if (piece->kind == PIECE_MORE) {
+	if (piece->kind == PIECE_STRING_CONTINUED) {
 		memcpy(&field, raw->data + piece->offset, sizeof(field));
 		if (!field)
 			return;
@@ -195,9 +195,10 @@ static void forget_spent(struct deferred_values *values, const piece_vec *pieces
 		struct value_piece *piece = *item;
 		struct value_piece end = { UINT64_MAX, piece->tid, .event = piece->event };
 
-		if (piece->is_spent || piece->time + LONGEST_WAIT < now)
+		if (piece->is_consumed || piece->time + LONGEST_WAIT < now)
 			continue;
-		piece->is_spent = pieces->items[count_up_to(pieces, &end) - 1]->time != piece->time;
+		piece->is_consumed =
+			pieces->items[count_up_to(pieces, &end) - 1]->time != piece->time;
 		buf__add(&kept, piece, piece_size(piece));
 	}
 	buf__free(&values->pieces);
@@ -213,7 +214,7 @@ void deferred_values__fill(struct deferred_values *values, const struct event_li
 	struct record record;
 	u64 earliest = UINT64_MAX;
 
-	program_ring__drain(&values->ring, &values->pieces);
+	ringbuf__drain(&values->ring, &values->pieces);
 	for (size_t at = 0; at < values->pieces.len; at += piece_size(*vec__last(&pieces)))
 		vec__push(&pieces, (void *)(values->pieces.data + at));
 	vec__sort(&pieces, compare_pieces);
@@ -246,6 +247,6 @@ void deferred_values__close(struct deferred_values *values)
 		free(*event);
 	}
 	vec__free(&values->events);
-	program_ring__close(&values->ring);
+	ringbuf__close(&values->ring);
 	buf__free(&values->pieces);
 }

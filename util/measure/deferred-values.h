@@ -16,7 +16,7 @@ struct deferred_event {
 
 struct deferred_values {
 	VEC(struct deferred_event *) events;
-	struct program_ring ring;
+	struct ringbuf ring;
 	struct buf pieces; /* whose samples may be yet to come */
 };
 

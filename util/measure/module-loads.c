@@ -137,7 +137,7 @@ static struct error *place_probes(struct temporary_probes *probes)
 			    .group = "kperf",
 			    .wanted_name = "module_load",
 			    .spec = i + 1,
-			    .family = UINT32_MAX }); /* which none of the user's probes has */
+			    .event_number = UINT32_MAX }); /* which none of the user's probes has */
 	return temporary_probes__place(probes);
 }
 

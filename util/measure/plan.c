@@ -125,9 +125,9 @@ static struct error *check_lasting_events(struct plan *plan)
 	if (!plan->selection.tracefs.root || failed(registry__open(&registry)))
 		return NULL;
 	plan->renewals =
-		(struct renewals){ &plan->cache, plan->request.pids,
-				   .sees_any_process = !plan->request.pids &&
-						       !target__is_workload(&plan->target) };
+		(struct stale_events){ &plan->cache, plan->request.pids,
+				       .sees_any_process = !plan->request.pids &&
+							   !target__is_workload(&plan->target) };
 	vec__for_each(probe, &registry.probes) {
 		if (!is_selected(&plan->selection, probe->name) ||
 		    !registry__is_first_site(&registry, probe))
@@ -137,10 +137,10 @@ static struct error *check_lasting_events(struct plan *plan)
 		size_t before = defs->all.len;
 		struct probe_build build;
 
-		TRY(renewals__check(&plan->renewals, &registry, probe, defs, &build));
+		TRY(stale_events__check(&plan->renewals, &registry, probe, defs, &build));
 		build_watch__add(&plan->watch, name, &build);
 		if (defs->all.len > before)
-			vec__push(&plan->renewed, { name, defs->family_count });
+			vec__push(&plan->renewed, { name, defs->event_count });
 	}
 	return NULL;
 }
@@ -148,7 +148,7 @@ static struct error *check_lasting_events(struct plan *plan)
 static const char *renewed_name(const struct plan *plan, const struct probe_def *def)
 {
 	vec__for_each(event, &plan->renewed)
-		if (event->family == def->family)
+		if (event->family == def->event_number)
 			return event->name;
 	return NULL;
 }
@@ -213,7 +213,7 @@ static struct error *add_probes(struct plan *plan)
 			"--exec, --module and the other options of probes go with --probe");
 	if (!plan->objects.len && (plan->clang.path || plan->clang.flags.len))
 		return error__usage("--clang-path and --clang-opt go with -e FILE.c");
-	if (request->has_canned && !request->scopes.len)
+	if (request->has_cached_name && !request->scopes.len)
 		target_binaries__list(&plan->target, &plan->arena, &request->programs);
 	request->options.missing = MISSING_IS_LEFT_OUT;
 	request->may_defer = true;
@@ -283,7 +283,8 @@ static struct error *add_fetch_programs(struct plan *plan)
 		AUTO_FREE char *tracepoint = xasprintf("%s:%s", added->group, added->event);
 		const struct probe_def *end = added->def;
 
-		while (end <= vec__last(&defs->all) && end->family == added->def->family)
+		while (end <= vec__last(&defs->all) &&
+		       end->event_number == added->def->event_number)
 			end++;
 		vec__for_each(options, &plan->selection.options)
 			if (streq(options->tracepoint ?: "", tracepoint))
@@ -318,7 +319,7 @@ void plan__free(struct plan *plan)
 	vec__free(&plan->clang.flags);
 	deferred_values__close(&plan->deferred);
 	temporary_probes__close(&plan->probes);
-	renewals__free(&plan->renewals);
+	stale_events__free(&plan->renewals);
 	vec__free(&plan->renewed);
 	selection__free(&plan->selection);
 	cache__close(&plan->cache);

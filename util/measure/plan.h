@@ -38,7 +38,7 @@ struct plan {
 	struct selection selection;
 	struct temporary_probes probes;
 	struct deferred_values deferred;
-	struct renewals renewals;
+	struct stale_events renewals;
 	VEC(struct renewed_event) renewed;
 	struct build_watch watch;
 	VEC(struct object *) objects;

@@ -6,7 +6,7 @@
 #include "base/file.h"
 #include "base/mapping.h"
 #include "elf/file.h"
-#include "probe/target/mapped-file.h"
+#include "probe/target/running-file.h"
 #include "sys/procfs.h"
 #include "sys/spawn.h"
 
@@ -68,6 +68,6 @@ void target_binaries__list(const struct target *target, struct arena *arena, str
 		error__free(procfs__read_mappings(*pid, arena, &mappings));
 		vec__for_each(mapping, &mappings)
 			if (mapping->protection & PROT_EXEC && *mapping->path == '/')
-				vec__push(paths, mapped__path(*pid, mapping, arena));
+				vec__push(paths, running_file__path(*pid, mapping, arena));
 	}
 }

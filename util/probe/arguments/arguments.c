@@ -81,8 +81,8 @@ static struct error *add_fetch(struct resolver *resolver, struct fetch fetch, bo
 	if (fetch.name)
 		fetch.name = name_was_given ? arena__strdup(resolver->arena, fetch.name) :
 					      legal_name(resolver, fetch.name, fetch.tag);
-	TRY(fields__spell(resolver->target, resolver->site, &fetch, &resolver->fetches,
-			  &resolver->text));
+	TRY(fields__format(resolver->target, resolver->site, &fetch, &resolver->fetches,
+			   &resolver->text));
 	vec__push(&resolver->fetches, fetch);
 	return NULL;
 }
@@ -148,9 +148,9 @@ static struct error *add_argument(struct resolver *resolver, const struct probe_
 {
 	bool is_bare_result = streq(argument->expression, "$retval");
 
-	if (resolver->site->no_result &&
+	if (resolver->site->no_retval_reason &&
 	    (strstr(argument->expression, "$retval") || strchr(argument->expression, '%')))
-		return error__coded(ENOTSUP, "%s", resolver->site->no_result);
+		return error__coded(ENOTSUP, "%s", resolver->site->no_retval_reason);
 	if (!argument->is_raw && !resolver->variables.target)
 		resolver->no_variables =
 			variables__open(&resolver->variables, resolver->target, resolver->site);
@@ -236,8 +236,8 @@ static void move_to_values(struct resolver *resolver, struct site *site, struct 
 	struct site later = *site;
 
 	for (u32 node = flow_graph__node_at(graph, site->address);
-	     later.address != site->last_choice &&
-	     (node = flow_graph__next_in_line(graph, node)) != NO_NODE;) {
+	     later.address != site->latest_address &&
+	     (node = flow_graph__next_in_block(graph, node)) != NO_NODE;) {
 		move_site(&later, scope__at(site->scope,
 					    flow_graph__instruction(graph, node)->address, false));
 		if (!try_site(resolver, &later, errors)) {
@@ -276,7 +276,7 @@ static void try_or_move_site(struct resolver *resolver, struct site *site, struc
 		return;
 	if (any_has_code(resolver, errors, EAGAIN))
 		move_past_prologue(resolver, site);
-	else if (site->last_choice)
+	else if (site->latest_address)
 		move_to_values(resolver, site, errors);
 	else if (any_has_code(resolver, errors, EOVERFLOW))
 		move_to_pointers(resolver, site, errors);
@@ -324,7 +324,7 @@ static void count_locals(struct resolver *resolver, struct site *sites, size_t c
 		error__free(errors[i]);
 }
 
-static void resolve_family(struct resolver *resolver, struct site *sites, size_t count)
+static void resolve_point(struct resolver *resolver, struct site *sites, size_t count)
 {
 	const struct probe_spec *spec = resolver->spec;
 	const char *reason = NULL;
@@ -336,9 +336,9 @@ static void resolve_family(struct resolver *resolver, struct site *sites, size_t
 
 		resolve_site(resolver, site, errors);
 		/* A BPF program may read the register itself. */
-		if (site->no_result && resolver->options->missing == MISSING_FAULTS)
-			site->flaw =
-				arena__printf(resolver->arena, "its result %s", site->no_result);
+		if (site->no_retval_reason && resolver->options->missing == MISSING_FAULTS)
+			site->reject_reason = arena__printf(resolver->arena, "its result %s",
+							    site->no_retval_reason);
 		differ |= !streq(arguments__signature(site->arguments, resolver->arena),
 				 arguments__signature(sites->arguments, resolver->arena));
 		for (size_t i = 0; i < spec->arguments.len; i++) {
@@ -354,7 +354,7 @@ static void resolve_family(struct resolver *resolver, struct site *sites, size_t
 		}
 	}
 	if (differ && resolver->options->missing == MISSING_IS_REFUSED)
-		sites->flaw = arena__printf(
+		sites->reject_reason = arena__printf(
 			resolver->arena, "%s, and one event cannot have two sets of fields",
 			reason ?: "its copies keep their values in different forms");
 }
@@ -368,12 +368,12 @@ struct error *arguments__resolve(struct site_finder *finder, site_vec *sites, st
 		spec,	finder->options,
 		arena,	.outcomes = xcalloc(spec->arguments.len, sizeof(struct outcome))
 	};
-	bool has_flaw = false;
+	bool is_rejected = false;
 
 	for (size_t first = 0, count; first < sites->len; first += count) {
-		count = sites__family_size(sites, first);
-		resolve_family(&resolver, sites->items + first, count);
-		has_flaw |= sites->items[first].flaw != NULL;
+		count = sites__count_in_point(sites, first);
+		resolve_point(&resolver, sites->items + first, count);
+		is_rejected |= sites->items[first].reject_reason != NULL;
 	}
 	vec__for_each(argument, &spec->arguments) {
 		const struct outcome *outcome =
@@ -387,7 +387,7 @@ struct error *arguments__resolve(struct site_finder *finder, site_vec *sites, st
 				"at %zu of the %zu sites of %s, which must all have the same arguments, '%s' %s",
 				outcome->failures, sites->len, spec->point, argument->text,
 				outcome->failure->message);
-		if (outcome->failures && (!has_flaw || finder->is_glob))
+		if (outcome->failures && (!is_rejected || finder->is_glob))
 			log__warn("%zu of the %zu sites of %s go without '%s', which %s",
 				  outcome->failures, sites->len, spec->point, argument->text,
 				  outcome->failure->message);

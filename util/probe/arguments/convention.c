@@ -51,10 +51,10 @@ static struct store find_store(struct entry *entry, const struct variable *param
 	const struct probe_target *target = entry->variables->target;
 	u64 start = scope__address(entry->scope);
 	const struct raw_symbol *function = probe_target__function_at(target, start);
-	struct place home = {};
-	AUTO_ERROR struct error *err = scope__locate(entry->body, parameter, offset, size, &home);
+	struct place slot = {};
+	AUTO_ERROR struct error *err = scope__locate(entry->body, parameter, offset, size, &slot);
 
-	if (!arch__is_x86(entry->arch) || !function || !target->binary || !is_in_frame(&home) ||
+	if (!arch__is_x86(entry->arch) || !function || !target->binary || !is_in_frame(&slot) ||
 	    (err && err->code != EAGAIN))
 		return (struct store){};
 	if (!entry->code.all.len)
@@ -63,7 +63,7 @@ static struct store find_store(struct entry *entry, const struct variable *param
 					    min(function->address + function->size - start,
 						PROLOGUE_MAX_BYTES)),
 			     start);
-	return stores__find(entry->arch, &entry->code, scope__address(entry->body), &home, size);
+	return stores__find(entry->arch, &entry->code, scope__address(entry->body), &slot, size);
 }
 
 /* Such a home looks like an argument on the stack, but is filled by the function. */

@@ -46,8 +46,8 @@ static struct error *locate(struct value *value, u64 size)
 		return NULL;
 	value->located = true;
 
-	struct error *err = variables__locate(value->variables, &value->variable, value->offset,
-					      size, &value->place);
+	struct error *err = variable_location__find(value->variables, &value->variable,
+						    value->offset, size, &value->place);
 
 	if (!value->at_return || value->variable.is_global ||
 	    (!err && value->place.base == BASE_ADDRESS))
@@ -248,7 +248,7 @@ static struct error *start_value(struct value *value, const char **rest, struct 
 		value->type = value->variables->result;
 		value->located = true;
 		value->place = (struct place){ .base = BASE_RETURN_VALUE };
-		return variables__check_result(value->variables);
+		return variable_location__check_result(value->variables);
 	}
 
 	AUTO_ERROR struct error *err = variables__find(value->variables, name, &value->variable);

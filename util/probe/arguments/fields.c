@@ -11,7 +11,7 @@
 /* The kernel builds a hit in one page, which must also hold the numbers and strings. */
 #define TEXT_TOTAL_MAX 3072
 
-struct speller {
+struct field_writer {
 	struct probe_target *target;
 	const struct site *site;
 	const char *name; /* may be NULL for a field with no tag */
@@ -37,66 +37,66 @@ static size_t count_fields(const struct fetch *fetch)
 	return count ?: 1 + (fetch->tag == TAG_HIGH_HALF);
 }
 
-static struct error *add_field(struct speller *speller, const struct fetch *fetch,
+static struct error *add_field(struct field_writer *writer, const struct fetch *fetch,
 			       enum field_tag_kind tag, u32 number)
 {
-	struct buf *text = &speller->text;
+	struct buf *text = &writer->text;
 
-	buf__printf(text, " %s", speller->name ?: "");
+	buf__printf(text, " %s", writer->name ?: "");
 	if (tag)
 		buf__printf(text, "__%c%u", tag, number);
-	buf__puts(text, speller->name ? "=" : "");
-	if (!fetch->raw && short_pointers__are_loaded(speller->target, &fetch->place, fetch->type))
+	buf__puts(text, writer->name ? "=" : "");
+	if (!fetch->raw && short_pointers__are_loaded(writer->target, &fetch->place, fetch->type))
 		buf__putc(text, DEFERRED_FETCH);
 	if (fetch->raw)
 		buf__puts(text, fetch->raw);
 	else
-		TRY(locate__fetch(speller->target, speller->site, fetch, text));
+		TRY(tracefs_syntax__fetch(writer->target, writer->site, fetch, text));
 	buf__printf(text, "%s%s", fetch->type ? ":" : "", fetch->type ?: "");
 	return NULL;
 }
 
 /* A number that cannot be read shows as 0 or as an earlier hit's, so a reader checks the pointers.
  */
-static struct error *add_pointers(struct speller *speller, const struct fetch *fetch)
+static struct error *add_pointers(struct field_writer *writer, const struct fetch *fetch)
 {
-	const struct arch *arch = speller->target->arch;
+	const struct arch *arch = writer->target->arch;
 
 	for (u32 i = 0; i < fetch->pointer_count; i++)
 		TRY(add_field(
-			speller,
+			writer,
 			&(struct fetch){ .place = fetch->pointers[i],
 					 .type = arch && arch->word_size == 4 ? "x32" : "x64" },
 			TAG_POINTER, i));
 	return NULL;
 }
 
-static struct error *add_text(struct speller *speller, const struct fetch *fetch)
+static struct error *add_text(struct field_writer *writer, const struct fetch *fetch)
 {
 	struct fetch piece = *fetch;
 
-	TRY(add_pointers(speller, fetch));
+	TRY(add_pointers(writer, fetch));
 	for (u32 at = 0, number = 0; at < fetch->text_size; number++) {
 		u32 size = piece_size(at, fetch->text_size);
 		AUTO_FREE char *type =
 			size > 8 ? xasprintf("x64[%u]", size / 8) : xasprintf("x%u", size * 8);
 
 		piece.type = type;
-		TRY(add_field(speller, &piece, TAG_TEXT, number));
+		TRY(add_field(writer, &piece, TAG_TEXT, number));
 		place__add(&piece.place, size);
 		at += size;
 	}
 	return NULL;
 }
 
-static struct error *add_halves(struct speller *speller, const struct fetch *fetch)
+static struct error *add_halves(struct field_writer *writer, const struct fetch *fetch)
 {
 	struct fetch low = *fetch, high = *fetch;
 
 	low.type = "x32";
 	high.place = fetch->high_half;
-	TRY(add_field(speller, &low, TAG_LOW_HALF, 32));
-	return add_field(speller, &high, TAG_HIGH_HALF, 32);
+	TRY(add_field(writer, &low, TAG_LOW_HALF, 32));
+	return add_field(writer, &high, TAG_HIGH_HALF, 32);
 }
 
 static struct error *check_room(const struct fetch *fetch, const fetch_vec *earlier)
@@ -131,24 +131,24 @@ static bool needs_name(const struct fetch *fetch, const fetch_vec *earlier)
 	return fetch->tag;
 }
 
-struct error *fields__spell(struct probe_target *target, const struct site *site,
-			    const struct fetch *fetch, const fetch_vec *earlier, struct buf *out)
+struct error *fields__format(struct probe_target *target, const struct site *site,
+			     const struct fetch *fetch, const fetch_vec *earlier, struct buf *out)
 {
 	AUTO_FREE char *numbered =
 		needs_name(fetch, earlier) ? xasprintf("arg%zu", earlier->len + 1) : NULL;
-	struct speller speller = { target, site, .name = fetch->name ?: numbered };
+	struct field_writer writer = { target, site, .name = fetch->name ?: numbered };
 
 	TRY(check_room(fetch, earlier));
 
 	struct error *err = fetch->text_size ?
-				    add_text(&speller, fetch) :
+				    add_text(&writer, fetch) :
 			    fetch->tag == TAG_HIGH_HALF ?
-				    add_halves(&speller, fetch) :
-				    add_field(&speller, fetch, fetch->tag, fetch->tag_number);
+				    add_halves(&writer, fetch) :
+				    add_field(&writer, fetch, fetch->tag, fetch->tag_number);
 
 	if (!err)
-		buf__add(out, speller.text.data, speller.text.len);
-	buf__free(&speller.text);
+		buf__add(out, writer.text.data, writer.text.len);
+	buf__free(&writer.text);
 	return err;
 }
 

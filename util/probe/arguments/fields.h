@@ -19,5 +19,5 @@ void fields__reserve_deferred(const char *arguments, struct buf *out);
  * Appends " NAME=FETCH:TYPE" for each field of @fetch, which follows those of @earlier. The error's
  * message completes a sentence that starts with the argument.
  */
-struct error *fields__spell(struct probe_target *target, const struct site *site,
-			    const struct fetch *fetch, const fetch_vec *earlier, struct buf *out);
+struct error *fields__format(struct probe_target *target, const struct site *site,
+			     const struct fetch *fetch, const fetch_vec *earlier, struct buf *out);

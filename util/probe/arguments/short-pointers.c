@@ -3,7 +3,7 @@
 
 #include "arch/stores.h"
 
-#define FARTHEST 256 /* bytes from the entry */
+#define MAX_ADVANCE 256 /* bytes from the entry */
 
 bool short_pointers__are_loaded(const struct probe_target *target, const struct place *place,
 				const char *type)
@@ -27,7 +27,7 @@ bool short_pointers__advance(struct site_finder *finder, struct site *site)
 	struct scope_function function = scope__function(site->scope);
 
 	if (function.is_inlined || function.entry != scope__address(site->scope) || site->is_exit ||
-	    site->is_fixed || site->address - function.entry > FARTHEST ||
+	    site->is_fixed || site->address - function.entry > MAX_ADVANCE ||
 	    (site->address != function.entry && !site->is_advanced))
 		return false;
 

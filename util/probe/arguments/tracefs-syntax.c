@@ -52,14 +52,14 @@ static struct error *locate_in_kernel(struct probe_target *target, const struct 
 
 		target->text_end = end ? end->address : UINT64_MAX;
 	}
-	if (site->address < target->anchor->address || site->address >= target->text_end)
+	if (site->address < target->base_symbol->address || site->address >= target->text_end)
 		return error__coded(ENXIO,
 				    "cannot probe '%s' at %#" PRIx64
 				    ": that is start-up code, which the kernel "
 				    "frees once it has booted",
 				    site->function, site->address);
-	buf__printf(out, "%s+%" PRIu64, target->anchor->name,
-		    site->address - target->anchor->address);
+	buf__printf(out, "%s+%" PRIu64, target->base_symbol->name,
+		    site->address - target->base_symbol->address);
 	return NULL;
 }
 
@@ -77,13 +77,13 @@ static struct error *locate_in_module(const struct probe_target *target, const s
 			site->function, target->title);
 	/* Sections move apart when the module is loaded, so only a name in the same one will do. */
 	for (size_t i = function ? function - target->symbols.items + 1 : 0; i--;) {
-		const struct raw_symbol *anchor = &target->symbols.items[i];
+		const struct raw_symbol *base_symbol = &target->symbols.items[i];
 
-		if (anchor->is_code && anchor->section == function->section &&
-		    !starts_with(anchor->name, ".L") &&
-		    probe_target__count_named(target, anchor->name) == 1) {
-			buf__printf(out, "%s:%s+%" PRIu64, target->module, anchor->name,
-				    site->address - anchor->address);
+		if (base_symbol->is_code && base_symbol->section == function->section &&
+		    !starts_with(base_symbol->name, ".L") &&
+		    probe_target__count_named(target, base_symbol->name) == 1) {
+			buf__printf(out, "%s:%s+%" PRIu64, target->module, base_symbol->name,
+				    site->address - base_symbol->address);
 			return NULL;
 		}
 	}
@@ -98,7 +98,8 @@ static struct error *locate_in_module(const struct probe_target *target, const s
 		site->function, target->title);
 }
 
-struct error *locate__site(struct probe_target *target, const struct site *site, struct buf *out)
+struct error *tracefs_syntax__location(struct probe_target *target, const struct site *site,
+				       struct buf *out)
 {
 	if (target->kind == BINARY_USER)
 		return locate_in_program(target, site, out);
@@ -115,11 +116,11 @@ static struct error *add_address(struct probe_target *target, const struct site 
 	u64 site_offset = 0;
 
 	if (place->base == BASE_SYMBOL && target->kind == BINARY_MODULE) {
-		return module_data__spell_import(target, place->symbol, offset, out);
+		return module_data__format_import(target, place->symbol, offset, out);
 	} else if (place->base == BASE_SYMBOL) {
 		buf__printf(out, "@%s%+" PRId64, place->symbol, offset);
 	} else if (target->kind == BINARY_MODULE) {
-		return module_data__spell(target, place->number, offset, out);
+		return module_data__format_fetch(target, place->number, offset, out);
 	} else if (target->kind == BINARY_KERNEL) {
 		if (strstr(elf_file__section_name(
 				   target->binary,
@@ -128,8 +129,8 @@ static struct error *add_address(struct probe_target *target, const struct site 
 			return error__coded(
 				ENOTSUP,
 				"is a per-CPU variable, and a probe cannot find a CPU's copy");
-		buf__printf(out, "@%s%+" PRId64, target->anchor->name,
-			    (s64)(place->number - target->anchor->address) + offset);
+		buf__printf(out, "@%s%+" PRId64, target->base_symbol->name,
+			    (s64)(place->number - target->base_symbol->address) + offset);
 	} else {
 		/* The kernel counts as if the whole file were mapped as the probed code is. */
 		elf_file__address_to_offset(target->binary, site->address, &site_offset);
@@ -139,8 +140,8 @@ static struct error *add_address(struct probe_target *target, const struct site 
 	return NULL;
 }
 
-struct error *locate__fetch(struct probe_target *target, const struct site *site,
-			    const struct fetch *fetch, struct buf *out)
+struct error *tracefs_syntax__fetch(struct probe_target *target, const struct site *site,
+				    const struct fetch *fetch, struct buf *out)
 {
 	struct place place = fetch->place;
 	AUTO_BUF struct buf address = {};

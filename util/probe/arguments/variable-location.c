@@ -24,7 +24,7 @@ static bool may_lack_result(const struct variables *variables)
 	       result_use__find(variables->target, symbol->address) == RESULT_NOT_READ;
 }
 
-struct error *variables__check_result(const struct variables *variables)
+struct error *variable_location__check_result(const struct variables *variables)
 {
 	const struct type *result = &variables->result;
 	const struct scope *scope = variables->scope;
@@ -73,8 +73,9 @@ static struct error *place_by_symbol(const struct variables *variables,
 	return NULL;
 }
 
-struct error *variables__locate(const struct variables *variables, const struct variable *variable,
-				u64 offset, u64 size, struct place *place)
+struct error *variable_location__find(const struct variables *variables,
+				      const struct variable *variable, u64 offset, u64 size,
+				      struct place *place)
 {
 	if (!variables->scope) {
 		if (offset % 8 + size > 8)

@@ -5,7 +5,8 @@
 #include "probe/arguments/variables.h"
 
 /* Fails unless the register that a return probe reads is sure to hold the result. */
-struct error *variables__check_result(const struct variables *variables);
+struct error *variable_location__check_result(const struct variables *variables);
 /* As scope__locate(), but it knows the calling convention and the symbol table too. */
-struct error *variables__locate(const struct variables *variables, const struct variable *variable,
-				u64 offset, u64 size, struct place *place);
+struct error *variable_location__find(const struct variables *variables,
+				      const struct variable *variable, u64 offset, u64 size,
+				      struct place *place);

@@ -17,22 +17,22 @@ static struct error *open_btf(struct variables *variables, struct error *no_dwar
 {
 	struct probe_target *target = variables->target;
 	const struct site *site = variables->site;
-	const char *obstacle = NULL;
+	const char *reason = NULL;
 
 	if (target->kind == BINARY_USER || !site->symbol)
 		return no_dwarf;
 	if (site->offset)
-		obstacle = "BTF describes only a function's entry";
+		reason = "BTF describes only a function's entry";
 	else if (variables__are_of_clone(variables))
-		obstacle = "this is a clone, whose arguments the compiler has rearranged";
+		reason = "this is a clone, whose arguments the compiler has rearranged";
 	else if (probe_target__count_named(target, site->function) > 1)
-		obstacle =
+		reason =
 			"several functions have this name, and BTF does not say which one it describes";
 	else if (!kernel_types__function(probe_target__btf(target), site->function,
 					 &variables->locals, &variables->result))
-		obstacle = "there is no BTF for this function";
-	if (obstacle)
-		return error__append(no_dwarf, "\nBTF cannot stand in: %s.", obstacle);
+		reason = "there is no BTF for this function";
+	if (reason)
+		return error__append(no_dwarf, "\nBTF cannot stand in: %s.", reason);
 	error__free(no_dwarf);
 	return NULL;
 }

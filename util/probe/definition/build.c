@@ -6,13 +6,13 @@
 #include "base/file.h"
 #include "elf/fingerprint.h"
 #include "elf/module.h"
-#include "probe/target/mapped-file.h"
+#include "probe/target/running-file.h"
 #include "sys/kernel.h"
 
 struct probe_build probe_build__of_program(const char *path, struct arena *arena)
 {
 	struct probe_build build = { .path = arena__strdup(arena, path),
-				     .name = mapped__name(path, arena) };
+				     .name = running_file__name(path, arena) };
 	AUTO_ELF struct elf_file *file = NULL;
 
 	if (!failed(elf_file__open(path, &file))) {
@@ -176,7 +176,7 @@ struct error *probe_build__check(const struct probe_build *build, const int_vec 
 					      !file__is_same(build->link, build->path) ?
 				      build->link :
 				      build->path;
-	TRY(pids ? mapped__find(pids, build->name, arena, &current->executable) : NULL);
+	TRY(pids ? running_file__find(pids, build->name, arena, &current->executable) : NULL);
 	*reason = check_program(build, current->executable, arena);
 	return NULL;
 }

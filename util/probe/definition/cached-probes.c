@@ -21,8 +21,8 @@ static bool split(const char *line, struct arena *arena, struct definition_parts
 	       definition__split(line, false, arena, parts);
 }
 
-static bool is_called(const struct cached_probe *probe, const char *filter,
-		      struct suggestions *near)
+static bool matches_filter(const struct cached_probe *probe, const char *filter,
+			   struct suggestions *near)
 {
 	AUTO_ARENA struct arena arena = {};
 	struct definition_parts parts;
@@ -42,7 +42,7 @@ static bool is_called(const struct cached_probe *probe, const char *filter,
 
 static struct error *extra_arguments(const struct probe_spec *spec, struct buf *out)
 {
-	for (size_t i = 0; spec->canned && i < spec->arguments.len; i++) {
+	for (size_t i = 0; spec->cached_name && i < spec->arguments.len; i++) {
 		if (!spec->arguments.items[i].is_raw)
 			return error__new(
 				"%s brings its own arguments, and takes only raw ones besides, such as $comm",
@@ -117,10 +117,10 @@ static struct error *add_probe(struct probe_defs *defs, struct probe_target *tar
 							       parts.event,
 				  .name_is_fixed = true,
 				  .spec = defs->spec_count,
-				  .family = defs->family_count + 1 + event,
+				  .event_number = defs->event_count + 1 + event,
 			  });
 	}
-	defs->family_count += intern__count(&events);
+	defs->event_count += intern__count(&events);
 	return NULL;
 }
 
@@ -151,11 +151,11 @@ static void read_cached(const struct probe_target *target, struct probe_file *pr
 		probe_file__read(probes, target->places.cache, entry);
 }
 
-struct error *canned__add_named(struct probe_defs *defs, struct probe_target *target,
-				const struct probe_spec *spec)
+struct error *cached_probes__add_named(struct probe_defs *defs, struct probe_target *target,
+				       const struct probe_spec *spec)
 {
 	AUTO_PROBE_FILE struct probe_file markers = {}, cached = {};
-	struct suggestions near = { .typed = spec->canned };
+	struct suggestions near = { .typed = spec->cached_name };
 	size_t before = defs->all.len;
 	struct error *err = NULL;
 
@@ -164,22 +164,22 @@ struct error *canned__add_named(struct probe_defs *defs, struct probe_target *ta
 		sdt_probes__read(target->binary, target->path, &markers);
 	read_cached(target, &cached);
 	vec__for_each(probe, &markers.all)
-		if (!err && is_called(probe, spec->canned, &near))
+		if (!err && matches_filter(probe, spec->cached_name, &near))
 			err = add_probe(defs, target, spec, probe);
 	vec__for_each(probe, &cached.all)
-		if (!err && !probe->is_marker && is_called(probe, spec->canned, &near))
+		if (!err && !probe->is_marker && matches_filter(probe, spec->cached_name, &near))
 			err = add_probe(defs, target, spec, probe);
 	if (err || defs->all.len > before)
 		return suggestions__offer(&near, "", NULL) ?: err;
 	return suggestions__offer(
 		&near, "%",
-		error__coded(ENOENT, "no SDT marker or cached probe '%s' in %s%s", spec->canned,
-			     target->title,
+		error__coded(ENOENT, "no SDT marker or cached probe '%s' in %s%s",
+			     spec->cached_name, target->title,
 			     markers.all.len || cached.all.len ? "" : ", which has none"));
 }
 
 /* The spec with single spaces, by which it is filed. */
-static char *spell(const struct probe_spec *spec)
+static char *normalized_spec(const struct probe_spec *spec)
 {
 	struct buf text = {};
 
@@ -190,11 +190,11 @@ static char *spell(const struct probe_spec *spec)
 	return buf__detach(&text);
 }
 
-struct error *canned__add_cached(struct probe_defs *defs, struct probe_target *target,
-				 const struct probe_spec *spec)
+struct error *cached_probes__add_by_spec(struct probe_defs *defs, struct probe_target *target,
+					 const struct probe_spec *spec)
 {
 	AUTO_PROBE_FILE struct probe_file cached = {};
-	AUTO_FREE char *text = spell(spec);
+	AUTO_FREE char *text = normalized_spec(spec);
 
 	read_cached(target, &cached);
 
@@ -204,8 +204,8 @@ struct error *canned__add_cached(struct probe_defs *defs, struct probe_target *t
 					error__coded(ENOENT, "'%s' is not cached", text);
 }
 
-void canned__find_binaries(const struct cache *cache, const struct probe_spec *spec,
-			   struct arena *arena, string_vec *paths)
+void cached_probes__find_binaries(const struct cache *cache, const struct probe_spec *spec,
+				  struct arena *arena, string_vec *paths)
 {
 	AUTO_CACHE_LIST struct cache_list list = {};
 
@@ -219,7 +219,7 @@ void canned__find_binaries(const struct cache *cache, const struct probe_spec *s
 		if (item->origin && *item->origin == '/')
 			probe_file__read(&probes, cache, item->name);
 		vec__for_each(probe, &probes.all)
-			has_it |= is_called(probe, spec->canned, NULL);
+			has_it |= matches_filter(probe, spec->cached_name, NULL);
 		if (has_it && build_id__parse(item->id, &id) &&
 		    !failed(elf_file__open(item->origin, &file)) &&
 		    build_id__matches(&id, &file->build_id))
@@ -258,11 +258,11 @@ static struct error *store_target(struct probe_target *target)
 			  target->title);
 }
 
-struct error *canned__store(struct probe_target *target, const struct probe_spec *spec,
-			    const struct probe_defs *defs, size_t first)
+struct error *cached_probes__store(struct probe_target *target, const struct probe_spec *spec,
+				   const struct probe_defs *defs, size_t first)
 {
 	AUTO_ARENA struct arena arena = {};
-	AUTO_FREE char *text = spell(spec);
+	AUTO_FREE char *text = normalized_spec(spec);
 	struct addition addition = { .spec = text };
 	u32 number = 0;
 
@@ -274,11 +274,12 @@ struct error *canned__store(struct probe_target *target, const struct probe_spec
 		return error__new(
 			"cannot cache %s, whose addresses the kernel hides from you. Run as root.",
 			target->title);
-	if (spec->canned)
+	if (spec->cached_name)
 		return NULL;
 	for (const struct probe_def *def = defs->all.items + first; def <= vec__last(&defs->all);
 	     def++) {
-		number += def > defs->all.items + first && def->family != def[-1].family;
+		number +=
+			def > defs->all.items + first && def->event_number != def[-1].event_number;
 
 		const char *event = number ? arena__printf(&arena, "%.*s_%u", PROBE_NAME_MAX - 6,
 							   def->wanted_name, number) :
@@ -305,8 +306,8 @@ static bool is_chosen(const struct cache_item *item, const struct probe_target *
 				   &(struct known_binary){ .file = only->binary });
 }
 
-struct error *canned__list(const struct cache *cache, const char *filter,
-			   const struct probe_target *only, struct buf *out)
+struct error *cached_probes__list(const struct cache *cache, const char *filter,
+				  const struct probe_target *only, struct buf *out)
 {
 	AUTO_CACHE_LIST struct cache_list list = {};
 
@@ -319,7 +320,7 @@ struct error *canned__list(const struct cache *cache, const char *filter,
 		if (is_chosen(item, only))
 			probe_file__read(&probes, cache, item->name);
 		vec__for_each(probe, &probes.all) {
-			if (!is_called(probe, filter, NULL))
+			if (!matches_filter(probe, filter, NULL))
 				continue;
 			if (out->len == start) {
 				buf__text(out, item->origin);
@@ -342,7 +343,7 @@ static void drop_probes(struct probe_file *file, void *context)
 	struct removal *removal = context;
 
 	vec__for_each(probe, &file->all) {
-		if (probe->is_marker || !(is_called(probe, removal->filter, NULL) ||
+		if (probe->is_marker || !(matches_filter(probe, removal->filter, NULL) ||
 					  streq(probe->spec, removal->filter)))
 			continue;
 		log__info("Removed cached event: %s", probe->spec);
@@ -351,8 +352,8 @@ static void drop_probes(struct probe_file *file, void *context)
 	}
 }
 
-struct error *canned__drop(const struct cache *cache, const char *filter,
-			   const struct probe_target *only)
+struct error *cached_probes__drop(const struct cache *cache, const char *filter,
+				  const struct probe_target *only)
 {
 	AUTO_CACHE_LIST struct cache_list list = {};
 	struct removal removal = { .filter = filter };

@@ -16,8 +16,8 @@ struct probe_def {
 	const char *arguments;	 /* each with a space before it */
 	const char *description; /* for people: "on f in PATH with x" */
 	const char *function;
-	const char *obstacle; /* why the kernel will refuse it, if that is known beforehand */
-	u32 max_active;	      /* calls in progress that a return probe has room for; 0 for most */
+	const char *refusal_reason; /* why the kernel will refuse it, if that is known beforehand */
+	u32 max_active; /* calls in progress that a return probe has room for; 0 for most */
 
 	const char *group, *wanted_name;
 	bool name_is_fixed;  /* the user gave it or can guess it, so a clash is an error */
@@ -26,14 +26,14 @@ struct probe_def {
 	bool may_be_partial; /* its event is kept in that case */
 	bool has_program;    /* it comes from a BPF object */
 	u32 spec;	     /* the sites of one spec have the same number */
-	u32 family;	     /* and those of one family share an event */
+	u32 event_number;    /* and those of one family share an event */
 	const char *event;   /* once it has been named */
 	bool skipped;
 };
 
 struct probe_defs {
 	VEC(struct probe_def) all;
-	u32 spec_count, family_count;
+	u32 spec_count, event_count;
 	struct arena arena;
 };
 

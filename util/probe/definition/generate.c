@@ -100,7 +100,7 @@ static struct error *add_site(const struct builder *builder, const struct site *
 	struct probe_target *target = builder->target;
 	AUTO_BUF struct buf location = {};
 
-	TRY(locate__site(target, site, &location));
+	TRY(tracefs_syntax__location(target, site, &location));
 
 	struct probe_def def = {
 		.is_uprobe = target->kind == BINARY_USER,
@@ -113,11 +113,11 @@ static struct error *add_site(const struct builder *builder, const struct site *
 		.may_be_partial = builder->options->inexact,
 		.description = describe(builder, site),
 		.function = arena__strdup(arena, site->function),
-		.obstacle = module_code__obstacle(target, site->address),
+		.refusal_reason = module_code__refusal_reason(target, site->address),
 		.group = spec->group ? arena__strdup(arena, spec->group) :
 				       default_group(arena, target),
 		.spec = builder->defs->spec_count,
-		.family = builder->defs->family_count,
+		.event_number = builder->defs->event_count,
 	};
 
 	choose_name(builder, site, &def);
@@ -126,8 +126,8 @@ static struct error *add_site(const struct builder *builder, const struct site *
 }
 
 /* The sites of a family are one event, or one for each set of fields that they have. */
-static struct error *add_family(const struct builder *builder, const struct site *sites,
-				size_t count, bool is_glob)
+static struct error *add_point(const struct builder *builder, const struct site *sites,
+			       size_t count, bool is_glob)
 {
 	struct probe_defs *defs = builder->defs;
 	AUTO_INTERN struct intern_table signatures = {};
@@ -140,7 +140,7 @@ static struct error *add_family(const struct builder *builder, const struct site
 			  intern__add_string(&signatures, arguments__signature(sites[i].arguments,
 									       &defs->arena)));
 	for (u32 event = 0; event < intern__count(&signatures); event++) {
-		defs->family_count += !builder->options->merge;
+		defs->event_count += !builder->options->merge;
 		for (size_t i = 0; i < count; i++) {
 			struct error *err = events.items[i] == event ?
 						    add_site(builder, &sites[i], is_glob) :
@@ -164,15 +164,15 @@ static struct error *add_sites(const struct builder *builder)
 	AUTO_VEC site_vec sites = {};
 	size_t before = builder->defs->all.len;
 
-	TRY(sites__find(&finder, &sites));
-	TRY(sites__settle(&finder, &sites));
+	TRY(site_search__find(&finder, &sites));
+	TRY(site_check__apply_rejections(&finder, &sites));
 	TRY(arguments__resolve(&finder, &sites, &builder->defs->arena));
 	site_check__all(&finder, &sites);
-	TRY(sites__settle(&finder, &sites));
+	TRY(site_check__apply_rejections(&finder, &sites));
 	for (size_t first = 0, count; first < sites.len; first += count) {
-		count = sites__family_size(&sites, first);
+		count = sites__count_in_point(&sites, first);
 
-		struct error *err = add_family(builder, sites.items + first, count, finder.is_glob);
+		struct error *err = add_point(builder, sites.items + first, count, finder.is_glob);
 
 		if (err && (err->code != ENXIO ||
 			    (first + count == sites.len && builder->defs->all.len == before)))
@@ -193,7 +193,7 @@ static struct error *add_from_modules(const struct builder *builder, struct erro
 	AUTO_INTERN struct intern_table modules = {};
 
 	name_pattern__init(&pattern, builder->spec->function);
-	pattern.reading = glob__is_pattern(pattern.typed) ? READ_GLOB : READ_WHOLE;
+	pattern.mode = glob__is_pattern(pattern.typed) ? NAME_GLOB : NAME_FULL;
 	vec__for_each(symbol, &probe_target__kallsyms(builder->target)->symbols)
 		if (symbol->qualifier && symbol->is_code && !streq(symbol->qualifier, "bpf") &&
 		    !starts_with(symbol->qualifier, "__builtin__") &&
@@ -217,7 +217,7 @@ static struct error *resolve(struct probe_defs *defs, struct probe_target *targe
 {
 	struct builder builder = { defs, target, spec, options };
 
-	defs->family_count++;
+	defs->event_count++;
 
 	struct error *err = add_sites(&builder);
 
@@ -227,19 +227,20 @@ static struct error *resolve(struct probe_defs *defs, struct probe_target *targe
 	return err;
 }
 
-struct error *probe_defs__add(struct probe_defs *defs, struct probe_target *target,
-			      const struct probe_spec *spec, const struct probe_options *options)
+struct error *probe_defs__generate(struct probe_defs *defs, struct probe_target *target,
+				   const struct probe_spec *spec,
+				   const struct probe_options *options)
 {
 	size_t first = defs->all.len;
 
-	if (spec->canned)
-		return canned__add_named(defs, target, spec);
+	if (spec->cached_name)
+		return cached_probes__add_named(defs, target, spec);
 
 	AUTO_ERROR struct error *err = resolve(defs, target, spec, options);
 
 	/* What was worked out with the symbols and the debug information still holds. */
 	if (err && (defs->all.len > first || target->debug.info ||
-		    failed(canned__add_cached(defs, target, spec))))
+		    failed(cached_probes__add_by_spec(defs, target, spec))))
 		return take(err);
 	return NULL;
 }

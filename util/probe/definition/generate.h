@@ -8,5 +8,6 @@
 #include "probe/target/target.h"
 
 /* Appends a definition for each site of the spec. The caller has counted it in ->spec_count. */
-struct error *probe_defs__add(struct probe_defs *defs, struct probe_target *target,
-			      const struct probe_spec *spec, const struct probe_options *options);
+struct error *probe_defs__generate(struct probe_defs *defs, struct probe_target *target,
+				   const struct probe_spec *spec,
+				   const struct probe_options *options);

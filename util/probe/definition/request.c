@@ -14,7 +14,7 @@ struct error *probe_request__add(void *value, const char *text)
 
 	/* A mistake in any spec is reported before the first file is read. */
 	TRY(probe_spec__parse(&spec, text));
-	request->has_canned |= spec.canned != NULL;
+	request->has_cached_name |= spec.cached_name != NULL;
 	vec__push(&request->probes, { text, request->scopes.len - !!request->scopes.len });
 	return NULL;
 }
@@ -69,7 +69,7 @@ static struct error *try_program(const char *path, const struct probe_spec *spec
 	if (failed(probe_target__open(&target, &(struct probe_scope){ .executable = path }, cache)))
 		return NULL;
 
-	AUTO_ERROR struct error *err = canned__add_named(defs, &target, spec);
+	AUTO_ERROR struct error *err = cached_probes__add_named(defs, &target, spec);
 
 	return err && err->code != ENOENT ? take(err) : NULL;
 }
@@ -86,17 +86,17 @@ static struct error *resolve_anywhere(const struct probe_request *request,
 
 	vec__for_each(path, &request->programs)
 		TRY(try_program(*path, spec, cache, &seen, defs));
-	canned__find_binaries(cache, spec, &arena, &cached);
+	cached_probes__find_binaries(cache, spec, &arena, &cached);
 	vec__for_each(path, &cached)
 		TRY(try_program(*path, spec, cache, &seen, defs));
-	if (defs->all.len == before && !starts_with(spec->canned, "sdt_"))
+	if (defs->all.len == before && !starts_with(spec->cached_name, "sdt_"))
 		TRY(try_program(NULL, spec, cache, &seen, defs));
 	if (defs->all.len > before)
 		return NULL;
 	return error__new(
 		"no SDT marker or cached probe '%s' in %sthe cache. Name its binary with -x, or add that with "
 		"'kperf buildid-cache --add'.",
-		spec->canned, request->programs.len ? "the program, its libraries or " : "");
+		spec->cached_name, request->programs.len ? "the program, its libraries or " : "");
 }
 
 static struct error *resolve_scope(const struct probe_request *request, size_t index,
@@ -114,7 +114,7 @@ static struct error *resolve_scope(const struct probe_request *request, size_t i
 			continue;
 		TRY(probe_spec__parse(&spec, probe->text));
 		defs->spec_count++;
-		if (spec.canned && !request->scopes.len && !request->vmlinux) {
+		if (spec.cached_name && !request->scopes.len && !request->vmlinux) {
 			TRY(resolve_anywhere(request, &spec, cache, defs));
 			continue;
 		}
@@ -124,8 +124,8 @@ static struct error *resolve_scope(const struct probe_request *request, size_t i
 			target.is_offline = !for_running && !request->store;
 			TRY(for_running ? probe_target__check_running(&target) : NULL);
 		}
-		TRY(probe_defs__add(defs, &target, &spec, &request->options));
-		TRY(request->store ? canned__store(&target, &spec, defs, first) : NULL);
+		TRY(probe_defs__generate(defs, &target, &spec, &request->options));
+		TRY(request->store ? cached_probes__store(&target, &spec, defs, first) : NULL);
 	}
 	return NULL;
 }

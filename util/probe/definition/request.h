@@ -23,7 +23,7 @@ struct probe_request {
 	const int_vec *pids; /* as in a scope */
 	struct probe_options options;
 	bool store; /* the definitions go into the probe cache too */
-	bool has_canned;
+	bool has_cached_name;
 	bool may_defer;	     /* as in a target */
 	string_vec programs; /* where to look, besides the cache, for a marker that has no -x */
 };

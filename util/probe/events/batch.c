@@ -62,12 +62,13 @@ static struct error *add_one(struct batch *batch, struct probe_defs *defs, struc
 	TRY(check_interruption(batch));
 	TRY(namer__propose(&batch->namer, defs, def));
 	if (def->path && !batch->dry_run)
-		TRY(registry__spell_path(def->path, &path));
+		TRY(registry__tracefs_path(def->path, &path));
 
 	/* In one private group, events of different groups could clash, so they are numbered. */
 	const char *group = batch->private_group ?: def->group;
-	const char *event =
-		batch->private_group ? arena__printf(&defs->arena, "e%u", def->family) : def->event;
+	const char *event = batch->private_group ?
+				    arena__printf(&defs->arena, "e%u", def->event_number) :
+				    def->event;
 	AUTO_FREE char *command = probe_def__command(def, group, event, path ?: def->path);
 
 	if (strlen(command) > TRACEFS_COMMAND_MAX)
@@ -75,16 +76,16 @@ static struct error *add_one(struct batch *batch, struct probe_defs *defs, struc
 			"the definition of '%s' has %zu bytes, more than the kernel's limit of %d; fetch fewer values, or give them shorter names",
 			def->function, strlen(command), TRACEFS_COMMAND_MAX);
 	log__debug("Writing event: %s", command);
-	TRY(batch->dry_run ? refusal__foresee(&batch->registry, def) :
-			     refusal__write(&batch->registry, def, command));
+	TRY(batch->dry_run ? write_probe__dry_run(&batch->registry, def) :
+			     write_probe__to_tracefs(&batch->registry, def, command));
 	if (namer__confirm(&batch->namer, def))
 		vec__push(&batch->added, { def, group, event });
 	return NULL;
 }
 
 /* Takes back an event that lacks a site, since it would miss hits. */
-static struct error *withdraw(struct batch *batch, struct probe_def *first, size_t count,
-			      struct error *refusal)
+static struct error *delete_partial_event(struct batch *batch, struct probe_def *first,
+					  size_t count, struct error *refusal)
 {
 	const struct added_event *added = vec__last(&batch->added);
 
@@ -121,7 +122,7 @@ static struct error *add_event(struct batch *batch, struct probe_defs *defs,
 		return take(refusal);
 	refusal->code = 0;
 	if (!first->may_be_partial)
-		return withdraw(batch, first, count, take(refusal));
+		return delete_partial_event(batch, first, count, take(refusal));
 	log__warn_error(error__append(take(refusal), "; skipped"));
 	return NULL;
 }
@@ -134,7 +135,7 @@ struct error *batch__add(struct batch *batch, struct probe_defs *defs)
 	for (struct probe_def *first = defs->all.items, *next; first < end; first = next) {
 		bool is_first = first == defs->all.items || first[-1].spec != first->spec;
 
-		for (next = first; next < end && next->family == first->family;)
+		for (next = first; next < end && next->event_number == first->event_number;)
 			next++;
 		before_spec = is_first ? batch->added.len : before_spec;
 

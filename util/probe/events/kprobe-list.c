@@ -35,27 +35,27 @@ static u64 address_of(struct kallsyms *kallsyms, const char *module, const char 
 	return 0;
 }
 
-bool armed_probes__lack(struct armed_probes *armed, const char *module, const char *place)
+bool kprobe_list__lacks(struct kprobe_list *kprobes, const char *module, const char *place)
 {
 	AUTO_FREE char *symbol = xstrndup(place, strcspn(place, "+"));
 	u64 offset = strtoull(place + strlen(symbol), NULL, 10);
 
 	if (!kernel__has_module(module))
 		return false;
-	armed->list = armed->list ?: file__read_text(LIST);
-	if (!armed->list || has_name(armed->list, module, symbol, offset) ||
-	    (!offset && has_name(armed->list, module, symbol, LANDING_PAD_SIZE)))
+	kprobes->list = kprobes->list ?: file__read_text(LIST);
+	if (!kprobes->list || has_name(kprobes->list, module, symbol, offset) ||
+	    (!offset && has_name(kprobes->list, module, symbol, LANDING_PAD_SIZE)))
 		return false;
 
 	/* The list may know the place by another symbol, and kallsyms is slow to read. */
-	u64 start = address_of(&armed->kallsyms, module, symbol);
+	u64 start = address_of(&kprobes->kallsyms, module, symbol);
 
-	return start && !has_address(armed->list, start + offset) &&
-	       !has_address(armed->list, start + offset + LANDING_PAD_SIZE);
+	return start && !has_address(kprobes->list, start + offset) &&
+	       !has_address(kprobes->list, start + offset + LANDING_PAD_SIZE);
 }
 
-void armed_probes__free(struct armed_probes *armed)
+void kprobe_list__free(struct kprobe_list *kprobes)
 {
-	free(armed->list);
-	kallsyms__free(&armed->kallsyms);
+	free(kprobes->list);
+	kallsyms__free(&kprobes->kallsyms);
 }

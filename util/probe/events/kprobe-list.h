@@ -7,13 +7,13 @@
 
 #include "elf/kallsyms.h"
 
-struct armed_probes {
+struct kprobe_list {
 	char *list;
 	struct kallsyms kallsyms;
 };
 
-#define AUTO_ARMED GUARD(armed_probes__free)
+#define AUTO_KPROBE_LIST GUARD(kprobe_list__free)
 
 /* Whether @module is loaded and surely has no probe at @place, which is SYMBOL[+OFFSET]. */
-bool armed_probes__lack(struct armed_probes *armed, const char *module, const char *place);
-void armed_probes__free(struct armed_probes *armed);
+bool kprobe_list__lacks(struct kprobe_list *kprobes, const char *module, const char *place);
+void kprobe_list__free(struct kprobe_list *kprobes);

@@ -9,7 +9,7 @@
 #include "base/hashmap.h"
 #include "base/new-file.h"
 
-#define ORIGINS REGISTRY_FOLDER "/events"
+#define METADATA_FOLDER REGISTRY_FOLDER "/events"
 #define MAGIC "KPERFEV1"
 
 struct field {
@@ -18,14 +18,14 @@ struct field {
 	bool is_text;
 };
 
-#define MEMBER(name) (((struct probe_origin *)NULL)->name)
-#define NUMBER(name)                                                                    \
-	{                                                                               \
-#name, offsetof(struct probe_origin, name), sizeof(MEMBER(name)), false \
+#define MEMBER(name) (((struct probe_metadata *)NULL)->name)
+#define NUMBER(name)                                                                      \
+	{                                                                                 \
+#name, offsetof(struct probe_metadata, name), sizeof(MEMBER(name)), false \
 	}
-#define TEXT(name)                                                  \
-	{                                                           \
-#name, offsetof(struct probe_origin, name), 0, true \
+#define TEXT(name)                                                    \
+	{                                                             \
+#name, offsetof(struct probe_metadata, name), 0, true \
 	}
 
 /* Every member of struct probe_options belongs here. One that a file lacks has its default. */
@@ -54,9 +54,10 @@ static const struct field fields[] = {
 	NUMBER(is_ambiguous),
 };
 
-static void add_field(const struct field *field, const struct probe_origin *origin, struct buf *out)
+static void add_field(const struct field *field, const struct probe_metadata *metadata,
+		      struct buf *out)
 {
-	const void *member = (const char *)origin + field->offset;
+	const void *member = (const char *)metadata + field->offset;
 
 	if (field->is_text && !*(const char *const *)member)
 		return;
@@ -70,19 +71,19 @@ static void add_field(const struct field *field, const struct probe_origin *orig
 	buf__putc(out, '\0');
 }
 
-u64 probe_origin__hash_options(const struct probe_origin *origin)
+u64 probe_metadata__hash_options(const struct probe_metadata *metadata)
 {
 	AUTO_BUF struct buf text = {};
 
 	for (size_t i = 0; i < ARRAY_SIZE(fields); i++)
 		if (starts_with(fields[i].name, "options."))
-			add_field(&fields[i], origin, &text);
+			add_field(&fields[i], metadata, &text);
 	return hash__bytes(text.data, text.len);
 }
 
-static void set_field(const struct field *field, struct probe_origin *origin, const char *value)
+static void set_field(const struct field *field, struct probe_metadata *metadata, const char *value)
 {
-	void *member = (char *)origin + field->offset;
+	void *member = (char *)metadata + field->offset;
 	u64 number = strtoull(value, NULL, 10);
 
 	if (field->is_text)
@@ -119,7 +120,7 @@ static const char *stamp_of(const struct registry *registry, const char *name, s
 }
 
 /* An origin says which file to parse and where to put breakpoints, so only root's are believed. */
-static bool is_only_roots(const char *path)
+static bool is_owned_by_root(const char *path)
 {
 	struct stat st;
 
@@ -128,42 +129,42 @@ static bool is_only_roots(const char *path)
 
 static bool folder_is_safe(void)
 {
-	return is_only_roots(REGISTRY_FOLDER) && is_only_roots(ORIGINS);
+	return is_owned_by_root(REGISTRY_FOLDER) && is_owned_by_root(METADATA_FOLDER);
 }
 
-static bool is_complete(const struct probe_origin *origin)
+static bool is_complete(const struct probe_metadata *metadata)
 {
-	const struct probe_build *build = &origin->build;
+	const struct probe_build *build = &metadata->build;
 
-	return origin->spec && origin->wanted_name &&
+	return metadata->spec && metadata->wanted_name &&
 	       (build->module ? build->id != NULL : !build->path || build->name);
 }
 
-bool probe_origin__load(struct probe_origin *origin, const struct registry *registry,
-			const struct registered_probe *probe, struct arena *arena)
+bool probe_metadata__load(struct probe_metadata *metadata, const struct registry *registry,
+			  const struct registered_probe *probe, struct arena *arena)
 {
-	const char *path = arena__printf(arena, ORIGINS "/%s", probe->name), *value;
+	const char *path = arena__printf(arena, METADATA_FOLDER "/%s", probe->name), *value;
 	AUTO_BUF struct buf text = {};
 
-	if (!is_only_roots(path) || !folder_is_safe() || failed(file__read(path, &text)))
+	if (!is_owned_by_root(path) || !folder_is_safe() || failed(file__read(path, &text)))
 		return false;
 
 	struct cursor items = cursor__of(arena__copy(arena, text.data, text.len), text.len);
 
 	if (!streq(cursor__string(&items) ?: "", stamp_of(registry, probe->name, arena)))
 		return false;
-	*origin = (struct probe_origin){ .options = PROBE_OPTION_DEFAULTS };
+	*metadata = (struct probe_metadata){ .options = PROBE_OPTION_DEFAULTS };
 	for (const char *item; (item = cursor__string(&items));)
 		for (size_t i = 0; i < ARRAY_SIZE(fields); i++)
 			if (skip_prefix(item, fields[i].name, &value) && *value == '=')
-				set_field(&fields[i], origin, value + 1);
-	return is_complete(origin);
+				set_field(&fields[i], metadata, value + 1);
+	return is_complete(metadata);
 }
 
 /* Others may not open the folder, so they cannot hold its lock. */
 static int lock_folder(void)
 {
-	int fd = folder_is_safe() ? open(ORIGINS, O_RDONLY | O_DIRECTORY | O_CLOEXEC) : -1;
+	int fd = folder_is_safe() ? open(METADATA_FOLDER, O_RDONLY | O_DIRECTORY | O_CLOEXEC) : -1;
 
 	if (fd >= 0)
 		flock(fd, LOCK_EX);
@@ -188,35 +189,36 @@ static void copy_access(const struct tracefs *tracefs, int fd)
 		fchmod(fd, 0600 | (st.st_mode & 0044));
 }
 
-struct error *probe_origin__save(const struct probe_origin *origin, const struct registry *registry,
-				 const char *name)
+struct error *probe_metadata__save(const struct probe_metadata *metadata,
+				   const struct registry *registry, const char *name)
 {
 	AUTO_ARENA struct arena arena = {};
 	AUTO_BUF struct buf text = {};
 
-	TRY(make_folder(REGISTRY_FOLDER, 0755) ?: make_folder(ORIGINS, 0711));
+	TRY(make_folder(REGISTRY_FOLDER, 0755) ?: make_folder(METADATA_FOLDER, 0711));
 
 	AUTO_CLOSE int lock = lock_folder();
 	AUTO_NEW_FILE struct new_file file = {};
 
 	if (lock < 0)
-		return error__new(ORIGINS " must be yours as root, and closed to other writers");
+		return error__new(METADATA_FOLDER
+				  " must be yours as root, and closed to other writers");
 	buf__printf(&text, "%s%c", stamp_of(registry, name, &arena), '\0');
 	for (size_t i = 0; i < ARRAY_SIZE(fields); i++)
-		add_field(&fields[i], origin, &text);
-	TRY(new_file__open(&file, arena__printf(&arena, ORIGINS "/%s", name)));
+		add_field(&fields[i], metadata, &text);
+	TRY(new_file__open(&file, arena__printf(&arena, METADATA_FOLDER "/%s", name)));
 	copy_access(&registry->tracefs, file.fd);
 	TRY(file__write_all(file.fd, text.data, text.len, file.path));
 	return new_file__publish(&file);
 }
 
-void probe_origin__sweep(const struct tracefs *tracefs)
+void probe_metadata__remove_unused(const struct tracefs *tracefs)
 {
 	AUTO_CLOSE int folder = lock_folder();
 	AUTO_ARENA struct arena arena = {};
 	AUTO_VEC string_vec names = {};
 
-	if (folder < 0 || failed(file__list_folder(ORIGINS, &arena, &names)))
+	if (folder < 0 || failed(file__list_folder(METADATA_FOLDER, &arena, &names)))
 		return;
 	vec__for_each(name, &names) {
 		char *event = arena__strdup(&arena, *name);

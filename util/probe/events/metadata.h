@@ -6,7 +6,7 @@
 #include "probe/events/registry.h"
 #include "probe/spec/options.h"
 
-struct probe_origin {
+struct probe_metadata {
 	const char *spec;
 	struct probe_options options;
 	struct probe_build build;
@@ -21,12 +21,12 @@ struct probe_origin {
  * Reads the origin of an event into @arena. Returns false if there is none, as for an event that
  * another tool has added or changed.
  */
-bool probe_origin__load(struct probe_origin *origin, const struct registry *registry,
-			const struct registered_probe *probe, struct arena *arena);
+bool probe_metadata__load(struct probe_metadata *metadata, const struct registry *registry,
+			  const struct registered_probe *probe, struct arena *arena);
 /* @name is GROUP:EVENT. The registry must have been opened since that was added. */
-struct error *probe_origin__save(const struct probe_origin *origin, const struct registry *registry,
-				 const char *name);
+struct error *probe_metadata__save(const struct probe_metadata *metadata,
+				   const struct registry *registry, const char *name);
 /* Equal for origins with the same options. */
-u64 probe_origin__hash_options(const struct probe_origin *origin);
+u64 probe_metadata__hash_options(const struct probe_metadata *metadata);
 /* Removes the origins of events that no longer exist. */
-void probe_origin__sweep(const struct tracefs *tracefs);
+void probe_metadata__remove_unused(const struct tracefs *tracefs);

@@ -45,7 +45,7 @@ static enum holder holder_of(const struct namer *namer, const struct probe_def *
 
 struct error *namer__propose(struct namer *namer, struct probe_defs *defs, struct probe_def *def)
 {
-	def->event = hashmap__get_pointer(&namer->by_family, def->family);
+	def->event = hashmap__get_pointer(&namer->by_event_number, def->event_number);
 	if (def->event)
 		return NULL;
 	bool force = namer->force || def->force;
@@ -86,9 +86,9 @@ bool namer__confirm(struct namer *namer, const struct probe_def *def)
 	AUTO_FREE char *name = xasprintf("%s:%s", def->group, def->event);
 	u32 id;
 
-	if (hashmap__get(&namer->by_family, def->family))
+	if (hashmap__get(&namer->by_event_number, def->event_number))
 		return false;
-	hashmap__set_pointer(&namer->by_family, def->family, (char *)def->event);
+	hashmap__set_pointer(&namer->by_event_number, def->event_number, (char *)def->event);
 	if (intern__insert(&namer->names, name, strlen(name), &id))
 		vec__push(&namer->owners, def);
 	return true;
@@ -99,5 +99,5 @@ void namer__free(struct namer *namer)
 	intern__free(&namer->names);
 	intern__free(&namer->freed);
 	vec__free(&namer->owners);
-	hashmap__free(&namer->by_family);
+	hashmap__free(&namer->by_event_number);
 }

@@ -14,7 +14,7 @@ struct namer {
 	struct intern_table names;	      /* GROUP:EVENT, given in this batch */
 	VEC(const struct probe_def *) owners; /* by name */
 	struct intern_table freed;	      /* by deletions in this batch */
-	struct hashmap by_family;
+	struct hashmap by_event_number;
 };
 
 #define AUTO_NAMER GUARD(namer__free)

@@ -6,7 +6,7 @@
 
 struct known_event {
 	const char *name;
-	struct probe_origin origin;
+	struct probe_metadata metadata;
 };
 
 struct change {
@@ -25,16 +25,16 @@ static void change__free(struct change *change)
 	arena__free(&change->arena);
 }
 
-static void load_origins(struct change *change)
+static void load_metadata(struct change *change)
 {
 	const struct registry *registry = &change->batch->registry;
-	struct probe_origin origin;
+	struct probe_metadata metadata;
 
 	vec__for_each(probe, &registry->probes)
 		if (registry__is_first_site(registry, probe) &&
-		    probe_origin__load(&origin, registry, probe, &change->arena))
+		    probe_metadata__load(&metadata, registry, probe, &change->arena))
 			vec__push(&change->known,
-				  { arena__strdup(&change->arena, probe->name), origin });
+				  { arena__strdup(&change->arena, probe->name), metadata });
 }
 
 static const struct requested_probe *request_of(const struct change *change,
@@ -65,8 +65,8 @@ static bool is_stale(const struct probe_build *build, struct arena *arena)
 	return !failed(probe_build__check(build, NULL, arena, &reason, &current)) && reason;
 }
 
-static bool succeeds(const struct probe_build *build, const struct probe_build *old,
-		     struct arena *arena)
+static bool supersedes(const struct probe_build *build, const struct probe_build *old,
+		       struct arena *arena)
 {
 	if (build->module && old->module)
 		return streq(build->module, old->module) &&
@@ -82,9 +82,9 @@ static bool is_replaced(struct change *change, const struct known_event *event)
 		AUTO_FREE char *name = xasprintf("%s:%s", def->group, def->wanted_name);
 
 		if ((streq(name, event->name) ||
-		     streq(request_of(change, def)->text, event->origin.spec)) &&
-		    succeeds(&change->builds.items[def - change->defs->all.items],
-			     &event->origin.build, &change->arena))
+		     streq(request_of(change, def)->text, event->metadata.spec)) &&
+		    supersedes(&change->builds.items[def - change->defs->all.items],
+			       &event->metadata.build, &change->arena))
 			return true;
 	}
 	return false;
@@ -102,25 +102,26 @@ static struct error *apply(struct change *change, const string_vec *deletions)
 	return batch__add(batch, change->defs);
 }
 
-static struct probe_origin origin_of(struct change *change, const struct probe_def *def)
+static struct probe_metadata metadata_of(struct change *change, const struct probe_def *def)
 {
 	const struct probe_def *first = change->defs->all.items;
-	struct probe_origin origin = { request_of(change, def)->text, change->request->options,
-				       change->builds.items[def - first],
-				       .wanted_name = def->wanted_name };
+	struct probe_metadata metadata = { request_of(change, def)->text, change->request->options,
+					   change->builds.items[def - first],
+					   .wanted_name = def->wanted_name };
 	AUTO_FREE char *sources =
-		origin.options.source_root ? realpath(origin.options.source_root, NULL) : NULL;
+		metadata.options.source_root ? realpath(metadata.options.source_root, NULL) : NULL;
 
 	if (sources)
-		origin.options.source_root = arena__strdup(&change->arena, sources);
+		metadata.options.source_root = arena__strdup(&change->arena, sources);
 	vec__for_each(other, &change->defs->all) {
-		if (other->family == def->family || !probe_def__shares_target(other, def) ||
+		if (other->event_number == def->event_number ||
+		    !probe_def__shares_target(other, def) ||
 		    !streq(other->wanted_name, def->wanted_name))
 			continue;
-		origin.function = def->function;
-		origin.is_ambiguous |= streq(other->function, def->function);
+		metadata.function = def->function;
+		metadata.is_ambiguous |= streq(other->function, def->function);
 	}
-	return origin;
+	return metadata;
 }
 
 static struct error *save_added(struct change *change)
@@ -129,12 +130,12 @@ static struct error *save_added(struct change *change)
 
 	TRY(registry__open(&now));
 	vec__for_each(added, &change->batch->added) {
-		struct probe_origin origin = origin_of(change, added->def);
+		struct probe_metadata metadata = metadata_of(change, added->def);
 		AUTO_FREE char *name = xasprintf("%s:%s", added->group, added->event);
 
-		TRY(probe_origin__save(&origin, &now, name));
+		TRY(probe_metadata__save(&metadata, &now, name));
 	}
-	probe_origin__sweep(&now.tracefs);
+	probe_metadata__remove_unused(&now.tracefs);
 	return NULL;
 }
 
@@ -154,18 +155,19 @@ static void undo(struct change *change)
 	vec__for_each(event, &change->known) {
 		if (!intern__find(&deleted, event->name, strlen(event->name), &id))
 			continue;
-		if (is_stale(&event->origin.build, &change->arena))
-			event->origin.build.inode = 0;
-		log__warn_error(probe_origin__save(&event->origin, &now, event->name));
+		if (is_stale(&event->metadata.build, &change->arena))
+			event->metadata.build.inode = 0;
+		log__warn_error(probe_metadata__save(&event->metadata, &now, event->name));
 	}
 }
 
-struct error *lasting__change(struct batch *batch, const string_vec *deletions,
-			      const struct probe_request *request, struct probe_defs *defs)
+struct error *persistent_probes__change(struct batch *batch, const string_vec *deletions,
+					const struct probe_request *request,
+					struct probe_defs *defs)
 {
 	GUARD(change__free) struct change change = { batch, request, .defs = defs };
 
-	load_origins(&change);
+	load_metadata(&change);
 	find_builds(&change);
 
 	struct error *err = apply(&change, deletions);

@@ -10,5 +10,6 @@
  * event that was made for an earlier build gives way to one with its spec or its name. After a
  * failure the batch has been undone.
  */
-struct error *lasting__change(struct batch *batch, const string_vec *deletions,
-			      const struct probe_request *request, struct probe_defs *defs);
+struct error *persistent_probes__change(struct batch *batch, const string_vec *deletions,
+					const struct probe_request *request,
+					struct probe_defs *defs);

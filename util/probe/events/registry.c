@@ -13,11 +13,12 @@
 
 #define LINKS REGISTRY_FOLDER "/paths"
 
-static const char *real_path(struct arena *arena, const char *spelled)
+static const char *real_path(struct arena *arena, const char *tracefs_path)
 {
-	AUTO_FREE char *target = starts_with(spelled, LINKS "/") ? file__read_link(spelled) : NULL;
+	AUTO_FREE char *target =
+		starts_with(tracefs_path, LINKS "/") ? file__read_link(tracefs_path) : NULL;
 
-	return target ? arena__strdup(arena, target) : spelled;
+	return target ? arena__strdup(arena, target) : tracefs_path;
 }
 
 static void add_line(struct registry *registry, const char *line, bool is_uprobe)
@@ -75,7 +76,7 @@ static char *identify(const char *executable, const char *module, int namespace_
 	return module__name_from_path(module);
 }
 
-void registry__narrow(struct registry *registry, const char *executable, const char *module,
+void registry__filter(struct registry *registry, const char *executable, const char *module,
 		      int namespace_pid)
 {
 	if (!executable && !module)
@@ -123,27 +124,27 @@ struct error *registry__delete(const struct registry *registry, bool is_uprobe, 
 	return errno ? error__system("cannot delete %s:%s", group, event) : NULL;
 }
 
-bool registry__can_spell(const char *path)
+bool registry__is_tracefs_path(const char *path)
 {
 	/* The kernel's isspace() also takes 0xa0, which UTF-8 uses in letters such as à. */
 	return !strpbrk(path, " \t\r\n\v\f#\xa0");
 }
 
-struct error *registry__spell_path(const char *path, char **spelled)
+struct error *registry__tracefs_path(const char *path, char **tracefs_path)
 {
-	if (registry__can_spell(path)) {
-		*spelled = xstrdup(path);
+	if (registry__is_tracefs_path(path)) {
+		*tracefs_path = xstrdup(path);
 		return NULL;
 	}
 	TRY(file__make_folders(LINKS, 0755));
-	*spelled = xasprintf(LINKS "/%016" PRIx64, hash__bytes(path, strlen(path)));
-	if (symlink(path, *spelled) == 0)
+	*tracefs_path = xasprintf(LINKS "/%016" PRIx64, hash__bytes(path, strlen(path)));
+	if (symlink(path, *tracefs_path) == 0)
 		return NULL;
 
 	AUTO_ARENA struct arena arena = {};
 
-	if (errno == EEXIST && streq(real_path(&arena, *spelled), path))
+	if (errno == EEXIST && streq(real_path(&arena, *tracefs_path), path))
 		return NULL;
 	return error__system("cannot link %s, whose name tracefs cannot take, as %s", path,
-			     *spelled);
+			     *tracefs_path);
 }

@@ -26,7 +26,7 @@ struct registry {
 
 struct error *registry__open(struct registry *registry);
 /* Forgets the probes that are not in this program or module. Either may be NULL. */
-void registry__narrow(struct registry *registry, const char *executable, const char *module,
+void registry__filter(struct registry *registry, const char *executable, const char *module,
 		      int namespace_pid);
 bool registry__is_first_site(const struct registry *registry, const struct registered_probe *probe);
 void registry__close(struct registry *registry);
@@ -44,5 +44,5 @@ struct error *registry__delete(const struct registry *registry, bool is_uprobe, 
  * tracefs splits a definition at white space and ends it at a #. For a path with those this makes
  * a link and gives its path, which the registry reads back as the real one. The caller frees it.
  */
-struct error *registry__spell_path(const char *path, char **spelled);
-bool registry__can_spell(const char *path);
+struct error *registry__tracefs_path(const char *path, char **tracefs_path);
+bool registry__is_tracefs_path(const char *path);

@@ -9,7 +9,7 @@
 #include "probe/definition/generate.h"
 #include "probe/search/address.h"
 #include "probe/sites/site-check.h"
-#include "probe/target/mapped-file.h"
+#include "probe/target/running-file.h"
 
 /* Of endbr64 or bti, after which the return address is still where the call left it. */
 #define LANDING_PAD_SIZE 4
@@ -50,7 +50,7 @@ const char *stale__check_site(struct probe_target *target, const struct register
 		     NULL;
 }
 
-static struct error *check_foreign(struct renewals *renewals, const struct registry *registry,
+static struct error *check_foreign(struct stale_events *stale, const struct registry *registry,
 				   const struct registered_probe *first)
 {
 	AUTO_PROBE_TARGET struct probe_target target = {};
@@ -65,15 +65,14 @@ static struct error *check_foreign(struct renewals *renewals, const struct regis
 			probe_target__close(&target);
 			target = (struct probe_target){};
 			opened = probe->path;
-			usable = !failed(
-				probe_target__open(&target,
-						   &(struct probe_scope){ .executable = opened,
-									  .pids = renewals->pids },
-						   renewals->cache));
+			usable = !failed(probe_target__open(
+				&target,
+				&(struct probe_scope){ .executable = opened, .pids = stale->pids },
+				stale->cache));
 		}
 
 		const char *reason =
-			usable ? stale__check_site(&target, probe, &renewals->arena) : NULL;
+			usable ? stale__check_site(&target, probe, &stale->arena) : NULL;
 
 		if (reason)
 			return error__new(
@@ -83,137 +82,139 @@ static struct error *check_foreign(struct renewals *renewals, const struct regis
 	return NULL;
 }
 
-static struct error *resolve(const struct probe_origin *origin, const struct probe_scope *scope,
+static struct error *resolve(const struct probe_metadata *metadata, const struct probe_scope *scope,
 			     const struct cache *cache, struct probe_defs *defs)
 {
 	AUTO_PROBE_TARGET struct probe_target target = {};
 	AUTO_SPEC struct probe_spec spec = {};
 
-	TRY(probe_spec__parse(&spec, origin->spec));
+	TRY(probe_spec__parse(&spec, metadata->spec));
 	TRY(probe_target__open(&target, scope, cache));
 	TRY(probe_target__check_running(&target));
-	if ((spec.offset || address__is_place(&spec)) &&
-	    (!target.binary || elf_file__fingerprint(target.binary) != origin->build.fingerprint))
+	if ((spec.offset || address__is_in_spec(&spec)) &&
+	    (!target.binary || elf_file__fingerprint(target.binary) != metadata->build.fingerprint))
 		return error__new("an address or an offset holds for one build only");
 	defs->spec_count++;
-	return probe_defs__add(defs, &target, &spec, &origin->options);
+	return probe_defs__generate(defs, &target, &spec, &metadata->options);
 }
 
-static struct error *get_resolution(struct renewals *renewals, const struct probe_origin *origin,
+static struct error *get_resolution(struct stale_events *stale,
+				    const struct probe_metadata *metadata,
 				    const struct probe_scope *scope, const struct probe_defs **defs)
 {
-	const char *key = arena__printf(&renewals->arena, "%s %" PRIx64 " %s",
+	const char *key = arena__printf(&stale->arena, "%s %" PRIx64 " %s",
 					scope->executable ?: scope->module,
-					probe_origin__hash_options(origin), origin->spec);
+					probe_metadata__hash_options(metadata), metadata->spec);
 
-	vec__for_each(known, &renewals->resolutions) {
+	vec__for_each(known, &stale->resolutions) {
 		*defs = &known->defs;
 		if (streq(known->key, key))
 			return NULL;
 	}
 
-	struct resolution *resolution = vec__push(&renewals->resolutions, { .key = key });
+	struct resolution *resolution = vec__push(&stale->resolutions, { .key = key });
 
 	*defs = &resolution->defs;
-	return resolve(origin, scope, renewals->cache, &resolution->defs);
+	return resolve(metadata, scope, stale->cache, &resolution->defs);
 }
 
 /* Finds the event among those that its spec makes now. */
-static struct error *choose_family(const struct probe_origin *origin, const struct probe_defs *defs,
-				   u32 *family)
+static struct error *choose_event(const struct probe_metadata *metadata,
+				  const struct probe_defs *defs, u32 *event_number)
 {
 	bool found = false;
 
 	vec__for_each(def, &defs->all) {
-		if (!streq(def->wanted_name, origin->wanted_name) ||
-		    (origin->function && !streq(def->function, origin->function)))
+		if (!streq(def->wanted_name, metadata->wanted_name) ||
+		    (metadata->function && !streq(def->function, metadata->function)))
 			continue;
-		if (origin->is_ambiguous || (found && def->family != *family))
+		if (metadata->is_ambiguous || (found && def->event_number != *event_number))
 			return error__new("it makes several events, and none is surely this one");
-		*family = def->family;
+		*event_number = def->event_number;
 		found = true;
 	}
 	return found ? NULL :
 		       error__new("it no longer covers '%s'",
-				  origin->function ?: origin->wanted_name);
+				  metadata->function ?: metadata->wanted_name);
 }
 
-static struct error *add_sites(struct renewals *renewals, const struct probe_origin *origin,
+static struct error *add_sites(struct stale_events *stale, const struct probe_metadata *metadata,
 			       const struct probe_scope *scope, struct probe_defs *defs)
 {
 	const struct probe_defs *resolved;
-	u32 family = 0;
+	u32 event_number = 0;
 
-	TRY(get_resolution(renewals, origin, scope, &resolved));
-	TRY(choose_family(origin, resolved, &family));
+	TRY(get_resolution(stale, metadata, scope, &resolved));
+	TRY(choose_event(metadata, resolved, &event_number));
 	vec__for_each(def, &resolved->all) {
-		if (def->family != family)
+		if (def->event_number != event_number)
 			continue;
 
 		struct probe_def *copy = vec__push(&defs->all, *def);
 
 		copy->spec = defs->spec_count;
-		copy->family = defs->family_count;
+		copy->event_number = defs->event_count;
 		copy->force = true;
 	}
 	return NULL;
 }
 
-static struct error *renew(struct renewals *renewals, const struct probe_origin *origin,
-			   const struct probe_scope *current, struct probe_defs *defs)
+static struct error *resolve_again(struct stale_events *stale,
+				   const struct probe_metadata *metadata,
+				   const struct probe_scope *current, struct probe_defs *defs)
 {
-	const struct probe_build *build = &origin->build;
+	const struct probe_build *build = &metadata->build;
 	const char *earlier =
-		renewals->sees_any_process && build->inode ?
-			mapped__find_inode(build->device, build->inode, &renewals->arena) :
+		stale->sees_any_process && build->inode ?
+			running_file__find_inode(build->device, build->inode, &stale->arena) :
 			NULL;
 
 	defs->spec_count++;
-	defs->family_count++;
+	defs->event_count++;
 	if (earlier && !file__is_same(earlier, current->executable)) {
-		TRY(add_sites(renewals, origin, &(struct probe_scope){ .executable = earlier },
+		TRY(add_sites(stale, metadata, &(struct probe_scope){ .executable = earlier },
 			      defs));
 		if (!file__exists(current->executable))
 			return NULL;
 	}
-	return add_sites(renewals, origin, current, defs);
+	return add_sites(stale, metadata, current, defs);
 }
 
-struct error *renewals__check(struct renewals *renewals, const struct registry *registry,
-			      const struct registered_probe *probe, struct probe_defs *defs,
-			      struct probe_build *build)
+struct error *stale_events__check(struct stale_events *stale, const struct registry *registry,
+				  const struct registered_probe *probe, struct probe_defs *defs,
+				  struct probe_build *build)
 {
-	struct arena *arena = &renewals->arena;
-	struct probe_origin origin;
+	struct arena *arena = &stale->arena;
+	struct probe_metadata metadata;
 	struct probe_scope current;
 	const char *reason;
 
 	*build = (struct probe_build){};
-	if (!probe_origin__load(&origin, registry, probe, arena))
-		return check_foreign(renewals, registry, probe);
+	if (!probe_metadata__load(&metadata, registry, probe, arena))
+		return check_foreign(stale, registry, probe);
 	TRY(error__prefix(
-		probe_build__check(&origin.build, renewals->pids, arena, &reason, &current), "%s",
+		probe_build__check(&metadata.build, stale->pids, arena, &reason, &current), "%s",
 		probe->name));
-	*build = origin.build;
+	*build = metadata.build;
 	if (!reason)
 		return NULL;
 
-	AUTO_ERROR struct error *err = renew(renewals, &origin, &current, defs);
+	AUTO_ERROR struct error *err = resolve_again(stale, &metadata, &current, defs);
 
 	if (err)
 		return error__new(
 			"%s is stale: %s, and '%s' cannot be resolved again: %s\nDelete the event with 'kperf probe -d %s', or add it anew.",
-			probe->name, reason, origin.spec, err->message, probe->name);
+			probe->name, reason, metadata.spec, err->message, probe->name);
 	log__info("%s is stale (%s); this run resolves '%s' again", probe->name, reason,
-		  origin.spec);
+		  metadata.spec);
 	*build = probe_build__of(vec__last(&defs->all), &current, arena);
 	return NULL;
 }
 
-void renewals__free(struct renewals *renewals)
+void stale_events__free(struct stale_events *stale)
 {
-	vec__for_each(resolution, &renewals->resolutions)
+	vec__for_each(resolution, &stale->resolutions)
 		probe_defs__free(&resolution->defs);
-	vec__free(&renewals->resolutions);
-	arena__free(&renewals->arena);
+	vec__free(&stale->resolutions);
+	arena__free(&stale->arena);
 }

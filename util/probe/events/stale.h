@@ -7,7 +7,7 @@
 
 #include "probe/events/metadata.h"
 
-struct renewals {
+struct stale_events {
 	const struct cache *cache;
 	const int_vec *pids;   /* NULL, or the only processes that are measured */
 	bool sees_any_process; /* such as one that still runs a file which has been replaced */
@@ -20,10 +20,10 @@ struct renewals {
  * Checks the event of @probe, and gives the build that it will be used on, which is zeroed if
  * unknown. For a stale one it appends an event to @defs, or fails if there can be none.
  */
-struct error *renewals__check(struct renewals *renewals, const struct registry *registry,
-			      const struct registered_probe *probe, struct probe_defs *defs,
-			      struct probe_build *build);
-void renewals__free(struct renewals *renewals);
+struct error *stale_events__check(struct stale_events *stale, const struct registry *registry,
+				  const struct registered_probe *probe, struct probe_defs *defs,
+				  struct probe_build *build);
+void stale_events__free(struct stale_events *stale);
 
 /* Why a probe of another tool's cannot have been made for this file, in @arena, or NULL. */
 const char *stale__check_site(struct probe_target *target, const struct registered_probe *probe,

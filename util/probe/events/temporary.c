@@ -43,7 +43,7 @@ static bool is_left_over(const char *group)
 }
 
 /* A run in another pid namespace looks dead, but the kernel keeps events that are in use. */
-static void reclaim(const struct registry *registry)
+static void delete_left_over(const struct registry *registry)
 {
 	vec__for_each(probe, &registry->probes)
 		if (is_left_over(probe->group) &&
@@ -61,7 +61,7 @@ struct error *temporary_probes__place(struct temporary_probes *probes)
 		return error__new("temporary probes need /proc, which is not mounted");
 	probes->batch.private_group = probes->group;
 	TRY(batch__open(&probes->batch));
-	reclaim(&probes->batch.registry);
+	delete_left_over(&probes->batch.registry);
 	return batch__add(&probes->batch, &probes->defs);
 }
 

@@ -21,12 +21,12 @@ static struct error *site_refused(const struct probe_def *def, const char *reaso
 static bool is_blacklisted(const struct probe_def *def)
 {
 	AUTO_FREE char *list = file__read_text(BLACKLIST);
-	AUTO_FREE char *anchor = xstrndup(def->location, strcspn(def->location, "+"));
+	AUTO_FREE char *base_symbol = xstrndup(def->location, strcspn(def->location, "+"));
 	const char *plus = strchr(def->location, '+');
-	bool by_address = plus && (streq(anchor, "_text") || streq(anchor, "_stext"));
-	u64 address = list && by_address ?
-			      kallsyms__peek(KALLSYMS_PATH, anchor) + strtoull(plus + 1, NULL, 10) :
-			      0;
+	bool by_address = plus && (streq(base_symbol, "_text") || streq(base_symbol, "_stext"));
+	u64 address = list && by_address ? kallsyms__peek(KALLSYMS_PATH, base_symbol) +
+						   strtoull(plus + 1, NULL, 10) :
+					   0;
 
 	for (char *rest = list, *line; (line = text__next_line(&rest));) {
 		u64 start = strtoull(line, &line, 16), end = strtoull(line + !!*line, &line, 16);
@@ -78,11 +78,11 @@ static bool is_in_loaded_module(const struct probe_def *def)
 	return !def->is_uprobe && strchr(def->location, ':') && kernel__has_module(module);
 }
 
-struct error *refusal__foresee(const struct registry *registry, const struct probe_def *def)
+struct error *write_probe__dry_run(const struct registry *registry, const struct probe_def *def)
 {
 	TRY(check_support(registry, def));
-	if (def->obstacle)
-		return site_refused(def, def->obstacle);
+	if (def->refusal_reason)
+		return site_refused(def, def->refusal_reason);
 	return !def->is_uprobe && is_blacklisted(def) ? blacklisted(def) : NULL;
 }
 
@@ -113,9 +113,9 @@ static struct error *explain(const struct registry *registry, const struct probe
 	AUTO_ARENA struct arena arena = {};
 	const char *reason = logged_reason(registry, command, &arena);
 
-	if (def->obstacle && code == EINVAL &&
+	if (def->refusal_reason && code == EINVAL &&
 	    (!reason || starts_with(reason, "Failed to register")))
-		return site_refused(def, def->obstacle);
+		return site_refused(def, def->refusal_reason);
 	/* kallsyms goes on listing __init functions if something was traced while they ran. */
 	if (code == ENOENT && is_in_loaded_module(def) && !strchr(def->arguments, '@'))
 		return site_refused(
@@ -141,13 +141,13 @@ static struct error *explain(const struct registry *registry, const struct probe
 			  strerror(code));
 }
 
-struct error *refusal__write(const struct registry *registry, const struct probe_def *def,
-			     const char *command)
+struct error *write_probe__to_tracefs(const struct registry *registry, const struct probe_def *def,
+				      const char *command)
 {
 	TRY(check_support(registry, def));
 	/* The kernel would take it now, and drop it when the module is loaded. */
-	if (def->obstacle && !is_in_loaded_module(def))
-		return site_refused(def, def->obstacle);
+	if (def->refusal_reason && !is_in_loaded_module(def))
+		return site_refused(def, def->refusal_reason);
 
 	/* A notrace function is refused with a bare EINVAL; only the kernel's log says why. */
 	AUTO_CLOSE int log = def->is_uprobe ? -1 : kernel__watch_log();

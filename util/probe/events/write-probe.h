@@ -6,7 +6,7 @@
 #include "probe/events/registry.h"
 
 /* The error's code is ENXIO if the kernel objects to this site alone. */
-struct error *refusal__write(const struct registry *registry, const struct probe_def *def,
-			     const char *command);
+struct error *write_probe__to_tracefs(const struct registry *registry, const struct probe_def *def,
+				      const char *command);
 /* What can be known without writing: no support, lockdown, the blacklist, or an obstacle. */
-struct error *refusal__foresee(const struct registry *registry, const struct probe_def *def);
+struct error *write_probe__dry_run(const struct registry *registry, const struct probe_def *def);

@@ -43,7 +43,7 @@ static bool touches_return_address(struct target_code *code, const struct instru
 			 rule->cfa.offset - (s64)arch->pushed_by_call == effects->offset);
 }
 
-static void look_into(struct call_search *search, u64 entry)
+static void scan_function(struct call_search *search, u64 entry)
 {
 	const struct flow_graph *graph = flow_graphs__get(search->graphs, entry);
 
@@ -68,7 +68,7 @@ static void look_into(struct call_search *search, u64 entry)
 static unsigned int finish(struct call_search *search)
 {
 	for (size_t i = 0; i < search->found.len; i++)
-		look_into(search, search->found.items[i]);
+		scan_function(search, search->found.items[i]);
 	vec__free(&search->found);
 	return search->behaviour;
 }
@@ -90,7 +90,7 @@ unsigned int callees__of_function(struct flow_graphs *graphs, u64 entry)
 	return finish(&search);
 }
 
-bool callees__is_brief(struct flow_graphs *graphs, const struct instruction *call)
+bool callees__returns_promptly(struct flow_graphs *graphs, const struct instruction *call)
 {
 	return !(callees__of_call(graphs, call, UINT64_MAX) &
 		 ~(CALL_IS_KNOWN | CALL_NEVER_RETURNS));

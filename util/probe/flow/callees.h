@@ -11,7 +11,7 @@ unsigned int callees__of_call(struct flow_graphs *graphs, const struct instructi
 unsigned int callees__of_function(struct flow_graphs *graphs, u64 entry);
 
 /* Whether a probe just before a call is as good as one after it: it returns, and does not wait. */
-bool callees__is_brief(struct flow_graphs *graphs, const struct instruction *call);
+bool callees__returns_promptly(struct flow_graphs *graphs, const struct instruction *call);
 /* Whether the kernel can replace the return address for as long as such a call lasts. */
 bool callees__allow_uretprobe(struct probe_target *target, unsigned int behaviour);
 /* Whether anything suggests that such a call is left in another way than by returning. */

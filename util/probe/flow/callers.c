@@ -5,16 +5,16 @@
 
 #define SHORT_JUMP_REACH 130
 /* Functions that share code come from one source file, and so lie close together. */
-#define NEIGHBOURHOOD (64 << 10)
+#define SHARED_CODE_RANGE (64 << 10)
 
 struct scan {
 	struct target_code *code;
 	u64 low, high; /* the addresses that are looked for */
-	VEC(struct function_bounds) suspects;
+	VEC(struct function_bounds) candidates;
 	bool is_incomplete;
 };
 
-static void suspect(struct scan *scan, u64 address, bool looks_like_jump)
+static void add_candidate(struct scan *scan, u64 address, bool looks_like_jump)
 {
 	struct function_bounds function;
 
@@ -23,14 +23,14 @@ static void suspect(struct scan *scan, u64 address, bool looks_like_jump)
 			looks_like_jump && target_code__is_executable(scan->code->target, address);
 		return;
 	}
-	vec__for_each(known, &scan->suspects)
+	vec__for_each(known, &scan->candidates)
 		if (known->start == function.start)
 			return;
-	vec__push(&scan->suspects, function);
+	vec__push(&scan->candidates, function);
 }
 
 /* Finds the functions whose bytes could be a distance to the addresses, without decoding any. */
-static void find_suspects(struct scan *scan, u64 from, u64 to)
+static void find_candidates(struct scan *scan, u64 from, u64 to)
 {
 	const struct elf_file *file = scan->code->target->binary;
 
@@ -48,12 +48,12 @@ static void find_suspects(struct scan *scan, u64 from, u64 to)
 			struct cursor field = bytes;
 
 			if (at + 4 + (s32)cursor__u32(&field) - scan->low < scan->high - scan->low)
-				suspect(scan, at, true);
+				add_candidate(scan, at, true);
 		}
 	}
 	for (u64 near = 1; near < SHORT_JUMP_REACH; near++) {
-		suspect(scan, scan->low - near, false);
-		suspect(scan, scan->high + near - 1, false);
+		add_candidate(scan, scan->low - near, false);
+		add_candidate(scan, scan->high + near - 1, false);
 	}
 }
 
@@ -72,7 +72,7 @@ static bool is_stored_anywhere(const struct elf_file *file, u64 address)
 	return false;
 }
 
-static bool runs_on_into(const struct instruction *in, u64 address)
+static bool falls_through_to(const struct instruction *in, u64 address)
 {
 	return in->address + in->size == address && (!in->flow || in->flow == FLOW_BRANCH) &&
 	       !starts_with(in->mnemonic, "nop");
@@ -85,20 +85,20 @@ bool callers__find(struct target_code *code, u64 entry, caller_vec *callers)
 
 	if (target->kind != BINARY_USER || !target->arch || !arch__is_x86(target->arch))
 		return false;
-	find_suspects(&scan, 0, UINT64_MAX);
-	vec__for_each(function, &scan.suspects) {
+	find_candidates(&scan, 0, UINT64_MAX);
+	vec__for_each(function, &scan.candidates) {
 		AUTO_CODE struct code decoded = { .skips_effects = true };
 
 		scan.is_incomplete |=
 			!target_code__decode(code, function, &decoded) || decoded.damaged;
 		vec__for_each(in, &decoded.all) {
-			scan.is_incomplete |= in->reference == entry || runs_on_into(in, entry);
+			scan.is_incomplete |= in->reference == entry || falls_through_to(in, entry);
 			if (in->target == entry)
 				vec__push(callers, { function->start, in->address,
 						     in->address + in->size, in->flow });
 		}
 	}
-	vec__free(&scan.suspects);
+	vec__free(&scan.candidates);
 	/* Go's method tables, and 32-bit code, hold addresses as distances from something else. */
 	return !scan.is_incomplete && target->arch->word_size == 8 && !go__built(target->binary) &&
 	       !is_stored_anywhere(target->binary, entry);
@@ -112,9 +112,9 @@ bool callers__enter_midway(struct target_code *code, const struct flow_graph *gr
 
 	if (!arch__is_x86(code->target->arch))
 		return false;
-	find_suspects(&scan, own->start - min(own->start, NEIGHBOURHOOD),
-		      scan.high + NEIGHBOURHOOD);
-	vec__for_each(function, &scan.suspects) {
+	find_candidates(&scan, own->start - min(own->start, SHARED_CODE_RANGE),
+			scan.high + SHARED_CODE_RANGE);
+	vec__for_each(function, &scan.candidates) {
 		AUTO_CODE struct code decoded = { .skips_effects = true };
 
 		/* A part of its own that only the unwinder leads to starts with a frame. */
@@ -124,6 +124,6 @@ bool callers__enter_midway(struct target_code *code, const struct flow_graph *gr
 		vec__for_each(in, &decoded.all)
 			found |= in->target - scan.low < scan.high - scan.low;
 	}
-	vec__free(&scan.suspects);
+	vec__free(&scan.candidates);
 	return found;
 }

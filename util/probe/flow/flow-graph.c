@@ -207,19 +207,19 @@ static void find_roots(struct flow_graph *graph)
 
 /* A landing pad has a frame. Other code that nothing leads to may be where an indirect jump goes.
  */
-static void doubt_tail_calls(struct flow_graph *graph, struct target_code *code)
+static void mark_uncertain_tail_calls(struct flow_graph *graph, struct target_code *code)
 {
-	bool has_stray_code = false;
+	bool has_unreached_code = false;
 
 	flow_graph__for_each(node, graph)
-		has_stray_code |= graph->nodes[node].is_root &&
-				  !target_code__has_frame(
-					  code, flow_graph__instruction(graph, node)->address);
+		has_unreached_code |= graph->nodes[node].is_root &&
+				      !target_code__has_frame(
+					      code, flow_graph__instruction(graph, node)->address);
 	flow_graph__for_each(node, graph) {
 		const struct instruction *in = flow_graph__instruction(graph, node);
 
-		if (has_stray_code && graph->nodes[node].exit == EXIT_TAIL_CALL && !in->target &&
-		    !in->import && !in->reference) {
+		if (has_unreached_code && graph->nodes[node].exit == EXIT_TAIL_CALL &&
+		    !in->target && !in->import && !in->reference) {
 			graph->nodes[node].exit = EXIT_UNCERTAIN;
 			graph->has_hidden_jumps = true;
 		}
@@ -258,7 +258,7 @@ static bool build(struct flow_graph *graph, struct target_code *code, u64 entry)
 	reach(graph, graph->entry);
 	find_roots(graph);
 	if (code->target->kind == BINARY_USER)
-		doubt_tail_calls(graph, code);
+		mark_uncertain_tail_calls(graph, code);
 	graph->has_frame_pointer = sets_frame_pointer(graph, code->target->arch);
 	return true;
 }
@@ -308,7 +308,7 @@ bool flow_graph__is_join(const struct flow_graph *graph, u32 node)
 	       1;
 }
 
-u32 flow_graph__next_in_line(const struct flow_graph *graph, u32 node)
+u32 flow_graph__next_in_block(const struct flow_graph *graph, u32 node)
 {
 	const struct flow_node *from = &graph->nodes[node];
 	u8 flow = flow_graph__instruction(graph, node)->flow;
@@ -320,11 +320,11 @@ u32 flow_graph__next_in_line(const struct flow_graph *graph, u32 node)
 	return from->successors.items[0];
 }
 
-u32 flow_graph__previous_in_line(const struct flow_graph *graph, u32 node)
+u32 flow_graph__previous_in_block(const struct flow_graph *graph, u32 node)
 {
 	const u32_vec *before = &graph->nodes[node].predecessors;
 
-	return before->len == 1 && flow_graph__next_in_line(graph, before->items[0]) == node ?
+	return before->len == 1 && flow_graph__next_in_block(graph, before->items[0]) == node ?
 		       before->items[0] :
 		       NO_NODE;
 }

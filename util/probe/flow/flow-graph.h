@@ -52,8 +52,8 @@ bool flow_graph__is_join(const struct flow_graph *graph, u32 node);
 /* Whether code that only @node leads to comes back to it. */
 bool flow_graph__heads_loop(const struct flow_graph *graph, u32 node);
 /* The neighbours that run exactly when @node does, with no call between; or NO_NODE. */
-u32 flow_graph__next_in_line(const struct flow_graph *graph, u32 node);
-u32 flow_graph__previous_in_line(const struct flow_graph *graph, u32 node);
+u32 flow_graph__next_in_block(const struct flow_graph *graph, u32 node);
+u32 flow_graph__previous_in_block(const struct flow_graph *graph, u32 node);
 /*
  * Marks, in an array that the caller frees, what can run after @from without passing a node that is
  * set in @barriers, which may be NULL. The barriers that end those paths are marked too.

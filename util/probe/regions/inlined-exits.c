@@ -8,22 +8,23 @@ struct exit_search {
 	const struct region *region;
 	const struct flow_graph *graph;
 	bool *is_entry;
-	bool *is_ahead;	   /* it is an anchor of the copy, or leads to one with no entry between */
-	bool *is_running;  /* it can run after an entry, and is ahead */
-	bool *is_last;	   /* the probe goes on it, and not after it */
-	bool skips_stores; /* some exits come before the last of them */
+	bool *reaches_side_effect; /* it is an anchor of the copy, or leads to one with no entry
+				      between */
+	bool *is_running;	   /* it can run after an entry, and is ahead */
+	bool *is_last;		   /* the probe goes on it, and not after it */
+	bool skips_stores;	   /* some exits come before the last of them */
 };
 
 static void exit_search__free(struct exit_search *search)
 {
 	free(search->is_entry);
-	free(search->is_ahead);
+	free(search->reaches_side_effect);
 	free(search->is_running);
 	free(search->is_last);
 }
 
 /* Code that other paths share, because the compiler has merged equal endings, shows nothing. */
-static void find_ahead(struct exit_search *search)
+static void find_paths_to_side_effects(struct exit_search *search)
 {
 	const struct flow_graph *graph = search->graph;
 	AUTO_FREE bool *is_shared =
@@ -33,15 +34,15 @@ static void find_ahead(struct exit_search *search)
 	AUTO_VEC u32_vec pending = {};
 
 	flow_graph__for_each(node, graph)
-		if (search->region->roles[node] == ROLE_OWN_ANCHOR &&
+		if (search->region->roles[node] == ROLE_OWN_SIDE_EFFECT &&
 		    (search->is_entry[node] || (!is_shared[node] && node != graph->entry)))
 			vec__push(&pending, node);
 	while (pending.len) {
 		u32 node = pending.items[--pending.len];
 
-		if (search->is_ahead[node])
+		if (search->reaches_side_effect[node])
 			continue;
-		search->is_ahead[node] = true;
+		search->reaches_side_effect[node] = true;
 		vec__for_each(before, &graph->nodes[node].predecessors)
 			if (!search->is_entry[node] &&
 			    (!is_shared[*before] || search->is_entry[*before]))
@@ -49,9 +50,9 @@ static void find_ahead(struct exit_search *search)
 	}
 }
 
-static bool goes_on_at(const struct exit_search *search, u32 node)
+static bool continues_at(const struct exit_search *search, u32 node)
 {
-	return search->is_ahead[node] && !search->is_entry[node];
+	return search->reaches_side_effect[node] && !search->is_entry[node];
 }
 
 /* The unwinder leads there from the copy's own calls, in a way that the graph does not show. */
@@ -59,8 +60,8 @@ static bool starts_handler(const struct exit_search *search, u32 node)
 {
 	const struct instruction *in = flow_graph__instruction(search->graph, node);
 	const char *callee = in->flow == FLOW_CALL &&
-					     search->region->roles[node] == ROLE_OWN_ANCHOR &&
-					     search->is_ahead[node] ?
+					     search->region->roles[node] == ROLE_OWN_SIDE_EFFECT &&
+					     search->reaches_side_effect[node] ?
 				     target_code__callee(&search->region->finder->graphs.code, in) :
 				     NULL;
 
@@ -82,7 +83,7 @@ static void find_running(struct exit_search *search)
 			continue;
 		search->is_running[node] = true;
 		vec__for_each(next, &graph->nodes[node].successors)
-			if (goes_on_at(search, *next))
+			if (continues_at(search, *next))
 				vec__push(&pending, *next);
 	}
 }
@@ -104,7 +105,8 @@ static void extend_to_joins(struct exit_search *search)
 			vec__for_each(before, all)
 				follows &= search->is_running[*before] ||
 					   (is_after[*before] &&
-					    search->region->roles[*before] != ROLE_FOREIGN_ANCHOR &&
+					    search->region->roles[*before] !=
+						    ROLE_FOREIGN_SIDE_EFFECT &&
 					    flow_graph__instruction(graph, *before)->flow !=
 						    FLOW_CALL);
 			is_after[node] |= follows;
@@ -119,7 +121,7 @@ static void extend_to_joins(struct exit_search *search)
 		vec__for_each(before, &graph->nodes[node].predecessors) {
 			if (!search->is_running[*before])
 				vec__push(&pending, *before);
-			search->is_running[*before] = search->is_ahead[*before] = true;
+			search->is_running[*before] = search->reaches_side_effect[*before] = true;
 		}
 	}
 }
@@ -143,7 +145,7 @@ static bool leads_to_trap(const struct flow_graph *graph, u32 node)
 
 static bool ends_run(const struct exit_search *search, u32 next)
 {
-	return !goes_on_at(search, next) &&
+	return !continues_at(search, next) &&
 	       !(region__owns(search->region, next) && leads_to_trap(search->graph, next));
 }
 
@@ -156,7 +158,8 @@ static u32 find_last_instructions(struct exit_search *search)
 	for (bool grew = true; grew;) {
 		grew = false;
 		flow_graph__for_each(node, graph) {
-			bool is_last = graph->nodes[node].exit || !search->is_ahead[node],
+			bool is_last =
+				     graph->nodes[node].exit || !search->reaches_side_effect[node],
 			     goes_on = false;
 
 			if (!search->is_running[node] || search->is_last[node])
@@ -164,7 +167,7 @@ static u32 find_last_instructions(struct exit_search *search)
 			vec__for_each(next, &graph->nodes[node].successors) {
 				is_last |= ends_run(search, *next) &&
 					   !follows_only_ends(search, *next);
-				goes_on |= goes_on_at(search, *next);
+				goes_on |= continues_at(search, *next);
 			}
 			if (is_last && goes_on)
 				return node;
@@ -182,7 +185,7 @@ static bool end_at_branch(struct exit_search *search, u32 branch)
 	AUTO_FREE bool *stops = xcalloc(graph->code.all.len, sizeof(*stops));
 
 	flow_graph__for_each(node, graph)
-		stops[node] = !goes_on_at(search, node);
+		stops[node] = !continues_at(search, node);
 
 	AUTO_FREE bool *after = flow_graph__reachable(graph, branch, stops);
 
@@ -199,7 +202,7 @@ static bool end_at_branch(struct exit_search *search, u32 branch)
 		if ((again && again[node]) || graph->nodes[node].exit > EXIT_RETURN ||
 		    (in->flow == FLOW_CALL && !site_finder__may_cross(search->region->finder, in)))
 			return false;
-		search->is_ahead[node] = search->is_running[node] = false;
+		search->reaches_side_effect[node] = search->is_running[node] = false;
 		search->skips_stores |= in->effects.stores || in->flow == FLOW_CALL;
 	}
 	memset(search->is_last, 0, graph->code.all.len * sizeof(*search->is_last));
@@ -217,7 +220,7 @@ static bool may_end_in_throw(const struct exit_search *search)
 			continue;
 		vec__for_each(next, &graph->nodes[branch].successors) {
 			const struct instruction *last = flow_graph__instruction(
-				graph, region__last_in_block(search->region, *next));
+				graph, region__next_branch(search->region, *next));
 
 			if (ends_run(search, *next) && last->flow == FLOW_CALL &&
 			    !streq(last->import ?: "", "_Unwind_Resume") &&
@@ -235,14 +238,16 @@ static const char *add_exits(struct exit_search *search, const struct site *mode
 	const struct flow_graph *graph = search->graph;
 	struct site_finder *finder = search->region->finder;
 	AUTO_FREE bool *is_exit = xcalloc(graph->code.all.len, sizeof(*is_exit));
-	const char *flaw = NULL;
+	const char *reason = NULL;
 
 	if (may_end_in_throw(search))
-		flaw = "an inlined copy ends in a branch to a throw that may be its own; --no-inlines leaves such copies out";
+		reason =
+			"an inlined copy ends in a branch to a throw that may be its own; --no-inlines leaves such copies out";
 	for (u32 branch; (branch = find_last_instructions(search)) != NO_NODE;) {
 		if (end_at_branch(search, branch))
 			continue;
-		flaw = "an inlined copy ends in a branch to code that other paths share; --no-inlines leaves such copies out";
+		reason =
+			"an inlined copy ends in a branch to code that other paths share; --no-inlines leaves such copies out";
 		search->is_last[branch] = true;
 	}
 	flow_graph__for_each(node, graph) {
@@ -256,16 +261,17 @@ static const char *add_exits(struct exit_search *search, const struct site *mode
 		site__move_across(vec__push(sites, *model), in, in->address);
 		vec__last(sites)->changed_registers = 0;
 		if ((in->flow == FLOW_CALL || graph->nodes[node].exit > EXIT_RETURN) &&
-		    search->is_ahead[node] &&
+		    search->reaches_side_effect[node] &&
 		    callees__may_not_return(finder->target,
 					    callees__of_call(&finder->graphs, in, UINT64_MAX)))
-			flaw = "an inlined copy ends in a call that may not return; --no-inlines leaves such copies out";
+			reason =
+				"an inlined copy ends in a call that may not return; --no-inlines leaves such copies out";
 	}
 	flow_graph__for_each(node, graph)
 		if (is_exit[node])
 			vec__push(sites, *model)->address =
 				flow_graph__instruction(graph, node)->address;
-	return flaw;
+	return reason;
 }
 
 void inlined_exits__find(const struct region *region, const site_vec *entries, site_vec *sites)
@@ -278,37 +284,37 @@ void inlined_exits__find(const struct region *region, const site_vec *entries, s
 				      xcalloc(count, sizeof(bool)),
 				      xcalloc(count, sizeof(bool)),
 				      .is_last = xcalloc(count, sizeof(bool)) };
-	const char *flaw = NULL;
+	const char *reason = NULL;
 
 	if (!entries->len)
 		return;
 	vec__for_each(entry, entries) {
 		u32 node = flow_graph__node_at(region->graph, entry->address);
 
-		flaw = flaw ?: entry->flaw;
+		reason = reason ?: entry->reject_reason;
 		if (node == NO_NODE || search.is_entry[node])
-			flaw = "two of its calls start at one instruction";
+			reason = "two of its calls start at one instruction";
 		else
 			search.is_entry[node] = true;
 	}
-	find_ahead(&search);
+	find_paths_to_side_effects(&search);
 	find_running(&search);
 	extend_to_joins(&search);
 
 	struct site model = entries->items[0];
 
 	model.is_exit = true;
-	model.flaw = NULL;
-	model.last_choice = model.changed_registers = model.changes_memory = 0;
-	model.no_result =
+	model.reject_reason = NULL;
+	model.latest_address = model.changed_registers = model.changes_memory = 0;
+	model.no_retval_reason =
 		"is in no fixed place where the function is inlined; --no-inlines leaves those copies out";
 
 	const char *own = add_exits(&search, &model, sites);
 
 	for (size_t i = before; i < sites->len; i++)
 		sites->items[i].changes_memory |= search.skips_stores;
-	model.flaw = flaw ?: own;
+	model.reject_reason = reason ?: own;
 	model.is_unplaced = true;
-	if (model.flaw)
+	if (model.reject_reason)
 		vec__push(sites, model);
 }

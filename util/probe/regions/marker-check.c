@@ -5,7 +5,7 @@
 
 /* Each array has a member for each node. */
 struct comparison {
-	struct leads leads;
+	struct start_candidates candidates;
 	const u32_vec *marked;
 	bool *is_marked;
 	bool *stops;	       /* the markers and the leads */
@@ -17,7 +17,7 @@ struct comparison {
 
 static void comparison__free(struct comparison *comparison)
 {
-	leads__free(&comparison->leads);
+	start_candidates__free(&comparison->candidates);
 	free(comparison->is_marked);
 	free(comparison->stops);
 	free(comparison->is_unmarked);
@@ -27,14 +27,15 @@ static void comparison__free(struct comparison *comparison)
 
 static void find_unmarked(struct comparison *comparison, u32 from, bool is_start)
 {
-	const struct leads *leads = &comparison->leads;
-	AUTO_FREE u8 *paths = xcalloc(leads->graph->code.all.len, sizeof(*paths));
+	const struct start_candidates *candidates = &comparison->candidates;
+	AUTO_FREE u8 *paths = xcalloc(candidates->graph->code.all.len, sizeof(*paths));
 
-	leads__walk(leads, from, is_start, comparison->stops, paths);
-	vec__for_each(to, &leads->nodes)
+	start_candidates__walk(candidates, from, is_start, comparison->stops, paths);
+	vec__for_each(to, &candidates->nodes)
 		for (u32 kind = 0; kind < PATH_KINDS; kind++)
 			if (paths[*to] >> kind & 1 && !comparison->is_marked[*to] &&
-			    (is_start || leads__judge(leads, from, *to, kind) == BEGINS))
+			    (is_start ||
+			     start_candidates__classify(candidates, from, *to, kind) == BEGINS_RUN))
 				comparison->is_unmarked[*to] = true;
 }
 
@@ -42,22 +43,23 @@ static void find_unmarked(struct comparison *comparison, u32 from, bool is_start
  */
 static bool follow_marker(struct comparison *comparison, u32 node)
 {
-	const struct leads *leads = &comparison->leads;
-	AUTO_FREE u8 *paths = xcalloc(leads->graph->code.all.len, sizeof(*paths));
+	const struct start_candidates *candidates = &comparison->candidates;
+	AUTO_FREE u8 *paths = xcalloc(candidates->graph->code.all.len, sizeof(*paths));
 	size_t before = comparison->first.len;
 
-	if (!leads->is_lead[node])
-		leads__walk(leads, node, false, comparison->stops, paths);
-	vec__for_each(lead, &leads->nodes)
-		if (paths[*lead] || *lead == node)
-			vec__push(&comparison->first, leads__signature(leads, *lead));
+	if (!candidates->is_candidate[node])
+		start_candidates__walk(candidates, node, false, comparison->stops, paths);
+	vec__for_each(candidate, &candidates->nodes)
+		if (paths[*candidate] || *candidate == node)
+			vec__push(&comparison->first,
+				  start_candidates__signature(candidates, *candidate));
 	comparison->has_stray_marker |= comparison->first.len == before;
-	comparison->is_late[node] = !leads->is_lead[node];
-	vec__for_each(lead, &leads->nodes)
-		comparison->is_late[node] &= !paths__stayed_inside(paths[*lead]);
-	flow_graph__for_each(next, leads->graph) {
+	comparison->is_late[node] = !candidates->is_candidate[node];
+	vec__for_each(candidate, &candidates->nodes)
+		comparison->is_late[node] &= !paths__stayed_inside(paths[*candidate]);
+	flow_graph__for_each(next, candidates->graph) {
 		bool is_marked_again = comparison->is_marked[next] && next != node &&
-				       flow_graph__is_join(leads->graph, node);
+				       flow_graph__is_join(candidates->graph, node);
 
 		if (paths__stayed_inside(paths[next]) &&
 		    (comparison->is_unmarked[next] || is_marked_again))
@@ -69,12 +71,12 @@ static bool follow_marker(struct comparison *comparison, u32 node)
 /* Arithmetic may be done long before its marker, but not on a path that never gets to one. */
 static enum agreement compare_pure(const struct comparison *comparison)
 {
-	vec__for_each(lead, &comparison->leads.nodes) {
-		if (!comparison->is_unmarked[*lead] || !comparison->leads.region->line)
+	vec__for_each(candidate, &comparison->candidates.nodes) {
+		if (!comparison->is_unmarked[*candidate] || !comparison->candidates.region->line)
 			continue;
 
 		AUTO_FREE bool *reached =
-			flow_graph__reachable(comparison->leads.graph, *lead, NULL);
+			flow_graph__reachable(comparison->candidates.graph, *candidate, NULL);
 		bool is_hoisted = false;
 
 		vec__for_each(marker, comparison->marked)
@@ -86,37 +88,39 @@ static enum agreement compare_pure(const struct comparison *comparison)
 }
 
 /* What both sides of a branch begin with may be done once before it, as if by only one of them. */
-static bool precedes_branch_to_marker(const struct comparison *comparison, u32 lead)
+static bool precedes_branch_to_marker(const struct comparison *comparison, u32 candidate)
 {
-	const struct leads *leads = &comparison->leads;
-	AUTO_FREE u8 *paths = xcalloc(leads->graph->code.all.len, sizeof(*paths));
+	const struct start_candidates *candidates = &comparison->candidates;
+	AUTO_FREE u8 *paths = xcalloc(candidates->graph->code.all.len, sizeof(*paths));
 
-	leads__walk(leads, lead, false, comparison->stops, paths);
+	start_candidates__walk(candidates, candidate, false, comparison->stops, paths);
 	vec__for_each(marker, comparison->marked)
 		if (comparison->is_late[*marker] && paths__passed_foreign(paths[*marker]))
 			return true;
 	return false;
 }
 
-static enum agreement compare_anchored(struct comparison *comparison)
+static enum agreement compare_side_effects(struct comparison *comparison)
 {
-	struct leads *leads = &comparison->leads;
+	struct start_candidates *candidates = &comparison->candidates;
 
 	vec__for_each(node, comparison->marked)
 		if (!follow_marker(comparison, *node))
 			return MARKERS_CONFLICT;
 	/* Any other anchor that a path gets to without a marker is in an ending that it shares. */
-	vec__for_each(lead, &leads->nodes) {
-		u64 own = leads__signature(leads, *lead);
+	vec__for_each(candidate, &candidates->nodes) {
+		u64 own = start_candidates__signature(candidates, *candidate);
 
-		if (comparison->is_unmarked[*lead] &&
+		if (comparison->is_unmarked[*candidate] &&
 		    (!comparison->first.len || vec__contains(&comparison->first, own)))
-			return precedes_branch_to_marker(comparison, *lead) ? MARKERS_CONFLICT :
-									      MARKERS_ARE_MISSING;
+			return precedes_branch_to_marker(comparison, *candidate) ?
+				       MARKERS_CONFLICT :
+				       MARKERS_ARE_MISSING;
 	}
 	vec__for_each(node, comparison->marked)
-		leads->is_lead[*node] = true;
-	return (comparison->has_stray_marker && leads->region->line) || leads__miss_a_run(leads) ?
+		candidates->is_candidate[*node] = true;
+	return (comparison->has_stray_marker && candidates->region->line) ||
+			       start_candidates__miss_a_run(candidates) ?
 		       MARKERS_CONFLICT :
 		       MARKERS_AGREE;
 }
@@ -126,20 +130,20 @@ enum agreement marker_check__compare(struct region *region, const u32_vec *marke
 	size_t count = region->graph->code.all.len;
 	GUARD(comparison__free)
 	struct comparison comparison = {
-		leads__find(region, false),   marked,
-		xcalloc(count, sizeof(bool)), xcalloc(count, sizeof(bool)),
-		xcalloc(count, sizeof(bool)), .is_late = xcalloc(count, sizeof(bool))
+		start_candidates__find(region, false), marked,
+		xcalloc(count, sizeof(bool)),	       xcalloc(count, sizeof(bool)),
+		xcalloc(count, sizeof(bool)),	       .is_late = xcalloc(count, sizeof(bool))
 	};
 
-	if (comparison.leads.nodes.len > MAX_LEADS)
+	if (comparison.candidates.nodes.len > MAX_START_CANDIDATES)
 		return MARKERS_CONFLICT;
 	vec__for_each(node, marked)
 		comparison.is_marked[*node] = true;
 	flow_graph__for_each(node, region->graph)
 		comparison.stops[node] =
-			comparison.is_marked[node] || comparison.leads.is_lead[node];
+			comparison.is_marked[node] || comparison.candidates.is_candidate[node];
 	find_unmarked(&comparison, region->graph->entry, true);
-	vec__for_each(lead, &comparison.leads.nodes)
-		find_unmarked(&comparison, *lead, false);
-	return region->is_pure ? compare_pure(&comparison) : compare_anchored(&comparison);
+	vec__for_each(candidate, &comparison.candidates.nodes)
+		find_unmarked(&comparison, *candidate, false);
+	return region->is_pure ? compare_pure(&comparison) : compare_side_effects(&comparison);
 }

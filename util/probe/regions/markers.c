@@ -10,7 +10,8 @@ static void move_before_label(const struct region *region, u32 node, struct site
 
 	if (node == graph->entry ||
 	    !site_finder__may_cross(region->finder, flow_graph__instruction(graph, node - 1)))
-		site->flaw = "it starts with a loop, and no instruction runs just once before that";
+		site->reject_reason =
+			"it starts with a loop, and no instruction runs just once before that";
 	else
 		site__move_across(site, flow_graph__instruction(graph, node - 1),
 				  flow_graph__instruction(graph, node - 1)->address);
@@ -28,7 +29,7 @@ static bool *reachable_within(const struct region *region, u32 from)
 	AUTO_FREE bool *is_foreign = xcalloc(region->graph->code.all.len, sizeof(*is_foreign));
 
 	flow_graph__for_each(node, region->graph)
-		is_foreign[node] = region->roles[node] == ROLE_FOREIGN_ANCHOR;
+		is_foreign[node] = region->roles[node] == ROLE_FOREIGN_SIDE_EFFECT;
 	return flow_graph__reachable(region->graph, from, is_foreign);
 }
 
@@ -36,7 +37,7 @@ static bool heads_own_loop(const struct region *region, u32 node)
 {
 	AUTO_FREE bool *reached = reachable_within(region, node);
 
-	return reached[node] && region->roles[node] != ROLE_FOREIGN_ANCHOR;
+	return reached[node] && region->roles[node] != ROLE_FOREIGN_SIDE_EFFECT;
 }
 
 /* If the region's code can be reached only through @node, all that gets there enters the region. */
@@ -96,7 +97,7 @@ void markers__place_entry(const struct region *region, struct site *site)
 
 	if (own == NO_NODE) {
 		if (!leads_to_own_code(region, node) && !is_in_calling_statement(region, node))
-			site->flaw = shares_address;
+			site->reject_reason = shares_address;
 		return;
 	}
 	if (!heads_own_loop(region, node))
@@ -111,12 +112,12 @@ void markers__place_entry(const struct region *region, struct site *site)
 
 	source_text__self_calls(&region->finder->sources, &function, &self_calls);
 	if (self_calls.len && loops.inner != SURELY)
-		site->flaw = "the compiler has turned its recursion into a loop";
+		site->reject_reason = "the compiler has turned its recursion into a loop";
 	else if (loops.outer == SURELY_NOT || loops.inner == SURELY ||
 		 region->finder->target->kind != BINARY_USER)
 		move_before_label(region, node, site);
 	else
-		site->flaw =
+		site->reject_reason =
 			"it starts a loop, and without the source kperf cannot tell whether that is its own";
 }
 
@@ -148,7 +149,7 @@ void markers__place_line(const struct region *region, const statement_vec *marke
 	if (has_deeper && flow_graph__heads_loop(graph, node))
 		move_before_label(region, node, site);
 	else if (has_shallower && region__next_own(region, node) == NO_NODE)
-		site->flaw = shares_address;
+		site->reject_reason = shares_address;
 }
 
 static const struct statement *first_statement(const struct region *region,
@@ -225,13 +226,14 @@ void markers__find_repeated_start(const struct region *region, const site_vec *e
 	addresses->len = 0;
 }
 
-/* Whether a marker other than the one at @except comes shortly before @anchor. */
-static bool is_marked(const struct region *region, const u32_vec *markers, u32 anchor, u32 except)
+/* Whether a marker other than the one at @except comes shortly before @side_effect. */
+static bool is_marked(const struct region *region, const u32_vec *markers, u32 side_effect,
+		      u32 except)
 {
 	AUTO_FREE bool *stops = xcalloc(region->graph->code.all.len, sizeof(*stops));
 
 	flow_graph__for_each(node, region->graph)
-		stops[node] = region->roles[node] == ROLE_FOREIGN_ANCHOR &&
+		stops[node] = region->roles[node] == ROLE_FOREIGN_SIDE_EFFECT &&
 			      flow_graph__instruction(region->graph, node)->flow;
 	vec__for_each(marker, markers) {
 		AUTO_FREE bool *reached =
@@ -239,7 +241,7 @@ static bool is_marked(const struct region *region, const u32_vec *markers, u32 a
 				NULL :
 				flow_graph__reachable(region->graph, *marker, stops);
 
-		if (reached && (*marker == anchor || reached[anchor]))
+		if (reached && (*marker == side_effect || reached[side_effect]))
 			return true;
 	}
 	return false;
@@ -248,27 +250,28 @@ static bool is_marked(const struct region *region, const u32_vec *markers, u32 a
 bool markers__is_trailing(const struct region *region, const u32_vec *others, u32 node)
 {
 	AUTO_FREE bool *stops = xcalloc(region->graph->code.all.len, sizeof(*stops));
-	bool follows_anchor = false;
+	bool follows_side_effect = false;
 
-	if (region->is_pure || region->roles[node] == ROLE_OWN_ANCHOR)
+	if (region->is_pure || region->roles[node] == ROLE_OWN_SIDE_EFFECT)
 		return false;
 	flow_graph__for_each(other, region->graph)
-		stops[other] =
-			region->roles[other] == ROLE_FOREIGN_ANCHOR || vec__contains(others, other);
+		stops[other] = region->roles[other] == ROLE_FOREIGN_SIDE_EFFECT ||
+			       vec__contains(others, other);
 
 	AUTO_FREE bool *ahead = flow_graph__reachable(region->graph, node, stops);
 
 	flow_graph__for_each(other, region->graph) {
-		if (region->roles[other] != ROLE_OWN_ANCHOR)
+		if (region->roles[other] != ROLE_OWN_SIDE_EFFECT)
 			continue;
-		if (ahead[other] && !stops[other] && region->roles[node] != ROLE_FOREIGN_ANCHOR)
+		if (ahead[other] && !stops[other] &&
+		    region->roles[node] != ROLE_FOREIGN_SIDE_EFFECT)
 			return false;
 
 		AUTO_FREE bool *behind = reachable_within(region, other);
 
-		follows_anchor |= behind[node] && is_marked(region, others, other, node);
+		follows_side_effect |= behind[node] && is_marked(region, others, other, node);
 	}
-	return follows_anchor;
+	return follows_side_effect;
 }
 
 static bool starts_with_word(const struct region *region, const struct statement *marker,
@@ -318,7 +321,7 @@ static const struct statement *find_dangling(const struct region *region,
 	const struct statement *last = NULL;
 
 	for (u32 node = jump; node != NO_NODE && !last;
-	     node = flow_graph__previous_in_line(region->graph, node)) {
+	     node = flow_graph__previous_in_block(region->graph, node)) {
 		if (node != jump)
 			vec__push(&lines, region->attributions[node].line);
 		vec__for_each(marker, markers)
@@ -358,7 +361,7 @@ static bool serves_other_line(const struct region *region, const statement_vec *
 static bool precedes_statement(const struct region *region, const statement_vec *markers, u32 start)
 {
 	for (u32 node = start; node != NO_NODE;
-	     node = flow_graph__next_in_line(region->graph, node))
+	     node = flow_graph__next_in_block(region->graph, node))
 		vec__for_each(marker, markers)
 			if (marker->address ==
 				    flow_graph__instruction(region->graph, node)->address &&

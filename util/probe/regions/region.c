@@ -3,7 +3,7 @@
 
 #define LONGEST_BLOCK 256 /* instructions that are looked through */
 
-static bool is_anchor(const struct region *region, u32 node)
+static bool has_side_effect(const struct region *region, u32 node)
 {
 	const struct flow_graph *graph = region->graph;
 	const struct instruction *in = flow_graph__instruction(graph, node);
@@ -32,17 +32,18 @@ static void assign_roles(struct region *region)
 		if (is_own && streq(flow_graph__instruction(region->graph, node)->import ?: "",
 				    "_Unwind_Resume"))
 			is_own = false;
-		if (!is_anchor(region, node))
+		if (!has_side_effect(region, node))
 			region->roles[node] = is_own ? ROLE_OWN : ROLE_NONE;
 		else if (is_own || source->line)
-			region->roles[node] = is_own ? ROLE_OWN_ANCHOR : ROLE_FOREIGN_ANCHOR;
-		region->is_pure &= region->roles[node] != ROLE_OWN_ANCHOR;
+			region->roles[node] =
+				is_own ? ROLE_OWN_SIDE_EFFECT : ROLE_FOREIGN_SIDE_EFFECT;
+		region->is_pure &= region->roles[node] != ROLE_OWN_SIDE_EFFECT;
 	}
 	/* Without optimisation, every instruction is where the source has it. */
 	flow_graph__for_each(node, region->graph)
 		if (region->roles[node] == ROLE_OWN &&
 		    (region->is_pure || !region->may_have_copies))
-			region->roles[node] = ROLE_OWN_ANCHOR;
+			region->roles[node] = ROLE_OWN_SIDE_EFFECT;
 }
 
 bool region__open(struct region *region, struct site_finder *finder, const struct scope *scope,
@@ -116,7 +117,7 @@ struct region_loops region__loops(const struct region *region, u32 node)
 	return loops;
 }
 
-static u32 next_in_block(const struct flow_graph *graph, u32 node)
+static u32 next_until_branch(const struct flow_graph *graph, u32 node)
 {
 	const u32_vec *next = &graph->nodes[node].successors;
 
@@ -125,31 +126,31 @@ static u32 next_in_block(const struct flow_graph *graph, u32 node)
 		       NO_NODE;
 }
 
-#define for_each_in_block(node, graph, first)                                     \
+#define for_each_until_branch(node, graph, first)                                 \
 	for (u32 node = (first), left_ = LONGEST_BLOCK; node != NO_NODE && left_; \
-	     node = next_in_block(graph, node), left_--)
+	     node = next_until_branch(graph, node), left_--)
 
-u32 region__last_in_block(const struct region *region, u32 first)
+u32 region__next_branch(const struct region *region, u32 first)
 {
 	u32 last = first;
 
-	for_each_in_block(node, region->graph, first)
+	for_each_until_branch(node, region->graph, first)
 		last = node;
 	return last;
 }
 
 u32 region__next_own(const struct region *region, u32 first)
 {
-	for_each_in_block(node, region->graph, first)
+	for_each_until_branch(node, region->graph, first)
 		if (region__owns(region, node))
 			return node;
 	return NO_NODE;
 }
 
-bool region__has_no_effect_before(const struct region *region, u32 from, u32 to)
+bool region__has_no_side_effect_between(const struct region *region, u32 from, u32 to)
 {
-	for_each_in_block(node, region->graph, from)
-		if (node == to || (region->roles[node] == ROLE_OWN_ANCHOR && !region->is_pure))
+	for_each_until_branch(node, region->graph, from)
+		if (node == to || (region->roles[node] == ROLE_OWN_SIDE_EFFECT && !region->is_pure))
 			return node == to;
 	return false;
 }
@@ -193,10 +194,10 @@ bool region__may_have_lost_line(const struct region *region)
 		if (!previous || !region->attributions[last].is_inside ||
 		    region->attributions[last].line != previous)
 			continue;
-		for_each_in_block(node, graph, next_in_block(graph, last)) {
+		for_each_until_branch(node, graph, next_until_branch(graph, last)) {
 			if (region->attributions[node].line)
 				break;
-			if (is_anchor(region, node) &&
+			if (has_side_effect(region, node) &&
 			    flow_graph__instruction(graph, node)->flow != FLOW_BRANCH)
 				return true;
 		}
@@ -232,7 +233,7 @@ static bool selects(const struct instruction *in)
 static bool block_has(const struct region *region, u32 first, bool is_own,
 		      bool (*test)(const struct instruction *in))
 {
-	for_each_in_block(node, region->graph, first) {
+	for_each_until_branch(node, region->graph, first) {
 		if (node != first && flow_graph__is_join(region->graph, node))
 			break;
 		if (region__owns(region, node) == is_own &&
@@ -285,9 +286,9 @@ static bool is_unrolled_further(const struct region *region, const u32_vec *star
 	size_t own = 0, most = 0;
 
 	for (u32 before, left = LONGEST_BLOCK;
-	     left-- && (before = flow_graph__previous_in_line(graph, start)) != NO_NODE;)
+	     left-- && (before = flow_graph__previous_in_block(graph, start)) != NO_NODE;)
 		start = before;
-	for_each_in_block(node, graph, start) {
+	for_each_until_branch(node, graph, start) {
 		const struct instruction *in = flow_graph__instruction(graph, node);
 		u64 key = hash__u64(region->attributions[node].position) +
 			  hash__bytes(in->mnemonic, strlen(in->mnemonic)) + in->effects.stores;
@@ -304,7 +305,7 @@ static bool is_unrolled_further(const struct region *region, const u32_vec *star
 	return own && most > own;
 }
 
-const char *region__check_turns(const struct region *region, const u32_vec *starts)
+const char *region__check_transforms(const struct region *region, const u32_vec *starts)
 {
 	u32 own = starts->len ? region__next_own(region, starts->items[0]) : NO_NODE;
 
@@ -332,7 +333,7 @@ const char *region__check_turns(const struct region *region, const u32_vec *star
 void region__include_loop_body(struct region *region)
 {
 	flow_graph__for_each(node, region->graph)
-		if (region->roles[node] == ROLE_FOREIGN_ANCHOR &&
+		if (region->roles[node] == ROLE_FOREIGN_SIDE_EFFECT &&
 		    region->attributions[node].is_inside &&
 		    region->attributions[node].line > region->line)
 			region->roles[node] = ROLE_NONE;

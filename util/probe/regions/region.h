@@ -11,8 +11,8 @@
 enum role {
 	ROLE_NONE,
 	ROLE_OWN, /* but no anchor */
-	ROLE_OWN_ANCHOR,
-	ROLE_FOREIGN_ANCHOR,
+	ROLE_OWN_SIDE_EFFECT,
+	ROLE_FOREIGN_SIDE_EFFECT,
 };
 
 /* It starts zeroed and owns its arrays. */
@@ -36,7 +36,7 @@ void region__free(struct region *region);
 
 static inline bool region__owns(const struct region *region, u32 node)
 {
-	return region->roles[node] == ROLE_OWN || region->roles[node] == ROLE_OWN_ANCHOR;
+	return region->roles[node] == ROLE_OWN || region->roles[node] == ROLE_OWN_SIDE_EFFECT;
 }
 
 enum certainty {
@@ -60,11 +60,11 @@ void region__include_loop_body(struct region *region);
 /* Whether this copy of the function has any instruction, other than a jump, for a line. */
 bool region__has_line(const struct region *region, u32 line);
 /* Whether @to always runs after @from, with no branch and none of the region's anchors between. */
-bool region__has_no_effect_before(const struct region *region, u32 from, u32 to);
+bool region__has_no_side_effect_between(const struct region *region, u32 from, u32 to);
 /* For a line that has no code in this copy: whether it may run there as merged code. */
 bool region__may_have_lost_line(const struct region *region);
 /* Where the code from @node on first branches or ends. */
-u32 region__last_in_block(const struct region *region, u32 node);
+u32 region__next_branch(const struct region *region, u32 node);
 /* The first instruction of the region that runs after @node without a branch between, or NO_NODE.
  */
 u32 region__next_own(const struct region *region, u32 node);
@@ -72,4 +72,4 @@ u32 region__next_own(const struct region *region, u32 node);
  * Says why probes on these nodes would not fire once for each time that the source runs the region,
  * although they do for each time that its code runs; or returns NULL.
  */
-const char *region__check_turns(const struct region *region, const u32_vec *starts);
+const char *region__check_transforms(const struct region *region, const u32_vec *starts);

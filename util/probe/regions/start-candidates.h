@@ -7,11 +7,11 @@
 
 #include "probe/regions/region.h"
 
-#define MAX_LEADS 256
+#define MAX_START_CANDIDATES 256
 
-enum verdict {
-	BEGINS = 1,
-	CONTINUES = 2,
+enum transition {
+	BEGINS_RUN = 1,
+	CONTINUES_RUN = 2,
 	UNDECIDED = 4,
 };
 
@@ -23,31 +23,33 @@ enum {
 };
 
 /* It owns its arrays, which have a member for each node of the graph. */
-struct leads {
+struct start_candidates {
 	struct region *region;
 	const struct flow_graph *graph;
 	bool recurses; /* calls of the function to itself have become jumps */
 	u32_vec nodes;
-	bool *is_lead;
-	u8 *verdicts, *paths; /* for the caller to fill */
+	bool *is_candidate;
+	u8 *transitions, *paths; /* for the caller to fill */
 	struct region_loops loops;
 	bool has_later_token; /* every run goes on from its lead's token to an anchor of another */
 	bool repeats;
 };
 
-struct leads leads__find(struct region *region, bool recurses);
-void leads__free(struct leads *leads);
+struct start_candidates start_candidates__find(struct region *region, bool recurses);
+void start_candidates__free(struct start_candidates *candidates);
 
 /* The same for all copies of an instruction. Registers and the sense of a branch may differ. */
-u64 leads__signature(const struct leads *leads, u32 node);
+u64 start_candidates__signature(const struct start_candidates *candidates, u32 node);
 /* Adds to @paths those from @from, or from just after it, to the first node that is set in @ends.
  */
-void leads__walk(const struct leads *leads, u32 from, bool is_start, const bool *ends, u8 *paths);
+void start_candidates__walk(const struct start_candidates *candidates, u32 from, bool is_start,
+			    const bool *ends, u8 *paths);
 /* What it means that a path of this @kind goes from one lead to another. */
-enum verdict leads__judge(const struct leads *leads, u32 from, u32 to, u32 kind);
+enum transition start_candidates__classify(const struct start_candidates *candidates, u32 from,
+					   u32 to, u32 kind);
 /* An anchor that runs again, after other code and with no lead between, is in a run that has none.
  */
-bool leads__miss_a_run(const struct leads *leads);
+bool start_candidates__miss_a_run(const struct start_candidates *candidates);
 
 bool paths__passed_foreign(u8 paths);
 bool paths__stayed_inside(u8 paths);

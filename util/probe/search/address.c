@@ -4,7 +4,7 @@
 #include "base/log.h"
 #include "probe/sites/site-check.h"
 
-bool address__is_place(const struct probe_spec *spec)
+bool address__is_in_spec(const struct probe_spec *spec)
 {
 	u64 number;
 
@@ -20,7 +20,7 @@ static bool starts_function(const struct probe_target *target, u64 address)
 }
 
 /* nm and disassemblers show addresses, and perf and tracefs take offsets in the file. */
-static u64 read_in_program(struct site_finder *finder, u64 number)
+static u64 to_program_address(struct site_finder *finder, u64 number)
 {
 	const struct probe_target *target = finder->target;
 	u64 other;
@@ -42,14 +42,14 @@ static u64 read_in_program(struct site_finder *finder, u64 number)
 }
 
 /* The running kernel has been moved from where its file has it. */
-static u64 read_in_kernel(const struct probe_target *target, u64 number)
+static u64 to_kernel_address(const struct probe_target *target, u64 number)
 {
 	u64 start = target->kind == BINARY_KERNEL && !target->is_live &&
 				    !(target->is_offline && target->path) ?
-			    kallsyms__peek(KALLSYMS_PATH, target->anchor->name) :
+			    kallsyms__peek(KALLSYMS_PATH, target->base_symbol->name) :
 			    0;
 
-	return start ? number - start + target->anchor->address : number;
+	return start ? number - start + target->base_symbol->address : number;
 }
 
 struct error *address__find(struct site_finder *finder, site_vec *sites)
@@ -62,7 +62,8 @@ struct error *address__find(struct site_finder *finder, site_vec *sites)
 	if (spec->offset || spec->file || spec->has_line)
 		return error__new("an address takes no offset, line or file");
 
-	u64 address = is_program ? read_in_program(finder, number) : read_in_kernel(target, number);
+	u64 address =
+		is_program ? to_program_address(finder, number) : to_kernel_address(target, number);
 	const struct raw_symbol *symbol = probe_target__function_at(target, address);
 	AUTO_ERROR struct error *err =
 		is_program ? site_check__address(&finder->graphs.code, address) : NULL;
@@ -80,6 +81,6 @@ struct error *address__find(struct site_finder *finder, site_vec *sites)
 		sites, { address, arena__printf(&target->arena, "abs_%" PRIx64, number), symbol,
 			 symbol ? address - symbol->address : 0, .is_fixed = !spec->is_return });
 
-	site__find_host(finder, site);
+	site_check__find_host(finder, site);
 	return NULL;
 }

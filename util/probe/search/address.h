@@ -4,6 +4,6 @@
 
 #include "probe/sites/site-finder.h"
 
-bool address__is_place(const struct probe_spec *spec);
+bool address__is_in_spec(const struct probe_spec *spec);
 /* Appends its one site. */
 struct error *address__find(struct site_finder *finder, site_vec *sites);

@@ -7,65 +7,68 @@
 #define LONGEST_FORWARDER 16 /* bytes */
 
 /* A resolver that was not optimised leaves the choice to a helper. */
-static void add_choices(struct target_code *functions, u64 start, int depth, u64_vec *choices)
+static void find_implementations(struct target_code *functions, u64 start, int depth,
+				 u64_vec *implementations)
 {
 	AUTO_CODE struct code code = { .skips_effects = true };
-	size_t before = choices->len;
+	size_t before = implementations->len;
 
 	target_code__decode_at(functions, start, &code);
 	vec__for_each(instruction, &code.all)
 		if (instruction->reference && !instruction->flow &&
 		    target_code__is_executable(functions->target, instruction->reference) &&
 		    !code__at(&code, instruction->reference) &&
-		    !vec__contains(choices, instruction->reference))
-			vec__push(choices, instruction->reference);
-	if (choices->len > before || !depth)
+		    !vec__contains(implementations, instruction->reference))
+			vec__push(implementations, instruction->reference);
+	if (implementations->len > before || !depth)
 		return;
 	vec__for_each(instruction, &code.all)
 		if (instruction->target && !code__at(&code, instruction->target))
-			add_choices(functions, instruction->target, depth - 1, choices);
+			find_implementations(functions, instruction->target, depth - 1,
+					     implementations);
 }
 
 /* Another IFUNC that may choose one of these too, or NULL. */
-static const struct raw_symbol *find_sharer(struct target_code *functions, u64 resolver,
-					    const u64_vec *choices)
+static const struct raw_symbol *find_sharing_ifunc(struct target_code *functions, u64 resolver,
+						   const u64_vec *implementations)
 {
-	const struct raw_symbol *sharer = NULL;
+	const struct raw_symbol *sharing_ifunc = NULL;
 
 	vec__for_each(symbol, &functions->target->symbols) {
 		AUTO_VEC u64_vec others = {};
 
 		if (symbol->type == STT_GNU_IFUNC && symbol->address != resolver)
-			add_choices(functions, symbol->address, 1, &others);
+			find_implementations(functions, symbol->address, 1, &others);
 		vec__for_each(other, &others)
-			if (vec__contains(choices, *other) && (!sharer || *sharer->name == '_'))
-				sharer = symbol;
+			if (vec__contains(implementations, *other) &&
+			    (!sharing_ifunc || *sharing_ifunc->name == '_'))
+				sharing_ifunc = symbol;
 	}
-	return sharer;
+	return sharing_ifunc;
 }
 
 static void add_implementations(struct site_finder *finder, const struct site *resolver,
 				site_vec *sites)
 {
-	struct site model = { .function = resolver->function, .family = resolver->family };
-	AUTO_VEC u64_vec choices = {};
+	struct site model = { .function = resolver->function, .point_id = resolver->point_id };
+	AUTO_VEC u64_vec implementations = {};
 
-	add_choices(&finder->graphs.code, resolver->address, 1, &choices);
+	find_implementations(&finder->graphs.code, resolver->address, 1, &implementations);
 
-	const struct raw_symbol *sharer =
-		find_sharer(&finder->graphs.code, resolver->address, &choices);
+	const struct raw_symbol *sharing_ifunc =
+		find_sharing_ifunc(&finder->graphs.code, resolver->address, &implementations);
 
-	if (sharer)
-		model.flaw = arena__printf(
+	if (sharing_ifunc)
+		model.reject_reason = arena__printf(
 			&finder->target->arena,
 			"it is an IFUNC that shares an implementation with '%s', whose calls would count too; %s@plt, in a program that calls it, has only its own",
-			sharer->name, resolver->function);
-	vec__for_each(choice, &choices)
-		vec__push(sites, model)->address = *choice;
-	model.flaw =
+			sharing_ifunc->name, resolver->function);
+	vec__for_each(implementation, &implementations)
+		vec__push(sites, model)->address = *implementation;
+	model.reject_reason =
 		"it is an IFUNC, and its resolver's code does not show which functions it chooses from; probe those by their own names";
 	model.is_unplaced = true;
-	if (!choices.len)
+	if (!implementations.len)
 		vec__push(sites, model);
 }
 
@@ -93,8 +96,8 @@ static bool is_outer_variant(const char *a, const char *b)
 	       a[same] < b[same] && b[same] <= '5' && streq(a + same + 1, b + same + 1);
 }
 
-static bool passes_on(struct site_finder *finder, const struct site *site, const struct site *other,
-		      bool is_variant)
+static bool forwards_to(struct site_finder *finder, const struct site *site,
+			const struct site *other, bool is_variant)
 {
 	AUTO_CODE struct code code = {};
 
@@ -129,7 +132,7 @@ static bool is_forwarder(struct site_finder *finder, const struct site *site, co
 		if (other->address == site->address && other->symbol && is_variant)
 			return false;
 		if (other->address != site->address && (is_variant || is_clone))
-			forwards |= passes_on(finder, site, other, is_variant);
+			forwards |= forwards_to(finder, site, other, is_variant);
 	}
 	return forwards;
 }
@@ -189,8 +192,9 @@ void entries__drop_outer_variants(struct site_finder *finder, site_vec *sites)
 		vec__push(sites, *site);
 }
 
-const struct raw_symbol *entries__next_whole_thunk(struct site_finder *finder, const char *function,
-						   const struct raw_symbol *after)
+const struct raw_symbol *entries__next_thunk_with_body(struct site_finder *finder,
+						       const char *function,
+						       const struct raw_symbol *after)
 {
 	const struct probe_target *target = finder->target;
 	AUTO_FREE char *tail =
@@ -201,7 +205,7 @@ const struct raw_symbol *entries__next_whole_thunk(struct site_finder *finder, c
 	for (const struct raw_symbol *thunk = after ? after + 1 : target->symbols.items;
 	     tail && thunk <= vec__last(&target->symbols); thunk++) {
 		AUTO_CODE struct code code = { .skips_effects = true };
-		bool passes_on = false;
+		bool forwards = false;
 
 		if (!starts_with(thunk->name, "_ZT") || !thunk->is_code ||
 		    !ends_with(thunk->name, tail) || (after && thunk->address == after->address))
@@ -212,10 +216,10 @@ const struct raw_symbol *entries__next_whole_thunk(struct site_finder *finder, c
 				in->flow ? target_code__callee(&finder->graphs.code, in) : NULL;
 
 			/* Every variant of a destructor ends alike. */
-			passes_on |= callee && (strstr(callee, tail + 1) ||
-						is_outer_variant(function, callee));
+			forwards |= callee && (strstr(callee, tail + 1) ||
+					       is_outer_variant(function, callee));
 		}
-		if (!passes_on && code.all.len)
+		if (!forwards && code.all.len)
 			return thunk;
 	}
 	return NULL;
@@ -228,7 +232,7 @@ void entries__add_thunks(struct site_finder *finder, site_vec *sites)
 
 		for (const struct raw_symbol *thunk = NULL;
 		     model.symbol &&
-		     (thunk = entries__next_whole_thunk(finder, model.function, thunk));) {
+		     (thunk = entries__next_thunk_with_body(finder, model.function, thunk));) {
 			bool is_described = false;
 
 			vec__for_each(site, sites)

@@ -15,6 +15,7 @@ void entries__drop_outer_variants(struct site_finder *finder, site_vec *sites);
  * gcc may copy a virtual function's whole body into a thunk, and says nothing of that. This finds
  * such thunks in turn, starting with @after as NULL.
  */
-const struct raw_symbol *entries__next_whole_thunk(struct site_finder *finder, const char *function,
-						   const struct raw_symbol *after);
+const struct raw_symbol *entries__next_thunk_with_body(struct site_finder *finder,
+						       const char *function,
+						       const struct raw_symbol *after);
 void entries__add_thunks(struct site_finder *finder, site_vec *sites);

@@ -18,7 +18,7 @@ static void match_symbols(struct function_match *match, const struct probe_targe
 	vec__for_each(symbol, &target->symbols) {
 		enum name_match found = name_pattern__match(&match->pattern, symbol->name);
 
-		if (!found || (symbol->type == STT_NOTYPE && match->pattern.reading == READ_GLOB))
+		if (!found || (symbol->type == STT_NOTYPE && match->pattern.mode == NAME_GLOB))
 			continue;
 		if (!symbol->is_code)
 			match->variable = symbol->name;
@@ -138,16 +138,16 @@ static void consider(struct suggestions *near, const struct name_pattern *patter
 }
 
 /* Functions of that name in another scope, or with other parameters, are nearer than any typo. */
-static void consider_namesakes(struct suggestions *near, const struct name_pattern *pattern,
+static void consider_same_name(struct suggestions *near, const struct name_pattern *pattern,
 			       const struct probe_target *target)
 {
 	AUTO_PATTERN struct name_pattern last = {};
 
-	if (!*pattern->clue || !strpbrk(pattern->typed, ":<("))
+	if (!*pattern->substring || !strpbrk(pattern->typed, ":<("))
 		return;
-	name_pattern__init(&last, pattern->clue);
+	name_pattern__init(&last, pattern->substring);
 	vec__for_each(symbol, &target->symbols) {
-		for (last.reading = READ_WHOLE; last.reading < READ_GLOB; last.reading++) {
+		for (last.mode = NAME_FULL; last.mode < NAME_GLOB; last.mode++) {
 			if (!symbol->is_code || near->count == SUGGESTIONS_MAX ||
 			    name_pattern__match(&last, symbol->name) != MATCH_ENTRY)
 				continue;
@@ -179,9 +179,9 @@ static struct error *not_found(const struct function_match *match, struct probe_
 		return error__new(
 			"'%s' has no code of its own in %s: the linker has dropped it, or folded it into equal code",
 			name, target->title);
-	if (match->variable && match->pattern.reading != READ_GLOB)
+	if (match->variable && match->pattern.mode != NAME_GLOB)
 		return error__new("'%s' is a variable in %s, not a function", name, target->title);
-	consider_namesakes(&near, &match->pattern, target);
+	consider_same_name(&near, &match->pattern, target);
 	vec__for_each(symbol, &target->symbols) {
 		AUTO_FREE char *versioned = is_plain ? NULL : name__versioned(symbol);
 
@@ -217,10 +217,10 @@ struct error *function_match__find(struct function_match *match, struct probe_ta
 
 	const struct name_index *index = probe_target__index(target);
 
-	for (enum reading reading = 0; reading < READING_COUNT; reading++) {
-		if (reading == READ_GLOB && !glob__is_pattern(spec->function))
+	for (enum name_mode mode = 0; mode < NAME_MODE_COUNT; mode++) {
+		if (mode == NAME_GLOB && !glob__is_pattern(spec->function))
 			break;
-		match->pattern.reading = reading;
+		match->pattern.mode = mode;
 		match_symbols(match, target);
 		vec__sort(&match->symbols, compare_sites);
 		if (index)

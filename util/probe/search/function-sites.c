@@ -64,7 +64,7 @@ static bool use_repeated_start(const struct region *region, site_vec *entries)
 		site->scope = scope__at(region->scope, *address, false);
 		site->symbol = NULL;
 		site->changed_registers = site->changes_memory = 0;
-		site->flaw = attribution__has_labels(region->scope) ? became_loop : NULL;
+		site->reject_reason = attribution__has_labels(region->scope) ? became_loop : NULL;
 	}
 	return addresses.len;
 }
@@ -94,7 +94,7 @@ static bool starts_in_loop(const struct region *region, const site_vec *entries)
 	const struct flow_graph *graph = region->graph;
 	u32 node = flow_graph__node_at(graph, entries->items->address);
 
-	while (node != NO_NODE && region->roles[node] != ROLE_OWN_ANCHOR &&
+	while (node != NO_NODE && region->roles[node] != ROLE_OWN_SIDE_EFFECT &&
 	       graph->nodes[node].successors.len == 1 &&
 	       graph->nodes[node].successors.items[0] > node)
 		node = graph->nodes[node].successors.items[0];
@@ -122,7 +122,7 @@ static bool follow_recursion(struct region *region, const struct site *copy, sit
 	 */
 	if (attribution__has_markers(region->scope) && entries->len && lines.len > 1 &&
 	    inlines_itself(region, copy)) {
-		entries->items->flaw = became_loop;
+		entries->items->reject_reason = became_loop;
 		return true;
 	}
 	if (attribution__has_markers(region->scope)) {
@@ -137,7 +137,7 @@ static bool follow_recursion(struct region *region, const struct site *copy, sit
 		if (!lines.len || !starts_in_loop(region, entries) ||
 		    !has_lost_calls(region, &lines))
 			return false;
-		entries->items->flaw = became_loop;
+		entries->items->reject_reason = became_loop;
 		return true;
 	}
 	if (!has_lost_calls(region, &lines))
@@ -152,9 +152,9 @@ static bool follow_recursion(struct region *region, const struct site *copy, sit
 		return false;
 	entries->len = 0;
 	vec__for_each(start, &starts)
-		vec__push(entries, *start)->flaw = start->flaw		   ?:
-							   region->is_pure ? became_loop :
-									     NULL;
+		vec__push(entries, *start)->reject_reason = start->reject_reason    ?:
+								    region->is_pure ? became_loop :
+										      NULL;
 	return true;
 }
 
@@ -215,7 +215,7 @@ static void place_at_callers(struct site_finder *finder, const struct flow_graph
 	if (are_all && entries->len)
 		return;
 	entries->len = 0;
-	vec__push(entries, *copy)->flaw =
+	vec__push(entries, *copy)->reject_reason =
 		"its first instruction is the head of a loop, and not all of its callers can be probed in its place";
 }
 
@@ -244,10 +244,12 @@ static void place_out_of_line(struct site_finder *finder, struct site copy, site
 			follow_recursion(&region, &copy, &entries);
 
 	if (graph && may_be_tail_recursive(graph, &copy))
-		entries.items->flaw = copy.flaw =
+		entries.items->reject_reason = copy.reject_reason =
 			"it jumps back to its start, which in OCaml is either a loop or a call to itself";
 	if (finder->spec->is_return) {
-		vec__push(sites, copy)->flaw = copy.flaw ?: recurses ? became_loop : NULL;
+		vec__push(sites, copy)->reject_reason = copy.reject_reason ?:
+								recurses   ? became_loop :
+									     NULL;
 		return;
 	}
 	if (graph && !recurses && flow_graph__is_join(graph, graph->entry) &&
@@ -299,7 +301,7 @@ static struct inlined_copy *owner_of(inlined_copy_vec *copies, const struct stat
 		/* Of nested copies, the inner one comes later. */
 		for (struct inlined_copy *copy = copies->items + copies->len;
 		     copy-- > copies->items;)
-			if (copy->region.roles[node] == ROLE_OWN_ANCHOR)
+			if (copy->region.roles[node] == ROLE_OWN_SIDE_EFFECT)
 				return copy;
 		vec__for_each(next, &graph->nodes[node].successors) {
 			if (!seen[*next])
@@ -320,15 +322,15 @@ static bool is_among(const inlined_copy_vec *copies, const struct instance *inst
 
 /*
  * The same marker starts each instance of a template, each variant of a destructor, and a part that
- * gcc split off and then inlined back. @namesakes are the functions that are defined at that place.
+ * gcc split off and then inlined back. @same_line are the functions that are defined at that place.
  */
 static size_t count_other_entries(const struct site_finder *finder, const inlined_copy_vec *copies,
-				  const function_vec *namesakes, u64 address)
+				  const function_vec *same_line, u64 address)
 {
 	const struct name_index *index = &finder->target->debug.index;
 	size_t count = 0;
 
-	vec__for_each(function, namesakes)
+	vec__for_each(function, same_line)
 		function__for_each_instance(instance, index, *function)
 			count += instance->entry == address && instance->is_inlined &&
 				 (instance->is_piece || !is_among(copies, instance));
@@ -336,11 +338,11 @@ static size_t count_other_entries(const struct site_finder *finder, const inline
 }
 
 /* A further marker has no entry address to go by, only the code that it stands in. */
-static bool is_of_namesake(const inlined_copy_vec *copies, const function_vec *namesakes,
-			   const struct statement *marker)
+static bool is_of_other_function(const inlined_copy_vec *copies, const function_vec *same_line,
+				 const struct statement *marker)
 {
 	const struct scope *owner =
-		namesakes->len > 1 ? attribution__owner(copies->items->region.scope, marker) : NULL;
+		same_line->len > 1 ? attribution__owner(copies->items->region.scope, marker) : NULL;
 
 	vec__for_each(copy, copies)
 		if (!owner || copy->site.address == marker->address ||
@@ -357,12 +359,12 @@ static void assign_markers(struct site_finder *finder, inlined_copy_vec *copies)
 	AUTO_HASHMAP struct hashmap seen = {};
 	u32 column = scope__function_column(any->scope);
 
-	AUTO_VEC function_vec namesakes = {};
+	AUTO_VEC function_vec same_line = {};
 	const struct indexed_function *source = copies->items->site.source;
 
 	name_index__for_each(other, &finder->target->debug.index)
 		if (other->line == source->line && other->file == source->file)
-			vec__push(&namesakes, other);
+			vec__push(&same_line, other);
 	attribution__markers(any->scope, &any->graph->code, &markers);
 	vec__for_each(marker, &markers) {
 		if (!marks_entry(marker, &function, column))
@@ -371,8 +373,8 @@ static void assign_markers(struct site_finder *finder, inlined_copy_vec *copies)
 		u64 number = hashmap__get(&seen, marker->address);
 
 		hashmap__set(&seen, marker->address, number + 1);
-		if (number < count_other_entries(finder, copies, &namesakes, marker->address) ||
-		    is_of_namesake(copies, &namesakes, marker))
+		if (number < count_other_entries(finder, copies, &same_line, marker->address) ||
+		    is_of_other_function(copies, &same_line, marker))
 			continue;
 
 		struct inlined_copy *owner = owner_of(copies, marker);
@@ -412,12 +414,13 @@ static void place_inlined_copy(struct site_finder *finder, struct inlined_copy *
 		entries->len = 0;
 		starts__find(region, &copy->site, false, entries);
 	} else if (is_marked) {
-		entries->items->flaw = entries->items->flaw ?:
-					       agreement    ? CONFLICTING_MARKERS :
-							      region__check_turns(region, &starts);
+		entries->items->reject_reason = entries->items->reject_reason ?:
+							agreement ?
+							CONFLICTING_MARKERS :
+							region__check_transforms(region, &starts);
 	}
 	if (recurses && finder->spec->is_return && entries->len)
-		entries->items->flaw = became_loop;
+		entries->items->reject_reason = became_loop;
 	if (finder->spec->is_return)
 		inlined_exits__find(region, entries, sites);
 	else
@@ -447,8 +450,8 @@ static void place_in_host(struct site_finder *finder, const struct site *copies,
 		place_inlined_copy(finder, copy, sites);
 }
 
-void copies__place(struct site_finder *finder, const struct site *copies, size_t count,
-		   site_vec *sites)
+void function_sites__find(struct site_finder *finder, const struct site *copies, size_t count,
+			  site_vec *sites)
 {
 	AUTO_HASHMAP struct hashmap hosts = {};
 

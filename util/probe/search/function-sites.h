@@ -9,5 +9,5 @@
  * information gives. This appends the sites for their entries; for a return probe, it appends the
  * exits of the inlined ones, and the others as they are.
  */
-void copies__place(struct site_finder *finder, const struct site *copies, size_t count,
-		   site_vec *sites);
+void function_sites__find(struct site_finder *finder, const struct site *copies, size_t count,
+			  site_vec *sites);

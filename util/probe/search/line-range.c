@@ -7,45 +7,44 @@
 /* Each copy of a function has much the same lines, so a few units tell which can be probed. */
 #define UNITS_SAMPLED 16
 
-static void add_unit(struct passage *passage, u32 unit, struct hashmap *seen)
+static void add_unit(struct line_range *range, u32 unit, struct hashmap *seen)
 {
 	if (!hashmap__get(seen, unit))
-		vec__push(&passage->units, unit);
+		vec__push(&range->units, unit);
 	hashmap__set(seen, unit, true);
 }
 
 static void add_function(struct probe_target *target, const struct indexed_function *function,
-			 passage_vec *passages)
+			 line_range_vec *ranges)
 {
 	const struct name_index *index = &target->debug.index;
 	const struct scope *scope =
 		scope__of_instance(target->debug.info, &index->instances[function->first]);
 	struct scope_function source = scope ? scope__function(scope) : (struct scope_function){};
 	AUTO_HASHMAP struct hashmap seen = {};
-	struct passage *passage = NULL;
+	struct line_range *range = NULL;
 
 	if (!source.file)
 		return;
 	/* The instances of a template are functions of their own, but have one text. */
-	vec__for_each(other, passages)
+	vec__for_each(other, ranges)
 		if (other->first_line == source.line && streq(other->file, source.file))
-			passage = other;
-	passage = passage ?:
-			    vec__push(passages,
-				      { index->names + function->name, source.file, source.file,
-					source.folder, .first_line = source.line });
-	vec__for_each(unit, &passage->units)
+			range = other;
+	range = range ?:
+			vec__push(ranges, { index->names + function->name, source.file, source.file,
+					    source.folder, .first_line = source.line });
+	vec__for_each(unit, &range->units)
 		hashmap__set(&seen, *unit, true);
 	function__for_each_instance(instance, index, function) {
-		add_unit(passage, instance->unit, &seen);
-		hashmap__set_pointer(&passage->owners,
-				     passage__owner_key(instance->unit, instance->die),
+		add_unit(range, instance->unit, &seen);
+		hashmap__set_pointer(&range->owners,
+				     line_range__owner_key(instance->unit, instance->die),
 				     (void *)function);
 	}
 }
 
 static struct error *find_function(struct probe_target *target, const struct probe_spec *spec,
-				   passage_vec *passages)
+				   line_range_vec *ranges)
 {
 	AUTO_MATCH struct function_match match = {};
 	const struct name_index *index = &target->debug.index;
@@ -59,8 +58,8 @@ static struct error *find_function(struct probe_target *target, const struct pro
 				    instance->entry == match.symbols.items[i].address)
 					vec__push(&match.functions, function);
 	vec__for_each(function, &match.functions)
-		add_function(target, *function, passages);
-	if (!passages->len)
+		add_function(target, *function, ranges);
+	if (!ranges->len)
 		return error__new("the debug information of %s has no source lines for '%s'",
 				  target->title, spec->function);
 	return NULL;
@@ -85,7 +84,7 @@ static bool is_in_few_units(const struct name_index *index, const struct indexed
  * name.
  */
 static void add_units_of_file(struct probe_target *target, const struct probe_spec *spec,
-			      struct passage *passage)
+			      struct line_range *range)
 {
 	const struct name_index *index = &target->debug.index;
 	u32 file = name_index__hash_file(spec->file);
@@ -104,9 +103,9 @@ static void add_units_of_file(struct probe_target *target, const struct probe_sp
 		if (found_at > (*function)->line && !is_in_few_units(index, *function))
 			continue;
 		function__for_each_instance(instance, index, *function) {
-			add_unit(passage, instance->unit, &seen);
-			hashmap__set_pointer(&passage->owners,
-					     passage__owner_key(instance->unit, instance->die),
+			add_unit(range, instance->unit, &seen);
+			hashmap__set_pointer(&range->owners,
+					     line_range__owner_key(instance->unit, instance->die),
 					     (void *)*function);
 		}
 		if (!found_at && spec->has_line && (*function)->line <= spec->line &&
@@ -116,18 +115,18 @@ static void add_units_of_file(struct probe_target *target, const struct probe_sp
 }
 
 static struct error *find_file(struct probe_target *target, const struct probe_spec *spec,
-			       passage_vec *passages)
+			       line_range_vec *ranges)
 {
-	struct passage *passage = vec__push(passages, { .file = spec->file });
+	struct line_range *range = vec__push(ranges, { .file = spec->file });
 
-	add_units_of_file(target, spec, passage);
-	vec__for_each(unit, &passage->units) {
+	add_units_of_file(target, spec, range);
+	vec__for_each(unit, &range->units) {
 		AUTO_VEC statement_vec statements = {};
 
 		lines__statements(target->debug.info, *unit, spec->file, &statements);
 		if (statements.len) {
-			passage->path = statements.items->file;
-			passage->folder = lines__folder(target->debug.info, *unit);
+			range->path = statements.items->file;
+			range->folder = lines__folder(target->debug.info, *unit);
 			return NULL;
 		}
 	}
@@ -135,22 +134,22 @@ static struct error *find_file(struct probe_target *target, const struct probe_s
 			  spec->file);
 }
 
-struct error *passages__find(struct probe_target *target, const struct probe_spec *spec,
-			     passage_vec *passages)
+struct error *line_ranges__find(struct probe_target *target, const struct probe_spec *spec,
+				line_range_vec *ranges)
 {
 	if (!probe_target__index(target))
 		return error__new("finding the lines of %s %s", spec->point,
 				  target->debug_error->message);
-	return (spec->function ? find_function : find_file)(target, spec, passages);
+	return (spec->function ? find_function : find_file)(target, spec, ranges);
 }
 
-void passages__free(passage_vec *passages)
+void line_ranges__free(line_range_vec *ranges)
 {
-	vec__for_each(passage, passages) {
-		vec__free(&passage->units);
-		hashmap__free(&passage->owners);
+	vec__for_each(range, ranges) {
+		vec__free(&range->units);
+		hashmap__free(&range->owners);
 	}
-	vec__free(passages);
+	vec__free(ranges);
 }
 
 static int compare_lines(const void *a, const void *b)
@@ -158,26 +157,26 @@ static int compare_lines(const void *a, const void *b)
 	return compare(*(const u32 *)a, *(const u32 *)b);
 }
 
-void passage__lines(struct probe_target *target, const struct passage *passage, u32_vec *lines)
+void line_range__lines(struct probe_target *target, const struct line_range *range, u32_vec *lines)
 {
 	AUTO_HASHMAP struct hashmap seen = {};
 	size_t sampled = 0;
 
-	for (size_t i = 0; i < passage->units.len && sampled < UNITS_SAMPLED; i++) {
+	for (size_t i = 0; i < range->units.len && sampled < UNITS_SAMPLED; i++) {
 		AUTO_VEC statement_vec statements = {};
-		u32 unit = passage->units.items[i];
+		u32 unit = range->units.items[i];
 
-		lines__statements(target->debug.info, unit, passage->file, &statements);
+		lines__statements(target->debug.info, unit, range->file, &statements);
 		sampled += statements.len > 0;
 		vec__for_each(statement, &statements) {
-			if (statement->line < passage->first_line ||
+			if (statement->line < range->first_line ||
 			    hashmap__get(&seen, statement->line))
 				continue;
-			if (passage->function &&
-			    !passage__owner(passage, unit,
-					    scope__of_statement(target->debug.info, unit,
-								statement->address, statement->file,
-								statement->line)))
+			if (range->function &&
+			    !line_range__owner(range, unit,
+					       scope__of_statement(
+						       target->debug.info, unit, statement->address,
+						       statement->file, statement->line)))
 				continue;
 			hashmap__set(&seen, statement->line, true);
 			vec__push(lines, statement->line);

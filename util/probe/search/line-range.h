@@ -8,7 +8,7 @@
 #include "probe/target/target.h"
 
 /* The lines of one function, or of one file, that a spec is about. */
-struct passage {
+struct line_range {
 	const char *function;	   /* NULL for a file */
 	const char *file;	   /* to match the line tables against */
 	const char *path, *folder; /* as the debug information has them */
@@ -17,25 +17,26 @@ struct passage {
 	struct hashmap owners; /* the indexed_function of each instance, by unit and DIE */
 };
 
-typedef VEC(struct passage) passage_vec;
+typedef VEC(struct line_range) line_range_vec;
 
-static inline u64 passage__owner_key(u32 unit, u64 die)
+static inline u64 line_range__owner_key(u32 unit, u64 die)
 {
 	return (u64)unit << 40 | die;
 }
 
 /* The function of the passage that a scope, which may be NULL, is in a copy of; or NULL. */
-static inline const struct indexed_function *passage__owner(const struct passage *passage, u32 unit,
-							    const struct scope *scope)
+static inline const struct indexed_function *line_range__owner(const struct line_range *range,
+							       u32 unit, const struct scope *scope)
 {
-	return scope ? hashmap__get_pointer(&passage->owners,
-					    passage__owner_key(unit, scope__function(scope).die)) :
+	return scope ? hashmap__get_pointer(
+			       &range->owners,
+			       line_range__owner_key(unit, scope__function(scope).die)) :
 		       NULL;
 }
 
-/* One for each definition that the spec names. The caller frees them with passages__free(). */
-struct error *passages__find(struct probe_target *target, const struct probe_spec *spec,
-			     passage_vec *passages);
-void passages__free(passage_vec *passages);
+/* One for each definition that the spec names. The caller frees them with line_ranges__free(). */
+struct error *line_ranges__find(struct probe_target *target, const struct probe_spec *spec,
+				line_range_vec *ranges);
+void line_ranges__free(line_range_vec *ranges);
 /* Appends the lines that can be probed, sorted. */
-void passage__lines(struct probe_target *target, const struct passage *passage, u32_vec *lines);
+void line_range__lines(struct probe_target *target, const struct line_range *range, u32_vec *lines);

@@ -12,7 +12,7 @@
 /* The search for one line in one unit. */
 struct line_search {
 	struct site_finder *finder;
-	const struct passage *passage;
+	const struct line_range *range;
 	u32 unit, line;
 	const statement_vec *statements; /* of the unit, in the passage's file */
 	struct hashmap *done;		 /* the families whose copies have all been looked into */
@@ -36,7 +36,7 @@ typedef VEC(struct candidate) candidate_vec;
 struct walk {
 	const statement_vec *statements;
 	candidate_vec *candidates;
-	struct candidate *origin;
+	struct candidate *first_candidate;
 	u32 first_line;
 };
 
@@ -44,22 +44,23 @@ struct walk {
  * Returns false where another line begins. Earlier candidates continue the origin's line. After a
  * jump, the markers of another line may be from before the label, so all candidates there do.
  */
-static bool pass(const struct walk *walk, const struct statement *from, u64 address,
-		 bool has_jumped)
+static bool visit_address(const struct walk *walk, const struct statement *from, u64 address,
+			  bool has_jumped)
 {
 	bool goes_on = true;
 
 	for (; from <= vec__last(walk->statements) && from->address == address; from++) {
-		if (from->line != walk->origin->statement->line && from->line >= walk->first_line)
+		if (from->line != walk->first_candidate->statement->line &&
+		    from->line >= walk->first_line)
 			goes_on = false;
 		if (!goes_on && !has_jumped)
 			break;
 		vec__for_each(candidate, walk->candidates)
-			if (candidate->statement == from && candidate != walk->origin &&
-			    (candidate->owner == walk->origin->owner ||
+			if (candidate->statement == from && candidate != walk->first_candidate &&
+			    (candidate->owner == walk->first_candidate->owner ||
 			     from->line != walk->first_line)) {
-				candidate->continues =
-					candidate->dropped ? candidate->continues : walk->origin;
+				candidate->continues = candidate->dropped ? candidate->continues :
+									    walk->first_candidate;
 				candidate->dropped = true;
 			}
 	}
@@ -83,7 +84,7 @@ static const struct statement *first_at(const statement_vec *statements, u64 add
 
 static void drop_continuations(const struct walk *walk, const struct flow_graph *graph)
 {
-	const struct statement *start = walk->origin->statement;
+	const struct statement *start = walk->first_candidate->statement;
 	AUTO_FREE bool *visited = xcalloc(graph->code.all.len, sizeof(*visited));
 	AUTO_FREE bool *is_jumped_to = xcalloc(graph->code.all.len, sizeof(*is_jumped_to));
 	AUTO_VEC u32_vec pending = {};
@@ -98,9 +99,10 @@ static void drop_continuations(const struct walk *walk, const struct flow_graph 
 
 		u64 address = flow_graph__instruction(graph, node)->address;
 
-		if (pass(walk,
-			 address == start->address ? start : first_at(walk->statements, address),
-			 address, is_jumped_to[node]))
+		if (visit_address(walk,
+				  address == start->address ? start :
+							      first_at(walk->statements, address),
+				  address, is_jumped_to[node]))
 			vec__for_each(next, &graph->nodes[node].successors) {
 				is_jumped_to[*next] =
 					flow_graph__instruction(graph, node)->flow == FLOW_JUMP &&
@@ -146,7 +148,7 @@ static const struct indexed_function *nearest_function(const struct line_search 
 {
 	const struct name_index *index = &search->finder->target->debug.index;
 	const struct indexed_function *nearest = NULL;
-	u32 file = name_index__hash_file(search->passage->file);
+	u32 file = name_index__hash_file(search->range->file);
 
 	name_index__for_each(function, index)
 		if (function->file == file && function->count && function->line <= search->line &&
@@ -163,11 +165,11 @@ static struct site make_site(const struct line_search *search,
 	const char *name = scope  ? scope__function(scope).name :
 			   source ? finder->target->debug.index.names + source->name :
 				    "line";
-	struct site site = { address, search->passage->function ?: name, .source = source,
+	struct site site = { address, search->range->function ?: name, .source = source,
 			     .scope = scope, .is_statement = true };
 
-	site.family = site_finder__family(finder, &site, 0, search->line);
-	site__find_host(finder, &site);
+	site.point_id = site_finder__point_id(finder, &site, 0, search->line);
+	site_check__find_host(finder, &site);
 	return site;
 }
 
@@ -218,7 +220,7 @@ static const char *restore_joins(const struct region *region, candidate_vec *can
 		    !is_reached_unmarked(graph, marked, node) ||
 		    markers__is_trailing(region, marked, node))
 			continue;
-		if (!region__has_no_effect_before(
+		if (!region__has_no_side_effect_between(
 			    region, flow_graph__node_at(graph, copy->continues->statement->address),
 			    node))
 			return "the compiler has merged parts of two of its copies";
@@ -242,7 +244,7 @@ static void add_marked(const struct line_search *search, candidate_vec *candidat
 		       const struct candidate *first)
 {
 	const struct indexed_function *source =
-		passage__owner(search->passage, search->unit, first->scope) ?:
+		line_range__owner(search->range, search->unit, first->scope) ?:
 			nearest_function(search);
 	AUTO_REGION struct region region = {};
 	AUTO_VEC u32_vec starts = {};
@@ -251,7 +253,7 @@ static void add_marked(const struct line_search *search, candidate_vec *candidat
 		first->scope && region__open(&region, search->finder, first->scope, search->line);
 
 	AUTO_VEC u32_vec marked = {};
-	const char *flaw =
+	const char *reason =
 		has_code ? restore_joins(&region, candidates, first->owner, &marked) : NULL;
 
 	vec__for_each(copy, candidates) {
@@ -267,7 +269,7 @@ static void add_marked(const struct line_search *search, candidate_vec *candidat
 								       copy->statement->address));
 
 		if (!has_code && !copy->scope && is_at_join(search->finder, copy))
-			site->flaw =
+			site->reject_reason =
 				"it has no instruction of its own there, and other code leads to the same address";
 		if (node == NO_NODE)
 			continue;
@@ -287,11 +289,12 @@ static void add_marked(const struct line_search *search, candidate_vec *candidat
 		starts__find(&region, &model, false, search->sites);
 		return;
 	}
-	vec__last(search->sites)->flaw = vec__last(search->sites)->flaw ?:
-						 flaw			?:
-						 agreement		? CONFLICTING_MARKERS :
-					 markers__check_line(&region, first->statement, &starts) ?:
-							     region__check_turns(&region, &starts);
+	vec__last(search->sites)->reject_reason =
+		vec__last(search->sites)->reject_reason			?:
+			reason						?:
+			agreement					? CONFLICTING_MARKERS :
+		markers__check_line(&region, first->statement, &starts) ?:
+				    region__check_transforms(&region, &starts);
 }
 
 /* Go runs a function's first line again after growing the stack, so that line is its entry. */
@@ -304,13 +307,13 @@ static void add_unmarked(const struct line_search *search, const struct indexed_
 
 	if (scope__go_package(scope) && !function.is_inlined && function.line == search->line) {
 		model.address = function.entry;
-		copies__place(search->finder, &model, 1, search->sites);
+		function_sites__find(search->finder, &model, 1, search->sites);
 	} else if (!model.is_unplaced &&
 		   region__open(&region, search->finder, scope, search->line)) {
 		size_t before = search->sites->len;
 
 		starts__find(&region, &model, false, search->sites);
-		model.flaw =
+		model.reject_reason =
 			"the compiler has merged code near it with other code, and does not say of which line that is";
 		model.is_unplaced = true;
 		if (search->sites->len == before && region__may_have_lost_line(&region))
@@ -351,8 +354,8 @@ static bool has_lost_markers(const struct line_search *search, const struct scop
 	AUTO_FREE bool *reached = flow_graph__reachable(graph, entry, is_marked);
 
 	flow_graph__for_each(node, graph)
-		if (region.roles[node] == ROLE_OWN_ANCHOR && (reached[node] || node == entry) &&
-		    !is_marked[node])
+		if (region.roles[node] == ROLE_OWN_SIDE_EFFECT &&
+		    (reached[node] || node == entry) && !is_marked[node])
 			return true;
 	return false;
 }
@@ -375,7 +378,7 @@ static void add_all_copies(const struct line_search *search, const struct indexe
 		struct site entry = make_site(search, source, scope, scope__address(scope));
 
 		entry.is_unplaced = true;
-		if (entry.flaw)
+		if (entry.reject_reason)
 			vec__push(search->sites, entry);
 		if (!attribution__has_markers(scope) || has_lost_markers(search, scope))
 			add_unmarked(search, source, scope);
@@ -398,8 +401,8 @@ static void add_all_functions(const struct line_search *search,
 
 		if (function->line != source->line || function->file != source->file ||
 		    !function->count || hashmap__get(search->done, done_key(search, function)) ||
-		    !hashmap__get(&search->passage->owners,
-				  passage__owner_key(first->unit, first->die)))
+		    !hashmap__get(&search->range->owners,
+				  line_range__owner_key(first->unit, first->die)))
 			continue;
 		hashmap__set(search->done, done_key(search, function), true);
 		add_all_copies(search, function);
@@ -410,7 +413,7 @@ static void add_owner(const struct line_search *search, candidate_vec *candidate
 		      const struct candidate *first)
 {
 	const struct indexed_function *source =
-		passage__owner(search->passage, search->unit, first->scope);
+		line_range__owner(search->range, search->unit, first->scope);
 	struct site_finder *finder = search->finder;
 	bool is_first = source && !hashmap__get(search->done, done_key(search, source));
 	size_t before = search->sites->len;
@@ -431,13 +434,14 @@ static void add_owner(const struct line_search *search, candidate_vec *candidate
 
 	struct site *site = &search->sites->items[before];
 
-	if (entries__next_whole_thunk(finder, finder->target->debug.index.names + source->name,
-				      NULL) &&
+	if (entries__next_thunk_with_body(finder, finder->target->debug.index.names + source->name,
+					  NULL) &&
 	    attribution__is_optimised_by_gcc(first->host))
-		site->flaw = "gcc has copied its function into a thunk, where it marks no lines";
-	site->flaw = site->flaw						?:
-			     shared_code__check_dropped(finder, source) ?:
-			     shared_code__check_twins(finder, site);
+		site->reject_reason =
+			"gcc has copied its function into a thunk, where it marks no lines";
+	site->reject_reason = site->reject_reason				 ?:
+				      shared_code__check_dropped(finder, source) ?:
+				      shared_code__check_twins(finder, site);
 }
 
 static void find_owner_ahead(const struct line_search *search, struct candidate *candidate)
@@ -448,12 +452,12 @@ static void find_owner_ahead(const struct line_search *search, struct candidate 
 	u32 node = graph ? flow_graph__node_at(graph, marker->address) : NO_NODE;
 
 	while (node != NO_NODE && !candidate->scope &&
-	       (node = flow_graph__next_in_line(graph, node)) != NO_NODE) {
+	       (node = flow_graph__next_in_block(graph, node)) != NO_NODE) {
 		const struct scope *scope = scope__of_statement(
 			search->finder->target->debug.info, search->unit,
 			flow_graph__instruction(graph, node)->address, marker->file, marker->line);
 
-		if (!passage__owner(search->passage, search->unit, scope))
+		if (!line_range__owner(search->range, search->unit, scope))
 			continue;
 		candidate->scope = scope__at(scope, marker->address, false);
 		candidate->owner = scope__function(scope).die;
@@ -465,7 +469,7 @@ static void find_owner_ahead(const struct line_search *search, struct candidate 
  * follows. If none does, it is counted with the nearest, whose variables may be the wrong ones to
  * read.
  */
-static void adopt_ownerless(const struct line_search *search, candidate_vec *candidates)
+static void assign_missing_owners(const struct line_search *search, candidate_vec *candidates)
 {
 	vec__for_each(candidate, candidates)
 		if (!candidate->scope && !candidate->dropped)
@@ -494,10 +498,10 @@ static bool has_kept(const candidate_vec *candidates, u64 owner)
 static void add_line(const struct line_search *search)
 {
 	struct debuginfo *info = search->finder->target->debug.info;
-	const struct passage *passage = search->passage;
+	const struct line_range *range = search->range;
 	AUTO_VEC candidate_vec candidates = {};
 	AUTO_HASHMAP struct hashmap owners = {};
-	bool is_owned = !passage->function;
+	bool is_owned = !range->function;
 
 	vec__for_each(statement, search->statements) {
 		if (statement->line != search->line)
@@ -507,15 +511,15 @@ static void add_line(const struct line_search *search)
 			info, search->unit, statement->address, statement->file, search->line);
 		const struct scope *host =
 			scope ?: scope__of_host(info, search->unit, statement->address);
-		bool is_own = passage__owner(passage, search->unit, scope);
+		bool is_own = line_range__owner(range, search->unit, scope);
 
 		is_owned |= is_own;
-		if (scope ? !passage->function || is_own : host && attribution__has_markers(host))
+		if (scope ? !range->function || is_own : host && attribution__has_markers(host))
 			vec__push(&candidates, { statement, scope, host,
 						 .owner = scope ? scope__function(scope).die : 0 });
 	}
 	keep_copies(search->finder, search->statements, &candidates);
-	adopt_ownerless(search, &candidates);
+	assign_missing_owners(search, &candidates);
 	vec__for_each(candidate, &candidates) {
 		if (!is_owned || hashmap__get(&owners, candidate->owner) ||
 		    (candidate->owner && !candidate->scope) ||
@@ -526,19 +530,19 @@ static void add_line(const struct line_search *search)
 	}
 }
 
-void line_sites__find(struct site_finder *finder, const struct passage *passage,
+void line_sites__find(struct site_finder *finder, const struct line_range *range,
 		      const u32_vec *lines, site_vec *sites)
 {
 	AUTO_HASHMAP struct hashmap done = {};
 
-	for (size_t i = 0; i < passage->units.len && sites->len / 2 <= finder->options->max_probes;
+	for (size_t i = 0; i < range->units.len && sites->len / 2 <= finder->options->max_probes;
 	     i++) {
 		AUTO_VEC statement_vec statements = {};
-		u32 unit = passage->units.items[i];
+		u32 unit = range->units.items[i];
 
-		lines__statements(finder->target->debug.info, unit, passage->file, &statements);
+		lines__statements(finder->target->debug.info, unit, range->file, &statements);
 		vec__for_each(line, lines)
-			add_line(&(struct line_search){ finder, passage, unit, *line, &statements,
+			add_line(&(struct line_search){ finder, range, unit, *line, &statements,
 							&done, sites });
 	}
 }

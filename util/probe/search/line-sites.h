@@ -6,5 +6,5 @@
 #include "probe/sites/site-finder.h"
 
 /* It stops early when there are too many. */
-void line_sites__find(struct site_finder *finder, const struct passage *passage,
+void line_sites__find(struct site_finder *finder, const struct line_range *range,
 		      const u32_vec *lines, site_vec *sites);

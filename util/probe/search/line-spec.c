@@ -27,7 +27,7 @@ static bool line_matches(const char *line, const char *pattern)
 	return streq(glob, text) || glob__matches(glob, text);
 }
 
-static struct error *choose_lines(struct probe_target *target, const struct passage *passage,
+static struct error *choose_lines(struct probe_target *target, const struct line_range *range,
 				  const struct probe_spec *spec,
 				  const struct probe_options *options, u32_vec *lines)
 {
@@ -35,11 +35,11 @@ static struct error *choose_lines(struct probe_target *target, const struct pass
 	AUTO_VEC u32_vec probeable = {};
 
 	if (!spec->pattern) {
-		vec__push(lines, passage->first_line + spec->line);
+		vec__push(lines, range->first_line + spec->line);
 		return NULL;
 	}
-	TRY(source_file__read(&source, passage->path, passage->folder, options->source_root));
-	passage__lines(target, passage, &probeable);
+	TRY(source_file__read(&source, range->path, range->folder, options->source_root));
+	line_range__lines(target, range, &probeable);
 	vec__for_each(line, &probeable)
 		if (*line <= source.lines.len &&
 		    line_matches(source.lines.items[*line - 1], spec->pattern))
@@ -48,17 +48,17 @@ static struct error *choose_lines(struct probe_target *target, const struct pass
 }
 
 static struct error *no_statement(struct probe_target *target, const struct probe_spec *spec,
-				  const struct passage *passage, bool inlines)
+				  const struct line_range *range, bool inlines)
 {
 	AUTO_VEC u32_vec lines = {};
-	u32 wanted = passage->first_line + spec->line;
-	const char *name = spec->function ?: spec->file, *lead = "; the nearest that can:";
+	u32 wanted = range->first_line + spec->line;
+	const char *name = spec->function ?: spec->file, *separator = "; the nearest that can:";
 
 	if (spec->pattern)
 		return error__new(
 			"no line of %s that has code matches '%s'; 'kperf probe -L' shows the lines",
 			name, spec->pattern);
-	passage__lines(target, passage, &lines);
+	line_range__lines(target, range, &lines);
 	if (!inlines && vec__contains(&lines, wanted))
 		return error__new(
 			"'%s' has code only in inlined copies, which --no-inlines leaves out",
@@ -70,25 +70,25 @@ static struct error *no_statement(struct probe_target *target, const struct prob
 		if (*line < wanted ? line != vec__last(&lines) && line[1] < wanted :
 				     line != lines.items && line[-1] > wanted)
 			continue;
-		error__append(err, "%s %s:%u", lead, name, *line - passage->first_line);
-		lead = ",";
+		error__append(err, "%s %s:%u", separator, name, *line - range->first_line);
+		separator = ",";
 	}
 	return err;
 }
 
-struct error *statements__find(struct site_finder *finder, site_vec *sites)
+struct error *line_spec__find_sites(struct site_finder *finder, site_vec *sites)
 {
 	struct probe_target *target = finder->target;
 	const struct probe_options *options = finder->options;
-	GUARD(passages__free) passage_vec passages = {};
+	GUARD(line_ranges__free) line_range_vec ranges = {};
 
-	TRY(passages__find(target, finder->spec, &passages));
-	vec__for_each(passage, &passages) {
+	TRY(line_ranges__find(target, finder->spec, &ranges));
+	vec__for_each(range, &ranges) {
 		AUTO_VEC u32_vec lines = {};
 
-		TRY(choose_lines(target, passage, finder->spec, options, &lines));
-		line_sites__find(finder, passage, &lines, sites);
+		TRY(choose_lines(target, range, finder->spec, options, &lines));
+		line_sites__find(finder, range, &lines, sites);
 	}
 	return sites->len ? NULL :
-			    no_statement(target, finder->spec, passages.items, options->inlines);
+			    no_statement(target, finder->spec, ranges.items, options->inlines);
 }

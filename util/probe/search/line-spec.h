@@ -5,4 +5,4 @@
 #include "probe/sites/site-finder.h"
 
 /* The sites of FUNC:LINE, FILE:LINE or a pattern. It stops early when there are too many. */
-struct error *statements__find(struct site_finder *finder, site_vec *sites);
+struct error *line_spec__find_sites(struct site_finder *finder, site_vec *sites);

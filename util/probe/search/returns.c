@@ -57,7 +57,7 @@ static const char *check_exits(struct site_finder *finder, const struct flow_gra
 static const char *add_exits(struct site_finder *finder, const struct flow_graph *graph,
 			     const struct site *entry, enum method method, site_vec *sites)
 {
-	const char *obstacle = NULL;
+	const char *reason = NULL;
 
 	flow_graph__for_each(node, graph) {
 		const struct instruction *in = flow_graph__instruction(graph, node);
@@ -69,21 +69,21 @@ static const char *add_exits(struct site_finder *finder, const struct flow_graph
 			continue;
 
 		unsigned int behaviour =
-			!method								  ? 0 :
-			target_code__own_behaviour(&finder->graphs.code, entry->function) ?:
+			!method								    ? 0 :
+			target_code__local_behaviour(&finder->graphs.code, entry->function) ?:
 				  callees__of_call(&finder->graphs, in, entry->address);
 
-		vec__last(sites)->no_result =
+		vec__last(sites)->no_retval_reason =
 			"is not there yet: the function ends in a tail call, under which the kernel's return probe may crash the program; --uretprobe takes that risk";
 		if (method == BY_URETPROBE)
-			vec__last(sites)->no_result = NULL;
+			vec__last(sites)->no_retval_reason = NULL;
 		if (method == AFTER_CALLS ||
 		    (method == BY_URETPROBE ? !callees__allow_uretprobe(finder->target, behaviour) :
 					      callees__may_not_return(finder->target, behaviour)))
-			obstacle =
+			reason =
 				"it ends in a tail call, which may throw, jump away or exit instead of returning";
 	}
-	return obstacle;
+	return reason;
 }
 
 static bool has_exit(const struct flow_graph *graph)
@@ -100,13 +100,13 @@ static bool place_copy(struct site_finder *finder, const struct site *entry, enu
 {
 	const struct flow_graph *graph = site_finder__graph(finder, entry);
 	size_t before = sites->len;
-	const char *obstacle =
+	const char *reason =
 		graph ? check_exits(finder, graph) :
 			"it has no return instructions that kperf can find; --uretprobe takes the risk of the kernel's return probe";
 
-	if (graph && !obstacle && !has_exit(graph))
+	if (graph && !reason && !has_exit(graph))
 		return true;
-	if (!obstacle && !(obstacle = add_exits(finder, graph, entry, method, sites)))
+	if (!reason && !(reason = add_exits(finder, graph, entry, method, sites)))
 		return true;
 
 	size_t placed = sites->len;
@@ -127,15 +127,15 @@ static bool place_copy(struct site_finder *finder, const struct site *entry, enu
 		return true;
 	}
 	sites->len = placed;
-	vec__push(sites, *entry)->flaw = obstacle;
+	vec__push(sites, *entry)->reject_reason = reason;
 	vec__last(sites)->is_unplaced = true;
 	return method == AT_JUMPS;
 }
 
-static bool place_family(struct site_finder *finder, const struct site *family, size_t count,
-			 enum method method, site_vec *sites)
+static bool place_point(struct site_finder *finder, const struct site *copies, size_t count,
+			enum method method, site_vec *sites)
 {
-	for (const struct site *site = family; site < family + count; site++) {
+	for (const struct site *site = copies; site < copies + count; site++) {
 		if (site->is_exit || site->is_unplaced) {
 			vec__push(sites, *site);
 			if (site->is_exit && method == BY_URETPROBE)
@@ -153,34 +153,35 @@ static void place_uretprobe(struct site_finder *finder, struct site *site)
 	const struct frame_rule *rule = target_code__frame(&finder->graphs.code, site->address);
 
 	if (site->is_exit)
-		site->flaw =
+		site->reject_reason =
 			"--uretprobe cannot catch the returns of its inlined copies; --no-inlines leaves them out";
 	else if (go__built(finder->target->binary))
-		site->flaw = "--uretprobe would crash a Go program";
+		site->reject_reason = "--uretprobe would crash a Go program";
 	else if ((rule && rule->is_outermost) ||
 		 site->address == finder->target->binary->header.e_entry ||
 		 target_code__has_frame(&finder->graphs.code, site->address))
-		site->flaw =
+		site->reject_reason =
 			"it is not called, so it has no return address for --uretprobe to replace";
 	else
 		return;
 	site->is_unplaced = true;
 }
 
-void returns__place(struct site_finder *finder, const struct site *family, size_t count,
+void returns__place(struct site_finder *finder, const struct site *copies, size_t count,
 		    site_vec *sites)
 {
 	size_t before = sites->len;
 	enum method method = AFTER_CALLS;
 
 	for (size_t i = 0; finder->options->uretprobe && i < count; i++)
-		place_uretprobe(finder, vec__push(sites, family[i]));
+		place_uretprobe(finder, vec__push(sites, copies[i]));
 	if (finder->options->uretprobe)
 		return;
-	for (; !place_family(finder, family, count, method, sites); method++)
+	for (; !place_point(finder, copies, count, method, sites); method++)
 		sites->len = before;
 	if (sites->len == before) {
-		vec__push(sites, *family)->flaw = family->flaw ?: "it never returns";
+		vec__push(sites, *copies)->reject_reason =
+			copies->reject_reason ?: "it never returns";
 		vec__last(sites)->is_unplaced = true;
 	}
 }

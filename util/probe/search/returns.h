@@ -7,7 +7,7 @@
 
 #include "probe/sites/site-finder.h"
 
-/* @family has the entries of one function's out-of-line copies, and the exits of its inlined ones.
+/* @copies has the entries of one function's out-of-line copies, and the exits of its inlined ones.
  */
-void returns__place(struct site_finder *finder, const struct site *family, size_t count,
+void returns__place(struct site_finder *finder, const struct site *copies, size_t count,
 		    site_vec *sites);

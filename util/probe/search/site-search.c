@@ -82,7 +82,7 @@ static void find_sources(const struct function_match *match, const struct name_i
 }
 
 /* Without debug information, a clone is taken to be of the first function of its name. */
-static u64 count_namesakes(const struct probe_target *target, const site_vec *sites,
+static u64 count_same_name(const struct probe_target *target, const site_vec *sites,
 			   const struct site *site)
 {
 	size_t stem = name__stem_length(site->function);
@@ -98,11 +98,11 @@ static u64 count_namesakes(const struct probe_target *target, const site_vec *si
 	return count;
 }
 
-static int compare_families(const void *left, const void *right)
+static int compare_by_point(const void *left, const void *right)
 {
 	const struct site *a = left, *b = right;
 
-	return compare(a->family, b->family)	       ?:
+	return compare(a->point_id, b->point_id)       ?:
 		       compare(!a->symbol, !b->symbol) ?:
 		       compare(a->address, b->address) ?:
 							 compare(a->instance, b->instance);
@@ -125,9 +125,11 @@ static struct error *apply_offset(struct site_finder *finder, struct site *site)
 		return error__new("offset %" PRIu64 " is past the end of '%s', which is %" PRIu64
 				  " bytes long",
 				  offset, symbol->name, size);
-	*site = (struct site){ site->address + offset, site->function,	      symbol, offset,
-			       .is_fixed = true,       .family = site->family };
-	site__find_host(finder, site);
+	*site = (struct site){
+		site->address + offset,	   site->function, symbol, offset, .is_fixed = true,
+		.point_id = site->point_id
+	};
+	site_check__find_host(finder, site);
 	if (target->kind != BINARY_USER)
 		return NULL;
 
@@ -168,7 +170,7 @@ static struct error *find_copies(struct site_finder *finder, site_vec *copies)
 	AUTO_MATCH struct function_match match = {};
 
 	TRY(function_match__find(&match, target, spec));
-	finder->is_glob = match.pattern.reading == READ_GLOB;
+	finder->is_glob = match.pattern.mode == NAME_GLOB;
 	vec__for_each(site, &match.symbols)
 		vec__push(copies, *site);
 	find_sources(&match, &target->debug.index, copies);
@@ -187,15 +189,15 @@ static struct error *find_copies(struct site_finder *finder, site_vec *copies)
 	drop_repeats(target, copies);
 	TRY(check_count(finder, copies, true));
 	vec__for_each(copy, copies)
-		copy->family = site_finder__family(
-			finder, copy, copy->source ? 0 : count_namesakes(target, copies, copy), 0);
+		copy->point_id = site_finder__point_id(
+			finder, copy, copy->source ? 0 : count_same_name(target, copies, copy), 0);
 	if (!spec->offset)
 		entries__expand_ifuncs(finder, copies);
-	vec__sort(copies, compare_families);
+	vec__sort(copies, compare_by_point);
 	return NULL;
 }
 
-static void check_family(struct site_finder *finder, struct site *copies, size_t count)
+static void check_copies(struct site_finder *finder, struct site *copies, size_t count)
 {
 	struct probe_target *target = finder->target;
 	AUTO_HASHMAP struct hashmap units = {};
@@ -203,16 +205,17 @@ static void check_family(struct site_finder *finder, struct site *copies, size_t
 	for (struct site *copy = copies; copy < copies + count; copy++) {
 		if (copy->instance || (copy->source && target->kind != BINARY_KERNEL))
 			site__scope(target, copy);
-		site__find_host(finder, copy);
+		site_check__find_host(finder, copy);
 		if (target->kind == BINARY_KERNEL ||
 		    (copy->instance && hashmap__get(&units, copy->instance->unit)))
 			continue;
 		if (copy->instance)
 			hashmap__set(&units, copy->instance->unit, true);
-		copy->flaw = copy->flaw ?: shared_code__check_twins(finder, copy);
+		copy->reject_reason = copy->reject_reason ?: shared_code__check_twins(finder, copy);
 	}
 	if (copies->source && finder->options->inlines)
-		copies->flaw = copies->flaw ?: shared_code__check_dropped(finder, copies->source);
+		copies->reject_reason =
+			copies->reject_reason ?: shared_code__check_dropped(finder, copies->source);
 }
 
 static void refuse_inlined_returns(struct site *copies, size_t count)
@@ -220,64 +223,64 @@ static void refuse_inlined_returns(struct site *copies, size_t count)
 	for (struct site *copy = copies; copy < copies + count; copy++) {
 		if (!copy->instance || !copy->instance->is_inlined)
 			continue;
-		copy->flaw =
+		copy->reject_reason =
 			"it is inlined, and inlined code in the kernel has no return to probe; --no-inlines leaves those copies out";
 		copy->is_unplaced = true;
 	}
 }
 
-static void place_family(struct site_finder *finder, struct site *copies, size_t count,
-			 site_vec *sites)
+static void place_point(struct site_finder *finder, struct site *copies, size_t count,
+			site_vec *sites)
 {
 	bool is_return = finder->spec->is_return, is_program = finder->target->kind == BINARY_USER;
 	AUTO_VEC site_vec placed = {};
 	size_t before = sites->len;
-	const char *flaw = NULL;
+	const char *reason = NULL;
 
-	check_family(finder, copies, count);
+	check_copies(finder, copies, count);
 	if (is_return && !is_program)
 		refuse_inlined_returns(copies, count);
 	for (size_t i = 0; i < count; i++)
-		flaw = flaw ?: copies[i].flaw;
-	copies__place(finder, copies, count, is_return && is_program ? &placed : sites);
+		reason = reason ?: copies[i].reject_reason;
+	function_sites__find(finder, copies, count, is_return && is_program ? &placed : sites);
 	if (placed.len)
 		returns__place(finder, placed.items, placed.len, sites);
 	if (sites->len == before) {
 		vec__push(sites, *copies)->is_unplaced = true;
-		flaw = flaw ?:
-			       is_return && is_program ?
-			       "it never returns" :
-			       "the compiler has left no instruction of it";
+		reason = reason ?:
+				 is_return && is_program ?
+				 "it never returns" :
+				 "the compiler has left no instruction of it";
 	}
-	sites->items[before].flaw = flaw ?: sites->items[before].flaw;
+	sites->items[before].reject_reason = reason ?: sites->items[before].reject_reason;
 }
 
 static struct error *find_entries(struct site_finder *finder, site_vec *sites)
 {
 	AUTO_VEC site_vec copies = {};
 
-	TRY(address__is_place(finder->spec) ? address__find(finder, &copies) :
-					      find_copies(finder, &copies));
+	TRY(address__is_in_spec(finder->spec) ? address__find(finder, &copies) :
+						find_copies(finder, &copies));
 	vec__for_each(copy, &copies)
 		TRY(finder->spec->offset ? apply_offset(finder, copy) : NULL);
 	for (size_t first = 0, count; first < copies.len; first += count) {
-		count = copies.items->is_fixed ? 1 : sites__family_size(&copies, first);
+		count = copies.items->is_fixed ? 1 : sites__count_in_point(&copies, first);
 		if (copies.items->is_fixed)
 			vec__push(sites, copies.items[first]);
 		else
-			place_family(finder, copies.items + first, count, sites);
+			place_point(finder, copies.items + first, count, sites);
 	}
 	/* However many return instructions a function has, they stand for one place. */
 	return finder->spec->is_return ? NULL : check_count(finder, sites, true);
 }
 
-struct error *sites__find(struct site_finder *finder, site_vec *sites)
+struct error *site_search__find(struct site_finder *finder, site_vec *sites)
 {
 	const struct probe_spec *spec = finder->spec;
 
 	if (!spec->pattern && !(spec->has_line && (spec->line || !spec->function)))
 		return find_entries(finder, sites);
-	TRY(statements__find(finder, sites));
-	vec__sort(sites, compare_families);
+	TRY(line_spec__find_sites(finder, sites));
+	vec__sort(sites, compare_by_point);
 	return check_count(finder, sites, false);
 }

@@ -8,4 +8,4 @@
  * The sites come sorted by family, and may have flaws. The error's code is ENOENT if the target has
  * nothing of that name.
  */
-struct error *sites__find(struct site_finder *finder, site_vec *sites);
+struct error *site_search__find(struct site_finder *finder, site_vec *sites);

@@ -34,18 +34,18 @@ static u32 last_line_of_function(const struct source_file *source, u32 last_stat
 	return last_statement;
 }
 
-static struct error *show_passage(struct probe_target *target, const struct passage *passage,
-				  const struct probe_spec *spec,
-				  const struct probe_options *options, struct buf *out)
+static struct error *show_range(struct probe_target *target, const struct line_range *range,
+				const struct probe_spec *spec, const struct probe_options *options,
+				struct buf *out)
 {
 	AUTO_SOURCE struct source_file source = {};
 	AUTO_VEC u32_vec lines = {};
-	u32 base = passage->first_line, first = max(base + spec->line, 1);
+	u32 base = range->first_line, first = max(base + spec->line, 1);
 
-	TRY(source_file__read(&source, passage->path, passage->folder, options->source_root));
-	passage__lines(target, passage, &lines);
+	TRY(source_file__read(&source, range->path, range->folder, options->source_root));
+	line_range__lines(target, range, &lines);
 
-	u64 end = passage->function ?
+	u64 end = range->function ?
 			  last_line_of_function(&source, lines.len ? *vec__last(&lines) : base) :
 			  source.lines.len;
 	u64 last = min(spec->last_line ? base + spec->last_line : end, source.lines.len);
@@ -54,13 +54,13 @@ static struct error *show_passage(struct probe_target *target, const struct pass
 		return error__new("'%s' starts after the last line, which is %" PRIu64, spec->point,
 				  min(end, source.lines.len) - base);
 
-	AUTO_FREE char *name = passage->function ? name__readable(passage->function, false) : NULL;
+	AUTO_FREE char *name = range->function ? name__readable(range->function, false) : NULL;
 	AUTO_FREE char *title =
 		xasprintf("<%s%s%s:%u>", name ?: "", name ? "@" : "", source.path, first - base);
 
 	add_source_line(title, out);
 	for (u32 line = first; line <= last; line++) {
-		if (vec__contains(&lines, line) || (passage->function && line == base))
+		if (vec__contains(&lines, line) || (range->function && line == base))
 			buf__printf(out, "%7u  ", line - base);
 		else
 			buf__fill(out, ' ', 9);
@@ -69,17 +69,17 @@ static struct error *show_passage(struct probe_target *target, const struct pass
 	return NULL;
 }
 
-struct error *inspect__lines(struct probe_target *target, const char *range,
+struct error *inspect__lines(struct probe_target *target, const char *text,
 			     const struct probe_options *options, struct buf *out)
 {
-	GUARD(passages__free) passage_vec passages = {};
+	GUARD(line_ranges__free) line_range_vec ranges = {};
 	AUTO_SPEC struct probe_spec spec = {};
 
-	TRY(probe_spec__parse_range(&spec, range));
-	TRY(passages__find(target, &spec, &passages));
-	vec__for_each(passage, &passages) {
-		buf__puts(out, passage == passages.items ? "" : "\n");
-		TRY(show_passage(target, passage, &spec, options, out));
+	TRY(probe_spec__parse_range(&spec, text));
+	TRY(line_ranges__find(target, &spec, &ranges));
+	vec__for_each(range, &ranges) {
+		buf__puts(out, range == ranges.items ? "" : "\n");
+		TRY(show_range(target, range, &spec, options, out));
 	}
 	return NULL;
 }
@@ -87,7 +87,7 @@ struct error *inspect__lines(struct probe_target *target, const char *range,
 static bool can_be_read(const struct variables *variables, const struct variable *variable)
 {
 	struct place place;
-	AUTO_ERROR struct error *err = variables__locate(variables, variable, 0, 1, &place);
+	AUTO_ERROR struct error *err = variable_location__find(variables, variable, 0, 1, &place);
 
 	return err ? err->code == EAGAIN :
 		     place.in_memory || !place.offset || place.base == BASE_CONSTANT;
@@ -147,13 +147,13 @@ struct error *inspect__variables(struct probe_target *target, const char *point,
 
 	AUTO_SITE_FINDER struct site_finder finder = site_finder__new(target, &spec, options);
 
-	TRY(sites__find(&finder, &sites));
+	TRY(site_search__find(&finder, &sites));
 	buf__puts(out, "Available variables at ");
 	add_source_line(spec.point, out);
 	vec__for_each(site, &sites) {
 		AUTO_VARIABLES struct variables variables = {};
 		struct error *err = site->is_unplaced ?
-					    error__new("is not possible: %s", site->flaw) :
+					    error__new("is not possible: %s", site->reject_reason) :
 					    variables__open(&variables, target, site);
 
 		if (!err && globals && !variables.scope)

@@ -5,7 +5,7 @@
 #include "probe/sites/site-finder.h"
 
 /* -L: the source, with numbers on the lines that can be probed. */
-struct error *inspect__lines(struct probe_target *target, const char *range,
+struct error *inspect__lines(struct probe_target *target, const char *text,
 			     const struct probe_options *options, struct buf *out);
 /* -V: the variables that can be read. */
 struct error *inspect__variables(struct probe_target *target, const char *point,

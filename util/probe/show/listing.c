@@ -99,7 +99,7 @@ static const char *module_of(const struct registered_probe *probe, struct arena 
 static void describe_rest(const struct registered_probe *probe, struct arena *arena,
 			  struct buf *out)
 {
-	const char *file = probe->path ?: module_of(probe, arena), *lead = " with ";
+	const char *file = probe->path ?: module_of(probe, arena), *separator = " with ";
 
 	if (file)
 		buf__printf(out, " in %s", file);
@@ -109,9 +109,9 @@ static void describe_rest(const struct registered_probe *probe, struct arena *ar
 
 		if (field_tag__is_auxiliary(tag))
 			continue;
-		buf__printf(out, "%s%.*s", lead,
+		buf__printf(out, "%s%.*s", separator,
 			    tag.kind ? tag.name_length : (int)strcspn(word, "="), word);
-		lead = " ";
+		separator = " ";
 	}
 }
 
@@ -147,7 +147,8 @@ static size_t count_sites(const struct registry *registry, const char *name)
  * instructions, or offsets in another build. Returns false for any other.
  */
 static bool list_by_spec(const struct registry *registry, const struct registered_probe *probe,
-			 const struct probe_origin *origin, struct arena *arena, struct buf *out)
+			 const struct probe_metadata *metadata, struct arena *arena,
+			 struct buf *out)
 {
 	size_t sites = count_sites(registry, probe->name);
 	AUTO_SPEC struct probe_spec spec = {};
@@ -155,11 +156,11 @@ static bool list_by_spec(const struct registry *registry, const struct registere
 	struct probe_scope current;
 	const char *stale;
 
-	if (failed(probe_spec__parse(&spec, origin->spec)) ||
-	    failed(probe_build__check(&origin->build, NULL, arena, &stale, &current)))
+	if (failed(probe_spec__parse(&spec, metadata->spec)) ||
+	    failed(probe_build__check(&metadata->build, NULL, arena, &stale, &current)))
 		return false;
 
-	bool is_few = sites <= (origin->options.merge ? MOST_MERGED_LINES : 1);
+	bool is_few = sites <= (metadata->options.merge ? MOST_MERGED_LINES : 1);
 
 	if (!stale && (log__is_verbose() || (is_few && spec.is_return == probe->is_return)))
 		return false;
@@ -175,10 +176,10 @@ static void list_event(struct lister *lister, const struct registry *registry,
 		       const struct registered_probe *first, struct buf *out)
 {
 	AUTO_ARENA struct arena arena = {};
-	struct probe_origin origin;
-	bool is_ours = probe_origin__load(&origin, registry, first, &arena);
+	struct probe_metadata metadata;
+	bool is_ours = probe_metadata__load(&metadata, registry, first, &arena);
 
-	if (is_ours && list_by_spec(registry, first, &origin, &arena, out))
+	if (is_ours && list_by_spec(registry, first, &metadata, &arena, out))
 		return;
 	vec__for_each(probe, &registry->probes)
 		if (streq(probe->name, first->name))
@@ -193,7 +194,7 @@ struct error *listing__probes(const char *filter, const struct probe_scope *scop
 
 	TRY(pattern__check(filter));
 	TRY(registry__open(&registry));
-	registry__narrow(&registry, scope->executable, scope->module, scope->namespace_pid);
+	registry__filter(&registry, scope->executable, scope->module, scope->namespace_pid);
 	vec__for_each(probe, &registry.probes)
 		if (pattern__matches(filter, probe->name, probe->event) &&
 		    registry__is_first_site(&registry, probe))
@@ -242,7 +243,7 @@ struct error *listing__definitions(struct probe_defs *defs, bool force, struct b
 		AUTO_FREE char *command =
 			probe_def__command(def, def->group, def->event, def->path);
 
-		if (def->path && !registry__can_spell(def->path) &&
+		if (def->path && !registry__is_tracefs_path(def->path) &&
 		    (def == defs->all.items || def[-1].spec != def->spec))
 			log__warn(
 				"tracefs cannot take the path '%s' as it is; kperf probe --add uses a link to it",

@@ -209,7 +209,7 @@ const char *shared_code__check_dropped(struct site_finder *finder,
 
 		/* A function that was really dropped has no symbol left. */
 		vec__for_each(symbol, &target->symbols) {
-			const char *flaw =
+			const char *reason =
 				symbol->is_code && *symbol->name == *host &&
 						same_stem(symbol->name, host) ?
 					shared_code__check_host(
@@ -217,8 +217,8 @@ const char *shared_code__check_dropped(struct site_finder *finder,
 									.has_host = true }) :
 					NULL;
 
-			if (flaw)
-				return flaw;
+			if (reason)
+				return reason;
 		}
 	}
 	return NULL;

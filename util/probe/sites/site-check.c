@@ -84,8 +84,8 @@ struct error *site_check__offset(struct probe_target *target, u64 offset)
 
 static void unplace(struct site_finder *finder, struct site *site, const char *reason)
 {
-	site->flaw = arena__printf(&finder->target->arena, "the place at %#" PRIx64 " %s",
-				   site->address, reason);
+	site->reject_reason = arena__printf(&finder->target->arena, "the place at %#" PRIx64 " %s",
+					    site->address, reason);
 	site->is_unplaced = true;
 }
 
@@ -102,7 +102,7 @@ static void check_host(struct site_finder *finder, struct site *site)
 			"is in a function that the symbols do not have where the debug information has it");
 }
 
-void site__find_host(struct site_finder *finder, struct site *site)
+void site_check__find_host(struct site_finder *finder, struct site *site)
 {
 	struct function_bounds function;
 
@@ -117,7 +117,9 @@ void site__find_host(struct site_finder *finder, struct site *site)
 		site->host = function.start;
 		site->has_host = true;
 	}
-	site->flaw = site->flaw ?: site->is_fixed ? NULL : shared_code__check_host(finder, site);
+	site->reject_reason = site->reject_reason    ?:
+				      site->is_fixed ? NULL :
+						       shared_code__check_host(finder, site);
 }
 
 static bool names_register(const char *arguments, const char *name)
@@ -159,8 +161,8 @@ static bool move(const struct placement *placement, const struct flow_graph *gra
 	struct site moved = *site;
 
 	for (int i = 0; i < LONGEST_MOVE; i++) {
-		u32 next = (forwards ? flow_graph__next_in_line :
-				       flow_graph__previous_in_line)(graph, node);
+		u32 next = (forwards ? flow_graph__next_in_block :
+				       flow_graph__previous_in_block)(graph, node);
 
 		const u32_vec *before = &graph->nodes[node].predecessors;
 
@@ -242,7 +244,7 @@ void site_check__all(struct site_finder *finder, site_vec *sites)
 	struct placement placement = { .finder = finder };
 
 	vec__for_each(site, sites) {
-		if (site != sites->items && site->family != site[-1].family)
+		if (site != sites->items && site->point_id != site[-1].point_id)
 			hashmap__free(&placement.taken);
 		if (!site->is_unplaced)
 			check(&placement, site->arguments, site);
@@ -251,20 +253,20 @@ void site_check__all(struct site_finder *finder, site_vec *sites)
 }
 
 /* Returns NULL for a family that is right. */
-static struct error *judge_family(const struct site_finder *finder, const struct site *first,
-				  const struct site *end, bool *is_kept)
+static struct error *check_point(const struct site_finder *finder, const struct site *first,
+				 const struct site *end, bool *is_kept)
 {
 	const struct probe_spec *spec = finder->spec;
 	AUTO_FREE char *name = name__readable(first->function, true);
-	const char *flaw = NULL;
+	const char *reason = NULL;
 	bool has_place = false;
 
 	for (const struct site *site = first; site < end; site++) {
-		flaw = flaw ?: site->flaw;
+		reason = reason ?: site->reject_reason;
 		has_place |= !site->is_unplaced;
 	}
-	*is_kept = !flaw || (has_place && finder->options->inexact);
-	if (!flaw)
+	*is_kept = !reason || (has_place && finder->options->inexact);
+	if (!reason)
 		return NULL;
 
 	AUTO_FREE char *place = finder->is_glob ?
@@ -272,12 +274,12 @@ static struct error *judge_family(const struct site_finder *finder, const struct
 					xstrdup(spec->point);
 
 	if (*is_kept)
-		return error__new("the hits of '%s' will not be exact: %s", place, flaw);
-	return error__new("cannot probe '%s'%s: %s%s", place, has_place ? " exactly" : "", flaw,
+		return error__new("the hits of '%s' will not be exact: %s", place, reason);
+	return error__new("cannot probe '%s'%s: %s%s", place, has_place ? " exactly" : "", reason,
 			  has_place ? ". --inexact takes what can be had" : "");
 }
 
-struct error *sites__settle(struct site_finder *finder, site_vec *sites)
+struct error *site_check__apply_rejections(struct site_finder *finder, site_vec *sites)
 {
 	const struct site *end = sites->items + sites->len;
 	size_t kept = 0;
@@ -285,16 +287,16 @@ struct error *sites__settle(struct site_finder *finder, site_vec *sites)
 	for (struct site *first = sites->items, *next; first < end; first = next) {
 		bool is_kept;
 
-		next = first + sites__family_size(sites, first - sites->items);
+		next = first + sites__count_in_point(sites, first - sites->items);
 
-		struct error *err = judge_family(finder, first, next, &is_kept);
+		struct error *err = check_point(finder, first, next, &is_kept);
 
 		if (!is_kept &&
 		    ((!finder->is_glob && !finder->options->inexact) || (next == end && !kept)))
 			return err;
 		log__warn_error(error__append(err, "%s", is_kept ? "" : "; left out"));
 		for (struct site *site = first; is_kept && site < next; site++) {
-			site->flaw = NULL;
+			site->reject_reason = NULL;
 			if (!site->is_unplaced)
 				sites->items[kept++] = *site;
 		}

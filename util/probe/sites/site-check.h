@@ -17,7 +17,7 @@ struct error *site_check__address(struct target_code *code, u64 address);
 struct error *site_check__offset(struct probe_target *target, u64 offset);
 
 /* Notes which out-of-line function the site is in, and checks that this is what the symbols say. */
-void site__find_host(struct site_finder *finder, struct site *site);
+void site_check__find_host(struct site_finder *finder, struct site *site);
 /*
  * Checks each site, and moves one whose instruction cannot take a probe, or has one of the same
  * family, to a neighbour that runs as often and has the same arguments.
@@ -27,4 +27,4 @@ void site_check__all(struct site_finder *finder, site_vec *sites);
  * Refuses a flaw. With --inexact it warns instead, and a glob leaves out the family. The sites that
  * remain have no flaw, and there is at least one.
  */
-struct error *sites__settle(struct site_finder *finder, site_vec *sites);
+struct error *site_check__apply_rejections(struct site_finder *finder, site_vec *sites);

@@ -10,7 +10,8 @@ struct site_finder site_finder__new(struct probe_target *target, const struct pr
 				     .sources.root = options->source_root };
 }
 
-u32 site_finder__family(struct site_finder *finder, const struct site *site, u64 namesake, u32 line)
+u32 site_finder__point_id(struct site_finder *finder, const struct site *site, u64 ordinal,
+			  u32 line)
 {
 	const struct indexed_function *source = site->source;
 	const char *symbol =
@@ -21,9 +22,9 @@ u32 site_finder__family(struct site_finder *finder, const struct site *site, u64
 				       xstrdup(stem) :
 				       name__readable(stem, true);
 	AUTO_FREE char *key = xasprintf("%s %u %" PRIu64 " %u", name, source ? source->file : 0,
-					source ? source->line : namesake, line);
+					source ? source->line : ordinal, line);
 
-	return intern__add_string(&finder->families, key);
+	return intern__add_string(&finder->points, key);
 }
 
 const struct flow_graph *site_finder__graph(struct site_finder *finder, const struct site *site)
@@ -35,14 +36,14 @@ void site_finder__free(struct site_finder *finder)
 {
 	flow_graphs__free(&finder->graphs);
 	source_texts__free(&finder->sources);
-	intern__free(&finder->families);
+	intern__free(&finder->points);
 }
 
 bool site_finder__may_cross(struct site_finder *finder, const struct instruction *instruction)
 {
 	if (instruction->flow == FLOW_CALL)
 		return finder->target->kind == BINARY_USER &&
-		       callees__is_brief(&finder->graphs, instruction);
+		       callees__returns_promptly(&finder->graphs, instruction);
 	return instruction->flow == FLOW_NEXT ||
 	       (instruction->flow == FLOW_JUMP && instruction->target);
 }

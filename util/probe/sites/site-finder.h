@@ -15,7 +15,7 @@ struct site_finder {
 	const struct probe_options *options;
 	struct flow_graphs graphs;
 	struct source_texts sources;
-	struct intern_table families;
+	struct intern_table points;
 	bool is_glob; /* the user named no function in particular */
 };
 
@@ -25,10 +25,10 @@ struct site_finder site_finder__new(struct probe_target *target, const struct pr
 				    const struct probe_options *options);
 /*
  * The number for the sites of a function or, with a @line that is not 0, of that line of it.
- * Functions that the debug information does not describe are told apart by @namesake.
+ * Functions that the debug information does not describe are told apart by @ordinal.
  */
-u32 site_finder__family(struct site_finder *finder, const struct site *site, u64 namesake,
-			u32 line);
+u32 site_finder__point_id(struct site_finder *finder, const struct site *site, u64 ordinal,
+			  u32 line);
 /* The graph of the function that a site is in, or NULL if its code is not at hand. */
 const struct flow_graph *site_finder__graph(struct site_finder *finder, const struct site *site);
 /* Whether a probe may go on @instruction in place of the one that it runs on into. */

@@ -21,15 +21,15 @@ void site__move_across(struct site *site, const struct instruction *instruction,
 	site->changed_registers |= instruction->effects.written;
 	site->changes_memory |= instruction->effects.stores || instruction->flow == FLOW_CALL ||
 				instruction->flow == FLOW_UNKNOWN;
-	site->last_choice = 0;
+	site->latest_address = 0;
 }
 
-size_t sites__family_size(const site_vec *sites, size_t first)
+size_t sites__count_in_point(const site_vec *sites, size_t first)
 {
 	size_t count = 1;
 
 	while (first + count < sites->len &&
-	       sites->items[first + count].family == sites->items[first].family)
+	       sites->items[first + count].point_id == sites->items[first].point_id)
 		count++;
 	return count;
 }

@@ -18,28 +18,28 @@ struct site {
 	const struct indexed_function *source; /* its function in the debug information, if known */
 	const struct scope *scope;	       /* see site__scope() */
 	bool is_statement;
-	bool is_fixed;	       /* the user named this very instruction */
-	bool is_advanced;      /* past the entry that ->scope describes; see short-pointers.h */
-	bool is_exit;	       /* a plain probe that stands for a return probe */
-	const char *no_result; /* why $retval cannot be read at such an exit, or NULL */
+	bool is_fixed;	  /* the user named this very instruction */
+	bool is_advanced; /* past the entry that ->scope describes; see short-pointers.h */
+	bool is_exit;	  /* a plain probe that stands for a return probe */
+	const char *no_retval_reason; /* why $retval cannot be read at such an exit, or NULL */
 
-	u32 family; /* the sites of one function, or of one line of it, have the same number */
-	u64 host;   /* the entry of the out-of-line function that it is in; valid with ->has_host */
+	u32 point_id; /* the sites of one function, or of one line of it, have the same number */
+	u64 host; /* the entry of the out-of-line function that it is in; valid with ->has_host */
 	bool has_host;
-	u64 last_choice; /* if not 0: each instruction up to this one would do as well */
+	u64 latest_address; /* if not 0: each instruction up to this one would do as well */
 	/* What changes between the probe and the place whose values it is to read. */
 	u64 changed_registers;
 	bool changes_memory;
 
-	const char *flaw;      /* why the family's hits or values would be wrong, or NULL */
-	const char *arguments; /* as tracefs takes them, each with a space before it */
-	bool is_unplaced;      /* no probe may go here, so the site only carries its flaw */
+	const char *reject_reason; /* why the family's hits or values would be wrong, or NULL */
+	const char *arguments;	   /* as tracefs takes them, each with a space before it */
+	bool is_unplaced;	   /* no probe may go here, so the site only carries its flaw */
 };
 
 typedef VEC(struct site) site_vec;
 
 /* How many sites, from number @first on, are of one family. */
-size_t sites__family_size(const site_vec *sites, size_t first);
+size_t sites__count_in_point(const site_vec *sites, size_t first);
 /* NULL if the debug information does not cover the site. */
 const struct scope *site__scope(struct probe_target *target, struct site *site);
 /* Puts the probe just before or after an instruction, and keeps the values that it is to read. */

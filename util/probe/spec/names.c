@@ -65,18 +65,18 @@ bool name__is_piece(const char *symbol)
 	return false;
 }
 
-size_t name__role_length(const char *name)
+size_t name__special_prefix_length(const char *name)
 {
-	static const char *const roles[] = {
+	static const char *const prefixes[] = {
 		"virtual thunk to ",	      "non-virtual thunk to ",
 		"covariant return thunk to ", "transaction clone for ",
 		"non-transaction clone for ", "TLS init function for ",
 		"TLS wrapper function for ",
 	};
 
-	for (size_t i = 0; i < ARRAY_SIZE(roles); i++)
-		if (starts_with(name, roles[i]))
-			return strlen(roles[i]);
+	for (size_t i = 0; i < ARRAY_SIZE(prefixes); i++)
+		if (starts_with(name, prefixes[i]))
+			return strlen(prefixes[i]);
 	return 0;
 }
 
@@ -116,16 +116,16 @@ char *name__versioned(const struct raw_symbol *symbol)
 }
 
 /* Drops each space that does not stand between two words. */
-static char *squeeze(const char *text, size_t length)
+static char *strip_spaces(const char *text, size_t length)
 {
-	char *squeezed = xmalloc(length + 1), *end = squeezed;
+	char *stripped = xmalloc(length + 1), *end = stripped;
 
 	for (size_t i = 0; i < length; i++)
-		if (text[i] != ' ' || (end > squeezed && is_identifier_char(end[-1]) &&
+		if (text[i] != ' ' || (end > stripped && is_identifier_char(end[-1]) &&
 				       i + 1 < length && is_identifier_char(text[i + 1])))
 			*end++ = text[i];
 	*end = '\0';
-	return squeezed;
+	return stripped;
 }
 
 /* Where the list of parameters at the end of a C++ name opens, or NULL. */
@@ -163,13 +163,13 @@ static char *canonical_parameters(const char *text)
 		{ "size_t", "unsignedlong" },
 		{ "long int", "long" },
 	};
-	AUTO_FREE char *squeezed = squeeze(text, strlen(text));
+	AUTO_FREE char *stripped = strip_spaces(text, strlen(text));
 	struct buf out = {};
 	size_t consts = 0;
 
-	for (const char *at = squeezed; *at;) {
+	for (const char *at = stripped; *at;) {
 		bool word_starts =
-			at == squeezed || !is_identifier_char(at[-1]) || !is_identifier_char(*at);
+			at == stripped || !is_identifier_char(at[-1]) || !is_identifier_char(*at);
 		size_t i = 0;
 
 		while (word_starts && i < ARRAY_SIZE(synonyms) &&
@@ -192,7 +192,7 @@ static char *canonical_parameters(const char *text)
 }
 
 /* The last identifier outside brackets, unless the mangling has a shorthand for it. */
-static char *find_clue(const char *name)
+static char *find_substring(const char *name)
 {
 	const char *start = name;
 	int depth = 0;
@@ -221,17 +221,18 @@ void name_pattern__init(struct name_pattern *pattern, const char *typed)
 
 	*pattern = (struct name_pattern){
 		.typed = typed,
-		.name = squeeze(typed, parameters ? (size_t)(parameters - typed) : strlen(typed)),
+		.name = strip_spaces(typed,
+				     parameters ? (size_t)(parameters - typed) : strlen(typed)),
 		.parameters = parameters ? canonical_parameters(parameters) : NULL,
 	};
-	pattern->clue = find_clue(pattern->name);
+	pattern->substring = find_substring(pattern->name);
 }
 
 void name_pattern__free(struct name_pattern *pattern)
 {
 	free(pattern->name);
 	free(pattern->parameters);
-	free(pattern->clue);
+	free(pattern->substring);
 }
 
 /* What follows the bracket that opens at @open and its contents, or NULL. */
@@ -265,7 +266,7 @@ static const char *after_optional(const char *name, const char *at)
 	return *at == '<' || (*at == '[' && at[1] != ']') ? after_brackets(at) : NULL;
 }
 
-static bool spells_within(const char *typed, const char *name, const char *at, int *budget)
+static bool is_typed_as_within(const char *typed, const char *name, const char *at, int *budget)
 {
 	if (--*budget < 0)
 		return false;
@@ -274,7 +275,7 @@ static bool spells_within(const char *typed, const char *name, const char *at, i
 
 		/* Brackets that the user opened must agree, which keeps this search small. */
 		if (rest && (*typed != *at || *at == ':' || *at == '_') &&
-		    spells_within(typed, name, rest, budget))
+		    is_typed_as_within(typed, name, rest, budget))
 			return true;
 		if (*typed == '<' && starts_with(at, "::<"))
 			at += 2;
@@ -285,9 +286,9 @@ static bool spells_within(const char *typed, const char *name, const char *at, i
 	}
 }
 
-static bool spells(const char *typed, const char *name)
+static bool is_typed_as(const char *typed, const char *name)
 {
-	return spells_within(typed, name, name, &(int){ MAX_OMISSIONS });
+	return is_typed_as_within(typed, name, name, &(int){ MAX_OMISSIONS });
 }
 
 /* Rust writes a method as <Type>::method or <Type as Trait>::method; people write Type::method. */
@@ -305,28 +306,29 @@ static char *without_self_brackets(const char *name)
 	return xasprintf("%.*s%s", (int)(end - name - 1), name + 1, rest);
 }
 
-static bool is_read_as(enum reading reading, const char *typed, const char *name)
+static bool matches_in_mode(enum name_mode mode, const char *typed, const char *name)
 {
-	if (reading == READ_WHOLE)
-		return spells(typed, name);
+	if (mode == NAME_FULL)
+		return is_typed_as(typed, name);
 	for (const char *at = name; at && *at;
 	     at = strchr("<([", *at) ? after_brackets(at) : at + 1)
-		if ((starts_with(at, "::") && spells(typed, at + 2)) ||
-		    ((*at == '/' || (*at == '.' && strchr(typed, '.'))) && spells(typed, at + 1)))
+		if ((starts_with(at, "::") && is_typed_as(typed, at + 2)) ||
+		    ((*at == '/' || (*at == '.' && strchr(typed, '.'))) &&
+		     is_typed_as(typed, at + 1)))
 			return true;
 	return false;
 }
 
-static bool names_agree(const struct name_pattern *pattern, const char *readable)
+static bool name_matches(const struct name_pattern *pattern, const char *readable)
 {
 	AUTO_FREE char *plain = without_self_brackets(readable);
-	AUTO_FREE char *name = squeeze(readable, strlen(readable));
+	AUTO_FREE char *name = strip_spaces(readable, strlen(readable));
 
 	/* A thunk goes on to the function that it is named after, which counts the call. */
-	if (pattern->reading != READ_WHOLE && name__role_length(readable))
+	if (pattern->mode != NAME_FULL && name__special_prefix_length(readable))
 		return false;
-	if ((plain && *plain != '<' && names_agree(pattern, plain)) ||
-	    is_read_as(pattern->reading, pattern->name, name))
+	if ((plain && *plain != '<' && name_matches(pattern, plain)) ||
+	    matches_in_mode(pattern->mode, pattern->name, name))
 		return true;
 	if (!strpbrk(pattern->name, "< "))
 		return false;
@@ -335,10 +337,10 @@ static bool names_agree(const struct name_pattern *pattern, const char *readable
 	AUTO_FREE char *typed = canonical_parameters(pattern->name);
 	AUTO_FREE char *canonical = canonical_parameters(name);
 
-	return is_read_as(pattern->reading, typed, canonical);
+	return matches_in_mode(pattern->mode, typed, canonical);
 }
 
-static bool parameters_agree(const struct name_pattern *pattern, const char *stem)
+static bool parameters_match(const struct name_pattern *pattern, const char *stem)
 {
 	AUTO_FREE char *full = demangle(stem, DEMANGLE_WITH_PARAMETERS);
 	const char *parameters = find_parameters(full ?: stem);
@@ -352,7 +354,7 @@ static bool parameters_agree(const struct name_pattern *pattern, const char *ste
 
 static bool stem_matches(const struct name_pattern *pattern, const char *stem)
 {
-	bool is_glob = pattern->reading == READ_GLOB;
+	bool is_glob = pattern->mode == NAME_GLOB;
 
 	if (is_glob ? glob__matches(pattern->typed, stem) : streq(pattern->typed, stem))
 		return true;
@@ -365,11 +367,11 @@ static bool stem_matches(const struct name_pattern *pattern, const char *stem)
 	/* Debug information spells out some C++ names, parameters and all, as thunks' names do. */
 	const char *name = readable ?: stem;
 	const char *parameters =
-		!readable || name__role_length(name) ? find_parameters(name) : NULL;
+		!readable || name__special_prefix_length(name) ? find_parameters(name) : NULL;
 	AUTO_FREE char *bare = parameters ? xstrndup(name, parameters - name) : NULL;
 
-	return names_agree(pattern, bare ?: name) &&
-	       (!pattern->parameters || parameters_agree(pattern, stem));
+	return name_matches(pattern, bare ?: name) &&
+	       (!pattern->parameters || parameters_match(pattern, stem));
 }
 
 /* OCaml numbers every function, and Zig each instance of a generic one. The number is optional. */
@@ -383,7 +385,7 @@ static bool matches_unnumbered(const struct name_pattern *pattern, const char *s
 
 enum name_match name_pattern__compare(const struct name_pattern *pattern, const char *symbol)
 {
-	if (pattern->reading != READ_GLOB && !strstr(symbol, pattern->clue))
+	if (pattern->mode != NAME_GLOB && !strstr(symbol, pattern->substring))
 		return MATCH_NONE;
 	if (streq(pattern->typed, symbol))
 		return MATCH_ENTRY;
@@ -398,7 +400,7 @@ enum name_match name_pattern__compare(const struct name_pattern *pattern, const 
 		return name__is_piece(symbol) ? MATCH_PIECE : MATCH_ENTRY;
 	if (matches_unnumbered(pattern, symbol))
 		return MATCH_ENTRY;
-	return pattern->reading == READ_GLOB && stem && glob__matches(pattern->typed, symbol) ?
+	return pattern->mode == NAME_GLOB && stem && glob__matches(pattern->typed, symbol) ?
 		       MATCH_ENTRY :
 		       MATCH_NONE;
 }

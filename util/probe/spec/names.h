@@ -7,20 +7,20 @@
 #include "elf/symtab.h"
 
 /* How a name may be read. Each is tried only if those before it match nothing. */
-enum reading {
-	READ_WHOLE,
-	READ_UNQUALIFIED, /* "method" for ns::Class::method */
-	READ_GLOB,	  /* last, since * and [] are also parts of C++ and Go names */
-	READING_COUNT,
+enum name_mode {
+	NAME_FULL,
+	NAME_UNQUALIFIED, /* "method" for ns::Class::method */
+	NAME_GLOB,	  /* last, since * and [] are also parts of C++ and Go names */
+	NAME_MODE_COUNT,
 };
 
 /* It owns its strings. */
 struct name_pattern {
 	const char *typed;
-	enum reading reading;
+	enum name_mode mode;
 	char *name;	  /* without parameters or needless spaces */
 	char *parameters; /* in a canonical form; NULL if none were typed */
-	char *clue;	  /* what any mangled form of it must contain */
+	char *substring;  /* what any mangled form of it must contain */
 };
 
 #define AUTO_PATTERN GUARD(name_pattern__free)
@@ -40,7 +40,7 @@ static inline enum name_match name_pattern__match(const struct name_pattern *pat
 						  const char *symbol)
 {
 	/* Most names are plain C, and most of those differ at once. */
-	if (pattern->reading == READ_WHOLE && *symbol != '(' && *symbol != '<' &&
+	if (pattern->mode == NAME_FULL && *symbol != '(' && *symbol != '<' &&
 	    !demangle__applies(symbol) &&
 	    (symbol[0] != pattern->typed[0] ||
 	     (symbol[0] && pattern->typed[1] && symbol[1] != pattern->typed[1])))
@@ -52,7 +52,7 @@ static inline enum name_match name_pattern__match(const struct name_pattern *pat
 size_t name__stem_length(const char *symbol);
 bool name__is_piece(const char *symbol);
 /* The length of the words, such as "virtual thunk to ", that start a C++ helper's name; or 0. */
-size_t name__role_length(const char *name);
+size_t name__special_prefix_length(const char *name);
 /* The name as a user would write it, which the caller frees. */
 char *name__readable(const char *symbol, bool with_parameters);
 /* Appends a legal identifier of at most @longest characters, plus one, that resembles @name. */

@@ -67,7 +67,7 @@ static bool ends_name(const char *at, char previous)
 static struct error *take_name(struct probe_spec *spec, const char **rest, const char **name)
 {
 	AUTO_BUF struct buf text = {};
-	const char *at = *rest + name__role_length(*rest);
+	const char *at = *rest + name__special_prefix_length(*rest);
 	char previous = '\0';
 	int depth = 0;
 
@@ -312,7 +312,7 @@ static struct error *take_event_name(struct probe_spec *spec, const char **rest)
 	/* sdt_PROVIDER:NAME is the marker itself, and may be a glob. */
 	if (*at == ':' && starts_with(name, "sdt_") && !isdigit((u8)at[1]) &&
 	    at[strcspn(at, "=" SPACES)] != '=') {
-		spec->canned = name;
+		spec->cached_name = name;
 		return NULL;
 	}
 	if (*at == ':' && at[1] && !isdigit((u8)at[1]) && !isspace((u8)at[1])) {
@@ -434,17 +434,18 @@ static struct error *parse(struct probe_spec *spec, const char *text, bool is_ra
 
 	if (!is_range)
 		TRY(take_event_name(spec, &rest));
-	if (spec->canned || (*rest == '%' && !is_range && !is_word_at(rest + 1, "return"))) {
+	if (spec->cached_name || (*rest == '%' && !is_range && !is_word_at(rest + 1, "return"))) {
 		spec->point = take_text(spec, &rest, length_until(rest, SPACES));
-		spec->canned = spec->point + (*spec->point == '%');
-		TRY(pattern__check(spec->canned));
+		spec->cached_name = spec->point + (*spec->point == '%');
+		TRY(pattern__check(spec->cached_name));
 	} else {
 		TRY(take_point(spec, &rest, is_range));
 	}
 	/* This is how perf lists a marker, and so how scripts name one. */
 	if (spec->group && starts_with(spec->group, "sdt_") && spec->function &&
 	    streq(spec->point, spec->function))
-		spec->canned = arena__printf(&spec->arena, "%s:%s", spec->group, spec->function);
+		spec->cached_name =
+			arena__printf(&spec->arena, "%s:%s", spec->group, spec->function);
 	if (is_range && *rest)
 		return error__new("unexpected '%s'", rest);
 	for (char *words = join_assignments(arena__strdup(&spec->arena, rest)), *word;

@@ -24,12 +24,12 @@ struct probe_spec {
 	const char *point;	   /* the part that says where */
 	const char *group, *event; /* either may be NULL */
 
-	const char *canned;   /* the GROUP:EVENT, or the EVENT, of a marker or a cached probe */
-	const char *function; /* NULL for FILE:LINE */
-	const char *file;     /* what follows an @, which may also be a symbol's version */
-	const char *pattern;  /* of a source line */
-	bool has_line;	      /* from the start of ->function if there is one */
-	u64 line, last_line;  /* the last is for -L; 0 if it was not given */
+	const char *cached_name; /* the GROUP:EVENT, or the EVENT, of a marker or a cached probe */
+	const char *function;	 /* NULL for FILE:LINE */
+	const char *file;	 /* what follows an @, which may also be a symbol's version */
+	const char *pattern;	 /* of a source line */
+	bool has_line;		 /* from the start of ->function if there is one */
+	u64 line, last_line;	 /* the last is for -L; 0 if it was not given */
 	u64 offset;
 	bool is_return;
 

@@ -27,7 +27,7 @@ static const struct kernel_types *types_of(const struct type *type)
 	return (const struct kernel_types *)(uintptr_t)type->handle[HANDLE_TYPES];
 }
 
-static const struct btf_type *peel(const struct btf *btf, u32 id)
+static const struct btf_type *skip_mods_and_typedefs(const struct btf *btf, u32 id)
 {
 	const struct btf_type *found = btf__type_by_id(btf, id);
 
@@ -40,7 +40,7 @@ static struct type make_type(const struct kernel_types *types, const struct btf 
 {
 	struct type type = { TYPE_OTHER, .reader = &reader,
 			     .handle = { (uintptr_t)types, (uintptr_t)btf, id } };
-	const struct btf_type *found = peel(btf, id);
+	const struct btf_type *found = skip_mods_and_typedefs(btf, id);
 	s64 size = btf__resolve_size(btf, id);
 
 	type.size = max(size, 0);
@@ -65,7 +65,8 @@ static struct type make_type(const struct kernel_types *types, const struct btf 
 
 static struct type inner(const struct type *type)
 {
-	const struct btf_type *found = peel(btf_of(type), type->handle[HANDLE_ID]);
+	const struct btf_type *found =
+		skip_mods_and_typedefs(btf_of(type), type->handle[HANDLE_ID]);
 
 	return make_type(types_of(type), btf_of(type),
 			 btf_is_array(found) ? btf_array(found)->type : found->type);
@@ -75,7 +76,7 @@ static void members(const struct type *type, member_vec *out)
 {
 	const struct kernel_types *types = types_of(type);
 	const struct btf *btf = btf_of(type);
-	const struct btf_type *found = peel(btf, type->handle[HANDLE_ID]);
+	const struct btf_type *found = skip_mods_and_typedefs(btf, type->handle[HANDLE_ID]);
 
 	/* A declaration, or a module's outline of a kernel type, is looked up by its name. */
 	if (!btf_is_composite(found) || !btf_vlen(found)) {
@@ -96,7 +97,7 @@ static void members(const struct type *type, member_vec *out)
 	for (u32 i = 0; i < btf_vlen(found); i++) {
 		const struct btf_member *member = btf_members(found) + i;
 		const char *name = btf__name_by_offset(btf, member->name_off);
-		const struct btf_type *base = peel(btf, member->type);
+		const struct btf_type *base = skip_mods_and_typedefs(btf, member->type);
 		struct member *added = vec__push(out, { name && *name ? name : NULL,
 							make_type(types, btf, member->type),
 							btf_member_bit_offset(found, i),
@@ -181,10 +182,11 @@ void kernel_types__load_module(struct kernel_types *types, const char *module, b
 bool kernel_types__function(const struct kernel_types *types, const char *name,
 			    variable_vec *parameters, struct type *result)
 {
-	const struct btf *btf = types->own, *below = btf ? btf__base_btf(btf) : NULL;
+	const struct btf *btf = types->own, *base_btf = btf ? btf__base_btf(btf) : NULL;
 
 	/* The kernel proper may have a namesake, so a module's search starts after it. */
-	for (u32 id = below ? btf__type_cnt(below) : 1; btf && id < btf__type_cnt(btf); id++) {
+	for (u32 id = base_btf ? btf__type_cnt(base_btf) : 1; btf && id < btf__type_cnt(btf);
+	     id++) {
 		const struct btf_type *function = btf__type_by_id(btf, id);
 
 		if (!btf_is_func(function) ||

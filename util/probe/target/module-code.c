@@ -6,7 +6,7 @@
 #include "sys/kernel.h"
 
 /* On arm64 the room for ftrace may start this many bytes before its function. */
-#define PATCH_LEAD 8
+#define PATCH_AREA_BEFORE_ENTRY 8
 
 static const char *section_at(const struct elf_file *file, u64 address)
 {
@@ -25,8 +25,8 @@ bool module_code__is_freed(const struct probe_target *target, u64 address)
 }
 
 /* Whether the first member of any entry of a table points into the @size bytes at @start. */
-static bool table_names(const struct elf_file *file, const char *table, u64 entry_size, u64 start,
-			u64 size)
+static bool table_points_into(const struct elf_file *file, const char *table, u64 entry_size,
+			      u64 start, u64 size)
 {
 	AUTO_VEC relocation_vec relocations = {};
 	GElf_Shdr header;
@@ -48,10 +48,10 @@ static bool has_ftrace_call(const struct probe_target *target, const struct raw_
 	u64 size = probe_target__size_of(target, function);
 
 	/* On x86 the second table lists the padding that every function has. */
-	return table_names(file, "__mcount_loc", 1, function->address, size) ||
+	return table_points_into(file, "__mcount_loc", 1, function->address, size) ||
 	       (file->header.e_machine != EM_X86_64 &&
-		table_names(file, "__patchable_function_entries", 1, function->address - PATCH_LEAD,
-			    size));
+		table_points_into(file, "__patchable_function_entries", 1,
+				  function->address - PATCH_AREA_BEFORE_ENTRY, size));
 }
 
 /* A piece such as NAME.cold has no call of ftrace, and the kernel goes by NAME's. */
@@ -65,13 +65,13 @@ static bool is_notrace(const struct probe_target *target, const struct raw_symbo
 	       kernel__refuses_notrace();
 }
 
-static const char *function_obstacle(const struct probe_target *target,
-				     const struct raw_symbol *function)
+static const char *function_refusal_reason(const struct probe_target *target,
+					   const struct raw_symbol *function)
 {
 	const char *section = section_at(target->binary, function->address);
 
 	if (streq(section, ".kprobes.text") || streq(section, ".noinstr.text") ||
-	    table_names(target->binary, "_kprobe_blacklist", 1, function->address, 1))
+	    table_points_into(target->binary, "_kprobe_blacklist", 1, function->address, 1))
 		return "the module puts it on the kprobe blacklist, with NOKPROBE_SYMBOL, __kprobes or noinstr";
 	if (!is_notrace(target, function))
 		return NULL;
@@ -81,7 +81,7 @@ static const char *function_obstacle(const struct probe_target *target,
 	return "it is a notrace function, or its file was built without ftrace. Probe its callers";
 }
 
-const char *module_code__obstacle(const struct probe_target *target, u64 address)
+const char *module_code__refusal_reason(const struct probe_target *target, u64 address)
 {
 	const struct elf_file *file = target->binary;
 
@@ -89,15 +89,15 @@ const char *module_code__obstacle(const struct probe_target *target, u64 address
 		return NULL;
 
 	const struct raw_symbol *function = probe_target__function_at(target, address);
-	const char *obstacle = function ? function_obstacle(target, function) : NULL;
+	const char *reason = function ? function_refusal_reason(target, function) : NULL;
 
-	if (obstacle)
-		return obstacle;
-	if (table_names(file, "__jump_table", 16, address, 1) ||
-	    table_names(file, ".static_call_sites", 8, address, 1))
+	if (reason)
+		return reason;
+	if (table_points_into(file, "__jump_table", 16, address, 1) ||
+	    table_points_into(file, ".static_call_sites", 8, address, 1))
 		return "the kernel patches the instruction there, for a static branch or call such as "
 		       "that of pr_debug() or a tracepoint. Probe a line near it";
-	if (table_names(file, "__bug_table", 1, address, 1))
+	if (table_points_into(file, "__bug_table", 1, address, 1))
 		return "the instruction there is the trap of a BUG() or WARN(). Probe a line near it";
 	return NULL;
 }

@@ -11,4 +11,4 @@
 bool module_code__is_freed(const struct probe_target *target, u64 address);
 /* Why the kernel will refuse a probe there, as a constant; NULL if it will not, or for no module.
  */
-const char *module_code__obstacle(const struct probe_target *target, u64 address);
+const char *module_code__refusal_reason(const struct probe_target *target, u64 address);

@@ -127,8 +127,8 @@ static void name_uses__free(struct name_uses *uses)
 }
 
 /* The best symbol that leads into this module, and lies at a fixed distance from @variable. */
-static const struct raw_symbol *find_anchor(struct probe_target *target, u64 variable,
-					    size_t section)
+static const struct raw_symbol *find_base_symbol(struct probe_target *target, u64 variable,
+						 size_t section)
 {
 	GUARD(name_uses__free) struct name_uses uses = {};
 	const struct raw_symbol *best = NULL;
@@ -151,8 +151,8 @@ static const struct raw_symbol *find_anchor(struct probe_target *target, u64 var
 	return best;
 }
 
-struct error *module_data__spell(struct probe_target *target, u64 variable, s64 offset,
-				 struct buf *out)
+struct error *module_data__format_fetch(struct probe_target *target, u64 variable, s64 offset,
+					struct buf *out)
 {
 	const struct elf_file *file = target->binary;
 	size_t section = elf_file__section_of(file, variable);
@@ -166,11 +166,12 @@ struct error *module_data__spell(struct probe_target *target, u64 variable, s64 
 		return error__coded(ENOTSUP,
 				    "is __initdata, which was freed once the module had loaded");
 
-	const struct raw_symbol *anchor = find_anchor(target, variable, section);
+	const struct raw_symbol *base_symbol = find_base_symbol(target, variable, section);
 
-	if (anchor && section_distance(file, anchor->section, section, &distance)) {
-		distance -= anchor->address - elf_file__section_address(file, anchor->section);
-		buf__printf(out, "@%s%+" PRId64, anchor->name, (s64)(distance + inside));
+	if (base_symbol && section_distance(file, base_symbol->section, section, &distance)) {
+		distance -= base_symbol->address -
+			    elf_file__section_address(file, base_symbol->section);
+		buf__printf(out, "@%s%+" PRId64, base_symbol->name, (s64)(distance + inside));
 		return NULL;
 	}
 
@@ -184,8 +185,8 @@ struct error *module_data__spell(struct probe_target *target, u64 variable, s64 
 	return NULL;
 }
 
-struct error *module_data__spell_import(struct probe_target *target, const char *name, s64 offset,
-					struct buf *out)
+struct error *module_data__format_import(struct probe_target *target, const char *name, s64 offset,
+					 struct buf *out)
 {
 	const raw_symbol_vec *symbols = &probe_target__kallsyms(target)->symbols;
 	const struct raw_symbol *exported = NULL, *text = kallsyms__find(symbols, "_text");

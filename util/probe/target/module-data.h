@@ -9,11 +9,11 @@
 #include "probe/target/target.h"
 
 /* Appends a load from @offset bytes after the module's address @variable. */
-struct error *module_data__spell(struct probe_target *target, u64 variable, s64 offset,
-				 struct buf *out);
-/* The same for a variable that the module imports. */
-struct error *module_data__spell_import(struct probe_target *target, const char *name, s64 offset,
+struct error *module_data__format_fetch(struct probe_target *target, u64 variable, s64 offset,
 					struct buf *out);
+/* The same for a variable that the module imports. */
+struct error *module_data__format_import(struct probe_target *target, const char *name, s64 offset,
+					 struct buf *out);
 
 /* Whether a probe's @arguments hold an address that is good for one load of its module only. */
 bool module_data__is_by_address(const char *arguments);

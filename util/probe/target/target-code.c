@@ -168,7 +168,7 @@ bool target_code__is_c_library(const struct probe_target *target)
 	       probe_target__count_named(target, "gnu_get_libc_version");
 }
 
-unsigned int target_code__own_behaviour(const struct target_code *code, const char *name)
+unsigned int target_code__local_behaviour(const struct target_code *code, const char *name)
 {
 	unsigned int known = library_function__find(name);
 	unsigned int risks = known & (CALL_UNWINDS | CALL_EXITS | CALL_READS_RETURN_ADDRESS);
@@ -182,10 +182,10 @@ unsigned int target_code__call_behaviour(const struct target_code *code,
 					 const struct instruction *call)
 {
 	return call->import ? library_function__find(call->import) :
-			      target_code__own_behaviour(code, target_code__callee(code, call));
+			      target_code__local_behaviour(code, target_code__callee(code, call));
 }
 
-static bool has_way_out(struct target_code *code, u64 address)
+static bool can_return(struct target_code *code, u64 address)
 {
 	AUTO_CODE struct code callee = { .skips_effects = true };
 
@@ -211,7 +211,7 @@ bool target_code__call_returns(struct target_code *code, const struct instructio
 	if (!call->target || code->target->kind != BINARY_USER)
 		return true;
 	if (!hashmap__get(&code->returns, call->target))
-		hashmap__set(&code->returns, call->target, 1 + has_way_out(code, call->target));
+		hashmap__set(&code->returns, call->target, 1 + can_return(code, call->target));
 	return hashmap__get(&code->returns, call->target) - 1;
 }
 

@@ -38,7 +38,7 @@ u64 target_code__read_address(struct target_code *code, u64 address);
 /* The name of what a call or a jump leads to, or NULL. */
 const char *target_code__callee(const struct target_code *code, const struct instruction *call);
 /* As library_function__find(), for a function of the file itself, which may be a mere namesake. */
-unsigned int target_code__own_behaviour(const struct target_code *code, const char *name);
+unsigned int target_code__local_behaviour(const struct target_code *code, const char *name);
 unsigned int target_code__call_behaviour(const struct target_code *code,
 					 const struct instruction *call);
 bool target_code__is_c_library(const struct probe_target *target);

@@ -9,7 +9,7 @@
 #include "base/suggest.h"
 #include "data/format.h"
 #include "elf/module.h"
-#include "probe/target/mapped-file.h"
+#include "probe/target/running-file.h"
 #include "sys/kernel.h"
 #include "sys/namespace.h"
 
@@ -37,7 +37,8 @@ static struct error *open_file(struct probe_target *target, const char *path, in
 	TRY(namespace__locate(namespace_pid, path, pids, &names));
 	target->title = target->path = arena__strdup(&target->arena, names.inner);
 	target->access_path = arena__strdup(&target->arena, names.outer);
-	TRY(pids ? mapped__find(pids, target->path, &target->arena, &target->access_path) : NULL);
+	TRY(pids ? running_file__find(pids, target->path, &target->arena, &target->access_path) :
+		   NULL);
 	TRY(elf_file__open(namespace_pid || !streq(target->access_path, names.outer) ?
 				   target->access_path :
 				   path,
@@ -63,7 +64,7 @@ static struct error *open_link(struct probe_target *target, const char *link, in
 
 	TRY(elf_file__open(link, &target->binary));
 	target->access_path = arena__printf(arena, "%s%s%s", folder ?: "", folder ? "/" : "", link);
-	target->title = target->path = mapped__name(link, arena) ?: target->access_path;
+	target->title = target->path = running_file__name(link, arena) ?: target->access_path;
 	target->id = target->binary->build_id;
 
 	const char *root = arena__printf(arena, "/proc/%d/root", owner);
@@ -228,9 +229,9 @@ struct error *probe_target__open(struct probe_target *target, const struct probe
 	vec__reserve(&target->function_starts, target->symbols.len);
 	vec__for_each(symbol, &target->symbols)
 		vec__push(&target->function_starts, is_function(symbol) ? symbol->address : 0);
-	target->anchor = kallsyms__find(&target->symbols, "_text") ?:
-				 kallsyms__find(&target->symbols, "_stext");
-	return target->anchor ?
+	target->base_symbol = kallsyms__find(&target->symbols, "_text") ?:
+				      kallsyms__find(&target->symbols, "_stext");
+	return target->base_symbol ?
 		       NULL :
 		       error__new("%s is not a kernel: it has no symbol _text", target->title);
 }

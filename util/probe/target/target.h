@@ -30,9 +30,9 @@ struct probe_target {
 	bool is_live;			       /* the symbols are the running kernel's own list */
 	/* Sorted, except a kernel's: that would take longer than a look-up. */
 	raw_symbol_vec symbols;
-	const struct raw_symbol *anchor; /* from which the kernel's addresses are measured */
-	u64_vec function_starts;	 /* a kernel's, by symbol, or 0; quick to search */
-	raw_symbol_vec stubs;		 /* see probe_target__stubs() */
+	const struct raw_symbol *base_symbol; /* from which the kernel's addresses are measured */
+	u64_vec function_starts;	      /* a kernel's, by symbol, or 0; quick to search */
+	raw_symbol_vec stubs;		      /* see probe_target__stubs() */
 	bool has_stubs;
 	const struct arch *arch;   /* NULL if kperf has no tables for it */
 	struct debug debug;	   /* see probe_target__index() */

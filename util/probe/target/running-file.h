@@ -9,11 +9,11 @@
  * opens it from here, if it still exists. Where they map an earlier file of that name, *@access
  * becomes a link under /proc to that file. It is an error if they map more than one.
  */
-struct error *mapped__find(const int_vec *pids, const char *path, struct arena *arena,
-			   const char **access);
+struct error *running_file__find(const int_vec *pids, const char *path, struct arena *arena,
+				 const char **access);
 /* A link to the file with this inode, if any process still runs it, or NULL. */
-const char *mapped__find_inode(u64 device, u64 inode, struct arena *arena);
+const char *running_file__find_inode(u64 device, u64 inode, struct arena *arena);
 /* A path that opens the file of a mapping, in @arena. */
-const char *mapped__path(int pid, const struct proc_mapping *mapping, struct arena *arena);
+const char *running_file__path(int pid, const struct proc_mapping *mapping, struct arena *arena);
 /* The name that the file behind a link under /proc has or had, in @arena, or NULL. */
-const char *mapped__name(const char *link, struct arena *arena);
+const char *running_file__name(const char *link, struct arena *arena);

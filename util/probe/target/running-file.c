@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "probe/target/mapped-file.h"
+#include "probe/target/running-file.h"
 
 #include <fcntl.h>
 #include <sys/mman.h>
@@ -9,13 +9,13 @@
 #define DELETED " (deleted)"
 #define COMM_MAX 15
 
-struct mapped_search {
+struct file_search {
 	const char *path, *access;
 	struct arena *arena;
 	const char *found; /* opens the file that is mapped under that name */
 	int found_in;
-	const char *relative, *relative_link; /* what looks like an earlier version, renamed */
-	int relative_in;
+	const char *renamed, *renamed_link; /* what looks like an earlier version, renamed */
+	int renamed_in;
 };
 
 static const char *without_deleted(const char *name, struct arena *arena)
@@ -24,7 +24,7 @@ static const char *without_deleted(const char *name, struct arena *arena)
 			   strlen(name) - (ends_with(name, DELETED) ? strlen(DELETED) : 0));
 }
 
-const char *mapped__name(const char *link, struct arena *arena)
+const char *running_file__name(const char *link, struct arena *arena)
 {
 	AUTO_CLOSE int fd = open(link, O_PATH | O_CLOEXEC);
 	AUTO_FREE char *name =
@@ -47,7 +47,7 @@ static const char *link_to(int pid, const struct proc_mapping *mapping, struct a
 		       link;
 }
 
-const char *mapped__path(int pid, const struct proc_mapping *mapping, struct arena *arena)
+const char *running_file__path(int pid, const struct proc_mapping *mapping, struct arena *arena)
 {
 	pid = procfs__live_thread(pid);
 	return ends_with(mapping->path, DELETED) ?
@@ -66,7 +66,7 @@ static bool is_other_version(const char *path, const char *name, int pid, const 
 	return comm && strncmp(comm, base, COMM_MAX) == 0 && starts_with(path__base(name), base);
 }
 
-static struct error *consider(struct mapped_search *search, int pid,
+static struct error *consider(struct file_search *search, int pid,
 			      const struct proc_mapping *mapping)
 {
 	const char *name = without_deleted(mapping->path, search->arena);
@@ -76,9 +76,9 @@ static struct error *consider(struct mapped_search *search, int pid,
 		link = search->access;
 	} else if (!streq(name, search->path)) {
 		if (is_other_version(search->path, name, pid, link)) {
-			search->relative = name;
-			search->relative_link = link;
-			search->relative_in = pid;
+			search->renamed = name;
+			search->renamed_link = link;
+			search->renamed_in = pid;
 		}
 		return NULL;
 	} else if (!file__exists(link)) {
@@ -98,10 +98,10 @@ static struct error *consider(struct mapped_search *search, int pid,
 	return NULL;
 }
 
-struct error *mapped__find(const int_vec *pids, const char *path, struct arena *arena,
-			   const char **access)
+struct error *running_file__find(const int_vec *pids, const char *path, struct arena *arena,
+				 const char **access)
 {
-	struct mapped_search search = { path, *access, .arena = arena };
+	struct file_search search = { path, *access, .arena = arena };
 
 	vec__for_each(pid, pids) {
 		AUTO_VEC proc_mapping_vec mappings = {};
@@ -111,10 +111,10 @@ struct error *mapped__find(const int_vec *pids, const char *path, struct arena *
 			if (mapping->protection & PROT_EXEC && *mapping->path == '/')
 				TRY(consider(&search, *pid, mapping));
 	}
-	if (!search.found && search.relative)
+	if (!search.found && search.renamed)
 		return error__new(
 			"process %d does not run %s but %s, which is another file. Probe that with -x %s.",
-			search.relative_in, path, search.relative, search.relative_link);
+			search.renamed_in, path, search.renamed, search.renamed_link);
 	*access = search.found ?: *access;
 	return NULL;
 }
@@ -140,7 +140,7 @@ static const char *find_inode_in(int pid, u64 device, u64 inode, struct arena *a
 	return NULL;
 }
 
-const char *mapped__find_inode(u64 device, u64 inode, struct arena *arena)
+const char *running_file__find_inode(u64 device, u64 inode, struct arena *arena)
 {
 	AUTO_VEC int_vec pids = {};
 	const char *link = NULL;
