@@ -24,7 +24,7 @@ struct assembler {
 	struct kallsyms kallsyms; /* read for a kprobe's global; the caller frees it */
 };
 
-/* How a value is read, from the type after the colon. */
+/* The size and the bits of a value, from the type after the colon. */
 struct value_layout {
 	u32 size; /* 0 for a string or an array, of which the address is taken */
 	u32 bit_offset, bit_size;

@@ -19,7 +19,7 @@ static unsigned long version_code(const char *release)
 	return major << 16 | minor << 8 | min(patch, 255);
 }
 
-/* Words are parted by white space, except inside quotes. Nothing else is special. */
+/* Words are separated by white space, except inside quotes. Nothing else is special. */
 static void add_words(const char *text, struct arena *arena, string_vec *words)
 {
 	while (*(text += strspn(text, " \t\r\n"))) {

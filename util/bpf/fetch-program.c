@@ -62,7 +62,7 @@ static void finish(struct generator *gen, bool keeps_hit)
 	emit(gen, BPF_JMP | BPF_EXIT, 0, 0, 0, 0);
 }
 
-/* A jump forwards, to where it is then given to land(). */
+/* Emits a forward jump, whose target patch_jump() sets. */
 static size_t jump_if(struct generator *gen, u8 left, u8 relation, s32 right)
 {
 	emit(gen, BPF_JMP | relation, left, 0, 0, right);
@@ -104,7 +104,7 @@ static void write_bytes(struct generator *gen, u32 offset, u32 size)
 	write_piece(gen);
 }
 
-/* What is behind a pointer that could not be read is not there either. */
+/* If a pointer on the way could not be read, the value is 0. */
 static void zero_on_error(struct generator *gen)
 {
 	size_t was_read = jump_if(gen, ERROR, BPF_JEQ, 0);
@@ -121,7 +121,7 @@ static void copy(struct generator *gen, s32 helper, u32 from, u32 size)
 	call(gen, helper);
 }
 
-/* The helper for strings does not wait for a page, so a byte of the page is copied first. */
+/* bpf_probe_read_user_str() does not fault a page in, so bpf_copy_from_user() touches it first. */
 static void read_string_piece(struct generator *gen)
 {
 	copy(gen, BPF_FUNC_copy_from_user, 0, 1);
@@ -196,7 +196,7 @@ static struct error *find_address(struct generator *gen, const char *fetch)
 	return assembler__evaluate(&gen->assembler, fetch, 0);
 }
 
-/* A pointer and the place of a string in a sample both take 4 bytes. */
+/* A pointer and the __data_loc of a string both take 4 bytes. */
 static struct error *add_strings(struct generator *gen, const char *fetch, u32 offset, u32 count)
 {
 	for (u32 at = 0; at < count * sizeof(u32); at += sizeof(u32)) {
@@ -263,8 +263,7 @@ static void start(struct generator *gen)
 	emit(gen, BPF_ST | BPF_MEM | BPF_DW, BPF_REG_10, 0, SLOT(offset), 0);
 }
 
-/* Of a site's address, the program can know only what does not depend on where the file is mapped.
- */
+/* Only a site's offset in its page is independent of where the file is mapped. */
 static s32 place_in_page(const struct probe_def *site)
 {
 	return (s32)(strtoull(site->location, NULL, 16) & IN_PAGE);

@@ -11,7 +11,7 @@
 enum piece_kind {
 	PIECE_BYTES,
 	PIECE_STRING,		/* with its terminator; empty if it cannot be read */
-	PIECE_STRING_CONTINUED, /* the same, going on from the last piece */
+	PIECE_STRING_CONTINUED, /* the same, continuing the previous piece */
 };
 
 /* A record of the ring. The pieces of one hit have the same first three members. */

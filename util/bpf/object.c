@@ -155,7 +155,7 @@ static struct error *rejection(const struct object *object, const char *program,
 			  text__trim(buf__string(&libbpf_warnings)));
 }
 
-/* A copy of BTF's records about functions or lines, which start with an instruction's number. */
+/* Copies func_info or line_info records, and adds @by to their instruction offsets. */
 static const void *shift_records(struct arena *arena, const void *records, u32 count, u32 size,
 				 u32 by)
 {

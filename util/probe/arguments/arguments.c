@@ -8,7 +8,7 @@
 #include "probe/arguments/fields.h"
 #include "probe/arguments/short-pointers.h"
 
-/* How one argument of the spec has fared over the sites. */
+/* The failures of one argument of the spec, over all sites. */
 struct outcome {
 	struct error *failure; /* the first */
 	size_t failures;
@@ -22,7 +22,7 @@ struct resolver {
 	struct arena *arena;
 	struct outcome *outcomes; /* by argument */
 	struct intern_table warned;
-	struct intern_table locals; /* that $params and $vars have found in this family */
+	struct intern_table locals; /* that $params and $vars have found in this probe point */
 	u32_vec sites_with;	    /* for each of those, how many sites can read it */
 	size_t sites_needed;	    /* for a local to be taken; 0 while they are being counted */
 
@@ -113,7 +113,7 @@ static struct error *add_local(struct resolver *resolver, const char *name)
 	return NULL;
 }
 
-/* $params and $vars: whatever can be read, and a word about the rest. */
+/* $params and $vars: adds whatever can be read, and warns about the rest. */
 static struct error *add_all(struct resolver *resolver, const struct probe_argument *argument,
 			     bool only_parameters)
 {

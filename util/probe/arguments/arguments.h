@@ -6,9 +6,9 @@
 
 /*
  * Sets each site's ->arguments, in @arena. This moves a site if its values are in place only a
- * little later. The sites of one event must have the same fields, so a value that only some of a
- * family have is a flaw, unless the options allow for it.
+ * little later. The sites of one event must have the same fields, so a probe point is rejected if
+ * only some of its sites have a value, unless the options allow that.
  */
 struct error *arguments__resolve(struct site_finder *finder, site_vec *sites, struct arena *arena);
-/* The names and types in such a text, in @arena. */
+/* The names and types in a site's ->arguments, in @arena. */
 const char *arguments__signature(const char *arguments, struct arena *arena);

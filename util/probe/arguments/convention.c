@@ -66,7 +66,7 @@ static struct store find_store(struct entry *entry, const struct variable *param
 	return stores__find(entry->arch, &entry->code, scope__address(entry->body), &slot, size);
 }
 
-/* Such a home looks like an argument on the stack, but is filled by the function. */
+/* A slot in the shadow space looks like a stack argument, but is written by the function itself. */
 static bool is_in_shadow_space(const struct variables *variables, const struct variable *parameter,
 			       const struct place *place)
 {
@@ -101,7 +101,10 @@ static int registers_for(const struct variables *variables, const struct type *t
 		return type->size <= 8 && !type->is_special_float ? 0 : -1;
 	if (type->kind != TYPE_STRUCT)
 		return type->size && type->size <= 8 && type->kind != TYPE_ARRAY ? 1 : -1;
-	/* The kernel has no floating point, which is all that keeps a small struct out of them. */
+	/*
+	 * Only floating-point members keep a small struct out of those registers, and the kernel
+	 * has none.
+	 */
 	return type->size && type->size <= 16 &&
 			       (!variables->scope ||
 				(scope__passes_as_integers(variables->scope, type) &&
@@ -199,7 +202,7 @@ static bool has_c_convention(struct entry *entry)
 	       shows_convention(entry);
 }
 
-/* A compiler that drops a parameter of a private function renumbers the others. */
+/* A compiler that drops a parameter of a static function renumbers the others. */
 static bool keeps_parameters(const struct variables *variables)
 {
 	struct place place;
@@ -220,8 +223,8 @@ static bool keeps_parameters(const struct variables *variables)
 }
 
 /*
- * Whether the first store to a home is the value that was passed, wherever it is. Optimised code
- * may store only a new value, and a large struct may be copied by a call. Zig allows no new value.
+ * Whether the first store to a stack slot is the value that was passed. Optimised code may store
+ * only a new value, and a large struct may be copied by a call. In Zig, parameters are immutable.
  */
 static bool is_stored_first(const struct entry *entry, const struct variable *parameter)
 {

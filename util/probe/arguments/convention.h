@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * Where a parameter is before the prologue has stored it in its home, which is all that the debug
- * information may give. The code shows that, or else the calling convention if that is sure.
+ * Where a parameter is before the prologue has spilled it to its stack slot, which may be the only
+ * location that DWARF gives. The prologue's code shows that, or else the calling convention.
  */
 #pragma once
 
@@ -10,7 +10,7 @@
 /* For a kernel function at its entry. Returns false if the types do not tell. */
 bool convention__place(const struct variables *variables, const struct variable *parameter,
 		       u64 offset, struct place *place);
-/* As scope__locate(), but it never gives a home that is still empty. */
+/* As scope__locate(), but it never gives a stack slot that has not been written yet. */
 struct error *convention__locate(const struct variables *variables,
 				 const struct variable *parameter, u64 offset, u64 size,
 				 struct place *place);

@@ -24,8 +24,7 @@ struct value {
 	struct place place;
 	struct type type;
 	u32 bit_offset, bit_size;
-	bool may_be_flexible; /* nothing is declared after it, in an object that a pointer leads to
-			       */
+	bool may_be_flexible; /* it is the last member of an object behind a pointer */
 	const char *name;
 	struct place pointers[PLACE_MAX_LOADS + 1]; /* that have been followed */
 	u32 pointer_count;
@@ -448,7 +447,7 @@ static struct error *finish_text(struct value *value, const char *cast, struct a
 	return finish_bits(value, arena, fetch);
 }
 
-/* Also adapts the place to a site that has moved on from the entry. */
+/* Also adapts the place to a site that short_pointers__advance() has moved. */
 static struct error *finish_place(const struct value *value, struct place *place, const char *type)
 {
 	if (value->variables->site->is_advanced &&

@@ -12,14 +12,14 @@ struct fetch {
 	const char *name;   /* NULL to let the kernel number it */
 	const char *raw;    /* the kernel's own syntax, in place of all below */
 	struct place place; /* for a string or an array, that of its first element */
-	const char *type;   /* as tracefs spells it */
+	const char *type;   /* in the syntax of tracefs */
 	u32 size;	    /* of what is loaded; 0 for a string or an array */
 	u32 bit_offset, bit_size;
 	bool is_signed, in_user_space;
 	enum field_tag_kind tag; /* what the bits are, if the type cannot say */
 	u32 tag_number;
 	struct place high_half;	      /* with TAG_HIGH_HALF, ->place has only the low one */
-	u32 text_size;		      /* of a char array in memory, which has no one type */
+	u32 text_size;		      /* of a char array in memory, which takes several fields */
 	const struct place *pointers; /* that lead to it */
 	u32 pointer_count;
 };

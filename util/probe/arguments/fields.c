@@ -56,7 +56,8 @@ static struct error *add_field(struct field_writer *writer, const struct fetch *
 	return NULL;
 }
 
-/* A number that cannot be read shows as 0 or as an earlier hit's, so a reader checks the pointers.
+/*
+ * A number that cannot be read shows as 0 or as an earlier hit's, so a reader checks the pointers.
  */
 static struct error *add_pointers(struct field_writer *writer, const struct fetch *fetch)
 {

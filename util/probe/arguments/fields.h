@@ -5,8 +5,8 @@
 #include "probe/arguments/fetch.h"
 
 /*
- * This stands before a fetch that the kernel cannot make, since it would load 8 bytes for a pointer
- * of 4. The kernel only reserves the field, and bpf/fetch-program.h reads the value.
+ * Marks a fetch that the kernel cannot make, since it would load 8 bytes for a 4-byte pointer. The
+ * kernel only reserves the field, and bpf/fetch-program.h reads the value.
  */
 #define DEFERRED_FETCH '!'
 

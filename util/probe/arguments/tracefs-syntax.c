@@ -20,7 +20,7 @@ static struct error *locate_in_program(const struct probe_target *target, const 
 	return NULL;
 }
 
-/* Without addresses, all there is to go by is a name that only one function has. */
+/* When kptr_restrict hides the addresses, only a unique name can identify a function. */
 static struct error *locate_by_name(const struct probe_target *target, const struct site *site,
 				    struct buf *out)
 {
@@ -34,7 +34,7 @@ static struct error *locate_by_name(const struct probe_target *target, const str
 	return NULL;
 }
 
-/* The kernel refuses a name that several functions have, but takes an offset from its start. */
+/* The kernel refuses a name that several functions have, but takes an offset from _text. */
 static struct error *locate_in_kernel(struct probe_target *target, const struct site *site,
 				      struct buf *out)
 {
@@ -132,7 +132,10 @@ static struct error *add_address(struct probe_target *target, const struct site 
 		buf__printf(out, "@%s%+" PRId64, target->base_symbol->name,
 			    (s64)(place->number - target->base_symbol->address) + offset);
 	} else {
-		/* The kernel counts as if the whole file were mapped as the probed code is. */
+		/*
+		 * The kernel resolves @+OFFSET as if the whole file were mapped like the probed
+		 * segment.
+		 */
 		elf_file__address_to_offset(target->binary, site->address, &site_offset);
 		buf__printf(out, "@+%" PRId64,
 			    (s64)(place->number - site->address + site_offset) + offset);

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Spells an address of the target so that the kernel finds it, wherever the code is loaded. */
+/*
+ * Formats locations and fetches for kprobe_events and uprobe_events, so that they hold wherever the
+ * code is loaded.
+ */
 #pragma once
 
 #include "probe/arguments/fetch.h"

@@ -7,8 +7,8 @@
 #include "probe/flow/result-use.h"
 
 /*
- * A compiler drops the result of a private function if no caller uses it. At best it records that
- * the signature has changed somehow, and LLVM often not even that, so the code has to tell.
+ * A compiler drops the result of a static function if no caller uses it. At best it records that
+ * the signature has changed, and LLVM often does not, so the code has to be checked.
  */
 static bool may_lack_result(const struct variables *variables)
 {

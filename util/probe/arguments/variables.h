@@ -20,10 +20,9 @@ struct error *variables__open(struct variables *variables, struct probe_target *
 			      struct site *site);
 struct error *variables__find(const struct variables *variables, const char *name,
 			      struct variable *variable);
-/* Whether the compiler has made the function from another, and may have rearranged its arguments.
- */
+/* Whether the function is a clone, such as NAME.isra, whose arguments may be rearranged. */
 bool variables__are_of_clone(const struct variables *variables);
-/* Without optimisation, each parameter has a home in the frame. */
+/* Without optimisation, each parameter has a stack slot. */
 bool variables__look_optimised(const struct variables *variables);
 /* The number of different addresses at which the target has a data symbol called @name. */
 size_t variables__count_symbols(const struct probe_target *target, const char *name);

@@ -38,7 +38,7 @@ static struct probe_build of_given_program(const char *path, const char *given, 
 	return build;
 }
 
-/* Each loading of a module gets a new folder in sysfs. 0 if it is not loaded. */
+/* Each loading of a module gets a new directory in sysfs. 0 if it is not loaded. */
 static u64 load_of(const char *module)
 {
 	AUTO_FREE char *path = xasprintf("/sys/module/%s/initstate", module);
@@ -99,7 +99,7 @@ struct probe_build probe_build__of(const struct probe_def *def, const struct pro
 
 	const char *colon = strchr(def->location, ':'), *given = scope->module;
 
-	/* A function that the kernel proper lacks is found in the modules without -m. */
+	/* A function that the core kernel lacks is found in the modules without -m. */
 	if (!given && colon)
 		given = arena__copy(arena, def->location, colon - def->location);
 	if (!given)

@@ -1,20 +1,23 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The program or module that a probe's offsets were worked out for. A plain value. */
+/*
+ * Identifies the build of a program or module that a probe's offsets were computed for. A plain
+ * value.
+ */
 #pragma once
 
 #include "probe/definition/definition.h"
 #include "probe/target/target.h"
 
 struct probe_build {
-	const char *module; /* its name; NULL for a program, and for the kernel proper */
+	const char *module; /* its name; NULL for a program, and for the core kernel */
 	const char *path;   /* which opens its file; NULL if there is none */
 	const char *name;   /* a program's path as its processes know it */
 	const char *link; /* the path that was given for it, if that went through a symbolic link */
 	const char *id;	  /* a module's build-id in hex, which may be empty */
 	u64 fingerprint;  /* of the file */
-	u64 modified;	  /* a program's time, in nanoseconds */
+	u64 modified;	  /* a program's mtime, in nanoseconds */
 	u64 device, inode; /* of a program: the kernel ties a uprobe to these, not to the path */
-	u64 load;	   /* of a module that is probed by address: which loading of it */
+	u64 load;	   /* of a module probed by address: tells its loads apart */
 };
 
 /* The build that a definition was just made for, from @scope. Strings go into @arena. */

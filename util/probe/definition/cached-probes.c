@@ -52,7 +52,7 @@ static struct error *extra_arguments(const struct probe_spec *spec, struct buf *
 	return NULL;
 }
 
-/* In code that kperf cannot follow, a marker is still known by its nop. */
+/* In code that kperf cannot decode, an SDT marker is still recognised by its nop. */
 static struct error *check_site(struct probe_target *target, const struct cached_probe *probe,
 				const char *location)
 {
@@ -178,7 +178,7 @@ struct error *cached_probes__add_named(struct probe_defs *defs, struct probe_tar
 			     markers.all.len || cached.all.len ? "" : ", which has none"));
 }
 
-/* The spec with single spaces, by which it is filed. */
+/* The spec with single spaces, which is its key in the probe cache. */
 static char *normalized_spec(const struct probe_spec *spec)
 {
 	struct buf text = {};

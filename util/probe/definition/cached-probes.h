@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Probes whose definitions are ready-made: SDT markers, and those in the probe cache. */
+/* Probes whose definitions already exist: SDT markers, and those in the probe cache. */
 #pragma once
 
 #include "cache/probe-file.h"

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Probes in the terms of tracefs, ready to be written. The list owns them and their strings. */
+/*
+ * Lines for kprobe_events and uprobe_events, before they are named and written. The list owns the
+ * definitions and their strings.
+ */
 #pragma once
 
 #include "base/arena.h"
@@ -17,7 +20,7 @@ struct probe_def {
 	const char *description; /* for people: "on f in PATH with x" */
 	const char *function;
 	const char *refusal_reason; /* why the kernel will refuse it, if that is known beforehand */
-	u32 max_active; /* calls in progress that a return probe has room for; 0 for most */
+	u32 max_active;		    /* a kretprobe's maxactive; 0 for MAXACTIVE_MAX */
 
 	const char *group, *wanted_name;
 	bool name_is_fixed;  /* the user gave it or can guess it, so a clash is an error */
@@ -26,7 +29,7 @@ struct probe_def {
 	bool may_be_partial; /* its event is kept in that case */
 	bool has_program;    /* it comes from a BPF object */
 	u32 spec;	     /* the sites of one spec have the same number */
-	u32 event_number;    /* and those of one family share an event */
+	u32 event_number;    /* and so do the sites of one event */
 	const char *event;   /* once it has been named */
 	bool skipped;
 };
@@ -43,6 +46,6 @@ void probe_defs__free(struct probe_defs *defs);
 
 /* Whether it has a DEFERRED_FETCH. */
 bool probe_def__defers(const struct probe_def *def);
-/* The line for tracefs, with these names and this spelling of the path. The caller frees it. */
+/* The line for tracefs, with this group, event and path. The caller frees it. */
 char *probe_def__command(const struct probe_def *def, const char *group, const char *event,
 			 const char *path);

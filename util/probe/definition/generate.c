@@ -125,7 +125,7 @@ static struct error *add_site(const struct builder *builder, const struct site *
 	return NULL;
 }
 
-/* The sites of a family are one event, or one for each set of fields that they have. */
+/* The sites of a probe point are one event, or one for each set of fields that they have. */
 static struct error *add_point(const struct builder *builder, const struct site *sites,
 			       size_t count, bool is_glob)
 {
@@ -146,8 +146,7 @@ static struct error *add_point(const struct builder *builder, const struct site 
 						    add_site(builder, &sites[i], is_glob) :
 						    NULL;
 
-			/* ENXIO is about code that can no longer run, so nothing is missed there.
-			 */
+			/* ENXIO means freed code, where no hit is missed. */
 			if (err && err->code != ENXIO)
 				return err;
 			dead = dead ?: take(err);
@@ -185,7 +184,7 @@ static struct error *add_sites(const struct builder *builder)
 	return NULL;
 }
 
-/* A function that the kernel proper lacks may be in a module that is loaded. */
+/* A function that the core kernel lacks may be in a module that is loaded. */
 static struct error *add_from_modules(const struct builder *builder, struct error *not_found)
 {
 	AUTO_ERROR struct error *original = not_found;
@@ -238,7 +237,7 @@ struct error *probe_defs__generate(struct probe_defs *defs, struct probe_target 
 
 	AUTO_ERROR struct error *err = resolve(defs, target, spec, options);
 
-	/* What was worked out with the symbols and the debug information still holds. */
+	/* Without debug information, fall back on a definition in the probe cache. */
 	if (err && (defs->all.len > first || target->debug.info ||
 		    failed(cached_probes__add_by_spec(defs, target, spec))))
 		return take(err);

@@ -74,7 +74,7 @@ static struct error *try_program(const char *path, const struct probe_spec *spec
 	return err && err->code != ENOENT ? take(err) : NULL;
 }
 
-/* A marker that is named without -x is wanted wherever it is. */
+/* An SDT marker without -x is probed in every known binary that has it. */
 static struct error *resolve_anywhere(const struct probe_request *request,
 				      const struct probe_spec *spec, const struct cache *cache,
 				      struct probe_defs *defs)

@@ -47,7 +47,7 @@ struct error *batch__delete(struct batch *batch, const char *filter)
 					     probe->event));
 		vec__push(&batch->deleted, probe);
 	}
-	/* Deleting all of none is what was asked; a name that does not exist is a mistake. */
+	/* A glob that matches nothing is no error, but a name that does not exist is. */
 	if (!matched && !glob__is_pattern(filter))
 		return error__new("no probe is called '%s'; 'kperf probe -l' lists them", filter);
 	if (!matched)
@@ -83,7 +83,7 @@ static struct error *add_one(struct batch *batch, struct probe_defs *defs, struc
 	return NULL;
 }
 
-/* Takes back an event that lacks a site, since it would miss hits. */
+/* Deletes an event that lacks a site, since it would miss hits. */
 static struct error *delete_partial_event(struct batch *batch, struct probe_def *first,
 					  size_t count, struct error *refusal)
 {

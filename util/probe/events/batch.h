@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * Deletions and additions that happen together or not at all. It starts zeroed but for the members
- * above the gap. Closing a batch that was not committed undoes it.
+ * Deletions and additions that happen together or not at all. The caller sets ->dry_run, ->force
+ * and ->private_group, and zeroes the rest. Closing a batch that was not committed undoes it.
  */
 #pragma once
 

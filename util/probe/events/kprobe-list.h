@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * The kprobes that the kernel has in place. tracefs also lists those that it dropped when their
- * module was loaded, and only debugfs tells them apart. It starts zeroed, and reads when asked.
+ * The registered kprobes, from kprobes/list in debugfs. kprobe_events also lists those that the
+ * kernel dropped when their module was loaded. It starts zeroed, and reads the list on first use.
  */
 #pragma once
 

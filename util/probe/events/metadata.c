@@ -97,8 +97,8 @@ static void set_field(const struct field *field, struct probe_metadata *metadata
 }
 
 /*
- * Tells this event from any other that has had its name. The kernel uses an event's id again, but
- * not the inode number of its folder.
+ * Tells this event from any earlier one of its name. The kernel reuses an event's id, but not the
+ * inode number of its directory in tracefs.
  */
 static const char *stamp_of(const struct registry *registry, const char *name, struct arena *arena)
 {
@@ -119,7 +119,7 @@ static const char *stamp_of(const struct registry *registry, const char *name, s
 			     (u64)folder.st_ino, sites);
 }
 
-/* An origin says which file to parse and where to put breakpoints, so only root's are believed. */
+/* The metadata says which file to parse and where to put breakpoints, so only root's is trusted. */
 static bool is_owned_by_root(const char *path)
 {
 	struct stat st;
@@ -161,7 +161,7 @@ bool probe_metadata__load(struct probe_metadata *metadata, const struct registry
 	return is_complete(metadata);
 }
 
-/* Others may not open the folder, so they cannot hold its lock. */
+/* Others may not open the directory, so they cannot hold its lock. */
 static int lock_folder(void)
 {
 	int fd = folder_is_safe() ? open(METADATA_FOLDER, O_RDONLY | O_DIRECTORY | O_CLOEXEC) : -1;
@@ -179,7 +179,7 @@ static struct error *make_folder(const char *path, mode_t mode)
 	return chmod(path, mode) ? error__system("cannot create %s", path) : NULL;
 }
 
-/* Whoever may read the event's definition may read its origin. */
+/* Whoever may read dynamic_events may read the metadata. */
 static void copy_access(const struct tracefs *tracefs, int fd)
 {
 	AUTO_FREE char *definitions = xasprintf("%s/dynamic_events", tracefs->root);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* What each lasting event was made from, kept under /run for as long as the kernel has it. */
+/* The spec, options and build of each persistent probe, in a file under /run/kperf/events. */
 #pragma once
 
 #include "probe/definition/build.h"
@@ -14,11 +14,11 @@ struct probe_metadata {
 	/* Which of the spec's events this is. */
 	const char *wanted_name;
 	const char *function; /* NULL if the name is enough */
-	bool is_ambiguous;    /* even the function is not */
+	bool is_ambiguous;    /* even the function does not identify it */
 };
 
 /*
- * Reads the origin of an event into @arena. Returns false if there is none, as for an event that
+ * Reads the metadata of an event into @arena. Returns false if there is none, as for an event that
  * another tool has added or changed.
  */
 bool probe_metadata__load(struct probe_metadata *metadata, const struct registry *registry,
@@ -26,7 +26,7 @@ bool probe_metadata__load(struct probe_metadata *metadata, const struct registry
 /* @name is GROUP:EVENT. The registry must have been opened since that was added. */
 struct error *probe_metadata__save(const struct probe_metadata *metadata,
 				   const struct registry *registry, const char *name);
-/* Equal for origins with the same options. */
+/* Equal for events with the same options. */
 u64 probe_metadata__hash_options(const struct probe_metadata *metadata);
-/* Removes the origins of events that no longer exist. */
+/* Removes the files of events that no longer exist. */
 void probe_metadata__remove_unused(const struct tracefs *tracefs);

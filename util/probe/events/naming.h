@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Gives each definition a free event name. The namer starts zeroed but for three members. */
+/*
+ * Gives each definition a free event name. The caller sets the first three members and zeroes the
+ * rest.
+ */
 #pragma once
 
 #include "base/hashmap.h"
@@ -21,6 +24,6 @@ struct namer {
 
 /* Sets ->event. The error's code is EEXIST for a clash. */
 struct error *namer__propose(struct namer *namer, struct probe_defs *defs, struct probe_def *def);
-/* The name is now taken. Returns false if its family had it already. */
+/* Marks the name as taken. Returns false if an earlier site of the event has done so. */
 bool namer__confirm(struct namer *namer, const struct probe_def *def);
 void namer__free(struct namer *namer);

@@ -139,7 +139,10 @@ static struct error *save_added(struct change *change)
 	return NULL;
 }
 
-/* To the kernel, an event that is put back is a new one, on the file that has the path now. */
+/*
+ * A restored event is a new one to the kernel, on the file that has the path now, so its metadata
+ * is saved again.
+ */
 static void undo(struct change *change)
 {
 	AUTO_REGISTRY struct registry now = {};

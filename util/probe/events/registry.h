@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The probes that the kernel has now. The registry starts zeroed and owns its list. */
+/*
+ * The probes that kprobe_events and uprobe_events list. The registry starts zeroed and owns its
+ * list.
+ */
 #pragma once
 
 #include "sys/tracefs.h"
@@ -25,7 +28,7 @@ struct registry {
 #define AUTO_REGISTRY GUARD(registry__close)
 
 struct error *registry__open(struct registry *registry);
-/* Forgets the probes that are not in this program or module. Either may be NULL. */
+/* Drops from the list the probes that are not in this program or module. Either may be NULL. */
 void registry__filter(struct registry *registry, const char *executable, const char *module,
 		      int namespace_pid);
 bool registry__is_first_site(const struct registry *registry, const struct registered_probe *probe);

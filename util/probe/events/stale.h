@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * Lasting events that no longer fit their program or module, and the definitions that a run uses in
- * their place. The renewals start zeroed and own those definitions' strings.
+ * Detects persistent probes whose program or module has been rebuilt, and resolves their specs
+ * again for one run. The struct starts zeroed and owns the strings of the new definitions.
  */
 #pragma once
 
@@ -25,6 +25,6 @@ struct error *stale_events__check(struct stale_events *stale, const struct regis
 				  struct probe_build *build);
 void stale_events__free(struct stale_events *stale);
 
-/* Why a probe of another tool's cannot have been made for this file, in @arena, or NULL. */
+/* Why another tool's uprobe cannot have been made for this file, in @arena, or NULL. */
 const char *stale__check_site(struct probe_target *target, const struct registered_probe *probe,
 			      struct arena *arena);

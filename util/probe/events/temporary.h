@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * Probes that last for one run. The kernel has them in a group named after this process, so they
- * clash with nobody's, and a later run can tell that those of a killed one are left over.
+ * Probes that last for one run. Their group is named after this process, so they clash with no
+ * others, and a later run can delete those that a killed run left behind.
  */
 #pragma once
 

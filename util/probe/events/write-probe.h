@@ -8,5 +8,5 @@
 /* The error's code is ENXIO if the kernel objects to this site alone. */
 struct error *write_probe__to_tracefs(const struct registry *registry, const struct probe_def *def,
 				      const char *command);
-/* What can be known without writing: no support, lockdown, the blacklist, or an obstacle. */
+/* Predicts a refusal without writing: no support, lockdown, the blacklist or ->refusal_reason. */
 struct error *write_probe__dry_run(const struct registry *registry, const struct probe_def *def);

@@ -3,7 +3,7 @@
 
 #include "elf/go.h"
 
-#define MAX_FUNCTIONS 128 /* that are looked into for one answer */
+#define MAX_FUNCTIONS 128 /* that are scanned for one answer */
 
 struct call_search {
 	struct flow_graphs *graphs;
@@ -96,7 +96,7 @@ bool callees__returns_promptly(struct flow_graphs *graphs, const struct instruct
 		 ~(CALL_IS_KNOWN | CALL_NEVER_RETURNS));
 }
 
-/* Whether the file has a part in exceptions, long jumps, fibers or the cancelling of threads. */
+/* Whether the file uses exceptions, longjmp, fibers or thread cancellation. */
 static bool uses_unwinding(struct probe_target *target)
 {
 	if (elf_file__section(target->binary, ".gcc_except_table").left ||
@@ -121,7 +121,8 @@ bool callees__allow_uretprobe(struct probe_target *target, unsigned int behaviou
 {
 	if (behaviour & (CALL_UNWINDS | CALL_READS_RETURN_ADDRESS | CALL_IS_OPAQUE | CALL_RECURSES))
 		return false;
-	/* Any program may load a library and cancel a thread in it. A signal's handler may throw.
+	/*
+	 * Any program may load a library and cancel a thread in it. A signal's handler may throw.
 	 */
 	if (behaviour & CALL_CAN_BE_CANCELLED &&
 	    (uses_unwinding(target) || !probe_target__count_named(target, "main")))

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* What a call may do besides returning, as far as the code that it reaches shows. */
+/* What a call may do besides returning, found by scanning the functions that it can reach. */
 #pragma once
 
 #include "probe/flow/flow-graph.h"
@@ -10,9 +10,12 @@ unsigned int callees__of_call(struct flow_graphs *graphs, const struct instructi
 			      u64 probed);
 unsigned int callees__of_function(struct flow_graphs *graphs, u64 entry);
 
-/* Whether a probe just before a call is as good as one after it: it returns, and does not wait. */
+/*
+ * Whether the callee runs only known code that does not block, unwind or exit. A probe just before
+ * such a call is as good as one after it.
+ */
 bool callees__returns_promptly(struct flow_graphs *graphs, const struct instruction *call);
-/* Whether the kernel can replace the return address for as long as such a call lasts. */
+/* Whether a uretprobe, which replaces the return address, is safe during such a call. */
 bool callees__allow_uretprobe(struct probe_target *target, unsigned int behaviour);
-/* Whether anything suggests that such a call is left in another way than by returning. */
+/* Whether such a call may end in an exception, a longjmp or an exit. */
 bool callees__may_not_return(struct probe_target *target, unsigned int behaviour);

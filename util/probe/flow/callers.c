@@ -29,7 +29,7 @@ static void add_candidate(struct scan *scan, u64 address, bool looks_like_jump)
 	vec__push(&scan->candidates, function);
 }
 
-/* Finds the functions whose bytes could be a distance to the addresses, without decoding any. */
+/* Finds the functions that may have a relative displacement to the addresses, without decoding. */
 static void find_candidates(struct scan *scan, u64 from, u64 to)
 {
 	const struct elf_file *file = scan->code->target->binary;
@@ -99,7 +99,7 @@ bool callers__find(struct target_code *code, u64 entry, caller_vec *callers)
 		}
 	}
 	vec__free(&scan.candidates);
-	/* Go's method tables, and 32-bit code, hold addresses as distances from something else. */
+	/* Go's method tables and 32-bit code hold addresses as offsets, which the scan misses. */
 	return !scan.is_incomplete && target->arch->word_size == 8 && !go__built(target->binary) &&
 	       !is_stored_anywhere(target->binary, entry);
 }
@@ -117,7 +117,7 @@ bool callers__enter_midway(struct target_code *code, const struct flow_graph *gr
 	vec__for_each(function, &scan.candidates) {
 		AUTO_CODE struct code decoded = { .skips_effects = true };
 
-		/* A part of its own that only the unwinder leads to starts with a frame. */
+		/* Skip the function's own landing pads, which start with a stack frame. */
 		if (flow_graph__node_at(graph, function->start) == NO_NODE &&
 		    !target_code__has_frame(code, function->start))
 			target_code__decode(code, function, &decoded);

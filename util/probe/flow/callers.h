@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The instructions of a program that lead into a function. */
+/* Finds the calls of, and the jumps into, a function of a program. */
 #pragma once
 
 #include "probe/flow/flow-graph.h"

@@ -22,7 +22,10 @@ static void add_part(struct flow_graph *graph, struct target_code *code,
 		vec__push(&graph->parts, *part);
 }
 
-/* Only the unwinder may lead to such a part. LLVM's NAME.cold.N is called instead. */
+/*
+ * Adds NAME.cold and the like, which only the unwinder may reach. LLVM's NAME.cold.N is called
+ * instead.
+ */
 static void add_named_parts(struct flow_graph *graph, struct target_code *code, const char *name)
 {
 	const struct probe_target *target = code->target;
@@ -154,7 +157,7 @@ static void link_node(struct flow_graph *graph, struct target_code *code, u32 no
 	if (in->flow == FLOW_JUMP || in->flow == FLOW_RETURN || in->flow == FLOW_TRAP ||
 	    (in->flow == FLOW_CALL && !target_code__call_returns(code, in)))
 		return;
-	/* A part that ends in a call has called what does not return. */
+	/* A call at the very end of a part does not return. */
 	vec__for_each(part, &graph->parts)
 		has_next &=
 			in->flow != FLOW_CALL || part->start + part->size != in->address + in->size;
@@ -191,7 +194,7 @@ static void find_roots(struct flow_graph *graph)
 		vec__for_each(next, &graph->nodes[node].successors)
 			is_target[*next] |=
 				!flow_graph__instruction(graph, node)->effects.is_padding;
-	/* Code that nothing leads to comes first, so that no root is reached from a later one. */
+	/* Nodes without predecessors come first, so that no root is reachable from a later one. */
 	for (int any = 0; any < 2; any++) {
 		flow_graph__for_each(node, graph) {
 			const struct instruction *in = flow_graph__instruction(graph, node);
@@ -205,8 +208,7 @@ static void find_roots(struct flow_graph *graph)
 	}
 }
 
-/* A landing pad has a frame. Other code that nothing leads to may be where an indirect jump goes.
- */
+/* Unreached code without a stack frame is no landing pad, so an indirect jump may go there. */
 static void mark_uncertain_tail_calls(struct flow_graph *graph, struct target_code *code)
 {
 	bool has_unreached_code = false;

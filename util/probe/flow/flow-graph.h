@@ -20,7 +20,7 @@ struct flow_node {
 	u32_vec successors, predecessors;
 	u8 exit;
 	bool is_reached;
-	bool is_root; /* reached in a way that the code does not show, as a landing pad is */
+	bool is_root; /* no edge leads here, as for a landing pad */
 };
 
 struct flow_graph {
@@ -33,7 +33,9 @@ struct flow_graph {
 	bool has_frame_pointer;
 };
 
-/* The graphs of a target, each built once. It starts zeroed but for ->code.target, and owns them.
+/*
+ * The graphs of a target, each built once. It starts zeroed except for ->code.target, and owns
+ * them.
  */
 struct flow_graphs {
 	struct target_code code;
@@ -42,16 +44,19 @@ struct flow_graphs {
 
 #define AUTO_FLOW_GRAPHS GUARD(flow_graphs__free)
 
-/* The graph of the function that is entered at @entry, or NULL if its code is not at hand. */
+/* The graph of the function that is entered at @entry, or NULL if its code is not available. */
 const struct flow_graph *flow_graphs__get(struct flow_graphs *graphs, u64 entry);
 void flow_graphs__free(struct flow_graphs *graphs);
 
 u32 flow_graph__node_at(const struct flow_graph *graph, u64 address);
 /* Whether control gets to a node in more than one way. */
 bool flow_graph__is_join(const struct flow_graph *graph, u32 node);
-/* Whether code that only @node leads to comes back to it. */
+/* Whether @node is a loop header: it dominates one of its predecessors. */
 bool flow_graph__heads_loop(const struct flow_graph *graph, u32 node);
-/* The neighbours that run exactly when @node does, with no call between; or NO_NODE. */
+/*
+ * The next or previous node of the basic block, or NO_NODE. A call ends a block. A jump to a node
+ * with no other predecessor does not.
+ */
 u32 flow_graph__next_in_block(const struct flow_graph *graph, u32 node);
 u32 flow_graph__previous_in_block(const struct flow_graph *graph, u32 node);
 /*

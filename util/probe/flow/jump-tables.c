@@ -14,7 +14,7 @@ static u64 table_of(const struct instruction *in)
 	return in->flow ? 0 : in->reference;
 }
 
-/* How many entries the check before a dispatch lets through, or 0. */
+/* The number of entries that the bounds check before the jump allows, or 0. */
 static u64 count_entries(const struct code *function, const struct instruction *in)
 {
 	for (int i = 0; i < LONGEST_DISPATCH && in > function->all.items + 1; i++) {
@@ -31,7 +31,7 @@ static u64 count_entries(const struct code *function, const struct instruction *
 	return 0;
 }
 
-/* A case may be in a part of the function that has been moved away, and that nothing else shows. */
+/* A case may be in a cold part of the function that only the table refers to. */
 static bool may_be_case(const struct probe_target *target, u64 address, bool is_counted)
 {
 	struct function_bounds other;
@@ -41,7 +41,7 @@ static bool may_be_case(const struct probe_target *target, u64 address, bool is_
 	return is_counted && (!other.symbol || symtab__is_part_name(other.symbol->name));
 }
 
-/* A table holds addresses, or distances from its own start. It ends where other data begins. */
+/* A table holds addresses, or offsets from its own start. It ends where other data begins. */
 static void read_table(struct target_code *code, const struct code *function, u64 table, u64 count,
 		       u64_vec *targets)
 {
@@ -69,7 +69,7 @@ static void read_table(struct target_code *code, const struct code *function, u6
 	}
 }
 
-/* A table of distances needs an addition, which a pointer to a function does not. */
+/* A table of offsets needs an addition before the jump. A function pointer does not. */
 static bool follows_addition(const struct code *function, const struct instruction *jump)
 {
 	const char *name = jump->operands + (*jump->operands == '*');
@@ -102,7 +102,9 @@ bool jump_tables__read(struct target_code *code, const struct code *function,
 	bool stays =
 		target_code__has_frame(code, jump->address) || follows_addition(function, jump);
 
-	/* The table's address was loaded earlier, as before a loop; any of the function's may do.
+	/*
+	 * The table's address was loaded earlier, as before a loop, so try all that the function
+	 * uses.
 	 */
 	vec__for_each(other, &function->all)
 		if ((stays || uses_index) && table_of(other))

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Where an indirect jump leads. */
+/* Finds the targets of an indirect jump in its jump table. */
 #pragma once
 
 #include "probe/target/target-code.h"

@@ -23,7 +23,7 @@ static bool reads_result(const struct code *code, u64 address, u64_vec *visited)
 	return false;
 }
 
-/* Whether it does nothing but give a register a value that a function could return. */
+/* Whether the instruction only computes a value that a function could return. */
 static bool only_computes(const struct instruction *instruction)
 {
 	static const char *const starts[] = { "mov", "lea", "xor",  "add", "sub", "and",
@@ -38,7 +38,7 @@ static bool only_computes(const struct instruction *instruction)
 	return false;
 }
 
-/* What is put in the result's register and not used before the return can only be the result. */
+/* A value that is written to the return register and not read before the return is the result. */
 static bool leaves_result(struct target_code *functions, u64 address)
 {
 	AUTO_CODE struct code code = {};

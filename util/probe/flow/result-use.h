@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Whether a private function still produces the result that its source declares. */
+/* Whether a static function still returns its value, or the compiler has dropped that as unused. */
 #pragma once
 
 #include "probe/target/target.h"
 
 enum result_use {
-	RESULT_NO_CALLS, /* none that are direct and at hand */
+	RESULT_NO_CALLS, /* no direct call was found */
 	RESULT_NOT_READ,
 	RESULT_IN_USE,
 };

@@ -88,7 +88,7 @@ static struct token peek(struct lexer lexer)
 	return next_token(&lexer);
 }
 
-/* A function's name may have template arguments, which a call need not spell. */
+/* A function's name may have template arguments, which a call may omit. */
 static bool is(struct token token, const char *word)
 {
 	return token.text && token.length == strcspn(word + !!*word, "<") + !!*word &&

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * What only a function's source can tell: whether code that the compiler has repeated stands in a
- * loop. The text is read as tokens, in the way that C, C++, Rust and Zig have in common.
+ * Control flow as the source has it: the loops and conditions around a position, and recursive
+ * calls. The text is read as tokens, in the way that C, C++, Rust and Zig have in common.
  */
 #pragma once
 
@@ -9,7 +9,7 @@
 #include "base/source-file.h"
 #include "dwarf/attribution.h"
 
-/* The files that have been read. It starts zeroed but for the root, and owns them. */
+/* The files that have been read. It starts zeroed except for the root, and owns them. */
 struct source_texts {
 	const char *root; /* may be NULL */
 	struct intern_table names;
@@ -18,7 +18,7 @@ struct source_texts {
 
 struct source_context {
 	bool is_known; /* false without the source, or where a goto or recursion may loop */
-	u32 outermost, innermost; /* the lines that they start at, or 0 */
+	u32 outermost, innermost; /* the first lines of the enclosing loops, or 0 */
 	bool may_be_macro;	  /* the position is that of a name, and not the @callee's */
 	bool is_switch;
 	bool is_conditional; /* since the innermost loop, or the function, began */
@@ -28,8 +28,10 @@ struct source_context {
 struct source_context source_text__context(struct source_texts *texts,
 					   const struct source_position *position,
 					   const char *callee);
-/* Appends the lines on which a function calls one of its own name. Returns false without the
- * source. */
+/*
+ * Appends the lines on which a function calls one of its own name. Returns false without the
+ * source.
+ */
 bool source_text__self_calls(struct source_texts *texts, const struct scope_function *function,
 			     u32_vec *lines);
 /* The name that is called at a line and column, which the caller frees; NULL without the source. */

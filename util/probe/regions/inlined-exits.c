@@ -8,11 +8,10 @@ struct exit_search {
 	const struct region *region;
 	const struct flow_graph *graph;
 	bool *is_entry;
-	bool *reaches_side_effect; /* it is an anchor of the copy, or leads to one with no entry
-				      between */
-	bool *is_running;	   /* it can run after an entry, and is ahead */
+	bool *reaches_side_effect; /* of the copy, with no entry between */
+	bool *is_running;	   /* it follows an entry, and reaches a side effect */
 	bool *is_last;		   /* the probe goes on it, and not after it */
-	bool skips_stores;	   /* some exits come before the last of them */
+	bool skips_stores;	   /* some exits come before the last store */
 };
 
 static void exit_search__free(struct exit_search *search)
@@ -23,7 +22,7 @@ static void exit_search__free(struct exit_search *search)
 	free(search->is_last);
 }
 
-/* Code that other paths share, because the compiler has merged equal endings, shows nothing. */
+/* Ignores code that other paths share, which the compiler has made by merging equal tails. */
 static void find_paths_to_side_effects(struct exit_search *search)
 {
 	const struct flow_graph *graph = search->graph;
@@ -55,7 +54,9 @@ static bool continues_at(const struct exit_search *search, u32 node)
 	return search->reaches_side_effect[node] && !search->is_entry[node];
 }
 
-/* The unwinder leads there from the copy's own calls, in a way that the graph does not show. */
+/*
+ * A catch block, which the unwinder enters from the copy's own calls. The graph has no such edge.
+ */
 static bool starts_handler(const struct exit_search *search, u32 node)
 {
 	const struct instruction *in = flow_graph__instruction(search->graph, node);
@@ -88,7 +89,7 @@ static void find_running(struct exit_search *search)
 	}
 }
 
-/* Paths that differ only by some arithmetic after the last anchor are followed until they meet. */
+/* Paths that differ only by arithmetic after the last side effect are followed until they meet. */
 static void extend_to_joins(struct exit_search *search)
 {
 	const struct flow_graph *graph = search->graph;
@@ -149,8 +150,10 @@ static bool ends_run(const struct exit_search *search, u32 next)
 	       !(region__owns(search->region, next) && leads_to_trap(search->graph, next));
 }
 
-/* Where no place after an instruction will do, the probe goes on it. Returns a node with a way that
- * goes on too, or NO_NODE. */
+/*
+ * Marks the instructions that take the probe themselves, since no successor can. Returns one that
+ * also has a successor inside the run, or NO_NODE.
+ */
 static u32 find_last_instructions(struct exit_search *search)
 {
 	const struct flow_graph *graph = search->graph;
@@ -178,7 +181,7 @@ static u32 find_last_instructions(struct exit_search *search)
 	return NO_NODE;
 }
 
-/* Ends the run at a branch, if all that follows it is over at once and surely returns. */
+/* Ends the run at a branch, if the rest of it has no loop and no call that may block or unwind. */
 static bool end_at_branch(struct exit_search *search, u32 branch)
 {
 	const struct flow_graph *graph = search->graph;
@@ -209,7 +212,7 @@ static bool end_at_branch(struct exit_search *search, u32 branch)
 	return true;
 }
 
-/* The compiler gives equal throws one piece of code, which then belongs to only one of them. */
+/* The compiler merges equal throws, and attributes the code to only one of them. */
 static bool may_end_in_throw(const struct exit_search *search)
 {
 	const struct flow_graph *graph = search->graph;

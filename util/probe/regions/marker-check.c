@@ -8,11 +8,11 @@ struct comparison {
 	struct start_candidates candidates;
 	const u32_vec *marked;
 	bool *is_marked;
-	bool *stops;	       /* the markers and the leads */
-	bool *is_unmarked;     /* a lead at which a run can begin without having passed a marker */
-	bool *is_late;	       /* a marker with no lead right after it */
-	u64_vec first;	       /* the signatures of the leads that follow a marker */
-	bool has_stray_marker; /* no lead follows it */
+	bool *stops;	       /* the markers and the candidates */
+	bool *is_unmarked;     /* a candidate that can begin a run with no marker before it */
+	bool *is_late;	       /* a marker with no candidate right after it */
+	u64_vec first;	       /* the signatures of the candidates that follow a marker */
+	bool has_stray_marker; /* no candidate follows it */
 };
 
 static void comparison__free(struct comparison *comparison)
@@ -39,7 +39,8 @@ static void find_unmarked(struct comparison *comparison, u32 from, bool is_start
 				comparison->is_unmarked[*to] = true;
 }
 
-/* Returns false if the marker leads to code that others reach without it, or lies before a label.
+/*
+ * Returns false if the marker leads to code that others reach without it, or lies before a label.
  */
 static bool follow_marker(struct comparison *comparison, u32 node)
 {
@@ -68,7 +69,7 @@ static bool follow_marker(struct comparison *comparison, u32 node)
 	return true;
 }
 
-/* Arithmetic may be done long before its marker, but not on a path that never gets to one. */
+/* Arithmetic may be hoisted far above its marker, but not onto a path that reaches none. */
 static enum agreement compare_pure(const struct comparison *comparison)
 {
 	vec__for_each(candidate, &comparison->candidates.nodes) {
@@ -87,7 +88,7 @@ static enum agreement compare_pure(const struct comparison *comparison)
 	return MARKERS_AGREE;
 }
 
-/* What both sides of a branch begin with may be done once before it, as if by only one of them. */
+/* Code common to both sides of a branch may be hoisted above it, with the line of one side. */
 static bool precedes_branch_to_marker(const struct comparison *comparison, u32 candidate)
 {
 	const struct start_candidates *candidates = &comparison->candidates;
@@ -107,7 +108,7 @@ static enum agreement compare_side_effects(struct comparison *comparison)
 	vec__for_each(node, comparison->marked)
 		if (!follow_marker(comparison, *node))
 			return MARKERS_CONFLICT;
-	/* Any other anchor that a path gets to without a marker is in an ending that it shares. */
+	/* Any other side effect that is reached without a marker is in a tail that was merged. */
 	vec__for_each(candidate, &candidates->nodes) {
 		u64 own = start_candidates__signature(candidates, *candidate);
 

@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* gcc loses and misplaces markers as it copies and merges code, so they are held against the leads.
+/*
+ * Checks gcc's statement markers against the start candidates, since gcc loses and misplaces
+ * markers as it copies and merges code.
  */
 #pragma once
 
@@ -7,7 +9,7 @@
 
 enum agreement {
 	MARKERS_AGREE,
-	MARKERS_ARE_MISSING, /* some copy of the code has none, so starts__find() knows better */
+	MARKERS_ARE_MISSING, /* a copy of the code has none; use starts__find() */
 	MARKERS_CONFLICT,
 };
 

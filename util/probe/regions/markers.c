@@ -128,7 +128,7 @@ static bool is_statement_of(const struct region *region, const struct statement 
 	return owner && scope__function(owner).die == scope__function(region->scope).die;
 }
 
-/* Indentation shows which of the statements at one address are inside a loop, or under an if. */
+/* The columns show which of the statements at one address are inside a loop, or under an if. */
 void markers__place_line(const struct region *region, const statement_vec *markers,
 			 const struct statement *marker, struct site *site)
 {
@@ -312,7 +312,8 @@ static bool is_jump_statement(const struct region *region, const struct statemen
 	       starts_with_word(region, marker, "goto");
 }
 
-/* The last marker of the region's function before a jump, if no instruction of its line follows it.
+/*
+ * The last marker of the region's function before a jump, if no instruction of its line follows it.
  */
 static const struct statement *find_dangling(const struct region *region,
 					     const statement_vec *markers, u32 jump)
@@ -333,7 +334,7 @@ static const struct statement *find_dangling(const struct region *region,
 	return last && !vec__contains(&lines, last->line) ? last : NULL;
 }
 
-/* gcc lets a statement jump to an equal one in place of its own code, and keeps its marker. */
+/* With cross-jumping, gcc replaces a statement by a jump to an equal one, and keeps its marker. */
 static bool serves_other_line(const struct region *region, const statement_vec *markers,
 			      const struct statement *own, u32 node)
 {

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "probe/regions/region.h"
 
-#define LONGEST_BLOCK 256 /* instructions that are looked through */
+#define LONGEST_BLOCK 256 /* instructions that are scanned */
 
 static bool has_side_effect(const struct region *region, u32 node)
 {
@@ -243,7 +243,7 @@ static bool block_has(const struct region *region, u32 first, bool is_own,
 	return false;
 }
 
-/* A loop that stores vectors is followed by one that stores what is left over singly. */
+/* A vectorised loop is followed by a scalar one for the remainder. */
 static bool is_vectorised(const struct region *region, const u32_vec *starts)
 {
 	size_t wide = 0;
@@ -256,7 +256,10 @@ static bool is_vectorised(const struct region *region, const u32_vec *starts)
 	return wide && wide < starts->len;
 }
 
-/* Code on the way out of a loop is in none either, so there must be another sign. */
+/*
+ * Whether the loop has been replaced. Code on a loop's exit path is in no loop either, so this
+ * needs more evidence.
+ */
 static bool has_left_loop(const struct region *region, const u32_vec *starts)
 {
 	const struct flow_graph *graph = region->graph;
@@ -278,7 +281,7 @@ static bool has_left_loop(const struct region *region, const u32_vec *starts)
 	return false;
 }
 
-/* Whether an access to memory stands more often in the block of @start than the region does. */
+/* Whether the block of @start has more copies of one memory access than of the region. */
 static bool is_unrolled_further(const struct region *region, const u32_vec *starts, u32 start)
 {
 	const struct flow_graph *graph = region->graph;

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * The instructions that one copy of a function, or one line of it, was compiled to. An optimiser
- * moves arithmetic freely, but keeps calls, stores and branches in their order, so those, the
- * anchors, show when the region runs.
+ * A region is the instructions that one copy of a function, or one line of it, was compiled to. An
+ * optimiser moves arithmetic freely, but keeps side effects in order: calls, branches and stores
+ * outside the stack frame. So those show when the region runs.
  */
 #pragma once
 
@@ -10,7 +10,7 @@
 
 enum role {
 	ROLE_NONE,
-	ROLE_OWN, /* but no anchor */
+	ROLE_OWN, /* in the region, with no side effect */
 	ROLE_OWN_SIDE_EFFECT,
 	ROLE_FOREIGN_SIDE_EFFECT,
 };
@@ -24,12 +24,12 @@ struct region {
 	struct attribution *attributions;
 	u8 *roles;
 	bool may_have_copies;
-	bool is_pure; /* it only computes, so all its instructions have to serve as anchors */
+	bool is_pure; /* it has no side effect, so each instruction is treated as one */
 };
 
 #define AUTO_REGION GUARD(region__free)
 
-/* Returns false if the code is not at hand. */
+/* Returns false if the code is not available. */
 bool region__open(struct region *region, struct site_finder *finder, const struct scope *scope,
 		  u32 line);
 void region__free(struct region *region);
@@ -45,31 +45,30 @@ enum certainty {
 	UNSURE,
 };
 
-/* What the source says of the loops around one of the region's instructions. */
+/* The loops in the source around one of the region's instructions. */
 struct region_loops {
 	enum certainty outer; /* a loop that runs the whole region again */
 	enum certainty inner; /* a loop of the region's own */
-	bool is_conditional;  /* the region stands under an if, inside any outer loop */
+	bool is_conditional;  /* the region is under an if, inside any outer loop */
 	bool is_one_token;    /* the instruction is from no macro */
 	bool is_switch;
 };
 
 struct region_loops region__loops(const struct region *region, u32 node);
-/* For a line on which a loop starts: its body is not outside it, so it runs once for all turns. */
+/* For a line that starts a loop: makes all iterations one run, by ignoring the loop's body. */
 void region__include_loop_body(struct region *region);
 /* Whether this copy of the function has any instruction, other than a jump, for a line. */
 bool region__has_line(const struct region *region, u32 line);
-/* Whether @to always runs after @from, with no branch and none of the region's anchors between. */
+/* Whether @to always runs after @from, with no branch and no side effect of the region between. */
 bool region__has_no_side_effect_between(const struct region *region, u32 from, u32 to);
 /* For a line that has no code in this copy: whether it may run there as merged code. */
 bool region__may_have_lost_line(const struct region *region);
-/* Where the code from @node on first branches or ends. */
+/* The first instruction from @node on that branches or has no successor. */
 u32 region__next_branch(const struct region *region, u32 node);
-/* The first instruction of the region that runs after @node without a branch between, or NO_NODE.
- */
+/* The region's first instruction from @node on, with no branch between; or NO_NODE. */
 u32 region__next_own(const struct region *region, u32 node);
 /*
- * Says why probes on these nodes would not fire once for each time that the source runs the region,
- * although they do for each time that its code runs; or returns NULL.
+ * Detects vectorisation, unrolling, loop replacement and if-conversion, after which the code at
+ * @starts does not run once for each run of the source. Returns the reason, or NULL.
  */
 const char *region__check_transforms(const struct region *region, const u32_vec *starts);

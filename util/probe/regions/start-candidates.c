@@ -10,7 +10,9 @@ u64 start_candidates__signature(const struct start_candidates *candidates, u32 n
 		return node;
 	if (in->flow == FLOW_BRANCH)
 		return position;
-	/* What a call or a store is aimed at may differ too, but is all that tells a macro's apart.
+	/*
+	 * The target of a call or a store may differ too, but nothing else tells those of a macro
+	 * apart.
 	 */
 	u64 operand =
 		candidates->loops.is_one_token ? 0 :
@@ -139,7 +141,7 @@ enum transition start_candidates__classify(const struct start_candidates *candid
 			       UNDECIDED :
 		       is_copy && (kind || from == to || loops->is_one_token) ? BEGINS_RUN :
 										UNDECIDED;
-	/* Where the code shows a loop and the source shows none, the code is right. */
+	/* If the code has a loop and the source shows none, trust the code. */
 	if (from == to && kind & PASSED_FOREIGN && loops->inner == SURELY_NOT)
 		return BEGINS_RUN;
 	if (loops->outer == SURELY_NOT && (region->may_have_copies || !(kind & PASSED_FOREIGN)))
@@ -154,8 +156,10 @@ enum transition start_candidates__classify(const struct start_candidates *candid
 		return CONTINUES_RUN;
 	if (from == to || kind & PASSED_OWN || to_line < from_line)
 		return BEGINS_RUN;
-	/* The assignment of a struct stores to several addresses. Under an if, turns have a branch
-	 * between. */
+	/*
+	 * A struct assignment stores to several addresses. Under an if, two iterations would have a
+	 * branch between them.
+	 */
 	if (is_copy && stores_elsewhere(candidates, from, to))
 		return loops->is_conditional ? CONTINUES_RUN : UNDECIDED;
 	/* A token makes one call, and one store to an address, but any amount of arithmetic. */

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * A lead is an anchor that can be the first of its region to run, or a copy of such an anchor. The
- * paths from each lead to the next tell whether that one begins another run.
+ * A start candidate is a side effect that can be the first of its region to run, or a copy of one.
+ * The paths from one candidate to the next tell whether that one begins another run of the region.
  */
 #pragma once
 
@@ -15,10 +15,13 @@ enum transition {
 	UNDECIDED = 4,
 };
 
-/* What a path has passed since its last lead. A set of paths has a bit for each kind. */
+/*
+ * The side effects that a path has passed since the last candidate. A set of paths has a bit for
+ * each combination.
+ */
 enum {
 	PASSED_FOREIGN = 1,
-	PASSED_OWN = 2, /* an anchor from another token */
+	PASSED_OWN = 2, /* the region's own, from another source token */
 	PATH_KINDS = 4,
 };
 
@@ -31,7 +34,7 @@ struct start_candidates {
 	bool *is_candidate;
 	u8 *transitions, *paths; /* for the caller to fill */
 	struct region_loops loops;
-	bool has_later_token; /* every run goes on from its lead's token to an anchor of another */
+	bool has_later_token; /* each run goes on to a side effect of another token */
 	bool repeats;
 };
 
@@ -40,14 +43,14 @@ void start_candidates__free(struct start_candidates *candidates);
 
 /* The same for all copies of an instruction. Registers and the sense of a branch may differ. */
 u64 start_candidates__signature(const struct start_candidates *candidates, u32 node);
-/* Adds to @paths those from @from, or from just after it, to the first node that is set in @ends.
- */
+/* Adds to @paths those from @from, or from just after it, to the first node set in @ends. */
 void start_candidates__walk(const struct start_candidates *candidates, u32 from, bool is_start,
 			    const bool *ends, u8 *paths);
-/* What it means that a path of this @kind goes from one lead to another. */
+/* Whether a path of this @kind between two candidates begins a new run at @to. */
 enum transition start_candidates__classify(const struct start_candidates *candidates, u32 from,
 					   u32 to, u32 kind);
-/* An anchor that runs again, after other code and with no lead between, is in a run that has none.
+/*
+ * Whether a side effect repeats after foreign code with no candidate between, so a run is missed.
  */
 bool start_candidates__miss_a_run(const struct start_candidates *candidates);
 

@@ -33,7 +33,7 @@ static void classify_candidates(struct start_candidates *candidates)
 	}
 }
 
-/* Values are at their freshest on the first instruction, unless that may be another copy's. */
+/* Variables are most likely intact at the first instruction, unless that may be another copy's. */
 static u32 first_instruction(const struct start_candidates *candidates, u32 candidate)
 {
 	const struct region *region = candidates->region;
@@ -61,7 +61,7 @@ static void add_site(const struct start_candidates *candidates, const struct sit
 		scope__at(candidates->region->scope, site->address, !candidates->region->line);
 }
 
-/* The lead heads a loop of the region's own, so the probe goes on each way into that loop. */
+/* The candidate heads a loop of the region's own, so a probe goes on each edge into that loop. */
 static bool add_loop_entries(const struct start_candidates *candidates, const struct site *model,
 			     u32 candidate, site_vec *sites)
 {

@@ -41,7 +41,7 @@ static u64 to_program_address(struct site_finder *finder, u64 number)
 	return is_offset ? other : number;
 }
 
-/* The running kernel has been moved from where its file has it. */
+/* KASLR has moved the running kernel from the addresses in vmlinux. */
 static u64 to_kernel_address(const struct probe_target *target, u64 number)
 {
 	u64 start = target->kind == BINARY_KERNEL && !target->is_live &&

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* A place that is given as a number. */
+/* A probe point that is given as an address or a file offset. */
 #pragma once
 
 #include "probe/sites/site-finder.h"

@@ -215,7 +215,7 @@ const struct raw_symbol *entries__next_thunk_with_body(struct site_finder *finde
 			const char *callee =
 				in->flow ? target_code__callee(&finder->graphs.code, in) : NULL;
 
-			/* Every variant of a destructor ends alike. */
+			/* The variants of a destructor differ in one character of their names. */
 			forwards |= callee && (strstr(callee, tail + 1) ||
 					       is_outer_variant(function, callee));
 		}

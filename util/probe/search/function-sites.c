@@ -47,8 +47,10 @@ static bool has_lost_calls(const struct region *region, const u32_vec *lines)
 	return false;
 }
 
-/* Replaces the entries by the copies of the first statement, if that runs again for a recursive
- * call. */
+/*
+ * Replaces the entries by the copies of the first statement, if that runs again for a recursive
+ * call.
+ */
 static bool use_repeated_start(const struct region *region, site_vec *entries)
 {
 	AUTO_VEC u64_vec addresses = {};
@@ -106,7 +108,8 @@ static bool starts_in_loop(const struct region *region, const site_vec *entries)
 		region__loops(region, node).outer == SURELY_NOT);
 }
 
-/* Returns whether calls of the function to itself have become jumps. @entries then has those too.
+/*
+ * Returns whether calls of the function to itself have become jumps. @entries then has those too.
  */
 static bool follow_recursion(struct region *region, const struct site *copy, site_vec *entries)
 {
@@ -118,7 +121,8 @@ static bool follow_recursion(struct region *region, const struct site *copy, sit
 
 	bool has_source = source_text__self_calls(&region->finder->sources, &function, &lines);
 
-	/* gcc may make a loop of one call and inline another, and its markers do not survive both.
+	/*
+	 * gcc may make a loop of one call and inline another, and its markers do not survive both.
 	 */
 	if (attribution__has_markers(region->scope) && entries->len && lines.len > 1 &&
 	    inlines_itself(region, copy)) {
@@ -143,7 +147,10 @@ static bool follow_recursion(struct region *region, const struct site *copy, sit
 	if (!has_lost_calls(region, &lines))
 		return false;
 
-	/* If its first effect does not repeat, the compiler has only found the calls to be dead. */
+	/*
+	 * If its first side effect does not repeat, the compiler has only removed the calls as dead
+	 * code.
+	 */
 	AUTO_VEC site_vec starts = {};
 	struct site model = *copy;
 
@@ -219,7 +226,7 @@ static void place_at_callers(struct site_finder *finder, const struct flow_graph
 		"its first instruction is the head of a loop, and not all of its callers can be probed in its place";
 }
 
-/* Such a call leads to the first instruction after the frame is made. */
+/* In OCaml, a self tail call jumps to the first instruction after the frame is set up. */
 static bool may_be_tail_recursive(const struct flow_graph *graph, const struct site *copy)
 {
 	u32 node = graph->entry +
@@ -284,7 +291,10 @@ static bool marks_entry(const struct statement *marker, const struct scope_funct
 	       function->file && streq(path__base(marker->file), path__base(function->file));
 }
 
-/* A copy has one entry address. A marker elsewhere belongs to the copy whose anchor comes first. */
+/*
+ * DWARF gives a copy one entry address. A marker elsewhere belongs to the copy whose side effect
+ * comes first.
+ */
 static struct inlined_copy *owner_of(inlined_copy_vec *copies, const struct statement *marker)
 {
 	const struct flow_graph *graph = copies->items->region.graph;
@@ -322,7 +332,7 @@ static bool is_among(const inlined_copy_vec *copies, const struct instance *inst
 
 /*
  * The same marker starts each instance of a template, each variant of a destructor, and a part that
- * gcc split off and then inlined back. @same_line are the functions that are defined at that place.
+ * gcc split off and then inlined back. @same_line has the functions that are defined on that line.
  */
 static size_t count_other_entries(const struct site_finder *finder, const inlined_copy_vec *copies,
 				  const function_vec *same_line, u64 address)
@@ -337,7 +347,7 @@ static size_t count_other_entries(const struct site_finder *finder, const inline
 	return count;
 }
 
-/* A further marker has no entry address to go by, only the code that it stands in. */
+/* A marker at no copy's entry address is attributed by the code around it. */
 static bool is_of_other_function(const inlined_copy_vec *copies, const function_vec *same_line,
 				 const struct statement *marker)
 {
@@ -379,8 +389,7 @@ static void assign_markers(struct site_finder *finder, inlined_copy_vec *copies)
 
 		struct inlined_copy *owner = owner_of(copies, marker);
 
-		/* The function around, if it is another variant, has the same marker at its own
-		 * entry. */
+		/* The host, if it is another variant, has the same marker at its own entry. */
 		if (marker->address == any->graph->parts.items->start && owner->entries.len)
 			continue;
 

@@ -26,7 +26,7 @@ static void add_function(struct probe_target *target, const struct indexed_funct
 
 	if (!source.file)
 		return;
-	/* The instances of a template are functions of their own, but have one text. */
+	/* The instances of a template are separate functions, but have the same source lines. */
 	vec__for_each(other, ranges)
 		if (other->first_line == source.line && streq(other->file, source.file))
 			range = other;
@@ -71,7 +71,7 @@ static int compare_latest_first(const void *a, const void *b)
 		       (*(const struct indexed_function *const *)a)->line);
 }
 
-/* It may enclose the later ones, as it does a lambda, and costs little to look into. */
+/* Such a function may enclose later ones, such as lambdas, and is cheap to search. */
 static bool is_in_few_units(const struct name_index *index, const struct indexed_function *function)
 {
 	return index->instances[function->first].unit ==

@@ -24,7 +24,7 @@ static inline u64 line_range__owner_key(u32 unit, u64 die)
 	return (u64)unit << 40 | die;
 }
 
-/* The function of the passage that a scope, which may be NULL, is in a copy of; or NULL. */
+/* The function of the range that @scope, which may be NULL, is in a copy of; or NULL. */
 static inline const struct indexed_function *line_range__owner(const struct line_range *range,
 							       u32 unit, const struct scope *scope)
 {

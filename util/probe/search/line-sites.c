@@ -14,8 +14,8 @@ struct line_search {
 	struct site_finder *finder;
 	const struct line_range *range;
 	u32 unit, line;
-	const statement_vec *statements; /* of the unit, in the passage's file */
-	struct hashmap *done;		 /* the families whose copies have all been looked into */
+	const statement_vec *statements; /* of the unit, in the range's file */
+	struct hashmap *done; /* the functions and lines whose copies have been searched */
 	site_vec *sites;
 };
 
@@ -26,8 +26,7 @@ struct candidate {
 	const struct scope *host;  /* of the out-of-line function, or else ->scope */
 	u64 owner;
 	bool dropped;
-	struct candidate
-		*continues; /* the one whose run of the line it is part of, if that is why */
+	struct candidate *continues; /* if dropped: the one whose run it is part of */
 };
 
 typedef VEC(struct candidate) candidate_vec;
@@ -41,8 +40,9 @@ struct walk {
 };
 
 /*
- * Returns false where another line begins. Earlier candidates continue the origin's line. After a
- * jump, the markers of another line may be from before the label, so all candidates there do.
+ * Drops the candidates at @address that only continue the walk's line, and returns false if another
+ * line begins there. After a jump, the markers of another line may be from before the label, so all
+ * the candidates at the address are dropped.
  */
 static bool visit_address(const struct walk *walk, const struct statement *from, u64 address,
 			  bool has_jumped)
@@ -201,9 +201,9 @@ static bool is_reached_unmarked(const struct flow_graph *graph, const u32_vec *m
 }
 
 /*
- * Where gcc has merged two copies of the line, one marker jumps to the other. The later is no mere
- * continuation then, and serves for both. This fills @marked with the markers that remain, and
- * returns a flaw or NULL.
+ * Where gcc has merged two copies of the line, one marker jumps to the other. The later one is then
+ * kept for both. This fills @marked with the markers that remain, and returns a reason to reject
+ * the line, or NULL.
  */
 static const char *restore_joins(const struct region *region, candidate_vec *candidates, u64 owner,
 				 u32_vec *marked)
@@ -321,7 +321,7 @@ static void add_unmarked(const struct line_search *search, const struct indexed_
 	}
 }
 
-/* Whether the line has effects in this copy that no marker of it comes before. */
+/* Whether the line has side effects in this copy that no marker of it comes before. */
 static bool has_lost_markers(const struct line_search *search, const struct scope *scope)
 {
 	AUTO_VEC statement_vec markers = {};
@@ -465,9 +465,9 @@ static void find_owner_ahead(const struct line_search *search, struct candidate 
 }
 
 /*
- * A marker may stand on an instruction of the function around, and is then of the copy that
- * follows. If none does, it is counted with the nearest, whose variables may be the wrong ones to
- * read.
+ * A marker may be on an instruction of the enclosing function, and then belongs to the inlined copy
+ * that follows. If none does, it is counted with the nearest, whose variables may be the wrong ones
+ * to read.
  */
 static void assign_missing_owners(const struct line_search *search, candidate_vec *candidates)
 {

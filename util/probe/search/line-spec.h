@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Probes on source lines. */
+/* From a spec with a line number or a source pattern to its lines, and then to their sites. */
 #pragma once
 
 #include "probe/sites/site-finder.h"

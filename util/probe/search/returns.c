@@ -7,9 +7,9 @@
 
 /* The ways to catch a return that a tail call makes, the best first. An event uses only one. */
 enum method {
-	AFTER_CALLS,  /* plain probes where the callers go on */
-	BY_URETPROBE, /* which is harmless if all that runs under it is known */
-	AT_JUMPS,     /* plain probes on the tail calls */
+	AFTER_CALLS,  /* plain uprobes at the callers' return addresses */
+	BY_URETPROBE, /* safe if all the code that runs under it is known */
+	AT_JUMPS,     /* plain uprobes on the tail calls */
 };
 
 static void add_exit(const struct site *entry, u64 address, bool is_plain, site_vec *sites)
@@ -41,7 +41,7 @@ static bool add_after_calls(struct site_finder *finder, const struct site *entry
 	return true;
 }
 
-/* Says why the function's own instructions cannot stand for its returns, or returns NULL. */
+/* Says why probing the function's own exits would miscount its returns, or returns NULL. */
 static const char *check_exits(struct site_finder *finder, const struct flow_graph *graph)
 {
 	if (graph->code.damaged)
@@ -94,7 +94,7 @@ static bool has_exit(const struct flow_graph *graph)
 	return false;
 }
 
-/* Returns false if @method will not do. The last one gives the site a flaw instead. */
+/* Returns false if @method does not work. The last method rejects the site instead. */
 static bool place_copy(struct site_finder *finder, const struct site *entry, enum method method,
 		       site_vec *sites)
 {
@@ -147,7 +147,7 @@ static bool place_point(struct site_finder *finder, const struct site *copies, s
 	return true;
 }
 
-/* Even on request, it goes only where the top of the stack is a return address. */
+/* Even with --uretprobe, the top of the stack must be a return address. */
 static void place_uretprobe(struct site_finder *finder, struct site *site)
 {
 	const struct frame_rule *rule = target_code__frame(&finder->graphs.code, site->address);

@@ -11,7 +11,7 @@
 #include "probe/sites/shared-code.h"
 #include "probe/sites/site-check.h"
 
-/* Symbols tell entries from pieces and resolvers, so debug information only fills in for them. */
+/* Only symbols tell entries from split parts and IFUNC resolvers, so DWARF is just the fallback. */
 static bool lacks_symbol(const struct function_match *match, const struct probe_target *target,
 			 const struct instance *instance)
 {
@@ -161,8 +161,7 @@ static struct error *check_count(const struct site_finder *finder, const site_ve
 			  finder->options->max_probes);
 }
 
-/* One site for each copy of each function, at the entry that its symbol or its description gives.
- */
+/* One site for each copy of each function, at the entry that its symbol or DWARF gives. */
 static struct error *find_copies(struct site_finder *finder, site_vec *copies)
 {
 	struct probe_target *target = finder->target;
@@ -270,7 +269,7 @@ static struct error *find_entries(struct site_finder *finder, site_vec *sites)
 		else
 			place_point(finder, copies.items + first, count, sites);
 	}
-	/* However many return instructions a function has, they stand for one place. */
+	/* A function's return instructions do not count towards --max-probes. */
 	return finder->spec->is_return ? NULL : check_count(finder, sites, true);
 }
 

@@ -143,8 +143,8 @@ static size_t count_sites(const struct registry *registry, const char *name)
 }
 
 /*
- * Lists an event in one line, by its spec, where its sites would say less: they are many, or return
- * instructions, or offsets in another build. Returns false for any other.
+ * Lists an event in one line, by its spec, if it is stale, has many sites or probes return
+ * instructions. Returns false for any other.
  */
 static bool list_by_spec(const struct registry *registry, const struct registered_probe *probe,
 			 const struct probe_metadata *metadata, struct arena *arena,

@@ -39,7 +39,8 @@ static const struct indexed_function *find_definition(const struct name_index *i
 	return found;
 }
 
-/* An alias has no definition of its own, and C++ has aliases only among a constructor's variants.
+/*
+ * An alias has no definition of its own, and C++ has aliases only among a constructor's variants.
  */
 static bool are_distinct(struct probe_target *target, const struct raw_symbol *a,
 			 const struct raw_symbol *b)
@@ -108,7 +109,7 @@ static const struct twin *find_twin(const twin_vec *twins, const char *name)
 	return NULL;
 }
 
-/* A twin that others can call by its symbol is an alias, or a jump to the function. */
+/* A merged function that still has a symbol is an alias of the other, or a jump to it. */
 static const struct twin *find_twin_by_symbol(struct site_finder *finder, const twin_vec *twins,
 					      u64 entry)
 {

@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Code that serves two functions, so that a probe on it would count the calls of both. */
+/* Detects identical code folding, after which a probe would count the calls of two functions. */
 #pragma once
 
 #include "probe/sites/site-finder.h"
 
-/* These return a flaw in the target's arena, or NULL. */
+/* These return a reason to reject the site, in the target's arena, or NULL. */
 
 /* Whether a linker or a compiler has folded another function into the site's host. */
 const char *shared_code__check_host(struct site_finder *finder, const struct site *site);

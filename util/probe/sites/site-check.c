@@ -89,7 +89,7 @@ static void unplace(struct site_finder *finder, struct site *site, const char *r
 	site->is_unplaced = true;
 }
 
-/* Unplaces a site that the debug information has where the symbols have another function. */
+/* Rejects a site if DWARF and the symbols disagree on where its function starts. */
 static void check_host(struct site_finder *finder, struct site *site)
 {
 	struct function_bounds function;
@@ -145,7 +145,7 @@ static bool keeps_values(const struct arch *arch, const struct site *site, const
 
 struct placement {
 	struct site_finder *finder;
-	struct hashmap taken; /* by the family's sites so far */
+	struct hashmap taken; /* by the probe point's sites so far */
 };
 
 static bool is_free(const struct placement *placement, const struct instruction *in)
@@ -186,7 +186,8 @@ static bool move(const struct placement *placement, const struct flow_graph *gra
 	return false;
 }
 
-/* A uretprobe needs the stack as it is at an entry or an exit, and an offset is the user's choice.
+/*
+ * A uretprobe needs the stack as it is at an entry or an exit, and an offset is the user's choice.
  */
 static bool may_move(const struct site_finder *finder, const struct site *site)
 {
@@ -252,7 +253,7 @@ void site_check__all(struct site_finder *finder, site_vec *sites)
 	hashmap__free(&placement.taken);
 }
 
-/* Returns NULL for a family that is right. */
+/* Returns NULL if the probe point's hits will be exact. */
 static struct error *check_point(const struct site_finder *finder, const struct site *first,
 				 const struct site *end, bool *is_kept)
 {

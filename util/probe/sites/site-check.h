@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * The last look at a site, wherever it came from. The kernel checks a probe in its own code, but
- * lets a uprobe corrupt a program's.
+ * The checks that every site passes, wherever it came from. The kernel checks a kprobe's address,
+ * but lets a misplaced uprobe corrupt the program.
  */
 #pragma once
 
@@ -9,22 +9,21 @@
 
 /*
  * Fails unless @address is the start of an instruction in executable code. The message completes a
- * sentence that starts with the place. The code is ENODATA if kperf only cannot tell.
+ * sentence that starts with the address. The code is ENODATA if kperf cannot tell.
  */
 struct error *site_check__address(struct target_code *code, u64 address);
-/* The same for an offset in a program's file. The instruction must also be able to take a uprobe.
- */
+/* The same for a file offset. The instruction must also be able to take a uprobe. */
 struct error *site_check__offset(struct probe_target *target, u64 offset);
 
-/* Notes which out-of-line function the site is in, and checks that this is what the symbols say. */
+/* Sets ->host. Rejects the site if the symbols disagree, or another function shares the code. */
 void site_check__find_host(struct site_finder *finder, struct site *site);
 /*
- * Checks each site, and moves one whose instruction cannot take a probe, or has one of the same
- * family, to a neighbour that runs as often and has the same arguments.
+ * Checks each site. One whose instruction cannot take a probe, or already has one of the same probe
+ * point, moves to a neighbour that runs as often and has the same arguments.
  */
 void site_check__all(struct site_finder *finder, site_vec *sites);
 /*
- * Refuses a flaw. With --inexact it warns instead, and a glob leaves out the family. The sites that
- * remain have no flaw, and there is at least one.
+ * Fails if a site has a ->reject_reason. With --inexact it warns instead, and for a glob it leaves
+ * out that probe point. At least one site remains, and none has a ->reject_reason.
  */
 struct error *site_check__apply_rejections(struct site_finder *finder, site_vec *sites);

@@ -17,7 +17,10 @@ u32 site_finder__point_id(struct site_finder *finder, const struct site *site, u
 	const char *symbol =
 		source ? finder->target->debug.index.names + source->name : site->function;
 	AUTO_FREE char *stem = xstrndup(symbol, name__stem_length(symbol));
-	/* A constructor's variants are one function. In Rust only a hash may tell two apart. */
+	/*
+	 * A constructor's variants are one function. In Rust, two functions may differ only in the
+	 * hash.
+	 */
 	AUTO_FREE char *name = glob__matches("_ZN*17h????????????????E", stem) ?
 				       xstrdup(stem) :
 				       name__readable(stem, true);

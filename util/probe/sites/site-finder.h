@@ -16,7 +16,7 @@ struct site_finder {
 	struct flow_graphs graphs;
 	struct source_texts sources;
 	struct intern_table points;
-	bool is_glob; /* the user named no function in particular */
+	bool is_glob; /* the spec's function is a glob */
 };
 
 #define AUTO_SITE_FINDER GUARD(site_finder__free)
@@ -24,13 +24,13 @@ struct site_finder {
 struct site_finder site_finder__new(struct probe_target *target, const struct probe_spec *spec,
 				    const struct probe_options *options);
 /*
- * The number for the sites of a function or, with a @line that is not 0, of that line of it.
- * Functions that the debug information does not describe are told apart by @ordinal.
+ * The id of the probe point for a site's function or, with a @line that is not 0, for that line of
+ * it. @ordinal tells apart functions of one name that have no debug information.
  */
 u32 site_finder__point_id(struct site_finder *finder, const struct site *site, u64 ordinal,
 			  u32 line);
-/* The graph of the function that a site is in, or NULL if its code is not at hand. */
+/* The graph of the function that a site is in, or NULL if its code is not available. */
 const struct flow_graph *site_finder__graph(struct site_finder *finder, const struct site *site);
-/* Whether a probe may go on @instruction in place of the one that it runs on into. */
+/* Whether a probe may move back onto @instruction from the instruction that follows it. */
 bool site_finder__may_cross(struct site_finder *finder, const struct instruction *instruction);
 void site_finder__free(struct site_finder *finder);

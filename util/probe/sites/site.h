@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * A site is one address at which a probe is placed. A spec may have many. What a site points to
+ * A site is one address at which a probe is placed. A probe point, which is one function or one
+ * line of it, has a site for each copy of its code and becomes one event. What a site points to
  * lives as long as the target.
  */
 #pragma once
@@ -18,29 +19,29 @@ struct site {
 	const struct indexed_function *source; /* its function in the debug information, if known */
 	const struct scope *scope;	       /* see site__scope() */
 	bool is_statement;
-	bool is_fixed;	  /* the user named this very instruction */
-	bool is_advanced; /* past the entry that ->scope describes; see short-pointers.h */
-	bool is_exit;	  /* a plain probe that stands for a return probe */
+	bool is_fixed;		      /* the user named this very instruction */
+	bool is_advanced;	      /* past the entry of ->scope; see short-pointers.h */
+	bool is_exit;		      /* a plain uprobe that replaces a uretprobe */
 	const char *no_retval_reason; /* why $retval cannot be read at such an exit, or NULL */
 
-	u32 point_id; /* the sites of one function, or of one line of it, have the same number */
+	u32 point_id; /* the same for all sites of one function, or of one line */
 	u64 host; /* the entry of the out-of-line function that it is in; valid with ->has_host */
 	bool has_host;
-	u64 latest_address; /* if not 0: each instruction up to this one would do as well */
-	/* What changes between the probe and the place whose values it is to read. */
+	u64 latest_address; /* if not 0, the probe may move forward up to here */
+	/* What changes between the probe and the address whose values it has to read. */
 	u64 changed_registers;
 	bool changes_memory;
 
-	const char *reject_reason; /* why the family's hits or values would be wrong, or NULL */
+	const char *reject_reason; /* why the probe point's hits or values would be wrong */
 	const char *arguments;	   /* as tracefs takes them, each with a space before it */
-	bool is_unplaced;	   /* no probe may go here, so the site only carries its flaw */
+	bool is_unplaced;	   /* no probe goes here; it only carries ->reject_reason */
 };
 
 typedef VEC(struct site) site_vec;
 
-/* How many sites, from number @first on, are of one family. */
+/* How many sites, from index @first on, belong to one probe point. */
 size_t sites__count_in_point(const site_vec *sites, size_t first);
 /* NULL if the debug information does not cover the site. */
 const struct scope *site__scope(struct probe_target *target, struct site *site);
-/* Puts the probe just before or after an instruction, and keeps the values that it is to read. */
+/* Moves the site to @address, across @instruction, and notes what that instruction changes. */
 void site__move_across(struct site *site, const struct instruction *instruction, u64 address);

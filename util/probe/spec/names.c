@@ -88,7 +88,7 @@ char *name__readable(const char *symbol, bool with_parameters)
 		       take(stem);
 }
 
-/* Runs of other characters become one underscore. A long name keeps its end, which says most. */
+/* Runs of other characters become one underscore. A long name is cut at the front. */
 void name__add_identifier(struct buf *out, const char *name, size_t longest)
 {
 	AUTO_BUF struct buf legal = {};
@@ -115,7 +115,7 @@ char *name__versioned(const struct raw_symbol *symbol)
 			 symbol->qualifier);
 }
 
-/* Drops each space that does not stand between two words. */
+/* Removes each space that is not between two words. */
 static char *strip_spaces(const char *text, size_t length)
 {
 	char *stripped = xmalloc(length + 1), *end = stripped;
@@ -147,7 +147,7 @@ static const char *find_parameters(const char *name)
 	return at > name && !is_call_operator ? at : NULL;
 }
 
-/* Spells parameters one way, wherever the const stands and whichever name a common type goes by. */
+/* Normalises a parameter list: the position of const, and the synonyms of common types. */
 static char *canonical_parameters(const char *text)
 {
 	static const char *const synonyms[][2] = {
@@ -191,7 +191,7 @@ static char *canonical_parameters(const char *text)
 	return buf__detach(&out);
 }
 
-/* The last identifier outside brackets, unless the mangling has a shorthand for it. */
+/* The last identifier outside brackets, or "" if the mangling may abbreviate it. */
 static char *find_substring(const char *name)
 {
 	const char *start = name;
@@ -249,7 +249,7 @@ static const char *after_brackets(const char *open)
 	return NULL;
 }
 
-/* What follows a part of a name that need not be typed, or NULL if none starts here. */
+/* Skips a part that the user may omit, such as template arguments. NULL if none starts at @at. */
 static const char *after_optional(const char *name, const char *at)
 {
 	static const char *const scopes[] = { "(anonymous namespace)::", "__cxx11::", "__1::" };
@@ -273,7 +273,7 @@ static bool is_typed_as_within(const char *typed, const char *name, const char *
 	for (;; typed++, at++) {
 		const char *rest = after_optional(name, at);
 
-		/* Brackets that the user opened must agree, which keeps this search small. */
+		/* Brackets that the user typed must match, which keeps this search small. */
 		if (rest && (*typed != *at || *at == ':' || *at == '_') &&
 		    is_typed_as_within(typed, name, rest, budget))
 			return true;
@@ -324,7 +324,10 @@ static bool name_matches(const struct name_pattern *pattern, const char *readabl
 	AUTO_FREE char *plain = without_self_brackets(readable);
 	AUTO_FREE char *name = strip_spaces(readable, strlen(readable));
 
-	/* A thunk goes on to the function that it is named after, which counts the call. */
+	/*
+	 * A thunk jumps to the function that it is named after, and the probe there counts the
+	 * call.
+	 */
 	if (pattern->mode != NAME_FULL && name__special_prefix_length(readable))
 		return false;
 	if ((plain && *plain != '<' && name_matches(pattern, plain)) ||
@@ -347,7 +350,7 @@ static bool parameters_match(const struct name_pattern *pattern, const char *ste
 	AUTO_FREE char *canonical = parameters ? canonical_parameters(parameters) : NULL;
 	const char *rest;
 
-	/* Unless the user said so, a method's own const makes no difference. */
+	/* A method's const qualifier matters only if the user typed it. */
 	return canonical && skip_prefix(canonical, pattern->parameters, &rest) &&
 	       (!*rest || ends_with(pattern->parameters, ")"));
 }
@@ -364,7 +367,7 @@ static bool stem_matches(const struct name_pattern *pattern, const char *stem)
 	if (is_glob)
 		return readable && glob__matches(pattern->typed, readable);
 
-	/* Debug information spells out some C++ names, parameters and all, as thunks' names do. */
+	/* A thunk's name, and some C++ names in DWARF, include the parameters. */
 	const char *name = readable ?: stem;
 	const char *parameters =
 		!readable || name__special_prefix_length(name) ? find_parameters(name) : NULL;

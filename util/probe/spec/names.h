@@ -6,7 +6,7 @@
 #include "elf/demangle.h"
 #include "elf/symtab.h"
 
-/* How a name may be read. Each is tried only if those before it match nothing. */
+/* How a typed name is compared. Each mode is tried only if those before it match nothing. */
 enum name_mode {
 	NAME_FULL,
 	NAME_UNQUALIFIED, /* "method" for ns::Class::method */
@@ -20,7 +20,7 @@ struct name_pattern {
 	enum name_mode mode;
 	char *name;	  /* without parameters or needless spaces */
 	char *parameters; /* in a canonical form; NULL if none were typed */
-	char *substring;  /* what any mangled form of it must contain */
+	char *substring;  /* that every mangled form of the name contains */
 };
 
 #define AUTO_PATTERN GUARD(name_pattern__free)
@@ -31,7 +31,7 @@ void name_pattern__free(struct name_pattern *pattern);
 enum name_match {
 	MATCH_NONE,
 	MATCH_ENTRY, /* the function, or a clone that is called in its place */
-	MATCH_PIECE, /* a part that the compiler moved out: running it is no further call */
+	MATCH_PIECE, /* NAME.cold, NAME.part or the like, whose start is not a call */
 };
 
 enum name_match name_pattern__compare(const struct name_pattern *pattern, const char *symbol);
@@ -48,10 +48,10 @@ static inline enum name_match name_pattern__match(const struct name_pattern *pat
 	return name_pattern__compare(pattern, symbol);
 }
 
-/* The length of a symbol's name without a version and without what compilers append to it. */
+/* The length of a symbol's name without its version and suffixes such as .isra.0 or .cold. */
 size_t name__stem_length(const char *symbol);
 bool name__is_piece(const char *symbol);
-/* The length of the words, such as "virtual thunk to ", that start a C++ helper's name; or 0. */
+/* The length of a prefix such as "virtual thunk to " in a demangled C++ name, or 0. */
 size_t name__special_prefix_length(const char *name);
 /* The name as a user would write it, which the caller frees. */
 char *name__readable(const char *symbol, bool with_parameters);

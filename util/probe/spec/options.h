@@ -8,14 +8,13 @@ struct probe_options {
 	u64 max_probes;
 	bool inlines;
 	bool merge;
-	bool inexact;	/* a probe that is known to miss or add hits is taken all the same */
-	bool uretprobe; /* %return in a program is the kernel's return probe, whatever the risk */
-	/* What a site does about a value that only other sites have. */
+	bool inexact;	/* accept a probe that is known to miss or add hits */
+	bool uretprobe; /* always use a uretprobe for %return in a program */
+	/* What to do if an argument can be read at only some sites of a probe point. */
 	enum {
 		MISSING_IS_REFUSED,
-		MISSING_IS_LEFT_OUT, /* those sites become another event, for a run that enables all
-				      */
-		MISSING_FAULTS
+		MISSING_IS_LEFT_OUT, /* the others become a second event */
+		MISSING_FAULTS	     /* they read address 0, which a BPF program sees as an error */
 	} missing;
 	bool force;
 	const char *source_root; /* where sources are, if not where they were compiled */

@@ -22,7 +22,9 @@ static bool is_word_at(const char *text, const char *word)
 	return starts_with(text, word) && strspn(text, IDENTIFIER) == strlen(word);
 }
 
-/* The length of what follows the C++ keyword "operator", whose signs mean nothing to us. */
+/*
+ * The length of the operator after the C++ keyword "operator". Its characters are not spec syntax.
+ */
 static size_t operator_length(const char *text)
 {
 	static const char *const signs[] = { "<=>", "<<=", ">>=", "->*", "()", "[]", "->",
@@ -63,7 +65,7 @@ static bool ends_name(const char *at, char previous)
 	return strchr("+;=" SPACES, *at);
 }
 
-/* Takes a name, inside whose brackets anything goes. Quotes and backslashes protect the rest. */
+/* Parses a function's name. Brackets, quotes and backslashes escape the spec's separators. */
 static struct error *take_name(struct probe_spec *spec, const char **rest, const char **name)
 {
 	AUTO_BUF struct buf text = {};
@@ -125,7 +127,7 @@ static struct error *take_number(const char **rest, const char *what, u64 *value
 	return NULL;
 }
 
-/* Like strcspn(), but a backslash protects the character after it. */
+/* Like strcspn(), but a backslash escapes the character after it. */
 static size_t length_until(const char *text, const char *stops)
 {
 	const char *at = text;
@@ -135,7 +137,7 @@ static size_t length_until(const char *text, const char *stops)
 	return at - text;
 }
 
-/* Copies text without the backslashes that protect a sign of the spec. A glob keeps its own. */
+/* Copies text and unescapes the spec's separators. Other backslashes stay, for a glob. */
 static char *take_text(struct probe_spec *spec, const char **rest, size_t length)
 {
 	char *text = arena__copy(&spec->arena, *rest, length), *out = text;
@@ -192,7 +194,7 @@ static bool could_be_argument(const char *text, size_t length)
 				    !strpbrk(word, "*?;,{}!|&^~'\"") && !strstr(word, "=="));
 }
 
-/* A pattern takes in the words after it, up to the last that is no argument and its operand. */
+/* A source pattern may contain spaces. It ends after the last word that cannot be an argument. */
 static const char *take_pattern(struct probe_spec *spec, const char **rest)
 {
 	if (is_quoted(*rest))
@@ -365,7 +367,7 @@ static struct error *parse_argument(struct probe_spec *spec, const char *word)
 	struct probe_argument argument = { .text = word };
 	char *expression = arena__strdup(&spec->arena, word), *equals = strchr(expression, '=');
 
-	/* To tracefs a # starts a comment, and what follows would be lost without a word. */
+	/* tracefs takes # as the start of a comment, and silently drops the rest. */
 	for (const char *c = word; *c; c++)
 		if (*c == '#' || iscntrl((u8)*c))
 			return error__new(
@@ -385,7 +387,7 @@ static struct error *parse_argument(struct probe_spec *spec, const char *word)
 
 	if (colon) {
 		*colon = '\0';
-		/* A sign or base alone means the value's own size, to which 64 bits are cut. */
+		/* A bare s, u or x becomes 64 bits, which fetch.c narrows to the value's size. */
 		argument.type = colon[1] && !colon[2] && strchr("sux", colon[1]) ?
 					arena__printf(&spec->arena, "%c64", colon[1]) :
 					colon + 1;
@@ -407,7 +409,7 @@ static struct error *parse_argument(struct probe_spec *spec, const char *word)
 	return NULL;
 }
 
-/* Takes the spaces from around each =, in place. */
+/* Removes the spaces around each =, in place. */
 static char *join_assignments(char *text)
 {
 	char *out = text;

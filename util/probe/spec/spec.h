@@ -24,7 +24,7 @@ struct probe_spec {
 	const char *point;	   /* the part that says where */
 	const char *group, *event; /* either may be NULL */
 
-	const char *cached_name; /* the GROUP:EVENT, or the EVENT, of a marker or a cached probe */
+	const char *cached_name; /* [GROUP:]EVENT of an SDT marker or a cached probe */
 	const char *function;	 /* NULL for FILE:LINE */
 	const char *file;	 /* what follows an @, which may also be a symbol's version */
 	const char *pattern;	 /* of a source line */

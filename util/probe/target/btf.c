@@ -78,7 +78,7 @@ static void members(const struct type *type, member_vec *out)
 	const struct btf *btf = btf_of(type);
 	const struct btf_type *found = skip_mods_and_typedefs(btf, type->handle[HANDLE_ID]);
 
-	/* A declaration, or a module's outline of a kernel type, is looked up by its name. */
+	/* A forward declaration, or a type from a module's .BTF.base, is looked up by name. */
 	if (!btf_is_composite(found) || !btf_vlen(found)) {
 		const char *name = btf__name_by_offset(btf, found->name_off) ?: "";
 		bool is_union = btf_is_union(found) || (btf_is_fwd(found) && btf_kflag(found));
@@ -103,7 +103,7 @@ static void members(const struct type *type, member_vec *out)
 							btf_member_bit_offset(found, i),
 							btf_member_bitfield_size(found, i) });
 
-		/* Without the struct's flag, it is the integer type that describes a bit field. */
+		/* Without the struct's kind_flag, the integer type describes a bit field. */
 		if (!btf_kflag(found) && base && btf_is_int(base) &&
 		    btf_int_bits(base) != base->size * 8ULL) {
 			added->bit_offset += btf_int_offset(base);
@@ -184,7 +184,9 @@ bool kernel_types__function(const struct kernel_types *types, const char *name,
 {
 	const struct btf *btf = types->own, *base_btf = btf ? btf__base_btf(btf) : NULL;
 
-	/* The kernel proper may have a namesake, so a module's search starts after it. */
+	/*
+	 * vmlinux may have a function of the same name, so a module's search skips the base types.
+	 */
 	for (u32 id = base_btf ? btf__type_cnt(base_btf) : 1; btf && id < btf__type_cnt(btf);
 	     id++) {
 		const struct btf_type *function = btf__type_by_id(btf, id);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The types that a kernel carries for BPF: enough to read a function's arguments at its entry. */
+/* The BTF of a kernel or module, which is enough to read a function's arguments at its entry. */
 #pragma once
 
 #include "elf/file.h"

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* What the functions of the C and C++ runtimes do to their caller, known by their names. */
+/* How well-known functions of the C and C++ runtimes affect their caller's control flow. */
 #pragma once
 
 #include "base/common.h"

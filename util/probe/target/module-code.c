@@ -5,7 +5,7 @@
 #include "elf/relocations.h"
 #include "sys/kernel.h"
 
-/* On arm64 the room for ftrace may start this many bytes before its function. */
+/* On arm64 the ftrace patch area may start this many bytes before its function. */
 #define PATCH_AREA_BEFORE_ENTRY 8
 
 static const char *section_at(const struct elf_file *file, u64 address)
@@ -54,7 +54,7 @@ static bool has_ftrace_call(const struct probe_target *target, const struct raw_
 				  function->address - PATCH_AREA_BEFORE_ENTRY, size));
 }
 
-/* A piece such as NAME.cold has no call of ftrace, and the kernel goes by NAME's. */
+/* A part such as NAME.cold has no ftrace call, and the kernel checks that of NAME. */
 static bool is_notrace(const struct probe_target *target, const struct raw_symbol *function)
 {
 	AUTO_FREE char *stem = xstrndup(function->name, strcspn(function->name, "."));

@@ -18,10 +18,10 @@ enum region {
 	REGION_BY_VERSION, /* writable in some kernels, and elsewhere in others */
 };
 
-/* What the running kernel has under one of the module's names. */
+/* The symbols in the running kernel that have the name of one of the module's. */
 struct name_use {
 	u32 in_file;
-	bool is_listed; /* the module's own has been met in kallsyms */
+	bool is_listed; /* the module's own symbol has been seen in kallsyms */
 	bool is_shared, is_hidden;
 };
 
@@ -126,7 +126,7 @@ static void name_uses__free(struct name_uses *uses)
 	vec__free(&uses->all);
 }
 
-/* The best symbol that leads into this module, and lies at a fixed distance from @variable. */
+/* The best symbol that the kernel resolves to this module, at a fixed distance from @variable. */
 static const struct raw_symbol *find_base_symbol(struct probe_target *target, u64 variable,
 						 size_t section)
 {

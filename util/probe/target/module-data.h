@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * Names a module's variable to the kernel. A fetch cannot say which module it means: the kernel
- * takes the first symbol of that name, in itself and then in its modules from the newest on. It
- * looks when the probe is added, and again whenever the probed module is loaded.
+ * Formats a kprobe fetch of a module's variable. @SYMBOL cannot name a module: the kernel takes the
+ * first symbol of that name, in vmlinux and then in the modules from the newest on. It looks the
+ * symbol up when the kprobe is added, and again whenever the probed module is loaded.
  */
 #pragma once
 

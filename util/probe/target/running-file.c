@@ -14,7 +14,7 @@ struct file_search {
 	struct arena *arena;
 	const char *found; /* opens the file that is mapped under that name */
 	int found_in;
-	const char *renamed, *renamed_link; /* what looks like an earlier version, renamed */
+	const char *renamed, *renamed_link; /* what looks like an earlier version */
 	int renamed_in;
 };
 
@@ -33,7 +33,7 @@ const char *running_file__name(const char *link, struct arena *arena)
 	return name ? without_deleted(name, arena) : NULL;
 }
 
-/* The program's own link needs less privilege, and outlasts changes to the mappings. */
+/* /proc/PID/exe needs less privilege than map_files, and stays valid when the mappings change. */
 static const char *link_to(int pid, const struct proc_mapping *mapping, struct arena *arena)
 {
 	const char *program = arena__printf(arena, "/proc/%d/exe", pid);
@@ -127,7 +127,10 @@ static const char *find_inode_in(int pid, u64 device, u64 inode, struct arena *a
 
 	error__free(procfs__read_mappings(pid, &scratch, &mappings));
 	vec__for_each(mapping, &mappings) {
-		/* On an overlay, the mapping may show the numbers of the file beneath. */
+		/*
+		 * On overlayfs, /proc/PID/maps may show the device and inode of the underlying
+		 * file.
+		 */
 		if (!(mapping->protection & PROT_EXEC) ||
 		    (mapping->inode != inode && !ends_with(mapping->path, DELETED)))
 			continue;

@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Which file a running process has for a path, now that another may have taken its place. */
+/*
+ * Finds the file that running processes have mapped for a path, which may since have been replaced.
+ */
 #pragma once
 
 #include "sys/procfs.h"

@@ -196,14 +196,14 @@ static bool can_return(struct target_code *code, u64 address)
 		    ((in->flow == FLOW_JUMP || in->flow == FLOW_BRANCH) &&
 		     !code__at(&callee, in->target)))
 			return true;
-	/* Assembly may run on into the next function. */
+	/* Assembly may fall through into the next function. */
 	return !vec__last(&callee.all)->flow &&
 	       !starts_with(vec__last(&callee.all)->mnemonic, "nop");
 }
 
 bool target_code__call_returns(struct target_code *code, const struct instruction *call)
 {
-	/* Looking a name up in a kernel takes long, and objtool has put a trap after such calls. */
+	/* Symbol look-ups in a kernel are slow, and a trap follows its calls that do not return. */
 	if (code->target->kind == BINARY_KERNEL)
 		return true;
 	if (target_code__call_behaviour(code, call) & CALL_NEVER_RETURNS)

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The machine code of a target's functions. It starts zeroed but for the target. */
+/* The machine code of a target's functions. It starts zeroed except for the target. */
 #pragma once
 
 #include "arch/code.h"
@@ -20,13 +20,13 @@ struct function_bounds {
 	const struct raw_symbol *symbol; /* NULL in a stripped file */
 };
 
-/* By the symbols, or else by the unwinding tables. Returns false if neither knows the address. */
+/* By the symbols, or else by .eh_frame. Returns false if neither covers the address. */
 bool target_code__function_at(const struct probe_target *target, u64 address,
 			      struct function_bounds *bounds);
 bool target_code__is_executable(const struct probe_target *target, u64 address);
 /*
- * Appends the instructions of a function. A call through the PLT or the GOT, or one that a module's
- * loader will complete, gets its target or its import. Returns false if the code is not at hand.
+ * Appends the instructions of a function. A call through the PLT, the GOT or a module's relocation
+ * gets its ->target or its ->import. Returns false if the code is not available.
  */
 bool target_code__decode(struct target_code *code, const struct function_bounds *function,
 			 struct code *out);
@@ -37,14 +37,14 @@ bool target_code__decode_at(struct target_code *code, u64 address, struct code *
 u64 target_code__read_address(struct target_code *code, u64 address);
 /* The name of what a call or a jump leads to, or NULL. */
 const char *target_code__callee(const struct target_code *code, const struct instruction *call);
-/* As library_function__find(), for a function of the file itself, which may be a mere namesake. */
+/* As library_function__find(), for a function in the file itself, which may only share the name. */
 unsigned int target_code__local_behaviour(const struct target_code *code, const char *name);
 unsigned int target_code__call_behaviour(const struct target_code *code,
 					 const struct instruction *call);
 bool target_code__is_c_library(const struct probe_target *target);
 bool target_code__call_returns(struct target_code *code, const struct instruction *call);
 
-/* How the caller's frame is found at @address, or NULL. */
+/* The CFI rule at @address, or NULL. */
 const struct frame_rule *target_code__frame(struct target_code *code, u64 address);
 /* Whether the function is known to have something on the stack at @address. */
 bool target_code__has_frame(struct target_code *code, u64 address);

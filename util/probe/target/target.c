@@ -24,7 +24,7 @@ static void read_elf_symbols(struct probe_target *target)
 	AUTO_SEARCH struct search search = search_for(target);
 
 	search__read_symbols(&search, &target->symbols, &target->symbol_file);
-	/* Only the dynamic table is sure to have the versions. */
+	/* Only .dynsym is sure to have the symbol versions. */
 	if (target->kind == BINARY_USER)
 		symtab__read(target->binary, SHT_DYNSYM, &target->symbols);
 }
@@ -49,7 +49,9 @@ static struct error *open_file(struct probe_target *target, const char *path, in
 	return NULL;
 }
 
-/* A link such as /proc/PID/exe leads to its file even where the path that it shows does not. */
+/*
+ * A link such as /proc/PID/exe opens its file even if the path that it shows is gone or replaced.
+ */
 static bool has_only_link(const char *path)
 {
 	AUTO_FREE char *real = realpath(path, NULL);
@@ -263,7 +265,7 @@ struct error *probe_target__need_debug(struct probe_target *target)
 		       error__coded(ENODATA, "%s", target->debug_error->message);
 }
 
-/* A module's types are numbered on from those of the one kernel that it was built for. */
+/* A module's split BTF continues the type ids of the one kernel that it was built for. */
 static bool built_for_running_kernel(const struct probe_target *target)
 {
 	struct cursor modinfo = elf_file__section(target->binary, ".modinfo");
@@ -320,7 +322,7 @@ u64 probe_target__size_of(const struct probe_target *target, const struct raw_sy
 	return size;
 }
 
-/* Of aliases, the plainest is taken. @best may be NULL. */
+/* Of aliases, the one with the fewest leading underscores wins. @best may be NULL. */
 static const struct raw_symbol *nearer(const struct raw_symbol *best,
 				       const struct raw_symbol *other)
 {

@@ -12,7 +12,7 @@ struct probe_scope {
 	const char *module;	/* -m: a name or a path */
 	const char *vmlinux;	/* -k */
 	int namespace_pid;	/* --target-ns, or 0 */
-	const int_vec *pids;	/* -p: the file that these have mapped for -x is the one meant */
+	const int_vec *pids;	/* -p: -x means the file that these processes have mapped */
 };
 
 struct probe_target {
@@ -27,23 +27,22 @@ struct probe_target {
 
 	struct elf_file *binary, *symbol_file; /* either may be NULL */
 	struct kallsyms kallsyms;	       /* read when needed */
-	bool is_live;			       /* the symbols are the running kernel's own list */
+	bool is_live;			       /* the symbols come from /proc/kallsyms */
 	/* Sorted, except a kernel's: that would take longer than a look-up. */
 	raw_symbol_vec symbols;
-	const struct raw_symbol *base_symbol; /* from which the kernel's addresses are measured */
+	const struct raw_symbol *base_symbol; /* _text or _stext, for kernel addresses */
 	u64_vec function_starts;	      /* a kernel's, by symbol, or 0; quick to search */
 	raw_symbol_vec stubs;		      /* see probe_target__stubs() */
 	bool has_stubs;
 	const struct arch *arch;   /* NULL if kperf has no tables for it */
 	struct debug debug;	   /* see probe_target__index() */
-	struct error *debug_error; /* completes a sentence about what needed it */
+	struct error *debug_error; /* "needs debug information, and ..." */
 	struct kernel_types types; /* see probe_target__btf() */
 	bool has_types;
 	bool is_offline; /* the definitions are only printed, perhaps for another machine */
 	u64 text_end;	 /* of the kernel; 0 until it is needed */
 	struct arena arena;
-	bool may_defer; /* the probes are for one run, which can make the fetches of DEFERRED_FETCH
-			 */
+	bool may_defer; /* the probes are temporary, so DEFERRED_FETCH is allowed */
 };
 
 #define AUTO_PROBE_TARGET GUARD(probe_target__close)
@@ -63,7 +62,7 @@ struct error *probe_target__need_debug(struct probe_target *target);
 
 /* Loads the BTF of a kernel or module on first use. It is empty if there is none. */
 const struct kernel_types *probe_target__btf(struct probe_target *target);
-/* The running kernel's list, which is empty if it cannot be read. */
+/* /proc/kallsyms, which is empty if it cannot be read. */
 const struct kallsyms *probe_target__kallsyms(struct probe_target *target);
 /* The size of a symbol, or if it has none the distance to the next; 0 for the last. */
 u64 probe_target__size_of(const struct probe_target *target, const struct raw_symbol *symbol);
