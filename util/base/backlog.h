@@ -1,14 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * Output that its reader has not yet taken, so that a reader that pauses does not hold up the
- * writer. It waits in memory, and beyond that in a temporary file. It starts zeroed.
+ * A queue of output for a pipe, so that a slow reader does not block the writer. It is kept in
+ * memory, and beyond a limit in a temporary file. It starts zeroed.
  */
 #pragma once
 
 #include "base/buf.h"
 #include "base/error.h"
 
-/* With more than this waiting, the writer waits too. */
+/* With more than this queued, the writer blocks. */
 #define BACKLOG_MAX (4ULL << 30)
 
 struct backlog {
@@ -24,14 +24,14 @@ struct backlog {
 #define AUTO_BACKLOG GUARD(backlog__close)
 
 void backlog__open(struct backlog *backlog, int fd, const char *name);
-/* These two write as much as the reader takes at once. */
+/* These two write as much as is possible without blocking. */
 struct error *backlog__add(struct backlog *backlog, const void *bytes, size_t size);
 struct error *backlog__send(struct backlog *backlog);
 /* Waits until all is written. */
 struct error *backlog__flush(struct backlog *backlog);
 void backlog__close(struct backlog *backlog);
 
-/* The descriptor to poll for room, or -1 if nothing waits. */
+/* The descriptor to poll for POLLOUT, or -1 if nothing is queued. */
 static inline int backlog__waiting_fd(const struct backlog *backlog)
 {
 	return backlog && (backlog->oldest.len || backlog->overflow_end) ? backlog->fd : -1;

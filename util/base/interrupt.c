@@ -5,12 +5,12 @@
 #include <signal.h>
 
 #define CHECK_MS 100
-#define PATIENCE_MS 2000
+#define GRACE_PERIOD_MS 2000
 
 static enum {
 	NOT_INTERRUPTED,
 	INTERRUPTED,
-	OUT_OF_PATIENCE
+	TIMED_OUT
 } state;
 
 bool interrupt__is_deferred(void)
@@ -41,12 +41,12 @@ bool interrupt__wait_for_room(int fd)
 {
 	struct pollfd output = { fd, POLLOUT, 0 };
 	/* Standard error may be the same pipe, and each message must not wait anew. */
-	int left = __atomic_load_n(&state, __ATOMIC_RELAXED) == OUT_OF_PATIENCE ? CHECK_MS :
-										  PATIENCE_MS;
+	int left =
+		__atomic_load_n(&state, __ATOMIC_RELAXED) == TIMED_OUT ? CHECK_MS : GRACE_PERIOD_MS;
 
 	while (left > 0 && poll(&output, 1, CHECK_MS) <= 0)
 		left -= interrupt__has_come() ? CHECK_MS : 0;
 	if (left <= 0)
-		__atomic_store_n(&state, OUT_OF_PATIENCE, __ATOMIC_RELAXED);
+		__atomic_store_n(&state, TIMED_OUT, __ATOMIC_RELAXED);
 	return left > 0;
 }

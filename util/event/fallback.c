@@ -59,7 +59,7 @@ static bool drop_optional_feature(struct perf_event_attr *attr)
 	return true;
 }
 
-static bool means_no_such_counter(int code)
+static bool is_unsupported_error(int code)
 {
 	return code == ENOENT || code == ENODEV || code == ENXIO || code == EOPNOTSUPP;
 }
@@ -76,7 +76,7 @@ bool fallback__adjust_event(struct selection *selection, struct event *event, in
 		event->attr.precise_ip--;
 		return true;
 	}
-	if (means_no_such_counter(code))
+	if (is_unsupported_error(code))
 		return use_clock_for_cycles(event, options);
 	return code == EINVAL && drop_optional_feature(&event->attr);
 }
@@ -87,7 +87,7 @@ bool fallback__drop_event(struct selection *selection, const struct event *event
 			     (event->attr.type == PERF_TYPE_BREAKPOINT && code == EINVAL);
 
 	if (!selection->only_counts || event->ids.len || is_user_error ||
-	    !(means_no_such_counter(code) || code == EINVAL))
+	    !(is_unsupported_error(code) || code == EINVAL))
 		return false;
 	selection->options.items[event->index].unsupported = true;
 	vec__for_each(other, &selection->events.all) {

@@ -44,8 +44,8 @@ static unsigned int outcome_of(const struct comparison *comparison, u64 bits)
 	return value < comparison->constant ? LESS : value > comparison->constant ? GREATER : EQUAL;
 }
 
-/* Among bits of one sign the value only rises or only falls, so each outcome has one range. */
-static u64 last_alike(const struct comparison *comparison, u64 first, u64 last)
+/* Among bit patterns of one sign the value is monotonic, so each outcome is one range. */
+static u64 last_with_same_outcome(const struct comparison *comparison, u64 first, u64 last)
 {
 	unsigned int outcome = outcome_of(comparison, first);
 
@@ -65,7 +65,7 @@ static void add_ranges(const struct comparison *comparison, u64 first, u64 last,
 	const char *name = comparison->field->tagged_name;
 
 	for (u64 end;; first = end + 1) {
-		end = last_alike(comparison, first, last);
+		end = last_with_same_outcome(comparison, first, last);
 		if (outcome_of(comparison, first) & comparison->relation->outcomes)
 			buf__printf(out, " || (%s >= %#" PRIx64 " && %s <= %#" PRIx64 ")", name,
 				    first, name, end);
@@ -96,7 +96,7 @@ static struct error *add_number_test(struct comparison *comparison, const char *
 		return error__new(
 			"only a single number can be compared, with ==, !=, <, <=, > or >=");
 	*rest = end;
-	/* This is never true, and stands in where no range is. */
+	/* A term that is always false, so that the list of ranges may be empty. */
 	buf__printf(out, "%s < 0", field->tagged_name);
 	add_ranges(comparison, 0, top, out);
 	add_ranges(comparison, sign, sign | top, out);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Turns the errno of perf_event_open into its cause and the way out. */
+/* Turns the errno of perf_event_open into an error that names the cause and the remedy. */
 #pragma once
 
 #include "base/error.h"

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* How to sample: what the options say for all events. 0 is "not said". */
+/* The sampling options that apply to all events. 0 means that an option was not given. */
 #pragma once
 
 #include "cli/options.h"

@@ -44,7 +44,9 @@ static void set_rate(struct perf_event_attr *attr, const struct sampling *sampli
 		attr->freq = !sampling->period && (sampling->frequency || !counts_each);
 		attr->sample_period = attr->freq ? frequency : sampling->period ?: 1;
 	}
-	/* Asked for the period, a software event ignores a fixed one and reports every hit. */
+	/*
+	 * With PERF_SAMPLE_PERIOD, a software event ignores a fixed period and reports every hit.
+	 */
 	if (attr->freq || (attr->type == PERF_TYPE_TRACEPOINT && attr->sample_period == 1))
 		attr->sample_type |= PERF_SAMPLE_PERIOD;
 }
@@ -77,7 +79,10 @@ static void set_stacks(struct perf_event_attr *attr, const struct sampling *samp
 	}
 }
 
-/* A chain of frame pointers skips the caller of a function with no frame. This is where that is. */
+/*
+ * A frame pointer chain skips the caller of a function that has no frame. That return address is at
+ * the top of the stack or in the link register, so those are sampled too.
+ */
 static void keep_return_address(struct perf_event_attr *attr, const struct arch *arch)
 {
 	if (arch->pushed_by_call) {
@@ -128,9 +133,13 @@ static void set_group(const struct selection *selection, struct event *event,
 	}
 }
 
-/* One event also reports mappings, names and tasks. It must see them all, and lose none. */
-static struct event *choose_tracker(struct selection *selection, const struct sampling *sampling,
-				    const struct target *target)
+/*
+ * The tracking event also reports MMAP, COMM, FORK and EXIT records. It must be enabled on all CPUs
+ * from the start, and must not be overwritten.
+ */
+static struct event *choose_tracking_event(struct selection *selection,
+					   const struct sampling *sampling,
+					   const struct target *target)
 {
 	struct perf_event_attr dummy = { .type = PERF_TYPE_SOFTWARE,
 					 .config = PERF_COUNT_SW_DUMMY,
@@ -138,10 +147,10 @@ static struct event *choose_tracker(struct selection *selection, const struct sa
 					 .exclude_kernel = 1,
 					 .exclude_hv = 1 };
 	struct event *first = selection->events.all.items[0];
-	bool first_will_do = !target->cpu_list && !sampling->delay_ms && !sampling->overwrite &&
+	bool can_use_first = !target->cpu_list && !sampling->delay_ms && !sampling->overwrite &&
 			     !sampling->cgroups && !selection->options.items[0].cpus;
 
-	return first_will_do ? first : selection__add(selection, "dummy:u", &dummy);
+	return can_use_first ? first : selection__add(selection, "dummy:u", &dummy);
 }
 
 static void set_tracking(struct perf_event_attr *attr, const struct sampling *sampling)
@@ -152,7 +161,7 @@ static void set_tracking(struct perf_event_attr *attr, const struct sampling *sa
 	attr->build_id = sampling->build_ids;
 }
 
-/* The kernel refuses such a folder with the code that also means "no such counter". */
+/* A cgroup without the perf_event controller gives ENOENT, just as an unsupported event does. */
 static bool lacks_controller(int cgroup, int cpu)
 {
 	struct perf_event_attr attr = { .type = PERF_TYPE_SOFTWARE,
@@ -182,7 +191,7 @@ static struct error *open_cgroup(const char *name, int cpu, int *fd)
 	return NULL;
 }
 
-/* The names go to the events in order, and an empty one skips its event. A lone one is for all. */
+/* The cgroups go to the events in order, and an empty name skips one. A single name is for all. */
 static struct error *assign_cgroups(struct selection *selection, const char *list,
 				    const struct target *target)
 {
@@ -228,7 +237,7 @@ struct error *selection__configure(struct selection *selection, const struct sam
 	size_t asked_for = selection->events.all.len;
 	u64 frequency = allowed_frequency(sampling->frequency);
 
-	set_tracking(&choose_tracker(selection, sampling, target)->attr, sampling);
+	set_tracking(&choose_tracking_event(selection, sampling, target)->attr, sampling);
 	vec__for_each(event, &selection->events.all) {
 		struct perf_event_attr *attr = &(*event)->attr;
 		bool samples = (*event)->index < asked_for;

@@ -9,7 +9,7 @@
 #include "event/target.h"
 #include "sys/tracefs.h"
 
-/* What the text of an event said, as against what the options will say for all. */
+/* What is known of one event beyond its attr. */
 struct event_options {
 	bool levels_given; /* u, k or h */
 	bool most_precise; /* P */

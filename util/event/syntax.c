@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* The text of -e. */
+/* Parses the event syntax of -e into the attrs of a selection. */
 #include "event/selection.h"
 
 #include "base/suggest.h"

@@ -8,7 +8,7 @@ struct target {
 	bool all_cpus;
 	const char *cpu_list, *pid_list, *tid_list, *user;
 	bool no_inherit;
-	/* With any of the above it only sets how long to measure. Empty if there is none. */
+	/* With any of the above, it only sets how long to measure. Empty if there is none. */
 	const char *const *command;
 
 	/* Filled by target__resolve(), and owned. */

@@ -15,7 +15,7 @@
 #include "base/file.h"
 #include "sys/procfs.h"
 
-#define MOST_REMEMBERED 65536
+#define MAX_REMEMBERED 65536
 
 void mapped_files__start(struct mapped_files *files, const struct event_list *events)
 {
@@ -36,7 +36,7 @@ void mapped_files__set_batch(struct mapped_files *files, struct cursor batch)
 	hashmap__free(&files->exits);
 	hashmap__free(&files->execs);
 	hashmap__free(&files->next_mapping);
-	if (files->last_mapping.len > MOST_REMEMBERED)
+	if (files->last_mapping.len > MAX_REMEMBERED)
 		hashmap__free(&files->last_mapping);
 }
 
@@ -46,7 +46,7 @@ void mapped_files__free(struct mapped_files *files)
 	hashmap__free(&files->last_mapping);
 }
 
-/* These show stat() another device than the one that the kernel reports for a mapping. */
+/* On overlayfs and btrfs, stat() gives another device than the MMAP2 record does. */
 static bool has_stacked_devices(const char *path)
 {
 	struct statfs fs;
@@ -169,7 +169,7 @@ static bool repeats_quickly(struct mapped_files *files, u64 key, u64 time)
 bool mapped_file__is_as_mapped(const struct mapped_file *found, struct mapped_files *files,
 			       const struct mmap_record *mmap)
 {
-	/* mtime can be put back. But ctime also moves when a file is renamed or deleted. */
+	/* mtime can be set back. But ctime also changes when a file is renamed or deleted. */
 	u64 changed = clock__from_timespec(found->stat.st_ctim);
 	u64 written = found->is_at_path ? changed :
 					  min(changed, clock__from_timespec(found->stat.st_mtim));

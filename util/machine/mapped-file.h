@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * Finds the very file that a process mapped, with the contents that it had then. The path in the
- * record may by now be another file, or be another file's in our mount namespace, and the file may
- * have been overwritten.
+ * Finds the inode that an MMAP2 record refers to, with the contents that it had then. The record's
+ * path may by now name another file, or another one in our mount namespace, and the file may have
+ * been overwritten.
  */
 #pragma once
 
@@ -16,8 +16,7 @@ struct mapped_files {
 	u64 started; /* by the wall clock */
 	struct wall_clock clock;
 	struct cursor batch;
-	/* The times of records. All but the last are the batch's latest, and are filled on demand.
-	 */
+	/* Timestamps. All but the last table hold the batch's latest, and are filled on demand. */
 	struct hashmap exits, execs; /* by pid */
 	struct hashmap next_mapping; /* by inode, and by inode and process */
 	struct hashmap last_mapping; /* likewise: the last that was asked about */
@@ -25,7 +24,7 @@ struct mapped_files {
 };
 
 struct mapped_file {
-	char *route; /* opens it from here */
+	char *route; /* a path that opens it from our mount namespace */
 	struct stat stat;
 	bool is_at_path; /* in the process's mount namespace or in ours */
 	bool is_ours;	 /* in ours */
@@ -35,12 +34,12 @@ struct mapped_file {
 
 /* Files that were written before this are taken as they are. */
 void mapped_files__start(struct mapped_files *files, const struct event_list *events);
-/* It comes between that and the first measuring, and waits for the clock of files' times. */
+/* Call it before measuring. It waits for the coarse clock of file times to pass that moment. */
 void mapped_files__await_tick(const struct mapped_files *files);
 /* The records whose mappings will be asked about. They are borrowed. */
 void mapped_files__set_batch(struct mapped_files *files, struct cursor batch);
 void mapped_files__free(struct mapped_files *files);
-/* The time of day of a record's time. */
+/* Converts a record's timestamp to CLOCK_REALTIME. */
 u64 mapped_files__wall_time(struct mapped_files *files, u64 time);
 
 /* Finds the inode. Returns false if it is gone. */

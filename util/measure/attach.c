@@ -9,11 +9,11 @@
 
 #define SPARE_DESCRIPTORS 32
 #define MAX_PASSES 8
-/* A new thread shows in /proc a moment before its birth is reported. */
-#define BIRTH_DELAY_US 1000
+/* A new thread shows in /proc a moment before its PERF_RECORD_FORK is written. */
+#define FORK_RECORD_DELAY_US 1000
 
-/* Returns the limit that is then in force. Root may raise even the hard one. */
-static u64 allow_descriptors(void)
+/* Returns the new RLIMIT_NOFILE. Root may raise the hard limit too, up to fs.nr_open. */
+static u64 raise_descriptor_limit(void)
 {
 	AUTO_FREE char *ceiling = file__read_text("/proc/sys/fs/nr_open");
 	struct rlimit limit = {}, highest = {};
@@ -28,8 +28,8 @@ static u64 allow_descriptors(void)
 }
 
 /*
- * A thread that is started by one with counters inherits them, and the watch hears of it. Any
- * other new thread has none yet.
+ * A thread that is created by one with counters inherits them, and the mmap watch gets its
+ * PERF_RECORD_FORK. Any other new thread has no counters yet.
  */
 static void add_missed_threads(struct mmap_watch *watch, struct target *target,
 			       struct hashmap *covered)
@@ -42,7 +42,7 @@ static void add_missed_threads(struct mmap_watch *watch, struct target *target,
 	vec__for_each(tid, &now)
 		any_new |= !hashmap__get(covered, *tid);
 	if (any_new)
-		usleep(BIRTH_DELAY_US);
+		usleep(FORK_RECORD_DELAY_US);
 	mmap_watch__drain(watch, covered);
 	vec__for_each(tid, &now)
 		if (!hashmap__get(covered, *tid))
@@ -56,7 +56,7 @@ struct error *attach__to_target(struct counters *counters, struct mmap_watch *wa
 	AUTO_HASHMAP struct hashmap covered = {};
 	size_t done = 0;
 
-	if (allow_descriptors() > needed + SPARE_DESCRIPTORS &&
+	if (raise_descriptor_limit() > needed + SPARE_DESCRIPTORS &&
 	    (!selection->only_counts || target->pids.len))
 		mmap_watch__open(watch, target);
 	counters->uprobe_keepalive = uprobe_keepalive__new(selection, target);

@@ -5,6 +5,6 @@
 #include "measure/counters.h"
 #include "measure/mmap-watch.h"
 
-/* @watch may be left without rings, when there are no descriptors to spare. */
+/* Opens @watch too, unless there are no descriptors to spare for it. */
 struct error *attach__to_target(struct counters *counters, struct mmap_watch *watch,
 				struct selection *selection, struct target *target);

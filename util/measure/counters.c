@@ -41,9 +41,9 @@ static struct error *set_filter(const struct counter *counter, const char *filte
 }
 
 /*
- * The kernel runs a program for all counters of a tracepoint, so it goes on just one. That is a
- * counter of its own, which never counts and which no child inherits: 6.12 detaches the program
- * when an inherited copy is freed.
+ * The kernel runs a BPF program for all perf events of a tracepoint, so it is attached to just one.
+ * That is an extra event, disabled and not inherited: Linux 6.12 detaches the program when an
+ * inherited copy is freed.
  */
 static struct error *attach_program(struct counters *counters, const struct counter *beside,
 				    int program)
@@ -86,7 +86,7 @@ static struct error *open_one(struct counters *counters, struct selection *selec
 		/* The thread has just ended, or the CPU has just gone offline. */
 		if (code == ESRCH || (code == ENODEV && event->ids.len))
 			return NULL;
-		/* An event is the same on all its counters, so only the first may change it. */
+		/* All counters of an event share its attr, so only the first may change it. */
 		if (event->ids.len || !fallback__adjust_event(selection, event, code)) {
 			struct error *err =
 				open_error__explain(event, counter.tid, counter.cpu, code);
@@ -112,7 +112,7 @@ static struct error *open_one(struct counters *counters, struct selection *selec
 	return set_filter(&counter, selection->options.items[event->index].filter);
 }
 
-static bool is_tracker(const struct event *event)
+static bool is_tracking_event(const struct event *event)
 {
 	return event__is_dummy(event) && event__is_sampled(event);
 }
@@ -124,13 +124,13 @@ struct error *counters__open(struct counters *counters, struct selection *select
 		const char *own = selection->options.items[(*event)->index].cpus;
 		AUTO_VEC int_vec allowed = {};
 
-		/* Only a ring is tied to a CPU. A count follows its thread everywhere. */
+		/* Without a ring buffer, one counter can follow its thread across CPUs. */
 		if (selection->only_counts && tid != -1) {
 			TRY(open_one(counters, selection, (struct counter){ -1, tid, -1, *event }));
 			continue;
 		}
 		TRY(own ? cpus__parse(own, &allowed) : NULL);
-		vec__for_each(cpu, is_tracker(*event) ? &target->online : &target->cpus)
+		vec__for_each(cpu, is_tracking_event(*event) ? &target->online : &target->cpus)
 			if (!own || vec__contains(&allowed, *cpu))
 				TRY(open_one(counters, selection,
 					     (struct counter){ -1, tid, *cpu, *event }));
@@ -143,10 +143,11 @@ void counters__switch(const struct counters *counters, enum counter_action actio
 {
 	vec__for_each(counter, &counters->all)
 		if (counter->event->leader == counter->event->index &&
-		    (action == STOP_ALL ||
-		     is_tracker(counter->event) == (action == START_TRACKING)))
+		    (action == DISABLE_ALL ||
+		     is_tracking_event(counter->event) == (action == ENABLE_TRACKING)))
 			ioctl(counter->fd,
-			      action == STOP_ALL ? PERF_EVENT_IOC_DISABLE : PERF_EVENT_IOC_ENABLE,
+			      action == DISABLE_ALL ? PERF_EVENT_IOC_DISABLE :
+						      PERF_EVENT_IOC_ENABLE,
 			      0);
 }
 
@@ -157,7 +158,7 @@ u64 counters__lost(const struct counters *counters, const struct event *event)
 	} reading;
 	u64 lost = 0;
 
-	if (!counters__know_losses(event))
+	if (!counters__count_losses(event))
 		return 0;
 	vec__for_each(counter, &counters->all)
 		if (counter->event == event &&

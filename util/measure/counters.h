@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The kernel's side of a selection: a descriptor for each event, task and CPU. It owns them. */
+/* The perf event descriptors of a selection, one for each event, thread and CPU. It owns them. */
 #pragma once
 
 #include "measure/uprobe-keepalive.h"
@@ -17,25 +17,25 @@ struct counters {
 };
 
 /*
- * Adds those of one thread, or of whole CPUs for -1. Where the kernel refuses an event, this may
- * settle for less, and changes the event to say so.
+ * Opens the counters of thread @tid, or of whole CPUs if that is -1. If the kernel refuses an
+ * event, its attr and name may be changed; see event/fallback.h.
  */
 struct error *counters__open(struct counters *counters, struct selection *selection,
 			     const struct target *target, int tid);
 
 enum counter_action {
-	START_TRACKING,
-	START_SAMPLING,
-	STOP_ALL
+	ENABLE_TRACKING,
+	ENABLE_EVENTS,
+	DISABLE_ALL
 };
 
 void counters__switch(const struct counters *counters, enum counter_action action);
 
-static inline bool counters__know_losses(const struct event *event)
+static inline bool counters__count_losses(const struct event *event)
 {
 	return event->attr.read_format == (PERF_FORMAT_ID | PERF_FORMAT_LOST);
 }
 
-/* How many of an event's records did not fit in the rings, if the kernel keeps count. */
+/* How many records of @event did not fit in the ring buffers; 0 without PERF_FORMAT_LOST. */
 u64 counters__lost(const struct counters *counters, const struct event *event);
 void counters__close(struct counters *counters);

@@ -7,7 +7,7 @@
 #include "data/sample.h"
 
 #define RING_SIZE (16 << 20)
-#define LONGEST_WAIT 10000000000ULL /* nanoseconds from a hit to its sample */
+#define MAX_SAMPLE_DELAY 10000000000ULL /* nanoseconds from a hit to its sample */
 #define COMMON_PID_OFFSET 4
 #define RECORD_MAX 65528
 #define NEEDS_PROGRAM "a pointer in the memory of a 32-bit program is followed by a BPF program"
@@ -87,7 +87,7 @@ static int compare_pieces(const void *left, const void *right)
 	return compare_hits(*a, *b) ?: compare(*a, *b);
 }
 
-/* Returns how many pieces are of hits up to that of @wanted, in their sorted order. */
+/* An upper bound by binary search: how many of the sorted @pieces are of hits up to @wanted. */
 static size_t count_up_to(const piece_vec *pieces, const struct value_piece *wanted)
 {
 	size_t low = 0;
@@ -103,7 +103,7 @@ static size_t count_up_to(const piece_vec *pieces, const struct value_piece *wan
 	return low;
 }
 
-/* A string goes after the fields, and its own field has its size and its offset. */
+/* A string follows the fixed fields. Its __data_loc field holds its size and offset. */
 static void put_string(const struct value_piece *piece, size_t limit, struct buf *raw)
 {
 	u32 field = 0;
@@ -184,10 +184,10 @@ static bool add_sample(const piece_vec *pieces, const struct record *record, str
 }
 
 /*
- * Once a thread's next hit has been seen, the sample of its last is in a ring, and so in the next
- * batch at the latest. A hit is never forgotten before an earlier one of its thread.
+ * Once a thread's next hit has been seen, the sample of its previous hit is in a ring buffer, and
+ * so in the next batch at the latest. A hit is never dropped before an earlier one of its thread.
  */
-static void forget_spent(struct deferred_values *values, const piece_vec *pieces, u64 now)
+static void drop_used_pieces(struct deferred_values *values, const piece_vec *pieces, u64 now)
 {
 	struct buf kept = {};
 
@@ -195,7 +195,7 @@ static void forget_spent(struct deferred_values *values, const piece_vec *pieces
 		struct value_piece *piece = *item;
 		struct value_piece end = { UINT64_MAX, piece->tid, .event = piece->event };
 
-		if (piece->is_consumed || piece->time + LONGEST_WAIT < now)
+		if (piece->is_consumed || piece->time + MAX_SAMPLE_DELAY < now)
 			continue;
 		piece->is_consumed =
 			pieces->items[count_up_to(pieces, &end) - 1]->time != piece->time;
@@ -230,7 +230,7 @@ void deferred_values__fill(struct deferred_values *values, const struct event_li
 			buf__add(batch, start, stream.next - start);
 		earliest = min(earliest, record.time);
 	}
-	forget_spent(values, &pieces, drained.len ? earliest : 0);
+	drop_used_pieces(values, &pieces, drained.len ? earliest : 0);
 }
 
 u64 deferred_values__lost(const struct deferred_values *values, const struct event *event)

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * Puts the values that BPF programs have fetched into the samples of their events, so that a reader
- * cannot tell them from the kernel's. It starts zeroed, and owns the programs and their ring.
+ * Merges the probe arguments that BPF programs have fetched into the raw data of their samples, so
+ * that they read like arguments that the kernel fetched. It starts zeroed, and owns the programs
+ * and their BPF ring buffer.
  */
 #pragma once
 
@@ -17,17 +18,17 @@ struct deferred_event {
 struct deferred_values {
 	VEC(struct deferred_event *) events;
 	struct ringbuf ring;
-	struct buf pieces; /* whose samples may be yet to come */
+	struct buf pieces; /* struct value_piece, whose samples may be yet to come */
 };
 
-/* Gives the event of @options a program, if one of its @sites has a deferred fetch. */
+/* Loads a fetch program for the event of @options, if one of its @sites has a deferred fetch. */
 struct error *deferred_values__add(struct deferred_values *values, struct selection *selection,
 				   struct event_options *options, const struct probe_def *sites,
 				   size_t count);
-/* Chooses the programs' clock for the samples, and refuses options that rule the programs out. */
+/* Sets the samples' clock to the programs' CLOCK_MONOTONIC, and refuses options that conflict. */
 struct error *deferred_values__adapt(const struct deferred_values *values,
 				     struct sampling *sampling);
-/* @batch has just been drained. */
+/* Rewrites the samples in @batch, which has just been drained, to hold their values. */
 void deferred_values__fill(struct deferred_values *values, const struct event_list *events,
 			   struct buf *batch);
 u64 deferred_values__lost(const struct deferred_values *values, const struct event *event);

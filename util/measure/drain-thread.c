@@ -5,13 +5,13 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-/* With this much waiting, the thread that takes the records must not be short of CPU time. */
+/* With this many bytes queued, the consumer's priority is raised. */
 #define BOOST_THRESHOLD (2 << 20)
 #define LOWEST_NICE (-20)
 #define FIFO_PRIORITY 1
 #define MEMORY_SHARE 16
 
-/* With this much waiting it leaves the rings to fill, and the kernel counts what is lost. */
+/* With this many bytes queued, draining pauses and the kernel counts the records that are lost. */
 static u64 max_queued(void)
 {
 	return max((u64)sysconf(_SC_PHYS_PAGES) * getpagesize() / MEMORY_SHARE, 512 << 20);
@@ -48,7 +48,7 @@ struct error *drain_thread__start(struct drain_thread *drain, struct rings *ring
 	*drain = (struct drain_thread){ rings, ready, .has_room = PTHREAD_COND_INITIALIZER,
 					.max_queued = max_queued(),
 					.consumer_tid = is_urgent ? gettid() : 0 };
-	/* On a busy machine, the other thread may be put aside while it holds the lock. */
+	/* On a busy machine, the consumer may be preempted while it holds the lock. */
 	pthread_mutexattr_init(&attr);
 	pthread_mutexattr_setprotocol(&attr, PTHREAD_PRIO_INHERIT);
 	if (pthread_mutex_init(&drain->lock, &attr))

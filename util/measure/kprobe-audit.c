@@ -7,7 +7,7 @@
 #include "probe/target/module-data.h"
 #include "sys/kernel.h"
 
-/* How often the kernel's two lists are read before they are taken never to agree. */
+/* How often kprobe_events and kprobe_profile are read in search of a consistent pair. */
 #define TRIES 5
 
 static const struct event *find_event(const struct selection *selection, const char *tracepoint)
@@ -52,8 +52,8 @@ static struct error *add_site(struct kprobe_audit *audit, const struct selection
 }
 
 /*
- * A line of kprobe_profile is "NAME HITS MISSES". It lacks the group, so it is known by its place,
- * which is the same as in kprobe_events. Returns false if a probe came or went meanwhile.
+ * A line of kprobe_profile is "NAME HITS MISSES". It lacks the group, so it is matched to
+ * kprobe_events by line number. Returns false if a kprobe was added or removed meanwhile.
  */
 static bool read_counts(const struct kprobe_audit *audit, u64 *counts)
 {
@@ -109,7 +109,7 @@ struct error *kprobe_audit__open(struct kprobe_audit *audit, const struct select
 	bool any_module = false;
 
 	audit->tracefs = selection->tracefs;
-	audit->module_watch = audit->log = -1;
+	audit->uevents = audit->log = -1;
 	TRY(audit->tracefs.root ? add_sites(audit, selection) : NULL);
 	if (audit->sites.len)
 		count_misses(audit);
@@ -118,7 +118,7 @@ struct error *kprobe_audit__open(struct kprobe_audit *audit, const struct select
 		any_module |= site->module != NULL;
 	}
 	if (any_module) {
-		audit->module_watch = kernel__watch_modules();
+		audit->uevents = kernel__watch_modules();
 		audit->log = kernel__watch_log();
 	}
 	return NULL;
@@ -126,7 +126,7 @@ struct error *kprobe_audit__open(struct kprobe_audit *audit, const struct select
 
 int kprobe_audit__descriptor(const struct kprobe_audit *audit)
 {
-	return audit->sites.len ? audit->module_watch : -1;
+	return audit->sites.len ? audit->uevents : -1;
 }
 
 static void note_modules(struct kprobe_audit *audit)
@@ -135,7 +135,7 @@ static void note_modules(struct kprobe_audit *audit)
 	AUTO_VEC string_vec added = {};
 	AUTO_BUF struct buf log = {};
 
-	kernel__modules_added(audit->module_watch, &arena, &added);
+	kernel__modules_added(audit->uevents, &arena, &added);
 	kernel__read_log(audit->log, &log);
 	vec__for_each(site, &audit->sites) {
 		if (!site->module)
@@ -230,7 +230,7 @@ struct error *kprobe_audit__enforce(const struct kprobe_audit *audit, bool inexa
 void kprobe_audit__close(struct kprobe_audit *audit)
 {
 	if (audit->sites.len) {
-		guard__close(&audit->module_watch);
+		guard__close(&audit->uevents);
 		guard__close(&audit->log);
 	}
 	vec__free(&audit->sites);

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * Finds out whether the kprobes of a run saw every hit. The kernel tells perf events nothing of the
- * hits that it misses, or of a probe that it drops when its module is loaded.
+ * Checks that the kprobes of a run saw every hit. The kernel reports missed hits only in
+ * kprobe_profile, and a kprobe that it fails to register at a module's load only in its log.
  */
 #pragma once
 
@@ -11,10 +11,10 @@
 struct audited_site {
 	const struct event *event;
 	const char *line;   /* in kprobe_events */
-	const char *name;   /* without its group, as the kernel's other lists have it */
+	const char *name;   /* without its group, as in kprobe_profile */
 	const char *module; /* NULL in the kernel proper */
 	bool is_return;
-	bool reads_by_address; /* and so is right for one load of its module only */
+	bool reads_by_address; /* which is valid for one load of its module only */
 	bool was_reloaded, was_dropped;
 	u64 last_count, missed;
 };
@@ -23,15 +23,15 @@ struct audited_site {
 struct kprobe_audit {
 	struct tracefs tracefs;
 	VEC(struct audited_site) sites;
-	int module_watch, log; /* -1 unless a site is in a module */
+	int uevents, log; /* -1 unless a site is in a module */
 	struct arena arena;
 };
 
-/* It comes before the counters start, and refuses an event that is known to be wrong. */
+/* Call it before the counters are enabled. It refuses an event that is known to be wrong. */
 struct error *kprobe_audit__open(struct kprobe_audit *audit, const struct selection *selection);
 /* A descriptor that becomes readable when an update is due, or -1. */
 int kprobe_audit__descriptor(const struct kprobe_audit *audit);
-/* Reads the kernel's counts, which start again at each load of a module. It is also due last. */
+/* Reads the miss counts, which restart at each load of a module. Call it at the end too. */
 void kprobe_audit__update(struct kprobe_audit *audit);
 
 u64 kprobe_audit__missed(const struct kprobe_audit *audit, const struct event *event);

@@ -12,7 +12,7 @@
 /* The build-id is in one of a module's first few note sections. */
 #define NOTE_COUNT 3
 #define NOTE_SIZE 36
-/* What comes before the values of a hit: the common fields, and the probe's address. */
+/* A kprobe event's raw data starts with the common fields and the probe's address. */
 #define HIT_HEADER_SIZE 16
 #define TAINT_OUT_OF_TREE (1 << 12)
 
@@ -56,7 +56,7 @@ static struct field element_of(struct field array, u32 index)
 	return array;
 }
 
-/* Since 6.4 a module has an array of allocations, and before that it had two. */
+/* Since Linux 6.4 struct module has the array mem[]; before, core_layout and init_layout. */
 static struct field memory_of(struct field module, const char *index_name, const char *old_name)
 {
 	s32 id = btf__find_by_name_kind(module.btf, "mod_mem_type", BTF_KIND_ENUM);
@@ -98,8 +98,8 @@ static bool add_note_fetches(struct buf *out, struct field module)
 	return true;
 }
 
-/* What decode_load() reads, from the struct module that is the first argument. */
-static bool spell_fetches(struct buf *out)
+/* The kprobe's fetch arguments, from the struct module in $arg1. decode_load() reads them. */
+static bool build_fetch_args(struct buf *out)
 {
 	libbpf_set_print(NULL);
 
@@ -109,23 +109,27 @@ static bool spell_fetches(struct buf *out)
 		return false;
 
 	struct field module = struct_named(btf, "module");
-	bool is_whole = add_code_fetches(out, memory_of(module, "MOD_TEXT", "core_layout")) &&
-			add_code_fetches(out, memory_of(module, "MOD_INIT_TEXT", "init_layout")) &&
-			add_fetch(out, member_of(module, "taints"), "x64") &&
-			add_fetch(out, member_of(module, "name"), "x64[7]") &&
-			add_note_fetches(out, module);
+	bool is_complete =
+		add_code_fetches(out, memory_of(module, "MOD_TEXT", "core_layout")) &&
+		add_code_fetches(out, memory_of(module, "MOD_INIT_TEXT", "init_layout")) &&
+		add_fetch(out, member_of(module, "taints"), "x64") &&
+		add_fetch(out, member_of(module, "name"), "x64[7]") &&
+		add_note_fetches(out, module);
 
 	btf__free(btf);
-	return is_whole;
+	return is_complete;
 }
 
-/* The module is complete only at the second place, but its code can run from the first. */
+/*
+ * A module's code can run from parse_args() on, but its struct module is complete only in
+ * do_init_module().
+ */
 static struct error *place_probes(struct temporary_probes *probes)
 {
 	static const char *const places[] = { "parse_args", "do_init_module" };
 	AUTO_BUF struct buf fetches = {};
 
-	if (geteuid() || !spell_fetches(&fetches))
+	if (geteuid() || !build_fetch_args(&fetches))
 		return error__new("that takes root and the kernel's BTF");
 	for (u32 i = 0; i < ARRAY_SIZE(places); i++)
 		vec__push(&probes->defs.all,
@@ -172,7 +176,7 @@ void module_loads__open(struct module_loads *loads, const struct perf_event_attr
 		log__debug("Not probing the loader of modules: %s", err->message);
 		module_loads__close(loads);
 	}
-	/* Placing the probes takes a signal that is meant to end the run. */
+	/* If placing the kprobes consumed a signal, raise it again so that it ends the run. */
 	if (err && err->status > 128)
 		raise(err->status - 128);
 	loads->is_open = !err;

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * Learns of each module as it is loaded, from a kprobe in the kernel's loader. /proc and /sys tell
- * neither when that was, nor anything of a module that has gone by the time that we look.
+ * Reports each module load, from kprobes in the kernel's module loader. /proc and /sys give neither
+ * the time of a load, nor anything about a module that has already been unloaded.
  */
 #pragma once
 
@@ -18,9 +18,9 @@ struct module_loads {
 	bool is_open;
 };
 
-/* The times are by the clock of @model. */
+/* Timestamps use the clock of @model. */
 void module_loads__open(struct module_loads *loads, const struct perf_event_attr *model,
 			const struct target *target);
-/* Appends those since the last call, oldest first, with their names in @arena. */
+/* Appends the loads since the last call, oldest first, with their names in @arena. */
 void module_loads__drain(struct module_loads *loads, struct arena *arena, module_load_vec *out);
 void module_loads__close(struct module_loads *loads);

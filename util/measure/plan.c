@@ -39,7 +39,7 @@ static struct error *apply_filter(struct selection *selection, size_t first, con
 	return any ? NULL : error__usage("--filter must follow the -e of a tracepoint that exists");
 }
 
-/* A marker that kperf probe has already added is an event like any other. */
+/* An SDT marker that kperf probe has already added is an ordinary tracepoint. */
 static bool is_unplaced_marker(const char *text)
 {
 	AUTO_FREE char *group = xstrndup(text, strcspn(text, ":"));
@@ -81,7 +81,7 @@ static const int *program_of(const struct plan *plan, const struct probe_def *de
 	return NULL;
 }
 
-/* --inexact is also about what any event misses. */
+/* --inexact does not count: it applies to runs without probes too. */
 static bool has_site_options(const struct plan *plan)
 {
 	struct probe_request request = plan->request;
@@ -117,7 +117,7 @@ static bool is_selected(const struct selection *selection, const char *tracepoin
 	return false;
 }
 
-static struct error *check_lasting_events(struct plan *plan)
+static struct error *check_persistent_events(struct plan *plan)
 {
 	AUTO_REGISTRY struct registry registry = {};
 	struct probe_defs *defs = &plan->probes.defs;
@@ -219,13 +219,12 @@ static struct error *add_probes(struct plan *plan)
 	request->may_defer = true;
 	if (request->probes.len)
 		TRY(probe_request__resolve(request, &plan->cache, true, &plan->probes.defs));
-	TRY(check_lasting_events(plan));
+	TRY(check_persistent_events(plan));
 	TRY(temporary_probes__place(&plan->probes));
 	vec__for_each(added, &plan->probes.batch.added)
 		TRY(select_added(plan, added));
 	watch_temporary_probes(plan, first_spec);
-	/* The file that an event was made or renewed from serves the run as if --module named it.
-	 */
+	/* The module file that an event was defined from is used as if --module named it. */
 	vec__for_each(watched, &plan->watch.all)
 		if (watched->build.module && watched->build.path &&
 		    !names_module(request, watched->build.path))
@@ -266,7 +265,7 @@ struct error *plan__select(struct plan *plan, const char *const *command)
 				      NULL);
 	}
 	TRY(add_probes(plan));
-	/* Only now is it known which event stands for a stale one. */
+	/* Filters are translated last, when stale events have been replaced. */
 	vec__for_each(options, &plan->selection.options)
 		if (options->filter)
 			TRY(field_filter__translate(&plan->selection.tracefs, options->tracepoint,

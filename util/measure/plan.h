@@ -17,7 +17,7 @@ struct event_request {
 	const char *text, *filter; /* the second may be NULL */
 };
 
-/* A stale event, and the family of the temporary probes that stand in for it. */
+/* A stale event, and the family of the temporary probes that replace it. */
 struct renewed_event {
 	const char *name;
 	u32 family;
@@ -75,7 +75,7 @@ struct plan {
 struct error *plan__add_events(void *plan, const char *text);
 struct error *plan__add_filter(void *plan, const char *text);
 
-/* @command is what the options left over. */
+/* @command is the arguments after the options. */
 struct error *plan__select(struct plan *plan, const char *const *command);
 /* The same, and then sets the events up for sampling. */
 struct error *plan__prepare(struct plan *plan, const char *const *command);

@@ -8,20 +8,20 @@
 #include "base/log.h"
 #include "ustack/stack-trim.h"
 
-/* By default a ring is as large as this budget for all of them allows, within these bounds. */
+/* A ring buffer has the preferred size by default, unless all together would exceed the budget. */
 #define BUDGET (64 << 20)
-#define USUAL_SIZE (4 << 20)
-#define SMALLEST_DEFAULT (512 << 10)
+#define PREFERRED_SIZE (4 << 20)
+#define MIN_DEFAULT_SIZE (512 << 10)
 #define LARGEST (4ULL << 30)
-/* Samples with a copy of the stack get room for this many, within a larger budget. */
-#define TIMED_SAMPLES 512
-#define HITS 2048
+/* With user stack dumps it has room for this many samples, within a larger budget. */
+#define FREQUENCY_SAMPLES 512
+#define PERIOD_SAMPLES 2048
 #define STACK_BUDGET (1ULL << 30)
 #define MEMORY_SHARE 16
 
 static size_t size_within(u64 wanted, u64 budget, size_t cpus)
 {
-	size_t size = SMALLEST_DEFAULT;
+	size_t size = MIN_DEFAULT_SIZE;
 
 	while (size < wanted && 2 * size * cpus <= budget)
 		size *= 2;
@@ -33,9 +33,10 @@ static size_t default_pages(const struct event_list *events, size_t cpus)
 	u64 memory = (u64)sysconf(_SC_PHYS_PAGES) * getpagesize(), wanted = 0;
 
 	vec__for_each(event, &events->all)
-		wanted = max(wanted, (u64)(*event)->attr.sample_stack_user *
-					     ((*event)->attr.freq ? TIMED_SAMPLES : HITS));
-	return max(size_within(USUAL_SIZE, BUDGET, cpus),
+		wanted = max(wanted,
+			     (u64)(*event)->attr.sample_stack_user *
+				     ((*event)->attr.freq ? FREQUENCY_SAMPLES : PERIOD_SAMPLES));
+	return max(size_within(PREFERRED_SIZE, BUDGET, cpus),
 		   size_within(wanted, min(STACK_BUDGET, memory / MEMORY_SHARE), cpus)) /
 	       getpagesize();
 }

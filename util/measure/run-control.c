@@ -110,8 +110,7 @@ struct error *run_control__poll(struct run_control *run, u64 deadline)
 
 	run->snapshot_requested = false;
 	TRY(event_loop__poll(&run->loop, min(deadline, check)));
-	/* A workload that has exited together with a signal is then reaped, and its status counts.
-	 */
+	/* A workload that exited along with the signal is then reaped, and its status counts. */
 	if (!run->ended || run->waits_for_workload)
 		run->ended |= workload_is_over(run);
 	run->ended = run->ended || counters_have_hung_up(run) || tasks_have_exited(run);

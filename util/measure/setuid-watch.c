@@ -6,10 +6,10 @@
 #include "base/log.h"
 
 #define PAGES 16
-/* Each fork copies a counter for each CPU. With more, that would show in what is counted. */
-#define MOST_CPUS_TO_INHERIT 16
+/* Each fork copies one event for each CPU. With more CPUs, that cost would show in the counts. */
+#define MAX_CPUS_TO_INHERIT 16
 
-struct bare_exec {
+struct pending_exec {
 	u64 time;
 	char comm[16];
 	bool has_exited;
@@ -29,7 +29,7 @@ static void note_exec(struct setuid_watch *watch, const struct record *record)
 	    hashmap__get(&watch->mapped, (u32)comm.tid) >= record->time)
 		return;
 
-	struct bare_exec *exec = xcalloc(1, sizeof(*exec));
+	struct pending_exec *exec = xcalloc(1, sizeof(*exec));
 
 	exec->time = record->time;
 	snprintf(exec->comm, sizeof(exec->comm), "%s", comm.comm);
@@ -45,7 +45,7 @@ static void note_mapping(struct setuid_watch *watch, const struct record *record
 		return;
 
 	u32 tid = mmap.tid;
-	const struct bare_exec *exec = hashmap__get_pointer(&watch->execs, tid);
+	const struct pending_exec *exec = hashmap__get_pointer(&watch->execs, tid);
 
 	hashmap__set(&watch->mapped, tid, max(hashmap__get(&watch->mapped, tid), record->time));
 	if (exec && exec->time <= record->time)
@@ -54,7 +54,7 @@ static void note_mapping(struct setuid_watch *watch, const struct record *record
 
 void setuid_watch__note(struct setuid_watch *watch, const struct record *record)
 {
-	struct bare_exec *exec;
+	struct pending_exec *exec;
 	struct task_record task;
 
 	watch->records_were_lost |= record->type == PERF_RECORD_LOST;
@@ -73,7 +73,7 @@ void setuid_watch__attach(struct setuid_watch *watch, const struct target *targe
 		.type = PERF_TYPE_SOFTWARE,
 		.config = PERF_COUNT_SW_DUMMY,
 		.sample_type = PERF_SAMPLE_TIME,
-		.inherit = target__inherits(target) && target->online.len <= MOST_CPUS_TO_INHERIT,
+		.inherit = target__inherits(target) && target->online.len <= MAX_CPUS_TO_INHERIT,
 		.exclude_kernel = 1,
 		.exclude_hv = 1,
 		.mmap = 1,
@@ -103,12 +103,12 @@ void setuid_watch__drain(struct setuid_watch *watch)
 		setuid_watch__note(watch, &record);
 }
 
-static const struct bare_exec *lost_task(const struct setuid_watch *watch)
+static const struct pending_exec *lost_task(const struct setuid_watch *watch)
 {
-	const struct bare_exec *lost = NULL;
+	const struct pending_exec *lost = NULL;
 
 	hashmap__for_each(entry, &watch->execs)
-		if (((const struct bare_exec *)entry->pointer)->has_exited)
+		if (((const struct pending_exec *)entry->pointer)->has_exited)
 			lost = entry->pointer;
 	return watch->records_were_lost ? NULL : lost;
 }
@@ -120,7 +120,7 @@ bool setuid_watch__has_lost_task(const struct setuid_watch *watch)
 
 struct error *setuid_watch__enforce(const struct setuid_watch *watch, bool inexact)
 {
-	const struct bare_exec *lost = lost_task(watch);
+	const struct pending_exec *lost = lost_task(watch);
 
 	if (!lost)
 		return NULL;

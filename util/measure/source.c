@@ -34,7 +34,7 @@ static bool records_hits(const struct event *event)
 	       !event->attr.write_backward;
 }
 
-/* Such samples are large, or come as fast as the target can cause them. */
+/* Stack dumps are large, and tracepoint hits come as fast as the target can cause them. */
 static bool fills_rings_fast(const struct source *source)
 {
 	vec__for_each(event, &source->selection->events.all)
@@ -48,7 +48,7 @@ void source__name_modules(struct source *source, const struct probe_request *req
 	module_files__list(request, &source->kernel_maps.arena, &source->kernel_maps.named);
 }
 
-/* Probing the loader has its cost, so it is left to runs that already trace the kernel. */
+/* A kprobe on the module loader has a cost, so only runs that already trace the kernel get it. */
 static bool wants_module_loads(const struct source *source)
 {
 	vec__for_each(site, &source->audit.sites)
@@ -80,7 +80,7 @@ static struct error *send_output(void *context)
 
 static struct error *start_sampling(void *counters)
 {
-	counters__switch(counters, START_SAMPLING);
+	counters__switch(counters, ENABLE_EVENTS);
 	return NULL;
 }
 
@@ -112,7 +112,7 @@ struct error *source__open(struct source *source)
 		vec__push(&target->tids, source->run.workload.pid);
 	TRY(attach__to_target(&source->counters, &source->mmap_watch, source->selection, target));
 	if (failed(open_rings(source))) {
-		/* The rings may fit in the locked memory that the mmap_watch took. */
+		/* They may fit in the locked memory that the mmap watch took. */
 		mmap_watch__close(&source->mmap_watch);
 		rings__close(&source->overwritten);
 		rings__close(&source->rings);
@@ -129,7 +129,7 @@ static struct record_maker maker_at(struct source *source, u64 time)
 				      time };
 }
 
-static void synthesize_new_processes(struct source *source, struct hashmap *described)
+static void synthesize_new_processes(struct source *source, struct hashmap *synthesized)
 {
 	struct record_maker maker = maker_at(source, 0);
 	AUTO_VEC int_vec all = {};
@@ -137,9 +137,9 @@ static void synthesize_new_processes(struct source *source, struct hashmap *desc
 	if (target__has_cpus(source->target))
 		procfs__list_processes(&all);
 	vec__for_each(pid, all.len ? &all : &source->target->pids) {
-		if (!hashmap__get(described, *pid))
+		if (!hashmap__get(synthesized, *pid))
 			tasks__synthesize_process(&maker, *pid, maker.event->attr.mmap_data);
-		hashmap__set(described, *pid, true);
+		hashmap__set(synthesized, *pid, true);
 	}
 }
 
@@ -169,7 +169,7 @@ void source__synthesize_again(struct source *source, const int_vec *pids)
 
 struct error *source__start(struct source *source)
 {
-	AUTO_HASHMAP struct hashmap described = {};
+	AUTO_HASHMAP struct hashmap synthesized = {};
 	struct record_maker maker = maker_at(source, 0);
 	int child = source->run.workload.pid;
 
@@ -178,16 +178,16 @@ struct error *source__start(struct source *source)
 	synthesize_kernel(source);
 	mapped_files__await_tick(&source->mapped_files);
 	if (target__is_workload(source->target)) {
-		/* Counting starts inside exec, a moment before the task takes its new name. */
+		/* enable_on_exec takes effect a moment before the task gets its new comm. */
 		comm_record__encode(&maker, &(struct comm_record){ child, child, "perf-exec" });
 	} else {
-		/* The slow pass is not measured; the second finds what began during it. */
+		/* The slow first scan of /proc is not measured; the second adds new processes. */
 		if (target__has_cpus(source->target))
-			synthesize_new_processes(source, &described);
-		counters__switch(&source->counters, START_TRACKING);
+			synthesize_new_processes(source, &synthesized);
+		counters__switch(&source->counters, ENABLE_TRACKING);
 		if (!source->delay_ms)
-			counters__switch(&source->counters, START_SAMPLING);
-		synthesize_new_processes(source, &described);
+			counters__switch(&source->counters, ENABLE_EVENTS);
+		synthesize_new_processes(source, &synthesized);
 	}
 	if (source->delay_ms)
 		event_loop__add_timer(&source->run.loop,
@@ -245,7 +245,7 @@ static void add_lost_counts(struct source *source)
 			lost += deferred_values__lost(source->selection->deferred, *event);
 		if (records_hits(*event)) {
 			source->losses.hits += lost;
-			source->losses.hits_are_uncounted |= !counters__know_losses(*event);
+			source->losses.hits_are_uncounted |= !counters__count_losses(*event);
 		}
 		if (lost)
 			lost_samples_record__encode(
@@ -253,7 +253,7 @@ static void add_lost_counts(struct source *source)
 	}
 }
 
-/* These are not for account_batch(), whose advice is about rings. */
+/* These come after account_batch(): a larger ring buffer is no remedy for a missed kprobe hit. */
 static void add_missed_counts(struct source *source)
 {
 	vec__for_each(event, &source->selection->events.all) {
@@ -265,7 +265,7 @@ static void add_missed_counts(struct source *source)
 	}
 }
 
-/* A new module was not there at the last drain, so it is mapped from no earlier than that. */
+/* A new module was absent at the last drain, so its MMAP record is dated just after that. */
 static void synthesize_new_modules(struct source *source, bool changed)
 {
 	struct record_maker maker = maker_at(source, source->latest_time + 1);
@@ -288,7 +288,7 @@ struct error *source__next(struct source *source)
 	source->batch.len = 0;
 	TRY(wait_for_records(source));
 	if (source->run.ended)
-		counters__switch(&source->counters, STOP_ALL);
+		counters__switch(&source->counters, DISABLE_ALL);
 	if (source->run.ended || source->modules_changed)
 		kprobe_audit__update(&source->audit);
 	drain_thread__take(&source->drain, &source->batch);
@@ -327,7 +327,7 @@ void source__stop_command(struct source *source)
 	bool finished = source->run.workload.name && !source->run.signal &&
 			workload__has_ended(&source->run.workload);
 
-	counters__switch(&source->counters, STOP_ALL);
+	counters__switch(&source->counters, DISABLE_ALL);
 	run_control__stop_workload(&source->run);
 	source->status = finished ? workload__exit_status(&source->run.workload) : 0;
 }

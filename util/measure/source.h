@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * A live stream of records: those made up for what was there before, then the kernel's, in batches.
- * It starts zeroed but for the members above the gap, and owns the rest.
+ * A live stream of records in batches: first synthesized ones for the kernel and the tasks that
+ * already exist, then those from the ring buffers. It starts zeroed but for the members above the
+ * gap, and owns the rest.
  */
 #pragma once
 
@@ -27,7 +28,7 @@ struct source {
 	bool takes_snapshots;	/* SIGUSR2 asks for a snapshot, and does not end it */
 	u64 delay_ms;		/* before sampling starts */
 	bool expects_mappings;	/* the last batch had new files, so the next ones should not wait */
-	struct backlog *output; /* is sent on while waiting for a batch; may be NULL */
+	struct backlog *output; /* is written out while waiting for a batch; may be NULL */
 
 	struct buf batch;	/* in the order drained, not by time */
 	struct run_control run; /* if that has ended, this batch is the last */
@@ -41,7 +42,7 @@ struct source {
 	int status;			  /* the command's, if it ended the run */
 
 	struct counters counters;
-	struct rings rings, overwritten; /* the second are drained only for a snapshot */
+	struct rings rings, overwritten; /* the latter are drained only for a snapshot */
 	struct drain_thread drain;
 	struct mmap_watch mmap_watch;
 	bool mmap_watch_fired; /* before this batch */
@@ -53,21 +54,24 @@ struct source {
 	u64 latest_time;
 };
 
-/* Has the modules whose files the request names mapped by those files. It comes first. */
+/* Makes module MMAP records use the files that @request names. Call it before source__open(). */
 void source__name_modules(struct source *source, const struct probe_request *request);
-/* Gets all ready, with the command waiting. The source is closed after a failure too. */
+/* Forks the workload, and opens the events and ring buffers. Close the source even on failure. */
 struct error *source__open(struct source *source);
-/* Starts the counters and the command. The first batch describes the machine. */
+/* Enables the events and starts the workload. ->batch then holds the synthesized records. */
 struct error *source__start(struct source *source);
 /* Waits for the next batch. */
 struct error *source__next(struct source *source);
-/* These two replace the batch: by what the overwritten rings hold, or by a new first batch. */
+/*
+ * These replace ->batch: by the contents of the overwritten ring buffers, or by the synthesized
+ * records for a new file.
+ */
 void source__take_snapshot(struct source *source);
 void source__synthesize_again(struct source *source, const int_vec *pids);
 /* Whether the command has ended the run by failing before it did any work. */
 bool source__failed_at_start(const struct source *source);
 /* Ends the command if it still runs; see workload__stop(). */
 void source__stop_command(struct source *source);
-/* After that: an error for what the run missed, which @inexact accepts, or the command's status. */
+/* After that: an error for lost data unless @inexact is set, or the command's exit status. */
 struct error *source__outcome(struct source *source, bool inexact);
 void source__close(struct source *source);

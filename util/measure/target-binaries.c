@@ -28,7 +28,7 @@ static char *interpreter_of(const char *script)
 	return word ? file__find_program(word) : NULL;
 }
 
-/* Only the program's own loader knows all its rules. It lists "NAME => PATH (ADDRESS)". */
+/* Only the dynamic loader knows its search rules. --list prints "NAME => PATH (ADDRESS)". */
 static void add_libraries(const struct elf_file *program, struct arena *arena, string_vec *paths)
 {
 	struct cursor section = elf_file__section(program, ".interp");

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The files whose code a target runs, as far as that can be known before it does. */
+/* The binaries that a target will run, as far as that can be known in advance. */
 #pragma once
 
 #include "base/arena.h"

@@ -89,7 +89,7 @@ static struct error *read_forks_and_exits(void *context)
 	struct record record;
 
 	ring_set__drain(&keepalive->forks, &records);
-	/* The rings are in no order, and a pid that has exited may already be in use again. */
+	/* Exits come first: the records are not in time order, and a pid may have been reused. */
 	for (struct cursor stream = cursor__of(records.data, records.len);
 	     record__read(&stream, &(struct event_list){}, &record);) {
 		if (record.type == PERF_RECORD_EXIT && task_record__decode(&record, &task))
@@ -114,15 +114,14 @@ struct error *uprobe_keepalive__add_thread(struct uprobe_keepalive *keepalive,
 
 	if (fd >= 0)
 		vec__push(&keepalive->fds, fd);
-	/* The counters themselves will meet any other refusal, and explain it. */
+	/* Any other error will recur when the counters are opened, and is explained there. */
 	if (fd >= 0 || errno != EINVAL)
 		return NULL;
 	TRY(keepalive->forks.all.len ? NULL :
 				       ring_set__open(&keepalive->forks, &forks_and_exits,
 						      &target->online, PAGES, false));
 	error__free(ring_set__open_event(&keepalive->forks, &forks_and_exits, tid));
-	/* The children of a task that has such a counter swap with nobody, from their first moment.
-	 */
+	/* The children of a task with a non-inherited event are not clones, and are not swapped. */
 	if (!target->pids.len || vec__contains(&target->pids, tid))
 		open_for_process(keepalive, tid);
 	return NULL;

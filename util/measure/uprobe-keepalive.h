@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * The kernel keeps a uprobe's breakpoints in a process only while some counter names one of its
- * tasks. But at a context switch it may swap the inherited counters of two tasks, and when one of
- * them then exits, the other loses its breakpoints without a word.
+ * Keeps uprobe breakpoints in the processes of a run. The kernel leaves them in a process only
+ * while some perf event targets one of its tasks. But at a context switch it may swap the inherited
+ * event contexts of two tasks, and when one of them then exits, the other silently loses its
+ * breakpoints.
  *
- * From Linux 6.12 on, one inherited event that reads its count into samples rules out the swap.
- * Before that, a thread gives each new process a counter of its own for each uprobe, which is not
- * inherited and so never swapped.
+ * From Linux 6.12 on, one inherited event with PERF_SAMPLE_READ prevents the swap. On older
+ * kernels, a thread opens a non-inherited event for each uprobe on each new process.
  */
 #pragma once
 
@@ -20,6 +20,6 @@ struct uprobe_keepalive *uprobe_keepalive__new(const struct selection *selection
 /* For each thread of the target. These accept NULL. */
 struct error *uprobe_keepalive__add_thread(struct uprobe_keepalive *keepalive,
 					   const struct target *target, int tid);
-/* It comes after the last of those. */
+/* Call it after the last thread has been added. */
 struct error *uprobe_keepalive__start(struct uprobe_keepalive *keepalive);
 void uprobe_keepalive__free(struct uprobe_keepalive *keepalive);

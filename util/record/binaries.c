@@ -26,7 +26,10 @@ static bool is_cached(const struct cache *cache, const struct binary *binary)
 					    &(struct known_binary){ .recorded = binary->digest });
 }
 
-/* Packages replace their files, but a developer's may be overwritten before it is first sampled. */
+/*
+ * A package manager replaces files by rename, but a build may overwrite one in place before its
+ * first sample. So an unpackaged file is copied to memory.
+ */
 static void pin_file(struct binaries *binaries, struct binary *binary, struct elf_file *file,
 		     const struct mmap_record *mmap)
 {
@@ -64,7 +67,7 @@ static struct binary *binary_of(struct binaries *binaries, const struct dso *dso
 	return binary;
 }
 
-/* The table of build-ids has one for each path. Any other build of it is named in its mapping. */
+/* The build-id table has one entry per path. Any other build is identified in its MMAP2 record. */
 static const struct binary *first_build(struct binaries *binaries, const struct binary *binary)
 {
 	u32 index;
@@ -86,7 +89,10 @@ static bool is_first_build(struct binaries *binaries, const struct binary *binar
 	       !digest__conflicts(&first_build(binaries, binary)->digest, &binary->digest);
 }
 
-/* A reader would take the table's build, or without one any file at that path, even the host's. */
+/*
+ * Puts a build-id in the MMAP2 record where a reader would otherwise pick the wrong file: the
+ * table's build, or without one whatever is at that path, even on the host.
+ */
 static void name_in_mapping(struct binaries *binaries, const struct binary *binary,
 			    const struct record *record)
 {
@@ -206,8 +212,7 @@ static void note_mapping(struct binaries *binaries, const struct record *record)
 		threads__get(&binaries->machine.threads, mmap.pid, mmap.tid)->space->version);
 }
 
-/* A module has a dso for each load and for its __init code, and they share an entry in the table.
- */
+/* A module has a dso for each load and for its __init code. They share one entry in the table. */
 static bool is_in_table(const struct binaries *binaries, const struct binary *binary)
 {
 	if (binary->dso->kind != DSO_MODULE)
@@ -220,7 +225,7 @@ static bool is_in_table(const struct binaries *binaries, const struct binary *bi
 	return false;
 }
 
-/* For one that is not pinned: the file at its path, if that is still the same build. */
+/* For a binary that is not pinned: the file at its path, if that is still the same build. */
 static struct elf_file *open_again(const struct binary *binary)
 {
 	AUTO_ELF struct elf_file *file = NULL;
@@ -332,32 +337,32 @@ static inline const struct map *need_address(struct binaries *binaries, struct t
 	return map;
 }
 
-struct task_in_hand {
+struct sampled_task {
 	struct binaries *binaries;
 	struct thread *thread;
 };
 
 static const struct map *need_code(void *context, u64 address)
 {
-	const struct task_in_hand *task = context;
+	const struct sampled_task *task = context;
 
 	return need_address(task->binaries, task->thread, PERF_RECORD_MISC_USER, address);
 }
 
-static void note_stack_copy(struct task_in_hand *task, const struct sample *sample)
+static void note_stack_copy(struct sampled_task *task, const struct sample *sample)
 {
 	struct binaries *binaries = task->binaries;
 	const struct address_space *space = task->thread->space;
 
 	if (!event__is_unwound(sample->event)) {
 		stack_scrub__keep_return_addresses(sample, space->program, need_code, task);
-		binaries->has_shortened = true;
+		binaries->has_cut_stacks = true;
 		return;
 	}
 	stack_scrub__keep_addresses(sample, need_code, task);
 	if (hashmap__get(&binaries->unwound, space->version))
 		return;
-	/* Which files a copied stack leads through is known only once it is unwound. */
+	/* Which files a stack dump passes through is known only once it is unwound. */
 	hashmap__set(&binaries->unwound, space->version, true);
 	rb__for_each(node, &space->maps)
 		need_map(binaries, container_of(node, struct map, node));
@@ -375,7 +380,7 @@ static void note_sample(struct binaries *binaries, const struct record *record)
 
 	need_address(binaries, thread, cpumode, sample.ip);
 	if (sample.user_stack.left)
-		note_stack_copy(&(struct task_in_hand){ binaries, thread }, &sample);
+		note_stack_copy(&(struct sampled_task){ binaries, thread }, &sample);
 	while (sample.callchain.left) {
 		const u8 *place = sample.callchain.next;
 		u64 entry = cursor__u64(&sample.callchain);
@@ -473,9 +478,9 @@ bool binaries__scan(struct binaries *binaries, const struct event_list *events, 
 	}
 	vec__free(&order.runs);
 	kallsyms__free(&binaries->kallsyms);
-	if (binaries->has_shortened)
+	if (binaries->has_cut_stacks)
 		stack_trim__batch(batch, events);
-	binaries->has_shortened = false;
+	binaries->has_cut_stacks = false;
 	if (binaries->samples_come_late)
 		binaries->exited[0].len = 0;
 	forget_exited(binaries);

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * Follows the records as they are drained, to learn which binaries the recording needs. Each is
- * opened when it is mapped, so it is still the right file when it is cached. It starts zeroed but
- * for the members above the gap.
+ * Tracks the records as they are drained, to find the binaries that the recording needs. Each is
+ * opened at its MMAP record, so that it is still the right file when it is cached. It starts zeroed
+ * but for the members above the gap.
  */
 #pragma once
 
@@ -40,7 +40,7 @@ struct binaries {
 	struct kallsyms kallsyms;   /* read at most once for a batch */
 	struct buf new_build_ids;   /* records for the newly needed; the caller empties it */
 	int_vec exited[2];	    /* threads that ended in this batch and in the one before */
-	bool has_shortened;	    /* the copy of some stack in this batch */
+	bool has_cut_stacks;	    /* in this batch, so their dumps need trimming */
 };
 
 /*

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Copies binaries to the cache on a thread of its own, so that the recording goes on meanwhile. */
+/* Copies binaries to the build-id cache in a pool of one thread, while the recording goes on. */
 #pragma once
 
 #include <semaphore.h>

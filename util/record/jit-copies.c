@@ -16,9 +16,9 @@
 
 struct jit_copy {
 	const struct dso *dso;
-	struct jit_process process; /* its folder is NULL if it was never found */
-	/* A dump itself, or the /tmp of a container, which may then outlast that; else -1. */
-	int held;
+	struct jit_process process; /* its ->folder is NULL if it was never found */
+	/* A jitdump, or the /tmp of a container so that it outlasts the container; else -1. */
+	int pinned_fd;
 	/* Programs with one pid, in turn or each in its own namespace, may write to one file. */
 	struct jit_copy *earlier;
 	bool has_later;
@@ -36,27 +36,27 @@ static struct jit_copy *copy_of(const struct jit_copies *copies, const struct ds
 	return dso ? hashmap__get_pointer(&copies->all, dso->index) : NULL;
 }
 
-static void hold_original(struct jit_copy *copy, const struct mmap_record *mmap)
+static void pin_original(struct jit_copy *copy, const struct mmap_record *mmap)
 {
 	AUTO_MAPPED_FILE struct mapped_file dump = {};
 	bool is_dump = copy->dso->kind == DSO_JITDUMP;
 	struct stat st;
 
 	if (is_dump && mapped_file__find(&dump, mmap))
-		error__free(file__open_regular(dump.route, &copy->held, &st));
+		error__free(file__open_regular(dump.route, &copy->pinned_fd, &st));
 	if (!is_dump && jit_process__find(&copy->process, mmap->pid) &&
 	    !streq(copy->process.folder, "/tmp"))
-		copy->held = open(copy->process.folder, O_PATH | O_DIRECTORY | O_CLOEXEC);
+		copy->pinned_fd = open(copy->process.folder, O_PATH | O_DIRECTORY | O_CLOEXEC);
 }
 
-/* What tells the original from others, though it may not exist yet. */
+/* A key that identifies the original file, which may not exist yet. */
 static u64 key_of_original(const struct jit_copy *copy)
 {
 	const char *name = copy->process.folder ? copy->process.name : copy->dso->key.path;
 	struct stat st = {};
 
-	if (copy->held >= 0)
-		fstat(copy->held, &st);
+	if (copy->pinned_fd >= 0)
+		fstat(copy->pinned_fd, &st);
 	else if (copy->dso->kind == DSO_JITDUMP)
 		st.st_ino = copy->dso->key.instance;
 	name = path__base(name);
@@ -71,9 +71,9 @@ void jit_copies__note_mapping(struct jit_copies *copies, const struct dso *dso,
 
 	struct jit_copy *copy = xmalloc(sizeof(*copy));
 
-	*copy = (struct jit_copy){ dso, .held = -1, .fd = -1 };
+	*copy = (struct jit_copy){ dso, .pinned_fd = -1, .fd = -1 };
 	hashmap__set_pointer(&copies->all, dso->index, copy);
-	hold_original(copy, mmap);
+	pin_original(copy, mmap);
 
 	u64 key = key_of_original(copy);
 
@@ -94,12 +94,12 @@ void jit_copies__note_sample(struct jit_copies *copies, const struct dso *dso)
 		jit_copies__note_sample(copies, dso->dump);
 }
 
-/* What is held keeps a file system busy. */
+/* The open descriptors would keep a file system from being unmounted. */
 static void release(struct jit_copy *copy)
 {
-	guard__close(&copy->held);
+	guard__close(&copy->pinned_fd);
 	guard__close(&copy->fd);
-	copy->held = copy->fd = -1;
+	copy->pinned_fd = copy->fd = -1;
 }
 
 void jit_copies__note_end(struct jit_copies *copies, const struct dso *dso, u64 wall_time)
@@ -129,7 +129,8 @@ static struct error *open_map(struct jit_copy *copy, int *fd, struct stat *st)
 	const struct jit_process *process = &copy->process;
 	AUTO_JIT_PROCESS struct jit_process now = {};
 	AUTO_FREE char *path =
-		copy->held >= 0 ? xasprintf("/proc/self/fd/%d/%s", copy->held, process->name) :
+		copy->pinned_fd >= 0 ?
+			xasprintf("/proc/self/fd/%d/%s", copy->pinned_fd, process->name) :
 		process->folder ? xasprintf("%s/%s", process->folder, process->name) :
 				  xstrdup(copy->dso->key.path);
 
@@ -154,7 +155,10 @@ static bool has_only_grown(const struct jit_copy *copy, int original, const stru
 	       !memcmp(ours, theirs, size);
 }
 
-/* A file that first appears after the end, with no other program to claim it, is an agent's. */
+/*
+ * A file that first appears after the program's end, with no later program of that pid, was written
+ * for it by a profiling agent.
+ */
 static bool is_from_another_program(const struct jit_copy *copy, int original,
 				    const struct stat *st)
 {
@@ -173,7 +177,7 @@ static struct error *open_original(struct jit_copy *copy, int *fd, struct stat *
 {
 	if (copy->dso->kind == DSO_JIT)
 		TRY(open_map(copy, fd, st));
-	else if ((*fd = fcntl(copy->held, F_DUPFD_CLOEXEC, 0)) < 0 || fstat(*fd, st))
+	else if ((*fd = fcntl(copy->pinned_fd, F_DUPFD_CLOEXEC, 0)) < 0 || fstat(*fd, st))
 		return error__coded(ENOENT, "%s is gone", copy->dso->key.path);
 	if (jit_process__predates(&copy->process, st) || is_from_another_program(copy, *fd, st))
 		return error__coded(ESTALE, "%s is another program's", copy->dso->key.path);
@@ -199,7 +203,7 @@ static bool is_first_of_its_pid(const struct jit_copy *copy, struct jit_copies *
 }
 
 /* The files of one run share a copy, as hard links. */
-static struct error *place(struct jit_copy *copy, struct jit_copies *copies)
+static struct error *create_copy(struct jit_copy *copy, struct jit_copies *copies)
 {
 	AUTO_FREE char *name = jit__saved_name(copy->dso, is_first_of_its_pid(copy, copies));
 	AUTO_CLOSE int lock = -1, folder = -1;
@@ -228,12 +232,14 @@ static struct error *update(struct jit_copy *copy, struct jit_copies *copies)
 
 	if (err && err->code != ENOENT && err->code != ESTALE)
 		return error__prefix(take(err), "ignoring the names of generated code");
-	/* What was copied stands. An empty copy keeps a reader from another process's map. */
+	/*
+	 * An existing copy is kept. An empty one keeps a reader from using another process's map.
+	 */
 	if (err)
 		return !is_placed && (copy->fd >= 0 || copy->process.is_foreign ||
 				      copy->dso->key.generation || copy->has_later ||
 				      err->code == ESTALE) ?
-			       place(copy, copies) :
+			       create_copy(copy, copies) :
 			       NULL;
 	if (is_placed && st.st_ino == copy->original.st_ino &&
 	    !file__has_changed(&copy->original, &st))
@@ -242,7 +248,7 @@ static struct error *update(struct jit_copy *copy, struct jit_copies *copies)
 		guard__close(&copy->fd);
 		copy->fd = -1;
 	}
-	TRY(is_placed && copy->fd >= 0 ? NULL : place(copy, copies));
+	TRY(is_placed && copy->fd >= 0 ? NULL : create_copy(copy, copies));
 	copy->original = st;
 	return append(copy, original, st.st_size);
 }

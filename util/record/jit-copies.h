@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * Keeps copies of the JIT maps and jitdumps of the sampled processes in the cache while they grow,
- * so that a killed recorder, or a container that has gone, leaves them behind. It starts zeroed.
+ * Copies the perf map files and jitdumps of the sampled processes to the cache while they grow, so
+ * that the copies survive a killed recorder or a removed container. It starts zeroed.
  */
 #pragma once
 
@@ -11,7 +11,7 @@
 struct jit_copies {
 	const struct cache *cache;
 	struct hashmap all;		/* by the dso's index */
-	struct hashmap by_original;	/* the latest that is made from a file */
+	struct hashmap by_original;	/* the latest copy of each original file */
 	struct hashmap first_in_file;	/* by pid and kind: a dso's index, plus one */
 	VEC(struct jit_copy *) sampled; /* in this file of the recording, and still running */
 	char *folder;			/* where those are kept; see jit__folder() */
@@ -26,7 +26,7 @@ void jit_copies__note_sample(struct jit_copies *copies, const struct dso *dso);
 void jit_copies__note_end(struct jit_copies *copies, const struct dso *dso, u64 wall_time);
 /* No more of its samples will come. */
 void jit_copies__note_exit(struct jit_copies *copies, const struct dso *dso);
-/* Appends what is new to the copies in @folder. Unless @now is set, it may be too soon for that. */
+/* Appends what is new to the copies in @folder. Without @now this is rate-limited. */
 void jit_copies__update(struct jit_copies *copies, const struct cache *cache, const char *folder,
 			bool now);
 /* The next file of the recording needs only those that are sampled again. */

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Takes the running kernel's symbols for the cache. */
+/* Extracts a module's symbols from /proc/kallsyms, to cache those of a module without a file. */
 #pragma once
 
 #include "cache/cache.h"

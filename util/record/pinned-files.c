@@ -7,7 +7,7 @@
 #include "base/file.h"
 
 /* Each takes a mapping, of which a process may have about 65,000, and perhaps a descriptor. */
-#define MOST_FILES 16384
+#define MAX_FILES 16384
 #define COPY_BUDGET (256 << 20)
 
 static int descriptor_limit(void)
@@ -45,10 +45,10 @@ void pinned_files__add(struct pinned_files *pinned, struct pinned_file file)
 {
 	size_t index = pinned->slots.len;
 
-	if (index < MOST_FILES) {
+	if (index < MAX_FILES) {
 		vec__resize(&pinned->slots, index + 1);
 	} else {
-		index = pinned->oldest++ % MOST_FILES;
+		index = pinned->oldest++ % MAX_FILES;
 		unpin(pinned, index);
 	}
 	/* The cache and the files yet to be opened need descriptors too. */

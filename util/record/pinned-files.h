@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * Keeps the files that were mapped most recently, from their mapping until their first sample. By
- * then a file may have been deleted or overwritten. It starts zeroed.
+ * Keeps recently mapped binaries open from their MMAP record until their first sample, by which
+ * time a file may have been deleted or overwritten. It starts zeroed.
  */
 #pragma once
 
@@ -13,7 +13,7 @@ struct pinned_file {
 	struct elf_file *file; /* NULL once it has been taken */
 	u64 inode_key, version;
 	bool is_packaged;
-	/* For any other, to see whether it was overwritten before it was deleted. It may be -1. */
+	/* For an unpackaged file, to detect that it was overwritten before its deletion; or -1. */
 	int fd;
 	struct stat stat;
 };
@@ -28,9 +28,9 @@ struct pinned_files {
 
 /* Whether a file of this size may still be copied to memory. */
 bool pinned_files__have_room(const struct pinned_files *pinned, u64 size);
-/* It takes over the file and the descriptor, and may let go of the oldest. */
+/* It takes over the file and the descriptor, and may evict the oldest file. */
 void pinned_files__add(struct pinned_files *pinned, struct pinned_file file);
-/* The caller closes the file. Returns NULL if it is no longer pinned. */
+/* The caller closes the file. Returns NULL if it has been taken or evicted. */
 struct elf_file *pinned_files__take(struct pinned_files *pinned, u32 dso);
 /* The version of an inode that can no longer be found, if it has not changed since; else 0. */
 u64 pinned_files__version(const struct pinned_files *pinned, u64 inode_key);

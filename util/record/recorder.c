@@ -71,7 +71,7 @@ static void recorder__close(struct recorder *recorder)
 
 static struct error *write_batch(struct recorder *recorder)
 {
-	struct buf *batch = &recorder->source.batch, *fresh = &recorder->binaries.new_build_ids;
+	struct buf *batch = &recorder->source.batch, *new_ids = &recorder->binaries.new_build_ids;
 	int level = (int)recorder->options->compression;
 
 	if (!batch->len)
@@ -79,14 +79,17 @@ static struct error *write_batch(struct recorder *recorder)
 	recorder->source.expects_mappings =
 		binaries__scan(&recorder->binaries, &recorder->source.selection->events, batch);
 	/* Build-ids go among the records as well, in case the table at the end is never written. */
-	buf__add(&recorder->build_ids, fresh->data, fresh->len);
-	TRY(writer__add(&recorder->writer, fresh->data, fresh->len));
-	fresh->len = recorder->out.len = 0;
+	buf__add(&recorder->build_ids, new_ids->data, new_ids->len);
+	TRY(writer__add(&recorder->writer, new_ids->data, new_ids->len));
+	new_ids->len = recorder->out.len = 0;
 	if (level) {
 		TRY(compressor__add(&recorder->compressor, level, batch, &recorder->out));
 		batch = &recorder->out;
 	}
-	/* A round promises that nothing much older follows, and an overwritten ring breaks that. */
+	/*
+	 * FINISHED_ROUND promises that nothing much older follows, which is untrue with
+	 * --overwrite.
+	 */
 	if (!recorder->sampling->overwrite)
 		record__finish(batch, record__start(batch, RECORD_FINISHED_ROUND, 0));
 	return writer__add(&recorder->writer, batch->data, batch->len);
@@ -173,7 +176,7 @@ static int longest_wait_ms(const struct recorder *recorder)
 	return lifetime ? (int)min(left / 1000000 + 1, FLUSH_INTERVAL_MS) : FLUSH_INTERVAL_MS;
 }
 
-/* Each file stands alone, so the next starts with what is running now. */
+/* Each file must be readable alone, so the next starts with synthesized records. */
 static struct error *rotate(struct recorder *recorder)
 {
 	AUTO_VEC int_vec pids = {};

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Writes what a source gives to a perf.data, and caches the binaries that it needs. */
+/* Writes a source's records to a perf.data file, and caches the binaries that they refer to. */
 #pragma once
 
 #include "measure/plan.h"

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The arithmetic of counting: scaling for shared counters, and the spread of repeated runs. */
+/* The arithmetic of counting: scaling for multiplexing, and the statistics of repeated runs. */
 #pragma once
 
 #include "base/common.h"
@@ -10,13 +10,13 @@ struct readout {
 };
 
 struct readout readout__since(struct readout now, struct readout before);
-/* The count that the event would have reached, had it kept its counter while it was enabled. */
+/* Extrapolates the count of a multiplexed event from its running time to its enabled time. */
 double readout__scaled(struct readout readout);
 
 /* A series of values. It starts zeroed. */
 struct spread {
 	u64 count;
-	double mean, squares; /* the second sums the squared distances from the first */
+	double mean, squares; /* the latter sums the squared deviations from the mean */
 };
 
 void spread__add(struct spread *spread, double value);

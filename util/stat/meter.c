@@ -127,7 +127,7 @@ static struct error *print_interval(struct meter *meter)
 	return emit(meter, &text);
 }
 
-/* Intervals keep to a grid, and skip its points that passed while we could not run. */
+/* Intervals end at multiples of the step. Those that passed while we could not run are skipped. */
 static u64 next_interval(const struct meter *meter)
 {
 	u64 step = meter->options->interval_ms * MS;
@@ -183,7 +183,7 @@ static void end_command(struct meter *meter, const struct rusage *before)
 	spread__add(&meter->counts.system, seconds_between(before->ru_stime, after.ru_stime));
 }
 
-/* The wait to see that the command's leftovers are idle is no part of its time. */
+/* The time that it took to see that the background processes are idle is not counted. */
 static u64 end_of_run(const struct meter *meter)
 {
 	const struct background *background = &meter->run.workload.background;
@@ -206,12 +206,12 @@ static struct error *run_once(struct meter *meter)
 	}
 	meter->started = meter->last_read = clock__now();
 	if (!target__is_workload(target))
-		counters__switch(&meter->counters, START_SAMPLING);
+		counters__switch(&meter->counters, ENABLE_EVENTS);
 	TRY(*target->command ? workload__start(&meter->run.workload) : NULL);
 	TRY(wait_for_end(meter));
-	counters__switch(&meter->counters, STOP_ALL);
+	counters__switch(&meter->counters, DISABLE_ALL);
 	kprobe_audit__update(&meter->audit);
-	/* An interrupted run would spoil the mean of the whole ones. */
+	/* An interrupted run would distort the mean of the complete ones. */
 	if (!meter->run.signal || !meter->counts.elapsed.count)
 		TRY(read_counts(meter, end_of_run(meter)));
 	if (*target->command)

@@ -21,7 +21,7 @@ static struct sum *sum_of(const struct results *counts, struct sum *sums, const 
 	return &sums[event->index * sums_per_event(counts) + (counts->per_cpu ? cpu : 0)];
 }
 
-/* Each counter is scaled by itself, since one CPU may be more crowded than another. */
+/* Each counter is scaled separately, since multiplexing may differ between CPUs. */
 static struct error *read_counters(struct results *counts, const struct counters *counters,
 				   struct sum *sums)
 {

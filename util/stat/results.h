@@ -9,7 +9,7 @@ struct count {
 	const struct event *event;
 	const struct event_options *options;
 	int cpu; /* -1 for a sum */
-	/* @value leaves out the runs in which the event waited for a counter and never got one. */
+	/* @value leaves out the runs in which the event was enabled but never scheduled. */
 	struct spread value, enabled, running;
 };
 

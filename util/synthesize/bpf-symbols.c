@@ -5,24 +5,24 @@
 #include <bpf/btf.h>
 
 /* The kernel allows a program 256 functions. */
-#define MOST_FUNCTIONS 512
+#define MAX_FUNCTIONS 512
 
 /* /proc/kallsyms has the same names, but takes 50 ms to get to them. */
 static void synthesize_program(const struct record_maker *maker, int fd)
 {
-	u64 starts[MOST_FUNCTIONS] = {};
-	u32 sizes[MOST_FUNCTIONS] = {}, size = sizeof(struct bpf_prog_info);
-	u8 tags[MOST_FUNCTIONS][BPF_TAG_SIZE] = {};
-	struct bpf_func_info functions[MOST_FUNCTIONS] = {};
+	u64 starts[MAX_FUNCTIONS] = {};
+	u32 sizes[MAX_FUNCTIONS] = {}, size = sizeof(struct bpf_prog_info);
+	u8 tags[MAX_FUNCTIONS][BPF_TAG_SIZE] = {};
+	struct bpf_func_info functions[MAX_FUNCTIONS] = {};
 	struct bpf_prog_info info = {
 		.jited_ksyms = (uintptr_t)starts,
-		.nr_jited_ksyms = MOST_FUNCTIONS,
+		.nr_jited_ksyms = MAX_FUNCTIONS,
 		.jited_func_lens = (uintptr_t)sizes,
-		.nr_jited_func_lens = MOST_FUNCTIONS,
+		.nr_jited_func_lens = MAX_FUNCTIONS,
 		.prog_tags = (uintptr_t)tags,
-		.nr_prog_tags = MOST_FUNCTIONS,
+		.nr_prog_tags = MAX_FUNCTIONS,
 		.func_info = (uintptr_t)functions,
-		.nr_func_info = MOST_FUNCTIONS,
+		.nr_func_info = MAX_FUNCTIONS,
 		.func_info_rec_size = sizeof(*functions),
 	};
 
@@ -31,7 +31,7 @@ static void synthesize_program(const struct record_maker *maker, int fd)
 
 	struct btf *types = info.btf_id ? btf__load_from_kernel_by_id(info.btf_id) : NULL;
 
-	for (u32 i = 0; i < min(info.nr_jited_ksyms, MOST_FUNCTIONS) && starts[i]; i++) {
+	for (u32 i = 0; i < min(info.nr_jited_ksyms, MAX_FUNCTIONS) && starts[i]; i++) {
 		const struct btf_type *type = types && i < info.nr_func_info ?
 						      btf__type_by_id(types, functions[i].type_id) :
 						      NULL;

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Makes up the records that name the BPF programs which were loaded before the recording began. */
+/* Synthesizes PERF_RECORD_KSYMBOL for the BPF programs that were loaded before the recording. */
 #pragma once
 
 #include "data/records.h"
 
-/* Without the privilege to see their addresses, it describes none. */
+/* Without the privilege to see their addresses, it synthesizes nothing. */
 void bpf_symbols__synthesize(const struct record_maker *maker);

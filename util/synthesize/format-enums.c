@@ -11,7 +11,7 @@
 
 #define RUNNING_BTF "/sys/kernel/btf"
 
-/* What the types say about one name. */
+/* What BTF says about one name. */
 struct finding {
 	bool is_typedef, is_enumerator;
 	bool is_unusable; /* it has several values, or one whose sign is in doubt */
@@ -122,7 +122,7 @@ static void rewrite(struct resolver *resolver, const struct unresolved *unresolv
 	unresolved->source->format = arena__strdup(resolver->arena, buf__string(&out));
 }
 
-/* Another binary may use the same name for another number, so only a format's own is asked. */
+/* Another module may give the name another value, so only the tracepoint's own BTF is used. */
 static void resolve_own(struct resolver *resolver, const struct btf *btf, finding_vec *findings)
 {
 	scan(resolver, btf, findings);

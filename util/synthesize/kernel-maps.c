@@ -9,7 +9,7 @@
 #include "elf/kallsyms.h"
 #include "elf/module.h"
 
-#define LEAST_ALLOCATION 4096
+#define MIN_INIT_SIZE 4096
 
 static u64 text_size(const char *kallsyms, const char *anchor)
 {
@@ -101,7 +101,7 @@ void kernel_maps__synthesize_load(struct kernel_maps *maps, const struct record_
 				    .in_kernel = true,
 				    .executable = true };
 
-	/* One that comes during the run may be gone, or another build, before anyone else looks. */
+	/* A module that is loaded during the run may be gone or rebuilt before it is cached. */
 	if (maker->time || maps->is_live)
 		mmap.build_id = load->id;
 	mmap_record__encode(maker, &mmap);
@@ -115,7 +115,7 @@ void kernel_maps__synthesize_load(struct kernel_maps *maps, const struct record_
 								  .executable = true });
 }
 
-/* sysfs goes on saying where the __init code was, but only the module's file has its size. */
+/* sysfs keeps the address of freed __init code, but only the module's file has its size. */
 static void find_init_code(struct kernel_maps *maps, const struct cache *cache,
 			   struct module_load *load)
 {
@@ -129,7 +129,7 @@ static void find_init_code(struct kernel_maps *maps, const struct cache *cache,
 	AUTO_ELF struct elf_file *file =
 		load->init_address && load->id.size ? search__find(&search, NEED_CODE) : NULL;
 
-	load->init_size = file ? elf_file__section(file, ".init.text").left : LEAST_ALLOCATION;
+	load->init_size = file ? elf_file__section(file, ".init.text").left : MIN_INIT_SIZE;
 }
 
 /* Freed __init code makes room for the next module, and the order of the loads is not known. */
@@ -148,7 +148,7 @@ static bool is_init_reused(const module_load_vec *fresh, const loaded_module_vec
 	return false;
 }
 
-static u64 count_folders(void)
+static u64 count_sysfs_links(void)
 {
 	struct stat st;
 
@@ -157,12 +157,12 @@ static u64 count_folders(void)
 
 bool kernel_maps__may_be_loading(const struct kernel_maps *maps)
 {
-	return count_folders() != maps->folders;
+	return count_sysfs_links() != maps->sysfs_links;
 }
 
-/* Appends those of @modules that were not there at the last look. */
-static void pick_fresh(struct kernel_maps *maps, const loaded_module_vec *modules,
-		       module_load_vec *fresh)
+/* Appends those of @modules that were absent at the last scan. */
+static void find_new_modules(struct kernel_maps *maps, const loaded_module_vec *modules,
+			     module_load_vec *fresh)
 {
 	AUTO_INTERN struct intern_table before = maps->loaded;
 
@@ -189,9 +189,9 @@ void kernel_maps__synthesize_modules(struct kernel_maps *maps, const struct reco
 	AUTO_VEC module_load_vec fresh = {};
 	AUTO_ARENA struct arena arena = {};
 
-	maps->folders = count_folders();
+	maps->sysfs_links = count_sysfs_links();
 	kernel__read_modules(MODULES_PATH, &arena, &modules);
-	pick_fresh(maps, &modules, &fresh);
+	find_new_modules(maps, &modules, &fresh);
 	vec__for_each(load, &fresh)
 		if (maker->time)
 			find_init_code(maps, cache, load);

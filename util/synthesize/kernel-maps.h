@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Makes up the records that say where the kernel and its modules are, and keeps them current. */
+/*
+ * Synthesizes the MMAP records of the kernel and its modules, including those that are loaded
+ * later.
+ */
 #pragma once
 
 #include "base/intern.h"
@@ -21,20 +24,20 @@ struct kernel_maps {
 	module_file_vec named; /* by the user, with their paths in ->arena */
 	bool is_live;	       /* there will be no table of build-ids */
 
-	struct intern_table loaded;	/* the modules at the last look, by address and name */
+	struct intern_table loaded;	/* the modules at the last scan, by address and name */
 	struct intern_table file_names; /* of the installed modules */
 	string_vec file_paths;		/* by the id of the name */
-	u64 folders;			/* in /sys/module at the last look */
+	u64 sysfs_links;		/* st_nlink of /sys/module at the last scan */
 	struct arena arena;
 };
 
-/* The cache, which may be NULL, spares the reading of all of kallsyms. */
+/* With a cached kallsyms, /proc/kallsyms is not read as far as _etext. @cache may be NULL. */
 void kernel_maps__synthesize_kernel(const struct record_maker *maker, const struct cache *cache);
-/* Describes the modules that have been loaded since the last call. The first call has time 0. */
+/* Covers the modules that have been loaded since the last call. The first call has time 0. */
 void kernel_maps__synthesize_modules(struct kernel_maps *maps, const struct record_maker *maker,
 				     const struct cache *cache);
 void kernel_maps__synthesize_load(struct kernel_maps *maps, const struct record_maker *maker,
 				  const struct module_load *load);
-/* A cheap test. The kernel announces a module only once its __init function has returned. */
+/* A cheap test, needed because the uevent comes only after a module's init function returns. */
 bool kernel_maps__may_be_loading(const struct kernel_maps *maps);
 void kernel_maps__free(struct kernel_maps *maps);

@@ -10,7 +10,7 @@
 #include "sys/procfs.h"
 
 #define HUGE_PAGE_SIZE (2 << 20)
-#define MOST_PARTS 64 /* of one file's code */
+#define MAX_PARTS 64 /* of one file's code */
 
 static void synthesize_thread(const struct record_maker *maker, int tid, struct arena *arena)
 {
@@ -49,7 +49,7 @@ static bool has_no_file(const struct mmap_record *mmap)
 	return machine__kind_of_mapping(mmap) == DSO_JIT || ends_with(mmap->path, " (deleted)");
 }
 
-/* What to add to the file's addresses, by the lowest of its mappings. */
+/* The load bias of @file, from the lowest of its mappings. */
 static bool find_bias(const struct elf_file *file, const struct proc_mapping *lowest, u64 *bias)
 {
 	vec__for_each(segment, &file->segments) {
@@ -99,7 +99,7 @@ static void synthesize_moved_code(const struct record_maker *maker, int pid,
 	const struct proc_mapping *next = anonymous;
 
 	/* There is always data after the code, and any rest of the code comes before that. */
-	while (++next <= vec__last(all) && next - anonymous < MOST_PARTS &&
+	while (++next <= vec__last(all) && next - anonymous < MAX_PARTS &&
 	       next->start - next[-1].end <= HUGE_PAGE_SIZE) {
 		struct mmap_record record = record_of(pid, next);
 		const struct proc_mapping *lowest = next;
@@ -111,7 +111,7 @@ static void synthesize_moved_code(const struct record_maker *maker, int pid,
 			continue;
 		}
 		for (const struct proc_mapping *before = anonymous;
-		     before >= all->items && anonymous - before < MOST_PARTS; before--)
+		     before >= all->items && anonymous - before < MAX_PARTS; before--)
 			if (before->inode == next->inode && streq(before->path, next->path))
 				lowest = before;
 		if (next->offset)

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Makes up the records for tasks that were running before the recording began. */
+/* Synthesizes FORK, COMM and MMAP2 records from /proc, for processes that are already running. */
 #pragma once
 
 #include "data/records.h"
 
-/* Its threads and its executable mappings; with @data, its other mappings too. */
+/* Covers its threads and executable mappings; with @data, its other readable mappings too. */
 void tasks__synthesize_process(const struct record_maker *maker, int pid, bool data);

@@ -13,12 +13,11 @@
 #include "sys/procfs.h"
 
 #define MS 1000000ULL
-/* They are idle if they use less of a processor than this, for this long. */
+/* Background processes are idle if they use less than IDLE_CPU_TIME during IDLE_TIME. */
 #define IDLE_CPU_TIME (50 * MS)
 #define IDLE_TIME (1000 * MS)
 #define MAX_DEPTH 1024
-/* A command within this time, or if it starts another program within this CPU time, is a launcher.
- */
+/* A launcher exits within LAUNCH_TIME, and if it starts another program, within LAUNCH_CPU_TIME. */
 #define LAUNCH_TIME (2000 * MS)
 #define LAUNCH_CPU_TIME (15 * MS)
 
@@ -42,7 +41,7 @@ static bool is_descendant(const struct background *background, const struct hash
 	for (int depth = 0, self = getpid(), parent; pid && depth < MAX_DEPTH;
 	     depth++, pid = parent)
 		if ((parent = (int)hashmap__get(parents, pid)) == self)
-			return !vec__contains(&background->strangers, pid);
+			return !vec__contains(&background->earlier_children, pid);
 	return false;
 }
 
@@ -70,7 +69,7 @@ void background__adopt(struct background *background)
 
 	list_descendants(background, &earlier);
 	vec__for_each(process, &earlier)
-		vec__push(&background->strangers, process->pid);
+		vec__push(&background->earlier_children, process->pid);
 	background->is_adopting = prctl(PR_SET_CHILD_SUBREAPER, 1) == 0;
 }
 
@@ -99,20 +98,20 @@ static const char *describe(const process_vec *processes, struct arena *arena)
 				     "");
 }
 
-/* Else they are helpers, such as an agent or a watchdog, which may never end. */
-static bool are_the_work(const process_vec *processes, const struct foreground *command)
+/* Whether the command only launched them. Otherwise they are helpers, such as ssh-agent. */
+static bool is_daemon(const process_vec *processes, const struct foreground *command)
 {
 	AUTO_ARENA struct arena arena = {};
-	bool are_detached = command->only_forked, are_its_program = true;
+	bool are_detached = command->only_forked, have_its_comm = true;
 	struct proc_task task;
 
 	vec__for_each(process, processes) {
 		are_detached |= process->stat.session != getsid(0);
 		if (procfs__read_task(process->pid, &arena, &task))
-			are_its_program &= streq(task.comm, command->comm);
+			have_its_comm &= streq(task.comm, command->comm);
 	}
 	return !command->has_failed && command->time < LAUNCH_TIME && are_detached &&
-	       (are_its_program || command->cpu_time < LAUNCH_CPU_TIME);
+	       (have_its_comm || command->cpu_time < LAUNCH_CPU_TIME);
 }
 
 static void start_following(struct background *background, const struct foreground *command,
@@ -120,19 +119,20 @@ static void start_following(struct background *background, const struct foregrou
 {
 	AUTO_ARENA struct arena arena = {};
 
-	background->is_daemon = are_the_work(processes, command);
+	background->is_daemon = is_daemon(processes, command);
 	log__info("'%s' has left %s running. Measuring until that ends%s, or Ctrl-C.",
 		  command->name, describe(processes, &arena),
 		  background->is_daemon ? "" : " or is idle");
 }
 
-static bool look(struct background *background, const struct foreground *command, u64 now)
+static bool check_processes(struct background *background, const struct foreground *command,
+			    u64 now)
 {
 	AUTO_VEC process_vec processes = {};
 	AUTO_ARENA struct arena arena = {};
 	bool is_first = !background->idle_since, is_busy = is_first || background->is_daemon;
 
-	/* A process may hand over to its child while they are being listed. */
+	/* A process may fork and exit during the scan of /proc, so that both are missed. */
 	for (int tries = 0; tries < 2 && !processes.len; tries++)
 		list_descendants(background, &processes);
 	if (!processes.len)
@@ -173,13 +173,13 @@ bool background__is_over(struct background *background, const struct foreground 
 	if (now - background->checked < BACKGROUND_CHECK_MS * MS / 2)
 		return false;
 	background->checked = now;
-	return background->is_over = look(background, command, now);
+	return background->is_over = check_processes(background, command, now);
 }
 
 void background__close(struct background *background)
 {
 	if (background->is_adopting)
 		prctl(PR_SET_CHILD_SUBREAPER, 0);
-	vec__free(&background->strangers);
+	vec__free(&background->earlier_children);
 	background->is_adopting = false;
 }

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * The processes that a command leaves running when it ends. We adopt them, so that they can be told
- * from all others. It starts zeroed.
+ * The processes that a command leaves running when it exits. With PR_SET_CHILD_SUBREAPER they
+ * become our children, which tells them from all others. It starts zeroed.
  */
 #pragma once
 
@@ -21,20 +21,20 @@ struct foreground {
 
 struct background {
 	bool is_adopting;
-	int_vec strangers; /* the children that we had before */
+	int_vec earlier_children; /* which are not the command's */
 	bool is_daemon;
-	u64 checked;	/* when they were last looked at; 0 if never */
+	u64 checked;	/* when /proc was last scanned; 0 if never */
 	u64 idle_since; /* they have hardly run since this time */
 	u64 cpu_time;	/* theirs, at that time */
 	bool is_over;
-	bool ended_idle; /* the run has gone on since then for nothing */
+	bool ended_idle; /* the time since ->idle_since is not part of the run */
 };
 
-/* It comes before the command's fork. */
+/* Call it before the command is forked. */
 void background__adopt(struct background *background);
 /*
- * For a command that has ended: whether these have ended too, or have been idle for a second. If
- * the command did nothing but start them, they are its work, and being idle does not count.
+ * For a command that has exited: whether its background processes have exited too, or have been
+ * idle for a second. If the command only launched a daemon, being idle does not end the wait.
  */
 bool background__is_over(struct background *background, const struct foreground *command);
 void background__close(struct background *background);

@@ -28,7 +28,7 @@ const char *kernel__release(struct arena *arena);
 long kernel__setting(const char *name, long fallback);
 /* Such as "integrity", or NULL when the kernel is not locked down. */
 const char *kernel__lockdown(struct arena *arena);
-/* Whether it keeps probes out of the functions that ftrace cannot trace, as most kernels do. */
+/* Whether it refuses kprobes on notrace functions, as most kernels do. */
 bool kernel__refuses_notrace(void);
 /* This process's vdso; empty if it has none. */
 struct cursor kernel__vdso(void);
@@ -41,15 +41,15 @@ u64 kernel__module_section(const char *module, const char *section);
 /* Appends the paths of the module files that are installed for the running kernel. */
 void kernel__installed_modules(struct arena *arena, string_vec *paths);
 
-/* A descriptor that becomes readable when a module comes or goes, or -1. */
+/* A netlink socket for uevents, which report module loads and unloads; or -1. */
 int kernel__watch_modules(void);
-/* Reads what has arrived on it, and says whether that was about a module. */
+/* Reads its pending uevents, and says whether one was about a module. */
 bool kernel__modules_changed(int watch);
-/* Reads it too, and appends the names of the modules that have been loaded. */
+/* Reads them too, and appends the names of the modules that have been loaded. */
 void kernel__modules_added(int watch, struct arena *arena, string_vec *names);
-/* A descriptor on what the kernel logs from now on, or -1. */
+/* Opens /dev/kmsg at its end; or returns -1. */
 int kernel__watch_log(void);
-/* Appends what has arrived on it. */
+/* Appends the messages that have been logged since. */
 void kernel__read_log(int watch, struct buf *text);
 /* The size of the kernel's code in memory, or 0 if that is hidden from us. */
 u64 kernel__code_size(void);

@@ -17,7 +17,7 @@ struct resolution {
 	bool may_be_gone;
 };
 
-/* By hand, because an absolute link in a container would lead the kernel out to our own root. */
+/* Not realpath(): an absolute symbolic link in a container would be resolved from our own root. */
 static int resolve(struct resolution *state, const char *path)
 {
 	AUTO_FREE char *names = xstrdup(path);

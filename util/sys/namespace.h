@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Files as another process sees them. */
+/* Resolves paths in the mount namespace of another process. */
 #pragma once
 
 #include "base/error.h"

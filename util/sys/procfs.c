@@ -40,7 +40,7 @@ static long status_number(const char *status, const char *label)
 	return line ? strtol(line + strlen(label), NULL, 10) : 0;
 }
 
-/* The line has its number in each pid namespace, from ours to its own. */
+/* NStgid lists the pid in each pid namespace, from ours to the innermost. */
 static int innermost_pid(const char *status)
 {
 	const char *line = strstr(status, "\nNStgid:");

@@ -17,7 +17,7 @@ struct proc_task {
 /* Times are in nanoseconds, and as coarse as the clock's ticks. */
 struct proc_stat {
 	int parent_pid, session;
-	bool waits_for_disk; /* its main thread */
+	bool waits_for_disk; /* its main thread is in state D */
 	bool has_reaped;     /* a child */
 	u64 cpu_time;	     /* with that of the children that it has reaped */
 	u64 started;	     /* by the wall clock */

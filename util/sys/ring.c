@@ -25,7 +25,7 @@ void perf_event__close_all(int_vec *fds)
 bool ring__map(struct ring *ring, int fd, size_t pages, bool backward)
 {
 	size_t page = getpagesize();
-	/* A ring that we cannot write our position to is one that the kernel overwrites. */
+	/* Without PROT_WRITE there is no data_tail, and the kernel overwrites old records. */
 	char *base = mmap(NULL, (pages + 1) * page, PROT_READ | (backward ? 0 : PROT_WRITE),
 			  MAP_SHARED, fd, 0);
 
@@ -42,9 +42,9 @@ void ring__unmap(struct ring *ring)
 	ring->control = NULL;
 }
 
-/* Only a record that wraps around the ring's end is copied before it is read. */
-static void pass_on(const struct ring *ring, u64 position, size_t size, ring_reader *reader,
-		    void *context)
+/* Only a record that wraps around the end of the ring buffer is copied before it is read. */
+static void deliver_record(const struct ring *ring, u64 position, size_t size, ring_reader *reader,
+			   void *context)
 {
 	size_t start = position & (ring->size - 1), first = min(size, ring->size - start);
 	AUTO_BUF struct buf joined = {};
@@ -72,16 +72,16 @@ static void read_backward(struct ring *ring, u64 head, ring_reader *reader, void
 	     at += size)
 		vec__push(&positions, at);
 	while (positions.len--)
-		pass_on(ring, positions.items[positions.len],
-			record_size(ring, positions.items[positions.len]), reader, context);
+		deliver_record(ring, positions.items[positions.len],
+			       record_size(ring, positions.items[positions.len]), reader, context);
 }
 
-/* The kernel gets its room back a part at a time, since it goes on writing meanwhile. */
+/* data_tail advances in steps, since the kernel keeps writing meanwhile. */
 static void read_forward(struct ring *ring, u64 head, ring_reader *reader, void *context)
 {
 	for (u64 at = ring->last_head, freed = at, size; at < head; at += size) {
 		size = record_size(ring, at) ?: head - at;
-		pass_on(ring, at, size, reader, context);
+		deliver_record(ring, at, size, reader, context);
 		if (at + size == head || at - freed >= ring->size / 16)
 			__atomic_store_n(&ring->control->data_tail, freed = at + size,
 					 __ATOMIC_RELEASE);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* perf_event_open, and the ring buffer through which the kernel hands over records. */
+/* perf_event_open, and the mmap ring buffer of one perf event. */
 #pragma once
 
 #include <linux/perf_event.h>

@@ -24,8 +24,8 @@ struct error *signals__hold(struct signals *signals)
 	/* See base/changed-files.h. A fault would kill us if its signal were blocked. */
 	sigdelset(&set, SIGBUS);
 	/*
-	 * nohup means it. Shells also ignore SIGINT in background jobs, but scripts stop us with
-	 * it.
+	 * Under nohup, SIGHUP stays ignored. Shells also ignore SIGINT in background jobs, but
+	 * scripts use it to stop us, so that one is taken.
 	 */
 	if (is_ignored(SIGHUP))
 		sigdelset(&set, SIGHUP);

@@ -26,6 +26,6 @@ bool tracefs__has_event(const struct tracefs *tracefs, const char *group, const 
 /* Appends "SYSTEM:EVENT" for each tracepoint that matches the two globs. */
 void tracefs__list_events(const struct tracefs *tracefs, const char *system, const char *event,
 			  struct arena *arena, string_vec *names);
-/* The text of @file in the folder of the event "SYSTEM:EVENT", or NULL. */
+/* The text of @file in the directory of the event "SYSTEM:EVENT", or NULL. */
 char *tracefs__read_event(const struct tracefs *tracefs, struct arena *arena, const char *event,
 			  const char *file);

@@ -10,7 +10,7 @@
 #define LIFETIME 1000000000
 #define TRIES 3
 
-/* No call reads the clock of perf events. But we get a record when we set our name. */
+/* No system call reads the perf clock, but PR_SET_NAME causes a PERF_RECORD_COMM with its time. */
 static bool read_event_clock(struct ring *ring, u64 *time)
 {
 	AUTO_BUF struct buf records = {};

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Turns the time of a record into the time of day, which is what files have. It starts zeroed. */
+/* Converts perf timestamps to CLOCK_REALTIME, for comparison with file times. It starts zeroed. */
 #pragma once
 
 #include <linux/perf_event.h>

@@ -19,11 +19,11 @@
 #define STATUS_NOT_FOUND 127
 #define COMM_LENGTH 15
 #define MS 1000000ULL
-/* A command that stays within both has hardly done more than start. */
+/* A command that fails within both limits has failed at its start. */
 #define BRIEF_CPU_TIME (250 * MS)
 #define BRIEF_TIME (2000 * MS)
 /* One request may come as two signals, as from timeout(1). */
-#define ECHO_TIME (200 * MS)
+#define REPEAT_SIGNAL_TIME (200 * MS)
 #define SILENT_WAIT_MS 1000
 
 static _Noreturn void run_child(int channel, const char *const *argv, bool keep_stdout_free)
@@ -149,7 +149,7 @@ void workload__note_signal(struct workload *workload, int number, bool from_term
 	AUTO_ARENA struct arena arena = {};
 	struct proc_task task;
 
-	/* A hangup goes to the session's leader alone. */
+	/* SIGHUP from the terminal goes only to the session leader, not to the process group. */
 	workload->was_signalled |= from_terminal && (number == SIGINT || number == SIGQUIT) &&
 				   workload->pid && getpgid(workload->pid) == getpgrp() &&
 				   procfs__read_task(workload->pid, &arena, &task) &&
@@ -163,7 +163,7 @@ static bool take_signals(struct workload *workload, const struct signals *signal
 
 	for (int number; (number = signals__next(signals, &from_terminal));) {
 		if (number == SIGCHLD || number == SIGPIPE || number == SIGUSR2 ||
-		    (!from_terminal && clock__now() - since < ECHO_TIME))
+		    (!from_terminal && clock__now() - since < REPEAT_SIGNAL_TIME))
 			continue;
 		if (number != SIGINT || kill(workload->pid, SIGKILL))
 			return false;
@@ -174,9 +174,9 @@ static bool take_signals(struct workload *workload, const struct signals *signal
 void workload__stop(struct workload *workload, const struct signals *signals)
 {
 	u64 since = clock__now();
-	bool has_told = false;
+	bool has_logged = false;
 
-	/* One that was never started ends when its channel does. */
+	/* A child that was never started exits when its socket is closed. */
 	if (workload->name && workload->channel >= 0)
 		close(take_fd(&workload->channel));
 	if (!workload__has_ended(workload) && workload->started && !workload->was_signalled) {
@@ -190,9 +190,9 @@ void workload__stop(struct workload *workload, const struct signals *signals)
 			workload->pid = 0;
 		} else if (!workload__has_ended(workload) &&
 			   !poll(&(struct pollfd){ signals->fd, POLLIN, 0 }, 1, SILENT_WAIT_MS) &&
-			   !has_told) {
+			   !has_logged) {
 			log__info("Waiting for '%s' to end. Ctrl-C kills it.", workload->name);
-			has_told = true;
+			has_logged = true;
 		}
 	}
 	background__close(&workload->background);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The command to measure: a child that waits, before its exec, until it is told to go. */
+/* The command to measure: a forked child that waits before its exec until workload__start(). */
 #pragma once
 
 #include "base/error.h"
@@ -8,7 +8,7 @@
 
 struct workload_options {
 	bool keep_stdout_free; /* its output goes to standard error */
-	bool follow_children;  /* it is not over while what it has started is at work */
+	bool follow_children;  /* it is not over while its background processes are busy */
 };
 
 /* It starts zeroed. */
@@ -38,7 +38,7 @@ void workload__note_signal(struct workload *workload, int number, bool from_term
  * signal ends the wait. Accepts a zeroed workload.
  */
 void workload__stop(struct workload *workload, const struct signals *signals);
-/* Whether it has failed, and had hardly done more than start. */
+/* Whether it has failed within a short time, before doing any real work. */
 bool workload__failed_at_start(const struct workload *workload);
 /* What a shell would put in $?. */
 int workload__exit_status(const struct workload *workload);

@@ -9,12 +9,12 @@
 #include "sys/procfs.h"
 #include "ustack/stack-words.h"
 
-#define MOST_REMEMBERED 65536
-/* Reading a process's mappings holds up its own changes to them, so it gets 1% of the time. */
-#define REST_FACTOR 100
+#define MAX_REMEMBERED 65536
+/* Reading /proc/PID/maps takes the process's mmap lock, so it is limited to 1% of the time. */
+#define BACKOFF_FACTOR 100
 #define BURST_TIME 500000000ULL
 
-/* Whatever else lies above the stack is left alone. */
+/* Reads only within the anonymous mapping that holds the stack pointer. */
 static void read_within_stack(int tid, u64 stack_pointer, u64 start, u64 end)
 {
 	AUTO_VEC proc_mapping_vec mappings = {};
@@ -51,11 +51,11 @@ void stack_prefault__note_sample(struct stack_prefault *pages, const struct reco
 
 	if (pages->resumes > now + BURST_TIME)
 		return;
-	if (pages->tried.len >= MOST_REMEMBERED)
+	if (pages->tried.len >= MAX_REMEMBERED)
 		hashmap__free(&pages->tried);
 	hashmap__set(&pages->tried, key, true);
 	read_within_stack(sample.tid, words.address, end, wanted);
-	pages->resumes = max(pages->resumes, now) + (clock__now() - now) * REST_FACTOR;
+	pages->resumes = max(pages->resumes, now) + (clock__now() - now) * BACKOFF_FACTOR;
 }
 
 void stack_prefault__free(struct stack_prefault *pages)

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * The kernel's copy of a stack ends at a page that is not present, as in a large local buffer of
- * which only the start is used. Reading such pages from here maps the shared page of zeroes, which
- * costs the program no memory, and later copies go on past them. It starts zeroed.
+ * The kernel ends a user stack dump at a page that is not present, such as an untouched part of a
+ * large local buffer. Reading such pages with process_vm_readv() maps the zero page, which costs
+ * the program no memory, and later dumps continue past them. It starts zeroed.
  */
 #pragma once
 
@@ -11,9 +11,9 @@
 
 struct stack_prefault {
 	struct hashmap tried; /* by thread and address */
-	u64 resumes;	      /* when the time that it has taken is paid for */
+	u64 resumes;	      /* the rate limit allows a new burst from this time */
 };
 
-/* For a sample whose copy has been trimmed. */
+/* For a sample whose dump has been trimmed. */
 void stack_prefault__note_sample(struct stack_prefault *pages, const struct record *record);
 void stack_prefault__free(struct stack_prefault *pages);

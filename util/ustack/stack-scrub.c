@@ -5,10 +5,10 @@
 #include "ustack/stack-words.h"
 
 #define LOWEST_CODE 4096
-/* No address in user space has any of these bits, even with five levels or a signature. */
+/* No user address has any of these bits, even with five-level paging or pointer authentication. */
 #define TOP_BYTE (0xffULL << 56)
 #define NON_ASCII_BITS 0x8080808080808080ULL
-/* A saved frame pointer may lead past the end of the copy. */
+/* A saved frame pointer may point past the end of the dump. */
 #define STACK_REACH (1 << 20)
 
 void stack_scrub__keep_addresses(const struct sample *sample, code_finder *find_code, void *context)
@@ -67,7 +67,7 @@ void stack_scrub__keep_return_addresses(const struct sample *sample, const struc
 	/* A low address of 64 bits ends in zeroes. */
 	memset(copy + kept, 0, -kept % sizeof(u64));
 	kept = ALIGN_UP(kept, sizeof(u64));
-	memcpy(copy + stack_copy__room(sample), &kept, sizeof(kept));
+	memcpy(copy + stack_dump__reserved_size(sample), &kept, sizeof(kept));
 }
 
 void stack_scrub__hide_text(const u8 *entry)
@@ -75,7 +75,10 @@ void stack_scrub__hide_text(const u8 *entry)
 	u64 word;
 
 	memcpy(&word, entry, sizeof(word));
-	/* One byte all over is how a library fills a new stack, and readers look for that. */
+	/*
+	 * A repeated byte is the pattern that libraries fill new stacks with, and readers look for
+	 * it.
+	 */
 	if (word & TOP_BYTE && !(word & NON_ASCII_BITS) && word != (word << 8 | word >> 56))
 		memcpy((u8 *)entry, &(u64){ word & TOP_BYTE }, sizeof(word));
 }

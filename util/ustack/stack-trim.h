@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * The copies of the user's stack in samples. The kernel reserves the same room for each, and fills
- * it with whatever lies above the stack pointer.
+ * Trims the user stack dumps (PERF_SAMPLE_STACK_USER) in samples. The kernel reserves the same size
+ * for each, and fills it with whatever lies above the stack pointer.
  */
 #pragma once
 
@@ -9,9 +9,9 @@
 #include "data/sample.h"
 
 /*
- * Appends a record of this machine. A sample keeps only that part of its copy which was filled, and
- * which lies below the stack pointer that its process or its thread started with.
+ * Appends a record of this machine. A sample keeps only the part of its dump that was filled, and
+ * that lies below the initial stack pointer of its process or thread.
  */
 void stack_trim__add_record(struct buf *out, const struct record *record);
-/* Takes the room that no copy uses out of a batch of records. */
+/* Does so for every record of @batch. */
 void stack_trim__batch(struct buf *batch, const struct event_list *events);

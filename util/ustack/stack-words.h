@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* A sample's copy of the user's stack, as the aligned words of its program. */
+/* A sample's user stack dump, as aligned words of its program's size. */
 #pragma once
 
 #include "arch/arch.h"
@@ -46,8 +46,8 @@ static inline u64 words__address_of(const struct words *words, size_t index)
 	return words->address + index * words->size;
 }
 
-/* The copy is preceded by the size of its room, and that room is followed by how much is filled. */
-static inline size_t stack_copy__room(const struct sample *sample)
+/* A dump is laid out as u64 size, char data[size], u64 dyn_size. This reads the first. */
+static inline size_t stack_dump__reserved_size(const struct sample *sample)
 {
 	struct cursor size = cursor__of(sample->user_stack.next - sizeof(u64), sizeof(u64));
 

@@ -42,7 +42,7 @@ static struct error *check_module(const struct watched_build *watched, bool was_
 	return NULL;
 }
 
-/* @loaded is the module that has just come, or NULL to look at them all. */
+/* @loaded is the module that has just been loaded, or NULL to check them all. */
 static void check_modules(struct build_watch *watch, const char *loaded)
 {
 	vec__for_each(watched, &watch->all)

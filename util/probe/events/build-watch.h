@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * Notices a probed module or program that gives way to another build during a run, which makes the
- * run's hits wrong. It starts zeroed; the strings of the builds must outlive it.
+ * Detects that a probed module or program is replaced by another build during a run, which makes
+ * the run's hits wrong. It starts zeroed; the strings of the builds must outlive it.
  */
 #pragma once
 
