@@ -15,9 +15,12 @@ struct annotate_options {
 	bool stdio;
 };
 
-static struct error *parse(struct annotate_options *chosen, struct view *view, const char **args)
+static struct error *parse(struct annotate_options *chosen, struct view *view,
+			   const struct invocation *invocation)
 {
+	const char **args = invocation->args;
 	unsigned int verbose = 0;
+	bool samples_given = false, period_given = false;
 	const struct option options[] = {
 		INPUT_OPTIONS(&chosen->input),
 		OPT_STRING('s', "symbol", &chosen->symbol, "name",
@@ -26,33 +29,43 @@ static struct error *parse(struct annotate_options *chosen, struct view *view, c
 		OPT_STRING('C', "cpu", &chosen->input.filter.cpus, "list", "only these CPUs"),
 		OPT_PERCENT(0, "percent-limit", &view->table.percent_limit,
 			    "leave out functions with a smaller share"),
-		OPT_FLAG(0, "stdio", &chosen->stdio, "print text, also on a terminal"),
+		OPT_FLAG(0, "stdio", &chosen->stdio, "print text, also on a terminal",
+			 .key = "tui.annotate", .key_inverted = true),
 		COLOUR_OPTION(&view->colour),
-		OPT_FLAG(0, "source", &chosen->annotation.source,
-			 "show source lines (the default)"),
+		OPT_FLAG(0, "source", &chosen->annotation.source, "show source lines (the default)",
+			 .key = "annotate.hide_src_code", .key_inverted = true),
 		OPT_STRING(0, "prefix", &chosen->annotation.source_root, "dir",
 			   "where the source tree is"),
 		OPT_FLAG('l', "print-line", &chosen->annotation.tags,
 			 "name the line beside each hot instruction"),
 		OPT_FLAG('n', "show-nr-samples", &chosen->annotation.samples,
-			 "show samples, not percentages"),
+			 "show samples, not percentages", .key = "annotate.show_nr_samples",
+			 .given = &samples_given),
 		OPT_FLAG(0, "show-total-period", &chosen->annotation.period,
-			 "show periods, not percentages"),
+			 "show periods, not percentages", .key = "annotate.show_total_period",
+			 .given = &period_given),
 		OPT_CHOICE(0, "group", &view->grouping,
 			   "show events side by side (default: those recorded as a group)"),
 		SYMBOL_OPTIONS(&chosen->input),
 		OPT_FLAG('q', "quiet", &view->table.quiet, "print no warnings"),
 		OPT_COUNT('v', "verbose", &verbose, "say where missing files were looked for"),
+		OPT_SETTING(FLAG, "annotate.demangle", &chosen->input.keep_mangled,
+			    .key_inverted = true),
+		PAGER_SETTING(invocation->globals, "annotate"),
 		{},
 	};
 
-	TRY(options__parse(
-		&(struct syntax){ "kperf annotate [OPTIONS] [SYMBOL]", options, OPERANDS_ANYWHERE },
-		args));
+	TRY(command__parse(invocation, SYNTAX("kperf annotate [OPTIONS] [SYMBOL]", options,
+					      OPERANDS_ANYWHERE)));
 	if (args[0] && (args[1] || chosen->symbol))
 		return error__usage("name one function");
-	if (chosen->annotation.samples && chosen->annotation.period)
-		return error__usage("-n and --show-total-period cannot be used together");
+	if (chosen->annotation.samples && chosen->annotation.period) {
+		if (samples_given && period_given)
+			return error__usage("-n and --show-total-period cannot be used together");
+		/* An option wins over a setting, and of two settings the period does. */
+		chosen->annotation.samples = samples_given;
+		chosen->annotation.period = !samples_given;
+	}
 	chosen->symbol = chosen->symbol ?: args[0];
 	chosen->input.shows_progress = !view->table.quiet;
 	log__set_level(verbose, view->table.quiet);
@@ -130,7 +143,7 @@ static struct error *print_all(const struct view *view, const struct annotate_op
 	struct outcome outcome = {};
 	struct error *err = NULL;
 
-	pager__start(&pager);
+	pager__start(&pager, wants_pager(chosen->input.globals));
 	for (u32 event = 0; event < view->hist.seats.len && !err; event++)
 		err = print_table(view, event, chosen, &outcome);
 	intern__free(&outcome.failures);
@@ -158,13 +171,14 @@ static bool find_start(const struct hist *hist, const char *name, u32 *event, u3
 
 struct error *cmd_annotate(const struct invocation *invocation)
 {
-	struct annotate_options chosen = { .annotation.source = true };
+	struct annotate_options chosen = { .input.globals = invocation->globals,
+					   .annotation.source = true };
 	AUTO_SESSION struct session session = {};
 	AUTO_VIEW struct view view = { .choice.sort = "dso,symbol",
 				       .table.callgraph.style = CALLGRAPH_NONE };
 	u32 event, location;
 
-	TRY(parse(&chosen, &view, invocation->args));
+	TRY(parse(&chosen, &view, invocation));
 	TRY(session__open(&session, &chosen.input));
 	TRY(view__open(&view, &session));
 	TRY(hist__read(&view.hist));

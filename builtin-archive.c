@@ -19,7 +19,7 @@ static const char *default_output(struct arena *arena, const char *input, bool a
 
 struct error *cmd_archive(const struct invocation *invocation)
 {
-	struct session_options input = {};
+	struct session_options input = { .globals = invocation->globals };
 	const char *output = NULL, **args = invocation->args;
 	bool all = false;
 	const struct option options[] = {
@@ -32,9 +32,8 @@ struct error *cmd_archive(const struct invocation *invocation)
 	AUTO_SESSION struct session session = {};
 	AUTO_ARENA struct arena arena = {};
 
-	TRY(options__parse(&(struct syntax){ "kperf archive [OPTIONS] [RECORDING]", options,
-					     OPERANDS_ANYWHERE },
-			   args));
+	TRY(command__parse(invocation, SYNTAX("kperf archive [OPTIONS] [RECORDING]", options,
+					      OPERANDS_ANYWHERE)));
 	if (args[0] && (args[1] || input.input))
 		return error__usage("name one recording");
 	input.input = args[0] ?: input.input;

@@ -14,7 +14,7 @@
 
 struct cache_command {
 	string_vec add, remove, purge, update;
-	const char *missing, *kcore, *folder, *debuginfod;
+	const char *missing, *kcore, *debuginfod;
 	bool purge_all, list, stats, prune, force;
 	u64 max_size, max_age;
 	unsigned int verbose;
@@ -53,6 +53,11 @@ static struct error *parse_age(void *value, const char *text)
 	return NULL;
 }
 
+static bool may_fetch(const struct cache_command *command)
+{
+	return command->add.len || command->update.len || command->missing;
+}
+
 static struct error *check(const struct cache_command *command)
 {
 	bool names_files = command->add.len || command->remove.len || command->purge.len ||
@@ -68,13 +73,14 @@ static struct error *check(const struct cache_command *command)
 		return error__usage("--dry-run goes with --prune or --purge-all alone");
 	if (command->manager.namespace_pid && !names_files)
 		return error__usage("--target-ns goes with --add, --remove, --purge or --update");
-	if (command->debuginfod && !command->add.len && !command->update.len && !command->missing)
+	if (command->debuginfod && !may_fetch(command))
 		return error__usage("--debuginfod goes with --add, --update or --missing");
 	return NULL;
 }
 
-static struct error *parse(struct cache_command *command, const char **args)
+static struct error *parse(struct cache_command *command, const struct invocation *invocation)
 {
+	const char *servers = "";
 	const struct option options[] = {
 		OPT_LIST('a', "add", &command->add, "files", "store these binaries"),
 		OPT_LIST('r', "remove", &command->remove, "files",
@@ -99,21 +105,23 @@ static struct error *parse(struct cache_command *command, const char **args)
 			 "list what would be pruned, and keep it"),
 		OPT_PID(0, "target-ns", &command->manager.namespace_pid,
 			"take paths as this process sees them"),
-		OPT_STRING(0, "buildid-dir", &command->folder, "dir",
+		OPT_STRING(0, "buildid-dir", &invocation->globals->buildid_dir, "dir",
 			   "where the cache is (default: ~/.debug)"),
 		DEBUGINFOD_OPTION(&command->debuginfod),
 		OPT_FLAG('f', "force", &command->force,
 			 "read another user's recording; copy kcore again"),
 		OPT_COUNT('v', "verbose", &command->verbose, "print a line for each file"),
+		OPT_SETTING(STRING, "buildid-cache.debuginfod", &servers),
 		{},
 	};
 
-	TRY(options__parse(
-		&(struct syntax){ "kperf buildid-cache [OPTIONS]", options, OPERANDS_NONE }, args));
+	TRY(command__parse(invocation,
+			   SYNTAX("kperf buildid-cache [OPTIONS]", options, OPERANDS_NONE)));
 	log__set_level(command->verbose, false);
-	if (command->folder)
-		setenv(CACHE_VARIABLE, command->folder, true);
-	return check(command);
+	TRY(check(command));
+	if (!command->debuginfod && *servers && may_fetch(command))
+		command->debuginfod = streq(servers, "system") ? "" : servers;
+	return NULL;
 }
 
 /* A failure is reported, and the rest of the work goes on. */
@@ -167,13 +175,15 @@ static void print_entry(const char *id, const char *path, struct buf *out)
 	buf__putc(out, '\n');
 }
 
-static struct error *list_missing(struct cache_command *command)
+static struct error *list_missing(struct cache_command *command, struct global_options *globals)
 {
 	AUTO_SESSION struct session session = {};
 	AUTO_VEC dso_vec dsos = {};
 
 	TRY(session__open(&session,
-			  &(struct session_options){ command->missing, command->force,
+			  &(struct session_options){ .globals = globals,
+						     .input = command->missing,
+						     .force = command->force,
 						     .debuginfod = command->debuginfod }));
 	TRY(needs__find(&session, false, &dsos));
 	vec__for_each(dso, &dsos)
@@ -250,8 +260,8 @@ struct error *cmd_buildid_cache(const struct invocation *invocation)
 	GUARD(cache_command__free)
 	struct cache_command command = { .max_size = NO_LIMIT, .max_age = NO_LIMIT };
 
-	TRY(parse(&command, invocation->args));
-	TRY(cache__open(&command.cache, command.debuginfod));
+	TRY(parse(&command, invocation));
+	TRY(cache__open(&command.cache, invocation->globals, command.debuginfod));
 	command.manager.cache = &command.cache;
 	add_files(&command);
 	for_each_file(&command, &command.remove, manager__remove);
@@ -261,7 +271,7 @@ struct error *cmd_buildid_cache(const struct invocation *invocation)
 	manager__release(&command.manager);
 	for_each_file(&command, &command.update, manager__update);
 	note(&command, command.kcore ? store_kcore(&command) : NULL);
-	note(&command, command.missing ? list_missing(&command) : NULL);
+	note(&command, command.missing ? list_missing(&command, invocation->globals) : NULL);
 	if (command.add.len || command.update.len || command.kcore)
 		cache__keep_limit(&command.cache);
 	TRY(command.prune ? prune(&command) : NULL);

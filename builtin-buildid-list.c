@@ -50,7 +50,7 @@ static struct error *list_recording(const struct session_options *input, bool on
 
 struct error *cmd_buildid_list(const struct invocation *invocation)
 {
-	struct session_options input = {};
+	struct session_options input = { .globals = invocation->globals };
 	bool only_hit = false, kernel = false;
 	const struct option options[] = {
 		INPUT_OPTIONS(&input),
@@ -62,9 +62,8 @@ struct error *cmd_buildid_list(const struct invocation *invocation)
 	AUTO_ELF struct elf_file *file = NULL;
 	AUTO_BUF struct buf out = {};
 
-	TRY(options__parse(
-		&(struct syntax){ "kperf buildid-list [OPTIONS]", options, OPERANDS_NONE },
-		invocation->args));
+	TRY(command__parse(invocation,
+			   SYNTAX("kperf buildid-list [OPTIONS]", options, OPERANDS_NONE)));
 	if (kernel && (input.input || only_hit))
 		return error__usage("-k is about the running kernel, so it takes no -i or -H");
 	if (kernel)

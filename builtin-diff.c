@@ -16,8 +16,8 @@ struct diff_options {
 	const char *paths[SIDE_COUNT];
 	struct session_options input;
 	struct comparison_options table;
-	const char *sort, *format, *output;
-	bool relative;
+	const char *sort, *output;
+	bool html, relative;
 	double most_growth; /* negative for no limit */
 };
 
@@ -34,24 +34,21 @@ static void recorded__free(struct recorded *recorded)
 
 #define AUTO_RECORDED GUARD(recorded__free)
 
-static struct error *check_output(struct diff_options *chosen, const struct option *options,
-				  const char *order)
+static struct error *check_output(struct diff_options *chosen, const char *order)
 {
-	if (!chosen->format) {
+	if (!chosen->html) {
 		if (chosen->output)
 			return error__usage("--output needs --format html");
 		if (order && !streq(order, "0") && !streq(order, "1"))
 			return error__usage(
 				"-o takes 0 or 1, or with --format html a file; not '%s'", order);
-		chosen->table.by_baseline = order && streq(order, "0");
+		if (order)
+			chosen->table.by_baseline = streq(order, "0");
 		return table__check_separator(chosen->table.separator);
 	}
-	if (!streq(chosen->format, "html"))
-		return error__usage("the only format is html, not '%s'", chosen->format);
 	chosen->output = chosen->output ?: order;
 	for (int side = 0; side < SIDE_COUNT; side++) {
-		TRY(export__check_output(options, chosen->format, chosen->output,
-					 chosen->paths[side]));
+		TRY(export__check_output(chosen->output, chosen->paths[side]));
 		if (chosen->most_growth >= 0 && streq(chosen->paths[side], "-"))
 			return error__usage(
 				"--format with --fail-above reads each recording twice, so it needs files");
@@ -59,31 +56,34 @@ static struct error *check_output(struct diff_options *chosen, const struct opti
 	return NULL;
 }
 
-static struct error *parse(struct diff_options *chosen, const char **args)
+static struct error *parse(struct diff_options *chosen, const struct invocation *invocation)
 {
+	const char **args = invocation->args;
 	struct comparison_options *table = &chosen->table;
 	unsigned int verbose = 0;
 	const char *order = NULL;
 	const struct option options[] = {
 		OPT_CALLBACK('c', "compute", comparison__parse, table, "method",
-			     "delta-abs (the default), delta, ratio or wdiff:OLD,NEW", TEXT_ONLY),
+			     "delta-abs (the default), delta, ratio or wdiff:OLD,NEW",
+			     .values = VALUES("delta-abs", "delta", "ratio", "wdiff:"),
+			     .key = "diff.compute", .text_only = true),
 		OPT_STRING('s', "sort", &chosen->sort, "keys",
 			   "match rows by these (default: dso,sym)"),
 		OPT_STRING(
 			'o', "order", &order, "n",
 			"sort by the baseline (0) or the change (1); with --format, as --output"),
 		OPT_FLAG('b', "baseline-only", &table->baseline_only, "leave out what only NEW has",
-			 TEXT_ONLY),
-		OPT_FLAG('p', "period", &table->periods, "add the periods", TEXT_ONLY),
+			 .text_only = true),
+		OPT_FLAG('p', "period", &table->periods, "add the periods", .text_only = true),
 		OPT_FLAG(0, "noise", &table->marks_noise,
-			 "mark changes that chance explains (the default)", TEXT_ONLY),
+			 "mark changes that chance explains (the default)", .text_only = true),
 		OPT_STRING('t', "field-separator", &table->separator, "text",
-			   "put this between columns, and no padding", TEXT_ONLY),
+			   "put this between columns, and no padding", .text_only = true),
 		PERCENTAGE_OPTION(&chosen->relative),
 		OPT_PERCENT(0, "fail-above", &chosen->most_growth,
 			    "exit with 2 if a share grew by more, and not by chance"),
-		OPT_STRING(0, "format", &chosen->format, "name",
-			   "html draws a differential flame graph"),
+		OPT_ENUM(0, "format", &chosen->html, VALUES("", "html"),
+			 "draw a differential flame graph", .replaces_text = true),
 		OPT_STRING(0, "output", &chosen->output, "file", "write that to this file"),
 		FILTER_OPTIONS(&chosen->input.filter, 'C', 'd', 0),
 		SYMBOL_OPTIONS(&chosen->input),
@@ -91,12 +91,13 @@ static struct error *parse(struct diff_options *chosen, const char **args)
 			 "read them even if another user owns them"),
 		OPT_FLAG('q', "quiet", &table->quiet, "print the rows and nothing else"),
 		OPT_COUNT('v', "verbose", &verbose, "say where missing files were looked for"),
+		OPT_SETTING(ENUM, "diff.order", &table->by_baseline, .values = VALUES("1", "0")),
+		PAGER_SETTING(invocation->globals, "diff"),
 		{},
 	};
 
-	TRY(options__parse(
-		&(struct syntax){ "kperf diff [OPTIONS] [[OLD] NEW]", options, OPERANDS_ANYWHERE },
-		args));
+	TRY(command__parse(invocation,
+			   SYNTAX("kperf diff [OPTIONS] [[OLD] NEW]", options, OPERANDS_ANYWHERE)));
 	if (args[0] && args[1] && args[2])
 		return error__usage("name at most two recordings");
 	chosen->paths[SIDE_OLD] = args[0] && args[1] ? args[0] : "perf.data.old";
@@ -108,11 +109,10 @@ static struct error *parse(struct diff_options *chosen, const char **args)
 		return error__usage("only one recording can come from standard input");
 	chosen->input.shows_progress = chosen->input.explains = !table->quiet;
 	log__set_level(verbose, table->quiet);
-	if (chosen->format && chosen->sort && chosen->most_growth < 0)
+	if (chosen->html && chosen->sort && chosen->most_growth < 0)
 		return error__usage(
-			"--sort is for the text or for --fail-above, not for --format %s",
-			chosen->format);
-	return check_output(chosen, options, order);
+			"--sort is for the text or for --fail-above, not for --format html");
+	return check_output(chosen, order);
 }
 
 static struct error *open_side(struct recorded *recorded, const struct diff_options *chosen,
@@ -196,7 +196,7 @@ static struct error *compare_tables(const struct diff_options *chosen, struct bu
 		&pairs,
 		(struct pairing_side[]){ { &old.session.recording, &old.view.hist.totals },
 					 { &new.session.recording, &new.view.hist.totals } },
-		!chosen->format));
+		!chosen->html));
 	vec__for_each(pair, &pairs) {
 		AUTO_COMPARISON struct comparison comparison = {
 			{ &old.view.hist, &new.view.hist },
@@ -208,20 +208,22 @@ static struct error *compare_tables(const struct diff_options *chosen, struct bu
 		comparison__print(&comparison, &chosen->table, &out);
 		list_growth(&comparison, chosen->most_growth, growth);
 	}
-	if (chosen->format)
+	if (chosen->html)
 		return NULL;
-	pager__start(&pager);
+	pager__start(&pager, wants_pager(chosen->input.globals));
 	return buf__flush(&out);
 }
 
 struct error *cmd_diff(const struct invocation *invocation)
 {
-	struct diff_options chosen = { .table.marks_noise = true, .most_growth = -1 };
+	struct diff_options chosen = { .input.globals = invocation->globals,
+				       .table.marks_noise = true,
+				       .most_growth = -1 };
 	AUTO_BUF struct buf growth = {};
 
-	TRY(parse(&chosen, invocation->args));
-	TRY(chosen.format ? draw(&chosen) : NULL);
-	TRY(!chosen.format || chosen.most_growth >= 0 ? compare_tables(&chosen, &growth) : NULL);
+	TRY(parse(&chosen, invocation));
+	TRY(chosen.html ? draw(&chosen) : NULL);
+	TRY(!chosen.html || chosen.most_growth >= 0 ? compare_tables(&chosen, &growth) : NULL);
 	if (!growth.len)
 		return NULL;
 

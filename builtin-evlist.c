@@ -47,7 +47,7 @@ static void print_event(const struct recording *recording, const struct event *e
 
 struct error *cmd_evlist(const struct invocation *invocation)
 {
-	struct evlist_options chosen = {};
+	struct evlist_options chosen = { .input.globals = invocation->globals };
 	const struct option options[] = {
 		INPUT_OPTIONS(&chosen.input),
 		OPT_FLAG('F', "freq", &chosen.frequency, "show each event's frequency or period"),
@@ -58,8 +58,7 @@ struct error *cmd_evlist(const struct invocation *invocation)
 	AUTO_SESSION struct session session = {};
 	AUTO_BUF struct buf out = {};
 
-	TRY(options__parse(&(struct syntax){ "kperf evlist [OPTIONS]", options, OPERANDS_NONE },
-			   invocation->args));
+	TRY(command__parse(invocation, SYNTAX("kperf evlist [OPTIONS]", options, OPERANDS_NONE)));
 	TRY(session__open(&session, &chosen.input));
 	vec__for_each(event, &session.recording.events.all)
 		print_event(&session.recording, *event, &chosen, &out);

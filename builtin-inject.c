@@ -6,7 +6,7 @@
 
 struct error *cmd_inject(const struct invocation *invocation)
 {
-	struct session_options input = {};
+	struct session_options input = { .globals = invocation->globals };
 	const char *output = NULL;
 	unsigned int verbose = 0;
 	bool build_ids = false;
@@ -22,8 +22,7 @@ struct error *cmd_inject(const struct invocation *invocation)
 	AUTO_SESSION struct session session = {};
 	AUTO_BUF struct buf records = {};
 
-	TRY(options__parse(&(struct syntax){ "kperf inject [OPTIONS]", options, OPERANDS_NONE },
-			   invocation->args));
+	TRY(command__parse(invocation, SYNTAX("kperf inject [OPTIONS]", options, OPERANDS_NONE)));
 	log__set_level(verbose, false);
 	TRY(session__open(&session, &input));
 	TRY(build_ids ? identify__missing_builds(&session, &records) : NULL);

@@ -142,7 +142,7 @@ static void list_tracepoints(struct lister *lister)
 		show(lister, KIND_TRACEPOINT, *name, NULL);
 }
 
-static struct error *list_markers(struct lister *lister)
+static struct error *list_markers(struct lister *lister, struct global_options *globals)
 {
 	AUTO_PROBE_FILE struct probe_file probes = {};
 	AUTO_CACHE_LIST struct cache_list list = {};
@@ -153,7 +153,7 @@ static struct error *list_markers(struct lister *lister)
 		TRY(elf_file__open(lister->executable, &file));
 		sdt_probes__read(file, lister->executable, &probes);
 	} else {
-		TRY(cache__open(&stored, NULL));
+		TRY(cache__open(&stored, globals, NULL));
 		TRY(cache_list__read(&list, &stored));
 	}
 	vec__for_each(item, &list.items)
@@ -176,11 +176,10 @@ struct error *cmd_list(const struct invocation *invocation)
 		{},
 	};
 
-	TRY(options__parse(
-		&(struct syntax){
-			"kperf list [OPTIONS] [hw | sw | cache | pmu | tracepoint | sdt | GLOB]...",
-			options, OPERANDS_ANYWHERE },
-		invocation->args));
+	TRY(command__parse(
+		invocation,
+		SYNTAX("kperf list [OPTIONS] [hw | sw | cache | pmu | tracepoint | sdt | GLOB]...",
+		       options, OPERANDS_ANYWHERE)));
 	if (!lister.executable) {
 		list_generic(&lister);
 		list_pmus(&lister);
@@ -188,6 +187,6 @@ struct error *cmd_list(const struct invocation *invocation)
 	if (!lister.executable && is_wanted(&lister, KIND_TRACEPOINT, NULL))
 		list_tracepoints(&lister);
 	if (is_wanted(&lister, KIND_MARKER, NULL))
-		TRY(list_markers(&lister));
+		TRY(list_markers(&lister, invocation->globals));
 	return buf__flush(&lister.out);
 }

@@ -91,8 +91,9 @@ static struct error *take_target(struct probe_request *request, const char ***wo
 				       probe_request__set_executable(request, path);
 }
 
-static struct error *parse(struct probe_command *command, const char **args)
+static struct error *parse(struct probe_command *command, const struct invocation *invocation)
 {
+	const char **args = invocation->args;
 	struct probe_request *request = &command->request;
 	const struct option options[] = {
 		OPT_CALLBACK('a', "add", probe_request__add, request, "spec",
@@ -127,7 +128,7 @@ static struct error *parse(struct probe_command *command, const char **args)
 		{},
 	};
 
-	TRY(options__parse(&(struct syntax){ USAGE, options, OPERANDS_ANYWHERE }, args));
+	TRY(command__parse(invocation, SYNTAX(USAGE, options, OPERANDS_ANYWHERE)));
 	log__set_level(command->verbose, command->quiet);
 	TRY(take_target(request, &args));
 	/* The words that are left make one spec, so that its arguments need no quotes. */
@@ -235,8 +236,8 @@ struct error *cmd_probe(const struct invocation *invocation)
 	GUARD(probe_command__free)
 	struct probe_command command = { .request.options = PROBE_OPTION_DEFAULTS };
 
-	TRY(parse(&command, invocation->args));
-	TRY(cache__open(&command.cache, command.request.debuginfod));
+	TRY(parse(&command, invocation));
+	TRY(cache__open(&command.cache, invocation->globals, command.request.debuginfod));
 	if (command.list)
 		TRY(print_probes(&command));
 	else if (command.functions || command.range || command.places.len)

@@ -7,6 +7,13 @@
 #define USAGE \
 	"kperf record [OPTIONS] [--] COMMAND [ARGS]\nkperf record [OPTIONS] -a | -p PID | -t TID"
 
+enum build_id_setting {
+	BUILD_IDS_CACHE,
+	BUILD_IDS_NO_CACHE,
+	BUILD_IDS_SKIP,
+	BUILD_IDS_MMAP,
+};
+
 static struct error *check(const struct recorder_options *options)
 {
 	if (options->compression > COMPRESSION_LEVEL_MAX)
@@ -20,10 +27,13 @@ static struct error *check(const struct recorder_options *options)
 struct error *cmd_record(const struct invocation *invocation)
 {
 	struct recorder_options recorder = { .command_line = invocation->command_line };
-	AUTO_PLAN struct plan plan = PLAN_DEFAULTS;
+	AUTO_PLAN struct plan plan = PLAN_DEFAULTS(invocation->globals);
 	struct sampling *sampling = &plan.sampling;
+	enum build_id_setting build_ids = BUILD_IDS_CACHE;
+	bool mmap_given = false, cache_given = false;
 	const struct option options[] = {
 		PLAN_OPTIONS(&plan),
+		STACK_METHOD_SETTING(sampling, "record.call-graph"),
 		OPT_STRING('u', "uid", &plan.target.user, "user",
 			   "the running processes of this user"),
 		OPT_STRING('G', "cgroup", &sampling->cgroups, "names",
@@ -41,10 +51,12 @@ struct error *cmd_record(const struct invocation *invocation)
 		OPT_CALLBACK('j', "branch-filter", sampling__parse_branches, sampling, "kinds",
 			     "record the last branches of these kinds"),
 		OPT_CALLBACK('k', "clockid", sampling__parse_clock, sampling, "clock",
-			     "take times from this clock"),
+			     "take times from this clock",
+			     .values = VALUES("monotonic", "monotonic_raw", "realtime", "boottime",
+					      "tai")),
 		OPT_FLAG(0, "switch-events", &sampling->switches, "record context switches too"),
 		OPT_FLAG(0, "buildid-mmap", &sampling->build_ids,
-			 "have the kernel put a build-id in each mapping"),
+			 "have the kernel put a build-id in each mapping", .given = &mmap_given),
 		OPT_FLAG(0, "overwrite", &sampling->overwrite,
 			 "keep only the latest samples, until SIGUSR2 or the end"),
 		OPT_CALLBACK(0, "switch-output", rotation__parse, &recorder.rotation, "when",
@@ -58,13 +70,19 @@ struct error *cmd_record(const struct invocation *invocation)
 		OPT_STRING('o', "output", &recorder.output, "file",
 			   "where to write (default: perf.data)"),
 		OPT_FLAG('N', "no-buildid-cache", &recorder.skip_cache,
-			 "do not copy binaries to the cache"),
+			 "do not copy binaries to the cache", .given = &cache_given),
+		OPT_SETTING(ENUM, "record.build-id", &build_ids,
+			    .values = VALUES("cache", "no-cache", "skip", "mmap")),
 		{},
 	};
 
-	TRY(options__parse(&(struct syntax){ USAGE, options, OPERANDS_ARE_COMMAND },
-			   invocation->args));
+	TRY(command__parse(invocation, SYNTAX(USAGE, options, OPERANDS_ARE_COMMAND)));
 	TRY(check(&recorder));
+	if (!cache_given)
+		recorder.skip_cache =
+			build_ids == BUILD_IDS_NO_CACHE || build_ids == BUILD_IDS_SKIP;
+	if (!mmap_given)
+		sampling->build_ids = build_ids == BUILD_IDS_MMAP;
 	recorder.output = recorder.output ?: "perf.data";
 	TRY(plan__prepare(&plan, invocation->args));
 	return plan__finish(&plan, recorder__run(&plan, &recorder));

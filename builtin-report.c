@@ -17,46 +17,61 @@ struct report_options {
 	bool stdio, tui, stats, dump, header, header_only;
 };
 
-static struct error *parse(struct report_options *chosen, struct view *view, const char **args)
+static struct error *parse(struct report_options *chosen, struct view *view,
+			   const struct invocation *invocation)
 {
-	bool by_sample = true;
+	bool by_sample = true, browses = true, children_given = false;
 	const struct option options[] = {
 		INPUT_OPTIONS(&chosen->input),
-		OPT_FLAG(0, "stdio", &chosen->stdio, "print text, also on a terminal", TEXT_ONLY),
+		OPT_FLAG(0, "stdio", &chosen->stdio, "print text, also on a terminal",
+			 .text_only = true),
 		OPT_FLAG(0, "tui", &chosen->tui,
-			 "open the browser, or fail (the default on a terminal)", TEXT_ONLY),
+			 "open the browser, or fail (the default on a terminal)",
+			 .text_only = true),
 		EXPORT_OPTIONS(&chosen->export),
-		VIEW_OPTIONS(view, 'F'),
+		VIEW_OPTIONS(view, 'F', .key = "report.children", .given = &children_given),
 		OPT_STRING(0, "time-quantum", &view->choice.quantum, "time",
-			   "the step of -s time (default: 100ms)", TEXT_ONLY),
+			   "the step of -s time (default: 100ms)", .text_only = true),
 		OPT_FLAG(0, "show-cpu-utilization", &view->choice.cpu_utilization,
-			 "add the shares in the kernel and in user space", TEXT_ONLY),
+			 "add the shares in the kernel and in user space", .text_only = true),
 		OPT_STRING('t', "field-separator", &view->table.separator, "text",
-			   "put this between columns, and no padding", TEXT_ONLY),
+			   "put this between columns, and no padding", .text_only = true),
 		OPT_CALLBACK('g', "call-graph", callgraph__parse, &view->table.callgraph, "style",
 			     "how to print call graphs (default: graph,0.5,caller)",
-			     .fallback = "graph", TEXT_ONLY),
+			     .fallback = "graph",
+			     .values = VALUES("graph", "fractal", "flat", "folded", "none",
+					      "caller", "callee"),
+			     .text_only = true),
 		PERCENTAGE_OPTION(&view->relative),
 		INLINE_OPTION(&chosen->input),
 		FILTER_OPTIONS(&chosen->input.filter, 'c', 'd', 'C'),
 		SYMBOL_OPTIONS(&chosen->input),
 		OPT_FLAG(0, "no-branch-stack", &by_sample,
 			 "count samples, not the branches in them (always so)"),
-		OPT_FLAG(0, "stats", &chosen->stats, "only count the records by type", TEXT_ONLY),
+		OPT_FLAG(0, "stats", &chosen->stats, "only count the records by type",
+			 .text_only = true),
 		OPT_FLAG('D', "dump-raw-trace", &chosen->dump,
-			 "only print each record, and then those counts", TEXT_ONLY),
-		OPT_FLAG(0, "header", &chosen->header, "describe the recording first", TEXT_ONLY),
+			 "only print each record, and then those counts", .text_only = true),
+		OPT_FLAG(0, "header", &chosen->header, "describe the recording first",
+			 .text_only = true),
 		OPT_FLAG(0, "header-only", &chosen->header_only, "only describe the recording",
-			 TEXT_ONLY),
+			 .text_only = true),
 		OPT_FLAG('q', "quiet", &view->table.quiet, "print the rows and nothing else"),
 		OPT_COUNT('v', "verbose", &chosen->verbose,
 			  "say where missing files were looked for"),
+		OPT_SETTING(STRING, "report.sort_order", &view->choice.keys, .text_only = true),
+		OPT_SETTING(PERCENT, "report.percent-limit", &view->table.percent_limit,
+			    .text_only = true),
+		OPT_SETTING(CHOICE, "report.group", &view->grouping, .text_only = true),
+		OPT_SETTING(FLAG, "tui.report", &browses),
+		PAGER_SETTING(invocation->globals, "report"),
 		{},
 	};
 
-	TRY(options__parse(&(struct syntax){ "kperf report [OPTIONS]", options, OPERANDS_NONE },
-			   args));
-	TRY(export__check(&chosen->export, options, chosen->input.input));
+	TRY(command__parse(invocation, SYNTAX("kperf report [OPTIONS]", options, OPERANDS_NONE)));
+	TRY(export__check(&chosen->export, chosen->input.input));
+	/* report.children is about the text report. */
+	view->choice.children |= chosen->export.format && !children_given;
 	if (chosen->export.format && !view->choice.children && !chosen->input.filter.dsos &&
 	    !chosen->input.filter.symbols)
 		return error__usage(
@@ -67,7 +82,7 @@ static struct error *parse(struct report_options *chosen, struct view *view, con
 		return error__usage(
 			"kperf does not report on branches; perf report reads the same file");
 	TRY(table__check_separator(view->table.separator));
-	chosen->stdio |= view->table.separator || chosen->header;
+	chosen->stdio |= view->table.separator || chosen->header || (!browses && !chosen->tui);
 	if (chosen->tui && (chosen->stdio || !terminal__is_interactive()))
 		return error__usage("--tui needs a terminal, and none of --stdio, -t and --header");
 	log__set_level(chosen->verbose, view->table.quiet);
@@ -92,7 +107,7 @@ static struct error *print_records(struct session *session, const struct report_
 	AUTO_BUF struct buf out = {};
 
 	progress__end(&session->recording.progress);
-	pager__start(&pager);
+	pager__start(&pager, wants_pager(chosen->input.globals));
 	TRY(print_header(session, chosen));
 	TRY(chosen->dump ? dump__print(session) : NULL);
 	if (chosen->stats || chosen->dump)
@@ -104,14 +119,29 @@ static struct error *print_profile(struct view *view, const struct report_option
 {
 	AUTO_PAGER struct pager pager = {};
 
-	pager__start(&pager);
+	pager__start(&pager, wants_pager(chosen->input.globals));
 	TRY(print_header(view->hist.cells.session, chosen));
 	return view->hist.rows.len ? table__print(&view->hist, &view->table) : NULL;
+}
+
+/* Which sort keys exist depends on the recording, so the parser could not check this setting. */
+static struct error *check_sort_setting(const struct session *session, const struct view *view,
+					const struct config *config)
+{
+	const struct setting *setting = config__get(config, "report.sort_order");
+	GUARD(columns__free) struct columns columns = {};
+
+	if (!setting || (view->choice.sort && *view->choice.sort != '+'))
+		return NULL;
+	return setting__blame(setting,
+			      columns__choose(&columns, session,
+					      &(struct column_choice){ .sort = setting->value }));
 }
 
 static struct error *show_profile(struct session *session, struct view *view,
 				  const struct report_options *chosen)
 {
+	TRY(check_sort_setting(session, view, &chosen->input.globals->config));
 	TRY(view__open(view, session));
 	TRY(hist__read(&view->hist));
 	if (chosen->stdio || !view->hist.rows.len || !terminal__is_interactive())
@@ -121,12 +151,12 @@ static struct error *show_profile(struct session *session, struct view *view,
 
 struct error *cmd_report(const struct invocation *invocation)
 {
-	struct report_options chosen = {};
+	struct report_options chosen = { .input.globals = invocation->globals };
 	AUTO_SESSION struct session session = {};
 	AUTO_VIEW struct view view = VIEW_DEFAULTS;
 	const struct recording *recording = &session.recording;
 
-	TRY(parse(&chosen, &view, invocation->args));
+	TRY(parse(&chosen, &view, invocation));
 	TRY(session__open(&session, &chosen.input));
 	if (chosen.stats || chosen.dump || chosen.header_only)
 		return print_records(&session, &chosen);

@@ -9,7 +9,7 @@
 #include "print/summary.h"
 
 static struct error *print_samples(struct session *session, const struct script_options *options,
-				   bool header)
+				   bool header, bool paged)
 {
 	AUTO_SCRIPT struct script script = { .session = session, .options = options };
 	AUTO_PAGER struct pager pager = {};
@@ -17,7 +17,7 @@ static struct error *print_samples(struct session *session, const struct script_
 	struct hit hit;
 
 	TRY(script__init(&script));
-	pager__start(&pager);
+	pager__start(&pager, paged);
 	if (header)
 		summary__header(&session->recording, &script.out);
 	while (session__next(session, &hit)) {
@@ -30,7 +30,7 @@ static struct error *print_samples(struct session *session, const struct script_
 struct error *cmd_script(const struct invocation *invocation)
 {
 	struct script_options chosen = { .max_stack = UINT64_MAX };
-	struct session_options input = {};
+	struct session_options input = { .globals = invocation->globals };
 	unsigned int verbose = 0;
 	bool header = false, quiet = false;
 	const struct option options[] = {
@@ -51,17 +51,17 @@ struct error *cmd_script(const struct invocation *invocation)
 		SYMBOL_OPTIONS(&input),
 		OPT_FLAG('q', "quiet", &quiet, "print no warnings or notes"),
 		OPT_COUNT('v', "verbose", &verbose, "say where missing files were looked for"),
+		PAGER_SETTING(invocation->globals, "script"),
 		{},
 	};
 	AUTO_SESSION struct session session = {};
 
-	TRY(options__parse(&(struct syntax){ "kperf script [OPTIONS]", options, OPERANDS_NONE },
-			   invocation->args));
+	TRY(command__parse(invocation, SYNTAX("kperf script [OPTIONS]", options, OPERANDS_NONE)));
 	log__set_level(verbose, quiet);
 	input.explains = !quiet;
 	/* Output to a terminal or a pipe shows its own progress, and a bar would cut into it. */
 	input.shows_progress = !quiet && lseek(STDOUT_FILENO, 0, SEEK_CUR) >= 0;
 	TRY(session__open(&session, &input));
-	TRY(print_samples(&session, &chosen, header));
+	TRY(print_samples(&session, &chosen, header, wants_pager(input.globals)));
 	return session__finish(&session);
 }

@@ -59,7 +59,7 @@ struct error *cmd_stat(const struct invocation *invocation)
 {
 	struct meter_options meter = { .layout.group_digits = true, .scale = true, .runs = 1 };
 	struct count_layout *layout = &meter.layout;
-	AUTO_PLAN struct plan plan = PLAN_DEFAULTS;
+	AUTO_PLAN struct plan plan = PLAN_DEFAULTS(invocation->globals);
 	unsigned int detail = 0;
 	bool no_events = false;
 	const struct option options[] = {
@@ -80,7 +80,8 @@ struct error *cmd_stat(const struct invocation *invocation)
 		OPT_FLAG(0, "scale", &meter.scale,
 			 "scale up the counts of shared counters (the default; see --no-scale)"),
 		OPT_FLAG('B', "big-num", &layout->group_digits,
-			 "group digits as the locale does (the default; see --no-big-num)"),
+			 "group digits as the locale does (the default; see --no-big-num)",
+			 .key = "stat.big-num"),
 		OPT_STRING('x', "field-separator", &layout->separator, "text",
 			   "print fields with this between them"),
 		OPT_FLAG('j', "json-output", &layout->json, "print a JSON object for each count"),
@@ -92,8 +93,7 @@ struct error *cmd_stat(const struct invocation *invocation)
 		{},
 	};
 
-	TRY(options__parse(&(struct syntax){ USAGE, options, OPERANDS_ARE_COMMAND },
-			   invocation->args));
+	TRY(command__parse(invocation, SYNTAX(USAGE, options, OPERANDS_ARE_COMMAND)));
 	plan.target.command = invocation->args;
 	meter.inexact = plan.request.options.inexact;
 	layout->with_spread = meter.runs > 1;

@@ -127,10 +127,10 @@ static void top__free(struct top *top)
 
 struct error *cmd_top(const struct invocation *invocation)
 {
-	AUTO_PLAN struct plan plan = PLAN_DEFAULTS;
+	AUTO_PLAN struct plan plan = PLAN_DEFAULTS(invocation->globals);
 	GUARD(top__free)
 	struct top top = { .feed.pump = pump, .view = VIEW_DEFAULTS, .delay = DEFAULT_DELAY_NS };
-	struct session_options input = { .inlines = CHOICE_NO };
+	struct session_options input = { .globals = invocation->globals, .inlines = CHOICE_NO };
 	struct view *view = &top.view;
 	const struct option options[] = {
 		OPT_CALLBACK('e', "event", plan__add_events, &plan, "events",
@@ -138,6 +138,7 @@ struct error *cmd_top(const struct invocation *invocation)
 		TARGET_OPTIONS(&plan.target),
 		RATE_OPTIONS(&plan.sampling),
 		STACK_OPTIONS(&plan.sampling),
+		STACK_METHOD_SETTING(&plan.sampling, "top.call-graph"),
 		RING_OPTION(&plan.ring_pages),
 		OPT_CALLBACK('d', "delay", parse_delay, &top.delay, "seconds",
 			     "between refreshes (default: 2)"),
@@ -145,8 +146,9 @@ struct error *cmd_top(const struct invocation *invocation)
 		OPT_NUMBER('E', "entries", &view->table.max_rows, "n",
 			   "show at most this many rows"),
 		OPT_NUMBER(0, "iterations", &top.iterations, "n", "end after this many refreshes"),
-		OPT_FLAG(0, "stdio", &top.stdio, "print text, also on a terminal"),
-		VIEW_OPTIONS(view, 0),
+		OPT_FLAG(0, "stdio", &top.stdio, "print text, also on a terminal", .key = "tui.top",
+			 .key_inverted = true),
+		VIEW_OPTIONS(view, 0, .key = "top.children"),
 		OPT_STRING(0, "comms", &input.filter.comms, "names", "only these commands"),
 		OPT_STRING(0, "dsos", &input.filter.dsos, "names", "only these binaries"),
 		OPT_STRING(0, "symbols", &input.filter.symbols, "names", "only these functions"),
@@ -157,8 +159,7 @@ struct error *cmd_top(const struct invocation *invocation)
 		{},
 	};
 
-	TRY(options__parse(&(struct syntax){ "kperf top [OPTIONS]", options, OPERANDS_NONE },
-			   invocation->args));
+	TRY(command__parse(invocation, SYNTAX("kperf top [OPTIONS]", options, OPERANDS_NONE)));
 	top.stdio |= !terminal__is_interactive();
 	view->choice.keys = "dso,symbol";
 	view->table.quiet = plan.quiet;

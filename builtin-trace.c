@@ -41,7 +41,8 @@ static struct error *trace(struct plan *plan, const struct script_options *optio
 	AUTO_LIVE struct live live = {};
 	AUTO_SCRIPT struct script script = { .session = &live.session, .options = options };
 
-	TRY(live__start(&live, plan, &(struct session_options){}, LATENCY_MS));
+	TRY(live__start(&live, plan, &(struct session_options){ .globals = plan->globals },
+			LATENCY_MS));
 	backlog__open(&output, STDOUT_FILENO, "the output");
 	live.source.output = &output;
 	TRY(script__init(&script));
@@ -57,7 +58,7 @@ static struct error *trace(struct plan *plan, const struct script_options *optio
 
 struct error *cmd_trace(const struct invocation *invocation)
 {
-	AUTO_PLAN struct plan plan = PLAN_DEFAULTS;
+	AUTO_PLAN struct plan plan = PLAN_DEFAULTS(invocation->globals);
 	struct script_options printing = { .max_stack = UINT64_MAX };
 	const struct option options[] = {
 		PLAN_OPTIONS(&plan),
@@ -68,8 +69,7 @@ struct error *cmd_trace(const struct invocation *invocation)
 		{},
 	};
 
-	TRY(options__parse(&(struct syntax){ USAGE, options, OPERANDS_ARE_COMMAND },
-			   invocation->args));
+	TRY(command__parse(invocation, SYNTAX(USAGE, options, OPERANDS_ARE_COMMAND)));
 	if (!plan.events.len && !plan.request.probes.len)
 		return error__usage("nothing to trace: give --probe or -e");
 	plan.sampling.cpus = printing.added & FIELD_CPU;

@@ -1,27 +1,34 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The commands. Each takes its arguments, ending with NULL, and may reorder them. */
+/* kperf's commands. To add one, write builtin-NAME.c and add a row here. */
 #pragma once
 
-#include "base/error.h"
-#include "cli/options.h"
+#include "cli/command.h"
 
-struct invocation {
-	const char **args;		 /* what follows the command's name */
-	const char *const *command_line; /* all of it, as it was typed */
-};
+/* clang-format off */
+#define BUILTINS(X) \
+	X("annotate", cmd_annotate, \
+	  "Show where the samples fell in a function, instruction by instruction") \
+	X("archive", cmd_archive, \
+	  "Pack the binaries that a recording needs, to take it elsewhere") \
+	X("buildid-cache", cmd_buildid_cache, \
+	  "Keep binaries by build-id, for reports made later or elsewhere") \
+	X("buildid-list", cmd_buildid_list, \
+	  "List the build-ids of a recording, a binary or the kernel") \
+	X("diff", cmd_diff, "Compare two recordings") \
+	X("evlist", cmd_evlist, "List the events of a recording") \
+	X("help", cmd_help, "Show the commands, or the options of one") \
+	X("inject", cmd_inject, "Write a recording anew, and add the build-ids that it lacks") \
+	X("list", cmd_list, "List the events that can be measured here") \
+	X("probe", cmd_probe, "Turn functions of the kernel or of a program into events") \
+	X("record", cmd_record, "Sample a command, running tasks or the machine into perf.data") \
+	X("report", cmd_report, "Show where the samples of a recording fell") \
+	X("script", cmd_script, "Print each sample of a recording") \
+	X("stat", cmd_stat, "Count the events of a command, running tasks or the machine") \
+	X("top", cmd_top, "Show where the machine or a process spends its time, live") \
+	X("trace", cmd_trace, "Print the hits of temporary probes and tracepoints as they happen") \
+	X("version", cmd_version, "Print the version")
+/* clang-format on */
 
-struct error *cmd_annotate(const struct invocation *invocation);
-struct error *cmd_archive(const struct invocation *invocation);
-struct error *cmd_buildid_cache(const struct invocation *invocation);
-struct error *cmd_buildid_list(const struct invocation *invocation);
-struct error *cmd_diff(const struct invocation *invocation);
-struct error *cmd_evlist(const struct invocation *invocation);
-struct error *cmd_inject(const struct invocation *invocation);
-struct error *cmd_list(const struct invocation *invocation);
-struct error *cmd_probe(const struct invocation *invocation);
-struct error *cmd_record(const struct invocation *invocation);
-struct error *cmd_report(const struct invocation *invocation);
-struct error *cmd_script(const struct invocation *invocation);
-struct error *cmd_stat(const struct invocation *invocation);
-struct error *cmd_top(const struct invocation *invocation);
-struct error *cmd_trace(const struct invocation *invocation);
+#define DECLARE_BUILTIN(name, function, summary) \
+	struct error *function(const struct invocation *invocation);
+BUILTINS(DECLARE_BUILTIN)

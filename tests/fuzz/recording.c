@@ -6,7 +6,12 @@
 
 static struct error *run(struct error *(*command)(const struct invocation *), const char **args)
 {
-	return command(&(struct invocation){ args, args });
+	struct global_options globals = {};
+	struct error *err =
+		command(&(struct invocation){ "fuzz", args, args, .globals = &globals });
+
+	config__free(&globals.config);
+	return err;
 }
 
 #define RUN(command, ...) run(command, (const char *[]){ "-i", path, __VA_ARGS__, NULL })

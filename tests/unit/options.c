@@ -2,7 +2,7 @@
 /* Command lines parse as perf's do. */
 #include "unit.h"
 
-#include "cli/options.h"
+#include "cli/command.h"
 
 static struct parsed {
 	bool all, raw, no_cache;
@@ -29,13 +29,15 @@ static struct error *parse_as(int operands, const char *line)
 {
 	static char words[200];
 	char *rest = memcpy(words, line, strlen(line) + 1);
-	const struct syntax syntax = { "test", options, operands };
+	const struct syntax syntax = { "test", options, .operands = operands };
 
 	vec__free(&got.events);
 	got = (struct parsed){};
 	for (const char **arg = got.args; rest; arg++)
 		*arg = strsep(&rest, " ");
-	return options__parse(&syntax, got.args);
+	return command__parse(
+		&(struct invocation){ "test", got.args, .globals = &(struct global_options){} },
+		&syntax);
 }
 
 static struct error *parse(const char *line)

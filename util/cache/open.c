@@ -5,11 +5,10 @@
 #include "base/text.h"
 #include "cache/debuginfod.h"
 #include "cache/privacy.h"
-#include "cli/config.h"
 
-static char *choose_root(const struct setting *setting)
+static char *choose_root(const char *option, const struct setting *setting)
 {
-	const char *home = home_folder(), *root = getenv(CACHE_VARIABLE);
+	const char *home = home_folder(), *root = option ?: getenv(CACHE_VARIABLE);
 
 	if (!root || !*root)
 		root = setting && *setting->value ? setting->value : "~/" CACHE_IN_HOME;
@@ -18,18 +17,19 @@ static char *choose_root(const struct setting *setting)
 	return starts_with(root, "~/") ? xasprintf("%s%s", home, root + 1) : xstrdup(root);
 }
 
-struct error *cache__open(struct cache *cache, const char *debuginfod)
+struct error *cache__open(struct cache *cache, struct global_options *globals,
+			  const char *debuginfod)
 {
-	AUTO_CONFIG struct config config = {};
+	struct config *config = &globals->config;
 
-	TRY(config__load(&config));
+	TRY(config__load(config));
 
-	const struct setting *limit = config__get(&config, "buildid.max-size");
+	const struct setting *limit = config__get(config, "buildid.max-size");
 
 	if (limit && !text__to_size(limit->value, &cache->max_size))
 		return error__new("%s: buildid.max-size is '%s', not a size such as 500M or 2G",
 				  limit->origin, limit->value);
-	cache->root = choose_root(config__get(&config, "buildid.dir"));
+	cache->root = choose_root(globals->buildid_dir, config__get(config, "buildid.dir"));
 
 	struct error *distrust = cache->root ? cache__check_root(cache->root) : NULL;
 

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "cache/cache.h"
+#include "cli/globals.h"
 
 #define AUTO_CACHE GUARD(cache__close)
 
@@ -11,5 +12,6 @@
  * Decides where the cache is, and protects it; it is not created until something is stored.
  * @debuginfod is the value of that option, or NULL.
  */
-struct error *cache__open(struct cache *cache, const char *debuginfod);
+struct error *cache__open(struct cache *cache, struct global_options *globals,
+			  const char *debuginfod);
 void cache__close(struct cache *cache);

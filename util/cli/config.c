@@ -74,7 +74,7 @@ struct error *config__parse(struct config *config, char *text, const char *file)
 			*c = (char)tolower((u8)*c);
 		vec__push(&config->settings,
 			  { name, arena__strdup(&config->arena, value ?: ""),
-			    arena__printf(&config->arena, "%s:%d", file, number) });
+			    arena__printf(&config->arena, "%s:%d", file, number), !value });
 	}
 	return NULL;
 }
@@ -99,8 +99,12 @@ static struct error *load_file(struct config *config, const char *path)
 
 struct error *config__load(struct config *config)
 {
+	if (config->is_loaded)
+		return NULL;
+
 	const char *chosen = getenv("PERF_CONFIG"), *home = home_folder();
 
+	config->is_loaded = true;
 	if (chosen)
 		return load_file(config, chosen);
 	TRY(load_file(config, "/etc/perfconfig"));
@@ -122,4 +126,29 @@ void config__free(struct config *config)
 {
 	vec__free(&config->settings);
 	arena__free(&config->arena);
+}
+
+bool setting__to_bool(const struct setting *setting, bool *value)
+{
+	static const char *const words[] = { "false", "true", "no", "yes", "off", "on" };
+	u64 number = setting->is_bare;
+
+	for (size_t i = 0; i < ARRAY_SIZE(words); i++) {
+		*value = i % 2;
+		if (strcasecmp(setting->value, words[i]) == 0)
+			return true;
+	}
+	if (*setting->value && !text__to_u64(setting->value, &number))
+		return false;
+	*value = number;
+	return true;
+}
+
+struct error *setting__blame(const struct setting *setting, struct error *err)
+{
+	if (!err)
+		return NULL;
+	/* The command line is not at fault. */
+	err->status = STATUS_FAILURE;
+	return error__prefix(err, "%s: bad %s", setting->origin, setting->name);
 }

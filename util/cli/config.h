@@ -10,22 +10,29 @@ struct setting {
 	const char *name; /* SECTION.KEY in lower case */
 	const char *value;
 	const char *origin; /* FILE:LINE */
+	bool is_bare;	    /* the key has no "=" after it, and the value is "" */
 };
 
 struct config {
 	VEC(struct setting) settings;
 	struct arena arena;
+	bool is_loaded;
 };
 
 #define AUTO_CONFIG GUARD(config__free)
 
-/* Reads $PERF_CONFIG if that is set, else /etc/perfconfig and then ~/.perfconfig. */
+/* Reads $PERF_CONFIG if that is set, else /etc/perfconfig and then ~/.perfconfig; only once. */
 struct error *config__load(struct config *config);
 /* Adds the settings in @text, which it changes. */
 struct error *config__parse(struct config *config, char *text, const char *file);
 /* The last setting of that name, or NULL. */
 const struct setting *config__get(const struct config *config, const char *name);
 void config__free(struct config *config);
+
+/* Takes true, yes, on, false, no, off and numbers. A bare key is true, an empty value false. */
+bool setting__to_bool(const struct setting *setting, bool *value);
+/* Puts the file, line and key before the message of @err, which may be NULL, and returns it. */
+struct error *setting__blame(const struct setting *setting, struct error *err);
 
 /* NULL if the user has none. */
 const char *home_folder(void);

@@ -4,106 +4,130 @@
 #include "base/buf.h"
 #include "base/suggest.h"
 #include "base/text.h"
-#include "output/stdout.h"
 
-#define HELP_COLUMN 30
-
-static void describe(struct buf *out, const struct option *option)
+void options__flatten(const struct option *table, option_vec *rows)
 {
-	size_t start = out->len;
+	for (; table && table->type; table++)
+		if (table->type == OPTION_GROUP)
+			options__flatten(table->value, rows);
+		else
+			vec__push(rows, table);
+}
 
-	if (option->letter)
-		buf__printf(out, "    -%c%s", option->letter, option->name ? ", " : "");
-	else
-		buf__fill(out, ' ', 8);
-	if (option->name)
-		buf__printf(out, "--%s", option->name);
-	if (option->argument)
-		buf__printf(out,
-			    option->attached ? "[=<%s>]" :
-			    option->fallback ? " [<%s>]" :
-					       " <%s>",
-			    option->argument);
-	if (out->len - start + 2 > HELP_COLUMN) {
-		buf__putc(out, '\n');
-		start = out->len;
+static void join_values(const struct option *option, const char *separator, const char *last,
+			struct buf *out)
+{
+	for (const char *const *value = option->values; *value; value++) {
+		if (out->len)
+			buf__puts(out, value[1] ? separator : last);
+		buf__puts(out, *value);
 	}
-	buf__fill(out, ' ', HELP_COLUMN - (out->len - start));
-	buf__printf(out, "%s\n", option->help);
 }
 
-static struct error *print_help(const struct syntax *syntax)
+const char *option__argument(const struct option *option, struct arena *arena)
 {
-	AUTO_BUF struct buf out = {};
-	AUTO_FREE char *forms = xstrdup(syntax->usage);
-	char *rest = forms;
+	AUTO_BUF struct buf values = {};
 
-	for (const char *form; (form = text__next_line(&rest));)
-		buf__printf(&out, "%s %s\n", out.len ? "   or:" : "Usage:", form);
-	buf__putc(&out, '\n');
-	for (const struct option *option = syntax->options; option->type; option++)
-		describe(&out, option);
-	return buf__flush(&out) ?: error__exit(0);
+	if (option->type != OPTION_ENUM)
+		return option->argument;
+	join_values(option, "|", "|", &values);
+	return arena__strdup(arena, buf__string(&values));
 }
 
-static bool parse_percent(const char *text, double *percent)
+static struct error *refuse(const char *subject, const char *expected, const char *text)
+{
+	return error__usage("%s takes %s, not '%s'", subject, expected, text);
+}
+
+static struct error *set_enum(const struct option *option, const char *subject, const char *text)
+{
+	struct suggestions near = { .typed = text };
+	AUTO_BUF struct buf allowed = {};
+
+	for (int i = 0; *text && option->values[i]; i++) {
+		if (!streq(option->values[i], text))
+			continue;
+		if (option->size == sizeof(bool))
+			*(bool *)option->value = i;
+		else
+			*(int *)option->value = i;
+		return NULL;
+	}
+	for (const char *const *value = option->values; *value; value++)
+		if (**value)
+			suggestions__consider(&near, *value);
+	join_values(option, ", ", " or ", &allowed);
+	return suggestions__offer(&near, "", refuse(subject, buf__string(&allowed), text));
+}
+
+struct error *option__parse_percent(const char *subject, const char *text, double *percent)
 {
 	char *end;
 
 	*percent = strtod(text, &end);
-	return end != text && (!*end || streq(end, "%")) && *percent >= 0 && *percent <= 100;
+	if (end != text && (!*end || streq(end, "%")) && *percent >= 0 && *percent <= 100)
+		return NULL;
+	return refuse(subject, "a percentage from 0 to 100", text);
 }
 
-static struct error *store(const struct option *option, const char *spelled, const char *argument)
+static bool is_flag(const struct option *option)
+{
+	return option->type == OPTION_FLAG || option->type == OPTION_CHOICE ||
+	       option->type == OPTION_COUNT;
+}
+
+static void set_flag(const struct option *option, bool on)
+{
+	if (option->type == OPTION_FLAG)
+		*(bool *)option->value = on;
+	else if (option->type == OPTION_CHOICE)
+		*(enum choice *)option->value = on ? CHOICE_YES : CHOICE_NO;
+	else
+		*(unsigned int *)option->value = on ? *(unsigned int *)option->value + 1 : 0;
+}
+
+static struct error *set_value(const struct option *option, const char *subject, const char *text)
 {
 	u64 number;
 
 	switch (option->type) {
-	case OPTION_FLAG:
-		*(bool *)option->value = true;
-		break;
-	case OPTION_CHOICE:
-		*(enum choice *)option->value = CHOICE_YES;
-		break;
 	case OPTION_PERCENT:
-		if (!parse_percent(argument, option->value))
-			return error__usage("option %s takes a percentage from 0 to 100, not '%s'",
-					    spelled, argument);
-		break;
-	case OPTION_COUNT:
-		++*(unsigned int *)option->value;
-		break;
+		return option__parse_percent(subject, text, option->value);
 	case OPTION_NUMBER:
-		if (!text__to_u64(argument, option->value))
-			return error__usage("option %s takes a whole number, not '%s'", spelled,
-					    argument);
-		break;
+		return text__to_u64(text, option->value) ? NULL :
+							   refuse(subject, "a whole number", text);
 	case OPTION_PID:
-		if (!text__to_u64(argument, &number) || !number || number > INT32_MAX)
-			return error__usage("option %s takes a process id, not '%s'", spelled,
-					    argument);
+		if (!text__to_u64(text, &number) || !number || number > INT32_MAX)
+			return refuse(subject, "a process id", text);
 		*(int *)option->value = (int)number;
-		break;
+		return NULL;
 	case OPTION_STRING:
-		*(const char **)option->value = argument;
-		break;
+		*(const char **)option->value = text;
+		return NULL;
 	case OPTION_LIST:
-		vec__push((string_vec *)option->value, argument);
-		break;
+		vec__push((string_vec *)option->value, text);
+		return NULL;
+	case OPTION_ENUM:
+		return set_enum(option, subject, text);
 	default:
-		return option->callback(option->value, argument);
+		return option->callback(option->value, text);
 	}
+}
+
+struct error *option__set(const struct option *option, const char *spelled, const char *argument)
+{
+	AUTO_FREE char *subject = xasprintf("option %s", spelled);
+
+	if (!is_flag(option))
+		return set_value(option, subject, argument);
+	set_flag(option, true);
 	return NULL;
 }
 
-static struct error *negate(const struct option *option, const char *spelled)
+struct error *option__negate(const struct option *option, const char *spelled)
 {
-	if (option->type == OPTION_FLAG)
-		*(bool *)option->value = false;
-	else if (option->type == OPTION_CHOICE)
-		*(enum choice *)option->value = CHOICE_NO;
-	else if (option->type == OPTION_COUNT)
-		*(unsigned int *)option->value = 0;
+	if (is_flag(option))
+		set_flag(option, false);
 	else if (option->type == OPTION_STRING)
 		*(const char **)option->value = NULL;
 	else
@@ -112,140 +136,14 @@ static struct error *negate(const struct option *option, const char *spelled)
 	return NULL;
 }
 
-/* Applies an option, taking its argument from *@rest when none was attached. */
-static struct error *apply(const struct option *option, const char *spelled, const char *argument,
-			   const char ***rest)
+struct error *option__apply_setting(const struct option *option, const struct setting *setting)
 {
-	const char *next = **rest;
+	bool on;
 
-	if (!option->argument)
-		return store(option, spelled, "");
-	if (!argument && next && !option->attached && !(option->fallback && *next == '-'))
-		argument = *(*rest)++;
-	if (!argument && !option->fallback)
-		return error__usage("option %s needs a value: <%s>", spelled, option->argument);
-	return store(option, spelled, argument ?: option->fallback);
-}
-
-static struct error *parse_letters(const struct syntax *syntax, const char *word,
-				   const char ***rest)
-{
-	for (const char *letter = word + 1; *letter; letter++) {
-		const struct option *option = syntax->options;
-		const char spelled[] = { '-', *letter, '\0' };
-
-		while (option->type && option->letter != *letter)
-			option++;
-		if (!option->type && *letter == 'h')
-			return print_help(syntax);
-		if (!option->type)
-			return error__usage("unknown option '%s'; -h lists the options", spelled);
-		if (option->given)
-			*option->given = true;
-		if (option->argument)
-			return apply(option, spelled,
-				     letter[1] ?
-					     letter + 1 + (option->attached && letter[1] == '=') :
-					     NULL,
-				     rest);
-		TRY(apply(option, spelled, NULL, rest));
-	}
-	return NULL;
-}
-
-struct match {
-	const struct option *option;
-	bool negated;
-};
-
-static char *opposite(const char *name)
-{
-	return starts_with(name, "no-") ? xstrdup(name + 3) : xasprintf("no-%s", name);
-}
-
-static struct error *find_long(const struct syntax *syntax, const char *name, struct match *found)
-{
-	struct suggestions near = { .typed = name };
-	struct match rival = {};
-
-	for (const struct option *option = syntax->options; option->type; option++) {
-		for (int negated = 0; option->name && negated < 2; negated++) {
-			AUTO_FREE char *form =
-				negated ? opposite(option->name) : xstrdup(option->name);
-
-			if (streq(form, name)) {
-				*found = (struct match){ option, negated };
-				return NULL;
-			}
-			if (starts_with(form, name) && (!negated || starts_with(name, "no-")))
-				*(found->option ? &rival : found) =
-					(struct match){ option, negated };
-		}
-	}
-	if (rival.option)
-		return error__usage("option '--%s' is ambiguous: it could be --%s or --%s", name,
-				    found->option->name, rival.option->name);
-	if (found->option)
-		return NULL;
-	for (const struct option *option = syntax->options; option->type; option++)
-		if (option->name)
-			suggestions__consider(&near, option->name);
-	if (!near.count)
-		return error__usage("unknown option '--%s'; -h lists the options", name);
-	return suggestions__offer(&near, "--", error__usage("unknown option '--%s'", name));
-}
-
-static struct error *parse_long(const struct syntax *syntax, const char *word, const char ***rest)
-{
-	const char *equals = strchrnul(word, '=');
-	AUTO_FREE char *spelled = xstrndup(word, equals - word);
-	struct match match = {};
-
-	/* Only the dispatcher, which has no usage, handles --help itself. */
-	if (streq(word, "--help") && *syntax->usage)
-		return print_help(syntax);
-	TRY(find_long(syntax, spelled + 2, &match));
-	if (*equals && (match.negated || !match.option->argument))
-		return error__usage("option %s takes no value", spelled);
-	if (match.option->given)
-		*match.option->given = true;
-	if (match.negated)
-		return negate(match.option, spelled);
-	return apply(match.option, spelled, *equals ? equals + 1 : NULL, rest);
-}
-
-/* Whether a word such as -stdio is a long option that lost a dash. */
-static bool lacks_a_dash(const struct syntax *syntax, const char *word)
-{
-	for (const struct option *option = syntax->options; option->type; option++)
-		if (option->name && strlen(word) > 4 && streq(option->name, word + 1))
-			return true;
-	return false;
-}
-
-struct error *options__parse(const struct syntax *syntax, const char **args)
-{
-	const char **rest = args, **operand = args;
-
-	for (bool ended = false; *rest;) {
-		const char *word = *rest++;
-
-		if (ended || word[0] != '-' || !word[1]) {
-			if (syntax->operands == OPERANDS_NONE)
-				return error__usage("unexpected argument '%s'; -h shows the usage",
-						    word);
-			*operand++ = word;
-			ended |= syntax->operands == OPERANDS_ARE_COMMAND;
-		} else if (streq(word, "--")) {
-			ended = true;
-		} else if (word[1] == '-') {
-			TRY(parse_long(syntax, word, &rest));
-		} else if (lacks_a_dash(syntax, word)) {
-			return error__usage("unknown option '%s'; did you mean '-%s'?", word, word);
-		} else {
-			TRY(parse_letters(syntax, word, &rest));
-		}
-	}
-	*operand = NULL;
+	if (!is_flag(option))
+		return setting__blame(setting, set_value(option, "it", setting->value));
+	if (!setting__to_bool(setting, &on))
+		return setting__blame(setting, refuse("it", "true or false", setting->value));
+	set_flag(option, on != option->key_inverted);
 	return NULL;
 }

@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * Command-line parsing from a table, with perf's rules: -aR, -F99, --x=y, --x y, --no-x, any
- * unambiguous prefix of a long name, and -- to end the options. Values point into argv.
+ * A command's table of options and subcommands. It is the one source for parsing, -h, completion
+ * and the check against the manual. A row points at the variable that it sets, and a string that
+ * is stored there points into argv or into the configuration.
  */
 #pragma once
 
-#include "base/error.h"
-#include "base/vec.h"
+#include "cli/config.h"
 
 /* For a flag whose default depends on the input. */
 enum choice {
@@ -17,6 +17,7 @@ enum choice {
 
 enum option_type {
 	OPTION_END,
+	OPTION_GROUP,	/* a nested table */
 	OPTION_FLAG,	/* bool */
 	OPTION_CHOICE,	/* enum choice */
 	OPTION_COUNT,	/* unsigned int, one more for each use */
@@ -25,20 +26,32 @@ enum option_type {
 	OPTION_PID,	/* int */
 	OPTION_STRING,	/* const char * */
 	OPTION_LIST,	/* string_vec, one item for each use */
+	OPTION_ENUM,	/* an enum or a bool: the index in ->values */
 	OPTION_CALLBACK,
 };
 
 struct option {
 	enum option_type type;
-	char letter;
-	const char *name;
+	char letter;	  /* or 0 */
+	const char *name; /* or NULL */
 	void *value;
-	const char *argument; /* what the help calls it; NULL if the option takes none */
+	size_t size; /* of an OPTION_ENUM's variable */
+	/* What -h calls the value; NULL for a flag. "events" and "dir" also choose its completion.
+	 */
+	const char *argument;
 	const char *help;
 	struct error *(*callback)(void *value, const char *argument);
-	const char *fallback; /* makes the argument optional */
-	bool attached;	      /* an optional argument counts only as --name=VALUE */
-	bool *given;
+
+	/* The attributes, which may follow the help text in any OPT_ macro. */
+	const char *fallback; /* makes the value optional */
+	bool attached;	      /* an optional value counts only as --name=VALUE */
+	/* All that an OPTION_ENUM takes; for other types, what completion offers. "" is skipped. */
+	const char *const *values;
+	const char *key;    /* the setting of ~/.perfconfig that gives the default */
+	bool key_inverted;  /* the setting's "true" turns the flag off */
+	bool text_only;	    /* it is refused, and its setting unused, beside the next kind */
+	bool replaces_text; /* as --format does */
+	bool *given;	    /* set if the option is on the command line */
 };
 
 #define OPTION_TYPED(type_, c_type, letter_, name_, value_, argument_, ...) \
@@ -48,35 +61,77 @@ struct option {
 				  : (value_)),                              \
 		.argument = (argument_), .help = __VA_ARGS__                \
 	}
+
+/* (letter, name, &variable, help, attributes...) */
 #define OPT_FLAG(letter, name, value, ...) \
 	OPTION_TYPED(OPTION_FLAG, bool *, letter, name, value, NULL, __VA_ARGS__)
 #define OPT_CHOICE(letter, name, value, ...) \
 	OPTION_TYPED(OPTION_CHOICE, enum choice *, letter, name, value, NULL, __VA_ARGS__)
-#define OPT_PERCENT(letter, name, value, ...) \
-	OPTION_TYPED(OPTION_PERCENT, double *, letter, name, value, "percent", __VA_ARGS__)
 #define OPT_COUNT(letter, name, value, ...) \
 	OPTION_TYPED(OPTION_COUNT, unsigned int *, letter, name, value, NULL, __VA_ARGS__)
-#define OPT_NUMBER(...) OPTION_TYPED(OPTION_NUMBER, u64 *, __VA_ARGS__)
+#define OPT_PERCENT(letter, name, value, ...) \
+	OPTION_TYPED(OPTION_PERCENT, double *, letter, name, value, "percent", __VA_ARGS__)
 #define OPT_PID(letter, name, value, ...) \
 	OPTION_TYPED(OPTION_PID, int *, letter, name, value, "pid", __VA_ARGS__)
+
+/* (letter, name, &variable, argument, help, attributes...) */
+#define OPT_NUMBER(...) OPTION_TYPED(OPTION_NUMBER, u64 *, __VA_ARGS__)
 #define OPT_STRING(...) OPTION_TYPED(OPTION_STRING, const char **, __VA_ARGS__)
 #define OPT_LIST(...) OPTION_TYPED(OPTION_LIST, string_vec *, __VA_ARGS__)
+
+#define OPT_ENUM(letter, name, value, names, ...)                                     \
+	OPTION_TYPED(OPTION_ENUM, default, letter, name, value, "value", __VA_ARGS__, \
+		     .values = (names), .size = sizeof(*(value)))
 #define OPT_CALLBACK(letter, name, function, value, argument, ...)                         \
 	OPTION_TYPED(OPTION_CALLBACK, default, letter, name, value, argument, __VA_ARGS__, \
 		     .callback = (function))
+#define VALUES(...) ((const char *const[]){ __VA_ARGS__, NULL })
+
+/* Rows that several commands share, as one row. */
+#define OPT_GROUP(...)                                                                \
+	{                                                                             \
+		.type = OPTION_GROUP, .value = ((struct option[]){ __VA_ARGS__, {} }) \
+	}
+
+/* A setting of ~/.perfconfig that has no option of its own. @type_ is FLAG, STRING and so on. */
+#define OPT_SETTING(type_, key_, value_, ...)                             \
+	{                                                                 \
+		.type = OPTION_##type_, .key = (key_), .value = (value_), \
+		.size = sizeof(*(value_)), __VA_ARGS__                    \
+	}
+
+struct invocation;
+
+struct command {
+	const char *name;
+	struct error *(*run)(const struct invocation *invocation);
+	const char *summary;
+};
 
 struct syntax {
 	const char *usage;	      /* a line for each form */
-	const struct option *options; /* ends with {} */
+	const struct option *options; /* ends with {}; may be NULL */
 	enum {
 		OPERANDS_NONE,
 		OPERANDS_ANYWHERE,
-		OPERANDS_ARE_COMMAND, /* the first one ends the options */
+		OPERANDS_ARE_COMMAND, /* a workload or a subcommand: the first ends the options */
 	} operands;
+	const struct command *subcommands; /* ends with {}; may be NULL */
 };
 
-/*
- * Parses the NULL-terminated @args and leaves just the operands in it. For -h and --help it prints
- * the help and returns an error with status 0.
- */
-struct error *options__parse(const struct syntax *syntax, const char **args);
+#define SYNTAX(...) (&(const struct syntax){ .usage = __VA_ARGS__ })
+
+typedef VEC(const struct option *) option_vec;
+
+/* Appends the rows of @table, with those of each group in its place. */
+void options__flatten(const struct option *table, option_vec *rows);
+/* What -h calls the option's value: ->argument, or the values of an enumeration as a|b|c. */
+const char *option__argument(const struct option *option, struct arena *arena);
+
+/* These set the option's variable. Errors name the option as it was @spelled. */
+struct error *option__set(const struct option *option, const char *spelled, const char *argument);
+struct error *option__negate(const struct option *option, const char *spelled);
+struct error *option__apply_setting(const struct option *option, const struct setting *setting);
+
+/* For callbacks. An error says that @subject takes a percentage. */
+struct error *option__parse_percent(const char *subject, const char *text, double *percent);

@@ -29,6 +29,11 @@ struct error *sampling__parse_period(void *value, const char *text)
 	return NULL;
 }
 
+static bool parse_stack_size(const char *text, u64 *size)
+{
+	return text__to_size(text, size) && *size && *size <= LARGEST_STACK_COPY;
+}
+
 struct error *sampling__parse_call_graph(void *value, const char *text)
 {
 	struct sampling *sampling = value;
@@ -40,16 +45,40 @@ struct error *sampling__parse_call_graph(void *value, const char *text)
 	sampling->stacks = streq(method, "dwarf") ? STACKS_BY_DWARF :
 			   streq(method, "lbr")	  ? STACKS_BY_BRANCHES :
 						    STACKS_BY_FRAME_POINTER;
-	sampling->stack_size = sampling->stacks == STACKS_BY_DWARF ? DEFAULT_STACK_COPY : 0;
+	sampling->stack_size = 0;
+	if (sampling->stacks == STACKS_BY_DWARF)
+		sampling->stack_size = sampling->default_dump_size ?: DEFAULT_STACK_COPY;
 	if ((!sampling->stacks && !streq(method, "fp")) ||
 	    (size && sampling->stacks == STACKS_BY_BRANCHES))
 		return error__usage(
 			"--call-graph takes fp[,FRAMES], dwarf[,BYTES] or lbr, not '%s'", text);
-	if (size && (!text__to_size(text__trim(size), &sampling->stack_size) ||
-		     !sampling->stack_size || sampling->stack_size > LARGEST_STACK_COPY))
+	if (size && !parse_stack_size(text__trim(size), &sampling->stack_size))
 		return error__usage("the size in --call-graph must be from 1 to %d, not '%s'",
 				    LARGEST_STACK_COPY, size);
 	return NULL;
+}
+
+struct error *sampling__enable_stacks(void *value, const char *text UNUSED)
+{
+	struct sampling *sampling = value;
+
+	/* -g leaves the method of an earlier --call-graph alone. */
+	if (sampling->callchains)
+		return NULL;
+	return sampling__parse_call_graph(sampling, sampling->default_method ?: "fp");
+}
+
+struct error *sampling__parse_default_method(void *value, const char *text)
+{
+	((struct sampling *)value)->default_method = text;
+	return sampling__parse_call_graph(&(struct sampling){}, text);
+}
+
+struct error *sampling__parse_dump_size(void *value, const char *text)
+{
+	if (parse_stack_size(text, &((struct sampling *)value)->default_dump_size))
+		return NULL;
+	return error__usage("it takes a size from 1 to %d, not '%s'", LARGEST_STACK_COPY, text);
 }
 
 struct error *sampling__parse_branches(void *value, const char *text)

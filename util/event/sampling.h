@@ -22,22 +22,37 @@ struct sampling {
 	int clock;
 	u64 delay_ms;
 	const char *cgroups;
+	/* From ~/.perfconfig: what -g stands for, and the bytes of "dwarf" without a size. */
+	const char *default_method;
+	u64 default_dump_size;
 };
 
-#define RATE_OPTIONS(sampling)                                                    \
-	OPT_CALLBACK('F', "freq", sampling__parse_frequency, sampling, "hz",      \
-		     "samples a second, or 'max' (default: 4000)"),               \
-		OPT_CALLBACK('c', "count", sampling__parse_period, sampling, "n", \
-			     "one sample every n events")
+#define RATE_OPTIONS(sampling)                                                         \
+	OPT_GROUP(OPT_CALLBACK('F', "freq", sampling__parse_frequency, sampling, "hz", \
+			       "samples a second, or 'max' (default: 4000)"),          \
+		  OPT_CALLBACK('c', "count", sampling__parse_period, sampling, "n",    \
+			       "one sample every n events"))
 
-#define STACK_OPTIONS(sampling)                                                               \
-	OPT_FLAG('g', NULL, &(sampling)->callchains, "take stacks too, by frame pointers"),   \
-		OPT_CALLBACK(0, "call-graph", sampling__parse_call_graph, sampling, "method", \
-			     "take stacks by fp[,FRAMES], dwarf[,BYTES] or lbr")
+/* A setting that says how -g takes stacks. The later row wins. */
+#define STACK_METHOD_SETTING(sampling, key) \
+	OPT_SETTING(CALLBACK, key, sampling, .callback = sampling__parse_default_method)
+
+#define STACK_OPTIONS(sampling)                                                                 \
+	OPT_GROUP(OPT_CALLBACK('g', NULL, sampling__enable_stacks, sampling, NULL,              \
+			       "take stacks too, by frame pointers"),                           \
+		  OPT_CALLBACK(0, "call-graph", sampling__parse_call_graph, sampling, "method", \
+			       "take stacks by fp[,FRAMES], dwarf[,BYTES] or lbr",              \
+			       .values = VALUES("fp", "dwarf", "lbr")),                         \
+		  STACK_METHOD_SETTING(sampling, "call-graph.record-mode"),                     \
+		  OPT_SETTING(CALLBACK, "call-graph.dump-size", sampling,                       \
+			      .callback = sampling__parse_dump_size))
 
 /* These have the form of an option's callback, and take the struct sampling. */
 struct error *sampling__parse_frequency(void *sampling, const char *text);
 struct error *sampling__parse_period(void *sampling, const char *text);
 struct error *sampling__parse_call_graph(void *sampling, const char *text);
+struct error *sampling__enable_stacks(void *sampling, const char *text);
+struct error *sampling__parse_default_method(void *sampling, const char *text);
+struct error *sampling__parse_dump_size(void *sampling, const char *text);
 struct error *sampling__parse_branches(void *sampling, const char *text);
 struct error *sampling__parse_clock(void *sampling, const char *text);

@@ -16,11 +16,11 @@ struct target {
 	int_vec pids, tids; /* each process concerned, and each thread to attach to */
 };
 
-#define TARGET_OPTIONS(target)                                                                   \
-	OPT_FLAG('a', "all-cpus", &(target)->all_cpus, "everything on every CPU"),               \
-		OPT_STRING('C', "cpu", &(target)->cpu_list, "list", "everything on these CPUs"), \
-		OPT_STRING('p', "pid", &(target)->pid_list, "list", "these running processes"),  \
-		OPT_STRING('t', "tid", &(target)->tid_list, "list", "these running threads")
+#define TARGET_OPTIONS(target)                                                                     \
+	OPT_GROUP(OPT_FLAG('a', "all-cpus", &(target)->all_cpus, "everything on every CPU"),       \
+		  OPT_STRING('C', "cpu", &(target)->cpu_list, "list", "everything on these CPUs"), \
+		  OPT_STRING('p', "pid", &(target)->pid_list, "list", "these running processes"),  \
+		  OPT_STRING('t', "tid", &(target)->tid_list, "list", "these running threads"))
 
 static inline bool target__has_tasks(const struct target *target)
 {

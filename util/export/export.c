@@ -4,58 +4,32 @@
 #include <unistd.h>
 
 #include "base/log.h"
-#include "base/suggest.h"
 #include "data/input.h"
 #include "export/formats.h"
 
+const char *const export_format_names[] = { "", "html", "svg", "folded", "json", "pprof", NULL };
+
 struct export_format {
-	const char *name;
 	void (*write)(const struct profile *profile, struct sink *sink);
 	bool one_event, has_lines, binary;
 };
 
 static const struct export_format formats[] = {
-	{ "html", .write = html__write },
-	{ "svg", .write = svg__write, .one_event = true },
-	{ "folded", .write = folded__write, .one_event = true },
-	{ "json", .write = json__write, .has_lines = true },
-	{ "pprof", .write = pprof__write, .has_lines = true, .binary = true },
+	[EXPORT_HTML] = { .write = html__write },
+	[EXPORT_SVG] = { .write = svg__write, .one_event = true },
+	[EXPORT_FOLDED] = { .write = folded__write, .one_event = true },
+	[EXPORT_JSON] = { .write = json__write, .has_lines = true },
+	[EXPORT_PPROF] = { .write = pprof__write, .has_lines = true, .binary = true },
 };
 
-struct error *export__parse_format(void *value, const char *name)
-{
-	struct export_options *options = value;
-	struct suggestions near = { .typed = name };
-
-	for (size_t i = 0; i < ARRAY_SIZE(formats); i++) {
-		options->format = &formats[i];
-		if (streq(name, formats[i].name))
-			return suggestions__offer(&near, "", NULL);
-		suggestions__consider(&near, formats[i].name);
-	}
-
-	struct error *err =
-		suggestions__offer(&near, "", error__usage("unknown format '%s'", name));
-
-	error__append(err, "\nThe formats are:");
-	for (size_t i = 0; i < ARRAY_SIZE(formats); i++)
-		error__append(err, " %s", formats[i].name);
-	return err;
-}
-
-static struct error *refuse_terminal(const struct export_format *format)
+static struct error *refuse_terminal(enum export_format_id format)
 {
 	return error__usage("%s is a binary format, not for a terminal. Name a file with -o.",
-			    format->name);
+			    export_format_names[format]);
 }
 
-struct error *export__check_output(const struct option *table, const char *format,
-				   const char *output, const char *input)
+struct error *export__check_output(const char *output, const char *input)
 {
-	for (const struct option *option = table; option->type != OPTION_END; option++)
-		if (option->given && *option->given)
-			return error__usage("--%s is for the text report, not for --format %s",
-					    option->name, format);
 	if (output && !*output)
 		return error__usage("-o names no file");
 	if (output && input__is_at(input, output))
@@ -63,15 +37,14 @@ struct error *export__check_output(const struct option *table, const char *forma
 	return sink__check(output);
 }
 
-struct error *export__check(const struct export_options *options, const struct option *table,
-			    const char *input)
+struct error *export__check(const struct export_options *options, const char *input)
 {
 	if (!options->format && (options->output || options->event))
 		return error__usage("%s needs --format", options->output ? "-o" : "--event");
 	if (!options->format)
 		return NULL;
-	TRY(export__check_output(table, options->format->name, options->output, input));
-	return options->format->binary && !options->output && isatty(STDOUT_FILENO) ?
+	TRY(export__check_output(options->output, input));
+	return formats[options->format].binary && !options->output && isatty(STDOUT_FILENO) ?
 		       refuse_terminal(options->format) :
 		       NULL;
 }
@@ -96,7 +69,7 @@ static struct error *find_event(const struct recording *recording, const char *n
 
 static void warn_of_omissions(const struct profile *profile, const struct export_options *options)
 {
-	const struct export_format *format = options->format;
+	const struct export_format *format = &formats[options->format];
 	const struct recording *recording = &profile->session->recording;
 	const struct event *first = profile__first_event(profile);
 	bool omits = false;
@@ -112,7 +85,7 @@ static void warn_of_omissions(const struct profile *profile, const struct export
 					    i > first->index && profile->totals.items[i].samples;
 	if (omits)
 		log__warn("%s holds one event, so this is only '%s'. Pick another with --event.",
-			  format->name, first->name);
+			  export_format_names[options->format], first->name);
 }
 
 /*
@@ -155,16 +128,16 @@ struct error *export__run(struct session *session, const struct export_options *
 	const struct event *only = NULL;
 
 	TRY(options->event ? find_event(&session->recording, options->event, &only) : NULL);
-	if (options->format->has_lines)
+	if (formats[options->format].has_lines)
 		ask_for_lines(session);
 	session->filter.depth = options->with_callers ? max_stack : 0;
 	profile__collect(&profile, session, only, max_stack);
 	TRY(take(session->error));
 	warn_of_omissions(&profile, options);
-	export__protect(&profile, options->format->has_lines, &sink);
+	export__protect(&profile, formats[options->format].has_lines, &sink);
 	TRY(sink__open(&sink, options->output));
-	if (options->format->binary && sink__is_terminal(&sink))
+	if (formats[options->format].binary && sink__is_terminal(&sink))
 		return refuse_terminal(options->format);
-	options->format->write(&profile, &sink);
+	formats[options->format].write(&profile, &sink);
 	return sink__finish(&sink);
 }

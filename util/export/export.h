@@ -6,29 +6,37 @@
 #include "output/sink.h"
 #include "profile/profile.h"
 
-struct export_options {
-	const struct export_format *format; /* NULL for the text report */
-	const char *output;		    /* NULL for standard output */
-	const char *event;		    /* NULL for all that the format can hold */
-	bool relative;			    /* shares are of what the filters leave */
-	bool with_callers; /* a filter of code keeps the stacks that pass through it */
+enum export_format_id {
+	EXPORT_NONE, /* the text report */
+	EXPORT_HTML,
+	EXPORT_SVG,
+	EXPORT_FOLDED,
+	EXPORT_JSON,
+	EXPORT_PPROF,
 };
 
-#define EXPORT_OPTIONS(chosen)                                          \
-	OPT_CALLBACK(0, "format", export__parse_format, chosen, "name", \
-		     "export as html, svg, folded, json or pprof"),     \
-		OPT_STRING('o', "output", &(chosen)->output, "file",    \
-			   "write the export to this file"),            \
-		OPT_STRING(0, "event", &(chosen)->event, "name", "export only this event")
+/* By that enum; it ends with NULL. */
+extern const char *const export_format_names[];
 
-/* Parses --format. It has the form of an option's callback. */
-struct error *export__parse_format(void *options, const char *name);
-/* After parsing @table: refuses options that do not go together, and output that cannot be made. */
-struct error *export__check(const struct export_options *options, const struct option *table,
-			    const char *input);
+struct export_options {
+	enum export_format_id format;
+	const char *output; /* NULL for standard output */
+	const char *event;  /* NULL for all that the format can hold */
+	bool relative;	    /* shares are of what the filters leave */
+	bool with_callers;  /* a filter of code keeps the stacks that pass through it */
+};
+
+#define EXPORT_OPTIONS(chosen)                                                  \
+	OPT_GROUP(OPT_ENUM(0, "format", &(chosen)->format, export_format_names, \
+			   "export in this format", .replaces_text = true),     \
+		  OPT_STRING('o', "output", &(chosen)->output, "file",          \
+			     "write the export to this file"),                  \
+		  OPT_STRING(0, "event", &(chosen)->event, "name", "export only this event"))
+
+/* Refuses options that do not go together, and output that cannot be made. */
+struct error *export__check(const struct export_options *options, const char *input);
 /* The part of that which does not depend on the format. @output and @input may be NULL. */
-struct error *export__check_output(const struct option *table, const char *format,
-				   const char *output, const char *input);
+struct error *export__check_output(const char *output, const char *input);
 /* Before @sink is opened: keeps it as private as the recording, unless it surely need not be. */
 void export__protect(const struct profile *profile, bool has_addresses, struct sink *sink);
 /* Replays the session and writes it out. */

@@ -256,7 +256,7 @@ struct error *plan__select(struct plan *plan, const char *const *command)
 	TRY(target__resolve(&plan->target));
 	if (plan->target.pid_list || plan->target.tid_list)
 		plan->request.pids = &plan->target.pids;
-	TRY(cache__open(&plan->cache, plan->request.debuginfod));
+	TRY(cache__open(&plan->cache, plan->globals, plan->request.debuginfod));
 	vec__for_each(request, &plan->events) {
 		size_t first = plan->selection.options.len;
 

@@ -24,6 +24,7 @@ struct renewed_event {
 };
 
 struct plan {
+	struct global_options *globals;
 	VEC(struct event_request) events;
 	struct probe_request request;
 	struct clang_options clang;
@@ -44,32 +45,34 @@ struct plan {
 	VEC(struct object *) objects;
 };
 
-#define PLAN_DEFAULTS                                    \
-	{                                                \
-		.request.options = PROBE_OPTION_DEFAULTS \
+#define PLAN_DEFAULTS(globals_)                                                 \
+	{                                                                       \
+		.globals = (globals_), .request.options = PROBE_OPTION_DEFAULTS \
 	}
 #define AUTO_PLAN GUARD(plan__free)
 
 /* The events and the target. */
-#define PLAN_SUBJECT_OPTIONS(plan, exec_letter)                                               \
-	OPT_CALLBACK('e', "event", plan__add_events, plan, "events",                          \
-		     "the events to measure, or a BPF program's .c or .o file"),              \
-		OPT_CALLBACK(0, "filter", plan__add_filter, plan, "expression",               \
-			     "keep only these hits of the tracepoints in the last -e"),       \
-		OPT_CALLBACK(0, "probe", probe_request__add, &(plan)->request, "spec",        \
-			     "place this probe for the run, and measure it"),                 \
-		PROBE_OPTIONS(&(plan)->request, exec_letter, 0, 0, 0),                        \
-		OPT_STRING(0, "clang-path", &(plan)->clang.path, "path",                      \
-			   "the compiler for -e FILE.c (default: clang)"),                    \
-		OPT_LIST(0, "clang-opt", &(plan)->clang.flags, "flags", "more flags for it"), \
-		TARGET_OPTIONS(&(plan)->target)
+#define PLAN_SUBJECT_OPTIONS(plan, exec_letter)                                                \
+	OPT_GROUP(OPT_CALLBACK('e', "event", plan__add_events, plan, "events",                 \
+			       "the events to measure, or a BPF program's .c or .o file"),     \
+		  OPT_CALLBACK(0, "filter", plan__add_filter, plan, "expression",              \
+			       "keep only these hits of the tracepoints in the last -e"),      \
+		  OPT_CALLBACK(0, "probe", probe_request__add, &(plan)->request, "spec",       \
+			       "place this probe for the run, and measure it"),                \
+		  PROBE_OPTIONS(&(plan)->request, exec_letter, 0, 0, 0),                       \
+		  OPT_STRING(0, "clang-path", &(plan)->clang.path, "path",                     \
+			     "the compiler for -e FILE.c (default: clang)",                    \
+			     .key = "llvm.clang-path"),                                        \
+		  OPT_LIST(0, "clang-opt", &(plan)->clang.flags, "flags", "more flags for it", \
+			   .key = "llvm.clang-opt"),                                           \
+		  TARGET_OPTIONS(&(plan)->target))
 
-#define PLAN_OPTIONS(plan)                                                             \
-	PLAN_SUBJECT_OPTIONS(plan, 'x'), STACK_OPTIONS(&(plan)->sampling),             \
-		RING_OPTION(&(plan)->ring_pages),                                      \
-		OPT_FLAG('q', "quiet", &(plan)->quiet, "print no warnings or totals"), \
-		OPT_COUNT('v', "verbose", &(plan)->verbose,                            \
-			  "show each probe and the attributes of each event")
+#define PLAN_OPTIONS(plan)                                                               \
+	OPT_GROUP(PLAN_SUBJECT_OPTIONS(plan, 'x'), STACK_OPTIONS(&(plan)->sampling),     \
+		  RING_OPTION(&(plan)->ring_pages),                                      \
+		  OPT_FLAG('q', "quiet", &(plan)->quiet, "print no warnings or totals"), \
+		  OPT_COUNT('v', "verbose", &(plan)->verbose,                            \
+			    "show each probe and the attributes of each event"))
 
 /* These have the form of an option's callback. */
 struct error *plan__add_events(void *plan, const char *text);

@@ -10,12 +10,12 @@
 #include "base/file.h"
 #include "output/terminal.h"
 
-/* The shell outlasts an interrupt, and passes the text on if the pager cannot be run. */
+/* The shell survives SIGINT and SIGQUIT, and falls back to cat if the pager cannot be run. */
 #define RUN_PAGER "trap : INT QUIT; eval \"$1\"; case $? in 126 | 127) exec cat ;; esac"
 
 static const char *choose_pager(void)
 {
-	const char *chosen = getenv(PAGER_VARIABLE) ?: getenv("PAGER");
+	const char *chosen = getenv("PERF_PAGER") ?: getenv("PAGER");
 
 	if (chosen)
 		return *chosen && !streq(chosen, "cat") ? chosen : NULL;
@@ -25,9 +25,9 @@ static const char *choose_pager(void)
 	return less && terminal__is_capable() ? "less" : NULL;
 }
 
-void pager__start(struct pager *pager)
+void pager__start(struct pager *pager, bool wanted)
 {
-	const char *command = isatty(STDOUT_FILENO) ? choose_pager() : NULL;
+	const char *command = wanted && isatty(STDOUT_FILENO) ? choose_pager() : NULL;
 	int ends[2];
 
 	if (!command || pipe2(ends, O_CLOEXEC))
@@ -56,8 +56,8 @@ void pager__finish(struct pager *pager)
 {
 	if (!pager->pid)
 		return;
-	dup2(pager->terminal, STDOUT_FILENO);
-	close(pager->terminal);
+	dup2(pager->saved_stdout, STDOUT_FILENO);
+	close(pager->saved_stdout);
 	while (waitpid(pager->pid, NULL, 0) < 0 && errno == EINTR)
 		continue;
 	signal(SIGINT, SIG_DFL);

@@ -4,14 +4,12 @@
 
 #include "base/common.h"
 
-#define PAGER_VARIABLE "PERF_PAGER"
-
 struct pager {
-	int pid, terminal;
+	int pid, saved_stdout;
 };
 #define AUTO_PAGER GUARD(pager__finish)
 
-/* If standard output is a terminal, sends it through the user's pager. */
-void pager__start(struct pager *pager);
+/* If it is @wanted and standard output is a terminal, sends that through the pager. */
+void pager__start(struct pager *pager, bool wanted);
 /* Waits until the user has left the pager. */
 void pager__finish(struct pager *pager);

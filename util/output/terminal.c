@@ -8,19 +8,6 @@
 #define HOT_PERCENT 5
 #define WARM_PERCENT 0.5
 
-struct error *colour__parse(void *choice, const char *text)
-{
-	static const char *const words[] = { "auto", "always", "never" };
-
-	for (size_t i = 0; i < ARRAY_SIZE(words); i++) {
-		if (streq(text, words[i])) {
-			*(enum colour_choice *)choice = i;
-			return NULL;
-		}
-	}
-	return error__usage("the choices for colour are always, never and auto, not '%s'", text);
-}
-
 bool terminal__is_capable(void)
 {
 	const char *kind = getenv("TERM");

@@ -15,8 +15,6 @@ enum colour_choice {
 	COLOUR_NEVER
 };
 
-/* Parses always, never or auto. It has the form of an option's callback. */
-struct error *colour__parse(void *choice, const char *text);
 /* Ask before a pager is started. */
 bool colour__is_wanted(enum colour_choice choice);
 /* The code that a share of so many percent is printed in, or NULL. */
@@ -24,10 +22,6 @@ const char *colour__of_share(double percent);
 
 /* Appends a share as buf__percent() does, in that colour if it is @wanted. */
 void colour__percent(struct buf *out, double percent, size_t width, bool wanted);
-
-#define COLOUR_OPTION(choice, ...)                                                             \
-	OPT_CALLBACK(0, "stdio-color", colour__parse, choice, "when", "always, never or auto", \
-		     .fallback = "always", ##__VA_ARGS__)
 
 /* Whether standard output is a terminal that knows escape codes. */
 bool terminal__is_capable(void);

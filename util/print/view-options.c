@@ -1,12 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "print/view-options.h"
 
-#include "base/text.h"
-
-struct error *view__parse_percentage(void *relative, const char *base)
+struct error *view__parse_threshold(void *callgraph, const char *text)
 {
-	if (!streq(base, "absolute") && !streq(base, "relative"))
-		return error__usage("--percentage takes absolute or relative, not '%s'", base);
-	*(bool *)relative = streq(base, "relative");
-	return NULL;
+	struct callgraph_options *options = callgraph;
+
+	options->has_threshold = true;
+	return option__parse_percent("it", text, &options->threshold);
 }

@@ -1,36 +1,51 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The options that fill in a view. */
+/* Rows of option tables that fill in a struct view. */
 #pragma once
 
 #include "print/view.h"
 
-/* Ends an option that only shapes the text report, so that export__check() refuses it. */
-#define TEXT_ONLY .given = (&(bool){ false })
+/* In the order of enum colour_choice. */
+#define COLOUR_OPTION(choice)                                                 \
+	OPT_ENUM(0, "stdio-color", choice, VALUES("auto", "always", "never"), \
+		 "when to use colour", .fallback = "always", .text_only = true)
 
-#define VIEW_OPTIONS(view, fields_letter)                                                          \
-	OPT_STRING('s', "sort", &(view)->choice.sort, "keys", "group and sort by these",           \
-		   TEXT_ONLY),                                                                     \
-		OPT_STRING(fields_letter, "fields", &(view)->choice.fields, "keys",                \
-			   "the columns to show", TEXT_ONLY),                                      \
-		OPT_FLAG('n', "show-nr-samples", &(view)->choice.samples,                          \
-			 "add the number of samples", TEXT_ONLY),                                  \
-		OPT_FLAG(0, "show-total-period", &(view)->choice.period,                           \
-			 "add the sum of their periods", TEXT_ONLY),                               \
-		OPT_FLAG(0, "children", &(view)->choice.children,                                  \
-			 "count callees towards their callers (the default)"),                     \
-		OPT_CHOICE(0, "group", &(view)->grouping,                                          \
-			   "show events side by side (default: those recorded as a group)",        \
-			   TEXT_ONLY),                                                             \
-		OPT_PERCENT(0, "percent-limit", &(view)->table.percent_limit, "hide smaller rows", \
-			    TEXT_ONLY),                                                            \
-                                                                                                   \
-		OPT_NUMBER(0, "max-stack", &(view)->max_stack, "n",                                \
-			   "use at most this many frames of a stack"),                             \
-		COLOUR_OPTION(&(view)->colour, TEXT_ONLY)
+#define PERCENTAGE_OPTION(relative)                                                     \
+	OPT_ENUM(0, "percentage", relative, VALUES("absolute", "relative"),             \
+		 "shares of all samples (the default), or of those that filters leave", \
+		 .key = "hist.percentage")
 
-#define PERCENTAGE_OPTION(relative)                                             \
-	OPT_CALLBACK(0, "percentage", view__parse_percentage, relative, "base", \
-		     "after a filter: absolute (the default) or relative")
+/* The values are in the order of the enums of struct callgraph_options. */
+#define CALLGRAPH_SETTINGS(graph)                                                              \
+	OPT_GROUP(OPT_SETTING(ENUM, "call-graph.print-type", &(graph)->style,                  \
+			      .values = VALUES("graph", "fractal", "flat", "folded", "none")), \
+		  OPT_SETTING(ENUM, "call-graph.order", &(graph)->order,                       \
+			      .values = VALUES("", "caller", "callee")),                       \
+		  OPT_SETTING(ENUM, "call-graph.sort-key", &(graph)->by_address,               \
+			      .values = VALUES("function", "address")),                        \
+		  OPT_SETTING(CALLBACK, "call-graph.threshold", graph,                         \
+			      .callback = view__parse_threshold),                              \
+		  OPT_SETTING(NUMBER, "call-graph.print-limit", &(graph)->limit))
 
-/* Parses --percentage into a bool. It has the form of an option's callback. */
-struct error *view__parse_percentage(void *relative, const char *base);
+/* The rest of the arguments are attributes of --children. */
+#define VIEW_OPTIONS(view, fields_letter, ...)                                                     \
+	OPT_GROUP(OPT_STRING('s', "sort", &(view)->choice.sort, "keys", "group and sort by these", \
+			     .text_only = true),                                                   \
+		  OPT_STRING(fields_letter, "fields", &(view)->choice.fields, "keys",              \
+			     "the columns to show", .text_only = true),                            \
+		  OPT_FLAG('n', "show-nr-samples", &(view)->choice.samples,                        \
+			   "add the number of samples", .text_only = true),                        \
+		  OPT_FLAG(0, "show-total-period", &(view)->choice.period,                         \
+			   "add the sum of their periods", .text_only = true),                     \
+		  OPT_FLAG(0, "children", &(view)->choice.children,                                \
+			   "count callees towards their callers (the default)", __VA_ARGS__),      \
+		  OPT_CHOICE(0, "group", &(view)->grouping,                                        \
+			     "show events side by side (default: those recorded as a group)",      \
+			     .text_only = true),                                                   \
+		  OPT_PERCENT(0, "percent-limit", &(view)->table.percent_limit,                    \
+			      "hide smaller rows", .text_only = true),                             \
+		  OPT_NUMBER(0, "max-stack", &(view)->max_stack, "n",                              \
+			     "use at most this many frames of a stack"),                           \
+		  COLOUR_OPTION(&(view)->colour), CALLGRAPH_SETTINGS(&(view)->table.callgraph))
+
+/* An option's callback, which takes the struct callgraph_options. */
+struct error *view__parse_threshold(void *callgraph, const char *text);

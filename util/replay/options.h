@@ -1,54 +1,60 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The options of the commands that replay a recording. */
+/* The options of the commands that replay a recording. They borrow their strings. */
 #pragma once
 
 #include "cache/search.h"
-#include "cli/options.h"
+#include "cli/globals.h"
 
 struct filter_options {
 	const char *comms, *dsos, *symbols, *pids, *tids, *cpus, *times; /* each may be NULL */
-	bool with_clones; /* a function's name also stands for the compiler's copies of it */
+	bool with_clones; /* a name also matches its .isra, .part and other clones */
 };
 
 #define FILTER_OPTIONS(options, comms_letter, dsos_letter, cpu_letter)                             \
-	OPT_STRING(comms_letter, "comms", &(options)->comms, "names", "only these commands"),      \
+	OPT_GROUP(                                                                                 \
+		OPT_STRING(comms_letter, "comms", &(options)->comms, "names",                      \
+			   "only these commands"),                                                 \
 		OPT_STRING(dsos_letter, "dsos", &(options)->dsos, "names", "only these binaries"), \
 		OPT_STRING('S', "symbols", &(options)->symbols, "names", "only these functions"),  \
 		OPT_STRING(0, "pid", &(options)->pids, "pids", "only these processes"),            \
 		OPT_STRING(0, "tid", &(options)->tids, "tids", "only these threads"),              \
 		OPT_STRING(cpu_letter, "cpu", &(options)->cpus, "list", "only these CPUs"),        \
 		OPT_STRING(0, "time", &(options)->times, "ranges",                                 \
-			   "only these times, as START,STOP")
+			   "only these times, as START,STOP"))
 
 struct session_options {
-	const char *input; /* NULL for the default */
+	struct global_options *globals; /* never NULL */
+	const char *input;		/* NULL for the default */
 	bool force;
 	const char *debuginfod;
-	struct places places; /* but for the cache */
+	struct places places; /* where to find binaries; the session sets ->cache */
 	struct filter_options filter;
 	enum choice inlines;
 	bool keep_mangled, full_paths;
 	bool shows_progress;
-	bool explains; /* session__finish() says why the profile is poor */
+	bool explains; /* session__finish() warns of missing symbols and broken stacks */
 };
 
 /* For every command that reads a recording. */
-#define INPUT_OPTIONS(options)                                                                     \
-	OPT_STRING('i', "input", &(options)->input, "file", "the recording (default: perf.data)"), \
-		OPT_FLAG('f', "force", &(options)->force, "read it even if another user owns it")
+#define INPUT_OPTIONS(options)                                      \
+	OPT_GROUP(                                                  \
+		OPT_STRING('i', "input", &(options)->input, "file", \
+			   "the recording (default: perf.data)"),   \
+		OPT_FLAG('f', "force", &(options)->force, "read it even if another user owns it"))
 
-/* For every command that names code. */
-#define SYMBOL_OPTIONS(options)                                                               \
-	OPT_STRING('k', "vmlinux", &(options)->places.vmlinux, "file", "the kernel's image"), \
-		OPT_STRING(0, "kallsyms", &(options)->places.kallsyms, "file",                \
-			   "the kernel's symbols"),                                           \
-		OPT_STRING(0, "symfs", &(options)->places.root, "dir",                        \
-			   "look for binaries under this folder"),                            \
-		DEBUGINFOD_OPTION(&(options)->debuginfod),                                    \
-		OPT_FLAG(0, "no-demangle", &(options)->keep_mangled,                          \
-			 "show names as they are stored"),                                    \
-		OPT_FLAG(0, "full-source-path", &(options)->full_paths,                       \
-			 "show source files with their folders")
+/* For every command that resolves addresses to symbols. */
+#define SYMBOL_OPTIONS(options)                                                  \
+	OPT_GROUP(OPT_STRING('k', "vmlinux", &(options)->places.vmlinux, "file", \
+			     "the kernel's image"),                              \
+		  OPT_STRING(0, "kallsyms", &(options)->places.kallsyms, "file", \
+			     "the kernel's symbols"),                            \
+		  OPT_STRING(0, "symfs", &(options)->places.root, "dir",         \
+			     "look for binaries under this folder"),             \
+		  DEBUGINFOD_OPTION(&(options)->debuginfod),                     \
+		  OPT_FLAG(0, "no-demangle", &(options)->keep_mangled,           \
+			   "show names as they are stored"),                     \
+		  OPT_FLAG(0, "full-source-path", &(options)->full_paths,        \
+			   "show source files with their folders"))
 
 #define INLINE_OPTION(options)                       \
 	OPT_CHOICE(0, "inline", &(options)->inlines, \

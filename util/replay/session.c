@@ -63,7 +63,7 @@ static void start_pass(struct session *session)
 static struct error *start(struct session *session, const struct session_options *options)
 {
 	struct recording *recording = &session->recording;
-	TRY(cache__open(&session->cache, options->debuginfod));
+	TRY(cache__open(&session->cache, options->globals, options->debuginfod));
 	session->bundle.cache.fetcher =
 		session->bundle.recording ? take(session->cache.fetcher) : NULL;
 	session->jit_folder = jit__folder(recording__string(recording, FEATURE_HOSTNAME) ?: "",

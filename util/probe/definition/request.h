@@ -34,28 +34,28 @@ struct error *probe_request__set_executable(void *request, const char *path);
 struct error *probe_request__set_module(void *request, const char *module);
 
 /* The options of every command that takes probes. In some, a letter has another meaning. */
-#define PROBE_OPTIONS(request, exec_letter, module_letter, vmlinux_letter, source_letter)   \
-	OPT_CALLBACK(exec_letter, "exec", probe_request__set_executable, request, "path",   \
-		     "probe this program or library"),                                      \
-		OPT_CALLBACK(module_letter, "module", probe_request__set_module, request,   \
-			     "name|path", "probe this module, loaded or not"),              \
-		OPT_STRING(vmlinux_letter, "vmlinux", &(request)->vmlinux, "path",          \
-			   "the kernel's file"),                                            \
-		OPT_STRING(source_letter, "source", &(request)->options.source_root, "dir", \
-			   "where the source tree is"),                                     \
-		OPT_PID(0, "target-ns", &(request)->namespace_pid,                          \
-			"take -x as this process sees it"),                                 \
-		DEBUGINFOD_OPTION(&(request)->debuginfod),                                  \
-		OPT_FLAG(0, "inlines", &(request)->options.inlines,                         \
-			 "probe inlined copies too (the default; see --no-inlines)"),       \
-		OPT_FLAG(0, "merge", &(request)->options.merge,                             \
-			 "make one event of all the sites of a spec"),                      \
-		OPT_FLAG(0, "inexact", &(request)->options.inexact,                         \
-			 "take a probe that is known to miss or add hits"),                 \
-		OPT_FLAG(0, "uretprobe", &(request)->options.uretprobe,                     \
-			 "use the kernel's return probe in a program, which can crash it"), \
-		OPT_NUMBER(0, "max-probes", &(request)->options.max_probes, "n",            \
-			   "the most sites for one spec (default: 128)")
+#define PROBE_OPTIONS(request, exec_letter, module_letter, vmlinux_letter, source_letter)     \
+	OPT_GROUP(OPT_CALLBACK(exec_letter, "exec", probe_request__set_executable, request,   \
+			       "path", "probe this program or library"),                      \
+		  OPT_CALLBACK(module_letter, "module", probe_request__set_module, request,   \
+			       "name|path", "probe this module, loaded or not"),              \
+		  OPT_STRING(vmlinux_letter, "vmlinux", &(request)->vmlinux, "path",          \
+			     "the kernel's file"),                                            \
+		  OPT_STRING(source_letter, "source", &(request)->options.source_root, "dir", \
+			     "where the source tree is"),                                     \
+		  OPT_PID(0, "target-ns", &(request)->namespace_pid,                          \
+			  "take -x as this process sees it"),                                 \
+		  DEBUGINFOD_OPTION(&(request)->debuginfod),                                  \
+		  OPT_FLAG(0, "inlines", &(request)->options.inlines,                         \
+			   "probe inlined copies too (the default; see --no-inlines)"),       \
+		  OPT_FLAG(0, "merge", &(request)->options.merge,                             \
+			   "make one event of all the sites of a spec"),                      \
+		  OPT_FLAG(0, "inexact", &(request)->options.inexact,                         \
+			   "take a probe that is known to miss or add hits"),                 \
+		  OPT_FLAG(0, "uretprobe", &(request)->options.uretprobe,                     \
+			   "use the kernel's return probe in a program, which can crash it"), \
+		  OPT_NUMBER(0, "max-probes", &(request)->options.max_probes, "n",            \
+			     "the most sites for one spec (default: 128)"))
 
 /* Whether any option about sites was changed from its default. */
 bool probe_request__has_options(const struct probe_request *request);
