@@ -1,9 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* An ELF file's DWARF: the skimmer that indexes it, and what is then asked of each function. */
+#include "dwarf/addr2line.h"
 #include "dwarf/debuginfo.h"
-#include "dwarf/lines.h"
-#include "dwarf/origin.h"
-#include "dwarf/scope.h"
+#include "dwarf/scope/indexer.h"
+#include "dwarf/scope/location.h"
+#include "dwarf/scope/scope.h"
+#include "dwarf/scope/statements.h"
+#include "dwarf/scope/variables.h"
 #include "fuzz.h"
 
 static void read_variables(const struct scope *scope)

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* A stored index of functions. It is sealed anew, or no change would get past its checksum. */
-#include "dwarf/index.h"
+#include "dwarf/scope/index.h"
 #include "fuzz.h"
 
 struct error *fuzz(struct cursor input)

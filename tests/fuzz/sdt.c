@@ -5,6 +5,7 @@
 #include "cache/sdt-probes.h"
 #include "elf/go.h"
 #include "elf/module.h"
+#include "elf/plt.h"
 #include "fuzz.h"
 
 static void parse_operand(const struct arch *arch, const char *text)
@@ -25,7 +26,7 @@ static void read_symbols(const struct elf_file *file)
 
 	symtab__read(file, SHT_SYMTAB, &symbols);
 	symtab__read(file, SHT_DYNSYM, &symbols);
-	symtab__read_plt(file, &names, &symbols);
+	plt__read_symbols(file, &names, &symbols);
 	symtab__read_stub_labels(file, &names, &symbols);
 	go__read_functions(file, &symbols);
 	symbol_table__build(&table, &symbols, file);

@@ -10,7 +10,7 @@
 #include "data/compress.h"
 #include "data/recording.h"
 #include "data/writer.h"
-#include "dwarf/index.h"
+#include "dwarf/scope/index.h"
 #include "machine/map.h"
 
 #define FIELDS (PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME)

@@ -4,7 +4,8 @@
 
 #include <capstone/capstone.h>
 
-#include "arch/code.h"
+#include "arch/arch.h"
+#include "arch/instruction.h"
 #include "base/library.h"
 
 #define STRING_OF(number) #number

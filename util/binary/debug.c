@@ -10,6 +10,7 @@
 #include "cache/lock.h"
 #include "cache/package.h"
 #include "cache/prune.h"
+#include "dwarf/scope/indexer.h"
 
 static struct error *not_found(struct search *search)
 {

@@ -6,6 +6,7 @@
 #include "base/mapping.h"
 #include "cache/search.h"
 #include "dwarf/debuginfo.h"
+#include "dwarf/scope/index.h"
 
 struct debug {
 	struct debuginfo *info;

@@ -15,7 +15,7 @@
 #include "binary/symbol.h"
 #include "cache/search.h"
 #include "data/records.h"
-#include "dwarf/frames.h"
+#include "dwarf/cfi/rules.h"
 #include "elf/go-lines.h"
 #include "elf/kallsyms.h"
 

@@ -12,6 +12,7 @@
 #include "cache/kcore.h"
 #include "cache/links.h"
 #include "elf/module.h"
+#include "elf/plt.h"
 #include "sys/kernel.h"
 
 #define LARGEST_COPY (128 << 20)
@@ -106,7 +107,7 @@ static void load_user(struct dso *dso, const struct dso_context *context, raw_sy
 {
 	read_elf(dso, context, symbols);
 	if (dso->binary)
-		symtab__read_plt(dso->binary, &dso->arena, symbols);
+		plt__read_symbols(dso->binary, &dso->arena, symbols);
 	else if (dso->symbol_file)
 		symtab__read_stub_labels(dso->symbol_file, &dso->arena, symbols);
 }

@@ -1,12 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include <sys/mman.h>
+#include "dwarf/debuginfo.h"
 
 #include "base/text.h"
-#include "dwarf/package.h"
+#include "dwarf/dwp.h"
+#include "dwarf/sections.h"
+#include "dwarf/units.h"
 #include "elf/fingerprint.h"
-
-/* How many unit headers are read before the pages that they lie in are given back. */
-#define HEADERS_PER_DROP 128
 
 bool debuginfo__shared_file(const struct elf_file *file, const char **path, struct build_id *id)
 {
@@ -48,7 +47,7 @@ struct error *debuginfo__open(struct elf_file *file, struct elf_file *shared,
 	info->file = file;
 	info->binary = binary ?: file;
 	info->arch = arch__of_machine(file->header.e_machine);
-	info->is_pristine = !changed;
+	info->is_unpatched = !changed;
 	info->is_from_bolt = elf_file__section(file, ".note.bolt_info").left;
 	*result = info;
 	return NULL;
@@ -59,7 +58,7 @@ static void try_package(struct debuginfo *info, const char *beside)
 	AUTO_FREE char *path = beside && !info->package ? xasprintf("%s.dwp", beside) : NULL;
 
 	if (path)
-		info->package = package__open(path);
+		info->package = dwp__open(path);
 }
 
 void debuginfo__find_package(struct debuginfo *info, const char *root, const char *program)
@@ -105,7 +104,7 @@ void debuginfo__close(struct debuginfo *info)
 	}
 	vec__free(&info->skeleton_copies);
 	hashmap__free(&info->packed_units);
-	package__close(info->package);
+	dwp__close(info->package);
 	dwarf_end(info->dwarf);
 	dwarf_end(info->shared);
 	arena__free(&info->arena);
@@ -127,97 +126,7 @@ void debuginfo__set_index(struct debuginfo *info, const struct name_index *index
 	info->index = index;
 }
 
-static void drop_pages(const struct debuginfo *info)
-{
-	struct cursor section = sections__get(info->dwarf, "info");
-	const u8 *file = info->file->bytes.next;
-
-	/* Only a section that is still part of the mapped file can be read back in. */
-	if (info->is_pristine && section.next > file &&
-	    section.next < file + info->file->bytes.left && (uintptr_t)file % 4096 == 0 &&
-	    section.left > 8192)
-		madvise((void *)(section.next + -(uintptr_t)section.next % 4096),
-			section.left - 8192, MADV_DONTNEED);
-}
-
-/*
- * To find a DIE, libdw reads the header of every unit before it, and the kernel maps 64 KiB around
- * each. For a vmlinux that would make 200 MB resident.
- */
-static void list_units_to(struct debuginfo *info, u64 offset)
-{
-	Dwarf_Die die;
-
-	for (unsigned int count = 1; info->listed_to < offset; count++) {
-		if (!units__next(info->dwarf, &info->last_listed, NULL, &die)) {
-			info->listed_to = UINT64_MAX;
-			return;
-		}
-		info->listed_to = dwarf_dieoffset(&die);
-		if (count % HEADERS_PER_DROP == 0)
-			drop_pages(info);
-	}
-}
-
 const char *debuginfo__missing_file(const struct debuginfo *info)
 {
 	return info ? info->missing : NULL;
-}
-
-struct unit *debuginfo__unit(struct debuginfo *info, u64 offset)
-{
-	struct unit *unit = hashmap__get_pointer(&info->units, offset);
-	Dwarf_Die die;
-
-	if (unit)
-		return unit;
-	list_units_to(info, offset);
-	if (!dwarf_offdie(info->dwarf, offset, &die))
-		return NULL;
-	unit = arena__alloc(&info->arena, sizeof(*unit));
-	unit->die = die;
-	unit->contents = units__contents(info, &die);
-	hashmap__set_pointer(&info->units, offset, unit);
-	return unit;
-}
-
-bool debuginfo__is_code(const struct debuginfo *info, u64 address)
-{
-	if (info->file->header.e_type == ET_REL)
-		return true;
-	/* What the linker threw away is left at address 0, or a little after it. */
-	vec__for_each(segment, &info->file->segments)
-		if (segment->executable && address - segment->address < segment->memory_size)
-			return address >= sizeof(Elf64_Ehdr);
-	return false;
-}
-
-static bool search_children(Dwarf_Die *parent, bool (*visit)(Dwarf_Die *die, void *context),
-			    void *context, int depth)
-{
-	die__for_each_child(child, parent) {
-		int tag = dwarf_tag(&child);
-
-		if (visit(&child, context) ||
-		    ((tag == DW_TAG_namespace || tag == DW_TAG_module) && depth < SCOPE_MAX_DEPTH &&
-		     search_children(&child, visit, context, depth + 1)))
-			return true;
-	}
-	return false;
-}
-
-bool debuginfo__search(struct debuginfo *info, bool (*visit)(Dwarf_Die *die, void *context),
-		       void *context)
-{
-	Dwarf *sources[] = { info->dwarf, info->shared };
-	Dwarf_Die die;
-
-	for (size_t i = 0; i < ARRAY_SIZE(sources) && sources[i]; i++) {
-		for (Dwarf_CU *cu = NULL; units__next(sources[i], &cu, NULL, &die);) {
-			die = i ? die : units__contents(info, &die);
-			if (search_children(&die, visit, context, 0))
-				return true;
-		}
-	}
-	return false;
 }

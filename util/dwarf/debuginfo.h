@@ -6,10 +6,10 @@
 #pragma once
 
 #include "arch/arch.h"
-#include "dwarf/index.h"
 #include "elf/file.h"
 
 struct debuginfo;
+struct name_index;
 
 /* The dwz file that @file shares its DWARF with, if it has one. The path points into @file. */
 bool debuginfo__shared_file(const struct elf_file *file, const char **path, struct build_id *id);
@@ -25,6 +25,5 @@ void debuginfo__close(struct debuginfo *info);
 u64 debuginfo__fingerprint(struct debuginfo *info);
 /* A .dwo file that has been needed and not found, or NULL. @info may be NULL. */
 const char *debuginfo__missing_file(const struct debuginfo *info);
-void debuginfo__build_index(struct debuginfo *info, struct buf *out);
 /* The index is borrowed too. */
 void debuginfo__set_index(struct debuginfo *info, const struct name_index *index);

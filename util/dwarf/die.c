@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* Attributes of a DIE. */
-#include "dwarf/line-header.h"
+#include "dwarf/die.h"
 
 /* Zig's own back end names the file only on the outermost type, which this attribute leads to. */
 #define ZIG_PARENT 0x2ccd
@@ -50,16 +49,6 @@ bool die__file_attribute(Dwarf_Die *die, unsigned int attribute, Dwarf_Attribute
 		    !die__reference(&holder, ZIG_PARENT, &holder) || !is_from_zig(&holder))
 			return false;
 	return true;
-}
-
-const char *die__file(struct debuginfo *info, Dwarf_Die *die, unsigned int attribute)
-{
-	Dwarf_Attribute found;
-	u64 number;
-
-	if (!die__file_attribute(die, attribute, &found) || dwarf_formudata(&found, &number))
-		return NULL;
-	return file_names__at(file_names__of(info, found.cu), number);
 }
 
 bool unit__has_nested_functions(Dwarf_Die *unit)

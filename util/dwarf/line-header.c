@@ -1,6 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "dwarf/line-header.h"
 
+#include "dwarf/die.h"
+#include "dwarf/leb128.h"
+#include "dwarf/sections.h"
+
 struct reader {
 	struct cursor at, strings, line_strings;
 	bool is_64_bit;
@@ -157,33 +161,4 @@ void line_header__free(struct line_header *header)
 {
 	vec__free(&header->folders);
 	vec__free(&header->files);
-}
-
-static const char *join(struct arena *arena, const char *folder, const char *name)
-{
-	char *path = arena__alloc(arena, strlen(folder) + strlen(name) + 2);
-
-	stpcpy(stpcpy(stpcpy(path, folder), "/"), name);
-	return path;
-}
-
-const struct file_names *file_names__of(struct debuginfo *info, Dwarf_CU *cu)
-{
-	struct file_names *names = hashmap__get_pointer(&info->file_names, (uintptr_t)cu);
-	GUARD(line_header__free) struct line_header header = {};
-	Dwarf_Die unit;
-
-	if (names)
-		return names;
-	if (dwarf_cu_die(cu, &unit, NULL, NULL, NULL, NULL, NULL, NULL))
-		line_header__read(&header, &unit);
-	names = arena__alloc(&info->arena,
-			     sizeof(*names) + header.files.len * sizeof(*names->paths));
-	vec__for_each(file, &header.files)
-		names->paths[names->count++] =
-			file->name && file->folder && *file->name != '/' ?
-				join(&info->arena, file->folder, file->name) :
-				file->name;
-	hashmap__set_pointer(&info->file_names, (uintptr_t)cu, names);
-	return names;
 }

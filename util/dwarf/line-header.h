@@ -2,6 +2,7 @@
 /* The header of a line table, in DWARF 2 to 5. Its strings belong to the debug sections. */
 #pragma once
 
+#include "base/text.h"
 #include "dwarf/internal.h"
 
 struct line_file {
@@ -23,16 +24,3 @@ struct line_header {
 /* @header starts zeroed, and is to be freed even if the unit has no table that can be read. */
 bool line_header__read(struct line_header *header, Dwarf_Die *unit);
 void line_header__free(struct line_header *header);
-
-/* The paths that a unit's DIEs and rows mean by their file numbers. The debuginfo owns them. */
-struct file_names {
-	size_t count;
-	const char *paths[];
-};
-
-const struct file_names *file_names__of(struct debuginfo *info, Dwarf_CU *cu);
-
-static inline const char *file_names__at(const struct file_names *names, u64 number)
-{
-	return number < names->count ? names->paths[number] : NULL;
-}

@@ -1,14 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/*
- * The rows of a unit's line table, which the debuginfo owns. libdw sorts the rows of code that the
- * linker dropped in among the others, where nothing tells them apart; here they are left out.
- */
+/* A view of the rows of a unit's line table, and lookups by address. */
 #pragma once
 
 #include "base/common.h"
-
-struct debuginfo;
-struct unit;
 
 struct line_row {
 	u64 address;
@@ -25,9 +19,6 @@ struct line_table {
 	const struct line_row *rows;
 	size_t count;
 };
-
-/* @unit may be NULL. */
-struct line_table unit__lines(struct debuginfo *info, struct unit *unit);
 
 /* The first row that is not before @address. */
 size_t line_table__first_at(struct line_table table, u64 address);

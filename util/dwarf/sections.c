@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* Gets debug sections into the state in which libdw can read them. */
-#include "dwarf/internal.h"
+#include "dwarf/sections.h"
 
 #include <zstd.h>
 

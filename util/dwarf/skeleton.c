@@ -1,10 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/*
- * Joins a unit of a package to its skeleton. libdw joins them only when it opens the .dwo file
- * itself, by the name in the skeleton, so it is given a copy of the skeleton with another name.
- */
+#include "dwarf/skeleton.h"
+
 #include "base/buf.h"
-#include "dwarf/package.h"
+#include "dwarf/dwp.h"
+#include "dwarf/sections.h"
 #include "elf/writer.h"
 
 /* What a split unit reads from the file of its skeleton. */
@@ -148,8 +147,7 @@ Dwarf_Die skeleton__find_in_package(struct debuginfo *info, Dwarf_Die *original)
 	    skeleton.address_size > sizeof(u64) || info->file->bytes.swap)
 		return split;
 
-	AUTO_CLOSE int dwo =
-		package__extract(info->package, skeleton.id, skeleton.offset_size == 8);
+	AUTO_CLOSE int dwo = dwp__extract(info->package, skeleton.id, skeleton.offset_size == 8);
 	AUTO_FREE char *path = xasprintf("/proc/self/fd/%d", dwo);
 
 	if (dwo < 0)

@@ -8,7 +8,6 @@
 #include "base/file.h"
 #include "base/mapping.h"
 #include "elf/decompress.h"
-#include "elf/segments.h"
 
 #define NOT_LOADED UINT64_MAX
 
@@ -66,6 +65,19 @@ static void place_sections(struct elf_file *file)
 	}
 }
 
+static void infer_sections(struct elf_file *file)
+{
+	struct elf_program program = { file->elf, file->fd, file->header, file->bytes,
+				       file->segments };
+	Elf *inferred = segments__infer_sections(&program, &file->view);
+
+	if (!inferred)
+		return;
+	file->without_sections = file->elf;
+	file->elf = inferred;
+	elf_getshdrstrndx(inferred, &file->section_names);
+}
+
 static struct error *parse(struct elf_file *file)
 {
 	size_t size = 0;
@@ -89,7 +101,7 @@ static struct error *parse(struct elf_file *file)
 	read_segments(file);
 	if (file->header.e_type == ET_REL)
 		place_sections(file);
-	segments__infer_sections(file);
+	infer_sections(file);
 	return NULL;
 }
 

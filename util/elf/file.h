@@ -9,12 +9,7 @@
 #include "base/error.h"
 #include "base/mapping.h"
 #include "base/vec.h"
-
-struct elf_segment {
-	u64 address, offset, file_size, memory_size;
-	bool executable, writable;
-	u64 alignment;
-};
+#include "elf/segments.h"
 
 struct elf_file {
 	char *path;
@@ -25,7 +20,7 @@ struct elf_file {
 	GElf_Ehdr header;
 	struct cursor bytes;
 	struct build_id build_id;
-	VEC(struct elf_segment) segments;
+	elf_segment_vec segments;
 	/*
 	 * Where each section of a relocatable file, which has no addresses, is taken to lie. Code
 	 * comes first, laid out as the kernel lays out a module's.

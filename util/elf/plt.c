@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* Names for the stubs through which a file calls shared libraries and its own IFUNCs. */
-#include "elf/symtab.h"
+#include "elf/plt.h"
 
 #include "base/hashmap.h"
 #include "base/text.h"
@@ -165,7 +164,7 @@ static u64 find_got(const struct elf_file *file)
 		       0;
 }
 
-void symtab__read_plt(const struct elf_file *file, struct arena *names, raw_symbol_vec *symbols)
+void plt__read_symbols(const struct elf_file *file, struct arena *names, raw_symbol_vec *symbols)
 {
 	struct plt plt = { file, names, symbols, .got = find_got(file) };
 	u16 machine = file->header.e_machine;

@@ -12,12 +12,12 @@ struct dynamic {
 };
 
 struct section_table {
-	const struct elf_file *file;
+	const struct elf_program *file;
 	VEC(GElf_Shdr) headers;
 	struct buf names;
 };
 
-static bool has_loaded_section(const struct elf_file *file)
+static bool has_loaded_section(const struct elf_program *file)
 {
 	GElf_Shdr header;
 
@@ -27,15 +27,20 @@ static bool has_loaded_section(const struct elf_file *file)
 	return false;
 }
 
-static size_t size_of(const struct elf_file *file, Elf_Type type)
+static size_t size_of(const struct elf_program *file, Elf_Type type)
 {
 	return gelf_fsize(file->elf, type, 1, EV_CURRENT);
 }
 
-static void read_tags(const struct elf_file *file, struct cursor at, struct dynamic *dynamic)
+static u64 read_word(const struct elf_program *file, struct cursor *at)
 {
-	for (u64 tag; (tag = elf_file__word(file, &at));) {
-		u64 value = elf_file__word(file, &at);
+	return size_of(file, ELF_T_ADDR) == 8 ? cursor__u64(at) : cursor__u32(at);
+}
+
+static void read_tags(const struct elf_program *file, struct cursor at, struct dynamic *dynamic)
+{
+	for (u64 tag; (tag = read_word(file, &at));) {
+		u64 value = read_word(file, &at);
 
 		if (tag < DT_NUM)
 			dynamic->tags[tag] = value;
@@ -50,7 +55,7 @@ static void read_tags(const struct elf_file *file, struct cursor at, struct dyna
 	}
 }
 
-static struct dynamic read_dynamic(const struct elf_file *file)
+static struct dynamic read_dynamic(const struct elf_program *file)
 {
 	struct dynamic dynamic = {};
 	GElf_Phdr header;
@@ -64,7 +69,7 @@ static struct dynamic read_dynamic(const struct elf_file *file)
 }
 
 /* From @address to the end of its segment. */
-static struct cursor bytes_from(const struct elf_file *file, u64 address)
+static struct cursor bytes_from(const struct elf_program *file, u64 address)
 {
 	vec__for_each(segment, &file->segments) {
 		u64 skipped = address - segment->address;
@@ -77,7 +82,7 @@ static struct cursor bytes_from(const struct elf_file *file, u64 address)
 }
 
 /* The last symbol ends the chain that starts latest. */
-static u64 count_by_gnu_hash(const struct elf_file *file, struct cursor at)
+static u64 count_by_gnu_hash(const struct elf_program *file, struct cursor at)
 {
 	u64 buckets = cursor__u32(&at), first = cursor__u32(&at), filter = cursor__u32(&at);
 	u64 last = 0;
@@ -98,7 +103,7 @@ static u64 count_by_gnu_hash(const struct elf_file *file, struct cursor at)
 }
 
 /* A program that exports nothing has an empty hash table, but relocations for what it imports. */
-static u64 count_by_relocations(const struct elf_file *file, const GElf_Shdr *header)
+static u64 count_by_relocations(const struct elf_program *file, const GElf_Shdr *header)
 {
 	bool is_64_bit = size_of(file, ELF_T_ADDR) == 8;
 	u64 count = 0;
@@ -107,9 +112,9 @@ static u64 count_by_relocations(const struct elf_file *file, const GElf_Shdr *he
 	     at.left;) {
 		struct cursor entry = cursor__take(&at, header->sh_entsize);
 
-		elf_file__word(file, &entry);
+		read_word(file, &entry);
 
-		u64 symbol = elf_file__word(file, &entry) >> (is_64_bit ? 32 : 8);
+		u64 symbol = read_word(file, &entry) >> (is_64_bit ? 32 : 8);
 
 		count = max(count, symbol + 1);
 	}
@@ -234,7 +239,7 @@ static void add_sections(struct section_table *table)
 }
 
 /* Points the image's header at a table of blank sections. */
-static void link_table(const struct elf_file *file, void *image, u64 offset, size_t count)
+static void link_table(const struct elf_program *file, void *image, u64 offset, size_t count)
 {
 	Elf *elf = elf_memory(image, file->bytes.left);
 	GElf_Ehdr header = file->header;
@@ -258,45 +263,41 @@ static void fill_table(const struct section_table *table, void *image, size_t si
 }
 
 /* The table and its names follow a private mapping of the file. */
-static void open_view(struct elf_file *file, struct section_table *table)
+static Elf *open_view(const struct elf_program *file, struct section_table *table,
+		      struct mapping *view)
 {
 	size_t count = table->headers.len, start = ALIGN_UP(file->bytes.left, 8);
 	size_t names = start + count * size_of(file, ELF_T_SHDR), size = names + table->names.len;
 	char *image = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 
 	if (image == MAP_FAILED)
-		return;
-	file->view = (struct mapping){ image, size };
+		return NULL;
+	*view = (struct mapping){ image, size };
 	if (mmap(image, file->bytes.left, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_FIXED, file->fd,
 		 0) == MAP_FAILED)
-		return;
+		return NULL;
 	memset(image + start, 0, names - start);
 	memcpy(image + names, table->names.data, table->names.len);
 	vec__last(&table->headers)->sh_offset = names;
 	vec__last(&table->headers)->sh_size = table->names.len;
 	link_table(file, image, start, count);
 	fill_table(table, image, size);
-
-	Elf *view = elf_memory(image, size);
-
-	if (!view)
-		return;
-	file->without_sections = file->elf;
-	file->elf = view;
-	file->section_names = count - 1;
+	return elf_memory(image, size);
 }
 
-void segments__infer_sections(struct elf_file *file)
+Elf *segments__infer_sections(const struct elf_program *file, struct mapping *view)
 {
 	struct section_table table = { .file = file };
+	Elf *elf = NULL;
 
 	/* libelf edits an image in place only if it is in this machine's byte order. */
 	if ((file->header.e_type != ET_EXEC && file->header.e_type != ET_DYN) || file->bytes.swap ||
 	    !file->segments.len || has_loaded_section(file))
-		return;
+		return NULL;
 	add_sections(&table);
 	if (table.headers.len < SHN_LORESERVE)
-		open_view(file, &table);
+		elf = open_view(file, &table, view);
 	vec__free(&table.headers);
 	buf__free(&table.names);
+	return elf;
 }

@@ -1,11 +1,33 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* A section table for a program that has none, worked out from what the loader reads. */
+/* PT_LOAD segments, and a section table that is worked out from them for a program that has none.
+ */
 #pragma once
 
-#include "elf/file.h"
+#include <gelf.h>
+
+#include "base/mapping.h"
+#include "base/vec.h"
+
+struct elf_segment {
+	u64 address, offset, file_size, memory_size;
+	bool executable, writable;
+	u64 alignment;
+};
+
+typedef VEC(struct elf_segment) elf_segment_vec;
+
+/* An ELF file as the loader sees it. All of it is borrowed. */
+struct elf_program {
+	Elf *elf;
+	int fd;
+	GElf_Ehdr header;
+	struct cursor bytes;
+	elf_segment_vec segments;
+};
 
 /*
- * If no section of @file is loaded, replaces ->elf by a view that has a section for each segment,
- * and those of the dynamic symbols. The file's bytes stay as they are.
+ * If no section of @file is loaded, returns a handle that has a section for each segment, and those
+ * of the dynamic symbols; else NULL. It reads *@view, a private mapping that the caller closes
+ * either way. The file's bytes stay as they are.
  */
-void segments__infer_sections(struct elf_file *file);
+Elf *segments__infer_sections(const struct elf_program *file, struct mapping *view);

@@ -25,9 +25,7 @@ typedef VEC(struct raw_symbol) raw_symbol_vec;
 
 /* Appends the named symbols that have an address, from SHT_SYMTAB or SHT_DYNSYM. */
 void symtab__read(const struct elf_file *file, u32 table_type, raw_symbol_vec *symbols);
-/* Appends a NAME@plt for each stub that calls a shared library, or an IFUNC among @symbols. */
-void symtab__read_plt(const struct elf_file *file, struct arena *names, raw_symbol_vec *symbols);
-/* The same for a debug file, which has no stubs, but may have the linker's labels for them. */
+/* Appends a NAME@plt for each of the linker's labels of PLT stubs, which a debug file keeps. */
 void symtab__read_stub_labels(const struct elf_file *file, struct arena *names,
 			      raw_symbol_vec *symbols);
 /* Sorts by address, keeping the order of symbols at one address. */

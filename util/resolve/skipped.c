@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "resolve/skipped.h"
 
+#include "dwarf/cfi/step.h"
 #include "elf/go.h"
 
 #define X86_PROLOGUE "\x55\x48\x89\xe5" /* push %rbp; mov %rsp, %rbp */

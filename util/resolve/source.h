@@ -2,7 +2,7 @@
 /* What debug information says of a location: its line, and the functions inlined at it. */
 #pragma once
 
-#include "dwarf/origin.h"
+#include "dwarf/addr2line.h"
 #include "resolve/location.h"
 
 /*

@@ -2,6 +2,7 @@
 #include "resolve/unwinder.h"
 
 #include "base/text.h"
+#include "dwarf/cfi/step.h"
 
 #define PLT_ENTRY 16
 #define SMALLEST_PAGE 4096
@@ -140,7 +141,7 @@ static const struct frame_rule *linked_rule(struct unwinder *unwinder, const str
 {
 	const struct frame_rule **rule = &unwinder->linked[arch->word_size == 4];
 
-	return *rule ?: (*rule = frame_table__linked_rule(&unwinder->fallbacks, arch));
+	return *rule ?: (*rule = frame_table__frame_pointer_rule(&unwinder->fallbacks, arch));
 }
 
 static inline const struct frame_rule *rule_of(struct unwinder *unwinder, u32 id)

@@ -6,7 +6,8 @@
 #pragma once
 
 #include "data/sample.h"
-#include "dwarf/frames.h"
+#include "dwarf/cfi/rules.h"
+#include "dwarf/cfi/step.h"
 #include "resolve/location.h"
 #include "resolve/returns.h"
 

@@ -4,7 +4,9 @@
 #include <ctype.h>
 
 #include "tracepoint/format.h"
-#include "tracepoint/pointer.h"
+
+#define MAX_ERRNO 4095
+#define SMALLEST_PAGE 4096
 
 static const char *parse_flags(const char *text, struct conversion *conversion)
 {
@@ -148,6 +150,22 @@ void conversion__fit(const struct conversion *conversion, size_t start, struct b
 	pad(conversion, start, out);
 }
 
+int err_ptr__errno(u64 address, u32 long_size)
+{
+	s64 number = (s64)extend_integer(address, long_size, true);
+
+	return number < 0 && number >= -MAX_ERRNO ? (int)-number : 0;
+}
+
+bool conversion__print_bad_pointer(struct value value, u32 long_size, struct buf *out)
+{
+	if (!value__is_number(value) ||
+	    (value.number >= SMALLEST_PAGE && !err_ptr__errno(value.number, long_size)))
+		return false;
+	buf__puts(out, value.number ? "(efault)" : "(null)");
+	return true;
+}
+
 static bool print_string(const struct conversion *conversion, struct value value,
 			 const struct evaluator *evaluator, struct buf *out)
 {
@@ -158,7 +176,7 @@ static bool print_string(const struct conversion *conversion, struct value value
 		text.left = min(text.left, (size_t)conversion->precision);
 	if (!text.overrun)
 		buf__add(out, text.next, cursor__text_length(text));
-	else if (!pointer__print_invalid(value, evaluator->long_size, out))
+	else if (!conversion__print_bad_pointer(value, evaluator->long_size, out))
 		return false;
 	conversion__fit(conversion, start, out);
 	return true;
@@ -169,10 +187,6 @@ bool conversion__print(const struct conversion *conversion, struct value value,
 {
 	size_t start = out->len;
 
-	if (!value.is_known)
-		return false;
-	if (conversion->letter == 'p')
-		return pointer__print(conversion, value, evaluator, out);
 	if (conversion->width > MAX_WIDTH)
 		return false;
 	if (conversion->letter == 's')

@@ -12,16 +12,16 @@
 
 static struct value finish_text(struct evaluator *evaluator)
 {
-	struct buf *texts = &evaluator->texts, *draft = &evaluator->draft;
+	struct buf *texts = &evaluator->texts, *scratch = &evaluator->scratch;
 
 	if (!texts->capacity)
 		buf__reserve(texts, MAX_TEXT_SIZE);
-	if (texts->len + draft->len >= MAX_TEXT_SIZE)
+	if (texts->len + scratch->len >= MAX_TEXT_SIZE)
 		return UNKNOWN_VALUE;
 
-	struct value text = value__pointing_at(texts->data + texts->len, draft->len + 1);
+	struct value text = value__pointing_at(texts->data + texts->len, scratch->len + 1);
 
-	buf__add(texts, buf__string(draft), text.size);
+	buf__add(texts, buf__string(scratch), text.size);
 	return text;
 }
 
@@ -35,7 +35,7 @@ DEFINE_HELPER(print_flags)
 {
 	struct cursor separator = evaluator__text(evaluator, arguments[1]);
 	size_t length = cursor__text_length(separator);
-	struct buf *out = &evaluator->draft;
+	struct buf *out = &evaluator->scratch;
 	u64 left = arguments[0].number;
 	bool is_first = true;
 
@@ -63,7 +63,7 @@ DEFINE_HELPER(print_symbolic)
 	/* The kernel takes an empty name for none. */
 	if (entry->name && *entry->name)
 		return value__pointing_at(entry->name, strlen(entry->name) + 1);
-	add_hex(&evaluator->draft, arguments[0].number);
+	add_hex(&evaluator->scratch, arguments[0].number);
 	return finish_text(evaluator);
 }
 
@@ -83,7 +83,7 @@ static struct value hex_text(const struct value *arguments, char separator,
 {
 	struct cursor bytes = array_at(arguments, 1, evaluator);
 
-	hex_bytes__print(bytes, separator, &evaluator->draft);
+	hex_bytes__print(bytes, separator, &evaluator->scratch);
 	return bytes.overrun ? UNKNOWN_VALUE : finish_text(evaluator);
 }
 
@@ -101,7 +101,7 @@ DEFINE_HELPER(print_array)
 {
 	u64 size = arguments[2].number;
 	struct cursor bytes = array_at(arguments, size, evaluator);
-	struct buf *out = &evaluator->draft;
+	struct buf *out = &evaluator->scratch;
 
 	if (bytes.overrun || !is_number_size(size))
 		return UNKNOWN_VALUE;
@@ -118,7 +118,7 @@ DEFINE_HELPER(print_bitmask)
 {
 	struct cursor bytes = evaluator__bytes(evaluator, arguments[0]);
 
-	if (!bitmap__print(bytes, 8 * bytes.left, evaluator->long_size, &evaluator->draft))
+	if (!bitmap__print(bytes, 8 * bytes.left, evaluator->long_size, &evaluator->scratch))
 		return UNKNOWN_VALUE;
 	return finish_text(evaluator);
 }
@@ -149,7 +149,7 @@ DEFINE_HELPER(print_hex_dump)
 	struct cursor prefix = evaluator__text(evaluator, arguments[0]);
 	struct cursor bytes = array_at(arguments + 4, 1, evaluator);
 	size_t width = arguments[2].number == 32 ? 32 : 16;
-	struct buf *out = &evaluator->draft;
+	struct buf *out = &evaluator->scratch;
 
 	if (prefix.overrun || bytes.overrun || arguments[1].number == DUMP_PREFIX_ADDRESS)
 		return UNKNOWN_VALUE;
@@ -178,7 +178,7 @@ DEFINE_HELPER(identity)
 
 DEFINE_HELPER(is_error)
 {
-	return value__of(pointer__error(arguments[0].number, call->arguments[0]->type.size) != 0);
+	return value__of(err_ptr__errno(arguments[0].number, call->arguments[0]->type.size) != 0);
 }
 
 /* The name, as in str_yes_no, gives the two words. */
@@ -187,7 +187,7 @@ DEFINE_HELPER(pick_word)
 	const char *yes = call->helper->name + strlen("str_"), *no = strchrnul(yes, '_') + 1;
 	const char *word = arguments[0].number ? yes : no;
 
-	buf__add(&evaluator->draft, word, strcspn(word, "_"));
+	buf__add(&evaluator->scratch, word, strcspn(word, "_"));
 	return finish_text(evaluator);
 }
 
@@ -299,6 +299,6 @@ struct value call__run(const struct call *call, const struct value *arguments,
 	for (size_t i = 0; i < call->count; i++)
 		if (!arguments[i].is_known)
 			return UNKNOWN_VALUE;
-	evaluator->draft.len = 0;
+	evaluator->scratch.len = 0;
 	return call->helper->run(call, arguments, evaluator);
 }

@@ -6,8 +6,8 @@
  */
 #pragma once
 
+#include "tracepoint/builder.h"
 #include "tracepoint/lexer.h"
-#include "tracepoint/node.h"
 
 /* Parses the tokens from @start up to the next comma outside brackets. Appends the source of each
  * name that it cannot explain to @unknown_names. */

@@ -7,32 +7,14 @@
 #include "tracepoint/format.h"
 #include "tracepoint/network.h"
 
-#define MAX_ERRNO 4095
-#define SMALLEST_PAGE 4096
 #define MAX_HEX_BYTES 64
 #define FIRST_INTERNAL_ERRNO 512
-
-int pointer__error(u64 address, u32 long_size)
-{
-	s64 number = (s64)extend_integer(address, long_size, true);
-
-	return number < 0 && number >= -MAX_ERRNO ? (int)-number : 0;
-}
-
-bool pointer__print_invalid(struct value value, u32 long_size, struct buf *out)
-{
-	if (!value__is_number(value) ||
-	    (value.number >= SMALLEST_PAGE && !pointer__error(value.number, long_size)))
-		return false;
-	buf__puts(out, value.number ? "(efault)" : "(null)");
-	return true;
-}
 
 static void print_address(struct conversion conversion, u64 address, u32 long_size, struct buf *out)
 {
 	/* Where the kernel would show a hash, the prefix tells that this is none. */
 	conversion.alternate =
-		*conversion.extension != 'x' && address && !pointer__error(address, long_size);
+		*conversion.extension != 'x' && address && !err_ptr__errno(address, long_size);
 	conversion.letter = 'x';
 	conversion.size = long_size;
 	if (conversion.width == NOT_GIVEN) {
@@ -321,7 +303,7 @@ static bool print_by_reference(const struct conversion *conversion, struct value
 	if (!bytes.overrun && (*extension == 'a' || starts_with(extension, "NF")))
 		return print_wide_number(bytes, out);
 	if (conversion->width > MAX_WIDTH ||
-	    !(bytes.overrun ? pointer__print_invalid(value, evaluator->long_size, out) :
+	    !(bytes.overrun ? conversion__print_bad_pointer(value, evaluator->long_size, out) :
 			      print_text(extension, bytes, out)))
 		return false;
 	conversion__fit(conversion, start, out);
@@ -342,7 +324,7 @@ bool pointer__print(const struct conversion *conversion, struct value value,
 		return false;
 
 	u64 address = extend_integer(value.number, evaluator->long_size, false);
-	int error = *extension == 'e' ? pointer__error(address, evaluator->long_size) : 0;
+	int error = *extension == 'e' ? err_ptr__errno(address, evaluator->long_size) : 0;
 
 	if (!is_symbol && !error) {
 		print_address(*conversion, address, evaluator->long_size, out);

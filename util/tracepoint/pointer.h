@@ -4,14 +4,9 @@
 
 #include "tracepoint/conversion.h"
 
-/* The error of an ERR_PTR(), or 0. */
-int pointer__error(u64 address, u32 long_size);
-
 /* Those that return a bool return false, perhaps after adding something, if the text is unknown. */
 bool pointer__print(const struct conversion *conversion, struct value value,
 		    const struct evaluator *evaluator, struct buf *out);
-/* What the kernel prints for data at an address where there can be none. */
-bool pointer__print_invalid(struct value value, u32 long_size, struct buf *out);
 
 /* Two digits for each byte. @separator may be zero. */
 void hex_bytes__print(struct cursor bytes, char separator, struct buf *out);

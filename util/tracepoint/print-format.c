@@ -2,6 +2,7 @@
 #include "tracepoint/print-format.h"
 
 #include "tracepoint/evaluate.h"
+#include "tracepoint/pointer.h"
 
 /* Bounds what a format can make of one record. */
 static bool has_room(const struct buf *out, size_t start)
@@ -54,8 +55,13 @@ static bool convert(const struct piece *piece, struct evaluator *evaluator, stru
 	}
 	if (piece->precision)
 		conversion.precision = max(conversion.precision, 0);
-	return conversion__print(&conversion, node__evaluate(piece->value, evaluator), evaluator,
-				 out);
+
+	struct value value = node__evaluate(piece->value, evaluator);
+
+	if (!value.is_known)
+		return false;
+	return conversion.letter == 'p' ? pointer__print(&conversion, value, evaluator, out) :
+					  conversion__print(&conversion, value, evaluator, out);
 }
 
 static void print_pieces(const struct print_format *format, struct evaluator *evaluator,
@@ -99,7 +105,7 @@ static bool is_plain(const char *text, size_t length)
 }
 
 /* Makes one line of all from @start on. */
-static void make_safe(size_t start, bool keeps_tabs, struct buf *draft, struct buf *out)
+static void make_safe(size_t start, bool keeps_tabs, struct buf *scratch, struct buf *out)
 {
 	if (!has_room(out, start))
 		buf__puts(out, "...");
@@ -107,11 +113,11 @@ static void make_safe(size_t start, bool keeps_tabs, struct buf *draft, struct b
 		out->len--;
 	if (out->len == start || is_plain(out->data + start, out->len - start))
 		return;
-	draft->len = 0;
-	buf__add(draft, out->data + start, out->len - start);
+	scratch->len = 0;
+	buf__add(scratch, out->data + start, out->len - start);
 	out->len = start;
 
-	const char *text = draft->data, *end = text + draft->len;
+	const char *text = scratch->data, *end = text + scratch->len;
 
 	for (const char *tab; keeps_tabs && (tab = memchr(text, '\t', end - text));
 	     text = tab + 1) {
@@ -141,7 +147,7 @@ void print_format__print(const struct print_format *format, struct evaluator *ev
 		print_pieces(format, evaluator, out);
 	else
 		print_fields(format->tracepoint, evaluator->raw, out);
-	make_safe(start, format->pieces && strchr(format->string, '\t'), &evaluator->draft, out);
+	make_safe(start, format->pieces && strchr(format->string, '\t'), &evaluator->scratch, out);
 }
 
 static const struct piece *find_piece(const struct print_format *format,
@@ -173,5 +179,5 @@ void print_format__print_field(const struct print_format *format, const struct f
 		out->len = start;
 		format_field__print(field, evaluator->raw, out);
 	}
-	make_safe(start, false, &evaluator->draft, out);
+	make_safe(start, false, &evaluator->scratch, out);
 }

@@ -54,8 +54,8 @@ struct evaluator {
 	void *context;
 	struct hashmap strings; /* the kernel's constant texts, by address */
 	struct value locals[MAX_LOCALS];
-	struct buf draft; /* the text that a helper is making */
-	struct buf texts; /* those that are made; it never grows, so values can point into it */
+	struct buf scratch; /* the text that a helper is making */
+	struct buf texts;   /* those that are made; it never grows, so values can point into it */
 };
 
 /* The bytes from where a pointer points. The cursor is overrun unless we have them. */
@@ -87,6 +87,6 @@ static inline struct kernel_symbol evaluator__symbol(const struct evaluator *eva
 static inline void evaluator__free(struct evaluator *evaluator)
 {
 	hashmap__free(&evaluator->strings);
-	buf__free(&evaluator->draft);
+	buf__free(&evaluator->scratch);
 	buf__free(&evaluator->texts);
 }

@@ -4,7 +4,8 @@
 #include <errno.h>
 
 #include "arch/stores.h"
-#include "dwarf/producer.h"
+#include "dwarf/scope/location.h"
+#include "dwarf/scope/producer.h"
 
 #define FLOAT_REGISTERS 8
 #define PROLOGUE_MAX_BYTES 1024

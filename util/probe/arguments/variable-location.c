@@ -3,6 +3,8 @@
 
 #include <errno.h>
 
+#include "dwarf/scope/location.h"
+#include "dwarf/scope/variables.h"
 #include "probe/arguments/convention.h"
 #include "probe/flow/result-use.h"
 

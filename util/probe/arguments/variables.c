@@ -4,6 +4,8 @@
 #include <errno.h>
 
 #include "base/suggest.h"
+#include "dwarf/scope/location.h"
+#include "dwarf/scope/variables.h"
 #include "probe/spec/names.h"
 
 bool variables__are_of_clone(const struct variables *variables)

@@ -7,7 +7,7 @@
 
 #include "base/intern.h"
 #include "base/source-file.h"
-#include "dwarf/attribution.h"
+#include "dwarf/scope/attribution.h"
 
 /* The files that have been read. It starts zeroed except for the root, and owns them. */
 struct source_texts {

@@ -4,7 +4,7 @@
 #include <errno.h>
 
 #include "base/suggest.h"
-#include "dwarf/lines.h"
+#include "dwarf/scope/statements.h"
 
 static int compare_sites(const void *left, const void *right)
 {

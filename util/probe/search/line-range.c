@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "probe/search/line-range.h"
 
-#include "dwarf/lines.h"
+#include "dwarf/scope/statements.h"
 #include "probe/search/function-match.h"
 
 /* Each copy of a function has much the same lines, so a few units tell which can be probed. */

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/hashmap.h"
-#include "dwarf/scope.h"
+#include "dwarf/scope/scope.h"
 #include "probe/spec/spec.h"
 #include "probe/target/target.h"
 

@@ -4,7 +4,7 @@
 #include <ctype.h>
 
 #include "base/source-file.h"
-#include "dwarf/lines.h"
+#include "dwarf/scope/statements.h"
 #include "probe/search/line-sites.h"
 
 static char *without_spaces(const char *text)

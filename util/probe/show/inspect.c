@@ -5,6 +5,7 @@
 
 #include "base/pattern.h"
 #include "base/source-file.h"
+#include "dwarf/scope/variables.h"
 #include "elf/demangle.h"
 #include "probe/arguments/variable-location.h"
 #include "probe/search/line-range.h"

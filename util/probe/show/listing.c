@@ -4,7 +4,7 @@
 #include "base/log.h"
 #include "base/pattern.h"
 #include "data/probe-field.h"
-#include "dwarf/lines.h"
+#include "dwarf/scope/statements.h"
 #include "elf/demangle.h"
 #include "probe/events/stale.h"
 #include "probe/sites/site.h"

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "probe/sites/shared-code.h"
 
-#include "dwarf/twins.h"
+#include "dwarf/scope/icf.h"
 
 static const char *shared_with(struct site_finder *finder, const char *own, const char *other)
 {
@@ -100,7 +100,7 @@ const char *shared_code__check_host(struct site_finder *finder, const struct sit
 	return NULL;
 }
 
-static const struct twin *find_twin(const twin_vec *twins, const char *name)
+static const struct icf_candidate *find_twin(const icf_candidate_vec *twins, const char *name)
 {
 	vec__for_each(twin, twins)
 		if (name && strcspn(twin->name, "<") == strlen(name) &&
@@ -110,8 +110,8 @@ static const struct twin *find_twin(const twin_vec *twins, const char *name)
 }
 
 /* A merged function that still has a symbol is an alias of the other, or a jump to it. */
-static const struct twin *find_twin_by_symbol(struct site_finder *finder, const twin_vec *twins,
-					      u64 entry)
+static const struct icf_candidate *find_twin_by_symbol(struct site_finder *finder,
+						       const icf_candidate_vec *twins, u64 entry)
 {
 	vec__for_each(twin, twins) {
 		if (!twin->is_unaccounted_for)
@@ -133,30 +133,30 @@ static const struct twin *find_twin_by_symbol(struct site_finder *finder, const 
 	return NULL;
 }
 
-static bool has_symbol(const struct probe_target *target, const struct twin *twin)
+static bool has_symbol(const struct probe_target *target, const struct icf_candidate *twin)
 {
 	return probe_target__count_named(target, twin->linkage_name ?: twin->name);
 }
 
 const char *shared_code__check_twins(struct site_finder *finder, const struct site *site)
 {
-	AUTO_VEC twin_vec twins = {};
+	AUTO_VEC icf_candidate_vec twins = {};
 	AUTO_VEC source_call_vec calls = {};
 	bool has_unread_call = false;
 
 	if (!site->scope || !attribution__is_optimised_by_gcc(site->scope))
 		return NULL;
-	twins__find(site->scope, &twins);
+	icf__find_candidates(site->scope, &twins);
 
 	struct scope_function own = scope__function(site->scope);
 	AUTO_FREE char *name = xstrndup(own.name, strcspn(own.name, "<"));
-	const struct twin *twin =
+	const struct icf_candidate *twin =
 		own.is_inlined ? NULL : find_twin_by_symbol(finder, &twins, site->host);
 
 	if (twin)
 		return shared_with(finder, own.name, twin->name);
 	if (twins.len)
-		twins__find_calls(site->scope, &calls);
+		icf__find_calls(site->scope, &calls);
 	vec__for_each(call, &calls) {
 		AUTO_FREE char *callee = xstrndup(call->callee, strcspn(call->callee, "<"));
 		bool runs_own = streq(call->callee, own.name);

@@ -7,7 +7,7 @@
 #pragma once
 
 #include "arch/code.h"
-#include "dwarf/scope.h"
+#include "dwarf/scope/scope.h"
 #include "probe/target/target.h"
 
 struct site {

@@ -4,7 +4,7 @@
 
 #include "arch/code.h"
 #include "base/hashmap.h"
-#include "dwarf/frames.h"
+#include "dwarf/cfi/rules.h"
 #include "elf/relocations.h"
 #include "probe/target/target.h"
 

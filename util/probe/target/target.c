@@ -9,6 +9,7 @@
 #include "base/suggest.h"
 #include "data/format.h"
 #include "elf/module.h"
+#include "elf/plt.h"
 #include "probe/target/running-file.h"
 #include "sys/kernel.h"
 #include "sys/namespace.h"
@@ -383,7 +384,7 @@ const raw_symbol_vec *probe_target__stubs(struct probe_target *target)
 	vec__for_each(symbol, &target->symbols)
 		if (symbol->type == STT_GNU_IFUNC)
 			vec__push(&found, *symbol);
-	symtab__read_plt(target->binary, &target->arena, &found);
+	plt__read_symbols(target->binary, &target->arena, &found);
 	vec__for_each(symbol, &found)
 		if (symbol->type != STT_GNU_IFUNC)
 			vec__push(&target->stubs, *symbol);

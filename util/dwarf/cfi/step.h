@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Applies a rule of call frame information to the registers of a frame. It makes no libdw call. */
+#pragma once
+
+#include "dwarf/cfi/rules.h"
+
+/* The registers of one frame, and the copy of the stack that they point into. */
+struct frame {
+	u64 values[FRAME_REGISTERS + 1];
+	u64 known; /* a bit for each of them */
+	struct cursor stack;
+	u64 stack_start;
+	u32 word_size;
+	bool outran_stack; /* something that was needed lies past the end of the copy */
+};
+
+/* Turns @frame into its caller's. Returns false if the return address cannot be had. */
+bool frame__step(struct frame *frame, const struct frame_rule *rule, const struct arch *arch);
+
+static inline bool frame__knows(const struct frame *frame, u32 number)
+{
+	return frame->known >> number & 1;
+}

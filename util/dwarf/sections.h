@@ -1,0 +1,12 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Gets debug sections into the state in which libdw can read them. */
+#pragma once
+
+#include "dwarf/internal.h"
+
+/* Unpacks, in memory, the debug sections that libelf cannot. */
+struct error *sections__unpack(struct elf_file *file, bool *changed);
+/* Also relocates them. */
+struct error *sections__prepare(struct elf_file *file, bool *changed);
+/* The bytes of a debug section such as "info", as libdw sees them. */
+struct cursor sections__get(Dwarf *dwarf, const char *name);

@@ -1,0 +1,12 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * Joins a unit of a .dwp file to its skeleton unit. libdw joins them only when it opens the .dwo
+ * file itself, by the name in the skeleton, so it is given a copy of the skeleton with another
+ * name.
+ */
+#pragma once
+
+#include "dwarf/internal.h"
+
+/* The other half of a skeleton, from the package; cleared if it is not there. */
+Dwarf_Die skeleton__find_in_package(struct debuginfo *info, Dwarf_Die *original);
