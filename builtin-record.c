@@ -27,18 +27,18 @@ static struct error *check(const struct recorder_options *options)
 struct error *cmd_record(const struct invocation *invocation)
 {
 	struct recorder_options recorder = { .command_line = invocation->command_line };
-	AUTO_PLAN struct plan plan = PLAN_DEFAULTS(invocation->globals);
-	struct sampling *sampling = &plan.sampling;
+	AUTO_MEASURE_SETUP struct measure_setup setup = MEASURE_SETUP_DEFAULTS(invocation->globals);
+	struct sampling *sampling = &setup.sampling;
 	enum build_id_setting build_ids = BUILD_IDS_CACHE;
 	bool mmap_given = false, cache_given = false;
 	const struct option options[] = {
-		PLAN_OPTIONS(&plan),
+		MEASURE_OPTIONS(&setup),
 		STACK_METHOD_SETTING(sampling, "record.call-graph"),
-		OPT_STRING('u', "uid", &plan.target.user, "user",
+		OPT_STRING('u', "uid", &setup.target.user, "user",
 			   "the running processes of this user"),
 		OPT_STRING('G', "cgroup", &sampling->cgroups, "names",
 			   "with -a, only the tasks of these cgroups, event by event"),
-		OPT_FLAG('i', "no-inherit", &plan.target.no_inherit,
+		OPT_FLAG('i', "no-inherit", &setup.target.no_inherit,
 			 "leave out the tasks that the target starts"),
 		RATE_OPTIONS(sampling),
 		OPT_NUMBER('D', "delay", &sampling->delay_ms, "ms",
@@ -66,7 +66,8 @@ struct error *cmd_record(const struct invocation *invocation)
 			   "compress with zstd (default: 1)", .fallback = "1", .attached = true),
 		OPT_FLAG(0, "kcore", &recorder.kcore,
 			 "write a folder that has the kernel's code too"),
-		OPT_FLAG('R', "raw-samples", &plan.sampling.raw, "record raw data for every event"),
+		OPT_FLAG('R', "raw-samples", &setup.sampling.raw,
+			 "record raw data for every event"),
 		OPT_STRING('o', "output", &recorder.output, "file",
 			   "where to write (default: perf.data)"),
 		OPT_FLAG('N', "no-buildid-cache", &recorder.skip_cache,
@@ -84,6 +85,6 @@ struct error *cmd_record(const struct invocation *invocation)
 	if (!mmap_given)
 		sampling->build_ids = build_ids == BUILD_IDS_MMAP;
 	recorder.output = recorder.output ?: "perf.data";
-	TRY(plan__prepare(&plan, invocation->args));
-	return plan__finish(&plan, recorder__run(&plan, &recorder));
+	TRY(measure_setup__prepare(&setup, invocation->args));
+	return measure_setup__finish(&setup, recorder__run(&setup, &recorder));
 }

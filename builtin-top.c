@@ -87,11 +87,12 @@ static struct error *print_screens(struct top *top)
 	return NULL;
 }
 
-static struct error *run(struct top *top, struct plan *plan, const struct session_options *input)
+static struct error *run(struct top *top, struct measure_setup *setup,
+			 const struct session_options *input)
 {
 	struct hit hit;
 
-	TRY(live__start(&top->live, plan, input, PUMP_MS));
+	TRY(live__start(&top->live, setup, input, PUMP_MS));
 	TRY(view__open(&top->view, &top->live.session));
 	while (session__next(&top->live.session, &hit))
 		continue;
@@ -105,7 +106,7 @@ static struct error *run(struct top *top, struct plan *plan, const struct sessio
 		log__info("The tasks have ended.");
 	losses__warn(&top->live.source.losses);
 	kprobe_audit__update(&top->live.source.audit);
-	return kprobe_audit__verdict(&top->live.source.audit);
+	return kprobe_audit__check(&top->live.source.audit);
 }
 
 static struct error *parse_delay(void *value, const char *text)
@@ -127,19 +128,19 @@ static void top__free(struct top *top)
 
 struct error *cmd_top(const struct invocation *invocation)
 {
-	AUTO_PLAN struct plan plan = PLAN_DEFAULTS(invocation->globals);
+	AUTO_MEASURE_SETUP struct measure_setup setup = MEASURE_SETUP_DEFAULTS(invocation->globals);
 	GUARD(top__free)
 	struct top top = { .feed.pump = pump, .view = VIEW_DEFAULTS, .delay = DEFAULT_DELAY_NS };
 	struct session_options input = { .globals = invocation->globals, .inlines = CHOICE_NO };
 	struct view *view = &top.view;
 	const struct option options[] = {
-		OPT_CALLBACK('e', "event", plan__add_events, &plan, "events",
+		OPT_CALLBACK('e', "event", measure_setup__add_events, &setup, "events",
 			     "the events to sample"),
-		TARGET_OPTIONS(&plan.target),
-		RATE_OPTIONS(&plan.sampling),
-		STACK_OPTIONS(&plan.sampling),
-		STACK_METHOD_SETTING(&plan.sampling, "top.call-graph"),
-		RING_OPTION(&plan.ring_pages),
+		TARGET_OPTIONS(&setup.target),
+		RATE_OPTIONS(&setup.sampling),
+		STACK_OPTIONS(&setup.sampling),
+		STACK_METHOD_SETTING(&setup.sampling, "top.call-graph"),
+		RING_OPTION(&setup.ring_pages),
 		OPT_CALLBACK('d', "delay", parse_delay, &top.delay, "seconds",
 			     "between refreshes (default: 2)"),
 		OPT_FLAG('z', "zero", &top.feed.forgets, "start each refresh from nothing"),
@@ -154,19 +155,19 @@ struct error *cmd_top(const struct invocation *invocation)
 		OPT_STRING(0, "symbols", &input.filter.symbols, "names", "only these functions"),
 		PERCENTAGE_OPTION(&view->relative),
 		SYMBOL_OPTIONS(&input),
-		OPT_FLAG('q', "quiet", &plan.quiet, "print the rows and nothing else"),
-		OPT_COUNT('v', "verbose", &plan.verbose, "show the attributes of each event"),
+		OPT_FLAG('q', "quiet", &setup.quiet, "print the rows and nothing else"),
+		OPT_COUNT('v', "verbose", &setup.verbose, "show the attributes of each event"),
 		{},
 	};
 
 	TRY(command__parse(invocation, SYNTAX("kperf top [OPTIONS]", options, OPERANDS_NONE)));
 	top.stdio |= !terminal__is_interactive();
 	view->choice.keys = "dso,symbol";
-	view->table.quiet = plan.quiet;
-	plan.sampling.cpus = true; /* the sort keys are read only once sampling has begun */
+	view->table.quiet = setup.quiet;
+	setup.sampling.cpus = true; /* the sort keys are read only once sampling has begun */
 	view->table.is_live = true;
 	if (top.stdio && !view->table.max_rows)
 		view->table.max_rows = DEFAULT_ROWS;
-	TRY(plan__prepare(&plan, invocation->args));
-	return plan__finish(&plan, run(&top, &plan, &input));
+	TRY(measure_setup__prepare(&setup, invocation->args));
+	return measure_setup__finish(&setup, run(&top, &setup, &input));
 }

@@ -35,13 +35,13 @@ static struct error *print_batch(struct script *script, struct backlog *output)
 	return session__finish(script->session);
 }
 
-static struct error *trace(struct plan *plan, const struct script_options *options)
+static struct error *trace(struct measure_setup *setup, const struct script_options *options)
 {
 	AUTO_BACKLOG struct backlog output = {};
 	AUTO_LIVE struct live live = {};
 	AUTO_SCRIPT struct script script = { .session = &live.session, .options = options };
 
-	TRY(live__start(&live, plan, &(struct session_options){ .globals = plan->globals },
+	TRY(live__start(&live, setup, &(struct session_options){ .globals = setup->globals },
 			LATENCY_MS));
 	backlog__open(&output, STDOUT_FILENO, "the output");
 	live.source.output = &output;
@@ -53,15 +53,15 @@ static struct error *trace(struct plan *plan, const struct script_options *optio
 	}
 	source__stop_command(&live.source);
 	TRY(backlog__flush(&output));
-	return source__outcome(&live.source, plan->request.options.inexact);
+	return source__outcome(&live.source, setup->request.options.inexact);
 }
 
 struct error *cmd_trace(const struct invocation *invocation)
 {
-	AUTO_PLAN struct plan plan = PLAN_DEFAULTS(invocation->globals);
+	AUTO_MEASURE_SETUP struct measure_setup setup = MEASURE_SETUP_DEFAULTS(invocation->globals);
 	struct script_options printing = { .max_stack = UINT64_MAX };
 	const struct option options[] = {
-		PLAN_OPTIONS(&plan),
+		MEASURE_OPTIONS(&setup),
 		OPT_CALLBACK(0, "fields", script__parse_fields, &printing, "list",
 			     "the fields to print, as in kperf script -F"),
 		OPT_NUMBER(0, "max-stack", &printing.max_stack, "n",
@@ -70,9 +70,9 @@ struct error *cmd_trace(const struct invocation *invocation)
 	};
 
 	TRY(command__parse(invocation, SYNTAX(USAGE, options, OPERANDS_ARE_COMMAND)));
-	if (!plan.events.len && !plan.request.probes.len)
+	if (!setup.events.len && !setup.request.probes.len)
 		return error__usage("nothing to trace: give --probe or -e");
-	plan.sampling.cpus = printing.added & FIELD_CPU;
-	TRY(plan__prepare(&plan, invocation->args));
-	return plan__finish(&plan, trace(&plan, &printing));
+	setup.sampling.cpus = printing.added & FIELD_CPU;
+	TRY(measure_setup__prepare(&setup, invocation->args));
+	return measure_setup__finish(&setup, trace(&setup, &printing));
 }

@@ -8,10 +8,10 @@
 #include "stat/print.h"
 
 #define assert_near(got, wanted) assert_true((got) > (wanted)-1e-6 && (got) < (wanted) + 1e-6)
-#define READOUTS(...)            \
-	(const struct readout[]) \
-	{                        \
-		__VA_ARGS__      \
+#define READOUTS(...)                    \
+	(const struct counter_reading[]) \
+	{                                \
+		__VA_ARGS__              \
 	}
 
 struct bench {
@@ -43,8 +43,8 @@ static void set_up(struct bench *bench, const char *events, int cpus)
 	bench->counts = (struct results){ &bench->selection, &bench->target, .scale = true };
 }
 
-/* A run of one second. @readouts are by event and then by CPU. */
-static void add_run(struct bench *bench, const struct readout *readouts)
+/* A run of one second. @readings are by event and then by CPU. */
+static void add_run(struct bench *bench, const struct counter_reading *readings)
 {
 	GUARD(counters__close) struct counters counters = {};
 	int ends[2];
@@ -52,13 +52,13 @@ static void add_run(struct bench *bench, const struct readout *readouts)
 	vec__for_each(event, &bench->selection.events.all) {
 		vec__for_each(cpu, &bench->target.cpus) {
 			assert_int_equal(pipe(ends), 0);
-			assert_int_equal(write(ends[1], readouts++, sizeof(*readouts)),
-					 sizeof(*readouts));
+			assert_int_equal(write(ends[1], readings++, sizeof(*readings)),
+					 sizeof(*readings));
 			close(ends[1]);
 			vec__push(&counters.all, { ends[0], -1, *cpu, *event });
 		}
 	}
-	spread__add(&bench->counts.elapsed, 1);
+	stats__add(&bench->counts.elapsed, 1);
 	assert_ok(results__add_run(&bench->counts, &counters));
 }
 
@@ -74,31 +74,31 @@ static const char *print(struct bench *bench, const char *separator)
 
 TEST(a_count_is_scaled_by_its_share_of_time)
 {
-	assert_near(readout__scaled((struct readout){ 1000, 400, 100 }), 4000);
-	assert_near(readout__scaled((struct readout){ 10, 5, 3 }), 17);
-	assert_near(readout__scaled((struct readout){ 1000, 400, 400 }), 1000);
-	assert_near(readout__scaled((struct readout){ 0, 400, 0 }), 0);
+	assert_near(counter_reading__scaled((struct counter_reading){ 1000, 400, 100 }), 4000);
+	assert_near(counter_reading__scaled((struct counter_reading){ 10, 5, 3 }), 17);
+	assert_near(counter_reading__scaled((struct counter_reading){ 1000, 400, 400 }), 1000);
+	assert_near(counter_reading__scaled((struct counter_reading){ 0, 400, 0 }), 0);
 	/* The product does not fit in 64 bits. */
-	assert_true(readout__scaled((struct readout){ 1ULL << 50, 1ULL << 45, 1ULL << 44 }) ==
-		    0x1p51);
+	assert_true(counter_reading__scaled((struct counter_reading){ 1ULL << 50, 1ULL << 45,
+								      1ULL << 44 }) == 0x1p51);
 }
 
 TEST(the_spread_is_the_standard_error)
 {
 	for (int huge = 0; huge < 2; huge++) {
-		struct spread spread = {};
+		struct stats spread = {};
 		double base = huge ? 1e15 : 0;
 
-		spread__add(&spread, base + 90);
-		assert_near(spread__error(&spread), 0);
-		spread__add(&spread, base + 110);
-		assert_near(spread__error(&spread), 10);
-		spread__add(&spread, base + 100);
+		stats__add(&spread, base + 90);
+		assert_near(stats__std_error(&spread), 0);
+		stats__add(&spread, base + 110);
+		assert_near(stats__std_error(&spread), 10);
+		stats__add(&spread, base + 100);
 		assert_near(spread.mean - base, 100);
-		assert_near(spread__error(&spread), 5.7735027);
-		assert_near(spread__percent(&spread), huge ? 0 : 5.7735027);
+		assert_near(stats__std_error(&spread), 5.7735027);
+		assert_near(stats__std_error_percent(&spread), huge ? 0 : 5.7735027);
 	}
-	assert_near(spread__percent(&(struct spread){ .count = 2 }), 0);
+	assert_near(stats__std_error_percent(&(struct stats){ .count = 2 }), 0);
 }
 
 TEST(each_cpu_is_scaled_by_itself)

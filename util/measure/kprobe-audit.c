@@ -199,7 +199,7 @@ static void describe_fault(const struct kprobe_audit *audit, const struct audite
 				"caller.");
 }
 
-struct error *kprobe_audit__verdict(const struct kprobe_audit *audit)
+struct error *kprobe_audit__check(const struct kprobe_audit *audit)
 {
 	AUTO_BUF struct buf faults = {};
 
@@ -216,7 +216,7 @@ struct error *kprobe_audit__verdict(const struct kprobe_audit *audit)
 
 struct error *kprobe_audit__enforce(const struct kprobe_audit *audit, bool inexact)
 {
-	struct error *err = kprobe_audit__verdict(audit);
+	struct error *err = kprobe_audit__check(audit);
 
 	vec__for_each(site, &audit->sites)
 		if (site->reads_by_address && site->was_reloaded)

@@ -36,7 +36,7 @@ void kprobe_audit__update(struct kprobe_audit *audit);
 
 u64 kprobe_audit__missed(const struct kprobe_audit *audit, const struct event *event);
 /* An error that names each event whose hits were not all seen, or not with their true values. */
-struct error *kprobe_audit__verdict(const struct kprobe_audit *audit);
+struct error *kprobe_audit__check(const struct kprobe_audit *audit);
 /* The same for a command with --inexact, which makes a warning of hits that were only missed. */
 struct error *kprobe_audit__enforce(const struct kprobe_audit *audit, bool inexact);
 void kprobe_audit__close(struct kprobe_audit *audit);

@@ -19,17 +19,17 @@ static void identify_running_code(struct machine *machine)
 							    .cpumode = PERF_RECORD_MISC_USER });
 }
 
-struct error *live__start(struct live *live, struct plan *plan,
+struct error *live__start(struct live *live, struct measure_setup *setup,
 			  const struct session_options *options, int interval_ms)
 {
-	live->source = (struct source){ &plan->selection, &plan->target, &plan->cache,
-					plan->ring_pages, .interval_ms = interval_ms };
+	live->source = (struct source){ &setup->selection, &setup->target, &setup->cache,
+					setup->ring_pages, .interval_ms = interval_ms };
 	live->source.kernel_maps.is_live = true;
-	source__name_modules(&live->source, &plan->request);
-	module_files__cache(&plan->request, &plan->cache);
+	source__name_modules(&live->source, &setup->request);
+	module_files__cache(&setup->request, &setup->cache);
 	TRY(source__open(&live->source));
-	TRY(tracing_data__synthesize(&plan->selection, &live->tracing_data));
-	TRY(session__open_live(&live->session, options, &plan->selection.events,
+	TRY(tracing_data__synthesize(&setup->selection, &live->tracing_data));
+	TRY(session__open_live(&live->session, options, &setup->selection.events,
 			       cursor__of(live->tracing_data.data, live->tracing_data.len)));
 	identify_running_code(&live->session.machine);
 	live->session.machine.context.open_mapped =

@@ -2,7 +2,7 @@
 /* A session that is fed from the kernel as things happen. It starts zeroed. */
 #pragma once
 
-#include "measure/plan.h"
+#include "measure/setup.h"
 #include "measure/source.h"
 #include "replay/session.h"
 
@@ -15,7 +15,7 @@ struct live {
 #define AUTO_LIVE GUARD(live__close)
 
 /* Starts measuring. session__next() then gives the samples of one batch after another. */
-struct error *live__start(struct live *live, struct plan *plan,
+struct error *live__start(struct live *live, struct measure_setup *setup,
 			  const struct session_options *options, int interval_ms);
 struct error *live__next_batch(struct live *live);
 void live__close(struct live *live);

@@ -235,28 +235,28 @@ static struct error *start(struct recorder *recorder)
 	return writer__publish(&recorder->writer, options->kcore);
 }
 
-struct error *recorder__run(struct plan *plan, const struct recorder_options *options)
+struct error *recorder__run(struct measure_setup *setup, const struct recorder_options *options)
 {
 	GUARD(recorder__close)
 	struct recorder recorder = {
 		options,
-		&plan->sampling,
-		.source = { &plan->selection, &plan->target, &plan->cache, plan->ring_pages,
-			    .delay_ms = plan->sampling.delay_ms,
+		&setup->sampling,
+		.source = { &setup->selection, &setup->target, &setup->cache, setup->ring_pages,
+			    .delay_ms = setup->sampling.delay_ms,
 			    .stdout_is_taken = streq(options->output, "-"),
 			    .takes_snapshots =
-				    options->rotation.on_signal || plan->sampling.overwrite },
+				    options->rotation.on_signal || setup->sampling.overwrite },
 		.binaries = { .machine.is_64_bit = sizeof(long) == 8,
-			      .cache = options->skip_cache || !plan->cache.root ? NULL :
-										  &plan->cache,
-			      .samples_come_late = plan->sampling.overwrite },
+			      .cache = options->skip_cache || !setup->cache.root ? NULL :
+										   &setup->cache,
+			      .samples_come_late = setup->sampling.overwrite },
 	};
 
 	uname(&recorder.names);
 	recorder.binaries.mapped_files = &recorder.source.mapped_files;
-	source__name_modules(&recorder.source, &plan->request);
+	source__name_modules(&recorder.source, &setup->request);
 	if (recorder.binaries.cache)
-		module_files__cache(&plan->request, &plan->cache);
+		module_files__cache(&setup->request, &setup->cache);
 	TRY(start(&recorder));
 
 	struct error *err = drain(&recorder);
@@ -276,5 +276,5 @@ struct error *recorder__run(struct plan *plan, const struct recorder_options *op
 	log__info("[ kperf record: Captured and wrote %.3f MB %s%s (%" PRIu64 " samples) ]",
 		  (double)recorder.bytes / (1 << 20), options->output,
 		  options->rotation.enabled ? ".<timestamp>" : "", recorder.source.samples);
-	return source__outcome(&recorder.source, plan->request.options.inexact);
+	return source__outcome(&recorder.source, setup->request.options.inexact);
 }

@@ -2,7 +2,7 @@
 /* Writes a source's records to a perf.data file, and caches the binaries that they refer to. */
 #pragma once
 
-#include "measure/plan.h"
+#include "measure/setup.h"
 
 /* When to finish one file and start the next. */
 struct rotation {
@@ -22,4 +22,4 @@ struct recorder_options {
 struct error *rotation__parse(void *rotation, const char *text);
 
 /* Prints the totals. A command's failure comes back as an error with just its status. */
-struct error *recorder__run(struct plan *plan, const struct recorder_options *options);
+struct error *recorder__run(struct measure_setup *setup, const struct recorder_options *options);

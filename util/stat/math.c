@@ -3,36 +3,37 @@
 
 #include <math.h>
 
-struct readout readout__since(struct readout now, struct readout before)
+struct counter_reading counter_reading__since(struct counter_reading now,
+					      struct counter_reading before)
 {
-	return (struct readout){ now.value - before.value, now.enabled - before.enabled,
-				 now.running - before.running };
+	return (struct counter_reading){ now.value - before.value, now.enabled - before.enabled,
+					 now.running - before.running };
 }
 
-double readout__scaled(struct readout readout)
+double counter_reading__scaled(struct counter_reading reading)
 {
-	if (!readout.running || readout.running >= readout.enabled)
-		return (double)readout.value;
-	return round((double)readout.value * (double)readout.enabled / (double)readout.running);
+	if (!reading.running || reading.running >= reading.enabled)
+		return (double)reading.value;
+	return round((double)reading.value * (double)reading.enabled / (double)reading.running);
 }
 
 /* Welford's method: a plain sum of squares loses a small spread among large counts. */
-void spread__add(struct spread *spread, double value)
+void stats__add(struct stats *stats, double value)
 {
-	double distance = value - spread->mean;
+	double distance = value - stats->mean;
 
-	spread->mean += distance / (double)++spread->count;
-	spread->squares += distance * (value - spread->mean);
+	stats->mean += distance / (double)++stats->count;
+	stats->squares += distance * (value - stats->mean);
 }
 
-double spread__error(const struct spread *spread)
+double stats__std_error(const struct stats *stats)
 {
-	double count = (double)spread->count;
+	double count = (double)stats->count;
 
-	return spread->count < 2 ? 0 : sqrt(spread->squares / (count - 1) / count);
+	return stats->count < 2 ? 0 : sqrt(stats->squares / (count - 1) / count);
 }
 
-double spread__percent(const struct spread *spread)
+double stats__std_error_percent(const struct stats *stats)
 {
-	return spread->mean ? 100 * spread__error(spread) / spread->mean : 0;
+	return stats->mean ? 100 * stats__std_error(stats) / stats->mean : 0;
 }

@@ -4,23 +4,24 @@
 
 #include "base/common.h"
 
-/* What read() gives. The times are in nanoseconds. */
-struct readout {
+/* What read() of a counter gives. The times are in nanoseconds. */
+struct counter_reading {
 	u64 value, enabled, running;
 };
 
-struct readout readout__since(struct readout now, struct readout before);
+struct counter_reading counter_reading__since(struct counter_reading now,
+					      struct counter_reading before);
 /* Extrapolates the count of a multiplexed event from its running time to its enabled time. */
-double readout__scaled(struct readout readout);
+double counter_reading__scaled(struct counter_reading reading);
 
-/* A series of values. It starts zeroed. */
-struct spread {
+/* The running mean and variance of a series of values. It starts zeroed. */
+struct stats {
 	u64 count;
 	double mean, squares; /* the latter sums the squared deviations from the mean */
 };
 
-void spread__add(struct spread *spread, double value);
+void stats__add(struct stats *stats, double value);
 /* The standard error of the mean; 0 for fewer than two values. */
-double spread__error(const struct spread *spread);
+double stats__std_error(const struct stats *stats);
 /* The same as a percentage of the mean. */
-double spread__percent(const struct spread *spread);
+double stats__std_error_percent(const struct stats *stats);

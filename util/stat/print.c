@@ -109,8 +109,8 @@ static void table_row(const struct printer *printer, const struct count *count, 
 						    "",
 			    metric->unit);
 	pad(out, start, METRIC_WIDTH);
-	if (spread__percent(&count->value) > 0)
-		buf__printf(out, "  ( +-%6.2f%% )", spread__percent(&count->value));
+	if (stats__std_error_percent(&count->value) > 0)
+		buf__printf(out, "  ( +-%6.2f%% )", stats__std_error_percent(&count->value));
 	if (percent_running(count) < 100)
 		buf__printf(out, "  (%.2f%%)", percent_running(count));
 	while (out->data[out->len - 1] == ' ')
@@ -144,7 +144,7 @@ static void separated_row(const struct printer *printer, const struct count *cou
 		unit_of(count),
 		count->event->name,
 		printer->layout->with_spread ?
-			arena__printf(&arena, "%.2f%%", spread__percent(&count->value)) :
+			arena__printf(&arena, "%.2f%%", stats__std_error_percent(&count->value)) :
 			NULL,
 		arena__printf(&arena, "%.0f", count->running.mean),
 		arena__printf(&arena, "%.2f", percent_running(count)),
@@ -177,7 +177,7 @@ static void json_row(const struct printer *printer, const struct count *count, c
 	buf__puts(out, ", \"event\" : ");
 	buf__quote(out, count->event->name);
 	if (printer->layout->with_spread)
-		buf__printf(out, ", \"variance\" : %.2f", spread__percent(&count->value));
+		buf__printf(out, ", \"variance\" : %.2f", stats__std_error_percent(&count->value));
 	buf__printf(out, ", \"event-runtime\" : %.0f, \"pcnt-running\" : %.2f", count->running.mean,
 		    percent_running(count));
 	buf__printf(out, ", \"metric-value\" : %f, \"metric-unit\" : \"%s\"}", metric->value,
@@ -234,15 +234,16 @@ static void print_title(struct buf *out, const struct results *counts)
 
 static void print_times(struct buf *out, const struct results *counts)
 {
-	const struct spread *elapsed = &counts->elapsed;
-	double error = spread__error(elapsed);
+	const struct stats *elapsed = &counts->elapsed;
+	double error = stats__std_error(elapsed);
 
 	if (elapsed->count > 1) {
 		/* Enough for three digits of the error. */
 		int decimals = (int)fmin(fmax(2 - floor(log10(error)), 2), 9);
 
 		buf__printf(out, " %17.*f +- %.*f seconds time elapsed  ( +-%6.2f%% )\n\n",
-			    decimals, elapsed->mean, decimals, error, spread__percent(elapsed));
+			    decimals, elapsed->mean, decimals, error,
+			    stats__std_error_percent(elapsed));
 		return;
 	}
 	buf__printf(out, " %17.9f seconds time elapsed\n\n", elapsed->mean);

@@ -27,18 +27,19 @@ static struct error *read_counters(struct results *counts, const struct counters
 {
 	vec__resize(&counts->latest, counters->all.len);
 	vec__for_each(counter, &counters->all) {
-		struct readout *latest = &counts->latest.items[counter - counters->all.items];
+		struct counter_reading *latest =
+			&counts->latest.items[counter - counters->all.items];
 		struct sum *sum = sum_of(counts, sums, counter->event, counter->cpu);
 		/* A pinned event that has lost its counter reads as empty. */
-		struct readout now = *latest;
+		struct counter_reading now = *latest;
 
 		if (read(counter->fd, &now, sizeof(now)) < 0)
 			return error__system("cannot read the count of '%s'", counter->event->name);
 
-		struct readout gain = readout__since(now, *latest);
+		struct counter_reading gain = counter_reading__since(now, *latest);
 
 		*latest = now;
-		sum->value += counts->scale ? readout__scaled(gain) : (double)gain.value;
+		sum->value += counts->scale ? counter_reading__scaled(gain) : (double)gain.value;
 		sum->enabled += gain.enabled;
 		sum->running += gain.running;
 		sum->has_counter = true;
@@ -74,9 +75,9 @@ struct error *results__add_run(struct results *counts, const struct counters *co
 		const struct sum *sum = sum_of(counts, sums, row->event, row->cpu);
 
 		if (sum->running || !sum->enabled)
-			spread__add(&row->value, sum->value);
-		spread__add(&row->enabled, (double)sum->enabled);
-		spread__add(&row->running, (double)sum->running);
+			stats__add(&row->value, sum->value);
+		stats__add(&row->enabled, (double)sum->enabled);
+		stats__add(&row->running, (double)sum->running);
 	}
 	return NULL;
 }
@@ -84,7 +85,7 @@ struct error *results__add_run(struct results *counts, const struct counters *co
 void results__clear(struct results *counts)
 {
 	counts->rows.len = 0;
-	counts->elapsed = counts->user = counts->system = (struct spread){};
+	counts->elapsed = counts->user = counts->system = (struct stats){};
 }
 
 void results__free(struct results *counts)

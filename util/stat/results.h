@@ -10,7 +10,7 @@ struct count {
 	const struct event_options *options;
 	int cpu; /* -1 for a sum */
 	/* @value leaves out the runs in which the event was enabled but never scheduled. */
-	struct spread value, enabled, running;
+	struct stats value, enabled, running;
 };
 
 /* It starts zeroed but for the members above the gap, and owns the rest. */
@@ -20,8 +20,8 @@ struct results {
 	bool per_cpu, scale;
 
 	VEC(struct count) rows;
-	struct spread elapsed, user, system; /* in seconds */
-	VEC(struct readout) latest;	     /* by counter; to be emptied when there are new ones */
+	struct stats elapsed, user, system; /* in seconds */
+	VEC(struct counter_reading) latest; /* by counter; to be emptied when there are new ones */
 };
 
 /* Reads the counters, and adds what they have gained since the last time as one more run. */

@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Runs a count from start to end: the command, its repeats, the intervals and the output. */
+/* Runs kperf stat from start to end: the workload, its repeats, the intervals and the output. */
 #pragma once
 
 #include "stat/print.h"
 
-struct meter_options {
+struct stat_options {
 	struct count_layout layout;
 	const char *output; /* NULL for standard error */
 	bool append;
@@ -15,5 +15,5 @@ struct meter_options {
 };
 
 /* The error's status is the command's, if that is not 0. */
-struct error *meter__run(struct selection *selection, struct target *target,
-			 const struct meter_options *options);
+struct error *stat_session__run(struct selection *selection, struct target *target,
+				const struct stat_options *options);

@@ -1,0 +1,329 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "measure/setup.h"
+
+#include "base/file.h"
+#include "base/log.h"
+#include "cache/open.h"
+#include "event/field-filter.h"
+#include "measure/target-binaries.h"
+
+struct error *measure_setup__add_events(void *value, const char *text)
+{
+	vec__push(&((struct measure_setup *)value)->events, { .text = text });
+	return NULL;
+}
+
+struct error *measure_setup__add_filter(void *value, const char *text)
+{
+	struct measure_setup *setup = value;
+	struct event_request *last = setup->events.len ? vec__last(&setup->events) : NULL;
+
+	if (!last)
+		return error__usage("--filter must follow the -e of a tracepoint");
+	last->filter = last->filter ?
+			       arena__printf(&setup->arena, "(%s) && (%s)", last->filter, text) :
+			       text;
+	return NULL;
+}
+
+/* Gives a filter to the tracepoints from number @first on. */
+static struct error *apply_filter(struct selection *selection, size_t first, const char *filter)
+{
+	bool any = false;
+
+	for (struct event_options *options = selection->options.items + first;
+	     first++ < selection->options.len; options++) {
+		options->filter = options->tracepoint ? filter : NULL;
+		any |= options->tracepoint != NULL;
+	}
+	return any ? NULL : error__usage("--filter must follow the -e of a tracepoint that exists");
+}
+
+/* An SDT marker that kperf probe has already added is an ordinary tracepoint. */
+static bool is_unplaced_marker(const char *text)
+{
+	AUTO_FREE char *group = xstrndup(text, strcspn(text, ":"));
+	const char *event = strchr(text, ':');
+	struct tracefs tracefs;
+
+	if (*text == '%')
+		return true;
+	return event && starts_with(group, "sdt_") &&
+	       (failed(tracefs__open(&tracefs)) || !tracefs__has_event(&tracefs, group, event + 1));
+}
+
+static struct error *add_object(struct measure_setup *setup, const char *path)
+{
+	struct object *object =
+		*vec__push(&setup->objects, arena__alloc(&setup->arena, sizeof(*object)));
+
+	TRY(object__load(object, path, &setup->clang, &setup->request, &setup->cache,
+			 &setup->probes.defs));
+	vec__for_each(attachment, &object->attachments) {
+		size_t first = setup->selection.options.len;
+
+		TRY(attachment->tracepoint ?
+			    selection__parse(&setup->selection, attachment->tracepoint) :
+			    NULL);
+		while (first < setup->selection.options.len)
+			setup->selection.options.items[first++].program = &attachment->fd;
+	}
+	return NULL;
+}
+
+static const int *program_of(const struct measure_setup *setup, const struct probe_def *def)
+{
+	vec__for_each(object, &setup->objects)
+		vec__for_each(attachment, &(*object)->attachments)
+			if (!attachment->tracepoint &&
+			    &setup->probes.defs.all.items[attachment->def] == def)
+				return &attachment->fd;
+	return NULL;
+}
+
+/* --inexact does not count: it applies to runs without probes too. */
+static bool has_site_options(const struct measure_setup *setup)
+{
+	struct probe_request request = setup->request;
+
+	request.options.inexact = false;
+	return probe_request__has_options(&request);
+}
+
+static struct error *add_events(struct measure_setup *setup, const char *list)
+{
+	AUTO_VEC string_vec texts = {};
+
+	/* A file's own name may hold a comma. */
+	if (object__is_named_by(list) && file__exists(list))
+		return add_object(setup, list);
+	TRY(selection__split(&setup->arena, list, &texts));
+	vec__for_each(text, &texts) {
+		if (object__is_named_by(*text))
+			TRY(add_object(setup, *text));
+		else if (is_unplaced_marker(*text))
+			TRY(probe_request__add(&setup->request, *text));
+		else
+			TRY(selection__parse(&setup->selection, *text));
+	}
+	return NULL;
+}
+
+static bool is_selected(const struct selection *selection, const char *tracepoint)
+{
+	vec__for_each(options, &selection->options)
+		if (streq(options->tracepoint ?: "", tracepoint))
+			return true;
+	return false;
+}
+
+static struct error *check_persistent_events(struct measure_setup *setup)
+{
+	AUTO_REGISTRY struct registry registry = {};
+	struct probe_defs *defs = &setup->probes.defs;
+
+	if (!setup->selection.tracefs.root || failed(registry__open(&registry)))
+		return NULL;
+	setup->stale =
+		(struct stale_events){ &setup->cache, setup->request.pids,
+				       .sees_any_process = !setup->request.pids &&
+							   !target__is_workload(&setup->target) };
+	vec__for_each(probe, &registry.probes) {
+		if (!is_selected(&setup->selection, probe->name) ||
+		    !registry__is_first_site(&registry, probe))
+			continue;
+
+		const char *name = arena__strdup(&setup->arena, probe->name);
+		size_t before = defs->all.len;
+		struct probe_build build;
+
+		TRY(stale_events__check(&setup->stale, &registry, probe, defs, &build));
+		build_watch__add(&setup->watch, name, &build);
+		if (defs->all.len > before)
+			vec__push(&setup->renewed, { name, defs->event_count });
+	}
+	return NULL;
+}
+
+static const char *renewed_name(const struct measure_setup *setup, const struct probe_def *def)
+{
+	vec__for_each(event, &setup->renewed)
+		if (event->family == def->event_number)
+			return event->name;
+	return NULL;
+}
+
+/* The specs of BPF objects come before those of the request. */
+static void watch_temporary_probes(struct measure_setup *setup, u32 first_spec)
+{
+	const struct probe_request *request = &setup->request;
+	const struct probe_def *last = NULL;
+
+	vec__for_each(def, &setup->probes.defs.all) {
+		if (def->skipped || renewed_name(setup, def) ||
+		    (last && probe_def__shares_target(def, last)))
+			continue;
+
+		struct probe_scope scope =
+			def->spec < first_spec ?
+				(struct probe_scope){} :
+				probe_request__scope_at(
+					request,
+					request->probes.items[def->spec - first_spec].scope);
+		struct probe_build build = probe_build__of(def, &scope, &setup->arena);
+
+		build_watch__add(&setup->watch,
+				 arena__printf(&setup->arena, "%s:%s", def->group, def->event),
+				 &build);
+		last = def;
+	}
+}
+
+static struct error *select_added(struct measure_setup *setup, const struct added_event *added)
+{
+	AUTO_FREE char *tracepoint = xasprintf("%s:%s", added->group, added->event);
+	AUTO_FREE char *name = xasprintf("%s:%s", added->def->group, added->def->event);
+	const char *stale_name = renewed_name(setup, added->def);
+
+	if (stale_name)
+		return selection__redirect(&setup->selection, stale_name, tracepoint);
+	TRY(selection__parse(&setup->selection, tracepoint));
+	event__set_name(*vec__last(&setup->selection.events.all), name);
+	vec__last(&setup->selection.options)->program = program_of(setup, added->def);
+	return NULL;
+}
+
+static bool names_module(const struct probe_request *request, const char *path)
+{
+	vec__for_each(scope, &request->scopes)
+		if (scope->module && file__is_same(scope->module, path))
+			return true;
+	return false;
+}
+
+static struct error *add_probes(struct measure_setup *setup)
+{
+	struct probe_request *request = &setup->request;
+	u32 first_spec = setup->probes.defs.spec_count + 1;
+	bool has_options = request->vmlinux || request->debuginfod || request->namespace_pid ||
+			   has_site_options(setup);
+
+	if (!request->probes.len && (request->scopes.len || (has_options && !setup->objects.len)))
+		return error__usage(
+			"--exec, --module and the other options of probes go with --probe");
+	if (!setup->objects.len && (setup->clang.path || setup->clang.flags.len))
+		return error__usage("--clang-path and --clang-opt go with -e FILE.c");
+	if (request->has_cached_name && !request->scopes.len)
+		target_binaries__list(&setup->target, &setup->arena, &request->programs);
+	request->options.missing = MISSING_IS_LEFT_OUT;
+	request->may_defer = true;
+	if (request->probes.len)
+		TRY(probe_request__resolve(request, &setup->cache, true, &setup->probes.defs));
+	TRY(check_persistent_events(setup));
+	TRY(temporary_probes__place(&setup->probes));
+	vec__for_each(added, &setup->probes.batch.added)
+		TRY(select_added(setup, added));
+	watch_temporary_probes(setup, first_spec);
+	/* The module file that an event was defined from is used as if --module named it. */
+	vec__for_each(watched, &setup->watch.all)
+		if (watched->build.module && watched->build.path &&
+		    !names_module(request, watched->build.path))
+			TRY(probe_request__set_module(request, watched->build.path));
+	setup->watch.stops_run = !*setup->target.command;
+	setup->watch.files_are_held = request->pids;
+	return build_watch__start(&setup->watch);
+}
+
+static void note_uprobes(struct selection *selection)
+{
+	AUTO_REGISTRY struct registry registry = {};
+	bool any = false;
+
+	vec__for_each(options, &selection->options)
+		any |= options->tracepoint != NULL;
+	if (!any || failed(registry__open(&registry)))
+		return;
+	vec__for_each(options, &selection->options)
+		vec__for_each(probe, &registry.probes)
+			options->is_uprobe |=
+				probe->is_uprobe && streq(probe->name, options->tracepoint ?: "");
+}
+
+struct error *measure_setup__select(struct measure_setup *setup, const char *const *command)
+{
+	log__set_level(setup->verbose, setup->quiet);
+	setup->target.command = command;
+	TRY(target__resolve(&setup->target));
+	if (setup->target.pid_list || setup->target.tid_list)
+		setup->request.pids = &setup->target.pids;
+	TRY(cache__open(&setup->cache, setup->globals, setup->request.debuginfod));
+	vec__for_each(request, &setup->events) {
+		size_t first = setup->selection.options.len;
+
+		TRY(add_events(setup, request->text));
+		TRY(request->filter ? apply_filter(&setup->selection, first, request->filter) :
+				      NULL);
+	}
+	TRY(add_probes(setup));
+	/* Filters are translated last, when stale events have been replaced. */
+	vec__for_each(options, &setup->selection.options)
+		if (options->filter)
+			TRY(field_filter__translate(&setup->selection.tracefs, options->tracepoint,
+						    &setup->arena, &options->filter));
+	note_uprobes(&setup->selection);
+	return NULL;
+}
+
+static struct error *add_fetch_programs(struct measure_setup *setup)
+{
+	const struct probe_defs *defs = &setup->probes.defs;
+
+	vec__for_each(added, &setup->probes.batch.added) {
+		AUTO_FREE char *tracepoint = xasprintf("%s:%s", added->group, added->event);
+		const struct probe_def *end = added->def;
+
+		while (end <= vec__last(&defs->all) &&
+		       end->event_number == added->def->event_number)
+			end++;
+		vec__for_each(options, &setup->selection.options)
+			if (streq(options->tracepoint ?: "", tracepoint))
+				TRY(deferred_values__add(&setup->deferred, &setup->selection,
+							 options, added->def, end - added->def));
+	}
+	return deferred_values__adapt(&setup->deferred, &setup->sampling);
+}
+
+struct error *measure_setup__prepare(struct measure_setup *setup, const char *const *command)
+{
+	TRY(measure_setup__select(setup, command));
+	TRY(add_fetch_programs(setup));
+	return selection__configure(&setup->selection, &setup->sampling, &setup->target);
+}
+
+struct error *measure_setup__finish(struct measure_setup *setup, struct error *outcome)
+{
+	struct error *err = build_watch__finish(&setup->watch);
+
+	if (err)
+		log__error(outcome);
+	return err ?: outcome;
+}
+
+void measure_setup__free(struct measure_setup *setup)
+{
+	build_watch__free(&setup->watch);
+	vec__for_each(object, &setup->objects)
+		object__close(*object);
+	vec__free(&setup->objects);
+	vec__free(&setup->clang.flags);
+	deferred_values__close(&setup->deferred);
+	temporary_probes__close(&setup->probes);
+	stale_events__free(&setup->stale);
+	vec__free(&setup->renewed);
+	selection__free(&setup->selection);
+	cache__close(&setup->cache);
+	target__free(&setup->target);
+	probe_request__free(&setup->request);
+	vec__free(&setup->events);
+	arena__free(&setup->arena);
+}

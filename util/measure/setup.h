@@ -1,0 +1,87 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * What record, stat, top and trace are asked to measure, from the options that they share to a
+ * selection that is ready to open. It starts as MEASURE_SETUP_DEFAULTS and owns what it makes,
+ * temporary probes included.
+ */
+#pragma once
+
+#include "bpf/object.h"
+#include "measure/deferred-values.h"
+#include "measure/rings.h"
+#include "probe/events/build-watch.h"
+#include "probe/events/stale.h"
+#include "probe/events/temporary.h"
+
+struct event_request {
+	const char *text, *filter; /* the second may be NULL */
+};
+
+/* A stale event, and the family of the temporary probes that replace it. */
+struct renewed_event {
+	const char *name;
+	u32 family;
+};
+
+struct measure_setup {
+	struct global_options *globals;
+	VEC(struct event_request) events;
+	struct probe_request request;
+	struct clang_options clang;
+	struct target target;
+	struct sampling sampling;
+	size_t ring_pages;
+	unsigned int verbose;
+	bool quiet;
+
+	struct arena arena;
+	struct cache cache;
+	struct selection selection;
+	struct temporary_probes probes;
+	struct deferred_values deferred;
+	struct stale_events stale;
+	VEC(struct renewed_event) renewed;
+	struct build_watch watch;
+	VEC(struct object *) objects;
+};
+
+#define MEASURE_SETUP_DEFAULTS(globals_)                                        \
+	{                                                                       \
+		.globals = (globals_), .request.options = PROBE_OPTION_DEFAULTS \
+	}
+#define AUTO_MEASURE_SETUP GUARD(measure_setup__free)
+
+/* The events and the target. */
+#define MEASURE_SUBJECT_OPTIONS(setup, exec_letter)                                             \
+	OPT_GROUP(OPT_CALLBACK('e', "event", measure_setup__add_events, setup, "events",        \
+			       "the events to measure, or a BPF program's .c or .o file"),      \
+		  OPT_CALLBACK(0, "filter", measure_setup__add_filter, setup, "expression",     \
+			       "keep only these hits of the tracepoints in the last -e"),       \
+		  OPT_CALLBACK(0, "probe", probe_request__add, &(setup)->request, "spec",       \
+			       "place this probe for the run, and measure it"),                 \
+		  PROBE_OPTIONS(&(setup)->request, exec_letter, 0, 0, 0),                       \
+		  OPT_STRING(0, "clang-path", &(setup)->clang.path, "path",                     \
+			     "the compiler for -e FILE.c (default: clang)",                     \
+			     .key = "llvm.clang-path"),                                         \
+		  OPT_LIST(0, "clang-opt", &(setup)->clang.flags, "flags", "more flags for it", \
+			   .key = "llvm.clang-opt"),                                            \
+		  TARGET_OPTIONS(&(setup)->target))
+
+#define MEASURE_OPTIONS(setup)                                                            \
+	OPT_GROUP(MEASURE_SUBJECT_OPTIONS(setup, 'x'), STACK_OPTIONS(&(setup)->sampling), \
+		  RING_OPTION(&(setup)->ring_pages),                                      \
+		  OPT_FLAG('q', "quiet", &(setup)->quiet, "print no warnings or totals"), \
+		  OPT_COUNT('v', "verbose", &(setup)->verbose,                            \
+			    "show each probe and the attributes of each event"))
+
+/* These have the form of an option's callback. */
+struct error *measure_setup__add_events(void *setup, const char *text);
+struct error *measure_setup__add_filter(void *setup, const char *text);
+
+/* @command is the arguments after the options. */
+struct error *measure_setup__select(struct measure_setup *setup, const char *const *command);
+/* The same, and then sets the events up for sampling. */
+struct error *measure_setup__prepare(struct measure_setup *setup, const char *const *command);
+/* Returns the @outcome of the run, or an error if a probed build was replaced during it. */
+struct error *measure_setup__finish(struct measure_setup *setup, struct error *outcome);
+void measure_setup__free(struct measure_setup *setup);
