@@ -144,8 +144,7 @@ bool event_thread__start(struct event_thread *thread, int fifo_priority)
 		errno = code;
 		return false;
 	}
-	/* Not left to the thread itself: on a busy machine it would wait long for its first turn.
-	 */
+	/* Set from here: on a busy machine the new thread may wait long before it first runs. */
 	if (fifo_priority)
 		pthread_setschedparam(thread->pool.threads.items[0], SCHED_FIFO,
 				      &(struct sched_param){ fifo_priority });
