@@ -65,8 +65,8 @@ static struct error *parse(struct diff_options *chosen, const struct invocation 
 	const struct option options[] = {
 		OPT_CALLBACK('c', "compute", comparison__parse, table, "method",
 			     "delta-abs (the default), delta, ratio or wdiff:OLD,NEW",
-			     .values = VALUES("delta-abs", "delta", "ratio", "wdiff:"),
-			     .key = "diff.compute", .text_only = true),
+			     .values = VALUES("delta-abs", "delta", "ratio"), .key = "diff.compute",
+			     .text_only = true),
 		OPT_STRING('s', "sort", &chosen->sort, "keys",
 			   "match rows by these (default: dso,sym)"),
 		OPT_STRING(

@@ -1,46 +1,38 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 # shellcheck shell=bash
-# Completion for bash. Commands, options and events are asked of kperf, so they are never stale.
+# Completion for bash. 'kperf help --complete' answers from the commands' option tables.
 
 _kperf_offer() { # WORD PREFIX; the candidates are on standard input
 	local candidate head=
 	# Readline replaces only what follows the last of its word breaks, which may be : and =.
 	[[ ! $2$1 =~ ^(.*[${COMP_WORDBREAKS//[^:=]/}\ ]) ]] || head=${BASH_REMATCH[1]}
-	while IFS= read -r candidate; do
+	while IFS=$'\t' read -r candidate _; do
 		# Names come from the kernel and from binaries, so they are quoted and never expanded.
 		[[ $candidate != "$1"* ]] || { printf -v candidate %q "$candidate" && candidate=$2$candidate &&
 			COMPREPLY+=("${candidate#"$head"}"); }
 	done
 }
 
-_kperf_commands() { "$1" help | sed -n 's/^   \([a-z][a-z-]*\) .*/\1/p'; }
-
 _kperf() {
-	local line=${COMP_LINE:0:COMP_POINT} words kperf=${1/#\~/$HOME} command='' word option prefix='' i help
+	local line=${COMP_LINE:0:COMP_POINT} kperf=${1/#\~/$HOME} words word prefix='' answer
 	read -ra words <<<"$line"
 	[[ $line != *[[:space:]] ]] || words+=('')
-	word=${words[-1]} option=${words[-2]} COMPREPLY=()
-	for ((i = 1; i < ${#words[@]} - 1; i++)); do
-		if [[ ${words[i]} == -- ]]; then
-			((i + 2 < ${#words[@]})) || _kperf_offer "$word" '' < <(compgen -c)
-			return
-		fi
-		[[ $command || ${words[i]} == -* || ${words[i - 1]} == --buildid-dir ]] || command=${words[i]}
-	done
-	if [[ ! $command || $command == help ]]; then
-		[[ $option == --buildid-dir ]] || _kperf_offer "$word" '' < <(_kperf_commands "$kperf" &&
-			[[ $word == -* ]] && printf '%s\n' --help --version --no-pager --buildid-dir)
-		return
-	fi
+	word=${words[-1]} COMPREPLY=()
+	mapfile -t answer < <("$kperf" help --complete="$word" -- "${words[@]:1:${#words[@]}-2}" 2>/dev/null)
+	[[ $word != --*=* ]] || prefix=${word%%=*}= word=${word#*=}
 
-	help=$("$kperf" help "$command" 2>/dev/null) || return 0
-	[[ $word != --*=* ]] || option=${word%%=*} prefix=$option= word=${word#*=}
-	if [[ $option == -* ]] && grep -qE -- "^ {4}.*$option(, --[a-z-]+)? <events>" <<<"$help" 2>/dev/null; then
+	case ${answer[0]-} in
+	words)
+		compopt +o default
+		((${#answer[@]} == 1)) || _kperf_offer "$word" "$prefix" < <(printf '%s\n' "${answer[@]:1}")
+		;;
+	events)
 		[[ $word != *,* ]] || prefix+=${word%,*}, word=${word##*,}
 		_kperf_offer "$word" "$prefix" < <("$kperf" list --raw-dump 2>/dev/null | tr ' ' '\n')
-	elif [[ $word == -* ]]; then
-		_kperf_offer "$word" '' < <(sed -nE 's/^ {4}(-., | {4})(--[a-z0-9-]+).*/\2/p' <<<"$help")
-	fi
+		;;
+	directories) compopt +o default -o dirnames ;;
+	'command 0') _kperf_offer "$word" '' < <(compgen -c) ;;
+	esac
 }
 
 complete -o default -F _kperf kperf

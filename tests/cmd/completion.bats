@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-or-later
-# Tab in real shells.
+# What kperf tells the completion scripts, and Tab in real shells.
 
 load ../lib/common
 load ../lib/terminal
@@ -16,18 +16,66 @@ completes() { # TYPED RESULT
 
 completes_all() {
 	touch some.data
+	mkdir somewhere
 	completes 'kperf anno' 'kperf annotate'
 	completes 'kperf --no-pager help evl' 'kperf --no-pager help evlist'
 	completes 'kperf report --percent-l' 'kperf report --percent-limit'
-	completes 'kperf report -i so' 'kperf report -i some.data'
+	completes 'kperf report -i some.' 'kperf report -i some.data'
 	completes 'kperf record -e task-cl' 'kperf record -e task-clock'
 	completes 'kperf stat --event=cs,major-f' 'kperf stat --event=cs,major-faults'
+	completes 'kperf report --format pp' 'kperf report --format pprof'
+	completes 'kperf diff --percentage=r' 'kperf diff --percentage=relative'
+	completes 'kperf record -qk boo' 'kperf record -qk boottime'
+	completes 'kperf report --no-chi' 'kperf report --no-children'
+	completes 'kperf --buildid-dir so' 'kperf --buildid-dir somewhere/'
+	completes 'kperf stat -- sha512s' 'kperf stat -- sha512sum'
 	if [[ -r /sys/kernel/tracing/events/sched ]]; then
 		completes 'kperf trace -e sched:sched_swit' 'kperf trace -e sched:sched_switch'
 	fi
 }
 
-@test "bash completes commands, options, events and files" {
+answers() { # 'LINE; LINE...' WORD...; the last word is at the cursor
+	ok kperf help --complete="${*: -1}" -- "${@:2:$#-2}"
+	same "$(cut -f1 <<<"$out")" "${1//; /$'\n'}"
+}
+
+@test "commands and options are offered with their descriptions" {
+	answers 'words; record; report' re
+	has_line "$out" $'report\tShow where the samples of a recording fell'
+	answers 'words; script' --buildid-dir report sc
+	answers 'words; evlist' help ev
+	answers 'words; --no-pager' --no-p
+	answers 'words; --percent-limit; --percentage' report -i x --perc
+	has_line "$out" $'--percent-limit\thide smaller rows'
+	answers 'words; --no-demangle' script --no-d
+}
+
+@test "an option's value is completed by its kind" {
+	answers 'words; html; svg; folded; json; pprof' report --format ''
+	answers 'words; html' diff --form ''
+	answers 'words; auto; always' annotate --stdio-color=a
+	answers 'words; --stats' report -g --sta
+	answers events record -ae ''
+	answers directories report --symfs=
+	answers files report -i --std
+	answers words report --bogus=
+}
+
+@test "the words of a workload are not kperf's" {
+	answers 'command 0' record -g -- ''
+	answers 'command 2' stat ls -l --fo
+	answers files record ./a
+}
+
+@test "completing runs nothing and reads no settings" {
+	echo '???' >.perfconfig
+	answers 'command 2' stat -o counts touch ran ''
+	answers 'words; --output' record --bogus --outp
+	absent ran
+	absent counts
+}
+
+@test "bash completes commands, options, values, events and files" {
 	open_terminal
 	lines "PS1='inner> '" "source '$TOP/scripts/completion/kperf.bash'" >rc
 	type_in 'bash --rcfile rc'
@@ -35,7 +83,7 @@ completes_all() {
 	completes_all
 }
 
-@test "zsh completes commands, options, events and files" {
+@test "zsh completes commands, options, values, events and files" {
 	type -P zsh >/dev/null || skip 'zsh is not installed'
 	open_terminal
 	lines "fpath+=('$TOP/scripts/completion')" 'bindkey -e' 'autoload compinit && compinit -u -D' "PS1='inner> '" >.zshrc

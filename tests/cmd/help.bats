@@ -4,16 +4,28 @@
 
 load ../lib/common
 
-commands() { kperf | sed -n 's/^   \([a-z][a-z-]*\)  *[^ ].*/\1/p'; }
-
-# Each short and long option in a command's help.
-options() {
-	kperf help "$1" | sed -nE 's/^ {4}(-[[:alnum:]])?(, | {4})?(--[[:alnum:]-]+)?.*/\1 \3/p' | xargs -n1
+# "COMMAND WORD" for each row of this kind in the tables. A subcommand counts as its top command.
+in_tables() { # option | value | setting
+	kperf help --dump | awk -F'\t' -v kind="$1" '$2 == kind { split($1, name, " ")
+		print name[2] ~ /^(|help|version)$/ ? "kperf" : "kperf-" name[2], $3 }' | sort -u
 }
 
+# The same for the options that the pages define: those in a line above one that starts with ":".
+in_manual() {
+	(cd "$TOP/Documentation" && awk '/^: / {
+		page = FILENAME; sub(/\.md$/, "", page)
+		for (; match(term, /`--?[[:alnum:]][[:alnum:]-]*/); term = substr(term, RSTART + RLENGTH))
+			print page, substr(term, RSTART + 1, RLENGTH - 1)
+	} { term = $0 }' kperf*.md) | sort -u
+}
+
+commands() { kperf help --dump | awk -F'\t' '$1 == "kperf" && $2 == "command" { print $3 }'; }
+
 @test "kperf alone lists the commands" {
-	for command in probe record report script evlist buildid-cache; do
-		has_line "$(commands)" "$command"
+	ok kperf
+	has_line "$(commands)" buildid-cache
+	for command in $(commands); do
+		matches "$out" $'\n'"   $command +[A-Z]"
 	done
 }
 
@@ -60,18 +72,60 @@ options() {
 	done
 }
 
-@test "every option is in its command's manual page" {
-	has_line "$(options probe)" --add
-	has_line "$(options probe)" -a
+@test "every option of the tables is in its command's page" {
+	options=$(in_tables option)
+	has_line "$options" 'kperf-probe --add'
+	has_line "$options" 'kperf-probe -a'
 	missing=
-	for command in $(commands); do
-		[[ $command != @(help|version) ]] || continue
-		for option in $(options "$command"); do
-			grep -qE -- "(^|[^[:alnum:]-])$option([^[:alnum:]-]|$)" "$TOP/Documentation/kperf-$command.md" ||
-				missing+="kperf $command $option"$'\n'
-		done
-	done
+	while read -r page option; do
+		[[ $(<"$TOP/Documentation/$page.md") =~ \`($option|--no${option#-})[^[:alnum:]-] ]] || missing+="$page $option"$'\n'
+	done <<<"$options"
 	same "$missing" ''
+}
+
+@test "every option that a page defines is in its command's table" {
+	# A page may define the negation of an option. Pages on a topic define those of record.
+	plain() { sed -E 's/ --no-/ --/; s/^kperf-(bpf|browser|drivers) /kperf-record /' | sort -u; }
+	has_line "$(in_manual)" 'kperf-probe --add'
+	# The one abbreviation that is documented.
+	same "$(comm -13 <(in_tables option | plain) <(in_manual | plain))" 'kperf-stat --json'
+}
+
+@test "every value of an enumeration is in its command's page" {
+	has_line "$(in_tables value)" 'kperf-report pprof'
+	while read -r page value; do
+		grep -qw -- "$value" "$TOP/Documentation/$page.md" || fail "$page.md lacks the value $value"
+	done < <(in_tables value)
+}
+
+@test "every subcommand is in the synopsis of its command's page" {
+	ok kperf help --dump
+	has_line "$out" $'kperf\tcommand\treport'
+	while IFS=$'\t' read -r parent _ name; do
+		read -r _ top _ <<<"$parent $name"
+		[[ $top == @(help|version) ]] || grep -qE "^    $parent( .*)? $name( |\$)" "$TOP/Documentation/kperf-$top.md" ||
+			fail "no synopsis of $parent $name"
+	done < <(grep $'\tcommand\t' <<<"$out")
+}
+
+@test "the manual lists just the settings of the tables, with the commands that read them" {
+	tables=$(in_tables setting)
+	has_line "$tables" 'kperf-report report.children'
+	same "$(awk -F' *[|] *' '/^## / { inside = $0 == "## Settings" } inside && /^[|] `/ && $3 != "all" {
+		gsub(/`/, "", $2)
+		for (i = split($3, commands, ", "); i; i--) print "kperf-" commands[i], $2
+	}' "$TOP/Documentation/kperf.md" | sort)" "$tables"
+}
+
+@test "an enumeration shows its values in the help and in its error" {
+	ok kperf report -h
+	has "$out" '--percentage <absolute|relative>'
+	has "$out" '--stdio-color [<auto|always|never>]'
+	misused report --stdio-color=nevr
+	same "$err" "kperf report: option --stdio-color takes auto, always or never, not 'nevr'; did you mean 'never'?"
+	misused diff --format svg
+	same "$err" "kperf diff: option --format takes html, not 'svg'"
+	misused diff --format ''
 }
 
 @test "a mistyped command gets a suggestion" {

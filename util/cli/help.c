@@ -71,7 +71,8 @@ static void dump_option(const struct option *option, const char *command, struct
 		buf__printf(out, "%s\toption\t--%s\n", command, option->name);
 	if (option->key)
 		buf__printf(out, "%s\tsetting\t%s\n", command, option->key);
-	for (const char *const *value = option->values; option->help && value && *value; value++)
+	for (const char *const *value = option->values;
+	     option->help && option->type == OPTION_ENUM && *value; value++)
 		if (**value)
 			buf__printf(out, "%s\tvalue\t%s\n", command, *value);
 }

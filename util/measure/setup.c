@@ -211,7 +211,7 @@ static struct error *add_probes(struct measure_setup *setup)
 	if (!request->probes.len && (request->scopes.len || (has_options && !setup->objects.len)))
 		return error__usage(
 			"--exec, --module and the other options of probes go with --probe");
-	if (!setup->objects.len && (setup->clang.path || setup->clang.flags.len))
+	if (!setup->objects.len && setup->clang_given)
 		return error__usage("--clang-path and --clang-opt go with -e FILE.c");
 	if (request->has_cached_name && !request->scopes.len)
 		target_binaries__list(&setup->target, &setup->arena, &request->programs);

@@ -28,6 +28,7 @@ struct measure_setup {
 	VEC(struct event_request) events;
 	struct probe_request request;
 	struct clang_options clang;
+	bool clang_given; /* on the command line, not by ~/.perfconfig */
 	struct target target;
 	struct sampling sampling;
 	size_t ring_pages;
@@ -62,9 +63,9 @@ struct measure_setup {
 		  PROBE_OPTIONS(&(setup)->request, exec_letter, 0, 0, 0),                       \
 		  OPT_STRING(0, "clang-path", &(setup)->clang.path, "path",                     \
 			     "the compiler for -e FILE.c (default: clang)",                     \
-			     .key = "llvm.clang-path"),                                         \
+			     .key = "llvm.clang-path", .given = &(setup)->clang_given),         \
 		  OPT_LIST(0, "clang-opt", &(setup)->clang.flags, "flags", "more flags for it", \
-			   .key = "llvm.clang-opt"),                                            \
+			   .key = "llvm.clang-opt", .given = &(setup)->clang_given),            \
 		  TARGET_OPTIONS(&(setup)->target))
 
 #define MEASURE_OPTIONS(setup)                                                            \
