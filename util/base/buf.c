@@ -142,20 +142,6 @@ void buf__escape(struct buf *buf, const char *text, size_t length)
 	buf__add(buf, text + copied, length - copied);
 }
 
-void buf__quote(struct buf *buf, const char *text)
-{
-	AUTO_BUF struct buf safe = {};
-
-	buf__text(&safe, text);
-	buf__putc(buf, '"');
-	for (const char *at = buf__string(&safe); *at; at++) {
-		if (*at == '"' || *at == '\\')
-			buf__putc(buf, '\\');
-		buf__putc(buf, *at);
-	}
-	buf__putc(buf, '"');
-}
-
 void buf__field(struct buf *buf, const char *lead, const char *text, const char *separator)
 {
 	buf__puts(buf, lead);

@@ -81,9 +81,6 @@ static inline void buf__text(struct buf *buf, const char *text)
 	buf__escape(buf, text, strlen(text));
 }
 
-/* The same as a JSON string. */
-void buf__quote(struct buf *buf, const char *text);
-
 /* Adds @lead and then @text, in which a '.' takes the place of each @separator. */
 void buf__field(struct buf *buf, const char *lead, const char *text, const char *separator);
 

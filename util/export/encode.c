@@ -9,14 +9,6 @@
 #define GZIP_LEVEL 4 /* higher ones take twice the time to save a few percent */
 #define GZIP_STEP (1U << 20)
 
-void encode__json(struct buf *out, const char *text)
-{
-	if (text)
-		buf__quote(out, text);
-	else
-		buf__puts(out, "null");
-}
-
 void encode__xml(struct buf *out, const char *text)
 {
 	AUTO_BUF struct buf safe = {};

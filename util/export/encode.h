@@ -4,9 +4,7 @@
 
 #include "base/buf.h"
 
-/* A quoted string, or null for NULL. Control codes and invalid UTF-8 become the text \xNN. */
-void encode__json(struct buf *out, const char *text);
-/* For an element or a quoted attribute, with \xNN likewise. */
+/* For an element or a quoted attribute. Control codes and invalid UTF-8 become the text \xNN. */
 void encode__xml(struct buf *out, const char *text);
 void encode__base64(struct buf *out, const struct buf *bytes);
 void encode__gzip(struct buf *out, const struct buf *bytes);

@@ -9,6 +9,7 @@
 
 #include "export/encode.h"
 #include "export/flame.h"
+#include "output/json.h"
 
 #define EMBED(name, file)                                                                  \
 	__asm__(".pushsection .rodata\n" #name ": .incbin \"util/export/page/" file "\"\n" \
@@ -40,54 +41,63 @@ static const char *name_of_event(const struct page_input *input, enum side side,
 		->name;
 }
 
-static void describe_side(const struct page_input *input, enum side side, struct buf *out)
+static void describe_side(const struct page_input *input, enum side side, struct json *json)
 {
 	const struct profile *profile = input->profiles[side];
 	const struct recording *recording = &profile->session->recording;
 
-	buf__puts(out, "{\"file\":");
-	encode__json(out, path__base(recording->path));
-	buf__printf(out, ",\"duration\":%" PRIu64 ",\"events\":[", profile__duration(profile));
+	json__begin_object(json, NULL);
+	json__string(json, "file", path__base(recording->path));
+	json__u64(json, "duration", profile__duration(profile));
+	json__begin_array(json, "events");
 	for (u32 i = 0; i < recording->events.all.len; i++) {
-		buf__puts(out, i ? ",{\"name\":" : "{\"name\":");
-		encode__json(out, name_of_event(input, side, i));
-		buf__printf(out, ",\"clock\":%d,\"hidden\":%" PRIu64 "}",
-			    event__is_clock(profile__event(profile, i)),
-			    profile->wholes.items[i].period - profile->totals.items[i].period);
+		json__begin_object(json, NULL);
+		json__string(json, "name", name_of_event(input, side, i));
+		json__u64(json, "clock", event__is_clock(profile__event(profile, i)));
+		json__u64(json, "hidden",
+			  profile->wholes.items[i].period - profile->totals.items[i].period);
+		json__end_object(json);
 	}
-	buf__puts(out, "],\"threads\":[");
+	json__end_array(json);
+	json__begin_array(json, "threads");
 	vec__for_each(thread, &profile->threads) {
-		buf__printf(out,
-			    "%s{\"tid\":%d,\"name\":", thread == profile->threads.items ? "" : ",",
-			    thread->tid);
-		encode__json(out, thread->name);
-		buf__putc(out, '}');
+		json__begin_object(json, NULL);
+		json__s64(json, "tid", thread->tid);
+		json__string(json, "name", thread->name);
+		json__end_object(json);
 	}
-	buf__puts(out, "]}");
+	json__end_array(json);
+	json__end_object(json);
 }
 
-static void describe_flame(const struct flame *flame, struct buf *out)
+static void describe_flame(const struct flame *flame, struct json *json)
 {
 	u64 frames = 0;
 
-	buf__puts(out, "\"series\":[");
+	json__begin_array(json, "series");
 	for (u32 id = 0; id < intern__count(&flame->series); id++) {
 		const struct flame_series *series = flame__series(flame, id);
 
-		buf__printf(out, "%s[%u,%u,%u]", id ? "," : "", series->side, series->event,
-			    series->thread);
+		json__begin_array(json, NULL);
+		json__u64(json, NULL, series->side);
+		json__u64(json, NULL, series->event);
+		json__u64(json, NULL, series->thread);
+		json__end_array(json);
 	}
-	buf__puts(out, "],\"labels\":[");
+	json__end_array(json);
+	json__begin_array(json, "labels");
 	vec__for_each(label, &flame->labels) {
-		buf__puts(out, label == flame->labels.items ? "[" : ",[");
-		encode__json(out, label->name);
-		buf__putc(out, ',');
-		encode__json(out, label->binary);
-		buf__printf(out, ",%d]", label->kind);
+		json__begin_array(json, NULL);
+		json__string(json, NULL, label->name);
+		json__string(json, NULL, label->binary);
+		json__u64(json, NULL, label->kind);
+		json__end_array(json);
 	}
+	json__end_array(json);
 	vec__for_each(stack, &flame->stacks)
 		frames += stack->depth;
-	buf__printf(out, "],\"stacks\":%zu,\"frames\":%" PRIu64, flame->stacks.len, frames);
+	json__u64(json, "stacks", flame->stacks.len);
+	json__u64(json, "frames", frames);
 }
 
 static void pack_stack(const struct flame_stack *stack, struct buf *out)
@@ -104,16 +114,16 @@ static void pack_stack(const struct flame_stack *stack, struct buf *out)
 static void pack(const struct page_input *input, struct buf *out)
 {
 	AUTO_FLAME struct flame flame = {};
+	struct json json = { .out = out };
 
 	flame__build(&flame, input->profiles, input->sides);
-	buf__puts(out, "{\"sides\":[");
-	for (u32 i = 0; i < input->sides; i++) {
-		buf__puts(out, i ? "," : "");
-		describe_side(input, i, out);
-	}
-	buf__puts(out, "],");
-	describe_flame(&flame, out);
-	buf__puts(out, "}\n");
+	json__begin_object(&json, NULL);
+	json__begin_array(&json, "sides");
+	for (u32 i = 0; i < input->sides; i++)
+		describe_side(input, i, &json);
+	json__end_array(&json);
+	describe_flame(&flame, &json);
+	json__end_object(&json);
 	vec__for_each(stack, &flame.stacks)
 		pack_stack(stack, out);
 }

@@ -4,6 +4,7 @@
 #include <locale.h>
 #include <math.h>
 
+#include "output/json.h"
 #include "stat/metrics.h"
 
 #define NAME_WIDTH 32
@@ -14,7 +15,8 @@ struct printer {
 	struct buf *out;
 	const struct count_layout *layout;
 	const struct results *counts;
-	const char *time; /* of the interval; may be NULL */
+	const char *time; /* the end of the interval in seconds, or NULL for totals */
+	u64 time_ns;
 	size_t name_width, unit_width;
 };
 
@@ -23,7 +25,7 @@ static bool is_table(const struct count_layout *layout)
 	return !layout->json && !layout->separator;
 }
 
-/* What programs read has the same numbers in every locale. Returns NULL if nothing changed. */
+/* Only the table follows the user's LC_NUMERIC. Returns the locale to restore, or NULL. */
 static locale_t enter_locale(const struct count_layout *layout)
 {
 	locale_t users = is_table(layout) ? newlocale(LC_NUMERIC_MASK, "", NULL) : NULL;
@@ -61,7 +63,7 @@ static char *format_value(const struct count_layout *layout, const struct count 
 			 value);
 }
 
-static size_t characters(const char *text)
+static size_t count_characters(const char *text)
 {
 	size_t count = 0;
 
@@ -70,10 +72,10 @@ static size_t characters(const char *text)
 	return count;
 }
 
-/* Fills out what was added since @start. */
+/* Pads the text after offset @start with spaces to @width characters. */
 static void pad(struct buf *out, size_t start, size_t width)
 {
-	buf__fill(out, ' ', width - min(width, characters(buf__string(out) + start)));
+	buf__fill(out, ' ', width - min(width, count_characters(buf__string(out) + start)));
 }
 
 static void add_padded(struct buf *out, const char *text, size_t width)
@@ -93,7 +95,7 @@ static void table_row(const struct printer *printer, const struct count *count, 
 		buf__printf(out, "%16s ", printer->time);
 	if (count->cpu >= 0)
 		buf__printf(out, "CPU%-8d", count->cpu);
-	buf__fill(out, ' ', 18 - min(18, characters(value)));
+	buf__fill(out, ' ', 18 - min(18, count_characters(value)));
 	buf__printf(out, "%s ", value);
 	add_padded(out, unit_of(count), printer->unit_width);
 	buf__putc(out, ' ');
@@ -115,6 +117,7 @@ static void table_row(const struct printer *printer, const struct count *count, 
 		buf__printf(out, "  (%.2f%%)", percent_running(count));
 	while (out->data[out->len - 1] == ' ')
 		out->len--;
+	buf__putc(out, '\n');
 }
 
 /* A name such as cpu/event=1,umask=2/ is quoted, so that it stays one field. */
@@ -160,28 +163,32 @@ static void separated_row(const struct printer *printer, const struct count *cou
 		buf__puts(printer->out, separator);
 	}
 	add_field(printer->out, metric->unit ?: "", separator);
+	buf__putc(printer->out, '\n');
 }
 
 static void json_row(const struct printer *printer, const struct count *count, const char *value,
 		     const struct count_metric *metric)
 {
-	struct buf *out = printer->out;
+	struct json json = { .out = printer->out, .spaced = true };
 
-	buf__putc(out, '{');
+	json__begin_object(&json, NULL);
 	if (printer->time)
-		buf__printf(out, "\"interval\" : %s, ", printer->time);
-	if (count->cpu >= 0)
-		buf__printf(out, "\"cpu\" : \"%d\", ", count->cpu);
-	buf__printf(out, "\"counter-value\" : \"%s\", \"unit\" : ", value);
-	buf__quote(out, unit_of(count));
-	buf__puts(out, ", \"event\" : ");
-	buf__quote(out, count->event->name);
+		json__seconds(&json, "interval", printer->time_ns);
+	if (count->cpu >= 0) {
+		AUTO_FREE char *cpu = xasprintf("%d", count->cpu);
+
+		json__string(&json, "cpu", cpu);
+	}
+	json__string(&json, "counter-value", value);
+	json__string(&json, "unit", unit_of(count));
+	json__string(&json, "event", count->event->name);
 	if (printer->layout->with_spread)
-		buf__printf(out, ", \"variance\" : %.2f", stats__std_error_percent(&count->value));
-	buf__printf(out, ", \"event-runtime\" : %.0f, \"pcnt-running\" : %.2f", count->running.mean,
-		    percent_running(count));
-	buf__printf(out, ", \"metric-value\" : %f, \"metric-unit\" : \"%s\"}", metric->value,
-		    metric->unit ?: "");
+		json__double(&json, "variance", stats__std_error_percent(&count->value), 2);
+	json__double(&json, "event-runtime", count->running.mean, 0);
+	json__double(&json, "pcnt-running", percent_running(count), 2);
+	json__double(&json, "metric-value", metric->value, 6);
+	json__string(&json, "metric-unit", metric->unit ?: "");
+	json__end_object(&json);
 }
 
 static void print_rows(struct printer *printer)
@@ -190,8 +197,9 @@ static void print_rows(struct printer *printer)
 
 	printer->name_width = NAME_WIDTH;
 	vec__for_each(count, &printer->counts->rows) {
-		printer->name_width = max(printer->name_width, characters(count->event->name));
-		printer->unit_width = max(printer->unit_width, characters(unit_of(count)));
+		printer->name_width =
+			max(printer->name_width, count_characters(count->event->name));
+		printer->unit_width = max(printer->unit_width, count_characters(unit_of(count)));
 	}
 	printer->unit_width = max(printer->unit_width, strlen("unit"));
 	vec__for_each(count, &printer->counts->rows) {
@@ -201,7 +209,6 @@ static void print_rows(struct printer *printer)
 		(layout->json	   ? json_row :
 		 layout->separator ? separated_row :
 				     table_row)(printer, count, value, &metric);
-		buf__putc(printer->out, '\n');
 	}
 }
 
@@ -278,5 +285,5 @@ void count_print__interval(struct buf *out, const struct count_layout *layout,
 		buf__printf(out, "#%15s %s%18s unit events\n", "time",
 			    counts->per_cpu ? "CPU        " : "", "counts");
 	print_rows(&(struct printer){
-		.out = out, .layout = layout, .counts = counts, .time = seconds });
+		.out = out, .layout = layout, .counts = counts, .time = seconds, .time_ns = time });
 }
