@@ -1,19 +1,20 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-or-later
-# Text that people type or save means the same however their editor has dressed it.
+# Text files that users write: a byte order mark, CRLF and stray white space change nothing, and
+# other encodings than UTF-8 are refused.
 
 load ../lib/common
 load ../lib/limits
 
-DRESSES=('' 's/\n/\r\n/g' 's/\n/\r/g' 's/^/\xef\xbb\xbf/' 's/\n/\n\n \t\n/g; s/^/\n/' 's/\n/ \t\n  /g; s/^/ /' 's/\n$//'
+VARIANTS=('' 's/\n/\r\n/g' 's/^/\xef\xbb\xbf/' 's/\n/\n\n \t\n/g; s/^/\n/' 's/\n/ \t\n  /g; s/^/ /' 's/\n$//'
 	's/^/\xef\xbb\xbf /; s/\n/ \r\n\r\n/g')
 
-# Saves TEXT as FILE in each way. The command must print ROWS each time, and no warning.
-in_each_dress() { # FILE TEXT ROWS COMMAND...
-	local dress
-	for dress in "${DRESSES[@]}"; do
-		sed -z "$dress" <<<"$2" >"$1"
-		echo "dressed by: $dress"
+# Saves each variant of TEXT as FILE. The command must print ROWS each time, and no warning.
+in_each_variant() { # FILE TEXT ROWS COMMAND...
+	local variant
+	for variant in "${VARIANTS[@]}"; do
+		sed -z "$variant" <<<"$2" >"$1"
+		echo "variant: $variant"
 		ok "${@:4}"
 		same "$(rows "$out")$err" "$3"
 	done
@@ -24,28 +25,28 @@ COUNTS=(kperf report -q -F 'sample,sym')
 
 @test "a copy of kallsyms" {
 	extreme kernel 0 0x10 0x11 0x20 0x21 0x22
-	in_each_dress kallsyms "$KALLSYMS" "$(lines '3 [k] last' '2 [k] middle' '1 [k] _text')" \
+	in_each_variant kallsyms "$KALLSYMS" "$(lines '3 [k] last' '2 [k] middle' '1 [k] _text')" \
 		"${COUNTS[@]}" --kallsyms kallsyms
 }
 
 @test "a JIT map" {
 	extreme mapping 100 //anon 0 0x10 0x11
 	mkdir tmp
-	in_each_dress tmp/perf-100.map "$(lines '10000000 10 first one' '0x10000010 0x10 Lazy:*café a.js:1')" \
+	in_each_variant tmp/perf-100.map "$(lines '10000000 10 first one' '0x10000010 0x10 Lazy:*café a.js:1')" \
 		"$(lines '2 [.] Lazy:*café a.js:1' '1 [.] first one')" "${COUNTS[@]}" --symfs .
 }
 
 @test "a list of names" {
 	extreme kernel 0 0x10 0x11 0x20
 	echo "$KALLSYMS" >kallsyms
-	in_each_dress names "$(lines middle last)" "$(lines '2 [k] middle' '1 [k] last')" \
+	in_each_variant names "$(lines middle last)" "$(lines '2 [k] middle' '1 [k] last')" \
 		"${COUNTS[@]}" --kallsyms kallsyms --symbols file://names
 }
 
 cache_settings() { kperf buildid-cache --stats | grep -oE 'my cache$|2\.0 GiB$'; }
 
 @test "the settings" {
-	in_each_dress .perfconfig "$(lines '[buildid]' 'dir = my cache' 'max-size=2G')" "$(lines 'my cache' '2.0 GiB')" cache_settings
+	in_each_variant .perfconfig "$(lines '[buildid]' 'dir = my cache' 'max-size=2G')" "$(lines 'my cache' '2.0 GiB')" cache_settings
 }
 
 define() { kperf probe -x ./app -D "$(<spec)"; }
@@ -56,19 +57,60 @@ define() { kperf probe -x ./app -D "$(<spec)"; }
 	wanted=$(define)
 	matches "$wanted" '^p:group/event .* a=.* y=.*:x32$'
 	for spec in "$(<spec)" $'group:event = f \t a  y = b:x32' $'group:event=f\xc2\xa0a\ny=b:x32'; do
-		in_each_dress spec "$spec" "$wanted" define
+		in_each_variant spec "$spec" "$wanted" define
 	done
 }
 
-@test "UTF-16, and a copy of kallsyms that is of no use, are refused with the cause" {
+@test "a file that is not UTF-8 is refused with the cause and the way to convert it" {
 	extreme kernel 0
-	iconv -t UTF-16 <<<"$KALLSYMS" >wide
+	iconv -t UTF-16LE <<<"$KALLSYMS" >wide
+	wanted="wide is not UTF-8 text: line 1 has the byte 0x00. Convert it with 'iconv -f ENCODING -t UTF-8'."
 	refused report --kallsyms wide
-	has "$err" 'saved as UTF-16'
+	has "$err" "$wanted"
 	refused report --symbols file://wide
-	has "$err" 'saved as UTF-16'
+	has "$err" "$wanted"
 	PERF_CONFIG=wide refused report
-	has "$err" 'saved as UTF-16'
+	has "$err" "$wanted"
+
+	printf '[buildid]\ndir = caf\xe9\n' >latin1
+	refused report --symbols file://latin1
+	has "$err" 'latin1 is not UTF-8 text: line 2 has the byte 0xe9'
+	PERF_CONFIG=latin1 refused report
+	has "$err" 'latin1 is not UTF-8 text: line 2 has the byte 0xe9'
+	iconv -f LATIN1 -t UTF-8 latin1 >converted
+	PERF_CONFIG=converted ok kperf buildid-cache --stats
+	has "$out" café
+}
+
+@test "lines that end in CR alone are refused" {
+	extreme kernel 0
+	tr '\n' '\r' <<<"$KALLSYMS" >mac
+	refused report --kallsyms mac
+	has "$err" 'mac ends its lines with CR alone'
+	refused report --symbols file://mac
+	has "$err" 'mac ends its lines with CR alone'
+}
+
+@test "a symbol name may hold any byte, and is escaped alike in every locale" {
+	extreme kernel 0 0x10 0x11
+	printf '10000000 T _text\n10000010 t caf\xe9_\xc3\xa9\n10000020 T last\n' >kallsyms
+	printf '%s\n' 'caf\xe9_é' >names
+	for locale in C C.UTF-8; do
+		LC_ALL=$locale ok "${COUNTS[@]}" --kallsyms kallsyms --symbols file://names
+		same "$(rows "$out")" '2 [k] caf\xe9_é'
+	done
+}
+
+@test "a source file that is not UTF-8 is shown with its invalid bytes escaped" {
+	printf '\xef\xbb\xbfint main(void)\r\n{\r\n\treturn 0; /* caf\xe9 */\r\n}\r\n' >app.c
+	gcc -g -o app app.c
+	ok kperf probe -x ./app -L main
+	has "$out" $'return 0; /* caf\\xe9 */\n'
+	matches "$out" ' 0  int main'
+}
+
+@test "a copy of kallsyms without addresses is refused" {
+	extreme kernel 0
 	echo '0000000000000000 T _text' >hidden
 	refused report --kallsyms hidden
 	has "$err" 'every address in hidden is 0'

@@ -5,6 +5,7 @@
 #include <errno.h>
 
 #include "base/buf.h"
+#include "base/utf8.h"
 
 TEST(numbers_print_as_printf_would)
 {
@@ -49,6 +50,26 @@ TEST(only_printable_utf8_reaches_the_terminal)
 	assert_escaped("\xc0\xaf", "\\xc0\\xaf");
 	assert_escaped("\xed\xa0\x80", "\\xed\\xa0\\x80");
 	assert_escaped("\xff\xe2\x82", "\\xff\\xe2\\x82");
+	assert_escaped("\xc2\xa0\xf4\x8f\xbf\xbf", "\xc2\xa0\xf4\x8f\xbf\xbf");
+	assert_escaped("\xc3\xa9\xf4\x90\x80\x80\xc3\xa9", "\xc3\xa9\\xf4\\x90\\x80\\x80\xc3\xa9");
+	assert_escaped("\xf8\x88\x80\x80\x80", "\\xf8\\x88\\x80\\x80\\x80");
+	assert_escaped("\xe2\x82 \xe2\x82\xac\t\xc2", "\\xe2\\x82 \xe2\x82\xac\\x09\\xc2");
+}
+
+TEST(an_invalid_character_is_found_at_any_offset)
+{
+	AUTO_BUF struct buf text = {};
+
+	for (int count = 0; count < 600; count++) {
+		size_t valid = text.len;
+
+		assert_int_equal(utf8__valid_length(buf__string(&text), text.len), valid);
+		buf__puts(&text, "\xf4\x90\x80\x80");
+		assert_int_equal(utf8__valid_length(text.data, text.len), valid);
+		assert_int_equal(utf8__valid_length(text.data, valid + 1), valid);
+		text.len = valid;
+		buf__puts(&text, count % 3 ? "\xe2\x82\xac" : "a");
+	}
 }
 
 TEST(an_error_gathers_context_and_keeps_its_code)
@@ -66,4 +87,5 @@ TEST(an_error_gathers_context_and_keeps_its_code)
 
 RUN_TESTS(T(numbers_print_as_printf_would), T(printf_grows_the_buffer_at_every_length),
 	  T(only_printable_utf8_reaches_the_terminal),
+	  T(an_invalid_character_is_found_at_any_offset),
 	  T(an_error_gathers_context_and_keeps_its_code))

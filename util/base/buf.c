@@ -3,6 +3,8 @@
 
 #include <stdio.h>
 
+#include "base/utf8.h"
+
 void buf__grow(struct buf *buf, size_t extra)
 {
 	if (extra > SIZE_MAX / 4 - buf->len)
@@ -99,45 +101,46 @@ void buf__size(struct buf *buf, u64 bytes)
 		buf__printf(buf, "%" PRIu64 " B", bytes);
 }
 
-/* The length of the printable character at @text, or 0 if there is none. */
-static size_t printable_length(const u8 *text, size_t left)
+static bool is_printable_ascii(u8 byte)
 {
-	static const u32 lowest[] = { 0, 0, 0xa0, 0x800, 0x10000 };
+	return byte >= ' ' && byte < 0x7f;
+}
 
-	if (*text < 0x80)
-		return *text >= ' ' && *text != 0x7f;
+/* The size of the C0 code, DEL or C1 code (U+0080 to U+009F) that starts valid UTF-8, or 0. */
+static size_t control_code_size(const u8 *text)
+{
+	if (*text < ' ' || *text == 0x7f)
+		return 1;
+	return *text == 0xc2 && text[1] < 0xa0 ? 2 : 0;
+}
 
-	size_t length = __builtin_clz(~((u32)*text << 24));
-
-	if (length < 2 || length > 4 || length > left)
-		return 0;
-
-	u32 code = *text & (0x7f >> length);
-
-	for (size_t i = 1; i < length; i++) {
-		if ((text[i] & 0xc0) != 0x80)
-			return 0;
-		code = code << 6 | (text[i] & 0x3f);
-	}
-	bool surrogate = code >= 0xd800 && code < 0xe000;
-
-	return code >= lowest[length] && code <= 0x10ffff && !surrogate ? length : 0;
+static void add_hex_escapes(struct buf *buf, const char *bytes, size_t count)
+{
+	while (count--)
+		buf__printf(buf, "\\x%02x", (u8)*bytes++);
 }
 
 void buf__escape(struct buf *buf, const char *text, size_t length)
 {
-	size_t copied = 0;
+	size_t copied = 0, valid_end = 0;
 
 	for (size_t at = 0; at < length;) {
-		size_t step = printable_length((const u8 *)text + at, length - at);
+		if (is_printable_ascii(text[at])) {
+			at++;
+			continue;
+		}
+		if (at >= valid_end)
+			valid_end = at + utf8__valid_length(text + at, length - at);
 
-		if (step) {
-			at += step;
+		size_t escaped = at < valid_end ? control_code_size((const u8 *)text + at) : 1;
+
+		if (!escaped) {
+			at++;
 			continue;
 		}
 		buf__add(buf, text + copied, at - copied);
-		buf__printf(buf, "\\x%02x", (u8)text[at]);
-		copied = ++at;
+		add_hex_escapes(buf, text + at, escaped);
+		copied = at += escaped;
 	}
 	buf__add(buf, text + copied, length - copied);
 }

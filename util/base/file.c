@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "base/interrupt.h"
+#include "base/utf8.h"
 
 #define READ_STEP 16384
 
@@ -71,13 +72,45 @@ struct error *file__read(const char *path, struct buf *contents)
 	return file__read_fd(fd, path, contents);
 }
 
-struct error *file__read_lines(const char *path, struct buf *text)
+static size_t line_number(const struct buf *text, size_t offset)
+{
+	size_t number = 1;
+
+	for (size_t i = 0; i < offset; i++)
+		number += text->data[i] == '\n';
+	return number;
+}
+
+static struct error *not_utf8(const char *path, const struct buf *text, size_t offset)
+{
+	return error__new(
+		"%s is not UTF-8 text: line %zu has the byte 0x%02x. Convert it with 'iconv -f ENCODING -t UTF-8'.",
+		path, line_number(text, offset), (u8)text->data[offset]);
+}
+
+struct error *file__read_raw_lines(const char *path, struct buf *text)
 {
 	TRY(file__read(path, text));
-	if (text->len && memchr(text->data, 0, text->len))
-		return error__new("%s is not UTF-8 text; it may have been saved as UTF-16", path);
-	text__mend_line_ends(buf__string(text));
+
+	const char *start = buf__string(text), *cr = strchr(start, '\r');
+	size_t length = strlen(start);
+
+	if (length < text->len)
+		return not_utf8(path, text, length);
+	if (cr && cr[strspn(cr, "\r")] && !strchr(start, '\n'))
+		return error__new(
+			"%s ends its lines with CR alone. Convert it with \"tr '\\r' '\\n'\".",
+			path);
 	return NULL;
+}
+
+struct error *file__read_lines(const char *path, struct buf *text)
+{
+	TRY(file__read_raw_lines(path, text));
+
+	size_t valid = utf8__valid_length(text->data, text->len);
+
+	return valid < text->len ? not_utf8(path, text, valid) : NULL;
 }
 
 char *file__read_text(const char *format, ...)

@@ -19,8 +19,10 @@ struct error *file__too_large(const char *name, u64 limit) ERROR_MAKER;
 /* These append to @contents. They work on files of unknown size, as in /proc. */
 struct error *file__read_fd(int fd, const char *name, struct buf *contents);
 struct error *file__read(const char *path, struct buf *contents);
-/* For text that someone may have saved. It refuses zero bytes, which would end it early. */
+/* For a file that users write. Anything but UTF-8 with LF or CRLF line ends is an error. */
 struct error *file__read_lines(const char *path, struct buf *text);
+/* The same for a file of symbol names, in which any byte but NUL is valid. */
+struct error *file__read_raw_lines(const char *path, struct buf *text);
 /* The trimmed text of a small file, which the caller frees, or NULL. */
 char *file__read_text(const char *format, ...) PRINTF_LIKE(1, 2);
 

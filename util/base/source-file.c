@@ -2,6 +2,7 @@
 #include "base/source-file.h"
 
 #include "base/file.h"
+#include "base/utf8.h"
 
 static bool try_path(struct source_file *source, const char *folder, const char *path,
 		     struct buf *tried)
@@ -41,7 +42,7 @@ struct error *source_file__read(struct source_file *source, const char *path, co
 
 	char *rest = buf__string(&source->text);
 
-	rest += starts_with(rest, "\xef\xbb\xbf") ? 3 : 0;
+	rest += starts_with(rest, UTF8_BOM) ? strlen(UTF8_BOM) : 0;
 	for (char *line; rest && *rest && (line = strsep(&rest, "\n"));) {
 		*strchrnul(line, '\r') = '\0';
 		vec__push(&source->lines, line);

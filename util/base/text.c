@@ -5,6 +5,10 @@
 #include <errno.h>
 #include <fnmatch.h>
 
+#include "base/utf8.h"
+
+#define NO_BREAK_SPACE "\xc2\xa0"
+
 bool ends_with(const char *text, const char *suffix)
 {
 	size_t length = strlen(text), tail = strlen(suffix);
@@ -43,9 +47,9 @@ char *text__tidy(char *text)
 	char *out = text;
 
 	for (const char *in = text; *in;) {
-		if (skip_prefix(in, "\xc2\xa0", &in))
+		if (skip_prefix(in, NO_BREAK_SPACE, &in))
 			*out++ = ' ';
-		else if (!skip_prefix(in, "\xef\xbb\xbf", &in))
+		else if (!skip_prefix(in, UTF8_BOM, &in))
 			*out++ = *in++;
 	}
 	*out = '\0';
@@ -59,21 +63,13 @@ char *text__next_line(char **rest)
 
 		*rest = *end ? end + 1 : end;
 		*end = '\0';
-		if (starts_with(line, "\xef\xbb\xbf"))
-			line += 3;
+		if (starts_with(line, UTF8_BOM))
+			line += strlen(UTF8_BOM);
 		line = text__trim(line);
 		if (*line)
 			return line;
 	}
 	return NULL;
-}
-
-void text__mend_line_ends(char *text)
-{
-	if (strchr(text, '\n'))
-		return;
-	while ((text = strchr(text, '\r')))
-		*text = '\n';
 }
 
 char *text__next_word(char **rest)

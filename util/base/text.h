@@ -42,8 +42,6 @@ char *text__tidy(char *text);
  * order mark and carriage returns are dropped.
  */
 char *text__next_line(char **rest);
-/* Where lines end in a carriage return alone, makes each a newline. */
-void text__mend_line_ends(char *text);
 /* Cuts the next word off *@rest, in place, or returns NULL. */
 char *text__next_word(char **rest);
 /* Appends the trimmed, non-empty items of a comma-separated list, copied into @arena. */

@@ -7,7 +7,6 @@
 
 void jit_map__parse(char *text, raw_symbol_vec *symbols)
 {
-	text__mend_line_ends(text);
 	for (char *line; (line = text__next_line(&text));) {
 		struct raw_symbol symbol = { strtoull(line, &line, 16), .type = STT_FUNC,
 					     .is_code = true };

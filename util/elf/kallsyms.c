@@ -51,7 +51,7 @@ static bool parse_line(char *line, struct raw_symbol *symbol)
 
 struct error *kallsyms__read(struct kallsyms *kallsyms, const char *path)
 {
-	TRY(file__read_lines(path, &kallsyms->text));
+	TRY(file__read_raw_lines(path, &kallsyms->text));
 
 	char *rest = buf__string(&kallsyms->text);
 
