@@ -124,8 +124,8 @@ static struct error *parse(struct cache_command *command, const struct invocatio
 	return NULL;
 }
 
-/* A failure is reported, and the rest of the work goes on. */
-static void note(struct cache_command *command, struct error *err)
+/* Prints and frees @err, if any. The command goes on, and fails at its end. */
+static void log_failure(struct cache_command *command, struct error *err)
 {
 	command->failed |= err != NULL;
 	log__error(err);
@@ -137,13 +137,13 @@ static void split_lists(struct cache_command *command, const string_vec *lists, 
 	vec__for_each(list, lists) {
 		size_t before = paths->len;
 
-		/* A file's own name may hold a comma. */
+		/* A file name may contain a comma, so the whole argument is tried first. */
 		if (file__exists(*list))
 			vec__push(paths, *list);
 		else
 			text__split_list(arena, *list, paths);
 		if (paths->len == before)
-			note(command, error__new("the list of files is empty"));
+			log_failure(command, error__new("the list of files is empty"));
 	}
 }
 
@@ -164,7 +164,7 @@ static void for_each_file(struct cache_command *command, const string_vec *lists
 
 	split_lists(command, lists, &arena, &paths);
 	vec__for_each(path, &paths)
-		note(command, act(&command->manager, *path));
+		log_failure(command, act(&command->manager, *path));
 	manager__release(&command->manager);
 }
 
@@ -194,11 +194,11 @@ static struct error *list_missing(struct cache_command *command, struct global_o
 
 static struct error *store_kcore(const struct cache_command *command)
 {
-	AUTO_FREE char *folder = NULL;
+	AUTO_FREE char *directory = NULL;
 	bool is_new = false;
 
-	TRY(kcore__store(&command->cache, command->kcore, command->force, &folder, &is_new));
-	log__debug("Adding %s as %s: Ok%s", command->kcore, folder,
+	TRY(kcore__store(&command->cache, command->kcore, command->force, &directory, &is_new));
+	log__debug("Adding %s as %s: Ok%s", command->kcore, directory,
 		   is_new ? "" : " (it was there already)");
 	return NULL;
 }
@@ -242,7 +242,7 @@ static void print_stats(const struct cache_list *list, struct buf *out)
 	buf__printf(out, "\nOldest use:      %s\n", date);
 }
 
-static struct error *show(struct cache_command *command)
+static struct error *print_inventory(struct cache_command *command)
 {
 	AUTO_CACHE_LIST struct cache_list list = {};
 
@@ -266,16 +266,16 @@ struct error *cmd_buildid_cache(const struct invocation *invocation)
 	add_files(&command);
 	for_each_file(&command, &command.remove, manager__remove);
 	for_each_file(&command, &command.purge, manager__purge);
-	note(&command,
-	     command.purge_all ? manager__purge_all(&command.manager, &command.out) : NULL);
+	log_failure(&command,
+		    command.purge_all ? manager__purge_all(&command.manager, &command.out) : NULL);
 	manager__release(&command.manager);
 	for_each_file(&command, &command.update, manager__update);
-	note(&command, command.kcore ? store_kcore(&command) : NULL);
-	note(&command, command.missing ? list_missing(&command, invocation->globals) : NULL);
+	log_failure(&command, command.kcore ? store_kcore(&command) : NULL);
+	log_failure(&command, command.missing ? list_missing(&command, invocation->globals) : NULL);
 	if (command.add.len || command.update.len || command.kcore)
 		cache__keep_limit(&command.cache);
 	TRY(command.prune ? prune(&command) : NULL);
-	note(&command, command.list || command.stats ? show(&command) : NULL);
+	log_failure(&command, command.list || command.stats ? print_inventory(&command) : NULL);
 	TRY(buf__flush(&command.out));
 	return command.failed ? error__exit(STATUS_FAILURE) : NULL;
 }

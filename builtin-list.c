@@ -38,7 +38,7 @@ enum kind {
 	KIND_CACHE,
 	KIND_PMU,
 	KIND_TRACEPOINT,
-	KIND_MARKER,
+	KIND_SDT,
 };
 
 static const struct {
@@ -49,10 +49,10 @@ static const struct {
 	[KIND_CACHE] = { "cache", "hwcache", "Hardware cache event" },
 	[KIND_PMU] = { "pmu", "pmu", "Kernel PMU event" },
 	[KIND_TRACEPOINT] = { "tracepoint", "tracepoint", "Tracepoint event" },
-	[KIND_MARKER] = { "sdt", "sdt", "SDT event" },
+	[KIND_SDT] = { "sdt", "sdt", "SDT event" },
 };
 
-static enum kind kind_named(const char *word)
+static enum kind find_kind(const char *word)
 {
 	for (size_t i = KIND_HARDWARE; i < ARRAY_SIZE(kinds); i++)
 		if (streq(word, kinds[i].name) || streq(word, kinds[i].alias))
@@ -64,13 +64,13 @@ static enum kind kind_named(const char *word)
 static bool is_wanted(const struct lister *lister, enum kind kind, const char *name)
 {
 	for (const char *const *word = lister->wanted; *word; word++)
-		if (kind_named(*word) ? kind_named(*word) == kind :
-					!name || glob__matches(*word, name) || strstr(name, *word))
+		if (find_kind(*word) ? find_kind(*word) == kind :
+				       !name || glob__matches(*word, name) || strstr(name, *word))
 			return true;
 	return !*lister->wanted;
 }
 
-static void show(struct lister *lister, enum kind kind, const char *name, const char *alias)
+static void print_event(struct lister *lister, enum kind kind, const char *name, const char *alias)
 {
 	size_t start = lister->out.len;
 	u32 id;
@@ -103,14 +103,15 @@ static void list_generic(struct lister *lister)
 {
 	for (const struct generic_event *event = generic_events; event->name; event++)
 		if (event->type == PERF_TYPE_SOFTWARE || has_counter(event->type, event->config))
-			show(lister,
-			     event->type == PERF_TYPE_SOFTWARE ? KIND_SOFTWARE : KIND_HARDWARE,
-			     event->name, event->alias);
+			print_event(lister,
+				    event->type == PERF_TYPE_SOFTWARE ? KIND_SOFTWARE :
+									KIND_HARDWARE,
+				    event->name, event->alias);
 	for (u32 i = 0; i < CACHE_EVENT_COUNT; i++) {
 		AUTO_FREE char *name = attr__cache_event_name(attr__cache_event_config(i));
 
 		if (name && has_counter(PERF_TYPE_HW_CACHE, attr__cache_event_config(i)))
-			show(lister, KIND_CACHE, name, NULL);
+			print_event(lister, KIND_CACHE, name, NULL);
 	}
 }
 
@@ -124,8 +125,8 @@ static void list_pmus(struct lister *lister)
 
 		pmu__list_events(*name, &lister->arena, &events);
 		vec__for_each(event, &events)
-			show(lister, KIND_PMU,
-			     arena__printf(&lister->arena, "%s/%s/", *name, *event), NULL);
+			print_event(lister, KIND_PMU,
+				    arena__printf(&lister->arena, "%s/%s/", *name, *event), NULL);
 	}
 }
 
@@ -139,30 +140,31 @@ static void list_tracepoints(struct lister *lister)
 		tracefs__list_events(&tracefs, "*", "*", &lister->arena, &names);
 	log__warn_error(error__prefix(err, "tracepoints are left out"));
 	vec__for_each(name, &names)
-		show(lister, KIND_TRACEPOINT, *name, NULL);
+		print_event(lister, KIND_TRACEPOINT, *name, NULL);
 }
 
-static struct error *list_markers(struct lister *lister, struct global_options *globals)
+static struct error *list_sdt_events(struct lister *lister, struct global_options *globals)
 {
 	AUTO_PROBE_FILE struct probe_file probes = {};
 	AUTO_CACHE_LIST struct cache_list list = {};
 	AUTO_ELF struct elf_file *file = NULL;
-	AUTO_CACHE struct cache stored = {};
+	AUTO_CACHE struct cache cache = {};
 
 	if (lister->executable) {
 		TRY(elf_file__open(lister->executable, &file));
 		sdt_probes__read(file, lister->executable, &probes);
 	} else {
-		TRY(cache__open(&stored, globals, NULL));
-		TRY(cache_list__read(&list, &stored));
+		TRY(cache__open(&cache, globals, NULL));
+		TRY(cache_list__read(&list, &cache));
 	}
 	vec__for_each(item, &list.items)
-		probe_file__read(&probes, &stored, item->name);
+		probe_file__read(&probes, &cache, item->name);
 	vec__for_each(probe, &probes.all)
 		if (probe->is_marker)
-			show(lister, KIND_MARKER,
-			     arena__copy(&lister->arena, probe->spec, strcspn(probe->spec, "=")),
-			     NULL);
+			print_event(
+				lister, KIND_SDT,
+				arena__copy(&lister->arena, probe->spec, strcspn(probe->spec, "=")),
+				NULL);
 	return NULL;
 }
 
@@ -186,7 +188,7 @@ struct error *cmd_list(const struct invocation *invocation)
 	}
 	if (!lister.executable && is_wanted(&lister, KIND_TRACEPOINT, NULL))
 		list_tracepoints(&lister);
-	if (is_wanted(&lister, KIND_MARKER, NULL))
-		TRY(list_markers(&lister, invocation->globals));
+	if (is_wanted(&lister, KIND_SDT, NULL))
+		TRY(list_sdt_events(&lister, invocation->globals));
 	return buf__flush(&lister.out);
 }

@@ -22,7 +22,7 @@
 	"kperf probe [OPTIONS] --funcs [PATTERN]"
 
 #define DEFAULT_FUNCTION_FILTER "!_*"
-/* What the kernel's EXPORT_SYMBOL and its kin declare. */
+/* Hides the variables that EXPORT_SYMBOL() and MODULE_INFO() generate. */
 #define DEFAULT_VARIABLE_FILTER "!__k???tab*&!__crc_*&!__UNIQUE_ID*"
 
 struct probe_command {
@@ -141,7 +141,7 @@ static struct error *parse(struct probe_command *command, const struct invocatio
 	return check_actions(command);
 }
 
-/* With -x, -m or -k, only that build's entry is meant. */
+/* --cache with -d or -l. With -x, -m or -k, only the probes cached for that build-id count. */
 static struct error *act_on_cache(struct probe_command *command, const char *listed)
 {
 	struct probe_scope scope = probe_request__scope(&command->request);

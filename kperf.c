@@ -106,7 +106,7 @@ int main(int argc, char **argv)
 
 	int status = err ? err->status : 0;
 
-	/* The reader has gone, as head does when it has seen enough. */
+	/* The reader closed the pipe, as head does. Exit silently, as if by SIGPIPE. */
 	if (err && err->code == EPIPE) {
 		error__free(take(err));
 		status = 128 + SIGPIPE;

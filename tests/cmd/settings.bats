@@ -5,6 +5,8 @@
 load ../lib/reporting
 load ../lib/forging
 
+teardown() { stop_spinner; }
+
 settings() { lines "$@" >.perfconfig; }
 
 # The setting must change the output just as the options do.
@@ -137,6 +139,40 @@ on_terminal() { TERM=xterm SHELL=/bin/sh PERF_PAGER='sed s/^/paged:/' ok timeout
 	record_attr
 	refused record -e prog.c true
 	has "$(<arguments)" "$(lines -DA -DB)"
+}
+
+@test "top has its own keys for children and for the method of -g" {
+	needs_sampling
+	start_spinner
+	top_table() { ok kperf top --stdio -v -p "$spinner" -e cpu-clock:u -g -d 0.5 --iterations 2; }
+	settings report.children=false record.call-graph=dwarf,1024
+	top_table
+	has "$out" Children
+	lacks "$err" 'sample_stack_user: 1024'
+	settings top.children=false top.call-graph=dwarf,1024
+	top_table
+	has "$out" Overhead
+	lacks "$out" Children
+	has "$err" 'sample_stack_user: 1024'
+}
+
+@test "stat.big-num=false leaves digits ungrouped" {
+	local KPERF=$PLAIN_KPERF # glibc leaks its copy of LOCPATH
+	needs_sampling
+	localedef -i de_DE -f ISO-8859-1 ./de_DE
+	count_time() { ok env LOCPATH="$PWD" LC_ALL=de_DE "$KPERF" stat "$@" -e cpu-clock:u "$FIXTURES/spin" 1100; }
+	settings stat.big-num=false
+	count_time
+	matches "$err" ' [0-9]{4,},[0-9]+ msec'
+	count_time -B
+	matches "$err" '[0-9]\.[0-9]{3},[0-9]+ msec'
+}
+
+@test "buildid-cache.debuginfod is used only by the actions that fetch" {
+	settings buildid-cache.debuginfod=system
+	ok kperf buildid-cache --list
+	misused buildid-cache --add "$FIXTURES/spin"
+	has "$err" 'needs a server'
 }
 
 @test "tui.report and pager.report choose how a terminal gets the report" {

@@ -8,7 +8,7 @@
 
 static char *choose_root(const char *option, const struct setting *setting)
 {
-	const char *home = home_folder(), *root = option ?: getenv(CACHE_VARIABLE);
+	const char *home = home_directory(), *root = option ?: getenv(CACHE_VARIABLE);
 
 	if (!root || !*root)
 		root = setting && *setting->value ? setting->value : "~/" CACHE_IN_HOME;

@@ -134,7 +134,7 @@ static void protect_parts(const struct cache *cache)
 /* A link may lead to a shared folder, and sudo may have kept the HOME of someone who needs it. */
 static bool is_personal(const struct stat *root)
 {
-	const char *home = home_folder();
+	const char *home = home_directory();
 	AUTO_FREE char *usual = home ? xasprintf("%s/" CACHE_IN_HOME, home) : NULL;
 	struct stat st;
 

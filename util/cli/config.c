@@ -12,7 +12,7 @@
 
 #define CONFIG_MAX (1 << 20)
 
-const char *home_folder(void)
+const char *home_directory(void)
 {
 	const char *home = getenv("HOME");
 
@@ -86,7 +86,7 @@ static struct error *load_file(struct config *config, const char *path)
 
 	if (stat(path, &st) || !S_ISREG(st.st_mode))
 		return NULL;
-	/* Under sudo, HOME may be another user's, who must not choose where root writes. */
+	/* Under sudo, HOME may be another user's, who must not choose root's cache or compiler. */
 	if (!trust__owner(&st)) {
 		log__warn("ignoring %s, which is owned by neither you nor root", path);
 		return NULL;
@@ -102,7 +102,7 @@ struct error *config__load(struct config *config)
 	if (config->is_loaded)
 		return NULL;
 
-	const char *chosen = getenv("PERF_CONFIG"), *home = home_folder();
+	const char *chosen = getenv("PERF_CONFIG"), *home = home_directory();
 
 	config->is_loaded = true;
 	if (chosen)
@@ -148,7 +148,7 @@ struct error *setting__blame(const struct setting *setting, struct error *err)
 {
 	if (!err)
 		return NULL;
-	/* The command line is not at fault. */
+	/* Status 129 is for mistakes in the command line. */
 	err->status = STATUS_FAILURE;
 	return error__prefix(err, "%s: bad %s", setting->origin, setting->name);
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* perf's configuration files. The settings start zeroed and own their strings. */
+/* Reads perfconfig files. A struct config starts zeroed and owns its strings. */
 #pragma once
 
 #include "base/arena.h"
@@ -34,5 +34,5 @@ bool setting__to_bool(const struct setting *setting, bool *value);
 /* Puts the file, line and key before the message of @err, which may be NULL, and returns it. */
 struct error *setting__blame(const struct setting *setting, struct error *err);
 
-/* NULL if the user has none. */
-const char *home_folder(void);
+/* $HOME, or else the directory in the passwd entry, or NULL. */
+const char *home_directory(void);

@@ -49,8 +49,8 @@ struct option {
 	const char *const *values;
 	const char *key;    /* the setting of ~/.perfconfig that gives the default */
 	bool key_inverted;  /* the setting's "true" turns the flag off */
-	bool text_only;	    /* it is refused, and its setting unused, beside the next kind */
-	bool replaces_text; /* as --format does */
+	bool text_only;	    /* with ->replaces_text given, it is refused and its ->key unread */
+	bool replaces_text; /* it chooses other output than text, as --format does */
 	bool *given;	    /* set if the option is on the command line */
 };
 
