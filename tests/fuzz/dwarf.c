@@ -36,8 +36,8 @@ static void read_instance(struct debuginfo *info, const struct instance *instanc
 	}
 	if (!scope)
 		return;
-	lines__statements(info, instance->unit, scope__function(scope).file ?: "", &statements);
-	lines__of_scope(scope);
+	statements__in_file(info, instance->unit, scope__function(scope).file ?: "", &statements);
+	statements__line_of_scope(scope);
 	scope__at_standard_entry(scope);
 	scope__packs_result(scope);
 	read_variables(scope__after_prologue(scope) ?: scope);

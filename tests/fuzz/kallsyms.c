@@ -15,7 +15,7 @@ struct error *fuzz(struct cursor input)
 	AUTO_ARENA struct arena arena = {};
 
 	kernel__read_modules(path, &arena, &modules);
-	kallsyms__peek_anchor(path, &anchor);
+	kallsyms__peek_ref_symbol(path, &anchor);
 	TRY(kallsyms__read(&kallsyms, path));
 	kallsyms__find(&kallsyms.symbols, anchor);
 	symbol_table__build(&table, &kallsyms.symbols, NULL);

@@ -14,7 +14,7 @@ struct error *fuzz(struct cursor input)
 	AUTO_FREE char *block = memcpy(xmalloc(input.left), input.next, input.left);
 
 	memcpy(&header, block, sizeof(header));
-	name_index__seal(&(struct buf){ block, input.left, input.left });
+	name_index__set_checksum(&(struct buf){ block, input.left, input.left });
 	if (!name_index__open(&index, cursor__of(block, input.left), header.fingerprint))
 		return NULL;
 	name_index__for_each(function, &index) {

@@ -15,7 +15,7 @@ static void parse_operand(const struct arch *arch, const char *text)
 	struct place place;
 
 	if (operand__parse(arch, text, &arena, &place))
-		place__spell(&place, arch, "@+0", false, &out);
+		place__format(&place, arch, "@+0", false, &out);
 }
 
 static void read_symbols(const struct elf_file *file)

@@ -203,7 +203,7 @@ TEST(an_index_that_is_cut_or_changed_anywhere_is_refused)
 	buf__add(&block, &(struct indexed_function){ .name = 1, .count = 1 },
 		 sizeof(struct indexed_function));
 	buf__add(&block, "\0main", 6);
-	name_index__seal(&block);
+	name_index__set_checksum(&block);
 	for (size_t at = 0; at < block.len; at++) {
 		assert_false(name_index__open(&index, cursor__of(block.data, at), 5));
 		for (int bit = 0; bit < 8; bit++) {

@@ -70,20 +70,22 @@ static void classify_arm64(const cs_insn *in, struct instruction *out, u64 *page
 }
 
 /* Its size is worked out all the same, so that the next instruction is read from its start. */
-static struct instruction spell_unknown(struct code *code, struct cursor bytes, u64 address,
-					bool is_x86)
+static struct instruction undecoded_instruction(struct code *code, struct cursor bytes, u64 address,
+						bool is_x86)
 {
 	size_t size = min(is_x86 ? x86__extended_length(bytes) ?: 1 : 4, bytes.left);
 	AUTO_BUF struct buf text = {};
 
 	for (size_t i = 0; i < size; i++)
 		buf__printf(&text, "%s0x%02x", i ? ", " : "", cursor__u8(&bytes));
-	return (struct instruction){ address,
-				     .mnemonic = ".byte",
-				     arena__copy(&code->arena, text.data, text.len),
-				     size,
-				     FLOW_UNKNOWN,
-				     .effects = { .written = UINT64_MAX, .resists_uprobe = true } };
+	return (struct instruction){
+		address,
+		.mnemonic = ".byte",
+		arena__copy(&code->arena, text.data, text.len),
+		size,
+		FLOW_UNKNOWN,
+		.effects = { .written = UINT64_MAX, .unsafe_for_uprobe = true }
+	};
 }
 
 void code__decode(struct code *code, const struct arch *arch, struct cursor bytes, u64 address)
@@ -127,7 +129,7 @@ void code__decode(struct code *code, const struct arch *arch, struct cursor byte
 			if (!code->skips_effects)
 				out.effects = effects__read(&effects, in, out.flow);
 		} else {
-			out = spell_unknown(code, bytes, address, is_x86);
+			out = undecoded_instruction(code, bytes, address, is_x86);
 		}
 		code->damaged |= out.flow == FLOW_UNKNOWN && out.size == 1;
 		cursor__bytes(&bytes, out.size);

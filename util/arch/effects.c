@@ -69,12 +69,12 @@ static bool x86_is_packed(const cs_insn *in)
 }
 
 /*
- * The kernel refuses some prefixes and opcodes, but only when the file is mapped, and then without
- * a word. It takes a VEX or EVEX opcode for the plain one of that number, and so may emulate a
- * vector instruction as a jump. Recent kernels turn a five-byte nop into a call, which overwrites
- * the red zone.
+ * arch_uprobe_analyze_insn() refuses some prefixes and opcodes, but only when the file is mapped,
+ * and with no error. It takes a VEX or EVEX opcode for the plain one of that number, and so may
+ * emulate a vector instruction as a jump. Recent kernels turn a five-byte nop into a call, which
+ * overwrites the red zone.
  */
-static bool x86_resists_uprobe(const cs_insn *in, enum flow flow, bool is_64_bit)
+static bool x86_unsafe_for_uprobe(const cs_insn *in, enum flow flow, bool is_64_bit)
 {
 	static const u8 bad_prefixes[] = { 0x26, 0x2e, 0x36, 0x3e, 0xf0 };
 	static const u8 other_prefixes[] = { 0x64, 0x65, 0x66, 0x67, 0xf2, 0xf3 };
@@ -107,7 +107,7 @@ static void read_x86(struct effects_reader *reader, const cs_insn *in, enum flow
 
 	effects->is_padding = in->id == X86_INS_NOP;
 	effects->is_packed = x86_is_packed(in);
-	effects->resists_uprobe = x86_resists_uprobe(in, flow, arch->word_size == 8);
+	effects->unsafe_for_uprobe = x86_unsafe_for_uprobe(in, flow, arch->word_size == 8);
 	for (const cs_x86_op *op = ops; op < ops + detail->op_count && !effects->is_padding; op++) {
 		if (op->type != X86_OP_MEM || in->id == X86_INS_LEA)
 			continue;
@@ -135,7 +135,7 @@ static void read_arm64(struct effects_reader *reader, const cs_insn *in, struct 
 	effects->is_padding = in->id == ARM64_INS_NOP;
 	effects->stores = starts_with(in->mnemonic, "st");
 	/* A breakpoint between an exclusive load and its store makes the store fail for ever. */
-	effects->resists_uprobe = strstr(in->mnemonic, "xr") || strstr(in->mnemonic, "xp");
+	effects->unsafe_for_uprobe = strstr(in->mnemonic, "xr") || strstr(in->mnemonic, "xp");
 	for (const cs_arm64_op *op = ops; op < ops + detail->op_count; op++) {
 		effects->is_packed |=
 			op->vas && in->id != ARM64_INS_MOV && in->id != ARM64_INS_MOVI;

@@ -24,9 +24,9 @@ struct effects {
 	u8 base, scale; /* of that operand: a register or NO_REGISTER, and 0 without an index */
 	s64 offset;
 	bool is_padding;
-	bool is_packed;	     /* it computes on several values at once */
-	bool switches_stack; /* it loads the stack pointer with an unrelated value */
-	bool resists_uprobe; /* the kernel would ignore a uprobe on it, or run it wrongly */
+	bool is_packed;		/* it computes on several values at once */
+	bool switches_stack;	/* it loads the stack pointer with an unrelated value */
+	bool unsafe_for_uprobe; /* the kernel would ignore a uprobe on it, or run it wrongly */
 };
 
 struct instruction {

@@ -58,7 +58,7 @@ static void skip_operand(struct cursor *bytes)
 	cursor__bytes(bytes, mode == 1 ? 1 : mode == 2 || base == 5 ? 4 : 0);
 }
 
-/* Every opcode that has been added to these maps for decades has an operand byte. */
+/* Every opcode that has been added to these maps for decades has a ModRM byte. */
 size_t x86__extended_length(struct cursor bytes)
 {
 	size_t before = bytes.left;

@@ -12,8 +12,8 @@ bool place__is_followed_by(const struct place *place, const struct place *next, 
 		       place->base == BASE_CONSTANT && !place->shift && next->shift == bytes * 8;
 }
 
-void place__spell(const struct place *place, const struct arch *arch, const char *address,
-		  bool in_user_space, struct buf *out)
+void place__format(const struct place *place, const struct arch *arch, const char *address,
+		   bool in_user_space, struct buf *out)
 {
 	bool from_address = place->base == BASE_ADDRESS || place->base == BASE_SYMBOL;
 	u32 count = place->load_count + place->in_memory;

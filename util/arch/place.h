@@ -63,6 +63,6 @@ static inline s64 place__first_offset(const struct place *place)
 
 /* Whether @next is just the rest of the same value, from @bytes into it. */
 bool place__is_followed_by(const struct place *place, const struct place *next, u32 bytes);
-/* Appends it as tracefs takes it. For a base that is an address, @address spells the first load. */
-void place__spell(const struct place *place, const struct arch *arch, const char *address,
-		  bool in_user_space, struct buf *out);
+/* Appends it as a tracefs fetch argument. With an address as base, @address is the first load. */
+void place__format(const struct place *place, const struct arch *arch, const char *address,
+		   bool in_user_space, struct buf *out);

@@ -343,7 +343,7 @@ struct store stores__find(const struct arch *arch, const struct code *code, u64 
 		if (!follow(&tracer, in))
 			break;
 	}
-	store.is_callers = is_in_arguments(arch, where) || is_passed_address(&tracer, where);
+	store.is_caller_memory = is_in_arguments(arch, where) || is_passed_address(&tracer, where);
 	store.on_entry = (struct place){ BASE_REGISTER, where.origin, .offset = where.offset,
 					 .in_memory = true };
 	vec__for_each(write, &tracer.writes) {

@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* What the first instructions of an x86 function store in its frame, and where each value is from.
- */
+/* What an x86 function's prologue stores in its frame, and where each value comes from. */
 #pragma once
 
 #include "arch/code.h"
@@ -12,7 +11,7 @@ struct store {
 	bool has_source;     /* it stores what the caller passed */
 	struct place source; /* where that is at the entry */
 
-	bool is_callers; /* the memory is an argument on the stack, or is passed by its address */
+	bool is_caller_memory; /* it is an argument on the stack, or is passed by its address */
 	struct place on_entry; /* then, where it is at the entry */
 };
 

@@ -57,10 +57,10 @@ char *cache__entry_name(const char *origin, const struct build_id *id)
 
 const char *cache__entry_origin(const char *entry, struct arena *arena)
 {
-	const char *folder = path__folder(arena, arena__printf(arena, "/%s", entry));
-	const char *above = path__folder(arena, folder);
+	const char *dir = path__folder(arena, arena__printf(arena, "/%s", entry));
+	const char *above = path__folder(arena, dir);
 
 	if (streq(path__base(above), CACHE_VARIANTS))
 		return path__folder(arena, above);
-	return folder[0] && folder[1] == '[' && !strchr(folder + 1, '/') ? folder + 1 : folder;
+	return dir[0] && dir[1] == '[' && !strchr(dir + 1, '/') ? dir + 1 : dir;
 }

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * The build-id cache, in perf's layout. An entry is the folder ROOT/ORIGIN/BUILD-ID, where ORIGIN
- * is the path that the binary had, and ROOT/.build-id/XX/REST is a link to it. Every file appears
- * whole or not at all.
+ * The build-id cache, in perf's layout. An entry is the directory ROOT/ORIGIN/BUILD-ID, where
+ * ORIGIN is the path that the binary had, and ROOT/.build-id/XX/REST is a symlink to it. Every file
+ * is created atomically. This module has the names and paths; open.h makes a struct cache.
  */
 #pragma once
 
@@ -15,20 +15,20 @@
 #define CACHE_ELF "elf"
 #define CACHE_DEBUG "debug"
 #define CACHE_VDSO "vdso"
-#define CACHE_KALLSYMS "kallsyms" /* a module's has offsets from its start for addresses */
+#define CACHE_KALLSYMS "kallsyms" /* in a module's entry, addresses are offsets from its start */
 #define CACHE_PROBES "probes"
 
 #define CACHE_LINKS ".build-id"
 #define CACHE_KCORE "[kernel.kcore]"
-/* Under an origin: the later of the files that have had that path and one build-id. */
+/* Under an origin: further files with the same path and build-id; see variants.h. */
 #define CACHE_VARIANTS ".variants"
-/* What perf has no place for. */
+/* kperf's own files, which perf's layout does not have. */
 #define CACHE_PRIVATE ".kperf"
 /* Indexes of DWARF by build-id. They can always be made again. */
 #define CACHE_INDEXES CACHE_PRIVATE "/index"
 /* Entries that are being written or removed; see staging.h. */
 #define CACHE_STAGING CACHE_PRIVATE "/drafts"
-/* The symbols of generated code, by recording. */
+/* perf-PID.map and jitdump files, by recording. */
 #define CACHE_JIT CACHE_PRIVATE "/jit"
 
 #define CACHE_IN_HOME ".debug"
@@ -37,7 +37,7 @@
 struct cache {
 	char *root;		 /* NULL if there is nowhere to keep one */
 	u64 max_size;		 /* 0 for no limit */
-	struct timespec opened;	 /* by the clock that files' times come from */
+	struct timespec opened;	 /* by CLOCK_REALTIME_COARSE, like st_mtim */
 	struct fetcher *fetcher; /* NULL unless debuginfod was asked for */
 };
 
@@ -46,7 +46,7 @@ struct cache {
 		   "fetch missing files from these servers, or $DEBUGINFOD_URLS", .fallback = "", \
 		   .attached = true)
 
-/* Refuses root a folder that another user can change. */
+/* Fails if the effective user is root and another user can change the directory. */
 struct error *cache__check_root(const char *root);
 
 /* These two are paths from the root, which the caller frees. The second is NULL without a link. */

@@ -31,7 +31,7 @@ struct fetcher {
 	struct libdebuginfod library;
 	debuginfod_client *client;
 	struct intern_table asked;
-	bool gave_up; /* servers that do not answer are not waited for once for each file */
+	bool gave_up; /* after one failure, so that a timeout is waited for only once */
 };
 
 static int show_progress(debuginfod_client *client UNUSED, long done, long total)
@@ -71,7 +71,7 @@ void fetcher__close(struct fetcher *fetcher)
 	free(fetcher);
 }
 
-static struct error *explain(struct fetcher *fetcher, int code)
+static struct error *download_error(struct fetcher *fetcher, int code)
 {
 	const char *urls = getenv("DEBUGINFOD_URLS") ?: "";
 
@@ -83,7 +83,10 @@ static struct error *explain(struct fetcher *fetcher, int code)
 	return error__coded(code, "%s: %s", urls, strerror(code));
 }
 
-/* The library's cache is a staging, so ours keeps the only copy and no miss is remembered. */
+/*
+ * libdebuginfod's own cache is put in a staging directory, so ours has the only copy and no miss is
+ * remembered.
+ */
 static struct error *download(struct fetcher *fetcher, const struct search *search, bool debug_file,
 			      struct elf_file **file)
 {
@@ -95,9 +98,9 @@ static struct error *download(struct fetcher *fetcher, const struct search *sear
 	TRY(cache__lock(cache, false, &lock));
 	TRY(staging__open(&staging, cache));
 
-	AUTO_FREE char *folder = xasprintf("/proc/self/fd/%d/download", staging.fd);
+	AUTO_FREE char *dir = xasprintf("/proc/self/fd/%d/download", staging.fd);
 
-	setenv("DEBUGINFOD_CACHE_PATH", folder, true);
+	setenv("DEBUGINFOD_CACHE_PATH", dir, true);
 	log__info("Fetching %s%s (%s)", debug_file ? "the debug file of " : "", search->path,
 		  build_id__hex(&search->id));
 
@@ -107,7 +110,7 @@ static struct error *download(struct fetcher *fetcher, const struct search *sear
 
 	if (isatty(STDERR_FILENO))
 		fputs("\r\033[K", stderr);
-	return fd < 0 ? explain(fetcher, -fd) : elf_file__open(path, file);
+	return fd < 0 ? download_error(fetcher, -fd) : elf_file__open(path, file);
 }
 
 struct error *fetcher__get(const struct search *search, bool debug_file)

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Gets files that are missing from debuginfod servers, into the cache. */
+/*
+ * Downloads missing files from debuginfod servers into the cache. A fetcher serves one thread at a
+ * time, and a download calls setenv().
+ */
 #pragma once
 
 #include "cache/local-search.h"

@@ -34,8 +34,8 @@ static struct error *open_component(int *fd, const char *name, bool create)
 }
 
 /*
- * Takes as many steps as exist in one call, where the kernel has openat2. Returns the rest of
- * @path, whose steps are made or explained one by one.
+ * Opens the longest prefix of @path that exists with openat2(), if the kernel has it. Returns the
+ * rest, whose components are then opened or created one by one.
  */
 static const char *open_existing_prefix(int *fd, const char *path)
 {
@@ -115,81 +115,81 @@ static struct error *fill(int fd, struct file_contents contents, const char *nam
 	return error__new("%s was overwritten while it was being copied", contents.source->path);
 }
 
-static struct error *rename_temp(int folder, const char *temp, const char *name, struct error *err)
+static struct error *rename_temp(int dir, const char *temp, const char *name, struct error *err)
 {
-	if (!err && renameat(folder, temp, folder, name))
+	if (!err && renameat(dir, temp, dir, name))
 		err = error__system("cannot create %s", name);
 	if (err)
-		unlinkat(folder, temp, 0);
+		unlinkat(dir, temp, 0);
 	return err;
 }
 
-bool cache_dir__share_file(int folder, const char *name, int fd)
+bool cache_dir__share_file(int dir, const char *name, int fd)
 {
 	AUTO_FREE char *self = xasprintf("/proc/self/fd/%d", fd);
 
-	if (linkat(AT_FDCWD, self, folder, name, AT_SYMLINK_FOLLOW) == 0)
+	if (linkat(AT_FDCWD, self, dir, name, AT_SYMLINK_FOLLOW) == 0)
 		return true;
 
 	AUTO_FREE char *temp = cache_dir__temp_name();
-	bool done = linkat(AT_FDCWD, self, folder, temp, AT_SYMLINK_FOLLOW) == 0 &&
-		    renameat(folder, temp, folder, name) == 0;
+	bool done = linkat(AT_FDCWD, self, dir, temp, AT_SYMLINK_FOLLOW) == 0 &&
+		    renameat(dir, temp, dir, name) == 0;
 
-	/* Even a rename that succeeds leaves both names, if they are of one file. */
-	unlinkat(folder, temp, 0);
+	/* renameat() succeeds and leaves both names if they are links to one inode. */
+	unlinkat(dir, temp, 0);
 	return done;
 }
 
-struct error *cache_dir__put_file(int folder, const char *name, struct file_contents contents)
+struct error *cache_dir__put_file(int dir, const char *name, struct file_contents contents)
 {
-	/* A file with no name leaves nothing behind if we are killed while writing it. */
-	AUTO_CLOSE int fd = openat(folder, ".", O_TMPFILE | O_WRONLY | O_CLOEXEC, contents.mode);
+	/* O_TMPFILE leaves nothing behind if we are killed while writing. */
+	AUTO_CLOSE int fd = openat(dir, ".", O_TMPFILE | O_WRONLY | O_CLOEXEC, contents.mode);
 
 	if (fd >= 0) {
 		TRY(fill(fd, contents, name));
-		if (cache_dir__share_file(folder, name, fd))
+		if (cache_dir__share_file(dir, name, fd))
 			return NULL;
 		close(fd);
 	}
 
 	AUTO_FREE char *temp = cache_dir__temp_name();
 
-	fd = openat(folder, temp, O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, contents.mode);
+	fd = openat(dir, temp, O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, contents.mode);
 	if (fd < 0)
 		return error__system("cannot create %s", name);
-	return rename_temp(folder, temp, name, fill(fd, contents, name));
+	return rename_temp(dir, temp, name, fill(fd, contents, name));
 }
 
-struct error *cache_dir__put_link(int folder, const char *name, const char *target)
+struct error *cache_dir__put_link(int dir, const char *name, const char *target)
 {
-	if (symlinkat(target, folder, name) == 0)
+	if (symlinkat(target, dir, name) == 0)
 		return NULL;
 
 	AUTO_FREE char *temp = cache_dir__temp_name();
 
-	if (symlinkat(target, folder, temp))
+	if (symlinkat(target, dir, temp))
 		return error__system("cannot create the link %s", name);
-	return rename_temp(folder, temp, name, NULL);
+	return rename_temp(dir, temp, name, NULL);
 }
 
-void cache_dir__empty(int folder)
+void cache_dir__empty(int dir)
 {
-	DIR *listing = fdopendir(openat(folder, ".", DIR_FLAGS));
+	DIR *listing = fdopendir(openat(dir, ".", DIR_FLAGS));
 
 	for (const struct dirent *entry; listing && (entry = readdir(listing));)
 		if (!streq(entry->d_name, ".") && !streq(entry->d_name, ".."))
-			cache_dir__remove(folder, entry->d_name);
+			cache_dir__remove(dir, entry->d_name);
 	if (listing)
 		closedir(listing);
 }
 
-bool cache_dir__remove(int folder, const char *name)
+bool cache_dir__remove(int dir, const char *name)
 {
-	AUTO_CLOSE int inner = openat(folder, name, DIR_FLAGS | O_NOFOLLOW);
+	AUTO_CLOSE int inner = openat(dir, name, DIR_FLAGS | O_NOFOLLOW);
 
 	if (inner >= 0)
 		cache_dir__empty(inner);
-	return unlinkat(folder, name, inner >= 0 ? AT_REMOVEDIR : 0) == 0;
+	return unlinkat(dir, name, inner >= 0 ? AT_REMOVEDIR : 0) == 0;
 }
 
 void cache__mark_used(const struct cache *cache, const char *entry)

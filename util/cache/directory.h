@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * Changes inside the cache. Folders are reached from the root and never through a link, so that
- * nothing in the cache, and no name given to us, leads a change outside it.
+ * File operations inside the cache. Directories are opened from the root with O_NOFOLLOW, so that
+ * no symlink and no name from outside can direct a write out of the cache.
  */
 #pragma once
 
@@ -18,19 +18,22 @@ struct file_contents {
 	const struct elf_file *source; /* if it is set, it must not change while it is copied */
 };
 
-/* These replace @name in one step. */
-struct error *cache_dir__put_file(int folder, const char *name, struct file_contents contents);
-struct error *cache_dir__put_link(int folder, const char *name, const char *target);
-/* Gives one more name to a file that we wrote. Not every file system can. */
-bool cache_dir__share_file(int folder, const char *name, int fd);
+/* These replace @name atomically. */
+struct error *cache_dir__put_file(int dir, const char *name, struct file_contents contents);
+struct error *cache_dir__put_link(int dir, const char *name, const char *target);
+/* Makes a hard link to a file that we wrote. Not every file system can. */
+bool cache_dir__share_file(int dir, const char *name, int fd);
 
 #define CACHE_TEMP_PREFIX ".draft-"
 
 /* A name that starts with CACHE_TEMP_PREFIX, and that nothing else has. The caller frees it. */
 char *cache_dir__temp_name(void);
 /* Removes a file, a link or a whole tree. Returns false with errno set. */
-bool cache_dir__remove(int folder, const char *name);
-void cache_dir__empty(int folder);
+bool cache_dir__remove(int dir, const char *name);
+void cache_dir__empty(int dir);
 
-/* Pruning goes by the time of an entry's folder. @entry is a path from the root, or NULL. */
+/*
+ * Updates the mtime of an entry's directory, which pruning goes by. @entry is a path from the root,
+ * or NULL.
+ */
 void cache__mark_used(const struct cache *cache, const char *entry);

@@ -14,7 +14,7 @@
 #include "cache/staging.h"
 #include "cache/variants.h"
 
-/* An entry that is open for writing: the real one if it exists, else a staging of it. */
+/* An entry that is open for writing: its directory if it exists, else a staging directory. */
 struct entry {
 	const struct cache *cache;
 	const struct build_id *id;
@@ -37,7 +37,7 @@ static void entry__close(struct entry *entry)
 	free(entry->name);
 }
 
-/* It takes @name. */
+/* The entry takes ownership of @name. */
 static struct error *entry__open(struct entry *entry, char *name)
 {
 	entry->name = name;
@@ -60,18 +60,18 @@ static int entry__flags(const struct entry *entry, const char *file)
 	return entry->existing < 0 ? 0 : content_flags__of_stored(entry->cache, entry->name, file);
 }
 
-static int entry__folder(const struct entry *entry)
+static int entry__dir(const struct entry *entry)
 {
 	return entry->existing < 0 ? entry->staging.fd : entry->existing;
 }
 
-/* Whatever else the entry holds, such as its probes, tells of that file too. */
+/* The whole entry becomes private, since its probes file also reveals the binary's contents. */
 static void entry__protect(struct entry *entry, const struct elf_file *file)
 {
 	if (privacy__is_public(file))
 		return;
 	entry->is_private = true;
-	privacy__make_private(entry__folder(entry));
+	privacy__make_private(entry__dir(entry));
 }
 
 static mode_t entry__mode(const struct entry *entry)
@@ -81,7 +81,7 @@ static mode_t entry__mode(const struct entry *entry)
 
 static struct error *put(const struct entry *entry, const char *file, struct file_contents contents)
 {
-	return error__prefix(cache_dir__put_file(entry__folder(entry), file, contents), "in %s/%s",
+	return error__prefix(cache_dir__put_file(entry__dir(entry), file, contents), "in %s/%s",
 			     entry->cache->root, entry->name);
 }
 
@@ -94,21 +94,21 @@ static struct error *put_elf(struct entry *entry, const char *name, const struct
 
 static struct error *put_binary(struct entry *entry, const struct elf_file *binary, int *copy)
 {
-	if (copy && *copy >= 0 && cache_dir__share_file(entry__folder(entry), CACHE_ELF, *copy))
+	if (copy && *copy >= 0 && cache_dir__share_file(entry__dir(entry), CACHE_ELF, *copy))
 		return NULL;
 	TRY(put_elf(entry, CACHE_ELF, binary));
 	if (copy && *copy < 0)
-		*copy = openat(entry__folder(entry), CACHE_ELF, O_PATH | O_NOFOLLOW | O_CLOEXEC);
+		*copy = openat(entry__dir(entry), CACHE_ELF, O_PATH | O_NOFOLLOW | O_CLOEXEC);
 	return NULL;
 }
 
-static struct error *publish(struct entry *entry, bool on_a_tie)
+static struct error *publish(struct entry *entry, bool if_equal)
 {
 	if (entry->existing < 0 || entry->is_private)
 		TRY(privacy__hide_origin(entry->cache, entry->name));
 	TRY(entry->existing < 0 ? staging__commit(&entry->staging, entry->name) : NULL);
 
-	struct error *err = links__offer(entry->cache, entry->id, entry->name, on_a_tie);
+	struct error *err = links__update(entry->cache, entry->id, entry->name, if_equal);
 
 	if (err && entry->existing < 0 && !entry->staging.name)
 		error__free(cache__discard(entry->cache, entry->name));

@@ -127,10 +127,10 @@ static struct error *extract(const char *proc, struct buf *image)
 	return NULL;
 }
 
-static struct error *put(int folder, const char *name, const struct buf *bytes)
+static struct error *put(int dir, const char *name, const struct buf *bytes)
 {
 	return cache_dir__put_file(
-		folder, name,
+		dir, name,
 		(struct file_contents){ cursor__of(bytes->data, bytes->len), -1, .mode = 0600 });
 }
 
@@ -151,7 +151,7 @@ static void describe_modules(const char *proc, bool by_build_id, struct buf *out
 	}
 }
 
-struct error *kcore__copy(const char *proc, int folder)
+struct error *kcore__copy(const char *proc, int dir)
 {
 	AUTO_BUF struct buf image = {}, kallsyms = {}, modules = {}, ids = {}, before = {},
 			    after = {};
@@ -166,29 +166,29 @@ struct error *kcore__copy(const char *proc, int folder)
 	describe_modules(proc, false, &after);
 	if (!streq(buf__string(&before), buf__string(&after)))
 		return error__new("a module was loaded or unloaded during the copy; try again");
-	TRY(put(folder, "kcore", &image));
-	TRY(put(folder, "kallsyms", &kallsyms));
-	TRY(ids.len ? put(folder, KCORE_BUILD_IDS, &ids) : NULL);
-	return put(folder, "modules", &modules);
+	TRY(put(dir, "kcore", &image));
+	TRY(put(dir, "kallsyms", &kallsyms));
+	TRY(ids.len ? put(dir, KCORE_BUILD_IDS, &ids) : NULL);
+	return put(dir, "modules", &modules);
 }
 
-static u64 text_start(const char *folder)
+static u64 text_start(const char *dir)
 {
-	AUTO_FREE char *path = xasprintf("%s/kallsyms", folder);
-	const char *anchor;
+	AUTO_FREE char *path = xasprintf("%s/kallsyms", dir);
+	const char *ref_symbol;
 
-	return kallsyms__peek_anchor(path, &anchor);
+	return kallsyms__peek_ref_symbol(path, &ref_symbol);
 }
 
-static bool is_copy_of(const char *folder, const char *proc)
+static bool is_copy_of(const char *dir, const char *proc)
 {
-	AUTO_FREE char *stored_ids = file__read_text("%s/" KCORE_BUILD_IDS, folder);
+	AUTO_FREE char *stored_ids = file__read_text("%s/" KCORE_BUILD_IDS, dir);
 	AUTO_BUF struct buf stored = {}, now = {}, ids = {};
 
-	describe_modules(folder, false, &stored);
+	describe_modules(dir, false, &stored);
 	describe_modules(proc, false, &now);
 	describe_modules(proc, true, &ids);
-	return text_start(folder) == text_start(proc) &&
+	return text_start(dir) == text_start(proc) &&
 	       streq(buf__string(&stored), buf__string(&now)) &&
 	       (!stored_ids || !streq(proc, "/proc") ||
 		streq(stored_ids, text__trim(buf__string(&ids))));
@@ -207,7 +207,7 @@ static void list_copies(const struct cache *cache, const struct build_id *id, st
 		*copy = arena__printf(arena, "%s/%s", parent, *copy);
 }
 
-struct error *kcore__store(const struct cache *cache, const char *kcore, bool force, char **folder,
+struct error *kcore__store(const struct cache *cache, const char *kcore, bool force, char **dir,
 			   bool *is_new)
 {
 	AUTO_ARENA struct arena arena = {};
@@ -232,7 +232,7 @@ struct error *kcore__store(const struct cache *cache, const char *kcore, bool fo
 	list_copies(cache, &id, &arena, &copies);
 	vec__for_each(copy, &copies) {
 		if (!force && text_start(proc) && is_copy_of(*copy, proc)) {
-			*folder = xstrdup(*copy);
+			*dir = xstrdup(*copy);
 			return NULL;
 		}
 	}
@@ -243,7 +243,7 @@ struct error *kcore__store(const struct cache *cache, const char *kcore, bool fo
 	AUTO_FREE char *name = xasprintf(CACHE_KCORE "/%s/%s", build_id__hex(&id), stamp);
 
 	TRY(staging__commit(&staging, name));
-	*folder = xasprintf("%s/%s", cache->root, name);
+	*dir = xasprintf("%s/%s", cache->root, name);
 	*is_new = true;
 	return NULL;
 }
@@ -263,9 +263,9 @@ char *kcore__find(const struct cache *cache, const struct build_id *id, u64 star
 	return xstrdup(*vec__last(&copies));
 }
 
-bool kcore__has_module(const char *folder, const char *name, const struct build_id *id)
+bool kcore__has_module(const char *dir, const char *name, const struct build_id *id)
 {
-	AUTO_FREE char *list = file__read_text("%s/" KCORE_BUILD_IDS, folder);
+	AUTO_FREE char *list = file__read_text("%s/" KCORE_BUILD_IDS, dir);
 	struct build_id stored;
 
 	for (char *rest = list, *line; (line = text__next_line(&rest));)

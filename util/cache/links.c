@@ -38,24 +38,24 @@ int content_flags__of_entry(const struct cache *cache, const char *entry)
 	       content_flags__of_stored(cache, entry, CACHE_KALLSYMS);
 }
 
-static struct error *open_link_folder(const struct cache *cache, const char *link, bool create,
-				      int *fd)
+static struct error *open_link_dir(const struct cache *cache, const char *link, bool create,
+				   int *fd)
 {
-	AUTO_FREE char *folder = xstrndup(link, path__base(link) - link);
+	AUTO_FREE char *dir = xstrndup(link, path__base(link) - link);
 
-	TRY(cache_dir__open(cache, folder, create, fd));
+	TRY(cache_dir__open(cache, dir, create, fd));
 	flock(*fd, LOCK_EX);
 	return NULL;
 }
 
-static struct error *offer(const struct cache *cache, const struct build_id *id, const char *entry,
-			   bool on_a_tie)
+static struct error *update_link(const struct cache *cache, const struct build_id *id,
+				 const char *entry, bool if_equal)
 {
 	AUTO_FREE char *link = cache__link_name(id);
 	AUTO_FREE char *target = xasprintf("../../%s", entry);
-	AUTO_CLOSE int folder = -1;
+	AUTO_CLOSE int dir = -1;
 
-	TRY(open_link_folder(cache, link, true, &folder));
+	TRY(open_link_dir(cache, link, true, &dir));
 
 	AUTO_FREE char *linked = cache__linked_entry(cache, id);
 
@@ -65,44 +65,43 @@ static struct error *offer(const struct cache *cache, const struct build_id *id,
 		int old = content_flags__of_entry(cache, linked),
 		    new = content_flags__of_entry(cache, entry);
 
-		if (!content_flags__cover(new, old) || (new == old && !on_a_tie))
+		if (!content_flags__cover(new, old) || (new == old && !if_equal))
 			return NULL;
 	}
-	return cache_dir__put_link(folder, path__base(link), target);
+	return cache_dir__put_link(dir, path__base(link), target);
 }
 
-/* A recording knows only the start of a long build-id, so that has a link too. */
+/* perf.data stores only the first bytes of a long build-id, so that prefix has a link too. */
 static struct build_id as_recorded(const struct build_id *id)
 {
 	return build_id__of(id->bytes, min(id->size, BUILD_ID_RECORDED_MAX));
 }
 
-struct error *links__offer(const struct cache *cache, const struct build_id *id, const char *entry,
-			   bool on_a_tie)
+struct error *links__update(const struct cache *cache, const struct build_id *id, const char *entry,
+			    bool if_equal)
 {
 	struct build_id cut = as_recorded(id);
 
-	TRY(cut.size < id->size ? offer(cache, &cut, entry, on_a_tie) : NULL);
-	return offer(cache, id, entry, on_a_tie);
+	TRY(cut.size < id->size ? update_link(cache, &cut, entry, if_equal) : NULL);
+	return update_link(cache, id, entry, if_equal);
 }
 
-static bool withdraw(const struct cache *cache, const struct build_id *id, const char *entry)
+static bool remove_link(const struct cache *cache, const struct build_id *id, const char *entry)
 {
 	AUTO_FREE char *link = cache__link_name(id);
 	AUTO_FREE char *linked = cache__linked_entry(cache, id);
-	AUTO_CLOSE int folder = -1;
+	AUTO_CLOSE int dir = -1;
 
-	return linked && streq(linked, entry) &&
-	       !failed(open_link_folder(cache, link, false, &folder)) &&
-	       unlinkat(folder, path__base(link), 0) == 0;
+	return linked && streq(linked, entry) && !failed(open_link_dir(cache, link, false, &dir)) &&
+	       unlinkat(dir, path__base(link), 0) == 0;
 }
 
-bool links__withdraw(const struct cache *cache, const struct build_id *id, const char *entry)
+bool links__remove(const struct cache *cache, const struct build_id *id, const char *entry)
 {
 	struct build_id cut = as_recorded(id);
-	bool had_cut = cut.size < id->size && withdraw(cache, &cut, entry);
+	bool had_cut = cut.size < id->size && remove_link(cache, &cut, entry);
 
-	return withdraw(cache, id, entry) || had_cut;
+	return remove_link(cache, id, entry) || had_cut;
 }
 
 char *cache__find(const struct cache *cache, const struct build_id *id, const char *file)
@@ -120,13 +119,13 @@ char *cache__find(const struct cache *cache, const struct build_id *id, const ch
 		cache__mark_used(cache, entry);
 		return take(path);
 	}
-	/* Before 4.8, perf stored the file itself where the folder is now. */
+	/* Before 4.8, perf stored the file itself where the directory is now. */
 	if (!streq(file, CACHE_PROBES) && stat(link, &st) == 0 && S_ISREG(st.st_mode))
 		return take(link);
 	if (!streq(file, CACHE_KALLSYMS))
 		return NULL;
 
-	/* The link may have passed to a vmlinux, but only kallsyms has the modules. */
+	/* The link may now lead to a vmlinux, but only kallsyms has the symbols of modules. */
 	AUTO_FREE char *displaced =
 		xasprintf("%s/" KERNEL_NAME "/%s/%s", cache->root, build_id__hex(id), file);
 

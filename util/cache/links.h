@@ -1,10 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Which of the entries of one build its link leads to: never one that hides a richer. */
+/*
+ * The symlinks under .build-id. Where a build-id has several entries, its link is moved only to one
+ * that has all that the linked one has.
+ */
 #pragma once
 
 #include "cache/cache.h"
 
-/* What a file or an entry gives, as bits. */
+/* Content flags: what a file or an entry holds. */
 enum {
 	HAS_SYMBOLS = 1,
 	HAS_DWARF = 2,
@@ -17,16 +20,16 @@ int content_flags__of_file(const struct elf_file *file);
 int content_flags__of_stored(const struct cache *cache, const char *entry, const char *file);
 int content_flags__of_entry(const struct cache *cache, const char *entry);
 
-static inline bool content_flags__cover(int these, int those)
+static inline bool content_flags__cover(int flags, int wanted)
 {
-	return !(those & ~these);
+	return !(wanted & ~flags);
 }
 
-/* Links @entry if it gives more than the one that is linked, or with @on_a_tie as much. */
-struct error *links__offer(const struct cache *cache, const struct build_id *id, const char *entry,
-			   bool on_a_tie);
+/* Links @entry if it holds more than the linked one, or with @if_equal the same. */
+struct error *links__update(const struct cache *cache, const struct build_id *id, const char *entry,
+			    bool if_equal);
 /* Removes the links that lead to @entry, and says whether there were any. */
-bool links__withdraw(const struct cache *cache, const struct build_id *id, const char *entry);
+bool links__remove(const struct cache *cache, const struct build_id *id, const char *entry);
 
 /* The path of a file of an entry, which the caller frees, or NULL if it is not there. */
 char *cache__find(const struct cache *cache, const struct build_id *id, const char *file);

@@ -12,7 +12,7 @@
 
 #define MAX_DEPTH 512
 
-static bool is_payload(const char *name)
+static bool is_entry_file(const char *name)
 {
 	return streq(name, CACHE_ELF) || streq(name, CACHE_DEBUG) || streq(name, CACHE_VDSO) ||
 	       streq(name, CACHE_KALLSYMS) || streq(name, CACHE_PROBES);
@@ -29,15 +29,15 @@ static void add_item(struct cache_list *list, struct buf *path, const struct sta
 	list->size += size;
 }
 
-/* What a walk found in one folder and below it, apart from the items that it has added. */
+/* What a walk found in one directory and below it, apart from the items that it has added. */
 struct subtree {
 	u64 size;
-	bool has_payload;
+	bool has_entry_file;
 };
 
 static struct subtree walk(struct cache_list *list, int fd, struct buf *path, int depth);
 
-/* A folder is an entry if it is named like a build-id and holds an entry's files. */
+/* A directory is an entry if it is named like a build-id and holds an entry's files. */
 static void visit(struct cache_list *list, int parent, const char *name, struct buf *path,
 		  int depth, struct subtree *subtree)
 {
@@ -58,28 +58,28 @@ static void visit(struct cache_list *list, int parent, const char *name, struct 
 			     openat(parent, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC),
 			     path, depth + 1);
 	if (has_id && (is_private || is_kcore ||
-		       (inner.has_payload && !starts_with(path->data, "/" CACHE_PRIVATE "/"))))
+		       (inner.has_entry_file && !starts_with(path->data, "/" CACHE_PRIVATE "/"))))
 		add_item(list, path, &st, inner.size);
 	else
 		subtree->size += inner.size;
-	subtree->has_payload |= S_ISREG(st.st_mode) && is_payload(name);
+	subtree->has_entry_file |= S_ISREG(st.st_mode) && is_entry_file(name);
 }
 
 static struct subtree walk(struct cache_list *list, int fd, struct buf *path, int depth)
 {
-	DIR *folder = fd < 0 ? NULL : fdopendir(fd);
+	DIR *dir = fd < 0 ? NULL : fdopendir(fd);
 	struct subtree subtree = {};
 	size_t length = path->len;
 
-	for (const struct dirent *entry; folder && (entry = readdir(folder)); path->len = length) {
+	for (const struct dirent *entry; dir && (entry = readdir(dir)); path->len = length) {
 		if (streq(entry->d_name, ".") || streq(entry->d_name, "..") ||
 		    (!depth && streq(entry->d_name, CACHE_LINKS)))
 			continue;
 		buf__printf(path, "/%s", entry->d_name);
 		visit(list, fd, entry->d_name, path, depth, &subtree);
 	}
-	if (folder)
-		closedir(folder);
+	if (dir)
+		closedir(dir);
 	return subtree;
 }
 

@@ -13,7 +13,7 @@ struct cache_item {
 	u64 size;
 	struct timespec used;
 	bool removed;
-	struct cache_item *same_id; /* the next with the same build-id, in a ring */
+	struct cache_item *same_id; /* the next with this build-id; a circular list */
 };
 
 struct cache_list {

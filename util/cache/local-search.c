@@ -22,8 +22,8 @@ struct attempt {
 	bool trusted;
 };
 
-/* A kernel's build-id is always its own. */
-static struct known_binary known_of(const struct search *search)
+/* Different kernels never share a build-id, so their digests are not compared. */
+static struct known_binary known_binary_of(const struct search *search)
 {
 	return search->kind == BINARY_KERNEL ?
 		       (struct known_binary){} :
@@ -64,7 +64,7 @@ static bool has_wanted_id(const struct attempt *attempt, const struct elf_file *
 				   attempt->trusted;
 }
 
-static const char *shortcoming(struct attempt *attempt, const struct elf_file *file)
+static const char *reject_reason(struct attempt *attempt, const struct elf_file *file)
 {
 	const struct build_id *id = &attempt->search->id;
 
@@ -73,7 +73,7 @@ static const char *shortcoming(struct attempt *attempt, const struct elf_file *f
 		return "another build";
 	}
 
-	struct known_binary known = known_of(attempt->search);
+	struct known_binary known = known_binary_of(attempt->search);
 
 	if (id->size && known_binary__conflicts(&known, file, attempt->need == NEED_CODE)) {
 		attempt->search->saw_other_build = true;
@@ -100,7 +100,7 @@ static void try_file(struct attempt *attempt, const char *path)
 		return;
 
 	AUTO_ERROR struct error *err = elf_file__open(path, &file);
-	const char *reason = !err		  ? shortcoming(attempt, file) :
+	const char *reason = !err		  ? reject_reason(attempt, file) :
 			     err->code == ENOENT  ? "not there" :
 			     err->code == ENOEXEC ? "not a whole ELF file" :
 			     err->code		  ? strerror(err->code) :
@@ -114,8 +114,8 @@ static void try_file(struct attempt *attempt, const char *path)
 		attempt->found->build_id = attempt->search->id;
 }
 
-/* A file that nobody named is not taken from a stranger: a build-id is easily copied. */
-static void try_guess(struct attempt *attempt, const char *path)
+/* A guessed path is not read if another user put the file there: a build-id is easily copied. */
+static void try_unless_planted(struct attempt *attempt, const char *path)
 {
 	const struct elf_file *binary = attempt->search->binary;
 
@@ -127,7 +127,7 @@ static void try_guess(struct attempt *attempt, const char *path)
 		try_file(attempt, path);
 }
 
-/* Tries a path under the tree that stands for /. */
+/* Tries a path under places->root. */
 static void PRINTF_LIKE(2, 3) try_path(struct attempt *attempt, const char *format, ...)
 {
 	const struct places *places = attempt->search->places;
@@ -138,17 +138,17 @@ static void PRINTF_LIKE(2, 3) try_path(struct attempt *attempt, const char *form
 	va_start(args, format);
 	buf__vprintf(&path, format, args);
 	va_end(args);
-	try_guess(attempt, buf__string(&path));
+	try_unless_planted(attempt, buf__string(&path));
 }
 
-/* It is not opened again just to find what it lacks. */
+/* The binary at its own path. One that is open already is not opened again to be rejected. */
 static void try_original(struct attempt *attempt)
 {
 	struct search *search = attempt->search;
 	const struct elf_file *binary = search->binary;
 	bool is_open = binary && streq(binary->path, search->path) &&
 		       !(search->places && search->places->root);
-	const char *reason = is_open ? shortcoming(attempt, binary) : NULL;
+	const char *reason = is_open ? reject_reason(attempt, binary) : NULL;
 
 	if (reason)
 		buf__printf(&search->tried, "\n  %s: %s", search->path, reason);
@@ -163,7 +163,7 @@ static const struct cache *cache_of(const struct search *search)
 	return cache && cache->root && search->id.size ? cache : NULL;
 }
 
-/* An entry's debug file is of the same build as its binary, which has more to tell it by. */
+/* If an entry's binary is of another build, so is its debug file, which is then not tried. */
 static void try_linked_entry(struct attempt *attempt)
 {
 	static const char *const files[] = { CACHE_ELF, CACHE_DEBUG, CACHE_VDSO };
@@ -247,7 +247,7 @@ static void try_debug_link(struct attempt *attempt)
 	struct cursor link = elf_file__section(search->binary, ".gnu_debuglink");
 	const char *name = cursor__string(&link);
 	AUTO_ARENA struct arena arena = {};
-	const char *folder = path__folder(&arena, search->path);
+	const char *dir = path__folder(&arena, search->path);
 
 	if (!name)
 		return;
@@ -256,9 +256,9 @@ static void try_debug_link(struct attempt *attempt)
 	u32 checksum = cursor__u32(&link);
 
 	attempt->checksum = &checksum;
-	try_path(attempt, "%s/%s", folder, name);
-	try_path(attempt, "%s/.debug/%s", folder, name);
-	try_path(attempt, DEBUG_ROOT "%s/%s", folder, name);
+	try_path(attempt, "%s/%s", dir, name);
+	try_path(attempt, "%s/.debug/%s", dir, name);
+	try_path(attempt, DEBUG_ROOT "%s/%s", dir, name);
 	attempt->checksum = NULL;
 }
 
@@ -272,7 +272,7 @@ static void try_kernel_paths(struct attempt *attempt)
 		try_path(attempt, "/boot/vmlinux-%s", release);
 		try_path(attempt, "/lib/modules/%s/build/vmlinux", release);
 	}
-	try_guess(attempt, "vmlinux");
+	try_unless_planted(attempt, "vmlinux");
 }
 
 static void try_debug_paths(struct attempt *attempt)
@@ -344,7 +344,7 @@ struct elf_file *search__find_in_cache(struct search *search, enum need need)
 
 char *search__entry(const struct search *search)
 {
-	struct known_binary known = known_of(search);
+	struct known_binary known = known_binary_of(search);
 
 	return cache_of(search) ?
 		       variants__find(cache_of(search), search->path, &search->id, &known) :

@@ -18,7 +18,7 @@ enum binary_kind {
 /* Where to look besides the usual places. Any member may be NULL. */
 struct places {
 	const struct cache *cache;
-	const char *root; /* a tree that stands for / */
+	const char *root; /* a directory to prefix to absolute paths */
 	const char *vmlinux, *kallsyms;
 };
 
@@ -26,7 +26,7 @@ struct search {
 	const struct places *places; /* may be NULL */
 	enum binary_kind kind;
 	const char *path;	       /* where the binary is, or was */
-	struct build_id id;	       /* if unknown, the file at ->path is taken on trust */
+	struct build_id id;	       /* if unknown, the file at ->path is not verified */
 	const char *release;	       /* of the kernel, if known */
 	const struct elf_file *binary; /* if the caller has it: it may name its debug file */
 	struct digest digest;	       /* as recorded; may be zeroed */
@@ -51,7 +51,7 @@ struct elf_file *search__find_local(struct search *search, enum need need);
 /* Goes on with that search in the cache alone, once something has been added to it. */
 struct elf_file *search__find_in_cache(struct search *search, enum need need);
 
-/* The entry of the cache that speaks for the binary, which the caller frees, or NULL. */
+/* The binary's entry in the cache, which the caller frees, or NULL. */
 char *search__entry(const struct search *search);
 void search__free(struct search *search);
 

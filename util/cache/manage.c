@@ -19,34 +19,35 @@
 
 #define COPY_THREADS 8
 
-struct subject {
+struct named_binary {
 	struct located_file names;
 	struct elf_file *file;
 };
 
-static void subject__close(struct subject *subject)
+static void named_binary__close(struct named_binary *binary)
 {
-	located_file__free(&subject->names);
-	elf_file__close(subject->file);
+	located_file__free(&binary->names);
+	elf_file__close(binary->file);
 }
 
-static struct error *subject__open(struct subject *subject, const struct manager *manager,
-				   const char *path)
+static struct error *named_binary__open(struct named_binary *binary, const struct manager *manager,
+					const char *path)
 {
-	TRY(namespace__locate(manager->namespace_pid, path, false, &subject->names));
-	TRY(elf_file__open(manager->namespace_pid ? subject->names.outer : path, &subject->file));
-	if (!subject->file->build_id.size)
+	TRY(namespace__locate(manager->namespace_pid, path, false, &binary->names));
+	TRY(elf_file__open(manager->namespace_pid ? binary->names.outer : path, &binary->file));
+	if (!binary->file->build_id.size)
 		return error__new("%s has no build-id; link it with -Wl,--build-id", path);
 	return NULL;
 }
 
-static struct error *announce(const char *verb, const char *id, const char *path, struct error *err)
+static struct error *log_result(const char *verb, const char *id, const char *path,
+				struct error *err)
 {
 	log__debug("%s %s %s: %s", verb, id, path, err ? "FAIL" : "Ok");
 	return err;
 }
 
-/* What stands for / to the process, or NULL. The caller frees it. */
+/* The process's root directory, or NULL. The caller frees it. */
 static char *namespace_root(const struct manager *manager)
 {
 	return manager->namespace_pid ? xasprintf("/proc/%d/root", manager->namespace_pid) : NULL;
@@ -55,7 +56,7 @@ static char *namespace_root(const struct manager *manager)
 struct addition {
 	const char *path;
 	struct addition *next_name; /* which is likely a hard link to the same file */
-	bool follows;
+	bool is_later_name;
 	struct build_id id;
 	struct error *err;
 };
@@ -79,23 +80,24 @@ static void add_names(void *context, size_t index)
 	AUTO_CLOSE int copy = -1;
 	struct stat copied = {};
 
-	for (struct addition *name = first->follows ? NULL : first; name; name = name->next_name) {
-		GUARD(subject__close) struct subject subject = {};
+	for (struct addition *name = first->is_later_name ? NULL : first; name;
+	     name = name->next_name) {
+		GUARD(named_binary__close) struct named_binary binary = {};
 
-		name->err = subject__open(&subject, additions->manager, name->path);
+		name->err = named_binary__open(&binary, additions->manager, name->path);
 		if (name->err)
 			continue;
-		if (copy >= 0 && !is_same_version(&copied, &subject.file->stat))
+		if (copy >= 0 && !is_same_version(&copied, &binary.file->stat))
 			close(take_fd(&copy));
-		copied = subject.file->stat;
-		name->id = subject.file->build_id;
-		name->err = cache__store_name(&additions->places, subject.names.inner, subject.file,
+		copied = binary.file->stat;
+		name->id = binary.file->build_id;
+		name->err = cache__store_name(&additions->places, binary.names.inner, binary.file,
 					      first->next_name ? &copy : NULL);
 	}
 }
 
 /* Mesa's drivers, for one, are a dozen names of one large file. It is copied once. */
-static void chain_names(struct addition *all, const string_vec *paths, const char *root)
+static void group_hard_links(struct addition *all, const string_vec *paths, const char *root)
 {
 	AUTO_HASHMAP struct hashmap latest = {};
 
@@ -111,7 +113,7 @@ static void chain_names(struct addition *all, const string_vec *paths, const cha
 
 		if (before)
 			before->next_name = &all[i];
-		all[i].follows = before;
+		all[i].is_later_name = before;
 		hashmap__set_pointer(&latest, st.st_ino, &all[i]);
 	}
 }
@@ -122,45 +124,45 @@ bool manager__add_all(struct manager *manager, const string_vec *paths)
 	AUTO_FREE char *root = namespace_root(manager);
 	bool succeeded = true;
 
-	chain_names(results, paths, root);
-	/* Two names of one build race for its link, but the richer gets it whichever is first. */
+	group_hard_links(results, paths, root);
+	/* Two names of one build-id race for its link, but the fuller file gets it in any order. */
 	pool__for_each(paths->len, manager->cache->fetcher ? 1 : COPY_THREADS, add_names,
 		       &(struct additions){ manager, { manager->cache, .root = root }, results });
 	for (size_t i = 0; i < paths->len; i++) {
 		succeeded &= !results[i].err;
-		log__error(announce("Adding",
-				    results[i].id.size ? build_id__hex(&results[i].id) : "-",
-				    paths->items[i], results[i].err));
+		log__error(log_result("Adding",
+				      results[i].id.size ? build_id__hex(&results[i].id) : "-",
+				      paths->items[i], results[i].err));
 	}
 	return succeeded;
 }
 
 static bool is_other_program(const struct cache *cache, const char *entry,
-			     const struct subject *subject)
+			     const struct named_binary *binary)
 {
 	AUTO_ARENA struct arena arena = {};
 
-	return !streq(cache__entry_origin(entry, &arena), subject->names.inner) &&
-	       variants__conflict(cache, entry, &subject->file->build_id,
-				  &(struct known_binary){ .file = subject->file });
+	return !streq(cache__entry_origin(entry, &arena), binary->names.inner) &&
+	       variants__conflict(cache, entry, &binary->file->build_id,
+				  &(struct known_binary){ .file = binary->file });
 }
 
-/* The entry that has lost the link goes, since the new one gives all that it did. */
-static struct error *replace(struct manager *manager, const struct subject *subject)
+/* The entry that was linked before is removed, since the new one holds all that it did. */
+static struct error *replace(struct manager *manager, const struct named_binary *binary)
 {
 	const struct cache *cache = manager->cache;
-	AUTO_FREE char *before = cache__linked_entry(cache, &subject->file->build_id);
+	AUTO_FREE char *before = cache__linked_entry(cache, &binary->file->build_id);
 	AUTO_FREE char *root = namespace_root(manager);
 	AUTO_CLOSE int lock = -1;
 
-	TRY(cache__store_elf(&(struct places){ manager->cache, .root = root }, subject->names.inner,
-			     subject->file, true));
+	TRY(cache__store_elf(&(struct places){ manager->cache, .root = root }, binary->names.inner,
+			     binary->file, true));
 
-	AUTO_FREE char *after = cache__linked_entry(cache, &subject->file->build_id);
+	AUTO_FREE char *after = cache__linked_entry(cache, &binary->file->build_id);
 
 	if (!before || !after || streq(before, after) || !content_flags__of_entry(cache, before))
 		return NULL;
-	if (is_other_program(cache, before, subject))
+	if (is_other_program(cache, before, binary))
 		return NULL;
 	TRY(cache__lock(cache, true, &lock));
 	return cache__discard(cache, before);
@@ -168,11 +170,11 @@ static struct error *replace(struct manager *manager, const struct subject *subj
 
 struct error *manager__update(struct manager *manager, const char *path)
 {
-	GUARD(subject__close) struct subject subject = {};
+	GUARD(named_binary__close) struct named_binary binary = {};
 
-	TRY(subject__open(&subject, manager, path));
-	return announce("Updating", build_id__hex(&subject.file->build_id), path,
-			replace(manager, &subject));
+	TRY(named_binary__open(&binary, manager, path));
+	return log_result("Updating", build_id__hex(&binary.file->build_id), path,
+			  replace(manager, &binary));
 }
 
 static struct error *read_list(struct manager *manager)
@@ -186,29 +188,29 @@ static struct error *read_list(struct manager *manager)
 static struct error *remove_item(struct manager *manager, struct cache_item *item,
 				 const char *shown)
 {
-	return announce("Removing", item->id,
-			shown		     ?:
-				item->origin ?:
-					       item->name,
-			cache_list__remove(&manager->list, item));
+	return log_result("Removing", item->id,
+			  shown		       ?:
+				  item->origin ?:
+						 item->name,
+			  cache_list__remove(&manager->list, item));
 }
 
 struct error *manager__remove(struct manager *manager, const char *path)
 {
-	GUARD(subject__close) struct subject subject = {};
+	GUARD(named_binary__close) struct named_binary binary = {};
 	struct cache_item *chosen = NULL;
 
-	TRY(subject__open(&subject, manager, path));
+	TRY(named_binary__open(&binary, manager, path));
 	TRY(read_list(manager));
 
-	const struct build_id *id = &subject.file->build_id;
+	const struct build_id *id = &binary.file->build_id;
 	struct build_id_text hex = build_id__format(id);
 	AUTO_FREE char *own =
 		manager->cache->root ?
-			variants__place(manager->cache, subject.names.inner, subject.file) :
+			variants__place(manager->cache, binary.names.inner, binary.file) :
 			NULL;
-	AUTO_FREE char *linked = variants__find(manager->cache, subject.names.inner, id,
-						&(struct known_binary){ .file = subject.file });
+	AUTO_FREE char *linked = variants__find(manager->cache, binary.names.inner, id,
+						&(struct known_binary){ .file = binary.file });
 
 	/* The file may have been cached under another name. */
 	vec__for_each(item, &manager->list.items)
@@ -216,25 +218,25 @@ struct error *manager__remove(struct manager *manager, const char *path)
 				       (!chosen && linked && streq(item->name, linked))))
 			chosen = item;
 	if (!chosen)
-		return announce("Removing", hex.text, path,
-				error__new("%s (%s) is not in the cache", path, hex.text));
+		return log_result("Removing", hex.text, path,
+				  error__new("%s (%s) is not in the cache", path, hex.text));
 	return remove_item(manager, chosen, path);
 }
 
 struct error *manager__purge(struct manager *manager, const char *path)
 {
-	AUTO_LOCATED struct located_file file = {}, folder = {};
+	AUTO_LOCATED struct located_file file = {}, dir = {};
 	AUTO_ARENA struct arena arena = {};
 
 	TRY(namespace__locate(manager->namespace_pid, path, true, &file));
 	TRY(namespace__locate(manager->namespace_pid,
 			      arena__printf(&arena, "%s/", path__folder(&arena, path)), true,
-			      &folder));
+			      &dir));
 	TRY(read_list(manager));
 
 	/* What was a file when it was cached may be a link by now. */
-	const char *literal = arena__printf(
-		&arena, "%s/%s", streq(folder.inner, "/") ? "" : folder.inner, path__base(path));
+	const char *literal = arena__printf(&arena, "%s/%s", streq(dir.inner, "/") ? "" : dir.inner,
+					    path__base(path));
 
 	vec__for_each(item, &manager->list.items)
 		if (!item->removed && item->origin &&

@@ -31,11 +31,11 @@ struct error *cache__open(struct cache *cache, struct global_options *globals,
 				  limit->origin, limit->value);
 	cache->root = choose_root(globals->buildid_dir, config__get(config, "buildid.dir"));
 
-	struct error *distrust = cache->root ? cache__check_root(cache->root) : NULL;
+	struct error *untrusted = cache->root ? cache__check_root(cache->root) : NULL;
 
-	if (distrust)
+	if (untrusted)
 		free(take(cache->root));
-	log__warn_error(error__append(distrust, "; name another with --buildid-dir"));
+	log__warn_error(error__append(untrusted, "; name another with --buildid-dir"));
 	privacy__protect_cache(cache, false);
 	clock_gettime(CLOCK_REALTIME_COARSE, &cache->opened);
 	return debuginfod ? fetcher__open(debuginfod, &cache->fetcher) : NULL;

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Opening the cache that the configuration names. The struct cache owns its root and its fetcher.
+/*
+ * Opening the cache that the configuration names. The struct cache owns its root and its fetcher.
  */
 #pragma once
 
@@ -9,8 +10,8 @@
 #define AUTO_CACHE GUARD(cache__close)
 
 /*
- * Decides where the cache is, and protects it; it is not created until something is stored.
- * @debuginfod is the value of that option, or NULL.
+ * Finds the cache's root and restricts its permissions; it is not created until something is
+ * stored. @debuginfod is the value of --debuginfod, or NULL.
  */
 struct error *cache__open(struct cache *cache, struct global_options *globals,
 			  const char *debuginfod);

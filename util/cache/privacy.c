@@ -15,20 +15,20 @@
 #define SEARCH_BY_OTHERS (S_IXGRP | S_IXOTH)
 #define ANY_BY_OTHERS (S_IRWXG | S_IRWXO)
 
-/* In CACHE_PRIVATE. Old entries are judged only once, so that their owner can open them again. */
+/* A file in CACHE_PRIVATE. Old entries are checked once, so that a later chmod is respected. */
 #define MODES_CHECKED "modes-checked"
 
-static void deny(int folder, mode_t access)
+static void clear_mode_bits(int dir, mode_t access)
 {
 	struct stat st;
 
-	if (fstat(folder, &st) == 0 && st.st_mode & access)
-		fchmod(folder, st.st_mode & ALLPERMS & ~access);
+	if (fstat(dir, &st) == 0 && st.st_mode & access)
+		fchmod(dir, st.st_mode & ALLPERMS & ~access);
 }
 
-void privacy__make_private(int folder)
+void privacy__make_private(int dir)
 {
-	deny(folder, ANY_BY_OTHERS);
+	clear_mode_bits(dir, ANY_BY_OTHERS);
 }
 
 static bool is_readable_by_all(const char *path)
@@ -61,18 +61,18 @@ bool privacy__is_public(const struct elf_file *file)
 	AUTO_FREE char *real = realpath(file->path, NULL);
 	AUTO_FREE char *hidden = real ? private_prefix(real) : NULL;
 
-	/* A path through /proc/PID/root resolves to a namesake outside the container. */
+	/* realpath() of /proc/PID/root/PATH gives PATH outside the container: another file. */
 	return real && !hidden && file__is_same(real, file->path);
 }
 
-/* A link's target spells the origin out, so the link serves only those who know its name. */
+/* A link's target contains the origin, so other users may not list its directory. */
 static struct error *hide_link(const struct cache *cache, const char *entry)
 {
 	AUTO_FREE char *links = xasprintf(CACHE_LINKS "/%.2s", path__base(entry));
-	AUTO_CLOSE int folder = -1;
+	AUTO_CLOSE int dir = -1;
 
-	TRY(cache_dir__open(cache, links, true, &folder));
-	deny(folder, READ_BY_OTHERS);
+	TRY(cache_dir__open(cache, links, true, &dir));
+	clear_mode_bits(dir, READ_BY_OTHERS);
 	return NULL;
 }
 
@@ -81,12 +81,12 @@ struct error *privacy__hide_origin(const struct cache *cache, const char *entry)
 	AUTO_ARENA struct arena arena = {};
 	const char *origin = cache__entry_origin(entry, &arena);
 	AUTO_FREE char *hidden = *origin == '/' ? private_prefix(origin) : NULL;
-	AUTO_CLOSE int folder = -1;
+	AUTO_CLOSE int dir = -1;
 
 	if (!hidden)
 		return NULL;
-	TRY(cache_dir__open(cache, hidden, true, &folder));
-	privacy__make_private(folder);
+	TRY(cache_dir__open(cache, hidden, true, &dir));
+	privacy__make_private(dir);
 	return hide_link(cache, entry);
 }
 
@@ -106,32 +106,34 @@ static void protect_old_entries(const struct cache *cache)
 
 	error__free(cache_list__read(&list, cache));
 	vec__for_each(item, &list.items) {
-		AUTO_CLOSE int folder = -1;
+		AUTO_CLOSE int dir = -1;
 
 		if (!item->origin)
 			continue;
 		error__free(privacy__hide_origin(cache, item->name));
 		if (may_hold_private_files(cache, item) &&
-		    !failed(cache_dir__open(cache, item->name, false, &folder)))
-			privacy__make_private(folder);
+		    !failed(cache_dir__open(cache, item->name, false, &dir)))
+			privacy__make_private(dir);
 	}
 }
 
 static void protect_parts(const struct cache *cache)
 {
-	AUTO_CLOSE int folder = -1, mark = -1;
+	AUTO_CLOSE int dir = -1, mark = -1;
 
-	if (failed(cache_dir__open(cache, CACHE_PRIVATE, true, &folder)))
+	if (failed(cache_dir__open(cache, CACHE_PRIVATE, true, &dir)))
 		return;
-	privacy__make_private(folder);
-	flock(folder, LOCK_EX);
-	if (faccessat(folder, MODES_CHECKED, F_OK, 0) == 0 || faccessat(folder, ".", W_OK, 0))
+	privacy__make_private(dir);
+	flock(dir, LOCK_EX);
+	if (faccessat(dir, MODES_CHECKED, F_OK, 0) == 0 || faccessat(dir, ".", W_OK, 0))
 		return;
 	protect_old_entries(cache);
-	mark = openat(folder, MODES_CHECKED, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+	mark = openat(dir, MODES_CHECKED, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
 }
 
-/* A link may lead to a shared folder, and sudo may have kept the HOME of someone who needs it. */
+/*
+ * A link may lead to a shared directory, and sudo may have kept the HOME of someone who needs it.
+ */
 static bool is_personal(const struct stat *root)
 {
 	const char *home = home_directory();
@@ -142,7 +144,7 @@ static bool is_personal(const struct stat *root)
 	       st.st_ino == root->st_ino && stat(home, &st) == 0 && trust__owner(&st);
 }
 
-/* A reader leaves no trace in a folder that holds no cache. */
+/* A command that only reads creates nothing in a directory that holds no cache. */
 static bool is_in_use(int root)
 {
 	return !faccessat(root, CACHE_LINKS, F_OK, 0) || !faccessat(root, CACHE_PRIVATE, F_OK, 0) ||

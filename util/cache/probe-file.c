@@ -67,11 +67,11 @@ struct error *probe_file__update(const struct cache *cache, const char *entry,
 {
 	AUTO_PROBE_FILE struct probe_file file = {};
 	AUTO_BUF struct buf before = {}, after = {};
-	AUTO_CLOSE int lock = -1, folder = -1;
+	AUTO_CLOSE int lock = -1, dir = -1;
 
 	TRY(cache__lock(cache, false, &lock));
-	TRY(cache_dir__open(cache, entry, false, &folder));
-	flock(folder, LOCK_EX);
+	TRY(cache_dir__open(cache, entry, false, &dir));
+	flock(dir, LOCK_EX);
 	probe_file__read(&file, cache, entry);
 	probe_file__format(&file, &before);
 	change(&file, context);
@@ -79,7 +79,7 @@ struct error *probe_file__update(const struct cache *cache, const char *entry,
 	if (streq(buf__string(&before), buf__string(&after)))
 		return NULL;
 	return cache_dir__put_file(
-		folder, CACHE_PROBES,
+		dir, CACHE_PROBES,
 		(struct file_contents){ cursor__of(after.data, after.len), -1, .mode = 0644 });
 }
 

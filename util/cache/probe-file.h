@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * The probes file of an entry, in perf's format: a line "%GROUP:EVENT=NAME" for a marker or "#SPEC"
- * for an ordinary probe, each followed by its definitions. It starts zeroed and owns its text.
+ * The probes file of an entry, in perf's format: a line "%GROUP:EVENT=NAME" for an SDT marker or
+ * "#SPEC" for an ordinary probe, each followed by its definitions. It starts zeroed and owns its
+ * text.
  */
 #pragma once
 

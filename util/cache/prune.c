@@ -30,7 +30,7 @@ struct error *cache_list__remove(struct cache_list *list, struct cache_item *ite
 	const struct cache *cache = list->cache;
 	struct build_id id;
 	bool was_linked = build_id__parse(item->id, &id) && item->origin &&
-			  links__withdraw(cache, &id, item->name);
+			  links__remove(cache, &id, item->name);
 
 	TRY(cache__discard(cache, item->name));
 	item->removed = true;
@@ -38,7 +38,7 @@ struct error *cache_list__remove(struct cache_list *list, struct cache_item *ite
 	for (const struct cache_item *other = item->same_id; was_linked && other != item;
 	     other = other->same_id)
 		if (!other->removed && other->origin && !streq(other->origin, CACHE_KCORE))
-			TRY(links__offer(cache, &id, other->name, false));
+			TRY(links__update(cache, &id, other->name, false));
 	return NULL;
 }
 

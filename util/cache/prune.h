@@ -6,7 +6,7 @@
 
 /* Reads a list to remove from. Writers are kept out until it is freed. */
 struct error *cache_list__read_locked(struct cache_list *list, const struct cache *cache);
-/* If another entry has the same build-id, the link passes to that. */
+/* If another entry has the same build-id, the link is moved to it. */
 struct error *cache_list__remove(struct cache_list *list, struct cache_item *item);
 
 typedef VEC(struct cache_item *) cache_item_vec;

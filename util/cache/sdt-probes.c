@@ -81,7 +81,7 @@ static const char *add_operand(struct reader *reader, const struct sdt_note *not
 	if (is_float || (place.shift && size < 0))
 		buf__printf(out, "__%c%ld", is_float ? TAG_FLOAT : TAG_SIGNED, labs(size) * 8);
 	buf__putc(out, '=');
-	place__spell(&place, reader->arch, address, false, out);
+	place__format(&place, reader->arch, address, false, out);
 	if (place.shift)
 		buf__printf(out, ":b8@%u/16", place.shift);
 	else
@@ -89,7 +89,7 @@ static const char *add_operand(struct reader *reader, const struct sdt_note *not
 	return NULL;
 }
 
-/* Operands are parted by spaces, but arm64 also has one inside its brackets. */
+/* Spaces separate operands, but arm64 also has one inside its brackets. */
 static size_t operand_length(const char *text)
 {
 	size_t length = 0;
@@ -99,7 +99,7 @@ static size_t operand_length(const char *text)
 	return length;
 }
 
-static const char *legal(struct arena *arena, const char *prefix, const char *name)
+static const char *tracefs_name(struct arena *arena, const char *prefix, const char *name)
 {
 	char *copy =
 		arena__printf(arena, "%s%s%s",
@@ -111,7 +111,10 @@ static const char *legal(struct arena *arena, const char *prefix, const char *na
 	return copy;
 }
 
-/* The kernel raises a semaphore in its page's first writable mapping, which may be another. */
+/*
+ * The kernel increments a semaphore in the first writable mapping of its page, which may be the
+ * wrong one.
+ */
 static bool is_mapped_twice(const struct elf_file *binary, u64 offset)
 {
 	u64 page = getpagesize();
@@ -126,8 +129,8 @@ static bool is_mapped_twice(const struct elf_file *binary, u64 offset)
 static void add_site(struct reader *reader, const struct sdt_note *note)
 {
 	struct arena *arena = &reader->probes->arena;
-	const char *group = legal(arena, "sdt_", note->provider),
-		   *event = legal(arena, "", note->name);
+	const char *group = tracefs_name(arena, "sdt_", note->provider),
+		   *event = tracefs_name(arena, "", note->name);
 	struct cached_probe *probe = probe_file__get(
 		reader->probes, true, arena__printf(arena, "%s:%s=%s", group, event, event));
 	AUTO_BUF struct buf line = {};

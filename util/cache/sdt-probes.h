@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* A binary's SDT markers, as definitions. */
+/* A binary's SDT markers as uprobe definitions. */
 #pragma once
 
 #include "cache/probe-file.h"

@@ -57,11 +57,11 @@ struct error *cache__discard(const struct cache *cache, const char *path)
 	AUTO_CLOSE int parent = -1, staging_dir = -1;
 	AUTO_FREE char *hidden = cache_dir__temp_name();
 	AUTO_ARENA struct arena arena = {};
-	const char *folder = path__folder(&arena, path);
+	const char *dir = path__folder(&arena, path);
 
-	TRY(cache_dir__open(cache, folder, false, &parent));
+	TRY(cache_dir__open(cache, dir, false, &parent));
 
-	/* Removal must work on a full disk too, with no room for the folder of staging_dir. */
+	/* Removal must also work on a full disk, where CACHE_STAGING cannot be created. */
 	bool moved = !failed(cache_dir__open(cache, CACHE_STAGING, true, &staging_dir)) &&
 		     renameat(parent, path__base(path), staging_dir, hidden) == 0;
 
@@ -69,7 +69,7 @@ struct error *cache__discard(const struct cache *cache, const char *path)
 		      cache_dir__remove(parent, path__base(path))) &&
 	    errno != ENOENT)
 		return error__system("cannot remove %s/%s", cache->root, path);
-	while (!streq(folder, ".") && remove_if_empty(cache, folder, &arena))
-		folder = path__folder(&arena, folder);
+	while (!streq(dir, ".") && remove_if_empty(cache, dir, &arena))
+		dir = path__folder(&arena, dir);
 	return NULL;
 }

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * A folder that is filled out of sight and then moved into place, so that it appears whole or not
- * at all. Closing a staging removes what was not moved.
+ * A directory that is filled under CACHE_STAGING and then renamed into place, so that it appears
+ * atomically. Closing it removes it unless it was committed.
  */
 #pragma once
 
@@ -19,11 +19,11 @@ struct staging {
 	}
 #define AUTO_STAGING GUARD(staging__close)
 
-/* The caller holds the lock. */
+/* The caller holds cache__lock(). */
 struct error *staging__open(struct staging *staging, const struct cache *cache);
-/* Moves it to ROOT/@path. If another writer has got there first, theirs stands. */
+/* Renames it to ROOT/@path. If another writer has created that first, theirs is kept. */
 struct error *staging__commit(struct staging *staging, const char *path);
 void staging__close(struct staging *staging);
 
-/* Takes ROOT/@path away in one step, and then the folders above it that are empty. */
+/* Removes ROOT/@path atomically, and then its parents that are empty. */
 struct error *cache__discard(const struct cache *cache, const char *path);

@@ -11,10 +11,10 @@ struct error *cache__store_kallsyms(const struct cache *cache, const struct buil
 {
 	AUTO_FREE char *cached = cache__find(cache, id, CACHE_KALLSYMS);
 	AUTO_BUF struct buf text = {};
-	const char *anchor;
+	const char *ref_symbol;
 
-	if ((cached && kallsyms__peek_anchor(cached, &anchor)) ||
-	    !kallsyms__peek_anchor(KALLSYMS_PATH, &anchor))
+	if ((cached && kallsyms__peek_ref_symbol(cached, &ref_symbol)) ||
+	    !kallsyms__peek_ref_symbol(KALLSYMS_PATH, &ref_symbol))
 		return NULL;
 	TRY(file__read(KALLSYMS_PATH, &text));
 	return cache__store_bytes(cache, KERNEL_NAME, id, CACHE_KALLSYMS,

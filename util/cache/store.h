@@ -6,9 +6,9 @@
 #include "cache/search.h"
 
 /*
- * Stores a binary that has the absolute path @origin, with its markers and its separate debug file.
- * A copy that is there already gives way to a richer one, or with @replace to one as rich.
- * @places has the cache, and may have a root under which the debug file is looked for.
+ * Stores a binary that has the absolute path @origin, with its SDT markers and its separate debug
+ * file. An existing copy is replaced by one that holds more (see links.h), or with @replace the
+ * same. @places has the cache, and may have a root under which the debug file is looked for.
  */
 struct error *cache__store_elf(const struct places *places, const char *origin,
 			       const struct elf_file *binary, bool replace);

@@ -60,7 +60,7 @@ struct tarball {
 	u64 packed, size, members;
 };
 
-static struct error *trouble(const struct tarball *tarball, const char *verb)
+static struct error *libarchive_error(const struct tarball *tarball, const char *verb)
 {
 	return error__new("cannot %s %s: %s", verb, tarball->name,
 			  tarball->lib.archive_error_string(tarball->archive) ?: "it is damaged");
@@ -129,7 +129,7 @@ static struct error *write_header(struct tarball *tarball, const struct tarball_
 	int status = lib->archive_write_header(tarball->archive, entry);
 
 	lib->archive_entry_free(entry);
-	return status < ARCHIVE_WARN ? trouble(tarball, "write") : NULL;
+	return status < ARCHIVE_WARN ? libarchive_error(tarball, "write") : NULL;
 }
 
 static struct error *write_member(struct tarball *tarball, const struct tarball_member *member)
@@ -141,7 +141,7 @@ static struct error *write_member(struct tarball *tarball, const struct tarball_
 		step = min(member->contents.size - done, 1 << 24);
 		if (tarball->lib.archive_write_data(tarball->archive, bytes + done, step) !=
 		    (ssize_t)step)
-			return trouble(tarball, "write");
+			return libarchive_error(tarball, "write");
 	}
 	return NULL;
 }
@@ -171,10 +171,11 @@ static struct error *write_members(struct tarball *tarball, struct sink *sink,
 	     lib->archive_write_add_filter_by_name(tarball->archive, filter)) ||
 	    lib->archive_write_set_bytes_in_last_block(tarball->archive, 1) ||
 	    lib->archive_write_open(tarball->archive, sink, NULL, add_block, NULL))
-		return trouble(tarball, "write");
+		return libarchive_error(tarball, "write");
 	vec__for_each(member, members)
 		TRY(write_member(tarball, member));
-	return lib->archive_write_close(tarball->archive) ? trouble(tarball, "write") : NULL;
+	return lib->archive_write_close(tarball->archive) ? libarchive_error(tarball, "write") :
+							    NULL;
 }
 
 struct error *tarball__write(struct sink *sink, const char *name, const tarball_member_vec *members)
@@ -204,7 +205,7 @@ bool tarball__recognises(const char *path)
 	       decompress__recognises(cursor__of(start, sizeof(start)));
 }
 
-static bool climbs(const char *path)
+static bool has_dot_dot(const char *path)
 {
 	AUTO_FREE char *framed = xasprintf("/%s/", path);
 
@@ -226,16 +227,16 @@ static struct error *refuse(const struct tarball *tarball, const char *member, c
 }
 
 static struct error *extract_file(struct tarball *tarball, struct archive_entry *entry,
-				  const struct cache *into, int folder, const char *name)
+				  const struct cache *into, int dir, const char *name)
 {
-	const char *twin = tarball->lib.archive_entry_hardlink(entry);
+	const char *hard_link = tarball->lib.archive_entry_hardlink(entry);
 	AUTO_ARENA struct arena arena = {};
 	AUTO_CLOSE int fd = -1;
 
-	unlinkat(folder, path__base(name), 0);
-	if (twin) {
-		TRY(cache_dir__open(into, path__folder(&arena, twin), false, &fd));
-		return linkat(fd, path__base(twin), folder, path__base(name), 0) ?
+	unlinkat(dir, path__base(name), 0);
+	if (hard_link) {
+		TRY(cache_dir__open(into, path__folder(&arena, hard_link), false, &fd));
+		return linkat(fd, path__base(hard_link), dir, path__base(name), 0) ?
 			       error__system("cannot unpack %s", name) :
 			       NULL;
 	}
@@ -244,11 +245,11 @@ static struct error *extract_file(struct tarball *tarball, struct archive_entry 
 		return error__new("%s unpacks to more than the limit of %llu GiB", tarball->name,
 				  MAX_UNPACKED >> 30);
 	TRY(bomb__check(tarball->name, tarball->packed, tarball->size, BOMB_RATIO_OF_RECORDINGS));
-	fd = openat(folder, path__base(name), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+	fd = openat(dir, path__base(name), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
 	if (fd < 0)
 		return error__system("cannot unpack %s", name);
 	return tarball->lib.archive_read_data_into_fd(tarball->archive, fd) ?
-		       trouble(tarball, "unpack") :
+		       libarchive_error(tarball, "unpack") :
 		       NULL;
 }
 
@@ -260,7 +261,7 @@ static struct error *extract(struct tarball *tarball, struct archive_entry *entr
 		   *target = lib->archive_entry_symlink(entry);
 	mode_t type = lib->archive_entry_filetype(entry);
 	AUTO_ARENA struct arena arena = {};
-	AUTO_CLOSE int folder = -1;
+	AUTO_CLOSE int dir = -1;
 	const char *inside;
 
 	while (skip_prefix(name, "./", &name))
@@ -271,19 +272,19 @@ static struct error *extract(struct tarball *tarball, struct archive_entry *entr
 	if (depth_of(name) > MAX_DEPTH)
 		return error__new("%s has a member that lies deeper than the limit of %d folders",
 				  tarball->name, MAX_DEPTH);
-	if (*name == '/' || climbs(name))
+	if (*name == '/' || has_dot_dot(name))
 		return refuse(tarball, name, "leads out of the cache");
 	if (type == AE_IFDIR)
 		return NULL;
-	TRY(cache_dir__open(into, path__folder(&arena, name), true, &folder));
+	TRY(cache_dir__open(into, path__folder(&arena, name), true, &dir));
 	if (type != AE_IFLNK)
 		return type == AE_IFREG || lib->archive_entry_hardlink(entry) ?
-			       extract_file(tarball, entry, into, folder, name) :
+			       extract_file(tarball, entry, into, dir, name) :
 			       refuse(tarball, name, "is not a file");
 	if (!target || !glob__matches(CACHE_LINKS "/[0-9a-f][0-9a-f]/*", name) ||
-	    !skip_prefix(target, "../../", &inside) || climbs(inside))
+	    !skip_prefix(target, "../../", &inside) || has_dot_dot(inside))
 		return refuse(tarball, name, "is a link that leads out of the cache");
-	return cache_dir__put_link(folder, path__base(name), target);
+	return cache_dir__put_link(dir, path__base(name), target);
 }
 
 static struct error *read_members(struct tarball *tarball, int fd, const struct cache *into)
@@ -298,11 +299,11 @@ static struct error *read_members(struct tarball *tarball, int fd, const struct 
 	lib->archive_read_support_filter_xz(tarball->archive);
 	lib->archive_read_support_filter_zstd(tarball->archive);
 	if (lib->archive_read_open_fd(tarball->archive, fd, 1 << 16))
-		return trouble(tarball, "unpack");
+		return libarchive_error(tarball, "unpack");
 	while ((status = lib->archive_read_next_header(tarball->archive, &entry)) == ARCHIVE_OK ||
 	       status == ARCHIVE_WARN)
 		TRY(extract(tarball, entry, into));
-	return status == ARCHIVE_EOF ? NULL : trouble(tarball, "unpack");
+	return status == ARCHIVE_EOF ? NULL : libarchive_error(tarball, "unpack");
 }
 
 struct error *tarball__unpack(const char *path, const struct cache *into)

@@ -13,7 +13,7 @@
 
 struct tarball_member {
 	const char *name;
-	const char *source;	 /* a file, a link, or a folder that goes in with its contents */
+	const char *source;	 /* a file, a link, or a directory that goes in with its contents */
 	const char *link_target; /* which a link gets in the archive; else NULL */
 	struct stat stat;
 	struct mapping contents;
@@ -21,7 +21,7 @@ struct tarball_member {
 
 typedef VEC(struct tarball_member) tarball_member_vec;
 
-/* Maps the sources, which may then be removed, and adds what folders hold, named in @arena. */
+/* Maps the sources, which may then be removed, and adds what directories hold, named in @arena. */
 struct error *tarball_members__load(tarball_member_vec *members, struct arena *arena);
 void tarball_members__free(tarball_member_vec *members);
 

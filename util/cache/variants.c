@@ -73,17 +73,17 @@ char *variants__find(const struct cache *cache, const char *origin, const struct
 {
 	AUTO_FREE char *linked = cache__linked_entry(cache, id);
 	AUTO_ARENA struct arena arena = {};
-	AUTO_VEC string_vec near = {}, far = {};
+	AUTO_VEC string_vec at_origin = {}, elsewhere = {};
 
 	if (!linked || !variants__conflict(cache, linked, id, binary))
 		return take(linked);
-	variants__at(cache, origin, id, &arena, &near);
+	variants__at(cache, origin, id, &arena, &at_origin);
 
-	char *entry = first_without_conflict(cache, &near, id, binary);
+	char *entry = first_without_conflict(cache, &at_origin, id, binary);
 
 	if (!entry)
-		variants__anywhere(cache, id, &arena, &far);
-	return entry ?: first_without_conflict(cache, &far, id, binary);
+		variants__anywhere(cache, id, &arena, &elsewhere);
+	return entry ?: first_without_conflict(cache, &elsewhere, id, binary);
 }
 
 char *variants__place(const struct cache *cache, const char *origin, const struct elf_file *file)

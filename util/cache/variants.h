@@ -19,7 +19,7 @@ void variants__anywhere(const struct cache *cache, const struct build_id *id, st
 /* Whether an entry holds a file of another build than @binary. */
 bool variants__conflict(const struct cache *cache, const char *entry, const struct build_id *id,
 			const struct known_binary *binary);
-/* The entry that speaks for a binary, preferring the linked one, or NULL. The caller frees it. */
+/* The entry of a binary, preferring the linked one, or NULL. The caller frees it. */
 char *variants__find(const struct cache *cache, const char *origin, const struct build_id *id,
 		     const struct known_binary *binary);
 /* The entry under @origin that a file has or is to get. The caller frees it. */

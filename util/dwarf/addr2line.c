@@ -12,7 +12,7 @@
 #define MAX_ORIGINS 16
 
 /* The out-of-line function that calls have been inlined into. */
-struct host {
+struct outer_function {
 	struct debuginfo *info;
 	struct unit *unit;
 	Dwarf_Die die;
@@ -21,7 +21,7 @@ struct host {
 struct inlined_call {
 	Dwarf_Die die;
 	const struct inlined_call *outer;
-	const struct host *host;
+	const struct outer_function *outer_function;
 };
 
 struct call_range {
@@ -116,7 +116,7 @@ u32 inlined_call__start_line(const struct inlined_call *call)
 	return declared_line(call->die);
 }
 
-static void collect_calls(const struct host *host, Dwarf_Die *parent,
+static void collect_calls(const struct outer_function *outer_function, Dwarf_Die *parent,
 			  const struct inlined_call *outer, int depth, call_range_vec *ranges)
 {
 	die__for_each_child(child, parent) {
@@ -125,9 +125,10 @@ static void collect_calls(const struct host *host, Dwarf_Die *parent,
 		Dwarf_Addr base;
 
 		if (tag == DW_TAG_inlined_subroutine) {
-			struct inlined_call *call = arena__alloc(&host->info->arena, sizeof(*call));
+			struct inlined_call *call =
+				arena__alloc(&outer_function->info->arena, sizeof(*call));
 
-			*call = (struct inlined_call){ child, outer, host };
+			*call = (struct inlined_call){ child, outer, outer_function };
 			range.call = call;
 			for (ptrdiff_t next = 0;
 			     (next = dwarf_ranges(&child, next, &base, &range.start, &range.end)) >
@@ -136,7 +137,7 @@ static void collect_calls(const struct host *host, Dwarf_Die *parent,
 		}
 		if ((tag == DW_TAG_inlined_subroutine || die__is_block(&child)) &&
 		    depth < SCOPE_MAX_DEPTH)
-			collect_calls(host, &child, range.call, depth + 1, ranges);
+			collect_calls(outer_function, &child, range.call, depth + 1, ranges);
 	}
 }
 
@@ -156,7 +157,7 @@ static struct call_piece *piece_at(struct call_pieces *pieces, u64 address)
 }
 
 /* In @ranges, outer calls come before those inside them. */
-static struct call_pieces *cut_up(struct arena *arena, const call_range_vec *ranges)
+static struct call_pieces *split_by_calls(struct arena *arena, const call_range_vec *ranges)
 {
 	struct call_pieces *pieces =
 		arena__alloc(arena, sizeof(*pieces) + (2 * ranges->len + 1) * sizeof(*pieces->all));
@@ -182,11 +183,11 @@ static struct call_pieces *calls_in(struct debuginfo *info, struct unit *unit, D
 	if (calls)
 		return calls;
 
-	struct host *host = arena__alloc(&info->arena, sizeof(*host));
+	struct outer_function *outer_function = arena__alloc(&info->arena, sizeof(*outer_function));
 
-	*host = (struct host){ info, unit, *function };
-	collect_calls(host, function, NULL, 0, &ranges);
-	calls = cut_up(&info->arena, &ranges);
+	*outer_function = (struct outer_function){ info, unit, *function };
+	collect_calls(outer_function, function, NULL, 0, &ranges);
+	calls = split_by_calls(&info->arena, &ranges);
 	hashmap__set_pointer(&info->calls, (uintptr_t)function->addr, calls);
 	return calls;
 }
@@ -250,10 +251,11 @@ const char *inlined_call__name(struct debuginfo *info, const struct inlined_call
 /* Zig names no file for a call, which is then in the file of its caller. */
 static const char *file_of_call(const struct inlined_call *call)
 {
-	Dwarf_Die die = call->die, caller = call->outer ? call->outer->die : call->host->die;
+	Dwarf_Die die = call->die,
+		  caller = call->outer ? call->outer->die : call->outer_function->die;
 
-	return die__file(call->host->info, &die, DW_AT_call_file) ?:
-		       die__file(call->host->info, &caller, DW_AT_decl_file);
+	return die__file(call->outer_function->info, &die, DW_AT_call_file) ?:
+		       die__file(call->outer_function->info, &caller, DW_AT_decl_file);
 }
 
 struct source_line inlined_call__site(const struct inlined_call *call)
@@ -263,5 +265,6 @@ struct source_line inlined_call__site(const struct inlined_call *call)
 
 	die__number(&die, DW_AT_call_line, &line);
 	return (struct source_line){ file_of_call(call),
-				     die__string(&call->host->unit->die, DW_AT_comp_dir), line };
+				     die__string(&call->outer_function->unit->die, DW_AT_comp_dir),
+				     line };
 }

@@ -71,7 +71,7 @@ void debuginfo__find_package(struct debuginfo *info, const char *root, const cha
 				       xstrndup(debug, strlen(debug) - strlen(".debug")) :
 				       NULL;
 
-	/* Split units keep their addresses there. */
+	/* A program with split units has .debug_addr. */
 	if (!sections__get(info->dwarf, "addr").left)
 		return;
 	try_package(info, path);

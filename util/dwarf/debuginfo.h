@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * The DWARF of one binary. Nothing outside this folder sees libdw. All that is handed out lives as
- * long as the debuginfo, which borrows its files.
+ * The DWARF of one binary. Nothing outside dwarf/ sees libdw. All that is handed out lives as long
+ * as the debuginfo, which borrows its files. Every lookup may change it and the libelf handles of
+ * those files, so the caller lets in one thread at a time.
  */
 #pragma once
 
@@ -21,7 +22,7 @@ struct error *debuginfo__open(struct elf_file *file, struct elf_file *shared,
 void debuginfo__find_package(struct debuginfo *info, const char *root, const char *program);
 void debuginfo__close(struct debuginfo *info);
 
-/* What tells this file and its binary from all others, whatever their build-ids. */
+/* A hash that identifies the debug file and its binary, whatever their build-ids. */
 u64 debuginfo__fingerprint(struct debuginfo *info);
 /* A .dwo file that has been needed and not found, or NULL. @info may be NULL. */
 const char *debuginfo__missing_file(const struct debuginfo *info);

@@ -21,7 +21,7 @@ static inline bool die__is_block(Dwarf_Die *die)
 	return tag == DW_TAG_lexical_block || tag == DW_TAG_try_block || tag == DW_TAG_catch_block;
 }
 
-/* Appends "SCOPE::" for each scope around the DIE at @offset, by a scanner's @parents. */
+/* Appends "SCOPE::" for each scope around the DIE at @offset. @parents is a die_scanner's. */
 void die__add_scopes(Dwarf *dwarf, const struct hashmap *parents, u64 offset, struct buf *name);
 
 /* These look through abstract origins and specifications. */

@@ -17,8 +17,7 @@ static bool starts_part(struct debuginfo *info, u64 address)
 	return hashmap__get(&info->parts, address);
 }
 
-/* gcc lists the piece with the entry first. LLVM's order is arbitrary, so the symbols have to tell.
- */
+/* gcc lists the entry's range first. LLVM's order is arbitrary, so NAME.cold ranges are skipped. */
 static bool find_first_piece(struct debuginfo *info, Dwarf_Die *die, u64 *address)
 {
 	Dwarf_Addr base, start, end;
@@ -37,8 +36,7 @@ static bool find_first_piece(struct debuginfo *info, Dwarf_Die *die, u64 *addres
 
 bool die__entry(struct debuginfo *info, Dwarf_Die *die, u64 *address)
 {
-	/* Beside ranges, a low address is only their base. BOLT leaves an entry address as it was.
-	 */
+	/* With DW_AT_ranges, DW_AT_low_pc is only a base. BOLT does not update DW_AT_entry_pc. */
 	bool is_stated = !dwarf_hasattr(die, DW_AT_ranges) ||
 			 (dwarf_hasattr(die, DW_AT_entry_pc) && !info->is_from_bolt);
 

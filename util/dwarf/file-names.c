@@ -4,11 +4,11 @@
 #include "dwarf/die.h"
 #include "dwarf/line-header.h"
 
-static const char *join(struct arena *arena, const char *folder, const char *name)
+static const char *join(struct arena *arena, const char *dir, const char *name)
 {
-	char *path = arena__alloc(arena, strlen(folder) + strlen(name) + 2);
+	char *path = arena__alloc(arena, strlen(dir) + strlen(name) + 2);
 
-	stpcpy(stpcpy(stpcpy(path, folder), "/"), name);
+	stpcpy(stpcpy(stpcpy(path, dir), "/"), name);
 	return path;
 }
 
@@ -25,10 +25,9 @@ const struct file_names *file_names__of(struct debuginfo *info, Dwarf_CU *cu)
 	names = arena__alloc(&info->arena,
 			     sizeof(*names) + header.files.len * sizeof(*names->paths));
 	vec__for_each(file, &header.files)
-		names->paths[names->count++] =
-			file->name && file->folder && *file->name != '/' ?
-				join(&info->arena, file->folder, file->name) :
-				file->name;
+		names->paths[names->count++] = file->name && file->dir && *file->name != '/' ?
+						       join(&info->arena, file->dir, file->name) :
+						       file->name;
 	hashmap__set_pointer(&info->file_names, (uintptr_t)cu, names);
 	return names;
 }

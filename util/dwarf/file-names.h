@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The paths that a unit's DIEs and line rows mean by their file numbers. The debuginfo owns them.
+/*
+ * The paths that a unit's DIEs and line rows mean by their file numbers. The debuginfo owns them.
  */
 #pragma once
 

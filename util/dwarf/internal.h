@@ -24,13 +24,13 @@ struct unit_range {
 	u64 unit; /* the offset of its DIE */
 };
 
-/* A compilation unit that has been looked into. */
+/* A compilation unit, with what has been read from it so far. */
 struct unit {
 	Dwarf_Die die;	    /* which has the lines and the ranges */
-	Dwarf_Die contents; /* the same, or its other half in a .dwo */
+	Dwarf_Die contents; /* the same, or the split unit in a .dwo or .dwp */
 	bool has_ranges;
 	VEC(struct function_range) ranges; /* of its out-of-line functions, sorted */
-	struct hashmap parents;		   /* as in a scanner; read with the ranges */
+	struct hashmap parents;		   /* see struct die_scanner */
 	struct line_table lines;
 };
 
@@ -65,7 +65,7 @@ struct debuginfo {
 };
 
 #define SCOPE_MAX_DEPTH 128
-/* Only its own back end says so; through LLVM it passes for C. */
+/* DW_LANG_Zig. Only Zig's own back end writes it; through LLVM the language is C. */
 #define LANGUAGE_ZIG 0x27
 
 /* Whether @address is code that the linker kept. */

@@ -56,12 +56,12 @@ static struct field read_field(struct reader *reader, u64 form)
 	return (struct field){};
 }
 
-static const char *folder_at(const struct line_header *header, u64 number)
+static const char *dir_at(const struct line_header *header, u64 number)
 {
-	return number < header->folders.len ? header->folders.items[number] : NULL;
+	return number < header->dirs.len ? header->dirs.items[number] : NULL;
 }
 
-/* DWARF 5 lists folders and then files this way. */
+/* DWARF 5 lists directories and then files this way. */
 static void read_entries(struct line_header *header, struct reader *reader, bool are_files)
 {
 	u8 field_count = cursor__u8(&reader->at);
@@ -83,31 +83,31 @@ static void read_entries(struct line_header *header, struct reader *reader, bool
 			if (content == DW_LNCT_path)
 				file.name = field.text;
 			else if (content == DW_LNCT_directory_index)
-				file.folder = folder_at(header, field.number);
+				file.dir = dir_at(header, field.number);
 		}
 		if (are_files)
 			vec__push(&header->files, file);
 		else
-			vec__push(&header->folders, file.name);
+			vec__push(&header->dirs, file.name);
 	}
 }
 
-/* Before DWARF 5, both lists are numbered from 1, and folder 0 is the unit's own. */
+/* Before DWARF 5, both lists are numbered from 1, and directory 0 is the unit's own. */
 static void read_old_entries(struct line_header *header, struct cursor *at, Dwarf_Die *unit)
 {
-	vec__push(&header->folders, die__string(unit, DW_AT_comp_dir));
-	for (const char *folder; (folder = cursor__string(at)) && *folder;)
-		vec__push(&header->folders, folder);
+	vec__push(&header->dirs, die__string(unit, DW_AT_comp_dir));
+	for (const char *dir; (dir = cursor__string(at)) && *dir;)
+		vec__push(&header->dirs, dir);
 	vec__push(&header->files, (struct line_file){});
 	for (const char *name; (name = cursor__string(at)) && *name;) {
 		vec__push(&header->files,
-			  (struct line_file){ folder_at(header, cursor__uleb(at)), name });
+			  (struct line_file){ dir_at(header, cursor__uleb(at)), name });
 		cursor__uleb(at); /* its time */
 		cursor__uleb(at); /* its size */
 	}
 }
 
-/* Leaves @reader at the lists of folders and files. */
+/* Leaves @reader at the lists of directories and files. */
 static void read_numbers(struct line_header *header, struct reader *reader)
 {
 	struct cursor *at = &reader->at;
@@ -159,6 +159,6 @@ bool line_header__read(struct line_header *header, Dwarf_Die *unit)
 
 void line_header__free(struct line_header *header)
 {
-	vec__free(&header->folders);
+	vec__free(&header->dirs);
 	vec__free(&header->files);
 }

@@ -6,7 +6,7 @@
 #include "dwarf/internal.h"
 
 struct line_file {
-	const char *folder, *name; /* either may be NULL */
+	const char *dir, *name; /* either may be NULL */
 };
 
 struct line_header {
@@ -16,7 +16,7 @@ struct line_header {
 	int line_base;
 	u8 line_range, first_special_opcode;
 	struct cursor operand_counts; /* of the standard opcodes, from 1 on */
-	string_vec folders;
+	string_vec dirs;
 	VEC(struct line_file) files; /* by file number */
 	struct cursor program;
 };

@@ -164,7 +164,7 @@ static int compare_sequences(const void *a, const void *b)
 	return compare(left->start, right->start) ?: compare(left->first, right->first);
 }
 
-/* Identical functions that were folded all describe the one copy, which is that of the first. */
+/* Functions merged by identical code folding have overlapping sequences; the first is kept. */
 static struct line_table join_sequences(struct program *program)
 {
 	struct line_row *rows =

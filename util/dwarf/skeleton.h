@@ -8,5 +8,5 @@
 
 #include "dwarf/internal.h"
 
-/* The other half of a skeleton, from the package; cleared if it is not there. */
+/* The split unit of a skeleton unit, from the .dwp file; zeroed if it is not there. */
 Dwarf_Die skeleton__find_in_package(struct debuginfo *info, Dwarf_Die *original);

@@ -39,18 +39,17 @@ static bool is_special(const char *path)
 }
 
 /* libdw opens a .dwo file itself, and would wait for ever on a FIFO. These are where it looks. */
-static bool is_safe_to_seek(const struct debuginfo *info, Dwarf_Die *skeleton, const char *name)
+static bool is_safe_to_open(const struct debuginfo *info, Dwarf_Die *skeleton, const char *name)
 {
 	AUTO_ARENA struct arena arena = {};
 	AUTO_FREE char *real = realpath(info->file->path, NULL);
 	const char *beside = path__folder(&arena, real ?: info->file->path);
-	const char *folder = die__string(skeleton, DW_AT_comp_dir) ?: "";
+	const char *dir = die__string(skeleton, DW_AT_comp_dir) ?: "";
 
 	if (*name == '/')
 		return !is_special(name);
 	return !is_special(arena__printf(&arena, "%s/%s", beside, name)) &&
-	       !is_special(arena__printf(&arena, "%s/%s/%s", *folder == '/' ? "" : beside, folder,
-					 name));
+	       !is_special(arena__printf(&arena, "%s/%s/%s", *dir == '/' ? "" : beside, dir, name));
 }
 
 static Dwarf_Die find_in_package(struct debuginfo *info, Dwarf_Die *skeleton)
@@ -79,7 +78,7 @@ Dwarf_Die units__contents(struct debuginfo *info, Dwarf_Die *unit)
 
 	if (info->package)
 		split = find_in_package(info, unit);
-	if (!split.addr && name && is_safe_to_seek(info, unit, name))
+	if (!split.addr && name && is_safe_to_open(info, unit, name))
 		dwarf_cu_info(unit->cu, NULL, NULL, NULL, &split, NULL, NULL, NULL);
 	if (split.addr && !units__need_shared_file(dwarf_cu_getdwarf(split.cu)))
 		return split;

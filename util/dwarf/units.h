@@ -8,9 +8,9 @@
 struct unit *debuginfo__unit(struct debuginfo *info, u64 offset);
 /* Steps to the next unit that can be read. *@cu starts as NULL, and @type may be NULL. */
 bool units__next(Dwarf *dwarf, Dwarf_CU **cu, u8 *type, Dwarf_Die *die);
-/* A unit's other half in a .dwo or .dwp; else the unit itself, with a missing .dwo noted. */
+/* The split unit of a skeleton unit; else the unit itself, with a missing .dwo noted. */
 Dwarf_Die units__contents(struct debuginfo *info, Dwarf_Die *unit);
-/* Unless it is given that file, libdw opens whatever has its name. */
+/* Whether it has a .gnu_debugaltlink. Without dwarf_setalt(), libdw opens any file of that name. */
 bool units__need_shared_file(Dwarf *dwarf);
 bool unit__is_from_zig(struct unit *unit);
 

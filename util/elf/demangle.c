@@ -8,36 +8,39 @@
 
 #include "base/buf.h"
 
-/* A name refers back to its own parts, so a short one can stand for terabytes. */
+/*
+ * Substitutions let a short name expand to terabytes. libiberty's callbacks cannot fail, so
+ * longjmp() ends it.
+ */
 #define MAX_DEMANGLED (256 << 10)
 
-struct spelling {
+struct demangler_output {
 	struct buf text;
 	jmp_buf too_long;
 };
 
-static void add_piece(const char *piece, size_t length, void *context)
+static void append_text(const char *piece, size_t length, void *context)
 {
-	struct spelling *spelling = context;
+	struct demangler_output *output = context;
 
-	if (spelling->text.len + length > MAX_DEMANGLED)
-		longjmp(spelling->too_long, 1);
-	buf__add(&spelling->text, piece, length);
+	if (output->text.len + length > MAX_DEMANGLED)
+		longjmp(output->too_long, 1);
+	buf__add(&output->text, piece, length);
 }
 
-static bool spell(struct spelling *spelling, const char *mangled, int flags)
+static bool run_demanglers(struct demangler_output *output, const char *mangled, int flags)
 {
-	if (setjmp(spelling->too_long))
+	if (setjmp(output->too_long))
 		return false;
 	/* Rust's older mangling is also valid C++, which would leave its hash and escapes in. */
-	if (rust_demangle_callback(mangled, 0, add_piece, spelling))
+	if (rust_demangle_callback(mangled, 0, append_text, output))
 		return true;
-	spelling->text.len = 0;
-	return cplus_demangle_v3_callback(mangled, flags, add_piece, spelling);
+	output->text.len = 0;
+	return cplus_demangle_v3_callback(mangled, flags, append_text, output);
 }
 
 /* OCaml writes a sign, as in the name of an operator, as $ and two hexadecimal digits. */
-static char *spell_ocaml(const char *at)
+static char *demangle_ocaml(const char *at)
 {
 	struct buf text = {};
 
@@ -60,21 +63,22 @@ char *demangle(const char *symbol, enum demangle_detail detail)
 	if (!demangle__applies(symbol))
 		return NULL;
 	if (demangle__is_ocaml(symbol))
-		return spell_ocaml(symbol + strlen("caml"));
+		return demangle_ocaml(symbol + strlen("caml"));
 
 	/* A version or @plt is no part of the mangling. */
 	const char *tail = strchrnul(symbol, '@');
 	AUTO_FREE char *mangled = xstrndup(symbol, tail - symbol);
-	struct spelling spelling;
+	struct demangler_output output;
 
-	spelling.text = (struct buf){};
-	if (!spell(&spelling, mangled,
-		   detail == DEMANGLE_NAME ? 0 : DMGL_PARAMS | DMGL_ANSI | DMGL_RET_DROP)) {
-		buf__free(&spelling.text);
+	output.text = (struct buf){};
+	if (!run_demanglers(&output, mangled,
+			    detail == DEMANGLE_NAME ? 0 :
+						      DMGL_PARAMS | DMGL_ANSI | DMGL_RET_DROP)) {
+		buf__free(&output.text);
 		return NULL;
 	}
-	buf__puts(&spelling.text, tail);
-	return buf__detach(&spelling.text);
+	buf__puts(&output.text, tail);
+	return buf__detach(&output.text);
 }
 
 size_t demangle__length_without_clone(const char *name)

@@ -66,9 +66,9 @@ static u64 hash_contents(struct cursor bytes)
 	return hash;
 }
 
-static u64 in_form(u64 hash, bool second_form)
+static u64 tag_hash(u64 hash, bool is_alternate)
 {
-	return hash ? ((hash | 2) & ~1ULL) | second_form : 0;
+	return hash ? ((hash | 2) & ~1ULL) | is_alternate : 0;
 }
 
 /* Gives a hash of each function and variable. Stripping the DWARF drops other symbols. */
@@ -121,7 +121,7 @@ static void add_sections(const struct elf_file *file, u64 *parts)
 		is_repacked |= streq(name, ".gnu_debugaltlink");
 	}
 	for (size_t i = 0; i < DIGEST_PARTS; i++)
-		parts[i] = in_form(parts[i], i == DIGEST_DWARF && is_repacked);
+		parts[i] = tag_hash(parts[i], i == DIGEST_DWARF && is_repacked);
 	if (!elf_file__has_dwarf(file))
 		parts[DIGEST_DWARF] = 0;
 }
@@ -136,7 +136,7 @@ static u64 hash_segments(const struct elf_file *file)
 			hash += mix(segment->offset,
 				    hash_contents(cursor__slice(file->bytes, segment->offset,
 								segment->file_size)));
-	return in_form(hash, true);
+	return tag_hash(hash, true);
 }
 
 static u64 sum(const u64_vec *hashes)
@@ -145,7 +145,7 @@ static u64 sum(const u64_vec *hashes)
 
 	vec__for_each(hash, hashes)
 		total += *hash;
-	return in_form(total, false);
+	return tag_hash(total, false);
 }
 
 static struct digest without_symbols(const struct elf_file *file)

@@ -11,7 +11,7 @@ struct digest elf_file__digest(const struct elf_file *file);
 /* For a file that has no build-id. This does read all of it, and under the same condition. */
 struct build_id elf_file__id_of_contents(const struct elf_file *file);
 
-/* What is known of a binary, against which other files with its build-id are held. */
+/* What is known of a binary, to compare other files that have its build-id with. */
 struct known_binary {
 	const struct elf_file *file; /* may be NULL */
 	struct digest recorded;	     /* may be zeroed */

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "elf/eh-frame.h"
 
-/* The version, and the encodings that every linker uses: 4 bytes, relative or counting. */
+/* Version 1 and every linker's DW_EH_PE encodings: pcrel sdata4, udata4, datarel sdata4. */
 static const u8 usual_header[] = { 1, 0x1b, 0x03, 0x3b };
 
 #define ENTRY_SIZE 8
@@ -50,7 +50,7 @@ bool eh_frame__function_at(const struct elf_file *file, u64 address, u64 *start,
 		return false;
 	*start = read_relative(table, (low - 1) * ENTRY_SIZE, header.p_vaddr);
 
-	/* A description has its length, its common part, and then the function's start and size. */
+	/* An FDE has its length, its CIE pointer, and then the function's start and size. */
 	u64 fields = read_relative(table, (low - 1) * ENTRY_SIZE + 4, header.p_vaddr) + 8;
 	struct cursor bounds = elf_file__read(file, fields, 8);
 	bool agrees = fields + (s32)cursor__u32(&bounds) == *start;

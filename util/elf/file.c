@@ -50,13 +50,12 @@ static void place_sections(struct elf_file *file)
 
 	for (size_t i = 0; section_header(file, i, &header); i++)
 		vec__push(&file->section_addresses, NOT_LOADED);
-	for (int lasting_code = 1; lasting_code >= 0; lasting_code--) {
+	for (int core_text = 1; core_text >= 0; core_text--) {
 		for (size_t i = 1; section_header(file, i, &header); i++) {
-			bool is_lasting_code =
-				header.sh_flags & SHF_EXECINSTR &&
-				!starts_with(elf_file__section_name(file, i), ".init");
+			bool is_core_text = header.sh_flags & SHF_EXECINSTR &&
+					    !starts_with(elf_file__section_name(file, i), ".init");
 
-			if (!(header.sh_flags & SHF_ALLOC) || is_lasting_code != lasting_code)
+			if (!(header.sh_flags & SHF_ALLOC) || is_core_text != core_text)
 				continue;
 			next = ALIGN_UP(next, max(header.sh_addralign, 1));
 			file->section_addresses.items[i] = next;

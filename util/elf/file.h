@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* An open ELF file, compressed or not. It owns its libelf handle and all that is read from it. */
+/*
+ * An open ELF file, compressed or not. It owns its libelf handle and all that is read from it.
+ * libelf loads sections on first use, so even a const one serves one thread at a time.
+ */
 #pragma once
 
 #include <gelf.h>
@@ -52,11 +55,9 @@ u64 elf_file__section_address(const struct elf_file *file, size_t index);
 /* The index of the loaded section that holds @address, or 0. */
 size_t elf_file__section_of(const struct elf_file *file, u64 address);
 
-/* False if it has been written to since it was opened. Without its descriptor, its path is asked.
- */
+/* False if it was written to since it was opened. Without its descriptor, its path is checked. */
 bool elf_file__is_unchanged(const struct elf_file *file);
-/* Keeps it as it was opened, and releases its descriptor. Returns false if it is too late for that.
- */
+/* Copies the mapped pages and releases the descriptor. False if the file has already changed. */
 bool elf_file__copy_to_memory(struct elf_file *file);
 /* Makes a change to it an error of the run; see changed-files.h. */
 void elf_file__watch(const struct elf_file *file);

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "elf/go-lines.h"
 
-/* Places among a function's tables of values, and among its data. */
+/* PCDATA_InlTreeIndex and FUNCDATA_InlTree. */
 #define VALUES_OF_INLINING 2
 #define DATA_OF_INLINING 3
 

@@ -7,7 +7,7 @@
 #define MAGIC_1_20 0xfffffff1
 #define BUILD_INFO_MAGIC "\xff Go buildinf:"
 
-/* In the runtime's record of a module, after the table's address and six slices into the table. */
+/* Word offsets in runtime.moduledata, which starts with the pclntab's address and six slices. */
 enum module_word {
 	MODULE_NAMES = 1,
 	MODULE_FIRST_FUNCTION = 20,
@@ -103,7 +103,7 @@ static bool read_header(const struct elf_file *file, struct cursor bytes, u64 ad
 	return table->count && table->names.next && table->count < table->functions.left / 8;
 }
 
-/* The start of Go's code, if @module is the record that goes with @table; else 0. */
+/* The start of Go's code, if @module is the moduledata of @table; else 0. */
 static u64 text_of_module(const struct elf_file *file, struct go_table *table, u64 module)
 {
 	struct cursor first = table->functions;
@@ -121,8 +121,8 @@ static u64 text_of_module(const struct elf_file *file, struct go_table *table, u
 }
 
 /*
- * From Go 1.26 on only the module's record says where Go's code starts, and C code may come before
- * it in .text. The record starts with a pointer to the table.
+ * From Go 1.26 on only moduledata says where Go's code starts, and C code may come before it in
+ * .text. moduledata starts with a pointer to the pclntab.
  */
 static u64 find_text(const struct elf_file *file, struct go_table *table)
 {
@@ -148,7 +148,7 @@ static u64 find_text(const struct elf_file *file, struct go_table *table)
 	return text;
 }
 
-/* Another linker may merge the table into a larger section. Only its module then vouches for it. */
+/* An external linker may merge the pclntab into another section. moduledata confirms a match. */
 static bool search_table(const struct elf_file *file, struct go_table *table)
 {
 	static const u8 magic_tail[] = { 0xff, 0xff, 0xff, 0, 0 };

@@ -4,12 +4,12 @@
 
 #include "elf/symtab.h"
 
-/* The runtime's table of functions, in the forms of Go 1.18 and later. It borrows the file. */
+/* The runtime's pclntab, in the forms of Go 1.18 and later. It borrows the file. */
 struct go_table {
 	u64 address;
 	u64 count;
-	u64 text;   /* what the functions' offsets count from; 0 if only the module says */
-	u64 module; /* the address of the runtime's record of it, if that has been sought */
+	u64 text;   /* the base of code offsets; 0 if only moduledata has it */
+	u64 module; /* the address of runtime.moduledata, once it has been found */
 	u64 names_address;
 	struct cursor names, units, files, values, functions;
 	u8 quantum;	      /* the unit of code addresses in ->values */

@@ -131,7 +131,7 @@ u64 kallsyms__peek(const char *path, const char *name)
 	}
 }
 
-u64 kallsyms__peek_anchor(const char *path, const char **name)
+u64 kallsyms__peek_ref_symbol(const char *path, const char **name)
 {
 	u64 address = kallsyms__peek(path, *name = "_text");
 

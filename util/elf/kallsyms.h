@@ -26,5 +26,7 @@ const struct raw_symbol *kallsyms__find(const raw_symbol_vec *symbols, const cha
  * the kernel takes 50 ms to print the whole list.
  */
 u64 kallsyms__peek(const char *path, const char *name);
-/* Peeks at the symbol that kernel addresses are measured from, and gives its name too. */
-u64 kallsyms__peek_anchor(const char *path, const char **name);
+/*
+ * The same for _text or _stext, which a recording's kernel mapping refers to. Gives its name too.
+ */
+u64 kallsyms__peek_ref_symbol(const char *path, const char **name);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* What the loader will fill in: the code of a module, or the address slots of a program. */
+/* RELA relocations: in the code of a module, or the dynamic ones of a program. */
 #pragma once
 
 #include "elf/file.h"

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The statically defined tracing markers in a binary's notes. Their strings point into the file. */
+/* The SDT markers in a binary's .note.stapsdt. Their strings point into the file. */
 #pragma once
 
 #include "elf/file.h"

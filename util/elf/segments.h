@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* PT_LOAD segments, and a section table that is worked out from them for a program that has none.
+/*
+ * PT_LOAD segments, and a section table that is worked out from them for a program that has none.
  */
 #pragma once
 

@@ -30,7 +30,7 @@ void kernel_maps__synthesize_kernel(const struct record_maker *maker, const stru
 	struct build_id id = kernel__build_id();
 	AUTO_FREE char *cached = cache ? cache__find(cache, &id, CACHE_KALLSYMS) : NULL;
 	const char *anchor;
-	u64 start = kallsyms__peek_anchor(KALLSYMS_PATH, &anchor);
+	u64 start = kallsyms__peek_ref_symbol(KALLSYMS_PATH, &anchor);
 	AUTO_FREE char *name = xasprintf(KERNEL_NAME "%s", anchor);
 	u64 size = start ? kernel_size(cached, anchor) ?: ~start : 0;
 

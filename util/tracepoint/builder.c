@@ -145,7 +145,7 @@ const struct node *node__binary(const struct builder *builder, enum operation op
 						 .operands = { left, right } });
 }
 
-/* The kernel tells constants from variables by the type that a null pointer gives to a choice. */
+/* __is_constexpr() depends on the type that a null pointer constant gives to ?:. */
 static struct ctype choice_type(const struct node *a, const struct node *b)
 {
 	if (ctype__is_integer(a->type) && ctype__is_integer(b->type))

@@ -53,7 +53,7 @@ static const char *read_literals(struct compiler *compiler, const char *text)
 }
 
 /* Other events give it as it is, quotes and all. It ends where the rest makes sense as C. */
-static const char *read_verbatim(struct compiler *compiler, const char *text)
+static const char *read_unescaped(struct compiler *compiler, const char *text)
 {
 	int tries = 0;
 
@@ -81,7 +81,7 @@ static const char *read_string(struct compiler *compiler)
 	if (*text != '"' || strlen(text) > MAX_PRINT_FORMAT_SIZE)
 		return NULL;
 	return (has_literals(compiler->tracepoint) ? read_literals(compiler, text) : NULL) ?:
-		       read_verbatim(compiler, text);
+		       read_unescaped(compiler, text);
 }
 
 /* By the tokens, so that it also works for what the parser does not understand. */

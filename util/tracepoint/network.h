@@ -5,7 +5,6 @@
 #include "base/buf.h"
 #include "base/cursor.h"
 
-/* @extension is all that follows the p. They return false if it is unknown, or bytes are missing.
- */
+/* @extension is all that follows the p. They fail if it is unknown, or if bytes are missing. */
 bool network__print_mac(const char *extension, struct cursor bytes, struct buf *out);
 bool network__print_ip(const char *extension, struct cursor bytes, struct buf *out);

@@ -9,8 +9,10 @@
 #include "tracepoint/builder.h"
 #include "tracepoint/lexer.h"
 
-/* Parses the tokens from @start up to the next comma outside brackets. Appends the source of each
- * name that it cannot explain to @unknown_names. */
+/*
+ * Parses the tokens from @start up to the next comma outside brackets. Appends the source of each
+ * unknown name to @unknown_names.
+ */
 const struct node *parser__argument(const struct tracepoint *tracepoint, const struct token *start,
 				    struct arena *arena, string_vec *unknown_names);
 

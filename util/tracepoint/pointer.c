@@ -12,7 +12,9 @@
 
 static void print_address(struct conversion conversion, u64 address, u32 long_size, struct buf *out)
 {
-	/* Where the kernel would show a hash, the prefix tells that this is none. */
+	/*
+	 * The kernel would print a hash of the pointer; the 0x shows that this is the real value.
+	 */
 	conversion.alternate =
 		*conversion.extension != 'x' && address && !err_ptr__errno(address, long_size);
 	conversion.letter = 'x';

@@ -46,13 +46,16 @@ typedef struct kernel_symbol kernel_resolver(void *context, u64 address);
 #define MAX_LOCALS 64
 #define MAX_TEXT_SIZE (256 << 10)
 
-/* The state of printing records. It starts zeroed, and owns its buffers and its table. */
+/*
+ * The state of printing records, for one thread. It starts zeroed, and owns its buffers and its
+ * table.
+ */
 struct evaluator {
-	struct cursor raw; /* the record in hand */
+	struct cursor raw; /* the PERF_SAMPLE_RAW data that is being printed */
 	u32 long_size;
 	kernel_resolver *resolver; /* may be NULL */
 	void *context;
-	struct hashmap strings; /* the kernel's constant texts, by address */
+	struct hashmap strings; /* from printk_formats, by address */
 	struct value locals[MAX_LOCALS];
 	struct buf scratch; /* the text that a helper is making */
 	struct buf texts;   /* those that are made; it never grows, so values can point into it */

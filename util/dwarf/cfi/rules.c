@@ -8,7 +8,7 @@ static bool is_small(u64 offset)
 	return (s64)offset == (s32)offset;
 }
 
-/* Recognises the few shapes that libdw gives to all rules but real expressions. */
+/* libdw gives every rule as an expression. This recognises those that are a base plus an offset. */
 static bool simplify(const Dwarf_Op *ops, size_t count, struct frame_formula *formula)
 {
 	if (count == 1 && (ops->atom == DW_OP_regx || ops->atom == DW_OP_bregx)) {
@@ -41,8 +41,8 @@ static void translate(struct frame_table *table, const Dwarf_Op *ops, size_t cou
 	formula->operations = arena__copy(&table->arena, ops, size);
 }
 
-static const struct frame_rule *keep(struct frame_table *table, const struct frame_rule *head,
-				     const struct frame_formula *saved)
+static const struct frame_rule *copy_rule(struct frame_table *table, const struct frame_rule *head,
+					  const struct frame_formula *saved)
 {
 	size_t size = head->count * sizeof(*saved);
 	struct frame_rule *rule = arena__alloc(&table->arena, sizeof(*rule) + size);
@@ -82,7 +82,7 @@ static const struct frame_rule *read_rule(struct frame_table *table, Dwarf_CFI *
 		saved[rule.count] = (struct frame_formula){ .target = number, .is_stored = true };
 		translate(table, ops, count, &saved[rule.count++]);
 	}
-	return keep(table, &rule, saved);
+	return copy_rule(table, &rule, saved);
 }
 
 const struct frame_rule *frame_table__find(struct frame_table *table, const struct elf_file *binary,
@@ -110,9 +110,9 @@ const struct frame_rule *frame_table__entry_rule(struct frame_table *table, cons
 			 .offset = (s32)(arch->pushed_by_call + bytes) },
 	};
 
-	return keep(table, &rule,
-		    &(struct frame_formula){ arch->return_address, FRAME_CFA, true,
-					     .offset = -(s32)arch->word_size });
+	return copy_rule(table, &rule,
+			 &(struct frame_formula){ arch->return_address, FRAME_CFA, true,
+						  .offset = -(s32)arch->word_size });
 }
 
 const struct frame_rule *frame_table__frame_pointer_rule(struct frame_table *table,
@@ -126,7 +126,7 @@ const struct frame_rule *frame_table__frame_pointer_rule(struct frame_table *tab
 		{ arch->return_address, FRAME_CFA, true, .offset = -word },
 	};
 
-	return keep(table, &rule, saved);
+	return copy_rule(table, &rule, saved);
 }
 
 /* x86-64 saves the frame pointer below the return address; arm64 has that address at the bottom. */
@@ -143,7 +143,7 @@ const struct frame_rule *frame_table__go_rule(struct frame_table *table, const s
 		{ arch->frame_pointer, FRAME_CFA, true, .offset = -2 * word },
 	};
 
-	return keep(table, &rule, saved);
+	return copy_rule(table, &rule, saved);
 }
 
 const struct frame_rule *frame_table__i386_signal_rule(struct frame_table *table,
@@ -155,11 +155,11 @@ const struct frame_rule *frame_table__i386_signal_rule(struct frame_table *table
 	for (u32 i = 0; i < ARRAY_SIZE(places); i++)
 		saved[i] = (struct frame_formula){ i, arch->stack_pointer, true,
 						   .offset = offset + places[i] };
-	return keep(table,
-		    &(struct frame_rule){ .is_signal = true,
-					  .count = ARRAY_SIZE(places),
-					  .cfa = saved[arch->stack_pointer] },
-		    saved);
+	return copy_rule(table,
+			 &(struct frame_rule){ .is_signal = true,
+					       .count = ARRAY_SIZE(places),
+					       .cfa = saved[arch->stack_pointer] },
+			 saved);
 }
 
 void frame_table__free(struct frame_table *table)

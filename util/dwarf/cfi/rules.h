@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * Call frame information: how to get a caller's registers from its callee's. A rule is read from
- * libdw once for an address, and is applied without it.
+ * Call frame information (CFI): how to get a caller's registers from its callee's. A rule is read
+ * from libdw once for an address, and never changes. A frame_table serves one thread at a time.
  */
 #pragma once
 

@@ -254,8 +254,10 @@ const struct scope *attribution__owner(const struct scope *scope, const struct s
 	return scope__of_statement_in(scope, marker->address, marker->file, marker->line);
 }
 
-/* A marker has a row of its own, before that of the instruction at its address. An entry has two
- * anyway. */
+/*
+ * A marker has a row of its own, before that of the instruction at its address. An entry has two
+ * anyway.
+ */
 static bool has_marker_rows(const struct scope *scope)
 {
 	struct line_table table = unit__lines(scope->info, scope->unit);
@@ -284,8 +286,10 @@ bool attribution__is_optimised_by_gcc(const struct scope *scope)
 	return optimised;
 }
 
-/* Link-time optimisation loses the markers of some functions, and BOLT keeps one row for an
- * address. */
+/*
+ * Link-time optimisation loses the markers of some functions, and BOLT keeps one row for an
+ * address.
+ */
 bool attribution__has_markers(const struct scope *scope)
 {
 	return attribution__is_optimised_by_gcc(scope) && has_marker_rows(scope) &&
@@ -306,8 +310,8 @@ bool attribution__has_labels(const struct scope *scope)
 	return false;
 }
 
-/* Without optimisation a variable has one home in memory for as long as it lives. */
-static bool has_moving_variable(Dwarf_Die *parent, int depth)
+/* Without optimisation a variable has one location in memory for as long as it lives. */
+static bool has_non_memory_variable(Dwarf_Die *parent, int depth)
 {
 	die__for_each_child(child, parent) {
 		int tag = dwarf_tag(&child);
@@ -322,7 +326,7 @@ static bool has_moving_variable(Dwarf_Die *parent, int depth)
 		     !count || (ops->atom >= DW_OP_reg0 && ops->atom <= DW_OP_reg31)))
 			return true;
 		if ((die__is_block(&child) || tag == DW_TAG_inlined_subroutine) &&
-		    depth < SCOPE_MAX_DEPTH && has_moving_variable(&child, depth + 1))
+		    depth < SCOPE_MAX_DEPTH && has_non_memory_variable(&child, depth + 1))
 			return true;
 	}
 	return false;
@@ -338,5 +342,5 @@ bool attribution__may_have_copies(const struct scope *scope)
 
 	return !scope__go_package(scope) && dwarf_srclang(&scope->unit->contents) != LANGUAGE_ZIG &&
 	       (describes_calls || attribution__is_optimised_by_gcc(scope) ||
-		has_moving_variable(&host, 0));
+		has_non_memory_variable(&host, 0));
 }

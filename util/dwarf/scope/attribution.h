@@ -15,7 +15,7 @@ struct attribution {
 /* Returns one for each instruction, in an array that the caller frees. */
 struct attribution *attribution__find(const struct scope *scope, const struct code *code);
 
-/* How far one function has got at an address: to a statement, or to the call of the next. */
+/* Where one function is at an address: at a statement, or at the inlined call of the next. */
 struct source_position {
 	struct scope_function function;
 	const char *file; /* may be NULL */
@@ -30,7 +30,9 @@ typedef VEC(struct source_position) source_position_vec;
  */
 size_t attribution__positions(const struct scope *scope, u64 address,
 			      source_position_vec *positions);
-/* Appends the rows at which gcc marks a statement of @code, in the order in which they are reached.
+/*
+ * Appends gcc's statement markers in @code, in the order in which they are reached. Those are the
+ * is_stmt rows that -gstatement-frontiers writes.
  */
 void attribution__markers(const struct scope *scope, const struct code *code,
 			  statement_vec *markers);

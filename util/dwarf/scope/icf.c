@@ -17,7 +17,7 @@ struct search {
 	Dwarf_Die own;
 	struct buf signature;
 	icf_candidate_vec *candidates;
-	bool is_linked; /* by link-time optimisation, which keeps all code in units of its own */
+	bool is_lto; /* link-time optimisation keeps all code in units of its own */
 };
 
 static size_t count_children(Dwarf_Die *function, int tag)
@@ -30,7 +30,7 @@ static size_t count_children(Dwarf_Die *function, int tag)
 }
 
 /* gcc merges functions whose types differ, as long as they are passed alike. */
-static void add_shape(struct debuginfo *info, Dwarf_Die *die, struct buf *out)
+static void add_passing_class(struct debuginfo *info, Dwarf_Die *die, struct buf *out)
 {
 	struct type type = die__type(info, die);
 	bool is_address = type.kind == TYPE_POINTER || type.kind == TYPE_REFERENCE;
@@ -40,10 +40,10 @@ static void add_shape(struct debuginfo *info, Dwarf_Die *die, struct buf *out)
 
 static void add_signature(struct debuginfo *info, Dwarf_Die *function, struct buf *out)
 {
-	add_shape(info, function, out);
+	add_passing_class(info, function, out);
 	die__for_each_child(child, function)
 		if (dwarf_tag(&child) == DW_TAG_formal_parameter)
-			add_shape(info, &child, out);
+			add_passing_class(info, &child, out);
 }
 
 static bool visit(Dwarf_Die *die, void *context)
@@ -61,7 +61,7 @@ static bool visit(Dwarf_Die *die, void *context)
 		return false;
 	vec__push(search->candidates,
 		  { die__string(die, DW_AT_name), die__string(die, DW_AT_linkage_name),
-		    !search->is_linked && !dwarf_hasattr(die, DW_AT_inline) &&
+		    !search->is_lto && !dwarf_hasattr(die, DW_AT_inline) &&
 			    !dwarf_hasattr(die, DW_AT_low_pc) &&
 			    !dwarf_hasattr(die, DW_AT_ranges) &&
 			    count_children(die, DW_TAG_variable) ==
@@ -85,14 +85,14 @@ void icf__find_candidates(const struct scope *scope, icf_candidate_vec *candidat
 	const char *producer = die__string(&scope->unit->contents, DW_AT_producer) ?: "";
 	struct search search = { scope->info, scope->dies[scope->function],
 				 .candidates = candidates,
-				 .is_linked = starts_with(producer, "GNU GIMPLE") };
+				 .is_lto = starts_with(producer, "GNU GIMPLE") };
 	Dwarf_Attribute origin;
 
 	for (int i = 0; i < MAX_ORIGINS && dwarf_attr(&search.own, DW_AT_abstract_origin, &origin);
 	     i++)
 		dwarf_formref_die(&origin, &search.own);
 	add_signature(scope->info, &search.own, &search.signature);
-	if (search.is_linked)
+	if (search.is_lto)
 		debuginfo__search(scope->info, visit, &search);
 	else
 		visit_children(&scope->unit->contents, 0, &search);

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * gcc gives two functions with equal bodies one piece of code, and describes it as that of one. All
- * that is left of the other is its definition, and the places in the source that call it.
+ * Identical code folding (-fipa-icf): gcc gives two functions with equal bodies one piece of code,
+ * and describes it as that of one. All that DWARF keeps of the other is its definition and its call
+ * sites.
  */
 #pragma once
 
@@ -9,7 +10,7 @@
 
 struct icf_candidate {
 	const char *name, *linkage_name;
-	bool is_unaccounted_for; /* it has no code, was not inlined, and has the same variables */
+	bool may_be_folded; /* it has no code, was not inlined, and has the same variables */
 };
 
 typedef VEC(struct icf_candidate) icf_candidate_vec;
@@ -22,7 +23,7 @@ struct source_call {
 
 typedef VEC(struct source_call) source_call_vec;
 
-/* Appends the other functions of the scope's type that gcc saw together with it. */
+/* Appends the functions with a like signature in the scope's unit, or with LTO in all units. */
 void icf__find_candidates(const struct scope *scope, icf_candidate_vec *candidates);
 /* Appends the calls in the scope's unit, inlined or not. */
 void icf__find_calls(const struct scope *scope, source_call_vec *calls);

@@ -22,7 +22,7 @@ static u64 checksum(struct cursor block)
 	return hash__bytes(lanes, sizeof(lanes)) ^ hash__bytes(block.next, block.left);
 }
 
-void name_index__seal(struct buf *block)
+void name_index__set_checksum(struct buf *block)
 {
 	u64 sum = checksum(cursor__of(block->data, block->len));
 

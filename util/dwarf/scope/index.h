@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * Every function that was compiled, and each place where it is compiled or inlined. The index is
- * one block of bytes, the same in memory and in its file: the header, then the three arrays and the
- * names. A name_index is a view of such a block.
+ * The name index: every function that was compiled, and each place where it is compiled or inlined.
+ * It is one block of bytes, the same in memory and in its file: the header, the three arrays and
+ * the names. A name_index is a view of such a block.
  */
 #pragma once
 
@@ -45,7 +45,7 @@ struct name_index {
 /* Returns false for bytes that are damaged, of another version, or made from other DWARF. */
 bool name_index__open(struct name_index *index, struct cursor bytes, u64 fingerprint);
 /* Fills in the checksum of a block that has just been built. */
-void name_index__seal(struct buf *block);
+void name_index__set_checksum(struct buf *block);
 /* A hash of a source file's base name. */
 u32 name_index__hash_file(const char *path);
 

@@ -13,7 +13,7 @@
 #define MAX_ORIGINS 16
 
 /* What one pass over a function's DIE, and then over those that it refers to, has found. */
-struct facts {
+struct function_attrs {
 	const char *name, *linkage_name;
 	Dwarf_Attribute origin, file;
 	u64 line, column, call_line, call_column;
@@ -61,35 +61,35 @@ static void first_number(Dwarf_Attribute *attribute, u64 *value)
 
 static int note_attribute(Dwarf_Attribute *attribute, void *context)
 {
-	struct facts *facts = context;
+	struct function_attrs *attrs = context;
 
 	switch (attribute->code) {
 	case DW_AT_name:
-		facts->name = facts->name ?: dwarf_formstring(attribute);
+		attrs->name = attrs->name ?: dwarf_formstring(attribute);
 		break;
 	case DW_AT_linkage_name:
 	case DW_AT_MIPS_linkage_name:
-		facts->linkage_name = facts->linkage_name ?: dwarf_formstring(attribute);
+		attrs->linkage_name = attrs->linkage_name ?: dwarf_formstring(attribute);
 		break;
 	case DW_AT_abstract_origin:
 	case DW_AT_specification:
-		facts->origin = *attribute;
+		attrs->origin = *attribute;
 		break;
 	case DW_AT_decl_file:
-		if (!facts->file.code)
-			facts->file = *attribute;
+		if (!attrs->file.code)
+			attrs->file = *attribute;
 		break;
 	case DW_AT_decl_line:
-		first_number(attribute, &facts->line);
+		first_number(attribute, &attrs->line);
 		break;
 	case DW_AT_decl_column:
-		first_number(attribute, &facts->column);
+		first_number(attribute, &attrs->column);
 		break;
 	case DW_AT_call_line:
-		first_number(attribute, &facts->call_line);
+		first_number(attribute, &attrs->call_line);
 		break;
 	case DW_AT_call_column:
-		first_number(attribute, &facts->call_column);
+		first_number(attribute, &attrs->call_column);
 		break;
 	}
 	return DWARF_CB_OK;
@@ -142,52 +142,52 @@ static void add_parameters(struct indexer *indexer, Dwarf_Die *function)
 }
 
 /* gcc gives no mangled name to a C++ function that is private to its file, so it is spelled out. */
-static void add_name(struct indexer *indexer, struct facts *facts)
+static void add_name(struct indexer *indexer, struct function_attrs *attrs)
 {
 	Dwarf_Die unit;
 
-	if (facts->linkage_name && demangle__applies(facts->linkage_name)) {
-		buf__puts(&indexer->key, facts->linkage_name);
+	if (attrs->linkage_name && demangle__applies(attrs->linkage_name)) {
+		buf__puts(&indexer->key, attrs->linkage_name);
 		return;
 	}
 
-	int language = dwarf_srclang(dwarf_diecu(&facts->declaration, &unit, NULL, NULL));
+	int language = dwarf_srclang(dwarf_diecu(&attrs->declaration, &unit, NULL, NULL));
 	bool is_private_cxx =
 		(language == DW_LANG_C_plus_plus || language == DW_LANG_C_plus_plus_11 ||
 		 language == DW_LANG_C_plus_plus_14) &&
-		!die__flag(&facts->declaration, DW_AT_external);
+		!die__flag(&attrs->declaration, DW_AT_external);
 
 	if (language != DW_LANG_Rust &&
-	    dwarf_cu_getdwarf(facts->declaration.cu) == indexer->scanner.dwarf)
+	    dwarf_cu_getdwarf(attrs->declaration.cu) == indexer->scanner.dwarf)
 		die__add_scopes(indexer->scanner.dwarf, &indexer->scanner.parents,
-				dwarf_dieoffset(&facts->declaration), &indexer->key);
-	buf__puts(&indexer->key, facts->name);
+				dwarf_dieoffset(&attrs->declaration), &indexer->key);
+	buf__puts(&indexer->key, attrs->name);
 	if (is_private_cxx)
-		add_parameters(indexer, &facts->declaration);
+		add_parameters(indexer, &attrs->declaration);
 }
 
 static struct origin describe(struct indexer *indexer, Dwarf_Die *die)
 {
-	struct facts facts = { .declaration = *die };
+	struct function_attrs attrs = { .declaration = *die };
 
 	for (int i = 0; i < MAX_ORIGINS; i++) {
-		facts.origin.code = 0;
-		dwarf_getattrs(&facts.declaration, note_attribute, &facts, 0);
-		if (!facts.origin.code || !dwarf_formref_die(&facts.origin, &facts.declaration))
+		attrs.origin.code = 0;
+		dwarf_getattrs(&attrs.declaration, note_attribute, &attrs, 0);
+		if (!attrs.origin.code || !dwarf_formref_die(&attrs.origin, &attrs.declaration))
 			break;
 	}
-	facts.name = facts.name ?: facts.linkage_name;
-	if (!facts.name)
+	attrs.name = attrs.name ?: attrs.linkage_name;
+	if (!attrs.name)
 		return (struct origin){};
-	if (!facts.file.code)
-		die__file_attribute(die, DW_AT_decl_file, &facts.file);
+	if (!attrs.file.code)
+		die__file_attribute(die, DW_AT_decl_file, &attrs.file);
 	indexer->key.len = 0;
-	buf__u32(&indexer->key, file_hash(indexer, &facts.file));
-	buf__u32(&indexer->key, facts.line);
-	add_name(indexer, &facts);
+	buf__u32(&indexer->key, file_hash(indexer, &attrs.file));
+	buf__u32(&indexer->key, attrs.line);
+	add_name(indexer, &attrs);
 	return (struct origin){ 1 + intern__add(&indexer->functions, indexer->key.data,
 						indexer->key.len),
-				facts.line, facts.column };
+				attrs.line, attrs.column };
 }
 
 static struct origin origin_of(struct indexer *indexer, Dwarf_Die *die)
@@ -236,7 +236,7 @@ static void enter_host(struct indexer *indexer, Dwarf_Die *die, u32 function)
 static void add_instance(struct indexer *indexer, u64 offset)
 {
 	struct instance instance = { .die = offset, .unit = indexer->units.len - 1 };
-	struct facts own = {};
+	struct function_attrs own = {};
 	Dwarf_Die die, abstract;
 
 	if (!dwarf_offdie(indexer->scanner.dwarf, offset, &die))
@@ -321,7 +321,7 @@ static void write_block(struct indexer *indexer, struct buf *out)
 	out->len += size;
 	buf__add(out, functions, count * sizeof(*functions));
 	buf__add(out, names.data, names.len);
-	name_index__seal(out);
+	name_index__set_checksum(out);
 }
 
 static void indexer__free(struct indexer *indexer)

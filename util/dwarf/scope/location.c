@@ -28,12 +28,12 @@ struct evaluation {
 	size_t depth;
 };
 
-static struct error *gone(void)
+static struct error *optimised_out(void)
 {
 	return error__coded(ENODATA, "is optimised away here");
 }
 
-static struct error *computed(void)
+static struct error *not_fetchable(void)
 {
 	return error__coded(
 		ENOTSUP,
@@ -41,8 +41,8 @@ static struct error *computed(void)
 }
 
 /*
- * An entry that covers no bytes holds between two statements at one address. At the start of a
- * function the first such is the value that was passed.
+ * A location list entry with an empty range holds between two statements at one address. At the
+ * start of a function the first such is the value that was passed.
  */
 static bool choose_expression(const struct scope *scope, struct expression *chosen)
 {
@@ -76,7 +76,7 @@ static bool choose_expression(const struct scope *scope, struct expression *chos
 static struct error *push(struct evaluation *eval, struct place value)
 {
 	if (eval->depth == STACK_MAX)
-		return computed();
+		return not_fetchable();
 	eval->stack[eval->depth++] = value;
 	return NULL;
 }
@@ -140,7 +140,7 @@ static struct error *push_frame_base(struct evaluation *eval, s64 offset)
 
 	if (eval->in_frame_base || !dwarf_attr(&function, DW_AT_frame_base, &base.attribute) ||
 	    !choose_expression(eval->scope, &base))
-		return gone();
+		return optimised_out();
 	eval->in_frame_base = true;
 	TRY(run(eval, base.ops, base.count, &is_value));
 	eval->in_frame_base = false;
@@ -148,7 +148,7 @@ static struct error *push_frame_base(struct evaluation *eval, s64 offset)
 	return NULL;
 }
 
-/* What a register held on entry is known only on entry. */
+/* DW_OP_entry_value can be fetched only at the entry. */
 static struct error *push_entry_value(struct evaluation *eval, const Dwarf_Op *op)
 {
 	Dwarf_Die function = eval->scope->dies[eval->scope->frame];
@@ -161,7 +161,7 @@ static struct error *push_entry_value(struct evaluation *eval, const Dwarf_Op *o
 	    dwarf_getlocation_attr(&eval->expression.attribute, op, &inner) ||
 	    dwarf_getlocation(&inner, &ops, &count) || count != 1 || ops->atom < DW_OP_reg0 ||
 	    ops->atom > DW_OP_reg31)
-		return gone();
+		return optimised_out();
 	return push_register(eval, ops->atom - DW_OP_reg0, 0);
 }
 
@@ -174,10 +174,10 @@ static struct error *push_indirect(struct evaluation *eval, const Dwarf_Op *op)
 	if (op->atom != DW_OP_implicit_value)
 		return dwarf_getlocation_attr(attribute, op, &indexed) ||
 				       dwarf_formaddr(&indexed, &value) ?
-			       gone() :
+			       optimised_out() :
 			       push(eval, (struct place){ BASE_ADDRESS, .number = value });
 	if (dwarf_getlocation_implicit_value(attribute, op, &block) || block.length > sizeof(value))
-		return computed();
+		return not_fetchable();
 	memcpy(&value, block.data, block.length);
 	return push_constant(eval, value);
 }
@@ -188,13 +188,13 @@ static struct error *apply_binary(struct evaluation *eval, u8 atom)
 	u64 mask = eval->size >= 8 ? UINT64_MAX : (1ULL << 8 * eval->size) - 1;
 
 	if (right->base != BASE_CONSTANT || right->load_count)
-		return computed();
+		return not_fetchable();
 
 	u64 operand = right->number + right->offset;
 
 	eval->depth--;
 	if (atom == DW_OP_and)
-		return (operand & mask) == mask ? NULL : computed();
+		return (operand & mask) == mask ? NULL : not_fetchable();
 	place__add(left, atom == DW_OP_plus ? operand : -operand);
 	return NULL;
 }
@@ -235,16 +235,16 @@ static struct error *step(struct evaluation *eval, const Dwarf_Op *op, bool *is_
 	case DW_OP_plus_uconst:
 		return push_constant(eval, op->number) ?:
 			       top		       ? apply_binary(eval, DW_OP_plus) :
-							 computed();
+							 not_fetchable();
 	case DW_OP_plus:
 	case DW_OP_minus:
 	case DW_OP_and:
-		return eval->depth >= 2 ? apply_binary(eval, op->atom) : computed();
+		return eval->depth >= 2 ? apply_binary(eval, op->atom) : not_fetchable();
 	case DW_OP_deref:
 	case DW_OP_deref_size:
 		if (!top || top->load_count == PLACE_MAX_LOADS ||
 		    (op->atom == DW_OP_deref_size && op->number < eval->size))
-			return computed();
+			return not_fetchable();
 		top->loads[top->load_count++] = top->offset;
 		top->offset = 0;
 		return NULL;
@@ -261,7 +261,7 @@ static struct error *step(struct evaluation *eval, const Dwarf_Op *op, bool *is_
 		return error__coded(ENOTSUP,
 				    "is thread-local, and a probe cannot find a thread's copy");
 	default:
-		return computed();
+		return not_fetchable();
 	}
 }
 
@@ -272,7 +272,7 @@ static struct error *run(struct evaluation *eval, const Dwarf_Op *ops, size_t co
 	*is_value = false;
 	for (size_t i = 0; i < count; i++)
 		TRY(step(eval, &ops[i], is_value));
-	return eval->depth > depth ? NULL : gone();
+	return eval->depth > depth ? NULL : optimised_out();
 }
 
 /* Narrows the expression to the piece that holds the wanted bytes. */
@@ -283,7 +283,7 @@ static struct error *select_piece(struct expression *expression, u64 *offset, u6
 
 	for (Dwarf_Op *op = first; op < end; op++) {
 		if (op->atom == DW_OP_bit_piece)
-			return computed();
+			return not_fetchable();
 		if (op->atom != DW_OP_piece)
 			continue;
 		if (*offset < op->number) {
@@ -298,7 +298,7 @@ static struct error *select_piece(struct expression *expression, u64 *offset, u6
 		*offset -= op->number;
 		first = op + 1;
 	}
-	return first == expression->ops ? NULL : gone();
+	return first == expression->ops ? NULL : optimised_out();
 }
 
 /* For what is passed by its address, gcc names the register that the prologue copies that to. */
@@ -311,7 +311,7 @@ static bool is_copied_address(const struct scope *scope, const struct place *pla
 		!memchr(arch->arguments, (int)place->number, arch->argument_count));
 }
 
-/* Whether the expression names a home in a frame that the function has yet to build and fill. */
+/* Whether the expression names a stack slot that the prologue has yet to fill. */
 static bool precedes_frame(const struct scope *scope, const struct expression *expression,
 			   const struct place *place)
 {
@@ -335,7 +335,7 @@ static bool precedes_frame(const struct scope *scope, const struct expression *e
 		is_copied_address(scope, place));
 }
 
-static struct error *too_early(void)
+static struct error *not_stored_yet(void)
 {
 	return error__coded(EAGAIN, "is not stored yet at the function's entry");
 }
@@ -360,7 +360,7 @@ static struct error *locate_constant(Dwarf_Attribute *constant, struct place *pl
 	if (dwarf_formblock(constant, &block) == 0 && block.length <= sizeof(place->number))
 		memcpy(&place->number, block.data, block.length);
 	else if (dwarf_formudata(constant, &place->number))
-		return computed();
+		return not_fetchable();
 	return NULL;
 }
 
@@ -376,28 +376,28 @@ struct error *scope__locate(const struct scope *scope, const struct variable *va
 	if (dwarf_attr_integrate(&die, DW_AT_location, &expression->attribute)) {
 		if (!choose_expression(scope, expression))
 			return variable->is_parameter && starts_after_prologue(scope, expression) ?
-				       too_early() :
-				       gone();
+				       not_stored_yet() :
+				       optimised_out();
 		TRY(select_piece(expression, &offset, size));
 		TRY(run(&eval, expression->ops, expression->count, &is_value));
 		*place = eval.stack[eval.depth - 1];
 		place->in_memory = !is_value;
 		if (place->base == BASE_ADDRESS && !place->number &&
 		    scope->info->file->header.e_type == ET_DYN)
-			return gone();
+			return optimised_out();
 		/* LLVM may give a number that it has spilled as the stack pointer itself. */
 		if (place->base == BASE_REGISTER &&
 		    place->number == scope->info->arch->stack_pointer && is_value &&
 		    !place->load_count && variable->type.kind == TYPE_INTEGER)
-			return gone();
+			return optimised_out();
 		is_early = precedes_frame(scope, expression, place);
 	} else if (dwarf_attr_integrate(&die, DW_AT_const_value, &expression->attribute)) {
 		TRY(locate_constant(&expression->attribute, place));
 	} else {
 		return die__flag(&die, DW_AT_external) ?
 			       error__coded(ENOENT, "is only declared here") :
-			       gone();
+			       optimised_out();
 	}
 	place__advance(place, (s64)offset);
-	return is_early ? too_early() : NULL;
+	return is_early ? not_stored_yet() : NULL;
 }

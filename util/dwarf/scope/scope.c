@@ -11,56 +11,56 @@
 #include "dwarf/scope/types.h"
 #include "dwarf/units.h"
 
-struct nest {
+struct die_path {
 	Dwarf_Die dies[SCOPE_MAX_DEPTH];
 	u32 depth;
 };
 
-static bool enter_block(struct nest *nest, u64 address)
+static bool enter_block(struct die_path *path, u64 address)
 {
-	die__for_each_child(child, &nest->dies[nest->depth - 1]) {
+	die__for_each_child(child, &path->dies[path->depth - 1]) {
 		if (die__is_block(&child) && dwarf_haspc(&child, address) > 0) {
-			nest->dies[nest->depth++] = child;
+			path->dies[path->depth++] = child;
 			return true;
 		}
 	}
 	return false;
 }
 
-/* The last DIE of @nest is the function; the blocks in it that hold @address are added. */
-static struct scope *make_scope(struct debuginfo *info, struct unit *unit, struct nest *nest,
+/* The last DIE of @path is the function; the blocks in it that hold @address are added. */
+static struct scope *make_scope(struct debuginfo *info, struct unit *unit, struct die_path *path,
 				u64 address)
 {
-	u32 function = nest->depth - 1, frame = function;
+	u32 function = path->depth - 1, frame = function;
 	u64 entry;
 
-	while (frame && dwarf_tag(&nest->dies[frame]) != DW_TAG_subprogram)
+	while (frame && dwarf_tag(&path->dies[frame]) != DW_TAG_subprogram)
 		frame--;
-	while (nest->depth < SCOPE_MAX_DEPTH && enter_block(nest, address))
+	while (path->depth < SCOPE_MAX_DEPTH && enter_block(path, address))
 		continue;
 
 	struct scope *scope =
-		arena__alloc(&info->arena, sizeof(*scope) + nest->depth * sizeof(Dwarf_Die));
+		arena__alloc(&info->arena, sizeof(*scope) + path->depth * sizeof(Dwarf_Die));
 
 	*scope = (struct scope){
 		info,	     unit,
-		address,     die__entry(info, &nest->dies[function], &entry) && entry == address,
-		nest->depth, frame,
+		address,     die__entry(info, &path->dies[function], &entry) && entry == address,
+		path->depth, frame,
 		function
 	};
-	memcpy(scope->dies, nest->dies, nest->depth * sizeof(Dwarf_Die));
+	memcpy(scope->dies, path->dies, path->depth * sizeof(Dwarf_Die));
 	return scope;
 }
 
-/* A DIE lies inside the last child that does not start after it. */
-static const struct scope *descend(struct debuginfo *info, struct unit *unit, struct nest *nest,
+/* DIEs are stored depth first, so one lies under the last child whose offset is not greater. */
+static const struct scope *descend(struct debuginfo *info, struct unit *unit, struct die_path *path,
 				   Dwarf_Die parent, const struct instance *instance)
 {
-	for (; nest->depth < SCOPE_MAX_DEPTH; parent = nest->dies[nest->depth++]) {
-		Dwarf_Die *holder = &nest->dies[nest->depth];
+	for (; path->depth < SCOPE_MAX_DEPTH; parent = path->dies[path->depth++]) {
+		Dwarf_Die *holder = &path->dies[path->depth];
 
 		if (dwarf_dieoffset(&parent) == instance->die)
-			return make_scope(info, unit, nest, instance->entry);
+			return make_scope(info, unit, path, instance->entry);
 		die__for_each_child(child, &parent) {
 			if (dwarf_dieoffset(&child) > instance->die)
 				break;
@@ -75,45 +75,46 @@ static const struct scope *descend(struct debuginfo *info, struct unit *unit, st
 const struct scope *scope__of_instance(struct debuginfo *info, const struct instance *instance)
 {
 	struct unit *unit = debuginfo__unit(info, info->index->units[instance->unit]);
-	struct nest nest = {};
+	struct die_path path = {};
 
 	if (!unit || dwarf_tag(&unit->contents) == DW_TAG_skeleton_unit ||
 	    dwarf_hasattr(&unit->contents, DW_AT_GNU_addr_base))
 		return NULL;
 	if (!instance->is_inlined &&
-	    dwarf_offdie(dwarf_cu_getdwarf(unit->contents.cu), instance->die, nest.dies)) {
-		nest.depth = 1;
-		return make_scope(info, unit, &nest, instance->entry);
+	    dwarf_offdie(dwarf_cu_getdwarf(unit->contents.cu), instance->die, path.dies)) {
+		path.depth = 1;
+		return make_scope(info, unit, &path, instance->entry);
 	}
 
 	Dwarf_Die *host = unit__function_at(info, unit, instance->entry);
 
 	if (host && dwarf_dieoffset(host) < instance->die &&
 	    dwarf_haspc(host, instance->entry) > 0 && unit__has_nested_functions(&unit->contents)) {
-		nest.dies[nest.depth++] = *host;
+		path.dies[path.depth++] = *host;
 
-		const struct scope *scope = descend(info, unit, &nest, *host, instance);
+		const struct scope *scope = descend(info, unit, &path, *host, instance);
 
 		if (scope)
 			return scope;
-		nest = (struct nest){};
+		path = (struct die_path){};
 	}
-	return descend(info, unit, &nest, unit->contents, instance);
+	return descend(info, unit, &path, unit->contents, instance);
 }
 
-static bool start_nest(struct debuginfo *info, struct unit *unit, u64 address, struct nest *nest)
+static bool start_path(struct debuginfo *info, struct unit *unit, u64 address,
+		       struct die_path *path)
 {
 	Dwarf_Die *function = unit__function_at(info, unit, address);
 
 	if (function)
-		nest->dies[nest->depth++] = *function;
+		path->dies[path->depth++] = *function;
 	return function;
 }
 
 const struct scope *scope__of_address(struct debuginfo *info, u64 start, u64 address)
 {
 	const struct name_index *index = info->index;
-	struct nest nest = {};
+	struct die_path path = {};
 
 	for (const struct instance *instance = index->instances;
 	     instance < index->instances + index->header.instance_count; instance++) {
@@ -124,8 +125,8 @@ const struct scope *scope__of_address(struct debuginfo *info, u64 start, u64 add
 
 		struct unit *unit = debuginfo__unit(info, index->units[instance->unit]);
 
-		if (start_nest(info, unit, address, &nest))
-			return make_scope(info, unit, &nest, address);
+		if (start_path(info, unit, address, &path))
+			return make_scope(info, unit, &path, address);
 	}
 
 	/* A cold part has a symbol of its own, but is no instance. */
@@ -134,7 +135,7 @@ const struct scope *scope__of_address(struct debuginfo *info, u64 start, u64 add
 				    debuginfo__unit(info, dwarf_dieoffset(&die)) :
 				    NULL;
 
-	return start_nest(info, unit, address, &nest) ? make_scope(info, unit, &nest, address) :
+	return start_path(info, unit, address, &path) ? make_scope(info, unit, &path, address) :
 							NULL;
 }
 
@@ -166,7 +167,7 @@ struct owner_search {
 	u64 address;
 	const char *file;
 	u64 line, best_line;
-	struct nest current, best;
+	struct die_path current, best;
 };
 
 /* The row of the return that ends an inlined call lies just after the call. */
@@ -216,7 +217,7 @@ static const struct scope *unit__scope_of_statement(struct debuginfo *info, stru
 {
 	struct owner_search search = { info, unit, address, file, .line = line };
 
-	if (!start_nest(info, unit, address, &search.current))
+	if (!start_path(info, unit, address, &search.current))
 		return NULL;
 	search_owner(&search);
 	return search.best.depth ? make_scope(info, unit, &search.best, address) : NULL;
@@ -238,19 +239,19 @@ const struct scope *scope__of_statement_in(const struct scope *scope, u64 addres
 const struct scope *scope__of_host(struct debuginfo *info, u32 unit, u64 address)
 {
 	struct unit *found = debuginfo__unit(info, info->index->units[unit]);
-	struct nest nest = {};
+	struct die_path path = {};
 
-	return start_nest(info, found, address, &nest) ? make_scope(info, found, &nest, address) :
+	return start_path(info, found, address, &path) ? make_scope(info, found, &path, address) :
 							 NULL;
 }
 
 const struct scope *scope__at(const struct scope *scope, u64 address, bool is_entry)
 {
-	struct nest nest = { .depth = scope->function + 1 };
+	struct die_path path = { .depth = scope->function + 1 };
 
-	memcpy(nest.dies, scope->dies, nest.depth * sizeof(Dwarf_Die));
+	memcpy(path.dies, scope->dies, path.depth * sizeof(Dwarf_Die));
 
-	struct scope *moved = make_scope(scope->info, scope->unit, &nest, address);
+	struct scope *moved = make_scope(scope->info, scope->unit, &path, address);
 
 	moved->at_entry |= is_entry && scope->function != scope->frame;
 	return moved;
@@ -258,11 +259,11 @@ const struct scope *scope__at(const struct scope *scope, u64 address, bool is_en
 
 const struct scope *scope__host(const struct scope *scope)
 {
-	struct nest nest = { { scope->dies[scope->frame] }, 1 };
+	struct die_path path = { { scope->dies[scope->frame] }, 1 };
 	u64 entry = 0;
 
-	die__entry(scope->info, nest.dies, &entry);
-	return make_scope(scope->info, scope->unit, &nest, entry);
+	die__entry(scope->info, path.dies, &entry);
+	return make_scope(scope->info, scope->unit, &path, entry);
 }
 
 /*

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* A place in the code as the source sees it: its function, its line and its variables. */
+/*
+ * An address as the source sees it: the function and the lexical blocks around it. The debuginfo
+ * owns every scope. A host is the out-of-line function that holds inlined code.
+ */
 #pragma once
 
 #include "arch/place.h"

@@ -23,8 +23,8 @@ bool source__matches(const char *path, const char *typed)
 	       (!extra || (longer[extra - 1] == '/' && (longer == path || *typed == '/')));
 }
 
-void lines__statements(struct debuginfo *info, u32 unit, const char *file,
-		       statement_vec *statements)
+void statements__in_file(struct debuginfo *info, u32 unit, const char *file,
+			 statement_vec *statements)
 {
 	struct line_table table =
 		unit__lines(info, debuginfo__unit(info, info->index->units[unit]));
@@ -42,14 +42,14 @@ void lines__statements(struct debuginfo *info, u32 unit, const char *file,
 	}
 }
 
-const char *lines__folder(struct debuginfo *info, u32 number)
+const char *statements__comp_dir(struct debuginfo *info, u32 number)
 {
 	struct unit *unit = debuginfo__unit(info, info->index->units[number]);
 
 	return unit ? die__string(&unit->die, DW_AT_comp_dir) : NULL;
 }
 
-u32 lines__of_scope(const struct scope *scope)
+u32 statements__line_of_scope(const struct scope *scope)
 {
 	struct scope_function function = scope__function(scope);
 	struct line_table table = unit__lines(scope->info, scope->unit);

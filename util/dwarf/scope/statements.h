@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Line tables. */
+/* The statements (is_stmt rows) of line tables, by the unit numbers of the name index. */
 #pragma once
 
 #include "dwarf/scope/scope.h"
@@ -17,9 +17,9 @@ typedef VEC(struct statement) statement_vec;
 bool source__matches(const char *path, const char *typed);
 
 /* Appends the statements that a unit has in @file, in the order in which they are reached. */
-void lines__statements(struct debuginfo *info, u32 unit, const char *file,
-		       statement_vec *statements);
-/* The folder that the unit's file names are relative to, or NULL. */
-const char *lines__folder(struct debuginfo *info, u32 unit);
+void statements__in_file(struct debuginfo *info, u32 unit, const char *file,
+			 statement_vec *statements);
+/* The unit's DW_AT_comp_dir, which its file names are relative to, or NULL. */
+const char *statements__comp_dir(struct debuginfo *info, u32 unit);
 /* The line of the scope's own function that it is at, or 0. */
-u32 lines__of_scope(const struct scope *scope);
+u32 statements__line_of_scope(const struct scope *scope);

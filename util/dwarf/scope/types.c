@@ -26,7 +26,7 @@ static struct handle handle_of(const struct type *type)
 	return handle;
 }
 
-static bool peel(Dwarf_Die *die)
+static bool strip_typedefs(Dwarf_Die *die)
 {
 	for (int i = 0; die->addr && i < MAX_LINKS; i++) {
 		int tag = dwarf_tag(die);
@@ -74,7 +74,7 @@ static void classify_number(Dwarf_Die *die, struct type *type)
 	Dwarf_Die underlying;
 
 	if (!die__number(die, DW_AT_encoding, &encoding) &&
-	    die__reference(die, DW_AT_type, &underlying) && peel(&underlying))
+	    die__reference(die, DW_AT_type, &underlying) && strip_typedefs(&underlying))
 		die__number(&underlying, DW_AT_encoding, &encoding);
 	type->is_signed = encoding == DW_ATE_signed || encoding == DW_ATE_signed_char;
 	type->bit_size = bits_in_use(die, type->size);
@@ -103,7 +103,7 @@ static struct type make_type(struct handle handle)
 	Dwarf_Die die = handle.die;
 
 	memcpy(type.handle, &handle, sizeof(handle));
-	if (!peel(&die))
+	if (!strip_typedefs(&die))
 		return type;
 	if (dwarf_aggregate_size(&die, &type.size))
 		type.size = 0;
@@ -147,7 +147,7 @@ static struct type inner(const struct type *type)
 	struct handle handle = handle_of(type);
 	u64 length;
 
-	peel(&handle.die);
+	strip_typedefs(&handle.die);
 	if (type->kind == TYPE_ARRAY && array_length(&handle.die, ++handle.dimension, &length))
 		return make_type(handle);
 	return die__type(handle.info, &handle.die);
@@ -197,7 +197,7 @@ static void members(const struct type *type, member_vec *out)
 {
 	struct handle handle = handle_of(type);
 
-	peel(&handle.die);
+	strip_typedefs(&handle.die);
 	if (dwarf_hasattr(&handle.die, DW_AT_declaration) && dwarf_diename(&handle.die))
 		debuginfo__search(handle.info, take_definition, &handle.die);
 	die__for_each_child(child, &handle.die) {
@@ -216,7 +216,7 @@ static void members(const struct type *type, member_vec *out)
 }
 
 /* Whether @method is a destructor, or a copy or move constructor, that the program wrote. */
-static bool manages_copies(Dwarf_Die *class, Dwarf_Die *method)
+static bool is_user_copy_or_destructor(Dwarf_Die *class, Dwarf_Die *method)
 {
 	const char *name = dwarf_diename(method) ?: "", *class_name = dwarf_diename(class) ?: "";
 	size_t length = strcspn(class_name, "<");
@@ -229,17 +229,17 @@ static bool manages_copies(Dwarf_Die *class, Dwarf_Die *method)
 	if (strlen(name) != length || strncmp(name, class_name, length) != 0)
 		return *name == '~';
 	die__for_each_child(parameter, method)
-		if (die__reference(&parameter, DW_AT_type, &type) && peel(&type) &&
+		if (die__reference(&parameter, DW_AT_type, &type) && strip_typedefs(&type) &&
 		    (dwarf_tag(&type) == DW_TAG_reference_type ||
 		     dwarf_tag(&type) == DW_TAG_rvalue_reference_type) &&
-		    die__reference(&type, DW_AT_type, &type) && peel(&type) &&
+		    die__reference(&type, DW_AT_type, &type) && strip_typedefs(&type) &&
 		    type.addr == class->addr)
 			return true;
 	return false;
 }
 
 /* C++ passes such an object by its address. clang says so, and gcc leaves it to be worked out. */
-static bool stays_in_memory(Dwarf_Die *class)
+static bool is_passed_by_reference(Dwarf_Die *class)
 {
 	u64 convention;
 
@@ -247,7 +247,8 @@ static bool stays_in_memory(Dwarf_Die *class)
 		return convention == DW_CC_pass_by_reference;
 	die__for_each_child(child, class)
 		if (dwarf_hasattr(&child, DW_AT_virtuality) ||
-		    (dwarf_tag(&child) == DW_TAG_subprogram && manages_copies(class, &child)))
+		    (dwarf_tag(&child) == DW_TAG_subprogram &&
+		     is_user_copy_or_destructor(class, &child)))
 			return true;
 	return false;
 }
@@ -267,7 +268,7 @@ static bool is_packed(const struct type *type, bool by_member, int *budget)
 	}
 	if (type->kind != TYPE_STRUCT)
 		return true;
-	if (!peel(&handle.die) || stays_in_memory(&handle.die))
+	if (!strip_typedefs(&handle.die) || is_passed_by_reference(&handle.die))
 		return false;
 	members(type, &parts);
 	vec__for_each(part, &parts) {
@@ -288,7 +289,7 @@ static void add_name(Dwarf_Die *die, bool is_c, int depth, struct buf *out)
 	static const struct {
 		int tag;
 		const char *prefix, *suffix;
-	} spellings[] = {
+	} modifiers[] = {
 		{ DW_TAG_pointer_type, "", "*" },
 		{ DW_TAG_reference_type, "", "&" },
 		{ DW_TAG_rvalue_reference_type, "", "&&" },
@@ -303,13 +304,13 @@ static void add_name(Dwarf_Die *die, bool is_c, int depth, struct buf *out)
 	int tag = die ? dwarf_tag(die) : 0;
 	Dwarf_Die next;
 
-	for (size_t i = 0; !name && depth < MAX_LINKS && i < ARRAY_SIZE(spellings); i++) {
-		if (spellings[i].tag != tag)
+	for (size_t i = 0; !name && depth < MAX_LINKS && i < ARRAY_SIZE(modifiers); i++) {
+		if (modifiers[i].tag != tag)
 			continue;
-		buf__puts(out, spellings[i].prefix);
+		buf__puts(out, modifiers[i].prefix);
 		add_name(die__reference(die, DW_AT_type, &next) ? &next : NULL, is_c, depth + 1,
 			 out);
-		buf__puts(out, spellings[i].suffix);
+		buf__puts(out, modifiers[i].suffix);
 		return;
 	}
 	if (is_c || !name)

@@ -31,7 +31,7 @@ static struct variable make_variable(struct debuginfo *info, Dwarf_Die *die, boo
 	return variable;
 }
 
-static bool stands_for(const struct variable *variable, Dwarf_Die *abstract)
+static bool has_abstract_origin(const struct variable *variable, Dwarf_Die *abstract)
 {
 	Dwarf_Die die;
 
@@ -65,7 +65,7 @@ static void add_block(struct debuginfo *info, Dwarf_Die block, variable_vec *var
 
 		memcpy(&die, abstract->handle, sizeof(die));
 		vec__for_each(copy, &own) {
-			if (copy->name && stands_for(copy, &die)) {
+			if (copy->name && has_abstract_origin(copy, &die)) {
 				*found = *copy;
 				copy->name = NULL;
 				break;
@@ -112,7 +112,7 @@ struct global_search {
 	const char *file; /* that it must be in, for Zig, whose units hold many files; or NULL */
 };
 
-static bool is_called(Dwarf_Die *die, const struct global_search *search)
+static bool has_name(Dwarf_Die *die, const struct global_search *search)
 {
 	if (dwarf_tag(die) != DW_TAG_variable || !streq(dwarf_diename(die) ?: "", search->name))
 		return false;
@@ -129,7 +129,7 @@ static bool take_visible(Dwarf_Die *die, void *context)
 	struct global_search *search = context;
 
 	/* A declaration will do, since the symbol table has the address. */
-	if (!is_called(die, search) ||
+	if (!has_name(die, search) ||
 	    !(die__flag(die, DW_AT_external) || (search->is_unique && has_value(die))))
 		return false;
 	search->found = *die;
@@ -155,7 +155,7 @@ static void search_unit(struct debuginfo *info, Dwarf_Die *unit, struct global_s
 	add_globals(info, unit, 0, &globals);
 	vec__for_each(global, &globals) {
 		memcpy(&die, global->handle, sizeof(die));
-		if (is_called(&die, search) && !dwarf_hasattr(&die, DW_AT_abstract_origin) &&
+		if (has_name(&die, search) && !dwarf_hasattr(&die, DW_AT_abstract_origin) &&
 		    (!search->file || search->file == die__file(info, &die, DW_AT_decl_file)) &&
 		    (!search->found.addr || !has_value(&search->found)))
 			search->found = die;
@@ -166,17 +166,18 @@ static void search_unit(struct debuginfo *info, Dwarf_Die *unit, struct global_s
  * With gcc's link-time optimisation, the unit that has the code mixes the statics of many files.
  * The function's own file is where its origin is, and its variables' addresses are in copies.
  */
-static void search_home(const struct scope *scope, struct global_search *search)
+static void search_origin_unit(const struct scope *scope, struct global_search *search)
 {
-	Dwarf_Die function = scope->dies[scope->function], home;
+	Dwarf_Die function = scope->dies[scope->function], origin_unit;
 
 	for (int i = 0;
 	     i < SCOPE_MAX_DEPTH && die__reference(&function, DW_AT_abstract_origin, &function);
 	     i++)
 		continue;
-	if (function.cu == scope->unit->contents.cu || !dwarf_diecu(&function, &home, NULL, NULL))
+	if (function.cu == scope->unit->contents.cu ||
+	    !dwarf_diecu(&function, &origin_unit, NULL, NULL))
 		return;
-	search_unit(scope->info, &home, search);
+	search_unit(scope->info, &origin_unit, search);
 	if (search->found.addr && !has_value(&search->found))
 		debuginfo__search(scope->info, take_copy, &search->found);
 }
@@ -190,7 +191,7 @@ static bool find_global(const struct scope *scope, const char *name, size_t symb
 
 	if (dwarf_srclang(&scope->unit->contents) == LANGUAGE_ZIG)
 		search.file = scope__function(scope).file;
-	search_home(scope, &search);
+	search_origin_unit(scope, &search);
 	if (!search.found.addr)
 		search_unit(scope->info, &scope->unit->contents, &search);
 	if (!search.found.addr &&

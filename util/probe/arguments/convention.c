@@ -249,7 +249,7 @@ static struct error *locate_at_entry(struct entry *entry, const struct variable 
 	bool in_prologue = store.address && store.address < scope__address(entry->body);
 	bool in_shadow = is_in_shadow_space(variables, parameter, &store.on_entry);
 
-	if (store.is_callers && !in_shadow && !in_prologue) {
+	if (store.is_caller_memory && !in_shadow && !in_prologue) {
 		*place = store.on_entry;
 		return NULL;
 	}
@@ -272,7 +272,8 @@ static struct error *check_in_prologue(struct entry *entry, const struct variabl
 {
 	struct store store = find_store(entry, parameter, offset, size);
 
-	if (store.is_callers && !is_in_shadow_space(entry->variables, parameter, &store.on_entry))
+	if (store.is_caller_memory &&
+	    !is_in_shadow_space(entry->variables, parameter, &store.on_entry))
 		return NULL;
 	return store.address >= scope__address(entry->variables->scope) ? not_stored() : NULL;
 }
@@ -313,7 +314,7 @@ const struct scope *convention__after_stores(const struct variables *variables)
 					     find_store(&entry, parameter, 0, 1) :
 					     (struct store){};
 
-		if (!store.is_callers && !store.follows_branch)
+		if (!store.is_caller_memory && !store.follows_branch)
 			last = max(last, store.address);
 	}
 	if (!last || last < scope__address(entry.body))

@@ -38,7 +38,7 @@ bool short_pointers__advance(struct site_finder *finder, struct site *site)
 	u32 next = in ? flow_graph__node_at(graph, in->address + in->size) : NO_NODE;
 
 	if (next == NO_NODE || flow_graph__is_join(graph, next) || graph->has_hidden_jumps ||
-	    flow_graph__instruction(graph, next)->effects.resists_uprobe ||
+	    flow_graph__instruction(graph, next)->effects.unsafe_for_uprobe ||
 	    (in->flow != FLOW_NEXT && !finds_own_address(finder->target, in)))
 		return false;
 	site->address += in->size;

@@ -155,6 +155,6 @@ struct error *tracefs_syntax__fetch(struct probe_target *target, const struct si
 		place.base = BASE_REGISTER;
 		place.number = target->arch->return_value;
 	}
-	place__spell(&place, target->arch, buf__string(&address), fetch->in_user_space, out);
+	place__format(&place, target->arch, buf__string(&address), fetch->in_user_space, out);
 	return NULL;
 }

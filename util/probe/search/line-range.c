@@ -123,10 +123,10 @@ static struct error *find_file(struct probe_target *target, const struct probe_s
 	vec__for_each(unit, &range->units) {
 		AUTO_VEC statement_vec statements = {};
 
-		lines__statements(target->debug.info, *unit, spec->file, &statements);
+		statements__in_file(target->debug.info, *unit, spec->file, &statements);
 		if (statements.len) {
 			range->path = statements.items->file;
-			range->folder = lines__folder(target->debug.info, *unit);
+			range->folder = statements__comp_dir(target->debug.info, *unit);
 			return NULL;
 		}
 	}
@@ -166,7 +166,7 @@ void line_range__lines(struct probe_target *target, const struct line_range *ran
 		AUTO_VEC statement_vec statements = {};
 		u32 unit = range->units.items[i];
 
-		lines__statements(target->debug.info, unit, range->file, &statements);
+		statements__in_file(target->debug.info, unit, range->file, &statements);
 		sampled += statements.len > 0;
 		vec__for_each(statement, &statements) {
 			if (statement->line < range->first_line ||

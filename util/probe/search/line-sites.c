@@ -540,7 +540,7 @@ void line_sites__find(struct site_finder *finder, const struct line_range *range
 		AUTO_VEC statement_vec statements = {};
 		u32 unit = range->units.items[i];
 
-		lines__statements(finder->target->debug.info, unit, range->file, &statements);
+		statements__in_file(finder->target->debug.info, unit, range->file, &statements);
 		vec__for_each(line, lines)
 			add_line(&(struct line_search){ finder, range, unit, *line, &statements,
 							&done, sites });

@@ -67,7 +67,8 @@ static void describe_place(struct probe_target *target, const char *location, bo
 	struct site site = { .address = function ? address : 0 };
 	const struct scope *scope = function ? site__scope(target, &site) : NULL;
 	struct scope_function source = scope ? scope__function(scope) : (struct scope_function){};
-	u32 line = source.file && address != function->address ? lines__of_scope(scope) : 0;
+	u32 line =
+		source.file && address != function->address ? statements__line_of_scope(scope) : 0;
 
 	buf__puts(out, !function ? location : readable ?: function->name);
 	if (line > source.line)

@@ -114,7 +114,7 @@ static const struct icf_candidate *find_twin_by_symbol(struct site_finder *finde
 						       const icf_candidate_vec *twins, u64 entry)
 {
 	vec__for_each(twin, twins) {
-		if (!twin->is_unaccounted_for)
+		if (!twin->may_be_folded)
 			continue;
 		vec__for_each(symbol, &finder->target->symbols) {
 			AUTO_CODE struct code code = {};
@@ -174,8 +174,7 @@ const char *shared_code__check_twins(struct site_finder *finder, const struct si
 		has_unread_call |= runs_own && (!called || !streq(called, name));
 	}
 	vec__for_each(other, &twins)
-		if (has_unread_call && other->is_unaccounted_for &&
-		    !has_symbol(finder->target, other))
+		if (has_unread_call && other->may_be_folded && !has_symbol(finder->target, other))
 			return arena__printf(
 				&finder->target->arena,
 				"gcc may have merged '%s', which has the same type and no code, into it, and the source of its calls is not at hand to tell",

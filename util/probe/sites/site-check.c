@@ -77,7 +77,7 @@ struct error *site_check__offset(struct probe_target *target, u64 offset)
 
 	const struct instruction *in = code__at(&decoded, address);
 
-	return in && in->effects.resists_uprobe ?
+	return in && in->effects.unsafe_for_uprobe ?
 		       error__new("is an instruction that a uprobe cannot take: %s", in->mnemonic) :
 		       NULL;
 }
@@ -151,7 +151,7 @@ struct placement {
 static bool is_free(const struct placement *placement, const struct instruction *in)
 {
 	return !hashmap__get(&placement->taken, in->address) &&
-	       !(in->effects.resists_uprobe && placement->finder->target->kind == BINARY_USER);
+	       !(in->effects.unsafe_for_uprobe && placement->finder->target->kind == BINARY_USER);
 }
 
 static bool move(const struct placement *placement, const struct flow_graph *graph, bool forwards,
