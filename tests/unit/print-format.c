@@ -180,9 +180,115 @@ TEST(depth_is_limited)
 	}
 }
 
+/* Between them they use each kind of expression, and most kinds of conversion. */
+static const char *const intact[] = {
+	"\"%-8s %hx %5.3d %c\", REC->name, REC->small, REC->n / (REC->zero - 3) % 7, REC->tail[1]",
+	"\"%s\", __print_flags(REC->bits & ~1UL, \"|\", { 1 << 4, \"A\" }, { (u32)0x100, \"B\" })",
+	"\"%s\", REC->zero ? __get_str(text) : __print_symbolic(REC->n, { -12, \"ENOMEM\" }, { })",
+	"\"%d\", ({ typeof(REC->n) a = REC->n, b = sizeof(u16 *); a < b ? a ?: 1 : *(u8 *)&REC->n; })",
+	"\"%*phC %*pbl %pISpc %pUb\", 3, REC->bytes, 64, REC->bytes, REC->bytes, REC->bytes + 2",
+	"\"%pS %pe %.*s %*pE\", (void *)REC->bits, ERR_PTR(REC->n), 2, REC->name, 4, REC->tail",
+	"\"%s %s\", __print_array(REC->bytes, 5, 4), __print_dynamic_array(text, 2)",
+	"\"%s\", __print_hex_dump(\">\", DUMP_PREFIX_OFFSET, 16, 4, REC->bytes, 20, true)",
+};
+
+/* Cuts the text short, or replaces a few bytes by a random one, a token or a piece of itself. */
+static void damage(struct buf *text, u64 *seed)
+{
+	static const char *const tokens[] = {
+		"",  "",  "0", "1",   "3", "8", "-1", "65536", "4294967295", "(",
+		")", "[", "]", "[0]", "{", "}", "\"", "\\",    ",",	     ";",
+		":", "?", "*", "&",   "%", "/", "<<", "\n",    "__rel_loc ",
+	};
+	AUTO_FREE char *old = xstrdup(buf__string(text));
+	size_t size = strlen(old), at = next_random(seed) % (size + 1);
+	size_t removed = next_random(seed) % 3, from = next_random(seed) % (size + 1);
+	u64 kind = next_random(seed) % 8;
+
+	text->len = at;
+	if (kind == 0)
+		return;
+	if (kind == 1)
+		buf__putc(text, (char)(1 + next_random(seed) % 255));
+	else if (kind == 2)
+		buf__add(text, old + from, strnlen(old + from, next_random(seed) % 40));
+	else
+		buf__puts(text, tokens[next_random(seed) % ARRAY_SIZE(tokens)]);
+	buf__puts(text, old + min(at + removed, size));
+}
+
+enum outcome {
+	REFUSED,
+	LISTED_BY_FIELD,
+	PRINTED_BY_FORMAT,
+	OUTCOMES
+};
+
+static enum outcome print_damaged(const char *text, struct machine machine, struct buf *out)
+{
+	GUARD(evaluator__free)
+	struct evaluator evaluator = { .long_size = machine.long_size, .resolver = resolve };
+	AUTO_ARENA struct arena arena = {};
+	AUTO_BUF struct buf raw = {};
+	const struct tracepoint *tracepoint =
+		tracepoint__parse("test", text, machine.long_size, &arena);
+
+	if (!tracepoint)
+		return REFUSED;
+	add_record(machine.is_foreign, &raw);
+
+	const struct print_format *format = print_format__compile(tracepoint, &arena);
+	/* With no room to spare, so that AddressSanitizer sees a read past the end. */
+	AUTO_FREE u8 *exact = memcpy(xcalloc(1, raw.len), raw.data, raw.len);
+
+	evaluator.raw = (struct cursor){ exact, raw.len, .swap = machine.is_foreign };
+	print_format__print(format, &evaluator, out);
+	tracepoint__for_each_own_field(field, tracepoint)
+		print_format__print_field(format, field, &evaluator, out);
+	return format->pieces ? PRINTED_BY_FORMAT : LISTED_BY_FIELD;
+}
+
+static void count_outcomes(bool in_fields, size_t *counts)
+{
+	u64 seed = 1;
+
+	for (size_t round = 0; round < 20000; round++) {
+		struct machine machine = { next_random(&seed) % 2 ? 8 : 4, next_random(&seed) % 2 };
+		AUTO_BUF struct buf text = {}, print = {}, out = {};
+
+		buf__puts(&text, fields);
+		buf__puts(&print, intact[round % ARRAY_SIZE(intact)]);
+		for (u64 left = 1 + next_random(&seed) % 3; left; left--)
+			damage(in_fields ? &text : &print, &seed);
+		buf__printf(&text, "\nprint fmt: %s\n", buf__string(&print));
+		counts[print_damaged(buf__string(&text), machine, &out)]++;
+		for (size_t i = 0; i < out.len; i++)
+			assert_true((u8)out.data[i] >= ' ' || out.data[i] == '\t');
+	}
+}
+
+TEST(a_damaged_field_list_is_refused_or_printed_safely)
+{
+	size_t counts[OUTCOMES] = {};
+
+	count_outcomes(true, counts);
+	assert_true(counts[REFUSED] > 1000 && counts[PRINTED_BY_FORMAT] > 1000);
+}
+
+TEST(a_damaged_print_format_is_printed_safely_and_never_costs_the_fields)
+{
+	size_t counts[OUTCOMES] = {};
+
+	count_outcomes(false, counts);
+	assert_int_equal(counts[REFUSED], 0);
+	assert_true(counts[LISTED_BY_FIELD] > 1000 && counts[PRINTED_BY_FORMAT] > 1000);
+}
+
 RUN_TESTS(T(integers_have_the_types_of_c), T(macros_are_understood_as_they_expand),
 	  T(data_is_printed_as_the_kernel_does), T(what_only_the_kernel_knows_is_not_made_up),
 	  T(a_record_cannot_lead_its_format_astray),
 	  T(a_format_that_makes_no_sense_gives_way_to_the_fields),
 	  T(a_long_has_the_size_of_the_recording_machines),
-	  T(one_field_is_printed_by_its_conversion), T(depth_is_limited))
+	  T(one_field_is_printed_by_its_conversion), T(depth_is_limited),
+	  T(a_damaged_field_list_is_refused_or_printed_safely),
+	  T(a_damaged_print_format_is_printed_safely_and_never_costs_the_fields))
