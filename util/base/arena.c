@@ -3,7 +3,7 @@
 
 #include "base/buf.h"
 
-/* For the fuzzers each thing has a block of its own, whose end the sanitizer can guard. */
+/* For fuzzing, each object gets a malloc block of its own, so that ASan sees overruns. */
 #ifdef EXACT_ARENAS
 #define FIRST_BLOCK 1
 #define LARGEST_BLOCK 1

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Memory for many small things that die together. An arena starts zeroed and owns them all. */
+/* A bump allocator for objects that are freed together. An arena starts zeroed and owns them all.
+ */
 #pragma once
 
 #include "base/common.h"
@@ -14,7 +15,7 @@ struct arena {
 
 /* The memory is zeroed and aligned to 8 bytes. */
 void *arena__alloc(struct arena *arena, size_t size) __attribute__((returns_nonnull));
-/* Copies bytes and puts a terminator after them. */
+/* Copies bytes and appends a NUL. */
 char *arena__copy(struct arena *arena, const void *bytes, size_t size);
 char *arena__strdup(struct arena *arena, const char *text);
 char *arena__printf(struct arena *arena, const char *format, ...) PRINTF_LIKE(2, 3);

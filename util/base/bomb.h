@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Telling compressed data from a bomb. */
+/* The limit on compression ratios that stops a decompression bomb. */
 #pragma once
 
 #include "base/error.h"
 
-/* Up to this size, anything may pack as well as it likes. */
+/* Output up to this size is accepted at any ratio. */
 #define BOMB_ALLOWANCE (64 << 20)
-/* Copies of stacks are mostly alike, or empty. */
+/* PERF_SAMPLE_STACK_USER dumps are mostly repeats or zeroes, and compress very well. */
 #define BOMB_RATIO_OF_RECORDINGS 10000
 
 static inline struct error *bomb__check(const char *name, u64 packed, u64 unpacked, u32 ratio)

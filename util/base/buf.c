@@ -71,7 +71,7 @@ void buf__hex(struct buf *buf, u64 value, size_t width)
 
 void buf__percent(struct buf *buf, double percent, size_t width)
 {
-	/* The long tail of a report is mostly this, and printf is slow with fractions. */
+	/* Most rows of a long report are 0.00%, and printf is slow with doubles. */
 	if (percent >= 0 && percent < 0.004) {
 		buf__fill(buf, ' ', max(width, 5) - 5);
 		buf__puts(buf, "0.00%");
@@ -145,9 +145,9 @@ void buf__escape(struct buf *buf, const char *text, size_t length)
 	buf__add(buf, text + copied, length - copied);
 }
 
-void buf__field(struct buf *buf, const char *lead, const char *text, const char *separator)
+void buf__field(struct buf *buf, const char *prefix, const char *text, const char *separator)
 {
-	buf__puts(buf, lead);
+	buf__puts(buf, prefix);
 	for (const char *found; (found = strstr(text, separator));
 	     text = found + strlen(separator)) {
 		buf__add(buf, text, found - text);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* A growing buffer of text or bytes. It starts zeroed and owns its data. */
+/* A growable buffer of text or bytes. It starts zeroed and owns its data. */
 #pragma once
 
 #include <stdarg.h>
@@ -16,7 +16,7 @@ struct buf {
 void buf__grow(struct buf *buf, size_t extra);
 void buf__free(struct buf *buf);
 
-/* Makes room for @size more bytes and a terminator, and returns where they go. */
+/* Makes room for @size more bytes and a NUL, and returns where they go. */
 static inline char *buf__reserve(struct buf *buf, size_t size)
 {
 	if (unlikely(buf->capacity - buf->len <= size))
@@ -65,7 +65,7 @@ void buf__vprintf(struct buf *buf, const char *format, va_list args) PRINTF_LIKE
 void buf__decimal(struct buf *buf, s64 value, size_t width, char pad);
 void buf__hex(struct buf *buf, u64 value, size_t width);
 
-/* Such as "12.34%", likewise. */
+/* Such as "12.34%", right-aligned in @width columns. */
 void buf__percent(struct buf *buf, double percent, size_t width);
 /* Nanoseconds as seconds with six or nine decimals, the whole part in @width columns. */
 void buf__seconds(struct buf *buf, u64 time, size_t width, bool nanoseconds);
@@ -73,7 +73,7 @@ void buf__seconds(struct buf *buf, u64 time, size_t width, bool nanoseconds);
 /* Such as "1.5 MiB". */
 void buf__size(struct buf *buf, u64 bytes);
 
-/* Adds text from outside, with control codes and invalid UTF-8 spelled as \xNN. */
+/* Adds untrusted text, with control codes and invalid UTF-8 spelled as \xNN. */
 void buf__escape(struct buf *buf, const char *text, size_t length);
 
 static inline void buf__text(struct buf *buf, const char *text)
@@ -81,8 +81,8 @@ static inline void buf__text(struct buf *buf, const char *text)
 	buf__escape(buf, text, strlen(text));
 }
 
-/* Adds @lead and then @text, in which a '.' takes the place of each @separator. */
-void buf__field(struct buf *buf, const char *lead, const char *text, const char *separator);
+/* Adds @prefix and then @text, in which a '.' takes the place of each @separator. */
+void buf__field(struct buf *buf, const char *prefix, const char *text, const char *separator);
 
 /* The contents as a string, valid until the next change. */
 char *buf__string(struct buf *buf);

@@ -4,7 +4,7 @@
 #include <elf.h>
 #include <endian.h>
 
-static const u8 contents_mark[] = { 'K', 'P', 'C', '1' };
+static const u8 contents_magic[] = { 'K', 'P', 'C', '1' };
 
 struct build_id build_id__of(const void *bytes, size_t size)
 {
@@ -52,7 +52,7 @@ struct build_id build_id__of_contents(const u64 hash[2])
 	u64 stored[] = { htole64(hash[0]), htole64(hash[1]) };
 	struct build_id id = build_id__of(stored, sizeof(stored));
 
-	memcpy(id.bytes + id.size, contents_mark, sizeof(contents_mark));
+	memcpy(id.bytes + id.size, contents_magic, sizeof(contents_magic));
 	id.size = BUILD_ID_RECORDED_MAX;
 	return id;
 }
@@ -60,8 +60,8 @@ struct build_id build_id__of_contents(const u64 hash[2])
 bool build_id__is_of_contents(const struct build_id *id)
 {
 	return id->size == BUILD_ID_RECORDED_MAX &&
-	       !memcmp(id->bytes + id->size - sizeof(contents_mark), contents_mark,
-		       sizeof(contents_mark));
+	       !memcmp(id->bytes + id->size - sizeof(contents_magic), contents_magic,
+		       sizeof(contents_magic));
 }
 
 bool build_id__matches(const struct build_id *recorded, const struct build_id *actual)

@@ -12,26 +12,26 @@
 #include "base/file.h"
 #include "base/hashmap.h"
 
-#define REMEMBERED_FAULTS 256
+#define MAX_FAULTS 256
 #define EDGE_SIZE 1024
 #define PATH_CHECK_INTERVAL 50000000
 
 struct watch {
 	struct watched_file file;
-	u64 head, tail; /* hashes of its first and last bytes; growth leaves the latter alone */
+	u64 head, tail; /* hashes of the first and last EDGE_SIZE bytes of the mapped range */
 };
 
 static struct {
-	uintptr_t faults[REMEMBERED_FAULTS], page_size;
+	uintptr_t faults[MAX_FAULTS], page_size;
 	u32 fault_count;
 
 	pthread_mutex_t lock;
 	struct hashmap by_fd, by_path; /* the key is the address of the mapping */
 	u64 paths_checked;
-	char *changed; /* the path of the first that did */
+	char *changed; /* the path of the first file that changed */
 } state = { .lock = PTHREAD_MUTEX_INITIALIZER };
 
-static void on_bus_error(int number, siginfo_t *info, void *context)
+static void handle_sigbus(int number, siginfo_t *info, void *context)
 {
 	char *page = (char *)info->si_addr - (uintptr_t)info->si_addr % state.page_size;
 	int saved = errno;
@@ -46,7 +46,7 @@ static void on_bus_error(int number, siginfo_t *info, void *context)
 	else
 		__atomic_store_n(
 			&state.faults[__atomic_fetch_add(&state.fault_count, 1, __ATOMIC_RELAXED) %
-				      REMEMBERED_FAULTS],
+				      MAX_FAULTS],
 			(uintptr_t)page, __ATOMIC_RELAXED);
 	errno = saved;
 }
@@ -55,14 +55,14 @@ void changed_files__catch_faults(void)
 {
 	state.page_size = getpagesize();
 	sigaction(SIGBUS,
-		  &(struct sigaction){ .sa_sigaction = on_bus_error,
+		  &(struct sigaction){ .sa_sigaction = handle_sigbus,
 				       .sa_flags = SA_SIGINFO | SA_RESTART },
 		  NULL);
 }
 
 static bool find_faults(struct cursor bytes, bool forget)
 {
-	u32 count = min(__atomic_load_n(&state.fault_count, __ATOMIC_RELAXED), REMEMBERED_FAULTS);
+	u32 count = min(__atomic_load_n(&state.fault_count, __ATOMIC_RELAXED), MAX_FAULTS);
 	bool found = false;
 
 	for (u32 i = 0; i < count; i++) {
@@ -93,10 +93,10 @@ static u64 hash_edge(const struct watched_file *file, bool is_tail)
 }
 
 /*
- * A writer can put the mtime back, but not the ctime. A new name or mode moves that too, so the
- * bytes decide. No two recordings start alike: their events have other ids.
+ * A writer can restore the mtime, but not the ctime. rename() and chmod() also change the ctime,
+ * so the hashes decide. Two recordings always differ in their first bytes, which hold event ids.
  */
-static bool has_other_edges(const struct watch *watch, const struct stat *now)
+static bool head_or_tail_changed(const struct watch *watch, const struct stat *now)
 {
 	const struct watched_file *file = &watch->file;
 
@@ -119,7 +119,7 @@ static bool has_changed(const struct watch *watch)
 	if (fstat(file->fd, &now))
 		return false;
 	if (!file__has_changed(&file->stat, &now))
-		return has_other_edges(watch, &now);
+		return head_or_tail_changed(watch, &now);
 	return (now.st_size <= file->stat.st_size && !file->may_grow) ||
 	       hash_edge(file, true) != watch->tail;
 }

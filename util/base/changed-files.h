@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * A mapped file may be overwritten or cut short while it is read. That must neither kill the
- * program nor pass unnoticed. Like the signal that it catches, this is one thing for the process.
+ * Detects that a mapped input file was overwritten or truncated while it was being read, and turns
+ * that into an error instead of a SIGBUS or wrong output. The state is process-wide, as the signal
+ * handler is.
  */
 #pragma once
 
@@ -14,18 +15,18 @@ struct watched_file {
 	struct cursor bytes; /* its mapping */
 	const char *path;
 	struct stat stat; /* from before it was mapped */
-	int fd;		  /* -1 to find it by its path, and less often */
-	bool may_grow;	  /* its writer may still append to it, and with ->fd amend its header */
+	int fd;		  /* -1 to stat() the path instead, at a limited rate */
+	bool may_grow;	  /* appending is no change; with ->fd, neither is a new header */
 };
 
-/* From now on, what has been cut off a mapped file reads as zeroes. */
+/* Installs a SIGBUS handler that maps zeroes over the pages that a truncated file has lost. */
 void changed_files__catch_faults(void);
-/* Whether that has happened in these bytes. */
+/* Whether that handler has replaced a page of @bytes. */
 bool changed_files__saw_fault(struct cursor bytes);
 
-/* Makes a change to the file an error of the run. It keeps its own path and descriptor. */
+/* Adds a file to those that changed_files__check() checks. Copies the path and dups the fd. */
 void changed_files__watch(const struct watched_file *file);
-/* For any mapping of a file, before it goes. */
+/* Call before munmap() of any file mapping, watched or not. */
 void changed_files__forget(struct cursor bytes);
-/* To call before a result leaves the program. Once it has failed, it always does. */
+/* Call before writing output. Once it has failed, it always does. */
 struct error *changed_files__check(void);

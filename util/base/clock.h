@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The time. */
+/* Clocks and conversions of time, in nanoseconds. */
 #pragma once
 
 #include <sys/time.h>
@@ -15,7 +15,7 @@ static inline u64 clock__read(int clock)
 	return now.tv_sec * 1000000000ULL + now.tv_nsec;
 }
 
-/* Nanoseconds, for measuring intervals. */
+/* For measuring intervals. */
 static inline u64 clock__now(void)
 {
 	return clock__read(CLOCK_MONOTONIC);
@@ -31,10 +31,10 @@ static inline u64 clock__from_timeval(struct timeval time)
 	return time.tv_sec * 1000000000ULL + time.tv_usec * 1000ULL;
 }
 
-/* The local time as YYYYmmddHHMMSShh, in which perf names things. The caller frees it. */
+/* The local time as YYYYmmddHHMMSShh, as perf uses it in file names. The caller frees it. */
 char *clock__stamp(void);
 
-/* A file's time may be this much earlier than the write that set it. */
+/* An mtime comes from the coarse clock, so it may be this much earlier than the write. */
 static inline u64 clock__file_time_lag(void)
 {
 	struct timespec tick = {};

@@ -22,7 +22,7 @@ static void *checked(void *pointer)
 	return pointer;
 }
 
-/* Filling a large table costs more in page faults than in work, unless its pages are huge. */
+/* Asks for transparent huge pages: page faults dominate the time to fill a large table. */
 static void *checked_block(void *pointer, size_t size)
 {
 	if (pointer && size >= 2 * HUGE_PAGE)

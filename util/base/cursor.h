@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * A bounds-checked view of bytes that someone else owns. A read past the end gives zeroes and sets
- * ->overrun for good, so a parser reads all its fields and checks once.
+ * A bounds-checked reader of bytes that it does not own. A read past the end gives zeroes and sets
+ * ->overrun, which stays set, so a parser reads all its fields and checks once.
  */
 #pragma once
 

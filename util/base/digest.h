@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * What tells apart the files that share a build-id, while a binary, its stripped copy and its debug
- * file still agree. A plain value; zeroed, it agrees with every file.
+ * Hashes of an ELF file's parts. They distinguish different files with the same build-id, while a
+ * binary, its stripped copy and its debug file still match. A plain value; zeroed, it matches all.
  */
 #pragma once
 

@@ -11,7 +11,7 @@
 #define STATUS_USAGE 129
 
 struct error {
-	char *message; /* NULL when there is nothing left to say */
+	char *message; /* NULL to exit without a message */
 	int code;      /* an errno value that callers may act on, or 0 */
 	int status;    /* the exit status if this error ends the program */
 };
@@ -26,7 +26,7 @@ struct error *error__usage(const char *format, ...) PRINTF_LIKE(1, 2) ERROR_MAKE
 /* Ends the command with this status and no message. */
 struct error *error__exit(int status) ERROR_MAKER;
 
-/* These two add to an error's message and return it. They let NULL through. */
+/* These two add to an error's message and return it. For NULL they return NULL. */
 struct error *error__prefix(struct error *err, const char *format, ...) PRINTF_LIKE(2, 3);
 struct error *error__append(struct error *err, const char *format, ...) PRINTF_LIKE(2, 3);
 

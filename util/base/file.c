@@ -136,7 +136,7 @@ bool file__has_reader(int fd)
 
 size_t file__unblocked_size(const char *bytes, size_t size)
 {
-	/* Others may write lines to the same place. */
+	/* End at a newline, since other processes may write lines to the same pipe. */
 	const char *newline =
 		size > PIPE_BUF ? memrchr(bytes + PIPE_BUF / 2, '\n', PIPE_BUF / 2) : NULL;
 
@@ -145,17 +145,17 @@ size_t file__unblocked_size(const char *bytes, size_t size)
 
 struct error *file__write_all(int fd, const void *bytes, size_t size, const char *name)
 {
-	bool may_stall = size && interrupt__is_deferred() && file__has_reader(fd);
+	bool may_block = size && interrupt__is_deferred() && file__has_reader(fd);
 
 	for (size_t done = 0; done < size;) {
 		const char *next = (const char *)bytes + done;
 
-		if (may_stall && !interrupt__wait_for_room(fd))
+		if (may_block && !interrupt__wait_for_room(fd))
 			return error__new("interrupted while nothing was reading %s", name);
 
 		ssize_t written =
 			write(fd, next,
-			      may_stall ? file__unblocked_size(next, size - done) : size - done);
+			      may_block ? file__unblocked_size(next, size - done) : size - done);
 
 		if (written >= 0)
 			done += written;
@@ -175,19 +175,19 @@ char *file__read_link(const char *path)
 
 const char *file__scratch_folder(void)
 {
-	const char *folder = getenv("TMPDIR");
+	const char *directory = getenv("TMPDIR");
 
-	return folder && *folder ? folder : "/tmp";
+	return directory && *directory ? directory : "/tmp";
 }
 
 struct error *file__open_scratch(int *fd)
 {
-	const char *folder = file__scratch_folder();
-	AUTO_FREE char *path = xasprintf("%s/kperf-XXXXXX", folder);
+	const char *directory = file__scratch_folder();
+	AUTO_FREE char *path = xasprintf("%s/kperf-XXXXXX", directory);
 
 	*fd = mkostemp(path, O_CLOEXEC);
 	if (*fd < 0)
-		return error__system("cannot create a temporary file in %s", folder);
+		return error__system("cannot create a temporary file in %s", directory);
 	unlink(path);
 	return NULL;
 }
@@ -209,14 +209,14 @@ struct error *file__make_folders(const char *path, mode_t mode)
 
 struct error *file__list_folder(const char *path, struct arena *arena, string_vec *names)
 {
-	DIR *folder = opendir(path);
+	DIR *directory = opendir(path);
 
-	if (!folder)
+	if (!directory)
 		return error__system("cannot list %s", path);
-	for (const struct dirent *entry; (entry = readdir(folder));)
+	for (const struct dirent *entry; (entry = readdir(directory));)
 		if (!streq(entry->d_name, ".") && !streq(entry->d_name, ".."))
 			vec__push(names, arena__strdup(arena, entry->d_name));
-	closedir(folder);
+	closedir(directory);
 	vec__sort(names, text__compare_pointers);
 	return NULL;
 }
@@ -269,10 +269,10 @@ char *file__find_program(const char *name)
 	if (strchr(name, '/'))
 		return file__exists(name) ? xstrdup(name) : NULL;
 
-	AUTO_FREE char *folders = xstrdup(getenv("PATH") ?: "/usr/bin:/bin");
+	AUTO_FREE char *directories = xstrdup(getenv("PATH") ?: "/usr/bin:/bin");
 
-	for (char *rest = folders, *folder; (folder = strsep(&rest, ":"));) {
-		AUTO_FREE char *path = xasprintf("%s/%s", *folder ? folder : ".", name);
+	for (char *rest = directories, *directory; (directory = strsep(&rest, ":"));) {
+		AUTO_FREE char *path = xasprintf("%s/%s", *directory ? directory : ".", name);
 		struct stat st;
 
 		if (stat(path, &st) == 0 && S_ISREG(st.st_mode) && access(path, X_OK) == 0)

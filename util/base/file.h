@@ -9,7 +9,7 @@
 #include "base/error.h"
 #include "base/text.h"
 
-/* Opens for reading, and refuses a FIFO or a device, which could block or act when opened. */
+/* Opens for reading. Refuses a FIFO or a device, whose open() may block or have side effects. */
 struct error *file__open_regular(const char *path, int *fd, struct stat *st);
 
 /* For a file that is read into memory whole. */
@@ -26,30 +26,30 @@ struct error *file__read_raw_lines(const char *path, struct buf *text);
 /* The trimmed text of a small file, which the caller frees, or NULL. */
 char *file__read_text(const char *format, ...) PRINTF_LIKE(1, 2);
 
-/* Whether it is a pipe, a socket or a terminal, whose reader may keep a write waiting. */
+/* Whether it is a pipe, a socket or a terminal, where write() may block indefinitely. */
 bool file__has_reader(int fd);
-/* How many of these bytes to write once poll() has said that there is room. */
+/* How many of these bytes can be written without blocking after POLLOUT: at most PIPE_BUF. */
 size_t file__unblocked_size(const char *bytes, size_t size);
-/* After a signal that is being held, it gives up on a reader that has stalled. */
+/* Fails if the reader has stalled after a blocked termination signal; see interrupt.h. */
 struct error *file__write_all(int fd, const void *bytes, size_t size, const char *name);
-/* The target of a link, which the caller frees, or NULL with errno set. */
+/* The target of a symlink, which the caller frees, or NULL with errno set. */
 char *file__read_link(const char *path);
 const char *file__scratch_folder(void);
-/* Creates a file with no name in TMPDIR, for data that may not fit in memory. */
+/* Creates an unlinked file in TMPDIR, for data that may not fit in memory. */
 struct error *file__open_scratch(int *fd);
 struct error *file__make_folders(const char *path, mode_t mode);
-/* Appends the sorted names in a folder, without . and .., copied into @arena. */
+/* Appends the sorted names in a directory, without . and .., copied into @arena. */
 struct error *file__list_folder(const char *path, struct arena *arena, string_vec *names);
 bool file__exists(const char *path);
-/* Files in /proc and /sys pass for regular ones, but opening or reading some of them acts. */
+/* Whether it is in procfs, sysfs, tracefs or debugfs, where a read may have side effects. */
 bool file__is_kernel_interface(const char *path);
-/* Whether a package manager keeps it. Those replace a file, where cp would overwrite it. */
+/* Whether it is in a package manager's directories, where files are replaced, not overwritten. */
 bool file__is_packaged(const char *path);
-/* Whether a file has been written to between two looks at it. */
+/* Whether the size or the mtime differs. */
 bool file__has_changed(const struct stat *before, const struct stat *now);
-/* Whether @path is still the file that @before describes, but with other contents. */
+/* Whether @path is still the inode that @before describes, but has changed. */
 bool file__was_rewritten(const char *path, const struct stat *before);
-/* Whether two paths lead to one file. */
+/* Whether two paths name the same inode. */
 bool file__is_same(const char *a, const char *b);
 /* The program that a shell would run for @name, which the caller frees, or NULL. */
 char *file__find_program(const char *name);

@@ -26,7 +26,7 @@ struct intern_table {
 u32 intern__add(struct intern_table *table, const void *bytes, size_t size);
 /* Like intern__add(), and says whether the bytes are new. */
 bool intern__insert(struct intern_table *table, const void *bytes, size_t size, u32 *id);
-/* Numbers and keeps bytes without a look-up. They cannot be found, so may come again. */
+/* Stores bytes under a new id without hashing them: no look-up finds them, and they may repeat. */
 u32 intern__append(struct intern_table *table, const void *bytes, size_t size);
 bool intern__find(const struct intern_table *table, const void *bytes, size_t size, u32 *id);
 void intern__free(struct intern_table *table);

@@ -35,7 +35,7 @@ bool log__is_verbose(void)
 	return config.level >= LOG_LEVEL_VERBOSE;
 }
 
-/* A message that nobody reads is no reason to end the work. */
+/* Suppresses SIGPIPE: a closed standard error must not end the program. */
 static void write_message(const struct buf *line)
 {
 	sigset_t broken_pipe, before;
@@ -71,13 +71,13 @@ static void emit(const char *label, const char *text)
 	write_message(&line);
 }
 
-#define DEFINE_LOGGER(name, least, label)          \
+#define DEFINE_LOGGER(name, min_level, label)      \
 	void name(const char *format, ...)         \
 	{                                          \
 		AUTO_BUF struct buf text = {};     \
 		va_list args;                      \
                                                    \
-		if (config.level < (least))        \
+		if (config.level < (min_level))    \
 			return;                    \
 		va_start(args, format);            \
 		buf__vprintf(&text, format, args); \

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Messages on standard error. Text from outside is made safe for a terminal on the way. */
+/* Messages on standard error. Control codes and invalid UTF-8 in them are escaped. */
 #pragma once
 
 #include "base/error.h"
@@ -14,7 +14,7 @@ enum log_level {
 void log__set_command(const char *name);
 /* Applies the usual -v and -q. */
 void log__set_level(unsigned int verbose, bool quiet);
-/* Sets the level, and returns the one before. */
+/* Sets the level, and returns the previous one. */
 enum log_level log__swap_level(enum log_level level);
 bool log__is_verbose(void);
 

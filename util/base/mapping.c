@@ -39,7 +39,7 @@ struct error *mapping__open_watched(struct mapping *mapping, const char *path)
 	return NULL;
 }
 
-/* Even the pages that a private mapping has written to are dropped when its file is cut short. */
+/* Copy-on-write would not do: truncating a file also drops the dirty pages of MAP_PRIVATE. */
 void mapping__copy_in_place(struct cursor bytes)
 {
 	AUTO_FREE char *copy = xmalloc(min(bytes.left, COPY_STEP));

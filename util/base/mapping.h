@@ -14,9 +14,9 @@ struct mapping {
 
 struct error *mapping__open_fd(struct mapping *mapping, int fd, size_t size, const char *name);
 struct error *mapping__open(struct mapping *mapping, const char *path);
-/* The same, and any change but growth is an error of the run; see changed-files.h. */
+/* The same, and any change to the file but appending becomes an error; see changed-files.h. */
 struct error *mapping__open_watched(struct mapping *mapping, const char *path);
-/* Makes any mapping of a file a copy of it, at the same address. */
+/* Replaces a file mapping with an anonymous copy at the same address. */
 void mapping__copy_in_place(struct cursor bytes);
 void mapping__close(struct mapping *mapping);
 

@@ -9,20 +9,20 @@
 #include "base/clock.h"
 #include "base/text.h"
 
-static struct error *open_draft(struct new_file *file)
+static struct error *open_named_temp(struct new_file *file)
 {
-	AUTO_FREE char *draft = xasprintf("%s.XXXXXX", file->path);
-	int fd = mkostemp(draft, O_CLOEXEC);
+	AUTO_FREE char *temp_path = xasprintf("%s.XXXXXX", file->path);
+	int fd = mkostemp(temp_path, O_CLOEXEC);
 
 	if (fd < 0)
 		return error__system("cannot create %s", file->path);
 	guard__close(&file->fd);
 	file->fd = fd;
-	file->draft = take(draft);
+	file->temp_path = take(temp_path);
 	return NULL;
 }
 
-/* A file with no name leaves nothing behind, however we end. Not every file system has them. */
+/* O_TMPFILE leaves nothing behind after a crash, but not every file system supports it. */
 struct error *new_file__open(struct new_file *file, const char *path)
 {
 	AUTO_ARENA struct arena arena = {};
@@ -33,29 +33,29 @@ struct error *new_file__open(struct new_file *file, const char *path)
 	if (file->fd >= 0 && strlen(path__base(path)) < NAME_MAX - 32 &&
 	    access(arena__printf(&arena, "/proc/self/fd/%d", file->fd), F_OK) == 0)
 		return NULL;
-	return open_draft(file);
+	return open_named_temp(file);
 }
 
 struct error *new_file__link(struct new_file *file)
 {
-	if (file->draft)
+	if (file->temp_path)
 		return NULL;
 
 	AUTO_FREE char *self = xasprintf("/proc/self/fd/%d", file->fd);
-	AUTO_FREE char *draft = xasprintf("%s.%" PRIx64, file->path, clock__now() ^ gettid());
+	AUTO_FREE char *temp_path = xasprintf("%s.%" PRIx64, file->path, clock__now() ^ gettid());
 
-	if (linkat(AT_FDCWD, self, AT_FDCWD, draft, AT_SYMLINK_FOLLOW))
+	if (linkat(AT_FDCWD, self, AT_FDCWD, temp_path, AT_SYMLINK_FOLLOW))
 		return error__system("cannot create %s", file->path);
-	file->draft = take(draft);
+	file->temp_path = take(temp_path);
 	return NULL;
 }
 
 struct error *new_file__publish(struct new_file *file)
 {
 	TRY(new_file__link(file));
-	if (rename(file->draft, file->path))
+	if (rename(file->temp_path, file->path))
 		return error__system("cannot create %s", file->path);
-	free(take(file->draft));
+	free(take(file->temp_path));
 	return NULL;
 }
 
@@ -63,9 +63,9 @@ void new_file__close(struct new_file *file)
 {
 	if (!file->path)
 		return;
-	if (file->draft)
-		unlink(file->draft);
+	if (file->temp_path)
+		unlink(file->temp_path);
 	guard__close(&file->fd);
-	free(take(file->draft));
+	free(take(file->temp_path));
 	free(take(file->path));
 }

@@ -11,18 +11,18 @@ struct evaluation {
 	bool malformed;
 };
 
-static bool any_of(struct evaluation *eval);
+static bool eval_or(struct evaluation *eval);
 
-static bool accept(struct evaluation *eval, char operator)
+static bool accept(struct evaluation *eval, char symbol)
 {
 	eval->next += strspn(eval->next, " \t\r\n");
-	if (*eval->next != operator)
+	if (*eval->next != symbol)
 		return false;
-	eval->next += operator!= '\0';
+	eval->next += symbol != '\0';
 	return true;
 }
 
-static bool glob(struct evaluation *eval)
+static bool eval_glob(struct evaluation *eval)
 {
 	const char *end = eval->next;
 
@@ -40,42 +40,42 @@ static bool glob(struct evaluation *eval)
 	return glob__matches(word, eval->name) || (eval->alias && glob__matches(word, eval->alias));
 }
 
-static bool operand(struct evaluation *eval)
+static bool eval_operand(struct evaluation *eval)
 {
 	bool negated = false;
 
 	while (accept(eval, '!'))
 		negated = !negated;
 	if (!accept(eval, '('))
-		return glob(eval) != negated;
+		return eval_glob(eval) != negated;
 	if (++eval->depth > MAX_DEPTH) {
 		eval->malformed = true;
 		return false;
 	}
 
-	bool value = any_of(eval);
+	bool value = eval_or(eval);
 
-	/* Once past the limit it stays there, which stops the descent and tells why. */
+	/* A depth past the limit is kept: it stops the recursion, and selects the error message. */
 	eval->depth -= eval->depth <= MAX_DEPTH;
 	eval->malformed |= !accept(eval, ')');
 	return value != negated;
 }
 
-static bool all_of(struct evaluation *eval)
+static bool eval_and(struct evaluation *eval)
 {
-	bool value = operand(eval);
+	bool value = eval_operand(eval);
 
 	while (accept(eval, '&'))
-		value &= operand(eval);
+		value &= eval_operand(eval);
 	return value;
 }
 
-static bool any_of(struct evaluation *eval)
+static bool eval_or(struct evaluation *eval)
 {
-	bool value = all_of(eval);
+	bool value = eval_and(eval);
 
 	while (accept(eval, '|'))
-		value |= all_of(eval);
+		value |= eval_and(eval);
 	return value;
 }
 
@@ -83,7 +83,7 @@ struct error *pattern__check(const char *pattern)
 {
 	struct evaluation eval = { .next = pattern, .name = "" };
 
-	any_of(&eval);
+	eval_or(&eval);
 	if (eval.depth > MAX_DEPTH)
 		return error__new(
 			"bad pattern '%.200s': it nests more than the limit of %d parentheses",
@@ -97,5 +97,5 @@ bool pattern__matches(const char *pattern, const char *name, const char *alias)
 {
 	struct evaluation eval = { .next = pattern, .name = name, .alias = alias };
 
-	return any_of(&eval);
+	return eval_or(&eval);
 }

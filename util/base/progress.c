@@ -6,19 +6,19 @@
 
 #include "base/clock.h"
 
-#define PATIENCE_NS 500000000
+#define DELAY_NS 500000000
 #define REDRAW_NS 100000000
 #define BAR "##############################"
 
 void progress__start(struct progress *progress, const char *label, u64 total)
 {
-	/* A job in the background leaves the terminal to others. */
+	/* Only the foreground process group draws on the terminal. */
 	if (!isatty(STDERR_FILENO) || tcgetpgrp(STDERR_FILENO) != getpgrp())
 		return;
 	progress->label = label;
 	progress->done = 0;
 	progress->total = total ?: 1;
-	progress->due = progress->due ?: clock__now() + PATIENCE_NS;
+	progress->due = progress->due ?: clock__now() + DELAY_NS;
 }
 
 void progress__add(struct progress *progress, u64 amount)

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* A bar on standard error, if that is a terminal and the work lasts. It starts zeroed. */
+/* A progress bar on standard error, if that is a terminal, after a delay. It starts zeroed. */
 #pragma once
 
 #include "base/common.h"
@@ -14,5 +14,5 @@ struct progress {
 /* Starts a step. The wait before the first drawing is counted from the first step. */
 void progress__start(struct progress *progress, const char *label, u64 total);
 void progress__add(struct progress *progress, u64 amount);
-/* Wipes the bar. */
+/* Erases the bar. */
 void progress__end(struct progress *progress);

@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* A sort by integer key, for the arrays that are too long for qsort(). */
+/* Radix sort by a 64-bit key, for arrays on which qsort() is too slow. */
 #pragma once
 
 #include "base/vec.h"
 
 struct keyed {
 	u64 key;
-	size_t index; /* of what has the key */
+	size_t index; /* into the caller's array */
 };
 
 typedef VEC(struct keyed) keyed_vec;

@@ -6,18 +6,18 @@ static bool is_red(const struct rb_node *node)
 	return node && node->red;
 }
 
-/* Hangs @heir, which may be NULL, where @node hangs now. */
-static void replace(struct rb_tree *tree, const struct rb_node *node, struct rb_node *heir)
+/* Links @substitute, which may be NULL, to the parent of @node in its place. */
+static void replace(struct rb_tree *tree, const struct rb_node *node, struct rb_node *substitute)
 {
 	if (node->parent)
-		node->parent->child[node->parent->child[1] == node] = heir;
+		node->parent->child[node->parent->child[1] == node] = substitute;
 	else
-		tree->root = heir;
-	if (heir)
-		heir->parent = node->parent;
+		tree->root = substitute;
+	if (substitute)
+		substitute->parent = node->parent;
 }
 
-static void adopt(struct rb_node *parent, int side, struct rb_node *child)
+static void set_child(struct rb_node *parent, int side, struct rb_node *child)
 {
 	parent->child[side] = child;
 	if (child)
@@ -27,11 +27,11 @@ static void adopt(struct rb_node *parent, int side, struct rb_node *child)
 /* Moves @node down to @side; its other child takes its place. */
 static void rotate(struct rb_tree *tree, struct rb_node *node, int side)
 {
-	struct rb_node *riser = node->child[!side];
+	struct rb_node *pivot = node->child[!side];
 
-	replace(tree, node, riser);
-	adopt(node, !side, riser->child[side]);
-	adopt(riser, side, node);
+	replace(tree, node, pivot);
+	set_child(node, !side, pivot->child[side]);
+	set_child(pivot, side, node);
 }
 
 static void balance_after_insert(struct rb_tree *tree, struct rb_node *node)
@@ -113,21 +113,22 @@ static struct rb_node *leftmost(struct rb_node *node)
 void rb__erase(struct rb_tree *tree, struct rb_node *node)
 {
 	/* A node with two children leaves by giving its place and colour to its successor. */
-	struct rb_node *gone = node->child[0] && node->child[1] ? leftmost(node->child[1]) : node;
-	struct rb_node *orphan = gone->child[0] ?: gone->child[1], *parent = gone->parent;
-	bool was_black = !gone->red;
+	struct rb_node *removed =
+		node->child[0] && node->child[1] ? leftmost(node->child[1]) : node;
+	struct rb_node *child = removed->child[0] ?: removed->child[1], *parent = removed->parent;
+	bool was_black = !removed->red;
 
-	replace(tree, gone, orphan);
-	if (gone != node) {
-		replace(tree, node, gone);
-		adopt(gone, 0, node->child[0]);
-		adopt(gone, 1, node->child[1]);
-		gone->red = node->red;
+	replace(tree, removed, child);
+	if (removed != node) {
+		replace(tree, node, removed);
+		set_child(removed, 0, node->child[0]);
+		set_child(removed, 1, node->child[1]);
+		removed->red = node->red;
 		if (parent == node)
-			parent = gone;
+			parent = removed;
 	}
 	if (was_black)
-		balance_after_erase(tree, orphan, parent);
+		balance_after_erase(tree, child, parent);
 }
 
 static struct rb_node *build(char *first, size_t count, size_t stride, int black_levels)
@@ -140,8 +141,8 @@ static struct rb_node *build(char *first, size_t count, size_t stride, int black
 
 	node->parent = NULL;
 	node->red = black_levels <= 0;
-	adopt(node, 0, build(first, count / 2, stride, black_levels - 1));
-	adopt(node, 1, build(middle + stride, (count - 1) / 2, stride, black_levels - 1));
+	set_child(node, 0, build(first, count / 2, stride, black_levels - 1));
+	set_child(node, 1, build(middle + stride, (count - 1) / 2, stride, black_levels - 1));
 	return node;
 }
 

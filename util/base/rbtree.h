@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* A red-black tree whose nodes sit inside the caller's objects. It owns nothing. */
+/* An intrusive red-black tree: nodes are embedded in the caller's objects. It owns nothing. */
 #pragma once
 
 #include "base/common.h"

@@ -4,38 +4,39 @@
 #include "base/file.h"
 #include "base/utf8.h"
 
-static bool try_path(struct source_file *source, const char *folder, const char *path,
+static bool try_path(struct source_file *source, const char *directory, const char *path,
 		     struct buf *tried)
 {
 	free(source->path);
-	source->path = folder ? xasprintf("%s/%s", folder, path + (*path == '/')) : xstrdup(path);
+	source->path =
+		directory ? xasprintf("%s/%s", directory, path + (*path == '/')) : xstrdup(path);
 	source->text.len = 0;
 	buf__printf(tried, "\n  %s", source->path);
 	return !failed(file__read(source->path, &source->text));
 }
 
-static bool find(struct source_file *source, const char *path, const char *folder, const char *root,
-		 struct buf *tried)
+static bool find(struct source_file *source, const char *path, const char *comp_dir,
+		 const char *root, struct buf *tried)
 {
 	AUTO_FREE char *full =
-		*path == '/' || !folder ? xstrdup(path) : xasprintf("%s/%s", folder, path);
+		*path == '/' || !comp_dir ? xstrdup(path) : xasprintf("%s/%s", comp_dir, path);
 
 	if (!root)
 		return try_path(source, NULL, full, tried) ||
-		       (*path != '/' && folder && try_path(source, NULL, path, tried));
-	/* The tree may start at any folder of the path that it was compiled under. */
+		       (*path != '/' && comp_dir && try_path(source, NULL, path, tried));
+	/* The tree may start at any directory of the path that the file was compiled under. */
 	for (const char *rest = full; rest; rest = strchr(rest + 1, '/'))
 		if (try_path(source, root, rest, tried))
 			return true;
 	return false;
 }
 
-struct error *source_file__read(struct source_file *source, const char *path, const char *folder,
+struct error *source_file__read(struct source_file *source, const char *path, const char *comp_dir,
 				const char *root)
 {
 	AUTO_BUF struct buf tried = {};
 
-	if (!find(source, path, folder, root, &tried))
+	if (!find(source, path, comp_dir, root, &tried))
 		return error__new(
 			"cannot find the source file %s. Looked for:%s\nName the source tree with -s.",
 			path, buf__string(&tried));

@@ -14,7 +14,7 @@ struct source_file {
 
 #define AUTO_SOURCE GUARD(source_file__free)
 
-/* @folder is where it was compiled, and @root where the tree is now; either may be NULL. */
-struct error *source_file__read(struct source_file *source, const char *path, const char *folder,
+/* @comp_dir is DW_AT_comp_dir, and @root where the source tree is now; either may be NULL. */
+struct error *source_file__read(struct source_file *source, const char *path, const char *comp_dir,
 				const char *root);
 void source_file__free(struct source_file *source);

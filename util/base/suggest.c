@@ -5,12 +5,12 @@
 
 #include "base/text.h"
 
-#define LONGEST 127
+#define MAX_LENGTH 127
 
-/* Edits that turn @a into @b, a swap of neighbours being one. Gives up past @limit. */
+/* Levenshtein distance, with a transposition as one edit. Stops early once past @limit. */
 static size_t edit_distance(const char *a, size_t a_len, const char *b, size_t b_len, size_t limit)
 {
-	size_t rows[3][LONGEST + 1];
+	size_t rows[3][MAX_LENGTH + 1];
 
 	for (size_t j = 0; j <= b_len; j++)
 		rows[0][j] = j;
@@ -31,7 +31,7 @@ static size_t edit_distance(const char *a, size_t a_len, const char *b, size_t b
 	return rows[a_len % 3][b_len];
 }
 
-static void forget(struct suggestions *near)
+static void clear_names(struct suggestions *near)
 {
 	while (near->count)
 		free(near->names[--near->count]);
@@ -42,9 +42,9 @@ void suggestions__consider(struct suggestions *near, const char *name)
 	size_t typed = strlen(near->typed), length = strlen(name);
 	size_t limit = min(typed / 3 + 1, 3), distance = SIZE_MAX;
 
-	if (max(typed, length) <= LONGEST && max(typed, length) - min(typed, length) <= limit)
+	if (max(typed, length) <= MAX_LENGTH && max(typed, length) - min(typed, length) <= limit)
 		distance = edit_distance(near->typed, typed, name, length, limit);
-	/* A name that holds the typed one ranks after every near miss, the shortest first. */
+	/* A name that contains the typed one ranks after every near miss, the shortest first. */
 	if (distance > limit) {
 		if (typed < 3 || !strstr(name, near->typed))
 			return;
@@ -53,7 +53,7 @@ void suggestions__consider(struct suggestions *near, const char *name)
 	if (near->count && distance > near->distance)
 		return;
 	if (distance < near->distance)
-		forget(near);
+		clear_names(near);
 	near->distance = distance;
 	for (size_t i = 0; i < near->count; i++)
 		if (streq(near->names[i], name))
@@ -66,10 +66,11 @@ struct error *suggestions__offer(struct suggestions *near, const char *prefix, s
 {
 	for (size_t i = 0; i < near->count; i++) {
 		bool last = i + 1 == near->count;
-		const char *lead = !i ? "; did you mean" : last ? " or" : ",";
+		const char *separator = !i ? "; did you mean" : last ? " or" : ",";
 
-		error__append(err, "%s '%s%s'%s", lead, prefix, near->names[i], last ? "?" : "");
+		error__append(err, "%s '%s%s'%s", separator, prefix, near->names[i],
+			      last ? "?" : "");
 	}
-	forget(near);
+	clear_names(near);
 	return err;
 }

@@ -35,7 +35,7 @@ const char *path__folder(struct arena *arena, const char *path);
 
 /* Cuts white space from both ends, in place. */
 char *text__trim(char *text);
-/* Trims text that was pasted or saved, drops byte order marks, and makes no-break spaces plain. */
+/* Trims pasted text in place, drops byte order marks, and turns U+00A0 into a space. */
 char *text__tidy(char *text);
 /*
  * Cuts the next line that is not blank off *@rest, in place and trimmed, or returns NULL. A byte

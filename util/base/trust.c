@@ -18,22 +18,22 @@ struct error *trust__check_input(const char *path, const struct stat *st, bool f
 	return error__new("%s is owned by neither you nor root; use -f to read it anyway", path);
 }
 
-bool trust__is_planted(const char *path, uid_t guest)
+bool trust__is_planted(const char *path, uid_t trusted_uid)
 {
 	AUTO_FREE char *prefix = xasprintf("%s/", path);
-	struct stat folder, entry;
+	struct stat parent, entry;
 
-	if (stat(*path == '/' ? "/" : ".", &folder))
+	if (stat(*path == '/' ? "/" : ".", &parent))
 		return false;
 	for (char *slash = prefix; (slash = strchr(slash + 1, '/')); *slash = '/') {
 		*slash = '\0';
 		if (lstat(prefix, &entry))
 			return false;
-		if (folder.st_mode & S_IWOTH && !trust__owner(&entry) && entry.st_uid != guest &&
-		    entry.st_uid != folder.st_uid)
+		if (parent.st_mode & S_IWOTH && !trust__owner(&entry) &&
+		    entry.st_uid != trusted_uid && entry.st_uid != parent.st_uid)
 			return true;
-		folder = entry;
-		if (S_ISLNK(entry.st_mode) && stat(prefix, &folder))
+		parent = entry;
+		if (S_ISLNK(entry.st_mode) && stat(prefix, &parent))
 			return false;
 	}
 	return false;

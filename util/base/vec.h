@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* A growing array of any type. It starts zeroed and owns its array, not what items point to. */
+/* A growable array of any type. It starts zeroed and owns its array, not what items point to. */
 #pragma once
 
 #include "base/common.h"

@@ -18,7 +18,7 @@ void encode__xml(struct buf *out, const char *text)
 		if (strchr("<>&\"'", *at)) {
 			buf__printf(out, "&#%d;", *at);
 		} else if (starts_with(at, "\xef\xbf\xbe") || starts_with(at, "\xef\xbf\xbf")) {
-			/* U+FFFE and U+FFFF are good UTF-8, but XML forbids them. */
+			/* U+FFFE and U+FFFF are valid UTF-8, but XML forbids them. */
 			at += 2;
 			buf__printf(out, "\\xef\\xbf\\x%02x", (u8)*at);
 		} else {

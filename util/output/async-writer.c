@@ -17,7 +17,7 @@ struct error *async_writer__send(struct async_writer *writer, struct buf *out)
 {
 	pool__wait(&writer->pool);
 	TRY(take(writer->error));
-	/* With the usual 64 KiB, the two ends of a pipe mostly wait for each other. */
+	/* With the default pipe size of 64 KiB, reader and writer mostly wait for each other. */
 	if (!writer->batch.data)
 		fcntl(STDOUT_FILENO, F_SETPIPE_SZ, 4 * ASYNC_WRITER_BATCH);
 

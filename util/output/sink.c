@@ -7,14 +7,14 @@
 #include "base/changed-files.h"
 #include "base/trust.h"
 
-#define DRAIN_SIZE (1 << 16)
+#define FLUSH_SIZE (1 << 16)
 
 static bool is_stdout(const char *path)
 {
 	return !path || streq(path, "-") || file__is_same(path, "/dev/stdout");
 }
 
-/* A device or a pipe is written to, because renaming a draft would replace it. */
+/* A device or a FIFO is written directly, because rename() would replace it. */
 static bool is_stream(const char *path)
 {
 	struct stat st;
@@ -22,7 +22,10 @@ static bool is_stream(const char *path)
 	return !stat(path, &st) && !S_ISREG(st.st_mode) && !S_ISDIR(st.st_mode);
 }
 
-/* With another group, its members and the others may each be either kind of user to a source. */
+/*
+ * If the output's group differs from a source's, any user may fall in that source's group or other
+ * class, so only the bits that both classes have are allowed.
+ */
 static mode_t allowed_mode(const struct sink *sink, int fd)
 {
 	mode_t allowed = ACCESSPERMS;
@@ -37,8 +40,8 @@ static mode_t allowed_mode(const struct sink *sink, int fd)
 	return allowed | S_IRWXU;
 }
 
-/* As after a redirection, a link is followed, and the mode is the old file's or the umask's. */
-static struct error *open_draft(struct sink *sink, const char *path)
+/* Like a shell's >, follows a symlink, and takes the mode from the old file or the umask. */
+static struct error *open_temp_file(struct sink *sink, const char *path)
 {
 	struct new_file *file = &sink->file;
 	AUTO_FREE char *target = realpath(path, NULL);
@@ -64,7 +67,7 @@ struct error *sink__check(const char *path)
 	if (is_stdout(path))
 		return NULL;
 	TRY(trust__check_output(path));
-	return is_stream(path) ? NULL : open_draft(&sink, path);
+	return is_stream(path) ? NULL : open_temp_file(&sink, path);
 }
 
 struct error *sink__open(struct sink *sink, const char *path)
@@ -80,7 +83,7 @@ struct error *sink__open(struct sink *sink, const char *path)
 			return error__system("cannot open %s", path);
 	} else {
 		TRY(signals__hold(&sink->signals));
-		TRY(open_draft(sink, path));
+		TRY(open_temp_file(sink, path));
 		sink->fd = sink->file.fd;
 	}
 	return NULL;
@@ -104,7 +107,7 @@ static void flush(struct sink *sink)
 
 void sink__drain(struct sink *sink)
 {
-	if (sink->out.len >= DRAIN_SIZE)
+	if (sink->out.len >= FLUSH_SIZE)
 		flush(sink);
 }
 

@@ -12,11 +12,11 @@
 
 struct sink {
 	struct buf out;		  /* writers append here */
-	VEC(struct stat) sources; /* may be filled first: the file is no more open than these */
+	VEC(struct stat) sources; /* optional: the mode of the output is limited to theirs */
 	const char *name;
 	int fd;
 	struct new_file file;
-	struct signals signals; /* held while there is a draft to remove */
+	struct signals signals; /* blocked while there is a temporary file to remove */
 	struct error *error;
 };
 
@@ -26,7 +26,7 @@ struct sink {
 struct error *sink__check(const char *path);
 struct error *sink__open(struct sink *sink, const char *path);
 bool sink__is_terminal(const struct sink *sink);
-/* Writes ->out if it has grown enough. */
+/* Writes ->out once that is worth a system call. */
 void sink__drain(struct sink *sink);
 struct error *sink__finish(struct sink *sink);
 void sink__close(struct sink *sink);

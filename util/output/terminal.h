@@ -15,12 +15,12 @@ enum colour_choice {
 	COLOUR_NEVER
 };
 
-/* Ask before a pager is started. */
+/* Call before starting a pager, which replaces standard output with a pipe. */
 bool colour__is_wanted(enum colour_choice choice);
-/* The code that a share of so many percent is printed in, or NULL. */
+/* The escape code for the colour of a percentage, or NULL. */
 const char *colour__of_share(double percent);
 
-/* Appends a share as buf__percent() does, in that colour if it is @wanted. */
+/* Appends a percentage as buf__percent() does, in that colour if it is @wanted. */
 void colour__percent(struct buf *out, double percent, size_t width, bool wanted);
 
 /* Whether standard output is a terminal that knows escape codes. */
