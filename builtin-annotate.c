@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "base/log.h"
 #include "base/suggest.h"
 #include "builtin.h"
+#include "io/log.h"
 #include "output/pager.h"
 #include "output/stdout.h"
 #include "print/layout.h"

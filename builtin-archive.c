@@ -2,9 +2,9 @@
 #include <time.h>
 
 #include "archive/pack.h"
-#include "base/log.h"
 #include "builtin.h"
 #include "data/input.h"
+#include "io/log.h"
 
 static const char *default_output(struct arena *arena, const char *input, bool all)
 {

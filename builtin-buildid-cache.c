@@ -2,12 +2,12 @@
 #include <time.h>
 
 #include "archive/needs.h"
-#include "base/log.h"
 #include "builtin.h"
 #include "cache/kcore.h"
 #include "cache/manage.h"
 #include "cache/open.h"
 #include "cache/prune.h"
+#include "io/log.h"
 #include "output/stdout.h"
 
 #define NO_LIMIT UINT64_MAX

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "archive/needs.h"
-#include "base/log.h"
 #include "builtin.h"
+#include "io/log.h"
 #include "output/stdout.h"
 #include "sys/kernel.h"
 

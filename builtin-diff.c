@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "base/log.h"
 #include "builtin.h"
 #include "data/input.h"
 #include "export/export.h"
 #include "export/formats.h"
+#include "io/log.h"
 #include "output/pager.h"
 #include "output/stdout.h"
 #include "print/view-options.h"

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "archive/identify.h"
 #include "archive/rewrite.h"
-#include "base/log.h"
 #include "builtin.h"
+#include "io/log.h"
 
 struct error *cmd_inject(const struct invocation *invocation)
 {

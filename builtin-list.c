@@ -2,12 +2,12 @@
 #include <unistd.h>
 
 #include "base/intern.h"
-#include "base/log.h"
 #include "builtin.h"
 #include "cache/list.h"
 #include "cache/open.h"
 #include "cache/sdt-probes.h"
 #include "data/attr.h"
+#include "io/log.h"
 #include "output/stdout.h"
 #include "sys/pmu.h"
 #include "sys/ring.h"

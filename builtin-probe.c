@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "base/file.h"
-#include "base/log.h"
 #include "builtin.h"
 #include "cache/open.h"
 #include "elf/module.h"
+#include "io/file.h"
+#include "io/log.h"
 #include "output/stdout.h"
 #include "probe/definition/cached-probes.h"
 #include "probe/definition/module-files.h"

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "base/log.h"
 #include "builtin.h"
 #include "data/losses.h"
 #include "export/export.h"
+#include "io/log.h"
 #include "output/pager.h"
 #include "output/stdout.h"
 #include "print/dump.h"

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include <unistd.h>
 
-#include "base/log.h"
 #include "builtin.h"
+#include "io/log.h"
 #include "output/async-writer.h"
 #include "output/pager.h"
 #include "print/script.h"

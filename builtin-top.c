@@ -2,8 +2,8 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "base/log.h"
 #include "builtin.h"
+#include "io/log.h"
 #include "measure/live.h"
 #include "output/stdout.h"
 #include "print/view-options.h"

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include <unistd.h>
 
-#include "base/changed-files.h"
 #include "builtin.h"
+#include "io/changed-files.h"
 #include "measure/live.h"
 #include "print/script.h"
 

@@ -5,9 +5,9 @@
 #include <signal.h>
 #include <unistd.h>
 
-#include "base/changed-files.h"
-#include "base/log.h"
 #include "builtin.h"
+#include "io/changed-files.h"
+#include "io/log.h"
 #include "output/stdout.h"
 
 #define USAGE "kperf [--version] [--help] [--no-pager] [--buildid-dir DIR] COMMAND [ARGS]"

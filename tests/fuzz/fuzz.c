@@ -8,8 +8,8 @@
 #include <sys/time.h>
 #include <unistd.h>
 
-#include "base/file.h"
 #include "cache/cache.h"
+#include "io/file.h"
 
 #define SECONDS_PER_INPUT 10
 

@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "base/event-loop.h"
+#include "io/event-loop.h"
 
 #define MS 1000000ULL
 #define AT_ONCE 0

@@ -4,10 +4,10 @@
 
 #include <sys/mman.h>
 
-#include "base/file.h"
 #include "elf/demangle.h"
 #include "elf/kallsyms.h"
 #include "elf/module.h"
+#include "io/file.h"
 #include "probe/spec/names.h"
 
 /* The path of a file with this text, which lasts as long as the test program. */

@@ -5,12 +5,12 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "base/log.h"
 #include "cache/probe-file.h"
 #include "data/compress.h"
 #include "data/recording.h"
 #include "data/writer.h"
 #include "dwarf/scope/index.h"
+#include "io/log.h"
 #include "machine/map.h"
 
 #define FIELDS (PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME)

@@ -6,8 +6,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "base/log.h"
 #include "cli/command.h"
+#include "io/log.h"
 
 static struct {
 	char ran[100];	    /* what the innermost command was given */

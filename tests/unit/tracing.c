@@ -2,8 +2,8 @@
 /* Printing a tracepoint by the formats that a recording stores. */
 #include "unit.h"
 
-#include "base/log.h"
 #include "data/tracing.h"
+#include "io/log.h"
 
 #define FIELDS                                                                 \
 	"name: note\nID: 7\nformat:\n"                                         \

@@ -226,7 +226,7 @@ void annotation__format(const struct annotation *annotation, const struct annota
 	for (u32 i = 0; line->weights && i < annotation->members; i++) {
 		struct weight weight = line->weights[i];
 		double share = percent_of(weight.period, annotation->totals[i].period);
-		const char *code = colour ? colour__of_share(share) : NULL;
+		const char *code = colour ? colour__of_percent(share) : NULL;
 
 		buf__puts(out, code ?: "");
 		if (options->period || options->samples) {

@@ -7,7 +7,7 @@
 
 #include "annotate/assembly.h"
 #include "annotate/function-samples.h"
-#include "base/source-file.h"
+#include "io/source-file.h"
 
 struct annotation_options {
 	bool source;		 /* show source lines */

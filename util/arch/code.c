@@ -6,7 +6,7 @@
 #include "arch/effects.h"
 #include "arch/length.h"
 #include "base/buf.h"
-#include "base/log.h"
+#include "io/log.h"
 
 #define X86_CALL 0xe8
 #define ARM64_CALL 0x94000000

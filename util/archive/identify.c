@@ -2,10 +2,10 @@
 #include "archive/identify.h"
 
 #include "archive/needs.h"
-#include "base/log.h"
 #include "binary/vdso.h"
 #include "cache/prune.h"
 #include "elf/module.h"
+#include "io/log.h"
 #include "sys/kernel.h"
 
 /* The build that is there now, unless something shows that it is not the one that ran. */

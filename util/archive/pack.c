@@ -2,13 +2,13 @@
 #include "archive/pack.h"
 
 #include "archive/needs.h"
-#include "base/log.h"
-#include "base/trust.h"
 #include "binary/jit.h"
 #include "cache/kcore.h"
 #include "cache/lock.h"
 #include "cache/prune.h"
 #include "cache/tarball.h"
+#include "io/log.h"
+#include "io/trust.h"
 
 struct pack {
 	struct session *session;
@@ -148,7 +148,7 @@ static struct error *write_all(struct pack *pack, const char *recording, struct 
 	GUARD(tarball_members__free) tarball_member_vec outer = {};
 	AUTO_SINK struct sink inner = { .name = sink->name };
 
-	TRY(file__open_scratch(&inner.fd));
+	TRY(file__open_temp(&inner.fd));
 	TRY(signals__hold(&inner.signals));
 	TRY(tarball__write(&inner, TARBALL_SYMBOLS, &pack->members));
 	vec__push(&outer, { TARBALL_RECORDING, .source = recording });

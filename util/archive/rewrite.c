@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "archive/rewrite.h"
 
-#include "base/changed-files.h"
 #include "data/writer.h"
+#include "io/changed-files.h"
 #include "sys/signals.h"
 
 #define ROUND_SIZE (1 << 20)

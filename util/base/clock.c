@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "base/clock.h"
 
-char *clock__stamp(void)
+char *clock__timestamp(void)
 {
 	u64 now = clock__read(CLOCK_REALTIME);
 	time_t seconds = (time_t)(now / 1000000000);

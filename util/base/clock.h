@@ -32,7 +32,7 @@ static inline u64 clock__from_timeval(struct timeval time)
 }
 
 /* The local time as YYYYmmddHHMMSShh, as perf uses it in file names. The caller frees it. */
-char *clock__stamp(void);
+char *clock__timestamp(void);
 
 /* An mtime comes from the coarse clock, so it may be this much earlier than the write. */
 static inline u64 clock__file_time_lag(void)

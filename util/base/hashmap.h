@@ -41,7 +41,7 @@ static inline struct hashmap_entry *hashmap__slot(const struct hashmap *map, u64
 }
 
 /* Prefetches the slot of @key. The map must not be empty. */
-static inline void hashmap__expect(const struct hashmap *map, u64 key)
+static inline void hashmap__prefetch(const struct hashmap *map, u64 key)
 {
 	prefetch(&map->slots[hash__u64(key) & (map->capacity - 1)]);
 }

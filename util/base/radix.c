@@ -2,7 +2,8 @@
 #include "base/radix.h"
 
 /* One stable pass, on the byte of the key that @shift selects. */
-static void distribute(const struct keyed *from, struct keyed *to, size_t count, int shift)
+static void distribute(const struct radix_item *from, struct radix_item *to, size_t count,
+		       int shift)
 {
 	size_t starts[257] = {};
 
@@ -14,7 +15,7 @@ static void distribute(const struct keyed *from, struct keyed *to, size_t count,
 		to[starts[from[i].key >> shift & 255]++] = from[i];
 }
 
-void radix__sort(keyed_vec *items)
+void radix__sort(radix_item_vec *items)
 {
 	u64 varying = 0;
 
@@ -23,11 +24,11 @@ void radix__sort(keyed_vec *items)
 	if (!varying)
 		return;
 
-	AUTO_FREE struct keyed *spare = xcalloc(items->len, sizeof(*spare));
+	AUTO_FREE struct radix_item *spare = xcalloc(items->len, sizeof(*spare));
 
 	items->capacity = items->len;
 	for (int shift = 0; shift < 64; shift += 8) {
-		struct keyed *from = items->items;
+		struct radix_item *from = items->items;
 
 		if (!(varying >> shift & 255))
 			continue;

@@ -4,12 +4,12 @@
 
 #include "base/vec.h"
 
-struct keyed {
+struct radix_item {
 	u64 key;
 	size_t index; /* into the caller's array */
 };
 
-typedef VEC(struct keyed) keyed_vec;
+typedef VEC(struct radix_item) radix_item_vec;
 
 /* Equal keys keep their order. */
-void radix__sort(keyed_vec *items);
+void radix__sort(radix_item_vec *items);

@@ -23,7 +23,7 @@ const char *path__base(const char *path)
 	return slash ? slash + 1 : path;
 }
 
-const char *path__folder(struct arena *arena, const char *path)
+const char *path__directory(struct arena *arena, const char *path)
 {
 	const char *slash = strrchr(path, '/');
 
@@ -42,7 +42,7 @@ char *text__trim(char *text)
 	return text;
 }
 
-char *text__tidy(char *text)
+char *text__clean_pasted(char *text)
 {
 	char *out = text;
 

@@ -31,12 +31,12 @@ static inline const char *plural(u64 count)
 bool ends_with(const char *text, const char *suffix);
 const char *path__base(const char *path);
 /* A copy, in @arena, of all before the last slash; "." if there is none. */
-const char *path__folder(struct arena *arena, const char *path);
+const char *path__directory(struct arena *arena, const char *path);
 
 /* Cuts white space from both ends, in place. */
 char *text__trim(char *text);
 /* Trims pasted text in place, drops byte order marks, and turns U+00A0 into a space. */
-char *text__tidy(char *text);
+char *text__clean_pasted(char *text);
 /*
  * Cuts the next line that is not blank off *@rest, in place and trimmed, or returns NULL. A byte
  * order mark and carriage returns are dropped.

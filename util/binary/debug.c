@@ -5,12 +5,12 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "base/log.h"
 #include "cache/directory.h"
 #include "cache/lock.h"
 #include "cache/package.h"
 #include "cache/prune.h"
 #include "dwarf/scope/indexer.h"
+#include "io/log.h"
 
 static struct error *not_found(struct search *search)
 {
@@ -34,9 +34,10 @@ static struct error *open_shared(struct debug *debug, const struct search *outer
 	const char *starts[] = { real ?: file->path, outer->path };
 
 	for (size_t i = 0; i < ARRAY_SIZE(starts) && !debug->shared; i++) {
-		search.path = *link == '/' ? link :
-					     arena__printf(&arena, "%s/%s",
-							   path__folder(&arena, starts[i]), link);
+		search.path = *link == '/' ?
+				      link :
+				      arena__printf(&arena, "%s/%s",
+						    path__directory(&arena, starts[i]), link);
 		debug->shared = search__find(&search, NEED_SHARED_DWARF);
 	}
 	if (debug->shared)

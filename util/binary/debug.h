@@ -2,11 +2,11 @@
 /* A binary's debug information, found by the one search. It starts zeroed and owns all it opens. */
 #pragma once
 
-#include "base/file.h"
-#include "base/mapping.h"
 #include "cache/search.h"
 #include "dwarf/debuginfo.h"
 #include "dwarf/scope/index.h"
+#include "io/file.h"
+#include "io/mapping.h"
 
 struct debug {
 	struct debuginfo *info;

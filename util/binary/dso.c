@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "binary/dso.h"
 
-#include "base/log.h"
 #include "base/text.h"
 #include "data/format.h"
 #include "elf/module.h"
+#include "io/log.h"
 
 static const char *short_name(struct dso *dso)
 {

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "binary/image.h"
 
-#include "base/file.h"
 #include "cache/kcore.h"
+#include "io/file.h"
 
 /* Opens the kcore in @folder, and gives the address that the kernel's anchor has in it, or 0. */
 static u64 open_kcore(struct dso *dso, const struct dso *kernel, const char *folder)
@@ -24,7 +24,7 @@ static void find_kcore(struct dso *dso, const struct dso_context *context)
 		places->cache ? kcore__find(places->cache, &kernel->id, kernel->anchor_address) :
 				NULL;
 	u64 anchor = places->kallsyms ?
-			     open_kcore(dso, kernel, path__folder(&arena, places->kallsyms)) :
+			     open_kcore(dso, kernel, path__directory(&arena, places->kallsyms)) :
 			     0;
 
 	if (!anchor && cached && (dso == kernel || dso__is_in_kcore(dso, context)))

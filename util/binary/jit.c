@@ -6,12 +6,12 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "base/file.h"
-#include "base/log.h"
-#include "base/trust.h"
 #include "binary/jit-map.h"
 #include "cache/directory.h"
 #include "cache/lock.h"
+#include "io/file.h"
+#include "io/log.h"
+#include "io/trust.h"
 #include "sys/namespace.h"
 #include "sys/procfs.h"
 

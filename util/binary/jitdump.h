@@ -6,8 +6,8 @@
  */
 #pragma once
 
-#include "base/file.h"
 #include "elf/symtab.h"
+#include "io/file.h"
 
 #define JITDUMP_HEADER_SIZE 40
 

@@ -2,10 +2,7 @@
 /* Where each kind of dso gets its symbols. None is ever taken from another build. */
 #include "binary/dso.h"
 
-#include "base/changed-files.h"
 #include "base/clock.h"
-#include "base/file.h"
-#include "base/log.h"
 #include "binary/jit-map.h"
 #include "binary/jit.h"
 #include "binary/vdso.h"
@@ -13,6 +10,9 @@
 #include "cache/links.h"
 #include "elf/module.h"
 #include "elf/plt.h"
+#include "io/changed-files.h"
+#include "io/file.h"
+#include "io/log.h"
 #include "sys/kernel.h"
 
 #define LARGEST_COPY (128 << 20)

@@ -6,7 +6,7 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
-#include "base/file.h"
+#include "io/file.h"
 #include "sys/spawn.h"
 
 static unsigned long version_code(const char *release)

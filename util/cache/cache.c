@@ -3,9 +3,9 @@
 
 #include <unistd.h>
 
-#include "base/file.h"
 #include "base/text.h"
-#include "base/trust.h"
+#include "io/file.h"
+#include "io/trust.h"
 
 /* The cache says which probes to place and which files to parse, so root uses only its own. */
 struct error *cache__check_root(const char *root)
@@ -57,10 +57,10 @@ char *cache__entry_name(const char *origin, const struct build_id *id)
 
 const char *cache__entry_origin(const char *entry, struct arena *arena)
 {
-	const char *dir = path__folder(arena, arena__printf(arena, "/%s", entry));
-	const char *above = path__folder(arena, dir);
+	const char *dir = path__directory(arena, arena__printf(arena, "/%s", entry));
+	const char *above = path__directory(arena, dir);
 
 	if (streq(path__base(above), CACHE_VARIANTS))
-		return path__folder(arena, above);
+		return path__directory(arena, above);
 	return dir[0] && dir[1] == '[' && !strchr(dir + 1, '/') ? dir + 1 : dir;
 }

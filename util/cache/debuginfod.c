@@ -8,11 +8,11 @@
 
 #include "base/intern.h"
 #include "base/library.h"
-#include "base/log.h"
 #include "base/text.h"
 #include "cache/entry-writer.h"
 #include "cache/lock.h"
 #include "cache/staging.h"
+#include "io/log.h"
 
 /* clang-format off */
 #define DEBUGINFOD_FUNCTIONS(X) \

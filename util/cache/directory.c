@@ -10,7 +10,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "base/file.h"
+#include "io/file.h"
 
 #define DIR_FLAGS (O_RDONLY | O_DIRECTORY | O_CLOEXEC)
 
@@ -71,7 +71,7 @@ struct error *cache_dir__open(const struct cache *cache, const char *path, bool 
 	AUTO_CLOSE int fd = open(cache->root, DIR_FLAGS);
 
 	if (fd < 0 && create) {
-		TRY(file__make_folders(cache->root, 0755));
+		TRY(file__make_directories(cache->root, 0755));
 		TRY(cache__check_root(cache->root));
 		fd = open(cache->root, DIR_FLAGS);
 	}

@@ -7,11 +7,11 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "base/file.h"
 #include "cache/directory.h"
 #include "cache/lock.h"
 #include "cache/staging.h"
 #include "elf/kallsyms.h"
+#include "io/file.h"
 #include "sys/kernel.h"
 
 #define PAGE 4096ULL
@@ -202,7 +202,7 @@ static void list_copies(const struct cache *cache, const struct build_id *id, st
 		arena__printf(arena, "%s/" CACHE_KCORE "/%s", cache->root ?: "", build_id__hex(id));
 
 	if (cache->root && id->size)
-		error__free(file__list_folder(parent, arena, copies));
+		error__free(file__list_directory(parent, arena, copies));
 	vec__for_each(copy, copies)
 		*copy = arena__printf(arena, "%s/%s", parent, *copy);
 }
@@ -212,7 +212,7 @@ struct error *kcore__store(const struct cache *cache, const char *kcore, bool fo
 {
 	AUTO_ARENA struct arena arena = {};
 	AUTO_FREE char *real = realpath(kcore, NULL);
-	const char *proc = path__folder(&arena, real ?: kcore);
+	const char *proc = path__directory(&arena, real ?: kcore);
 	struct build_id id =
 		kernel__build_id_at(arena__printf(&arena, "%s/../sys/kernel/notes", proc));
 	AUTO_VEC string_vec copies = {};
@@ -239,7 +239,7 @@ struct error *kcore__store(const struct cache *cache, const char *kcore, bool fo
 	TRY(staging__open(&staging, cache));
 	TRY(kcore__copy(proc, staging.fd));
 
-	AUTO_FREE char *stamp = clock__stamp();
+	AUTO_FREE char *stamp = clock__timestamp();
 	AUTO_FREE char *name = xasprintf(CACHE_KCORE "/%s/%s", build_id__hex(&id), stamp);
 
 	TRY(staging__commit(&staging, name));

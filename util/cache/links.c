@@ -4,9 +4,9 @@
 #include <sys/file.h>
 #include <unistd.h>
 
-#include "base/file.h"
 #include "cache/directory.h"
 #include "data/format.h"
+#include "io/file.h"
 
 int content_flags__of_file(const struct elf_file *file)
 {

@@ -6,9 +6,9 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "base/file.h"
 #include "base/text.h"
 #include "cache/directory.h"
+#include "io/file.h"
 
 #define MAX_DEPTH 512
 

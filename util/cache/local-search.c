@@ -4,13 +4,13 @@
 #include <errno.h>
 #include <zlib.h>
 
-#include "base/file.h"
 #include "base/text.h"
-#include "base/trust.h"
 #include "cache/directory.h"
 #include "cache/links.h"
 #include "cache/variants.h"
 #include "elf/module.h"
+#include "io/file.h"
+#include "io/trust.h"
 
 #define DEBUG_ROOT "/usr/lib/debug"
 
@@ -247,7 +247,7 @@ static void try_debug_link(struct attempt *attempt)
 	struct cursor link = elf_file__section(search->binary, ".gnu_debuglink");
 	const char *name = cursor__string(&link);
 	AUTO_ARENA struct arena arena = {};
-	const char *dir = path__folder(&arena, search->path);
+	const char *dir = path__directory(&arena, search->path);
 
 	if (!name)
 		return;

@@ -3,9 +3,7 @@
 
 #include <unistd.h>
 
-#include "base/file.h"
 #include "base/hashmap.h"
-#include "base/log.h"
 #include "base/pool.h"
 #include "base/text.h"
 #include "cache/directory.h"
@@ -15,6 +13,8 @@
 #include "cache/staging.h"
 #include "cache/store.h"
 #include "cache/variants.h"
+#include "io/file.h"
+#include "io/log.h"
 #include "sys/namespace.h"
 
 #define COPY_THREADS 8
@@ -230,7 +230,7 @@ struct error *manager__purge(struct manager *manager, const char *path)
 
 	TRY(namespace__locate(manager->namespace_pid, path, true, &file));
 	TRY(namespace__locate(manager->namespace_pid,
-			      arena__printf(&arena, "%s/", path__folder(&arena, path)), true,
+			      arena__printf(&arena, "%s/", path__directory(&arena, path)), true,
 			      &dir));
 	TRY(read_list(manager));
 

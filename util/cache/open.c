@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "cache/open.h"
 
-#include "base/log.h"
 #include "base/text.h"
 #include "cache/debuginfod.h"
 #include "cache/privacy.h"
+#include "io/log.h"
 
 static char *choose_root(const char *option, const struct setting *setting)
 {

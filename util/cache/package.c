@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "cache/package.h"
 
-#include "base/file.h"
+#include "io/file.h"
 
 #define DPKG_LISTS "/var/lib/dpkg/info"
 
@@ -24,7 +24,7 @@ static char *debian_owner(const char *path)
 	    !starts_with(path, "/opt/") && !starts_with(path, "/bin/") &&
 	    !starts_with(path, "/sbin/"))
 		return NULL;
-	error__free(file__list_folder(DPKG_LISTS, &arena, &names));
+	error__free(file__list_directory(DPKG_LISTS, &arena, &names));
 	vec__for_each(name, &names) {
 		AUTO_BUF struct buf list = {};
 

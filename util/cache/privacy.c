@@ -5,11 +5,11 @@
 #include <sys/file.h>
 #include <unistd.h>
 
-#include "base/file.h"
-#include "base/trust.h"
 #include "cache/directory.h"
 #include "cache/list.h"
 #include "cli/config.h"
+#include "io/file.h"
+#include "io/trust.h"
 
 #define READ_BY_OTHERS (S_IRGRP | S_IROTH)
 #define SEARCH_BY_OTHERS (S_IXGRP | S_IXOTH)

@@ -3,9 +3,9 @@
 
 #include <sys/file.h>
 
-#include "base/file.h"
 #include "cache/directory.h"
 #include "cache/lock.h"
+#include "io/file.h"
 
 struct cached_probe *probe_file__get(struct probe_file *file, bool is_marker, const char *spec)
 {

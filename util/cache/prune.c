@@ -3,12 +3,12 @@
 
 #include <errno.h>
 
-#include "base/log.h"
 #include "base/text.h"
 #include "cache/directory.h"
 #include "cache/links.h"
 #include "cache/lock.h"
 #include "cache/staging.h"
+#include "io/log.h"
 
 struct error *cache_list__read_locked(struct cache_list *list, const struct cache *cache)
 {

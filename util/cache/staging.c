@@ -6,9 +6,9 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "base/file.h"
 #include "base/text.h"
 #include "cache/directory.h"
+#include "io/file.h"
 
 struct error *staging__open(struct staging *staging, const struct cache *cache)
 {
@@ -27,7 +27,7 @@ struct error *staging__commit(struct staging *staging, const char *path)
 	AUTO_ARENA struct arena arena = {};
 	AUTO_CLOSE int parent = -1;
 
-	TRY(cache_dir__open(staging->cache, path__folder(&arena, path), true, &parent));
+	TRY(cache_dir__open(staging->cache, path__directory(&arena, path), true, &parent));
 	if (renameat(staging->parent, staging->name, parent, path__base(path)) == 0)
 		free(take(staging->name));
 	else if (errno != ENOTEMPTY && errno != EEXIST)
@@ -48,7 +48,7 @@ static bool remove_if_empty(const struct cache *cache, const char *path, struct 
 {
 	AUTO_CLOSE int parent = -1;
 
-	return !failed(cache_dir__open(cache, path__folder(arena, path), false, &parent)) &&
+	return !failed(cache_dir__open(cache, path__directory(arena, path), false, &parent)) &&
 	       unlinkat(parent, path__base(path), AT_REMOVEDIR) == 0;
 }
 
@@ -57,7 +57,7 @@ struct error *cache__discard(const struct cache *cache, const char *path)
 	AUTO_CLOSE int parent = -1, staging_dir = -1;
 	AUTO_FREE char *hidden = cache_dir__temp_name();
 	AUTO_ARENA struct arena arena = {};
-	const char *dir = path__folder(&arena, path);
+	const char *dir = path__directory(&arena, path);
 
 	TRY(cache_dir__open(cache, dir, false, &parent));
 
@@ -70,6 +70,6 @@ struct error *cache__discard(const struct cache *cache, const char *path)
 	    errno != ENOENT)
 		return error__system("cannot remove %s/%s", cache->root, path);
 	while (!streq(dir, ".") && remove_if_empty(cache, dir, &arena))
-		dir = path__folder(&arena, dir);
+		dir = path__directory(&arena, dir);
 	return NULL;
 }

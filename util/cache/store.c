@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "cache/store.h"
 
-#include "base/file.h"
 #include "cache/directory.h"
 #include "cache/links.h"
 #include "data/format.h"
 #include "elf/kallsyms.h"
+#include "io/file.h"
 
 struct error *cache__store_kallsyms(const struct cache *cache, const struct build_id *id)
 {

@@ -8,10 +8,10 @@
 #include <unistd.h>
 
 #include "base/bomb.h"
-#include "base/file.h"
 #include "base/library.h"
 #include "cache/directory.h"
 #include "elf/decompress.h"
+#include "io/file.h"
 
 /* clang-format off */
 #define ARCHIVE_FUNCTIONS(X) \
@@ -72,7 +72,7 @@ static struct error *add_children(tarball_member_vec *members, const char *name,
 	AUTO_VEC string_vec children = {};
 	struct stat st;
 
-	TRY(file__list_folder(source, arena, &children));
+	TRY(file__list_directory(source, arena, &children));
 	vec__for_each(child, &children) {
 		const char *path = arena__printf(arena, "%s/%s", source, *child);
 
@@ -152,7 +152,7 @@ static la_ssize_t add_block(struct archive *archive UNUSED, void *context, const
 	struct sink *sink = context;
 
 	buf__add(&sink->out, bytes, size);
-	sink__drain(sink);
+	sink__flush_if_full(sink);
 	return sink->error ? -1 : (la_ssize_t)size;
 }
 
@@ -235,7 +235,7 @@ static struct error *extract_file(struct tarball *tarball, struct archive_entry 
 
 	unlinkat(dir, path__base(name), 0);
 	if (hard_link) {
-		TRY(cache_dir__open(into, path__folder(&arena, hard_link), false, &fd));
+		TRY(cache_dir__open(into, path__directory(&arena, hard_link), false, &fd));
 		return linkat(fd, path__base(hard_link), dir, path__base(name), 0) ?
 			       error__system("cannot unpack %s", name) :
 			       NULL;
@@ -276,7 +276,7 @@ static struct error *extract(struct tarball *tarball, struct archive_entry *entr
 		return refuse(tarball, name, "leads out of the cache");
 	if (type == AE_IFDIR)
 		return NULL;
-	TRY(cache_dir__open(into, path__folder(&arena, name), true, &dir));
+	TRY(cache_dir__open(into, path__directory(&arena, name), true, &dir));
 	if (type != AE_IFLNK)
 		return type == AE_IFREG || lib->archive_entry_hardlink(entry) ?
 			       extract_file(tarball, entry, into, dir, name) :

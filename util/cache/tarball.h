@@ -2,9 +2,9 @@
 /* Tar files of cache entries, read and written by libarchive. */
 #pragma once
 
-#include "base/mapping.h"
 #include "base/text.h"
 #include "cache/cache.h"
+#include "io/mapping.h"
 #include "output/sink.h"
 
 /* The members of an archive that has the recording too, named as perf names them. */

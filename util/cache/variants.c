@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "cache/variants.h"
 
-#include "base/file.h"
 #include "cache/list.h"
+#include "io/file.h"
 
 static void add_if_present(const struct cache *cache, const char *entry, struct arena *arena,
 			   string_vec *entries)
@@ -19,7 +19,7 @@ void variants__at(const struct cache *cache, const char *origin, const struct bu
 
 	origin += strspn(origin, "/");
 	add_if_present(cache, arena__printf(arena, "%s/%s", origin, hex.text), arena, entries);
-	error__free(file__list_folder(
+	error__free(file__list_directory(
 		arena__printf(arena, "%s/%s/" CACHE_VARIANTS, cache->root, origin), arena,
 		&hashes));
 	vec__for_each(hash, &hashes)

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "cli/command.h"
 
-#include "base/log.h"
 #include "base/suggest.h"
 #include "base/text.h"
 #include "cli/completion.h"
 #include "cli/help.h"
+#include "io/log.h"
 #include "output/stdout.h"
 
 static struct error *run_subcommand(const struct invocation *invocation,

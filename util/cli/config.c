@@ -6,9 +6,9 @@
 #include <pwd.h>
 #include <unistd.h>
 
-#include "base/file.h"
-#include "base/log.h"
-#include "base/trust.h"
+#include "io/file.h"
+#include "io/log.h"
+#include "io/trust.h"
 
 #define CONFIG_MAX (1 << 20)
 

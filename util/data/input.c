@@ -11,11 +11,11 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "base/file.h"
-#include "base/log.h"
 #include "base/text.h"
-#include "base/trust.h"
 #include "data/format.h"
+#include "io/file.h"
+#include "io/log.h"
+#include "io/trust.h"
 
 #define BLOCK_SIZE (1 << 16)
 #define NOTICE_AFTER_MS 2000
@@ -98,7 +98,7 @@ static struct error *read_start(struct stream *stream, struct start *start)
 static struct error *spool_from(struct stream *stream, const struct start *start, int *to)
 {
 	stream->way_out = NULL;
-	TRY(file__open_scratch(to));
+	TRY(file__open_temp(to));
 	TRY(file__write_all(*to, &start->magic, start->size, "a temporary file"));
 	/* What is no recording may have no end. Its start is enough to refuse it by. */
 	return format__is_magic(start->magic) ? copy_rest(stream, *to) : NULL;

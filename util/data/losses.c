@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "data/losses.h"
 
-#include "base/log.h"
+#include "io/log.h"
 
 void losses__note(struct losses *losses, const struct record *record)
 {

@@ -8,10 +8,10 @@
 #include <sys/sendfile.h>
 #include <unistd.h>
 
-#include "base/file.h"
-#include "base/log.h"
-#include "base/trust.h"
 #include "data/format.h"
+#include "io/file.h"
+#include "io/log.h"
+#include "io/trust.h"
 
 #define MAX_LINKS 40
 #define FOLDER_LOCK_WAIT_MS 1000
@@ -47,7 +47,7 @@ bool output_name__is_folder(const char *path)
 
 static const char *folder_of(const char *path, struct arena *arena)
 {
-	return arena__printf(arena, "%s/", path__folder(arena, path));
+	return arena__printf(arena, "%s/", path__directory(arena, path));
 }
 
 /* Another user's link may lead only to where that user could write without us. */

@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "base/new-file.h"
+#include "io/new-file.h"
 
 /* Whether @path is a folder with a recording in it. */
 bool output_name__is_folder(const char *path);

@@ -3,12 +3,12 @@
 
 #include <sys/utsname.h>
 
-#include "base/log.h"
-#include "base/trust.h"
 #include "data/attr.h"
 #include "data/features.h"
 #include "data/input.h"
 #include "data/scan.h"
+#include "io/log.h"
+#include "io/trust.h"
 
 #define HEADER_WITHOUT_FEATURES offsetof(struct file_header, features)
 
@@ -247,7 +247,7 @@ static struct error *read_folder(struct recording *recording, const char *folder
 		TRY(trust__check_input(kallsyms, &st, force));
 		recording->kallsyms = take(kallsyms);
 	}
-	TRY(file__list_folder(folder, &arena, &names));
+	TRY(file__list_directory(folder, &arena, &names));
 	vec__for_each(name, &names) {
 		const char *path = arena__printf(&arena, "%s/%s", folder, *name);
 		AUTO_CLOSE int fd = -1;

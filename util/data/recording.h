@@ -6,12 +6,12 @@
  */
 #pragma once
 
-#include "base/file.h"
-#include "base/mapping.h"
-#include "base/progress.h"
 #include "data/order.h"
 #include "data/records.h"
 #include "data/tracing.h"
+#include "io/file.h"
+#include "io/mapping.h"
+#include "io/progress.h"
 
 struct recording {
 	char *path;

@@ -4,9 +4,9 @@
 #include <zstd.h>
 
 #include "base/bomb.h"
-#include "base/changed-files.h"
-#include "base/log.h"
 #include "data/attr.h"
+#include "io/changed-files.h"
+#include "io/log.h"
 
 #define MAX_EVENTS 65536
 
@@ -103,7 +103,7 @@ static struct error *unpack(struct scan *scan, struct cursor packed)
 	if (scan->nested)
 		return error__new("a compressed record lies inside another");
 	if (!scan->zstd) {
-		TRY(file__open_scratch(&scan->unpacked_fd));
+		TRY(file__open_temp(&scan->unpacked_fd));
 		scan->zstd = ZSTD_createDStream();
 		if (!scan->zstd)
 			out_of_memory();

@@ -3,10 +3,10 @@
 
 #include <unistd.h>
 
-#include "base/log.h"
 #include "base/text.h"
 #include "data/probe-field.h"
 #include "data/probe-format.h"
+#include "io/log.h"
 #include "tracepoint/print-format.h"
 
 #define MAGIC "\027\010Dtracing"

@@ -7,12 +7,12 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "base/interrupt.h"
-#include "base/log.h"
-#include "base/trust.h"
 #include "data/features.h"
 #include "data/output-name.h"
 #include "data/records.h"
+#include "io/interrupt.h"
+#include "io/log.h"
+#include "io/trust.h"
 
 #define READER_CHECK_US 10000
 
@@ -197,7 +197,7 @@ struct error *writer__stamp(const struct writer *writer, char **name)
 {
 	/* Files that follow each other within a hundredth of a second must not get one name. */
 	for (;; usleep(10000)) {
-		AUTO_FREE char *stamp = clock__stamp();
+		AUTO_FREE char *stamp = clock__timestamp();
 
 		free(*name);
 		*name = xasprintf("%s.%s", writer->file.path, stamp);

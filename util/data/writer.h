@@ -5,10 +5,10 @@
  */
 #pragma once
 
-#include "base/backlog.h"
-#include "base/file.h"
-#include "base/new-file.h"
 #include "data/event.h"
+#include "io/backlog.h"
+#include "io/file.h"
+#include "io/new-file.h"
 
 struct writer {
 	struct new_file file;

@@ -5,11 +5,11 @@
 #include <sys/mman.h>
 #include <sys/stat.h>
 
-#include "base/file.h"
 #include "base/text.h"
 #include "dwarf/die.h"
 #include "dwarf/sections.h"
 #include "dwarf/skeleton.h"
+#include "io/file.h"
 
 /* How many unit headers are read before the pages that they lie in are given back. */
 #define HEADERS_PER_DROP 128
@@ -43,7 +43,7 @@ static bool is_safe_to_open(const struct debuginfo *info, Dwarf_Die *skeleton, c
 {
 	AUTO_ARENA struct arena arena = {};
 	AUTO_FREE char *real = realpath(info->file->path, NULL);
-	const char *beside = path__folder(&arena, real ?: info->file->path);
+	const char *beside = path__directory(&arena, real ?: info->file->path);
 	const char *dir = die__string(skeleton, DW_AT_comp_dir) ?: "";
 
 	if (*name == '/')

@@ -9,7 +9,7 @@
 #include <zstd.h>
 
 #include "base/bomb.h"
-#include "base/file.h"
+#include "io/file.h"
 
 #define MAX_UNPACKED (16ULL << 30)
 #define MAX_RATIO 200

@@ -4,10 +4,10 @@
 #include <errno.h>
 #include <unistd.h>
 
-#include "base/changed-files.h"
-#include "base/file.h"
-#include "base/mapping.h"
 #include "elf/decompress.h"
+#include "io/changed-files.h"
+#include "io/file.h"
+#include "io/mapping.h"
 
 #define NOT_LOADED UINT64_MAX
 

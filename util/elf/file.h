@@ -10,9 +10,9 @@
 
 #include "base/build-id.h"
 #include "base/error.h"
-#include "base/mapping.h"
 #include "base/vec.h"
 #include "elf/segments.h"
+#include "io/mapping.h"
 
 struct elf_file {
 	char *path;

@@ -4,7 +4,7 @@
 #include <ctype.h>
 #include <unistd.h>
 
-#include "base/file.h"
+#include "io/file.h"
 
 static bool parse_address(char **text, u64 *address)
 {

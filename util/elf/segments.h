@@ -6,8 +6,8 @@
 
 #include <gelf.h>
 
-#include "base/mapping.h"
 #include "base/vec.h"
+#include "io/mapping.h"
 
 struct elf_segment {
 	u64 address, offset, file_size, memory_size;

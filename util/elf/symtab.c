@@ -150,7 +150,7 @@ void symtab__sort(raw_symbol_vec *symbols)
 	if (sorted)
 		return;
 
-	AUTO_VEC keyed_vec keys = {};
+	AUTO_VEC radix_item_vec keys = {};
 	AUTO_FREE struct raw_symbol *unsorted = symbols->items;
 
 	vec__reserve(&keys, count);

@@ -3,8 +3,8 @@
 
 #include <errno.h>
 
-#include "base/log.h"
 #include "data/attr.h"
+#include "io/log.h"
 
 static void rename_from_attr(struct event *event)
 {

@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "arch/arch.h"
-#include "base/log.h"
+#include "io/log.h"
 #include "sys/kernel.h"
 #include "sys/ring.h"
 

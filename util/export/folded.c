@@ -143,6 +143,6 @@ void folded__write(const struct profile *profile, struct sink *sink)
 		qsort_r(order.items, order.len, sizeof(u32), compare_lines, &folder);
 	vec__for_each(id, &order) {
 		print_line(&folder, *id, &sink->out);
-		sink__drain(sink);
+		sink__flush_if_full(sink);
 	}
 }

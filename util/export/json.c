@@ -81,7 +81,7 @@ static void print_table(const struct profile *profile, const char *name, size_t 
 		json__begin_object(json, NULL);
 		print(profile, i, json);
 		json__end_object(json);
-		sink__drain(sink);
+		sink__flush_if_full(sink);
 	}
 	json__newline(json);
 	json__end_array(json);

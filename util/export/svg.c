@@ -149,7 +149,7 @@ void svg__write(const struct profile *profile, struct sink *sink)
 	print_heading(&picture, event ? event->name : "", &sink->out);
 	vec__for_each(box, &picture.boxes) {
 		print_box(&picture, box, &sink->out);
-		sink__drain(sink);
+		sink__flush_if_full(sink);
 	}
 	buf__puts(&sink->out, "</svg>\n");
 }

@@ -12,7 +12,7 @@
 
 #include "base/arena.h"
 #include "base/clock.h"
-#include "base/file.h"
+#include "io/file.h"
 #include "sys/procfs.h"
 
 #define MAX_REMEMBERED 65536

@@ -4,7 +4,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-#include "base/file.h"
+#include "io/file.h"
 #include "sys/procfs.h"
 
 #define SPARE_DESCRIPTORS 32

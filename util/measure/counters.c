@@ -5,10 +5,10 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include "base/log.h"
 #include "data/attr.h"
 #include "event/fallback.h"
 #include "event/open-error.h"
+#include "io/log.h"
 #include "sys/cpus.h"
 #include "sys/ring.h"
 

@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "base/event-loop.h"
+#include "io/event-loop.h"
 #include "measure/rings.h"
 
 struct drain_thread {

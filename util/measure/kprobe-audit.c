@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "measure/kprobe-audit.h"
 
-#include "base/log.h"
 #include "cache/probe-file.h"
+#include "io/log.h"
 #include "probe/events/kprobe-list.h"
 #include "probe/target/module-data.h"
 #include "sys/kernel.h"

@@ -5,7 +5,7 @@
 #include <bpf/libbpf.h>
 #include <unistd.h>
 
-#include "base/log.h"
+#include "io/log.h"
 
 #define PAGES 16
 #define NAME_SIZE 56

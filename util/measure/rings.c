@@ -5,7 +5,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include "base/log.h"
+#include "io/log.h"
 #include "ustack/stack-trim.h"
 
 /* A ring buffer has the preferred size by default, unless all together would exceed the budget. */

@@ -7,7 +7,7 @@
  */
 #pragma once
 
-#include "base/event-loop.h"
+#include "io/event-loop.h"
 #include "measure/counters.h"
 #include "sys/workload.h"
 

@@ -3,7 +3,7 @@
 
 #include <stdio.h>
 
-#include "base/log.h"
+#include "io/log.h"
 
 #define PAGES 16
 /* Each fork copies one event for each CPU. With more CPUs, that cost would show in the counts. */

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "measure/setup.h"
 
-#include "base/file.h"
-#include "base/log.h"
 #include "cache/open.h"
 #include "event/field-filter.h"
+#include "io/file.h"
+#include "io/log.h"
 #include "measure/target-binaries.h"
 
 struct error *measure_setup__add_events(void *value, const char *text)

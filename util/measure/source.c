@@ -2,7 +2,7 @@
 #include "measure/source.h"
 
 #include "base/clock.h"
-#include "base/file.h"
+#include "io/file.h"
 #include "measure/attach.h"
 #include "measure/deferred-values.h"
 #include "synthesize/bpf-symbols.h"

@@ -6,8 +6,8 @@
  */
 #pragma once
 
-#include "base/backlog.h"
 #include "data/losses.h"
+#include "io/backlog.h"
 #include "machine/mapped-file.h"
 #include "measure/drain-thread.h"
 #include "measure/kprobe-audit.h"

@@ -3,9 +3,9 @@
 
 #include <sys/mman.h>
 
-#include "base/file.h"
-#include "base/mapping.h"
 #include "elf/file.h"
+#include "io/file.h"
+#include "io/mapping.h"
 #include "probe/target/running-file.h"
 #include "sys/procfs.h"
 #include "sys/spawn.h"

@@ -3,8 +3,8 @@
 
 #include <errno.h>
 
-#include "base/event-loop.h"
 #include "data/records.h"
+#include "io/event-loop.h"
 #include "sys/ring-set.h"
 
 #define PAGES 8

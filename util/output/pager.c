@@ -7,7 +7,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "base/file.h"
+#include "io/file.h"
 #include "output/terminal.h"
 
 /* The shell survives SIGINT and SIGQUIT, and falls back to cat if the pager cannot be run. */

@@ -4,8 +4,8 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "base/changed-files.h"
-#include "base/trust.h"
+#include "io/changed-files.h"
+#include "io/trust.h"
 
 #define FLUSH_SIZE (1 << 16)
 
@@ -105,7 +105,7 @@ static void flush(struct sink *sink)
 	sink->out.len = 0;
 }
 
-void sink__drain(struct sink *sink)
+void sink__flush_if_full(struct sink *sink)
 {
 	if (sink->out.len >= FLUSH_SIZE)
 		flush(sink);

@@ -6,8 +6,8 @@
  */
 #pragma once
 
-#include "base/file.h"
-#include "base/new-file.h"
+#include "io/file.h"
+#include "io/new-file.h"
 #include "sys/signals.h"
 
 struct sink {
@@ -27,6 +27,6 @@ struct error *sink__check(const char *path);
 struct error *sink__open(struct sink *sink, const char *path);
 bool sink__is_terminal(const struct sink *sink);
 /* Writes ->out once that is worth a system call. */
-void sink__drain(struct sink *sink);
+void sink__flush_if_full(struct sink *sink);
 struct error *sink__finish(struct sink *sink);
 void sink__close(struct sink *sink);

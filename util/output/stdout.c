@@ -3,8 +3,8 @@
 
 #include <unistd.h>
 
-#include "base/changed-files.h"
-#include "base/file.h"
+#include "io/changed-files.h"
+#include "io/file.h"
 
 struct error *buf__flush(struct buf *buf)
 {

@@ -21,14 +21,14 @@ bool colour__is_wanted(enum colour_choice choice)
 	       (choice == COLOUR_AUTO && terminal__is_capable() && !*(getenv("NO_COLOR") ?: ""));
 }
 
-const char *colour__of_share(double percent)
+const char *colour__of_percent(double percent)
 {
 	return percent >= HOT_PERCENT ? COLOUR_RED : percent > WARM_PERCENT ? COLOUR_GREEN : NULL;
 }
 
 void colour__percent(struct buf *out, double percent, size_t width, bool wanted)
 {
-	const char *code = wanted ? colour__of_share(percent) : NULL;
+	const char *code = wanted ? colour__of_percent(percent) : NULL;
 
 	buf__puts(out, code ?: "");
 	buf__percent(out, percent, width);

@@ -18,7 +18,7 @@ enum colour_choice {
 /* Call before starting a pager, which replaces standard output with a pipe. */
 bool colour__is_wanted(enum colour_choice choice);
 /* The escape code for the colour of a percentage, or NULL. */
-const char *colour__of_share(double percent);
+const char *colour__of_percent(double percent);
 
 /* Appends a percentage as buf__percent() does, in that colour if it is @wanted. */
 void colour__percent(struct buf *out, double percent, size_t width, bool wanted);

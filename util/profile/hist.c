@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "profile/hist.h"
 
-#include "base/log.h"
+#include "io/log.h"
 
 #define PROGRESS_STEP 256 /* buckets */
 

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "profile/pairing.h"
 
-#include "base/log.h"
 #include "base/text.h"
+#include "io/log.h"
 
 const struct event_pair *event_pairs__find(const event_pair_vec *pairs, enum side side, u32 event)
 {

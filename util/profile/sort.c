@@ -6,12 +6,12 @@
 
 static int compare_cells(const void *left, const void *right, void *cells)
 {
-	return cells__compare(cells, ((const struct keyed *)left)->index,
-			      ((const struct keyed *)right)->index);
+	return cells__compare(cells, ((const struct radix_item *)left)->index,
+			      ((const struct radix_item *)right)->index);
 }
 
 /* Cells sort by number first, which leaves only short runs for comparing text. */
-static void sort_cells(const struct cells *cells, keyed_vec *distinct)
+static void sort_cells(const struct cells *cells, radix_item_vec *distinct)
 {
 	radix__sort(distinct);
 	for (size_t first = 0, end; first < distinct->len; first = end) {
@@ -19,16 +19,16 @@ static void sort_cells(const struct cells *cells, keyed_vec *distinct)
 		     end < distinct->len && distinct->items[end].key == distinct->items[first].key;)
 			end++;
 		if (end - first > 1)
-			qsort_r(distinct->items + first, end - first, sizeof(struct keyed),
+			qsort_r(distinct->items + first, end - first, sizeof(struct radix_item),
 				compare_cells, (void *)cells);
 	}
 }
 
 static void key_by_cell(const struct hist *hist, const row_vec *rows, const struct column *column,
-			keyed_vec *order)
+			radix_item_vec *order)
 {
 	AUTO_FREE u32 *ranks = xcalloc(intern__count(&hist->cells.table), sizeof(*ranks));
-	AUTO_VEC keyed_vec distinct = {};
+	AUTO_VEC radix_item_vec distinct = {};
 
 	vec__for_each(item, order) {
 		item->key = hist__cell(hist, rows->items[item->index], column);
@@ -44,7 +44,7 @@ static void key_by_cell(const struct hist *hist, const row_vec *rows, const stru
 }
 
 static void sort_by_metric(const struct hist *hist, const row_vec *rows, enum metric metric,
-			   keyed_vec *order)
+			   radix_item_vec *order)
 {
 	/* Of a caller and its callee with the same total, the caller goes first. */
 	if (metric == METRIC_CHILDREN) {
@@ -65,7 +65,7 @@ void hist__sort(const struct hist *hist, row_vec *rows)
 {
 	const struct columns *columns = hist->columns;
 	AUTO_VEC row_vec unsorted = *rows;
-	AUTO_VEC keyed_vec order = {};
+	AUTO_VEC radix_item_vec order = {};
 
 	for (size_t i = 0; i < unsorted.len; i++)
 		vec__push(&order, { .index = i });

@@ -5,14 +5,14 @@
 #include <fcntl.h>
 
 #include "base/clock.h"
-#include "base/file.h"
-#include "base/log.h"
 #include "binary/vdso.h"
 #include "cache/links.h"
 #include "cache/prune.h"
 #include "cache/variants.h"
 #include "data/order.h"
 #include "elf/module.h"
+#include "io/file.h"
+#include "io/log.h"
 #include "record/module-kallsyms.h"
 #include "sys/kernel.h"
 #include "ustack/stack-scrub.h"

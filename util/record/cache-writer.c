@@ -3,9 +3,9 @@
 
 #include <errno.h>
 
-#include "base/log.h"
 #include "cache/links.h"
 #include "cache/store.h"
+#include "io/log.h"
 
 /* Each queued file is mapped, and vm.max_map_count allows a process about 65,000 mappings. */
 #define MAX_QUEUED 20000

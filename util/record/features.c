@@ -6,8 +6,8 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "base/file.h"
 #include "base/text.h"
+#include "io/file.h"
 
 #define CPUINFO_FIRST_BLOCK 4096
 

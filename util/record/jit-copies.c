@@ -7,9 +7,9 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "base/log.h"
 #include "cache/directory.h"
 #include "cache/lock.h"
+#include "io/log.h"
 
 #define UPDATE_INTERVAL 200000000
 #define COMPARED_SIZE 256

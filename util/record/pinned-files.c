@@ -4,7 +4,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-#include "base/file.h"
+#include "io/file.h"
 
 /* Each takes a mapping, of which a process may have about 65,000, and perhaps a descriptor. */
 #define MAX_FILES 16384

@@ -7,11 +7,11 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "base/log.h"
 #include "binary/jit.h"
 #include "cache/kcore.h"
 #include "data/compress.h"
 #include "data/writer.h"
+#include "io/log.h"
 #include "measure/source.h"
 #include "record/binaries.h"
 #include "record/features.h"
@@ -214,7 +214,7 @@ static struct error *add_kcore(const char *output)
 {
 	AUTO_FREE char *path = xasprintf("%s/" DIRECTORY_KCORE, output);
 
-	TRY(file__make_folders(path, 0700));
+	TRY(file__make_directories(path, 0700));
 
 	AUTO_CLOSE int folder = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 

@@ -6,13 +6,13 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "base/file.h"
-#include "base/mapping.h"
-#include "base/trust.h"
 #include "cache/directory.h"
 #include "cache/open.h"
 #include "cache/tarball.h"
 #include "data/format.h"
+#include "io/file.h"
+#include "io/mapping.h"
+#include "io/trust.h"
 
 /* A child removes the folder when its pipe closes, so that happens however we end. */
 static struct error *start_remover(struct bundle *bundle)
@@ -41,9 +41,9 @@ static struct error *start_remover(struct bundle *bundle)
 
 struct error *bundle__open_empty(struct bundle *bundle)
 {
-	bundle->cache.root = xasprintf("%s/kperf-XXXXXX", file__scratch_folder());
+	bundle->cache.root = xasprintf("%s/kperf-XXXXXX", file__temp_directory());
 	if (!mkdtemp(bundle->cache.root))
-		return error__system("cannot create a folder in %s", file__scratch_folder());
+		return error__system("cannot create a folder in %s", file__temp_directory());
 	return start_remover(bundle);
 }
 
@@ -70,7 +70,7 @@ struct error *bundle__open(struct bundle *bundle, const char *path, bool force)
 	TRY(stat(path, &st) ? NULL : trust__check_input(path, &st, force));
 	TRY(bundle__open_empty(bundle));
 	TRY(tarball__unpack(path, &bundle->cache));
-	TRY(file__list_folder(bundle->cache.root, &arena, &names));
+	TRY(file__list_directory(bundle->cache.root, &arena, &names));
 	vec__for_each(name, &names) {
 		const char *member = arena__printf(&arena, "%s/%s", bundle->cache.root, *name);
 

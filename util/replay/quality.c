@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "replay/quality.h"
 
-#include "base/log.h"
+#include "io/log.h"
 #include "replay/session.h"
 #include "resolve/skipped.h"
 

@@ -4,13 +4,13 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "base/changed-files.h"
 #include "base/clock.h"
-#include "base/log.h"
 #include "binary/jit.h"
 #include "cache/open.h"
 #include "cache/prune.h"
 #include "cache/tarball.h"
+#include "io/changed-files.h"
+#include "io/log.h"
 #include "resolve/kernel-symbol.h"
 
 #define LOOK_AHEAD 6 /* samples, which take about as long as a fetch from busy memory */

@@ -130,7 +130,7 @@ static void resolve_dso(void *context, size_t index)
 	const struct batch *batch = context;
 	struct dso *dso = batch->dsos.items[index];
 	struct location *all = batch->locations->all.items, *last = NULL;
-	AUTO_VEC keyed_vec order = {};
+	AUTO_VEC radix_item_vec order = {};
 	struct symbol_walk walk = {};
 
 	dso__load(dso, &batch->locations->machine->context);

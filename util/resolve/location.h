@@ -66,7 +66,7 @@ static inline void locations__expect(const struct locations *locations, const st
 
 	prefetch(locations__recent(locations, thread->space->version, address));
 	if (map && map->dso->locations.len)
-		hashmap__expect(&map->dso->locations, address - map->start + map->offset);
+		hashmap__prefetch(&map->dso->locations, address - map->start + map->offset);
 }
 
 static inline u32 locations__of(struct locations *locations, struct thread *thread,

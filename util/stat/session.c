@@ -7,9 +7,9 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "base/file.h"
-#include "base/log.h"
-#include "base/trust.h"
+#include "io/file.h"
+#include "io/log.h"
+#include "io/trust.h"
 #include "measure/attach.h"
 #include "measure/kprobe-audit.h"
 #include "measure/run-control.h"

@@ -4,8 +4,8 @@
 #include <bpf/btf.h>
 #include <bpf/libbpf.h>
 
-#include "base/file.h"
 #include "base/intern.h"
+#include "io/file.h"
 #include "tracepoint/lexer.h"
 #include "tracepoint/print-format.h"
 
@@ -140,7 +140,7 @@ static void resolve_modules(struct resolver *resolver, struct btf *kernel,
 {
 	AUTO_VEC string_vec modules = {};
 
-	if (failed(file__list_folder(RUNNING_BTF, resolver->arena, &modules)))
+	if (failed(file__list_directory(RUNNING_BTF, resolver->arena, &modules)))
 		return;
 	vec__for_each(module, &modules) {
 		if (!resolver->left || streq(*module, "vmlinux"))

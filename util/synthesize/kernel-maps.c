@@ -3,11 +3,11 @@
 
 #include <sys/mman.h>
 
-#include "base/log.h"
 #include "base/text.h"
 #include "cache/links.h"
 #include "elf/kallsyms.h"
 #include "elf/module.h"
+#include "io/log.h"
 
 #define MIN_INIT_SIZE 4096
 

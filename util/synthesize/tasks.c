@@ -4,7 +4,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "base/log.h"
+#include "io/log.h"
 #include "machine/machine.h"
 #include "machine/mapped-file.h"
 #include "sys/procfs.h"

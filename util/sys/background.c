@@ -8,8 +8,8 @@
 
 #include "base/clock.h"
 #include "base/hashmap.h"
-#include "base/log.h"
 #include "base/text.h"
+#include "io/log.h"
 #include "sys/procfs.h"
 
 #define MS 1000000ULL

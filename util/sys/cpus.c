@@ -3,7 +3,7 @@
 
 #include <unistd.h>
 
-#include "base/file.h"
+#include "io/file.h"
 
 #define MAX_CPUS 65536
 

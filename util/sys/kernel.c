@@ -11,7 +11,7 @@
 #include <unistd.h>
 #include <zlib.h>
 
-#include "base/file.h"
+#include "io/file.h"
 
 #define KERNEL_UEVENTS 1
 

@@ -5,7 +5,7 @@
 
 #include <unistd.h>
 
-#include "base/file.h"
+#include "io/file.h"
 #include "sys/procfs.h"
 
 #define MAX_LINKS 40

@@ -3,7 +3,7 @@
 
 #include <errno.h>
 
-#include "base/file.h"
+#include "io/file.h"
 
 #define DEVICES "%s/bus/event_source/devices"
 
@@ -14,15 +14,15 @@ static const char *sysfs(void)
 
 void pmu__list(struct arena *arena, string_vec *pmus)
 {
-	error__free(file__list_folder(arena__printf(arena, DEVICES, sysfs()), arena, pmus));
+	error__free(file__list_directory(arena__printf(arena, DEVICES, sysfs()), arena, pmus));
 }
 
 void pmu__list_events(const char *pmu, struct arena *arena, string_vec *events)
 {
 	AUTO_VEC string_vec files = {};
 
-	error__free(file__list_folder(arena__printf(arena, DEVICES "/%s/events", sysfs(), pmu),
-				      arena, &files));
+	error__free(file__list_directory(arena__printf(arena, DEVICES "/%s/events", sysfs(), pmu),
+					 arena, &files));
 	/* The others give an event's unit and scale. */
 	vec__for_each(file, &files)
 		if (!strchr(*file, '.'))
@@ -31,8 +31,8 @@ void pmu__list_events(const char *pmu, struct arena *arena, string_vec *events)
 
 void pmu__list_terms(const char *pmu, struct arena *arena, string_vec *terms)
 {
-	error__free(file__list_folder(arena__printf(arena, DEVICES "/%s/format", sysfs(), pmu),
-				      arena, terms));
+	error__free(file__list_directory(arena__printf(arena, DEVICES "/%s/format", sysfs(), pmu),
+					 arena, terms));
 }
 
 bool pmu__type(const char *pmu, u32 *type)

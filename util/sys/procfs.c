@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "base/file.h"
+#include "io/file.h"
 
 static void list_numbers(const char *path, int_vec *numbers)
 {

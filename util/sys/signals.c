@@ -4,7 +4,7 @@
 #include <sys/signalfd.h>
 #include <unistd.h>
 
-#include "base/interrupt.h"
+#include "io/interrupt.h"
 
 static bool is_ignored(int number)
 {
@@ -21,7 +21,7 @@ struct error *signals__hold(struct signals *signals)
 	sigfillset(&set);
 	for (size_t i = 0; i < ARRAY_SIZE(harmless); i++)
 		sigdelset(&set, harmless[i]);
-	/* See base/changed-files.h. A fault would kill us if its signal were blocked. */
+	/* See io/changed-files.h. A fault would kill us if its signal were blocked. */
 	sigdelset(&set, SIGBUS);
 	/*
 	 * Under nohup, SIGHUP stays ignored. Shells also ignore SIGINT in background jobs, but

@@ -8,7 +8,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "base/file.h"
+#include "io/file.h"
 
 static int start(const char *const *argv, int output, bool silent, int *pid)
 {

@@ -8,8 +8,8 @@
 #include <sys/vfs.h>
 #include <unistd.h>
 
-#include "base/file.h"
-#include "base/log.h"
+#include "io/file.h"
+#include "io/log.h"
 
 #define USUAL_ROOT "/sys/kernel/tracing"
 
@@ -96,7 +96,7 @@ static void list_matches(const char *folder, const char *glob, struct arena *are
 			vec__push(names, glob);
 		return;
 	}
-	error__free(file__list_folder(folder, arena, &all));
+	error__free(file__list_directory(folder, arena, &all));
 	vec__for_each(name, &all)
 		if (glob__matches(glob, *name))
 			vec__push(names, *name);

@@ -9,8 +9,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "base/file.h"
-#include "base/log.h"
+#include "io/file.h"
+#include "io/log.h"
 #include "sys/spawn.h"
 
 #define LOAD_ADDRESS 0x8048000

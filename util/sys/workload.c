@@ -10,8 +10,8 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "base/log.h"
 #include "base/text.h"
+#include "io/log.h"
 #include "sys/procfs.h"
 #include "sys/spawn.h"
 

@@ -9,8 +9,8 @@
 #define NCURSES_WIDECHAR 1
 #include <curses.h>
 
-#include "base/log.h"
 #include "base/text.h"
+#include "io/log.h"
 #include "output/terminal.h"
 
 #define ESCAPE_DELAY_MS 50
@@ -137,7 +137,7 @@ static size_t page_height(void)
 
 static attr_t style_of(const struct screen *screen, double share)
 {
-	const char *colour = screen->has_colour ? colour__of_share(share) : NULL;
+	const char *colour = screen->has_colour ? colour__of_percent(share) : NULL;
 
 	return !colour ? A_NORMAL : COLOR_PAIR(streq(colour, COLOUR_RED) ? PAIR_HOT : PAIR_WARM);
 }

@@ -3,7 +3,7 @@
 
 #include <errno.h>
 
-#include "base/log.h"
+#include "io/log.h"
 #include "probe/arguments/convention.h"
 #include "probe/arguments/fields.h"
 #include "probe/arguments/short-pointers.h"

@@ -3,9 +3,9 @@
 
 #include <unistd.h>
 
-#include "base/file.h"
 #include "elf/fingerprint.h"
 #include "elf/module.h"
+#include "io/file.h"
 #include "probe/target/running-file.h"
 #include "sys/kernel.h"
 

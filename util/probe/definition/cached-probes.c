@@ -3,13 +3,13 @@
 
 #include <errno.h>
 
-#include "base/log.h"
 #include "base/pattern.h"
 #include "base/suggest.h"
 #include "cache/list.h"
 #include "cache/sdt-probes.h"
 #include "cache/store.h"
 #include "cache/variants.h"
+#include "io/log.h"
 #include "probe/arguments/arguments.h"
 #include "probe/sites/site-check.h"
 

@@ -4,8 +4,8 @@
 #include <ctype.h>
 #include <errno.h>
 
-#include "base/log.h"
 #include "base/text.h"
+#include "io/log.h"
 #include "probe/arguments/arguments.h"
 #include "probe/arguments/tracefs-syntax.h"
 #include "probe/definition/cached-probes.h"

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "probe/definition/module-files.h"
 
-#include "base/log.h"
 #include "cache/prune.h"
 #include "cache/store.h"
 #include "elf/module.h"
+#include "io/log.h"
 
 /* NULL if the scope names no module's file. The caller closes it. */
 static struct elf_file *open_named(const struct probe_scope *scope)

@@ -3,8 +3,8 @@
 
 #include <errno.h>
 
-#include "base/log.h"
 #include "base/pattern.h"
+#include "io/log.h"
 #include "probe/events/write-probe.h"
 
 struct error *batch__open(struct batch *batch)

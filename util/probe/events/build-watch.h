@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "base/event-loop.h"
+#include "io/event-loop.h"
 #include "probe/definition/build.h"
 
 struct watched_build {

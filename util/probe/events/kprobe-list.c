@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "probe/events/kprobe-list.h"
 
-#include "base/file.h"
+#include "io/file.h"
 #include "sys/kernel.h"
 
 /* Its lines are "ADDRESS  KIND  SYMBOL+0xOFFSET  MODULE FLAGS". */

@@ -5,9 +5,9 @@
 #include <sys/file.h>
 #include <unistd.h>
 
-#include "base/file.h"
 #include "base/hashmap.h"
-#include "base/new-file.h"
+#include "io/file.h"
+#include "io/new-file.h"
 
 #define METADATA_FOLDER REGISTRY_FOLDER "/events"
 #define MAGIC "KPERFEV1"
@@ -175,7 +175,7 @@ static struct error *make_folder(const char *path, mode_t mode)
 {
 	if (file__exists(path))
 		return NULL;
-	TRY(file__make_folders(path, mode));
+	TRY(file__make_directories(path, mode));
 	return chmod(path, mode) ? error__system("cannot create %s", path) : NULL;
 }
 
@@ -218,7 +218,7 @@ void probe_metadata__remove_unused(const struct tracefs *tracefs)
 	AUTO_ARENA struct arena arena = {};
 	AUTO_VEC string_vec names = {};
 
-	if (folder < 0 || failed(file__list_folder(METADATA_FOLDER, &arena, &names)))
+	if (folder < 0 || failed(file__list_directory(METADATA_FOLDER, &arena, &names)))
 		return;
 	vec__for_each(name, &names) {
 		char *event = arena__strdup(&arena, *name);

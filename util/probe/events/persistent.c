@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "probe/events/persistent.h"
 
-#include "base/log.h"
+#include "io/log.h"
 #include "probe/events/metadata.h"
 
 struct known_event {

@@ -5,10 +5,10 @@
 
 #include <unistd.h>
 
-#include "base/file.h"
 #include "base/hashmap.h"
 #include "cache/probe-file.h"
 #include "elf/module.h"
+#include "io/file.h"
 #include "sys/namespace.h"
 
 #define LINKS REGISTRY_FOLDER "/paths"
@@ -136,7 +136,7 @@ struct error *registry__tracefs_path(const char *path, char **tracefs_path)
 		*tracefs_path = xstrdup(path);
 		return NULL;
 	}
-	TRY(file__make_folders(LINKS, 0755));
+	TRY(file__make_directories(LINKS, 0755));
 	*tracefs_path = xasprintf(LINKS "/%016" PRIx64, hash__bytes(path, strlen(path)));
 	if (symlink(path, *tracefs_path) == 0)
 		return NULL;

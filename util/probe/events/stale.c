@@ -3,9 +3,9 @@
 
 #include <errno.h>
 
-#include "base/file.h"
-#include "base/log.h"
 #include "elf/fingerprint.h"
+#include "io/file.h"
+#include "io/log.h"
 #include "probe/definition/generate.h"
 #include "probe/search/address.h"
 #include "probe/sites/site-check.h"

@@ -3,8 +3,8 @@
 
 #include <unistd.h>
 
-#include "base/file.h"
-#include "base/log.h"
+#include "io/file.h"
+#include "io/log.h"
 
 #define GROUP_PREFIX "kperf_"
 #define START_TIME_FIELD 22

@@ -5,8 +5,8 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "base/file.h"
 #include "elf/kallsyms.h"
+#include "io/file.h"
 #include "sys/kernel.h"
 
 #define BLACKLIST "/sys/kernel/debug/kprobes/blacklist"

@@ -6,8 +6,8 @@
 #pragma once
 
 #include "base/intern.h"
-#include "base/source-file.h"
 #include "dwarf/scope/attribution.h"
+#include "io/source-file.h"
 
 /* The files that have been read. It starts zeroed except for the root, and owns them. */
 struct source_texts {

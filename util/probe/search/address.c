@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "probe/search/address.h"
 
-#include "base/log.h"
+#include "io/log.h"
 #include "probe/sites/site-check.h"
 
 bool address__is_in_spec(const struct probe_spec *spec)

@@ -3,8 +3,8 @@
 
 #include <ctype.h>
 
-#include "base/source-file.h"
 #include "dwarf/scope/statements.h"
+#include "io/source-file.h"
 #include "probe/search/line-sites.h"
 
 static char *without_spaces(const char *text)

@@ -4,9 +4,9 @@
 #include <errno.h>
 
 #include "base/pattern.h"
-#include "base/source-file.h"
 #include "dwarf/scope/variables.h"
 #include "elf/demangle.h"
+#include "io/source-file.h"
 #include "probe/arguments/variable-location.h"
 #include "probe/search/line-range.h"
 #include "probe/search/site-search.h"

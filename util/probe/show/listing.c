@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "probe/show/listing.h"
 
-#include "base/log.h"
 #include "base/pattern.h"
 #include "data/probe-field.h"
 #include "dwarf/scope/statements.h"
 #include "elf/demangle.h"
+#include "io/log.h"
 #include "probe/events/stale.h"
 #include "probe/sites/site.h"
 #include "probe/spec/names.h"

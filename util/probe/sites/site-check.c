@@ -4,7 +4,7 @@
 #include <ctype.h>
 #include <errno.h>
 
-#include "base/log.h"
+#include "io/log.h"
 #include "probe/sites/shared-code.h"
 
 #define LONGEST_MOVE 8 /* instructions */

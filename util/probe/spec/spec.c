@@ -432,7 +432,7 @@ static struct error *parse(struct probe_spec *spec, const char *text, bool is_ra
 	if (strlen(text) > SPEC_MAX)
 		return error__new("it is longer than the limit of %d bytes", SPEC_MAX);
 
-	const char *rest = spec->text = text__tidy(arena__strdup(&spec->arena, text));
+	const char *rest = spec->text = text__clean_pasted(arena__strdup(&spec->arena, text));
 
 	if (!is_range)
 		TRY(take_event_name(spec, &rest));

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "probe/target/module-code.h"
 
-#include "base/file.h"
 #include "elf/relocations.h"
+#include "io/file.h"
 #include "sys/kernel.h"
 
 /* On arm64 the ftrace patch area may start this many bytes before its function. */

@@ -3,8 +3,8 @@
 
 #include <errno.h>
 
-#include "base/file.h"
 #include "base/intern.h"
+#include "io/file.h"
 #include "sys/kernel.h"
 
 /* A section's address is written in unsigned decimal, which tells it from one that a user typed. */
@@ -226,7 +226,7 @@ static bool is_section_start(const char *module, u64 address)
 	AUTO_ARENA struct arena arena = {};
 	AUTO_VEC string_vec names = {};
 
-	error__free(file__list_folder(folder, &arena, &names));
+	error__free(file__list_directory(folder, &arena, &names));
 	vec__for_each(name, &names)
 		if (kernel__module_section(module, *name) == address)
 			return true;

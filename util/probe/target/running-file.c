@@ -4,7 +4,7 @@
 #include <fcntl.h>
 #include <sys/mman.h>
 
-#include "base/file.h"
+#include "io/file.h"
 
 #define DELETED " (deleted)"
 #define COMM_MAX 15

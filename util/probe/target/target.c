@@ -4,12 +4,12 @@
 #include <errno.h>
 #include <unistd.h>
 
-#include "base/file.h"
-#include "base/log.h"
 #include "base/suggest.h"
 #include "data/format.h"
 #include "elf/module.h"
 #include "elf/plt.h"
+#include "io/file.h"
+#include "io/log.h"
 #include "probe/target/running-file.h"
 #include "sys/kernel.h"
 #include "sys/namespace.h"

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "base/new-file.h"
+#include "io/new-file.h"
 
 #include <fcntl.h>
 #include <limits.h>
@@ -28,7 +28,7 @@ struct error *new_file__open(struct new_file *file, const char *path)
 	AUTO_ARENA struct arena arena = {};
 
 	file->path = xstrdup(path);
-	file->fd = open(arena__printf(&arena, "%s/", path__folder(&arena, path)),
+	file->fd = open(arena__printf(&arena, "%s/", path__directory(&arena, path)),
 			O_TMPFILE | O_RDWR | O_CLOEXEC, 0600);
 	if (file->fd >= 0 && strlen(path__base(path)) < NAME_MAX - 32 &&
 	    access(arena__printf(&arena, "/proc/self/fd/%d", file->fd), F_OK) == 0)

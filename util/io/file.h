@@ -27,19 +27,19 @@ struct error *file__read_raw_lines(const char *path, struct buf *text);
 char *file__read_text(const char *format, ...) PRINTF_LIKE(1, 2);
 
 /* Whether it is a pipe, a socket or a terminal, where write() may block indefinitely. */
-bool file__has_reader(int fd);
+bool file__may_block(int fd);
 /* How many of these bytes can be written without blocking after POLLOUT: at most PIPE_BUF. */
-size_t file__unblocked_size(const char *bytes, size_t size);
+size_t file__nonblocking_size(const char *bytes, size_t size);
 /* Fails if the reader has stalled after a blocked termination signal; see interrupt.h. */
 struct error *file__write_all(int fd, const void *bytes, size_t size, const char *name);
 /* The target of a symlink, which the caller frees, or NULL with errno set. */
 char *file__read_link(const char *path);
-const char *file__scratch_folder(void);
+const char *file__temp_directory(void);
 /* Creates an unlinked file in TMPDIR, for data that may not fit in memory. */
-struct error *file__open_scratch(int *fd);
-struct error *file__make_folders(const char *path, mode_t mode);
+struct error *file__open_temp(int *fd);
+struct error *file__make_directories(const char *path, mode_t mode);
 /* Appends the sorted names in a directory, without . and .., copied into @arena. */
-struct error *file__list_folder(const char *path, struct arena *arena, string_vec *names);
+struct error *file__list_directory(const char *path, struct arena *arena, string_vec *names);
 bool file__exists(const char *path);
 /* Whether it is in procfs, sysfs, tracefs or debugfs, where a read may have side effects. */
 bool file__is_kernel_interface(const char *path);

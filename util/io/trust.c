@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "base/trust.h"
+#include "io/trust.h"
 
 #include <errno.h>
 #include <unistd.h>
 
-#include "base/log.h"
+#include "io/log.h"
 
 bool trust__owner(const struct stat *st)
 {

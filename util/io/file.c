@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "base/file.h"
+#include "io/file.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -10,8 +10,8 @@
 #include <sys/vfs.h>
 #include <unistd.h>
 
-#include "base/interrupt.h"
 #include "base/utf8.h"
+#include "io/interrupt.h"
 
 #define READ_STEP 16384
 
@@ -126,7 +126,7 @@ char *file__read_text(const char *format, ...)
 	return xstrdup(text__trim(buf__string(&contents)));
 }
 
-bool file__has_reader(int fd)
+bool file__may_block(int fd)
 {
 	struct stat st;
 
@@ -134,7 +134,7 @@ bool file__has_reader(int fd)
 				       (S_ISCHR(st.st_mode) && isatty(fd)));
 }
 
-size_t file__unblocked_size(const char *bytes, size_t size)
+size_t file__nonblocking_size(const char *bytes, size_t size)
 {
 	/* End at a newline, since other processes may write lines to the same pipe. */
 	const char *newline =
@@ -145,7 +145,7 @@ size_t file__unblocked_size(const char *bytes, size_t size)
 
 struct error *file__write_all(int fd, const void *bytes, size_t size, const char *name)
 {
-	bool may_block = size && interrupt__is_deferred() && file__has_reader(fd);
+	bool may_block = size && interrupt__is_deferred() && file__may_block(fd);
 
 	for (size_t done = 0; done < size;) {
 		const char *next = (const char *)bytes + done;
@@ -155,7 +155,7 @@ struct error *file__write_all(int fd, const void *bytes, size_t size, const char
 
 		ssize_t written =
 			write(fd, next,
-			      may_block ? file__unblocked_size(next, size - done) : size - done);
+			      may_block ? file__nonblocking_size(next, size - done) : size - done);
 
 		if (written >= 0)
 			done += written;
@@ -173,16 +173,16 @@ char *file__read_link(const char *path)
 	return length > 0 ? xstrndup(target, length) : NULL;
 }
 
-const char *file__scratch_folder(void)
+const char *file__temp_directory(void)
 {
 	const char *directory = getenv("TMPDIR");
 
 	return directory && *directory ? directory : "/tmp";
 }
 
-struct error *file__open_scratch(int *fd)
+struct error *file__open_temp(int *fd)
 {
-	const char *directory = file__scratch_folder();
+	const char *directory = file__temp_directory();
 	AUTO_FREE char *path = xasprintf("%s/kperf-XXXXXX", directory);
 
 	*fd = mkostemp(path, O_CLOEXEC);
@@ -192,7 +192,7 @@ struct error *file__open_scratch(int *fd)
 	return NULL;
 }
 
-struct error *file__make_folders(const char *path, mode_t mode)
+struct error *file__make_directories(const char *path, mode_t mode)
 {
 	AUTO_FREE char *prefix = xasprintf("%s/", path);
 
@@ -207,7 +207,7 @@ struct error *file__make_folders(const char *path, mode_t mode)
 	return NULL;
 }
 
-struct error *file__list_folder(const char *path, struct arena *arena, string_vec *names)
+struct error *file__list_directory(const char *path, struct arena *arena, string_vec *names)
 {
 	DIR *directory = opendir(path);
 

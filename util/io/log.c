@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "base/log.h"
+#include "io/log.h"
 
 #include <errno.h>
 #include <signal.h>
 #include <unistd.h>
 
-#include "base/file.h"
+#include "io/file.h"
 
 static struct {
 	const char *command;

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "base/mapping.h"
+#include "io/mapping.h"
 
 #include <sys/mman.h>
 
-#include "base/changed-files.h"
-#include "base/file.h"
+#include "io/changed-files.h"
+#include "io/file.h"
 
 #define COPY_STEP (1 << 20)
 

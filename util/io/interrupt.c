@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "base/interrupt.h"
+#include "io/interrupt.h"
 
 #include <poll.h>
 #include <signal.h>

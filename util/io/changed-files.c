@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "base/changed-files.h"
+#include "io/changed-files.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -9,8 +9,8 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "base/file.h"
 #include "base/hashmap.h"
+#include "io/file.h"
 
 #define MAX_FAULTS 256
 #define EDGE_SIZE 1024

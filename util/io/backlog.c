@@ -1,19 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "base/backlog.h"
+#include "io/backlog.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
 #include <unistd.h>
 
-#include "base/file.h"
+#include "io/file.h"
 
 #define MEMORY_MAX (16 << 20)
 #define PIPE_SIZE (1 << 20)
 
 void backlog__open(struct backlog *backlog, int fd, const char *name)
 {
-	*backlog = (struct backlog){ fd, name, .has_reader = file__has_reader(fd) };
+	*backlog = (struct backlog){ fd, name, .has_reader = file__may_block(fd) };
 	if (fcntl(fd, F_GETPIPE_SZ) < PIPE_SIZE)
 		fcntl(fd, F_SETPIPE_SZ, PIPE_SIZE);
 }
@@ -52,7 +52,7 @@ struct error *backlog__send(struct backlog *backlog)
 		const char *next = backlog->oldest.data + backlog->sent;
 		ssize_t written =
 			write(backlog->fd, next,
-			      file__unblocked_size(next, backlog->oldest.len - backlog->sent));
+			      file__nonblocking_size(next, backlog->oldest.len - backlog->sent));
 
 		if (written < 0 && errno != EINTR && errno != EAGAIN)
 			return error__system("cannot write %s", backlog->name);
@@ -75,7 +75,7 @@ struct error *backlog__flush(struct backlog *backlog)
 
 static bool add_to_file(struct backlog *backlog, const void *bytes, size_t size)
 {
-	if (!backlog->overflow && failed(file__open_scratch(&backlog->overflow)))
+	if (!backlog->overflow && failed(file__open_temp(&backlog->overflow)))
 		backlog->overflow = 0;
 	if (!backlog->overflow ||
 	    backlog->overflow_end - backlog->overflow_start + size > BACKLOG_MAX ||

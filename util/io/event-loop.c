@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "base/event-loop.h"
+#include "io/event-loop.h"
 
 #include <errno.h>
 #include <sys/eventfd.h>

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "base/progress.h"
+#include "io/progress.h"
 
 #include <stdio.h>
 #include <unistd.h>

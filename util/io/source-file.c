@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "base/source-file.h"
+#include "io/source-file.h"
 
-#include "base/file.h"
 #include "base/utf8.h"
+#include "io/file.h"
 
 static bool try_path(struct source_file *source, const char *directory, const char *path,
 		     struct buf *tried)
