@@ -180,5 +180,5 @@ at() { printf %x "$(address_of mill "$@")"; }
 	has "$out" "100.00 $PWD/$NASTY_SHOWN.c:5"
 	has "$out" "<$NASTY_SHOWN>"
 	has "$out" '/* \x1b]0;x\x07\xff */'
-	same "$(tr -d '[:print:]\n' <<<"$out")" ''
+	empty "$(tr -d '[:print:]\n' <<<"$out")"
 }

@@ -73,7 +73,7 @@ unpack() { mkdir .debug && tar xf perf.data.tar.bz2 -C .debug; }
 	has "$(<theirs)" "$id/elf"
 	rm perf.data.tar.bz2
 	ok kperf archive
-	same "$(tar tf perf.data.tar.bz2 | sort | comm -13 - theirs)" ''
+	empty "$(tar tf perf.data.tar.bz2 | sort | comm -13 - theirs)"
 	move_away
 	unpack
 	agrees_with_perf
@@ -117,7 +117,7 @@ unpack() { mkdir .debug && tar xf perf.data.tar.bz2 -C .debug; }
 	mkdir scratch
 	TMPDIR=$PWD/scratch ok timeout 60 "$KPERF" diff old.tar.bz2 new.tar.bz2
 	has "$out" heavy_loop
-	same "$(ls scratch)" ''
+	empty "$(ls scratch)"
 }
 
 @test "--all takes a recording that is a folder or an archive, but not a stream" {
@@ -163,7 +163,7 @@ unpack() { mkdir .debug && tar xf perf.data.tar.bz2 -C .debug; }
 	ok kperf archive -o plain.tar
 	kperf archive -o - >redirected.tar
 	same "$(stat -c %a plain.tar redirected.tar)" "$(lines 600 600)"
-	same "$(tar tvf plain.tar | grep -vE '^(l|....------)')" ''
+	empty "$(tar tvf plain.tar | grep -vE '^(l|....------)')"
 	same "$(kperf archive -o - | tar tj)" "$(tar tf plain.tar)"
 	mkfifo pipe.tar
 	tar t <pipe.tar >listed &
@@ -174,14 +174,14 @@ unpack() { mkdir .debug && tar xf perf.data.tar.bz2 -C .debug; }
 }
 
 # Runs each command that writes out/made.tar under WRAPPER. It must fail and change nothing.
-leaves_no_trace() { # MESSAGE WRAPPER...
+leaves_no_trace() { # MESSAGE|SIGNAL WRAPPER...
 	local before command
 	before=$(cksum out/*)
 	for command in inject 'inject -b' archive 'archive --all'; do
 		# shellcheck disable=SC2086 # a list of words
 		try "${@:2}" "$PLAIN_KPERF" $command -i out/input -o out/made.tar
 		differs "$status" 0
-		has "$err" "$1"
+		if [[ $1 == SIG* ]]; then same "SIG$(kill -l "$status")" "$1"; else has "$err" "$1"; fi
 		same "$(cksum out/*)" "$before"
 		same "$(ls -A out tmp)" "$(lines out: input made.tar made.tar.old '' tmp:)"
 	done
@@ -209,7 +209,7 @@ prepare_output() {
 @test "inject and archive leave all as it was when the output does not fit, or the input is bad" {
 	prepare_output
 	leaves_no_trace 'cannot write out/made.tar: File too large' env --ignore-signal=XFSZ prlimit --fsize=1000
-	leaves_no_trace '' prlimit --core=0 --fsize=1000
+	leaves_no_trace SIGXFSZ prlimit --core=0 --fsize=1000
 	"$FIXTURES/forge" zero-size >out/input
 	leaves_no_trace offset env
 }

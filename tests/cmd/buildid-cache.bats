@@ -38,7 +38,7 @@ setup() {
 	ln spin third
 	for _ in new again; do
 		ok kperf buildid-cache --add spin,calls,second,spin,third
-		same "$(find .debug -samefile spin -o -name '.draft*')" ''
+		empty "$(find .debug -samefile spin -o -name '.draft*')"
 	done
 	ok kperf buildid-cache --purge-all
 	ok kperf buildid-cache --add spin,calls,second,third
@@ -73,7 +73,7 @@ setup() {
 	has_line "$err" "Updating $id ./spin: Ok"
 	ok kperf buildid-cache -v --remove ./spin
 	has_line "$err" "Removing $id ./spin: Ok"
-	same "$out" ''
+	empty "$out"
 }
 
 @test "the cache is moved by the option, the variable and the configuration, in that order" {
@@ -131,8 +131,8 @@ setup() {
 	ok kperf buildid-cache -a spin,calls
 	ok kperf buildid-cache --purge-all
 	ok kperf buildid-cache -P
-	cache_is
-	same "$(find .debug -name elf -o -type l)" ''
+	cache_is_empty
+	empty "$(find .debug -name elf -o -type l)"
 }
 
 @test "--list shows entries whose originals are gone or replaced" {
@@ -184,7 +184,7 @@ setup() {
 		cache_is "$id $PWD/spin" "$(build_id calls) $PWD/calls"
 	done
 	refused buildid-cache --remove missing,spin,notes,calls
-	cache_is
+	cache_is_empty
 }
 
 @test "build-ids of any length are added, listed and removed" {
@@ -197,7 +197,7 @@ setup() {
 		ok cmp lib.so ".debug$PWD/lib.so/$hex/elf"
 		cache_is "$hex $PWD/lib.so"
 		ok kperf buildid-cache -r lib.so
-		cache_is
+		cache_is_empty
 	done
 }
 
@@ -215,13 +215,13 @@ setup() {
 	needs_sampling
 	ok kperf record -N -e cpu-clock:u ./spin 50
 	ok kperf buildid-cache --missing perf.data
-	lacks "$out" spin
+	empty "$(grep spin <<<"$out")"
 	cp "$FIXTURES/spin-rebuilt" spin
 	ok kperf buildid-cache --missing perf.data
 	has_line "$out" "$id $PWD/spin"
 	ok kperf buildid-cache -a "$FIXTURES/spin"
 	ok kperf buildid-cache -M perf.data
-	lacks "$out" spin
+	empty "$(grep spin <<<"$out")"
 }
 
 @test "perf and kperf list and remove each other's entries" {
@@ -235,7 +235,7 @@ setup() {
 	cache_is "$(build_id calls) $PWD/calls"
 	ok kperf buildid-cache -r calls
 	perf_ok buildid-cache --list
-	same "$out" ''
+	empty "$out"
 	ok cmp calls "$FIXTURES/calls"
 }
 

@@ -10,7 +10,7 @@ load ../lib/cache
 
 # The usual sandbox is in a folder that others cannot enter.
 setup() {
-	((EUID == 0)) || cannot_run 'acting as another user needs root'
+	((EUID == 0)) || skip 'acting as another user needs root'
 	enter_sandbox
 	umask 022
 	HOME=$(mktemp -d /tmp/kperf-test.XXXXXX)
@@ -39,7 +39,7 @@ fill() {
 
 keeps_secrets() { # CACHE
 	has "$(grep -rla secret_ "$1")" /elf
-	same "$(stranger grep -rlas secret_ "$1")" ''
+	empty "$(stranger grep -rlas secret_ "$1")"
 	lacks "$(stranger find "$1" -printf '%p %l\n' 2>/dev/null)" secret-name
 }
 
@@ -85,10 +85,10 @@ reopen() { # CACHE
 	shares shared stripped
 	ok kperf buildid-cache -a secret-folder/debug
 	ok kperf probe --cache -x stripped -D secret_work
-	same "$(stranger grep -rlas secret_ shared)" ''
+	empty "$(stranger grep -rlas secret_ shared)"
 	reopen shared
 	ok kperf buildid-cache --list
-	same "$(stranger grep -rlas secret_ shared)" ''
+	empty "$(stranger grep -rlas secret_ shared)"
 }
 
 @test "perf's hard links are hidden, and their originals keep their modes" {
@@ -144,7 +144,7 @@ reopen() { # CACHE
 	install -d -o 65534 theirs
 	for cache in "$PWD/absent" /dev/null; do
 		TMPDIR=theirs ok stranger ./kperf --buildid-dir "$cache" archive --all -o theirs/all.tar -i perf.data
-		lacks "$err" warning
+		err_lacks warning
 		has "$(tar xOf theirs/all.tar perf.symbols.tar.bz2 | tar tj)" "/spin/$(build_id spin)/elf"
 		rm theirs/all.tar
 	done
@@ -152,7 +152,7 @@ reopen() { # CACHE
 	try stranger ./kperf --buildid-dir "$PWD/read-only" archive --all -o theirs/all.tar -i perf.data
 	same "$status" 1
 	matches "$err" 'cannot pack .*Permission denied'
-	same "$(ls theirs)" ''
+	empty "$(ls theirs)"
 }
 
 @test "reading leaves a folder that is no cache as it is" {

@@ -69,7 +69,7 @@ survives_kills() { # ARGUMENT...
 		ok kperf buildid-cache -a spin
 		ok cmp spin "$(cache_link "$id")/elf"
 		ok kperf buildid-cache -P
-		same "$(find .debug -type f -size +4k)" ''
+		empty "$(find .debug -type f -size +4k)"
 	done <calls.log
 }
 
@@ -98,7 +98,7 @@ survives_kills() { # ARGUMENT...
 	ok inside "$KPERF" buildid-cache --list
 	same "$out" "$id $PWD/spin"
 	ok inside find "$PWD/.debug" -type f -size +100k
-	same "$out" ''
+	empty "$out"
 }
 
 @test "an update that does not fit keeps the old entry" {

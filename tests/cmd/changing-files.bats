@@ -120,7 +120,7 @@ teardown() {
 change_under() { # 'CHANGE' ARGUMENT...
 	{
 		status=0
-		kperf "${@:2}" 2>messages || status=$?
+		may_fail kperf "${@:2}" 2>messages || status=$?
 		echo $status >status
 	} | { head -c 1 && eval "$1" && cat; } >printed
 	status=$(<status) err=$(<messages)
@@ -155,7 +155,7 @@ change_under() { # 'CHANGE' ARGUMENT...
 		cp "$FIXTURES/spin" spin
 		change_under "$change" script -i perf.data
 		same "$status" 0
-		cmp printed whole
+		same_file printed whole
 	done
 }
 

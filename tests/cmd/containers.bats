@@ -30,7 +30,7 @@ shows_the_container() {
 		cache_is "$id $PWD/app/spin"
 		is_cached "$FIXTURES/spin"
 		ok kperf buildid-cache --target-ns "$holder" "${actions#*:}" "$PWD/app/spin"
-		cache_is
+		cache_is_empty
 	done
 }
 
@@ -45,7 +45,7 @@ shows_the_container() {
 	refused buildid-cache --target-ns "$holder" -a "$PWD/app/calls"
 	stop_background
 	refused buildid-cache --target-ns "$holder" -a "$PWD/app/spin"
-	cache_is
+	cache_is_empty
 }
 
 @test "probe takes the container's functions, and caches them under its build-id" {

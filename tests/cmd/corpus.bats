@@ -1,13 +1,14 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-or-later
-# Other people's recordings, in the folder that KPERF_CORPUS names. tests/README.md describes it.
+# Other people's recordings, in the directory that KPERF_CORPUS names. tests/README.md describes it.
+# Without that variable, tests/run does not select this file.
 
 load ../lib/common
 load ../lib/recording
 load ../lib/records
 
 setup() {
-	[[ ${KPERF_CORPUS-} ]] || skip 'KPERF_CORPUS is not set'
+	[[ ${KPERF_CORPUS-} ]] || fail 'KPERF_CORPUS is not set'
 	corpus=$(realpath -e "$KPERF_CORPUS")
 	enter_sandbox
 }
@@ -21,7 +22,7 @@ check_each() { # CHECK
 		files=$((files + 1))
 	done < <(tail -n +2 "$corpus/INDEX.tsv")
 	at_least $files 1
-	same "$faults" ''
+	empty "$faults"
 }
 
 @test "each file has the samples that the index gives" {
@@ -35,7 +36,7 @@ check_each() { # CHECK
 @test "report and script finish on each file" {
 	finishes() {
 		for command in report script; do
-			kperf $command -f -i "$1" >/dev/null 2>said || echo "$command: status $?: $(<said)"
+			may_fail kperf $command -f -i "$1" >/dev/null 2>said || echo "$command: status $?: $(<said)"
 		done
 	}
 	check_each finishes
@@ -55,6 +56,7 @@ same_kernel() {
 		[[ $3 == yes ]] || return 0
 		for key in comm dso; do
 			samples_by perf $key -f -i "$1" >theirs 2>said
+			[[ -s theirs || $2 == 0 ]] || echo "perf gave no totals by $key"
 			diff <(samples_by kperf $key -f -i "$1" 2>/dev/null | same_kernel) <(same_kernel <theirs)
 		done
 	}

@@ -85,12 +85,12 @@ two_builds() {
 	exits_with 2 diff --fail-above 21.5
 	has "$out" shrank
 	has "$err" '+22.00%  app  [.] grew'
-	lacks "$err" z_new
+	err_lacks z_new
 	exits_with 2 diff --fail-above 0
 	has "$err" z_new
-	lacks "$err" steady
+	err_lacks steady
 	exits_with 2 diff --fail-above 10 --format html -o out.html
-	same "$out" ''
+	empty "$out"
 	ok kperf diff --format html
 	same "$(<out.html)" "$out"
 	has "$out" '</html>'

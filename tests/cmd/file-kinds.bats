@@ -21,7 +21,7 @@ reads() {
 		forge $traits
 		echo "forged: $traits"
 		ok kperf report --header --stats
-		same "$err" ''
+		empty "$err"
 		has_line "$out" '# hostname : smithy'
 		same "$(records kperf SAMPLE)" 40
 		holds_all_samples kperf

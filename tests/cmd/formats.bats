@@ -30,7 +30,7 @@ forge_hostile() {
 	has "$err" "only 'cpu-clock"
 	ok kperf report --format folded --event "$(kperf evlist | grep page-faults)"
 	prints 'shop;main;grow 5000'
-	lacks "$err" --event
+	err_lacks --event
 	refused report --format folded --event cycles
 	has "$err" 'page-faults'
 	ok kperf report --format folded --max-stack 1
@@ -246,7 +246,7 @@ forge_hostile() {
 	pprof -top out.pprof
 	matches "$out" 'Type: cpu.*heavy_loop'
 	browse out.html 'text #event' 'text #rows tr:first-child td:nth-child(3)' 'name 3 50'
-	prints '' heavy_loop nothing
+	empty "$out" heavy_loop nothing
 }
 
 @test "a recording without samples gives valid, empty exports" {
@@ -255,7 +255,7 @@ forge_hostile() {
 		export_as "$format"
 		has "$err" 'no samples'
 	done
-	same "$(<out.folded)" ''
+	empty "$(<out.folded)"
 	query '.stacks | length' out.json
 	prints 0
 	xpath 'string(//*[local-name()="text"])' out.svg
@@ -311,13 +311,14 @@ forge_hostile() {
 	touch target
 	ln -s target link
 	ok kperf report --format json -o link
-	same "$(readlink link) $(<target)" "target $(kperf report --format json)"
+	same "$(readlink link)" target
+	same "$(<target)" "$(kperf report --format json)"
 	mkfifo pipe
 	cat pipe >piped 3>&- &
 	ok kperf report --format json -o pipe
 	wait $!
 	test -p pipe
-	cmp piped target
+	same_file piped target
 }
 
 @test "a format of one event takes the first that was named, whichever fired first" {

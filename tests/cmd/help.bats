@@ -80,7 +80,7 @@ commands() { kperf help --dump | awk -F'\t' '$1 == "kperf" && $2 == "command" { 
 	while read -r page option; do
 		[[ $(<"$TOP/Documentation/$page.md") =~ \`($option|--no${option#-})[^[:alnum:]-] ]] || missing+="$page $option"$'\n'
 	done <<<"$options"
-	same "$missing" ''
+	empty "$missing"
 }
 
 @test "every option that a page defines is in its command's table" {
@@ -131,7 +131,7 @@ commands() { kperf help --dump | awk -F'\t' '$1 == "kperf" && $2 == "command" { 
 @test "a mistyped command gets a suggestion" {
 	try kperf reprot
 	differs "$status" 0
-	same "$out" ''
+	empty "$out"
 	has "$err" "'reprot'"
 	has "$err" "did you mean 'report'"
 }

@@ -12,7 +12,7 @@ STRANGER=65534
 
 # ./tmp stands for /tmp.
 share() {
-	((EUID == 0)) || cannot_run 'files of other users need root'
+	((EUID == 0)) || skip 'files of other users need root'
 	mkdir -m 1777 tmp
 }
 
@@ -28,7 +28,7 @@ teardown() { [[ ! ${map-} ]] || rm -f "$map"; }
 		report_is sample,dso "1 ${path##*/}"
 		ok kperf inject -b -o copy.data
 		ASAN_OPTIONS=detect_leaks=0 ok strace -e trace=open,openat "$KPERF" script
-		lacks "$err" "\"$path\""
+		err_lacks "\"$path\""
 	done
 }
 
@@ -127,7 +127,7 @@ teardown() { [[ ! ${map-} ]] || rm -f "$map"; }
 	for cache in theirs open tmp/link tmp/theirs/new; do
 		PERF_BUILDID_DIR=$cache refused buildid-cache -a calls
 		has "$err" "root does not use the cache $cache"
-		same "$(find theirs open ours tmp/theirs -mindepth 1)" ''
+		empty "$(find theirs open ours tmp/theirs -mindepth 1)"
 	done
 	PERF_BUILDID_DIR=tmp/new ok kperf buildid-cache -a calls
 }

@@ -15,7 +15,7 @@ teardown() { rm -f "${written-}"; }
 hot_loop_leads() {
 	ok kperf report --no-children -g none -s sym
 	matches "$(rows "$out" | head -1)" '^[0-9.]+% \[\.\] [A-Za-z]+:\*hotLoop .*hot.js:3'
-	lacks "$err" 'generated code'
+	err_lacks 'generated code'
 }
 
 # The names outlive the file that node wrote, and go to a machine with another cache.

@@ -59,7 +59,7 @@ by() { rows_are "$2" --no-children -g none -s "$1" "${@:3}"; } # KEYS ROWS [OPTI
 
 @test "a filter that leaves nothing says so" {
 	for filter in --comms=nobody --dsos=libnone.so --symbols=nothing --pid=11 --tid=12 --cpu=2 '--time=2,'; do
-		by comm '' "$filter"
+		no_rows --no-children -g none -s comm "$filter"
 		has "$err" 'no samples that match'
 	done
 }

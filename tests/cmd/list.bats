@@ -22,7 +22,7 @@ load ../lib/cache
 	ok kperf list --raw-dump ask-cloc 'alignment-f*'
 	same "$(sort <<<"$out")" "$(lines alignment-faults task-clock)"
 	ok kperf list no-event-has-this-name
-	same "$out" ''
+	empty "$out"
 }
 
 @test "record takes each software event that is listed" {
@@ -54,7 +54,7 @@ load ../lib/cache
 		$1 == "Name:" { print "sdt_" provider ":" $2 }' | sort -u)
 	has "$markers" :sale
 	ok kperf list sdt
-	same "$out" ''
+	empty "$out"
 	ok kperf list --raw-dump -x shop
 	same "$(sort <<<"$out")" "$markers"
 	ok kperf buildid-cache --add shop

@@ -23,7 +23,7 @@ setup() {
 @test "a sound profile has no note" {
 	stage_scene
 	ok kperf report
-	same "$err" ''
+	empty "$err"
 }
 
 @test "a stripped binary" {
@@ -31,7 +31,7 @@ setup() {
 	note_is 'have no symbol: a stripped binary (most in bare)' 'debug package' \
 		"$(loaded "$FIXTURES/faults-gcc" "$PWD/bare")" 'samples 3 touch'
 	ok kperf report -q
-	same "$err" ''
+	empty "$err"
 }
 
 @test "a missing binary" {
@@ -88,7 +88,7 @@ setup() {
 	has "$err" dwarf,65528
 	record_faults recursion
 	ok kperf report -S touch
-	same "$err" ''
+	empty "$err"
 }
 
 @test "a stack copy that stopped at an untouched page" {
@@ -99,7 +99,7 @@ setup() {
 			"registers 0 $((0x7000 - 8 * $(wc -w <<<"$copy"))) small_back" 'samples 1 small_back' | stage
 		ok kperf report
 		has "$err" 'stopped at a page of the stack that was never touched'
-		lacks "$err" unwind-tables
+		err_lacks unwind-tables
 	done
 }
 
@@ -116,10 +116,13 @@ setup() {
 		void *thread(void *unused) { touch(3); return 0; }
 		int main(void) { pthread_t id; atexit(leaving); pthread_create(&id, 0, thread, 0); touch(4); return pthread_join(id, 0); }
 	C
-	cuts_of() { gcc "$@" -o p p.c && kperf record -q -e page-faults:u -c 1 -m 1024 -g ./p && kperf report 2>&1 | grep 'cut stack'; }
 	for flags in '' -s -static '-static -s' '-static-pie -s'; do
 		# shellcheck disable=SC2086 # several words or none
-		same "$flags$(cuts_of -O0 $flags)" "$flags"
+		ok gcc -O0 $flags -o p p.c
+		ok kperf record -e page-faults:u -c 1 -m 1024 -g ./p
+		at_least "$(recorded_samples)" 4
+		ok kperf report
+		err_lacks 'cut stack'
 	done
 }
 
@@ -141,7 +144,7 @@ setup() {
 	for pair in libjvm.so:-XX:+PreserveFramePointer node:--perf-basic-prof libpython3.12.so.1.0:'-X perf' \
 		python3:'-X perf'; do
 		note_is 'have a cut stack' "${pair#*:}" "map 0x5000 0x1000 0 /opt/${pair%%:*}" 'samples 3 leaf 0x1234'
-		lacks "$err" -fno-omit-frame-pointer
+		err_lacks -fno-omit-frame-pointer
 	done
 	note_is 'have a cut stack' -fno-omit-frame-pointer 'map 0x5000 0x1000 0 /opt/nodes' 'samples 3 leaf 0x1234'
 	EVENT='event 0'
@@ -156,7 +159,7 @@ setup() {
 		use "$fixture"
 		note_is 'have a cut stack' "$remedy" 'task 20 20 0 other' \
 			"$(loaded "$fixture" | grep -E "^map |^define $function ")" "samples 3 $function 0x1234"
-		lacks "$err" 'Build with -f'
+		err_lacks 'Build with -f'
 	done
 }
 
@@ -220,7 +223,7 @@ setup() {
 		same "$kind$(note_of -g ./linked $kind)" $kind
 		same "$kind$(note_of --call-graph dwarf,512 ./unlinked $kind)" $kind
 	done
-	same "$(note_of --call-graph dwarf,1024 ./unlinked signalled)" ''
+	empty "$(note_of --call-graph dwarf,1024 ./unlinked signalled)"
 	has "$(note_of -g ./unlinked zero)" '100.0% have a cut stack: no frame pointers'
 }
 
@@ -230,6 +233,6 @@ setup() {
 		lines 'event 0 chains' 'task 10 10 0 chief' "$(loaded tally | grep -E "^map |^define ($function|main.main) ")" \
 			"samples 3 main.main $function+8" | stage
 		ok kperf report
-		same "$err" ''
+		empty "$err"
 	done
 }

@@ -76,7 +76,7 @@ start_long_recording() {
 }
 
 @test "nor do runs of a program that cannot be measured" {
-	((EUID == 0)) || cannot_run 'chown needs root'
+	((EUID == 0)) || skip 'chown needs root'
 	install -o 65534 -m 4755 /bin/true privileged
 	record_as good
 	for _ in 1 2; do refused record -e cpu-clock:u ./privileged; done
@@ -85,7 +85,7 @@ start_long_recording() {
 
 @test "nor do such runs side by side" {
 	record_as good
-	for _ in {1..6}; do kperf record -q "${FAULTS[@]}" false 3>&- & done
+	for _ in {1..6}; do may_fail kperf record -q "${FAULTS[@]}" false 3>&- & done
 	wait
 	same "$(command_in perf.data) $(command_in perf.data.old)" 'false good'
 	same "$(echo perf.data*)" 'perf.data perf.data.failed perf.data.old'
@@ -106,7 +106,7 @@ start_long_recording() {
 }
 
 @test "another user's link is followed only into that user's folder" {
-	((EUID == 0)) || cannot_run 'chown needs root'
+	((EUID == 0)) || skip 'chown needs root'
 	mkdir theirs ours && chown 65534 theirs
 	echo precious >ours/file
 	ln -s ours/file perf.data && chown -h 65534 perf.data
@@ -143,7 +143,7 @@ start_stalled() { # both|output ARGUMENT...
 	start_stalled both trace -x ./hits --probe hit ./hits 30000
 	finish_recorder TERM
 	same "$status" 1
-	lacks "$(</sys/kernel/tracing/uprobe_events)" "$PWD/"
+	no_uprobes_here
 	start_stalled both stat -e page-faults:u touch ended
 	finish_recorder TERM
 	differs "$status" 0
@@ -167,7 +167,7 @@ start_stalled() { # both|output ARGUMENT...
 	exists ended
 	kperf record -v "${FAULTS[@]}" ./spin 10 2>&- <&-
 	ok kperf report
-	same "$err" ''
+	empty "$err"
 }
 
 @test "trace keeps every hit for a reader that pauses" {

@@ -39,7 +39,7 @@ has_go_frames() {
 @test "go build -pgo inlines the hot call, with DWARF in the profiled program or without" {
 	needs_tool go-recent
 	build go-recent -gcflags=-m
-	lacks "$err" 'inlining call to store'
+	err_lacks 'inlining call to store'
 	for flags in '' '-s -w'; do
 		build go-recent -ldflags="$flags"
 		has_go_frames "$(at step)"

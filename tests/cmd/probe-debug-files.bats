@@ -77,7 +77,7 @@ split_off() {
 }
 
 @test "sections compressed with zstd" {
-	objcopy --compress-debug-sections=zstd values || cannot_run 'this objcopy has no zstd'
+	objcopy --compress-debug-sections=zstd values || skip 'this objcopy has no zstd'
 	has "$(readelf -tW values)" ZSTD
 	answers_are_the_same
 }
@@ -147,7 +147,7 @@ share_with_dwz() {
 	for bad in empty half other "${index%/*}/$(build_id other)"; do
 		cp --remove-destination "$bad" "$index"
 		answers_are_the_same
-		cmp good "$index"
+		same_file "$index" good
 	done
 }
 

@@ -256,7 +256,7 @@ rust_agrees() {
 		else
 			count_agrees deep
 			has_line "$(<truth)" 'deep depth=0'
-			lacks "$err" 'fatal error'
+			err_lacks 'fatal error'
 		fi
 	done
 }

@@ -45,7 +45,7 @@ variables() { rows "$out" | grep -v '^Available\|^@'; }
 		numbered=$(rows "$out" | grep -oE '^[0-9]+')
 		at_least "$(count "$numbered")" 8
 		probed=$(for line in {0..21}; do
-			if kperf probe -x ./values -D "locals:$line" &>/dev/null; then echo "$line"; fi
+			if may_fail kperf probe -x ./values -D "locals:$line" &>/dev/null; then echo "$line"; fi
 		done)
 		same "$probed" "$numbered"
 	done
@@ -141,7 +141,7 @@ variables() { rows "$out" | grep -v '^Available\|^@'; }
 		try kperf probe -x ./values -D "members ${pair% *}"
 		matches "$status" '^(1|129)$'
 		has "$err" "${pair#* }"
-		same "$out" ''
+		empty "$out"
 	done
 }
 

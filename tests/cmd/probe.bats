@@ -105,7 +105,7 @@ defines() { # SPEC DEFINITION...
 	refused probe -x ./calls -D step_dad
 	has "$err" "'step_dad'"
 	has "$err" "'step_add'"
-	same "$out" ''
+	empty "$out"
 }
 
 @test "a variable is not taken for a function" {
@@ -119,7 +119,7 @@ defines() { # SPEC DEFINITION...
 		try kperf probe -x ./calls -D "$spec"
 		matches "$status" '^(1|129)$'
 		has "$err" 'kperf probe: '
-		same "$out" ''
+		empty "$out"
 	done
 }
 

@@ -22,13 +22,14 @@ comparable() {
 		/^sample_stack_user 512$/d; /^(size|bpf_event|exclude_callchain_kernel) /d'
 }
 
+# Both tools print the attributes before they find that the machine lacks an event.
 our_attrs() {
-	kperf record -N -v "$@" true 2>&1 | sed -nE '/ sample_type: /s/^[^ ]+: //p' |
+	may_fail kperf record -N -v "$@" true 2>&1 | sed -nE '/ sample_type: /s/^[^ ]+: //p' |
 		sed -E 's/(\{ [a-z_]+), /\1 /g; s/, /\n/g; s/: / /g' | comparable
 }
 
 perf_attrs() {
-	perf record -B -N --no-bpf-event --synth=no -vv -o /dev/null "$@" true 2>&1 |
+	may_fail perf record -B -N --no-bpf-event --synth=no -vv -o /dev/null "$@" true 2>&1 |
 		awk '/^perf_event_attr:/ { on = 1; next } /^---/ { on = 0 } /open failed/ { exit }
 			on { print substr($0, 3) }' | comparable
 }

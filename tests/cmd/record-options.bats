@@ -59,6 +59,7 @@ has_dumps() { (($(count "$(dumps)") >= $1)); }
 @test "-z makes a smaller file with the same samples" {
 	for level in -z --compression-level=9; do
 		record $level -g ./spin 200
+		at_least "$(recorded_samples)" 1
 		same "$(records perf SAMPLE -i perf.data)" "$(recorded_samples)"
 		agrees_with_perf -i perf.data
 		ok kperf inject -i perf.data -o plain
@@ -185,7 +186,7 @@ has_dumps() { (($(count "$(dumps)") >= $1)); }
 	wait_until has_sampled heavy_loop
 	finish_recorder TERM
 	agrees_with_perf -i perf.data
-	same "$(kperf script -F time --ns | sort | uniq -d)" ''
+	empty "$(kperf script -F time --ns | sort | uniq -d)"
 }
 
 @test "the status is the command's, even if a signal ended it" {

@@ -43,12 +43,12 @@ record() { ok kperf record -e cpu-clock:u "$@"; }
 	absent perf.data
 	cp mine first
 	record --output=mine ./spin 1
-	ok cmp first mine.old
+	same_file mine.old first
 }
 
 @test "-q prints nothing" {
 	record -q ./spin 1
-	same "$err" ''
+	empty "$err"
 	exists perf.data
 }
 

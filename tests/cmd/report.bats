@@ -76,7 +76,7 @@ setup() {
 	for field in cpu +cpu addr; do
 		refused script -F "$field"
 		has "$err" "cannot print '${field#+}'"
-		same "$out" ''
+		empty "$out"
 	done
 	misused script -F ip,symoff
 	has "$err" "needs 'sym'"
@@ -89,7 +89,7 @@ setup() {
 @test "report refuses an empty list of keys" {
 	for option in --sort= '--sort=,' --fields=; do
 		misused report "$option"
-		same "$out" ''
+		empty "$out"
 	done
 }
 

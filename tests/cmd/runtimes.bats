@@ -25,7 +25,7 @@ teardown() {
 # Process 1 of its own namespaces, with an empty /tmp. It stays until the recorder has had a look.
 CONTAINER=(unshare -pfm --kill-child sh -c 'mount -t tmpfs none /tmp && exec "$@"' sh)
 
-needs_containers() { unshare -pfm true || cannot_run 'namespaces need root'; }
+needs_containers() { unshare -pfm true || skip 'namespaces need root'; }
 
 # Sets $map, and $later to the line that it lacks.
 read_output() { { read -r map && read -r later; } <<<"$1"; } # TEXT

@@ -43,7 +43,7 @@ same_as_without_cache() { # FILE SPEC
 	same_as_without_cache b sow
 	same_as_without_cache a sow
 	ok kperf probe -v -x ./a -D sow
-	lacks "$err" Indexing
+	err_lacks Indexing
 }
 
 @test "builds at one path keep their names and lines in their recordings, and in archives" {
@@ -59,7 +59,7 @@ same_as_without_cache() { # FILE SPEC
 	same "$(count "$out" "^$ID $PWD/app$")" 4
 	ok kperf archive -o oat.tar oat.data
 	ok kperf buildid-cache --purge app
-	lacks "$(kperf buildid-cache --list)" "$ID"
+	empty "$(kperf buildid-cache --list)"
 	tar -xf oat.tar -C .debug
 	exists ".debug/.build-id/5e/${ID:2}/elf"
 	named oat

@@ -70,7 +70,8 @@ prints() { # 'LINE; LINE...' SCRIPT_OPTION...
 	needs_perf
 	for options in '' -G -F+pid,-period -F+misc '-G -F+srcline' -Fcomm,ip --ns --show-{mmap,task,switch,lost}-events; do
 		# shellcheck disable=SC2086 # it may be several options
-		diff <(kperf script $options) <(perf script $options)
+		for tool in kperf perf; do $tool script $options >$tool.out; done
+		same_file kperf.out perf.out
 	done
 }
 

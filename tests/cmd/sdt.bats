@@ -45,7 +45,7 @@ markers_agree() { # PROVIDER:NAME...
 	ok kperf trace "${@/#/-esdt_}" -- ./shop
 	grep -v sdt_ <<<"$out" >truth
 	for marker; do agrees "${marker#*:}"; done
-	lacks "$(</sys/kernel/tracing/uprobe_events)" "$PWD/"
+	no_uprobes_here
 }
 
 @test "--add records the markers, and --cache --list shows them" {
@@ -135,7 +135,7 @@ markers_agree() { # PROVIDER:NAME...
 	ok kperf record -e sdt_gate:guarded -- ./shop
 	report_is sample,comm '3 shop'
 	ok kperf probe -d sdt_gate:guarded
-	lacks "$(</sys/kernel/tracing/uprobe_events)" "$PWD/"
+	no_uprobes_here
 }
 
 @test "arm64 operands become arm64 registers" {

@@ -105,14 +105,14 @@ on_terminal() { TERM=xterm SHELL=/bin/sh PERF_PAGER='sed s/^/paged:/' ok timeout
 	needs_sampling
 	settings '[call-graph]' record-mode=dwarf dump-size=4096
 	record_attr
-	lacks "$err" STACK_USER
-	lacks "$err" mmap_data
+	err_lacks STACK_USER
+	err_lacks mmap_data
 	record_attr -g
 	has "$err" 'sample_stack_user: 4096'
 	record_attr --call-graph dwarf,1024 -g
 	has "$err" 'sample_stack_user: 1024'
 	record_attr -g --call-graph fp
-	lacks "$err" 'sample_stack_user: 4096'
+	err_lacks 'sample_stack_user: 4096'
 	echo -e '[record]\ncall-graph=dwarf,2048' >>.perfconfig
 	record_attr -g
 	has "$err" 'sample_stack_user: 2048'
@@ -148,7 +148,7 @@ on_terminal() { TERM=xterm SHELL=/bin/sh PERF_PAGER='sed s/^/paged:/' ok timeout
 	settings report.children=false record.call-graph=dwarf,1024
 	top_table
 	has "$out" Children
-	lacks "$err" 'sample_stack_user: 1024'
+	err_lacks 'sample_stack_user: 1024'
 	settings top.children=false top.call-graph=dwarf,1024
 	top_table
 	has "$out" Overhead

@@ -61,7 +61,7 @@ mends_to() { # STACK CHAIN COPY
 	ok kperf record -g -e cpu-clock:u ./p
 	matches "$(stacks -S large | head -1)" '^[0-9]+ large;\[unknown\];main'
 	lacks "$(stacks)" '__restore_rt;all'
-	same "$(stacks | grep -E 'clock_gettime[^;]*;all')" ''
+	empty "$(stacks | grep -E 'clock_gettime[^;]*;all')"
 	matches "$(stacks --dsos '[vdso]' | head -1)" ';clock_gettime[^;]*;ask;all;main'
 }
 

@@ -64,7 +64,7 @@ largest_copy_in_thread() {
 }
 
 @test "the environment stays out for short processes, in streams, and during an exec" {
-	((EUID == 0)) || cannot_run 'sampling the kernel needs root'
+	((EUID == 0)) || skip 'sampling the kernel needs root'
 	local script='for i in $(seq 150); do MORE=$TOKEN$TOKEN$(printf "%${i}00s" | tr " " x) /bin/true; done'
 	export TOKEN=hunter2-hunter2
 	kperf record -q -e cpu-clock -F 20000 --call-graph dwarf -o - setarch -R sh -c "$script" >stream

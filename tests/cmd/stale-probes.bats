@@ -69,7 +69,7 @@ served_amounts_are() { # AMOUNTS OPTION...
 		build next 2 "-Wl,--build-id=$id"
 		add
 		amounts_are 100
-		lacks "$err" stale
+		err_lacks stale
 		cp next shop
 		HOME=$PWD/elsewhere amounts_are 200
 		has "$err" "$group:sell is stale ($PWD/shop has changed)"
@@ -111,7 +111,7 @@ served_amounts_are() { # AMOUNTS OPTION...
 	add
 	has "$err" "Removed event: $group:sell"
 	amounts_are 200
-	lacks "$err" 'is stale'
+	err_lacks 'is stale'
 }
 
 @test "one that cannot be resolved again is refused before the command runs" {
@@ -156,7 +156,7 @@ served_amounts_are() { # AMOUNTS OPTION...
 	serve ./shop
 	build shop 2
 	served_amounts_are '100 100' -e "$group:sell"
-	lacks "$err" 'is stale'
+	err_lacks 'is stale'
 	start_kperf held trace -p "$server" -e "$group:sell"
 	is_held() { sh -c "$ASK" && [[ -s held ]]; }
 	wait_until is_held

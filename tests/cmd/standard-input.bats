@@ -54,7 +54,7 @@ by_socket() { KPERF=$KPERF python3 "$TOP/tests/fixtures/socket-pipeline.py" "$@"
 			cp perf.data.old perf.data
 			refused "$reader" < <(printf %s "$text")
 			has "$err" "'$way_out'"
-			same "$out" ''
+			empty "$out"
 		done
 	done
 }
@@ -112,7 +112,7 @@ by_socket() { KPERF=$KPERF python3 "$TOP/tests/fixtures/socket-pipeline.py" "$@"
 
 @test "a reader leaves the rest of a piped script or loop to the shell" {
 	{
-		lines '"$KPERF" record -q -e cpu-clock:u ./new 20 >said' '"$KPERF" script -F comm | uniq'
+		lines '"$KPERF" record -q -e cpu-clock:u ./new 20 >said' 'set -o pipefail' '"$KPERF" script -F comm | uniq || exit'
 		printf '#%0200000d\necho later\n' 0
 	} >script
 	KPERF=$KPERF ok bash < <(sleep 0.05 && cat script)
@@ -193,6 +193,6 @@ by_socket() { KPERF=$KPERF python3 "$TOP/tests/fixtures/socket-pipeline.py" "$@"
 		misused archive $input -o folder/data <folder/data
 	done
 	refused diff --format html -o folder/data perf.data - <folder/data
-	cmp perf.data folder/data
+	same_file folder/data perf.data
 	ok kperf report --format json -o /dev/null </dev/null
 }

@@ -58,7 +58,7 @@ finish_counting() { # STATUS
 	calls=$(count "$(./values)" '^descend ')
 	at_least "$calls" 2
 	counts_are "probe_values:descend=$calls" -r 3 --exec ./values --probe descend ./values
-	lacks "$(</sys/kernel/tracing/uprobe_events)" "$PWD/"
+	no_uprobes_here
 }
 
 @test "the table, the fields and JSON are laid out as by perf" {
@@ -84,7 +84,7 @@ finish_counting() { # STATUS
 	same "$out" hello
 	has "$err" "Performance counter stats for 'echo hello':"
 	counts_are "$WRITE=13" -e $WRITE ./writes
-	same "$err" ''
+	empty "$err"
 	counts_are "$WRITE=13 $DUP2=4" --append -e $DUP2 ./writes
 	counts_are "$DUP2=4" -e $DUP2 ./writes
 	refused stat -o no/such touch ran
@@ -136,7 +136,7 @@ finish_counting() { # STATUS
 	same "$(count "$err" ,faults,)" 3
 	ok kperf stat --timeout 10 -n sleep 600
 	has "$err" 'seconds time elapsed'
-	lacks "$err" task-clock
+	err_lacks task-clock
 }
 
 @test "-p counts every thread, and ends with the process" {
@@ -176,7 +176,7 @@ finish_counting() { # STATUS
 	exits_with 137 stat -e faults sh -c 'kill -9 $$'
 	has "$err" 'sh: Killed'
 	exits_with 127 stat ./no-such-program
-	lacks "$err" Performance
+	err_lacks Performance
 	exits_with 126 stat /dev/null
 }
 
@@ -204,12 +204,12 @@ finish_counting() { # STATUS
 	ok kperf stat -x ';' -e "faults/name=$name/" true
 	has "$err" ';;"a""b\\x1b[1m;c";'
 	ok kperf stat -e "faults/name=$name/" true $'\e[2J'
-	lacks "$err" $'\e'
+	err_lacks $'\e'
 }
 
 @test "only the table follows the locale" {
 	local KPERF=$PLAIN_KPERF # glibc leaks its copy of LOCPATH
-	localedef -i de_DE -f ISO-8859-1 ./de_DE || cannot_run 'the package locales is not installed'
+	localedef -i de_DE -f ISO-8859-1 ./de_DE || skip 'the package locales is not installed'
 	in_german() { env LOCPATH="$PWD" LC_ALL=de_DE "$KPERF" stat "$@" -e $WRITE dd if=/dev/zero of=/dev/null count=1234 status=none; }
 	ok in_german
 	has "$err" ' 1.234 '

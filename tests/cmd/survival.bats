@@ -63,7 +63,7 @@ reads_with_one_warning() { # TEXT [OPTION]...
 }
 
 @test "a killed recorder has already cached the kernel's symbols and the vdso" {
-	((EUID == 0)) || cannot_run "the kernel's addresses need root"
+	((EUID == 0)) || skip "the kernel's addresses need root"
 	has_cached() { compgen -G ".debug/\[$1\]/*/$2" >/dev/null; }
 	# shellcheck disable=SC2016 # the inner shell expands it
 	start_recorder -e cpu-clock --call-graph dwarf,64 -F 200 -- sh -c 'while kill -0 $PPID; do :; done'
@@ -78,7 +78,7 @@ reads_with_one_warning() { # TEXT [OPTION]...
 	finish_recorder TERM
 	samples=$(recorded_samples)
 	report_is sample,comm "$samples spin"
-	same "$err" ''
+	empty "$err"
 }
 
 @test "inject makes a killed recorder's file one that perf reads" {
@@ -89,8 +89,9 @@ reads_with_one_warning() { # TEXT [OPTION]...
 	perf_ok report --stdio -i mended
 	agrees_with_perf -i mended
 	same "$(records perf SAMPLE -i mended)" "$(records kperf SAMPLE)"
+	at_least "$(records perf SAMPLE -i mended)" 1
 	ok kperf report -i mended
-	same "$err" ''
+	empty "$err"
 }
 
 # Cuts perf.data all over, and at each side of some records' ends. perf says where those are.
@@ -137,7 +138,7 @@ survives_cuts() {
 }
 
 @test "a full disk stops the recording with the reason, and the file is readable" {
-	unshare -m true || cannot_run 'mount namespaces need root'
+	unshare -m true || skip 'mount namespaces need root'
 	mkdir disk
 	# shellcheck disable=SC2016 # the inner shell expands it
 	try unshare -m sh -c 'mount -t tmpfs -o size=64k none disk; "$@"; status=$?; cp disk/* .; exit $status' sh \

@@ -19,13 +19,13 @@ first_life() { lines 'task 10 10 0 old' "$(loaded scene)" 'samples 5 leaf'; }
 		'task 10 11 0 late' 'samples 3 parse' 'task 10 11 0 last' 'samples 2 walk'
 	by comm '7 late; 2 last; 1 chief'
 	by comm '7 late; 2 last' -c late,last
-	by comm '' -c :11
+	no_rows -F sample,comm -s sample,comm -q -c :11
 	same "$(printed -c late)" '4 late leaf 3 late parse'
 	ok kperf report --format folded -c late
 	same "$out" "$(lines 'late;leaf 4000' 'late;parse 3000')"
 	by tid '9 11:last; 1 10:chief'
 	by tid '9 11:last' -c last
-	by tid '' -c late
+	no_rows -F sample,tid -s sample,tid -q -c late
 }
 
 @test "a later name goes to no other task of that number" {
@@ -71,7 +71,7 @@ first_life() { lines 'task 10 10 0 old' "$(loaded scene)" 'samples 5 leaf'; }
 # Runs COMMAND in a pid namespace, beside a shell that gives pid 500 to "first" and then to "second".
 # The shell's pid is added to the command.
 with_reuse() { # COMMAND...
-	unshare -pf --mount-proc true || cannot_run 'cannot make a pid namespace' || return
+	unshare -pf --mount-proc true || skip 'cannot make a pid namespace'
 	cp "$FIXTURES/spin" first
 	cp "$FIXTURES/spin-rebuilt" second
 	cat >reuse <<-'END'

@@ -97,7 +97,7 @@ on_terminal() {
 	has "$out" '[.] leaf'
 	lacks "$out" $'\e[K'
 	ok sh -c "$UNDER \"\$KPERF\" report"
-	same "$err" ''
+	empty "$err"
 }
 
 @test "hostile names stay text" {
@@ -116,7 +116,7 @@ on_terminal() {
 		names=(thread binary program gone)
 		[[ $command == *-D ]] || names+=(function source)
 		for name in "${names[@]}"; do has "$out" "$name$shown"; done
-		same "$(tr -d '\t\n -~' <<<"${out//$'\xc3\xa9'/}${err//$'\xc3\xa9'/}")" ''
+		empty "$(tr -d '\t\n -~' <<<"${out//$'\xc3\xa9'/}${err//$'\xc3\xa9'/}")"
 	done
 	rows_are "2 [.] function$shown; 2 function${shown/;/.};function${shown/;/.}" \
 		--no-children -F sample,sym -g folded,count -S "function$raw" -c "thread$raw"

@@ -14,14 +14,12 @@ setup() {
 
 teardown() { stop_background; }
 
-nothing_is_left() { lacks "$(</sys/kernel/tracing/uprobe_events)" "$PWD/"; }
-
 @test "a hit is a line in the form of kperf script" {
 	trace 'descend depth'
 	matches "$(rows "$out" | head -n 1)" \
 		'^values [0-9]+ \[[0-9]+\] [0-9]+\.[0-9]{6}: probe_values:descend: \([0-9a-f]+\) depth=1$'
 	agrees descend
-	nothing_is_left
+	no_uprobes_here
 }
 
 @test "the command's output passes through" {
@@ -59,7 +57,7 @@ nothing_is_left() { lacks "$(</sys/kernel/tracing/uprobe_events)" "$PWD/"; }
 	kill "$ticker"
 	wait "$tracer"
 	same "$(awk '{ print $2 }' hits | sort -u)" "$ticker"
-	nothing_is_left
+	no_uprobes_here
 }
 
 @test "trace removes its probes on any signal that can be caught" {
@@ -79,7 +77,7 @@ nothing_is_left() { lacks "$(</sys/kernel/tracing/uprobe_events)" "$PWD/"; }
 	start_ticker
 	kperf trace -x ./ticker --probe 'tick number' -p "$ticker" | head -n 1 >hits
 	has_ticked hits
-	nothing_is_left
+	no_uprobes_here
 }
 
 @test "a bad probe or command leaves nothing behind" {
@@ -89,7 +87,7 @@ nothing_is_left() { lacks "$(</sys/kernel/tracing/uprobe_events)" "$PWD/"; }
 	absent ran
 	exits_with 127 trace -x ./values --probe descend -- ./no-such-command
 	has "$err" no-such-command
-	nothing_is_left
+	no_uprobes_here
 }
 
 @test "trace with nothing to trace is a usage error" {
@@ -98,7 +96,7 @@ nothing_is_left() { lacks "$(</sys/kernel/tracing/uprobe_events)" "$PWD/"; }
 
 @test "record --probe writes a recording that outlives its probes" {
 	ok kperf record -x ./values --probe 'descend depth' --probe 'scale factor' -- "${INTO_TRUTH[@]}" ./values
-	nothing_is_left
+	no_uprobes_here
 	ok kperf script
 	agrees descend
 	agrees scale
@@ -124,7 +122,7 @@ nothing_is_left() { lacks "$(</sys/kernel/tracing/uprobe_events)" "$PWD/"; }
 		has "$(probes_of "$tracer")" "$PWD/values"
 		kill -s "$signal" "$tracer"
 		wait "$tracer" || true
-		nothing_is_left
+		no_uprobes_here
 		ok kperf script
 		agrees descend
 	done
@@ -138,8 +136,8 @@ nothing_is_left() { lacks "$(</sys/kernel/tracing/uprobe_events)" "$PWD/"; }
 		"$PLAIN_KPERF" record -x ./values --probe descend -- ./values
 	same "$status" 137
 	ok kperf script -F event
-	same "$err" ''
+	empty "$err"
 	has "$out" probe_values:descend
 	ok kperf trace -x ./values --probe descend -- true
-	nothing_is_left
+	no_uprobes_here
 }

@@ -52,7 +52,7 @@ teardown() {
 	kill -INT "$recorder"
 	wait_until grep -q Waiting recorder.err
 	ok kperf report --stats
-	same "$err" ''
+	empty "$err"
 	finish_recorder INT
 	same "$status" 0
 	absent saved
@@ -114,7 +114,7 @@ teardown() {
 }
 
 @test "a set-user-ID program fails the run with the reason, however it is started" {
-	((EUID == 0)) || cannot_run 'chown needs root'
+	((EUID == 0)) || skip 'chown needs root'
 	cp spin privileged && chown 65534 privileged && chmod 4755 privileged
 	cp spin grouped && chgrp 65534 grouped && chmod 2755 grouped
 	for tool in record stat; do

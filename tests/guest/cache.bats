@@ -58,7 +58,7 @@ copies() { lines .debug/\[kernel.kcore\]/*/*; }
 	ok kperf probe --cache --list
 	same "$out" "$(lines "[kernel.kallsyms] ($(kperf buildid-list -k)):" vfs_read)"
 	ok kperf probe --cache -d 'vfs_*'
-	lacks "$(kperf probe --cache --list)" vfs_read
+	empty "$(kperf probe --cache --list)"
 }
 
 @test "python3's guarded markers fire with their arguments" {
@@ -71,8 +71,9 @@ copies() { lines .debug/\[kernel.kcore\]/*/*; }
 @test "libstdc++'s markers see an exception that nothing catches" {
 	ok kperf buildid-cache -a /usr/lib/x86_64-linux-gnu/libstdc++.so.6
 	ulimit -c 0
-	try kperf trace -e sdt_libstdcxx:throw -- /usr/bin/python3 -ISc \
+	workload_crashes=1 try kperf trace -e sdt_libstdcxx:throw -- /usr/bin/python3 -ISc \
 		'import ctypes; ctypes.CDLL("libstdc++.so.6")._ZSt16__throw_bad_castv()'
+	same "$status" 134
 	matches "$(hits throw)" '^> arg1=[1-9][0-9]+ arg2=[1-9][0-9]+$'
 	no_probes
 }

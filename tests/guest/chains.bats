@@ -46,7 +46,7 @@ load ../lib/values
 		ok kperf record -c $period -x chains --probe 'work number again=node->next->number node->label:string' -- ./chains 700
 		ok kperf script
 		at_least "$(count "$out")" $((period == 1 ? 2800 : 380))
-		same "$(arguments | awk -F'[ ="]+' '$2 != $4 || $2 != $6')" ''
+		empty "$(arguments | awk -F'[ ="]+' '$2 != $4 || $2 != $6')"
 	done
 }
 

@@ -54,7 +54,7 @@ numbered_source() {
 }
 
 @test "a function that is always inlined is hit, with its argument" {
-	same "$(kernel_addresses add_rchar)" ''
+	empty "$(kernel_addresses add_rchar)"
 	trace_reads --probe 'add_rchar amt'
 	same "$(count "$(hits add_rchar)" '^> amt=37$')" 3
 }
@@ -96,7 +96,7 @@ numbered_source() {
 	refused probe cond_local_irq_enable
 	has "$err" 'notrace function'
 	has "$err" --inexact
-	same "$(probe_events)" ''
+	empty "$(probe_events)"
 	ok kperf probe --max-probes 999 'schedule_[tw]*'
 	matches "$err" "'schedule_work'[^;]*; the function is left out"
 	same "$(count "$(probe_events)" '/schedule_work$')" 0

@@ -9,7 +9,7 @@ record_reads() { ok kperf record -e "$1" -- "${READ_8_TIMES[@]}" /proc/version; 
 
 @test "a probe is added, listed, hit and deleted" {
 	ok kperf probe version_proc_show
-	same "$out" ''
+	empty "$out"
 	has_line "$err" 'Added new event:'
 	has_line "$(rows "$err")" 'probe:version_proc_show (on version_proc_show)'
 	has "$err" 'record -e probe:version_proc_show -aR sleep 1'
@@ -58,7 +58,7 @@ record_reads() { ok kperf record -e "$1" -- "${READ_8_TIMES[@]}" /proc/version; 
 
 @test "an existing event is refused, and -f adds another" {
 	ok kperf probe -q vfs_read
-	same "$out$err" ''
+	empty "$out$err"
 	refused probe vfs_read
 	has "$err" 'already exists'
 	has "$err" -f

@@ -21,7 +21,7 @@ add_small_probe() {
 	refused stat -x, -e other:back,theirs:back -- cat "$COG"
 	has "$err" $'\n8,,theirs:back,'
 	has "$err" 'missed 42 hits of theirs:back'
-	lacks "$err" 'of other:back'
+	err_lacks 'of other:back'
 	refused trace -q -e theirs:back -- cat "$COG" "$COG"
 	has "$err" 'missed 84 hits of theirs:back'
 	refused record -q -e theirs:back -- cat "$COG"

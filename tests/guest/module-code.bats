@@ -90,7 +90,7 @@ cog_frames() {
 	insmod "$COG_KO"
 	ok kperf record -N --module "$COG_KO" --probe cog_get -- cat "$COG"
 	ok kperf buildid-cache --list
-	same "$out" ''
+	empty "$out"
 	ok kperf report --stdio -F sample,srcline
 	matches "$(rows "$out")" '^1 kperf-cog.c:[1-9]'
 	cp "$COG_KO" renamed.ko

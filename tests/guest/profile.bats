@@ -25,7 +25,7 @@ setup() {
 	kperf script -F ip,sym | grep ffffffff >ours
 	perf script -F ip,sym | grep ffffffff >theirs
 	has "$(<ours)" ' vfs_read'
-	diff ours theirs
+	same_file ours theirs
 }
 
 @test "an ordinary user's profile falls back to user space, and agrees with perf" {

@@ -86,7 +86,7 @@ setup() {
 @test "a killed recorder's probe hits keep their fields, for perf too after inject" {
 	ok kperf probe -x "$FIXTURES/calls" 'add=step_add a=%di:s64'
 	start_recorder -e probe_calls:add -- sh -c "echo \$\$ >pid; $FIXTURES/calls 3; exec sleep 120"
-	has_all() { (($(records kperf SAMPLE) == 3)); }
+	has_all() { [[ $(records kperf SAMPLE) == 3 ]]; }
 	wait_until has_all
 	finish_recorder KILL
 	kill "$(<pid)" 2>/dev/null || true

@@ -26,7 +26,7 @@ refused_for() { # REASON_REGEX PROBE_ARGUMENT...
 	echo 'p:theirs/bad vfs_read %zz' 2>/dev/null >>"$TRACING/kprobe_events" || true
 	has "$(<"$TRACING/error_log")" 'Invalid register name'
 	refused probe trace_clock_local
-	lacks "$err" 'Invalid register name'
+	err_lacks 'Invalid register name'
 }
 
 @test "a blacklisted function is said to be" {
@@ -40,7 +40,7 @@ refused_for() { # REASON_REGEX PROBE_ARGUMENT...
 @test "a batch that the kernel stops is undone whole, and only it" {
 	echo 'p:probe/theirs ksys_read' >>"$TRACING/kprobe_events"
 	refused probe -a vfs_read -a name_show -a 'vfs_write %zz'
-	lacks "$err" 'Added new'
+	err_lacks 'Added new'
 	same "$(kprobes)" 'p:probe/theirs ksys_read'
 }
 

@@ -27,7 +27,7 @@ setup() {
 	ok kperf probe -m ./gear.ko 'gear_turn turned->teeth'
 	ok kperf trace -e probe:gear_turn -- cat "$TEETH"
 	matches "$out" 'probe:gear_turn: .* teeth=20'
-	lacks "$err" stale
+	err_lacks stale
 	rmmod kperf_gear_a
 }
 

@@ -41,7 +41,7 @@ load ../lib/kernel-values
 	wait "$tracer" || true
 	differs "$(probes_of "$tracer")" ''
 	ok kperf record --probe vfs_read -- true
-	same "$(probes_of "$tracer")" ''
+	empty "$(probes_of "$tracer")"
 	differs "$(probes_of "$living")" ''
 	stop_background
 	same "$(probe_events)" probe/vfs_write

@@ -27,7 +27,9 @@ our_lines() { kperf script -F event,trace | sed 's/^ *[^:]*://'; }
 	ok kperf record -e 'kperf_texts:*' -- taskset 1 cat /sys/module/kperf_texts/parameters/fire
 	stop_ftrace
 	at_least "$(grep -vc '^#' theirs)" 900
-	same "$(our_lines | diff - <(grep -v '^#' theirs))" ''
+	our_lines >ours
+	grep -v '^#' theirs >lines
+	same_file ours lines
 }
 
 # Files, memory, signals, timers and connections to itself. The calls of umask mark the stretch.
@@ -70,5 +72,5 @@ write_workload() {
 	has "$(grep -m1 ^mm_page_alloc: ours)" 'page=?(pfn=0x'
 	# Two events call a function of the kernel, and one names a module's data.
 	local excused='jbd2_(run|checkpoint)_stats: .*\?\(|iomap_iter: .* ops 0xffff'
-	same "$(grep -Ev "^same |^differs ($excused)" <<<"$out")" ''
+	empty "$(grep -Ev "^same |^differs ($excused)" <<<"$out")"
 }

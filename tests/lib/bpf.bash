@@ -7,7 +7,7 @@ load ../lib/probing
 
 OBJECTS=$FIXTURES/bpf
 
-needs_objects() { [[ -f $OBJECTS/dups.o ]] || cannot_run 'clang is not installed'; }
+needs_objects() { [[ -f $OBJECTS/dups.o ]] || skip 'clang is not installed'; }
 
 # A file's tests share one cache: the kernel's symbols and index take long to store under emulation.
 setup() {

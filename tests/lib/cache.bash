@@ -21,21 +21,26 @@ build_spin() { # OUTPUT [FLAG]...
 }
 
 # The cache must list these "BUILD-ID PATH" lines and no others.
-cache_is() { # [LINE]...
+cache_is() { # LINE...
 	ok kperf buildid-cache --list
 	same "$(sort <<<"$out")" "$(lines "$@" | sort)"
 }
 
+cache_is_empty() {
+	ok kperf buildid-cache --list
+	empty "$out"
+}
+
 is_cached() { ok cmp "$1" "$(cache_link "$(build_id "$1")")/elf"; } # FILE
 
-no_dangling_links() { same "$(find .debug -xtype l)" ''; }
+no_dangling_links() { empty "$(find .debug -xtype l)"; }
 
 # Names, sizes and times of change of all that a folder holds.
 snapshot() { find "$1" -printf '%p %y %s %C@\n' | sort; }
 
 has_symbols() { has "$(samples_per_symbol "$@")" 'spin heavy_loop '; } # TOOL [REPORT_OPTION]...
 
-needs_namespaces() { unshare -mn true 2>/dev/null || cannot_run 'namespaces need root'; }
+needs_namespaces() { unshare -mn true 2>/dev/null || skip 'namespaces need root'; }
 
 # Starts a process in a mount namespace of its own, which runs SCRIPT and then waits. Sets $holder
 # to its pid; stop_background ends it.

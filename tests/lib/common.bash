@@ -8,13 +8,45 @@ TOP=${BASH_SOURCE[0]%/tests/*}
 # For the tests that a sanitizer would spoil, such as those that cap or measure memory.
 : "${PLAIN_KPERF:=$KPERF}"
 export LC_ALL=C
+test_shell=$BASHPID
 
-kperf() { "$KPERF" "$@"; }
+kperf() { checked "$KPERF" "$@"; }
 
-# Moves into the test's own folder, which is also its HOME.
+# Bash drops the status of a pipeline's inner commands, of <(...) and of $(...) in an argument. All
+# of those run in a subshell, so a command that fails in a subshell ends the test, and so does one
+# that crashes anywhere. SIGPIPE only means that the reader had enough.
+checked() { # COMMAND...
+	local code=0
+	"$@" || code=$?
+	if is_crash "$code" || ((code && code != 141 && !${polling:-0} && BASHPID != ${status_reader:-$test_shell})); then
+		abort_test "status $code from: $*"
+	fi
+	return "$code"
+}
+
+# For a subshell that reads the status itself, or has no use for it.
+may_fail() { # COMMAND...
+	local status_reader=$BASHPID
+	"$@"
+}
+
+# SIGILL, SIGABRT, SIGBUS, SIGFPE, SIGSEGV, and the status that tests/run gives the sanitizers.
+# kperf ends with its workload's status, so a test whose workload crashes sets $workload_crashes.
+is_crash() { [[ ! ${workload_crashes-} && $1 =~ ^(132|134|135|136|139|86)$ ]]; }
+
+# Fails the test from any subshell or condition, where 'set -e' would not. The caller's standard
+# error may be redirected, so the message goes straight to the test's log.
+abort_test() { # MESSAGE
+	echo "$1" >>"${BATS_OUT:-/dev/stderr}"
+	kill -USR2 "$test_shell"
+}
+
+# Moves into the test's own directory, which is also its HOME. Every setup must call this.
 enter_sandbox() {
 	cd "${BATS_TEST_TMPDIR:-$(mktemp -d -p "$BATS_RUN_TMPDIR")}" || return
 	export HOME=$PWD
+	test_shell=$BASHPID
+	trap 'exit 1' USR2
 	unset PERF_BUILDID_DIR XDG_CACHE_HOME DEBUGINFOD_URLS
 }
 
@@ -29,12 +61,13 @@ fail() {
 try() {
 	local file=${BATS_TEST_TMPDIR:-$PWD}
 	status=0
-	"$@" >"$file.stdout" 2>"$file.stderr" || status=$?
+	may_fail "$@" >"$file.stdout" 2>"$file.stderr" || status=$?
 	out=$(<"$file.stdout")
 	err=$(<"$file.stderr")
 	echo "\$ $* -> $status"
 	[[ ! $out ]] || echo "${out:0:3000}"
 	[[ ! $err ]] || echo "${err:0:3000}"
+	! is_crash "$status" || fail 'it crashed'
 }
 
 ok() {
@@ -52,15 +85,28 @@ exits_with() {
 refused() { exits_with 1 "$@"; }
 misused() { exits_with 129 "$@"; }
 
-same() { [[ $1 == "$2" ]] || fail 'expected:' "$2" 'got:' "$1"; }
+# A text may be the output of a command that did nothing, so only 'empty' and 'err_lacks' accept none.
+expects_text() { [[ $1 == *[![:space:]]* ]] || fail "there is no text to compare; if that is meant, use 'empty'"; }
+
+empty() { [[ ! $1 ]] || fail 'expected nothing, got:' "$1"; }
+same() { expects_text "$2" && { [[ $1 == "$2" ]] || fail 'expected:' "$2" 'got:' "$1"; }; }
 differs() { [[ $1 != "$2" ]] || fail "expected anything but: $2"; }
-has() { [[ $1 == *"$2"* ]] || fail "expected to find: $2" "in: ${1:0:1000}"; }
-lacks() { [[ $1 != *"$2"* ]] || fail "expected not to find: $2"; }
-matches() { [[ $1 =~ $2 ]] || fail "expected a match for: $2" "in: ${1:0:1000}"; }
+has() { expects_text "$2" && { [[ $1 == *"$2"* ]] || fail "expected to find: $2" "in: ${1:0:1000}"; }; }
+lacks() { expects_text "$1" && { [[ $1 != *"$2"* ]] || fail "expected not to find: $2"; }; }
+err_lacks() { [[ ! $err ]] || lacks "$err" "$1"; }
+matches() { expects_text "$2" && { [[ $1 =~ $2 ]] || fail "expected a match for: $2" "in: ${1:0:1000}"; }; }
 has_line() { has $'\n'"$1"$'\n' $'\n'"$2"$'\n'; }
 at_least() { (($1 >= $2)) || fail "expected at least $2, got $1"; }
 exists() { [[ -e $1 ]] || fail "expected the file $1"; }
 absent() { [[ ! -e $1 ]] || fail "expected no file $1"; }
+
+# The two hold the same bytes, and some. Either may be a pipe.
+same_file() { # FILE FILE
+	local ours theirs
+	ours=$(cksum <"$1") && theirs=$(cksum <"$2") || return
+	[[ $theirs != *' 0' ]] || fail "$2 is empty" || return
+	[[ $ours == "$theirs" ]] || fail "$1 and $2 differ" "$([[ ! -f $1 || ! -f $2 ]] || diff "$1" "$2" | head -n 20)"
+}
 
 lines() { printf '%s\n' "$@"; }
 
@@ -81,11 +127,12 @@ rows() {
 	done <<<"$1"
 }
 
-# Waits for a condition. The limit only keeps a broken test from hanging.
+# Waits for a condition. The limit only keeps a broken test from hanging. Until then kperf may fail,
+# as on a recording that does not exist yet.
 wait_until() {
-	local deadline=$((SECONDS + 120))
+	local deadline=$((SECONDS + 120)) polling=1
 	until "$@"; do
-		((SECONDS < deadline)) || fail "gave up waiting for: $*" || return
+		((SECONDS < deadline)) || { abort_test "gave up waiting for: $*"; return 1; }
 		sleep 0.05
 	done
 }

@@ -34,7 +34,7 @@ freeze_kallsyms
 
 kprobes() { echo "$(<$TRACING/kprobe_events)"; }
 uprobes() { echo "$(<$TRACING/uprobe_events)"; }
-no_probes() { same "$(kprobes)$(uprobes)" ''; }
+no_probes() { empty "$(kprobes)$(uprobes)"; }
 
 # The events that exist, as GROUP/EVENT, one line for each site.
 probe_events() {
@@ -57,7 +57,7 @@ set_paranoid() { echo "$1" >/proc/sys/kernel/perf_event_paranoid; }
 # perf record walks all of /lib/modules, which takes a minute over 9p, so it is shown none.
 perf_record() {
 	# shellcheck disable=SC2016 # the inner shell expands it
-	unshare -m sh -c 'mount -t tmpfs none /lib/modules && exec "$@"' sh "$PERF" record --no-bpf-event "$@"
+	checked unshare -m sh -c 'mount -t tmpfs none /lib/modules && exec "$@"' sh "$PERF" record --no-bpf-event "$@"
 }
 
 # Puts the machine back as it booted.

@@ -7,7 +7,7 @@
 kperf() {
 	local memory=(--as=$((1 << 30)))
 	[[ ! ${SANITIZED-} ]] || memory=(env "ASAN_OPTIONS=${ASAN_OPTIONS-}:hard_rss_limit_mb=2048")
-	timeout -s KILL 300 prlimit --cpu=30 --core=0 "${memory[@]}" "$KPERF" "$@"
+	checked timeout -s KILL 300 prlimit --cpu=30 --core=0 "${memory[@]}" "$KPERF" "$@"
 }
 
 extreme() { python3 "$TOP/tests/fixtures/extreme.py" "$@" >perf.data; }

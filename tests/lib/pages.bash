@@ -7,7 +7,7 @@ follow() { # PAGE
 	local line pattern ran=0 all=
 	while IFS= read -r line <&4; do
 		if [[ $line == '    $ '* ]]; then
-			PATH=${KPERF%/*}:$PATH ok bash -c "${line#*$ }"
+			PATH=${KPERF%/*}:$PATH ok bash -o pipefail -c "${line#*$ }"
 			all=$'\n'$out$'\n'$err$'\n' ran=$((ran + 1))
 		elif [[ $all && $line == '    '* ]]; then
 			printf -v pattern %q "${line#    }"

@@ -13,7 +13,7 @@ fires() { # COUNT SPEC [KPERF_OPTION...]
 	alone=$(./prog)
 	program=./prog trace "$2" -- "${@:3}"
 	same "$status" 0
-	same "$(<truth)" "$alone"
+	if [[ $alone ]]; then same "$(<truth)" "$alone"; else empty "$(<truth)"; fi
 	same "$2: $(count "$out" 'probe_prog:')" "$2: $1"
 }
 

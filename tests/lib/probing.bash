@@ -9,23 +9,17 @@ SOURCES=$TOP/tests/fixtures/probing
 # shellcheck disable=SC2016 # the inner shell expands it
 INTO_TRUTH=(sh -c 'exec "$@" >truth' sh)
 
-# Skips the test, but CI must run everything.
-cannot_run() { # REASON
-	[[ ${CI-} != true ]] || fail "$1" || return
-	skip "$1"
-}
-
 # On a fresh machine tracefs is not mounted until kperf first needs it.
 needs_uprobes() {
 	[[ -e /sys/kernel/tracing/events ]] || kperf probe --list &>/dev/null || true
-	[[ -w /sys/kernel/tracing/uprobe_events ]] || cannot_run 'uprobes need root and tracefs'
+	[[ -w /sys/kernel/tracing/uprobe_events ]] || skip 'uprobes need root and tracefs'
 }
 
-needs_tool() { command -v "$1" >/dev/null || cannot_run "$1 is not installed"; }
+needs_tool() { command -v "$1" >/dev/null || skip "$1 is not installed"; }
 
 # Copies a fixture here, so that no other test's process can hit its probes, and sets $program.
 use() { # FIXTURE [NAME]
-	[[ -f $FIXTURES/$1 ]] || cannot_run "the tools that build $1 are not installed" || return
+	[[ -f $FIXTURES/$1 ]] || skip "the tools that build $1 are not installed"
 	echo "using $1"
 	program=./${2:-$1}
 	cp --remove-destination "$FIXTURES/$1" "$program"
@@ -132,8 +126,11 @@ legal_events() {
 	local word='[A-Za-z_][A-Za-z0-9_]{0,62}'
 	at_least "$(count "$out")" 1
 	same "$(count "$out" "^[pr]:$word/$word ")" "$(count "$out")"
-	same "$(cut -d' ' -f1,2 <<<"$out" | sort | uniq -d)" ''
+	empty "$(cut -d' ' -f1,2 <<<"$out" | sort | uniq -d)"
 }
+
+# No uprobe is on a file in the test's directory.
+no_uprobes_here() { empty "$(grep -F "$PWD/" /sys/kernel/tracing/uprobe_events 2>&1)"; }
 
 # The temporary probes of the kperf that has, or had, this pid.
 probes_of() { grep ":kperf_$1_" /sys/kernel/tracing/dynamic_events || true; }

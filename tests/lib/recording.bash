@@ -21,9 +21,9 @@ needs_perf() {
 perf() {
 	if [[ ! ${KPERF_IN_GUEST-} && $1 == @(report|script|annotate|diff) ]] &&
 		unshare -pf --mount-proc true 2>/dev/null; then
-		unshare -pf --mount-proc "$PERF" "$@"
+		checked unshare -pf --mount-proc "$PERF" "$@"
 	else
-		command "$PERF" "$@"
+		checked command "$PERF" "$@"
 	fi
 }
 

@@ -2,10 +2,11 @@
 # shellcheck shell=bash disable=SC2154 # common.bash sets $out, $err and $status
 # Counting what a recording holds, and steering a recorder that runs in the background.
 
-# The number of records of a type, which is 0 if the file cannot be read.
+# The number of records of a type.
 records() { # TOOL TYPE [REPORT_OPTION]...
-	"$1" report --stats "${@:3}" 2>/dev/null |
-		awk -v type="$2" '$1 == type && !seen++ { total = $3 } END { print total + 0 }'
+	local stats
+	stats=$("$1" report --stats "${@:3}" 2>/dev/null) || return
+	awk -v type="$2" '$1 == type && !seen++ { total = $3 } END { print total + 0 }' <<<"$stats"
 }
 
 # Sorted lines of "VALUE SAMPLES", over all events. The width keeps perf from shortening names.

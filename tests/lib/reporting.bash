@@ -51,6 +51,11 @@ rows_are() { # 'ROW; ROW...' REPORT_OPTION...
 	same "$(rows "$out")" "${1//; /$'\n'}"
 }
 
+no_rows() { # REPORT_OPTION...
+	ok kperf report "$@"
+	empty "$(rows "$out")"
+}
+
 # The output without comments, blank lines and spaces at the ends of lines.
 body() { sed -E '/^#/d; s/ +$//; /^$/d' <<<"$1"; }
 

@@ -13,7 +13,7 @@ build() { # COMPILER FLAG...
 
 needs_32_bit() {
 	{ gcc -m32 -x c - -o empty <<<'int main(void) {}' 2>/dev/null && ./empty; } ||
-		cannot_run 'gcc-multilib is not installed, or the kernel runs no 32-bit programs'
+		skip 'gcc-multilib is not installed, or the kernel runs no 32-bit programs'
 }
 
 # The arguments of each hit in $out, as they were printed.

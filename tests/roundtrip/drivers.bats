@@ -9,7 +9,7 @@ load ../lib/pages
 PAGE=$TOP/Documentation/kperf-drivers.md
 
 # HOME stays, since the guest's kernel is kept there.
-setup() { cd "$BATS_TEST_TMPDIR" || return; }
+setup() { HOME=$HOME enter_sandbox; }
 
 # Keeps what each make was given and what it made in built/1, built/2 and so on.
 build_all() {
