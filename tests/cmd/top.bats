@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-or-later
 # top, on the tests' own processes. guest/live.bats has the whole machine.
+# A busy machine may give a refresh any number of samples, so tests wait for a table that has enough.
 
 load ../lib/common
 load ../lib/recording
@@ -21,8 +22,15 @@ teardown() {
 
 # Runs top in the background, on $spinner.
 start_top() {
-	"$KPERF" top -p "$spinner" -d 0.1 "$@" >top.out 2>top.err 3>&- &
+	: >top.out
+	"$KPERF" top -p "$spinner" -d 0.2 "$@" >top.out 2>top.err 3>&- &
 	top=$!
+}
+
+stop_top() {
+	kill -INT "$top"
+	wait "$top"
+	top=''
 }
 
 refreshes() { grep -c PerfTop top.out || true; }
@@ -30,52 +38,82 @@ has_refreshed() { (($(refreshes) >= $1)); }
 let_refresh() { wait_until has_refreshed $(($(refreshes) + $1)); }
 has_printed() { grep -qF -- "$1" top.out; }
 
-# The table before the last, which may be half written.
-last_table() { awk '/PerfTop/ { table = text; text = "" } { text = text $0 "\n" } END { print table }' top.out; }
-
-@test "--stdio prints a table for each refresh, until the tasks end" {
-	"$FIXTURES/spin" 800 >/dev/null 3>&- &
-	ok kperf top --stdio -p $! -d 0.2 -n -E 2
-	at_least "$(count "$out" 'PerfTop: +[0-9]+ irqs/sec')" 2
-	matches "$out" '# Overhead +Samples +Shared Object +Symbol'
-	matches "$(rows "$out" | tail -2)" '^[678][0-9]\.[0-9]+% [0-9]+ spin \[\.\] heavy_loop.[123][0-9]\.[0-9]+% [0-9]+ spin \[\.\] light_loop$'
-	has "$err" 'The tasks have ended'
+# Finds the first complete table for which an awk condition on its 'number', 'rate' and 'samples'
+# holds. Sets $table to its text, and $number and $samples.
+find_table() { # CONDITION
+	table=$(awk '/PerfTop/ {
+			if (number && ('"$1"')) { printf "%d %d\n%s", number, samples, text; exit }
+			number++; rate = $2; samples = 0; text = ""
+		}
+		/^# Samples: / { samples = $3 * ($3 ~ /K/ ? 1000 : 1) }
+		{ text = text $0 "\n" }' top.out)
+	[[ $table ]] && read -r number samples <<<"$table" && table=${table#*$'\n'}
 }
 
-@test "-e names the events, -F sets their period, and --iterations ends it" {
+# Runs top until it prints such a table.
+top_until() { # CONDITION [OPTION]...
+	start_top "${@:2}"
+	wait_until find_table "$1"
+	stop_top
+	echo "$table"
+}
+
+# Of this many samples, heavy_loop's share is within 15 points of 75%, by six standard deviations.
+ENOUGH='samples >= 300'
+
+@test "--stdio prints a table for each refresh, until the tasks end" {
 	start_spinner
-	ok kperf top -p "$spinner" -e task-clock:u -F 250 -d 0.5 --iterations 1 -z --fields sample,period,dso
-	same "$(count "$out" PerfTop)" 1
-	has "$out" "of event 'task-clock:u'"
-	read -r samples period _ < <(rows "$out" | grep ' spin$')
+	start_top --stdio -n -E 2
+	wait_until find_table "number >= 2 && $ENOUGH"
+	matches "$table" 'PerfTop: +[0-9]+ irqs/sec'
+	matches "$table" '# Overhead +Samples +Shared Object +Symbol'
+	matches "$(rows "$table" | tail -n +2)" '^[678][0-9]\.[0-9]+% [0-9]+ spin \[\.\] heavy_loop.[123][0-9]\.[0-9]+% [0-9]+ spin \[\.\] light_loop$'
+	stop_spinner
+	wait "$top"
+	has "$(<top.err)" 'The tasks have ended'
+}
+
+@test "--iterations ends it" {
+	start_spinner
+	for iterations in 1 3; do
+		ok kperf top -p "$spinner" -d 0.1 --iterations $iterations
+		same "$(count "$out" PerfTop)" $iterations
+	done
+}
+
+@test "-e names the events, and -F sets their period" {
+	start_spinner
+	top_until 'samples >= 5' -e task-clock:u -F 250 -z --fields sample,period,dso
+	has "$table" "of event 'task-clock:u'"
+	read -r samples period _ < <(rows "$table" | grep ' spin$')
 	same "$period" $((samples * 4000000))
-	ok kperf top -p "$spinner" -e '{cpu-clock,task-clock}:u' -d 0.5 --iterations 1
-	matches "$(rows "$out")" '[0-9]% [0-9.]+% spin \[\.\] heavy_loop'
+	top_until "$ENOUGH" -e '{cpu-clock,task-clock}:u'
+	matches "$(rows "$table")" '[0-9]% [0-9.]+% spin \[\.\] heavy_loop'
 }
 
 @test "-g adds the callers, by frame pointers or by DWARF" {
 	start_spinner
-	ok kperf top -p "$spinner" -g -d 0.5 --iterations 1
-	matches "$out" '# Children +Self'
-	matches "$out" '(---|%--)heavy_loop'
-	ok kperf top -p "$spinner" --call-graph dwarf -F 500 -d 0.2 --iterations 3
-	matches "$(rows "$out")" '(100|9[0-9])\.[0-9]+% 0\.00% spin \[\.\] main'
+	top_until "$ENOUGH" -g
+	matches "$table" '# Children +Self'
+	matches "$table" '(---|%--)heavy_loop'
+	top_until 'number >= 3 && samples >= 50' --call-graph dwarf -F 500
+	matches "$(rows "$table")" '(100|9[0-9])\.[0-9]+% 0\.00% spin \[\.\] main'
 }
 
 @test "-s cpu has the CPU of a process's samples" {
 	start_spinner
-	ok kperf top -p "$spinner" -s cpu -d 0.3 --iterations 1
-	matches "$(rows "$out" | tail -n 1)" '^[0-9.]+% [0-9]{3}$'
+	top_until samples -s cpu
+	matches "$(rows "$table" | tail -n 1)" '^[0-9.]+% [0-9]{3}$'
 }
 
 @test "a filter leaves a row its share, at every refresh" {
 	start_spinner
-	ok kperf top -p "$spinner" --call-graph dwarf,1024 -F 500 -s sym --symbols main -d 0.2 --iterations 2
-	matches "$(rows "$out" | grep -F '[.]' | tail -n 1)" '^(100|9[0-9])\.[0-9]+% 0\.00% \[\.\] main$'
-	ok kperf top -p "$spinner" -s sym --symbols heavy_loop -d 0.1 --iterations 15
-	matches "$(rows "$out" | tail -n 1)" '^[5678][0-9]\.[0-9]+% \[\.\] heavy_loop$'
-	ok kperf top -p "$spinner" -s sym --symbols heavy_loop --percentage relative -d 0.3 --iterations 1
-	same "$(rows "$out" | tail -n 1)" '100.00% [.] heavy_loop'
+	top_until 'number >= 2 && samples >= 50' --call-graph dwarf,1024 -F 500 -s sym --symbols main
+	matches "$(rows "$table" | grep -F '[.]')" '^(100|9[0-9])\.[0-9]+% 0\.00% \[\.\] main$'
+	top_until "number >= 15 && $ENOUGH" -s sym --symbols heavy_loop -d 0.1
+	matches "$(rows "$table" | tail -n +2)" '^[678][0-9]\.[0-9]+% \[\.\] heavy_loop$'
+	top_until "$ENOUGH" -s sym --symbols heavy_loop --percentage relative
+	same "$(rows "$table" | tail -n +2)" '100.00% [.] heavy_loop'
 }
 
 @test "old samples fade, and with -z they are gone at once" {
@@ -83,14 +121,30 @@ last_table() { awk '/PerfTop/ { table = text; text = "" } { text = text $0 "\n" 
 	for zero in --no-zero -z; do
 		kill -CONT "$spinner"
 		start_top $zero
-		wait_until has_printed heavy_loop
+		wait_until find_table 'samples >= 100'
+		has "$table" heavy_loop
 		kill -STOP "$spinner"
-		let_refresh 4
-		if [[ $zero == -z ]]; then lacks "$(last_table)" heavy_loop; else has "$(last_table)" heavy_loop; fi
-		kill -INT "$top"
-		wait "$top"
-		rm top.out
+		wait_until find_table "number > $number && !rate"
+		stop_top
+		if [[ $zero == -z ]]; then
+			lacks "$table" heavy_loop
+		else
+			has "$table" heavy_loop
+			faded=$(awk '/^# Event count/ { count[++tables] = $5 } END { print int(100 * count[n] / count[n - 1]) }' n="$number" top.out)
+			matches "$faded" '^8[678]$'
+		fi
 	done
+}
+
+spinner_ticks() { awk '{ print $14 + $15 }' "/proc/$spinner/stat"; }
+has_spun() { (($(spinner_ticks) >= $1)); }
+
+# The screen is the same after the spinner has run for several refreshes' worth of processor time.
+screen_stands_still() {
+	local before
+	before=$(screen_text)
+	wait_until has_spun $(($(spinner_ticks) + 60))
+	[[ $(screen_text) == "$before" ]]
 }
 
 @test "the browser is live, keeps what is unfolded, annotates live, and can be frozen" {
@@ -98,6 +152,7 @@ last_table() { awk '/PerfTop/ { table = text; text = "" } { text = text $0 "\n" 
 	open_terminal
 	type_in "kperf top -p $spinner -g -d 0.1 -s comm,dso,sym"
 	shows '[.] heavy_loop'
+	eventually matches screen_text 'worker +spin +\[\.\] heavy_loop'
 	type_in /worker
 	press t
 	shows 'Thread: worker'
@@ -112,10 +167,7 @@ last_table() { awk '/PerfTop/ { table = text; text = "" } { text = text $0 "\n" 
 	cursor_is_on ' : '
 	press q f
 	shows frozen
-	sleep 0.3
-	frozen=$(screen_text)
-	sleep 0.3
-	same "$(screen_text)" "$frozen"
+	wait_until screen_stands_still
 	press f z
 	shows 'no history'
 	kill -STOP "$spinner"
@@ -127,11 +179,12 @@ last_table() { awk '/PerfTop/ { table = text; text = "" } { text = text $0 "\n" 
 }
 
 @test "memory stays flat while short-lived processes come and go" {
+	: >runs
 	# Each copy is a binary that top has not seen before.
 	# shellcheck disable=SC2016 # the inner shell expands them
 	sh -c 'i=0; while i=$((i + 1)); do cp "$1" p$i; ./p$i 1 >/dev/null; rm p$i; echo $i >>runs; done' sh "$FIXTURES/spin" 3>&- &
 	spinner=$!
-	KPERF=$PLAIN_KPERF start_top -g -z -s comm,pid,dso,sym
+	KPERF=$PLAIN_KPERF start_top -d 0.1 -g -z -s comm,pid,dso,sym
 	has_run() { (($(wc -l <runs) >= $1)); }
 	# Lets so many run, and gives top's kilobytes once it has caught up.
 	after() {
@@ -147,7 +200,8 @@ last_table() { awk '/PerfTop/ { table = text; text = "" } { text = text $0 "\n" 
 	echo "$first kB, then $last kB"
 	grep -qE ' p[0-9]{3,} ' top.out
 	at_least $((first + 2000)) "$last"
-	at_least 2 "$(grep -c '/p[0-9]* (deleted)' "/proc/$top/maps")"
+	has_unmapped_them() { (($(grep -c '/p[0-9]* (deleted)' "/proc/$top/maps") <= 2)); }
+	wait_until has_unmapped_them
 }
 
 @test "symbols come from the file that runs: one that was replaced, or is in a container" {
@@ -157,16 +211,16 @@ last_table() { awk '/PerfTop/ { table = text; text = "" } { text = text $0 "\n" 
 	wait_until test -s spinner.out
 	rm app spinner.out
 	cp "$FIXTURES/spin-rebuilt" app
-	ok kperf top -p "$spinner" -d 0.3 --iterations 1
-	has "$out" heavy_loop
+	top_until "$ENOUGH"
+	has "$table" heavy_loop
 	stop_spinner
 	unshare -m true || skip 'cannot make a mount namespace'
 	# shellcheck disable=SC2016 # the inner shell expands it
 	unshare -m sh -c 'mount --bind "$0" app && exec ./app 300000' "$FIXTURES/spin" >spinner.out 3>&- &
 	spinner=$!
 	wait_until test -s spinner.out
-	ok kperf top -p "$spinner" -d 0.3 --iterations 1
-	has "$out" heavy_loop
+	top_until "$ENOUGH"
+	has "$table" heavy_loop
 }
 
 @test "a binary that is overwritten between runs gets its new symbols, and does no harm when cut short" {
@@ -185,8 +239,7 @@ last_table() { awk '/PerfTop/ { table = text; text = "" } { text = text $0 "\n" 
 	done
 	: >app
 	let_refresh 3
-	kill -INT "$top"
-	wait "$top"
+	stop_top
 }
 
 @test "a hostile name of a thread or a binary stays text" {
@@ -194,8 +247,8 @@ last_table() { awk '/PerfTop/ { table = text; text = "" } { text = text $0 "\n" 
 	"./$NASTY" 300000 >spinner.out 3>&- &
 	spinner=$!
 	wait_until test -s spinner.out
-	ok kperf top -p "$spinner" -d 0.3 --iterations 1 -s comm,dso,sym
-	has "$(rows "$out")" "$NASTY_SHOWN $NASTY_SHOWN [.] heavy_loop"
+	top_until "$ENOUGH" -s comm,dso,sym
+	has "$(rows "$table")" "$NASTY_SHOWN $NASTY_SHOWN [.] heavy_loop"
 }
 
 @test "mistakes are refused" {
