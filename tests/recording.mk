@@ -13,6 +13,7 @@ $(call program,frames-32,../recording/frames.c,gcc -m32 -fno-omit-frame-pointer 
 $(eval $(call fixture,buffers,$(RECORDED)/buffers.c,$(FRAMES) -fno-stack-clash-protection))
 $(call program,buffers-32,../recording/buffers.c,gcc -m32 -pthread $(FRAMES) -fno-stack-clash-protection $(BFD))
 $(call program,frames-clang,../recording/frames.c,clang -fno-omit-frame-pointer -momit-leaf-frame-pointer $(FRAMES) $(BFD))
+$(call program,manual-server,../recording/manual-server.cc,g++ -O0 -g -pthread $(BFD))
 
 PLUGIN := -fPIC -shared
 $(eval $(call fixture,plugin-even.so,$(RECORDED)/plugin.c,$(PLUGIN) -DNAME=even_work))
