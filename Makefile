@@ -81,7 +81,7 @@ format:
 
 # O may name a folder that holds other things, so only what the build made is removed.
 clean:
-	rm -rf $(KPERF) $(addprefix $(BUILD)/,*.o *.d *.deb kperf-*.tar.gz flags deb sanitized util man lint tests demo fuzz)
+	rm -rf $(KPERF) $(addprefix $(BUILD)/,*.o *.d *.deb kperf-*.tar.gz flags deb sanitized tsan util man lint tests demo fuzz)
 
 include scripts/lint.mk scripts/package.mk tests/tests.mk tests/bench/bench.mk tests/fuzz/fuzz.mk
 

@@ -4,7 +4,7 @@
 FIXTURES := $(BUILD)/tests/fixtures
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*.c))
 
-.PHONY: check sanitized test-programs
+.PHONY: check sanitized tsan test-programs
 
 check:
 	@scripts/install-deps build check
@@ -15,6 +15,10 @@ sanitized:
 	+@$(MAKE) --no-print-directory O=$(BUILD)/sanitized CC=gcc LDFLAGS='-static-libasan -static-libubsan' \
 		CFLAGS='-O1 -g1 -fno-omit-frame-pointer -fsanitize=address,undefined -fno-sanitize-recover=all' \
 		all $(SANITIZED_TESTS)
+
+tsan:
+	+@$(MAKE) --no-print-directory O=$(BUILD)/tsan CC=gcc LDFLAGS=-static-libtsan \
+		CFLAGS='-O1 -g1 -fsanitize=thread' all $(TSAN_TESTS)
 
 $(BUILD)/tests/libutil.a: $(UTIL_OBJECTS)
 	@mkdir -p $(@D)

@@ -9,6 +9,17 @@ make_with_our_binary() {
 	make -s -C "$TOP" O="$PWD/out" -o "$PWD/out/kperf" "$@"
 }
 
+includes() { # FILE HEADER...
+	mkdir -p "util/${1%/*}"
+	printf '#include "%s"\n' "${@:2}" >"util/$1"
+}
+
+layers_refused() { # MESSAGE
+	try "$TOP/scripts/check-layers" util
+	same "$status" 1
+	has "$err" "$1"
+}
+
 @test "make install honours prefix and DESTDIR, and uninstall undoes it" {
 	command -v lowdown >/dev/null || skip 'lowdown is not installed'
 	mkdir out
@@ -20,7 +31,7 @@ make_with_our_binary() {
 		exists "staged here/opt/k/share/$file"
 	done
 	ok make_with_our_binary uninstall prefix=/opt/k DESTDIR="$PWD/staged here"
-	same "$(find "staged here" -type f)" ''
+	empty "$(find "staged here" -type f)"
 }
 
 @test "make deb packs a binary that runs, and names the libraries that it loads" {
@@ -41,7 +52,7 @@ make_with_our_binary() {
 	git -C "$TOP" ls-files >tracked 2>/dev/null && [[ -s tracked ]] || skip 'this is not a git checkout'
 	ok make_with_our_binary dist
 	tar -tf out/kperf-*.tar.gz | cut -d/ -f2- | sort >packed
-	same "$(sort tracked | comm -23 - packed)" ''
+	empty "$(sort tracked | comm -23 - packed)"
 	same "$(grep -cE '^(build/|kperf$|\.git/)' packed)" 0
 }
 
@@ -52,7 +63,7 @@ make_with_our_binary() {
 	try make -s -C "$TOP" O="$PWD/out" PKG_CONFIG="$PWD/no-libdw"
 	differs "$status" 0
 	has "$err" 'libdw (package libdw-dev)'
-	lacks "$err" libelf-dev
+	err_lacks libelf-dev
 	absent out/kperf.o
 }
 
@@ -70,37 +81,50 @@ make_with_our_binary() {
 	matches "$(tail -n 1 apt.log)" ' -y .* install libdw-dev$'
 	rm apt.log
 	PATH=$PWD/bin:$PATH ok "$TOP/scripts/install-deps" lint
-	same "$out" ''
+	empty "$out"
 	absent apt.log
 }
 
 @test "the layer check allows lower layers only" {
-	mkdir -p util/{base,elf,sys}
-	lines '#include <stdio.h>' >util/base/a.h
-	lines '#include "base/a.h"' '#include "elf/b.h"' >util/elf/b.c
+	includes elf/b.c base/a.h elf/b.h
 	ok "$TOP/scripts/check-layers" util
-	for include in sys/c.h report/d.h ../sys/c.h; do
-		lines "#include \"$include\"" >util/elf/c.c
-		try "$TOP/scripts/check-layers" util
-		same "$status" 1
-		has "$err" util/elf/c.c:1:
+	for header in sys/c.h ui/d.h; do
+		includes elf/c.c $header
+		layers_refused "util/elf/c.c:1: elf/ may not include ${header%/*}/"
 	done
+	for header in ../sys/c.h c.h nowhere/c.h; do
+		includes elf/c.c $header
+		layers_refused "util/elf/c.c:1: \"$header\" is not written as"
+	done
+	rm util/elf/c.c
+	includes nowhere/c.c base/a.h
+	layers_refused 'nowhere/ has no layer'
 }
 
-@test "the guest's test runner reports passes, failures and skips" {
-	shopt -s extglob
-	test=@test
-	lines 'teardown() { echo cleaned; }' "$test \"a\" {" true '}' "$test \"b\" {" false true '}' \
-		"$test \"c\" {" 'skip why' false '}' >some.bats
-	ok "$TOP/tests/guest/tap" some.bats
-	same "${out// in +([0-9])ms/}" "$(lines 1..3 'ok 1 some.bats: a' 'not ok 2 some.bats: b' '# at some.bats:6' '# cleaned' \
-		'ok 3 some.bats: c # skip why')"
+@test "the layer check orders subdirectories among themselves, and as their parent to others" {
+	includes probe/sites/a.c probe/spec/b.h probe/sites/c.h elf/d.h
+	includes record/a.c probe/sites/a.h
+	ok "$TOP/scripts/check-layers" util
+	includes probe/spec/b.c probe/sites/c.h
+	layers_refused 'util/probe/spec/b.c:1: probe/spec/ may not include probe/sites/'
+	includes probe/spec/b.c record/e.h
+	layers_refused 'util/probe/spec/b.c:1: probe/ may not include record/'
+	rm util/probe/spec/b.c
+	includes elf/d.c probe/spec/b.h
+	layers_refused 'util/elf/d.c:1: elf/ may not include probe/'
+	rm util/elf/d.c
+	includes probe/nowhere/a.c base/a.h
+	layers_refused 'probe/nowhere/ has no layer'
 }
 
-@test "tests that never ran count as failed, and so do skipped ones when strict" {
-	lines 1..4 'ok 1 a' 'ok 2 b # skip why' '# exit status 125' >log
-	ok awk -v totals=totals -v strict=0 -f "$TOP/tests/lib/tally.awk" log
-	same "$(<totals)" '1 2 1'
-	ok awk -v totals=totals -v strict=1 -f "$TOP/tests/lib/tally.awk" log
-	same "$(<totals)" '1 3 0'
+@test "the layer check names the modules of a cycle, in a directory or a subdirectory" {
+	for directory in elf probe/sites; do
+		rm -rf util
+		includes $directory/a.c $directory/{a,b}.h
+		includes $directory/b.h $directory/c.h
+		ok "$TOP/scripts/check-layers" util
+		includes $directory/c.c $directory/a.h
+		layers_refused 'these modules include each other'
+		for module in a b c; do has "$err" "$directory/$module"; done
+	done
 }

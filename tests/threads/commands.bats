@@ -1,0 +1,104 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0-or-later
+# Each command that starts threads. tests/run gives these tests a kperf built with ThreadSanitizer,
+# and fails on whatever that finds.
+
+load ../lib/reporting
+load ../lib/records
+load ../lib/elf
+load ../lib/cache
+
+setup() {
+	enter_sandbox
+	needs_sampling
+	needs_tool strace
+	(($(nproc) > 1)) || skip 'with one processor, most threads are not started'
+}
+
+teardown() { stop_background; }
+
+# kperf must succeed and start a thread, or the sanitizer had nothing to check.
+with_threads() { # ARGUMENT...
+	ok strace -qq -e trace=clone,clone3 -e signal=none -o clones "$KPERF" "$@"
+	has "$(<clones)" CLONE_THREAD
+}
+
+# Each reader's threads must give what the ordinary binary gives.
+reads_alike() { # ARGUMENT...
+	with_threads "$@"
+	"$PLAIN_KPERF" "$@" >plain
+	same_file "$BATS_TEST_TMPDIR.stdout" plain
+}
+
+@test "record drains its ring buffers and fills the cache; report and script unwind by DWARF" {
+	use frames
+	cp "$FIXTURES/spin" .
+	with_threads record "${FAULTS[@]}" -m 1024 --call-graph dwarf,2048 -- sh -c 'for _ in 1 2 3 4 5 6; do ./frames & ./spin 1 3; done; wait'
+	is_cached frames
+	reads_alike report --stdio
+	has "$out" leaf
+	reads_alike report --stdio --no-children -s dso,sym,srcline
+	reads_alike script -F +srcline
+}
+
+@test "record compresses, and writes to a pipe that report reads" {
+	use frames
+	with_threads record "${FAULTS[@]}" -g -z ./frames
+	reads_alike report --stdio
+	kperf record "${FAULTS[@]}" -g -o - ./frames | with_threads report --stdio
+}
+
+@test "report, script, diff and the exports read many samples with stacks, of several binaries" {
+	use scene
+	{
+		echo 'event 0 chains'
+		for pid in {10..17}; do
+			cp scene "scene-$pid"
+			lines "fork $pid $pid" "task $pid $pid $((pid % 2)) task-$pid" "$(loaded "scene-$pid")"
+			for _ in {1..20}; do
+				lines 'samples 500 leaf parse+1 walk+1 main+1' 'samples 250 render walk+2 main+1'
+			done
+		done
+	} | stage
+	reads_alike report --stdio
+	reads_alike report --stdio -s comm,srcline -g none
+	reads_alike script
+	reads_alike diff perf.data perf.data
+	ok kperf report --format folded
+}
+
+@test "annotate disassembles while it reads the lines" {
+	{
+		lines 'volatile int total;' 'int main(void) {'
+		printf 'total += %d;\n' {1..100}
+		echo '}'
+	} >long.c
+	gcc -g -o long long.c
+	lines 'event 0' 'task 10 10 0 long' "$(loaded long)" 'samples 5 main' | stage
+	reads_alike annotate --stdio -l main
+	has "$out" 'total += 100;'
+}
+
+@test "trace and record drain the hits of a uprobe in two processes" {
+	needs_uprobes
+	use hits
+	workload=(sh -c './hits 2000 & ./hits 2000; wait')
+	with_threads trace -x ./hits --probe 'hit number' -- "${workload[@]}"
+	same "$(grep -c number= <<<"$out")" 4000
+	with_threads record -g -x ./hits --probe hit -- "${workload[@]}"
+	same "$(recorded_samples)" 4000
+}
+
+@test "top reads while the ring buffers are drained" {
+	"$FIXTURES/spin" 300000 2 >/dev/null 3>&- &
+	background+=($!)
+	with_threads top -p $! --call-graph dwarf -F 500 -d 0.2 --iterations 5
+}
+
+@test "buildid-cache adds several files at once, two of them of one build" {
+	files=(spin spin-rebuilt calls frames hits libtwin.so)
+	cp "${files[@]/#/$FIXTURES/}" .
+	strip -o spin-stripped spin
+	with_threads buildid-cache --add "$(IFS=, && echo "${files[*]}"),spin-stripped"
+	for file in "${files[@]}"; do is_cached "$file"; done
+}
