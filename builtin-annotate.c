@@ -27,7 +27,7 @@ static struct error *parse(struct annotate_options *chosen, struct view *view,
 			   "the function (default: all, hottest first)"),
 		OPT_STRING('d', "dsos", &chosen->input.filter.dsos, "names", "only these binaries"),
 		OPT_STRING('C', "cpu", &chosen->input.filter.cpus, "list", "only these CPUs"),
-		OPT_PERCENT(0, "percent-limit", &view->table.percent_limit,
+		OPT_PERCENT(0, "percent-limit", &view->text.percent_limit,
 			    "leave out functions with a smaller share"),
 		OPT_FLAG(0, "stdio", &chosen->stdio, "print text, also on a terminal",
 			 .key = "tui.annotate", .key_inverted = true),
@@ -47,7 +47,7 @@ static struct error *parse(struct annotate_options *chosen, struct view *view,
 		OPT_CHOICE(0, "group", &view->grouping,
 			   "show events side by side (default: those recorded as a group)"),
 		SYMBOL_OPTIONS(&chosen->input),
-		OPT_FLAG('q', "quiet", &view->table.quiet, "print no warnings"),
+		OPT_FLAG('q', "quiet", &view->text.quiet, "print no warnings"),
 		OPT_COUNT('v', "verbose", &verbose, "say where missing files were looked for"),
 		OPT_SETTING(FLAG, "annotate.demangle", &chosen->input.keep_mangled,
 			    .key_inverted = true),
@@ -67,22 +67,22 @@ static struct error *parse(struct annotate_options *chosen, struct view *view,
 		chosen->annotation.period = !samples_given;
 	}
 	chosen->symbol = chosen->symbol ?: args[0];
-	chosen->input.shows_progress = !view->table.quiet;
-	log__set_level(verbose, view->table.quiet);
+	chosen->input.in_windows = chosen->input.explains = true;
+	chosen->input.shows_progress = !view->text.quiet;
+	log__set_level(verbose, view->text.quiet);
 	return NULL;
 }
 
-static struct error *refuse_symbol(const struct hist *hist, const char *name)
+static struct error *refuse_symbol(const struct session *session, const char *name)
 {
-	struct session *session = hist->cells.session;
 	struct suggestions near = { .typed = name };
 
 	if (!name)
 		return error__new("no sample of %s is in a function that has a symbol",
 				  session->recording.path);
-	vec__for_each(location, &session->locations.all)
-		if (location->name)
-			suggestions__consider(&near, location->name);
+	for (u32 id = 0; id < session->locations.count; id++)
+		if (locations__get(&session->locations, id)->name)
+			suggestions__consider(&near, locations__get(&session->locations, id)->name);
 	return suggestions__offer(
 		&near, "",
 		error__new("no sample of %s is in a function '%s'", session->recording.path, name));
@@ -110,27 +110,27 @@ static void note_failure(struct outcome *outcome, struct error *err)
 static struct error *print_table(const struct view *view, u32 event,
 				 const struct annotate_options *chosen, struct outcome *outcome)
 {
-	AUTO_SPOTS struct spots spots = {};
+	AUTO_FUNCTION_SAMPLES struct function_samples samples = {};
 	AUTO_BUF struct buf out = {}, events = {};
 
-	spots__collect(&spots, &view->hist, event, chosen->symbol);
-	layout__events(&view->hist, event, &events);
-	vec__for_each(function, &spots.functions) {
+	function_samples__collect(&samples, &view->table, event, chosen->symbol);
+	layout__events(&view->table, event, &events);
+	vec__for_each(function, &samples.functions) {
 		AUTO_ANNOTATION struct annotation annotation = {};
 
-		if (percent_of(function->period, view->hist.totals.items[event].period) <
-		    view->table.percent_limit)
+		if (percent_of(function->period, view->table.totals.items[event].period) <
+		    view->text.percent_limit)
 			break;
 
 		struct error *err =
-			annotation__make(&annotation, &spots, *function, function->first->location,
-					 &chosen->annotation);
+			annotation__make(&annotation, &samples, *function,
+					 function->first->location, &chosen->annotation);
 
 		if (err) {
 			note_failure(outcome, err);
 			continue;
 		}
-		annotation__print(&annotation, buf__string(&events), view->table.colour, &out);
+		annotation__print(&annotation, buf__string(&events), view->text.colour, &out);
 		outcome->printed++;
 		TRY(buf__flush(&out));
 	}
@@ -144,7 +144,7 @@ static struct error *print_all(const struct view *view, const struct annotate_op
 	struct error *err = NULL;
 
 	pager__start(&pager, wants_pager(chosen->input.globals));
-	for (u32 event = 0; event < view->hist.seats.len && !err; event++)
+	for (u32 event = 0; event < view->table.groups.len && !err; event++)
 		err = print_table(view, event, chosen, &outcome);
 	intern__free(&outcome.failures);
 	pager__finish(&pager);
@@ -155,14 +155,14 @@ static struct error *print_all(const struct view *view, const struct annotate_op
 }
 
 /* The hottest function of that name, in the first table that has one. */
-static bool find_start(const struct hist *hist, const char *name, u32 *event, u32 *location)
+static bool find_start(const struct table *table, const char *name, u32 *event, u32 *location)
 {
-	for (*event = 0; *event < hist->seats.len; ++*event) {
-		AUTO_SPOTS struct spots spots = {};
+	for (*event = 0; *event < table->groups.len; ++*event) {
+		AUTO_FUNCTION_SAMPLES struct function_samples samples = {};
 
-		spots__collect(&spots, hist, *event, name);
-		if (spots.functions.len) {
-			*location = spots.functions.items->first->location;
+		function_samples__collect(&samples, table, *event, name);
+		if (samples.functions.len) {
+			*location = samples.functions.items->first->location;
 			return true;
 		}
 	}
@@ -175,20 +175,20 @@ struct error *cmd_annotate(const struct invocation *invocation)
 					   .annotation.source = true };
 	AUTO_SESSION struct session session = {};
 	AUTO_VIEW struct view view = { .choice.sort = "dso,symbol",
-				       .table.callgraph.style = CALLGRAPH_NONE };
+				       .text.callgraph.style = CALLGRAPH_NONE };
 	u32 event, location;
 
 	TRY(parse(&chosen, &view, invocation));
 	TRY(session__open(&session, &chosen.input));
 	TRY(view__open(&view, &session));
-	TRY(hist__read(&view.hist));
+	TRY(view__read(&view));
 
-	bool found = find_start(&view.hist, chosen.symbol, &event, &location);
+	bool found = find_start(&view.table, chosen.symbol, &event, &location);
 
 	/* Samples without a symbol matter only if the function may be among them. */
 	session.explains = !found || !chosen.symbol;
 	if (!found)
-		return session__finish(&session) ?: refuse_symbol(&view.hist, chosen.symbol);
+		return session__finish(&session) ?: refuse_symbol(&session, chosen.symbol);
 	if (chosen.stdio || !terminal__is_interactive())
 		TRY(print_all(&view, &chosen));
 	else if (chosen.symbol)

@@ -6,6 +6,7 @@
 #include "io/log.h"
 #include "output/pager.h"
 #include "output/stdout.h"
+#include "print/comparison-table.h"
 #include "print/view-options.h"
 #include "print/view.h"
 #include "profile/comparison.h"
@@ -44,7 +45,7 @@ static struct error *check_output(struct diff_options *chosen, const char *order
 				"-o takes 0 or 1, or with --format html a file; not '%s'", order);
 		if (order)
 			chosen->table.by_baseline = streq(order, "0");
-		return table__check_separator(chosen->table.separator);
+		return table_text__check_separator(chosen->table.separator);
 	}
 	chosen->output = chosen->output ?: order;
 	for (int side = 0; side < SIDE_COUNT; side++) {
@@ -121,7 +122,7 @@ static struct error *open_side(struct recorded *recorded, const struct diff_opti
 	struct session_options input = chosen->input;
 
 	input.input = chosen->paths[side];
-	input.filter.with_clones = true;
+	input.filter.with_clones = input.in_windows = true;
 	return session__open(&recorded->session, &input);
 }
 
@@ -135,9 +136,9 @@ static struct error *draw(const struct diff_options *chosen)
 	TRY(open_side(&old, chosen, SIDE_OLD));
 	TRY(open_side(&new, chosen, SIDE_NEW));
 	old.session.filter.depth = new.session.filter.depth = SIZE_MAX;
-	profile__collect(&before, &old.session, NULL, SIZE_MAX);
+	TRY(profile__collect(&before, &old.session, NULL, SIZE_MAX));
 	TRY(session__finish(&old.session));
-	profile__collect(&after, &new.session, NULL, SIZE_MAX);
+	TRY(profile__collect(&after, &new.session, NULL, SIZE_MAX));
 	TRY(session__finish(&new.session));
 	TRY(event_pairs__make(&pairs,
 			      (struct pairing_side[]){ { &old.session.recording, &before.wholes },
@@ -150,26 +151,35 @@ static struct error *draw(const struct diff_options *chosen)
 	return sink__finish(&sink);
 }
 
+static size_t count_keys(const struct columns *columns)
+{
+	size_t count = 0;
+
+	vec__for_each(column, &columns->all)
+		count += !column->type->metric;
+	return count;
+}
+
 static struct error *count_side(struct recorded *recorded, const struct diff_options *chosen,
 				enum side side)
 {
 	struct view *view = &recorded->view;
 
 	*view = (struct view){ .choice.sort = chosen->sort ?: "dso,symbol",
-			       .table.callgraph.style = CALLGRAPH_NONE,
+			       .text.callgraph.style = CALLGRAPH_NONE,
 			       .grouping = CHOICE_NO,
 			       .relative = chosen->relative };
 	TRY(open_side(recorded, chosen, side));
 	TRY(view__open(view, &recorded->session));
-	if (!view->hist.sample_keys.len && !view->hist.location_keys.len)
+	if (!count_keys(&view->columns))
 		return error__usage("-s names no key to match rows by");
-	TRY(hist__read(&view->hist));
+	TRY(view__read(view));
 	return session__finish(&recorded->session);
 }
 
 static void list_growth(const struct comparison *comparison, double limit, struct buf *out)
 {
-	const struct hist *hist = comparison->hists[SIDE_OLD];
+	size_t keys = count_keys(comparison->tables[SIDE_OLD]->hist->columns);
 
 	vec__for_each(pair, &comparison->pairs) {
 		const char *text = pair->cells;
@@ -177,8 +187,7 @@ static void list_growth(const struct comparison *comparison, double limit, struc
 		if (limit < 0 || pair->delta_is_noise || pair->delta <= limit)
 			continue;
 		buf__printf(out, "\n  %+6.2f%%", pair->delta);
-		for (size_t i = hist->sample_keys.len + hist->location_keys.len; i--;
-		     text += strlen(text) + 1)
+		for (size_t i = keys; i--; text += strlen(text) + 1)
 			buf__printf(out, "  %s", text);
 	}
 }
@@ -194,12 +203,12 @@ static struct error *compare_tables(const struct diff_options *chosen, struct bu
 	TRY(count_side(&new, chosen, SIDE_NEW));
 	TRY(event_pairs__make(
 		&pairs,
-		(struct pairing_side[]){ { &old.session.recording, &old.view.hist.totals },
-					 { &new.session.recording, &new.view.hist.totals } },
+		(struct pairing_side[]){ { &old.session.recording, &old.view.table.totals },
+					 { &new.session.recording, &new.view.table.totals } },
 		!chosen->html));
 	vec__for_each(pair, &pairs) {
 		AUTO_COMPARISON struct comparison comparison = {
-			{ &old.view.hist, &new.view.hist },
+			{ &old.view.table, &new.view.table },
 			.events = { pair->events[SIDE_OLD], pair->events[SIDE_NEW] }
 		};
 

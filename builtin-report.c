@@ -34,9 +34,9 @@ static struct error *parse(struct report_options *chosen, struct view *view,
 			   "the step of -s time (default: 100ms)", .text_only = true),
 		OPT_FLAG(0, "show-cpu-utilization", &view->choice.cpu_utilization,
 			 "add the shares in the kernel and in user space", .text_only = true),
-		OPT_STRING('t', "field-separator", &view->table.separator, "text",
+		OPT_STRING('t', "field-separator", &view->text.separator, "text",
 			   "put this between columns, and no padding", .text_only = true),
-		OPT_CALLBACK('g', "call-graph", callgraph__parse, &view->table.callgraph, "style",
+		OPT_CALLBACK('g', "call-graph", callgraph__parse, &view->text.callgraph, "style",
 			     "how to print call graphs (default: graph,0.5,caller)",
 			     .fallback = "graph",
 			     .values = VALUES("graph", "fractal", "flat", "folded", "none",
@@ -56,11 +56,11 @@ static struct error *parse(struct report_options *chosen, struct view *view,
 			 .text_only = true),
 		OPT_FLAG(0, "header-only", &chosen->header_only, "only describe the recording",
 			 .text_only = true),
-		OPT_FLAG('q', "quiet", &view->table.quiet, "print the rows and nothing else"),
+		OPT_FLAG('q', "quiet", &view->text.quiet, "print the rows and nothing else"),
 		OPT_COUNT('v', "verbose", &chosen->verbose,
 			  "say where missing files were looked for"),
 		OPT_SETTING(STRING, "report.sort_order", &view->choice.keys, .text_only = true),
-		OPT_SETTING(PERCENT, "report.percent-limit", &view->table.percent_limit,
+		OPT_SETTING(PERCENT, "report.percent-limit", &view->text.percent_limit,
 			    .text_only = true),
 		OPT_SETTING(CHOICE, "report.group", &view->grouping, .text_only = true),
 		OPT_SETTING(FLAG, "tui.report", &browses),
@@ -81,13 +81,14 @@ static struct error *parse(struct report_options *chosen, struct view *view,
 	if (!by_sample)
 		return error__usage(
 			"kperf does not report on branches; perf report reads the same file");
-	TRY(table__check_separator(view->table.separator));
-	chosen->stdio |= view->table.separator || chosen->header || (!browses && !chosen->tui);
+	TRY(table_text__check_separator(view->text.separator));
+	chosen->stdio |= view->text.separator || chosen->header || (!browses && !chosen->tui);
 	if (chosen->tui && (chosen->stdio || !terminal__is_interactive()))
 		return error__usage("--tui needs a terminal, and none of --stdio, -t and --header");
-	log__set_level(chosen->verbose, view->table.quiet);
-	chosen->input.shows_progress = !view->table.quiet && !chosen->dump;
-	chosen->input.explains = !view->table.quiet && !chosen->dump;
+	log__set_level(chosen->verbose, view->text.quiet);
+	chosen->input.shows_progress = !view->text.quiet && !chosen->dump;
+	chosen->input.in_windows = !chosen->stats && !chosen->dump && !chosen->header_only;
+	chosen->input.explains = !view->text.quiet && !chosen->dump;
 	return NULL;
 }
 
@@ -109,10 +110,12 @@ static struct error *print_records(struct session *session, const struct report_
 	progress__end(&session->recording.progress);
 	pager__start(&pager, wants_pager(chosen->input.globals));
 	TRY(print_header(session, chosen));
-	TRY(chosen->dump ? dump__print(session) : NULL);
+
+	AUTO_ERROR struct error *err = chosen->dump ? dump__print(session) : NULL;
+
 	if (chosen->stats || chosen->dump)
 		summary__stats(&session->recording, &out);
-	return buf__flush(&out) ?: take(session->error);
+	return buf__flush(&out) ?: take(err);
 }
 
 static struct error *print_profile(struct view *view, const struct report_options *chosen)
@@ -120,8 +123,8 @@ static struct error *print_profile(struct view *view, const struct report_option
 	AUTO_PAGER struct pager pager = {};
 
 	pager__start(&pager, wants_pager(chosen->input.globals));
-	TRY(print_header(view->hist.cells.session, chosen));
-	return view->hist.rows.len ? table__print(&view->hist, &view->table) : NULL;
+	TRY(print_header(view->hist.session, chosen));
+	return view->table.rows.len ? table_text__print(&view->table, &view->text) : NULL;
 }
 
 /* Which sort keys exist depends on the recording, so the parser could not check this setting. */
@@ -143,8 +146,8 @@ static struct error *show_profile(struct session *session, struct view *view,
 {
 	TRY(check_sort_setting(session, view, &chosen->input.globals->config));
 	TRY(view__open(view, session));
-	TRY(hist__read(&view->hist));
-	if (chosen->stdio || !view->hist.rows.len || !terminal__is_interactive())
+	TRY(view__read(view));
+	if (chosen->stdio || !view->table.rows.len || !terminal__is_interactive())
 		return print_profile(view, chosen);
 	return browser__run(view, &(struct annotation_options){ .source = true }, NULL);
 }

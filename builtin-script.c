@@ -7,24 +7,30 @@
 #include "output/pager.h"
 #include "print/script.h"
 #include "print/summary.h"
+#include "replay/replay.h"
+
+static struct error *send_text(void *writer, struct buf *text)
+{
+	return async_writer__send(writer, text);
+}
 
 static struct error *print_samples(struct session *session, const struct script_options *options,
 				   bool header, bool paged)
 {
-	AUTO_SCRIPT struct script script = { .session = session, .options = options };
 	AUTO_PAGER struct pager pager = {};
 	AUTO_ASYNC_WRITER struct async_writer writer = {};
-	struct hit hit;
+	AUTO_SCRIPT struct script script = { session, options, send_text, &writer,
+					     .flush_size = ASYNC_WRITER_BATCH };
 
 	TRY(script__init(&script));
 	pager__start(&pager, paged);
 	if (header)
 		summary__header(&session->recording, &script.out);
-	while (session__next(session, &hit)) {
-		script__print(&script, &hit);
-		TRY(async_writer__send_if_full(&writer, &script.out));
-	}
-	return async_writer__finish(&writer, &script.out);
+
+	/* What came before a damaged record is printed too. */
+	AUTO_ERROR struct error *err = replay__run(session, script__consumer(&script));
+
+	return async_writer__finish(&writer, &script.out) ?: take(err);
 }
 
 struct error *cmd_script(const struct invocation *invocation)
@@ -59,6 +65,7 @@ struct error *cmd_script(const struct invocation *invocation)
 	TRY(command__parse(invocation, SYNTAX("kperf script [OPTIONS]", options, OPERANDS_NONE)));
 	log__set_level(verbose, quiet);
 	input.explains = !quiet;
+	input.in_windows = !header;
 	/* Output to a terminal or a pipe shows its own progress, and a bar would cut into it. */
 	input.shows_progress = !quiet && lseek(STDOUT_FILENO, 0, SEEK_CUR) >= 0;
 	TRY(session__open(&session, &input));

@@ -7,9 +7,10 @@
 #include "measure/live.h"
 #include "output/stdout.h"
 #include "print/view-options.h"
+#include "profile/decay.h"
 #include "ui/browser.h"
 
-#define PUMP_MS 40
+#define POLL_MS 40
 #define FIRST_DELAY_NS 500000000
 #define DEFAULT_DELAY_NS 2000000000
 #define DEFAULT_ROWS 20
@@ -19,49 +20,50 @@ struct top {
 	struct feed feed;
 	struct live live;
 	struct view view;
+	struct decay decay;
 	u64 delay, due; /* in nanoseconds */
 	u64 iterations, refreshes;
-	u64 samples, since; /* what was counted after the last refresh, and when that was */
+	u64 since; /* the time of the last refresh */
 	double rate;
 	bool stdio;
 };
 
 static void refresh(struct top *top, u64 now)
 {
-	hist__age(&top->view.hist, top->feed.is_frozen ? AGE_FREEZE :
-				   top->feed.forgets   ? AGE_FORGET :
-							 AGE_FADE);
-	hist__collapse(&top->view.hist);
-	top->rate = (double)top->samples * 1e9 / (double)max(now - top->since, 1);
-	top->samples = 0;
+	struct counts *recent = &top->view.hist.counts;
+	u64 samples = 0;
+
+	counts__flush(recent);
+	vec__for_each(weight, &recent->weights)
+		samples += weight->samples;
+	top->rate = (double)samples * 1e9 / (double)max(now - top->since, 1);
+	decay__step(&top->decay,
+		    top->feed.is_frozen ? DECAY_FREEZE :
+		    top->feed.forgets	? DECAY_FORGET :
+					  DECAY_FADE,
+		    &top->view.hist, &top->view.table);
 	top->since = now;
 	top->due = now + top->delay;
 	top->refreshes++;
 }
 
-static struct error *pump(struct feed *feed, enum feed_news *news)
+static struct error *poll_samples(struct feed *feed, enum feed_status *status)
 {
 	struct top *top = container_of(feed, struct top, feed);
-	struct session *session = &top->live.session;
-	struct hit hit;
 
 	if (top->live.source.run.ended || (top->iterations && top->refreshes == top->iterations)) {
-		*news = FEED_ENDED;
+		*status = FEED_ENDED;
 		return NULL;
 	}
 	TRY(live__next_batch(&top->live));
-	while (session__next(session, &hit)) {
-		hist__add(&top->view.hist, &hit);
-		top->samples++;
-	}
 
 	u64 now = clock__now();
 
 	if (now >= top->due || (top->live.source.run.ended && !top->live.source.run.signal)) {
 		refresh(top, now);
-		*news = FEED_CHANGED;
+		*status = FEED_CHANGED;
 	}
-	return take(session->error);
+	return NULL;
 }
 
 static struct error *print_screen(struct top *top)
@@ -70,19 +72,19 @@ static struct error *print_screen(struct top *top)
 	AUTO_BUF struct buf out = {};
 
 	buf__puts(&out, isatty(STDOUT_FILENO) ? CLEAR_SCREEN : "");
-	if (!top->view.table.quiet)
+	if (!top->view.text.quiet)
 		buf__printf(&out, "   PerfTop: %7.0f irqs/sec  lost: %" PRIu64 "\n", top->rate,
 			    losses->in_rings);
 	TRY(buf__flush(&out));
-	return table__print(&top->view.hist, &top->view.table);
+	return table_text__print(&top->view.table, &top->view.text);
 }
 
 static struct error *print_screens(struct top *top)
 {
-	for (enum feed_news news = FEED_QUIET; news != FEED_ENDED;) {
-		news = FEED_QUIET;
-		TRY(pump(&top->feed, &news));
-		TRY(news == FEED_CHANGED ? print_screen(top) : NULL);
+	for (enum feed_status status = FEED_QUIET; status != FEED_ENDED;) {
+		status = FEED_QUIET;
+		TRY(poll_samples(&top->feed, &status));
+		TRY(status == FEED_CHANGED ? print_screen(top) : NULL);
 	}
 	return NULL;
 }
@@ -90,13 +92,11 @@ static struct error *print_screens(struct top *top)
 static struct error *run(struct top *top, struct measure_setup *setup,
 			 const struct session_options *input)
 {
-	struct hit hit;
-
-	TRY(live__start(&top->live, setup, input, PUMP_MS));
+	TRY(live__start(&top->live, setup, input, POLL_MS));
 	TRY(view__open(&top->view, &top->live.session));
-	while (session__next(&top->live.session, &hit))
-		continue;
-	hist__collapse(&top->view.hist);
+	TRY(live__attach(&top->live, hist__consumer(&top->view.hist)));
+	table__build(&top->view.table, &top->decay.counts);
+	top->feed.pinned = &top->decay.pinned;
 	top->since = clock__now();
 	top->due = top->since + (top->stdio ? top->delay : min(top->delay, FIRST_DELAY_NS));
 	TRY(top->stdio ? print_screens(top) :
@@ -123,6 +123,7 @@ static struct error *parse_delay(void *value, const char *text)
 static void top__free(struct top *top)
 {
 	view__free(&top->view);
+	decay__free(&top->decay);
 	live__close(&top->live);
 }
 
@@ -130,7 +131,9 @@ struct error *cmd_top(const struct invocation *invocation)
 {
 	AUTO_MEASURE_SETUP struct measure_setup setup = MEASURE_SETUP_DEFAULTS(invocation->globals);
 	GUARD(top__free)
-	struct top top = { .feed.pump = pump, .view = VIEW_DEFAULTS, .delay = DEFAULT_DELAY_NS };
+	struct top top = { .feed.poll = poll_samples,
+			   .view = VIEW_DEFAULTS,
+			   .delay = DEFAULT_DELAY_NS };
 	struct session_options input = { .globals = invocation->globals, .inlines = CHOICE_NO };
 	struct view *view = &top.view;
 	const struct option options[] = {
@@ -144,7 +147,7 @@ struct error *cmd_top(const struct invocation *invocation)
 		OPT_CALLBACK('d', "delay", parse_delay, &top.delay, "seconds",
 			     "between refreshes (default: 2)"),
 		OPT_FLAG('z', "zero", &top.feed.forgets, "start each refresh from nothing"),
-		OPT_NUMBER('E', "entries", &view->table.max_rows, "n",
+		OPT_NUMBER('E', "entries", &view->text.max_rows, "n",
 			   "show at most this many rows"),
 		OPT_NUMBER(0, "iterations", &top.iterations, "n", "end after this many refreshes"),
 		OPT_FLAG(0, "stdio", &top.stdio, "print text, also on a terminal", .key = "tui.top",
@@ -163,11 +166,11 @@ struct error *cmd_top(const struct invocation *invocation)
 	TRY(command__parse(invocation, SYNTAX("kperf top [OPTIONS]", options, OPERANDS_NONE)));
 	top.stdio |= !terminal__is_interactive();
 	view->choice.keys = "dso,symbol";
-	view->table.quiet = setup.quiet;
+	view->text.quiet = setup.quiet;
 	setup.sampling.cpus = true; /* the sort keys are read only once sampling has begun */
-	view->table.is_live = true;
-	if (top.stdio && !view->table.max_rows)
-		view->table.max_rows = DEFAULT_ROWS;
+	view->text.is_live = true;
+	if (top.stdio && !view->text.max_rows)
+		view->text.max_rows = DEFAULT_ROWS;
 	TRY(measure_setup__prepare(&setup, invocation->args));
 	return measure_setup__finish(&setup, run(&top, &setup, &input));
 }

@@ -11,45 +11,33 @@
 #define LATENCY_MS 40
 #define SEND_SIZE (1 << 16)
 
-static struct error *send_text(struct script *script, struct backlog *output)
+static struct error *send_text(void *output, struct buf *text)
 {
-	size_t size = script->out.len;
+	size_t size = text->len;
 
-	script->out.len = 0;
+	text->len = 0;
 	TRY(changed_files__check());
-	return backlog__add(output, script->out.data, size);
-}
-
-static struct error *print_batch(struct script *script, struct backlog *output)
-{
-	int self = getpid();
-	struct hit hit;
-
-	while (session__next(script->session, &hit)) {
-		/* Printing a hit may cause another. */
-		if (hit.sample.pid != self)
-			script__print(script, &hit);
-		TRY(script->out.len >= SEND_SIZE ? send_text(script, output) : NULL);
-	}
-	TRY(send_text(script, output));
-	return session__finish(script->session);
+	return backlog__add(output, text->data, size);
 }
 
 static struct error *trace(struct measure_setup *setup, const struct script_options *options)
 {
 	AUTO_BACKLOG struct backlog output = {};
 	AUTO_LIVE struct live live = {};
-	AUTO_SCRIPT struct script script = { .session = &live.session, .options = options };
+	/* Printing a hit may cause another, so our own are left out. */
+	AUTO_SCRIPT struct script script = { &live.session, options,   send_text,
+					     &output,	    SEND_SIZE, .hidden_pid = getpid() };
 
 	TRY(live__start(&live, setup, &(struct session_options){ .globals = setup->globals },
 			LATENCY_MS));
 	backlog__open(&output, STDOUT_FILENO, "the output");
 	live.source.output = &output;
 	TRY(script__init(&script));
-	TRY(print_batch(&script, &output));
+	TRY(live__attach(&live, script__consumer(&script)));
+	TRY(send_text(&output, &script.out));
 	while (!live.source.run.ended) {
 		TRY(live__next_batch(&live));
-		TRY(print_batch(&script, &output));
+		TRY(send_text(&output, &script.out));
 	}
 	source__stop_command(&live.source);
 	TRY(backlog__flush(&output));

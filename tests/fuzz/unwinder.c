@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* An ELF file with call frame information, whose last bytes also give registers and a stack. */
-#include "resolve/skipped.h"
+#include "machine/machine.h"
+#include "resolve/skipped-callers.h"
 
 #include "fuzz.h"
 
@@ -18,7 +19,7 @@ static u64 next_word(struct cursor *tail)
 			       CODE + bits;
 }
 
-static void walk(struct unwinder *unwinder, struct thread *thread, u64 *words, u64 address)
+static void walk(struct unwinder *unwinder, u64 *words, u64 address)
 {
 	const struct arch *arch = unwinder->arch;
 	struct event event = { .attr.sample_regs_user = (1ULL << FRAME_REGISTERS) - 1 };
@@ -33,18 +34,18 @@ static void walk(struct unwinder *unwinder, struct thread *thread, u64 *words, u
 
 	words[arch->registers[arch->stack_pointer].sample_bit] = STACK;
 	words[arch->registers[arch->program_counter].sample_bit] = address;
-	unwinder__walk(unwinder, thread, &sample, &frames);
+	unwinder__walk(unwinder, &sample, &frames);
 	assert(frames.len && frames.len <= UNWIND_MAX_FRAMES);
-	skipped__find_first(&skipped, unwinder, thread, &sample, address, words[0]);
-	skipped__find_later(&skipped, unwinder, thread, &sample, words[FRAME_REGISTERS], words[0],
-			    true);
+	skipped__find_first(&skipped, unwinder, &sample, address, words[0]);
+	skipped__find_later(&skipped, unwinder, &sample, words[FRAME_REGISTERS], words[0], true);
 }
 
 struct error *fuzz(struct cursor input)
 {
 	GUARD(machine__free) struct machine machine = {};
-	GUARD(locations__free) struct locations locations = {};
-	GUARD(unwinder__free) struct unwinder unwinder = { .locations = &locations };
+	GUARD(locations__free) struct locations locations = { .dsos = &machine.dsos };
+	GUARD(resolver__free) struct resolver resolver = {};
+	GUARD(unwinder__free) struct unwinder unwinder = { .resolver = &resolver };
 	u64 words[FRAME_REGISTERS + WORDS];
 	size_t tail_size = ARRAY_SIZE(words) * sizeof(u16);
 	struct cursor tail = cursor__slice(input, input.left - tail_size, tail_size);
@@ -53,13 +54,15 @@ struct error *fuzz(struct cursor input)
 									.path = fuzz__file(input),
 									.executable = true });
 
-	locations__init(&locations, &machine);
-	dso__load(dso, &machine.context);
+	locations__init(&locations);
+	resolver__init(&resolver, &locations);
+	resolver__use(&resolver, machine__snapshot(&machine, threads__get(&machine.threads, 0, 0)));
+	dso__load(dso, &machine.dsos.context);
 	if (!dso->binary || !(unwinder.arch = arch__of_machine(dso->binary->header.e_machine)))
 		return NULL;
 	for (size_t i = 0; i < ARRAY_SIZE(words); i++)
 		words[i] = next_word(&tail);
 	for (u64 offset = 0; offset < input.left; offset += 1 + input.left / 200)
-		walk(&unwinder, threads__get(&machine.threads, 0, 0), words, CODE + offset);
+		walk(&unwinder, words, CODE + offset);
 	return NULL;
 }

@@ -7,11 +7,9 @@
 
 #include "cache/probe-file.h"
 #include "data/compress.h"
-#include "data/recording.h"
+#include "data/reader.h"
 #include "data/writer.h"
 #include "dwarf/scope/index.h"
-#include "io/log.h"
-#include "machine/map.h"
 
 #define FIELDS (PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME)
 #define RECORDS 24
@@ -96,7 +94,7 @@ static ssize_t read_back(const struct buf *file, size_t size, const struct buf *
 	size_t done = 0;
 
 	assert_ok(file__write_all(fd, file->data, size, path));
-	if (failed(recording__open(&recording, path, false)))
+	if (failed(recording__open(&recording, path, (struct read_options){})))
 		return -1;
 	for (merge__start(&merge, &recording.order, &recording.events);
 	     merge__next(&merge, &record);) {
@@ -217,29 +215,5 @@ TEST(an_index_that_is_cut_or_changed_anywhere_is_refused)
 	assert_string_equal(index.names + index.functions->name, "main");
 }
 
-TEST(an_address_space_agrees_with_an_array)
-{
-	GUARD(address_space__clear) struct address_space space = {};
-	u64 offsets[256] = {};
-
-	for (u64 seed = 1, round = 1; round < 2000; round++) {
-		u64 start = next_random(&seed) % 224, end = start + 1 + next_random(&seed) % 32;
-		u64 offset = round % 3 ? round << 8 : 0;
-
-		address_space__unmap(&space, start, end);
-		if (offset)
-			address_space__map(&space,
-					   &(struct map){ .start = start, end, offset, NULL });
-		for (u64 at = 0; at < ARRAY_SIZE(offsets); at++) {
-			const struct map *map = address_space__find(&space, at);
-
-			if (at >= start && at < end)
-				offsets[at] = offset ? offset + at - start : 0;
-			assert_int_equal(map ? map->offset + at - map->start : 0, offsets[at]);
-		}
-	}
-}
-
 RUN_TESTS(T(a_recording_reads_back_whole_and_cut_anywhere), T(a_mapping_reads_back),
-	  T(cached_probes_read_back), T(an_index_that_is_cut_or_changed_anywhere_is_refused),
-	  T(an_address_space_agrees_with_an_array))
+	  T(cached_probes_read_back), T(an_index_that_is_cut_or_changed_anywhere_is_refused))

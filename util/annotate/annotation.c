@@ -39,11 +39,11 @@ static struct weight *weigh(struct annotation *annotation, struct hot_function f
 					      (count + 1) * annotation->members * sizeof(*weights));
 
 	annotation->totals = weights + count * annotation->members;
-	for (const struct spot *spot = function.first; spot != function.end; spot++) {
-		while (at + 1 < count && lines[at + 1].address - lines->address <= spot->offset)
+	for (const struct offset_weight *entry = function.first; entry != function.end; entry++) {
+		while (at + 1 < count && lines[at + 1].address - lines->address <= entry->offset)
 			at++;
-		weight__add(&weights[at * annotation->members + spot->member], spot->weight);
-		weight__add(&annotation->totals[spot->member], spot->weight);
+		weight__add(&weights[at * annotation->members + entry->member], entry->weight);
+		weight__add(&annotation->totals[entry->member], entry->weight);
 	}
 	return weights;
 }
@@ -174,17 +174,18 @@ static void add_instruction(struct writer *writer, const struct assembly_line *i
 	line->target = in->target;
 }
 
-struct error *annotation__make(struct annotation *annotation, const struct spots *spots,
-			       struct hot_function function, u32 id,
-			       const struct annotation_options *options)
+struct error *annotation__make(struct annotation *annotation,
+			       const struct function_samples *samples, struct hot_function function,
+			       u32 id, const struct annotation_options *options)
 {
-	struct locations *locations = &spots->hist->cells.session->locations;
+	struct locations *locations = &table__session(samples->table)->locations;
 	const struct location *location = locations__resolve(locations, id);
 
-	*annotation = (struct annotation){ options, locations, location->dso,
-					   locations__spell(locations, location->symbol->name),
-					   .members = spots->hist->seats.items[spots->event].size };
-	TRY(assembly__read(&annotation->assembly, locations, id));
+	*annotation =
+		(struct annotation){ options, locations, location->dso,
+				     locations__display_name(locations, location->symbol->name),
+				     .members = samples->table->groups.items[samples->event].size };
+	TRY(assembly__read(&annotation->assembly, &table__session(samples->table)->resolver, id));
 
 	struct writer writer = { annotation, .last_function = annotation->name };
 	const struct weight *weights = weigh(annotation, function);

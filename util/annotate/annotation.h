@@ -44,9 +44,9 @@ struct annotation {
 #define AUTO_ANNOTATION GUARD(annotation__free)
 
 /* For @function, which the location @id is in. */
-struct error *annotation__make(struct annotation *annotation, const struct spots *spots,
-			       struct hot_function function, u32 id,
-			       const struct annotation_options *options);
+struct error *annotation__make(struct annotation *annotation,
+			       const struct function_samples *samples, struct hot_function function,
+			       u32 id, const struct annotation_options *options);
 /* The leader's share of a line, in percent. */
 double annotation__share(const struct annotation *annotation, const struct annotation_line *line);
 /* Appends a line without its end. */

@@ -12,6 +12,7 @@
 #define MAX_FUNCTION_SIZE (16 << 20)
 
 struct reader {
+	struct resolver *resolver;
 	struct locations *locations;
 	struct dso *dso;
 	struct image image;
@@ -24,7 +25,7 @@ struct reader {
 static u32 locate(struct reader *reader, u64 address)
 {
 	if (reader->image.is_as_it_ran)
-		return locations__of(reader->locations, NULL, PERF_RECORD_MISC_KERNEL, address);
+		return resolver__locate(reader->resolver, PERF_RECORD_MISC_KERNEL, address);
 	return locations__in(reader->locations, reader->dso, address + reader->to_location);
 }
 
@@ -45,7 +46,7 @@ static void name_address(struct reader *reader, u64 address)
 	if (!symbol)
 		return;
 	buf__puts(&reader->text, " <");
-	buf__puts(&reader->text, locations__spell(reader->locations, symbol->name));
+	buf__puts(&reader->text, locations__display_name(reader->locations, symbol->name));
 	if (own != symbol->start) {
 		buf__puts(&reader->text, "+0x");
 		buf__hex(&reader->text, own - symbol->start, 0);
@@ -101,7 +102,7 @@ static const struct relocation *find_slot(const struct reader *reader, const str
 	return relocations__at(&reader->slots, in->reference);
 }
 
-static u32 spell(struct reader *reader, struct instruction in)
+static u32 format_instruction(struct reader *reader, struct instruction in)
 {
 	struct buf *text = &reader->text;
 	bool is_direct = in.target;
@@ -124,7 +125,7 @@ static u32 spell(struct reader *reader, struct instruction in)
 	if (!is_direct && (in.reference || external))
 		buf__puts(text, "        # ");
 	if (external)
-		buf__printf(text, "<%s>", locations__spell(reader->locations, external));
+		buf__printf(text, "<%s>", locations__display_name(reader->locations, external));
 	else if (is_direct || in.reference)
 		name_address(reader, is_direct || slot ? in.target : in.reference);
 	return (is_direct || slot) && !external ? locate(reader, in.target) : NO_LOCATION;
@@ -142,7 +143,7 @@ static void drop_constant(const struct reader *reader, struct instruction *in)
 		in->reference = 0;
 }
 
-struct groundwork {
+struct decode_job {
 	struct code *code;
 	const struct arch *arch;
 	struct cursor bytes;
@@ -152,9 +153,9 @@ struct groundwork {
 };
 
 /* Decoding takes about as long as loading the debug information, which is needed next. */
-static void lay_groundwork(void *context, size_t job)
+static void decode_or_load(void *context, size_t job)
 {
-	const struct groundwork *work = context;
+	const struct decode_job *work = context;
 
 	if (job) {
 		code__decode(work->code, work->arch, work->bytes, work->start);
@@ -164,14 +165,15 @@ static void lay_groundwork(void *context, size_t job)
 	}
 }
 
-struct error *assembly__read(struct assembly *assembly, struct locations *locations, u32 id)
+struct error *assembly__read(struct assembly *assembly, struct resolver *resolver, u32 id)
 {
+	struct locations *locations = resolver->locations;
 	struct location location = *locations__resolve(locations, id);
-	struct reader reader = { locations, .dso = location.dso };
+	struct reader reader = { resolver, locations, .dso = location.dso };
 	u64 size = location.symbol->end - location.symbol->start;
 	AUTO_CODE struct code code = { .skips_effects = true };
 
-	TRY(dso__image(location.dso, &locations->machine->context, &reader.image));
+	TRY(dso__image(location.dso, &locations->dsos->context, &reader.image));
 
 	const struct elf_file *file = reader.image.file;
 	const struct arch *arch = arch__of_machine(file->header.e_machine);
@@ -185,8 +187,8 @@ struct error *assembly__read(struct assembly *assembly, struct locations *locati
 				  location.name, MAX_FUNCTION_SIZE >> 20);
 	if (bytes.overrun || !bytes.left)
 		return error__new("%s does not hold the code of %s", file->path, location.name);
-	pool__for_each(2, size >= LEAST_PARALLEL_SIZE ? 2 : 1, lay_groundwork,
-		       &(struct groundwork){ &code, arch, bytes, start, locations, id });
+	pool__for_each(2, size >= LEAST_PARALLEL_SIZE ? 2 : 1, decode_or_load,
+		       &(struct decode_job){ &code, arch, bytes, start, locations, id });
 	if (!code.all.len)
 		return error__new("cannot decode %s", location.name);
 	reader.to_location = location.address - location.offset - start;
@@ -197,7 +199,7 @@ struct error *assembly__read(struct assembly *assembly, struct locations *locati
 	vec__for_each(in, &code.all) {
 		drop_constant(&reader, in);
 
-		u32 target = spell(&reader, *in);
+		u32 target = format_instruction(&reader, *in);
 
 		vec__push(
 			&assembly->lines,

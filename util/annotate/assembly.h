@@ -3,7 +3,7 @@
 #pragma once
 
 #include "arch/code.h"
-#include "resolve/location.h"
+#include "resolve/resolver.h"
 
 #define NO_LOCATION UINT32_MAX
 
@@ -20,5 +20,5 @@ struct assembly {
 };
 
 /* For the function that the location @id is in, which must have a symbol. */
-struct error *assembly__read(struct assembly *assembly, struct locations *locations, u32 id);
+struct error *assembly__read(struct assembly *assembly, struct resolver *resolver, u32 id);
 void assembly__free(struct assembly *assembly);

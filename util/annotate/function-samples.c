@@ -9,9 +9,9 @@ static u64 identify(const struct dso *dso)
 	return build_id__is_known(&dso->id) ? hash__bytes(&dso->id, sizeof(dso->id)) : dso->index;
 }
 
-static int compare_spots(const void *left, const void *right)
+static int compare_offsets(const void *left, const void *right)
 {
-	const struct spot *a = left, *b = right;
+	const struct offset_weight *a = left, *b = right;
 
 	return compare(a->binary, b->binary)	   ?:
 		       compare(a->start, b->start) ?:
@@ -25,47 +25,48 @@ static int compare_functions(const void *left, const void *right)
 	return compare(b->period, a->period) ?: compare(a->first, b->first);
 }
 
-void spots__collect(struct spots *spots, const struct hist *hist, u32 event, const char *name)
+void function_samples__collect(struct function_samples *samples, const struct table *table,
+			       u32 event, const char *name)
 {
-	*spots = (struct spots){ hist, .event = event };
-	for (u32 id = 0; id < hist->weights.len; id++) {
-		struct bucket bucket = hist__bucket(hist, id);
-		struct seat seat = hist->seats.items[*bucket.key];
+	*samples = (struct function_samples){ table, .event = event };
+	for (u32 id = 0; id < counts__size(table->counts); id++) {
+		struct bucket bucket = counts__bucket(table->counts, id);
+		struct group_position position = table->groups.items[*bucket.key];
 		const struct location *location =
-			locations__resolve(&hist->cells.session->locations, bucket.location);
+			locations__resolve(&table__session(table)->locations, bucket.location);
 
-		if (seat.leader == event && location->symbol &&
+		if (position.leader == event && location->symbol &&
 		    (!name || streq(name, location->name) || streq(name, location->symbol->name)))
-			vec__push(&spots->all, { identify(location->dso), location->symbol->start,
-						 location->offset, bucket.location, seat.member,
-						 bucket.weight });
+			vec__push(&samples->all, { identify(location->dso), location->symbol->start,
+						   location->offset, bucket.location,
+						   position.member, bucket.weight });
 	}
-	vec__sort(&spots->all, compare_spots);
-	vec__for_each(spot, &spots->all) {
-		if (spot == spots->all.items || spot->binary != spot[-1].binary ||
-		    spot->start != spot[-1].start)
-			vec__push(&spots->functions, { .first = spot });
-		vec__last(&spots->functions)->end = spot + 1;
-		vec__last(&spots->functions)->period += spot->member ? 0 : spot->weight.period;
+	vec__sort(&samples->all, compare_offsets);
+	vec__for_each(entry, &samples->all) {
+		if (entry == samples->all.items || entry->binary != entry[-1].binary ||
+		    entry->start != entry[-1].start)
+			vec__push(&samples->functions, { .first = entry });
+		vec__last(&samples->functions)->end = entry + 1;
+		vec__last(&samples->functions)->period += entry->member ? 0 : entry->weight.period;
 	}
-	vec__sort(&spots->functions, compare_functions);
+	vec__sort(&samples->functions, compare_functions);
 }
 
-struct hot_function spots__function_of(const struct spots *spots, u32 id)
+struct hot_function function_samples__function_of(const struct function_samples *samples, u32 id)
 {
 	const struct location *location =
-		locations__resolve(&spots->hist->cells.session->locations, id);
+		locations__resolve(&table__session(samples->table)->locations, id);
 	u64 binary = identify(location->dso);
 
-	vec__for_each(function, &spots->functions)
+	vec__for_each(function, &samples->functions)
 		if (function->first->binary == binary &&
 		    function->first->start == location->symbol->start)
 			return *function;
 	return (struct hot_function){};
 }
 
-void spots__free(struct spots *spots)
+void function_samples__free(struct function_samples *samples)
 {
-	vec__free(&spots->all);
-	vec__free(&spots->functions);
+	vec__free(&samples->all);
+	vec__free(&samples->functions);
 }

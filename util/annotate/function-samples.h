@@ -1,13 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * The samples of one table of a histogram, by function and offset. It starts zeroed, and holds
+ * The samples of one group of a table, by function and offset. It starts zeroed, and holds
  * while the session's locations do.
  */
 #pragma once
 
-#include "profile/hist.h"
+#include "profile/table.h"
 
-struct spot {
+struct offset_weight {
 	u64 binary, start; /* together they tell one function from another */
 	u64 offset;
 	u32 location, member;
@@ -15,21 +15,23 @@ struct spot {
 };
 
 struct hot_function {
-	const struct spot *first, *end;
+	const struct offset_weight *first, *end;
 	u64 period; /* of the table's leader */
 };
 
-struct spots {
-	const struct hist *hist;
+struct function_samples {
+	const struct table *table;
 	u32 event;
-	VEC(struct spot) all;
+	VEC(struct offset_weight) all;
 	VEC(struct hot_function) functions; /* the hottest first */
 };
 
-#define AUTO_SPOTS GUARD(spots__free)
+#define AUTO_FUNCTION_SAMPLES GUARD(function_samples__free)
 
 /* With @name, only the functions that are called so. */
-void spots__collect(struct spots *spots, const struct hist *hist, u32 event, const char *name);
-/* The function that a location with a symbol is in. It may have no spots. */
-struct hot_function spots__function_of(const struct spots *spots, u32 location);
-void spots__free(struct spots *spots);
+void function_samples__collect(struct function_samples *samples, const struct table *table,
+			       u32 event, const char *name);
+/* The function that a location with a symbol is in. It may have no samples. */
+struct hot_function function_samples__function_of(const struct function_samples *samples,
+						  u32 location);
+void function_samples__free(struct function_samples *samples);

@@ -3,45 +3,47 @@
 
 #include "cache/store.h"
 #include "cache/variants.h"
+#include "replay/replay.h"
 #include "sys/kernel.h"
 
-static int compare_dsos(const void *a, const void *b)
+/* Walking a stack gives each dso on it a location. */
+static struct error *walk_stack(void *state UNUSED, const struct hit *hit)
 {
-	return compare((*(struct dso *const *)a)->index, (*(struct dso *const *)b)->index);
+	hit__physical_stack(hit);
+	return NULL;
 }
 
 struct error *needs__find(struct session *session, bool only_hit, dso_vec *dsos)
 {
+	static const struct handler handlers[] = { { ANY_SAMPLE, .handle = walk_stack }, {} };
 	AUTO_INTERN struct intern_table seen = {};
-	struct hit hit;
 	u32 id;
 
-	while (session__next(session, &hit))
-		session__stack(session, &hit);
-	rb__for_each(node, &session->machine.dsos) {
-		struct dso *dso = container_of(node, struct dso, node);
+	TRY(replay__run(session, (struct consumer){ .handlers = handlers }));
+	dsos__for_each(dso, &session->machine.dsos) {
 		AUTO_FREE char *key = xasprintf("%s %s", build_id__hex(&dso->id), dso->key.path);
 		bool is_binary = dso->kind != DSO_UNKNOWN && dso->kind != DSO_ANONYMOUS &&
-				 dso->kind != DSO_KSYMBOL;
+				 dso->kind != DSO_KSYMBOL && dso->kind != DSO_GUEST;
 
 		if (is_binary &&
-		    (dso->locations.len || (!only_hit && build_id__is_known(&dso->id))) &&
+		    (locations__count_in(&session->locations, dso) ||
+		     (!only_hit && build_id__is_known(&dso->id))) &&
 		    (dso__is_generated(dso) || intern__insert(&seen, key, strlen(key), &id)))
 			vec__push(dsos, dso);
 	}
-	vec__sort(dsos, compare_dsos);
+	vec__sort(dsos, dso__compare_indexes);
 	return session__finish(session);
 }
 
 bool needs__is_met(struct session *session, struct dso *dso)
 {
-	dso__load(dso, &session->machine.context);
+	dso__load(dso, &session->machine.dsos.context);
 	return dso->binary || dso->symbols.count;
 }
 
 struct error *needs__cache(struct session *session, struct dso *dso)
 {
-	const struct places *places = &session->machine.context.places;
+	const struct places *places = &session->machine.dsos.context.places;
 	struct build_id running = kernel__build_id();
 
 	if (dso->kind == DSO_KERNEL && build_id__matches(&dso->id, &running))
@@ -53,7 +55,7 @@ struct error *needs__cache(struct session *session, struct dso *dso)
 	if (!dso->id.size || *dso->key.path != '/' || dso__is_generated(dso))
 		return NULL;
 
-	AUTO_SEARCH struct search search = dso__search(dso, &session->machine.context);
+	AUTO_SEARCH struct search search = dso__search(dso, &session->machine.dsos.context);
 	AUTO_ELF struct elf_file *binary = search__find(&search, NEED_CODE);
 	AUTO_FREE char *entry = binary ? variants__find(places->cache, dso->key.path, &dso->id,
 							&(struct known_binary){ .file = binary }) :

@@ -4,8 +4,6 @@
 
 #include "replay/session.h"
 
-typedef VEC(struct dso *) dso_vec;
-
 /*
  * Replays the session, and appends one dso for each path and build: those that samples or their
  * stacks fall in, and unless @only_hit all others that have a build-id.

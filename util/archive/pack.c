@@ -65,7 +65,7 @@ static bool add_kernel_extras(struct pack *pack, const struct dso *kernel)
 
 static bool add_generated(struct pack *pack, const struct dso *dso)
 {
-	const struct dso_context *context = &pack->session->machine.context;
+	const struct dso_context *context = &pack->session->machine.dsos.context;
 	AUTO_FREE char *map = jit__saved(dso, context);
 
 	return map && add_member(pack,
@@ -76,7 +76,7 @@ static bool add_generated(struct pack *pack, const struct dso *dso)
 
 static bool add_binary(struct pack *pack, struct dso *dso)
 {
-	AUTO_SEARCH struct search search = dso__search(dso, &pack->session->machine.context);
+	AUTO_SEARCH struct search search = dso__search(dso, &pack->session->machine.dsos.context);
 	AUTO_FREE char *entry = search__entry(&search);
 	bool found = entry && !strstr(entry, "../") && add_member(pack, entry, NULL) &&
 		     add_link(pack, &dso->id, entry);
@@ -89,7 +89,7 @@ static struct error *add_dso(struct pack *pack, struct dso *dso, bool warns)
 {
 	struct session *session = pack->session;
 	bool is_generated = dso__is_generated(dso);
-	struct error *err = is_generated ? jit__save(dso, &session->machine.context) :
+	struct error *err = is_generated ? jit__save(dso, &session->machine.dsos.context) :
 					   needs__cache(session, dso);
 
 	if (is_generated ? add_generated(pack, dso) : add_binary(pack, dso))
@@ -107,7 +107,7 @@ static struct error *add_dso(struct pack *pack, struct dso *dso, bool warns)
 
 static struct error *add_dsos(struct pack *pack, const dso_vec *dsos)
 {
-	struct dso *kernel = pack->session->machine.context.kernel;
+	struct dso *kernel = pack->session->machine.dsos.context.kernel;
 
 	/* A module that perf recorded may have its symbols only in the kernel's list. */
 	vec__for_each(dso, dsos)
@@ -132,7 +132,7 @@ static struct error *collect(struct pack *pack)
 	/* If the cache can be neither opened nor made, a temporary one will do. */
 	if (failed(cache__lock(pack->cache, false, &lock)) && !session->bundle.recording) {
 		TRY(bundle__open_empty(&session->bundle));
-		pack->cache = session->machine.context.places.cache = &session->bundle.cache;
+		pack->cache = session->machine.dsos.context.places.cache = &session->bundle.cache;
 	}
 	/* Our own pruning would wait for that lock for ever. */
 	session->cache.max_size = 0;
@@ -161,7 +161,7 @@ static struct error *write_all(struct pack *pack, const char *recording, struct 
 struct error *pack__write(struct session *session, const char *output, const char *recording)
 {
 	GUARD(pack__free)
-	struct pack pack = { session, .cache = session->machine.context.places.cache };
+	struct pack pack = { session, .cache = session->machine.dsos.context.places.cache };
 	AUTO_SINK struct sink sink = {};
 
 	TRY(sink__check(output));

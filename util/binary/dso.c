@@ -26,7 +26,7 @@ struct dso *dso__new(const struct dso_key *key, enum dso_kind kind)
 {
 	struct dso *dso = xcalloc(1, sizeof(*dso));
 
-	pthread_mutex_init(&dso->loading, NULL);
+	dso->lock = (pthread_mutex_t)PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 	dso->key = *key;
 	dso->key.path = arena__strdup(&dso->arena, key->path);
 	dso->id = key->id;
@@ -47,7 +47,6 @@ void dso__free(struct dso *dso)
 	elf_file__close(dso->code_file);
 	elf_file__close(dso->binary);
 	elf_file__close(dso->symbol_file);
-	hashmap__free(&dso->locations);
 	arena__free(&dso->arena);
 	free(dso);
 }
@@ -78,11 +77,13 @@ u64 dso__bias_from(const struct dso *kernel, const struct elf_file *vmlinux)
 
 struct debuginfo *dso__debuginfo(struct dso *dso, const struct dso_context *context)
 {
-	if (dso->sought_debug)
+	LOCK_DSO(dso);
+
+	if (dso->searched_for_debug)
 		return dso->debug.info;
-	dso->sought_debug = true;
+	dso->searched_for_debug = true;
 	dso__load(dso, context);
-	if (dso->kind == DSO_KSYMBOL || dso__is_generated(dso) ||
+	if (dso->kind == DSO_KSYMBOL || dso->kind == DSO_GUEST || dso__is_generated(dso) ||
 	    (!dso->binary && !build_id__is_known(&dso->id)))
 		return NULL;
 
@@ -104,9 +105,11 @@ struct debuginfo *dso__debuginfo(struct dso *dso, const struct dso_context *cont
 
 const struct go_lines *dso__go_lines(struct dso *dso)
 {
-	if (!dso->sought_go_lines && dso->kind == DSO_FILE && dso->binary)
+	LOCK_DSO(dso);
+
+	if (!dso->searched_for_go_lines && dso->kind == DSO_FILE && dso->binary)
 		go_lines__open(&dso->go_lines, dso->binary);
-	dso->sought_go_lines = true;
+	dso->searched_for_go_lines = true;
 	return &dso->go_lines;
 }
 

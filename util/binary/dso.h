@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * A file or other source of code that a recording refers to. It owns what is loaded for it, and
- * nothing is loaded until a symbol is asked for.
+ * nothing is loaded until a symbol is asked for. Each part is loaded once, under the dso's lock,
+ * and does not change after that. libelf and libdw are used only under that lock.
  *
  * An address in a user file is its offset there. Anywhere else it is the address that ran.
  */
@@ -26,6 +27,7 @@ enum dso_kind {
 	DSO_JIT, /* a process's anonymous code, which /tmp/perf-PID.map may describe */
 	DSO_JITDUMP,
 	DSO_ANONYMOUS,
+	DSO_GUEST, /* mapped in a KVM guest, so that no file of the host can be taken for it */
 	DSO_KERNEL,
 	DSO_MODULE,
 	DSO_KSYMBOL, /* code that the kernel made, such as a BPF program */
@@ -39,7 +41,7 @@ struct dso_key {
 	u64 generation;	    /* of the inode or the pid, which another may get */
 };
 
-/* What dsos need to know of the recording and of the user's wishes. */
+/* What dsos need to know of the recording and of the user's options. */
 struct dso_context {
 	struct places places;
 	const char *release;
@@ -69,12 +71,11 @@ struct dso {
 	u64 size;	      /* of code in the kernel */
 	const char *anchor;   /* the kernel's symbol that was at ->anchor_address */
 	u64 anchor_address;
-	struct hashmap locations; /* address to location id */
 
 	struct dso *dump; /* of a DSO_JIT: the jitdump that its process wrote, or NULL */
 	u64 mapped_time;  /* of a DSO_JITDUMP */
 
-	pthread_mutex_t loading;
+	pthread_mutex_t lock; /* recursive. A module takes the kernel's while it holds its own. */
 	bool loaded;
 	bool saw_other_build;
 	u64 bias; /* taken from an address to give that of a symbol */
@@ -84,12 +85,12 @@ struct dso {
 	struct jitdump jitdump;
 	struct symbol_table symbols;
 	struct frame_table frames;
-	bool sought_debug;
+	bool searched_for_debug;
 	struct debug debug;
 	u64 debug_bias; /* like ->bias, for the addresses of a kernel's debug information */
-	bool sought_go_lines;
+	bool searched_for_go_lines;
 	struct go_lines go_lines;
-	bool sought_code;
+	bool searched_for_code;
 	struct elf_file *code_file; /* see image.h */
 	u64 code_shift;
 	bool is_in_use; /* only during a sweep */
@@ -99,7 +100,21 @@ struct dso {
 struct dso *dso__new(const struct dso_key *key, enum dso_kind kind);
 void dso__free(struct dso *dso);
 
-/* Several threads may call this at once, if the context allows threads. */
+static inline struct dso *dso__lock(struct dso *dso)
+{
+	pthread_mutex_lock(&dso->lock);
+	return dso;
+}
+
+static inline void dso__unlock(struct dso *const *dso)
+{
+	pthread_mutex_unlock(&(*dso)->lock);
+}
+
+/* Holds the lock until the end of the scope. */
+#define LOCK_DSO(which) GUARD(dso__unlock) struct dso *locked_dso = dso__lock(which)
+
+/* Several threads may call this and the others at once, if the context allows threads. */
 void dso__load(struct dso *dso, const struct dso_context *context);
 /* Downloads and the log of -v are the only things that dsos share. */
 bool dso_context__allows_threads(const struct dso_context *context);

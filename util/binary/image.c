@@ -63,11 +63,13 @@ static struct error *explain_lack(const struct dso *dso, const struct dso_contex
 
 struct error *dso__image(struct dso *dso, const struct dso_context *context, struct image *image)
 {
+	LOCK_DSO(dso);
+
 	dso__load(dso, context);
-	if (!dso->binary && !dso->sought_code &&
+	if (!dso->binary && !dso->searched_for_code &&
 	    (dso->kind == DSO_KERNEL || dso->kind == DSO_MODULE))
 		find_kernel_code(dso, context);
-	dso->sought_code = true;
+	dso->searched_for_code = true;
 	if (dso->code_file && dso->code_file->header.e_type != ET_CORE)
 		elf_file__watch(dso->code_file);
 	if (dso->code_file)

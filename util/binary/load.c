@@ -40,8 +40,8 @@ static void open_own_vdso(struct dso *dso, bool is_live)
 }
 
 /* Names point into the file, so it must stay as it is. Returns false if it has already changed. */
-static bool hold_still(struct elf_file *file, const struct dso *dso,
-		       const struct dso_context *context)
+static bool guard_against_changes(struct elf_file *file, const struct dso *dso,
+				  const struct dso_context *context)
 {
 	const struct cache *cache = context->places.cache;
 	bool is_in_cache = cache && cache->root && starts_with(file->path, cache->root);
@@ -81,7 +81,7 @@ static void read_elf(struct dso *dso, const struct dso_context *context, raw_sym
 		return;
 	dso->binary = dso->binary ?: search__find(&search, NEED_CODE);
 	if (dso->binary && ((dso->kind == DSO_FILE && is_newer_than_recording(dso, context)) ||
-			    !hold_still(dso->binary, dso, context))) {
+			    !guard_against_changes(dso->binary, dso, context))) {
 		elf_file__close(take(dso->binary));
 		dso->saw_other_build = true;
 		return;
@@ -94,7 +94,7 @@ static void read_elf(struct dso *dso, const struct dso_context *context, raw_sym
 		search.id = dso->id = dso->binary->build_id;
 	search.binary = dso->binary;
 	search__read_symbols(&search, symbols, &dso->symbol_file);
-	if (dso->symbol_file && !hold_still(dso->symbol_file, dso, context)) {
+	if (dso->symbol_file && !guard_against_changes(dso->symbol_file, dso, context)) {
 		elf_file__close(take(dso->symbol_file));
 		symbols->len = 0;
 		search.saw_other_build = true;
@@ -214,8 +214,8 @@ static void read_running_module(struct dso *dso, const char *name, raw_symbol_ve
 }
 
 /* The kernel's list fits a module if it is from the same boot, and the module has not moved. */
-static void borrow_from_kernel(struct dso *dso, const struct dso_context *context, const char *name,
-			       raw_symbol_vec *symbols)
+static void read_from_kernel_kallsyms(struct dso *dso, const struct dso_context *context,
+				      const char *name, raw_symbol_vec *symbols)
 {
 	u64 lowest = UINT64_MAX;
 
@@ -296,14 +296,14 @@ static void load_module(struct dso *dso, const struct dso_context *context, raw_
 	if (read_cached_kallsyms(dso, context))
 		select_symbols(&dso->kallsyms, name, symbols);
 	else if (dso__is_in_kcore(dso, context))
-		borrow_from_kernel(dso, context, name, symbols);
+		read_from_kernel_kallsyms(dso, context, name, symbols);
 	else if (build_id__matches(&dso->id, &running))
 		read_running_module(dso, name, symbols);
 	else if (dso->id.size && running.size && is_running_kernel(context->kernel))
 		dso->saw_other_build = true;
 	else if (context->kernel &&
 		 (context->places.kallsyms || !context->modules_verifiable || !dso->id.size))
-		borrow_from_kernel(dso, context, name, symbols);
+		read_from_kernel_kallsyms(dso, context, name, symbols);
 }
 
 static void load(struct dso *dso, const struct dso_context *context)
@@ -328,11 +328,12 @@ void dso__load(struct dso *dso, const struct dso_context *context)
 {
 	if (__atomic_load_n(&dso->loaded, __ATOMIC_ACQUIRE))
 		return;
-	pthread_mutex_lock(&dso->loading);
+
+	LOCK_DSO(dso);
+
 	if (!dso->loaded)
 		load(dso, context);
 	__atomic_store_n(&dso->loaded, true, __ATOMIC_RELEASE);
-	pthread_mutex_unlock(&dso->loading);
 }
 
 bool dso_context__allows_threads(const struct dso_context *context)

@@ -5,18 +5,16 @@
  */
 #pragma once
 
+#include "base/pool.h"
 #include "binary/dso.h"
 
 struct preloader {
 	const struct dso_context *context; /* NULL unless it runs */
-	pthread_t thread;
-	pthread_mutex_t lock;
-	pthread_cond_t has_news;
-	VEC(struct dso *) waiting;
-	bool is_stopping;
+	struct pool pool;
+	struct arena jobs;
 };
 
-/* It does nothing where a thread cannot help, or would mix up messages. */
-void preloader__start(struct preloader *loader, const struct dso_context *context);
-void preloader__add(struct preloader *loader, struct dso *dso);
-void preloader__stop(struct preloader *loader);
+/* It does nothing where a thread would mix up messages. */
+void preloader__start(struct preloader *preloader, const struct dso_context *context);
+void preloader__add(struct preloader *preloader, struct dso *dso);
+void preloader__stop(struct preloader *preloader);

@@ -32,8 +32,14 @@ struct record {
 	u16 misc;
 	struct cursor body;
 	u64 time;	     /* 0 if it has none */
+	u64 id;		     /* of the counter; 0 if it has none, or there is only one event */
 	struct event *event; /* NULL for a tool's record, or an unknown id */
 };
+
+static inline bool cpumode__is_guest(unsigned int cpumode)
+{
+	return cpumode == PERF_RECORD_MISC_GUEST_KERNEL || cpumode == PERF_RECORD_MISC_GUEST_USER;
+}
 
 struct event *event_list__add(struct event_list *events, const struct perf_event_attr *attr);
 /* Works out the offsets again, after the attrs have been changed. */
@@ -94,15 +100,16 @@ static inline bool record__read(struct cursor *stream, const struct event_list *
 	if (unlikely(rest.overrun))
 		return false;
 	*stream = rest;
-	record->time = 0;
+	record->time = record->id = 0;
 	record->event = NULL;
 	if (unlikely(record->type >= RECORD_ATTR || !events->all.len))
 		return true;
 
-	u64 id = events->all.len > 1 ? record__word(record, events->id_offset, events->id_tail) : 0;
-
-	/* Records that a tool made up have no id. */
-	record->event = id ? hashmap__get_pointer(&events->by_id, id) : events->all.items[0];
+	if (events->all.len > 1)
+		record->id = record__word(record, events->id_offset, events->id_tail);
+	/* Synthesized records have no id. */
+	record->event = record->id ? hashmap__get_pointer(&events->by_id, record->id) :
+				     events->all.items[0];
 	if (record->event)
 		record->time =
 			record__word(record, record->event->time_offset, record->event->time_tail);

@@ -25,7 +25,7 @@
 #define SAFE_IN_SOCKET 128
 
 /* A pipe, or anything else that can be read only once. */
-struct stream {
+struct pipe {
 	int fd;
 	const char *name;
 	const char *way_out; /* if set, a long wait is announced with it */
@@ -33,99 +33,91 @@ struct stream {
 	u64 taken; /* bytes */
 };
 
-static void announce_wait(struct stream *stream)
+static void announce_wait(struct pipe *pipe)
 {
 	log__warn_always("waiting for a recording on %s, or for its end. To read " INPUT_DEFAULT
 			 " at once, use '%s'.",
-			 stream->name, take(stream->way_out));
+			 pipe->name, take(pipe->way_out));
 }
 
-static void wait_for_bytes(struct stream *stream)
+static void wait_for_bytes(struct pipe *pipe)
 {
-	struct pollfd input = { stream->fd, POLLIN, 0 };
-	s64 left_ms = (s64)(stream->notice_time - clock__now()) / 1000000;
+	struct pollfd input = { pipe->fd, POLLIN, 0 };
+	s64 left_ms = (s64)(pipe->notice_time - clock__now()) / 1000000;
 
-	if (stream->way_out && (left_ms <= 0 || poll(&input, 1, (int)left_ms) == 0))
-		announce_wait(stream);
+	if (pipe->way_out && (left_ms <= 0 || poll(&input, 1, (int)left_ms) == 0))
+		announce_wait(pipe);
 	poll(&input, 1, -1);
 }
 
 /* Sets *@got to 0 at the end. Whoever made the pipe may have made it non-blocking. */
-static struct error *read_some(struct stream *stream, void *bytes, size_t size, size_t *got)
+static struct error *read_some(struct pipe *pipe, void *bytes, size_t size, size_t *got)
 {
 	for (;;) {
-		wait_for_bytes(stream);
+		wait_for_bytes(pipe);
 
-		ssize_t result = read(stream->fd, bytes, size);
+		ssize_t result = read(pipe->fd, bytes, size);
 
 		if (result >= 0) {
 			*got = result;
-			stream->taken += result;
+			pipe->taken += result;
 			return NULL;
 		}
 		if (errno != EINTR && errno != EAGAIN)
-			return error__system("cannot read %s", stream->name);
+			return error__system("cannot read %s", pipe->name);
 	}
 }
 
-/* A @to of -1 discards it. */
-static struct error *copy_rest(struct stream *stream, int to)
+static struct error *read_fully(struct pipe *pipe, void *bytes, size_t size)
+{
+	for (size_t done = 0, got = 1; got && done < size; done += got)
+		TRY(read_some(pipe, (char *)bytes + done, size - done, &got));
+	return NULL;
+}
+
+/* Until @limit bytes have been taken in all. */
+static struct error *copy(struct pipe *pipe, int to, u64 limit)
 {
 	char block[BLOCK_SIZE];
 
-	for (size_t got = 1; got;) {
-		TRY(read_some(stream, block, sizeof(block), &got));
+	for (size_t got = 1; got && pipe->taken < limit;) {
+		TRY(read_some(pipe, block, min(sizeof(block), limit - pipe->taken), &got));
 		TRY(to < 0 ? NULL : file__write_all(to, block, got, "a temporary file"));
 	}
 	return NULL;
 }
 
-/* The first bytes of a stream, which tell whether it is a recording. */
-struct start {
-	u64 magic;
-	size_t size;
-};
-
-static struct error *read_start(struct stream *stream, struct start *start)
+struct error *input__read(int fd, const char *name, void *bytes, size_t size, u64 *got)
 {
-	for (size_t got = 1; got && start->size < sizeof(start->magic); start->size += got)
-		TRY(read_some(stream, (char *)&start->magic + start->size,
-			      sizeof(start->magic) - start->size, &got));
+	struct pipe pipe = { fd, .name = name };
+
+	TRY(read_fully(&pipe, bytes, size));
+	*got = pipe.taken;
 	return NULL;
 }
 
-/* A pipe cannot be mapped, so it is copied to a file that has no name. */
-static struct error *spool_from(struct stream *stream, const struct start *start, int *to)
+struct error *input__copy(int fd, const char *name, int to, u64 size, u64 *got)
 {
-	stream->way_out = NULL;
-	TRY(file__open_temp(to));
-	TRY(file__write_all(*to, &start->magic, start->size, "a temporary file"));
-	/* What is no recording may have no end. Its start is enough to refuse it by. */
-	return format__is_magic(start->magic) ? copy_rest(stream, *to) : NULL;
+	struct pipe pipe = { fd, .name = name };
+
+	TRY(copy(&pipe, to, size));
+	*got = pipe.taken;
+	return NULL;
 }
 
-static struct error *spool(int from, const char *name, int *to)
-{
-	struct stream stream = { from, .name = name };
-	struct start start = {};
-
-	return read_start(&stream, &start) ?: spool_from(&stream, &start, to);
-}
-
-static struct error *open_stdin(struct stat *st, int *fd)
+static struct error *open_stdin(struct stat *st, int *fd, bool *is_mappable)
 {
 	if (isatty(STDIN_FILENO))
 		return error__new("standard input is a terminal, not a recording");
 	/* A socket's mode says nothing of who may read what comes through it. */
 	if (S_ISSOCK(st->st_mode))
 		st->st_mode &= ~(S_IRWXG | S_IRWXO);
-	if (!S_ISREG(st->st_mode) || lseek(STDIN_FILENO, 0, SEEK_CUR))
-		return spool(STDIN_FILENO, "standard input", fd);
+	*is_mappable = S_ISREG(st->st_mode) && !lseek(STDIN_FILENO, 0, SEEK_CUR);
 	*fd = fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0);
 	return *fd < 0 ? error__system("cannot read standard input") : NULL;
 }
 
-struct error *input__open(const char *path, bool force, int *fd, struct stat *st)
+struct error *input__open(const char *path, bool force, int *fd, struct stat *st, bool *is_mappable)
 {
 	bool is_stdin = streq(path, "-");
 
@@ -135,15 +127,14 @@ struct error *input__open(const char *path, bool force, int *fd, struct stat *st
 					     ". Run 'kperf record' first, or name a file with -i." :
 					     "");
 	if (is_stdin)
-		return open_stdin(st, fd);
-	if (!S_ISFIFO(st->st_mode))
+		return open_stdin(st, fd, is_mappable);
+	*is_mappable = !S_ISFIFO(st->st_mode);
+	if (*is_mappable)
 		return file__open_regular(path, fd, st) ?: trust__check_input(path, st, force);
 	/* Opening it waits for a writer. */
 	TRY(trust__check_input(path, st, force));
-
-	AUTO_CLOSE int fifo = open(path, O_RDONLY | O_CLOEXEC);
-
-	return fifo < 0 ? error__system("cannot open %s", path) : spool(fifo, path, fd);
+	*fd = open(path, O_RDONLY | O_CLOEXEC);
+	return *fd < 0 ? error__system("cannot open %s", path) : NULL;
 }
 
 static u64 nanoseconds(struct timespec time)
@@ -234,18 +225,17 @@ static bool peek_at_pipe(u64 *magic)
  * program that is being recorded, which must not be blocked. Returns false if the writer has gone
  * and left no recording.
  */
-static bool wait_until_reading_is_due(struct stream *stream, bool is_socket)
+static bool wait_until_reading_is_due(struct pipe *pipe, bool is_socket, u64 *magic)
 {
-	if (fcntl(stream->fd, F_GETPIPE_SZ) < ROOMY_PIPE_SIZE)
-		fcntl(stream->fd, F_SETPIPE_SZ, ROOMY_PIPE_SIZE);
+	if (fcntl(pipe->fd, F_GETPIPE_SZ) < ROOMY_PIPE_SIZE)
+		fcntl(pipe->fd, F_SETPIPE_SZ, ROOMY_PIPE_SIZE);
 	for (int wait_ms = 0;; wait_ms = PEEK_INTERVAL_MS) {
-		wait_for_bytes(stream);
+		wait_for_bytes(pipe);
 
-		bool has_ended = poll(&(struct pollfd){ stream->fd, POLLRDHUP, 0 }, 1, wait_ms) > 0;
-		u64 magic = 0;
-		bool is_full = is_socket ? peek_at_socket(&magic) : peek_at_pipe(&magic);
+		bool has_ended = poll(&(struct pollfd){ pipe->fd, POLLRDHUP, 0 }, 1, wait_ms) > 0;
+		bool is_full = is_socket ? peek_at_socket(magic) : peek_at_pipe(magic);
 
-		if (format__is_magic(magic) || (is_full && wait_ms && !has_ended))
+		if (format__is_magic(*magic) || (is_full && wait_ms && !has_ended))
 			return true;
 		if (has_ended)
 			return false;
@@ -255,27 +245,21 @@ static bool wait_until_reading_is_due(struct stream *stream, bool is_socket)
 static struct error *choose_by_pipe(const struct stat *st, const char *way_out, const char **path)
 {
 	struct version before = default_version();
-	u64 began = pipeline_start(st, before.seen);
-	struct stream stream = { STDIN_FILENO, "standard input", way_out,
-				 .notice_time = clock__now() + NOTICE_AFTER_MS * 1000000ULL };
-	struct start start = {};
-	AUTO_CLOSE int copy = -1;
+	u64 began = pipeline_start(st, before.seen), magic = 0;
+	struct pipe pipe = { STDIN_FILENO, "standard input", way_out,
+			     .notice_time = clock__now() + NOTICE_AFTER_MS * 1000000ULL };
+	bool is_due = wait_until_reading_is_due(&pipe, S_ISSOCK(st->st_mode), &magic);
 
-	if (wait_until_reading_is_due(&stream, S_ISSOCK(st->st_mode)))
-		TRY(read_start(&stream, &start));
-	if (format__is_magic(start.magic)) {
-		TRY(spool_from(&stream, &start, &copy));
+	if (format__is_magic(magic)) {
 		*path = "-";
-		return lseek(copy, 0, SEEK_SET) < 0 || dup2(copy, STDIN_FILENO) < 0 ?
-			       error__system("cannot read standard input") :
-			       NULL;
+		return NULL;
 	}
-	if (stream.taken) {
-		TRY(copy_rest(&stream, -1));
+	if (is_due) {
+		TRY(copy(&pipe, -1, UINT64_MAX));
 		log__warn_always(
 			"discarded %" PRIu64
 			" bytes of standard input that were no recording, so as not to block their writer. To leave them alone, use '%s'.",
-			stream.taken, way_out);
+			pipe.taken, way_out);
 	}
 	if (was_written_since(began, &before))
 		return NULL;

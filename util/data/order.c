@@ -1,10 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "data/order.h"
 
-void order__add_all(struct order *order, struct cursor stream, const struct event_list *events)
+void order__set(struct order *order, struct cursor stream, const struct event_list *events)
 {
 	struct record record;
 
+	order->runs.len = 0;
+	order__end_run(order);
 	for (struct cursor at = stream; record__read(&stream, events, &record); at = stream)
 		order__add(order, at, at.left - stream.left, record__sort_time(&record));
 }
@@ -22,6 +24,7 @@ static int compare_runs(const void *a, const void *b)
 void merge__start(struct merge *merge, struct order *order, const struct event_list *events)
 {
 	vec__sort(&order->runs, compare_runs);
+	order__end_run(order);
 	*merge = (struct merge){ .events = events, .order = order };
 }
 
@@ -76,7 +79,36 @@ bool merge__switch_run(struct merge *merge, struct record *record)
 	merge->horizon = merge->heap.len ? merge->heap.items[0].time : UINT64_MAX;
 	if (waiting)
 		merge->horizon = min(merge->horizon, waiting->time);
+	if (merge->order->is_partial) {
+		if (merge->current.time > merge->order->end_time)
+			return false;
+		merge->horizon = min(merge->horizon, merge->order->end_time);
+	}
 	return record__read(&merge->current.rest, merge->events, record);
+}
+
+void merge__stop(struct merge *merge)
+{
+	struct order *order = merge->order;
+	struct cursor ahead = merge->current.rest;
+	struct record next;
+	size_t kept = 0;
+
+	if (record__read(&ahead, merge->events, &next)) {
+		merge->current.time = record__sort_time(&next);
+		vec__push(&merge->heap, merge->current);
+	}
+	/* Each of those came from a run that has been started, so there is room. */
+	vec__for_each(run, &merge->heap)
+		order->runs.items[kept++] = *run;
+	for (size_t i = merge->started; i < order->runs.len; i++)
+		order->runs.items[kept++] = order->runs.items[i];
+	order->runs.len = kept;
+	order->replayed_until = order->end_time;
+	vec__for_each(run, &order->runs)
+		order->replayed_until = min(order->replayed_until, run->time);
+	merge__free(merge);
+	*merge = (struct merge){ .events = merge->events, .order = order };
 }
 
 void merge__free(struct merge *merge)

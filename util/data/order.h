@@ -16,7 +16,13 @@ struct run {
 /* It starts zeroed. The records must stay where they are until it is freed. */
 struct order {
 	VEC(struct run) runs;
+	size_t serials;
 	u64 last_time;
+	bool is_run_open; /* the last run may be made longer */
+	/* More records are to come, so a pass stops after those of ->end_time. */
+	bool is_partial;
+	u64 end_time;
+	u64 replayed_until; /* the time that merge__stop() left off at */
 };
 
 /* Samples cannot be sorted among the other records unless those have times too. */
@@ -28,16 +34,23 @@ static inline u64 record__sort_time(const struct record *record)
 /* Adds the @size bytes of one record, which @at is at the start of. */
 static inline void order__add(struct order *order, struct cursor at, size_t size, u64 time)
 {
-	struct run *run = order->runs.len ? vec__last(&order->runs) : NULL;
+	struct run *run = order->is_run_open ? vec__last(&order->runs) : NULL;
 
 	if (unlikely(!run || time < order->last_time || run->rest.next + run->rest.left != at.next))
-		run = vec__push(&order->runs, { cursor__take(&at, 0), time, order->runs.len });
+		run = vec__push(&order->runs, { cursor__take(&at, 0), time, order->serials++ });
 	run->rest.left += size;
 	order->last_time = time;
+	order->is_run_open = true;
 }
 
-/* Adds every record of a stream that holds only the kernel's kinds. */
-void order__add_all(struct order *order, struct cursor stream, const struct event_list *events);
+/* The next record starts a run, even if it happens to follow the last one in memory. */
+static inline void order__end_run(struct order *order)
+{
+	order->is_run_open = false;
+}
+
+/* Replaces the records by all those of @stream, which holds only the kernel's kinds. */
+void order__set(struct order *order, struct cursor stream, const struct event_list *events);
 
 /* One pass over the records of an order. */
 struct merge {
@@ -53,6 +66,8 @@ struct merge {
 
 void merge__start(struct merge *merge, struct order *order, const struct event_list *events);
 bool merge__switch_run(struct merge *merge, struct record *record);
+/* Leaves in the order only the records that the pass has not reached, and frees the merge. */
+void merge__stop(struct merge *merge);
 void merge__free(struct merge *merge);
 
 static inline bool merge__next(struct merge *merge, struct record *record)

@@ -1,17 +1,25 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * A perf.data that is open for reading. Opening it maps the file and scans it once, so that its
- * events, features and build-ids are all known before the first record is replayed. It owns the
- * mapped bytes, into which its records and strings point.
+ * A perf.data that is open for reading; data/reader.h opens and closes it. It owns the mapped
+ * bytes, into which its records and strings point.
  */
 #pragma once
 
+#include "base/arena.h"
 #include "data/order.h"
 #include "data/records.h"
 #include "data/tracing.h"
+#include "elf/file.h"
 #include "io/file.h"
 #include "io/mapping.h"
 #include "io/progress.h"
+
+/* A mapped file, or a temporary file with a part of a stream. */
+struct segment {
+	struct mapping mapping;
+	u64 offset; /* in the stream */
+	bool is_temporary;
+};
 
 struct recording {
 	char *path;
@@ -21,7 +29,10 @@ struct recording {
 	bool is_pipe;
 	bool is_foreign; /* in the other byte order */
 	bool unfinished; /* its writer never closed it, or it was cut afterwards */
-	VEC(struct mapping) mappings;
+	VEC(struct segment) segments;
+	/* What is still to be read, or NULL. Until then the counts below are not final. */
+	struct stream *stream;
+	struct arena arena; /* for what must outlast its segment */
 
 	struct event_list events;
 	struct cursor features[FEATURE_COUNT]; /* ->next is NULL if it is absent */
@@ -40,15 +51,9 @@ struct recording {
 	u64 unreported, resident; /* bytes that the pass in hand has gone over */
 };
 
-#define AUTO_RECORDING GUARD(recording__close)
-
-/*
- * @recording starts zeroed, and is closed after a failure too. Unless @force is set, a file that
- * belongs to neither the user nor root is refused. The path "-" is standard input, and
- * NULL is that too if a recording is piped in, else perf.data.
- */
-struct error *recording__open(struct recording *recording, const char *path, bool force);
-void recording__close(struct recording *recording);
+/* Maps @size bytes of a file as one more segment. */
+struct error *recording__map(struct recording *recording, int fd, u64 size, u64 offset,
+			     struct cursor *bytes);
 
 /* The offset of a record in the file, or in what its compressed records unpack to. */
 u64 recording__offset_of(const struct recording *recording, const struct record *record);
@@ -64,6 +69,8 @@ const char *recording__string(const struct recording *recording, enum feature fe
 /* Whether it has the name and the kernel of this machine. */
 bool recording__was_made_here(const struct recording *recording);
 
+/* Whether the recorder's command line has this text in it. */
+bool recording__had_option(const struct recording *recording, const char *option);
 /* The format of a tracepoint event; NULL for any other. */
 const struct tracepoint *recording__tracepoint(const struct recording *recording,
 					       const struct event *event);

@@ -75,6 +75,15 @@ static void decode_rest(struct cursor *body, const struct perf_event_attr *attr,
 
 		sample->user_stack = cursor__take(&reserved, min(filled, reserved.left));
 	}
+	if (type & PERF_SAMPLE_WEIGHT_TYPE)
+		sample->weight = cursor__u64(body);
+	if (type & PERF_SAMPLE_WEIGHT_STRUCT) {
+		sample->weight2 = sample->weight >> 32;
+		sample->weight3 = sample->weight >> 48;
+		sample->weight = (u32)sample->weight;
+	}
+	if (type & PERF_SAMPLE_DATA_SRC)
+		sample->data_source = cursor__u64(body);
 }
 
 static void start(const struct record *record, struct sample *sample)
@@ -83,7 +92,8 @@ static void start(const struct record *record, struct sample *sample)
 	sample->misc = record->misc;
 	sample->time = record->time;
 	sample->pid = sample->tid = sample->cpu = -1;
-	sample->user_abi = 0;
+	sample->user_abi = sample->weight = sample->data_source = 0;
+	sample->weight2 = sample->weight3 = 0;
 	sample->counts = sample->callchain = sample->raw = (struct cursor){};
 	sample->branches = sample->user_registers = sample->user_stack = (struct cursor){};
 }

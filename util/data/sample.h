@@ -17,6 +17,10 @@ struct sample {
 	struct cursor counts; /* laid out by the attr's read_format */
 	struct cursor callchain, raw, branches, user_registers, user_stack;
 	u64 user_abi;
+	/* Such as the latency of a load. PERF_SAMPLE_WEIGHT_STRUCT adds the other two. */
+	u64 weight;
+	u16 weight2, weight3;
+	u64 data_source; /* a union perf_mem_data_src; 0 when not recorded */
 };
 
 static inline unsigned int sample__cpumode(const struct sample *sample)
@@ -33,3 +37,16 @@ bool sample__next_count(const struct sample *sample, struct cursor *counts, u64 
 bool sample__user_register(const struct sample *sample, u32 bit, u64 *value);
 /* Decodes the task, time and CPU that end a record other than a sample. */
 void sample__decode_trailer(const struct record *record, struct sample *sample);
+
+/* If a callchain entry marks a change of privilege level, applies it and returns true. */
+static inline bool callchain__switch_context(u64 entry, unsigned int *cpumode)
+{
+	if (entry < (u64)PERF_CONTEXT_MAX)
+		return false;
+	*cpumode = entry == (u64)PERF_CONTEXT_USER	   ? PERF_RECORD_MISC_USER :
+		   entry == (u64)PERF_CONTEXT_KERNEL	   ? PERF_RECORD_MISC_KERNEL :
+		   entry == (u64)PERF_CONTEXT_HV	   ? PERF_RECORD_MISC_HYPERVISOR :
+		   entry == (u64)PERF_CONTEXT_GUEST_KERNEL ? PERF_RECORD_MISC_GUEST_KERNEL :
+							     PERF_RECORD_MISC_GUEST_USER;
+	return true;
+}

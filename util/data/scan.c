@@ -1,52 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "data/scan.h"
 
-#include <zstd.h>
-
-#include "base/bomb.h"
 #include "data/attr.h"
 #include "io/changed-files.h"
 #include "io/log.h"
 
 #define MAX_EVENTS 65536
 
-struct scan {
-	struct recording *recording;
-	ZSTD_DStream *zstd; /* one stream runs through all the compressed records */
-	int unpacked_fd;
-	u64 packed_size, unpacked_size;
-	bool nested;
-};
-
-/* A writer fills in the size of the data when it finishes. */
-static bool is_unfinished(struct cursor file)
-{
-	struct cursor size =
-		cursor__slice(file, offsetof(struct file_header, data.size), sizeof(u64));
-
-	return !cursor__u64(&size);
-}
-
-struct error *scan__map(struct recording *recording, int fd, struct cursor *bytes)
-{
-	struct mapping mapping;
-	struct stat st;
-
-	if (fstat(fd, &st))
-		return error__system("cannot read %s", recording->path);
-	TRY(mapping__open_fd(&mapping, fd, st.st_size, recording->path));
-	*bytes = mapping__cursor(vec__push(&recording->mappings, mapping));
-	changed_files__watch(
-		&(struct watched_file){ *bytes, recording->path, st, fd, is_unfinished(*bytes) });
-	return NULL;
-}
-
 void scan__build_id(struct recording *recording, const struct record *record)
 {
 	struct build_id_record build;
 
-	if (build_id_record__decode(record, &build))
-		vec__push(&recording->build_ids, build);
+	if (!build_id_record__decode(record, &build))
+		return;
+	build.path = arena__strdup(&recording->arena, build.path);
+	vec__push(&recording->build_ids, build);
 }
 
 void scan__event_type(struct recording *recording, struct cursor entry)
@@ -95,41 +63,31 @@ static void update_event(struct recording *recording, struct cursor body)
 		event__set_name(event, name);
 }
 
-static struct error *unpack(struct scan *scan, struct cursor packed)
+static void keep_feature(struct recording *recording, u64 feature, struct cursor bytes)
 {
-	ZSTD_inBuffer input = { packed.next, packed.left, 0 };
-	char block[1 << 17];
+	if (bytes.next)
+		bytes.next = (const u8 *)arena__copy(&recording->arena, bytes.next, bytes.left);
+	if (feature < FEATURE_COUNT)
+		recording->features[feature] = bytes;
+}
 
-	if (scan->nested)
+static struct error *add_compressed(struct scan *scan, struct cursor bytes, u64 offset)
+{
+	if (scan->is_unpacked)
 		return error__new("a compressed record lies inside another");
-	if (!scan->zstd) {
-		TRY(file__open_temp(&scan->unpacked_fd));
-		scan->zstd = ZSTD_createDStream();
-		if (!scan->zstd)
-			out_of_memory();
-	}
-	scan->packed_size += packed.left;
-	for (bool more = true; more;) {
-		ZSTD_outBuffer output = { block, sizeof(block), 0 };
-		size_t status = ZSTD_decompressStream(scan->zstd, &output, &input);
-
-		if (ZSTD_isError(status))
-			return error__new("compressed records do not unpack: %s",
-					  ZSTD_getErrorName(status));
-		scan->unpacked_size += output.pos;
-		TRY(bomb__check("the compressed data", scan->packed_size, scan->unpacked_size,
-				BOMB_RATIO_OF_RECORDINGS));
-		TRY(file__write_all(scan->unpacked_fd, block, output.pos, "a temporary file"));
-		more = input.pos < input.size || output.pos == output.size;
-	}
+	if (!scan->is_compressed)
+		scan->latest_time = scan->rounds = 0;
+	scan->is_compressed = true;
+	if (bytes.next)
+		vec__push(&scan->compressed, { bytes, offset });
 	return NULL;
 }
 
 /* Some of these are followed in @stream by bytes that their size does not cover. */
-static struct error *take_tool_record(struct scan *scan, const struct record *record,
+static struct error *take_tool_record(struct scan *scan, struct recording *recording,
+				      const struct record *record, u64 offset,
 				      struct cursor *stream)
 {
-	struct recording *recording = scan->recording;
 	struct cursor body = record->body;
 	u64 feature;
 
@@ -143,8 +101,8 @@ static struct error *take_tool_record(struct scan *scan, const struct record *re
 		update_event(recording, body);
 		break;
 	case RECORD_TRACING_DATA:
-		recording->features[FEATURE_TRACING_DATA] =
-			cursor__take(stream, cursor__u32(&body));
+		keep_feature(recording, FEATURE_TRACING_DATA,
+			     cursor__take(stream, cursor__u32(&body)));
 		break;
 	case RECORD_BUILD_ID:
 		scan__build_id(recording, record);
@@ -154,13 +112,18 @@ static struct error *take_tool_record(struct scan *scan, const struct record *re
 		break;
 	case RECORD_FEATURE:
 		feature = cursor__u64(&body);
-		if (feature < FEATURE_COUNT)
-			recording->features[feature] = body;
+		keep_feature(recording, feature, body);
+		break;
+	case RECORD_FINISHED_ROUND:
+		if (scan->is_compressed && !scan->is_unpacked)
+			vec__push(&scan->compressed, { .offset = offset });
+		else
+			scan->rounds++;
 		break;
 	case RECORD_COMPRESSED:
-		return unpack(scan, body);
+		return add_compressed(scan, body, offset);
 	case RECORD_COMPRESSED2:
-		return unpack(scan, cursor__take(&body, cursor__u64(&body)));
+		return add_compressed(scan, cursor__take(&body, cursor__u64(&body)), offset);
 	}
 	return NULL;
 }
@@ -204,9 +167,8 @@ void scan__warn_of_junk(const struct recording *recording, u64 offset, size_t si
 		  recording->path, size, offset);
 }
 
-/* Judges the bytes that were left when no whole record could be read. */
-static struct error *check_remainder(struct recording *recording, struct cursor rest, u64 offset,
-				     bool open_ended)
+struct error *scan__check_remainder(struct recording *recording, struct cursor rest, u64 offset,
+				    bool open_ended)
 {
 	struct cursor header = rest;
 	u32 type = cursor__u32(&header);
@@ -229,54 +191,38 @@ static struct error *check_remainder(struct recording *recording, struct cursor 
 	return NULL;
 }
 
-static struct error *scan_stream(struct scan *scan, struct cursor stream, u64 offset,
-				 bool open_ended)
+struct error *scan__records(struct scan *scan, struct recording *recording, struct cursor *records,
+			    u64 offset, bool open_ended)
 {
-	struct recording *recording = scan->recording;
-	const u8 *first = stream.next;
+	struct cursor stream = *records, at = stream;
 	struct record record;
+	u64 latest = 0;
 
-	recording__start_pass(recording, "Reading");
-	for (struct cursor at = stream; record__read(&stream, &recording->events, &record);
-	     at = stream) {
+	for (; record__read(&stream, &recording->events, &record); at = stream) {
 		size_t size = at.left - stream.left;
 
 		if (unlikely(record.type >= RECORD_ATTR)) {
+			u64 own_offset = offset + (at.next - records->next);
+
 			/* No tool numbers its records this high: these bytes are something else. */
-			if (open_ended && record.type >> 16) {
-				stream = at;
+			if (open_ended && record.type >> 16)
 				break;
-			}
-			TRY(error__prefix(take_tool_record(scan, &record, &stream),
-					  "at offset %" PRIu64, offset + (at.next - first)));
-			if (stream.overrun) {
-				stream = at;
+			TRY(error__prefix(
+				take_tool_record(scan, recording, &record, own_offset, &stream),
+				"at offset %" PRIu64, own_offset));
+			if (stream.overrun)
 				break;
-			}
 			if (is_passed_on(record.type))
 				order__add(&recording->order, at, size, 0);
 		} else {
 			order__add(&recording->order, at, size, record__sort_time(&record));
+			latest = max(latest, recording->order.last_time);
 		}
 		count(recording, &record);
 		recording__pass_over(recording, &record);
 	}
-	return check_remainder(recording, stream, offset + (stream.next - first), open_ended);
-}
-
-struct error *scan__records(struct recording *recording, struct cursor stream, u64 offset,
-			    bool open_ended)
-{
-	struct scan scan = { .recording = recording, .unpacked_fd = -1 };
-	struct error *err = scan_stream(&scan, stream, offset, open_ended);
-	AUTO_CLOSE int unpacked_fd = scan.unpacked_fd;
-	struct cursor unpacked;
-
-	ZSTD_freeDStream(scan.zstd);
-	if (err || unpacked_fd < 0)
-		return err;
-	TRY(scan__map(recording, unpacked_fd, &unpacked));
-	unpacked.swap = stream.swap;
-	scan.nested = true;
-	return error__prefix(scan_stream(&scan, unpacked, 0, true), "in the compressed records");
+	if (scan->is_unpacked || !scan->is_compressed)
+		scan->latest_time = max(scan->latest_time, latest);
+	*records = at;
+	return NULL;
 }

@@ -18,7 +18,7 @@ static const struct export_format formats[] = {
 	[EXPORT_HTML] = { .write = html__write },
 	[EXPORT_SVG] = { .write = svg__write, .one_event = true },
 	[EXPORT_FOLDED] = { .write = folded__write, .one_event = true },
-	[EXPORT_JSON] = { .write = json__write, .has_lines = true },
+	[EXPORT_JSON] = { .write = json_export__write, .has_lines = true },
 	[EXPORT_PPROF] = { .write = pprof__write, .has_lines = true, .binary = true },
 };
 
@@ -114,9 +114,9 @@ void export__protect(const struct profile *profile, bool has_addresses, struct s
 /* A line is only right for the function inlined there, and a caller's is that of its call. */
 static void ask_for_lines(struct session *session)
 {
-	if (session->inlines != INLINES_NONE)
-		session->inlines = INLINES_ALL;
-	session->at_call_sites = true;
+	if (session->stacks.inlines != INLINES_NONE)
+		session->stacks.inlines = INLINES_ALL;
+	session->stacks.at_call_sites = true;
 	session->locations.full_paths = true;
 }
 
@@ -131,8 +131,7 @@ struct error *export__run(struct session *session, const struct export_options *
 	if (formats[options->format].has_lines)
 		ask_for_lines(session);
 	session->filter.depth = options->with_callers ? max_stack : 0;
-	profile__collect(&profile, session, only, max_stack);
-	TRY(take(session->error));
+	TRY(profile__collect(&profile, session, only, max_stack));
 	warn_of_omissions(&profile, options);
 	export__protect(&profile, formats[options->format].has_lines, &sink);
 	TRY(sink__open(&sink, options->output));

@@ -6,7 +6,7 @@
 #include "profile/pairing.h"
 #include "profile/profile.h"
 
-void json__write(const struct profile *profile, struct sink *sink);
+void json_export__write(const struct profile *profile, struct sink *sink);
 void pprof__write(const struct profile *profile, struct sink *sink);
 void html__write(const struct profile *profile, struct sink *sink);
 /* The same page, comparing two profiles. Threads and frames are matched by name. */

@@ -87,7 +87,7 @@ static void print_table(const struct profile *profile, const char *name, size_t 
 	json__end_array(json);
 }
 
-void json__write(const struct profile *profile, struct sink *sink)
+void json_export__write(const struct profile *profile, struct sink *sink)
 {
 	struct json json = { .out = &sink->out };
 

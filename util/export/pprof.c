@@ -251,7 +251,7 @@ static void put_mapping(struct pprof *pprof, u32 place)
 	put_number(&mapping, MAPPING_HAS_FILES, region->has_lines);
 	put_number(&mapping, MAPPING_HAS_LINES, region->has_lines);
 	put_number(&mapping, MAPPING_HAS_INLINES,
-		   region->has_lines && pprof->profile->session->inlines == INLINES_ALL);
+		   region->has_lines && pprof->profile->session->stacks.inlines == INLINES_ALL);
 	put_message(&pprof->out, PROFILE_MAPPING, &mapping);
 }
 

@@ -8,97 +8,16 @@
 
 #define HUGE_PAGE_SIZE (2 << 20)
 
-static int compare_key(const void *wanted, const struct rb_node *node)
-{
-	const struct dso_key *a = wanted, *b = &container_of(node, struct dso, node)->key;
-
-	return compare(a->instance, b->instance)	     ?:
-		       compare(a->generation, b->generation) ?:
-		       strcmp(a->path, b->path)		     ?:
-							       memcmp(&a->id, &b->id, sizeof(a->id));
-}
-
-static void identify(struct dso *dso, const struct build_id_record *build)
-{
-	if (!dso->id.size)
-		dso->id = build->id;
-	if (build_id__matches(&build->id, &dso->id))
-		dso->digest = build->digest;
-}
-
-static struct dso *get_dso(struct machine *machine, const struct dso_key *key, enum dso_kind kind)
-{
-	struct rb_node *node = rb__find(&machine->dsos, key, compare_key);
-	u32 path;
-
-	if (node)
-		return container_of(node, struct dso, node);
-
-	struct dso *dso = dso__new(key, kind);
-
-	dso->index = machine->dso_count++;
-	if (intern__find(&machine->build_paths, key->path, strlen(key->path), &path))
-		identify(dso, &machine->build_ids.items[path]);
-	rb__insert(&machine->dsos, &dso->node, &dso->key, compare_key);
-	return dso;
-}
-
-static const char *note_build_id(struct machine *machine, const char *path,
-				 const struct build_id_record *build)
-{
-	u32 index;
-
-	if (intern__insert(&machine->build_paths, path, strlen(path), &index))
-		vec__push(&machine->build_ids, *build);
-	return intern__get(&machine->build_paths, index);
-}
-
-void machine__add_build_id(struct machine *machine, const struct build_id_record *build)
-{
-	if (build->cpumode == PERF_RECORD_MISC_GUEST_KERNEL ||
-	    build->cpumode == PERF_RECORD_MISC_GUEST_USER)
-		return;
-
-	const char *path = note_build_id(machine, build->path, build);
-
-	if (build->cpumode != PERF_RECORD_MISC_KERNEL)
-		return;
-	if (module__is_path(path)) {
-		/* The mapping may call the module by its name alone. */
-		AUTO_FREE char *name = module__name_from_path(path);
-		AUTO_FREE char *bracketed = xasprintf("[%s]", name);
-
-		note_build_id(machine, bracketed, build);
-	} else if (streq(path, KERNEL_NAME) || (*path == '/' && !machine->kernel_path)) {
-		machine->kernel_path =
-			path; /* perf names the kernel by the vmlinux that it found */
-	}
-}
-
-static void place(struct machine *machine, struct address_space *space, const struct map *map)
-{
-	if (map->end <= map->start)
-		return;
-	if (address_space__unmap(space, map->start, map->end))
-		space->version = ++machine->threads.versions;
-	address_space__map(space, map);
-}
-
-static u64 end_of(u64 start, u64 size)
-{
-	return start + size < start ? UINT64_MAX : start + size;
-}
-
 static struct dso *map_in_kernel(struct machine *machine, const struct dso_key *key,
 				 enum dso_kind kind, u64 size)
 {
-	struct dso *dso = get_dso(machine, key, kind);
+	struct dso *dso = dsos__get(&machine->dsos, key, kind);
 	u64 start = key->instance;
 
 	dso->size = size;
-	place(machine, &machine->kernel_space,
-	      &(struct map){ .start = start, end_of(start, size), start, .dso = dso });
-	machine->kernel_space.version = ++machine->threads.versions;
+	kernel_space__map(
+		&machine->kernel, &machine->threads.history,
+		(struct map){ .start = start, map__end_of(start, size), start, .dso = dso }, false);
 	return dso;
 }
 
@@ -108,7 +27,7 @@ static struct dso *map_module(struct machine *machine, struct dso_key key,
 {
 	const struct map *module =
 		*mmap->path == '[' && ends_with(mmap->path, MODULE_INIT_SUFFIX) ?
-			address_space__find(&machine->kernel_space, mmap->offset) :
+			address_space__find(&machine->kernel.modules, mmap->offset) :
 			NULL;
 	bool is_init = module && module->dso->kind == DSO_MODULE;
 
@@ -124,29 +43,27 @@ static struct dso *map_module(struct machine *machine, struct dso_key key,
 
 static struct dso *map_kernel(struct machine *machine, const struct mmap_record *mmap)
 {
-	struct dso_key key = { machine->kernel_path ?: KERNEL_NAME, mmap->offset,
+	struct dso_key key = { machine->dsos.kernel_path ?: KERNEL_NAME, mmap->offset,
 			       .id = mmap->build_id };
-	struct dso *dso = get_dso(machine, &key, DSO_KERNEL);
+	struct dso *dso = dsos__get(&machine->dsos, &key, DSO_KERNEL);
 	const char *anchor = strchr(mmap->path, ']');
-	u64 end = mmap->start || mmap->size ? end_of(mmap->start, mmap->size) : UINT64_MAX;
+	u64 end = mmap->start || mmap->size ? map__end_of(mmap->start, mmap->size) : UINT64_MAX;
 
 	dso->anchor = arena__strdup(&dso->arena, anchor && anchor[1] ? anchor + 1 : "_text");
 	dso->anchor_address = mmap->offset;
-	machine->context.kernel = dso;
-	machine->kernel_map = (struct map){ .start = mmap->start, end, mmap->start, .dso = dso };
-	machine->kernel_space.version = ++machine->threads.versions;
+	machine->dsos.context.kernel = dso;
+	kernel_space__map(&machine->kernel, &machine->threads.history,
+			  (struct map){ .start = mmap->start, end, mmap->start, .dso = dso }, true);
 	return dso;
 }
 
 /* A program may be run from a memfd too, but then it has a build-id. */
 static bool is_generated_in_memfd(struct machine *machine, const struct mmap_record *mmap)
 {
-	const struct dso_context *context = &machine->context;
-	u32 path;
+	const struct dso_context *context = &machine->dsos.context;
 
 	if (!starts_with(mmap->path, MEMFD_PREFIX) || build_id__is_known(&mmap->build_id) ||
-	    (!mmap->build_id.size &&
-	     intern__find(&machine->build_paths, mmap->path, strlen(mmap->path), &path)))
+	    (!mmap->build_id.size && dsos__has_build_id(&machine->dsos, mmap->path)))
 		return false;
 
 	AUTO_ELF struct elf_file *file =
@@ -179,19 +96,19 @@ static struct dso *get_jit_dso(struct machine *machine, struct address_space *sp
 	AUTO_FREE char *path = xasprintf("/tmp/perf-%d.map", mmap->pid);
 	struct dso_key key = { .path = path, .instance = mmap->pid };
 
-	if (rb__find(&machine->dsos, &key, compare_key))
+	if (dsos__find(&machine->dsos, &key))
 		key.generation = mmap->time;
-	return space->jit = get_dso(machine, &key, DSO_JIT);
+	return space->jit = dsos__get(&machine->dsos, &key, DSO_JIT);
 }
 
 /* A live session opens a file while its process is there to show which one it is. */
 static struct dso *get_live_dso(struct machine *machine, struct dso_key key,
 				const struct mmap_record *mmap)
 {
-	const struct dso_context *context = &machine->context;
+	const struct dso_context *context = &machine->dsos.context;
 	struct dso *dso;
 
-	while ((dso = get_dso(machine, &key, DSO_FILE))->binary &&
+	while ((dso = dsos__get(&machine->dsos, &key, DSO_FILE))->binary &&
 	       file__was_rewritten(key.path, &dso->binary->stat))
 		key.generation++;
 	if (!dso->binary && !dso->loaded && mmap->executable &&
@@ -201,16 +118,17 @@ static struct dso *get_live_dso(struct machine *machine, struct dso_key key,
 		return dso;
 	/* A later mapping may find the file, but what ran in this one stays unknown. */
 	key.id = BUILD_ID_UNKNOWN;
-	return get_dso(machine, &key, DSO_FILE);
+	return dsos__get(&machine->dsos, &key, DSO_FILE);
 }
 
 /*
  * A program may move its code to anonymous huge pages, at the same addresses. No record tells that
  * a library was unloaded, so only memory that is clearly for that purpose keeps a library's names.
  */
-static struct map *find_moved_code(struct address_space *space, const struct mmap_record *mmap)
+static const struct map *find_moved_code(const struct address_space *space,
+					 const struct mmap_record *mmap)
 {
-	u64 end = end_of(mmap->start, mmap->size);
+	u64 end = map__end_of(mmap->start, mmap->size);
 	const struct map *old = address_space__find(space, mmap->start + mmap->size / 2);
 	bool is_huge = starts_with(mmap->path, "/anon_hugepage") || mmap->flags & MAP_HUGETLB ||
 		       (mmap->start | mmap->size) % HUGE_PAGE_SIZE == 0;
@@ -222,8 +140,7 @@ static struct map *find_moved_code(struct address_space *space, const struct mma
 	bool is_inside = mmap->start >= old->start && end <= old->end;
 	bool is_around = mmap->start + slack >= old->start && end <= old->end + slack;
 
-	return (old->dso == space->program ? is_around : is_huge && is_inside) ? (struct map *)old :
-										 NULL;
+	return (old->dso == space->program ? is_around : is_huge && is_inside) ? old : NULL;
 }
 
 static struct dso *get_user_dso(struct machine *machine, struct address_space *space,
@@ -232,19 +149,19 @@ static struct dso *get_user_dso(struct machine *machine, struct address_space *s
 {
 	if (kind == DSO_JIT)
 		return get_jit_dso(machine, space, mmap);
-	if (kind == DSO_FILE && machine->context.open_mapped)
+	if (kind == DSO_FILE && machine->dsos.context.open_mapped)
 		return get_live_dso(machine, key, mmap);
 	if (kind == DSO_VDSO && machine->is_64_bit && mmap->start <= UINT32_MAX)
 		key.path = VDSO32_NAME;
 	if (kind != DSO_JITDUMP)
-		return get_dso(machine, &key, kind);
+		return dsos__get(&machine->dsos, &key, kind);
 
 	/* A runtime maps its dump only so that the recording tells of it. */
 	struct dso *jit = get_jit_dso(machine, space, mmap);
-	struct dso *dump = get_dso(machine,
-				   &(struct dso_key){ key.path, .instance = mmap->pid,
-						      .generation = jit->key.generation },
-				   kind);
+	struct dso *dump = dsos__get(&machine->dsos,
+				     &(struct dso_key){ key.path, .instance = mmap->pid,
+							.generation = jit->key.generation },
+				     kind);
 
 	dump->mapped_time = dump->mapped_time ?: machine->now;
 	return jit->dump = dump;
@@ -263,22 +180,24 @@ static struct dso *map_in_process(struct machine *machine, struct dso_key key,
 	struct dso *dso = get_user_dso(machine, space, key, kind, mmap);
 	bool has_no_code_of_its_own = kind == DSO_JIT || kind == DSO_ANONYMOUS ||
 				      (kind == DSO_FILE && mmap->flags & MAP_HUGETLB);
-	struct map *moved = has_no_code_of_its_own ? find_moved_code(space, mmap) : NULL;
+	const struct map *moved = has_no_code_of_its_own ? find_moved_code(space, mmap) : NULL;
 	u64 offset = kind == DSO_FILE ? mmap->offset : kind == DSO_VDSO ? 0 : mmap->start;
 
 	if (moved) {
-		moved->jit = kind == DSO_JIT ? dso : moved->jit;
-		space->version = ++machine->threads.versions;
+		struct map changed = *moved;
+
+		changed.jit = kind == DSO_JIT ? dso : moved->jit;
+		address_space__map(space, &machine->threads.history, changed);
 		return dso;
 	}
 	if (kind == DSO_FILE && mmap->executable && !space->program)
 		space->program = dso;
-	place(machine, space,
-	      &(struct map){ .start = mmap->start,
-			     end_of(mmap->start, mmap->size),
-			     offset,
-			     dso,
-			     mmap->executable });
+	address_space__map(space, &machine->threads.history,
+			   (struct map){ .start = mmap->start,
+					 map__end_of(mmap->start, mmap->size),
+					 offset,
+					 dso,
+					 mmap->executable });
 	return dso;
 }
 
@@ -299,35 +218,18 @@ static void apply_ksymbol(struct machine *machine, const struct ksymbol_record *
 		map_in_kernel(machine,
 			      &(struct dso_key){ .path = symbol->name, .instance = symbol->start },
 			      DSO_KSYMBOL, symbol->size);
-	else if (address_space__unmap(&machine->kernel_space, symbol->start,
-				      symbol->start + symbol->size))
-		machine->kernel_space.version = ++machine->threads.versions;
-}
-
-static void apply_comm(struct threads *threads, const struct comm_record *comm,
-		       const struct record *record)
-{
-	bool is_exec = record->misc & PERF_RECORD_MISC_COMM_EXEC;
-	struct thread *thread =
-		is_exec ? threads__exec(threads, comm->pid, comm->tid, record->time) :
-			  threads__get_alive(threads, comm->pid, comm->tid, record->time);
-
-	threads__set_comm(threads, thread, comm->comm);
-	if (is_exec)
-		thread->space->program = thread->space->jit = NULL;
+	else
+		address_space__unmap(&machine->kernel.modules, &machine->threads.history,
+				     symbol->start, symbol->start + symbol->size);
 }
 
 bool machine__apply(struct machine *machine, const struct record *record)
 {
-	unsigned int cpumode = record->misc & PERF_RECORD_MISC_CPUMODE_MASK;
-	struct threads *threads = &machine->threads;
 	struct ksymbol_record symbol;
 	struct mmap_record mmap;
-	struct comm_record comm;
-	struct task_record task;
 
-	if (cpumode == PERF_RECORD_MISC_GUEST_KERNEL || cpumode == PERF_RECORD_MISC_GUEST_USER)
-		return true;
+	if (cpumode__is_guest(record->misc & PERF_RECORD_MISC_CPUMODE_MASK))
+		return guests__apply(&machine->guests, &machine->dsos, record);
 	machine->now = record->time;
 	switch (record->type) {
 	case PERF_RECORD_MMAP:
@@ -337,64 +239,44 @@ bool machine__apply(struct machine *machine, const struct record *record)
 		machine__map(machine, &mmap);
 		break;
 	case PERF_RECORD_COMM:
-		if (!comm_record__decode(record, &comm))
-			return false;
-		apply_comm(threads, &comm, record);
-		break;
 	case PERF_RECORD_FORK:
-		if (!task_record__decode(record, &task))
-			return false;
-		threads__fork(threads, &task, record->time,
-			      !(record->misc & PERF_RECORD_MISC_FORK_EXEC));
-		return !threads->is_full;
 	case PERF_RECORD_EXIT:
-		if (!task_record__decode(record, &task))
-			return false;
-		threads__exit(threads, threads__get(threads, task.pid, task.tid), record->time);
-		break;
+		return threads__apply(&machine->threads, record);
 	case PERF_RECORD_KSYMBOL:
 		if (!ksymbol_record__decode(record, &symbol))
 			return false;
 		apply_ksymbol(machine, &symbol);
 		break;
+	case RECORD_ID_INDEX:
+		guests__read_id_index(&machine->guests, record);
+		break;
 	}
 	return true;
 }
 
-const struct map *machine__find_map(struct machine *machine, struct thread *thread,
-				    unsigned int cpumode, u64 address)
+void machine__add_guest_maps(const struct machine *machine, u64 id, const struct sample *sample,
+			     struct map_snapshot *snapshot)
 {
-	const struct map *kernel = &machine->kernel_map;
+	const struct guest *guest = guests__find(&machine->guests, id, sample->pid);
+	const struct thread *thread = guests__find_thread(&machine->guests, id, sample->tid);
 
-	if (cpumode == PERF_RECORD_MISC_USER)
-		return address_space__find(thread->space, address) ?:
-								     (thread->before_exec ?
-									      address_space__find(thread->before_exec, address) :
-									      NULL);
-	if (cpumode != PERF_RECORD_MISC_KERNEL)
-		return NULL;
-	return address_space__find(&machine->kernel_space, address)	 ?:
-		       address >= kernel->start && address < kernel->end ? kernel :
-									   NULL;
+	if (!guest)
+		return;
+	snapshot->guest_kernel = &guest->kernel;
+	snapshot->guest_user = thread ? thread->space : NULL;
+	snapshot->guest_generation = guest->threads.history.generation;
 }
 
-struct dso *machine__unknown_dso(struct machine *machine, unsigned int cpumode)
+void machine__retire(struct machine *machine)
 {
-	struct dso_key key = { .path = "[unknown]", .instance = UINT64_MAX - cpumode };
-	struct dso *dso = get_dso(machine, &key, DSO_UNKNOWN);
-
-	dso->level = "Hk.HguHH"[cpumode & PERF_RECORD_MISC_CPUMODE_MASK];
-	return dso;
+	threads__retire(&machine->threads, machine->now);
+	guests__retire(&machine->guests, machine->now);
 }
 
 void machine__free(struct machine *machine)
 {
-	for (struct rb_node *node; (node = machine->dsos.root);) {
-		rb__erase(&machine->dsos, node);
-		dso__free(container_of(node, struct dso, node));
-	}
+	guests__free(&machine->guests);
 	threads__free(&machine->threads);
-	address_space__clear(&machine->kernel_space);
-	intern__free(&machine->build_paths);
-	vec__free(&machine->build_ids);
+	kernel_space__clear(&machine->kernel);
+	dsos__free(&machine->dsos);
 }

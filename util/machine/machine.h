@@ -1,52 +1,69 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * The recorded machine at one moment of the replay: its threads, and what was mapped where. It
- * starts zeroed, and owns its threads and dsos.
+ * The recorded machine: its threads, and what was mapped where and when. One thread applies the
+ * records to it in time order. It starts zeroed, and owns its threads, guests and dsos.
  */
 #pragma once
 
-#include "binary/dso.h"
+#include "binary/dsos.h"
+#include "data/sample.h"
+#include "machine/guest.h"
+#include "machine/snapshot.h"
 #include "machine/thread.h"
 
+/* Of the history of mappings, after which it is time to retire. */
+#define MACHINE_WINDOW_SIZE 4096
+
 struct machine {
-	struct dso_context context;
-	u64 now; /* the time of the record in hand */
+	struct dsos dsos;
 	struct threads threads;
-	struct rb_tree dsos;
-	u32 dso_count;
-	/* Modules and generated code lie over the kernel's map, which old files make too long. */
-	struct address_space kernel_space;
-	struct map kernel_map;
-	struct intern_table build_paths;
-	VEC(struct build_id_record) build_ids; /* by the id of the path */
-	const char *kernel_path;
+	struct kernel_space kernel;
+	struct guests guests;
+	u64 now;	/* the time of the record in hand */
 	bool is_64_bit; /* so a vdso at a low address is the other one, for 32-bit programs */
 };
 
-/* Says which build a path had. This comes before the records that map it. */
-void machine__add_build_id(struct machine *machine, const struct build_id_record *build);
-
-/* Applies a record that is not a sample. Returns false if it is too short, or ->threads is full. */
+/* Applies a record that is not a sample. Returns false if it is too short. */
 bool machine__apply(struct machine *machine, const struct record *record);
 struct dso *machine__map(struct machine *machine, const struct mmap_record *mmap);
 /* What a process's mapping is by its path. A file in a memfd may turn out to be generated code. */
 enum dso_kind machine__kind_of_mapping(const struct mmap_record *mmap);
 
-const struct map *machine__find_map(struct machine *machine, struct thread *thread,
-				    unsigned int cpumode, u64 address);
-/* The dso that stands for unmapped addresses at a privilege level. */
-struct dso *machine__unknown_dso(struct machine *machine, unsigned int cpumode);
-void machine__free(struct machine *machine);
-
-/* If a callchain entry marks a change of privilege level, applies it and returns true. */
-static inline bool callchain__switch_context(u64 entry, unsigned int *cpumode)
+/* A sample tells of its thread too: that it exists, or that its new program has started. */
+static inline struct thread *machine__apply_sample(struct machine *machine,
+						   const struct sample *sample)
 {
-	if (entry < (u64)PERF_CONTEXT_MAX)
-		return false;
-	*cpumode = entry == (u64)PERF_CONTEXT_USER	   ? PERF_RECORD_MISC_USER :
-		   entry == (u64)PERF_CONTEXT_KERNEL	   ? PERF_RECORD_MISC_KERNEL :
-		   entry == (u64)PERF_CONTEXT_HV	   ? PERF_RECORD_MISC_HYPERVISOR :
-		   entry == (u64)PERF_CONTEXT_GUEST_KERNEL ? PERF_RECORD_MISC_GUEST_KERNEL :
-							     PERF_RECORD_MISC_GUEST_USER;
-	return true;
+	machine->now = sample->time;
+	return threads__get_sampled(&machine->threads, sample->pid, sample->tid, sample->time,
+				    sample__cpumode(sample) == PERF_RECORD_MISC_USER);
 }
+
+/* The mappings as they are now. Without a @thread, those of the kernel alone. */
+static inline struct map_snapshot machine__snapshot(const struct machine *machine,
+						    const struct thread *thread)
+{
+	return (struct map_snapshot){ machine->now,
+				      machine->threads.history.generation,
+				      &machine->kernel,
+				      thread ? thread->space : NULL,
+				      thread ? thread->before_exec : NULL,
+				      machine->kernel.modules.version,
+				      .user_version = thread ? thread->space->version : 0 };
+}
+
+/* Adds those of the guest that a sample was in. @id is that of its counter. */
+void machine__add_guest_maps(const struct machine *machine, u64 id, const struct sample *sample,
+			     struct map_snapshot *snapshot);
+
+/*
+ * Ends a window: frees dead threads and replaced maps, after which no earlier snapshot is valid.
+ * It may set ->threads.is_full.
+ */
+void machine__retire(struct machine *machine);
+
+static inline bool machine__is_window_full(const struct machine *machine)
+{
+	return machine->threads.history.size >= MACHINE_WINDOW_SIZE;
+}
+
+void machine__free(struct machine *machine);

@@ -11,7 +11,7 @@ static int compare_start(const void *key, const struct rb_node *node)
 	return compare(*(const u64 *)key, container_of(node, struct map, node)->start);
 }
 
-void address_space__map(struct address_space *space, const struct map *map)
+static void insert(struct address_space *space, const struct map *map)
 {
 	struct map *copy = xmalloc(sizeof(*copy));
 
@@ -19,18 +19,62 @@ void address_space__map(struct address_space *space, const struct map *map)
 	rb__insert(&space->maps, &copy->node, &copy->start, compare_start);
 }
 
-bool address_space__unmap(struct address_space *space, u64 start, u64 end)
+static void add_to_history(struct address_space *space, struct map_history *history)
+{
+	if (!space->is_in_history)
+		vec__push(&history->spaces, space);
+	space->is_in_history = true;
+	history->size++;
+}
+
+void map_history__clear(struct map_history *history)
+{
+	vec__for_each(space, &history->spaces) {
+		vec__free(&(*space)->replaced);
+		(*space)->is_in_history = false;
+		if ((*space)->is_released) {
+			address_space__clear(*space);
+			free(*space);
+		}
+	}
+	vec__free(&history->spaces);
+	history->size = 0;
+}
+
+struct address_space *address_space__new(struct map_history *history)
+{
+	struct address_space *space = xcalloc(1, sizeof(*space));
+
+	address_space__renew_version(space, history);
+	return space;
+}
+
+void address_space__release(struct address_space *space, struct map_history *history)
+{
+	if (!space || --space->users)
+		return;
+	space->is_released = true;
+	add_to_history(space, history);
+}
+
+void address_space__renew_version(struct address_space *space, struct map_history *history)
+{
+	space->version = (u32)++history->generation;
+}
+
+void address_space__unmap(struct address_space *space, struct map_history *history, u64 start,
+			  u64 end)
 {
 	u64 last = end - 1;
-	bool changed = false;
 
-	space->last_found = NULL;
-	for (struct map *old;
-	     start < end && (old = map_of(rb__floor(&space->maps, &last, compare_start))) &&
-	     old->end > start;
-	     changed = true) {
+	for (struct map *old; start < end &&
+			      (old = map_of(rb__floor(&space->maps, &last, compare_start))) &&
+			      old->end > start;) {
 		struct map above = *old;
 
+		address_space__renew_version(space, history);
+		vec__push(&space->replaced, *old)->until = history->generation;
+		add_to_history(space, history);
 		above.start = end;
 		above.offset += end - old->start;
 		if (old->start < start) {
@@ -40,37 +84,83 @@ bool address_space__unmap(struct address_space *space, u64 start, u64 end)
 			free(old);
 		}
 		if (above.end > end)
-			address_space__map(space, &above);
+			insert(space, &above);
 	}
-	return changed;
 }
 
-size_t address_space__copy(struct address_space *to, const struct address_space *from)
+void address_space__map(struct address_space *space, struct map_history *history, struct map map)
+{
+	if (map.end <= map.start)
+		return;
+	address_space__unmap(space, history, map.start, map.end);
+	map.since = ++history->generation;
+	insert(space, &map);
+}
+
+size_t address_space__copy(struct address_space *to, struct map_history *history,
+			   const struct address_space *from)
 {
 	size_t count = 0;
 
 	to->program = from->program;
+	history->generation++;
 	rb__for_each(node, &from->maps) {
-		address_space__map(to, map_of(node));
+		struct map map = *map_of(node);
+
+		map.since = history->generation;
+		insert(to, &map);
 		count++;
 	}
+	history->size += count;
 	return count;
-}
-
-const struct map *address_space__find(struct address_space *space, u64 address)
-{
-	const struct map *map = space->last_found;
-
-	if (map && address - map->start < map->end - map->start)
-		return map;
-	map = map_of(rb__floor(&space->maps, &address, compare_start));
-	if (!map || address >= map->end)
-		return NULL;
-	return space->last_found = map;
 }
 
 void address_space__clear(struct address_space *space)
 {
-	address_space__unmap(space, 0, UINT64_MAX);
+	for (struct rb_node *node; (node = rb__first(&space->maps));) {
+		rb__erase(&space->maps, node);
+		free(map_of(node));
+	}
+	vec__free(&space->replaced);
 	space->program = space->jit = NULL;
+}
+
+static bool covers(const struct map *map, u64 address, u64 generation)
+{
+	return address >= map->start && address < map->end && map->since <= generation;
+}
+
+const struct map *address_space__find_at(const struct address_space *space, u64 address,
+					 u64 generation)
+{
+	const struct map *map = map_of(rb__floor(&space->maps, &address, compare_start));
+
+	if (map && covers(map, address, generation))
+		return map;
+	for (size_t i = space->replaced.len; i-- && space->replaced.items[i].until > generation;)
+		if (covers(&space->replaced.items[i], address, generation))
+			return &space->replaced.items[i];
+	return NULL;
+}
+
+void kernel_space__map(struct kernel_space *kernel, struct map_history *history, struct map map,
+		       bool is_image)
+{
+	if (is_image)
+		address_space__unmap(&kernel->image, history, 0, UINT64_MAX);
+	address_space__map(is_image ? &kernel->image : &kernel->modules, history, map);
+	address_space__renew_version(&kernel->modules, history);
+}
+
+const struct map *kernel_space__find_at(const struct kernel_space *kernel, u64 address,
+					u64 generation)
+{
+	return address_space__find_at(&kernel->modules, address, generation) ?:
+		       address_space__find_at(&kernel->image, address, generation);
+}
+
+void kernel_space__clear(struct kernel_space *kernel)
+{
+	address_space__clear(&kernel->image);
+	address_space__clear(&kernel->modules);
 }

@@ -9,20 +9,12 @@ static u32 intern_comm(struct threads *threads, const char *comm)
 	return intern__add(&threads->comms, text.data, text.len);
 }
 
-static void release_space(struct address_space *space)
-{
-	if (space && !--space->users) {
-		address_space__clear(space);
-		free(space);
-	}
-}
-
-static void leave_space(struct thread *thread)
+static void leave_space(struct threads *threads, struct thread *thread)
 {
 	if (thread->space)
 		thread->space->exited_users -= thread->exited;
-	release_space(take(thread->space));
-	release_space(take(thread->before_exec));
+	address_space__release(take(thread->space), &threads->history);
+	address_space__release(take(thread->before_exec), &threads->history);
 }
 
 static void join_space(struct threads *threads, struct thread *thread)
@@ -31,22 +23,20 @@ static void join_space(struct threads *threads, struct thread *thread)
 
 	if (thread->pid != thread->tid && thread->pid != -1)
 		space = threads__look_up(threads, thread->pid, thread->pid)->space;
-	if (!space) {
-		space = xcalloc(1, sizeof(*space));
-		space->version = ++threads->versions;
-	}
+	space = space ?: address_space__new(&threads->history);
 	space->users++;
 	space->exited_users += thread->exited;
-	leave_space(thread);
+	leave_space(threads, thread);
 	thread->space = space;
 }
 
-/* Each has a stand-in of its own, so that a later name goes to no other thread of that number. */
-static u32 add_stand_in(struct threads *threads, s32 tid)
+/* Each has a placeholder name of its own, so that a later name goes to no other thread of that
+ * number. */
+static u32 add_placeholder(struct threads *threads, s32 tid)
 {
-	AUTO_FREE char *stand_in = xasprintf(":%d", tid);
+	AUTO_FREE char *placeholder = xasprintf(":%d", tid);
 
-	return intern__append(&threads->comms, stand_in, strlen(stand_in));
+	return intern__append(&threads->comms, placeholder, strlen(placeholder));
 }
 
 /* @parent may be NULL. */
@@ -57,7 +47,7 @@ static struct thread *create(struct threads *threads, s32 pid, s32 tid, const st
 	*thread = (struct thread){ pid, tid, .named = !tid || (parent && parent->named) };
 	thread->comm = !tid	     ? intern_comm(threads, "swapper") :
 		       thread->named ? parent->comm :
-				       add_stand_in(threads, tid);
+				       add_placeholder(threads, tid);
 	hashmap__set_pointer(&threads->by_tid, (u32)tid, thread);
 	join_space(threads, thread);
 	return thread;
@@ -105,8 +95,8 @@ void threads__finish_exec(struct threads *threads, struct thread *thread)
 {
 	if (!thread->before_exec)
 		return;
-	release_space(take(thread->before_exec));
-	thread->space->version = ++threads->versions;
+	address_space__release(take(thread->before_exec), &threads->history);
+	address_space__renew_version(thread->space, &threads->history);
 }
 
 struct thread *threads__check_sampled(struct threads *threads, struct thread *thread, u64 time,
@@ -119,7 +109,8 @@ struct thread *threads__check_sampled(struct threads *threads, struct thread *th
 	return threads__get_alive(threads, thread->pid, thread->tid, time);
 }
 
-struct thread *threads__exec(struct threads *threads, s32 pid, s32 tid, u64 time)
+/* Gives the process an empty address space, and returns its one thread. */
+static struct thread *apply_exec(struct threads *threads, s32 pid, s32 tid, u64 time)
 {
 	struct thread *thread = threads__get_alive(threads, pid, tid, time);
 
@@ -141,7 +132,7 @@ struct thread *threads__exec(struct threads *threads, s32 pid, s32 tid, u64 time
 	return thread;
 }
 
-void threads__exit(struct threads *threads, struct thread *thread, u64 time)
+static void apply_exit(struct threads *threads, struct thread *thread, u64 time)
 {
 	struct address_space *space = thread->space;
 
@@ -153,6 +144,12 @@ void threads__exit(struct threads *threads, struct thread *thread, u64 time)
 	thread->exit_time = time;
 	if (space->exited_users == space->users)
 		space->end_time = time;
+	if (!time)
+		return;
+	vec__push(&threads->exits, { thread->tid, time });
+	if (space->end_time && thread->pid != thread->tid)
+		vec__push(&threads->exits, { thread->pid, time });
+	threads->history.size++;
 }
 
 void threads__foresee_comm(struct threads *threads, const struct thread *thread, const char *comm)
@@ -162,7 +159,7 @@ void threads__foresee_comm(struct threads *threads, const struct thread *thread,
 			     intern_comm(threads, comm) + 1ULL);
 }
 
-void threads__set_comm(struct threads *threads, struct thread *thread, const char *comm)
+static void set_comm(struct threads *threads, struct thread *thread, const char *comm)
 {
 	threads__foresee_comm(threads, thread, comm);
 	thread->comm = intern_comm(threads, comm);
@@ -179,12 +176,12 @@ void threads__forget(struct threads *threads, s32 tid)
 		return;
 	hashmap__remove(&threads->by_tid, (u32)tid);
 	threads->last_found = NULL;
-	leave_space(thread);
+	leave_space(threads, thread);
 	free(thread);
 }
 
 /* Frees the mappings of the processes that have ended, and counts the others'. */
-static size_t sweep(struct threads *threads)
+static size_t count_live_maps(struct threads *threads)
 {
 	AUTO_HASHMAP struct hashmap alive = {};
 	size_t count = 0;
@@ -200,7 +197,7 @@ static size_t sweep(struct threads *threads)
 
 		if (space->maps.root && !hashmap__get(&alive, (uintptr_t)space)) {
 			address_space__clear(space);
-			space->version = ++threads->versions;
+			address_space__renew_version(space, &threads->history);
 		}
 	}
 	hashmap__for_each(entry, &alive)
@@ -209,17 +206,9 @@ static size_t sweep(struct threads *threads)
 	return count;
 }
 
-static void inherit(struct threads *threads, struct thread *child, const struct thread *parent)
-{
-	threads->copied += threads->is_full ? 0 : address_space__copy(child->space, parent->space);
-	if (threads->copied <= MAPPINGS_MAX)
-		return;
-	threads->copied = 0;
-	threads->is_full = sweep(threads) > MAPPINGS_MAX;
-}
-
-void threads__fork(struct threads *threads, const struct task_record *task, u64 time,
-		   bool share_maps)
+/* With @share_maps the child starts with a copy of its parent's mappings. */
+static void apply_fork(struct threads *threads, const struct task_record *task, u64 time,
+		       bool share_maps)
 {
 	if (task->tid == task->parent_tid)
 		return;
@@ -239,8 +228,70 @@ void threads__fork(struct threads *threads, const struct task_record *task, u64 
 
 	/* Finding the child's leader may have replaced a parent that the record contradicts. */
 	parent = threads__get(threads, -1, task->parent_tid);
-	if (share_maps && !child->space->maps.root && child->space != parent->space)
-		inherit(threads, child, parent);
+	if (share_maps && !child->space->maps.root && child->space != parent->space &&
+	    !threads->is_full)
+		threads->copied +=
+			address_space__copy(child->space, &threads->history, parent->space);
+}
+
+static void apply_comm(struct threads *threads, const struct comm_record *comm,
+		       const struct record *record)
+{
+	bool is_exec = record->misc & PERF_RECORD_MISC_COMM_EXEC;
+	struct thread *thread =
+		is_exec ? apply_exec(threads, comm->pid, comm->tid, record->time) :
+			  threads__get_alive(threads, comm->pid, comm->tid, record->time);
+
+	set_comm(threads, thread, comm->comm);
+	if (is_exec)
+		thread->space->program = thread->space->jit = NULL;
+}
+
+bool threads__apply(struct threads *threads, const struct record *record)
+{
+	struct comm_record comm;
+	struct task_record task;
+
+	if (record->type == PERF_RECORD_COMM ? !comm_record__decode(record, &comm) :
+					       !task_record__decode(record, &task))
+		return false;
+	if (record->type == PERF_RECORD_COMM)
+		apply_comm(threads, &comm, record);
+	else if (record->type == PERF_RECORD_FORK)
+		apply_fork(threads, &task, record->time,
+			   !(record->misc & PERF_RECORD_MISC_FORK_EXEC));
+	else
+		apply_exit(threads, threads__get(threads, task.pid, task.tid), record->time);
+	return true;
+}
+
+/* A process with generated code stays, since the note at the end asks what its runtime was. */
+static void forget_ended(struct threads *threads, u64 before)
+{
+	size_t done = 0;
+
+	for (; done < threads->exits.len && threads->exits.items[done].time < before; done++) {
+		s32 tid = threads->exits.items[done].tid;
+		const struct thread *thread = hashmap__get_pointer(&threads->by_tid, (u32)tid);
+
+		if (thread && had_ended(thread, before) &&
+		    !(thread->space->jit && thread->pid == tid))
+			threads__forget(threads, tid);
+	}
+	threads->exits.len -= done;
+	if (done)
+		memmove(threads->exits.items, threads->exits.items + done,
+			threads->exits.len * sizeof(*threads->exits.items));
+}
+
+void threads__retire(struct threads *threads, u64 now)
+{
+	forget_ended(threads, now - min(now, EXIT_LINGER_NS));
+	map_history__clear(&threads->history);
+	if (threads->copied > MAPPINGS_MAX) {
+		threads->copied = 0;
+		threads->is_full = count_live_maps(threads) > MAPPINGS_MAX;
+	}
 }
 
 const char *threads__comm(const struct threads *threads, u32 comm)
@@ -253,9 +304,11 @@ const char *threads__comm(const struct threads *threads, u32 comm)
 void threads__free(struct threads *threads)
 {
 	hashmap__for_each(entry, &threads->by_tid) {
-		leave_space(entry->pointer);
+		leave_space(threads, entry->pointer);
 		free(entry->pointer);
 	}
+	map_history__clear(&threads->history);
+	vec__free(&threads->exits);
 	hashmap__free(&threads->by_tid);
 	hashmap__free(&threads->later_names);
 	vec__free(&threads->tasks);

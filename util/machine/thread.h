@@ -33,18 +33,23 @@ typedef VEC(struct task) task_vec;
 /* Of all the processes that are alive at one time. Each fork copies its parent's. */
 #define MAPPINGS_MAX 4000000
 
+struct task_exit {
+	s32 tid;
+	u64 time;
+};
+
 struct threads {
 	struct hashmap by_tid;
 	struct thread *last_found;
 	struct intern_table comms;
-	struct hashmap later_names; /* from a stand-in such as ":1234" to the name it then got */
+	struct hashmap later_names; /* from a placeholder such as ":1234" to the name it then got */
 	task_vec tasks;
-	/* May be set if records come in time order: an id that outlives its task is a new task's.
-	 */
+	/* May be set if records come in time order: a tid that outlives its task was reused. */
 	bool sees_reuse;
-	u32 versions;  /* the last one given to an address space */
-	size_t copied; /* mappings, since they were last counted */
-	bool is_full;  /* there were more than MAPPINGS_MAX, and forks no longer copy any */
+	struct map_history history;
+	VEC(struct task_exit) exits; /* in time order, until they are retired */
+	size_t copied;		     /* mappings, since they were last counted */
+	bool is_full; /* there were more than MAPPINGS_MAX, and forks no longer copy any */
 };
 
 struct thread *threads__look_up(struct threads *threads, s32 pid, s32 tid);
@@ -86,15 +91,13 @@ static inline u32 threads__task(struct threads *threads, struct thread *thread)
 
 /* Tells the name that an unnamed thread is going to get, without giving it yet. */
 void threads__foresee_comm(struct threads *threads, const struct thread *thread, const char *comm);
-void threads__set_comm(struct threads *threads, struct thread *thread, const char *comm);
-/* With @share_maps the child of a fork starts with a copy of its parent's mappings. */
-void threads__fork(struct threads *threads, const struct task_record *task, u64 time,
-		   bool share_maps);
-/* Gives the process an empty address space, and returns its one thread. */
-struct thread *threads__exec(struct threads *threads, s32 pid, s32 tid, u64 time);
-void threads__exit(struct threads *threads, struct thread *thread, u64 time);
+/* Applies a COMM, FORK or EXIT record. Returns false if it is too short. */
+bool threads__apply(struct threads *threads, const struct record *record);
+/* The new program has started to run. */
 void threads__finish_exec(struct threads *threads, struct thread *thread);
 void threads__forget(struct threads *threads, s32 tid);
+/* Frees the threads that can no longer be sampled at @now, and the history of all mappings. */
+void threads__retire(struct threads *threads, u64 now);
 /* The name that an id stands for, safe for a terminal. */
 const char *threads__comm(const struct threads *threads, u32 comm);
 void threads__free(struct threads *threads);

@@ -10,13 +10,13 @@ static void identify_running_code(struct machine *machine)
 {
 	AUTO_ELF struct elf_file *vdso = NULL;
 
-	machine__add_build_id(machine,
-			      &(struct build_id_record){ kernel__build_id(), KERNEL_NAME,
-							 .cpumode = PERF_RECORD_MISC_KERNEL });
+	dsos__add_build_id(&machine->dsos,
+			   &(struct build_id_record){ kernel__build_id(), KERNEL_NAME,
+						      .cpumode = PERF_RECORD_MISC_KERNEL });
 	if (!failed(elf_file__open_image(VDSO_NAME, kernel__vdso(), &vdso)))
-		machine__add_build_id(
-			machine, &(struct build_id_record){ vdso->build_id, VDSO_NAME,
-							    .cpumode = PERF_RECORD_MISC_USER });
+		dsos__add_build_id(&machine->dsos,
+				   &(struct build_id_record){ vdso->build_id, VDSO_NAME,
+							      .cpumode = PERF_RECORD_MISC_USER });
 }
 
 struct error *live__start(struct live *live, struct measure_setup *setup,
@@ -32,24 +32,32 @@ struct error *live__start(struct live *live, struct measure_setup *setup,
 	TRY(session__open_live(&live->session, options, &setup->selection.events,
 			       cursor__of(live->tracing_data.data, live->tracing_data.len)));
 	identify_running_code(&live->session.machine);
-	live->session.machine.context.open_mapped =
+	live->session.machine.dsos.context.open_mapped =
 		options->places.root ? NULL : mapped_files__open;
-	live->session.machine.context.opener = &live->source.mapped_files;
-	live->session.machine.context.recording_ended = UINT64_MAX;
-	TRY(source__start(&live->source));
-	session__feed(&live->session, cursor__of(live->source.batch.data, live->source.batch.len));
-	return NULL;
+	live->session.machine.dsos.context.opener = &live->source.mapped_files;
+	live->session.machine.dsos.context.recording_ended = UINT64_MAX;
+	return source__start(&live->source);
+}
+
+static struct error *replay_batch(struct live *live)
+{
+	return replay__batch(&live->replay,
+			     cursor__of(live->source.batch.data, live->source.batch.len));
+}
+
+struct error *live__attach(struct live *live, struct consumer consumer)
+{
+	return replay__start(&live->replay, &live->session, consumer) ?: replay_batch(live);
 }
 
 struct error *live__next_batch(struct live *live)
 {
-	TRY(source__next(&live->source));
-	session__feed(&live->session, cursor__of(live->source.batch.data, live->source.batch.len));
-	return NULL;
+	return source__next(&live->source) ?: replay_batch(live);
 }
 
 void live__close(struct live *live)
 {
+	replay__free(&live->replay);
 	session__close(&live->session);
 	source__close(&live->source);
 	buf__free(&live->tracing_data);

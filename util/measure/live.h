@@ -4,18 +4,22 @@
 
 #include "measure/setup.h"
 #include "measure/source.h"
-#include "replay/session.h"
+#include "replay/replay.h"
 
 struct live {
 	struct source source;
 	struct session session;
+	struct replay replay;
 	struct buf tracing_data;
 };
 
 #define AUTO_LIVE GUARD(live__close)
 
-/* Starts measuring. session__next() then gives the samples of one batch after another. */
+/* Starts measuring. */
 struct error *live__start(struct live *live, struct measure_setup *setup,
 			  const struct session_options *options, int interval_ms);
+/* Says who gets the samples, and replays the records of what was there before. */
+struct error *live__attach(struct live *live, struct consumer consumer);
+/* Waits for a batch of records, and replays it. */
 struct error *live__next_batch(struct live *live);
 void live__close(struct live *live);

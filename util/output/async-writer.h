@@ -25,8 +25,3 @@ struct error *async_writer__send(struct async_writer *writer, struct buf *out);
 /* Returns when @out and all before it have been written. */
 struct error *async_writer__finish(struct async_writer *writer, struct buf *out);
 void async_writer__close(struct async_writer *writer);
-
-static inline struct error *async_writer__send_if_full(struct async_writer *writer, struct buf *out)
-{
-	return out->len >= ASYNC_WRITER_BATCH ? async_writer__send(writer, out) : NULL;
-}

@@ -61,14 +61,14 @@ void callgraph__prepare(struct callgraph *graph, const row_vec *rows)
 		tree->least_share = options->threshold / 100;
 	else
 		graph->least_period = (u64)((double)graph->total * (options->threshold / 100));
-	vec__for_each(row, &tree->hist->rows)
+	vec__for_each(row, &tree->table->rows)
 		row->graph = 0;
 	vec__for_each(row, rows)
 		if (options->style != CALLGRAPH_NONE && (*row)->max_depth &&
 		    row__period(*row) >= graph->least_period)
 			(*row)->graph = calltree__add_root(tree, graph->least_period);
-	if (tree->twigs.len)
-		calltree__grow_rows(tree);
+	if (tree->frames.len)
+		calltree__build_rows(tree);
 }
 
 static void print_value(const struct callgraph *graph, struct weight weight, u64 whole)

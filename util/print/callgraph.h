@@ -46,6 +46,6 @@ struct callgraph {
 	u64 least_period; /* set by callgraph__prepare() */
 };
 
-/* Grows the graphs of a table's rows. Then each can be printed. */
+/* Builds the graphs of a table's rows. Then each can be printed. */
 void callgraph__prepare(struct callgraph *graph, const row_vec *rows);
 void callgraph__print(struct callgraph *graph, const struct row *row);

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* A comparison as text. */
-#include "profile/comparison.h"
+#include "print/comparison-table.h"
 
 #include <math.h>
 
@@ -46,7 +45,7 @@ static void measure(struct grid *grid, const struct comparison *comparison)
 
 	size_t first_key = grid->columns.len;
 
-	vec__for_each(column, &comparison->hists[SIDE_OLD]->columns->all)
+	vec__for_each(column, &comparison->tables[SIDE_OLD]->hist->columns->all)
 		if (!column->type->metric)
 			add_column(grid, column->title, 0);
 	vec__for_each(pair, &comparison->pairs) {
@@ -92,7 +91,8 @@ static PRINTF_LIKE(3, 4) void put(struct grid *grid, const char *lead, const cha
 
 static void print_heading(struct grid *grid, const struct comparison *comparison)
 {
-	const struct recording *recording = &comparison->hists[SIDE_OLD]->cells.session->recording;
+	const struct recording *recording =
+		&table__session(comparison->tables[SIDE_OLD])->recording;
 
 	buf__puts(grid->out, "# Event '");
 	buf__text(grid->out, recording->events.all.items[comparison->events[SIDE_OLD]]->name);

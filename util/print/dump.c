@@ -5,6 +5,7 @@
 #include <sys/mman.h>
 
 #include "output/stdout.h"
+#include "replay/replay.h"
 
 #define BYTES_PER_LINE 16
 
@@ -142,35 +143,49 @@ static void describe_sample(const struct session *session, const struct hit *hit
 		buf__printf(out, "..... %2d: %016" PRIx64 "\n", i, cursor__u64(&chain));
 	if (event__has(sample->event, PERF_SAMPLE_STACK_USER))
 		buf__printf(out, "... ustack: size %zu\n", sample->user_stack.left);
-	buf__printf(out, " ... thread: %s:%d\n ...... dso: ",
-		    threads__comm(&session->machine.threads, hit->thread->comm), sample->tid);
-	buf__text(out, session->locations.all.items[hit->location].dso->key.path);
+	buf__printf(out, " ... thread: %s:%d\n ...... dso: ", hit__comm(hit), sample->tid);
+	buf__text(out, locations__dso(&session->locations, hit->location)->key.path);
 	buf__putc(out, '\n');
+}
+
+struct dump {
+	const struct session *session;
+	struct buf out;
+};
+
+static struct error *print_record(void *state, const struct hit *hit)
+{
+	struct dump *dump = state;
+	const struct record *record = &hit->record;
+	u64 offset = recording__offset_of(&dump->session->recording, record);
+	size_t size = sizeof(struct perf_event_header) + record->body.left;
+	struct buf *out = &dump->out;
+
+	buf__printf(out, "\n%#" PRIx64 " [%#zx]: event: %u\n", offset, size, record->type);
+	print_bytes(record, out);
+	buf__putc(out, '\n');
+	if (record->event && event__has(record->event, PERF_SAMPLE_CPU))
+		buf__printf(out, "%d ", hit->sample.cpu);
+	buf__printf(out, "%" PRIu64 " %#" PRIx64 " [%#zx]: ", record->time, offset, size);
+	if (record->type == PERF_RECORD_SAMPLE)
+		describe_sample(dump->session, hit, out);
+	else
+		dump__describe(record, out);
+	return buf__flush_if_full(out);
 }
 
 struct error *dump__print(struct session *session)
 {
-	AUTO_BUF struct buf out = {};
-	struct hit hit;
+	static const struct handler handlers[] = {
+		{ ANY_SAMPLE, print_record, .records = UINT64_MAX }, {}
+	};
+	struct dump dump = { .session = session };
+	struct error *err = replay__run(session, (struct consumer){ &dump, .handlers = handlers });
+	/* What came before a damaged record is printed too. */
+	struct error *unwritten = buf__flush(&dump.out);
 
-	session->wanted_records = UINT64_MAX;
-	while (session__next(session, &hit)) {
-		u64 offset = recording__offset_of(&session->recording, &hit.record);
-		size_t size = sizeof(struct perf_event_header) + hit.record.body.left;
-
-		buf__printf(&out, "\n%#" PRIx64 " [%#zx]: event: %u\n", offset, size,
-			    hit.record.type);
-		print_bytes(&hit.record, &out);
-		buf__putc(&out, '\n');
-		if (hit.record.event && event__has(hit.record.event, PERF_SAMPLE_CPU))
-			buf__printf(&out, "%d ", hit.sample.cpu);
-		buf__printf(&out, "%" PRIu64 " %#" PRIx64 " [%#zx]: ", hit.record.time, offset,
-			    size);
-		if (hit.record.type == PERF_RECORD_SAMPLE)
-			describe_sample(session, &hit, &out);
-		else
-			dump__describe(&hit.record, &out);
-		TRY(buf__flush_if_full(&out));
-	}
-	return buf__flush(&out);
+	buf__free(&dump.out);
+	if (err)
+		error__free(unwritten);
+	return err ?: unwritten;
 }

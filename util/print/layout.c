@@ -13,20 +13,20 @@ static size_t metric_width(enum metric metric)
 
 static u32 group_size(const struct layout *layout)
 {
-	return layout->hist->seats.items[layout->event].size;
+	return layout->table->groups.items[layout->event].size;
 }
 
 void layout__measure(struct layout *layout, u32 event, const row_vec *rows)
 {
 	layout->event = event;
 	layout->widths.len = 0;
-	vec__for_each(column, &layout->hist->columns->all) {
+	vec__for_each(column, &layout->table->hist->columns->all) {
 		enum metric metric = column->type->metric;
 		size_t width =
 			metric ? metric_width(metric) * group_size(layout) : strlen(column->title);
 
 		for (size_t i = 0; !metric && i < rows->len; i++) {
-			size_t length = strlen(hist__text(layout->hist, rows->items[i], column));
+			size_t length = strlen(table__text(layout->table, rows->items[i], column));
 
 			width = max(width, length);
 		}
@@ -34,14 +34,14 @@ void layout__measure(struct layout *layout, u32 event, const row_vec *rows)
 	}
 }
 
-void layout__events(const struct hist *hist, u32 event, struct buf *out)
+void layout__events(const struct table *table, u32 event, struct buf *out)
 {
-	struct event *const *events = hist->cells.session->recording.events.all.items;
+	struct event *const *events = table__session(table)->recording.events.all.items;
 	AUTO_BUF struct buf names = {};
 	bool is_recorded_group = false;
 
-	for (u32 i = event; i < hist->seats.len; i++) {
-		if (hist->seats.items[i].leader != event)
+	for (u32 i = event; i < table->groups.len; i++) {
+		if (table->groups.items[i].leader != event)
 			continue;
 		buf__puts(&names, names.len ? ", " : "");
 		buf__text(&names, events[i]->name);
@@ -54,14 +54,14 @@ void layout__events(const struct hist *hist, u32 event, struct buf *out)
 
 void layout__summary(const struct layout *layout, struct buf *out)
 {
-	u64 samples = hist__table_total(layout->hist, layout->event).samples;
+	u64 samples = table__group_total(layout->table, layout->event).samples;
 	const char *unit = " KMG";
 
 	for (; samples > 1000 && unit[1]; unit++)
 		samples /= 1000;
 	buf__printf(out, "Samples: %" PRIu64 "%c of event%s '", samples, *unit,
 		    plural(group_size(layout)));
-	layout__events(layout->hist, layout->event, out);
+	layout__events(layout->table, layout->event, out);
 	buf__putc(out, '\'');
 }
 
@@ -69,7 +69,7 @@ void layout__summary(const struct layout *layout, struct buf *out)
 static void lay_out(struct layout *layout, const char *lead, const struct row *row, struct buf *out,
 		    void (*fill)(struct layout *layout, size_t index, const struct row *row))
 {
-	const struct columns *columns = layout->hist->columns;
+	const struct columns *columns = layout->table->hist->columns;
 	struct buf *cell = &layout->cell;
 	size_t owed = 0;
 
@@ -95,7 +95,7 @@ static void lay_out(struct layout *layout, const char *lead, const struct row *r
 
 static void fill_title(struct layout *layout, size_t index, const struct row *row UNUSED)
 {
-	const struct column *column = &layout->hist->columns->all.items[index];
+	const struct column *column = &layout->table->hist->columns->all.items[index];
 
 	buf__printf(&layout->cell, "%*s",
 		    column->type->metric ? (int)layout->widths.items[index] : 0, column->title);
@@ -108,12 +108,12 @@ static void fill_rule(struct layout *layout, size_t index, const struct row *row
 
 static void fill_value(struct layout *layout, size_t index, const struct row *row)
 {
-	const struct column *column = &layout->hist->columns->all.items[index];
+	const struct column *column = &layout->table->hist->columns->all.items[index];
 	enum metric metric = column->type->metric;
 	size_t width = layout->separator ? 0 : metric_width(metric);
 
 	if (!metric)
-		buf__puts(&layout->cell, hist__text(layout->hist, row, column));
+		buf__puts(&layout->cell, table__text(layout->table, row, column));
 	for (const struct row *member = row; metric && member < row + group_size(layout);
 	     member++) {
 		u64 value = member->metrics[metric];
@@ -124,7 +124,8 @@ static void fill_value(struct layout *layout, size_t index, const struct row *ro
 		else
 			colour__percent(
 				&layout->cell,
-				percent_of(value, layout->hist->totals.items[member->event].period),
+				percent_of(value,
+					   layout->table->totals.items[member->event].period),
 				width, layout->colour);
 	}
 }

@@ -1,14 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * The lines of one table of a histogram, for the text report and for the browser. It starts zeroed
+ * The lines of one group of a table, for the text report and for the browser. It starts zeroed
  * but for the members above the gap.
  */
 #pragma once
 
-#include "profile/hist.h"
+#include "profile/table.h"
 
 struct layout {
-	struct hist *hist;
+	struct table *table;
 	const char *separator; /* between columns, which are then not padded; or NULL */
 	bool colour;
 
@@ -29,4 +29,4 @@ void layout__row(struct layout *layout, const struct row *row, const char *lead,
 void layout__free(struct layout *layout);
 
 /* Appends the name of the event that leads a table, or of its group. */
-void layout__events(const struct hist *hist, u32 event, struct buf *out);
+void layout__events(const struct table *table, u32 event, struct buf *out);

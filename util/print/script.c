@@ -126,8 +126,7 @@ struct error *script__init(struct script *script)
 			    recording__tracepoint(&script->session->recording, *event) });
 		printed |= fields;
 	}
-	script->session->wanted_records = wanted_records(script->options);
-	script->session->at_call_sites |= printed & FIELD_SRCLINE;
+	script->has_lines = printed & FIELD_SRCLINE;
 	return check_fields(script, printed);
 }
 
@@ -158,7 +157,7 @@ static void describe_code(struct script *script, u32 id, u32 fields, struct scri
 	}
 	buf__puts(&line, location->is_inlined ? " (inlined)\n" : "\n");
 
-	char *padded = arena__alloc(&script->arena, line.len + COPY_STEP);
+	char *padded = arena__alloc(&script->frame_texts, line.len + COPY_STEP);
 
 	*frame = (struct script_frame){ memcpy(padded, line.data, line.len), line.len, fields };
 }
@@ -199,8 +198,7 @@ static void print_task(struct script *script, const struct hit *hit,
 	struct buf *out = &script->out;
 
 	if (event->fields & FIELD_COMM) {
-		const char *comm =
-			threads__comm(&script->session->machine.threads, hit->thread->comm);
+		const char *comm = hit__comm(hit);
 		size_t length = strlen(comm);
 
 		buf__fill(out, ' ', event->stack || length > 16 ? 0 : 16 - length);
@@ -241,7 +239,7 @@ static inline void add_frame(struct buf *out, const struct script_frame *frame)
 
 static void print_stack(struct script *script, const struct hit *hit, u32 fields)
 {
-	const u32_vec *stack = session__shown_stack(script->session, hit);
+	const u32_vec *stack = hit__stack(hit);
 	size_t depth = min(stack->len, script->options->max_stack);
 
 	buf__putc(&script->out, '\n');
@@ -264,7 +262,7 @@ static void print_code(struct script *script, const struct hit *hit, u32 fields)
 	buf__add(&script->out, frame->line + skipped, frame->size - skipped);
 }
 
-void script__print(struct script *script, const struct hit *hit)
+static void print_hit(struct script *script, const struct hit *hit)
 {
 	const struct event *own =
 		hit->record.type == PERF_RECORD_SAMPLE ? hit->sample.event : hit->record.event;
@@ -295,10 +293,37 @@ void script__print(struct script *script, const struct hit *hit)
 		buf__putc(out, '\n');
 }
 
+static struct error *handle_hit(void *state, const struct hit *hit)
+{
+	struct script *script = state;
+
+	if (hit->sample.pid == script->hidden_pid && script->hidden_pid)
+		return NULL;
+	print_hit(script, hit);
+	return script->out.len >= script->flush_size ? script->flush(script->output, &script->out) :
+						       NULL;
+}
+
+static void forget_frames(void *state)
+{
+	struct script *script = state;
+
+	vec__free(&script->frames);
+	arena__free(&script->frame_texts);
+}
+
+struct consumer script__consumer(struct script *script)
+{
+	script->handlers[0] = (struct handler){ ANY_SAMPLE, handle_hit,
+						.records = wanted_records(script->options) };
+	return (struct consumer){ script, script->handlers, script->has_lines ? NEEDS_LINES : 0,
+				  forget_frames };
+}
+
 void script__free(struct script *script)
 {
 	vec__free(&script->events);
-	vec__free(&script->frames);
+	forget_frames(script);
 	arena__free(&script->arena);
 	buf__free(&script->out);
 }

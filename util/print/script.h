@@ -1,7 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Prints samples one by one, as perf script does. It starts zeroed but for the first members. */
+/* Prints samples one by one, as perf script does. It starts zeroed but for the members above the
+ * gap. */
 #pragma once
 
+#include "replay/consumer.h"
 #include "replay/session.h"
 
 enum script_field {
@@ -49,16 +51,23 @@ struct script_frame {
 struct script {
 	struct session *session;
 	const struct script_options *options;
+	/* Takes the text whenever there is ->flush_size of it. */
+	struct error *(*flush)(void *output, struct buf *text);
+	void *output;
+	size_t flush_size;
+	s32 hidden_pid; /* whose samples are left out, or 0 */
 
 	VEC(struct script_event) events;
 	VEC(struct script_frame) frames;
-	struct arena arena;
-	struct buf out; /* the caller flushes it */
+	struct arena arena, frame_texts;
+	struct handler handlers[2];
+	bool has_lines;
+	struct buf out; /* the caller flushes what is left at the end */
 };
 
 #define AUTO_SCRIPT GUARD(script__free)
 
 /* Fails if a field that was asked for cannot be printed. */
 struct error *script__init(struct script *script);
-void script__print(struct script *script, const struct hit *hit);
+struct consumer script__consumer(struct script *script);
 void script__free(struct script *script);

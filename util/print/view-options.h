@@ -41,11 +41,11 @@
 		  OPT_CHOICE(0, "group", &(view)->grouping,                                        \
 			     "show events side by side (default: those recorded as a group)",      \
 			     .text_only = true),                                                   \
-		  OPT_PERCENT(0, "percent-limit", &(view)->table.percent_limit,                    \
+		  OPT_PERCENT(0, "percent-limit", &(view)->text.percent_limit,                     \
 			      "hide smaller rows", .text_only = true),                             \
 		  OPT_NUMBER(0, "max-stack", &(view)->max_stack, "n",                              \
 			     "use at most this many frames of a stack"),                           \
-		  COLOUR_OPTION(&(view)->colour), CALLGRAPH_SETTINGS(&(view)->table.callgraph))
+		  COLOUR_OPTION(&(view)->colour), CALLGRAPH_SETTINGS(&(view)->text.callgraph))
 
 /* An option's callback, which takes the struct callgraph_options. */
 struct error *view__parse_threshold(void *callgraph, const char *text);

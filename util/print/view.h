@@ -1,16 +1,16 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * What report and top show: the options that shape a histogram, and the histogram made by them.
- * A view starts as VIEW_DEFAULTS and owns both.
+ * What report and top show: the options that shape a table, and the counts and table made by them.
+ * A view starts as VIEW_DEFAULTS and owns those.
  */
 #pragma once
 
 #include "output/terminal.h"
-#include "print/table.h"
+#include "print/table-text.h"
 
 struct view {
 	struct column_choice choice;
-	struct table_options table;
+	struct table_text_options text;
 	enum colour_choice colour;
 	enum choice grouping;
 	bool relative; /* shares are of what the filters leave */
@@ -18,15 +18,18 @@ struct view {
 
 	struct columns columns;
 	struct hist hist;
+	struct table table;
 };
 
-#define VIEW_DEFAULTS                                                           \
-	{                                                                       \
-		.choice.children = true, .table.callgraph = CALLGRAPH_DEFAULTS, \
-		.max_stack = UINT64_MAX                                         \
+#define VIEW_DEFAULTS                                                          \
+	{                                                                      \
+		.choice.children = true, .text.callgraph = CALLGRAPH_DEFAULTS, \
+		.max_stack = UINT64_MAX                                        \
 	}
 #define AUTO_VIEW GUARD(view__free)
 
-/* Makes the empty histogram. */
+/* Sets the histogram and the table up, with nothing in them. */
 struct error *view__open(struct view *view, struct session *session);
+/* Counts all the samples of the session and builds the table. It warns if there are none. */
+struct error *view__read(struct view *view);
 void view__free(struct view *view);

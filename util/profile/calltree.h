@@ -1,13 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * Call graphs, grown from the stacks of a histogram one level at a time. Each level is one pass
+ * Call graphs, built from the stacks of a table one level at a time. Each level is one pass
  * over the stacks that are still being followed, in the order of memory and for all the graphs at
  * once, and a branch below the threshold is followed no further. It starts zeroed but for the
  * members above the gap, and owns the nodes.
  */
 #pragma once
 
-#include "profile/hist.h"
+#include "profile/table.h"
 
 /* A chain of calls that neither branches nor ends before its last. */
 struct call_node {
@@ -19,19 +19,19 @@ struct call_node {
 };
 
 struct calltree {
-	struct hist *hist;
+	struct table *table;
 	double least_share; /* of the weight of a node's children together */
 
-	VEC(struct twig) twigs; /* the first ones are the roots */
+	VEC(struct tree_frame) frames; /* the first ones are the roots */
 	struct arena arena;
 };
 
-/* Returns the number of a new graph, counted from 1. All are added before any is grown. */
+/* Returns the number of a new graph, counted from 1. All are added before any is built. */
 u32 calltree__add_root(struct calltree *tree, u64 least_period);
-/* Grows the graph of each row whose ->graph is such a number, in the histogram's frame order. */
-void calltree__grow_rows(struct calltree *tree);
-/* Grows the only graph from a row's function out to its callers, or in to its callees. */
-void calltree__grow_around(struct calltree *tree, const struct row *row, bool callers);
+/* Builds the graph of each row whose ->graph is such a number, in the table's frame order. */
+void calltree__build_rows(struct calltree *tree);
+/* Builds the only graph from a row's function out to its callers, or in to its callees. */
+void calltree__build_around(struct calltree *tree, const struct row *row, bool callers);
 /* The root has no frames. */
 struct call_node calltree__root(struct calltree *tree, u32 number);
 

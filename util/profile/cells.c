@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* What each kind of column shows. */
-#include "profile/columns.h"
+#include "profile/cells.h"
 
 #include "base/text.h"
 #include "resolve/source.h"
@@ -24,24 +23,17 @@ static u32 text_cell(struct cells *cells, const char *text)
 	return finish_cell(cells);
 }
 
-#define SAMPLE_KEY(name, value)                                                         \
-	static u32 name(struct cells *cells UNUSED, const struct column *column UNUSED, \
-			const struct hit *hit)                                          \
-	{                                                                               \
-		return value;                                                           \
+#define SAMPLE_KEY(name, value)                                                                  \
+	static u32 name(struct sample_values *values UNUSED, const struct column *column UNUSED, \
+			const struct hit *hit)                                                   \
+	{                                                                                        \
+		return value;                                                                    \
 	}
 
 SAMPLE_KEY(sample_comm, hit->thread->comm)
-SAMPLE_KEY(sample_tid, threads__task(&cells->session->machine.threads, hit->thread))
+SAMPLE_KEY(sample_tid, threads__task(hit->threads, hit->thread))
 SAMPLE_KEY(sample_cpu, hit->sample.cpu)
-
-static u32 sample_pid(struct cells *cells, const struct column *column UNUSED,
-		      const struct hit *hit)
-{
-	struct threads *threads = &cells->session->machine.threads;
-
-	return threads__task(threads, threads__get(threads, -1, hit->sample.pid));
-}
+SAMPLE_KEY(sample_pid, threads__task(hit->threads, threads__get(hit->threads, -1, hit->sample.pid)))
 
 static u32 comm_cell(struct cells *cells, u32 comm)
 {
@@ -64,29 +56,30 @@ static u32 cpu_cell(struct cells *cells, u32 cpu)
 	return finish_cell(cells);
 }
 
-static u32 sample_time(struct cells *cells, const struct column *column UNUSED,
+static u32 sample_time(struct sample_values *values, const struct column *column UNUSED,
 		       const struct hit *hit)
 {
-	u64 start = hit->sample.time - hit->sample.time % cells->quantum;
+	u64 start = hit->sample.time - hit->sample.time % values->quantum;
 
-	return intern__add(&cells->texts, &start, sizeof(start));
+	return intern__add(&values->texts, &start, sizeof(start));
 }
 
 static u32 time_cell(struct cells *cells, u32 id)
 {
-	u64 start = *(const u64 *)intern__get(&cells->texts, id);
+	u64 start = *(const u64 *)intern__get(&cells->values->texts, id);
 
-	buf__seconds(start_cell(cells, start, 0), start, 0, cells->quantum % 1000);
+	buf__seconds(start_cell(cells, start, 0), start, 0, cells->values->quantum % 1000);
 	return finish_cell(cells);
 }
 
-static u32 sample_trace(struct cells *cells, const struct column *column, const struct hit *hit)
+static u32 sample_trace(struct sample_values *values, const struct column *column,
+			const struct hit *hit)
 {
 	const struct event *event = hit->sample.event;
 	const struct tracepoint *tracepoint =
-		recording__tracepoint(&cells->session->recording, event);
-	struct tracing *tracing = cells->session->recording.tracing;
-	struct buf *text = &cells->scratch;
+		recording__tracepoint(&values->session->recording, event);
+	struct tracing *tracing = values->session->recording.tracing;
+	struct buf *text = &values->scratch;
 
 	text->len = 0;
 	if (tracepoint && !column->field)
@@ -94,12 +87,12 @@ static u32 sample_trace(struct cells *cells, const struct column *column, const 
 	else if (!tracepoint || (column->event && !strstr(event->name, column->event)) ||
 		 !tracing__print_field(tracing, tracepoint, column->field, hit->sample.raw, text))
 		buf__puts(text, "N/A");
-	return intern__add(&cells->texts, text->data, text->len);
+	return intern__add(&values->texts, text->data, text->len);
 }
 
 static u32 trace_cell(struct cells *cells, u32 id)
 {
-	const char *text = intern__get(&cells->texts, id);
+	const char *text = intern__get(&cells->values->texts, id);
 	u64 number;
 
 	buf__puts(start_cell(cells, text__to_u64(text, &number) ? number : 0, 0), text);
@@ -108,7 +101,7 @@ static u32 trace_cell(struct cells *cells, u32 id)
 
 static u32 dso_cell(struct cells *cells, u32 location)
 {
-	return text_cell(cells, cells->session->locations.all.items[location].dso->short_name);
+	return text_cell(cells, locations__dso(&cells->session->locations, location)->short_name);
 }
 
 /* Functions of one name stay apart, but all the inlined copies of one in a binary go together. */
@@ -127,7 +120,7 @@ static struct buf *start_function_cell(struct cells *cells, const struct locatio
 
 static u32 finish_function_cell(struct cells *cells, u32 id)
 {
-	if (cells->session->locations.all.items[id].is_inlined)
+	if (locations__get(&cells->session->locations, id)->is_inlined)
 		buf__puts(&cells->scratch, " (inlined)");
 	return finish_cell(cells);
 }
@@ -235,6 +228,5 @@ int cells__compare(const struct cells *cells, u32 a_id, u32 b_id)
 void cells__free(struct cells *cells)
 {
 	intern__free(&cells->table);
-	intern__free(&cells->texts);
 	buf__free(&cells->scratch);
 }

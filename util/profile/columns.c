@@ -161,6 +161,14 @@ const struct column *columns__find(const struct columns *columns, const char *na
 	return NULL;
 }
 
+bool columns__read_lines(const struct columns *columns)
+{
+	vec__for_each(column, &columns->all)
+		if (column->type->reads_lines)
+			return true;
+	return false;
+}
+
 void columns__free(struct columns *columns)
 {
 	vec__free(&columns->all);

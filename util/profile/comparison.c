@@ -36,20 +36,20 @@ struct error *comparison__parse(void *value, const char *text)
 
 static void add_side(struct comparison *comparison, enum side side)
 {
-	const struct hist *hist = comparison->hists[side];
-	const struct column *symbol = columns__find(hist->columns, "symbol");
+	const struct table *table = comparison->tables[side];
+	const struct column *symbol = columns__find(table->hist->columns, "symbol");
 	AUTO_BUF struct buf key = {};
 	u32 id;
 
-	vec__for_each(row, &hist->rows) {
+	vec__for_each(row, &table->rows) {
 		if (row->event != comparison->events[side])
 			continue;
 		key.len = 0;
-		vec__for_each(column, &hist->columns->all) {
+		vec__for_each(column, &table->hist->columns->all) {
 			if (column->type->metric)
 				continue;
 
-			const char *text = hist__text(hist, row, column);
+			const char *text = table__text(table, row, column);
 
 			buf__add(&key, text,
 				 column == symbol ? demangle__length_without_clone(text) :

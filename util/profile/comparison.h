@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * The rows of one event in two recordings, matched by what they show. It starts zeroed, borrows the
- * histograms, and owns its pairs.
+ * tables, and owns its pairs.
  */
 #pragma once
 
-#include "profile/hist.h"
 #include "profile/pairing.h"
+#include "profile/table.h"
 
 struct comparison_options {
 	enum {
@@ -29,7 +29,7 @@ struct pair {
 };
 
 struct comparison {
-	const struct hist *hists[SIDE_COUNT];
+	const struct table *tables[SIDE_COUNT];
 	u32 events[SIDE_COUNT];
 	VEC(struct pair) pairs;
 	struct intern_table keys;
@@ -39,13 +39,11 @@ struct comparison {
 
 /* Parses -c. It has the form of an option's callback. */
 struct error *comparison__parse(void *options, const char *text);
-/* Makes and sorts the pairs, once ->hists and ->events are set. */
+/* Makes and sorts the pairs, once ->tables and ->events are set. */
 void comparison__make(struct comparison *comparison, const struct comparison_options *options);
-void comparison__print(const struct comparison *comparison,
-		       const struct comparison_options *options, struct buf *out);
 void comparison__free(struct comparison *comparison);
 
 static inline struct weight comparison__total(const struct comparison *comparison, enum side side)
 {
-	return comparison->hists[side]->totals.items[comparison->events[side]];
+	return comparison->tables[side]->totals.items[comparison->events[side]];
 }

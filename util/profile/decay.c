@@ -1,11 +1,40 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* How a live histogram forgets. */
-#include "profile/hist.h"
+#include "profile/decay.h"
 
 #include "replay/sweep.h"
 
-/* Each refresh takes away this part of every weight, and a bucket goes at this part of a sample. */
+/* Each step takes away this part of every weight, and a bucket goes at this part of a sample. */
 #define FADE 8
+
+/* The count of samples follows the period, since it is too coarse to fade by itself. */
+static struct weight age(struct weight weight, struct weight total, enum decay_mode mode)
+{
+	u64 typical = max(total.period / max(total.samples, 1), 1),
+	    period = weight.period - (weight.period + FADE - 1) / FADE;
+
+	if (mode == DECAY_FREEZE)
+		return weight;
+	return mode == DECAY_FORGET || period < typical / FADE ?
+		       (struct weight){} :
+		       (struct weight){ period, (period + typical / 2) / typical };
+}
+
+/* What the filter hid fades with the rest, so that a row has the share that it has without one. */
+static void age_hidden(struct decay *decay, enum decay_mode mode, const struct table *table)
+{
+	weight_vec *hidden = &table__session(table)->hidden;
+
+	vec__resize(&decay->hidden, hidden->len);
+	for (u32 event = 0; event < hidden->len; event++) {
+		struct weight *old = &decay->hidden.items[event], *all = &hidden->items[event];
+		struct weight recent = { all->period - old->period, all->samples - old->samples };
+
+		*old = age(*old, table->totals.items[event], mode);
+		if (mode != DECAY_FREEZE)
+			weight__add(old, recent);
+		*all = *old;
+	}
+}
 
 static u32 keep_value(struct sweep *sweep, struct hist *hist, const struct intern_table *old_texts,
 		      enum value_kind kind, u32 value)
@@ -13,85 +42,69 @@ static u32 keep_value(struct sweep *sweep, struct hist *hist, const struct inter
 	if (kind == VALUE_OF_TASK)
 		return sweep__keep_task(sweep, value);
 	if (kind == VALUE_OF_TEXT)
-		return intern__add(&hist->cells.texts, intern__get(old_texts, value),
+		return intern__add(&hist->values.texts, intern__get(old_texts, value),
 				   intern__size(old_texts, value));
 	return kind == VALUE_OF_COMM ? sweep__keep_comm(sweep, value) : value;
 }
 
-/* The count of samples follows the period, since it is too coarse to fade by itself. */
-static struct weight fade(struct weight weight, struct weight total)
+/* Sweeps the session, and gives the buckets that still have weight the new ids. */
+static void renumber(struct decay *decay, struct hist *hist)
 {
-	u64 typical = max(total.period / max(total.samples, 1), 1),
-	    period = weight.period - (weight.period + FADE - 1) / FADE;
-
-	return period < typical / FADE ?
-		       (struct weight){} :
-		       (struct weight){ period, (period + typical / 2) / typical };
-}
-
-static struct weight next_weight(const weight_vec *weights, const weight_vec *earlier, u32 id,
-				 struct weight total, enum ageing ageing)
-{
-	struct weight all = weights->items[id],
-		      settled = id < earlier->len ? earlier->items[id] : (struct weight){};
-	struct weight next = ageing == AGE_FADE ? fade(settled, total) : (struct weight){};
-
-	if (ageing == AGE_FREEZE)
-		return settled;
-	weight__add(&next,
-		    (struct weight){ all.period - settled.period, all.samples - settled.samples });
-	return next;
-}
-
-/* What the filter hid ages with the rest, so that a row has the share that it has without one. */
-static void age_hidden(struct hist *hist, enum ageing ageing)
-{
-	weight_vec *hidden = &hist->cells.session->hidden, *settled = &hist->settled_hidden;
-
-	vec__resize(settled, hidden->len);
-	for (u32 event = 0; event < hidden->len; event++)
-		hidden->items[event] = settled->items[event] =
-			next_weight(hidden, settled, event, hist->totals.items[event], ageing);
-}
-
-void hist__age(struct hist *hist, enum ageing ageing)
-{
-	hist__finish_buckets(hist);
-	age_hidden(hist, ageing);
-
-	struct hist old = *hist;
+	AUTO_COUNTS struct counts old = decay->counts;
+	AUTO_INTERN struct intern_table old_texts = hist->values.texts;
+	AUTO_VEC u32_vec frames = {};
+	u32 *key = hist->key.items;
 	struct sweep sweep;
 
-	hist->buckets = hist->cells.texts = (struct intern_table){};
-	hist->weights = (weight_vec){};
-	sweep__start(&sweep, hist->cells.session);
-	for (u32 id = 0; id < old.weights.len; id++) {
-		struct bucket bucket = hist__bucket(&old, id);
-		struct weight weight = next_weight(&old.weights, &old.settled, id,
-						   old.totals.items[*bucket.key], ageing);
-		u32_vec *key = &hist->key;
+	decay->counts = (struct counts){ .key_length = old.key_length };
+	hist->values.texts = (struct intern_table){};
+	sweep__start(&sweep, hist->session);
+	for (u32 id = 0; id < counts__size(&old); id++) {
+		struct bucket bucket = counts__bucket(&old, id);
 
-		if (!weight.period)
+		if (!bucket.weight.period)
 			continue;
-		key->len = 0;
-		vec__push(key, *bucket.key);
-		vec__for_each(column, &hist->sample_keys)
-			vec__push(key,
-				  keep_value(&sweep, hist, &old.cells.texts,
-					     (*column)->type->value_kind, bucket.key[key->len]));
-		vec__push(key, sweep__keep_location(&sweep, bucket.location));
+		key[0] = bucket.key[0];
+		for (size_t i = 1; i < old.key_length; i++)
+			key[i] = keep_value(&sweep, hist, &old_texts,
+					    hist->sample_keys.items[i - 1]->type->value_kind,
+					    bucket.key[i]);
+		frames.len = 0;
 		for (u32 i = 0; i < bucket.depth; i++)
-			vec__push(key, sweep__keep_location(&sweep, bucket.frames[i]));
-		hist__add_bucket(hist, key->items, key->len, weight);
+			vec__push(&frames, sweep__keep_location(&sweep, bucket.frames[i]));
+		counts__add(&decay->counts,
+			    (struct bucket){ key, frames.items,
+					     sweep__keep_location(&sweep, bucket.location),
+					     bucket.depth, bucket.weight });
 	}
-	vec__for_each(location, &hist->pinned)
+	counts__flush(&decay->counts);
+	vec__for_each(location, &decay->pinned)
 		*location = sweep__keep_location(&sweep, *location);
 	sweep__finish(&sweep);
+}
 
-	hist->settled.len = 0;
-	vec__for_each(weight, &hist->weights)
-		vec__push(&hist->settled, *weight);
-	intern__free(&old.buckets);
-	intern__free(&old.cells.texts);
-	vec__free(&old.weights);
+void decay__step(struct decay *decay, enum decay_mode mode, struct hist *hist, struct table *table)
+{
+	struct counts *counts = &decay->counts;
+
+	counts->key_length = hist->counts.key_length;
+	age_hidden(decay, mode, table);
+	for (u32 id = 0; id < counts__size(counts); id++) {
+		struct bucket bucket = counts__bucket(counts, id);
+
+		counts->weights.items[id] =
+			age(bucket.weight, table->totals.items[*bucket.key], mode);
+	}
+	if (mode != DECAY_FREEZE)
+		counts__merge(counts, &hist->counts);
+	counts__free(&hist->counts);
+	renumber(decay, hist);
+	table__build(table, counts);
+}
+
+void decay__free(struct decay *decay)
+{
+	counts__free(&decay->counts);
+	vec__free(&decay->hidden);
+	vec__free(&decay->pinned);
 }

@@ -1,41 +1,42 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "profile/profile.h"
 
+#include "replay/replay.h"
 #include "resolve/source.h"
 
-/* A stack's key is these words, and then the frames. */
+/* The words of a key. */
 enum {
 	KEY_EVENT,
 	KEY_PID,
 	KEY_TID,
 	KEY_COMM,
-	KEY_FRAMES
+	KEY_LENGTH
 };
 
-static void count_sample(struct profile *profile, const struct hit *hit, size_t max_stack,
-			 u32_vec *scratch)
+struct collector {
+	struct counts *counts;
+	const struct event *only;
+	size_t max_stack;
+};
+
+/* A sample with no stack has its own location for one. */
+static struct error *count_sample(void *state, const struct hit *hit)
 {
-	const u32_vec *stack = session__stack(profile->session, hit);
-	size_t depth = min(stack->len, max_stack), length = KEY_FRAMES + max(depth, 1);
-	u32 id;
+	const struct collector *collector = state;
+	const struct sample *sample = &hit->sample;
 
-	vec__reserve(scratch, length);
+	if (collector->only && sample->event != collector->only)
+		return NULL;
 
-	u32 *key = scratch->items;
+	const u32_vec *stack = hit__physical_stack(hit);
+	size_t depth = min(stack->len, collector->max_stack);
+	const u32 key[KEY_LENGTH] = { sample->event->index, sample->pid, sample->tid,
+				      hit->thread->comm };
+	const u32 *frames = depth ? stack->items : &hit->location;
 
-	key[KEY_EVENT] = hit->sample.event->index;
-	key[KEY_PID] = hit->sample.pid;
-	key[KEY_TID] = hit->sample.tid;
-	key[KEY_COMM] = hit->thread->comm;
-	key[KEY_FRAMES] = hit->location;
-	if (depth)
-		memcpy(key + KEY_FRAMES, stack->items, depth * sizeof(*key));
-	if (intern__insert(&profile->keys, key, length * sizeof(*key), &id))
-		vec__push(&profile->stacks,
-			  { .event = key[KEY_EVENT],
-			    .frames = (const u32 *)intern__get(&profile->keys, id) + KEY_FRAMES,
-			    .depth = length - KEY_FRAMES });
-	weight__add(&profile->stacks.items[id].weight, (struct weight){ hit->sample.period, 1 });
+	counts__add(collector->counts,
+		    (struct bucket){ key, frames, *frames, max(depth, 1), { sample->period, 1 } });
+	return NULL;
 }
 
 /* A thread's name may only be learnt after its first samples, so this waits for the end. */
@@ -55,11 +56,11 @@ static void add_inlines(struct profile *profile, struct profile_stack *stack, si
 {
 	const struct event *event = profile__event(profile, stack->event);
 
-	if (!session__shows_inlines(profile->session, event))
+	if (!stack_walker__shows_inlines(&profile->session->stacks, event))
 		return;
 
-	const u32_vec *all =
-		session__with_inlines(profile->session, event, stack->frames, stack->depth);
+	const u32_vec *all = stack_walker__with_inlines(&profile->session->stacks, event,
+							stack->frames, stack->depth);
 
 	if (all->len == stack->depth)
 		return;
@@ -70,7 +71,7 @@ static void add_inlines(struct profile *profile, struct profile_stack *stack, si
 
 static void list_locations(struct profile *profile)
 {
-	vec__resize(&profile->index_of, profile->session->locations.all.len);
+	vec__resize(&profile->index_of, profile->session->locations.count);
 	vec__for_each(stack, &profile->stacks) {
 		for (u32 i = 0; i < stack->depth; i++) {
 			u32 id = stack->frames[i];
@@ -95,7 +96,7 @@ static int compare_dsos(const void *left, const void *right, void *context)
 
 static void list_dsos(struct profile *profile)
 {
-	u32 count = profile->session->machine.dso_count;
+	u32 count = profile->session->machine.dsos.count;
 	AUTO_FREE u64 *samples =
 		xcalloc(count + 1ULL, sizeof(*samples)); /* plus one, once listed */
 
@@ -117,20 +118,24 @@ static void list_dsos(struct profile *profile)
 		profile->dso_places.items[(*dso)->index] = dso - profile->dsos.items;
 }
 
-void profile__collect(struct profile *profile, struct session *session, const struct event *only,
-		      size_t max_stack)
+struct error *profile__collect(struct profile *profile, struct session *session,
+			       const struct event *only, size_t max_stack)
 {
+	static const struct handler handlers[] = { { ANY_SAMPLE, .handle = count_sample }, {} };
+	struct collector collector = { &profile->counts, only, max_stack };
 	AUTO_INTERN struct intern_table threads = {};
-	AUTO_VEC u32_vec scratch = {};
-	struct hit hit;
 
 	profile->session = session;
-	while (session__next(session, &hit))
-		if (!only || hit.sample.event == only)
-			count_sample(profile, &hit, max_stack, &scratch);
+	profile->counts.key_length = KEY_LENGTH;
+	TRY(replay__run(session, (struct consumer){ &collector, .handlers = handlers }));
 	vec__resize(&profile->totals, session->recording.events.all.len);
-	vec__for_each(stack, &profile->stacks) {
-		stack->thread = find_thread(profile, stack->frames - KEY_FRAMES, &threads);
+	for (u32 id = 0; id < counts__size(&profile->counts); id++) {
+		struct bucket bucket = counts__bucket(&profile->counts, id);
+		struct profile_stack *stack =
+			vec__push(&profile->stacks, { bucket.key[KEY_EVENT],
+						      find_thread(profile, bucket.key, &threads),
+						      bucket.frames, bucket.depth, bucket.weight });
+
 		add_inlines(profile, stack, max_stack);
 		weight__add(&profile->totals.items[stack->event], stack->weight);
 	}
@@ -142,6 +147,7 @@ void profile__collect(struct profile *profile, struct session *session, const st
 	}
 	list_locations(profile);
 	list_dsos(profile);
+	return NULL;
 }
 
 const struct event *profile__first_event(const struct profile *profile)
@@ -175,6 +181,6 @@ void profile__free(struct profile *profile)
 	vec__free(&profile->index_of);
 	vec__free(&profile->dsos);
 	vec__free(&profile->dso_places);
-	intern__free(&profile->keys);
+	counts__free(&profile->counts);
 	arena__free(&profile->arena);
 }

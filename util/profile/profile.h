@@ -1,11 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * A whole recording as its distinct (event, thread, stack) with their weights: what every export
- * format is made from. It starts zeroed, borrows the session, and owns the rest.
+ * The view of counts that every export format is made from: a recording's distinct (event, thread,
+ * stack), with lists of the threads, locations and dsos in them. It starts zeroed, borrows the
+ * session, and owns the rest.
  */
 #pragma once
 
-#include "profile/hist.h"
+#include "profile/counts.h"
+#include "replay/session.h"
 
 struct profile_thread {
 	s32 pid, tid;
@@ -30,7 +32,7 @@ struct profile {
 	u32_vec index_of;	      /* by location: its place in ->locations, plus one */
 	VEC(const struct dso *) dsos; /* of those locations, the one with the most samples first */
 	u32_vec dso_places;	      /* by the dso's index */
-	struct intern_table keys;
+	struct counts counts;
 	struct arena arena; /* for stacks that inlined frames have lengthened */
 };
 
@@ -38,10 +40,10 @@ struct profile {
 
 /*
  * Replays the session, keeping at most @max_stack frames of a stack, and only the samples of @only
- * unless that is NULL. The caller then looks at session->error.
+ * unless that is NULL.
  */
-void profile__collect(struct profile *profile, struct session *session, const struct event *only,
-		      size_t max_stack);
+struct error *profile__collect(struct profile *profile, struct session *session,
+			       const struct event *only, size_t max_stack);
 void profile__free(struct profile *profile);
 
 /* The first event of the recording that has samples, be they hidden or not; else NULL. */
@@ -71,7 +73,7 @@ static inline struct build_id_text dso__build_id_text(const struct dso *dso)
 
 static inline const struct location *profile__location(const struct profile *profile, u32 id)
 {
-	return &profile->session->locations.all.items[id];
+	return locations__get(&profile->session->locations, id);
 }
 
 static inline const struct event *profile__event(const struct profile *profile, u32 index)

@@ -1,8 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* The order of a table's rows. A table may have 100,000, nearly all with the same few counts. */
-#include "profile/hist.h"
+#include "profile/sort.h"
 
 #include "base/radix.h"
+
+static bool reaches(const struct table *table, const struct row *row, double percent_limit)
+{
+	return percent_of(row__period(row), table->totals.items[row->event].period) >=
+	       percent_limit;
+}
+
+void table__list_rows(const struct table *table, u32 event, double percent_limit, row_vec *rows)
+{
+	vec__for_each(row, &table->rows)
+		if (row->event == event && reaches(table, row, percent_limit))
+			vec__push(rows, row);
+}
 
 static int compare_cells(const void *left, const void *right, void *cells)
 {
@@ -24,36 +36,36 @@ static void sort_cells(const struct cells *cells, radix_item_vec *distinct)
 	}
 }
 
-static void key_by_cell(const struct hist *hist, const row_vec *rows, const struct column *column,
+static void key_by_cell(const struct table *table, const row_vec *rows, const struct column *column,
 			radix_item_vec *order)
 {
-	AUTO_FREE u32 *ranks = xcalloc(intern__count(&hist->cells.table), sizeof(*ranks));
+	AUTO_FREE u32 *ranks = xcalloc(intern__count(&table->cells.table), sizeof(*ranks));
 	AUTO_VEC radix_item_vec distinct = {};
 
 	vec__for_each(item, order) {
-		item->key = hist__cell(hist, rows->items[item->index], column);
+		item->key = table__cell(table, rows->items[item->index], column);
 		if (!ranks[item->key]++)
 			vec__push(&distinct,
-				  { cells__get(&hist->cells, item->key)->number, item->key });
+				  { cells__get(&table->cells, item->key)->number, item->key });
 	}
-	sort_cells(&hist->cells, &distinct);
+	sort_cells(&table->cells, &distinct);
 	vec__for_each(cell, &distinct)
 		ranks[cell->index] = cell - distinct.items;
 	vec__for_each(item, order)
 		item->key = ranks[item->key];
 }
 
-static void sort_by_metric(const struct hist *hist, const row_vec *rows, enum metric metric,
+static void sort_by_metric(const struct table *table, const row_vec *rows, enum metric metric,
 			   radix_item_vec *order)
 {
 	/* Of a caller and its callee with the same total, the caller goes first. */
 	if (metric == METRIC_CHILDREN) {
 		vec__for_each(item, order)
 			item->key = rows->items[item->index]->max_depth ^
-				    (hist->callee_first ? 0 : UINT32_MAX);
+				    (table->callee_first ? 0 : UINT32_MAX);
 		radix__sort(order);
 	}
-	for (u32 member = hist->seats.items[rows->items[0]->event].size; member--;) {
+	for (u32 member = table->groups.items[rows->items[0]->event].size; member--;) {
 		vec__for_each(item, order)
 			item->key = ~rows->items[item->index][member].metrics[metric];
 		radix__sort(order);
@@ -61,9 +73,9 @@ static void sort_by_metric(const struct hist *hist, const row_vec *rows, enum me
 }
 
 /* Each pass is stable, so the column that matters least goes first. */
-void hist__sort(const struct hist *hist, row_vec *rows)
+void table__sort(const struct table *table, row_vec *rows)
 {
-	const struct columns *columns = hist->columns;
+	const struct columns *columns = table->hist->columns;
 	AUTO_VEC row_vec unsorted = *rows;
 	AUTO_VEC radix_item_vec order = {};
 
@@ -73,9 +85,9 @@ void hist__sort(const struct hist *hist, row_vec *rows)
 		const struct column *column = &columns->all.items[columns->sort_order.items[i]];
 
 		if (column->type->metric) {
-			sort_by_metric(hist, &unsorted, column->type->metric, &order);
+			sort_by_metric(table, &unsorted, column->type->metric, &order);
 		} else {
-			key_by_cell(hist, &unsorted, column, &order);
+			key_by_cell(table, &unsorted, column, &order);
 			radix__sort(&order);
 		}
 	}

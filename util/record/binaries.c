@@ -316,8 +316,8 @@ static void need(struct binaries *binaries, const struct dso *dso)
 		build_id_record__encode(&binaries->new_build_ids, &record);
 	}
 	/* perf finds a module's symbols through the kernel's. */
-	if (dso->kind == DSO_MODULE && binaries->machine.context.kernel)
-		need(binaries, binaries->machine.context.kernel);
+	if (dso->kind == DSO_MODULE && binaries->machine.dsos.context.kernel)
+		need(binaries, binaries->machine.dsos.context.kernel);
 }
 
 static void need_map(struct binaries *binaries, const struct map *map)
@@ -327,10 +327,11 @@ static void need_map(struct binaries *binaries, const struct map *map)
 		need(binaries, map->jit);
 }
 
-static inline const struct map *need_address(struct binaries *binaries, struct thread *thread,
-					     unsigned int cpumode, u64 address)
+static inline const struct map *need_address(struct binaries *binaries,
+					     const struct map_snapshot *maps, unsigned int cpumode,
+					     u64 address)
 {
-	const struct map *map = machine__find_map(&binaries->machine, thread, cpumode, address);
+	const struct map *map = map_snapshot__find(maps, &binaries->map_cache, cpumode, address);
 
 	if (map)
 		need_map(binaries, map);
@@ -339,20 +340,20 @@ static inline const struct map *need_address(struct binaries *binaries, struct t
 
 struct sampled_task {
 	struct binaries *binaries;
-	struct thread *thread;
+	const struct map_snapshot *maps;
 };
 
 static const struct map *need_code(void *context, u64 address)
 {
 	const struct sampled_task *task = context;
 
-	return need_address(task->binaries, task->thread, PERF_RECORD_MISC_USER, address);
+	return need_address(task->binaries, task->maps, PERF_RECORD_MISC_USER, address);
 }
 
 static void note_stack_copy(struct sampled_task *task, const struct sample *sample)
 {
 	struct binaries *binaries = task->binaries;
-	const struct address_space *space = task->thread->space;
+	const struct address_space *space = task->maps->user;
 
 	if (!event__is_unwound(sample->event)) {
 		stack_scrub__keep_return_addresses(sample, space->program, need_code, task);
@@ -376,17 +377,18 @@ static void note_sample(struct binaries *binaries, const struct record *record)
 		return;
 
 	struct thread *thread = threads__get(&binaries->machine.threads, sample.pid, sample.tid);
+	struct map_snapshot maps = machine__snapshot(&binaries->machine, thread);
 	unsigned int cpumode = sample__cpumode(&sample);
 
-	need_address(binaries, thread, cpumode, sample.ip);
+	need_address(binaries, &maps, cpumode, sample.ip);
 	if (sample.user_stack.left)
-		note_stack_copy(&(struct sampled_task){ binaries, thread }, &sample);
+		note_stack_copy(&(struct sampled_task){ binaries, &maps }, &sample);
 	while (sample.callchain.left) {
 		const u8 *place = sample.callchain.next;
 		u64 entry = cursor__u64(&sample.callchain);
 
 		if (!callchain__switch_context(entry, &cpumode) &&
-		    !need_address(binaries, thread, cpumode, entry))
+		    !need_address(binaries, &maps, cpumode, entry))
 			stack_scrub__hide_text(place);
 	}
 }
@@ -462,7 +464,7 @@ bool binaries__scan(struct binaries *binaries, const struct event_list *events, 
 	AUTO_MERGE struct merge merge = {};
 	struct record record;
 
-	order__add_all(&order, cursor__of(batch->data, batch->len), events);
+	order__set(&order, cursor__of(batch->data, batch->len), events);
 	merge__start(&merge, &order, events);
 	while (merge__next(&merge, &record)) {
 		if (record.type == PERF_RECORD_COMM && record.misc & PERF_RECORD_MISC_COMM_EXEC)
@@ -484,6 +486,7 @@ bool binaries__scan(struct binaries *binaries, const struct event_list *events, 
 	if (binaries->samples_come_late)
 		binaries->exited[0].len = 0;
 	forget_exited(binaries);
+	machine__retire(&binaries->machine);
 	if (binaries->unwound.len > 4096)
 		hashmap__free(&binaries->unwound);
 	return binaries->all.len > known;

@@ -29,6 +29,7 @@ struct binaries {
 	bool samples_come_late; /* long after their threads may have ended */
 
 	struct machine machine;
+	struct map_cache map_cache;
 	struct cache_writer writer;
 	struct pinned_files pinned;
 	struct jit_copies jit;

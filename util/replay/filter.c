@@ -134,6 +134,11 @@ static struct error *parse_times(struct filter *filter, const char *text,
 			    text);
 }
 
+bool filter__looks_ahead(const struct filter_options *options)
+{
+	return options->comms || (options->times && strchr(options->times, '%'));
+}
+
 struct error *filter__parse(struct filter *filter, const struct filter_options *options,
 			    const struct recording *recording)
 {
@@ -179,7 +184,7 @@ void filter__start_pass(struct filter *filter, struct recording *recording)
 {
 	if (!intern__count(&filter->comms))
 		return;
-	names_ahead__read(&filter->ahead, recording);
+	future_comms__read(&filter->future, recording);
 	filter->by_comm.len = filter->by_task.len = 0;
 }
 
@@ -187,9 +192,10 @@ void filter__start_pass(struct filter *filter, struct recording *recording)
 static bool admits_name(const struct filter *filter, struct threads *threads,
 			const struct thread *thread)
 {
-	const char *next = names_ahead__find(&filter->ahead, thread, false),
-		   *last = filter->by_last_name ? names_ahead__find(&filter->ahead, thread, true) :
-						  NULL;
+	const char *next = future_comms__find(&filter->future, thread, false),
+		   *last = filter->by_last_name ?
+				   future_comms__find(&filter->future, thread, true) :
+				   NULL;
 	AUTO_BUF struct buf safe = {};
 
 	if (next)
@@ -239,7 +245,7 @@ static bool admits_symbol(const struct filter *filter, const char *name)
 
 static bool admits_location(const struct filter *filter, struct locations *locations, u32 id)
 {
-	const struct dso *dso = locations->all.items[id].dso;
+	const struct dso *dso = locations__dso(locations, id);
 	AUTO_BUF struct buf name = {}, path = {};
 
 	buf__text(&name, dso->short_name);
@@ -269,7 +275,7 @@ void filter__free(struct filter *filter)
 	vec__free(&filter->tids);
 	vec__free(&filter->cpus);
 	vec__free(&filter->times);
-	names_ahead__free(&filter->ahead);
+	future_comms__free(&filter->future);
 	vec__free(&filter->by_comm);
 	vec__free(&filter->by_task);
 	vec__free(&filter->by_location);

@@ -4,7 +4,7 @@
 
 #include "data/recording.h"
 #include "data/sample.h"
-#include "replay/names-ahead.h"
+#include "replay/future-comms.h"
 #include "replay/options.h"
 #include "resolve/location.h"
 
@@ -21,7 +21,7 @@ struct filter {
 	struct intern_table comms, dsos, symbols;
 	int_vec pids, tids, cpus;
 	VEC(struct time_range) times;
-	struct names_ahead ahead;
+	struct future_comms future;
 	VEC(u8) by_comm, by_task, by_location; /* verdicts so far */
 };
 
@@ -32,6 +32,8 @@ enum verdict {
 	VERDICT_OUTSIDE, /* of the chosen times or CPUs, as if it had not been recorded */
 };
 
+/* Whether the whole recording must have been read before the filter is parsed. */
+bool filter__looks_ahead(const struct filter_options *options);
 struct error *filter__parse(struct filter *filter, const struct filter_options *options,
 			    const struct recording *recording);
 /* Before the records of a file, or of each batch, are replayed. */

@@ -32,7 +32,8 @@ struct session_options {
 	enum choice inlines;
 	bool keep_mangled, full_paths;
 	bool shows_progress;
-	bool explains; /* session__finish() warns of missing symbols and broken stacks */
+	bool in_windows; /* it is replayed once, and described only after that */
+	bool explains;	 /* session__finish() warns of missing symbols and broken stacks */
 };
 
 /* For every command that reads a recording. */

@@ -2,13 +2,12 @@
 #include "replay/quality.h"
 
 #include "io/log.h"
-#include "replay/session.h"
-#include "resolve/skipped.h"
+#include "resolve/skipped-callers.h"
 
 /* A cause that touches a smaller share of the samples is not worth the reader's time. */
 #define LEAST_PERCENT 2
 /* Looking for a fiber reads code. After so many cut stacks in a row, only some are looked at. */
-#define FIBER_PATIENCE 512
+#define FIBER_CHECKS_IN_FULL 512
 #define FIBER_STRIDE 32
 #define NEXT_LINE "\n         "
 
@@ -19,6 +18,7 @@ enum gap {
 	GAP_HIDDEN_KERNEL,
 	GAP_OTHER_KERNEL,
 	GAP_GENERATED,
+	GAP_GUEST,
 	GAP_UNMAPPED,
 	GAP_COUNT,
 };
@@ -76,6 +76,7 @@ static const struct advice gap_advice[GAP_COUNT] = {
 			    .remedy =
 				    "Have the runtime write one, as node does with --perf-basic-prof.",
 			    map_remedies },
+	[GAP_GUEST] = { "the code of a KVM guest", .remedy = "Record inside the guest." },
 	[GAP_UNMAPPED] = { "nothing is known to be mapped there",
 			   .remedy = "If records were lost, record with a larger -m." },
 };
@@ -114,35 +115,39 @@ void quality__count(struct quality *quality)
 	quality->waiting = 0;
 }
 
-static enum runtime runtime_of_binary(struct session *session, struct dso *dso)
+static enum runtime runtime_of_binary(struct quality *quality, struct stack_walker *stacks,
+				      struct dso *dso)
 {
-	struct hashmap *known = &session->quality.of_binaries;
+	struct hashmap *known = &quality->of_binaries;
 
 	if (!dso)
 		return RUNTIME_C;
 	if (!hashmap__get(known, dso->index))
 		hashmap__set(known, dso->index,
-			     1 + runtime__of_binary(dso, &session->machine.context));
+			     1 + runtime__of_binary(
+					 dso, &stack_walker__locations(stacks)->dsos->context));
 	return hashmap__get(known, dso->index) - 1;
 }
 
 /* A virtual machine may have some Rust in it, so it is asked for before the program's compiler. */
-static enum runtime runtime_of_cut(struct session *session, const struct address_space *space,
-				   struct dso *last)
+static enum runtime runtime_of_cut(struct quality *quality, struct stack_walker *stacks,
+				   const struct address_space *space, struct dso *last)
 {
-	enum runtime of_process = runtime__of_process(space, &session->machine.context);
+	enum runtime of_process =
+		runtime__of_process(space, &stack_walker__locations(stacks)->dsos->context);
 	struct dso *program = space->program;
 
-	if (last != program && runtime_of_binary(session, last))
-		return runtime_of_binary(session, last);
-	return of_process ?: runtime_of_binary(session, program);
+	if (last != program && runtime_of_binary(quality, stacks, last))
+		return runtime_of_binary(quality, stacks, last);
+	return of_process ?: runtime_of_binary(quality, stacks, program);
 }
 
 /* The outermost frame that is in any code; or NULL. */
-static struct dso *last_dso(const struct session *session)
+static struct dso *last_dso(const struct stack_walker *stacks)
 {
-	for (size_t at = session->frames.len; at--;) {
-		struct dso *dso = session->locations.all.items[session->frames.items[at]].dso;
+	for (size_t at = stacks->frames.len; at--;) {
+		struct dso *dso =
+			locations__dso(stack_walker__locations(stacks), stacks->frames.items[at]);
 
 		if (dso__has_code(dso))
 			return dso;
@@ -151,86 +156,85 @@ static struct dso *last_dso(const struct session *session)
 }
 
 /* Whether the stack in hand has all the frames that there are, though it reached no main. */
-static bool ends_by_nature(struct session *session, const struct thread *thread)
+static bool is_whole_without_main(struct quality *quality, struct stack_walker *stacks,
+				  const struct thread *thread)
 {
-	const struct location *locations = session->locations.all.items;
-	const u32 *frames = session->frames.items, *end = frames + session->frames.len;
-	u64 *misses = &session->quality.fiber_misses;
-	bool is_chain = session->stack_end == STACK_NO_FRAME_POINTER;
+	const struct locations *locations = stack_walker__locations(stacks);
+	const u32 *frames = stacks->frames.items, *end = frames + stacks->frames.len;
+	u64 *misses = &quality->fiber_misses;
+	bool is_chain = stacks->end == STACK_NO_FRAME_POINTER;
 
-	if (session->stack_end == STACK_KERNEL_LIMIT || session->stack_end == STACK_RETURN_PROBE)
+	if (stacks->end == STACK_KERNEL_LIMIT || stacks->end == STACK_RETURN_PROBE)
 		return false;
-	while (frames < end && locations[*frames].dso->level != '.')
+	while (frames < end && locations__dso(locations, *frames)->level != '.')
 		frames++;
 	/* The program that called execve is gone. */
-	if (thread->before_exec && frames < end && locations[*frames].dso->kind == DSO_UNKNOWN)
+	if (thread->before_exec && frames < end &&
+	    locations__dso(locations, *frames)->kind == DSO_UNKNOWN)
 		return true;
-	if (++*misses > FIBER_PATIENCE && *misses % FIBER_STRIDE)
+	if (++*misses > FIBER_CHECKS_IN_FULL && *misses % FIBER_STRIDE)
 		return false;
-	if (fibers__reach_start(&session->fibers, &session->unwinder, frames, end - frames,
-				!is_chain || session->at_call_sites ? FRAME_IN_CALL :
-								      FRAME_AT_RETURN,
-				is_chain))
+	if (fibers__reach_start(
+		    &quality->fibers, &stacks->unwinder, frames, end - frames,
+		    !is_chain || stacks->at_call_sites ? FRAME_IN_CALL : FRAME_AT_RETURN, is_chain))
 		*misses = 0;
 	return !*misses;
 }
 
 /* Whether only the C library is seen to lack frame pointers. Any leaf may do without. */
-static bool is_cut_by_libc(struct session *session)
+static bool is_cut_by_libc(struct stack_walker *stacks)
 {
 	bool found = false, is_caller = false;
 
-	vec__for_each(frame, &session->frames) {
-		const struct dso *dso = session->locations.all.items[*frame].dso;
+	vec__for_each(frame, &stacks->frames) {
+		const struct dso *dso = locations__dso(stack_walker__locations(stacks), *frame);
 
 		if (dso->level != '.')
 			continue;
 		if (!dso__has_code(dso))
 			break;
 		if (runtime__is_libc(dso))
-			found = found ||
-				skipped__is_frameless(&session->unwinder, *frame,
-						      is_caller && !session->at_call_sites);
+			found = found || skipped__is_frameless(&stacks->unwinder, *frame,
+							       is_caller && !stacks->at_call_sites);
 		else if (is_caller &&
-			 skipped__is_frameless(&session->unwinder, *frame, !session->at_call_sites))
+			 skipped__is_frameless(&stacks->unwinder, *frame, !stacks->at_call_sites))
 			return false;
 		is_caller = true;
 	}
 	return found;
 }
 
-void quality__note_stack(struct session *session, const struct thread *thread)
+void quality__note_stack(struct quality *quality, struct stack_walker *stacks,
+			 const struct thread *thread)
 {
-	struct quality *quality = &session->quality;
-
-	if (session->stack_end == STACK_WHOLE || ends_by_nature(session, thread)) {
+	if (stacks->end == STACK_WHOLE || is_whole_without_main(quality, stacks, thread)) {
 		quality->stacks[STACK_WHOLE][RUNTIME_C]++;
 		return;
 	}
 
-	struct dso *last = last_dso(session);
+	struct dso *last = last_dso(stacks);
 	u64 key = (u64)thread->space->version << 32 | (last ? last->index : UINT32_MAX);
 
 	if (!hashmap__get(&quality->of_cuts, key))
 		hashmap__set(&quality->of_cuts, key,
-			     1 + runtime_of_cut(session, thread->space, last));
+			     1 + runtime_of_cut(quality, stacks, thread->space, last));
 
 	enum runtime runtime = hashmap__get(&quality->of_cuts, key) - 1;
-	enum stack_end end = session->stack_end;
+	enum stack_end end = stacks->end;
 
 	if (end == STACK_NO_FRAME_POINTER && (runtime == RUNTIME_C || runtime == RUNTIME_RUST) &&
-	    is_cut_by_libc(session))
+	    is_cut_by_libc(stacks))
 		end = STACK_CUT_BY_LIBC;
 	quality->stacks[end][runtime]++;
 }
 
-static enum runtime runtime_of_generated(const struct session *session, const struct dso *dso)
+static enum runtime runtime_of_generated(const struct machine *machine, const struct dso *dso)
 {
 	const struct thread *process =
-		hashmap__get_pointer(&session->machine.threads.by_tid, (u32)dso->key.instance);
+		hashmap__get_pointer(&machine->threads.by_tid, (u32)dso->key.instance);
 
 	return dso->kind == DSO_JIT && process ?
-		       runtime__of_process(process->space, &session->machine.context) :
+		       runtime__of_process(process->space, &machine->dsos.context) :
 		       RUNTIME_C;
 }
 
@@ -240,6 +244,8 @@ static enum gap gap_of(const struct dso *dso, const struct dso_context *context)
 
 	if (dso->kind == DSO_JIT || dso->kind == DSO_JITDUMP || dso->kind == DSO_ANONYMOUS)
 		return GAP_GENERATED;
+	if (dso->kind == DSO_GUEST)
+		return GAP_GUEST;
 	if (dso->level == 'k' && is_hidden)
 		return GAP_HIDDEN_KERNEL;
 	if (dso->kind == DSO_UNKNOWN || (dso->level == 'k' && dso->symbols.count))
@@ -279,24 +285,23 @@ static void add_cause(struct buf *note, u64 count, u64 total, const char *lack,
 	buf__putc(note, '.');
 }
 
-static void explain_symbols(struct session *session, struct buf *note)
+static void explain_symbols(const struct quality *quality, const struct locations *locations,
+			    const struct machine *machine, struct buf *note)
 {
-	AUTO_FREE u64 *nameless = xcalloc(session->machine.dso_count, sizeof(*nameless));
+	AUTO_FREE u64 *nameless = xcalloc(machine->dsos.count, sizeof(*nameless));
 	const struct dso *worst[GAP_COUNT] = {};
 	u64 counts[GAP_COUNT] = {}, total = 0;
 
 	/* What was never resolved was not shown either. */
-	for (size_t id = 0; id < min(session->quality.samples.len, session->locations.all.len);
-	     id++) {
-		const struct location *location = &session->locations.all.items[id];
+	for (size_t id = 0; id < min(quality->samples.len, locations->count); id++) {
+		const struct location *location = locations__get(locations, id);
 
-		total += session->quality.samples.items[id];
+		total += quality->samples.items[id];
 		if (location->resolved && !location->name)
-			nameless[location->dso->index] += session->quality.samples.items[id];
+			nameless[location->dso->index] += quality->samples.items[id];
 	}
-	rb__for_each(node, &session->machine.dsos) {
-		const struct dso *dso = container_of(node, struct dso, node);
-		enum gap gap = gap_of(dso, &session->machine.context);
+	dsos__for_each(dso, &machine->dsos) {
+		enum gap gap = gap_of(dso, &machine->dsos.context);
 
 		counts[gap] += nameless[dso->index];
 		if (!worst[gap] || nameless[dso->index] > nameless[worst[gap]->index])
@@ -307,7 +312,7 @@ static void explain_symbols(struct session *session, struct buf *note)
 			continue;
 		add_cause(note, counts[gap], total, "have no symbol", &gap_advice[gap], worst[gap]);
 		add_remedy(note, &gap_advice[gap],
-			   gap == GAP_GENERATED ? runtime_of_generated(session, worst[gap]) :
+			   gap == GAP_GENERATED ? runtime_of_generated(machine, worst[gap]) :
 						  RUNTIME_C);
 	}
 }
@@ -333,18 +338,19 @@ static void explain_cut(const u64 *by_runtime, u64 total, const struct advice *a
 			add_remedy(note, advice, runtime);
 }
 
-void quality__explain(struct session *session)
+void quality__explain(struct quality *quality, const struct locations *locations,
+		      const struct machine *machine)
 {
 	AUTO_BUF struct buf note = {};
 	u64 stacks = 0;
 
-	quality__count(&session->quality);
-	explain_symbols(session, &note);
+	quality__count(quality);
+	explain_symbols(quality, locations, machine, &note);
 	for (int end = 0; end < STACK_END_COUNT; end++)
 		for (int runtime = 0; runtime < RUNTIME_COUNT; runtime++)
-			stacks += session->quality.stacks[end][runtime];
+			stacks += quality->stacks[end][runtime];
 	for (int end = STACK_WHOLE + 1; end < STACK_END_COUNT; end++)
-		explain_cut(session->quality.stacks[end], stacks, &stack_advice[end], &note);
+		explain_cut(quality->stacks[end], stacks, &stack_advice[end], &note);
 	if (note.len)
 		log__info("Note: of these samples,%s", buf__string(&note));
 }
@@ -352,6 +358,7 @@ void quality__explain(struct session *session)
 void quality__free(struct quality *quality)
 {
 	vec__free(&quality->samples);
+	vec__free(&quality->fibers.roles);
 	hashmap__free(&quality->of_binaries);
 	hashmap__free(&quality->of_cuts);
 }

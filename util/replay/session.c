@@ -9,11 +9,11 @@
 #include "cache/open.h"
 #include "cache/prune.h"
 #include "cache/tarball.h"
+#include "data/reader.h"
+#include "elf/module.h"
 #include "io/changed-files.h"
 #include "io/log.h"
 #include "resolve/kernel-symbol.h"
-
-#define LOOK_AHEAD 6 /* samples, which take about as long as a fetch from busy memory */
 
 static bool has_monotonic_times(const struct event_list *events)
 {
@@ -38,26 +38,79 @@ static struct error *check_places(const struct places *places)
 	return places->vmlinux ? elf_file__open(places->vmlinux, &vmlinux) : NULL;
 }
 
-static void prepare_stacks(struct session *session, const struct session_options *options)
+static void prepare_resolving(struct session *session, const struct session_options *options)
 {
-	const char *arch = recording__string(&session->recording, FEATURE_ARCH);
+	const char *name = recording__string(&session->recording, FEATURE_ARCH);
+	const struct arch *arch = name ? arch__of_name(name) : arch__native();
 
-	session->unwinder.locations = &session->locations;
-	session->unwinder.arch = arch ? arch__of_name(arch) : arch__native();
-	session->unwinder.returns.recording = &session->recording;
-	session->machine.is_64_bit =
-		session->unwinder.arch && session->unwinder.arch->word_size == 8;
-	session->inlines = (enum inlines)options->inlines;
-	session->at_call_sites = session->inlines == INLINES_ALL;
-	session->explains = options->explains;
+	session->machine.is_64_bit = arch && arch->word_size == 8;
+	session->machine.threads.sees_reuse = true;
+	session->locations = (struct locations){ &session->machine.dsos, options->keep_mangled,
+						 .full_paths = options->full_paths };
+	locations__init(&session->locations);
+	resolver__init(&session->resolver, &session->locations);
+	session->stacks = (struct stack_walker){
+		.unwinder = { &session->resolver, arch, .returns.recording = &session->recording },
+		.inlines = options->inlines == CHOICE_YES ? INLINES_ALL :
+			   options->inlines == CHOICE_NO  ? INLINES_NONE :
+							    INLINES_UNWOUND,
+		.at_call_sites = options->inlines == CHOICE_YES,
+		.judges_chains = options->explains,
+	};
+	if (session->recording.tracing)
+		tracing__set_resolver(session->recording.tracing, kernel_symbol__resolve,
+				      &session->resolver);
 }
 
-static void start_pass(struct session *session)
+/* A recorder that is still running may be caching the only copy, or take a module's symbols later.
+ */
+static bool may_come_to_cache(struct session *session, const struct build_id_record *build)
+{
+	AUTO_SEARCH struct search search = { .places = &session->machine.dsos.context.places,
+					     .kind = BINARY_USER,
+					     .path = build->path,
+					     .id = build->id };
+
+	if (build->cpumode == PERF_RECORD_MISC_KERNEL || *build->path != '/')
+		return module__is_path(build->path) ||
+		       (*build->path == '[' && !streq(build->path, KERNEL_NAME) &&
+			!starts_with(build->path, "[vdso"));
+
+	AUTO_ELF struct elf_file *file = search__find(&search, NEED_CODE);
+
+	return !file;
+}
+
+static struct error *add_new_builds(struct session *session)
 {
 	struct recording *recording = &session->recording;
+	struct dsos *dsos = &session->machine.dsos;
+	bool is_being_made = recording->is_pipe && recording__was_made_here(recording);
 
-	filter__start_pass(&session->filter, recording);
-	merge__start(&session->merge, &recording->order, &recording->events);
+	if (session->known_builds == recording->build_ids.len)
+		return NULL;
+	while (session->known_builds < recording->build_ids.len) {
+		struct build_id_record build = recording->build_ids.items[session->known_builds++];
+
+		dsos__add_build_id(dsos, &build);
+		if (recording->stream && is_being_made && may_come_to_cache(session, &build))
+			TRY(recording__read_rest(recording));
+	}
+
+	const struct dso *wrong = dsos__apply_build_ids(dsos);
+
+	return wrong ? error__new(
+			       "%s gives the build-id of %s only after its samples, and the file "
+			       "here is another build. Save the recording to a file, and read that.",
+			       recording->path, wrong->key.path) :
+		       NULL;
+}
+
+struct error *session__read_on(struct session *session, bool to_end)
+{
+	TRY(to_end ? recording__read_rest(&session->recording) :
+		     recording__read_window(&session->recording));
+	return add_new_builds(session);
 }
 
 static struct error *start(struct session *session, const struct session_options *options)
@@ -68,7 +121,7 @@ static struct error *start(struct session *session, const struct session_options
 		session->bundle.recording ? take(session->cache.fetcher) : NULL;
 	session->jit_folder = jit__folder(recording__string(recording, FEATURE_HOSTNAME) ?: "",
 					  recording->first_time);
-	session->machine.context = (struct dso_context){
+	session->machine.dsos.context = (struct dso_context){
 		.places.cache =
 			session->bundle.recording ? &session->bundle.cache : &session->cache,
 		.places.root = options->places.root,
@@ -84,21 +137,13 @@ static struct error *start(struct session *session, const struct session_options
 		.trusts_any_owner = options->force,
 		.has_monotonic_times = has_monotonic_times(&recording->events),
 	};
-	vec__for_each(build, &recording->build_ids)
-		machine__add_build_id(&session->machine, build);
-	locations__init(&session->locations, &session->machine);
-	session->locations.keep_mangled = options->keep_mangled;
-	session->locations.full_paths = options->full_paths;
-	prepare_stacks(session, options);
-	TRY(filter__parse(&session->filter, &options->filter, recording));
+	prepare_resolving(session, options);
+	session->explains = options->explains;
 	vec__resize(&session->hidden, recording->events.all.len);
-	if (recording->tracing)
-		tracing__set_resolver(recording->tracing, kernel_symbol__resolve,
-				      &session->locations);
-	session->machine.threads.sees_reuse = true;
-	start_pass(session);
-	recording__start_pass(recording, "Resolving");
-	return NULL;
+	TRY(add_new_builds(session));
+	if (filter__looks_ahead(&options->filter) || returns__are_recorded(recording))
+		TRY(session__read_on(session, true));
+	return filter__parse(&session->filter, &options->filter, recording);
 }
 
 struct error *session__open(struct session *session, const struct session_options *options)
@@ -108,7 +153,7 @@ struct error *session__open(struct session *session, const struct session_option
 	if (options->input && tarball__recognises(options->input))
 		TRY(bundle__open(&session->bundle, options->input, options->force));
 	TRY(recording__open(&session->recording, session->bundle.recording ?: options->input,
-			    options->force));
+			    (struct read_options){ options->force, options->in_windows }));
 	return start(session, options);
 }
 
@@ -118,6 +163,7 @@ struct error *session__open_live(struct session *session, const struct session_o
 	struct recording *recording = &session->recording;
 
 	TRY(check_places(&options->places));
+	session->is_live = true;
 	recording->path = xstrdup("the kernel's records");
 	vec__for_each(event, &events->all) {
 		struct event *copy = event_list__add(&recording->events, &(*event)->attr);
@@ -132,177 +178,11 @@ struct error *session__open_live(struct session *session, const struct session_o
 	return start(session, options);
 }
 
-void session__feed(struct session *session, struct cursor batch)
-{
-	struct recording *recording = &session->recording;
-
-	merge__free(&session->merge);
-	returns__clear(&session->unwinder.returns);
-	recording->order.runs.len = 0;
-	order__add_all(&recording->order, batch, &recording->events);
-	start_pass(session);
-}
-
-static bool stop_at_damage(struct session *session, const struct record *record)
-{
-	preloader__stop(&session->locations.loader);
-	if (session->machine.threads.is_full)
-		session->error = error__new(
-			"%s: its processes have more than the limit of %d mappings at one time",
-			session->recording.path, MAPPINGS_MAX);
-	else
-		session->error = recording__damage(&session->recording, record);
-	return false;
-}
-
-/* A sample that carries the counts of a group stands for as much as each has grown by. */
-static bool next_count(struct session *session, struct sample *sample)
-{
-	u64 id, value;
-
-	sample->event = session->counted;
-	while (sample__next_count(sample, &session->counts, &id, &value)) {
-		const struct event *event =
-			hashmap__get_pointer(&session->recording.events.by_id, id);
-		u64 before = (hashmap__get(&session->last_counts, id) ?: 1) - 1;
-
-		if (!event || value == before || value == UINT64_MAX)
-			continue;
-		hashmap__set(&session->last_counts, id, value + 1);
-		sample->event = event;
-		sample->period = value - before;
-		return true;
-	}
-	return false;
-}
-
-/* For a record other than a sample, the hit has just the task, the time and the CPU. */
-static bool wants_record(struct session *session, struct hit *hit)
-{
-	struct threads *threads = &session->machine.threads;
-	struct cursor body = hit->record.body;
-	u32 type = hit->record.type;
-
-	if (!(session->wanted_records >> min(type, 63) & 1))
-		return false;
-	sample__decode_trailer(&hit->record, &hit->sample);
-	/* A record that the recorder made up names its task only in its body. */
-	if (!hit->record.time &&
-	    (type == PERF_RECORD_MMAP || type == PERF_RECORD_MMAP2 || type == PERF_RECORD_COMM)) {
-		hit->sample.pid = (s32)cursor__u32(&body);
-		hit->sample.tid = (s32)cursor__u32(&body);
-	}
-	hit->thread = threads__get(threads, hit->sample.pid, hit->sample.tid);
-	return true;
-}
-
-/* The records that follow are most likely samples of the same size, from the same thread. */
-static inline void look_ahead(const struct session *session, const struct hit *hit)
-{
-	struct cursor ahead = session->merge.current.rest;
-
-	size_t size = sizeof(struct perf_event_header) + hit->record.body.left;
-	bool has_identifier = event__has(hit->sample.event, PERF_SAMPLE_IDENTIFIER);
-
-	cursor__bytes(&ahead, LOOK_AHEAD * size + sizeof(struct perf_event_header) +
-				      has_identifier * sizeof(u64));
-	locations__expect(&session->locations, hit->thread, cursor__u64(&ahead));
-}
-
-static inline bool next_hit(struct session *session, struct hit *hit)
-{
-	struct sample *sample = &hit->sample;
-
-	session->has_stack = false;
-	if (unlikely(session->counts.left) && next_count(session, sample))
-		return true;
-	while (merge__next(&session->merge, &hit->record)) {
-		recording__pass_over(&session->recording, &hit->record);
-		if (unlikely(hit->record.type != PERF_RECORD_SAMPLE)) {
-			if (!machine__apply(&session->machine, &hit->record))
-				return stop_at_damage(session, &hit->record);
-			names_ahead__pass(&session->filter.ahead, &hit->record);
-			if (wants_record(session, hit))
-				return true;
-			continue;
-		}
-		if (unlikely(!hit->record.event))
-			continue;
-		if (unlikely(!sample__decode(&hit->record, sample)))
-			return stop_at_damage(session, &hit->record);
-		session->machine.now = sample->time;
-		hit->thread = threads__get_sampled(
-			&session->machine.threads, sample->pid, sample->tid, sample->time,
-			sample__cpumode(sample) == PERF_RECORD_MISC_USER);
-		if (!sample->callchain.left)
-			look_ahead(session, hit);
-		hit->location = locations__of(&session->locations, hit->thread,
-					      sample__cpumode(sample), sample->ip);
-		if (!sample->counts.left || !(sample->event->attr.read_format & PERF_FORMAT_ID))
-			return true;
-		session->counted = sample->event;
-		sample__start_counts(sample, &session->counts);
-		if (next_count(session, sample))
-			return true;
-	}
-	preloader__stop(&session->locations.loader);
-	progress__end(&session->recording.progress);
-	return false;
-}
-
-static bool has_wanted_code(struct session *session, const struct hit *hit)
-{
-	struct filter *filter = &session->filter;
-
-	if (filter__judge_location(filter, &session->locations, hit->location) == VERDICT_SHOWN)
-		return true;
-	if (!filter->depth)
-		return false;
-
-	const u32_vec *stack = session__shown_stack(session, hit);
-
-	for (size_t i = 0; i < min(stack->len, filter->depth); i++)
-		if (filter__judge_location(filter, &session->locations, stack->items[i]) ==
-		    VERDICT_SHOWN)
-			return true;
-	return false;
-}
-
-static bool passes_filter(struct session *session, const struct hit *hit)
-{
-	enum verdict verdict = filter__judge_task(&session->filter, &session->machine.threads,
-						  hit->thread, &hit->sample);
-
-	if (hit->record.type != PERF_RECORD_SAMPLE)
-		return verdict == VERDICT_SHOWN;
-	if (verdict == VERDICT_SHOWN && session->filter.picks_code &&
-	    !has_wanted_code(session, hit))
-		verdict = VERDICT_HIDDEN;
-	if (verdict == VERDICT_HIDDEN)
-		weight__add(&session->hidden.items[hit->sample.event->index],
-			    (struct weight){ hit->sample.period, 1 });
-	return verdict == VERDICT_SHOWN;
-}
-
-bool session__next(struct session *session, struct hit *hit)
-{
-	if (session->has_stack && session->explains)
-		quality__note_stack(session, hit->thread);
-	while (next_hit(session, hit)) {
-		if (unlikely(session->filter.is_active) && !passes_filter(session, hit))
-			continue;
-		if (hit->record.type == PERF_RECORD_SAMPLE)
-			quality__note(&session->quality, hit->location);
-		return true;
-	}
-	return false;
-}
-
 struct error *session__finish(struct session *session)
 {
 	TRY(changed_files__check());
-	if (session->explains && !session->error)
-		quality__explain(session);
+	if (session->explains)
+		quality__explain(&session->quality, &session->locations, &session->machine);
 	if (session->recording.counts[RECORD_AUXTRACE] ||
 	    session->recording.counts[RECORD_AUXTRACE_INFO])
 		log__warn("%s has a hardware trace, which kperf does not decode; it was skipped",
@@ -315,22 +195,16 @@ struct error *session__finish(struct session *session)
 		log__warn("%" PRIu64
 			  " samples belong to no event of the recording, and were skipped",
 			  session->recording.orphan_samples);
-	return take(session->error);
+	return NULL;
 }
 
 void session__close(struct session *session)
 {
-	error__free(session->error);
-	vec__free(&session->frames);
-	vec__free(&session->inlined_frames);
-	vec__free(&session->roles);
-	vec__free(&session->fibers.roles);
 	quality__free(&session->quality);
 	vec__free(&session->hidden);
 	filter__free(&session->filter);
-	unwinder__free(&session->unwinder);
-	hashmap__free(&session->last_counts);
-	merge__free(&session->merge);
+	stack_walker__free(&session->stacks);
+	resolver__free(&session->resolver);
 	locations__free(&session->locations);
 	machine__free(&session->machine);
 	if (session->cache.fetcher)

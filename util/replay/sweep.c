@@ -6,25 +6,23 @@ void sweep__start(struct sweep *sweep, struct session *session)
 	struct locations *locations = &session->locations;
 
 	*sweep = (struct sweep){ session, .old_locations = *locations };
-	*locations = (struct locations){ .keep_mangled = locations->keep_mangled,
+	*locations = (struct locations){ locations->dsos, locations->keep_mangled,
 					 .full_paths = locations->full_paths };
-	locations__init(locations, &session->machine);
-	rb__for_each(node, &session->machine.dsos)
-		hashmap__free(&container_of(node, struct dso, node)->locations);
-	session->unwinder.rules.len = session->roles.len = session->fibers.roles.len = 0;
-	session->unwinder.framings.len = 0;
+	locations__init(locations);
+	resolver__clear_caches(&session->resolver);
+	stack_walker__clear_caches(&session->stacks);
 	session->filter.by_comm.len = session->filter.by_task.len =
 		session->filter.by_location.len = 0;
 }
 
 u32 sweep__keep_location(struct sweep *sweep, u32 id)
 {
-	const struct location *old = &sweep->old_locations.all.items[id];
+	const struct location *old = locations__get(&sweep->old_locations, id);
 
 	return locations__in(&sweep->session->locations, old->dso, old->address);
 }
 
-/* Two stand-ins stay apart even if they read the same. */
+/* Two placeholder names stay apart even if they read the same. */
 u32 sweep__keep_comm(struct sweep *sweep, u32 comm)
 {
 	const char *text = threads__comm(&sweep->session->machine.threads, comm);
@@ -92,38 +90,49 @@ static void mark_mapped(const struct address_space *space)
 		space->jit->is_in_use = true;
 }
 
-static void sweep_dsos(struct machine *machine)
+static void mark_used_dsos(struct session *session)
 {
-	mark_mapped(&machine->kernel_space);
+	struct machine *machine = &session->machine;
+	AUTO_HASHMAP struct hashmap spaces = {};
+
+	mark_mapped(&machine->kernel.modules);
 	hashmap__for_each(entry, &machine->threads.by_tid) {
-		const struct thread *thread = entry->pointer;
+		struct address_space *space = ((struct thread *)entry->pointer)->space;
 
-		if (thread->pid == thread->tid || thread->space->users == 1)
-			mark_mapped(thread->space);
+		hashmap__set_pointer(&spaces, (uintptr_t)space, space);
 	}
-	rb__for_each(node, &machine->dsos) {
-		const struct dso *dso = container_of(node, struct dso, node);
-
-		if (dso->dump && (dso->is_in_use || dso->locations.len))
+	hashmap__for_each(entry, &spaces)
+		mark_mapped(entry->pointer);
+	dsos__for_each(dso, &machine->dsos) {
+		dso->is_in_use |= locations__count_in(&session->locations, dso) ||
+				  dso->kind == DSO_KERNEL || dso->kind == DSO_GUEST;
+		if (dso->is_in_use && dso->dump)
 			dso->dump->is_in_use = true;
 	}
-	for (struct rb_node *node = rb__first(&machine->dsos), *next; node; node = next) {
-		struct dso *dso = container_of(node, struct dso, node);
+}
 
-		next = rb__next(node);
-		if (dso->is_in_use || dso->locations.len || dso->kind == DSO_KERNEL) {
-			dso->is_in_use = false;
-			continue;
-		}
-		rb__erase(&machine->dsos, node);
-		dso__free(dso);
-	}
+/* Those that stay are numbered anew, and their tables of locations move with them. */
+static void sweep_dsos(struct session *session)
+{
+	typeof(session->locations.by_dso) *tables = &session->locations.by_dso;
+	AUTO_FREE bool *stays = xcalloc(session->machine.dsos.count + 1ULL, sizeof(*stays));
+	size_t kept = 0;
+
+	mark_used_dsos(session);
+	dsos__for_each(dso, &session->machine.dsos)
+		stays[dso->index] = dso->is_in_use;
+	for (size_t i = 0; i < tables->len; i++)
+		if (stays[i])
+			tables->items[kept++] = tables->items[i];
+	tables->len = kept;
+	dsos__free_unused(&session->machine.dsos);
 }
 
 void sweep__finish(struct sweep *sweep)
 {
 	sweep_threads(sweep);
-	sweep_dsos(&sweep->session->machine);
+	machine__retire(&sweep->session->machine);
+	sweep_dsos(sweep->session);
 	locations__free(&sweep->old_locations);
 	hashmap__free(&sweep->comm_ids);
 	hashmap__free(&sweep->task_ids);

@@ -131,7 +131,7 @@ static bool is_frameless(const struct frame_rule *rule, const struct arch *arch)
 static bool starts_function(struct unwinder *unwinder, const struct arch *arch, u32 id)
 {
 	const struct frame_rule *rule = unwinder__rule(unwinder, id);
-	const struct location *location = locations__resolve(unwinder->locations, id);
+	const struct location *location = locations__resolve(unwinder->resolver->locations, id);
 
 	return location->symbol ? !location->offset : rule && is_frameless(rule, arch);
 }
@@ -144,7 +144,7 @@ static bool is_static(const struct elf_file *binary)
 
 static enum role look_up_role(struct unwinder *unwinder, u32 id, u32 back)
 {
-	struct locations *locations = unwinder->locations;
+	struct locations *locations = unwinder->resolver->locations;
 	struct location location = *locations__resolve(locations, id);
 	struct dso *dso = location.dso;
 	const struct elf_file *binary = dso->kind == DSO_FILE ? dso->binary : NULL;
@@ -204,7 +204,7 @@ static enum role look_up_leaf_role(struct unwinder *unwinder, u32 id)
 		return ROLE_INNER;
 
 	const struct frame_rule *rule = unwinder__rule(unwinder, id);
-	const struct location *location = locations__resolve(unwinder->locations, id);
+	const struct location *location = locations__resolve(unwinder->resolver->locations, id);
 
 	if (starts_go_stack(location->name) || switches_fibers(location, rule))
 		return ROLE_START;
@@ -218,31 +218,36 @@ static enum role role_of(struct fibers *fibers, struct unwinder *unwinder, u32 i
 
 	if (slot >= fibers->roles.len)
 		vec__resize(&fibers->roles, slot + 1);
-	if (!fibers->roles.items[slot])
+	if (!fibers->roles.items[slot]) {
+		LOCK_DSO(locations__dso(unwinder->resolver->locations, id));
+
 		fibers->roles.items[slot] =
 			use == FRAME_RUNNING ? look_up_leaf_role(unwinder, id) :
 					       look_up_role(unwinder, id, use == FRAME_IN_CALL);
+	}
 	return fibers->roles.items[slot];
 }
 
 bool fibers__reach_start(struct fibers *fibers, struct unwinder *unwinder, const u32 *frames,
 			 size_t depth, enum frame_use callers, bool is_chain)
 {
+	const struct locations *locations = unwinder->resolver->locations;
 	enum role role = ROLE_INNER;
 
 	/* What follows the first frame that is in no code is noise, and so is what follows a start.
 	 */
 	for (size_t at = 0; at < depth && role != ROLE_START; at++) {
-		const struct location *all = unwinder->locations->all.items;
+		const struct location *frame = locations__get(locations, frames[at]);
 		bool follows_link = is_chain && role == ROLE_LINKED;
 
-		if (!dso__has_code(all[frames[at]].dso)) {
+		if (!dso__has_code(frame->dso)) {
 			/* Address 0 stands for a caller that was skipped. */
-			if (follows_link || all[frames[at]].address)
+			if (follows_link || frame->address)
 				return follows_link;
 			continue;
 		}
-		follows_link = follows_link && all[frames[at]].dso == all[frames[at - 1]].dso;
+		follows_link =
+			follows_link && frame->dso == locations__dso(locations, frames[at - 1]);
 		role = role_of(fibers, unwinder, frames[at], at ? callers : FRAME_RUNNING);
 		if (role == ROLE_STATIC_LIBC && follows_link)
 			return true;

@@ -3,7 +3,7 @@
 
 #include <linux/perf_event.h>
 
-#include "resolve/location.h"
+#include "resolve/resolver.h"
 
 /* A module's file tells where the loader put its code, but not where it put its data. */
 static bool is_placed(const struct dso *dso, const struct symbol *symbol)
@@ -23,9 +23,11 @@ static bool is_placed(const struct dso *dso, const struct symbol *symbol)
 
 struct kernel_symbol kernel_symbol__resolve(void *context, u64 address)
 {
-	u32 id = locations__of(context, NULL, PERF_RECORD_MISC_KERNEL, address);
-	const struct location *location = locations__resolve(context, id);
+	struct resolver *resolver = context;
+	u32 id = resolver__locate(resolver, PERF_RECORD_MISC_KERNEL, address);
+	const struct location *location = locations__resolve(resolver->locations, id);
 	const struct dso *dso = location->dso;
+	LOCK_DSO(location->dso);
 
 	if (!location->symbol || !is_placed(dso, location->symbol))
 		return (struct kernel_symbol){};

@@ -4,5 +4,5 @@
 
 #include "tracepoint/value.h"
 
-/* A kernel_resolver, whose context is a struct locations. That owns the names. */
+/* A kernel_resolver, whose context is a struct resolver. Its locations own the names. */
 struct kernel_symbol kernel_symbol__resolve(void *context, u64 address);

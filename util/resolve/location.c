@@ -1,87 +1,108 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "resolve/location.h"
 
-#include "base/pool.h"
 #include "base/radix.h"
 #include "elf/demangle.h"
 
 #define MOST_THREADS 8
+#define MOST_PAGES ((1ULL << 32) / LOCATIONS_PER_PAGE)
 
-void locations__init(struct locations *locations, struct machine *machine)
+void locations__init(struct locations *locations)
 {
-	locations->machine = machine;
-	locations->recent = xcalloc(RECENT_LOCATIONS, sizeof(*locations->recent));
+	locations->pages = xcalloc(MOST_PAGES, sizeof(struct location_page *));
 }
 
 void locations__free(struct locations *locations)
 {
-	preloader__stop(&locations->loader);
-	vec__free(&locations->all);
-	vec__free(&locations->sources);
-	free(locations->recent);
+	preloader__stop(&locations->preloader);
+	for (u64 id = 0; id < locations->count; id += LOCATIONS_PER_PAGE)
+		free(locations->pages[id / LOCATIONS_PER_PAGE]);
+	free(locations->pages);
+	vec__for_each(ids, &locations->by_dso)
+		hashmap__free(ids);
+	vec__free(&locations->by_dso);
 	hashmap__free(&locations->names);
 	arena__free(&locations->arena);
 }
 
-u32 locations__in(struct locations *locations, struct dso *dso, u64 address)
+static struct locations *lock(struct locations *locations)
 {
-	u64 number = hashmap__get(&dso->locations, address);
+	if (locations->is_shared)
+		pthread_mutex_lock(&locations->lock);
+	return locations;
+}
+
+static void unlock(struct locations *const *locations)
+{
+	if ((*locations)->is_shared)
+		pthread_mutex_unlock(&(*locations)->lock);
+}
+
+#define LOCK_TABLE(table) GUARD(unlock) struct locations *locked_table = lock(table)
+
+static struct location *get(struct locations *locations, u32 id)
+{
+	return (struct location *)locations__get(locations, id);
+}
+
+static u32 append(struct locations *locations, const struct location *location)
+{
+	u32 id = locations->count++;
+
+	if (id % LOCATIONS_PER_PAGE == 0)
+		locations->pages[id / LOCATIONS_PER_PAGE] =
+			xcalloc(1, sizeof(struct location_page));
+	*get(locations, id) = *location;
+	return id;
+}
+
+static inline u32 intern(struct locations *locations, struct dso *dso, u64 address)
+{
+	if (unlikely(dso->index >= locations->by_dso.len))
+		vec__resize(&locations->by_dso, dso->index + 1ULL);
+
+	struct hashmap *ids = &locations->by_dso.items[dso->index];
+	u64 number = hashmap__get(ids, address);
 
 	if (!number) {
-		if (!dso->locations.len)
-			preloader__add(&locations->loader, dso);
-		vec__push(&locations->all, { .dso = dso, .address = address });
-		number = locations->all.len;
-		hashmap__set(&dso->locations, address, number);
+		if (!ids->len)
+			preloader__add(&locations->preloader, dso);
+		number = append(locations, &(struct location){ dso, .address = address }) + 1ULL;
+		hashmap__set(ids, address, number);
 	}
 	return number - 1;
 }
 
-/* With another clock, the dump is taken to have begun at the moment when it was mapped. */
-static bool find_in_dump(struct machine *machine, struct dso *dump, u64 *address)
+u32 locations__in(struct locations *locations, struct dso *dso, u64 address)
 {
-	u64 time = machine->now;
+	LOCK_TABLE(locations);
 
-	dso__load(dump, &machine->context);
-	if (dump->jitdump.has_own_clock)
-		time = UINT64_MAX;
-	else if (!machine->context.has_monotonic_times && dump->mapped_time)
-		time += dump->jitdump.first_time - dump->mapped_time;
-	return jitdump__locate(&dump->jitdump, time, address);
+	return intern(locations, dso, address);
 }
 
-u32 locations__look_up(struct locations *locations, struct thread *thread, unsigned int cpumode,
-		       u64 address, struct recent_location *recent)
+u32 locations__unmapped(struct locations *locations, unsigned int cpumode, u64 address)
 {
-	struct machine *machine = locations->machine;
-	const struct map *map = machine__find_map(machine, thread, cpumode, address);
+	LOCK_TABLE(locations);
 
-	/* A miss is not remembered: something may be mapped there later. */
-	if (!map)
-		return locations__in(locations, machine__unknown_dso(machine, cpumode), address);
-
-	if (unlikely(map->jit)) {
-		dso__load(map->jit, &machine->context);
-		if (symbol_table__find(&map->jit->symbols, address))
-			return locations__in(locations, map->jit, address);
-	}
-
-	/* Nor is generated code, whose place other code may take. */
-	if (map->dso->dump) {
-		bool found = find_in_dump(machine, map->dso->dump, &address);
-
-		return locations__in(locations, found ? map->dso->dump : map->dso, address);
-	}
-
-	const struct address_space *space =
-		dso__in_kernel(map->dso) ? &machine->kernel_space : thread->space;
-	u32 id = locations__in(locations, map->dso, address - map->start + map->offset);
-
-	*recent = (struct recent_location){ address, space->version, id };
-	return id;
+	return intern(locations, dsos__unknown(locations->dsos, cpumode), address);
 }
 
-static char *spell(const struct locations *locations, struct arena *arena, const char *stored)
+u32 locations__add_frames(struct locations *locations, const struct location *frames, size_t count)
+{
+	LOCK_TABLE(locations);
+	u32 first = locations->count;
+
+	for (size_t i = 0; i < count; i++) {
+		struct location *frame = get(locations, append(locations, &frames[i]));
+
+		frame->first_frame = first + i;
+		frame->frame_count = 1;
+	}
+	return first;
+}
+
+static char *make_display_name(const struct locations *locations, struct arena *arena,
+			       const char *stored)
 {
 	AUTO_FREE char *plain = locations->keep_mangled ? NULL : demangle(stored, DEMANGLE_NAME);
 	AUTO_BUF struct buf text = {};
@@ -90,38 +111,48 @@ static char *spell(const struct locations *locations, struct arena *arena, const
 	return arena__copy(arena, text.data, text.len);
 }
 
-const char *locations__spell(struct locations *locations, const char *stored)
+const char *locations__display_name(struct locations *locations, const char *stored)
 {
+	LOCK_TABLE(locations);
 	char *name = hashmap__get_pointer(&locations->names, (uintptr_t)stored);
 
 	if (!name)
-		hashmap__set_pointer(&locations->names, (uintptr_t)stored,
-				     name = spell(locations, &locations->arena, stored));
+		hashmap__set_pointer(
+			&locations->names, (uintptr_t)stored,
+			name = make_display_name(locations, &locations->arena, stored));
 	return name;
 }
 
-const struct location *locations__resolve(struct locations *locations, u32 id)
+static void look_up_symbol(struct locations *locations, struct location *location)
 {
-	struct location *location = &locations->all.items[id];
+	LOCK_DSO(location->dso);
 
 	if (location->resolved)
-		return location;
-	location->resolved = true;
-	dso__load(location->dso, &locations->machine->context);
+		return;
+	dso__load(location->dso, &locations->dsos->context);
 
 	u64 address = dso__link_address(location->dso, location->address);
 
 	location->symbol = symbol_table__find(&location->dso->symbols, address);
 	if (location->symbol) {
-		location->name = locations__spell(locations, location->symbol->name);
+		location->name = locations__display_name(locations, location->symbol->name);
 		location->offset = address - location->symbol->start;
 	}
+	__atomic_store_n(&location->resolved, true, __ATOMIC_RELEASE);
+}
+
+const struct location *locations__resolve(struct locations *locations, u32 id)
+{
+	struct location *location = get(locations, id);
+
+	if (unlikely(!__atomic_load_n(&location->resolved, __ATOMIC_ACQUIRE)))
+		look_up_symbol(locations, location);
 	return location;
 }
 
 struct batch {
 	struct locations *locations;
-	VEC(struct dso *) dsos;
+	dso_vec dsos;
 	struct arena *arenas; /* for each of them */
 };
 
@@ -129,53 +160,52 @@ static void resolve_dso(void *context, size_t index)
 {
 	const struct batch *batch = context;
 	struct dso *dso = batch->dsos.items[index];
-	struct location *all = batch->locations->all.items, *last = NULL;
+	const struct hashmap *ids = &batch->locations->by_dso.items[dso->index];
+	struct location *last = NULL;
 	AUTO_VEC radix_item_vec order = {};
 	struct symbol_walk walk = {};
 
-	dso__load(dso, &batch->locations->machine->context);
-	vec__reserve(&order, dso->locations.len);
-	hashmap__for_each(entry, &dso->locations)
+	dso__load(dso, &batch->locations->dsos->context);
+	vec__reserve(&order, ids->len);
+	hashmap__for_each(entry, ids)
 		vec__push(&order, { dso__link_address(dso, entry->key), entry->value - 1 });
 	radix__sort(&order);
 	vec__for_each(item, &order) {
-		struct location *location = &all[item->index];
+		struct location *location = get(batch->locations, item->index);
 		const struct symbol *symbol = symbol_table__walk(&dso->symbols, &walk, item->key);
 
 		location->resolved = true;
 		if (!symbol || location->name)
 			continue;
-		location->name =
-			last && last->symbol == symbol ?
-				last->name :
-				spell(batch->locations, &batch->arenas[index], symbol->name);
+		location->name = last && last->symbol == symbol ?
+					 last->name :
+					 make_display_name(batch->locations, &batch->arenas[index],
+							   symbol->name);
 		location->symbol = symbol;
 		location->offset = item->key - symbol->start;
 		last = location;
 	}
 }
 
-static int compare_sizes(const void *a, const void *b)
+static int compare_sizes(const void *a, const void *b, void *locations)
 {
-	return compare((*(struct dso *const *)b)->locations.len,
-		       (*(struct dso *const *)a)->locations.len);
+	return compare(locations__count_in(locations, *(struct dso *const *)b),
+		       locations__count_in(locations, *(struct dso *const *)a));
 }
 
 void locations__resolve_all(struct locations *locations)
 {
-	struct dso_context *context = &locations->machine->context;
-
 	struct batch batch = { .locations = locations };
 
-	rb__for_each(node, &locations->machine->dsos) {
-		struct dso *dso = container_of(node, struct dso, node);
-
-		if (dso->locations.len)
+	dsos__for_each(dso, locations->dsos)
+		if (locations__count_in(locations, dso))
 			vec__push(&batch.dsos, dso);
-	}
-	vec__sort(&batch.dsos, compare_sizes);
+	if (!batch.dsos.len)
+		return;
+	qsort_r(batch.dsos.items, batch.dsos.len, sizeof(struct dso *), compare_sizes, locations);
 	batch.arenas = xcalloc(batch.dsos.len, sizeof(*batch.arenas));
-	pool__for_each(batch.dsos.len, dso_context__allows_threads(context) ? MOST_THREADS : 1,
+	pool__for_each(batch.dsos.len,
+		       dso_context__allows_threads(&locations->dsos->context) ? MOST_THREADS : 1,
 		       resolve_dso, &batch);
 	for (size_t i = 0; i < batch.dsos.len; i++)
 		arena__adopt(&locations->arena, &batch.arenas[i]);

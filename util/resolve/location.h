@@ -1,13 +1,16 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * A location is an address in a dso, interned as a 32-bit id. A profile has few of them and many
- * samples, so all that is learnt about an address is kept here and worked out once. The table
- * starts zeroed but for ->machine, and owns the locations.
+ * samples, so all that is learnt about an address is kept here and worked out once.
+ *
+ * All the threads of a replay share one table, so an id means the same to each. A location never
+ * moves, and what is filled in later is written under the lock of its dso. The table owns them.
  */
 #pragma once
 
+#include "binary/dsos.h"
 #include "binary/preloader.h"
-#include "machine/machine.h"
+#include "dwarf/addr2line.h"
 
 struct location {
 	struct dso *dso;
@@ -16,75 +19,83 @@ struct location {
 	const char *name;
 	const struct symbol *symbol;
 	u64 offset; /* from the start of the symbol */
-
 	bool resolved;
-	bool is_inlined; /* the name is that of a function inlined in the symbol; see source.h */
+	bool is_inlined; /* the name is that of a function inlined in the symbol */
+	/* See source.h. The count is 0 until they are known. */
+	u16 frame_count;
+	u32 first_frame;
 };
 
-#define RECENT_LOCATIONS (1 << 16)
+/* The rest of what source.h keeps for a location. */
+struct location_source {
+	const struct inlined_call *callee; /* what this frame calls, if that is inlined */
+	struct source_line line;
+	bool has_line;
+	u32 start_line; /* of an inlined frame's function */
+};
+
+#define LOCATIONS_PER_PAGE (1 << 15)
+
+struct location_page {
+	struct location locations[LOCATIONS_PER_PAGE];
+	struct location_source sources[LOCATIONS_PER_PAGE];
+};
 
 struct locations {
-	struct machine *machine;
-	VEC(struct location) all;
-	struct recent_location {
-		u64 address;
-		u32 version, id;
-	} * recent;			     /* spares the search through maps and dsos */
-	struct hashmap names;		     /* by the address of the name as it is stored */
-	VEC(struct location_source) sources; /* by location; may be shorter */
-	struct preloader loader; /* once started, it gets each dso that has a location */
-	struct arena arena;
+	struct dsos *dsos;
 	bool keep_mangled, full_paths;
+	bool is_shared; /* to be set before a second thread uses it; only then is the lock taken */
+
+	pthread_mutex_t lock; /* for the members below. No dso's is taken while it is held. */
+	struct location_page **pages;
+	u32 count;
+	VEC(struct hashmap) by_dso; /* by its index, then by address: the id plus one */
+	struct hashmap names;	    /* by the address of the name as it is stored */
+	struct preloader preloader; /* once started, it gets each dso that has a location */
+	struct arena arena;
 };
 
-void locations__init(struct locations *locations, struct machine *machine);
+/* The table must be zeroed but for the members above the gap. */
+void locations__init(struct locations *locations);
 void locations__free(struct locations *locations);
-
-u32 locations__look_up(struct locations *locations, struct thread *thread, unsigned int cpumode,
-		       u64 address, struct recent_location *recent);
-
-static inline u32 locations__version(const struct locations *locations, const struct thread *thread,
-				     unsigned int cpumode)
-{
-	if (cpumode == PERF_RECORD_MISC_USER)
-		return thread->space->version;
-	return cpumode == PERF_RECORD_MISC_KERNEL ? locations->machine->kernel_space.version : 0;
-}
-
-static inline struct recent_location *locations__recent(const struct locations *locations,
-							u32 version, u64 address)
-{
-	return &locations->recent[hash__u64(address + ((u64)version << 48)) % RECENT_LOCATIONS];
-}
-
-/* Starts to fetch from memory what looking up a user address would read. A wrong guess is harmless.
- */
-static inline void locations__expect(const struct locations *locations, const struct thread *thread,
-				     u64 address)
-{
-	const struct map *map = thread->space->last_found;
-
-	prefetch(locations__recent(locations, thread->space->version, address));
-	if (map && map->dso->locations.len)
-		hashmap__prefetch(&map->dso->locations, address - map->start + map->offset);
-}
-
-static inline u32 locations__of(struct locations *locations, struct thread *thread,
-				unsigned int cpumode, u64 address)
-{
-	u32 version = locations__version(locations, thread, cpumode);
-	struct recent_location *recent = locations__recent(locations, version, address);
-
-	if (recent->address == address && recent->version == version && version)
-		return recent->id;
-	return locations__look_up(locations, thread, cpumode, address, recent);
-}
 
 /* The location of an address in a dso. */
 u32 locations__in(struct locations *locations, struct dso *dso, u64 address);
-/* The location with its symbol. The pointer holds until another location is added. */
+/* That of an address at which nothing was mapped. */
+u32 locations__unmapped(struct locations *locations, unsigned int cpumode, u64 address);
+/* Adds locations that no address finds, with consecutive ids. Returns the first. */
+u32 locations__add_frames(struct locations *locations, const struct location *frames, size_t count);
+
+static inline const struct location *locations__get(const struct locations *locations, u32 id)
+{
+	return &locations->pages[id / LOCATIONS_PER_PAGE]->locations[id % LOCATIONS_PER_PAGE];
+}
+
+static inline struct dso *locations__dso(const struct locations *locations, u32 id)
+{
+	return locations__get(locations, id)->dso;
+}
+
+/* The location with its symbol. */
 const struct location *locations__resolve(struct locations *locations, u32 id);
+/* A stored name as it is shown: demangled and safe for a terminal. */
+const char *locations__display_name(struct locations *locations, const char *stored);
+
+/* The last three are for when no other thread uses the table. */
+
 /* Resolves them all, which is several times faster than one by one. */
 void locations__resolve_all(struct locations *locations);
-/* A stored name as it is shown. */
-const char *locations__spell(struct locations *locations, const char *stored);
+
+/* How many locations the dso has. */
+static inline size_t locations__count_in(const struct locations *locations, const struct dso *dso)
+{
+	return dso->index < locations->by_dso.len ? locations->by_dso.items[dso->index].len : 0;
+}
+
+/* Starts to fetch from memory what locations__in() would read. */
+static inline void locations__prefetch(const struct locations *locations, const struct dso *dso,
+				       u64 address)
+{
+	if (locations__count_in(locations, dso))
+		hashmap__prefetch(&locations->by_dso.items[dso->index], address);
+}

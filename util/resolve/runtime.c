@@ -25,6 +25,8 @@ static bool is_rust(const struct elf_file *file)
 
 enum runtime runtime__of_binary(struct dso *dso, const struct dso_context *context)
 {
+	LOCK_DSO(dso);
+
 	if (dso->kind != DSO_FILE)
 		return RUNTIME_C;
 	dso__load(dso, context);
@@ -38,6 +40,8 @@ enum runtime runtime__of_binary(struct dso *dso, const struct dso_context *conte
 /* Any program may be called node. A file that is not here is taken at its name. */
 static bool may_have_symbol(struct dso *dso, const struct dso_context *context, const char *prefix)
 {
+	LOCK_DSO(dso);
+
 	dso__load(dso, context);
 	return !dso->binary || section_has(dso->binary, ".dynstr", prefix) ||
 	       section_has(dso->binary, ".strtab", prefix);

@@ -3,24 +3,22 @@
 
 #include "base/text.h"
 
+/* The frames of one address while they are gathered. */
+struct frame_list {
+	VEC(struct location) locations;
+	VEC(struct location_source) sources;
+};
+
 static struct location_source *source_of(struct locations *locations, u32 id)
 {
-	if (id >= locations->sources.len)
-		vec__resize(&locations->sources, locations->all.len);
-	return &locations->sources.items[id];
+	return &locations->pages[id / LOCATIONS_PER_PAGE]->sources[id % LOCATIONS_PER_PAGE];
 }
 
-static struct location_source *add_frame(struct locations *locations, const struct location *frame,
+static struct location_source *add_frame(struct frame_list *frames, const struct location *frame,
 					 const struct inlined_call *callee)
 {
-	u32 id = locations->all.len;
-
-	vec__push(&locations->all, *frame);
-
-	struct location_source *source = source_of(locations, id);
-
-	*source = (struct location_source){ { id, 1 }, .callee = callee };
-	return source;
+	vec__push(&frames->locations, *frame);
+	return vec__push(&frames->sources, { .callee = callee });
 }
 
 /* The dso must be loaded. */
@@ -32,7 +30,8 @@ static bool find_go_frame(const struct location *location, struct go_frame *fram
 	       go_lines__find(&dso->go_lines, dso__link_address(dso, location->address), frame);
 }
 
-static void add_go_frames(struct locations *locations, const struct location *physical)
+static void add_go_frames(struct locations *locations, struct frame_list *frames,
+			  const struct location *physical)
 {
 	struct location shown = *physical;
 	struct go_frame frame;
@@ -41,20 +40,21 @@ static void add_go_frames(struct locations *locations, const struct location *ph
 		return;
 	do {
 		shown.is_inlined = frame.call;
-		shown.name = frame.call ? locations__spell(locations, frame.name) : physical->name;
+		shown.name = frame.call ? locations__display_name(locations, frame.name) :
+					  physical->name;
 
-		struct location_source *source = add_frame(locations, &shown, NULL);
+		struct location_source *source = add_frame(frames, &shown, NULL);
 
 		source->line = (struct source_line){ frame.file, .line = frame.line };
 		source->has_line = true;
 		source->start_line = frame.start_line;
 	} while (shown.is_inlined && go_lines__find(&physical->dso->go_lines, frame.call, &frame));
 	if (shown.is_inlined)
-		add_frame(locations, physical, NULL);
+		add_frame(frames, physical, NULL);
 }
 
-static void add_dwarf_frames(struct locations *locations, const struct location *physical,
-			     struct debuginfo *info)
+static void add_dwarf_frames(struct locations *locations, struct frame_list *frames,
+			     const struct location *physical, struct debuginfo *info)
 {
 	const struct inlined_call *callee = NULL,
 				  *call = debuginfo__inlined_call(
@@ -64,33 +64,45 @@ static void add_dwarf_frames(struct locations *locations, const struct location 
 
 	inlined.is_inlined = true;
 	for (; call; callee = call, call = inlined_call__outer(call)) {
-		inlined.name = locations__spell(locations, inlined_call__name(info, call));
-		add_frame(locations, &inlined, callee)->start_line = inlined_call__start_line(call);
+		inlined.name = locations__display_name(locations, inlined_call__name(info, call));
+		add_frame(frames, &inlined, callee)->start_line = inlined_call__start_line(call);
 	}
 	if (callee)
-		add_frame(locations, physical, callee);
+		add_frame(frames, physical, callee);
 }
 
 struct frame_ids locations__look_up_frames(struct locations *locations, u32 id)
 {
-	struct location physical = *locations__resolve(locations, id);
-	struct debuginfo *info = dso__debuginfo(physical.dso, &locations->machine->context);
-	u32 first = locations->all.len;
+	struct location *physical = (struct location *)locations__resolve(locations, id);
+	LOCK_DSO(physical->dso);
+	struct frame_list frames = {};
+
+	if (physical->frame_count)
+		return (struct frame_ids){ physical->first_frame, physical->frame_count };
+
+	struct debuginfo *info = dso__debuginfo(physical->dso, &locations->dsos->context);
 
 	if (info)
-		add_dwarf_frames(locations, &physical, info);
-	if (locations->all.len == first)
-		add_go_frames(locations, &physical);
+		add_dwarf_frames(locations, &frames, physical, info);
+	if (!frames.locations.len)
+		add_go_frames(locations, &frames, physical);
 
-	u32 count = locations->all.len - first;
+	/* Only damaged debug information nests so deeply. */
+	size_t count = frames.locations.len <= UINT16_MAX ? frames.locations.len : 0;
 
-	return source_of(locations, id)->frames =
-		       (struct frame_ids){ count ? first : id, count ?: 1 };
+	physical->first_frame =
+		count ? locations__add_frames(locations, frames.locations.items, count) : id;
+	for (size_t i = 0; i < count; i++)
+		*source_of(locations, physical->first_frame + i) = frames.sources.items[i];
+	__atomic_store_n(&physical->frame_count, count ?: 1, __ATOMIC_RELEASE);
+	vec__free(&frames.locations);
+	vec__free(&frames.sources);
+	return (struct frame_ids){ physical->first_frame, count ?: 1 };
 }
 
 static struct source_line line_at(struct locations *locations, const struct location *location)
 {
-	struct debuginfo *info = dso__debuginfo(location->dso, &locations->machine->context);
+	struct debuginfo *info = dso__debuginfo(location->dso, &locations->dsos->context);
 	struct source_line line = {};
 	struct go_frame frame;
 
@@ -103,11 +115,12 @@ static struct source_line line_at(struct locations *locations, const struct loca
 
 struct source_line locations__source(struct locations *locations, u32 id)
 {
+	LOCK_DSO(locations__dso(locations, id));
 	struct location_source *source = source_of(locations, id);
 
 	if (!source->has_line)
 		source->line = source->callee ? inlined_call__site(source->callee) :
-						line_at(locations, &locations->all.items[id]);
+						line_at(locations, locations__get(locations, id));
 	source->has_line = true;
 	return source->line;
 }
@@ -115,8 +128,9 @@ struct source_line locations__source(struct locations *locations, u32 id)
 /* Go before 1.20 and assemblers declare no line, but that of the first instruction is the same. */
 u32 locations__start_line(struct locations *locations, u32 id)
 {
+	LOCK_DSO(locations__dso(locations, id));
 	struct location location = *locations__resolve(locations, id);
-	struct debuginfo *info = dso__debuginfo(location.dso, &locations->machine->context);
+	struct debuginfo *info = dso__debuginfo(location.dso, &locations->dsos->context);
 	struct go_frame frame;
 
 	if (location.is_inlined)

@@ -2,7 +2,6 @@
 /* What debug information says of a location: its line, and the functions inlined at it. */
 #pragma once
 
-#include "dwarf/addr2line.h"
 #include "resolve/location.h"
 
 /*
@@ -13,20 +12,15 @@ struct frame_ids {
 	u32 first, count;
 };
 
-struct location_source {
-	struct frame_ids frames;	   /* ->count is 0 until they are known */
-	const struct inlined_call *callee; /* what this frame calls, if that is inlined */
-	struct source_line line;
-	bool has_line;
-	u32 start_line; /* of an inlined frame's function */
-};
-
 struct frame_ids locations__look_up_frames(struct locations *locations, u32 id);
 
 static inline struct frame_ids locations__frames(struct locations *locations, u32 id)
 {
-	if (id < locations->sources.len && locations->sources.items[id].frames.count)
-		return locations->sources.items[id].frames;
+	const struct location *location = locations__get(locations, id);
+	u16 count = __atomic_load_n(&location->frame_count, __ATOMIC_ACQUIRE);
+
+	if (count)
+		return (struct frame_ids){ location->first_frame, count };
 	return locations__look_up_frames(locations, id);
 }
 

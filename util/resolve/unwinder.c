@@ -98,9 +98,10 @@ static const struct frame_rule *python_rule(struct unwinder *unwinder,
 
 static const struct frame_rule *look_up_rule(struct unwinder *unwinder, u32 id)
 {
-	const struct dso_context *context = &unwinder->locations->machine->context;
-	const struct location *location = locations__resolve(unwinder->locations, id);
+	const struct dso_context *context = &unwinder->resolver->locations->dsos->context;
+	const struct location *location = locations__resolve(unwinder->resolver->locations, id);
 	struct dso *dso = location->dso;
+	LOCK_DSO(dso);
 	u64 address = dso__link_address(dso, location->address);
 	const struct arch *arch = arch_of_dso(unwinder, dso);
 	const struct frame_rule *rule;
@@ -118,8 +119,7 @@ static const struct frame_rule *look_up_rule(struct unwinder *unwinder, u32 id)
 		/* Not every kernel's vdso describes that frame. */
 		if (arch->machine == EM_386 &&
 		    (signal_registers = i386_signal_registers(dso->binary, address + 1)))
-			return frame_table__i386_signal_rule(&unwinder->fallbacks, arch,
-							     signal_registers);
+			return frame_table__i386_signal_rule(&dso->frames, arch, signal_registers);
 		if ((rule = frame_table__find(&dso->frames, dso->binary, address)))
 			return rule;
 		if (go_lines__find_stack_use(dso__go_lines(dso), address, &go))
@@ -129,7 +129,7 @@ static const struct frame_rule *look_up_rule(struct unwinder *unwinder, u32 id)
 							    go.is_outermost);
 		if (is_in_stub(dso->binary, arch, address, &pushed) ||
 		    (location->symbol && !location->offset))
-			return frame_table__entry_rule(&unwinder->fallbacks, arch, pushed);
+			return frame_table__entry_rule(&dso->frames, arch, pushed);
 		if (may_have_debug_frames(dso) && (info = dso__debuginfo(dso, context)) &&
 		    (rule = frame_table__find_in_debug(&dso->frames, info, address)))
 			return rule;
@@ -162,7 +162,7 @@ const struct frame_rule *unwinder__rule(struct unwinder *unwinder, u32 location)
 
 const struct arch *unwinder__arch(const struct unwinder *unwinder, u32 location)
 {
-	return arch_of_dso(unwinder, unwinder->locations->all.items[location].dso);
+	return arch_of_dso(unwinder, locations__dso(unwinder->resolver->locations, location));
 }
 
 void unwinder__read_registers(const struct arch *arch, const struct sample *sample,
@@ -217,9 +217,8 @@ static bool step(struct unwinder *unwinder, struct frame *frame, const struct fr
  * that is found is a later one's, so the caller's own return address must be the same in both
  * stacks.
  */
-static bool pass_trampoline(struct unwinder *unwinder, struct thread *thread,
-			    const struct sample *sample, const struct arch *arch,
-			    struct frame *frame)
+static bool pass_trampoline(struct unwinder *unwinder, const struct sample *sample,
+			    const struct arch *arch, struct frame *frame)
 {
 	u32 pc = arch->program_counter;
 	struct return_hit hit;
@@ -232,8 +231,7 @@ static bool pass_trampoline(struct unwinder *unwinder, struct thread *thread,
 	frame->values[pc] = then.values[pc] = hit.address;
 
 	const struct frame_rule *rule =
-		rule_of(unwinder, locations__of(unwinder->locations, thread, PERF_RECORD_MISC_USER,
-						hit.address - 1));
+		rule_of(unwinder, resolver__locate_user(unwinder->resolver, hit.address - 1));
 	struct frame now = *frame;
 
 	return rule->is_outermost ||
@@ -242,18 +240,16 @@ static bool pass_trampoline(struct unwinder *unwinder, struct thread *thread,
 }
 
 /* Gives the location of the frame, which is @id unless its address is the trampoline's. */
-static u32 check_trampoline(struct unwinder *unwinder, struct thread *thread,
-			    const struct sample *sample, const struct arch *arch,
-			    struct frame *frame, u32 id)
+static u32 check_trampoline(struct unwinder *unwinder, const struct sample *sample,
+			    const struct arch *arch, struct frame *frame, u32 id)
 {
 	const u64 *address = &frame->values[arch->program_counter];
-	u32 exact = locations__of(unwinder->locations, thread, PERF_RECORD_MISC_USER, *address);
+	u32 exact = resolver__locate_user(unwinder->resolver, *address);
 
 	if (!unwinder__is_trampoline(unwinder, exact))
 		return id;
-	return pass_trampoline(unwinder, thread, sample, arch, frame) ?
-		       locations__of(unwinder->locations, thread, PERF_RECORD_MISC_USER,
-				     *address - 1) :
+	return pass_trampoline(unwinder, sample, arch, frame) ?
+		       resolver__locate_user(unwinder->resolver, *address - 1) :
 		       exact;
 }
 
@@ -279,13 +275,13 @@ static enum stack_end judge_failure(const struct sample *sample, const struct fr
 	return copied < asked / 2 ? STACK_NO_RULE : STACK_COPY_TOO_SMALL;
 }
 
-enum stack_end unwinder__walk(struct unwinder *unwinder, struct thread *thread,
-			      const struct sample *sample, u32_vec *frames)
+enum stack_end unwinder__walk(struct unwinder *unwinder, const struct sample *sample,
+			      u32_vec *frames)
 {
 	const struct arch *narrow =
 		sample->user_abi == PERF_SAMPLE_REGS_ABI_32 ? arch_of_32_bits(unwinder) : NULL;
 	const struct arch *arch = narrow ?: unwinder->arch;
-	struct locations *locations = unwinder->locations;
+	struct locations *locations = unwinder->resolver->locations;
 	struct frame frame;
 
 	if (!arch)
@@ -296,7 +292,7 @@ enum stack_end unwinder__walk(struct unwinder *unwinder, struct thread *thread,
 		return STACK_NO_RULE;
 
 	u64 address = frame.values[arch->program_counter];
-	u32 id = locations__of(locations, thread, PERF_RECORD_MISC_USER, address);
+	u32 id = resolver__locate_user(unwinder->resolver, address);
 	bool has_guessed = false;
 
 	for (u32 depth = 0; depth < UNWIND_MAX_FRAMES; depth++) {
@@ -313,7 +309,7 @@ enum stack_end unwinder__walk(struct unwinder *unwinder, struct thread *thread,
 		/* No call precedes the code that a signal handler returns to. */
 		if (unlikely(rule->is_signal))
 			frames->items[frames->len - 1] =
-				locations__of(locations, thread, PERF_RECORD_MISC_USER, address);
+				resolver__locate_user(unwinder->resolver, address);
 		if (rule->is_outermost || (is_guess && !frame.values[arch->frame_pointer]))
 			return STACK_WHOLE;
 		if (!step(unwinder, &frame, rule, arch))
@@ -322,16 +318,20 @@ enum stack_end unwinder__walk(struct unwinder *unwinder, struct thread *thread,
 		address = frame.values[arch->program_counter];
 		if (!address)
 			return STACK_WHOLE;
-		id = locations__of(locations, thread, PERF_RECORD_MISC_USER,
-				   address - !rule->is_signal);
+		id = resolver__locate_user(unwinder->resolver, address - !rule->is_signal);
 		/* The trampoline starts its page, so the byte before it is not in that. */
 		if (unlikely(address % TRAMPOLINE_ALIGNMENT == 0))
-			id = check_trampoline(unwinder, thread, sample, arch, &frame, id);
+			id = check_trampoline(unwinder, sample, arch, &frame, id);
 		/* By a true rule, that is the filler at the top of a stack made by hand. */
-		if (!dso__has_code(locations->all.items[id].dso))
+		if (!dso__has_code(locations__dso(locations, id)))
 			return has_guessed ? STACK_NO_RULE : STACK_WHOLE;
 	}
 	return STACK_NO_RULE;
+}
+
+void unwinder__clear_caches(struct unwinder *unwinder)
+{
+	unwinder->rules.len = unwinder->framings.len = 0;
 }
 
 void unwinder__free(struct unwinder *unwinder)

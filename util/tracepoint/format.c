@@ -184,7 +184,7 @@ static bool holds_text(const struct format_field *field, struct cursor bytes)
 {
 	size_t length = cursor__text_length(bytes);
 
-	if (field->type.kind != CTYPE_ARRAY || field->type.target->size != 1)
+	if (!format_field__is_text(field))
 		return false;
 	if (streq(field->type_name, "char") || streq(field->type_name, "const char"))
 		return true;

@@ -71,3 +71,25 @@ static inline size_t cursor__text_length(struct cursor bytes)
 {
 	return bytes.next ? strnlen((const char *)bytes.next, bytes.left) : 0;
 }
+
+/* An integer or a pointer. An enum, or a typedef that the format does not explain, counts too. */
+static inline bool format_field__is_number(const struct format_field *field)
+{
+	return field->storage == STORED_IN_PLACE && ctype__is_scalar(field->type) &&
+	       is_number_size(field->size);
+}
+
+/* An array of characters, in place or not. */
+static inline bool format_field__is_text(const struct format_field *field)
+{
+	return field->type.kind == CTYPE_ARRAY && field->type.target->size == 1;
+}
+
+/* Of a field that is a number. A signed one has its sign extended. */
+static inline u64 format_field__number(const struct format_field *field, struct cursor raw)
+{
+	struct cursor bytes = cursor__slice(raw, field->offset, field->size);
+
+	return extend_integer(cursor__number(&bytes, field->size), field->size,
+			      field->type.is_signed);
+}

@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "print/layout.h"
+#include "profile/sort.h"
 #include "ui/function.h"
 #include "ui/outline.h"
 
@@ -48,22 +49,22 @@ struct browser {
 	const char *remark; /* shown until the next key */
 };
 
-static bool passes_zoom(const struct hist *hist, const struct zoom *zoom, const struct row *row)
+static bool passes_zoom(const struct table *table, const struct zoom *zoom, const struct row *row)
 {
-	return !zoom->text || streq(zoom->text, hist__text(hist, row, zoom->column));
+	return !zoom->text || streq(zoom->text, table__text(table, row, zoom->column));
 }
 
 static bool is_listed(struct browser *browser, const struct row *row)
 {
-	const struct hist *hist = &browser->view->hist;
+	const struct table *table = &browser->view->table;
 	bool is_found = !browser->search.len;
 
-	vec__for_each(column, &hist->columns->all)
+	vec__for_each(column, &table->hist->columns->all)
 		if (!is_found && !column->type->metric)
-			is_found = strcasestr(hist__text(hist, row, column),
+			is_found = strcasestr(table__text(table, row, column),
 					      buf__string(&browser->search));
-	return is_found && passes_zoom(hist, &browser->thread, row) &&
-	       passes_zoom(hist, &browser->binary, row);
+	return is_found && passes_zoom(table, &browser->thread, row) &&
+	       passes_zoom(table, &browser->binary, row);
 }
 
 static const struct item *current_item(const struct browser *browser)
@@ -92,10 +93,11 @@ static void list_rows(struct browser *browser)
 	AUTO_VEC row_vec all = {};
 
 	outline__drop_trees(&browser->outline);
-	table__rows(&view->hist, browser->event, view->table.percent_limit, &all);
+	table__list_rows(&view->table, browser->event, view->text.percent_limit, &all);
+	table__sort(&view->table, &all);
 	browser->rows.len = 0;
 	vec__for_each(row, &all)
-		if (browser->rows.len < (view->table.max_rows ?: SIZE_MAX) &&
+		if (browser->rows.len < (view->text.max_rows ?: SIZE_MAX) &&
 		    is_listed(browser, *row))
 			vec__push(&browser->rows, *row);
 	layout__measure(&browser->layout, browser->event, &browser->rows);
@@ -105,9 +107,9 @@ static void list_rows(struct browser *browser)
 static double format_item(void *context, size_t index, struct buf *out)
 {
 	struct browser *browser = context;
-	struct hist *hist = &browser->view->hist;
+	struct table *table = &browser->view->table;
 	const struct item *item = &browser->outline.items.items[index];
-	double share = percent_of(item->period, hist->totals.items[browser->event].period);
+	double share = percent_of(item->period, table->totals.items[browser->event].period);
 
 	buf__fill(out, ' ', (size_t)item->depth * INDENT);
 	buf__putc(out, !item->can_unfold ? ' ' : item->is_unfolded ? '-' : '+');
@@ -124,7 +126,7 @@ static double format_item(void *context, size_t index, struct buf *out)
 		buf__percent(out, share, 0);
 		buf__putc(out, ' ');
 	}
-	buf__puts(out, cells__get(&hist->cells, hist__function(hist, item->location))->text);
+	buf__puts(out, cells__get(&table->cells, table__function(table, item->location))->text);
 	return item->kind == ITEM_BRANCH ? share : 0;
 }
 
@@ -148,7 +150,7 @@ static void draw(struct browser *browser)
 	add_state(&title, "", feed && feed->is_frozen ? "frozen" : NULL);
 	add_state(&title, "", feed && feed->forgets ? "no history" : NULL);
 	buf__printf(&title, ", Event count (approx.): %" PRIu64,
-		    hist__table_total(&browser->view->hist, browser->event).period);
+		    table__group_total(&browser->view->table, browser->event).period);
 	layout__titles(&browser->layout, "  ", &heading);
 	screen__draw(&browser->screen, buf__string(&title), buf__string(&heading), &browser->list,
 		     browser->remark		 ?:
@@ -160,12 +162,12 @@ static void draw(struct browser *browser)
 /* Moves on to the next table that has samples, or with a @step of -1 back. */
 static void switch_event(struct browser *browser, int step)
 {
-	const struct hist *hist = &browser->view->hist;
+	const struct table *table = &browser->view->table;
 	u32 event = browser->event;
 
 	do {
-		event = (event + hist->seats.len + step) % hist->seats.len;
-	} while (event != browser->event && !hist__table_total(hist, event).samples);
+		event = (event + table->groups.len + step) % table->groups.len;
+	} while (event != browser->event && !table__group_total(table, event).samples);
 	browser->remark = event == browser->event && browser->list.count ?
 				  "No other event has samples" :
 				  NULL;
@@ -181,7 +183,7 @@ static void toggle_zoom(struct browser *browser, struct zoom *zoom, const char *
 	if (!zoom->column)
 		browser->remark = lack;
 	else if (!before && item)
-		zoom->text = xstrdup(hist__text(&browser->view->hist, item->row, zoom->column));
+		zoom->text = xstrdup(table__text(&browser->view->table, item->row, zoom->column));
 	list_rows(browser);
 }
 
@@ -200,15 +202,15 @@ static void go_up(struct browser *browser, const struct item *item)
 
 static void annotate(struct browser *browser, const struct item *item)
 {
-	struct hist *hist = &browser->view->hist;
+	struct table *table = &browser->view->table;
 
-	if (item->kind < ITEM_BRANCH && !columns__find(hist->columns, "symbol") &&
-	    !columns__find(hist->columns, "srcline")) {
+	if (item->kind < ITEM_BRANCH && !columns__find(table->hist->columns, "symbol") &&
+	    !columns__find(table->hist->columns, "srcline")) {
 		browser->remark = "This row is not one function; sort by sym";
 		return;
 	}
 
-	AUTO_ERROR struct error *err = function_page__run(&browser->screen, hist, browser->event,
+	AUTO_ERROR struct error *err = function_page__run(&browser->screen, table, browser->event,
 							  item->location, browser->options);
 
 	if (err)
@@ -238,14 +240,14 @@ static void act_on_item(struct browser *browser, const struct item *item, int ke
 	list_items(browser);
 }
 
-static void take_news(struct browser *browser)
+static void apply_refresh(struct browser *browser)
 {
 	bool was_at_top = !browser->list.current;
 
 	browser->refreshes = browser->screen.refreshes;
 	if (!browser->event_is_chosen)
 		browser->event = 0;
-	if (hist__table_total(&browser->view->hist, browser->event).samples)
+	if (table__group_total(&browser->view->table, browser->event).samples)
 		list_rows(browser);
 	else
 		switch_event(browser, 1);
@@ -305,8 +307,8 @@ struct error *browser__run(struct view *view, const struct annotation_options *o
 	struct browser browser = {
 		.view = view,
 		.options = options,
-		.layout.hist = &view->hist,
-		.outline = { &view->hist, .threshold = view->table.callgraph.threshold },
+		.layout.table = &view->table,
+		.outline = { &view->table, .threshold = view->text.callgraph.threshold },
 		.list = { .format = format_item, .context = &browser },
 		.thread.column = columns__find(columns, "tid")		?:
 					 columns__find(columns, "pid")	?:
@@ -316,13 +318,13 @@ struct error *browser__run(struct view *view, const struct annotation_options *o
 	};
 
 	TRY(screen__open(&browser.screen, feed));
-	take_news(&browser);
+	apply_refresh(&browser);
 	for (int key = PRESSED_NOTHING; key != 'q' && key != PRESSED_STOP;
 	     key = screen__key(&browser.screen)) {
 		if (!list__move(&browser.list, key))
 			act(&browser, key);
 		if (browser.refreshes != browser.screen.refreshes)
-			take_news(&browser);
+			apply_refresh(&browser);
 		draw(&browser);
 	}
 	return take(browser.screen.error);
@@ -334,6 +336,6 @@ struct error *browser__annotate(struct view *view, u32 event, u32 location,
 	AUTO_SCREEN struct screen screen = {};
 
 	TRY(screen__open(&screen, NULL));
-	TRY(function_page__run(&screen, &view->hist, event, location, options));
+	TRY(function_page__run(&screen, &view->table, event, location, options));
 	return take(screen.error);
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The interactive views of a histogram. Each takes over the terminal until the user leaves. */
+/* The interactive views of a table. Each takes over the terminal until the user leaves. */
 #pragma once
 
 #include "annotate/annotation.h"

@@ -17,7 +17,8 @@ static const char help[] = "Up, Down, j, k      move\n"
 
 struct page {
 	struct screen *screen;
-	struct hist *hist; /* whose last pinned location is in the function */
+	struct table *table;
+	u32_vec *pinned; /* the last of these locations is in the function */
 	u32 event;
 	struct annotation_options options;
 	u64 refreshes; /* the screen's, when the page was filled */
@@ -52,16 +53,17 @@ static int compare_heat(const void *left, const void *right, void *page)
 
 static struct error *fill(struct page *page)
 {
-	AUTO_SPOTS struct spots spots = {};
-	u32 location = *vec__last(&page->hist->pinned);
+	AUTO_FUNCTION_SAMPLES struct function_samples samples = {};
+	u32 location = *vec__last(page->pinned);
 
-	if (!locations__resolve(&page->hist->cells.session->locations, location)->symbol)
+	if (!locations__resolve(&table__session(page->table)->locations, location)->symbol)
 		return error__new("This address is in no function that has a symbol.");
 	page->refreshes = page->screen->refreshes;
-	spots__collect(&spots, page->hist, page->event, NULL);
+	function_samples__collect(&samples, page->table, page->event, NULL);
 	annotation__free(&page->annotation);
-	TRY(annotation__make(&page->annotation, &spots, spots__function_of(&spots, location),
-			     location, &page->options));
+	TRY(annotation__make(&page->annotation, &samples,
+			     function_samples__function_of(&samples, location), location,
+			     &page->options));
 	page->list.count = page->annotation.lines.len;
 	page->by_heat.len = 0;
 	for (u32 i = 0; i < page->list.count; i++)
@@ -73,7 +75,7 @@ static struct error *fill(struct page *page)
 }
 
 /* Only the summary changes in length, so the place below it is kept by counting from the end. */
-static struct error *take_news(struct page *page)
+static struct error *apply_refresh(struct page *page)
 {
 	struct list *list = &page->list, before = *list;
 	bool is_in_summary = line_at(page, list->current)->kind == LINE_SUMMARY;
@@ -115,7 +117,7 @@ static void follow(struct page *page)
 		page->remark = "This line leads nowhere that is known";
 	} else if (!go_to(page, target)) {
 		AUTO_ERROR struct error *err = function_page__run(
-			page->screen, page->hist, page->event, target, &page->options);
+			page->screen, page->table, page->event, target, &page->options);
 
 		if (err)
 			screen__show(page->screen, "Cannot annotate", err->message);
@@ -186,7 +188,7 @@ static void draw(struct page *page)
 	buf__printf(&title, "%s in ", annotation->name);
 	buf__text(&title, annotation->dso->short_name);
 	buf__printf(&title, ": %" PRIu64 " samples of ", annotation->totals->samples);
-	layout__events(page->hist, page->event, &title);
+	layout__events(page->table, page->event, &title);
 	screen__draw(page->screen, buf__string(&title),
 		     page->options.period  ? "      Period" :
 		     page->options.samples ? " Samples" :
@@ -198,25 +200,28 @@ static void draw(struct page *page)
 static void page__free(struct page *page)
 {
 	annotation__free(&page->annotation);
-	page->hist->pinned.len--;
+	page->pinned->len--;
 	vec__free(&page->by_heat);
 	buf__free(&page->search);
 }
 
-struct error *function_page__run(struct screen *screen, struct hist *hist, u32 event, u32 location,
-				 const struct annotation_options *options)
+struct error *function_page__run(struct screen *screen, struct table *table, u32 event,
+				 u32 location, const struct annotation_options *options)
 {
+	AUTO_VEC u32_vec own = {};
 	GUARD(page__free)
-	struct page page = { screen, hist, event, *options,
-			     .list = { .format = format_line, .context = &page } };
+	struct page page = {
+		screen, table,	  screen->feed ? screen->feed->pinned : &own,
+		event,	*options, .list = { .format = format_line, .context = &page }
+	};
 
-	vec__push(&hist->pinned, location);
+	vec__push(page.pinned, location);
 	TRY(fill(&page));
 	for (int key = 'H';
 	     key != 'q' && key != PRESSED_ESCAPE && key != PRESSED_LEFT && key != PRESSED_STOP;
 	     key = screen__key(screen)) {
 		TRY(list__move(&page.list, key) ? NULL : act(&page, key));
-		TRY(page.refreshes == screen->refreshes ? NULL : take_news(&page));
+		TRY(page.refreshes == screen->refreshes ? NULL : apply_refresh(&page));
 		draw(&page);
 	}
 	return NULL;

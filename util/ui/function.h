@@ -6,5 +6,5 @@
 #include "ui/screen.h"
 
 /* Shows the function that a location is in until the user leaves it. Fails if it cannot be read. */
-struct error *function_page__run(struct screen *screen, struct hist *hist, u32 event, u32 location,
-				 const struct annotation_options *options);
+struct error *function_page__run(struct screen *screen, struct table *table, u32 event,
+				 u32 location, const struct annotation_options *options);

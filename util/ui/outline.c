@@ -18,13 +18,13 @@ static u64 name_after(u64 parent, const char *text)
 	return hash__u64(parent + 1) + hash__bytes(text, strlen(text));
 }
 
-static u64 name_of_row(const struct hist *hist, const struct row *row)
+static u64 name_of_row(const struct table *table, const struct row *row)
 {
 	u64 name = row->event;
 
-	vec__for_each(column, &hist->columns->all)
+	vec__for_each(column, &table->hist->columns->all)
 		if (!column->type->metric)
-			name = name_after(name, hist__text(hist, row, column));
+			name = name_after(name, table__text(table, row, column));
 	return name;
 }
 
@@ -71,11 +71,11 @@ static const struct tree *tree_of(struct outline *outline, const struct item *it
 	if (tree)
 		return tree;
 	tree = xcalloc(1, sizeof(*tree));
-	tree->builder.hist = outline->hist;
+	tree->builder.table = outline->table;
 	u32 number = calltree__add_root(&tree->builder,
 					(u64)((double)item->period * outline->threshold / 100));
 
-	calltree__grow_around(&tree->builder, item->row, item->kind == ITEM_CALLERS);
+	calltree__build_around(&tree->builder, item->row, item->kind == ITEM_CALLERS);
 	tree->root = calltree__root(&tree->builder, number);
 	hashmap__set_pointer(&outline->trees, item->name, tree);
 	return tree;
@@ -100,7 +100,7 @@ void outline__list(struct outline *outline, const row_vec *rows)
 		struct item item = { ITEM_ROW,
 				     0,
 				     (*row)->location,
-				     name_of_row(outline->hist, *row),
+				     name_of_row(outline->table, *row),
 				     *row,
 				     row__period(*row),
 				     .can_unfold = (*row)->max_depth };
@@ -109,7 +109,7 @@ void outline__list(struct outline *outline, const row_vec *rows)
 		if (fold == FOLD_CLOSED)
 			continue;
 		add_tree(outline, item, ITEM_CALLERS, fold);
-		if (outline->hist->children)
+		if (outline->table->hist->children)
 			add_tree(outline, item, ITEM_CALLEES, fold);
 	}
 }

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * The rows of a table with the parts of their call graphs that are unfolded, as a flat list. What
- * is unfolded is remembered by name, so it outlasts the rows. It starts zeroed but for ->hist.
+ * is unfolded is remembered by name, so it outlasts the rows. It starts zeroed but for ->table.
  */
 #pragma once
 
@@ -24,7 +24,7 @@ struct item {
 };
 
 struct outline {
-	struct hist *hist;
+	struct table *table;
 	double threshold; /* smaller branches, in percent of their row, are left out */
 	VEC(struct item) items;
 	struct hashmap folds; /* what the user chose, by name */
@@ -36,6 +36,6 @@ void outline__list(struct outline *outline, const row_vec *rows);
 void outline__fold(struct outline *outline, const struct item *item, bool unfolds);
 void outline__unfold_all(struct outline *outline, const struct item *item);
 void outline__fold_all(struct outline *outline);
-/* For when the histogram has new rows. */
+/* For when the table has new rows. */
 void outline__drop_trees(struct outline *outline);
 void outline__free(struct outline *outline);

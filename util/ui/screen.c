@@ -186,11 +186,11 @@ static int translate(int key)
 	return key < KEY_MIN ? key : PRESSED_NOTHING;
 }
 
-/* Returns whether the feed has news. */
+/* Returns whether the feed has status. */
 static bool wait_a_while(struct screen *screen)
 {
 	struct pollfd fds[] = { { STDIN_FILENO, POLLIN, 0 }, { screen->signals.fd, POLLIN, 0 } };
-	enum feed_news news = FEED_QUIET;
+	enum feed_status status = FEED_QUIET;
 	sigset_t mask;
 	int number;
 
@@ -200,12 +200,12 @@ static bool wait_a_while(struct screen *screen)
 	if (fds[0].revents & (POLLHUP | POLLERR | POLLNVAL))
 		screen->error = error__exit(128 + SIGHUP);
 	else if (screen->feed)
-		screen->error = screen->feed->pump(screen->feed, &news);
+		screen->error = screen->feed->poll(screen->feed, &status);
 	else if ((number = signals__interruption(&screen->signals)))
 		screen->error = error__exit(128 + number);
-	screen->is_stopped = screen->error || news == FEED_ENDED;
-	screen->refreshes += news == FEED_CHANGED;
-	return news == FEED_CHANGED;
+	screen->is_stopped = screen->error || status == FEED_ENDED;
+	screen->refreshes += status == FEED_CHANGED;
+	return status == FEED_CHANGED;
 }
 
 int screen__key(struct screen *screen)

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "base/buf.h"
+#include "base/vec.h"
 #include "sys/signals.h"
 
 /* Other keys are their characters. */
@@ -28,18 +29,19 @@ enum key {
 	PRESSED_STOP,	 /* by a signal, a failure or the end of the feed; and so from then on */
 };
 
-enum feed_news {
+enum feed_status {
 	FEED_QUIET,
 	FEED_CHANGED,
 	FEED_ENDED
 };
 
-/* What keeps a live histogram going between keys. It watches for signals itself. */
+/* What keeps a live table going between keys. It watches for signals itself. */
 struct feed {
 	/* Waits for a moment. */
-	struct error *(*pump)(struct feed *feed, enum feed_news *news);
-	bool forgets;	/* each refresh starts from nothing */
-	bool is_frozen; /* each refresh gives the same rows */
+	struct error *(*poll)(struct feed *feed, enum feed_status *status);
+	bool forgets;	 /* each refresh starts from nothing */
+	bool is_frozen;	 /* each refresh gives the same rows */
+	u32_vec *pinned; /* locations that a refresh keeps, and gives new ids */
 };
 
 struct screen {

@@ -52,7 +52,7 @@ void stack_scrub__keep_return_addresses(const struct sample *sample, const struc
 
 	/* A library that has called out, as into the vdso, may itself have no frame. */
 	if (caller && caller->dso->kind == DSO_FILE && caller->dso != program &&
-	    caller != find_code(context, innermost))
+	    (innermost < caller->start || innermost >= caller->end))
 		linked = 0;
 	for (size_t at = 0; at < words.count && innermost; at++) {
 		u64 word = words__at(&words, at);

@@ -36,20 +36,35 @@ static void translate(struct frame_table *table, const Dwarf_Op *ops, size_t cou
 	/* An expression with no operations fails when it is run. */
 	formula->operation_count = count <= UINT8_MAX ? count : 0;
 
-	size_t size = formula->operation_count * sizeof(*ops);
+	AUTO_FREE Dwarf_Op *copy = xcalloc(formula->operation_count + 1U, sizeof(*copy));
 
-	formula->operations = arena__copy(&table->arena, ops, size);
+	/* Member by member, so that the padding is zero. */
+	for (size_t i = 0; i < formula->operation_count; i++) {
+		copy[i].atom = ops[i].atom;
+		copy[i].number = ops[i].number;
+		copy[i].number2 = ops[i].number2;
+		copy[i].offset = ops[i].offset;
+	}
+	formula->operations =
+		intern__get(&table->rules, intern__add(&table->rules, copy,
+						       formula->operation_count * sizeof(*copy)));
 }
 
-static const struct frame_rule *copy_rule(struct frame_table *table, const struct frame_rule *head,
-					  const struct frame_formula *saved)
+/* A binary has few distinct rules, however often a live session asks for them again. */
+static const struct frame_rule *intern_rule(struct frame_table *table,
+					    const struct frame_rule *head,
+					    const struct frame_formula *saved)
 {
 	size_t size = head->count * sizeof(*saved);
-	struct frame_rule *rule = arena__alloc(&table->arena, sizeof(*rule) + size);
+	AUTO_FREE struct frame_rule *rule = xcalloc(1, sizeof(*rule) + size);
 
-	*rule = *head;
+	rule->is_signal = head->is_signal;
+	rule->is_outermost = head->is_outermost;
+	rule->is_in_eh_frame = head->is_in_eh_frame;
+	rule->count = head->count;
+	rule->cfa = head->cfa;
 	memcpy(rule->saved, saved, size);
-	return rule;
+	return intern__get(&table->rules, intern__add(&table->rules, rule, sizeof(*rule) + size));
 }
 
 static const struct frame_rule *read_rule(struct frame_table *table, Dwarf_CFI *cfi,
@@ -82,7 +97,7 @@ static const struct frame_rule *read_rule(struct frame_table *table, Dwarf_CFI *
 		saved[rule.count] = (struct frame_formula){ .target = number, .is_stored = true };
 		translate(table, ops, count, &saved[rule.count++]);
 	}
-	return copy_rule(table, &rule, saved);
+	return intern_rule(table, &rule, saved);
 }
 
 const struct frame_rule *frame_table__find(struct frame_table *table, const struct elf_file *binary,
@@ -110,9 +125,9 @@ const struct frame_rule *frame_table__entry_rule(struct frame_table *table, cons
 			 .offset = (s32)(arch->pushed_by_call + bytes) },
 	};
 
-	return copy_rule(table, &rule,
-			 &(struct frame_formula){ arch->return_address, FRAME_CFA, true,
-						  .offset = -(s32)arch->word_size });
+	return intern_rule(table, &rule,
+			   &(struct frame_formula){ arch->return_address, FRAME_CFA, true,
+						    .offset = -(s32)arch->word_size });
 }
 
 const struct frame_rule *frame_table__frame_pointer_rule(struct frame_table *table,
@@ -126,7 +141,7 @@ const struct frame_rule *frame_table__frame_pointer_rule(struct frame_table *tab
 		{ arch->return_address, FRAME_CFA, true, .offset = -word },
 	};
 
-	return copy_rule(table, &rule, saved);
+	return intern_rule(table, &rule, saved);
 }
 
 /* x86-64 saves the frame pointer below the return address; arm64 has that address at the bottom. */
@@ -143,7 +158,7 @@ const struct frame_rule *frame_table__go_rule(struct frame_table *table, const s
 		{ arch->frame_pointer, FRAME_CFA, true, .offset = -2 * word },
 	};
 
-	return copy_rule(table, &rule, saved);
+	return intern_rule(table, &rule, saved);
 }
 
 const struct frame_rule *frame_table__i386_signal_rule(struct frame_table *table,
@@ -155,16 +170,16 @@ const struct frame_rule *frame_table__i386_signal_rule(struct frame_table *table
 	for (u32 i = 0; i < ARRAY_SIZE(places); i++)
 		saved[i] = (struct frame_formula){ i, arch->stack_pointer, true,
 						   .offset = offset + places[i] };
-	return copy_rule(table,
-			 &(struct frame_rule){ .is_signal = true,
-					       .count = ARRAY_SIZE(places),
-					       .cfa = saved[arch->stack_pointer] },
-			 saved);
+	return intern_rule(table,
+			   &(struct frame_rule){ .is_signal = true,
+						 .count = ARRAY_SIZE(places),
+						 .cfa = saved[arch->stack_pointer] },
+			   saved);
 }
 
 void frame_table__free(struct frame_table *table)
 {
 	if (table->eh_frame)
 		dwarf_cfi_end(table->eh_frame);
-	arena__free(&table->arena);
+	intern__free(&table->rules);
 }

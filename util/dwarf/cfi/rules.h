@@ -6,7 +6,7 @@
 #pragma once
 
 #include "arch/arch.h"
-#include "base/arena.h"
+#include "base/intern.h"
 #include "dwarf/debuginfo.h"
 
 #define FRAME_REGISTERS 33
@@ -35,7 +35,7 @@ struct frame_rule {
 struct frame_table {
 	struct Dwarf_CFI_s *eh_frame;
 	bool opened;
-	struct arena arena;
+	struct intern_table rules; /* and their expressions */
 };
 
 /* These look in .eh_frame and in .debug_frame. They return NULL if the address has no rule. */

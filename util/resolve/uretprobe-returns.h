@@ -10,7 +10,7 @@
 #include "data/sample.h"
 
 struct returns {
-	struct recording *recording;
+	const struct recording *recording;
 	bool is_indexed;
 	VEC(struct indexed_return) all;
 };
@@ -19,6 +19,9 @@ struct return_hit {
 	struct sample sample;
 	u64 function, address; /* what returned, and to where */
 };
+
+/* Then the whole recording must be at hand. */
+bool returns__are_recorded(const struct recording *recording);
 
 /*
  * These find the first return in the thread after @sample that leaves this stack pointer, or that

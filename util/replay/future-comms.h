@@ -14,17 +14,17 @@ struct task_change {
 	const char *comm; /* NULL for a fork or an exit */
 };
 
-struct names_ahead {
+struct future_comms {
 	VEC(struct task_change) all; /* in time order */
 	size_t passed;
 	struct hashmap next_of; /* by tid: the first that has not been passed, plus one */
 };
 
 /* Reads them anew from the records of a pass that is about to start. */
-void names_ahead__read(struct names_ahead *ahead, struct recording *recording);
+void future_comms__read(struct future_comms *future, struct recording *recording);
 /* The pass tells of each record but samples. */
-void names_ahead__pass(struct names_ahead *ahead, const struct record *record);
+void future_comms__pass(struct future_comms *future, const struct record *record);
 /* The next name that the thread takes, or with @last its last. NULL if it takes no more. */
-const char *names_ahead__find(const struct names_ahead *ahead, const struct thread *thread,
-			      bool last);
-void names_ahead__free(struct names_ahead *ahead);
+const char *future_comms__find(const struct future_comms *future, const struct thread *thread,
+			       bool last);
+void future_comms__free(struct future_comms *future);

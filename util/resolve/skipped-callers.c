@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "resolve/skipped.h"
+#include "resolve/skipped-callers.h"
 
 #include "dwarf/cfi/step.h"
 #include "elf/go.h"
@@ -41,14 +41,15 @@ static bool is_go(struct dso *dso, const struct frame_rule *rule)
 
 enum framing skipped__look_up_framing(struct unwinder *unwinder, u32 id, bool is_return)
 {
-	struct location location = *locations__resolve(unwinder->locations, id);
+	LOCK_DSO(locations__dso(unwinder->resolver->locations, id));
+	struct location location = *locations__resolve(unwinder->resolver->locations, id);
 	const struct arch *arch = unwinder->arch ? unwinder__arch(unwinder, id) : NULL;
 
 	if (!arch || dso__in_kernel(location.dso) || has_run_prologue(&location))
 		return FRAMING_LINKED;
 
 	const struct frame_rule *rule =
-		unwinder__rule(unwinder, locations__in(unwinder->locations, location.dso,
+		unwinder__rule(unwinder, locations__in(unwinder->resolver->locations, location.dso,
 						       location.address - is_return));
 
 	if (!rule || rule->is_signal)
@@ -56,11 +57,6 @@ enum framing skipped__look_up_framing(struct unwinder *unwinder, u32 id, bool is
 	return rule->cfa.operations || !needs_no_frame(rule, arch) || is_go(location.dso, rule) ?
 		       FRAMING_LINKED :
 		       FRAMING_NONE;
-}
-
-static u32 locate(struct unwinder *unwinder, struct thread *thread, u64 address)
-{
-	return locations__of(unwinder->locations, thread, PERF_RECORD_MISC_USER, address);
 }
 
 /* The copy starts at the stack pointer, whose own value does not matter. */
@@ -74,7 +70,8 @@ static void start_frame(struct frame *frame, const struct arch *arch, const stru
 }
 
 /* Returns the return address, or 0. A signal's frame is too large for a copy. */
-static u64 leave(struct frame *frame, const struct frame_rule *rule, const struct arch *arch)
+static u64 step_to_caller(struct frame *frame, const struct frame_rule *rule,
+			  const struct arch *arch)
 {
 	return rule && !rule->is_signal && frame__step(frame, rule, arch) ?
 		       frame->values[arch->program_counter] :
@@ -82,15 +79,15 @@ static u64 leave(struct frame *frame, const struct frame_rule *rule, const struc
 }
 
 /* Goes on from a frame that is at a return address, while its functions are frameless. */
-static void follow(struct skipped *skipped, struct unwinder *unwinder, struct thread *thread,
-		   struct frame *frame, const struct arch *arch, u64 next)
+static void follow(struct skipped *skipped, struct unwinder *unwinder, struct frame *frame,
+		   const struct arch *arch, u64 next)
 {
 	for (u64 address = frame->values[arch->program_counter];;) {
-		u32 id = locate(unwinder, thread, address - 1);
+		u32 id = resolver__locate_user(unwinder->resolver, address - 1);
 
 		if (!skipped__is_frameless(unwinder, id, false))
 			return;
-		address = leave(frame, unwinder__rule(unwinder, id), arch);
+		address = step_to_caller(frame, unwinder__rule(unwinder, id), arch);
 		skipped->is_short = !address || skipped->count == UNWIND_MAX_SKIPPED;
 		if (skipped->is_short || address == next)
 			return;
@@ -100,15 +97,17 @@ static void follow(struct skipped *skipped, struct unwinder *unwinder, struct th
 
 static bool is_recursion(struct unwinder *unwinder, u32 callee, u32 caller)
 {
-	const struct symbol *symbol = locations__resolve(unwinder->locations, callee)->symbol;
+	const struct symbol *symbol =
+		locations__resolve(unwinder->resolver->locations, callee)->symbol;
 
-	return symbol && symbol == locations__resolve(unwinder->locations, caller)->symbol;
+	return symbol &&
+	       symbol == locations__resolve(unwinder->resolver->locations, caller)->symbol;
 }
 
-void skipped__find_first(struct skipped *skipped, struct unwinder *unwinder, struct thread *thread,
+void skipped__find_first(struct skipped *skipped, struct unwinder *unwinder,
 			 const struct sample *sample, u64 address, u64 next)
 {
-	u32 id = locate(unwinder, thread, address);
+	u32 id = resolver__locate_user(unwinder->resolver, address);
 
 	skipped->count = skipped->searched = skipped->is_short = 0;
 	/* With nothing to read, a function that has a frame is not worth finding a rule for. */
@@ -124,7 +123,7 @@ void skipped__find_first(struct skipped *skipped, struct unwinder *unwinder, str
 		return;
 	start_frame(&frame, arch, sample, address, 0);
 
-	u64 caller = leave(&frame, rule, arch);
+	u64 caller = step_to_caller(&frame, rule, arch);
 	bool has_pushed = rule->cfa.offset != (s32)arch->pushed_by_call;
 
 	if (!caller) {
@@ -133,12 +132,13 @@ void skipped__find_first(struct skipped *skipped, struct unwinder *unwinder, str
 	}
 	/* Go's rules never show its frames, and since 6.12 the kernel adds the caller for probes.
 	 */
-	if (caller == next && (has_pushed || sample->event->attr.type > PERF_TYPE_SOFTWARE ||
-			       !is_recursion(unwinder, id, locate(unwinder, thread, caller - 1))))
+	if (caller == next &&
+	    (has_pushed || sample->event->attr.type > PERF_TYPE_SOFTWARE ||
+	     !is_recursion(unwinder, id, resolver__locate_user(unwinder->resolver, caller - 1))))
 		return;
 	skipped->addresses[skipped->count++] = caller;
 	if (arch->pushed_by_call)
-		follow(skipped, unwinder, thread, &frame, arch, next);
+		follow(skipped, unwinder, &frame, arch, next);
 }
 
 /*
@@ -164,10 +164,11 @@ static u64 find_frame(struct skipped *skipped, struct cursor copy, u32 word_size
 	return matches == 1 && (saw_next || is_near) ? found : 0;
 }
 
-void skipped__find_later(struct skipped *skipped, struct unwinder *unwinder, struct thread *thread,
+void skipped__find_later(struct skipped *skipped, struct unwinder *unwinder,
 			 const struct sample *sample, u64 address, u64 next, bool follows_vdso)
 {
-	const struct arch *arch = unwinder__arch(unwinder, locate(unwinder, thread, address - 1));
+	const struct arch *arch =
+		unwinder__arch(unwinder, resolver__locate_user(unwinder->resolver, address - 1));
 	u64 offset = arch ? find_frame(skipped, sample->user_stack, arch->word_size, address, next,
 				       follows_vdso) :
 			    0;
@@ -178,5 +179,5 @@ void skipped__find_later(struct skipped *skipped, struct unwinder *unwinder, str
 	if (!offset)
 		return;
 	start_frame(&frame, arch, sample, address, offset);
-	follow(skipped, unwinder, thread, &frame, arch, next);
+	follow(skipped, unwinder, &frame, arch, next);
 }

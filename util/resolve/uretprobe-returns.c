@@ -1,9 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "resolve/returns.h"
+#include "resolve/uretprobe-returns.h"
 
 #include "arch/arch.h"
 #include "base/text.h"
-#include "machine/machine.h"
 
 #define COMMON_FIELDS_SIZE 8
 
@@ -25,15 +24,22 @@ static int compare_returns(const void *left, const void *right)
 static bool samples_each_return(const struct recording *recording, const struct event *event)
 {
 	const struct tracepoint *tracepoint = recording__tracepoint(recording, event);
-	struct cursor command = recording->features[FEATURE_COMMAND_LINE];
 	AUTO_VEC string_vec fields = {};
 
 	if (!tracepoint || event->attr.freq || event->attr.sample_period != 1 ||
 	    starts_with(event->name, "perf_bpf_probe:") ||
-	    (command.left && memmem(command.next, command.left, "--filter", strlen("--filter"))))
+	    recording__had_option(recording, "--filter"))
 		return false;
 	tracepoint__field_names(tracepoint, &fields);
 	return fields.len >= 2 && streq(fields.items[1], "__probe_ret_ip");
+}
+
+bool returns__are_recorded(const struct recording *recording)
+{
+	vec__for_each(event, &recording->events.all)
+		if (samples_each_return(recording, *event))
+			return true;
+	return false;
 }
 
 static u64 key_of(const struct arch *arch, const struct sample *sample)
@@ -54,7 +60,7 @@ static u64 key_of(const struct arch *arch, const struct sample *sample)
 
 static void index_returns(struct returns *returns)
 {
-	struct recording *recording = returns->recording;
+	const struct recording *recording = returns->recording;
 	const char *machine = recording__string(recording, FEATURE_ARCH);
 	const struct arch *arch = machine ? arch__of_name(machine) : arch__native();
 	AUTO_FREE bool *is_wanted = xcalloc(recording->events.all.len + 1, sizeof(bool));

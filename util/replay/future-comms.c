@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "replay/names-ahead.h"
+#include "replay/future-comms.h"
 
 static bool decode(const struct record *record, struct task_change *change)
 {
@@ -17,50 +17,50 @@ static bool decode(const struct record *record, struct task_change *change)
 	return true;
 }
 
-void names_ahead__read(struct names_ahead *ahead, struct recording *recording)
+void future_comms__read(struct future_comms *future, struct recording *recording)
 {
 	AUTO_MERGE struct merge merge = {};
 	struct task_change change;
 	struct record record;
 
-	names_ahead__free(ahead);
+	future_comms__free(future);
 	merge__start(&merge, &recording->order, &recording->events);
 	while (merge__next(&merge, &record)) {
 		recording__pass_over(recording, &record);
 		if (decode(&record, &change))
-			vec__push(&ahead->all, change);
+			vec__push(&future->all, change);
 	}
-	for (u32 i = ahead->all.len; i--;) {
-		u32 tid = ahead->all.items[i].tid;
+	for (u32 i = future->all.len; i--;) {
+		u32 tid = future->all.items[i].tid;
 
-		ahead->all.items[i].next = hashmap__get(&ahead->next_of, tid);
-		hashmap__set(&ahead->next_of, tid, i + 1);
+		future->all.items[i].next = hashmap__get(&future->next_of, tid);
+		hashmap__set(&future->next_of, tid, i + 1);
 	}
 }
 
-void names_ahead__pass(struct names_ahead *ahead, const struct record *record)
+void future_comms__pass(struct future_comms *future, const struct record *record)
 {
 	struct task_change change;
 
-	if (ahead->passed == ahead->all.len || !decode(record, &change))
+	if (future->passed == future->all.len || !decode(record, &change))
 		return;
 
-	u32 next = ahead->all.items[ahead->passed++].next;
+	u32 next = future->all.items[future->passed++].next;
 
 	if (next)
-		hashmap__set(&ahead->next_of, (u32)change.tid, next);
+		hashmap__set(&future->next_of, (u32)change.tid, next);
 	else
-		hashmap__remove(&ahead->next_of, (u32)change.tid);
+		hashmap__remove(&future->next_of, (u32)change.tid);
 }
 
-const char *names_ahead__find(const struct names_ahead *ahead, const struct thread *thread,
-			      bool last)
+const char *future_comms__find(const struct future_comms *future, const struct thread *thread,
+			       bool last)
 {
-	u32 number = thread->exit_time ? 0 : hashmap__get(&ahead->next_of, (u32)thread->tid);
+	u32 number = thread->exit_time ? 0 : hashmap__get(&future->next_of, (u32)thread->tid);
 	const char *name = NULL;
 
 	while (number && (last || !name)) {
-		const struct task_change *change = &ahead->all.items[number - 1];
+		const struct task_change *change = &future->all.items[number - 1];
 
 		if (!change->comm || change->pid != thread->pid)
 			break;
@@ -70,9 +70,9 @@ const char *names_ahead__find(const struct names_ahead *ahead, const struct thre
 	return name;
 }
 
-void names_ahead__free(struct names_ahead *ahead)
+void future_comms__free(struct future_comms *future)
 {
-	vec__free(&ahead->all);
-	hashmap__free(&ahead->next_of);
-	*ahead = (struct names_ahead){};
+	vec__free(&future->all);
+	hashmap__free(&future->next_of);
+	*future = (struct future_comms){};
 }

@@ -43,7 +43,7 @@ static inline bool skipped__is_frameless(struct unwinder *unwinder, u32 location
  * The first is for the running function, and starts @skipped. The second is for each frameless
  * caller in turn; @follows_vdso says that only the vdso's frames are below it.
  */
-void skipped__find_first(struct skipped *skipped, struct unwinder *unwinder, struct thread *thread,
+void skipped__find_first(struct skipped *skipped, struct unwinder *unwinder,
 			 const struct sample *sample, u64 address, u64 next);
-void skipped__find_later(struct skipped *skipped, struct unwinder *unwinder, struct thread *thread,
+void skipped__find_later(struct skipped *skipped, struct unwinder *unwinder,
 			 const struct sample *sample, u64 address, u64 next, bool follows_vdso);

@@ -1,0 +1,260 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "data/stream.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+#include <zstd.h>
+
+#include "base/bomb.h"
+#include "data/input.h"
+#include "io/log.h"
+
+#define SEGMENT_SIZE (8 << 20)
+
+/* How far one sequence of records has been scanned. */
+struct position {
+	struct cursor tail; /* the start of a record that the last segment cut */
+	u64 offset;	    /* of that */
+};
+
+struct stream {
+	struct scan scan;
+	int pipe;	    /* -1 if there is none, or it has ended */
+	ZSTD_DStream *zstd; /* one zstd stream runs through all the compressed records */
+	size_t next_compressed;
+	u64 packed_size, unpacked_size;
+	struct position piped, unpacked;
+	u64 next_end_time; /* the latest time of the last window */
+	u64 late_records;
+};
+
+static struct stream *create(struct recording *recording)
+{
+	recording->stream = xcalloc(1, sizeof(*recording->stream));
+	recording->stream->pipe = -1;
+	return recording->stream;
+}
+
+struct error *stream__scan_file(struct recording *recording, struct cursor records, u64 offset,
+				bool open_ended)
+{
+	struct cursor rest = records;
+	struct scan scan = {};
+
+	recording__start_pass(recording, "Reading");
+
+	struct error *err = scan__records(&scan, recording, &rest, offset, open_ended);
+
+	if (scan.is_compressed) {
+		create(recording)->scan = scan;
+		if (recording->shows_progress)
+			progress__start(&recording->progress, "Unpacking", records.left);
+	}
+	return err   ?:
+		       scan__check_remainder(recording, rest, offset + records.left - rest.left,
+					     open_ended);
+}
+
+struct error *stream__open_pipe(struct recording *recording, int fd)
+{
+	struct stream *stream = create(recording);
+
+	stream->piped.offset = PIPE_HEADER_SIZE;
+	stream->pipe = fcntl(fd, F_DUPFD_CLOEXEC, 0);
+	return stream->pipe < 0 ? error__system("cannot read %s", recording->path) : NULL;
+}
+
+static bool affects_replay(u32 type)
+{
+	return type == PERF_RECORD_SAMPLE || type == PERF_RECORD_MMAP ||
+	       type == PERF_RECORD_MMAP2 || type == PERF_RECORD_COMM || type == PERF_RECORD_FORK;
+}
+
+static void count_late_records(struct recording *recording, size_t first_run)
+{
+	const struct order *order = &recording->order;
+	struct record record;
+
+	for (size_t i = first_run; i < order->runs.len; i++)
+		for (struct cursor rest = order->runs.items[i].rest;
+		     record__read(&rest, &recording->events, &record) &&
+		     record__sort_time(&record) < order->replayed_until;)
+			recording->stream->late_records += affects_replay(record.type);
+}
+
+static struct error *start_segment(const struct position *position, int *fd)
+{
+	TRY(file__open_temp(fd));
+	return file__write_all(*fd, position->tail.next, position->tail.left, "a temporary file");
+}
+
+/* @added is how much follows the tail of the last one. */
+static struct error *scan_segment(struct recording *recording, struct position *position, int fd,
+				  u64 added)
+{
+	struct stream *stream = recording->stream;
+	u64 size = position->tail.left + added;
+	size_t first_run = recording->order.runs.len;
+
+	TRY(recording__map(recording, fd, size, position->offset, &position->tail));
+	vec__last(&recording->segments)->is_temporary = true;
+	order__end_run(&recording->order);
+	stream->scan.is_unpacked = position == &stream->unpacked;
+	TRY(scan__records(&stream->scan, recording, &position->tail, position->offset, true));
+	position->offset += size - position->tail.left;
+	count_late_records(recording, first_run);
+	return NULL;
+}
+
+/* A tail that is no record is copied each time, so the segments grow with it. */
+static u64 segment_size(const struct position *position, bool is_window)
+{
+	return is_window ? max(SEGMENT_SIZE, position->tail.left) : UINT64_MAX;
+}
+
+static struct error *read_pipe(struct recording *recording, bool is_window)
+{
+	struct stream *stream = recording->stream;
+	u64 wanted = segment_size(&stream->piped, is_window), size;
+	AUTO_CLOSE int fd = -1;
+
+	TRY(start_segment(&stream->piped, &fd));
+	TRY(input__copy(stream->pipe, recording->path, fd, wanted, &size));
+	TRY(scan_segment(recording, &stream->piped, fd, size));
+	if (size == wanted)
+		return NULL;
+	close(take_fd(&stream->pipe));
+	return scan__check_remainder(recording, stream->piped.tail, stream->piped.offset, true);
+}
+
+static struct error *unpack_record(struct stream *stream, struct cursor packed, int fd)
+{
+	ZSTD_inBuffer input = { packed.next, packed.left, 0 };
+	char block[1 << 17];
+
+	if (!stream->zstd && !(stream->zstd = ZSTD_createDStream()))
+		out_of_memory();
+	stream->packed_size += packed.left;
+	for (bool more = true; more;) {
+		ZSTD_outBuffer output = { block, sizeof(block), 0 };
+		size_t status = ZSTD_decompressStream(stream->zstd, &output, &input);
+
+		if (ZSTD_isError(status))
+			return error__new("compressed records do not unpack: %s",
+					  ZSTD_getErrorName(status));
+		stream->unpacked_size += output.pos;
+		TRY(bomb__check("the compressed data", stream->packed_size, stream->unpacked_size,
+				BOMB_RATIO_OF_RECORDINGS));
+		TRY(file__write_all(fd, block, output.pos, "a temporary file"));
+		more = input.pos < input.size || output.pos == output.size;
+	}
+	return NULL;
+}
+
+static struct error *unpack(struct recording *recording, bool is_window)
+{
+	struct stream *stream = recording->stream;
+	struct scan *scan = &stream->scan;
+	u64 before = stream->unpacked_size, wanted = segment_size(&stream->unpacked, is_window);
+	AUTO_CLOSE int fd = -1;
+
+	TRY(start_segment(&stream->unpacked, &fd));
+	while (stream->next_compressed < scan->compressed.len &&
+	       stream->unpacked_size - before < wanted) {
+		struct compressed_record record = scan->compressed.items[stream->next_compressed++];
+
+		if (record.bytes.next)
+			TRY(error__prefix(unpack_record(stream, record.bytes, fd),
+					  "at offset %" PRIu64, record.offset));
+		else
+			scan->rounds++;
+		progress__add(&recording->progress, record.bytes.left);
+	}
+	if (stream->next_compressed == scan->compressed.len)
+		stream->next_compressed = scan->compressed.len = 0;
+	return error__prefix(
+		scan_segment(recording, &stream->unpacked, fd, stream->unpacked_size - before),
+		"in the compressed records");
+}
+
+static struct error *finish(struct recording *recording)
+{
+	struct stream *stream = recording->stream;
+
+	TRY(scan__check_remainder(recording, stream->unpacked.tail, stream->unpacked.offset, true));
+	if (stream->late_records)
+		log__warn_always(
+			"%s: %" PRIu64
+			" records came too late to be put in time order, so samples may be "
+			"attributed wrongly. 'kperf inject' writes a sorted copy.",
+			recording->path, stream->late_records);
+	recording->order.is_partial = false;
+	stream__close(recording);
+	return NULL;
+}
+
+struct error *stream__read(struct recording *recording, bool is_window)
+{
+	struct stream *stream = recording->stream;
+	struct scan *scan = &stream->scan;
+
+	do {
+		TRY(scan->compressed.len ? unpack(recording, is_window) :
+		    stream->pipe >= 0	 ? read_pipe(recording, is_window) :
+					   NULL);
+		if (!scan->compressed.len && stream->pipe < 0)
+			return finish(recording);
+	} while (!is_window || scan->rounds < 2);
+	recording->order.is_partial = true;
+	recording->order.end_time = stream->next_end_time;
+	stream->next_end_time = scan->latest_time;
+	scan->rounds = 0;
+	return NULL;
+}
+
+static bool lies_in(const struct segment *segment, struct cursor bytes)
+{
+	return bytes.left &&
+	       (uintptr_t)bytes.next - (uintptr_t)segment->mapping.bytes < segment->mapping.size;
+}
+
+static bool is_needed(const struct recording *recording, const struct segment *segment)
+{
+	const struct stream *stream = recording->stream;
+
+	vec__for_each(run, &recording->order.runs)
+		if (lies_in(segment, run->rest))
+			return true;
+	if (lies_in(segment, stream->piped.tail) || lies_in(segment, stream->unpacked.tail))
+		return true;
+	/* The compressed records that wait are all in one segment. */
+	for (size_t i = stream->next_compressed; i < stream->scan.compressed.len; i++)
+		if (stream->scan.compressed.items[i].bytes.left)
+			return lies_in(segment, stream->scan.compressed.items[i].bytes);
+	return false;
+}
+
+void stream__release(struct recording *recording)
+{
+	size_t kept = 0;
+
+	vec__for_each(segment, &recording->segments) {
+		if (segment->is_temporary && !is_needed(recording, segment))
+			mapping__close(&segment->mapping);
+		else
+			recording->segments.items[kept++] = *segment;
+	}
+	recording->segments.len = kept;
+}
+
+void stream__close(struct recording *recording)
+{
+	struct stream *stream = take(recording->stream);
+
+	if (!stream)
+		return;
+	guard__close(&stream->pipe);
+	ZSTD_freeDStream(stream->zstd);
+	vec__free(&stream->scan.compressed);
+	free(stream);
+}

@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * The KVM guests of a recording, as the records with a guest's cpumode describe them. A guest goes
+ * by the pid of its hypervisor process, or by 0 if the recording has one for all. The table starts
+ * zeroed and owns them.
+ */
+#pragma once
+
+#include "binary/dsos.h"
+#include "machine/thread.h"
+
+struct guest {
+	s32 pid;
+	struct threads threads;
+	struct kernel_space kernel;
+};
+
+struct guests {
+	struct hashmap by_pid;
+	struct hashmap pids; /* plus one, by the id of a counter that was opened inside a guest */
+};
+
+/* Takes the guests' counters from an ID_INDEX record. */
+void guests__read_id_index(struct guests *guests, const struct record *record);
+/* Applies a guest's task or mapping record. Returns false if it is too short. */
+bool guests__apply(struct guests *guests, struct dsos *dsos, const struct record *record);
+/* The guest that a sample with this counter id and pid was in, or NULL. */
+const struct guest *guests__find(const struct guests *guests, u64 id, s32 pid);
+/* The guest's own thread. Only a sample that was taken inside the guest has its @tid. */
+const struct thread *guests__find_thread(const struct guests *guests, u64 id, s32 tid);
+void guests__retire(struct guests *guests, u64 now);
+void guests__free(struct guests *guests);

@@ -1,0 +1,168 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "print/table-text.h"
+
+#include "base/pool.h"
+#include "base/text.h"
+#include "output/stdout.h"
+#include "print/layout.h"
+#include "profile/sort.h"
+
+struct error *table_text__check_separator(const char *separator)
+{
+	if (separator && (!*separator || streq(separator, ".")))
+		return error__usage(
+			"the separator cannot be empty, or the '.' that replaces it in names");
+	return NULL;
+}
+
+/* A column that a filter has left one value in becomes a line above the table. */
+static void elide(struct layout *layout, const row_vec *rows, const char *name,
+		  const struct intern_table *filter, struct buf *out)
+{
+	const struct columns *columns = layout->table->hist->columns;
+	const struct column *column = columns__find(columns, name);
+	size_t keys = 0;
+
+	if (!column || !rows->len || intern__count(filter) != 1)
+		return;
+	for (size_t i = 0; i < columns->all.len; i++)
+		keys += layout->widths.items[i] && !columns->all.items[i].type->metric;
+	vec__for_each(row, rows)
+		if (keys < 2 || !streq(table__text(layout->table, *row, column),
+				       table__text(layout->table, *rows->items, column)))
+			return;
+	layout->widths.items[column - columns->all.items] = 0;
+	buf__printf(out, "# %s: %s\n", name, (const char *)intern__get(filter, 0));
+}
+
+static void print_heading(struct layout *layout, const row_vec *rows, bool quiet, struct buf *out)
+{
+	const struct filter *filter = &table__session(layout->table)->filter;
+	size_t start = out->len;
+
+	elide(layout, rows, "comm", &filter->comms, out);
+	elide(layout, rows, "dso", &filter->dsos, out);
+	elide(layout, rows, "symbol", &filter->symbols, out);
+	if (quiet) {
+		out->len = start;
+		return;
+	}
+	buf__puts(out, "# ");
+	layout__summary(layout, out);
+	buf__printf(out, "\n# Event count (approx.): %" PRIu64 "\n#\n",
+		    table__group_total(layout->table, layout->event).period);
+	layout__titles(layout, "# ", out);
+	if (!layout->separator) {
+		layout__rules(layout, "\n# ", out);
+		buf__puts(out, "\n#");
+	}
+	buf__putc(out, '\n');
+}
+
+struct line {
+	size_t start, length;
+};
+
+/* A table's rows are laid out in the order of memory, which is the fastest, while they are sorted.
+ */
+struct formatted_rows {
+	struct layout layout;
+	row_vec rows, sorted;
+	VEC(struct line) lines; /* by the index of a row in the table */
+	struct buf text;	/* starts with the heading */
+	size_t heading_length;
+	bool quiet;
+};
+
+static void format_rows(struct formatted_rows *formatted)
+{
+	struct layout *layout = &formatted->layout;
+
+	layout__measure(layout, layout->event, &formatted->rows);
+	print_heading(layout, &formatted->rows, formatted->quiet, &formatted->text);
+	formatted->heading_length = formatted->text.len;
+	vec__resize(&formatted->lines, layout->table->rows.len);
+	vec__for_each(row, &formatted->rows) {
+		size_t start = formatted->text.len;
+
+		layout__row(layout, *row, layout->separator ? "" : "  ", &formatted->text);
+		buf__putc(&formatted->text, '\n');
+		formatted->lines.items[*row - layout->table->rows.items] =
+			(struct line){ start, formatted->text.len - start };
+	}
+}
+
+static void format_or_sort(void *context, size_t job)
+{
+	struct formatted_rows *formatted = context;
+
+	if (!job) {
+		format_rows(formatted);
+		return;
+	}
+	vec__for_each(row, &formatted->rows)
+		vec__push(&formatted->sorted, *row);
+	table__sort(formatted->layout.table, &formatted->sorted);
+}
+
+static void formatted_rows__free(struct formatted_rows *formatted)
+{
+	layout__free(&formatted->layout);
+	vec__free(&formatted->rows);
+	vec__free(&formatted->sorted);
+	vec__free(&formatted->lines);
+	buf__free(&formatted->text);
+}
+
+static struct error *print_table(struct table *table, const struct table_text_options *options,
+				 u32 event, struct buf *out)
+{
+	bool colour = options->colour && !options->separator;
+	GUARD(formatted_rows__free)
+	struct formatted_rows formatted = { { table, options->separator, colour, .event = event },
+					    .quiet = options->quiet };
+	struct callgraph graph = { &options->callgraph,
+				   { .table = table },
+				   table->totals.items[event].period,
+				   options->separator ?: ";",
+				   table->hist->columns->symbol_leads,
+				   colour,
+				   .out = out };
+	struct error *err = NULL;
+
+	table__list_rows(table, event, options->percent_limit, &formatted.rows);
+	/* The columns are measured by the rows that are shown. */
+	if (options->max_rows && formatted.rows.len > options->max_rows) {
+		table__sort(table, &formatted.rows);
+		formatted.rows.len = options->max_rows;
+	}
+	pool__for_each(2, 2, format_or_sort, &formatted);
+	callgraph__prepare(&graph, &formatted.sorted);
+	buf__add(out, formatted.text.data, formatted.heading_length);
+	for (size_t i = 0; i < formatted.sorted.len && !err; i++) {
+		const struct line *line =
+			&formatted.lines.items[formatted.sorted.items[i] - table->rows.items];
+
+		buf__add(out, formatted.text.data + line->start, line->length);
+		if (graph.tree.frames.len)
+			callgraph__print(&graph, formatted.sorted.items[i]);
+		err = buf__flush_if_full(out);
+	}
+	buf__puts(out, "\n\n");
+	calltree__free(&graph.tree);
+	return err;
+}
+
+struct error *table_text__print(struct table *table, const struct table_text_options *options)
+{
+	AUTO_BUF struct buf out = {};
+
+	if (!options->quiet && !options->is_live)
+		buf__printf(&out, "#\n# Total Lost Samples: %" PRIu64 "\n#\n",
+			    recording__lost(&table__session(table)->recording));
+	for (u32 event = 0; event < table->groups.len; event++)
+		TRY(table__group_total(table, event).samples ?
+			    print_table(table, options, event, &out) :
+			    NULL);
+	return buf__flush(&out);
+}

@@ -1,0 +1,86 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The kinds of column, and what each shows. */
+#pragma once
+
+#include "replay/consumer.h"
+#include "replay/session.h"
+
+/* What a key column shows for a row. Cells are interned, and sort by number, then by text. */
+struct cell {
+	u64 number;
+	u64 identity; /* tells apart two things that look alike */
+	char text[];
+};
+
+/* What the sample keys of a histogram are picked with. It starts zeroed but for the first two. */
+struct sample_values {
+	struct session *session;
+	u64 quantum;		   /* of the time key, in nanoseconds */
+	struct intern_table texts; /* the values that are no number */
+	struct buf scratch;
+};
+
+/* It starts zeroed but for the first two members. */
+struct cells {
+	struct session *session;
+	const struct sample_values *values;
+	struct intern_table table;
+	struct buf scratch;
+	bool next_is_new; /* the symbol's cell that is made next can be no other location's */
+};
+
+enum metric {
+	METRIC_NONE,
+	METRIC_OVERHEAD,
+	METRIC_CHILDREN,
+	METRIC_KERNEL,
+	METRIC_USER,
+	METRIC_SAMPLES,
+	METRIC_PERIOD,
+	METRIC_COUNT,
+};
+
+/* What the number that a sample key picks stands for. */
+enum value_kind {
+	VALUE_OF_ITSELF,
+	VALUE_OF_COMM,
+	VALUE_OF_TASK,
+	VALUE_OF_TEXT, /* an id in the sample values' texts */
+};
+
+struct column;
+
+/* A column is a metric, a key of the sample, or a key of the location. */
+struct column_type {
+	const char *name, *alias, *title;
+	enum metric metric;
+	/* Runs for every sample, so it only picks a number. ->of_value makes the cell later. */
+	u32 (*of_sample)(struct sample_values *values, const struct column *column,
+			 const struct hit *hit);
+	u32 (*of_value)(struct cells *cells, u32 value);
+	u32 (*of_location)(struct cells *cells, u32 location);
+	enum value_kind value_kind;
+	bool reads_lines;
+	u64 field;	  /* the PERF_SAMPLE_ bit that it cannot do without, or 0 */
+	const char *lack; /* for recording__require() */
+};
+
+struct column {
+	const struct column_type *type;
+	const char *title;
+	const char *event, *field; /* of a tracepoint field; the event may be NULL */
+};
+
+/* Ends with a NULL name. */
+extern const struct column_type column_types[];
+extern const struct column_type field_column_type;
+
+static inline const struct cell *cells__get(const struct cells *cells, u32 id)
+{
+	return intern__get(&cells->table, id);
+}
+
+/* The cell for the function that a location is in, as a call graph names it. */
+u32 cells__function(struct cells *cells, u32 location, bool by_address);
+int cells__compare(const struct cells *cells, u32 a, u32 b);
+void cells__free(struct cells *cells);

@@ -1,0 +1,10 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The order of a table's rows. A table may have 100,000, nearly all with the same few counts. */
+#pragma once
+
+#include "profile/table.h"
+
+/* Appends the rows of the group that @event leads which reach @percent_limit, unsorted. */
+void table__list_rows(const struct table *table, u32 event, double percent_limit, row_vec *rows);
+/* Sorts rows of one group by the columns. */
+void table__sort(const struct table *table, row_vec *rows);

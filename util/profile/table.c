@@ -1,0 +1,263 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "profile/table.h"
+
+#define PROGRESS_STEP 256 /* buckets */
+
+/* Values that differ may look the same, so they are interned twice: raw, and then as cells. */
+static u32 find_context(struct table *table, const u32 *key, struct intern_table *raw,
+			u32_vec *of_raw)
+{
+	size_t size = (table->hist->sample_keys.len + 1) * sizeof(*key);
+	u32 id, *cells = table->index.scratch.items;
+
+	if (intern__insert(raw, key, size, &id)) {
+		cells[0] = table->groups.items[key[0]].leader;
+		for (size_t i = 0; i < table->hist->sample_keys.len; i++)
+			cells[i + 1] = table->hist->sample_keys.items[i]->type->of_value(
+				&table->cells, key[i + 1]);
+		vec__push(of_raw, intern__add(&table->index.contexts, cells, size));
+	}
+	return of_raw->items[id];
+}
+
+static void find_namesakes(struct table *table)
+{
+	const struct session *session = table__session(table);
+	AUTO_INTERN struct intern_table names = {};
+	AUTO_VEC u32_vec first_named = {};
+	u32 name;
+
+	vec__resize(&table->index.has_namesake, session->machine.dsos.count);
+	dsos__for_each(dso, &session->machine.dsos) {
+		if (!locations__count_in(&session->locations, dso))
+			continue;
+		if (intern__insert(&names, dso->short_name, strlen(dso->short_name), &name))
+			vec__push(&first_named, dso->index);
+		else
+			table->index.has_namesake.items[dso->index] =
+				table->index.has_namesake.items[first_named.items[name]] = true;
+	}
+}
+
+/* An address with no symbol is a place of its own, so a stripped binary's need no look-up. */
+static bool has_place_of_its_own(const struct table *table, const struct location *location)
+{
+	return table->index.has_namesake.len && !location->name &&
+	       !table->index.has_namesake.items[location->dso->index];
+}
+
+static u32 look_up_place(struct table *table, u32 id)
+{
+	const struct location *location = locations__get(&table__session(table)->locations, id);
+	u64 symbol = table->index.by_line || location->is_inlined ? 0 : (uintptr_t)location->symbol;
+	u32 *cells = table->index.scratch.items,
+	    place = hashmap__get(&table->index.places_by_symbol, symbol);
+	size_t count = table->index.location_keys.len;
+
+	if (place)
+		return table->index.place_of.items[id] = place;
+	table->cells.next_is_new = has_place_of_its_own(table, location);
+	for (size_t i = 0; i < count; i++)
+		cells[i] =
+			table->index.location_keys.items[i]->type->of_location(&table->cells, id);
+	place = 1 + (table->cells.next_is_new ? intern__append : intern__add)(
+			    &table->index.places, cells, count * sizeof(*cells));
+	if (symbol)
+		hashmap__set(&table->index.places_by_symbol, symbol, place);
+	return table->index.place_of.items[id] = place;
+}
+
+/* Adds a row for each member of the event's group, and returns the number of the first. */
+static u64 add_rows(struct table *table, u32 event, u32 location, u32 context, u32 place)
+{
+	u32 leader = table->groups.items[event].leader, size = table->groups.items[leader].size;
+
+	for (u32 member = leader; size; member++) {
+		if (table->groups.items[member].leader != leader)
+			continue;
+		vec__push(&table->rows, { .event = member,
+					  .location = location,
+					  .context = context,
+					  .place = place });
+		size--;
+	}
+	return table->rows.len - table->groups.items[leader].size + 1;
+}
+
+void table__look_up_row(struct table *table, u32 event, u32 context, u32 location)
+{
+	u32 place = (table->index.place_of.items[location] ?: look_up_place(table, location)) - 1;
+	u64 key = (u64)context << 32 | place;
+
+	if (place == table->index.first_rows.len)
+		vec__push(&table->index.first_rows,
+			  add_rows(table, event, location, context, place));
+
+	u64 number = table->index.first_rows.items[place];
+
+	if (table->rows.items[number - 1].context != context &&
+	    !(number = hashmap__get(&table->index.other_rows, key)))
+		hashmap__set(&table->index.other_rows, key,
+			     number = add_rows(table, event, location, context, place));
+	table->index.recent_rows.items[location] = (struct recent_row){ context, number };
+}
+
+/* Credits a row with a stack, of which its call graph would show @length frames. */
+static inline void credit(struct row *row, u32 id, const struct bucket *bucket, u32 length)
+{
+	if (row->last_bucket == id + 1)
+		return;
+	row->last_bucket = id + 1;
+	row->bucket_count++;
+	row->metrics[METRIC_CHILDREN] += bucket->weight.period;
+	row->max_depth = max(row->max_depth, length);
+}
+
+static void add_self(struct table *table, struct row *row, const struct bucket *bucket)
+{
+	char level = locations__dso(&table__session(table)->locations, bucket->location)->level;
+	u64 period = bucket->weight.period;
+
+	row->metrics[METRIC_OVERHEAD] += period;
+	row->metrics[METRIC_PERIOD] += period;
+	row->metrics[METRIC_KERNEL] += level == 'k' ? period : 0;
+	row->metrics[METRIC_USER] += level == '.' ? period : 0;
+	row->metrics[METRIC_SAMPLES] += bucket->weight.samples;
+}
+
+static void add_bucket(struct table *table, u32 id, const struct bucket *bucket, u32 context)
+{
+	u32 event = *bucket->key, depth = table->hist->children ? bucket->depth : 0;
+
+	weight__add(&table->totals.items[event], bucket->weight);
+	if (table__has_row(table, bucket->location)) {
+		struct row *row = table__row(table, event, context, bucket->location);
+
+		add_self(table, row, bucket);
+		credit(row, id, bucket, bucket->depth);
+	}
+	for (u32 i = 0; i < depth; i++) {
+		u32 location = bucket->frames[table->callee_first ? i : depth - 1 - i];
+
+		if (table__has_row(table, location))
+			credit(table__row(table, event, context, location), id, bucket, depth - i);
+	}
+}
+
+static void add_buckets(struct table *table)
+{
+	struct recording *recording = &table__session(table)->recording;
+	const struct counts *counts = table->counts;
+	AUTO_INTERN struct intern_table keys = {};
+	AUTO_VEC u32_vec context_of_key = {};
+	const u32 *last_key = NULL;
+	u32 context = 0;
+
+	if (recording->shows_progress)
+		progress__start(&recording->progress, "Counting", counts__size(counts));
+	for (u32 id = 0; id < counts__size(counts); id++) {
+		struct bucket bucket = counts__bucket(counts, id);
+
+		if (!last_key || !counts__same_key(counts, bucket.key, last_key))
+			context =
+				find_context(table, last_key = bucket.key, &keys, &context_of_key);
+		vec__push(&table->index.context_of, context);
+		add_bucket(table, id, &bucket, context);
+		if (id % PROGRESS_STEP == 0)
+			progress__add(&recording->progress, PROGRESS_STEP);
+	}
+	progress__end(&recording->progress);
+}
+
+static void start_index(struct table *table)
+{
+	const struct columns *columns = table->hist->columns;
+	struct locations *locations = &table__session(table)->locations;
+	struct row_index *index = &table->index;
+
+	vec__for_each(column, &columns->all)
+		if (column->type->of_location)
+			vec__push(&index->location_keys, column);
+	index->by_line = columns__read_lines(columns);
+	if (columns__find(columns, "symbol")) {
+		locations__resolve_all(locations);
+		/* Inlined frames copy a location, so with stacks an address may be there twice. */
+		if (!table->hist->has_stacks)
+			find_namesakes(table);
+	}
+	vec__reserve(&index->scratch, columns->all.len + 1);
+	vec__resize(&index->recent_rows, locations->count);
+	vec__resize(&index->place_of, locations->count);
+	vec__resize(&index->function_of, locations->count);
+}
+
+static void drop_rows(struct table *table)
+{
+	struct row_index *index = &table->index;
+
+	vec__free(&table->rows);
+	vec__free(&table->totals);
+	cells__free(&table->cells);
+	vec__free(&index->location_keys);
+	intern__free(&index->contexts);
+	intern__free(&index->places);
+	vec__free(&index->context_of);
+	vec__free(&index->place_of);
+	vec__free(&index->function_of);
+	hashmap__free(&index->places_by_symbol);
+	vec__free(&index->has_namesake);
+	vec__free(&index->first_rows);
+	hashmap__free(&index->other_rows);
+	vec__free(&index->recent_rows);
+	vec__free(&index->scratch);
+}
+
+void table__build(struct table *table, const struct counts *counts)
+{
+	struct session *session = table__session(table);
+
+	drop_rows(table);
+	table->counts = counts;
+	table->cells = (struct cells){ session, .values = &table->hist->values };
+	vec__for_each(hidden, &session->hidden)
+		vec__push(&table->totals, table->relative ? (struct weight){} : *hidden);
+	start_index(table);
+	add_buckets(table);
+}
+
+void table__free(struct table *table)
+{
+	drop_rows(table);
+	vec__free(&table->groups);
+}
+
+u32 table__look_up_function(struct table *table, u32 location)
+{
+	return (table->index.function_of.items[location] =
+			1 + cells__function(&table->cells, location, table->hist->by_address)) -
+	       1;
+}
+
+struct weight table__group_total(const struct table *table, u32 event)
+{
+	struct weight total = {};
+
+	for (u32 i = event; i < table->groups.len; i++)
+		if (table->groups.items[i].leader == event)
+			weight__add(&total, table->totals.items[i]);
+	return total;
+}
+
+u32 table__cell(const struct table *table, const struct row *row, const struct column *column)
+{
+	bool of_sample = column->type->of_sample;
+	const u32 *cells =
+		of_sample ? (const u32 *)intern__get(&table->index.contexts, row->context) + 1 :
+			    intern__get(&table->index.places, row->place);
+	const struct column *const *keys =
+		of_sample ? table->hist->sample_keys.items : table->index.location_keys.items;
+
+	while (*keys++ != column)
+		cells++;
+	return *cells;
+}

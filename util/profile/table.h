@@ -1,0 +1,113 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * The rows of a report, as a view of counts: the buckets whose key columns look the same share a
+ * row. It starts zeroed but for the members above the gap, borrows the counts, and owns the rest.
+ */
+#pragma once
+
+#include "profile/event-groups.h"
+#include "profile/hist.h"
+
+struct row {
+	u32 event;
+	u32 location; /* one of those that it stands for */
+	/* Interned lists of the cells of its sample keys, and of its location keys. */
+	u32 context, place;
+	u32 max_depth, bucket_count;
+	u32 last_bucket; /* plus one; so that a recursive function is counted once for each stack */
+	u64 metrics[METRIC_COUNT];
+	u32 graph; /* its number in a call tree, or 0 */
+};
+
+typedef VEC(struct row *) row_vec;
+
+/* Where a location last counted, which spares most look-ups. */
+struct recent_row {
+	u32 context, number;
+};
+
+/* Leads from a bucket and a location to their row. */
+struct row_index {
+	VEC(const struct column *) location_keys;
+	struct intern_table contexts, places;
+	u32_vec context_of;		 /* by bucket */
+	u32_vec place_of, function_of;	 /* by location, plus one */
+	struct hashmap places_by_symbol; /* if no key tells apart the addresses of one function */
+	VEC(bool) has_namesake; /* by dso: whether another that has locations has its short name */
+	u32_vec first_rows;	/* by place, plus one */
+	struct hashmap other_rows;	    /* by context and place, plus one */
+	VEC(struct recent_row) recent_rows; /* by location */
+	u32_vec scratch;
+	bool by_line;
+};
+
+struct table {
+	const struct hist *hist;
+	group_position_vec groups; /* by event */
+	bool callee_first;	   /* the order of call graphs */
+	bool relative;		   /* totals leave out what the filter hid */
+
+	const struct counts *counts;
+	VEC(struct row) rows;
+	weight_vec totals; /* by event */
+	struct cells cells;
+	struct row_index index;
+};
+
+/* Makes the rows, anew if there are some. The counts have the histogram's keys, and are flushed. */
+void table__build(struct table *table, const struct counts *counts);
+void table__free(struct table *table);
+
+static inline struct session *table__session(const struct table *table)
+{
+	return table->hist->session;
+}
+
+/* A bucket that passed the filter for a caller's sake has locations that count in no row. */
+static inline bool table__has_row(const struct table *table, u32 location)
+{
+	struct session *session = table__session(table);
+
+	return !table->hist->children || !session->filter.picks_code ||
+	       filter__judge_location(&session->filter, &session->locations, location) ==
+		       VERDICT_SHOWN;
+}
+
+void table__look_up_row(struct table *table, u32 event, u32 context, u32 location);
+
+/* The row that a location counts in. The pointer holds until another row is made. */
+static inline struct row *table__row(struct table *table, u32 event, u32 context, u32 location)
+{
+	const struct recent_row *recent = &table->index.recent_rows.items[location];
+
+	if (unlikely(recent->context != context || !recent->number))
+		table__look_up_row(table, event, context, location);
+	return &table->rows.items[recent->number - 1 + table->groups.items[event].member];
+}
+
+/* What the group that @event leads holds; nothing if it leads none. */
+struct weight table__group_total(const struct table *table, u32 event);
+
+u32 table__cell(const struct table *table, const struct row *row, const struct column *column);
+
+static inline const char *table__text(const struct table *table, const struct row *row,
+				      const struct column *column)
+{
+	return cells__get(&table->cells, table__cell(table, row, column))->text;
+}
+
+u32 table__look_up_function(struct table *table, u32 location);
+
+/* The cell of cells__function(), for a location on a stack. */
+static inline u32 table__function(struct table *table, u32 location)
+{
+	u32 number = table->index.function_of.items[location];
+
+	return number ? number - 1 : table__look_up_function(table, location);
+}
+
+/* The weight that a row's share and call graph are measured by. */
+static inline u64 row__period(const struct row *row)
+{
+	return row->metrics[METRIC_CHILDREN];
+}

@@ -1,0 +1,93 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * What a command wants from a replay: a handler for each kind of sample, and what it needs of the
+ * recording. Documentation/adding-a-command.md has an example.
+ */
+#pragma once
+
+#include "machine/thread.h"
+#include "resolve/stack.h"
+#include "tracepoint/format.h"
+
+#define ANY_SAMPLE "*"
+#define HANDLER_MAX_FIELDS 12
+
+/* A sample with its thread and location, or another record with its thread. It is only a view. */
+struct hit {
+	struct record record;
+	struct sample sample; /* of another record, only the task, the time and the CPU */
+	struct thread *thread;
+	u32 location;
+
+	struct threads *threads;
+	struct stack_walker *stacks;
+	const struct format_field *const *fields; /* the handler's, in its order */
+};
+
+/* A field of a tracepoint. It is looked up, and its type checked, once for each event. */
+struct wanted_field {
+	const char *name;
+	enum {
+		NUMBER_FIELD,
+		TEXT_FIELD
+	} type;
+};
+
+struct handler {
+	/* A glob for the name of an event. The first handler that matches gets its samples. */
+	const char *event;
+	struct error *(*handle)(void *state, const struct hit *hit);
+	struct wanted_field fields[HANDLER_MAX_FIELDS];
+	bool is_optional; /* else a recording without that event is refused */
+	u64 records;	  /* other records that it gets: a bit for each PERF_RECORD_ type */
+};
+
+enum consumer_needs {
+	NEEDS_TIME = 1 << 0,	/* without which samples are in the order of the file */
+	NEEDS_CPU = 1 << 1,	/* in each sample */
+	NEEDS_SYMBOLS = 1 << 2, /* they are loaded on a second thread during the replay */
+	NEEDS_LINES = 1 << 3,	/* a caller's location is then inside its call instruction */
+};
+
+struct consumer {
+	void *state;
+	const struct handler *handlers; /* ends with {} */
+	unsigned int needs;
+	/*
+	 * If this is set, a live replay frees dead tasks, binaries and locations every few seconds.
+	 * It tells the consumer to forget all the ids that it has, since they will be used again.
+	 */
+	void (*forget_ids)(void *state);
+};
+
+/* The thread's name, safe for a terminal. */
+static inline const char *hit__comm(const struct hit *hit)
+{
+	return threads__comm(hit->threads, hit->thread->comm);
+}
+
+/* The locations of the stack, innermost first, with inlined frames where they are wanted. */
+static inline const u32_vec *hit__stack(const struct hit *hit)
+{
+	return stack_walker__shown_frames(hit->stacks, &hit->sample);
+}
+
+/* The same without inlined frames. */
+static inline const u32_vec *hit__physical_stack(const struct hit *hit)
+{
+	return stack_walker__frames(hit->stacks, &hit->sample);
+}
+
+/* The value of the handler's field with this index. A signed one has its sign extended. */
+static inline u64 hit__number(const struct hit *hit, size_t index)
+{
+	return format_field__number(hit->fields[index], hit->sample.raw);
+}
+
+/* Appends it, safe for a terminal. */
+static inline void hit__text(const struct hit *hit, size_t index, struct buf *out)
+{
+	struct cursor bytes = format_field__bytes(hit->fields[index], hit->sample.raw);
+
+	buf__escape(out, (const char *)bytes.next, cursor__text_length(bytes));
+}

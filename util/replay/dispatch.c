@@ -1,0 +1,84 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "replay/dispatch.h"
+
+#include "base/text.h"
+
+/* An event may have been given another name, or modifiers, so its tracepoint's counts too. */
+static bool handles(const struct handler *handler, const struct recording *recording,
+		    const struct event *event)
+{
+	const struct tracepoint *tracepoint = recording__tracepoint(recording, event);
+	AUTO_FREE char *name = tracepoint ? tracepoint__name(tracepoint) : NULL;
+
+	return handler->event && (glob__matches(handler->event, event->name) ||
+				  (name && glob__matches(handler->event, name)));
+}
+
+static struct error *bind_fields(struct binding *binding, const struct recording *recording,
+				 const struct event *event)
+{
+	const struct tracepoint *tracepoint = recording__tracepoint(recording, event);
+	const struct wanted_field *wanted = binding->handler->fields;
+
+	for (size_t i = 0; i < HANDLER_MAX_FIELDS && wanted[i].name; i++) {
+		const struct format_field *field =
+			tracepoint && event__has(event, PERF_SAMPLE_RAW) ?
+				tracepoint__field(tracepoint, wanted[i].name) :
+				NULL;
+		bool is_text = wanted[i].type == TEXT_FIELD;
+
+		if (!field)
+			return error__new("%s: the samples of %s have no field '%s'",
+					  recording->path, event->name, wanted[i].name);
+		if (is_text ? !format_field__is_text(field) : !format_field__is_number(field))
+			return error__new("%s: the field '%s' of %s is not %s", recording->path,
+					  wanted[i].name, event->name,
+					  is_text ? "text" : "a number");
+		binding->fields[binding->field_count++] = field;
+	}
+	return NULL;
+}
+
+static struct error *bind_handler(struct dispatch *dispatch, const struct handler *handler,
+				  const struct recording *recording)
+{
+	bool is_found = false;
+
+	for (size_t type = 0; type < ARRAY_SIZE(dispatch->by_record); type++)
+		if (handler->records >> type & 1 && !dispatch->by_record[type])
+			dispatch->by_record[type] = handler;
+	vec__for_each(event, &recording->events.all) {
+		struct binding *binding = &dispatch->by_event.items[(*event)->index];
+
+		if (!handles(handler, recording, *event))
+			continue;
+		is_found = true;
+		if (binding->handler)
+			continue;
+		binding->handler = handler;
+		TRY(bind_fields(binding, recording, *event));
+	}
+	if (is_found || !handler->event || handler->is_optional)
+		return NULL;
+	return error__new("%s has no event %s. Record with -e '%s'.", recording->path,
+			  handler->event, handler->event);
+}
+
+struct error *dispatch__bind(struct dispatch *dispatch, const struct consumer *consumer,
+			     const struct recording *recording)
+{
+	vec__resize(&dispatch->by_event, recording->events.all.len);
+	for (const struct handler *handler = consumer->handlers; handler->handle; handler++)
+		TRY(bind_handler(dispatch, handler, recording));
+	if (consumer->needs & NEEDS_TIME)
+		TRY(recording__require(recording, PERF_SAMPLE_TIME, "time"));
+	if (consumer->needs & NEEDS_CPU)
+		TRY(recording__require(recording, PERF_SAMPLE_CPU,
+				       "CPU. Record with -a, -C or -R."));
+	return NULL;
+}
+
+void dispatch__free(struct dispatch *dispatch)
+{
+	vec__free(&dispatch->by_event);
+}

@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Which of a consumer's handlers gets what in one recording. It starts zeroed. */
+#pragma once
+
+#include "data/recording.h"
+#include "replay/consumer.h"
+
+struct binding {
+	const struct handler *handler; /* NULL if nobody wants the event */
+	const struct format_field *fields[HANDLER_MAX_FIELDS];
+	size_t field_count;
+};
+
+struct dispatch {
+	VEC(struct binding) by_event;
+	const struct handler *by_record[64]; /* the last stands for all higher types too */
+};
+
+/* Fails if the recording lacks an event, a field or anything else that the consumer needs. */
+struct error *dispatch__bind(struct dispatch *dispatch, const struct consumer *consumer,
+			     const struct recording *recording);
+void dispatch__free(struct dispatch *dispatch);
+
+static inline const struct handler *dispatch__of_record(const struct dispatch *dispatch, u32 type)
+{
+	return dispatch->by_record[min(type, ARRAY_SIZE(dispatch->by_record) - 1)];
+}
+
+/* Whether a sample's raw data has all the bound fields. */
+static inline bool binding__fits(const struct binding *binding, struct cursor raw)
+{
+	for (size_t i = 0; i < binding->field_count; i++)
+		if (format_field__bytes(binding->fields[i], raw).overrun)
+			return false;
+	return true;
+}

@@ -1,0 +1,273 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "replay/replay.h"
+
+#include "base/text.h"
+#include "replay/sweep.h"
+
+#define LOOK_AHEAD 6 /* samples, which take about as long as a fetch from busy memory */
+#define SWEEP_INTERVAL_NS 5000000000ULL
+
+struct error *replay__start(struct replay *replay, struct session *session,
+			    struct consumer consumer)
+{
+	replay->session = session;
+	replay->consumer = consumer;
+	session->stacks.at_call_sites |= consumer.needs & NEEDS_LINES;
+	if (consumer.needs & NEEDS_SYMBOLS && !session->is_live)
+		preloader__start(&session->locations.preloader, &session->machine.dsos.context);
+	return dispatch__bind(&replay->dispatch, &consumer, &session->recording);
+}
+
+void replay__free(struct replay *replay)
+{
+	dispatch__free(&replay->dispatch);
+	merge__free(&replay->merge);
+	hashmap__free(&replay->last_counts);
+}
+
+static bool has_wanted_code(struct session *session, const struct hit *hit)
+{
+	struct filter *filter = &session->filter;
+
+	if (filter__judge_location(filter, &session->locations, hit->location) == VERDICT_SHOWN)
+		return true;
+	if (!filter->depth)
+		return false;
+
+	const u32_vec *stack = hit__stack(hit);
+
+	for (size_t i = 0; i < min(stack->len, filter->depth); i++)
+		if (filter__judge_location(filter, &session->locations, stack->items[i]) ==
+		    VERDICT_SHOWN)
+			return true;
+	return false;
+}
+
+static bool passes_filter(struct session *session, const struct hit *hit)
+{
+	enum verdict verdict =
+		filter__judge_task(&session->filter, hit->threads, hit->thread, &hit->sample);
+
+	if (hit->record.type != PERF_RECORD_SAMPLE)
+		return verdict == VERDICT_SHOWN;
+	if (verdict == VERDICT_SHOWN && session->filter.picks_code &&
+	    !has_wanted_code(session, hit))
+		verdict = VERDICT_HIDDEN;
+	if (verdict == VERDICT_HIDDEN)
+		weight__add(&session->hidden.items[hit->sample.event->index],
+			    (struct weight){ hit->sample.period, 1 });
+	return verdict == VERDICT_SHOWN;
+}
+
+static inline struct error *deliver_sample(struct replay *replay, struct hit *hit)
+{
+	struct session *session = replay->session;
+	const struct binding *binding = &replay->dispatch.by_event.items[hit->sample.event->index];
+
+	session->stacks.is_walked = false;
+	if (!binding->handler ||
+	    (unlikely(session->filter.is_active) && !passes_filter(session, hit)))
+		return NULL;
+	if (unlikely(!binding__fits(binding, hit->sample.raw)))
+		return recording__damage(&session->recording, &hit->record);
+	hit->fields = binding->fields;
+	TRY(binding->handler->handle(replay->consumer.state, hit));
+	if (session->explains)
+		quality__note(&session->quality, hit->location);
+	if (session->explains && session->stacks.is_walked)
+		quality__note_stack(&session->quality, &session->stacks, hit->thread);
+	return NULL;
+}
+
+/* A sample that carries the counts of a group is a sample of each event whose count has grown. */
+static struct error *deliver_counts(struct replay *replay, struct hit *hit)
+{
+	const struct sample leader = hit->sample;
+	struct cursor counts;
+	u64 id, value;
+
+	for (sample__start_counts(&leader, &counts);
+	     sample__next_count(&leader, &counts, &id, &value);) {
+		const struct event *event =
+			hashmap__get_pointer(&replay->session->recording.events.by_id, id);
+		u64 before = (hashmap__get(&replay->last_counts, id) ?: 1) - 1;
+
+		if (!event || value == before || value == UINT64_MAX)
+			continue;
+		hashmap__set(&replay->last_counts, id, value + 1);
+		hit->sample.event = event;
+		hit->sample.period = value - before;
+		TRY(deliver_sample(replay, hit));
+	}
+	return NULL;
+}
+
+/* The records that follow are most likely samples of the same size, from the same thread. */
+static inline void look_ahead(const struct replay *replay, const struct hit *hit)
+{
+	struct cursor ahead = replay->merge.current.rest;
+	size_t size = sizeof(struct perf_event_header) + hit->record.body.left;
+	bool has_identifier = event__has(hit->sample.event, PERF_SAMPLE_IDENTIFIER);
+
+	cursor__bytes(&ahead, LOOK_AHEAD * size + sizeof(struct perf_event_header) +
+				      has_identifier * sizeof(u64));
+	resolver__prefetch(&replay->session->resolver, cursor__u64(&ahead));
+}
+
+static inline struct error *replay_sample(struct replay *replay, struct hit *hit)
+{
+	struct session *session = replay->session;
+	struct sample *sample = &hit->sample;
+
+	if (unlikely(!hit->record.event))
+		return NULL;
+	if (unlikely(!sample__decode(&hit->record, sample)))
+		return recording__damage(&session->recording, &hit->record);
+	hit->thread = machine__apply_sample(&session->machine, sample);
+	resolver__use(&session->resolver, machine__snapshot(&session->machine, hit->thread));
+	if (unlikely(session->machine.guests.by_pid.len))
+		machine__add_guest_maps(&session->machine, hit->record.id, sample,
+					&session->resolver.maps);
+	if (!sample->callchain.left)
+		look_ahead(replay, hit);
+	hit->location = resolver__locate(&session->resolver, sample__cpumode(sample), sample->ip);
+	if (unlikely(sample->counts.left) && sample->event->attr.read_format & PERF_FORMAT_ID)
+		return deliver_counts(replay, hit);
+	return deliver_sample(replay, hit);
+}
+
+static struct error *deliver_record(struct replay *replay, struct hit *hit)
+{
+	const struct handler *handler = dispatch__of_record(&replay->dispatch, hit->record.type);
+	struct cursor body = hit->record.body;
+	u32 type = hit->record.type;
+
+	if (!handler)
+		return NULL;
+	sample__decode_trailer(&hit->record, &hit->sample);
+	/* A synthesized record names its task only in its body. */
+	if (!hit->record.time &&
+	    (type == PERF_RECORD_MMAP || type == PERF_RECORD_MMAP2 || type == PERF_RECORD_COMM)) {
+		hit->sample.pid = (s32)cursor__u32(&body);
+		hit->sample.tid = (s32)cursor__u32(&body);
+	}
+	hit->thread = threads__get(hit->threads, hit->sample.pid, hit->sample.tid);
+	if (replay->session->filter.is_active && !passes_filter(replay->session, hit))
+		return NULL;
+	return handler->handle(replay->consumer.state, hit);
+}
+
+static struct error *read_on(struct replay *replay, bool to_end)
+{
+	struct recording *recording = &replay->session->recording;
+
+	merge__stop(&replay->merge);
+	TRY(session__read_on(replay->session, to_end));
+	merge__start(&replay->merge, &recording->order, &recording->events);
+	return NULL;
+}
+
+/*
+ * A runtime adds to its JIT map for as long as it runs. And only a build-id, which may come later,
+ * tells a program in a memfd from generated code.
+ */
+static bool needs_end_of_pipe(const struct recording *recording, const struct record *record)
+{
+	struct mmap_record mmap;
+
+	return recording->stream && recording->is_pipe &&
+	       (record->type == PERF_RECORD_MMAP || record->type == PERF_RECORD_MMAP2) &&
+	       mmap_record__decode(record, &mmap) && mmap.executable && !mmap.in_kernel &&
+	       (starts_with(mmap.path, MEMFD_PREFIX) ||
+		(machine__kind_of_mapping(&mmap) == DSO_JIT &&
+		 recording__was_made_here(recording)));
+}
+
+static struct error *retire(struct session *session)
+{
+	machine__retire(&session->machine);
+	if (!session->machine.threads.is_full)
+		return NULL;
+	return error__new("%s: its processes have more than the limit of %d mappings at one time",
+			  session->recording.path, MAPPINGS_MAX);
+}
+
+static struct error *replay_other(struct replay *replay, struct hit *hit)
+{
+	struct session *session = replay->session;
+
+	if (needs_end_of_pipe(&session->recording, &hit->record))
+		TRY(read_on(replay, true));
+	if (!machine__apply(&session->machine, &hit->record))
+		return recording__damage(&session->recording, &hit->record);
+	future_comms__pass(&session->filter.future, &hit->record);
+	TRY(machine__is_window_full(&session->machine) ? retire(session) : NULL);
+	return deliver_record(replay, hit);
+}
+
+static struct error *replay_window(struct replay *replay)
+{
+	struct session *session = replay->session;
+	struct hit hit = { .threads = &session->machine.threads, .stacks = &session->stacks };
+
+	while (merge__next(&replay->merge, &hit.record)) {
+		recording__pass_over(&session->recording, &hit.record);
+		TRY(hit.record.type == PERF_RECORD_SAMPLE ? replay_sample(replay, &hit) :
+							    replay_other(replay, &hit));
+	}
+	TRY(retire(session));
+	resolver__use(&session->resolver, machine__snapshot(&session->machine, NULL));
+	return NULL;
+}
+
+static void start_pass(struct replay *replay)
+{
+	struct recording *recording = &replay->session->recording;
+
+	filter__start_pass(&replay->session->filter, recording);
+	merge__free(&replay->merge);
+	merge__start(&replay->merge, &recording->order, &recording->events);
+}
+
+static struct error *replay_all(struct replay *replay)
+{
+	struct recording *recording = &replay->session->recording;
+
+	start_pass(replay);
+	recording__start_pass(recording, "Resolving");
+	TRY(replay_window(replay));
+	while (recording->stream) {
+		TRY(read_on(replay, false));
+		TRY(replay_window(replay));
+	}
+	return NULL;
+}
+
+struct error *replay__run(struct session *session, struct consumer consumer)
+{
+	GUARD(replay__free) struct replay replay = {};
+	struct error *err = replay__start(&replay, session, consumer) ?: replay_all(&replay);
+
+	preloader__stop(&session->locations.preloader);
+	progress__end(&session->recording.progress);
+	return err;
+}
+
+struct error *replay__batch(struct replay *replay, struct cursor records)
+{
+	struct session *session = replay->session;
+	struct sweep sweep;
+
+	returns__clear(&session->stacks.unwinder.returns);
+	order__set(&session->recording.order, records, &session->recording.events);
+	start_pass(replay);
+	TRY(replay_window(replay));
+	if (replay->consumer.forget_ids &&
+	    session->machine.now >= replay->swept + SWEEP_INTERVAL_NS) {
+		replay->consumer.forget_ids(replay->consumer.state);
+		sweep__start(&sweep, session);
+		sweep__finish(&sweep);
+		replay->swept = session->machine.now;
+	}
+	return NULL;
+}

@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * Feeds records to a consumer in time order, whether they come from a file, a stream or the ring
+ * buffers. Task and mapping records advance the machine, and samples are resolved and filtered.
+ * What is dead is freed between windows. A replay starts zeroed, and borrows the session.
+ */
+#pragma once
+
+#include "replay/dispatch.h"
+#include "replay/session.h"
+
+struct replay {
+	struct session *session;
+	struct consumer consumer;
+	struct dispatch dispatch;
+	struct merge merge;
+	struct hashmap last_counts; /* of PERF_SAMPLE_READ, plus one, by the counter's id */
+	u64 swept;		    /* when a live session last was, by the records' clock */
+};
+
+/* Replays the whole recording. This can be done once for a session. */
+struct error *replay__run(struct session *session, struct consumer consumer);
+
+/* For a live session: the first, and then the second for each batch of records. */
+struct error *replay__start(struct replay *replay, struct session *session,
+			    struct consumer consumer);
+struct error *replay__batch(struct replay *replay, struct cursor records);
+void replay__free(struct replay *replay);

@@ -1,0 +1,61 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "resolve/resolver.h"
+
+void resolver__init(struct resolver *resolver, struct locations *locations)
+{
+	*resolver = (struct resolver){ locations, .recent = xcalloc(RECENT_LOCATIONS,
+								    sizeof(*resolver->recent)) };
+}
+
+void resolver__clear_caches(struct resolver *resolver)
+{
+	memset(resolver->recent, 0, RECENT_LOCATIONS * sizeof(*resolver->recent));
+	resolver->map_cache = (struct map_cache){};
+}
+
+void resolver__free(struct resolver *resolver)
+{
+	free(resolver->recent);
+}
+
+/* With another clock, the dump is taken to have begun at the moment when it was mapped. */
+static bool find_in_jitdump(const struct resolver *resolver, struct dso *dump, u64 *address)
+{
+	const struct dso_context *context = &resolver->locations->dsos->context;
+	u64 time = resolver->maps.time;
+
+	dso__load(dump, context);
+	if (dump->jitdump.has_own_clock)
+		time = UINT64_MAX;
+	else if (!context->has_monotonic_times && dump->mapped_time)
+		time += dump->jitdump.first_time - dump->mapped_time;
+	return jitdump__locate(&dump->jitdump, time, address);
+}
+
+u32 resolver__search(struct resolver *resolver, unsigned int cpumode, u64 address,
+		     struct recent_location *recent)
+{
+	struct locations *locations = resolver->locations;
+	const struct map *map =
+		map_snapshot__find(&resolver->maps, &resolver->map_cache, cpumode, address);
+
+	/* A miss is not remembered: something may be mapped there later. */
+	if (!map)
+		return locations__unmapped(locations, cpumode, address);
+	if (unlikely(map->jit)) {
+		dso__load(map->jit, &locations->dsos->context);
+		if (symbol_table__find(&map->jit->symbols, address))
+			return locations__in(locations, map->jit, address);
+	}
+	/* Nor is generated code, whose place other code may take. */
+	if (map->dso->dump) {
+		bool found = find_in_jitdump(resolver, map->dso->dump, &address);
+
+		return locations__in(locations, found ? map->dso->dump : map->dso, address);
+	}
+
+	u32 id = locations__in(locations, map->dso, address - map->start + map->offset);
+
+	*recent = (struct recent_location){ address, resolver__version(resolver, cpumode), id };
+	return id;
+}

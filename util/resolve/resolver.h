@@ -1,0 +1,79 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * Turns the addresses of a sample into locations. Each thread has a resolver of its own, which owns
+ * only caches. It reads the machine through a snapshot, and never changes it.
+ */
+#pragma once
+
+#include "machine/snapshot.h"
+#include "resolve/location.h"
+
+#define RECENT_LOCATIONS (1 << 16)
+
+struct resolver {
+	struct locations *locations;
+	struct map_snapshot maps;
+	struct map_cache map_cache;
+	/* Spares the search through maps and dsos. An entry holds for one version of a space. */
+	struct recent_location {
+		u64 address;
+		u32 version, id;
+	} * recent;
+};
+
+void resolver__init(struct resolver *resolver, struct locations *locations);
+/* For when locations have got new ids. */
+void resolver__clear_caches(struct resolver *resolver);
+void resolver__free(struct resolver *resolver);
+
+/* Says whose addresses come next. Going back in time is slow. */
+static inline void resolver__use(struct resolver *resolver, struct map_snapshot maps)
+{
+	/* A mapping that replaces nothing leaves the version as it is. */
+	if (unlikely(maps.generation < resolver->maps.generation))
+		resolver__clear_caches(resolver);
+	resolver->maps = maps;
+}
+
+/* It is 0 for what is never cached. */
+static inline u32 resolver__version(const struct resolver *resolver, unsigned int cpumode)
+{
+	if (cpumode == PERF_RECORD_MISC_USER)
+		return resolver->maps.user_version;
+	return cpumode == PERF_RECORD_MISC_KERNEL ? resolver->maps.kernel_version : 0;
+}
+
+static inline struct recent_location *resolver__recent(const struct resolver *resolver, u32 version,
+						       u64 address)
+{
+	return &resolver->recent[hash__u64(address + ((u64)version << 48)) % RECENT_LOCATIONS];
+}
+
+u32 resolver__search(struct resolver *resolver, unsigned int cpumode, u64 address,
+		     struct recent_location *recent);
+
+static inline u32 resolver__locate(struct resolver *resolver, unsigned int cpumode, u64 address)
+{
+	u32 version = resolver__version(resolver, cpumode);
+	struct recent_location *recent = resolver__recent(resolver, version, address);
+
+	if (recent->address == address && recent->version == version && version)
+		return recent->id;
+	return resolver__search(resolver, cpumode, address, recent);
+}
+
+static inline u32 resolver__locate_user(struct resolver *resolver, u64 address)
+{
+	return resolver__locate(resolver, PERF_RECORD_MISC_USER, address);
+}
+
+/* Starts to fetch from memory what locating a user address would read. It may be a wrong guess. */
+static inline void resolver__prefetch(const struct resolver *resolver, u64 address)
+{
+	const struct map *map = &resolver->map_cache.map;
+
+	prefetch(resolver__recent(resolver, resolver->maps.user_version, address));
+	if (map->dso && !resolver->locations->is_shared)
+		locations__prefetch(resolver->locations, map->dso,
+				    address - map->start + map->offset);
+}

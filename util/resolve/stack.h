@@ -1,0 +1,55 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * The stack of a sample: the kernel's call chain, and what unwinding adds to it. Each thread has
+ * its own walker, which starts zeroed but for the members above the gap.
+ */
+#pragma once
+
+#include "resolve/unwinder.h"
+
+enum inlines {
+	INLINES_UNWOUND, /* in the frames that kperf unwinds itself */
+	INLINES_ALL,
+	INLINES_NONE,
+};
+
+struct stack_walker {
+	struct unwinder unwinder;
+	enum inlines inlines;
+	bool at_call_sites; /* a caller's location is in its call, so that its line is right */
+	bool judges_chains; /* ->end is worked out for frame pointers too */
+
+	bool is_walked; /* ->frames and ->end are of the sample in hand; the owner clears it */
+	u32_vec frames, inlined_frames;
+	enum stack_end end;
+	bool saw_trampoline; /* of uretprobes, in a call chain */
+	VEC(u8) roles;	     /* by location: whether a whole stack may end there */
+};
+
+/* The locations of a sample's stack, innermost first. They hold until the next sample. */
+const u32_vec *stack_walker__frames(struct stack_walker *walker, const struct sample *sample);
+/* The same for @frames of an event's stack, with what is inlined in them before each. */
+const u32_vec *stack_walker__with_inlines(struct stack_walker *walker, const struct event *event,
+					  const u32 *frames, size_t depth);
+/* The stack as it is shown: with inlined frames where they are wanted. */
+const u32_vec *stack_walker__shown_frames(struct stack_walker *walker, const struct sample *sample);
+/* For when locations have got new ids. */
+void stack_walker__clear_caches(struct stack_walker *walker);
+void stack_walker__free(struct stack_walker *walker);
+
+static inline struct locations *stack_walker__locations(const struct stack_walker *walker)
+{
+	return walker->unwinder.resolver->locations;
+}
+
+static inline bool stack_walker__shows_inlines(const struct stack_walker *walker,
+					       const struct event *event)
+{
+	return walker->inlines == INLINES_UNWOUND ? event__is_unwound(event) :
+						    walker->inlines == INLINES_ALL;
+}
+
+static inline bool event__has_stack(const struct event *event)
+{
+	return event__has(event, PERF_SAMPLE_CALLCHAIN) || event__is_unwound(event);
+}
