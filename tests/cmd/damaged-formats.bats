@@ -22,12 +22,13 @@ tracepoints() { python3 "$TOP/tests/fixtures/tracepoints.py" "$@" >perf.data; }
 	same "$(rows "$out")" "$(lines '[too short for its format]' 'it is five')"
 }
 
-@test "with a damaged print fmt the fields are listed by name" {
+@test "a damaged print fmt gives a warning, and the fields are listed by name" {
 	local damage
 	for damage in '})/}' 'fmt: "/fmt: ' 'is %s/is %s %s' 'is %s/is %y'; do
 		tracepoints replace "${damage%/*}" "${damage#*/}"
 		ok kperf script -F trace
 		same "$(rows "$out")" "$(lines 'n=5 text=it' 'it is five')"
+		has "$err" 'cannot be understood'
 	done
 }
 

@@ -87,3 +87,9 @@ teardown() { [[ ! ${server-} ]] || { kill -KILL "$server" && wait "$server"; } 2
 	same "$status" 1
 	matches "$err" 'timed? ?out'
 }
+
+@test "the settings for the download do not reach the workload" {
+	ok kperf record --debuginfod="$URL" -e cpu-clock:u -- env
+	has "$out" PATH=
+	lacks "$out" DEBUGINFOD
+}

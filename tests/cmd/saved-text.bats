@@ -36,6 +36,18 @@ COUNTS=(kperf report -q -F 'sample,sym')
 		"$(lines '2 [.] Lazy:*café a.js:1' '1 [.] first one')" "${COUNTS[@]}" --symfs .
 }
 
+@test "a JIT map that is not lines of UTF-8 is ignored with the cause" {
+	extreme mapping 100 //anon 0 0x10
+	mkdir tmp
+	printf '10000000 10 first\r10000010 10 second\r' >tmp/perf-100.map
+	ok kperf report --stdio --symfs .
+	has "$err" 'perf-100.map ends its lines with CR alone'
+	lacks "$out" first
+	iconv -t UTF-16 <<<'10000000 10 first' >tmp/perf-100.map
+	ok kperf report --stdio --symfs .
+	has "$err" 'perf-100.map is not UTF-8 text'
+}
+
 @test "a list of names" {
 	extreme kernel 0 0x10 0x11 0x20
 	echo "$KALLSYMS" >kallsyms
@@ -46,7 +58,7 @@ COUNTS=(kperf report -q -F 'sample,sym')
 cache_settings() { kperf buildid-cache --stats | grep -oE 'my cache$|2\.0 GiB$'; }
 
 @test "the settings" {
-	in_each_variant .perfconfig "$(lines '[buildid]' 'dir = my cache' 'max-size=2G')" "$(lines 'my cache' '2.0 GiB')" cache_settings
+	in_each_variant .perfconfig "$(lines '[buildid]' 'dir = my cache' $'max-size\xc2\xa0=\xc2\xa02G')" "$(lines 'my cache' '2.0 GiB')" cache_settings
 }
 
 define() { kperf probe -x ./app -D "$(<spec)"; }

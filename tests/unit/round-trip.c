@@ -10,6 +10,7 @@
 #include "data/reader.h"
 #include "data/writer.h"
 #include "dwarf/scope/index.h"
+#include "io/log.h"
 
 #define FIELDS (PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME)
 #define RECORDS 24

@@ -198,6 +198,14 @@ void jit__read_map(const struct dso *dso, const struct dso_context *context, str
 	read_text(files.original, text->len ? &later : text);
 	if (later.len)
 		jit_map__extend(text, &later);
+
+	/* Whole lines before a damaged part are still of use. */
+	struct error *err =
+		strchr(buf__string(text), '\n') ? NULL : file__check_lines(dso->key.path, text);
+
+	if (err)
+		text->len = 0;
+	warn_unless_absent(err);
 }
 
 /* The header has the pid, and the time at which the file was begun. */

@@ -30,6 +30,7 @@ DEFINE_LIBRARY(libdebuginfod, DEBUGINFOD_FUNCTIONS, "libdebuginfod.so.1", "libde
 struct fetcher {
 	struct libdebuginfod library;
 	debuginfod_client *client;
+	char *urls;
 	struct intern_table asked;
 	bool gave_up; /* after one failure, so that a timeout is waited for only once */
 };
@@ -45,19 +46,17 @@ struct error *fetcher__open(const char *urls, struct fetcher **result)
 {
 	AUTO_FREE struct fetcher *fetcher = xcalloc(1, sizeof(*fetcher));
 
-	if (*urls)
-		setenv("DEBUGINFOD_URLS", urls, true);
-	if (!*(getenv("DEBUGINFOD_URLS") ?: ""))
+	urls = *urls ? urls : getenv("DEBUGINFOD_URLS") ?: "";
+	if (!*urls)
 		return error__usage(
 			"--debuginfod needs a server: give --debuginfod=URL, or set DEBUGINFOD_URLS");
-	setenv("DEBUGINFOD_TIMEOUT", DEFAULT_TIMEOUT, false);
-	setenv("DEBUGINFOD_RETRY_LIMIT", "0", false);
 	TRY(libdebuginfod__load(&fetcher->library));
 	fetcher->client = fetcher->library.debuginfod_begin();
 	if (!fetcher->client)
 		return error__new("cannot start a debuginfod client");
 	if (isatty(STDERR_FILENO))
 		fetcher->library.debuginfod_set_progressfn(fetcher->client, show_progress);
+	fetcher->urls = xstrdup(urls);
 	*result = take(fetcher);
 	return NULL;
 }
@@ -68,12 +67,13 @@ void fetcher__close(struct fetcher *fetcher)
 		return;
 	fetcher->library.debuginfod_end(fetcher->client);
 	intern__free(&fetcher->asked);
+	free(fetcher->urls);
 	free(fetcher);
 }
 
 static struct error *download_error(struct fetcher *fetcher, int code)
 {
-	const char *urls = getenv("DEBUGINFOD_URLS") ?: "";
+	const char *urls = fetcher->urls;
 
 	if (code == ENOENT)
 		return error__coded(ENOENT, "%s: not there", urls);
@@ -81,6 +81,32 @@ static struct error *download_error(struct fetcher *fetcher, int code)
 	log__warn("giving up on the debuginfod server %s: %s", urls,
 		  code == ETIME ? "it timed out" : strerror(code));
 	return error__coded(code, "%s: %s", urls, strerror(code));
+}
+
+/* libdebuginfod takes its settings from the environment, which a workload must not inherit. */
+struct variable {
+	const char *name;
+	char *old_value;
+};
+
+#define AUTO_VARIABLE GUARD(variable__restore) struct variable
+
+static struct variable variable__set(const char *name, const char *value, bool replaces)
+{
+	const char *old = getenv(name);
+	struct variable variable = { name, old ? xstrdup(old) : NULL };
+
+	setenv(name, value, replaces);
+	return variable;
+}
+
+static void variable__restore(struct variable *variable)
+{
+	if (variable->old_value)
+		setenv(variable->name, variable->old_value, true);
+	else
+		unsetenv(variable->name);
+	free(variable->old_value);
 }
 
 /*
@@ -99,8 +125,11 @@ static struct error *download(struct fetcher *fetcher, const struct search *sear
 	TRY(staging__open(&staging, cache));
 
 	AUTO_FREE char *dir = xasprintf("/proc/self/fd/%d/download", staging.fd);
+	AUTO_VARIABLE path_setting = variable__set("DEBUGINFOD_CACHE_PATH", dir, true);
+	AUTO_VARIABLE urls = variable__set("DEBUGINFOD_URLS", fetcher->urls, true);
+	AUTO_VARIABLE timeout = variable__set("DEBUGINFOD_TIMEOUT", DEFAULT_TIMEOUT, false);
+	AUTO_VARIABLE retries = variable__set("DEBUGINFOD_RETRY_LIMIT", "0", false);
 
-	setenv("DEBUGINFOD_CACHE_PATH", dir, true);
 	log__info("Fetching %s%s (%s)", debug_file ? "the debug file of " : "", search->path,
 		  build_id__hex(&search->id));
 

@@ -60,9 +60,9 @@ struct error *config__parse(struct config *config, char *text, const char *file)
 		if (!line || !*line || *line == '#' || *line == ';')
 			continue;
 
-		char *value = line, *key = text__trim(strsep(&value, "="));
+		char *value = line, *key = (strsep(&value, "="));
 
-		value = value ? text__trim(value) : NULL;
+		value = !value ? NULL : strchr(value, '"') ? text__trim(value) : (value);
 		if (!isalpha((u8)*key) || (!section && !strchr(key, '.')) ||
 		    (value && !unquote(value)))
 			return error__new("%s:%d: expected [SECTION] or KEY = VALUE", file, number);

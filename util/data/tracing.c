@@ -18,6 +18,7 @@ struct tracing {
 	struct hashmap print_formats; /* by id; each is compiled when it is first used */
 	struct evaluator evaluator;
 	size_t count, damaged; /* of the formats */
+	bool has_warned;       /* of a print format that is not understood */
 	struct arena arena;
 };
 
@@ -223,9 +224,15 @@ void tracing__print(struct tracing *tracing, const struct tracepoint *tracepoint
 	const struct print_format *format = print_format_of(tracing, tracepoint);
 
 	tracing->evaluator.raw = raw;
-	if (!probe_format__print(format,
-				 &(struct probe_printer){ &tracing->evaluator, .out = out }))
-		print_format__print(format, &tracing->evaluator, out);
+	if (probe_format__print(format, &(struct probe_printer){ &tracing->evaluator, .out = out }))
+		return;
+	if (!format->pieces && !tracing->has_warned)
+		log__warn(
+			"the print format of %s:%s cannot be understood. The fields of such events "
+			"are listed by name.",
+			tracepoint->system, tracepoint->name);
+	tracing->has_warned |= !format->pieces;
+	print_format__print(format, &tracing->evaluator, out);
 }
 
 static const struct format_field *find_field(const struct tracepoint *tracepoint, const char *name)

@@ -88,10 +88,8 @@ static struct error *not_utf8(const char *path, const struct buf *text, size_t o
 		path, line_number(text, offset), (u8)text->data[offset]);
 }
 
-struct error *file__read_raw_lines(const char *path, struct buf *text)
+struct error *file__check_lines(const char *path, struct buf *text)
 {
-	TRY(file__read(path, text));
-
 	const char *start = buf__string(text), *cr = strchr(start, '\r');
 	size_t length = strlen(start);
 
@@ -102,6 +100,11 @@ struct error *file__read_raw_lines(const char *path, struct buf *text)
 			"%s ends its lines with CR alone. Convert it with \"tr '\\r' '\\n'\".",
 			path);
 	return NULL;
+}
+
+struct error *file__read_raw_lines(const char *path, struct buf *text)
+{
+	return file__read(path, text) ?: file__check_lines(path, text);
 }
 
 struct error *file__read_lines(const char *path, struct buf *text)

@@ -23,6 +23,8 @@ struct error *file__read(const char *path, struct buf *contents);
 struct error *file__read_lines(const char *path, struct buf *text);
 /* The same for a file of symbol names, in which any byte but NUL is valid. */
 struct error *file__read_raw_lines(const char *path, struct buf *text);
+/* Its check alone, for text that has been read otherwise. */
+struct error *file__check_lines(const char *path, struct buf *text);
 /* The trimmed text of a small file, which the caller frees, or NULL. */
 char *file__read_text(const char *format, ...) PRINTF_LIKE(1, 2);
 
