@@ -60,9 +60,11 @@ struct error *config__parse(struct config *config, char *text, const char *file)
 		if (!line || !*line || *line == '#' || *line == ';')
 			continue;
 
-		char *value = line, *key = (strsep(&value, "="));
+		char *value = line, *key = text__clean_pasted(strsep(&value, "="));
 
-		value = !value ? NULL : strchr(value, '"') ? text__trim(value) : (value);
+		value = !value		   ? NULL :
+			strchr(value, '"') ? text__trim(value) :
+					     text__clean_pasted(value);
 		if (!isalpha((u8)*key) || (!section && !strchr(key, '.')) ||
 		    (value && !unquote(value)))
 			return error__new("%s:%d: expected [SECTION] or KEY = VALUE", file, number);
