@@ -83,6 +83,6 @@ format:
 clean:
 	rm -rf $(KPERF) $(addprefix $(BUILD)/,*.o *.d *.deb kperf-*.tar.gz flags deb sanitized tsan util man lint tests demo fuzz)
 
-include scripts/lint.mk scripts/package.mk tests/tests.mk tests/bench/bench.mk tests/fuzz/fuzz.mk
+include scripts/lint.mk scripts/package.mk tests/tests.mk tests/example.mk tests/bench/bench.mk tests/fuzz/fuzz.mk
 
 -include $(wildcard $(BUILD)/*.d $(BUILD)/util/*/*.d $(BUILD)/util/*/*/*.d)
