@@ -246,7 +246,7 @@ forge_hostile() {
 	pprof -top out.pprof
 	matches "$out" 'Type: cpu.*heavy_loop'
 	browse out.html 'text #event' 'text #rows tr:first-child td:nth-child(3)' 'name 3 50'
-	empty "$out" heavy_loop nothing
+	prints '' heavy_loop nothing
 }
 
 @test "a recording without samples gives valid, empty exports" {
@@ -330,7 +330,7 @@ forge_hostile() {
 	ok kperf report --format svg
 	has "$out" '2 samples of cpu-clock'
 	ok kperf report --format folded -c early
-	prints ''
+	empty "$out"
 }
 
 @test "the page of two profiles pairs events with other modifiers, and keeps shares under a filter" {

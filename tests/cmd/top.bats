@@ -179,27 +179,36 @@ screen_stands_still() {
 }
 
 @test "memory stays flat while short-lived processes come and go" {
+	mkfifo orders
+	exec 4<>orders
 	: >runs
 	# Each copy is a binary that top has not seen before.
 	# shellcheck disable=SC2016 # the inner shell expands them
-	sh -c 'i=0; while i=$((i + 1)); do cp "$1" p$i; ./p$i 1 >/dev/null; rm p$i; echo $i >>runs; done' sh "$FIXTURES/spin" 3>&- &
+	sh -c 'while read -r i; do cp "$1" p$i; ./p$i 1; rm p$i; echo >>runs; done' sh "$FIXTURES/spin" <orders >/dev/null 3>&- &
 	spinner=$!
 	KPERF=$PLAIN_KPERF start_top -d 0.1 -g -z -s comm,pid,dso,sym
 	has_run() { (($(wc -l <runs) >= $1)); }
-	# Lets so many run, and gives top's kilobytes once it has caught up.
-	after() {
-		kill -CONT "$spinner"
-		wait_until has_run $(($(wc -l <runs) + $1))
-		kill -STOP "$spinner"
+	# Gives top's kilobytes after these runs. Its peak depends on how many fall into one refresh,
+	# so they come in batches of one size.
+	after() { # FIRST LAST
+		for ((next = $1; next < $2; next += 20)); do
+			seq $next $((next + 19)) >&4
+			wait_until has_run $((next + 20))
+			let_refresh 2
+		done
 		let_refresh 5
 		awk '/^RssAnon/ { print $2 }' "/proc/$top/status"
 	}
 	wait_until has_printed PerfTop
-	first=$(after 200)
-	last=$(after 400)
-	echo "$first kB, then $last kB"
+	# The heap also grows by a step now and then, but a leak shows in every 400 runs.
+	last=$(after 0 200)
+	for start in 200 600 1000 1400; do
+		first=$last last=$(after $start $((start + 400)))
+		echo "$first kB, then $last kB"
+		((last > first + 1000)) || break
+	done
+	at_least $((first + 1000)) "$last"
 	grep -qE ' p[0-9]{3,} ' top.out
-	at_least $((first + 2000)) "$last"
 	has_unmapped_them() { (($(grep -c '/p[0-9]* (deleted)' "/proc/$top/maps") <= 2)); }
 	wait_until has_unmapped_them
 }
