@@ -36,7 +36,7 @@ static struct error *parse(struct annotate_options *chosen, struct view *view,
 			 .key = "annotate.hide_src_code", .key_inverted = true),
 		OPT_STRING(0, "prefix", &chosen->annotation.source_root, "dir",
 			   "where the source tree is"),
-		OPT_FLAG('l', "print-line", &chosen->annotation.tags,
+		OPT_FLAG('l', "print-line", &chosen->annotation.print_lines,
 			 "name the line beside each hot instruction"),
 		OPT_FLAG('n', "show-nr-samples", &chosen->annotation.samples,
 			 "show samples, not percentages", .key = "annotate.show_nr_samples",
@@ -88,7 +88,7 @@ static struct error *refuse_symbol(const struct session *session, const char *na
 		error__new("no sample of %s is in a function '%s'", session->recording.path, name));
 }
 
-/* What printing has come to so far. A binary that cannot be read is complained of once. */
+/* The state of the text output. A binary that cannot be read is reported once. */
 struct outcome {
 	size_t printed;
 	struct error *last_failure;

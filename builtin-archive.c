@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include <time.h>
 
-#include "archive/pack.h"
+#include "archive/create.h"
 #include "builtin.h"
 #include "data/input.h"
 #include "io/log.h"
@@ -45,7 +45,8 @@ struct error *cmd_archive(const struct invocation *invocation)
 	if (input__is_at(input.input, output))
 		return error__usage("the archive would replace the recording");
 	TRY(session__open(&session, &input));
-	TRY(pack__write(&session, output, all ? session.bundle.recording ?: input.input : NULL));
+	TRY(archive__create(&session, output,
+			    all ? session.archive.recording ?: input.input : NULL));
 	if (streq(output, "-"))
 		return NULL;
 	if (all)

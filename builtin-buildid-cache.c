@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include <time.h>
 
-#include "archive/needs.h"
+#include "archive/needed-dsos.h"
 #include "builtin.h"
 #include "cache/kcore.h"
 #include "cache/manage.h"
@@ -185,9 +185,9 @@ static struct error *list_missing(struct cache_command *command, struct global_o
 						     .input = command->missing,
 						     .force = command->force,
 						     .debuginfod = command->debuginfod }));
-	TRY(needs__find(&session, false, &dsos));
+	TRY(needed_dsos__find(&session, false, &dsos));
 	vec__for_each(dso, &dsos)
-		if (build_id__is_known(&(*dso)->id) && !needs__is_met(&session, *dso))
+		if (build_id__is_known(&(*dso)->id) && !needed_dsos__is_available(&session, *dso))
 			print_entry(build_id__hex(&(*dso)->id), (*dso)->key.path, &command->out);
 	return NULL;
 }

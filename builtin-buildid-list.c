@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "archive/needs.h"
+#include "archive/needed-dsos.h"
 #include "builtin.h"
 #include "io/log.h"
 #include "output/stdout.h"
@@ -36,11 +36,11 @@ static struct error *list_recording(const struct session_options *input, bool on
 	AUTO_VEC dso_vec dsos = {};
 
 	TRY(session__open(&session, input));
-	TRY(needs__find(&session, only_hit, &dsos));
+	TRY(needed_dsos__find(&session, only_hit, &dsos));
 	for (size_t i = 0; !only_hit && i < session.recording.build_ids.len; i++)
 		print_line(&session.recording.build_ids.items[i].id,
 			   session.recording.build_ids.items[i].path, out);
-	/* The table leaves out the builds that mappings name for themselves. */
+	/* FEATURE_BUILD_ID leaves out the build-ids that MMAP2 records carry. */
 	vec__for_each(dso, &dsos)
 		if (only_hit || !session.recording.build_ids.len ||
 		    (build_id__is_known(&(*dso)->key.id) && !is_in_table(&session.recording, *dso)))

@@ -19,7 +19,7 @@ struct diff_options {
 	struct comparison_options table;
 	const char *sort, *output;
 	bool html, relative;
-	double most_growth; /* negative for no limit */
+	double max_growth; /* negative for no limit */
 };
 
 struct recorded {
@@ -50,7 +50,7 @@ static struct error *check_output(struct diff_options *chosen, const char *order
 	chosen->output = chosen->output ?: order;
 	for (int side = 0; side < SIDE_COUNT; side++) {
 		TRY(export__check_output(chosen->output, chosen->paths[side]));
-		if (chosen->most_growth >= 0 && streq(chosen->paths[side], "-"))
+		if (chosen->max_growth >= 0 && streq(chosen->paths[side], "-"))
 			return error__usage(
 				"--format with --fail-above reads each recording twice, so it needs files");
 	}
@@ -81,7 +81,7 @@ static struct error *parse(struct diff_options *chosen, const struct invocation 
 		OPT_STRING('t', "field-separator", &table->separator, "text",
 			   "put this between columns, and no padding", .text_only = true),
 		PERCENTAGE_OPTION(&chosen->relative),
-		OPT_PERCENT(0, "fail-above", &chosen->most_growth,
+		OPT_PERCENT(0, "fail-above", &chosen->max_growth,
 			    "exit with 2 if a share grew by more, and not by chance"),
 		OPT_ENUM(0, "format", &chosen->html, VALUES("", "html"),
 			 "draw a differential flame graph", .replaces_text = true),
@@ -110,7 +110,7 @@ static struct error *parse(struct diff_options *chosen, const struct invocation 
 		return error__usage("only one recording can come from standard input");
 	chosen->input.shows_progress = chosen->input.explains = !table->quiet;
 	log__set_level(verbose, table->quiet);
-	if (chosen->html && chosen->sort && chosen->most_growth < 0)
+	if (chosen->html && chosen->sort && chosen->max_growth < 0)
 		return error__usage(
 			"--sort is for the text or for --fail-above, not for --format html");
 	return check_output(chosen, order);
@@ -140,10 +140,11 @@ static struct error *draw(const struct diff_options *chosen)
 	TRY(session__finish(&old.session));
 	TRY(profile__collect(&after, &new.session, NULL, SIZE_MAX));
 	TRY(session__finish(&new.session));
-	TRY(event_pairs__make(&pairs,
-			      (struct pairing_side[]){ { &old.session.recording, &before.wholes },
-						       { &new.session.recording, &after.wholes } },
-			      true));
+	TRY(event_pairs__make(
+		&pairs,
+		(struct pairing_side[]){ { &old.session.recording, &before.unfiltered_totals },
+					 { &new.session.recording, &after.unfiltered_totals } },
+		true));
 	export__protect(&before, false, &sink);
 	export__protect(&after, false, &sink);
 	TRY(sink__open(&sink, chosen->output));
@@ -215,7 +216,7 @@ static struct error *compare_tables(const struct diff_options *chosen, struct bu
 		comparison__make(&comparison, &chosen->table);
 		buf__puts(&out, pair == pairs.items ? "" : "\n");
 		comparison__print(&comparison, &chosen->table, &out);
-		list_growth(&comparison, chosen->most_growth, growth);
+		list_growth(&comparison, chosen->max_growth, growth);
 	}
 	if (chosen->html)
 		return NULL;
@@ -227,17 +228,17 @@ struct error *cmd_diff(const struct invocation *invocation)
 {
 	struct diff_options chosen = { .input.globals = invocation->globals,
 				       .table.marks_noise = true,
-				       .most_growth = -1 };
+				       .max_growth = -1 };
 	AUTO_BUF struct buf growth = {};
 
 	TRY(parse(&chosen, invocation));
 	TRY(chosen.html ? draw(&chosen) : NULL);
-	TRY(!chosen.html || chosen.most_growth >= 0 ? compare_tables(&chosen, &growth) : NULL);
+	TRY(!chosen.html || chosen.max_growth >= 0 ? compare_tables(&chosen, &growth) : NULL);
 	if (!growth.len)
 		return NULL;
 
 	struct error *err = error__new("these grew by more than %g%% of the total:%s",
-				       chosen.most_growth, buf__string(&growth));
+				       chosen.max_growth, buf__string(&growth));
 
 	err->status = STATUS_GREW;
 	return err;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "archive/identify.h"
+#include "archive/missing-build-ids.h"
 #include "archive/rewrite.h"
 #include "builtin.h"
 #include "io/log.h"
@@ -25,6 +25,6 @@ struct error *cmd_inject(const struct invocation *invocation)
 	TRY(command__parse(invocation, SYNTAX("kperf inject [OPTIONS]", options, OPERANDS_NONE)));
 	log__set_level(verbose, false);
 	TRY(session__open(&session, &input));
-	TRY(build_ids ? identify__missing_builds(&session, &records) : NULL);
+	TRY(build_ids ? missing_build_ids__find(&session, &records) : NULL);
 	return rewrite__recording(&session.recording, &records, output ?: "-");
 }

@@ -17,7 +17,7 @@
 #define CLEAR_SCREEN "\033[H\033[2J"
 
 struct top {
-	struct feed feed;
+	struct live_source source;
 	struct live live;
 	struct view view;
 	struct decay decay;
@@ -38,21 +38,21 @@ static void refresh(struct top *top, u64 now)
 		samples += weight->samples;
 	top->rate = (double)samples * 1e9 / (double)max(now - top->since, 1);
 	decay__step(&top->decay,
-		    top->feed.is_frozen ? DECAY_FREEZE :
-		    top->feed.forgets	? DECAY_FORGET :
-					  DECAY_FADE,
+		    top->source.is_frozen ? DECAY_FREEZE :
+		    top->source.zeroes	  ? DECAY_ZERO :
+					    DECAY_AGE,
 		    &top->view.hist, &top->view.table);
 	top->since = now;
 	top->due = now + top->delay;
 	top->refreshes++;
 }
 
-static struct error *poll_samples(struct feed *feed, enum feed_status *status)
+static struct error *poll_samples(struct live_source *source, enum live_status *status)
 {
-	struct top *top = container_of(feed, struct top, feed);
+	struct top *top = container_of(source, struct top, source);
 
 	if (top->live.source.run.ended || (top->iterations && top->refreshes == top->iterations)) {
-		*status = FEED_ENDED;
+		*status = LIVE_ENDED;
 		return NULL;
 	}
 	TRY(live__next_batch(&top->live));
@@ -61,7 +61,7 @@ static struct error *poll_samples(struct feed *feed, enum feed_status *status)
 
 	if (now >= top->due || (top->live.source.run.ended && !top->live.source.run.signal)) {
 		refresh(top, now);
-		*status = FEED_CHANGED;
+		*status = LIVE_REFRESHED;
 	}
 	return NULL;
 }
@@ -81,10 +81,10 @@ static struct error *print_screen(struct top *top)
 
 static struct error *print_screens(struct top *top)
 {
-	for (enum feed_status status = FEED_QUIET; status != FEED_ENDED;) {
-		status = FEED_QUIET;
-		TRY(poll_samples(&top->feed, &status));
-		TRY(status == FEED_CHANGED ? print_screen(top) : NULL);
+	for (enum live_status status = LIVE_UNCHANGED; status != LIVE_ENDED;) {
+		status = LIVE_UNCHANGED;
+		TRY(poll_samples(&top->source, &status));
+		TRY(status == LIVE_REFRESHED ? print_screen(top) : NULL);
 	}
 	return NULL;
 }
@@ -96,12 +96,12 @@ static struct error *run(struct top *top, struct measure_setup *setup,
 	TRY(view__open(&top->view, &top->live.session));
 	TRY(live__attach(&top->live, hist__consumer(&top->view.hist)));
 	table__build(&top->view.table, &top->decay.counts);
-	top->feed.pinned = &top->decay.pinned;
+	top->source.pinned = &top->decay.pinned;
 	top->since = clock__now();
 	top->due = top->since + (top->stdio ? top->delay : min(top->delay, FIRST_DELAY_NS));
 	TRY(top->stdio ? print_screens(top) :
 			 browser__run(&top->view, &(struct annotation_options){ .source = true },
-				      &top->feed));
+				      &top->source));
 	if (top->live.source.run.ended && !top->live.source.run.signal)
 		log__info("The tasks have ended.");
 	losses__warn(&top->live.source.losses);
@@ -131,7 +131,7 @@ struct error *cmd_top(const struct invocation *invocation)
 {
 	AUTO_MEASURE_SETUP struct measure_setup setup = MEASURE_SETUP_DEFAULTS(invocation->globals);
 	GUARD(top__free)
-	struct top top = { .feed.poll = poll_samples,
+	struct top top = { .source.poll = poll_samples,
 			   .view = VIEW_DEFAULTS,
 			   .delay = DEFAULT_DELAY_NS };
 	struct session_options input = { .globals = invocation->globals, .inlines = CHOICE_NO };
@@ -146,7 +146,7 @@ struct error *cmd_top(const struct invocation *invocation)
 		RING_OPTION(&setup.ring_pages),
 		OPT_CALLBACK('d', "delay", parse_delay, &top.delay, "seconds",
 			     "between refreshes (default: 2)"),
-		OPT_FLAG('z', "zero", &top.feed.forgets, "start each refresh from nothing"),
+		OPT_FLAG('z', "zero", &top.source.zeroes, "start each refresh from nothing"),
 		OPT_NUMBER('E', "entries", &view->text.max_rows, "n",
 			   "show at most this many rows"),
 		OPT_NUMBER(0, "iterations", &top.iterations, "n", "end after this many refreshes"),

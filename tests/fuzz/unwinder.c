@@ -30,14 +30,15 @@ static void walk(struct unwinder *unwinder, u64 *words, u64 address)
 		.user_stack = cursor__of(words + FRAME_REGISTERS, WORDS * sizeof(u64)),
 	};
 	AUTO_VEC u32_vec frames = {};
-	struct skipped skipped;
+	struct skipped_callers skipped;
 
 	words[arch->registers[arch->stack_pointer].sample_bit] = STACK;
 	words[arch->registers[arch->program_counter].sample_bit] = address;
 	unwinder__walk(unwinder, &sample, &frames);
 	assert(frames.len && frames.len <= UNWIND_MAX_FRAMES);
-	skipped__find_first(&skipped, unwinder, &sample, address, words[0]);
-	skipped__find_later(&skipped, unwinder, &sample, words[FRAME_REGISTERS], words[0], true);
+	skipped_callers__find_first(&skipped, unwinder, &sample, address, words[0]);
+	skipped_callers__find_later(&skipped, unwinder, &sample, words[FRAME_REGISTERS], words[0],
+				    true);
 }
 
 struct error *fuzz(struct cursor input)

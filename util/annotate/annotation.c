@@ -31,7 +31,8 @@ static struct annotation_line *add_line(struct writer *writer, int kind,
 }
 
 /* A sample counts for the instruction that it is in, since a kernel patches its own code. */
-static struct weight *weigh(struct annotation *annotation, struct hot_function function)
+static struct weight *sum_by_instruction(struct annotation *annotation,
+					 struct hot_function function)
 {
 	const struct assembly_line *lines = annotation->assembly.lines.items;
 	size_t count = annotation->assembly.lines.len, at = 0;
@@ -48,7 +49,7 @@ static struct weight *weigh(struct annotation *annotation, struct hot_function f
 	return weights;
 }
 
-static void describe_place(struct writer *writer, const struct assembly_line *in)
+static void describe_srcline(struct writer *writer, const struct assembly_line *in)
 {
 	struct annotation *annotation = writer->annotation;
 
@@ -68,7 +69,7 @@ static int compare_lines(const void *left, const void *right)
 static void summarise(struct writer *writer, const struct weight *weights)
 {
 	struct annotation *annotation = writer->annotation;
-	AUTO_INTERN struct intern_table places = {};
+	AUTO_INTERN struct intern_table srclines = {};
 	AUTO_VEC u64_vec peaks = {};
 	size_t size = annotation->members * sizeof(*weights);
 	u32 id;
@@ -80,8 +81,8 @@ static void summarise(struct writer *writer, const struct weight *weights)
 		writer->text.len = 0;
 		if (!own->period)
 			continue;
-		describe_place(writer, in);
-		if (intern__insert(&places, writer->text.data, writer->text.len, &id)) {
+		describe_srcline(writer, in);
+		if (intern__insert(&srclines, writer->text.data, writer->text.len, &id)) {
 			add_line(writer, LINE_SUMMARY, arena__alloc(&annotation->arena, size));
 			vec__push(&peaks, 0);
 		}
@@ -105,7 +106,8 @@ static const char *read_line(struct writer *writer, struct source_line source)
 	u32 id;
 
 	if (intern__insert(&writer->paths, source.file, strlen(source.file), &id))
-		failed(source_file__read(vec__push(&writer->files, {}), source.file, source.folder,
+		failed(source_file__read(vec__push(&writer->files, {}), source.file,
+					 source.comp_dir,
 					 writer->annotation->options->source_root));
 
 	const string_vec *lines = &writer->files.items[id].lines;
@@ -162,10 +164,10 @@ static void add_instruction(struct writer *writer, const struct assembly_line *i
 	buf__hex(&writer->text, in->address, 0);
 	buf__puts(&writer->text, ":   ");
 	buf__puts(&writer->text, in->text);
-	if (annotation->options->tags &&
+	if (annotation->options->print_lines &&
 	    percent_of(weights->period, annotation->totals->period) > SUMMARY_PERCENT) {
 		buf__puts(&writer->text, " // ");
-		describe_place(writer, in);
+		describe_srcline(writer, in);
 	}
 
 	struct annotation_line *line = add_line(writer, LINE_INSTRUCTION, weights);
@@ -188,7 +190,7 @@ struct error *annotation__make(struct annotation *annotation,
 	TRY(assembly__read(&annotation->assembly, &table__session(samples->table)->resolver, id));
 
 	struct writer writer = { annotation, .last_function = annotation->name };
-	const struct weight *weights = weigh(annotation, function);
+	const struct weight *weights = sum_by_instruction(annotation, function);
 
 	summarise(&writer, weights);
 	buf__printf(&writer.text,
@@ -212,7 +214,7 @@ double annotation__share(const struct annotation *annotation, const struct annot
 	return line->weights ? percent_of(line->weights->period, annotation->totals->period) : 0;
 }
 
-static int figure_width(const struct annotation *annotation)
+static int value_width(const struct annotation *annotation)
 {
 	return annotation->options->period ? COUNT_WIDTH : PERCENT_WIDTH;
 }
@@ -221,7 +223,7 @@ void annotation__format(const struct annotation *annotation, const struct annota
 			bool colour, struct buf *out)
 {
 	const struct annotation_options *options = annotation->options;
-	int width = figure_width(annotation);
+	int width = value_width(annotation);
 
 	buf__fill(out, ' ', line->weights ? 0 : (size_t)width * annotation->members);
 	for (u32 i = 0; line->weights && i < annotation->members; i++) {
@@ -235,7 +237,7 @@ void annotation__format(const struct annotation *annotation, const struct annota
 				     width, ' ');
 		} else {
 			buf__percent(out, share, width + 1);
-			out->len--; /* the heading has the sign */
+			out->len--; /* drop the % sign */
 		}
 		buf__puts(out, code ? COLOUR_RESET : "");
 	}
@@ -249,7 +251,7 @@ static void print_heading(const struct annotation *annotation, const char *event
 	size_t start = out->len;
 
 	buf__printf(out, " %-*s|\tSource code & Disassembly of ",
-		    figure_width(annotation) * (int)annotation->members,
+		    value_width(annotation) * (int)annotation->members,
 		    options->period  ? "Period" :
 		    options->samples ? "Samples" :
 				       "Percent");

@@ -11,7 +11,7 @@
 
 struct annotation_options {
 	bool source;		 /* show source lines */
-	bool tags;		 /* name the line beside each hot instruction */
+	bool print_lines;	 /* -l: show FILE:LINE beside each hot instruction */
 	bool samples, period;	 /* either replaces the percentages */
 	const char *source_root; /* may be NULL */
 };

@@ -24,7 +24,7 @@ struct reader {
 
 static u32 locate(struct reader *reader, u64 address)
 {
-	if (reader->image.is_as_it_ran)
+	if (reader->image.has_runtime_addresses)
 		return resolver__locate(reader->resolver, PERF_RECORD_MISC_KERNEL, address);
 	return locations__in(reader->locations, reader->dso, address + reader->to_location);
 }
@@ -35,7 +35,7 @@ static void name_address(struct reader *reader, u64 address)
 	struct dso *dso = reader->dso;
 	u64 own = address - reader->image.shift;
 
-	if (reader->image.is_as_it_ran) {
+	if (reader->image.has_runtime_addresses) {
 		dso = locations__resolve(reader->locations, locate(reader, address))->dso;
 		own = dso__link_address(dso, address);
 	}
@@ -54,7 +54,10 @@ static void name_address(struct reader *reader, u64 address)
 	buf__putc(&reader->text, '>');
 }
 
-/* Makes the instruction refer to what the loader will put in it. Returns a name from elsewhere. */
+/*
+ * Applies a module's relocations to the instruction. Returns the name of an undefined symbol, or
+ * NULL.
+ */
 static const char *relocate(struct reader *reader, struct instruction *in)
 {
 	const char *name = NULL;
@@ -79,7 +82,7 @@ static bool goes_through_slot(const struct instruction *in)
 	return in->reference && (in->flow == FLOW_CALL || in->flow == FLOW_JUMP);
 }
 
-/* Code that is built without a PLT, as all Rust is, calls through slots that the loader fills. */
+/* Code that is built without a PLT, as all Rust is, calls through GOT slots. */
 static void read_slots(struct reader *reader, const struct code *code)
 {
 	u64 first = UINT64_MAX, last = 0;
@@ -94,7 +97,7 @@ static void read_slots(struct reader *reader, const struct code *code)
 		relocations__read(reader->image.file, first, last - first + 1, &reader->slots);
 }
 
-/* A slot that has a name is a variable, which the program may point elsewhere. */
+/* A slot that has a symbol is a function pointer variable, not a GOT entry. */
 static const struct relocation *find_slot(const struct reader *reader, const struct instruction *in)
 {
 	if (!goes_through_slot(in) || symbol_table__find(&reader->dso->symbols, in->reference))

@@ -4,7 +4,7 @@
 #include "base/text.h"
 
 /* One file may be several dsos, as when containers map copies of it. */
-static u64 identify(const struct dso *dso)
+static u64 binary_key(const struct dso *dso)
 {
 	return build_id__is_known(&dso->id) ? hash__bytes(&dso->id, sizeof(dso->id)) : dso->index;
 }
@@ -37,9 +37,10 @@ void function_samples__collect(struct function_samples *samples, const struct ta
 
 		if (position.leader == event && location->symbol &&
 		    (!name || streq(name, location->name) || streq(name, location->symbol->name)))
-			vec__push(&samples->all, { identify(location->dso), location->symbol->start,
-						   location->offset, bucket.location,
-						   position.member, bucket.weight });
+			vec__push(&samples->all,
+				  { binary_key(location->dso), location->symbol->start,
+				    location->offset, bucket.location, position.member,
+				    bucket.weight });
 	}
 	vec__sort(&samples->all, compare_offsets);
 	vec__for_each(entry, &samples->all) {
@@ -56,7 +57,7 @@ struct hot_function function_samples__function_of(const struct function_samples 
 {
 	const struct location *location =
 		locations__resolve(&table__session(samples->table)->locations, id);
-	u64 binary = identify(location->dso);
+	u64 binary = binary_key(location->dso);
 
 	vec__for_each(function, &samples->functions)
 		if (function->first->binary == binary &&

@@ -68,7 +68,9 @@ struct error *rewrite__recording(struct recording *recording, const struct buf *
 			recording->path);
 	TRY(writer__open(&writer, output));
 	TRY(writer.is_pipe ? NULL : check_rotation(recording, writer.name));
-	/* So that a draft is removed, and the earlier file is never left without a successor. */
+	/*
+	 * Block signals, so that the temporary file is removed and the rotation is not interrupted.
+	 */
 	TRY(writer.is_pipe ? NULL : signals__hold(&signals));
 	copy_features(recording, build_ids, &writer);
 	TRY(writer__begin(&writer, &recording->events));

@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* A bump allocator for objects that are freed together. An arena starts zeroed and owns them all.
- */
+/* A bump allocator for objects that are freed together. It starts zeroed and owns them all. */
 #pragma once
 
 #include "base/common.h"

@@ -22,7 +22,7 @@ static struct error *not_found(struct search *search)
 static struct error *open_shared(struct debug *debug, const struct search *outer,
 				 const struct elf_file *file)
 {
-	AUTO_SEARCH struct search search = { .places = outer->places };
+	AUTO_SEARCH struct search search = { .paths = outer->paths };
 	AUTO_FREE char *real = realpath(file->path, NULL);
 	AUTO_ARENA struct arena arena = {};
 	const char *link;
@@ -30,7 +30,7 @@ static struct error *open_shared(struct debug *debug, const struct search *outer
 	if (!debuginfo__shared_file(file, &link, &search.id))
 		return NULL;
 
-	/* A relative link starts from where the file was installed, not from a cached copy. */
+	/* A relative .gnu_debugaltlink starts from the installed path, not from a cached copy. */
 	const char *starts[] = { real ?: file->path, outer->path };
 
 	for (size_t i = 0; i < ARRAY_SIZE(starts) && !debug->shared; i++) {
@@ -57,7 +57,7 @@ struct error *debug__open(struct debug *debug, struct search *search, struct elf
 	log__debug("Reading debug information from %s", file->path);
 	TRY(open_shared(debug, search, file));
 	TRY(debuginfo__open(file, debug->shared, binary, &debug->info));
-	debuginfo__find_package(debug->info, search->places ? search->places->root : NULL,
+	debuginfo__find_package(debug->info, search->paths ? search->paths->root : NULL,
 				search->path);
 	return NULL;
 }
@@ -65,12 +65,12 @@ struct error *debug__open(struct debug *debug, struct search *search, struct elf
 static struct error *store_index(const struct cache *cache, const char *name,
 				 const struct buf *index)
 {
-	AUTO_CLOSE int lock = -1, folder = -1;
+	AUTO_CLOSE int lock = -1, dir = -1;
 
 	TRY(cache__lock(cache, false, &lock));
-	TRY(cache_dir__open(cache, CACHE_INDEXES, true, &folder));
+	TRY(cache_dir__open(cache, CACHE_INDEXES, true, &dir));
 	TRY(cache_dir__put_file(
-		folder, name,
+		dir, name,
 		(struct file_contents){ cursor__of(index->data, index->len), -1, .mode = 0600 }));
 	close(take_fd(&lock));
 	cache__keep_limit(cache);
@@ -79,10 +79,10 @@ static struct error *store_index(const struct cache *cache, const char *name,
 
 static void mark_used(const struct cache *cache, const char *name)
 {
-	AUTO_CLOSE int folder = -1;
+	AUTO_CLOSE int dir = -1;
 
-	if (!failed(cache_dir__open(cache, CACHE_INDEXES, false, &folder)))
-		utimensat(folder, name, NULL, AT_SYMLINK_NOFOLLOW);
+	if (!failed(cache_dir__open(cache, CACHE_INDEXES, false, &dir)))
+		utimensat(dir, name, NULL, AT_SYMLINK_NOFOLLOW);
 }
 
 void debug__load_index(struct debug *debug, const struct cache *cache, const struct build_id *id)

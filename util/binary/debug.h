@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* A binary's debug information, found by the one search. It starts zeroed and owns all it opens. */
+/* A binary's debug information, found by cache/search.h. It starts zeroed and owns all it opens. */
 #pragma once
 
 #include "cache/search.h"
@@ -18,7 +18,7 @@ struct debug {
 
 /*
  * @binary is the search's, or NULL. The error's code is ENOENT if there is no debug information,
- * and then its message lists the places tried and the package to install.
+ * and then its message lists the paths tried and the package to install.
  */
 struct error *debug__open(struct debug *debug, struct search *search, struct elf_file *binary);
 /* Maps the cached index of functions, or builds and caches it. @cache may be NULL. */

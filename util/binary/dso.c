@@ -70,9 +70,9 @@ u64 dso__bias_from(const struct dso *kernel, const struct elf_file *vmlinux)
 
 	symtab__read(vmlinux, SHT_SYMTAB, &symbols);
 
-	const struct raw_symbol *anchor = kallsyms__find(&symbols, kernel->anchor);
+	const struct raw_symbol *ref_symbol = kallsyms__find(&symbols, kernel->ref_symbol);
 
-	return anchor && kernel->anchor_address ? kernel->anchor_address - anchor->address : 0;
+	return ref_symbol && kernel->ref_address ? kernel->ref_address - ref_symbol->address : 0;
 }
 
 struct debuginfo *dso__debuginfo(struct dso *dso, const struct dso_context *context)
@@ -121,7 +121,7 @@ u64 dso__debug_address(const struct dso *dso, u64 address)
 struct search dso__search(const struct dso *dso, const struct dso_context *context)
 {
 	return (struct search){
-		.places = &context->places,
+		.paths = &context->paths,
 		.kind = dso->kind == DSO_KERNEL ? BINARY_KERNEL :
 			dso->kind == DSO_MODULE ? BINARY_MODULE :
 						  BINARY_USER,

@@ -4,7 +4,7 @@
  * nothing is loaded until a symbol is asked for. Each part is loaded once, under the dso's lock,
  * and does not change after that. libelf and libdw are used only under that lock.
  *
- * An address in a user file is its offset there. Anywhere else it is the address that ran.
+ * An address in a user file is a file offset. In any other dso it is the runtime address.
  */
 #pragma once
 
@@ -30,32 +30,32 @@ enum dso_kind {
 	DSO_GUEST, /* mapped in a KVM guest, so that no file of the host can be taken for it */
 	DSO_KERNEL,
 	DSO_MODULE,
-	DSO_KSYMBOL, /* code that the kernel made, such as a BPF program */
+	DSO_KSYMBOL, /* from PERF_RECORD_KSYMBOL, such as a BPF program */
 };
 
 /* What tells one dso from another. */
 struct dso_key {
 	const char *path;
 	u64 instance; /* an inode, the process of generated code, or an address in the kernel */
-	struct build_id id; /* only if the mapping carried it */
-	u64 generation;	    /* of the inode or the pid, which another may get */
+	struct build_id id; /* only if the MMAP2 record carried it */
+	u64 generation;	    /* tells apart reuses of an inode number or a pid */
 };
 
 /* What dsos need to know of the recording and of the user's options. */
 struct dso_context {
-	struct places places;
+	struct search_paths paths;
 	const char *release;
 	struct dso *kernel;
-	/* The recorder kept each module's symbols by its build-id, so none need be guessed. */
+	/* The recorder cached each module's symbols by build-id, so none need be guessed. */
 	bool modules_verifiable;
-	const char *jit_folder; /* see jit__folder(); may be NULL */
-	/* In a live session: opens the very file that a process has mapped, or returns NULL. */
+	const char *jit_dir; /* see jit__cache_dir(); may be NULL */
+	/* In a live session: opens the inode that a process has mapped, or returns NULL. */
 	struct elf_file *(*open_mapped)(void *opener, const struct mmap_record *mmap);
 	void *opener;
-	/* By the wall clock, if it was on this machine; else 0. A live session never ends. */
+	/* CLOCK_REALTIME; 0 if it is from another machine. A live session never ends. */
 	u64 recording_ended;
 	bool trusts_any_owner;
-	bool has_monotonic_times; /* as jitdump files do */
+	bool has_monotonic_times; /* CLOCK_MONOTONIC, the clock of jitdump files */
 };
 
 struct dso {
@@ -67,10 +67,10 @@ struct dso {
 	bool is_init; /* of a DSO_MODULE: this is its __init code, which lies apart */
 	u32 index;
 	struct build_id id;
-	struct digest digest; /* as recorded; may be zeroed */
-	u64 size;	      /* of code in the kernel */
-	const char *anchor;   /* the kernel's symbol that was at ->anchor_address */
-	u64 anchor_address;
+	struct digest digest;	/* as recorded; may be zeroed */
+	u64 size;		/* of code in the kernel */
+	const char *ref_symbol; /* the kernel symbol that was at ->ref_address, such as _text */
+	u64 ref_address;
 
 	struct dso *dump; /* of a DSO_JIT: the jitdump that its process wrote, or NULL */
 	u64 mapped_time;  /* of a DSO_JITDUMP */
@@ -78,10 +78,10 @@ struct dso {
 	pthread_mutex_t lock; /* recursive. A module takes the kernel's while it holds its own. */
 	bool loaded;
 	bool saw_other_build;
-	u64 bias; /* taken from an address to give that of a symbol */
+	u64 bias; /* runtime address minus symbol address */
 	struct elf_file *binary, *symbol_file;
 	struct kallsyms kallsyms;
-	char *kcore; /* the folder of the kernel's copy in the cache, if it is from this boot */
+	char *kcore; /* the cached kcore directory, if it is from the recorded boot */
 	struct jitdump jitdump;
 	struct symbol_table symbols;
 	struct frame_table frames;
@@ -93,7 +93,7 @@ struct dso {
 	bool searched_for_code;
 	struct elf_file *code_file; /* see image.h */
 	u64 code_shift;
-	bool is_in_use; /* only during a sweep */
+	bool is_in_use; /* the mark bit of replay/gc.h */
 	struct arena arena;
 };
 
@@ -116,9 +116,9 @@ static inline void dso__unlock(struct dso *const *dso)
 
 /* Several threads may call this and the others at once, if the context allows threads. */
 void dso__load(struct dso *dso, const struct dso_context *context);
-/* Downloads and the log of -v are the only things that dsos share. */
+/* False with debuginfod or -v, whose client and log are the only state that dsos share. */
 bool dso_context__allows_threads(const struct dso_context *context);
-/* For a loaded dso: the address as its symbols have it. */
+/* For a loaded dso: the link-time address, as in its symbol table. */
 u64 dso__link_address(const struct dso *dso, u64 address);
 /* Loads the dso and its debug information. Returns NULL if it has none. */
 struct debuginfo *dso__debuginfo(struct dso *dso, const struct dso_context *context);
@@ -126,9 +126,9 @@ struct debuginfo *dso__debuginfo(struct dso *dso, const struct dso_context *cont
 u64 dso__debug_address(const struct dso *dso, u64 address);
 /* Of a loaded dso. They are empty unless it has Go's tables. */
 const struct go_lines *dso__go_lines(struct dso *dso);
-/* What to take from an address that ran to get that in @vmlinux. */
+/* The KASLR offset: a runtime address minus its address in @vmlinux. */
 u64 dso__bias_from(const struct dso *kernel, const struct elf_file *vmlinux);
-/* Whether the kernel's copy in the cache is from the recorded boot and has this module's build. */
+/* Whether the cached kcore is from the recorded boot and has this module's build-id. */
 bool dso__is_in_kcore(const struct dso *dso, const struct dso_context *context);
 /* A search for the dso's files. */
 struct search dso__search(const struct dso *dso, const struct dso_context *context);
@@ -138,11 +138,11 @@ static inline bool dso__in_kernel(const struct dso *dso)
 	return dso->kind >= DSO_KERNEL;
 }
 
-/* The entry in a recording's table that says that the dso was this build. */
+/* The dso's entry for FEATURE_BUILD_ID, with the build-id @id. */
 static inline struct build_id_record dso__build_id_record(const struct dso *dso,
 							  const struct build_id *id)
 {
-	/* perf passes over an entry of no level. It would look for that id in the file. */
+	/* A content hash is in no ELF note, so it gets CPUMODE_UNKNOWN, which perf skips. */
 	return (struct build_id_record){ *id, dso->key.path,
 					 dso__in_kernel(dso) ? PERF_RECORD_MISC_KERNEL :
 					 build_id__is_of_contents(id) ?

@@ -16,7 +16,7 @@ static int compare_key(const void *wanted, const struct rb_node *node)
 							       memcmp(&a->id, &b->id, sizeof(a->id));
 }
 
-static const struct build_id_record *find_build(const struct dsos *dsos, const char *path)
+static const struct build_id_record *find_build_id(const struct dsos *dsos, const char *path)
 {
 	u32 index;
 
@@ -27,10 +27,10 @@ static const struct build_id_record *find_build(const struct dsos *dsos, const c
 
 bool dsos__has_build_id(const struct dsos *dsos, const char *path)
 {
-	return find_build(dsos, path);
+	return find_build_id(dsos, path);
 }
 
-static void identify(struct dso *dso, const struct build_id_record *build)
+static void apply_build_id(struct dso *dso, const struct build_id_record *build)
 {
 	if (!dso->id.size)
 		dso->id = build->id;
@@ -52,12 +52,12 @@ struct dso *dsos__get(struct dsos *dsos, const struct dso_key *key, enum dso_kin
 	if (dso)
 		return dso;
 
-	const struct build_id_record *build = find_build(dsos, key->path);
+	const struct build_id_record *build = find_build_id(dsos, key->path);
 
 	dso = dso__new(key, kind);
 	dso->index = dsos->count++;
 	if (build && kind != DSO_GUEST)
-		identify(dso, build);
+		apply_build_id(dso, build);
 	rb__insert(&dsos->tree, &dso->node, &dso->key, compare_key);
 	return dso;
 }
@@ -108,13 +108,13 @@ void dsos__add_build_id(struct dsos *dsos, const struct build_id_record *build)
 struct dso *dsos__apply_build_ids(struct dsos *dsos)
 {
 	dsos__for_each(dso, dsos) {
-		const struct build_id_record *build = find_build(dsos, dso->key.path);
+		const struct build_id_record *build = find_build_id(dsos, dso->key.path);
 		LOCK_DSO(dso);
 
 		if (!build || dso->kind == DSO_GUEST)
 			continue;
 		if (!dso->loaded)
-			identify(dso, build);
+			apply_build_id(dso, build);
 		else if (!dso->key.id.size && dso->id.size &&
 			 !build_id__matches(&build->id, &dso->id) && dso->binary)
 			return dso;

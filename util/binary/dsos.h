@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* All the dsos of a recording, and which build each path had. It starts zeroed and owns them. */
+/* All the dsos of a recording, and the build-id of each path. It starts zeroed and owns them. */
 #pragma once
 
 #include "base/intern.h"
@@ -20,18 +20,20 @@ typedef VEC(struct dso *) dso_vec;
 	for (struct dso *dso_ = (struct dso *)rb__first(&(dsos)->tree); dso_; \
 	     dso_ = (struct dso *)rb__next(&dso_->node))
 
-/* Says which build a path had. It applies to the dsos that are created later. */
+/* Records the build-id of a path. It applies to the dsos that are created later. */
 void dsos__add_build_id(struct dsos *dsos, const struct build_id_record *build);
-/* Applies them to the earlier dsos too. Returns one that was loaded as another build, or NULL. */
+/*
+ * Applies them to the earlier dsos too. Returns one that was loaded with another build-id, or NULL.
+ */
 struct dso *dsos__apply_build_ids(struct dsos *dsos);
 bool dsos__has_build_id(const struct dsos *dsos, const char *path);
 
 struct dso *dsos__find(const struct dsos *dsos, const struct dso_key *key);
 /* Creates the dso if it is new. */
 struct dso *dsos__get(struct dsos *dsos, const struct dso_key *key, enum dso_kind kind);
-/* The dso that stands for unmapped addresses at a privilege level. */
+/* The dso that stands for unmapped addresses in a cpumode. */
 struct dso *dsos__unknown(struct dsos *dsos, unsigned int cpumode);
-/* Frees those that have no ->is_in_use, clears that of the others, and numbers those anew. */
+/* Frees the dsos without ->is_in_use. The others are renumbered, and their marks cleared. */
 void dsos__free_unused(struct dsos *dsos);
 void dsos__free(struct dsos *dsos);
 

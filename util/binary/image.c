@@ -4,39 +4,38 @@
 #include "cache/kcore.h"
 #include "io/file.h"
 
-/* Opens the kcore in @folder, and gives the address that the kernel's anchor has in it, or 0. */
-static u64 open_kcore(struct dso *dso, const struct dso *kernel, const char *folder)
+/* Opens the kcore in @dir. Returns the address of the kernel's ->ref_symbol in it, or 0. */
+static u64 open_kcore(struct dso *dso, const struct dso *kernel, const char *dir)
 {
-	AUTO_FREE char *kcore = xasprintf("%s/kcore", folder);
-	AUTO_FREE char *kallsyms = xasprintf("%s/kallsyms", folder);
-	u64 anchor = kallsyms__peek(kallsyms, kernel->anchor);
+	AUTO_FREE char *kcore = xasprintf("%s/kcore", dir);
+	AUTO_FREE char *kallsyms = xasprintf("%s/kallsyms", dir);
+	u64 ref_address = kallsyms__peek(kallsyms, kernel->ref_symbol);
 
-	return anchor && !failed(elf_file__open(kcore, &dso->code_file)) ? anchor : 0;
+	return ref_address && !failed(elf_file__open(kcore, &dso->code_file)) ? ref_address : 0;
 }
 
-/* A copy from another boot has the same kernel at another address, but other modules. */
+/* A kcore from another boot has the same kernel at another KASLR offset, but other modules. */
 static void find_kcore(struct dso *dso, const struct dso_context *context)
 {
 	const struct dso *kernel = context->kernel;
-	const struct places *places = &context->places;
+	const struct search_paths *paths = &context->paths;
 	AUTO_ARENA struct arena arena = {};
 	AUTO_FREE char *cached =
-		places->cache ? kcore__find(places->cache, &kernel->id, kernel->anchor_address) :
-				NULL;
-	u64 anchor = places->kallsyms ?
-			     open_kcore(dso, kernel, path__directory(&arena, places->kallsyms)) :
-			     0;
+		paths->cache ? kcore__find(paths->cache, &kernel->id, kernel->ref_address) : NULL;
+	u64 ref_address = paths->kallsyms ? open_kcore(dso, kernel,
+						       path__directory(&arena, paths->kallsyms)) :
+					    0;
 
-	if (!anchor && cached && (dso == kernel || dso__is_in_kcore(dso, context)))
-		anchor = open_kcore(dso, kernel, cached);
-	dso->code_shift = dso->bias + anchor - kernel->anchor_address;
+	if (!ref_address && cached && (dso == kernel || dso__is_in_kcore(dso, context)))
+		ref_address = open_kcore(dso, kernel, cached);
+	dso->code_shift = dso->bias + ref_address - kernel->ref_address;
 }
 
 static void find_kernel_code(struct dso *dso, const struct dso_context *context)
 {
 	AUTO_SEARCH struct search search = dso__search(dso, context);
 
-	if (dso->kind == DSO_KERNEL && (dso->id.size || context->places.vmlinux))
+	if (dso->kind == DSO_KERNEL && (dso->id.size || context->paths.vmlinux))
 		dso->code_file = search__find(&search, NEED_CODE);
 	if (dso->code_file)
 		dso->code_shift = dso->bias - dso__bias_from(dso, dso->code_file);
@@ -44,7 +43,7 @@ static void find_kernel_code(struct dso *dso, const struct dso_context *context)
 		find_kcore(dso, context);
 }
 
-static struct error *explain_lack(const struct dso *dso, const struct dso_context *context)
+static struct error *missing_code_error(const struct dso *dso, const struct dso_context *context)
 {
 	AUTO_SEARCH struct search search = dso__search(dso, context);
 
@@ -80,5 +79,5 @@ struct error *dso__image(struct dso *dso, const struct dso_context *context, str
 					 .shift = dso->bias - dso__bias_from(dso, dso->binary) };
 	else
 		*image = (struct image){ .file = dso->binary };
-	return image->file ? NULL : explain_lack(dso, context);
+	return image->file ? NULL : missing_code_error(dso, context);
 }

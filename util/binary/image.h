@@ -7,7 +7,7 @@
 struct image {
 	const struct elf_file *file; /* the dso owns it */
 	u64 shift;		     /* added to a symbol's address to give that in the file */
-	bool is_as_it_ran;	     /* the file's addresses are those of the recording */
+	bool has_runtime_addresses;  /* the file is addressed as at run time, like kcore */
 };
 
 /* The error says where it looked, and how to provide the code. */

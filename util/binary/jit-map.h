@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The text of a JIT map, whose lines are "START SIZE NAME". */
+/* Parses and merges /tmp/perf-PID.map files, whose lines are "START SIZE NAME". */
 #pragma once
 
 #include "base/buf.h"
@@ -8,8 +8,8 @@
 /* Appends its symbols, which point into @text. */
 void jit_map__parse(char *text, raw_symbol_vec *symbols);
 /*
- * Adds to a saved map what a later state of the same map says of other addresses. The saved lines
- * stand, since code that came after the recording may have taken their places. A map of another
- * process, which does not have the first of them, adds nothing.
+ * Appends to @saved the symbols of @later, a newer version of the map, that overlap none of its
+ * own. The saved lines win, since code generated after the recording may reuse their addresses. If
+ * @later lacks the first saved line, it is another process's map and adds nothing.
  */
 void jit_map__extend(struct buf *saved, struct buf *later);

@@ -31,15 +31,15 @@ bool jit_process__find(struct jit_process *process, int pid)
 	    failed(namespace__locate(pid, "/tmp", false, &tmp)))
 		return false;
 
-	bool shares_folder = file__is_same(tmp.outer, "/tmp");
+	bool shares_tmp = file__is_same(tmp.outer, "/tmp");
 
-	/* It may have ended in between, and then nothing is known of its folder. */
-	if (!shares_folder && !file__exists(tmp.outer))
+	/* The process may have exited meanwhile, and then its /tmp is unknown. */
+	if (!shares_tmp && !file__exists(tmp.outer))
 		return false;
-	free(process->folder);
-	*process = (struct jit_process){ shares_folder ? xstrdup("/tmp") : take(tmp.outer),
+	free(process->dir);
+	*process = (struct jit_process){ shares_tmp ? xstrdup("/tmp") : take(tmp.outer),
 					 .user = task.uid, stat.started,
-					 !shares_folder || task.own_pid != pid };
+					 !shares_tmp || task.own_pid != pid };
 	snprintf(process->name, sizeof(process->name), "perf-%d.map", task.own_pid);
 	return true;
 }
@@ -51,10 +51,13 @@ bool jit_process__predates(const struct jit_process *process, const struct stat 
 
 void jit_process__free(struct jit_process *process)
 {
-	free(take(process->folder));
+	free(take(process->dir));
 }
 
-/* Anyone may have put a file of that name in /tmp, or a link to one that they cannot read. */
+/*
+ * Anyone may have put a file of that name in /tmp, or a symlink or hard link to one that they
+ * cannot read.
+ */
 struct error *jit__open_original(const char *path, uid_t user, int *fd, struct stat *st)
 {
 	AUTO_CLOSE int opened = -1;
@@ -78,7 +81,7 @@ struct error *jit__check_size(const struct dso *dso, const char *path, const str
 	return (u64)st->st_size > limit ? file__too_large(path, limit) : NULL;
 }
 
-char *jit__folder(const char *hostname, u64 first_sample_time)
+char *jit__cache_dir(const char *hostname, u64 first_sample_time)
 {
 	return xasprintf(CACHE_JIT "/%016" PRIx64,
 			 hash__bytes(hostname, strlen(hostname)) ^ first_sample_time);
@@ -95,18 +98,17 @@ char *jit__saved_name(const struct dso *dso, bool is_first)
 
 char *jit__saved(const struct dso *dso, const struct dso_context *context)
 {
-	const struct cache *cache = context->places.cache;
+	const struct cache *cache = context->paths.cache;
 	AUTO_FREE char *later = jit__saved_name(dso, false), *first = jit__saved_name(dso, true);
 	/* 0.1.0 saved a dump under its own name. */
 	const char *names[] = { later, first, path__base(dso->key.path) };
 
-	for (size_t i = 0; i < ARRAY_SIZE(names) && cache && cache->root && context->jit_folder;
-	     i++) {
+	for (size_t i = 0; i < ARRAY_SIZE(names) && cache && cache->root && context->jit_dir; i++) {
 		AUTO_FREE char *path =
-			xasprintf("%s/%s/%s", cache->root, context->jit_folder, names[i]);
+			xasprintf("%s/%s/%s", cache->root, context->jit_dir, names[i]);
 
 		if (file__exists(path)) {
-			cache__mark_used(cache, context->jit_folder);
+			cache__mark_used(cache, context->jit_dir);
 			return take(path);
 		}
 	}
@@ -120,16 +122,16 @@ static struct error *open_original(const struct dso *dso, const struct dso_conte
 	AUTO_JIT_PROCESS struct jit_process process = {};
 	AUTO_LOCATED struct located_file dump = {};
 	int pid = (int)dso->key.instance;
-	bool is_running = context->recording_ended && !context->places.root &&
+	bool is_running = context->recording_ended && !context->paths.root &&
 			  jit_process__find(&process, pid) &&
 			  process.started <= context->recording_ended;
 	AUTO_FREE char *path =
 		is_running && dso->kind == DSO_JIT ?
-			xasprintf("%s/%s", process.folder, process.name) :
+			xasprintf("%s/%s", process.dir, process.name) :
 		is_running && process.is_foreign &&
 				!failed(namespace__locate(pid, dso->key.path, false, &dump)) ?
 			take(dump.outer) :
-			xasprintf("%s%s", context->places.root ?: "", dso->key.path);
+			xasprintf("%s%s", context->paths.root ?: "", dso->key.path);
 	uid_t user = context->trusts_any_owner ? ANY_USER : is_running ? process.user : 0;
 
 	TRY(jit__open_original(path, user, fd, st));
@@ -171,7 +173,9 @@ static struct jit_files open_files(const struct dso *dso, const struct dso_conte
 	guard__close(&fd);
 	fd = -1;
 	err = open_original(dso, context, &fd, &files.original_stat);
-	/* An empty copy says that the file of that name was not the process's, up to then. */
+	/*
+	 * An empty copy means that, as of its mtime, the file of that name was not this process's.
+	 */
 	if (!err && (files.saved < 0 || files.saved_stat.st_size ||
 		     clock__from_timespec(files.original_stat.st_mtim) >
 			     clock__from_timespec(files.saved_stat.st_mtim)))
@@ -237,7 +241,7 @@ struct error *jit__save(const struct dso *dso, const struct dso_context *context
 	AUTO_FREE char *saved = jit__saved(dso, context);
 	AUTO_FREE char *name = jit__saved_name(dso, !dso->key.generation);
 	AUTO_MAPPING struct mapping dump = {};
-	AUTO_CLOSE int lock = -1, folder = -1;
+	AUTO_CLOSE int lock = -1, dir = -1;
 	AUTO_BUF struct buf text = {};
 	struct stat st;
 
@@ -251,7 +255,7 @@ struct error *jit__save(const struct dso *dso, const struct dso_context *context
 
 	if (!bytes.left || (saved && stat(saved, &st) == 0 && (size_t)st.st_size == bytes.left))
 		return NULL;
-	TRY(cache__lock(context->places.cache, false, &lock));
-	TRY(cache_dir__open(context->places.cache, context->jit_folder, true, &folder));
-	return cache_dir__put_file(folder, name, (struct file_contents){ bytes, -1, .mode = 0600 });
+	TRY(cache__lock(context->paths.cache, false, &lock));
+	TRY(cache_dir__open(context->paths.cache, context->jit_dir, true, &dir));
+	return cache_dir__put_file(dir, name, (struct file_contents){ bytes, -1, .mode = 0600 });
 }

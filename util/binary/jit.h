@@ -1,17 +1,18 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Finds the files that describe the code that a runtime generated, and keeps them in the cache. */
+/* Finds a JIT runtime's perf-PID.map and jitdump files, and saves them in the build-id cache. */
 #pragma once
 
 #include "binary/dso.h"
 
-/* Where a running process writes its map: in its own /tmp, under the pid that it knows itself by.
+/*
+ * Where a running process writes its map: the /tmp of its mount namespace, and its namespace pid.
  */
 struct jit_process {
-	char *folder; /* as it is opened from here */
+	char *dir; /* as a path in our mount namespace */
 	char name[32];
 	uid_t user;
-	u64 started;	 /* by the wall clock */
-	bool is_foreign; /* that is not our /tmp/perf-PID.map */
+	u64 started;	 /* CLOCK_REALTIME */
+	bool is_foreign; /* the map is not at our /tmp/perf-PID.map */
 };
 
 #define AUTO_JIT_PROCESS GUARD(jit_process__free)
@@ -22,13 +23,13 @@ bool jit_process__find(struct jit_process *process, int pid);
 bool jit_process__predates(const struct jit_process *process, const struct stat *map);
 void jit_process__free(struct jit_process *process);
 
-/* Opens a runtime's own file, unless it is a link, or belongs to none of us, root and @user. */
+/* Opens a runtime's own file. Refuses a link, and an owner other than us, root or @user. */
 struct error *jit__open_original(const char *path, uid_t user, int *fd, struct stat *st);
 /* Refuses one that is too large to read. */
 struct error *jit__check_size(const struct dso *dso, const char *path, const struct stat *st);
 
 /* Where the cache keeps a recording's JIT files, from its root. The caller frees it. */
-char *jit__folder(const char *hostname, u64 first_sample_time);
+char *jit__cache_dir(const char *hostname, u64 first_sample_time);
 /* The name that a dso's file has in there, as the first of its pid or not. The caller frees it. */
 char *jit__saved_name(const struct dso *dso, bool is_first);
 /* The path of that saved copy, or NULL. The caller frees it. */
@@ -40,5 +41,5 @@ char *jit__saved(const struct dso *dso, const struct dso_context *context);
  */
 void jit__read_map(const struct dso *dso, const struct dso_context *context, struct buf *text);
 void jit__map_dump(const struct dso *dso, const struct dso_context *context, struct mapping *file);
-/* Makes that the saved copy, and does the same for the process's jitdump. */
+/* Saves what those would give in the cache, and likewise the process's jitdump. */
 struct error *jit__save(const struct dso *dso, const struct dso_context *context);

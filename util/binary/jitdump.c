@@ -105,7 +105,7 @@ static void find_bounds(struct jitdump *dump)
 	bounds->len = kept;
 }
 
-/* Until there is room for the lists, this counts. Then it fills each from its end. */
+/* The first pass, with ->covering empty, only counts. The second fills each list from its end. */
 static void add_to_node(struct jitdump *dump, size_t node, u32 load)
 {
 	if (dump->covering.len)
@@ -173,7 +173,10 @@ void jitdump__parse(struct jitdump *dump, struct cursor bytes, raw_symbol_vec *s
 		struct cursor body = cursor__take(&bytes, (u64)size - PREFIX_SIZE);
 
 		dump->first_time = dump->first_time ?: time;
-		/* Both kinds start with a task and an address that are of no use here. */
+		/*
+		 * JIT_CODE_LOAD and JIT_CODE_MOVE start with a pid, a tid and a vma, which are not
+		 * needed.
+		 */
 		cursor__bytes(&body, 16);
 		if (kind == CODE_LOAD)
 			read_load(&parser, body, time);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* Where each kind of dso gets its symbols. None is ever taken from another build. */
+/* Where each kind of dso gets its symbols. A file with another build-id is never used. */
 #include "binary/dso.h"
 
 #include "base/clock.h"
@@ -15,10 +15,11 @@
 #include "io/log.h"
 #include "sys/kernel.h"
 
-#define LARGEST_COPY (128 << 20)
-/* A process may have about 65,000 mappings. Past these dsos any small file is copied, which takes
- * none. */
-#define MOST_MAPPED_DSOS 16384
+#define MAX_COPY_SIZE (128 << 20)
+/*
+ * vm.max_map_count is about 65,000. Past this many dsos, small files are read instead of mmapped.
+ */
+#define MAX_MAPPED_DSOS 16384
 #define SMALL_FILE (1 << 20)
 
 static void drop_hidden_labels(raw_symbol_vec *symbols)
@@ -39,11 +40,14 @@ static void open_own_vdso(struct dso *dso, bool is_live)
 		dso->binary = take(own);
 }
 
-/* Names point into the file, so it must stay as it is. Returns false if it has already changed. */
+/*
+ * Symbol names point into the mmapped file, so one that may be overwritten is copied or watched.
+ * Returns false if it has already changed.
+ */
 static bool guard_against_changes(struct elf_file *file, const struct dso *dso,
 				  const struct dso_context *context)
 {
-	const struct cache *cache = context->places.cache;
+	const struct cache *cache = context->paths.cache;
 	bool is_in_cache = cache && cache->root && starts_with(file->path, cache->root);
 	/* perf's entries are hard links to the originals. */
 	bool is_cached = is_in_cache && file->stat.st_nlink == 1;
@@ -52,8 +56,8 @@ static bool guard_against_changes(struct elf_file *file, const struct dso *dso,
 		((is_in_cache || context->open_mapped) && file__is_packaged(dso->key.path));
 	bool may_change = !is_cached && !is_packaged;
 
-	if (may_change ? file->bytes.left <= LARGEST_COPY :
-			 dso->index > MOST_MAPPED_DSOS && file->bytes.left <= SMALL_FILE)
+	if (may_change ? file->bytes.left <= MAX_COPY_SIZE :
+			 dso->index > MAX_MAPPED_DSOS && file->bytes.left <= SMALL_FILE)
 		return elf_file__copy_to_memory(file);
 	if (!elf_file__is_unchanged(file))
 		return false;
@@ -63,12 +67,12 @@ static bool guard_against_changes(struct elf_file *file, const struct dso *dso,
 	return true;
 }
 
-/* Without a build-id, all that tells of a later build is its time. */
+/* Without a build-id, only the mtime shows that a file was rebuilt. */
 static bool is_newer_than_recording(const struct dso *dso, const struct dso_context *context)
 {
 	u64 written = clock__from_timespec(dso->binary->stat.st_mtim);
 
-	return !dso->id.size && context->recording_ended && !context->places.root &&
+	return !dso->id.size && context->recording_ended && !context->paths.root &&
 	       written > context->recording_ended && written <= clock__read(CLOCK_REALTIME);
 }
 
@@ -123,7 +127,7 @@ static bool read_kallsyms(struct kallsyms *kallsyms, const char *path)
 
 static bool read_cached_kallsyms(struct dso *dso, const struct dso_context *context)
 {
-	const struct cache *cache = context->places.cache;
+	const struct cache *cache = context->paths.cache;
 	AUTO_FREE char *path = cache ? cache__find(cache, &dso->id, CACHE_KALLSYMS) : NULL;
 
 	/* A module's list has offsets, where a lone 0 is its only function and hides nothing. */
@@ -150,17 +154,20 @@ static void select_symbols(const struct kallsyms *kallsyms, const char *module, 
 			vec__push(out, *symbol);
 }
 
-/* A copy of kcore from the boot that was recorded comes first, since its modules are right too. */
+/*
+ * The kallsyms beside a kcore of the recorded boot is preferred: its module addresses are right
+ * too.
+ */
 static bool find_kallsyms(struct dso *dso, const struct dso_context *context)
 {
-	const struct places *places = &context->places;
+	const struct search_paths *paths = &context->paths;
 	AUTO_FREE char *kcore =
-		places->cache ? kcore__find(places->cache, &dso->id, dso->anchor_address) : NULL;
+		paths->cache ? kcore__find(paths->cache, &dso->id, dso->ref_address) : NULL;
 	AUTO_FREE char *beside_kcore = kcore ? xasprintf("%s/kallsyms", kcore) : NULL;
 
-	if (kcore && kallsyms__peek(beside_kcore, dso->anchor) == dso->anchor_address)
+	if (kcore && kallsyms__peek(beside_kcore, dso->ref_symbol) == dso->ref_address)
 		dso->kcore = take(kcore);
-	return read_kallsyms(&dso->kallsyms, places->kallsyms) ||
+	return read_kallsyms(&dso->kallsyms, paths->kallsyms) ||
 	       (dso->kcore && read_kallsyms(&dso->kallsyms, beside_kcore)) ||
 	       read_cached_kallsyms(dso, context) ||
 	       (is_running_kernel(dso) && read_kallsyms(&dso->kallsyms, KALLSYMS_PATH)) ||
@@ -179,24 +186,26 @@ static void check_vmlinux(const struct dso *dso, const char *path)
 
 static void load_kernel(struct dso *dso, const struct dso_context *context, raw_symbol_vec *symbols)
 {
-	const struct places *places = &context->places;
+	const struct search_paths *paths = &context->paths;
 
-	/* With its address hidden from the recorder, there is no telling where the kernel was. */
-	if (!dso->anchor_address && !places->kallsyms && !places->vmlinux)
+	/*
+	 * If kptr_restrict hid the kernel's address from the recorder, its KASLR offset is unknown.
+	 */
+	if (!dso->ref_address && !paths->kallsyms && !paths->vmlinux)
 		return;
-	if (places->vmlinux)
-		check_vmlinux(dso, places->vmlinux);
-	if (places->vmlinux && !places->kallsyms)
+	if (paths->vmlinux)
+		check_vmlinux(dso, paths->vmlinux);
+	if (paths->vmlinux && !paths->kallsyms)
 		read_elf(dso, context, symbols);
 	if (!symbols->len && find_kallsyms(dso, context))
 		select_symbols(&dso->kallsyms, NULL, symbols);
 	if (!symbols->len && dso->id.size)
 		read_elf(dso, context, symbols);
 
-	const struct raw_symbol *anchor = kallsyms__find(symbols, dso->anchor);
+	const struct raw_symbol *ref_symbol = kallsyms__find(symbols, dso->ref_symbol);
 
-	if (anchor && dso->anchor_address)
-		dso->bias = dso->anchor_address - anchor->address;
+	if (ref_symbol && dso->ref_address)
+		dso->bias = dso->ref_address - ref_symbol->address;
 }
 
 static void read_running_module(struct dso *dso, const char *name, raw_symbol_vec *symbols)
@@ -213,7 +222,9 @@ static void read_running_module(struct dso *dso, const char *name, raw_symbol_ve
 	}
 }
 
-/* The kernel's list fits a module if it is from the same boot, and the module has not moved. */
+/*
+ * The kernel's kallsyms fits a module if it is from the same boot, and the module was not reloaded.
+ */
 static void read_from_kernel_kallsyms(struct dso *dso, const struct dso_context *context,
 				      const char *name, raw_symbol_vec *symbols)
 {
@@ -261,8 +272,7 @@ static void load_jitdump(struct dso *dso, const struct dso_context *context,
 		symbols->len = 0;
 }
 
-/* Keeps the symbols of the __init code, where init_module is only an alias, and measures from it.
- */
+/* Keeps the symbols of .init.text and sets the bias from it. init_module is only an alias there. */
 static void select_init_symbols(struct dso *dso, raw_symbol_vec *symbols)
 {
 	const struct elf_file *file = dso->symbol_file ?: dso->binary;
@@ -286,11 +296,11 @@ static void load_module(struct dso *dso, const struct dso_context *context, raw_
 	struct build_id running = kernel__module_build_id(name);
 
 	dso->bias = dso->key.instance;
-	if (dso->id.size || context->places.root || is_running_kernel(context->kernel))
+	if (dso->id.size || context->paths.root || is_running_kernel(context->kernel))
 		read_elf(dso, context, symbols);
 	if (dso->is_init)
 		select_init_symbols(dso, symbols);
-	/* kallsyms forgets the __init code. */
+	/* kallsyms drops a module's __init symbols. */
 	if (symbols->len || dso->is_init)
 		return;
 	if (read_cached_kallsyms(dso, context))
@@ -302,7 +312,7 @@ static void load_module(struct dso *dso, const struct dso_context *context, raw_
 	else if (dso->id.size && running.size && is_running_kernel(context->kernel))
 		dso->saw_other_build = true;
 	else if (context->kernel &&
-		 (context->places.kallsyms || !context->modules_verifiable || !dso->id.size))
+		 (context->paths.kallsyms || !context->modules_verifiable || !dso->id.size))
 		read_from_kernel_kallsyms(dso, context, name, symbols);
 }
 
@@ -338,7 +348,7 @@ void dso__load(struct dso *dso, const struct dso_context *context)
 
 bool dso_context__allows_threads(const struct dso_context *context)
 {
-	const struct cache *cache = context->places.cache;
+	const struct cache *cache = context->paths.cache;
 
 	return !(cache && cache->fetcher) && !log__is_verbose();
 }

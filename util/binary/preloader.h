@@ -14,7 +14,7 @@ struct preloader {
 	struct arena jobs;
 };
 
-/* It does nothing where a thread would mix up messages. */
+/* It does nothing unless dso_context__allows_threads(). */
 void preloader__start(struct preloader *preloader, const struct dso_context *context);
 void preloader__add(struct preloader *preloader, struct dso *dso);
 void preloader__stop(struct preloader *preloader);

@@ -5,7 +5,7 @@
 
 #define PAGE 4096
 #define MAX_PADDING 64
-/* How many earlier symbols are asked whether they enclose an address that the nearest does not. */
+/* How many earlier symbols are checked for enclosing an address that the nearest one does not. */
 #define NESTING_LOOKBACK 16
 
 static u64 end_of_unsized(const struct raw_symbol *symbol, const struct raw_symbol *next,
@@ -48,12 +48,12 @@ void symbol_table__build(struct symbol_table *table, raw_symbol_vec *symbols,
 /* Whether @b is a better name than @a for the address that both start at. The rules are perf's. */
 static bool is_better(const struct symbol *b, const struct symbol *a)
 {
-	int verdict = compare(b->end > b->start, a->end > a->start)		      ?:
-			      compare(b->binding != STB_WEAK, a->binding != STB_WEAK) ?:
-			      compare(b->binding == STB_GLOBAL, a->binding == STB_GLOBAL);
+	int order = compare(b->end > b->start, a->end > a->start)		    ?:
+			    compare(b->binding != STB_WEAK, a->binding != STB_WEAK) ?:
+			    compare(b->binding == STB_GLOBAL, a->binding == STB_GLOBAL);
 
-	if (verdict)
-		return verdict > 0;
+	if (order)
+		return order > 0;
 
 	AUTO_FREE char *a_plain = demangle(a->name, DEMANGLE_NAME);
 	AUTO_FREE char *b_plain = demangle(b->name, DEMANGLE_NAME);

@@ -8,7 +8,7 @@
 struct symbol {
 	struct rb_node node;
 	u64 start, end;
-	const char *name; /* as the file has it */
+	const char *name; /* mangled, as in the file */
 	u8 binding;
 };
 
@@ -22,7 +22,7 @@ struct symbol_table {
 void symbol_table__build(struct symbol_table *table, raw_symbol_vec *symbols,
 			 const struct elf_file *file);
 const struct symbol *symbol_table__find(const struct symbol_table *table, u64 address);
-/* With the padding before the next symbol, as the kernel counts. */
+/* With the padding before the next symbol, as in the kernel's %pS. */
 u64 symbol_table__padded_size(const struct symbol_table *table, const struct symbol *symbol);
 /* For looking up ascending addresses in one table. It starts zeroed. */
 struct symbol_walk {

@@ -116,7 +116,7 @@ static void variable__restore(struct variable *variable)
 static struct error *download(struct fetcher *fetcher, const struct search *search, bool debug_file,
 			      struct elf_file **file)
 {
-	const struct cache *cache = search->places->cache;
+	const struct cache *cache = search->paths->cache;
 	AUTO_CLOSE int lock = -1;
 	AUTO_STAGING struct staging staging = STAGING_NONE;
 	AUTO_FREE char *path = NULL;
@@ -144,7 +144,7 @@ static struct error *download(struct fetcher *fetcher, const struct search *sear
 
 struct error *fetcher__get(const struct search *search, bool debug_file)
 {
-	const struct cache *cache = search->places->cache;
+	const struct cache *cache = search->paths->cache;
 	struct fetcher *fetcher = cache->fetcher;
 	AUTO_FREE char *request = xasprintf("%s %d", build_id__hex(&search->id), debug_file);
 	AUTO_ELF struct elf_file *file = NULL;
@@ -164,7 +164,7 @@ struct error *fetcher__get(const struct search *search, bool debug_file)
 		return cache__store_debug(cache, origin, file);
 
 	AUTO_ELF struct elf_file *debug = search__find_debug_to_store(
-		&(struct places){ .cache = cache }, origin, file, search__find_local);
+		&(struct search_paths){ .cache = cache }, origin, file, search__find_local);
 
 	return cache__store_binary(cache, origin, file, debug, false, NULL);
 }

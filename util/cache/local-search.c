@@ -127,14 +127,14 @@ static void try_unless_planted(struct attempt *attempt, const char *path)
 		try_file(attempt, path);
 }
 
-/* Tries a path under places->root. */
+/* Tries a path under paths->root. */
 static void PRINTF_LIKE(2, 3) try_path(struct attempt *attempt, const char *format, ...)
 {
-	const struct places *places = attempt->search->places;
+	const struct search_paths *paths = attempt->search->paths;
 	AUTO_BUF struct buf path = {};
 	va_list args;
 
-	buf__puts(&path, places && places->root ? places->root : "");
+	buf__puts(&path, paths && paths->root ? paths->root : "");
 	va_start(args, format);
 	buf__vprintf(&path, format, args);
 	va_end(args);
@@ -147,7 +147,7 @@ static void try_original(struct attempt *attempt)
 	struct search *search = attempt->search;
 	const struct elf_file *binary = search->binary;
 	bool is_open = binary && streq(binary->path, search->path) &&
-		       !(search->places && search->places->root);
+		       !(search->paths && search->paths->root);
 	const char *reason = is_open ? reject_reason(attempt, binary) : NULL;
 
 	if (reason)
@@ -158,7 +158,7 @@ static void try_original(struct attempt *attempt)
 
 static const struct cache *cache_of(const struct search *search)
 {
-	const struct cache *cache = search->places ? search->places->cache : NULL;
+	const struct cache *cache = search->paths ? search->paths->cache : NULL;
 
 	return cache && cache->root && search->id.size ? cache : NULL;
 }
@@ -310,8 +310,8 @@ struct elf_file *search__find_local(struct search *search, enum need need)
 	AUTO_FREE char *linked = cache ? cache__linked_entry(cache, &search->id) : NULL;
 
 	search->tried.len = search->conflicts = 0;
-	if (search->kind == BINARY_KERNEL && search->places)
-		try_file(&attempt, search->places->vmlinux);
+	if (search->kind == BINARY_KERNEL && search->paths)
+		try_file(&attempt, search->paths->vmlinux);
 	/* The cached copy comes first: it cannot change while we read it. */
 	if (cache)
 		try_own_entries(&attempt, linked);
@@ -356,10 +356,10 @@ void search__free(struct search *search)
 	buf__free(&search->tried);
 }
 
-struct elf_file *search__find_debug_to_store(const struct places *places, const char *origin,
+struct elf_file *search__find_debug_to_store(const struct search_paths *paths, const char *origin,
 					     const struct elf_file *binary, search_function *find)
 {
-	AUTO_SEARCH struct search search = { places, .path = origin, .id = binary->build_id,
+	AUTO_SEARCH struct search search = { paths, .path = origin, .id = binary->build_id,
 					     .binary = binary };
 
 	/* A module or a kernel has its symbols, and its debug file is tens of times its size. */
@@ -371,7 +371,7 @@ struct elf_file *search__find_debug_to_store(const struct places *places, const 
 	if (!debug && !elf_file__has_symtab(binary) && search.saw_file)
 		debug = find(&search, NEED_SYMBOLS);
 	/* An unstripped copy in the cache has an entry of its own, and keeps the link. */
-	return debug && !(starts_with(debug->path, places->cache->root) &&
+	return debug && !(starts_with(debug->path, paths->cache->root) &&
 			  elf_file__has_code(debug)) ?
 		       take(debug) :
 		       NULL;

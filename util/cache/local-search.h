@@ -15,15 +15,15 @@ enum binary_kind {
 	BINARY_MODULE
 };
 
-/* Where to look besides the usual places. Any member may be NULL. */
-struct places {
+/* Where to look besides the standard directories. Any member may be NULL. */
+struct search_paths {
 	const struct cache *cache;
 	const char *root; /* a directory to prefix to absolute paths */
 	const char *vmlinux, *kallsyms;
 };
 
 struct search {
-	const struct places *places; /* may be NULL */
+	const struct search_paths *paths; /* may be NULL */
 	enum binary_kind kind;
 	const char *path;	       /* where the binary is, or was */
 	struct build_id id;	       /* if unknown, the file at ->path is not verified */
@@ -58,5 +58,5 @@ void search__free(struct search *search);
 typedef struct elf_file *search_function(struct search *search, enum need need);
 
 /* The separate debug file that is worth caching with @binary, which the caller closes, or NULL. */
-struct elf_file *search__find_debug_to_store(const struct places *places, const char *origin,
+struct elf_file *search__find_debug_to_store(const struct search_paths *paths, const char *origin,
 					     const struct elf_file *binary, search_function *find);

@@ -63,7 +63,7 @@ struct addition {
 
 struct additions {
 	const struct manager *manager;
-	struct places places;
+	struct search_paths paths;
 	struct addition *all;
 };
 
@@ -91,7 +91,7 @@ static void add_names(void *context, size_t index)
 			close(take_fd(&copy));
 		copied = binary.file->stat;
 		name->id = binary.file->build_id;
-		name->err = cache__store_name(&additions->places, binary.names.inner, binary.file,
+		name->err = cache__store_name(&additions->paths, binary.names.inner, binary.file,
 					      first->next_name ? &copy : NULL);
 	}
 }
@@ -155,8 +155,8 @@ static struct error *replace(struct manager *manager, const struct named_binary 
 	AUTO_FREE char *root = namespace_root(manager);
 	AUTO_CLOSE int lock = -1;
 
-	TRY(cache__store_elf(&(struct places){ manager->cache, .root = root }, binary->names.inner,
-			     binary->file, true));
+	TRY(cache__store_elf(&(struct search_paths){ manager->cache, .root = root },
+			     binary->names.inner, binary->file, true));
 
 	AUTO_FREE char *after = cache__linked_entry(cache, &binary->file->build_id);
 

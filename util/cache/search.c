@@ -6,7 +6,7 @@
 
 static bool may_ask_servers(const struct search *search)
 {
-	return search->places && search->places->cache && search->places->cache->fetcher &&
+	return search->paths && search->paths->cache && search->paths->cache->fetcher &&
 	       build_id__is_known(&search->id) && !build_id__is_of_contents(&search->id);
 }
 

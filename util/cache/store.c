@@ -21,30 +21,30 @@ struct error *cache__store_kallsyms(const struct cache *cache, const struct buil
 				  cursor__of(text.data, text.len));
 }
 
-static struct error *store_elf(const struct places *places, const char *origin,
+static struct error *store_elf(const struct search_paths *paths, const char *origin,
 			       const struct elf_file *binary, bool replace, int *copy)
 {
 	if (!binary->build_id.size)
 		return error__new("%s has no build-id; link it with -Wl,--build-id", origin);
-	if (!places->cache->root)
-		return cache_dir__open(places->cache, "", true, NULL);
+	if (!paths->cache->root)
+		return cache_dir__open(paths->cache, "", true, NULL);
 	if (!elf_file__has_code(binary))
-		return cache__store_debug(places->cache, origin, binary);
+		return cache__store_debug(paths->cache, origin, binary);
 
 	AUTO_ELF struct elf_file *debug =
-		search__find_debug_to_store(places, origin, binary, search__find);
+		search__find_debug_to_store(paths, origin, binary, search__find);
 
-	return cache__store_binary(places->cache, origin, binary, debug, replace, copy);
+	return cache__store_binary(paths->cache, origin, binary, debug, replace, copy);
 }
 
-struct error *cache__store_elf(const struct places *places, const char *origin,
+struct error *cache__store_elf(const struct search_paths *paths, const char *origin,
 			       const struct elf_file *binary, bool replace)
 {
-	return store_elf(places, origin, binary, replace, NULL);
+	return store_elf(paths, origin, binary, replace, NULL);
 }
 
-struct error *cache__store_name(const struct places *places, const char *origin,
+struct error *cache__store_name(const struct search_paths *paths, const char *origin,
 				const struct elf_file *binary, int *copy)
 {
-	return store_elf(places, origin, binary, false, copy);
+	return store_elf(paths, origin, binary, false, copy);
 }

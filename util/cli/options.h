@@ -36,8 +36,7 @@ struct option {
 	const char *name; /* or NULL */
 	void *value;
 	size_t size; /* of an OPTION_ENUM's variable */
-	/* What -h calls the value; NULL for a flag. "events" and "dir" also choose its completion.
-	 */
+	/* The name of the value in -h; NULL for a flag. "events" and "dir" also complete. */
 	const char *argument;
 	const char *help;
 	struct error *(*callback)(void *value, const char *argument);
@@ -125,7 +124,7 @@ typedef VEC(const struct option *) option_vec;
 
 /* Appends the rows of @table, with those of each group in its place. */
 void options__flatten(const struct option *table, option_vec *rows);
-/* What -h calls the option's value: ->argument, or the values of an enumeration as a|b|c. */
+/* The name of the value in -h; NULL for a flag. "events" and "dir" also complete. */
 const char *option__argument(const struct option *option, struct arena *arena);
 
 /* These set the option's variable. Errors name the option as it was @spelled. */

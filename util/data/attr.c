@@ -123,7 +123,7 @@ static const struct field {
 	FIELD(aux_sample_size, "aux_sample_size"),
 };
 
-/* A machine of the other byte order also fills each byte of bit fields from the other end. */
+/* The other byte order also allocates the bit fields of each byte from the opposite end. */
 static void swap_field(u8 *bytes, const struct field *field)
 {
 	u8 old[8];
@@ -173,10 +173,10 @@ char *attr__cache_event_name(u64 config)
 	    !strchr(caches[cache].operations, *operations[operation]))
 		return NULL;
 
-	const char *many = operation == PERF_COUNT_HW_CACHE_OP_PREFETCH ? "es" : "s";
+	const char *suffix = operation == PERF_COUNT_HW_CACHE_OP_PREFETCH ? "es" : "s";
 
 	return xasprintf("%s-%s%s", caches[cache].name, operations[operation],
-			 result ? "-misses" : many);
+			 result ? "-misses" : suffix);
 }
 
 static char *base_name(const struct perf_event_attr *attr)

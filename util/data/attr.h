@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* perf_event_attr as files store it and as people read it. */
+/* struct perf_event_attr: reading it from a file, naming its event, and printing it. */
 #pragma once
 
 #include "base/buf.h"
@@ -18,7 +18,7 @@ extern const struct generic_event generic_events[];
 
 /* Reads an attr of any size; fields that kperf does not know are dropped. */
 void attr__read(struct cursor stored, struct perf_event_attr *attr);
-/* The smallest published size that holds the fields in use: old readers refuse larger ones. */
+/* The smallest PERF_ATTR_SIZE_VER* that holds the fields in use: old readers refuse larger ones. */
 u32 attr__smallest_size(const struct perf_event_attr *attr);
 
 /* A name for an event that was stored without one. The caller frees it. */
@@ -26,7 +26,7 @@ char *attr__name(const struct perf_event_attr *attr);
 /* Appends "FIELD<equals>VALUE" for each field that is set, joined by commas. */
 void attr__describe(const struct perf_event_attr *attr, const char *equals, struct buf *out);
 
-/* Each cache, operation and result, by a number below CACHE_EVENT_COUNT. */
+/* Enumerates the PERF_TYPE_HW_CACHE configs (cache, operation, result) from 0. */
 #define CACHE_EVENT_COUNT (PERF_COUNT_HW_CACHE_MAX * 6)
 
 static inline u64 attr__cache_event_config(u32 number)

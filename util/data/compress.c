@@ -5,10 +5,10 @@
 
 #include "data/format.h"
 
-/* So much always packs into one record, however badly. */
+/* Input bytes that always fit in one COMPRESSED record, even if they are incompressible. */
 #define CHUNK 60000
 #define METHOD_ZSTD 1
-/* perf unpacks each record into a buffer of the size that the file states. */
+/* perf decompresses each record into a buffer of the size that FEATURE_COMPRESSED states. */
 #define READER_BUFFER (256 << 10)
 
 struct error *compressor__add(struct compressor *compressor, int level, const struct buf *records,

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Packs records into COMPRESSED records, as perf record -z does. It starts zeroed. */
+/* Compresses records into COMPRESSED records, as perf record -z does. It starts zeroed. */
 #pragma once
 
 #include "base/buf.h"
@@ -12,7 +12,7 @@ struct compressor {
 	u64 bytes_in, bytes_out;
 };
 
-/* All that has been added can be unpacked, whatever becomes of the rest of the stream. */
+/* Flushes the zstd stream, so the output decompresses even if the file is truncated after it. */
 struct error *compressor__add(struct compressor *compressor, int level, const struct buf *records,
 			      struct buf *out);
 /* Sets the contents of FEATURE_COMPRESSED. */

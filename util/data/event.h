@@ -14,7 +14,10 @@ struct event {
 	u32 index;
 	u32 leader; /* the index of its group's leader; its own if it is in no group */
 	char *group_name;
-	/* Byte offsets of the time: from a sample's start, and back from another record's end. */
+	/*
+	 * Byte offsets of PERF_SAMPLE_TIME: from a sample's start, and back from the end of another
+	 * record's sample_id trailer.
+	 */
 	int time_offset, time_tail;
 	u64 samples, lost_samples;
 };
@@ -22,18 +25,18 @@ struct event {
 struct event_list {
 	VEC(struct event *) all;
 	struct hashmap by_id;
-	/* Where the id is, like the time above. The format wants it in one place for all events. */
+	/* The same for the sample id, whose offsets must be equal for all events. */
 	int id_offset, id_tail;
 };
 
-/* A record in memory that someone else owns. */
+/* A parsed perf_event_header and the body after it. The bytes are borrowed. */
 struct record {
 	u32 type;
 	u16 misc;
 	struct cursor body;
 	u64 time;	     /* 0 if it has none */
 	u64 id;		     /* of the counter; 0 if it has none, or there is only one event */
-	struct event *event; /* NULL for a tool's record, or an unknown id */
+	struct event *event; /* NULL for a tool_record_type, or an unknown id */
 };
 
 static inline bool cpumode__is_guest(unsigned int cpumode)
@@ -42,7 +45,7 @@ static inline bool cpumode__is_guest(unsigned int cpumode)
 }
 
 struct event *event_list__add(struct event_list *events, const struct perf_event_attr *attr);
-/* Works out the offsets again, after the attrs have been changed. */
+/* Recomputes the offsets of the time and the id, after a sample_type has changed. */
 void event_list__locate_fields(struct event_list *events);
 void event_list__add_id(struct event_list *events, struct event *event, u64 id);
 void event_list__free(struct event_list *events);
@@ -61,7 +64,7 @@ static inline bool event__is_clock(const struct event *event)
 		event->attr.config == PERF_COUNT_SW_TASK_CLOCK);
 }
 
-/* As against one that is only counted. */
+/* False for an event that is only counted. */
 static inline bool event__is_sampled(const struct event *event)
 {
 	return event->attr.sample_type;
@@ -88,7 +91,7 @@ static inline u64 record__word(const struct record *record, int offset, int tail
 	return cursor__u64(&body);
 }
 
-/* Steps over the next record. Returns false, and leaves @stream alone, if it is not whole. */
+/* Steps over the next record. Returns false, and leaves @stream alone, if it is truncated. */
 static inline bool record__read(struct cursor *stream, const struct event_list *events,
 				struct record *record)
 {

@@ -1,16 +1,16 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The sections of a recording that describe it: how each is laid out. */
+/* Encodes and decodes the feature sections of a perf.data header. */
 #pragma once
 
 #include "base/buf.h"
 #include "base/vec.h"
 #include "data/event.h"
 
-/* A string inside a feature. NULL if it is cut short. */
+/* A string inside a feature. NULL if it is truncated. */
 const char *feature__read_string(struct cursor *contents);
 void feature__add_string(struct buf *contents, const char *text);
 
-/* These name and group the events that are in the list already. */
+/* HEADER_EVENT_DESC and HEADER_GROUP_DESC name and group the events that are already listed. */
 void feature__read_event_descriptions(struct cursor contents, struct event_list *events);
 void feature__read_groups(struct cursor contents, struct event_list *events);
 

@@ -23,7 +23,7 @@ static inline bool format__is_magic(u64 first_word)
  */
 #define EARLY_FEATURES_MAGIC 0x314546465245504bULL /* "KPERFFE1" */
 
-/* The last of them, which is kperf's own and is filled in at the end of the run. */
+/* The last early feature. It is kperf's own, and says whether the run failed at its start. */
 #define EARLY_FEATURE_OUTCOME 0x31434f465245504bULL /* "KPERFOC1" */
 
 struct early_outcome {
@@ -42,11 +42,14 @@ struct file_header {
 	u64 features[4];
 };
 
-/* Since 6.19 a stack may end in this mark and a cookie, with the rest in a record of its own. */
+/*
+ * Since 6.19 a call chain may end in PERF_CONTEXT_USER_DEFERRED and a cookie. The user frames then
+ * follow in a PERF_RECORD_CALLCHAIN_DEFERRED.
+ */
 #define CONTEXT_USER_DEFERRED ((u64)-640)
 #define RECORD_CALLCHAIN_DEFERRED 22
 
-/* Records that tools write, numbered above the kernel's. */
+/* The record types that user space synthesizes (perf's PERF_RECORD_USER_TYPE_START and up). */
 enum tool_record_type {
 	RECORD_ATTR = 64,
 	RECORD_EVENT_TYPE,
@@ -95,11 +98,11 @@ enum feature {
 /* The kind of RECORD_EVENT_UPDATE that names an event. */
 #define UPDATE_NAME 2
 
-/* A recording may be a folder with these in it, and with "data.N" for each recording thread. */
+/* A recording may be a directory with these in it, and with "data.N" for each recording thread. */
 #define DIRECTORY_DATA "data"
 #define DIRECTORY_KCORE "kcore_dir"
 
-/* How kperf starts FEATURE_VERSION. */
+/* The prefix of FEATURE_VERSION in kperf's own recordings. */
 #define KPERF_SIGNATURE "kperf "
 
 #define KERNEL_NAME "[kernel.kallsyms]"

@@ -20,24 +20,27 @@
 #define BLOCK_SIZE (1 << 16)
 #define NOTICE_AFTER_MS 2000
 #define PEEK_INTERVAL_MS 20
-#define ROOMY_PIPE_SIZE (1 << 20)
-/* A socket does not say when it is full, and some 200 writes of one byte fill it. */
-#define SAFE_IN_SOCKET 128
+#define LARGE_PIPE_SIZE (1 << 20)
+/*
+ * Bytes that a socket surely buffers. It cannot be polled for being full, and some 200 writes of
+ * one byte fill it.
+ */
+#define SOCKET_MIN_CAPACITY 128
 
 /* A pipe, or anything else that can be read only once. */
 struct pipe {
 	int fd;
 	const char *name;
-	const char *way_out; /* if set, a long wait is announced with it */
+	const char *hint; /* a command line to suggest after a long wait, or NULL */
 	u64 notice_time;
-	u64 taken; /* bytes */
+	u64 bytes_read; /* bytes */
 };
 
 static void announce_wait(struct pipe *pipe)
 {
 	log__warn_always("waiting for a recording on %s, or for its end. To read " INPUT_DEFAULT
 			 " at once, use '%s'.",
-			 pipe->name, take(pipe->way_out));
+			 pipe->name, take(pipe->hint));
 }
 
 static void wait_for_bytes(struct pipe *pipe)
@@ -45,12 +48,12 @@ static void wait_for_bytes(struct pipe *pipe)
 	struct pollfd input = { pipe->fd, POLLIN, 0 };
 	s64 left_ms = (s64)(pipe->notice_time - clock__now()) / 1000000;
 
-	if (pipe->way_out && (left_ms <= 0 || poll(&input, 1, (int)left_ms) == 0))
+	if (pipe->hint && (left_ms <= 0 || poll(&input, 1, (int)left_ms) == 0))
 		announce_wait(pipe);
 	poll(&input, 1, -1);
 }
 
-/* Sets *@got to 0 at the end. Whoever made the pipe may have made it non-blocking. */
+/* Sets *@got to 0 at the end. The pipe may be O_NONBLOCK. */
 static struct error *read_some(struct pipe *pipe, void *bytes, size_t size, size_t *got)
 {
 	for (;;) {
@@ -60,7 +63,7 @@ static struct error *read_some(struct pipe *pipe, void *bytes, size_t size, size
 
 		if (result >= 0) {
 			*got = result;
-			pipe->taken += result;
+			pipe->bytes_read += result;
 			return NULL;
 		}
 		if (errno != EINTR && errno != EAGAIN)
@@ -75,13 +78,13 @@ static struct error *read_fully(struct pipe *pipe, void *bytes, size_t size)
 	return NULL;
 }
 
-/* Until @limit bytes have been taken in all. */
+/* Copies until ->bytes_read reaches @limit, or to EOF. */
 static struct error *copy(struct pipe *pipe, int to, u64 limit)
 {
 	char block[BLOCK_SIZE];
 
-	for (size_t got = 1; got && pipe->taken < limit;) {
-		TRY(read_some(pipe, block, min(sizeof(block), limit - pipe->taken), &got));
+	for (size_t got = 1; got && pipe->bytes_read < limit;) {
+		TRY(read_some(pipe, block, min(sizeof(block), limit - pipe->bytes_read), &got));
 		TRY(to < 0 ? NULL : file__write_all(to, block, got, "a temporary file"));
 	}
 	return NULL;
@@ -92,7 +95,7 @@ struct error *input__read(int fd, const char *name, void *bytes, size_t size, u6
 	struct pipe pipe = { fd, .name = name };
 
 	TRY(read_fully(&pipe, bytes, size));
-	*got = pipe.taken;
+	*got = pipe.bytes_read;
 	return NULL;
 }
 
@@ -101,7 +104,7 @@ struct error *input__copy(int fd, const char *name, int to, u64 size, u64 *got)
 	struct pipe pipe = { fd, .name = name };
 
 	TRY(copy(&pipe, to, size));
-	*got = pipe.taken;
+	*got = pipe.bytes_read;
 	return NULL;
 }
 
@@ -142,26 +145,26 @@ static u64 nanoseconds(struct timespec time)
 	return time.tv_sec * 1000000000ULL + time.tv_nsec;
 }
 
-/* The default recording as it was seen at some time. The rest is 0 if there was none. */
-struct version {
+/* A stat() of the default recording at the time ->seen. The rest is 0 if there was none. */
+struct file_state {
 	u64 seen;
-	u64 inode, size, written, changed;
+	u64 inode, size, mtime, ctime;
 };
 
-static struct version default_version(void)
+static struct file_state default_file_state(void)
 {
 	struct stat st;
 
 	if (stat(INPUT_DEFAULT "/" DIRECTORY_DATA, &st) && stat(INPUT_DEFAULT, &st))
 		st = (struct stat){};
-	return (struct version){ clock__read(CLOCK_REALTIME), st.st_ino, st.st_size,
-				 nanoseconds(st.st_mtim), nanoseconds(st.st_ctim) };
+	return (struct file_state){ clock__read(CLOCK_REALTIME), st.st_ino, st.st_size,
+				    nanoseconds(st.st_mtim), nanoseconds(st.st_ctim) };
 }
 
 /*
- * The writer may have finished before we started, but not before its pipe was made. Using a pipe
- * can only move its times forward. Those of a named FIFO may be of some earlier use. A socket's
- * are whatever was in the kernel's memory, unless its maker has set its mode.
+ * Estimates when the shell pipeline started. The writer may have exited before we started, but not
+ * before its pipe was created, and I/O only moves a pipe's atime and mtime forward. A named FIFO's
+ * may be from an earlier use. A socket's timestamps are uninitialized, unless it was fchmod()ed.
  */
 static u64 pipeline_start(const struct stat *st, u64 now)
 {
@@ -175,33 +178,33 @@ static u64 pipeline_start(const struct stat *st, u64 now)
 }
 
 /*
- * Times move in ticks, so a file with the pipe's own time may be older. A file server's clock may
- * be off, so a time counts only if it is plausible, and a write that we saw counts at any time.
+ * File timestamps are as coarse as a jiffy, so a file with the pipe's own timestamp may be older. A
+ * file server's clock may be off, so a timestamp counts only if it is not in the future. A change
+ * that we saw counts whatever its timestamp.
  */
-static bool was_written_since(u64 start, const struct version *before)
+static bool was_written_since(u64 start, const struct file_state *before)
 {
-	struct version now = default_version();
+	struct file_state now = default_file_state();
 	bool has_changed = now.inode != before->inode || now.size != before->size ||
-			   now.written != before->written;
+			   now.mtime != before->mtime;
 
-	/* An older file that is moved into place has changed since it was written. */
-	if (now.inode && has_changed && now.written == now.changed)
+	/* An older file that was renamed into place has a ctime later than its mtime. */
+	if (now.inode && has_changed && now.mtime == now.ctime)
 		return true;
-	return min(now.written, now.changed) > start &&
-	       (has_changed || now.written <= before->seen);
+	return min(now.mtime, now.ctime) > start && (has_changed || now.mtime <= before->seen);
 }
 
-/* These two get the first bytes without taking them, and say whether the writer may be blocked. */
+/* These two peek at the magic without consuming it, and say whether the writer may be blocked. */
 static bool peek_at_socket(u64 *magic)
 {
-	u64 start[SAFE_IN_SOCKET / sizeof(u64)] = {};
+	u64 start[SOCKET_MIN_CAPACITY / sizeof(u64)] = {};
 	ssize_t got = recv(STDIN_FILENO, start, sizeof(start), MSG_PEEK | MSG_DONTWAIT);
 
 	*magic = start[0];
 	return got == sizeof(start);
 }
 
-/* A pipe fills by slots, not by bytes, so it is full if a copy of the same size is. */
+/* A pipe's capacity is in buffers, not bytes, so it is full if a tee() into one of its size is. */
 static bool peek_at_pipe(u64 *magic)
 {
 	int ends[2] = { -1, -1 };
@@ -221,14 +224,14 @@ static bool peek_at_pipe(u64 *magic)
 }
 
 /*
- * What is no recording may be the rest of our caller's script, which must stay, or the output of a
- * program that is being recorded, which must not be blocked. Returns false if the writer has gone
- * and left no recording.
+ * Input that is not a recording may be the rest of the calling shell script, which must not be
+ * consumed, or the output of a workload, which must not block. So it is read only once the pipe is
+ * full. Returns false if the writer has exited without writing a recording.
  */
 static bool wait_until_reading_is_due(struct pipe *pipe, bool is_socket, u64 *magic)
 {
-	if (fcntl(pipe->fd, F_GETPIPE_SZ) < ROOMY_PIPE_SIZE)
-		fcntl(pipe->fd, F_SETPIPE_SZ, ROOMY_PIPE_SIZE);
+	if (fcntl(pipe->fd, F_GETPIPE_SZ) < LARGE_PIPE_SIZE)
+		fcntl(pipe->fd, F_SETPIPE_SZ, LARGE_PIPE_SIZE);
 	for (int wait_ms = 0;; wait_ms = PEEK_INTERVAL_MS) {
 		wait_for_bytes(pipe);
 
@@ -242,11 +245,11 @@ static bool wait_until_reading_is_due(struct pipe *pipe, bool is_socket, u64 *ma
 	}
 }
 
-static struct error *choose_by_pipe(const struct stat *st, const char *way_out, const char **path)
+static struct error *choose_by_pipe(const struct stat *st, const char *hint, const char **path)
 {
-	struct version before = default_version();
+	struct file_state before = default_file_state();
 	u64 began = pipeline_start(st, before.seen), magic = 0;
-	struct pipe pipe = { STDIN_FILENO, "standard input", way_out,
+	struct pipe pipe = { STDIN_FILENO, "standard input", hint,
 			     .notice_time = clock__now() + NOTICE_AFTER_MS * 1000000ULL };
 	bool is_due = wait_until_reading_is_due(&pipe, S_ISSOCK(st->st_mode), &magic);
 
@@ -259,14 +262,14 @@ static struct error *choose_by_pipe(const struct stat *st, const char *way_out, 
 		log__warn_always(
 			"discarded %" PRIu64
 			" bytes of standard input that were no recording, so as not to block their writer. To leave them alone, use '%s'.",
-			pipe.taken, way_out);
+			pipe.bytes_read, hint);
 	}
 	if (was_written_since(began, &before))
 		return NULL;
 	return error__new(
 		"the pipe on standard input ended without a recording, and no " INPUT_DEFAULT
 		" was written meanwhile. To read an earlier one, use '%s'.",
-		way_out);
+		hint);
 }
 
 static int socket_option(int name)
@@ -277,7 +280,10 @@ static int socket_option(int name)
 	return value;
 }
 
-/* ksh93 makes pipelines of these. Once the peer has gone, only the mode tells one from another. */
+/*
+ * ksh93 builds pipelines from half-shut socketpairs. Once the peer has closed, only st_mode tells
+ * those from other sockets.
+ */
 static bool is_one_way_socket(const struct stat *st)
 {
 	if (socket_option(SO_DOMAIN) != AF_UNIX || socket_option(SO_TYPE) != SOCK_STREAM)
@@ -305,9 +311,8 @@ static bool starts_with_text(void)
 	return size > 0;
 }
 
-/* Text, and a file that someone has begun to read, are our caller's input. Others are meant for us.
- */
-static struct error *choose_by_file(const char *way_out, const char **path)
+/* Text, or a file at a nonzero offset, is the calling script's own input and is left alone. */
+static struct error *choose_by_file(const char *hint, const char **path)
 {
 	off_t offset = lseek(STDIN_FILENO, 0, SEEK_CUR);
 
@@ -316,11 +321,11 @@ static struct error *choose_by_file(const char *way_out, const char **path)
 	else if (!offset && !starts_with_text())
 		return error__new(
 			"the file on standard input is no recording. Name an archive, a folder or another recording, as in '%s'.",
-			way_out);
+			hint);
 	return NULL;
 }
 
-struct error *input__choose(const char *way_out, const char **path)
+struct error *input__choose(const char *hint, const char **path)
 {
 	struct stat st;
 	u64 magic = 0;
@@ -329,12 +334,15 @@ struct error *input__choose(const char *way_out, const char **path)
 	if (fstat(STDIN_FILENO, &st))
 		return NULL;
 	if (S_ISREG(st.st_mode) || S_ISDIR(st.st_mode))
-		return choose_by_file(way_out, path);
-	/* Node's children and services have sockets that stay idle, so only a recording counts. */
+		return choose_by_file(hint, path);
+	/*
+	 * Node's children and services inherit idle sockets, so one counts only if it has the
+	 * magic.
+	 */
 	if (S_ISSOCK(st.st_mode))
 		peek_at_socket(&magic);
 	return S_ISFIFO(st.st_mode) || format__is_magic(magic) || is_one_way_socket(&st) ?
-		       choose_by_pipe(&st, way_out, path) :
+		       choose_by_pipe(&st, hint, path) :
 		       NULL;
 }
 

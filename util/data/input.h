@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Where a recording's bytes come from. */
+/* Chooses and opens the input: a perf.data file, a FIFO or standard input. */
 #pragma once
 
 #include <sys/stat.h>
@@ -11,16 +11,16 @@
 
 /*
  * For a command that names no recording: "-" if one is on standard input, else INPUT_DEFAULT. It
- * waits until a pipe ends or shows a recording, of which it takes nothing. Messages give
- * @way_out, such as INPUT_NAMED, as the way to ignore standard input.
+ * waits until a pipe reaches EOF or shows the magic, which it does not consume. Messages give
+ * @hint, such as INPUT_NAMED, as the way to ignore standard input.
  */
-struct error *input__choose(const char *way_out, const char **path);
+struct error *input__choose(const char *hint, const char **path);
 /* Whether writing @path would replace the recording @input, or with NULL one that may be chosen. */
 bool input__is_at(const char *input, const char *path);
-/* Gives a descriptor, and the status of what @path names. What cannot be mapped must be read. */
+/* Returns a descriptor and the stat of @path. A pipe or socket cannot be mmapped, only read. */
 struct error *input__open(const char *path, bool force, int *fd, struct stat *st,
 			  bool *is_mappable);
-/* These two take fewer bytes than they are asked for only at the end of a pipe. */
+/* These two return a short count only at EOF. */
 struct error *input__read(int fd, const char *name, void *bytes, size_t size, u64 *got);
 /* A @to of -1 discards them. */
 struct error *input__copy(int fd, const char *name, int to, u64 size, u64 *got);

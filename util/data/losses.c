@@ -3,7 +3,7 @@
 
 #include "io/log.h"
 
-void losses__note(struct losses *losses, const struct record *record)
+void losses__add(struct losses *losses, const struct record *record)
 {
 	struct cursor body = record->body;
 

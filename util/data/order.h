@@ -25,7 +25,7 @@ struct order {
 	u64 replayed_until; /* the time that merge__stop() left off at */
 };
 
-/* Samples cannot be sorted among the other records unless those have times too. */
+/* 0 without sample_id_all: samples cannot be sorted among records that have no timestamp. */
 static inline u64 record__sort_time(const struct record *record)
 {
 	return record->event && record->event->time_tail ? record->time : 0;
@@ -49,10 +49,10 @@ static inline void order__end_run(struct order *order)
 	order->is_run_open = false;
 }
 
-/* Replaces the records by all those of @stream, which holds only the kernel's kinds. */
+/* Replaces the records by all those of @stream, which holds only the kernel's record types. */
 void order__set(struct order *order, struct cursor stream, const struct event_list *events);
 
-/* One pass over the records of an order. */
+/* An iterator over the records of an order: a k-way merge of its runs. */
 struct merge {
 	const struct event_list *events;
 	struct order *order;

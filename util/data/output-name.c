@@ -14,9 +14,9 @@
 #include "io/trust.h"
 
 #define MAX_LINKS 40
-#define FOLDER_LOCK_WAIT_MS 1000
+#define DIR_LOCK_WAIT_MS 1000
 
-/* Opens a recording, or the one in a folder. */
+/* Opens a recording, or the one in a directory. */
 static int open_data(const char *path, struct stat *st)
 {
 	AUTO_FREE char *inside = xasprintf("%s/" DIRECTORY_DATA, path);
@@ -32,7 +32,7 @@ static bool read_header(int fd, struct file_header *header)
 	       format__is_magic(header->magic);
 }
 
-bool output_name__is_folder(const char *path)
+bool output_name__is_directory(const char *path)
 {
 	struct file_header header;
 	struct stat st;
@@ -45,20 +45,20 @@ bool output_name__is_folder(const char *path)
 	return read_header(fd, &header);
 }
 
-static const char *folder_of(const char *path, struct arena *arena)
+static const char *dir_of(const char *path, struct arena *arena)
 {
 	return arena__printf(arena, "%s/", path__directory(arena, path));
 }
 
-/* Another user's link may lead only to where that user could write without us. */
+/* Another user's symlink is followed only into a directory that this user owns. */
 static struct error *check_link(const char *path, const struct stat *link, const char *target)
 {
 	AUTO_ARENA struct arena arena = {};
-	struct stat folder;
+	struct stat dir;
 
 	TRY(trust__check_output(path));
 	if (trust__owner(link) ||
-	    (stat(folder_of(target, &arena), &folder) == 0 && folder.st_uid == link->st_uid))
+	    (stat(dir_of(target, &arena), &dir) == 0 && dir.st_uid == link->st_uid))
 		return NULL;
 	return error__new(
 		"refusing to write to %s: it is another user's link to %s, in a folder that is not theirs",
@@ -78,10 +78,9 @@ struct error *output_name__resolve(const char *path, char **target)
 			return error__new("cannot create %s: %s", path,
 					  strerror(text ? ELOOP : errno));
 
-		const char *next =
-			*text == '/' || !strchr(at, '/') ?
-				arena__strdup(&arena, text) :
-				arena__printf(&arena, "%s%s", folder_of(at, &arena), text);
+		const char *next = *text == '/' || !strchr(at, '/') ?
+					   arena__strdup(&arena, text) :
+					   arena__printf(&arena, "%s%s", dir_of(at, &arena), text);
 
 		TRY(check_link(at, &st, next));
 		at = next;
@@ -90,34 +89,33 @@ struct error *output_name__resolve(const char *path, char **target)
 	return NULL;
 }
 
-/* Removes only what a recording's folder holds, so that one with anything else in it stays. */
+/* Unlinks only the known members of a recording directory, so one with other files in it stays. */
 static void remove_recording(const char *path)
 {
 	static const char *const members[] = { "kcore", "kallsyms", "modules", "build-ids" };
-	/* The folder may be another user's, so no link in it is followed. */
+	/* The directory may be another user's, so no link in it is followed. */
 	const int flags = O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC;
-	AUTO_CLOSE int folder = open(path, flags), kcore = openat(folder, DIRECTORY_KCORE, flags);
+	AUTO_CLOSE int dir = open(path, flags), kcore = openat(dir, DIRECTORY_KCORE, flags);
 	AUTO_ARENA struct arena arena = {};
 
-	if (folder >= 0 && output_name__is_folder(path)) {
+	if (dir >= 0 && output_name__is_directory(path)) {
 		for (size_t i = 0; kcore >= 0 && i < ARRAY_SIZE(members); i++)
 			unlinkat(kcore, members[i], 0);
-		unlinkat(folder, DIRECTORY_KCORE, AT_REMOVEDIR);
-		unlinkat(folder, DIRECTORY_DATA, 0);
-		for (int i = 0;
-		     !unlinkat(folder, arena__printf(&arena, DIRECTORY_DATA ".%d", i), 0);)
+		unlinkat(dir, DIRECTORY_KCORE, AT_REMOVEDIR);
+		unlinkat(dir, DIRECTORY_DATA, 0);
+		for (int i = 0; !unlinkat(dir, arena__printf(&arena, DIRECTORY_DATA ".%d", i), 0);)
 			i++;
 	}
 	remove(path);
 }
 
-/* Where a file that is still being written waits while another has its name. */
+/* The temporary name of a file that is still being written when a later run takes its name. */
 static char *running_name(const char *path, const struct stat *st)
 {
 	return xasprintf("%s.running-%ju", path, (uintmax_t)st->st_ino);
 }
 
-/* Moves the recording at @from out of harm's way if it is still being written. */
+/* Renames the recording at @from to its running_name() if a writer still holds its flock(). */
 static struct error *move_if_running(const char *from, const char *path)
 {
 	struct stat st;
@@ -148,14 +146,17 @@ static bool failed_at_start(const char *path)
 	       outcome.feature == EARLY_FEATURE_OUTCOME && outcome.failed_at_start;
 }
 
-/* A run that failed at its start does not cost the last good recording. */
-static struct error *keep_earlier(const char *path, bool in_folder)
+/*
+ * Renames @path to NAME.old, or to NAME.failed if that would replace a good recording with a run
+ * that failed at its start.
+ */
+static struct error *rotate_previous(const char *path, bool in_dir)
 {
 	AUTO_FREE char *old = xasprintf("%s.old", path), *failure = xasprintf("%s.failed", path);
 	struct stat st;
 
 	TRY(move_if_running(path, path));
-	if (lstat(path, &st) || !(st.st_size || in_folder || S_ISDIR(st.st_mode)))
+	if (lstat(path, &st) || !(st.st_size || in_dir || S_ISDIR(st.st_mode)))
 		return NULL;
 
 	const char *name =
@@ -167,27 +168,27 @@ static struct error *keep_earlier(const char *path, bool in_folder)
 				    NULL;
 }
 
-/* Runs take turns to rename. The wait has an end, since the lock may be held for anything else. */
-static int lock_folder(const char *path)
+/* Serializes renames between runs. It times out, since any program may flock() the directory. */
+static int lock_dir(const char *path)
 {
 	AUTO_ARENA struct arena arena = {};
-	int fd = open(folder_of(path, &arena), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	int fd = open(dir_of(path, &arena), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 
-	for (int waited = 0; waited < FOLDER_LOCK_WAIT_MS && fd >= 0 &&
-			     flock(fd, LOCK_EX | LOCK_NB) && errno == EWOULDBLOCK;
+	for (int waited = 0; waited < DIR_LOCK_WAIT_MS && fd >= 0 && flock(fd, LOCK_EX | LOCK_NB) &&
+			     errno == EWOULDBLOCK;
 	     waited++)
 		usleep(1000);
 	return fd;
 }
 
-struct error *output_name__take(const char *path, struct new_file *file, bool in_folder)
+struct error *output_name__publish(const char *path, struct new_file *file, bool in_dir)
 {
-	AUTO_CLOSE int lock = lock_folder(path);
+	AUTO_CLOSE int lock = lock_dir(path);
 
 	flock(file->fd, LOCK_EX | LOCK_NB);
 	TRY(new_file__link(file));
-	TRY(keep_earlier(path, in_folder));
-	if (in_folder) {
+	TRY(rotate_previous(path, in_dir));
+	if (in_dir) {
 		if (mkdir(path, 0700))
 			return error__system("cannot create %s", path);
 		free(file->path);
@@ -196,7 +197,7 @@ struct error *output_name__take(const char *path, struct new_file *file, bool in
 	return new_file__publish(file);
 }
 
-/* The kernel gives no new name to a file that has lost its last. */
+/* linkat() fails for an inode whose link count has dropped to 0, so the contents are copied. */
 static struct error *restore_deleted(const char *path, int fd, off_t size)
 {
 	AUTO_NEW_FILE struct new_file copy = {};
@@ -206,13 +207,13 @@ static struct error *restore_deleted(const char *path, int fd, off_t size)
 	for (off_t done = 0; done < size;)
 		if (sendfile(copy.fd, fd, &done, size - done) <= 0)
 			return error__system("cannot write %s", path);
-	TRY(keep_earlier(path, false));
+	TRY(rotate_previous(path, false));
 	return new_file__publish(&copy);
 }
 
-struct error *output_name__take_back(const char *path, int fd, bool in_folder)
+struct error *output_name__reclaim(const char *path, int fd, bool in_dir)
 {
-	AUTO_CLOSE int lock = lock_folder(path);
+	AUTO_CLOSE int lock = lock_dir(path);
 	struct stat st;
 
 	if (fstat(fd, &st))
@@ -221,9 +222,9 @@ struct error *output_name__take_back(const char *path, int fd, bool in_folder)
 	AUTO_FREE char *name = running_name(path, &st);
 	struct error *err = NULL;
 
-	if (!st.st_nlink && !in_folder)
+	if (!st.st_nlink && !in_dir)
 		err = restore_deleted(path, fd, st.st_size);
-	else if (file__exists(name) && !(err = keep_earlier(path, in_folder)) && rename(name, path))
+	else if (file__exists(name) && !(err = rotate_previous(path, in_dir)) && rename(name, path))
 		err = error__system("cannot rename %s to %s", name, path);
 	flock(fd, LOCK_UN);
 	return err;

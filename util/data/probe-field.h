@@ -34,7 +34,7 @@ struct field_tag {
 /* Looks at the identifier that @text starts with. */
 struct field_tag field_tag__parse(const char *text);
 
-/* Whether the field only goes with another, which stands for the value. */
+/* Whether the field is only a part of a value that is printed under another field. */
 static inline bool field_tag__is_auxiliary(struct field_tag tag)
 {
 	return tag.kind == TAG_POINTER || tag.kind == TAG_LOW_HALF ||

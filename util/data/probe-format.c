@@ -7,7 +7,7 @@
 
 #include "data/probe-field.h"
 
-/* The field in hand. */
+/* The field being printed. */
 struct field {
 	const struct format_field *format;
 	struct field_tag tag;
@@ -22,7 +22,7 @@ static bool is_char_array(const struct format_field *field)
 	       streq(field->type_name, "char");
 }
 
-/* An element of a field that is stored elsewhere is the place of a string. */
+/* Each element of a __data_loc or __rel_loc field is the offset and length of a string. */
 static size_t element_size(const struct format_field *field)
 {
 	if (field->storage != STORED_IN_PLACE)

@@ -13,7 +13,7 @@ struct probe_printer {
 	const struct format_field *only; /* the field whose value is wanted; NULL for all */
 };
 
-/* Makes a probe's aliases the names without their tags, or empty if a field goes with another. */
+/* Sets the alias of each tagged field to its name without the tag, or to "" if it is auxiliary. */
 void probe_format__name_fields(struct tracepoint *tracepoint, struct arena *arena);
 /* Returns false, with nothing added, for any other event. */
 bool probe_format__print(const struct print_format *format, const struct probe_printer *printer);

@@ -123,7 +123,7 @@ static void read_early_features(struct recording *recording, struct cursor file)
 	}
 }
 
-/* Returns false if the file ends before they do. */
+/* Returns false if the feature sections are truncated. */
 static bool read_features(struct recording *recording, struct cursor file)
 {
 	const struct file_header *header = &recording->header;
@@ -152,7 +152,7 @@ static const u8 *later_end(const u8 *end, struct cursor section)
 								   end;
 }
 
-/* The features come last in a finished file, but for some writers' padding. */
+/* The feature sections end a finished file, except for some writers' padding. */
 static void check_end(const struct recording *recording, struct cursor file)
 {
 	const u8 *end = later_end(file.next, contents(file, recording->header.data));
@@ -227,7 +227,10 @@ static struct error *read_file(struct recording *recording, int fd)
 	return error__prefix(read_layout(recording, file), "%s", recording->path);
 }
 
-/* Only the pipe format can be read as it comes. The other has its features at the end. */
+/*
+ * Only the pipe format can be streamed. The file format has its features at the end, so it is
+ * copied to a temporary file.
+ */
 static struct error *read_pipe(struct recording *recording, int pipe)
 {
 	u64 start[PIPE_HEADER_SIZE / sizeof(u64)] = {}, size;
@@ -245,7 +248,7 @@ static struct error *read_pipe(struct recording *recording, int pipe)
 	}
 	TRY(file__open_temp(&copy));
 	TRY(file__write_all(copy, start, size, "a temporary file"));
-	/* What is no recording may have no end. Its start is enough to refuse it by. */
+	/* Input without the magic may be endless, and its first bytes are enough to reject it. */
 	TRY(format__is_magic(*start) ? input__copy(pipe, recording->path, copy, UINT64_MAX, &size) :
 				       NULL);
 	return read_file(recording, copy);
@@ -268,13 +271,13 @@ static void name_event(const struct recording *recording, struct event *event)
 
 static void apply_features(struct recording *recording)
 {
-	struct cursor builds = recording->features[FEATURE_BUILD_ID];
+	struct cursor build_ids = recording->features[FEATURE_BUILD_ID];
 	struct record record;
 
-	/* The table is complete, so it replaces what was noted along the way. */
-	if (builds.left)
+	/* FEATURE_BUILD_ID is complete, so it replaces the BUILD_ID records seen so far. */
+	if (build_ids.left)
 		recording->build_ids.len = 0;
-	while (record__read(&builds, &(struct event_list){}, &record))
+	while (record__read(&build_ids, &(struct event_list){}, &record))
 		scan__build_id(recording, &record);
 	if (recording->features[FEATURE_TRACING_DATA].left)
 		log__warn_error(tracing__parse(recording->features[FEATURE_TRACING_DATA],
@@ -287,9 +290,9 @@ static void apply_features(struct recording *recording)
 }
 
 /* Each thread of perf record --threads writes bare records to a file of its own. */
-static struct error *read_folder(struct recording *recording, const char *folder, bool force)
+static struct error *read_directory(struct recording *recording, const char *dir, bool force)
 {
-	AUTO_FREE char *kallsyms = xasprintf("%s/" DIRECTORY_KCORE "/kallsyms", folder);
+	AUTO_FREE char *kallsyms = xasprintf("%s/" DIRECTORY_KCORE "/kallsyms", dir);
 	AUTO_ARENA struct arena arena = {};
 	AUTO_VEC string_vec names = {};
 	struct stat st;
@@ -298,9 +301,9 @@ static struct error *read_folder(struct recording *recording, const char *folder
 		TRY(trust__check_input(kallsyms, &st, force));
 		recording->kallsyms = take(kallsyms);
 	}
-	TRY(file__list_directory(folder, &arena, &names));
+	TRY(file__list_directory(dir, &arena, &names));
 	vec__for_each(name, &names) {
-		const char *path = arena__printf(&arena, "%s/%s", folder, *name);
+		const char *path = arena__printf(&arena, "%s/%s", dir, *name);
 		AUTO_CLOSE int fd = -1;
 		struct cursor records;
 
@@ -316,7 +319,10 @@ static struct error *read_folder(struct recording *recording, const char *folder
 	return NULL;
 }
 
-/* Records that their writer put far from their time, or that a check must see first. */
+/*
+ * Windows cannot be used if records are far out of time order (overwrite mode, --tail-synthesize),
+ * or if recording__require() needs the final sample counts.
+ */
 static bool must_be_read_whole(const struct recording *recording)
 {
 	u64 in_all_sampled = PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_CPU,
@@ -349,11 +355,11 @@ struct error *recording__open(struct recording *recording, const char *path,
 
 	TRY(path ? NULL : input__choose(INPUT_NAMED, &path));
 
-	const char *folder = NULL;
+	const char *dir = NULL;
 	AUTO_FREE char *inside = xasprintf("%s/" DIRECTORY_DATA, path);
 
 	if (file__exists(inside)) {
-		folder = path;
+		dir = path;
 		path = inside;
 	}
 	recording->path = xstrdup(streq(path, "-") ? "standard input" : path);
@@ -361,9 +367,9 @@ struct error *recording__open(struct recording *recording, const char *path,
 	TRY(is_mappable ? read_file(recording, fd) : read_pipe(recording, fd));
 	/* The second window tells how much of the first is safe to replay. */
 	for (int i = 0; i < 2; i++)
-		TRY(read_stream(recording, options.in_windows && !folder));
+		TRY(read_stream(recording, options.in_windows && !dir));
 	TRY(must_be_read_whole(recording) ? read_stream(recording, false) : NULL);
-	TRY(folder ? read_folder(recording, folder, options.force) : NULL);
+	TRY(dir ? read_directory(recording, dir, options.force) : NULL);
 	if (!recording->events.all.len)
 		return error__new("%s: the recording describes no events", recording->path);
 	apply_features(recording);
@@ -371,7 +377,7 @@ struct error *recording__open(struct recording *recording, const char *path,
 	return NULL;
 }
 
-static struct error *read_on(struct recording *recording, bool is_window)
+static struct error *read_more(struct recording *recording, bool is_window)
 {
 	size_t events = recording->events.all.len;
 
@@ -389,12 +395,12 @@ static struct error *read_on(struct recording *recording, bool is_window)
 struct error *recording__read_window(struct recording *recording)
 {
 	stream__release(recording);
-	return read_on(recording, true);
+	return read_more(recording, true);
 }
 
 struct error *recording__read_rest(struct recording *recording)
 {
-	return read_on(recording, false);
+	return read_more(recording, false);
 }
 
 void recording__close(struct recording *recording)

@@ -12,7 +12,7 @@
 
 struct read_options {
 	bool force;	 /* read a file that belongs to neither the user nor root */
-	bool in_windows; /* the caller reads on for as long as there is a ->stream */
+	bool in_windows; /* the caller calls recording__read_window() while there is a ->stream */
 };
 
 /*

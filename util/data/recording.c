@@ -39,7 +39,8 @@ const struct tracepoint *recording__tracepoint(const struct recording *recording
 	return tracing__find(recording->tracing, event->attr.config);
 }
 
-struct error *recording__damage(const struct recording *recording, const struct record *record)
+struct error *recording__short_record_error(const struct recording *recording,
+					    const struct record *record)
 {
 	return error__new("%s: at offset %" PRIu64
 			  ": a %s record of %zu bytes is too short for its fields",
@@ -55,7 +56,7 @@ const char *recording__string(const struct recording *recording, enum feature fe
 	return feature__read_string(&bytes);
 }
 
-bool recording__was_made_here(const struct recording *recording)
+bool recording__is_from_this_host(const struct recording *recording)
 {
 	struct utsname names = {};
 
@@ -64,11 +65,11 @@ bool recording__was_made_here(const struct recording *recording)
 	       streq(recording__string(recording, FEATURE_OS_RELEASE) ?: "", names.release);
 }
 
-struct error *recording__require(const struct recording *recording, u64 field, const char *lack)
+struct error *recording__require(const struct recording *recording, u64 field, const char *what)
 {
 	vec__for_each(event, &recording->events.all)
 		if ((*event)->samples && !event__has(*event, field))
-			return error__new("the samples of %s have no %s", recording->path, lack);
+			return error__new("the samples of %s have no %s", recording->path, what);
 	return NULL;
 }
 
@@ -84,9 +85,9 @@ void recording__start_pass(struct recording *recording, const char *label)
 		progress__start(&recording->progress, label, size);
 }
 
-void recording__end_stride(struct recording *recording)
+void recording__checkpoint(struct recording *recording)
 {
-	/* A stream moves the bar as it is read. */
+	/* A stream reports its progress as it is read. */
 	if (!recording->stream)
 		progress__add(&recording->progress, recording->unreported);
 	recording->resident += recording->unreported;

@@ -25,10 +25,10 @@ struct recording {
 	char *path;
 	struct stat stat;
 	struct file_header header; /* in this machine's byte order; zero for a pipe */
-	char *kallsyms;		   /* the path of the copy in its folder, or NULL */
+	char *kallsyms;		   /* the path of the copy in its directory, or NULL */
 	bool is_pipe;
 	bool is_foreign; /* in the other byte order */
-	bool unfinished; /* its writer never closed it, or it was cut afterwards */
+	bool unfinished; /* its writer never closed it, or it was truncated */
 	VEC(struct segment) segments;
 	/* What is still to be read, or NULL. Until then the counts below are not final. */
 	struct stream *stream;
@@ -48,26 +48,27 @@ struct recording {
 
 	bool shows_progress; /* may be set before it is opened */
 	struct progress progress;
-	u64 unreported, resident; /* bytes that the pass in hand has gone over */
+	u64 unreported, resident; /* bytes that the current pass has read */
 };
 
 /* Maps @size bytes of a file as one more segment. */
 struct error *recording__map(struct recording *recording, int fd, u64 size, u64 offset,
 			     struct cursor *bytes);
 
-/* The offset of a record in the file, or in what its compressed records unpack to. */
+/* The offset of a record in the file, or in the decompressed stream. */
 u64 recording__offset_of(const struct recording *recording, const struct record *record);
-/* The error for a record that is too short for its kind. */
-struct error *recording__damage(const struct recording *recording, const struct record *record);
+/* The error for a record that is too short for its type. */
+struct error *recording__short_record_error(const struct recording *recording,
+					    const struct record *record);
 
-/* Fails, saying that the samples have no @lack, unless they all have this field. */
-struct error *recording__require(const struct recording *recording, u64 field, const char *lack);
+/* Fails with "the samples have no @what" unless all sampled events have this PERF_SAMPLE_ bit. */
+struct error *recording__require(const struct recording *recording, u64 field, const char *what);
 
 /* The text of a feature that is one string, or NULL. */
 const char *recording__string(const struct recording *recording, enum feature feature);
 
-/* Whether it has the name and the kernel of this machine. */
-bool recording__was_made_here(const struct recording *recording);
+/* Whether its hostname and kernel release are those of this machine. */
+bool recording__is_from_this_host(const struct recording *recording);
 
 /* Whether the recorder's command line has this text in it. */
 bool recording__had_option(const struct recording *recording, const char *option);
@@ -75,21 +76,24 @@ bool recording__had_option(const struct recording *recording, const char *option
 const struct tracepoint *recording__tracepoint(const struct recording *recording,
 					       const struct event *event);
 
-/* The two kinds of record that tell of losses count the same ones. */
+/* PERF_RECORD_LOST and PERF_RECORD_LOST_SAMPLES count the same losses. */
 static inline u64 recording__lost(const struct recording *recording)
 {
 	return max(recording->lost_records, recording->lost_samples);
 }
 
-#define RECORDING_STRIDE (1 << 20)
+#define RECORDING_CHECKPOINT_BYTES (1 << 20)
 
 void recording__start_pass(struct recording *recording, const char *label);
-void recording__end_stride(struct recording *recording);
+void recording__checkpoint(struct recording *recording);
 
-/* Each pass tells of every record. That moves the bar, and keeps a large file out of memory. */
-static inline void recording__pass_over(struct recording *recording, const struct record *record)
+/*
+ * Call it for each record of a pass. It updates the progress bar, and bounds the resident size with
+ * MADV_DONTNEED.
+ */
+static inline void recording__advance(struct recording *recording, const struct record *record)
 {
 	recording->unreported += record->body.left + sizeof(struct perf_event_header);
-	if (unlikely(recording->unreported >= RECORDING_STRIDE))
-		recording__end_stride(recording);
+	if (unlikely(recording->unreported >= RECORDING_CHECKPOINT_BYTES))
+		recording__checkpoint(recording);
 }

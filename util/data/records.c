@@ -8,9 +8,9 @@
 #include "data/sample.h"
 
 #define DIGEST_MAGIC "KPERFDG1"
-#define MMAP_IDENTITY_OFFSET 32
+#define MMAP2_FILE_ID_OFFSET 32
 
-static void read_identity(struct cursor *body, u16 misc, struct mmap_record *mmap)
+static void read_file_id(struct cursor *body, u16 misc, struct mmap_record *mmap)
 {
 	if (misc & PERF_RECORD_MISC_MMAP_BUILD_ID) {
 		u8 size = cursor__u8(body);
@@ -42,7 +42,7 @@ bool mmap_record__decode(const struct record *record, struct mmap_record *mmap)
 	mmap->size = cursor__u64(&body);
 	mmap->offset = cursor__u64(&body);
 	if (record->type == PERF_RECORD_MMAP2) {
-		read_identity(&body, record->misc, mmap);
+		read_file_id(&body, record->misc, mmap);
 		mmap->protection = cursor__u32(&body);
 		mmap->flags = cursor__u32(&body);
 	}
@@ -139,7 +139,10 @@ static void add_string(struct buf *out, const char *text)
 	buf__add(out, text, strlen(text) + 1);
 }
 
-/* /proc shows paths of any length, but a record's size has 16 bits. The kernel does the same. */
+/*
+ * /proc shows paths of any length, but a record's size has 16 bits. The kernel writes "//toolong"
+ * too.
+ */
 static void add_path(struct buf *out, const char *path)
 {
 	add_string(out, strlen(path) < PATH_MAX ? path : "//toolong");
@@ -167,11 +170,11 @@ static void finish_with_trailer(const struct record_maker *maker, size_t start, 
 	record__finish(maker->out, start);
 }
 
-static void add_build_id_identity(u8 *identity, const struct build_id *id)
+static void encode_build_id(u8 *file_id, const struct build_id *id)
 {
-	memset(identity, 0, 4);
-	identity[0] = min(id->size, BUILD_ID_RECORDED_MAX);
-	memcpy(identity + 4, id->bytes, BUILD_ID_RECORDED_MAX);
+	memset(file_id, 0, 4);
+	file_id[0] = min(id->size, BUILD_ID_RECORDED_MAX);
+	memcpy(file_id + 4, id->bytes, BUILD_ID_RECORDED_MAX);
 }
 
 void mmap_record__encode(const struct record_maker *maker, const struct mmap_record *mmap)
@@ -189,10 +192,10 @@ void mmap_record__encode(const struct record_maker *maker, const struct mmap_rec
 	buf__u64(out, mmap->size);
 	buf__u64(out, mmap->offset);
 	if (mmap->build_id.size) {
-		u8 identity[4 + BUILD_ID_RECORDED_MAX];
+		u8 file_id[4 + BUILD_ID_RECORDED_MAX];
 
-		add_build_id_identity(identity, &mmap->build_id);
-		buf__add(out, identity, sizeof(identity));
+		encode_build_id(file_id, &mmap->build_id);
+		buf__add(out, file_id, sizeof(file_id));
 	} else if (extended) {
 		add_pair(out, (s32)mmap->major, (s32)mmap->minor);
 		buf__u64(out, mmap->inode);
@@ -211,7 +214,7 @@ void mmap_record__set_build_id(const struct record *record, const struct build_i
 
 	memcpy(body - sizeof(struct perf_event_header) + offsetof(struct perf_event_header, misc),
 	       &misc, sizeof(misc));
-	add_build_id_identity(body + MMAP_IDENTITY_OFFSET, id);
+	encode_build_id(body + MMAP2_FILE_ID_OFFSET, id);
 }
 
 void comm_record__encode(const struct record_maker *maker, const struct comm_record *comm)
@@ -257,7 +260,7 @@ void build_id_record__encode(struct buf *out, const struct build_id_record *buil
 {
 	size_t start = record__start(out, RECORD_BUILD_ID, build->cpumode | MISC_BUILD_ID_SIZE);
 
-	buf__u32(out, -1); /* the host, as against a virtual machine's pid */
+	buf__u32(out, -1); /* pid -1 is the host, not a KVM guest */
 	buf__add(out, build->id.bytes, BUILD_ID_RECORDED_MAX);
 	buf__putc(out, (char)min(build->id.size, BUILD_ID_RECORDED_MAX));
 	buf__fill(out, 0, 3);

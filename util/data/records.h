@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The records that describe tasks, mappings and builds: reading them, and making them up. */
+/* Decodes and synthesizes side-band records: MMAP, MMAP2, COMM, FORK, KSYMBOL and BUILD_ID. */
 #pragma once
 
 #include "base/buf.h"
@@ -21,7 +21,7 @@ struct mmap_record {
 	struct build_id build_id; /* in place of the device and inode, if its size is not 0 */
 	const char *path;
 	bool in_kernel, executable;
-	u64 time;    /* of the record; 0 if it was made up for what was there before */
+	u64 time;    /* of the record; 0 if it was synthesized from /proc */
 	u64 version; /* not recorded: the recorder's way to tell the contents of one inode apart */
 };
 
@@ -55,7 +55,7 @@ bool task_record__decode(const struct record *record, struct task_record *task);
 bool build_id_record__decode(const struct record *record, struct build_id_record *build);
 bool ksymbol_record__decode(const struct record *record, struct ksymbol_record *symbol);
 
-/* Where made-up records go. They end with the fields that @event gives to the kernel's. */
+/* The destination of synthesized records. Each gets the sample_id trailer of @event. */
 struct record_maker {
 	struct buf *out;
 	const struct event *event;
@@ -70,11 +70,11 @@ void ksymbol_record__encode(const struct record_maker *maker, const struct ksymb
 void lost_samples_record__encode(const struct record_maker *maker, u64 count);
 void build_id_record__encode(struct buf *out, const struct build_id_record *build);
 
-/* Opens a record; record__finish() pads it and fills in its size. */
+/* Starts a record; record__finish() pads it and fills in its size. */
 size_t record__start(struct buf *out, u32 type, u16 misc);
 void record__finish(struct buf *out, size_t start);
 
-/* Makes an MMAP2 record in writable memory name its file by build-id. */
+/* Replaces the device and inode of a writable MMAP2 record with a build-id. */
 void mmap_record__set_build_id(const struct record *record, const struct build_id *id);
 
 /* Such as "MMAP2"; NULL for an unknown type. */

@@ -35,10 +35,10 @@ void sample__start_counts(const struct sample *sample, struct cursor *counts);
 bool sample__next_count(const struct sample *sample, struct cursor *counts, u64 *id, u64 *value);
 /* Takes the register of this bit in sample_regs_user. Returns false if it was not recorded. */
 bool sample__user_register(const struct sample *sample, u32 bit, u64 *value);
-/* Decodes the task, time and CPU that end a record other than a sample. */
+/* Decodes the sample_id trailer (tid, time and CPU) of a record other than a sample. */
 void sample__decode_trailer(const struct record *record, struct sample *sample);
 
-/* If a callchain entry marks a change of privilege level, applies it and returns true. */
+/* If a call chain entry is a PERF_CONTEXT_* marker, updates @cpumode and returns true. */
 static inline bool callchain__switch_context(u64 entry, unsigned int *cpumode)
 {
 	if (entry < (u64)PERF_CONTEXT_MAX)

@@ -73,7 +73,7 @@ static void keep_feature(struct recording *recording, u64 feature, struct cursor
 
 static struct error *add_compressed(struct scan *scan, struct cursor bytes, u64 offset)
 {
-	if (scan->is_unpacked)
+	if (scan->is_decompressed)
 		return error__new("a compressed record lies inside another");
 	if (!scan->is_compressed)
 		scan->latest_time = scan->rounds = 0;
@@ -83,7 +83,9 @@ static struct error *add_compressed(struct scan *scan, struct cursor bytes, u64 
 	return NULL;
 }
 
-/* Some of these are followed in @stream by bytes that their size does not cover. */
+/*
+ * TRACING_DATA and AUXTRACE are followed in @stream by a payload that header.size does not cover.
+ */
 static struct error *take_tool_record(struct scan *scan, struct recording *recording,
 				      const struct record *record, u64 offset,
 				      struct cursor *stream)
@@ -115,7 +117,7 @@ static struct error *take_tool_record(struct scan *scan, struct recording *recor
 		keep_feature(recording, feature, body);
 		break;
 	case RECORD_FINISHED_ROUND:
-		if (scan->is_compressed && !scan->is_unpacked)
+		if (scan->is_compressed && !scan->is_decompressed)
 			vec__push(&scan->compressed, { .offset = offset });
 		else
 			scan->rounds++;
@@ -128,8 +130,8 @@ static struct error *take_tool_record(struct scan *scan, struct recording *recor
 	return NULL;
 }
 
-/* The records of tools that mean nothing here, but that a rewritten file must keep. */
-static bool is_passed_on(u32 type)
+/* Synthesized records that kperf does not interpret, but that inject must copy. */
+static bool is_passed_through(u32 type)
 {
 	return type == RECORD_ID_INDEX || (type > RECORD_AUXTRACE && type <= RECORD_TIME_CONV) ||
 	       type == RECORD_FINISHED_INIT;
@@ -204,7 +206,7 @@ struct error *scan__records(struct scan *scan, struct recording *recording, stru
 		if (unlikely(record.type >= RECORD_ATTR)) {
 			u64 own_offset = offset + (at.next - records->next);
 
-			/* No tool numbers its records this high: these bytes are something else. */
+			/* No record type is this high, so these bytes are not a record. */
 			if (open_ended && record.type >> 16)
 				break;
 			TRY(error__prefix(
@@ -212,16 +214,16 @@ struct error *scan__records(struct scan *scan, struct recording *recording, stru
 				"at offset %" PRIu64, own_offset));
 			if (stream.overrun)
 				break;
-			if (is_passed_on(record.type))
+			if (is_passed_through(record.type))
 				order__add(&recording->order, at, size, 0);
 		} else {
 			order__add(&recording->order, at, size, record__sort_time(&record));
 			latest = max(latest, recording->order.last_time);
 		}
 		count(recording, &record);
-		recording__pass_over(recording, &record);
+		recording__advance(recording, &record);
 	}
-	if (scan->is_unpacked || !scan->is_compressed)
+	if (scan->is_decompressed || !scan->is_compressed)
 		scan->latest_time = max(scan->latest_time, latest);
 	*records = at;
 	return NULL;

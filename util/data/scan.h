@@ -14,24 +14,24 @@ struct compressed_record {
 
 /* It starts zeroed. */
 struct scan {
-	bool is_unpacked;   /* the records in hand came out of compressed ones */
-	bool is_compressed; /* there have been some, so the rest is about what they unpack to */
-	VEC(struct compressed_record) compressed; /* for the caller to unpack */
+	bool is_decompressed; /* the records being scanned were decompressed */
+	bool is_compressed; /* COMPRESSED was seen; the members below then describe its contents */
+	VEC(struct compressed_record) compressed; /* for the caller to decompress */
 	u32 rounds;				  /* FINISHED_ROUND records */
 	u64 latest_time;
 };
 
 /*
- * Counts and orders the records in @records, which lie at @offset, and takes in those that describe
- * the recording. It leaves in @records what is no whole record.
+ * Counts and orders the records in @records, which lie at @offset, and applies the header records
+ * (ATTR, FEATURE, BUILD_ID...). A trailing partial record is left in @records.
  */
 struct error *scan__records(struct scan *scan, struct recording *recording, struct cursor *records,
 			    u64 offset, bool open_ended);
-/* Judges what was left at the end. If @open_ended, the last record may be cut. */
+/* Checks the bytes after the last whole record. If @open_ended, a truncated record is no error. */
 struct error *scan__check_remainder(struct recording *recording, struct cursor rest, u64 offset,
 				    bool open_ended);
 struct error *scan__check_event_count(u64 count);
 void scan__build_id(struct recording *recording, const struct record *record);
-/* Old recordings name their events by config. */
+/* Old recordings name their tracepoints in EVENT_TYPE entries, keyed by attr.config. */
 void scan__event_type(struct recording *recording, struct cursor entry);
 void scan__warn_of_junk(const struct recording *recording, u64 offset, size_t size);

@@ -13,8 +13,8 @@
 
 /* How far one sequence of records has been scanned. */
 struct position {
-	struct cursor tail; /* the start of a record that the last segment cut */
-	u64 offset;	    /* of that */
+	struct cursor tail; /* a partial record at the end of the last segment */
+	u64 offset;	    /* of the tail, in the stream */
 };
 
 struct stream {
@@ -22,8 +22,8 @@ struct stream {
 	int pipe;	    /* -1 if there is none, or it has ended */
 	ZSTD_DStream *zstd; /* one zstd stream runs through all the compressed records */
 	size_t next_compressed;
-	u64 packed_size, unpacked_size;
-	struct position piped, unpacked;
+	u64 compressed_size, decompressed_size;
+	struct position piped, decompressed;
 	u64 next_end_time; /* the latest time of the last window */
 	u64 late_records;
 };
@@ -99,14 +99,14 @@ static struct error *scan_segment(struct recording *recording, struct position *
 	TRY(recording__map(recording, fd, size, position->offset, &position->tail));
 	vec__last(&recording->segments)->is_temporary = true;
 	order__end_run(&recording->order);
-	stream->scan.is_unpacked = position == &stream->unpacked;
+	stream->scan.is_decompressed = position == &stream->decompressed;
 	TRY(scan__records(&stream->scan, recording, &position->tail, position->offset, true));
 	position->offset += size - position->tail.left;
 	count_late_records(recording, first_run);
 	return NULL;
 }
 
-/* A tail that is no record is copied each time, so the segments grow with it. */
+/* A tail that never completes a record is copied into each segment, so they grow with it. */
 static u64 segment_size(const struct position *position, bool is_window)
 {
 	return is_window ? max(SEGMENT_SIZE, position->tail.left) : UINT64_MAX;
@@ -127,14 +127,14 @@ static struct error *read_pipe(struct recording *recording, bool is_window)
 	return scan__check_remainder(recording, stream->piped.tail, stream->piped.offset, true);
 }
 
-static struct error *unpack_record(struct stream *stream, struct cursor packed, int fd)
+static struct error *decompress_record(struct stream *stream, struct cursor compressed, int fd)
 {
-	ZSTD_inBuffer input = { packed.next, packed.left, 0 };
+	ZSTD_inBuffer input = { compressed.next, compressed.left, 0 };
 	char block[1 << 17];
 
 	if (!stream->zstd && !(stream->zstd = ZSTD_createDStream()))
 		out_of_memory();
-	stream->packed_size += packed.left;
+	stream->compressed_size += compressed.left;
 	for (bool more = true; more;) {
 		ZSTD_outBuffer output = { block, sizeof(block), 0 };
 		size_t status = ZSTD_decompressStream(stream->zstd, &output, &input);
@@ -142,29 +142,30 @@ static struct error *unpack_record(struct stream *stream, struct cursor packed, 
 		if (ZSTD_isError(status))
 			return error__new("compressed records do not unpack: %s",
 					  ZSTD_getErrorName(status));
-		stream->unpacked_size += output.pos;
-		TRY(bomb__check("the compressed data", stream->packed_size, stream->unpacked_size,
-				BOMB_RATIO_OF_RECORDINGS));
+		stream->decompressed_size += output.pos;
+		TRY(bomb__check("the compressed data", stream->compressed_size,
+				stream->decompressed_size, BOMB_RATIO_OF_RECORDINGS));
 		TRY(file__write_all(fd, block, output.pos, "a temporary file"));
 		more = input.pos < input.size || output.pos == output.size;
 	}
 	return NULL;
 }
 
-static struct error *unpack(struct recording *recording, bool is_window)
+static struct error *decompress(struct recording *recording, bool is_window)
 {
 	struct stream *stream = recording->stream;
 	struct scan *scan = &stream->scan;
-	u64 before = stream->unpacked_size, wanted = segment_size(&stream->unpacked, is_window);
+	u64 before = stream->decompressed_size,
+	    wanted = segment_size(&stream->decompressed, is_window);
 	AUTO_CLOSE int fd = -1;
 
-	TRY(start_segment(&stream->unpacked, &fd));
+	TRY(start_segment(&stream->decompressed, &fd));
 	while (stream->next_compressed < scan->compressed.len &&
-	       stream->unpacked_size - before < wanted) {
+	       stream->decompressed_size - before < wanted) {
 		struct compressed_record record = scan->compressed.items[stream->next_compressed++];
 
 		if (record.bytes.next)
-			TRY(error__prefix(unpack_record(stream, record.bytes, fd),
+			TRY(error__prefix(decompress_record(stream, record.bytes, fd),
 					  "at offset %" PRIu64, record.offset));
 		else
 			scan->rounds++;
@@ -172,16 +173,17 @@ static struct error *unpack(struct recording *recording, bool is_window)
 	}
 	if (stream->next_compressed == scan->compressed.len)
 		stream->next_compressed = scan->compressed.len = 0;
-	return error__prefix(
-		scan_segment(recording, &stream->unpacked, fd, stream->unpacked_size - before),
-		"in the compressed records");
+	return error__prefix(scan_segment(recording, &stream->decompressed, fd,
+					  stream->decompressed_size - before),
+			     "in the compressed records");
 }
 
 static struct error *finish(struct recording *recording)
 {
 	struct stream *stream = recording->stream;
 
-	TRY(scan__check_remainder(recording, stream->unpacked.tail, stream->unpacked.offset, true));
+	TRY(scan__check_remainder(recording, stream->decompressed.tail, stream->decompressed.offset,
+				  true));
 	if (stream->late_records)
 		log__warn_always(
 			"%s: %" PRIu64
@@ -199,7 +201,7 @@ struct error *stream__read(struct recording *recording, bool is_window)
 	struct scan *scan = &stream->scan;
 
 	do {
-		TRY(scan->compressed.len ? unpack(recording, is_window) :
+		TRY(scan->compressed.len ? decompress(recording, is_window) :
 		    stream->pipe >= 0	 ? read_pipe(recording, is_window) :
 					   NULL);
 		if (!scan->compressed.len && stream->pipe < 0)
@@ -225,9 +227,9 @@ static bool is_needed(const struct recording *recording, const struct segment *s
 	vec__for_each(run, &recording->order.runs)
 		if (lies_in(segment, run->rest))
 			return true;
-	if (lies_in(segment, stream->piped.tail) || lies_in(segment, stream->unpacked.tail))
+	if (lies_in(segment, stream->piped.tail) || lies_in(segment, stream->decompressed.tail))
 		return true;
-	/* The compressed records that wait are all in one segment. */
+	/* The pending COMPRESSED records are all in one segment. */
 	for (size_t i = stream->next_compressed; i < stream->scan.compressed.len; i++)
 		if (stream->scan.compressed.items[i].bytes.left)
 			return lies_in(segment, stream->scan.compressed.items[i].bytes);

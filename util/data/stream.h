@@ -18,6 +18,6 @@ struct error *stream__scan_file(struct recording *recording, struct cursor recor
 struct error *stream__open_pipe(struct recording *recording, int fd);
 /* Scans one more window, or all the rest. At the end, it closes the stream. */
 struct error *stream__read(struct recording *recording, bool is_window);
-/* Unmaps the temporary segments that hold nothing that is still to be replayed or unpacked. */
+/* Unmaps the temporary segments that hold nothing that is still to be replayed or decompressed. */
 void stream__release(struct recording *recording);
 void stream__close(struct recording *recording);

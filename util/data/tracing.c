@@ -75,7 +75,7 @@ void tracing__encode(const struct tracing_source *source, struct buf *out)
 	buf__u32(out, 0); /* kallsyms, which the build-id cache holds instead */
 	buf__u32(out, strlen(source->printk_formats));
 	buf__puts(out, source->printk_formats);
-	buf__u64(out, 0); /* the names of tasks, which COMM records give instead */
+	buf__u64(out, 0); /* saved_cmdlines, which COMM records give instead */
 }
 
 static void add_format(struct tracing *tracing, const char *system, struct cursor bytes)

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The formats of tracepoints, as a recording stores them, and printing by them. */
+/*
+ * The TRACING_DATA feature: encodes and parses its tracepoint formats, and prints raw samples by
+ * them.
+ */
 #pragma once
 
 #include "base/error.h"

@@ -16,7 +16,7 @@
 
 #define READER_CHECK_US 10000
 
-/* A plain open would wait for a FIFO's reader, deaf to the signals that are held. */
+/* A blocking open() of a FIFO could not be interrupted, since the signals are blocked. */
 static int open_stream(const char *path)
 {
 	struct stat st;
@@ -42,7 +42,8 @@ struct error *writer__open(struct writer *writer, const char *path)
 		return error__new(
 			"refusing to write a recording to a terminal; name a file with -o");
 	TRY(is_stdout ? NULL : trust__check_output(path));
-	if (!is_stdout && (stat(path, &st) || S_ISREG(st.st_mode) || output_name__is_folder(path)))
+	if (!is_stdout &&
+	    (stat(path, &st) || S_ISREG(st.st_mode) || output_name__is_directory(path)))
 		return output_name__resolve(path, &writer->name) ?:
 			       new_file__open(&writer->file, writer->name);
 	if (is_stdout)
@@ -162,7 +163,9 @@ struct error *writer__begin(struct writer *writer, const struct event_list *even
 	writer->features[FEATURE_EVENT_DESCRIPTIONS].len = writer->features[FEATURE_GROUPS].len = 0;
 	feature__add_event_descriptions(&writer->features[FEATURE_EVENT_DESCRIPTIONS], events);
 	feature__add_groups(&writer->features[FEATURE_GROUPS], events);
-	/* Only its presence counts: perf then reports branches in place of samples. */
+	/*
+	 * Only the presence of this feature matters: perf then reports branches instead of samples.
+	 */
 	vec__for_each(event, &events->all)
 		if (event__has(*event, PERF_SAMPLE_BRANCH_STACK) &&
 		    !writer->features[FEATURE_BRANCH_STACK].len)
@@ -174,13 +177,13 @@ struct error *writer__begin(struct writer *writer, const struct event_list *even
 	return writer__add(writer, out.data, out.len);
 }
 
-struct error *writer__publish(struct writer *writer, bool in_folder)
+struct error *writer__publish(struct writer *writer, bool in_dir)
 {
 	if (writer->is_pipe)
 		return NULL;
-	TRY(output_name__take(writer->name, &writer->file, in_folder));
+	TRY(output_name__publish(writer->name, &writer->file, in_dir));
 	writer->is_published = true;
-	writer->in_folder = in_folder;
+	writer->in_dir = in_dir;
 	return NULL;
 }
 
@@ -242,11 +245,11 @@ struct error *writer__finish(struct writer *writer)
 	if (pwrite(writer->file.fd, header, sizeof(*header), 0) != sizeof(*header))
 		return error__system("cannot write %s", writer->file.path);
 	TRY(writer__add(writer, table.data, table.len));
-	/* A network file system tells of a failed write when any descriptor is closed. */
+	/* NFS reports a failed write at close(), of any descriptor. */
 	if (close(dup(writer->file.fd)))
 		return error__system("cannot write %s", writer->file.path);
 	return writer->is_published ?
-		       output_name__take_back(writer->name, writer->file.fd, writer->in_folder) :
+		       output_name__reclaim(writer->name, writer->file.fd, writer->in_dir) :
 		       NULL;
 }
 

@@ -12,8 +12,8 @@
 
 struct writer {
 	struct new_file file;
-	char *name; /* what the path that was given leads to; NULL for a pipe */
-	bool is_pipe, is_published, in_folder;
+	char *name; /* the output path with symlinks resolved; NULL for a pipe */
+	bool is_pipe, is_published, in_dir;
 	struct backlog *backlog; /* not owned; if it is set, all is written through it */
 	const struct event_list *events;
 	struct file_header header;
@@ -25,9 +25,11 @@ struct writer {
 struct error *writer__open(struct writer *writer, const char *path);
 /* Writes what precedes the records. */
 struct error *writer__begin(struct writer *writer, const struct event_list *events);
-/* Gives the file its name, or puts it in a folder of that name. What had it becomes NAME.old. */
-struct error *writer__publish(struct writer *writer, bool in_folder);
-/* Says that the run failed at its start, so that the next one keeps NAME.old in its place. */
+/*
+ * Links the file to its name, or into a directory of that name. An existing file becomes NAME.old.
+ */
+struct error *writer__publish(struct writer *writer, bool in_dir);
+/* Marks the run as failed at its start, so that the next run does not rotate it over NAME.old. */
 void writer__mark_failed(const struct writer *writer);
 /* Adds the time to the name of a finished file. The caller frees the new name. */
 struct error *writer__stamp(const struct writer *writer, char **name);

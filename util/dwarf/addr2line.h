@@ -5,8 +5,8 @@
 #include "dwarf/debuginfo.h"
 
 struct source_line {
-	const char *file;   /* NULL if it is not known */
-	const char *folder; /* what a relative file starts from; may be NULL */
+	const char *file;     /* NULL if it is not known */
+	const char *comp_dir; /* what a relative file starts from; may be NULL */
 	u32 line;
 };
 

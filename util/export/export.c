@@ -89,8 +89,9 @@ static void warn_of_omissions(const struct profile *profile, const struct export
 }
 
 /*
- * The kernel hides its own code and addresses, the tasks of other users, and where a process has
- * its memory. Only recordings of whole CPUs have others' tasks, and all of those name the CPU.
+ * Whether the profile has what the kernel hides from other users: kernel addresses, their tasks, or
+ * a process's memory layout. Only system-wide recordings have others' tasks, and those all have
+ * PERF_SAMPLE_CPU.
  */
 static bool may_hold_hidden(const struct profile *profile, bool has_addresses)
 {

@@ -37,7 +37,10 @@ struct export_options {
 struct error *export__check(const struct export_options *options, const char *input);
 /* The part of that which does not depend on the format. @output and @input may be NULL. */
 struct error *export__check_output(const char *output, const char *input);
-/* Before @sink is opened: keeps it as private as the recording, unless it surely need not be. */
+/*
+ * Call it before @sink is opened. If the profile may be sensitive, the output gets no wider
+ * permissions than the recording.
+ */
 void export__protect(const struct profile *profile, bool has_addresses, struct sink *sink);
 /* Replays the session and writes it out. */
 struct error *export__run(struct session *session, const struct export_options *options,

@@ -4,19 +4,19 @@
 struct builder {
 	struct flame *flame;
 	bool by_name;
-	struct intern_table keys; /* of labels, in the order in which they were met */
-	VEC(struct flame_label) met;
+	struct intern_table keys; /* of labels, in the order of their first use */
+	VEC(struct flame_label) unsorted;
 	u32_vec rank; /* by that order: the label's final number */
 	struct buf scratch;
 	struct side {
-		u32_vec of_thread, of_location; /* the second by place in the profile's list */
+		u32_vec of_thread, of_location; /* the second by index in the profile's list */
 	} sides[FLAME_MAX_SIDES];
 };
 
 static void builder__free(struct builder *builder)
 {
 	intern__free(&builder->keys);
-	vec__free(&builder->met);
+	vec__free(&builder->unsorted);
 	vec__free(&builder->rank);
 	buf__free(&builder->scratch);
 	for (size_t i = 0; i < FLAME_MAX_SIDES; i++) {
@@ -36,10 +36,10 @@ static u32 find_label(struct builder *builder, struct flame_label label)
 	buf__add(key, label.name, strlen(label.name) + 1);
 	buf__puts(key, builder->by_name ? "" : label.binary);
 	if (intern__insert(&builder->keys, key->data, key->len, &id))
-		vec__push(&builder->met, { arena__strdup(arena, label.name),
-					   arena__strdup(arena, label.binary), label.kind });
-	else if (!streq(builder->met.items[id].binary, label.binary))
-		builder->met.items[id].binary = "";
+		vec__push(&builder->unsorted, { arena__strdup(arena, label.name),
+						arena__strdup(arena, label.binary), label.kind });
+	else if (!streq(builder->unsorted.items[id].binary, label.binary))
+		builder->unsorted.items[id].binary = "";
 	return id;
 }
 
@@ -89,13 +89,13 @@ static void rank_labels(struct builder *builder)
 {
 	AUTO_VEC VEC(const struct flame_label *) order = {};
 
-	vec__for_each(label, &builder->met) {
+	vec__for_each(label, &builder->unsorted) {
 		vec__push(&order, label);
 		vec__push(&builder->rank, 0);
 	}
 	vec__sort(&order, compare_labels);
 	vec__for_each(label, &order) {
-		builder->rank.items[*label - builder->met.items] = builder->flame->labels.len;
+		builder->rank.items[*label - builder->unsorted.items] = builder->flame->labels.len;
 		vec__push(&builder->flame->labels, **label);
 	}
 }
@@ -113,8 +113,8 @@ static void add_stacks(struct builder *builder, const struct profile *profile, u
 		labels[0] = rank[side->of_thread.items[stack->thread]];
 		for (u32 i = 0; i < stack->depth; i++)
 			labels[stack->depth - i] =
-				rank[side->of_location
-					     .items[profile__place(profile, stack->frames[i])]];
+				rank[side->of_location.items[profile__location_index(
+					profile, stack->frames[i])]];
 		vec__push(&flame->stacks,
 			  { .labels = labels,
 			    .depth = stack->depth + 1,

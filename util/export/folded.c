@@ -2,7 +2,7 @@
 /* A line for each stack: "thread;outermost;...;innermost weight". */
 #include "export/formats.h"
 
-struct folder {
+struct folded_stacks {
 	struct intern_table names;
 	struct intern_table lines; /* lists of names */
 	u64_vec weights;	   /* by line */
@@ -10,13 +10,13 @@ struct folder {
 	u32 *of_location; /* plus one; each has a second entry, for Java threads */
 };
 
-static void folder__free(struct folder *folder)
+static void folded_stacks__free(struct folded_stacks *folded)
 {
-	intern__free(&folder->names);
-	intern__free(&folder->lines);
-	vec__free(&folder->weights);
-	vec__free(&folder->of_thread);
-	free(folder->of_location);
+	intern__free(&folded->names);
+	intern__free(&folded->lines);
+	vec__free(&folded->weights);
+	vec__free(&folded->of_thread);
+	free(folded->of_location);
 }
 
 /* Where the parameters start. Other brackets are part of a name: Go's receivers, and C++'s. */
@@ -33,7 +33,7 @@ static const char *end_of_name(const char *name)
 	return at;
 }
 
-static u32 name_location(struct folder *folder, const struct location *location, bool java)
+static u32 name_location(struct folded_stacks *folded, const struct location *location, bool java)
 {
 	AUTO_BUF struct buf whole = {}, text = {};
 
@@ -55,19 +55,19 @@ static u32 name_location(struct folder *folder, const struct location *location,
 	for (; name < end; name++)
 		if (*name != '"' && *name != '\'')
 			buf__putc(&text, *name == ';' ? ':' : *name);
-	return intern__add_string(&folder->names, buf__string(&text));
+	return intern__add_string(&folded->names, buf__string(&text));
 }
 
-static u32 name_thread(struct folder *folder, const char *name)
+static u32 name_thread(struct folded_stacks *folded, const char *name)
 {
 	AUTO_BUF struct buf text = {};
 
 	for (; *name; name++)
 		buf__putc(&text, *name == ';' ? ':' : *name == ' ' ? '_' : *name);
-	return intern__add_string(&folder->names, buf__string(&text));
+	return intern__add_string(&folded->names, buf__string(&text));
 }
 
-static void fold(struct folder *folder, const struct profile *profile,
+static void fold(struct folded_stacks *folded, const struct profile *profile,
 		 const struct profile_stack *stack, u32_vec *line)
 {
 	bool java = starts_with(profile->threads.items[stack->thread].name, "java");
@@ -76,73 +76,73 @@ static void fold(struct folder *folder, const struct profile *profile,
 	u32 id;
 
 	line->len = 0;
-	vec__push(line, folder->of_thread.items[stack->thread]);
+	vec__push(line, folded->of_thread.items[stack->thread]);
 	for (u32 i = stack->depth; i--;) {
-		u32 *number = &folder->of_location[2 * (size_t)stack->frames[i] + java];
+		u32 *number = &folded->of_location[2 * (size_t)stack->frames[i] + java];
 
 		if (!*number)
-			*number = 1 + name_location(folder,
+			*number = 1 + name_location(folded,
 						    profile__location(profile, stack->frames[i]),
 						    java);
 		vec__push(line, *number - 1);
 	}
-	if (intern__insert(&folder->lines, line->items, line->len * sizeof(u32), &id))
-		vec__push(&folder->weights, 0);
-	folder->weights.items[id] += by_hit ? stack->weight.samples : stack->weight.period;
+	if (intern__insert(&folded->lines, line->items, line->len * sizeof(u32), &id))
+		vec__push(&folded->weights, 0);
+	folded->weights.items[id] += by_hit ? stack->weight.samples : stack->weight.period;
 }
 
-/* The order of the lines' bytes, without spelling them out. */
+/* Compares as strcmp() would on the printed lines, without building them. */
 static int compare_lines(const void *left, const void *right, void *context)
 {
-	const struct folder *folder = context;
+	const struct folded_stacks *folded = context;
 	u32 a_id = *(const u32 *)left, b_id = *(const u32 *)right;
-	const u32 *a = intern__get(&folder->lines, a_id), *b = intern__get(&folder->lines, b_id);
-	size_t a_length = intern__size(&folder->lines, a_id) / sizeof(u32),
-	       b_length = intern__size(&folder->lines, b_id) / sizeof(u32), at = 0;
+	const u32 *a = intern__get(&folded->lines, a_id), *b = intern__get(&folded->lines, b_id);
+	size_t a_length = intern__size(&folded->lines, a_id) / sizeof(u32),
+	       b_length = intern__size(&folded->lines, b_id) / sizeof(u32), at = 0;
 
 	while (at < a_length && at < b_length && a[at] == b[at])
 		at++;
 	if (at == a_length || at == b_length)
 		return compare(a_length, b_length);
 
-	const u8 *x = intern__get(&folder->names, a[at]), *y = intern__get(&folder->names, b[at]);
+	const u8 *x = intern__get(&folded->names, a[at]), *y = intern__get(&folded->names, b[at]);
 
 	while (*x && *x == *y)
 		x++, y++;
 	return (*x ?: at + 1 < a_length ? ';' : 0) - (*y ?: at + 1 < b_length ? ';' : 0);
 }
 
-static void print_line(const struct folder *folder, u32 id, struct buf *out)
+static void print_line(const struct folded_stacks *folded, u32 id, struct buf *out)
 {
-	const u32 *names = intern__get(&folder->lines, id);
-	size_t length = intern__size(&folder->lines, id) / sizeof(u32);
+	const u32 *names = intern__get(&folded->lines, id);
+	size_t length = intern__size(&folded->lines, id) / sizeof(u32);
 
 	for (size_t i = 0; i < length; i++) {
-		buf__add(out, intern__get(&folder->names, names[i]),
-			 intern__size(&folder->names, names[i]));
+		buf__add(out, intern__get(&folded->names, names[i]),
+			 intern__size(&folded->names, names[i]));
 		buf__putc(out, i + 1 < length ? ';' : ' ');
 	}
-	buf__printf(out, "%" PRIu64 "\n", folder->weights.items[id]);
+	buf__printf(out, "%" PRIu64 "\n", folded->weights.items[id]);
 }
 
 void folded__write(const struct profile *profile, struct sink *sink)
 {
-	GUARD(folder__free) struct folder folder = {};
+	GUARD(folded_stacks__free) struct folded_stacks folded = {};
 	AUTO_VEC u32_vec line = {}, order = {};
 	const struct event *event = profile__first_event(profile);
 
-	folder.of_location = xcalloc(profile->index_of.len + 1, 2 * sizeof(u32));
+	folded.of_location = xcalloc(profile->index_of.len + 1, 2 * sizeof(u32));
 	vec__for_each(thread, &profile->threads)
-		vec__push(&folder.of_thread, name_thread(&folder, thread->name));
+		vec__push(&folded.of_thread, name_thread(&folded, thread->name));
 	vec__for_each(stack, &profile->stacks)
 		if (stack->event == event->index)
-			fold(&folder, profile, stack, &line);
-	for (u32 id = 0; id < folder.weights.len; id++)
+			fold(&folded, profile, stack, &line);
+	for (u32 id = 0; id < folded.weights.len; id++)
 		vec__push(&order, id);
 	if (order.len)
-		qsort_r(order.items, order.len, sizeof(u32), compare_lines, &folder);
+		qsort_r(order.items, order.len, sizeof(u32), compare_lines, &folded);
 	vec__for_each(id, &order) {
-		print_line(&folder, *id, &sink->out);
+		print_line(&folded, *id, &sink->out);
 		sink__flush_if_full(sink);
 	}
 }

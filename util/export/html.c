@@ -55,7 +55,8 @@ static void describe_side(const struct page_input *input, enum side side, struct
 		json__string(json, "name", name_of_event(input, side, i));
 		json__u64(json, "clock", event__is_clock(profile__event(profile, i)));
 		json__u64(json, "hidden",
-			  profile->wholes.items[i].period - profile->totals.items[i].period);
+			  profile->unfiltered_totals.items[i].period -
+				  profile->totals.items[i].period);
 		json__end_object(json);
 	}
 	json__end_array(json);

@@ -16,7 +16,7 @@ static void print_event(const struct profile *profile, size_t index, struct json
 	json__string(json, "unit", event__unit(event));
 	json__u64(json, "samples", total->samples);
 	json__u64(json, "period", total->period);
-	json__u64(json, "whole_period", profile->wholes.items[index].period);
+	json__u64(json, "whole_period", profile->unfiltered_totals.items[index].period);
 }
 
 static void print_thread(const struct profile *profile, size_t index, struct json *json)
@@ -45,7 +45,7 @@ static void print_frame(const struct profile *profile, size_t index, struct json
 	u32 line = profile__source(profile, id, &file);
 	const struct location *location = profile__location(profile, id);
 
-	json__u64(json, "binary", profile__dso_place(profile, location->dso));
+	json__u64(json, "binary", profile__dso_index(profile, location->dso));
 	json__hex(json, "address", location->address);
 	json__string(json, "function", location->name);
 	json__bool(json, "inlined", location->is_inlined);
@@ -66,7 +66,7 @@ static void print_stack(const struct profile *profile, size_t index, struct json
 	json__u64(json, "period", stack->weight.period);
 	json__begin_array(json, "frames");
 	for (u32 i = 0; i < stack->depth; i++)
-		json__u64(json, NULL, profile__place(profile, stack->frames[i]));
+		json__u64(json, NULL, profile__location_index(profile, stack->frames[i]));
 	json__end_array(json);
 }
 

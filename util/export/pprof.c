@@ -24,7 +24,9 @@ enum {
 };
 /* clang-format on */
 
-/* Processes map a file at different addresses, so each file is given one place for them all. */
+/*
+ * Processes map a file at different addresses, so each file is given one base address for them all.
+ */
 #define FILE_SPACING (1ULL << 36)
 
 struct region {
@@ -38,10 +40,10 @@ struct pprof {
 	struct buf out;
 	struct intern_table strings, functions;
 	struct intern_table locations; /* each a run of inlined frames and the frame they are in */
-	u32 *plain_ids;		       /* spares that table for a run of one; by place */
-	struct region *regions;	       /* by the dso's place */
-	u32_vec events;		       /* those that have a pair of values */
-	VEC(struct buf) labels;	       /* encoded, by thread */
+	u32 *plain_ids; /* bypasses that table for a run of one; by profile__location_index() */
+	struct region *regions; /* by profile__dso_index() */
+	u32_vec events;		/* those that have a pair of values */
+	VEC(struct buf) labels; /* encoded, by thread */
 };
 
 static void pprof__free(struct pprof *pprof)
@@ -186,14 +188,14 @@ static void put_line(struct pprof *pprof, struct buf *out, u32 frame, struct reg
 static void put_location(struct pprof *pprof, u32 id, const u32 *frames, u32 count)
 {
 	const struct location *location = profile__location(pprof->profile, frames[count - 1]);
-	u32 place = profile__dso_place(pprof->profile, location->dso);
-	struct region *region = &pprof->regions[place];
+	u32 index = profile__dso_index(pprof->profile, location->dso);
+	struct region *region = &pprof->regions[index];
 	AUTO_BUF struct buf message = {};
 
 	region->lowest = min(region->lowest, location->address);
 	region->limit = max(region->limit, location->address + 1);
 	put_number(&message, LOCATION_ID, id);
-	put_number(&message, LOCATION_MAPPING, location->dso->kind == DSO_UNKNOWN ? 0 : place + 1);
+	put_number(&message, LOCATION_MAPPING, location->dso->kind == DSO_UNKNOWN ? 0 : index + 1);
 	put_number(&message, LOCATION_ADDRESS, location->address + region->bias);
 	for (u32 i = 0; i < count; i++)
 		put_line(pprof, &message, frames[i], region);
@@ -202,7 +204,7 @@ static void put_location(struct pprof *pprof, u32 id, const u32 *frames, u32 cou
 
 static u32 location_id(struct pprof *pprof, const u32 *frames, u32 count)
 {
-	u32 *plain = &pprof->plain_ids[profile__place(pprof->profile, *frames)], id;
+	u32 *plain = &pprof->plain_ids[profile__location_index(pprof->profile, *frames)], id;
 
 	if (count == 1 && *plain)
 		return *plain;
@@ -235,13 +237,13 @@ static void put_sample(struct pprof *pprof, const struct profile_stack *stack, s
 	put_message(&pprof->out, PROFILE_SAMPLE, sample);
 }
 
-static void put_mapping(struct pprof *pprof, u32 place)
+static void put_mapping(struct pprof *pprof, u32 index)
 {
-	const struct dso *dso = pprof->profile->dsos.items[place];
-	const struct region *region = &pprof->regions[place];
+	const struct dso *dso = pprof->profile->dsos.items[index];
+	const struct region *region = &pprof->regions[index];
 	AUTO_BUF struct buf mapping = {};
 
-	put_number(&mapping, MAPPING_ID, place + 1);
+	put_number(&mapping, MAPPING_ID, index + 1);
 	put_number(&mapping, MAPPING_START, region->bias + region->lowest);
 	put_number(&mapping, MAPPING_LIMIT, region->bias + region->limit);
 	put_number(&mapping, MAPPING_OFFSET, region->bias ? region->lowest : 0);
@@ -255,7 +257,7 @@ static void put_mapping(struct pprof *pprof, u32 place)
 	put_message(&pprof->out, PROFILE_MAPPING, &mapping);
 }
 
-static void place_regions(struct pprof *pprof)
+static void assign_regions(struct pprof *pprof)
 {
 	const struct profile *profile = pprof->profile;
 
@@ -276,16 +278,16 @@ void pprof__write(const struct profile *profile, struct sink *sink)
 
 	string_id(&pprof, ""); /* must be the first */
 	pprof.plain_ids = xcalloc(profile->locations.len + 1, sizeof(u32));
-	place_regions(&pprof);
+	assign_regions(&pprof);
 	put_events(&pprof);
 	put_number(&pprof.out, PROFILE_DURATION, profile__duration(profile));
 	vec__for_each(thread, &profile->threads)
 		encode_labels(&pprof, thread);
 	vec__for_each(stack, &profile->stacks)
 		put_sample(&pprof, stack, &sample, &list);
-	for (u32 place = 0; place < profile->dsos.len; place++)
-		if (profile->dsos.items[place]->kind != DSO_UNKNOWN)
-			put_mapping(&pprof, place);
+	for (u32 index = 0; index < profile->dsos.len; index++)
+		if (profile->dsos.items[index]->kind != DSO_UNKNOWN)
+			put_mapping(&pprof, index);
 	for (u32 id = 0; id < intern__count(&pprof.strings); id++)
 		put_bytes(&pprof.out, PROFILE_STRING, intern__get(&pprof.strings, id),
 			  intern__size(&pprof.strings, id));

@@ -141,7 +141,7 @@ void svg__write(const struct profile *profile, struct sink *sink)
 
 	flame__build(&flame, &profile, 1);
 	if (event) {
-		picture.whole = profile->wholes.items[event->index].period;
+		picture.whole = profile->unfiltered_totals.items[event->index].period;
 		picture.scale = (WIDTH - 2 * MARGIN) /
 				(double)(profile->totals.items[event->index].period ?: 1);
 		lay_out(&picture, &flame, event->index);

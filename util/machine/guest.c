@@ -37,7 +37,7 @@ static struct guest *get(struct guests *guests, s32 pid)
 	if (!guest) {
 		guest = xcalloc(1, sizeof(*guest));
 		guest->pid = pid;
-		guest->threads.sees_reuse = true;
+		guest->threads.detects_tid_reuse = true;
 		hashmap__set_pointer(&guests->by_pid, (u32)pid, guest);
 	}
 	return guest;
@@ -52,7 +52,7 @@ static void apply_mmap(struct guests *guests, struct dsos *dsos, const struct re
 	/* The mappings of a guest's kernel have the hypervisor's pid. */
 	struct guest *guest = get(
 		guests, pid_of(guests, record->id, in_kernel ? max(mmap->pid, 0) : DEFAULT_GUEST));
-	/* The kernel's name is followed by that of the symbol which it starts at. */
+	/* The path is "[guest.kernel.kallsyms]" followed by the name of the reference symbol. */
 	AUTO_FREE char *path =
 		xstrndup(mmap->path, is_image ? strcspn(mmap->path, "]") + 1 : strlen(mmap->path));
 	/* No inode of the host has this generation. */

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * The KVM guests of a recording, as the records with a guest's cpumode describe them. A guest goes
- * by the pid of its hypervisor process, or by 0 if the recording has one for all. The table starts
- * zeroed and owns them.
+ * The KVM guests of a recording, as the records with a guest's cpumode describe them. A guest is
+ * identified by the pid of its hypervisor process, or by 0 if the recording has one for all. The
+ * table starts zeroed and owns them.
  */
 #pragma once
 

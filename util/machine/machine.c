@@ -21,7 +21,9 @@ static struct dso *map_in_kernel(struct machine *machine, const struct dso_key *
 	return dso;
 }
 
-/* __init code is a dso of its own with its module's path and build, as a second load would be. */
+/*
+ * __init code is a dso of its own with its module's path and build-id, as a second load would be.
+ */
 static struct dso *map_module(struct machine *machine, struct dso_key key,
 			      const struct mmap_record *mmap)
 {
@@ -46,11 +48,12 @@ static struct dso *map_kernel(struct machine *machine, const struct mmap_record 
 	struct dso_key key = { machine->dsos.kernel_path ?: KERNEL_NAME, mmap->offset,
 			       .id = mmap->build_id };
 	struct dso *dso = dsos__get(&machine->dsos, &key, DSO_KERNEL);
-	const char *anchor = strchr(mmap->path, ']');
+	const char *ref_symbol = strchr(mmap->path, ']');
 	u64 end = mmap->start || mmap->size ? map__end_of(mmap->start, mmap->size) : UINT64_MAX;
 
-	dso->anchor = arena__strdup(&dso->arena, anchor && anchor[1] ? anchor + 1 : "_text");
-	dso->anchor_address = mmap->offset;
+	dso->ref_symbol =
+		arena__strdup(&dso->arena, ref_symbol && ref_symbol[1] ? ref_symbol + 1 : "_text");
+	dso->ref_address = mmap->offset;
 	machine->dsos.context.kernel = dso;
 	kernel_space__map(&machine->kernel, &machine->threads.history,
 			  (struct map){ .start = mmap->start, end, mmap->start, .dso = dso }, true);
@@ -85,8 +88,7 @@ enum dso_kind machine__kind_of_mapping(const struct mmap_record *mmap)
 	return streq(mmap->path, VDSO_NAME) ? DSO_VDSO : DSO_FILE;
 }
 
-/* A later program with the same pid has its own, which is known by the time of its first mapping.
- */
+/* A later program with the same pid gets a new dso, keyed by the time of its first mapping. */
 static struct dso *get_jit_dso(struct machine *machine, struct address_space *space,
 			       const struct mmap_record *mmap)
 {
@@ -101,7 +103,7 @@ static struct dso *get_jit_dso(struct machine *machine, struct address_space *sp
 	return space->jit = dsos__get(&machine->dsos, &key, DSO_JIT);
 }
 
-/* A live session opens a file while its process is there to show which one it is. */
+/* A live session opens the file at once, while /proc/PID can still identify the inode. */
 static struct dso *get_live_dso(struct machine *machine, struct dso_key key,
 				const struct mmap_record *mmap)
 {
@@ -122,8 +124,8 @@ static struct dso *get_live_dso(struct machine *machine, struct dso_key key,
 }
 
 /*
- * A program may move its code to anonymous huge pages, at the same addresses. No record tells that
- * a library was unloaded, so only memory that is clearly for that purpose keeps a library's names.
+ * A program may move its code to anonymous huge pages, at the same addresses. There is no record
+ * for munmap(), so a library's symbols are kept only if the new mapping is clearly huge pages.
  */
 static const struct map *find_moved_code(const struct address_space *space,
 					 const struct mmap_record *mmap)
@@ -156,7 +158,7 @@ static struct dso *get_user_dso(struct machine *machine, struct address_space *s
 	if (kind != DSO_JITDUMP)
 		return dsos__get(&machine->dsos, &key, kind);
 
-	/* A runtime maps its dump only so that the recording tells of it. */
+	/* A runtime mmaps its jitdump only so that an MMAP record names the file. */
 	struct dso *jit = get_jit_dso(machine, space, mmap);
 	struct dso *dump = dsos__get(&machine->dsos,
 				     &(struct dso_key){ key.path, .instance = mmap->pid,

@@ -11,7 +11,7 @@
 #include "machine/snapshot.h"
 #include "machine/thread.h"
 
-/* Of the history of mappings, after which it is time to retire. */
+/* The size of the map_history at which the caller should call machine__retire(). */
 #define MACHINE_WINDOW_SIZE 4096
 
 struct machine {
@@ -19,17 +19,17 @@ struct machine {
 	struct threads threads;
 	struct kernel_space kernel;
 	struct guests guests;
-	u64 now;	/* the time of the record in hand */
-	bool is_64_bit; /* so a vdso at a low address is the other one, for 32-bit programs */
+	u64 now;	/* the time of the current record */
+	bool is_64_bit; /* so a vdso below 4 GiB is the 32-bit one */
 };
 
 /* Applies a record that is not a sample. Returns false if it is too short. */
 bool machine__apply(struct machine *machine, const struct record *record);
 struct dso *machine__map(struct machine *machine, const struct mmap_record *mmap);
-/* What a process's mapping is by its path. A file in a memfd may turn out to be generated code. */
+/* Classifies a user mapping by its path. A memfd may still turn out to be JIT code. */
 enum dso_kind machine__kind_of_mapping(const struct mmap_record *mmap);
 
-/* A sample tells of its thread too: that it exists, or that its new program has started. */
+/* A sample also shows that its thread exists, and one in user mode that its exec has finished. */
 static inline struct thread *machine__apply_sample(struct machine *machine,
 						   const struct sample *sample)
 {

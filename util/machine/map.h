@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * An address space: which dso lies where. It owns its maps, and its threads share it.
+ * An address space: which dso is mapped where. It owns its maps, and its threads share it.
  *
  * Each change is a new generation, and a map knows the generations in which it was valid. What has
  * been replaced or released is kept until the history is cleared, so an address can be looked up as
@@ -33,7 +33,9 @@ struct address_space {
 	bool is_in_history, is_released;
 };
 
-/* Modules and generated code lie over the kernel's own map, which old files make too long. */
+/*
+ * Modules and ksymbols take precedence over the kernel image, whose map is too long in old files.
+ */
 struct kernel_space {
 	struct address_space image, modules; /* the version of the second stands for both */
 };
@@ -49,13 +51,13 @@ struct map_history {
 void map_history__clear(struct map_history *history);
 
 struct address_space *address_space__new(struct map_history *history);
-/* Drops a user. The last one's release leaves the space to the history. It accepts NULL. */
+/* Drops a reference. After the last, map_history__clear() frees the space. It accepts NULL. */
 void address_space__release(struct address_space *space, struct map_history *history);
 void address_space__renew_version(struct address_space *space, struct map_history *history);
 
 void address_space__unmap(struct address_space *space, struct map_history *history, u64 start,
 			  u64 end);
-/* Copies @map in, over what lay there. */
+/* Copies @map in, replacing whatever it overlaps. */
 void address_space__map(struct address_space *space, struct map_history *history, struct map map);
 /* Into an empty space. Returns how many maps that was. */
 size_t address_space__copy(struct address_space *to, struct map_history *history,
@@ -72,7 +74,7 @@ static inline const struct map *address_space__find(const struct address_space *
 	return address_space__find_at(space, address, UINT64_MAX);
 }
 
-/* Maps a kernel's own code, in place of an earlier one's, or else a module or generated code. */
+/* With @is_image, replaces the map of the kernel image. Otherwise maps a module or a ksymbol. */
 void kernel_space__map(struct kernel_space *kernel, struct map_history *history, struct map map,
 		       bool is_image);
 const struct map *kernel_space__find_at(const struct kernel_space *kernel, u64 address,

@@ -157,7 +157,7 @@ static bool ended_in_window(const struct mapped_files *files, const struct mmap_
 		procfs__has_ended(mmap->pid, true));
 }
 
-/* Notes this mapping, and says whether another with that key came just before it. */
+/* Records this mapping. Returns whether the previous one with @key was within a timestamp tick. */
 static bool repeats_quickly(struct mapped_files *files, u64 key, u64 time)
 {
 	u64 before = hashmap__get(&files->last_mapping, key);
@@ -166,8 +166,8 @@ static bool repeats_quickly(struct mapped_files *files, u64 key, u64 time)
 	return before && time - before < clock__file_time_lag();
 }
 
-bool mapped_file__is_as_mapped(const struct mapped_file *found, struct mapped_files *files,
-			       const struct mmap_record *mmap)
+bool mapped_file__is_unmodified(const struct mapped_file *found, struct mapped_files *files,
+				const struct mmap_record *mmap)
 {
 	/* mtime can be set back. But ctime also changes when a file is renamed or deleted. */
 	u64 changed = clock__from_timespec(found->stat.st_ctim);
@@ -188,9 +188,10 @@ bool mapped_file__is_as_mapped(const struct mapped_file *found, struct mapped_fi
 		return written <= mapped;
 
 	/*
-	 * The file's time cannot tell which came first. Usually it was just built. It can have been
-	 * written afterwards only if this mapping was over by then. That is taken to be so if the
-	 * process loaded it again, or if the process ended and the file is old or is run in a loop.
+	 * The file's timestamp is too coarse to order the write and the mmap. Usually the file was
+	 * just built. It can have been written afterwards only if it was unmapped by then. That is
+	 * assumed if the process mapped it again, or if the process exited and the file is old or
+	 * is run in a loop.
 	 */
 	u64 window_end = mmap->time + latest - mapped;
 
@@ -235,7 +236,7 @@ struct elf_file *mapped_files__open(void *files, const struct mmap_record *mmap)
 	AUTO_MAPPED_FILE struct mapped_file found = {};
 	struct elf_file *file = NULL;
 
-	if (mapped_file__find(&found, mmap) && mapped_file__is_as_mapped(&found, files, mmap))
+	if (mapped_file__find(&found, mmap) && mapped_file__is_unmodified(&found, files, mmap))
 		error__free(mapped_file__open(&found, mmap, &file));
 	return file;
 }

@@ -13,13 +13,13 @@
 /* It starts zeroed. */
 struct mapped_files {
 	const struct event_list *events;
-	u64 started; /* by the wall clock */
+	u64 started; /* CLOCK_REALTIME */
 	struct wall_clock clock;
 	struct cursor batch;
 	/* Timestamps. All but the last table hold the batch's latest, and are filled on demand. */
 	struct hashmap exits, execs; /* by pid */
 	struct hashmap next_mapping; /* by inode, and by inode and process */
-	struct hashmap last_mapping; /* likewise: the last that was asked about */
+	struct hashmap last_mapping; /* likewise: the last that was looked up */
 	bool is_indexed;
 };
 
@@ -32,9 +32,9 @@ struct mapped_file {
 
 #define AUTO_MAPPED_FILE GUARD(mapped_file__free)
 
-/* Files that were written before this are taken as they are. */
+/* Files that were last written before this call are trusted without further checks. */
 void mapped_files__start(struct mapped_files *files, const struct event_list *events);
-/* Call it before measuring. It waits for the coarse clock of file times to pass that moment. */
+/* Call it before enabling the events. It waits for CLOCK_REALTIME_COARSE to pass ->started. */
 void mapped_files__await_tick(const struct mapped_files *files);
 /* The records whose mappings will be asked about. They are borrowed. */
 void mapped_files__set_batch(struct mapped_files *files, struct cursor batch);
@@ -45,14 +45,14 @@ u64 mapped_files__wall_time(struct mapped_files *files, u64 time);
 /* Finds the inode. Returns false if it is gone. */
 bool mapped_file__find(struct mapped_file *found, const struct mmap_record *mmap);
 /* Whether what was found surely has the contents that were mapped. */
-bool mapped_file__is_as_mapped(const struct mapped_file *found, struct mapped_files *files,
-			       const struct mmap_record *mmap);
+bool mapped_file__is_unmodified(const struct mapped_file *found, struct mapped_files *files,
+				const struct mmap_record *mmap);
 /* Opens it, unless it has changed since it was found. */
 struct error *mapped_file__open(const struct mapped_file *found, const struct mmap_record *mmap,
 				struct elf_file **file);
 void mapped_file__free(struct mapped_file *found);
 
-/* All three steps, in the form that a live session takes. Returns NULL if one fails. */
+/* All three steps, as a dso_context's ->open_mapped. Returns NULL if one fails. */
 struct elf_file *mapped_files__open(void *files, const struct mmap_record *mmap);
 
 static inline u64 mmap_record__inode_key(const struct mmap_record *mmap)

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * What the addresses of one task meant at one moment. A snapshot is a plain value that holds until
- * the machine's next machine__retire(). Looking through it changes nothing, so any number of
- * threads may do that while no record is being applied.
+ * The mappings that one task saw at one moment. A snapshot is a plain value that holds until the
+ * machine's next machine__retire(). Looking through it changes nothing, so any number of threads
+ * may do that while no record is being applied.
  */
 #pragma once
 

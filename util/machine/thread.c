@@ -30,8 +30,9 @@ static void join_space(struct threads *threads, struct thread *thread)
 	thread->space = space;
 }
 
-/* Each has a placeholder name of its own, so that a later name goes to no other thread of that
- * number. */
+/*
+ * Each placeholder ":TID" gets its own id, so that a later COMM renames no other user of the tid.
+ */
 static u32 add_placeholder(struct threads *threads, s32 tid)
 {
 	AUTO_FREE char *placeholder = xasprintf(":%d", tid);
@@ -63,7 +64,7 @@ struct thread *threads__look_up(struct threads *threads, s32 pid, s32 tid)
 		thread->pid = pid;
 		if (pid != tid)
 			join_space(threads, thread);
-	} else if (threads->sees_reuse && thread->pid != pid && pid > 0 && tid > 0 &&
+	} else if (threads->detects_tid_reuse && thread->pid != pid && pid > 0 && tid > 0 &&
 		   thread->pid > 0) {
 		threads__forget(threads, tid);
 		thread = create(threads, pid, tid, NULL);
@@ -71,7 +72,7 @@ struct thread *threads__look_up(struct threads *threads, s32 pid, s32 tid)
 	return threads->last_found = thread;
 }
 
-/* The id of a leader is not free until its whole process is over. */
+/* The tid of a thread group leader is not reused until its whole process has exited. */
 static bool had_ended(const struct thread *thread, u64 time)
 {
 	u64 end = thread->space->end_time ?: thread->pid == thread->tid ? 0 : thread->exit_time;
@@ -114,14 +115,16 @@ static struct thread *apply_exec(struct threads *threads, s32 pid, s32 tid, u64 
 {
 	struct thread *thread = threads__get_alive(threads, pid, tid, time);
 
-	if (!threads->sees_reuse || !time || pid != tid)
+	if (!threads->detects_tid_reuse || !time || pid != tid)
 		return thread;
 
 	struct address_space *old = thread->space;
 
 	old->end_time = time;
 	old->users++;
-	/* The leader has exited if another thread made the call, and that one takes its id. */
+	/*
+	 * If another thread called execve(), the leader has exited and that thread takes its tid.
+	 */
 	if (thread->exited) {
 		threads__forget(threads, tid);
 		thread = threads__get(threads, pid, tid);
@@ -138,7 +141,7 @@ static void apply_exit(struct threads *threads, struct thread *thread, u64 time)
 
 	space->exited_users += !thread->exited;
 	thread->exited = true;
-	if (!threads->sees_reuse || thread->tid <= 0)
+	if (!threads->detects_tid_reuse || thread->tid <= 0)
 		return;
 	threads__finish_exec(threads, thread);
 	thread->exit_time = time;
@@ -152,7 +155,8 @@ static void apply_exit(struct threads *threads, struct thread *thread, u64 time)
 	threads->history.size++;
 }
 
-void threads__foresee_comm(struct threads *threads, const struct thread *thread, const char *comm)
+void threads__set_future_comm(struct threads *threads, const struct thread *thread,
+			      const char *comm)
 {
 	if (!thread->named)
 		hashmap__set(&threads->later_names, thread->comm,
@@ -161,7 +165,7 @@ void threads__foresee_comm(struct threads *threads, const struct thread *thread,
 
 static void set_comm(struct threads *threads, struct thread *thread, const char *comm)
 {
-	threads__foresee_comm(threads, thread, comm);
+	threads__set_future_comm(threads, thread, comm);
 	thread->comm = intern_comm(threads, comm);
 	thread->named = true;
 	if (thread->task)
@@ -212,7 +216,7 @@ static void apply_fork(struct threads *threads, const struct task_record *task, 
 {
 	if (task->tid == task->parent_tid)
 		return;
-	/* A thread that has this number in another process is one whose exit was not recorded. */
+	/* If the parent's tid belongs to another process, that thread's EXIT record was lost. */
 	if (threads__get(threads, task->parent_pid, task->parent_tid)->pid != task->parent_pid)
 		threads__forget(threads, task->parent_tid);
 
@@ -220,7 +224,8 @@ static void apply_fork(struct threads *threads, const struct task_record *task, 
 							 task->parent_tid, time),
 			    *old = hashmap__get_pointer(&threads->by_tid, (u32)task->tid);
 
-	if (threads->sees_reuse && old && old->pid == old->tid && old->space != parent->space)
+	if (threads->detects_tid_reuse && old && old->pid == old->tid &&
+	    old->space != parent->space)
 		old->space->end_time = time;
 	threads__forget(threads, task->tid);
 
@@ -265,7 +270,7 @@ bool threads__apply(struct threads *threads, const struct record *record)
 	return true;
 }
 
-/* A process with generated code stays, since the note at the end asks what its runtime was. */
+/* A process with JIT code is kept, since quality__explain() needs to identify its runtime. */
 static void forget_ended(struct threads *threads, u64 before)
 {
 	size_t done = 0;

@@ -12,10 +12,10 @@ struct thread {
 	u32 comm; /* see threads__comm() */
 	u32 task; /* plus one; see threads__task() */
 	bool named, exited;
-	bool is_stale; /* the next sweep may forget it */
+	bool is_stale; /* the next gc__finish() may free it */
 	u64 exit_time; /* 0 if it is alive, or the time is not known */
 	struct address_space *space;
-	/* The kernel shows the old program as the caller of execve until the new one runs. */
+	/* Call chains inside execve() still have the old program's user frames. */
 	struct address_space *before_exec;
 };
 
@@ -27,10 +27,10 @@ struct task {
 
 typedef VEC(struct task) task_vec;
 
-/* A task is sampled in the kernel after its EXIT, for as long as its memory takes to be freed. */
+/* A task is still sampled in the kernel after PERF_RECORD_EXIT, while its memory is freed. */
 #define EXIT_LINGER_NS 5000000000ULL
 
-/* Of all the processes that are alive at one time. Each fork copies its parent's. */
+/* The limit on the maps of all live processes together. Each fork copies its parent's. */
 #define MAPPINGS_MAX 4000000
 
 struct task_exit {
@@ -44,8 +44,10 @@ struct threads {
 	struct intern_table comms;
 	struct hashmap later_names; /* from a placeholder such as ":1234" to the name it then got */
 	task_vec tasks;
-	/* May be set if records come in time order: a tid that outlives its task was reused. */
-	bool sees_reuse;
+	/*
+	 * Set it only if records come in time order: a tid seen after its EXIT is then a new task.
+	 */
+	bool detects_tid_reuse;
 	struct map_history history;
 	VEC(struct task_exit) exits; /* in time order, until they are retired */
 	size_t copied;		     /* mappings, since they were last counted */
@@ -89,11 +91,12 @@ static inline u32 threads__task(struct threads *threads, struct thread *thread)
 	return thread->task - 1;
 }
 
-/* Tells the name that an unnamed thread is going to get, without giving it yet. */
-void threads__foresee_comm(struct threads *threads, const struct thread *thread, const char *comm);
+/* Sets the comm that an unnamed thread's placeholder resolves to, ahead of its COMM record. */
+void threads__set_future_comm(struct threads *threads, const struct thread *thread,
+			      const char *comm);
 /* Applies a COMM, FORK or EXIT record. Returns false if it is too short. */
 bool threads__apply(struct threads *threads, const struct record *record);
-/* The new program has started to run. */
+/* Drops ->before_exec, once the new program has started to run. */
 void threads__finish_exec(struct threads *threads, struct thread *thread);
 void threads__forget(struct threads *threads, s32 tid);
 /* Frees the threads that can no longer be sampled at @now, and the history of all mappings. */

@@ -19,7 +19,7 @@ static const struct event *find_event(const struct selection *selection, const c
 }
 
 static struct error *add_site(struct kprobe_audit *audit, const struct selection *selection,
-			      struct kprobe_list *armed, const char *line)
+			      struct kprobe_list *kprobes, const char *line)
 {
 	struct arena *arena = &audit->arena;
 	struct definition_parts parts;
@@ -36,7 +36,7 @@ static struct error *add_site(struct kprobe_audit *audit, const struct selection
 
 	if (!event)
 		return NULL;
-	if (module && kprobe_list__lacks(armed, module, colon + 1))
+	if (module && kprobe_list__lacks(kprobes, module, colon + 1))
 		return error__new(
 			"%s cannot fire: the kernel dropped its probe when module %s was loaded. "
 			"Delete the event with 'kperf probe -d', and add it again to learn why.",
@@ -97,10 +97,10 @@ static void count_misses(struct kprobe_audit *audit)
 static struct error *add_sites(struct kprobe_audit *audit, const struct selection *selection)
 {
 	char *rest = tracefs__read(&audit->tracefs, &audit->arena, "kprobe_events");
-	AUTO_KPROBE_LIST struct kprobe_list armed = {};
+	AUTO_KPROBE_LIST struct kprobe_list kprobes = {};
 
 	for (char *line; (line = text__next_line(&rest));)
-		TRY(add_site(audit, selection, &armed, line));
+		TRY(add_site(audit, selection, &kprobes, line));
 	return NULL;
 }
 

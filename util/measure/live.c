@@ -33,7 +33,7 @@ struct error *live__start(struct live *live, struct measure_setup *setup,
 			       cursor__of(live->tracing_data.data, live->tracing_data.len)));
 	identify_running_code(&live->session.machine);
 	live->session.machine.dsos.context.open_mapped =
-		options->places.root ? NULL : mapped_files__open;
+		options->paths.root ? NULL : mapped_files__open;
 	live->session.machine.dsos.context.opener = &live->source.mapped_files;
 	live->session.machine.dsos.context.recording_ended = UINT64_MAX;
 	return source__start(&live->source);

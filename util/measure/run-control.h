@@ -3,7 +3,7 @@
  * One run of record, stat, top or trace: the workload, the event loop, and the decision when the
  * measurement ends. It ends on a signal, when the workload and its background processes are done,
  * or when the tasks that it is attached to have exited. A command adds its own handlers to ->loop.
- * It starts zeroed but for the members above the gap, owns the rest, and must not move.
+ * It starts zeroed except for its first group of members, owns the rest, and must not move.
  */
 #pragma once
 

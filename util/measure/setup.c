@@ -140,15 +140,15 @@ static struct error *check_persistent_events(struct measure_setup *setup)
 		TRY(stale_events__check(&setup->stale, &registry, probe, defs, &build));
 		build_watch__add(&setup->watch, name, &build);
 		if (defs->all.len > before)
-			vec__push(&setup->renewed, { name, defs->event_count });
+			vec__push(&setup->replaced, { name, defs->event_count });
 	}
 	return NULL;
 }
 
-static const char *renewed_name(const struct measure_setup *setup, const struct probe_def *def)
+static const char *replaced_name(const struct measure_setup *setup, const struct probe_def *def)
 {
-	vec__for_each(event, &setup->renewed)
-		if (event->family == def->event_number)
+	vec__for_each(event, &setup->replaced)
+		if (event->event_number == def->event_number)
 			return event->name;
 	return NULL;
 }
@@ -160,7 +160,7 @@ static void watch_temporary_probes(struct measure_setup *setup, u32 first_spec)
 	const struct probe_def *last = NULL;
 
 	vec__for_each(def, &setup->probes.defs.all) {
-		if (def->skipped || renewed_name(setup, def) ||
+		if (def->skipped || replaced_name(setup, def) ||
 		    (last && probe_def__shares_target(def, last)))
 			continue;
 
@@ -183,7 +183,7 @@ static struct error *select_added(struct measure_setup *setup, const struct adde
 {
 	AUTO_FREE char *tracepoint = xasprintf("%s:%s", added->group, added->event);
 	AUTO_FREE char *name = xasprintf("%s:%s", added->def->group, added->def->event);
-	const char *stale_name = renewed_name(setup, added->def);
+	const char *stale_name = replaced_name(setup, added->def);
 
 	if (stale_name)
 		return selection__redirect(&setup->selection, stale_name, tracepoint);
@@ -319,7 +319,7 @@ void measure_setup__free(struct measure_setup *setup)
 	deferred_values__close(&setup->deferred);
 	temporary_probes__close(&setup->probes);
 	stale_events__free(&setup->stale);
-	vec__free(&setup->renewed);
+	vec__free(&setup->replaced);
 	selection__free(&setup->selection);
 	cache__close(&setup->cache);
 	target__free(&setup->target);

@@ -17,10 +17,10 @@ struct event_request {
 	const char *text, *filter; /* the second may be NULL */
 };
 
-/* A stale event, and the family of the temporary probes that replace it. */
-struct renewed_event {
+/* A stale event, and the ->event_number of the temporary probes that replace it. */
+struct replaced_event {
 	const char *name;
-	u32 family;
+	u32 event_number;
 };
 
 struct measure_setup {
@@ -41,7 +41,7 @@ struct measure_setup {
 	struct temporary_probes probes;
 	struct deferred_values deferred;
 	struct stale_events stale;
-	VEC(struct renewed_event) renewed;
+	VEC(struct replaced_event) replaced;
 	struct build_watch watch;
 	VEC(struct object *) objects;
 };

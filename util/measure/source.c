@@ -222,7 +222,7 @@ static void account_batch(struct source *source)
 	while (record__read(&stream, &source->selection->events, &record)) {
 		source->latest_time = max(source->latest_time, record.time);
 		if (record.type != PERF_RECORD_SAMPLE) {
-			losses__note(&source->losses, &record);
+			losses__add(&source->losses, &record);
 			if (!target__has_cpus(source->target))
 				setuid_watch__note(&source->setuid, &record);
 			continue;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Records as text, for those who want to see what a recording holds. */
+/* Raw records as text: the -D dump, and the side-band lines of script. */
 #pragma once
 
 #include "replay/session.h"

@@ -71,7 +71,7 @@ static void lay_out(struct layout *layout, const char *lead, const struct row *r
 {
 	const struct columns *columns = layout->table->hist->columns;
 	struct buf *cell = &layout->cell;
-	size_t owed = 0;
+	size_t padding = 0;
 
 	for (size_t i = 0; i < columns->all.len; i++) {
 		size_t width = layout->widths.items[i];
@@ -84,10 +84,10 @@ static void lay_out(struct layout *layout, const char *lead, const struct row *r
 			buf__field(out, lead, buf__string(cell) + strspn(buf__string(cell), " "),
 				   layout->separator);
 		} else {
-			buf__fill(out, ' ', owed);
+			buf__fill(out, ' ', padding);
 			buf__puts(out, lead);
 			buf__add(out, cell->data, cell->len);
-			owed = width - min(width, cell->len);
+			padding = width - min(width, cell->len);
 		}
 		lead = layout->separator ?: "  ";
 	}

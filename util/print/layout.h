@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * The lines of one group of a table, for the text report and for the browser. It starts zeroed
- * but for the members above the gap.
+ * except for its first group of members.
  */
 #pragma once
 

@@ -183,7 +183,7 @@ static void print_misc(struct buf *out, const struct record *record)
 
 	if (cpumode && cpumode <= PERF_RECORD_MISC_GUEST_USER)
 		buf__putc(out, "KUHGg"[cpumode - 1]);
-	/* One bit has a meaning for each kind of record. */
+	/* This misc bit is MMAP_DATA, COMM_EXEC or SWITCH_OUT, depending on the record type. */
 	if (record->misc & PERF_RECORD_MISC_COMM_EXEC && record->type != PERF_RECORD_SAMPLE)
 		buf__putc(out, is_switch ? 'S' : record->type == PERF_RECORD_COMM ? 'E' : 'M');
 	if (is_switch && record->misc & PERF_RECORD_MISC_SWITCH_OUT_PREEMPT)
@@ -227,7 +227,7 @@ static void print_task(struct script *script, const struct hit *hit,
 	}
 }
 
-/* Whole steps copy faster than exact lengths, and each line has the room after it. */
+/* Fixed-size memcpy() is faster than an exact one, and each line is padded for it. */
 static inline void add_frame(struct buf *out, const struct script_frame *frame)
 {
 	char *to = buf__reserve(out, frame->size + COPY_STEP);
@@ -248,7 +248,7 @@ static void print_stack(struct script *script, const struct hit *hit, u32 fields
 	buf__putc(&script->out, '\n');
 }
 
-/* Outside a stack the address is the one that ran, so only the rest of the line is reused. */
+/* Outside a stack the address is the runtime ip, so only the rest of the line is reused. */
 static void print_code(struct script *script, const struct hit *hit, u32 fields)
 {
 	const struct script_frame *frame = frame_of(script, hit->location, fields);

@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Prints samples one by one, as perf script does. It starts zeroed but for the members above the
- * gap. */
+/*
+ * Prints samples one by one, as perf script does. It starts zeroed except for its first group of
+ * members.
+ */
 #pragma once
 
 #include "replay/consumer.h"

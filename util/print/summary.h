@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* What can be said of a recording without replaying it. Each appends text. */
+/* The text of report --header and --stats, which needs no replay. */
 #pragma once
 
 #include "data/recording.h"

@@ -63,8 +63,7 @@ struct line {
 	size_t start, length;
 };
 
-/* A table's rows are laid out in the order of memory, which is the fastest, while they are sorted.
- */
+/* Rows are formatted in memory order, which is fastest, while another thread sorts them. */
 struct formatted_rows {
 	struct layout layout;
 	row_vec rows, sorted;

@@ -10,7 +10,7 @@ struct table_text_options {
 	double percent_limit;
 	u64 max_rows; /* of each table; 0 for all */
 	bool colour;
-	bool is_live; /* the caller tells of losses */
+	bool is_live; /* the caller reports lost samples */
 	bool quiet;   /* rows only */
 };
 

@@ -8,15 +8,17 @@ struct tree_frame {
 	u32 location, first_child, child_count;
 };
 
-/* A function that comes next after a frame, and becomes a frame too if it weighs enough. */
+/* A function that comes next after a frame, and becomes a frame too if it reaches the threshold. */
 struct candidate {
 	struct weight weight;
 	u32 parent, function, location;
 	u32 number;
 };
 
-/* How far one stack has been followed in one graph. A cursor whose ->candidate is 0 is a header:
- * its ->frame is the bucket of the cursors after it. */
+/*
+ * How far one stack has been followed in one graph. A cursor whose ->candidate is 0 is a header:
+ * its ->frame is the bucket of the cursors after it.
+ */
 struct stack_cursor {
 	u32 candidate, frame;
 };
@@ -25,7 +27,7 @@ struct tree_builder {
 	struct calltree *tree;
 	s32 step;
 	VEC(struct stack_cursor) cursors;
-	VEC(struct candidate) candidates; /* of the level in hand */
+	VEC(struct candidate) candidates; /* of the current level */
 	struct hashmap numbers;		  /* of the candidates, from 1, by parent and function */
 	u32_vec frame_of;		  /* by the number of a candidate of the level before */
 };
@@ -69,7 +71,7 @@ static int compare_candidates(const void *left, const void *right, void *cells)
 		       cells__compare(cells, a->function, b->function);
 }
 
-static void drop_light_candidates(struct tree_builder *builder)
+static void drop_below_threshold(struct tree_builder *builder)
 {
 	const struct calltree *tree = builder->tree;
 	size_t kept = 0;
@@ -91,7 +93,7 @@ static void accept_candidates(struct tree_builder *builder)
 
 	builder->frame_of.len = 0;
 	vec__resize(&builder->frame_of, builder->candidates.len + 1);
-	drop_light_candidates(builder);
+	drop_below_threshold(builder);
 	if (builder->candidates.len)
 		qsort_r(builder->candidates.items, builder->candidates.len,
 			sizeof(struct candidate), compare_candidates, &tree->table->cells);
@@ -159,8 +161,8 @@ static inline void start_row(struct tree_builder *builder, u32 location, u32 id,
 {
 	struct table *table = builder->tree->table;
 	struct row *row = table__has_row(table, location) ?
-				  table__row(table, *bucket->key, table->index.context_of.items[id],
-					     location) :
+				  table__row(table, *bucket->key,
+					     table->index.sample_tuple_of.items[id], location) :
 				  NULL;
 
 	if (!row || !row->graph || row->last_bucket == id + 1)
@@ -173,14 +175,14 @@ void calltree__build_rows(struct calltree *tree)
 {
 	struct table *table = tree->table;
 	struct tree_builder builder = { tree, .step = table->callee_first ? 1 : -1 };
-	size_t most = table->index.context_of.len;
+	size_t most = table->index.sample_tuple_of.len;
 
 	vec__for_each(row, &table->rows) {
 		most += row->graph ? row->bucket_count : 0;
 		row->last_bucket = 0;
 	}
 	vec__reserve(&builder.cursors, most);
-	for (u32 id = 0; id < table->index.context_of.len; id++) {
+	for (u32 id = 0; id < table->index.sample_tuple_of.len; id++) {
 		struct bucket bucket = counts__bucket(table->counts, id);
 		u32 frame = table->callee_first ? 0 : bucket.depth - 1;
 
@@ -199,13 +201,15 @@ static s64 find_frame(const struct table *table, const struct row *row, const st
 		      bool innermost)
 {
 	const struct locations *locations = &table__session(table)->locations;
-	bool is_own = table->index.place_of.items[bucket->location] == row->place + 1;
+	bool is_own =
+		table->index.location_tuple_of.items[bucket->location] == row->location_tuple + 1;
 	u32 physical = 0;
 
 	for (u32 i = 0; table->hist->children && i < bucket->depth; i++) {
 		u32 at = innermost ? i : bucket->depth - 1 - i;
 
-		if (table->index.place_of.items[bucket->frames[at]] == row->place + 1)
+		if (table->index.location_tuple_of.items[bucket->frames[at]] ==
+		    row->location_tuple + 1)
 			return at;
 	}
 	while (is_own && physical < bucket->depth &&
@@ -219,10 +223,11 @@ void calltree__build_around(struct calltree *tree, const struct row *row, bool c
 	const struct table *table = tree->table;
 	struct tree_builder builder = { tree, .step = callers ? 1 : -1 };
 
-	for (u32 id = 0; id < table->index.context_of.len; id++) {
+	for (u32 id = 0; id < table->index.sample_tuple_of.len; id++) {
 		struct bucket bucket = counts__bucket(table->counts, id);
 
-		if (table->index.context_of.items[id] != row->context || *bucket.key != row->event)
+		if (table->index.sample_tuple_of.items[id] != row->sample_tuple ||
+		    *bucket.key != row->event)
 			continue;
 
 		s64 at = find_frame(table, row, &bucket, callers);

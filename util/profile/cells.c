@@ -125,7 +125,7 @@ static u32 finish_function_cell(struct cells *cells, u32 id)
 	return finish_cell(cells);
 }
 
-/* As "%#.16x" has it, which is too slow for a binary with no symbols. */
+/* Like printf's "%#.16x", which is too slow for a binary with no symbols. */
 static void add_address(struct buf *text, u64 address)
 {
 	buf__puts(text, address ? "0x" : "");
@@ -180,7 +180,7 @@ static u32 file_cell(struct cells *cells, u32 id)
 	return finish_cell(cells);
 }
 
-#define NEEDS_TASK .field = PERF_SAMPLE_TID, .lack = "task to sort by"
+#define NEEDS_TASK .field = PERF_SAMPLE_TID, .field_description = "task to sort by"
 
 const struct column_type column_types[] = {
 	{ "overhead", NULL, "Overhead", .metric = METRIC_OVERHEAD },
@@ -198,9 +198,11 @@ const struct column_type column_types[] = {
 	{ "tgid", NULL, "   Tgid:Command", .of_sample = sample_pid, .of_value = task_cell,
 	  .value_kind = VALUE_OF_TASK, NEEDS_TASK },
 	{ "cpu", NULL, "CPU", .of_sample = sample_cpu, .of_value = cpu_cell,
-	  .field = PERF_SAMPLE_CPU, .lack = "CPU to sort by. Record with -a, -C or -R." },
+	  .field = PERF_SAMPLE_CPU,
+	  .field_description = "CPU to sort by. Record with -a, -C or -R." },
 	{ "time", NULL, "Time", .of_sample = sample_time, .of_value = time_cell,
-	  .value_kind = VALUE_OF_TEXT, .field = PERF_SAMPLE_TIME, .lack = "time to sort by" },
+	  .value_kind = VALUE_OF_TEXT, .field = PERF_SAMPLE_TIME,
+	  .field_description = "time to sort by" },
 	{ "trace", NULL, "Trace output", .of_sample = sample_trace, .of_value = trace_cell,
 	  .value_kind = VALUE_OF_TEXT },
 	{ "dso", NULL, "Shared Object", .of_location = dso_cell },

@@ -12,7 +12,7 @@ struct cell {
 	char text[];
 };
 
-/* What the sample keys of a histogram are picked with. It starts zeroed but for the first two. */
+/* State for extracting the sample keys of a histogram. It starts zeroed but for the first two. */
 struct sample_values {
 	struct session *session;
 	u64 quantum;		   /* of the time key, in nanoseconds */
@@ -26,7 +26,7 @@ struct cells {
 	const struct sample_values *values;
 	struct intern_table table;
 	struct buf scratch;
-	bool next_is_new; /* the symbol's cell that is made next can be no other location's */
+	bool next_is_new; /* the next symbol cell is known to be unique, so skip the look-up */
 };
 
 enum metric {
@@ -40,7 +40,7 @@ enum metric {
 	METRIC_COUNT,
 };
 
-/* What the number that a sample key picks stands for. */
+/* What the value of a sample key is. */
 enum value_kind {
 	VALUE_OF_ITSELF,
 	VALUE_OF_COMM,
@@ -61,8 +61,8 @@ struct column_type {
 	u32 (*of_location)(struct cells *cells, u32 location);
 	enum value_kind value_kind;
 	bool reads_lines;
-	u64 field;	  /* the PERF_SAMPLE_ bit that it cannot do without, or 0 */
-	const char *lack; /* for recording__require() */
+	u64 field;		       /* the PERF_SAMPLE_ bit that it cannot do without, or 0 */
+	const char *field_description; /* for recording__require() */
 };
 
 struct column {

@@ -149,7 +149,7 @@ struct error *columns__choose(struct columns *columns, const struct session *ses
 	vec__for_each(column, &columns->all)
 		if (column->type->field)
 			TRY(recording__require(&session->recording, column->type->field,
-					       column->type->lack));
+					       column->type->field_description));
 	return set_quantum(columns, choice->quantum);
 }
 

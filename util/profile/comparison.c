@@ -6,7 +6,7 @@
 #include "base/text.h"
 #include "elf/demangle.h"
 
-/* The square of the 2.576 standard errors that chance exceeds once in a hundred times. */
+/* z squared for a two-sided test at 99% confidence (z = 2.576). */
 #define NOISE_LIMIT_SQUARED 6.635
 
 struct error *comparison__parse(void *value, const char *text)
@@ -65,7 +65,7 @@ static void add_side(struct comparison *comparison, enum side side)
 	}
 }
 
-/* Tests the two shares as proportions of so many independent samples. */
+/* A two-proportion z-test, which takes the samples as independent. */
 static bool is_share_noise(const double *shares, const struct weight *totals)
 {
 	double old = (double)totals[SIDE_OLD].samples, new = (double)totals[SIDE_NEW].samples;

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "profile/counts.h"
 
-/* Lays a bucket out as it is interned, and returns the size of that. */
+/* Serializes a bucket into ->scratch for interning, and returns its size in bytes. */
 static inline size_t encode(struct counts *counts, const struct bucket *bucket)
 {
 	size_t length = counts->key_length;
@@ -86,7 +86,9 @@ void counts__add(struct counts *counts, struct bucket bucket)
 		add_to_bucket(counts, &bucket);
 }
 
-/* Most of these buckets are new, so looking them up would cost more than the odd repeated one. */
+/*
+ * Most of these buckets are new, so looking them up would cost more than an occasional duplicate.
+ */
 void counts__flush(struct counts *counts)
 {
 	struct flat_counts *flat = &counts->flat;

@@ -27,8 +27,8 @@ struct flat_sample {
 };
 
 /*
- * Samples with no stack are mostly spread over more locations than a processor's cache holds. So
- * they are counted in an array by location, and in batches, whose fetches from memory overlap.
+ * Samples with no stack are mostly spread over more locations than the CPU cache holds. So they are
+ * counted in an array by location, and in batches, so that the cache misses overlap.
  */
 struct flat_counts {
 	struct intern_table keys;

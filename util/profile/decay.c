@@ -1,25 +1,28 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "profile/decay.h"
 
-#include "replay/sweep.h"
+#include "replay/gc.h"
 
-/* Each step takes away this part of every weight, and a bucket goes at this part of a sample. */
-#define FADE 8
+/*
+ * Each step removes 1/DECAY_DIVISOR of every weight. A bucket is dropped below that fraction of a
+ * sample.
+ */
+#define DECAY_DIVISOR 8
 
-/* The count of samples follows the period, since it is too coarse to fade by itself. */
+/* The count of samples follows the period, since it is too coarse to decay by itself. */
 static struct weight age(struct weight weight, struct weight total, enum decay_mode mode)
 {
 	u64 typical = max(total.period / max(total.samples, 1), 1),
-	    period = weight.period - (weight.period + FADE - 1) / FADE;
+	    period = weight.period - (weight.period + DECAY_DIVISOR - 1) / DECAY_DIVISOR;
 
 	if (mode == DECAY_FREEZE)
 		return weight;
-	return mode == DECAY_FORGET || period < typical / FADE ?
+	return mode == DECAY_ZERO || period < typical / DECAY_DIVISOR ?
 		       (struct weight){} :
 		       (struct weight){ period, (period + typical / 2) / typical };
 }
 
-/* What the filter hid fades with the rest, so that a row has the share that it has without one. */
+/* The filtered-out weight decays too, so that a row has the same share as without the filter. */
 static void age_hidden(struct decay *decay, enum decay_mode mode, const struct table *table)
 {
 	weight_vec *hidden = &table__session(table)->hidden;
@@ -36,29 +39,29 @@ static void age_hidden(struct decay *decay, enum decay_mode mode, const struct t
 	}
 }
 
-static u32 keep_value(struct sweep *sweep, struct hist *hist, const struct intern_table *old_texts,
+static u32 keep_value(struct gc *gc, struct hist *hist, const struct intern_table *old_texts,
 		      enum value_kind kind, u32 value)
 {
 	if (kind == VALUE_OF_TASK)
-		return sweep__keep_task(sweep, value);
+		return gc__keep_task(gc, value);
 	if (kind == VALUE_OF_TEXT)
 		return intern__add(&hist->values.texts, intern__get(old_texts, value),
 				   intern__size(old_texts, value));
-	return kind == VALUE_OF_COMM ? sweep__keep_comm(sweep, value) : value;
+	return kind == VALUE_OF_COMM ? gc__keep_comm(gc, value) : value;
 }
 
-/* Sweeps the session, and gives the buckets that still have weight the new ids. */
+/* Garbage-collects the session, and gives the buckets that still have weight the new ids. */
 static void renumber(struct decay *decay, struct hist *hist)
 {
 	AUTO_COUNTS struct counts old = decay->counts;
 	AUTO_INTERN struct intern_table old_texts = hist->values.texts;
 	AUTO_VEC u32_vec frames = {};
 	u32 *key = hist->key.items;
-	struct sweep sweep;
+	struct gc gc;
 
 	decay->counts = (struct counts){ .key_length = old.key_length };
 	hist->values.texts = (struct intern_table){};
-	sweep__start(&sweep, hist->session);
+	gc__start(&gc, hist->session);
 	for (u32 id = 0; id < counts__size(&old); id++) {
 		struct bucket bucket = counts__bucket(&old, id);
 
@@ -66,21 +69,21 @@ static void renumber(struct decay *decay, struct hist *hist)
 			continue;
 		key[0] = bucket.key[0];
 		for (size_t i = 1; i < old.key_length; i++)
-			key[i] = keep_value(&sweep, hist, &old_texts,
+			key[i] = keep_value(&gc, hist, &old_texts,
 					    hist->sample_keys.items[i - 1]->type->value_kind,
 					    bucket.key[i]);
 		frames.len = 0;
 		for (u32 i = 0; i < bucket.depth; i++)
-			vec__push(&frames, sweep__keep_location(&sweep, bucket.frames[i]));
+			vec__push(&frames, gc__keep_location(&gc, bucket.frames[i]));
 		counts__add(&decay->counts,
 			    (struct bucket){ key, frames.items,
-					     sweep__keep_location(&sweep, bucket.location),
-					     bucket.depth, bucket.weight });
+					     gc__keep_location(&gc, bucket.location), bucket.depth,
+					     bucket.weight });
 	}
 	counts__flush(&decay->counts);
 	vec__for_each(location, &decay->pinned)
-		*location = sweep__keep_location(&sweep, *location);
-	sweep__finish(&sweep);
+		*location = gc__keep_location(&gc, *location);
+	gc__finish(&gc);
 }
 
 void decay__step(struct decay *decay, enum decay_mode mode, struct hist *hist, struct table *table)

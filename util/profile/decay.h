@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * The counts that a live table shows: those of the last interval, and older ones that fade. It
+ * The counts that a live table shows: those of the last interval, and older ones that decay. It
  * starts zeroed, and owns them.
  */
 #pragma once
@@ -8,8 +8,8 @@
 #include "profile/table.h"
 
 enum decay_mode {
-	DECAY_FADE,   /* what was counted before the last step loses weight */
-	DECAY_FORGET, /* it is dropped */
+	DECAY_AGE,    /* what was counted before the last step loses weight */
+	DECAY_ZERO,   /* it is dropped */
 	DECAY_FREEZE, /* it stays as it is, and what came after is dropped */
 };
 

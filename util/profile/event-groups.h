@@ -7,7 +7,7 @@
 
 struct group_position {
 	u32 leader; /* an event */
-	u32 member; /* the place in the group, from 0 */
+	u32 member; /* the index in the group, from 0 */
 	u32 size;   /* of the group that it leads; 0 if it leads none */
 };
 

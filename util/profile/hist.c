@@ -14,7 +14,7 @@ void hist__init(struct hist *hist)
 	vec__resize(&hist->key, hist->counts.key_length);
 	filter->by_last_name = !columns__find(columns, "comm") &&
 			       (columns__find(columns, "tid") || columns__find(columns, "pid"));
-	filter->depth = hist->children && filter->picks_code ? hist->max_stack : 0;
+	filter->depth = hist->children && filter->has_location_filter ? hist->max_stack : 0;
 }
 
 static struct error *count_sample(void *state, const struct hit *hit)

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * The consumer that counts samples for a report, by their event, their sort keys and their stack.
- * table.h makes rows of that. It starts zeroed but for the members above the gap, and owns the
+ * table.h makes rows of that. It starts zeroed except for its first group of members, and owns the
  * rest.
  */
 #pragma once
@@ -14,7 +14,7 @@ struct hist {
 	const struct columns *columns;
 	bool has_stacks;
 	bool children;	 /* a sample counts for its callers too */
-	bool by_address; /* call graphs tell apart the places in a function */
+	bool by_address; /* call graphs tell apart the addresses in a function */
 	size_t max_stack;
 
 	VEC(const struct column *) sample_keys;
@@ -23,7 +23,7 @@ struct hist {
 	u32_vec key;
 };
 
-/* It also tells the session's filter what to go by. */
+/* It also sets ->by_last_name and ->depth of the session's filter. */
 void hist__init(struct hist *hist);
 struct consumer hist__consumer(struct hist *hist);
 void hist__free(struct hist *hist);

@@ -22,25 +22,25 @@ static unsigned int levels_of(const struct event *event)
 }
 
 /* From the best to the worst. */
-enum likeness {
+enum event_match {
 	SAME_NAME,
 	SAME_MODIFIERS,
 	SAME_LEVELS,
 	SHARED_LEVEL, /* root's "cpu-clock" can be compared with a user's "cpu-clock:u" */
-	UNLIKE
+	NO_MATCH
 };
 
-static enum likeness likeness_of(const struct event *old, const struct event *new)
+static enum event_match match_of(const struct event *old, const struct event *new)
 {
 	const struct perf_event_attr *a = &old->attr, *b = &new->attr;
 	bool has_same_levels = levels_of(old) == levels_of(new);
 
 	if (!has_same_levels && !(levels_of(old) & levels_of(new)))
-		return UNLIKE;
+		return NO_MATCH;
 	if (streq(old->name, new->name))
 		return SAME_NAME;
 	if (a->type != b->type || a->config != b->config || a->type > PERF_TYPE_SOFTWARE)
-		return UNLIKE;
+		return NO_MATCH;
 	if (a->exclude_user != b->exclude_user || a->exclude_kernel != b->exclude_kernel)
 		return SHARED_LEVEL;
 	return has_same_levels && a->exclude_idle == b->exclude_idle &&
@@ -56,11 +56,11 @@ static bool is_unpaired(const event_pair_vec *pairs, const struct pairing_side *
 	       !event_pairs__find(pairs, side, event->index);
 }
 
-static void pair_by(event_pair_vec *pairs, const struct pairing_side *sides, enum likeness likeness)
+static void pair_by(event_pair_vec *pairs, const struct pairing_side *sides, enum event_match match)
 {
 	vec__for_each(old, &sides[SIDE_OLD].recording->events.all)
 		vec__for_each(new, &sides[SIDE_NEW].recording->events.all)
-			if (likeness_of(*old, *new) == likeness &&
+			if (match_of(*old, *new) == match &&
 			    is_unpaired(pairs, sides, SIDE_OLD, *old) &&
 			    is_unpaired(pairs, sides, SIDE_NEW, *new))
 				vec__push(pairs, { { (*old)->index, (*new)->index } });
@@ -75,8 +75,8 @@ static int compare_pairs(const void *left, const void *right)
 
 struct error *event_pairs__make(event_pair_vec *pairs, const struct pairing_side *sides, bool warns)
 {
-	for (enum likeness likeness = SAME_NAME; likeness < UNLIKE; likeness++)
-		pair_by(pairs, sides, likeness);
+	for (enum event_match match = SAME_NAME; match < NO_MATCH; match++)
+		pair_by(pairs, sides, match);
 	vec__sort(pairs, compare_pairs);
 	for (int side = 0; side < SIDE_COUNT && warns; side++)
 		vec__for_each(event, &sides[side].recording->events.all)

@@ -23,7 +23,7 @@ struct pairing_side {
 
 /*
  * Pairs the events that have samples, each at most once and in the order of the old side. With
- * @warns it tells of those that are left over. It fails if there is no pair.
+ * @warns it warns of those that are left over. It fails if there is no pair.
  */
 struct error *event_pairs__make(event_pair_vec *pairs, const struct pairing_side *sides,
 				bool warns);

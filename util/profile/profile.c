@@ -19,7 +19,7 @@ struct collector {
 	size_t max_stack;
 };
 
-/* A sample with no stack has its own location for one. */
+/* A sample without a call chain gets its own location as a one-frame stack. */
 static struct error *count_sample(void *state, const struct hit *hit)
 {
 	const struct collector *collector = state;
@@ -113,9 +113,9 @@ static void list_dsos(struct profile *profile)
 	if (profile->dsos.len)
 		qsort_r(profile->dsos.items, profile->dsos.len, sizeof(struct dso *), compare_dsos,
 			samples);
-	vec__resize(&profile->dso_places, count);
+	vec__resize(&profile->dso_indexes, count);
 	vec__for_each(dso, &profile->dsos)
-		profile->dso_places.items[(*dso)->index] = dso - profile->dsos.items;
+		profile->dso_indexes.items[(*dso)->index] = dso - profile->dsos.items;
 }
 
 struct error *profile__collect(struct profile *profile, struct session *session,
@@ -140,7 +140,8 @@ struct error *profile__collect(struct profile *profile, struct session *session,
 		weight__add(&profile->totals.items[stack->event], stack->weight);
 	}
 	for (u32 i = 0; i < profile->totals.len; i++) {
-		struct weight *whole = vec__push(&profile->wholes, profile->totals.items[i]);
+		struct weight *whole =
+			vec__push(&profile->unfiltered_totals, profile->totals.items[i]);
 
 		if (!profile->relative && (!only || only->index == i))
 			weight__add(whole, session->hidden.items[i]);
@@ -152,9 +153,9 @@ struct error *profile__collect(struct profile *profile, struct session *session,
 
 const struct event *profile__first_event(const struct profile *profile)
 {
-	vec__for_each(whole, &profile->wholes)
+	vec__for_each(whole, &profile->unfiltered_totals)
 		if (whole->samples)
-			return profile__event(profile, whole - profile->wholes.items);
+			return profile__event(profile, whole - profile->unfiltered_totals.items);
 	return NULL;
 }
 
@@ -176,11 +177,11 @@ void profile__free(struct profile *profile)
 	vec__free(&profile->stacks);
 	vec__free(&profile->threads);
 	vec__free(&profile->totals);
-	vec__free(&profile->wholes);
+	vec__free(&profile->unfiltered_totals);
 	vec__free(&profile->locations);
 	vec__free(&profile->index_of);
 	vec__free(&profile->dsos);
-	vec__free(&profile->dso_places);
+	vec__free(&profile->dso_indexes);
 	counts__free(&profile->counts);
 	arena__free(&profile->arena);
 }

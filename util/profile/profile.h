@@ -22,16 +22,16 @@ struct profile_stack {
 };
 
 struct profile {
-	bool relative; /* may be set: ->wholes leaves out what a filter hid */
+	bool relative; /* optional: ->unfiltered_totals equals ->totals */
 	struct session *session;
 	VEC(struct profile_stack) stacks; /* in the order of their first samples */
 	VEC(struct profile_thread) threads;
 	weight_vec totals;	      /* by event */
-	weight_vec wholes;	      /* by event: what shares are of, so with what a filter hid */
+	weight_vec unfiltered_totals; /* by event: the denominator of percentages */
 	u32_vec locations;	      /* those on a stack, all resolved */
-	u32_vec index_of;	      /* by location: its place in ->locations, plus one */
+	u32_vec index_of;	      /* by location: its index in ->locations, plus one */
 	VEC(const struct dso *) dsos; /* of those locations, the one with the most samples first */
-	u32_vec dso_places;	      /* by the dso's index */
+	u32_vec dso_indexes;	      /* by the dso's index */
 	struct counts counts;
 	struct arena arena; /* for stacks that inlined frames have lengthened */
 };
@@ -54,18 +54,18 @@ u32 profile__source(const struct profile *profile, u32 location, struct buf *fil
 u64 profile__duration(const struct profile *profile);
 
 /* A location's index in ->locations. */
-static inline u32 profile__place(const struct profile *profile, u32 location)
+static inline u32 profile__location_index(const struct profile *profile, u32 location)
 {
 	return profile->index_of.items[location] - 1;
 }
 
 /* A dso's index in ->dsos. */
-static inline u32 profile__dso_place(const struct profile *profile, const struct dso *dso)
+static inline u32 profile__dso_index(const struct profile *profile, const struct dso *dso)
 {
-	return profile->dso_places.items[dso->index];
+	return profile->dso_indexes.items[dso->index];
 }
 
-/* Empty if the build is not known. */
+/* Empty if the build-id is not known. */
 static inline struct build_id_text dso__build_id_text(const struct dso *dso)
 {
 	return build_id__is_known(&dso->id) ? build_id__format(&dso->id) : (struct build_id_text){};

@@ -4,8 +4,8 @@
 #define PROGRESS_STEP 256 /* buckets */
 
 /* Values that differ may look the same, so they are interned twice: raw, and then as cells. */
-static u32 find_context(struct table *table, const u32 *key, struct intern_table *raw,
-			u32_vec *of_raw)
+static u32 find_sample_tuple(struct table *table, const u32 *key, struct intern_table *raw,
+			     u32_vec *of_raw)
 {
 	size_t size = (table->hist->sample_keys.len + 1) * sizeof(*key);
 	u32 id, *cells = table->index.scratch.items;
@@ -15,60 +15,64 @@ static u32 find_context(struct table *table, const u32 *key, struct intern_table
 		for (size_t i = 0; i < table->hist->sample_keys.len; i++)
 			cells[i + 1] = table->hist->sample_keys.items[i]->type->of_value(
 				&table->cells, key[i + 1]);
-		vec__push(of_raw, intern__add(&table->index.contexts, cells, size));
+		vec__push(of_raw, intern__add(&table->index.sample_tuples, cells, size));
 	}
 	return of_raw->items[id];
 }
 
-static void find_namesakes(struct table *table)
+static void find_duplicate_dso_names(struct table *table)
 {
 	const struct session *session = table__session(table);
 	AUTO_INTERN struct intern_table names = {};
 	AUTO_VEC u32_vec first_named = {};
 	u32 name;
 
-	vec__resize(&table->index.has_namesake, session->machine.dsos.count);
+	vec__resize(&table->index.has_duplicate_name, session->machine.dsos.count);
 	dsos__for_each(dso, &session->machine.dsos) {
 		if (!locations__count_in(&session->locations, dso))
 			continue;
 		if (intern__insert(&names, dso->short_name, strlen(dso->short_name), &name))
 			vec__push(&first_named, dso->index);
 		else
-			table->index.has_namesake.items[dso->index] =
-				table->index.has_namesake.items[first_named.items[name]] = true;
+			table->index.has_duplicate_name.items[dso->index] =
+				table->index.has_duplicate_name.items[first_named.items[name]] =
+					true;
 	}
 }
 
-/* An address with no symbol is a place of its own, so a stripped binary's need no look-up. */
-static bool has_place_of_its_own(const struct table *table, const struct location *location)
+/*
+ * An address with no symbol is a tuple of its own, so those of a stripped binary need no look-up.
+ */
+static bool has_unique_tuple(const struct table *table, const struct location *location)
 {
-	return table->index.has_namesake.len && !location->name &&
-	       !table->index.has_namesake.items[location->dso->index];
+	return table->index.has_duplicate_name.len && !location->name &&
+	       !table->index.has_duplicate_name.items[location->dso->index];
 }
 
-static u32 look_up_place(struct table *table, u32 id)
+static u32 look_up_location_tuple(struct table *table, u32 id)
 {
 	const struct location *location = locations__get(&table__session(table)->locations, id);
 	u64 symbol = table->index.by_line || location->is_inlined ? 0 : (uintptr_t)location->symbol;
 	u32 *cells = table->index.scratch.items,
-	    place = hashmap__get(&table->index.places_by_symbol, symbol);
+	    location_tuple = hashmap__get(&table->index.tuples_by_symbol, symbol);
 	size_t count = table->index.location_keys.len;
 
-	if (place)
-		return table->index.place_of.items[id] = place;
-	table->cells.next_is_new = has_place_of_its_own(table, location);
+	if (location_tuple)
+		return table->index.location_tuple_of.items[id] = location_tuple;
+	table->cells.next_is_new = has_unique_tuple(table, location);
 	for (size_t i = 0; i < count; i++)
 		cells[i] =
 			table->index.location_keys.items[i]->type->of_location(&table->cells, id);
-	place = 1 + (table->cells.next_is_new ? intern__append : intern__add)(
-			    &table->index.places, cells, count * sizeof(*cells));
+	location_tuple = 1 + (table->cells.next_is_new ? intern__append : intern__add)(
+				     &table->index.location_tuples, cells, count * sizeof(*cells));
 	if (symbol)
-		hashmap__set(&table->index.places_by_symbol, symbol, place);
-	return table->index.place_of.items[id] = place;
+		hashmap__set(&table->index.tuples_by_symbol, symbol, location_tuple);
+	return table->index.location_tuple_of.items[id] = location_tuple;
 }
 
 /* Adds a row for each member of the event's group, and returns the number of the first. */
-static u64 add_rows(struct table *table, u32 event, u32 location, u32 context, u32 place)
+static u64 add_rows(struct table *table, u32 event, u32 location, u32 sample_tuple,
+		    u32 location_tuple)
 {
 	u32 leader = table->groups.items[event].leader, size = table->groups.items[leader].size;
 
@@ -77,29 +81,32 @@ static u64 add_rows(struct table *table, u32 event, u32 location, u32 context, u
 			continue;
 		vec__push(&table->rows, { .event = member,
 					  .location = location,
-					  .context = context,
-					  .place = place });
+					  .sample_tuple = sample_tuple,
+					  .location_tuple = location_tuple });
 		size--;
 	}
 	return table->rows.len - table->groups.items[leader].size + 1;
 }
 
-void table__look_up_row(struct table *table, u32 event, u32 context, u32 location)
+void table__look_up_row(struct table *table, u32 event, u32 sample_tuple, u32 location)
 {
-	u32 place = (table->index.place_of.items[location] ?: look_up_place(table, location)) - 1;
-	u64 key = (u64)context << 32 | place;
+	u32 location_tuple = (table->index.location_tuple_of.items[location] ?:
+				      look_up_location_tuple(table, location)) -
+			     1;
+	u64 key = (u64)sample_tuple << 32 | location_tuple;
 
-	if (place == table->index.first_rows.len)
+	if (location_tuple == table->index.first_rows.len)
 		vec__push(&table->index.first_rows,
-			  add_rows(table, event, location, context, place));
+			  add_rows(table, event, location, sample_tuple, location_tuple));
 
-	u64 number = table->index.first_rows.items[place];
+	u64 number = table->index.first_rows.items[location_tuple];
 
-	if (table->rows.items[number - 1].context != context &&
+	if (table->rows.items[number - 1].sample_tuple != sample_tuple &&
 	    !(number = hashmap__get(&table->index.other_rows, key)))
-		hashmap__set(&table->index.other_rows, key,
-			     number = add_rows(table, event, location, context, place));
-	table->index.recent_rows.items[location] = (struct recent_row){ context, number };
+		hashmap__set(
+			&table->index.other_rows, key,
+			number = add_rows(table, event, location, sample_tuple, location_tuple));
+	table->index.recent_rows.items[location] = (struct recent_row){ sample_tuple, number };
 }
 
 /* Credits a row with a stack, of which its call graph would show @length frames. */
@@ -125,13 +132,13 @@ static void add_self(struct table *table, struct row *row, const struct bucket *
 	row->metrics[METRIC_SAMPLES] += bucket->weight.samples;
 }
 
-static void add_bucket(struct table *table, u32 id, const struct bucket *bucket, u32 context)
+static void add_bucket(struct table *table, u32 id, const struct bucket *bucket, u32 sample_tuple)
 {
 	u32 event = *bucket->key, depth = table->hist->children ? bucket->depth : 0;
 
 	weight__add(&table->totals.items[event], bucket->weight);
 	if (table__has_row(table, bucket->location)) {
-		struct row *row = table__row(table, event, context, bucket->location);
+		struct row *row = table__row(table, event, sample_tuple, bucket->location);
 
 		add_self(table, row, bucket);
 		credit(row, id, bucket, bucket->depth);
@@ -140,7 +147,8 @@ static void add_bucket(struct table *table, u32 id, const struct bucket *bucket,
 		u32 location = bucket->frames[table->callee_first ? i : depth - 1 - i];
 
 		if (table__has_row(table, location))
-			credit(table__row(table, event, context, location), id, bucket, depth - i);
+			credit(table__row(table, event, sample_tuple, location), id, bucket,
+			       depth - i);
 	}
 }
 
@@ -149,9 +157,9 @@ static void add_buckets(struct table *table)
 	struct recording *recording = &table__session(table)->recording;
 	const struct counts *counts = table->counts;
 	AUTO_INTERN struct intern_table keys = {};
-	AUTO_VEC u32_vec context_of_key = {};
+	AUTO_VEC u32_vec tuple_of_key = {};
 	const u32 *last_key = NULL;
-	u32 context = 0;
+	u32 sample_tuple = 0;
 
 	if (recording->shows_progress)
 		progress__start(&recording->progress, "Counting", counts__size(counts));
@@ -159,10 +167,10 @@ static void add_buckets(struct table *table)
 		struct bucket bucket = counts__bucket(counts, id);
 
 		if (!last_key || !counts__same_key(counts, bucket.key, last_key))
-			context =
-				find_context(table, last_key = bucket.key, &keys, &context_of_key);
-		vec__push(&table->index.context_of, context);
-		add_bucket(table, id, &bucket, context);
+			sample_tuple = find_sample_tuple(table, last_key = bucket.key, &keys,
+							 &tuple_of_key);
+		vec__push(&table->index.sample_tuple_of, sample_tuple);
+		add_bucket(table, id, &bucket, sample_tuple);
 		if (id % PROGRESS_STEP == 0)
 			progress__add(&recording->progress, PROGRESS_STEP);
 	}
@@ -183,11 +191,11 @@ static void start_index(struct table *table)
 		locations__resolve_all(locations);
 		/* Inlined frames copy a location, so with stacks an address may be there twice. */
 		if (!table->hist->has_stacks)
-			find_namesakes(table);
+			find_duplicate_dso_names(table);
 	}
 	vec__reserve(&index->scratch, columns->all.len + 1);
 	vec__resize(&index->recent_rows, locations->count);
-	vec__resize(&index->place_of, locations->count);
+	vec__resize(&index->location_tuple_of, locations->count);
 	vec__resize(&index->function_of, locations->count);
 }
 
@@ -199,13 +207,13 @@ static void drop_rows(struct table *table)
 	vec__free(&table->totals);
 	cells__free(&table->cells);
 	vec__free(&index->location_keys);
-	intern__free(&index->contexts);
-	intern__free(&index->places);
-	vec__free(&index->context_of);
-	vec__free(&index->place_of);
+	intern__free(&index->sample_tuples);
+	intern__free(&index->location_tuples);
+	vec__free(&index->sample_tuple_of);
+	vec__free(&index->location_tuple_of);
 	vec__free(&index->function_of);
-	hashmap__free(&index->places_by_symbol);
-	vec__free(&index->has_namesake);
+	hashmap__free(&index->tuples_by_symbol);
+	vec__free(&index->has_duplicate_name);
 	vec__free(&index->first_rows);
 	hashmap__free(&index->other_rows);
 	vec__free(&index->recent_rows);
@@ -252,8 +260,10 @@ u32 table__cell(const struct table *table, const struct row *row, const struct c
 {
 	bool of_sample = column->type->of_sample;
 	const u32 *cells =
-		of_sample ? (const u32 *)intern__get(&table->index.contexts, row->context) + 1 :
-			    intern__get(&table->index.places, row->place);
+		of_sample ?
+			(const u32 *)intern__get(&table->index.sample_tuples, row->sample_tuple) +
+				1 :
+			intern__get(&table->index.location_tuples, row->location_tuple);
 	const struct column *const *keys =
 		of_sample ? table->hist->sample_keys.items : table->index.location_keys.items;
 

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * The rows of a report, as a view of counts: the buckets whose key columns look the same share a
- * row. It starts zeroed but for the members above the gap, borrows the counts, and owns the rest.
+ * row. It starts zeroed except for its first group of members, borrows the counts, and owns the
+ * rest.
  */
 #pragma once
 
@@ -11,8 +12,11 @@
 struct row {
 	u32 event;
 	u32 location; /* one of those that it stands for */
-	/* Interned lists of the cells of its sample keys, and of its location keys. */
-	u32 context, place;
+	/*
+	 * Interned tuples of cells: those of the sample keys (comm, pid, cpu...), and those of the
+	 * location keys (dso, symbol, srcline...). Together they identify the row.
+	 */
+	u32 sample_tuple, location_tuple;
 	u32 max_depth, bucket_count;
 	u32 last_bucket; /* plus one; so that a recursive function is counted once for each stack */
 	u64 metrics[METRIC_COUNT];
@@ -21,21 +25,22 @@ struct row {
 
 typedef VEC(struct row *) row_vec;
 
-/* Where a location last counted, which spares most look-ups. */
+/* The row that a location last counted in, which saves most look-ups. */
 struct recent_row {
-	u32 context, number;
+	u32 sample_tuple, number;
 };
 
 /* Leads from a bucket and a location to their row. */
 struct row_index {
 	VEC(const struct column *) location_keys;
-	struct intern_table contexts, places;
-	u32_vec context_of;		 /* by bucket */
-	u32_vec place_of, function_of;	 /* by location, plus one */
-	struct hashmap places_by_symbol; /* if no key tells apart the addresses of one function */
-	VEC(bool) has_namesake; /* by dso: whether another that has locations has its short name */
-	u32_vec first_rows;	/* by place, plus one */
-	struct hashmap other_rows;	    /* by context and place, plus one */
+	struct intern_table sample_tuples, location_tuples;
+	u32_vec sample_tuple_of;		/* by bucket */
+	u32_vec location_tuple_of, function_of; /* by location, plus one */
+	struct hashmap tuples_by_symbol; /* if no key tells apart the addresses of one function */
+	/* By dso: whether another that has locations has its short name. */
+	VEC(bool) has_duplicate_name;
+	u32_vec first_rows;		    /* by location tuple, plus one */
+	struct hashmap other_rows;	    /* by both tuples, plus one */
 	VEC(struct recent_row) recent_rows; /* by location */
 	u32_vec scratch;
 	bool by_line;
@@ -63,25 +68,25 @@ static inline struct session *table__session(const struct table *table)
 	return table->hist->session;
 }
 
-/* A bucket that passed the filter for a caller's sake has locations that count in no row. */
+/* If a bucket passed the filter only because of a caller, its other locations get no row. */
 static inline bool table__has_row(const struct table *table, u32 location)
 {
 	struct session *session = table__session(table);
 
-	return !table->hist->children || !session->filter.picks_code ||
-	       filter__judge_location(&session->filter, &session->locations, location) ==
-		       VERDICT_SHOWN;
+	return !table->hist->children || !session->filter.has_location_filter ||
+	       filter__match_location(&session->filter, &session->locations, location) ==
+		       FILTER_SHOWN;
 }
 
-void table__look_up_row(struct table *table, u32 event, u32 context, u32 location);
+void table__look_up_row(struct table *table, u32 event, u32 sample_tuple, u32 location);
 
 /* The row that a location counts in. The pointer holds until another row is made. */
-static inline struct row *table__row(struct table *table, u32 event, u32 context, u32 location)
+static inline struct row *table__row(struct table *table, u32 event, u32 sample_tuple, u32 location)
 {
 	const struct recent_row *recent = &table->index.recent_rows.items[location];
 
-	if (unlikely(recent->context != context || !recent->number))
-		table__look_up_row(table, event, context, location);
+	if (unlikely(recent->sample_tuple != sample_tuple || !recent->number))
+		table__look_up_row(table, event, sample_tuple, location);
 	return &table->rows.items[recent->number - 1 + table->groups.items[event].member];
 }
 

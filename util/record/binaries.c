@@ -129,7 +129,7 @@ static void note_file(struct binaries *binaries, const struct record *record,
 	AUTO_ELF struct elf_file *file = NULL;
 	bool is_there = mapped_file__find(&found, &mmap), is_new;
 	bool is_intact =
-		is_there && mapped_file__is_as_mapped(&found, binaries->mapped_files, &mmap);
+		is_there && mapped_file__is_unmodified(&found, binaries->mapped_files, &mmap);
 	struct mmap_record named = mmap;
 
 	if (!mmap.build_id.size)
@@ -492,17 +492,17 @@ bool binaries__scan(struct binaries *binaries, const struct event_list *events, 
 	return binaries->all.len > known;
 }
 
-void binaries__save_jit_files(struct binaries *binaries, const char *jit_folder)
+void binaries__save_jit_files(struct binaries *binaries, const char *jit_dir)
 {
 	if (binaries->cache)
-		jit_copies__update(&binaries->jit, binaries->cache, jit_folder, false);
+		jit_copies__update(&binaries->jit, binaries->cache, jit_dir, false);
 }
 
-void binaries__finish_file(struct binaries *binaries, const char *jit_folder)
+void binaries__finish_file(struct binaries *binaries, const char *jit_dir)
 {
 	if (!binaries->cache)
 		return;
-	jit_copies__update(&binaries->jit, binaries->cache, jit_folder, true);
+	jit_copies__update(&binaries->jit, binaries->cache, jit_dir, true);
 	jit_copies__start_file(&binaries->jit);
 	hashmap__free(&binaries->unwound);
 	cache_writer__finish(&binaries->writer);

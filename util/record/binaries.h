@@ -2,7 +2,7 @@
 /*
  * Tracks the records as they are drained, to find the binaries that the recording needs. Each is
  * opened at its MMAP record, so that it is still the right file when it is cached. It starts zeroed
- * but for the members above the gap.
+ * except for its first group of members.
  */
 #pragma once
 
@@ -50,10 +50,10 @@ struct binaries {
  * stack.
  */
 bool binaries__scan(struct binaries *binaries, const struct event_list *events, struct buf *batch);
-/* Brings the copies of JIT maps up to date, if it is time to. See jit__folder(). */
-void binaries__save_jit_files(struct binaries *binaries, const char *jit_folder);
+/* Brings the copies of JIT maps up to date, if it is time to. See jit__cache_dir(). */
+void binaries__save_jit_files(struct binaries *binaries, const char *jit_dir);
 /* Waits until all that this file of the recording needs is cached. A failure is only a warning. */
-void binaries__finish_file(struct binaries *binaries, const char *jit_folder);
+void binaries__finish_file(struct binaries *binaries, const char *jit_dir);
 /* Appends the processes that are running, as far as the records have shown. */
 void binaries__list_processes(const struct binaries *binaries, int_vec *pids);
 void binaries__free(struct binaries *binaries);

@@ -41,7 +41,7 @@ static struct error *store(const struct cache *cache, const struct cache_job *jo
 	if (!elf_file__is_unchanged(job->file))
 		return error__new("%s was overwritten during the recording, and cannot be cached",
 				  path);
-	return cache__store_elf(&(struct places){ .cache = cache }, path, job->file, false);
+	return cache__store_elf(&(struct search_paths){ .cache = cache }, path, job->file, false);
 }
 
 static void run_job(void *context)

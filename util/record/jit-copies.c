@@ -16,7 +16,7 @@
 
 struct jit_copy {
 	const struct dso *dso;
-	struct jit_process process; /* its ->folder is NULL if it was never found */
+	struct jit_process process; /* its ->dir is NULL if it was never found */
 	/* A jitdump, or the /tmp of a container so that it outlasts the container; else -1. */
 	int pinned_fd;
 	/* Programs with one pid, in turn or each in its own namespace, may write to one file. */
@@ -24,8 +24,8 @@ struct jit_copy {
 	bool has_later;
 	u64 ended; /* by the wall clock; 0 while it runs */
 
-	int fd;	      /* of the copy, or -1 */
-	char *folder; /* where that was last put */
+	int fd;	   /* of the copy, or -1 */
+	char *dir; /* where that was last put */
 	struct stat original;
 	off_t size;
 	bool is_sampled, has_exited, has_warned;
@@ -45,14 +45,14 @@ static void pin_original(struct jit_copy *copy, const struct mmap_record *mmap)
 	if (is_dump && mapped_file__find(&dump, mmap))
 		error__free(file__open_regular(dump.route, &copy->pinned_fd, &st));
 	if (!is_dump && jit_process__find(&copy->process, mmap->pid) &&
-	    !streq(copy->process.folder, "/tmp"))
-		copy->pinned_fd = open(copy->process.folder, O_PATH | O_DIRECTORY | O_CLOEXEC);
+	    !streq(copy->process.dir, "/tmp"))
+		copy->pinned_fd = open(copy->process.dir, O_PATH | O_DIRECTORY | O_CLOEXEC);
 }
 
 /* A key that identifies the original file, which may not exist yet. */
 static u64 key_of_original(const struct jit_copy *copy)
 {
-	const char *name = copy->process.folder ? copy->process.name : copy->dso->key.path;
+	const char *name = copy->process.dir ? copy->process.name : copy->dso->key.path;
 	struct stat st = {};
 
 	if (copy->pinned_fd >= 0)
@@ -128,11 +128,10 @@ static struct error *open_map(struct jit_copy *copy, int *fd, struct stat *st)
 {
 	const struct jit_process *process = &copy->process;
 	AUTO_JIT_PROCESS struct jit_process now = {};
-	AUTO_FREE char *path =
-		copy->pinned_fd >= 0 ?
-			xasprintf("/proc/self/fd/%d/%s", copy->pinned_fd, process->name) :
-		process->folder ? xasprintf("%s/%s", process->folder, process->name) :
-				  xstrdup(copy->dso->key.path);
+	AUTO_FREE char *path = copy->pinned_fd >= 0 ? xasprintf("/proc/self/fd/%d/%s",
+								copy->pinned_fd, process->name) :
+			       process->dir ? xasprintf("%s/%s", process->dir, process->name) :
+					      xstrdup(copy->dso->key.path);
 
 	if (!failed(jit__open_original(path, process->user, fd, st)))
 		return NULL;
@@ -206,26 +205,26 @@ static bool is_first_of_its_pid(const struct jit_copy *copy, struct jit_copies *
 static struct error *create_copy(struct jit_copy *copy, struct jit_copies *copies)
 {
 	AUTO_FREE char *name = jit__saved_name(copy->dso, is_first_of_its_pid(copy, copies));
-	AUTO_CLOSE int lock = -1, folder = -1;
+	AUTO_CLOSE int lock = -1, dir = -1;
 
 	TRY(cache__lock(copies->cache, false, &lock));
-	TRY(cache_dir__open(copies->cache, copies->folder, true, &folder));
-	if (copy->fd < 0 || !cache_dir__share_file(folder, name, copy->fd)) {
+	TRY(cache_dir__open(copies->cache, copies->dir, true, &dir));
+	if (copy->fd < 0 || !cache_dir__share_file(dir, name, copy->fd)) {
 		guard__close(&copy->fd);
-		unlinkat(folder, name, 0);
-		copy->fd = openat(folder, name, O_CREAT | O_EXCL | O_RDWR | O_CLOEXEC, 0600);
+		unlinkat(dir, name, 0);
+		copy->fd = openat(dir, name, O_CREAT | O_EXCL | O_RDWR | O_CLOEXEC, 0600);
 		copy->size = 0;
 		if (copy->fd < 0)
 			return error__system("cannot copy %s to the cache", copy->dso->key.path);
 	}
-	free(copy->folder);
-	copy->folder = xstrdup(copies->folder);
+	free(copy->dir);
+	copy->dir = xstrdup(copies->dir);
 	return NULL;
 }
 
 static struct error *update(struct jit_copy *copy, struct jit_copies *copies)
 {
-	bool is_placed = copy->folder && streq(copy->folder, copies->folder);
+	bool is_placed = copy->dir && streq(copy->dir, copies->dir);
 	AUTO_CLOSE int original = -1;
 	struct stat st;
 	AUTO_ERROR struct error *err = open_original(copy, &original, &st);
@@ -253,7 +252,7 @@ static struct error *update(struct jit_copy *copy, struct jit_copies *copies)
 	return append(copy, original, st.st_size);
 }
 
-void jit_copies__update(struct jit_copies *copies, const struct cache *cache, const char *folder,
+void jit_copies__update(struct jit_copies *copies, const struct cache *cache, const char *dir,
 			bool now)
 {
 	size_t kept = 0;
@@ -261,8 +260,8 @@ void jit_copies__update(struct jit_copies *copies, const struct cache *cache, co
 	if (!now && clock__now() - copies->updated < UPDATE_INTERVAL)
 		return;
 	copies->cache = cache;
-	free(copies->folder);
-	copies->folder = xstrdup(folder);
+	free(copies->dir);
+	copies->dir = xstrdup(dir);
 	vec__for_each(it, &copies->sampled) {
 		struct jit_copy *copy = *it;
 		AUTO_ERROR struct error *err = update(copy, copies);
@@ -295,12 +294,12 @@ void jit_copies__free(struct jit_copies *copies)
 
 		release(copy);
 		jit_process__free(&copy->process);
-		free(copy->folder);
+		free(copy->dir);
 		free(copy);
 	}
 	hashmap__free(&copies->all);
 	hashmap__free(&copies->by_original);
 	hashmap__free(&copies->first_in_file);
 	vec__free(&copies->sampled);
-	free(copies->folder);
+	free(copies->dir);
 }

@@ -14,7 +14,7 @@ struct jit_copies {
 	struct hashmap by_original;	/* the latest copy of each original file */
 	struct hashmap first_in_file;	/* by pid and kind: a dso's index, plus one */
 	VEC(struct jit_copy *) sampled; /* in this file of the recording, and still running */
-	char *folder;			/* where those are kept; see jit__folder() */
+	char *dir;			/* where those are kept; see jit__cache_dir() */
 	u64 updated;
 };
 
@@ -26,8 +26,8 @@ void jit_copies__note_sample(struct jit_copies *copies, const struct dso *dso);
 void jit_copies__note_end(struct jit_copies *copies, const struct dso *dso, u64 wall_time);
 /* No more of its samples will come. */
 void jit_copies__note_exit(struct jit_copies *copies, const struct dso *dso);
-/* Appends what is new to the copies in @folder. Without @now this is rate-limited. */
-void jit_copies__update(struct jit_copies *copies, const struct cache *cache, const char *folder,
+/* Appends what is new to the copies in @dir. Without @now this is rate-limited. */
+void jit_copies__update(struct jit_copies *copies, const struct cache *cache, const char *dir,
 			bool now);
 /* The next file of the recording needs only those that are sampled again. */
 void jit_copies__start_file(struct jit_copies *copies);

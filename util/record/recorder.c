@@ -148,7 +148,7 @@ static struct error *finish_file(struct recorder *recorder)
 static void cache_binaries(struct recorder *recorder, bool file_is_finished)
 {
 	AUTO_FREE char *jit =
-		jit__folder(recorder->names.nodename, recorder->source.first_sample_time);
+		jit__cache_dir(recorder->names.nodename, recorder->source.first_sample_time);
 
 	if (file_is_finished)
 		binaries__finish_file(&recorder->binaries, jit);
@@ -216,9 +216,9 @@ static struct error *add_kcore(const char *output)
 
 	TRY(file__make_directories(path, 0700));
 
-	AUTO_CLOSE int folder = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	AUTO_CLOSE int dir = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 
-	return folder < 0 ? error__system("cannot open %s", path) : kcore__copy("/proc", folder);
+	return dir < 0 ? error__system("cannot open %s", path) : kcore__copy("/proc", dir);
 }
 
 static struct error *start(struct recorder *recorder)

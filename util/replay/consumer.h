@@ -55,7 +55,7 @@ struct consumer {
 	unsigned int needs;
 	/*
 	 * If this is set, a live replay frees dead tasks, binaries and locations every few seconds.
-	 * It tells the consumer to forget all the ids that it has, since they will be used again.
+	 * It first calls this to make the consumer drop its ids, which will be reused.
 	 */
 	void (*forget_ids)(void *state);
 };

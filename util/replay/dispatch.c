@@ -3,7 +3,7 @@
 
 #include "base/text.h"
 
-/* An event may have been given another name, or modifiers, so its tracepoint's counts too. */
+/* An event may be renamed or have modifiers, so the name of its tracepoint is matched too. */
 static bool handles(const struct handler *handler, const struct recording *recording,
 		    const struct event *event)
 {

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Which of a consumer's handlers gets what in one recording. It starts zeroed. */
+/* Binds a consumer's handlers to the events and record types of one recording. It starts zeroed. */
 #pragma once
 
 #include "data/recording.h"

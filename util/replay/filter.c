@@ -144,7 +144,7 @@ struct error *filter__parse(struct filter *filter, const struct filter_options *
 {
 	filter->is_active = options->comms || options->dsos || options->symbols || options->pids ||
 			    options->tids || options->cpus || options->times;
-	filter->picks_code = options->dsos || options->symbols;
+	filter->has_location_filter = options->dsos || options->symbols;
 	filter->with_clones = options->with_clones;
 	TRY(parse_names(&filter->comms, "--comms", options->comms));
 	TRY(parse_names(&filter->dsos, "--dsos", options->dsos));
@@ -173,7 +173,7 @@ static bool is_in_time(const struct filter *filter, u64 time)
 	return !filter->times.len;
 }
 
-static bool admits(const struct intern_table *names, const char *name)
+static bool matches(const struct intern_table *names, const char *name)
 {
 	u32 id;
 
@@ -188,9 +188,9 @@ void filter__start_pass(struct filter *filter, struct recording *recording)
 	filter->by_comm.len = filter->by_task.len = 0;
 }
 
-/* A report shows a thread that has no name yet by the first that it gets. */
-static bool admits_name(const struct filter *filter, struct threads *threads,
-			const struct thread *thread)
+/* A thread that has no comm yet is reported, and so matched, by its first later one. */
+static bool matches_comm(const struct filter *filter, struct threads *threads,
+			 const struct thread *thread)
 {
 	const char *next = future_comms__find(&filter->future, thread, false),
 		   *last = filter->by_last_name ?
@@ -199,38 +199,38 @@ static bool admits_name(const struct filter *filter, struct threads *threads,
 	AUTO_BUF struct buf safe = {};
 
 	if (next)
-		threads__foresee_comm(threads, thread, next);
+		threads__set_future_comm(threads, thread, next);
 	buf__text(&safe, last ?: "");
-	return admits(&filter->comms,
-		      last ? buf__string(&safe) : threads__comm(threads, thread->comm));
+	return matches(&filter->comms,
+		       last ? buf__string(&safe) : threads__comm(threads, thread->comm));
 }
 
-enum verdict filter__judge_task(struct filter *filter, struct threads *threads,
-				struct thread *thread, const struct sample *sample)
+enum filter_result filter__match_task(struct filter *filter, struct threads *threads,
+				      struct thread *thread, const struct sample *sample)
 {
 	if (!is_in_time(filter, sample->time) ||
 	    (filter->cpus.len && !vec__contains(&filter->cpus, sample->cpu)))
-		return VERDICT_OUTSIDE;
+		return FILTER_OUT_OF_RANGE;
 	if ((filter->pids.len && !vec__contains(&filter->pids, sample->pid)) ||
 	    (filter->tids.len && !vec__contains(&filter->tids, sample->tid)))
-		return VERDICT_HIDDEN;
+		return FILTER_HIDDEN;
 	if (!intern__count(&filter->comms))
-		return VERDICT_SHOWN;
+		return FILTER_SHOWN;
 
-	typeof(filter->by_comm) *verdicts =
+	typeof(filter->by_comm) *results =
 		filter->by_last_name ? &filter->by_task : &filter->by_comm;
 	u32 id = filter->by_last_name ? threads__task(threads, thread) : thread->comm;
 
-	if (id >= verdicts->len)
-		vec__resize(verdicts, id + 1ULL);
-	if (!verdicts->items[id])
-		verdicts->items[id] =
-			admits_name(filter, threads, thread) ? VERDICT_SHOWN : VERDICT_HIDDEN;
-	return verdicts->items[id];
+	if (id >= results->len)
+		vec__resize(results, id + 1ULL);
+	if (!results->items[id])
+		results->items[id] =
+			matches_comm(filter, threads, thread) ? FILTER_SHOWN : FILTER_HIDDEN;
+	return results->items[id];
 }
 
 /* "malloc" also stands for "malloc@@GLIBC_2.2.5", but not for "malloc@plt". */
-static bool admits_symbol(const struct filter *filter, const char *name)
+static bool matches_symbol(const struct filter *filter, const char *name)
 {
 	const struct intern_table *names = &filter->symbols;
 	const char *version = name ? strchr(name, '@') : NULL;
@@ -239,30 +239,31 @@ static bool admits_symbol(const struct filter *filter, const char *name)
 	if (name && filter->with_clones &&
 	    intern__find(names, name, demangle__length_without_clone(name), &id))
 		return true;
-	return admits(names, name) || (version && !streq(version, "@plt") &&
-				       intern__find(names, name, version - name, &id));
+	return matches(names, name) || (version && !streq(version, "@plt") &&
+					intern__find(names, name, version - name, &id));
 }
 
-static bool admits_location(const struct filter *filter, struct locations *locations, u32 id)
+static bool matches_location(const struct filter *filter, struct locations *locations, u32 id)
 {
 	const struct dso *dso = locations__dso(locations, id);
 	AUTO_BUF struct buf name = {}, path = {};
 
 	buf__text(&name, dso->short_name);
 	buf__text(&path, dso->key.path);
-	return (admits(&filter->dsos, buf__string(&name)) ||
-		admits(&filter->dsos, buf__string(&path))) &&
+	return (matches(&filter->dsos, buf__string(&name)) ||
+		matches(&filter->dsos, buf__string(&path))) &&
 	       (!intern__count(&filter->symbols) ||
-		admits_symbol(filter, locations__resolve(locations, id)->name));
+		matches_symbol(filter, locations__resolve(locations, id)->name));
 }
 
-enum verdict filter__judge_location(struct filter *filter, struct locations *locations, u32 id)
+enum filter_result filter__match_location(struct filter *filter, struct locations *locations,
+					  u32 id)
 {
 	if (id >= filter->by_location.len)
 		vec__resize(&filter->by_location, id + 1ULL);
 	if (!filter->by_location.items[id])
 		filter->by_location.items[id] =
-			admits_location(filter, locations, id) ? VERDICT_SHOWN : VERDICT_HIDDEN;
+			matches_location(filter, locations, id) ? FILTER_SHOWN : FILTER_HIDDEN;
 	return filter->by_location.items[id];
 }
 

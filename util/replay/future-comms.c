@@ -26,7 +26,7 @@ void future_comms__read(struct future_comms *future, struct recording *recording
 	future_comms__free(future);
 	merge__start(&merge, &recording->order, &recording->events);
 	while (merge__next(&merge, &record)) {
-		recording__pass_over(recording, &record);
+		recording__advance(recording, &record);
 		if (decode(&record, &change))
 			vec__push(&future->all, change);
 	}
@@ -38,7 +38,7 @@ void future_comms__read(struct future_comms *future, struct recording *recording
 	}
 }
 
-void future_comms__pass(struct future_comms *future, const struct record *record)
+void future_comms__advance(struct future_comms *future, const struct record *record)
 {
 	struct task_change change;
 

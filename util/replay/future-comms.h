@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * The names that tasks are going to get, for a filter that must judge a sample before they come.
- * It starts zeroed, and its names point into the records.
+ * A look-ahead over COMM, FORK and EXIT records, for a --comms filter that must decide on a sample
+ * before its thread's COMM arrives. It starts zeroed, and its names point into the records.
  */
 #pragma once
 
@@ -22,8 +22,8 @@ struct future_comms {
 
 /* Reads them anew from the records of a pass that is about to start. */
 void future_comms__read(struct future_comms *future, struct recording *recording);
-/* The pass tells of each record but samples. */
-void future_comms__pass(struct future_comms *future, const struct record *record);
+/* Call it for each replayed record other than a sample. */
+void future_comms__advance(struct future_comms *future, const struct record *record);
 /* The next name that the thread takes, or with @last its last. NULL if it takes no more. */
 const char *future_comms__find(const struct future_comms *future, const struct thread *thread,
 			       bool last);

@@ -27,12 +27,12 @@ struct session_options {
 	const char *input;		/* NULL for the default */
 	bool force;
 	const char *debuginfod;
-	struct places places; /* where to find binaries; the session sets ->cache */
+	struct search_paths paths; /* where to find binaries; the session sets ->cache */
 	struct filter_options filter;
 	enum choice inlines;
 	bool keep_mangled, full_paths;
 	bool shows_progress;
-	bool in_windows; /* it is replayed once, and described only after that */
+	bool in_windows; /* stream it: one replay, and its totals are only final after that */
 	bool explains;	 /* session__finish() warns of missing symbols and broken stacks */
 };
 
@@ -44,17 +44,17 @@ struct session_options {
 		OPT_FLAG('f', "force", &(options)->force, "read it even if another user owns it"))
 
 /* For every command that resolves addresses to symbols. */
-#define SYMBOL_OPTIONS(options)                                                  \
-	OPT_GROUP(OPT_STRING('k', "vmlinux", &(options)->places.vmlinux, "file", \
-			     "the kernel's image"),                              \
-		  OPT_STRING(0, "kallsyms", &(options)->places.kallsyms, "file", \
-			     "the kernel's symbols"),                            \
-		  OPT_STRING(0, "symfs", &(options)->places.root, "dir",         \
-			     "look for binaries under this folder"),             \
-		  DEBUGINFOD_OPTION(&(options)->debuginfod),                     \
-		  OPT_FLAG(0, "no-demangle", &(options)->keep_mangled,           \
-			   "show names as they are stored"),                     \
-		  OPT_FLAG(0, "full-source-path", &(options)->full_paths,        \
+#define SYMBOL_OPTIONS(options)                                                 \
+	OPT_GROUP(OPT_STRING('k', "vmlinux", &(options)->paths.vmlinux, "file", \
+			     "the kernel's image"),                             \
+		  OPT_STRING(0, "kallsyms", &(options)->paths.kallsyms, "file", \
+			     "the kernel's symbols"),                           \
+		  OPT_STRING(0, "symfs", &(options)->paths.root, "dir",         \
+			     "look for binaries under this folder"),            \
+		  DEBUGINFOD_OPTION(&(options)->debuginfod),                    \
+		  OPT_FLAG(0, "no-demangle", &(options)->keep_mangled,          \
+			   "show names as they are stored"),                    \
+		  OPT_FLAG(0, "full-source-path", &(options)->full_paths,       \
 			   "show source files with their folders"))
 
 #define INLINE_OPTION(options)                       \

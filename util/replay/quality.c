@@ -4,37 +4,37 @@
 #include "io/log.h"
 #include "resolve/skipped-callers.h"
 
-/* A cause that touches a smaller share of the samples is not worth the reader's time. */
-#define LEAST_PERCENT 2
-/* Looking for a fiber reads code. After so many cut stacks in a row, only some are looked at. */
+/* A cause that affects a smaller share of the samples is not reported. */
+#define MIN_PERCENT 2
+/* The fiber check decodes instructions. After this many misses in a row, it is only sampled. */
 #define FIBER_CHECKS_IN_FULL 512
-#define FIBER_STRIDE 32
+#define FIBER_CHECK_INTERVAL 32
 #define NEXT_LINE "\n         "
 
-enum gap {
-	GAP_STRIPPED,
-	GAP_OTHER_BUILD,
-	GAP_MISSING,
-	GAP_HIDDEN_KERNEL,
-	GAP_OTHER_KERNEL,
-	GAP_GENERATED,
-	GAP_GUEST,
-	GAP_UNMAPPED,
-	GAP_COUNT,
+enum no_symbol_cause {
+	NO_SYMBOL_STRIPPED,
+	NO_SYMBOL_OTHER_BUILD,
+	NO_SYMBOL_MISSING_FILE,
+	NO_SYMBOL_KPTR_RESTRICT,
+	NO_SYMBOL_OTHER_KERNEL,
+	NO_SYMBOL_JIT,
+	NO_SYMBOL_GUEST,
+	NO_SYMBOL_UNMAPPED,
+	NO_SYMBOL_CAUSE_COUNT,
 };
 
 struct advice {
-	const char *cause, *remedy;
-	const char *const *remedies; /* by runtime, where it is another; may be NULL */
+	const char *cause, *hint;
+	const char *const *runtime_hints; /* by runtime, where it differs; may be NULL */
 };
 
-static const char *const map_remedies[RUNTIME_COUNT] = {
+static const char *const jit_map_hints[RUNTIME_COUNT] = {
 	[RUNTIME_JVM] = "Run java with -XX:+UnlockDiagnosticVMOptions -XX:+DumpPerfMapAtExit.",
 	[RUNTIME_NODE] = "Run node with --perf-basic-prof.",
 	[RUNTIME_PYTHON] = "Run python with -X perf (from 3.12), or have its JIT write a map.",
 };
 
-static const char *const table_remedies[RUNTIME_COUNT] = {
+static const char *const cfi_hints[RUNTIME_COUNT] = {
 	[RUNTIME_RUST] = "Provide the binary, built with RUSTFLAGS='-C force-unwind-tables=yes'.",
 	[RUNTIME_GO] = "Record with -g, since Go keeps frame pointers.",
 	[RUNTIME_JVM] = "Run java with -XX:+PreserveFramePointer.",
@@ -43,7 +43,7 @@ static const char *const table_remedies[RUNTIME_COUNT] = {
 		"Provide python and its extensions, built with -fasynchronous-unwind-tables.",
 };
 
-static const char *const frame_pointer_remedies[RUNTIME_COUNT] = {
+static const char *const frame_pointer_hints[RUNTIME_COUNT] = {
 	[RUNTIME_RUST] =
 		"Build with RUSTFLAGS='-C force-frame-pointers=yes', or record with --call-graph dwarf.",
 	[RUNTIME_GO] =
@@ -58,53 +58,45 @@ static const char *const frame_pointer_remedies[RUNTIME_COUNT] = {
 		"record with --call-graph dwarf, and run it with -X perf_jit (-X perf in 3.12).",
 };
 
-static const struct advice gap_advice[GAP_COUNT] = {
-	[GAP_STRIPPED] = { "a stripped binary",
-			   .remedy = "Install its debug package, or use --debuginfod." },
-	[GAP_OTHER_BUILD] = { "only another build is here",
-			      .remedy =
-				      "Add the recorded one with 'kperf buildid-cache --add', or use --symfs." },
-	[GAP_MISSING] = { "the binary is not here",
-			  .remedy =
-				  "Bring it with 'kperf archive', or use --symfs or --debuginfod." },
-	[GAP_HIDDEN_KERNEL] = { "kallsyms was hidden from the recorder",
-				.remedy = "Record as root, or set kernel.kptr_restrict to 0." },
-	[GAP_OTHER_KERNEL] = { "that kernel's symbols are hidden or not here",
-			       .remedy =
-				       "Report as root, or use -k, --kallsyms or 'kperf archive'." },
-	[GAP_GENERATED] = { "generated code that no map describes",
-			    .remedy =
-				    "Have the runtime write one, as node does with --perf-basic-prof.",
-			    map_remedies },
-	[GAP_GUEST] = { "the code of a KVM guest", .remedy = "Record inside the guest." },
-	[GAP_UNMAPPED] = { "nothing is known to be mapped there",
-			   .remedy = "If records were lost, record with a larger -m." },
+static const struct advice no_symbol_advice[NO_SYMBOL_CAUSE_COUNT] = {
+	[NO_SYMBOL_STRIPPED] = { "a stripped binary",
+				 .hint = "Install its debug package, or use --debuginfod." },
+	[NO_SYMBOL_OTHER_BUILD] = { "only another build is here",
+				    .hint = "Add the recorded one with 'kperf buildid-cache --add', or use --symfs." },
+	[NO_SYMBOL_MISSING_FILE] = { "the binary is not here",
+				     .hint = "Bring it with 'kperf archive', or use --symfs or --debuginfod." },
+	[NO_SYMBOL_KPTR_RESTRICT] = { "kallsyms was hidden from the recorder",
+				      .hint = "Record as root, or set kernel.kptr_restrict to 0." },
+	[NO_SYMBOL_OTHER_KERNEL] = { "that kernel's symbols are hidden or not here",
+				     .hint = "Report as root, or use -k, --kallsyms or 'kperf archive'." },
+	[NO_SYMBOL_JIT] = { "generated code that no map describes",
+			    .hint = "Have the runtime write one, as node does with --perf-basic-prof.",
+			    jit_map_hints },
+	[NO_SYMBOL_GUEST] = { "the code of a KVM guest", .hint = "Record inside the guest." },
+	[NO_SYMBOL_UNMAPPED] = { "nothing is known to be mapped there",
+				 .hint = "If records were lost, record with a larger -m." },
 };
 
 static const struct advice stack_advice[STACK_END_COUNT] = {
 	[STACK_COPY_TOO_SMALL] = { "the stack copy is too small",
-				   .remedy =
-					   "Record with a larger one, up to --call-graph dwarf,65528." },
+				   .hint = "Record with a larger one, up to --call-graph dwarf,65528." },
 	[STACK_UNTOUCHED_PAGE] = { "the kernel's copy stopped at a page of the stack that was never touched",
-				   .remedy = "Initialize large local buffers, or record with -g." },
+				   .hint = "Initialize large local buffers, or record with -g." },
 	[STACK_NO_RULE] = { "no unwinding tables for the code, or no stack to read",
-			    .remedy =
-				    "Provide the binary, built with -fasynchronous-unwind-tables.",
-			    table_remedies },
+			    .hint = "Provide the binary, built with -fasynchronous-unwind-tables.",
+			    cfi_hints },
 	[STACK_NO_FRAME_POINTER] = { "no frame pointers",
-				     .remedy =
-					     "Build with -fno-omit-frame-pointer, or record with --call-graph dwarf.",
-				     frame_pointer_remedies },
+				     .hint = "Build with -fno-omit-frame-pointer, or record with --call-graph dwarf.",
+				     frame_pointer_hints },
 	[STACK_CUT_BY_LIBC] = { "the C library keeps no frame pointers",
-				.remedy = "Record with --call-graph dwarf." },
+				.hint = "Record with --call-graph dwarf." },
 	[STACK_KERNEL_LIMIT] = { "it is deeper than the kernel follows",
-				 .remedy = "Raise kernel.perf_event_max_stack." },
+				 .hint = "Raise kernel.perf_event_max_stack." },
 	[STACK_RETURN_PROBE] = { "a uretprobe hides a return address",
-				 .remedy =
-					 "Record that probe's event too, with stacks and without a filter." },
+				 .hint = "Record that probe's event too, with stacks and without a filter." },
 };
 
-/* In a loop of their own, the fetches from memory overlap. */
+/* Counting in batches lets the cache misses overlap. */
 void quality__count(struct quality *quality)
 {
 	for (u32 i = 0; i < quality->waiting; i++) {
@@ -118,7 +110,7 @@ void quality__count(struct quality *quality)
 static enum runtime runtime_of_binary(struct quality *quality, struct stack_walker *stacks,
 				      struct dso *dso)
 {
-	struct hashmap *known = &quality->of_binaries;
+	struct hashmap *known = &quality->runtime_by_dso;
 
 	if (!dso)
 		return RUNTIME_C;
@@ -129,9 +121,9 @@ static enum runtime runtime_of_binary(struct quality *quality, struct stack_walk
 	return hashmap__get(known, dso->index) - 1;
 }
 
-/* A virtual machine may have some Rust in it, so it is asked for before the program's compiler. */
-static enum runtime runtime_of_cut(struct quality *quality, struct stack_walker *stacks,
-				   const struct address_space *space, struct dso *last)
+/* A language runtime may contain some Rust, so it takes precedence over the program's compiler. */
+static enum runtime runtime_of_stack(struct quality *quality, struct stack_walker *stacks,
+				     const struct address_space *space, struct dso *last)
 {
 	enum runtime of_process =
 		runtime__of_process(space, &stack_walker__locations(stacks)->dsos->context);
@@ -155,7 +147,7 @@ static struct dso *last_dso(const struct stack_walker *stacks)
 	return NULL;
 }
 
-/* Whether the stack in hand has all the frames that there are, though it reached no main. */
+/* Whether the current stack is complete, although it did not reach main(). */
 static bool is_whole_without_main(struct quality *quality, struct stack_walker *stacks,
 				  const struct thread *thread)
 {
@@ -172,7 +164,7 @@ static bool is_whole_without_main(struct quality *quality, struct stack_walker *
 	if (thread->before_exec && frames < end &&
 	    locations__dso(locations, *frames)->kind == DSO_UNKNOWN)
 		return true;
-	if (++*misses > FIBER_CHECKS_IN_FULL && *misses % FIBER_STRIDE)
+	if (++*misses > FIBER_CHECKS_IN_FULL && *misses % FIBER_CHECK_INTERVAL)
 		return false;
 	if (fibers__reach_start(
 		    &quality->fibers, &stacks->unwinder, frames, end - frames,
@@ -194,18 +186,19 @@ static bool is_cut_by_libc(struct stack_walker *stacks)
 		if (!dso__has_code(dso))
 			break;
 		if (runtime__is_libc(dso))
-			found = found || skipped__is_frameless(&stacks->unwinder, *frame,
-							       is_caller && !stacks->at_call_sites);
-		else if (is_caller &&
-			 skipped__is_frameless(&stacks->unwinder, *frame, !stacks->at_call_sites))
+			found = found ||
+				skipped_callers__is_frameless(&stacks->unwinder, *frame,
+							      is_caller && !stacks->at_call_sites);
+		else if (is_caller && skipped_callers__is_frameless(&stacks->unwinder, *frame,
+								    !stacks->at_call_sites))
 			return false;
 		is_caller = true;
 	}
 	return found;
 }
 
-void quality__note_stack(struct quality *quality, struct stack_walker *stacks,
-			 const struct thread *thread)
+void quality__add_stack(struct quality *quality, struct stack_walker *stacks,
+			const struct thread *thread)
 {
 	if (stacks->end == STACK_WHOLE || is_whole_without_main(quality, stacks, thread)) {
 		quality->stacks[STACK_WHOLE][RUNTIME_C]++;
@@ -215,11 +208,11 @@ void quality__note_stack(struct quality *quality, struct stack_walker *stacks,
 	struct dso *last = last_dso(stacks);
 	u64 key = (u64)thread->space->version << 32 | (last ? last->index : UINT32_MAX);
 
-	if (!hashmap__get(&quality->of_cuts, key))
-		hashmap__set(&quality->of_cuts, key,
-			     1 + runtime_of_cut(quality, stacks, thread->space, last));
+	if (!hashmap__get(&quality->runtime_by_stack, key))
+		hashmap__set(&quality->runtime_by_stack, key,
+			     1 + runtime_of_stack(quality, stacks, thread->space, last));
 
-	enum runtime runtime = hashmap__get(&quality->of_cuts, key) - 1;
+	enum runtime runtime = hashmap__get(&quality->runtime_by_stack, key) - 1;
 	enum stack_end end = stacks->end;
 
 	if (end == STACK_NO_FRAME_POINTER && (runtime == RUNTIME_C || runtime == RUNTIME_RUST) &&
@@ -238,44 +231,45 @@ static enum runtime runtime_of_generated(const struct machine *machine, const st
 		       RUNTIME_C;
 }
 
-static enum gap gap_of(const struct dso *dso, const struct dso_context *context)
+static enum no_symbol_cause no_symbol_cause_of(const struct dso *dso,
+					       const struct dso_context *context)
 {
-	bool is_hidden = !context->kernel || !context->kernel->anchor_address;
+	bool is_hidden = !context->kernel || !context->kernel->ref_address;
 
 	if (dso->kind == DSO_JIT || dso->kind == DSO_JITDUMP || dso->kind == DSO_ANONYMOUS)
-		return GAP_GENERATED;
+		return NO_SYMBOL_JIT;
 	if (dso->kind == DSO_GUEST)
-		return GAP_GUEST;
+		return NO_SYMBOL_GUEST;
 	if (dso->level == 'k' && is_hidden)
-		return GAP_HIDDEN_KERNEL;
+		return NO_SYMBOL_KPTR_RESTRICT;
 	if (dso->kind == DSO_UNKNOWN || (dso->level == 'k' && dso->symbols.count))
-		return GAP_UNMAPPED;
+		return NO_SYMBOL_UNMAPPED;
 	if (dso->saw_other_build)
-		return GAP_OTHER_BUILD;
+		return NO_SYMBOL_OTHER_BUILD;
 	if (dso->kind == DSO_KERNEL)
-		return GAP_OTHER_KERNEL;
-	return dso->binary || dso->symbol_file ? GAP_STRIPPED : GAP_MISSING;
+		return NO_SYMBOL_OTHER_KERNEL;
+	return dso->binary || dso->symbol_file ? NO_SYMBOL_STRIPPED : NO_SYMBOL_MISSING_FILE;
 }
 
-static bool is_worth_a_line(u64 count, u64 total)
+static bool is_significant(u64 count, u64 total)
 {
-	return count && count * 100 >= total * LEAST_PERCENT;
+	return count && count * 100 >= total * MIN_PERCENT;
 }
 
-static const char *own_remedy(const struct advice *advice, enum runtime runtime)
+static const char *runtime_hint(const struct advice *advice, enum runtime runtime)
 {
-	return advice->remedies ? advice->remedies[runtime] : NULL;
+	return advice->runtime_hints ? advice->runtime_hints[runtime] : NULL;
 }
 
-static void add_remedy(struct buf *note, const struct advice *advice, enum runtime runtime)
+static void add_hint(struct buf *note, const struct advice *advice, enum runtime runtime)
 {
-	buf__printf(note, NEXT_LINE "%s", own_remedy(advice, runtime) ?: advice->remedy);
+	buf__printf(note, NEXT_LINE "%s", runtime_hint(advice, runtime) ?: advice->hint);
 }
 
-static void add_cause(struct buf *note, u64 count, u64 total, const char *lack,
+static void add_cause(struct buf *note, u64 count, u64 total, const char *symptom,
 		      const struct advice *advice, const struct dso *worst)
 {
-	buf__printf(note, "\n  %5.1f%% %s: %s", 100.0 * (double)count / (double)total, lack,
+	buf__printf(note, "\n  %5.1f%% %s: %s", 100.0 * (double)count / (double)total, symptom,
 		    advice->cause);
 	if (worst && worst->kind != DSO_UNKNOWN && worst->kind != DSO_KERNEL) {
 		buf__puts(note, " (most in ");
@@ -288,9 +282,9 @@ static void add_cause(struct buf *note, u64 count, u64 total, const char *lack,
 static void explain_symbols(const struct quality *quality, const struct locations *locations,
 			    const struct machine *machine, struct buf *note)
 {
-	AUTO_FREE u64 *nameless = xcalloc(machine->dsos.count, sizeof(*nameless));
-	const struct dso *worst[GAP_COUNT] = {};
-	u64 counts[GAP_COUNT] = {}, total = 0;
+	AUTO_FREE u64 *unresolved = xcalloc(machine->dsos.count, sizeof(*unresolved));
+	const struct dso *worst[NO_SYMBOL_CAUSE_COUNT] = {};
+	u64 counts[NO_SYMBOL_CAUSE_COUNT] = {}, total = 0;
 
 	/* What was never resolved was not shown either. */
 	for (size_t id = 0; id < min(quality->samples.len, locations->count); id++) {
@@ -298,44 +292,45 @@ static void explain_symbols(const struct quality *quality, const struct location
 
 		total += quality->samples.items[id];
 		if (location->resolved && !location->name)
-			nameless[location->dso->index] += quality->samples.items[id];
+			unresolved[location->dso->index] += quality->samples.items[id];
 	}
 	dsos__for_each(dso, &machine->dsos) {
-		enum gap gap = gap_of(dso, &machine->dsos.context);
+		enum no_symbol_cause cause = no_symbol_cause_of(dso, &machine->dsos.context);
 
-		counts[gap] += nameless[dso->index];
-		if (!worst[gap] || nameless[dso->index] > nameless[worst[gap]->index])
-			worst[gap] = dso;
+		counts[cause] += unresolved[dso->index];
+		if (!worst[cause] || unresolved[dso->index] > unresolved[worst[cause]->index])
+			worst[cause] = dso;
 	}
-	for (int gap = 0; gap < GAP_COUNT; gap++) {
-		if (!is_worth_a_line(counts[gap], total))
+	for (int cause = 0; cause < NO_SYMBOL_CAUSE_COUNT; cause++) {
+		if (!is_significant(counts[cause], total))
 			continue;
-		add_cause(note, counts[gap], total, "have no symbol", &gap_advice[gap], worst[gap]);
-		add_remedy(note, &gap_advice[gap],
-			   gap == GAP_GENERATED ? runtime_of_generated(machine, worst[gap]) :
+		add_cause(note, counts[cause], total, "have no symbol", &no_symbol_advice[cause],
+			  worst[cause]);
+		add_hint(note, &no_symbol_advice[cause],
+			 cause == NO_SYMBOL_JIT ? runtime_of_generated(machine, worst[cause]) :
 						  RUNTIME_C);
 	}
 }
 
-/* There is a remedy for the runtime that has the most, and for each other that has enough. */
-static void explain_cut(const u64 *by_runtime, u64 total, const struct advice *advice,
-			struct buf *note)
+/* Prints a hint for the runtime with the most samples, and for each other above the threshold. */
+static void explain_truncation(const u64 *by_runtime, u64 total, const struct advice *advice,
+			       struct buf *note)
 {
 	u64 counts[RUNTIME_COUNT] = {}, sum = 0, most = 0;
 
 	for (int runtime = 0; runtime < RUNTIME_COUNT; runtime++) {
-		u64 *count = &counts[own_remedy(advice, runtime) ? runtime : RUNTIME_C];
+		u64 *count = &counts[runtime_hint(advice, runtime) ? runtime : RUNTIME_C];
 
 		*count += by_runtime[runtime];
 		most = max(most, *count);
 		sum += by_runtime[runtime];
 	}
-	if (!is_worth_a_line(sum, total))
+	if (!is_significant(sum, total))
 		return;
 	add_cause(note, sum, total, "have a cut stack", advice, NULL);
 	for (int runtime = 0; runtime < RUNTIME_COUNT; runtime++)
-		if (counts[runtime] == most || is_worth_a_line(counts[runtime], total))
-			add_remedy(note, advice, runtime);
+		if (counts[runtime] == most || is_significant(counts[runtime], total))
+			add_hint(note, advice, runtime);
 }
 
 void quality__explain(struct quality *quality, const struct locations *locations,
@@ -350,7 +345,7 @@ void quality__explain(struct quality *quality, const struct locations *locations
 		for (int runtime = 0; runtime < RUNTIME_COUNT; runtime++)
 			stacks += quality->stacks[end][runtime];
 	for (int end = STACK_WHOLE + 1; end < STACK_END_COUNT; end++)
-		explain_cut(quality->stacks[end], stacks, &stack_advice[end], &note);
+		explain_truncation(quality->stacks[end], stacks, &stack_advice[end], &note);
 	if (note.len)
 		log__info("Note: of these samples,%s", buf__string(&note));
 }
@@ -358,7 +353,7 @@ void quality__explain(struct quality *quality, const struct locations *locations
 void quality__free(struct quality *quality)
 {
 	vec__free(&quality->samples);
-	vec__free(&quality->fibers.roles);
-	hashmap__free(&quality->of_binaries);
-	hashmap__free(&quality->of_cuts);
+	vec__free(&quality->fibers.kinds);
+	hashmap__free(&quality->runtime_by_dso);
+	hashmap__free(&quality->runtime_by_stack);
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Says why a profile is poor: the share of samples with no symbol or a cut stack, by cause. */
+/* The note after a report: the share of samples with no symbol or a truncated stack, by cause. */
 #pragma once
 
 #include "machine/machine.h"
@@ -9,19 +9,19 @@
 
 /* It starts zeroed. */
 struct quality {
-	u64_vec samples; /* by location, not counting those that passed through; may be shorter */
-	u32 latest[256]; /* the locations of those that are not counted yet */
+	u64_vec samples; /* self samples by location; may be shorter than the table */
+	u32 latest[256]; /* the locations of samples that are not counted yet */
 	u32 waiting;
 	struct fibers fibers;
-	u64 fiber_misses; /* cut stacks since the last that was a fiber's */
-	u64 stacks[STACK_END_COUNT][RUNTIME_COUNT]; /* the whole ones count as C's */
-	struct hashmap of_binaries,
-		of_cuts; /* the runtime plus one; by dso, and by space and dso */
+	u64 fiber_misses; /* truncated stacks since the last fiber stack */
+	u64 stacks[STACK_END_COUNT][RUNTIME_COUNT]; /* complete ones count under RUNTIME_C */
+	/* The runtime plus one: by dso, and by address space and outermost dso. */
+	struct hashmap runtime_by_dso, runtime_by_stack;
 };
 
 void quality__count(struct quality *quality);
 
-static inline void quality__note(struct quality *quality, u32 location)
+static inline void quality__add_sample(struct quality *quality, u32 location)
 {
 	quality->latest[quality->waiting++] = location;
 	if (unlikely(quality->waiting == ARRAY_SIZE(quality->latest)))
@@ -29,8 +29,8 @@ static inline void quality__note(struct quality *quality, u32 location)
 }
 
 /* Counts how the stack that was last walked ended. */
-void quality__note_stack(struct quality *quality, struct stack_walker *stacks,
-			 const struct thread *thread);
+void quality__add_stack(struct quality *quality, struct stack_walker *stacks,
+			const struct thread *thread);
 /* Prints the note, if there is anything to say. */
 void quality__explain(struct quality *quality, const struct locations *locations,
 		      const struct machine *machine);

@@ -2,10 +2,10 @@
 #include "replay/replay.h"
 
 #include "base/text.h"
-#include "replay/sweep.h"
+#include "replay/gc.h"
 
-#define LOOK_AHEAD 6 /* samples, which take about as long as a fetch from busy memory */
-#define SWEEP_INTERVAL_NS 5000000000ULL
+#define LOOK_AHEAD 6 /* samples, which take about as long as a cache miss */
+#define GC_INTERVAL_NS 5000000000ULL
 
 struct error *replay__start(struct replay *replay, struct session *session,
 			    struct consumer consumer)
@@ -29,7 +29,7 @@ static bool has_wanted_code(struct session *session, const struct hit *hit)
 {
 	struct filter *filter = &session->filter;
 
-	if (filter__judge_location(filter, &session->locations, hit->location) == VERDICT_SHOWN)
+	if (filter__match_location(filter, &session->locations, hit->location) == FILTER_SHOWN)
 		return true;
 	if (!filter->depth)
 		return false;
@@ -37,26 +37,26 @@ static bool has_wanted_code(struct session *session, const struct hit *hit)
 	const u32_vec *stack = hit__stack(hit);
 
 	for (size_t i = 0; i < min(stack->len, filter->depth); i++)
-		if (filter__judge_location(filter, &session->locations, stack->items[i]) ==
-		    VERDICT_SHOWN)
+		if (filter__match_location(filter, &session->locations, stack->items[i]) ==
+		    FILTER_SHOWN)
 			return true;
 	return false;
 }
 
 static bool passes_filter(struct session *session, const struct hit *hit)
 {
-	enum verdict verdict =
-		filter__judge_task(&session->filter, hit->threads, hit->thread, &hit->sample);
+	enum filter_result result =
+		filter__match_task(&session->filter, hit->threads, hit->thread, &hit->sample);
 
 	if (hit->record.type != PERF_RECORD_SAMPLE)
-		return verdict == VERDICT_SHOWN;
-	if (verdict == VERDICT_SHOWN && session->filter.picks_code &&
+		return result == FILTER_SHOWN;
+	if (result == FILTER_SHOWN && session->filter.has_location_filter &&
 	    !has_wanted_code(session, hit))
-		verdict = VERDICT_HIDDEN;
-	if (verdict == VERDICT_HIDDEN)
+		result = FILTER_HIDDEN;
+	if (result == FILTER_HIDDEN)
 		weight__add(&session->hidden.items[hit->sample.event->index],
 			    (struct weight){ hit->sample.period, 1 });
-	return verdict == VERDICT_SHOWN;
+	return result == FILTER_SHOWN;
 }
 
 static inline struct error *deliver_sample(struct replay *replay, struct hit *hit)
@@ -69,17 +69,17 @@ static inline struct error *deliver_sample(struct replay *replay, struct hit *hi
 	    (unlikely(session->filter.is_active) && !passes_filter(session, hit)))
 		return NULL;
 	if (unlikely(!binding__fits(binding, hit->sample.raw)))
-		return recording__damage(&session->recording, &hit->record);
+		return recording__short_record_error(&session->recording, &hit->record);
 	hit->fields = binding->fields;
 	TRY(binding->handler->handle(replay->consumer.state, hit));
 	if (session->explains)
-		quality__note(&session->quality, hit->location);
+		quality__add_sample(&session->quality, hit->location);
 	if (session->explains && session->stacks.is_walked)
-		quality__note_stack(&session->quality, &session->stacks, hit->thread);
+		quality__add_stack(&session->quality, &session->stacks, hit->thread);
 	return NULL;
 }
 
-/* A sample that carries the counts of a group is a sample of each event whose count has grown. */
+/* With PERF_SAMPLE_READ, a sample counts for each group member whose value has grown. */
 static struct error *deliver_counts(struct replay *replay, struct hit *hit)
 {
 	const struct sample leader = hit->sample;
@@ -122,7 +122,7 @@ static inline struct error *replay_sample(struct replay *replay, struct hit *hit
 	if (unlikely(!hit->record.event))
 		return NULL;
 	if (unlikely(!sample__decode(&hit->record, sample)))
-		return recording__damage(&session->recording, &hit->record);
+		return recording__short_record_error(&session->recording, &hit->record);
 	hit->thread = machine__apply_sample(&session->machine, sample);
 	resolver__use(&session->resolver, machine__snapshot(&session->machine, hit->thread));
 	if (unlikely(session->machine.guests.by_pid.len))
@@ -157,19 +157,20 @@ static struct error *deliver_record(struct replay *replay, struct hit *hit)
 	return handler->handle(replay->consumer.state, hit);
 }
 
-static struct error *read_on(struct replay *replay, bool to_end)
+static struct error *read_more(struct replay *replay, bool to_end)
 {
 	struct recording *recording = &replay->session->recording;
 
 	merge__stop(&replay->merge);
-	TRY(session__read_on(replay->session, to_end));
+	TRY(session__read_more(replay->session, to_end));
 	merge__start(&replay->merge, &recording->order, &recording->events);
 	return NULL;
 }
 
 /*
- * A runtime adds to its JIT map for as long as it runs. And only a build-id, which may come later,
- * tells a program in a memfd from generated code.
+ * Whether the rest of a pipe must be read before this mapping is resolved. A runtime appends to its
+ * perf-PID.map for as long as it runs. And only a BUILD_ID record, which may come later, tells a
+ * program in a memfd from JIT code.
  */
 static bool needs_end_of_pipe(const struct recording *recording, const struct record *record)
 {
@@ -180,7 +181,7 @@ static bool needs_end_of_pipe(const struct recording *recording, const struct re
 	       mmap_record__decode(record, &mmap) && mmap.executable && !mmap.in_kernel &&
 	       (starts_with(mmap.path, MEMFD_PREFIX) ||
 		(machine__kind_of_mapping(&mmap) == DSO_JIT &&
-		 recording__was_made_here(recording)));
+		 recording__is_from_this_host(recording)));
 }
 
 static struct error *retire(struct session *session)
@@ -197,10 +198,10 @@ static struct error *replay_other(struct replay *replay, struct hit *hit)
 	struct session *session = replay->session;
 
 	if (needs_end_of_pipe(&session->recording, &hit->record))
-		TRY(read_on(replay, true));
+		TRY(read_more(replay, true));
 	if (!machine__apply(&session->machine, &hit->record))
-		return recording__damage(&session->recording, &hit->record);
-	future_comms__pass(&session->filter.future, &hit->record);
+		return recording__short_record_error(&session->recording, &hit->record);
+	future_comms__advance(&session->filter.future, &hit->record);
 	TRY(machine__is_window_full(&session->machine) ? retire(session) : NULL);
 	return deliver_record(replay, hit);
 }
@@ -211,7 +212,7 @@ static struct error *replay_window(struct replay *replay)
 	struct hit hit = { .threads = &session->machine.threads, .stacks = &session->stacks };
 
 	while (merge__next(&replay->merge, &hit.record)) {
-		recording__pass_over(&session->recording, &hit.record);
+		recording__advance(&session->recording, &hit.record);
 		TRY(hit.record.type == PERF_RECORD_SAMPLE ? replay_sample(replay, &hit) :
 							    replay_other(replay, &hit));
 	}
@@ -237,7 +238,7 @@ static struct error *replay_all(struct replay *replay)
 	recording__start_pass(recording, "Resolving");
 	TRY(replay_window(replay));
 	while (recording->stream) {
-		TRY(read_on(replay, false));
+		TRY(read_more(replay, false));
 		TRY(replay_window(replay));
 	}
 	return NULL;
@@ -256,18 +257,18 @@ struct error *replay__run(struct session *session, struct consumer consumer)
 struct error *replay__batch(struct replay *replay, struct cursor records)
 {
 	struct session *session = replay->session;
-	struct sweep sweep;
+	struct gc gc;
 
-	returns__clear(&session->stacks.unwinder.returns);
+	uretprobe_returns__clear(&session->stacks.unwinder.returns);
 	order__set(&session->recording.order, records, &session->recording.events);
 	start_pass(replay);
 	TRY(replay_window(replay));
 	if (replay->consumer.forget_ids &&
-	    session->machine.now >= replay->swept + SWEEP_INTERVAL_NS) {
+	    session->machine.now >= replay->last_gc_time + GC_INTERVAL_NS) {
 		replay->consumer.forget_ids(replay->consumer.state);
-		sweep__start(&sweep, session);
-		sweep__finish(&sweep);
-		replay->swept = session->machine.now;
+		gc__start(&gc, session);
+		gc__finish(&gc);
+		replay->last_gc_time = session->machine.now;
 	}
 	return NULL;
 }

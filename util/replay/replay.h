@@ -15,7 +15,7 @@ struct replay {
 	struct dispatch dispatch;
 	struct merge merge;
 	struct hashmap last_counts; /* of PERF_SAMPLE_READ, plus one, by the counter's id */
-	u64 swept;		    /* when a live session last was, by the records' clock */
+	u64 last_gc_time;	    /* the sample time of the last garbage collection */
 };
 
 /* Replays the whole recording. This can be done once for a session. */

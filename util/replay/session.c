@@ -22,20 +22,20 @@ static bool has_monotonic_times(const struct event_list *events)
 	return attr && attr->use_clockid && attr->clockid == CLOCK_MONOTONIC;
 }
 
-/* A file that the user names is not passed over in silence. */
-static struct error *check_places(const struct places *places)
+/* A bad --symfs, --kallsyms or --vmlinux is an error, not silently ignored. */
+static struct error *check_search_paths(const struct search_paths *paths)
 {
 	AUTO_KALLSYMS struct kallsyms kallsyms = {};
 	AUTO_ELF struct elf_file *vmlinux = NULL;
 	struct stat st;
 
-	if (places->root && (stat(places->root, &st) || !S_ISDIR(st.st_mode)))
-		return error__new("--symfs: %s is not a folder", places->root);
-	TRY(places->kallsyms ? kallsyms__read(&kallsyms, places->kallsyms) : NULL);
+	if (paths->root && (stat(paths->root, &st) || !S_ISDIR(st.st_mode)))
+		return error__new("--symfs: %s is not a folder", paths->root);
+	TRY(paths->kallsyms ? kallsyms__read(&kallsyms, paths->kallsyms) : NULL);
 	if (kallsyms.hidden)
 		return error__new("every address in %s is 0; copy " KALLSYMS_PATH " as root",
-				  places->kallsyms);
-	return places->vmlinux ? elf_file__open(places->vmlinux, &vmlinux) : NULL;
+				  paths->kallsyms);
+	return paths->vmlinux ? elf_file__open(paths->vmlinux, &vmlinux) : NULL;
 }
 
 static void prepare_resolving(struct session *session, const struct session_options *options)
@@ -44,7 +44,7 @@ static void prepare_resolving(struct session *session, const struct session_opti
 	const struct arch *arch = name ? arch__of_name(name) : arch__native();
 
 	session->machine.is_64_bit = arch && arch->word_size == 8;
-	session->machine.threads.sees_reuse = true;
+	session->machine.threads.detects_tid_reuse = true;
 	session->locations = (struct locations){ &session->machine.dsos, options->keep_mangled,
 						 .full_paths = options->full_paths };
 	locations__init(&session->locations);
@@ -55,18 +55,20 @@ static void prepare_resolving(struct session *session, const struct session_opti
 			   options->inlines == CHOICE_NO  ? INLINES_NONE :
 							    INLINES_UNWOUND,
 		.at_call_sites = options->inlines == CHOICE_YES,
-		.judges_chains = options->explains,
+		.classifies_chains = options->explains,
 	};
 	if (session->recording.tracing)
 		tracing__set_resolver(session->recording.tracing, kernel_symbol__resolve,
 				      &session->resolver);
 }
 
-/* A recorder that is still running may be caching the only copy, or take a module's symbols later.
+/*
+ * Whether a recorder that is still writing to our pipe may yet add this binary to the build-id
+ * cache.
  */
-static bool may_come_to_cache(struct session *session, const struct build_id_record *build)
+static bool may_be_cached_later(struct session *session, const struct build_id_record *build)
 {
-	AUTO_SEARCH struct search search = { .places = &session->machine.dsos.context.places,
+	AUTO_SEARCH struct search search = { .paths = &session->machine.dsos.context.paths,
 					     .kind = BINARY_USER,
 					     .path = build->path,
 					     .id = build->id };
@@ -81,19 +83,20 @@ static bool may_come_to_cache(struct session *session, const struct build_id_rec
 	return !file;
 }
 
-static struct error *add_new_builds(struct session *session)
+static struct error *add_new_build_ids(struct session *session)
 {
 	struct recording *recording = &session->recording;
 	struct dsos *dsos = &session->machine.dsos;
-	bool is_being_made = recording->is_pipe && recording__was_made_here(recording);
+	bool is_being_made = recording->is_pipe && recording__is_from_this_host(recording);
 
-	if (session->known_builds == recording->build_ids.len)
+	if (session->known_build_ids == recording->build_ids.len)
 		return NULL;
-	while (session->known_builds < recording->build_ids.len) {
-		struct build_id_record build = recording->build_ids.items[session->known_builds++];
+	while (session->known_build_ids < recording->build_ids.len) {
+		struct build_id_record build =
+			recording->build_ids.items[session->known_build_ids++];
 
 		dsos__add_build_id(dsos, &build);
-		if (recording->stream && is_being_made && may_come_to_cache(session, &build))
+		if (recording->stream && is_being_made && may_be_cached_later(session, &build))
 			TRY(recording__read_rest(recording));
 	}
 
@@ -106,32 +109,32 @@ static struct error *add_new_builds(struct session *session)
 		       NULL;
 }
 
-struct error *session__read_on(struct session *session, bool to_end)
+struct error *session__read_more(struct session *session, bool to_end)
 {
 	TRY(to_end ? recording__read_rest(&session->recording) :
 		     recording__read_window(&session->recording));
-	return add_new_builds(session);
+	return add_new_build_ids(session);
 }
 
 static struct error *start(struct session *session, const struct session_options *options)
 {
 	struct recording *recording = &session->recording;
 	TRY(cache__open(&session->cache, options->globals, options->debuginfod));
-	session->bundle.cache.fetcher =
-		session->bundle.recording ? take(session->cache.fetcher) : NULL;
-	session->jit_folder = jit__folder(recording__string(recording, FEATURE_HOSTNAME) ?: "",
+	session->archive.cache.fetcher =
+		session->archive.recording ? take(session->cache.fetcher) : NULL;
+	session->jit_dir = jit__cache_dir(recording__string(recording, FEATURE_HOSTNAME) ?: "",
 					  recording->first_time);
 	session->machine.dsos.context = (struct dso_context){
-		.places.cache =
-			session->bundle.recording ? &session->bundle.cache : &session->cache,
-		.places.root = options->places.root,
-		.places.vmlinux = options->places.vmlinux,
-		.places.kallsyms = options->places.kallsyms ?: recording->kallsyms,
+		.paths.cache =
+			session->archive.recording ? &session->archive.cache : &session->cache,
+		.paths.root = options->paths.root,
+		.paths.vmlinux = options->paths.vmlinux,
+		.paths.kallsyms = options->paths.kallsyms ?: recording->kallsyms,
 		.release = recording__string(recording, FEATURE_OS_RELEASE),
 		.modules_verifiable = starts_with(
 			recording__string(recording, FEATURE_VERSION) ?: "", KPERF_SIGNATURE),
-		.jit_folder = session->jit_folder,
-		.recording_ended = recording__was_made_here(recording) ?
+		.jit_dir = session->jit_dir,
+		.recording_ended = recording__is_from_this_host(recording) ?
 					   clock__from_timespec(recording->stat.st_mtim) :
 					   0,
 		.trusts_any_owner = options->force,
@@ -140,19 +143,19 @@ static struct error *start(struct session *session, const struct session_options
 	prepare_resolving(session, options);
 	session->explains = options->explains;
 	vec__resize(&session->hidden, recording->events.all.len);
-	TRY(add_new_builds(session));
-	if (filter__looks_ahead(&options->filter) || returns__are_recorded(recording))
-		TRY(session__read_on(session, true));
+	TRY(add_new_build_ids(session));
+	if (filter__looks_ahead(&options->filter) || uretprobe_returns__are_recorded(recording))
+		TRY(session__read_more(session, true));
 	return filter__parse(&session->filter, &options->filter, recording);
 }
 
 struct error *session__open(struct session *session, const struct session_options *options)
 {
-	TRY(check_places(&options->places));
+	TRY(check_search_paths(&options->paths));
 	session->recording.shows_progress = options->shows_progress;
 	if (options->input && tarball__recognises(options->input))
-		TRY(bundle__open(&session->bundle, options->input, options->force));
-	TRY(recording__open(&session->recording, session->bundle.recording ?: options->input,
+		TRY(unpacked_archive__open(&session->archive, options->input, options->force));
+	TRY(recording__open(&session->recording, session->archive.recording ?: options->input,
 			    (struct read_options){ options->force, options->in_windows }));
 	return start(session, options);
 }
@@ -162,7 +165,7 @@ struct error *session__open_live(struct session *session, const struct session_o
 {
 	struct recording *recording = &session->recording;
 
-	TRY(check_places(&options->places));
+	TRY(check_search_paths(&options->paths));
 	session->is_live = true;
 	recording->path = xstrdup("the kernel's records");
 	vec__for_each(event, &events->all) {
@@ -210,7 +213,7 @@ void session__close(struct session *session)
 	if (session->cache.fetcher)
 		cache__keep_limit(&session->cache);
 	cache__close(&session->cache);
-	bundle__close(&session->bundle);
-	free(session->jit_folder);
+	unpacked_archive__close(&session->archive);
+	free(session->jit_dir);
 	recording__close(&session->recording);
 }

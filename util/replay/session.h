@@ -7,17 +7,18 @@
 
 #include "data/recording.h"
 #include "machine/machine.h"
-#include "replay/bundle.h"
 #include "replay/filter.h"
 #include "replay/quality.h"
+#include "replay/unpacked-archive.h"
 #include "replay/weight.h"
 
 struct session {
 	struct recording recording;
 	struct cache cache;
-	struct bundle bundle; /* whose cache is used instead, if the input is an archive */
-	char *jit_folder;
-	size_t known_builds; /* how many of the recording's build-ids the machine has */
+	/* If the input is an archive, its cache is used instead. */
+	struct unpacked_archive archive;
+	char *jit_dir;
+	size_t known_build_ids; /* how many of the recording's build-ids the machine has */
 
 	struct machine machine;
 	struct locations locations;
@@ -27,7 +28,7 @@ struct session {
 	struct filter filter;
 	weight_vec hidden; /* by event: what the filter hid */
 	struct quality quality;
-	bool explains; /* session__finish() says why the profile is poor */
+	bool explains; /* session__finish() prints the note of quality.h */
 	bool is_live;
 };
 
@@ -39,7 +40,7 @@ struct error *session__open(struct session *session, const struct session_option
 struct error *session__open_live(struct session *session, const struct session_options *options,
 				 const struct event_list *events, struct cursor tracing_data);
 /* Reads the next window of a stream, or all the rest. No pass may be under way. */
-struct error *session__read_on(struct session *session, bool to_end);
+struct error *session__read_more(struct session *session, bool to_end);
 /* Once the results are out: warns of what was left out of them. */
 struct error *session__finish(struct session *session);
 void session__close(struct session *session);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* How much a set of samples stands for. */
+/* The summed period and the number of a set of samples. */
 #pragma once
 
 #include "base/vec.h"

@@ -9,13 +9,14 @@
 #define TRAMPOLINE_SIZE 48 /* bytes after its call, at most */
 #define SWITCH_SIZE 512	   /* of a routine that switches fibers, at most */
 
-enum role {
-	ROLE_UNKNOWN,
-	ROLE_INNER,
-	ROLE_LINKED, /* it keeps a frame pointer, so what follows it in a chain is its return
-			address */
-	ROLE_START,
-	ROLE_STATIC_LIBC, /* it may be the nameless code that calls main or a thread's function */
+enum frame_kind {
+	KIND_UNKNOWN,
+	KIND_ORDINARY,
+	/* It keeps a frame pointer, so the next entry of the call chain is valid. */
+	KIND_FRAME_POINTER,
+	KIND_STACK_BASE,
+	/* In a stripped static binary: may be libc's caller of main or of a thread. */
+	KIND_STATIC_LIBC,
 };
 
 /* The size of the call that @bytes start with, or 0. */
@@ -57,7 +58,7 @@ static bool follows_call(const struct elf_file *binary, const struct arch *arch,
 	return false;
 }
 
-/* Such as pth_exit: a library of threads ends one when its function has returned. */
+/* Such as pth_exit: a thread library calls it when a thread's function has returned. */
 static bool is_exit(const struct dso *dso, u64 address)
 {
 	const struct symbol *symbol = symbol_table__find(&dso->symbols, address);
@@ -67,11 +68,11 @@ static bool is_exit(const struct dso *dso, u64 address)
 }
 
 /*
- * Code that calls a fiber's function has nowhere to return to: it traps, exits or switches away.
- * A jump counts only if it @is_bare of a frame, since other code jumps to its own epilogue.
+ * Code that calls a fiber's function has nowhere to return to: it traps, exits or switches away. A
+ * jump counts only if the code is @frameless, since other code jumps to its own epilogue.
  */
 static bool never_returns(const struct elf_file *binary, const struct arch *arch,
-			  const struct location *location, u64 address, bool is_bare)
+			  const struct location *location, u64 address, bool frameless)
 {
 	const struct symbol *symbol = location->symbol;
 	bool ends_soon = symbol && symbol->end - address <= TRAMPOLINE_SIZE;
@@ -85,11 +86,11 @@ static bool never_returns(const struct elf_file *binary, const struct arch *arch
 		bool stays = symbol && next->target >= symbol->start &&
 			     next->target < symbol->end && next->target != next->address;
 
-		if (next->flow == FLOW_TRAP || (next->flow == FLOW_JUMP && is_bare && !stays) ||
+		if (next->flow == FLOW_TRAP || (next->flow == FLOW_JUMP && frameless && !stays) ||
 		    next->effects.switches_stack ||
 		    (next->flow == FLOW_CALL && is_exit(location->dso, next->target)))
 			return true;
-		/* It tidies up a frame of its own, or has a choice to make. */
+		/* It pops a frame of its own, branches or returns. */
 		if (next->flow == FLOW_NEXT ? next->effects.written >> arch->stack_pointer & 1 :
 					      next->flow != FLOW_CALL)
 			return false;
@@ -113,7 +114,7 @@ static bool starts_go_stack(const char *name)
 	return false;
 }
 
-/* Constants may be mapped with the code, and a broken chain may point at one. */
+/* Constants may be mapped with the code, and a corrupt call chain may point at one. */
 static bool is_text(const struct elf_file *binary, u64 address)
 {
 	return binary->without_sections ||
@@ -121,7 +122,7 @@ static bool is_text(const struct elf_file *binary, u64 address)
 			   ".text");
 }
 
-/* Nothing is on the stack but a return address, as far as the rule tells. */
+/* Nothing is on the stack but a return address, according to the CFI rule. */
 static bool is_frameless(const struct frame_rule *rule, const struct arch *arch)
 {
 	return !rule || (rule->cfa.base == arch->stack_pointer &&
@@ -142,7 +143,7 @@ static bool is_static(const struct elf_file *binary)
 	       elf_file__section(binary, ".dynsym").left <= sizeof(Elf64_Sym);
 }
 
-static enum role look_up_role(struct unwinder *unwinder, u32 id, u32 back)
+static enum frame_kind look_up_kind(struct unwinder *unwinder, u32 id, u32 back)
 {
 	struct locations *locations = unwinder->resolver->locations;
 	struct location location = *locations__resolve(locations, id);
@@ -151,33 +152,33 @@ static enum role look_up_role(struct unwinder *unwinder, u32 id, u32 back)
 	const struct arch *arch = binary ? arch__of_machine(binary->header.e_machine) : NULL;
 
 	if (!arch || !unwinder->arch)
-		return ROLE_INNER;
+		return KIND_ORDINARY;
 
 	u64 address = dso__link_address(dso, location.address) + back;
 	const struct frame_rule *rule = unwinder__rule(
 		unwinder, locations__in(locations, dso, location.address + back - 1));
 
 	if (starts_go_stack(location.name) || (rule && rule->is_outermost))
-		return ROLE_START;
+		return KIND_STACK_BASE;
 	if ((rule && rule->is_signal) || !is_text(binary, address))
-		return ROLE_INNER;
-	/* Only the maker of a stack leaves a function's start as a return address. */
+		return KIND_ORDINARY;
+	/* Only code like makecontext() stores a function's entry as a return address. */
 	if (!follows_call(binary, arch, address, false) &&
 	    starts_function(unwinder, arch, locations__in(locations, dso, location.address + back)))
-		return ROLE_START;
+		return KIND_STACK_BASE;
 	if (rule && rule->cfa.base == arch->frame_pointer)
-		return ROLE_LINKED;
+		return KIND_FRAME_POINTER;
 	if (is_frameless(rule, arch) && never_returns(binary, arch, &location, address, true))
-		return ROLE_START;
+		return KIND_STACK_BASE;
 	/* Code in C that starts a fiber or a program has a frame, but calls through a pointer. */
 	if (!follows_call(binary, arch, address, true))
-		return ROLE_INNER;
+		return KIND_ORDINARY;
 	if (never_returns(binary, arch, &location, address, false))
-		return ROLE_START;
-	return !location.symbol && is_static(binary) ? ROLE_STATIC_LIBC : ROLE_INNER;
+		return KIND_STACK_BASE;
+	return !location.symbol && is_static(binary) ? KIND_STATIC_LIBC : KIND_ORDINARY;
 }
 
-/* A routine that goes from one fiber to another is on neither's stack for a while. */
+/* A context-switch routine such as swapcontext() is on neither fiber's stack for a while. */
 static bool switches_fibers(const struct location *location, const struct frame_rule *rule)
 {
 	const struct symbol *symbol = location->symbol;
@@ -197,60 +198,63 @@ static bool switches_fibers(const struct location *location, const struct frame_
 	return false;
 }
 
-/* The running function has no return address to be judged by. */
-static enum role look_up_leaf_role(struct unwinder *unwinder, u32 id)
+/* The leaf frame has a sampled ip, not a return address. */
+static enum frame_kind look_up_leaf_kind(struct unwinder *unwinder, u32 id)
 {
 	if (!unwinder->arch)
-		return ROLE_INNER;
+		return KIND_ORDINARY;
 
 	const struct frame_rule *rule = unwinder__rule(unwinder, id);
 	const struct location *location = locations__resolve(unwinder->resolver->locations, id);
 
 	if (starts_go_stack(location->name) || switches_fibers(location, rule))
-		return ROLE_START;
-	return rule && rule->cfa.base == unwinder->arch->frame_pointer ? ROLE_LINKED : ROLE_INNER;
+		return KIND_STACK_BASE;
+	return rule && rule->cfa.base == unwinder->arch->frame_pointer ? KIND_FRAME_POINTER :
+									 KIND_ORDINARY;
 }
 
-static enum role role_of(struct fibers *fibers, struct unwinder *unwinder, u32 id,
-			 enum frame_use use)
+static enum frame_kind kind_of(struct fibers *fibers, struct unwinder *unwinder, u32 id,
+			       enum frame_use use)
 {
 	size_t slot = (size_t)id * FRAME_USE_COUNT + use;
 
-	if (slot >= fibers->roles.len)
-		vec__resize(&fibers->roles, slot + 1);
-	if (!fibers->roles.items[slot]) {
+	if (slot >= fibers->kinds.len)
+		vec__resize(&fibers->kinds, slot + 1);
+	if (!fibers->kinds.items[slot]) {
 		LOCK_DSO(locations__dso(unwinder->resolver->locations, id));
 
-		fibers->roles.items[slot] =
-			use == FRAME_RUNNING ? look_up_leaf_role(unwinder, id) :
-					       look_up_role(unwinder, id, use == FRAME_IN_CALL);
+		fibers->kinds.items[slot] =
+			use == FRAME_RUNNING ? look_up_leaf_kind(unwinder, id) :
+					       look_up_kind(unwinder, id, use == FRAME_IN_CALL);
 	}
-	return fibers->roles.items[slot];
+	return fibers->kinds.items[slot];
 }
 
 bool fibers__reach_start(struct fibers *fibers, struct unwinder *unwinder, const u32 *frames,
 			 size_t depth, enum frame_use callers, bool is_chain)
 {
 	const struct locations *locations = unwinder->resolver->locations;
-	enum role role = ROLE_INNER;
+	enum frame_kind kind = KIND_ORDINARY;
 
-	/* What follows the first frame that is in no code is noise, and so is what follows a start.
+	/*
+	 * Frames after the first one outside code are garbage, and so are those after a stack's
+	 * start.
 	 */
-	for (size_t at = 0; at < depth && role != ROLE_START; at++) {
+	for (size_t at = 0; at < depth && kind != KIND_STACK_BASE; at++) {
 		const struct location *frame = locations__get(locations, frames[at]);
-		bool follows_link = is_chain && role == ROLE_LINKED;
+		bool follows_frame_pointer = is_chain && kind == KIND_FRAME_POINTER;
 
 		if (!dso__has_code(frame->dso)) {
 			/* Address 0 stands for a caller that was skipped. */
-			if (follows_link || frame->address)
-				return follows_link;
+			if (follows_frame_pointer || frame->address)
+				return follows_frame_pointer;
 			continue;
 		}
-		follows_link =
-			follows_link && frame->dso == locations__dso(locations, frames[at - 1]);
-		role = role_of(fibers, unwinder, frames[at], at ? callers : FRAME_RUNNING);
-		if (role == ROLE_STATIC_LIBC && follows_link)
+		follows_frame_pointer = follows_frame_pointer &&
+					frame->dso == locations__dso(locations, frames[at - 1]);
+		kind = kind_of(fibers, unwinder, frames[at], at ? callers : FRAME_RUNNING);
+		if (kind == KIND_STATIC_LIBC && follows_frame_pointer)
 			return true;
 	}
-	return role == ROLE_START;
+	return kind == KIND_STACK_BASE;
 }

@@ -1,11 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Stacks that a program made for itself: fibers, coroutines and goroutines. They start at no main.
- */
+/* Recognizes the base of a fiber, coroutine or goroutine stack, which does not reach main(). */
 #pragma once
 
 #include "resolve/unwinder.h"
 
-/* What a frame's location is the place of. */
+/* What the address of a frame is. */
 enum frame_use {
 	FRAME_RUNNING,
 	FRAME_AT_RETURN,
@@ -15,12 +14,12 @@ enum frame_use {
 
 /* It starts zeroed. */
 struct fibers {
-	VEC(u8) roles; /* by location and use */
+	VEC(u8) kinds; /* by location and use */
 };
 
 /*
- * Whether the user's frames, innermost first, reach the start of such a stack. @is_chain says that
- * frame pointers led to them.
+ * Whether the user frames, innermost first, reach the base of such a stack. @is_chain says that
+ * they come from a frame-pointer call chain.
  */
 bool fibers__reach_start(struct fibers *fibers, struct unwinder *unwinder, const u32 *frames,
 			 size_t depth, enum frame_use callers, bool is_chain);

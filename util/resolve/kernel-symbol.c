@@ -5,8 +5,8 @@
 
 #include "resolve/resolver.h"
 
-/* A module's file tells where the loader put its code, but not where it put its data. */
-static bool is_placed(const struct dso *dso, const struct symbol *symbol)
+/* Only a module's .text can be located from its MMAP record, not its data or .init sections. */
+static bool has_known_address(const struct dso *dso, const struct symbol *symbol)
 {
 	const struct elf_file *file = dso->symbol_file ?: dso->binary;
 	GElf_Shdr header;
@@ -29,7 +29,7 @@ struct kernel_symbol kernel_symbol__resolve(void *context, u64 address)
 	const struct dso *dso = location->dso;
 	LOCK_DSO(location->dso);
 
-	if (!location->symbol || !is_placed(dso, location->symbol))
+	if (!location->symbol || !has_known_address(dso, location->symbol))
 		return (struct kernel_symbol){};
 	return (struct kernel_symbol){ location->name,
 				       dso->kind == DSO_MODULE ? dso->short_name : NULL,

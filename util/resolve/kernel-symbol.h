@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Names the kernel addresses in a tracepoint's text, as the kernel would. */
+/* Resolves the kernel addresses that a tracepoint's print format shows with %pS and the like. */
 #pragma once
 
 #include "tracepoint/value.h"

@@ -4,12 +4,12 @@
 #include "base/radix.h"
 #include "elf/demangle.h"
 
-#define MOST_THREADS 8
-#define MOST_PAGES ((1ULL << 32) / LOCATIONS_PER_PAGE)
+#define MAX_THREADS 8
+#define MAX_PAGES ((1ULL << 32) / LOCATIONS_PER_PAGE)
 
 void locations__init(struct locations *locations)
 {
-	locations->pages = xcalloc(MOST_PAGES, sizeof(struct location_page *));
+	locations->pages = xcalloc(MAX_PAGES, sizeof(struct location_page *));
 }
 
 void locations__free(struct locations *locations)
@@ -205,7 +205,7 @@ void locations__resolve_all(struct locations *locations)
 	qsort_r(batch.dsos.items, batch.dsos.len, sizeof(struct dso *), compare_sizes, locations);
 	batch.arenas = xcalloc(batch.dsos.len, sizeof(*batch.arenas));
 	pool__for_each(batch.dsos.len,
-		       dso_context__allows_threads(&locations->dsos->context) ? MOST_THREADS : 1,
+		       dso_context__allows_threads(&locations->dsos->context) ? MAX_THREADS : 1,
 		       resolve_dso, &batch);
 	for (size_t i = 0; i < batch.dsos.len; i++)
 		arena__adopt(&locations->arena, &batch.arenas[i]);

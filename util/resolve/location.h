@@ -55,7 +55,7 @@ struct locations {
 	struct arena arena;
 };
 
-/* The table must be zeroed but for the members above the gap. */
+/* The table must be zeroed, except for its first group of members. */
 void locations__init(struct locations *locations);
 void locations__free(struct locations *locations);
 
@@ -63,7 +63,10 @@ void locations__free(struct locations *locations);
 u32 locations__in(struct locations *locations, struct dso *dso, u64 address);
 /* That of an address at which nothing was mapped. */
 u32 locations__unmapped(struct locations *locations, unsigned int cpumode, u64 address);
-/* Adds locations that no address finds, with consecutive ids. Returns the first. */
+/*
+ * Appends locations for inlined frames, with consecutive ids and no index by address. Returns the
+ * first id.
+ */
 u32 locations__add_frames(struct locations *locations, const struct location *frames, size_t count);
 
 static inline const struct location *locations__get(const struct locations *locations, u32 id)
@@ -92,7 +95,7 @@ static inline size_t locations__count_in(const struct locations *locations, cons
 	return dso->index < locations->by_dso.len ? locations->by_dso.items[dso->index].len : 0;
 }
 
-/* Starts to fetch from memory what locations__in() would read. */
+/* Prefetches what locations__in() would read. */
 static inline void locations__prefetch(const struct locations *locations, const struct dso *dso,
 				       u64 address)
 {

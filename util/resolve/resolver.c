@@ -18,7 +18,7 @@ void resolver__free(struct resolver *resolver)
 	free(resolver->recent);
 }
 
-/* With another clock, the dump is taken to have begun at the moment when it was mapped. */
+/* Unless the recording uses CLOCK_MONOTONIC, the dump is assumed to start at its MMAP record. */
 static bool find_in_jitdump(const struct resolver *resolver, struct dso *dump, u64 *address)
 {
 	const struct dso_context *context = &resolver->locations->dsos->context;
@@ -39,7 +39,7 @@ u32 resolver__search(struct resolver *resolver, unsigned int cpumode, u64 addres
 	const struct map *map =
 		map_snapshot__find(&resolver->maps, &resolver->map_cache, cpumode, address);
 
-	/* A miss is not remembered: something may be mapped there later. */
+	/* A miss is not cached: something may be mapped there later. */
 	if (!map)
 		return locations__unmapped(locations, cpumode, address);
 	if (unlikely(map->jit)) {
@@ -47,7 +47,7 @@ u32 resolver__search(struct resolver *resolver, unsigned int cpumode, u64 addres
 		if (symbol_table__find(&map->jit->symbols, address))
 			return locations__in(locations, map->jit, address);
 	}
-	/* Nor is generated code, whose place other code may take. */
+	/* Nor is jitdump code cached, since later code may reuse its address. */
 	if (map->dso->dump) {
 		bool found = find_in_jitdump(resolver, map->dso->dump, &address);
 

@@ -14,7 +14,10 @@ struct resolver {
 	struct locations *locations;
 	struct map_snapshot maps;
 	struct map_cache map_cache;
-	/* Spares the search through maps and dsos. An entry holds for one version of a space. */
+	/*
+	 * A direct-mapped cache of locations. An entry is valid for one version of an address
+	 * space.
+	 */
 	struct recent_location {
 		u64 address;
 		u32 version, id;
@@ -22,11 +25,13 @@ struct resolver {
 };
 
 void resolver__init(struct resolver *resolver, struct locations *locations);
-/* For when locations have got new ids. */
+/* Call it when locations have been renumbered. */
 void resolver__clear_caches(struct resolver *resolver);
 void resolver__free(struct resolver *resolver);
 
-/* Says whose addresses come next. Going back in time is slow. */
+/*
+ * Sets the mappings for the next look-ups. Going back to an earlier generation clears the caches.
+ */
 static inline void resolver__use(struct resolver *resolver, struct map_snapshot maps)
 {
 	/* A mapping that replaces nothing leaves the version as it is. */
@@ -67,7 +72,9 @@ static inline u32 resolver__locate_user(struct resolver *resolver, u64 address)
 	return resolver__locate(resolver, PERF_RECORD_MISC_USER, address);
 }
 
-/* Starts to fetch from memory what locating a user address would read. It may be a wrong guess. */
+/*
+ * Prefetches what resolver__locate_user() would read, guessing that the map is the last one used.
+ */
 static inline void resolver__prefetch(const struct resolver *resolver, u64 address)
 {
 	const struct map *map = &resolver->map_cache.map;

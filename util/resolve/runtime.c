@@ -16,7 +16,7 @@ static bool section_has(const struct elf_file *file, const char *name, const cha
 	return found && found[strlen(text)];
 }
 
-/* Older compilers leave no comment, but the panics of the standard library name its sources. */
+/* Older rustc writes no .comment, but the standard library's panic messages name its sources. */
 static bool is_rust(const struct elf_file *file)
 {
 	return section_has(file, ".comment", "rustc ") ||
@@ -37,7 +37,7 @@ enum runtime runtime__of_binary(struct dso *dso, const struct dso_context *conte
 					RUNTIME_C;
 }
 
-/* Any program may be called node. A file that is not here is taken at its name. */
+/* Any program may be called node, so check its symbols. A missing file is judged by name alone. */
 static bool may_have_symbol(struct dso *dso, const struct dso_context *context, const char *prefix)
 {
 	LOCK_DSO(dso);

@@ -7,7 +7,7 @@
 #define X86_PROLOGUE "\x55\x48\x89\xe5" /* push %rbp; mov %rsp, %rbp */
 #define PROLOGUE_REACH 32
 
-/* The rule of a PLT is an expression. Any that needs a frame pointer fails when it is run. */
+/* The CFA of a PLT is a DWARF expression. One that needs the frame pointer fails on evaluation. */
 static bool needs_no_frame(const struct frame_rule *rule, const struct arch *arch)
 {
 	if (rule->is_outermost || (rule->cfa.base != arch->stack_pointer && !rule->cfa.operations))
@@ -19,7 +19,7 @@ static bool needs_no_frame(const struct frame_rule *rule, const struct arch *arc
 	return true;
 }
 
-/* This is quicker to learn than a rule, and not every compiler's rules tell of it. */
+/* Scanning for the prologue is faster than a CFI look-up, and some compilers' CFI omits it. */
 static bool has_run_prologue(const struct location *location)
 {
 	const struct elf_file *binary = location->dso->binary;
@@ -33,33 +33,34 @@ static bool has_run_prologue(const struct location *location)
 	return code.left && memmem(code.next, code.left, X86_PROLOGUE, strlen(X86_PROLOGUE));
 }
 
-/* Go links every frame from which it calls. Its C code is in .eh_frame. */
+/* Go sets up a frame pointer in every non-leaf function. Only its cgo code is in .eh_frame. */
 static bool is_go(struct dso *dso, const struct frame_rule *rule)
 {
 	return !rule->is_in_eh_frame && (dso__go_lines(dso)->file || go__built(dso->binary));
 }
 
-enum framing skipped__look_up_framing(struct unwinder *unwinder, u32 id, bool is_return)
+enum frame_pointer_use skipped_callers__look_up_frame_pointer(struct unwinder *unwinder, u32 id,
+							      bool is_return)
 {
 	LOCK_DSO(locations__dso(unwinder->resolver->locations, id));
 	struct location location = *locations__resolve(unwinder->resolver->locations, id);
 	const struct arch *arch = unwinder->arch ? unwinder__arch(unwinder, id) : NULL;
 
 	if (!arch || dso__in_kernel(location.dso) || has_run_prologue(&location))
-		return FRAMING_LINKED;
+		return FRAME_POINTER_KEPT;
 
 	const struct frame_rule *rule =
 		unwinder__rule(unwinder, locations__in(unwinder->resolver->locations, location.dso,
 						       location.address - is_return));
 
 	if (!rule || rule->is_signal)
-		return rule ? FRAMING_NONE : FRAMING_LINKED;
+		return rule ? FRAME_POINTER_OMITTED : FRAME_POINTER_KEPT;
 	return rule->cfa.operations || !needs_no_frame(rule, arch) || is_go(location.dso, rule) ?
-		       FRAMING_LINKED :
-		       FRAMING_NONE;
+		       FRAME_POINTER_KEPT :
+		       FRAME_POINTER_OMITTED;
 }
 
-/* The copy starts at the stack pointer, whose own value does not matter. */
+/* The stack dump starts at the stack pointer, whose own value does not matter. */
 static void start_frame(struct frame *frame, const struct arch *arch, const struct sample *sample,
 			u64 address, u64 offset)
 {
@@ -69,7 +70,7 @@ static void start_frame(struct frame *frame, const struct arch *arch, const stru
 	frame->known |= 1ULL << arch->stack_pointer | 1ULL << arch->program_counter;
 }
 
-/* Returns the return address, or 0. A signal's frame is too large for a copy. */
+/* Returns the return address, or 0. A signal frame is too large for the small stack dump. */
 static u64 step_to_caller(struct frame *frame, const struct frame_rule *rule,
 			  const struct arch *arch)
 {
@@ -79,17 +80,17 @@ static u64 step_to_caller(struct frame *frame, const struct frame_rule *rule,
 }
 
 /* Goes on from a frame that is at a return address, while its functions are frameless. */
-static void follow(struct skipped *skipped, struct unwinder *unwinder, struct frame *frame,
+static void follow(struct skipped_callers *skipped, struct unwinder *unwinder, struct frame *frame,
 		   const struct arch *arch, u64 next)
 {
 	for (u64 address = frame->values[arch->program_counter];;) {
 		u32 id = resolver__locate_user(unwinder->resolver, address - 1);
 
-		if (!skipped__is_frameless(unwinder, id, false))
+		if (!skipped_callers__is_frameless(unwinder, id, false))
 			return;
 		address = step_to_caller(frame, unwinder__rule(unwinder, id), arch);
-		skipped->is_short = !address || skipped->count == UNWIND_MAX_SKIPPED;
-		if (skipped->is_short || address == next)
+		skipped->is_incomplete = !address || skipped->count == UNWIND_MAX_SKIPPED;
+		if (skipped->is_incomplete || address == next)
 			return;
 		skipped->addresses[skipped->count++] = address;
 	}
@@ -104,15 +105,17 @@ static bool is_recursion(struct unwinder *unwinder, u32 callee, u32 caller)
 	       symbol == locations__resolve(unwinder->resolver->locations, caller)->symbol;
 }
 
-void skipped__find_first(struct skipped *skipped, struct unwinder *unwinder,
-			 const struct sample *sample, u64 address, u64 next)
+void skipped_callers__find_first(struct skipped_callers *skipped, struct unwinder *unwinder,
+				 const struct sample *sample, u64 address, u64 next)
 {
 	u32 id = resolver__locate_user(unwinder->resolver, address);
 
-	skipped->count = skipped->searched = skipped->is_short = 0;
-	/* With nothing to read, a function that has a frame is not worth finding a rule for. */
+	skipped->count = skipped->searched = skipped->is_incomplete = 0;
+	/*
+	 * Without a stack dump or registers, skip the CFI look-up for a function that has a frame.
+	 */
 	if (!unwinder->arch || (!sample->user_stack.left && !sample->user_registers.left &&
-				!skipped__is_frameless(unwinder, id, false)))
+				!skipped_callers__is_frameless(unwinder, id, false)))
 		return;
 
 	const struct frame_rule *rule = unwinder__rule(unwinder, id);
@@ -127,10 +130,12 @@ void skipped__find_first(struct skipped *skipped, struct unwinder *unwinder,
 	bool has_pushed = rule->cfa.offset != (s32)arch->pushed_by_call;
 
 	if (!caller) {
-		skipped->is_short = has_pushed && skipped__is_frameless(unwinder, id, false);
+		skipped->is_incomplete =
+			has_pushed && skipped_callers__is_frameless(unwinder, id, false);
 		return;
 	}
-	/* Go's rules never show its frames, and since 6.12 the kernel adds the caller for probes.
+	/*
+	 * Go's CFI never shows its frame pointer, and since 6.12 the kernel adds a uprobe's caller.
 	 */
 	if (caller == next &&
 	    (has_pushed || sample->event->attr.type > PERF_TYPE_SOFTWARE ||
@@ -142,12 +147,13 @@ void skipped__find_first(struct skipped *skipped, struct unwinder *unwinder,
 }
 
 /*
- * Nothing says where a frame lies in the copy, so its return address is looked for, and the offset
- * after that is returned; or 0. An earlier call may have left the same address behind. It is surely
- * the live one if it is alone below the chain's next address, or if the frames below it are small.
+ * The call chain has no stack addresses, so search the stack dump for the frame's return address
+ * and return the offset after it, or 0. An earlier call may have left a stale copy. A match is
+ * surely live if it is the only one below the chain's next address, or if the frames below it are
+ * small.
  */
-static u64 find_frame(struct skipped *skipped, struct cursor copy, u32 word_size, u64 address,
-		      u64 next, bool is_near)
+static u64 find_frame(struct skipped_callers *skipped, struct cursor copy, u32 word_size,
+		      u64 address, u64 next, bool is_near)
 {
 	u64 size = copy.left, found = 0, matches = 0;
 	bool saw_next = false;
@@ -164,8 +170,9 @@ static u64 find_frame(struct skipped *skipped, struct cursor copy, u32 word_size
 	return matches == 1 && (saw_next || is_near) ? found : 0;
 }
 
-void skipped__find_later(struct skipped *skipped, struct unwinder *unwinder,
-			 const struct sample *sample, u64 address, u64 next, bool follows_vdso)
+void skipped_callers__find_later(struct skipped_callers *skipped, struct unwinder *unwinder,
+				 const struct sample *sample, u64 address, u64 next,
+				 bool follows_vdso)
 {
 	const struct arch *arch =
 		unwinder__arch(unwinder, resolver__locate_user(unwinder->resolver, address - 1));
@@ -175,7 +182,7 @@ void skipped__find_later(struct skipped *skipped, struct unwinder *unwinder,
 	struct frame frame;
 
 	skipped->count = 0;
-	skipped->is_short = !offset;
+	skipped->is_incomplete = !offset;
 	if (!offset)
 		return;
 	start_frame(&frame, arch, sample, address, offset);

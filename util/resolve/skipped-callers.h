@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * A chain of frame pointers skips the caller of each function that has no frame, or none yet. This
- * finds those callers in what a sample has of the stack or of the link register.
+ * A frame-pointer call chain skips the caller of each function that has no frame, or none yet. This
+ * recovers those callers from the sample's user stack dump or link register.
  */
 #pragma once
 
@@ -9,33 +9,37 @@
 
 #define UNWIND_MAX_SKIPPED 16
 
-struct skipped {
-	u64 addresses[UNWIND_MAX_SKIPPED]; /* of returns, innermost first */
+struct skipped_callers {
+	u64 addresses[UNWIND_MAX_SKIPPED]; /* return addresses, innermost first */
 	size_t count;
-	bool is_short; /* there are more, which were not recorded */
-	u64 searched;  /* bytes of the copy that belong to inner frames */
+	bool is_incomplete; /* there are more, which were not recorded */
+	u64 searched;	    /* bytes of the stack dump that belong to inner frames */
 };
 
-enum framing {
-	FRAMING_UNKNOWN,
-	FRAMING_LINKED, /* as far as is known */
-	FRAMING_NONE,
+enum frame_pointer_use {
+	FRAME_POINTER_UNKNOWN,
+	FRAME_POINTER_KEPT, /* as far as is known */
+	FRAME_POINTER_OMITTED,
 };
 
-enum framing skipped__look_up_framing(struct unwinder *unwinder, u32 location, bool is_return);
+enum frame_pointer_use skipped_callers__look_up_frame_pointer(struct unwinder *unwinder,
+							      u32 location, bool is_return);
 
-/* Whether the function is known to have no frame there. @is_return says that a call comes before.
+/*
+ * Whether the function is known to have no frame there. @is_return says that it is a return
+ * address.
  */
-static inline bool skipped__is_frameless(struct unwinder *unwinder, u32 location, bool is_return)
+static inline bool skipped_callers__is_frameless(struct unwinder *unwinder, u32 location,
+						 bool is_return)
 {
 	size_t slot = 2ULL * location + is_return;
 
-	if (unlikely(slot >= unwinder->framings.len))
-		vec__resize(&unwinder->framings, slot + 1);
-	if (unlikely(!unwinder->framings.items[slot]))
-		unwinder->framings.items[slot] =
-			skipped__look_up_framing(unwinder, location, is_return);
-	return unwinder->framings.items[slot] == FRAMING_NONE;
+	if (unlikely(slot >= unwinder->frame_pointer_uses.len))
+		vec__resize(&unwinder->frame_pointer_uses, slot + 1);
+	if (unlikely(!unwinder->frame_pointer_uses.items[slot]))
+		unwinder->frame_pointer_uses.items[slot] =
+			skipped_callers__look_up_frame_pointer(unwinder, location, is_return);
+	return unwinder->frame_pointer_uses.items[slot] == FRAME_POINTER_OMITTED;
 }
 
 /*
@@ -43,7 +47,8 @@ static inline bool skipped__is_frameless(struct unwinder *unwinder, u32 location
  * The first is for the running function, and starts @skipped. The second is for each frameless
  * caller in turn; @follows_vdso says that only the vdso's frames are below it.
  */
-void skipped__find_first(struct skipped *skipped, struct unwinder *unwinder,
-			 const struct sample *sample, u64 address, u64 next);
-void skipped__find_later(struct skipped *skipped, struct unwinder *unwinder,
-			 const struct sample *sample, u64 address, u64 next, bool follows_vdso);
+void skipped_callers__find_first(struct skipped_callers *skipped, struct unwinder *unwinder,
+				 const struct sample *sample, u64 address, u64 next);
+void skipped_callers__find_later(struct skipped_callers *skipped, struct unwinder *unwinder,
+				 const struct sample *sample, u64 address, u64 next,
+				 bool follows_vdso);

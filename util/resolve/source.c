@@ -125,7 +125,7 @@ struct source_line locations__source(struct locations *locations, u32 id)
 	return source->line;
 }
 
-/* Go before 1.20 and assemblers declare no line, but that of the first instruction is the same. */
+/* Go before 1.20 and assemblers emit no DW_AT_decl_line, so use the first instruction's line. */
 u32 locations__start_line(struct locations *locations, u32 id)
 {
 	LOCK_DSO(locations__dso(locations, id));
@@ -156,9 +156,9 @@ void locations__describe_file(struct locations *locations, u32 id, struct buf *o
 
 	if (!source.file)
 		return;
-	if (locations->full_paths && *source.file != '/' && source.folder &&
-	    !starts_with(source.file, source.folder)) {
-		buf__text(out, source.folder);
+	if (locations->full_paths && *source.file != '/' && source.comp_dir &&
+	    !starts_with(source.file, source.comp_dir)) {
+		buf__text(out, source.comp_dir);
 		buf__putc(out, '/');
 	}
 	buf__text(out, locations->full_paths ? source.file : path__base(source.file));

@@ -6,7 +6,7 @@
 
 /*
  * The frames that a location stands for are locations too, with consecutive ids and the innermost
- * first. All but the last are inlined. Where nothing is, the location is its own only frame.
+ * first. All but the last are inlined. Without inlining, the location is its own only frame.
  */
 struct frame_ids {
 	u32 first, count;
@@ -28,8 +28,10 @@ static inline struct frame_ids locations__frames(struct locations *locations, u3
 struct source_line locations__source(struct locations *locations, u32 id);
 /* The line that the function of a frame is declared on, or 0. */
 u32 locations__start_line(struct locations *locations, u32 id);
-/* Appends "FILE:LINE", or failing that "SYMBOL+OFFSET", "DSO[ADDRESS]" or "??:0", safe for a
- * terminal. */
+/*
+ * Appends "FILE:LINE", or failing that "SYMBOL+OFFSET", "DSO[ADDRESS]" or "??:0", safe for a
+ * terminal.
+ */
 void locations__describe_source(struct locations *locations, u32 id, struct buf *out);
 /* Appends just the file, or nothing. */
 void locations__describe_file(struct locations *locations, u32 id, struct buf *out);

@@ -7,18 +7,18 @@
 #include "resolve/source.h"
 
 /* kernel.perf_event_max_stack, unless it has been changed. */
-#define USUAL_MAX_STACK 127U
+#define DEFAULT_MAX_STACK 127U
 /* Code without a frame pointer starts most threads, so a few wrong frames may follow the root. */
 #define ROOT_LOOKBACK 3
 
-enum {
-	ROLE_UNKNOWN,
-	ROLE_INNER,
-	ROLE_STARTER, /* the C library: the root if it is the last frame but not the first */
-	ROLE_ROOT,
+enum root_kind {
+	ROOT_UNKNOWN,
+	ROOT_NO,
+	ROOT_IF_LAST, /* unnamed libc code: a root if it is the last frame but not the first */
+	ROOT_YES,
 };
 
-/* What starts a program or a thread, and what runs their constructors and destructors. */
+/* Entry points of programs and threads, and the callers of constructors and destructors. */
 static bool is_root(const char *name)
 {
 	static const char *const prefixes[] = {
@@ -47,13 +47,13 @@ static bool is_root(const char *name)
 	return streq(name, "main") || streq(name, "call_init") || streq(name, "call_fini");
 }
 
-static u8 look_up_role(struct stack_walker *walker, u32 id)
+static u8 look_up_root_kind(struct stack_walker *walker, u32 id)
 {
 	const struct location *location = locations__resolve(stack_walker__locations(walker), id);
 
 	if (location->name)
-		return is_root(location->name) ? ROLE_ROOT : ROLE_INNER;
-	return runtime__is_libc(location->dso) ? ROLE_STARTER : ROLE_INNER;
+		return is_root(location->name) ? ROOT_YES : ROOT_NO;
+	return runtime__is_libc(location->dso) ? ROOT_IF_LAST : ROOT_NO;
 }
 
 static const struct dso *dso_at(const struct stack_walker *walker, size_t at)
@@ -61,39 +61,39 @@ static const struct dso *dso_at(const struct stack_walker *walker, size_t at)
 	return locations__dso(stack_walker__locations(walker), walker->frames.items[at]);
 }
 
-static u32 most_frames(const struct sample *sample)
+static u32 max_frames(const struct sample *sample)
 {
-	return sample->event->attr.sample_max_stack ?: USUAL_MAX_STACK;
+	return sample->event->attr.sample_max_stack ?: DEFAULT_MAX_STACK;
 }
 
-/* Nothing marks the end of a chain of frame pointers, so it is judged by where it got to. */
-static enum stack_end judge_chain(struct stack_walker *walker, const struct sample *sample,
-				  size_t first_user, size_t recorded)
+/* A frame-pointer call chain has no end marker, so it is complete if it reaches a known root. */
+static enum stack_end classify_chain(struct stack_walker *walker, const struct sample *sample,
+				     size_t first_user, size_t recorded)
 {
 	const u32_vec *frames = &walker->frames;
 	size_t end = frames->len;
 
-	/* A false frame pointer may point at itself, and fill the chain with noise. */
+	/* A bogus frame pointer may point at itself, and fill the call chain with garbage. */
 	while (end > first_user && !dso__has_code(dso_at(walker, end - 1)))
 		end--;
-	if (recorded >= most_frames(sample) && end == frames->len)
+	if (recorded >= max_frames(sample) && end == frames->len)
 		return STACK_KERNEL_LIMIT;
 	for (size_t at = end; at-- > first_user && at + ROOT_LOOKBACK >= end;) {
-		if (unlikely(frames->items[at] >= walker->roles.len))
-			vec__resize(&walker->roles, frames->items[at] + 1ULL);
+		if (unlikely(frames->items[at] >= walker->root_kinds.len))
+			vec__resize(&walker->root_kinds, frames->items[at] + 1ULL);
 
-		u8 *role = &walker->roles.items[frames->items[at]];
+		u8 *kind = &walker->root_kinds.items[frames->items[at]];
 
-		if (unlikely(!*role))
-			*role = look_up_role(walker, frames->items[at]);
-		if (*role == ROLE_ROOT ||
-		    (*role == ROLE_STARTER && at > first_user && at + ROOT_LOOKBACK >= frames->len))
+		if (unlikely(!*kind))
+			*kind = look_up_root_kind(walker, frames->items[at]);
+		if (*kind == ROOT_YES ||
+		    (*kind == ROOT_IF_LAST && at > first_user && at + ROOT_LOOKBACK >= frames->len))
 			return STACK_WHOLE;
 	}
 	return STACK_NO_FRAME_POINTER;
 }
 
-/* The trampoline of uretprobes follows no call, and the byte before it is in another mapping. */
+/* No call precedes the uretprobe trampoline, and the byte before it is in another mapping. */
 static inline u32 locate_caller(struct stack_walker *walker, u64 address)
 {
 	if (unlikely(address % TRAMPOLINE_ALIGNMENT == 0)) {
@@ -106,23 +106,26 @@ static inline u32 locate_caller(struct stack_walker *walker, u64 address)
 	return resolver__locate_user(walker->unwinder.resolver, address - walker->at_call_sites);
 }
 
-/* Kernels before 6.11 leave it in the chain. The real caller is in the sample of the return. */
+/*
+ * Kernels before 6.11 leave the uretprobe trampoline in the call chain. The real return address is
+ * in the uretprobe's own sample.
+ */
 static void replace_trampolines(struct stack_walker *walker, const struct sample *sample,
 				size_t first_user)
 {
 	struct locations *locations = stack_walker__locations(walker);
 	struct cursor chain = sample->callchain;
 	u32_vec *frames = &walker->frames;
-	struct return_hit found;
+	struct uretprobe_hit found;
 
-	for (size_t at = first_user + 1; at < frames->len && frames->len < most_frames(sample);
+	for (size_t at = first_user + 1; at < frames->len && frames->len < max_frames(sample);
 	     at++) {
 		size_t outer = (frames->len - at - 1) * sizeof(u64);
 
 		if (!unwinder__is_trampoline(&walker->unwinder, frames->items[at]) ||
-		    !returns__find_by_chain(&walker->unwinder.returns, sample,
-					    cursor__slice(chain, chain.left - outer, outer),
-					    &found))
+		    !uretprobe_returns__find_by_chain(
+			    &walker->unwinder.returns, sample,
+			    cursor__slice(chain, chain.left - outer, outer), &found))
 			continue;
 
 		u32 function = resolver__locate_user(walker->unwinder.resolver, found.function);
@@ -141,8 +144,9 @@ static void insert_frame(u32_vec *frames, size_t at, u32 location)
 	frames->items[at] = location;
 }
 
-/* Where a skipped caller is lost, an unknown frame keeps the next from passing for it. */
-static void insert_skipped(struct stack_walker *walker, size_t at, const struct skipped *skipped)
+/* If a skipped caller cannot be recovered, an [unknown] frame stands in for it. */
+static void insert_skipped(struct stack_walker *walker, size_t at,
+			   const struct skipped_callers *skipped)
 {
 	for (size_t i = 0; i < skipped->count; i++) {
 		u32 caller = locate_caller(walker, skipped->addresses[i]);
@@ -151,13 +155,13 @@ static void insert_skipped(struct stack_walker *walker, size_t at, const struct 
 			return;
 		insert_frame(&walker->frames, at++, caller);
 	}
-	if (skipped->is_short && at < walker->frames.len && dso__has_code(dso_at(walker, at)))
+	if (skipped->is_incomplete && at < walker->frames.len && dso__has_code(dso_at(walker, at)))
 		insert_frame(&walker->frames, at,
 			     locations__unmapped(stack_walker__locations(walker),
 						 PERF_RECORD_MISC_USER, 0));
 }
 
-/* The entry that is so many from the chain's end, counting from 1; or 0. */
+/* The call chain entry that is @back from the end, counting from 1; or 0. */
 static u64 chain_entry(const struct sample *sample, size_t back)
 {
 	struct cursor entry = cursor__slice(
@@ -169,32 +173,33 @@ static u64 chain_entry(const struct sample *sample, size_t back)
 static void repair_chain(struct stack_walker *walker, const struct sample *sample,
 			 size_t first_user)
 {
-	bool has_copy = event__has(sample->event, PERF_SAMPLE_STACK_USER);
+	bool has_stack_dump = event__has(sample->event, PERF_SAMPLE_STACK_USER);
 	u32_vec *frames = &walker->frames;
 	size_t depth = frames->len - first_user;
-	struct skipped skipped;
+	struct skipped_callers skipped;
 
-	if (has_copy || sample->user_registers.left) {
-		skipped__find_first(&skipped, &walker->unwinder, sample, chain_entry(sample, depth),
-				    chain_entry(sample, depth - 1));
+	if (has_stack_dump || sample->user_registers.left) {
+		skipped_callers__find_first(&skipped, &walker->unwinder, sample,
+					    chain_entry(sample, depth),
+					    chain_entry(sample, depth - 1));
 		insert_skipped(walker, first_user + 1, &skipped);
 	}
 	if (unlikely(walker->saw_trampoline))
 		replace_trampolines(walker, sample, first_user);
-	for (size_t back = depth - 1; has_copy && back > 1; back--) {
+	for (size_t back = depth - 1; has_stack_dump && back > 1; back--) {
 		size_t at = frames->len - back;
 
-		if (!skipped__is_frameless(&walker->unwinder, frames->items[at],
-					   !walker->at_call_sites))
+		if (!skipped_callers__is_frameless(&walker->unwinder, frames->items[at],
+						   !walker->at_call_sites))
 			continue;
-		skipped__find_later(&skipped, &walker->unwinder, sample, chain_entry(sample, back),
-				    chain_entry(sample, back - 1),
-				    dso_at(walker, at - 1)->kind == DSO_VDSO);
+		skipped_callers__find_later(
+			&skipped, &walker->unwinder, sample, chain_entry(sample, back),
+			chain_entry(sample, back - 1), dso_at(walker, at - 1)->kind == DSO_VDSO);
 		insert_skipped(walker, at + 1, &skipped);
 	}
 }
 
-/* Below an interrupt, the chain has the instruction that was next, which may start a function. */
+/* An interrupted frame has the next instruction, not a return address. It may start a function. */
 static bool starts_kernel_function(struct stack_walker *walker, u64 address)
 {
 	u32 id = resolver__locate(walker->unwinder.resolver, PERF_RECORD_MISC_KERNEL, address);
@@ -247,8 +252,8 @@ const u32_vec *stack_walker__frames(struct stack_walker *walker, const struct sa
 		size_t recorded = walker->frames.len;
 
 		repair_chain(walker, sample, first_user);
-		if (walker->judges_chains)
-			end = judge_chain(walker, sample, first_user, recorded);
+		if (walker->classifies_chains)
+			end = classify_chain(walker, sample, first_user, recorded);
 	} else if (sample->user_registers.left && event__is_unwound(sample->event)) {
 		end = unwinder__walk(&walker->unwinder, sample, &walker->frames);
 	}
@@ -288,7 +293,7 @@ const u32_vec *stack_walker__shown_frames(struct stack_walker *walker, const str
 
 void stack_walker__clear_caches(struct stack_walker *walker)
 {
-	walker->roles.len = 0;
+	walker->root_kinds.len = 0;
 	unwinder__clear_caches(&walker->unwinder);
 }
 
@@ -297,5 +302,5 @@ void stack_walker__free(struct stack_walker *walker)
 	unwinder__free(&walker->unwinder);
 	vec__free(&walker->frames);
 	vec__free(&walker->inlined_frames);
-	vec__free(&walker->roles);
+	vec__free(&walker->root_kinds);
 }

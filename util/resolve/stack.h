@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * The stack of a sample: the kernel's call chain, and what unwinding adds to it. Each thread has
- * its own walker, which starts zeroed but for the members above the gap.
+ * its own walker, which starts zeroed except for its first group of members.
  */
 #pragma once
 
@@ -16,14 +16,14 @@ enum inlines {
 struct stack_walker {
 	struct unwinder unwinder;
 	enum inlines inlines;
-	bool at_call_sites; /* a caller's location is in its call, so that its line is right */
-	bool judges_chains; /* ->end is worked out for frame pointers too */
+	bool at_call_sites;	/* a caller's location is in its call, so that its line is right */
+	bool classifies_chains; /* ->end is computed for frame-pointer call chains too */
 
-	bool is_walked; /* ->frames and ->end are of the sample in hand; the owner clears it */
+	bool is_walked; /* ->frames and ->end are of the current sample; the owner clears it */
 	u32_vec frames, inlined_frames;
 	enum stack_end end;
-	bool saw_trampoline; /* of uretprobes, in a call chain */
-	VEC(u8) roles;	     /* by location: whether a whole stack may end there */
+	bool saw_trampoline; /* a call chain had the uretprobe trampoline */
+	VEC(u8) root_kinds;  /* enum root_kind, by location */
 };
 
 /* The locations of a sample's stack, innermost first. They hold until the next sample. */
@@ -33,7 +33,7 @@ const u32_vec *stack_walker__with_inlines(struct stack_walker *walker, const str
 					  const u32 *frames, size_t depth);
 /* The stack as it is shown: with inlined frames where they are wanted. */
 const u32_vec *stack_walker__shown_frames(struct stack_walker *walker, const struct sample *sample);
-/* For when locations have got new ids. */
+/* Call it when locations have been renumbered. */
 void stack_walker__clear_caches(struct stack_walker *walker);
 void stack_walker__free(struct stack_walker *walker);
 

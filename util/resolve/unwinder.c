@@ -19,11 +19,11 @@
 #define I386_SIGRETURN 0x80cd00000077b858ULL  /* pop %eax; mov $119, %eax; int $0x80 */
 #define I386_RT_SIGRETURN 0x80cd000000adb8ULL /* mov $173, %eax; int $0x80 */
 
-/* Stands for the rule of the arm64 frame, for which the vdso has no call frame information. */
+/* A sentinel for the arm64 rt_sigreturn trampoline, for which the vdso has no CFI. */
 static const struct frame_rule arm64_signal_rule = { .is_signal = true };
 
-/* Stands for the rule of code that is followed by its frame pointer, whatever its word size. */
-static const struct frame_rule guessed_rule;
+/* A sentinel for code without CFI, which is unwound by its frame pointer in either word size. */
+static const struct frame_rule no_cfi_rule;
 
 /* A 64-bit x86 kernel runs 32-bit programs too. Returns NULL for a machine that cannot. */
 static const struct arch *arch_of_32_bits(const struct unwinder *unwinder)
@@ -41,9 +41,9 @@ static const struct arch *arch_of_dso(const struct unwinder *unwinder, const str
 						    NULL;
 }
 
-/* lld describes no stub, and no linker does on arm64. */
-static bool is_in_stub(const struct elf_file *binary, const struct arch *arch, u64 address,
-		       u32 *pushed)
+/* lld emits no CFI for PLT stubs, and no linker does on arm64. */
+static bool is_in_plt(const struct elf_file *binary, const struct arch *arch, u64 address,
+		      u32 *pushed)
 {
 	size_t section = elf_file__section_of(binary, address);
 	const char *name = elf_file__section_name(binary, section);
@@ -65,7 +65,7 @@ static bool is_arm64_sigreturn(const struct elf_file *binary, u64 address)
 	return cursor__u64(&code) == ARM64_SIGRETURN;
 }
 
-/* Where the registers are if a signal handler returns to @address; else 0. */
+/* The offset of the saved registers if @address is a sigreturn trampoline; else 0. */
 static s32 i386_signal_registers(const struct elf_file *binary, u64 address)
 {
 	struct cursor bytes = elf_file__read(binary, address, sizeof(u64));
@@ -76,7 +76,7 @@ static s32 i386_signal_registers(const struct elf_file *binary, u64 address)
 						     0;
 }
 
-/* Opening debug information may mean unpacking megabytes, and few files have these rules. */
+/* Opening DWARF may mean decompressing megabytes, and few files have a .debug_frame. */
 static bool may_have_debug_frames(const struct dso *dso)
 {
 	const struct elf_file *file = dso->symbol_file ?: dso->binary;
@@ -116,7 +116,7 @@ static const struct frame_rule *look_up_rule(struct unwinder *unwinder, u32 id)
 	if (arch) {
 		if (arch->machine == EM_AARCH64 && is_arm64_sigreturn(dso->binary, address))
 			return &arm64_signal_rule;
-		/* Not every kernel's vdso describes that frame. */
+		/* Not every kernel's vdso has CFI for its sigreturn trampolines. */
 		if (arch->machine == EM_386 &&
 		    (signal_registers = i386_signal_registers(dso->binary, address + 1)))
 			return frame_table__i386_signal_rule(&dso->frames, arch, signal_registers);
@@ -124,22 +124,23 @@ static const struct frame_rule *look_up_rule(struct unwinder *unwinder, u32 id)
 			return rule;
 		if (go_lines__find_stack_use(dso__go_lines(dso), address, &go))
 			return go.size < 0 && !go.is_outermost ?
-				       &guessed_rule :
+				       &no_cfi_rule :
 				       frame_table__go_rule(&dso->frames, arch, max(go.size, 0),
 							    go.is_outermost);
-		if (is_in_stub(dso->binary, arch, address, &pushed) ||
+		if (is_in_plt(dso->binary, arch, address, &pushed) ||
 		    (location->symbol && !location->offset))
 			return frame_table__entry_rule(&dso->frames, arch, pushed);
 		if (may_have_debug_frames(dso) && (info = dso__debuginfo(dso, context)) &&
 		    (rule = frame_table__find_in_debug(&dso->frames, info, address)))
 			return rule;
 	}
-	return &guessed_rule;
+	return &no_cfi_rule;
 }
 
-static const struct frame_rule *linked_rule(struct unwinder *unwinder, const struct arch *arch)
+static const struct frame_rule *frame_pointer_rule(struct unwinder *unwinder,
+						   const struct arch *arch)
 {
-	const struct frame_rule **rule = &unwinder->linked[arch->word_size == 4];
+	const struct frame_rule **rule = &unwinder->frame_pointer_rules[arch->word_size == 4];
 
 	return *rule ?: (*rule = frame_table__frame_pointer_rule(&unwinder->fallbacks, arch));
 }
@@ -157,7 +158,7 @@ const struct frame_rule *unwinder__rule(struct unwinder *unwinder, u32 location)
 {
 	const struct frame_rule *rule = rule_of(unwinder, location);
 
-	return rule == &guessed_rule ? NULL : rule;
+	return rule == &no_cfi_rule ? NULL : rule;
 }
 
 const struct arch *unwinder__arch(const struct unwinder *unwinder, u32 location)
@@ -189,7 +190,7 @@ static bool leave_arm64_signal(struct frame *frame, const struct arch *arch)
 	for (u32 number = 0; number < arch->register_count; number++)
 		frame->values[number] = cursor__u64(&saved);
 	frame->known = (1ULL << arch->register_count) - 1;
-	frame->outran_stack |= saved.overrun;
+	frame->past_stack_dump |= saved.overrun;
 	return !saved.overrun;
 }
 
@@ -199,13 +200,14 @@ static bool step(struct unwinder *unwinder, struct frame *frame, const struct fr
 {
 	u64 stack = frame->values[arch->stack_pointer], code = frame->values[arch->program_counter];
 
-	frame->outran_stack = false;
+	frame->past_stack_dump = false;
 	if (rule == &arm64_signal_rule)
 		return leave_arm64_signal(frame, arch);
-	/* Some builds make room by pushing the frame pointer, and then set it. */
+	/* Some builds of Python's trampoline push and set the frame pointer instead. */
 	if (unlikely(rule == unwinder->python) && frame->values[arch->frame_pointer] == stack)
-		rule = &guessed_rule;
-	if (!frame__step(frame, rule == &guessed_rule ? linked_rule(unwinder, arch) : rule, arch))
+		rule = &no_cfi_rule;
+	if (!frame__step(frame, rule == &no_cfi_rule ? frame_pointer_rule(unwinder, arch) : rule,
+			 arch))
 		return false;
 	return rule->is_signal || frame->values[arch->stack_pointer] > stack ||
 	       (frame->values[arch->stack_pointer] == stack &&
@@ -213,19 +215,19 @@ static bool step(struct unwinder *unwinder, struct frame *frame, const struct fr
 }
 
 /*
- * Puts back the return address that a uretprobe took. If that call was left by longjmp, the return
- * that is found is a later one's, so the caller's own return address must be the same in both
- * stacks.
+ * Restores the return address that a uretprobe replaced with its trampoline. If that call was left
+ * by longjmp(), the uretprobe sample that is found belongs to a later call, so the caller's own
+ * return address must be the same in both stacks.
  */
-static bool pass_trampoline(struct unwinder *unwinder, const struct sample *sample,
-			    const struct arch *arch, struct frame *frame)
+static bool unwind_trampoline(struct unwinder *unwinder, const struct sample *sample,
+			      const struct arch *arch, struct frame *frame)
 {
 	u32 pc = arch->program_counter;
-	struct return_hit hit;
+	struct uretprobe_hit hit;
 	struct frame then;
 
-	if (!returns__find_by_stack(&unwinder->returns, sample, frame->values[arch->stack_pointer],
-				    &hit))
+	if (!uretprobe_returns__find_by_stack(&unwinder->returns, sample,
+					      frame->values[arch->stack_pointer], &hit))
 		return false;
 	unwinder__read_registers(arch, &hit.sample, &then);
 	frame->values[pc] = then.values[pc] = hit.address;
@@ -239,7 +241,7 @@ static bool pass_trampoline(struct unwinder *unwinder, const struct sample *samp
 		now.values[pc] == then.values[pc]);
 }
 
-/* Gives the location of the frame, which is @id unless its address is the trampoline's. */
+/* Gives the location of the frame, which is @id unless it returns to the uretprobe trampoline. */
 static u32 check_trampoline(struct unwinder *unwinder, const struct sample *sample,
 			    const struct arch *arch, struct frame *frame, u32 id)
 {
@@ -248,30 +250,33 @@ static u32 check_trampoline(struct unwinder *unwinder, const struct sample *samp
 
 	if (!unwinder__is_trampoline(unwinder, exact))
 		return id;
-	return pass_trampoline(unwinder, sample, arch, frame) ?
+	return unwind_trampoline(unwinder, sample, arch, frame) ?
 		       resolver__locate_user(unwinder->resolver, *address - 1) :
 		       exact;
 }
 
-/* Why a step by a true rule has failed. */
-static enum stack_end judge_failure(const struct sample *sample, const struct frame *frame,
-				    const struct frame_rule *rule, bool has_guessed)
+/* Why a step failed that had real CFI, not a frame-pointer guess. */
+static enum stack_end classify_failure(const struct sample *sample, const struct frame *frame,
+				       const struct frame_rule *rule, bool has_guessed)
 {
 	u64 copied = frame->stack.left, end = frame->stack_start + copied;
 	u64 cfa = frame->values[FRAME_CFA], asked = sample->event->attr.sample_stack_user;
-	bool is_placed = frame__knows(frame, FRAME_CFA) && !has_guessed;
+	bool is_cfa_known = frame__knows(frame, FRAME_CFA) && !has_guessed;
 
-	/* It is that of the code which switched to a fiber, or which a signal interrupted. */
-	if (is_placed && cfa - rule->cfa.offset - frame->stack_start > STACK_REACH)
+	/*
+	 * The frame is on another stack: that of a fiber's creator, or the one that a signal left.
+	 */
+	if (is_cfa_known && cfa - rule->cfa.offset - frame->stack_start > STACK_REACH)
 		return STACK_WHOLE;
-	if (!frame->outran_stack)
+	if (!frame->past_stack_dump)
 		return STACK_NO_RULE;
-	/* A call would have touched the page of its return address, so there the stack has ended.
+	/*
+	 * A call would have touched the page of its return address, so there the stack has ended.
 	 */
 	if (copied < asked && (!copied || end % SMALLEST_PAGE == 0))
-		return copied && is_placed && cfa - end <= SMALLEST_PAGE ? STACK_WHOLE :
-									   STACK_UNTOUCHED_PAGE;
-	/* Asking for more would not help if there was no more to copy. */
+		return copied && is_cfa_known && cfa - end <= SMALLEST_PAGE ? STACK_WHOLE :
+									      STACK_UNTOUCHED_PAGE;
+	/* A larger sample_stack_user would not help if there was no more to copy. */
 	return copied < asked / 2 ? STACK_NO_RULE : STACK_COPY_TOO_SMALL;
 }
 
@@ -303,10 +308,10 @@ enum stack_end unwinder__walk(struct unwinder *unwinder, const struct sample *sa
 			return STACK_RETURN_PROBE;
 
 		const struct frame_rule *rule = rule_of(unwinder, id);
-		bool is_guess = rule == &guessed_rule;
+		bool is_guess = rule == &no_cfi_rule;
 
 		has_guessed |= is_guess;
-		/* No call precedes the code that a signal handler returns to. */
+		/* No call precedes a sigreturn trampoline, so use the exact address. */
 		if (unlikely(rule->is_signal))
 			frames->items[frames->len - 1] =
 				resolver__locate_user(unwinder->resolver, address);
@@ -314,15 +319,20 @@ enum stack_end unwinder__walk(struct unwinder *unwinder, const struct sample *sa
 			return STACK_WHOLE;
 		if (!step(unwinder, &frame, rule, arch))
 			return is_guess ? STACK_NO_RULE :
-					  judge_failure(sample, &frame, rule, has_guessed);
+					  classify_failure(sample, &frame, rule, has_guessed);
 		address = frame.values[arch->program_counter];
 		if (!address)
 			return STACK_WHOLE;
 		id = resolver__locate_user(unwinder->resolver, address - !rule->is_signal);
-		/* The trampoline starts its page, so the byte before it is not in that. */
+		/*
+		 * The uretprobe trampoline starts its page, so the byte before it is in another
+		 * mapping.
+		 */
 		if (unlikely(address % TRAMPOLINE_ALIGNMENT == 0))
 			id = check_trampoline(unwinder, sample, arch, &frame, id);
-		/* By a true rule, that is the filler at the top of a stack made by hand. */
+		/*
+		 * With real CFI, this is the dummy return address at the base of a hand-made stack.
+		 */
 		if (!dso__has_code(locations__dso(locations, id)))
 			return has_guessed ? STACK_NO_RULE : STACK_WHOLE;
 	}
@@ -331,13 +341,13 @@ enum stack_end unwinder__walk(struct unwinder *unwinder, const struct sample *sa
 
 void unwinder__clear_caches(struct unwinder *unwinder)
 {
-	unwinder->rules.len = unwinder->framings.len = 0;
+	unwinder->rules.len = unwinder->frame_pointer_uses.len = 0;
 }
 
 void unwinder__free(struct unwinder *unwinder)
 {
 	vec__free(&unwinder->rules);
-	vec__free(&unwinder->framings);
-	returns__clear(&unwinder->returns);
+	vec__free(&unwinder->frame_pointer_uses);
+	uretprobe_returns__clear(&unwinder->returns);
 	frame_table__free(&unwinder->fallbacks);
 }

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * Walks a sample's copy of the user stack, in the resolver's snapshot. The rule for each location
- * is found once. Each thread has its own unwinder, which starts zeroed but for its first two
- * members.
+ * Unwinds a sample's PERF_SAMPLE_STACK_USER dump by CFI, in the resolver's snapshot. The rule for
+ * each location is looked up once. Each thread has its own unwinder, which starts zeroed but for
+ * its first two members.
  */
 #pragma once
 
@@ -12,9 +12,9 @@
 #include "resolve/resolver.h"
 #include "resolve/uretprobe-returns.h"
 
-/* No real stack copy, which is at most 64 KiB, holds more frames. */
+/* No real stack dump, which is at most 64 KiB, holds more frames. */
 #define UNWIND_MAX_FRAMES 8192
-/* The trampoline of uretprobes is at the start of a page. */
+/* The uretprobe trampoline is at the start of a page. */
 #define TRAMPOLINE_ALIGNMENT 4096
 
 enum stack_end {
@@ -34,23 +34,24 @@ struct unwinder {
 	const struct arch *arch; /* of the recorded machine; NULL if it is unknown */
 
 	VEC(const struct frame_rule *) rules; /* by location */
-	VEC(u8) framings;		      /* by location and use; see skipped-callers.h */
+	VEC(u8) frame_pointer_uses;	      /* by location and use; see skipped-callers.h */
 	struct frame_table fallbacks;
-	const struct frame_rule *linked[2]; /* by frame pointer, in 64 and in 32 bits */
-	const struct frame_rule *python;    /* of its trampolines, while they call */
-	struct returns returns;
+	/* By frame pointer, in 64 and in 32 bits. */
+	const struct frame_rule *frame_pointer_rules[2];
+	const struct frame_rule *python; /* of Python's -X perf trampolines, during their call */
+	struct uretprobe_returns returns;
 };
 
-/* The rule at a location, or NULL if there is only the frame pointer to go by. */
+/* The CFI rule at a location, or NULL if there is only the frame pointer to go by. */
 const struct frame_rule *unwinder__rule(struct unwinder *unwinder, u32 location);
-/* The machine of a location that has a rule; NULL if it is in generated code. */
+/* The architecture of a location that has a rule; NULL if it is in generated code. */
 const struct arch *unwinder__arch(const struct unwinder *unwinder, u32 location);
 void unwinder__read_registers(const struct arch *arch, const struct sample *sample,
 			      struct frame *frame);
-/* Appends the user's frames. Each caller's location is inside its call instruction. */
+/* Appends the user frames. Each caller's location is inside its call instruction. */
 enum stack_end unwinder__walk(struct unwinder *unwinder, const struct sample *sample,
 			      u32_vec *frames);
-/* Whether it is in the kernel's page for uprobes, where a return probe makes a function return. */
+/* Whether it is in the [uprobes] XOL page, which holds the uretprobe trampoline. */
 static inline bool unwinder__is_trampoline(const struct unwinder *unwinder, u32 location)
 {
 	const char *path = locations__dso(unwinder->resolver->locations, location)->key.path;
@@ -58,6 +59,6 @@ static inline bool unwinder__is_trampoline(const struct unwinder *unwinder, u32 
 	return unlikely(*path == '[') && starts_with(path, "[uprobes");
 }
 
-/* For when locations have got new ids. */
+/* Call it when locations have been renumbered. */
 void unwinder__clear_caches(struct unwinder *unwinder);
 void unwinder__free(struct unwinder *unwinder);

@@ -34,7 +34,7 @@ static bool samples_each_return(const struct recording *recording, const struct 
 	return fields.len >= 2 && streq(fields.items[1], "__probe_ret_ip");
 }
 
-bool returns__are_recorded(const struct recording *recording)
+bool uretprobe_returns__are_recorded(const struct recording *recording)
 {
 	vec__for_each(event, &recording->events.all)
 		if (samples_each_return(recording, *event))
@@ -58,7 +58,7 @@ static u64 key_of(const struct arch *arch, const struct sample *sample)
 	return value;
 }
 
-static void index_returns(struct returns *returns)
+static void index_returns(struct uretprobe_returns *returns)
 {
 	const struct recording *recording = returns->recording;
 	const char *machine = recording__string(recording, FEATURE_ARCH);
@@ -84,8 +84,8 @@ static void index_returns(struct returns *returns)
 	vec__sort(&returns->all, compare_returns);
 }
 
-static bool find(struct returns *returns, const struct sample *sample, u64 key,
-		 struct return_hit *found)
+static bool find(struct uretprobe_returns *returns, const struct sample *sample, u64 key,
+		 struct uretprobe_hit *found)
 {
 	const struct indexed_return wanted = { sample->tid, key, .time = sample->time };
 	size_t low = 0;
@@ -115,19 +115,21 @@ static bool find(struct returns *returns, const struct sample *sample, u64 key,
 	return !fields.overrun;
 }
 
-bool returns__find_by_stack(struct returns *returns, const struct sample *sample, u64 stack_pointer,
-			    struct return_hit *found)
+bool uretprobe_returns__find_by_stack(struct uretprobe_returns *returns,
+				      const struct sample *sample, u64 stack_pointer,
+				      struct uretprobe_hit *found)
 {
 	return find(returns, sample, stack_pointer, found);
 }
 
-bool returns__find_by_chain(struct returns *returns, const struct sample *sample,
-			    struct cursor outer_frames, struct return_hit *found)
+bool uretprobe_returns__find_by_chain(struct uretprobe_returns *returns,
+				      const struct sample *sample, struct cursor outer_frames,
+				      struct uretprobe_hit *found)
 {
 	return find(returns, sample, hash__bytes(outer_frames.next, outer_frames.left), found);
 }
 
-void returns__clear(struct returns *returns)
+void uretprobe_returns__clear(struct uretprobe_returns *returns)
 {
 	vec__free(&returns->all);
 	returns->is_indexed = false;

@@ -13,7 +13,7 @@ struct count {
 	struct stats value, enabled, running;
 };
 
-/* It starts zeroed but for the members above the gap, and owns the rest. */
+/* It starts zeroed except for its first group of members, and owns the rest. */
 struct results {
 	const struct selection *selection;
 	const struct target *target;

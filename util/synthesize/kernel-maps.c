@@ -11,28 +11,30 @@
 
 #define MIN_INIT_SIZE 4096
 
-static u64 text_size(const char *kallsyms, const char *anchor)
+static u64 text_size(const char *kallsyms, const char *ref_symbol)
 {
-	u64 start = kallsyms ? kallsyms__peek(kallsyms, anchor) : 0;
+	u64 start = kallsyms ? kallsyms__peek(kallsyms, ref_symbol) : 0;
 	u64 end = start ? kallsyms__peek(kallsyms, "_etext") : 0;
 
 	return end > start ? end - start : 0;
 }
 
 /* /proc/kallsyms comes last, since the kernel takes 50 ms to print it as far as _etext. */
-static u64 kernel_size(const char *cached, const char *anchor)
+static u64 kernel_size(const char *cached, const char *ref_symbol)
 {
-	return text_size(cached, anchor) ?: kernel__code_size() ?: text_size(KALLSYMS_PATH, anchor);
+	return text_size(cached, ref_symbol) ?:
+		       kernel__code_size()   ?:
+					       text_size(KALLSYMS_PATH, ref_symbol);
 }
 
 void kernel_maps__synthesize_kernel(const struct record_maker *maker, const struct cache *cache)
 {
 	struct build_id id = kernel__build_id();
 	AUTO_FREE char *cached = cache ? cache__find(cache, &id, CACHE_KALLSYMS) : NULL;
-	const char *anchor;
-	u64 start = kallsyms__peek_ref_symbol(KALLSYMS_PATH, &anchor);
-	AUTO_FREE char *name = xasprintf(KERNEL_NAME "%s", anchor);
-	u64 size = start ? kernel_size(cached, anchor) ?: ~start : 0;
+	const char *ref_symbol;
+	u64 start = kallsyms__peek_ref_symbol(KALLSYMS_PATH, &ref_symbol);
+	AUTO_FREE char *name = xasprintf(KERNEL_NAME "%s", ref_symbol);
+	u64 size = start ? kernel_size(cached, ref_symbol) ?: ~start : 0;
 
 	if (!start)
 		log__warn(
@@ -119,10 +121,10 @@ void kernel_maps__synthesize_load(struct kernel_maps *maps, const struct record_
 static void find_init_code(struct kernel_maps *maps, const struct cache *cache,
 			   struct module_load *load)
 {
-	AUTO_SEARCH struct search search = { &(struct places){ .cache = cache }, BINARY_MODULE,
-					     named_path(maps, load) ?:
-								      long_path(maps, &load->module),
-					     .id = load->id };
+	AUTO_SEARCH struct search search = {
+		&(struct search_paths){ .cache = cache }, BINARY_MODULE,
+		named_path(maps, load) ?: long_path(maps, &load->module), .id = load->id
+	};
 
 	load->init_address = kernel__module_section(load->module.name, ".init.text");
 

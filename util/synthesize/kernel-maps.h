@@ -19,7 +19,7 @@ struct module_load {
 
 typedef VEC(struct module_load) module_load_vec;
 
-/* It starts zeroed but for the members above the gap. */
+/* It starts zeroed except for its first group of members. */
 struct kernel_maps {
 	module_file_vec named; /* by the user, with their paths in ->arena */
 	bool is_live;	       /* there will be no table of build-ids */

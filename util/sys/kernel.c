@@ -149,13 +149,13 @@ u64 kernel__module_section(const char *module, const char *section)
 
 void kernel__installed_modules(struct arena *arena, string_vec *paths)
 {
-	const char *folder = arena__printf(arena, "/lib/modules/%s", kernel__release(arena));
-	AUTO_FREE char *list = file__read_text("%s/modules.dep", folder);
+	const char *dir = arena__printf(arena, "/lib/modules/%s", kernel__release(arena));
+	AUTO_FREE char *list = file__read_text("%s/modules.dep", dir);
 
 	for (char *rest = list, *line; (line = text__next_line(&rest));) {
 		*strchrnul(line, ':') = '\0';
 		vec__push(paths, *line == '/' ? arena__strdup(arena, line) :
-						arena__printf(arena, "%s/%s", folder, line));
+						arena__printf(arena, "%s/%s", dir, line));
 	}
 }
 

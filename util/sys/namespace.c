@@ -55,12 +55,10 @@ static int resolve(struct resolution *state, const char *path)
 static struct error *enter(struct resolution *state, int pid, const char *path)
 {
 	AUTO_FREE char *link = pid ? xasprintf("/proc/%d/cwd", pid) : NULL;
-	AUTO_FREE char *folder = *path == '/' ? NULL :
-				 pid	      ? file__read_link(link) :
-						getcwd(NULL, 0);
-	const char *inside = folder ?: "";
+	AUTO_FREE char *dir = *path == '/' ? NULL : pid ? file__read_link(link) : getcwd(NULL, 0);
+	const char *inside = dir ?: "";
 
-	if (*path != '/' && !folder && !pid)
+	if (*path != '/' && !dir && !pid)
 		return error__system("cannot resolve %s", path);
 	if (pid) {
 		buf__printf(&state->path, "/proc/%d/root", pid);

@@ -10,15 +10,15 @@
 
 static void list_numbers(const char *path, int_vec *numbers)
 {
-	DIR *folder = opendir(path);
+	DIR *dir = opendir(path);
 	u64 number;
 
-	if (!folder)
+	if (!dir)
 		return;
-	for (const struct dirent *entry; (entry = readdir(folder));)
+	for (const struct dirent *entry; (entry = readdir(dir));)
 		if (text__to_u64(entry->d_name, &number))
 			vec__push(numbers, (int)number);
-	closedir(folder);
+	closedir(dir);
 }
 
 void procfs__list_processes(int_vec *pids)

@@ -86,8 +86,7 @@ bool tracefs__has_event(const struct tracefs *tracefs, const char *group, const 
 	return has_file(tracefs, name);
 }
 
-static void list_matches(const char *folder, const char *glob, struct arena *arena,
-			 string_vec *names)
+static void list_matches(const char *dir, const char *glob, struct arena *arena, string_vec *names)
 {
 	AUTO_VEC string_vec all = {};
 
@@ -96,7 +95,7 @@ static void list_matches(const char *folder, const char *glob, struct arena *are
 			vec__push(names, glob);
 		return;
 	}
-	error__free(file__list_directory(folder, arena, &all));
+	error__free(file__list_directory(dir, arena, &all));
 	vec__for_each(name, &all)
 		if (glob__matches(glob, *name))
 			vec__push(names, *name);
@@ -105,14 +104,14 @@ static void list_matches(const char *folder, const char *glob, struct arena *are
 void tracefs__list_events(const struct tracefs *tracefs, const char *system_glob,
 			  const char *event_glob, struct arena *arena, string_vec *names)
 {
-	const char *folder = arena__printf(arena, "%s/events", tracefs->root);
+	const char *dir = arena__printf(arena, "%s/events", tracefs->root);
 	AUTO_VEC string_vec systems = {};
 
-	list_matches(folder, system_glob, arena, &systems);
+	list_matches(dir, system_glob, arena, &systems);
 	vec__for_each(system, &systems) {
 		AUTO_VEC string_vec events = {};
 
-		list_matches(arena__printf(arena, "%s/%s", folder, *system), event_glob, arena,
+		list_matches(arena__printf(arena, "%s/%s", dir, *system), event_glob, arena,
 			     &events);
 		vec__for_each(event, &events)
 			if (tracefs__has_event(tracefs, *system, *event))

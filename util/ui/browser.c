@@ -4,8 +4,8 @@
 #include "base/text.h"
 #include "print/layout.h"
 #include "profile/sort.h"
-#include "ui/function.h"
-#include "ui/outline.h"
+#include "ui/annotate-browser.h"
+#include "ui/tree-view.h"
 
 #define INDENT 3
 
@@ -37,16 +37,16 @@ struct browser {
 	struct view *view;
 	const struct annotation_options *options;
 	struct layout layout;
-	struct outline outline;
+	struct tree_view tree_view;
 	struct list list;
 	row_vec rows;
 	u32 event;
-	bool event_is_chosen; /* until then it is the first that has samples, which in top may
-				 change */
+	/* Until then it is the first that has samples, which in top may change. */
+	bool event_is_chosen;
 	struct buf search;
 	struct zoom thread, binary;
-	u64 refreshes;	    /* the screen's, when the rows were listed */
-	const char *remark; /* shown until the next key */
+	u64 refreshes;	     /* the screen's, when the rows were listed */
+	const char *message; /* shown until the next key */
 };
 
 static bool passes_zoom(const struct table *table, const struct zoom *zoom, const struct row *row)
@@ -67,24 +67,24 @@ static bool is_listed(struct browser *browser, const struct row *row)
 	       passes_zoom(table, &browser->binary, row);
 }
 
-static const struct item *current_item(const struct browser *browser)
+static const struct tree_item *current_item(const struct browser *browser)
 {
-	return browser->list.current < browser->outline.items.len ?
-		       &browser->outline.items.items[browser->list.current] :
+	return browser->list.current < browser->tree_view.items.len ?
+		       &browser->tree_view.items.items[browser->list.current] :
 		       NULL;
 }
 
 /* The cursor stays on its item, wherever that has moved. */
 static void list_items(struct browser *browser)
 {
-	u64 name = current_item(browser) ? current_item(browser)->name : 0;
+	u64 key = current_item(browser) ? current_item(browser)->key : 0;
 
-	outline__list(&browser->outline, &browser->rows);
-	browser->list.count = browser->outline.items.len;
+	tree_view__list(&browser->tree_view, &browser->rows);
+	browser->list.count = browser->tree_view.items.len;
 	browser->list.current = 0;
-	vec__for_each(item, &browser->outline.items)
-		if (item->name == name && !browser->list.current)
-			browser->list.current = item - browser->outline.items.items;
+	vec__for_each(item, &browser->tree_view.items)
+		if (item->key == key && !browser->list.current)
+			browser->list.current = item - browser->tree_view.items.items;
 }
 
 static void list_rows(struct browser *browser)
@@ -92,7 +92,7 @@ static void list_rows(struct browser *browser)
 	const struct view *view = browser->view;
 	AUTO_VEC row_vec all = {};
 
-	outline__drop_trees(&browser->outline);
+	tree_view__drop_trees(&browser->tree_view);
 	table__list_rows(&view->table, browser->event, view->text.percent_limit, &all);
 	table__sort(&view->table, &all);
 	browser->rows.len = 0;
@@ -108,7 +108,7 @@ static double format_item(void *context, size_t index, struct buf *out)
 {
 	struct browser *browser = context;
 	struct table *table = &browser->view->table;
-	const struct item *item = &browser->outline.items.items[index];
+	const struct tree_item *item = &browser->tree_view.items.items[index];
 	double share = percent_of(item->period, table->totals.items[browser->event].period);
 
 	buf__fill(out, ' ', (size_t)item->depth * INDENT);
@@ -140,23 +140,23 @@ static void add_state(struct buf *title, const char *label, const char *text)
 
 static void draw(struct browser *browser)
 {
-	const struct feed *feed = browser->screen.feed;
+	const struct live_source *live = browser->screen.live;
 	AUTO_BUF struct buf title = {}, heading = {};
 
 	layout__summary(&browser->layout, &title);
 	add_state(&title, "Thread: ", browser->thread.text);
 	add_state(&title, "DSO: ", browser->binary.text);
 	add_state(&title, "Search: ", buf__string(&browser->search));
-	add_state(&title, "", feed && feed->is_frozen ? "frozen" : NULL);
-	add_state(&title, "", feed && feed->forgets ? "no history" : NULL);
+	add_state(&title, "", live && live->is_frozen ? "frozen" : NULL);
+	add_state(&title, "", live && live->zeroes ? "no history" : NULL);
 	buf__printf(&title, ", Event count (approx.): %" PRIu64,
 		    table__group_total(&browser->view->table, browser->event).period);
 	layout__titles(&browser->layout, "  ", &heading);
 	screen__draw(&browser->screen, buf__string(&title), buf__string(&heading), &browser->list,
-		     browser->remark		 ?:
+		     browser->message		 ?:
 			     browser->list.count ? "Press ? for the keys" :
 						   "No rows. Press ? for the keys");
-	browser->remark = NULL;
+	browser->message = NULL;
 }
 
 /* Moves on to the next table that has samples, or with a @step of -1 back. */
@@ -168,20 +168,20 @@ static void switch_event(struct browser *browser, int step)
 	do {
 		event = (event + table->groups.len + step) % table->groups.len;
 	} while (event != browser->event && !table__group_total(table, event).samples);
-	browser->remark = event == browser->event && browser->list.count ?
-				  "No other event has samples" :
-				  NULL;
+	browser->message = event == browser->event && browser->list.count ?
+				   "No other event has samples" :
+				   NULL;
 	browser->event = event;
 	list_rows(browser);
 }
 
-static void toggle_zoom(struct browser *browser, struct zoom *zoom, const char *lack)
+static void toggle_zoom(struct browser *browser, struct zoom *zoom, const char *no_column_message)
 {
-	const struct item *item = current_item(browser);
+	const struct tree_item *item = current_item(browser);
 	AUTO_FREE char *before = take(zoom->text);
 
 	if (!zoom->column)
-		browser->remark = lack;
+		browser->message = no_column_message;
 	else if (!before && item)
 		zoom->text = xstrdup(table__text(&browser->view->table, item->row, zoom->column));
 	list_rows(browser);
@@ -194,49 +194,49 @@ static void zoom_out(struct browser *browser)
 	browser->search.len = 0;
 }
 
-static void go_up(struct browser *browser, const struct item *item)
+static void go_up(struct browser *browser, const struct tree_item *item)
 {
 	while (item->depth && current_item(browser)->depth >= item->depth)
 		browser->list.current--;
 }
 
-static void annotate(struct browser *browser, const struct item *item)
+static void annotate(struct browser *browser, const struct tree_item *item)
 {
 	struct table *table = &browser->view->table;
 
 	if (item->kind < ITEM_BRANCH && !columns__find(table->hist->columns, "symbol") &&
 	    !columns__find(table->hist->columns, "srcline")) {
-		browser->remark = "This row is not one function; sort by sym";
+		browser->message = "This row is not one function; sort by sym";
 		return;
 	}
 
-	AUTO_ERROR struct error *err = function_page__run(&browser->screen, table, browser->event,
-							  item->location, browser->options);
+	AUTO_ERROR struct error *err = annotate_browser__run(
+		&browser->screen, table, browser->event, item->location, browser->options);
 
 	if (err)
 		screen__show(&browser->screen, "Cannot annotate", err->message);
 }
 
-static void act_on_item(struct browser *browser, const struct item *item, int key)
+static void handle_item_key(struct browser *browser, const struct tree_item *item, int key)
 {
-	struct outline *outline = &browser->outline;
+	struct tree_view *tree_view = &browser->tree_view;
 
 	if (key == 'a' || (key == PRESSED_ENTER && !item->can_unfold)) {
 		annotate(browser, item);
 		return;
 	}
 	if (key == PRESSED_ENTER || key == '+')
-		outline__fold(outline, item, !item->is_unfolded);
+		tree_view__fold(tree_view, item, !item->is_unfolded);
 	else if (key == PRESSED_RIGHT && !item->is_unfolded)
-		outline__fold(outline, item, true);
+		tree_view__fold(tree_view, item, true);
 	else if (key == PRESSED_LEFT && item->is_unfolded)
-		outline__fold(outline, item, false);
+		tree_view__fold(tree_view, item, false);
 	else if (key == PRESSED_LEFT)
 		go_up(browser, item);
 	else if (key == 'e' || key == 'E')
-		outline__unfold_all(outline, item);
+		tree_view__unfold_all(tree_view, item);
 	else if (key == 'C')
-		outline__fold_all(outline);
+		tree_view__fold_all(tree_view);
 	list_items(browser);
 }
 
@@ -263,9 +263,9 @@ static void search(struct browser *browser)
 	list_rows(browser);
 }
 
-static void act(struct browser *browser, int key)
+static void handle_key(struct browser *browser, int key)
 {
-	struct feed *feed = browser->screen.feed;
+	struct live_source *live = browser->screen.live;
 
 	if (key == '?' || key == 'h' || key == PRESSED_HELP) {
 		screen__show(&browser->screen, "Keys", help);
@@ -282,10 +282,10 @@ static void act(struct browser *browser, int key)
 	} else if (key == PRESSED_ESCAPE) {
 		zoom_out(browser);
 		list_rows(browser);
-	} else if (feed && (key == 'f' || key == 'z')) {
-		*(key == 'f' ? &feed->is_frozen : &feed->forgets) ^= true;
+	} else if (live && (key == 'f' || key == 'z')) {
+		*(key == 'f' ? &live->is_frozen : &live->zeroes) ^= true;
 	} else if (current_item(browser)) {
-		act_on_item(browser, current_item(browser), key);
+		handle_item_key(browser, current_item(browser), key);
 	}
 }
 
@@ -294,13 +294,13 @@ static void browser__free(struct browser *browser)
 	screen__close(&browser->screen);
 	zoom_out(browser);
 	layout__free(&browser->layout);
-	outline__free(&browser->outline);
+	tree_view__free(&browser->tree_view);
 	vec__free(&browser->rows);
 	buf__free(&browser->search);
 }
 
 struct error *browser__run(struct view *view, const struct annotation_options *options,
-			   struct feed *feed)
+			   struct live_source *live)
 {
 	const struct columns *columns = &view->columns;
 	GUARD(browser__free)
@@ -308,7 +308,7 @@ struct error *browser__run(struct view *view, const struct annotation_options *o
 		.view = view,
 		.options = options,
 		.layout.table = &view->table,
-		.outline = { &view->table, .threshold = view->text.callgraph.threshold },
+		.tree_view = { &view->table, .threshold = view->text.callgraph.threshold },
 		.list = { .format = format_item, .context = &browser },
 		.thread.column = columns__find(columns, "tid")		?:
 					 columns__find(columns, "pid")	?:
@@ -317,12 +317,12 @@ struct error *browser__run(struct view *view, const struct annotation_options *o
 		.binary.column = columns__find(columns, "dso"),
 	};
 
-	TRY(screen__open(&browser.screen, feed));
+	TRY(screen__open(&browser.screen, live));
 	apply_refresh(&browser);
 	for (int key = PRESSED_NOTHING; key != 'q' && key != PRESSED_STOP;
 	     key = screen__key(&browser.screen)) {
 		if (!list__move(&browser.list, key))
-			act(&browser, key);
+			handle_key(&browser, key);
 		if (browser.refreshes != browser.screen.refreshes)
 			apply_refresh(&browser);
 		draw(&browser);
@@ -336,6 +336,6 @@ struct error *browser__annotate(struct view *view, u32 event, u32 location,
 	AUTO_SCREEN struct screen screen = {};
 
 	TRY(screen__open(&screen, NULL));
-	TRY(function_page__run(&screen, &view->table, event, location, options));
+	TRY(annotate_browser__run(&screen, &view->table, event, location, options));
 	return take(screen.error);
 }

@@ -6,9 +6,9 @@
 #include "print/view.h"
 #include "ui/screen.h"
 
-/* Starts on the table. @feed is NULL unless it is live. */
+/* Starts on the table. @live is NULL except in top. */
 struct error *browser__run(struct view *view, const struct annotation_options *options,
-			   struct feed *feed);
+			   struct live_source *live);
 /* Shows only the function that a location is in, for the table that @event leads. */
 struct error *browser__annotate(struct view *view, u32 event, u32 location,
 				const struct annotation_options *options);

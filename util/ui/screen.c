@@ -25,7 +25,7 @@ enum {
 
 static const int crashes[] = { SIGSEGV, SIGABRT, SIGFPE, SIGILL };
 
-static void give_back_terminal(void)
+static void restore_terminal(void)
 {
 	if (stdscr && !isendwin())
 		endwin();
@@ -33,7 +33,7 @@ static void give_back_terminal(void)
 
 static void on_crash(int number)
 {
-	give_back_terminal();
+	restore_terminal();
 	raise(number);
 }
 
@@ -50,8 +50,8 @@ static void catch_crashes(void (*handler)(int))
 	sigprocmask(SIG_UNBLOCK, &set, NULL);
 }
 
-/* They are let in only while waiting for a key, or one just before the wait would go unnoticed. */
-static void hold_resizes(void)
+/* SIGWINCH is unblocked only inside ppoll(), or one just before the wait would go unnoticed. */
+static void block_sigwinch(void)
 {
 	sigset_t set;
 
@@ -60,20 +60,20 @@ static void hold_resizes(void)
 	sigprocmask(SIG_BLOCK, &set, NULL);
 }
 
-struct error *screen__open(struct screen *screen, struct feed *feed)
+struct error *screen__open(struct screen *screen, struct live_source *live)
 {
 	TRY(signals__hold(&screen->signals));
-	hold_resizes();
+	block_sigwinch();
 	setlocale(LC_CTYPE, "");
 	screen->terminal = (struct screen_terminal *)newterm(NULL, stdout, stdin);
 	if (!screen->terminal)
 		return error__new(
 			"cannot draw on a terminal of type '%s'; set TERM, or use --stdio",
 			getenv("TERM"));
-	screen->feed = feed;
+	screen->live = live;
 	screen->log_level = log__swap_level(LOG_LEVEL_QUIET);
 	catch_crashes(on_crash);
-	atexit(give_back_terminal);
+	atexit(restore_terminal);
 	cbreak();
 	noecho();
 	keypad(stdscr, true);
@@ -92,7 +92,7 @@ struct error *screen__open(struct screen *screen, struct feed *feed)
 void screen__close(struct screen *screen)
 {
 	if (screen->terminal) {
-		give_back_terminal();
+		restore_terminal();
 		delscreen((SCREEN *)screen->terminal);
 		catch_crashes(SIG_DFL);
 		setlocale(LC_CTYPE, "C");
@@ -186,26 +186,26 @@ static int translate(int key)
 	return key < KEY_MIN ? key : PRESSED_NOTHING;
 }
 
-/* Returns whether the feed has status. */
-static bool wait_a_while(struct screen *screen)
+/* Returns whether the live source has refreshed the table. */
+static bool poll_input(struct screen *screen)
 {
 	struct pollfd fds[] = { { STDIN_FILENO, POLLIN, 0 }, { screen->signals.fd, POLLIN, 0 } };
-	enum feed_status status = FEED_QUIET;
+	enum live_status status = LIVE_UNCHANGED;
 	sigset_t mask;
 	int number;
 
 	sigprocmask(SIG_BLOCK, NULL, &mask);
 	sigdelset(&mask, SIGWINCH);
-	ppoll(fds, ARRAY_SIZE(fds), screen->feed ? &(struct timespec){} : NULL, &mask);
+	ppoll(fds, ARRAY_SIZE(fds), screen->live ? &(struct timespec){} : NULL, &mask);
 	if (fds[0].revents & (POLLHUP | POLLERR | POLLNVAL))
 		screen->error = error__exit(128 + SIGHUP);
-	else if (screen->feed)
-		screen->error = screen->feed->poll(screen->feed, &status);
+	else if (screen->live)
+		screen->error = screen->live->poll(screen->live, &status);
 	else if ((number = signals__interruption(&screen->signals)))
 		screen->error = error__exit(128 + number);
-	screen->is_stopped = screen->error || status == FEED_ENDED;
-	screen->refreshes += status == FEED_CHANGED;
-	return status == FEED_CHANGED;
+	screen->is_stopped = screen->error || status == LIVE_ENDED;
+	screen->refreshes += status == LIVE_REFRESHED;
+	return status == LIVE_REFRESHED;
 }
 
 int screen__key(struct screen *screen)
@@ -215,7 +215,7 @@ int screen__key(struct screen *screen)
 
 		if (key != ERR)
 			return translate(key);
-		if (wait_a_while(screen))
+		if (poll_input(screen))
 			return PRESSED_NOTHING;
 	}
 	return PRESSED_STOP;

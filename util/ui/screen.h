@@ -25,29 +25,29 @@ enum key {
 	PRESSED_BACK_TAB,
 	PRESSED_BACKSPACE,
 	PRESSED_HELP,
-	PRESSED_NOTHING, /* but the size has changed, or the feed has made new rows */
-	PRESSED_STOP,	 /* by a signal, a failure or the end of the feed; and so from then on */
+	PRESSED_NOTHING, /* no key: a resize, or a refresh of the live source */
+	PRESSED_STOP,	 /* a signal, an error or the end of the live source; it repeats */
 };
 
-enum feed_status {
-	FEED_QUIET,
-	FEED_CHANGED,
-	FEED_ENDED
+enum live_status {
+	LIVE_UNCHANGED,
+	LIVE_REFRESHED,
+	LIVE_ENDED
 };
 
-/* What keeps a live table going between keys. It watches for signals itself. */
-struct feed {
-	/* Waits for a moment. */
-	struct error *(*poll)(struct feed *feed, enum feed_status *status);
-	bool forgets;	 /* each refresh starts from nothing */
+/* Polled between keys to refresh top's table. It handles signals itself. */
+struct live_source {
+	/* Blocks only briefly. */
+	struct error *(*poll)(struct live_source *live, enum live_status *status);
+	bool zeroes;	 /* top -z: each refresh discards the earlier samples */
 	bool is_frozen;	 /* each refresh gives the same rows */
 	u32_vec *pinned; /* locations that a refresh keeps, and gives new ids */
 };
 
 struct screen {
 	struct screen_terminal *terminal;
-	struct feed *feed; /* may be NULL */
-	u64 refreshes;	   /* of the feed; each ends all rows, and all locations but the pinned */
+	struct live_source *live; /* may be NULL */
+	u64 refreshes;		  /* each invalidates all rows, and all locations but the pinned */
 	struct signals signals;
 	int log_level;
 	bool has_colour, is_stopped;
@@ -56,7 +56,7 @@ struct screen {
 
 #define AUTO_SCREEN GUARD(screen__close)
 
-/* A page's lines, and the user's place in them. */
+/* A page's lines, and the cursor and scroll position. */
 struct list {
 	size_t count, current, top, shift;
 	/* Appends a line and returns the share that colours it. */
@@ -64,13 +64,13 @@ struct list {
 	void *context;
 };
 
-struct error *screen__open(struct screen *screen, struct feed *feed);
+struct error *screen__open(struct screen *screen, struct live_source *live);
 void screen__close(struct screen *screen);
 
 /* All text must be safe for a terminal. */
 void screen__draw(const struct screen *screen, const char *title, const char *heading,
 		  struct list *list, const char *footer);
-/* Waits for a key. The feed goes on meanwhile, as it does in the next two. */
+/* Waits for a key. The live source is polled meanwhile, as in the next two. */
 int screen__key(struct screen *screen);
 /* Has the user edit @text in the footer. Returns false if they gave up. */
 bool screen__prompt(struct screen *screen, const char *label, struct buf *text);

@@ -17,7 +17,7 @@ static inline bool load(struct frame *frame, u64 address, u64 *value)
 		cursor__slice(frame->stack, address - frame->stack_start, frame->word_size);
 
 	*value = frame->word_size == sizeof(u64) ? cursor__u64(&word) : cursor__u32(&word);
-	frame->outran_stack |= word.overrun && address >= frame->stack_start;
+	frame->past_stack_dump |= word.overrun && address >= frame->stack_start;
 	return !word.overrun;
 }
 

@@ -11,7 +11,7 @@ struct frame {
 	struct cursor stack;
 	u64 stack_start;
 	u32 word_size;
-	bool outran_stack; /* something that was needed lies past the end of the copy */
+	bool past_stack_dump; /* something that was needed lies past the end of the copy */
 };
 
 /* Turns @frame into its caller's. Returns false if the return address cannot be had. */

@@ -304,7 +304,7 @@ struct scope_function scope__function(const struct scope *scope)
 		.name = die__string(&die, DW_AT_name)		      ?:
 				die__string(&die, DW_AT_linkage_name) ?:
 									"",
-		.folder = die__string(&scope->unit->die, DW_AT_comp_dir),
+		.comp_dir = die__string(&scope->unit->die, DW_AT_comp_dir),
 		.die = dwarf_dieoffset(&die),
 		.is_inlined = scope->function != scope->frame,
 	};

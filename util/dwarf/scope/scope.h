@@ -33,8 +33,8 @@ const struct scope *scope__after_prologue(const struct scope *scope);
 
 struct scope_function {
 	const char *name;
-	const char *file;   /* where it is defined; may be NULL */
-	const char *folder; /* what that is relative to; may be NULL */
+	const char *file;     /* where it is defined; may be NULL */
+	const char *comp_dir; /* what that is relative to; may be NULL */
 	u32 line;
 	u64 die; /* as in its instance */
 	u64 entry;

@@ -28,12 +28,12 @@ struct probe_build probe_build__of_program(const char *path, struct arena *arena
 static struct probe_build of_given_program(const char *path, const char *given, struct arena *arena)
 {
 	struct probe_build build = probe_build__of_program(path, arena);
-	AUTO_FREE char *folder = given && *given != '/' ? getcwd(NULL, 0) : NULL;
+	AUTO_FREE char *dir = given && *given != '/' ? getcwd(NULL, 0) : NULL;
 
 	if (!given || starts_with(given, "/proc/") || !file__is_same(given, path))
 		return build;
 	skip_prefix(given, "./", &given);
-	given = arena__printf(arena, "%s%s%s", folder ?: "", folder ? "/" : "", given);
+	given = arena__printf(arena, "%s%s%s", dir ?: "", dir ? "/" : "", given);
 	build.link = streq(given, path) ? NULL : given;
 	return build;
 }

@@ -139,7 +139,7 @@ static char *entry_of(const struct probe_target *target)
 {
 	AUTO_ELF struct elf_file *file = reopen(target);
 
-	return variants__find(target->places.cache, target->path ?: target->title, &target->id,
+	return variants__find(target->paths.cache, target->path ?: target->title, &target->id,
 			      &(struct known_binary){ .file = file });
 }
 
@@ -148,7 +148,7 @@ static void read_cached(const struct probe_target *target, struct probe_file *pr
 	AUTO_FREE char *entry = entry_of(target);
 
 	if (entry)
-		probe_file__read(probes, target->places.cache, entry);
+		probe_file__read(probes, target->paths.cache, entry);
 }
 
 struct error *cached_probes__add_named(struct probe_defs *defs, struct probe_target *target,
@@ -250,10 +250,10 @@ static struct error *store_target(struct probe_target *target)
 		return error__new("%s has no build-id, so its probes cannot be cached",
 				  target->title);
 	if (target->path && target->binary)
-		return cache__store_elf(&target->places, target->path, file ?: target->binary,
+		return cache__store_elf(&target->paths, target->path, file ?: target->binary,
 					false);
 	if (target->kind == BINARY_KERNEL)
-		return cache__store_kallsyms(target->places.cache, &target->id);
+		return cache__store_kallsyms(target->paths.cache, &target->id);
 	return error__new("caching a probe of %s needs the module's file; give its path to -m",
 			  target->title);
 }
@@ -291,7 +291,7 @@ struct error *cached_probes__store(struct probe_target *target, const struct pro
 	}
 
 	struct error *err =
-		probe_file__update(target->places.cache, entry, replace_probe, &addition);
+		probe_file__update(target->paths.cache, entry, replace_probe, &addition);
 
 	vec__free(&addition.lines);
 	return err;
@@ -302,7 +302,7 @@ static bool is_chosen(const struct cache_item *item, const struct probe_target *
 	if (!only || !item->origin)
 		return item->origin;
 	return streq(item->id, build_id__hex(&only->id)) &&
-	       !variants__conflict(only->places.cache, item->name, &only->id,
+	       !variants__conflict(only->paths.cache, item->name, &only->id,
 				   &(struct known_binary){ .file = only->binary });
 }
 

@@ -205,7 +205,7 @@ static struct error *add_from_modules(const struct builder *builder, struct erro
 		inner.target = &module;
 		TRY(probe_target__open(&module,
 				       &(struct probe_scope){ .module = intern__get(&modules, i) },
-				       builder->target->places.cache));
+				       builder->target->paths.cache));
 		TRY(add_sites(&inner));
 	}
 	return intern__count(&modules) ? NULL : take(original);

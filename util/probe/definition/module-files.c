@@ -36,8 +36,8 @@ void module_files__cache(const struct probe_request *request, const struct cache
 
 		if (!file)
 			continue;
-		log__warn_error(cache__store_elf(&(struct places){ .cache = cache }, file->path,
-						 file, false));
+		log__warn_error(cache__store_elf(&(struct search_paths){ .cache = cache },
+						 file->path, file, false));
 		cache__keep_limit(cache);
 	}
 }

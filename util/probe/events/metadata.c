@@ -9,7 +9,7 @@
 #include "io/file.h"
 #include "io/new-file.h"
 
-#define METADATA_FOLDER REGISTRY_FOLDER "/events"
+#define METADATA_DIR REGISTRY_DIR "/events"
 #define MAGIC "KPERFEV1"
 
 struct field {
@@ -103,7 +103,7 @@ static void set_field(const struct field *field, struct probe_metadata *metadata
 static const char *stamp_of(const struct registry *registry, const char *name, struct arena *arena)
 {
 	AUTO_FREE char *boot = file__read_text("/proc/sys/kernel/random/boot_id");
-	struct stat folder = {};
+	struct stat dir = {};
 	u64 sites = 0;
 
 	vec__for_each(probe, &registry->probes) {
@@ -112,11 +112,11 @@ static const char *stamp_of(const struct registry *registry, const char *name, s
 		if (!sites)
 			stat(arena__printf(arena, "%s/events/%s/%s", registry->tracefs.root,
 					   probe->group, probe->event),
-			     &folder);
+			     &dir);
 		sites += hash__bytes(probe->line, strlen(probe->line));
 	}
 	return arena__printf(arena, MAGIC " %s %" PRIu64 " %016" PRIx64, boot ?: "-",
-			     (u64)folder.st_ino, sites);
+			     (u64)dir.st_ino, sites);
 }
 
 /* The metadata says which file to parse and where to put breakpoints, so only root's is trusted. */
@@ -127,9 +127,9 @@ static bool is_owned_by_root(const char *path)
 	return lstat(path, &st) == 0 && !st.st_uid && !(st.st_mode & (S_IWGRP | S_IWOTH));
 }
 
-static bool folder_is_safe(void)
+static bool dir_is_safe(void)
 {
-	return is_owned_by_root(REGISTRY_FOLDER) && is_owned_by_root(METADATA_FOLDER);
+	return is_owned_by_root(REGISTRY_DIR) && is_owned_by_root(METADATA_DIR);
 }
 
 static bool is_complete(const struct probe_metadata *metadata)
@@ -143,10 +143,10 @@ static bool is_complete(const struct probe_metadata *metadata)
 bool probe_metadata__load(struct probe_metadata *metadata, const struct registry *registry,
 			  const struct registered_probe *probe, struct arena *arena)
 {
-	const char *path = arena__printf(arena, METADATA_FOLDER "/%s", probe->name), *value;
+	const char *path = arena__printf(arena, METADATA_DIR "/%s", probe->name), *value;
 	AUTO_BUF struct buf text = {};
 
-	if (!is_owned_by_root(path) || !folder_is_safe() || failed(file__read(path, &text)))
+	if (!is_owned_by_root(path) || !dir_is_safe() || failed(file__read(path, &text)))
 		return false;
 
 	struct cursor items = cursor__of(arena__copy(arena, text.data, text.len), text.len);
@@ -162,16 +162,16 @@ bool probe_metadata__load(struct probe_metadata *metadata, const struct registry
 }
 
 /* Others may not open the directory, so they cannot hold its lock. */
-static int lock_folder(void)
+static int lock_dir(void)
 {
-	int fd = folder_is_safe() ? open(METADATA_FOLDER, O_RDONLY | O_DIRECTORY | O_CLOEXEC) : -1;
+	int fd = dir_is_safe() ? open(METADATA_DIR, O_RDONLY | O_DIRECTORY | O_CLOEXEC) : -1;
 
 	if (fd >= 0)
 		flock(fd, LOCK_EX);
 	return fd;
 }
 
-static struct error *make_folder(const char *path, mode_t mode)
+static struct error *make_dir(const char *path, mode_t mode)
 {
 	if (file__exists(path))
 		return NULL;
@@ -195,18 +195,18 @@ struct error *probe_metadata__save(const struct probe_metadata *metadata,
 	AUTO_ARENA struct arena arena = {};
 	AUTO_BUF struct buf text = {};
 
-	TRY(make_folder(REGISTRY_FOLDER, 0755) ?: make_folder(METADATA_FOLDER, 0711));
+	TRY(make_dir(REGISTRY_DIR, 0755) ?: make_dir(METADATA_DIR, 0711));
 
-	AUTO_CLOSE int lock = lock_folder();
+	AUTO_CLOSE int lock = lock_dir();
 	AUTO_NEW_FILE struct new_file file = {};
 
 	if (lock < 0)
-		return error__new(METADATA_FOLDER
+		return error__new(METADATA_DIR
 				  " must be yours as root, and closed to other writers");
 	buf__printf(&text, "%s%c", stamp_of(registry, name, &arena), '\0');
 	for (size_t i = 0; i < ARRAY_SIZE(fields); i++)
 		add_field(&fields[i], metadata, &text);
-	TRY(new_file__open(&file, arena__printf(&arena, METADATA_FOLDER "/%s", name)));
+	TRY(new_file__open(&file, arena__printf(&arena, METADATA_DIR "/%s", name)));
 	copy_access(&registry->tracefs, file.fd);
 	TRY(file__write_all(file.fd, text.data, text.len, file.path));
 	return new_file__publish(&file);
@@ -214,17 +214,17 @@ struct error *probe_metadata__save(const struct probe_metadata *metadata,
 
 void probe_metadata__remove_unused(const struct tracefs *tracefs)
 {
-	AUTO_CLOSE int folder = lock_folder();
+	AUTO_CLOSE int dir = lock_dir();
 	AUTO_ARENA struct arena arena = {};
 	AUTO_VEC string_vec names = {};
 
-	if (folder < 0 || failed(file__list_directory(METADATA_FOLDER, &arena, &names)))
+	if (dir < 0 || failed(file__list_directory(METADATA_DIR, &arena, &names)))
 		return;
 	vec__for_each(name, &names) {
 		char *event = arena__strdup(&arena, *name);
 		const char *group = strsep(&event, ":");
 
 		if (event && !tracefs__has_event(tracefs, group, event))
-			unlinkat(folder, *name, 0);
+			unlinkat(dir, *name, 0);
 	}
 }

@@ -11,7 +11,7 @@
 #include "io/file.h"
 #include "sys/namespace.h"
 
-#define LINKS REGISTRY_FOLDER "/paths"
+#define LINKS REGISTRY_DIR "/paths"
 
 static const char *real_path(struct arena *arena, const char *tracefs_path)
 {

@@ -8,7 +8,7 @@
 #include "sys/tracefs.h"
 
 /* What kperf keeps about the events of this boot. */
-#define REGISTRY_FOLDER "/run/kperf"
+#define REGISTRY_DIR "/run/kperf"
 
 struct registered_probe {
 	bool is_uprobe, is_return;

@@ -17,15 +17,15 @@ struct lexer {
 };
 
 static const struct source_file *find_file(struct source_texts *texts, const char *path,
-					   const char *folder)
+					   const char *comp_dir)
 {
-	AUTO_FREE char *key = xasprintf("%s\n%s", folder ?: "", path ?: "");
+	AUTO_FREE char *key = xasprintf("%s\n%s", comp_dir ?: "", path ?: "");
 	u32 id;
 
 	if (intern__insert(&texts->names, key, strlen(key), &id)) {
 		struct source_file *source = vec__push(&texts->files, {});
 
-		error__free(path ? source_file__read(source, path, folder, texts->root) : NULL);
+		error__free(path ? source_file__read(source, path, comp_dir, texts->root) : NULL);
 	}
 	return texts->files.items[id].lines.len ? &texts->files.items[id] : NULL;
 }
@@ -218,7 +218,7 @@ struct source_context source_text__context(struct source_texts *texts,
 {
 	const struct scope_function *function = &position->function;
 	struct lexer lexer =
-		lexer_at(find_file(texts, function->file, function->folder), function->line);
+		lexer_at(find_file(texts, function->file, function->comp_dir), function->line);
 	AUTO_VEC open_statement_vec open = {};
 	struct source_context context = {};
 	struct token token, before = {};
@@ -246,7 +246,7 @@ bool source_text__self_calls(struct source_texts *texts, const struct scope_func
 			     u32_vec *lines)
 {
 	struct lexer lexer =
-		lexer_at(find_file(texts, function->file, function->folder), function->line);
+		lexer_at(find_file(texts, function->file, function->comp_dir), function->line);
 	struct token token, before = {};
 
 	if (!enter_body(&lexer, function))
@@ -258,10 +258,10 @@ bool source_text__self_calls(struct source_texts *texts, const struct scope_func
 }
 
 /* In C the column is that of the name, and in C++ that of the parenthesis after it. */
-char *source_text__called_name(struct source_texts *texts, const char *file, const char *folder,
+char *source_text__called_name(struct source_texts *texts, const char *file, const char *comp_dir,
 			       u32 line, u32 column)
 {
-	struct lexer lexer = lexer_at(find_file(texts, file, folder), line);
+	struct lexer lexer = lexer_at(find_file(texts, file, comp_dir), line);
 	struct token name = {};
 	int depth = 0;
 

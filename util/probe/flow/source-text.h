@@ -35,6 +35,6 @@ struct source_context source_text__context(struct source_texts *texts,
 bool source_text__self_calls(struct source_texts *texts, const struct scope_function *function,
 			     u32_vec *lines);
 /* The name that is called at a line and column, which the caller frees; NULL without the source. */
-char *source_text__called_name(struct source_texts *texts, const char *file, const char *folder,
+char *source_text__called_name(struct source_texts *texts, const char *file, const char *comp_dir,
 			       u32 line, u32 column);
 void source_texts__free(struct source_texts *texts);

@@ -278,7 +278,7 @@ static bool starts_with_word(const struct region *region, const struct statement
 			     const char *word)
 {
 	AUTO_FREE char *found = source_text__called_name(&region->finder->sources, marker->file,
-							 scope__function(region->scope).folder,
+							 scope__function(region->scope).comp_dir,
 							 marker->line, marker->column);
 
 	return found && streq(found, word);
@@ -345,7 +345,7 @@ static bool serves_other_line(const struct region *region, const statement_vec *
 				NULL;
 		AUTO_FREE char *word =
 			other ? source_text__called_name(&region->finder->sources, other->file,
-							 scope__function(region->scope).folder,
+							 scope__function(region->scope).comp_dir,
 							 other->line, other->column) :
 				NULL;
 

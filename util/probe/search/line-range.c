@@ -32,7 +32,7 @@ static void add_function(struct probe_target *target, const struct indexed_funct
 			range = other;
 	range = range ?:
 			vec__push(ranges, { index->names + function->name, source.file, source.file,
-					    source.folder, .first_line = source.line });
+					    source.comp_dir, .first_line = source.line });
 	vec__for_each(unit, &range->units)
 		hashmap__set(&seen, *unit, true);
 	function__for_each_instance(instance, index, function) {
@@ -126,7 +126,7 @@ static struct error *find_file(struct probe_target *target, const struct probe_s
 		statements__in_file(target->debug.info, *unit, spec->file, &statements);
 		if (statements.len) {
 			range->path = statements.items->file;
-			range->folder = statements__comp_dir(target->debug.info, *unit);
+			range->comp_dir = statements__comp_dir(target->debug.info, *unit);
 			return NULL;
 		}
 	}

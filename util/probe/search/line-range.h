@@ -9,10 +9,10 @@
 
 /* The lines of one function, or of one file, that a spec is about. */
 struct line_range {
-	const char *function;	   /* NULL for a file */
-	const char *file;	   /* to match the line tables against */
-	const char *path, *folder; /* as the debug information has them */
-	u32 first_line;		   /* the function's; 0 for a file */
+	const char *function;	     /* NULL for a file */
+	const char *file;	     /* to match the line tables against */
+	const char *path, *comp_dir; /* as the debug information has them */
+	u32 first_line;		     /* the function's; 0 for a file */
 	u32_vec units;
 	struct hashmap owners; /* the indexed_function of each instance, by unit and DIE */
 };

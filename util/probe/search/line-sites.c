@@ -441,7 +441,7 @@ static void add_owner(const struct line_search *search, candidate_vec *candidate
 			"gcc has copied its function into a thunk, where it marks no lines";
 	site->reject_reason = site->reject_reason				 ?:
 				      shared_code__check_dropped(finder, source) ?:
-				      shared_code__check_twins(finder, site);
+				      shared_code__check_icf(finder, site);
 }
 
 static void find_owner_ahead(const struct line_search *search, struct candidate *candidate)

@@ -38,7 +38,7 @@ static struct error *choose_lines(struct probe_target *target, const struct line
 		vec__push(lines, range->first_line + spec->line);
 		return NULL;
 	}
-	TRY(source_file__read(&source, range->path, range->folder, options->source_root));
+	TRY(source_file__read(&source, range->path, range->comp_dir, options->source_root));
 	line_range__lines(target, range, &probeable);
 	vec__for_each(line, &probeable)
 		if (*line <= source.lines.len &&

@@ -210,7 +210,7 @@ static void check_copies(struct site_finder *finder, struct site *copies, size_t
 			continue;
 		if (copy->instance)
 			hashmap__set(&units, copy->instance->unit, true);
-		copy->reject_reason = copy->reject_reason ?: shared_code__check_twins(finder, copy);
+		copy->reject_reason = copy->reject_reason ?: shared_code__check_icf(finder, copy);
 	}
 	if (copies->source && finder->options->inlines)
 		copies->reject_reason =

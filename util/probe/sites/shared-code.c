@@ -100,80 +100,81 @@ const char *shared_code__check_host(struct site_finder *finder, const struct sit
 	return NULL;
 }
 
-static const struct icf_candidate *find_twin(const icf_candidate_vec *twins, const char *name)
+static const struct icf_candidate *find_candidate(const icf_candidate_vec *candidates,
+						  const char *name)
 {
-	vec__for_each(twin, twins)
-		if (name && strcspn(twin->name, "<") == strlen(name) &&
-		    starts_with(twin->name, name))
-			return twin;
+	vec__for_each(candidate, candidates)
+		if (name && strcspn(candidate->name, "<") == strlen(name) &&
+		    starts_with(candidate->name, name))
+			return candidate;
 	return NULL;
 }
 
 /* A merged function that still has a symbol is an alias of the other, or a jump to it. */
-static const struct icf_candidate *find_twin_by_symbol(struct site_finder *finder,
-						       const icf_candidate_vec *twins, u64 entry)
+static const struct icf_candidate *
+find_candidate_by_symbol(struct site_finder *finder, const icf_candidate_vec *candidates, u64 entry)
 {
-	vec__for_each(twin, twins) {
-		if (!twin->may_be_folded)
+	vec__for_each(candidate, candidates) {
+		if (!candidate->may_be_folded)
 			continue;
 		vec__for_each(symbol, &finder->target->symbols) {
 			AUTO_CODE struct code code = {};
 
 			if (!symbol->is_code ||
-			    !streq(symbol->name, twin->linkage_name ?: twin->name))
+			    !streq(symbol->name, candidate->linkage_name ?: candidate->name))
 				continue;
 			if (symbol->address == entry)
-				return twin;
+				return candidate;
 			target_code__decode_at(&finder->graphs.code, symbol->address, &code);
 			vec__for_each(in, &code.all)
 				if (in->target == entry)
-					return twin;
+					return candidate;
 		}
 	}
 	return NULL;
 }
 
-static bool has_symbol(const struct probe_target *target, const struct icf_candidate *twin)
+static bool has_symbol(const struct probe_target *target, const struct icf_candidate *candidate)
 {
-	return probe_target__count_named(target, twin->linkage_name ?: twin->name);
+	return probe_target__count_named(target, candidate->linkage_name ?: candidate->name);
 }
 
-const char *shared_code__check_twins(struct site_finder *finder, const struct site *site)
+const char *shared_code__check_icf(struct site_finder *finder, const struct site *site)
 {
-	AUTO_VEC icf_candidate_vec twins = {};
+	AUTO_VEC icf_candidate_vec candidates = {};
 	AUTO_VEC source_call_vec calls = {};
 	bool has_unread_call = false;
 
 	if (!site->scope || !attribution__is_optimised_by_gcc(site->scope))
 		return NULL;
-	icf__find_candidates(site->scope, &twins);
+	icf__find_candidates(site->scope, &candidates);
 
 	struct scope_function own = scope__function(site->scope);
 	AUTO_FREE char *name = xstrndup(own.name, strcspn(own.name, "<"));
-	const struct icf_candidate *twin =
-		own.is_inlined ? NULL : find_twin_by_symbol(finder, &twins, site->host);
+	const struct icf_candidate *candidate =
+		own.is_inlined ? NULL : find_candidate_by_symbol(finder, &candidates, site->host);
 
-	if (twin)
-		return shared_with(finder, own.name, twin->name);
-	if (twins.len)
+	if (candidate)
+		return shared_with(finder, own.name, candidate->name);
+	if (candidates.len)
 		icf__find_calls(site->scope, &calls);
 	vec__for_each(call, &calls) {
 		AUTO_FREE char *callee = xstrndup(call->callee, strcspn(call->callee, "<"));
 		bool runs_own = streq(call->callee, own.name);
 
-		if (!runs_own && !find_twin(&twins, callee))
+		if (!runs_own && !find_candidate(&candidates, callee))
 			continue;
 
 		AUTO_FREE char *called = source_text__called_name(
-			&finder->sources, call->file, own.folder, call->line, call->column);
+			&finder->sources, call->file, own.comp_dir, call->line, call->column);
 
 		if (called && !streq(called, callee) &&
 		    !probe_target__count_named(finder->target, called) &&
-		    (runs_own ? find_twin(&twins, called) != NULL : streq(called, name)))
+		    (runs_own ? find_candidate(&candidates, called) != NULL : streq(called, name)))
 			return shared_with(finder, called, callee);
 		has_unread_call |= runs_own && (!called || !streq(called, name));
 	}
-	vec__for_each(other, &twins)
+	vec__for_each(other, &candidates)
 		if (has_unread_call && other->may_be_folded && !has_symbol(finder->target, other))
 			return arena__printf(
 				&finder->target->arena,

@@ -9,7 +9,7 @@
 /* Whether a linker or a compiler has folded another function into the site's host. */
 const char *shared_code__check_host(struct site_finder *finder, const struct site *site);
 /* Whether gcc has merged the site's function with another. */
-const char *shared_code__check_twins(struct site_finder *finder, const struct site *site);
+const char *shared_code__check_icf(struct site_finder *finder, const struct site *site);
 /* Whether a copy of @function was in a function that the linker has folded into another. */
 const char *shared_code__check_dropped(struct site_finder *finder,
 				       const struct indexed_function *function);

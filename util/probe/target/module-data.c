@@ -222,11 +222,11 @@ bool module_data__is_by_address(const char *arguments)
 
 static bool is_section_start(const char *module, u64 address)
 {
-	AUTO_FREE char *folder = xasprintf("/sys/module/%s/sections", module);
+	AUTO_FREE char *dir = xasprintf("/sys/module/%s/sections", module);
 	AUTO_ARENA struct arena arena = {};
 	AUTO_VEC string_vec names = {};
 
-	error__free(file__list_directory(folder, &arena, &names));
+	error__free(file__list_directory(dir, &arena, &names));
 	vec__for_each(name, &names)
 		if (kernel__module_section(module, *name) == address)
 			return true;

@@ -16,8 +16,8 @@
 
 static struct search search_for(const struct probe_target *target)
 {
-	return (struct search){ &target->places, target->kind,	  target->path ?: KERNEL_NAME,
-				target->id,	 target->release, .binary = target->binary };
+	return (struct search){ &target->paths, target->kind,	 target->path ?: KERNEL_NAME,
+				target->id,	target->release, .binary = target->binary };
 }
 
 static void read_elf_symbols(struct probe_target *target)
@@ -45,7 +45,7 @@ static struct error *open_file(struct probe_target *target, const char *path, in
 				   path,
 			   &target->binary));
 	if (namespace_pid)
-		target->places.root = arena__printf(&target->arena, "/proc/%d/root", namespace_pid);
+		target->paths.root = arena__printf(&target->arena, "/proc/%d/root", namespace_pid);
 	target->id = target->binary->build_id;
 	return NULL;
 }
@@ -63,17 +63,17 @@ static bool has_only_link(const char *path)
 static struct error *open_link(struct probe_target *target, const char *link, int owner)
 {
 	struct arena *arena = &target->arena;
-	AUTO_FREE char *folder = *link == '/' ? NULL : getcwd(NULL, 0);
+	AUTO_FREE char *dir = *link == '/' ? NULL : getcwd(NULL, 0);
 
 	TRY(elf_file__open(link, &target->binary));
-	target->access_path = arena__printf(arena, "%s%s%s", folder ?: "", folder ? "/" : "", link);
+	target->access_path = arena__printf(arena, "%s%s%s", dir ?: "", dir ? "/" : "", link);
 	target->title = target->path = running_file__name(link, arena) ?: target->access_path;
 	target->id = target->binary->build_id;
 
 	const char *root = arena__printf(arena, "/proc/%d/root", owner);
 
 	if (owner > 0 && !file__is_same(root, "/"))
-		target->places.root = root;
+		target->paths.root = root;
 	return NULL;
 }
 
@@ -213,7 +213,7 @@ static bool is_function(const struct raw_symbol *symbol)
 struct error *probe_target__open(struct probe_target *target, const struct probe_scope *scope,
 				 const struct cache *cache)
 {
-	target->places.cache = cache;
+	target->paths.cache = cache;
 	target->release = kernel__release(&target->arena);
 	if (scope->executable) {
 		TRY(open_program(target, scope));
@@ -248,7 +248,7 @@ const struct name_index *probe_target__index(struct probe_target *target)
 	AUTO_ERROR struct error *err = debug__open(&target->debug, &search, target->binary);
 
 	if (!err) {
-		debug__load_index(&target->debug, target->places.cache, &target->id);
+		debug__load_index(&target->debug, target->paths.cache, &target->id);
 		return &target->debug.index;
 	}
 	if (err->code != ENOENT)

@@ -23,7 +23,7 @@ struct probe_target {
 	const char *module;	 /* its name */
 	struct build_id id;
 	const char *release;
-	struct places places;
+	struct search_paths paths;
 
 	struct elf_file *binary, *symbol_file; /* either may be NULL */
 	struct kallsyms kallsyms;	       /* read when needed */

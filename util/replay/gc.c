@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "replay/sweep.h"
+#include "replay/gc.h"
 
-void sweep__start(struct sweep *sweep, struct session *session)
+void gc__start(struct gc *gc, struct session *session)
 {
 	struct locations *locations = &session->locations;
 
-	*sweep = (struct sweep){ session, .old_locations = *locations };
+	*gc = (struct gc){ session, .old_locations = *locations };
 	*locations = (struct locations){ locations->dsos, locations->keep_mangled,
 					 .full_paths = locations->full_paths };
 	locations__init(locations);
@@ -15,64 +15,64 @@ void sweep__start(struct sweep *sweep, struct session *session)
 		session->filter.by_location.len = 0;
 }
 
-u32 sweep__keep_location(struct sweep *sweep, u32 id)
+u32 gc__keep_location(struct gc *gc, u32 id)
 {
-	const struct location *old = locations__get(&sweep->old_locations, id);
+	const struct location *old = locations__get(&gc->old_locations, id);
 
-	return locations__in(&sweep->session->locations, old->dso, old->address);
+	return locations__in(&gc->session->locations, old->dso, old->address);
 }
 
-/* Two placeholder names stay apart even if they read the same. */
-u32 sweep__keep_comm(struct sweep *sweep, u32 comm)
+/* Two placeholder comms keep separate ids even if their text is the same. */
+u32 gc__keep_comm(struct gc *gc, u32 comm)
 {
-	const char *text = threads__comm(&sweep->session->machine.threads, comm);
+	const char *text = threads__comm(&gc->session->machine.threads, comm);
 
-	if (!hashmap__get(&sweep->comm_ids, comm))
-		hashmap__set(&sweep->comm_ids, comm,
-			     1 + (*text == ':' ? intern__append : intern__add)(&sweep->comms, text,
+	if (!hashmap__get(&gc->comm_ids, comm))
+		hashmap__set(&gc->comm_ids, comm,
+			     1 + (*text == ':' ? intern__append : intern__add)(&gc->comms, text,
 									       strlen(text)));
-	return hashmap__get(&sweep->comm_ids, comm) - 1;
+	return hashmap__get(&gc->comm_ids, comm) - 1;
 }
 
-u32 sweep__keep_task(struct sweep *sweep, u32 task)
+u32 gc__keep_task(struct gc *gc, u32 task)
 {
-	struct task old = sweep->session->machine.threads.tasks.items[task];
+	struct task old = gc->session->machine.threads.tasks.items[task];
 
-	if (!hashmap__get(&sweep->task_ids, task)) {
-		vec__push(&sweep->tasks, { old.tid, sweep__keep_comm(sweep, old.comm) });
-		hashmap__set(&sweep->task_ids, task, sweep->tasks.len);
+	if (!hashmap__get(&gc->task_ids, task)) {
+		vec__push(&gc->tasks, { old.tid, gc__keep_comm(gc, old.comm) });
+		hashmap__set(&gc->task_ids, task, gc->tasks.len);
 	}
-	return hashmap__get(&sweep->task_ids, task) - 1;
+	return hashmap__get(&gc->task_ids, task) - 1;
 }
 
 /*
- * A task is sampled for a moment after its exit, so it is kept until the sweep after that. A leader
- * stays while its threads do, since new ones find their address space through it.
+ * A task is sampled for a moment after its exit, so it survives one more collection. A leader stays
+ * while its threads do, since new ones find their address space through it.
  */
-static void sweep_threads(struct sweep *sweep)
+static void collect_threads(struct gc *gc)
 {
-	struct threads *threads = &sweep->session->machine.threads;
+	struct threads *threads = &gc->session->machine.threads;
 	AUTO_VEC int_vec ended = {};
 
 	hashmap__for_each(entry, &threads->by_tid) {
 		struct thread *thread = entry->pointer;
 
 		threads__finish_exec(threads, thread);
-		thread->task = thread->task ? hashmap__get(&sweep->task_ids, thread->task - 1) : 0;
+		thread->task = thread->task ? hashmap__get(&gc->task_ids, thread->task - 1) : 0;
 		if (thread->is_stale && !thread->task &&
 		    (thread->pid != thread->tid || thread->space->users == 1))
 			vec__push(&ended, thread->tid);
 		else
-			thread->comm = sweep__keep_comm(sweep, thread->comm);
+			thread->comm = gc__keep_comm(gc, thread->comm);
 		thread->is_stale = thread->exited || (!thread->named && !thread->space->maps.root);
 	}
 	vec__for_each(tid, &ended)
 		threads__forget(threads, *tid);
 	hashmap__free(&threads->later_names);
 	intern__free(&threads->comms);
-	threads->comms = sweep->comms;
+	threads->comms = gc->comms;
 	vec__free(&threads->tasks);
-	threads->tasks = sweep->tasks;
+	threads->tasks = gc->tasks;
 }
 
 static void mark_mapped(const struct address_space *space)
@@ -111,8 +111,8 @@ static void mark_used_dsos(struct session *session)
 	}
 }
 
-/* Those that stay are numbered anew, and their tables of locations move with them. */
-static void sweep_dsos(struct session *session)
+/* The surviving dsos are renumbered, and their tables of locations move with them. */
+static void collect_dsos(struct session *session)
 {
 	typeof(session->locations.by_dso) *tables = &session->locations.by_dso;
 	AUTO_FREE bool *stays = xcalloc(session->machine.dsos.count + 1ULL, sizeof(*stays));
@@ -128,12 +128,12 @@ static void sweep_dsos(struct session *session)
 	dsos__free_unused(&session->machine.dsos);
 }
 
-void sweep__finish(struct sweep *sweep)
+void gc__finish(struct gc *gc)
 {
-	sweep_threads(sweep);
-	machine__retire(&sweep->session->machine);
-	sweep_dsos(sweep->session);
-	locations__free(&sweep->old_locations);
-	hashmap__free(&sweep->comm_ids);
-	hashmap__free(&sweep->task_ids);
+	collect_threads(gc);
+	machine__retire(&gc->session->machine);
+	collect_dsos(gc->session);
+	locations__free(&gc->old_locations);
+	hashmap__free(&gc->comm_ids);
+	hashmap__free(&gc->task_ids);
 }

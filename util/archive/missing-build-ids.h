@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Finds the build-ids that a recording lacks, on the machine where it was made. */
+/* inject -b: finds the build-ids that a recording lacks, on the machine where it was made. */
 #pragma once
 
 #include "replay/session.h"
 
 /* Replays the session, appends a build-id record for each binary that it finds, and caches it. */
-struct error *identify__missing_builds(struct session *session, struct buf *records);
+struct error *missing_build_ids__find(struct session *session, struct buf *records);

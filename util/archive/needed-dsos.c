@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "archive/needs.h"
+#include "archive/needed-dsos.h"
 
 #include "cache/store.h"
 #include "cache/variants.h"
@@ -13,7 +13,7 @@ static struct error *walk_stack(void *state UNUSED, const struct hit *hit)
 	return NULL;
 }
 
-struct error *needs__find(struct session *session, bool only_hit, dso_vec *dsos)
+struct error *needed_dsos__find(struct session *session, bool only_hit, dso_vec *dsos)
 {
 	static const struct handler handlers[] = { { ANY_SAMPLE, .handle = walk_stack }, {} };
 	AUTO_INTERN struct intern_table seen = {};
@@ -35,35 +35,35 @@ struct error *needs__find(struct session *session, bool only_hit, dso_vec *dsos)
 	return session__finish(session);
 }
 
-bool needs__is_met(struct session *session, struct dso *dso)
+bool needed_dsos__is_available(struct session *session, struct dso *dso)
 {
 	dso__load(dso, &session->machine.dsos.context);
 	return dso->binary || dso->symbols.count;
 }
 
-struct error *needs__cache(struct session *session, struct dso *dso)
+struct error *needed_dsos__cache(struct session *session, struct dso *dso)
 {
-	const struct places *places = &session->machine.dsos.context.places;
+	const struct search_paths *paths = &session->machine.dsos.context.paths;
 	struct build_id running = kernel__build_id();
 
 	if (dso->kind == DSO_KERNEL && build_id__matches(&dso->id, &running))
-		return cache__store_kallsyms(places->cache, &running);
-	if (dso->kind == DSO_VDSO && needs__is_met(session, dso) && dso->binary &&
+		return cache__store_kallsyms(paths->cache, &running);
+	if (dso->kind == DSO_VDSO && needed_dsos__is_available(session, dso) && dso->binary &&
 	    streq(dso->binary->path, dso->key.path))
-		return cache__store_bytes(places->cache, dso->key.path, &dso->binary->build_id,
+		return cache__store_bytes(paths->cache, dso->key.path, &dso->binary->build_id,
 					  CACHE_VDSO, dso->binary->bytes);
 	if (!dso->id.size || *dso->key.path != '/' || dso__is_generated(dso))
 		return NULL;
 
 	AUTO_SEARCH struct search search = dso__search(dso, &session->machine.dsos.context);
 	AUTO_ELF struct elf_file *binary = search__find(&search, NEED_CODE);
-	AUTO_FREE char *entry = binary ? variants__find(places->cache, dso->key.path, &dso->id,
+	AUTO_FREE char *entry = binary ? variants__find(paths->cache, dso->key.path, &dso->id,
 							&(struct known_binary){ .file = binary }) :
 					 NULL;
 	AUTO_ARENA struct arena arena = {};
 
 	/* Storing one that is cached already adds a debug file that has been installed since. */
-	return binary ? cache__store_elf(places,
+	return binary ? cache__store_elf(paths,
 					 entry ? cache__entry_origin(entry, &arena) : dso->key.path,
 					 binary, false) :
 			NULL;

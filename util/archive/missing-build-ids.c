@@ -1,15 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "archive/identify.h"
+#include "archive/missing-build-ids.h"
 
-#include "archive/needs.h"
+#include "archive/needed-dsos.h"
 #include "binary/vdso.h"
 #include "cache/prune.h"
 #include "elf/module.h"
 #include "io/log.h"
 #include "sys/kernel.h"
 
-/* The build that is there now, unless something shows that it is not the one that ran. */
-static struct build_id identify(const struct dso *dso, bool same_machine)
+/* The build-id of the current file, unless its inode shows that it is not the one that ran. */
+static struct build_id current_build_id(const struct dso *dso, bool same_machine)
 {
 	AUTO_FREE char *module = module__name_from_path(dso->key.path);
 	AUTO_ELF struct elf_file *file = NULL;
@@ -26,18 +26,18 @@ static struct build_id identify(const struct dso *dso, bool same_machine)
 	return file->build_id;
 }
 
-struct error *identify__missing_builds(struct session *session, struct buf *records)
+struct error *missing_build_ids__find(struct session *session, struct buf *records)
 {
-	bool same_machine = recording__was_made_here(&session->recording);
+	bool same_machine = recording__is_from_this_host(&session->recording);
 	AUTO_VEC dso_vec dsos = {};
 
-	TRY(needs__find(session, true, &dsos));
+	TRY(needed_dsos__find(session, true, &dsos));
 	vec__for_each(it, &dsos) {
 		struct dso *dso = *it;
 
 		if (dso->id.size || dso__is_generated(dso))
 			continue;
-		dso->id = identify(dso, same_machine);
+		dso->id = current_build_id(dso, same_machine);
 		if (!dso->id.size) {
 			log__warn("no build-id for %s: it has none, or what ran is no longer here",
 				  dso->key.path);
@@ -48,7 +48,7 @@ struct error *identify__missing_builds(struct session *session, struct buf *reco
 		struct build_id_record record = dso__build_id_record(dso, &dso->id);
 
 		build_id_record__encode(records, &record);
-		log__warn_error(session->cache.root ? needs__cache(session, dso) : NULL);
+		log__warn_error(session->cache.root ? needed_dsos__cache(session, dso) : NULL);
 	}
 	cache__keep_limit(&session->cache);
 	return NULL;
