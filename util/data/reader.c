@@ -305,7 +305,7 @@ static struct error *read_directory(struct recording *recording, const char *dir
 	vec__for_each(name, &names) {
 		const char *path = arena__printf(&arena, "%s/%s", dir, *name);
 		AUTO_CLOSE int fd = -1;
-		struct cursor records;
+		struct cursor records = {};
 
 		if (!glob__matches(DIRECTORY_DATA ".[0-9]*", *name))
 			continue;
