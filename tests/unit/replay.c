@@ -274,6 +274,54 @@ TEST(a_stream_without_rounds_is_still_sorted)
 	assert_in_range(replay_rounds(true, false, false), 8, 10);
 }
 
+static struct error *load_program(void *state, const struct hit *hit)
+{
+	struct reader *reader = state;
+	struct dso *program = threads__get(hit->threads, 6, 6)->space->program;
+
+	if (!reader->samples++) {
+		dso__load(program, &reader->session.machine.dsos.context);
+		assert_non_null(program->binary);
+	}
+	return NULL;
+}
+
+/* Process 6 maps a file that is opened at once, and whose recorded build-id comes 40 MB later. */
+static struct error *replay_late_build_id(struct reader *reader, s32 sampled_pid)
+{
+	AUTO_CLOSE int fd = memfd_create("recording", 0);
+	struct maker maker = {};
+
+	maker__open(&maker, fd, true);
+	add_mapping(&maker, PERF_RECORD_MISC_USER, 6, "/proc/self/exe");
+	maker.compresses = true;
+	for (u64 time = 2; time < 40000; time++) {
+		add_sample(&maker, PERF_RECORD_MISC_USER, sampled_pid, time, 1020);
+		if (time % 1000 == 0)
+			write_records(&maker, true);
+	}
+	build_id_record__encode(&maker.records,
+				&(struct build_id_record){ { .size = 20, .bytes = { 1 } },
+							   "/proc/self/exe",
+							   .cpumode = PERF_RECORD_MISC_USER });
+	maker__close(&maker);
+	return replay_fd(reader, fd, (struct handler){ ANY_SAMPLE, .handle = load_program }, 0);
+}
+
+TEST(a_late_build_id_replaces_a_file_that_was_opened_unless_samples_were_resolved_in_it)
+{
+	AUTO_READER struct reader unsampled = {}, sampled = {};
+
+	assert_ok(replay_late_build_id(&unsampled, 5));
+
+	const struct dso *program =
+		threads__get(&unsampled.session.machine.threads, 6, 6)->space->program;
+
+	assert_false(program->loaded);
+	assert_int_equal(*program->id.bytes, 1);
+	assert_error(replay_late_build_id(&sampled, 6), "only after its samples");
+}
+
 TEST(dead_processes_are_freed_as_the_replay_goes_on)
 {
 	AUTO_CLOSE int fd = memfd_create("recording", 0);
@@ -363,5 +411,6 @@ RUN_TESTS(T(a_handler_gets_typed_fields_the_weight_and_the_data_source),
 	  T(an_optional_handler_may_have_no_event),
 	  T(pipes_and_compressed_records_are_replayed_in_order_a_few_segments_at_a_time),
 	  T(a_stream_without_rounds_is_still_sorted),
+	  T(a_late_build_id_replaces_a_file_that_was_opened_unless_samples_were_resolved_in_it),
 	  T(dead_processes_are_freed_as_the_replay_goes_on), T(each_guest_has_mappings_of_its_own),
 	  T(a_sample_from_a_counter_inside_a_guest_has_that_guest_s_process))

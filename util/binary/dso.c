@@ -36,6 +36,25 @@ struct dso *dso__new(const struct dso_key *key, enum dso_kind kind)
 	return dso;
 }
 
+void dso__apply_build_id(struct dso *dso, const struct build_id_record *build)
+{
+	dso->has_build_id_record = true;
+	if (!dso->id.size)
+		dso->id = build->id;
+	if (build_id__matches(&build->id, &dso->id))
+		dso->digest = build->digest;
+}
+
+void dso__unload_symbols(struct dso *dso)
+{
+	symbol_table__free(&dso->symbols);
+	dso->symbols = (struct symbol_table){};
+	elf_file__close(take(dso->binary));
+	elf_file__close(take(dso->symbol_file));
+	dso->id = dso->key.id;
+	dso->loaded = dso->saw_other_build = false;
+}
+
 void dso__free(struct dso *dso)
 {
 	debug__close(&dso->debug);

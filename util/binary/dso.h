@@ -65,6 +65,7 @@ struct dso {
 	enum dso_kind kind;
 	char level;   /* k for the kernel, . for user space, H, g or u under a hypervisor */
 	bool is_init; /* of a DSO_MODULE: this is its __init code, which lies apart */
+	bool has_build_id_record;
 	u32 index;
 	struct build_id id;
 	struct digest digest;	/* as recorded; may be zeroed */
@@ -98,6 +99,10 @@ struct dso {
 };
 
 struct dso *dso__new(const struct dso_key *key, enum dso_kind kind);
+/* Takes the build-id and the digest that the recording gives for its path. */
+void dso__apply_build_id(struct dso *dso, const struct build_id_record *build);
+/* Undoes dso__load() of a DSO_FILE to which nothing refers yet. */
+void dso__unload_symbols(struct dso *dso);
 void dso__free(struct dso *dso);
 
 static inline struct dso *dso__lock(struct dso *dso)

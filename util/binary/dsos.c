@@ -30,12 +30,9 @@ bool dsos__has_build_id(const struct dsos *dsos, const char *path)
 	return find_build_id(dsos, path);
 }
 
-static void apply_build_id(struct dso *dso, const struct build_id_record *build)
+const struct build_id_record *dsos__find_build_id(const struct dsos *dsos, const struct dso *dso)
 {
-	if (!dso->id.size)
-		dso->id = build->id;
-	if (build_id__matches(&build->id, &dso->id))
-		dso->digest = build->digest;
+	return dso->kind == DSO_GUEST ? NULL : find_build_id(dsos, dso->key.path);
 }
 
 struct dso *dsos__find(const struct dsos *dsos, const struct dso_key *key)
@@ -52,12 +49,13 @@ struct dso *dsos__get(struct dsos *dsos, const struct dso_key *key, enum dso_kin
 	if (dso)
 		return dso;
 
-	const struct build_id_record *build = find_build_id(dsos, key->path);
-
 	dso = dso__new(key, kind);
 	dso->index = dsos->count++;
-	if (build && kind != DSO_GUEST)
-		apply_build_id(dso, build);
+
+	const struct build_id_record *build = dsos__find_build_id(dsos, dso);
+
+	if (build)
+		dso__apply_build_id(dso, build);
 	rb__insert(&dsos->tree, &dso->node, &dso->key, compare_key);
 	return dso;
 }
@@ -103,23 +101,6 @@ void dsos__add_build_id(struct dsos *dsos, const struct build_id_record *build)
 		/* perf names the kernel by the vmlinux that it found. */
 		dsos->kernel_path = path;
 	}
-}
-
-struct dso *dsos__apply_build_ids(struct dsos *dsos)
-{
-	dsos__for_each(dso, dsos) {
-		const struct build_id_record *build = find_build_id(dsos, dso->key.path);
-		LOCK_DSO(dso);
-
-		if (!build || dso->kind == DSO_GUEST)
-			continue;
-		if (!dso->loaded)
-			apply_build_id(dso, build);
-		else if (!dso->key.id.size && dso->id.size &&
-			 !build_id__matches(&build->id, &dso->id) && dso->binary)
-			return dso;
-	}
-	return NULL;
 }
 
 int dso__compare_indexes(const void *left, const void *right)

@@ -22,10 +22,8 @@ typedef VEC(struct dso *) dso_vec;
 
 /* Records the build-id of a path. It applies to the dsos that are created later. */
 void dsos__add_build_id(struct dsos *dsos, const struct build_id_record *build);
-/*
- * Applies them to the earlier dsos too. Returns one that was loaded with another build-id, or NULL.
- */
-struct dso *dsos__apply_build_ids(struct dsos *dsos);
+/* The record for the path of a dso, or NULL. */
+const struct build_id_record *dsos__find_build_id(const struct dsos *dsos, const struct dso *dso);
 bool dsos__has_build_id(const struct dsos *dsos, const char *path);
 
 struct dso *dsos__find(const struct dsos *dsos, const struct dso_key *key);

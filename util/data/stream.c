@@ -6,10 +6,14 @@
 #include <zstd.h>
 
 #include "base/bomb.h"
+#include "base/clock.h"
 #include "data/input.h"
 #include "io/log.h"
+#include "io/read-ahead.h"
 
 #define SEGMENT_SIZE (8 << 20)
+/* A saved recording comes through a pipe many times faster than it was made. */
+#define LEAST_SAVED_SPEED 4
 
 /* How far one sequence of records has been scanned. */
 struct position {
@@ -26,6 +30,8 @@ struct stream {
 	struct position piped, decompressed;
 	u64 next_end_time; /* the latest time of the last window */
 	u64 late_records;
+	u64 opened; /* by clock__now(); 0 once the first window has been read */
+	struct read_ahead read_ahead;
 };
 
 static struct stream *create(struct recording *recording)
@@ -60,6 +66,7 @@ struct error *stream__open_pipe(struct recording *recording, int fd)
 	struct stream *stream = create(recording);
 
 	stream->piped.offset = PIPE_HEADER_SIZE;
+	stream->opened = clock__now();
 	stream->pipe = fcntl(fd, F_DUPFD_CLOEXEC, 0);
 	return stream->pipe < 0 ? error__system("cannot read %s", recording->path) : NULL;
 }
@@ -124,6 +131,7 @@ static struct error *read_pipe(struct recording *recording, bool is_window)
 	if (size == wanted)
 		return NULL;
 	close(take_fd(&stream->pipe));
+	TRY(read_ahead__stop(&stream->read_ahead));
 	return scan__check_remainder(recording, stream->piped.tail, stream->piped.offset, true);
 }
 
@@ -195,6 +203,22 @@ static struct error *finish(struct recording *recording)
 	return NULL;
 }
 
+/*
+ * perf record loses samples while its pipe is full, so a writer that may be recording is never kept
+ * waiting. Any other is, since all that it wrote ahead would have to be kept.
+ */
+static struct error *keep_up_with_recorder(struct recording *recording)
+{
+	struct stream *stream = recording->stream;
+	bool is_live = stream->opened && stream->pipe >= 0 &&
+		       (clock__now() - stream->opened) * LEAST_SAVED_SPEED >=
+			       recording->last_time - recording->first_time;
+
+	stream->opened = 0;
+	return is_live ? read_ahead__start(&stream->read_ahead, &stream->pipe, recording->path) :
+			 NULL;
+}
+
 struct error *stream__read(struct recording *recording, bool is_window)
 {
 	struct stream *stream = recording->stream;
@@ -211,7 +235,7 @@ struct error *stream__read(struct recording *recording, bool is_window)
 	recording->order.end_time = stream->next_end_time;
 	stream->next_end_time = scan->latest_time;
 	scan->rounds = 0;
-	return NULL;
+	return keep_up_with_recorder(recording);
 }
 
 static bool lies_in(const struct segment *segment, struct cursor bytes)
@@ -256,6 +280,7 @@ void stream__close(struct recording *recording)
 	if (!stream)
 		return;
 	guard__close(&stream->pipe);
+	error__free(read_ahead__stop(&stream->read_ahead));
 	ZSTD_freeDStream(stream->zstd);
 	vec__free(&stream->scan.compressed);
 	free(stream);

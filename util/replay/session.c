@@ -14,6 +14,7 @@
 #include "io/changed-files.h"
 #include "io/log.h"
 #include "resolve/kernel-symbol.h"
+#include "sys/kernel.h"
 
 static bool has_monotonic_times(const struct event_list *events)
 {
@@ -73,14 +74,40 @@ static bool may_be_cached_later(struct session *session, const struct build_id_r
 					     .path = build->path,
 					     .id = build->id };
 
-	if (build->cpumode == PERF_RECORD_MISC_KERNEL || *build->path != '/')
-		return module__is_path(build->path) ||
-		       (*build->path == '[' && !streq(build->path, KERNEL_NAME) &&
-			!starts_with(build->path, "[vdso"));
+	if (streq(build->path, KERNEL_NAME) || starts_with(build->path, "[vdso"))
+		return false;
+	if (build->cpumode == PERF_RECORD_MISC_KERNEL) {
+		AUTO_FREE char *name = module__name_from_path(build->path);
+		struct build_id loaded = kernel__module_build_id(name);
+
+		return !build_id__matches(&build->id, &loaded);
+	}
 
 	AUTO_ELF struct elf_file *file = search__find(&search, NEED_CODE);
 
 	return !file;
+}
+
+/*
+ * In a stream, a build-id comes with the first sample of its binary, and so after the mapping. The
+ * file at that path may have been opened meanwhile, to see what runtime a process has.
+ */
+static struct error *apply_late_build_id(struct session *session, struct dso *dso)
+{
+	const struct build_id_record *build = dsos__find_build_id(&session->machine.dsos, dso);
+	LOCK_DSO(dso);
+
+	if (!build || dso->has_build_id_record)
+		return NULL;
+	if (dso->loaded && !dso->key.id.size && !build_id__matches(&build->id, &dso->id)) {
+		if (locations__count_in(&session->locations, dso) || dso->kind != DSO_FILE)
+			return error__new("%s gives the build-id of %s only after its samples. "
+					  "Save the recording to a file, and read that.",
+					  session->recording.path, dso->key.path);
+		dso__unload_symbols(dso);
+	}
+	dso__apply_build_id(dso, build);
+	return NULL;
 }
 
 static struct error *add_new_build_ids(struct session *session)
@@ -99,14 +126,18 @@ static struct error *add_new_build_ids(struct session *session)
 		if (recording->stream && is_being_made && may_be_cached_later(session, &build))
 			TRY(recording__read_rest(recording));
 	}
+	dsos__for_each(dso, dsos)
+		TRY(apply_late_build_id(session, dso));
+	return NULL;
+}
 
-	const struct dso *wrong = dsos__apply_build_ids(dsos);
-
-	return wrong ? error__new(
-			       "%s gives the build-id of %s only after its samples, and the file "
-			       "here is another build. Save the recording to a file, and read that.",
-			       recording->path, wrong->key.path) :
-		       NULL;
+/* See struct dso_context. The times of a pipe say only when it was made, and it may yet go on. */
+static u64 end_of_recording(const struct recording *recording)
+{
+	if (!recording__is_from_this_host(recording))
+		return 0;
+	return S_ISREG(recording->stat.st_mode) ? clock__from_timespec(recording->stat.st_mtim) :
+						  UINT64_MAX;
 }
 
 struct error *session__read_more(struct session *session, bool to_end)
@@ -134,9 +165,7 @@ static struct error *start(struct session *session, const struct session_options
 		.modules_verifiable = starts_with(
 			recording__string(recording, FEATURE_VERSION) ?: "", KPERF_SIGNATURE),
 		.jit_dir = session->jit_dir,
-		.recording_ended = recording__is_from_this_host(recording) ?
-					   clock__from_timespec(recording->stat.st_mtim) :
-					   0,
+		.recording_ended = end_of_recording(recording),
 		.trusts_any_owner = options->force,
 		.has_monotonic_times = has_monotonic_times(&recording->events),
 	};
