@@ -19,7 +19,8 @@ setup() {
 }
 
 @test "the example is under 100 lines, and has help" {
-	(($(sed -n '/^```c$/,/^```$/p' "$TOP/Documentation/adding-a-command.md" | wc -l) < 100))
+	size=$(wc -l <"$FIXTURES/../example/builtin-syscalls.c")
+	((size > 20 && size < 100))
 	ok "$example" help
 	has "$out" syscalls
 	ok "$example" syscalls -h

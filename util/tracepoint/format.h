@@ -90,6 +90,8 @@ static inline u64 format_field__number(const struct format_field *field, struct 
 {
 	struct cursor bytes = cursor__slice(raw, field->offset, field->size);
 
+	if (!is_number_size(field->size))
+		return 0;
 	return extend_integer(cursor__number(&bytes, field->size), field->size,
 			      field->type.is_signed);
 }
