@@ -89,7 +89,9 @@ teardown() { [[ ! ${server-} ]] || { kill -KILL "$server" && wait "$server"; } 2
 }
 
 @test "the settings for the download do not reach the workload" {
-	ok kperf record --debuginfod="$URL" -e cpu-clock:u -- env
+	needs_uprobes
+	ok online "$KPERF" record --debuginfod="$URL" -x ./spin --probe 'main argc' -- env
+	has "$err" Fetching
 	has "$out" PATH=
 	lacks "$out" DEBUGINFOD
 }
