@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "data/sample.h"
 
+/* Those up to the period, which are all that many samples have. */
+#define LEADING_FIELDS \
+	(SAMPLE_TRAILER_FIELDS | PERF_SAMPLE_IP | PERF_SAMPLE_ADDR | PERF_SAMPLE_PERIOD)
 #define BRANCH_SIZE 24
 #define BRANCH_COUNTERS (1 << 19) /* since 6.8, a word for each branch follows them */
 
@@ -32,7 +35,7 @@ bool sample__next_count(const struct sample *sample, struct cursor *counts, u64 
 	return !counts->overrun;
 }
 
-static struct cursor take_counts(struct cursor *body, u64 format)
+static inline struct cursor take_counts(struct cursor *body, u64 format)
 {
 	u64 times = time_words(format);
 	u64 each = 1 + __builtin_popcountll(format & (PERF_FORMAT_ID | PERF_FORMAT_LOST));
@@ -46,8 +49,8 @@ static struct cursor take_counts(struct cursor *body, u64 format)
 	return cursor__take_array(body, 1 + times + min(members, UINT16_MAX) * each, 8);
 }
 
-static void decode_rest(struct cursor *body, const struct perf_event_attr *attr,
-			struct sample *sample)
+static inline void decode_rest(struct cursor *body, const struct perf_event_attr *attr,
+			       struct sample *sample)
 {
 	u64 type = attr->sample_type;
 
@@ -55,6 +58,8 @@ static void decode_rest(struct cursor *body, const struct perf_event_attr *attr,
 		sample->counts = take_counts(body, attr->read_format);
 	if (type & PERF_SAMPLE_CALLCHAIN)
 		sample->callchain = cursor__take_array(body, cursor__u64(body), 8);
+	if (!(type & ~(u64)(LEADING_FIELDS | PERF_SAMPLE_CALLCHAIN)))
+		return;
 	if (type & PERF_SAMPLE_RAW)
 		sample->raw = cursor__take(body, cursor__u32(body));
 	if (type & PERF_SAMPLE_BRANCH_STACK) {
@@ -86,7 +91,7 @@ static void decode_rest(struct cursor *body, const struct perf_event_attr *attr,
 		sample->data_source = cursor__u64(body);
 }
 
-static void start(const struct record *record, struct sample *sample)
+static inline void start(const struct record *record, struct sample *sample)
 {
 	sample->event = record->event;
 	sample->misc = record->misc;
@@ -98,7 +103,7 @@ static void start(const struct record *record, struct sample *sample)
 	sample->branches = sample->user_registers = sample->user_stack = (struct cursor){};
 }
 
-static void decode_task(struct cursor *body, u64 type, struct sample *sample)
+static inline void decode_task(struct cursor *body, u64 type, struct sample *sample)
 {
 	if (type & PERF_SAMPLE_TID) {
 		sample->pid = (s32)cursor__u32(body);
@@ -108,7 +113,7 @@ static void decode_task(struct cursor *body, u64 type, struct sample *sample)
 		cursor__u64(body);
 }
 
-static void decode_cpu(struct cursor *body, u64 type, struct sample *sample)
+static inline void decode_cpu(struct cursor *body, u64 type, struct sample *sample)
 {
 	if (type & PERF_SAMPLE_ID)
 		cursor__u64(body);
@@ -134,7 +139,8 @@ bool sample__decode(const struct record *record, struct sample *sample)
 	sample->address = type & PERF_SAMPLE_ADDR ? cursor__u64(&body) : 0;
 	decode_cpu(&body, type, sample);
 	sample->period = type & PERF_SAMPLE_PERIOD ? cursor__u64(&body) : attr->sample_period;
-	decode_rest(&body, attr, sample);
+	if (type & ~(u64)LEADING_FIELDS)
+		decode_rest(&body, attr, sample);
 	return !body.overrun;
 }
 

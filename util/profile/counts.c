@@ -17,7 +17,7 @@ static inline size_t encode(struct counts *counts, const struct bucket *bucket)
 	return (length + bucket->depth) * sizeof(*words);
 }
 
-static void add_to_bucket(struct counts *counts, const struct bucket *bucket)
+void counts__add_to_bucket(struct counts *counts, const struct bucket *bucket)
 {
 	size_t size = encode(counts, bucket);
 	u32 id;
@@ -53,7 +53,7 @@ static void count_batch(struct counts *counts)
 			     count->samples == UINT32_MAX)) {
 			struct bucket earlier = take_flat_count(flat, sample->location);
 
-			add_to_bucket(counts, &earlier);
+			counts__add_to_bucket(counts, &earlier);
 		}
 		*count = (struct flat_count){ sample->key, count->samples + 1,
 					      count->period + sample->period };
@@ -61,29 +61,21 @@ static void count_batch(struct counts *counts)
 	flat->batch_length = 0;
 }
 
-static void add_flat_sample(struct counts *counts, const struct bucket *bucket)
+void counts__add_flat_sample(struct counts *counts, const u32 *key, u32 location, u64 period)
 {
 	struct flat_counts *flat = &counts->flat;
 	struct flat_sample *sample = &flat->batch[flat->batch_length];
-	bool has_last_key =
-		flat->batch_length &&
-		counts__same_key(counts, intern__get(&flat->keys, sample[-1].key), bucket->key);
 
-	*sample =
-		(struct flat_sample){ has_last_key ? sample[-1].key :
-						     intern__add(&flat->keys, bucket->key,
-								 counts->key_length * sizeof(u32)),
-				      bucket->location, bucket->weight.period };
+	if (flat->batch_length && counts__same_key(counts, flat->last_key, key)) {
+		sample->key = sample[-1].key;
+	} else {
+		sample->key = intern__add(&flat->keys, key, counts->key_length * sizeof(*key));
+		flat->last_key = intern__get(&flat->keys, sample->key);
+	}
+	sample->location = location;
+	sample->period = period;
 	if (++flat->batch_length == ARRAY_SIZE(flat->batch))
 		count_batch(counts);
-}
-
-void counts__add(struct counts *counts, struct bucket bucket)
-{
-	if (!bucket.depth && bucket.weight.samples == 1)
-		add_flat_sample(counts, &bucket);
-	else
-		add_to_bucket(counts, &bucket);
 }
 
 /*
@@ -114,7 +106,7 @@ void counts__merge(struct counts *into, struct counts *from)
 	for (u32 id = 0; id < counts__size(from); id++) {
 		struct bucket bucket = counts__bucket(from, id);
 
-		add_to_bucket(into, &bucket);
+		counts__add_to_bucket(into, &bucket);
 	}
 }
 

@@ -35,6 +35,7 @@ struct flat_counts {
 	VEC(struct flat_count) by_location;
 	struct flat_sample batch[256];
 	u32 batch_length;
+	const u32 *last_key; /* of the batch */
 };
 
 struct counts {
@@ -48,8 +49,18 @@ struct counts {
 
 #define AUTO_COUNTS GUARD(counts__free)
 
+void counts__add_flat_sample(struct counts *counts, const u32 *key, u32 location, u64 period);
+void counts__add_to_bucket(struct counts *counts, const struct bucket *bucket);
+
 /* Buckets with a stack are numbered in the order of their first samples. */
-void counts__add(struct counts *counts, struct bucket bucket);
+static inline void counts__add(struct counts *counts, struct bucket bucket)
+{
+	if (!bucket.depth && bucket.weight.samples == 1)
+		counts__add_flat_sample(counts, bucket.key, bucket.location, bucket.weight.period);
+	else
+		counts__add_to_bucket(counts, &bucket);
+}
+
 /* Puts all that has been added into buckets. Two buckets with no stack may then be alike. */
 void counts__flush(struct counts *counts);
 /* Both must have the same kind of key, and locations from one table. */

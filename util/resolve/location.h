@@ -34,7 +34,8 @@ struct location_source {
 	u32 start_line; /* of an inlined frame's function */
 };
 
-#define LOCATIONS_PER_PAGE (1 << 15)
+/* So large that malloc() maps it afresh, in huge pages. What is not used is never touched. */
+#define LOCATIONS_PER_PAGE (1 << 19)
 
 struct location_page {
 	struct location locations[LOCATIONS_PER_PAGE];
