@@ -7,8 +7,9 @@
 #include "cache/store.h"
 #include "io/log.h"
 
-/* Each queued file is mapped, and vm.max_map_count allows a process about 65,000 mappings. */
-#define MAX_QUEUED 20000
+/* Each queued file takes some 20 KB of memory, and one of the 65,000 mappings of vm.max_map_count.
+ */
+#define MAX_QUEUED 7000
 
 struct queued_job {
 	struct cache_job job;
