@@ -199,7 +199,7 @@ setup() {
 		}
 	C
 	gcc -O1 -o p p.c
-	ok kperf record -e page-faults:u -c 1 -m 512 --call-graph dwarf ./p
+	ok kperf record -e page-faults:u -c 1 -m 4096 --call-graph dwarf ./p
 	rm "$out"
 	matches "$(stacks -S touch)" '^[0-9]+ touch;py::f;main;.*_start$'
 }
@@ -218,7 +218,7 @@ setup() {
 	needs_sampling
 	gcc -D_GNU_SOURCE -O0 -o linked "$SOURCES/fibers.c"
 	gcc -D_GNU_SOURCE -O2 -fomit-frame-pointer -o unlinked "$SOURCES/fibers.c"
-	note_of() { kperf record -q -e page-faults:u -c 1 -m 512 "$@" && { kperf report -S touch >/dev/null; } 2>&1; }
+	note_of() { kperf record -q -e page-faults:u -c 1 -m 4096 "$@" && { kperf report -S touch >/dev/null; } 2>&1; }
 	for kind in ucontext planted called zero filler launched looped switched topmost; do
 		same "$kind$(note_of -g ./linked $kind)" $kind
 		same "$kind$(note_of --call-graph dwarf,512 ./unlinked $kind)" $kind

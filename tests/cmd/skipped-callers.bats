@@ -91,7 +91,7 @@ mends_to() { # STACK CHAIN COPY
 		for flags in '' '-s -w'; do
 			GOCACHE=$FIXTURES/../go-cache CGO_ENABLED=0 ok $go build -o p -ldflags="$flags" p.go
 			for how in fp dwarf; do
-				ok kperf record -e page-faults:u -c 1 -m 512 --call-graph $how ./p
+				ok kperf record -e page-faults:u -c 1 -m 4096 --call-graph $how ./p
 				for leaf in main.leaf main.large; do
 					matches "$(stacks -S $leaf)" "^[0-9]+ $leaf;main.caller;main.main;runtime.main;runtime.goexit(.abi0)?$"
 				done
