@@ -2,17 +2,20 @@
 #include <time.h>
 
 #include "archive/create.h"
+#include "archive/tarball-writer.h"
 #include "builtin.h"
 #include "data/input.h"
 #include "io/log.h"
 
-static const char *default_output(struct arena *arena, const char *input, bool all)
+static const char *default_output(struct arena *arena, const char *input, bool all,
+				  time_t source_date)
 {
 	time_t now = time(NULL);
-	struct tm local;
+	struct tm parts;
 	char date[32];
 
-	strftime(date, sizeof(date), "%Y%m%d-%H%M%S", localtime_r(&now, &local));
+	strftime(date, sizeof(date), "%Y%m%d-%H%M%S",
+		 source_date < 0 ? localtime_r(&now, &parts) : gmtime_r(&source_date, &parts));
 	return all ? arena__printf(arena, "perf.all-%s.tar.bz2", date) :
 		     arena__printf(arena, "%s.tar.bz2", input);
 }
@@ -31,6 +34,7 @@ struct error *cmd_archive(const struct invocation *invocation)
 	};
 	AUTO_SESSION struct session session = {};
 	AUTO_ARENA struct arena arena = {};
+	time_t source_date;
 
 	TRY(command__parse(invocation, SYNTAX("kperf archive [OPTIONS] [RECORDING]", options,
 					      OPERANDS_ANYWHERE)));
@@ -41,7 +45,8 @@ struct error *cmd_archive(const struct invocation *invocation)
 	if (streq(input.input, "-") && (all || !output))
 		return error__usage(
 			"a recording from standard input needs -o, and cannot be included by --all");
-	output = output ?: default_output(&arena, input.input, all);
+	TRY(tarball__source_date(&source_date));
+	output = output ?: default_output(&arena, input.input, all, source_date);
 	if (input__is_at(input.input, output))
 		return error__usage("the archive would replace the recording");
 	TRY(session__open(&session, &input));

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "archive/needed-dsos.h"
 #include "builtin.h"
+#include "data/input.h"
 #include "io/log.h"
 #include "output/stdout.h"
 #include "sys/kernel.h"
@@ -68,7 +69,8 @@ struct error *cmd_buildid_list(const struct invocation *invocation)
 		return error__usage("-k is about the running kernel, so it takes no -i or -H");
 	if (kernel)
 		TRY(print_id(&running, "the running kernel", &out));
-	else if (input.input && !failed(elf_file__open(input.input, &file)))
+	else if (input.input && input__kind(input.input) == INPUT_OTHER &&
+		 !failed(elf_file__open(input.input, &file)))
 		TRY(print_id(&file->build_id, input.input, &out));
 	else
 		TRY(list_recording(&input, only_hit, &out));

@@ -2,11 +2,11 @@
 #include "archive/create.h"
 
 #include "archive/needed-dsos.h"
+#include "archive/tarball-writer.h"
 #include "binary/jit.h"
 #include "cache/kcore.h"
 #include "cache/lock.h"
 #include "cache/prune.h"
-#include "cache/tarball.h"
 #include "io/log.h"
 #include "io/trust.h"
 
@@ -148,21 +148,26 @@ static struct error *collect(struct archive_builder *builder)
 }
 
 /* As in perf archive --all, the cache entries are a tarball nested beside the recording. */
-static struct error *write_all(struct archive_builder *builder, const char *recording,
-			       struct sink *sink)
+static struct error *write_all(struct archive_builder *builder, const char *path, struct sink *sink)
 {
+	struct recording *recording = &builder->session->recording;
 	GUARD(tarball_members__free) tarball_member_vec outer = {};
 	AUTO_SINK struct sink inner = { .name = sink->name };
+	struct arena *arena = &builder->arena;
 
 	TRY(file__open_temp(&inner.fd));
 	TRY(signals__hold(&inner.signals));
-	TRY(tarball__write(&inner, TARBALL_SYMBOLS, &builder->members));
-	vec__push(&outer, { TARBALL_RECORDING, .source = recording });
+	TRY(tarball__write(&inner, TARBALL_SYMBOLS, &builder->members,
+			   recording__progress(recording)));
+	/* perf does not read a recording that was compressed whole. */
+	if (recording->is_unpacked)
+		path = arena__printf(arena, "/proc/self/fd/%d", recording->unpacked_fd);
+	vec__push(&outer, { TARBALL_RECORDING, .source = path });
 	vec__push(&outer,
-		  { TARBALL_SYMBOLS,
-		    .source = arena__printf(&builder->arena, "/proc/self/fd/%d", inner.fd) });
-	TRY(tarball_members__load(&outer, &builder->arena));
-	return tarball__write(sink, sink->name, &outer);
+		  { TARBALL_SYMBOLS, .source = arena__printf(arena, "/proc/self/fd/%d", inner.fd),
+		    .is_compressed = true });
+	TRY(tarball_members__load(&outer, arena));
+	return tarball__write(sink, sink->name, &outer, recording__progress(recording));
 }
 
 struct error *archive__create(struct session *session, const char *output, const char *recording)
@@ -183,7 +188,8 @@ struct error *archive__create(struct session *session, const char *output, const
 	/* It may hold private binaries and the kernel's addresses, even if the shell created it. */
 	trust__narrow_mode(sink.fd, 0600, sink.name);
 	TRY(recording ? write_all(&builder, recording, &sink) :
-			tarball__write(&sink, sink.name, &builder.members));
+			tarball__write(&sink, sink.name, &builder.members,
+				       recording__progress(&session->recording)));
 	cache__keep_limit(&session->cache);
 	return NULL;
 }

@@ -93,6 +93,14 @@ void pool__close(struct pool *pool)
 	pool->is_closing = false;
 }
 
+size_t pool__cpu_count(void)
+{
+	cpu_set_t cpus;
+
+	/* It fails on a machine with more CPUs than the set holds. */
+	return sched_getaffinity(0, sizeof(cpus), &cpus) ? CPU_SETSIZE : CPU_COUNT(&cpus);
+}
+
 struct index_range {
 	size_t next, count;
 	void (*run)(void *context, size_t index);
@@ -113,10 +121,9 @@ void pool__for_each(size_t count, size_t threads, void (*run)(void *context, siz
 {
 	struct index_range range = { 0, count, run, context };
 	AUTO_POOL struct pool pool = { .max_threads = threads };
-	cpu_set_t cpus;
+	size_t cpus = pool__cpu_count();
 
-	if (sched_getaffinity(0, sizeof(cpus), &cpus) == 0)
-		threads = min(threads, (size_t)CPU_COUNT(&cpus));
+	threads = min(threads, cpus);
 	/* The caller is one of the threads. */
 	for (size_t i = 1; i < min(threads, count); i++)
 		pool__add(&pool, run_indexes, &range);

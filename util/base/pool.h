@@ -40,6 +40,8 @@ void pool__cancel(struct pool *pool);
 /* Waits, and ends the threads. The pool can then be used again. */
 void pool__close(struct pool *pool);
 
+/* How many CPUs this thread may run on. */
+size_t pool__cpu_count(void);
 /* Calls @run for each index below @count, on at most @threads threads and one for each CPU. */
 void pool__for_each(size_t count, size_t threads, void (*run)(void *context, size_t index),
 		    void *context);

@@ -13,6 +13,7 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "data/format.h"
+#include "elf/decompress.h"
 #include "io/file.h"
 #include "io/log.h"
 #include "io/trust.h"
@@ -21,6 +22,11 @@
 #define NOTICE_AFTER_MS 2000
 #define PEEK_INTERVAL_MS 20
 #define LARGE_PIPE_SIZE (1 << 20)
+#define TAR_MAGIC "ustar"
+#define TAR_MAGIC_OFFSET 257
+#define PLAIN_PEEK_SIZE 512
+/* bzip2 gives nothing until it has a whole block. */
+#define COMPRESSED_PEEK_SIZE (1 << 20)
 /*
  * Bytes that a socket surely buffers. It cannot be polled for being full, and some 200 writes of
  * one byte fill it.
@@ -106,6 +112,44 @@ struct error *input__copy(int fd, const char *name, int to, u64 size, u64 *got)
 	TRY(copy(&pipe, to, size));
 	*got = pipe.bytes_read;
 	return NULL;
+}
+
+enum input_kind input__kind_of_bytes(struct cursor start)
+{
+	AUTO_DECOMPRESSOR struct decompressor *decompressor = decompressor__new(start, "");
+	AUTO_BUF struct buf unpacked = {};
+
+	if (decompressor) {
+		/* Whoever reads all of it reports the damage. */
+		error__free(decompressor__read(decompressor, &start, &unpacked, PLAIN_PEEK_SIZE));
+		start = cursor__of(unpacked.data, unpacked.len);
+	}
+
+	struct cursor magic = cursor__slice(start, TAR_MAGIC_OFFSET, strlen(TAR_MAGIC));
+
+	if (format__is_magic(cursor__u64(&start)))
+		return INPUT_RECORDING;
+	return magic.left && !memcmp(magic.next, TAR_MAGIC, magic.left) ? INPUT_ARCHIVE :
+									  INPUT_OTHER;
+}
+
+static enum input_kind kind_at(int fd, off_t offset)
+{
+	AUTO_FREE u8 *start = xmalloc(COMPRESSED_PEEK_SIZE);
+	ssize_t size = pread(fd, start, PLAIN_PEEK_SIZE, offset);
+
+	if (decompress__recognises(cursor__of(start, max(size, 0))))
+		size = pread(fd, start, COMPRESSED_PEEK_SIZE, offset);
+	return input__kind_of_bytes(cursor__of(start, max(size, 0)));
+}
+
+enum input_kind input__kind(const char *path)
+{
+	AUTO_CLOSE int fd = -1;
+	struct stat st;
+
+	return streq(path, "-") || failed(file__open_regular(path, &fd, &st)) ? INPUT_OTHER :
+										kind_at(fd, 0);
 }
 
 static struct error *open_stdin(struct stat *st, int *fd, bool *is_mappable)
@@ -194,18 +238,19 @@ static bool was_written_since(u64 start, const struct file_state *before)
 	return min(now.mtime, now.ctime) > start && (has_changed || now.mtime <= before->seen);
 }
 
-/* These two peek at the magic without consuming it, and say whether the writer may be blocked. */
-static bool peek_at_socket(u64 *magic)
+/* These two look for a recording without consuming it, and say whether the writer may be blocked.
+ */
+static bool peek_at_socket(bool *is_recording)
 {
-	u64 start[SOCKET_MIN_CAPACITY / sizeof(u64)] = {};
-	ssize_t got = recv(STDIN_FILENO, start, sizeof(start), MSG_PEEK | MSG_DONTWAIT);
+	AUTO_FREE u8 *start = xmalloc(COMPRESSED_PEEK_SIZE);
+	ssize_t got = recv(STDIN_FILENO, start, COMPRESSED_PEEK_SIZE, MSG_PEEK | MSG_DONTWAIT);
 
-	*magic = start[0];
-	return got == sizeof(start);
+	*is_recording = got > 0 && input__kind_of_bytes(cursor__of(start, got)) == INPUT_RECORDING;
+	return got >= SOCKET_MIN_CAPACITY;
 }
 
 /* A pipe's capacity is in buffers, not bytes, so it is full if a tee() into one of its size is. */
-static bool peek_at_pipe(u64 *magic)
+static bool peek_at_pipe(bool *is_recording)
 {
 	int ends[2] = { -1, -1 };
 	bool has_copy = !pipe2(ends, O_CLOEXEC | O_NONBLOCK);
@@ -214,13 +259,16 @@ static bool peek_at_pipe(u64 *magic)
 	fcntl(to, F_SETPIPE_SZ, fcntl(STDIN_FILENO, F_GETPIPE_SZ));
 	if (!has_copy ||
 	    (tee(STDIN_FILENO, to, INT_MAX, SPLICE_F_NONBLOCK) < 0 && errno != EAGAIN)) {
-		*magic = PERF_MAGIC; /* It may be a recording, and only reading will tell. */
+		*is_recording = true; /* It may be one, and only reading will tell. */
 		return false;
 	}
 
 	bool is_full = poll(&(struct pollfd){ to, POLLOUT, 0 }, 1, 0) <= 0;
+	AUTO_FREE u8 *start = xmalloc(COMPRESSED_PEEK_SIZE);
+	ssize_t got = read(from, start, COMPRESSED_PEEK_SIZE);
 
-	return read(from, magic, sizeof(*magic)) > 0 && is_full;
+	*is_recording = got > 0 && input__kind_of_bytes(cursor__of(start, got)) == INPUT_RECORDING;
+	return got > 0 && is_full;
 }
 
 /*
@@ -228,7 +276,7 @@ static bool peek_at_pipe(u64 *magic)
  * consumed, or the output of a workload, which must not block. So it is read only once the pipe is
  * full. Returns false if the writer has exited without writing a recording.
  */
-static bool wait_until_reading_is_due(struct pipe *pipe, bool is_socket, u64 *magic)
+static bool wait_until_reading_is_due(struct pipe *pipe, bool is_socket, bool *is_recording)
 {
 	if (fcntl(pipe->fd, F_GETPIPE_SZ) < LARGE_PIPE_SIZE)
 		fcntl(pipe->fd, F_SETPIPE_SZ, LARGE_PIPE_SIZE);
@@ -236,9 +284,10 @@ static bool wait_until_reading_is_due(struct pipe *pipe, bool is_socket, u64 *ma
 		wait_for_bytes(pipe);
 
 		bool has_ended = poll(&(struct pollfd){ pipe->fd, POLLRDHUP, 0 }, 1, wait_ms) > 0;
-		bool is_full = is_socket ? peek_at_socket(magic) : peek_at_pipe(magic);
+		bool is_full =
+			is_socket ? peek_at_socket(is_recording) : peek_at_pipe(is_recording);
 
-		if (format__is_magic(*magic) || (is_full && wait_ms && !has_ended))
+		if (*is_recording || (is_full && wait_ms && !has_ended))
 			return true;
 		if (has_ended)
 			return false;
@@ -248,12 +297,13 @@ static bool wait_until_reading_is_due(struct pipe *pipe, bool is_socket, u64 *ma
 static struct error *choose_by_pipe(const struct stat *st, const char *hint, const char **path)
 {
 	struct file_state before = default_file_state();
-	u64 began = pipeline_start(st, before.seen), magic = 0;
+	u64 began = pipeline_start(st, before.seen);
+	bool is_recording = false;
 	struct pipe pipe = { STDIN_FILENO, "standard input", hint,
 			     .notice_time = clock__now() + NOTICE_AFTER_MS * 1000000ULL };
-	bool is_due = wait_until_reading_is_due(&pipe, S_ISSOCK(st->st_mode), &magic);
+	bool is_due = wait_until_reading_is_due(&pipe, S_ISSOCK(st->st_mode), &is_recording);
 
-	if (format__is_magic(magic)) {
+	if (is_recording) {
 		*path = "-";
 		return NULL;
 	}
@@ -293,13 +343,6 @@ static bool is_one_way_socket(const struct stat *st)
 		poll(&(struct pollfd){ STDIN_FILENO, 0, 0 }, 1, 0) == 0);
 }
 
-static bool has_recording_at(off_t offset)
-{
-	u64 magic = 0;
-
-	return pread(STDIN_FILENO, &magic, sizeof(magic), offset) > 0 && format__is_magic(magic);
-}
-
 static bool starts_with_text(void)
 {
 	u8 start[512];
@@ -316,7 +359,8 @@ static struct error *choose_by_file(const char *hint, const char **path)
 {
 	off_t offset = lseek(STDIN_FILENO, 0, SEEK_CUR);
 
-	if (has_recording_at(0) || has_recording_at(offset))
+	if (kind_at(STDIN_FILENO, 0) == INPUT_RECORDING ||
+	    kind_at(STDIN_FILENO, offset) == INPUT_RECORDING)
 		*path = "-";
 	else if (!offset && !starts_with_text())
 		return error__new(
@@ -328,7 +372,7 @@ static struct error *choose_by_file(const char *hint, const char **path)
 struct error *input__choose(const char *hint, const char **path)
 {
 	struct stat st;
-	u64 magic = 0;
+	bool is_recording = false;
 
 	*path = INPUT_DEFAULT;
 	if (fstat(STDIN_FILENO, &st))
@@ -340,8 +384,8 @@ struct error *input__choose(const char *hint, const char **path)
 	 * magic.
 	 */
 	if (S_ISSOCK(st.st_mode))
-		peek_at_socket(&magic);
-	return S_ISFIFO(st.st_mode) || format__is_magic(magic) || is_one_way_socket(&st) ?
+		peek_at_socket(&is_recording);
+	return S_ISFIFO(st.st_mode) || is_recording || is_one_way_socket(&st) ?
 		       choose_by_pipe(&st, hint, path) :
 		       NULL;
 }

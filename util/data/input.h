@@ -4,10 +4,21 @@
 
 #include <sys/stat.h>
 
+#include "base/cursor.h"
 #include "base/error.h"
 
 #define INPUT_DEFAULT "perf.data"
 #define INPUT_NAMED "-i " INPUT_DEFAULT
+
+enum input_kind {
+	INPUT_OTHER,
+	INPUT_RECORDING,
+	INPUT_ARCHIVE /* a tar file */
+};
+
+/* These tell by the first bytes, unpacked if they are compressed. Only a regular file is read. */
+enum input_kind input__kind(const char *path);
+enum input_kind input__kind_of_bytes(struct cursor start);
 
 /*
  * For a command that names no recording: "-" if one is on standard input, else INPUT_DEFAULT. It

@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "data/reader.h"
 
+#include <unistd.h>
+
 #include "data/attr.h"
+#include "data/compressed-input.h"
 #include "data/features.h"
 #include "data/input.h"
 #include "data/stream.h"
@@ -227,6 +230,54 @@ static struct error *read_file(struct recording *recording, int fd)
 	return error__prefix(read_layout(recording, file), "%s", recording->path);
 }
 
+static struct error *check_unpacked_start(const struct recording *recording, struct cursor start)
+{
+	struct cursor magic = start;
+
+	if (format__is_magic(cursor__u64(&magic)))
+		return NULL;
+	if (input__kind_of_bytes(start) == INPUT_ARCHIVE)
+		return error__new(
+			"%s holds an archive, which is read only from a file named with -i",
+			recording->path);
+	return error__new("%s is compressed, but holds neither a recording nor an archive",
+			  recording->path);
+}
+
+/*
+ * A recording that was compressed whole is unpacked first, so that its checksum is verified before
+ * there is any output. @start has been read from @fd already.
+ */
+static struct error *read_compressed(struct recording *recording, int fd, struct cursor start)
+{
+	GUARD(compressed_input__close) struct compressed_input input;
+	AUTO_FREE char *name =
+		xasprintf("the unpacked copy of %s in %s", recording->path, file__temp_directory());
+	struct cursor block;
+
+	compressed_input__open(&input, fd, recording->path, start, recording__progress(recording));
+	TRY(compressed_input__read(&input, &block));
+	TRY(check_unpacked_start(recording, block));
+	TRY(file__open_temp(&recording->unpacked_fd));
+	recording->is_unpacked = true;
+	while (block.left) {
+		TRY(file__write_all(recording->unpacked_fd, block.next, block.left, name));
+		TRY(compressed_input__read(&input, &block));
+	}
+	/* An archive that includes the copy takes its time. */
+	futimens(recording->unpacked_fd,
+		 (struct timespec[]){ recording->stat.st_atim, recording->stat.st_mtim });
+	return read_file(recording, recording->unpacked_fd);
+}
+
+static bool is_compressed(int fd)
+{
+	u8 magic[DECOMPRESS_MAGIC_SIZE];
+
+	return pread(fd, magic, sizeof(magic), 0) == sizeof(magic) &&
+	       decompress__recognises(cursor__of(magic, sizeof(magic)));
+}
+
 /*
  * Only the pipe format can be streamed. The file format has its features at the end, so it is
  * copied to a temporary file.
@@ -240,6 +291,8 @@ static struct error *read_pipe(struct recording *recording, int pipe)
 
 	struct cursor header = cursor__of(start, size);
 
+	if (decompress__recognises(header))
+		return read_compressed(recording, pipe, header);
 	if (!failed(read_header(&header, &recording->header)) &&
 	    recording->header.size == PIPE_HEADER_SIZE) {
 		recording->is_foreign = header.swap;
@@ -362,9 +415,14 @@ struct error *recording__open(struct recording *recording, const char *path,
 		dir = path;
 		path = inside;
 	}
-	recording->path = xstrdup(streq(path, "-") ? "standard input" : path);
+	recording->path = xstrdup(options.name ?: streq(path, "-") ? "standard input" : path);
 	TRY(input__open(path, options.force, &fd, &recording->stat, &is_mappable));
-	TRY(is_mappable ? read_file(recording, fd) : read_pipe(recording, fd));
+	if (!is_mappable)
+		TRY(read_pipe(recording, fd));
+	else if (!dir && is_compressed(fd))
+		TRY(read_compressed(recording, fd, (struct cursor){}));
+	else
+		TRY(read_file(recording, fd));
 	/* The second window tells how much of the first is safe to replay. */
 	for (int i = 0; i < 2; i++)
 		TRY(read_stream(recording, options.in_windows && !dir));
@@ -407,6 +465,8 @@ void recording__close(struct recording *recording)
 {
 	progress__end(&recording->progress);
 	stream__close(recording);
+	if (recording->is_unpacked)
+		close(recording->unpacked_fd);
 	vec__for_each(segment, &recording->segments)
 		mapping__close(&segment->mapping);
 	vec__free(&recording->segments);

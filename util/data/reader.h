@@ -2,7 +2,8 @@
 /*
  * Opens a perf.data. A file is mapped and scanned once, so that its events, features and build-ids
  * are all known before the first record is replayed. A pipe and compressed records cannot be
- * mapped, and may be read a window at a time.
+ * mapped, and may be read a window at a time. A file that was compressed whole is unpacked to a
+ * temporary one.
  */
 #pragma once
 
@@ -11,8 +12,9 @@
 #define AUTO_RECORDING GUARD(recording__close)
 
 struct read_options {
-	bool force;	 /* read a file that belongs to neither the user nor root */
-	bool in_windows; /* the caller calls recording__read_window() while there is a ->stream */
+	bool force;	  /* read a file that belongs to neither the user nor root */
+	bool in_windows;  /* the caller calls recording__read_window() while there is a ->stream */
+	const char *name; /* for messages, in place of the path; optional */
 };
 
 /*

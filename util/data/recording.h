@@ -22,13 +22,15 @@ struct segment {
 };
 
 struct recording {
-	char *path;
-	struct stat stat;
+	char *path;		   /* for messages; that of its archive, if it is in one */
+	struct stat stat;	   /* of the file as it was given, compressed or not */
 	struct file_header header; /* in this machine's byte order; zero for a pipe */
 	char *kallsyms;		   /* the path of the copy in its directory, or NULL */
 	bool is_pipe;
-	bool is_foreign; /* in the other byte order */
-	bool unfinished; /* its writer never closed it, or it was truncated */
+	bool is_foreign;  /* in the other byte order */
+	bool unfinished;  /* its writer never closed it, or it was truncated */
+	bool is_unpacked; /* it was compressed whole */
+	int unpacked_fd;  /* then, the temporary file that is read in its place */
 	VEC(struct segment) segments;
 	/* What is still to be read, or NULL. Until then the counts below are not final. */
 	struct stream *stream;
@@ -80,6 +82,12 @@ const struct tracepoint *recording__tracepoint(const struct recording *recording
 static inline u64 recording__lost(const struct recording *recording)
 {
 	return max(recording->lost_records, recording->lost_samples);
+}
+
+/* Its progress bar, or NULL if none is to be shown. */
+static inline struct progress *recording__progress(struct recording *recording)
+{
+	return recording->shows_progress ? &recording->progress : NULL;
 }
 
 #define RECORDING_CHECKPOINT_BYTES (1 << 20)

@@ -8,7 +8,7 @@
 #include "binary/jit.h"
 #include "cache/open.h"
 #include "cache/prune.h"
-#include "cache/tarball.h"
+#include "data/input.h"
 #include "data/reader.h"
 #include "elf/module.h"
 #include "io/changed-files.h"
@@ -180,12 +180,17 @@ static struct error *start(struct session *session, const struct session_options
 
 struct error *session__open(struct session *session, const struct session_options *options)
 {
+	struct read_options read = { .force = options->force, .in_windows = options->in_windows };
+
 	TRY(check_search_paths(&options->paths));
 	session->recording.shows_progress = options->shows_progress;
-	if (options->input && tarball__recognises(options->input))
-		TRY(unpacked_archive__open(&session->archive, options->input, options->force));
+	if (options->input && input__kind(options->input) == INPUT_ARCHIVE) {
+		TRY(unpacked_archive__open(&session->archive, options->input, options->force,
+					   recording__progress(&session->recording)));
+		read.name = options->input;
+	}
 	TRY(recording__open(&session->recording, session->archive.recording ?: options->input,
-			    (struct read_options){ options->force, options->in_windows }));
+			    read));
 	return start(session, options);
 }
 

@@ -8,11 +8,11 @@
 
 #include "cache/directory.h"
 #include "cache/open.h"
-#include "cache/tarball.h"
 #include "data/format.h"
+#include "data/input.h"
 #include "io/file.h"
-#include "io/mapping.h"
 #include "io/trust.h"
+#include "replay/tarball-reader.h"
 
 /* A child removes the directory when its pipe closes, so that happens however we end. */
 static struct error *start_remover(struct unpacked_archive *archive)
@@ -53,17 +53,12 @@ struct error *unpacked_archive__open_empty(struct unpacked_archive *archive)
 static bool is_recording(const char *path)
 {
 	AUTO_FREE char *inside = xasprintf("%s/" DIRECTORY_DATA, path);
-	AUTO_MAPPING struct mapping file = {};
 
-	if (failed(mapping__open(&file, file__exists(inside) ? inside : path)))
-		return false;
-
-	struct cursor start = mapping__cursor(&file);
-
-	return format__is_magic(cursor__u64(&start));
+	return input__kind(file__exists(inside) ? inside : path) == INPUT_RECORDING;
 }
 
-struct error *unpacked_archive__open(struct unpacked_archive *archive, const char *path, bool force)
+struct error *unpacked_archive__open(struct unpacked_archive *archive, const char *path, bool force,
+				     struct progress *progress)
 {
 	AUTO_ARENA struct arena arena = {};
 	AUTO_VEC string_vec names = {};
@@ -72,13 +67,14 @@ struct error *unpacked_archive__open(struct unpacked_archive *archive, const cha
 	/* The unpacked files will belong to us, so the owner must be checked on the archive. */
 	TRY(stat(path, &st) ? NULL : trust__check_input(path, &st, force));
 	TRY(unpacked_archive__open_empty(archive));
-	TRY(tarball__unpack(path, &archive->cache));
+	TRY(tarball__unpack(path, path, &archive->cache, progress));
 	TRY(file__list_directory(archive->cache.root, &arena, &names));
 	vec__for_each(name, &names) {
 		const char *member = arena__printf(&arena, "%s/%s", archive->cache.root, *name);
 
 		if (streq(*name, TARBALL_SYMBOLS))
-			TRY(error__prefix(tarball__unpack(member, &archive->cache), "in %s", path));
+			TRY(error__prefix(tarball__unpack(member, *name, &archive->cache, progress),
+					  "in %s", path));
 		else if (!archive->recording && is_recording(member))
 			archive->recording = xstrdup(member);
 	}

@@ -3,6 +3,11 @@
 #pragma once
 
 #include "cache/cache.h"
+#include "io/progress.h"
+
+/* The members of an archive that has the recording too, named as perf names them. */
+#define TARBALL_RECORDING "perf.data"
+#define TARBALL_SYMBOLS "perf.symbols.tar.bz2"
 
 /* It starts zeroed. */
 struct unpacked_archive {
@@ -11,8 +16,9 @@ struct unpacked_archive {
 	int remover, remover_pid;
 };
 
-struct error *unpacked_archive__open(struct unpacked_archive *archive, const char *path,
-				     bool force);
+/* @progress may be NULL. */
+struct error *unpacked_archive__open(struct unpacked_archive *archive, const char *path, bool force,
+				     struct progress *progress);
 /* Only the temporary cache, for an archive that is to be made. */
 struct error *unpacked_archive__open_empty(struct unpacked_archive *archive);
 void unpacked_archive__close(struct unpacked_archive *archive);
