@@ -35,6 +35,7 @@ struct chunk {
 struct encoder {
 	const struct format *format;
 	struct sink *sink;
+	struct progress *progress;
 	struct pool pool;
 	struct chunk *chunks; /* a ring */
 	size_t count, current;
@@ -231,7 +232,7 @@ static const struct format formats[] = {
 	  write_bzip2_trailer },
 };
 
-struct encoder *encoder__new(struct sink *sink, const char *name)
+struct encoder *encoder__new(struct sink *sink, const char *name, struct progress *progress)
 {
 	struct encoder *encoder = xcalloc(1, sizeof(*encoder));
 
@@ -239,6 +240,7 @@ struct encoder *encoder__new(struct sink *sink, const char *name)
 	while (!ends_with(name, encoder->format->ending))
 		encoder->format++;
 	encoder->sink = sink;
+	encoder->progress = progress;
 	encoder->pool.max_threads = pool__cpu_count();
 	/* The threads then have work while the oldest chunk is waited for. */
 	encoder->count = 2 * encoder->pool.max_threads;
@@ -278,6 +280,8 @@ static void next_chunk(struct encoder *encoder)
 	TEMP_FAILURE_RETRY(sem_wait(&chunk->is_compressed));
 	encoder->format->write_chunk(encoder, chunk);
 	sink__flush_if_full(encoder->sink);
+	if (encoder->progress)
+		progress__add(encoder->progress, chunk->in.len);
 	chunk->in.len = chunk->out.len = 0;
 }
 

@@ -5,12 +5,16 @@
  */
 #pragma once
 
+#include "io/progress.h"
 #include "output/sink.h"
 
 struct encoder;
 
-/* The format is told by the ending of @name: gz, xz, zst, none for .tar, and otherwise bzip2. */
-struct encoder *encoder__new(struct sink *sink, const char *name);
+/*
+ * The format is told by the ending of @name: gz, xz, zst, none for .tar, and otherwise bzip2.
+ * @progress, which may be NULL, counts the input whose output has been written.
+ */
+struct encoder *encoder__new(struct sink *sink, const char *name, struct progress *progress);
 void encoder__add(struct encoder *encoder, struct cursor bytes);
 /* Says whether the bytes that follow are compressed already, and so are best stored as they are. */
 void encoder__set_stored(struct encoder *encoder, bool is_stored);

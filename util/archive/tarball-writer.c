@@ -36,7 +36,6 @@ struct tarball_writer {
 	struct archive *archive;
 	struct encoder *encoder;
 	struct sink *sink;
-	struct progress *progress;
 	time_t date;
 };
 
@@ -156,8 +155,6 @@ static struct error *write_member(struct tarball_writer *writer,
 			return write_error(writer);
 		/* Otherwise every member would stay resident. */
 		madvise(bytes + done, step, MADV_DONTNEED);
-		if (writer->progress)
-			progress__add(writer->progress, step);
 	}
 	return NULL;
 }
@@ -193,13 +190,13 @@ static struct error *write_members(struct tarball_writer *writer, const tarball_
 struct error *tarball__write(struct sink *sink, const char *name, const tarball_member_vec *members,
 			     struct progress *progress)
 {
-	struct tarball_writer writer = { .sink = sink, .progress = progress };
+	struct tarball_writer writer = { .sink = sink };
 	u64 size = 0;
 
 	TRY(tarball__source_date(&writer.date));
 	TRY(libarchive__load(&writer.lib));
 	writer.archive = writer.lib.archive_write_new();
-	writer.encoder = encoder__new(sink, name);
+	writer.encoder = encoder__new(sink, name, progress);
 	vec__for_each(member, members)
 		size += member->contents.size;
 	if (progress)
