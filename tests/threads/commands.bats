@@ -95,6 +95,16 @@ reads_alike() { # ARGUMENT...
 	with_threads top -p $! --call-graph dwarf -F 500 -d 0.2 --iterations 5
 }
 
+@test "archive compresses several chunks at once" {
+	stage_scene
+	head -c 9M /dev/zero >>scene
+	ok kperf inject -b -i perf.data -o with-ids.data
+	for format in gz bz2 xz zst; do
+		with_threads archive -o "made.tar.$format" with-ids.data
+		same_file <(tar xOf "made.tar.$format" "${PWD#/}/scene/$(build_id scene)/elf") scene
+	done
+}
+
 @test "buildid-cache adds several files at once, two of them of one build" {
 	files=(spin spin-rebuilt calls frames hits libtwin.so)
 	cp "${files[@]/#/$FIXTURES/}" .
