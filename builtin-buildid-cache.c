@@ -2,9 +2,10 @@
 #include <time.h>
 
 #include "archive/needed-dsos.h"
+#include "buildid-cache/add.h"
+#include "buildid-cache/remove.h"
 #include "builtin.h"
 #include "cache/kcore.h"
-#include "cache/manage.h"
 #include "cache/open.h"
 #include "cache/prune.h"
 #include "io/log.h"
@@ -15,11 +16,12 @@
 struct cache_command {
 	string_vec add, remove, purge, update;
 	const char *missing, *kcore, *debuginfod;
-	bool purge_all, list, stats, prune, force;
+	bool purge_all, list, stats, prune, force, dry_run, quiet;
 	u64 max_size, max_age;
 	unsigned int verbose;
 	struct cache cache;
-	struct manager manager;
+	struct cache_preview preview;
+	struct path_view view;
 	struct buf out;
 	bool failed;
 };
@@ -30,7 +32,7 @@ static void cache_command__free(struct cache_command *command)
 	vec__free(&command->remove);
 	vec__free(&command->purge);
 	vec__free(&command->update);
-	manager__release(&command->manager);
+	intern__free(&command->preview.lines);
 	cache__close(&command->cache);
 	buf__free(&command->out);
 }
@@ -68,28 +70,37 @@ static struct error *check(const struct cache_command *command)
 		return error__usage("nothing to do; -h lists the options");
 	if (!command->prune && (command->max_size != NO_LIMIT || command->max_age != NO_LIMIT))
 		return error__usage("--max-size and --max-age go with --prune");
-	if (command->manager.dry_run &&
-	    (names_files || command->kcore || !(command->prune || command->purge_all)))
-		return error__usage("--dry-run goes with --prune or --purge-all alone");
-	if (command->manager.namespace_pid && !names_files)
+	if (command->dry_run &&
+	    !(names_files || command->kcore || command->prune || command->purge_all))
+		return error__usage("--dry-run goes with an action that changes the cache");
+	if (command->dry_run && command->debuginfod)
+		return error__usage("--dry-run cannot tell what --debuginfod would fetch");
+	if (command->view.namespace_pid && !names_files)
 		return error__usage("--target-ns goes with --add, --remove, --purge or --update");
+	if (command->view.root && !names_files && !command->missing)
+		return error__usage(
+			"--symfs goes with --add, --remove, --purge, --update or --missing");
+	if (command->view.root && command->view.namespace_pid)
+		return error__usage("--symfs and --target-ns each name a root; use one of them");
 	if (command->debuginfod && !may_fetch(command))
 		return error__usage("--debuginfod goes with --add, --update or --missing");
-	return NULL;
+	return root__check(command->view.root);
 }
 
 static struct error *parse(struct cache_command *command, const struct invocation *invocation)
 {
 	const char *servers = "";
 	const struct option options[] = {
-		OPT_LIST('a', "add", &command->add, "files", "store these binaries"),
+		OPT_LIST('a', "add", &command->add, "files",
+			 "store these binaries, or those in these folders", .takes_more = true),
 		OPT_LIST('r', "remove", &command->remove, "files",
-			 "remove the entries of these builds"),
+			 "remove the entries of these builds, or of these build-ids",
+			 .takes_more = true),
 		OPT_LIST('p', "purge", &command->purge, "files",
-			 "remove every entry ever stored for these paths"),
+			 "remove every entry ever stored for these paths", .takes_more = true),
 		OPT_FLAG('P', "purge-all", &command->purge_all, "remove everything"),
 		OPT_LIST('u', "update", &command->update, "files",
-			 "store these in place of what has their build-ids"),
+			 "store these in place of what has their build-ids", .takes_more = true),
 		OPT_FLAG('l', "list", &command->list, "list the entries"),
 		OPT_STRING('M', "missing", &command->missing, "recording",
 			   "list its binaries that cannot be found"),
@@ -101,15 +112,17 @@ static struct error *parse(struct cache_command *command, const struct invocatio
 			     "with --prune: until this much is left"),
 		OPT_CALLBACK(0, "max-age", parse_age, &command->max_age, "time",
 			     "with --prune: all unused for this long"),
-		OPT_FLAG('n', "dry-run", &command->manager.dry_run,
-			 "list what would be pruned, and keep it"),
-		OPT_PID(0, "target-ns", &command->manager.namespace_pid,
+		OPT_FLAG('n', "dry-run", &command->dry_run,
+			 "list what would change, and change nothing"),
+		SYMFS_OPTION(&command->view.root),
+		OPT_PID(0, "target-ns", &command->view.namespace_pid,
 			"take paths as this process sees them"),
 		OPT_STRING(0, "buildid-dir", &invocation->globals->buildid_dir, "dir",
 			   "where the cache is (default: ~/.debug)"),
 		DEBUGINFOD_OPTION(&command->debuginfod),
 		OPT_FLAG('f', "force", &command->force,
 			 "read another user's recording; copy kcore again"),
+		OPT_FLAG('q', "quiet", &command->quiet, "print nothing but errors and listings"),
 		OPT_COUNT('v', "verbose", &command->verbose, "print a line for each file"),
 		OPT_SETTING(STRING, "buildid-cache.debuginfod", &servers),
 		{},
@@ -117,9 +130,9 @@ static struct error *parse(struct cache_command *command, const struct invocatio
 
 	TRY(command__parse(invocation,
 			   SYNTAX("kperf buildid-cache [OPTIONS]", options, OPERANDS_NONE)));
-	log__set_level(command->verbose, false);
+	log__set_level(command->verbose, command->quiet);
 	TRY(check(command));
-	if (!command->debuginfod && *servers && may_fetch(command))
+	if (!command->debuginfod && *servers && !command->dry_run && may_fetch(command))
 		command->debuginfod = streq(servers, "system") ? "" : servers;
 	return NULL;
 }
@@ -129,43 +142,6 @@ static void log_failure(struct cache_command *command, struct error *err)
 {
 	command->failed |= err != NULL;
 	log__error(err);
-}
-
-static void split_lists(struct cache_command *command, const string_vec *lists, struct arena *arena,
-			string_vec *paths)
-{
-	vec__for_each(list, lists) {
-		size_t before = paths->len;
-
-		/* A file name may contain a comma, so the whole argument is tried first. */
-		if (file__exists(*list))
-			vec__push(paths, *list);
-		else
-			text__split_list(arena, *list, paths);
-		if (paths->len == before)
-			log_failure(command, error__new("the list of files is empty"));
-	}
-}
-
-static void add_files(struct cache_command *command)
-{
-	AUTO_ARENA struct arena arena = {};
-	AUTO_VEC string_vec paths = {};
-
-	split_lists(command, &command->add, &arena, &paths);
-	command->failed |= !manager__add_all(&command->manager, &paths);
-}
-
-static void for_each_file(struct cache_command *command, const string_vec *lists,
-			  struct error *(*act)(struct manager *manager, const char *path))
-{
-	AUTO_ARENA struct arena arena = {};
-	AUTO_VEC string_vec paths = {};
-
-	split_lists(command, lists, &arena, &paths);
-	vec__for_each(path, &paths)
-		log_failure(command, act(&command->manager, *path));
-	manager__release(&command->manager);
 }
 
 static void print_entry(const char *id, const char *path, struct buf *out)
@@ -180,11 +156,11 @@ static struct error *list_missing(struct cache_command *command, struct global_o
 	AUTO_SESSION struct session session = {};
 	AUTO_VEC dso_vec dsos = {};
 
-	TRY(session__open(&session,
-			  &(struct session_options){ .globals = globals,
-						     .input = command->missing,
-						     .force = command->force,
-						     .debuginfod = command->debuginfod }));
+	TRY(session__open(&session, &(struct session_options){ .globals = globals,
+							       .input = command->missing,
+							       .force = command->force,
+							       .debuginfod = command->debuginfod,
+							       .paths.root = command->view.root }));
 	TRY(needed_dsos__find(&session, false, &dsos));
 	vec__for_each(dso, &dsos)
 		if (build_id__is_known(&(*dso)->id) && !needed_dsos__is_available(&session, *dso))
@@ -198,12 +174,13 @@ static struct error *store_kcore(const struct cache_command *command)
 	bool is_new = false;
 
 	TRY(kcore__store(&command->cache, command->kcore, command->force, &directory, &is_new));
-	log__debug("Adding %s as %s: Ok%s", command->kcore, directory,
-		   is_new ? "" : " (it was there already)");
+	if (!command->dry_run)
+		log__debug("Adding %s as %s: Ok%s", command->kcore, directory,
+			   is_new ? "" : " (it was there already)");
 	return NULL;
 }
 
-static struct error *prune(struct cache_command *command)
+static struct error *prune(struct cache_command *command, struct buf *total)
 {
 	if (command->max_size == NO_LIMIT && command->max_age == NO_LIMIT) {
 		if (!command->cache.max_size)
@@ -211,8 +188,7 @@ static struct error *prune(struct cache_command *command)
 				"--prune needs --max-size or --max-age, or buildid.max-size in ~/.perfconfig");
 		command->max_size = command->cache.max_size;
 	}
-	return manager__prune(&command->manager, command->max_size, command->max_age,
-			      &command->out);
+	return buildid_cache__prune(&command->cache, command->max_size, command->max_age, total);
 }
 
 static void print_stats(const struct cache_list *list, struct buf *out)
@@ -255,26 +231,38 @@ static struct error *print_inventory(struct cache_command *command)
 	return NULL;
 }
 
+static void change_entries(struct cache_command *command)
+{
+	const struct path_view *view = &command->view;
+
+	command->failed |= !buildid_cache__add(view, &command->add, false);
+	command->failed |= !buildid_cache__remove(view, &command->remove);
+	command->failed |= !buildid_cache__purge(view, &command->purge);
+	log_failure(command, command->purge_all ? buildid_cache__purge_all(view->cache) : NULL);
+	command->failed |= !buildid_cache__add(view, &command->update, true);
+	log_failure(command, command->kcore ? store_kcore(command) : NULL);
+}
+
 struct error *cmd_buildid_cache(const struct invocation *invocation)
 {
 	GUARD(cache_command__free)
 	struct cache_command command = { .max_size = NO_LIMIT, .max_age = NO_LIMIT };
+	AUTO_BUF struct buf total = {};
 
 	TRY(parse(&command, invocation));
 	TRY(cache__open(&command.cache, invocation->globals, command.debuginfod));
-	command.manager.cache = &command.cache;
-	add_files(&command);
-	for_each_file(&command, &command.remove, manager__remove);
-	for_each_file(&command, &command.purge, manager__purge);
-	log_failure(&command,
-		    command.purge_all ? manager__purge_all(&command.manager, &command.out) : NULL);
-	manager__release(&command.manager);
-	for_each_file(&command, &command.update, manager__update);
-	log_failure(&command, command.kcore ? store_kcore(&command) : NULL);
+	command.cache.preview = command.dry_run ? &command.preview : NULL;
+	command.view.cache = &command.cache;
+	change_entries(&command);
 	log_failure(&command, command.missing ? list_missing(&command, invocation->globals) : NULL);
 	if (command.add.len || command.update.len || command.kcore)
 		cache__keep_limit(&command.cache);
-	TRY(command.prune ? prune(&command) : NULL);
+	TRY(command.prune ? prune(&command, &total) : NULL);
+	for (u32 i = 0; i < intern__count(&command.preview.lines); i++) {
+		buf__text(&command.out, intern__get(&command.preview.lines, i));
+		buf__putc(&command.out, '\n');
+	}
+	buf__puts(&command.out, command.quiet ? "" : buf__string(&total));
 	log_failure(&command, command.list || command.stats ? print_inventory(&command) : NULL);
 	TRY(buf__flush(&command.out));
 	return command.failed ? error__exit(STATUS_FAILURE) : NULL;

@@ -116,6 +116,7 @@ static struct error *parse(struct probe_command *command, const struct invocatio
 		OPT_STRING(0, "filter", &command->filter, "pattern",
 			   "what to list (default for -F: " DEFAULT_FUNCTION_FILTER ")"),
 		PROBE_OPTIONS(request, 'x', 'm', 'k', 's'),
+		SYMFS_OPTION(&request->options.symfs),
 		OPT_FLAG(0, "cache", &request->store,
 			 "store added probes in the cache; with -l or -d, act on the cache"),
 		OPT_FLAG('f', "force", &request->options.force,
@@ -138,7 +139,8 @@ static struct error *parse(struct probe_command *command, const struct invocatio
 		command->adding |= !command->defining;
 		TRY(probe_request__add(request, buf__string(&command->operands)));
 	}
-	return check_actions(command);
+	TRY(check_actions(command));
+	return probe_request__apply_symfs(request);
 }
 
 /* --cache with -d or -l. With -x, -m or -k, only the probes cached for that build-id count. */

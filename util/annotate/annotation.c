@@ -103,12 +103,14 @@ static void summarise(struct writer *writer, const struct weight *weights)
 
 static const char *read_line(struct writer *writer, struct source_line source)
 {
+	const struct annotation *annotation = writer->annotation;
 	u32 id;
 
 	if (intern__insert(&writer->paths, source.file, strlen(source.file), &id))
-		failed(source_file__read(vec__push(&writer->files, {}), source.file,
-					 source.comp_dir,
-					 writer->annotation->options->source_root));
+		failed(source_file__read(
+			vec__push(&writer->files, {}), source.file, source.comp_dir,
+			(struct source_dirs){ annotation->options->source_root,
+					      annotation->locations->dsos->context.paths.root }));
 
 	const string_vec *lines = &writer->files.items[id].lines;
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "archive/needed-dsos.h"
 
-#include "cache/store.h"
+#include "binary/store.h"
 #include "cache/variants.h"
 #include "replay/replay.h"
 #include "sys/kernel.h"
@@ -65,6 +65,6 @@ struct error *needed_dsos__cache(struct session *session, struct dso *dso)
 	/* Storing one that is cached already adds a debug file that has been installed since. */
 	return binary ? cache__store_elf(paths,
 					 entry ? cache__entry_origin(entry, &arena) : dso->key.path,
-					 binary, false) :
+					 binary, (struct store_options){}) :
 			NULL;
 }

@@ -4,6 +4,8 @@
 #include <elf.h>
 #include <endian.h>
 
+#include "base/hashmap.h"
+
 static const u8 contents_magic[] = { 'K', 'P', 'C', '1' };
 
 struct build_id build_id__of(const void *bytes, size_t size)
@@ -24,6 +26,11 @@ struct build_id_text build_id__format(const struct build_id *id)
 		hex.text[i * 2 + 1] = "0123456789abcdef"[id->bytes[i] & 15];
 	}
 	return hex;
+}
+
+u64 build_id__hash(const struct build_id *id)
+{
+	return hash__bytes(id->bytes, min(id->size, BUILD_ID_RECORDED_MAX));
 }
 
 bool build_id__parse(const char *hex, struct build_id *id)

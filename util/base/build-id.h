@@ -21,6 +21,8 @@ struct build_id_text {
 struct build_id build_id__of(const void *bytes, size_t size);
 struct build_id_text build_id__format(const struct build_id *id);
 #define build_id__hex(id) (build_id__format(id).text)
+/* Of as much of it as perf.data holds. */
+u64 build_id__hash(const struct build_id *id);
 bool build_id__parse(const char *hex, struct build_id *id);
 
 /* Recorded for a file that could not be identified: all zeroes, which match no file. */

@@ -5,10 +5,12 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include "cache/aliases.h"
 #include "cache/directory.h"
 #include "cache/lock.h"
 #include "cache/package.h"
 #include "cache/prune.h"
+#include "cache/variants.h"
 #include "dwarf/scope/indexer.h"
 #include "io/log.h"
 
@@ -19,11 +21,10 @@ static struct error *not_found(struct search *search)
 	return error__coded(ENOENT, "Looked in:%s\n%s", buf__string(&search->tried), advice);
 }
 
-static struct error *open_shared(struct debug *debug, const struct search *outer,
-				 const struct elf_file *file)
+struct error *debug__find_shared(const struct search *outer, const struct elf_file *file,
+				 struct elf_file **shared)
 {
 	AUTO_SEARCH struct search search = { .paths = outer->paths };
-	AUTO_FREE char *real = realpath(file->path, NULL);
 	AUTO_ARENA struct arena arena = {};
 	const char *link;
 
@@ -31,19 +32,40 @@ static struct error *open_shared(struct debug *debug, const struct search *outer
 		return NULL;
 
 	/* A relative .gnu_debugaltlink starts from the installed path, not from a cached copy. */
-	const char *starts[] = { real ?: file->path, outer->path };
+	AUTO_FREE char *origin = search_paths__origin(outer->paths, file);
+	const char *starts[] = { origin, outer->path };
 
-	for (size_t i = 0; i < ARRAY_SIZE(starts) && !debug->shared; i++) {
+	for (size_t i = 0; i < ARRAY_SIZE(starts) && !*shared; i++) {
 		search.path = *link == '/' ?
 				      link :
 				      arena__printf(&arena, "%s/%s",
 						    path__directory(&arena, starts[i]), link);
-		debug->shared = search__find(&search, NEED_SHARED_DWARF);
+		*shared = search__find(&search, NEED_SHARED_DWARF);
 	}
-	if (debug->shared)
+	if (*shared)
 		return NULL;
 	return error__new("%s shares its debug information with %s, which is missing. Looked in:%s",
 			  file->path, link, buf__string(&search.tried));
+}
+
+static void set_split_paths(struct debuginfo *info, const struct search *search)
+{
+	const struct search_paths *paths = search->paths ?: &(struct search_paths){};
+	struct split_paths split = { paths->root, search->path,
+				     .named = paths->named ? &paths->named->split : NULL };
+	AUTO_ARENA struct arena arena = {};
+
+	if (paths->cache && paths->cache->root && search->id.size) {
+		AUTO_FREE char *linked = cache__linked_entry(paths->cache, &search->id);
+
+		variants__at(paths->cache, search->path, &search->id, &arena, &split.copies);
+		if (linked && !(split.copies.len && streq(linked, split.copies.items[0])))
+			vec__push(&split.copies, arena__strdup(&arena, linked));
+	}
+	vec__for_each(entry, &split.copies)
+		*entry = arena__printf(&arena, "%s/%s", paths->cache->root, *entry);
+	debuginfo__set_split_paths(info, &split);
+	vec__free(&split.copies);
 }
 
 struct error *debug__open(struct debug *debug, struct search *search, struct elf_file *binary)
@@ -55,19 +77,21 @@ struct error *debug__open(struct debug *debug, struct search *search, struct elf
 	if (!file)
 		return not_found(search);
 	log__debug("Reading debug information from %s", file->path);
-	TRY(open_shared(debug, search, file));
+	TRY(debug__find_shared(search, file, &debug->shared));
 	TRY(debuginfo__open(file, debug->shared, binary, &debug->info));
-	debuginfo__find_package(debug->info, search->paths ? search->paths->root : NULL,
-				search->path);
+	if (debuginfo__may_be_split(file))
+		set_split_paths(debug->info, search);
 	return NULL;
 }
 
-static struct error *store_index(const struct cache *cache, const char *name,
+static struct error *store_index(const struct search *search, const char *name,
 				 const struct buf *index)
 {
+	const struct cache *cache = search->paths->cache;
 	AUTO_CLOSE int lock = -1, dir = -1;
 
 	TRY(cache__lock(cache, false, &lock));
+	TRY(aliases__add(cache, &search->id, search->path, search->path));
 	TRY(cache_dir__open(cache, CACHE_INDEXES, true, &dir));
 	TRY(cache_dir__put_file(
 		dir, name,
@@ -85,8 +109,10 @@ static void mark_used(const struct cache *cache, const char *name)
 		utimensat(dir, name, NULL, AT_SYMLINK_NOFOLLOW);
 }
 
-void debug__load_index(struct debug *debug, const struct cache *cache, const struct build_id *id)
+void debug__load_index(struct debug *debug, const struct search *search)
 {
+	const struct cache *cache = search->paths->cache;
+	const struct build_id *id = &search->id;
 	u64 fingerprint = debuginfo__fingerprint(debug->info);
 	struct build_id_text name = build_id__format(id);
 	AUTO_FREE char *path =
@@ -108,7 +134,7 @@ void debug__load_index(struct debug *debug, const struct cache *cache, const str
 		return;
 
 	/* Without a cache that can be written, the next look-up is merely as slow as this one. */
-	AUTO_ERROR struct error *err = store_index(cache, name.text, &debug->built_index);
+	AUTO_ERROR struct error *err = store_index(search, name.text, &debug->built_index);
 
 	if (err)
 		log__debug("The index is not kept: %s", err->message);

@@ -21,6 +21,9 @@ struct debug {
  * and then its message lists the paths tried and the package to install.
  */
 struct error *debug__open(struct debug *debug, struct search *search, struct elf_file *binary);
-/* Maps the cached index of functions, or builds and caches it. @cache may be NULL. */
-void debug__load_index(struct debug *debug, const struct cache *cache, const struct build_id *id);
+/* Finds the dwz file that the DWARF in @file needs, if it needs one. The caller closes it. */
+struct error *debug__find_shared(const struct search *search, const struct elf_file *file,
+				 struct elf_file **shared);
+/* Maps the cached index of functions, or builds and caches it. The search's cache may be NULL. */
+void debug__load_index(struct debug *debug, const struct search *search);
 void debug__close(struct debug *debug);

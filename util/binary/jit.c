@@ -115,6 +115,15 @@ char *jit__saved(const struct dso *dso, const struct dso_context *context)
 	return NULL;
 }
 
+/* The file itself is not resolved, since a link is refused. The caller frees the path. */
+static char *path_under_root(const char *root, const char *path)
+{
+	AUTO_ARENA struct arena arena = {};
+	AUTO_FREE char *dir = root__resolve(root, path__directory(&arena, path));
+
+	return xasprintf("%s/%s", dir ?: root, path__base(path));
+}
+
 /* The recorded process may still be running, in namespaces of its own. */
 static struct error *open_original(const struct dso *dso, const struct dso_context *context,
 				   int *fd, struct stat *st)
@@ -131,7 +140,7 @@ static struct error *open_original(const struct dso *dso, const struct dso_conte
 		is_running && process.is_foreign &&
 				!failed(namespace__locate(pid, dso->key.path, false, &dump)) ?
 			take(dump.outer) :
-			xasprintf("%s%s", context->paths.root ?: "", dso->key.path);
+			path_under_root(context->paths.root, dso->key.path);
 	uid_t user = context->trusts_any_owner ? ANY_USER : is_running ? process.user : 0;
 
 	TRY(jit__open_original(path, user, fd, st));

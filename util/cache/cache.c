@@ -25,6 +25,15 @@ struct error *cache__check_root(const char *root)
 	return NULL;
 }
 
+void cache_preview__add(struct cache_preview *preview, const char *verb, const char *id,
+			const char *path, const char *part)
+{
+	AUTO_FREE char *line =
+		xasprintf("Would %s %s %s%s%s", verb, id, path, part ? " with " : "", part ?: "");
+
+	intern__add_string(&preview->lines, line);
+}
+
 char *cache__link_name(const struct build_id *id)
 {
 	struct build_id_text hex = build_id__format(id);

@@ -9,6 +9,7 @@
 #include <time.h>
 
 #include "base/arena.h"
+#include "base/intern.h"
 #include "elf/file.h"
 
 /* The files that an entry may hold. */
@@ -17,6 +18,8 @@
 #define CACHE_VDSO "vdso"
 #define CACHE_KALLSYMS "kallsyms" /* in a module's entry, addresses are offsets from its start */
 #define CACHE_PROBES "probes"
+/* With the build-id of a dwz file after it: an empty file, which says that the DWARF needs that. */
+#define CACHE_NEEDS_SHARED "dwz-"
 
 #define CACHE_LINKS ".build-id"
 #define CACHE_KCORE "[kernel.kcore]"
@@ -26,6 +29,8 @@
 #define CACHE_PRIVATE ".kperf"
 /* Indexes of DWARF by build-id. They can always be made again. */
 #define CACHE_INDEXES CACHE_PRIVATE "/index"
+/* By build-id, the other paths that something was stored for; see aliases.h. */
+#define CACHE_ALIASES CACHE_PRIVATE "/aliases"
 /* Entries that are being written or removed; see staging.h. */
 #define CACHE_STAGING CACHE_PRIVATE "/drafts"
 /* perf-PID.map and jitdump files, by recording. */
@@ -34,11 +39,20 @@
 #define CACHE_IN_HOME ".debug"
 #define CACHE_VARIABLE "PERF_BUILDID_DIR"
 
+/* What a dry run would have done. It starts zeroed. */
+struct cache_preview {
+	struct intern_table lines;
+	u64 size; /* of what it would have stored */
+};
+
 struct cache {
 	char *root;		 /* NULL if there is nowhere to keep one */
 	u64 max_size;		 /* 0 for no limit */
 	struct timespec opened;	 /* by CLOCK_REALTIME_COARSE, like st_mtim */
 	struct fetcher *fetcher; /* NULL unless debuginfod was asked for */
+	/* If it is set, nothing is stored, removed or marked as used, and one thread uses the
+	 * cache. */
+	struct cache_preview *preview;
 };
 
 #define DEBUGINFOD_OPTION(urls)                                                                   \
@@ -48,6 +62,11 @@ struct cache {
 
 /* Fails if the effective user is root and another user can change the directory. */
 struct error *cache__check_root(const char *root);
+
+/* Adds a line such as "Would add ID PATH", once. @part, which may be NULL, is a file of an entry.
+ */
+void cache_preview__add(struct cache_preview *preview, const char *verb, const char *id,
+			const char *path, const char *part);
 
 /* These two are paths from the root, which the caller frees. The second is NULL without a link. */
 char *cache__link_name(const struct build_id *id);

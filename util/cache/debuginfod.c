@@ -161,10 +161,14 @@ struct error *fetcher__get(const struct search *search, bool debug_file)
 	const char *origin = strstr(search->path, "/.") ? "[debuginfod]" : search->path;
 
 	if (!elf_file__has_code(file))
-		return cache__store_debug(cache, origin, file);
+		return cache__store_files(cache, origin, &(struct entry_files){ .debug = file });
 
-	AUTO_ELF struct elf_file *debug = search__find_debug_to_store(
-		&(struct search_paths){ .cache = cache }, origin, file, search__find_local);
+	AUTO_SEARCH struct search local = { &(struct search_paths){ .cache = cache },
+					    .path = origin, .id = file->build_id, .binary = file };
+	AUTO_ELF struct elf_file *debug =
+		elf_file__is_kernel_code(file) ?
+			NULL :
+			search__find_debug_file(&local, search__find_local);
 
-	return cache__store_binary(cache, origin, file, debug, false, NULL);
+	return cache__store_files(cache, origin, &(struct entry_files){ file, .debug = debug });
 }

@@ -196,6 +196,6 @@ void cache__mark_used(const struct cache *cache, const char *entry)
 {
 	AUTO_CLOSE int fd = -1;
 
-	if (entry && !failed(cache_dir__open(cache, entry, false, &fd)))
+	if (entry && !cache->preview && !failed(cache_dir__open(cache, entry, false, &fd)))
 		futimens(fd, NULL);
 }

@@ -47,6 +47,8 @@ static struct error *entry__open(struct entry *entry, char *name)
 
 	AUTO_ERROR struct error *err = cache_dir__open(entry->cache, name, false, &entry->existing);
 
+	if (entry->cache->preview)
+		return err && err->code != ENOENT ? take(err) : NULL;
 	if (err)
 		return err->code == ENOENT ? staging__open(&entry->staging, entry->cache) :
 					     take(err);
@@ -68,7 +70,7 @@ static int entry__dir(const struct entry *entry)
 /* The whole entry becomes private, since its probes file also reveals the binary's contents. */
 static void entry__protect(struct entry *entry, const struct elf_file *file)
 {
-	if (privacy__is_public(file))
+	if (entry->cache->preview || privacy__is_public(file))
 		return;
 	entry->is_private = true;
 	privacy__make_private(entry__dir(entry));
@@ -79,8 +81,26 @@ static mode_t entry__mode(const struct entry *entry)
 	return entry->is_private ? 0600 : 0644;
 }
 
+static void preview(const struct entry *entry, const char *file, struct file_contents contents)
+{
+	struct cache_preview *preview = entry->cache->preview;
+	size_t before = intern__count(&preview->lines);
+	AUTO_ARENA struct arena arena = {};
+	const char *origin = cache__entry_origin(entry->name, &arena);
+	bool is_main = streq(file, CACHE_ELF) || ends_with(contents.source->path, origin);
+
+	cache_preview__add(preview, "add", build_id__hex(entry->id), origin,
+			   is_main ? NULL : contents.source->path);
+	preview->size += intern__count(&preview->lines) > before ? contents.bytes.left : 0;
+}
+
 static struct error *put(const struct entry *entry, const char *file, struct file_contents contents)
 {
+	if (entry->cache->preview) {
+		if (contents.source)
+			preview(entry, file, contents);
+		return NULL;
+	}
 	return error__prefix(cache_dir__put_file(entry__dir(entry), file, contents), "in %s/%s",
 			     entry->cache->root, entry->name);
 }
@@ -97,13 +117,15 @@ static struct error *put_binary(struct entry *entry, const struct elf_file *bina
 	if (copy && *copy >= 0 && cache_dir__share_file(entry__dir(entry), CACHE_ELF, *copy))
 		return NULL;
 	TRY(put_elf(entry, CACHE_ELF, binary));
-	if (copy && *copy < 0)
+	if (copy && *copy < 0 && !entry->cache->preview)
 		*copy = openat(entry__dir(entry), CACHE_ELF, O_PATH | O_NOFOLLOW | O_CLOEXEC);
 	return NULL;
 }
 
 static struct error *publish(struct entry *entry, bool if_equal)
 {
+	if (entry->cache->preview)
+		return NULL;
 	if (entry->existing < 0 || entry->is_private)
 		TRY(privacy__hide_origin(entry->cache, entry->name));
 	TRY(entry->existing < 0 ? staging__commit(&entry->staging, entry->name) : NULL);
@@ -127,22 +149,6 @@ struct error *cache__store_bytes(const struct cache *cache, const char *origin,
 	return publish(&entry, false);
 }
 
-struct error *cache__store_debug(const struct cache *cache, const char *origin,
-				 const struct elf_file *debug)
-{
-	GUARD(entry__close) struct entry entry = ENTRY_OF(cache, &debug->build_id);
-
-	TRY(entry__open(
-		&entry,
-		variants__find(cache, origin, &debug->build_id, &(struct known_binary){ .file = debug }) ?:
-			variants__place(cache, origin, debug)));
-	if (!content_flags__cover(entry__flags(&entry, CACHE_ELF) |
-					  entry__flags(&entry, CACHE_DEBUG),
-				  content_flags__of_file(debug)))
-		TRY(put_elf(&entry, CACHE_DEBUG, debug));
-	return publish(&entry, false);
-}
-
 static struct error *put_markers(const struct entry *entry, const char *origin,
 				 const struct elf_file *binary)
 {
@@ -163,26 +169,73 @@ static struct error *put_markers(const struct entry *entry, const char *origin,
 					   .mode = entry__mode(entry) });
 }
 
-struct error *cache__store_binary(const struct cache *cache, const char *origin,
-				  const struct elf_file *binary, const struct elf_file *debug,
-				  bool replace, int *copy)
+static struct error *update_binary(struct entry *entry, const char *origin,
+				   const struct entry_files *files)
 {
-	GUARD(entry__close) struct entry entry = ENTRY_OF(cache, &binary->build_id);
-
-	TRY(entry__open(&entry, variants__place(cache, origin, binary)));
-	entry__protect(&entry, binary);
-
-	int old = entry__flags(&entry, CACHE_ELF), new = content_flags__of_file(binary);
+	int old = entry__flags(entry, CACHE_ELF), new = content_flags__of_file(files->binary);
 	struct stat stored;
 	/* A hard link that perf made is replaced by a copy, which later changes cannot reach. */
 	bool is_linked =
-		old && fstatat(entry.existing, CACHE_ELF, &stored, 0) == 0 && stored.st_nlink > 1;
+		old && fstatat(entry->existing, CACHE_ELF, &stored, 0) == 0 && stored.st_nlink > 1;
 
-	if (content_flags__cover(new, old) && (new != old || replace || is_linked))
-		TRY(put_binary(&entry, binary, copy));
-	if (debug && !content_flags__cover(old | new | entry__flags(&entry, CACHE_DEBUG),
-					   content_flags__of_file(debug)))
-		TRY(put_elf(&entry, CACHE_DEBUG, debug));
-	TRY(put_markers(&entry, origin, binary));
-	return publish(&entry, replace);
+	entry__protect(entry, files->binary);
+	if (content_flags__cover(new, old) && (new != old || files->replace || is_linked))
+		TRY(put_binary(entry, files->binary, files->copy));
+	return put_markers(entry, origin, files->binary);
+}
+
+static struct error *update_debug(struct entry *entry, const struct entry_files *files)
+{
+	int stored = entry__flags(entry, CACHE_ELF) | entry__flags(entry, CACHE_DEBUG) |
+		     (files->binary ? content_flags__of_file(files->binary) : 0);
+
+	/* An unstripped copy in the cache has an entry of its own, and keeps the link. */
+	if (files->binary && elf_file__has_code(files->debug) &&
+	    starts_with(files->debug->path, entry->cache->root))
+		return NULL;
+	return content_flags__cover(stored, content_flags__of_file(files->debug)) ?
+		       NULL :
+		       put_elf(entry, CACHE_DEBUG, files->debug);
+}
+
+static bool entry__has(const struct entry *entry, const char *name)
+{
+	return entry->existing >= 0 && faccessat(entry->existing, name, F_OK, 0) == 0;
+}
+
+static struct error *add_part(struct entry *entry, const struct entry_part *part)
+{
+	AUTO_ELF struct elf_file *file = NULL;
+
+	if (entry__has(entry, part->name))
+		return NULL;
+	TRY(elf_file__open(part->path, &file));
+	return put_elf(entry, part->name, file);
+}
+
+static struct error *note_shared(struct entry *entry, const struct build_id *id)
+{
+	AUTO_FREE char *name = xasprintf(CACHE_NEEDS_SHARED "%s", build_id__hex(id));
+
+	return entry__has(entry, name) ?
+		       NULL :
+		       put(entry, name, (struct file_contents){ .fd = -1, .mode = 0644 });
+}
+
+struct error *cache__store_files(const struct cache *cache, const char *origin,
+				 const struct entry_files *files)
+{
+	const struct elf_file *main = files->binary ?: files->debug;
+	GUARD(entry__close) struct entry entry = ENTRY_OF(cache, &main->build_id);
+	char *joined = files->binary ? NULL :
+				       variants__find(cache, origin, &main->build_id,
+						      &(struct known_binary){ .file = main });
+
+	TRY(entry__open(&entry, joined ?: variants__place(cache, origin, main)));
+	TRY(files->binary ? update_binary(&entry, origin, files) : NULL);
+	TRY(files->debug ? update_debug(&entry, files) : NULL);
+	vec__for_each(part, &files->parts)
+		TRY(add_part(&entry, part));
+	TRY(files->shared.size ? note_shared(&entry, &files->shared) : NULL);
+	return publish(&entry, files->replace);
 }

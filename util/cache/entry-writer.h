@@ -11,11 +11,26 @@
 struct error *cache__store_bytes(const struct cache *cache, const char *origin,
 				 const struct build_id *id, const char *file, struct cursor bytes);
 
-/* Stores a separate debug file with the entry that its build has, or else in a new one. */
-struct error *cache__store_debug(const struct cache *cache, const char *origin,
-				 const struct elf_file *debug);
+/* A .dwp or .dwo file, and its name in an entry. */
+struct entry_part {
+	const char *name, *path;
+};
 
-/* Stores @binary with its SDT markers. @debug and @copy may be NULL; see store.h for the rest. */
-struct error *cache__store_binary(const struct cache *cache, const char *origin,
-				  const struct elf_file *binary, const struct elf_file *debug,
-				  bool replace, int *copy);
+/* What belongs in one entry. All of it is borrowed, and one of the first two is needed. */
+struct entry_files {
+	const struct elf_file *binary, *debug;
+	VEC(struct entry_part) parts;
+	struct build_id shared; /* of the dwz file that the DWARF needs, if any */
+	bool replace;		/* a stored binary that holds as much as this one */
+	/* If set, names of one file share a copy. It is -1 for the first, and the caller closes it.
+	 */
+	int *copy;
+};
+
+/*
+ * Stores the files, with the binary's SDT markers, for the absolute path @origin. A stored file is
+ * replaced by one that holds more; see links.h. A debug file alone joins the entry of its build, if
+ * there is one.
+ */
+struct error *cache__store_files(const struct cache *cache, const char *origin,
+				 const struct entry_files *files);

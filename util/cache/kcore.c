@@ -236,6 +236,10 @@ struct error *kcore__store(const struct cache *cache, const char *kcore, bool fo
 			return NULL;
 		}
 	}
+	if (cache->preview) {
+		cache_preview__add(cache->preview, "add", build_id__hex(&id), CACHE_KCORE, NULL);
+		return NULL;
+	}
 	TRY(staging__open(&staging, cache));
 	TRY(kcore__copy(proc, staging.fd));
 

@@ -6,6 +6,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/text.h"
 #include "cache/directory.h"
 #include "io/file.h"
@@ -18,22 +19,25 @@ static bool is_entry_file(const char *name)
 	       streq(name, CACHE_KALLSYMS) || streq(name, CACHE_PROBES);
 }
 
-static void add_item(struct cache_list *list, struct buf *path, const struct stat *st, u64 size)
+/* What a walk found in one directory and below it, apart from the items that it has added. */
+struct subtree {
+	u64 size;
+	bool has_entry_file;
+	const char *shared; /* as in an item */
+};
+
+static void add_item(struct cache_list *list, struct buf *path, const struct stat *st,
+		     struct subtree contents)
 {
 	const char *name = arena__strdup(&list->arena, buf__string(path) + 1);
 	const char *origin = starts_with(name, CACHE_PRIVATE "/") ?
 				     NULL :
 				     cache__entry_origin(name, &list->arena);
 
-	vec__push(&list->items, { name, origin, path__base(name), size, .used = st->st_mtim });
-	list->size += size;
+	vec__push(&list->items, { name, origin, path__base(name), contents.shared, contents.size,
+				  .used = st->st_mtim });
+	list->size += contents.size;
 }
-
-/* What a walk found in one directory and below it, apart from the items that it has added. */
-struct subtree {
-	u64 size;
-	bool has_entry_file;
-};
 
 static struct subtree walk(struct cache_list *list, int fd, struct buf *path, int depth);
 
@@ -51,7 +55,8 @@ static void visit(struct cache_list *list, int parent, const char *name, struct 
 	if (fstatat(parent, name, &st, AT_SYMLINK_NOFOLLOW))
 		return;
 
-	struct subtree inner = { S_ISREG(st.st_mode) ? st.st_size : 0, S_ISREG(st.st_mode) };
+	struct subtree inner = { S_ISREG(st.st_mode) ? st.st_size : 0,
+				 .has_entry_file = S_ISREG(st.st_mode) };
 
 	if (S_ISDIR(st.st_mode) && depth < MAX_DEPTH)
 		inner = walk(list,
@@ -59,10 +64,12 @@ static void visit(struct cache_list *list, int parent, const char *name, struct 
 			     path, depth + 1);
 	if (has_id && (is_private || is_kcore ||
 		       (inner.has_entry_file && !starts_with(path->data, "/" CACHE_PRIVATE "/"))))
-		add_item(list, path, &st, inner.size);
+		add_item(list, path, &st, inner);
 	else
 		subtree->size += inner.size;
 	subtree->has_entry_file |= S_ISREG(st.st_mode) && is_entry_file(name);
+	if (S_ISREG(st.st_mode) && skip_prefix(name, CACHE_NEEDS_SHARED, &name))
+		subtree->shared = arena__strdup(&list->arena, name);
 }
 
 static struct subtree walk(struct cache_list *list, int fd, struct buf *path, int depth)
@@ -88,22 +95,35 @@ static int compare_names(const void *a, const void *b)
 	return strcmp(((const struct cache_item *)a)->name, ((const struct cache_item *)b)->name);
 }
 
+struct cache_item *cache_list__find(const struct cache_list *list, const char *id)
+{
+	struct cache_item *item = hashmap__get_pointer(&list->by_id, hash__bytes(id, strlen(id)));
+
+	return item && streq(item->id, id) ? item : NULL;
+}
+
 static void link_same_ids(struct cache_list *list)
 {
-	AUTO_HASHMAP struct hashmap first = {};
-
 	vec__for_each(item, &list->items) {
-		u64 key = hash__bytes(item->id, strlen(item->id));
-		struct cache_item *known = hashmap__get_pointer(&first, key);
+		struct cache_item *known = cache_list__find(list, item->id);
 
-		item->same_id = item;
-		if (known && streq(known->id, item->id)) {
-			item->same_id = known->same_id;
+		item->same_id = known ? known->same_id : item;
+		if (known)
 			known->same_id = item;
-		} else {
-			hashmap__set_pointer(&first, key, item);
-		}
+		else
+			hashmap__set_pointer(&list->by_id, hash__bytes(item->id, strlen(item->id)),
+					     item);
 	}
+}
+
+/* A report without lines does not read the dwz file, which must not be pruned for that. */
+static void date_shared_files(struct cache_list *list)
+{
+	vec__for_each(user, &list->items)
+		cache_item__for_each_same_id(item, cache_list__find(list, user->shared ?: ""))
+			if (clock__from_timespec(item->used) <= clock__from_timespec(user->used))
+				item->used = (struct timespec){ user->used.tv_sec,
+								user->used.tv_nsec + 1 };
 }
 
 struct error *cache_list__read(struct cache_list *list, const struct cache *cache)
@@ -120,6 +140,7 @@ struct error *cache_list__read(struct cache_list *list, const struct cache *cach
 	walk(list, root, &path, 0);
 	vec__sort(&list->items, compare_names);
 	link_same_ids(list);
+	date_shared_files(list);
 	return NULL;
 }
 
@@ -128,5 +149,6 @@ void cache_list__free(struct cache_list *list)
 	if (list->cache)
 		guard__close(&list->lock);
 	vec__free(&list->items);
+	hashmap__free(&list->by_id);
 	arena__free(&list->arena);
 }

@@ -10,6 +10,7 @@
 #include "cache/variants.h"
 #include "elf/module.h"
 #include "io/file.h"
+#include "io/root.h"
 #include "io/trust.h"
 
 #define DEBUG_ROOT "/usr/lib/debug"
@@ -28,6 +29,13 @@ static struct known_binary known_binary_of(const struct search *search)
 	return search->kind == BINARY_KERNEL ?
 		       (struct known_binary){} :
 		       (struct known_binary){ search->binary, search->digest };
+}
+
+char *search_paths__origin(const struct search_paths *paths, const struct elf_file *file)
+{
+	const char *inner = paths && paths->root ? root__inner_path(paths->root, file->path) : NULL;
+
+	return inner ? xstrdup(inner) : realpath(file->path, NULL) ?: xstrdup(file->path);
 }
 
 static bool has_checksum(const struct elf_file *file, u32 checksum)
@@ -69,6 +77,7 @@ static const char *reject_reason(struct attempt *attempt, const struct elf_file 
 	const struct build_id *id = &attempt->search->id;
 
 	if (!has_wanted_id(attempt, file)) {
+		attempt->search->saw_other_debug_file |= !!attempt->checksum;
 		attempt->search->saw_other_build = true;
 		return "another build";
 	}
@@ -134,11 +143,19 @@ static void PRINTF_LIKE(2, 3) try_path(struct attempt *attempt, const char *form
 	AUTO_BUF struct buf path = {};
 	va_list args;
 
-	buf__puts(&path, paths && paths->root ? paths->root : "");
+	if (attempt->found)
+		return;
 	va_start(args, format);
 	buf__vprintf(&path, format, args);
 	va_end(args);
-	try_unless_planted(attempt, buf__string(&path));
+
+	AUTO_FREE char *outer = root__resolve(paths ? paths->root : NULL, buf__string(&path));
+
+	if (outer)
+		try_unless_planted(attempt, outer);
+	else
+		buf__printf(&attempt->search->tried, "\n  %s%s: cannot be reached", paths->root,
+			    path.data);
 }
 
 /* The binary at its own path. One that is open already is not opened again to be rejected. */
@@ -303,6 +320,18 @@ static void try_debug_paths(struct attempt *attempt)
 	try_path(attempt, DEBUG_ROOT "%.*s.debug", length, path);
 }
 
+static void try_named(struct attempt *attempt)
+{
+	const struct search *search = attempt->search;
+
+	if (!search->paths || !search->paths->named || !search->id.size)
+		return;
+	for (const struct named_debug_file *file = hashmap__get_pointer(
+		     &search->paths->named->by_id, build_id__hash(&search->id));
+	     file; file = file->next)
+		try_file(attempt, file->path);
+}
+
 struct elf_file *search__find_local(struct search *search, enum need need)
 {
 	struct attempt attempt = { search, need, .trusted = true };
@@ -312,6 +341,7 @@ struct elf_file *search__find_local(struct search *search, enum need need)
 	search->tried.len = search->conflicts = 0;
 	if (search->kind == BINARY_KERNEL && search->paths)
 		try_file(&attempt, search->paths->vmlinux);
+	try_named(&attempt);
 	/* The cached copy comes first: it cannot change while we read it. */
 	if (cache)
 		try_own_entries(&attempt, linked);
@@ -356,23 +386,14 @@ void search__free(struct search *search)
 	buf__free(&search->tried);
 }
 
-struct elf_file *search__find_debug_to_store(const struct search_paths *paths, const char *origin,
-					     const struct elf_file *binary, search_function *find)
+struct elf_file *search__find_debug_file(struct search *search, search_function *find)
 {
-	AUTO_SEARCH struct search search = { paths, .path = origin, .id = binary->build_id,
-					     .binary = binary };
-
-	/* A module or a kernel has its symbols, and its debug file is tens of times its size. */
-	if (elf_file__has_dwarf(binary) || elf_file__is_kernel_code(binary))
+	if (elf_file__has_dwarf(search->binary))
 		return NULL;
 
-	AUTO_ELF struct elf_file *debug = find(&search, NEED_DWARF);
+	struct elf_file *debug = find(search, NEED_DWARF);
 
-	if (!debug && !elf_file__has_symtab(binary) && search.saw_file)
-		debug = find(&search, NEED_SYMBOLS);
-	/* An unstripped copy in the cache has an entry of its own, and keeps the link. */
-	return debug && !(starts_with(debug->path, paths->cache->root) &&
-			  elf_file__has_code(debug)) ?
-		       take(debug) :
-		       NULL;
+	if (!debug && !elf_file__has_symtab(search->binary) && search->saw_file)
+		debug = find(search, NEED_SYMBOLS);
+	return debug;
 }

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "base/buf.h"
+#include "base/hashmap.h"
 #include "cache/cache.h"
 #include "elf/digest.h"
 
@@ -15,12 +16,30 @@ enum binary_kind {
 	BINARY_MODULE
 };
 
+/* Separate debug files that the user gave, wherever they are. The caller owns all of it. */
+struct named_debug_files {
+	struct hashmap by_id; /* by build_id__hash(): a struct named_debug_file */
+	string_vec split;     /* the paths of .dwp and .dwo files */
+};
+
+struct named_debug_file {
+	const char *path;
+	const struct named_debug_file *next; /* with the same hash */
+};
+
 /* Where to look besides the standard directories. Any member may be NULL. */
 struct search_paths {
 	const struct cache *cache;
-	const char *root; /* a directory to prefix to absolute paths */
+	const char *root; /* of all absolute paths, and of the links in them */
 	const char *vmlinux, *kallsyms;
+	const struct named_debug_files *named;
 };
+
+/* The absolute path that an open file has under the root, if it lies there. The caller frees it. */
+char *search_paths__origin(const struct search_paths *paths, const struct elf_file *file);
+
+#define SYMFS_OPTION(root) \
+	OPT_STRING(0, "symfs", root, "dir", "look for files as if this folder were the root")
 
 struct search {
 	const struct search_paths *paths; /* may be NULL */
@@ -34,7 +53,8 @@ struct search {
 	struct buf tried; /* a line for each place, from the last search__find() */
 	size_t conflicts; /* files of another build with the same build-id, in that search */
 	bool saw_other_build;
-	bool saw_file; /* of this build, apart from ->binary */
+	bool saw_other_debug_file; /* of another build, where ->binary's debug link leads */
+	bool saw_file;		   /* of this build, apart from ->binary */
 };
 
 #define AUTO_SEARCH GUARD(search__free)
@@ -57,6 +77,5 @@ void search__free(struct search *search);
 
 typedef struct elf_file *search_function(struct search *search, enum need need);
 
-/* The separate debug file that is worth caching with @binary, which the caller closes, or NULL. */
-struct elf_file *search__find_debug_to_store(const struct search_paths *paths, const char *origin,
-					     const struct elf_file *binary, search_function *find);
+/* The best separate debug file of ->binary, which the caller closes; NULL if it needs none. */
+struct elf_file *search__find_debug_file(struct search *search, search_function *find);

@@ -44,12 +44,26 @@ void staging__close(struct staging *staging)
 	guard__close(&staging->parent);
 }
 
+/*
+ * A directory's blocks are freed, which may wait for the disk, when its last user lets go of it.
+ * With a descriptor open, that is not while its parent is locked.
+ */
 static bool remove_if_empty(const struct cache *cache, const char *path, struct arena *arena)
 {
-	AUTO_CLOSE int parent = -1;
+	AUTO_CLOSE int parent = -1, dir = -1;
 
-	return !failed(cache_dir__open(cache, path__directory(arena, path), false, &parent)) &&
-	       unlinkat(parent, path__base(path), AT_REMOVEDIR) == 0;
+	if (failed(cache_dir__open(cache, path__directory(arena, path), false, &parent)))
+		return false;
+	dir = openat(parent, path__base(path), O_PATH | O_NOFOLLOW | O_CLOEXEC);
+	return unlinkat(parent, path__base(path), AT_REMOVEDIR) == 0;
+}
+
+void cache__remove_empty(const struct cache *cache, const char *dir)
+{
+	AUTO_ARENA struct arena arena = {};
+
+	while (!streq(dir, ".") && remove_if_empty(cache, dir, &arena))
+		dir = path__directory(&arena, dir);
 }
 
 struct error *cache__discard(const struct cache *cache, const char *path)
@@ -69,7 +83,6 @@ struct error *cache__discard(const struct cache *cache, const char *path)
 		      cache_dir__remove(parent, path__base(path))) &&
 	    errno != ENOENT)
 		return error__system("cannot remove %s/%s", cache->root, path);
-	while (!streq(dir, ".") && remove_if_empty(cache, dir, &arena))
-		dir = path__directory(&arena, dir);
+	cache__remove_empty(cache, dir);
 	return NULL;
 }

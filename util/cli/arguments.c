@@ -118,6 +118,20 @@ static struct error *scan_long(struct arguments *arguments, const char *word, co
 	return add_use(arguments, use, rest);
 }
 
+static bool continue_list(struct arguments *arguments, const char *word)
+{
+	for (size_t i = arguments->uses.len; i--;) {
+		struct option_use use = arguments->uses.items[i];
+
+		if (use.option->takes_more && !use.negated) {
+			use.argument = word;
+			vec__push(&arguments->uses, use);
+			return true;
+		}
+	}
+	return false;
+}
+
 struct error *arguments__scan(struct arguments *arguments, const struct syntax *syntax,
 			      const char **args)
 {
@@ -126,6 +140,8 @@ struct error *arguments__scan(struct arguments *arguments, const struct syntax *
 		const char *word = *rest++;
 
 		if (arguments->options_ended || word[0] != '-' || !word[1]) {
+			if (continue_list(arguments, word))
+				continue;
 			if (syntax->operands == OPERANDS_NONE)
 				return error__usage("unexpected argument '%s'; -h shows the usage",
 						    word);

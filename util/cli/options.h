@@ -50,6 +50,7 @@ struct option {
 	bool key_inverted;  /* the setting's "true" turns the flag off */
 	bool text_only;	    /* with ->replaces_text given, it is refused and its ->key unread */
 	bool replaces_text; /* it chooses other output than text, as --format does */
+	bool takes_more;    /* each operand that follows an OPTION_LIST is one more of its values */
 	bool *given;	    /* set if the option is on the command line */
 };
 

@@ -2,8 +2,8 @@
 #include "dwarf/debuginfo.h"
 
 #include "base/text.h"
-#include "dwarf/dwp.h"
 #include "dwarf/sections.h"
+#include "dwarf/split-units.h"
 #include "dwarf/units.h"
 #include "elf/fingerprint.h"
 
@@ -53,32 +53,25 @@ struct error *debuginfo__open(struct elf_file *file, struct elf_file *shared,
 	return NULL;
 }
 
-static void try_package(struct debuginfo *info, const char *beside)
+/* A split unit has its addresses in the file of its skeleton. */
+bool debuginfo__may_be_split(const struct elf_file *file)
 {
-	AUTO_FREE char *path = beside && !info->package ? xasprintf("%s.dwp", beside) : NULL;
-
-	if (path)
-		info->package = dwp__open(path);
+	return elf_file__section(file, ".debug_addr").left ||
+	       elf_file__section(file, ".zdebug_addr").left;
 }
 
-void debuginfo__find_package(struct debuginfo *info, const char *root, const char *program)
+void debuginfo__set_split_paths(struct debuginfo *info, const struct split_paths *paths)
 {
-	AUTO_FREE char *path = xasprintf("%s%s", root ?: "", program);
-	AUTO_FREE char *installed = xasprintf("%s/usr/lib/debug%s", root ?: "", program);
-	AUTO_FREE char *real = realpath(path, NULL);
-	const char *debug = info->file->path;
-	AUTO_FREE char *stem = ends_with(debug, ".debug") ?
-				       xstrndup(debug, strlen(debug) - strlen(".debug")) :
-				       NULL;
+	split_units__set_paths(info, paths);
+}
 
-	/* A program with split units has .debug_addr. */
-	if (!sections__get(info->dwarf, "addr").left)
-		return;
-	try_package(info, path);
-	try_package(info, real);
-	try_package(info, debug);
-	try_package(info, stem);
-	try_package(info, installed);
+const split_file_vec *debuginfo__split_files(struct debuginfo *info)
+{
+	Dwarf_Die die;
+
+	for (Dwarf_CU *cu = NULL; units__next(info->dwarf, &cu, NULL, &die);)
+		units__contents(info, &die);
+	return &info->split.files;
 }
 
 void debuginfo__close(struct debuginfo *info)
@@ -98,13 +91,7 @@ void debuginfo__close(struct debuginfo *info)
 	hashmap__free(&info->units);
 	if (info->eh_frame)
 		dwarf_cfi_end(info->eh_frame);
-	vec__for_each(copy, &info->skeleton_copies) {
-		dwarf_end(copy->dwarf);
-		elf_end(copy->elf);
-	}
-	vec__free(&info->skeleton_copies);
-	hashmap__free(&info->packed_units);
-	dwp__close(info->package);
+	split_units__free(&info->split);
 	dwarf_end(info->dwarf);
 	dwarf_end(info->shared);
 	arena__free(&info->arena);
@@ -116,7 +103,7 @@ u64 debuginfo__fingerprint(struct debuginfo *info)
 	/* A unit from a package need not have the offsets that it had in its .dwo file. */
 	if (!info->fingerprint)
 		info->fingerprint =
-			hash__u64(elf_file__fingerprint(info->file)) + !!info->package +
+			hash__u64(elf_file__fingerprint(info->file)) + !!info->split.packages.len +
 			(info->binary == info->file ? 0 : elf_file__fingerprint(info->binary));
 	return info->fingerprint;
 }

@@ -18,9 +18,30 @@ bool debuginfo__shared_file(const struct elf_file *file, const char **path, stru
 /* @shared is that dwz file. @binary, which may be @file or NULL, is asked for frame information. */
 struct error *debuginfo__open(struct elf_file *file, struct elf_file *shared,
 			      const struct elf_file *binary, struct debuginfo **info);
-/* Looks for the .dwp file of the @program at that path under @root, which may be NULL. */
-void debuginfo__find_package(struct debuginfo *info, const char *root, const char *program);
 void debuginfo__close(struct debuginfo *info);
+
+/* Where .dwp and .dwo files may be, besides the directories of the debug file and of the compiler.
+ */
+struct split_paths {
+	const char *root;	 /* may be NULL */
+	const char *program;	 /* its path under the root */
+	const string_vec *named; /* such files that the user gave; may be NULL */
+	string_vec copies; /* directories that may have them under the names of a split_file */
+};
+
+struct split_file {
+	const char *name; /* a hexadecimal number that identifies it, and .dwp or .dwo */
+	const char *path;
+};
+
+typedef VEC(struct split_file) split_file_vec;
+
+/* False if @file was surely not built with -gsplit-dwarf. */
+bool debuginfo__may_be_split(const struct elf_file *file);
+/* It borrows ->named, and copies the rest. */
+void debuginfo__set_split_paths(struct debuginfo *info, const struct split_paths *paths);
+/* Looks for every split unit, and gives the files that they are in. */
+const split_file_vec *debuginfo__split_files(struct debuginfo *info);
 
 /* A hash that identifies the debug file and its binary, whatever their build-ids. */
 u64 debuginfo__fingerprint(struct debuginfo *info);

@@ -87,6 +87,13 @@ void dwp__close(struct dwp *package)
 	free(package);
 }
 
+u64 dwp__id(const struct dwp *package)
+{
+	struct cursor index = section_of(package, ".debug_cu_index");
+
+	return hash__bytes(index.next, index.left);
+}
+
 static u32 cell(struct cursor cells, u64 index)
 {
 	cursor__take_array(&cells, index, 4);

@@ -13,5 +13,7 @@ struct dwp;
 struct dwp *dwp__open(const char *path);
 /* @package may be NULL. */
 void dwp__close(struct dwp *package);
+/* A hash of its index, which has the ids of all its units. */
+u64 dwp__id(const struct dwp *package);
 /* Makes the .dwo file of the unit with this id, for the caller to close. -1 if there is none. */
 int dwp__extract(const struct dwp *package, u64 id, bool is_64_bit);

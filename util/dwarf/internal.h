@@ -11,6 +11,7 @@
 #include "arch/arch.h"
 #include "base/arena.h"
 #include "base/hashmap.h"
+#include "dwarf/debuginfo.h"
 #include "dwarf/line-table.h"
 #include "elf/file.h"
 
@@ -39,6 +40,21 @@ struct skeleton_copy {
 	Dwarf *dwarf;
 };
 
+struct package {
+	const char *path;
+	struct dwp *dwp; /* NULL until it is needed, or if it cannot be read */
+	bool is_opened, is_used;
+};
+
+/* See split-units.h. */
+struct split_units {
+	struct split_paths paths;
+	VEC(struct package) packages;
+	VEC(struct skeleton_copy) skeleton_copies;
+	struct hashmap found; /* their DIEs, by the Dwarf_CU of their skeleton */
+	split_file_vec files; /* that they came from */
+};
+
 struct debuginfo {
 	struct elf_file *file;
 	const struct elf_file *binary;
@@ -47,11 +63,9 @@ struct debuginfo {
 	Dwarf_CFI *eh_frame;
 	const struct name_index *index;
 	const char *missing;
-	u64 fingerprint;     /* 0 until it is asked for */
-	struct dwp *package; /* NULL without a .dwp file */
-	VEC(struct skeleton_copy) skeleton_copies;
-	struct hashmap packed_units; /* their DIEs, by the Dwarf_CU of their skeleton */
-	struct hashmap units;	     /* by the offset of their DIE */
+	u64 fingerprint; /* 0 until it is asked for */
+	struct split_units split;
+	struct hashmap units; /* by the offset of their DIE */
 	VEC(struct unit_range) unit_ranges;
 	bool has_unit_ranges;
 	struct hashmap parts; /* the addresses of symbols such as NAME.cold */

@@ -2,7 +2,6 @@
 #include "dwarf/skeleton.h"
 
 #include "base/buf.h"
-#include "dwarf/dwp.h"
 #include "dwarf/sections.h"
 #include "elf/writer.h"
 
@@ -14,14 +13,14 @@ struct skeleton {
 	Dwarf_Half version;
 	u8 address_size, offset_size;
 	u64 id;
+	bool is_big_endian;
 	struct buf abbreviation, unit;
 };
 
-static void add_number(struct buf *out, u64 value, size_t size)
+static void add_number(const struct skeleton *skeleton, struct buf *out, u64 value, size_t size)
 {
-	bool is_big_endian = __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__;
-
-	buf__add(out, (u8 *)&value + (is_big_endian ? sizeof(value) - size : 0), size);
+	for (size_t i = 0; i < size; i++)
+		buf__putc(out, (char)(value >> 8 * (skeleton->is_big_endian ? size - 1 - i : i)));
 }
 
 static void declare(struct skeleton *skeleton, unsigned int attribute, u8 form)
@@ -53,13 +52,13 @@ static void copy_attributes(struct skeleton *skeleton, Dwarf_Die *original)
 		   dwarf_formstring(dwarf_attr(original, DW_AT_comp_dir, &found)));
 	if (!dwarf_formaddr(dwarf_attr(original, DW_AT_low_pc, &found), &value)) {
 		declare(skeleton, DW_AT_low_pc, DW_FORM_addr);
-		add_number(&skeleton->unit, value, skeleton->address_size);
+		add_number(skeleton, &skeleton->unit, value, skeleton->address_size);
 	}
 	for (size_t i = 0; i < ARRAY_SIZE(offsets); i++) {
 		if (dwarf_formudata(dwarf_attr(original, offsets[i], &found), &value))
 			continue;
 		declare(skeleton, offsets[i], DW_FORM_sec_offset);
-		add_number(&skeleton->unit, value, skeleton->offset_size);
+		add_number(skeleton, &skeleton->unit, value, skeleton->offset_size);
 	}
 }
 
@@ -71,12 +70,13 @@ static void start_unit(struct skeleton *skeleton)
 
 	if (skeleton->offset_size == 8)
 		buf__u32(unit, UINT32_MAX);
-	add_number(unit, 0, skeleton->offset_size);
-	add_number(unit, skeleton->version, 2);
+	add_number(skeleton, unit, 0, skeleton->offset_size);
+	add_number(skeleton, unit, skeleton->version, 2);
 	if (is_standard)
 		buf__add(unit, (u8[]){ DW_UT_skeleton, skeleton->address_size }, 2);
-	add_number(unit, 0, skeleton->offset_size);
-	add_number(unit, is_standard ? skeleton->id : skeleton->address_size, is_standard ? 8 : 1);
+	add_number(skeleton, unit, 0, skeleton->offset_size);
+	add_number(skeleton, unit, is_standard ? skeleton->id : skeleton->address_size,
+		   is_standard ? 8 : 1);
 	buf__putc(unit, 1);
 	buf__add(&skeleton->abbreviation,
 		 (u8[]){ 1, is_standard ? DW_TAG_skeleton_unit : DW_TAG_compile_unit,
@@ -84,7 +84,7 @@ static void start_unit(struct skeleton *skeleton)
 		 3);
 	if (!is_standard) {
 		declare(skeleton, DW_AT_GNU_dwo_id, DW_FORM_data8);
-		buf__u64(unit, skeleton->id);
+		add_number(skeleton, unit, skeleton->id, 8);
 	}
 }
 
@@ -97,7 +97,7 @@ static void write_unit(struct skeleton *skeleton, Dwarf_Die *original, const cha
 	add_string(skeleton, skeleton->version >= 5 ? DW_AT_dwo_name : DW_AT_GNU_dwo_name, dwo);
 	copy_attributes(skeleton, original);
 	buf__fill(&skeleton->abbreviation, 0, 3);
-	add_number(&length, skeleton->unit.len - length_at - skeleton->offset_size,
+	add_number(skeleton, &length, skeleton->unit.len - length_at - skeleton->offset_size,
 		   skeleton->offset_size);
 	memcpy(skeleton->unit.data + length_at, length.data, length.len);
 }
@@ -136,26 +136,21 @@ static Elf *make_file(const struct debuginfo *info, const struct skeleton *skele
 	return elf;
 }
 
-Dwarf_Die skeleton__find_in_package(struct debuginfo *info, Dwarf_Die *original)
+Dwarf_Die skeleton__join(struct debuginfo *info, Dwarf_Die *original, const char *dwo)
 {
-	struct skeleton skeleton = {};
+	struct skeleton skeleton = { .is_big_endian =
+					     info->file->header.e_ident[EI_DATA] == ELFDATA2MSB };
 	Dwarf_Die split = {};
 	Dwarf_CU *cu;
 
 	if (dwarf_cu_info(original->cu, &skeleton.version, NULL, NULL, NULL, &skeleton.id,
 			  &skeleton.address_size, &skeleton.offset_size) ||
-	    skeleton.address_size > sizeof(u64) || info->file->bytes.swap)
+	    skeleton.address_size > sizeof(u64))
 		return split;
-
-	AUTO_CLOSE int dwo = dwp__extract(info->package, skeleton.id, skeleton.offset_size == 8);
-	AUTO_FREE char *path = xasprintf("/proc/self/fd/%d", dwo);
-
-	if (dwo < 0)
-		return split;
-	write_unit(&skeleton, original, path);
+	write_unit(&skeleton, original, dwo);
 
 	struct skeleton_copy *copy =
-		vec__push(&info->skeleton_copies, { .elf = make_file(info, &skeleton) });
+		vec__push(&info->split.skeleton_copies, { .elf = make_file(info, &skeleton) });
 
 	copy->dwarf = copy->elf ? dwarf_begin_elf(copy->elf, DWARF_C_READ, NULL) : NULL;
 	if (copy->dwarf)

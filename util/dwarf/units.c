@@ -3,13 +3,11 @@
 
 #include <elfutils/libdwelf.h>
 #include <sys/mman.h>
-#include <sys/stat.h>
 
 #include "base/text.h"
 #include "dwarf/die.h"
 #include "dwarf/sections.h"
-#include "dwarf/skeleton.h"
-#include "io/file.h"
+#include "dwarf/split-units.h"
 
 /* How many unit headers are read before the pages that they lie in are given back. */
 #define HEADERS_PER_DROP 128
@@ -31,58 +29,19 @@ bool units__need_shared_file(Dwarf *dwarf)
 	return dwelf_dwarf_gnu_debugaltlink(dwarf, &name, &id) > 0;
 }
 
-static bool is_special(const char *path)
-{
-	struct stat st;
-
-	return stat(path, &st) == 0 && (!S_ISREG(st.st_mode) || file__is_kernel_interface(path));
-}
-
-/* libdw opens a .dwo file itself, and would wait for ever on a FIFO. These are where it looks. */
-static bool is_safe_to_open(const struct debuginfo *info, Dwarf_Die *skeleton, const char *name)
-{
-	AUTO_ARENA struct arena arena = {};
-	AUTO_FREE char *real = realpath(info->file->path, NULL);
-	const char *beside = path__directory(&arena, real ?: info->file->path);
-	const char *dir = die__string(skeleton, DW_AT_comp_dir) ?: "";
-
-	if (*name == '/')
-		return !is_special(name);
-	return !is_special(arena__printf(&arena, "%s/%s", beside, name)) &&
-	       !is_special(arena__printf(&arena, "%s/%s/%s", *dir == '/' ? "" : beside, dir, name));
-}
-
-static Dwarf_Die find_in_package(struct debuginfo *info, Dwarf_Die *skeleton)
-{
-	Dwarf_Die *split = hashmap__get_pointer(&info->packed_units, (uintptr_t)skeleton->cu);
-
-	if (!split) {
-		split = arena__alloc(&info->arena, sizeof(*split));
-		*split = skeleton__find_in_package(info, skeleton);
-		hashmap__set_pointer(&info->packed_units, (uintptr_t)skeleton->cu, split);
-	}
-	return *split;
-}
-
 Dwarf_Die units__contents(struct debuginfo *info, Dwarf_Die *unit)
 {
-	Dwarf_Die split = {};
 	u8 type = 0;
 
 	dwarf_cu_info(unit->cu, NULL, &type, NULL, NULL, NULL, NULL, NULL);
 	if (type != DW_UT_skeleton)
 		return *unit;
 
-	const char *name =
-		die__string(unit, DW_AT_dwo_name) ?: die__string(unit, DW_AT_GNU_dwo_name);
+	Dwarf_Die split = split_units__find(info, unit);
 
-	if (info->package)
-		split = find_in_package(info, unit);
-	if (!split.addr && name && is_safe_to_open(info, unit, name))
-		dwarf_cu_info(unit->cu, NULL, NULL, NULL, &split, NULL, NULL, NULL);
 	if (split.addr && !units__need_shared_file(dwarf_cu_getdwarf(split.cu)))
 		return split;
-	info->missing = name ?: "a .dwo file";
+	info->missing = split_units__dwo_name(unit) ?: "a .dwo file";
 	return *unit;
 }
 

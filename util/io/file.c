@@ -10,6 +10,7 @@
 #include <sys/vfs.h>
 #include <unistd.h>
 
+#include "base/hashmap.h"
 #include "base/utf8.h"
 #include "io/interrupt.h"
 
@@ -257,6 +258,11 @@ bool file__is_packaged(const char *path)
 	return (starts_with(path, "/usr/") && !starts_with(path, "/usr/local/") &&
 		!starts_with(path, "/usr/src/")) ||
 	       starts_with(path, "/lib");
+}
+
+u64 file__key(const struct stat *st)
+{
+	return hash__u64(st->st_dev) + st->st_ino;
 }
 
 bool file__is_same(const char *a, const char *b)

@@ -51,6 +51,8 @@ bool file__is_packaged(const char *path);
 bool file__has_changed(const struct stat *before, const struct stat *now);
 /* Whether @path is still the inode that @before describes, but has changed. */
 bool file__was_rewritten(const char *path, const struct stat *before);
+/* A hash of the device and the inode number. */
+u64 file__key(const struct stat *st);
 /* Whether two paths name the same inode. */
 bool file__is_same(const char *a, const char *b);
 /* The program that a shell would run for @name, which the caller frees, or NULL. */

@@ -3,6 +3,7 @@
 
 #include "base/utf8.h"
 #include "io/file.h"
+#include "io/root.h"
 
 static bool try_path(struct source_file *source, const char *directory, const char *path,
 		     struct buf *tried)
@@ -16,27 +17,29 @@ static bool try_path(struct source_file *source, const char *directory, const ch
 }
 
 static bool find(struct source_file *source, const char *path, const char *comp_dir,
-		 const char *root, struct buf *tried)
+		 struct source_dirs dirs, struct buf *tried)
 {
 	AUTO_FREE char *full =
 		*path == '/' || !comp_dir ? xstrdup(path) : xasprintf("%s/%s", comp_dir, path);
+	AUTO_FREE char *under_root = dirs.root ? root__resolve(dirs.root, full) : NULL;
 
-	if (!root)
-		return try_path(source, NULL, full, tried) ||
+	if (!dirs.tree)
+		return (under_root && try_path(source, NULL, under_root, tried)) ||
+		       try_path(source, NULL, full, tried) ||
 		       (*path != '/' && comp_dir && try_path(source, NULL, path, tried));
 	/* The tree may start at any directory of the path that the file was compiled under. */
 	for (const char *rest = full; rest; rest = strchr(rest + 1, '/'))
-		if (try_path(source, root, rest, tried))
+		if (try_path(source, dirs.tree, rest, tried))
 			return true;
 	return false;
 }
 
 struct error *source_file__read(struct source_file *source, const char *path, const char *comp_dir,
-				const char *root)
+				struct source_dirs dirs)
 {
 	AUTO_BUF struct buf tried = {};
 
-	if (!find(source, path, comp_dir, root, &tried))
+	if (!find(source, path, comp_dir, dirs, &tried))
 		return error__new(
 			"cannot find the source file %s. Looked for:%s\nName the source tree with -s.",
 			path, buf__string(&tried));

@@ -14,7 +14,13 @@ struct source_file {
 
 #define AUTO_SOURCE GUARD(source_file__free)
 
-/* @comp_dir is DW_AT_comp_dir, and @root where the source tree is now; either may be NULL. */
+/* Where sources are, if not where they were compiled. Either may be NULL. */
+struct source_dirs {
+	const char *tree; /* the only place to look */
+	const char *root; /* of --symfs, which is tried first */
+};
+
+/* @comp_dir is DW_AT_comp_dir, or NULL. */
 struct error *source_file__read(struct source_file *source, const char *path, const char *comp_dir,
-				const char *root);
+				struct source_dirs dirs);
 void source_file__free(struct source_file *source);

@@ -3,8 +3,8 @@
 
 #include <errno.h>
 
+#include "binary/store.h"
 #include "cache/links.h"
-#include "cache/store.h"
 #include "io/log.h"
 
 /* Each queued file takes some 20 KB of memory, and one of the 65,000 mappings of vm.max_map_count.
@@ -42,7 +42,8 @@ static struct error *store(const struct cache *cache, const struct cache_job *jo
 	if (!elf_file__is_unchanged(job->file))
 		return error__new("%s was overwritten during the recording, and cannot be cached",
 				  path);
-	return cache__store_elf(&(struct search_paths){ .cache = cache }, path, job->file, false);
+	return cache__store_elf(&(struct search_paths){ .cache = cache }, path, job->file,
+				(struct store_options){});
 }
 
 static void run_job(void *context)

@@ -44,17 +44,15 @@ struct session_options {
 		OPT_FLAG('f', "force", &(options)->force, "read it even if another user owns it"))
 
 /* For every command that resolves addresses to symbols. */
-#define SYMBOL_OPTIONS(options)                                                 \
-	OPT_GROUP(OPT_STRING('k', "vmlinux", &(options)->paths.vmlinux, "file", \
-			     "the kernel's image"),                             \
-		  OPT_STRING(0, "kallsyms", &(options)->paths.kallsyms, "file", \
-			     "the kernel's symbols"),                           \
-		  OPT_STRING(0, "symfs", &(options)->paths.root, "dir",         \
-			     "look for binaries under this folder"),            \
-		  DEBUGINFOD_OPTION(&(options)->debuginfod),                    \
-		  OPT_FLAG(0, "no-demangle", &(options)->keep_mangled,          \
-			   "show names as they are stored"),                    \
-		  OPT_FLAG(0, "full-source-path", &(options)->full_paths,       \
+#define SYMBOL_OPTIONS(options)                                                                    \
+	OPT_GROUP(OPT_STRING('k', "vmlinux", &(options)->paths.vmlinux, "file",                    \
+			     "the kernel's image"),                                                \
+		  OPT_STRING(0, "kallsyms", &(options)->paths.kallsyms, "file",                    \
+			     "the kernel's symbols"),                                              \
+		  SYMFS_OPTION(&(options)->paths.root), DEBUGINFOD_OPTION(&(options)->debuginfod), \
+		  OPT_FLAG(0, "no-demangle", &(options)->keep_mangled,                             \
+			   "show names as they are stored"),                                       \
+		  OPT_FLAG(0, "full-source-path", &(options)->full_paths,                          \
 			   "show source files with their folders"))
 
 #define INLINE_OPTION(options)                       \

@@ -13,6 +13,7 @@
 #include "elf/module.h"
 #include "io/changed-files.h"
 #include "io/log.h"
+#include "io/root.h"
 #include "resolve/kernel-symbol.h"
 #include "sys/kernel.h"
 
@@ -28,10 +29,8 @@ static struct error *check_search_paths(const struct search_paths *paths)
 {
 	AUTO_KALLSYMS struct kallsyms kallsyms = {};
 	AUTO_ELF struct elf_file *vmlinux = NULL;
-	struct stat st;
 
-	if (paths->root && (stat(paths->root, &st) || !S_ISDIR(st.st_mode)))
-		return error__new("--symfs: %s is not a folder", paths->root);
+	TRY(root__check(paths->root));
 	TRY(paths->kallsyms ? kallsyms__read(&kallsyms, paths->kallsyms) : NULL);
 	if (kallsyms.hidden)
 		return error__new("every address in %s is 0; copy " KALLSYMS_PATH " as root",

@@ -55,7 +55,7 @@ static void list_installed(struct kernel_maps *maps)
 	AUTO_VEC string_vec paths = {};
 	u32 id;
 
-	kernel__installed_modules(&maps->arena, &paths);
+	kernel__installed_modules(NULL, &maps->arena, &paths);
 	vec__for_each(path, &paths) {
 		AUTO_FREE char *name = module__name_from_path(*path);
 

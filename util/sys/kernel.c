@@ -12,6 +12,7 @@
 #include <zlib.h>
 
 #include "io/file.h"
+#include "io/root.h"
 
 #define KERNEL_UEVENTS 1
 
@@ -147,10 +148,11 @@ u64 kernel__module_section(const char *module, const char *section)
 	return text && text__to_u64(text, &address) ? address : 0;
 }
 
-void kernel__installed_modules(struct arena *arena, string_vec *paths)
+void kernel__installed_modules(const char *root, struct arena *arena, string_vec *paths)
 {
 	const char *dir = arena__printf(arena, "/lib/modules/%s", kernel__release(arena));
-	AUTO_FREE char *list = file__read_text("%s/modules.dep", dir);
+	AUTO_FREE char *path = root__resolve(root, arena__printf(arena, "%s/modules.dep", dir));
+	AUTO_FREE char *list = path ? file__read_text("%s", path) : NULL;
 
 	for (char *rest = list, *line; (line = text__next_line(&rest));) {
 		*strchrnul(line, ':') = '\0';

@@ -38,8 +38,8 @@ void kernel__read_modules(const char *path, struct arena *arena, loaded_module_v
 bool kernel__has_module(const char *name);
 /* Where a section of a loaded module is, or was until it was freed; 0 if that is not known. */
 u64 kernel__module_section(const char *module, const char *section);
-/* Appends the paths of the module files that are installed for the running kernel. */
-void kernel__installed_modules(struct arena *arena, string_vec *paths);
+/* Appends the paths of the module files that are installed for the running kernel under @root. */
+void kernel__installed_modules(const char *root, struct arena *arena, string_vec *paths);
 
 /* A netlink socket for uevents, which report module loads and unloads; or -1. */
 int kernel__watch_modules(void);

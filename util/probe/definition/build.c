@@ -72,7 +72,7 @@ static const char *installed_file(const char *module, struct arena *arena)
 {
 	AUTO_VEC string_vec installed = {};
 
-	kernel__installed_modules(arena, &installed);
+	kernel__installed_modules(NULL, arena, &installed);
 	vec__for_each(path, &installed) {
 		AUTO_FREE char *name = module__name_from_path(*path);
 

@@ -5,9 +5,9 @@
 
 #include "base/pattern.h"
 #include "base/suggest.h"
+#include "binary/store.h"
 #include "cache/list.h"
 #include "cache/sdt-probes.h"
-#include "cache/store.h"
 #include "cache/variants.h"
 #include "io/log.h"
 #include "probe/arguments/arguments.h"
@@ -251,7 +251,7 @@ static struct error *store_target(struct probe_target *target)
 				  target->title);
 	if (target->path && target->binary)
 		return cache__store_elf(&target->paths, target->path, file ?: target->binary,
-					false);
+					(struct store_options){});
 	if (target->kind == BINARY_KERNEL)
 		return cache__store_kallsyms(target->paths.cache, &target->id);
 	return error__new("caching a probe of %s needs the module's file; give its path to -m",

@@ -204,7 +204,8 @@ static struct error *add_from_modules(const struct builder *builder, struct erro
 
 		inner.target = &module;
 		TRY(probe_target__open(&module,
-				       &(struct probe_scope){ .module = intern__get(&modules, i) },
+				       &(struct probe_scope){ .module = intern__get(&modules, i),
+							      .root = builder->target->paths.root },
 				       builder->target->paths.cache));
 		TRY(add_sites(&inner));
 	}

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "probe/definition/module-files.h"
 
+#include "binary/store.h"
 #include "cache/prune.h"
-#include "cache/store.h"
 #include "elf/module.h"
 #include "io/log.h"
 
@@ -36,8 +36,11 @@ void module_files__cache(const struct probe_request *request, const struct cache
 
 		if (!file)
 			continue;
-		log__warn_error(cache__store_elf(&(struct search_paths){ .cache = cache },
-						 file->path, file, false));
+
+		struct search_paths paths = { cache, .root = request->options.symfs };
+		AUTO_FREE char *origin = search_paths__origin(&paths, file);
+
+		log__warn_error(cache__store_elf(&paths, origin, file, (struct store_options){}));
 		cache__keep_limit(cache);
 	}
 }

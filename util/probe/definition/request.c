@@ -4,6 +4,8 @@
 #include <errno.h>
 
 #include "cache/prune.h"
+#include "elf/module.h"
+#include "io/root.h"
 #include "probe/definition/cached-probes.h"
 #include "probe/definition/generate.h"
 
@@ -31,12 +33,70 @@ struct error *probe_request__set_module(void *value, const char *module)
 	return NULL;
 }
 
+static bool is_program(const char *root, const char *path)
+{
+	AUTO_FREE char *outer = root__resolve(root, path);
+	struct stat st;
+
+	return outer && stat(outer, &st) == 0 && S_ISREG(st.st_mode);
+}
+
+/* As a shell would, after a chroot. Returns NULL if there is none. */
+static const char *find_in_path(const char *root, const char *name, struct arena *arena)
+{
+	for (char *rest = arena__strdup(arena, getenv("PATH") ?: ""), *dir;
+	     (dir = strsep(&rest, ":"));) {
+		const char *path = arena__printf(arena, "%s/%s", dir, name);
+
+		if (*dir == '/' && is_program(root, path))
+			return path;
+	}
+	return NULL;
+}
+
+/* A relative path to a file that lies outside the root stays as it is. */
+static struct error *move_into_root(const char *root, const char **path, struct arena *arena)
+{
+	AUTO_FREE char *typed = root__typed_path(root, *path);
+	AUTO_LOCATED struct located_file file = {};
+	const char *inner = typed;
+
+	if (!is_program(root, inner) && **path != '/' && is_program(NULL, *path))
+		return NULL;
+	if (!is_program(root, inner) && !strchr(*path, '/'))
+		inner = find_in_path(root, *path, arena) ?: inner;
+	errno = root__locate(root, inner, false, &file);
+	if (errno)
+		return error__system("cannot open %s under %s", inner, root);
+	*path = arena__strdup(arena, file.outer);
+	return NULL;
+}
+
+struct error *probe_request__apply_symfs(struct probe_request *request)
+{
+	const char *root = request->options.symfs;
+
+	if (!root)
+		return NULL;
+	if (request->namespace_pid)
+		return error__usage("--symfs and --target-ns each name a root; use one of them");
+	TRY(root__check(root));
+	vec__for_each(scope, &request->scopes) {
+		if (scope->executable)
+			TRY(move_into_root(root, &scope->executable, &request->arena));
+		else if (strchr(scope->module, '/') || module__is_path(scope->module))
+			TRY(move_into_root(root, &scope->module, &request->arena));
+	}
+	return NULL;
+}
+
 struct probe_scope probe_request__scope_at(const struct probe_request *request, size_t index)
 {
 	struct probe_scope scope =
 		index < request->scopes.len ? request->scopes.items[index] : (struct probe_scope){};
 
 	scope.vmlinux = request->vmlinux;
+	scope.root = request->options.symfs;
 	scope.namespace_pid = request->namespace_pid;
 	scope.pids = request->pids;
 	return scope;
@@ -62,10 +122,10 @@ static struct error *try_program(const char *path, const struct probe_spec *spec
 	AUTO_PROBE_TARGET struct probe_target target = {};
 	struct stat st;
 
-	if (path && (stat(path, &st) || hashmap__get(seen, hash__u64(st.st_dev) + st.st_ino)))
+	if (path && (stat(path, &st) || hashmap__get(seen, file__key(&st))))
 		return NULL;
 	if (path)
-		hashmap__set(seen, hash__u64(st.st_dev) + st.st_ino, true);
+		hashmap__set(seen, file__key(&st), true);
 	if (failed(probe_target__open(&target, &(struct probe_scope){ .executable = path }, cache)))
 		return NULL;
 
@@ -122,6 +182,9 @@ static struct error *resolve_scope(const struct probe_request *request, size_t i
 			TRY(probe_target__open(&target, &scope, cache));
 			target.may_defer = request->may_defer;
 			target.is_offline = !for_running && !request->store;
+			/* The definitions are then for a machine whose root that is. */
+			if (target.is_offline && scope.root)
+				target.access_path = target.path;
 			TRY(for_running ? probe_target__check_running(&target) : NULL);
 		}
 		TRY(probe_defs__generate(defs, &target, &spec, &request->options));
@@ -150,4 +213,5 @@ void probe_request__free(struct probe_request *request)
 	vec__free(&request->probes);
 	vec__free(&request->scopes);
 	vec__free(&request->programs);
+	arena__free(&request->arena);
 }

@@ -26,6 +26,7 @@ struct probe_request {
 	bool has_cached_name;
 	bool may_defer;	     /* as in a target */
 	string_vec programs; /* where to look, besides the cache, for a marker that has no -x */
+	struct arena arena;
 };
 
 /* These have the form of an option's callback. */
@@ -57,6 +58,8 @@ struct error *probe_request__set_module(void *request, const char *module);
 		  OPT_NUMBER(0, "max-probes", &(request)->options.max_probes, "n",            \
 			     "the most sites for one spec (default: 128)"))
 
+/* Once all options are parsed: makes the paths of -x and -m lead into the root of --symfs. */
+struct error *probe_request__apply_symfs(struct probe_request *request);
 /* Whether any option about sites was changed from its default. */
 bool probe_request__has_options(const struct probe_request *request);
 struct probe_scope probe_request__scope_at(const struct probe_request *request, size_t index);

@@ -39,6 +39,7 @@ static const struct field fields[] = {
 	NUMBER(options.missing),
 	NUMBER(options.force),
 	TEXT(options.source_root),
+	TEXT(options.symfs),
 	TEXT(build.module),
 	TEXT(build.path),
 	TEXT(build.name),

@@ -102,17 +102,22 @@ static struct error *apply(struct change *change, const string_vec *deletions)
 	return batch__add(batch, change->defs);
 }
 
+static const char *absolute(const char *dir, struct arena *arena)
+{
+	AUTO_FREE char *real = dir ? realpath(dir, NULL) : NULL;
+
+	return real ? arena__strdup(arena, real) : dir;
+}
+
 static struct probe_metadata metadata_of(struct change *change, const struct probe_def *def)
 {
 	const struct probe_def *first = change->defs->all.items;
 	struct probe_metadata metadata = { request_of(change, def)->text, change->request->options,
 					   change->builds.items[def - first],
 					   .wanted_name = def->wanted_name };
-	AUTO_FREE char *sources =
-		metadata.options.source_root ? realpath(metadata.options.source_root, NULL) : NULL;
 
-	if (sources)
-		metadata.options.source_root = arena__strdup(&change->arena, sources);
+	metadata.options.source_root = absolute(metadata.options.source_root, &change->arena);
+	metadata.options.symfs = absolute(metadata.options.symfs, &change->arena);
 	vec__for_each(other, &change->defs->all) {
 		if (other->event_number == def->event_number ||
 		    !probe_def__shares_target(other, def) ||

@@ -87,9 +87,11 @@ static struct error *resolve(const struct probe_metadata *metadata, const struct
 {
 	AUTO_PROBE_TARGET struct probe_target target = {};
 	AUTO_SPEC struct probe_spec spec = {};
+	struct probe_scope rooted = *scope;
 
+	rooted.root = metadata->options.symfs;
 	TRY(probe_spec__parse(&spec, metadata->spec));
-	TRY(probe_target__open(&target, scope, cache));
+	TRY(probe_target__open(&target, &rooted, cache));
 	TRY(probe_target__check_running(&target));
 	if ((spec.offset || address__is_in_spec(&spec)) &&
 	    (!target.binary || elf_file__fingerprint(target.binary) != metadata->build.fingerprint))

@@ -25,7 +25,7 @@ static const struct source_file *find_file(struct source_texts *texts, const cha
 	if (intern__insert(&texts->names, key, strlen(key), &id)) {
 		struct source_file *source = vec__push(&texts->files, {});
 
-		error__free(path ? source_file__read(source, path, comp_dir, texts->root) : NULL);
+		error__free(path ? source_file__read(source, path, comp_dir, texts->dirs) : NULL);
 	}
 	return texts->files.items[id].lines.len ? &texts->files.items[id] : NULL;
 }

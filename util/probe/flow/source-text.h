@@ -9,9 +9,9 @@
 #include "dwarf/scope/attribution.h"
 #include "io/source-file.h"
 
-/* The files that have been read. It starts zeroed except for the root, and owns them. */
+/* The files that have been read. It starts zeroed except for ->dirs, and owns them. */
 struct source_texts {
-	const char *root; /* may be NULL */
+	struct source_dirs dirs;
 	struct intern_table names;
 	VEC(struct source_file) files;
 };

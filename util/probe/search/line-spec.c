@@ -38,7 +38,8 @@ static struct error *choose_lines(struct probe_target *target, const struct line
 		vec__push(lines, range->first_line + spec->line);
 		return NULL;
 	}
-	TRY(source_file__read(&source, range->path, range->comp_dir, options->source_root));
+	TRY(source_file__read(&source, range->path, range->comp_dir,
+			      probe_options__source_dirs(options)));
 	line_range__lines(target, range, &probeable);
 	vec__for_each(line, &probeable)
 		if (*line <= source.lines.len &&

@@ -43,7 +43,8 @@ static struct error *show_range(struct probe_target *target, const struct line_r
 	AUTO_VEC u32_vec lines = {};
 	u32 base = range->first_line, first = max(base + spec->line, 1);
 
-	TRY(source_file__read(&source, range->path, range->comp_dir, options->source_root));
+	TRY(source_file__read(&source, range->path, range->comp_dir,
+			      probe_options__source_dirs(options)));
 	line_range__lines(target, range, &lines);
 
 	u64 end = range->function ?

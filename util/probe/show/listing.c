@@ -18,7 +18,7 @@
 /* Probes of one file are usually listed together, so the last target is kept open. */
 struct lister {
 	const struct cache *cache;
-	const char *vmlinux;
+	const char *vmlinux, *root;
 	char *key;
 	struct probe_target target;
 	bool usable;
@@ -122,8 +122,9 @@ static void list_site(struct lister *lister, const struct registered_probe *prob
 	AUTO_ARENA struct arena arena = {};
 	AUTO_BUF struct buf text = {};
 	const char *module = module_of(probe, &arena);
-	struct probe_target *target = target_of(
-		lister, &(struct probe_scope){ probe->path, module, .vmlinux = lister->vmlinux });
+	struct probe_target *target =
+		target_of(lister, &(struct probe_scope){ probe->path, module, lister->vmlinux,
+							 .root = lister->root });
 	bool is_checked = is_foreign && target && probe->path && *probe->path == '/';
 
 	buf__puts(&text, "on ");
@@ -191,7 +192,7 @@ struct error *listing__probes(const char *filter, const struct probe_scope *scop
 			      const struct cache *cache, struct buf *out)
 {
 	AUTO_REGISTRY struct registry registry = {};
-	struct lister lister = { .cache = cache, .vmlinux = scope->vmlinux };
+	struct lister lister = { .cache = cache, .vmlinux = scope->vmlinux, .root = scope->root };
 
 	TRY(pattern__check(filter));
 	TRY(registry__open(&registry));

@@ -7,7 +7,7 @@ struct site_finder site_finder__new(struct probe_target *target, const struct pr
 				    const struct probe_options *options)
 {
 	return (struct site_finder){ target, spec, options, .graphs.code.target = target,
-				     .sources.root = options->source_root };
+				     .sources.dirs = probe_options__source_dirs(options) };
 }
 
 u32 site_finder__point_id(struct site_finder *finder, const struct site *site, u64 ordinal,

@@ -2,7 +2,7 @@
 /* The options that change how a spec is resolved to sites and arguments. A plain value. */
 #pragma once
 
-#include "base/common.h"
+#include "io/source-file.h"
 
 struct probe_options {
 	u64 max_probes;
@@ -18,7 +18,13 @@ struct probe_options {
 	} missing;
 	bool force;
 	const char *source_root; /* where sources are, if not where they were compiled */
+	const char *symfs;	 /* the root of all other paths, or NULL */
 };
+
+static inline struct source_dirs probe_options__source_dirs(const struct probe_options *options)
+{
+	return (struct source_dirs){ options->source_root, options->symfs };
+}
 
 #define PROBE_OPTION_DEFAULTS                      \
 	{                                          \

@@ -44,6 +44,9 @@ static struct error *open_file(struct probe_target *target, const char *path, in
 				   target->access_path :
 				   path,
 			   &target->binary));
+	if (target->paths.root && !namespace_pid)
+		target->title = target->path =
+			root__inner_path(target->paths.root, target->path) ?: target->path;
 	if (namespace_pid)
 		target->paths.root = arena__printf(&target->arena, "/proc/%d/root", namespace_pid);
 	target->id = target->binary->build_id;
@@ -153,7 +156,7 @@ static struct error *open_module(struct probe_target *target, const char *given)
 	target->kind = BINARY_MODULE;
 	if (strchr(given, '/') || module__is_path(given))
 		return open_module_file(target, given);
-	kernel__installed_modules(&target->arena, &installed);
+	kernel__installed_modules(target->paths.root, &target->arena, &installed);
 	vec__for_each(path, &installed) {
 		AUTO_FREE char *other = module__name_from_path(*path);
 
@@ -168,8 +171,11 @@ static struct error *open_module(struct probe_target *target, const char *given)
 						     "it is not the path of a .ko file",
 						     given));
 	error__free(suggestions__offer(&near, "", NULL));
+
+	AUTO_FREE char *outer = state ? NULL : root__resolve(target->paths.root, target->path);
+
 	if (!state)
-		return open_module_file(target, target->path);
+		return open_module_file(target, outer ?: target->path);
 	target->module = arena__strdup(&target->arena, name);
 	target->id = kernel__module_build_id(name);
 
@@ -213,7 +219,7 @@ static bool is_function(const struct raw_symbol *symbol)
 struct error *probe_target__open(struct probe_target *target, const struct probe_scope *scope,
 				 const struct cache *cache)
 {
-	target->paths.cache = cache;
+	target->paths = (struct search_paths){ cache, .root = scope->root };
 	target->release = kernel__release(&target->arena);
 	if (scope->executable) {
 		TRY(open_program(target, scope));
@@ -248,7 +254,7 @@ const struct name_index *probe_target__index(struct probe_target *target)
 	AUTO_ERROR struct error *err = debug__open(&target->debug, &search, target->binary);
 
 	if (!err) {
-		debug__load_index(&target->debug, target->paths.cache, &target->id);
+		debug__load_index(&target->debug, &search);
 		return &target->debug.index;
 	}
 	if (err->code != ENOENT)

@@ -13,6 +13,7 @@ struct probe_scope {
 	const char *vmlinux;	/* -k */
 	int namespace_pid;	/* --target-ns, or 0 */
 	const int_vec *pids;	/* -p: -x means the file that these processes have mapped */
+	const char *root;	/* --symfs; the paths above are still those of this machine */
 };
 
 struct probe_target {
