@@ -12,9 +12,12 @@
 
 struct archive_builder {
 	struct session *session;
+	const struct archive_options *options;
 	const struct cache *cache; /* the user's, or that of an unpacked archive */
 	tarball_member_vec members;
 	struct intern_table names;
+	struct buf missing; /* a line for each binary that is left out */
+	bool has_kallsyms;
 	struct arena arena;
 };
 
@@ -22,6 +25,7 @@ static void archive_builder__free(struct archive_builder *builder)
 {
 	tarball_members__free(&builder->members);
 	intern__free(&builder->names);
+	buf__free(&builder->missing);
 	arena__free(&builder->arena);
 }
 
@@ -53,17 +57,31 @@ static bool add_link(struct archive_builder *builder, const struct build_id *id,
 	return exists;
 }
 
-static bool add_kernel_extras(struct archive_builder *builder, const struct dso *kernel)
+static bool add_file_of(struct archive_builder *builder, const char *entry, const char *file)
 {
-	const struct cache *cache = builder->cache;
-	AUTO_FREE char *kcore = kcore__find(cache, &kernel->id, kernel->ref_address);
-	bool has_kallsyms = add_member(
-		builder,
-		arena__printf(&builder->arena, KERNEL_NAME "/%s", build_id__hex(&kernel->id)),
-		NULL);
+	return add_member(builder, arena__printf(&builder->arena, "%s/%s", entry, file), NULL);
+}
 
-	return (kcore && add_member(builder, kcore + strlen(cache->root) + 1, NULL)) ||
-	       has_kallsyms;
+static bool add_entry(struct archive_builder *builder, const struct build_id *id, const char *entry)
+{
+	return entry && !strstr(entry, "../") && add_member(builder, entry, NULL) &&
+	       add_link(builder, id, entry);
+}
+
+static void add_shared_file(struct archive_builder *builder, const char *entry)
+{
+	const char *dir = arena__printf(&builder->arena, "%s/%s", builder->cache->root, entry), *hex;
+	AUTO_VEC string_vec files = {};
+	struct build_id id;
+
+	error__free(file__list_directory(dir, &builder->arena, &files));
+	vec__for_each(file, &files) {
+		if (skip_prefix(*file, CACHE_NEEDS_SHARED, &hex) && build_id__parse(hex, &id)) {
+			AUTO_FREE char *shared = cache__linked_entry(builder->cache, &id);
+
+			add_entry(builder, &id, shared);
+		}
+	}
 }
 
 static bool add_generated(struct archive_builder *builder, const struct dso *dso)
@@ -82,43 +100,115 @@ static bool add_binary(struct archive_builder *builder, struct dso *dso)
 	AUTO_SEARCH struct search search =
 		dso__search(dso, &builder->session->machine.dsos.context);
 	AUTO_FREE char *entry = search__entry(&search);
-	bool found = entry && !strstr(entry, "../") && add_member(builder, entry, NULL) &&
-		     add_link(builder, &dso->id, entry);
 
-	return (dso->kind == DSO_KERNEL && add_kernel_extras(builder, dso)) || found;
+	if (entry && dso->kind == DSO_MODULE && !builder->options->kernel_debug &&
+	    !strstr(entry, "../") &&
+	    add_file_of(builder, entry, CACHE_ELF) + add_file_of(builder, entry, CACHE_KALLSYMS))
+		return add_link(builder, &dso->id, entry);
+	if (!add_entry(builder, &dso->id, entry))
+		return false;
+	add_shared_file(builder, entry);
+	return true;
 }
 
-/* A missing binary is skipped with a warning. One that exists but cannot be cached is an error. */
-static struct error *add_dso(struct archive_builder *builder, struct dso *dso, bool warns)
+static bool add_kernel(struct archive_builder *builder, struct dso *kernel)
+{
+	const struct cache *cache = builder->cache;
+	AUTO_FREE char *kcore = kcore__find(cache, &kernel->id, kernel->ref_address);
+	AUTO_FREE char *entry = cache__entry_name(KERNEL_NAME, &kernel->id);
+
+	if (builder->options->kernel_debug)
+		builder->has_kallsyms = add_member(builder, entry, NULL);
+	else if ((builder->has_kallsyms = add_file_of(builder, entry, CACHE_KALLSYMS)))
+		add_link(builder, &kernel->id, entry);
+	builder->has_kallsyms |= kcore && add_member(builder, kcore + strlen(cache->root) + 1, NULL);
+	if (builder->has_kallsyms && !builder->options->kernel_debug)
+		return true;
+	return add_binary(builder, kernel) || builder->has_kallsyms;
+}
+
+/* Why a reader of the archive will not have a dso, or NULL. */
+static const char *why_missing(struct archive_builder *builder, struct dso *dso, bool is_packed)
+{
+	bool is_here = needed_dsos__is_available(builder->session, dso);
+
+	if (dso__is_generated(dso))
+		return is_packed ? NULL : "it cannot be found";
+	if (dso->kind == DSO_MODULE && is_here && !dso->binary && builder->has_kallsyms)
+		return NULL;
+	if (!dso->has_build_id_record && !dso->key.id.size)
+		return "the recording has no build-id for it; see kperf inject -b";
+	if (is_packed && (dso__in_kernel(dso) || dso->binary))
+		return NULL;
+	return dso->saw_other_build ? "only another build is here" :
+	       is_packed && is_here ? "only its debug file is here" :
+				      "it cannot be found";
+}
+
+/* Most generated code never had a map, and a kernel whose address was hidden has no symbols. */
+static bool is_optional(const struct dso *dso)
+{
+	return dso->kind == DSO_JIT || (dso->kind == DSO_KERNEL && !dso->ref_address);
+}
+
+/* Before 4.8, perf stored the file itself where the directory is now. It is packed as it is. */
+static bool is_old_entry(const struct archive_builder *builder, const struct dso *dso)
+{
+	AUTO_FREE char *link = cache__link_path(builder->cache, &dso->id);
+	struct stat st;
+
+	return stat(link, &st) == 0 && S_ISREG(st.st_mode);
+}
+
+static struct error *add_dso(struct archive_builder *builder, struct dso *dso, bool has_samples)
 {
 	struct session *session = builder->session;
-	bool is_generated = dso__is_generated(dso);
-	struct error *err = is_generated ? jit__save(dso, &session->machine.dsos.context) :
-					   needed_dsos__cache(session, dso);
+	bool in_full = builder->options->kernel_debug || !dso__in_kernel(dso);
+	AUTO_ERROR struct error *err = dso__is_generated(dso) ?
+					       jit__save(dso, &session->machine.dsos.context) :
+					       needed_dsos__cache(session, dso, in_full && has_samples);
 
-	if (is_generated ? add_generated(builder, dso) : add_binary(builder, dso))
-		log__warn_error(err);
-	else if (err)
-		return error__append(error__prefix(err, "cannot pack %s", dso->key.path),
+	if (err && !is_old_entry(builder, dso))
+		return error__append(error__prefix(take(err), "cannot pack %s", dso->key.path),
 				     "\nName another cache: kperf --buildid-dir DIR archive");
-	else if (warns)
-		log__warn("leaving out %s: %s", dso->key.path,
-			  dso->id.size || is_generated ?
-				  "it cannot be found" :
-				  "the recording has no build-id for it; see kperf inject -b");
+
+	bool is_packed = dso__is_generated(dso)	 ? add_generated(builder, dso) :
+			 dso->kind == DSO_KERNEL ? add_kernel(builder, dso) :
+						   add_binary(builder, dso);
+	const char *reason = has_samples ? why_missing(builder, dso, is_packed) : NULL;
+
+	if (reason && (builder->options->allow_missing || is_optional(dso)))
+		log__warn("leaving out %s: %s", dso->key.path, reason);
+	else if (reason)
+		buf__printf(&builder->missing, "\n  %s: %s", dso->key.path, reason);
 	return NULL;
 }
 
 static struct error *add_dsos(struct archive_builder *builder, const dso_vec *dsos)
 {
+	struct recording *recording = &builder->session->recording;
 	struct dso *kernel = builder->session->machine.dsos.context.kernel;
+	bool has_modules = false;
 
+	vec__for_each(dso, dsos)
+		has_modules |= (*dso)->kind == DSO_MODULE;
 	/* A module that perf recorded may have its symbols only in the kernel's kallsyms. */
-	vec__for_each(dso, dsos)
-		TRY((*dso)->kind == DSO_MODULE && kernel ? add_dso(builder, kernel, false) : NULL);
-	vec__for_each(dso, dsos)
-		TRY(add_dso(builder, *dso, true));
-	return NULL;
+	if (kernel && (has_modules || vec__contains(dsos, kernel)))
+		TRY(add_dso(builder, kernel, vec__contains(dsos, kernel)));
+	if (recording->shows_progress)
+		progress__start(&recording->progress, "Collecting", dsos->len);
+	vec__for_each(dso, dsos) {
+		TRY(*dso == kernel ? NULL : add_dso(builder, *dso, true));
+		progress__add(&recording->progress, 1);
+	}
+	progress__end(&recording->progress);
+	if (!builder->missing.len)
+		return NULL;
+	return error__new(
+		"%s was not written, since it would lack binaries that have samples:%s\n"
+		"Supply them with 'kperf buildid-cache --add', --symfs or --debuginfod, or accept that with --allow-missing.",
+		streq(builder->options->output, "-") ? "the archive" : builder->options->output,
+		buf__string(&builder->missing));
 }
 
 /*
@@ -170,10 +260,11 @@ static struct error *write_all(struct archive_builder *builder, const char *path
 	return tarball__write(sink, sink->name, &outer, recording__progress(recording));
 }
 
-struct error *archive__create(struct session *session, const char *output, const char *recording)
+struct error *archive__create(struct session *session, const struct archive_options *options)
 {
+	const char *output = options->output, *recording = options->recording;
 	GUARD(archive_builder__free)
-	struct archive_builder builder = { session,
+	struct archive_builder builder = { session, options,
 					   .cache = session->machine.dsos.context.paths.cache };
 	AUTO_SINK struct sink sink = {};
 

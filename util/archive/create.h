@@ -6,8 +6,12 @@
 
 #include "replay/session.h"
 
-/*
- * Replays the session, and caches what it needs first. What cannot be found gets a warning.
- * @recording is the file or directory to include, or NULL.
- */
-struct error *archive__create(struct session *session, const char *output, const char *recording);
+struct archive_options {
+	const char *output;
+	const char *recording; /* the file or directory to include, or NULL */
+	bool allow_missing;    /* a binary that cannot be found is a warning, and not an error */
+	bool kernel_debug;     /* include vmlinux and the debug files of modules */
+};
+
+/* Replays the session, and caches what it needs first. */
+struct error *archive__create(struct session *session, const struct archive_options *options);

@@ -41,30 +41,52 @@ bool needed_dsos__is_available(struct session *session, struct dso *dso)
 	return dso->binary || dso->symbols.count;
 }
 
-struct error *needed_dsos__cache(struct session *session, struct dso *dso)
+/* A debug file alone still gives symbols and lines. */
+static struct elf_file *find_file(struct search *search)
+{
+	return search__find(search, NEED_CODE) ?: search__find(search, NEED_DWARF) ?:
+						  search__find(search, NEED_SYMBOLS);
+}
+
+static struct error *cache_file(struct session *session, struct dso *dso, bool in_full)
+{
+	const struct search_paths *paths = &session->machine.dsos.context.paths;
+	AUTO_SEARCH struct search search = dso__search(dso, &session->machine.dsos.context);
+	AUTO_ELF struct elf_file *file = find_file(&search);
+	AUTO_ARENA struct arena arena = {};
+
+	if (!file)
+		return NULL;
+
+	AUTO_FREE char *entry = variants__find(paths->cache, dso->key.path, &dso->id,
+					       &(struct known_binary){ .file = file });
+	AUTO_FREE char *own = *dso->key.path == '/' ? xstrdup(dso->key.path) :
+						      search_paths__origin(paths, file);
+	const char *cached = entry ? cache__entry_origin(entry, &arena) : NULL;
+
+	/* Storing one that is cached already adds a debug file that has been installed since. */
+	return cache__store_elf(paths, cached ?: own, file,
+				(struct store_options){ .in_full = in_full });
+}
+
+struct error *needed_dsos__cache(struct session *session, struct dso *dso, bool in_full)
 {
 	const struct search_paths *paths = &session->machine.dsos.context.paths;
 	struct build_id running = kernel__build_id();
 
-	if (dso->kind == DSO_KERNEL && build_id__matches(&dso->id, &running))
-		return cache__store_kallsyms(paths->cache, &running);
-	if (dso->kind == DSO_VDSO && needed_dsos__is_available(session, dso) && dso->binary &&
-	    streq(dso->binary->path, dso->key.path))
-		return cache__store_bytes(paths->cache, dso->key.path, &dso->binary->build_id,
-					  CACHE_VDSO, dso->binary->bytes);
-	if (!dso->id.size || *dso->key.path != '/' || dso__is_generated(dso))
-		return NULL;
-
-	AUTO_SEARCH struct search search = dso__search(dso, &session->machine.dsos.context);
-	AUTO_ELF struct elf_file *binary = search__find(&search, NEED_CODE);
-	AUTO_FREE char *entry = binary ? variants__find(paths->cache, dso->key.path, &dso->id,
-							&(struct known_binary){ .file = binary }) :
-					 NULL;
-	AUTO_ARENA struct arena arena = {};
-
-	/* Storing one that is cached already adds a debug file that has been installed since. */
-	return binary ? cache__store_elf(paths,
-					 entry ? cache__entry_origin(entry, &arena) : dso->key.path,
-					 binary, (struct store_options){}) :
-			NULL;
+	if (dso->kind == DSO_KERNEL && build_id__matches(&dso->id, &running)) {
+		TRY(cache__store_kallsyms(paths->cache, &running));
+		if (!in_full)
+			return NULL;
+	}
+	if (dso->kind == DSO_VDSO)
+		return needed_dsos__is_available(session, dso) && dso->binary &&
+				       streq(dso->binary->path, dso->key.path) ?
+			       cache__store_bytes(paths->cache, dso->key.path,
+						  &dso->binary->build_id, CACHE_VDSO,
+						  dso->binary->bytes) :
+			       NULL;
+	return build_id__is_known(&dso->id) && !dso__is_generated(dso) ?
+		       cache_file(session, dso, in_full) :
+		       NULL;
 }

@@ -11,5 +11,5 @@
 struct error *needed_dsos__find(struct session *session, bool only_hit, dso_vec *dsos);
 /* Whether the file, or at least the symbols, with that build-id can be found. */
 bool needed_dsos__is_available(struct session *session, struct dso *dso);
-/* Puts a dso into the cache if it can be found elsewhere. */
-struct error *needed_dsos__cache(struct session *session, struct dso *dso);
+/* Puts what can be found of a dso into the cache. @in_full is as in struct store_options. */
+struct error *needed_dsos__cache(struct session *session, struct dso *dso, bool in_full);

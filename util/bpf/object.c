@@ -82,7 +82,7 @@ static struct error *add_probe(struct object *object, struct bpf_program *progra
 	struct probe_scope scope = { section->executable, section->module,
 				     section->executable || section->module ? NULL :
 									      request->vmlinux,
-				     request->namespace_pid, request->pids };
+				     request->namespace_pid, .pids = request->pids };
 	struct probe_options options = request->options;
 	struct probe_defs *defs = object->defs;
 	AUTO_SPEC struct probe_spec spec = {};

@@ -38,6 +38,7 @@ static bool selection__start(struct selection *selection, const string_vec *list
 	struct error *err = cache_list__read_locked(&selection->list, operands->view->cache);
 
 	operands__fail(operands, err);
+	selection->list.may_fork = true;
 	return !err;
 }
 
@@ -292,6 +293,7 @@ struct error *buildid_cache__prune(const struct cache *cache, u64 max_size, u64 
 	AUTO_VEC cache_item_vec victims = {};
 
 	TRY(cache_list__read_locked(&list, cache));
+	list.may_fork = true;
 
 	u64 before = list.size += cache->preview ? cache->preview->size : 0;
 
@@ -318,6 +320,7 @@ struct error *buildid_cache__purge_all(const struct cache *cache)
 	AUTO_VEC cache_item_vec all = {};
 
 	TRY(cache_list__read_locked(&list, cache));
+	list.may_fork = true;
 	vec__for_each(item, &list.items)
 		vec__push(&all, item);
 	TRY(cache_list__remove(&list, &all));

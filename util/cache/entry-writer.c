@@ -131,9 +131,12 @@ static struct error *publish(struct entry *entry, bool if_equal)
 	TRY(entry->existing < 0 ? staging__commit(&entry->staging, entry->name) : NULL);
 
 	struct error *err = links__update(entry->cache, entry->id, entry->name, if_equal);
+	AUTO_CLOSE int parent = err && entry->existing < 0 && !entry->staging.name ?
+					openat(entry->staging.fd, "..", O_PATH | O_CLOEXEC) :
+					-1;
 
-	if (err && entry->existing < 0 && !entry->staging.name)
-		error__free(cache__discard(entry->cache, entry->name));
+	if (parent >= 0)
+		error__free(cache__discard(entry->cache, parent, entry->name));
 	return err;
 }
 

@@ -13,17 +13,24 @@
 
 #define MAX_DEPTH 512
 
-static bool is_entry_file(const char *name)
+/* The same name, in static storage; or NULL. */
+static const char *as_entry_file(const char *name)
 {
-	return streq(name, CACHE_ELF) || streq(name, CACHE_DEBUG) || streq(name, CACHE_VDSO) ||
-	       streq(name, CACHE_KALLSYMS) || streq(name, CACHE_PROBES);
+	static const char *const files[] = { CACHE_ELF, CACHE_DEBUG, CACHE_VDSO, CACHE_KALLSYMS,
+					     CACHE_PROBES };
+
+	for (size_t i = 0; i < ARRAY_SIZE(files); i++)
+		if (streq(name, files[i]))
+			return files[i];
+	return NULL;
 }
 
 /* What a walk found in one directory and below it, apart from the items that it has added. */
 struct subtree {
 	u64 size;
 	bool has_entry_file;
-	const char *shared; /* as in an item */
+	const char *shared, *only_file; /* as in an item */
+	size_t children;
 };
 
 static void add_item(struct cache_list *list, struct buf *path, const struct stat *st,
@@ -34,7 +41,7 @@ static void add_item(struct cache_list *list, struct buf *path, const struct sta
 				     NULL :
 				     cache__entry_origin(name, &list->arena);
 
-	vec__push(&list->items, { name, origin, path__base(name), contents.shared, contents.size,
+	vec__push(&list->items, { name, origin, path__base(name), contents.shared, contents.only_file, contents.size,
 				  .used = st->st_mtim });
 	list->size += contents.size;
 }
@@ -67,7 +74,8 @@ static void visit(struct cache_list *list, int parent, const char *name, struct 
 		add_item(list, path, &st, inner);
 	else
 		subtree->size += inner.size;
-	subtree->has_entry_file |= S_ISREG(st.st_mode) && is_entry_file(name);
+	subtree->has_entry_file |= S_ISREG(st.st_mode) && as_entry_file(name);
+	subtree->only_file = subtree->children++ ? NULL : as_entry_file(name);
 	if (S_ISREG(st.st_mode) && skip_prefix(name, CACHE_NEEDS_SHARED, &name))
 		subtree->shared = arena__strdup(&list->arena, name);
 }

@@ -2,18 +2,10 @@
 #include "cache/prune.h"
 
 #include <errno.h>
-#include <unistd.h>
 
-#include "base/pool.h"
-#include "base/text.h"
 #include "cache/directory.h"
-#include "cache/links.h"
 #include "cache/lock.h"
-#include "cache/staging.h"
 #include "io/log.h"
-
-/* More than there are CPUs: a file system may wait for the disk each time that it frees a block. */
-#define REMOVAL_THREADS 32
 
 struct error *cache_list__read_locked(struct cache_list *list, const struct cache *cache)
 {
@@ -28,89 +20,6 @@ struct error *cache_list__read_locked(struct cache_list *list, const struct cach
 	TRY(cache_list__read(list, cache));
 	list->lock = take_fd(&lock);
 	return NULL;
-}
-
-struct removal {
-	const struct cache *cache;
-	struct cache_item *item;
-	bool was_linked;
-	struct error *err;
-};
-
-static void remove_item(void *context)
-{
-	struct removal *removal = context;
-	const struct cache_item *item = removal->item;
-	struct build_id id;
-
-	removal->was_linked = build_id__parse(item->id, &id) && item->origin &&
-			      links__remove(removal->cache, &id, item->name);
-	removal->err = cache__discard(removal->cache, item->name);
-}
-
-/* Once nothing is left of a build-id, neither are its aliases. */
-static struct error *update_same_id(const struct removal *removal, int aliases)
-{
-	bool is_gone = true;
-	struct build_id id;
-
-	build_id__parse(removal->item->id, &id);
-	cache_item__for_each_same_id(other, removal->item) {
-		is_gone &= other->removed;
-		if (removal->was_linked && !other->removed && other->origin &&
-		    !streq(other->origin, CACHE_KCORE))
-			TRY(links__update(removal->cache, &id, other->name, false));
-	}
-	if (is_gone && aliases >= 0)
-		unlinkat(aliases, removal->item->id, 0);
-	return NULL;
-}
-
-static void keep_first(struct error **first, struct error *err)
-{
-	if (*first)
-		log__error(err);
-	else
-		*first = err;
-}
-
-static void mark_removed(struct cache_list *list, struct cache_item *item, bool failed)
-{
-	const char *path = item->origin ?: item->name;
-
-	item->removed = !failed;
-	list->size -= failed ? 0 : item->size;
-	if (list->cache->preview)
-		cache_preview__add(list->cache->preview, "remove", item->id, path, NULL);
-	else
-		log__debug("Removing %s %s: %s", item->id, item->typed ?: path,
-			   failed ? "FAIL" : "Ok");
-}
-
-struct error *cache_list__remove(struct cache_list *list, const cache_item_vec *items)
-{
-	const struct cache *cache = list->cache;
-	AUTO_VEC VEC(struct removal) removals = {};
-	struct pool pool = { .max_threads = REMOVAL_THREADS };
-	AUTO_CLOSE int aliases = -1;
-	struct error *first = NULL;
-
-	vec__for_each(item, items)
-		vec__push(&removals, { cache, .item = *item });
-	vec__for_each(removal, &removals)
-		if (!cache->preview)
-			pool__add(&pool, remove_item, removal);
-	pool__close(&pool);
-	vec__for_each(removal, &removals) {
-		mark_removed(list, removal->item, removal->err);
-		keep_first(&first, removal->err);
-	}
-	if (cache->preview)
-		return NULL;
-	error__free(cache_dir__open(cache, CACHE_ALIASES, false, &aliases));
-	vec__for_each(removal, &removals)
-		keep_first(&first, update_same_id(removal, aliases));
-	return first;
 }
 
 static int compare_use(const void *left, const void *right)

@@ -44,36 +44,19 @@ void staging__close(struct staging *staging)
 	guard__close(&staging->parent);
 }
 
-/*
- * A directory's blocks are freed, which may wait for the disk, when its last user lets go of it.
- * With a descriptor open, that is not while its parent is locked.
- */
-static bool remove_if_empty(const struct cache *cache, const char *path, struct arena *arena)
+bool cache__remove_if_empty(const struct cache *cache, const char *path)
 {
-	AUTO_CLOSE int parent = -1, dir = -1;
+	AUTO_FREE char *dir = xstrndup(path, path__base(path) - path);
+	AUTO_CLOSE int parent = -1;
 
-	if (failed(cache_dir__open(cache, path__directory(arena, path), false, &parent)))
-		return false;
-	dir = openat(parent, path__base(path), O_PATH | O_NOFOLLOW | O_CLOEXEC);
-	return unlinkat(parent, path__base(path), AT_REMOVEDIR) == 0;
+	return !failed(cache_dir__open(cache, dir, false, &parent)) &&
+	       unlinkat(parent, path__base(path), AT_REMOVEDIR) == 0;
 }
 
-void cache__remove_empty(const struct cache *cache, const char *dir)
+struct error *cache__discard(const struct cache *cache, int parent, const char *path)
 {
-	AUTO_ARENA struct arena arena = {};
-
-	while (!streq(dir, ".") && remove_if_empty(cache, dir, &arena))
-		dir = path__directory(&arena, dir);
-}
-
-struct error *cache__discard(const struct cache *cache, const char *path)
-{
-	AUTO_CLOSE int parent = -1, staging_dir = -1;
 	AUTO_FREE char *hidden = cache_dir__temp_name();
-	AUTO_ARENA struct arena arena = {};
-	const char *dir = path__directory(&arena, path);
-
-	TRY(cache_dir__open(cache, dir, false, &parent));
+	AUTO_CLOSE int staging_dir = -1;
 
 	/* Removal must also work on a full disk, where CACHE_STAGING cannot be created. */
 	bool moved = !failed(cache_dir__open(cache, CACHE_STAGING, true, &staging_dir)) &&
@@ -83,6 +66,5 @@ struct error *cache__discard(const struct cache *cache, const char *path)
 		      cache_dir__remove(parent, path__base(path))) &&
 	    errno != ENOENT)
 		return error__system("cannot remove %s/%s", cache->root, path);
-	cache__remove_empty(cache, dir);
 	return NULL;
 }

@@ -25,7 +25,7 @@ struct error *staging__open(struct staging *staging, const struct cache *cache);
 struct error *staging__commit(struct staging *staging, const char *path);
 void staging__close(struct staging *staging);
 
-/* Removes ROOT/@dir if it is empty, and then its parents that are. */
-void cache__remove_empty(const struct cache *cache, const char *dir);
-/* Removes ROOT/@path atomically, and then its parents that are empty. */
-struct error *cache__discard(const struct cache *cache, const char *path);
+/* Removes the directory ROOT/@path, if it is empty. */
+bool cache__remove_if_empty(const struct cache *cache, const char *path);
+/* Removes ROOT/@path atomically. @parent is the directory that it is in. */
+struct error *cache__discard(const struct cache *cache, int parent, const char *path);

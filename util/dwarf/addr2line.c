@@ -192,6 +192,16 @@ static struct call_pieces *calls_in(struct debuginfo *info, struct unit *unit, D
 	return calls;
 }
 
+bool debuginfo__lacks_split_unit(struct debuginfo *info, u64 address)
+{
+	struct unit *unit = unit_at(info, address);
+	u8 type = 0;
+
+	if (unit)
+		dwarf_cu_info(unit->contents.cu, NULL, &type, NULL, NULL, NULL, NULL, NULL);
+	return type == DW_UT_skeleton;
+}
+
 const struct inlined_call *debuginfo__inlined_call(struct debuginfo *info, u64 address)
 {
 	struct unit *unit = unit_at(info, address);

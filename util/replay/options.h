@@ -25,6 +25,7 @@ struct filter_options {
 struct session_options {
 	struct global_options *globals; /* never NULL */
 	const char *input;		/* NULL for the default */
+	const char *archived; /* the recording that ->input is for, if that is an archive without one */
 	bool force;
 	const char *debuginfod;
 	struct search_paths paths; /* where to find binaries; the session sets ->cache */

@@ -177,17 +177,32 @@ static struct error *start(struct session *session, const struct session_options
 	return filter__parse(&session->filter, &options->filter, recording);
 }
 
+static struct error *open_archive(struct session *session, const struct session_options *options,
+				  struct read_options *read)
+{
+	struct unpacked_archive *archive = &session->archive;
+
+	TRY(unpacked_archive__open(archive, options->input, options->force,
+				   recording__progress(&session->recording)));
+	if (archive->recording)
+		read->name = options->input;
+	else if (options->archived)
+		archive->recording = xstrdup(options->archived);
+	else
+		return error__new(
+			"%s holds no recording; 'kperf archive --all' makes an archive that does",
+			options->input);
+	return NULL;
+}
+
 struct error *session__open(struct session *session, const struct session_options *options)
 {
 	struct read_options read = { .force = options->force, .in_windows = options->in_windows };
 
 	TRY(check_search_paths(&options->paths));
 	session->recording.shows_progress = options->shows_progress;
-	if (options->input && input__kind(options->input) == INPUT_ARCHIVE) {
-		TRY(unpacked_archive__open(&session->archive, options->input, options->force,
-					   recording__progress(&session->recording)));
-		read.name = options->input;
-	}
+	if (options->input && input__kind(options->input) == INPUT_ARCHIVE)
+		TRY(open_archive(session, options, &read));
 	TRY(recording__open(&session->recording, session->archive.recording ?: options->input,
 			    read));
 	return start(session, options);

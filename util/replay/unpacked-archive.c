@@ -78,10 +78,6 @@ struct error *unpacked_archive__open(struct unpacked_archive *archive, const cha
 		else if (!archive->recording && is_recording(member))
 			archive->recording = xstrdup(member);
 	}
-	if (!archive->recording)
-		return error__new(
-			"%s holds no recording; 'kperf archive --all' makes an archive that does",
-			path);
 	return NULL;
 }
 

@@ -16,7 +16,7 @@ struct unpacked_archive {
 	int remover, remover_pid;
 };
 
-/* @progress may be NULL. */
+/* ->recording stays NULL if it holds none. @progress may be NULL. */
 struct error *unpacked_archive__open(struct unpacked_archive *archive, const char *path, bool force,
 				     struct progress *progress);
 /* Only the temporary cache, for an archive that is to be made. */

@@ -1,0 +1,135 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "archive/check.h"
+
+#include "replay/replay.h"
+
+static bool is_binary(const struct dso *dso)
+{
+	return dso__has_code(dso) && dso->kind != DSO_KSYMBOL && dso->kind != DSO_GUEST;
+}
+
+/* kallsyms, a jitdump or a JIT map stands in for a file. */
+static bool lacks_file(const struct dso *dso)
+{
+	return dso->kind == DSO_FILE || dso->kind == DSO_VDSO ? !dso->binary : !dso->symbols.count;
+}
+
+/* Even a whole symbol table has nothing for padding, and the vdso never comes with one. */
+static bool may_lack_symbols(const struct dso *dso)
+{
+	const struct elf_file *file = dso->symbol_file ?: dso->binary;
+
+	if (dso->kind != DSO_FILE)
+		return lacks_file(dso);
+	return !file || !elf_file__has_symtab(file);
+}
+
+static bool lacks_debug(const struct location *location, const struct dso_context *context)
+{
+	struct dso *dso = location->dso;
+
+	if (dso->kind == DSO_VDSO || dso__is_generated(dso))
+		return false;
+
+	struct debuginfo *info = dso__debuginfo(dso, context);
+
+	return info ? debuginfo__lacks_split_unit(info, dso__debug_address(dso, location->address)) :
+		      !dso__go_lines(dso)->file;
+}
+
+static u8 gaps_at(struct check *check, u32 id)
+{
+	if (id >= check->by_location.len)
+		vec__resize(&check->by_location, id + 1ULL);
+	if (check->by_location.items[id])
+		return check->by_location.items[id];
+
+	struct session *session = check->session;
+	const struct location *location = locations__resolve(&session->locations, id);
+
+	return check->by_location.items[id] =
+		       1 << GAP_COUNT | lacks_file(location->dso) << GAP_FILE |
+		       (!location->name && may_lack_symbols(location->dso)) << GAP_SYMBOLS |
+		       lacks_debug(location, &session->machine.dsos.context) << GAP_DEBUG;
+}
+
+/* One file is several dsos if it had several inodes. */
+static struct checked_binary *binary_of(struct check *check, const struct dso *dso)
+{
+	if (dso->index >= check->by_dso.len)
+		vec__resize(&check->by_dso, dso->index + 1ULL);
+	if (!check->by_dso.items[dso->index]) {
+		AUTO_FREE char *name = xasprintf("%s %s", build_id__hex(&dso->id), dso->key.path);
+		u32 id;
+
+		if (intern__insert(&check->names, name, strlen(name), &id))
+			vec__push(&check->binaries, { .dso = dso });
+		check->by_dso.items[dso->index] = id + 1;
+	}
+	return &check->binaries.items[check->by_dso.items[dso->index] - 1];
+}
+
+static void count_once(struct sample_count *count, u64 number)
+{
+	count->samples += count->last != number;
+	count->last = number;
+}
+
+static void count_frame(struct check *check, u32 id)
+{
+	struct session *session = check->session;
+	const struct dso *dso = locations__dso(&session->locations, id);
+
+	if (!is_binary(dso) ||
+	    (session->filter.has_location_filter &&
+	     filter__match_location(&session->filter, &session->locations, id) != FILTER_SHOWN))
+		return;
+
+	u8 gaps = gaps_at(check, id);
+	struct checked_binary *binary = binary_of(check, dso);
+
+	count_once(&binary->all, check->samples);
+	for (int gap = 0; gap < GAP_COUNT; gap++) {
+		if (gaps & 1 << gap)
+			count_once(&binary->lacking[gap], check->samples);
+		if (gaps & ((2 << gap) - 1))
+			count_once(&check->lacking[gap], check->samples);
+	}
+}
+
+static struct error *count_sample(void *state, const struct hit *hit)
+{
+	struct check *check = state;
+
+	check->samples++;
+	check->outside += !is_binary(locations__dso(&check->session->locations, hit->location));
+	count_frame(check, hit->location);
+	vec__for_each(frame, hit__physical_stack(hit))
+		count_frame(check, *frame);
+	return NULL;
+}
+
+static int compare_binaries(const void *left, const void *right)
+{
+	const struct checked_binary *a = left, *b = right;
+
+	return compare(b->all.samples, a->all.samples) ?: compare(a->dso->index, b->dso->index);
+}
+
+struct error *check__run(struct check *check)
+{
+	static const struct handler handlers[] = { { ANY_SAMPLE, .handle = count_sample }, {} };
+
+	check->session->filter.depth = SIZE_MAX;
+	TRY(replay__run(check->session, (struct consumer){ check, .handlers = handlers }));
+	vec__sort(&check->binaries, compare_binaries);
+	return session__finish(check->session);
+}
+
+void check__free(struct check *check)
+{
+	vec__free(&check->binaries);
+	intern__free(&check->names);
+	vec__free(&check->by_dso);
+	vec__free(&check->by_location);
+}
