@@ -107,7 +107,7 @@ static struct error *judge(const struct archive_command *command, const struct c
 	u64 lacking = check->lacking[command->required].samples;
 	struct error *err;
 
-	if (recording->unfinished)
+	if (session__is_cut_short(check->session))
 		err = error__new("%s was cut short", recording->path);
 	else if (lacking)
 		err = error__new("%" PRIu64 " of %" PRIu64 " samples lack %s", lacking,
@@ -115,7 +115,8 @@ static struct error *judge(const struct archive_command *command, const struct c
 	else
 		return NULL;
 	if (command->required == GAP_DEBUG && !check->lacking[GAP_SYMBOLS].samples && lacking)
-		error__append(err, "; '--require symbols' does without lines and inlined functions");
+		error__append(err,
+			      "; '--require symbols' does without lines and inlined functions");
 	err->status = STATUS_INCOMPLETE;
 	return err;
 }

@@ -1,68 +1,99 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "builtin.h"
 #include "data/input.h"
+#include "diff/formats.h"
+#include "diff/operands.h"
 #include "export/export.h"
 #include "export/formats.h"
 #include "io/log.h"
 #include "output/pager.h"
 #include "output/stdout.h"
-#include "print/comparison-table.h"
 #include "print/view-options.h"
-#include "print/view.h"
-#include "profile/comparison.h"
-
-#define STATUS_GREW 2
 
 struct diff_options {
-	const char *paths[SIDE_COUNT];
+	const char *sides[SIDE_COUNT]; /* the operands */
+	string_vec paths[SIDE_COUNT];
 	struct session_options input;
 	struct comparison_options table;
+	struct gate gate;
 	const char *sort, *output;
-	bool html, relative;
-	double max_growth; /* negative for no limit */
+	enum {
+		DIFF_TEXT,
+		DIFF_HTML,
+		DIFF_JSON,
+		DIFF_MARKDOWN
+	} format;
+	bool relative;
+	struct arena arena;
 };
 
-struct recorded {
-	struct session session;
-	struct view view;
-};
-
-static void recorded__free(struct recorded *recorded)
+static void diff_options__free(struct diff_options *chosen)
 {
-	view__free(&recorded->view);
-	session__close(&recorded->session);
+	for (int side = 0; side < SIDE_COUNT; side++)
+		vec__free(&chosen->paths[side]);
+	arena__free(&chosen->arena);
 }
 
-#define AUTO_RECORDED GUARD(recorded__free)
+static struct error *check_html(const struct diff_options *chosen)
+{
+	if (chosen->sort && !gate__is_set(&chosen->gate))
+		return error__usage(
+			"--sort is for the text or for --fail-above, not for --format html");
+	for (int side = 0; side < SIDE_COUNT; side++) {
+		if (chosen->paths[side].len > 1)
+			return error__usage("--format html draws one run of each side, not %zu",
+					    chosen->paths[side].len);
+		if (gate__is_set(&chosen->gate) && streq(chosen->sides[side], "-"))
+			return error__usage(
+				"--format html with --fail-above reads each recording twice, so it needs files");
+	}
+	return NULL;
+}
 
 static struct error *check_output(struct diff_options *chosen, const char *order)
 {
-	if (!chosen->html) {
+	if (chosen->format == DIFF_TEXT) {
 		if (chosen->output)
-			return error__usage("--output needs --format html");
+			return error__usage("--output needs --format");
 		if (order && !streq(order, "0") && !streq(order, "1"))
-			return error__usage(
-				"-o takes 0 or 1, or with --format html a file; not '%s'", order);
+			return error__usage("-o takes 0 or 1, or with --format a file; not '%s'",
+					    order);
 		if (order)
 			chosen->table.by_baseline = streq(order, "0");
 		return table_text__check_separator(chosen->table.separator);
 	}
 	chosen->output = chosen->output ?: order;
-	for (int side = 0; side < SIDE_COUNT; side++) {
-		TRY(export__check_output(chosen->output, chosen->paths[side]));
-		if (chosen->max_growth >= 0 && streq(chosen->paths[side], "-"))
-			return error__usage(
-				"--format with --fail-above reads each recording twice, so it needs files");
-	}
+	for (int side = 0; side < SIDE_COUNT; side++)
+		vec__for_each(path, &chosen->paths[side])
+			TRY(export__check_output(chosen->output, *path));
+	return chosen->format == DIFF_HTML ? check_html(chosen) : NULL;
+}
+
+static struct error *choose_sides(struct diff_options *chosen, const char **args)
+{
+	const char **sides = chosen->sides;
+
+	if (args[0] && args[1] && args[2])
+		return error__usage(
+			"name at most two sides. For several runs of each, name two folders, or put each glob in quotes.");
+	sides[SIDE_OLD] = args[0] && args[1] ? args[0] : "perf.data.old";
+	sides[SIDE_NEW] = args[0] && args[1] ? args[1] : args[0];
+	TRY(args[0] ? NULL : input__choose("kperf diff " INPUT_DEFAULT, &sides[SIDE_NEW]));
+	if (!args[0] && streq(sides[SIDE_NEW], "-"))
+		return error__usage("a recording is on standard input; use 'kperf diff OLD -'");
+	if (streq(sides[SIDE_OLD], "-") && streq(sides[SIDE_NEW], "-"))
+		return error__usage("only one recording can come from standard input");
+	for (int side = 0; side < SIDE_COUNT; side++)
+		TRY(diff_operand__expand(sides[side], &chosen->arena, &chosen->paths[side]));
 	return NULL;
 }
 
 static struct error *parse(struct diff_options *chosen, const struct invocation *invocation)
 {
-	const char **args = invocation->args;
 	struct comparison_options *table = &chosen->table;
 	unsigned int verbose = 0;
 	const char *order = NULL;
+	bool has_fail_on = false;
 	const struct option options[] = {
 		OPT_CALLBACK('c', "compute", comparison__parse, table, "method",
 			     "delta-abs (the default), delta, ratio or wdiff:OLD,NEW",
@@ -81,10 +112,12 @@ static struct error *parse(struct diff_options *chosen, const struct invocation 
 		OPT_STRING('t', "field-separator", &table->separator, "text",
 			   "put this between columns, and no padding", .text_only = true),
 		PERCENTAGE_OPTION(&chosen->relative),
-		OPT_PERCENT(0, "fail-above", &chosen->max_growth,
-			    "exit with 2 if a share grew by more, and not by chance"),
-		OPT_ENUM(0, "format", &chosen->html, VALUES("", "html"),
-			 "draw a differential flame graph", .replaces_text = true),
+		OPT_PERCENT(0, "fail-above", &chosen->gate.limit,
+			    "exit with 2 if a cost or a share grew by more, and not by chance"),
+		OPT_ENUM(0, "fail-on", &chosen->gate.on, gate_names,
+			 "what --fail-above judges (default: both)", .given = &has_fail_on),
+		OPT_ENUM(0, "format", &chosen->format, VALUES("", "html", "json", "markdown"),
+			 "write a flame graph, every figure, or a summary", .replaces_text = true),
 		OPT_STRING(0, "output", &chosen->output, "file", "write that to this file"),
 		FILTER_OPTIONS(&chosen->input.filter, 'C', 'd', 0),
 		SYMBOL_OPTIONS(&chosen->input),
@@ -99,52 +132,45 @@ static struct error *parse(struct diff_options *chosen, const struct invocation 
 
 	TRY(command__parse(invocation,
 			   SYNTAX("kperf diff [OPTIONS] [[OLD] NEW]", options, OPERANDS_ANYWHERE)));
-	if (args[0] && args[1] && args[2])
-		return error__usage("name at most two recordings");
-	chosen->paths[SIDE_OLD] = args[0] && args[1] ? args[0] : "perf.data.old";
-	chosen->paths[SIDE_NEW] = args[0] && args[1] ? args[1] : args[0];
-	TRY(args[0] ? NULL : input__choose("kperf diff " INPUT_DEFAULT, &chosen->paths[SIDE_NEW]));
-	if (!args[0] && streq(chosen->paths[SIDE_NEW], "-"))
-		return error__usage("a recording is on standard input; use 'kperf diff OLD -'");
-	if (streq(chosen->paths[SIDE_OLD], "-") && streq(chosen->paths[SIDE_NEW], "-"))
-		return error__usage("only one recording can come from standard input");
-	chosen->input.shows_progress = chosen->input.explains = !table->quiet;
+	if (has_fail_on && !gate__is_set(&chosen->gate))
+		return error__usage("--fail-on goes with --fail-above");
 	log__set_level(verbose, table->quiet);
-	if (chosen->html && chosen->sort && chosen->max_growth < 0)
-		return error__usage(
-			"--sort is for the text or for --fail-above, not for --format html");
+	chosen->input.shows_progress = chosen->input.explains = !table->quiet;
+	chosen->input.filter.across_builds = chosen->input.in_windows = true;
+	table->merges_nameless = gate__is_set(&chosen->gate);
+	TRY(choose_sides(chosen, invocation->args));
 	return check_output(chosen, order);
 }
 
-static struct error *open_side(struct recorded *recorded, const struct diff_options *chosen,
-			       enum side side)
+static struct error *collect(struct profile *profile, struct session *session,
+			     const struct diff_options *chosen, enum side side)
 {
 	struct session_options input = chosen->input;
 
-	input.input = chosen->paths[side];
-	input.filter.with_clones = input.in_windows = true;
-	return session__open(&recorded->session, &input);
+	input.input = chosen->paths[side].items[0];
+	/* The gate has read it before, and given the notes. */
+	input.explains &= !gate__is_set(&chosen->gate);
+	TRY(session__open(session, &input));
+	session->filter.depth = SIZE_MAX;
+	TRY(profile__collect(profile, session, NULL, SIZE_MAX));
+	return session__finish(session);
 }
 
 static struct error *draw(const struct diff_options *chosen)
 {
-	AUTO_RECORDED struct recorded old = {}, new = {};
+	AUTO_SESSION struct session old = {}, new = {};
 	AUTO_PROFILE struct profile before = { .relative = chosen->relative }, after = before;
 	AUTO_VEC event_pair_vec pairs = {};
 	AUTO_SINK struct sink sink = {};
 
-	TRY(open_side(&old, chosen, SIDE_OLD));
-	TRY(open_side(&new, chosen, SIDE_NEW));
-	old.session.filter.depth = new.session.filter.depth = SIZE_MAX;
-	TRY(profile__collect(&before, &old.session, NULL, SIZE_MAX));
-	TRY(session__finish(&old.session));
-	TRY(profile__collect(&after, &new.session, NULL, SIZE_MAX));
-	TRY(session__finish(&new.session));
+	TRY(collect(&before, &old, chosen, SIDE_OLD));
+	TRY(collect(&after, &new, chosen, SIDE_NEW));
 	TRY(event_pairs__make(
 		&pairs,
-		(struct pairing_side[]){ { &old.session.recording, &before.unfiltered_totals },
-					 { &new.session.recording, &after.unfiltered_totals } },
-		true));
+		(struct pairing_side[]){
+			{ old.recording.path, &old.recording.events, &before.unfiltered_totals },
+			{ new.recording.path, &new.recording.events, &after.unfiltered_totals } },
+		!gate__is_set(&chosen->gate)));
 	export__protect(&before, false, &sink);
 	export__protect(&after, false, &sink);
 	TRY(sink__open(&sink, chosen->output));
@@ -152,94 +178,76 @@ static struct error *draw(const struct diff_options *chosen)
 	return sink__finish(&sink);
 }
 
-static size_t count_keys(const struct columns *columns)
+static struct error *read_runs(struct comparison *comparison, const struct diff_options *chosen)
 {
-	size_t count = 0;
+	const char *names[SIDE_COUNT];
 
-	vec__for_each(column, &columns->all)
-		count += !column->type->metric;
-	return count;
-}
+	for (int side = 0; side < SIDE_COUNT; side++) {
+		struct session_options input = chosen->input;
+		diff_run_vec *runs = &comparison->runs[side];
 
-static struct error *count_side(struct recorded *recorded, const struct diff_options *chosen,
-				enum side side)
-{
-	struct view *view = &recorded->view;
-
-	*view = (struct view){ .choice.sort = chosen->sort ?: "dso,symbol",
-			       .text.callgraph.style = CALLGRAPH_NONE,
-			       .grouping = CHOICE_NO,
-			       .relative = chosen->relative };
-	TRY(open_side(recorded, chosen, side));
-	TRY(view__open(view, &recorded->session));
-	if (!count_keys(&view->columns))
-		return error__usage("-s names no key to match rows by");
-	TRY(view__read(view));
-	return session__finish(&recorded->session);
-}
-
-static void list_growth(const struct comparison *comparison, double limit, struct buf *out)
-{
-	size_t keys = count_keys(comparison->tables[SIDE_OLD]->hist->columns);
-
-	vec__for_each(pair, &comparison->pairs) {
-		const char *text = pair->cells;
-
-		if (limit < 0 || pair->delta_is_noise || pair->delta <= limit)
-			continue;
-		buf__printf(out, "\n  %+6.2f%%", pair->delta);
-		for (size_t i = keys; i--; text += strlen(text) + 1)
-			buf__printf(out, "  %s", text);
+		vec__for_each(path, &chosen->paths[side]) {
+			input.input = *path;
+			TRY(diff_run__read(vec__push(runs, {}), &input,
+					   chosen->sort ?: "dso,symbol", chosen->relative));
+			/* The runs of one side would all get the same notes. */
+			input.explains = false;
+		}
+		names[side] = runs->len > 1 ? chosen->sides[side] : runs->items->path;
 	}
+	return comparison__make(comparison, names, &chosen->table);
 }
 
-static struct error *compare_tables(const struct diff_options *chosen, struct buf *growth)
+/* As an export is, a file with kernel addresses is no more readable than its recordings. */
+static bool may_show_hidden(const struct diff_run *run)
 {
-	AUTO_RECORDED struct recorded old = {}, new = {};
+	vec__for_each(binary, &run->binaries)
+		if (binary->is_kernel && binary->nameless)
+			return true;
+	return run->may_show_hidden;
+}
+
+static struct error *write_file(const struct comparison *comparison,
+				const struct diff_options *chosen)
+{
+	AUTO_SINK struct sink sink = {};
+
+	comparison__for_each_run(run, comparison)
+		if (may_show_hidden(run))
+			vec__push(&sink.sources, run->stat);
+	TRY(sink__open(&sink, chosen->output));
+	if (chosen->format == DIFF_JSON)
+		comparison__write_json(comparison, &chosen->gate, &sink.out);
+	else
+		comparison__write_markdown(comparison, &chosen->gate, &sink.out);
+	return sink__finish(&sink);
+}
+
+static struct error *print(const struct comparison *comparison, const struct diff_options *chosen)
+{
 	AUTO_PAGER struct pager pager = {};
 	AUTO_BUF struct buf out = {};
-	AUTO_VEC event_pair_vec pairs = {};
 
-	TRY(count_side(&old, chosen, SIDE_OLD));
-	TRY(count_side(&new, chosen, SIDE_NEW));
-	TRY(event_pairs__make(
-		&pairs,
-		(struct pairing_side[]){ { &old.session.recording, &old.view.table.totals },
-					 { &new.session.recording, &new.view.table.totals } },
-		!chosen->html));
-	vec__for_each(pair, &pairs) {
-		AUTO_COMPARISON struct comparison comparison = {
-			{ &old.view.table, &new.view.table },
-			.events = { pair->events[SIDE_OLD], pair->events[SIDE_NEW] }
-		};
-
-		comparison__make(&comparison, &chosen->table);
-		buf__puts(&out, pair == pairs.items ? "" : "\n");
-		comparison__print(&comparison, &chosen->table, &out);
-		list_growth(&comparison, chosen->max_growth, growth);
-	}
-	if (chosen->html)
-		return NULL;
+	comparison__print(comparison, &chosen->table, &out);
 	pager__start(&pager, wants_pager(chosen->input.globals));
 	return buf__flush(&out);
 }
 
 struct error *cmd_diff(const struct invocation *invocation)
 {
+	GUARD(diff_options__free)
 	struct diff_options chosen = { .input.globals = invocation->globals,
 				       .table.marks_noise = true,
-				       .max_growth = -1 };
-	AUTO_BUF struct buf growth = {};
+				       .gate.limit = -1 };
+	AUTO_COMPARISON struct comparison comparison = {};
 
 	TRY(parse(&chosen, invocation));
-	TRY(chosen.html ? draw(&chosen) : NULL);
-	TRY(!chosen.html || chosen.max_growth >= 0 ? compare_tables(&chosen, &growth) : NULL);
-	if (!growth.len)
-		return NULL;
-
-	struct error *err = error__new("these grew by more than %g%% of the total:%s",
-				       chosen.max_growth, buf__string(&growth));
-
-	err->status = STATUS_GREW;
-	return err;
+	if (chosen.format == DIFF_HTML && !gate__is_set(&chosen.gate))
+		return draw(&chosen);
+	TRY(read_runs(&comparison, &chosen));
+	TRY(gate__judge(&chosen.gate, &comparison));
+	TRY(chosen.format == DIFF_TEXT ? print(&comparison, &chosen) :
+	    chosen.format == DIFF_HTML ? draw(&chosen) :
+					 write_file(&comparison, &chosen));
+	return gate__verdict(&chosen.gate, &comparison);
 }

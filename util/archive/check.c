@@ -33,7 +33,8 @@ static bool lacks_debug(const struct location *location, const struct dso_contex
 
 	struct debuginfo *info = dso__debuginfo(dso, context);
 
-	return info ? debuginfo__lacks_split_unit(info, dso__debug_address(dso, location->address)) :
+	return info ? debuginfo__lacks_split_unit(info,
+						  dso__debug_address(dso, location->address)) :
 		      !dso__go_lines(dso)->file;
 }
 

@@ -31,7 +31,7 @@ struct check {
 
 	VEC(struct checked_binary) binaries; /* the most sampled first */
 	u64 samples;
-	u64 outside;				  /* of them, in no binary at all */
+	u64 outside;				/* of them, in no binary at all */
 	struct sample_count lacking[GAP_COUNT]; /* this, or an earlier kind */
 
 	struct intern_table names; /* of ->binaries, while they are counted */

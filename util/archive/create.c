@@ -70,7 +70,8 @@ static bool add_entry(struct archive_builder *builder, const struct build_id *id
 
 static void add_shared_file(struct archive_builder *builder, const char *entry)
 {
-	const char *dir = arena__printf(&builder->arena, "%s/%s", builder->cache->root, entry), *hex;
+	const char *dir = arena__printf(&builder->arena, "%s/%s", builder->cache->root, entry),
+		   *hex;
 	AUTO_VEC string_vec files = {};
 	struct build_id id;
 
@@ -121,7 +122,8 @@ static bool add_kernel(struct archive_builder *builder, struct dso *kernel)
 		builder->has_kallsyms = add_member(builder, entry, NULL);
 	else if ((builder->has_kallsyms = add_file_of(builder, entry, CACHE_KALLSYMS)))
 		add_link(builder, &kernel->id, entry);
-	builder->has_kallsyms |= kcore && add_member(builder, kcore + strlen(cache->root) + 1, NULL);
+	builder->has_kallsyms |=
+		kcore && add_member(builder, kcore + strlen(cache->root) + 1, NULL);
 	if (builder->has_kallsyms && !builder->options->kernel_debug)
 		return true;
 	return add_binary(builder, kernel) || builder->has_kallsyms;
@@ -164,9 +166,9 @@ static struct error *add_dso(struct archive_builder *builder, struct dso *dso, b
 {
 	struct session *session = builder->session;
 	bool in_full = builder->options->kernel_debug || !dso__in_kernel(dso);
-	AUTO_ERROR struct error *err = dso__is_generated(dso) ?
-					       jit__save(dso, &session->machine.dsos.context) :
-					       needed_dsos__cache(session, dso, in_full && has_samples);
+	AUTO_ERROR struct error *err =
+		dso__is_generated(dso) ? jit__save(dso, &session->machine.dsos.context) :
+					 needed_dsos__cache(session, dso, in_full && has_samples);
 
 	if (err && !is_old_entry(builder, dso))
 		return error__append(error__prefix(take(err), "cannot pack %s", dso->key.path),

@@ -48,7 +48,8 @@ struct error *missing_build_ids__find(struct session *session, struct buf *recor
 		struct build_id_record record = dso__build_id_record(dso, &dso->id);
 
 		build_id_record__encode(records, &record);
-		log__warn_error(session->cache.root ? needed_dsos__cache(session, dso, false) : NULL);
+		log__warn_error(session->cache.root ? needed_dsos__cache(session, dso, false) :
+						      NULL);
 	}
 	cache__keep_limit(&session->cache);
 	return NULL;

@@ -44,8 +44,9 @@ bool needed_dsos__is_available(struct session *session, struct dso *dso)
 /* A debug file alone still gives symbols and lines. */
 static struct elf_file *find_file(struct search *search)
 {
-	return search__find(search, NEED_CODE) ?: search__find(search, NEED_DWARF) ?:
-						  search__find(search, NEED_SYMBOLS);
+	return search__find(search, NEED_CODE)		?:
+		       search__find(search, NEED_DWARF) ?:
+							  search__find(search, NEED_SYMBOLS);
 }
 
 static struct error *cache_file(struct session *session, struct dso *dso, bool in_full)
@@ -60,8 +61,8 @@ static struct error *cache_file(struct session *session, struct dso *dso, bool i
 
 	AUTO_FREE char *entry = variants__find(paths->cache, dso->key.path, &dso->id,
 					       &(struct known_binary){ .file = file });
-	AUTO_FREE char *own = *dso->key.path == '/' ? xstrdup(dso->key.path) :
-						      search_paths__origin(paths, file);
+	AUTO_FREE char *own =
+		*dso->key.path == '/' ? xstrdup(dso->key.path) : search_paths__origin(paths, file);
 	const char *cached = entry ? cache__entry_origin(entry, &arena) : NULL;
 
 	/* Storing one that is cached already adds a debug file that has been installed since. */

@@ -41,8 +41,8 @@ static void add_item(struct cache_list *list, struct buf *path, const struct sta
 				     NULL :
 				     cache__entry_origin(name, &list->arena);
 
-	vec__push(&list->items, { name, origin, path__base(name), contents.shared, contents.only_file, contents.size,
-				  .used = st->st_mtim });
+	vec__push(&list->items, { name, origin, path__base(name), contents.shared,
+				  contents.only_file, contents.size, .used = st->st_mtim });
 	list->size += contents.size;
 }
 

@@ -7,10 +7,10 @@
 #include "cache/cache.h"
 
 struct cache_item {
-	const char *name;   /* from the root */
-	const char *origin; /* the binary's path or "[NAME]"; NULL for an index or JIT symbols */
-	const char *id;	    /* in hex */
-	const char *shared; /* the build-id of the dwz file that it needs, or NULL */
+	const char *name;      /* from the root */
+	const char *origin;    /* the binary's path or "[NAME]"; NULL for an index or JIT symbols */
+	const char *id;	       /* in hex */
+	const char *shared;    /* the build-id of the dwz file that it needs, or NULL */
 	const char *only_file; /* if an entry has one of the usual files and nothing else */
 	u64 size;
 	struct timespec used; /* a dwz file's is no earlier than that of the entries that need it */
@@ -25,7 +25,7 @@ struct cache_list {
 	struct hashmap by_id;	      /* by the hash of an id: one of its items */
 	u64 size;
 	bool may_fork; /* optional: a large removal may use io/deferred-close.h */
-	int lock; /* -1 unless cache_list__read_locked() read it */
+	int lock;      /* -1 unless cache_list__read_locked() read it */
 	struct arena arena;
 };
 

@@ -7,6 +7,7 @@
 #pragma once
 
 #include "arch/arch.h"
+#include "dwarf/split-files.h"
 #include "elf/file.h"
 
 struct debuginfo;
@@ -19,22 +20,6 @@ bool debuginfo__shared_file(const struct elf_file *file, const char **path, stru
 struct error *debuginfo__open(struct elf_file *file, struct elf_file *shared,
 			      const struct elf_file *binary, struct debuginfo **info);
 void debuginfo__close(struct debuginfo *info);
-
-/* Where .dwp and .dwo files may be, besides the directories of the debug file and of the compiler.
- */
-struct split_paths {
-	const char *root;	 /* may be NULL */
-	const char *program;	 /* its path under the root */
-	const string_vec *named; /* such files that the user gave; may be NULL */
-	string_vec copies; /* directories that may have them under the names of a split_file */
-};
-
-struct split_file {
-	const char *name; /* a hexadecimal number that identifies it, and .dwp or .dwo */
-	const char *path;
-};
-
-typedef VEC(struct split_file) split_file_vec;
 
 /* False if @file was surely not built with -gsplit-dwarf. */
 bool debuginfo__may_be_split(const struct elf_file *file);

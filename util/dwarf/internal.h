@@ -11,8 +11,8 @@
 #include "arch/arch.h"
 #include "base/arena.h"
 #include "base/hashmap.h"
-#include "dwarf/debuginfo.h"
 #include "dwarf/line-table.h"
+#include "dwarf/split-files.h"
 #include "elf/file.h"
 
 struct function_range {

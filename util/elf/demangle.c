@@ -80,18 +80,3 @@ char *demangle(const char *symbol, enum demangle_detail detail)
 	buf__puts(&output.text, tail);
 	return buf__detach(&output.text);
 }
-
-size_t demangle__length_without_clone(const char *name)
-{
-	static const char *const marks[] = { ".isra.", ".constprop.", ".part.",
-					     ".llvm.", ".lto_priv.",  ".__uniq." };
-	size_t length = strlen(name);
-
-	for (size_t i = 0; i < ARRAY_SIZE(marks); i++) {
-		const char *mark = strstr(name, marks[i]);
-
-		if (mark)
-			length = min(length, (size_t)(mark - name));
-	}
-	return length;
-}

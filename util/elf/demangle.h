@@ -23,5 +23,3 @@ static inline bool demangle__applies(const char *symbol)
 
 /* Returns a string that the caller frees, or NULL if @symbol is not mangled. */
 char *demangle(const char *symbol, enum demangle_detail detail);
-/* Of a name up to a mark such as ".isra.0". Compilers number their copies anew in each build. */
-size_t demangle__length_without_clone(const char *name);

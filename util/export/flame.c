@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "export/flame.h"
 
+#include "elf/stable-names.h"
+
 struct builder {
 	struct flame *flame;
 	bool by_name;
@@ -56,14 +58,17 @@ static enum label_kind kind_of(const struct location *location)
 
 static u32 label_location(struct builder *builder, const struct location *location)
 {
-	AUTO_BUF struct buf binary = {}, unnamed = {};
+	AUTO_BUF struct buf binary = {}, name = {};
 
 	buf__text(&binary, location->dso->short_name);
 	if (!location->name)
-		buf__printf(&unnamed, *buf__string(&binary) == '[' ? "%s" : "[%s]",
+		buf__printf(&name, *buf__string(&binary) == '[' ? "%s" : "[%s]",
 			    buf__string(&binary));
-	return find_label(builder, (struct flame_label){ location->name ?: buf__string(&unnamed),
-							 buf__string(&binary), kind_of(location) });
+	else if (builder->by_name)
+		buf__add(&name, location->name, stable_name__function_length(location->name));
+	return find_label(builder,
+			  (struct flame_label){ name.len ? buf__string(&name) : location->name,
+						buf__string(&binary), kind_of(location) });
 }
 
 static void label_side(struct builder *builder, const struct profile *profile, struct side *side)

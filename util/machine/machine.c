@@ -225,6 +225,19 @@ static void apply_ksymbol(struct machine *machine, const struct ksymbol_record *
 				     symbol->start, symbol->start + symbol->size);
 }
 
+static void follow_first_exec(struct machine *machine, const struct record *record)
+{
+	struct comm_record comm;
+	struct task_record task;
+
+	if (!machine->first_exec && record->type == PERF_RECORD_COMM &&
+	    record->misc & PERF_RECORD_MISC_COMM_EXEC && comm_record__decode(record, &comm))
+		machine->first_exec = comm.pid;
+	else if (record->type == PERF_RECORD_EXIT && task_record__decode(record, &task) &&
+		 machine->first_exec > 0 && task.tid == machine->first_exec)
+		machine->first_exec = -1;
+}
+
 bool machine__apply(struct machine *machine, const struct record *record)
 {
 	struct ksymbol_record symbol;
@@ -243,6 +256,7 @@ bool machine__apply(struct machine *machine, const struct record *record)
 	case PERF_RECORD_COMM:
 	case PERF_RECORD_FORK:
 	case PERF_RECORD_EXIT:
+		follow_first_exec(machine, record);
 		return threads__apply(&machine->threads, record);
 	case PERF_RECORD_KSYMBOL:
 		if (!ksymbol_record__decode(record, &symbol))

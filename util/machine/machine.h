@@ -21,6 +21,7 @@ struct machine {
 	struct guests guests;
 	u64 now;	/* the time of the current record */
 	bool is_64_bit; /* so a vdso below 4 GiB is the 32-bit one */
+	s32 first_exec; /* the first process that called exec, until it exits, and then -1; or 0 */
 };
 
 /* Applies a record that is not a sample. Returns false if it is too short. */

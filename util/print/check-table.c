@@ -51,7 +51,7 @@ void check__write_json(const struct check *check, bool is_ok, struct buf *out)
 	json__begin_object(&json, NULL);
 	json__string(&json, "recording", recording->path);
 	json__bool(&json, "ok", is_ok);
-	json__bool(&json, "truncated", recording->unfinished);
+	json__bool(&json, "truncated", session__is_cut_short(check->session));
 	json__u64(&json, "samples", check->samples);
 	json__u64(&json, "lost_samples", recording__lost(recording));
 	json__u64(&json, "samples_in_no_binary", check->outside);

@@ -40,9 +40,9 @@ static void print_heading(struct layout *layout, const row_vec *rows, bool quiet
 	const struct filter *filter = &table__session(layout->table)->filter;
 	size_t start = out->len;
 
-	elide(layout, rows, "comm", &filter->comms, out);
-	elide(layout, rows, "dso", &filter->dsos, out);
-	elide(layout, rows, "symbol", &filter->symbols, out);
+	elide(layout, rows, "comm", &filter->comms.names, out);
+	elide(layout, rows, "dso", &filter->dsos.names, out);
+	elide(layout, rows, "symbol", &filter->symbols.names, out);
 	if (quiet) {
 		out->len = start;
 		return;

@@ -58,8 +58,8 @@ static bool is_unpaired(const event_pair_vec *pairs, const struct pairing_side *
 
 static void pair_by(event_pair_vec *pairs, const struct pairing_side *sides, enum event_match match)
 {
-	vec__for_each(old, &sides[SIDE_OLD].recording->events.all)
-		vec__for_each(new, &sides[SIDE_NEW].recording->events.all)
+	vec__for_each(old, &sides[SIDE_OLD].events->all)
+		vec__for_each(new, &sides[SIDE_NEW].events->all)
 			if (match_of(*old, *new) == match &&
 			    is_unpaired(pairs, sides, SIDE_OLD, *old) &&
 			    is_unpaired(pairs, sides, SIDE_NEW, *new))
@@ -79,12 +79,12 @@ struct error *event_pairs__make(event_pair_vec *pairs, const struct pairing_side
 		pair_by(pairs, sides, match);
 	vec__sort(pairs, compare_pairs);
 	for (int side = 0; side < SIDE_COUNT && warns; side++)
-		vec__for_each(event, &sides[side].recording->events.all)
+		vec__for_each(event, &sides[side].events->all)
 			if (is_unpaired(pairs, sides, side, *event))
-				log__warn("only %s has samples of '%s'",
-					  sides[side].recording->path, (*event)->name);
+				log__warn("only %s has samples of '%s'", sides[side].name,
+					  (*event)->name);
 	if (!pairs->len)
 		return error__new("%s and %s have samples of no event in common",
-				  sides[SIDE_OLD].recording->path, sides[SIDE_NEW].recording->path);
+				  sides[SIDE_OLD].name, sides[SIDE_NEW].name);
 	return NULL;
 }

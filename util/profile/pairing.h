@@ -17,7 +17,8 @@ struct event_pair {
 typedef VEC(struct event_pair) event_pair_vec;
 
 struct pairing_side {
-	const struct recording *recording;
+	const char *name;
+	const struct event_list *events;
 	const weight_vec *totals; /* by event */
 };
 

@@ -4,7 +4,7 @@
 #include <ctype.h>
 
 #include "base/text.h"
-#include "elf/demangle.h"
+#include "elf/stable-names.h"
 #include "sys/cpus.h"
 
 static void add_name(struct intern_table *names, const char *name)
@@ -25,8 +25,9 @@ static struct error *read_names(struct intern_table *names, const char *path)
 	return NULL;
 }
 
-static struct error *parse_names(struct intern_table *names, const char *option, const char *list)
+static struct error *parse_names(struct name_filter *filter, const char *option, const char *list)
 {
+	struct intern_table *names = &filter->names;
 	AUTO_ARENA struct arena arena = {};
 	AUTO_VEC string_vec items = {};
 	const char *path;
@@ -41,8 +42,10 @@ static struct error *parse_names(struct intern_table *names, const char *option,
 			add_name(names, *item);
 	}
 	/* A C++ name may have commas of its own. */
-	if (items.len > 1)
+	filter->ends_with_list = items.len > 1;
+	if (filter->ends_with_list)
 		add_name(names, list);
+	vec__resize(&filter->has_matched, intern__count(names));
 	return intern__count(names) ? NULL : error__usage("%s names nothing", option);
 }
 
@@ -145,7 +148,7 @@ struct error *filter__parse(struct filter *filter, const struct filter_options *
 	filter->is_active = options->comms || options->dsos || options->symbols || options->pids ||
 			    options->tids || options->cpus || options->times;
 	filter->has_location_filter = options->dsos || options->symbols;
-	filter->with_clones = options->with_clones;
+	filter->across_builds = options->across_builds;
 	TRY(parse_names(&filter->comms, "--comms", options->comms));
 	TRY(parse_names(&filter->dsos, "--dsos", options->dsos));
 	TRY(parse_names(&filter->symbols, "--symbols", options->symbols));
@@ -173,23 +176,34 @@ static bool is_in_time(const struct filter *filter, u64 time)
 	return !filter->times.len;
 }
 
-static bool matches(const struct intern_table *names, const char *name)
+static bool is_given(const struct name_filter *filter)
+{
+	return intern__count(&filter->names);
+}
+
+static bool matches_start(struct name_filter *filter, const char *name, size_t length)
 {
 	u32 id;
 
-	return !intern__count(names) || (name && intern__find(names, name, strlen(name), &id));
+	return intern__find(&filter->names, name, length, &id) &&
+	       (filter->has_matched.items[id] = true);
+}
+
+static bool matches(struct name_filter *filter, const char *name)
+{
+	return !is_given(filter) || (name && matches_start(filter, name, strlen(name)));
 }
 
 void filter__start_pass(struct filter *filter, struct recording *recording)
 {
-	if (!intern__count(&filter->comms))
+	if (!is_given(&filter->comms))
 		return;
 	future_comms__read(&filter->future, recording);
 	filter->by_comm.len = filter->by_task.len = 0;
 }
 
 /* A thread that has no comm yet is reported, and so matched, by its first later one. */
-static bool matches_comm(const struct filter *filter, struct threads *threads,
+static bool matches_comm(struct filter *filter, struct threads *threads,
 			 const struct thread *thread)
 {
 	const char *next = future_comms__find(&filter->future, thread, false),
@@ -214,7 +228,7 @@ enum filter_result filter__match_task(struct filter *filter, struct threads *thr
 	if ((filter->pids.len && !vec__contains(&filter->pids, sample->pid)) ||
 	    (filter->tids.len && !vec__contains(&filter->tids, sample->tid)))
 		return FILTER_HIDDEN;
-	if (!intern__count(&filter->comms))
+	if (!is_given(&filter->comms))
 		return FILTER_SHOWN;
 
 	typeof(filter->by_comm) *results =
@@ -230,29 +244,48 @@ enum filter_result filter__match_task(struct filter *filter, struct threads *thr
 }
 
 /* "malloc" also stands for "malloc@@GLIBC_2.2.5", but not for "malloc@plt". */
-static bool matches_symbol(const struct filter *filter, const char *name)
+static bool matches_symbol(struct filter *filter, const char *name)
 {
-	const struct intern_table *names = &filter->symbols;
+	struct name_filter *names = &filter->symbols;
 	const char *version = name ? strchr(name, '@') : NULL;
-	u32 id;
+	bool as_copy = name && filter->across_builds &&
+		       matches_start(names, name, stable_name__function_length(name));
 
-	if (name && filter->with_clones &&
-	    intern__find(names, name, demangle__length_without_clone(name), &id))
-		return true;
-	return matches(names, name) || (version && !streq(version, "@plt") &&
-					intern__find(names, name, version - name, &id));
+	return matches(names, name) || as_copy ||
+	       (version && !streq(version, "@plt") && matches_start(names, name, version - name));
 }
 
-static bool matches_location(const struct filter *filter, struct locations *locations, u32 id)
+/* Across builds, libfoo.so and libfoo.so.1 both stand for libfoo.so.2. */
+static bool matches_other_version(struct name_filter *filter, const char *name)
+{
+	AUTO_BUF struct buf stable = {}, given = {};
+	bool found = false;
+
+	if (!strstr(name, ".so"))
+		return false;
+	stable_name__binary(name, &stable);
+	for (u32 id = 0; id < intern__count(&filter->names); id++, given.len = 0) {
+		stable_name__binary(intern__get(&filter->names, id), &given);
+		if (streq(buf__string(&given), buf__string(&stable)))
+			found = filter->has_matched.items[id] = true;
+	}
+	return found;
+}
+
+static bool matches_location(struct filter *filter, struct locations *locations, u32 id)
 {
 	const struct dso *dso = locations__dso(locations, id);
 	AUTO_BUF struct buf name = {}, path = {};
 
 	buf__text(&name, dso->short_name);
 	buf__text(&path, dso->key.path);
-	return (matches(&filter->dsos, buf__string(&name)) ||
-		matches(&filter->dsos, buf__string(&path))) &&
-	       (!intern__count(&filter->symbols) ||
+
+	bool by_name = matches(&filter->dsos, buf__string(&name)),
+	     by_path = matches(&filter->dsos, buf__string(&path));
+
+	return (by_name || by_path ||
+		(filter->across_builds && matches_other_version(&filter->dsos, name.data))) &&
+	       (!is_given(&filter->symbols) ||
 		matches_symbol(filter, locations__resolve(locations, id)->name));
 }
 
@@ -267,11 +300,25 @@ enum filter_result filter__match_location(struct filter *filter, struct location
 	return filter->by_location.items[id];
 }
 
+void filter__match_all_symbols(struct filter *filter, struct locations *locations)
+{
+	dsos__for_each(dso, locations->dsos)
+		for (size_t i = 0; i < dso->symbols.count; i++)
+			matches_symbol(filter, locations__display_name(locations,
+								       dso->symbols.block[i].name));
+}
+
+static void name_filter__free(struct name_filter *filter)
+{
+	intern__free(&filter->names);
+	vec__free(&filter->has_matched);
+}
+
 void filter__free(struct filter *filter)
 {
-	intern__free(&filter->comms);
-	intern__free(&filter->dsos);
-	intern__free(&filter->symbols);
+	name_filter__free(&filter->comms);
+	name_filter__free(&filter->dsos);
+	name_filter__free(&filter->symbols);
 	vec__free(&filter->pids);
 	vec__free(&filter->tids);
 	vec__free(&filter->cpus);

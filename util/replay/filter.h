@@ -12,12 +12,19 @@ struct time_range {
 	u64 first, last;
 };
 
+/* The value of --comms, --dsos or --symbols. */
+struct name_filter {
+	struct intern_table names;
+	VEC(bool) has_matched; /* by name */
+	bool ends_with_list;   /* the last name is the whole value, commas and all */
+};
+
 struct filter {
-	bool is_active, has_location_filter, with_clones;
+	bool is_active, has_location_filter, across_builds;
 	/* Optional: a sample also passes if one of this many innermost frames does. */
 	size_t depth;
 	bool by_last_name; /* optional: match a thread by its last comm */
-	struct intern_table comms, dsos, symbols;
+	struct name_filter comms, dsos, symbols;
 	int_vec pids, tids, cpus;
 	VEC(struct time_range) times;
 	struct future_comms future;
@@ -42,4 +49,6 @@ enum filter_result filter__match_task(struct filter *filter, struct threads *thr
 				      struct thread *thread, const struct sample *sample);
 enum filter_result filter__match_location(struct filter *filter, struct locations *locations,
 					  u32 id);
+/* Marks the names of --symbols that the loaded binaries have, with or without samples. */
+void filter__match_all_symbols(struct filter *filter, struct locations *locations);
 void filter__free(struct filter *filter);

@@ -7,7 +7,7 @@
 
 struct filter_options {
 	const char *comms, *dsos, *symbols, *pids, *tids, *cpus, *times; /* each may be NULL */
-	bool with_clones; /* a name also matches its .isra, .part and other clones */
+	bool across_builds; /* a name also matches whatever has it as its stable name */
 };
 
 #define FILTER_OPTIONS(options, comms_letter, dsos_letter, cpu_letter)                             \
@@ -25,7 +25,8 @@ struct filter_options {
 struct session_options {
 	struct global_options *globals; /* never NULL */
 	const char *input;		/* NULL for the default */
-	const char *archived; /* the recording that ->input is for, if that is an archive without one */
+	const char *
+		archived; /* the recording that ->input is for, if that is an archive without one */
 	bool force;
 	const char *debuginfod;
 	struct search_paths paths; /* where to find binaries; the session sets ->cache */

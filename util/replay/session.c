@@ -229,6 +229,18 @@ struct error *session__open_live(struct session *session, const struct session_o
 	return start(session, options);
 }
 
+/* A stream has no mark at its end, but that of a command goes on until the command exits. */
+bool session__is_cut_short(const struct session *session)
+{
+	const struct recording *recording = &session->recording;
+	bool is_of_command = false;
+
+	vec__for_each(event, &recording->events.all)
+		is_of_command |= (*event)->attr.enable_on_exec;
+	return recording->unfinished ||
+	       (recording->is_pipe && is_of_command && session->machine.first_exec > 0);
+}
+
 struct error *session__finish(struct session *session)
 {
 	TRY(changed_files__check());

@@ -41,6 +41,8 @@ struct error *session__open_live(struct session *session, const struct session_o
 				 const struct event_list *events, struct cursor tracing_data);
 /* Reads the next window of a stream, or all the rest. No pass may be under way. */
 struct error *session__read_more(struct session *session, bool to_end);
+/* After a replay: whether the end of the recording is missing. */
+bool session__is_cut_short(const struct session *session);
 /* Once the results are out: warns of what was left out of them. */
 struct error *session__finish(struct session *session);
 void session__close(struct session *session);

@@ -1,11 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "print/comparison-table.h"
+#include "diff/formats.h"
 
 #include <math.h>
 
 #define WIDE 14
 
 struct diff_printer {
+	const struct comparison *comparison;
+	const struct event_comparison *event;
 	const struct comparison_options *options;
 	VEC(struct diff_column {
 		const char *title;
@@ -28,7 +30,7 @@ static bool is_shown(const struct pair *pair, const struct comparison_options *o
 	return pair->weights[SIDE_OLD].samples || !options->baseline_only;
 }
 
-static void measure(struct diff_printer *printer, const struct comparison *comparison)
+static void measure(struct diff_printer *printer)
 {
 	static const struct diff_column values[] = { { "Delta Abs", 9, true },
 						     { "Delta", 7, true },
@@ -45,10 +47,9 @@ static void measure(struct diff_printer *printer, const struct comparison *compa
 
 	size_t first_key = printer->columns.len;
 
-	vec__for_each(column, &comparison->tables[SIDE_OLD]->hist->columns->all)
-		if (!column->type->metric)
-			add_column(printer, column->title, 0);
-	vec__for_each(pair, &comparison->pairs) {
+	vec__for_each(key, &comparison__first_run(printer->comparison)->keys)
+		add_column(printer, key->title, 0);
+	vec__for_each(pair, &printer->event->pairs) {
 		const char *text = pair->cells;
 
 		for (size_t i = first_key; i < printer->columns.len && is_shown(pair, options);
@@ -90,14 +91,30 @@ static PRINTF_LIKE(3, 4) void put(struct diff_printer *printer, const char *lead
 	printer->next = 0;
 }
 
-static void print_heading(struct diff_printer *printer, const struct comparison *comparison)
+static void print_notes(const struct diff_printer *printer)
 {
-	const struct recording *recording =
-		&table__session(comparison->tables[SIDE_OLD])->recording;
+	const struct comparison *comparison = printer->comparison;
+	const struct pair *all = &printer->event->all;
+	size_t old = comparison->runs[SIDE_OLD].len, new = comparison->runs[SIDE_NEW].len;
 
+	if (old + new > SIDE_COUNT)
+		buf__printf(
+			printer->out,
+			"# Runs: %zu and %zu. Cost: %+.2f%%, of which noise explains up to %.2f%%\n",
+			old, new, all->cost_change, all->cost.margin);
+	vec__for_each(pair, &comparison->binaries.all)
+		if (binary_pair__is_renamed(pair))
+			buf__printf(printer->out, "# %s was %s\n", binary_pair__name(pair),
+				    pair->sides[SIDE_OLD]->name);
+}
+
+static void print_heading(struct diff_printer *printer)
+{
 	buf__puts(printer->out, "# Event '");
-	buf__text(printer->out, recording->events.all.items[comparison->events[SIDE_OLD]]->name);
-	buf__puts(printer->out, "'\n#\n");
+	buf__text(printer->out, printer->event->event->name);
+	buf__puts(printer->out, "'\n");
+	print_notes(printer);
+	buf__puts(printer->out, "#\n");
 	vec__for_each(column, &printer->columns)
 		put(printer, "# ", "%s", column->title);
 	if (printer->options->separator)
@@ -109,26 +126,32 @@ static void print_heading(struct diff_printer *printer, const struct comparison 
 	buf__puts(printer->out, "\n#\n");
 }
 
-static void print_pair(struct diff_printer *printer, const struct pair *pair, u64 old_total)
+static void put_period(struct diff_printer *printer, const struct pair *pair, enum side side)
+{
+	if (printer->options->periods)
+		put(printer, "", "%" PRIu64,
+		    pair->weights[side].period / printer->comparison->runs[side].len);
+}
+
+static void print_pair(struct diff_printer *printer, const struct pair *pair)
 {
 	const struct comparison_options *options = printer->options;
 	const struct weight *old = &pair->weights[SIDE_OLD];
 
 	if (old->samples)
-		put(printer, "  ", "%.2f%s", percent_of(old->period, old_total),
+		put(printer, "  ", "%.2f%s",
+		    percent_of(old->period, printer->event->totals[SIDE_OLD].period),
 		    options->separator ? "" : "%");
 	else
 		put(printer, "  ", "%s", "");
-	if (options->periods)
-		put(printer, "", "%" PRIu64, old->period);
+	put_period(printer, pair, SIDE_OLD);
 	if (isnan(pair->value))
 		put(printer, "", "N/A");
 	else if (options->compute >= COMPUTE_RATIO)
 		put(printer, "", "%.*f", options->compute == COMPUTE_RATIO ? 6 : 0, pair->value);
 	else
 		put(printer, "", "%+.2f%%", pair->value);
-	if (options->periods)
-		put(printer, "", "%" PRIu64, pair->weights[SIDE_NEW].period);
+	put_period(printer, pair, SIDE_NEW);
 	for (const char *text = pair->cells;
 	     printer->next && printer->next < printer->columns.len - options->marks_noise;
 	     text += strlen(text) + 1)
@@ -140,14 +163,17 @@ static void print_pair(struct diff_printer *printer, const struct pair *pair, u6
 void comparison__print(const struct comparison *comparison,
 		       const struct comparison_options *options, struct buf *out)
 {
-	struct diff_printer printer = { options, .out = out };
+	vec__for_each(event, &comparison->events) {
+		struct diff_printer printer = { comparison, event, options, .out = out };
 
-	measure(&printer, comparison);
-	if (!options->quiet)
-		print_heading(&printer, comparison);
-	vec__for_each(pair, &comparison->pairs)
-		if (is_shown(pair, options))
-			print_pair(&printer, pair, comparison__total(comparison, SIDE_OLD).period);
-	vec__free(&printer.columns);
-	buf__free(&printer.field);
+		buf__puts(out, event == comparison->events.items ? "" : "\n");
+		measure(&printer);
+		if (!options->quiet)
+			print_heading(&printer);
+		vec__for_each(pair, &event->pairs)
+			if (is_shown(pair, options))
+				print_pair(&printer, pair);
+		vec__free(&printer.columns);
+		buf__free(&printer.field);
+	}
 }

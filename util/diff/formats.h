@@ -1,0 +1,12 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* A comparison as text, as JSON and as Markdown. The gate has judged it. */
+#pragma once
+
+#include "diff/gate.h"
+
+void comparison__print(const struct comparison *comparison,
+		       const struct comparison_options *options, struct buf *out);
+void comparison__write_json(const struct comparison *comparison, const struct gate *gate,
+			    struct buf *out);
+void comparison__write_markdown(const struct comparison *comparison, const struct gate *gate,
+				struct buf *out);

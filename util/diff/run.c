@@ -1,0 +1,192 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "diff/run.h"
+
+#include "data/losses.h"
+#include "elf/stable-names.h"
+#include "print/view.h"
+
+struct reader {
+	struct diff_run *run;
+	struct session session;
+	struct view view;
+	struct intern_table binary_names;
+	struct buf text;
+};
+
+static void reader__free(struct reader *reader)
+{
+	buf__free(&reader->text);
+	intern__free(&reader->binary_names);
+	view__free(&reader->view);
+	session__close(&reader->session);
+}
+
+static bool has_symbols(const struct dso *dso)
+{
+	const struct elf_file *file = dso->symbol_file ?: dso->binary;
+
+	if (dso->kind != DSO_FILE)
+		return dso->symbols.count;
+	return file && (elf_file__has_symtab(file) || elf_file__section(file, ".gopclntab").left);
+}
+
+/* The name of generated code has the pid in it, which differs from run to run. */
+static u32 find_binary(struct reader *reader, const struct dso *dso)
+{
+	struct diff_run *run = reader->run;
+	bool is_generated = dso__is_generated(dso) || glob__matches("jitted-*.so", dso->short_name);
+	struct buf *name = &reader->text;
+	u32 id;
+
+	name->len = 0;
+	buf__text(name, is_generated ? "[JIT]" : dso->short_name);
+	if (intern__insert(&reader->binary_names, name->data, name->len, &id))
+		vec__push(&run->binaries,
+			  { arena__strdup(&run->arena, buf__string(name)), dso->id,
+			    dso->kind == DSO_FILE && !strstr(dso->short_name, ".so"),
+			    dso->level == 'k', .has_symbols = has_symbols(dso) });
+	return id;
+}
+
+static void count_binaries(struct reader *reader, u32_vec *by_dso)
+{
+	const struct counts *counts = &reader->view.hist.counts;
+	struct locations *locations = &reader->session.locations;
+
+	vec__resize(by_dso, reader->session.machine.dsos.count);
+	for (u32 i = 0; i < counts__size(counts); i++) {
+		struct bucket bucket = counts__bucket(counts, i);
+		const struct location *location = locations__resolve(locations, bucket.location);
+		u32 *number = &by_dso->items[location->dso->index];
+
+		*number = *number ?: 1 + find_binary(reader, location->dso);
+
+		struct run_binary *binary = &reader->run->binaries.items[*number - 1];
+		const char *name = location->name;
+
+		binary->samples += bucket.weight.samples;
+		if (!name) {
+			binary->nameless += bucket.weight.samples;
+			continue;
+		}
+
+		u64 key = hash__bytes(name, stable_name__function_length(name));
+
+		hashmap__set(&binary->functions, key,
+			     hashmap__get(&binary->functions, key) + bucket.weight.samples);
+	}
+}
+
+static void add_rows(struct reader *reader)
+{
+	const struct table *table = &reader->view.table;
+	struct diff_run *run = reader->run;
+	struct buf *cells = &reader->text;
+	AUTO_VEC u32_vec by_dso = {};
+
+	count_binaries(reader, &by_dso);
+	vec__for_each(row, &table->rows) {
+		const struct location *location =
+			locations__get(&reader->session.locations, row->location);
+
+		cells->len = 0;
+		vec__for_each(column, &reader->view.columns.all) {
+			const char *text =
+				column->type->metric ? NULL : table__text(table, row, column);
+
+			if (text)
+				buf__add(cells, text, strlen(text) + 1);
+		}
+		vec__push(&run->rows,
+			  { row->event,
+			    by_dso.items[location->dso->index] - 1,
+			    !location->name,
+			    arena__copy(&run->arena, cells->data, cells->len),
+			    { row->metrics[METRIC_PERIOD], row->metrics[METRIC_SAMPLES] } });
+	}
+}
+
+static void copy_keys(struct diff_run *run, const struct columns *columns)
+{
+	vec__for_each(column, &columns->all) {
+		const char *title = arena__strdup(&run->arena, column->title);
+
+		if (!column->type->metric)
+			vec__push(&run->keys, { column->type->name ?: title, title });
+		run->may_show_hidden |= column->type->field != PERF_SAMPLE_TIME &&
+					column->type->value_kind == VALUE_OF_TEXT;
+	}
+}
+
+/* A C++ name may have commas of its own, and then its pieces need not match. */
+static void copy_filter_names(struct diff_run *run, const char *option,
+			      const struct name_filter *filter)
+{
+	size_t count = filter->has_matched.len - filter->ends_with_list;
+	bool is_one_name = filter->ends_with_list && filter->has_matched.items[count];
+
+	for (u32 id = 0; id < count; id++)
+		vec__push(&run->filter_names,
+			  { option, arena__strdup(&run->arena, intern__get(&filter->names, id)),
+			    is_one_name || filter->has_matched.items[id] });
+}
+
+static void copy_facts(struct diff_run *run, struct session *session)
+{
+	const struct recording *recording = &session->recording;
+	struct filter *filter = &session->filter;
+
+	run->path = arena__strdup(&run->arena, recording->path);
+	run->stat = recording->stat;
+	vec__for_each(event, &recording->events.all)
+		event__set_name(event_list__add(&run->events, &(*event)->attr), (*event)->name);
+	run->has_filter = filter->is_active;
+	run->is_cut_short = session__is_cut_short(session);
+	run->samples = recording->counts[PERF_RECORD_SAMPLE];
+	run->lost = recording__lost(recording);
+	if (vec__contains(&filter->symbols.has_matched, false))
+		filter__match_all_symbols(filter, &session->locations);
+	copy_filter_names(run, "--comms", &filter->comms);
+	copy_filter_names(run, "--dsos", &filter->dsos);
+	copy_filter_names(run, "--symbols", &filter->symbols);
+	losses__warn(&(struct losses){ recording->lost_records, recording->lost_samples,
+				       .throttles = recording->counts[PERF_RECORD_THROTTLE] });
+}
+
+struct error *diff_run__read(struct diff_run *run, const struct session_options *input,
+			     const char *sort, bool relative)
+{
+	GUARD(reader__free)
+	struct reader reader = { run, .view = { .choice.sort = sort,
+						.text.callgraph.style = CALLGRAPH_NONE,
+						.grouping = CHOICE_NO,
+						.relative = relative } };
+
+	TRY(session__open(&reader.session, input));
+	TRY(view__open(&reader.view, &reader.session));
+	copy_keys(run, &reader.view.columns);
+	if (!run->keys.len)
+		return error__usage("-s names no key to match rows by");
+	TRY(view__read(&reader.view));
+	vec__for_each(total, &reader.view.table.totals)
+		vec__push(&run->totals, *total);
+	add_rows(&reader);
+	copy_facts(run, &reader.session);
+	return session__finish(&reader.session);
+}
+
+void diff_runs__free(diff_run_vec *runs)
+{
+	vec__for_each(run, runs) {
+		vec__for_each(binary, &run->binaries)
+			hashmap__free(&binary->functions);
+		event_list__free(&run->events);
+		vec__free(&run->totals);
+		vec__free(&run->keys);
+		vec__free(&run->rows);
+		vec__free(&run->binaries);
+		vec__free(&run->filter_names);
+		arena__free(&run->arena);
+	}
+	vec__free(runs);
+}

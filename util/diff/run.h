@@ -1,0 +1,58 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * All that a comparison needs of one recording. It outlives the session that it was read with, so
+ * that any number of runs take the memory of one. It starts zeroed and owns all of it.
+ */
+#pragma once
+
+#include "base/hashmap.h"
+#include "replay/session.h"
+
+struct run_binary {
+	const char *name; /* as a report shows it */
+	struct build_id id;
+	bool is_program, is_kernel;
+	bool has_symbols;	  /* a whole table of them */
+	u64 samples, nameless;	  /* of all events */
+	struct hashmap functions; /* samples, by the hash of a stable name */
+	u32 paired;		  /* its index in struct binary_pairs */
+};
+
+struct run_row {
+	u32 event, binary;
+	bool is_nameless;
+	const char *cells; /* the text of each key column, with its terminator */
+	struct weight weight;
+};
+
+struct run_key {
+	const char *name, *title;
+};
+
+/* A name in --comms, --dsos or --symbols. */
+struct filter_name {
+	const char *option, *name;
+	bool has_matched;
+};
+
+struct diff_run {
+	const char *path;
+	struct stat stat;
+	struct event_list events;
+	weight_vec totals; /* by event */
+	VEC(struct run_key) keys;
+	VEC(struct run_row) rows;
+	VEC(struct run_binary) binaries;
+	VEC(struct filter_name) filter_names;
+	bool has_filter, is_cut_short;
+	bool may_show_hidden; /* its keys include the values of tracepoints */
+	u64 samples, lost;    /* in the whole recording */
+	struct arena arena;
+};
+
+typedef VEC(struct diff_run) diff_run_vec;
+
+/* @sort has the keys, as -s does. With @relative, totals leave out what the filter hid. */
+struct error *diff_run__read(struct diff_run *run, const struct session_options *input,
+			     const char *sort, bool relative);
+void diff_runs__free(diff_run_vec *runs);
