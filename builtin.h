@@ -9,12 +9,12 @@
 	X("annotate", cmd_annotate, \
 	  "Show where the samples fell in a function, instruction by instruction") \
 	X("archive", cmd_archive, \
-	  "Pack the binaries that a recording needs, to take it elsewhere") \
+	  "Pack the binaries that a recording needs, or check that they are here") \
 	X("buildid-cache", cmd_buildid_cache, \
 	  "Keep binaries by build-id, for reports made later or elsewhere") \
 	X("buildid-list", cmd_buildid_list, \
 	  "List the build-ids of a recording, a binary or the kernel") \
-	X("diff", cmd_diff, "Compare two recordings") \
+	X("diff", cmd_diff, "Compare two recordings, or two sets of runs") \
 	X("evlist", cmd_evlist, "List the events of a recording") \
 	X("help", cmd_help, "Show the commands, or the options of one") \
 	X("inject", cmd_inject, "Write a recording anew, and add the build-ids that it lacks") \

@@ -52,7 +52,7 @@ answers() { # 'LINE; LINE...' WORD...; the last word is at the cursor
 
 @test "an option's value is completed by its kind" {
 	answers 'words; html; svg; folded; json; pprof' report --format ''
-	answers 'words; html' diff --form ''
+	answers 'words; html; json; markdown' diff --form ''
 	answers 'words; auto; always' annotate --stdio-color=a
 	answers 'words; --stats' report -g --sta
 	answers events record -ae ''

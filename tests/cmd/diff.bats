@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-or-later
-# diff. formats.bats opens its page in a web browser.
+# diff. gate.bats has --fail-above and several runs, and formats.bats opens its page in a web browser.
 
 load ../lib/common
 load ../lib/recording
@@ -81,12 +81,12 @@ two_builds() {
 
 @test "--fail-above exits with 2 and names what grew, after the table or the page" {
 	two_builds
-	ok kperf diff --fail-above 22.5
-	exits_with 2 diff --fail-above 21.5
+	ok kperf diff --fail-on share --fail-above 22.5
+	exits_with 2 diff --fail-on share --fail-above 21.5
 	has "$out" shrank
 	has "$err" '+22.00%  app  [.] grew'
 	err_lacks z_new
-	exits_with 2 diff --fail-above 0
+	exits_with 2 diff --fail-on share --fail-above 0
 	has "$err" z_new
 	err_lacks steady
 	exits_with 2 diff --fail-above 10 --format html -o out.html
@@ -123,7 +123,8 @@ two_builds() {
 @test "mistakes are refused" {
 	two_builds
 	for mistake in 'a b c' '- -' '-c sum' '-c wdiff:1' '-c wdiff:1,x' '-o 2' '--output x' '--format svg' '-s overhead' \
-		'--format html -c ratio' '--fail-above -1' '--fail-above x' '--percentage x'; do
+		'--format html -c ratio' '--fail-above -1' '--fail-above x' '--percentage x' '--fail-on cost' \
+		'--fail-above 1 --fail-on x' '--format json -p'; do
 		# shellcheck disable=SC2086 # several words
 		misused diff $mistake
 	done
@@ -143,9 +144,9 @@ two_builds() {
 	lacks "$(<out.html)" $'\e'
 }
 
-@test "ratio and wdiff mark the noise in costs, and the gate still judges shares" {
+@test "ratio and wdiff mark the noise in costs, and --fail-on share still judges shares" {
 	profile perf.data.old '500|f' '500|g' '2|rare' && profile perf.data '1500|f' '1500|g' '6|rare'
-	ok kperf diff -s sym -c ratio --fail-above 0
+	ok kperf diff -s sym -c ratio --fail-on share --fail-above 0
 	rows_are '49.90% 3.000000 [.] '{f,g} '0.20% 3.000000 [.] rare ~'
 	ok kperf diff -s sym -S f -c wdiff:1,1
 	rows_are '49.90% 1000000 [.] f'

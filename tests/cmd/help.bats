@@ -67,7 +67,7 @@ commands() { kperf help --dump | awk -F'\t' '$1 == "kperf" && $2 == "command" { 
 @test "every manual page belongs to a command" {
 	for page in "$TOP"/Documentation/kperf-*.md; do
 		page=${page##*/kperf-}
-		[[ $page != @(bpf|browser|drivers).md ]] || continue # topics of several commands
+		[[ $page != @(bpf|browser|drivers|packaging).md ]] || continue # topics of several commands
 		has_line "$(commands)" "${page%.md}"
 	done
 }
@@ -124,7 +124,7 @@ commands() { kperf help --dump | awk -F'\t' '$1 == "kperf" && $2 == "command" { 
 	misused report --stdio-color=nevr
 	same "$err" "kperf report: option --stdio-color takes auto, always or never, not 'nevr'; did you mean 'never'?"
 	misused diff --format svg
-	same "$err" "kperf diff: option --format takes html, not 'svg'"
+	same "$err" "kperf diff: option --format takes html, json or markdown, not 'svg'"
 	misused diff --format ''
 }
 

@@ -49,6 +49,13 @@ cache() {
 	has "$out" 'kept=step number'
 	ok kperf probe -x relic -D 'step number'
 	has "$out" 'number=%di:s64'
+	[[ -e split ]] || return 0
+	for name in split shrunk; do
+		ok kperf probe -x $name -D 'step number'
+		has "$out" 'number=%di:s64'
+	done
+	ok kperf buildid-cache --purge /root/set/{split-link,shrunk}
+	empty "$(kperf buildid-cache --list | grep -E '/(split|shrunk|shared)$')"
 }
 
 archive() {

@@ -2,14 +2,14 @@
 # Running the example commands of the manual and the README. Load recording.bash and probing.bash too.
 
 # "PAGE COMMAND" for each command in a code block that runs kperf, apart from the synopses. Other
-# tests follow some pages step by step: tutorial.bats, roundtrip/drivers.bats, guest/bpf.bats, and
-# the one that builds adding-a-command.md.
+# tests follow some pages step by step: tutorial.bats, roundtrip/drivers.bats, guest/bpf.bats,
+# packaging.bats, and the one that builds adding-a-command.md.
 examples() {
 	awk '
 		FNR == 1 { page = FILENAME; sub(/.*\//, "", page); section = ""; fenced = 0 }
 		/^```/ { fenced = !fenced; next }
 		/^## / { section = $2 }
-		section == "Synopsis" || page == "adding-a-command.md" || !(fenced || /^    /) { next }
+		section == "Synopsis" || page ~ /^(adding-a-command|kperf-packaging)\.md$/ || !(fenced || /^    /) { next }
 		/^    \$ / && page ~ /^(README|tutorial|kperf-drivers|kperf-bpf)\.md$/ { next }
 		{ sub(/^ *(\$ )?/, ""); sub(/ +# .*/, "") }
 		open != "" { $0 = open " " $0; open = "" }

@@ -105,10 +105,12 @@ reads_alike() { # ARGUMENT...
 	done
 }
 
-@test "buildid-cache adds several files at once, two of them of one build" {
+@test "buildid-cache adds and removes several files at once, two of them of one build" {
 	files=(spin spin-rebuilt calls frames hits libtwin.so)
 	cp "${files[@]/#/$FIXTURES/}" .
 	strip -o spin-stripped spin
 	with_threads buildid-cache --add "$(IFS=, && echo "${files[*]}"),spin-stripped"
 	for file in "${files[@]}"; do is_cached "$file"; done
+	with_threads buildid-cache --purge-all
+	cache_is_empty
 }

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "buildid-cache/remove.h"
 
+#include <ctype.h>
+
 #include "cache/aliases.h"
 #include "cache/directory.h"
 #include "cache/prune.h"
@@ -148,9 +150,12 @@ bool buildid_cache__remove(const struct path_view *view, const string_vec *lists
 		return !operands->has_failed;
 	vec__for_each(path, &selection.paths) {
 		AUTO_LOCATED struct located_file names = {};
+		AUTO_FREE char *hex = xstrdup(*path);
 		struct build_id id;
 
-		if (build_id__parse(*path, &id) &&
+		for (char *digit = hex; *digit; digit++)
+			*digit = (char)tolower((u8)*digit);
+		if (build_id__parse(hex, &id) &&
 		    failed(operands__locate(operands, *path, false, &names)))
 			operands__fail(operands, select_build_id(&selection, &id, *path));
 		else

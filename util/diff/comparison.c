@@ -47,11 +47,11 @@ struct builder {
 static void add_comm(struct builder *builder, const struct diff_run *run, const char *comm)
 {
 	vec__for_each(binary, &run->binaries) {
-		if (binary->is_program && !strncmp(binary->name, comm, COMM_LENGTH)) {
-			buf__printf(
-				&builder->key, "%.*s", COMM_LENGTH,
-				binary_pair__name(
-					&builder->comparison->binaries.all.items[binary->paired]));
+		const char *name =
+			binary_pair__name(&builder->comparison->binaries.all.items[binary->paired]);
+
+		if (!streq(name, binary->name) && !strncmp(binary->name, comm, COMM_LENGTH)) {
+			buf__printf(&builder->key, "%.*s", COMM_LENGTH, name);
 			return;
 		}
 	}

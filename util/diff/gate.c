@@ -15,6 +15,18 @@
 
 const char *const gate_names[] = { "both", "share", "cost", NULL };
 
+/* Unlike a share, a cost may grow by more than 100%. */
+struct error *gate__parse_limit(void *value, const char *text)
+{
+	struct gate *gate = value;
+	char *end;
+
+	gate->limit = strtod(text, &end);
+	if (end != text && (!*end || streq(end, "%")) && gate->limit >= 0 && isfinite(gate->limit))
+		return NULL;
+	return error__usage("--fail-above takes a percentage such as 5 or 2.5, not '%s'", text);
+}
+
 static struct error *check_run(const struct diff_run *run)
 {
 	if (run->is_cut_short)

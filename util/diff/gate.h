@@ -15,6 +15,9 @@ struct gate {
 
 extern const char *const gate_names[];
 
+/* It has the form of an option's callback. */
+struct error *gate__parse_limit(void *gate, const char *text);
+
 static inline bool gate__is_set(const struct gate *gate)
 {
 	return gate->limit >= 0;

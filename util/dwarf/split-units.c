@@ -24,12 +24,10 @@ static void add_package(struct debuginfo *info, const char *root, const char *pa
 		vec__push(&info->split.packages, { .path = arena__strdup(&info->arena, outer) });
 }
 
-static void add_packages_among(struct debuginfo *info, const char *prefix, const string_vec *names)
+/* With -gsplit-dwarf=single, the unit stays in the object file. */
+static bool is_of_one_unit(const char *path)
 {
-	vec__for_each(name, names)
-		if (ends_with(*name, ".dwp"))
-			vec__push(&info->split.packages,
-				  { .path = arena__printf(&info->arena, "%s%s", prefix, *name) });
+	return ends_with(path, ".dwo") || ends_with(path, ".o");
 }
 
 void split_units__set_paths(struct debuginfo *info, const struct split_paths *paths)
@@ -53,14 +51,17 @@ void split_units__set_paths(struct debuginfo *info, const struct split_paths *pa
 			    arena__printf(arena, "%.*s.dwp",
 					  (int)(strlen(debug) - strlen(".debug")), debug));
 	add_package(info, root, arena__printf(arena, "/usr/lib/debug%s.dwp", paths->program));
-	if (paths->named)
-		add_packages_among(info, "", paths->named);
+	for (size_t i = 0; paths->named && i < paths->named->len; i++)
+		if (!is_of_one_unit(paths->named->items[i]))
+			add_package(info, NULL, paths->named->items[i]);
 	vec__for_each(dir, &paths->copies) {
 		AUTO_VEC string_vec names = {};
 
 		vec__push(&own->copies, arena__strdup(arena, *dir));
 		error__free(file__list_directory(*dir, arena, &names));
-		add_packages_among(info, arena__printf(arena, "%s/", *dir), &names);
+		vec__for_each(name, &names)
+			if (ends_with(*name, ".dwp"))
+				add_package(info, NULL, arena__printf(arena, "%s/%s", *dir, *name));
 	}
 }
 
