@@ -86,11 +86,14 @@ static char *needless_entry(const struct cache *cache, const char *before, const
 {
 	AUTO_FREE char *after = cache->preview ? variants__place(cache, origin, file) :
 						 cache__linked_entry(cache, &file->build_id);
-	int flags = before ? content_flags__of_entry(cache, before) : 0;
 	AUTO_ARENA struct arena arena = {};
 
-	if (!flags || !after || streq(before, after) ||
-	    (cache->preview && !content_flags__cover(content_flags__of_file(file), flags)))
+	if (!content_flags__of_entry(cache, before) || !after || streq(before, after))
+		return NULL;
+	/* Its debug file would be copied, but a fuller binary would keep the link. */
+	if (cache->preview &&
+	    !content_flags__cover(content_flags__of_file(file),
+				  content_flags__of_stored(cache, before, CACHE_ELF)))
 		return NULL;
 	if (!streq(cache__entry_origin(before, &arena), origin) &&
 	    variants__conflict(cache, before, &file->build_id,
