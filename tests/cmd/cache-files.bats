@@ -98,6 +98,9 @@ indexes() { find .debug -path '*/.kperf/index/*' | wc -l; }
 	install_pages root
 	ok kperf buildid-cache --add root/usr/bin root/usr/lib/debug/.build-id
 	has "$err" 'dwz file /usr/lib/debug/.dwz/pages.debug is missing'
+	ok kperf buildid-cache -P
+	ok kperf buildid-cache --add root/usr/bin
+	empty "$err"
 	build_pages split -gsplit-dwarf
 	rm split-main.dwo
 	ok kperf buildid-cache --add split

@@ -46,7 +46,7 @@ undecided() { # MESSAGE ARGUMENT...
 @test "between single runs, a time must grow by a quarter and an exact count need not" {
 	profile old '10000|f' && profile new '11500|f' && profile worse '13000|f'
 	ok kperf diff --fail-above 5 old new
-	has "$err" 'grew by 15.0%, but noise explains up to 25.2%'
+	has "$err" 'grew by 15.0%, but noise explains up to 25.5%'
 	exits_with 2 diff --fail-above 5 old worse
 	EVENT=page-faults profile old '10000|f' && EVENT=page-faults profile new '11500|f'
 	exits_with 2 diff --fail-above 5 old new

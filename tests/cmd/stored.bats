@@ -60,9 +60,11 @@ cache() {
 
 archive() {
 	rm -r .debug
-	has_eight_steps archive.tar.bz2
-	ok kperf report -i archive.tar.bz2
-	has "$out" '[.] generated_loop'
+	for file in archive.tar.*; do
+		has_eight_steps "$file"
+		ok kperf report -i "$file"
+		has "$out" '[.] generated_loop'
+	done
 }
 
 @test "stored recordings are read whole, with their symbols" {

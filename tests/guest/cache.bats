@@ -52,6 +52,19 @@ copies() { lines .debug/\[kernel.kcore\]/*/*; }
 	same "$(rows "$out")" '8 [k] dial_get'
 }
 
+@test "an archive carries a module's debug file, unless that is turned off" {
+	objcopy --only-keep-debug "$DIAL_KO" dial.debug
+	objcopy -g --add-gnu-debuglink=dial.debug "$DIAL_KO" dial.ko
+	insmod dial.ko
+	ok kperf record --module ./dial.ko --probe dial_get -- "${READ_8_TIMES[@]}" "$DIAL"
+	ok kperf archive --all -o full.tar.zst
+	ok kperf archive --all --no-kernel-debug -o small.tar.zst
+	rm -r .debug dial.*
+	ok kperf archive --check full.tar.zst
+	exits_with 2 archive --check small.tar.zst
+	matches "$(rows "$out")" '^8 0 0 8 '
+}
+
 @test "a kernel probe is stored in the probe cache and dropped" {
 	ok kperf probe --cache -a vfs_read
 	same "$(probe_events)" probe/vfs_read

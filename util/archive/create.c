@@ -246,18 +246,18 @@ static struct error *write_all(struct archive_builder *builder, const char *path
 	GUARD(tarball_members__free) tarball_member_vec outer = {};
 	AUTO_SINK struct sink inner = { .name = sink->name };
 	struct arena *arena = &builder->arena;
+	bool is_plain = ends_with(sink->name, "zst");
+	const char *symbols = is_plain ? TARBALL_PLAIN_SYMBOLS : TARBALL_SYMBOLS;
 
 	TRY(file__open_temp(&inner.fd));
 	TRY(signals__hold(&inner.signals));
-	TRY(tarball__write(&inner, TARBALL_SYMBOLS, &builder->members,
-			   recording__progress(recording)));
+	TRY(tarball__write(&inner, symbols, &builder->members, recording__progress(recording)));
 	/* perf does not read a recording that was compressed whole. */
 	if (recording->is_unpacked)
 		path = arena__printf(arena, "/proc/self/fd/%d", recording->unpacked_fd);
 	vec__push(&outer, { TARBALL_RECORDING, .source = path });
-	vec__push(&outer,
-		  { TARBALL_SYMBOLS, .source = arena__printf(arena, "/proc/self/fd/%d", inner.fd),
-		    .is_compressed = true });
+	vec__push(&outer, { symbols, .source = arena__printf(arena, "/proc/self/fd/%d", inner.fd),
+			    .is_compressed = !is_plain });
 	TRY(tarball_members__load(&outer, arena));
 	return tarball__write(sink, sink->name, &outer, recording__progress(recording));
 }

@@ -103,14 +103,15 @@ struct error *cache__store_elf(const struct search_paths *paths, const char *ori
 					     .binary = binary };
 	AUTO_ELF struct elf_file *separate = find_debug_file(&search, options);
 	const struct elf_file *dwarf = separate ?: binary;
-	bool has_code = elf_file__has_code(binary), has_shared;
+	bool has_code = elf_file__has_code(binary), is_readable = false;
 	GUARD(debug__close) struct debug debug = {};
 	struct entry_files files = { has_code ? binary : NULL, has_code ? separate : binary,
 				     .replace = options.replace && has_code, .copy = options.copy };
 
-	TRY(store_shared(&search, dwarf, options, &files, &has_shared));
-	if (options.in_full && has_shared && elf_file__has_dwarf(dwarf) &&
-	    debuginfo__may_be_split(dwarf))
+	/* strip leaves .gnu_debugaltlink in. */
+	if (elf_file__has_dwarf(dwarf))
+		TRY(store_shared(&search, dwarf, options, &files, &is_readable));
+	if (options.in_full && is_readable && debuginfo__may_be_split(dwarf))
 		log__warn_error(list_split_files(&search, dwarf, options, &debug, &files));
 
 	struct error *err = cache__store_files(paths->cache, origin, &files);

@@ -129,10 +129,16 @@ struct change noise__test_cost(const struct observations *sides, const s64 *fact
 	double before = costs[SIDE_OLD].mean, after = costs[SIDE_NEW].mean;
 	double by_sampling = Z * sampling_error(sides, factors);
 	double by_runs = margin_of(logs, 0, varies ? log(SINGLE_RUN_RATIO) / (Z * M_SQRT2) : 0);
+	double percent = 100 / fmax(total, 1), spread = expm1(by_runs) * before;
 
-	return (struct change){
-		100 * fmax(by_sampling, expm1(by_runs) * before) / fmax(total, 1),
-		fabs(after - before) <= by_sampling ||
-			fabs(logs[SIDE_NEW].mean - logs[SIDE_OLD].mean) <= by_runs,
-	};
+	/* A measured spread has that of sampling in it, and the assumed one does not. */
+	if (logs[SIDE_OLD].count + logs[SIDE_NEW].count == SIDE_COUNT) {
+		double margin = hypot(by_sampling, expm1(by_runs) * fmin(before, after));
+
+		return (struct change){ percent * margin, fabs(after - before) <= margin };
+	}
+	return (struct change){ percent * fmax(by_sampling, spread),
+				fabs(after - before) <= by_sampling ||
+					fabs(logs[SIDE_NEW].mean - logs[SIDE_OLD].mean) <=
+						by_runs };
 }

@@ -8,6 +8,8 @@
 /* The members of an archive that has the recording too, named as perf names them. */
 #define TARBALL_RECORDING "perf.data"
 #define TARBALL_SYMBOLS "perf.symbols.tar.bz2"
+/* In place of that in a zstd archive, which bzip2 would make ten times slower to write and read. */
+#define TARBALL_PLAIN_SYMBOLS "perf.symbols.tar"
 
 /* It starts zeroed. */
 struct unpacked_archive {
