@@ -42,13 +42,9 @@ static struct error *choose_input(struct archive_command *command, const char **
 
 	if (args[0] && (args[1] || (input->input && !is_archive)))
 		return error__usage("name one recording");
-
-	const char *ending = is_archive ? strstr(path__base(args[0]), ".tar") : NULL;
-	const char *stem = ending ? arena__copy(arena, args[0], ending - args[0]) : NULL;
-
 	command->names_both = is_archive && input->input;
 	if (is_archive)
-		input->archived = input->input ?: stem && file__exists(stem) ? stem : NULL;
+		input->archived = input->input ?: input__archived_name(args[0], arena);
 	input->input = args[0] ?: input->input;
 	return input->input ? NULL : input__choose(INPUT_NAMED, &input->input);
 }

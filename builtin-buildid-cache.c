@@ -250,13 +250,13 @@ struct error *cmd_buildid_cache(const struct invocation *invocation)
 	AUTO_BUF struct buf total = {};
 
 	TRY(parse(&command, invocation));
-	TRY(cache__open(&command.cache, invocation->globals, command.debuginfod));
 	command.cache.preview = command.dry_run ? &command.preview : NULL;
+	TRY(cache__open(&command.cache, invocation->globals, command.debuginfod));
 	command.view.cache = &command.cache;
 	change_entries(&command);
 	log_failure(&command, command.missing ? list_missing(&command, invocation->globals) : NULL);
 	if (command.add.len || command.update.len || command.kcore)
-		cache__keep_limit(&command.cache);
+		log_failure(&command, cache__enforce_limit(&command.cache));
 	TRY(command.prune ? prune(&command, &total) : NULL);
 	for (u32 i = 0; i < intern__count(&command.preview.lines); i++) {
 		buf__text(&command.out, intern__get(&command.preview.lines, i));

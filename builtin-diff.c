@@ -245,9 +245,10 @@ struct error *cmd_diff(const struct invocation *invocation)
 	if (chosen.format == DIFF_HTML && !gate__is_set(&chosen.gate))
 		return draw(&chosen);
 	TRY(read_runs(&comparison, &chosen));
-	TRY(gate__judge(&chosen.gate, &comparison));
-	TRY(chosen.format == DIFF_TEXT ? print(&comparison, &chosen) :
-	    chosen.format == DIFF_HTML ? draw(&chosen) :
-					 write_file(&comparison, &chosen));
+	gate__judge(&chosen.gate, &comparison);
+	if (chosen.format == DIFF_JSON || chosen.format == DIFF_MARKDOWN)
+		TRY(write_file(&comparison, &chosen));
+	else if (!comparison.undecided)
+		TRY(chosen.format == DIFF_HTML ? draw(&chosen) : print(&comparison, &chosen));
 	return gate__verdict(&chosen.gate, &comparison);
 }

@@ -104,6 +104,14 @@ gaps() { # ARGUMENT...
 	refused archive --check -d other
 }
 
+@test "--check is not misled by a part of the symbols or of the debug information" {
+	build_pages full
+	strip -K main -o app full && record_faults -N ./app 300 100
+	same "$(gaps)" 'false 0 4 4'
+	objcopy -R .debug_line full app && record_faults -N ./app 300 100
+	same "$(gaps)" 'false 0 0 4'
+}
+
 @test "--check finds a missing .dwo file by the samples in its unit, and a missing dwz file" {
 	needs_tool dwz
 	build_pages app -gsplit-dwarf
@@ -136,4 +144,29 @@ gaps() { # ARGUMENT...
 		# shellcheck disable=SC2086 # several words
 		misused archive $mistake
 	done
+}
+
+@test "an archive has the debug files beside the recorded copy of a build that was cached from elsewhere" {
+	mkdir built installed
+	(cd built && build_pages app -gsplit-dwarf && split_debug app app.debug)
+	cp built/app installed
+	ok kperf buildid-cache --add installed/app
+	record_faults -N -o my.target.data --call-graph dwarf,1024 built/app 30 10
+	before=$(source_report -i my.target.data)
+	has "$before" 'touch (inlined)'
+	ok kperf archive my.target.data
+	ok kperf archive --all -o all.tar my.target.data
+	rm -r built installed .debug
+	same "$(source_report -i all.tar)" "$before"
+	ok kperf archive --check -d app my.target.data.tar.bz2
+}
+
+@test "with an empty root, an archive is judged without the .dwo files of the build tree" {
+	build_pages app -gsplit-dwarf
+	record_faults -N ./app 300 100
+	mkdir aside empty && mv ./*.dwo aside
+	ok kperf archive --all -o all.tar
+	mv aside/* .
+	same "$(gaps all.tar)" 'true 0 0 0'
+	same "$(gaps --symfs empty all.tar)" 'false 0 0 4'
 }

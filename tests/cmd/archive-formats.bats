@@ -52,15 +52,17 @@ on_one_cpu() { # ARGUMENT...
 	END
 }
 
-@test "--all has perf's two members in each format, and report reads it" {
+@test "--all has two members in each format, and report reads it" {
 	ok kperf report --stdio
 	expected=$out
 	for format in "${FORMATS[@]}"; do ok kperf archive --all -o "all.$format"; done
 	mv scene moved
 	rm -r .debug
 	for format in "${FORMATS[@]}"; do
-		same "$(tar tf "all.$format")" "$(lines perf.data perf.symbols.tar.bz2)"
-		tar xOf "all.$format" perf.symbols.tar.bz2 | tar xjO "$member" >unpacked
+		inner=perf.symbols.tar.bz2 flags=xjO
+		[[ $format != *zst ]] || inner=perf.symbols.tar flags=xO
+		same "$(tar tf "all.$format")" "$(lines perf.data $inner)"
+		tar xOf "all.$format" $inner | tar $flags "$member" >unpacked
 		same_file unpacked moved
 		ok kperf report --stdio -i "all.$format"
 		same "$out" "$expected"

@@ -108,7 +108,7 @@ indexes() { find .debug -path '*/.kperf/index/*' | wc -l; }
 	build_pages app && split_debug app app.debug
 	build_pages other -O2 && objcopy --only-keep-debug other app.debug
 	ok kperf buildid-cache --add app
-	has "$err" 'its debug file is of another build'
+	has "$err" 'or of another build'
 	ok kperf buildid-cache -q --add app split
 	empty "$out$err"
 }
@@ -117,18 +117,21 @@ indexes() { find .debug -path '*/.kperf/index/*' | wc -l; }
 	needs_tool clang
 	needs_tool llvm-dwp
 	for CC in gcc clang; do
-		for form in dwo beside named; do
+		for form in dwo beside named single; do
+			[[ $form != single || $CC == clang ]] || continue
 			mkdir "$CC-$form" && cd "$CC-$form"
 			write_pages
-			"$CC" -O1 -g -gdwarf-4 -gsplit-dwarf -c src/*.c && "$CC" -Wl,--build-id -o app ./*.o
-			[[ $form == dwo ]] || { llvm-dwp -o app.dwp ./*.dwo && rm ./*.dwo; }
+			flag=-gsplit-dwarf
+			[[ $form != single ]] || flag+='=single'
+			"$CC" -O1 -g -gdwarf-4 "$flag" -c src/*.c && "$CC" -Wl,--build-id -o app ./*.o
+			[[ $form == @(dwo|single) ]] || { llvm-dwp -o app.dwp ./*.dwo && rm ./*.dwo; }
 			more=()
 			[[ $form != named ]] || { mv app.dwp units && more=(units); }
 			for _ in first again; do
 				ok kperf buildid-cache --add app "${more[@]}"
 				empty "$err"
 			done
-			rm -f ./*.dw[op] units
+			rm -f ./*.dw[op] ./*.o units
 			reads_variables -x app
 			ok kperf buildid-cache -P
 			cd ..
@@ -252,11 +255,49 @@ indexes() { find .debug -path '*/.kperf/index/*' | wc -l; }
 		perl -MFile::Path=make_path -e 'for (1 .. 1100) {
 			my $id = sprintf("ab%038x", $_);
 			make_path(".debug/lib/$_/$id", ".debug/.build-id/ab");
-			open(my $file, ">", ".debug/lib/$_/$id/elf") or die $!;
+			for my $name (qw(elf probes debug)[0 .. $_ % 3]) {
+				open(my $file, ">", ".debug/lib/$_/$id/$name") or die $!;
+			}
 			symlink("../../lib/$_/$id", ".debug/.build-id/ab/" . substr($id, 2)) or die $!;
 		}'
 		same "$(prlimit --nofile="$limit" "$KPERF" buildid-cache --prune --max-age 0s)" 'Pruned 1100 entries, 0 B'
-		empty "$(find .debug -type l -o -name lib)"
+		empty "$(find .debug -type l -o -name lib -o -name '.draft-*')"
 		wait_until flock -n .debug true
 	done
+}
+
+@test "--purge takes a deleted path with a comma as one path" {
+	library lib "$(numbered_id 1)" && library lib,v2 "$(numbered_id 2)"
+	ok kperf buildid-cache --add lib lib,v2
+	rm lib,v2
+	ok kperf buildid-cache --purge lib,v2
+	names_are lib
+}
+
+@test "--remove of a directory keeps a dwz file that a binary elsewhere needs" {
+	needs_tool dwz
+	mkdir one two
+	build_pages one/app && build_pages two/twin -O2 && dwz -m one/shared -M "$PWD/one/shared" one/app two/twin
+	ok kperf buildid-cache --add one two
+	ok kperf buildid-cache --remove one
+	names_are shared twin
+	ok kperf buildid-cache --purge one/shared
+	has "$err" 'other entries lose their lines'
+}
+
+@test "a debug file that is cut inside its section table is not stored" {
+	build_pages app && split_debug app app.debug
+	truncate -s -300 app.debug
+	refused buildid-cache --add app app.debug
+	has "$err" 'app.debug is cut short'
+	has "$err" 'its debug file is damaged'
+	names_are app
+}
+
+@test "a file that the size limit has no room for is a failure, also in a preview" {
+	library big.so "$(numbered_id 1)" 100
+	lines '[buildid]' 'max-size = 50K' >.perfconfig
+	refused buildid-cache -n --add big.so
+	refused buildid-cache -q --add big.so
+	has "$err" "no room in the cache for $PWD/big.so"
 }

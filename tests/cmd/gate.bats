@@ -79,9 +79,12 @@ undecided() { # MESSAGE ARGUMENT...
 	mkdir none
 	refused diff none new
 	refused diff 'none/*' new
-	: >new/killed.data
-	refused diff old new
-	has "$err" killed.data
+	for name in killed.data perf.data.3 cut.data.zst; do
+		zstd <new/0.data | head -c 40 >new/$name
+		refused diff old new
+		has "$err" $name
+		rm new/$name
+	done
 }
 
 @test "a filter that matches nothing, or a renamed function, is no pass" {
@@ -104,6 +107,12 @@ undecided() { # MESSAGE ARGUMENT...
 	profile old '500|f' '500|g' && profile new '500|f' '500|g'
 	rm binaries/new/app
 	undecided 'app has no symbols in new' old new
+	refused diff --fail-above 5 --format json old new
+	same "$(jq -c '[.gate.passed, .gate.undecided[:18]]' <<<"$out")" '[false,"app has no symbols"]'
+	refused diff --fail-above 5 --format markdown old new
+	has "$out" 'cannot be judged'
+	rm binaries/old/app
+	undecided 'whose symbols are not here' old new
 	ok kperf diff --fail-above 5 -s dso old new
 }
 
@@ -126,6 +135,26 @@ undecided() { # MESSAGE ARGUMENT...
 	done
 }
 
+@test "a command that was interrupted or killed is no pass, unless only shares are judged" {
+	needs_sampling
+	build_pages app
+	record_faults -o whole.data ./app 2000 2000
+	# shellcheck disable=SC2016 # the inner shell expands them
+	for ending in 'kill $PPID; exec sleep 100' 'kill -9 $$'; do
+		try kperf record -q -e page-faults:u -c 1 -m 512 -o part.data sh -c "./app 2000 2000; $ending"
+		undecided 'did not run to its end' whole.data part.data
+		ok kperf diff --fail-above 5 --fail-on share whole.data part.data
+	done
+}
+
+@test "an event that only the new side has samples of is no pass" {
+	forge old <<<'cpu-clock|100|app|500|f'
+	lines 'cpu-clock|100|app|500|f' 'page-faults|100|app|3|f' | forge few
+	lines 'cpu-clock|100|app|500|f' 'page-faults|100|app|3000|f' | forge many
+	ok kperf diff --fail-above 5 old few
+	undecided 'page-faults has samples only on the new side' old many
+}
+
 @test "a library of another version and a renamed program are the same code" {
 	for names in 'libv.so.1.2 libv.so.2.0' 'libv-1.2.so libv-1.3.so' 'baseline candidate'; do
 		BINARY=${names% *} profile old '600|parse.lto_priv.0' '400|lex@@V_1'
@@ -134,6 +163,7 @@ undecided() { # MESSAGE ARGUMENT...
 		has "$out" "# ${names#* } was ${names% *}"
 		same "$(rows "$out")" "$(lines "60.00% +0.00% ${names#* } ${names#* } [.] parse ~" "40.00% +0.00% ${names#* } ${names#* } [.] lex ~")"
 		ok kperf diff --fail-above 1 -d "${names/ /,}" old new
+		undecided 'which the new side does not have' -d "${names/ /,},${names:0:3}" old new
 	done
 	BINARY=libv.so.1 profile old '600|parse' && BINARY=libv.so.2 profile new '600|parse'
 	ok kperf diff --fail-above 1 -d libv.so old new
@@ -159,7 +189,7 @@ undecided() { # MESSAGE ARGUMENT...
 	BINARY=app-1 profile old '500|f' '500|g' && BINARY=app-2 profile new '1500|f' '500|g'
 	exits_with 2 diff --fail-above 5 --format json -o out.json old new
 	empty "$out"
-	same "$(jq -c '[.old, .gate, .renamed]' out.json)" '[["old"],{"limit":5,"on":"both","passed":false},[{"old":"app-1","new":"app-2"}]]'
+	same "$(jq -c '[.old, .gate, .renamed]' out.json)" '[["old"],{"limit":5,"on":"both","passed":false,"undecided":null},[{"old":"app-1","new":"app-2"}]]'
 	same "$(jq -c '.events[] | [.name, .total.cost.change, [.causes[].key]]' out.json)" '["cpu-clock",100,[{"dso":"app-2","symbol":"f"}]]'
 	same "$(jq -c '.events[].rows[] | select(.key.symbol == "g") | [.old, .new.percent, .share.change, .cost.noise, .failed]' out.json)" \
 		'[{"samples":500,"period":500000,"percent":50},25,-25,true,false]'

@@ -23,7 +23,8 @@ TEST(a_function_loses_the_marks_of_its_copies)
 		{ "main.part.String", "main.part.String" },
 		{ "main.init.0", "main.init.0" },
 		{ "main.main.func1.2", "main.main.func1.2" },
-		{ "JS:*run /app/@scope/a.js:1:2", "JS:*run /app/@scope/a.js:1:2" },
+		{ "JS:*run /app/@scope/a.js:1:2", "JS:*run" },
+		{ "py::Parser.run:/app/a.py", "py::Parser.run" },
 		{ ".cold", ".cold" },
 		{ "7", "7" },
 	};

@@ -3,6 +3,12 @@
 
 #include "replay/replay.h"
 
+/* The bits of ->by_location that follow those of the gaps. */
+enum {
+	NO_SYMBOL_IF_RUN = GAP_COUNT,
+	IS_KNOWN
+};
+
 static bool is_binary(const struct dso *dso)
 {
 	return dso__has_code(dso) && dso->kind != DSO_KSYMBOL && dso->kind != DSO_GUEST;
@@ -14,14 +20,25 @@ static bool lacks_file(const struct dso *dso)
 	return dso->kind == DSO_FILE || dso->kind == DSO_VDSO ? !dso->binary : !dso->symbols.count;
 }
 
-/* Even a whole symbol table has nothing for padding, and the vdso never comes with one. */
-static bool may_lack_symbols(const struct dso *dso)
+/*
+ * Even a whole symbol table has nothing for stubs, nor for the padding that a return address may
+ * point at. The vdso never comes with one.
+ */
+static bool lacks_symbol(const struct location *location, bool has_run)
 {
+	const struct dso *dso = location->dso;
 	const struct elf_file *file = dso->symbol_file ?: dso->binary;
 
+	if (location->name)
+		return false;
 	if (dso->kind != DSO_FILE)
-		return lacks_file(dso);
-	return !file || !elf_file__has_symtab(file);
+		return lacks_file(dso) || (has_run && dso__is_generated(dso));
+	if (!file || !elf_file__has_symtab(file))
+		return true;
+
+	size_t section = elf_file__section_of(file, dso__link_address(dso, location->address));
+
+	return has_run && streq(elf_file__section_name(file, section), ".text");
 }
 
 static bool lacks_debug(const struct location *location, const struct dso_context *context)
@@ -33,8 +50,7 @@ static bool lacks_debug(const struct location *location, const struct dso_contex
 
 	struct debuginfo *info = dso__debuginfo(dso, context);
 
-	return info ? debuginfo__lacks_split_unit(info,
-						  dso__debug_address(dso, location->address)) :
+	return info ? !debuginfo__is_whole_at(info, dso__debug_address(dso, location->address)) :
 		      !dso__go_lines(dso)->file;
 }
 
@@ -49,8 +65,9 @@ static u8 gaps_at(struct check *check, u32 id)
 	const struct location *location = locations__resolve(&session->locations, id);
 
 	return check->by_location.items[id] =
-		       1 << GAP_COUNT | lacks_file(location->dso) << GAP_FILE |
-		       (!location->name && may_lack_symbols(location->dso)) << GAP_SYMBOLS |
+		       1 << IS_KNOWN | lacks_file(location->dso) << GAP_FILE |
+		       lacks_symbol(location, false) << GAP_SYMBOLS |
+		       lacks_symbol(location, true) << NO_SYMBOL_IF_RUN |
 		       lacks_debug(location, &session->machine.dsos.context) << GAP_DEBUG;
 }
 
@@ -76,7 +93,7 @@ static void count_once(struct sample_count *count, u64 number)
 	count->last = number;
 }
 
-static void count_frame(struct check *check, u32 id)
+static void count_frame(struct check *check, u32 id, bool has_run)
 {
 	struct session *session = check->session;
 	const struct dso *dso = locations__dso(&session->locations, id);
@@ -89,6 +106,8 @@ static void count_frame(struct check *check, u32 id)
 	u8 gaps = gaps_at(check, id);
 	struct checked_binary *binary = binary_of(check, dso);
 
+	if (has_run && gaps & 1 << NO_SYMBOL_IF_RUN)
+		gaps |= 1 << GAP_SYMBOLS;
 	count_once(&binary->all, check->samples);
 	for (int gap = 0; gap < GAP_COUNT; gap++) {
 		if (gaps & 1 << gap)
@@ -104,9 +123,9 @@ static struct error *count_sample(void *state, const struct hit *hit)
 
 	check->samples++;
 	check->outside += !is_binary(locations__dso(&check->session->locations, hit->location));
-	count_frame(check, hit->location);
+	count_frame(check, hit->location, true);
 	vec__for_each(frame, hit__physical_stack(hit))
-		count_frame(check, *frame);
+		count_frame(check, *frame, false);
 	return NULL;
 }
 

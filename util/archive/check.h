@@ -36,7 +36,7 @@ struct check {
 
 	struct intern_table names; /* of ->binaries, while they are counted */
 	u32_vec by_dso;		   /* an index into ->binaries, plus one */
-	VEC(u8) by_location;	   /* a bit for each gap, and one more that is always set */
+	VEC(u8) by_location;	   /* a bit for each gap, and some more */
 };
 
 #define AUTO_CHECK GUARD(check__free)

@@ -67,7 +67,7 @@ static struct error *cache_file(struct session *session, struct dso *dso, bool i
 
 	/* Storing one that is cached already adds a debug file that has been installed since. */
 	return cache__store_elf(paths, cached ?: own, file,
-				(struct store_options){ .in_full = in_full });
+				(struct store_options){ in_full, .path = own });
 }
 
 struct error *needed_dsos__cache(struct session *session, struct dso *dso, bool in_full)

@@ -52,7 +52,8 @@ static void set_split_paths(struct debuginfo *info, const struct search *search)
 {
 	const struct search_paths *paths = search->paths ?: &(struct search_paths){};
 	struct split_paths split = { paths->root, search->path,
-				     .named = paths->named ? &paths->named->split : NULL };
+				     paths->named ? &paths->named->split : NULL,
+				     .stays_in_root = paths->stays_in_root };
 	AUTO_ARENA struct arena arena = {};
 
 	if (paths->cache && paths->cache->root && search->id.size) {

@@ -86,8 +86,9 @@ static struct elf_file *find_debug_file(struct search *search, struct store_opti
 	if (debug)
 		note_use(options, debug->path);
 	else if (options.in_full && search->saw_other_debug_file)
-		log__warn("%s will have no debug information: its debug file is of another build",
-			  search->path);
+		log__warn(
+			"%s will have no debug information: its debug file is damaged, or of another build",
+			search->path);
 	return debug;
 }
 
@@ -99,8 +100,8 @@ struct error *cache__store_elf(const struct search_paths *paths, const char *ori
 	if (!paths->cache->root)
 		return cache_dir__open(paths->cache, "", true, NULL);
 
-	AUTO_SEARCH struct search search = { paths, .path = origin, .id = binary->build_id,
-					     .binary = binary };
+	AUTO_SEARCH struct search search = { paths, .path = options.path ?: origin,
+					     .id = binary->build_id, .binary = binary };
 	AUTO_ELF struct elf_file *separate = find_debug_file(&search, options);
 	const struct elf_file *dwarf = separate ?: binary;
 	bool has_code = elf_file__has_code(binary), is_readable = false;

@@ -11,9 +11,10 @@ struct store_options {
 	 * module, and .dwp and .dwo files. What is missing of them gets a warning.
 	 */
 	bool in_full;
-	bool replace;	 /* as in struct entry_files */
-	int *copy;	 /* the same */
-	u64_vec *inodes; /* if it is set, it gets file__key() of each debug file that is used */
+	const char *path; /* where to look for its debug files from, if not from its origin */
+	bool replace;	  /* as in struct entry_files */
+	int *copy;	  /* the same */
+	u64_vec *inodes;  /* if it is set, it gets file__key() of each debug file that is used */
 };
 
 /*

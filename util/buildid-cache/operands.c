@@ -36,14 +36,25 @@ struct error *operands__locate(const struct operands *operands, const char *type
 	return errno ? error__system("cannot open %s under %s", inner, root) : NULL;
 }
 
+static bool is_one_path(const struct operands *operands, const char *text)
+{
+	const struct intern_table *cached = operands->cached_paths;
+	AUTO_LOCATED struct located_file names = {};
+	u32 id;
+
+	if (!*text || failed(operands__locate(operands, text, cached, &names)))
+		return false;
+	return !cached || file__exists(names.outer) ||
+	       intern__find(cached, names.inner, strlen(names.inner), &id);
+}
+
 void operands__split(struct operands *operands, const string_vec *lists, string_vec *paths)
 {
 	vec__for_each(list, lists) {
-		AUTO_LOCATED struct located_file whole = {};
 		size_t before = paths->len;
 
 		/* A file name may contain a comma, so the whole argument is tried first. */
-		if (**list && !failed(operands__locate(operands, *list, false, &whole)))
+		if (is_one_path(operands, *list))
 			vec__push(paths, *list);
 		else
 			text__split_list(&operands->arena, *list, paths);

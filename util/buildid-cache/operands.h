@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * The files that the operands of kperf buildid-cache name: lists with commas, and directories with
- * all the ELF files below them. The struct starts zeroed but for its first member, and owns the
+ * all the ELF files below them. The struct starts zeroed but for its first members, and owns the
  * rest.
  */
 #pragma once
@@ -32,6 +32,8 @@ struct operand {
 
 struct operands {
 	const struct path_view *view;
+	/* Optional: paths that count as one, commas and all, even if they are gone. */
+	const struct intern_table *cached_paths;
 
 	VEC(struct operand) files;
 	bool has_failed; /* for some, whose errors have been printed */

@@ -28,15 +28,9 @@ static void selection__free(struct selection *selection)
 
 #define AUTO_SELECTION GUARD(selection__free)
 
-/* Returns false if there is nothing more to do. */
-static bool selection__start(struct selection *selection, const string_vec *lists)
+static bool selection__start(struct selection *selection)
 {
 	struct operands *operands = &selection->operands;
-
-	operands__split(operands, lists, &selection->paths);
-	if (!selection->paths.len)
-		return false;
-
 	struct error *err = cache_list__read_locked(&selection->list, operands->view->cache);
 
 	operands__fail(operands, err);
@@ -73,19 +67,34 @@ static bool select_index(struct selection *selection, const char *id)
 	return index;
 }
 
+static void find_needed_dwz(const struct selection *selection, struct intern_table *needed)
+{
+	vec__for_each(item, &selection->list.items)
+		if (item->shared && !item->removed)
+			intern__add_string(needed, item->shared);
+}
+
+static bool has_id(const struct intern_table *ids, const char *hex)
+{
+	u32 id;
+
+	return intern__find(ids, hex, strlen(hex), &id);
+}
+
 static bool selection__finish(struct selection *selection)
 {
 	AUTO_INTERN struct intern_table needed = {};
-	u32 id;
 
-	vec__for_each(item, &selection->list.items)
-		if (item->shared && !item->removed)
-			intern__add_string(&needed, item->shared);
+	find_needed_dwz(selection, &needed);
 	for (size_t i = 0, named = selection->items.len; i < named; i++) {
-		const char *shared = selection->items.items[i]->shared;
+		const struct cache_item *gone = selection->items.items[i];
+		const char *shared = gone->shared;
 
-		select_index(selection, selection->items.items[i]->id);
-		if (shared && !intern__find(&needed, shared, strlen(shared), &id))
+		if (has_id(&needed, gone->id))
+			log__warn("other entries lose their lines with the dwz file %s",
+				  gone->origin);
+		select_index(selection, gone->id);
+		if (shared && !has_id(&needed, shared))
 			cache_item__for_each_same_id(item,
 						     cache_list__find(&selection->list, shared))
 				select_item(selection, item, NULL);
@@ -145,9 +154,11 @@ bool buildid_cache__remove(const struct path_view *view, const string_vec *lists
 {
 	AUTO_SELECTION struct selection selection = { .operands.view = view };
 	struct operands *operands = &selection.operands;
+	AUTO_INTERN struct intern_table needed = {};
 
-	if (!selection__start(&selection, lists))
+	if (!lists->len || !selection__start(&selection))
 		return !operands->has_failed;
+	operands__split(operands, lists, &selection.paths);
 	vec__for_each(path, &selection.paths) {
 		AUTO_LOCATED struct located_file names = {};
 		AUTO_FREE char *hex = xstrdup(*path);
@@ -162,16 +173,26 @@ bool buildid_cache__remove(const struct path_view *view, const string_vec *lists
 			operands__add(operands, *path);
 	}
 	vec__for_each(operand, &operands->files)
-		operands__fail(operands, select_file(&selection, operand));
+		if (operand->kind != OPERAND_DWZ)
+			operands__fail(operands, select_file(&selection, operand));
+	/* A directory's dwz file may serve binaries elsewhere too. */
+	find_needed_dwz(&selection, &needed);
+	vec__for_each(operand, &operands->files)
+		if (operand->kind == OPERAND_DWZ &&
+		    !(operand->is_from_directory && has_id(&needed, build_id__hex(&operand->id))))
+			operands__fail(operands, select_file(&selection, operand));
 	return selection__finish(&selection);
 }
 
 /* All the names of the paths that are to be purged. */
 struct purge {
+	cache_alias_vec aliases;
+	struct intern_table cached_paths;
 	struct intern_table names;
 	VEC(struct purged_path {
 		const char *typed;
 		u32_vec names;
+		bool is_directory;
 	})
 	paths;
 	VEC(struct purged_name {
@@ -188,6 +209,8 @@ static void purge__free(struct purge *purge)
 	vec__free(&purge->paths);
 	vec__free(&purge->by_name);
 	intern__free(&purge->names);
+	intern__free(&purge->cached_paths);
+	vec__free(&purge->aliases);
 }
 
 static void add_name(struct purge *purge, const char *name)
@@ -214,9 +237,11 @@ static bool has_entries_below(const struct cache_list *list, const char *dir)
 static struct error *add_path(struct purge *purge, struct selection *selection, const char *typed)
 {
 	AUTO_LOCATED struct located_file names = {};
+	struct stat st;
 
 	TRY(operands__locate(&selection->operands, typed, true, &names));
-	vec__push(&purge->paths, { .typed = typed });
+	vec__push(&purge->paths,
+		  { typed, .is_directory = !stat(names.outer, &st) && S_ISDIR(st.st_mode) });
 	add_name(purge, names.inner);
 	/* What was a file when it was cached may be a link by now. */
 	located_file__for_each_alias(alias, &names)
@@ -237,7 +262,6 @@ static struct purged_name *find_name(const struct purge *purge, const char *name
 
 static void select_purged(struct purge *purge, struct selection *selection)
 {
-	AUTO_VEC cache_alias_vec aliases = {};
 	struct purged_name *name;
 
 	vec__for_each(item, &selection->list.items) {
@@ -246,8 +270,7 @@ static void select_purged(struct purge *purge, struct selection *selection)
 			name->was_found = true;
 		}
 	}
-	aliases__read(selection->list.cache, &selection->operands.arena, &aliases);
-	vec__for_each(alias, &aliases) {
+	vec__for_each(alias, &purge->aliases) {
 		if (!(name = find_name(purge, alias->alias)))
 			continue;
 		cache_item__for_each_same_id(item, cache_list__find(&selection->list, alias->id)) {
@@ -257,7 +280,7 @@ static void select_purged(struct purge *purge, struct selection *selection)
 			}
 		}
 	}
-	vec__for_each(alias, &aliases)
+	vec__for_each(alias, &purge->aliases)
 		if ((name = find_name(purge, alias->alias)))
 			name->was_found |= select_index(selection, alias->id);
 }
@@ -268,7 +291,8 @@ static struct error *check_found(const struct purge *purge, const struct selecti
 	vec__for_each(id, &path->names)
 		if (purge->by_name.items[*id].was_found)
 			return NULL;
-	if (has_entries_below(&selection->list, intern__get(&purge->names, path->names.items[0])))
+	if (path->is_directory ||
+	    has_entries_below(&selection->list, intern__get(&purge->names, path->names.items[0])))
 		return error__new(
 			"%s is a folder, and --purge takes files; --remove takes the builds that it has now",
 			path->typed);
@@ -281,8 +305,15 @@ bool buildid_cache__purge(const struct path_view *view, const string_vec *lists)
 	AUTO_SELECTION struct selection selection = { .operands.view = view };
 	GUARD(purge__free) struct purge purge = {};
 
-	if (!selection__start(&selection, lists))
+	if (!lists->len || !selection__start(&selection))
 		return !selection.operands.has_failed;
+	aliases__read(view->cache, &selection.operands.arena, &purge.aliases);
+	vec__for_each(item, &selection.list.items)
+		intern__add_string(&purge.cached_paths, item->origin ?: "");
+	vec__for_each(alias, &purge.aliases)
+		intern__add_string(&purge.cached_paths, alias->alias);
+	selection.operands.cached_paths = &purge.cached_paths;
+	operands__split(&selection.operands, lists, &selection.paths);
 	vec__for_each(path, &selection.paths)
 		operands__fail(&selection.operands, add_path(&purge, &selection, *path));
 	select_purged(&purge, &selection);

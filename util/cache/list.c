@@ -29,8 +29,9 @@ static const char *as_entry_file(const char *name)
 struct subtree {
 	u64 size;
 	bool has_entry_file;
-	const char *shared, *only_file; /* as in an item */
+	const char *shared, *files[2]; /* as in an item */
 	size_t children;
+	bool has_others;
 };
 
 static void add_item(struct cache_list *list, struct buf *path, const struct stat *st,
@@ -40,9 +41,12 @@ static void add_item(struct cache_list *list, struct buf *path, const struct sta
 	const char *origin = starts_with(name, CACHE_PRIVATE "/") ?
 				     NULL :
 				     cache__entry_origin(name, &list->arena);
+	struct cache_item *item =
+		vec__push(&list->items, { name, origin, path__base(name), contents.shared,
+					  .size = contents.size, .used = st->st_mtim });
 
-	vec__push(&list->items, { name, origin, path__base(name), contents.shared,
-				  contents.only_file, contents.size, .used = st->st_mtim });
+	if (!contents.has_others)
+		memcpy(item->files, contents.files, sizeof(item->files));
 	list->size += contents.size;
 }
 
@@ -75,7 +79,10 @@ static void visit(struct cache_list *list, int parent, const char *name, struct 
 	else
 		subtree->size += inner.size;
 	subtree->has_entry_file |= S_ISREG(st.st_mode) && as_entry_file(name);
-	subtree->only_file = subtree->children++ ? NULL : as_entry_file(name);
+	subtree->has_others |= subtree->children == ARRAY_SIZE(subtree->files) ||
+			       !S_ISREG(st.st_mode) || !as_entry_file(name);
+	if (!subtree->has_others)
+		subtree->files[subtree->children++] = as_entry_file(name);
 	if (S_ISREG(st.st_mode) && skip_prefix(name, CACHE_NEEDS_SHARED, &name))
 		subtree->shared = arena__strdup(&list->arena, name);
 }

@@ -115,6 +115,7 @@ static void try_file(struct attempt *attempt, const char *path)
 			     err->code		  ? strerror(err->code) :
 						    err->message;
 
+	attempt->search->saw_other_debug_file |= attempt->checksum && err && err->code == ENOEXEC;
 	if (reason)
 		buf__printf(&attempt->search->tried, "\n  %s: %s", path, reason);
 	else

@@ -33,6 +33,7 @@ struct search_paths {
 	const char *root; /* of all absolute paths, and of the links in them */
 	const char *vmlinux, *kallsyms;
 	const struct named_debug_files *named;
+	bool stays_in_root; /* not even .dwo files are looked for outside it */
 };
 
 /* The absolute path that an open file has under the root, if it lies there. The caller frees it. */
@@ -53,7 +54,8 @@ struct search {
 	struct buf tried; /* a line for each place, from the last search__find() */
 	size_t conflicts; /* files of another build with the same build-id, in that search */
 	bool saw_other_build;
-	bool saw_other_debug_file; /* of another build, where ->binary's debug link leads */
+	bool saw_other_debug_file; /* damaged or of another build, where ->binary's debug link leads
+				    */
 	bool saw_file;		   /* of this build, apart from ->binary */
 };
 

@@ -3,6 +3,8 @@
 
 #include <errno.h>
 
+#include "base/buf.h"
+#include "base/clock.h"
 #include "cache/directory.h"
 #include "cache/lock.h"
 #include "io/log.h"
@@ -53,21 +55,29 @@ void cache_list__choose_victims(const struct cache_list *list, u64 max_size, u64
 	victims->len = count;
 }
 
-void cache__keep_limit(const struct cache *cache)
+struct error *cache__enforce_limit(const struct cache *cache)
 {
 	AUTO_CACHE_LIST struct cache_list list = {};
 	AUTO_VEC cache_item_vec victims = {};
+	AUTO_BUF struct buf evicted = {};
 
 	if (!cache->max_size)
-		return;
-	log__warn_error(cache_list__read_locked(&list, cache));
+		return NULL;
+	TRY(cache_list__read_locked(&list, cache));
 	list.size += cache->preview ? cache->preview->size : 0;
 	cache_list__choose_victims(&list, cache->max_size, UINT64_MAX, &victims);
+	TRY(cache_list__remove(&list, &victims));
 	vec__for_each(victim, &victims)
 		if ((*victim)->origin &&
-		    (compare((*victim)->used.tv_sec, cache->opened.tv_sec) ?:
-			     compare((*victim)->used.tv_nsec, cache->opened.tv_nsec)) >= 0)
-			log__warn("buildid.max-size leaves no room in the cache for %s",
-				  (*victim)->origin);
-	log__warn_error(cache_list__remove(&list, &victims));
+		    clock__from_timespec((*victim)->used) >= clock__from_timespec(cache->opened))
+			buf__printf(&evicted, "%s%s", evicted.len ? ", " : "", (*victim)->origin);
+	if (!evicted.len && list.size <= cache->max_size)
+		return NULL;
+	return error__new("buildid.max-size leaves no room in the cache for %s",
+			  evicted.len ? buf__string(&evicted) : "all of that");
+}
+
+void cache__keep_limit(const struct cache *cache)
+{
+	log__warn_error(cache__enforce_limit(cache));
 }

@@ -11,5 +11,7 @@ struct error *cache_list__read_locked(struct cache_list *list, const struct cach
 void cache_list__choose_victims(const struct cache_list *list, u64 max_size, u64 max_age,
 				cache_item_vec *victims);
 
-/* Prunes to the size limit of the configuration, if it has one. A failure is only a warning. */
+/* Prunes to the configuration's size limit. It fails if that takes what this process has stored. */
+struct error *cache__enforce_limit(const struct cache *cache);
+/* The same, but a failure is only a warning. */
 void cache__keep_limit(const struct cache *cache);

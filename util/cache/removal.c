@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdio.h>
 #include <unistd.h>
 
 #include "base/pool.h"
@@ -21,16 +22,16 @@
 
 enum {
 	HELD_LINK,
-	HELD_FILE,
 	HELD_ENTRY,
 	HELD_ORIGIN,
-	HELD_COUNT
+	HELD_FILES,
+	HELD_COUNT = HELD_FILES + 2
 };
 
 struct removal {
 	const struct cache *cache;
 	struct cache_item *item;
-	int root;
+	int root, staging;
 	int *held; /* HELD_COUNT descriptors, or NULL */
 	bool was_linked;
 	struct error *err;
@@ -48,7 +49,26 @@ static void hold_link(const struct removal *removal, const struct build_id *id)
 	removal->held[HELD_LINK] = hold(removal->root, link);
 }
 
-/* An entry of one file is never seen in part, so it need not be renamed first. */
+/* As cache__discard(), without a listing. An entry of one file is never seen in part. */
+static bool remove_known_files(struct removal *removal, int parent, int entry)
+{
+	const struct cache_item *item = removal->item;
+	AUTO_FREE char *hidden = item->files[1] ? cache_dir__temp_name() : NULL;
+
+	if (!item->files[0] || (hidden && renameat(parent, item->id, removal->staging, hidden)))
+		return false;
+	for (size_t i = 0; i < ARRAY_SIZE(item->files) && item->files[i]; i++) {
+		if (removal->held && item->size <= SMALL_FILE)
+			removal->held[HELD_FILES + i] = hold(entry, item->files[i]);
+		unlinkat(entry, item->files[i], 0);
+	}
+	if (unlinkat(hidden ? removal->staging : parent, hidden ?: item->id, AT_REMOVEDIR) == 0)
+		return true;
+	if (hidden)
+		renameat(removal->staging, hidden, parent, item->id);
+	return false;
+}
+
 static struct error *remove_directory(struct removal *removal, const char *origin)
 {
 	const struct cache_item *item = removal->item;
@@ -56,10 +76,7 @@ static struct error *remove_directory(struct removal *removal, const char *origi
 
 	TRY(cache_dir__open(removal->cache, origin, false, &parent));
 	entry = hold(parent, item->id);
-	if (removal->held && item->only_file && item->size <= SMALL_FILE)
-		removal->held[HELD_FILE] = hold(entry, item->only_file);
-	if (!item->only_file || unlinkat(entry, item->only_file, 0) ||
-	    unlinkat(parent, item->id, AT_REMOVEDIR))
+	if (!remove_known_files(removal, parent, entry))
 		TRY(cache__discard(removal->cache, parent, item->name));
 	cache__remove_if_empty(removal->cache, origin);
 	if (removal->held) {
@@ -166,11 +183,13 @@ struct error *cache_list__remove(struct cache_list *list, const cache_item_vec *
 {
 	const struct cache *cache = list->cache;
 	AUTO_VEC VEC(struct removal) removals = {};
-	AUTO_CLOSE int aliases = -1;
+	AUTO_CLOSE int aliases = -1, staging = -1;
 	struct error *first = NULL;
 
+	if (items->len && !cache->preview)
+		error__free(cache_dir__open(cache, CACHE_STAGING, true, &staging));
 	vec__for_each(item, items)
-		vec__push(&removals, { cache, *item, .root = list->lock });
+		vec__push(&removals, { cache, *item, list->lock, .staging = staging });
 	if (!cache->preview)
 		remove_in_batches(list, removals.items, removals.len);
 	vec__for_each(removal, &removals) {

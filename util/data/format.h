@@ -23,12 +23,17 @@ static inline bool format__is_magic(u64 first_word)
  */
 #define EARLY_FEATURES_MAGIC 0x314546465245504bULL /* "KPERFFE1" */
 
-/* The last early feature. It is kperf's own, and says whether the run failed at its start. */
+/* The last early feature. It is kperf's own, and says how the run ended. */
 #define EARLY_FEATURE_OUTCOME 0x31434f465245504bULL /* "KPERFOC1" */
+
+enum {
+	OUTCOME_FAILED_AT_START = 1,
+	OUTCOME_INTERRUPTED = 2, /* a signal ended the command, or the recording of it */
+};
 
 struct early_outcome {
 	u64 feature, size;
-	u64 failed_at_start;
+	u64 flags;
 };
 
 struct file_section {

@@ -152,6 +152,26 @@ enum input_kind input__kind(const char *path)
 										kind_at(fd, 0);
 }
 
+const char *input__uncompressed_name(const char *path, struct arena *arena)
+{
+	static const char *const endings[] = { ".gz", ".bz2", ".xz", ".zst" };
+	size_t length = strlen(path);
+
+	for (size_t i = 0; i < ARRAY_SIZE(endings); i++)
+		length -= ends_with(path, endings[i]) ? strlen(endings[i]) : 0;
+	return arena__copy(arena, path, length);
+}
+
+const char *input__archived_name(const char *path, struct arena *arena)
+{
+	const char *plain = input__uncompressed_name(path, arena);
+	const char *stem = ends_with(plain, ".tar") ?
+				   arena__copy(arena, plain, strlen(plain) - strlen(".tar")) :
+				   "";
+
+	return file__exists(stem) ? stem : NULL;
+}
+
 static struct error *open_stdin(struct stat *st, int *fd, bool *is_mappable)
 {
 	if (isatty(STDIN_FILENO))

@@ -4,6 +4,7 @@
 
 #include <sys/stat.h>
 
+#include "base/arena.h"
 #include "base/cursor.h"
 #include "base/error.h"
 
@@ -19,6 +20,10 @@ enum input_kind {
 /* These tell by the first bytes, unpacked if they are compressed. Only a regular file is read. */
 enum input_kind input__kind(const char *path);
 enum input_kind input__kind_of_bytes(struct cursor start);
+/* A copy of @path, in @arena, without an ending such as .gz. */
+const char *input__uncompressed_name(const char *path, struct arena *arena);
+/* For NAME.tar, compressed or not: NAME if that exists. Else NULL. */
+const char *input__archived_name(const char *path, struct arena *arena);
 
 /*
  * For a command that names no recording: "-" if one is on standard input, else INPUT_DEFAULT. It

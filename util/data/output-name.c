@@ -143,7 +143,7 @@ static bool failed_at_start(const char *path)
 	return read_header(fd, &header) &&
 	       pread(fd, &outcome, sizeof(outcome),
 		     (off_t)(header.data.offset - sizeof(outcome))) == sizeof(outcome) &&
-	       outcome.feature == EARLY_FEATURE_OUTCOME && outcome.failed_at_start;
+	       outcome.feature == EARLY_FEATURE_OUTCOME && outcome.flags & OUTCOME_FAILED_AT_START;
 }
 
 /*

@@ -118,10 +118,12 @@ static void read_early_features(struct recording *recording, struct cursor file)
 		return;
 	while (early.left) {
 		u64 feature = cursor__u64(&early);
-		struct cursor bytes = cursor__take(&early, cursor__u64(&early));
+		struct cursor bytes = cursor__take(&early, cursor__u64(&early)), value = bytes;
 
 		if (feature < FEATURE_COUNT && !early.overrun)
 			recording->features[feature] = bytes;
+		if (feature == EARLY_FEATURE_OUTCOME)
+			recording->outcome = cursor__u64(&value);
 		cursor__bytes(&early, -bytes.left % 8);
 	}
 }

@@ -31,6 +31,7 @@ struct recording {
 	bool unfinished;  /* its writer never closed it, or it was truncated */
 	bool is_unpacked; /* it was compressed whole */
 	int unpacked_fd;  /* then, the temporary file that is read in its place */
+	u64 outcome;	  /* the flags of struct early_outcome */
 	VEC(struct segment) segments;
 	/* What is still to be read, or NULL. Until then the counts below are not final. */
 	struct stream *stream;

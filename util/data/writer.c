@@ -85,7 +85,7 @@ static void add_file_prologue(struct writer *writer, struct buf *out)
 		buf__add(out, contents->data, contents->len);
 		buf__fill(out, 0, -contents->len % 8);
 	}
-	buf__add(out, &(struct early_outcome){ EARLY_FEATURE_OUTCOME, sizeof(u64), false },
+	buf__add(out, &(struct early_outcome){ EARLY_FEATURE_OUTCOME, sizeof(u64), 0 },
 		 sizeof(struct early_outcome));
 	header->data.offset = out->len;
 	memcpy(out->data, header, sizeof(*header));
@@ -187,13 +187,13 @@ struct error *writer__publish(struct writer *writer, bool in_dir)
 	return NULL;
 }
 
-void writer__mark_failed(const struct writer *writer)
+void writer__set_outcome(const struct writer *writer, u64 flags)
 {
-	u64 mark = true;
-
-	if (writer->is_published && pwrite(writer->file.fd, &mark, sizeof(mark),
-					   (off_t)(writer->header.data.offset - sizeof(mark))) < 0)
-		log__debug("Cannot mark %s as failed: %s", writer->name, strerror(errno));
+	if (flags && writer->is_published &&
+	    pwrite(writer->file.fd, &flags, sizeof(flags),
+		   (off_t)(writer->header.data.offset - sizeof(flags))) < 0)
+		log__debug("Cannot note in %s how the run ended: %s", writer->name,
+			   strerror(errno));
 }
 
 struct error *writer__stamp(const struct writer *writer, char **name)

@@ -29,8 +29,8 @@ struct error *writer__begin(struct writer *writer, const struct event_list *even
  * Links the file to its name, or into a directory of that name. An existing file becomes NAME.old.
  */
 struct error *writer__publish(struct writer *writer, bool in_dir);
-/* Marks the run as failed at its start, so that the next run does not rotate it over NAME.old. */
-void writer__mark_failed(const struct writer *writer);
+/* @flags are those of struct early_outcome. A stream has no place for them. */
+void writer__set_outcome(const struct writer *writer, u64 flags);
 /* Adds the time to the name of a finished file. The caller frees the new name. */
 struct error *writer__stamp(const struct writer *writer, char **name);
 struct error *writer__add(struct writer *writer, const void *records, size_t size);

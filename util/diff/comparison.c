@@ -6,8 +6,6 @@
 #include "base/text.h"
 #include "elf/stable-names.h"
 
-/* The kernel cuts the name of a command. */
-#define COMM_LENGTH 15
 #define LEVEL_LENGTH strlen("[.] ")
 
 struct error *comparison__parse(void *value, const char *text)
@@ -225,7 +223,8 @@ static bool has_same_events(const struct diff_run *a, const struct diff_run *b)
 
 static struct error *add_up(const diff_run_vec *runs, weight_vec *totals)
 {
-	vec__resize(totals, runs->items->totals.len);
+	while (totals->len < runs->items->totals.len)
+		vec__push(totals, {});
 	vec__for_each(run, runs) {
 		if (!has_same_events(run, runs->items))
 			return error__new(

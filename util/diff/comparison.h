@@ -52,6 +52,7 @@ struct comparison {
 
 	struct binary_pairs binaries;
 	VEC(struct event_comparison) events;
+	const char *undecided; /* why the runs are no evidence for the gate, or NULL */
 	struct arena arena;
 };
 

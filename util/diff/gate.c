@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "diff/gate.h"
 
+#include <limits.h>
 #include <math.h>
 
 #include "io/log.h"
@@ -10,6 +11,8 @@
 #define MAX_LOST_PERCENT 1
 /* If even such growth of the total may be noise, the runs cannot show anything. */
 #define UNDECIDED_PERCENT 50
+/* Chance may put up to so many samples of a rare event on one side. */
+#define FEW_SAMPLES 7
 /* Where only the total is above the limit, so many rows are named. */
 #define MAX_CONTRIBUTORS 5
 
@@ -27,10 +30,14 @@ struct error *gate__parse_limit(void *value, const char *text)
 	return error__usage("--fail-above takes a percentage such as 5 or 2.5, not '%s'", text);
 }
 
-static struct error *check_run(const struct diff_run *run)
+static struct error *check_run(const struct gate *gate, const struct diff_run *run)
 {
 	if (run->is_cut_short)
 		return error__new("%s was cut short. Record it again.", run->path);
+	if (run->was_interrupted && gate->on != GATE_SHARE)
+		return error__new(
+			"%s was cut short: its command did not run to its end. If that is meant, use --fail-on share.",
+			run->path);
 	if (percent_of(run->lost, run->lost + run->samples) > MAX_LOST_PERCENT)
 		return error__new("%s lost %.0f%% of its samples. Record it with a larger -m.",
 				  run->path, percent_of(run->lost, run->lost + run->samples));
@@ -58,9 +65,11 @@ static bool has_matched(const diff_run_vec *runs, size_t index)
 /* Whether that is the old name of a program or a library, or the command's part of it. */
 static bool is_renamed(const struct comparison *comparison, const struct filter_name *name)
 {
+	size_t length = streq(name->option, "--comms") ? COMM_LENGTH : PATH_MAX;
+
 	vec__for_each(pair, &comparison->binaries.all)
 		if (binary_pair__is_renamed(pair) &&
-		    starts_with(pair->sides[SIDE_OLD]->name, path__base(name->name)))
+		    !strncmp(pair->sides[SIDE_OLD]->name, path__base(name->name), length))
 			return !streq(name->option, "--symbols");
 	return false;
 }
@@ -107,6 +116,42 @@ static struct error *check_symbols(const struct gate *gate, const struct compari
 					binary->name, run->path);
 		}
 	}
+	return NULL;
+}
+
+/* Of a stripped binary, the cost as a whole is all that can be known. */
+static struct error *check_named(const struct gate *gate, const struct diff_run *run)
+{
+	vec__for_each(binary, &run->binaries)
+		if ((binary->is_missing || gate->on == GATE_SHARE) &&
+		    2 * binary->nameless > run->samples)
+			return error__new(
+				"most samples of %s are in %s, whose symbols are not here. 'kperf archive --check' says what is missing; -s dso compares whole binaries.",
+				run->path, binary->name);
+	return NULL;
+}
+
+static u64 count_samples(const diff_run_vec *runs, u32 event)
+{
+	u64 samples = 0;
+
+	vec__for_each(run, runs)
+		samples += run->totals.items[event].samples;
+	return samples;
+}
+
+/* It has no old total to be a percentage of. */
+static struct error *check_new_events(const struct comparison *comparison)
+{
+	const diff_run_vec *old = &comparison->runs[SIDE_OLD], *new = &comparison->runs[SIDE_NEW];
+
+	vec__for_each(before, &old->items->events.all)
+		vec__for_each(after, &new->items->events.all)
+			if (streq((*before)->name, (*after)->name) &&
+			    !count_samples(old, (*before)->index) &&
+			    count_samples(new, (*after)->index) > FEW_SAMPLES)
+				return error__new("%s has samples only on the new side",
+						  (*after)->name);
 	return NULL;
 }
 
@@ -173,11 +218,14 @@ static struct error *check_decided(const struct gate *gate, const struct event_c
 static struct error *judge(const struct gate *gate, struct comparison *comparison)
 {
 	comparison__for_each_run(run, comparison)
-		TRY(check_run(run));
+		TRY(check_run(gate, run));
 	TRY(check_filter(comparison));
-	TRY(is_by_binary_at_most(comparison__first_run(comparison)) ?
-		    NULL :
-		    check_symbols(gate, comparison));
+	TRY(check_new_events(comparison));
+	if (!is_by_binary_at_most(comparison__first_run(comparison))) {
+		TRY(check_symbols(gate, comparison));
+		comparison__for_each_run(run, comparison)
+			TRY(check_named(gate, run));
+	}
 	vec__for_each(event, &comparison->events)
 		find_causes(gate, event);
 	vec__for_each(event, &comparison->events)
@@ -185,9 +233,11 @@ static struct error *judge(const struct gate *gate, struct comparison *compariso
 	return NULL;
 }
 
-struct error *gate__judge(const struct gate *gate, struct comparison *comparison)
+void gate__judge(const struct gate *gate, struct comparison *comparison)
 {
-	return gate__is_set(gate) ? error__prefix(judge(gate, comparison), "cannot judge") : NULL;
+	AUTO_ERROR struct error *err = gate__is_set(gate) ? judge(gate, comparison) : NULL;
+
+	comparison->undecided = err ? arena__strdup(&comparison->arena, err->message) : NULL;
 }
 
 bool gate__has_failed(const struct comparison *comparison)
@@ -218,6 +268,8 @@ struct error *gate__verdict(const struct gate *gate, const struct comparison *co
 {
 	AUTO_BUF struct buf causes = {};
 
+	if (comparison->undecided)
+		return error__new("cannot judge: %s", comparison->undecided);
 	vec__for_each(event, &comparison->events)
 		if (event->has_failed)
 			list_causes(comparison, event, &causes);

@@ -23,13 +23,10 @@ static inline bool gate__is_set(const struct gate *gate)
 	return gate->limit >= 0;
 }
 
-/*
- * Sets ->has_failed and ->causes of each event. It is an error if the runs are no evidence either
- * way.
- */
-struct error *gate__judge(const struct gate *gate, struct comparison *comparison);
+/* Sets ->has_failed and ->causes of each event, or else ->undecided. */
+void gate__judge(const struct gate *gate, struct comparison *comparison);
 bool gate__has_failed(const struct comparison *comparison);
 /* Whether a row, or the sum of all, grew by more than the limit and not by chance. */
 bool gate__fails(const struct gate *gate, const struct pair *pair);
-/* The error that ends a command whose gate has failed, or NULL. */
+/* The error that ends a command whose gate has not passed, or NULL. */
 struct error *gate__verdict(const struct gate *gate, const struct comparison *comparison);

@@ -89,7 +89,9 @@ static void write_gate(struct writer *writer)
 	json__begin_object(json, "gate");
 	json__double(json, "limit", writer->gate->limit, DECIMALS);
 	json__string(json, "on", gate_names[writer->gate->on]);
-	json__bool(json, "passed", !gate__has_failed(writer->comparison));
+	json__bool(json, "passed",
+		   !gate__has_failed(writer->comparison) && !writer->comparison->undecided);
+	json__string(json, "undecided", writer->comparison->undecided);
 	json__end_object(json);
 }
 

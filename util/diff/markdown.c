@@ -110,6 +110,12 @@ static void add_event(const struct comparison *comparison, const struct event_co
 void comparison__write_markdown(const struct comparison *comparison, const struct gate *gate,
 				struct buf *out)
 {
+	if (comparison->undecided) {
+		buf__puts(out, "### Performance: cannot be judged\n\n    ");
+		buf__text(out, comparison->undecided);
+		buf__putc(out, '\n');
+		return;
+	}
 	if (!gate__is_set(gate))
 		buf__puts(out, "### Performance\n");
 	else if (gate__has_failed(comparison))

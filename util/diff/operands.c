@@ -14,17 +14,17 @@ static bool is_directory_format(const char *path, struct arena *arena)
 }
 
 /*
- * NAME.old is what record found in its way, and NAME.tar.bz2 the binaries of NAME. A damaged
- * NAME.data is taken, and so reported.
+ * NAME.old is what record found in its way, and NAME.tar.bz2 the binaries of NAME. What is named
+ * like a recording is taken even if it is damaged, and so reported.
  */
 static bool is_run(const char *path, struct arena *arena)
 {
-	const char *ending = strstr(path__base(path), ".tar");
+	const char *name = path__base(input__uncompressed_name(path, arena));
 
-	if (*path__base(path) == '.' || ends_with(path, ".old") ||
-	    (ending && file__exists(arena__copy(arena, path, ending - path))))
+	if (*name == '.' || ends_with(name, ".old") || input__archived_name(path, arena))
 		return false;
-	return ends_with(path, ".data") || input__kind(path) != INPUT_OTHER ||
+	return ends_with(name, ".data") || ends_with(name, ".tar") ||
+	       glob__matches("*.data.[0-9]*", name) || input__kind(path) != INPUT_OTHER ||
 	       is_directory_format(path, arena);
 }
 

@@ -43,8 +43,10 @@ static u32 find_binary(struct reader *reader, const struct dso *dso)
 	if (intern__insert(&reader->binary_names, name->data, name->len, &id))
 		vec__push(&run->binaries,
 			  { arena__strdup(&run->arena, buf__string(name)), dso->id,
-			    dso->kind == DSO_FILE && !strstr(dso->short_name, ".so"),
-			    dso->level == 'k', .has_symbols = has_symbols(dso) });
+			    dso->kind == DSO_FILE && !stable_name__is_library(dso->short_name),
+			    dso->level == 'k',
+			    dso->kind == DSO_FILE && !dso->binary && !dso->symbol_file,
+			    .has_symbols = has_symbols(dso) });
 	return id;
 }
 
@@ -142,6 +144,7 @@ static void copy_facts(struct diff_run *run, struct session *session)
 		event__set_name(event_list__add(&run->events, &(*event)->attr), (*event)->name);
 	run->has_filter = filter->is_active;
 	run->is_cut_short = session__is_cut_short(session);
+	run->was_interrupted = session__was_interrupted(session);
 	run->samples = recording->counts[PERF_RECORD_SAMPLE];
 	run->lost = recording__lost(recording);
 	if (vec__contains(&filter->symbols.has_matched, false))

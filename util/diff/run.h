@@ -8,10 +8,14 @@
 #include "base/hashmap.h"
 #include "replay/session.h"
 
+/* The kernel cuts the name of a command. */
+#define COMM_LENGTH 15
+
 struct run_binary {
 	const char *name; /* as a report shows it */
 	struct build_id id;
 	bool is_program, is_kernel;
+	bool is_missing;
 	bool has_symbols;	  /* a whole table of them */
 	u64 samples, nameless;	  /* of all events */
 	struct hashmap functions; /* samples, by the hash of a stable name */
@@ -44,7 +48,7 @@ struct diff_run {
 	VEC(struct run_row) rows;
 	VEC(struct run_binary) binaries;
 	VEC(struct filter_name) filter_names;
-	bool has_filter, is_cut_short;
+	bool has_filter, is_cut_short, was_interrupted;
 	bool may_show_hidden; /* its keys include the values of tracepoints */
 	u64 samples, lost;    /* in the whole recording */
 	struct arena arena;

@@ -6,6 +6,7 @@
 #include "dwarf/file-names.h"
 #include "dwarf/functions.h"
 #include "dwarf/line-program.h"
+#include "dwarf/sections.h"
 #include "dwarf/units.h"
 #include "elf/demangle.h"
 
@@ -192,14 +193,14 @@ static struct call_pieces *calls_in(struct debuginfo *info, struct unit *unit, D
 	return calls;
 }
 
-bool debuginfo__lacks_split_unit(struct debuginfo *info, u64 address)
+bool debuginfo__is_whole_at(struct debuginfo *info, u64 address)
 {
 	struct unit *unit = unit_at(info, address);
 	u8 type = 0;
 
 	if (unit)
 		dwarf_cu_info(unit->contents.cu, NULL, &type, NULL, NULL, NULL, NULL, NULL);
-	return type == DW_UT_skeleton;
+	return type != DW_UT_skeleton && sections__get(info->dwarf, "line").left;
 }
 
 const struct inlined_call *debuginfo__inlined_call(struct debuginfo *info, u64 address)

@@ -15,8 +15,8 @@ struct inlined_call;
 struct source_line debuginfo__line(struct debuginfo *info, u64 address);
 /* The line that the out-of-line function at @address is declared on, or 0. */
 u32 debuginfo__start_line(struct debuginfo *info, u64 address);
-/* Whether @address is in a split unit whose .dwo or .dwp file is missing. */
-bool debuginfo__lacks_split_unit(struct debuginfo *info, u64 address);
+/* False if the line tables were stripped, or the .dwo or .dwp file of that address is missing. */
+bool debuginfo__is_whole_at(struct debuginfo *info, u64 address);
 /* The innermost inlined call that @address is part of, or NULL. */
 const struct inlined_call *debuginfo__inlined_call(struct debuginfo *info, u64 address);
 

@@ -26,22 +26,9 @@ struct dwp {
 	struct cursor kinds, offsets, sizes; /* by column, and the last two by row before that */
 };
 
-static struct cursor section_of(const struct dwp *package, const char *name)
-{
-	GElf_Shdr header;
-	Elf_Scn *section = elf_file__find_section(package->file, name, &header);
-
-	if (section && header.sh_flags & SHF_COMPRESSED)
-		elf_compress(section, 0, 0);
-
-	const Elf_Data *data = elf_getdata(section, NULL);
-
-	return data && data->d_buf ? cursor__of(data->d_buf, data->d_size) : (struct cursor){};
-}
-
 static bool read_index(struct dwp *package)
 {
-	struct cursor at = section_of(package, ".debug_cu_index");
+	struct cursor at = sections__read(package->file, ".debug_cu_index");
 	u32 version = cursor__u32(&at);
 
 	package->is_standard = version == 5;
@@ -89,7 +76,7 @@ void dwp__close(struct dwp *package)
 
 u64 dwp__id(const struct dwp *package)
 {
-	struct cursor index = section_of(package, ".debug_cu_index");
+	struct cursor index = sections__read(package->file, ".debug_cu_index");
 
 	return hash__bytes(index.next, index.left);
 }
@@ -104,7 +91,7 @@ static u32 cell(struct cursor cells, u64 index)
 static void copy_strings(const struct dwp *package, struct cursor stored, bool is_64_bit,
 			 struct buf *offsets, struct buf *strings)
 {
-	struct cursor all = section_of(package, ".debug_str.dwo");
+	struct cursor all = sections__read(package->file, ".debug_str.dwo");
 	struct cursor header = cursor__take(&stored, !package->is_standard ? 0 :
 						     is_64_bit		   ? 16 :
 									     8);
@@ -148,8 +135,8 @@ int dwp__extract(const struct dwp *package, u64 id, bool is_64_bit)
 			continue;
 
 		struct cursor bytes =
-			cursor__slice(section_of(package, name), cell(package->offsets, index),
-				      cell(package->sizes, index));
+			cursor__slice(sections__read(package->file, name),
+				      cell(package->offsets, index), cell(package->sizes, index));
 
 		if (kind == STRING_OFFSETS) {
 			copy_strings(package, bytes, is_64_bit, &offsets, &strings);

@@ -139,3 +139,16 @@ struct cursor sections__get(Dwarf *dwarf, const char *wanted)
 	}
 	return (struct cursor){};
 }
+
+struct cursor sections__read(const struct elf_file *file, const char *name)
+{
+	GElf_Shdr header;
+	Elf_Scn *section = elf_file__find_section(file, name, &header);
+
+	if (section && header.sh_flags & SHF_COMPRESSED)
+		elf_compress(section, 0, 0);
+
+	const Elf_Data *data = elf_getdata(section, NULL);
+
+	return data && data->d_buf ? cursor__of(data->d_buf, data->d_size) : (struct cursor){};
+}

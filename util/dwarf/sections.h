@@ -8,5 +8,7 @@
 struct error *sections__unpack(struct elf_file *file, bool *changed);
 /* Also relocates them. */
 struct error *sections__prepare(struct elf_file *file, bool *changed);
+/* The bytes of a section, by its whole name, unpacked if libelf can do that. */
+struct cursor sections__read(const struct elf_file *file, const char *name);
 /* The bytes of a debug section such as "info", as libdw sees them. */
 struct cursor sections__get(Dwarf *dwarf, const char *name);

@@ -10,6 +10,7 @@ struct split_paths {
 	const char *root;	 /* may be NULL */
 	const char *program;	 /* its path under the root */
 	const string_vec *named; /* such files that the user gave; may be NULL */
+	bool stays_in_root;
 	string_vec copies; /* directories that may have them under the names of a split_file */
 };
 

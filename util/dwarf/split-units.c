@@ -1,9 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "dwarf/split-units.h"
 
+#include <unistd.h>
+
 #include "dwarf/die.h"
 #include "dwarf/dwp.h"
+#include "dwarf/sections.h"
 #include "dwarf/skeleton.h"
+#include "elf/writer.h"
 #include "io/file.h"
 #include "io/root.h"
 
@@ -42,6 +46,7 @@ void split_units__set_paths(struct debuginfo *info, const struct split_paths *pa
 						    paths->program :
 						    program.inner);
 	own->named = paths->named;
+	own->stays_in_root = paths->stays_in_root;
 	add_package(info, root, arena__printf(arena, "%s.dwp", paths->program));
 	if (!streq(own->program, paths->program))
 		add_package(info, root, arena__printf(arena, "%s.dwp", own->program));
@@ -84,6 +89,16 @@ static void add_file(struct debuginfo *info, u64 id, const char *ending, const c
 					arena__strdup(&info->arena, path) });
 }
 
+static void join_memfd(struct lookup *lookup, int dwo)
+{
+	AUTO_FREE char *path = xasprintf("/proc/self/fd/%d", dwo);
+
+	if (dwo < 0)
+		return;
+	lookup->found = skeleton__join(lookup->info, lookup->skeleton, path);
+	close(dwo);
+}
+
 static void try_package(struct lookup *lookup, struct package *package)
 {
 	if (lookup->found.addr)
@@ -91,20 +106,30 @@ static void try_package(struct lookup *lookup, struct package *package)
 	if (!package->is_opened)
 		package->dwp = dwp__open(package->path);
 	package->is_opened = true;
-
-	AUTO_CLOSE int dwo =
-		package->dwp ? dwp__extract(package->dwp, lookup->id, lookup->offset_size == 8) :
-			       -1;
-
-	if (dwo < 0)
-		return;
-
-	AUTO_FREE char *path = xasprintf("/proc/self/fd/%d", dwo);
-
-	lookup->found = skeleton__join(lookup->info, lookup->skeleton, path);
+	if (package->dwp)
+		join_memfd(lookup,
+			   dwp__extract(package->dwp, lookup->id, lookup->offset_size == 8));
 	if (lookup->found.addr && !package->is_used)
 		add_file(lookup->info, dwp__id(package->dwp), ".dwp", package->path);
 	package->is_used |= !!lookup->found.addr;
+}
+
+/* libdw ignores the .dwo sections of an object file, which -gsplit-dwarf=single puts them in. */
+static int extract_dwo_sections(const char *path)
+{
+	AUTO_VEC VEC(struct new_section) sections = {};
+	AUTO_ELF struct elf_file *file = NULL;
+
+	if (failed(elf_file__open(path, &file)) || !elf_file__has_dwarf(file))
+		return -1;
+	for (size_t i = 1; i < file->section_addresses.len; i++) {
+		const char *name = elf_file__section_name(file, i);
+
+		if (ends_with(name, ".dwo"))
+			vec__push(&sections, { name, sections__read(file, name) });
+	}
+	return sections.len ? elf_writer__to_memfd(&file->header, sections.items, sections.len) :
+			      -1;
 }
 
 static void try_dwo(struct lookup *lookup, const char *root, const char *path)
@@ -115,6 +140,8 @@ static void try_dwo(struct lookup *lookup, const char *root, const char *path)
 	if (!absolute)
 		return;
 	lookup->found = skeleton__join(lookup->info, lookup->skeleton, absolute);
+	if (!lookup->found.addr)
+		join_memfd(lookup, extract_dwo_sections(absolute));
 	if (lookup->found.addr)
 		add_file(lookup->info, lookup->id, ".dwo", absolute);
 }
@@ -143,7 +170,8 @@ static void try_dwo_files(struct lookup *lookup, const char *name)
 	if (paths->program)
 		try_near(lookup, paths->root, paths->program, name);
 	/* The build tree of a staged program is outside the root. */
-	try_near(lookup, NULL, debug ?: lookup->info->file->path, name);
+	if (!paths->stays_in_root)
+		try_near(lookup, NULL, debug ?: lookup->info->file->path, name);
 	for (size_t i = 0; paths->named && i < paths->named->len && !lookup->found.addr; i++)
 		if (streq(path__base(paths->named->items[i]), path__base(name)))
 			try_dwo(lookup, NULL, paths->named->items[i]);

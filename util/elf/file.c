@@ -91,7 +91,10 @@ static struct error *parse(struct elf_file *file)
 	file->bytes = cursor__of(bytes, size);
 	file->bytes.swap = (file->header.e_ident[EI_DATA] == ELFDATA2MSB) !=
 			   (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__);
-	if (file->header.e_shoff > size || elf_getshdrstrndx(file->elf, &file->section_names))
+	if (file->header.e_shoff > size ||
+	    (file->header.e_shoff &&
+	     (u64)file->header.e_shnum * file->header.e_shentsize > size - file->header.e_shoff) ||
+	    elf_getshdrstrndx(file->elf, &file->section_names))
 		return error__coded(ENOEXEC,
 				    "%s is cut short or damaged: its section table is missing",
 				    file->path);

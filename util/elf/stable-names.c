@@ -51,9 +51,23 @@ static size_t without_last_mark(const char *name, size_t length)
 	return shorter < stem ? shorter : length;
 }
 
+/* Node and Python put the path of a function's script after its name, and Node its line too. */
+static const char *find_script(const char *name)
+{
+	if (starts_with(name, "py::"))
+		return strstr(name, ":/");
+	if (!starts_with(name, "JS:") && !starts_with(name, "LazyCompile:"))
+		return NULL;
+	return strstr(name, " /") ?: strstr(name, " file://");
+}
+
 size_t stable_name__function_length(const char *name)
 {
-	const char *version = strchr(name, '@');
+	const char *version = strchr(name, '@'), *script = find_script(name);
+
+	if (script)
+		return script - name;
+
 	size_t length =
 		version && version > name && !streq(version, "@plt") && !strpbrk(name, " /(") ?
 			(size_t)(version - name) :
@@ -71,6 +85,11 @@ static bool is_version(const char *word, size_t length)
 	return isdigit((u8)*word) || (start && isdigit((u8)word[1])) ||
 	       (length - start >= SHORTEST_HASH &&
 		strspn(word + start, DIGITS "abcdef") >= length - start);
+}
+
+bool stable_name__is_library(const char *name)
+{
+	return ends_with(name, ".so") || strstr(name, ".so.");
 }
 
 void stable_name__binary(const char *name, struct buf *out)

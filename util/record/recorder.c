@@ -194,6 +194,17 @@ static struct error *rotate(struct recorder *recorder)
 	return write_batch(recorder);
 }
 
+static u64 outcome_of(const struct source *source)
+{
+	const struct workload *workload = &source->run.workload;
+	bool was_interrupted =
+		workload->started &&
+		(workload->pid ? source->run.signal : WIFSIGNALED(workload->wait_status));
+
+	return (source__failed_at_start(source) ? OUTCOME_FAILED_AT_START : 0) |
+	       (was_interrupted ? OUTCOME_INTERRUPTED : 0);
+}
+
 static struct error *drain(struct recorder *recorder)
 {
 	TRY(write_batch(recorder));
@@ -205,8 +216,7 @@ static struct error *drain(struct recorder *recorder)
 		if (!recorder->source.run.ended && is_time_to_rotate(recorder))
 			TRY(rotate(recorder));
 	}
-	if (source__failed_at_start(&recorder->source))
-		writer__mark_failed(&recorder->writer);
+	writer__set_outcome(&recorder->writer, outcome_of(&recorder->source));
 	return finish_file(recorder);
 }
 

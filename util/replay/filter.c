@@ -261,7 +261,7 @@ static bool matches_other_version(struct name_filter *filter, const char *name)
 	AUTO_BUF struct buf stable = {}, given = {};
 	bool found = false;
 
-	if (!strstr(name, ".so"))
+	if (!stable_name__is_library(name))
 		return false;
 	stable_name__binary(name, &stable);
 	for (u32 id = 0; id < intern__count(&filter->names); id++, given.len = 0) {

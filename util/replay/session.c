@@ -158,6 +158,7 @@ static struct error *start(struct session *session, const struct session_options
 		.paths.cache =
 			session->archive.recording ? &session->archive.cache : &session->cache,
 		.paths.root = options->paths.root,
+		.paths.stays_in_root = options->paths.root && session->archive.recording,
 		.paths.vmlinux = options->paths.vmlinux,
 		.paths.kallsyms = options->paths.kallsyms ?: recording->kallsyms,
 		.release = recording__string(recording, FEATURE_OS_RELEASE),
@@ -229,16 +230,22 @@ struct error *session__open_live(struct session *session, const struct session_o
 	return start(session, options);
 }
 
-/* A stream has no mark at its end, but that of a command goes on until the command exits. */
-bool session__is_cut_short(const struct session *session)
+bool session__was_interrupted(const struct session *session)
 {
 	const struct recording *recording = &session->recording;
 	bool is_of_command = false;
 
 	vec__for_each(event, &recording->events.all)
 		is_of_command |= (*event)->attr.enable_on_exec;
-	return recording->unfinished ||
-	       (recording->is_pipe && is_of_command && session->machine.first_exec > 0);
+	return recording->outcome & OUTCOME_INTERRUPTED ||
+	       (is_of_command && session->machine.first_exec > 0);
+}
+
+/* A stream has no mark at its end, but that of a command goes on until the command exits. */
+bool session__is_cut_short(const struct session *session)
+{
+	return session->recording.unfinished ||
+	       (session->recording.is_pipe && session__was_interrupted(session));
 }
 
 struct error *session__finish(struct session *session)

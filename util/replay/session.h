@@ -43,6 +43,8 @@ struct error *session__open_live(struct session *session, const struct session_o
 struct error *session__read_more(struct session *session, bool to_end);
 /* After a replay: whether the end of the recording is missing. */
 bool session__is_cut_short(const struct session *session);
+/* After a replay: whether it is of a command that did not run to its end. */
+bool session__was_interrupted(const struct session *session);
 /* Once the results are out: warns of what was left out of them. */
 struct error *session__finish(struct session *session);
 void session__close(struct session *session);
