@@ -7,6 +7,7 @@
 #include "builtin.h"
 #include "cache/kcore.h"
 #include "cache/open.h"
+#include "cache/privacy.h"
 #include "cache/prune.h"
 #include "io/log.h"
 #include "output/stdout.h"
@@ -53,6 +54,11 @@ static struct error *parse_age(void *value, const char *text)
 				    text);
 	*seconds = nanoseconds / 1000000000;
 	return NULL;
+}
+
+static bool adds(const struct cache_command *command)
+{
+	return command->add.len || command->update.len || command->kcore;
 }
 
 static bool may_fetch(const struct cache_command *command)
@@ -251,13 +257,21 @@ struct error *cmd_buildid_cache(const struct invocation *invocation)
 
 	TRY(parse(&command, invocation));
 	command.cache.preview = command.dry_run ? &command.preview : NULL;
+	/* The modes of old entries are slow to check, so those that are to be pruned go first. */
+	command.cache.skips_privacy = command.dry_run || (command.prune && !adds(&command));
 	TRY(cache__open(&command.cache, invocation->globals, command.debuginfod));
 	command.view.cache = &command.cache;
 	change_entries(&command);
 	log_failure(&command, command.missing ? list_missing(&command, invocation->globals) : NULL);
-	if (command.add.len || command.update.len || command.kcore)
+	if (adds(&command))
 		log_failure(&command, cache__enforce_limit(&command.cache));
-	TRY(command.prune ? prune(&command, &total) : NULL);
+
+	AUTO_ERROR struct error *err = command.prune ? prune(&command, &total) : NULL;
+
+	command.cache.skips_privacy = command.dry_run;
+	privacy__protect_cache(&command.cache, false);
+	if (err)
+		return take(err);
 	for (u32 i = 0; i < intern__count(&command.preview.lines); i++) {
 		buf__text(&command.out, intern__get(&command.preview.lines, i));
 		buf__putc(&command.out, '\n');

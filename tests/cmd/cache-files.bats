@@ -255,7 +255,7 @@ indexes() { find .debug -path '*/.kperf/index/*' | wc -l; }
 		perl -MFile::Path=make_path -e 'for (1 .. 1100) {
 			my $id = sprintf("ab%038x", $_);
 			make_path(".debug/lib/$_/$id", ".debug/.build-id/ab");
-			for my $name (qw(elf probes debug)[0 .. $_ % 3]) {
+			for my $name (qw(elf probes debug vdso)[0 .. $_ % 4]) {
 				open(my $file, ">", ".debug/lib/$_/$id/$name") or die $!;
 			}
 			symlink("../../lib/$_/$id", ".debug/.build-id/ab/" . substr($id, 2)) or die $!;

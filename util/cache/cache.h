@@ -53,6 +53,8 @@ struct cache {
 	/* If it is set, nothing is stored, removed or marked as used, and one thread uses the
 	 * cache. */
 	struct cache_preview *preview;
+	bool skips_privacy; /* privacy__protect_cache() does nothing; may be set before it is opened
+			     */
 };
 
 #define DEBUGINFOD_OPTION(urls)                                                                   \

@@ -31,7 +31,7 @@ struct subtree {
 	bool has_entry_file;
 	const char *shared, *files[2]; /* as in an item */
 	size_t children;
-	bool has_others;
+	bool has_others, has_empty_probes;
 };
 
 static void add_item(struct cache_list *list, struct buf *path, const struct stat *st,
@@ -43,7 +43,8 @@ static void add_item(struct cache_list *list, struct buf *path, const struct sta
 				     cache__entry_origin(name, &list->arena);
 	struct cache_item *item =
 		vec__push(&list->items, { name, origin, path__base(name), contents.shared,
-					  .size = contents.size, .used = st->st_mtim });
+					  contents.has_empty_probes, .size = contents.size,
+					  .used = st->st_mtim });
 
 	if (!contents.has_others)
 		memcpy(item->files, contents.files, sizeof(item->files));
@@ -79,6 +80,10 @@ static void visit(struct cache_list *list, int parent, const char *name, struct 
 	else
 		subtree->size += inner.size;
 	subtree->has_entry_file |= S_ISREG(st.st_mode) && as_entry_file(name);
+	if (S_ISREG(st.st_mode) && !st.st_size && streq(name, CACHE_PROBES)) {
+		subtree->has_empty_probes = true;
+		return;
+	}
 	subtree->has_others |= subtree->children == ARRAY_SIZE(subtree->files) ||
 			       !S_ISREG(st.st_mode) || !as_entry_file(name);
 	if (!subtree->has_others)

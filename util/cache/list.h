@@ -7,11 +7,12 @@
 #include "cache/cache.h"
 
 struct cache_item {
-	const char *name;     /* from the root */
-	const char *origin;   /* the binary's path or "[NAME]"; NULL for an index or JIT symbols */
-	const char *id;	      /* in hex */
-	const char *shared;   /* the build-id of the dwz file that it needs, or NULL */
-	const char *files[2]; /* of an entry that has just one or two, with the usual names */
+	const char *name;      /* from the root */
+	const char *origin;    /* the binary's path or "[NAME]"; NULL for an index or JIT symbols */
+	const char *id;	       /* in hex */
+	const char *shared;    /* the build-id of the dwz file that it needs, or NULL */
+	bool has_empty_probes; /* as perf writes it; that file is not among the next */
+	const char *files[2];  /* of an entry that has just one or two, with the usual names */
 	u64 size;
 	struct timespec used; /* a dwz file's is no earlier than that of the entries that need it */
 	bool removed;

@@ -36,8 +36,7 @@ struct error *cache__open(struct cache *cache, struct global_options *globals,
 	if (untrusted)
 		free(take(cache->root));
 	log__warn_error(error__append(untrusted, "; name another with --buildid-dir"));
-	if (!cache->preview)
-		privacy__protect_cache(cache, false);
+	privacy__protect_cache(cache, false);
 	clock_gettime(CLOCK_REALTIME_COARSE, &cache->opened);
 	return debuginfod ? fetcher__open(debuginfod, &cache->fetcher) : NULL;
 }

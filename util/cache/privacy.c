@@ -156,7 +156,8 @@ void privacy__protect_cache(const struct cache *cache, bool to_write)
 	AUTO_CLOSE int root = -1;
 	struct stat st;
 
-	if (failed(cache_dir__open(cache, "", false, &root)) || fstat(root, &st))
+	if (cache->skips_privacy || failed(cache_dir__open(cache, "", false, &root)) ||
+	    fstat(root, &st))
 		return;
 	if (st.st_uid == geteuid() && is_personal(&st))
 		privacy__make_private(root);

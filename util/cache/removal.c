@@ -57,6 +57,8 @@ static bool remove_known_files(struct removal *removal, int parent, int entry)
 
 	if (!item->files[0] || (hidden && renameat(parent, item->id, removal->staging, hidden)))
 		return false;
+	if (item->has_empty_probes)
+		unlinkat(entry, CACHE_PROBES, 0);
 	for (size_t i = 0; i < ARRAY_SIZE(item->files) && item->files[i]; i++) {
 		if (removal->held && item->size <= SMALL_FILE)
 			removal->held[HELD_FILES + i] = hold(entry, item->files[i]);
