@@ -61,13 +61,15 @@ static struct error *cache_file(struct session *session, struct dso *dso, bool i
 
 	AUTO_FREE char *entry = variants__find(paths->cache, dso->key.path, &dso->id,
 					       &(struct known_binary){ .file = file });
-	AUTO_FREE char *own =
-		*dso->key.path == '/' ? xstrdup(dso->key.path) : search_paths__origin(paths, file);
-	const char *cached = entry ? cache__entry_origin(entry, &arena) : NULL;
+	AUTO_FREE char *found = search_paths__origin(paths, file);
+	const char *recorded = *dso->key.path == '/' ? dso->key.path : NULL;
 
-	/* Storing one that is cached already adds a debug file that has been installed since. */
-	return cache__store_elf(paths, cached ?: own, file,
-				(struct store_options){ in_full, .path = own });
+	/* Storing one that is cached already adds the debug files that a report would find. */
+	return cache__store_elf(paths,
+				entry	 ? cache__entry_origin(entry, &arena) :
+				recorded ?:
+					   found,
+				file, (struct store_options){ in_full, .path = recorded });
 }
 
 struct error *needed_dsos__cache(struct session *session, struct dso *dso, bool in_full)
