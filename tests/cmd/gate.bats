@@ -167,7 +167,7 @@ undecided() { # MESSAGE ARGUMENT...
 	done
 	BINARY=libv.so.1 profile old '600|parse' && BINARY=libv.so.2 profile new '600|parse'
 	ok kperf diff --fail-above 1 -d libv.so old new
-	BINARY=gzip profile old '600|deflate' && BINARY=sort profile new '600|merge'
+	BINARY=gzip profile old '600|deflate' && BINARY=sorter profile new '600|merge'
 	ok kperf diff old new
 	lacks "$out" ' was '
 }
