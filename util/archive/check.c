@@ -9,11 +9,6 @@ enum {
 	IS_KNOWN
 };
 
-static bool is_binary(const struct dso *dso)
-{
-	return dso__has_code(dso) && dso->kind != DSO_KSYMBOL && dso->kind != DSO_GUEST;
-}
-
 /* kallsyms, a jitdump or a JIT map stands in for a file. */
 static bool lacks_file(const struct dso *dso)
 {
@@ -98,7 +93,7 @@ static void count_frame(struct check *check, u32 id, bool has_run)
 	struct session *session = check->session;
 	const struct dso *dso = locations__dso(&session->locations, id);
 
-	if (!is_binary(dso) ||
+	if (!dso__is_binary(dso) ||
 	    (session->filter.has_location_filter &&
 	     filter__match_location(&session->filter, &session->locations, id) != FILTER_SHOWN))
 		return;
@@ -122,7 +117,8 @@ static struct error *count_sample(void *state, const struct hit *hit)
 	struct check *check = state;
 
 	check->samples++;
-	check->outside += !is_binary(locations__dso(&check->session->locations, hit->location));
+	check->outside +=
+		!dso__is_binary(locations__dso(&check->session->locations, hit->location));
 	count_frame(check, hit->location, true);
 	vec__for_each(frame, hit__physical_stack(hit))
 		count_frame(check, *frame, false);

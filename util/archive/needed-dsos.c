@@ -22,10 +22,8 @@ struct error *needed_dsos__find(struct session *session, bool only_hit, dso_vec 
 	TRY(replay__run(session, (struct consumer){ .handlers = handlers }));
 	dsos__for_each(dso, &session->machine.dsos) {
 		AUTO_FREE char *key = xasprintf("%s %s", build_id__hex(&dso->id), dso->key.path);
-		bool is_binary = dso->kind != DSO_UNKNOWN && dso->kind != DSO_ANONYMOUS &&
-				 dso->kind != DSO_KSYMBOL && dso->kind != DSO_GUEST;
 
-		if (is_binary &&
+		if (dso__is_binary(dso) &&
 		    (locations__count_in(&session->locations, dso) ||
 		     (!only_hit && build_id__is_known(&dso->id))) &&
 		    (dso__is_generated(dso) || intern__insert(&seen, key, strlen(key), &id)))

@@ -161,6 +161,12 @@ static inline bool dso__has_code(const struct dso *dso)
 	return dso->kind != DSO_UNKNOWN && dso->kind != DSO_ANONYMOUS;
 }
 
+/* Whether some file of the recorded machine holds its code or its symbols. */
+static inline bool dso__is_binary(const struct dso *dso)
+{
+	return dso__has_code(dso) && dso->kind != DSO_KSYMBOL && dso->kind != DSO_GUEST;
+}
+
 static inline bool dso__is_generated(const struct dso *dso)
 {
 	return dso->kind == DSO_JIT || dso->kind == DSO_JITDUMP;

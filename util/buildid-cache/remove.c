@@ -121,7 +121,7 @@ static struct error *select_build_id(struct selection *selection, const struct b
 	return found ? NULL : error__new("%s is neither a file nor a build-id in the cache", typed);
 }
 
-/* Of the files in a directory, the debug files have gone into the entries of their binaries. */
+/* A directory's .dwp and .dwo files go with the entries of their binaries. */
 static struct error *select_file(struct selection *selection, const struct operand *operand)
 {
 	const struct cache *cache = selection->list.cache;
@@ -331,7 +331,7 @@ struct error *buildid_cache__prune(const struct cache *cache, u64 max_size, u64 
 	TRY(cache_list__read_locked(&list, cache));
 	list.may_fork = true;
 
-	u64 before = list.size += cache->preview ? cache->preview->size : 0;
+	u64 before = list.size;
 
 	cache_list__choose_victims(&list, max_size, max_age, &victims);
 	TRY(cache_list__remove(&list, &victims));

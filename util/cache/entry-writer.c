@@ -122,6 +122,18 @@ static struct error *put_binary(struct entry *entry, const struct elf_file *bina
 	return NULL;
 }
 
+/* Removes a new entry that has been renamed into place. */
+static void withdraw(const struct entry *entry)
+{
+	AUTO_ARENA struct arena arena = {};
+	const char *origin = path__directory(&arena, entry->name);
+	AUTO_CLOSE int parent = -1;
+
+	if (!failed(cache_dir__open(entry->cache, origin, false, &parent)) &&
+	    !failed(cache__discard(entry->cache, parent, entry->name)))
+		cache__remove_empty_upwards(entry->cache, origin);
+}
+
 static struct error *publish(struct entry *entry, bool if_equal)
 {
 	if (entry->cache->preview)
@@ -131,12 +143,9 @@ static struct error *publish(struct entry *entry, bool if_equal)
 	TRY(entry->existing < 0 ? staging__commit(&entry->staging, entry->name) : NULL);
 
 	struct error *err = links__update(entry->cache, entry->id, entry->name, if_equal);
-	AUTO_CLOSE int parent = err && entry->existing < 0 && !entry->staging.name ?
-					openat(entry->staging.fd, "..", O_PATH | O_CLOEXEC) :
-					-1;
 
-	if (parent >= 0)
-		error__free(cache__discard(entry->cache, parent, entry->name));
+	if (err && entry->existing < 0 && !entry->staging.name)
+		withdraw(entry);
 	return err;
 }
 

@@ -15,12 +15,15 @@ struct error *cache_list__read_locked(struct cache_list *list, const struct cach
 	AUTO_ERROR struct error *err = cache_dir__open(cache, "", false, &root);
 
 	*list = (struct cache_list){ cache, .lock = -1 };
+	if (err && err->code != ENOENT)
+		return take(err);
 	/* Locking would create a cache that does not exist. */
-	if (err)
-		return err->code == ENOENT ? NULL : take(err);
-	TRY(cache__lock(cache, true, &lock));
-	TRY(cache_list__read(list, cache));
-	list->lock = take_fd(&lock);
+	if (!err) {
+		TRY(cache__lock(cache, true, &lock));
+		TRY(cache_list__read(list, cache));
+		list->lock = take_fd(&lock);
+	}
+	list->size += cache->preview ? cache->preview->size : 0;
 	return NULL;
 }
 
@@ -64,7 +67,6 @@ struct error *cache__enforce_limit(const struct cache *cache)
 	if (!cache->max_size)
 		return NULL;
 	TRY(cache_list__read_locked(&list, cache));
-	list.size += cache->preview ? cache->preview->size : 0;
 	cache_list__choose_victims(&list, cache->max_size, UINT64_MAX, &victims);
 	TRY(cache_list__remove(&list, &victims));
 	vec__for_each(victim, &victims)

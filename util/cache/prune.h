@@ -4,7 +4,10 @@
 
 #include "cache/removal.h"
 
-/* Reads a list to remove from. Writers are kept out until it is freed. */
+/*
+ * Reads a list to remove from. Writers are kept out until it is freed. In a dry run, its size
+ * includes what would have been stored.
+ */
 struct error *cache_list__read_locked(struct cache_list *list, const struct cache *cache);
 
 /* Appends what must go, least recently used first, to meet the limits. UINT64_MAX is no limit. */

@@ -137,9 +137,7 @@ static void remove_empty_parents(const struct cache *cache, const cache_item_vec
 		intern__add_string(&parents,
 				   path__directory(&arena, path__directory(&arena, (*item)->name)));
 	for (u32 i = 0; i < intern__count(&parents); i++)
-		for (const char *dir = intern__get(&parents, i);
-		     cache__remove_if_empty(cache, dir);)
-			dir = path__directory(&arena, dir);
+		cache__remove_empty_upwards(cache, intern__get(&parents, i));
 }
 
 /* Once nothing is left of a build-id, neither are its aliases. */

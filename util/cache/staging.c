@@ -53,6 +53,14 @@ bool cache__remove_if_empty(const struct cache *cache, const char *path)
 	       unlinkat(parent, path__base(path), AT_REMOVEDIR) == 0;
 }
 
+void cache__remove_empty_upwards(const struct cache *cache, const char *path)
+{
+	AUTO_ARENA struct arena arena = {};
+
+	while (cache__remove_if_empty(cache, path))
+		path = path__directory(&arena, path);
+}
+
 struct error *cache__discard(const struct cache *cache, int parent, const char *path)
 {
 	AUTO_FREE char *hidden = cache_dir__temp_name();

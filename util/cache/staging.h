@@ -27,5 +27,7 @@ void staging__close(struct staging *staging);
 
 /* Removes the directory ROOT/@path, if it is empty. */
 bool cache__remove_if_empty(const struct cache *cache, const char *path);
+/* The same, and then its parents that are empty. */
+void cache__remove_empty_upwards(const struct cache *cache, const char *path);
 /* Removes ROOT/@path atomically. @parent is the directory that it is in. */
 struct error *cache__discard(const struct cache *cache, int parent, const char *path);

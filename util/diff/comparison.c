@@ -6,7 +6,7 @@
 #include "base/text.h"
 #include "elf/stable-names.h"
 
-#define LEVEL_LENGTH strlen("[.] ")
+const char *const side_names[SIDE_COUNT] = { "old", "new" };
 
 struct error *comparison__parse(void *value, const char *text)
 {

@@ -8,6 +8,8 @@
 #include "diff/binaries.h"
 #include "diff/noise.h"
 
+extern const char *const side_names[SIDE_COUNT];
+
 struct comparison_options {
 	enum {
 		COMPUTE_DELTA_ABS,

@@ -77,7 +77,6 @@ static bool is_renamed(const struct comparison *comparison, const struct filter_
 static struct error *check_filter(const struct comparison *comparison)
 {
 	const struct diff_run *first = comparison__first_run(comparison);
-	static const char *const sides[] = { "old", "new" };
 
 	vec__for_each(name, &first->filter_names) {
 		size_t index = name - first->filter_names.items;
@@ -93,7 +92,7 @@ static struct error *check_filter(const struct comparison *comparison)
 	for (int side = 0; side < SIDE_COUNT; side++)
 		if (!has_rows(&comparison->runs[side]))
 			return error__new("the filter matches no sample on the %s side",
-					  sides[side]);
+					  side_names[side]);
 	return NULL;
 }
 

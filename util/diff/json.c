@@ -5,8 +5,6 @@
 
 #define DECIMALS 4
 
-static const char *const side_names[] = { "old", "new" };
-
 struct writer {
 	const struct comparison *comparison;
 	const struct gate *gate;
@@ -17,8 +15,7 @@ struct writer {
 static void write_cells(struct writer *writer, const char *text)
 {
 	vec__for_each(key, &comparison__first_run(writer->comparison)->keys) {
-		json__string(&writer->json, key->name,
-			     streq(key->name, "symbol") ? text + strlen("[.] ") : text);
+		json__string(&writer->json, key->name, run_key__without_level(key, text));
 		text += strlen(text) + 1;
 	}
 }

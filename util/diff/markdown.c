@@ -51,7 +51,7 @@ static void add_row(const struct comparison *comparison, const struct event_comp
 	buf__putc(out, '|');
 	vec__for_each(key, &comparison__first_run(comparison)->keys) {
 		buf__putc(out, ' ');
-		add_name(out, streq(key->name, "symbol") ? text + strlen("[.] ") : text);
+		add_name(out, run_key__without_level(key, text));
 		buf__puts(out, " |");
 		text += strlen(text) + 1;
 	}

@@ -11,6 +11,9 @@
 /* The kernel cuts the name of a command. */
 #define COMM_LENGTH 15
 
+/* A symbol's cell starts with its privilege level. */
+#define LEVEL_LENGTH strlen("[.] ")
+
 struct run_binary {
 	const char *name; /* as a report shows it */
 	struct build_id id;
@@ -32,6 +35,11 @@ struct run_row {
 struct run_key {
 	const char *name, *title;
 };
+
+static inline const char *run_key__without_level(const struct run_key *key, const char *cell)
+{
+	return streq(key->name, "symbol") ? cell + LEVEL_LENGTH : cell;
+}
 
 /* A name in --comms, --dsos or --symbols. */
 struct filter_name {
