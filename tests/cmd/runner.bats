@@ -46,7 +46,7 @@ each_ends() { # ok|'not ok' BODY...
 	for kind in cmd guest; do
 		write_tests $kind/a.bats "${@:2}"
 		run_tests tests/run -k 6.1 tests/$kind/a.bats
-		same "$(count "$out" ": $1 [0-9]")" $total
+		same "$(count "$out" "^[^ ]*: $1 [0-9]")" $total
 		if [[ $1 == ok ]]; then totals_are 0 $total 0 0; else totals_are 1 0 $total 0; fi
 	done
 }
@@ -91,6 +91,14 @@ each_ends() { # ok|'not ok' BODY...
 	write_tests guest/a.bats true true true
 	run_tests tests/run -k 6.1 tests/guest
 	totals_are 1 1 2 0
+}
+
+@test "the end of the output names each failure" {
+	script tests/guest/boot 'printf "1..3\nok 1 a\nnot ok 2 b\n# why\n"'
+	write_tests guest/a.bats true true true
+	write_tests cmd/a.bats true
+	run_tests tests/run -k 6.1 tests/guest tests/cmd
+	same "$(tail -n 3 <<<"$out")" "$(lines 'FAILED guest-6.1: '{'not ok 2 b','1 tests did not run'} '2 passed, 2 failed, 0 skipped')"
 }
 
 @test "the guest's test runner reports passes, failures and skips" {
