@@ -278,7 +278,8 @@ static void synthesize_new_modules(struct source *source, bool changed)
 		 (changed || kernel_maps__may_be_loading(&source->kernel_maps)))
 		kernel_maps__synthesize_modules(&source->kernel_maps, &maker, source->cache);
 	vec__for_each(load, &loads) {
-		maker.time = max(maker.time, load->time);
+		/* With a coarse clock, the module's first samples can have the time of its load. */
+		maker.time = max(maker.time, load->time - 1);
 		kernel_maps__synthesize_load(&source->kernel_maps, &maker, load);
 	}
 }
