@@ -64,3 +64,25 @@ load ../lib/guest
 	ok kperf stat -x, -e probe_family:hit ./family 20 100
 	same "${err%%,*}" 2000
 }
+
+@test "it keeps them also while kperf's own CPU is taken" {
+	cp "$FIXTURES/family" .
+	cat >workload <<-'END'
+		taskset -c 1 chrt -f 50 sh -c ': >started; until [ -e ended ]; do :; done' &
+		until [ -e started ]; do :; done
+		./family 20 100
+		: >ended
+		wait
+	END
+	ok taskset -c 1 "$KPERF" stat -x, --exec ./family --probe hit taskset -c 0 sh workload
+	matches "$err" '(^|[^0-9])2000,,probe_family:hit,'
+}
+
+@test "a run with a uprobe ends while a real-time task holds another CPU" {
+	cp "$FIXTURES/family" .
+	taskset -c 0 timeout 60 taskset -c 1 chrt -f 50 sh -c ': >started; until [ -e ended ]; do :; done' &
+	wait_until test -e started
+	ok taskset -c 0 "$KPERF" stat -x, --exec ./family --probe hit ./family 2 100
+	: >ended
+	wait $!
+}

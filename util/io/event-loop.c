@@ -151,6 +151,16 @@ bool event_thread__start(struct event_thread *thread, int fifo_priority)
 	return true;
 }
 
+void event_thread__bind(struct event_thread *thread, int cpu)
+{
+	size_t size = CPU_ALLOC_SIZE(cpu + 1);
+	AUTO_FREE cpu_set_t *only = xcalloc(1, size);
+
+	CPU_SET_S(cpu, size, only);
+	if (thread->stop)
+		pthread_setaffinity_np(thread->pool.threads.items[0], size, only);
+}
+
 void event_thread__stop(struct event_thread *thread)
 {
 	if (thread->stop) {

@@ -66,6 +66,8 @@ struct event_thread {
  * where that is permitted. Returns false with errno set.
  */
 bool event_thread__start(struct event_thread *thread, int fifo_priority) MUST_CHECK;
+/* Keeps the thread on @cpu, if it has been started and that is permitted. */
+void event_thread__bind(struct event_thread *thread, int cpu);
 /* For a callback: whether this is the last poll. */
 bool event_thread__is_stopping(const struct event_thread *thread);
 /* Lets it handle what is ready now, joins it and frees the loop. It need not have been started. */

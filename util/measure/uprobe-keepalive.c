@@ -16,8 +16,9 @@ struct uprobe_keepalive {
 
 	/* Only before Linux 6.12: */
 	struct ring_set forks;
-	struct hashmap by_pid; /* an int_vec of descriptors */
-	struct event_thread thread;
+	struct hashmap by_pid;	      /* an int_vec of descriptors */
+	pthread_mutex_t lock;	      /* for those two */
+	struct event_thread *threads; /* one for each ring buffer */
 };
 
 static const struct perf_event_attr no_swap = {
@@ -44,7 +45,7 @@ static const struct perf_event_attr forks_and_exits = {
 struct uprobe_keepalive *uprobe_keepalive__new(const struct selection *selection,
 					       const struct target *target)
 {
-	struct uprobe_keepalive keepalive = {};
+	struct uprobe_keepalive keepalive = { .lock = PTHREAD_MUTEX_INITIALIZER };
 
 	vec__for_each(event, &selection->events.all)
 		if (selection->options.items[(*event)->index].is_uprobe && (*event)->attr.inherit &&
@@ -88,6 +89,7 @@ static struct error *read_forks_and_exits(void *context)
 	struct task_record task;
 	struct record record;
 
+	pthread_mutex_lock(&keepalive->lock);
 	ring_set__drain(&keepalive->forks, &records);
 	/* Exits come first: the records are not in time order, and a pid may have been reused. */
 	for (struct cursor stream = cursor__of(records.data, records.len);
@@ -100,6 +102,7 @@ static struct error *read_forks_and_exits(void *context)
 	}
 	vec__for_each(pid, &forked)
 		open_for_process(keepalive, *pid);
+	pthread_mutex_unlock(&keepalive->lock);
 	return NULL;
 }
 
@@ -131,18 +134,35 @@ struct error *uprobe_keepalive__start(struct uprobe_keepalive *keepalive)
 {
 	if (!keepalive || !keepalive->forks.all.len)
 		return NULL;
-	event_loop__add_fds(&keepalive->thread.loop, &keepalive->forks.fds, read_forks_and_exits,
-			    keepalive);
-	if (!event_thread__start(&keepalive->thread, FIFO_PRIORITY))
-		return error__system("cannot start a thread to follow new processes");
+	keepalive->threads = xcalloc(keepalive->forks.all.len, sizeof(*keepalive->threads));
+	for (size_t i = 0; i < keepalive->forks.all.len; i++) {
+		struct event_thread *thread = &keepalive->threads[i];
+
+		event_loop__add_fd(&thread->loop, keepalive->forks.fds.items[i], POLLIN,
+				   read_forks_and_exits, keepalive);
+		if (!event_thread__start(thread, FIFO_PRIORITY))
+			return error__system("cannot start a thread to follow new processes");
+		event_thread__bind(thread, keepalive->forks.all.items[i].cpu);
+	}
 	return NULL;
+}
+
+static void stop_threads(struct uprobe_keepalive *keepalive)
+{
+	/* On its own CPU, a task of higher priority could keep a thread from ever ending. */
+	for (size_t i = 0; i < keepalive->forks.all.len; i++)
+		event_thread__bind(&keepalive->threads[i], sched_getcpu());
+	for (size_t i = 0; i < keepalive->forks.all.len; i++)
+		event_thread__stop(&keepalive->threads[i]);
+	free(keepalive->threads);
 }
 
 void uprobe_keepalive__free(struct uprobe_keepalive *keepalive)
 {
 	if (!keepalive)
 		return;
-	event_thread__stop(&keepalive->thread);
+	if (keepalive->threads)
+		stop_threads(keepalive);
 	hashmap__for_each(entry, &keepalive->by_pid) {
 		perf_event__close_all(entry->pointer);
 		free(entry->pointer);

@@ -6,7 +6,9 @@
  * breakpoints.
  *
  * From Linux 6.12 on, one inherited event with PERF_SAMPLE_READ prevents the swap. On older
- * kernels, a thread opens a non-inherited event for each uprobe on each new process.
+ * kernels, a non-inherited event is opened for each uprobe on each new process. That is done by a
+ * real-time thread on the CPU of the fork, which preempts the parent before it can fork again or
+ * switch to its child.
  */
 #pragma once
 
