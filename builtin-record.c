@@ -2,10 +2,10 @@
 
 #include "builtin.h"
 #include "data/compress.h"
+#include "measure/preset.h"
 #include "record/recorder.h"
 
-#define USAGE \
-	"kperf record [OPTIONS] [--] COMMAND [ARGS]\nkperf record [OPTIONS] -a | -p PID | -t TID"
+#define USAGE "kperf %s [OPTIONS] [--] COMMAND [ARGS]\nkperf %s [OPTIONS] -a | -p PID | -t TID"
 
 enum build_id_setting {
 	BUILD_IDS_CACHE,
@@ -24,9 +24,11 @@ static struct error *check(const struct recorder_options *options)
 	return NULL;
 }
 
-struct error *cmd_record(const struct invocation *invocation)
+struct error *record_with_preset(const struct invocation *invocation, const struct preset *preset)
 {
-	struct recorder_options recorder = { .command_line = invocation->command_line };
+	struct recorder_options recorder = { .command_line = invocation->command_line,
+					     .output = preset->output };
+	AUTO_FREE char *usage = xasprintf(USAGE, invocation->name, invocation->name);
 	AUTO_MEASURE_SETUP struct measure_setup setup = MEASURE_SETUP_DEFAULTS(invocation->globals);
 	struct sampling *sampling = &setup.sampling;
 	enum build_id_setting build_ids = BUILD_IDS_CACHE;
@@ -77,7 +79,7 @@ struct error *cmd_record(const struct invocation *invocation)
 		{},
 	};
 
-	TRY(command__parse(invocation, SYNTAX(USAGE, options, OPERANDS_ARE_COMMAND)));
+	TRY(command__parse(invocation, SYNTAX(usage, options, OPERANDS_ARE_COMMAND)));
 	TRY(check(&recorder));
 	if (!cache_given)
 		recorder.skip_cache =
@@ -85,6 +87,12 @@ struct error *cmd_record(const struct invocation *invocation)
 	if (!mmap_given)
 		sampling->build_ids = build_ids == BUILD_IDS_MMAP;
 	recorder.output = recorder.output ?: "perf.data";
+	TRY(preset__apply(preset, &setup));
 	TRY(measure_setup__prepare(&setup, invocation->args));
 	return measure_setup__finish(&setup, recorder__run(&setup, &recorder));
+}
+
+struct error *cmd_record(const struct invocation *invocation)
+{
+	return record_with_preset(invocation, &(struct preset){});
 }

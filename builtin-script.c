@@ -36,9 +36,10 @@ static struct error *print_samples(struct session *session, const struct script_
 struct error *cmd_script(const struct invocation *invocation)
 {
 	struct script_options chosen = { .max_stack = UINT64_MAX };
-	struct session_options input = { .globals = invocation->globals };
-	unsigned int verbose = 0;
-	bool header = false, quiet = false;
+	struct reading_options inherited = reading_options__inherit(invocation);
+	struct session_options input = inherited.input;
+	unsigned int verbose = inherited.verbose;
+	bool header = false, quiet = inherited.quiet;
 	const struct option options[] = {
 		INPUT_OPTIONS(&input),
 		OPT_CALLBACK('F', "fields", script__parse_fields, &chosen, "list",
@@ -63,6 +64,8 @@ struct error *cmd_script(const struct invocation *invocation)
 	AUTO_SESSION struct session session = {};
 
 	TRY(command__parse(invocation, SYNTAX("kperf script [OPTIONS]", options, OPERANDS_NONE)));
+	if (inherited.dumps || inherited.is_json)
+		return error__usage("-D and --format are not for script");
 	log__set_level(verbose, quiet);
 	input.explains = !quiet;
 	input.in_windows = !header;

@@ -32,3 +32,7 @@
 #define DECLARE_BUILTIN(name, function, summary) \
 	struct error *function(const struct invocation *invocation);
 BUILTINS(DECLARE_BUILTIN)
+
+struct preset;
+/* kperf record with these defaults, for a subcommand such as "sched record". */
+struct error *record_with_preset(const struct invocation *invocation, const struct preset *preset);

@@ -151,7 +151,7 @@ static void add_path(struct buf *out, const char *path)
 static void finish_with_trailer(const struct record_maker *maker, size_t start, s32 pid, s32 tid)
 {
 	const struct event *event = maker->event;
-	u64 id = event->ids.len ? event->ids.items[0] : 0;
+	u64 id = maker->id ?: event->ids.len ? event->ids.items[0] : 0;
 	u64 type = event->attr.sample_id_all ? event->attr.sample_type : 0;
 
 	pad(maker->out, start);

@@ -60,6 +60,7 @@ struct record_maker {
 	struct buf *out;
 	const struct event *event;
 	u64 time;
+	u64 id; /* of the counter; 0 for the event's first */
 };
 
 void mmap_record__encode(const struct record_maker *maker, const struct mmap_record *mmap);

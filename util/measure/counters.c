@@ -151,20 +151,17 @@ void counters__switch(const struct counters *counters, enum counter_action actio
 			      0);
 }
 
-u64 counters__lost(const struct counters *counters, const struct event *event)
+u64 counter__lost(const struct counter *counter, u64 *id)
 {
 	struct {
 		u64 value, id, lost;
 	} reading;
-	u64 lost = 0;
 
-	if (!counters__count_losses(event))
+	if (!counters__count_losses(counter->event) ||
+	    read(counter->fd, &reading, sizeof(reading)) != sizeof(reading))
 		return 0;
-	vec__for_each(counter, &counters->all)
-		if (counter->event == event &&
-		    read(counter->fd, &reading, sizeof(reading)) == sizeof(reading))
-			lost += reading.lost;
-	return lost;
+	*id = reading.id;
+	return reading.lost;
 }
 
 void counters__close(struct counters *counters)

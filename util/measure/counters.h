@@ -36,6 +36,6 @@ static inline bool counters__count_losses(const struct event *event)
 	return event->attr.read_format == (PERF_FORMAT_ID | PERF_FORMAT_LOST);
 }
 
-/* How many records of @event did not fit in the ring buffers; 0 without PERF_FORMAT_LOST. */
-u64 counters__lost(const struct counters *counters, const struct event *event);
+/* How many records did not fit in the ring buffer; 0 without PERF_FORMAT_LOST. */
+u64 counter__lost(const struct counter *counter, u64 *id);
 void counters__close(struct counters *counters);

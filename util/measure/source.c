@@ -126,7 +126,7 @@ struct error *source__open(struct source *source)
 static struct record_maker maker_at(struct source *source, u64 time)
 {
 	return (struct record_maker){ &source->batch, source->selection->events.all.items[0],
-				      time };
+				      .time = time };
 }
 
 static void synthesize_new_processes(struct source *source, struct hashmap *synthesized)
@@ -236,20 +236,29 @@ static void account_batch(struct source *source)
 	}
 }
 
+static void add_lost_count(struct source *source, const struct event *event, u64 id, u64 lost)
+{
+	if (records_hits(event))
+		source->losses.hits += lost;
+	if (lost)
+		lost_samples_record__encode(&(struct record_maker){ &source->batch, event, 0, id },
+					    lost);
+}
+
+/* Each counter has a record of its own, so that a reader can tell the CPU. */
 static void add_lost_counts(struct source *source)
 {
-	vec__for_each(event, &source->selection->events.all) {
-		u64 lost = counters__lost(&source->counters, *event);
+	vec__for_each(counter, &source->counters.all) {
+		u64 id = 0, lost = counter__lost(counter, &id);
 
+		add_lost_count(source, counter->event, id, lost);
+	}
+	vec__for_each(event, &source->selection->events.all) {
 		if (source->selection->deferred)
-			lost += deferred_values__lost(source->selection->deferred, *event);
-		if (records_hits(*event)) {
-			source->losses.hits += lost;
-			source->losses.hits_are_uncounted |= !counters__count_losses(*event);
-		}
-		if (lost)
-			lost_samples_record__encode(
-				&(struct record_maker){ &source->batch, *event, 0 }, lost);
+			add_lost_count(source, *event, 0,
+				       deferred_values__lost(source->selection->deferred, *event));
+		source->losses.hits_are_uncounted |=
+			records_hits(*event) && !counters__count_losses(*event);
 	}
 }
 
@@ -261,7 +270,7 @@ static void add_missed_counts(struct source *source)
 
 		if (missed)
 			lost_samples_record__encode(
-				&(struct record_maker){ &source->batch, *event, 0 }, missed);
+				&(struct record_maker){ &source->batch, .event = *event }, missed);
 	}
 }
 

@@ -317,7 +317,7 @@ struct consumer script__consumer(struct script *script)
 	script->handlers[0] = (struct handler){ ANY_SAMPLE, handle_hit,
 						.records = wanted_records(script->options) };
 	return (struct consumer){ script, script->handlers, script->has_lines ? NEEDS_LINES : 0,
-				  forget_frames };
+				  .forget_ids = forget_frames };
 }
 
 void script__free(struct script *script)

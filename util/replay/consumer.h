@@ -31,6 +31,7 @@ struct wanted_field {
 		NUMBER_FIELD,
 		TEXT_FIELD
 	} type;
+	bool is_optional; /* see hit__has() */
 };
 
 struct handler {
@@ -47,6 +48,8 @@ enum consumer_needs {
 	NEEDS_CPU = 1 << 1,	/* in each sample */
 	NEEDS_SYMBOLS = 1 << 2, /* they are loaded on a second thread during the replay */
 	NEEDS_LINES = 1 << 3,	/* a caller's location is then inside its call instruction */
+	NEEDS_GAPS = 1 << 4,	/* the session's gaps are known before their time is replayed */
+	NEEDS_HIDDEN = 1 << 5,	/* it gets the samples that the session's filter hides too */
 };
 
 struct consumer {
@@ -58,6 +61,7 @@ struct consumer {
 	 * It first calls this to make the consumer drop its ids, which will be reused.
 	 */
 	void (*forget_ids)(void *state);
+	const char *recorder; /* optional: the command that records the events that it needs */
 };
 
 /* The thread's name, safe for a terminal. */
@@ -76,6 +80,12 @@ static inline const u32_vec *hit__stack(const struct hit *hit)
 static inline const u32_vec *hit__physical_stack(const struct hit *hit)
 {
 	return stack_walker__frames(hit->stacks, &hit->sample);
+}
+
+/* Whether the event has this optional field of the handler. Only then may it be read. */
+static inline bool hit__has(const struct hit *hit, size_t index)
+{
+	return hit->fields[index];
 }
 
 /* The value of the handler's field with this index. A signed one has its sign extended. */

@@ -27,6 +27,10 @@ static struct error *bind_fields(struct binding *binding, const struct recording
 				NULL;
 		bool is_text = wanted[i].type == TEXT_FIELD;
 
+		if (!field && wanted[i].is_optional) {
+			binding->field_count++;
+			continue;
+		}
 		if (!field)
 			return error__new("%s: the samples of %s have no field '%s'",
 					  recording->path, event->name, wanted[i].name);
@@ -40,7 +44,7 @@ static struct error *bind_fields(struct binding *binding, const struct recording
 }
 
 static struct error *bind_handler(struct dispatch *dispatch, const struct handler *handler,
-				  const struct recording *recording)
+				  const struct recording *recording, const char *recorder)
 {
 	bool is_found = false;
 
@@ -60,6 +64,9 @@ static struct error *bind_handler(struct dispatch *dispatch, const struct handle
 	}
 	if (is_found || !handler->event || handler->is_optional)
 		return NULL;
+	if (recorder)
+		return error__new("%s has no event %s. Record with '%s'.", recording->path,
+				  handler->event, recorder);
 	return error__new("%s has no event %s. Record with -e '%s'.", recording->path,
 			  handler->event, handler->event);
 }
@@ -69,7 +76,7 @@ struct error *dispatch__bind(struct dispatch *dispatch, const struct consumer *c
 {
 	vec__resize(&dispatch->by_event, recording->events.all.len);
 	for (const struct handler *handler = consumer->handlers; handler->handle; handler++)
-		TRY(bind_handler(dispatch, handler, recording));
+		TRY(bind_handler(dispatch, handler, recording, consumer->recorder));
 	if (consumer->needs & NEEDS_TIME)
 		TRY(recording__require(recording, PERF_SAMPLE_TIME, "time"));
 	if (consumer->needs & NEEDS_CPU)

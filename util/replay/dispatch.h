@@ -30,7 +30,7 @@ static inline const struct handler *dispatch__of_record(const struct dispatch *d
 static inline bool binding__fits(const struct binding *binding, struct cursor raw)
 {
 	for (size_t i = 0; i < binding->field_count; i++)
-		if (format_field__bytes(binding->fields[i], raw).overrun)
+		if (binding->fields[i] && format_field__bytes(binding->fields[i], raw).overrun)
 			return false;
 	return true;
 }

@@ -168,7 +168,7 @@ struct error *filter__parse(struct filter *filter, const struct filter_options *
 	return NULL;
 }
 
-static bool is_in_time(const struct filter *filter, u64 time)
+bool filter__has_time(const struct filter *filter, u64 time)
 {
 	vec__for_each(range, &filter->times)
 		if (time >= range->first && time <= range->last)
@@ -222,8 +222,7 @@ static bool matches_comm(struct filter *filter, struct threads *threads,
 enum filter_result filter__match_task(struct filter *filter, struct threads *threads,
 				      struct thread *thread, const struct sample *sample)
 {
-	if (!is_in_time(filter, sample->time) ||
-	    (filter->cpus.len && !vec__contains(&filter->cpus, sample->cpu)))
+	if (!filter__has_time(filter, sample->time) || !filter__has_cpu(filter, sample->cpu))
 		return FILTER_OUT_OF_RANGE;
 	if ((filter->pids.len && !vec__contains(&filter->pids, sample->pid)) ||
 	    (filter->tids.len && !vec__contains(&filter->tids, sample->tid)))

@@ -44,6 +44,13 @@ struct error *filter__parse(struct filter *filter, const struct filter_options *
 			    const struct recording *recording);
 /* Before the records of a file, or of each batch, are replayed. */
 void filter__start_pass(struct filter *filter, struct recording *recording);
+bool filter__has_time(const struct filter *filter, u64 time);
+
+static inline bool filter__has_cpu(const struct filter *filter, s32 cpu)
+{
+	return !filter->cpus.len || vec__contains(&filter->cpus, cpu);
+}
+
 /* Filters by task, time and CPU alone, which records of all types have. */
 enum filter_result filter__match_task(struct filter *filter, struct threads *threads,
 				      struct thread *thread, const struct sample *sample);

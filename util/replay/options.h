@@ -3,7 +3,7 @@
 #pragma once
 
 #include "cache/search.h"
-#include "cli/globals.h"
+#include "cli/command.h"
 
 struct filter_options {
 	const char *comms, *dsos, *symbols, *pids, *tids, *cpus, *times; /* each may be NULL */
@@ -37,6 +37,21 @@ struct session_options {
 	bool in_windows; /* stream it: one replay, and its totals are only final after that */
 	bool explains;	 /* session__finish() warns of missing symbols and broken stacks */
 };
+
+/* What a command with subcommands takes before them, and gives to command__dispatch(). */
+struct reading_options {
+	struct session_options input;
+	unsigned int verbose;
+	bool quiet, dumps, is_json;
+};
+
+/* Those of the command above, if there is one. */
+static inline struct reading_options reading_options__inherit(const struct invocation *invocation)
+{
+	const struct reading_options *parent = invocation->parent;
+
+	return parent ? *parent : (struct reading_options){ .input.globals = invocation->globals };
+}
 
 /* For every command that reads a recording. */
 #define INPUT_OPTIONS(options)                                      \

@@ -271,6 +271,7 @@ struct error *session__finish(struct session *session)
 void session__close(struct session *session)
 {
 	quality__free(&session->quality);
+	gaps__free(&session->gaps);
 	vec__free(&session->hidden);
 	filter__free(&session->filter);
 	stack_walker__free(&session->stacks);

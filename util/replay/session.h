@@ -8,6 +8,7 @@
 #include "data/recording.h"
 #include "machine/machine.h"
 #include "replay/filter.h"
+#include "replay/gaps.h"
 #include "replay/quality.h"
 #include "replay/unpacked-archive.h"
 #include "replay/weight.h"
@@ -27,6 +28,7 @@ struct session {
 
 	struct filter filter;
 	weight_vec hidden; /* by event: what the filter hid */
+	struct gaps gaps;  /* only with NEEDS_GAPS */
 	struct quality quality;
 	bool explains; /* session__finish() prints the note of quality.h */
 	bool is_live;

@@ -1,0 +1,65 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "analysis/analysis.h"
+
+#include "io/log.h"
+#include "print/dump.h"
+
+struct error *analysis__open(struct analysis *analysis)
+{
+	struct reading_options *options = &analysis->options;
+
+	if (options->dumps && options->is_json)
+		return error__usage("--dump-raw-trace prints text, not JSON");
+	log__set_level(options->verbose, options->quiet);
+	TRY(session__open(&analysis->session, &options->input));
+	pager__start(&analysis->pager, wants_pager(options->input.globals));
+	if (options->dumps)
+		return dump__print(&analysis->session) ?: error__exit(0);
+	analysis->rows.is_json = options->is_json;
+	rows__start(&analysis->rows);
+	return NULL;
+}
+
+struct error *analysis__replay(struct analysis *analysis, struct consumer consumer)
+{
+	consumer.needs |= NEEDS_TIME | NEEDS_CPU | NEEDS_GAPS | NEEDS_HIDDEN;
+	consumer.recorder = analysis->recorder;
+	return replay__run(&analysis->session, consumer);
+}
+
+static void warn_of_losses(u64 lost_records, u64 broken_pairs)
+{
+	const char *verb = broken_pairs == 1 ? " was" : "s were";
+
+	if (lost_records)
+		log__warn("%" PRIu64 " record%s lost, so counts and totals are too low. %" PRIu64
+			  " interval%s left out for that. Record with a larger -m.",
+			  lost_records, lost_records == 1 ? " was" : "s were", broken_pairs, verb);
+	else if (broken_pairs)
+		log__warn("%" PRIu64 " interval%s left out, because an event that belongs there "
+			  "is not in the recording",
+			  broken_pairs, verb);
+}
+
+struct error *analysis__finish_output(struct analysis *analysis, u64 lost_records)
+{
+	ROWS_VALUE(&analysis->rows, "lost_records", lost_records);
+	ROWS_VALUE(&analysis->rows, "broken_pairs", analysis->broken_pairs);
+	TRY(rows__finish(&analysis->rows));
+	pager__finish(&analysis->pager);
+	warn_of_losses(lost_records, analysis->broken_pairs);
+	return NULL;
+}
+
+struct error *analysis__finish(struct analysis *analysis)
+{
+	TRY(analysis__finish_output(analysis, analysis->session.gaps.lost));
+	return session__finish(&analysis->session);
+}
+
+void analysis__close(struct analysis *analysis)
+{
+	pager__finish(&analysis->pager);
+	rows__free(&analysis->rows);
+	session__close(&analysis->session);
+}

@@ -1,0 +1,61 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * What the analyses of sched, lock, kmem, kvm and timechart share: their options, a session with
+ * its gaps, the output, and the report of what was left out. A command calls
+ *
+ *	analysis__open(), analysis__replay() and analysis__finish()
+ *
+ * and prints through ->rows between the first and the last. The analysis owns all of it.
+ */
+#pragma once
+
+#include "output/pager.h"
+#include "output/rows.h"
+#include "replay/replay.h"
+
+struct analysis {
+	struct reading_options options;
+	const char *recorder; /* the command that records what it needs: "kperf sched record" */
+
+	struct session session;
+	struct rows rows;
+	struct pager pager;
+	u64 broken_pairs; /* left out because an event between their ends is missing */
+};
+
+#define AUTO_ANALYSIS GUARD(analysis__close)
+
+#define JSON_FORMAT_OPTION(is_json) \
+	OPT_ENUM(0, "format", is_json, VALUES("text", "json"), "print tables or JSON")
+
+/* For a command with subcommands and for each of those, so that they may stand on either side. */
+#define ANALYSIS_OPTIONS(reading)                                                                 \
+	OPT_GROUP(                                                                                \
+		INPUT_OPTIONS(&(reading)->input), JSON_FORMAT_OPTION(&(reading)->is_json),        \
+		OPT_FLAG('D', "dump-raw-trace", &(reading)->dumps, "print every record instead"), \
+		OPT_FLAG('q', "quiet", &(reading)->quiet, "print no warnings or notes"),          \
+		OPT_COUNT('v', "verbose", &(reading)->verbose,                                    \
+			  "show more, and say where "                                             \
+			  "missing files were looked for"))
+
+/* With -D it prints the records, and returns an error with status 0. */
+struct error *analysis__open(struct analysis *analysis);
+/*
+ * Replays with times, CPUs and gaps. The consumer gets what the session's filter would hide too,
+ * since it needs every event to follow a task, and filters what it shows.
+ */
+struct error *analysis__replay(struct analysis *analysis, struct consumer consumer);
+/* Ends the output, and says what was lost. */
+struct error *analysis__finish(struct analysis *analysis);
+/* The same for a live run, which has a session of its own. */
+struct error *analysis__finish_output(struct analysis *analysis, u64 lost_records);
+void analysis__close(struct analysis *analysis);
+
+/* Whether nothing was lost on @cpu, or on ANY_CPU, between two events. Else it is counted. */
+static inline bool analysis__is_whole(struct analysis *analysis, s32 cpu, u64 start, u64 end)
+{
+	bool is_broken = gaps__overlap(&analysis->session.gaps, cpu, start, end);
+
+	analysis->broken_pairs += is_broken;
+	return !is_broken;
+}
