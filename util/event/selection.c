@@ -7,6 +7,7 @@
 
 #include "arch/arch.h"
 #include "io/log.h"
+#include "sys/cgroup.h"
 #include "sys/kernel.h"
 #include "sys/ring.h"
 
@@ -174,12 +175,7 @@ static bool lacks_controller(int cgroup, int cpu)
 
 static struct error *open_cgroup(const char *name, int cpu, int *fd)
 {
-	static const char *const roots[] = { "/sys/fs/cgroup/perf_event", "/sys/fs/cgroup/unified",
-					     "/sys/fs/cgroup" };
-	const char *root = roots[access(roots[0], F_OK) == 0 ? 0 :
-				 access(roots[1], F_OK) == 0 ? 1 :
-							       2];
-	AUTO_FREE char *path = xasprintf("%s/%s", root, name);
+	AUTO_FREE char *path = cgroup__path(name);
 
 	*fd = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 	if (*fd < 0)

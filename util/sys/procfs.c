@@ -107,6 +107,7 @@ bool procfs__read_stat(int pid, struct proc_stat *stat)
 		.parent_pid = (int)fields[PARENT],
 		.session = (int)fields[SESSION],
 		.waits_for_disk = state == 'D',
+		.is_asleep = state == 'S',
 		.has_reaped = fields[CHILD_FAULTS],
 		.started = clock__read(CLOCK_REALTIME) - clock__read(CLOCK_BOOTTIME) +
 			   fields[START] * tick,

@@ -18,6 +18,7 @@ struct proc_task {
 struct proc_stat {
 	int parent_pid, session;
 	bool waits_for_disk; /* its main thread is in state D */
+	bool is_asleep;	     /* or in state S */
 	bool has_reaped;     /* a child */
 	u64 cpu_time;	     /* with that of the children that it has reaped */
 	u64 started;	     /* by the wall clock */

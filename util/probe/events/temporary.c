@@ -52,6 +52,14 @@ static void delete_left_over(const struct registry *registry)
 			log__debug("Removed %s, which a killed run left behind", probe->name);
 }
 
+void temporary_probes__remove_left_over(void)
+{
+	AUTO_REGISTRY struct registry registry = {};
+
+	if (!failed(registry__open(&registry)))
+		delete_left_over(&registry);
+}
+
 struct error *temporary_probes__place(struct temporary_probes *probes)
 {
 	if (!probes->defs.all.len)

@@ -16,3 +16,5 @@ struct temporary_probes {
 
 struct error *temporary_probes__place(struct temporary_probes *probes);
 void temporary_probes__close(struct temporary_probes *probes);
+/* Deletes those of killed runs, as placing any does. */
+void temporary_probes__remove_left_over(void);
