@@ -10,6 +10,7 @@
 	  "Show where the samples fell in a function, instruction by instruction") \
 	X("archive", cmd_archive, \
 	  "Pack the binaries that a recording needs, or check that they are here") \
+	X("bench", cmd_bench, "Measure the scheduler, system calls, memory, futexes and epoll") \
 	X("buildid-cache", cmd_buildid_cache, \
 	  "Keep binaries by build-id, for reports made later or elsewhere") \
 	X("buildid-list", cmd_buildid_list, \
@@ -24,6 +25,7 @@
 	X("report", cmd_report, "Show where the samples of a recording fell") \
 	X("script", cmd_script, "Print each sample of a recording") \
 	X("stat", cmd_stat, "Count the events of a command, running tasks or the machine") \
+	X("test", cmd_test, "Check what works on this machine, and say what to change") \
 	X("top", cmd_top, "Show where the machine or a process spends its time, live") \
 	X("trace", cmd_trace, "Print the hits of temporary probes and tracepoints as they happen") \
 	X("version", cmd_version, "Print the version")

@@ -114,3 +114,10 @@ reads_alike() { # ARGUMENT...
 	with_threads buildid-cache --purge-all
 	cache_is_empty
 }
+
+@test "bench starts, stops and joins its threads" {
+	with_threads bench sched pipe -T -l 10
+	with_threads bench sched messaging -t -g 1 -l 1
+	with_threads bench --quick -r 1 futex all
+	with_threads bench --quick epoll all
+}
