@@ -14,7 +14,7 @@ in_tables() { # option | value | setting
 in_manual() {
 	(cd "$TOP/Documentation" && awk '/^: / {
 		page = FILENAME; sub(/\.md$/, "", page)
-		for (; match(term, /`--?[[:alnum:]][[:alnum:]-]*/); term = substr(term, RSTART + RLENGTH))
+		for (; match(term, /`--?[[:alnum:]][[:alnum:]_-]*/); term = substr(term, RSTART + RLENGTH))
 			print page, substr(term, RSTART + 1, RLENGTH - 1)
 	} { term = $0 }' kperf*.md) | sort -u
 }

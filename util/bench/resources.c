@@ -2,10 +2,14 @@
 #include "bench/resources.h"
 
 #include <errno.h>
+#include <pthread.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 
 #include "io/file.h"
+
+/* A locked stack is resident as a whole, and the default is 8 MiB. */
+#define LOCKED_STACK_SIZE (256 << 10)
 
 /* The soft limit, as ulimit shows it. The caller frees it. */
 static char *limit_text(int resource, u64 unit)
@@ -44,7 +48,12 @@ struct error *resources__check_memory(u64 bytes)
 struct error *resources__lock_memory(void)
 {
 	AUTO_FREE char *limit = limit_text(RLIMIT_MEMLOCK, 1024);
+	pthread_attr_t defaults;
 
+	pthread_attr_init(&defaults);
+	pthread_attr_setstacksize(&defaults, LOCKED_STACK_SIZE);
+	pthread_setattr_default_np(&defaults);
+	pthread_attr_destroy(&defaults);
 	if (mlockall(MCL_CURRENT | MCL_FUTURE) == 0)
 		return NULL;
 	return error__append(error__system("cannot lock the memory"),

@@ -13,8 +13,6 @@
 #include "io/log.h"
 #include "sys/child.h"
 
-/* --mlockall makes every stack resident, and the default is 8 MiB. */
-#define STACK_SIZE (256 << 10)
 #define READY_CHECK_US 200
 #define FAILURE_CHECK_NS 100000000
 
@@ -122,14 +120,8 @@ static int choose_cpu(size_t number)
 
 static struct error *open_workers(struct workers *workers)
 {
-	pthread_attr_t defaults;
-
 	workers->shared = shared_memory__alloc(sizeof(*workers->shared));
 	workers->pool.max_threads = SIZE_MAX;
-	pthread_attr_init(&defaults);
-	pthread_attr_setstacksize(&defaults, STACK_SIZE);
-	pthread_setattr_default_np(&defaults);
-	pthread_attr_destroy(&defaults);
 	return workers->are_processes ? signals__hold(&workers->signals) : NULL;
 }
 
