@@ -23,6 +23,7 @@
 	X("probe", cmd_probe, "Turn functions of the kernel or of a program into events") \
 	X("record", cmd_record, "Sample a command, running tasks or the machine into perf.data") \
 	X("report", cmd_report, "Show where the samples of a recording fell") \
+	X("sched", cmd_sched, "Record the scheduler, and show who waited for a CPU and why") \
 	X("script", cmd_script, "Print each sample of a recording") \
 	X("stat", cmd_stat, "Count the events of a command, running tasks or the machine") \
 	X("test", cmd_test, "Check what works on this machine, and say what to change") \

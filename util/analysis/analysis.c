@@ -20,11 +20,45 @@ struct error *analysis__open(struct analysis *analysis)
 	return NULL;
 }
 
+bool analysis__has_event(const struct analysis *analysis, const char *name)
+{
+	return dispatch__has_event(&analysis->session.recording, name);
+}
+
+struct error *analysis__require(const struct analysis *analysis, const char *name)
+{
+	return dispatch__require(&analysis->session.recording, name, analysis->recorder);
+}
+
 struct error *analysis__replay(struct analysis *analysis, struct consumer consumer)
 {
 	consumer.needs |= NEEDS_TIME | NEEDS_CPU | NEEDS_GAPS | NEEDS_HIDDEN;
 	consumer.recorder = analysis->recorder;
 	return replay__run(&analysis->session, consumer);
+}
+
+void analysis__print_field(struct analysis *analysis, const struct hit *hit, size_t index,
+			   struct buf *out)
+{
+	struct recording *recording = &analysis->session.recording;
+	const struct format_field *field = hit->fields[index];
+	AUTO_FREE char *label = xasprintf("%s=", field->name);
+	/* The other fields are blanked, since a task's name could hold the label too. */
+	AUTO_FREE u8 *blanked = xcalloc(hit->sample.raw.left, 1);
+	struct cursor raw = hit->sample.raw;
+	AUTO_BUF struct buf line = {};
+
+	memcpy(blanked + field->offset, raw.next + field->offset, field->size);
+	raw.next = blanked;
+	tracing__print(recording->tracing, recording__tracepoint(recording, hit->sample.event), raw,
+		       &line);
+
+	const char *value = strstr(buf__string(&line), label);
+
+	if (value)
+		buf__add(out, value + strlen(label), strcspn(value + strlen(label), " "));
+	else
+		buf__printf(out, "%#" PRIx64, hit__number(hit, index));
 }
 
 static void warn_of_losses(u64 lost_records, u64 broken_pairs)

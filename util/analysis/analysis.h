@@ -40,11 +40,21 @@ struct analysis {
 
 /* With -D it prints the records, and returns an error with status 0. */
 struct error *analysis__open(struct analysis *analysis);
+/* Whether the recording has the tracepoint "SYSTEM:NAME". */
+bool analysis__has_event(const struct analysis *analysis, const char *name);
+/* If it does not, the error names the ->recorder. */
+struct error *analysis__require(const struct analysis *analysis, const char *name);
 /*
  * Replays with times, CPUs and gaps. The consumer gets what the session's filter would hide too,
  * since it needs every event to follow a task, and filters what it shows.
  */
 struct error *analysis__replay(struct analysis *analysis, struct consumer consumer);
+/*
+ * Appends what the event's own format prints after "FIELD=" for a number field of the handler, such
+ * as the names of flags, which differ between kernels. It is slow, so keep the answer.
+ */
+void analysis__print_field(struct analysis *analysis, const struct hit *hit, size_t index,
+			   struct buf *out);
 /* Ends the output, and says what was lost. */
 struct error *analysis__finish(struct analysis *analysis);
 /* The same for a live run, which has a session of its own. */

@@ -4,14 +4,31 @@
 #include "base/text.h"
 
 /* An event may be renamed or have modifiers, so the name of its tracepoint is matched too. */
-static bool handles(const struct handler *handler, const struct recording *recording,
-		    const struct event *event)
+static bool matches(const char *glob, const struct recording *recording, const struct event *event)
 {
 	const struct tracepoint *tracepoint = recording__tracepoint(recording, event);
 	AUTO_FREE char *name = tracepoint ? tracepoint__name(tracepoint) : NULL;
 
-	return handler->event && (glob__matches(handler->event, event->name) ||
-				  (name && glob__matches(handler->event, name)));
+	return glob && (glob__matches(glob, event->name) || (name && glob__matches(glob, name)));
+}
+
+bool dispatch__has_event(const struct recording *recording, const char *glob)
+{
+	vec__for_each(event, &recording->events.all)
+		if (matches(glob, recording, *event))
+			return true;
+	return false;
+}
+
+struct error *dispatch__require(const struct recording *recording, const char *glob,
+				const char *recorder)
+{
+	if (dispatch__has_event(recording, glob))
+		return NULL;
+	if (recorder)
+		return error__new("%s has no event %s. Record with '%s'.", recording->path, glob,
+				  recorder);
+	return error__new("%s has no event %s. Record with -e '%s'.", recording->path, glob, glob);
 }
 
 static struct error *bind_fields(struct binding *binding, const struct recording *recording,
@@ -46,29 +63,20 @@ static struct error *bind_fields(struct binding *binding, const struct recording
 static struct error *bind_handler(struct dispatch *dispatch, const struct handler *handler,
 				  const struct recording *recording, const char *recorder)
 {
-	bool is_found = false;
-
 	for (size_t type = 0; type < ARRAY_SIZE(dispatch->by_record); type++)
 		if (handler->records >> type & 1 && !dispatch->by_record[type])
 			dispatch->by_record[type] = handler;
 	vec__for_each(event, &recording->events.all) {
 		struct binding *binding = &dispatch->by_event.items[(*event)->index];
 
-		if (!handles(handler, recording, *event))
-			continue;
-		is_found = true;
-		if (binding->handler)
+		if (binding->handler || !matches(handler->event, recording, *event))
 			continue;
 		binding->handler = handler;
 		TRY(bind_fields(binding, recording, *event));
 	}
-	if (is_found || !handler->event || handler->is_optional)
+	if (!handler->event || handler->is_optional)
 		return NULL;
-	if (recorder)
-		return error__new("%s has no event %s. Record with '%s'.", recording->path,
-				  handler->event, recorder);
-	return error__new("%s has no event %s. Record with -e '%s'.", recording->path,
-			  handler->event, handler->event);
+	return dispatch__require(recording, handler->event, recorder);
 }
 
 struct error *dispatch__bind(struct dispatch *dispatch, const struct consumer *consumer,

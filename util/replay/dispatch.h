@@ -21,6 +21,12 @@ struct error *dispatch__bind(struct dispatch *dispatch, const struct consumer *c
 			     const struct recording *recording);
 void dispatch__free(struct dispatch *dispatch);
 
+/* Whether a handler with this glob would get any event. */
+bool dispatch__has_event(const struct recording *recording, const char *glob);
+/* If not, an error that says how to record it. @recorder is as in struct consumer. */
+struct error *dispatch__require(const struct recording *recording, const char *glob,
+				const char *recorder);
+
 static inline const struct handler *dispatch__of_record(const struct dispatch *dispatch, u32 type)
 {
 	return dispatch->by_record[min(type, ARRAY_SIZE(dispatch->by_record) - 1)];

@@ -49,7 +49,7 @@ static struct error *parse_names(struct name_filter *filter, const char *option,
 	return intern__count(names) ? NULL : error__usage("%s names nothing", option);
 }
 
-static struct error *parse_tasks(int_vec *tasks, const char *option, const char *list)
+struct error *filter__parse_tasks(int_vec *tasks, const char *option, const char *list)
 {
 	AUTO_ARENA struct arena arena = {};
 	AUTO_VEC string_vec items = {};
@@ -152,8 +152,8 @@ struct error *filter__parse(struct filter *filter, const struct filter_options *
 	TRY(parse_names(&filter->comms, "--comms", options->comms));
 	TRY(parse_names(&filter->dsos, "--dsos", options->dsos));
 	TRY(parse_names(&filter->symbols, "--symbols", options->symbols));
-	TRY(parse_tasks(&filter->pids, "--pid", options->pids));
-	TRY(parse_tasks(&filter->tids, "--tid", options->tids));
+	TRY(filter__parse_tasks(&filter->pids, "--pid", options->pids));
+	TRY(filter__parse_tasks(&filter->tids, "--tid", options->tids));
 	if (options->comms || options->pids || options->tids)
 		TRY(recording__require(recording, PERF_SAMPLE_TID, "task to choose by"));
 	if (options->cpus) {

@@ -42,6 +42,8 @@ enum filter_result {
 bool filter__looks_ahead(const struct filter_options *options);
 struct error *filter__parse(struct filter *filter, const struct filter_options *options,
 			    const struct recording *recording);
+/* Appends the numbers of a list of pids, which may be NULL. */
+struct error *filter__parse_tasks(int_vec *tasks, const char *option, const char *list);
 /* Before the records of a file, or of each batch, are replayed. */
 void filter__start_pass(struct filter *filter, struct recording *recording);
 bool filter__has_time(const struct filter *filter, u64 time);

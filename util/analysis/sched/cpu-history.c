@@ -1,0 +1,58 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "analysis/sched/cpu-history.h"
+
+void cpu_history__add(struct cpu_history *history, const struct context_switch *change)
+{
+	if ((size_t)change->cpu->id >= history->by_cpu.len)
+		vec__resize(&history->by_cpu, change->cpu->id + 1ULL);
+
+	history_entry_vec *entries = &history->by_cpu.items[change->cpu->id];
+
+	if (!entries->len)
+		vec__push(entries, { 0, change->prev });
+	else if (change->run == BROKEN)
+		vec__last(entries)->task = NULL;
+	vec__push(entries, { change->time, change->next });
+}
+
+/* The last that is not later than @time. The first is at 0. */
+static size_t entry_at(const history_entry_vec *entries, u64 time)
+{
+	size_t low = 0, high = entries->len;
+
+	while (high - low > 1) {
+		size_t middle = low + (high - low) / 2;
+
+		if (entries->items[middle].time <= time)
+			low = middle;
+		else
+			high = middle;
+	}
+	return low;
+}
+
+void cpu_history__sum(const struct cpu_history *history, s32 cpu, u64 start, u64 end,
+		      struct hashmap *totals)
+{
+	if ((size_t)cpu >= history->by_cpu.len)
+		return;
+
+	const history_entry_vec *entries = &history->by_cpu.items[cpu];
+
+	for (size_t i = entry_at(entries, start); i < entries->len && entries->items[i].time < end;
+	     i++) {
+		u64 from = max(entries->items[i].time, start);
+		u64 to = i + 1 < entries->len ? min(entries->items[i + 1].time, end) : end;
+		const struct sched_task *task = entries->items[i].task;
+
+		if (task && to > from)
+			hashmap__set(totals, task->index, hashmap__get(totals, task->index) + to - from);
+	}
+}
+
+void cpu_history__free(struct cpu_history *history)
+{
+	vec__for_each(entries, &history->by_cpu)
+		vec__free(entries);
+	vec__free(&history->by_cpu);
+}

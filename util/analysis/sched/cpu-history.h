@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Which task ran on each CPU at each time. It starts zeroed. */
+#pragma once
+
+#include "analysis/sched/scheduler.h"
+
+struct history_entry {
+	u64 time;
+	struct sched_task *task; /* from then until the next entry; NULL if it is not known */
+};
+
+typedef VEC(struct history_entry) history_entry_vec;
+
+struct cpu_history {
+	VEC(history_entry_vec) by_cpu;
+};
+
+void cpu_history__add(struct cpu_history *history, const struct context_switch *change);
+/* Adds each task's time on @cpu between two times to @totals, by the index of the task. */
+void cpu_history__sum(const struct cpu_history *history, s32 cpu, u64 start, u64 end,
+		      struct hashmap *totals);
+void cpu_history__free(struct cpu_history *history);

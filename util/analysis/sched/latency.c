@@ -1,0 +1,289 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "analysis/sched/latency.h"
+
+#include "analysis/sched/cpu-history.h"
+#include "analysis/sort-keys.h"
+#include "base/percentile.h"
+
+enum { BY_RUNTIME, BY_SWITCHES, BY_AVERAGE, BY_MAX, BY_P50, BY_P99, BY_PID };
+
+static const char *const key_names[] = { "runtime", "switch", "avg", "max",
+					 "p50",	    "p99",    "pid", NULL };
+
+/* A ready task left this CPU's run queue at this time. */
+struct queue_exit {
+	s32 cpu;
+	u64 time;
+};
+
+typedef VEC(struct queue_exit) queue_exit_vec;
+
+/* Of a task, or of all with one name. */
+struct latency_row {
+	const struct sched_task *task; /* NULL if it has done nothing */
+	u32 task_count;
+	u64 runtime, total, p50, p99;
+	u64_vec delays;
+	u64 max, max_end;
+	queue_exit_vec queues, max_queues; /* of the present delay, and of the worst */
+};
+
+struct latency {
+	struct scheduler scheduler;
+	const struct filter *filter;
+	bool has_runtimes; /* from sched_stat_runtime, which leaves out interrupts and steal time */
+	VEC(struct latency_row) rows;
+	struct cpu_history history;
+	int_vec keys;
+};
+
+static struct latency_row *row_of(struct latency *latency, const struct sched_task *task)
+{
+	struct latency_row *row = sched_task__item(task, &latency->rows);
+
+	row->task = task;
+	return row;
+}
+
+static void add_delay(struct latency_row *row, const struct context_switch *change)
+{
+	u64 delay = change->next->delay;
+
+	vec__push(&row->delays, delay);
+	row->total += delay;
+	if (row->delays.len > 1 && delay <= row->max)
+		return;
+	row->max = delay;
+	row->max_end = change->time;
+	row->max_queues.len = 0;
+	vec__for_each(exit, &row->queues)
+		vec__push(&row->max_queues, *exit);
+	vec__push(&row->max_queues, { change->cpu->id, change->time });
+}
+
+static struct error *on_switch(void *context, const struct context_switch *change)
+{
+	struct latency *latency = context;
+	const struct scheduler *scheduler = &latency->scheduler;
+
+	cpu_history__add(&latency->history, change);
+	if (filter__has_cpu(latency->filter, change->cpu->id)) {
+		if (change->prev->tid && !latency->has_runtimes &&
+		    scheduler__accept(scheduler, change->run))
+			row_of(latency, change->prev)->runtime += change->run;
+		if (change->next->tid && scheduler__accept(scheduler, change->next->delay))
+			add_delay(row_of(latency, change->next), change);
+	}
+	sched_task__item(change->next, &latency->rows)->queues.len = 0;
+	return NULL;
+}
+
+static struct error *on_migration(void *context, const struct migration *migration)
+{
+	struct latency *latency = context;
+	struct latency_row *row = sched_task__item(migration->task, &latency->rows);
+
+	if (migration->task->state == TASK_READY)
+		vec__push(&row->queues, { migration->from, migration->hit->sample.time });
+	return NULL;
+}
+
+static void on_runtime(void *context, struct sched_task *task, s32 cpu, u64 runtime)
+{
+	struct latency *latency = context;
+
+	if (task->tid && filter__has_cpu(latency->filter, cpu))
+		row_of(latency, task)->runtime += runtime;
+}
+
+static void free_row(struct latency_row *row)
+{
+	vec__free(&row->delays);
+	vec__free(&row->queues);
+	vec__free(&row->max_queues);
+}
+
+static void merge_row(struct latency_row *into, struct latency_row *from)
+{
+	if (from->delays.len && (!into->delays.len || from->max > into->max)) {
+		queue_exit_vec replaced = into->max_queues;
+
+		into->max = from->max;
+		into->max_end = from->max_end;
+		into->max_queues = from->max_queues;
+		from->max_queues = replaced;
+	}
+	into->task_count++;
+	into->runtime += from->runtime;
+	into->total += from->total;
+	vec__for_each(delay, &from->delays)
+		vec__push(&into->delays, *delay);
+}
+
+static void gather_rows(struct latency *latency, bool by_task)
+{
+	AUTO_HASHMAP struct hashmap by_name = {};
+	size_t kept = 0;
+
+	vec__for_each(row, &latency->rows) {
+		u64 name = row->task ? (uintptr_t)row->task->comm : 0;
+		u64 first = by_task ? 0 : hashmap__get(&by_name, name);
+
+		if (first)
+			merge_row(&latency->rows.items[first - 1], row);
+		if (first || !row->task) {
+			free_row(row);
+			continue;
+		}
+		row->task_count = 1;
+		latency->rows.items[kept++] = *row;
+		hashmap__set(&by_name, name, kept);
+	}
+	latency->rows.len = kept;
+	vec__for_each(row, &latency->rows) {
+		row->p50 = percentile(&row->delays, 50);
+		row->p99 = percentile(&row->delays, 99);
+	}
+}
+
+static u64 sort_value(const void *item, int key)
+{
+	const struct latency_row *row = item;
+	const u64 values[] = {
+		[BY_RUNTIME] = row->runtime,
+		[BY_SWITCHES] = row->delays.len,
+		[BY_AVERAGE] = row->total / (row->delays.len ?: 1),
+		[BY_MAX] = row->max,
+		[BY_P50] = row->p50,
+		[BY_P99] = row->p99,
+		[BY_PID] = row->task->tid,
+	};
+
+	return values[key];
+}
+
+static double ms(u64 nanoseconds)
+{
+	return (double)nanoseconds / 1e6;
+}
+
+/* Names the task that had most of the row's worst delay, on the CPUs that it was queued on. */
+static void print_instead(const struct latency *latency, const struct latency_row *row,
+			  struct rows *rows)
+{
+	AUTO_HASHMAP struct hashmap totals = {};
+	struct hashmap_entry most = {};
+	u64 start = row->max_end - row->max;
+
+	vec__for_each(exit, &row->max_queues) {
+		cpu_history__sum(&latency->history, exit->cpu, start, exit->time, &totals);
+		start = max(start, exit->time);
+	}
+	hashmap__for_each(entry, &totals)
+		if (entry->value > most.value || (entry->value == most.value && entry->key < most.key))
+			most = *entry;
+	if (!most.value) {
+		ROWS_CELL(rows, "ran_instead", (const char *)NULL, " | -");
+		return;
+	}
+
+	const struct sched_task *task = latency->scheduler.tasks.items[most.key];
+
+	sched_task__describe(task, rows, "ran_instead");
+	if (task->tid)
+		rows__label(rows, " | %s:%d", task->comm, task->tid);
+	else
+		rows__label(rows, " | <idle>");
+	ROWS_CELL(rows, "ran_instead_ns", most.value, " for %.3f ms", ms(most.value));
+}
+
+static void print_time(struct rows *rows, const char *key, const char *label, u64 time)
+{
+	ROWS_CELL(rows, key, AS_TIME(time), " | max %s: %5" PRIu64 ".%06" PRIu64 " s", label,
+		  time / 1000000000, time % 1000000000 / 1000);
+}
+
+static struct error *print_row(const struct latency *latency, const struct latency_row *row,
+			       struct rows *rows)
+{
+	AUTO_FREE char *name = row->task_count > 1 ?
+				       xasprintf("%s:(%u)", row->task->comm, row->task_count) :
+				       xasprintf("%s:%d", row->task->comm, row->task->tid);
+	u64 average = sort_value(row, BY_AVERAGE);
+
+	rows__begin_row(rows, NULL);
+	ROWS_CELL(rows, "comm", row->task->comm, "  %-21s", name);
+	if (row->task_count == 1)
+		ROWS_VALUE(rows, "tid", row->task->tid);
+	ROWS_VALUE(rows, "tasks", row->task_count);
+	ROWS_CELL(rows, "runtime_ns", row->runtime, " |%11.3f ms", ms(row->runtime));
+	ROWS_CELL(rows, "switches", row->delays.len, " |%9zu", row->delays.len);
+	ROWS_CELL(rows, "avg_delay_ns", average, " | avg:%8.3f ms", ms(average));
+	ROWS_CELL(rows, "max_delay_ns", row->max, " | max:%8.3f ms", ms(row->max));
+	print_time(rows, "max_delay_start", "start", row->max_end - row->max);
+	print_time(rows, "max_delay_end", "end", row->max_end);
+	ROWS_CELL(rows, "p50_delay_ns", row->p50, " | p50:%8.3f ms", ms(row->p50));
+	ROWS_CELL(rows, "p99_delay_ns", row->p99, " | p99:%8.3f ms", ms(row->p99));
+	print_instead(latency, row, rows);
+	return rows__end_row(rows);
+}
+
+static struct error *print_table(const struct latency *latency, struct rows *rows)
+{
+	u64 runtime = 0, switches = 0;
+
+	rows__label(rows, "\n");
+	rows__rule(rows, 1, 204);
+	rows__label(rows, "  Task                  |   Runtime ms  | Switches | Avg delay ms    "
+			  "| Max delay ms    | Max delay start           | Max delay end           "
+			  "| p50 delay ms    | p99 delay ms    | Ran during the max delay\n");
+	rows__rule(rows, 1, 204);
+	rows__begin_table(rows, "tasks");
+	vec__for_each(row, &latency->rows) {
+		TRY(print_row(latency, row, rows));
+		runtime += row->runtime;
+		switches += row->delays.len;
+	}
+	rows__end_table(rows);
+	rows__rule(rows, 1, 113);
+	ROWS_CELL(rows, "runtime_ns", runtime, "  TOTAL:                |%11.3f ms", ms(runtime));
+	ROWS_CELL(rows, "switches", switches, " |%9" PRIu64 " |\n", switches);
+	rows__rule(rows, 1, 51);
+	rows__label(rows, "\n");
+	return NULL;
+}
+
+static void latency__free(struct latency *latency)
+{
+	vec__for_each(row, &latency->rows)
+		free_row(row);
+	vec__free(&latency->rows);
+	vec__free(&latency->keys);
+	cpu_history__free(&latency->history);
+	scheduler__free(&latency->scheduler);
+}
+
+struct error *sched_latency__run(struct analysis *analysis, const struct latency_options *options)
+{
+	GUARD(latency__free)
+	struct latency latency = {
+		.scheduler = { analysis,
+			       { on_switch, .on_migration = on_migration, .on_runtime = on_runtime },
+			       .context = &latency },
+		.filter = &analysis->session.filter,
+	};
+
+	TRY(sort_keys__parse("--sort", options->sort ?: "avg,max,switch,runtime", key_names,
+			     &latency.keys));
+	TRY(analysis__open(analysis));
+	TRY(analysis__require(analysis, "sched:sched_switch"));
+	if (!analysis__has_event(analysis, "sched:sched_wakeup"))
+		TRY(analysis__require(analysis, "sched:sched_waking"));
+	latency.has_runtimes = analysis__has_event(analysis, "sched:sched_stat_runtime");
+	TRY(scheduler__replay(&latency.scheduler, 0));
+	gather_rows(&latency, options->by_task);
+	sort_keys__sort(&latency.keys, latency.rows.items, latency.rows.len,
+			sizeof(struct latency_row), sort_value);
+	TRY(print_table(&latency, &analysis->rows));
+	return analysis__finish(analysis);
+}

@@ -1,0 +1,383 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "analysis/sched/scheduler.h"
+
+#include "base/text.h"
+
+/*
+ * A waker that finds its task on the way off a CPU waits for that, so sched_waking may come before
+ * the switch that begins the sleep, by as much as this.
+ */
+#define EARLY_WAKEUP_NS 5000000
+
+/* In common_flags: a hard interrupt, a soft one, an NMI. */
+#define INTERRUPT_FLAGS (0x08 | 0x10 | 0x40)
+
+/* Indexes into the handlers' fields. Each that names a task has its comm and then its pid. */
+enum { PREV = 0, NEXT = 2, PREV_STATE = 4, PREV_PRIO };
+enum { TASK = 0, FLAGS = 2 };
+enum { ORIG_CPU = 2, DEST_CPU };
+enum { RUNTIME = 2 };
+
+static struct sched_task *add_task(struct scheduler *scheduler, s32 tid)
+{
+	struct sched_task *task = arena__alloc(&scheduler->arena, sizeof(*task));
+	u64 fork = hashmap__get(&scheduler->forks, (u32)tid);
+
+	*task = (struct sched_task){ .index = scheduler->tasks.len,
+				     .tid = tid,
+				     .pid = fork ? (s32)(fork >> 32) : tid ? -1 : 0,
+				     .parent = fork ? (s32)fork : -1,
+				     .comm = tid ? "" : "swapper",
+				     .cpu = -1,
+				     .wait = NOT_SEEN,
+				     .delay = NOT_SEEN,
+				     .before_migration = NOT_SEEN };
+	vec__push(&scheduler->tasks, task);
+	if (tid)
+		hashmap__set_pointer(&scheduler->by_tid, (u32)tid, task);
+	return task;
+}
+
+static struct error *find_cpu(struct scheduler *scheduler, s32 id, struct sched_cpu **found)
+{
+	if (unlikely((u32)id >= SCHED_CPUS_MAX))
+		return error__new("%s has an event of CPU %d; the limit is %d CPUs",
+				  scheduler->analysis->session.recording.path, id, SCHED_CPUS_MAX);
+	if (unlikely((u32)id >= scheduler->cpus.len))
+		vec__resize(&scheduler->cpus, id + 1ULL);
+	if (unlikely(!scheduler->cpus.items[id])) {
+		struct sched_cpu *cpu = arena__alloc(&scheduler->arena, sizeof(*cpu));
+
+		*cpu = (struct sched_cpu){ id, .idle = add_task(scheduler, 0) };
+		scheduler->cpus.items[id] = cpu;
+	}
+	*found = scheduler->cpus.items[id];
+	return NULL;
+}
+
+static const char *intern_name(struct scheduler *scheduler, const char *name)
+{
+	return intern__get(&scheduler->names, intern__add_string(&scheduler->names, name));
+}
+
+/* Only /proc has the workqueue that a kworker serves in its name. */
+static void rename_task(struct scheduler *scheduler, struct sched_task *task, const struct hit *hit,
+			size_t field)
+{
+	const struct thread *thread = hashmap__get_pointer(&hit->threads->by_tid, (u32)task->tid);
+	const char *recorded = thread ? threads__comm(hit->threads, thread->comm) : "";
+	AUTO_BUF struct buf text = {};
+
+	hit__text(hit, field, &text);
+
+	const char *name = buf__string(&text);
+	bool is_worker = starts_with(name, "kworker/") && starts_with(recorded, name);
+
+	task->comm = intern_name(scheduler, is_worker ? recorded : name);
+	if (thread && task->pid < 0)
+		task->pid = thread->pid;
+}
+
+/* The task that a pair of fields names. Most events repeat the name that it has. */
+static inline struct sched_task *named_task(struct scheduler *scheduler, const struct hit *hit,
+					    size_t field, struct sched_cpu *cpu)
+{
+	s32 tid = (s32)hit__number(hit, field + 1);
+	struct sched_task *task = tid ? hashmap__get_pointer(&scheduler->by_tid, (u32)tid) :
+					cpu->idle;
+	struct cursor comm = format_field__bytes(hit->fields[field], hit->sample.raw);
+	char raw[sizeof(task->raw_comm)] = {};
+
+	task = task ?: add_task(scheduler, tid);
+	if (comm.left >= sizeof(raw))
+		memcpy(raw, comm.next, sizeof(raw));
+	else if (comm.left)
+		memcpy(raw, comm.next, comm.left);
+	if (unlikely(memcmp(raw, task->raw_comm, sizeof(raw)) != 0)) {
+		memcpy(task->raw_comm, raw, sizeof(raw));
+		rename_task(scheduler, task, hit, field);
+	}
+	return task;
+}
+
+struct sched_task *scheduler__sampled_task(struct scheduler *scheduler, const struct hit *hit)
+{
+	s32 tid = hit->sample.tid;
+	struct sched_cpu *cpu;
+
+	if (failed(find_cpu(scheduler, hit->sample.cpu, &cpu)))
+		return NULL;
+	/* A task that has been reaped has no tid any more. */
+	if (tid <= 0)
+		return tid ? cpu->current : cpu->idle;
+
+	struct sched_task *task = hashmap__get_pointer(&scheduler->by_tid, (u32)tid);
+
+	task = task ?: add_task(scheduler, tid);
+	task->pid = hit->sample.pid;
+	if (!*task->comm)
+		task->comm = intern_name(scheduler, hit__comm(hit));
+	return task;
+}
+
+/* The bits of prev_state differ between kernels, so the event's own format names them. */
+static const char *state_name(struct scheduler *scheduler, const struct hit *hit)
+{
+	u64 bits = hit__number(hit, PREV_STATE);
+	const char *name = hashmap__get_pointer(&scheduler->states, bits);
+	AUTO_BUF struct buf text = {};
+
+	if (name)
+		return name;
+	analysis__print_field(scheduler->analysis, hit, PREV_STATE, &text);
+	name = intern_name(scheduler, bits ? buf__string(&text) : "R");
+	hashmap__set_pointer(&scheduler->states, bits, (void *)name);
+	return name;
+}
+
+static u64 interval(const struct scheduler *scheduler, s32 cpu, u64 start, u64 end)
+{
+	if (!start)
+		return NOT_SEEN;
+	return end < start || gaps__overlap(&scheduler->analysis->session.gaps, cpu, start, end) ?
+		       BROKEN :
+		       end - start;
+}
+
+/* For a task that was thought to run on a CPU, and has left it unseen. */
+static void lose_track(struct sched_task *task)
+{
+	task->wait = task->delay = task->before_migration = BROKEN;
+	task->switched_out = task->ready = task->early_wakeup = 0;
+}
+
+static u64 end_run(struct scheduler *scheduler, struct sched_cpu *cpu, struct sched_task *task,
+		   u64 time)
+{
+	u64 run = cpu->current == task ? interval(scheduler, cpu->id, cpu->since, time) :
+		  cpu->since	       ? BROKEN :
+					 NOT_SEEN;
+
+	if (task->state == TASK_READY)
+		task->early_wakeup = task->ready;
+	if (run == BROKEN)
+		task->wait = task->delay = task->before_migration = BROKEN;
+	else if (run == NOT_SEEN)
+		task->wait = task->delay = task->before_migration = NOT_SEEN;
+	return run;
+}
+
+static void switch_out(struct sched_task *task, s32 cpu, const char *state, u64 time)
+{
+	task->state = *state == 'R'		      ? TASK_READY :
+		      *state && strchr("XZx", *state) ? TASK_DEAD :
+							TASK_SLEEPING;
+	task->cpu = cpu;
+	task->switched_out = time;
+	task->ready = task->state == TASK_READY ? time : 0;
+	if (task->early_wakeup + EARLY_WAKEUP_NS < time)
+		task->early_wakeup = 0;
+}
+
+static void switch_in(struct scheduler *scheduler, struct sched_cpu *cpu, struct sched_task *task,
+		      u64 time)
+{
+	if (task->state == TASK_SLEEPING && task->early_wakeup)
+		task->ready = task->switched_out;
+	task->wait = interval(scheduler, task->tid ? ANY_CPU : cpu->id, task->switched_out, time);
+	task->delay = task->tid ? interval(scheduler, ANY_CPU, task->ready, time) : NOT_SEEN;
+	if (task->tid && task->state == TASK_SLEEPING && !task->ready)
+		task->delay = BROKEN;
+	task->before_migration = !interval__is_known(task->delay) ? task->delay :
+				 task->migrated > task->ready	  ? task->migrated - task->ready :
+								    0;
+	if (task->state == TASK_RUNNING) {
+		struct sched_cpu *last = scheduler->cpus.items[task->cpu];
+
+		last->current = last->current == task ? NULL : last->current;
+		lose_track(task);
+	}
+	task->state = TASK_RUNNING;
+	task->cpu = cpu->id;
+	task->early_wakeup = 0;
+}
+
+static struct error *on_switch(void *state, const struct hit *hit)
+{
+	struct scheduler *scheduler = state;
+	struct context_switch change = { hit, .time = hit->sample.time };
+
+	TRY(find_cpu(scheduler, hit->sample.cpu, &change.cpu));
+	change.prev = named_task(scheduler, hit, PREV, change.cpu);
+	change.next = named_task(scheduler, hit, NEXT, change.cpu);
+	change.prev_state = state_name(scheduler, hit);
+	change.prev_priority = (s32)hit__number(hit, PREV_PRIO);
+	change.run = end_run(scheduler, change.cpu, change.prev, change.time);
+	if (change.prev->tid == hit->sample.tid && hit->sample.pid >= 0)
+		change.prev->pid = hit->sample.pid;
+	if (change.prev->state == TASK_RUNNING && change.prev->cpu != change.cpu->id &&
+	    scheduler->cpus.items[change.prev->cpu]->current == change.prev)
+		scheduler->cpus.items[change.prev->cpu]->current = NULL;
+	switch_out(change.prev, change.cpu->id, change.prev_state, change.time);
+	switch_in(scheduler, change.cpu, change.next, change.time);
+	change.cpu->current = change.next;
+	change.cpu->since = change.time;
+	return scheduler->listener.on_switch(scheduler->context, &change);
+}
+
+static struct error *on_wakeup(void *state, const struct hit *hit)
+{
+	struct scheduler *scheduler = state;
+	struct sched_cpu *cpu;
+
+	TRY(find_cpu(scheduler, hit->sample.cpu, &cpu));
+
+	struct sched_task *task = named_task(scheduler, hit, TASK, cpu);
+	struct wakeup wakeup = { hit, .task = task,
+				 .ends_sleep = task->state != TASK_RUNNING &&
+					       task->state != TASK_READY };
+
+	if (task->state == TASK_RUNNING)
+		task->early_wakeup = hit->sample.time;
+	if (wakeup.ends_sleep) {
+		task->state = TASK_READY;
+		task->ready = hit->sample.time;
+	}
+	if (!scheduler->listener.on_wakeup)
+		return NULL;
+	wakeup.waker = scheduler__sampled_task(scheduler, hit) ?: cpu->idle;
+	wakeup.in_interrupt = hit__has(hit, FLAGS) && hit__number(hit, FLAGS) & INTERRUPT_FLAGS;
+	return scheduler->listener.on_wakeup(scheduler->context, &wakeup);
+}
+
+/* With sched_waking, which comes first, this would be the same wake-up again. */
+static struct error *on_late_wakeup(void *state, const struct hit *hit)
+{
+	return ((struct scheduler *)state)->has_waking ? NULL : on_wakeup(state, hit);
+}
+
+/* The tid may have had an earlier life. A new task is placed on a CPU before it is woken. */
+static struct error *on_first_wakeup(void *state, const struct hit *hit)
+{
+	struct scheduler *scheduler = state;
+	u32 tid = hit__number(hit, TASK + 1);
+	const struct sched_task *task = hashmap__get_pointer(&scheduler->by_tid, tid);
+
+	if (task && task->state != TASK_UNKNOWN)
+		hashmap__remove(&scheduler->by_tid, tid);
+	return on_wakeup(state, hit);
+}
+
+static struct error *on_migration(void *state, const struct hit *hit)
+{
+	struct scheduler *scheduler = state;
+	struct sched_cpu *cpu;
+
+	TRY(find_cpu(scheduler, hit->sample.cpu, &cpu));
+
+	struct migration migration = { hit, scheduler__sampled_task(scheduler, hit) ?: cpu->idle,
+				       named_task(scheduler, hit, TASK, cpu),
+				       (s32)hit__number(hit, ORIG_CPU),
+				       (s32)hit__number(hit, DEST_CPU) };
+
+	migration.task->migrated = hit->sample.time;
+	if (migration.task->state != TASK_RUNNING)
+		migration.task->cpu = migration.to;
+	return scheduler->listener.on_migration(scheduler->context, &migration);
+}
+
+static struct error *on_runtime(void *state, const struct hit *hit)
+{
+	struct scheduler *scheduler = state;
+	struct sched_cpu *cpu;
+
+	TRY(find_cpu(scheduler, hit->sample.cpu, &cpu));
+
+	struct sched_task *task = named_task(scheduler, hit, TASK, cpu);
+
+	/* One CPU may bring the accounts of another up to date. */
+	scheduler->listener.on_runtime(scheduler->context, task,
+				       task->state == TASK_RUNNING ? task->cpu : cpu->id,
+				       hit__number(hit, RUNTIME));
+	return NULL;
+}
+
+static struct error *on_fork(void *state, const struct hit *hit)
+{
+	struct scheduler *scheduler = state;
+	struct task_record fork;
+
+	if (task_record__decode(&hit->record, &fork) && fork.pid)
+		hashmap__set(&scheduler->forks, (u32)fork.tid,
+			     (u64)(u32)fork.pid << 32 | (u32)fork.parent_tid);
+	return NULL;
+}
+
+/* clang-format off */
+#define TASK_FIELDS(prefix) { prefix "comm", .type = TEXT_FIELD }, { .name = prefix "pid" }
+#define WAKEUP_FIELDS { TASK_FIELDS(""), { "common_flags", .is_optional = true } }
+/* clang-format on */
+
+void scheduler__add_handlers(struct scheduler *scheduler, struct handler *handlers)
+{
+	scheduler->has_waking = analysis__has_event(scheduler->analysis, "sched:sched_waking");
+	*handlers++ = (struct handler){ "sched:sched_switch", on_switch,
+					.fields = { TASK_FIELDS("prev_"),
+						    TASK_FIELDS("next_"),
+						    { .name = "prev_state" },
+						    { .name = "prev_prio" } } };
+	*handlers++ = (struct handler){ "sched:sched_waking", on_wakeup, WAKEUP_FIELDS,
+					.is_optional = true };
+	*handlers++ = (struct handler){ "sched:sched_wakeup", on_late_wakeup, WAKEUP_FIELDS,
+					.is_optional = true };
+	*handlers++ = (struct handler){ "sched:sched_wakeup_new", on_first_wakeup, WAKEUP_FIELDS,
+					.is_optional = true };
+	*handlers++ = (struct handler){
+		scheduler->listener.on_migration ? "sched:sched_migrate_task" : NULL, on_migration,
+		{ TASK_FIELDS(""), { .name = "orig_cpu" }, { .name = "dest_cpu" } },
+		.is_optional = true
+	};
+	*handlers++ = (struct handler){
+		scheduler->listener.on_runtime ? "sched:sched_stat_runtime" : NULL, on_runtime,
+		{ TASK_FIELDS(""), { .name = "runtime" } }, .is_optional = true
+	};
+	*handlers = (struct handler){ .handle = on_fork, .records = 1 << PERF_RECORD_FORK };
+}
+
+struct error *scheduler__replay(struct scheduler *scheduler, unsigned int needs)
+{
+	struct handler handlers[SCHEDULER_HANDLERS + 1] = {};
+
+	scheduler__add_handlers(scheduler, handlers);
+	return analysis__replay(scheduler->analysis,
+				(struct consumer){ scheduler, handlers, .needs = needs });
+}
+
+size_t scheduler__cpu_count(const struct scheduler *scheduler)
+{
+	struct cursor counts = scheduler->analysis->session.recording.features[FEATURE_CPU_COUNT];
+	u32 available = cursor__u32(&counts);
+
+	return max(min(available, SCHED_CPUS_MAX), scheduler->cpus.len);
+}
+
+void scheduler__free(struct scheduler *scheduler)
+{
+	vec__free(&scheduler->tasks);
+	vec__free(&scheduler->cpus);
+	hashmap__free(&scheduler->by_tid);
+	hashmap__free(&scheduler->forks);
+	hashmap__free(&scheduler->states);
+	intern__free(&scheduler->names);
+	arena__free(&scheduler->arena);
+}
+
+void sched_task__describe(const struct sched_task *task, struct rows *rows, const char *key)
+{
+	if (!rows->is_json)
+		return;
+	json__begin_object(&rows->json, key);
+	json__string(&rows->json, "comm", task->comm);
+	json__s64(&rows->json, "tid", task->tid);
+	json__end_object(&rows->json);
+}
