@@ -20,6 +20,7 @@
 	X("help", cmd_help, "Show the commands, or the options of one") \
 	X("inject", cmd_inject, "Write a recording anew, and add the build-ids that it lacks") \
 	X("list", cmd_list, "List the events that can be measured here") \
+	X("lock", cmd_lock, "Show which of the kernel's locks are waited for, by whom and for how long") \
 	X("probe", cmd_probe, "Turn functions of the kernel or of a program into events") \
 	X("record", cmd_record, "Sample a command, running tasks or the machine into perf.data") \
 	X("report", cmd_report, "Show where the samples of a recording fell") \

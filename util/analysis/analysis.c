@@ -22,12 +22,23 @@ struct error *analysis__open(struct analysis *analysis)
 
 bool analysis__has_event(const struct analysis *analysis, const char *name)
 {
-	return dispatch__has_event(&analysis->session.recording, name);
+	return dispatch__find_event(&analysis->session.recording, name);
 }
 
 struct error *analysis__require(const struct analysis *analysis, const char *name)
 {
 	return dispatch__require(&analysis->session.recording, name, analysis->recorder);
+}
+
+struct error *analysis__require_stacks(const struct analysis *analysis, const char *name)
+{
+	const struct recording *recording = &analysis->session.recording;
+	const struct event *event = dispatch__find_event(recording, name);
+
+	if (event && event__has_stack(event))
+		return NULL;
+	return error__new("%s has no stacks for %s. Record with '%s -g'.", recording->path, name,
+			  analysis->recorder);
 }
 
 struct error *analysis__replay(struct analysis *analysis, struct consumer consumer)

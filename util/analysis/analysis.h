@@ -44,6 +44,8 @@ struct error *analysis__open(struct analysis *analysis);
 bool analysis__has_event(const struct analysis *analysis, const char *name);
 /* If it does not, the error names the ->recorder. */
 struct error *analysis__require(const struct analysis *analysis, const char *name);
+/* The same for the stacks of that event. */
+struct error *analysis__require_stacks(const struct analysis *analysis, const char *name);
 /*
  * Replays with times, CPUs and gaps. The consumer gets what the session's filter would hide too,
  * since it needs every event to follow a task, and filters what it shows.

@@ -12,18 +12,18 @@ static bool matches(const char *glob, const struct recording *recording, const s
 	return glob && (glob__matches(glob, event->name) || (name && glob__matches(glob, name)));
 }
 
-bool dispatch__has_event(const struct recording *recording, const char *glob)
+const struct event *dispatch__find_event(const struct recording *recording, const char *glob)
 {
 	vec__for_each(event, &recording->events.all)
 		if (matches(glob, recording, *event))
-			return true;
-	return false;
+			return *event;
+	return NULL;
 }
 
 struct error *dispatch__require(const struct recording *recording, const char *glob,
 				const char *recorder)
 {
-	if (dispatch__has_event(recording, glob))
+	if (dispatch__find_event(recording, glob))
 		return NULL;
 	if (recorder)
 		return error__new("%s has no event %s. Record with '%s'.", recording->path, glob,

@@ -21,9 +21,9 @@ struct error *dispatch__bind(struct dispatch *dispatch, const struct consumer *c
 			     const struct recording *recording);
 void dispatch__free(struct dispatch *dispatch);
 
-/* Whether a handler with this glob would get any event. */
-bool dispatch__has_event(const struct recording *recording, const char *glob);
-/* If not, an error that says how to record it. @recorder is as in struct consumer. */
+/* The first event that a handler with this glob would get, or NULL. */
+const struct event *dispatch__find_event(const struct recording *recording, const char *glob);
+/* If there is none, an error that says how to record it. @recorder is as in struct consumer. */
 struct error *dispatch__require(const struct recording *recording, const char *glob,
 				const char *recorder);
 

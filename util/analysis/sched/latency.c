@@ -69,9 +69,9 @@ static struct error *on_switch(void *context, const struct context_switch *chang
 	cpu_history__add(&latency->history, change);
 	if (filter__has_cpu(latency->filter, change->cpu->id)) {
 		if (change->prev->tid && !latency->has_runtimes &&
-		    scheduler__accept(scheduler, change->run))
+		    scheduler__accept(scheduler, change->run, change->time))
 			row_of(latency, change->prev)->runtime += change->run;
-		if (change->next->tid && scheduler__accept(scheduler, change->next->delay))
+		if (change->next->tid && scheduler__accept(scheduler, change->next->delay, change->time))
 			add_delay(row_of(latency, change->next), change);
 	}
 	sched_task__item(change->next, &latency->rows)->queues.len = 0;

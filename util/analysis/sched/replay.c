@@ -46,7 +46,7 @@ static struct error *on_switch(void *context, const struct context_switch *chang
 
 	if (change->prev->tid)
 		cover(replay, change->prev,
-		      scheduler__accept(&replay->scheduler, change->run) ? STEP_RUN : STEP_SLEEP,
+		      scheduler__accept(&replay->scheduler, change->run, change->time) ? STEP_RUN : STEP_SLEEP,
 		      change->time);
 	if (change->next->tid && interval__is_known(change->next->delay))
 		skip_to(replay, change->next, change->time);

@@ -9,6 +9,9 @@
  */
 #define EARLY_WAKEUP_NS 5000000
 
+/* A recorder turns its events on and off one by one, so at either end some are always missing. */
+#define RECORDING_EDGE_NS 10000000
+
 /* In common_flags: a hard interrupt, a soft one, an NMI. */
 #define INTERRUPT_FLAGS (0x08 | 0x10 | 0x40)
 
@@ -351,6 +354,15 @@ struct error *scheduler__replay(struct scheduler *scheduler, unsigned int needs)
 	scheduler__add_handlers(scheduler, handlers);
 	return analysis__replay(scheduler->analysis,
 				(struct consumer){ scheduler, handlers, .needs = needs });
+}
+
+void scheduler__count_broken(const struct scheduler *scheduler, u64 time)
+{
+	const struct session *session = &scheduler->analysis->session;
+
+	scheduler->analysis->broken_pairs +=
+		session->gaps.lost || (time > session->recording.first_time + RECORDING_EDGE_NS &&
+				       time + RECORDING_EDGE_NS < session->recording.last_time);
 }
 
 size_t scheduler__cpu_count(const struct scheduler *scheduler)

@@ -109,10 +109,14 @@ static inline bool interval__is_known(u64 length)
 	return length < BROKEN;
 }
 
-/* The same, and counts a broken one as left out. */
-static inline bool scheduler__accept(const struct scheduler *scheduler, u64 length)
+/* Counts a broken interval that ends at @time as left out. */
+void scheduler__count_broken(const struct scheduler *scheduler, u64 time);
+
+/* Whether an interval that ends at @time is known. If it is broken, that is counted. */
+static inline bool scheduler__accept(const struct scheduler *scheduler, u64 length, u64 time)
 {
-	scheduler->analysis->broken_pairs += length == BROKEN;
+	if (unlikely(length == BROKEN))
+		scheduler__count_broken(scheduler, time);
 	return interval__is_known(length);
 }
 

@@ -183,7 +183,7 @@ static void start_event(struct timehist_lines *lines, const char *type, const st
 		sched_task__describe(task, rows, "task");
 		return;
 	}
-	start_line(lines, hit, is_wakeup ? ' ' : 'm', is_wakeup ? 0 : 2,
+	start_line(lines, hit, is_wakeup ? ' ' : 'm', !is_wakeup && lines->options->cpu_visual ? 2 : 0,
  actor->tid ? timehist_lines__label(lines, actor) : &swapper);
 	buf__fill(&rows->out, ' ', 3 * TIME_WIDTH + 1);
 	buf__puts(&rows->out, is_wakeup ? "awakened: " : "migrated: ");

@@ -75,9 +75,12 @@ static struct error *on_switch(void *context, const struct context_switch *chang
 		take_stack(timehist, change);
 	if (timehist->has_summary)
 		timehist_summary__add(&timehist->summary, change, &timehist->stack, chosen);
-	timehist->scheduler.analysis->broken_pairs +=
-		(is_shown && change->run == BROKEN) + (has_line && task->wait == BROKEN) +
-		(has_line && task->tid && task->delay == BROKEN);
+	if (is_shown)
+		scheduler__accept(&timehist->scheduler, change->run, change->time);
+	if (has_line)
+		scheduler__accept(&timehist->scheduler, task->wait, change->time);
+	if (has_line && task->tid)
+		scheduler__accept(&timehist->scheduler, task->delay, change->time);
 	return has_line ? timehist_lines__switch(&timehist->lines, change, &timehist->stack) : NULL;
 }
 
