@@ -34,6 +34,7 @@ struct error *record_with_preset(const struct invocation *invocation, const stru
 	enum build_id_setting build_ids = BUILD_IDS_CACHE;
 	bool mmap_given = false, cache_given = false;
 	const struct option options[] = {
+		{ OPTION_GROUP, .value = (void *)(preset->options ?: &(struct option){}) },
 		MEASURE_OPTIONS(&setup),
 		STACK_METHOD_SETTING(sampling, "record.call-graph"),
 		OPT_STRING('u', "uid", &setup.target.user, "user",

@@ -19,6 +19,7 @@
 	X("evlist", cmd_evlist, "List the events of a recording") \
 	X("help", cmd_help, "Show the commands, or the options of one") \
 	X("inject", cmd_inject, "Write a recording anew, and add the build-ids that it lacks") \
+	X("kmem", cmd_kmem, "Show who allocates the kernel's memory, and who leaks it") \
 	X("list", cmd_list, "List the events that can be measured here") \
 	X("lock", cmd_lock, "Show which of the kernel's locks are waited for, by whom and for how long") \
 	X("probe", cmd_probe, "Turn functions of the kernel or of a program into events") \
@@ -28,6 +29,7 @@
 	X("script", cmd_script, "Print each sample of a recording") \
 	X("stat", cmd_stat, "Count the events of a command, running tasks or the machine") \
 	X("test", cmd_test, "Check what works on this machine, and say what to change") \
+	X("timechart", cmd_timechart, "Draw what the CPUs and the tasks did over time, as SVG") \
 	X("top", cmd_top, "Show where the machine or a process spends its time, live") \
 	X("trace", cmd_trace, "Print the hits of temporary probes and tracepoints as they happen") \
 	X("version", cmd_version, "Print the version")

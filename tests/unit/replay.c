@@ -81,7 +81,7 @@ static void add_mapping(struct maker *maker, u16 cpumode, s32 pid, const char *p
 	size_t start = maker->records.len;
 
 	mmap_record__encode(
-		&(struct record_maker){ &maker->records, maker->events.all.items[0], 1 },
+		&(struct record_maker){ &maker->records, maker->events.all.items[0], .time = 1 },
 		&(struct mmap_record){ pid, pid, 0x1000, 0x1000, .path = path,
 				       .executable = true });
 	memcpy(maker->records.data + start + sizeof(u32), &cpumode, sizeof(cpumode));
@@ -384,7 +384,7 @@ TEST(a_sample_from_a_counter_inside_a_guest_has_that_guest_s_process)
 
 	machine__apply(&machine, &(struct record){ RECORD_ID_INDEX,
 						   .body = cursor__of(index, sizeof(index)) });
-	mmap_record__encode(&(struct record_maker){ &bytes, &(struct event){}, 0 },
+	mmap_record__encode(&(struct record_maker){ &bytes, .event = &(struct event){} },
 			    &(struct mmap_record){ 5, 5, 0x1000, 0x1000, .path = "/bin/sh" });
 	assert_true(record__read((struct cursor[]){ cursor__of(bytes.data, bytes.len) },
 				 &(struct event_list){}, &record));

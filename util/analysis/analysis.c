@@ -72,6 +72,25 @@ void analysis__print_field(struct analysis *analysis, const struct hit *hit, siz
 		buf__printf(out, "%#" PRIx64, hit__number(hit, index));
 }
 
+void analysis__warn_unless_whole_machine(const struct analysis *analysis, const char *consequence)
+{
+	const struct recording *recording = &analysis->session.recording;
+	struct cursor counts = recording->features[FEATURE_CPU_COUNT];
+	/* A recorder of the whole machine describes every process, and so the first. */
+	bool is_partial = !hashmap__get(&analysis->session.machine.threads.by_tid, 1);
+
+	cursor__u32(&counts); /* the possible CPUs come before those that were online */
+
+	u32 online = cursor__u32(&counts);
+
+	/* Each of its events has one counter for each CPU. */
+	vec__for_each(event, &recording->events.all)
+		is_partial |= online && (*event)->ids.len && (*event)->ids.len != online;
+	if (is_partial)
+		log__warn("%s is of only some tasks or CPUs, so %s. Record with '%s -a'.",
+			  recording->path, consequence, analysis->recorder);
+}
+
 static void warn_of_losses(u64 lost_records, u64 broken_pairs)
 {
 	const char *verb = broken_pairs == 1 ? " was" : "s were";

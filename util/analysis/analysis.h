@@ -57,6 +57,8 @@ struct error *analysis__replay(struct analysis *analysis, struct consumer consum
  */
 void analysis__print_field(struct analysis *analysis, const struct hit *hit, size_t index,
 			   struct buf *out);
+/* Warns, with this @consequence, if the recording is of only some tasks or CPUs. */
+void analysis__warn_unless_whole_machine(const struct analysis *analysis, const char *consequence);
 /* Ends the output, and says what was lost. */
 struct error *analysis__finish(struct analysis *analysis);
 /* The same for a live run, which has a session of its own. */

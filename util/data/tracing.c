@@ -19,6 +19,7 @@ struct tracing {
 	struct evaluator evaluator;
 	size_t count, damaged; /* of the formats */
 	bool has_warned;       /* of a print format that is not understood */
+	u32 page_size;
 	struct arena arena;
 };
 
@@ -145,7 +146,7 @@ static void read_data(struct tracing *tracing, struct cursor data)
 {
 	data.swap = !!cursor__u8(&data) != BIG_ENDIAN_HOST;
 	tracing->evaluator.long_size = cursor__u8(&data) == 4 ? 4 : 8;
-	cursor__u32(&data); /* the size of a page */
+	tracing->page_size = cursor__u32(&data);
 	for (int header = 0; header < 2; header++) {
 		cursor__string(&data);
 		cursor__bytes(&data, cursor__u64(&data));
@@ -182,6 +183,11 @@ struct error *tracing__parse(struct cursor data, struct tracing **result)
 			tracing->damaged, plural(tracing->damaged));
 	*result = tracing;
 	return NULL;
+}
+
+u32 tracing__page_size(const struct tracing *tracing)
+{
+	return tracing->page_size;
 }
 
 void tracing__set_resolver(struct tracing *tracing, kernel_resolver *resolver, void *context)

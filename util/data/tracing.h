@@ -28,6 +28,8 @@ struct error *tracing__parse(struct cursor data, struct tracing **tracing);
 void tracing__set_resolver(struct tracing *tracing, kernel_resolver *resolver, void *context);
 void tracing__free(struct tracing *tracing);
 
+/* That of the recorded machine. */
+u32 tracing__page_size(const struct tracing *tracing);
 /* It accepts NULL for @tracing. */
 const struct tracepoint *tracing__find(const struct tracing *tracing, u64 id);
 

@@ -95,12 +95,17 @@ static void keep_return_address(struct perf_event_attr *attr, const struct arch 
 	}
 }
 
+static void add_stacks(struct perf_event_attr *attr, const struct sampling *sampling)
+{
+	set_stacks(attr, sampling);
+	if (sampling->stacks == STACKS_BY_FRAME_POINTER && arch__native())
+		keep_return_address(attr, arch__native());
+}
+
 static void set_contents(struct perf_event_attr *attr, const struct sampling *sampling)
 {
 	attr->branch_sample_type =
 		sampling->branches | (sampling->any_branch ? PERF_SAMPLE_BRANCH_ANY : 0);
-	if (sampling->callchains)
-		set_stacks(attr, sampling);
 	if (attr->branch_sample_type)
 		attr->sample_type |= PERF_SAMPLE_BRANCH_STACK;
 	if (sampling->raw || attr->type == PERF_TYPE_TRACEPOINT)
@@ -248,8 +253,8 @@ struct error *selection__configure(struct selection *selection, const struct sam
 		if (samples)
 			set_contents(attr, sampling);
 		if (samples && sampling->callchains &&
-		    sampling->stacks == STACKS_BY_FRAME_POINTER && arch__native())
-			keep_return_address(attr, arch__native());
+		    !glob__matches(sampling->stackless ?: "", (*event)->name))
+			add_stacks(attr, sampling);
 		set_rate(attr, sampling, frequency);
 		set_group(selection, *event, target, samples && sampling->delay_ms);
 	}

@@ -16,6 +16,21 @@ static void describe(const char *name, u64 offset, struct buf *out)
 		buf__printf(out, "+%#" PRIx64, offset);
 }
 
+/* The linker's markers, such as __start_SECTION, may share a variable's address. */
+static bool is_marker(const char *name)
+{
+	return *name == '_';
+}
+
+static const char *best_name(const struct dso *kernel, const struct symbol *symbol)
+{
+	if (is_marker(symbol->name))
+		vec__for_each(alias, &kernel->kallsyms.symbols)
+			if (alias->address == symbol->start && !is_marker(alias->name))
+				return alias->name;
+	return symbol->name;
+}
+
 /* kallsyms has no sizes: its per-CPU offsets would reach to the image, and its last symbol on. */
 static bool describe_in_image(const struct dso *kernel, u64 address, struct buf *out)
 {
@@ -24,7 +39,7 @@ static bool describe_in_image(const struct dso *kernel, u64 address, struct buf 
 	if (!symbol || symbol->start + kernel->bias < kernel->ref_address || !kernel->ref_address ||
 	    symbol == &kernel->symbols.block[kernel->symbols.count - 1])
 		return false;
-	describe(symbol->name, address - kernel->bias - symbol->start, out);
+	describe(best_name(kernel, symbol), address - kernel->bias - symbol->start, out);
 	return true;
 }
 
@@ -55,10 +70,12 @@ static bool is_still_loaded(const struct dso *module, const struct dso *kernel)
 	       (!module->id.size || build_id__matches(&module->id, &loaded));
 }
 
-static int compare_addresses(const void *a, const void *b)
+/* The best name of an address comes last. */
+static int compare_addresses(const void *first, const void *second)
 {
-	return compare(((const struct raw_symbol *)a)->address,
-		       ((const struct raw_symbol *)b)->address);
+	const struct raw_symbol *a = first, *b = second;
+
+	return compare(a->address, b->address) ?: is_marker(b->name) - is_marker(a->name);
 }
 
 /*

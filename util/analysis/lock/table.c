@@ -117,8 +117,10 @@ static void print_subject(const struct lock_table *table, int width, const char 
 	const char *separator = table->options->separator;
 
 	rows__label(table->rows, "%*s%s ", separator ? 0 : width, kind, separator ?: "  ");
-	if (!table->rows->is_json)
+	if (separator)
 		buf__field(&table->rows->out, "", name, separator);
+	else
+		rows__label(table->rows, "%s", name);
 }
 
 static void print_task(const struct lock_table *table, struct lock_task task)

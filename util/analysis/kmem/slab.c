@@ -1,0 +1,188 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "analysis/kmem/slab.h"
+
+/* What kmalloc(0) returns. */
+#define ZERO_SIZE_PTR 16
+
+enum { PTR, CALL_SITE, BYTES_REQ, BYTES_ALLOC, NODE };
+
+static u32 find_site(struct slab *slab, u64 address)
+{
+	slab_totals_vec *sites = &slab->tables[KMEM_BY_CALLER];
+	u32 location = resolver__locate(&slab->held.analysis->session.resolver,
+					PERF_RECORD_MISC_KERNEL, address);
+
+	if (unlikely(location >= slab->site_by_location.len))
+		vec__resize(&slab->site_by_location, location + 1ULL);
+	if (unlikely(!slab->site_by_location.items[location])) {
+		vec__push(sites, { .call_site = address, .site = location });
+		slab->site_by_location.items[location] = sites->len;
+	}
+	return slab->site_by_location.items[location] - 1;
+}
+
+static struct slab_totals *totals_at(struct slab *slab, u64 address)
+{
+	slab_totals_vec *table = &slab->tables[KMEM_BY_ADDRESS];
+	u64 index = hashmap__get(&slab->by_address, address);
+
+	if (index)
+		return &table->items[index - 1];
+	hashmap__set(&slab->by_address, address, table->len + 1);
+	return vec__push(table, { .address = address });
+}
+
+static void add_to(struct slab_totals *totals, const struct slab_object *object)
+{
+	totals->allocated += object->allocated;
+	totals->requested += object->requested;
+	totals->hits++;
+}
+
+static void add_to_tables(struct slab *slab, const struct slab_object *object)
+{
+	struct slab_totals *site = &slab->tables[KMEM_BY_CALLER].items[object->site];
+
+	add_to(site, object);
+	if (!slab->held.options->tables[KMEM_BY_ADDRESS])
+		return;
+
+	struct slab_totals *totals = totals_at(slab, object->address);
+
+	totals->call_site = site->call_site;
+	add_to(totals, object);
+}
+
+/* The event names the allocator's caller, so the frames before that one are the allocator's. */
+static u32 stack_of(struct slab *slab, const struct hit *hit, u32 caller)
+{
+	const u32_vec *frames = event__has_stack(hit->sample.event) ? hit__physical_stack(hit) :
+								      &(u32_vec){};
+	size_t at = 0;
+
+	while (at < frames->len && frames->items[at] != caller)
+		at++;
+	if (at == frames->len)
+		return held_memory__add_stack(&slab->held, caller, NULL, 0);
+	return held_memory__add_stack(&slab->held, caller, frames->items + at + 1,
+				      frames->len - at - 1);
+}
+
+static void note_node(struct slab *slab, const struct hit *hit)
+{
+	s32 node = hit__has(hit, NODE) ? (s32)hit__number(hit, NODE) : -1;
+
+	if (node < 0)
+		return;
+
+	u64 own = hashmap__get(&slab->topology.nodes, hit->sample.cpu);
+
+	slab->has_unknown_nodes |= !own;
+	slab->remote_allocations += own && own - 1 != (u64)node;
+}
+
+/* The slot of a new object. Bulk frees, which RCU uses, have no event: the address comes again. */
+static struct slab_object *claim_slot(struct slab *slab, u64 address, u64 time)
+{
+	u64 slot = hashmap__get(&slab->live, address);
+
+	if (slot) {
+		struct slab_object *last = &slab->objects.items[slot - 1];
+
+		if (gaps__overlap(&slab->held.analysis->session.gaps, ANY_CPU, last->time, time))
+			return last;
+		slab->freed_untraced += last->allocated;
+		if (slab->held.options->live)
+			slab->held.by_stack.items[last->stack].reused++;
+		return last;
+	}
+	if (!slab->free_slot) {
+		vec__push(&slab->objects, {});
+		slab->free_slot = slab->objects.len;
+	}
+	slot = slab->free_slot;
+	slab->free_slot = slab->objects.items[slot - 1].site;
+	hashmap__set(&slab->live, address, slot);
+	return &slab->objects.items[slot - 1];
+}
+
+void slab__allocate(struct slab *slab, const struct hit *hit)
+{
+	struct slab_object object = { hit->sample.time ?: 1, hit__number(hit, PTR),
+				      hit__number(hit, BYTES_ALLOC), hit__number(hit, BYTES_REQ),
+				      .cpu = hit->sample.cpu };
+
+	if (!object.address) {
+		slab->failures++;
+		return;
+	}
+	object.site = find_site(slab, hit__number(hit, CALL_SITE));
+	slab->allocations++;
+	slab->allocated += object.allocated;
+	slab->requested += object.requested;
+	note_node(slab, hit);
+	if (!slab->held.options->live)
+		add_to_tables(slab, &object);
+	if (object.address == ZERO_SIZE_PTR)
+		return;
+	if (slab->held.options->live)
+		object.stack =
+			stack_of(slab, hit, slab->tables[KMEM_BY_CALLER].items[object.site].site);
+	*claim_slot(slab, object.address, object.time) = object;
+}
+
+static void count_free(struct slab *slab, const struct slab_object *object, s32 cpu)
+{
+	const struct kmem_options *options = slab->held.options;
+
+	slab->frees++;
+	slab->freed += object->allocated;
+	if (cpu == object->cpu)
+		return;
+	slab->cross_cpu_frees++;
+	if (options->live)
+		return;
+	slab->tables[KMEM_BY_CALLER].items[object->site].ping_pongs++;
+	if (options->tables[KMEM_BY_ADDRESS])
+		totals_at(slab, object->address)->ping_pongs++;
+}
+
+void slab__release(struct slab *slab, const struct hit *hit)
+{
+	u64 slot = hashmap__get(&slab->live, hit__number(hit, PTR));
+
+	if (!slot)
+		return;
+
+	struct slab_object *object = &slab->objects.items[slot - 1];
+
+	if (analysis__is_whole(slab->held.analysis, ANY_CPU, object->time, hit->sample.time))
+		count_free(slab, object, hit->sample.cpu);
+	hashmap__remove(&slab->live, object->address);
+	*object = (struct slab_object){ .site = slab->free_slot };
+	slab->free_slot = slot;
+}
+
+void slab__finish(struct slab *slab)
+{
+	if (!slab->held.options->live)
+		return;
+	vec__for_each(object, &slab->objects) {
+		if (!object->time || !held_memory__is_certain(&slab->held, object->time))
+			continue;
+		add_to_tables(slab, object);
+		held_memory__add(&slab->held, object->stack, object->allocated, object->time);
+	}
+}
+
+void slab__free(struct slab *slab)
+{
+	for (size_t i = 0; i < KMEM_TABLES; i++)
+		vec__free(&slab->tables[i]);
+	vec__free(&slab->site_by_location);
+	hashmap__free(&slab->by_address);
+	vec__free(&slab->objects);
+	hashmap__free(&slab->live);
+	topology__free(&slab->topology);
+	held_memory__free(&slab->held);
+}

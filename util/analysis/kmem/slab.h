@@ -1,0 +1,55 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * Pairs the allocations of kmalloc() and the slab caches with their frees, and totals them by call
+ * site and by address. It starts zeroed but for the first members of ->held.
+ */
+#pragma once
+
+#include "analysis/kmem/held.h"
+#include "analysis/topology.h"
+
+struct slab_totals {
+	u64 address;   /* 0 in the table of callers */
+	u64 call_site; /* of an address, that of its last allocation */
+	u32 site;      /* the same as a location */
+	u64 allocated, requested, hits, ping_pongs;
+};
+
+typedef VEC(struct slab_totals) slab_totals_vec;
+
+struct slab_object {
+	u64 time; /* of its allocation; 0 if the slot is free */
+	u64 address, allocated, requested;
+	u32 site, stack; /* indexes; in a free slot, the first is the next one plus one */
+	s32 cpu;
+};
+
+struct slab {
+	struct held_memory held;
+
+	slab_totals_vec tables[KMEM_TABLES];
+	u32_vec site_by_location;  /* plus one */
+	struct hashmap by_address; /* into the second table, plus one */
+	VEC(struct slab_object) objects;
+	struct hashmap live; /* by address: into ->objects, plus one */
+	u32 free_slot;	     /* plus one */
+	struct topology topology;
+
+	u64 requested, allocated, freed, freed_untraced;
+	u64 allocations, failures, remote_allocations, frees, cross_cpu_frees;
+	bool has_unknown_nodes;
+};
+
+void slab__allocate(struct slab *slab, const struct hit *hit);
+void slab__release(struct slab *slab, const struct hit *hit);
+/* After the replay. With --live, the tables are then only of what is still held. */
+void slab__finish(struct slab *slab);
+void slab__free(struct slab *slab);
+
+/* The fields that the first two read. */
+/* clang-format off */
+#define SLAB_FREE_FIELDS { { .name = "ptr" } }
+#define SLAB_ALLOC_FIELDS                                                        \
+	{ { .name = "ptr" }, { .name = "call_site" }, { .name = "bytes_req" },   \
+	  { .name = "bytes_alloc" }, { "node", .is_optional = true } }
+/* clang-format on */

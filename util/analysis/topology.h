@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * The place of each recorded CPU in its machine: from the recording if perf made it, else from
+ * sysfs if it was made here. It starts zeroed.
+ */
+#pragma once
+
+#include "data/recording.h"
+
+/* Each is by CPU, and holds its value plus one. A package or a core goes by its first CPU. */
+struct topology {
+	struct hashmap nodes, packages, cores;
+};
+
+#define AUTO_TOPOLOGY GUARD(topology__free)
+
+/* What cannot be found stays empty. */
+void topology__read(struct topology *topology, const struct recording *recording);
+void topology__free(struct topology *topology);
