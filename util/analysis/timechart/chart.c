@@ -95,7 +95,9 @@ static void switch_out(struct chart *chart, const struct context_switch *change)
 {
 	struct lane *runs = &cpu_of(chart, change->cpu->id)->runs;
 	const struct sched_task *task = change->prev;
-	u64 since = runs->open.start ?: chart->start;
+	/* The first task of a CPU has been there since the start, unless it was seen elsewhere. */
+	u64 since = runs->open.start ?:
+			    max(chart->start, sched_task__item(task, &chart->tasks)->states.open.start);
 
 	runs->open = (struct span){ .start = change->time };
 	if (scheduler__accept(&chart->scheduler, change->run, change->time) ||
