@@ -57,7 +57,8 @@ static struct error *set_sort(void *value, const char *text)
 
 	for (int allocator = 0; allocator < KMEM_ALLOCATORS; allocator++)
 		for (int table = 0; table < KMEM_TABLES; table++)
-			if (is_meant(command->allocator, allocator) && is_meant(command->table, table))
+			if (is_meant(command->allocator, allocator) &&
+			    is_meant(command->table, table))
 				command->chosen.sort[allocator][table] = text;
 	return NULL;
 }
@@ -74,11 +75,12 @@ static struct error *set_lines(void *value, const char *text)
 	return NULL;
 }
 
-#define ALLOCATOR_OPTIONS(command)                                                               \
-	OPT_GROUP(OPT_CALLBACK(0, "slab", name_slab, command, NULL,                              \
-			       "kmalloc() and the slab caches (the default)"),                   \
-		  OPT_CALLBACK(0, "page", name_page, command, NULL, "the page allocator"),       \
-		  OPT_SETTING(ENUM, "kmem.default", &(command)->usual, .values = VALUES("slab", "page")))
+#define ALLOCATOR_OPTIONS(command)                                                         \
+	OPT_GROUP(OPT_CALLBACK(0, "slab", name_slab, command, NULL,                        \
+			       "kmalloc() and the slab caches (the default)"),             \
+		  OPT_CALLBACK(0, "page", name_page, command, NULL, "the page allocator"), \
+		  OPT_SETTING(ENUM, "kmem.default", &(command)->usual,                     \
+			      .values = VALUES("slab", "page")))
 
 #define KMEM_OPTIONS(command)                                                                      \
 	OPT_GROUP(ALLOCATOR_OPTIONS(command),                                                      \
@@ -95,7 +97,8 @@ static struct error *set_lines(void *value, const char *text)
 			   "print call sites as addresses"),                                       \
 		  OPT_STRING(0, "time", &(command)->reading.input.filter.times, "range",           \
 			     "only these times, as START,STOP"),                                   \
-		  SYMBOL_OPTIONS(&(command)->reading.input), ANALYSIS_OPTIONS(&(command)->reading))
+		  SYMBOL_OPTIONS(&(command)->reading.input),                                       \
+		  ANALYSIS_OPTIONS(&(command)->reading))
 
 static struct kmem_command inherit(const struct invocation *invocation)
 {
@@ -132,7 +135,8 @@ static struct error *cmd_kmem_record(const struct invocation *invocation)
 
 static struct error *show(const struct kmem_command *command)
 {
-	AUTO_ANALYSIS struct analysis analysis = { command->reading, .recorder = "kperf kmem record" };
+	AUTO_ANALYSIS struct analysis analysis = { command->reading,
+						   .recorder = "kperf kmem record" };
 	const struct kmem_options chosen = with_allocator(command);
 
 	if (strchr(command->reading.input.filter.times ?: "", ' ') && chosen.live)
@@ -145,7 +149,8 @@ static struct error *cmd_kmem_stat(const struct invocation *invocation)
 	struct kmem_command command = inherit(invocation);
 	const struct option options[] = { KMEM_OPTIONS(&command), {} };
 
-	TRY(command__parse(invocation, SYNTAX("kperf kmem stat [OPTIONS]", options, OPERANDS_NONE)));
+	TRY(command__parse(invocation,
+			   SYNTAX("kperf kmem stat [OPTIONS]", options, OPERANDS_NONE)));
 	return show(&command);
 }
 
@@ -153,7 +158,8 @@ struct error *cmd_kmem(const struct invocation *invocation)
 {
 	static const struct command subcommands[] = {
 		{ "record", cmd_kmem_record, "Record the kernel's allocations and frees" },
-		{ "stat", cmd_kmem_stat, "Show who allocated, what was wasted and what is still held" },
+		{ "stat", cmd_kmem_stat,
+		  "Show who allocated, what was wasted and what is still held" },
 		{},
 	};
 	struct kmem_command command = inherit(invocation);

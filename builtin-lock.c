@@ -2,23 +2,26 @@
 #include "analysis/lock/lock.h"
 #include "builtin.h"
 
-#define LOCK_ANALYSIS(invocation) \
-	{ reading_options__inherit(invocation), .recorder = "kperf lock record" }
-#define LOCK_FIELDS VALUES("acquired", "contended", "avg_wait", "wait_total", "wait_max", "wait_min")
+#define LOCK_ANALYSIS(invocation)                                                     \
+	{                                                                             \
+		reading_options__inherit(invocation), .recorder = "kperf lock record" \
+	}
+#define LOCK_FIELDS \
+	VALUES("acquired", "contended", "avg_wait", "wait_total", "wait_max", "wait_min")
 
 /* -k is the sort key here. */
-#define LOCK_INPUT_OPTIONS(reading)                                                               \
-	OPT_GROUP(OPT_STRING(0, "vmlinux", &(reading)->input.paths.vmlinux, "file",               \
-			     "the kernel's image"),                                               \
-		  OPT_STRING(0, "kallsyms", &(reading)->input.paths.kallsyms, "file",             \
-			     "the kernel's symbols"),                                             \
+#define LOCK_INPUT_OPTIONS(reading)                                                   \
+	OPT_GROUP(OPT_STRING(0, "vmlinux", &(reading)->input.paths.vmlinux, "file",   \
+			     "the kernel's image"),                                   \
+		  OPT_STRING(0, "kallsyms", &(reading)->input.paths.kallsyms, "file", \
+			     "the kernel's symbols"),                                 \
 		  SYMFS_OPTION(&(reading)->input.paths.root), ANALYSIS_OPTIONS(reading))
 
-#define LOCK_TABLE_OPTIONS(table)                                                                  \
-	OPT_GROUP(OPT_STRING('k', "key", &(table)->keys, "fields", "sort by these",                \
-			     .values = LOCK_FIELDS),                                               \
-		  OPT_STRING('F', "field", &(table)->fields, "fields", "print these",              \
-			     .values = LOCK_FIELDS),                                               \
+#define LOCK_TABLE_OPTIONS(table)                                                     \
+	OPT_GROUP(OPT_STRING('k', "key", &(table)->keys, "fields", "sort by these",   \
+			     .values = LOCK_FIELDS),                                  \
+		  OPT_STRING('F', "field", &(table)->fields, "fields", "print these", \
+			     .values = LOCK_FIELDS),                                  \
 		  OPT_NUMBER('E', "entries", &(table)->entries, "n", "print only the first rows"))
 
 static struct error *cmd_lock_record(const struct invocation *invocation)
@@ -42,7 +45,8 @@ static struct error *check_contention(const struct contention_choices *choices,
 		return error__usage("-b measures live, so -i and -D do not apply");
 	if (!choices->is_live && (*command || target->all_cpus || target->cpu_list ||
 				  target__has_tasks(target) || choices->entries_given))
-		return error__usage("a command, -a, -C, -p, --tid and -M go with -b, which measures live");
+		return error__usage(
+			"a command, -a, -C, -p, --tid and -M go with -b, which measures live");
 	return NULL;
 }
 
@@ -55,11 +59,13 @@ static struct error *cmd_lock_contention(const struct invocation *invocation)
 	const struct option options[] = {
 		OPT_FLAG('t', "threads", &choices.by_thread, "a row for each thread that waited"),
 		OPT_FLAG('l', "lock-addr", &choices.by_address, "a row for each lock"),
-		OPT_FLAG('o', "lock-owner", &choices.by_holder, "a row for each thread that held one"),
+		OPT_FLAG('o', "lock-owner", &choices.by_holder,
+			 "a row for each thread that held one"),
 		LOCK_TABLE_OPTIONS(&lock.table),
 		OPT_STRING('x', "field-separator", &lock.table.separator, "text",
 			   "print plain numbers with this between them"),
-		OPT_STRING('Y', "type-filter", &lock.stats.types, "types", "only these kinds of lock",
+		OPT_STRING('Y', "type-filter", &lock.stats.types, "types",
+			   "only these kinds of lock",
 			   .values = VALUES("spinlock", "mutex", "rwsem", "rwlock", "semaphore",
 					    "rt-mutex", "rwlock-rt", "pcpu-sem")),
 		OPT_STRING('L', "lock-filter", &lock.stats.locks, "locks",
@@ -82,10 +88,11 @@ static struct error *cmd_lock_contention(const struct invocation *invocation)
 		{},
 	};
 
-	TRY(command__parse(invocation,
-			   SYNTAX("kperf lock contention [OPTIONS]\n"
-				  "kperf lock contention -b [OPTIONS] [-a | -p PID] [-- COMMAND [ARGS]]",
-				  options, OPERANDS_ARE_COMMAND)));
+	TRY(command__parse(
+		invocation,
+		SYNTAX("kperf lock contention [OPTIONS]\n"
+		       "kperf lock contention -b [OPTIONS] [-a | -p PID] [-- COMMAND [ARGS]]",
+		       options, OPERANDS_ARE_COMMAND)));
 	TRY(check_contention(&choices, &analysis, &setup.target, invocation->args));
 	if (lock.table.separator && (analysis.options.is_json || !*lock.table.separator))
 		return error__usage("-x takes a separator, and is not for JSON");
@@ -96,7 +103,8 @@ static struct error *cmd_lock_contention(const struct invocation *invocation)
 	lock.stats.by_stack = analysis.options.verbose && lock.stats.grouping == LOCKS_BY_CALLER;
 	if (!choices.is_live)
 		return lock__read(&analysis, &lock);
-	return measure_setup__finish(&setup, lock__measure(&analysis, &lock, &setup, invocation->args));
+	return measure_setup__finish(&setup,
+				     lock__measure(&analysis, &lock, &setup, invocation->args));
 }
 
 static struct error *cmd_lock_report(const struct invocation *invocation)
@@ -106,16 +114,20 @@ static struct error *cmd_lock_report(const struct invocation *invocation)
 	bool by_thread = false, by_name = false;
 	const struct option options[] = {
 		OPT_FLAG('t', "threads", &by_thread, "a row for each thread"),
-		OPT_FLAG('c', "combine-locks", &by_name, "one row for the locks of a lockdep class"),
+		OPT_FLAG('c', "combine-locks", &by_name,
+			 "one row for the locks of a lockdep class"),
 		LOCK_TABLE_OPTIONS(&lock.table),
 		LOCK_INPUT_OPTIONS(&analysis.options),
 		{},
 	};
 
-	TRY(command__parse(invocation, SYNTAX("kperf lock report [OPTIONS]", options, OPERANDS_NONE)));
+	TRY(command__parse(invocation,
+			   SYNTAX("kperf lock report [OPTIONS]", options, OPERANDS_NONE)));
 	if (by_thread && by_name)
 		return error__usage("-c cannot be used with -t");
-	lock.stats.grouping = by_thread ? LOCKS_BY_THREAD : by_name ? LOCKS_BY_NAME : LOCKS_BY_ADDRESS;
+	lock.stats.grouping = by_thread ? LOCKS_BY_THREAD :
+			      by_name	? LOCKS_BY_NAME :
+					  LOCKS_BY_ADDRESS;
 	return lock__read(&analysis, &lock);
 }
 

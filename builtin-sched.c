@@ -6,18 +6,20 @@
 #include "builtin.h"
 #include "measure/preset.h"
 
-#define SCHED_ANALYSIS(invocation) \
-	{ reading_options__inherit(invocation), .recorder = "kperf sched record" }
+#define SCHED_ANALYSIS(invocation)                                                     \
+	{                                                                              \
+		reading_options__inherit(invocation), .recorder = "kperf sched record" \
+	}
 
 static struct error *cmd_sched_record(const struct invocation *invocation)
 {
 	const struct preset preset = {
-		.tracepoints = VALUES("sched:sched_switch", "sched:sched_stat_runtime",
-				      "sched:sched_process_fork", "sched:sched_wakeup_new",
-				      "sched:sched_migrate_task",
-				      "sched:sched_waking|sched:sched_wakeup",
-				      "?sched:sched_stat_wait", "?sched:sched_stat_sleep",
-				      "?sched:sched_stat_iowait"),
+		.tracepoints =
+			VALUES("sched:sched_switch", "sched:sched_stat_runtime",
+			       "sched:sched_process_fork", "sched:sched_wakeup_new",
+			       "sched:sched_migrate_task", "sched:sched_waking|sched:sched_wakeup",
+			       "?sched:sched_stat_wait", "?sched:sched_stat_sleep",
+			       "?sched:sched_stat_iowait"),
 		.kernel_needs = "CONFIG_EVENT_TRACING",
 		.all_cpus = true,
 	};
@@ -32,8 +34,10 @@ static struct error *cmd_sched_latency(const struct invocation *invocation)
 	const struct option options[] = {
 		OPT_STRING('s', "sort", &chosen.sort, "keys",
 			   "sort by runtime, switch, avg, max, p50, p99 or pid",
-			   .values = VALUES("runtime", "switch", "avg", "max", "p50", "p99", "pid")),
-		OPT_STRING('C', "CPU", &analysis.options.input.filter.cpus, "list", "only these CPUs"),
+			   .values =
+				   VALUES("runtime", "switch", "avg", "max", "p50", "p99", "pid")),
+		OPT_STRING('C', "CPU", &analysis.options.input.filter.cpus, "list",
+			   "only these CPUs"),
 		OPT_FLAG('p', "pids", &chosen.by_task, "a row for each task, not for each name"),
 		ANALYSIS_OPTIONS(&analysis.options),
 		{},
@@ -61,7 +65,8 @@ static struct error *cmd_sched_timehist(const struct invocation *invocation)
 		OPT_FLAG('P', "pre-migrations", &chosen.pre_migration,
 			 "show the part of its delay before a migration"),
 		OPT_FLAG('V', "cpu-visual", &chosen.cpu_visual, "mark each line's CPU in a column"),
-		OPT_FLAG('g', "call-graph", &chosen.call_graph, "show recorded stacks (the default)"),
+		OPT_FLAG('g', "call-graph", &chosen.call_graph,
+			 "show recorded stacks (the default)"),
 		OPT_NUMBER(0, "max-stack", &chosen.max_stack, "n",
 			   "show at most this many frames (default: 5)"),
 		OPT_STRING('C', "cpu", &filter->cpus, "list", "only these CPUs"),
@@ -77,7 +82,8 @@ static struct error *cmd_sched_timehist(const struct invocation *invocation)
 	TRY(command__parse(invocation,
 			   SYNTAX("kperf sched timehist [OPTIONS]", options, OPERANDS_NONE)));
 	if (chosen.summary_only && (chosen.wakeups || chosen.next))
-		return error__usage("-s prints no lines, so -w and -n do not apply; -S prints both");
+		return error__usage(
+			"-s prints no lines, so -w and -n do not apply; -S prints both");
 	return sched_timehist__run(&analysis, &chosen);
 }
 
@@ -87,7 +93,8 @@ static struct error *cmd_sched_map(const struct invocation *invocation)
 	struct sched_map_options chosen = {};
 	const struct option options[] = {
 		OPT_FLAG(0, "compact", &chosen.compact, "a column only for each CPU that switches"),
-		OPT_STRING(0, "cpus", &analysis.options.input.filter.cpus, "list", "only these CPUs"),
+		OPT_STRING(0, "cpus", &analysis.options.input.filter.cpus, "list",
+			   "only these CPUs"),
 		OPT_STRING(0, "task-name", &chosen.task_names, "names",
 			   "only the switches of tasks with these names"),
 		OPT_FLAG(0, "fuzzy-name", &chosen.fuzzy_names, "a part of a name is enough"),
@@ -97,7 +104,8 @@ static struct error *cmd_sched_map(const struct invocation *invocation)
 		{},
 	};
 
-	TRY(command__parse(invocation, SYNTAX("kperf sched map [OPTIONS]", options, OPERANDS_NONE)));
+	TRY(command__parse(invocation,
+			   SYNTAX("kperf sched map [OPTIONS]", options, OPERANDS_NONE)));
 	if (chosen.fuzzy_names && !chosen.task_names)
 		return error__usage("--fuzzy-name goes with --task-name");
 	return sched_map__run(&analysis, &chosen);

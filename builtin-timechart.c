@@ -5,9 +5,9 @@
 
 #define WIDTH_MAX 1000000
 
-#define CONTENT_OPTIONS(chosen)                                                                   \
-	OPT_GROUP(OPT_FLAG('P', "power-only", &(chosen)->power_only, "only the CPUs' states"),    \
-		  OPT_FLAG('T', "tasks-only", &(chosen)->tasks_only, "only the tasks"),           \
+#define CONTENT_OPTIONS(chosen)                                                                \
+	OPT_GROUP(OPT_FLAG('P', "power-only", &(chosen)->power_only, "only the CPUs' states"), \
+		  OPT_FLAG('T', "tasks-only", &(chosen)->tasks_only, "only the tasks"),        \
 		  OPT_FLAG('I', "io-only", &(chosen)->io_only, "only the system calls for I/O"))
 
 static struct error *check_contents(const struct timechart_options *chosen)
@@ -51,7 +51,8 @@ static struct error *check(const struct timechart_options *chosen, bool is_json)
 	if (!chosen->width || chosen->width > WIDTH_MAX)
 		return error__usage("--width takes a number of pixels from 1 to %d", WIDTH_MAX);
 	if (is_json && (chosen->output || chosen->highlight))
-		return error__usage("-o and --highlight are for the SVG; JSON goes to standard output");
+		return error__usage(
+			"-o and --highlight are for the SVG; JSON goes to standard output");
 	if (chosen->power_only && chosen->processes.len)
 		return error__usage("-P draws no tasks, so -p does not apply");
 	return check_contents(chosen);
@@ -72,8 +73,9 @@ struct error *cmd_timechart(const struct invocation *invocation)
 						   .recorder = "kperf timechart record" };
 	struct session_options *input = &analysis.options.input;
 	GUARD(free_processes)
-	struct timechart_options chosen = { .width = 1000, .task_count = 15,
-					    .io_min_time = 1000000, .io_merge_distance = 1000 };
+	struct timechart_options chosen = {
+		.width = 1000, .task_count = 15, .io_min_time = 1000000, .io_merge_distance = 1000
+	};
 	const struct option options[] = {
 		OPT_STRING('o', "output", &chosen.output, "file", "the SVG (default: output.svg)"),
 		CONTENT_OPTIONS(&chosen),
@@ -81,11 +83,14 @@ struct error *cmd_timechart(const struct invocation *invocation)
 			 "draw only the tasks of this name or pid"),
 		OPT_NUMBER('n', "proc-num", &chosen.task_count, "n",
 			   "draw at least this many tasks (default: 15); 0 for none"),
-		OPT_STRING(0, "highlight", &chosen.highlight, "name",
-			   "mark the runs of this task, or those of at least this many nanoseconds"),
+		OPT_STRING(
+			0, "highlight", &chosen.highlight, "name",
+			"mark the runs of this task, or those of at least this many nanoseconds"),
 		OPT_NUMBER('w', "width", &chosen.width, "n", "of the time axis (default: 1000)"),
-		OPT_FLAG('t', "topology", &chosen.by_topology, "order the CPUs by package and core"),
-		OPT_FLAG(0, "io-skip-eagain", &chosen.skips_again, "leave out calls that gave EAGAIN"),
+		OPT_FLAG('t', "topology", &chosen.by_topology,
+			 "order the CPUs by package and core"),
+		OPT_FLAG(0, "io-skip-eagain", &chosen.skips_again,
+			 "leave out calls that gave EAGAIN"),
 		OPT_CALLBACK(0, "io-min-time", parse_time, &chosen.io_min_time, "time",
 			     "draw each call as at least this long (default: 1ms)"),
 		OPT_CALLBACK(0, "io-merge-dist", parse_time, &chosen.io_merge_distance, "time",
@@ -97,9 +102,11 @@ struct error *cmd_timechart(const struct invocation *invocation)
 		OPT_FLAG('q', "quiet", &analysis.options.quiet, "print no warnings or notes"),
 		{},
 	};
-	const struct syntax syntax = { "kperf timechart [OPTIONS]\n"
-				       "kperf timechart [-P | -T | -I] record [OPTIONS] [--] COMMAND [ARGS]",
-				       options, OPERANDS_ARE_COMMAND, subcommands };
+	const struct syntax syntax = {
+		"kperf timechart [OPTIONS]\n"
+		"kperf timechart [-P | -T | -I] record [OPTIONS] [--] COMMAND [ARGS]",
+		options, OPERANDS_ARE_COMMAND, subcommands
+	};
 
 	TRY(command__parse(invocation, &syntax));
 	if (*invocation->args)

@@ -21,6 +21,7 @@ typedef int64_t s64;
 #define unlikely(condition) __builtin_expect(!!(condition), 0)
 #define PRINTF_LIKE(string, first) __attribute__((format(printf, string, first)))
 #define MUST_CHECK __attribute__((warn_unused_result))
+#define ALWAYS_INLINE inline __attribute__((always_inline))
 #define UNUSED __attribute__((unused))
 
 #define min(a, b) ((a) < (b) ? (a) : (b))

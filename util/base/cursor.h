@@ -36,6 +36,15 @@ static inline const void *cursor__bytes(struct cursor *cursor, u64 size)
 	return bytes;
 }
 
+/* For a long pass. The CPU's own prefetcher stops at the end of each page. */
+static inline void cursor__prefetch(const struct cursor *cursor)
+{
+	if (cursor->left > 1088) {
+		prefetch(cursor->next + 1024);
+		prefetch(cursor->next + 1088);
+	}
+}
+
 static inline void cursor__copy(struct cursor *cursor, void *to, size_t size)
 {
 	const void *bytes = cursor__bytes(cursor, size);
@@ -66,6 +75,15 @@ static inline u8 cursor__u8(struct cursor *cursor)
 DEFINE_CURSOR_READER(16)
 DEFINE_CURSOR_READER(32)
 DEFINE_CURSOR_READER(64)
+
+/* The number that starts @offset bytes ahead, or 0 if it is not all there. */
+static inline u64 cursor__u64_at(const struct cursor *cursor, u64 offset)
+{
+	if (unlikely(cursor->left < sizeof(u64) || offset > cursor->left - sizeof(u64)))
+		return 0;
+	return cursor__u64(
+		&(struct cursor){ cursor->next + offset, sizeof(u64), .swap = cursor->swap });
+}
 
 /* Steps over @size bytes and returns a cursor on just those. */
 static inline struct cursor cursor__take(struct cursor *cursor, u64 size)

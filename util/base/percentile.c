@@ -1,30 +1,46 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "base/percentile.h"
 
-/* Finds the answer a byte at a time, keeping in front the values that share the bytes so far. */
+#include "base/hashmap.h"
+
+/* Moves the values below @limit to the front, with no branch to mispredict, and counts them. */
+static size_t partition(u64 *items, size_t count, u64 limit)
+{
+	size_t below = 0;
+
+	for (size_t i = 0; i < count; i++) {
+		u64 value = items[i];
+
+		items[i] = items[below];
+		items[below] = value;
+		below += value < limit;
+	}
+	return below;
+}
+
+/* Quickselect. The pivots are taken from scattered places, so that no order of the values is slow.
+ */
 u64 percentile(u64_vec *values, unsigned int percent)
 {
 	size_t count = values->len, rank = max((count * percent + 99) / 100, 1) - 1;
-	u64 *items = values->items, bits = 0;
+	u64 *items = values->items;
 
-	for (size_t i = 0; i < count; i++)
-		bits |= items[i];
-	for (int shift = (63 - __builtin_clzll(bits | 1)) / 8 * 8; count && shift >= 0; shift -= 8) {
-		size_t counts[256] = {}, byte = 0, kept = 0;
+	while (count) {
+		u64 pivot = items[hash__u64(count + rank) % count];
+		size_t below = partition(items, count, pivot);
 
-		for (size_t i = 0; i < count; i++)
-			counts[(u8)(items[i] >> shift)]++;
-		for (; rank >= counts[byte]; byte++)
-			rank -= counts[byte];
-		for (size_t i = 0; i < count; i++) {
-			u64 value = items[i];
-
-			if ((u8)(value >> shift) != byte)
-				continue;
-			items[i] = items[kept];
-			items[kept++] = value;
+		if (rank < below) {
+			count = below;
+			continue;
 		}
-		count = kept;
+		if (pivot == UINT64_MAX)
+			return pivot;
+		below += partition(items + below, count - below, pivot + 1);
+		if (rank < below)
+			return pivot;
+		items += below;
+		count -= below;
+		rank -= below;
 	}
-	return count ? items[0] : 0;
+	return 0;
 }

@@ -32,8 +32,9 @@ static int offset_in(const struct btf *btf, const struct btf_type *type, const c
 {
 	for (int i = 0; btf_is_composite(type) && i < btf_vlen(type); i++) {
 		const struct btf_member *member = btf_members(type) + i;
-		int inner = member->name_off ? -1 :
-					       offset_in(btf, btf__type_by_id(btf, member->type), name);
+		int inner = member->name_off ?
+				    -1 :
+				    offset_in(btf, btf__type_by_id(btf, member->type), name);
 
 		if (inner >= 0 || streq(btf__name_by_offset(btf, member->name_off), name))
 			return (int)btf_member_bit_offset(type, i) / 8 + max(inner, 0);
@@ -68,7 +69,8 @@ static struct error *find_offsets(struct offsets *offsets)
 
 static void emit(instruction_vec *code, u8 operation, u8 to, u8 from, int offset, s32 immediate)
 {
-	assembler__emit(&(struct assembler){ .code = code }, operation, to, from, offset, immediate);
+	assembler__emit(&(struct assembler){ .code = code }, operation, to, from, offset,
+			immediate);
 }
 
 /* Copies @size bytes at @offset from the pointer in a register to a slot, or zeroes on a fault. */

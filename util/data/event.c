@@ -58,6 +58,8 @@ void event_list__add_id(struct event_list *events, struct event *event, u64 id)
 {
 	vec__push(&event->ids, id);
 	hashmap__set_pointer(&events->by_id, id, event);
+	events->by_low_bits[id % ARRAY_SIZE(events->by_low_bits)] =
+		(struct hashmap_entry){ id, .pointer = event };
 }
 
 void event__set_name(struct event *event, const char *name)
@@ -77,4 +79,5 @@ void event_list__free(struct event_list *events)
 	}
 	vec__free(&events->all);
 	hashmap__free(&events->by_id);
+	memset(events->by_low_bits, 0, sizeof(events->by_low_bits));
 }

@@ -25,6 +25,8 @@ struct event {
 struct event_list {
 	VEC(struct event *) all;
 	struct hashmap by_id;
+	/* Most of the same, by the low bits: the ids of a recording are nearly consecutive. */
+	struct hashmap_entry by_low_bits[256];
 	/* The same for the sample id, whose offsets must be equal for all events. */
 	int id_offset, id_tail;
 };
@@ -81,40 +83,57 @@ static inline bool event__is_unwound(const struct event *event)
 	       event__has(event, PERF_SAMPLE_STACK_USER);
 }
 
-static inline u64 record__word(const struct record *record, int offset, int tail)
+static inline struct event *event_list__find(const struct event_list *events, u64 id)
 {
-	struct cursor body = record->body;
+	const struct hashmap_entry *entry =
+		&events->by_low_bits[id % ARRAY_SIZE(events->by_low_bits)];
 
-	if (record->type == PERF_RECORD_SAMPLE ? offset < 0 : !tail)
-		return 0;
-	cursor__bytes(&body, record->type == PERF_RECORD_SAMPLE ? (u64)offset : body.left - tail);
-	return cursor__u64(&body);
+	return unlikely(entry->key != id) ? hashmap__get_pointer(&events->by_id, id) :
+					    entry->pointer;
+}
+
+/* A negative @offset, or a @tail of 0, gives 0. */
+static inline u64 record__word(u32 type, const struct cursor *body, int offset, int tail)
+{
+	return cursor__u64_at(body, unlikely(type != PERF_RECORD_SAMPLE) ? body->left - tail :
+									   (u64)offset);
 }
 
 /* Steps over the next record. Returns false, and leaves @stream alone, if it is truncated. */
-static inline bool record__read(struct cursor *stream, const struct event_list *events,
-				struct record *record)
+static ALWAYS_INLINE bool record__read(struct cursor *stream, const struct event_list *events,
+				       struct record *record)
 {
-	struct cursor rest = *stream;
+	const size_t header_size = sizeof(struct perf_event_header);
+	struct cursor header = { stream->next, header_size, .swap = stream->swap };
 
-	record->type = cursor__u32(&rest);
-	record->misc = cursor__u16(&rest);
-	record->body = cursor__take(&rest, cursor__u16(&rest) - sizeof(struct perf_event_header));
-	if (unlikely(rest.overrun))
+	if (unlikely(stream->left < header_size || stream->overrun))
 		return false;
-	*stream = rest;
+
+	u32 type = record->type = cursor__u32(&header);
+	size_t size = (record->misc = cursor__u16(&header), cursor__u16(&header));
+
+	if (unlikely(size < header_size || size > stream->left))
+		return false;
+
+	const struct cursor body = { header.next, size - header_size, .swap = stream->swap };
+
+	cursor__bytes(stream, size);
+	cursor__prefetch(stream);
+	record->body = body;
 	record->time = record->id = 0;
 	record->event = NULL;
-	if (unlikely(record->type >= RECORD_ATTR || !events->all.len))
+	if (unlikely(type >= RECORD_ATTR || !events->all.len))
 		return true;
 
-	if (events->all.len > 1)
-		record->id = record__word(record, events->id_offset, events->id_tail);
+	u64 id = events->all.len > 1 ?
+			 record__word(type, &body, events->id_offset, events->id_tail) :
+			 0;
 	/* Synthesized records have no id. */
-	record->event = record->id ? hashmap__get_pointer(&events->by_id, record->id) :
-				     events->all.items[0];
-	if (record->event)
-		record->time =
-			record__word(record, record->event->time_offset, record->event->time_tail);
+	struct event *event = id ? event_list__find(events, id) : events->all.items[0];
+
+	record->id = id;
+	record->event = event;
+	if (event)
+		record->time = record__word(type, &body, event->time_offset, event->time_tail);
 	return true;
 }

@@ -58,10 +58,10 @@ static inline void decode_rest(struct cursor *body, const struct perf_event_attr
 		sample->counts = take_counts(body, attr->read_format);
 	if (type & PERF_SAMPLE_CALLCHAIN)
 		sample->callchain = cursor__take_array(body, cursor__u64(body), 8);
-	if (!(type & ~(u64)(LEADING_FIELDS | PERF_SAMPLE_CALLCHAIN)))
-		return;
 	if (type & PERF_SAMPLE_RAW)
 		sample->raw = cursor__take(body, cursor__u32(body));
+	if (!(type & ~(u64)(LEADING_FIELDS | PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_RAW)))
+		return;
 	if (type & PERF_SAMPLE_BRANCH_STACK) {
 		u64 count = cursor__u64(body);
 
@@ -125,6 +125,34 @@ static inline void decode_cpu(struct cursor *body, u64 type, struct sample *samp
 	}
 }
 
+static ALWAYS_INLINE void decode_leading(struct cursor *body, u64 type, struct sample *sample)
+{
+	if (type & PERF_SAMPLE_IDENTIFIER)
+		cursor__u64(body);
+	sample->ip = type & PERF_SAMPLE_IP ? cursor__u64(body) : 0;
+	decode_task(body, type, sample);
+	sample->address = type & PERF_SAMPLE_ADDR ? cursor__u64(body) : 0;
+	decode_cpu(body, type, sample);
+	sample->period =
+		type & PERF_SAMPLE_PERIOD ? cursor__u64(body) : sample->event->attr.sample_period;
+}
+
+/* With a constant layout and size, the compiler leaves out the checks between the fields. */
+static inline bool decode_usual_tracepoint(struct cursor *body, u64 type, struct sample *sample)
+{
+	const u64 usual = PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP | PERF_SAMPLE_TID |
+			  PERF_SAMPLE_TIME | PERF_SAMPLE_CPU;
+	const size_t size = __builtin_popcountll(usual) * sizeof(u64);
+
+	if ((type & LEADING_FIELDS & ~(u64)PERF_SAMPLE_PERIOD) != usual || body->swap ||
+	    body->left < size)
+		return false;
+	decode_leading(&(struct cursor){ cursor__bytes(body, size), .left = size }, usual, sample);
+	if (type & PERF_SAMPLE_PERIOD)
+		sample->period = cursor__u64(body);
+	return true;
+}
+
 bool sample__decode(const struct record *record, struct sample *sample)
 {
 	const struct perf_event_attr *attr = &record->event->attr;
@@ -132,13 +160,8 @@ bool sample__decode(const struct record *record, struct sample *sample)
 	u64 type = attr->sample_type;
 
 	start(record, sample);
-	if (type & PERF_SAMPLE_IDENTIFIER)
-		cursor__u64(&body);
-	sample->ip = type & PERF_SAMPLE_IP ? cursor__u64(&body) : 0;
-	decode_task(&body, type, sample);
-	sample->address = type & PERF_SAMPLE_ADDR ? cursor__u64(&body) : 0;
-	decode_cpu(&body, type, sample);
-	sample->period = type & PERF_SAMPLE_PERIOD ? cursor__u64(&body) : attr->sample_period;
+	if (!decode_usual_tracepoint(&body, type, sample))
+		decode_leading(&body, type, sample);
 	if (type & ~(u64)LEADING_FIELDS)
 		decode_rest(&body, attr, sample);
 	return !body.overrun;

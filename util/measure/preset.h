@@ -10,10 +10,10 @@ struct preset {
 	 * '?' makes one optional. May be NULL.
 	 */
 	const char *const *tracepoints;
-	const char *kernel_needs; /* to have those, as in "CONFIG_KVM" */
-	bool all_cpus;		/* unless another target is given */
-	const char *call_graph; /* unless another is given; may be NULL */
-	const char *output;	/* may be NULL */
+	const char *kernel_needs;     /* to have those, as in "CONFIG_KVM" */
+	bool all_cpus;		      /* unless another target is given */
+	const char *call_graph;	      /* unless another is given; may be NULL */
+	const char *output;	      /* may be NULL */
 	const struct option *options; /* more rows for the command's table; may be NULL */
 	/* Optional: makes further changes, such as filters. */
 	struct error *(*adjust)(struct measure_setup *setup, const void *context);

@@ -62,7 +62,15 @@ struct consumer {
 	 */
 	void (*forget_ids)(void *state);
 	const char *recorder; /* optional: the command that records the events that it needs */
+	/*
+	 * Its handlers call hit__locate() before they use a sample's thread, location or stack.
+	 * That saves much if most do not. It cannot be used with a filter or the session's note.
+	 */
+	bool locates_lazily;
 };
+
+/* Sets the thread and the location, if they are not yet. Returns @hit. */
+const struct hit *hit__locate(const struct hit *hit);
 
 /* The thread's name, safe for a terminal. */
 static inline const char *hit__comm(const struct hit *hit)
@@ -89,9 +97,19 @@ static inline bool hit__has(const struct hit *hit, size_t index)
 }
 
 /* The value of the handler's field with this index. A signed one has its sign extended. */
-static inline u64 hit__number(const struct hit *hit, size_t index)
+static ALWAYS_INLINE u64 hit__number(const struct hit *hit, size_t index)
 {
-	return format_field__number(hit->fields[index], hit->sample.raw);
+	const struct format_field *field = hit->fields[index];
+	/* The replay has checked that the field is inside the sample. */
+	struct cursor bytes = { hit->sample.raw.next + field->offset, sizeof(u64),
+				.swap = hit->sample.raw.swap };
+
+	if (field->size == sizeof(u64))
+		return cursor__u64(&bytes);
+	if (field->size == sizeof(u32))
+		return field->type.is_signed ? (u64)(s32)cursor__u32(&bytes) : cursor__u32(&bytes);
+	return extend_integer(cursor__number(&bytes, field->size), field->size,
+			      field->type.is_signed);
 }
 
 /* Appends it, safe for a terminal. */

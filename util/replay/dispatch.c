@@ -44,10 +44,8 @@ static struct error *bind_fields(struct binding *binding, const struct recording
 				NULL;
 		bool is_text = wanted[i].type == TEXT_FIELD;
 
-		if (!field && wanted[i].is_optional) {
-			binding->field_count++;
+		if (!field && wanted[i].is_optional)
 			continue;
-		}
 		if (!field)
 			return error__new("%s: the samples of %s have no field '%s'",
 					  recording->path, event->name, wanted[i].name);
@@ -55,7 +53,9 @@ static struct error *bind_fields(struct binding *binding, const struct recording
 			return error__new("%s: the field '%s' of %s is not %s", recording->path,
 					  wanted[i].name, event->name,
 					  is_text ? "text" : "a number");
-		binding->fields[binding->field_count++] = field;
+		binding->fields[i] = field;
+		binding->size = max(binding->size, (u64)field->offset + field->size);
+		binding->moved_fields |= (u32)(field->storage != STORED_IN_PLACE) << i;
 	}
 	return NULL;
 }

@@ -8,7 +8,8 @@
 struct binding {
 	const struct handler *handler; /* NULL if nobody wants the event */
 	const struct format_field *fields[HANDLER_MAX_FIELDS];
-	size_t field_count;
+	u64 size;	  /* the least that a sample's raw data must have */
+	u32 moved_fields; /* a bit for each whose data is elsewhere in it */
 };
 
 struct dispatch {
@@ -33,10 +34,10 @@ static inline const struct handler *dispatch__of_record(const struct dispatch *d
 }
 
 /* Whether a sample's raw data has all the bound fields. */
-static inline bool binding__fits(const struct binding *binding, struct cursor raw)
+static ALWAYS_INLINE bool binding__fits(const struct binding *binding, const struct cursor *raw)
 {
-	for (size_t i = 0; i < binding->field_count; i++)
-		if (binding->fields[i] && format_field__bytes(binding->fields[i], raw).overrun)
+	for (u32 left = binding->moved_fields; unlikely(left); left &= left - 1)
+		if (format_field__bytes(binding->fields[__builtin_ctz(left)], *raw).overrun)
 			return false;
-	return true;
+	return raw->left >= binding->size;
 }

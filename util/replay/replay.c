@@ -60,7 +60,7 @@ static bool passes_filter(struct session *session, const struct hit *hit)
 	return result == FILTER_SHOWN;
 }
 
-static inline struct error *deliver_sample(struct replay *replay, struct hit *hit)
+static ALWAYS_INLINE struct error *deliver_sample(struct replay *replay, struct hit *hit)
 {
 	struct session *session = replay->session;
 	const struct binding *binding = &replay->dispatch.by_event.items[hit->sample.event->index];
@@ -69,7 +69,7 @@ static inline struct error *deliver_sample(struct replay *replay, struct hit *hi
 	if (!binding->handler ||
 	    (unlikely(session->filter.is_active) && !passes_filter(session, hit)))
 		return NULL;
-	if (unlikely(!binding__fits(binding, hit->sample.raw)))
+	if (unlikely(!binding__fits(binding, &hit->sample.raw)))
 		return recording__short_record_error(&session->recording, &hit->record);
 	hit->fields = binding->fields;
 	TRY(binding->handler->handle(replay->consumer.state, hit));
@@ -90,7 +90,7 @@ static struct error *deliver_counts(struct replay *replay, struct hit *hit)
 	for (sample__start_counts(&leader, &counts);
 	     sample__next_count(&leader, &counts, &id, &value);) {
 		const struct event *event =
-			hashmap__get_pointer(&replay->session->recording.events.by_id, id);
+			event_list__find(&replay->session->recording.events, id);
 		u64 before = (hashmap__get(&replay->last_counts, id) ?: 1) - 1;
 
 		if (!event || value == before || value == UINT64_MAX)
@@ -115,6 +115,25 @@ static inline void look_ahead(const struct replay *replay, const struct hit *hit
 	resolver__prefetch(&replay->session->resolver, cursor__u64(&ahead));
 }
 
+static inline void locate(struct session *session, struct hit *hit)
+{
+	struct sample *sample = &hit->sample;
+
+	hit->thread = machine__apply_sample(&session->machine, sample);
+	resolver__use(&session->resolver, machine__snapshot(&session->machine, hit->thread));
+	if (unlikely(session->machine.guests.by_pid.len))
+		machine__add_guest_maps(&session->machine, hit->record.id, sample,
+					&session->resolver.maps);
+	hit->location = resolver__locate(&session->resolver, sample__cpumode(sample), sample->ip);
+}
+
+const struct hit *hit__locate(const struct hit *hit)
+{
+	if (!hit->thread)
+		locate(container_of(hit->stacks, struct session, stacks), (struct hit *)hit);
+	return hit;
+}
+
 static inline struct error *replay_sample(struct replay *replay, struct hit *hit)
 {
 	struct session *session = replay->session;
@@ -124,14 +143,14 @@ static inline struct error *replay_sample(struct replay *replay, struct hit *hit
 		return NULL;
 	if (unlikely(!sample__decode(&hit->record, sample)))
 		return recording__short_record_error(&session->recording, &hit->record);
-	hit->thread = machine__apply_sample(&session->machine, sample);
-	resolver__use(&session->resolver, machine__snapshot(&session->machine, hit->thread));
-	if (unlikely(session->machine.guests.by_pid.len))
-		machine__add_guest_maps(&session->machine, hit->record.id, sample,
-					&session->resolver.maps);
-	if (!sample->callchain.left)
-		look_ahead(replay, hit);
-	hit->location = resolver__locate(&session->resolver, sample__cpumode(sample), sample->ip);
+	if (replay->consumer.locates_lazily) {
+		session->machine.now = sample->time;
+		hit->thread = NULL;
+	} else {
+		locate(session, hit);
+		if (!sample->callchain.left)
+			look_ahead(replay, hit);
+	}
 	if (unlikely(sample->counts.left) && sample->event->attr.read_format & PERF_FORMAT_ID)
 		return deliver_counts(replay, hit);
 	return deliver_sample(replay, hit);

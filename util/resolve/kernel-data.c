@@ -44,7 +44,8 @@ static bool describe_in_image(const struct dso *kernel, u64 address, struct buf 
 }
 
 /* Takes a module's symbols from a list that has the module where it was recorded. */
-static bool add_module(struct kernel_data *data, const struct kallsyms *list, const struct dso *module)
+static bool add_module(struct kernel_data *data, const struct kallsyms *list,
+		       const struct dso *module)
 {
 	AUTO_FREE char *name = module__name_from_path(module->key.path);
 	size_t before = data->module_symbols.len;
@@ -54,7 +55,8 @@ static bool add_module(struct kernel_data *data, const struct kallsyms *list, co
 		if (!symbol->qualifier || !streq(symbol->qualifier, name))
 			continue;
 		vec__push(&data->module_symbols, *symbol);
-		is_in_place |= symbol->is_code && symbol->address - module->key.instance < SMALLEST_PAGE;
+		is_in_place |=
+			symbol->is_code && symbol->address - module->key.instance < SMALLEST_PAGE;
 	}
 	if (!is_in_place)
 		data->module_symbols.len = before;

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Names the static variables of the recorded kernel and its modules. It starts zeroed below the gap. */
+/* Names the static variables of the recorded kernel and its modules. It starts zeroed below the
+ * gap. */
 #pragma once
 
 #include "binary/dsos.h"

@@ -157,21 +157,6 @@ const struct format_field *tracepoint__field(const struct tracepoint *tracepoint
 	return NULL;
 }
 
-struct cursor format_field__bytes(const struct format_field *field, struct cursor raw)
-{
-	/* An array without a size takes the rest of the record. */
-	struct cursor bytes =
-		cursor__slice(raw, field->offset, field->size ?: raw.left - field->offset);
-
-	if (field->storage == STORED_IN_PLACE)
-		return bytes;
-
-	u32 place = cursor__u32(&bytes);
-	u64 base = field->storage == STORED_REL_LOC ? (u64)field->offset + field->size : 0;
-
-	return bytes.overrun ? bytes : cursor__slice(raw, base + (place & 0xffff), place >> 16);
-}
-
 bool tracepoint__fits(const struct tracepoint *tracepoint, struct cursor raw)
 {
 	for (size_t i = 0; i < tracepoint->field_count; i++)

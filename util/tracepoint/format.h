@@ -48,7 +48,22 @@ const struct format_field *tracepoint__field(const struct tracepoint *tracepoint
 bool tracepoint__fits(const struct tracepoint *tracepoint, struct cursor raw);
 
 /* The field's data in a record, wherever it is stored. */
-struct cursor format_field__bytes(const struct format_field *field, struct cursor raw);
+static ALWAYS_INLINE struct cursor format_field__bytes(const struct format_field *field,
+						       struct cursor raw)
+{
+	/* An array without a size takes the rest of the record. */
+	struct cursor bytes =
+		cursor__slice(raw, field->offset, field->size ?: raw.left - field->offset);
+
+	if (field->storage == STORED_IN_PLACE)
+		return bytes;
+
+	u32 place = cursor__u32(&bytes);
+	u64 base = field->storage == STORED_REL_LOC ? (u64)field->offset + field->size : 0;
+
+	return bytes.overrun ? bytes : cursor__slice(raw, base + (place & 0xffff), place >> 16);
+}
+
 /* Appends the value as its type suggests. Text is not yet safe for a terminal. */
 void format_field__print(const struct format_field *field, struct cursor raw, struct buf *out);
 

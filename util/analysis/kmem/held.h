@@ -13,7 +13,7 @@ struct held_stack {
 	u32 id;
 	u64 allocations;
 	u64 held, bytes, oldest; /* the last is the time of an allocation */
-	u64 reused;		 /* objects whose address was given out again with no free between */
+	u64 reused; /* objects whose address was given out again with no free between */
 };
 
 struct held_memory {
@@ -25,7 +25,8 @@ struct held_memory {
 	u32_vec frames;
 };
 
-/* Counts an allocation, and gives the id of its stack: @caller and the kernel's @callers after it. */
+/* Counts an allocation, and gives the id of its stack: @caller and the kernel's @callers after it.
+ */
 u32 held_memory__add_stack(struct held_memory *held, u32 caller, const u32 *callers, size_t depth);
 /* Whether what was allocated at @time is known to have had no free since. Else that is counted. */
 bool held_memory__is_certain(struct held_memory *held, u64 time);

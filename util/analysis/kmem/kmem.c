@@ -88,7 +88,8 @@ static struct error *replay(struct kmem *kmem, struct analysis *analysis, const 
 	for (size_t i = 0; i < ARRAY_SIZE(handlers); i++)
 		if (allocators[strstr(handlers[i].event, "mm_page") ? KMEM_PAGE : KMEM_SLAB])
 			chosen[count++] = handlers[i];
-	return analysis__replay(analysis, (struct consumer){ kmem, .handlers = chosen });
+	return analysis__replay(
+		analysis, (struct consumer){ kmem, chosen, NEEDS_SYMBOLS, .locates_lazily = true });
 }
 
 static bool has_key(enum kmem_allocator allocator, enum kmem_key key)
@@ -101,7 +102,10 @@ static struct error *parse_keys(const char *list, enum kmem_allocator allocator,
 {
 	const char *const *names = KMEM_KEY_NAMES;
 
-	TRY(sort_keys__parse("--sort", list ?: allocator == KMEM_SLAB ? "frag,hit,bytes" : "bytes,hit",
+	TRY(sort_keys__parse("--sort",
+			     list			    ?:
+				     allocator == KMEM_SLAB ? "frag,hit,bytes" :
+							      "bytes,hit",
 			     names, keys));
 	vec__for_each(key, keys)
 		if (!has_key(allocator, *key))
@@ -116,9 +120,10 @@ static struct error *check_slab_events(struct analysis *analysis)
 
 	if (!has_caches && !analysis__has_event(analysis, "kmem:kmalloc") &&
 	    analysis__has_event(analysis, "kmem:mm_page_alloc"))
-		return error__new("%s has only the page allocator's events. Read it with --page, or "
-				  "record with 'kperf kmem record --slab'.",
-				  analysis->session.recording.path);
+		return error__new(
+			"%s has only the page allocator's events. Read it with --page, or "
+			"record with 'kperf kmem record --slab'.",
+			analysis->session.recording.path);
 	TRY(has_caches ? NULL : analysis__require(analysis, "kmem:kmalloc"));
 	/* kfree() may free an object of a cache too. */
 	TRY(analysis__require(analysis, "kmem:kfree"));
@@ -143,8 +148,9 @@ static struct error *print_reports(struct kmem *kmem, struct rows *rows, const b
 		if (!allocators[allocator])
 			continue;
 		rows__begin_row(rows, allocator == KMEM_SLAB ? "slab" : "page");
-		TRY(allocator == KMEM_SLAB ? slab_report__print(&kmem->slab, kmem->keys[allocator]) :
-					     page_report__print(&kmem->pages, kmem->keys[allocator]));
+		TRY(allocator == KMEM_SLAB ?
+			    slab_report__print(&kmem->slab, kmem->keys[allocator]) :
+			    page_report__print(&kmem->pages, kmem->keys[allocator]));
 		TRY(rows->is_json ? rows__end_row(rows) : NULL);
 	}
 	return NULL;
@@ -180,6 +186,7 @@ struct error *kmem__stat(struct analysis *analysis, const struct kmem_options *o
 	TRY(print_reports(&kmem, &analysis->rows, options->allocators));
 	TRY(analysis__finish(analysis));
 	if (options->live)
-		analysis__warn_unless_whole_machine(analysis, "what others freed is listed as held");
+		analysis__warn_unless_whole_machine(analysis,
+						    "what others freed is listed as held");
 	return NULL;
 }

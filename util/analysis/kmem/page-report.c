@@ -12,15 +12,24 @@ static const char *const type_names[MIGRATE_TYPES] = { "UNMOVABL", "RECLAIM", "M
 
 /* The short forms that perf's tables show. Any other flag loses only its prefix. */
 static const char *const short_flags[][2] = {
-	{ "KERNEL", "K" },	     { "KERNEL_ACCOUNT", "KAC" },
-	{ "ATOMIC", "A" },	     { "NOWAIT", "NW" },
-	{ "NOFS", "NF" },	     { "NOIO", "NI" },
-	{ "USER", "U" },	     { "HIGHUSER", "HU" },
-	{ "HIGHUSER_MOVABLE", "HUM" }, { "TRANSHUGE", "THP" },
-	{ "HIGHMEM", "HM" },	     { "NOWARN", "NWR" },
-	{ "NORETRY", "NR" },	     { "COMP", "C" },
-	{ "ZERO", "Z" },	     { "HARDWALL", "HW" },
-	{ "MOVABLE", "M" },	     { "RECLAIMABLE", "RC" },
+	{ "KERNEL", "K" },
+	{ "KERNEL_ACCOUNT", "KAC" },
+	{ "ATOMIC", "A" },
+	{ "NOWAIT", "NW" },
+	{ "NOFS", "NF" },
+	{ "NOIO", "NI" },
+	{ "USER", "U" },
+	{ "HIGHUSER", "HU" },
+	{ "HIGHUSER_MOVABLE", "HUM" },
+	{ "TRANSHUGE", "THP" },
+	{ "HIGHMEM", "HM" },
+	{ "NOWARN", "NWR" },
+	{ "NORETRY", "NR" },
+	{ "COMP", "C" },
+	{ "ZERO", "Z" },
+	{ "HARDWALL", "HW" },
+	{ "MOVABLE", "M" },
+	{ "RECLAIMABLE", "RC" },
 	{ "ACCOUNT", "AC" },
 };
 
@@ -67,7 +76,8 @@ static void print_legend(struct page_report *report)
 	AUTO_VEC u64_vec flags = {};
 
 	vec__for_each(name, &pages->gfp_names) {
-		const char *text = *vec__push(&report->short_names, shorten(&report->arena, name->text));
+		const char *text =
+			*vec__push(&report->short_names, shorten(&report->arena, name->text));
 
 		report->width = max(report->width, (int)strlen(text));
 		vec__push(&flags, name->gfp);
@@ -84,12 +94,9 @@ static u64 sort_value(const void *row, int key)
 {
 	const struct page_totals *totals = row;
 	const u64 values[] = {
-		[KEY_CALLSITE] = totals->call_site,
-		[KEY_BYTES] = totals->bytes,
-		[KEY_HIT] = totals->hits,
-		[KEY_PAGE] = totals->key.pfn,
-		[KEY_ORDER] = totals->key.order,
-		[KEY_MIGTYPE] = totals->key.migrate_type,
+		[KEY_CALLSITE] = totals->call_site, [KEY_BYTES] = totals->bytes,
+		[KEY_HIT] = totals->hits,	    [KEY_PAGE] = totals->key.pfn,
+		[KEY_ORDER] = totals->key.order,    [KEY_MIGTYPE] = totals->key.migrate_type,
 		[KEY_GFP] = totals->key.gfp,
 	};
 
@@ -144,8 +151,8 @@ static struct error *print_table(const struct page_report *report, enum kmem_tab
 	return NULL;
 }
 
-static struct error *print_count(struct rows *rows, const char *key, const char *label, u64 requests,
-				 u64 bytes)
+static struct error *print_count(struct rows *rows, const char *key, const char *label,
+				 u64 requests, u64 bytes)
 {
 	rows__begin_row(rows, key);
 	ROWS_CELL(rows, "requests", requests, "%-30s: %16" PRIu64, label, requests);
@@ -162,9 +169,10 @@ static struct error *print_orders(const struct pages *pages, struct rows *rows)
 	for (u32 order = 0; order < PAGE_ORDERS; order++)
 		for (int type = 0; type < MIGRATE_TYPES; type++)
 			orders = max(orders, pages->by_order[order][type] ? order + 1 : 0);
-	rows__label(rows,
-		    "\nOrder     Unmovable   Reclaimable       Movable      Reserved  CMA/Isolated\n"
-		    "-----  ------------  ------------  ------------  ------------  ------------\n");
+	rows__label(
+		rows,
+		"\nOrder     Unmovable   Reclaimable       Movable      Reserved  CMA/Isolated\n"
+		"-----  ------------  ------------  ------------  ------------  ------------\n");
 	rows__begin_table(rows, "orders");
 	for (u32 order = 0; order < orders; order++) {
 		rows__begin_row(rows, NULL);
@@ -185,7 +193,8 @@ static struct error *print_orders(const struct pages *pages, struct rows *rows)
 
 static struct error *print_summary(const struct pages *pages, struct rows *rows)
 {
-	struct page_count allocated = pages->allocated, freed = pages->freed, paired = pages->paired;
+	struct page_count allocated = pages->allocated, freed = pages->freed,
+			  paired = pages->paired;
 
 	rows__label(rows, "\nSUMMARY (page allocator)\n========================\n");
 	TRY(print_count(rows, "allocated", "Total allocation requests", allocated.requests,

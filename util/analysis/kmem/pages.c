@@ -1,7 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "analysis/kmem/pages.h"
 
-enum { PFN, ORDER, GFP_FLAGS, MIGRATETYPE };
+enum {
+	PFN,
+	ORDER,
+	GFP_FLAGS,
+	MIGRATETYPE
+};
 
 struct page_block {
 	struct page_key key;
@@ -11,9 +16,18 @@ struct page_block {
 };
 
 static const char *const allocator_functions[] = {
-	"perf_trace_*",	       "__traceiter_*",	       "alloc_pages*",	     "__alloc_pages*",
-	"alloc_frozen_pages*", "__alloc_frozen_pages*", "get_free_pages*",    "__get_free_pages*",
-	"get_zeroed_page*",    "folio_alloc*",	       "__folio_alloc*",     "vma_alloc_folio*",
+	"perf_trace_*",
+	"__traceiter_*",
+	"alloc_pages*",
+	"__alloc_pages*",
+	"alloc_frozen_pages*",
+	"__alloc_frozen_pages*",
+	"get_free_pages*",
+	"__get_free_pages*",
+	"get_zeroed_page*",
+	"folio_alloc*",
+	"__folio_alloc*",
+	"vma_alloc_folio*",
 	NULL,
 };
 
@@ -61,7 +75,8 @@ static void add_to_table(struct pages *pages, enum kmem_table table, struct page
 	struct page_totals *totals = &pages->tables[table].items[id];
 
 	totals->key.caller = caller;
-	totals->call_site = locations__get(&pages->held.analysis->session.locations, caller)->address;
+	totals->call_site =
+		locations__get(&pages->held.analysis->session.locations, caller)->address;
 	totals->bytes += size_of(pages, key.order);
 	totals->hits++;
 }
@@ -79,20 +94,21 @@ static void find_caller(struct pages *pages, const struct hit *hit, struct page_
 	struct locations *locations = &pages->held.analysis->session.locations;
 	size_t at = 0;
 
-	block->key.caller = hit->location;
 	if (!options->live && !options->tables[KMEM_BY_CALLER] && !options->tables[KMEM_BY_ADDRESS])
 		return;
 
-	const u32_vec *frames = hit__physical_stack(hit);
+	const u32_vec *frames = hit__physical_stack(hit__locate(hit));
 
+	block->key.caller = hit->location;
 	while (at + 1 < frames->len &&
 	       frame_filter__has(&pages->allocator_frames, locations, frames->items[at]))
 		at++;
 	if (at < frames->len)
 		block->key.caller = frames->items[at++];
 	if (options->live)
-		block->stack = held_memory__add_stack(&pages->held, block->key.caller,
-						      at ? frames->items + at : NULL, frames->len - at);
+		block->stack =
+			held_memory__add_stack(&pages->held, block->key.caller,
+					       at ? frames->items + at : NULL, frames->len - at);
 }
 
 static void name_flags(struct pages *pages, const struct hit *hit, u64 gfp)
@@ -163,7 +179,8 @@ void pages__release(struct pages *pages, const struct hit *hit)
 	AUTO_FREE struct page_block *block = take_block(pages, pfn, order);
 
 	add_count(&pages->freed, size_of(pages, order));
-	if (!block || !analysis__is_whole(pages->held.analysis, ANY_CPU, block->time, hit->sample.time))
+	if (!block ||
+	    !analysis__is_whole(pages->held.analysis, ANY_CPU, block->time, hit->sample.time))
 		return;
 	add_count(&pages->paired, size_of(pages, min(order, block->key.order)));
 	pages->unfreed -= !block->is_rest;

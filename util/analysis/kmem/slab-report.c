@@ -35,8 +35,9 @@ static struct error *print_row(struct slab *slab, enum kmem_table table,
 {
 	double wasted = fragmentation(totals->requested, totals->allocated);
 	struct rows *rows = &slab->held.analysis->rows;
-	AUTO_FREE char *name = table == KMEM_BY_CALLER ? kmem__call_site(&slab->held, totals->site) :
-							 xasprintf("%#" PRIx64, totals->address);
+	AUTO_FREE char *name = table == KMEM_BY_CALLER ?
+				       kmem__call_site(&slab->held, totals->site) :
+				       xasprintf("%#" PRIx64, totals->address);
 
 	rows__begin_row(rows, NULL);
 	ROWS_CELL(rows, table == KMEM_BY_CALLER ? "call_site" : "ptr", name, " %-34s |", name);
@@ -45,7 +46,8 @@ static struct error *print_row(struct slab *slab, enum kmem_table table,
 	ROWS_CELL(rows, "bytes_requested", totals->requested, " %9" PRIu64 "/%-5" PRIu64 " |",
 		  totals->requested, totals->requested / totals->hits);
 	ROWS_CELL(rows, "hits", totals->hits, " %8" PRIu64 " |", totals->hits);
-	ROWS_CELL(rows, "cross_cpu_frees", totals->ping_pongs, " %9" PRIu64 " |", totals->ping_pongs);
+	ROWS_CELL(rows, "cross_cpu_frees", totals->ping_pongs, " %9" PRIu64 " |",
+		  totals->ping_pongs);
 	ROWS_CELL(rows, "fragmentation_percent", wasted, " %6.3f%%", wasted);
 	return rows__end_row(rows);
 }
@@ -58,7 +60,8 @@ static struct error *print_table(struct slab *slab, enum kmem_table table, const
 
 	sort_keys__sort(keys, all->items, all->len, sizeof(*all->items), sort_value);
 	rows__rule(rows, 0, RULE_WIDTH);
-	rows__label(rows, " %-34s | Total_alloc/Per | Total_req/Per   | Hit      | Ping-pong | Frag\n",
+	rows__label(rows,
+		    " %-34s | Total_alloc/Per | Total_req/Per   | Hit      | Ping-pong | Frag\n",
 		    table == KMEM_BY_CALLER ? "Callsite" : "Alloc Ptr");
 	rows__rule(rows, 0, RULE_WIDTH);
 	rows__begin_table(rows, table == KMEM_BY_CALLER ? "callers" : "addresses");
@@ -66,8 +69,8 @@ static struct error *print_table(struct slab *slab, enum kmem_table table, const
 		if (!totals->hits)
 			continue;
 		if (!left--) {
-			rows__label(rows, " %-34s | %-15s | %-15s | %-8s | %-9s | ...   \n", "...", "...",
-				    "...", "...", "...");
+			rows__label(rows, " %-34s | %-15s | %-15s | %-8s | %-9s | ...   \n", "...",
+				    "...", "...", "...", "...");
 			break;
 		}
 		TRY(print_row(slab, table, totals));
@@ -103,7 +106,8 @@ static void print_summary(const struct slab *slab, struct rows *rows)
 	ROWS_CELL(rows, "cross_cpu_frees", slab->cross_cpu_frees, "Cross CPU frees: %" PRIu64,
 		  slab->cross_cpu_frees);
 	ROWS_CELL(rows, "frees", slab->frees, "/%" PRIu64 "\n", slab->frees);
-	print_total(rows, "bytes_freed_untraced", "Net bytes that were freed without an event:", slab->freed_untraced);
+	print_total(rows, "bytes_freed_untraced",
+		    "Net bytes that were freed without an event:", slab->freed_untraced);
 	ROWS_VALUE(rows, "failures", slab->failures);
 	if (slab->failures)
 		rows__label(rows, "Failed allocations: %" PRIu64 "\n", slab->failures);
@@ -112,7 +116,8 @@ static void print_summary(const struct slab *slab, struct rows *rows)
 struct error *slab_report__print(struct slab *slab, const int_vec *keys)
 {
 	for (int table = 0; table < KMEM_TABLES; table++)
-		TRY(slab->held.options->tables[table] ? print_table(slab, table, &keys[table]) : NULL);
+		TRY(slab->held.options->tables[table] ? print_table(slab, table, &keys[table]) :
+							NULL);
 	print_summary(slab, &slab->held.analysis->rows);
 	return slab->held.options->live ? held_memory__print(&slab->held, "SLAB") : NULL;
 }

@@ -4,13 +4,22 @@
 /* What kmalloc(0) returns. */
 #define ZERO_SIZE_PTR 16
 
-enum { PTR, CALL_SITE, BYTES_REQ, BYTES_ALLOC, NODE };
+enum {
+	PTR,
+	CALL_SITE,
+	BYTES_REQ,
+	BYTES_ALLOC,
+	NODE
+};
 
 static u32 find_site(struct slab *slab, u64 address)
 {
 	slab_totals_vec *sites = &slab->tables[KMEM_BY_CALLER];
-	u32 location = resolver__locate(&slab->held.analysis->session.resolver,
-					PERF_RECORD_MISC_KERNEL, address);
+	struct session *session = &slab->held.analysis->session;
+
+	resolver__use(&session->resolver, machine__snapshot(&session->machine, NULL));
+
+	u32 location = resolver__locate(&session->resolver, PERF_RECORD_MISC_KERNEL, address);
 
 	if (unlikely(location >= slab->site_by_location.len))
 		vec__resize(&slab->site_by_location, location + 1ULL);
@@ -56,8 +65,9 @@ static void add_to_tables(struct slab *slab, const struct slab_object *object)
 /* The event names the allocator's caller, so the frames before that one are the allocator's. */
 static u32 stack_of(struct slab *slab, const struct hit *hit, u32 caller)
 {
-	const u32_vec *frames = event__has_stack(hit->sample.event) ? hit__physical_stack(hit) :
-								      &(u32_vec){};
+	const u32_vec *frames = event__has_stack(hit->sample.event) ?
+					hit__physical_stack(hit__locate(hit)) :
+					&(u32_vec){};
 	size_t at = 0;
 
 	while (at < frames->len && frames->items[at] != caller)

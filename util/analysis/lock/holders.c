@@ -30,9 +30,12 @@ static int compare_times(const void *a, const void *b)
 
 static void apply_until(struct lock_holders *holders, u64 time)
 {
-	for (; holders->next < holders->pending.len; holders->next += sizeof(struct holder_record)) {
-		const struct holder_record *record = (void *)(holders->pending.data + holders->next);
-		struct holder_record *latest = hashmap__get_pointer(&holders->latest, record->waiter);
+	for (; holders->next < holders->pending.len;
+	     holders->next += sizeof(struct holder_record)) {
+		const struct holder_record *record =
+			(void *)(holders->pending.data + holders->next);
+		struct holder_record *latest =
+			hashmap__get_pointer(&holders->latest, record->waiter);
 
 		if (record->time > time)
 			break;
@@ -49,15 +52,16 @@ void lock_holders__drain(struct lock_holders *holders)
 	holders->drained = clock__now();
 	apply_until(holders, holders->drained - min(holders->drained, PENDING_NS));
 	pending->len -= holders->next;
-	memmove(buf__reserve(pending, 0) - pending->len, pending->data + holders->next, pending->len);
+	memmove(buf__reserve(pending, 0) - pending->len, pending->data + holders->next,
+		pending->len);
 	holders->next = 0;
 	ringbuf__drain(&holders->ring, pending);
 	qsort(pending->data, pending->len / sizeof(struct holder_record),
 	      sizeof(struct holder_record), compare_times);
 }
 
-const struct holder_record *lock_holders__find(struct lock_holders *holders, u32 waiter, u64 address,
-					       u64 time)
+const struct holder_record *lock_holders__find(struct lock_holders *holders, u32 waiter,
+					       u64 address, u64 time)
 {
 	if (time >= holders->drained)
 		lock_holders__drain(holders);

@@ -13,9 +13,9 @@ struct lock_holders {
 	struct ringbuf ring;
 	int link;
 	bool is_attached;
-	struct buf pending; /* struct holder_record, by time */
-	size_t next;	    /* the offset of the first that has not been applied */
-	u64 drained;	    /* every record from before this time is pending or applied */
+	struct buf pending;    /* struct holder_record, by time */
+	size_t next;	       /* the offset of the first that has not been applied */
+	u64 drained;	       /* every record from before this time is pending or applied */
 	struct hashmap latest; /* by waiter: its last record */
 };
 
@@ -24,6 +24,6 @@ struct error *lock_holders__open(struct lock_holders *holders, u64 entries);
 /* Call it now and then, so that the ring does not fill with the records of other tasks. */
 void lock_holders__drain(struct lock_holders *holders);
 /* For a sample of lock:contention_begin; NULL if it is not known. It holds until the next call. */
-const struct holder_record *lock_holders__find(struct lock_holders *holders, u32 waiter, u64 address,
-					       u64 time);
+const struct holder_record *lock_holders__find(struct lock_holders *holders, u32 waiter,
+					       u64 address, u64 time);
 void lock_holders__close(struct lock_holders *holders);

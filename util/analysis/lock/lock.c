@@ -62,8 +62,9 @@ static struct error *print_results(struct lock_run *run)
 	vec__for_each(row, &run->stats.rows)
 		lacks_callers |= row->contended && row->first.caller == NO_LOCATION;
 	if (lacks_callers && run->stats.options->grouping == LOCKS_BY_CALLER)
-		log__warn("a caller is Unknown where its stack is too short, or the kernel's symbols "
-			  "are missing. Run as root, or use --kallsyms or --vmlinux.");
+		log__warn(
+			"a caller is Unknown where its stack is too short, or the kernel's symbols "
+			"are missing. Run as root, or use --kallsyms or --vmlinux.");
 	return NULL;
 }
 
@@ -82,7 +83,8 @@ static struct error *choose_events(struct analysis *analysis, const struct lock_
 				  "Measure live, with -b.",
 				  analysis->session.recording.path);
 	if (options->stats.types && *of_lockdep)
-		return error__new("lockdep's events do not tell a lock's type, which -Y chooses by");
+		return error__new(
+			"lockdep's events do not tell a lock's type, which -Y chooses by");
 	if (options->stats.grouping != LOCKS_BY_CALLER && !options->stats.functions)
 		return NULL;
 	return analysis__require_stacks(analysis, *of_lockdep ? "lock:lock_contended" :
@@ -105,8 +107,9 @@ struct error *lock__read(struct analysis *analysis, const struct lock_options *o
 /* The holders are an extra, unless the rows are theirs. */
 static struct error *watch_holders(struct lock_run *run, const struct lock_options *options)
 {
-	struct error *err = error__prefix(lock_holders__open(&run->holders, options->holder_entries),
-					  "cannot tell who holds a lock: ");
+	struct error *err =
+		error__prefix(lock_holders__open(&run->holders, options->holder_entries),
+			      "cannot tell who holds a lock: ");
 
 	if (!err)
 		run->waits.holders = &run->holders;

@@ -6,15 +6,41 @@
 
 /* Those between a lock's tracepoint and its caller, whose number varies with the kernel's build. */
 static const char *const lock_functions[] = {
-	"perf_trace_*",	   "__traceiter_*",    "trace_contention_*", "lock_acquire",
-	"lock_acquired",   "lock_contended",   "*queued_*_slowpath", "_raw_*lock*",
-	"__raw_*lock*",	   "do_raw_*lock*",    "mutex_lock*",	     "_mutex_lock*",
-	"__mutex_lock*",   "ww_mutex_lock*",   "__ww_mutex_lock*",   "rwsem_down_*",
-	"down",		   "down_read*",       "down_write*",	     "down_interruptible",
-	"down_killable",   "down_timeout",     "__down*",	     "___down_common",
-	"percpu_down_*",   "__percpu_down_*",  "percpu_rwsem_wait",  "rt_mutex_*lock*",
-	"__rt_mutex_*lock*", "rtlock_*",       "rt_spin_lock*",	     "rt_read_lock",
-	"rt_write_lock*",  "*rwbase_*_lock",   NULL,
+	"perf_trace_*",
+	"__traceiter_*",
+	"trace_contention_*",
+	"lock_acquire",
+	"lock_acquired",
+	"lock_contended",
+	"*queued_*_slowpath",
+	"_raw_*lock*",
+	"__raw_*lock*",
+	"do_raw_*lock*",
+	"mutex_lock*",
+	"_mutex_lock*",
+	"__mutex_lock*",
+	"ww_mutex_lock*",
+	"__ww_mutex_lock*",
+	"rwsem_down_*",
+	"down",
+	"down_read*",
+	"down_write*",
+	"down_interruptible",
+	"down_killable",
+	"down_timeout",
+	"__down*",
+	"___down_common",
+	"percpu_down_*",
+	"__percpu_down_*",
+	"percpu_rwsem_wait",
+	"rt_mutex_*lock*",
+	"__rt_mutex_*lock*",
+	"rtlock_*",
+	"rt_spin_lock*",
+	"rt_read_lock",
+	"rt_write_lock*",
+	"*rwbase_*_lock",
+	NULL,
 };
 
 struct error *lock_stats__init(struct lock_stats *stats)
@@ -163,8 +189,8 @@ void lock_stats__add(struct lock_stats *stats, const struct lock_use *use)
 	struct lock_row *row = find_row(stats, use);
 
 	row->first.waiter = use->waiter;
-	row->has_many_locks |= use->class ? use->class != row->first.class :
-					    use->address != row->first.address;
+	row->has_many_locks |=
+		use->class ? use->class != row->first.class : use->address != row->first.address;
 	row->acquired += use->is_acquired;
 	if (!use->is_contended)
 		return;

@@ -4,7 +4,15 @@
 #include "analysis/lock/types.h"
 #include "analysis/sort-keys.h"
 
-enum { ACQUIRED, CONTENDED, AVG_WAIT, WAIT_TOTAL, WAIT_MAX, WAIT_MIN, FIELD_COUNT };
+enum {
+	ACQUIRED,
+	CONTENDED,
+	AVG_WAIT,
+	WAIT_TOTAL,
+	WAIT_MAX,
+	WAIT_MIN,
+	FIELD_COUNT
+};
 
 static const char *const field_names[] = { "acquired", "contended", "avg_wait", "wait_total",
 					   "wait_max", "wait_min",  NULL };
@@ -35,7 +43,10 @@ struct error *lock_table__init(struct lock_table *table)
 					"contended,wait_total,wait_max,avg_wait";
 
 	TRY(sort_keys__parse("--field", options->fields ?: usual, field_names, &table->fields));
-	TRY(sort_keys__parse("--key", options->keys ?: is_report ? "acquired" : "wait_total",
+	TRY(sort_keys__parse("--key",
+			     options->keys     ?:
+				     is_report ? "acquired" :
+						 "wait_total",
 			     field_names, &table->keys));
 	vec__for_each(key, &table->keys)
 		if (!vec__contains(&table->fields, *key) && options->keys)
@@ -48,7 +59,9 @@ static void print_duration(struct rows *rows, u64 time, int width)
 	static const struct {
 		double size;
 		const char *name;
-	} units[] = { { 3600e9, "h " }, { 60e9, "m " }, { 1e9, "s " }, { 1e6, "ms" }, { 1e3, "us" } };
+	} units[] = {
+		{ 3600e9, "h " }, { 60e9, "m " }, { 1e9, "s " }, { 1e6, "ms" }, { 1e3, "us" }
+	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(units); i++) {
 		if ((double)time >= units[i].size) {
@@ -93,7 +106,10 @@ static void print_heading(const struct lock_table *table)
 	bool is_report = table->options->layout == LAYOUT_REPORT;
 	struct rows *rows = table->rows;
 
-	rows__label(rows, "%s", separator ? "# output: " : is_report ? "                Name " : "");
+	rows__label(rows, "%s",
+		    separator ? "# output: " :
+		    is_report ? "                Name " :
+				"");
 	vec__for_each(field, &table->fields)
 		rows__label(rows, "%*s%s ", separator ? 0 : columns[*field].width,
 			    columns[*field].heading, separator ?: "");
@@ -105,8 +121,8 @@ static void print_heading(const struct lock_table *table)
 	else if (grouping == LOCKS_BY_ADDRESS)
 		rows__label(rows, "address%s symbol%s type\n", separator, separator);
 	else
-		rows__label(rows, "%s%s %s%s%s\n", names[grouping][0], separator, names[grouping][1],
-			    table->stats->options->by_stack ? separator : "",
+		rows__label(rows, "%s%s %s%s%s\n", names[grouping][0], separator,
+			    names[grouping][1], table->stats->options->by_stack ? separator : "",
 			    table->stats->options->by_stack ? " stacktrace" : "");
 }
 
@@ -206,8 +222,8 @@ static void print_stack(const struct lock_table *table, const struct lock_row *r
 static void print_name(const struct lock_table *table, const struct lock_row *row)
 {
 	bool is_thread = table->stats->options->grouping == LOCKS_BY_THREAD;
-	const char *name = is_thread ? row->first.waiter.comm :
-				       lock_stats__name(table->stats, &row->first);
+	const char *name =
+		is_thread ? row->first.waiter.comm : lock_stats__name(table->stats, &row->first);
 
 	if (table->options->layout == LAYOUT_INFO && is_thread)
 		rows__label(table->rows, "%10d: %s", row->first.waiter.tid, name);
@@ -232,7 +248,8 @@ static struct error *print_row(const struct lock_table *table, const struct lock
 	if (grouping == LOCKS_BY_CALLER)
 		print_caller(table, row);
 	else if (grouping == LOCKS_BY_THREAD || grouping == LOCKS_BY_HOLDER)
-		print_task(table, grouping == LOCKS_BY_THREAD ? row->first.waiter : row->first.holder);
+		print_task(table,
+			   grouping == LOCKS_BY_THREAD ? row->first.waiter : row->first.holder);
 	else
 		print_lock(table, row);
 	print_holder(table, row);
@@ -257,7 +274,8 @@ struct error *lock_table__print(struct lock_table *table)
 	u64 left = options->entries ?: UINT64_MAX;
 
 	sort_keys__sort(is_info ? &(int_vec){ &is_thread, 1, 1 } : &table->keys, stats->rows.items,
-			stats->rows.len, sizeof(struct lock_row), is_info ? ascending_key : field_value);
+			stats->rows.len, sizeof(struct lock_row),
+			is_info ? ascending_key : field_value);
 	if (table->has_heading && is_info)
 		rows__label(table->rows, is_thread ? " Thread ID: comm\n" :
 						     "Address of instance: name of class\n");

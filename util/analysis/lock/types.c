@@ -40,7 +40,8 @@ struct error *lock_types__parse(const char *list, u32_vec *types)
 		const char *rest;
 
 		for (size_t i = 0; i < ARRAY_SIZE(lock_types); i++)
-			if (skip_prefix(lock_types[i].name, *name, &rest) && (!*rest || *rest == ':'))
+			if (skip_prefix(lock_types[i].name, *name, &rest) &&
+			    (!*rest || *rest == ':'))
 				vec__push(types, lock_types[i].type);
 		if (types->len == before)
 			return error__usage("--type-filter takes spinlock, mutex, rwsem, rwlock, "

@@ -13,7 +13,14 @@
 #define LOCKDEP_READ 2
 
 /* Indexes into the handlers' fields. */
-enum { ADDRESS, COMMON_PID, FLAGS, RESULT = FLAGS, CLASS = FLAGS, ACQUIRE_FLAGS };
+enum {
+	ADDRESS,
+	COMMON_PID,
+	FLAGS,
+	RESULT = FLAGS,
+	CLASS = FLAGS,
+	ACQUIRE_FLAGS
+};
 
 struct open_wait {
 	struct lock_use use;
@@ -66,6 +73,7 @@ static struct open_wait *open_wait(struct lock_waits *waits, struct thread_waits
 {
 	s32 tid = hit->sample.tid >= 0 ? hit->sample.tid : (s32)hit__number(hit, COMMON_PID);
 
+	hit__locate(hit);
 	if (thread->open.len == NESTING_MAX) {
 		waits->analysis->broken_pairs += thread->open.items[0].use.is_contended;
 		close_wait(thread, thread->open.items);
@@ -130,7 +138,8 @@ static struct error *on_begin(void *state, const struct hit *hit)
 
 	if (holder) {
 		waits->text.len = 0;
-		buf__escape(&waits->text, holder->comm, strnlen(holder->comm, sizeof(holder->comm)));
+		buf__escape(&waits->text, holder->comm,
+			    strnlen(holder->comm, sizeof(holder->comm)));
 		wait->use.holder = (struct lock_task){
 			lock_stats__intern(waits->stats, buf__string(&waits->text)), holder->holder
 		};
@@ -198,7 +207,7 @@ static struct error *on_lock_contended(void *state, const struct hit *hit)
 		return NULL;
 	wait->use.is_contended = true;
 	wait->start = hit->sample.time;
-	lock_stats__locate(waits->stats, hit, &wait->use);
+	lock_stats__locate(waits->stats, hit__locate(hit), &wait->use);
 	if (holding &&
 	    !gaps__overlap(&waits->stats->session->gaps, ANY_CPU, holding->since, wait->start))
 		wait->use.holder = holding->task;
@@ -240,7 +249,8 @@ static struct error *on_lock_release(void *state, const struct hit *hit)
 static const struct handler contention_handlers[] = {
 	{ "lock:contention_begin", on_begin,
 	  .fields = { LOCK_FIELDS("lock_addr"), { .name = "flags" } } },
-	{ "lock:contention_end", on_end, .fields = { LOCK_FIELDS("lock_addr"), { .name = "ret" } } },
+	{ "lock:contention_end", on_end,
+	  .fields = { LOCK_FIELDS("lock_addr"), { .name = "ret" } } },
 	{},
 };
 
@@ -255,7 +265,8 @@ static const struct handler lockdep_handlers[] = {
 struct consumer lock_waits__consumer(struct lock_waits *waits, bool of_lockdep)
 {
 	return (struct consumer){ waits, of_lockdep ? lockdep_handlers : contention_handlers,
-				  .needs = NEEDS_TIME | NEEDS_CPU | NEEDS_GAPS };
+				  .needs = NEEDS_TIME | NEEDS_CPU | NEEDS_GAPS,
+				  .locates_lazily = true };
 }
 
 void lock_waits__warn_unfinished(const struct lock_waits *waits)

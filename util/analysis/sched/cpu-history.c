@@ -13,9 +13,10 @@ void cpu_history__add(struct cpu_history *history, const struct context_switch *
 	else if (change->run == BROKEN)
 		vec__last(entries)->task = NULL;
 	vec__push(entries, { change->time, change->next });
+	history->count++;
 }
 
-/* The last that is not later than @time. The first is at 0. */
+/* The last that is not later than @time, or else the first. */
 static size_t entry_at(const history_entry_vec *entries, u64 time)
 {
 	size_t low = 0, high = entries->len;
@@ -46,7 +47,22 @@ void cpu_history__sum(const struct cpu_history *history, s32 cpu, u64 start, u64
 		const struct sched_task *task = entries->items[i].task;
 
 		if (task && to > from)
-			hashmap__set(totals, task->index, hashmap__get(totals, task->index) + to - from);
+			hashmap__set(totals, task->index,
+				     hashmap__get(totals, task->index) + to - from);
+	}
+}
+
+void cpu_history__drop_before(struct cpu_history *history, u64 time)
+{
+	history->count = 0;
+	vec__for_each(entries, &history->by_cpu) {
+		size_t first = entry_at(entries, time);
+
+		entries->len -= first;
+		if (first)
+			memmove(entries->items, entries->items + first,
+				entries->len * sizeof(*entries->items));
+		history->count += entries->len;
 	}
 }
 

@@ -13,10 +13,13 @@ typedef VEC(struct history_entry) history_entry_vec;
 
 struct cpu_history {
 	VEC(history_entry_vec) by_cpu;
+	size_t count; /* of all entries */
 };
 
 void cpu_history__add(struct cpu_history *history, const struct context_switch *change);
 /* Adds each task's time on @cpu between two times to @totals, by the index of the task. */
 void cpu_history__sum(const struct cpu_history *history, s32 cpu, u64 start, u64 end,
 		      struct hashmap *totals);
+/* After that, only times from @time on may be asked about. */
+void cpu_history__drop_before(struct cpu_history *history, u64 time);
 void cpu_history__free(struct cpu_history *history);

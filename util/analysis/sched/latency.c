@@ -5,7 +5,15 @@
 #include "analysis/sort-keys.h"
 #include "base/percentile.h"
 
-enum { BY_RUNTIME, BY_SWITCHES, BY_AVERAGE, BY_MAX, BY_P50, BY_P99, BY_PID };
+enum {
+	BY_RUNTIME,
+	BY_SWITCHES,
+	BY_AVERAGE,
+	BY_MAX,
+	BY_P50,
+	BY_P99,
+	BY_PID
+};
 
 static const char *const key_names[] = { "runtime", "switch", "avg", "max",
 					 "p50",	    "p99",    "pid", NULL };
@@ -25,7 +33,10 @@ struct latency_row {
 	u64 runtime, total, p50, p99;
 	u64_vec delays;
 	u64 max, max_end;
-	queue_exit_vec queues, max_queues; /* of the present delay, and of the worst */
+	/* Of the present delay; and of the worst, until it is known what ran instead. */
+	queue_exit_vec queues, max_queues;
+	const struct sched_task *instead; /* NULL if that is not known */
+	u64 instead_time;
 };
 
 struct latency {
@@ -34,10 +45,11 @@ struct latency {
 	bool has_runtimes; /* from sched_stat_runtime, which leaves out interrupts and steal time */
 	VEC(struct latency_row) rows;
 	struct cpu_history history;
+	size_t history_limit;
 	int_vec keys;
 };
 
-static struct latency_row *row_of(struct latency *latency, const struct sched_task *task)
+static inline struct latency_row *row_of(struct latency *latency, const struct sched_task *task)
 {
 	struct latency_row *row = sched_task__item(task, &latency->rows);
 
@@ -61,6 +73,44 @@ static void add_delay(struct latency_row *row, const struct context_switch *chan
 	vec__push(&row->max_queues, { change->cpu->id, change->time });
 }
 
+/* Finds the task that had most of the row's worst delay, on the CPUs that it was queued on. */
+static void find_instead(const struct latency *latency, struct latency_row *row)
+{
+	AUTO_HASHMAP struct hashmap totals = {};
+	struct hashmap_entry most = {};
+	u64 start = row->max_end - row->max;
+
+	if (!row->max_queues.len)
+		return;
+	vec__for_each(exit, &row->max_queues) {
+		cpu_history__sum(&latency->history, exit->cpu, start, exit->time, &totals);
+		start = max(start, exit->time);
+	}
+	hashmap__for_each(entry, &totals)
+		if (entry->value > most.value ||
+		    (entry->value == most.value && entry->key < most.key))
+			most = *entry;
+	row->instead = most.value ? latency->scheduler.tasks.items[most.key] : NULL;
+	row->instead_time = most.value;
+	row->max_queues.len = 0;
+}
+
+/* Keeps only what the delays that have not ended may need. */
+static void trim_history(struct latency *latency, u64 now)
+{
+	u64 oldest = now;
+
+	vec__for_each(row, &latency->rows)
+		find_instead(latency, row);
+	vec__for_each(task, &latency->scheduler.tasks)
+		if ((*task)->tid && ((*task)->state == TASK_READY ||
+				     ((*task)->state == TASK_SLEEPING && (*task)->early_wakeup)))
+			oldest = min(oldest, (*task)->ready ?: (*task)->switched_out);
+	cpu_history__drop_before(&latency->history, oldest);
+	latency->history_limit =
+		2 * latency->history.count + 4 * latency->scheduler.tasks.len + 4096;
+}
+
 static struct error *on_switch(void *context, const struct context_switch *change)
 {
 	struct latency *latency = context;
@@ -71,10 +121,13 @@ static struct error *on_switch(void *context, const struct context_switch *chang
 		if (change->prev->tid && !latency->has_runtimes &&
 		    scheduler__accept(scheduler, change->run, change->time))
 			row_of(latency, change->prev)->runtime += change->run;
-		if (change->next->tid && scheduler__accept(scheduler, change->next->delay, change->time))
+		if (change->next->tid &&
+		    scheduler__accept(scheduler, change->next->delay, change->time))
 			add_delay(row_of(latency, change->next), change);
 	}
 	sched_task__item(change->next, &latency->rows)->queues.len = 0;
+	if (unlikely(latency->history.count > latency->history_limit))
+		trim_history(latency, change->time);
 	return NULL;
 }
 
@@ -106,12 +159,10 @@ static void free_row(struct latency_row *row)
 static void merge_row(struct latency_row *into, struct latency_row *from)
 {
 	if (from->delays.len && (!into->delays.len || from->max > into->max)) {
-		queue_exit_vec replaced = into->max_queues;
-
 		into->max = from->max;
 		into->max_end = from->max_end;
-		into->max_queues = from->max_queues;
-		from->max_queues = replaced;
+		into->instead = from->instead;
+		into->instead_time = from->instead_time;
 	}
 	into->task_count++;
 	into->runtime += from->runtime;
@@ -129,6 +180,7 @@ static void gather_rows(struct latency *latency, bool by_task)
 		u64 name = row->task ? (uintptr_t)row->task->comm : 0;
 		u64 first = by_task ? 0 : hashmap__get(&by_name, name);
 
+		find_instead(latency, row);
 		if (first)
 			merge_row(&latency->rows.items[first - 1], row);
 		if (first || !row->task) {
@@ -167,34 +219,20 @@ static double ms(u64 nanoseconds)
 	return (double)nanoseconds / 1e6;
 }
 
-/* Names the task that had most of the row's worst delay, on the CPUs that it was queued on. */
-static void print_instead(const struct latency *latency, const struct latency_row *row,
-			  struct rows *rows)
+static void print_instead(const struct latency_row *row, struct rows *rows)
 {
-	AUTO_HASHMAP struct hashmap totals = {};
-	struct hashmap_entry most = {};
-	u64 start = row->max_end - row->max;
+	const struct sched_task *task = row->instead;
 
-	vec__for_each(exit, &row->max_queues) {
-		cpu_history__sum(&latency->history, exit->cpu, start, exit->time, &totals);
-		start = max(start, exit->time);
-	}
-	hashmap__for_each(entry, &totals)
-		if (entry->value > most.value || (entry->value == most.value && entry->key < most.key))
-			most = *entry;
-	if (!most.value) {
+	if (!task) {
 		ROWS_CELL(rows, "ran_instead", (const char *)NULL, " | -");
 		return;
 	}
-
-	const struct sched_task *task = latency->scheduler.tasks.items[most.key];
-
 	sched_task__describe(task, rows, "ran_instead");
 	if (task->tid)
 		rows__label(rows, " | %s:%d", task->comm, task->tid);
 	else
 		rows__label(rows, " | <idle>");
-	ROWS_CELL(rows, "ran_instead_ns", most.value, " for %.3f ms", ms(most.value));
+	ROWS_CELL(rows, "ran_instead_ns", row->instead_time, " for %.3f ms", ms(row->instead_time));
 }
 
 static void print_time(struct rows *rows, const char *key, const char *label, u64 time)
@@ -203,8 +241,7 @@ static void print_time(struct rows *rows, const char *key, const char *label, u6
 		  time / 1000000000, time % 1000000000 / 1000);
 }
 
-static struct error *print_row(const struct latency *latency, const struct latency_row *row,
-			       struct rows *rows)
+static struct error *print_row(const struct latency_row *row, struct rows *rows)
 {
 	AUTO_FREE char *name = row->task_count > 1 ?
 				       xasprintf("%s:(%u)", row->task->comm, row->task_count) :
@@ -224,7 +261,7 @@ static struct error *print_row(const struct latency *latency, const struct laten
 	print_time(rows, "max_delay_end", "end", row->max_end);
 	ROWS_CELL(rows, "p50_delay_ns", row->p50, " | p50:%8.3f ms", ms(row->p50));
 	ROWS_CELL(rows, "p99_delay_ns", row->p99, " | p99:%8.3f ms", ms(row->p99));
-	print_instead(latency, row, rows);
+	print_instead(row, rows);
 	return rows__end_row(rows);
 }
 
@@ -240,7 +277,7 @@ static struct error *print_table(const struct latency *latency, struct rows *row
 	rows__rule(rows, 1, 204);
 	rows__begin_table(rows, "tasks");
 	vec__for_each(row, &latency->rows) {
-		TRY(print_row(latency, row, rows));
+		TRY(print_row(row, rows));
 		runtime += row->runtime;
 		switches += row->delays.len;
 	}
@@ -268,7 +305,8 @@ struct error *sched_latency__run(struct analysis *analysis, const struct latency
 	GUARD(latency__free)
 	struct latency latency = {
 		.scheduler = { analysis,
-			       { on_switch, .on_migration = on_migration, .on_runtime = on_runtime },
+			       { on_switch, .on_migration = on_migration,
+				 .on_runtime = on_runtime },
 			       .context = &latency },
 		.filter = &analysis->session.filter,
 	};
@@ -280,7 +318,7 @@ struct error *sched_latency__run(struct analysis *analysis, const struct latency
 	if (!analysis__has_event(analysis, "sched:sched_wakeup"))
 		TRY(analysis__require(analysis, "sched:sched_waking"));
 	latency.has_runtimes = analysis__has_event(analysis, "sched:sched_stat_runtime");
-	TRY(scheduler__replay(&latency.scheduler, 0));
+	TRY(scheduler__replay(&latency.scheduler));
 	gather_rows(&latency, options->by_task);
 	sort_keys__sort(&latency.keys, latency.rows.items, latency.rows.len,
 			sizeof(struct latency_row), sort_value);

@@ -72,8 +72,8 @@ static void print_column(struct sched_map *map, s32 id, const struct context_swi
 			 struct buf *out)
 {
 	const struct scheduler *scheduler = &map->scheduler;
-	const struct sched_cpu *cpu = (size_t)id < scheduler->cpus.len ? scheduler->cpus.items[id] :
-									 NULL;
+	const struct sched_cpu *cpu =
+		(size_t)id < scheduler->cpus.len ? scheduler->cpus.items[id] : NULL;
 	const struct sched_task *task = cpu ? cpu->current : NULL;
 	const char *name = task ? short_name(map, task) : "";
 	size_t start = out->len;
@@ -157,12 +157,13 @@ struct error *sched_map__run(struct analysis *analysis, const struct sched_map_o
 		.has_colours = colour__is_wanted(COLOUR_AUTO),
 	};
 
-	TRY(options->coloured_cpus ? cpus__parse(options->coloured_cpus, &map.coloured_cpus) : NULL);
+	TRY(options->coloured_cpus ? cpus__parse(options->coloured_cpus, &map.coloured_cpus) :
+				     NULL);
 	TRY(filter__parse_tasks(&map.coloured_pids, "--color-pids", options->coloured_pids));
 	text__split_list(&map.arena, options->task_names ?: "", &map.task_names);
 	TRY(analysis__open(analysis));
 	rows__begin_table(&analysis->rows, "switches");
-	TRY(scheduler__replay(&map.scheduler, 0));
+	TRY(scheduler__replay(&map.scheduler));
 	rows__end_table(&analysis->rows);
 	return analysis__finish(analysis);
 }

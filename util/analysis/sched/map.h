@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* sched map: a line for each context switch, with a column for each CPU that says what runs there. */
+/* sched map: a line for each context switch, with a column for each CPU that says what runs there.
+ */
 #pragma once
 
 #include "analysis/analysis.h"

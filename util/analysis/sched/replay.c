@@ -46,7 +46,8 @@ static struct error *on_switch(void *context, const struct context_switch *chang
 
 	if (change->prev->tid)
 		cover(replay, change->prev,
-		      scheduler__accept(&replay->scheduler, change->run, change->time) ? STEP_RUN : STEP_SLEEP,
+		      scheduler__accept(&replay->scheduler, change->run, change->time) ? STEP_RUN :
+											 STEP_SLEEP,
 		      change->time);
 	if (change->next->tid && interval__is_known(change->next->delay))
 		skip_to(replay, change->next, change->time);
@@ -116,7 +117,8 @@ static struct error *run_repeats(struct sched_replay *replay, u64 repeats, struc
 		total.cpu += times.cpu;
 		rows__begin_row(rows, NULL);
 		ROWS_CELL(rows, "elapsed_ns", times.elapsed, "#%-3" PRIu64 ": %.3f, ravg: %.2f, ",
-			  run, (double)times.elapsed / 1e6, (double)total.elapsed / 1e6 / (double)run);
+			  run, (double)times.elapsed / 1e6,
+			  (double)total.elapsed / 1e6 / (double)run);
 		ROWS_CELL(rows, "cpu_ns", times.cpu, "cpu: %.2f / %.2f", (double)times.cpu / 1e6,
 			  (double)total.cpu / 1e6 / (double)run);
 		TRY(rows__end_row(rows));
@@ -136,11 +138,13 @@ struct error *sched_replay__run(struct analysis *analysis, u64 repeats)
 {
 	GUARD(sched_replay__free)
 	struct sched_replay replay = {
-		.scheduler = { analysis, { on_switch, .on_wakeup = on_wakeup }, .context = &replay },
+		.scheduler = { analysis,
+			       { on_switch, .on_wakeup = on_wakeup },
+			       .context = &replay },
 	};
 
 	TRY(analysis__open(analysis));
-	TRY(scheduler__replay(&replay.scheduler, 0));
+	TRY(scheduler__replay(&replay.scheduler));
 	TRY(print_tasks(&replay, &analysis->rows));
 	TRY(run_repeats(&replay, repeats, &analysis->rows));
 	return analysis__finish(analysis);

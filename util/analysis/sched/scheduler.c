@@ -16,10 +16,23 @@
 #define INTERRUPT_FLAGS (0x08 | 0x10 | 0x40)
 
 /* Indexes into the handlers' fields. Each that names a task has its comm and then its pid. */
-enum { PREV = 0, NEXT = 2, PREV_STATE = 4, PREV_PRIO };
-enum { TASK = 0, FLAGS = 2 };
-enum { ORIG_CPU = 2, DEST_CPU };
-enum { RUNTIME = 2 };
+enum {
+	PREV = 0,
+	NEXT = 2,
+	PREV_STATE = 4,
+	PREV_PRIO
+};
+enum {
+	TASK = 0,
+	FLAGS = 2
+};
+enum {
+	ORIG_CPU = 2,
+	DEST_CPU
+};
+enum {
+	RUNTIME = 2
+};
 
 static struct sched_task *add_task(struct scheduler *scheduler, s32 tid)
 {
@@ -28,7 +41,9 @@ static struct sched_task *add_task(struct scheduler *scheduler, s32 tid)
 
 	*task = (struct sched_task){ .index = scheduler->tasks.len,
 				     .tid = tid,
-				     .pid = fork ? (s32)(fork >> 32) : tid ? -1 : 0,
+				     .pid = fork ? (s32)(fork >> 32) :
+					    tid	 ? -1 :
+						   0,
 				     .parent = fork ? (s32)fork : -1,
 				     .comm = tid ? "" : "swapper",
 				     .cpu = -1,
@@ -41,21 +56,22 @@ static struct sched_task *add_task(struct scheduler *scheduler, s32 tid)
 	return task;
 }
 
-static struct error *find_cpu(struct scheduler *scheduler, s32 id, struct sched_cpu **found)
+static struct error *add_cpu(struct scheduler *scheduler, s32 id, struct sched_cpu **added)
 {
-	if (unlikely((u32)id >= SCHED_CPUS_MAX))
+	if ((u32)id >= SCHED_CPUS_MAX)
 		return error__new("%s has an event of CPU %d; the limit is %d CPUs",
 				  scheduler->analysis->session.recording.path, id, SCHED_CPUS_MAX);
-	if (unlikely((u32)id >= scheduler->cpus.len))
+	if ((u32)id >= scheduler->cpus.len)
 		vec__resize(&scheduler->cpus, id + 1ULL);
-	if (unlikely(!scheduler->cpus.items[id])) {
-		struct sched_cpu *cpu = arena__alloc(&scheduler->arena, sizeof(*cpu));
-
-		*cpu = (struct sched_cpu){ id, .idle = add_task(scheduler, 0) };
-		scheduler->cpus.items[id] = cpu;
-	}
-	*found = scheduler->cpus.items[id];
+	*added = scheduler->cpus.items[id] = arena__alloc(&scheduler->arena, sizeof(**added));
+	**added = (struct sched_cpu){ id, .idle = add_task(scheduler, 0) };
 	return NULL;
+}
+
+static inline struct error *find_cpu(struct scheduler *scheduler, s32 id, struct sched_cpu **found)
+{
+	*found = (u32)id < scheduler->cpus.len ? scheduler->cpus.items[id] : NULL;
+	return unlikely(!*found) ? add_cpu(scheduler, id, found) : NULL;
 }
 
 static const char *intern_name(struct scheduler *scheduler, const char *name)
@@ -81,23 +97,27 @@ static void rename_task(struct scheduler *scheduler, struct sched_task *task, co
 		task->pid = thread->pid;
 }
 
-/* The task that a pair of fields names. Most events repeat the name that it has. */
-static inline struct sched_task *named_task(struct scheduler *scheduler, const struct hit *hit,
-					    size_t field, struct sched_cpu *cpu)
+static inline struct sched_task *find_task(struct scheduler *scheduler, s32 tid,
+					   struct sched_cpu *cpu)
 {
-	s32 tid = (s32)hit__number(hit, field + 1);
-	struct sched_task *task = tid ? hashmap__get_pointer(&scheduler->by_tid, (u32)tid) :
-					cpu->idle;
-	struct cursor comm = format_field__bytes(hit->fields[field], hit->sample.raw);
-	char raw[sizeof(task->raw_comm)] = {};
+	if (cpu->current && cpu->current->tid == tid && !cpu->current->is_replaced)
+		return cpu->current;
+	if (!tid)
+		return cpu->idle;
+	return hashmap__get_pointer(&scheduler->by_tid, (u32)tid) ?: add_task(scheduler, tid);
+}
 
-	task = task ?: add_task(scheduler, tid);
-	if (comm.left >= sizeof(raw))
-		memcpy(raw, comm.next, sizeof(raw));
-	else if (comm.left)
-		memcpy(raw, comm.next, comm.left);
-	if (unlikely(memcmp(raw, task->raw_comm, sizeof(raw)) != 0)) {
-		memcpy(task->raw_comm, raw, sizeof(raw));
+/* The task that a pair of fields names. Most events repeat the name that it has. */
+static ALWAYS_INLINE struct sched_task *
+named_task(struct scheduler *scheduler, const struct hit *hit, size_t field, struct sched_cpu *cpu)
+{
+	struct sched_task *task = find_task(scheduler, (s32)hit__number(hit, field + 1), cpu);
+	struct cursor comm = format_field__bytes(hit->fields[field], hit->sample.raw);
+	const size_t size = sizeof(task->raw_comm);
+
+	if (comm.left >= size ? memcmp(comm.next, task->raw_comm, size) != 0 :
+				comm.left && memcmp(comm.next, task->raw_comm, comm.left) != 0) {
+		memcpy(task->raw_comm, comm.next, min(comm.left, size));
 		rename_task(scheduler, task, hit, field);
 	}
 	return task;
@@ -114,12 +134,11 @@ struct sched_task *scheduler__sampled_task(struct scheduler *scheduler, const st
 	if (tid <= 0)
 		return tid ? cpu->current : cpu->idle;
 
-	struct sched_task *task = hashmap__get_pointer(&scheduler->by_tid, (u32)tid);
+	struct sched_task *task = find_task(scheduler, tid, cpu);
 
-	task = task ?: add_task(scheduler, tid);
 	task->pid = hit->sample.pid;
 	if (!*task->comm)
-		task->comm = intern_name(scheduler, hit__comm(hit));
+		task->comm = intern_name(scheduler, hit__comm(hit__locate(hit)));
 	return task;
 }
 
@@ -138,7 +157,7 @@ static const char *state_name(struct scheduler *scheduler, const struct hit *hit
 	return name;
 }
 
-static u64 interval(const struct scheduler *scheduler, s32 cpu, u64 start, u64 end)
+static inline u64 interval(const struct scheduler *scheduler, s32 cpu, u64 start, u64 end)
 {
 	if (!start)
 		return NOT_SEEN;
@@ -172,9 +191,9 @@ static u64 end_run(struct scheduler *scheduler, struct sched_cpu *cpu, struct sc
 
 static void switch_out(struct sched_task *task, s32 cpu, const char *state, u64 time)
 {
-	task->state = *state == 'R'		      ? TASK_READY :
-		      *state && strchr("XZx", *state) ? TASK_DEAD :
-							TASK_SLEEPING;
+	task->state = *state == 'R'				      ? TASK_READY :
+		      *state == 'X' || *state == 'Z' || *state == 'x' ? TASK_DEAD :
+									TASK_SLEEPING;
 	task->cpu = cpu;
 	task->switched_out = time;
 	task->ready = task->state == TASK_READY ? time : 0;
@@ -237,8 +256,8 @@ static struct error *on_wakeup(void *state, const struct hit *hit)
 
 	struct sched_task *task = named_task(scheduler, hit, TASK, cpu);
 	struct wakeup wakeup = { hit, .task = task,
-				 .ends_sleep = task->state != TASK_RUNNING &&
-					       task->state != TASK_READY };
+				 .ends_sleep =
+					 task->state != TASK_RUNNING && task->state != TASK_READY };
 
 	if (task->state == TASK_RUNNING)
 		task->early_wakeup = hit->sample.time;
@@ -264,10 +283,12 @@ static struct error *on_first_wakeup(void *state, const struct hit *hit)
 {
 	struct scheduler *scheduler = state;
 	u32 tid = hit__number(hit, TASK + 1);
-	const struct sched_task *task = hashmap__get_pointer(&scheduler->by_tid, tid);
+	struct sched_task *task = hashmap__get_pointer(&scheduler->by_tid, tid);
 
-	if (task && task->state != TASK_UNKNOWN)
+	if (task && task->state != TASK_UNKNOWN) {
+		task->is_replaced = true;
 		hashmap__remove(&scheduler->by_tid, tid);
+	}
 	return on_wakeup(state, hit);
 }
 
@@ -296,8 +317,10 @@ static struct error *on_runtime(void *state, const struct hit *hit)
 
 	TRY(find_cpu(scheduler, hit->sample.cpu, &cpu));
 
-	struct sched_task *task = named_task(scheduler, hit, TASK, cpu);
+	struct sched_task *task = find_task(scheduler, (s32)hit__number(hit, TASK + 1), cpu);
 
+	if (unlikely(!*task->comm))
+		named_task(scheduler, hit, TASK, cpu);
 	/* One CPU may bring the accounts of another up to date. */
 	scheduler->listener.on_runtime(scheduler->context, task,
 				       task->state == TASK_RUNNING ? task->cpu : cpu->id,
@@ -336,24 +359,27 @@ void scheduler__add_handlers(struct scheduler *scheduler, struct handler *handle
 	*handlers++ = (struct handler){ "sched:sched_wakeup_new", on_first_wakeup, WAKEUP_FIELDS,
 					.is_optional = true };
 	*handlers++ = (struct handler){
-		scheduler->listener.on_migration ? "sched:sched_migrate_task" : NULL, on_migration,
+		scheduler->listener.on_migration ? "sched:sched_migrate_task" : NULL,
+		on_migration,
 		{ TASK_FIELDS(""), { .name = "orig_cpu" }, { .name = "dest_cpu" } },
 		.is_optional = true
 	};
-	*handlers++ = (struct handler){
-		scheduler->listener.on_runtime ? "sched:sched_stat_runtime" : NULL, on_runtime,
-		{ TASK_FIELDS(""), { .name = "runtime" } }, .is_optional = true
-	};
+	*handlers++ =
+		(struct handler){ scheduler->listener.on_runtime ? "sched:sched_stat_runtime" :
+								   NULL,
+				  on_runtime,
+				  { TASK_FIELDS(""), { .name = "runtime" } },
+				  .is_optional = true };
 	*handlers = (struct handler){ .handle = on_fork, .records = 1 << PERF_RECORD_FORK };
 }
 
-struct error *scheduler__replay(struct scheduler *scheduler, unsigned int needs)
+struct error *scheduler__replay(struct scheduler *scheduler)
 {
 	struct handler handlers[SCHEDULER_HANDLERS + 1] = {};
 
 	scheduler__add_handlers(scheduler, handlers);
 	return analysis__replay(scheduler->analysis,
-				(struct consumer){ scheduler, handlers, .needs = needs });
+				(struct consumer){ scheduler, handlers, .locates_lazily = true });
 }
 
 void scheduler__count_broken(const struct scheduler *scheduler, u64 time)

@@ -28,7 +28,7 @@ struct sched_task {
 	s32 tid, pid, parent; /* the last two are -1 if they are not known */
 	const char *comm;     /* safe for a terminal; equal names are one pointer */
 	enum task_state state;
-	s32 cpu; /* where it runs, or is queued */
+	s32 cpu;			   /* where it runs, or is queued */
 	u64 switched_out, ready, migrated; /* the last time of each, or 0 */
 	u64 early_wakeup;		   /* one that came before it had left its CPU */
 	/* What came before its present or last run. */
@@ -36,6 +36,7 @@ struct sched_task {
 	u64 delay;	      /* since it became ready */
 	u64 before_migration; /* the part of the delay on other CPUs */
 	char raw_comm[16];
+	bool is_replaced; /* another task has its tid now */
 };
 
 struct sched_cpu {
@@ -97,7 +98,7 @@ struct scheduler {
  * which must therefore be its first member.
  */
 void scheduler__add_handlers(struct scheduler *scheduler, struct handler *handlers);
-struct error *scheduler__replay(struct scheduler *scheduler, unsigned int needs);
+struct error *scheduler__replay(struct scheduler *scheduler);
 /* How many CPUs the recorded machine has, or more if events came from higher ones. */
 size_t scheduler__cpu_count(const struct scheduler *scheduler);
 /* The task of a sample, or NULL if that has none. */
@@ -121,11 +122,11 @@ static inline bool scheduler__accept(const struct scheduler *scheduler, u64 leng
 }
 
 /* The item for a task in a listener's own vector. It holds until the next call. */
-#define sched_task__item(task, vec)                       \
-	({                                                \
-		if (unlikely((task)->index >= (vec)->len)) \
+#define sched_task__item(task, vec)                             \
+	({                                                      \
+		if (unlikely((task)->index >= (vec)->len))      \
 			vec__resize(vec, (task)->index + 1ULL); \
-		&(vec)->items[(task)->index];             \
+		&(vec)->items[(task)->index];                   \
 	})
 
 /* As a JSON object. */

@@ -21,7 +21,7 @@ struct step {
 };
 
 struct simulated_task {
-	const char *comm; /* borrowed */
+	const char *comm;	/* borrowed */
 	VEC(struct step) steps; /* one without any gets no thread */
 
 	struct simulation *simulation;

@@ -151,7 +151,8 @@ struct error *timehist_lines__switch(struct timehist_lines *lines,
 		json__string(&rows->json, "state", change->prev_state);
 		sched_task__describe(change->next, rows, "next");
 	} else {
-		start_line(lines, change->hit, task->tid ? 's' : 'i', 0, timehist_lines__label(lines, task));
+		start_line(lines, change->hit, task->tid ? 's' : 'i', 0,
+			   timehist_lines__label(lines, task));
 	}
 	if (options->priority)
 		rows__label(rows, " %-8d ", change->prev_priority);
@@ -183,8 +184,9 @@ static void start_event(struct timehist_lines *lines, const char *type, const st
 		sched_task__describe(task, rows, "task");
 		return;
 	}
-	start_line(lines, hit, is_wakeup ? ' ' : 'm', !is_wakeup && lines->options->cpu_visual ? 2 : 0,
- actor->tid ? timehist_lines__label(lines, actor) : &swapper);
+	start_line(lines, hit, is_wakeup ? ' ' : 'm',
+		   !is_wakeup && lines->options->cpu_visual ? 2 : 0,
+		   actor->tid ? timehist_lines__label(lines, actor) : &swapper);
 	buf__fill(&rows->out, ' ', 3 * TIME_WIDTH + 1);
 	buf__puts(&rows->out, is_wakeup ? "awakened: " : "migrated: ");
 	buf__puts(&rows->out, timehist_lines__label(lines, task)->text);

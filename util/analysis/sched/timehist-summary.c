@@ -74,16 +74,18 @@ void timehist_summary__add(struct timehist_summary *summary, const struct contex
 			   const u32_vec *stack, bool is_chosen)
 {
 	struct idle_stats *idle = idle_stats_of(summary, change->cpu->id);
-	bool is_known = interval__is_known(change->run), idle_only = summary->lines->options->idle_only;
-	u64 run = is_known ? chosen_part(summary->filter, change->time - change->run, change->time) : 0;
+	bool is_known = interval__is_known(change->run),
+	     idle_only = summary->lines->options->idle_only;
+	u64 run = is_known ?
+			  chosen_part(summary->filter, change->time - change->run, change->time) :
+			  0;
 	bool is_in_time = filter__has_time(summary->filter, change->time);
 
 	summary->first_time = summary->first_time ?: change->time;
 	summary->last_time = change->time;
 	summary->switches += is_chosen && is_in_time;
 	if (!change->prev->tid && change->run == NOT_SEEN)
-		add_open_idle_time(summary, change->cpu->id,
-				   summary->first_time, change->time);
+		add_open_idle_time(summary, change->cpu->id, summary->first_time, change->time);
 	else if (!change->prev->tid)
 		add_idle_time(summary, idle, run);
 	else if (is_chosen && !idle_only && is_known && (run || is_in_time))
@@ -265,7 +267,8 @@ struct error *timehist_summary__print(struct timehist_summary *summary)
 	}
 	TRY(print_tasks(summary, &tasks, &total));
 	TRY(print_cpus(summary, span));
-	ROWS_CELL(rows, "unique_tasks", tasks, "\n    Total number of unique tasks: %" PRIu64, tasks);
+	ROWS_CELL(rows, "unique_tasks", tasks, "\n    Total number of unique tasks: %" PRIu64,
+		  tasks);
 	ROWS_CELL(rows, "switches", summary->switches,
 		  "\nTotal number of context switches: %" PRIu64, summary->switches);
 	print_milliseconds(rows, "total_ns", "\n           Total run time (msec): ", total, 2);

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The summary of sched timehist: the runs of each task, or the idle time after it, and of each CPU. */
+/* The summary of sched timehist: the runs of each task, or the idle time after it, and of each CPU.
+ */
 #pragma once
 
 #include "analysis/sched/timehist-lines.h"
@@ -33,7 +34,8 @@ struct timehist_summary {
 	u64 switches, first_time, last_time;
 };
 
-/* @is_chosen is whether the task that leaves passes the filters, other than those of CPU and time. */
+/* @is_chosen is whether the task that leaves passes the filters, other than those of CPU and time.
+ */
 void timehist_summary__add(struct timehist_summary *summary, const struct context_switch *change,
 			   const u32_vec *stack, bool is_chosen);
 void timehist_summary__add_migration(struct timehist_summary *summary,

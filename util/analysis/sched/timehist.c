@@ -44,7 +44,7 @@ static void take_stack(struct timehist *timehist, const struct context_switch *c
 	    !event__has_stack(change->hit->sample.event))
 		return;
 
-	const u32_vec *frames = hit__stack(change->hit);
+	const u32_vec *frames = hit__stack(hit__locate(change->hit));
 
 	vec__for_each(frame, frames) {
 		if (timehist->stack.len == timehist->options->max_stack)
@@ -135,10 +135,10 @@ static struct error *print_lines(struct timehist *timehist)
 	struct rows *rows = timehist->lines.rows;
 
 	if (timehist->options->summary_only)
-		return scheduler__replay(&timehist->scheduler, 0);
+		return scheduler__replay(&timehist->scheduler);
 	timehist_lines__heading(&timehist->lines);
 	rows__begin_table(rows, "events");
-	TRY(scheduler__replay(&timehist->scheduler, 0));
+	TRY(scheduler__replay(&timehist->scheduler));
 	rows__end_table(rows);
 	return NULL;
 }

@@ -4,4 +4,5 @@
 
 #include "analysis/sched/timehist-lines.h"
 
-struct error *sched_timehist__run(struct analysis *analysis, const struct timehist_options *options);
+struct error *sched_timehist__run(struct analysis *analysis,
+				  const struct timehist_options *options);

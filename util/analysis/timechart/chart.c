@@ -9,20 +9,45 @@
 /* In power:cpu_idle: the CPU leaves its idle state. */
 #define IDLE_EXIT UINT32_MAX
 
-enum { STATE, CPU_ID };
-enum { FD, RESULT = FD };
+enum {
+	STATE,
+	CPU_ID
+};
+enum {
+	FD,
+	RESULT = FD
+};
 
 const struct io_call io_calls[] = {
-	{ "read", SPAN_READ },	      { "pread64", SPAN_READ },	   { "readv", SPAN_READ },
-	{ "preadv", SPAN_READ },      { "preadv2", SPAN_READ },	   { "write", SPAN_WRITE },
-	{ "pwrite64", SPAN_WRITE },   { "writev", SPAN_WRITE },	   { "pwritev", SPAN_WRITE },
-	{ "pwritev2", SPAN_WRITE },   { "recvfrom", SPAN_RECEIVE }, { "recvmsg", SPAN_RECEIVE },
-	{ "recvmmsg", SPAN_RECEIVE }, { "sendto", SPAN_SEND },	   { "sendmsg", SPAN_SEND },
-	{ "sendmmsg", SPAN_SEND },    { "sync", SPAN_SYNC },	   { "syncfs", SPAN_SYNC },
-	{ "fsync", SPAN_SYNC },	      { "fdatasync", SPAN_SYNC },  { "sync_file_range", SPAN_SYNC },
-	{ "msync", SPAN_SYNC },	      { "epoll_wait", SPAN_POLL }, { "epoll_pwait", SPAN_POLL },
-	{ "poll", SPAN_POLL },	      { "ppoll", SPAN_POLL },	   { "select", SPAN_POLL },
-	{ "pselect6", SPAN_POLL },    {},
+	{ "read", SPAN_READ },
+	{ "pread64", SPAN_READ },
+	{ "readv", SPAN_READ },
+	{ "preadv", SPAN_READ },
+	{ "preadv2", SPAN_READ },
+	{ "write", SPAN_WRITE },
+	{ "pwrite64", SPAN_WRITE },
+	{ "writev", SPAN_WRITE },
+	{ "pwritev", SPAN_WRITE },
+	{ "pwritev2", SPAN_WRITE },
+	{ "recvfrom", SPAN_RECEIVE },
+	{ "recvmsg", SPAN_RECEIVE },
+	{ "recvmmsg", SPAN_RECEIVE },
+	{ "sendto", SPAN_SEND },
+	{ "sendmsg", SPAN_SEND },
+	{ "sendmmsg", SPAN_SEND },
+	{ "sync", SPAN_SYNC },
+	{ "syncfs", SPAN_SYNC },
+	{ "fsync", SPAN_SYNC },
+	{ "fdatasync", SPAN_SYNC },
+	{ "sync_file_range", SPAN_SYNC },
+	{ "msync", SPAN_SYNC },
+	{ "epoll_wait", SPAN_POLL },
+	{ "epoll_pwait", SPAN_POLL },
+	{ "poll", SPAN_POLL },
+	{ "ppoll", SPAN_POLL },
+	{ "select", SPAN_POLL },
+	{ "pselect6", SPAN_POLL },
+	{},
 };
 
 const char *span_kind__name(enum span_kind kind)
@@ -76,7 +101,8 @@ static void add_run(struct chart *chart, const struct sched_task *task, s32 cpu,
 {
 	if (!task->tid)
 		return;
-	add_span(&cpu_of(chart, cpu)->runs, (struct span){ start, end, task->index, .kind = SPAN_RUN });
+	add_span(&cpu_of(chart, cpu)->runs,
+		 (struct span){ start, end, task->index, .kind = SPAN_RUN });
 	add_span(&task_of(chart, task)->states, (struct span){ start, end, cpu, .kind = SPAN_RUN });
 	task_of(chart, task)->run_time += end - start;
 }
@@ -96,8 +122,9 @@ static void switch_out(struct chart *chart, const struct context_switch *change)
 	struct lane *runs = &cpu_of(chart, change->cpu->id)->runs;
 	const struct sched_task *task = change->prev;
 	/* The first task of a CPU has been there since the start, unless it was seen elsewhere. */
-	u64 since = runs->open.start ?:
-			    max(chart->start, sched_task__item(task, &chart->tasks)->states.open.start);
+	u64 since =
+		runs->open.start ?:
+			max(chart->start, sched_task__item(task, &chart->tasks)->states.open.start);
 
 	runs->open = (struct span){ .start = change->time };
 	if (scheduler__accept(&chart->scheduler, change->run, change->time) ||
@@ -221,16 +248,18 @@ static struct error *on_call(void *state, const struct hit *hit)
 	struct chart_task *task = caller_of(state, hit);
 
 	if (task)
-		task->calls.open = (struct span){ hit->sample.time,
-						  .kind = kind_of_call(state, hit->sample.event),
-						  .fd = hit__has(hit, FD) ? (s32)hit__number(hit, FD) : -1 };
+		task->calls.open =
+			(struct span){ hit->sample.time,
+				       .kind = kind_of_call(state, hit->sample.event),
+				       .fd = hit__has(hit, FD) ? (s32)hit__number(hit, FD) : -1 };
 	return NULL;
 }
 
 /* Calls of one kind on one file are drawn as one, if they succeed and are close. */
 static bool merge_call(const struct chart *chart, struct lane *calls, u64 end)
 {
-	struct span *last = calls->spans.len ? vec__last(&calls->spans) : NULL, *call = &calls->open;
+	struct span *last = calls->spans.len ? vec__last(&calls->spans) : NULL,
+		    *call = &calls->open;
 
 	if (!last || last->kind != call->kind || last->fd != call->fd || last->value < 0 ||
 	    call->value < 0 || call->start - last->end >= chart->options->io_merge_distance ||
@@ -310,10 +339,13 @@ struct error *chart__build(struct chart *chart)
 					    .is_optional = true };
 	}
 	if (!options->power_only) {
-		*next++ = (struct handler){ "syscalls:sys_enter_*", on_call,
-					    { { "fd", .is_optional = true } }, .is_optional = true };
-		*next++ = (struct handler){ "syscalls:sys_exit_*", on_return, { { .name = "ret" } },
+		*next++ = (struct handler){ "syscalls:sys_enter_*",
+					    on_call,
+					    { { "fd", .is_optional = true } },
 					    .is_optional = true };
+		*next++ = (struct handler){
+			"syscalls:sys_exit_*", on_return, { { .name = "ret" } }, .is_optional = true
+		};
 	}
 	TRY(analysis__replay(analysis, (struct consumer){ chart, .handlers = handlers }));
 	close_all(chart);

@@ -8,11 +8,11 @@
 #include "analysis/sched/scheduler.h"
 
 enum span_kind {
-	SPAN_RUN,      /* the value is a task's index in a CPU's lane, and the CPU in a task's */
-	SPAN_WAIT,     /* for a CPU */
-	SPAN_BLOCKED,  /* in an uninterruptible sleep */
+	SPAN_RUN,     /* the value is a task's index in a CPU's lane, and the CPU in a task's */
+	SPAN_WAIT,    /* for a CPU */
+	SPAN_BLOCKED, /* in an uninterruptible sleep */
 	SPAN_SLEEP,
-	SPAN_UNKNOWN,  /* events are missing */
+	SPAN_UNKNOWN, /* events are missing */
 	SPAN_IDLE_STATE,
 	SPAN_FREQUENCY, /* in kHz */
 	/* The value of these is the result of the system call. */
@@ -76,7 +76,7 @@ struct chart {
 	VEC(struct chart_cpu) cpus;
 	VEC(struct chart_wakeup) wakeups;
 	struct intern_table stacks;
-	VEC(u8) call_kinds; /* by event: its enum span_kind, or 0 until it is known */
+	VEC(u8) call_kinds;	     /* by event: its enum span_kind, or 0 until it is known */
 	u32_vec task_rows, cpu_rows; /* the indexes of those that are drawn, from the top */
 	u64 start, end;
 	u64 max_frequency;

@@ -20,7 +20,8 @@ static void add_details(const struct chart *chart, const struct span *span, bool
 	} else if (span->stack) {
 		frames__print(&chart->scheduler.analysis->session.locations,
 			      intern__get(&chart->stacks, span->stack - 1),
-			      intern__size(&chart->stacks, span->stack - 1) / sizeof(u32), "", rows);
+			      intern__size(&chart->stacks, span->stack - 1) / sizeof(u32), "",
+			      rows);
 	}
 }
 
@@ -93,7 +94,8 @@ struct error *timechart_json__print(const struct chart *chart, struct rows *rows
 	rows__end_table(rows);
 	rows__begin_table(rows, "wakeups");
 	vec__for_each(wakeup, &chart->wakeups)
-		TRY(chart->tasks.items[wakeup->task].row ? print_wakeup(chart, wakeup, rows) : NULL);
+		TRY(chart->tasks.items[wakeup->task].row ? print_wakeup(chart, wakeup, rows) :
+							   NULL);
 	rows__end_table(rows);
 	return NULL;
 }

@@ -66,9 +66,10 @@ static void draw_text(struct drawing *drawing, const char *class, double x, doub
 static void draw_box(struct drawing *drawing, const char *class, double x, double width,
 		     const struct band *band)
 {
-	buf__printf(drawing->out,
-		    "<rect class=\"%s\" x=\"%.3f\" y=\"%.1f\" width=\"%.3f\" height=\"%.1f\"><title>",
-		    class, x, band->top, width, band->height);
+	buf__printf(
+		drawing->out,
+		"<rect class=\"%s\" x=\"%.3f\" y=\"%.1f\" width=\"%.3f\" height=\"%.1f\"><title>",
+		class, x, band->top, width, band->height);
 	encode__xml(drawing->out, buf__string(&drawing->title));
 	buf__puts(drawing->out, "</title></rect>\n");
 	drawing->title.len = 0;
@@ -145,7 +146,8 @@ static void draw_span(struct drawing *drawing, const struct span *span, struct b
 {
 	double x = x_of(drawing, span->start);
 	double width = max((double)drawn_length(drawing, span) * drawing->scale, FINEST);
-	const char *name = !band.task && span->kind == SPAN_RUN ? task_of(drawing, span, &band)->comm : "";
+	const char *name =
+		!band.task && span->kind == SPAN_RUN ? task_of(drawing, span, &band)->comm : "";
 
 	if (span->kind == SPAN_FREQUENCY) {
 		double height = band.height * (double)span->value /
@@ -169,7 +171,8 @@ static void draw_merged(struct drawing *drawing, const struct span *spans, size_
 	for (const struct span *span = spans; span < spans + count; span++) {
 		totals[span->kind] += span->end - span->start;
 		if (!is_highlighted(drawing, shown, band) &&
-		    (is_highlighted(drawing, span, band) || totals[span->kind] > totals[shown->kind]))
+		    (is_highlighted(drawing, span, band) ||
+		     totals[span->kind] > totals[shown->kind]))
 			shown = span;
 	}
 	buf__printf(&drawing->title, "%zu short spans from ", count);
@@ -188,7 +191,8 @@ static void draw_lane(struct drawing *drawing, const struct lane *lane, struct b
 		const struct span *spans = lane->spans.items;
 		double limit = x_of(drawing, spans[first].start) + FINEST;
 
-		for (end = first + 1; end < lane->spans.len && x_of(drawing, spans[end].end) <= limit;)
+		for (end = first + 1;
+		     end < lane->spans.len && x_of(drawing, spans[end].end) <= limit;)
 			end++;
 		if (end == first + 1)
 			draw_span(drawing, &spans[first], band);
@@ -234,26 +238,29 @@ static void draw_task(struct drawing *drawing, const struct chart_task *task)
 
 static const struct chart_task *drawn_task(const struct chart *chart, u32 index)
 {
-	return index < chart->tasks.len && chart->tasks.items[index].row ? &chart->tasks.items[index] :
-									   NULL;
+	return index < chart->tasks.len && chart->tasks.items[index].row ?
+		       &chart->tasks.items[index] :
+		       NULL;
 }
 
 /* A line from the waker, or a circle if that is an interrupt or has no row. */
 static void draw_wakeup(struct drawing *drawing, const struct chart_wakeup *wakeup)
 {
 	const struct chart *chart = drawing->chart;
-	const struct chart_task *waker = wakeup->in_interrupt ? NULL : drawn_task(chart, wakeup->waker);
+	const struct chart_task *waker =
+		wakeup->in_interrupt ? NULL : drawn_task(chart, wakeup->waker);
 	const struct sched_task *from = chart->scheduler.tasks.items[wakeup->waker];
 	double x = x_of(drawing, wakeup->time);
 	double y = task_top(chart, &chart->tasks.items[wakeup->task]) + 11;
 
 	if (waker)
-		buf__printf(drawing->out,
-			    "<line class=\"wakeup\" x1=\"%.3f\" y1=\"%.1f\" x2=\"%.3f\" y2=\"%.1f\">", x,
-			    task_top(chart, waker) + 11, x, y);
+		buf__printf(
+			drawing->out,
+			"<line class=\"wakeup\" x1=\"%.3f\" y1=\"%.1f\" x2=\"%.3f\" y2=\"%.1f\">",
+			x, task_top(chart, waker) + 11, x, y);
 	else
-		buf__printf(drawing->out, "<circle class=\"wakeup\" cx=\"%.3f\" cy=\"%.1f\" r=\"1.5\">",
-			    x, y);
+		buf__printf(drawing->out,
+			    "<circle class=\"wakeup\" cx=\"%.3f\" cy=\"%.1f\" r=\"1.5\">", x, y);
 	buf__puts(drawing->out, "<title>woken by ");
 	encode__xml(drawing->out, wakeup->in_interrupt ? "an interrupt" : from->comm);
 	if (!wakeup->in_interrupt)
@@ -288,9 +295,10 @@ static void draw_grid(struct drawing *drawing, double bottom)
 	     offset += step) {
 		double x = x_of(drawing, chart->start + offset);
 
-		buf__printf(drawing->out,
-			    "<line class=\"grid\" x1=\"%.1f\" y1=\"%d\" x2=\"%.1f\" y2=\"%.1f\"/>\n", x,
-			    HEADER_HEIGHT - 4, x, bottom);
+		buf__printf(
+			drawing->out,
+			"<line class=\"grid\" x1=\"%.1f\" y1=\"%d\" x2=\"%.1f\" y2=\"%.1f\"/>\n", x,
+			HEADER_HEIGHT - 4, x, bottom);
 		buf__seconds(&drawing->title, chart->start + offset, 1, false);
 		draw_text(drawing, "time", x - 30, HEADER_HEIGHT - 7, buf__string(&drawing->title));
 		drawing->title.len = 0;
@@ -345,7 +353,8 @@ void timechart_svg__write(const struct chart *chart, struct sink *sink)
 		drawing.long_run = 0;
 	buf__printf(&sink->out,
 		    "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
-		    "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%" PRIu64 "\" height=\"%.0f\">\n"
+		    "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%" PRIu64
+		    "\" height=\"%.0f\">\n"
 		    "<style>%s</style>\n<rect width=\"100%%\" height=\"100%%\" fill=\"#fff\"/>\n",
 		    width, bottom + MARGIN, style);
 	draw_legend(&drawing);

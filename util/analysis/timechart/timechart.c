@@ -18,7 +18,8 @@ static void add_io_events(struct arena *arena, string_vec *events)
 	for (const struct io_call *call = io_calls; call->name; call++) {
 		const char *need = call == io_calls ? "" : "?";
 
-		vec__push(events, arena__printf(arena, "%ssyscalls:sys_enter_%s", need, call->name));
+		vec__push(events,
+			  arena__printf(arena, "%ssyscalls:sys_enter_%s", need, call->name));
 		vec__push(events, arena__printf(arena, "%ssyscalls:sys_exit_%s", need, call->name));
 	}
 }
@@ -53,7 +54,8 @@ struct error *timechart__select_events(struct measure_setup *setup,
 	return NULL;
 }
 
-static struct error *check_events(struct analysis *analysis, const struct timechart_options *options)
+static struct error *check_events(struct analysis *analysis,
+				  const struct timechart_options *options)
 {
 	if (options->io_only) {
 		analysis->recorder = "kperf timechart record -I";
@@ -73,7 +75,8 @@ static bool is_named(const struct chart *chart, const struct sched_task *task)
 		u64 number;
 
 		if (streq(*name, task->comm) ||
-		    (text__to_u64(*name, &number) && (number == (u64)task->pid || number == (u64)task->tid)))
+		    (text__to_u64(*name, &number) &&
+		     (number == (u64)task->pid || number == (u64)task->tid)))
 			return true;
 	}
 	return false;
@@ -93,7 +96,8 @@ static u64 rank_of(const void *choice, int key UNUSED)
 
 static void sort_choices(row_choice_vec *choices)
 {
-	sort_keys__sort(ONE_SORT_KEY, choices->items, choices->len, sizeof(struct row_choice), rank_of);
+	sort_keys__sort(ONE_SORT_KEY, choices->items, choices->len, sizeof(struct row_choice),
+			rank_of);
 }
 
 /* The named ones, or else the busy ones and the busiest others. They are drawn by process. */
@@ -106,7 +110,8 @@ static void choose_tasks(struct chart *chart)
 	vec__for_each(task, &chart->tasks)
 		if (task->states.spans.len + task->calls.spans.len &&
 		    (!options->processes.len || is_named(chart, task->task)))
-			vec__push(&choices, { task - chart->tasks.items, task->run_time ?: task->bytes });
+			vec__push(&choices,
+				  { task - chart->tasks.items, task->run_time ?: task->bytes });
 	sort_choices(&choices);
 	while (kept < choices.len &&
 	       (options->processes.len || kept < options->task_count ||
@@ -117,7 +122,8 @@ static void choose_tasks(struct chart *chart)
 	vec__for_each(choice, &choices) {
 		const struct sched_task *task = chart->tasks.items[choice->index].task;
 
-		choice->rank = ~((u64)(u32)(task->pid > 0 ? task->pid : task->tid) << 32 | (u32)task->tid);
+		choice->rank =
+			~((u64)(u32)(task->pid > 0 ? task->pid : task->tid) << 32 | (u32)task->tid);
 	}
 	sort_choices(&choices);
 	vec__for_each(choice, &choices) {
@@ -179,7 +185,8 @@ static struct error *write_svg(const struct chart *chart, const char *path)
 
 struct error *timechart__draw(struct analysis *analysis, const struct timechart_options *options)
 {
-	GUARD(chart__free) struct chart chart = { .scheduler.analysis = analysis, .options = options };
+	GUARD(chart__free)
+	struct chart chart = { .scheduler.analysis = analysis, .options = options };
 	const char *path = options->output ?: "output.svg";
 
 	TRY(analysis->options.is_json ? NULL : sink__check(path));
