@@ -97,7 +97,7 @@ static struct error *set_lines(void *value, const char *text)
 			   "print call sites as addresses"),                                       \
 		  OPT_STRING(0, "time", &(command)->reading.input.filter.times, "range",           \
 			     "only these times, as START,STOP"),                                   \
-		  SYMBOL_OPTIONS(&(command)->reading.input),                                       \
+		  FUNCTION_OPTIONS(&(command)->reading.input),                                     \
 		  ANALYSIS_OPTIONS(&(command)->reading))
 
 static struct kmem_command inherit(const struct invocation *invocation)

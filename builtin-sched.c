@@ -74,7 +74,7 @@ static struct error *cmd_sched_timehist(const struct invocation *invocation)
 		OPT_STRING('t', "tid", &filter->tids, "tids", "only these threads"),
 		OPT_STRING(0, "prio", &chosen.priorities, "list", "only tasks of these priorities"),
 		OPT_STRING(0, "time", &filter->times, "ranges", "only these times, as START,STOP"),
-		SYMBOL_OPTIONS(&analysis.options.input),
+		FUNCTION_OPTIONS(&analysis.options.input),
 		ANALYSIS_OPTIONS(&analysis.options),
 		{},
 	};

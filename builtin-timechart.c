@@ -95,7 +95,7 @@ struct error *cmd_timechart(const struct invocation *invocation)
 			     "draw each call as at least this long (default: 1ms)"),
 		OPT_CALLBACK(0, "io-merge-dist", parse_time, &chosen.io_merge_distance, "time",
 			     "merge calls that are closer than this (default: 1us)"),
-		SYMBOL_OPTIONS(input),
+		FUNCTION_OPTIONS(input),
 		INPUT_OPTIONS(input),
 		OPT_ENUM(0, "format", &analysis.options.is_json, VALUES("svg", "json"),
 			 "write a picture, or print its spans"),

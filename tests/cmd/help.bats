@@ -5,9 +5,21 @@
 load ../lib/common
 
 # "COMMAND WORD" for each row of this kind in the tables. A subcommand counts as its top command.
-in_tables() { # option | value | setting
+in_all_tables() { # option | value | setting
 	kperf help --dump | awk -F'\t' -v kind="$1" '$2 == kind { split($1, name, " ")
 		print name[2] ~ /^(|help|version)$/ ? "kperf" : "kperf-" name[2], $3 }' | sort -u
+}
+
+# The same without the rows that a page leaves to another, with "takes the options of [kperf-NAME]".
+in_tables() { # option | value | setting
+	(cd "$TOP/Documentation" && grep -o 'takes the options of \[kperf-[a-z-]*' kperf-*.md) |
+		awk 'NR == FNR { sub(/\.md:.*\[/, " "); others[$1] = others[$1] " " $2; next }
+			{ rows[$0]; order[FNR] = $0 }
+			END { for (i = 1; i in order; i++) {
+				split(order[i], row, " ")
+				for (n = split(others[row[1]], pages, " "); n && !((pages[n] " " row[2]) in rows);) n--
+				if (!n) print order[i]
+			} }' - <(in_all_tables "$1")
 }
 
 # The same for the options that the pages define: those in a line above one that starts with ":".
@@ -88,7 +100,7 @@ commands() { kperf help --dump | awk -F'\t' '$1 == "kperf" && $2 == "command" { 
 	plain() { sed -E 's/ --no-/ --/; s/^kperf-(bpf|browser|drivers) /kperf-record /' | sort -u; }
 	has_line "$(in_manual)" 'kperf-probe --add'
 	# The one abbreviation that is documented.
-	same "$(comm -13 <(in_tables option | plain) <(in_manual | plain))" 'kperf-stat --json'
+	same "$(comm -13 <(in_all_tables option | plain) <(in_manual | plain))" 'kperf-stat --json'
 }
 
 @test "every value of an enumeration is in its command's page" {

@@ -60,16 +60,20 @@ static inline struct reading_options reading_options__inherit(const struct invoc
 			   "the recording (default: perf.data)"),   \
 		OPT_FLAG('f', "force", &(options)->force, "read it even if another user owns it"))
 
-/* For every command that resolves addresses to symbols. */
-#define SYMBOL_OPTIONS(options)                                                                    \
+/* For every command that resolves addresses to functions. */
+#define FUNCTION_OPTIONS(options)                                                                  \
 	OPT_GROUP(OPT_STRING('k', "vmlinux", &(options)->paths.vmlinux, "file",                    \
 			     "the kernel's image"),                                                \
 		  OPT_STRING(0, "kallsyms", &(options)->paths.kallsyms, "file",                    \
 			     "the kernel's symbols"),                                              \
 		  SYMFS_OPTION(&(options)->paths.root), DEBUGINFOD_OPTION(&(options)->debuginfod), \
 		  OPT_FLAG(0, "no-demangle", &(options)->keep_mangled,                             \
-			   "show names as they are stored"),                                       \
-		  OPT_FLAG(0, "full-source-path", &(options)->full_paths,                          \
+			   "show names as they are stored"))
+
+/* For one that may show source lines too. */
+#define SYMBOL_OPTIONS(options)                                           \
+	OPT_GROUP(FUNCTION_OPTIONS(options),                              \
+		  OPT_FLAG(0, "full-source-path", &(options)->full_paths, \
 			   "show source files with their folders"))
 
 #define INLINE_OPTION(options)                       \
