@@ -55,10 +55,11 @@ as_user() {
 set_paranoid() { echo "$1" >/proc/sys/kernel/perf_event_paranoid; }
 
 # perf record walks all of /lib/modules, which takes a minute over 9p, so it is shown none.
-perf_record() {
+perf_without_modules() {
 	# shellcheck disable=SC2016 # the inner shell expands it
-	checked unshare -m sh -c 'mount -t tmpfs none /lib/modules && exec "$@"' sh "$PERF" record --no-bpf-event "$@"
+	checked unshare -m sh -c 'mount -t tmpfs none /lib/modules && exec "$@"' sh "$PERF" "$@"
 }
+perf_record() { perf_without_modules record --no-bpf-event "$@"; }
 
 # Puts the machine back as it booted.
 teardown() {

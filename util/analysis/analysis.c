@@ -93,16 +93,18 @@ void analysis__warn_unless_whole_machine(const struct analysis *analysis, const 
 
 static void warn_of_losses(u64 lost_records, u64 broken_pairs)
 {
-	const char *verb = broken_pairs == 1 ? " was" : "s were";
+	AUTO_BUF struct buf pairs = {};
 
+	buf__printf(&pairs, "%" PRIu64 " interval%s left out", broken_pairs,
+		    broken_pairs == 1 ? " was" : "s were");
 	if (lost_records)
-		log__warn("%" PRIu64 " record%s lost, so counts and totals are too low. %" PRIu64
-			  " interval%s left out for that. Record with a larger -m.",
-			  lost_records, lost_records == 1 ? " was" : "s were", broken_pairs, verb);
+		log__warn("%" PRIu64 " record%s lost, so counts and totals are too low%s%s. "
+			  "Record with a larger -m.",
+			  lost_records, lost_records == 1 ? " was" : "s were",
+			  broken_pairs ? "; " : "", broken_pairs ? buf__string(&pairs) : "");
 	else if (broken_pairs)
-		log__warn("%" PRIu64 " interval%s left out, because an event that belongs there "
-			  "is not in the recording",
-			  broken_pairs, verb);
+		log__warn("%s, because an event that belongs there is not in the recording",
+			  buf__string(&pairs));
 }
 
 struct error *analysis__finish_output(struct analysis *analysis, u64 lost_records)
