@@ -30,6 +30,17 @@ static bool is_in_table(const struct recording *recording, const struct dso *dso
 	return false;
 }
 
+/* A guest's files may have a build-id that the recording lacks. */
+static void add_guest_dsos(struct session *session, dso_vec *dsos)
+{
+	dsos__for_each(dso, &session->machine.dsos) {
+		if (dso->kind != DSO_GUEST || !locations__count_in(&session->locations, dso))
+			continue;
+		dso__load(dso, &session->machine.dsos.context);
+		vec__push(dsos, dso);
+	}
+}
+
 static struct error *list_recording(const struct session_options *input, bool only_hit,
 				    struct buf *out)
 {
@@ -38,20 +49,25 @@ static struct error *list_recording(const struct session_options *input, bool on
 
 	TRY(session__open(&session, input));
 	TRY(needed_dsos__find(&session, only_hit, &dsos));
+	if (input->guests.includes_guests)
+		add_guest_dsos(&session, &dsos);
 	for (size_t i = 0; !only_hit && i < session.recording.build_ids.len; i++)
 		print_line(&session.recording.build_ids.items[i].id,
 			   session.recording.build_ids.items[i].path, out);
 	/* FEATURE_BUILD_ID leaves out the build-ids that MMAP2 records carry. */
 	vec__for_each(dso, &dsos)
 		if (only_hit || !session.recording.build_ids.len ||
-		    (build_id__is_known(&(*dso)->key.id) && !is_in_table(&session.recording, *dso)))
+		    (build_id__is_known((*dso)->kind == DSO_GUEST ? &(*dso)->id :
+								    &(*dso)->key.id) &&
+		     !is_in_table(&session.recording, *dso)))
 			print_line(&(*dso)->id, (*dso)->key.path, out);
 	return NULL;
 }
 
 struct error *cmd_buildid_list(const struct invocation *invocation)
 {
-	struct session_options input = { .globals = invocation->globals };
+	struct reading_options inherited = reading_options__inherit(invocation);
+	struct session_options input = inherited.input;
 	bool only_hit = false, kernel = false;
 	const struct option options[] = {
 		INPUT_OPTIONS(&input),
@@ -65,7 +81,8 @@ struct error *cmd_buildid_list(const struct invocation *invocation)
 
 	TRY(command__parse(invocation,
 			   SYNTAX("kperf buildid-list [OPTIONS]", options, OPERANDS_NONE)));
-	if (kernel && (input.input || only_hit))
+	log__set_level(inherited.verbose, false);
+	if (kernel && (input.input != inherited.input.input || only_hit))
 		return error__usage("-k is about the running kernel, so it takes no -i or -H");
 	if (kernel)
 		TRY(print_id(&running, "the running kernel", &out));

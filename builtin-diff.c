@@ -72,13 +72,16 @@ static struct error *check_output(struct diff_options *chosen, const char *order
 static struct error *choose_sides(struct diff_options *chosen, const char **args)
 {
 	const char **sides = chosen->sides;
+	const char *usual = chosen->input.input; /* from the command above, or NULL */
 
 	if (args[0] && args[1] && args[2])
 		return error__usage(
 			"name at most two sides. For several runs of each, name two folders, or put each glob in quotes.");
-	sides[SIDE_OLD] = args[0] && args[1] ? args[0] : "perf.data.old";
-	sides[SIDE_NEW] = args[0] && args[1] ? args[1] : args[0];
-	TRY(args[0] ? NULL : input__choose("kperf diff " INPUT_DEFAULT, &sides[SIDE_NEW]));
+	sides[SIDE_OLD] = args[0] && args[1] ?
+				  args[0] :
+				  arena__printf(&chosen->arena, "%s.old", usual ?: INPUT_DEFAULT);
+	sides[SIDE_NEW] = args[0] && args[1] ? args[1] : args[0] ?: usual;
+	TRY(sides[SIDE_NEW] ? NULL : input__choose("kperf diff " INPUT_DEFAULT, &sides[SIDE_NEW]));
 	if (!args[0] && streq(sides[SIDE_NEW], "-"))
 		return error__usage("a recording is on standard input; use 'kperf diff OLD -'");
 	if (streq(sides[SIDE_OLD], "-") && streq(sides[SIDE_NEW], "-"))
@@ -91,7 +94,7 @@ static struct error *choose_sides(struct diff_options *chosen, const char **args
 static struct error *parse(struct diff_options *chosen, const struct invocation *invocation)
 {
 	struct comparison_options *table = &chosen->table;
-	unsigned int verbose = 0;
+	unsigned int verbose = reading_options__inherit(invocation).verbose;
 	const char *order = NULL;
 	bool has_fail_on = false;
 	const struct option options[] = {
@@ -236,7 +239,7 @@ static struct error *print(const struct comparison *comparison, const struct dif
 struct error *cmd_diff(const struct invocation *invocation)
 {
 	GUARD(diff_options__free)
-	struct diff_options chosen = { .input.globals = invocation->globals,
+	struct diff_options chosen = { .input = reading_options__inherit(invocation).input,
 				       .table.marks_noise = true,
 				       .gate.limit = -1 };
 	AUTO_COMPARISON struct comparison comparison = {};

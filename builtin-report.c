@@ -154,7 +154,8 @@ static struct error *show_profile(struct session *session, struct view *view,
 
 struct error *cmd_report(const struct invocation *invocation)
 {
-	struct report_options chosen = { .input.globals = invocation->globals };
+	struct reading_options inherited = reading_options__inherit(invocation);
+	struct report_options chosen = { inherited.input, .verbose = inherited.verbose };
 	AUTO_SESSION struct session session = {};
 	AUTO_VIEW struct view view = VIEW_DEFAULTS;
 	const struct recording *recording = &session.recording;

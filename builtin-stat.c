@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "builtin.h"
 #include "measure/setup.h"
+#include "replay/options.h"
 #include "stat/events.h"
 #include "stat/session.h"
 
@@ -60,6 +61,7 @@ struct error *cmd_stat(const struct invocation *invocation)
 	struct stat_options counting = { .layout.group_digits = true, .scale = true, .runs = 1 };
 	struct count_layout *layout = &counting.layout;
 	AUTO_MEASURE_SETUP struct measure_setup setup = MEASURE_SETUP_DEFAULTS(invocation->globals);
+	struct reading_options inherited = reading_options__inherit(invocation);
 	unsigned int detail = 0;
 	bool no_events = false;
 	const struct option options[] = {
@@ -94,6 +96,8 @@ struct error *cmd_stat(const struct invocation *invocation)
 	};
 
 	TRY(command__parse(invocation, SYNTAX(USAGE, options, OPERANDS_ARE_COMMAND)));
+	setup.selection.guests = inherited.input.guests;
+	setup.verbose += inherited.verbose;
 	setup.target.command = invocation->args;
 	counting.inexact = setup.request.options.inexact;
 	layout->with_spread = counting.runs > 1;

@@ -134,7 +134,8 @@ struct error *cmd_top(const struct invocation *invocation)
 	struct top top = { .source.poll = poll_samples,
 			   .view = VIEW_DEFAULTS,
 			   .delay = DEFAULT_DELAY_NS };
-	struct session_options input = { .globals = invocation->globals, .inlines = CHOICE_NO };
+	struct reading_options inherited = reading_options__inherit(invocation);
+	struct session_options input = inherited.input;
 	struct view *view = &top.view;
 	const struct option options[] = {
 		OPT_CALLBACK('e', "event", measure_setup__add_events, &setup, "events",
@@ -164,6 +165,9 @@ struct error *cmd_top(const struct invocation *invocation)
 	};
 
 	TRY(command__parse(invocation, SYNTAX("kperf top [OPTIONS]", options, OPERANDS_NONE)));
+	input.inlines = CHOICE_NO;
+	setup.selection.guests = input.guests;
+	setup.verbose += inherited.verbose;
 	top.stdio |= !terminal__is_interactive();
 	view->choice.keys = "dso,symbol";
 	view->text.quiet = setup.quiet;

@@ -50,6 +50,7 @@ $(eval $(call fixture,spin-no-id-rebuilt,tests/fixtures/spin.c,-Dheavy_loop=impo
 $(eval $(call fixture,crowd,tests/fixtures/crowd.c))
 $(eval $(call fixture,forge,tests/fixtures/forge.c))
 $(eval $(call fixture,hijacked,tests/fixtures/hijacked.c))
+$(eval $(call fixture,tiny-vm,tests/fixtures/tiny-vm.c))
 
 $(eval $(call fixture,inlined,tests/fixtures/exports/inlined.c,-g -O0))
 

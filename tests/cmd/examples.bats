@@ -24,7 +24,15 @@ stage_with_kernel() {
 	END
 }
 
+stage_guest() {
+	lines 'ffffffff81000000 T _text' >kallsyms
+	: >modules
+	{ cat "$TOP/tests/fixtures/kvm/x86_64" && echo '1 0 10 kvm_entry'; } |
+		python3 "$TOP/tests/fixtures/stage-tracepoints.py" >perf.data.guest
+}
+
 before_page() {
+	[[ $1 != kperf-kvm.md ]] || stage_guest
 	if [[ $1 == kperf-annotate.md ]]; then stage_with_kernel; else cp server.data perf.data; fi
 }
 

@@ -71,5 +71,6 @@ teardown() {
 	for module in /sys/module/{kperf_*,md_mod}; do
 		[[ ! -d $module ]] || rmmod "${module##*/}"
 	done
+	[[ ! -d /sys/module/kvm_amd ]] || command modprobe -r kvm_amd
 	freeze_kallsyms
 }

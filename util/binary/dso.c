@@ -14,7 +14,7 @@ static const char *short_name(struct dso *dso)
 		return KERNEL_NAME;
 	if (dso->kind == DSO_JIT)
 		return arena__printf(&dso->arena, "[JIT] tid %" PRIu64, dso->key.instance);
-	if (dso->kind != DSO_MODULE || !module__is_path(path))
+	if ((dso->kind != DSO_MODULE && dso->kind != DSO_GUEST) || !module__is_path(path))
 		return path__base(path);
 
 	AUTO_FREE char *name = module__name_from_path(path);

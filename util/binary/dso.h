@@ -12,6 +12,7 @@
 
 #include "base/hashmap.h"
 #include "binary/debug.h"
+#include "binary/guest-files.h"
 #include "binary/jitdump.h"
 #include "binary/symbol.h"
 #include "cache/search.h"
@@ -44,6 +45,7 @@ struct dso_key {
 /* What dsos need to know of the recording and of the user's options. */
 struct dso_context {
 	struct search_paths paths;
+	struct guest_options guests;
 	const char *release;
 	struct dso *kernel;
 	/* The recorder cached each module's symbols by build-id, so none need be guessed. */
@@ -72,6 +74,8 @@ struct dso {
 	u64 size;		/* of code in the kernel */
 	const char *ref_symbol; /* the kernel symbol that was at ->ref_address, such as _text */
 	u64 ref_address;
+	/* Of a DSO_GUEST in the guest's kernel: its image, which may be this dso; or NULL. */
+	struct dso *guest_kernel;
 
 	struct dso *dump; /* of a DSO_JIT: the jitdump that its process wrote, or NULL */
 	u64 mapped_time;  /* of a DSO_JITDUMP */
@@ -153,7 +157,7 @@ static inline struct build_id_record dso__build_id_record(const struct dso *dso,
 					 build_id__is_of_contents(id) ?
 							       PERF_RECORD_MISC_CPUMODE_UNKNOWN :
 							       PERF_RECORD_MISC_USER,
-					 dso->digest };
+					 .digest = dso->digest };
 }
 
 static inline bool dso__has_code(const struct dso *dso)

@@ -32,7 +32,9 @@ bool dsos__has_build_id(const struct dsos *dsos, const char *path)
 
 const struct build_id_record *dsos__find_build_id(const struct dsos *dsos, const struct dso *dso)
 {
-	return dso->kind == DSO_GUEST ? NULL : find_build_id(dsos, dso->key.path);
+	if (dso->kind == DSO_GUEST && !starts_with(dso->key.path, GUEST_KERNEL_PREFIX))
+		return NULL;
+	return find_build_id(dsos, dso->key.path);
 }
 
 struct dso *dsos__find(const struct dsos *dsos, const struct dso_key *key)
@@ -84,7 +86,8 @@ static const char *note_build_id(struct dsos *dsos, const char *path,
 
 void dsos__add_build_id(struct dsos *dsos, const struct build_id_record *build)
 {
-	if (cpumode__is_guest(build->cpumode))
+	/* Of a guest's paths, only that of its kernel cannot be one of the host too. */
+	if (cpumode__is_guest(build->cpumode) && !starts_with(build->path, GUEST_KERNEL_PREFIX))
 		return;
 
 	const char *path = note_build_id(dsos, build->path, build);

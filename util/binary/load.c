@@ -21,6 +21,8 @@
  */
 #define MAX_MAPPED_DSOS 16384
 #define SMALL_FILE (1 << 20)
+/* A longer mapping is from a recorder that did not know where the kernel ends. */
+#define MAX_KERNEL_SIZE (1 << 28)
 
 static void drop_hidden_labels(raw_symbol_vec *symbols)
 {
@@ -316,6 +318,78 @@ static void load_module(struct dso *dso, const struct dso_context *context, raw_
 		read_from_kernel_kallsyms(dso, context, name, symbols);
 }
 
+/* Another kernel's symbols would fit any address. A recorder ends the mapping at one of two marks.
+ */
+static bool has_recorded_size(const struct dso *dso, const raw_symbol_vec *symbols)
+{
+	const struct raw_symbol *start = kallsyms__find(symbols, dso->ref_symbol);
+	const struct raw_symbol *text_end = kallsyms__find(symbols, "_etext");
+	const struct raw_symbol *data_end = kallsyms__find(symbols, "_edata");
+
+	return start && (!text_end || dso->size > MAX_KERNEL_SIZE ||
+			 text_end->address - start->address == dso->size ||
+			 (data_end && data_end->address - start->address == dso->size));
+}
+
+/* kallsyms is read beside a vmlinux too, for the modules. */
+static void read_guest_symbols(struct dso *dso, const struct guest_files *files,
+			       raw_symbol_vec *symbols)
+{
+	if (read_kallsyms(&dso->kallsyms, files->kallsyms) && !files->vmlinux)
+		vec__for_each(symbol, &dso->kallsyms.symbols)
+			if (!symbol->qualifier)
+				vec__push(symbols, *symbol);
+	if (!files->vmlinux || failed(elf_file__open(files->vmlinux, &dso->symbol_file)))
+		return;
+	elf_file__watch(dso->symbol_file);
+	symtab__read(dso->symbol_file, SHT_SYMTAB, symbols);
+	drop_hidden_labels(symbols);
+}
+
+static void load_guest_kernel(struct dso *dso, const struct dso_context *context,
+			      raw_symbol_vec *symbols)
+{
+	struct guest_files files =
+		guest_options__files(&context->guests, (s32)dso->key.instance, &dso->arena);
+	struct build_id id = guest_files__build_id(&files);
+
+	read_guest_symbols(dso, &files, symbols);
+	if (!symbols->len)
+		return;
+	if (!has_recorded_size(dso, symbols) ||
+	    (id.size && dso->id.size && !build_id__matches(&dso->id, &id))) {
+		log__warn("ignoring %s, which is not of the recorded guest's kernel",
+			  files.vmlinux ?: files.kallsyms);
+		dso->saw_other_build = true;
+		symbols->len = 0;
+		return;
+	}
+	dso->id = dso->id.size ? dso->id : id;
+	dso->bias = dso->ref_address - kallsyms__find(symbols, dso->ref_symbol)->address;
+}
+
+/* Another boot has other modules at these addresses, so kallsyms must be from the recorded one. */
+static void load_guest_module(struct dso *dso, const struct dso_context *context,
+			      raw_symbol_vec *symbols)
+{
+	AUTO_FREE char *name = module__name_from_path(dso->key.path);
+	struct dso *kernel = dso->guest_kernel;
+	u64 lowest = UINT64_MAX;
+
+	dso__load(kernel, context);
+
+	const struct raw_symbol *ref =
+		kallsyms__find(&kernel->kallsyms.symbols, kernel->ref_symbol);
+
+	if (ref && ref->address == kernel->ref_address && !kernel->saw_other_build)
+		select_symbols(&kernel->kallsyms, name, symbols);
+	vec__for_each(symbol, symbols)
+		if (symbol->is_code)
+			lowest = min(lowest, symbol->address - dso->ref_address);
+	if (lowest >= min(dso->size, 4096))
+		symbols->len = 0;
+}
+
 static void load(struct dso *dso, const struct dso_context *context)
 {
 	AUTO_VEC raw_symbol_vec symbols = {};
@@ -329,6 +403,10 @@ static void load(struct dso *dso, const struct dso_context *context)
 		load_jit(dso, context, &symbols);
 	else if (dso->kind == DSO_JITDUMP)
 		load_jitdump(dso, context, &symbols);
+	else if (dso->guest_kernel == dso)
+		load_guest_kernel(dso, context, &symbols);
+	else if (dso->guest_kernel)
+		load_guest_module(dso, context, &symbols);
 	else if (dso->kind == DSO_KSYMBOL)
 		vec__push(&symbols, { dso->key.instance, dso->size, .name = dso->key.path });
 	symbol_table__build(&dso->symbols, &symbols, dso->symbol_file ?: dso->binary);

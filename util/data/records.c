@@ -75,7 +75,7 @@ bool build_id_record__decode(const struct record *record, struct build_id_record
 {
 	struct cursor body = record->body;
 
-	cursor__u32(&body);
+	build->guest = (s32)cursor__u32(&body);
 
 	const u8 *bytes = cursor__bytes(&body, BUILD_ID_RECORDED_MAX + 4);
 
@@ -181,9 +181,10 @@ void mmap_record__encode(const struct record_maker *maker, const struct mmap_rec
 {
 	struct buf *out = maker->out;
 	bool extended = !mmap->in_kernel || mmap->build_id.size;
+	u16 kernel_mode = mmap->in_guest ? PERF_RECORD_MISC_GUEST_KERNEL : PERF_RECORD_MISC_KERNEL;
 	size_t start =
 		record__start(out, extended ? PERF_RECORD_MMAP2 : PERF_RECORD_MMAP,
-			      (mmap->in_kernel ? PERF_RECORD_MISC_KERNEL : PERF_RECORD_MISC_USER) |
+			      (mmap->in_kernel ? kernel_mode : PERF_RECORD_MISC_USER) |
 				      (mmap->executable ? 0 : PERF_RECORD_MISC_MMAP_DATA) |
 				      (mmap->build_id.size ? PERF_RECORD_MISC_MMAP_BUILD_ID : 0));
 
@@ -260,7 +261,7 @@ void build_id_record__encode(struct buf *out, const struct build_id_record *buil
 {
 	size_t start = record__start(out, RECORD_BUILD_ID, build->cpumode | MISC_BUILD_ID_SIZE);
 
-	buf__u32(out, -1); /* pid -1 is the host, not a KVM guest */
+	buf__u32(out, cpumode__is_guest(build->cpumode) ? build->guest : -1); /* -1 is the host */
 	buf__add(out, build->id.bytes, BUILD_ID_RECORDED_MAX);
 	buf__putc(out, (char)min(build->id.size, BUILD_ID_RECORDED_MAX));
 	buf__fill(out, 0, 3);

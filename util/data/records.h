@@ -21,7 +21,8 @@ struct mmap_record {
 	struct build_id build_id; /* in place of the device and inode, if its size is not 0 */
 	const char *path;
 	bool in_kernel, executable;
-	u64 time;    /* of the record; 0 if it was synthesized from /proc */
+	bool in_guest; /* only for encoding, with ->in_kernel */
+	u64 time;      /* of the record; 0 if it was synthesized from /proc */
 	u64 version; /* not recorded: the recorder's way to tell the contents of one inode apart */
 };
 
@@ -39,6 +40,7 @@ struct build_id_record {
 	const char *path;
 	unsigned int cpumode;
 	struct digest digest; /* zeroed unless kperf recorded it */
+	s32 guest;	      /* with a guest's cpumode: its pid */
 };
 
 struct ksymbol_record {

@@ -261,3 +261,12 @@ bool tracing__print_field(struct tracing *tracing, const struct tracepoint *trac
 		print_format__print_field(format, field, &tracing->evaluator, out);
 	return field;
 }
+
+bool tracing__print_name(struct tracing *tracing, const struct tracepoint *tracepoint,
+			 const struct format_field *field, struct cursor raw, struct buf *out)
+{
+	const struct print_format *format = print_format_of(tracing, tracepoint);
+
+	tracing->evaluator.raw = raw;
+	return print_format__print_name(format, field, &tracing->evaluator, out);
+}

@@ -39,3 +39,6 @@ void tracing__print(struct tracing *tracing, const struct tracepoint *tracepoint
 /* Returns false if there is no such field. */
 bool tracing__print_field(struct tracing *tracing, const struct tracepoint *tracepoint,
 			  const char *field, struct cursor raw, struct buf *out);
+/* The name that the format gives to a field's number. Returns false if it gives none. */
+bool tracing__print_name(struct tracing *tracing, const struct tracepoint *tracepoint,
+			 const struct format_field *field, struct cursor raw, struct buf *out);

@@ -20,7 +20,8 @@ struct event *selection__add(struct selection *selection, const char *name,
 {
 	struct event *event = event_list__add(&selection->events, attr);
 
-	event->attr.exclude_guest = 1;
+	event->attr.exclude_guest = !selection->guests.includes_guests;
+	event->attr.exclude_host = selection->guests.excludes_host;
 	event__set_name(event, name);
 	vec__push(&selection->options, {});
 	return event;
@@ -230,7 +231,9 @@ struct error *selection__configure(struct selection *selection, const struct sam
 {
 	TRY(check(sampling));
 	if (!selection->events.all.len) {
-		TRY(selection__parse(selection, "cycles:P"));
+		/* Precise sampling is off while a guest runs. */
+		TRY(selection__parse(selection,
+				     selection->guests.includes_guests ? "cycles" : "cycles:P"));
 		selection->options.items[0].is_default = true;
 	}
 	TRY(sampling->cgroups ? assign_cgroups(selection, sampling->cgroups, target) : NULL);

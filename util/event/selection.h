@@ -4,6 +4,7 @@
 
 #include "base/arena.h"
 #include "base/error.h"
+#include "binary/guest-files.h"
 #include "data/event.h"
 #include "event/sampling.h"
 #include "event/target.h"
@@ -32,6 +33,7 @@ struct selection {
 	struct arena arena;
 	struct deferred_values *deferred; /* not owned; NULL if the kernel fetches all values */
 	bool only_counts;		  /* no samples are taken */
+	struct guest_options guests;	  /* its sides are those of an event without :G or :H */
 };
 
 /* Appends the items of one -e, copied into @arena. */

@@ -2,9 +2,9 @@
 #include "machine/guest.h"
 
 #include "base/text.h"
+#include "io/log.h"
+#include "machine/guest-layout.h"
 
-#define DEFAULT_GUEST 0
-#define GUEST_KERNEL_PREFIX "[guest.kernel"
 #define ID_ENTRY_SIZE 32 /* id, index, CPU and tid */
 
 /* After the entries, 'perf inject --guest-data' lists the machine's pid and the vCPU of each. */
@@ -43,34 +43,122 @@ static struct guest *get(struct guests *guests, s32 pid)
 	return guest;
 }
 
+static struct map map_of(struct dsos *dsos, const struct guest *guest, const char *path,
+			 const struct mmap_record *mmap, u64 offset)
+{
+	/* No inode of the host has this generation. */
+	struct dso_key key = { path, (u32)guest->pid, .generation = UINT64_MAX };
+
+	return (struct map){ .start = mmap->start,
+			     map__end_of(mmap->start, mmap->size),
+			     offset,
+			     dsos__get(dsos, &key, DSO_GUEST),
+			     mmap->executable };
+}
+
+/* A module gets its symbols through the image, whichever of them is mapped first. */
+static void set_image(struct guest *guest, struct dso *image, const char *ref_symbol)
+{
+	image->ref_symbol = arena__strdup(&image->arena, *ref_symbol ? ref_symbol : "_text");
+	guest->image = image->guest_kernel = image;
+	rb__for_each(node, &guest->kernel.modules.maps) {
+		struct dso *module = container_of(node, struct map, node)->dso;
+		LOCK_DSO(module);
+
+		module->guest_kernel = image;
+	}
+}
+
+static void map_in_kernel(struct guest *guest, struct dsos *dsos, const struct mmap_record *mmap)
+{
+	/* An image's path is "[guest.kernel.kallsyms]" and the name of the reference symbol. */
+	const char *bracket = strchr(mmap->path, ']');
+	bool is_image = bracket && starts_with(mmap->path, GUEST_KERNEL_PREFIX);
+	AUTO_FREE char *path =
+		is_image ? xstrndup(mmap->path, bracket + 1 - mmap->path) : xstrdup(mmap->path);
+	struct map map = map_of(dsos, guest, path, mmap, mmap->start);
+	LOCK_DSO(map.dso);
+
+	/* A recorder that could not read the guest's addresses gives 0. */
+	if (is_image && !mmap->start && !mmap->offset)
+		return;
+	if (map.dso->level != 'g') {
+		map.dso->level = 'g';
+		map.dso->size = mmap->size;
+		map.dso->ref_address = is_image ? mmap->offset : mmap->start;
+		map.dso->guest_kernel = guest->image;
+		if (is_image && !guest->image)
+			set_image(guest, map.dso, bracket + 1);
+	}
+	kernel_space__map(&guest->kernel, &guest->threads.history, map, is_image);
+}
+
 static void apply_mmap(struct guests *guests, struct dsos *dsos, const struct record *record,
 		       const struct mmap_record *mmap)
 {
-	bool in_kernel =
-		(record->misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_GUEST_KERNEL;
-	bool is_image = in_kernel && starts_with(mmap->path, GUEST_KERNEL_PREFIX);
 	/* The mappings of a guest's kernel have the hypervisor's pid. */
-	struct guest *guest = get(
-		guests, pid_of(guests, record->id, in_kernel ? max(mmap->pid, 0) : DEFAULT_GUEST));
-	/* The path is "[guest.kernel.kallsyms]" followed by the name of the reference symbol. */
-	AUTO_FREE char *path =
-		xstrndup(mmap->path, is_image ? strcspn(mmap->path, "]") + 1 : strlen(mmap->path));
-	/* No inode of the host has this generation. */
-	struct dso_key key = { path, (u32)guest->pid, .generation = UINT64_MAX };
-	struct map map = { .start = mmap->start,
-			   map__end_of(mmap->start, mmap->size),
-			   in_kernel ? mmap->start : mmap->offset,
-			   dsos__get(dsos, &key, DSO_GUEST),
-			   mmap->executable };
+	if ((record->misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_GUEST_KERNEL) {
+		map_in_kernel(get(guests, pid_of(guests, record->id, max(mmap->pid, 0))), dsos,
+			      mmap);
+		return;
+	}
 
-	map.dso->level = in_kernel ? 'g' : 'u';
-	if (in_kernel)
-		kernel_space__map(&guest->kernel, &guest->threads.history, map, is_image);
-	else
-		address_space__map(
-			threads__get_alive(&guest->threads, mmap->pid, mmap->tid, record->time)
-				->space,
-			&guest->threads.history, map);
+	struct guest *guest = get(guests, pid_of(guests, record->id, DEFAULT_GUEST));
+	struct map map = map_of(dsos, guest, mmap->path, mmap, mmap->offset);
+
+	map.dso->level = 'u';
+	address_space__map(
+		threads__get_alive(&guest->threads, mmap->pid, mmap->tid, record->time)->space,
+		&guest->threads.history, map);
+}
+
+static void read_files(struct guest *guest, struct dsos *dsos)
+{
+	AUTO_GUEST_LAYOUT struct guest_layout layout = {};
+	bool has_modules = guest->kernel.modules.maps.root;
+
+	guest->has_read_files = true;
+	if (guest->image && has_modules)
+		return;
+	guest_layout__read(&layout, &dsos->context.guests, guest->pid);
+	if (!guest->image && layout.image.size) {
+		if (layout.is_as_linked)
+			log__warn(
+				"the recording does not say where the guest's kernel was loaded, so "
+				"its symbols are right only if it ran with nokaslr. Add --guestkallsyms.");
+		map_in_kernel(guest, dsos, &layout.image);
+	}
+
+	bool is_of_other_boot = layout.image.size && !layout.is_as_linked && guest->image &&
+				layout.image.start != guest->image->ref_address;
+
+	if (!has_modules && !is_of_other_boot)
+		vec__for_each(module, &layout.modules)
+			map_in_kernel(guest, dsos, module);
+}
+
+void guests__map_from_files(struct guests *guests, struct dsos *dsos, u64 id, s32 pid)
+{
+	const struct guest_options *options = &dsos->context.guests;
+
+	pid = pid_of(guests, id, pid);
+	if (hashmap__get(&guests->sampled, (u32)pid))
+		return;
+	hashmap__set(&guests->sampled, (u32)pid, true);
+
+	bool is_mounted = guest_options__is_mounted(options, pid);
+	bool has_own_maps = is_mounted || hashmap__get(&guests->by_pid, (u32)pid);
+
+	if (!is_mounted && !guest_options__has_default(options))
+		return;
+	if (!is_mounted && ++guests->default_users == 2)
+		log__warn("several guests were sampled, and all get the symbols of one. Use "
+			  "--guestmount, or choose a guest with --pid.");
+
+	struct guest *guest = get(guests, has_own_maps ? pid : DEFAULT_GUEST);
+
+	if (!guest->has_read_files)
+		read_files(guest, dsos);
 }
 
 bool guests__apply(struct guests *guests, struct dsos *dsos, const struct record *record)
@@ -126,4 +214,5 @@ void guests__free(struct guests *guests)
 	}
 	hashmap__free(&guests->by_pid);
 	hashmap__free(&guests->pids);
+	hashmap__free(&guests->sampled);
 }

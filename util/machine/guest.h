@@ -13,17 +13,23 @@ struct guest {
 	s32 pid;
 	struct threads threads;
 	struct kernel_space kernel;
+	struct dso *image; /* of its kernel, once that is mapped */
+	bool has_read_files;
 };
 
 struct guests {
 	struct hashmap by_pid;
 	struct hashmap pids; /* plus one, by the id of a counter that was opened inside a guest */
+	struct hashmap sampled; /* the pids that guests__map_from_files() has seen */
+	u32 default_users;	/* how many of those have no files of their own */
 };
 
 /* Takes the guests' counters from an ID_INDEX record. */
 void guests__read_id_index(struct guests *guests, const struct record *record);
 /* Applies a guest's task or mapping record. Returns false if it is too short. */
 bool guests__apply(struct guests *guests, struct dsos *dsos, const struct record *record);
+/* For a sample in the guest of @pid: maps what the user's files have and the recording lacks. */
+void guests__map_from_files(struct guests *guests, struct dsos *dsos, u64 id, s32 pid);
 /* The guest that a sample with this counter id and pid was in, or NULL. */
 const struct guest *guests__find(const struct guests *guests, u64 id, s32 pid);
 /* The guest's own thread. Only a sample that was taken inside the guest has its @tid. */

@@ -6,6 +6,7 @@
 #include "measure/attach.h"
 #include "measure/deferred-values.h"
 #include "synthesize/bpf-symbols.h"
+#include "synthesize/guest-maps.h"
 #include "synthesize/tasks.h"
 #include "sys/kernel.h"
 #include "sys/procfs.h"
@@ -149,6 +150,9 @@ static void synthesize_kernel(struct source *source)
 
 	if (!selection__samples_kernel(source->selection))
 		return;
+	/* A live session reads a guest's files when it is first sampled. */
+	if (!source->kernel_maps.is_live)
+		guest_maps__synthesize(&source->selection->guests, &maker);
 	if (source->module_uevents < 0)
 		source->module_uevents = kernel__watch_modules();
 	intern__free(&source->kernel_maps.loaded);

@@ -201,7 +201,8 @@ static void note_mapping(struct binaries *binaries, const struct record *record)
 {
 	struct mmap_record mmap;
 
-	if (!mmap_record__decode(record, &mmap) || !mmap.executable)
+	if (!mmap_record__decode(record, &mmap) || !mmap.executable ||
+	    cpumode__is_guest(record->misc & PERF_RECORD_MISC_CPUMODE_MASK))
 		return;
 	if (!mmap.in_kernel && *mmap.path == '/' && machine__kind_of_mapping(&mmap) == DSO_FILE)
 		note_file(binaries, record, mmap);

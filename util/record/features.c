@@ -10,10 +10,37 @@
 #include "io/file.h"
 
 #define CPUINFO_FIRST_BLOCK 4096
+#define ARM64_CPU_ID_PATH "/sys/devices/system/cpu/cpu0/regs/identification/midr_el1"
 
-static void add_cpu_model(struct buf *out)
+enum {
+	CPU_MODEL_NAME,
+	CPU_VENDOR,
+	CPU_FAMILY,
+	CPU_MODEL,
+	CPU_STEPPING,
+	CPU_KEY_COUNT
+};
+
+/* Cuts up the @text of /proc/cpuinfo, and finds the first value of each key. */
+static void parse_cpuinfo(char *text, const char **values)
+{
+	static const char *const keys[CPU_KEY_COUNT] = { "model name", "vendor_id", "cpu family",
+							 "model", "stepping" };
+
+	for (char *line; (line = text__next_line(&text));) {
+		const char *key = text__trim(strsep(&line, ":"));
+
+		for (int i = 0; line && i < CPU_KEY_COUNT; i++)
+			if (!values[i] && streq(key, keys[i]))
+				values[i] = text__trim(line);
+	}
+}
+
+/* perf kvm stat refuses a recording without the CPU's id. */
+static void add_cpu(struct buf *features)
 {
 	char text[CPUINFO_FIRST_BLOCK] = {};
+	const char *values[CPU_KEY_COUNT] = {};
 	AUTO_CLOSE int fd = -1;
 	struct stat st;
 
@@ -21,14 +48,19 @@ static void add_cpu_model(struct buf *out)
 	if (failed(file__open_regular("/proc/cpuinfo", &fd, &st)) ||
 	    read(fd, text, sizeof(text) - 1) < 0)
 		return;
-	for (char *rest = text, *line; (line = text__next_line(&rest));) {
-		char *colon = strchr(line, ':');
+	parse_cpuinfo(text, values);
 
-		if (colon && starts_with(line, "model name")) {
-			feature__add_string(out, text__trim(colon + 1));
-			return;
-		}
-	}
+	AUTO_FREE char *id =
+		values[CPU_VENDOR] && values[CPU_FAMILY] && values[CPU_MODEL] &&
+				values[CPU_STEPPING] ?
+			xasprintf("%s,%s,%s,%s", values[CPU_VENDOR], values[CPU_FAMILY],
+				  values[CPU_MODEL], values[CPU_STEPPING]) :
+			file__read_text(ARM64_CPU_ID_PATH);
+
+	if (values[CPU_MODEL_NAME])
+		feature__add_string(&features[FEATURE_CPU_DESCRIPTION], values[CPU_MODEL_NAME]);
+	if (id)
+		feature__add_string(&features[FEATURE_CPU_ID], id);
 }
 
 void features__add_host(struct buf *features, const char *const *command_line)
@@ -45,7 +77,7 @@ void features__add_host(struct buf *features, const char *const *command_line)
 	feature__add_string(&features[FEATURE_ARCH], names.machine);
 	buf__u32(&features[FEATURE_CPU_COUNT], sysconf(_SC_NPROCESSORS_CONF));
 	buf__u32(&features[FEATURE_CPU_COUNT], sysconf(_SC_NPROCESSORS_ONLN));
-	add_cpu_model(&features[FEATURE_CPU_DESCRIPTION]);
+	add_cpu(features);
 	buf__u64(&features[FEATURE_TOTAL_MEMORY], (u64)memory.totalram * memory.mem_unit / 1024);
 	while (command_line[words])
 		words++;

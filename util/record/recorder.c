@@ -15,6 +15,7 @@
 #include "measure/source.h"
 #include "record/binaries.h"
 #include "record/features.h"
+#include "synthesize/guest-maps.h"
 #include "synthesize/tracing-data.h"
 
 /* Records reach the file at least this often, so that a killed recorder loses little. */
@@ -267,6 +268,7 @@ struct error *recorder__run(struct measure_setup *setup, const struct recorder_o
 	source__name_modules(&recorder.source, &setup->request);
 	if (recorder.binaries.cache)
 		module_files__cache(&setup->request, &setup->cache);
+	guest_maps__add_build_ids(&setup->selection.guests, &recorder.build_ids);
 	TRY(start(&recorder));
 
 	struct error *err = drain(&recorder);

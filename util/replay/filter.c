@@ -194,6 +194,13 @@ static bool matches(struct name_filter *filter, const char *name)
 	return !is_given(filter) || (name && matches_start(filter, name, strlen(name)));
 }
 
+void filter__choose_sides(struct filter *filter, const struct guest_options *guests)
+{
+	filter->hides_host = guests->excludes_host;
+	filter->hides_guests = guests->excludes_guests;
+	filter->is_active |= filter->hides_host || filter->hides_guests;
+}
+
 void filter__start_pass(struct filter *filter, struct recording *recording)
 {
 	if (!is_given(&filter->comms))

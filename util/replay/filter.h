@@ -21,6 +21,7 @@ struct name_filter {
 
 struct filter {
 	bool is_active, has_location_filter, across_builds;
+	bool hides_host, hides_guests;
 	/* Optional: a sample also passes if one of this many innermost frames does. */
 	size_t depth;
 	bool by_last_name; /* optional: match a thread by its last comm */
@@ -42,6 +43,8 @@ enum filter_result {
 bool filter__looks_ahead(const struct filter_options *options);
 struct error *filter__parse(struct filter *filter, const struct filter_options *options,
 			    const struct recording *recording);
+/* After that: hides the samples of the host or of its guests, if @guests says so. */
+void filter__choose_sides(struct filter *filter, const struct guest_options *guests);
 /* Appends the numbers of a list of pids, which may be NULL. */
 struct error *filter__parse_tasks(int_vec *tasks, const char *option, const char *list);
 /* Before the records of a file, or of each batch, are replayed. */

@@ -33,6 +33,13 @@ static void add_gap(struct gaps *gaps, struct cpu_losses *cpu, u64 start, u64 en
 	append(&gaps->all, (struct gap_span){ start, end });
 }
 
+void gaps__add_unreported(struct gaps *gaps, s32 cpu, u64 end)
+{
+	struct cpu_losses *losses = losses_of(gaps, cpu);
+
+	add_gap(gaps, losses, losses->last_time, end);
+}
+
 /* The earliest time at which a CPU fell silent. */
 static u64 first_silence(const struct gaps *gaps)
 {

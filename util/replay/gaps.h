@@ -27,6 +27,8 @@ struct gaps {
 
 /* Adds those of the records that are in the recording's order now. */
 void gaps__find(struct gaps *gaps, struct recording *recording);
+/* For a live run: @cpu has lost records since its last one, and no LOST record says so yet. */
+void gaps__add_unreported(struct gaps *gaps, s32 cpu, u64 end);
 bool gaps__search(const struct gaps *gaps, s32 cpu, u64 start, u64 end);
 void gaps__free(struct gaps *gaps);
 

@@ -2,6 +2,7 @@
 /* The options of the commands that replay a recording. They borrow their strings. */
 #pragma once
 
+#include "binary/guest-files.h"
 #include "cache/search.h"
 #include "cli/command.h"
 
@@ -30,6 +31,7 @@ struct session_options {
 	bool force;
 	const char *debuginfod;
 	struct search_paths paths; /* where to find binaries; the session sets ->cache */
+	struct guest_options guests;
 	struct filter_options filter;
 	enum choice inlines;
 	bool keep_mangled, full_paths;

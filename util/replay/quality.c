@@ -18,7 +18,8 @@ enum no_symbol_cause {
 	NO_SYMBOL_KPTR_RESTRICT,
 	NO_SYMBOL_OTHER_KERNEL,
 	NO_SYMBOL_JIT,
-	NO_SYMBOL_GUEST,
+	NO_SYMBOL_GUEST_KERNEL,
+	NO_SYMBOL_GUEST_USER,
 	NO_SYMBOL_UNMAPPED,
 	NO_SYMBOL_CAUSE_COUNT,
 };
@@ -72,7 +73,10 @@ static const struct advice no_symbol_advice[NO_SYMBOL_CAUSE_COUNT] = {
 	[NO_SYMBOL_JIT] = { "generated code that no map describes",
 			    .hint = "Have the runtime write one, as node does with --perf-basic-prof.",
 			    jit_map_hints },
-	[NO_SYMBOL_GUEST] = { "the code of a KVM guest", .hint = "Record inside the guest." },
+	[NO_SYMBOL_GUEST_KERNEL] = { "the kernel of a KVM guest",
+				     .hint = "Give 'kperf kvm' the recorded boot's --guestkallsyms and --guestmodules." },
+	[NO_SYMBOL_GUEST_USER] = { "the programs of a KVM guest",
+				   .hint = "Record inside the guest." },
 	[NO_SYMBOL_UNMAPPED] = { "nothing is known to be mapped there",
 				 .hint = "If records were lost, record with a larger -m." },
 };
@@ -238,8 +242,8 @@ static enum no_symbol_cause no_symbol_cause_of(const struct dso *dso,
 
 	if (dso->kind == DSO_JIT || dso->kind == DSO_JITDUMP || dso->kind == DSO_ANONYMOUS)
 		return NO_SYMBOL_JIT;
-	if (dso->kind == DSO_GUEST)
-		return NO_SYMBOL_GUEST;
+	if (dso->level == 'g' || dso->level == 'u')
+		return dso->level == 'g' ? NO_SYMBOL_GUEST_KERNEL : NO_SYMBOL_GUEST_USER;
 	if (dso->level == 'k' && is_hidden)
 		return NO_SYMBOL_KPTR_RESTRICT;
 	if (dso->kind == DSO_UNKNOWN || (dso->level == 'k' && dso->symbols.count))

@@ -51,6 +51,10 @@ static bool passes_filter(struct session *session, const struct hit *hit)
 
 	if (hit->record.type != PERF_RECORD_SAMPLE)
 		return result == FILTER_SHOWN;
+	if (result == FILTER_SHOWN &&
+	    (cpumode__is_guest(sample__cpumode(&hit->sample)) ? session->filter.hides_guests :
+								session->filter.hides_host))
+		result = FILTER_HIDDEN;
 	if (result == FILTER_SHOWN && session->filter.has_location_filter &&
 	    !has_wanted_code(session, hit))
 		result = FILTER_HIDDEN;
@@ -115,12 +119,29 @@ static inline void look_ahead(const struct replay *replay, const struct hit *hit
 	resolver__prefetch(&replay->session->resolver, cursor__u64(&ahead));
 }
 
+/* Some kernels, 6.1 among them, mark samples in an x86 guest's kernel as in its user space. */
+static void prepare_guest_sample(struct session *session, struct hit *hit)
+{
+	struct machine *machine = &session->machine;
+	struct sample *sample = &hit->sample;
+
+	if ((s64)sample->ip < 0)
+		sample->misc = (sample->misc & ~PERF_RECORD_MISC_CPUMODE_MASK) |
+			       PERF_RECORD_MISC_GUEST_KERNEL;
+	if (guest_options__has_files(&machine->dsos.context.guests) &&
+	    (!session->filter.pids.len || vec__contains(&session->filter.pids, sample->pid)))
+		guests__map_from_files(&machine->guests, &machine->dsos, hit->record.id,
+				       sample->pid);
+}
+
 static inline void locate(struct session *session, struct hit *hit)
 {
 	struct sample *sample = &hit->sample;
 
 	hit->thread = machine__apply_sample(&session->machine, sample);
 	resolver__use(&session->resolver, machine__snapshot(&session->machine, hit->thread));
+	if (unlikely(cpumode__is_guest(sample__cpumode(sample))))
+		prepare_guest_sample(session, hit);
 	if (unlikely(session->machine.guests.by_pid.len))
 		machine__add_guest_maps(&session->machine, hit->record.id, sample,
 					&session->resolver.maps);

@@ -73,7 +73,8 @@ static bool may_be_cached_later(struct session *session, const struct build_id_r
 					     .path = build->path,
 					     .id = build->id };
 
-	if (streq(build->path, KERNEL_NAME) || starts_with(build->path, "[vdso"))
+	if (streq(build->path, KERNEL_NAME) || starts_with(build->path, "[vdso") ||
+	    cpumode__is_guest(build->cpumode))
 		return false;
 	if (build->cpumode == PERF_RECORD_MISC_KERNEL) {
 		AUTO_FREE char *name = module__name_from_path(build->path);
@@ -161,6 +162,7 @@ static struct error *start(struct session *session, const struct session_options
 		.paths.stays_in_root = options->paths.root && session->archive.recording,
 		.paths.vmlinux = options->paths.vmlinux,
 		.paths.kallsyms = options->paths.kallsyms ?: recording->kallsyms,
+		.guests = options->guests,
 		.release = recording__string(recording, FEATURE_OS_RELEASE),
 		.modules_verifiable = starts_with(
 			recording__string(recording, FEATURE_VERSION) ?: "", KPERF_SIGNATURE),
@@ -175,7 +177,9 @@ static struct error *start(struct session *session, const struct session_options
 	TRY(add_new_build_ids(session));
 	if (filter__looks_ahead(&options->filter) || uretprobe_returns__are_recorded(recording))
 		TRY(session__read_more(session, true));
-	return filter__parse(&session->filter, &options->filter, recording);
+	TRY(filter__parse(&session->filter, &options->filter, recording));
+	filter__choose_sides(&session->filter, &options->guests);
+	return NULL;
 }
 
 static struct error *open_archive(struct session *session, const struct session_options *options,

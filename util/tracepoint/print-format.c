@@ -181,3 +181,35 @@ void print_format__print_field(const struct print_format *format, const struct f
 	}
 	make_safe(start, false, &evaluator->scratch, out);
 }
+
+static bool prints_name(const struct piece *piece, const struct format_field *field)
+{
+	for (size_t i = 0; piece->value && piece->conversion.letter == 's' && piece->inputs[i]; i++)
+		if (piece->inputs[i] == field)
+			return true;
+	return false;
+}
+
+/* Conversions that follow with no text between them belong to the name, as its flags do. */
+bool print_format__print_name(const struct print_format *format, const struct format_field *field,
+			      struct evaluator *evaluator, struct buf *out)
+{
+	size_t start = out->len, first = 0;
+
+	if (!format->pieces || !tracepoint__fits(format->tracepoint, evaluator->raw))
+		return false;
+	while (first < format->count && !prints_name(&format->pieces[first], field))
+		first++;
+	for (size_t i = first; i < format->count && has_room(out, start); i++) {
+		const struct piece *piece = &format->pieces[i];
+
+		if (!prints_name(piece, field) || (i > first && piece->length))
+			break;
+		if (!convert(piece, evaluator, out)) {
+			out->len = start;
+			return false;
+		}
+	}
+	make_safe(start, false, &evaluator->scratch, out);
+	return out->len > start;
+}

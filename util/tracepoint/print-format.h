@@ -34,6 +34,9 @@ struct print_format *print_format__compile(const struct tracepoint *tracepoint,
 /* These append text that is safe for a terminal, for the record that @evaluator holds. */
 void print_format__print(const struct print_format *format, struct evaluator *evaluator,
 			 struct buf *out);
+/* The name that it gives to a field's number, as by __print_symbolic(). Returns false if none. */
+bool print_format__print_name(const struct print_format *format, const struct format_field *field,
+			      struct evaluator *evaluator, struct buf *out);
 /* One field, by its conversion if it has one to itself. */
 void print_format__print_field(const struct print_format *format, const struct format_field *field,
 			       struct evaluator *evaluator, struct buf *out);
