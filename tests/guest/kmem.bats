@@ -5,6 +5,11 @@
 load ../lib/guest
 load ../lib/analysis
 
+setup() {
+	enter_sandbox
+	needs_perf
+}
+
 # Of 100 objects, 60 are freed on their own CPU, 33 on the other, and 7 leak. So do 10 of a cache, and 3 blocks of pages.
 # shellcheck disable=SC2016 # the inner shell expands it
 LEAK=(taskset -c 0 sh -c 'cd /sys/module/kperf_leaks/parameters; echo kmalloc 100 72 >allocate; echo 60 >release
@@ -14,7 +19,7 @@ LEAK=(taskset -c 0 sh -c 'cd /sys/module/kperf_leaks/parameters; echo kmalloc 10
 call_sites() { awk -F'|' '$2 ~ /[0-9]\// { sub(/ .[^ ]*\] */, "", $1); sub(/ +$/, "", $1); print $1, $2, $3, $4, $6 }' <<<"$1" | sort; }
 
 @test "a module's allocations, cross-CPU frees and leaks are found, and perf's table agrees" {
-	insmod "$MODULES/kperf-leaks.ko"
+	insmod_and_freeze "$MODULES/kperf-leaks.ko"
 	ok kperf kmem --slab --page record -- "${LEAK[@]}"
 	ok kperf kmem stat --caller
 	matches "$(rows "$out")" $'\n''leaks_kmalloc\+[0-9a-f]+ \[kperf_leaks\] \| 9600/96 \| 7200/72 \| 100 \| 33 \| 25.000%'

@@ -5,6 +5,11 @@
 load ../lib/guest
 load ../lib/analysis
 
+setup() {
+	enter_sandbox
+	needs_perf
+}
+
 # Three waits for the static mutex, two for one on the heap, and one on each side of the rwsem.
 # shellcheck disable=SC2016 # the inner shell expands it
 CONTEND=(sh -c 'for kind in "mutex 3" "heap 2" "read 1" "write 1"; do echo "$kind 20" >/sys/module/kperf_locks/parameters/contend; done')
@@ -12,27 +17,25 @@ KNOWN='[.rows[] | select(.caller // "" | test("kperf_locks")) | [(.caller | spli
 EXPECTED='[["wait_for_mutex","mutex",5,null,true],["wait_to_read","rwsem:R",1,"known_rwsem",true],["wait_to_write","rwsem:W",1,"known_rwsem",true]]'
 
 @test "a recording has each wait with its caller and its lock, and perf's totals" {
-	insmod "$MODULES/kperf-locks.ko"
+	insmod_and_freeze "$MODULES/kperf-locks.ko"
 	ok kperf lock record -- "${CONTEND[@]}"
 	query "$KNOWN" lock contention
 	same "$out" "$EXPECTED"
 	query '[.rows[] | [.lock, .acquired]]' lock contention -l -L known_mutex
 	same "$out" '[["known_mutex",3]]'
-	freeze_kallsyms
 	same "$(kperf lock contention -t)" "$(perf lock contention -t 2>&1)"
 }
 
 @test "perf's recording gives perf's totals" {
-	insmod "$MODULES/kperf-locks.ko"
+	insmod_and_freeze "$MODULES/kperf-locks.ko"
 	ok perf_without_modules lock record --no-bpf-event -- "${CONTEND[@]}"
-	freeze_kallsyms
 	ok kperf lock report -t
 	matches "$out" ' sh +[0-9]+ '
 	same "$out" "$(perf lock report -t 2>&1)"
 }
 
 @test "live, the holder is named" {
-	insmod "$MODULES/kperf-locks.ko"
+	insmod_and_freeze "$MODULES/kperf-locks.ko"
 	ok kperf lock contention --format json -b -- "${CONTEND[@]}"
 	same "$(jq -c "($KNOWN), [.rows[] | select(.type == \"rwsem:R\" and .lock).holder_comm]" <<<"$out")" "$EXPECTED"$'\n["lock-holder"]'
 	ok kperf lock contention -abo -S wait_for_mutex -- "${CONTEND[@]}"

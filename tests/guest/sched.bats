@@ -5,6 +5,11 @@
 load ../lib/guest
 load ../lib/analysis
 
+setup() {
+	enter_sandbox
+	needs_perf
+}
+
 # The time, CPU, wait and run of each switch from the napper.
 naps_in() { awk '$3 ~ /^napper\[/ { print $1, $2, $4, $6 }' <<<"$1"; }
 
@@ -24,7 +29,7 @@ naps_in() { awk '$3 ~ /^napper\[/ { print $1, $2, $4, $6 }' <<<"$1"; }
 
 @test "perf's recording gives perf's run times and map" {
 	ok perf_without_modules sched record --no-bpf-event -- "$FIXTURES/naps" 5
-	runtimes() { awk -F'|' '/napper|TOTAL/ { print $1, $2 }' <<<"$1"; }
+	runtimes() { awk -F'|' '/^  napper:/ { print $1, $2 }' <<<"$1"; }
 	same "$(runtimes "$(kperf sched latency -q)")" "$(runtimes "$(perf sched latency)")"
 	switches() { grep -o '\*[^ ]*\|[0-9.]* secs' <<<"$1"; }
 	same "$(switches "$(kperf sched map -q)")" "$(switches "$(perf sched map)")"

@@ -29,6 +29,11 @@ freeze_kallsyms() {
 }
 thaw_kallsyms() { [[ ! -s /proc/kallsyms ]] || umount /proc/kallsyms; }
 insmod() { thaw_kallsyms && command insmod "$@"; }
+# For a test that reads the symbols often, and changes no module after this.
+insmod_and_freeze() {
+	insmod "$@" && cat /proc/kallsyms >kallsyms.frozen && mount --bind kallsyms.frozen /proc/kallsyms
+	froze_modules=1
+}
 modprobe() { thaw_kallsyms && command modprobe "$@"; }
 freeze_kallsyms
 
@@ -72,5 +77,6 @@ teardown() {
 		[[ ! -d $module ]] || rmmod "${module##*/}"
 	done
 	[[ ! -d /sys/module/kvm_amd ]] || command modprobe -r kvm_amd
+	[[ ! ${froze_modules-} ]] || thaw_kallsyms
 	freeze_kallsyms
 }

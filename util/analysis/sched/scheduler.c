@@ -137,8 +137,9 @@ struct sched_task *scheduler__sampled_task(struct scheduler *scheduler, const st
 	struct sched_task *task = find_task(scheduler, tid, cpu);
 
 	task->pid = hit->sample.pid;
-	if (!*task->comm)
-		task->comm = intern_name(scheduler, hit__comm(hit__locate(hit)));
+	/* Where no tracepoint names it, it has its thread's name. */
+	if (!*task->raw_comm && !streq(task->comm, hit__comm(hit__locate(hit))))
+		task->comm = intern_name(scheduler, hit__comm(hit));
 	return task;
 }
 
