@@ -45,17 +45,26 @@ void buf__printf(struct buf *buf, const char *format, ...)
 
 void buf__decimal(struct buf *buf, s64 value, size_t width, char pad)
 {
-	char digits[21], *end = digits + sizeof(digits), *first = end;
 	u64 rest = value < 0 ? -(u64)value : (u64)value;
+	size_t size = 1 + (value < 0);
 
+	for (u64 limit = 10; limit <= rest; limit *= 10)
+		size++;
+	size = max(size, width);
+
+	char *first = buf__reserve(buf, max(size, 8)), *next = first + size;
+
+	/* Most numbers are narrow, and a call of memset() would cost more than their digits. */
+	if (size <= 8)
+		memset(first, pad, 8);
+	else
+		memset(first, pad, size);
 	do {
-		*--first = (char)('0' + rest % 10);
+		*--next = (char)('0' + rest % 10);
 	} while (rest /= 10);
 	if (value < 0)
-		*--first = '-';
-	if (width > (size_t)(end - first))
-		buf__fill(buf, pad, width - (end - first));
-	buf__add(buf, first, end - first);
+		*--next = '-';
+	buf->len += size;
 }
 
 void buf__hex(struct buf *buf, u64 value, size_t width)

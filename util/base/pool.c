@@ -40,14 +40,28 @@ static void *worker(void *shared)
 	return NULL;
 }
 
+static void move_elsewhere(pthread_t thread)
+{
+	int own = sched_getcpu();
+	cpu_set_t cpus;
+
+	if (own < 0 || sched_getaffinity(0, sizeof(cpus), &cpus))
+		return;
+	CPU_CLR(own, &cpus);
+	pthread_setaffinity_np(thread, sizeof(cpus), &cpus);
+}
+
 bool pool__try_add(struct pool *pool, void (*run)(void *context), void *context)
 {
 	pthread_t thread;
 
 	pthread_mutex_lock(&pool->lock);
 	if (pool->threads.len <= unfinished(pool) && pool->threads.len < (pool->max_threads ?: 1) &&
-	    !(errno = pthread_create(&thread, NULL, worker, pool)))
+	    !(errno = pthread_create(&thread, NULL, worker, pool))) {
 		vec__push(&pool->threads, thread);
+		if (pool->avoids_caller)
+			move_elsewhere(thread);
+	}
 
 	bool has_thread = pool->threads.len;
 

@@ -20,7 +20,7 @@ void preloader__start(struct preloader *preloader, const struct dso_context *con
 
 void preloader__add(struct preloader *preloader, struct dso *dso)
 {
-	if (!preloader->context || dso->kind != DSO_FILE)
+	if (!preloader->context || (dso->kind != DSO_FILE && dso->kind != DSO_KERNEL))
 		return;
 
 	struct load_job *job = arena__alloc(&preloader->jobs, sizeof(*job));

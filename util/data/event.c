@@ -3,6 +3,7 @@
 
 #define BEFORE_TIME (PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP | PERF_SAMPLE_TID)
 #define BEFORE_ID (BEFORE_TIME | PERF_SAMPLE_TIME | PERF_SAMPLE_ADDR)
+#define BEFORE_CPU (BEFORE_ID | PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID)
 #define TAIL_FROM_ID \
 	(PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID | PERF_SAMPLE_CPU | PERF_SAMPLE_IDENTIFIER)
 #define TAIL_FROM_TIME (PERF_SAMPLE_TIME | TAIL_FROM_ID)
@@ -10,6 +11,11 @@
 static int size_of(const struct event *event, u64 fields)
 {
 	return 8 * __builtin_popcountll(event->attr.sample_type & fields);
+}
+
+static u8 offset_of(const struct event *event, u64 field, u64 before)
+{
+	return event__has(event, field) ? size_of(event, before) : NOT_SAMPLED;
 }
 
 static void locate_id(struct event_list *events, const struct event *first)
@@ -28,6 +34,14 @@ static void locate_id(struct event_list *events, const struct event *first)
 
 static void locate_fields(struct event_list *events, struct event *event)
 {
+	event->layout = (struct sample_layout){
+		.ip = offset_of(event, PERF_SAMPLE_IP, PERF_SAMPLE_IDENTIFIER),
+		.task = offset_of(event, PERF_SAMPLE_TID, PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP),
+		.address = offset_of(event, PERF_SAMPLE_ADDR, BEFORE_TIME | PERF_SAMPLE_TIME),
+		.cpu = offset_of(event, PERF_SAMPLE_CPU, BEFORE_CPU),
+		.period = offset_of(event, PERF_SAMPLE_PERIOD, BEFORE_CPU | PERF_SAMPLE_CPU),
+		.size = size_of(event, BEFORE_CPU | PERF_SAMPLE_CPU | PERF_SAMPLE_PERIOD),
+	};
 	event->time_offset = -1;
 	if (event__has(event, PERF_SAMPLE_TIME)) {
 		event->time_offset = size_of(event, BEFORE_TIME);

@@ -7,6 +7,13 @@
 #include "base/vec.h"
 #include "data/format.h"
 
+#define NOT_SAMPLED UINT8_MAX
+
+/* The byte offsets of the fields that start each sample, or NOT_SAMPLED; and the size of all those. */
+struct sample_layout {
+	u8 ip, task, address, cpu, period, size;
+};
+
 struct event {
 	struct perf_event_attr attr;
 	char *name;
@@ -19,6 +26,7 @@ struct event {
 	 * record's sample_id trailer.
 	 */
 	int time_offset, time_tail;
+	struct sample_layout layout;
 	u64 samples, lost_samples;
 };
 
@@ -115,18 +123,22 @@ static ALWAYS_INLINE bool record__read(struct cursor *stream, const struct event
 	if (unlikely(size < header_size || size > stream->left))
 		return false;
 
-	const struct cursor body = { header.next, size - header_size, .swap = stream->swap };
+	struct cursor *body = &record->body;
 
+	/* Member by member: a copy of the whole would wait for the stores that made it. */
+	body->next = header.next;
+	body->left = size - header_size;
+	body->overrun = false;
+	body->swap = header.swap;
 	cursor__bytes(stream, size);
 	cursor__prefetch(stream);
-	record->body = body;
 	record->time = record->id = 0;
 	record->event = NULL;
 	if (unlikely(type >= RECORD_ATTR || !events->all.len))
 		return true;
 
 	u64 id = events->all.len > 1 ?
-			 record__word(type, &body, events->id_offset, events->id_tail) :
+			 record__word(type, body, events->id_offset, events->id_tail) :
 			 0;
 	/* Synthesized records have no id. */
 	struct event *event = id ? event_list__find(events, id) : events->all.items[0];
@@ -134,6 +146,6 @@ static ALWAYS_INLINE bool record__read(struct cursor *stream, const struct event
 	record->id = id;
 	record->event = event;
 	if (event)
-		record->time = record__word(type, &body, event->time_offset, event->time_tail);
+		record->time = record__word(type, body, event->time_offset, event->time_tail);
 	return true;
 }

@@ -38,20 +38,32 @@ static void push(struct merge *merge, const struct run *run)
 	merge->heap.items[at] = *run;
 }
 
-/* Takes the earliest run from the heap, and puts @run in. */
-static struct run exchange(struct merge *merge, struct run run)
+/* Member by member: a copy of the whole would wait for the stores that have just changed it. */
+static ALWAYS_INLINE void copy_run(struct run *to, const volatile struct run *from)
 {
-	struct run *heap = merge->heap.items, first = heap[0];
+	to->rest.next = from->rest.next;
+	to->rest.left = from->rest.left;
+	to->rest.overrun = false;
+	to->rest.swap = from->rest.swap;
+	to->time = from->time;
+	to->serial = from->serial;
+}
+
+/* Makes the earliest run of the heap the current one, and puts @added in. */
+static ALWAYS_INLINE void exchange(struct merge *merge, const struct run *added)
+{
+	struct run *heap = merge->heap.items, run;
 	size_t at = 0;
 
+	copy_run(&run, added);
+	copy_run(&merge->current, heap);
 	for (size_t child; (child = at * 2 + 1) < merge->heap.len; at = child) {
 		child += child + 1 < merge->heap.len && precedes(&heap[child + 1], &heap[child]);
 		if (!precedes(&heap[child], &run))
 			break;
-		heap[at] = heap[child];
+		copy_run(&heap[at], &heap[child]);
 	}
-	heap[at] = run;
-	return first;
+	copy_run(&heap[at], &run);
 }
 
 static const struct run *waiting_run(const struct merge *merge)
@@ -72,9 +84,9 @@ bool merge__switch_run(struct merge *merge, struct record *record)
 	if (!merge->current.rest.left) {
 		if (!merge->heap.len)
 			return false;
-		merge->current = exchange(merge, merge->heap.items[--merge->heap.len]);
+		exchange(merge, &merge->heap.items[--merge->heap.len]);
 	} else if (merge->heap.len && precedes(merge->heap.items, &merge->current)) {
-		merge->current = exchange(merge, merge->current);
+		exchange(merge, &merge->current);
 	}
 	merge->horizon = merge->heap.len ? merge->heap.items[0].time : UINT64_MAX;
 	if (waiting)

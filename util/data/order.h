@@ -72,12 +72,13 @@ void merge__free(struct merge *merge);
 
 static inline bool merge__next(struct merge *merge, struct record *record)
 {
-	struct cursor before = merge->current.rest;
+	const u8 *before = merge->current.rest.next;
 
 	if (record__read(&merge->current.rest, merge->events, record)) {
 		if (record__sort_time(record) < merge->horizon)
 			return true;
-		merge->current.rest = before;
+		merge->current.rest.left += merge->current.rest.next - before;
+		merge->current.rest.next = before;
 		merge->current.time = record__sort_time(record);
 	} else {
 		merge->current.rest.left = 0;

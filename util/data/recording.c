@@ -8,7 +8,7 @@
 #include "data/features.h"
 
 /* How much of the file may be resident. The rest stays in the page cache. */
-#define RESIDENT_LIMIT (64 << 20)
+#define RESIDENT_LIMIT (32 << 20)
 
 struct error *recording__map(struct recording *recording, int fd, u64 size, u64 offset,
 			     struct cursor *bytes)

@@ -97,12 +97,17 @@ void recording__start_pass(struct recording *recording, const char *label);
 void recording__checkpoint(struct recording *recording);
 
 /*
- * Call it for each record of a pass. It updates the progress bar, and bounds the resident size with
+ * Call it for all the records of a pass. It updates the progress bar, and bounds the resident size with
  * MADV_DONTNEED.
  */
-static inline void recording__advance(struct recording *recording, const struct record *record)
+static inline void recording__advance_by(struct recording *recording, u64 bytes)
 {
-	recording->unreported += record->body.left + sizeof(struct perf_event_header);
+	recording->unreported += bytes;
 	if (unlikely(recording->unreported >= RECORDING_CHECKPOINT_BYTES))
 		recording__checkpoint(recording);
+}
+
+static inline void recording__advance(struct recording *recording, const struct record *record)
+{
+	recording__advance_by(recording, record->body.left + sizeof(struct perf_event_header));
 }

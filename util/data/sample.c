@@ -1,9 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "data/sample.h"
 
-/* Those up to the period, which are all that many samples have. */
-#define LEADING_FIELDS \
-	(SAMPLE_TRAILER_FIELDS | PERF_SAMPLE_IP | PERF_SAMPLE_ADDR | PERF_SAMPLE_PERIOD)
 #define BRANCH_SIZE 24
 #define BRANCH_COUNTERS (1 << 19) /* since 6.8, a word for each branch follows them */
 
@@ -49,19 +46,22 @@ static inline struct cursor take_counts(struct cursor *body, u64 format)
 	return cursor__take_array(body, 1 + times + min(members, UINT16_MAX) * each, 8);
 }
 
-static inline void decode_rest(struct cursor *body, const struct perf_event_attr *attr,
-			       struct sample *sample)
+void sample__start(const struct record *record, struct sample *sample)
 {
+	*sample = (struct sample){ .event = record->event, .time = record->time, .misc = record->misc,
+				   .pid = -1, .tid = -1, .cpu = -1 };
+}
+
+bool sample__decode_rest(const struct record *record, struct sample *sample)
+{
+	const struct perf_event_attr *attr = &record->event->attr;
+	struct cursor rest = record->body, *body = &rest;
 	u64 type = attr->sample_type;
 
+	cursor__bytes(body, record->event->layout.size);
 	if (type & PERF_SAMPLE_READ)
 		sample->counts = take_counts(body, attr->read_format);
-	if (type & PERF_SAMPLE_CALLCHAIN)
-		sample->callchain = cursor__take_array(body, cursor__u64(body), 8);
-	if (type & PERF_SAMPLE_RAW)
-		sample->raw = cursor__take(body, cursor__u32(body));
-	if (!(type & ~(u64)(LEADING_FIELDS | PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_RAW)))
-		return;
+	sample__take_usual(body, type, sample);
 	if (type & PERF_SAMPLE_BRANCH_STACK) {
 		u64 count = cursor__u64(body);
 
@@ -89,97 +89,33 @@ static inline void decode_rest(struct cursor *body, const struct perf_event_attr
 	}
 	if (type & PERF_SAMPLE_DATA_SRC)
 		sample->data_source = cursor__u64(body);
-}
-
-static inline void start(const struct record *record, struct sample *sample)
-{
-	sample->event = record->event;
-	sample->misc = record->misc;
-	sample->time = record->time;
-	sample->pid = sample->tid = sample->cpu = -1;
-	sample->user_abi = sample->weight = sample->data_source = 0;
-	sample->weight2 = sample->weight3 = 0;
-	sample->counts = sample->callchain = sample->raw = (struct cursor){};
-	sample->branches = sample->user_registers = sample->user_stack = (struct cursor){};
-}
-
-static inline void decode_task(struct cursor *body, u64 type, struct sample *sample)
-{
-	if (type & PERF_SAMPLE_TID) {
-		sample->pid = (s32)cursor__u32(body);
-		sample->tid = (s32)cursor__u32(body);
-	}
-	if (type & PERF_SAMPLE_TIME)
-		cursor__u64(body);
-}
-
-static inline void decode_cpu(struct cursor *body, u64 type, struct sample *sample)
-{
-	if (type & PERF_SAMPLE_ID)
-		cursor__u64(body);
-	if (type & PERF_SAMPLE_STREAM_ID)
-		cursor__u64(body);
-	if (type & PERF_SAMPLE_CPU) {
-		sample->cpu = (s32)cursor__u32(body);
-		cursor__u32(body);
-	}
-}
-
-static ALWAYS_INLINE void decode_leading(struct cursor *body, u64 type, struct sample *sample)
-{
-	if (type & PERF_SAMPLE_IDENTIFIER)
-		cursor__u64(body);
-	sample->ip = type & PERF_SAMPLE_IP ? cursor__u64(body) : 0;
-	decode_task(body, type, sample);
-	sample->address = type & PERF_SAMPLE_ADDR ? cursor__u64(body) : 0;
-	decode_cpu(body, type, sample);
-	sample->period =
-		type & PERF_SAMPLE_PERIOD ? cursor__u64(body) : sample->event->attr.sample_period;
-}
-
-/* With a constant layout and size, the compiler leaves out the checks between the fields. */
-static inline bool decode_usual_tracepoint(struct cursor *body, u64 type, struct sample *sample)
-{
-	const u64 usual = PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP | PERF_SAMPLE_TID |
-			  PERF_SAMPLE_TIME | PERF_SAMPLE_CPU;
-	const size_t size = __builtin_popcountll(usual) * sizeof(u64);
-
-	if ((type & LEADING_FIELDS & ~(u64)PERF_SAMPLE_PERIOD) != usual || body->swap ||
-	    body->left < size)
-		return false;
-	decode_leading(&(struct cursor){ cursor__bytes(body, size), .left = size }, usual, sample);
-	if (type & PERF_SAMPLE_PERIOD)
-		sample->period = cursor__u64(body);
-	return true;
+	return !body->overrun;
 }
 
 bool sample__decode(const struct record *record, struct sample *sample)
 {
-	const struct perf_event_attr *attr = &record->event->attr;
-	struct cursor body = record->body;
-	u64 type = attr->sample_type;
-
-	start(record, sample);
-	if (!decode_usual_tracepoint(&body, type, sample))
-		decode_leading(&body, type, sample);
-	if (type & ~(u64)LEADING_FIELDS)
-		decode_rest(&body, attr, sample);
-	return !body.overrun;
+	sample->layout = 0;
+	return sample__decode_next(record, sample);
 }
 
 void sample__decode_trailer(const struct record *record, struct sample *sample)
 {
-	*sample = (struct sample){};
-	start(record, sample);
+	sample__start(record, sample);
 	if (!record->event || !record->event->attr.sample_id_all)
 		return;
 
 	struct cursor body = record->body;
 	u64 type = record->event->attr.sample_type;
+	u64 skipped = type & (PERF_SAMPLE_TIME | PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID);
 
 	cursor__bytes(&body, body.left - 8ULL * __builtin_popcountll(type & SAMPLE_TRAILER_FIELDS));
-	decode_task(&body, type, sample);
-	decode_cpu(&body, type, sample);
+	if (type & PERF_SAMPLE_TID) {
+		sample->pid = (s32)cursor__u32(&body);
+		sample->tid = (s32)cursor__u32(&body);
+	}
+	cursor__bytes(&body, 8ULL * __builtin_popcountll(skipped));
+	if (type & PERF_SAMPLE_CPU)
+		sample->cpu = (s32)cursor__u32(&body);
 }
 
 bool sample__user_register(const struct sample *sample, u32 bit, u64 *value)

@@ -14,6 +14,7 @@ struct sample {
 	u64 ip, time, address, period;
 	s32 pid, tid, cpu; /* -1 when not recorded */
 	u16 misc;
+	u64 layout; /* the sample_type that it was decoded by, if that has only usual fields */
 	struct cursor counts; /* laid out by the attr's read_format */
 	struct cursor callchain, raw, branches, user_registers, user_stack;
 	u64 user_abi;
@@ -28,8 +29,63 @@ static inline unsigned int sample__cpumode(const struct sample *sample)
 	return sample->misc & PERF_RECORD_MISC_CPUMODE_MASK;
 }
 
+/* Sets what the record itself tells, and all else as not recorded. */
+void sample__start(const struct record *record, struct sample *sample);
 /* Returns false if the record is too short for what its event says it holds. */
 bool sample__decode(const struct record *record, struct sample *sample);
+
+/* The next two are parts of sample__decode_next(). */
+static ALWAYS_INLINE void sample__take_usual(struct cursor *body, u64 type, struct sample *sample)
+{
+	if (type & PERF_SAMPLE_CALLCHAIN)
+		sample->callchain = cursor__take_array(body, cursor__u64(body), 8);
+	if (type & PERF_SAMPLE_RAW)
+		sample->raw = cursor__take(body, cursor__u32(body));
+}
+
+bool sample__decode_rest(const struct record *record, struct sample *sample);
+
+/*
+ * The same into a sample that is zeroed or was decoded before. If that was of the same layout, what
+ * the record lacks is not set again.
+ */
+static ALWAYS_INLINE bool sample__decode_next(const struct record *record, struct sample *sample)
+{
+	const u64 usual = SAMPLE_TRAILER_FIELDS | PERF_SAMPLE_IP | PERF_SAMPLE_ADDR |
+			  PERF_SAMPLE_PERIOD | PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_RAW;
+	const struct event *event = record->event;
+	const struct sample_layout at = event->layout;
+	struct cursor body = { record->body.next, record->body.left, .swap = record->body.swap };
+	const u8 *leading = cursor__bytes(&body, at.size);
+
+	if (unlikely(sample->layout != event->attr.sample_type || !sample->layout))
+		sample__start(record, sample);
+	sample->event = event;
+	sample->misc = record->misc;
+	sample->time = record->time;
+	if (unlikely(body.overrun))
+		return false;
+#define WORD_AT(offset) (&(struct cursor){ leading + (offset), sizeof(u64), .swap = body.swap })
+	if (at.ip != NOT_SAMPLED)
+		sample->ip = cursor__u64(WORD_AT(at.ip));
+	if (at.task != NOT_SAMPLED) {
+		sample->pid = (s32)cursor__u32(WORD_AT(at.task));
+		sample->tid = (s32)cursor__u32(WORD_AT(at.task + sizeof(u32)));
+	}
+	if (at.address != NOT_SAMPLED)
+		sample->address = cursor__u64(WORD_AT(at.address));
+	if (at.cpu != NOT_SAMPLED)
+		sample->cpu = (s32)cursor__u32(WORD_AT(at.cpu));
+	sample->period = at.period != NOT_SAMPLED ? cursor__u64(WORD_AT(at.period)) :
+						    event->attr.sample_period;
+#undef WORD_AT
+	if (event->attr.sample_type & ~usual)
+		return sample__decode_rest(record, sample);
+	sample->layout = event->attr.sample_type;
+	sample__take_usual(&body, event->attr.sample_type, sample);
+	return !body.overrun;
+}
+
 /* Steps through ->counts, after sample__start_counts(). Returns false at the end. */
 void sample__start_counts(const struct sample *sample, struct cursor *counts);
 bool sample__next_count(const struct sample *sample, struct cursor *counts, u64 *id, u64 *value);

@@ -162,6 +162,37 @@ static inline void count(struct recording *recording, const struct record *recor
 	}
 }
 
+/*
+ * After a sample: takes those that continue its run, which is most of a file. It does what count()
+ * and order__add() would, with its totals in registers.
+ */
+static void extend_run(struct recording *recording, struct cursor *stream)
+{
+	struct cursor rest = { stream->next, min(stream->left, RECORDING_CHECKPOINT_BYTES),
+			       .swap = stream->swap };
+	u64 last_time = recording->order.last_time, samples = 0;
+	const u8 *end = rest.next;
+	struct record record;
+
+	while (record__read(&rest, &recording->events, &record) &&
+	       record.type == PERF_RECORD_SAMPLE && record__sort_time(&record) >= last_time) {
+		record.event->samples++;
+		last_time = record.time;
+		end = rest.next;
+		samples++;
+	}
+
+	size_t size = end - stream->next;
+
+	cursor__bytes(stream, size);
+	vec__last(&recording->order.runs)->rest.left += size;
+	recording->order.last_time = last_time;
+	recording->last_time = max(recording->last_time, last_time);
+	recording->total_count += samples;
+	recording->counts[PERF_RECORD_SAMPLE] += samples;
+	recording__advance_by(recording, size);
+}
+
 void scan__warn_of_junk(const struct recording *recording, u64 offset, size_t size)
 {
 	log__warn("%s: the last %zu bytes, from offset %" PRIu64
@@ -218,6 +249,8 @@ struct error *scan__records(struct scan *scan, struct recording *recording, stru
 				order__add(&recording->order, at, size, 0);
 		} else {
 			order__add(&recording->order, at, size, record__sort_time(&record));
+			if (record.type == PERF_RECORD_SAMPLE && recording->order.last_time)
+				extend_run(recording, &stream);
 			latest = max(latest, recording->order.last_time);
 		}
 		count(recording, &record);

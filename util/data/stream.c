@@ -8,6 +8,7 @@
 #include "base/bomb.h"
 #include "base/clock.h"
 #include "data/input.h"
+#include "data/parallel-scan.h"
 #include "io/log.h"
 #include "io/read-ahead.h"
 
@@ -49,7 +50,7 @@ struct error *stream__scan_file(struct recording *recording, struct cursor recor
 
 	recording__start_pass(recording, "Reading");
 
-	struct error *err = scan__records(&scan, recording, &rest, offset, open_ended);
+	struct error *err = parallel_scan__records(&scan, recording, &rest, offset, open_ended);
 
 	if (scan.is_compressed) {
 		create(recording)->scan = scan;

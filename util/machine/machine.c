@@ -50,6 +50,7 @@ static struct dso *map_kernel(struct machine *machine, const struct mmap_record 
 	struct dso *dso = dsos__get(&machine->dsos, &key, DSO_KERNEL);
 	const char *ref_symbol = strchr(mmap->path, ']');
 	u64 end = mmap->start || mmap->size ? map__end_of(mmap->start, mmap->size) : UINT64_MAX;
+	LOCK_DSO(dso); /* the preloader may be reading it */
 
 	dso->ref_symbol =
 		arena__strdup(&dso->arena, ref_symbol && ref_symbol[1] ? ref_symbol + 1 : "_text");

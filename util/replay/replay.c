@@ -3,8 +3,10 @@
 
 #include "base/text.h"
 #include "replay/gc.h"
+#include "replay/merge-thread.h"
 
 #define LOOK_AHEAD 6 /* samples, which take about as long as a cache miss */
+#define BATCH_LOOK_AHEAD 12
 #define GC_INTERVAL_NS 5000000000ULL
 
 struct error *replay__start(struct replay *replay, struct session *session,
@@ -155,14 +157,14 @@ const struct hit *hit__locate(const struct hit *hit)
 	return hit;
 }
 
-static inline struct error *replay_sample(struct replay *replay, struct hit *hit)
+static ALWAYS_INLINE struct error *replay_sample(struct replay *replay, struct hit *hit)
 {
 	struct session *session = replay->session;
 	struct sample *sample = &hit->sample;
 
 	if (unlikely(!hit->record.event))
 		return NULL;
-	if (unlikely(!sample__decode(&hit->record, sample)))
+	if (unlikely(!sample__decode_next(&hit->record, sample)))
 		return recording__short_record_error(&session->recording, &hit->record);
 	if (replay->consumer.locates_lazily) {
 		session->machine.now = sample->time;
@@ -247,16 +249,54 @@ static struct error *replay_other(struct replay *replay, struct hit *hit)
 	return deliver_record(replay, hit);
 }
 
+static ALWAYS_INLINE struct error *replay_record(struct replay *replay, struct hit *hit)
+{
+	return hit->record.type == PERF_RECORD_SAMPLE ? replay_sample(replay, hit) :
+							replay_other(replay, hit);
+}
+
+/* The records were last read on another CPU, so each would be a cache miss. */
+static struct error *replay_batches(struct replay *replay, struct merge_thread *thread,
+				    struct hit *hit)
+{
+	for (const struct record_batch *batch; (batch = merge_thread__next(thread));) {
+		for (size_t i = 0, count = batch->count; i < count; i++) {
+			const struct record *ahead = &batch->records[min(i + BATCH_LOOK_AHEAD, count - 1)];
+
+			prefetch(&batch->records[min(i + 3 * BATCH_LOOK_AHEAD, count - 1)]);
+			prefetch(ahead->body.next);
+			prefetch(ahead->body.next + min(ahead->body.left, 64));
+			prefetch(ahead->body.next + ahead->body.left);
+			hit->record = batch->records[i];
+			TRY(replay_record(replay, hit));
+		}
+	}
+	return NULL;
+}
+
+static struct error *replay_records(struct replay *replay)
+{
+	struct session *session = replay->session;
+	struct recording *recording = &session->recording;
+	struct hit hit = { .threads = &session->machine.threads, .stacks = &session->stacks };
+	AUTO_MERGE_THREAD struct merge_thread thread = {};
+
+	/* The others look ahead in the merge, and use the second CPU for symbols. */
+	if (replay->consumer.locates_lazily && !recording->stream &&
+	    merge_thread__start(&thread, &replay->merge, recording))
+		return replay_batches(replay, &thread, &hit);
+	while (merge__next(&replay->merge, &hit.record)) {
+		recording__advance(recording, &hit.record);
+		TRY(replay_record(replay, &hit));
+	}
+	return NULL;
+}
+
 static struct error *replay_window(struct replay *replay)
 {
 	struct session *session = replay->session;
-	struct hit hit = { .threads = &session->machine.threads, .stacks = &session->stacks };
 
-	while (merge__next(&replay->merge, &hit.record)) {
-		recording__advance(&session->recording, &hit.record);
-		TRY(hit.record.type == PERF_RECORD_SAMPLE ? replay_sample(replay, &hit) :
-							    replay_other(replay, &hit));
-	}
+	TRY(replay_records(replay));
 	TRY(retire(session));
 	resolver__use(&session->resolver, machine__snapshot(&session->machine, NULL));
 	return NULL;

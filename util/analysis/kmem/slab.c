@@ -3,6 +3,7 @@
 
 /* What kmalloc(0) returns. */
 #define ZERO_SIZE_PTR 16
+#define IS_FREE UINT32_MAX
 
 enum {
 	PTR,
@@ -12,7 +13,7 @@ enum {
 	NODE
 };
 
-static u32 find_site(struct slab *slab, u64 address)
+static u32 add_site(struct slab *slab, u64 address)
 {
 	slab_totals_vec *sites = &slab->tables[KMEM_BY_CALLER];
 	struct session *session = &slab->held.analysis->session;
@@ -20,14 +21,31 @@ static u32 find_site(struct slab *slab, u64 address)
 	resolver__use(&session->resolver, machine__snapshot(&session->machine, NULL));
 
 	u32 location = resolver__locate(&session->resolver, PERF_RECORD_MISC_KERNEL, address);
+	u64 site = hashmap__get(&slab->site_by_location, location);
 
-	if (unlikely(location >= slab->site_by_location.len))
-		vec__resize(&slab->site_by_location, location + 1ULL);
-	if (unlikely(!slab->site_by_location.items[location])) {
+	if (!site) {
 		vec__push(sites, { .call_site = address, .site = location });
-		slab->site_by_location.items[location] = sites->len;
+		hashmap__set(&slab->site_by_location, location, site = sites->len);
 	}
-	return slab->site_by_location.items[location] - 1;
+	/* Where nothing is mapped a module may yet come, and that makes no new version. */
+	if (locations__dso(&session->locations, location)->kind != DSO_UNKNOWN)
+		hashmap__set(&slab->site_by_address, address, site);
+	return site - 1;
+}
+
+/* An address may be in another module than the last time. */
+static inline u32 find_site(struct slab *slab, u64 address)
+{
+	u32 version = slab->held.analysis->session.machine.kernel.modules.version;
+
+	if (unlikely(version != slab->modules_version)) {
+		hashmap__free(&slab->site_by_address);
+		slab->modules_version = version;
+	}
+
+	u64 site = hashmap__get(&slab->site_by_address, address);
+
+	return unlikely(!site) ? add_site(slab, address) : site - 1;
 }
 
 static struct slab_totals *totals_at(struct slab *slab, u64 address)
@@ -116,31 +134,6 @@ static struct slab_object *claim_slot(struct slab *slab, u64 address, u64 time)
 	return &slab->objects.items[slot - 1];
 }
 
-void slab__allocate(struct slab *slab, const struct hit *hit)
-{
-	struct slab_object object = { hit->sample.time ?: 1, hit__number(hit, PTR),
-				      hit__number(hit, BYTES_ALLOC), hit__number(hit, BYTES_REQ),
-				      .cpu = hit->sample.cpu };
-
-	if (!object.address) {
-		slab->failures++;
-		return;
-	}
-	object.site = find_site(slab, hit__number(hit, CALL_SITE));
-	slab->allocations++;
-	slab->allocated += object.allocated;
-	slab->requested += object.requested;
-	note_node(slab, hit);
-	if (!slab->held.options->live)
-		add_to_tables(slab, &object);
-	if (object.address == ZERO_SIZE_PTR)
-		return;
-	if (slab->held.options->live)
-		object.stack =
-			stack_of(slab, hit, slab->tables[KMEM_BY_CALLER].items[object.site].site);
-	*claim_slot(slab, object.address, object.time) = object;
-}
-
 static void count_free(struct slab *slab, const struct slab_object *object, s32 cpu)
 {
 	const struct kmem_options *options = slab->held.options;
@@ -157,24 +150,95 @@ static void count_free(struct slab *slab, const struct slab_object *object, s32 
 		totals_at(slab, object->address)->ping_pongs++;
 }
 
-void slab__release(struct slab *slab, const struct hit *hit)
+static void release(struct slab *slab, const struct slab_object *event)
 {
-	u64 slot = hashmap__get(&slab->live, hit__number(hit, PTR));
+	u64 slot = hashmap__get(&slab->live, event->address);
 
 	if (!slot)
 		return;
 
 	struct slab_object *object = &slab->objects.items[slot - 1];
 
-	if (analysis__is_whole(slab->held.analysis, ANY_CPU, object->time, hit->sample.time))
-		count_free(slab, object, hit->sample.cpu);
+	if (analysis__is_whole(slab->held.analysis, ANY_CPU, object->time, event->time))
+		count_free(slab, object, event->cpu);
 	hashmap__remove(&slab->live, object->address);
-	*object = (struct slab_object){ .site = slab->free_slot };
+	object->time = 0;
+	object->site = slab->free_slot;
 	slab->free_slot = slot;
+}
+
+/* Each event would miss the cache twice. In a batch the misses overlap. */
+static void pair_batch(struct slab *slab)
+{
+	const struct slab_object *end = slab->batch + slab->batched;
+
+	for (const struct slab_object *event = slab->batch; event < end; event++) {
+		u64 slot = event->site == IS_FREE ? hashmap__get(&slab->live, event->address) : 0;
+
+		if (slot)
+			prefetch(&slab->objects.items[slot - 1]);
+	}
+	for (const struct slab_object *event = slab->batch; event < end; event++) {
+		if (event->site == IS_FREE)
+			release(slab, event);
+		else
+			*claim_slot(slab, event->address, event->time) = *event;
+	}
+	slab->batched = 0;
+}
+
+/* Its members are set in place, and add_to_batch() then keeps it. */
+static inline struct slab_object *start_event(struct slab *slab, const struct hit *hit)
+{
+	struct slab_object *event = &slab->batch[slab->batched];
+
+	event->time = hit->sample.time ?: 1;
+	event->address = hit__number(hit, PTR);
+	event->cpu = hit->sample.cpu;
+	return event;
+}
+
+static inline void add_to_batch(struct slab *slab, const struct slab_object *event)
+{
+	if (event->address <= ZERO_SIZE_PTR)
+		return;
+	if (slab->live.len)
+		hashmap__prefetch(&slab->live, event->address);
+	if (++slab->batched == SLAB_BATCH)
+		pair_batch(slab);
+}
+
+void slab__allocate(struct slab *slab, const struct hit *hit)
+{
+	struct slab_object *object = start_event(slab, hit);
+
+	if (!object->address) {
+		slab->failures++;
+		return;
+	}
+	object->site = find_site(slab, hit__number(hit, CALL_SITE));
+	slab->allocated += object->allocated = hit__number(hit, BYTES_ALLOC);
+	slab->requested += object->requested = hit__number(hit, BYTES_REQ);
+	slab->allocations++;
+	note_node(slab, hit);
+	if (slab->held.options->live)
+		object->stack = stack_of(slab, hit, slab->tables[KMEM_BY_CALLER].items[object->site].site);
+	else
+		add_to_tables(slab, object);
+	add_to_batch(slab, object);
+}
+
+void slab__release(struct slab *slab, const struct hit *hit)
+{
+	struct slab_object *event = start_event(slab, hit);
+
+	event->site = IS_FREE;
+	add_to_batch(slab, event);
 }
 
 void slab__finish(struct slab *slab)
 {
+	pair_batch(slab);
 	if (!slab->held.options->live)
 		return;
 	vec__for_each(object, &slab->objects) {
@@ -189,7 +253,8 @@ void slab__free(struct slab *slab)
 {
 	for (size_t i = 0; i < KMEM_TABLES; i++)
 		vec__free(&slab->tables[i]);
-	vec__free(&slab->site_by_location);
+	hashmap__free(&slab->site_by_location);
+	hashmap__free(&slab->site_by_address);
 	hashmap__free(&slab->by_address);
 	vec__free(&slab->objects);
 	hashmap__free(&slab->live);

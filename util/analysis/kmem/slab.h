@@ -24,15 +24,21 @@ struct slab_object {
 	s32 cpu;
 };
 
+#define SLAB_BATCH 64
+
 struct slab {
 	struct held_memory held;
 
 	slab_totals_vec tables[KMEM_TABLES];
-	u32_vec site_by_location;  /* plus one */
+	struct hashmap site_by_location, site_by_address; /* into the first table, plus one */
+	u32 modules_version; /* for which the second holds */
 	struct hashmap by_address; /* into the second table, plus one */
 	VEC(struct slab_object) objects;
 	struct hashmap live; /* by address: into ->objects, plus one */
 	u32 free_slot;	     /* plus one */
+	/* Events that are yet to be paired. In a free, the site is UINT32_MAX. */
+	struct slab_object batch[SLAB_BATCH];
+	size_t batched;
 	struct topology topology;
 
 	u64 requested, allocated, freed, freed_untraced;

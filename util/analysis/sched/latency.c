@@ -24,7 +24,12 @@ struct queue_exit {
 	u64 time;
 };
 
-typedef VEC(struct queue_exit) queue_exit_vec;
+/* What is known so far of who ran during a delay. */
+struct delay_causes {
+	VEC(struct queue_exit) queues;
+	struct hashmap others; /* their times, by index */
+	u64 summed;	       /* up to when; 0 before any */
+};
 
 /* Of a task, or of all with one name. */
 struct latency_row {
@@ -33,8 +38,8 @@ struct latency_row {
 	u64 runtime, total, p50, p99;
 	u64_vec delays;
 	u64 max, max_end;
-	/* Of the present delay; and of the worst, until it is known what ran instead. */
-	queue_exit_vec queues, max_queues;
+	s32 max_cpu;
+	struct delay_causes present, worst; /* the second until it is known what ran instead */
 	const struct sched_task *instead; /* NULL if that is not known */
 	u64 instead_time;
 };
@@ -46,6 +51,7 @@ struct latency {
 	VEC(struct latency_row) rows;
 	struct cpu_history history;
 	size_t history_limit;
+	u64 last_trim;
 	int_vec keys;
 };
 
@@ -55,6 +61,13 @@ static inline struct latency_row *row_of(struct latency *latency, const struct s
 
 	row->task = task;
 	return row;
+}
+
+static inline void clear_causes(struct delay_causes *causes)
+{
+	causes->queues.len = causes->summed = 0;
+	if (causes->others.slots)
+		hashmap__free(&causes->others);
 }
 
 static void add_delay(struct latency_row *row, const struct context_switch *change)
@@ -67,48 +80,62 @@ static void add_delay(struct latency_row *row, const struct context_switch *chan
 		return;
 	row->max = delay;
 	row->max_end = change->time;
-	row->max_queues.len = 0;
-	vec__for_each(exit, &row->queues)
-		vec__push(&row->max_queues, *exit);
-	vec__push(&row->max_queues, { change->cpu->id, change->time });
+	row->max_cpu = change->cpu->id;
+
+	struct delay_causes replaced = row->worst;
+
+	row->worst = row->present;
+	row->worst.summed = max(row->worst.summed, change->time - delay);
+	row->present = replaced;
 }
 
-/* Finds the task that had most of the row's worst delay, on the CPUs that it was queued on. */
+/* Adds to ->others who ran until @end, on the CPUs that the task was queued on. */
+static void sum_others(const struct latency *latency, struct delay_causes *causes, s32 cpu, u64 end)
+{
+	vec__for_each(exit, &causes->queues) {
+		cpu_history__sum(&latency->history, exit->cpu, causes->summed, exit->time, &causes->others);
+		causes->summed = max(causes->summed, exit->time);
+	}
+	cpu_history__sum(&latency->history, cpu, causes->summed, end, &causes->others);
+	causes->summed = end;
+	causes->queues.len = 0;
+}
+
+/* Finds the task that had most of the row's worst delay. */
 static void find_instead(const struct latency *latency, struct latency_row *row)
 {
-	AUTO_HASHMAP struct hashmap totals = {};
 	struct hashmap_entry most = {};
-	u64 start = row->max_end - row->max;
 
-	if (!row->max_queues.len)
+	if (!row->worst.summed)
 		return;
-	vec__for_each(exit, &row->max_queues) {
-		cpu_history__sum(&latency->history, exit->cpu, start, exit->time, &totals);
-		start = max(start, exit->time);
-	}
-	hashmap__for_each(entry, &totals)
-		if (entry->value > most.value ||
-		    (entry->value == most.value && entry->key < most.key))
+	sum_others(latency, &row->worst, row->max_cpu, row->max_end);
+	hashmap__for_each(entry, &row->worst.others)
+		if (entry->value > most.value || (entry->value == most.value && entry->key < most.key))
 			most = *entry;
 	row->instead = most.value ? latency->scheduler.tasks.items[most.key] : NULL;
 	row->instead_time = most.value;
-	row->max_queues.len = 0;
+	clear_causes(&row->worst);
 }
 
-/* Keeps only what the delays that have not ended may need. */
+/* Drops what is older than the last trim. The few delays that began before that get their sums. */
 static void trim_history(struct latency *latency, u64 now)
 {
-	u64 oldest = now;
-
 	vec__for_each(row, &latency->rows)
 		find_instead(latency, row);
-	vec__for_each(task, &latency->scheduler.tasks)
-		if ((*task)->tid && ((*task)->state == TASK_READY ||
-				     ((*task)->state == TASK_SLEEPING && (*task)->early_wakeup)))
-			oldest = min(oldest, (*task)->ready ?: (*task)->switched_out);
-	cpu_history__drop_before(&latency->history, oldest);
-	latency->history_limit =
-		2 * latency->history.count + 4 * latency->scheduler.tasks.len + 4096;
+	vec__for_each(each, &latency->scheduler.tasks) {
+		const struct sched_task *task = *each;
+
+		if (!task->tid || task->state != TASK_READY || task->ready >= latency->last_trim)
+			continue;
+
+		struct delay_causes *causes = &sched_task__item(task, &latency->rows)->present;
+
+		causes->summed = max(causes->summed, task->ready);
+		sum_others(latency, causes, task->cpu, now);
+	}
+	cpu_history__drop_before(&latency->history, latency->last_trim);
+	latency->last_trim = now;
+	latency->history_limit = latency->history.count + 4 * latency->scheduler.tasks.len + 4096;
 }
 
 static struct error *on_switch(void *context, const struct context_switch *change)
@@ -125,7 +152,9 @@ static struct error *on_switch(void *context, const struct context_switch *chang
 		    scheduler__accept(scheduler, change->next->delay, change->time))
 			add_delay(row_of(latency, change->next), change);
 	}
-	sched_task__item(change->next, &latency->rows)->queues.len = 0;
+	if (unlikely(!interval__is_known(change->run)))
+		clear_causes(&sched_task__item(change->prev, &latency->rows)->present);
+	clear_causes(&sched_task__item(change->next, &latency->rows)->present);
 	if (unlikely(latency->history.count > latency->history_limit))
 		trim_history(latency, change->time);
 	return NULL;
@@ -137,7 +166,7 @@ static struct error *on_migration(void *context, const struct migration *migrati
 	struct latency_row *row = sched_task__item(migration->task, &latency->rows);
 
 	if (migration->task->state == TASK_READY)
-		vec__push(&row->queues, { migration->from, migration->hit->sample.time });
+		vec__push(&row->present.queues, { migration->from, migration->hit->sample.time });
 	return NULL;
 }
 
@@ -152,8 +181,10 @@ static void on_runtime(void *context, struct sched_task *task, s32 cpu, u64 runt
 static void free_row(struct latency_row *row)
 {
 	vec__free(&row->delays);
-	vec__free(&row->queues);
-	vec__free(&row->max_queues);
+	clear_causes(&row->present);
+	clear_causes(&row->worst);
+	vec__free(&row->present.queues);
+	vec__free(&row->worst.queues);
 }
 
 static void merge_row(struct latency_row *into, struct latency_row *from)
@@ -167,8 +198,9 @@ static void merge_row(struct latency_row *into, struct latency_row *from)
 	into->task_count++;
 	into->runtime += from->runtime;
 	into->total += from->total;
+	vec__reserve(&into->delays, into->delays.len + from->delays.len);
 	vec__for_each(delay, &from->delays)
-		vec__push(&into->delays, *delay);
+		into->delays.items[into->delays.len++] = *delay;
 }
 
 static void gather_rows(struct latency *latency, bool by_task)

@@ -24,14 +24,15 @@ enum {
 };
 enum {
 	TASK = 0,
-	FLAGS = 2
+	FLAGS = 2,
+	TARGET_CPU
 };
 enum {
 	ORIG_CPU = 2,
 	DEST_CPU
 };
 enum {
-	RUNTIME = 2
+	RUNTIME_PID, RUNTIME
 };
 
 static struct sched_task *add_task(struct scheduler *scheduler, s32 tid)
@@ -97,6 +98,15 @@ static void rename_task(struct scheduler *scheduler, struct sched_task *task, co
 		task->pid = thread->pid;
 }
 
+/* For a task that no switch or wake-up has named. */
+static void name_by_thread(struct scheduler *scheduler, struct sched_task *task, const struct hit *hit)
+{
+	const char *name = threads__comm(hit->threads, threads__get(hit->threads, task->pid, task->tid)->comm);
+
+	if (!streq(task->comm, name))
+		task->comm = intern_name(scheduler, name);
+}
+
 static inline struct sched_task *find_task(struct scheduler *scheduler, s32 tid,
 					   struct sched_cpu *cpu)
 {
@@ -137,25 +147,29 @@ struct sched_task *scheduler__sampled_task(struct scheduler *scheduler, const st
 	struct sched_task *task = find_task(scheduler, tid, cpu);
 
 	task->pid = hit->sample.pid;
-	/* Where no tracepoint names it, it has its thread's name. */
-	if (!*task->raw_comm && !streq(task->comm, hit__comm(hit__locate(hit))))
-		task->comm = intern_name(scheduler, hit__comm(hit));
+	if (!*task->raw_comm)
+		name_by_thread(scheduler, task, hit);
 	return task;
 }
 
 /* The bits of prev_state differ between kernels, so the event's own format names them. */
-static const char *state_name(struct scheduler *scheduler, const struct hit *hit)
+static const char *add_state(struct scheduler *scheduler, const struct hit *hit, u64 bits)
 {
-	u64 bits = hit__number(hit, PREV_STATE);
-	const char *name = hashmap__get_pointer(&scheduler->states, bits);
 	AUTO_BUF struct buf text = {};
 
-	if (name)
-		return name;
 	analysis__print_field(scheduler->analysis, hit, PREV_STATE, &text);
-	name = intern_name(scheduler, bits ? buf__string(&text) : "R");
+
+	const char *name = intern_name(scheduler, bits ? buf__string(&text) : "R");
+
 	hashmap__set_pointer(&scheduler->states, bits, (void *)name);
 	return name;
+}
+
+static inline const char *state_name(struct scheduler *scheduler, const struct hit *hit)
+{
+	u64 bits = hit__number(hit, PREV_STATE);
+
+	return hashmap__get_pointer(&scheduler->states, bits) ?: add_state(scheduler, hit, bits);
 }
 
 static inline u64 interval(const struct scheduler *scheduler, s32 cpu, u64 start, u64 end)
@@ -265,6 +279,7 @@ static struct error *on_wakeup(void *state, const struct hit *hit)
 	if (wakeup.ends_sleep) {
 		task->state = TASK_READY;
 		task->ready = hit->sample.time;
+		task->cpu = hit__has(hit, TARGET_CPU) ? (s32)hit__number(hit, TARGET_CPU) : task->cpu;
 	}
 	if (!scheduler->listener.on_wakeup)
 		return NULL;
@@ -318,10 +333,10 @@ static struct error *on_runtime(void *state, const struct hit *hit)
 
 	TRY(find_cpu(scheduler, hit->sample.cpu, &cpu));
 
-	struct sched_task *task = find_task(scheduler, (s32)hit__number(hit, TASK + 1), cpu);
+	struct sched_task *task = find_task(scheduler, (s32)hit__number(hit, RUNTIME_PID), cpu);
 
 	if (unlikely(!*task->comm))
-		named_task(scheduler, hit, TASK, cpu);
+		name_by_thread(scheduler, task, hit);
 	/* One CPU may bring the accounts of another up to date. */
 	scheduler->listener.on_runtime(scheduler->context, task,
 				       task->state == TASK_RUNNING ? task->cpu : cpu->id,
@@ -342,7 +357,8 @@ static struct error *on_fork(void *state, const struct hit *hit)
 
 /* clang-format off */
 #define TASK_FIELDS(prefix) { prefix "comm", .type = TEXT_FIELD }, { .name = prefix "pid" }
-#define WAKEUP_FIELDS { TASK_FIELDS(""), { "common_flags", .is_optional = true } }
+#define WAKEUP_FIELDS { TASK_FIELDS(""), { "common_flags", .is_optional = true }, \
+			{ "target_cpu", .is_optional = true } }
 /* clang-format on */
 
 void scheduler__add_handlers(struct scheduler *scheduler, struct handler *handlers)
@@ -369,7 +385,7 @@ void scheduler__add_handlers(struct scheduler *scheduler, struct handler *handle
 		(struct handler){ scheduler->listener.on_runtime ? "sched:sched_stat_runtime" :
 								   NULL,
 				  on_runtime,
-				  { TASK_FIELDS(""), { .name = "runtime" } },
+				  { { .name = "pid" }, { .name = "runtime" } },
 				  .is_optional = true };
 	*handlers = (struct handler){ .handle = on_fork, .records = 1 << PERF_RECORD_FORK };
 }

@@ -1,0 +1,70 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "replay/merge-thread.h"
+
+#include <errno.h>
+
+static void wait_for(sem_t *semaphore)
+{
+	while (sem_wait(semaphore) && errno == EINTR)
+		;
+}
+
+static void fill_batches(void *context)
+{
+	struct merge_thread *thread = context;
+	/* Its own copy, which shares no cache line with what the consumer writes. */
+	struct merge merge = *thread->merge;
+
+	for (size_t serial = 0, count = MERGE_BATCH_SIZE; count == MERGE_BATCH_SIZE; serial++) {
+		struct record_batch *batch = &thread->batches[serial % MERGE_BATCHES];
+		u64 bytes = 0;
+
+		wait_for(&thread->emptied);
+		if (__atomic_load_n(&thread->is_cancelled, __ATOMIC_RELAXED))
+			break;
+		for (count = 0; count < MERGE_BATCH_SIZE && merge__next(&merge, &batch->records[count]);
+		     count++)
+			bytes += sizeof(struct perf_event_header) + batch->records[count].body.left;
+		batch->count = count;
+		sem_post(&thread->filled);
+		recording__advance_by(thread->recording, bytes);
+	}
+	*thread->merge = merge;
+}
+
+bool merge_thread__start(struct merge_thread *thread, struct merge *merge,
+			 struct recording *recording)
+{
+	if (recording->total_count < MERGE_BATCH_SIZE || pool__cpu_count() < 2)
+		return false;
+	thread->pool.avoids_caller = true;
+	thread->merge = merge;
+	thread->recording = recording;
+	thread->batches = xreallocarray(NULL, MERGE_BATCHES, sizeof(*thread->batches));
+	sem_init(&thread->filled, 0, 0);
+	sem_init(&thread->emptied, 0, MERGE_BATCHES);
+	return pool__try_add(&thread->pool, fill_batches, thread);
+}
+
+const struct record_batch *merge_thread__next(struct merge_thread *thread)
+{
+	if (thread->taken) {
+		if (thread->batches[(thread->taken - 1) % MERGE_BATCHES].count < MERGE_BATCH_SIZE)
+			return NULL;
+		/* Waking a thread is dear, so it gets half of the ring at once. */
+		for (int i = 0; !(thread->taken % (MERGE_BATCHES / 2)) && i < MERGE_BATCHES / 2; i++)
+			sem_post(&thread->emptied);
+	}
+	wait_for(&thread->filled);
+	return &thread->batches[thread->taken++ % MERGE_BATCHES];
+}
+
+void merge_thread__stop(struct merge_thread *thread)
+{
+	if (!thread->batches)
+		return;
+	__atomic_store_n(&thread->is_cancelled, true, __ATOMIC_RELAXED);
+	sem_post(&thread->emptied);
+	pool__close(&thread->pool);
+	free(take(thread->batches));
+}
