@@ -42,7 +42,7 @@ answers() { # 'LINE; LINE...' WORD...; the last word is at the cursor
 @test "commands and options are offered with their descriptions" {
 	answers 'words; record; report' re
 	has_line "$out" $'report\tShow where the samples of a recording fell'
-	answers 'words; script' --buildid-dir report sc
+	answers 'words; script' --buildid-dir report scr
 	answers 'words; evlist' help ev
 	answers 'words; --no-pager' --no-p
 	answers 'words; --percent-limit; --percentage' report -i x --perc

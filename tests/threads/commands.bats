@@ -7,6 +7,7 @@ load ../lib/reporting
 load ../lib/records
 load ../lib/elf
 load ../lib/cache
+load ../lib/analysis
 
 setup() {
 	enter_sandbox
@@ -120,4 +121,21 @@ reads_alike() { # ARGUMENT...
 	with_threads bench sched messaging -t -g 1 -l 1
 	with_threads bench --quick -r 1 futex all
 	with_threads bench --quick epoll all
+}
+
+@test "the analyses scan and merge on a second thread, and give what one CPU gives" {
+	ok "$PLAIN_KPERF" record --inexact -m 32M -e sched:sched_switch,sched:sched_waking,kmem:kmalloc,kmem:kfree \
+		-- "$PLAIN_KPERF" bench sched messaging -g 1 -l 100
+	at_least "$(stat -c %s perf.data)" $((4 << 20))
+	for view in 'sched timehist -wS' 'kmem --caller --live' 'report --stats'; do
+		read -ra view <<<"$view"
+		with_threads "${view[@]}"
+		same_file "$BATS_TEST_TMPDIR.stdout" <(taskset -c 0 "$PLAIN_KPERF" "${view[@]}" 2>/dev/null)
+	done
+}
+
+@test "sched replay runs a thread for each task" {
+	lines '1000 0 switch idle:0 R a:10' '1001 0 wake a:10 b:20' '1002 0 switch a:10 S b:20' '1003 0 switch b:20 S idle:0' | stage_sched
+	with_threads sched replay -r 2
+	has "$out" 'nr_wakeup_events:     1'
 }

@@ -163,14 +163,16 @@ static struct error *replay_one(struct reader *reader, u32 raw_size, struct hand
 	return replay_fd(reader, fd, handler, needs);
 }
 
-#define DESCRIBE(name, ...) \
-	((struct handler){ name, describe, .fields = { __VA_ARGS__, { "delta", NUMBER_FIELD } } })
+#define DESCRIBE(name, ...)                \
+	((struct handler){ name, describe, \
+			   .fields = { __VA_ARGS__, { "delta", .type = NUMBER_FIELD } } })
 
 TEST(a_handler_gets_typed_fields_the_weight_and_the_data_source)
 {
 	AUTO_READER struct reader reader = {};
 
-	assert_ok(replay_one(&reader, 12, DESCRIBE("test:n*", { "text", TEXT_FIELD }), NEEDS_TIME));
+	assert_ok(replay_one(&reader, 12, DESCRIBE("test:n*", { "text", .type = TEXT_FIELD }),
+			     NEEDS_TIME));
 	assert_string_equal(buf__string(&reader.text), "hi\\x0a -2 1 2 3 0x42");
 }
 
@@ -181,12 +183,16 @@ TEST(what_a_consumer_needs_and_the_recording_lacks_is_an_error)
 		u32 raw_size, needs;
 		const char *message;
 	} cases[] = {
-		{ DESCRIBE("test:other", { "text", TEXT_FIELD }), 12, 0, "no event test:other" },
-		{ DESCRIBE("test:note", { "txet", TEXT_FIELD }), 12, 0, "no field 'txet'" },
-		{ DESCRIBE("test:note", { "text", NUMBER_FIELD }), 12, 0, "is not a number" },
-		{ DESCRIBE("test:note", { "delta", TEXT_FIELD }), 12, 0, "is not text" },
-		{ DESCRIBE("test:note", { "text", TEXT_FIELD }), 4, 0, "too short for its fields" },
-		{ DESCRIBE("test:note", { "text", TEXT_FIELD }), 12, NEEDS_CPU, "have no CPU" },
+		{ DESCRIBE("test:other", { "text", .type = TEXT_FIELD }), 12, 0,
+		  "no event test:other" },
+		{ DESCRIBE("test:note", { "txet", .type = TEXT_FIELD }), 12, 0, "no field 'txet'" },
+		{ DESCRIBE("test:note", { "text", .type = NUMBER_FIELD }), 12, 0,
+		  "is not a number" },
+		{ DESCRIBE("test:note", { "delta", .type = TEXT_FIELD }), 12, 0, "is not text" },
+		{ DESCRIBE("test:note", { "text", .type = TEXT_FIELD }), 4, 0,
+		  "too short for its fields" },
+		{ DESCRIBE("test:note", { "text", .type = TEXT_FIELD }), 12, NEEDS_CPU,
+		  "have no CPU" },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {

@@ -73,7 +73,7 @@ static void write_recording(u64 seed, struct buf *records, struct buf *file)
 		AUTO_BUF struct buf one = {}, packed = {};
 
 		add_record(&(struct record_maker){ &one, events.all.items[next_random(&seed) % 3],
-						   time },
+						   .time = time },
 			   &seed);
 		buf__add(records, one.data, one.len);
 		assert_ok(compress ? compressor__add(&compressor, 1, &one, &packed) : NULL);
@@ -148,7 +148,7 @@ TEST(a_mapping_reads_back)
 		struct record record;
 
 		written.build_id = build_id__of(&seed, next_random(&seed) % 9);
-		mmap_record__encode(&(struct record_maker){ &out, &event, 1 }, &written);
+		mmap_record__encode(&(struct record_maker){ &out, &event, .time = 1 }, &written);
 
 		struct cursor stream = cursor__of(out.data, out.len);
 

@@ -39,9 +39,10 @@ static inline const void *cursor__bytes(struct cursor *cursor, u64 size)
 /* For a long pass. The CPU's own prefetcher stops at the end of each page. */
 static inline void cursor__prefetch(const struct cursor *cursor)
 {
-	if (cursor->left > 1088) {
+	if (cursor->left > 1024 + 128) {
 		prefetch(cursor->next + 1024);
-		prefetch(cursor->next + 1088);
+		prefetch(cursor->next + 1024 + 64);
+		prefetch(cursor->next + 1024 + 128);
 	}
 }
 

@@ -40,20 +40,22 @@ void hashmap__set(struct hashmap *map, u64 key, u64 value)
 
 void hashmap__remove(struct hashmap *map, u64 key)
 {
-	if (!hashmap__get(map, key))
+	struct hashmap_entry *hole = map->len ? hashmap__slot(map, key) : NULL;
+	size_t mask = map->capacity - 1;
+
+	if (!hole || !hole->value)
 		return;
+	/* An entry after the hole moves into it if it had to probe past it. */
+	for (size_t at = hole - map->slots; map->slots[at = (at + 1) & mask].value;) {
+		size_t probes = (at - hash__u64(map->slots[at].key)) & mask;
 
-	size_t at = hashmap__slot(map, key) - map->slots;
-
-	map->slots[at].value = 0;
-	map->len--;
-	/* The entries after the hole may have probed past it, so they are placed again. */
-	while (map->slots[at = (at + 1) & (map->capacity - 1)].value) {
-		struct hashmap_entry moved = map->slots[at];
-
-		map->slots[at].value = 0;
-		*hashmap__slot(map, moved.key) = moved;
+		if (probes >= ((at - (hole - map->slots)) & mask)) {
+			*hole = map->slots[at];
+			hole = &map->slots[at];
+		}
 	}
+	hole->value = 0;
+	map->len--;
 }
 
 void hashmap__free(struct hashmap *map)

@@ -20,11 +20,8 @@ static size_t partition(u64 *items, size_t count, u64 limit)
 
 /* Quickselect. The pivots are taken from scattered places, so that no order of the values is slow.
  */
-u64 percentile(u64_vec *values, unsigned int percent)
+static u64 select_rank(u64 *items, size_t count, size_t rank)
 {
-	size_t count = values->len, rank = max((count * percent + 99) / 100, 1) - 1;
-	u64 *items = values->items;
-
 	while (count) {
 		u64 pivot = items[hash__u64(count + rank) % count];
 		size_t below = partition(items, count, pivot);
@@ -43,4 +40,17 @@ u64 percentile(u64_vec *values, unsigned int percent)
 		rank -= below;
 	}
 	return 0;
+}
+
+/* A selection leaves the smaller values in front, so the next needs only the rest. */
+void percentiles(u64_vec *values, const unsigned int *percents, u64 *found, size_t count)
+{
+	for (size_t i = 0, done = 0; i < count; i++) {
+		size_t rank = max((values->len * percents[i] + 99) / 100, 1) - 1;
+
+		found[i] = values->len ? select_rank(values->items + done, values->len - done,
+						     rank - done) :
+					 0;
+		done = rank;
+	}
 }

@@ -4,5 +4,8 @@
 
 #include "base/vec.h"
 
-/* The least value that @percent of all do not exceed, or 0 if there are none. It reorders them. */
-u64 percentile(u64_vec *values, unsigned int percent);
+/*
+ * Finds, for each of @count ascending @percents, the least value that this share of all do not
+ * exceed; or 0 if there are none. It reorders the values.
+ */
+void percentiles(u64_vec *values, const unsigned int *percents, u64 *found, size_t count);

@@ -2,8 +2,8 @@
 /*
  * A thread pool, which is the only way that threads are run. Jobs start in the order in which they
  * were added, so a pool of one thread is a serial queue. A thread is created when a job needs it,
- * with the signal mask of whoever added that job. The pool starts zeroed but for the members above the gap, and
- * must not move while it has threads.
+ * with the signal mask of whoever added that job. The pool starts zeroed but for the members above
+ * the gap, and must not move while it has threads.
  */
 #pragma once
 
@@ -18,7 +18,8 @@ struct pool_job {
 
 struct pool {
 	size_t max_threads; /* 0 means one */
-	/* Keeps its threads off the CPU of their creator, which the kernel is slow to do in a VM. */
+	/* Keeps its threads off the CPU of their creator, which the kernel is slow to do in a VM.
+	 */
 	bool avoids_caller;
 
 	pthread_mutex_t lock;

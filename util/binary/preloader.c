@@ -16,6 +16,7 @@ static void load(void *context)
 void preloader__start(struct preloader *preloader, const struct dso_context *context)
 {
 	preloader->context = dso_context__allows_threads(context) ? context : NULL;
+	preloader->pool.avoids_caller = true;
 }
 
 void preloader__add(struct preloader *preloader, struct dso *dso)

@@ -9,7 +9,8 @@
 
 #define NOT_SAMPLED UINT8_MAX
 
-/* The byte offsets of the fields that start each sample, or NOT_SAMPLED; and the size of all those. */
+/* The byte offsets of the fields that start each sample, or NOT_SAMPLED; and the size of all those.
+ */
 struct sample_layout {
 	u8 ip, task, address, cpu, period, size;
 };

@@ -65,8 +65,8 @@ static bool can_be_added(const struct second_half *half)
 {
 	const u64 *counts = half->recording.counts;
 
-	return !half->has_failed && !half->records.left && !half->scan.is_compressed && !counts[0] &&
-	       !counts[RECORD_EVENT_TYPE] && !counts[RECORD_EVENT_UPDATE] &&
+	return !half->has_failed && !half->records.left && !half->scan.is_compressed &&
+	       !counts[0] && !counts[RECORD_EVENT_TYPE] && !counts[RECORD_EVENT_UPDATE] &&
 	       !counts[RECORD_TRACING_DATA] && !counts[RECORD_FEATURE];
 }
 
@@ -131,7 +131,8 @@ struct error *parallel_scan__records(struct scan *scan, struct recording *record
 	pool__close(&pool);
 	cursor__bytes(records, middle - first.left);
 	if (first.left || scan->is_compressed || !can_be_added(&half))
-		return scan__records(scan, recording, records, offset + middle - first.left, open_ended);
+		return scan__records(scan, recording, records, offset + middle - first.left,
+				     open_ended);
 	add_half(scan, recording, &half);
 	recording__advance_by(recording, records->left);
 	cursor__bytes(records, records->left);

@@ -92,8 +92,12 @@ void recording__checkpoint(struct recording *recording)
 		progress__add(&recording->progress, recording->unreported);
 	recording->resident += recording->unreported;
 	recording->unreported = 0;
-	if (recording->resident <= RESIDENT_LIMIT)
-		return;
+	if (recording->resident > RESIDENT_LIMIT)
+		recording__drop_pages(recording);
+}
+
+void recording__drop_pages(struct recording *recording)
+{
 	recording->resident = 0;
 	vec__for_each(segment, &recording->segments)
 		madvise(segment->mapping.bytes, segment->mapping.size, MADV_DONTNEED);

@@ -95,10 +95,12 @@ static inline struct progress *recording__progress(struct recording *recording)
 
 void recording__start_pass(struct recording *recording, const char *label);
 void recording__checkpoint(struct recording *recording);
+/* Unmaps the pages that have been read. They come back when they are next touched. */
+void recording__drop_pages(struct recording *recording);
 
 /*
- * Call it for all the records of a pass. It updates the progress bar, and bounds the resident size with
- * MADV_DONTNEED.
+ * Call it for all the records of a pass. It updates the progress bar, and bounds the resident size
+ * with MADV_DONTNEED.
  */
 static inline void recording__advance_by(struct recording *recording, u64 bytes)
 {

@@ -48,8 +48,12 @@ static inline struct cursor take_counts(struct cursor *body, u64 format)
 
 void sample__start(const struct record *record, struct sample *sample)
 {
-	*sample = (struct sample){ .event = record->event, .time = record->time, .misc = record->misc,
-				   .pid = -1, .tid = -1, .cpu = -1 };
+	*sample = (struct sample){ .event = record->event,
+				   .time = record->time,
+				   .misc = record->misc,
+				   .pid = -1,
+				   .tid = -1,
+				   .cpu = -1 };
 }
 
 bool sample__decode_rest(const struct record *record, struct sample *sample)

@@ -22,7 +22,8 @@ static void fill_batches(void *context)
 		wait_for(&thread->emptied);
 		if (__atomic_load_n(&thread->is_cancelled, __ATOMIC_RELAXED))
 			break;
-		for (count = 0; count < MERGE_BATCH_SIZE && merge__next(&merge, &batch->records[count]);
+		for (count = 0;
+		     count < MERGE_BATCH_SIZE && merge__next(&merge, &batch->records[count]);
 		     count++)
 			bytes += sizeof(struct perf_event_header) + batch->records[count].body.left;
 		batch->count = count;
@@ -30,6 +31,7 @@ static void fill_batches(void *context)
 		recording__advance_by(thread->recording, bytes);
 	}
 	*thread->merge = merge;
+	recording__drop_pages(thread->recording);
 }
 
 bool merge_thread__start(struct merge_thread *thread, struct merge *merge,
@@ -52,7 +54,8 @@ const struct record_batch *merge_thread__next(struct merge_thread *thread)
 		if (thread->batches[(thread->taken - 1) % MERGE_BATCHES].count < MERGE_BATCH_SIZE)
 			return NULL;
 		/* Waking a thread is dear, so it gets half of the ring at once. */
-		for (int i = 0; !(thread->taken % (MERGE_BATCHES / 2)) && i < MERGE_BATCHES / 2; i++)
+		for (int i = 0; !(thread->taken % (MERGE_BATCHES / 2)) && i < MERGE_BATCHES / 2;
+		     i++)
 			sem_post(&thread->emptied);
 	}
 	wait_for(&thread->filled);

@@ -261,7 +261,8 @@ static struct error *replay_batches(struct replay *replay, struct merge_thread *
 {
 	for (const struct record_batch *batch; (batch = merge_thread__next(thread));) {
 		for (size_t i = 0, count = batch->count; i < count; i++) {
-			const struct record *ahead = &batch->records[min(i + BATCH_LOOK_AHEAD, count - 1)];
+			const struct record *ahead =
+				&batch->records[min(i + BATCH_LOOK_AHEAD, count - 1)];
 
 			prefetch(&batch->records[min(i + 3 * BATCH_LOOK_AHEAD, count - 1)]);
 			prefetch(ahead->body.next);

@@ -234,6 +234,19 @@ struct error *session__open_live(struct session *session, const struct session_o
 	return start(session, options);
 }
 
+u32 session__search_kernel(struct session *session, u64 address)
+{
+	struct resolver *resolver = &session->resolver;
+	struct map_snapshot sampled = resolver->maps;
+
+	resolver__use(resolver, machine__snapshot(&session->machine, NULL));
+
+	u32 location = resolver__locate(resolver, PERF_RECORD_MISC_KERNEL, address);
+
+	resolver->maps = sampled;
+	return location;
+}
+
 bool session__was_interrupted(const struct session *session)
 {
 	const struct recording *recording = &session->recording;

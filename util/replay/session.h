@@ -43,6 +43,20 @@ struct error *session__open_live(struct session *session, const struct session_o
 				 const struct event_list *events, struct cursor tracing_data);
 /* Reads the next window of a stream, or all the rest. No pass may be under way. */
 struct error *session__read_more(struct session *session, bool to_end);
+u32 session__search_kernel(struct session *session, u64 address);
+
+/* During a replay: the location of an address in the kernel or a module, as they are mapped now. */
+static inline u32 session__locate_in_kernel(struct session *session, u64 address)
+{
+	u32 version = session->machine.kernel.modules.version;
+	const struct recent_location *recent =
+		resolver__recent(&session->resolver, version, address);
+
+	if (recent->address == address && recent->version == version && version)
+		return recent->id;
+	return session__search_kernel(session, address);
+}
+
 /* After a replay: whether the end of the recording is missing. */
 bool session__is_cut_short(const struct session *session);
 /* After a replay: whether it is of a command that did not run to its end. */

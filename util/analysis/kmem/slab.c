@@ -13,39 +13,18 @@ enum {
 	NODE
 };
 
-static u32 add_site(struct slab *slab, u64 address)
-{
-	slab_totals_vec *sites = &slab->tables[KMEM_BY_CALLER];
-	struct session *session = &slab->held.analysis->session;
-
-	resolver__use(&session->resolver, machine__snapshot(&session->machine, NULL));
-
-	u32 location = resolver__locate(&session->resolver, PERF_RECORD_MISC_KERNEL, address);
-	u64 site = hashmap__get(&slab->site_by_location, location);
-
-	if (!site) {
-		vec__push(sites, { .call_site = address, .site = location });
-		hashmap__set(&slab->site_by_location, location, site = sites->len);
-	}
-	/* Where nothing is mapped a module may yet come, and that makes no new version. */
-	if (locations__dso(&session->locations, location)->kind != DSO_UNKNOWN)
-		hashmap__set(&slab->site_by_address, address, site);
-	return site - 1;
-}
-
-/* An address may be in another module than the last time. */
 static inline u32 find_site(struct slab *slab, u64 address)
 {
-	u32 version = slab->held.analysis->session.machine.kernel.modules.version;
+	slab_totals_vec *sites = &slab->tables[KMEM_BY_CALLER];
+	u32 location = session__locate_in_kernel(&slab->held.analysis->session, address);
 
-	if (unlikely(version != slab->modules_version)) {
-		hashmap__free(&slab->site_by_address);
-		slab->modules_version = version;
+	if (unlikely(location >= slab->site_by_location.len))
+		vec__resize(&slab->site_by_location, location + 1ULL);
+	if (unlikely(!slab->site_by_location.items[location])) {
+		vec__push(sites, { .call_site = address, .site = location });
+		slab->site_by_location.items[location] = sites->len;
 	}
-
-	u64 site = hashmap__get(&slab->site_by_address, address);
-
-	return unlikely(!site) ? add_site(slab, address) : site - 1;
+	return slab->site_by_location.items[location] - 1;
 }
 
 static struct slab_totals *totals_at(struct slab *slab, u64 address)
@@ -66,7 +45,7 @@ static void add_to(struct slab_totals *totals, const struct slab_object *object)
 	totals->hits++;
 }
 
-static void add_to_tables(struct slab *slab, const struct slab_object *object)
+static inline void add_to_tables(struct slab *slab, const struct slab_object *object)
 {
 	struct slab_totals *site = &slab->tables[KMEM_BY_CALLER].items[object->site];
 
@@ -222,7 +201,8 @@ void slab__allocate(struct slab *slab, const struct hit *hit)
 	slab->allocations++;
 	note_node(slab, hit);
 	if (slab->held.options->live)
-		object->stack = stack_of(slab, hit, slab->tables[KMEM_BY_CALLER].items[object->site].site);
+		object->stack =
+			stack_of(slab, hit, slab->tables[KMEM_BY_CALLER].items[object->site].site);
 	else
 		add_to_tables(slab, object);
 	add_to_batch(slab, object);
@@ -253,8 +233,7 @@ void slab__free(struct slab *slab)
 {
 	for (size_t i = 0; i < KMEM_TABLES; i++)
 		vec__free(&slab->tables[i]);
-	hashmap__free(&slab->site_by_location);
-	hashmap__free(&slab->site_by_address);
+	vec__free(&slab->site_by_location);
 	hashmap__free(&slab->by_address);
 	vec__free(&slab->objects);
 	hashmap__free(&slab->live);

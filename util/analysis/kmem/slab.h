@@ -30,8 +30,7 @@ struct slab {
 	struct held_memory held;
 
 	slab_totals_vec tables[KMEM_TABLES];
-	struct hashmap site_by_location, site_by_address; /* into the first table, plus one */
-	u32 modules_version; /* for which the second holds */
+	u32_vec site_by_location;  /* into the first table, plus one */
 	struct hashmap by_address; /* into the second table, plus one */
 	VEC(struct slab_object) objects;
 	struct hashmap live; /* by address: into ->objects, plus one */

@@ -103,21 +103,44 @@ static bool has_chosen_frame(struct lock_stats *stats, const u32_vec *frames)
 	return false;
 }
 
-static void find_caller(struct lock_stats *stats, const u32_vec *frames, struct lock_use *use)
+/* Without symbols, the lock's own functions would be taken for their caller. */
+static bool is_caller(struct lock_stats *stats, u32 frame, size_t depth, struct lock_use *use)
 {
 	struct locations *locations = &stats->session->locations;
-	size_t first = min(stats->options->stack_skip, frames->len);
 
-	while (first < frames->len &&
-	       frame_filter__has(&stats->lock_frames, locations, frames->items[first]))
+	if (depth < stats->options->stack_skip ||
+	    frame_filter__has(&stats->lock_frames, locations, frame))
+		return false;
+	use->caller = depth || locations__get(locations, frame)->name ? frame : NO_LOCATION;
+	return true;
+}
+
+/* It is near the top, so the rest of the stack need not be resolved. */
+static void find_caller(struct lock_stats *stats, const struct hit *hit, struct lock_use *use)
+{
+	const struct cursor *chain = &hit->sample.callchain;
+	unsigned int cpumode = PERF_RECORD_MISC_KERNEL;
+
+	for (size_t at = 0, depth = 0; at < chain->left && cpumode == PERF_RECORD_MISC_KERNEL;
+	     at += 8) {
+		u64 address = cursor__u64_at(chain, at);
+
+		if (!callchain__switch_context(address, &cpumode) &&
+		    is_caller(stats, session__locate_in_kernel(stats->session, address), depth++,
+			      use))
+			return;
+	}
+}
+
+static void find_stack(struct lock_stats *stats, const struct hit *hit, struct lock_use *use)
+{
+	const u32_vec *frames = hit__physical_stack(hit__locate(hit));
+	size_t first = 0;
+
+	use->is_hidden = stats->options->functions && !has_chosen_frame(stats, frames);
+	while (first < frames->len && !is_caller(stats, frames->items[first], first, use))
 		first++;
-	if (first == frames->len)
-		return;
-	use->caller = frames->items[first];
-	/* Without symbols, the lock's own functions would be taken for their caller. */
-	if (!first && !locations__get(locations, use->caller)->name)
-		use->caller = NO_LOCATION;
-	if (stats->options->by_stack)
+	if (stats->options->by_stack && first < frames->len)
 		use->stack = 1 + intern__add(&stats->stacks, frames->items + first,
 					     min(frames->len - first, stats->options->max_stack) *
 						     sizeof(u32));
@@ -130,13 +153,12 @@ void lock_stats__locate(struct lock_stats *stats, const struct hit *hit, struct 
 	use->caller = NO_LOCATION;
 	use->is_hidden = (options->types && !vec__contains(&stats->types, use->type)) ||
 			 !is_chosen_lock(stats, use);
-	if (use->is_hidden || (options->grouping != LOCKS_BY_CALLER && !options->functions))
+	if (use->is_hidden)
 		return;
-
-	const u32_vec *frames = hit__physical_stack(hit);
-
-	use->is_hidden = options->functions && !has_chosen_frame(stats, frames);
-	find_caller(stats, frames, use);
+	if (options->by_stack || options->functions)
+		find_stack(stats, hit, use);
+	else if (options->grouping == LOCKS_BY_CALLER)
+		find_caller(stats, hit, use);
 }
 
 static struct lock_row *find_row(struct lock_stats *stats, const struct lock_use *use)

@@ -72,21 +72,22 @@ static struct open_wait *open_wait(struct lock_waits *waits, struct thread_waits
 				   const struct hit *hit, u32 type, const char *class)
 {
 	s32 tid = hit->sample.tid >= 0 ? hit->sample.tid : (s32)hit__number(hit, COMMON_PID);
+	struct thread *waiter = threads__get(hit->threads, hit->sample.pid, tid);
 
-	hit__locate(hit);
 	if (thread->open.len == NESTING_MAX) {
 		waits->analysis->broken_pairs += thread->open.items[0].use.is_contended;
 		close_wait(thread, thread->open.items);
 	}
 
-	struct open_wait *wait = vec__push(
-		&thread->open, { .use = { .address = hit__number(hit, ADDRESS),
-					  .class = class,
-					  .type = type,
-					  .task = threads__task(hit->threads, hit->thread),
-					  .waiter = { hit__comm(hit), tid } },
-				 .start = hit->sample.time,
-				 .cpu = hit->sample.cpu });
+	struct open_wait *wait =
+		vec__push(&thread->open,
+			  { .use = { .address = hit__number(hit, ADDRESS),
+				     .class = class,
+				     .type = type,
+				     .task = threads__task(hit->threads, waiter),
+				     .waiter = { threads__comm(hit->threads, waiter->comm), tid } },
+			    .start = hit->sample.time,
+			    .cpu = hit->sample.cpu });
 
 	lock_stats__locate(waits->stats, hit, &wait->use);
 	return wait;
@@ -207,7 +208,7 @@ static struct error *on_lock_contended(void *state, const struct hit *hit)
 		return NULL;
 	wait->use.is_contended = true;
 	wait->start = hit->sample.time;
-	lock_stats__locate(waits->stats, hit__locate(hit), &wait->use);
+	lock_stats__locate(waits->stats, hit, &wait->use);
 	if (holding &&
 	    !gaps__overlap(&waits->stats->session->gaps, ANY_CPU, holding->since, wait->start))
 		wait->use.holder = holding->task;

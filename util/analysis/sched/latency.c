@@ -40,14 +40,13 @@ struct latency_row {
 	u64 max, max_end;
 	s32 max_cpu;
 	struct delay_causes present, worst; /* the second until it is known what ran instead */
-	const struct sched_task *instead; /* NULL if that is not known */
+	const struct sched_task *instead;   /* NULL if that is not known */
 	u64 instead_time;
 };
 
 struct latency {
 	struct scheduler scheduler;
 	const struct filter *filter;
-	bool has_runtimes; /* from sched_stat_runtime, which leaves out interrupts and steal time */
 	VEC(struct latency_row) rows;
 	struct cpu_history history;
 	size_t history_limit;
@@ -93,7 +92,8 @@ static void add_delay(struct latency_row *row, const struct context_switch *chan
 static void sum_others(const struct latency *latency, struct delay_causes *causes, s32 cpu, u64 end)
 {
 	vec__for_each(exit, &causes->queues) {
-		cpu_history__sum(&latency->history, exit->cpu, causes->summed, exit->time, &causes->others);
+		cpu_history__sum(&latency->history, exit->cpu, causes->summed, exit->time,
+				 &causes->others);
 		causes->summed = max(causes->summed, exit->time);
 	}
 	cpu_history__sum(&latency->history, cpu, causes->summed, end, &causes->others);
@@ -110,7 +110,8 @@ static void find_instead(const struct latency *latency, struct latency_row *row)
 		return;
 	sum_others(latency, &row->worst, row->max_cpu, row->max_end);
 	hashmap__for_each(entry, &row->worst.others)
-		if (entry->value > most.value || (entry->value == most.value && entry->key < most.key))
+		if (entry->value > most.value ||
+		    (entry->value == most.value && entry->key < most.key))
 			most = *entry;
 	row->instead = most.value ? latency->scheduler.tasks.items[most.key] : NULL;
 	row->instead_time = most.value;
@@ -145,7 +146,7 @@ static struct error *on_switch(void *context, const struct context_switch *chang
 
 	cpu_history__add(&latency->history, change);
 	if (filter__has_cpu(latency->filter, change->cpu->id)) {
-		if (change->prev->tid && !latency->has_runtimes &&
+		if (change->prev->tid && !scheduler->sums_runtimes &&
 		    scheduler__accept(scheduler, change->run, change->time))
 			row_of(latency, change->prev)->runtime += change->run;
 		if (change->next->tid &&
@@ -168,14 +169,6 @@ static struct error *on_migration(void *context, const struct migration *migrati
 	if (migration->task->state == TASK_READY)
 		vec__push(&row->present.queues, { migration->from, migration->hit->sample.time });
 	return NULL;
-}
-
-static void on_runtime(void *context, struct sched_task *task, s32 cpu, u64 runtime)
-{
-	struct latency *latency = context;
-
-	if (task->tid && filter__has_cpu(latency->filter, cpu))
-		row_of(latency, task)->runtime += runtime;
 }
 
 static void free_row(struct latency_row *row)
@@ -208,6 +201,9 @@ static void gather_rows(struct latency *latency, bool by_task)
 	AUTO_HASHMAP struct hashmap by_name = {};
 	size_t kept = 0;
 
+	vec__for_each(task, &latency->scheduler.tasks)
+		if ((*task)->tid && (*task)->runtime)
+			row_of(latency, *task)->runtime = (*task)->runtime;
 	vec__for_each(row, &latency->rows) {
 		u64 name = row->task ? (uintptr_t)row->task->comm : 0;
 		u64 first = by_task ? 0 : hashmap__get(&by_name, name);
@@ -225,8 +221,11 @@ static void gather_rows(struct latency *latency, bool by_task)
 	}
 	latency->rows.len = kept;
 	vec__for_each(row, &latency->rows) {
-		row->p50 = percentile(&row->delays, 50);
-		row->p99 = percentile(&row->delays, 99);
+		u64 found[2];
+
+		percentiles(&row->delays, (unsigned int[]){ 50, 99 }, found, 2);
+		row->p50 = found[0];
+		row->p99 = found[1];
 	}
 }
 
@@ -337,8 +336,7 @@ struct error *sched_latency__run(struct analysis *analysis, const struct latency
 	GUARD(latency__free)
 	struct latency latency = {
 		.scheduler = { analysis,
-			       { on_switch, .on_migration = on_migration,
-				 .on_runtime = on_runtime },
+			       { on_switch, .on_migration = on_migration },
 			       .context = &latency },
 		.filter = &analysis->session.filter,
 	};
@@ -349,7 +347,7 @@ struct error *sched_latency__run(struct analysis *analysis, const struct latency
 	TRY(analysis__require(analysis, "sched:sched_switch"));
 	if (!analysis__has_event(analysis, "sched:sched_wakeup"))
 		TRY(analysis__require(analysis, "sched:sched_waking"));
-	latency.has_runtimes = analysis__has_event(analysis, "sched:sched_stat_runtime");
+	latency.scheduler.sums_runtimes = analysis__has_event(analysis, "sched:sched_stat_runtime");
 	TRY(scheduler__replay(&latency.scheduler));
 	gather_rows(&latency, options->by_task);
 	sort_keys__sort(&latency.keys, latency.rows.items, latency.rows.len,

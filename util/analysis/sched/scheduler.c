@@ -32,7 +32,8 @@ enum {
 	DEST_CPU
 };
 enum {
-	RUNTIME_PID, RUNTIME
+	RUNTIME_PID,
+	RUNTIME
 };
 
 static struct sched_task *add_task(struct scheduler *scheduler, s32 tid)
@@ -99,9 +100,11 @@ static void rename_task(struct scheduler *scheduler, struct sched_task *task, co
 }
 
 /* For a task that no switch or wake-up has named. */
-static void name_by_thread(struct scheduler *scheduler, struct sched_task *task, const struct hit *hit)
+static void name_by_thread(struct scheduler *scheduler, struct sched_task *task,
+			   const struct hit *hit)
 {
-	const char *name = threads__comm(hit->threads, threads__get(hit->threads, task->pid, task->tid)->comm);
+	const char *name =
+		threads__comm(hit->threads, threads__get(hit->threads, task->pid, task->tid)->comm);
 
 	if (!streq(task->comm, name))
 		task->comm = intern_name(scheduler, name);
@@ -279,7 +282,8 @@ static struct error *on_wakeup(void *state, const struct hit *hit)
 	if (wakeup.ends_sleep) {
 		task->state = TASK_READY;
 		task->ready = hit->sample.time;
-		task->cpu = hit__has(hit, TARGET_CPU) ? (s32)hit__number(hit, TARGET_CPU) : task->cpu;
+		task->cpu =
+			hit__has(hit, TARGET_CPU) ? (s32)hit__number(hit, TARGET_CPU) : task->cpu;
 	}
 	if (!scheduler->listener.on_wakeup)
 		return NULL;
@@ -338,9 +342,9 @@ static struct error *on_runtime(void *state, const struct hit *hit)
 	if (unlikely(!*task->comm))
 		name_by_thread(scheduler, task, hit);
 	/* One CPU may bring the accounts of another up to date. */
-	scheduler->listener.on_runtime(scheduler->context, task,
-				       task->state == TASK_RUNNING ? task->cpu : cpu->id,
-				       hit__number(hit, RUNTIME));
+	if (filter__has_cpu(&scheduler->analysis->session.filter,
+			    task->state == TASK_RUNNING ? task->cpu : cpu->id))
+		task->runtime += hit__number(hit, RUNTIME);
 	return NULL;
 }
 
@@ -382,8 +386,7 @@ void scheduler__add_handlers(struct scheduler *scheduler, struct handler *handle
 		.is_optional = true
 	};
 	*handlers++ =
-		(struct handler){ scheduler->listener.on_runtime ? "sched:sched_stat_runtime" :
-								   NULL,
+		(struct handler){ scheduler->sums_runtimes ? "sched:sched_stat_runtime" : NULL,
 				  on_runtime,
 				  { { .name = "pid" }, { .name = "runtime" } },
 				  .is_optional = true };

@@ -35,6 +35,7 @@ struct sched_task {
 	u64 wait;	      /* since it last ran */
 	u64 delay;	      /* since it became ready */
 	u64 before_migration; /* the part of the delay on other CPUs */
+	u64 runtime; /* with ->sums_runtimes: the kernel's account of it, on the filter's CPUs */
 	char raw_comm[16];
 	bool is_replaced; /* another task has its tid now */
 };
@@ -68,18 +69,18 @@ struct migration {
 	s32 from, to;
 };
 
-/* Any may be NULL. The tasks are in their new states. */
+/* The last two may be NULL. The tasks are in their new states. */
 struct sched_listener {
 	struct error *(*on_switch)(void *context, const struct context_switch *change);
 	struct error *(*on_wakeup)(void *context, const struct wakeup *wakeup);
 	struct error *(*on_migration)(void *context, const struct migration *migration);
-	void (*on_runtime)(void *context, struct sched_task *task, s32 cpu, u64 runtime);
 };
 
 struct scheduler {
 	struct analysis *analysis;
 	struct sched_listener listener;
 	void *context;
+	bool sums_runtimes;
 
 	VEC(struct sched_task *) tasks;
 	VEC(struct sched_cpu *) cpus; /* by number; NULL for one without events */
