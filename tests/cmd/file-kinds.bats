@@ -202,7 +202,7 @@ reads() {
 
 @test "a large file is counted right when the stacks in it look like records" {
 	# Each word is the header of a sample of 8 bytes, so the second half of the scan starts at a wrong place.
-	lines 'event 0 copies=0x1c0' 'task 10 10 0 chief' 'registers 0 0 0' "stack$(printf ' 0x8000000000009%.0s' {1..1999})" 'samples 301 0x1000' |
+	lines 'event 0 copies=0x1c0' 'task 10 10 0 chief' 'registers 0 0 0' 'define h 0x8000000000009' "stack$(printf ' h%.0s' {1..1999})" 'samples 301 0x1000' |
 		"$FIXTURES/stage" >perf.data
 	at_least "$(stat -c %s perf.data)" $((4 << 20))
 	ok kperf report --stats
