@@ -10,10 +10,12 @@ setup() {
 	needs_perf
 }
 
-# Of 100 objects, 60 are freed on their own CPU, 33 on the other, and 7 leak. So do 10 of a cache, and 3 blocks of pages.
+# Of 100 objects, 60 are freed on their own CPU, 33 on the other, and 7 leak. So do 10 of a cache, 3 blocks of pages,
+# and 1 of 20 whose others go to kfree_rcu().
 # shellcheck disable=SC2016 # the inner shell expands it
 LEAK=(taskset -c 0 sh -c 'cd /sys/module/kperf_leaks/parameters; echo kmalloc 100 72 >allocate; echo 60 >release
-	taskset -c 1 sh -c "echo 33 >release"; echo cache 10 0 >allocate; echo pages 5 2 >allocate; echo 2 >release')
+	taskset -c 1 sh -c "echo 33 >release"; echo cache 10 0 >allocate; echo pages 5 2 >allocate; echo 2 >release
+	echo rcu 20 0 >allocate; echo 19 >release')
 
 # The sizes and hits of each call site, without the name of its module.
 call_sites() { awk -F'|' '$2 ~ /[0-9]\// { sub(/ .[^ ]*\] */, "", $1); sub(/ +$/, "", $1); print $1, $2, $3, $4, $6 }' <<<"$1" | sort; }
@@ -26,7 +28,7 @@ call_sites() { awk -F'|' '$2 ~ /[0-9]\// { sub(/ .[^ ]*\] */, "", $1); sub(/ +$/
 	same "$(call_sites "$out" | grep leaks_)" "$(call_sites "$(perf kmem --caller stat)" | grep leaks_)"
 	query '[.slab, .page | .held_by_stack[] | select(.stack[0] | test("kperf_leaks"))
 		| [.bytes, .held, .allocations, (.stack[:2][] | split("+")[0])]]' kmem --slab --page --live
-	same "$out" '[[2000,10,10,"leaks_cache_alloc","leaks_allocate"],[672,7,100,"leaks_kmalloc","leaks_allocate"],[49152,3,5,"leaks_alloc_pages","leaks_allocate"]]'
+	same "$out" '[[2000,10,10,"leaks_cache_alloc","leaks_allocate"],[672,7,100,"leaks_kmalloc","leaks_allocate"],[32,1,20,"leaks_kmalloc_rcu","leaks_allocate"],[49152,3,5,"leaks_alloc_pages","leaks_allocate"]]'
 	empty "$err"
 }
 

@@ -50,9 +50,59 @@ struct error *live__attach(struct live *live, struct consumer consumer)
 	return replay__start(&live->replay, &live->session, consumer) ?: replay_batch(live);
 }
 
+/* A loss is reported only with its CPU's next record, so after a large batch the counters are
+ * asked. */
+static void find_losses(struct live *live)
+{
+	const struct source *source = &live->source;
+	u64 id;
+
+	if (source->batch.len < source->rings.set.all.items->ring.size / 2)
+		return;
+	vec__resize(&live->lost, source->counters.all.len);
+	for (size_t i = 0; i < live->lost.len; i++) {
+		const struct counter *counter = &source->counters.all.items[i];
+		u64 lost = counter__lost(counter, &id);
+
+		if (lost > live->lost.items[i])
+			gaps__add_unreported(&live->session.gaps, counter->cpu,
+					     source->latest_time + 1);
+		live->lost.items[i] = lost;
+	}
+}
+
+/* The ring buffers are drained one by one, so a later batch may have an earlier record. */
+static struct error *replay_settled(struct live *live, u64 time)
+{
+	struct buf *held = &live->held;
+	struct record record;
+
+	find_losses(live);
+	buf__add(held, live->source.batch.data, live->source.batch.len);
+
+	struct cursor rest = cursor__of(held->data, held->len);
+
+	live->settled.len = held->len = 0;
+	for (const u8 *at = rest.next;
+	     record__read(&rest, &live->session.recording.events, &record); at = rest.next) {
+		if (record.time <= time) {
+			buf__add(&live->settled, at, rest.next - at);
+			continue;
+		}
+		memmove(held->data + held->len, at, rest.next - at);
+		held->len += rest.next - at;
+	}
+	return replay__batch(&live->replay, cursor__of(live->settled.data, live->settled.len));
+}
+
 struct error *live__next_batch(struct live *live)
 {
-	return source__next(&live->source) ?: replay_batch(live);
+	u64 settled = live->source.latest_time;
+
+	TRY(source__next(&live->source));
+	if (!(live->replay.consumer.needs & NEEDS_GAPS))
+		return replay_batch(live);
+	return replay_settled(live, live->source.run.ended ? UINT64_MAX : settled);
 }
 
 void live__close(struct live *live)
@@ -61,4 +111,7 @@ void live__close(struct live *live)
 	session__close(&live->session);
 	source__close(&live->source);
 	buf__free(&live->tracing_data);
+	buf__free(&live->held);
+	buf__free(&live->settled);
+	vec__free(&live->lost);
 }

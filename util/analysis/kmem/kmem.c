@@ -10,6 +10,7 @@
 #define SLAB_EVENTS                                                                    \
 	"kmem:kmalloc", "kmem:kfree", "kmem:kmem_cache_alloc", "kmem:kmem_cache_free", \
 		"?kmem:kmalloc_node", "?kmem:kmem_cache_alloc_node"
+#define KFREE_RCU "kvfree_call_rcu"
 #define PAGE_EVENTS "kmem:mm_page_alloc", "kmem:mm_page_free"
 
 struct kmem {
@@ -18,6 +19,19 @@ struct kmem {
 	struct pages pages;
 	int_vec keys[KMEM_ALLOCATORS][KMEM_TABLES];
 };
+
+/* What kfree_rcu() is given is later freed in bulk, which has no tracepoint. */
+static struct error *probe_kfree_rcu(struct measure_setup *setup)
+{
+	AUTO_ARENA struct arena arena = {};
+	struct tracefs tracefs;
+
+	TRY(tracefs__open(&tracefs));
+	if (setup->request.scopes.len || !tracefs__read(&tracefs, &arena, "kprobe_events") ||
+	    !kallsyms__peek(KALLSYMS_PATH, KFREE_RCU))
+		return NULL;
+	return probe_request__add(&setup->request, KFREE_RCU " head=$arg1 ptr=$arg2");
+}
 
 struct error *kmem__select_events(struct measure_setup *setup, const struct kmem_options *options)
 {
@@ -31,8 +45,9 @@ struct error *kmem__select_events(struct measure_setup *setup, const struct kmem
 		.call_graph = "fp,24",
 	};
 
-	setup->sampling.stackless = "kmem:*free";
-	return preset__apply(&preset, setup);
+	setup->sampling.stackless = "*:*free*";
+	TRY(preset__apply(&preset, setup));
+	return allocators[KMEM_SLAB] ? probe_kfree_rcu(setup) : NULL;
 }
 
 static struct error *on_slab_alloc(void *state, const struct hit *hit)
@@ -50,6 +65,15 @@ static struct error *on_slab_free(void *state, const struct hit *hit)
 
 	if (filter__has_time(kmem->filter, hit->sample.time))
 		slab__release(&kmem->slab, hit);
+	return NULL;
+}
+
+static struct error *on_kfree_rcu(void *state, const struct hit *hit)
+{
+	struct kmem *kmem = state;
+
+	if (filter__has_time(kmem->filter, hit->sample.time))
+		slab__release_later(&kmem->slab, hit);
 	return NULL;
 }
 
@@ -76,6 +100,7 @@ static const struct handler handlers[] = {
 	{ "kmem:kmem_cache_alloc*", on_slab_alloc, SLAB_ALLOC_FIELDS, .is_optional = true },
 	{ "kmem:kfree", on_slab_free, SLAB_FREE_FIELDS, .is_optional = true },
 	{ "kmem:kmem_cache_free", on_slab_free, SLAB_FREE_FIELDS, .is_optional = true },
+	{ "probe:" KFREE_RCU, on_kfree_rcu, SLAB_RCU_FIELDS, .is_optional = true },
 	{ "kmem:mm_page_alloc", on_page_alloc, .fields = PAGE_ALLOC_FIELDS },
 	{ "kmem:mm_page_free", on_page_free, .fields = PAGE_FREE_FIELDS },
 };

@@ -3,11 +3,17 @@
 
 /* What kmalloc(0) returns. */
 #define ZERO_SIZE_PTR 16
+/* In place of an event's site. */
 #define IS_FREE UINT32_MAX
+#define IS_RCU_FREE (UINT32_MAX - 1)
+/* Before Linux 6.3, kvfree_call_rcu() takes the offset of the object's rcu_head, which is below
+ * this. */
+#define RCU_OFFSET_LIMIT 4096
 
 enum {
 	PTR,
-	CALL_SITE,
+	RCU_HEAD,
+	CALL_SITE = RCU_HEAD,
 	BYTES_REQ,
 	BYTES_ALLOC,
 	NODE
@@ -99,7 +105,7 @@ static struct slab_object *claim_slot(struct slab *slab, u64 address, u64 time)
 		if (gaps__overlap(&slab->held.analysis->session.gaps, ANY_CPU, last->time, time))
 			return last;
 		slab->freed_untraced += last->allocated;
-		if (slab->held.options->live)
+		if (slab->held.options->live && !last->is_released)
 			slab->held.by_stack.items[last->stack].reused++;
 		return last;
 	}
@@ -138,6 +144,10 @@ static void release(struct slab *slab, const struct slab_object *event)
 
 	struct slab_object *object = &slab->objects.items[slot - 1];
 
+	if (event->site == IS_RCU_FREE) {
+		object->is_released = true;
+		return;
+	}
 	if (analysis__is_whole(slab->held.analysis, ANY_CPU, object->time, event->time))
 		count_free(slab, object, event->cpu);
 	hashmap__remove(&slab->live, object->address);
@@ -158,7 +168,7 @@ static void pair_batch(struct slab *slab)
 			prefetch(&slab->objects.items[slot - 1]);
 	}
 	for (const struct slab_object *event = slab->batch; event < end; event++) {
-		if (event->site == IS_FREE)
+		if (event->site >= IS_RCU_FREE)
 			release(slab, event);
 		else
 			*claim_slot(slab, event->address, event->time) = *event;
@@ -216,13 +226,24 @@ void slab__release(struct slab *slab, const struct hit *hit)
 	add_to_batch(slab, event);
 }
 
+void slab__release_later(struct slab *slab, const struct hit *hit)
+{
+	struct slab_object *event = start_event(slab, hit);
+
+	if (event->address < RCU_OFFSET_LIMIT)
+		event->address = hit__number(hit, RCU_HEAD) - event->address;
+	event->site = IS_RCU_FREE;
+	add_to_batch(slab, event);
+}
+
 void slab__finish(struct slab *slab)
 {
 	pair_batch(slab);
 	if (!slab->held.options->live)
 		return;
 	vec__for_each(object, &slab->objects) {
-		if (!object->time || !held_memory__is_certain(&slab->held, object->time))
+		if (!object->time || object->is_released ||
+		    !held_memory__is_certain(&slab->held, object->time))
 			continue;
 		add_to_tables(slab, object);
 		held_memory__add(&slab->held, object->stack, object->allocated, object->time);

@@ -22,6 +22,7 @@ struct slab_object {
 	u64 address, allocated, requested;
 	u32 site, stack; /* indexes; in a free slot, the first is the next one plus one */
 	s32 cpu;
+	bool is_released; /* to RCU, which will free it */
 };
 
 #define SLAB_BATCH 64
@@ -35,7 +36,7 @@ struct slab {
 	VEC(struct slab_object) objects;
 	struct hashmap live; /* by address: into ->objects, plus one */
 	u32 free_slot;	     /* plus one */
-	/* Events that are yet to be paired. In a free, the site is UINT32_MAX. */
+	/* Events that are yet to be paired. The site tells a free from an allocation. */
 	struct slab_object batch[SLAB_BATCH];
 	size_t batched;
 	struct topology topology;
@@ -47,13 +48,16 @@ struct slab {
 
 void slab__allocate(struct slab *slab, const struct hit *hit);
 void slab__release(struct slab *slab, const struct hit *hit);
+/* For a hit of kvfree_call_rcu(). */
+void slab__release_later(struct slab *slab, const struct hit *hit);
 /* After the replay. With --live, the tables are then only of what is still held. */
 void slab__finish(struct slab *slab);
 void slab__free(struct slab *slab);
 
-/* The fields that the first two read. */
+/* The fields that the first three read. */
 /* clang-format off */
 #define SLAB_FREE_FIELDS { { .name = "ptr" } }
+#define SLAB_RCU_FIELDS { { .name = "ptr" }, { .name = "head" } }
 #define SLAB_ALLOC_FIELDS                                                        \
 	{ { .name = "ptr" }, { .name = "call_site" }, { .name = "bytes_req" },   \
 	  { .name = "bytes_alloc" }, { "node", .is_optional = true } }

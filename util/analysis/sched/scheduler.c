@@ -24,11 +24,12 @@ enum {
 };
 enum {
 	TASK = 0,
-	FLAGS = 2,
+	ACTOR = 2, /* common_pid, which unlike a sample's tid is in no pid namespace */
+	FLAGS,
 	TARGET_CPU
 };
 enum {
-	ORIG_CPU = 2,
+	ORIG_CPU = 3,
 	DEST_CPU
 };
 enum {
@@ -136,23 +137,26 @@ named_task(struct scheduler *scheduler, const struct hit *hit, size_t field, str
 	return task;
 }
 
-struct sched_task *scheduler__sampled_task(struct scheduler *scheduler, const struct hit *hit)
+/* @tid is that of the hit's own task. */
+static struct sched_task *running_task(struct scheduler *scheduler, const struct hit *hit, s32 tid,
+				       struct sched_cpu *cpu)
 {
-	s32 tid = hit->sample.tid;
-	struct sched_cpu *cpu;
-
-	if (failed(find_cpu(scheduler, hit->sample.cpu, &cpu)))
-		return NULL;
-	/* A task that has been reaped has no tid any more. */
-	if (tid <= 0)
-		return tid ? cpu->current : cpu->idle;
-
 	struct sched_task *task = find_task(scheduler, tid, cpu);
 
-	task->pid = hit->sample.pid;
-	if (!*task->raw_comm)
+	if (tid == hit->sample.tid && hit->sample.pid >= 0)
+		task->pid = hit->sample.pid;
+	if (tid && !*task->raw_comm)
 		name_by_thread(scheduler, task, hit);
 	return task;
+}
+
+struct sched_task *scheduler__sampled_task(struct scheduler *scheduler, const struct hit *hit)
+{
+	struct sched_cpu *cpu;
+
+	if (hit->sample.tid <= 0 || failed(find_cpu(scheduler, hit->sample.cpu, &cpu)))
+		return NULL;
+	return running_task(scheduler, hit, hit->sample.tid, cpu);
 }
 
 /* The bits of prev_state differ between kernels, so the event's own format names them. */
@@ -287,7 +291,7 @@ static struct error *on_wakeup(void *state, const struct hit *hit)
 	}
 	if (!scheduler->listener.on_wakeup)
 		return NULL;
-	wakeup.waker = scheduler__sampled_task(scheduler, hit) ?: cpu->idle;
+	wakeup.waker = running_task(scheduler, hit, (s32)hit__number(hit, ACTOR), cpu);
 	wakeup.in_interrupt = hit__has(hit, FLAGS) && hit__number(hit, FLAGS) & INTERRUPT_FLAGS;
 	return scheduler->listener.on_wakeup(scheduler->context, &wakeup);
 }
@@ -319,10 +323,11 @@ static struct error *on_migration(void *state, const struct hit *hit)
 
 	TRY(find_cpu(scheduler, hit->sample.cpu, &cpu));
 
-	struct migration migration = { hit, scheduler__sampled_task(scheduler, hit) ?: cpu->idle,
-				       named_task(scheduler, hit, TASK, cpu),
-				       (s32)hit__number(hit, ORIG_CPU),
-				       (s32)hit__number(hit, DEST_CPU) };
+	struct migration migration = {
+		hit, running_task(scheduler, hit, (s32)hit__number(hit, ACTOR), cpu),
+		named_task(scheduler, hit, TASK, cpu), (s32)hit__number(hit, ORIG_CPU),
+		(s32)hit__number(hit, DEST_CPU)
+	};
 
 	migration.task->migrated = hit->sample.time;
 	if (migration.task->state != TASK_RUNNING)
@@ -361,7 +366,7 @@ static struct error *on_fork(void *state, const struct hit *hit)
 
 /* clang-format off */
 #define TASK_FIELDS(prefix) { prefix "comm", .type = TEXT_FIELD }, { .name = prefix "pid" }
-#define WAKEUP_FIELDS { TASK_FIELDS(""), { "common_flags", .is_optional = true }, \
+#define WAKEUP_FIELDS { TASK_FIELDS(""), { .name = "common_pid" }, { "common_flags", .is_optional = true }, \
 			{ "target_cpu", .is_optional = true } }
 /* clang-format on */
 
@@ -379,12 +384,15 @@ void scheduler__add_handlers(struct scheduler *scheduler, struct handler *handle
 					.is_optional = true };
 	*handlers++ = (struct handler){ "sched:sched_wakeup_new", on_first_wakeup, WAKEUP_FIELDS,
 					.is_optional = true };
-	*handlers++ = (struct handler){
-		scheduler->listener.on_migration ? "sched:sched_migrate_task" : NULL,
-		on_migration,
-		{ TASK_FIELDS(""), { .name = "orig_cpu" }, { .name = "dest_cpu" } },
-		.is_optional = true
-	};
+	*handlers++ =
+		(struct handler){ scheduler->listener.on_migration ? "sched:sched_migrate_task" :
+								     NULL,
+				  on_migration,
+				  { TASK_FIELDS(""),
+				    { .name = "common_pid" },
+				    { .name = "orig_cpu" },
+				    { .name = "dest_cpu" } },
+				  .is_optional = true };
 	*handlers++ =
 		(struct handler){ scheduler->sums_runtimes ? "sched:sched_stat_runtime" : NULL,
 				  on_runtime,

@@ -240,7 +240,7 @@ static struct chart_task *caller_of(struct chart *chart, const struct hit *hit)
 						scheduler__sampled_task(&chart->scheduler, hit) :
 						NULL;
 
-	return task && task->tid ? task_of(chart, task) : NULL;
+	return task ? task_of(chart, task) : NULL;
 }
 
 static struct error *on_call(void *state, const struct hit *hit)
