@@ -167,7 +167,7 @@ struct error *cmd_kmem(const struct invocation *invocation)
 	const struct syntax syntax = { "kperf kmem [OPTIONS] COMMAND [OPTIONS]", options,
 				       OPERANDS_ARE_COMMAND, subcommands };
 
-	TRY(command__parse(invocation, &syntax));
+	TRY(command__parse_except(invocation, &syntax, "record", VALUES("slab", "page")));
 	if (!*invocation->args && (command.chosen.live || command.table != NOT_NAMED))
 		return show(&command);
 	return command__dispatch(invocation, &syntax, &command);

@@ -154,6 +154,6 @@ struct error *cmd_sched(const struct invocation *invocation)
 	const struct syntax syntax = { "kperf sched [OPTIONS] COMMAND [OPTIONS]", options,
 				       OPERANDS_ARE_COMMAND, subcommands };
 
-	TRY(command__parse(invocation, &syntax));
+	TRY(command__parse_except(invocation, &syntax, "record", VALUES(NULL)));
 	return command__dispatch(invocation, &syntax, &reading);
 }

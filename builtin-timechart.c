@@ -108,7 +108,8 @@ struct error *cmd_timechart(const struct invocation *invocation)
 		options, OPERANDS_ARE_COMMAND, subcommands
 	};
 
-	TRY(command__parse(invocation, &syntax));
+	TRY(command__parse_except(invocation, &syntax, "record",
+				  VALUES("power-only", "tasks-only", "io-only")));
 	if (*invocation->args)
 		return command__dispatch(invocation, &syntax, &chosen);
 	TRY(check(&chosen, analysis.options.is_json));

@@ -247,7 +247,7 @@ three_delays() {
 
 @test "options that do not fit are usage errors" {
 	three_delays
-	for arguments in 'latency -s speed' 'timehist -sw' 'timehist --prio x' 'map --fuzzy-name' 'replay -r x' 'record -F 99 true' ''; do
+	for arguments in 'latency -s speed' 'timehist -sw' 'timehist --prio x' 'map --fuzzy-name' 'replay -r x' 'record -F 99 true' '-i x record true' ''; do
 		# shellcheck disable=SC2086 # they are several words
 		try kperf sched $arguments
 		same "$status" 129

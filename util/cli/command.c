@@ -152,7 +152,29 @@ static struct error *apply_uses(const struct arguments *arguments)
 	return NULL;
 }
 
+static struct error *check_allowed(const struct arguments *arguments, const char *subcommand,
+				   const char *const *allowed)
+{
+	vec__for_each(use, &arguments->uses) {
+		const char *const *name = allowed;
+
+		while (*name && !streq(*name, use->option->name ?: ""))
+			name++;
+		if (!*name)
+			return error__usage("%s does not apply before '%s'", use->spelled,
+					    subcommand);
+	}
+	return NULL;
+}
+
 struct error *command__parse(const struct invocation *invocation, const struct syntax *syntax)
+{
+	return command__parse_except(invocation, syntax, NULL, NULL);
+}
+
+struct error *command__parse_except(const struct invocation *invocation,
+				    const struct syntax *syntax, const char *subcommand,
+				    const char *const *allowed)
 {
 	AUTO_ARGUMENTS struct arguments arguments = {};
 	AUTO_ERROR struct error *err = arguments__scan(&arguments, syntax, invocation->args);
@@ -162,6 +184,8 @@ struct error *command__parse(const struct invocation *invocation, const struct s
 		return take(err);
 	if (invocation->query || arguments.wants_help)
 		return answer_query(invocation, syntax, &arguments);
+	if (subcommand && *invocation->args && streq(*invocation->args, subcommand))
+		TRY(check_allowed(&arguments, subcommand, allowed));
 	TRY(apply_settings(&arguments, &invocation->globals->config));
 	return apply_uses(&arguments);
 }

@@ -31,6 +31,10 @@ struct invocation {
  * operands. For -h or a query it prints the answer instead, and returns an error with status 0.
  */
 struct error *command__parse(const struct invocation *invocation, const struct syntax *syntax);
+/* The same, but before this one @subcommand only the options with the @allowed names may stand. */
+struct error *command__parse_except(const struct invocation *invocation,
+				    const struct syntax *syntax, const char *subcommand,
+				    const char *const *allowed);
 /* Runs the subcommand that the first operand names, which finds @parent in its invocation. */
 struct error *command__dispatch(const struct invocation *invocation, const struct syntax *syntax,
 				void *parent);
