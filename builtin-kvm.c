@@ -170,10 +170,7 @@ static bool is_for_plain_stat(const struct invocation *invocation)
 
 	if (!word)
 		return invocation->query == QUERY_COMPLETE && *invocation->partial_word == '-';
-	for (const struct command *command = stat_commands; command->name; command++)
-		if (streq(command->name, word))
-			return false;
-	return !streq(word, "-h") && !streq(word, "--help");
+	return !command__find(stat_commands, word) && !streq(word, "-h") && !streq(word, "--help");
 }
 
 static struct error *run_stat(const struct invocation *invocation)

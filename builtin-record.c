@@ -89,6 +89,7 @@ struct error *record_with_preset(const struct invocation *invocation, const stru
 		sampling->build_ids = build_ids == BUILD_IDS_MMAP;
 	recorder.output = recorder.output ?: "perf.data";
 	TRY(preset__apply(preset, &setup));
+	recorder.caches_kernel_first = preset->tracepoints || preset->options;
 	TRY(measure_setup__prepare(&setup, invocation->args));
 	return measure_setup__finish(&setup, recorder__run(&setup, &recorder));
 }

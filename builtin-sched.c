@@ -38,6 +38,8 @@ static struct error *cmd_sched_latency(const struct invocation *invocation)
 				   VALUES("runtime", "switch", "avg", "max", "p50", "p99", "pid")),
 		OPT_STRING('C', "CPU", &analysis.options.input.filter.cpus, "list",
 			   "only these CPUs"),
+		OPT_STRING(0, "time", &analysis.options.input.filter.times, "ranges",
+			   "only these times, as START,STOP"),
 		OPT_FLAG('p', "pids", &chosen.by_task, "a row for each task, not for each name"),
 		ANALYSIS_OPTIONS(&analysis.options),
 		{},

@@ -212,7 +212,7 @@ ends_with_status() {
 	done <<-END
 		1|numa mem|kperf lacks perf's 'numa'
 		1|uprobe trace_printk|kperf lacks perf's 'trace_printk'
-		1|sched pip|did you mean 'pipe'
+		1|sched pipw|did you mean 'pipe'
 		1|-f json sched pipe -T -G ,no-such-group|cannot enter the cgroup 'no-such-group'
 		129|-f xml all|default, simple or json
 		129|-r 0 all|from 1 up

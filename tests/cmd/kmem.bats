@@ -107,3 +107,12 @@ slab_events() {
 	try kperf kmem stat --page
 	has "$status $err" "1 kperf kmem stat: perf.data has no event kmem:mm_page_alloc. Record with 'kperf kmem record --page'."
 }
+
+@test "a large allocation that the kernel traces twice counts once" {
+	stage_kmem <<-EOF
+		1000 0 1 kmalloc call_site=$(addresses_in __kmalloc) ptr=0x8000 bytes_req=20000 bytes_alloc=32768
+		1001 0 1 kmalloc call_site=$buffer ptr=0x8000 bytes_req=20000 bytes_alloc=32768
+	EOF
+	query '.slab | [.bytes_allocated, .bytes_freed_untraced, .callers[].call_site]' kmem --kallsyms kallsyms --caller
+	same "$out" '[32768,0,"make_buffer+10"]'
+}

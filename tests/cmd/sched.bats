@@ -29,6 +29,8 @@ three_delays() {
 	has_line "$(rows "$out")" 'TOTAL: | 99.000 ms | 5 |'
 	query '.tasks[] | [.comm, .switches, .max_delay_ns, .ran_instead.tid]' sched latency
 	same "$out" "$(lines '["hog",2,7000000,10]' '["a",3,4000000,20]')"
+	query '[.tasks[].switches]' sched latency --time 1.12,1.125
+	same "$out" '[1,0]'
 	query '[.tasks[].comm]' sched latency -s runtime
 	same "$out" '["a","hog"]'
 }
@@ -328,4 +330,28 @@ for node in tree.parse("output.svg").iter():
 	ok kperf timechart -w 50
 	(($(grep -c '<rect' output.svg) < 3 * 50 * 5))
 	has "$(svg_texts)" 'short spans from'
+}
+
+@test "a task that may have run on a CPU without events has no delay, and no sleep is taken for one" {
+	# The task a goes to CPU 1, of which nothing is recorded. The run of b before its sleep is missing.
+	stage_sched <<-'EOF'
+		1000 0 switch a:10 R+ c:30
+		1001 0 move c:30 a:10 0 1
+		1100 0 move c:30 a:10 1 0
+		1101 0 switch c:30 S a:10
+		1102 0 switch a:10 S b:20
+		1103 0 switch b:20 R+ d:40
+		1103.5 2 switch b:20 S idle:0
+		1300 2 switch idle:0 R b:20
+		1301 0 switch d:40 R+ idle:0
+		1400 2 switch b:20 S d:40
+	EOF
+	query '[.tasks[].switches] | add' sched lat
+	same "$out" 0
+}
+
+@test "timechart does not write over its recording" {
+	three_delays
+	refused timechart -o perf.data
+	ok kperf sched map
 }

@@ -34,14 +34,24 @@ call_sites() { awk -F'|' '$2 ~ /[0-9]\// { sub(/ .[^ ]*\] */, "", $1); sub(/ +$/
 
 @test "perf's recording gives perf's call sites and page totals" {
 	ok perf_without_modules kmem --slab --page record --no-bpf-event -- true
-	totals() { grep '^Total \(bytes [ra]\|allocation\|free req\)' <<<"$1"; }
+	totals() { grep '^Total \(allocation\|free req\)' <<<"$1"; }
+	# 6.12 traces a large allocation twice, and perf counts both.
+	small() { call_sites "$1" | awk '{ split($2, sizes, "/") } sizes[2] <= 8192' | cut -d' ' -f2- | sort; }
 	ours=$(kperf kmem --slab --caller --page stat) theirs=$(perf kmem --slab --caller --page stat)
 	same "$(totals "$ours")" "$(totals "$theirs")"
-	same "$(call_sites "$ours" | cut -d' ' -f3- | sort)" "$(call_sites "$theirs" | cut -d' ' -f3- | sort)"
+	same "$(small "$ours")" "$(small "$theirs")"
 }
 
 @test "leaks from a recording of one task come with a warning" {
 	ok kperf record -e kmem:kmalloc,kmem:kfree -- true
 	ok kperf kmem --live
-	has "$err" 'is of only some tasks or CPUs'
+	has "$err" 'is of only some tasks, so what the others freed is listed as held'
+}
+
+@test "a module that is loaded from here only for a moment has its names" {
+	cp "$MODULES/kperf-leaks.ko" .
+	thaw_kallsyms
+	ok kperf kmem record -- sh -c 'insmod kperf-leaks.ko; echo kmalloc 77 1000 >/sys/module/kperf_leaks/parameters/allocate; rmmod kperf_leaks'
+	query '.slab.callers[] | select(.bytes_requested == 77000).call_site' kmem --caller
+	matches "$out" '^leaks_kmalloc\+'
 }

@@ -41,3 +41,20 @@ EXPECTED='[["wait_for_mutex","mutex",5,null,true],["wait_to_read","rwsem:R",1,"k
 	ok kperf lock contention -abo -S wait_for_mutex -- "${CONTEND[@]}"
 	same "$(count "$out" '^ +1 .* lock-holder$')" 5
 }
+
+@test "a recording of one CPU has no wait that may have ended on another" {
+	insmod_and_freeze "$MODULES/kperf-locks.ko"
+	ok kperf lock record -C 0 -- taskset -c 0 "${CONTEND[@]}"
+	query '[.rows[] | select(.wait_max_ns >= 20e6 and .type != "spinlock" and .type != "mutex")] | length' lock con
+	same "$out" 0
+	has "$err" 'is of only some CPUs'
+}
+
+@test "live, a wait for the address space is named mmap_lock" {
+	ok kperf lock con -bl -C 0,1 -L mmap_lock -- python3 -c 'import mmap, threading
+def churn():
+    for _ in range(30): mmap.mmap(-1, 4 << 20, mmap.MAP_PRIVATE | mmap.MAP_POPULATE).close()
+threads = [threading.Thread(target=churn) for _ in range(3)]
+for thread in threads: thread.start()'
+	has "$out" 'mmap_lock (rwsem)'
+}

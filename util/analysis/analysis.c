@@ -72,23 +72,50 @@ void analysis__print_field(struct analysis *analysis, const struct hit *hit, siz
 		buf__printf(out, "%#" PRIx64, hit__number(hit, index));
 }
 
-void analysis__warn_unless_whole_machine(const struct analysis *analysis, const char *consequence)
+bool analysis__has_all_cpus(const struct analysis *analysis)
 {
 	const struct recording *recording = &analysis->session.recording;
 	struct cursor counts = recording->features[FEATURE_CPU_COUNT];
-	/* A recorder of the whole machine describes every process, and so the first. */
-	bool is_partial = !hashmap__get(&analysis->session.machine.threads.by_tid, 1);
 
 	cursor__u32(&counts); /* the possible CPUs come before those that were online */
 
 	u32 online = cursor__u32(&counts);
 
-	/* Each of its events has one counter for each CPU. */
+	/* An event has a counter on each CPU that it is recorded on. */
 	vec__for_each(event, &recording->events.all)
-		is_partial |= online && (*event)->ids.len && (*event)->ids.len != online;
-	if (is_partial)
-		log__warn("%s is of only some tasks or CPUs, so %s. Record with '%s -a'.",
-			  recording->path, consequence, analysis->recorder);
+		if ((*event)->attr.type == PERF_TYPE_TRACEPOINT && (*event)->ids.len &&
+		    (*event)->ids.len < online)
+			return false;
+	return true;
+}
+
+/* A recorder of the whole machine describes every process, and so the first. */
+bool analysis__has_all_tasks(const struct analysis *analysis)
+{
+	return hashmap__get(&analysis->session.machine.threads.by_tid, 1);
+}
+
+static void warn_of_coverage(const struct analysis *analysis)
+{
+	const char *path = analysis->session.recording.path;
+	bool has_all_cpus = analysis__has_all_cpus(analysis);
+
+	if (analysis->caveat)
+		log__warn("%s is of only some %s, so %s. Record with '%s -a'.", path,
+			  has_all_cpus ? "tasks" : "CPUs", analysis->caveat, analysis->recorder);
+	else if (analysis->broken_pairs && !analysis->session.gaps.lost &&
+		 !(has_all_cpus && analysis__has_all_tasks(analysis)))
+		log__warn("%s is of only some %s. '%s -a' records all.", path,
+			  has_all_cpus ? "tasks" : "CPUs", analysis->recorder);
+}
+
+static void warn_of_modules(const struct session *session)
+{
+	dsos__for_each(dso, &session->machine.dsos)
+		if (dso->kind == DSO_MODULE && dso->loaded && !dso->is_init && !dso->symbols.count)
+			log__warn("the module %s has no symbols here. Add its file with "
+				  "'kperf buildid-cache --add'.",
+				  dso->short_name);
 }
 
 static void warn_of_losses(u64 lost_records, u64 broken_pairs)
@@ -120,6 +147,8 @@ struct error *analysis__finish_output(struct analysis *analysis, u64 lost_record
 struct error *analysis__finish(struct analysis *analysis)
 {
 	TRY(analysis__finish_output(analysis, analysis->session.gaps.lost));
+	warn_of_coverage(analysis);
+	warn_of_modules(&analysis->session);
 	return session__finish(&analysis->session);
 }
 

@@ -20,7 +20,8 @@ struct analysis {
 	struct session session;
 	struct rows rows;
 	struct pager pager;
-	u64 broken_pairs; /* left out because an event between their ends is missing */
+	const char *caveat; /* what may be wrong because it is not of the whole machine; or NULL */
+	u64 broken_pairs;   /* left out because an event between their ends is missing */
 };
 
 #define AUTO_ANALYSIS GUARD(analysis__close)
@@ -57,8 +58,10 @@ struct error *analysis__replay(struct analysis *analysis, struct consumer consum
  */
 void analysis__print_field(struct analysis *analysis, const struct hit *hit, size_t index,
 			   struct buf *out);
-/* Warns, with this @consequence, if the recording is of only some tasks or CPUs. */
-void analysis__warn_unless_whole_machine(const struct analysis *analysis, const char *consequence);
+/* False if it was recorded with -C. */
+bool analysis__has_all_cpus(const struct analysis *analysis);
+/* After the replay: false if it is of only some tasks. */
+bool analysis__has_all_tasks(const struct analysis *analysis);
 /* Ends the output, and says what was lost. */
 struct error *analysis__finish(struct analysis *analysis);
 /* The same for a live run, which has a session of its own. */

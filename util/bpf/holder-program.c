@@ -25,7 +25,7 @@
 
 /* Negative for one that this kernel lacks. */
 struct offsets {
-	int mutex, rwsem, rt_mutex, pid, comm;
+	int mutex, rwsem, rt_mutex, pid, comm, mm, mmap_lock;
 };
 
 static int offset_in(const struct btf *btf, const struct btf_type *type, const char *name)
@@ -56,13 +56,14 @@ static struct error *find_offsets(struct offsets *offsets)
 	if (!btf)
 		return error__append(error__system("cannot read the kernel's BTF"),
 				     ". It needs CONFIG_DEBUG_INFO_BTF.");
-	*offsets = (struct offsets){ offset_of(btf, "mutex", "owner"),
-				     offset_of(btf, "rw_semaphore", "owner"),
-				     offset_of(btf, "rt_mutex_base", "owner"),
-				     offset_of(btf, "task_struct", "pid"),
-				     offset_of(btf, "task_struct", "comm") };
+	*offsets = (struct offsets){
+		offset_of(btf, "mutex", "owner"),	  offset_of(btf, "rw_semaphore", "owner"),
+		offset_of(btf, "rt_mutex_base", "owner"), offset_of(btf, "task_struct", "pid"),
+		offset_of(btf, "task_struct", "comm"),	  offset_of(btf, "task_struct", "mm"),
+		offset_of(btf, "mm_struct", "mmap_lock")
+	};
 	btf__free(btf);
-	if (offsets->pid < 0 || offsets->comm < 0)
+	if (offsets->pid < 0 || offsets->comm < 0 || offsets->mm < 0)
 		return error__new("the kernel's BTF does not describe task_struct");
 	return NULL;
 }
@@ -99,6 +100,17 @@ static void read_owner(instruction_vec *code, s32 flags, int offset, s32 shared)
 	emit(code, BPF_JMP | BPF_JEQ, BPF_REG_1, 0, 1, 0);
 	emit(code, BPF_ALU64 | BPF_MOV, OWNER, 0, 0, 0);
 	code->items[jump].off = (short)(code->len - jump - 1);
+}
+
+static void note_mmap_lock(instruction_vec *code, const struct offsets *offsets)
+{
+	emit(code, BPF_JMP | BPF_CALL, 0, 0, 0, BPF_FUNC_get_current_task);
+	read_into(code, SCRATCH_SLOT, sizeof(u64), BPF_REG_0, offsets->mm);
+	emit(code, BPF_LDX | BPF_MEM | BPF_DW, BPF_REG_1, BPF_REG_10, SCRATCH_SLOT, 0);
+	emit(code, BPF_ALU64 | BPF_ADD, BPF_REG_1, 0, 0, offsets->mmap_lock);
+	emit(code, BPF_ST | BPF_MEM | BPF_DW, BPF_REG_10, 0, SLOT_OF(is_mmap_lock), 0);
+	emit(code, BPF_JMP | BPF_JNE | BPF_X, BPF_REG_1, LOCK, 1, 0);
+	emit(code, BPF_ST | BPF_MEM | BPF_DW, BPF_REG_10, 0, SLOT_OF(is_mmap_lock), 1);
 }
 
 static void write_record(instruction_vec *code, const struct offsets *offsets, int ring)
@@ -141,6 +153,7 @@ static void generate(instruction_vec *code, const struct offsets *offsets, int r
 	read_owner(code, F_READ, offsets->rwsem, READER_OWNED);
 	read_owner(code, F_WRITE, offsets->rwsem, READER_OWNED);
 	read_owner(code, F_RT, offsets->rt_mutex, 0);
+	note_mmap_lock(code, offsets);
 	write_record(code, offsets, ring);
 	emit_return(code);
 }

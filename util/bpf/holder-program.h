@@ -10,6 +10,7 @@
 struct holder_record {
 	u64 time; /* by CLOCK_MONOTONIC */
 	u64 address;
+	u64 is_mmap_lock; /* of the waiter's own address space */
 	u32 waiter;
 	s32 holder; /* 0 if it is not known */
 	char comm[16];

@@ -8,6 +8,8 @@
 #include "io/log.h"
 #include "output/stdout.h"
 
+#define MIN_ABBREVIATION 3
+
 static struct error *run_subcommand(const struct invocation *invocation,
 				    const struct command *command, const char **args, void *parent)
 {
@@ -39,14 +41,31 @@ static struct error *refuse_subcommand(const struct invocation *invocation,
 	return suggestions__offer(&near, "", error__new("'%s' is not a command", typed));
 }
 
+const struct command *command__find(const struct command *commands, const char *word)
+{
+	const struct command *found = NULL;
+	size_t count = 0;
+
+	for (const struct command *command = commands; word && command->name; command++) {
+		if (streq(command->name, word))
+			return command;
+		if (strlen(word) >= MIN_ABBREVIATION && starts_with(command->name, word)) {
+			found = command;
+			count++;
+		}
+	}
+	return count == 1 ? found : NULL;
+}
+
 struct error *command__dispatch(const struct invocation *invocation, const struct syntax *syntax,
 				void *parent)
 {
 	const char **args = invocation->args;
+	const struct command *command = command__find(syntax->subcommands, *args);
 
-	for (const struct command *command = syntax->subcommands; *args && command->name; command++)
-		if (streq(command->name, *args))
-			return run_subcommand(invocation, command, args + 1, parent);
+	/* kperf's own commands are spelt in full. */
+	if (command && (*invocation->name || streq(command->name, *args)))
+		return run_subcommand(invocation, command, args + 1, parent);
 	return refuse_subcommand(invocation, syntax->subcommands);
 }
 
@@ -184,7 +203,8 @@ struct error *command__parse_except(const struct invocation *invocation,
 		return take(err);
 	if (invocation->query || arguments.wants_help)
 		return answer_query(invocation, syntax, &arguments);
-	if (subcommand && *invocation->args && streq(*invocation->args, subcommand))
+	if (subcommand && command__find(syntax->subcommands, *invocation->args) ==
+				  command__find(syntax->subcommands, subcommand))
 		TRY(check_allowed(&arguments, subcommand, allowed));
 	TRY(apply_settings(&arguments, &invocation->globals->config));
 	return apply_uses(&arguments);

@@ -35,6 +35,8 @@ struct error *command__parse(const struct invocation *invocation, const struct s
 struct error *command__parse_except(const struct invocation *invocation,
 				    const struct syntax *syntax, const char *subcommand,
 				    const char *const *allowed);
+/* The one that @word is, or is the first three or more letters of; else NULL. */
+const struct command *command__find(const struct command *commands, const char *word);
 /* Runs the subcommand that the first operand names, which finds @parent in its invocation. */
 struct error *command__dispatch(const struct invocation *invocation, const struct syntax *syntax,
 				void *parent);

@@ -3,6 +3,9 @@
 
 #include "io/log.h"
 
+#define UNRECORDED_CPU \
+	"CPU %d came online during the run, and nothing was measured on it from then on"
+
 void losses__add(struct losses *losses, const struct record *record)
 {
 	struct cursor body = record->body;
@@ -30,6 +33,8 @@ void losses__warn(const struct losses *losses)
 		log__warn("the kernel lost %" PRIu64
 			  " records. Sample less often; a larger -m may help too.",
 			  lost);
+	if (losses->unrecorded_cpu)
+		log__warn(UNRECORDED_CPU, losses->unrecorded_cpu - 1);
 	if (losses->throttles)
 		log__warn("the kernel paused sampling %" PRIu64
 			  " times because samples came too fast. Sample less "
@@ -47,6 +52,9 @@ struct error *losses__enforce(const struct losses *losses, bool inexact)
 			" hits because they came faster than they could be taken. Use a larger -m, "
 			"a --filter or a smaller copy of the stack, or accept it with --inexact.",
 			hits);
+	if (losses->unrecorded_cpu && losses->has_hits && !inexact)
+		return error__new(UNRECORDED_CPU ". Accept that with --inexact.",
+				  losses->unrecorded_cpu - 1);
 	losses__warn(losses);
 	return NULL;
 }

@@ -10,6 +10,8 @@ struct losses {
 	u64 by_counters; /* from LOST_SAMPLES: those and any others, given PERF_FORMAT_LOST */
 	u64 throttles;
 	u64 hits;		 /* the probe and tracepoint hits among ->by_counters */
+	int unrecorded_cpu;	 /* plus one: it came online during the run */
+	bool has_hits;		 /* some event is a probe or a tracepoint */
 	bool hits_are_uncounted; /* no PERF_FORMAT_LOST, so all of ->in_rings may be hits */
 };
 

@@ -164,7 +164,7 @@ static void finish_with_trailer(const struct record_maker *maker, size_t start, 
 	if (type & PERF_SAMPLE_STREAM_ID)
 		buf__u64(maker->out, id);
 	if (type & PERF_SAMPLE_CPU)
-		buf__u64(maker->out, 0);
+		add_pair(maker->out, (s32)maker->cpu, 0);
 	if (type & PERF_SAMPLE_IDENTIFIER)
 		buf__u64(maker->out, id);
 	record__finish(maker->out, start);
@@ -246,6 +246,15 @@ void ksymbol_record__encode(const struct record_maker *maker, const struct ksymb
 	buf__u32(maker->out, symbol->size);
 	buf__add(maker->out, kind, sizeof(kind));
 	add_string(maker->out, symbol->name);
+	finish_with_trailer(maker, start, 0, 0);
+}
+
+void lost_record__encode(const struct record_maker *maker, u64 count)
+{
+	size_t start = record__start(maker->out, PERF_RECORD_LOST, 0);
+
+	buf__u64(maker->out, maker->event->ids.len ? maker->event->ids.items[0] : 0);
+	buf__u64(maker->out, count);
 	finish_with_trailer(maker, start, 0, 0);
 }
 

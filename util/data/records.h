@@ -63,6 +63,7 @@ struct record_maker {
 	const struct event *event;
 	u64 time;
 	u64 id; /* of the counter; 0 for the event's first */
+	u32 cpu;
 };
 
 void mmap_record__encode(const struct record_maker *maker, const struct mmap_record *mmap);
@@ -70,6 +71,7 @@ void comm_record__encode(const struct record_maker *maker, const struct comm_rec
 /* A FORK for a task that was running before the recording began. */
 void task_record__encode(const struct record_maker *maker, const struct task_record *task);
 void ksymbol_record__encode(const struct record_maker *maker, const struct ksymbol_record *symbol);
+void lost_record__encode(const struct record_maker *maker, u64 count);
 void lost_samples_record__encode(const struct record_maker *maker, u64 count);
 void build_id_record__encode(struct buf *out, const struct build_id_record *build);
 

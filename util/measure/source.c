@@ -70,7 +70,7 @@ static struct error *read_uevents(void *context)
 {
 	struct source *source = context;
 
-	source->modules_changed = kernel__modules_changed(source->module_uevents);
+	source->modules_changed = kernel__read_uevents(source->module_uevents, &source->new_cpus);
 	return NULL;
 }
 
@@ -245,8 +245,8 @@ static void add_lost_count(struct source *source, const struct event *event, u64
 	if (records_hits(event))
 		source->losses.hits += lost;
 	if (lost)
-		lost_samples_record__encode(&(struct record_maker){ &source->batch, event, 0, id },
-					    lost);
+		lost_samples_record__encode(
+			&(struct record_maker){ &source->batch, event, .id = id }, lost);
 }
 
 /* Each counter has a record of its own, so that a reader can tell the CPU. */
@@ -261,6 +261,7 @@ static void add_lost_counts(struct source *source)
 		if (source->selection->deferred)
 			add_lost_count(source, *event, 0,
 				       deferred_values__lost(source->selection->deferred, *event));
+		source->losses.has_hits |= records_hits(*event);
 		source->losses.hits_are_uncounted |=
 			records_hits(*event) && !counters__count_losses(*event);
 	}
@@ -275,6 +276,25 @@ static void add_missed_counts(struct source *source)
 		if (missed)
 			lost_samples_record__encode(
 				&(struct record_maker){ &source->batch, .event = *event }, missed);
+	}
+}
+
+/*
+ * The kernel ends a CPU's counters when it goes offline, and a new CPU has none. A LOST record at
+ * the end makes readers take all since its last record for a gap.
+ */
+static void add_new_cpus(struct source *source)
+{
+	struct record_maker maker = maker_at(source, source->latest_time + 1);
+
+	if (source->module_uevents >= 0)
+		kernel__read_uevents(source->module_uevents, &source->new_cpus);
+	vec__for_each(cpu, &source->new_cpus) {
+		if (source->target->cpu_list && !vec__contains(&source->target->cpus, *cpu))
+			continue;
+		maker.cpu = *cpu;
+		lost_record__encode(&maker, 1);
+		source->losses.unrecorded_cpu = *cpu + 1;
 	}
 }
 
@@ -316,8 +336,10 @@ struct error *source__next(struct source *source)
 	if (source->run.ended)
 		add_lost_counts(source);
 	account_batch(source);
-	if (source->run.ended)
+	if (source->run.ended) {
 		add_missed_counts(source);
+		add_new_cpus(source);
+	}
 	mapped_files__set_batch(&source->mapped_files,
 				cursor__of(source->batch.data, source->batch.len));
 	return NULL;
@@ -372,5 +394,6 @@ void source__close(struct source *source)
 	kprobe_audit__close(&source->audit);
 	guard__close(&source->module_uevents);
 	buf__free(&source->batch);
+	vec__free(&source->new_cpus);
 	run_control__close(&source->run);
 }

@@ -49,6 +49,7 @@ struct source {
 	struct kernel_maps kernel_maps;
 	struct module_loads module_loads;
 	int module_uevents;
+	int_vec new_cpus;     /* that came online during the run */
 	bool modules_changed; /* before this batch */
 	struct event_handler *on_mmap, *on_uevent, *on_output;
 	u64 latest_time;

@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <glob.h>
 
 #include "base/clock.h"
 #include "binary/vdso.h"
@@ -243,6 +244,24 @@ static struct elf_file *open_again(const struct binary *binary)
 		       NULL;
 }
 
+/* A driver that is being written is loaded from where it was built, and may be gone again. */
+static struct elf_file *find_module_here(const struct build_id *id)
+{
+	struct elf_file *found = NULL;
+	glob_t paths = {};
+
+	glob("*.ko", 0, NULL, &paths);
+	for (size_t i = 0; i < paths.gl_pathc && !found; i++) {
+		AUTO_ELF struct elf_file *file = NULL;
+
+		if (!failed(elf_file__open(paths.gl_pathv[i], &file)) &&
+		    build_id__matches(id, &file->build_id))
+			found = take(file);
+	}
+	globfree(&paths);
+	return found;
+}
+
 static void find_module(struct binaries *binaries, struct binary *binary, struct cache_job *job)
 {
 	AUTO_FREE char *name = module__name_from_path(binary->dso->key.path);
@@ -254,6 +273,8 @@ static void find_module(struct binaries *binaries, struct binary *binary, struct
 	if (!job->symbols && !binary->dso->is_init)
 		job->symbols = module_kallsyms__read(binaries->cache, &binaries->kallsyms, name,
 						     &binary->id, binary->dso->key.instance);
+	if (!job->symbols)
+		job->file = find_module_here(&binary->id);
 }
 
 static void cache_binary(struct binaries *binaries, struct binary *binary)

@@ -8,6 +8,7 @@
 
 #include "base/clock.h"
 #include "binary/jit.h"
+#include "binary/store.h"
 #include "cache/kcore.h"
 #include "data/compress.h"
 #include "data/writer.h"
@@ -17,6 +18,7 @@
 #include "record/features.h"
 #include "synthesize/guest-maps.h"
 #include "synthesize/tracing-data.h"
+#include "sys/kernel.h"
 
 /* Records reach the file at least this often, so that a killed recorder loses little. */
 #define FLUSH_INTERVAL_MS 250
@@ -246,6 +248,14 @@ static struct error *start(struct recorder *recorder)
 	return writer__publish(&recorder->writer, options->kcore);
 }
 
+static void cache_kernel(const struct cache *cache)
+{
+	struct build_id id = kernel__build_id();
+
+	if (id.size)
+		log__warn_error(cache__store_kallsyms(cache, &id));
+}
+
 struct error *recorder__run(struct measure_setup *setup, const struct recorder_options *options)
 {
 	GUARD(recorder__close)
@@ -268,6 +278,8 @@ struct error *recorder__run(struct measure_setup *setup, const struct recorder_o
 	source__name_modules(&recorder.source, &setup->request);
 	if (recorder.binaries.cache)
 		module_files__cache(&setup->request, &setup->cache);
+	if (recorder.binaries.cache && options->caches_kernel_first)
+		cache_kernel(&setup->cache);
 	guest_maps__add_build_ids(&setup->selection.guests, &recorder.build_ids);
 	TRY(start(&recorder));
 

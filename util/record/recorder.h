@@ -13,7 +13,8 @@ struct rotation {
 struct recorder_options {
 	const char *output;
 	bool skip_cache, kcore;
-	u64 compression; /* zstd's level; 0 for none */
+	bool caches_kernel_first; /* so that reading kallsyms delays no task that is measured */
+	u64 compression;	  /* zstd's level; 0 for none */
 	struct rotation rotation;
 	const char *const *command_line; /* ours, for the header */
 };

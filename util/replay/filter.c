@@ -168,14 +168,6 @@ struct error *filter__parse(struct filter *filter, const struct filter_options *
 	return NULL;
 }
 
-bool filter__has_time(const struct filter *filter, u64 time)
-{
-	vec__for_each(range, &filter->times)
-		if (time >= range->first && time <= range->last)
-			return true;
-	return !filter->times.len;
-}
-
 static bool is_given(const struct name_filter *filter)
 {
 	return intern__count(&filter->names);

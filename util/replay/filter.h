@@ -49,7 +49,13 @@ void filter__choose_sides(struct filter *filter, const struct guest_options *gue
 struct error *filter__parse_tasks(int_vec *tasks, const char *option, const char *list);
 /* Before the records of a file, or of each batch, are replayed. */
 void filter__start_pass(struct filter *filter, struct recording *recording);
-bool filter__has_time(const struct filter *filter, u64 time);
+static inline bool filter__has_time(const struct filter *filter, u64 time)
+{
+	vec__for_each(range, &filter->times)
+		if (time >= range->first && time <= range->last)
+			return true;
+	return !filter->times.len;
+}
 
 static inline bool filter__has_cpu(const struct filter *filter, s32 cpu)
 {

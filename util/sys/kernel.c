@@ -174,19 +174,19 @@ int kernel__watch_modules(void)
 	return fd < 0 || bind(fd, (struct sockaddr *)&address, sizeof(address)) ? -1 : take_fd(&fd);
 }
 
-bool kernel__modules_changed(int watch)
+bool kernel__read_uevents(int watch, int_vec *new_cpus)
 {
 	bool changed = false;
 
 	for (;;) {
 		char message[64] = {};
+		const char *cpu;
 
-		if (recv(watch, message, sizeof(message) - 1, 0) >= 0)
-			changed |= strstr(message, "@/module/") != NULL;
-		else if (errno == ENOBUFS)
-			changed = true;
-		else
+		if (recv(watch, message, sizeof(message) - 1, 0) < 0 && errno != ENOBUFS)
 			return changed;
+		changed |= !*message || strstr(message, "@/module/");
+		if (skip_prefix(message, "online@/devices/system/cpu/cpu", &cpu))
+			vec__push(new_cpus, (int)strtol(cpu, NULL, 10));
 	}
 }
 

@@ -43,8 +43,9 @@ void kernel__installed_modules(const char *root, struct arena *arena, string_vec
 
 /* A netlink socket for uevents, which report module loads and unloads; or -1. */
 int kernel__watch_modules(void);
-/* Reads its pending uevents, and says whether one was about a module. */
-bool kernel__modules_changed(int watch);
+/* Reads its pending uevents, says whether one was about a module, and appends the CPUs that came
+ * online. */
+bool kernel__read_uevents(int watch, int_vec *new_cpus);
 /* Reads them too, and appends the names of the modules that have been loaded. */
 void kernel__modules_added(int watch, struct arena *arena, string_vec *names);
 /* Opens /dev/kmsg at its end; or returns -1. */

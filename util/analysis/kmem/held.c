@@ -114,9 +114,12 @@ char *kmem__call_site(const struct held_memory *held, u32 id)
 						  locations__resolve(locations, id);
 	AUTO_BUF struct buf text = {};
 
-	if (held->options->raw_addresses || !location->name)
+	if (held->options->raw_addresses)
 		return xasprintf("%#" PRIx64, location->address);
-	buf__printf(&text, "%s+%" PRIx64, location->name, location->offset);
+	if (location->name)
+		buf__printf(&text, "%s+%" PRIx64, location->name, location->offset);
+	else
+		buf__printf(&text, "%#" PRIx64, location->address);
 	if (location->dso->kind == DSO_MODULE) {
 		buf__putc(&text, ' ');
 		buf__text(&text, location->dso->short_name);

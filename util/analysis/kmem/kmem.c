@@ -209,9 +209,8 @@ struct error *kmem__stat(struct analysis *analysis, const struct kmem_options *o
 	slab__finish(&kmem.slab);
 	pages__finish(&kmem.pages);
 	TRY(print_reports(&kmem, &analysis->rows, options->allocators));
-	TRY(analysis__finish(analysis));
-	if (options->live)
-		analysis__warn_unless_whole_machine(analysis,
-						    "what others freed is listed as held");
-	return NULL;
+	if (options->live &&
+	    !(analysis__has_all_cpus(analysis) && analysis__has_all_tasks(analysis)))
+		analysis->caveat = "what the others freed is listed as held";
+	return analysis__finish(analysis);
 }

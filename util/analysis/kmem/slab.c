@@ -3,6 +3,7 @@
 
 /* What kmalloc(0) returns. */
 #define ZERO_SIZE_PTR 16
+#define LARGEST_CACHE 8192
 /* In place of an event's site. */
 #define IS_FREE UINT32_MAX
 #define IS_RCU_FREE (UINT32_MAX - 1)
@@ -94,20 +95,57 @@ static void note_node(struct slab *slab, const struct hit *hit)
 	slab->remote_allocations += own && own - 1 != (u64)node;
 }
 
-/* The slot of a new object. Bulk frees, which RCU uses, have no event: the address comes again. */
-static struct slab_object *claim_slot(struct slab *slab, u64 address, u64 time)
+/*
+ * Some kernels, 6.12 among them, trace an allocation that is too large for the caches twice: first
+ * with the allocator itself for its call site.
+ */
+static bool is_traced_again(const struct slab_object *first, const struct slab_object *second)
 {
-	u64 slot = hashmap__get(&slab->live, address);
+	return first->allocated > LARGEST_CACHE && first->requested == second->requested &&
+	       first->site != second->site && !first->is_released;
+}
+
+static void take_from(struct slab_totals *totals, const struct slab_object *object)
+{
+	totals->allocated -= object->allocated;
+	totals->requested -= object->requested;
+	totals->hits--;
+}
+
+static void uncount(struct slab *slab, const struct slab_object *object)
+{
+	slab->allocations--;
+	slab->allocated -= object->allocated;
+	slab->requested -= object->requested;
+	if (slab->held.options->live)
+		return;
+	take_from(&slab->tables[KMEM_BY_CALLER].items[object->site], object);
+	if (slab->held.options->tables[KMEM_BY_ADDRESS])
+		take_from(totals_at(slab, object->address), object);
+}
+
+/* Bulk frees have no event: the address just comes again. */
+static void replace(struct slab *slab, const struct slab_object *last,
+		    const struct slab_object *next)
+{
+	if (gaps__overlap(&slab->held.analysis->session.gaps, ANY_CPU, last->time, next->time))
+		return;
+	if (is_traced_again(last, next)) {
+		uncount(slab, last);
+		return;
+	}
+	slab->freed_untraced += last->allocated;
+	if (slab->held.options->live && !last->is_released)
+		slab->held.by_stack.items[last->stack].reused++;
+}
+
+static struct slab_object *claim_slot(struct slab *slab, const struct slab_object *object)
+{
+	u64 slot = hashmap__get(&slab->live, object->address);
 
 	if (slot) {
-		struct slab_object *last = &slab->objects.items[slot - 1];
-
-		if (gaps__overlap(&slab->held.analysis->session.gaps, ANY_CPU, last->time, time))
-			return last;
-		slab->freed_untraced += last->allocated;
-		if (slab->held.options->live && !last->is_released)
-			slab->held.by_stack.items[last->stack].reused++;
-		return last;
+		replace(slab, &slab->objects.items[slot - 1], object);
+		return &slab->objects.items[slot - 1];
 	}
 	if (!slab->free_slot) {
 		vec__push(&slab->objects, {});
@@ -115,7 +153,7 @@ static struct slab_object *claim_slot(struct slab *slab, u64 address, u64 time)
 	}
 	slot = slab->free_slot;
 	slab->free_slot = slab->objects.items[slot - 1].site;
-	hashmap__set(&slab->live, address, slot);
+	hashmap__set(&slab->live, object->address, slot);
 	return &slab->objects.items[slot - 1];
 }
 
@@ -171,7 +209,7 @@ static void pair_batch(struct slab *slab)
 		if (event->site >= IS_RCU_FREE)
 			release(slab, event);
 		else
-			*claim_slot(slab, event->address, event->time) = *event;
+			*claim_slot(slab, event) = *event;
 	}
 	slab->batched = 0;
 }

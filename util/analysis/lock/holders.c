@@ -69,7 +69,7 @@ const struct holder_record *lock_holders__find(struct lock_holders *holders, u32
 
 	struct holder_record *record = hashmap__get_pointer(&holders->latest, waiter);
 
-	if (!record || record->address != address || record->time > time || !record->holder)
+	if (!record || record->address != address || record->time > time)
 		return NULL;
 	/* If the ring has no room for the next one, this must not be taken for it. */
 	record->address = 0;

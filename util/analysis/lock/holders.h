@@ -23,7 +23,7 @@ struct lock_holders {
 struct error *lock_holders__open(struct lock_holders *holders, u64 entries);
 /* Call it now and then, so that the ring does not fill with the records of other tasks. */
 void lock_holders__drain(struct lock_holders *holders);
-/* For a sample of lock:contention_begin; NULL if it is not known. It holds until the next call. */
+/* For a sample of lock:contention_begin; NULL if it has none. It holds until the next call. */
 const struct holder_record *lock_holders__find(struct lock_holders *holders, u32 waiter,
 					       u64 address, u64 time);
 void lock_holders__close(struct lock_holders *holders);

@@ -4,6 +4,7 @@
 #include "analysis/lock/waits.h"
 #include "io/log.h"
 #include "measure/live.h"
+#include "sys/cpus.h"
 
 #define BATCH_INTERVAL_MS 100
 /* Room in a stack for the lock's own functions. */
@@ -52,12 +53,10 @@ static void lock_run__free(struct lock_run *run)
 	lock_stats__free(&run->stats);
 }
 
-static struct error *print_results(struct lock_run *run)
+static void warn_of_omissions(const struct lock_run *run)
 {
 	bool lacks_callers = false;
 
-	TRY(lock_table__print(&run->table));
-	TRY(analysis__finish_output(run->waits.analysis, run->stats.session->gaps.lost));
 	lock_waits__warn_unfinished(&run->waits);
 	vec__for_each(row, &run->stats.rows)
 		lacks_callers |= row->contended && row->first.caller == NO_LOCATION;
@@ -65,7 +64,8 @@ static struct error *print_results(struct lock_run *run)
 		log__warn(
 			"a caller is Unknown where its stack is too short, or the kernel's symbols "
 			"are missing. Run as root, or use --kallsyms or --vmlinux.");
-	return NULL;
+	if (run->stats.options->locks && !run->stats.rows.len)
+		log__warn("no wait was for a lock that -L names; -l lists those that there were");
 }
 
 /* Lockdep sees every acquisition and so each holder, but not the kind of lock. */
@@ -99,9 +99,12 @@ struct error *lock__read(struct analysis *analysis, const struct lock_options *o
 	TRY(lock_run__init(&run, analysis, options, &analysis->session));
 	TRY(analysis__open(analysis));
 	TRY(choose_events(analysis, options, &of_lockdep));
+	run.waits.lacks_cpus = !analysis__has_all_cpus(analysis);
 	TRY(analysis__replay(analysis, lock_waits__consumer(&run.waits, of_lockdep)));
-	TRY(print_results(&run));
-	return session__finish(&analysis->session);
+	TRY(lock_table__print(&run.table));
+	TRY(analysis__finish(analysis));
+	warn_of_omissions(&run);
+	return NULL;
 }
 
 /* The holders are an extra, unless the rows are theirs. */
@@ -136,6 +139,19 @@ static struct error *prepare(struct measure_setup *setup, const struct lock_stat
 	return measure_setup__prepare(setup, command);
 }
 
+/* A wait that begins on a chosen CPU may end on any. */
+static struct error *widen_to_all_cpus(struct target *target, struct filter_options *filter)
+{
+	AUTO_VEC int_vec cpus = {};
+
+	if (!target->cpu_list)
+		return NULL;
+	TRY(cpus__choose(target->cpu_list, &cpus));
+	filter->cpus = take(target->cpu_list);
+	target->all_cpus = !target__has_tasks(target);
+	return NULL;
+}
+
 struct error *lock__measure(struct analysis *analysis, const struct lock_options *options,
 			    struct measure_setup *setup, const char *const *command)
 {
@@ -144,6 +160,7 @@ struct error *lock__measure(struct analysis *analysis, const struct lock_options
 
 	TRY(lock_run__init(&run, analysis, options, &live.session));
 	setup->quiet = analysis->options.quiet;
+	TRY(widen_to_all_cpus(&setup->target, &analysis->options.input.filter));
 	TRY(prepare(setup, &options->stats, command));
 	TRY(watch_holders(&run, options));
 	TRY(live__start(&live, setup, &analysis->options.input, BATCH_INTERVAL_MS));
@@ -156,6 +173,8 @@ struct error *lock__measure(struct analysis *analysis, const struct lock_options
 	source__stop_command(&live.source);
 	analysis->rows.is_json = analysis->options.is_json;
 	rows__start(&analysis->rows);
-	TRY(print_results(&run));
+	TRY(lock_table__print(&run.table));
+	TRY(analysis__finish_output(analysis, live.session.gaps.lost));
+	warn_of_omissions(&run);
 	return source__outcome(&live.source, true);
 }

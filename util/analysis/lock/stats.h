@@ -35,7 +35,7 @@ struct lock_task {
 /* An acquisition, or an attempt at one. */
 struct lock_use {
 	u64 address;
-	const char *class; /* lockdep's name for it, or NULL */
+	const char *class; /* lockdep's name for it, or "mmap_lock", or NULL */
 	u32 type;
 	u32 task; /* see threads__task() */
 	struct lock_task waiter, holder;

@@ -27,6 +27,7 @@ struct open_wait {
 	u64 start;
 	s32 cpu;
 	bool is_read;
+	bool stays; /* it has only spun, and so on one CPU */
 };
 
 struct thread_waits {
@@ -90,6 +91,7 @@ static struct open_wait *open_wait(struct lock_waits *waits, struct thread_waits
 			    .cpu = hit->sample.cpu });
 
 	lock_stats__locate(waits->stats, hit, &wait->use);
+	wait->use.is_hidden |= !filter__has_cpu(&waits->stats->session->filter, wait->cpu);
 	return wait;
 }
 
@@ -97,9 +99,10 @@ static struct open_wait *open_wait(struct lock_waits *waits, struct thread_waits
 static bool is_whole(const struct lock_waits *waits, const struct open_wait *wait,
 		     const struct hit *hit)
 {
-	bool stays = wait->use.type & LOCK_SPIN;
+	bool stays = wait->stays && hit->sample.cpu == wait->cpu;
 
-	return hit->sample.time >= wait->start && (!stays || hit->sample.cpu == wait->cpu) &&
+	return hit->sample.time >= wait->start &&
+	       (stays || !(wait->use.type & LOCK_SPIN || waits->lacks_cpus)) &&
 	       !gaps__overlap(&waits->stats->session->gaps, stays ? wait->cpu : ANY_CPU,
 			      wait->start, hit->sample.time);
 }
@@ -116,35 +119,42 @@ static void end_wait(struct lock_waits *waits, struct thread_waits *thread, stru
 	close_wait(thread, wait);
 }
 
+static struct lock_task holder_of(struct lock_waits *waits, const struct holder_record *record)
+{
+	if (!record->holder)
+		return (struct lock_task){};
+	waits->text.len = 0;
+	buf__escape(&waits->text, record->comm, strnlen(record->comm, sizeof(record->comm)));
+	return (struct lock_task){ lock_stats__intern(waits->stats, buf__string(&waits->text)),
+				   record->holder };
+}
+
 /* A mutex begins again each time that its waiter changes between spinning and sleeping. */
 static struct error *on_begin(void *state, const struct hit *hit)
 {
 	struct lock_waits *waits = state;
 	struct thread_waits *thread = waits_of(waits, hit);
 	struct open_wait *wait = find_wait(thread, hit);
-	u32 type = lock_type__of_flags(hit__number(hit, FLAGS));
+	u32 flags = hit__number(hit, FLAGS), type = lock_type__of_flags(flags);
+	const struct holder_record *record =
+		waits->holders ? lock_holders__find(waits->holders, hit__number(hit, COMMON_PID),
+						    hit__number(hit, ADDRESS), hit->sample.time) :
+				 NULL;
 
 	if (wait && type != LOCK_MUTEX) {
 		waits->analysis->broken_pairs += !wait->use.is_hidden;
 		close_wait(thread, take(wait));
 	}
-	wait = wait ?: open_wait(waits, thread, hit, type, NULL);
-	wait->use.is_contended = true;
-	if (!waits->holders || wait->use.holder.comm)
-		return NULL;
-
-	const struct holder_record *holder =
-		lock_holders__find(waits->holders, (u32)hit__number(hit, COMMON_PID),
-				   wait->use.address, hit->sample.time);
-
-	if (holder) {
-		waits->text.len = 0;
-		buf__escape(&waits->text, holder->comm,
-			    strnlen(holder->comm, sizeof(holder->comm)));
-		wait->use.holder = (struct lock_task){
-			lock_stats__intern(waits->stats, buf__string(&waits->text)), holder->holder
-		};
+	if (!wait) {
+		wait = open_wait(waits, thread, hit, type,
+				 record && record->is_mmap_lock ?
+					 lock_stats__intern(waits->stats, "mmap_lock") :
+					 NULL);
+		wait->use.is_contended = wait->stays = true;
 	}
+	wait->stays &= !!(flags & LOCK_SPIN);
+	if (record && !wait->use.holder.comm)
+		wait->use.holder = holder_of(waits, record);
 	return NULL;
 }
 
@@ -266,7 +276,7 @@ static const struct handler lockdep_handlers[] = {
 struct consumer lock_waits__consumer(struct lock_waits *waits, bool of_lockdep)
 {
 	return (struct consumer){ waits, of_lockdep ? lockdep_handlers : contention_handlers,
-				  .needs = NEEDS_TIME | NEEDS_CPU | NEEDS_GAPS,
+				  .needs = NEEDS_TIME | NEEDS_CPU | NEEDS_GAPS | NEEDS_HIDDEN,
 				  .locates_lazily = true };
 }
 
@@ -286,7 +296,7 @@ void lock_waits__warn_unfinished(const struct lock_waits *waits)
 	const struct session *session = waits->stats->session;
 	u64 end = max(max(waits->last_time, session->machine.now), session->recording.last_time);
 
-	if (longest && longest->start + LONG_WAIT_NS < end &&
+	if (longest && !waits->lacks_cpus && longest->start + LONG_WAIT_NS < end &&
 	    !gaps__overlap(&session->gaps, ANY_CPU, longest->start, UINT64_MAX))
 		log__warn("%s (%d) still waited for the lock at %#" PRIx64
 			  " at the end, after %.3f s. No table has a wait that did not end.",

@@ -13,6 +13,7 @@ struct lock_waits {
 	struct analysis *analysis;
 	struct lock_stats *stats;
 	struct lock_holders *holders; /* of a live run, or NULL */
+	bool lacks_cpus;	      /* a waiter that sleeps may go where it is not recorded */
 
 	struct hashmap by_thread; /* struct thread_waits */
 	struct hashmap held;	  /* by lockdep's address: struct holding */

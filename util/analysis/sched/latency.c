@@ -28,7 +28,7 @@ struct queue_exit {
 struct delay_causes {
 	VEC(struct queue_exit) queues;
 	struct hashmap others; /* their times, by index */
-	u64 summed;	       /* up to when; 0 before any */
+	u64 start, summed;     /* the times that those are of; 0 before any */
 };
 
 /* Of a task, or of all with one name. */
@@ -64,9 +64,18 @@ static inline struct latency_row *row_of(struct latency *latency, const struct s
 
 static inline void clear_causes(struct delay_causes *causes)
 {
-	causes->queues.len = causes->summed = 0;
+	causes->queues.len = causes->start = causes->summed = 0;
 	if (causes->others.slots)
 		hashmap__free(&causes->others);
+}
+
+/* The sums may be of an earlier delay, whose end was not seen. */
+static void start_causes(struct delay_causes *causes, u64 start)
+{
+	if (causes->start == start)
+		return;
+	hashmap__free(&causes->others);
+	causes->start = causes->summed = start;
 }
 
 static void add_delay(struct latency_row *row, const struct context_switch *change)
@@ -84,7 +93,7 @@ static void add_delay(struct latency_row *row, const struct context_switch *chan
 	struct delay_causes replaced = row->worst;
 
 	row->worst = row->present;
-	row->worst.summed = max(row->worst.summed, change->time - delay);
+	start_causes(&row->worst, change->time - delay);
 	row->present = replaced;
 }
 
@@ -131,7 +140,7 @@ static void trim_history(struct latency *latency, u64 now)
 
 		struct delay_causes *causes = &sched_task__item(task, &latency->rows)->present;
 
-		causes->summed = max(causes->summed, task->ready);
+		start_causes(causes, task->ready);
 		sum_others(latency, causes, task->cpu, now);
 	}
 	cpu_history__drop_before(&latency->history, latency->last_trim);
@@ -145,7 +154,8 @@ static struct error *on_switch(void *context, const struct context_switch *chang
 	const struct scheduler *scheduler = &latency->scheduler;
 
 	cpu_history__add(&latency->history, change);
-	if (filter__has_cpu(latency->filter, change->cpu->id)) {
+	if (filter__has_cpu(latency->filter, change->cpu->id) &&
+	    filter__has_time(latency->filter, change->time)) {
 		if (change->prev->tid && !scheduler->sums_runtimes &&
 		    scheduler__accept(scheduler, change->run, change->time))
 			row_of(latency, change->prev)->runtime += change->run;
@@ -153,8 +163,6 @@ static struct error *on_switch(void *context, const struct context_switch *chang
 		    scheduler__accept(scheduler, change->next->delay, change->time))
 			add_delay(row_of(latency, change->next), change);
 	}
-	if (unlikely(!interval__is_known(change->run)))
-		clear_causes(&sched_task__item(change->prev, &latency->rows)->present);
 	clear_causes(&sched_task__item(change->next, &latency->rows)->present);
 	if (unlikely(latency->history.count > latency->history_limit))
 		trim_history(latency, change->time);

@@ -5,9 +5,9 @@
 
 /*
  * A waker that finds its task on the way off a CPU waits for that, so sched_waking may come before
- * the switch that begins the sleep, by as much as this.
+ * the switch that begins the sleep, by as much as this. The waker places the task as soon.
  */
-#define EARLY_WAKEUP_NS 5000000
+#define EARLY_WAKEUP_NS 1000000
 
 /* A recorder turns its events on and off one by one, so at either end some are always missing. */
 #define RECORDING_EDGE_NS 10000000
@@ -50,6 +50,7 @@ static struct sched_task *add_task(struct scheduler *scheduler, s32 tid)
 				     .parent = fork ? (s32)fork : -1,
 				     .comm = tid ? "" : "swapper",
 				     .cpu = -1,
+				     .waker_cpu = -1,
 				     .wait = NOT_SEEN,
 				     .delay = NOT_SEEN,
 				     .before_migration = NOT_SEEN };
@@ -202,8 +203,6 @@ static u64 end_run(struct scheduler *scheduler, struct sched_cpu *cpu, struct sc
 		  cpu->since	       ? BROKEN :
 					 NOT_SEEN;
 
-	if (task->state == TASK_READY)
-		task->early_wakeup = task->ready;
 	if (run == BROKEN)
 		task->wait = task->delay = task->before_migration = BROKEN;
 	else if (run == NOT_SEEN)
@@ -218,9 +217,17 @@ static void switch_out(struct sched_task *task, s32 cpu, const char *state, u64 
 									TASK_SLEEPING;
 	task->cpu = cpu;
 	task->switched_out = time;
+	task->waker_cpu = -1;
+	task->may_have_run = false;
 	task->ready = task->state == TASK_READY ? time : 0;
 	if (task->early_wakeup + EARLY_WAKEUP_NS < time)
 		task->early_wakeup = 0;
+}
+
+/* The kernel traces no wake-up that a ring buffer makes. */
+static bool is_recorder(const struct sched_task *task)
+{
+	return streq(task->comm, "kperf") || streq(task->comm, "perf");
 }
 
 static void switch_in(struct scheduler *scheduler, struct sched_cpu *cpu, struct sched_task *task,
@@ -231,7 +238,11 @@ static void switch_in(struct scheduler *scheduler, struct sched_cpu *cpu, struct
 	task->wait = interval(scheduler, task->tid ? ANY_CPU : cpu->id, task->switched_out, time);
 	task->delay = task->tid ? interval(scheduler, ANY_CPU, task->ready, time) : NOT_SEEN;
 	if (task->tid && task->state == TASK_SLEEPING && !task->ready)
-		task->delay = BROKEN;
+		task->delay = is_recorder(task) ? NOT_SEEN : BROKEN;
+	/* It came here by a migration that is not in the recording. */
+	if (task->may_have_run || (scheduler->has_migrations && task->tid && task->cpu != cpu->id &&
+				   task->cpu >= 0 && task->state == TASK_READY))
+		task->wait = task->delay = BROKEN;
 	task->before_migration = !interval__is_known(task->delay) ? task->delay :
 				 task->migrated > task->ready	  ? task->migrated - task->ready :
 								    0;
@@ -277,15 +288,18 @@ static struct error *on_wakeup(void *state, const struct hit *hit)
 	TRY(find_cpu(scheduler, hit->sample.cpu, &cpu));
 
 	struct sched_task *task = named_task(scheduler, hit, TASK, cpu);
+	bool is_preempted = task->state == TASK_READY && task->waker_cpu < 0;
+	/* One that is woken a second time has run and slept unseen. */
 	struct wakeup wakeup = { hit, .task = task,
-				 .ends_sleep =
-					 task->state != TASK_RUNNING && task->state != TASK_READY };
+				 .ends_sleep = task->state != TASK_RUNNING && !is_preempted };
 
-	if (task->state == TASK_RUNNING)
+	if (task->state == TASK_RUNNING && task->cpu != cpu->id)
 		task->early_wakeup = hit->sample.time;
 	if (wakeup.ends_sleep) {
 		task->state = TASK_READY;
 		task->ready = hit->sample.time;
+		task->waker_cpu = cpu->id;
+		task->may_have_run = false;
 		task->cpu =
 			hit__has(hit, TARGET_CPU) ? (s32)hit__number(hit, TARGET_CPU) : task->cpu;
 	}
@@ -316,6 +330,21 @@ static struct error *on_first_wakeup(void *state, const struct hit *hit)
 	return on_wakeup(state, hit);
 }
 
+/* Whether a ready task comes from a CPU where it could have run unseen. */
+static bool may_have_run(const struct scheduler *scheduler, const struct migration *migration)
+{
+	const struct sched_task *task = migration->task;
+	const struct sample *sample = &migration->hit->sample;
+	bool is_placement =
+		task->waker_cpu == sample->cpu && sample->time < task->ready + EARLY_WAKEUP_NS;
+
+	if (task->state != TASK_READY || is_placement)
+		return false;
+	return (task->cpu >= 0 && task->cpu != migration->from) ||
+	       (u32)migration->from >= scheduler->cpus.len ||
+	       !scheduler->cpus.items[migration->from];
+}
+
 static struct error *on_migration(void *state, const struct hit *hit)
 {
 	struct scheduler *scheduler = state;
@@ -329,15 +358,19 @@ static struct error *on_migration(void *state, const struct hit *hit)
 		(s32)hit__number(hit, DEST_CPU)
 	};
 
+	migration.task->may_have_run |= may_have_run(scheduler, &migration);
 	migration.task->migrated = hit->sample.time;
 	if (migration.task->state != TASK_RUNNING)
 		migration.task->cpu = migration.to;
+	if (!scheduler->listener.on_migration)
+		return NULL;
 	return scheduler->listener.on_migration(scheduler->context, &migration);
 }
 
 static struct error *on_runtime(void *state, const struct hit *hit)
 {
 	struct scheduler *scheduler = state;
+	const struct filter *filter = &scheduler->analysis->session.filter;
 	struct sched_cpu *cpu;
 
 	TRY(find_cpu(scheduler, hit->sample.cpu, &cpu));
@@ -347,8 +380,8 @@ static struct error *on_runtime(void *state, const struct hit *hit)
 	if (unlikely(!*task->comm))
 		name_by_thread(scheduler, task, hit);
 	/* One CPU may bring the accounts of another up to date. */
-	if (filter__has_cpu(&scheduler->analysis->session.filter,
-			    task->state == TASK_RUNNING ? task->cpu : cpu->id))
+	if (filter__has_cpu(filter, task->state == TASK_RUNNING ? task->cpu : cpu->id) &&
+	    filter__has_time(filter, hit->sample.time))
 		task->runtime += hit__number(hit, RUNTIME);
 	return NULL;
 }
@@ -373,6 +406,12 @@ static struct error *on_fork(void *state, const struct hit *hit)
 void scheduler__add_handlers(struct scheduler *scheduler, struct handler *handlers)
 {
 	scheduler->has_waking = analysis__has_event(scheduler->analysis, "sched:sched_waking");
+	scheduler->has_migrations =
+		analysis__has_event(scheduler->analysis, "sched:sched_migrate_task");
+	if (!analysis__has_all_cpus(scheduler->analysis))
+		scheduler->analysis->caveat =
+			"a wait or a delay may hold time on the others, unless "
+			"its task is pinned";
 	*handlers++ = (struct handler){ "sched:sched_switch", on_switch,
 					.fields = { TASK_FIELDS("prev_"),
 						    TASK_FIELDS("next_"),
@@ -384,15 +423,13 @@ void scheduler__add_handlers(struct scheduler *scheduler, struct handler *handle
 					.is_optional = true };
 	*handlers++ = (struct handler){ "sched:sched_wakeup_new", on_first_wakeup, WAKEUP_FIELDS,
 					.is_optional = true };
-	*handlers++ =
-		(struct handler){ scheduler->listener.on_migration ? "sched:sched_migrate_task" :
-								     NULL,
-				  on_migration,
-				  { TASK_FIELDS(""),
-				    { .name = "common_pid" },
-				    { .name = "orig_cpu" },
-				    { .name = "dest_cpu" } },
-				  .is_optional = true };
+	*handlers++ = (struct handler){ "sched:sched_migrate_task",
+					on_migration,
+					{ TASK_FIELDS(""),
+					  { .name = "common_pid" },
+					  { .name = "orig_cpu" },
+					  { .name = "dest_cpu" } },
+					.is_optional = true };
 	*handlers++ =
 		(struct handler){ scheduler->sums_runtimes ? "sched:sched_stat_runtime" : NULL,
 				  on_runtime,

@@ -31,11 +31,13 @@ struct sched_task {
 	s32 cpu;			   /* where it runs, or is queued */
 	u64 switched_out, ready, migrated; /* the last time of each, or 0 */
 	u64 early_wakeup;		   /* one that came before it had left its CPU */
+	s32 waker_cpu;			   /* -1 unless it is ready through a wake-up */
+	bool may_have_run; /* since it became ready, on a CPU whose events are missing */
 	/* What came before its present or last run. */
 	u64 wait;	      /* since it last ran */
 	u64 delay;	      /* since it became ready */
 	u64 before_migration; /* the part of the delay on other CPUs */
-	u64 runtime; /* with ->sums_runtimes: the kernel's account of it, on the filter's CPUs */
+	u64 runtime; /* with ->sums_runtimes: the kernel's account of it, within the filter */
 	char raw_comm[16];
 	bool is_replaced; /* another task has its tid now */
 };
@@ -89,7 +91,7 @@ struct scheduler {
 	struct hashmap states; /* their names, by prev_state */
 	struct intern_table names;
 	struct arena arena;
-	bool has_waking;
+	bool has_waking, has_migrations;
 };
 
 #define SCHEDULER_HANDLERS 7

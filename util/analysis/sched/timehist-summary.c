@@ -83,6 +83,7 @@ void timehist_summary__add(struct timehist_summary *summary, const struct contex
 
 	summary->first_time = summary->first_time ?: change->time;
 	summary->last_time = change->time;
+	idle->has_broken_runs |= change->run == BROKEN;
 	summary->switches += is_chosen && is_in_time;
 	if (!change->prev->tid && change->run == NOT_SEEN)
 		add_open_idle_time(summary, change->cpu->id, summary->first_time, change->time);
@@ -221,6 +222,11 @@ static struct error *print_cpu(struct timehist_summary *summary, const struct sc
 
 	rows__begin_row(rows, NULL);
 	ROWS_CELL(rows, "cpu", cpu->id, "    CPU %2d", cpu->id);
+	if (!idle && summary->cpus.items[cpu->id].has_broken_runs) {
+		ROWS_CELL(rows, "idle_ns", (char *)NULL,
+			  " has too few switches to tell its idle time");
+		return rows__end_row(rows);
+	}
 	print_milliseconds(rows, "idle_ns", " idle for ", idle, 6);
 	ROWS_CELL(rows, "idle_percent", percent, "  msec  (%6.2f%%)", percent);
 	return rows__end_row(rows);

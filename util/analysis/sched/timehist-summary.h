@@ -18,6 +18,7 @@ struct idle_stack {
 
 struct idle_stats {
 	u64 total;
+	bool has_broken_runs;
 	const struct sched_task *last; /* that ran before the present idle time */
 	u32 last_stack;
 	struct intern_table stacks;

@@ -7,6 +7,7 @@
 #include "analysis/timechart/json.h"
 #include "analysis/timechart/svg.h"
 #include "analysis/topology.h"
+#include "export/export.h"
 #include "io/log.h"
 #include "measure/preset.h"
 
@@ -36,6 +37,7 @@ struct error *timechart__select_events(struct measure_setup *setup,
 		vec__push(&events, "sched:sched_switch");
 		vec__push(&events, "sched:sched_wakeup");
 		vec__push(&events, "sched:sched_wakeup_new");
+		vec__push(&events, "sched:sched_migrate_task");
 	}
 	if (!options->io_only && !options->tasks_only) {
 		vec__push(&events, options->power_only ? "power:cpu_idle" : "?power:cpu_idle");
@@ -189,7 +191,8 @@ struct error *timechart__draw(struct analysis *analysis, const struct timechart_
 	struct chart chart = { .scheduler.analysis = analysis, .options = options };
 	const char *path = options->output ?: "output.svg";
 
-	TRY(analysis->options.is_json ? NULL : sink__check(path));
+	TRY(analysis->options.is_json ? NULL :
+					export__check_output(path, analysis->options.input.input));
 	TRY(analysis__open(analysis));
 	TRY(check_events(analysis, options));
 	TRY(chart__build(&chart));
