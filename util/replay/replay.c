@@ -6,7 +6,7 @@
 #include "replay/merge-thread.h"
 
 #define LOOK_AHEAD 6 /* samples, which take about as long as a cache miss */
-#define BATCH_LOOK_AHEAD 12
+#define BATCH_LOOK_AHEAD 8
 #define GC_INTERVAL_NS 5000000000ULL
 
 struct error *replay__start(struct replay *replay, struct session *session,

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "analysis/sched/cpu-history.h"
 
-void cpu_history__add(struct cpu_history *history, const struct context_switch *change)
+history_entry_vec *cpu_history__start(struct cpu_history *history,
+				      const struct context_switch *change)
 {
 	if ((size_t)change->cpu->id >= history->by_cpu.len)
 		vec__resize(&history->by_cpu, change->cpu->id + 1ULL);
@@ -10,10 +11,9 @@ void cpu_history__add(struct cpu_history *history, const struct context_switch *
 
 	if (!entries->len)
 		vec__push(entries, { 0, change->prev });
-	else if (change->run == BROKEN)
+	else
 		vec__last(entries)->task = NULL;
-	vec__push(entries, { change->time, change->next });
-	history->count++;
+	return entries;
 }
 
 /* The last that is not later than @time, or else the first. */

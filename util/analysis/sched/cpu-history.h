@@ -16,7 +16,23 @@ struct cpu_history {
 	size_t count; /* of all entries */
 };
 
-void cpu_history__add(struct cpu_history *history, const struct context_switch *change);
+/* For a switch whose run is not known: a CPU's first, or one after a missing event. */
+history_entry_vec *cpu_history__start(struct cpu_history *history,
+				      const struct context_switch *change);
+
+static inline void cpu_history__add(struct cpu_history *history,
+				    const struct context_switch *change)
+{
+	history_entry_vec *entries = unlikely(!interval__is_known(change->run)) ?
+					     cpu_history__start(history, change) :
+					     &history->by_cpu.items[change->cpu->id];
+
+	vec__reserve(entries, entries->len + 1);
+	entries->items[entries->len].time = change->time;
+	entries->items[entries->len++].task = change->next;
+	history->count++;
+}
+
 /* Adds each task's time on @cpu between two times to @totals, by the index of the task. */
 void cpu_history__sum(const struct cpu_history *history, s32 cpu, u64 start, u64 end,
 		      struct hashmap *totals);

@@ -82,6 +82,7 @@ static void add_delay(struct latency_row *row, const struct context_switch *chan
 {
 	u64 delay = change->next->delay;
 
+	row->task = change->next;
 	vec__push(&row->delays, delay);
 	row->total += delay;
 	if (row->delays.len > 1 && delay <= row->max)
@@ -152,18 +153,21 @@ static struct error *on_switch(void *context, const struct context_switch *chang
 {
 	struct latency *latency = context;
 	const struct scheduler *scheduler = &latency->scheduler;
+	bool is_chosen = filter__has_cpu(latency->filter, change->cpu->id) &&
+			 filter__has_time(latency->filter, change->time);
 
 	cpu_history__add(&latency->history, change);
-	if (filter__has_cpu(latency->filter, change->cpu->id) &&
-	    filter__has_time(latency->filter, change->time)) {
-		if (change->prev->tid && !scheduler->sums_runtimes &&
-		    scheduler__accept(scheduler, change->run, change->time))
-			row_of(latency, change->prev)->runtime += change->run;
-		if (change->next->tid &&
-		    scheduler__accept(scheduler, change->next->delay, change->time))
-			add_delay(row_of(latency, change->next), change);
-	}
-	clear_causes(&sched_task__item(change->next, &latency->rows)->present);
+	if (!scheduler->sums_runtimes && is_chosen && change->prev->tid &&
+	    scheduler__accept(scheduler, change->run, change->time))
+		row_of(latency, change->prev)->runtime += change->run;
+
+	struct latency_row *row = sched_task__item(change->next, &latency->rows);
+
+	if (is_chosen && change->next->tid &&
+	    scheduler__accept(scheduler, change->next->delay, change->time))
+		add_delay(row, change);
+	if (unlikely(row->present.start || row->present.queues.len))
+		clear_causes(&row->present);
 	if (unlikely(latency->history.count > latency->history_limit))
 		trim_history(latency, change->time);
 	return NULL;
@@ -200,8 +204,10 @@ static void merge_row(struct latency_row *into, struct latency_row *from)
 	into->runtime += from->runtime;
 	into->total += from->total;
 	vec__reserve(&into->delays, into->delays.len + from->delays.len);
-	vec__for_each(delay, &from->delays)
-		into->delays.items[into->delays.len++] = *delay;
+	if (from->delays.len)
+		memcpy(into->delays.items + into->delays.len, from->delays.items,
+		       from->delays.len * sizeof(u64));
+	into->delays.len += from->delays.len;
 }
 
 static void gather_rows(struct latency *latency, bool by_task)

@@ -260,9 +260,11 @@ static void switch_in(struct scheduler *scheduler, struct sched_cpu *cpu, struct
 static struct error *on_switch(void *state, const struct hit *hit)
 {
 	struct scheduler *scheduler = state;
-	struct context_switch change = { hit, .time = hit->sample.time };
+	struct context_switch change;
 
 	TRY(find_cpu(scheduler, hit->sample.cpu, &change.cpu));
+	change.hit = hit;
+	change.time = hit->sample.time;
 	change.prev = named_task(scheduler, hit, PREV, change.cpu);
 	change.next = named_task(scheduler, hit, NEXT, change.cpu);
 	change.prev_state = state_name(scheduler, hit);
