@@ -53,25 +53,53 @@ static u64 first_silence(const struct gaps *gaps)
 	return first == UINT64_MAX ? 0 : first;
 }
 
-static void note_record(struct gaps *gaps, const struct record *record)
+struct found_gap {
+	struct gap_span span;
+	struct cpu_losses *cpu;
+};
+
+/* The state of one pass. */
+struct gap_search {
+	struct gaps *gaps;
+	VEC(struct found_gap) found;
+	VEC(struct record) counts; /* LOST_SAMPLES */
+	struct losses losses;
+	/* A run is mostly of one CPU. */
+	s32 last_cpu;
+	struct cpu_losses *last;
+};
+
+static void note_sample(struct gap_search *search, const struct record *record)
 {
-	struct sample sample = { .cpu = ANY_CPU };
+	u8 offset = record->event->layout.cpu;
+	struct cursor field = cursor__slice(record->body, offset, sizeof(u32));
+	s32 cpu = offset == NOT_SAMPLED ? ANY_CPU : (s32)cursor__u32(&field);
 
-	if (record->type == PERF_RECORD_SAMPLE)
-		sample__decode(record, &sample);
-	else
-		sample__decode_trailer(record, &sample);
-
-	struct cpu_losses *cpu = losses_of(gaps, sample.cpu);
-
-	if (record->type == PERF_RECORD_LOST) {
-		losses__add(&cpu->losses, record);
-		add_gap(gaps, cpu, cpu->last_time, record->time);
+	if (!search->last || cpu != search->last_cpu) {
+		search->last = losses_of(search->gaps, cpu);
+		search->last_cpu = cpu;
 	}
-	if (record->type == PERF_RECORD_SAMPLE) {
-		cpu->last_time = record->time;
-		hashmap__set(&gaps->cpu_by_id, record->id, (u32)sample.cpu + 1ULL);
-	}
+	search->last->last_time = max(search->last->last_time, record->time);
+	if (!hashmap__get(&search->gaps->cpu_by_id, record->id))
+		hashmap__set(&search->gaps->cpu_by_id, record->id, (u32)cpu + 1ULL);
+}
+
+static void note_other(struct gap_search *search, const struct record *record)
+{
+	struct sample trailer;
+
+	losses__add(&search->losses, record);
+	if (record->type == PERF_RECORD_LOST_SAMPLES)
+		vec__push(&search->counts, *record);
+	if (record->type != PERF_RECORD_LOST)
+		return;
+	sample__decode_trailer(record, &trailer);
+
+	struct cpu_losses *cpu = losses_of(search->gaps, trailer.cpu);
+
+	losses__add(&cpu->losses, record);
+	vec__push(&search->found,
+		  { { min(cpu->last_time, record->time), record->time ?: UINT64_MAX }, cpu });
 }
 
 /*
@@ -93,27 +121,38 @@ static void find_final_gaps(struct gaps *gaps, const struct record *counts, size
 	}
 }
 
+static int compare_ends(const void *a, const void *b)
+{
+	return compare(((const struct found_gap *)a)->span.end,
+		       ((const struct found_gap *)b)->span.end);
+}
+
+/* The file has each CPU's records in order, so they need no merging. */
 void gaps__find(struct gaps *gaps, struct recording *recording)
 {
-	AUTO_MERGE struct merge merge = {};
-	AUTO_VEC VEC(struct record) counts = {};
-	struct losses losses = {};
+	struct gap_search search = { .gaps = gaps };
 	struct record record;
 
-	for (merge__start(&merge, &recording->order, &recording->events);
-	     merge__next(&merge, &record);) {
-		recording__advance(recording, &record);
-		losses__add(&losses, &record);
-		if (record.type == PERF_RECORD_LOST_SAMPLES)
-			vec__push(&counts, record);
-		else if (record.event && record.time)
-			note_record(gaps, &record);
+	vec__for_each(run, &recording->order.runs) {
+		for (struct cursor rest = run->rest;
+		     record__read(&rest, &recording->events, &record);) {
+			recording__advance(recording, &record);
+			if (record.type != PERF_RECORD_SAMPLE)
+				note_other(&search, &record);
+			else if (record.event)
+				note_sample(&search, &record);
+		}
 	}
-	gaps->lost += losses.in_rings;
-	if (losses.by_counters > gaps->lost) {
-		gaps->lost = losses.by_counters;
-		find_final_gaps(gaps, counts.items, counts.len);
+	vec__sort(&search.found, compare_ends);
+	vec__for_each(gap, &search.found)
+		add_gap(gaps, gap->cpu, gap->span.start, gap->span.end);
+	gaps->lost += search.losses.in_rings;
+	if (search.losses.by_counters > gaps->lost) {
+		gaps->lost = search.losses.by_counters;
+		find_final_gaps(gaps, search.counts.items, search.counts.len);
 	}
+	vec__free(&search.found);
+	vec__free(&search.counts);
 }
 
 static bool has_gap(const gap_vec *list, u64 start, u64 end)

@@ -25,7 +25,7 @@ struct gaps {
 	u64 lost;		  /* records */
 };
 
-/* Adds those of the records that are in the recording's order now. */
+/* Adds those of the records that are in the recording's order now, before a merge has sorted it. */
 void gaps__find(struct gaps *gaps, struct recording *recording);
 /* For a live run: @cpu has lost records since its last one, and no LOST record says so yet. */
 void gaps__add_unreported(struct gaps *gaps, s32 cpu, u64 end);

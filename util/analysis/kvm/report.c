@@ -27,6 +27,8 @@ struct error *kvm_report__run(struct analysis *analysis, const struct kvm_stat_o
 	analysis->options.input.filter.pids = options->pids;
 	TRY(analysis__open(analysis));
 	TRY(kvm_decoder__check(&decoder, options->has_vcpu));
+	if (!analysis__has_all_cpus(analysis))
+		analysis->caveat = "a time may hold a run on the others, unless its vCPU is pinned";
 	TRY(analysis__replay(analysis, kvm_decoder__consumer(&decoder)));
 	TRY(kvm_table__print(&timing, &analysis->rows));
 	analysis->broken_pairs = timing.broken_pairs;
