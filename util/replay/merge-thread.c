@@ -2,12 +2,7 @@
 #include "replay/merge-thread.h"
 
 #include <errno.h>
-
-static void wait_for(sem_t *semaphore)
-{
-	while (sem_wait(semaphore) && errno == EINTR)
-		;
-}
+#include <unistd.h>
 
 static void fill_batches(void *context)
 {
@@ -19,7 +14,7 @@ static void fill_batches(void *context)
 		struct record_batch *batch = &thread->batches[serial % MERGE_BATCHES];
 		u64 bytes = 0;
 
-		wait_for(&thread->emptied);
+		TEMP_FAILURE_RETRY(sem_wait(&thread->emptied));
 		if (__atomic_load_n(&thread->is_cancelled, __ATOMIC_RELAXED))
 			break;
 		for (count = 0;
@@ -58,7 +53,7 @@ const struct record_batch *merge_thread__next(struct merge_thread *thread)
 		     i++)
 			sem_post(&thread->emptied);
 	}
-	wait_for(&thread->filled);
+	TEMP_FAILURE_RETRY(sem_wait(&thread->filled));
 	return &thread->batches[thread->taken++ % MERGE_BATCHES];
 }
 

@@ -123,7 +123,7 @@ static void find_instead(const struct latency *latency, struct latency_row *row)
 		if (entry->value > most.value ||
 		    (entry->value == most.value && entry->key < most.key))
 			most = *entry;
-	row->instead = most.value ? latency->scheduler.tasks.items[most.key] : NULL;
+	row->instead = most.value ? latency->scheduler.table.tasks.items[most.key] : NULL;
 	row->instead_time = most.value;
 	clear_causes(&row->worst);
 }
@@ -133,7 +133,7 @@ static void trim_history(struct latency *latency, u64 now)
 {
 	vec__for_each(row, &latency->rows)
 		find_instead(latency, row);
-	vec__for_each(each, &latency->scheduler.tasks) {
+	vec__for_each(each, &latency->scheduler.table.tasks) {
 		const struct sched_task *task = *each;
 
 		if (!task->tid || task->state != TASK_READY || task->ready >= latency->last_trim)
@@ -146,7 +146,8 @@ static void trim_history(struct latency *latency, u64 now)
 	}
 	cpu_history__drop_before(&latency->history, latency->last_trim);
 	latency->last_trim = now;
-	latency->history_limit = latency->history.count + 4 * latency->scheduler.tasks.len + 4096;
+	latency->history_limit =
+		latency->history.count + 4 * latency->scheduler.table.tasks.len + 4096;
 }
 
 static struct error *on_switch(void *context, const struct context_switch *change)
@@ -215,7 +216,7 @@ static void gather_rows(struct latency *latency, bool by_task)
 	AUTO_HASHMAP struct hashmap by_name = {};
 	size_t kept = 0;
 
-	vec__for_each(task, &latency->scheduler.tasks)
+	vec__for_each(task, &latency->scheduler.table.tasks)
 		if ((*task)->tid && (*task)->runtime)
 			row_of(latency, *task)->runtime = (*task)->runtime;
 	vec__for_each(row, &latency->rows) {

@@ -73,7 +73,7 @@ static void print_column(struct sched_map *map, s32 id, const struct context_swi
 {
 	const struct scheduler *scheduler = &map->scheduler;
 	const struct sched_cpu *cpu =
-		(size_t)id < scheduler->cpus.len ? scheduler->cpus.items[id] : NULL;
+		(size_t)id < scheduler->table.cpus.len ? scheduler->table.cpus.items[id] : NULL;
 	const struct sched_task *task = cpu ? cpu->current : NULL;
 	const char *name = task ? short_name(map, task) : "";
 	size_t start = out->len;

@@ -89,7 +89,9 @@ static struct error *print_tasks(const struct sched_replay *replay, struct rows 
 	ROWS_CELL(rows, "wakeup_events", wakeups, "nr_wakeup_events:     %" PRIu64 "\n", wakeups);
 	rows__begin_table(rows, "tasks");
 	vec__for_each(task, &replay->simulation.tasks) {
-		s32 tid = replay->scheduler.tasks.items[task - replay->simulation.tasks.items]->tid;
+		s32 tid =
+			replay->scheduler.table.tasks.items[task - replay->simulation.tasks.items]
+				->tid;
 
 		if (!task->steps.len)
 			continue;

@@ -37,127 +37,14 @@ enum {
 	RUNTIME
 };
 
-static struct sched_task *add_task(struct scheduler *scheduler, s32 tid)
-{
-	struct sched_task *task = arena__alloc(&scheduler->arena, sizeof(*task));
-	u64 fork = hashmap__get(&scheduler->forks, (u32)tid);
-
-	*task = (struct sched_task){ .index = scheduler->tasks.len,
-				     .tid = tid,
-				     .pid = fork ? (s32)(fork >> 32) :
-					    tid	 ? -1 :
-						   0,
-				     .parent = fork ? (s32)fork : -1,
-				     .comm = tid ? "" : "swapper",
-				     .cpu = -1,
-				     .waker_cpu = -1,
-				     .wait = NOT_SEEN,
-				     .delay = NOT_SEEN,
-				     .before_migration = NOT_SEEN };
-	vec__push(&scheduler->tasks, task);
-	if (tid)
-		hashmap__set_pointer(&scheduler->by_tid, (u32)tid, task);
-	return task;
-}
-
-static struct error *add_cpu(struct scheduler *scheduler, s32 id, struct sched_cpu **added)
-{
-	if ((u32)id >= SCHED_CPUS_MAX)
-		return error__new("%s has an event of CPU %d; the limit is %d CPUs",
-				  scheduler->analysis->session.recording.path, id, SCHED_CPUS_MAX);
-	if ((u32)id >= scheduler->cpus.len)
-		vec__resize(&scheduler->cpus, id + 1ULL);
-	*added = scheduler->cpus.items[id] = arena__alloc(&scheduler->arena, sizeof(**added));
-	**added = (struct sched_cpu){ id, .idle = add_task(scheduler, 0) };
-	return NULL;
-}
-
-static inline struct error *find_cpu(struct scheduler *scheduler, s32 id, struct sched_cpu **found)
-{
-	*found = (u32)id < scheduler->cpus.len ? scheduler->cpus.items[id] : NULL;
-	return unlikely(!*found) ? add_cpu(scheduler, id, found) : NULL;
-}
-
-static const char *intern_name(struct scheduler *scheduler, const char *name)
-{
-	return intern__get(&scheduler->names, intern__add_string(&scheduler->names, name));
-}
-
-/* Only /proc has the workqueue that a kworker serves in its name. */
-static void rename_task(struct scheduler *scheduler, struct sched_task *task, const struct hit *hit,
-			size_t field)
-{
-	const struct thread *thread = hashmap__get_pointer(&hit->threads->by_tid, (u32)task->tid);
-	const char *recorded = thread ? threads__comm(hit->threads, thread->comm) : "";
-	AUTO_BUF struct buf text = {};
-
-	hit__text(hit, field, &text);
-
-	const char *name = buf__string(&text);
-	bool is_worker = starts_with(name, "kworker/") && starts_with(recorded, name);
-
-	task->comm = intern_name(scheduler, is_worker ? recorded : name);
-	if (thread && task->pid < 0)
-		task->pid = thread->pid;
-}
-
-/* For a task that no switch or wake-up has named. */
-static void name_by_thread(struct scheduler *scheduler, struct sched_task *task,
-			   const struct hit *hit)
-{
-	const char *name =
-		threads__comm(hit->threads, threads__get(hit->threads, task->pid, task->tid)->comm);
-
-	if (!streq(task->comm, name))
-		task->comm = intern_name(scheduler, name);
-}
-
-static inline struct sched_task *find_task(struct scheduler *scheduler, s32 tid,
-					   struct sched_cpu *cpu)
-{
-	if (cpu->current && cpu->current->tid == tid && !cpu->current->is_replaced)
-		return cpu->current;
-	if (!tid)
-		return cpu->idle;
-	return hashmap__get_pointer(&scheduler->by_tid, (u32)tid) ?: add_task(scheduler, tid);
-}
-
-/* The task that a pair of fields names. Most events repeat the name that it has. */
-static ALWAYS_INLINE struct sched_task *
-named_task(struct scheduler *scheduler, const struct hit *hit, size_t field, struct sched_cpu *cpu)
-{
-	struct sched_task *task = find_task(scheduler, (s32)hit__number(hit, field + 1), cpu);
-	struct cursor comm = format_field__bytes(hit->fields[field], hit->sample.raw);
-	const size_t size = sizeof(task->raw_comm);
-
-	if (comm.left >= size ? memcmp(comm.next, task->raw_comm, size) != 0 :
-				comm.left && memcmp(comm.next, task->raw_comm, comm.left) != 0) {
-		memcpy(task->raw_comm, comm.next, min(comm.left, size));
-		rename_task(scheduler, task, hit, field);
-	}
-	return task;
-}
-
-/* @tid is that of the hit's own task. */
-static struct sched_task *running_task(struct scheduler *scheduler, const struct hit *hit, s32 tid,
-				       struct sched_cpu *cpu)
-{
-	struct sched_task *task = find_task(scheduler, tid, cpu);
-
-	if (tid == hit->sample.tid && hit->sample.pid >= 0)
-		task->pid = hit->sample.pid;
-	if (tid && !*task->raw_comm)
-		name_by_thread(scheduler, task, hit);
-	return task;
-}
-
 struct sched_task *scheduler__sampled_task(struct scheduler *scheduler, const struct hit *hit)
 {
 	struct sched_cpu *cpu;
 
-	if (hit->sample.tid <= 0 || failed(find_cpu(scheduler, hit->sample.cpu, &cpu)))
+	if (hit->sample.tid <= 0 ||
+	    failed(task_table__cpu(&scheduler->table, hit->sample.cpu, &cpu)))
 		return NULL;
-	return running_task(scheduler, hit, hit->sample.tid, cpu);
+	return task_table__running(&scheduler->table, hit, hit->sample.tid, cpu);
 }
 
 /* The bits of prev_state differ between kernels, so the event's own format names them. */
@@ -167,7 +54,7 @@ static const char *add_state(struct scheduler *scheduler, const struct hit *hit,
 
 	analysis__print_field(scheduler->analysis, hit, PREV_STATE, &text);
 
-	const char *name = intern_name(scheduler, bits ? buf__string(&text) : "R");
+	const char *name = task_table__intern(&scheduler->table, bits ? buf__string(&text) : "R");
 
 	hashmap__set_pointer(&scheduler->states, bits, (void *)name);
 	return name;
@@ -247,7 +134,7 @@ static void switch_in(struct scheduler *scheduler, struct sched_cpu *cpu, struct
 				 task->migrated > task->ready	  ? task->migrated - task->ready :
 								    0;
 	if (task->state == TASK_RUNNING) {
-		struct sched_cpu *last = scheduler->cpus.items[task->cpu];
+		struct sched_cpu *last = scheduler->table.cpus.items[task->cpu];
 
 		last->current = last->current == task ? NULL : last->current;
 		lose_track(task);
@@ -262,19 +149,19 @@ static struct error *on_switch(void *state, const struct hit *hit)
 	struct scheduler *scheduler = state;
 	struct context_switch change;
 
-	TRY(find_cpu(scheduler, hit->sample.cpu, &change.cpu));
+	TRY(task_table__cpu(&scheduler->table, hit->sample.cpu, &change.cpu));
 	change.hit = hit;
 	change.time = hit->sample.time;
-	change.prev = named_task(scheduler, hit, PREV, change.cpu);
-	change.next = named_task(scheduler, hit, NEXT, change.cpu);
+	change.prev = task_table__named(&scheduler->table, hit, PREV, change.cpu);
+	change.next = task_table__named(&scheduler->table, hit, NEXT, change.cpu);
 	change.prev_state = state_name(scheduler, hit);
 	change.prev_priority = (s32)hit__number(hit, PREV_PRIO);
 	change.run = end_run(scheduler, change.cpu, change.prev, change.time);
 	if (change.prev->tid == hit->sample.tid && hit->sample.pid >= 0)
 		change.prev->pid = hit->sample.pid;
 	if (change.prev->state == TASK_RUNNING && change.prev->cpu != change.cpu->id &&
-	    scheduler->cpus.items[change.prev->cpu]->current == change.prev)
-		scheduler->cpus.items[change.prev->cpu]->current = NULL;
+	    scheduler->table.cpus.items[change.prev->cpu]->current == change.prev)
+		scheduler->table.cpus.items[change.prev->cpu]->current = NULL;
 	switch_out(change.prev, change.cpu->id, change.prev_state, change.time);
 	switch_in(scheduler, change.cpu, change.next, change.time);
 	change.cpu->current = change.next;
@@ -287,9 +174,9 @@ static struct error *on_wakeup(void *state, const struct hit *hit)
 	struct scheduler *scheduler = state;
 	struct sched_cpu *cpu;
 
-	TRY(find_cpu(scheduler, hit->sample.cpu, &cpu));
+	TRY(task_table__cpu(&scheduler->table, hit->sample.cpu, &cpu));
 
-	struct sched_task *task = named_task(scheduler, hit, TASK, cpu);
+	struct sched_task *task = task_table__named(&scheduler->table, hit, TASK, cpu);
 	bool is_preempted = task->state == TASK_READY && task->waker_cpu < 0;
 	/* One that is woken a second time has run and slept unseen. */
 	struct wakeup wakeup = { hit, .task = task,
@@ -307,7 +194,8 @@ static struct error *on_wakeup(void *state, const struct hit *hit)
 	}
 	if (!scheduler->listener.on_wakeup)
 		return NULL;
-	wakeup.waker = running_task(scheduler, hit, (s32)hit__number(hit, ACTOR), cpu);
+	wakeup.waker =
+		task_table__running(&scheduler->table, hit, (s32)hit__number(hit, ACTOR), cpu);
 	wakeup.in_interrupt = hit__has(hit, FLAGS) && hit__number(hit, FLAGS) & INTERRUPT_FLAGS;
 	return scheduler->listener.on_wakeup(scheduler->context, &wakeup);
 }
@@ -323,11 +211,11 @@ static struct error *on_first_wakeup(void *state, const struct hit *hit)
 {
 	struct scheduler *scheduler = state;
 	u32 tid = hit__number(hit, TASK + 1);
-	struct sched_task *task = hashmap__get_pointer(&scheduler->by_tid, tid);
+	struct sched_task *task = hashmap__get_pointer(&scheduler->table.by_tid, tid);
 
 	if (task && task->state != TASK_UNKNOWN) {
 		task->is_replaced = true;
-		hashmap__remove(&scheduler->by_tid, tid);
+		hashmap__remove(&scheduler->table.by_tid, tid);
 	}
 	return on_wakeup(state, hit);
 }
@@ -343,8 +231,8 @@ static bool may_have_run(const struct scheduler *scheduler, const struct migrati
 	if (task->state != TASK_READY || is_placement)
 		return false;
 	return (task->cpu >= 0 && task->cpu != migration->from) ||
-	       (u32)migration->from >= scheduler->cpus.len ||
-	       !scheduler->cpus.items[migration->from];
+	       (u32)migration->from >= scheduler->table.cpus.len ||
+	       !scheduler->table.cpus.items[migration->from];
 }
 
 static struct error *on_migration(void *state, const struct hit *hit)
@@ -352,12 +240,12 @@ static struct error *on_migration(void *state, const struct hit *hit)
 	struct scheduler *scheduler = state;
 	struct sched_cpu *cpu;
 
-	TRY(find_cpu(scheduler, hit->sample.cpu, &cpu));
+	TRY(task_table__cpu(&scheduler->table, hit->sample.cpu, &cpu));
 
 	struct migration migration = {
-		hit, running_task(scheduler, hit, (s32)hit__number(hit, ACTOR), cpu),
-		named_task(scheduler, hit, TASK, cpu), (s32)hit__number(hit, ORIG_CPU),
-		(s32)hit__number(hit, DEST_CPU)
+		hit, task_table__running(&scheduler->table, hit, (s32)hit__number(hit, ACTOR), cpu),
+		task_table__named(&scheduler->table, hit, TASK, cpu),
+		(s32)hit__number(hit, ORIG_CPU), (s32)hit__number(hit, DEST_CPU)
 	};
 
 	migration.task->may_have_run |= may_have_run(scheduler, &migration);
@@ -375,12 +263,13 @@ static struct error *on_runtime(void *state, const struct hit *hit)
 	const struct filter *filter = &scheduler->analysis->session.filter;
 	struct sched_cpu *cpu;
 
-	TRY(find_cpu(scheduler, hit->sample.cpu, &cpu));
+	TRY(task_table__cpu(&scheduler->table, hit->sample.cpu, &cpu));
 
-	struct sched_task *task = find_task(scheduler, (s32)hit__number(hit, RUNTIME_PID), cpu);
+	struct sched_task *task =
+		task_table__find(&scheduler->table, (s32)hit__number(hit, RUNTIME_PID), cpu);
 
 	if (unlikely(!*task->comm))
-		name_by_thread(scheduler, task, hit);
+		task_table__name_by_thread(&scheduler->table, task, hit);
 	/* One CPU may bring the accounts of another up to date. */
 	if (filter__has_cpu(filter, task->state == TASK_RUNNING ? task->cpu : cpu->id) &&
 	    filter__has_time(filter, hit->sample.time))
@@ -390,12 +279,7 @@ static struct error *on_runtime(void *state, const struct hit *hit)
 
 static struct error *on_fork(void *state, const struct hit *hit)
 {
-	struct scheduler *scheduler = state;
-	struct task_record fork;
-
-	if (task_record__decode(&hit->record, &fork) && fork.pid)
-		hashmap__set(&scheduler->forks, (u32)fork.tid,
-			     (u64)(u32)fork.pid << 32 | (u32)fork.parent_tid);
+	task_table__note_fork(&((struct scheduler *)state)->table, &hit->record);
 	return NULL;
 }
 
@@ -463,26 +347,11 @@ size_t scheduler__cpu_count(const struct scheduler *scheduler)
 	struct cursor counts = scheduler->analysis->session.recording.features[FEATURE_CPU_COUNT];
 	u32 available = cursor__u32(&counts);
 
-	return max(min(available, SCHED_CPUS_MAX), scheduler->cpus.len);
+	return max(min(available, SCHED_CPUS_MAX), scheduler->table.cpus.len);
 }
 
 void scheduler__free(struct scheduler *scheduler)
 {
-	vec__free(&scheduler->tasks);
-	vec__free(&scheduler->cpus);
-	hashmap__free(&scheduler->by_tid);
-	hashmap__free(&scheduler->forks);
+	task_table__free(&scheduler->table);
 	hashmap__free(&scheduler->states);
-	intern__free(&scheduler->names);
-	arena__free(&scheduler->arena);
-}
-
-void sched_task__describe(const struct sched_task *task, struct rows *rows, const char *key)
-{
-	if (!rows->is_json)
-		return;
-	json__begin_object(&rows->json, key);
-	json__string(&rows->json, "comm", task->comm);
-	json__s64(&rows->json, "tid", task->tid);
-	json__end_object(&rows->json);
 }

@@ -2,51 +2,12 @@
 /*
  * Follows each task and CPU through the scheduler's tracepoints, and tells a listener of every
  * change with the intervals that it ends. It starts zeroed but for the members above the gap, and
- * owns its tasks and CPUs, which never move.
+ * owns the rest.
  */
 #pragma once
 
 #include "analysis/analysis.h"
-
-/* In place of an interval's length. */
-#define NOT_SEEN UINT64_MAX	/* it began before the recording, or there was none */
-#define BROKEN (UINT64_MAX - 1) /* an event of it is missing */
-
-#define SCHED_CPUS_MAX 8192
-
-enum task_state {
-	TASK_UNKNOWN,
-	TASK_RUNNING,
-	TASK_READY,
-	TASK_SLEEPING,
-	TASK_DEAD,
-};
-
-/* One life of a thread id. Each CPU has an idle task of its own, whose tid is 0. */
-struct sched_task {
-	u32 index;
-	s32 tid, pid, parent; /* the last two are -1 if they are not known */
-	const char *comm;     /* safe for a terminal; equal names are one pointer */
-	enum task_state state;
-	s32 cpu;			   /* where it runs, or is queued */
-	u64 switched_out, ready, migrated; /* the last time of each, or 0 */
-	u64 early_wakeup;		   /* one that came before it had left its CPU */
-	s32 waker_cpu;			   /* -1 unless it is ready through a wake-up */
-	bool may_have_run; /* since it became ready, on a CPU whose events are missing */
-	/* What came before its present or last run. */
-	u64 wait;	      /* since it last ran */
-	u64 delay;	      /* since it became ready */
-	u64 before_migration; /* the part of the delay on other CPUs */
-	u64 runtime; /* with ->sums_runtimes: the kernel's account of it, within the filter */
-	char raw_comm[16];
-	bool is_replaced; /* another task has its tid now */
-};
-
-struct sched_cpu {
-	s32 id;
-	struct sched_task *idle, *current; /* the second is NULL if it is not known */
-	u64 since;			   /* its last switch, or 0 */
-};
+#include "analysis/sched/task-table.h"
 
 struct context_switch {
 	const struct hit *hit;
@@ -84,13 +45,8 @@ struct scheduler {
 	void *context;
 	bool sums_runtimes;
 
-	VEC(struct sched_task *) tasks;
-	VEC(struct sched_cpu *) cpus; /* by number; NULL for one without events */
-	struct hashmap by_tid;
-	struct hashmap forks;  /* by tid: the process and the parent */
+	struct task_table table;
 	struct hashmap states; /* their names, by prev_state */
-	struct intern_table names;
-	struct arena arena;
 	bool has_waking, has_migrations;
 };
 
@@ -123,14 +79,3 @@ static inline bool scheduler__accept(const struct scheduler *scheduler, u64 leng
 		scheduler__count_broken(scheduler, time);
 	return interval__is_known(length);
 }
-
-/* The item for a task in a listener's own vector. It holds until the next call. */
-#define sched_task__item(task, vec)                             \
-	({                                                      \
-		if (unlikely((task)->index >= (vec)->len))      \
-			vec__resize(vec, (task)->index + 1ULL); \
-		&(vec)->items[(task)->index];                   \
-	})
-
-/* As a JSON object. */
-void sched_task__describe(const struct sched_task *task, struct rows *rows, const char *key);

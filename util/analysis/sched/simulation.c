@@ -3,22 +3,16 @@
 
 #include <errno.h>
 #include <sys/prctl.h>
+#include <unistd.h>
 
 #include "base/clock.h"
 #include "base/pool.h"
-
-static void wait_for(sem_t *semaphore)
-{
-	while (sem_wait(semaphore) && errno == EINTR)
-		;
-}
 
 static void sleep_for(u64 length)
 {
 	struct timespec left = { (time_t)(length / 1000000000), (long)(length % 1000000000) };
 
-	while (nanosleep(&left, &left) && errno == EINTR)
-		;
+	TEMP_FAILURE_RETRY(nanosleep(&left, &left));
 }
 
 /* What a step costs counts towards the next run, as it did in the recorded task. */
@@ -33,7 +27,7 @@ static void take_steps(struct simulated_task *task)
 		else if (step->kind == STEP_SLEEP)
 			sleep_for(step->value);
 		else if (step->kind == STEP_WAIT)
-			wait_for(&task->wakeups);
+			TEMP_FAILURE_RETRY(sem_wait(&task->wakeups));
 		else
 			sem_post(&task->simulation->tasks.items[step->value].wakeups);
 	}
@@ -47,7 +41,7 @@ static void run_task(void *context)
 	prctl(PR_SET_NAME, task->comm);
 	prctl(PR_SET_TIMERSLACK, 1);
 	sem_post(&task->simulation->arrivals);
-	wait_for(&task->simulation->start);
+	TEMP_FAILURE_RETRY(sem_wait(&task->simulation->start));
 	if (!task->simulation->is_cancelled)
 		take_steps(task);
 }
@@ -66,7 +60,7 @@ static struct error *start_threads(struct simulation *simulation, struct pool *p
 			return error__append(
 				error__system("cannot start more than %zu threads", before),
 				". Each recorded task needs one: raise ulimit -u, or record less.");
-		wait_for(&simulation->arrivals);
+		TEMP_FAILURE_RETRY(sem_wait(&simulation->arrivals));
 	}
 	return NULL;
 }

@@ -245,14 +245,14 @@ static struct error *print_cpus(struct timehist_summary *summary, u64 span)
 
 	rows__label(rows, "\nIdle stats:\n");
 	rows__begin_table(rows, "cpus");
-	vec__for_each(cpu, &scheduler->cpus)
+	vec__for_each(cpu, &scheduler->table.cpus)
 		TRY(is_shown(summary, *cpu) ? print_cpu(summary, *cpu, span) : NULL);
 	rows__end_table(rows);
 	if (!has_idle_stacks(summary))
 		return NULL;
 	rows__label(rows, "\nIdle stats by callchain:\n");
 	rows__begin_table(rows, "idle_stacks");
-	vec__for_each(cpu, &scheduler->cpus)
+	vec__for_each(cpu, &scheduler->table.cpus)
 		TRY(is_shown(summary, *cpu) ? print_idle_stacks(summary, (*cpu)->id) : NULL);
 	rows__end_table(rows);
 	return NULL;
@@ -265,7 +265,7 @@ struct error *timehist_summary__print(struct timehist_summary *summary)
 	struct rows *rows = summary->lines->rows;
 	u64 tasks = 0, total = 0, cpus = 0;
 
-	vec__for_each(cpu, &scheduler->cpus) {
+	vec__for_each(cpu, &scheduler->table.cpus) {
 		cpus += is_shown(summary, *cpu);
 		if (is_shown(summary, *cpu) && (*cpu)->current == (*cpu)->idle &&
 		    (*cpu)->idle->switched_out)

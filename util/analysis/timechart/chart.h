@@ -82,16 +82,12 @@ struct chart {
 	u64 max_frequency;
 };
 
-/* Each is "syscalls:sys_enter_NAME" or "syscalls:sys_exit_NAME". */
-struct io_call {
-	const char *name;
-	enum span_kind kind;
-};
-
-extern const struct io_call io_calls[]; /* ends with {} */
-
-/* Replays the open analysis of its scheduler. */
-struct error *chart__build(struct chart *chart);
+/* These hold until the next call. */
+struct chart_task *chart__task(struct chart *chart, const struct sched_task *task);
+struct chart_cpu *chart__cpu(struct chart *chart, u32 id);
+void lane__add(struct lane *lane, struct span span);
+/* Ends the open span, which is unknown if records of @cpu were lost during it. */
+void chart__close_span(struct chart *chart, struct lane *lane, s32 cpu, u64 time);
 void chart__free(struct chart *chart);
 
 const char *span_kind__name(enum span_kind kind);

@@ -7,7 +7,7 @@ static void add_details(const struct chart *chart, const struct span *span, bool
 			struct rows *rows)
 {
 	if (span->kind == SPAN_RUN && is_of_cpu) {
-		sched_task__describe(chart->scheduler.tasks.items[span->value], rows, "task");
+		sched_task__describe(chart->scheduler.table.tasks.items[span->value], rows, "task");
 	} else if (span->kind >= SPAN_READ) {
 		ROWS_VALUE(rows, "fd", span->fd);
 		ROWS_VALUE(rows, "result", span->value);
@@ -72,11 +72,12 @@ static struct error *print_wakeup(const struct chart *chart, const struct chart_
 {
 	rows__begin_row(rows, NULL);
 	ROWS_VALUE(rows, "time", AS_TIME(wakeup->time));
-	sched_task__describe(chart->scheduler.tasks.items[wakeup->task], rows, "task");
+	sched_task__describe(chart->scheduler.table.tasks.items[wakeup->task], rows, "task");
 	if (wakeup->in_interrupt)
 		ROWS_VALUE(rows, "waker", (char *)NULL);
 	else
-		sched_task__describe(chart->scheduler.tasks.items[wakeup->waker], rows, "waker");
+		sched_task__describe(chart->scheduler.table.tasks.items[wakeup->waker], rows,
+				     "waker");
 	return rows__end_row(rows);
 }
 

@@ -81,7 +81,7 @@ static const struct sched_task *task_of(const struct drawing *drawing, const str
 {
 	if (band->task || span->kind != SPAN_RUN)
 		return band->task;
-	return drawing->chart->scheduler.tasks.items[span->value];
+	return drawing->chart->scheduler.table.tasks.items[span->value];
 }
 
 static bool is_highlighted(const struct drawing *drawing, const struct span *span,
@@ -249,7 +249,7 @@ static void draw_wakeup(struct drawing *drawing, const struct chart_wakeup *wake
 	const struct chart *chart = drawing->chart;
 	const struct chart_task *waker =
 		wakeup->in_interrupt ? NULL : drawn_task(chart, wakeup->waker);
-	const struct sched_task *from = chart->scheduler.tasks.items[wakeup->waker];
+	const struct sched_task *from = chart->scheduler.table.tasks.items[wakeup->waker];
 	double x = x_of(drawing, wakeup->time);
 	double y = task_top(chart, &chart->tasks.items[wakeup->task]) + 11;
 

@@ -4,6 +4,8 @@
 #include <unistd.h>
 
 #include "analysis/sort-keys.h"
+#include "analysis/timechart/build.h"
+#include "analysis/timechart/io-calls.h"
 #include "analysis/timechart/json.h"
 #include "analysis/timechart/svg.h"
 #include "analysis/topology.h"
@@ -165,7 +167,7 @@ static struct error *check_names(const struct chart *chart)
 	if (chart->options->processes.len && !chart->task_rows.len)
 		return error__new("no task of %s has a name or a pid that -p gives",
 				  chart->scheduler.analysis->session.recording.path);
-	vec__for_each(task, &chart->scheduler.tasks)
+	vec__for_each(task, &chart->scheduler.table.tasks)
 		is_found |= streq((*task)->comm, highlight ?: "");
 	if (highlight && !is_found && !text__to_u64(highlight, &duration))
 		log__warn("nothing is highlighted, since no task is called '%s'", highlight);
