@@ -233,3 +233,13 @@ setup() {
 	build g++ -O2 prog.cc
 	fires 6 'Guard::~Guard%return'
 }
+
+@test "a result can be read where the debug information has no types" {
+	lines '__attribute__((noinline)) int twice(int v) { return 2 * v; }' 'int main(int n, char **w) { return !twice(n); }' >prog.c
+	for compiler in 'gcc -g1' 'clang -gline-tables-only'; do
+		$compiler -o prog prog.c
+		# shellcheck disable=SC2016 # it is the probe's
+		ok kperf trace -x ./prog --probe 'twice%return got=$retval:s32' -- ./prog a b
+		has "$out" 'got=6'
+	done
+}

@@ -51,10 +51,7 @@ EXPECTED='[["wait_for_mutex","mutex",5,null,true],["wait_to_read","rwsem:R",1,"k
 }
 
 @test "live, a wait for the address space is named mmap_lock" {
-	ok kperf lock con -bl -C 0,1 -L mmap_lock -- python3 -c 'import mmap, threading
-def churn():
-    for _ in range(30): mmap.mmap(-1, 4 << 20, mmap.MAP_PRIVATE | mmap.MAP_POPULATE).close()
-threads = [threading.Thread(target=churn) for _ in range(3)]
-for thread in threads: thread.start()'
+	insmod_and_freeze "$MODULES/kperf-locks.ko"
+	ok kperf lock con -bl -C 0,1 -L mmap_lock -- sh -c 'echo mmap 1 20 >/sys/module/kperf_locks/parameters/contend'
 	has "$out" 'mmap_lock (rwsem)'
 }

@@ -30,7 +30,8 @@ load ../lib/guest
 
 @test "bench enters cgroups, and names the limits of one" {
 	# shellcheck disable=SC2016 # the inner shell expands them
-	try unshare -m bash -c 'mount -t cgroup2 none /sys/fs/cgroup && cd /sys/fs/cgroup && mkdir one two || exit
+	try unshare -m bash -c '[[ -e /sys/fs/cgroup/cgroup.procs ]] || mount -t cgroup2 none /sys/fs/cgroup
+		cd /sys/fs/cgroup && mkdir one two || exit
 		"$1" bench -f simple sched pipe -l 10 -G one,two
 		grep -H usage_usec {one,two}/cpu.stat
 		echo +memory >cgroup.subtree_control && echo 8M >one/memory.max

@@ -75,6 +75,7 @@ static void set_stacks(struct perf_event_attr *attr, const struct sampling *samp
 		attr->sample_stack_user = ALIGN_UP(sampling->stack_size, 8);
 		attr->exclude_callchain_user = 1;
 	} else {
+		attr->sample_type |= PERF_SAMPLE_BRANCH_STACK;
 		attr->branch_sample_type = PERF_SAMPLE_BRANCH_USER | PERF_SAMPLE_BRANCH_CALL_STACK |
 					   PERF_SAMPLE_BRANCH_NO_CYCLES |
 					   PERF_SAMPLE_BRANCH_NO_FLAGS;

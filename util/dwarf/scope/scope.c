@@ -342,6 +342,19 @@ bool scope__at_standard_entry(const struct scope *scope)
 		convention == DW_CC_normal);
 }
 
+bool scope__has_types(const struct scope *scope)
+{
+	Dwarf_Die function = scope->dies[scope->function];
+
+	if (die__flag(&function, DW_AT_prototyped))
+		return true;
+	die__for_each_child(child, &scope->unit->contents)
+		if (dwarf_tag(&child) == DW_TAG_base_type || dwarf_hasattr(&child, DW_AT_type) ||
+		    dwarf_tag(&child) == DW_TAG_imported_unit)
+			return true;
+	return false;
+}
+
 struct type scope__result_type(const struct scope *scope)
 {
 	Dwarf_Die function = scope->dies[scope->function];

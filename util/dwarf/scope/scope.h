@@ -47,6 +47,8 @@ u32 scope__function_column(const struct scope *scope);
 u64 scope__address(const struct scope *scope);
 /* Whether it is the first instruction of a function that has the C calling convention. */
 bool scope__at_standard_entry(const struct scope *scope);
+/* False for what -g1 gives, where every function looks as if it returned nothing. */
+bool scope__has_types(const struct scope *scope);
 struct type scope__result_type(const struct scope *scope);
 /* Whether the compiler says that it has dropped or changed parameters, or the result. */
 bool scope__has_private_convention(const struct scope *scope);

@@ -160,7 +160,7 @@ static struct error *add_argument(struct resolver *resolver, const struct probe_
 				 (struct fetch){ argument->name, .raw = argument->expression,
 						 .type = argument->type },
 				 true);
-	if (is_bare_result && resolver->no_variables) {
+	if (is_bare_result && (resolver->no_variables || resolver->variables.lacks_types)) {
 		bool is_sequence = argument->type && (strstr(argument->type, "string") ||
 						      strchr(argument->type, '['));
 

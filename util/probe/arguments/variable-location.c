@@ -31,6 +31,8 @@ struct error *variable_location__check_result(const struct variables *variables)
 	const struct type *result = &variables->result;
 	const struct scope *scope = variables->scope;
 
+	if (variables->lacks_types)
+		return error__coded(ENODATA, "has no type in the debug information; build with -g");
 	if (result->kind == TYPE_VOID)
 		return error__coded(ENODATA, "has no value: the function returns nothing");
 	if (result->kind == TYPE_FLOAT)

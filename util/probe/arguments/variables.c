@@ -46,6 +46,9 @@ struct error *variables__open(struct variables *variables, struct probe_target *
 	if (variables->scope) {
 		scope__variables(variables->scope, false, &variables->locals);
 		variables->result = scope__result_type(variables->scope);
+		variables->lacks_types = variables->result.kind == TYPE_VOID &&
+					 !variables->locals.len &&
+					 !scope__has_types(variables->scope);
 		return NULL;
 	}
 	if (debuginfo__missing_file(target->debug.info))

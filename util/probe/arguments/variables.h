@@ -10,7 +10,8 @@ struct variables {
 	const struct scope *scope; /* NULL with BTF */
 	variable_vec locals;	   /* the parameters first */
 	struct type result;
-	bool defers; /* a value that the kernel cannot reach is left to a BPF program */
+	bool lacks_types; /* so the result is not known to be void */
+	bool defers;	  /* a value that the kernel cannot reach is left to a BPF program */
 };
 
 #define AUTO_VARIABLES GUARD(variables__free)
