@@ -224,22 +224,28 @@ static void read_running_module(struct dso *dso, const char *name, raw_symbol_ve
 	}
 }
 
+/* Keeps a module's symbols only if its code starts in the first page of a mapping. */
+static void keep_if_at(raw_symbol_vec *symbols, u64 start, u64 size)
+{
+	u64 lowest = UINT64_MAX;
+
+	vec__for_each(symbol, symbols)
+		if (symbol->is_code)
+			lowest = min(lowest, symbol->address - start);
+	if (lowest >= min(size, 4096))
+		symbols->len = 0;
+}
+
 /*
  * The kernel's kallsyms fits a module if it is from the same boot, and the module was not reloaded.
  */
 static void read_from_kernel_kallsyms(struct dso *dso, const struct dso_context *context,
 				      const char *name, raw_symbol_vec *symbols)
 {
-	u64 lowest = UINT64_MAX;
-
 	dso__load(context->kernel, context);
 	if (!context->kernel->bias)
 		select_symbols(&context->kernel->kallsyms, name, symbols);
-	vec__for_each(symbol, symbols)
-		if (symbol->is_code)
-			lowest = min(lowest, symbol->address - dso->key.instance);
-	if (lowest >= min(dso->size, 4096))
-		symbols->len = 0;
+	keep_if_at(symbols, dso->key.instance, dso->size);
 	dso->bias = 0;
 }
 
@@ -318,8 +324,7 @@ static void load_module(struct dso *dso, const struct dso_context *context, raw_
 		read_from_kernel_kallsyms(dso, context, name, symbols);
 }
 
-/* Another kernel's symbols would fit any address. A recorder ends the mapping at one of two marks.
- */
+/* Another kernel's symbols would fit any address. The mapping ends at one of two marks. */
 static bool has_recorded_size(const struct dso *dso, const raw_symbol_vec *symbols)
 {
 	const struct raw_symbol *start = kallsyms__find(symbols, dso->ref_symbol);
@@ -374,7 +379,6 @@ static void load_guest_module(struct dso *dso, const struct dso_context *context
 {
 	AUTO_FREE char *name = module__name_from_path(dso->key.path);
 	struct dso *kernel = dso->guest_kernel;
-	u64 lowest = UINT64_MAX;
 
 	dso__load(kernel, context);
 
@@ -383,11 +387,7 @@ static void load_guest_module(struct dso *dso, const struct dso_context *context
 
 	if (ref && ref->address == kernel->ref_address && !kernel->saw_other_build)
 		select_symbols(&kernel->kallsyms, name, symbols);
-	vec__for_each(symbol, symbols)
-		if (symbol->is_code)
-			lowest = min(lowest, symbol->address - dso->ref_address);
-	if (lowest >= min(dso->size, 4096))
-		symbols->len = 0;
+	keep_if_at(symbols, dso->ref_address, dso->size);
 }
 
 static void load(struct dso *dso, const struct dso_context *context)

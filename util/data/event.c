@@ -76,6 +76,15 @@ void event_list__add_id(struct event_list *events, struct event *event, u64 id)
 		(struct hashmap_entry){ id, .pointer = event };
 }
 
+struct event *event_list__add_copy(struct event_list *events, const struct event *event)
+{
+	struct event *copy = event_list__add(events, &event->attr);
+
+	vec__for_each(id, &event->ids)
+		event_list__add_id(events, copy, *id);
+	return copy;
+}
+
 void event__set_name(struct event *event, const char *name)
 {
 	AUTO_FREE char *old = event->name;

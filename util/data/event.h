@@ -9,8 +9,7 @@
 
 #define NOT_SAMPLED UINT8_MAX
 
-/* The byte offsets of the fields that start each sample, or NOT_SAMPLED; and the size of all those.
- */
+/* The byte offsets of the fields that start each sample, or NOT_SAMPLED; and their size. */
 struct sample_layout {
 	u8 ip, task, address, cpu, period, size;
 };
@@ -56,6 +55,8 @@ static inline bool cpumode__is_guest(unsigned int cpumode)
 }
 
 struct event *event_list__add(struct event_list *events, const struct perf_event_attr *attr);
+/* With the attr and the ids of an event of another list. */
+struct event *event_list__add_copy(struct event_list *events, const struct event *event);
 /* Recomputes the offsets of the time and the id, after a sample_type has changed. */
 void event_list__locate_fields(struct event_list *events);
 void event_list__add_id(struct event_list *events, struct event *event, u64 id);

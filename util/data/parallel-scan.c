@@ -50,16 +50,6 @@ static void scan_second_half(void *context)
 		scan__records(&half->scan, &half->recording, &half->records, half->offset, false));
 }
 
-static void copy_events(struct event_list *to, const struct event_list *from)
-{
-	vec__for_each(event, &from->all) {
-		struct event *copy = event_list__add(to, &(*event)->attr);
-
-		vec__for_each(id, &(*event)->ids)
-			event_list__add_id(to, copy, *id);
-	}
-}
-
 /* Whether it has only records that add to the first half's, and that cannot change them. */
 static bool can_be_added(const struct second_half *half)
 {
@@ -125,7 +115,8 @@ struct error *parallel_scan__records(struct scan *scan, struct recording *record
 		return scan__records(scan, recording, records, offset, open_ended);
 	half.records = cursor__slice(*records, middle, records->left - middle);
 	half.recording.segments = recording->segments;
-	copy_events(&half.recording.events, &recording->events);
+	vec__for_each(event, &recording->events.all)
+		event_list__add_copy(&half.recording.events, *event);
 	pool__add(&pool, scan_second_half, &half);
 	TRY(scan__records(scan, recording, &first, offset, open_ended));
 	pool__close(&pool);

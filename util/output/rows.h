@@ -26,8 +26,6 @@ struct rows {
 	struct json json;
 };
 
-#define AUTO_ROWS GUARD(rows__free)
-
 void rows__start(struct rows *rows);
 /* Writes the rest to standard output. The writer may then be started again. */
 struct error *rows__finish(struct rows *rows);

@@ -222,13 +222,11 @@ struct error *session__open_live(struct session *session, const struct session_o
 	session->is_live = true;
 	recording->path = xstrdup("the kernel's records");
 	vec__for_each(event, &events->all) {
-		struct event *copy = event_list__add(&recording->events, &(*event)->attr);
+		struct event *copy = event_list__add_copy(&recording->events, *event);
 
 		event__set_name(copy, (*event)->name);
 		copy->leader = (*event)->leader;
 		copy->group_name = (*event)->group_name ? xstrdup((*event)->group_name) : NULL;
-		vec__for_each(id, &(*event)->ids)
-			event_list__add_id(&recording->events, copy, *id);
 	}
 	TRY(tracing_data.left ? tracing__parse(tracing_data, &recording->tracing) : NULL);
 	return start(session, options);

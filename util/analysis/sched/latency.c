@@ -360,8 +360,7 @@ struct error *sched_latency__run(struct analysis *analysis, const struct latency
 			     &latency.keys));
 	TRY(analysis__open(analysis));
 	TRY(analysis__require(analysis, "sched:sched_switch"));
-	if (!analysis__has_event(analysis, "sched:sched_wakeup"))
-		TRY(analysis__require(analysis, "sched:sched_waking"));
+	TRY(scheduler__require_wakeups(analysis));
 	latency.scheduler.sums_runtimes = analysis__has_event(analysis, "sched:sched_stat_runtime");
 	TRY(scheduler__replay(&latency.scheduler));
 	gather_rows(&latency, options->by_task);

@@ -324,6 +324,13 @@ void scheduler__add_handlers(struct scheduler *scheduler, struct handler *handle
 	*handlers = (struct handler){ .handle = on_fork, .records = 1 << PERF_RECORD_FORK };
 }
 
+struct error *scheduler__require_wakeups(const struct analysis *analysis)
+{
+	if (analysis__has_event(analysis, "sched:sched_wakeup"))
+		return NULL;
+	return analysis__require(analysis, "sched:sched_waking");
+}
+
 struct error *scheduler__replay(struct scheduler *scheduler)
 {
 	struct handler handlers[SCHEDULER_HANDLERS + 1] = {};

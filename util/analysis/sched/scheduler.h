@@ -57,6 +57,8 @@ struct scheduler {
  * which must therefore be its first member.
  */
 void scheduler__add_handlers(struct scheduler *scheduler, struct handler *handlers);
+/* Fails unless the open analysis has one of the two events for a wake-up. */
+struct error *scheduler__require_wakeups(const struct analysis *analysis);
 struct error *scheduler__replay(struct scheduler *scheduler);
 /* How many CPUs the recorded machine has, or more if events came from higher ones. */
 size_t scheduler__cpu_count(const struct scheduler *scheduler);

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "analysis/sched/timehist-summary.h"
 
-#include <math.h>
-
 #include "analysis/sort-keys.h"
 
 static struct analysis *analysis_of(const struct timehist_summary *summary)
@@ -33,14 +31,12 @@ static struct idle_stats *idle_stats_of(struct timehist_summary *summary, s32 cp
 static void add_run(struct timehist_summary *summary, const struct sched_task *task, u64 length)
 {
 	struct run_stats *stats = sched_task__item(task, &summary->tasks);
-	double deviation = (double)length - stats->mean;
 
 	stats->task = task;
-	stats->min = stats->count++ ? min(stats->min, length) : length;
+	stats->min = stats->runs.count ? min(stats->min, length) : length;
 	stats->max = max(stats->max, length);
 	stats->total += length;
-	stats->mean += deviation / (double)stats->count;
-	stats->squares += deviation * ((double)length - stats->mean);
+	stats__add(&stats->runs, (double)length);
 }
 
 static void add_idle_time(struct timehist_summary *summary, struct idle_stats *idle, u64 length)
@@ -113,11 +109,7 @@ static void print_milliseconds(struct rows *rows, const char *key, const char *p
 static struct error *print_task(struct timehist_summary *summary, const struct run_stats *stats)
 {
 	struct rows *rows = summary->lines->rows;
-	double count = (double)stats->count;
-	/* The standard error of the mean, as a share of it. */
-	double spread = stats->count > 1 && stats->total ?
-				100 * sqrt(stats->squares / (count - 1) / count) / stats->mean :
-				0;
+	double spread = stats__std_error_percent(&stats->runs);
 
 	rows__begin_row(rows, NULL);
 	ROWS_CELL(rows, "comm", stats->task->comm, "%30s",
@@ -126,10 +118,10 @@ static struct error *print_task(struct timehist_summary *summary, const struct r
 	ROWS_VALUE(rows, "pid", stats->task->pid);
 	ROWS_VALUE(rows, "terminated", (bool)(stats->task->state == TASK_DEAD));
 	ROWS_CELL(rows, "parent", stats->task->parent, "   %5d", stats->task->parent);
-	ROWS_CELL(rows, "count", stats->count, "  %9" PRIu64, stats->count);
+	ROWS_CELL(rows, "count", stats->runs.count, "  %9" PRIu64, stats->runs.count);
 	print_milliseconds(rows, "total_ns", " ", stats->total, 8);
 	print_milliseconds(rows, "min_ns", " ", stats->min, 6);
-	print_milliseconds(rows, "avg_ns", "  ", stats->total / stats->count, 6);
+	print_milliseconds(rows, "avg_ns", "  ", stats->total / stats->runs.count, 6);
 	print_milliseconds(rows, "max_ns", "  ", stats->max, 6);
 	ROWS_CELL(rows, "stddev_percent", spread, "   %5.2f", spread);
 	ROWS_CELL(rows, "migrations", stats->migrations, "   %5" PRIu64, stats->migrations);

@@ -4,11 +4,12 @@
 #pragma once
 
 #include "analysis/sched/timehist-lines.h"
+#include "stat/math.h"
 
 struct run_stats {
 	const struct sched_task *task; /* NULL if it has no row */
-	u64 count, total, min, max, migrations;
-	double mean, squares; /* the sum of squared deviations */
+	u64 total, min, max, migrations;
+	struct stats runs;
 };
 
 struct idle_stack {

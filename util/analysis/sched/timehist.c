@@ -123,8 +123,7 @@ static struct error *check_events(const struct analysis *analysis,
 				  const struct timehist_options *options)
 {
 	TRY(analysis__require(analysis, "sched:sched_switch"));
-	if (options->wakeups && !analysis__has_event(analysis, "sched:sched_wakeup"))
-		TRY(analysis__require(analysis, "sched:sched_waking"));
+	TRY(options->wakeups ? scheduler__require_wakeups(analysis) : NULL);
 	if (options->migrations || options->pre_migration)
 		TRY(analysis__require(analysis, "sched:sched_migrate_task"));
 	return NULL;
