@@ -7,30 +7,17 @@
 
 #define MAX_NESTING 16
 
-void assembler__emit(struct assembler *assembler, u8 code, u8 to, u8 from, int offset,
-		     s32 immediate)
-{
-	vec__push(assembler->code, { code, to, from, (__s16)offset, immediate });
-}
-
-static void load_constant(struct assembler *assembler, u8 to, u64 value)
-{
-	assembler__emit(assembler, LOAD_64_BIT_CONSTANT, to, 0, 0, (s32)value);
-	assembler__emit(assembler, 0, 0, 0, 0, (s32)(value >> 32));
-}
-
 void assembler__add_constant(struct assembler *assembler, u64 value)
 {
-	load_constant(assembler, BPF_REG_0, value);
-	assembler__emit(assembler, BPF_ALU64 | BPF_ADD | BPF_X, VALUE, BPF_REG_0, 0, 0);
+	emit__set(assembler->code, BPF_REG_0, value);
+	emit__alu_register(assembler->code, BPF_ADD, VALUE, BPF_REG_0);
 	if (assembler->arch->word_size == 4)
-		assembler__emit(assembler, BPF_ALU | BPF_MOV | BPF_X, VALUE, VALUE, 0, 0);
+		emit__instruction(assembler->code, BPF_ALU | BPF_MOV | BPF_X, VALUE, VALUE, 0, 0);
 }
 
 void assembler__load_register(struct assembler *assembler, u32 number)
 {
-	assembler__emit(assembler, BPF_LDX | BPF_MEM | BPF_DW, VALUE, CONTEXT,
-			assembler->arch->registers[number].offset, 0);
+	emit__load(assembler->code, 8, VALUE, CONTEXT, assembler->arch->registers[number].offset);
 }
 
 static s32 reading_helper(const struct assembler *assembler, bool in_user_space)
@@ -46,14 +33,12 @@ void assembler__read_memory(struct assembler *assembler, u32 size, bool in_user_
 {
 	if (!size)
 		return;
-	assembler__emit(assembler, BPF_ST | BPF_MEM | BPF_DW, BPF_REG_10, 0, SCRATCH_SLOT, 0);
-	assembler__emit(assembler, BPF_ALU64 | BPF_MOV | BPF_X, BPF_REG_1, BPF_REG_10, 0, 0);
-	assembler__emit(assembler, BPF_ALU64 | BPF_ADD, BPF_REG_1, 0, 0, SCRATCH_SLOT);
-	assembler__emit(assembler, BPF_ALU64 | BPF_MOV, BPF_REG_2, 0, 0, (s32)size);
-	assembler__emit(assembler, BPF_JMP | BPF_CALL, 0, 0, 0,
-			reading_helper(assembler, in_user_space));
-	assembler__emit(assembler, BPF_ALU64 | BPF_OR | BPF_X, ERROR, BPF_REG_0, 0, 0);
-	assembler__emit(assembler, BPF_LDX | BPF_MEM | BPF_DW, VALUE, BPF_REG_10, SCRATCH_SLOT, 0);
+	emit__store_constant(assembler->code, 8, FRAME_POINTER, SCRATCH_SLOT, 0);
+	emit__set_sum(assembler->code, BPF_REG_1, FRAME_POINTER, SCRATCH_SLOT);
+	emit__set(assembler->code, BPF_REG_2, size);
+	emit__call(assembler->code, reading_helper(assembler, in_user_space));
+	emit__alu_register(assembler->code, BPF_OR, ERROR, BPF_REG_0);
+	emit__load(assembler->code, 8, VALUE, FRAME_POINTER, SCRATCH_SLOT);
 }
 
 static struct error *load_address(struct assembler *assembler, const char *text)
@@ -62,7 +47,7 @@ static struct error *load_address(struct assembler *assembler, const char *text)
 	u64 offset = strtoull(text + strlen(name), NULL, 0);
 
 	if (isdigit((u8)*text)) {
-		load_constant(assembler, VALUE, strtoull(text, NULL, 0));
+		emit__set(assembler->code, VALUE, strtoull(text, NULL, 0));
 		return NULL;
 	}
 	if (assembler->def->is_uprobe) {
@@ -78,7 +63,7 @@ static struct error *load_address(struct assembler *assembler, const char *text)
 		TRY(kallsyms__read(&assembler->kallsyms, KALLSYMS_PATH));
 	vec__for_each(symbol, &assembler->kallsyms.symbols) {
 		if (streq(symbol->name, name)) {
-			load_constant(assembler, VALUE, symbol->address + offset);
+			emit__set(assembler->code, VALUE, symbol->address + offset);
 			return NULL;
 		}
 	}
@@ -131,7 +116,7 @@ static struct error *evaluate(struct assembler *assembler, char *text, u32 size,
 	if (*text == '$')
 		return load_special(assembler, text + 1);
 	if (*text == '\\' && text[1] != '"') {
-		load_constant(assembler, VALUE, strtoull(text + 1, NULL, 0));
+		emit__set(assembler->code, VALUE, strtoull(text + 1, NULL, 0));
 		return NULL;
 	}
 	for (u32 i = 0; *text == '%' && i < assembler->arch->register_count; i++) {
@@ -154,10 +139,9 @@ void assembler__take_bits(struct assembler *assembler, struct value_layout layou
 {
 	if (layout.bit_size == 64)
 		return;
-	assembler__emit(assembler, BPF_ALU64 | BPF_LSH, VALUE, 0, 0,
-			(s32)(64 - layout.bit_size - layout.bit_offset));
-	assembler__emit(assembler, BPF_ALU64 | (layout.is_signed ? BPF_ARSH : BPF_RSH), VALUE, 0, 0,
-			(s32)(64 - layout.bit_size));
+	emit__alu(assembler->code, BPF_LSH, VALUE, (s32)(64 - layout.bit_size - layout.bit_offset));
+	emit__alu(assembler->code, layout.is_signed ? BPF_ARSH : BPF_RSH, VALUE,
+		  (s32)(64 - layout.bit_size));
 }
 
 struct value_layout value_layout__of(const char *type)

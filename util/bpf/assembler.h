@@ -2,9 +2,8 @@
 /* BPF instructions that do what a fetch in the syntax of tracefs does. */
 #pragma once
 
-#include <linux/bpf.h>
-
 #include "arch/arch.h"
+#include "bpf/emit.h"
 #include "elf/kallsyms.h"
 #include "probe/definition/definition.h"
 
@@ -12,9 +11,6 @@
 #define CONTEXT BPF_REG_6
 #define ERROR BPF_REG_7
 #define SCRATCH_SLOT (-8)
-#define LOAD_64_BIT_CONSTANT (BPF_LD | BPF_DW) /* its mode, BPF_IMM, is 0 */
-
-typedef VEC(struct bpf_insn) instruction_vec;
 
 struct assembler {
 	const struct probe_def *def;
@@ -39,8 +35,6 @@ static inline bool value_layout__is_valid(struct value_layout layout)
 	       layout.bit_offset <= 64 - layout.bit_size;
 }
 
-void assembler__emit(struct assembler *assembler, u8 code, u8 to, u8 from, int offset,
-		     s32 immediate);
 /* Leaves a fetch's value in VALUE. If it ends in a load from memory, that is of @size bytes. */
 struct error *assembler__evaluate(struct assembler *assembler, const char *fetch, u32 size);
 /* These change VALUE. */

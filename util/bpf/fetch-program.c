@@ -20,105 +20,56 @@ struct generator {
 	struct assembler assembler;
 	const struct fetch_program *program;
 	int ring;
-	bool is_too_long;
+	instruction_vec *code;
 };
-
-static void emit(struct generator *gen, u8 code, u8 to, u8 from, int offset, s32 immediate)
-{
-	assembler__emit(&gen->assembler, code, to, from, offset, immediate);
-}
-
-static void set(struct generator *gen, u8 to, s32 value)
-{
-	emit(gen, BPF_ALU64 | BPF_MOV, to, 0, 0, value);
-}
-
-static void set_sum(struct generator *gen, u8 to, u8 from, s32 addend)
-{
-	emit(gen, BPF_ALU64 | BPF_MOV | BPF_X, to, from, 0, 0);
-	if (addend)
-		emit(gen, BPF_ALU64 | BPF_ADD, to, 0, 0, addend);
-}
-
-static void set_map(struct generator *gen, u8 to, u8 kind, int fd)
-{
-	emit(gen, LOAD_64_BIT_CONSTANT, to, kind, 0, fd);
-	emit(gen, 0, 0, 0, 0, 0);
-}
 
 static void store_16(struct generator *gen, int slot, u32 value)
 {
-	emit(gen, BPF_ST | BPF_MEM | BPF_H, BPF_REG_10, 0, slot, (s32)value);
-}
-
-static void call(struct generator *gen, s32 helper)
-{
-	emit(gen, BPF_JMP | BPF_CALL, 0, 0, 0, helper);
-}
-
-static void finish(struct generator *gen, bool keeps_hit)
-{
-	set(gen, BPF_REG_0, keeps_hit);
-	emit(gen, BPF_JMP | BPF_EXIT, 0, 0, 0, 0);
-}
-
-/* Emits a forward jump, whose target patch_jump() sets. */
-static size_t jump_if(struct generator *gen, u8 left, u8 relation, s32 right)
-{
-	emit(gen, BPF_JMP | relation, left, 0, 0, right);
-	return gen->assembler.code->len - 1;
-}
-
-static void patch_jump(struct generator *gen, size_t jump)
-{
-	size_t distance = gen->assembler.code->len - jump - 1;
-
-	gen->is_too_long |= distance > INT16_MAX;
-	gen->assembler.code->items[jump].off = (__s16)distance;
+	emit__store_constant(gen->code, 2, FRAME_POINTER, slot, (s32)value);
 }
 
 /* Register 0 has the number of its bytes. */
 static void write_piece(struct generator *gen)
 {
-	emit(gen, BPF_STX | BPF_MEM | BPF_H, BPF_REG_10, BPF_REG_0, SLOT(size), 0);
-	set_map(gen, BPF_REG_1, BPF_PSEUDO_MAP_FD, gen->ring);
-	set_sum(gen, BPF_REG_2, BPF_REG_10, PIECE_SLOT);
-	set_sum(gen, BPF_REG_3, BPF_REG_0, sizeof(struct value_piece));
-	set(gen, BPF_REG_4, BPF_RB_NO_WAKEUP);
-	call(gen, BPF_FUNC_ringbuf_output);
+	emit__store(gen->code, 2, FRAME_POINTER, SLOT(size), BPF_REG_0);
+	emit__set_map(gen->code, BPF_REG_1, gen->ring);
+	emit__set_sum(gen->code, BPF_REG_2, FRAME_POINTER, PIECE_SLOT);
+	emit__set_sum(gen->code, BPF_REG_3, BPF_REG_0, sizeof(struct value_piece));
+	emit__set(gen->code, BPF_REG_4, BPF_RB_NO_WAKEUP);
+	emit__call(gen->code, BPF_FUNC_ringbuf_output);
 
-	size_t written = jump_if(gen, BPF_REG_0, BPF_JEQ, 0);
+	size_t written = emit__jump_if(gen->code, BPF_REG_0, BPF_JEQ, 0);
 
-	set_map(gen, BPF_REG_1, BPF_PSEUDO_MAP_VALUE, gen->program->dropped);
-	set(gen, BPF_REG_2, 1);
-	emit(gen, BPF_STX | BPF_ATOMIC | BPF_DW, BPF_REG_1, BPF_REG_2, 0, BPF_ADD);
-	finish(gen, false);
-	patch_jump(gen, written);
+	emit__set_map_value(gen->code, BPF_REG_1, gen->program->dropped, 0);
+	emit__set(gen->code, BPF_REG_2, 1);
+	emit__atomic_add(gen->code, BPF_REG_1, 0, BPF_REG_2);
+	emit__return(gen->code, false);
+	emit__patch_jump(gen->code, written);
 }
 
 static void write_bytes(struct generator *gen, u32 offset, u32 size)
 {
 	store_16(gen, SLOT(offset), offset);
 	store_16(gen, SLOT(kind), PIECE_BYTES);
-	set(gen, BPF_REG_0, (s32)size);
+	emit__set(gen->code, BPF_REG_0, size);
 	write_piece(gen);
 }
 
 /* If a pointer on the way could not be read, the value is 0. */
 static void zero_on_error(struct generator *gen)
 {
-	size_t was_read = jump_if(gen, ERROR, BPF_JEQ, 0);
+	size_t was_read = emit__jump_if(gen->code, ERROR, BPF_JEQ, 0);
 
-	set(gen, VALUE, 0);
-	patch_jump(gen, was_read);
+	emit__set(gen->code, VALUE, 0);
+	emit__patch_jump(gen->code, was_read);
 }
 
 static void copy(struct generator *gen, s32 helper, u32 from, u32 size)
 {
-	set_sum(gen, BPF_REG_1, BPF_REG_10, BYTES_SLOT);
-	set(gen, BPF_REG_2, (s32)size);
-	set_sum(gen, BPF_REG_3, ADDRESS, (s32)from);
-	call(gen, helper);
+	emit__set_sum(gen->code, BPF_REG_1, FRAME_POINTER, BYTES_SLOT);
+	emit__set(gen->code, BPF_REG_2, size);
+	emit__set_sum(gen->code, BPF_REG_3, ADDRESS, (s32)from);
+	emit__call(gen->code, helper);
 }
 
 /* bpf_probe_read_user_str() does not fault a page in, so bpf_copy_from_user() touches it first. */
@@ -127,46 +78,47 @@ static void read_string_piece(struct generator *gen)
 	copy(gen, BPF_FUNC_copy_from_user, 0, 1);
 	copy(gen, BPF_FUNC_probe_read_user_str, 0, PIECE_MAX + 1);
 
-	size_t in_first_page = jump_if(gen, BPF_REG_0, BPF_JSGE, 0);
+	size_t in_first_page = emit__jump_if(gen->code, BPF_REG_0, BPF_JSGE, 0);
 
 	copy(gen, BPF_FUNC_copy_from_user, PIECE_MAX, 1);
 	copy(gen, BPF_FUNC_probe_read_user_str, 0, PIECE_MAX + 1);
-	patch_jump(gen, in_first_page);
+	emit__patch_jump(gen->code, in_first_page);
 
 	/* 6.1 does not count the terminator of an empty string. */
-	size_t is_counted = jump_if(gen, BPF_REG_0, BPF_JNE, 0);
+	size_t is_counted = emit__jump_if(gen->code, BPF_REG_0, BPF_JNE, 0);
 
-	set(gen, BPF_REG_0, 1);
-	patch_jump(gen, is_counted);
+	emit__set(gen->code, BPF_REG_0, 1);
+	emit__patch_jump(gen->code, is_counted);
 
-	size_t was_read = jump_if(gen, BPF_REG_0, BPF_JLE, PIECE_MAX + 1);
+	size_t was_read = emit__jump_if(gen->code, BPF_REG_0, BPF_JLE, PIECE_MAX + 1);
 
-	set(gen, BPF_REG_0, 0);
-	patch_jump(gen, was_read);
+	emit__set(gen->code, BPF_REG_0, 0);
+	emit__patch_jump(gen->code, was_read);
 }
 
 /* VALUE has its address. */
 static void write_string(struct generator *gen, u32 offset)
 {
 	zero_on_error(gen);
-	set_sum(gen, ADDRESS, VALUE, 0);
-	set(gen, PIECES_LEFT, STRING_PIECES);
+	emit__set_sum(gen->code, ADDRESS, VALUE, 0);
+	emit__set(gen->code, PIECES_LEFT, STRING_PIECES);
 	store_16(gen, SLOT(offset), offset);
 	store_16(gen, SLOT(kind), PIECE_STRING);
 
-	int top = (int)gen->assembler.code->len;
+	int top = (int)gen->code->len;
 
 	read_string_piece(gen);
 	write_piece(gen);
-	emit(gen, BPF_LDX | BPF_MEM | BPF_H, BPF_REG_0, BPF_REG_10, SLOT(size), 0);
+	emit__load(gen->code, 2, BPF_REG_0, FRAME_POINTER, SLOT(size));
 
-	size_t has_ended = jump_if(gen, BPF_REG_0, BPF_JNE, PIECE_MAX + 1);
+	size_t has_ended = emit__jump_if(gen->code, BPF_REG_0, BPF_JNE, PIECE_MAX + 1);
 
 	store_16(gen, SLOT(kind), PIECE_STRING_CONTINUED);
-	emit(gen, BPF_ALU64 | BPF_ADD, ADDRESS, 0, 0, PIECE_MAX);
-	emit(gen, BPF_ALU64 | BPF_SUB, PIECES_LEFT, 0, 0, 1);
-	emit(gen, BPF_JMP | BPF_JNE, PIECES_LEFT, 0, top - (int)gen->assembler.code->len - 1, 0);
-	patch_jump(gen, has_ended);
+	emit__alu(gen->code, BPF_ADD, ADDRESS, PIECE_MAX);
+	emit__alu(gen->code, BPF_SUB, PIECES_LEFT, 1);
+	emit__instruction(gen->code, BPF_JMP | BPF_JNE, PIECES_LEFT, 0,
+			  top - (int)gen->code->len - 1, 0);
+	emit__patch_jump(gen->code, has_ended);
 }
 
 /* VALUE has the address of a number. */
@@ -175,7 +127,7 @@ static void write_number(struct generator *gen, struct value_layout layout, u32 
 	assembler__read_memory(&gen->assembler, layout.size, true);
 	assembler__take_bits(&gen->assembler, layout);
 	zero_on_error(gen);
-	emit(gen, BPF_STX | BPF_MEM | BPF_DW, BPF_REG_10, VALUE, BYTES_SLOT, 0);
+	emit__store(gen->code, 8, FRAME_POINTER, BYTES_SLOT, VALUE);
 	write_bytes(gen, offset, layout.size);
 }
 
@@ -183,7 +135,7 @@ static void write_number(struct generator *gen, struct value_layout layout, u32 
 static void write_array(struct generator *gen, u32 offset, u32 size)
 {
 	zero_on_error(gen);
-	set_sum(gen, ADDRESS, VALUE, 0);
+	emit__set_sum(gen->code, ADDRESS, VALUE, 0);
 	for (u32 at = 0; at < size; at += PIECE_MAX) {
 		copy(gen, BPF_FUNC_copy_from_user, at, min(size - at, PIECE_MAX));
 		write_bytes(gen, offset + at, min(size - at, PIECE_MAX));
@@ -192,7 +144,7 @@ static void write_array(struct generator *gen, u32 offset, u32 size)
 
 static struct error *find_address(struct generator *gen, const char *fetch)
 {
-	set(gen, ERROR, 0);
+	emit__set(gen->code, ERROR, 0);
 	return assembler__evaluate(&gen->assembler, fetch, 0);
 }
 
@@ -248,19 +200,19 @@ static struct error *add_site(struct generator *gen, const struct probe_def *sit
 		TRY(fetch ? add_field(gen, fetch, strtoul(format + strlen("offset:"), NULL, 10)) :
 			    NULL);
 	}
-	finish(gen, true);
+	emit__return(gen->code, true);
 	return NULL;
 }
 
 static void start(struct generator *gen)
 {
-	set_sum(gen, CONTEXT, BPF_REG_1, 0);
-	call(gen, BPF_FUNC_ktime_get_ns);
-	emit(gen, BPF_STX | BPF_MEM | BPF_DW, BPF_REG_10, BPF_REG_0, SLOT(time), 0);
-	call(gen, BPF_FUNC_get_current_pid_tgid);
-	emit(gen, BPF_STX | BPF_MEM | BPF_W, BPF_REG_10, BPF_REG_0, SLOT(tid), 0);
-	emit(gen, BPF_ST | BPF_MEM | BPF_W, BPF_REG_10, 0, SLOT(event), (s32)gen->program->event);
-	emit(gen, BPF_ST | BPF_MEM | BPF_DW, BPF_REG_10, 0, SLOT(offset), 0);
+	emit__set_sum(gen->code, CONTEXT, BPF_REG_1, 0);
+	emit__call(gen->code, BPF_FUNC_ktime_get_ns);
+	emit__store(gen->code, 8, FRAME_POINTER, SLOT(time), BPF_REG_0);
+	emit__call(gen->code, BPF_FUNC_get_current_pid_tgid);
+	emit__store(gen->code, 4, FRAME_POINTER, SLOT(tid), BPF_REG_0);
+	emit__store_constant(gen->code, 4, FRAME_POINTER, SLOT(event), (s32)gen->program->event);
+	emit__store_constant(gen->code, 8, FRAME_POINTER, SLOT(offset), 0);
 }
 
 /* Only a site's offset in its page is independent of where the file is mapped. */
@@ -294,16 +246,17 @@ static struct error *generate(struct generator *gen, const struct probe_def *sit
 			continue;
 		TRY(check_distinct(site, sites, count));
 		assembler__load_register(&gen->assembler, gen->assembler.arch->program_counter);
-		emit(gen, BPF_ALU64 | BPF_AND, VALUE, 0, 0, IN_PAGE);
+		emit__alu(gen->code, BPF_AND, VALUE, IN_PAGE);
 
-		size_t is_another = jump_if(gen, VALUE, BPF_JNE, place_in_page(site));
+		size_t is_another = emit__jump_if(gen->code, VALUE, BPF_JNE, place_in_page(site));
 
 		TRY(add_site(gen, site, fields));
-		patch_jump(gen, is_another);
+		emit__patch_jump(gen->code, is_another);
 	}
 	write_bytes(gen, 0, 0);
-	finish(gen, true);
-	return gen->is_too_long ? error__new("it is too long; fetch fewer values") : NULL;
+	emit__return(gen->code, true);
+	return emit__is_too_long(gen->code) ? error__new("it is too long; fetch fewer values") :
+					      NULL;
 }
 
 struct error *fetch_program__load(struct fetch_program *program, const struct probe_def *sites,
@@ -311,7 +264,7 @@ struct error *fetch_program__load(struct fetch_program *program, const struct pr
 {
 	AUTO_VEC instruction_vec code = {};
 	struct generator gen = {
-		{ sites, arch__of_machine(EM_386), &code, .may_sleep = true }, program, ring, false
+		{ sites, arch__of_machine(EM_386), &code, .may_sleep = true }, program, ring, &code
 	};
 	struct bpf_prog_load_opts options = { sizeof(options), .prog_flags = BPF_F_SLEEPABLE };
 

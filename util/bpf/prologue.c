@@ -27,7 +27,7 @@ static struct error *add_value(struct assembler *assembler, char *word, int slot
 		return error__new("'%s' is not a type", type);
 	TRY(assembler__evaluate(assembler, fetch, layout.size));
 	assembler__take_bits(assembler, layout);
-	assembler__emit(assembler, BPF_STX | BPF_MEM | BPF_DW, BPF_REG_10, VALUE, slot, 0);
+	emit__store(assembler->code, 8, FRAME_POINTER, slot, VALUE);
 	return NULL;
 }
 
@@ -40,8 +40,8 @@ static struct error *build(struct assembler *assembler, char *arguments)
 {
 	int count = 0;
 
-	assembler__emit(assembler, BPF_ALU64 | BPF_MOV | BPF_X, CONTEXT, BPF_REG_1, 0, 0);
-	assembler__emit(assembler, BPF_ALU64 | BPF_MOV, ERROR, 0, 0, 0);
+	emit__set_sum(assembler->code, CONTEXT, BPF_REG_1, 0);
+	emit__set(assembler->code, ERROR, 0);
 	for (char *word; (word = text__next_word(&arguments));) {
 		if (field_tag__is_auxiliary(field_tag__parse(word)))
 			continue;
@@ -51,11 +51,10 @@ static struct error *build(struct assembler *assembler, char *arguments)
 				PROLOGUE_MAX_VALUES);
 		TRY(add_value(assembler, word, slot_of(count++)));
 	}
-	assembler__emit(assembler, BPF_ALU64 | BPF_MOV | BPF_X, BPF_REG_1, CONTEXT, 0, 0);
-	assembler__emit(assembler, BPF_ALU64 | BPF_MOV | BPF_X, BPF_REG_2, ERROR, 0, 0);
+	emit__set_sum(assembler->code, BPF_REG_1, CONTEXT, 0);
+	emit__set_sum(assembler->code, BPF_REG_2, ERROR, 0);
 	for (int i = 0; i < count; i++)
-		assembler__emit(assembler, BPF_LDX | BPF_MEM | BPF_DW, BPF_REG_3 + i, BPF_REG_10,
-				slot_of(i), 0);
+		emit__load(assembler->code, 8, BPF_REG_3 + i, FRAME_POINTER, slot_of(i));
 	return NULL;
 }
 
