@@ -130,6 +130,11 @@ static void set_group(const struct selection *selection, struct event *event,
 	attr->enable_on_exec = leader == event && target__is_workload(target) && !starts_late;
 	attr->inherit = target__inherits(target);
 	attr->read_format |= PERF_FORMAT_ID | PERF_FORMAT_LOST;
+	if (selection->options.items[event->index].system_wide) {
+		/* No exec enables it, so it runs from the start. */
+		attr->disabled &= !attr->enable_on_exec;
+		attr->enable_on_exec = attr->inherit = 0;
+	}
 	if (!event__has(leader, PERF_SAMPLE_READ))
 		return;
 	attr->inherit = 0;
@@ -156,7 +161,8 @@ static struct event *choose_tracking_event(struct selection *selection,
 					 .exclude_hv = 1 };
 	struct event *first = selection->events.all.items[0];
 	bool can_use_first = !target->cpu_list && !sampling->delay_ms && !sampling->overwrite &&
-			     !sampling->cgroups && !selection->options.items[0].cpus;
+			     !sampling->cgroups && !selection->options.items[0].cpus &&
+			     !selection->options.items[0].system_wide;
 
 	return can_use_first ? first : selection__add(selection, "dummy:u", &dummy);
 }

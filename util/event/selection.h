@@ -16,7 +16,7 @@ struct event_options {
 	bool most_precise; /* P */
 	bool is_default;
 	bool is_uprobe;
-	bool system_wide; /* it is opened on every CPU for all tasks, whatever the target */
+	bool system_wide;	/* it is opened on every CPU for all tasks, whatever the target */
 	const char *filter;	/* of a tracepoint; may be NULL */
 	const char *cpus;	/* the only ones that have its PMU; may be NULL */
 	int cgroup;		/* a descriptor; 0 for none */

@@ -117,13 +117,28 @@ static bool is_tracking_event(const struct event *event)
 	return event__is_dummy(event) && event__is_sampled(event);
 }
 
+static struct error *open_system_wide(struct counters *counters, struct selection *selection,
+				      const struct target *target, struct event *event)
+{
+	vec__for_each(cpu, &target->online)
+		TRY(open_one(counters, selection, (struct counter){ -1, -1, *cpu, event }));
+	return NULL;
+}
+
 struct error *counters__open(struct counters *counters, struct selection *selection,
 			     const struct target *target, int tid)
 {
 	vec__for_each(event, &selection->events.all) {
 		const char *own = selection->options.items[(*event)->index].cpus;
+		bool system_wide = selection->options.items[(*event)->index].system_wide;
 		AUTO_VEC int_vec allowed = {};
 
+		if (system_wide) {
+			TRY((*event)->ids.len ?
+				    NULL :
+				    open_system_wide(counters, selection, target, *event));
+			continue;
+		}
 		/* Without a ring buffer, one counter can follow its thread across CPUs. */
 		if (selection->only_counts && tid != -1) {
 			TRY(open_one(counters, selection, (struct counter){ -1, tid, -1, *event }));

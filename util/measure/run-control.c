@@ -50,11 +50,19 @@ struct error *run_control__prepare_workload(struct run_control *run)
 					   target__follows_children(run->target) });
 }
 
+/* A counter of a whole CPU never hangs up. Returns -1 if no task's counter is left. */
+static int next_task_counter(struct run_control *run)
+{
+	for (; run->first_alive < run->counters->all.len; run->first_alive++)
+		if (run->counters->all.items[run->first_alive].tid != -1)
+			return run->counters->all.items[run->first_alive].fd;
+	return -1;
+}
+
 void run_control__watch_counters(struct run_control *run, const struct counters *counters)
 {
 	run->counters = counters;
-	run->on_hangup =
-		event_loop__add_fd(&run->loop, counters->all.items[0].fd, POLLIN, NULL, NULL);
+	run->on_hangup = event_loop__add_fd(&run->loop, next_task_counter(run), POLLIN, NULL, NULL);
 }
 
 void run_control__watch_tasks(struct run_control *run)
@@ -76,9 +84,10 @@ static bool counters_have_hung_up(struct run_control *run)
 		return false;
 	for (struct pollfd next = { -1, POLLIN, run->on_hangup->revents }; next.revents & POLLHUP;
 	     poll(&next, 1, 0)) {
-		if (++run->first_alive == run->counters->all.len)
+		run->first_alive++;
+		next.fd = next_task_counter(run);
+		if (next.fd < 0)
 			return true;
-		next.fd = run->counters->all.items[run->first_alive].fd;
 		event_handler__set_fd(run->on_hangup, next.fd);
 	}
 	return false;
