@@ -5,7 +5,6 @@
 
 #include "tracepoint/format.h"
 
-#define MAX_ERRNO 4095
 #define SMALLEST_PAGE 4096
 
 static const char *parse_flags(const char *text, struct conversion *conversion)

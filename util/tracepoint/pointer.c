@@ -3,12 +3,12 @@
 
 #include <time.h>
 
+#include "base/errno-name.h"
 #include "base/text.h"
 #include "tracepoint/format.h"
 #include "tracepoint/network.h"
 
 #define MAX_HEX_BYTES 64
-#define FIRST_INTERNAL_ERRNO 512
 
 static void print_address(struct conversion conversion, u64 address, u32 long_size, struct buf *out)
 {
@@ -28,30 +28,7 @@ static void print_address(struct conversion conversion, u64 address, u32 long_si
 
 static void print_error(int error, struct buf *out)
 {
-	/* Programs never see these, so the C library has no names for them. */
-	static const char *const internal[] = {
-		"ERESTARTSYS",
-		"ERESTARTNOINTR",
-		"ERESTARTNOHAND",
-		"ENOIOCTLCMD",
-		"ERESTART_RESTARTBLOCK",
-		"EPROBE_DEFER",
-		"EOPENSTALE",
-		"ENOPARAM",
-		NULL,
-		"EBADHANDLE",
-		"ENOTSYNC",
-		"EBADCOOKIE",
-		"ENOTSUPP",
-		"ETOOSMALL",
-		"ESERVERFAULT",
-		"EBADTYPE",
-		"EJUKEBOX",
-		"EIOCBQUEUED",
-		"ERECALLCONFLICT",
-	};
-	size_t index = error - FIRST_INTERNAL_ERRNO;
-	const char *name = index < ARRAY_SIZE(internal) ? internal[index] : strerrorname_np(error);
+	const char *name = errno__name(error);
 
 	if (name)
 		buf__printf(out, "-%s", name);
