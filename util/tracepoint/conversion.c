@@ -3,6 +3,7 @@
 
 #include <ctype.h>
 
+#include "base/errno-name.h"
 #include "tracepoint/format.h"
 
 #define SMALLEST_PAGE 4096
