@@ -45,6 +45,24 @@ static void probe_command__free(struct probe_command *command)
 	buf__free(&command->out);
 }
 
+static struct error *check_targets(const struct probe_command *command)
+{
+	const struct probe_request *request = &command->request;
+	struct probe_scope scope = probe_request__scope(request);
+
+	/* Only specs can have several targets. */
+	if (request->probes.len)
+		return NULL;
+	if (request->scopes.len > 1)
+		return error__usage("only --add and -D take more than one of -x, -m and --kernel");
+	if (request->scopes.len && !scope.executable && !scope.module &&
+	    (command->list || command->deletions.len))
+		return error__usage("--kernel does not apply to -l or -d");
+	if (scope.vmlinux && scope.executable)
+		return error__usage("-k names a kernel and -x a program; use one of them");
+	return NULL;
+}
+
 static struct error *check_actions(const struct probe_command *command)
 {
 	int actions = (command->adding || command->deletions.len) + command->defining +
@@ -72,10 +90,7 @@ static struct error *check_actions(const struct probe_command *command)
 			"--cache goes with --add, -D, --del or --list, and not with -n");
 	if (command->globals && !command->places.len)
 		return error__usage("--externs goes with -V");
-	if (command->request.vmlinux && command->request.scopes.len &&
-	    probe_request__scope(&command->request).executable)
-		return error__usage("-k names a kernel and -x a program; use one of them");
-	return NULL;
+	return check_targets(command);
 }
 
 /* As in perf, an absolute path needs no -x or -m before it. /DIR/FILE.c:LINE is a spec. */

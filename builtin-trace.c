@@ -50,6 +50,8 @@ struct error *cmd_trace(const struct invocation *invocation)
 	struct script_options printing = { .max_stack = UINT64_MAX };
 	const struct option options[] = {
 		MEASURE_OPTIONS(&setup),
+		OPT_FLAG(0, "no-inherit", &setup.target.no_inherit,
+			 "leave out the threads and processes that the target starts"),
 		OPT_CALLBACK(0, "fields", script__parse_fields, &printing, "list",
 			     "the fields to print, as in kperf script -F"),
 		OPT_NUMBER(0, "max-stack", &printing.max_stack, "n",

@@ -48,6 +48,7 @@ $(eval $(call fixture,spin-rebuilt,tests/fixtures/spin.c,-Dheavy_loop=impostor_l
 $(eval $(call fixture,spin-no-id,tests/fixtures/spin.c,-Wl$(comma)--build-id=none))
 $(eval $(call fixture,spin-no-id-rebuilt,tests/fixtures/spin.c,-Dheavy_loop=impostor_loop -Wl$(comma)--build-id=none))
 $(eval $(call fixture,crowd,tests/fixtures/crowd.c))
+$(eval $(call fixture,starter,tests/fixtures/starter.c,-g))
 $(eval $(call fixture,forge,tests/fixtures/forge.c))
 $(eval $(call fixture,hijacked,tests/fixtures/hijacked.c))
 $(eval $(call fixture,tiny-vm,tests/fixtures/tiny-vm.c))

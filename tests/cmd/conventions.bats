@@ -112,6 +112,15 @@ unoptimised_parameters_are_right() {
 	done
 }
 
+@test "a filter on a value that a BPF program reads is refused, and one beside it works" {
+	needs_32_bit
+	build gcc -m32 -O2 -DABI=cdecl
+	refused trace -x p --probe 'guarded text:string' --filter 'text == "hey"' -- ./p
+	has "$err" "by 'text': that value is read by a BPF program"
+	ok kperf trace -x p --probe 'guarded text:string' --filter 'common_pid > 0' -- ./p
+	same "$(hits guarded)" '> text="hey"'
+}
+
 @test "a home is not read before the prologue has filled it" {
 	build gcc -O0 -DABI=sysv_abi
 	refused probe -x p -D 'taken+4 a'

@@ -48,6 +48,14 @@ markers_agree() { # PROVIDER:NAME...
 	no_uprobes_here
 }
 
+@test "a filter and the -x before it apply to a marker that is placed for the run" {
+	needs_uprobes
+	cp shop other
+	ok kperf trace -x ./other -e sdt_shop:sale -x ./shop -e sdt_shop:sale --filter 'arg1 == 12345' \
+		-- sh -c './shop >truth; ./other >truth'
+	count_agrees sale
+}
+
 @test "--add records the markers, and --cache --list shows them" {
 	ok kperf buildid-cache -a shop
 	has_line "$(<"$(cache_link "$id")/probes")" %sdt_shop:sale=sale

@@ -92,3 +92,18 @@ load ../lib/kernel-values
 	same "$(count "$(hits length)" '"measure me"')" 5
 	same "$(count "$(hits new)") $(count "$(hits old)")" '3 0'
 }
+
+@test "one run probes the kernel, a module and programs, and -p follows new tasks with each kind" {
+	use starter
+	use calls
+	insmod "$DIAL_KO"
+	echo "./calls; read -r position <$DIAL" >job
+	attach_to_starter "/bin/sh job" trace --probe 'do_fsync=__x64_sys_fsync fd=+112(%di):s32' \
+		--filter 'fd != -2' -x ./starter --probe 'step number' --module "$DIAL_KO" --probe dial_get \
+		-x ./calls --probe step_label --kernel --probe do_group_exit -e syscalls:sys_enter_fsync
+	same "$(steps 'number=N$')" '1 1 10 10 1 1'
+	same "$(steps 'do_fsync.* fd=-N$')" '1 0 10 10 1 1'
+	same "$(count "$out" sys_enter_fsync) $(count "$out" dial_get) $(count "$out" step_label)" '24 1 1'
+	same "$(count "$out" do_group_exit)" 24
+	no_probes
+}

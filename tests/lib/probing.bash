@@ -160,3 +160,24 @@ stop_background() {
 	done
 	background=()
 }
+
+# Attaches kperf to ./starter, lets that run to its end, and leaves kperf's output in $out.
+attach_to_starter() { # 'STARTER_ARGUMENTS' KPERF_ARGUMENT...
+	rm -f ready go
+	# shellcheck disable=SC2086 # it holds several words
+	./starter $1 3>&- &
+	background+=($!)
+	wait_until test -e ready
+	start_kperf hits "${@:2}" -p $! -e syscalls:sys_exit_access
+	wait_until grep -q sys_exit_access hits
+	: >go
+	wait "$tracer"
+	out=$(<hits)
+}
+
+# How often each step of ./starter is in $out, as found by a regex with N for the step's number.
+steps() { # REGEX
+	local n counts=()
+	for n in {1..6}; do counts+=("$(count "$out" "${1/N/$n}")"); done
+	echo "${counts[*]}"
+}

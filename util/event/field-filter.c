@@ -203,8 +203,22 @@ static const struct probe_field *find_field(const probe_field_vec *fields, const
 	return NULL;
 }
 
+bool field_filter__reads(const char *filter, const char *field)
+{
+	struct field_tag tag = field_tag__parse(field);
+	size_t untagged = tag.kind ? (size_t)tag.name_length : strlen(field);
+
+	for (size_t length; *filter; filter += length) {
+		length = token_length(filter);
+		if ((length == untagged || length == strlen(field)) &&
+		    strncmp(filter, field, length) == 0)
+			return true;
+	}
+	return false;
+}
+
 struct error *field_filter__translate(const struct tracefs *tracefs, const char *event,
-				      struct arena *arena, const char **filter)
+				      const char *name, struct arena *arena, const char **filter)
 {
 	AUTO_VEC probe_field_vec fields = {};
 	AUTO_BUF struct buf out = {};
@@ -218,7 +232,7 @@ struct error *field_filter__translate(const struct tracefs *tracefs, const char 
 		rest += strlen(token);
 		if (field)
 			TRY(error__prefix(add_test(&fields, field, &rest, &out),
-					  "cannot filter %s by '%s'", event, token));
+					  "cannot filter %s by '%s'", name, token));
 		else
 			buf__puts(&out, token);
 	}

@@ -10,4 +10,6 @@
 
 /* Replaces *@filter, if need be, by one in @arena. */
 struct error *field_filter__translate(const struct tracefs *tracefs, const char *event,
-				      struct arena *arena, const char **filter);
+				      const char *name, struct arena *arena, const char **filter);
+/* Whether it names @field, with or without the tag of data/probe-field.h. */
+bool field_filter__reads(const char *filter, const char *field);

@@ -39,6 +39,7 @@ static inline bool target__is_workload(const struct target *target)
 	return !target__has_tasks(target) && !target__has_cpus(target);
 }
 
+/* Whether the threads and processes that it starts from now on are measured too. */
 static inline bool target__inherits(const struct target *target)
 {
 	return !target->tid_list && !target->no_inherit;

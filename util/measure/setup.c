@@ -6,37 +6,37 @@
 #include "io/file.h"
 #include "io/log.h"
 #include "measure/target-binaries.h"
+#include "probe/arguments/fields.h"
 
 struct error *measure_setup__add_events(void *value, const char *text)
 {
-	vec__push(&((struct measure_setup *)value)->events, { .text = text });
+	struct measure_setup *setup = value;
+
+	vec__push(&setup->events, { text, .scopes_before = setup->request.scopes.len });
+	setup->probe_is_last = false;
 	return NULL;
+}
+
+struct error *measure_setup__add_probe(void *value, const char *text)
+{
+	struct measure_setup *setup = value;
+
+	setup->probe_is_last = true;
+	return probe_request__add(&setup->request, text);
 }
 
 struct error *measure_setup__add_filter(void *value, const char *text)
 {
 	struct measure_setup *setup = value;
-	struct event_request *last = setup->events.len ? vec__last(&setup->events) : NULL;
 
-	if (!last)
-		return error__usage("--filter must follow the -e of a tracepoint");
-	last->filter = last->filter ?
-			       arena__printf(&setup->arena, "(%s) && (%s)", last->filter, text) :
-			       text;
+	if (!setup->probe_is_last && !setup->events.len)
+		return error__usage("--filter must follow the -e of a tracepoint, or a --probe");
+
+	const char **filter = setup->probe_is_last ? &vec__last(&setup->request.probes)->filter :
+						     &vec__last(&setup->events)->filter;
+
+	*filter = *filter ? arena__printf(&setup->arena, "(%s) && (%s)", *filter, text) : text;
 	return NULL;
-}
-
-/* Gives a filter to the tracepoints from number @first on. */
-static struct error *apply_filter(struct selection *selection, size_t first, const char *filter)
-{
-	bool any = false;
-
-	for (struct event_options *options = selection->options.items + first;
-	     first++ < selection->options.len; options++) {
-		options->filter = options->tracepoint ? filter : NULL;
-		any |= options->tracepoint != NULL;
-	}
-	return any ? NULL : error__usage("--filter must follow the -e of a tracepoint that exists");
 }
 
 /* An SDT marker that kperf probe has already added is an ordinary tracepoint. */
@@ -90,23 +90,58 @@ static bool has_site_options(const struct measure_setup *setup)
 	return probe_request__has_options(&request);
 }
 
-static struct error *add_events(struct measure_setup *setup, const char *list)
+static struct error *add_marker(struct measure_setup *setup, const char *text,
+				const struct event_request *event)
+{
+	TRY(probe_request__add(&setup->request, text));
+	*vec__last(&setup->request.probes) =
+		(struct requested_probe){ text, event->scopes_before, .filter = event->filter };
+	return NULL;
+}
+
+static struct error *add_events(struct measure_setup *setup, const struct event_request *event)
 {
 	AUTO_VEC string_vec texts = {};
 
 	/* A file's own name may hold a comma. */
-	if (object__is_named_by(list) && file__exists(list))
-		return add_object(setup, list);
-	TRY(selection__split(&setup->arena, list, &texts));
+	if (object__is_named_by(event->text) && file__exists(event->text))
+		return add_object(setup, event->text);
+	TRY(selection__split(&setup->arena, event->text, &texts));
 	vec__for_each(text, &texts) {
 		if (object__is_named_by(*text))
 			TRY(add_object(setup, *text));
 		else if (is_unplaced_marker(*text))
-			TRY(probe_request__add(&setup->request, *text));
+			TRY(add_marker(setup, *text, event));
 		else
 			TRY(selection__parse(&setup->selection, *text));
 	}
 	return NULL;
+}
+
+/* The filter goes to the tracepoints of the -e, and to the probes that are placed for it. */
+static struct error *add_filtered_events(struct measure_setup *setup,
+					 const struct event_request *event)
+{
+	struct selection *selection = &setup->selection;
+	size_t first = selection->options.len, probes = setup->request.probes.len;
+	u32 spec = setup->probes.defs.spec_count;
+
+	TRY(add_events(setup, event));
+	if (!event->filter)
+		return NULL;
+
+	bool any = setup->request.probes.len > probes || setup->probes.defs.spec_count > spec;
+
+	while (spec < setup->probes.defs.spec_count)
+		hashmap__set_pointer(&setup->filters, ++spec, (char *)event->filter);
+	for (size_t i = first; i < selection->options.len; i++) {
+		struct event_options *options = &selection->options.items[i];
+
+		options->filter = options->tracepoint ? event->filter : NULL;
+		any |= options->tracepoint != NULL;
+	}
+	return any ? NULL :
+		     error__usage("--filter must follow the -e of a tracepoint, or a --probe");
 }
 
 static bool is_selected(const struct selection *selection, const char *tracepoint)
@@ -167,9 +202,8 @@ static void watch_temporary_probes(struct measure_setup *setup, u32 first_spec)
 		struct probe_scope scope =
 			def->spec < first_spec ?
 				(struct probe_scope){} :
-				probe_request__scope_at(
-					request,
-					request->probes.items[def->spec - first_spec].scope);
+				probe_request__scope_of(
+					request, &request->probes.items[def->spec - first_spec]);
 		struct probe_build build = probe_build__of(def, &scope, &setup->arena);
 
 		build_watch__add(&setup->watch,
@@ -190,6 +224,28 @@ static struct error *select_added(struct measure_setup *setup, const struct adde
 	TRY(selection__parse(&setup->selection, tracepoint));
 	event__set_name(*vec__last(&setup->selection.events.all), name);
 	vec__last(&setup->selection.options)->program = program_of(setup, added->def);
+	vec__last(&setup->selection.options)->filter =
+		hashmap__get_pointer(&setup->filters, added->def->spec);
+	return NULL;
+}
+
+/* The kernel's filter would see only the room that is kept for a deferred value. */
+static struct error *check_filtered_fields(struct measure_setup *setup)
+{
+	vec__for_each(def, &setup->probes.defs.all) {
+		const char *filter = hashmap__get_pointer(&setup->filters, def->spec);
+		char *rest = filter ? arena__strdup(&setup->arena, def->arguments) : NULL;
+
+		for (char *word; rest && (word = text__next_word(&rest));) {
+			if (!fields__deferred_fetch(word))
+				continue;
+			word[strcspn(word, "=")] = '\0';
+			if (field_filter__reads(filter, word))
+				return error__new(
+					"cannot filter the probe %s by '%s': that value is read by a BPF program, which the kernel's filter cannot see",
+					def->description, word);
+		}
+	}
 	return NULL;
 }
 
@@ -219,7 +275,12 @@ static struct error *add_probes(struct measure_setup *setup)
 	request->may_defer = true;
 	if (request->probes.len)
 		TRY(probe_request__resolve(request, &setup->cache, true, &setup->probes.defs));
+	for (size_t i = 0; i < request->probes.len; i++)
+		if (request->probes.items[i].filter)
+			hashmap__set_pointer(&setup->filters, first_spec + i,
+					     (char *)request->probes.items[i].filter);
 	TRY(check_persistent_events(setup));
+	TRY(check_filtered_fields(setup));
 	TRY(temporary_probes__place(&setup->probes));
 	vec__for_each(added, &setup->probes.batch.added)
 		TRY(select_added(setup, added));
@@ -257,19 +318,18 @@ struct error *measure_setup__select(struct measure_setup *setup, const char *con
 	if (setup->target.pid_list || setup->target.tid_list)
 		setup->request.pids = &setup->target.pids;
 	TRY(cache__open(&setup->cache, setup->globals, setup->request.debuginfod));
-	vec__for_each(request, &setup->events) {
-		size_t first = setup->selection.options.len;
-
-		TRY(add_events(setup, request->text));
-		TRY(request->filter ? apply_filter(&setup->selection, first, request->filter) :
-				      NULL);
-	}
+	vec__for_each(event, &setup->events)
+		TRY(add_filtered_events(setup, event));
 	TRY(add_probes(setup));
 	/* Filters are translated last, when stale events have been replaced. */
-	vec__for_each(options, &setup->selection.options)
+	vec__for_each(event, &setup->selection.events.all) {
+		struct event_options *options = &setup->selection.options.items[(*event)->index];
+
 		if (options->filter)
 			TRY(field_filter__translate(&setup->selection.tracefs, options->tracepoint,
-						    &setup->arena, &options->filter));
+						    (*event)->name, &setup->arena,
+						    &options->filter));
+	}
 	note_uprobes(&setup->selection);
 	return NULL;
 }
@@ -320,6 +380,7 @@ void measure_setup__free(struct measure_setup *setup)
 	temporary_probes__close(&setup->probes);
 	stale_events__free(&setup->stale);
 	vec__free(&setup->replaced);
+	hashmap__free(&setup->filters);
 	selection__free(&setup->selection);
 	cache__close(&setup->cache);
 	target__free(&setup->target);

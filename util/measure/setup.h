@@ -15,6 +15,7 @@
 
 struct event_request {
 	const char *text, *filter; /* the second may be NULL */
+	size_t scopes_before;	   /* as in a requested_probe, for an SDT marker */
 };
 
 /* A stale event, and the ->event_number of the temporary probes that replace it. */
@@ -27,6 +28,7 @@ struct measure_setup {
 	struct global_options *globals;
 	VEC(struct event_request) events;
 	struct probe_request request;
+	bool probe_is_last; /* a --probe has come since the last -e */
 	struct clang_options clang;
 	bool clang_given; /* on the command line, not by ~/.perfconfig */
 	struct target target;
@@ -39,6 +41,7 @@ struct measure_setup {
 	struct cache cache;
 	struct selection selection;
 	struct temporary_probes probes;
+	struct hashmap filters; /* by the number of a probe's spec */
 	struct deferred_values deferred;
 	struct stale_events stale;
 	VEC(struct replaced_event) replaced;
@@ -57,8 +60,8 @@ struct measure_setup {
 	OPT_GROUP(OPT_CALLBACK('e', "event", measure_setup__add_events, setup, "events",        \
 			       "the events to measure, or a BPF program's .c or .o file"),      \
 		  OPT_CALLBACK(0, "filter", measure_setup__add_filter, setup, "expression",     \
-			       "keep only these hits of the tracepoints in the last -e"),       \
-		  OPT_CALLBACK(0, "probe", probe_request__add, &(setup)->request, "spec",       \
+			       "keep only these hits of the last -e or --probe"),               \
+		  OPT_CALLBACK(0, "probe", measure_setup__add_probe, setup, "spec",             \
 			       "place this probe for the run, and measure it"),                 \
 		  PROBE_OPTIONS(&(setup)->request, exec_letter, 0, 0, 0),                       \
 		  OPT_STRING(0, "clang-path", &(setup)->clang.path, "path",                     \
@@ -77,6 +80,7 @@ struct measure_setup {
 
 /* These have the form of an option's callback. */
 struct error *measure_setup__add_events(void *setup, const char *text);
+struct error *measure_setup__add_probe(void *setup, const char *text);
 struct error *measure_setup__add_filter(void *setup, const char *text);
 
 /* @command is the arguments after the options. */

@@ -27,9 +27,10 @@ static struct error *probe_kfree_rcu(struct measure_setup *setup)
 	struct tracefs tracefs;
 
 	TRY(tracefs__open(&tracefs));
-	if (setup->request.scopes.len || !tracefs__read(&tracefs, &arena, "kprobe_events") ||
+	if (!tracefs__read(&tracefs, &arena, "kprobe_events") ||
 	    !kallsyms__peek(KALLSYMS_PATH, KFREE_RCU))
 		return NULL;
+	TRY(setup->request.scopes.len ? probe_request__set_kernel(&setup->request, NULL) : NULL);
 	return probe_request__add(&setup->request, KFREE_RCU " head=$arg1 ptr=$arg2");
 }
 

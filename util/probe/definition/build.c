@@ -114,16 +114,21 @@ struct probe_build probe_build__of(const struct probe_def *def, const struct pro
 	return build;
 }
 
-bool probe_def__shares_target(const struct probe_def *a, const struct probe_def *b)
+bool probe_def__shares_binary(const struct probe_def *a, const struct probe_def *b)
 {
 	const char *colon = strchr(a->location, ':');
 
-	if (a->spec != b->spec || a->is_uprobe != b->is_uprobe)
+	if (a->is_uprobe != b->is_uprobe)
 		return false;
 	if (a->is_uprobe)
 		return streq(a->path, b->path);
 	return colon ? strncmp(a->location, b->location, colon + 1 - a->location) == 0 :
 		       !strchr(b->location, ':');
+}
+
+bool probe_def__shares_target(const struct probe_def *a, const struct probe_def *b)
+{
+	return a->spec == b->spec && probe_def__shares_binary(a, b);
 }
 
 static const char *check_module(const struct probe_build *build, struct arena *arena,

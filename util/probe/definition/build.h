@@ -25,6 +25,8 @@ struct probe_build probe_build__of(const struct probe_def *def, const struct pro
 				   struct arena *arena);
 /* Whether two definitions come from one spec and lie in one program or module. */
 bool probe_def__shares_target(const struct probe_def *a, const struct probe_def *b);
+/* The same, whichever specs they come from. */
+bool probe_def__shares_binary(const struct probe_def *a, const struct probe_def *b);
 /* The build at a path. Without the file, ->inode is 0. */
 struct probe_build probe_build__of_program(const char *path, struct arena *arena);
 /* The build-id of the module that is loaded, in hex, or NULL if none of that name is. */

@@ -17,7 +17,7 @@ struct error *probe_request__add(void *value, const char *text)
 	/* A mistake in any spec is reported before the first file is read. */
 	TRY(probe_spec__parse(&spec, text));
 	request->has_cached_name |= spec.cached_name != NULL;
-	vec__push(&request->probes, { text, request->scopes.len - !!request->scopes.len });
+	vec__push(&request->probes, { text, .scopes_before = request->scopes.len });
 	return NULL;
 }
 
@@ -31,6 +31,17 @@ struct error *probe_request__set_module(void *value, const char *module)
 {
 	vec__push(&((struct probe_request *)value)->scopes, { .module = module });
 	return NULL;
+}
+
+struct error *probe_request__set_kernel(void *value, const char *unused UNUSED)
+{
+	vec__push(&((struct probe_request *)value)->scopes, {});
+	return NULL;
+}
+
+static bool is_module_file(const char *module)
+{
+	return module && (strchr(module, '/') || module__is_path(module));
 }
 
 static bool is_program(const char *root, const char *path)
@@ -84,13 +95,14 @@ struct error *probe_request__apply_symfs(struct probe_request *request)
 	vec__for_each(scope, &request->scopes) {
 		if (scope->executable)
 			TRY(move_into_root(root, &scope->executable, &request->arena));
-		else if (strchr(scope->module, '/') || module__is_path(scope->module))
+		else if (is_module_file(scope->module))
 			TRY(move_into_root(root, &scope->module, &request->arena));
 	}
 	return NULL;
 }
 
-struct probe_scope probe_request__scope_at(const struct probe_request *request, size_t index)
+/* An @index past the last scope gives the kernel. */
+static struct probe_scope scope_at(const struct probe_request *request, size_t index)
 {
 	struct probe_scope scope =
 		index < request->scopes.len ? request->scopes.items[index] : (struct probe_scope){};
@@ -100,6 +112,17 @@ struct probe_scope probe_request__scope_at(const struct probe_request *request, 
 	scope.namespace_pid = request->namespace_pid;
 	scope.pids = request->pids;
 	return scope;
+}
+
+static size_t scope_index(const struct requested_probe *probe)
+{
+	return probe->scopes_before ? probe->scopes_before - 1 : 0;
+}
+
+struct probe_scope probe_request__scope_of(const struct probe_request *request,
+					   const struct requested_probe *probe)
+{
+	return scope_at(request, probe->is_in_kernel ? request->scopes.len : scope_index(probe));
 }
 
 bool probe_request__has_options(const struct probe_request *request)
@@ -112,7 +135,7 @@ bool probe_request__has_options(const struct probe_request *request)
 
 struct probe_scope probe_request__scope(const struct probe_request *request)
 {
-	return probe_request__scope_at(request, request->scopes.len - 1);
+	return scope_at(request, request->scopes.len - 1);
 }
 
 static struct error *try_program(const char *path, const struct probe_spec *spec,
@@ -159,50 +182,125 @@ static struct error *resolve_anywhere(const struct probe_request *request,
 		spec->cached_name, request->programs.len ? "the program, its libraries or " : "");
 }
 
-static struct error *resolve_scope(const struct probe_request *request, size_t index,
-				   const struct cache *cache, bool for_running,
-				   struct probe_defs *defs)
+/* One target is open at a time, and is kept for the next probe. */
+struct resolution {
+	const struct probe_request *request;
+	const struct cache *cache;
+	bool for_running;
+	struct probe_defs *defs;
+
+	struct probe_target target;
+	size_t index;	  /* of its scope */
+	bool used_kernel; /* or a module */
+};
+
+static void resolution__close(struct resolution *resolution)
 {
-	struct probe_scope scope = probe_request__scope_at(request, index);
-	AUTO_PROBE_TARGET struct probe_target target = {};
-
-	vec__for_each(probe, &request->probes) {
-		AUTO_SPEC struct probe_spec spec = {};
-		size_t first = defs->all.len;
-
-		if (probe->scope != index)
-			continue;
-		TRY(probe_spec__parse(&spec, probe->text));
-		defs->spec_count++;
-		if (spec.cached_name && !request->scopes.len && !request->vmlinux) {
-			TRY(resolve_anywhere(request, &spec, cache, defs));
-			continue;
-		}
-		if (!target.release) {
-			TRY(probe_target__open(&target, &scope, cache));
-			target.may_defer = request->may_defer;
-			target.is_offline = !for_running && !request->store;
-			/* The definitions are then for a machine whose root that is. */
-			if (target.is_offline && scope.root)
-				target.access_path = target.path;
-			TRY(for_running ? probe_target__check_running(&target) : NULL);
-		}
-		TRY(probe_defs__generate(defs, &target, &spec, &request->options));
-		TRY(request->store ? cached_probes__store(&target, &spec, defs, first) : NULL);
-	}
-	return NULL;
+	probe_target__close(&resolution->target);
 }
 
-struct error *probe_request__resolve(const struct probe_request *request, const struct cache *cache,
+static struct error *open_target(struct resolution *resolution, size_t index)
+{
+	const struct probe_request *request = resolution->request;
+	struct probe_scope scope = scope_at(request, index);
+	struct probe_target *target = &resolution->target;
+
+	if (target->release && resolution->index == index)
+		return NULL;
+	probe_target__close(target);
+	*target = (struct probe_target){};
+	resolution->index = index;
+	resolution->used_kernel |= !scope.executable;
+	TRY(probe_target__open(target, &scope, resolution->cache));
+	target->may_defer = request->may_defer;
+	target->is_offline = !resolution->for_running && !request->store;
+	/* The definitions are then for a machine whose root that is. */
+	if (target->is_offline && scope.root)
+		target->access_path = target->path;
+	return resolution->for_running ? probe_target__check_running(target) : NULL;
+}
+
+static struct error *generate(struct resolution *resolution, const struct probe_spec *spec)
+{
+	struct probe_defs *defs = resolution->defs;
+	size_t first = defs->all.len;
+
+	TRY(probe_defs__generate(defs, &resolution->target, spec, &resolution->request->options));
+	return resolution->request->store ?
+		       cached_probes__store(&resolution->target, spec, defs, first) :
+		       NULL;
+}
+
+static bool is_followed_by_probe(const struct probe_request *request, size_t index)
+{
+	vec__for_each(probe, &request->probes)
+		if (probe->scopes_before == index + 1)
+			return true;
+	return false;
+}
+
+static struct error *resolve_probe(struct resolution *resolution, struct requested_probe *probe)
+{
+	const struct probe_request *request = resolution->request;
+	AUTO_SPEC struct probe_spec spec = {};
+
+	TRY(probe_spec__parse(&spec, probe->text));
+	resolution->defs->spec_count++;
+	if (spec.cached_name && !request->scopes.len && !request->vmlinux)
+		return resolve_anywhere(request, &spec, resolution->cache, resolution->defs);
+	TRY(open_target(resolution, scope_index(probe)));
+
+	AUTO_ERROR struct error *err = generate(resolution, &spec);
+
+	if (!err || err->code != ENOENT || probe->scopes_before ||
+	    resolution->target.kind == BINARY_KERNEL || !is_followed_by_probe(request, 0))
+		return take(err);
+
+	AUTO_ERROR struct error *in_kernel =
+		open_target(resolution, request->scopes.len) ?: generate(resolution, &spec);
+
+	probe->is_in_kernel = !in_kernel;
+	if (!in_kernel)
+		return NULL;
+	return error__append(take(err), "\nNor can it be probed in the kernel: %s",
+			     in_kernel->message);
+}
+
+/* A module's file needs no probe: it also gives the module's symbols to a recording. */
+static struct error *check_scopes(const struct probe_request *request)
+{
+	bool has_program = false;
+
+	for (size_t i = 0; i < request->scopes.len; i++) {
+		const struct probe_scope *scope = &request->scopes.items[i];
+
+		has_program |= scope->executable != NULL;
+		if (i && request->probes.len && !is_followed_by_probe(request, i) &&
+		    !is_module_file(scope->module))
+			return error__usage(
+				"no probe follows '%s'; each target comes before its probes",
+				scope->executable     ?:
+					scope->module ?:
+							"--kernel");
+	}
+	return request->namespace_pid && !has_program ? error__usage("--target-ns goes with -x") :
+							NULL;
+}
+
+struct error *probe_request__resolve(struct probe_request *request, const struct cache *cache,
 				     bool for_running, struct probe_defs *defs)
 {
-	if (request->namespace_pid && !probe_request__scope(request).executable)
-		return error__usage("--target-ns goes with -x");
+	GUARD(resolution__close)
+	struct resolution resolution = { request, cache, for_running, .defs = defs };
+	bool has_other_specs = defs->spec_count;
+
+	TRY(check_scopes(request));
 	if (!request->options.max_probes)
 		return error__usage("--max-probes must be at least 1");
 	vec__for_each(probe, &request->probes)
-		if (probe == request->probes.items || probe[-1].scope != probe->scope)
-			TRY(resolve_scope(request, probe->scope, cache, for_running, defs));
+		TRY(resolve_probe(&resolution, probe));
+	if (request->vmlinux && request->probes.len && !resolution.used_kernel && !has_other_specs)
+		return error__usage("--vmlinux names a kernel, but every probe is in a program");
 	if (request->store || cache->fetcher)
 		cache__keep_limit(cache);
 	return NULL;

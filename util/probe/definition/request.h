@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * The probes of one command line. As in perf, a -x or -m applies to the probes that follow it, and
- * the first one also to those before it. The request starts zeroed and points into argv.
+ * The probes of one command line. A -x, -m or --kernel applies to the probes that follow it. The
+ * first one also applies to those before it, except that if it has probes of its own, a function
+ * that it lacks is looked for in the kernel. The request starts zeroed and points into argv.
  */
 #pragma once
 
@@ -12,7 +13,9 @@
 
 struct requested_probe {
 	const char *text;
-	size_t scope;
+	size_t scopes_before; /* how many -x, -m and --kernel precede it */
+	const char *filter;   /* of its hits; may be NULL */
+	bool is_in_kernel;    /* set by resolving: it precedes the first target, which lacks it */
 };
 
 struct probe_request {
@@ -33,6 +36,7 @@ struct probe_request {
 struct error *probe_request__add(void *request, const char *text);
 struct error *probe_request__set_executable(void *request, const char *path);
 struct error *probe_request__set_module(void *request, const char *module);
+struct error *probe_request__set_kernel(void *request, const char *unused);
 
 /* The options of every command that takes probes. In some, a letter has another meaning. */
 #define PROBE_OPTIONS(request, exec_letter, module_letter, vmlinux_letter, source_letter)     \
@@ -40,6 +44,8 @@ struct error *probe_request__set_module(void *request, const char *module);
 			       "path", "probe this program or library"),                      \
 		  OPT_CALLBACK(module_letter, "module", probe_request__set_module, request,   \
 			       "name|path", "probe this module, loaded or not"),              \
+		  OPT_CALLBACK(0, "kernel", probe_request__set_kernel, request, NULL,         \
+			       "probe the kernel, before or after a -x or --module"),         \
 		  OPT_STRING(vmlinux_letter, "vmlinux", &(request)->vmlinux, "path",          \
 			     "the kernel's file"),                                            \
 		  OPT_STRING(source_letter, "source", &(request)->options.source_root, "dir", \
@@ -62,10 +68,11 @@ struct error *probe_request__set_module(void *request, const char *module);
 struct error *probe_request__apply_symfs(struct probe_request *request);
 /* Whether any option about sites was changed from its default. */
 bool probe_request__has_options(const struct probe_request *request);
-struct probe_scope probe_request__scope_at(const struct probe_request *request, size_t index);
+struct probe_scope probe_request__scope_of(const struct probe_request *request,
+					   const struct requested_probe *probe);
 /* The scope that the command line ends in. */
 struct probe_scope probe_request__scope(const struct probe_request *request);
 /* With @for_running, the kernel or module must be the build that is running. */
-struct error *probe_request__resolve(const struct probe_request *request, const struct cache *cache,
+struct error *probe_request__resolve(struct probe_request *request, const struct cache *cache,
 				     bool for_running, struct probe_defs *defs);
 void probe_request__free(struct probe_request *request);

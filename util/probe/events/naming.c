@@ -3,12 +3,14 @@
 
 #include <errno.h>
 
+#include "probe/definition/build.h"
 #include "probe/spec/spec.h"
 
 enum holder {
 	NOBODY,
 	SAME_SPEC,
 	SAME_PLACE,
+	OTHER_TARGET, /* a temporary probe in another program or module */
 	OTHER,
 	KERNEL
 };
@@ -30,6 +32,8 @@ static enum holder holder_of(const struct namer *namer, const struct probe_def *
 	if (intern__find(&namer->names, name, strlen(name), &id)) {
 		const struct probe_def *owner = namer->owners.items[id];
 
+		if (namer->is_private && !def->has_program && !probe_def__shares_binary(def, owner))
+			return OTHER_TARGET;
 		return owner->spec == def->spec			     ? SAME_SPEC :
 		       same_place(def, owner->path, owner->location) ? SAME_PLACE :
 								       OTHER;
@@ -62,8 +66,16 @@ struct error *namer__propose(struct namer *namer, struct probe_defs *defs, struc
 				"event \"%s\" already exists in the group %s: it is a tracepoint of the "
 				"kernel. Choose another name.",
 				def->event, def->group);
-		if (!force && (holder == SAME_PLACE ||
-			       (holder == OTHER && number == 1 && def->name_is_fixed)))
+
+		bool clashes = !force && (holder == SAME_PLACE ||
+					  (holder == OTHER && number == 1 && def->name_is_fixed));
+
+		if (clashes && namer->is_private && !def->has_program)
+			return error__coded(
+				EEXIST,
+				"two probes are called %s:%s. Give one another name, as in 'NAME=SPEC'.",
+				def->group, def->event);
+		if (clashes)
 			return error__coded(
 				EEXIST,
 				"event \"%s\" already exists in the group %s. Delete it with 'kperf probe "

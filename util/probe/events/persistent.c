@@ -47,7 +47,7 @@ static void find_builds(struct change *change)
 {
 	vec__for_each(def, &change->defs->all) {
 		struct probe_scope scope =
-			probe_request__scope_at(change->request, request_of(change, def)->scope);
+			probe_request__scope_of(change->request, request_of(change, def));
 		struct probe_build build =
 			def != change->defs->all.items && probe_def__shares_target(def, def - 1) ?
 				*vec__last(&change->builds) :
