@@ -14,8 +14,10 @@ enum build_id_setting {
 	BUILD_IDS_MMAP,
 };
 
-static struct error *check(const struct recorder_options *options)
+static struct error *check(const struct recorder_options *options, const struct preset *preset)
 {
+	if (off_cpu_options__are_on(&options->off_cpu) && (preset->tracepoints || preset->adjust))
+		return error__usage("--wall and --off-cpu are for 'kperf record' itself");
 	if (options->compression > COMPRESSION_LEVEL_MAX)
 		return error__usage("the highest level of compression is %d",
 				    COMPRESSION_LEVEL_MAX);
@@ -26,8 +28,11 @@ static struct error *check(const struct recorder_options *options)
 
 struct error *record_with_preset(const struct invocation *invocation, const struct preset *preset)
 {
+	GUARD(off_cpu_events__free) struct off_cpu_events off_cpu_events = {};
 	struct recorder_options recorder = { .command_line = invocation->command_line,
-					     .output = preset->output };
+					     .output = preset->output,
+					     .off_cpu.threshold_ms = OFF_CPU_DEFAULT_THRESHOLD_MS,
+					     .off_cpu_events = &off_cpu_events };
 	AUTO_FREE char *usage = xasprintf(USAGE, invocation->name, invocation->name);
 	AUTO_MEASURE_SETUP struct measure_setup setup = MEASURE_SETUP_DEFAULTS(invocation->globals);
 	struct sampling *sampling = &setup.sampling;
@@ -46,6 +51,13 @@ struct error *record_with_preset(const struct invocation *invocation, const stru
 		RATE_OPTIONS(sampling),
 		OPT_NUMBER('D', "delay", &sampling->delay_ms, "ms",
 			   "wait this long before sampling"),
+		OPT_FLAG(0, "off-cpu", &recorder.off_cpu.off_cpu,
+			 "record blocked time with stacks too, as offcpu-time"),
+		OPT_FLAG(0, "wall", &recorder.off_cpu.wall,
+			 "record all elapsed time: running, runnable, sleeping and in I/O"),
+		OPT_NUMBER(0, "off-cpu-thresh", &recorder.off_cpu.threshold_ms, "ms",
+			   "sum shorter waits by stack (default: 10)",
+			   .given = &recorder.off_cpu.has_threshold),
 
 		OPT_FLAG('d', "data", &sampling->addresses,
 			 "record the data address of each sample"),
@@ -81,7 +93,7 @@ struct error *record_with_preset(const struct invocation *invocation, const stru
 	};
 
 	TRY(command__parse(invocation, SYNTAX(usage, options, OPERANDS_ARE_COMMAND)));
-	TRY(check(&recorder));
+	TRY(check(&recorder, preset));
 	if (!cache_given)
 		recorder.skip_cache =
 			build_ids == BUILD_IDS_NO_CACHE || build_ids == BUILD_IDS_SKIP;
@@ -90,7 +102,7 @@ struct error *record_with_preset(const struct invocation *invocation, const stru
 	recorder.output = recorder.output ?: "perf.data";
 	TRY(preset__apply(preset, &setup));
 	recorder.caches_kernel_first = preset->tracepoints || preset->options;
-	TRY(measure_setup__prepare(&setup, invocation->args));
+	TRY(off_cpu_events__prepare(&off_cpu_events, &recorder.off_cpu, &setup, invocation->args));
 	return measure_setup__finish(&setup, recorder__run(&setup, &recorder));
 }
 

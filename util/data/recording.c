@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "data/features.h"
+#include "data/thread-state.h"
 
 /* How much of the file may be resident. The rest stays in the page cache. */
 #define RESIDENT_LIMIT (32 << 20)
@@ -47,6 +48,15 @@ struct error *recording__short_record_error(const struct recording *recording,
 			  recording->path, recording__offset_of(recording, record),
 			  record__type_name(record->type),
 			  record->body.left + sizeof(struct perf_event_header));
+}
+
+struct error *recording__require_states(const struct recording *recording)
+{
+	vec__for_each(event, &recording->events.all)
+		if (event__has_states(*event))
+			return NULL;
+	return error__new("%s: the samples have no state. Record with --wall or --off-cpu.",
+			  recording->path);
 }
 
 const char *recording__string(const struct recording *recording, enum feature feature)

@@ -67,6 +67,9 @@ struct error *recording__short_record_error(const struct recording *recording,
 /* Fails with "the samples have no @what" unless all sampled events have this PERF_SAMPLE_ bit. */
 struct error *recording__require(const struct recording *recording, u64 field, const char *what);
 
+/* Fails unless it has an event whose samples tell the state of their thread. */
+struct error *recording__require_states(const struct recording *recording);
+
 /* The text of a feature that is one string, or NULL. */
 const char *recording__string(const struct recording *recording, enum feature feature);
 

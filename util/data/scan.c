@@ -2,6 +2,7 @@
 #include "data/scan.h"
 
 #include "data/attr.h"
+#include "data/thread-state.h"
 #include "io/changed-files.h"
 #include "io/log.h"
 
@@ -147,7 +148,8 @@ static inline void count(struct recording *recording, const struct record *recor
 		record->event->samples++;
 		if (!recording->first_time || record->time < recording->first_time)
 			recording->first_time = record->time;
-		recording->last_time = max(recording->last_time, record->time);
+		if (record->time < OFF_CPU_SUMS_TIME)
+			recording->last_time = max(recording->last_time, record->time);
 	} else if (record->type == PERF_RECORD_SAMPLE) {
 		recording->orphan_samples++;
 	} else if (record->type == PERF_RECORD_LOST) {
@@ -175,7 +177,8 @@ static void extend_run(struct recording *recording, struct cursor *stream)
 	struct record record;
 
 	while (record__read(&rest, &recording->events, &record) &&
-	       record.type == PERF_RECORD_SAMPLE && record__sort_time(&record) >= last_time) {
+	       record.type == PERF_RECORD_SAMPLE && record__sort_time(&record) >= last_time &&
+	       record.time < OFF_CPU_SUMS_TIME) {
 		record.event->samples++;
 		last_time = record.time;
 		end = rest.next;
@@ -187,7 +190,8 @@ static void extend_run(struct recording *recording, struct cursor *stream)
 	cursor__bytes(stream, size);
 	vec__last(&recording->order.runs)->rest.left += size;
 	recording->order.last_time = last_time;
-	recording->last_time = max(recording->last_time, last_time);
+	if (samples)
+		recording->last_time = max(recording->last_time, last_time);
 	recording->total_count += samples;
 	recording->counts[PERF_RECORD_SAMPLE] += samples;
 	recording__advance_by(recording, size);

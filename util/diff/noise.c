@@ -49,12 +49,14 @@ static double margin_of(const struct moments *sides, double sampling, double ass
 	return fmax(bound, Z * sampling) * sqrt(1 / old->count + 1 / new->count);
 }
 
-static struct weight sum(const struct weight *weights, size_t count)
+static struct weight sum(const struct observations *runs, const struct weight *weights)
 {
 	struct weight total = {};
 
-	for (size_t i = 0; i < count; i++)
+	for (size_t i = 0; i < runs->runs; i++)
 		weight__add(&total, weights[i]);
+	if (runs->resolution)
+		total.samples = max(total.samples, total.period / runs->resolution);
 	return total;
 }
 
@@ -71,7 +73,7 @@ struct change noise__test_share(const struct observations *sides)
 			if (runs->totals[i].period)
 				moments__add(&shares[side], (double)runs->own[i].period /
 								    (double)runs->totals[i].period);
-		samples[side] = (double)sum(runs->totals, runs->runs).samples;
+		samples[side] = (double)sum(runs, runs->totals).samples;
 	}
 
 	const struct moments *old = &shares[SIDE_OLD], *new = &shares[SIDE_NEW];
@@ -98,8 +100,8 @@ static double sampling_error(const struct observations *sides, const s64 *factor
 
 	for (int side = 0; side < SIDE_COUNT; side++) {
 		const struct observations *runs = &sides[side];
-		struct weight own = sum(runs->own, runs->runs);
-		struct weight typical = own.samples ? own : sum(runs->totals, runs->runs);
+		struct weight own = sum(runs, runs->own);
+		struct weight typical = own.samples ? own : sum(runs, runs->totals);
 
 		samples += (double)own.samples;
 		product *= (double)typical.period / (double)typical.samples *
@@ -112,7 +114,7 @@ static double sampling_error(const struct observations *sides, const s64 *factor
 struct change noise__test_cost(const struct observations *sides, const s64 *factors, bool varies)
 {
 	const struct observations *old = &sides[SIDE_OLD];
-	double total = (double)sum(old->totals, old->runs).period / (double)old->runs *
+	double total = (double)sum(old, old->totals).period / (double)old->runs *
 		       (double)max(factors[SIDE_OLD], 1);
 	double offset = fmax(total * COST_OFFSET, 1);
 	struct moments costs[SIDE_COUNT] = {}, logs[SIDE_COUNT] = {};

@@ -11,6 +11,8 @@
 struct observations {
 	const struct weight *own, *totals;
 	size_t runs;
+	/* If periods are measured, one of this length is as good as a sample; else 0. */
+	u64 resolution;
 };
 
 struct change {

@@ -233,16 +233,19 @@ static struct error *check(const struct sampling *sampling)
 	return NULL;
 }
 
+struct error *selection__add_default(struct selection *selection)
+{
+	/* Precise sampling is off while a guest runs. */
+	TRY(selection__parse(selection, selection->guests.includes_guests ? "cycles" : "cycles:P"));
+	vec__last(&selection->options)->is_default = true;
+	return NULL;
+}
+
 struct error *selection__configure(struct selection *selection, const struct sampling *sampling,
 				   const struct target *target)
 {
 	TRY(check(sampling));
-	if (!selection->events.all.len) {
-		/* Precise sampling is off while a guest runs. */
-		TRY(selection__parse(selection,
-				     selection->guests.includes_guests ? "cycles" : "cycles:P"));
-		selection->options.items[0].is_default = true;
-	}
+	TRY(selection->events.all.len ? NULL : selection__add_default(selection));
 	TRY(sampling->cgroups ? assign_cgroups(selection, sampling->cgroups, target) : NULL);
 
 	size_t asked_for = selection->events.all.len;

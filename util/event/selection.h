@@ -45,6 +45,7 @@ struct error *selection__parse(struct selection *selection, const char *text);
 struct error *selection__redirect(struct selection *selection, const char *from, const char *to);
 struct event *selection__add(struct selection *selection, const char *name,
 			     const struct perf_event_attr *attr);
+struct error *selection__add_default(struct selection *selection);
 /* Adds the default event if there is none, and completes every attr. */
 struct error *selection__configure(struct selection *selection, const struct sampling *sampling,
 				   const struct target *target);

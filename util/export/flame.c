@@ -10,6 +10,7 @@ struct builder {
 	VEC(struct flame_label) unsorted;
 	u32_vec rank; /* by that order: the label's final number */
 	struct buf scratch;
+	u32 of_state[THREAD_STATE_COUNT]; /* 0, which is a thread's label, until it is used */
 	struct side {
 		u32_vec of_thread, of_location; /* the second by index in the profile's list */
 	} sides[FLAME_MAX_SIDES];
@@ -71,12 +72,22 @@ static u32 label_location(struct builder *builder, const struct location *locati
 						buf__string(&binary), kind_of(location) });
 }
 
+static u32 label_state(struct builder *builder, enum thread_state state)
+{
+	AUTO_FREE char *name = xasprintf("[%s]", thread_state__name(state));
+
+	return find_label(builder, (struct flame_label){ name, "", LABEL_STATE });
+}
+
 static void label_side(struct builder *builder, const struct profile *profile, struct side *side)
 {
 	vec__for_each(thread, &profile->threads)
 		vec__push(&side->of_thread,
 			  find_label(builder,
 				     (struct flame_label){ thread->name, "", LABEL_THREAD }));
+	vec__for_each(stack, &profile->stacks)
+		if (stack->state && !builder->of_state[stack->state])
+			builder->of_state[stack->state] = label_state(builder, stack->state);
 	vec__for_each(id, &profile->locations)
 		vec__push(&side->of_location,
 			  label_location(builder, profile__location(profile, *id)));
@@ -113,16 +124,19 @@ static void add_stacks(struct builder *builder, const struct profile *profile, u
 
 	vec__for_each(stack, &profile->stacks) {
 		struct flame_series series = { number, stack->event, stack->thread };
-		u32 *labels = arena__alloc(&flame->arena, (stack->depth + 1) * sizeof(*labels));
+		u32 depth = stack->depth + (stack->state ? 2 : 1);
+		u32 *labels = arena__alloc(&flame->arena, depth * sizeof(*labels));
 
 		labels[0] = rank[side->of_thread.items[stack->thread]];
+		if (stack->state)
+			labels[1] = rank[builder->of_state[stack->state]];
 		for (u32 i = 0; i < stack->depth; i++)
-			labels[stack->depth - i] =
+			labels[depth - 1 - i] =
 				rank[side->of_location.items[profile__location_index(
 					profile, stack->frames[i])]];
 		vec__push(&flame->stacks,
 			  { .labels = labels,
-			    .depth = stack->depth + 1,
+			    .depth = depth,
 			    .series = intern__add(&flame->series, &series, sizeof(series)),
 			    .weight = stack->weight });
 	}

@@ -17,6 +17,7 @@ enum label_kind {
 	LABEL_JIT,
 	LABEL_UNNAMED,
 	LABEL_THREAD,
+	LABEL_STATE,
 };
 
 /* The text is safe for a terminal. All unnamed code of one binary has one label. */
@@ -31,7 +32,7 @@ struct flame_series {
 };
 
 struct flame_stack {
-	const u32 *labels; /* the thread's name, then the frames from the outermost */
+	const u32 *labels; /* the thread's name, any state, then the frames from the outermost */
 	u32 depth;
 	u32 shared; /* how many labels start the stack before it too */
 	u32 series;

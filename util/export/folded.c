@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* A line for each stack: "thread;outermost;...;innermost weight". */
+/* A line for each stack: "thread;outermost;...;innermost weight". A state follows the thread. */
 #include "export/formats.h"
 
 struct folded_stacks {
@@ -67,6 +67,13 @@ static u32 name_thread(struct folded_stacks *folded, const char *name)
 	return intern__add_string(&folded->names, buf__string(&text));
 }
 
+static u32 name_state(struct folded_stacks *folded, enum thread_state state)
+{
+	AUTO_FREE char *name = xasprintf("[%s]", thread_state__name(state));
+
+	return intern__add_string(&folded->names, name);
+}
+
 static void fold(struct folded_stacks *folded, const struct profile *profile,
 		 const struct profile_stack *stack, u32_vec *line)
 {
@@ -77,6 +84,8 @@ static void fold(struct folded_stacks *folded, const struct profile *profile,
 
 	line->len = 0;
 	vec__push(line, folded->of_thread.items[stack->thread]);
+	if (stack->state)
+		vec__push(line, name_state(folded, stack->state));
 	for (u32 i = stack->depth; i--;) {
 		u32 *number = &folded->of_location[2 * (size_t)stack->frames[i] + java];
 

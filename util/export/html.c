@@ -53,7 +53,7 @@ static void describe_side(const struct page_input *input, enum side side, struct
 	for (u32 i = 0; i < recording->events.all.len; i++) {
 		json__begin_object(json, NULL);
 		json__string(json, "name", name_of_event(input, side, i));
-		json__u64(json, "clock", event__is_clock(profile__event(profile, i)));
+		json__u64(json, "clock", event__counts_time(profile__event(profile, i)));
 		json__u64(json, "hidden",
 			  profile->unfiltered_totals.items[i].period -
 				  profile->totals.items[i].period);

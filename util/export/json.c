@@ -62,6 +62,8 @@ static void print_stack(const struct profile *profile, size_t index, struct json
 
 	json__u64(json, "event", stack->event);
 	json__u64(json, "thread", stack->thread);
+	if (stack->state)
+		json__string(json, "state", thread_state__name(stack->state));
 	json__u64(json, "samples", stack->weight.samples);
 	json__u64(json, "period", stack->weight.period);
 	json__begin_array(json, "frames");

@@ -101,13 +101,20 @@ static u32 put_type(struct pprof *pprof, u32 field, const char *name, const char
 	return string_id(pprof, name);
 }
 
-/* A lone clock gets the names of Go's CPU profiles, by which servers recognise one. */
+/* A lone clock gets the name of Go's CPU profiles, by which servers recognise one. */
+static const char *type_name(const struct event *event, bool alone)
+{
+	if (!alone || !event__is_clock(event))
+		return event->name;
+	return event__is_wall(event) ? "wall" : "cpu";
+}
+
 static void put_event(struct pprof *pprof, u32 index)
 {
 	const struct event *event = profile__event(pprof->profile, index);
 	const struct weight *total = &pprof->profile->totals.items[index];
 	bool alone = pprof->events.len == 1;
-	const char *name = alone && event__is_clock(event) ? "cpu" : event->name;
+	const char *name = type_name(event, alone);
 	AUTO_FREE char *samples = xasprintf("%s_samples", name);
 
 	put_type(pprof, PROFILE_SAMPLE_TYPE, alone ? "samples" : samples, "count");
@@ -234,6 +241,9 @@ static void put_sample(struct pprof *pprof, const struct profile_stack *stack, s
 	}
 	put_message(sample, SAMPLE_VALUES, list);
 	buf__add(sample, labels->data, labels->len);
+	if (stack->state)
+		put_label(pprof, sample, "state", LABEL_TEXT,
+			  string_id(pprof, thread_state__name(stack->state)));
 	put_message(&pprof->out, PROFILE_SAMPLE, sample);
 }
 

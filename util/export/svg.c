@@ -30,6 +30,8 @@ struct picture {
 	u64 whole;    /* the period that shares are of */
 	double scale; /* pixels for a unit of period */
 	u32 rows;
+	bool shows_time; /* the samples stand for spans of any length, so their number says little
+			  */
 };
 
 static const char *const fills[][SHADES] = {
@@ -39,6 +41,7 @@ static const char *const fills[][SHADES] = {
 	[LABEL_JIT] = { "93d09a", "a6d88e", "86c9a6", "b3dc9d" },
 	[LABEL_UNNAMED] = { "cfcac3", "d6d1ca", "c8c3bc", "dbd6cf" },
 	[LABEL_THREAD] = { "c4cad4", "c4cad4", "c4cad4", "c4cad4" },
+	[LABEL_STATE] = { "cdb8e8", "cdb8e8", "cdb8e8", "cdb8e8" },
 };
 
 static void picture__free(struct picture *picture)
@@ -94,6 +97,14 @@ static void print_fitted(struct buf *out, const char *name, size_t room)
 	buf__puts(out, letters > room ? "…" : "");
 }
 
+static void print_amount(const struct picture *picture, struct weight weight, struct buf *out)
+{
+	if (picture->shows_time)
+		buf__printf(out, "%.3f ms", (double)weight.period / 1e6);
+	else
+		buf__printf(out, "%" PRIu64 " sample%s", weight.samples, plural(weight.samples));
+}
+
 static void print_box(const struct picture *picture, const struct box *box, struct buf *out)
 {
 	const struct flame_label *label =
@@ -107,8 +118,10 @@ static void print_box(const struct picture *picture, const struct box *box, stru
 		    x, y, width - 0.5, ROW - 1,
 		    fills[label->kind][hash__bytes(label->name, strlen(label->name)) % SHADES]);
 	encode__xml(out, label->name);
-	buf__printf(out, " (%" PRIu64 " sample%s, %.2f%%)</title></rect>\n", box->weight.samples,
-		    plural(box->weight.samples), percent_of(box->weight.period, picture->whole));
+	buf__puts(out, " (");
+	print_amount(picture, box->weight, out);
+	buf__printf(out, ", %.2f%%)</title></rect>\n",
+		    percent_of(box->weight.period, picture->whole));
 	if (width < 3 * LETTER + 2 * PADDING)
 		return;
 	buf__printf(out, "<text x=\"%.0f\" y=\"%u\">", x + PADDING, y + ROW - 5);
@@ -126,9 +139,10 @@ static void print_heading(const struct picture *picture, const char *event, stru
 		    "font-family=\"Menlo,Consolas,DejaVu Sans Mono,monospace\">\n"
 		    "<style>text{pointer-events:none}</style>\n"
 		    "<rect width=\"100%%\" height=\"100%%\" rx=\"6\" fill=\"#fbfaf8\"/>\n"
-		    "<text x=\"%d\" y=\"26\" font-size=\"14\">%" PRIu64 " sample%s%s",
-		    WIDTH, height, WIDTH, height, MARGIN, picture->sum.samples,
-		    plural(picture->sum.samples), *event ? " of " : "");
+		    "<text x=\"%d\" y=\"26\" font-size=\"14\">",
+		    WIDTH, height, WIDTH, height, MARGIN);
+	print_amount(picture, picture->sum, out);
+	buf__puts(out, *event ? " of " : "");
 	encode__xml(out, event);
 	buf__puts(out, "</text>\n");
 }
@@ -141,6 +155,7 @@ void svg__write(const struct profile *profile, struct sink *sink)
 
 	flame__build(&flame, &profile, 1);
 	if (event) {
+		picture.shows_time = event__is_wall(event) || event__is_off_cpu(event);
 		picture.whole = profile->unfiltered_totals.items[event->index].period;
 		picture.scale = (WIDTH - 2 * MARGIN) /
 				(double)(profile->totals.items[event->index].period ?: 1);

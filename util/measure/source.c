@@ -79,9 +79,12 @@ static struct error *send_output(void *context)
 	return backlog__send(((struct source *)context)->output);
 }
 
-static struct error *start_sampling(void *counters)
+static struct error *start_sampling(void *context)
 {
-	counters__switch(counters, ENABLE_EVENTS);
+	struct source *source = context;
+
+	counters__switch(&source->counters, ENABLE_EVENTS);
+	source->enabled_time = clock__now();
 	return NULL;
 }
 
@@ -184,19 +187,20 @@ struct error *source__start(struct source *source)
 	if (target__is_workload(source->target)) {
 		/* enable_on_exec takes effect a moment before the task gets its new comm. */
 		comm_record__encode(&maker, &(struct comm_record){ child, child, "perf-exec" });
+		source->enabled_time = source->delay_ms ? 0 : clock__now();
 	} else {
 		/* The slow first scan of /proc is not measured; the second adds new processes. */
 		if (target__has_cpus(source->target))
 			synthesize_new_processes(source, &synthesized);
 		counters__switch(&source->counters, ENABLE_TRACKING);
 		if (!source->delay_ms)
-			counters__switch(&source->counters, ENABLE_EVENTS);
+			TRY(start_sampling(source));
 		synthesize_new_processes(source, &synthesized);
 	}
 	if (source->delay_ms)
 		event_loop__add_timer(&source->run.loop,
 				      clock__now() + min(source->delay_ms, INT32_MAX) * MS,
-				      start_sampling, &source->counters);
+				      start_sampling, source);
 	return child ? workload__start(&source->run.workload) : NULL;
 }
 
@@ -223,7 +227,7 @@ static void account_batch(struct source *source)
 	struct cursor stream = cursor__of(source->batch.data, source->batch.len);
 	struct record record;
 
-	while (record__read(&stream, &source->selection->events, &record)) {
+	while (record__read(&stream, source__events(source), &record)) {
 		source->latest_time = max(source->latest_time, record.time);
 		if (record.type != PERF_RECORD_SAMPLE) {
 			losses__add(&source->losses, &record);
@@ -321,6 +325,7 @@ struct error *source__next(struct source *source)
 {
 	source->batch.len = 0;
 	TRY(wait_for_records(source));
+	source->drain_time = clock__now();
 	if (source->run.ended)
 		counters__switch(&source->counters, DISABLE_ALL);
 	if (source->run.ended || source->modules_changed)
@@ -332,6 +337,8 @@ struct error *source__next(struct source *source)
 		deferred_values__fill(source->selection->deferred, &source->selection->events,
 				      &source->batch);
 	source->wakeups += source->batch.len > 0;
+	if (source->rewriter.rewrite)
+		source->rewriter.rewrite(source->rewriter.context, source->run.ended);
 	synthesize_new_modules(source, source->modules_changed || source->run.ended);
 	if (source->run.ended)
 		add_lost_counts(source);
@@ -349,6 +356,8 @@ void source__take_snapshot(struct source *source)
 {
 	source->batch.len = 0;
 	rings__drain(&source->overwritten, &source->batch);
+	if (source->rewriter.rewrite)
+		source->rewriter.rewrite(source->rewriter.context, true);
 	account_batch(source);
 }
 

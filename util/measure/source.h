@@ -18,6 +18,13 @@
 #include "measure/setuid-watch.h"
 #include "ustack/stack-prefault.h"
 
+/* Changes each drained batch before it is counted. @ends_file is set for the last of a file. */
+struct batch_rewriter {
+	void (*rewrite)(void *context, bool ends_file);
+	void *context;
+	const struct event_list *events; /* of the batches that it leaves */
+};
+
 struct source {
 	struct selection *selection;
 	struct target *target;
@@ -29,11 +36,14 @@ struct source {
 	u64 delay_ms;		/* before sampling starts */
 	bool expects_mappings;	/* the last batch had new files, so the next ones should not wait */
 	struct backlog *output; /* is written out while waiting for a batch; may be NULL */
+	struct batch_rewriter rewriter; /* optional */
 
 	struct buf batch;	/* in the order drained, not by time */
 	struct run_control run; /* if that has ended, this batch is the last */
 	u64 wakeups, samples;
 	u64 first_sample_time, last_sample_time;
+	/* By clock__now(): when sampling was enabled, or 0; and when this batch's drain began. */
+	u64 enabled_time, drain_time;
 	struct losses losses;
 	struct kprobe_audit audit;
 	struct setuid_watch setuid;
@@ -54,6 +64,12 @@ struct source {
 	struct event_handler *on_mmap, *on_uevent, *on_output;
 	u64 latest_time;
 };
+
+/* The events that the records of a batch belong to. */
+static inline const struct event_list *source__events(const struct source *source)
+{
+	return source->rewriter.events ?: &source->selection->events;
+}
 
 /* Makes module MMAP records use the files that @request names. Call it before source__open(). */
 void source__name_modules(struct source *source, const struct probe_request *request);

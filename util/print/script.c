@@ -3,6 +3,7 @@
 
 #include "base/suggest.h"
 #include "base/text.h"
+#include "data/thread-state.h"
 #include "print/dump.h"
 #include "resolve/source.h"
 
@@ -12,9 +13,9 @@
 #define CODE_FIELDS (USUAL_CODE_FIELDS | FIELD_SRCLINE)
 
 /* In the order of the bits. */
-static const char *const field_names[] = { "comm",   "pid",    "tid",	"cpu",	   "time",
-					   "period", "event",  "trace", "addr",	   "ip",
-					   "sym",    "symoff", "dso",	"srcline", "misc" };
+static const char *const field_names[] = { "comm",  "pid",     "tid",  "cpu",  "time", "period",
+					   "event", "trace",   "addr", "ip",   "sym",  "symoff",
+					   "dso",   "srcline", "misc", "state" };
 
 static struct error *find_field(const char *name, u32 *field)
 {
@@ -76,6 +77,8 @@ static u32 choose_fields(const struct script_options *options, const struct even
 		fields &= ~FIELD_TIME;
 	if (!event__has(event, PERF_SAMPLE_ADDR))
 		fields &= ~FIELD_ADDR;
+	if (!event__has_states(event))
+		fields &= ~FIELD_STATE;
 	return fields;
 }
 
@@ -88,7 +91,9 @@ static struct error *check_fields(const struct script *script, u32 printed)
 		return error__new("cannot print '%s': no event of %s recorded it%s",
 				  field_names[__builtin_ctz(missing)],
 				  script->session->recording.path,
-				  missing & FIELD_CPU ? ". Record with -R, -a or -C." : "");
+				  missing & FIELD_CPU	? ". Record with -R, -a or -C." :
+				  missing & FIELD_STATE ? ". Record with --wall or --off-cpu." :
+							  "");
 	if (script->options->added & FIELD_SYMOFF && !(printed & FIELD_SYM))
 		return error__usage("the field 'symoff' needs 'sym'");
 	return NULL;
@@ -280,6 +285,8 @@ static void print_hit(struct script *script, const struct hit *hit)
 	}
 	if (event->fields & FIELD_EVENT)
 		buf__puts(out, event->label);
+	if (event->fields & FIELD_STATE)
+		buf__printf(out, "%-8s ", thread_state__name(sample__thread_state(&hit->sample)));
 	if (event->fields & FIELD_TRACE && event->tracepoint)
 		tracing__print(script->session->recording.tracing, event->tracepoint,
 			       hit->sample.raw, out);

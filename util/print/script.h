@@ -24,6 +24,7 @@ enum script_field {
 	FIELD_DSO = 1 << 12,
 	FIELD_SRCLINE = 1 << 13,
 	FIELD_MISC = 1 << 14,
+	FIELD_STATE = 1 << 15,
 };
 
 struct script_options {

@@ -35,6 +35,21 @@ static void elide(struct layout *layout, const row_vec *rows, const char *name,
 	buf__printf(out, "# %s: %s\n", name, (const char *)intern__get(filter, 0));
 }
 
+/* The shares are of the same total as those of the rows. */
+static void print_states(const struct table *table, u32 index, struct buf *out)
+{
+	const u64 *time_in = table->hist->time_in;
+
+	if (!event__has_states(table__session(table)->recording.events.all.items[index]))
+		return;
+	for (enum thread_state state = 0; state < THREAD_STATE_COUNT; state++)
+		if (time_in[state])
+			buf__printf(out, "# %-8s %6.2f%% %12.3f ms\n", thread_state__name(state),
+				    percent_of(time_in[state], table->totals.items[index].period),
+				    (double)time_in[state] / 1e6);
+	buf__puts(out, "#\n");
+}
+
 static void print_heading(struct layout *layout, const row_vec *rows, bool quiet, struct buf *out)
 {
 	const struct filter *filter = &table__session(layout->table)->filter;
@@ -51,6 +66,7 @@ static void print_heading(struct layout *layout, const row_vec *rows, bool quiet
 	layout__summary(layout, out);
 	buf__printf(out, "\n# Event count (approx.): %" PRIu64 "\n#\n",
 		    table__group_total(layout->table, layout->event).period);
+	print_states(layout->table, layout->event, out);
 	layout__titles(layout, "# ", out);
 	if (!layout->separator) {
 		layout__rules(layout, "\n# ", out);

@@ -2,6 +2,7 @@
 #include "profile/cells.h"
 
 #include "base/text.h"
+#include "data/thread-state.h"
 #include "resolve/source.h"
 
 static struct buf *start_cell(struct cells *cells, u64 number, u64 identity)
@@ -33,6 +34,7 @@ static u32 text_cell(struct cells *cells, const char *text)
 SAMPLE_KEY(sample_comm, hit->thread->comm)
 SAMPLE_KEY(sample_tid, threads__task(hit->threads, hit->thread))
 SAMPLE_KEY(sample_cpu, hit->sample.cpu)
+SAMPLE_KEY(sample_state, sample__thread_state(&hit->sample))
 SAMPLE_KEY(sample_pid, threads__task(hit->threads, threads__get(hit->threads, -1, hit->sample.pid)))
 
 static u32 comm_cell(struct cells *cells, u32 comm)
@@ -53,6 +55,12 @@ static u32 task_cell(struct cells *cells, u32 id)
 static u32 cpu_cell(struct cells *cells, u32 cpu)
 {
 	buf__printf(start_cell(cells, cpu, 0), "%.3d", (s32)cpu);
+	return finish_cell(cells);
+}
+
+static u32 state_cell(struct cells *cells, u32 state)
+{
+	buf__puts(start_cell(cells, state, 0), thread_state__name(state));
 	return finish_cell(cells);
 }
 
@@ -200,6 +208,7 @@ const struct column_type column_types[] = {
 	{ "cpu", NULL, "CPU", .of_sample = sample_cpu, .of_value = cpu_cell,
 	  .field = PERF_SAMPLE_CPU,
 	  .field_description = "CPU to sort by. Record with -a, -C or -R." },
+	{ "state", NULL, "State", .of_sample = sample_state, .of_value = state_cell },
 	{ "time", NULL, "Time", .of_sample = sample_time, .of_value = time_cell,
 	  .value_kind = VALUE_OF_TEXT, .field = PERF_SAMPLE_TIME,
 	  .field_description = "time to sort by" },

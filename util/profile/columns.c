@@ -3,6 +3,7 @@
 
 #include "base/suggest.h"
 #include "base/text.h"
+#include "data/thread-state.h"
 
 #define DEFAULT_QUANTUM 100000000
 
@@ -89,7 +90,10 @@ static const char *default_keys(const struct session *session)
 	bool has_tasks = !failed(recording__require(&session->recording, PERF_SAMPLE_TID, "task"));
 
 	vec__for_each(event, &session->recording.events.all)
-		if (!event__is_dummy(*event) && !recording__tracepoint(&session->recording, *event))
+		if (event__is_wall(*event))
+			return "state,comm,dso,symbol";
+		else if (!event__is_dummy(*event) &&
+			 !recording__tracepoint(&session->recording, *event))
 			return has_tasks ? "comm,dso,symbol" : "dso,symbol";
 	return "trace";
 }
@@ -150,6 +154,8 @@ struct error *columns__choose(struct columns *columns, const struct session *ses
 		if (column->type->field)
 			TRY(recording__require(&session->recording, column->type->field,
 					       column->type->field_description));
+	TRY(columns__find(columns, "state") ? recording__require_states(&session->recording) :
+					      NULL);
 	return set_quantum(columns, choice->quantum);
 }
 

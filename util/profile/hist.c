@@ -23,6 +23,8 @@ static struct error *count_sample(void *state, const struct hit *hit)
 	const u32_vec *stack = hist->has_stacks ? hit__stack(hit) : NULL;
 	u32 *key = hist->key.items;
 
+	if (unlikely(event__has_states(hit->sample.event)))
+		hist->time_in[sample__thread_state(&hit->sample)] += hit->sample.period;
 	*key++ = hit->sample.event->index;
 	vec__for_each(column, &hist->sample_keys)
 		*key++ = (*column)->type->of_sample(&hist->values, *column, hit);

@@ -6,6 +6,7 @@
  */
 #pragma once
 
+#include "data/thread-state.h"
 #include "profile/columns.h"
 #include "profile/counts.h"
 
@@ -21,6 +22,7 @@ struct hist {
 	struct sample_values values;
 	struct counts counts; /* a key is the event, and then the value of each sample key */
 	u32_vec key;
+	u64 time_in[THREAD_STATE_COUNT]; /* of the event that has states */
 };
 
 /* It also sets ->by_last_name and ->depth of the session's filter. */

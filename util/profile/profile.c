@@ -10,6 +10,7 @@ enum {
 	KEY_PID,
 	KEY_TID,
 	KEY_COMM,
+	KEY_STATE,
 	KEY_LENGTH
 };
 
@@ -30,8 +31,10 @@ static struct error *count_sample(void *state, const struct hit *hit)
 
 	const u32_vec *stack = hit__physical_stack(hit);
 	size_t depth = min(stack->len, collector->max_stack);
-	const u32 key[KEY_LENGTH] = { sample->event->index, sample->pid, sample->tid,
-				      hit->thread->comm };
+	const u32 key[KEY_LENGTH] = {
+		sample->event->index, sample->pid, sample->tid, hit->thread->comm,
+		event__has_states(sample->event) ? sample__thread_state(sample) : THREAD_UNKNOWN
+	};
 	const u32 *frames = depth ? stack->items : &hit->location;
 
 	counts__add(collector->counts,
@@ -131,10 +134,10 @@ struct error *profile__collect(struct profile *profile, struct session *session,
 	vec__resize(&profile->totals, session->recording.events.all.len);
 	for (u32 id = 0; id < counts__size(&profile->counts); id++) {
 		struct bucket bucket = counts__bucket(&profile->counts, id);
-		struct profile_stack *stack =
-			vec__push(&profile->stacks, { bucket.key[KEY_EVENT],
-						      find_thread(profile, bucket.key, &threads),
-						      bucket.frames, bucket.depth, bucket.weight });
+		struct profile_stack *stack = vec__push(
+			&profile->stacks,
+			{ bucket.key[KEY_EVENT], find_thread(profile, bucket.key, &threads),
+			  bucket.frames, bucket.depth, bucket.weight, bucket.key[KEY_STATE] });
 
 		add_inlines(profile, stack, max_stack);
 		weight__add(&profile->totals.items[stack->event], stack->weight);

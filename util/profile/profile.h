@@ -1,11 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * The view of counts that every export format is made from: a recording's distinct (event, thread,
- * stack), with lists of the threads, locations and dsos in them. It starts zeroed, borrows the
- * session, and owns the rest.
+ * state, stack), with lists of the threads, locations and dsos in them. It starts zeroed, borrows
+ * the session, and owns the rest.
  */
 #pragma once
 
+#include "data/thread-state.h"
 #include "profile/counts.h"
 #include "replay/session.h"
 
@@ -19,6 +20,7 @@ struct profile_stack {
 	const u32 *frames; /* locations, innermost first; at least one */
 	u32 depth;
 	struct weight weight;
+	enum thread_state state; /* THREAD_UNKNOWN unless the event has states */
 };
 
 struct profile {
@@ -83,5 +85,5 @@ static inline const struct event *profile__event(const struct profile *profile, 
 
 static inline const char *event__unit(const struct event *event)
 {
-	return event__is_clock(event) ? "nanoseconds" : "count";
+	return event__counts_time(event) ? "nanoseconds" : "count";
 }

@@ -14,6 +14,7 @@
 #include "data/writer.h"
 #include "io/log.h"
 #include "measure/source.h"
+#include "off-cpu/converter.h"
 #include "record/binaries.h"
 #include "record/features.h"
 #include "synthesize/guest-maps.h"
@@ -27,6 +28,7 @@ struct recorder {
 	const struct recorder_options *options;
 	const struct sampling *sampling;
 	struct source source;
+	struct converter converter; /* only for --wall and --off-cpu */
 	struct writer writer;
 	struct backlog backlog; /* of a pipe */
 	struct compressor compressor;
@@ -67,6 +69,7 @@ static void recorder__close(struct recorder *recorder)
 	backlog__close(&recorder->backlog);
 	compressor__free(&recorder->compressor);
 	binaries__free(&recorder->binaries);
+	converter__free(&recorder->converter);
 	source__close(&recorder->source);
 	buf__free(&recorder->out);
 	buf__free(&recorder->build_ids);
@@ -80,7 +83,7 @@ static struct error *write_batch(struct recorder *recorder)
 	if (!batch->len)
 		return NULL;
 	recorder->source.expects_mappings =
-		binaries__scan(&recorder->binaries, &recorder->source.selection->events, batch);
+		binaries__scan(&recorder->binaries, source__events(&recorder->source), batch);
 	/* Build-ids go among the records as well, in case the table at the end is never written. */
 	buf__add(&recorder->build_ids, new_ids->data, new_ids->len);
 	TRY(writer__add(&recorder->writer, new_ids->data, new_ids->len));
@@ -96,6 +99,21 @@ static struct error *write_batch(struct recorder *recorder)
 	if (!recorder->sampling->overwrite)
 		record__finish(batch, record__start(batch, RECORD_FINISHED_ROUND, 0));
 	return writer__add(&recorder->writer, batch->data, batch->len);
+}
+
+static struct error *write_synthesized(struct recorder *recorder)
+{
+	if (recorder->converter.source)
+		converter__add_synthesized(&recorder->converter);
+	return write_batch(recorder);
+}
+
+static bool has_tracepoints(const struct event_list *events)
+{
+	vec__for_each(event, &events->all)
+		if ((*event)->attr.type == PERF_TYPE_TRACEPOINT)
+			return true;
+	return false;
 }
 
 static struct error *begin_file(struct recorder *recorder)
@@ -117,9 +135,10 @@ static struct error *begin_file(struct recorder *recorder)
 	if (options->compression)
 		compressor__describe(&recorder->compressor, (int)options->compression,
 				     &writer->features[FEATURE_COMPRESSED]);
-	TRY(tracing_data__synthesize(recorder->source.selection,
-				     &writer->features[FEATURE_TRACING_DATA]));
-	TRY(writer__begin(writer, &recorder->source.selection->events));
+	if (has_tracepoints(source__events(&recorder->source)))
+		TRY(tracing_data__synthesize(recorder->source.selection,
+					     &writer->features[FEATURE_TRACING_DATA]));
+	TRY(writer__begin(writer, source__events(&recorder->source)));
 	recorder->file_started = clock__now();
 	return writer__add(writer, recorder->build_ids.data, recorder->build_ids.len);
 }
@@ -175,8 +194,11 @@ static int longest_wait_ms(const struct recorder *recorder)
 {
 	u64 lifetime = recorder->options->rotation.nanoseconds;
 	u64 left = lifetime - min(lifetime, clock__now() - recorder->file_started);
+	int longest = FLUSH_INTERVAL_MS;
 
-	return lifetime ? (int)min(left / 1000000 + 1, FLUSH_INTERVAL_MS) : FLUSH_INTERVAL_MS;
+	if (recorder->converter.source)
+		longest = min(longest, converter__interval_ms(&recorder->converter));
+	return lifetime ? (int)min(left / 1000000 + 1, (u64)longest) : longest;
 }
 
 /* Each file must be readable alone, so the next starts with synthesized records. */
@@ -194,7 +216,7 @@ static struct error *rotate(struct recorder *recorder)
 	TRY(writer__publish(&recorder->writer, false));
 	binaries__list_processes(&recorder->binaries, &pids);
 	source__synthesize_again(&recorder->source, &pids);
-	return write_batch(recorder);
+	return write_synthesized(recorder);
 }
 
 static u64 outcome_of(const struct source *source)
@@ -210,7 +232,7 @@ static u64 outcome_of(const struct source *source)
 
 static struct error *drain(struct recorder *recorder)
 {
-	TRY(write_batch(recorder));
+	TRY(write_synthesized(recorder));
 	while (!recorder->source.run.ended) {
 		recorder->source.interval_ms = longest_wait_ms(recorder);
 		TRY(source__next(&recorder->source));
@@ -243,6 +265,9 @@ static struct error *start(struct recorder *recorder)
 		return error__system(
 			"--kcore takes root, and a kernel with CONFIG_PROC_KCORE: cannot open /proc/kcore");
 	TRY(source__open(&recorder->source));
+	if (off_cpu_options__are_on(&options->off_cpu))
+		converter__attach(&recorder->converter, &recorder->source, options->off_cpu_events,
+				  &options->off_cpu);
 	TRY(begin_file(recorder));
 	TRY(source__start(&recorder->source));
 	return writer__publish(&recorder->writer, options->kcore);
@@ -300,5 +325,6 @@ struct error *recorder__run(struct measure_setup *setup, const struct recorder_o
 	log__info("[ kperf record: Captured and wrote %.3f MB %s%s (%" PRIu64 " samples) ]",
 		  (double)recorder.bytes / (1 << 20), options->output,
 		  options->rotation.enabled ? ".<timestamp>" : "", recorder.source.samples);
+	converter__warn(&recorder.converter);
 	return source__outcome(&recorder.source, setup->request.options.inexact);
 }

@@ -2,7 +2,7 @@
 /* Writes a source's records to a perf.data file, and caches the binaries that they refer to. */
 #pragma once
 
-#include "measure/setup.h"
+#include "off-cpu/events.h"
 
 /* When to finish one file and start the next. */
 struct rotation {
@@ -16,7 +16,9 @@ struct recorder_options {
 	bool caches_kernel_first; /* so that reading kallsyms delays no task that is measured */
 	u64 compression;	  /* zstd's level; 0 for none */
 	struct rotation rotation;
-	const char *const *command_line; /* ours, for the header */
+	struct off_cpu_options off_cpu;
+	struct off_cpu_events *off_cpu_events; /* prepared, if those options are on */
+	const char *const *command_line;       /* ours, for the header */
 };
 
 /* Parses --switch-output. It has the form of an option's callback. */

@@ -4,6 +4,7 @@
 #include <ctype.h>
 
 #include "base/text.h"
+#include "data/thread-state.h"
 #include "elf/stable-names.h"
 #include "sys/cpus.h"
 
@@ -137,6 +138,30 @@ static struct error *parse_times(struct filter *filter, const char *text,
 			    text);
 }
 
+static struct error *parse_states(struct filter *filter, const char *list)
+{
+	AUTO_ARENA struct arena arena = {};
+	AUTO_VEC string_vec items = {};
+
+	text__split_list(&arena, list, &items);
+	vec__for_each(item, &items) {
+		enum thread_state state = THREAD_RUNNING;
+
+		while (state < THREAD_STATE_COUNT && !streq(*item, thread_state__name(state)))
+			state++;
+		if (state == THREAD_STATE_COUNT)
+			return error__usage(
+				"--state takes running, runnable, sleeping or io, not '%s'", *item);
+		filter->states |= 1U << state;
+	}
+	return filter->states ? NULL : error__usage("--state names nothing");
+}
+
+bool filter__has_state(const struct filter *filter, const struct sample *sample)
+{
+	return !filter->states || filter->states >> sample__thread_state(sample) & 1;
+}
+
 bool filter__looks_ahead(const struct filter_options *options)
 {
 	return options->comms || (options->times && strchr(options->times, '%'));
@@ -146,7 +171,7 @@ struct error *filter__parse(struct filter *filter, const struct filter_options *
 			    const struct recording *recording)
 {
 	filter->is_active = options->comms || options->dsos || options->symbols || options->pids ||
-			    options->tids || options->cpus || options->times;
+			    options->tids || options->cpus || options->times || options->states;
 	filter->has_location_filter = options->dsos || options->symbols;
 	filter->across_builds = options->across_builds;
 	TRY(parse_names(&filter->comms, "--comms", options->comms));
@@ -160,6 +185,10 @@ struct error *filter__parse(struct filter *filter, const struct filter_options *
 		TRY(cpus__parse(options->cpus, &filter->cpus));
 		TRY(recording__require(recording, PERF_SAMPLE_CPU,
 				       "CPU to choose by. Record with -a, -C or -R."));
+	}
+	if (options->states) {
+		TRY(parse_states(filter, options->states));
+		TRY(recording__require_states(recording));
 	}
 	if (options->times) {
 		TRY(parse_times(filter, options->times, recording));

@@ -28,6 +28,7 @@ struct filter {
 	struct name_filter comms, dsos, symbols;
 	int_vec pids, tids, cpus;
 	VEC(struct time_range) times;
+	u32 states; /* a bit for each enum thread_state that is shown; 0 for all */
 	struct future_comms future;
 	VEC(u8) by_comm, by_task, by_location; /* cached enum filter_result */
 };
@@ -62,6 +63,7 @@ static inline bool filter__has_cpu(const struct filter *filter, s32 cpu)
 	return !filter->cpus.len || vec__contains(&filter->cpus, cpu);
 }
 
+bool filter__has_state(const struct filter *filter, const struct sample *sample);
 /* Filters by task, time and CPU alone, which records of all types have. */
 enum filter_result filter__match_task(struct filter *filter, struct threads *threads,
 				      struct thread *thread, const struct sample *sample);

@@ -7,7 +7,8 @@
 #include "cli/command.h"
 
 struct filter_options {
-	const char *comms, *dsos, *symbols, *pids, *tids, *cpus, *times; /* each may be NULL */
+	const char *comms, *dsos, *symbols, *pids, *tids, *cpus, *times,
+		*states;    /* each may be NULL */
 	bool across_builds; /* a name also matches whatever has it as its stable name */
 };
 
@@ -20,6 +21,8 @@ struct filter_options {
 		OPT_STRING(0, "pid", &(options)->pids, "pids", "only these processes"),            \
 		OPT_STRING(0, "tid", &(options)->tids, "tids", "only these threads"),              \
 		OPT_STRING(cpu_letter, "cpu", &(options)->cpus, "list", "only these CPUs"),        \
+		OPT_STRING(0, "state", &(options)->states, "states",                               \
+			   "only running, runnable, sleeping or io time"),                         \
 		OPT_STRING(0, "time", &(options)->times, "ranges",                                 \
 			   "only these times, as START,STOP"))
 

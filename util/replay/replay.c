@@ -57,6 +57,8 @@ static bool passes_filter(struct session *session, const struct hit *hit)
 	    (cpumode__is_guest(sample__cpumode(&hit->sample)) ? session->filter.hides_guests :
 								session->filter.hides_host))
 		result = FILTER_HIDDEN;
+	if (result == FILTER_SHOWN && !filter__has_state(&session->filter, &hit->sample))
+		result = FILTER_HIDDEN;
 	if (result == FILTER_SHOWN && session->filter.has_location_filter &&
 	    !has_wanted_code(session, hit))
 		result = FILTER_HIDDEN;
@@ -165,6 +167,8 @@ static ALWAYS_INLINE struct error *replay_sample(struct replay *replay, struct h
 	if (unlikely(!hit->record.event))
 		return NULL;
 	if (unlikely(!sample__decode_next(&hit->record, sample)))
+		return recording__short_record_error(&session->recording, &hit->record);
+	if (unlikely(event__has_raw_waits(sample->event)) && !sample__unpack_wait(sample))
 		return recording__short_record_error(&session->recording, &hit->record);
 	if (replay->consumer.locates_lazily) {
 		session->machine.now = sample->time;

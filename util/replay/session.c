@@ -38,13 +38,22 @@ static struct error *check_search_paths(const struct search_paths *paths)
 	return paths->vmlinux ? elf_file__open(paths->vmlinux, &vmlinux) : NULL;
 }
 
+/* perf's sums of waits come after their threads have exited. */
+static bool has_late_waits(const struct recording *recording)
+{
+	vec__for_each(event, &recording->events.all)
+		if (event__is_off_cpu(*event) && !event__has_states(*event))
+			return true;
+	return false;
+}
+
 static void prepare_resolving(struct session *session, const struct session_options *options)
 {
 	const char *name = recording__string(&session->recording, FEATURE_ARCH);
 	const struct arch *arch = name ? arch__of_name(name) : arch__native();
 
 	session->machine.is_64_bit = arch && arch->word_size == 8;
-	session->machine.threads.detects_tid_reuse = true;
+	session->machine.threads.detects_tid_reuse = !has_late_waits(&session->recording);
 	session->locations = (struct locations){ &session->machine.dsos, options->keep_mangled,
 						 .full_paths = options->full_paths };
 	locations__init(&session->locations);

@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include "data/thread-state.h"
 #include "resolve/unwinder.h"
 
 enum inlines {
@@ -51,5 +52,6 @@ static inline bool stack_walker__shows_inlines(const struct stack_walker *walker
 
 static inline bool event__has_stack(const struct event *event)
 {
-	return event__has(event, PERF_SAMPLE_CALLCHAIN) || event__is_unwound(event);
+	return event__has(event, PERF_SAMPLE_CALLCHAIN) || event__is_unwound(event) ||
+	       event__has_raw_waits(event);
 }

@@ -7,6 +7,8 @@
 #include "io/file.h"
 #include "sys/procfs.h"
 
+#define FIRST_PID_NAMESPACE_INODE 0xEFFFFFFC
+
 static struct error *locate_in_process(int pid, const char *path, bool may_be_gone,
 				       struct located_file *file)
 {
@@ -47,4 +49,20 @@ struct error *namespace__locate(int pid, const char *path, bool may_be_gone,
 
 	errno = root__locate(NULL, whole, may_be_gone, file);
 	return errno ? error__system("cannot open %s", path) : NULL;
+}
+
+bool namespace__has_first_pids(void)
+{
+	struct stat st;
+
+	return stat("/proc/self/ns/pid", &st) || st.st_ino == FIRST_PID_NAMESPACE_INODE;
+}
+
+u64 namespace__monotonic_offset(void)
+{
+	AUTO_FREE char *text = file__read_text("/proc/self/timens_offsets");
+	char *rest = text ? strchr(text, ' ') : NULL;
+	u64 seconds = rest ? strtoll(rest, &rest, 10) : 0;
+
+	return seconds * 1000000000 + (rest ? strtoull(rest, NULL, 10) : 0);
 }

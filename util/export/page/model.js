@@ -2,7 +2,7 @@
 // The profile and what is computed from it. Nothing here touches the page.
 
 // enum label_kind in flame.h.
-const KINDS = ['user', 'inlined', 'kernel', 'JIT', 'no symbol', 'thread'];
+const KINDS = ['user', 'inlined', 'kernel', 'JIT', 'no symbol', 'thread', 'state'];
 
 async function unpack(base64) {
 	const text = atob(base64), bytes = new Uint8Array(text.length);

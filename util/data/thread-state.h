@@ -1,0 +1,64 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The events of record --wall and --off-cpu, whose samples say what a thread was doing. */
+#pragma once
+
+#include "data/sample.h"
+
+#define WALL_EVENT "wall-time"
+#define OFF_CPU_EVENT "offcpu-time"
+
+/* perf writes its sums of short waits at the end, with made-up times from this one on. */
+#define OFF_CPU_SUMS_TIME (UINT64_MAX << 32)
+
+/* These numbers are stored, as the weight of a sample. */
+enum thread_state {
+	THREAD_UNKNOWN,
+	THREAD_RUNNING,
+	THREAD_RUNNABLE,
+	THREAD_SLEEPING,
+	THREAD_IN_IO,
+	THREAD_STATE_COUNT,
+};
+
+const char *thread_state__name(enum thread_state state);
+
+static inline bool thread_state__is_blocked(enum thread_state state)
+{
+	return state == THREAD_SLEEPING || state == THREAD_IN_IO;
+}
+
+bool event__is_wall(const struct event *event);
+/* perf's own counts too. */
+bool event__is_off_cpu(const struct event *event);
+
+/* Whether the periods of its samples are nanoseconds. */
+static inline bool event__counts_time(const struct event *event)
+{
+	return event__is_clock(event) || event__is_off_cpu(event);
+}
+
+static inline bool event__has_states(const struct event *event)
+{
+	return event__has(event, PERF_SAMPLE_WEIGHT) &&
+	       (event__is_wall(event) || event__is_off_cpu(event));
+}
+
+/* The nanoseconds between the samples of a clock. */
+static inline u64 event__clock_period(const struct event *event)
+{
+	const struct perf_event_attr *attr = &event->attr;
+
+	return attr->freq ? 1000000000 / max(attr->sample_freq, 1) : attr->sample_period;
+}
+
+/* Newer versions of perf put a wait's task, length and stack in the raw data of its sample. */
+static inline bool event__has_raw_waits(const struct event *event)
+{
+	return event__has(event, PERF_SAMPLE_RAW) && event->attr.type == PERF_TYPE_SOFTWARE &&
+	       event__is_off_cpu(event);
+}
+
+/* Takes them from there. Returns false if the data is too short. */
+bool sample__unpack_wait(struct sample *sample);
+/* perf's offcpu-time does not tell the state. Any other event samples a thread that is running. */
+enum thread_state sample__thread_state(const struct sample *sample);

@@ -1,0 +1,132 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "off-cpu/frame-pointer.h"
+
+#include "elf/eh-frame.h"
+#include "machine/mapped-file.h"
+
+#define MAX_FRAMES 64
+#define PROLOGUE_BYTES 128
+/* Arguments that a call takes on the stack lie between the locals and the stack pointer. */
+#define ARGUMENT_BYTES 64
+
+static struct code_file *file_of(struct code_files *files, const struct timeline *timeline, s32 pid,
+				 const struct map *map)
+{
+	u32 index = map->dso->index;
+
+	if (files->all.len <= index)
+		vec__resize(&files->all, index + 1ULL);
+
+	struct code_file *file = &files->all.items[index];
+	AUTO_MAPPED_FILE struct mapped_file found = {};
+	struct mmap_record mmap = timeline->files.items[index];
+
+	mmap.pid = pid;
+	mmap.path = map->dso->key.path;
+	mmap.start = map->start;
+	mmap.size = map->end - map->start;
+	if (!file->was_tried && mapped_file__find(&found, &mmap) &&
+	    !failed(mapped_file__open(&found, &mmap, &file->elf)))
+		elf_file__release_fd(file->elf);
+	file->was_tried = true;
+	return file->elf && elf_file__is_unchanged(file->elf) ? file : NULL;
+}
+
+static bool skip_bytes(struct cursor *code, const char *bytes)
+{
+	size_t size = strlen(bytes);
+
+	return code->left >= size && !memcmp(code->next, bytes, size) && cursor__bytes(code, size);
+}
+
+/* The offset below the frame pointer of the last register that the prologue pushes. */
+static u64 pushed_bytes(const struct frame_rule *rule)
+{
+	s64 lowest = -2 * (s64)sizeof(u64);
+
+	for (u32 i = 0; i < rule->count; i++)
+		if (rule->saved[i].is_stored && rule->saved[i].base == FRAME_CFA)
+			lowest = min(lowest, rule->saved[i].offset);
+	return -lowest - 2 * sizeof(u64);
+}
+
+/* What an x86-64 function first subtracts from its stack pointer, before @address. */
+static u64 local_bytes(const struct elf_file *elf, u64 address)
+{
+	u64 start, size;
+
+	if (elf->header.e_machine != EM_X86_64 ||
+	    !eh_frame__function_at(elf, address, &start, &size))
+		return 0;
+	for (struct cursor code = elf_file__read(elf, start, min(address - start, PROLOGUE_BYTES));
+	     code.left; cursor__u8(&code)) {
+		if (skip_bytes(&code, "\x48\x83\xec")) /* sub $imm8, %rsp */
+			return cursor__u8(&code);
+		if (skip_bytes(&code, "\x48\x81\xec")) /* sub $imm32, %rsp */
+			return cursor__u32(&code);
+		if (skip_bytes(&code, "\x48\x83\xc4\x80")) /* add $-128, %rsp */
+			return 128;
+	}
+	return 0;
+}
+
+static const struct map *code_at(const struct address_space *space, u64 address)
+{
+	const struct map *map = address_space__find(space, address);
+
+	return map && map->is_code && map->dso->kind == DSO_FILE ? map : NULL;
+}
+
+/* The place that the prologue implies counts only if a return address is found there. */
+static u64 find_frame_record(const struct frame *frame, const struct address_space *space,
+			     u64 expected)
+{
+	for (u64 at = expected; at <= expected + ARGUMENT_BYTES; at += sizeof(u64)) {
+		struct cursor slot = cursor__slice(
+			frame->stack, at + sizeof(u64) - frame->stack_start, sizeof(u64));
+
+		if (at % 16 == 0 && code_at(space, cursor__u64(&slot)))
+			return at;
+	}
+	return 0;
+}
+
+u64 frame_pointer__recover(struct code_files *files, struct timeline *timeline,
+			   const struct thread_time *thread, struct frame frame)
+{
+	const struct arch *arch = arch__native();
+	const struct address_space *space =
+		threads__get(&timeline->machine.threads, thread->pid, thread->tid)->space;
+
+	for (int depth = 0; depth < MAX_FRAMES && frame.stack.left; depth++) {
+		u64 counter = frame.values[arch->program_counter] - (depth > 0), address;
+		const struct map *map = code_at(space, counter);
+		struct code_file *file = map ? file_of(files, timeline, thread->pid, map) : NULL;
+
+		if (!file || !elf_file__offset_to_address(
+				     file->elf, counter - map->start + map->offset, &address))
+			return 0;
+
+		const struct frame_rule *rule = frame_table__find(&file->rules, file->elf, address);
+
+		if (rule && !rule->cfa.operations && rule->cfa.base == arch->frame_pointer)
+			return frame__knows(&frame, arch->frame_pointer) ?
+				       frame.values[arch->frame_pointer] :
+				       find_frame_record(&frame, space,
+							 frame.values[arch->stack_pointer] +
+								 pushed_bytes(rule) +
+								 local_bytes(file->elf, address));
+		if (!rule || rule->is_outermost || !frame__step(&frame, rule, arch))
+			return 0;
+	}
+	return 0;
+}
+
+void code_files__free(struct code_files *files)
+{
+	vec__for_each(file, &files->all) {
+		frame_table__free(&file->rules);
+		elf_file__close(file->elf);
+	}
+	vec__free(&files->all);
+}
