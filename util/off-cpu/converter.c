@@ -11,6 +11,8 @@
 #define CHECKPOINT_INTERVAL (200 * MS)
 /* How often blocked threads are looked up in /proc, if their switches have no stacks. */
 #define INSPECTION_INTERVAL_MS 10
+/* With many threads that takes long, and is followed by a pause of so many times its length. */
+#define INSPECTION_BACKOFF 4
 
 static u64 record_time(const struct converter *converter, u64 now)
 {
@@ -53,12 +55,20 @@ static void start_timeline(struct converter *converter)
 
 static void inspect_threads(struct converter *converter)
 {
+	u64 start = clock__now();
+
+	if (start < converter->next_inspection)
+		return;
 	hashmap__for_each(entry, &converter->timeline.threads) {
 		struct thread_time *thread = entry->pointer;
 
 		if (thread->since != NOT_YET && thread_time__needs_inspection(thread))
 			inspector__inspect(&converter->inspector, thread);
 	}
+
+	u64 end = clock__now();
+
+	converter->next_inspection = end + (end - start) * INSPECTION_BACKOFF;
 }
 
 static void skip_gaps(struct converter *converter, u64 until)

@@ -17,7 +17,8 @@ struct converter {
 	struct buf held, input; /* the first has the records that came after the last drain began */
 	u64 clock_offset;	/* of our time namespace */
 	u64 converted_until, last_checkpoint;
-	u64 skipped; /* the time in which records were lost */
+	u64 next_inspection; /* by clock__now() */
+	u64 skipped;	     /* the time in which records were lost */
 };
 
 /* Call it between source__open() and source__start(). */

@@ -100,6 +100,11 @@ static const struct advice stack_advice[STACK_END_COUNT] = {
 				 .hint = "Record that probe's event too, with stacks and without a filter." },
 };
 
+static const struct advice stackless_advice = {
+	"the recorder could not sample the kernel, or a thread hardly ran",
+	.hint = "Record as root, for longer, or with a higher -F."
+};
+
 /* Counting in batches lets the cache misses overlap. */
 void quality__count(struct quality *quality)
 {
@@ -350,6 +355,11 @@ void quality__explain(struct quality *quality, const struct locations *locations
 			stacks += quality->stacks[end][runtime];
 	for (int end = STACK_WHOLE + 1; end < STACK_END_COUNT; end++)
 		explain_truncation(quality->stacks[end], stacks, &stack_advice[end], &note);
+	if (is_significant(quality->stackless_time / 100, quality->time / 100)) {
+		add_cause(&note, quality->stackless_time, quality->time, "of the time has no stack",
+			  &stackless_advice, NULL);
+		add_hint(&note, &stackless_advice, RUNTIME_C);
+	}
 	if (note.len)
 		log__info("Note: of these samples,%s", buf__string(&note));
 }

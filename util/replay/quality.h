@@ -12,6 +12,7 @@ struct quality {
 	u64_vec samples; /* self samples by location; may be shorter than the table */
 	u32 latest[256]; /* the locations of samples that are not counted yet */
 	u32 waiting;
+	u64 time, stackless_time; /* of the samples that have a state */
 	struct fibers fibers;
 	u64 fiber_misses; /* truncated stacks since the last fiber stack */
 	u64 stacks[STACK_END_COUNT][RUNTIME_COUNT]; /* complete ones count under RUNTIME_C */
@@ -21,8 +22,15 @@ struct quality {
 
 void quality__count(struct quality *quality);
 
-static inline void quality__add_sample(struct quality *quality, u32 location)
+static inline void quality__add_sample(struct quality *quality, const struct sample *sample,
+				       u32 location)
 {
+	if (unlikely(event__has_states(sample->event))) {
+		quality->time += sample->period;
+		quality->stackless_time += sample->ip ? 0 : sample->period;
+		if (!sample->ip)
+			return;
+	}
 	quality->latest[quality->waiting++] = location;
 	if (unlikely(quality->waiting == ARRAY_SIZE(quality->latest)))
 		quality__count(quality);

@@ -82,7 +82,7 @@ static ALWAYS_INLINE struct error *deliver_sample(struct replay *replay, struct 
 	hit->fields = binding->fields;
 	TRY(binding->handler->handle(replay->consumer.state, hit));
 	if (session->explains)
-		quality__add_sample(&session->quality, hit->location);
+		quality__add_sample(&session->quality, &hit->sample, hit->location);
 	if (session->explains && session->stacks.is_walked)
 		quality__add_stack(&session->quality, &session->stacks, hit->thread);
 	return NULL;

@@ -1,0 +1,25 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0-or-later
+# record --wall with this kernel's wake-ups, and on the whole machine.
+
+load ../lib/guest
+load ../lib/waits
+
+@test "the delay after a wake-up is runnable, as the kernel counts it" {
+	# Two threads on one CPU that wake each other, in a pid namespace: tracepoints have other ids.
+	ok unshare -pf --mount-proc "$KPERF" record --wall -F 500 -m 16M "$FIXTURES/waits" ping 2000
+	read_times
+	near "$(time_in '^waiter;')" "$(measured elapsed)" 50000
+	at_least "$(time_in '^(waiter|pong);\[runnable\];.*pipe_read')" $(($(measured elapsed) / 10))
+	near "$(time_in '^waiter;\[runnable\]')" "$(measured delay)" $((50000 + $(measured elapsed) / 5))
+}
+
+@test "-a has every thread for the whole time, and not the idle task" {
+	start_stuck "$FIXTURES/waits"
+	ok kperf record --wall -F 500 -a -- sh -c "$FIXTURES/waits vfork"
+	read_times
+	lacks "$stacks" swapper
+	at_least "$(time_in '^server;\[sleeping\];.*serve;await_request;.*pipe_read')" 200000
+	near "$(time_in '^kdevtmpfs;')" "$(time_in '^server;')" 0
+	at_least "$(time_in '^waiter;\[io\];.*vfork')" 150000
+}
