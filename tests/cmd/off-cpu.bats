@@ -107,6 +107,7 @@ wall() { record_as PROFILER --wall "$@"; }
 		read_times --event offcpu-time
 		at_least "$(time_in '^server;\[sleeping\];.*start_thread;serve;await_request;[^;]*read;.*pipe_read')" 200000
 		same "$(time_in '^waiter;.*main;.*pthread_.*join')" "$(time_in '^server;')"
+		same "$(time_in '^sized;.*await_any_size;')" "$(time_in '^server;')"
 		lacks "$stacks" leave_old_frames
 	done
 }

@@ -26,7 +26,7 @@ near() { # MICROSECONDS EXPECTED [SLACK]
 	(($1 >= $2 - slack && $1 <= $2 + slack)) || fail "expected $2 us, give or take $slack, got $1"
 }
 
-# Starts two threads that never wake, and sets $spinner to their pid.
+# Starts three threads that never wake, and sets $spinner to their pid.
 start_stuck() { # COMMAND...
 	"$@" stuck 3>&- &
 	spinner=$!
@@ -39,5 +39,5 @@ is_stuck() {
 		read -ra fields <"$task/stat"
 		asleep+=${fields[1]}${fields[2]}
 	done
-	[[ $asleep == @('(waiter)S(server)S'|'(server)S(waiter)S') ]]
+	[[ $asleep == *'(waiter)S'* && $asleep == *'(server)S'* && $asleep == *'(sized)S'* ]]
 }

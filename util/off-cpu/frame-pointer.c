@@ -5,9 +5,20 @@
 #include "machine/mapped-file.h"
 
 #define MAX_FRAMES 64
-#define PROLOGUE_BYTES 128
+#define PROLOGUE_BYTES 64
 /* Arguments that a call takes on the stack lie between the locals and the stack pointer. */
 #define ARGUMENT_BYTES 64
+#define PROBE_INTERVAL 4096
+
+/* x86-64 instructions on the stack pointer. */
+#define MOVE_RSP_TO_RBP "\x48\x89\xe5"
+#define MOVE_RBP_TO_RSP "\x48\x89\xec"
+#define SUBTRACT_IMM8 "\x48\x83\xec"
+#define SUBTRACT_IMM32 "\x48\x81\xec"
+#define SUBTRACT_128 "\x48\x83\xc4\x80"
+#define ALIGN_RSP "\x48\x83\xe4"
+#define OPCODE_SUB 0x29
+#define OPCODE_MOV 0x89
 
 static struct code_file *file_of(struct code_files *files, const struct timeline *timeline, s32 pid,
 				 const struct map *map)
@@ -50,24 +61,47 @@ static u64 pushed_bytes(const struct frame_rule *rule)
 	return -lowest - 2 * sizeof(u64);
 }
 
-/* What an x86-64 function first subtracts from its stack pointer, before @address. */
-static u64 local_bytes(const struct elf_file *elf, u64 address)
+/*
+ * Whether x86-64 code may move its stack pointer by an amount that is not in its prologue, as for
+ * alloca(), alignment or stack probes. Bytes that only look like that end a stack early.
+ */
+static bool has_variable_frame(struct cursor code)
+{
+	for (const u8 *at = code.next; at + 3 <= code.next + code.left; at++) {
+		bool to_stack_pointer = (at[0] & 0xfb) == 0x48 && (at[2] & 0xc7) == 0xc4;
+		struct cursor rest = cursor__of(at, code.next + code.left - at);
+
+		if (!to_stack_pointer || skip_bytes(&rest, MOVE_RBP_TO_RSP))
+			continue;
+		if (at[1] == OPCODE_SUB || at[1] == OPCODE_MOV || skip_bytes(&rest, ALIGN_RSP) ||
+		    (skip_bytes(&rest, SUBTRACT_IMM32) && cursor__u32(&rest) == PROBE_INTERVAL))
+			return true;
+	}
+	return false;
+}
+
+/* Finds what an x86-64 function subtracts from its stack pointer after it has set up its frame. */
+static bool find_local_bytes(const struct elf_file *elf, u64 address, u64 *bytes)
 {
 	u64 start, size;
 
 	if (elf->header.e_machine != EM_X86_64 ||
-	    !eh_frame__function_at(elf, address, &start, &size))
-		return 0;
-	for (struct cursor code = elf_file__read(elf, start, min(address - start, PROLOGUE_BYTES));
-	     code.left; cursor__u8(&code)) {
-		if (skip_bytes(&code, "\x48\x83\xec")) /* sub $imm8, %rsp */
-			return cursor__u8(&code);
-		if (skip_bytes(&code, "\x48\x81\xec")) /* sub $imm32, %rsp */
-			return cursor__u32(&code);
-		if (skip_bytes(&code, "\x48\x83\xc4\x80")) /* add $-128, %rsp */
-			return 128;
-	}
-	return 0;
+	    !eh_frame__function_at(elf, address, &start, &size) ||
+	    has_variable_frame(elf_file__read(elf, start, size)))
+		return false;
+
+	struct cursor code = elf_file__read(elf, start, address - start);
+
+	while (!skip_bytes(&code, MOVE_RSP_TO_RBP))
+		if (!cursor__bytes(&code, 1))
+			return false;
+	code.left = min(code.left, PROLOGUE_BYTES);
+	for (*bytes = 0; code.left && !*bytes; cursor__u8(&code))
+		*bytes = skip_bytes(&code, SUBTRACT_IMM8)  ? cursor__u8(&code) :
+			 skip_bytes(&code, SUBTRACT_IMM32) ? cursor__u32(&code) :
+			 skip_bytes(&code, SUBTRACT_128)   ? 128 :
+							     0;
+	return true;
 }
 
 static const struct map *code_at(const struct address_space *space, u64 address)
@@ -79,8 +113,15 @@ static const struct map *code_at(const struct address_space *space, u64 address)
 
 /* The place that the prologue implies counts only if a return address is found there. */
 static u64 find_frame_record(const struct frame *frame, const struct address_space *space,
-			     u64 expected)
+			     const struct frame_rule *rule, const struct elf_file *elf, u64 address)
 {
+	u64 locals;
+
+	if (!find_local_bytes(elf, address, &locals))
+		return 0;
+
+	u64 expected = frame->values[arch__native()->stack_pointer] + locals + pushed_bytes(rule);
+
 	for (u64 at = expected; at <= expected + ARGUMENT_BYTES; at += sizeof(u64)) {
 		struct cursor slot = cursor__slice(
 			frame->stack, at + sizeof(u64) - frame->stack_start, sizeof(u64));
@@ -109,14 +150,13 @@ u64 frame_pointer__recover(struct code_files *files, struct timeline *timeline,
 
 		const struct frame_rule *rule = frame_table__find(&file->rules, file->elf, address);
 
-		if (rule && !rule->cfa.operations && rule->cfa.base == arch->frame_pointer)
+		if (!rule || rule->is_outermost)
+			return 0;
+		if (!rule->cfa.operations && rule->cfa.base == arch->frame_pointer)
 			return frame__knows(&frame, arch->frame_pointer) ?
 				       frame.values[arch->frame_pointer] :
-				       find_frame_record(&frame, space,
-							 frame.values[arch->stack_pointer] +
-								 pushed_bytes(rule) +
-								 local_bytes(file->elf, address));
-		if (!rule || rule->is_outermost || !frame__step(&frame, rule, arch))
+				       find_frame_record(&frame, space, rule, file->elf, address);
+		if (!frame__step(&frame, rule, arch))
 			return 0;
 	}
 	return 0;

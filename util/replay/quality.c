@@ -101,8 +101,8 @@ static const struct advice stack_advice[STACK_END_COUNT] = {
 };
 
 static const struct advice stackless_advice = {
-	"the recorder could not sample the kernel, or a thread hardly ran",
-	.hint = "Record as root, for longer, or with a higher -F."
+	"threads that had not run yet, or ran between samples",
+	.hint = "Where the kernel cannot be sampled, short waits have none either. Record as root."
 };
 
 /* Counting in batches lets the cache misses overlap. */
