@@ -53,13 +53,24 @@ $(call program,clones-clang,clones.c clones-twin.c,clang -O2 -g -flto=thin $(LLD
 $(call program,shapes-gcc,shapes.cc,g++ -O0 -g $(BFD))
 $(call program,shapes-clang,shapes.cc,clang++ -O2 -g $(LLD))
 
+$(foreach cc,gcc clang,$(foreach level,O0 O2,$(call program,kinds-$(cc)-$(level),kinds.c,$(cc) -$(level) -g $(BFD))))
+$(call program,strings-gcc-O0,strings.cc,g++ -std=c++17 -O0 -g $(BFD))
+$(call program,strings-gcc-O2,strings.cc,g++ -std=c++17 -O2 -g $(BFD))
+$(call program,strings-old-abi,strings.cc,g++ -std=c++17 -O1 -g -D_GLIBCXX_USE_CXX11_ABI=0 $(BFD))
+$(call program,strings-clang-O2,strings.cc,clang++ -std=c++17 -O2 -g $(BFD))
+PROBING_TOOLS += $(if $(wildcard /usr/lib/llvm-*/include/c++/v1/string),libc++)
+$(foreach level,O0 O2,$(eval $(call program_rule,strings-libcxx-$(level),strings.cc,clang++ -std=c++17 -stdlib=libc++ -$(level) -g $(BFD),libc++)))
+
 # rustc warns of a job server that it cannot reach.
-$(FIXTURES)/ledger-%: private override MAKEFLAGS :=
+$(FIXTURES)/ledger-% $(FIXTURES)/strings-rust-%: private override MAKEFLAGS :=
 # Asking for the legacy mangling by name is an unstable option.
 $(FIXTURES)/ledger-legacy: export RUSTC_BOOTSTRAP = 1
 $(call program,ledger-legacy,ledger.rs,rustc -g -Zunstable-options -Csymbol-mangling-version=legacy)
 $(call program,ledger-v0,ledger.rs,rustc -g -Csymbol-mangling-version=v0)
+$(foreach level,0 3,$(call program,strings-rust-O$(level),strings.rs,rustc -g -Copt-level=$(level)))
 
-$(FIXTURES)/tally $(FIXTURES)/tally-no-dwarf: export GOCACHE = $(abspath $(BUILD))/tests/go-cache
+$(FIXTURES)/tally $(FIXTURES)/tally-no-dwarf $(FIXTURES)/strings-go $(FIXTURES)/strings-go-N: export GOCACHE = $(abspath $(BUILD))/tests/go-cache
 $(call program,tally,tally.go,go build)
 $(call program,tally-no-dwarf,tally.go,go build -ldflags=-w)
+$(call program,strings-go,strings.go,go build)
+$(call program,strings-go-N,strings.go,go build '-gcflags=-N -l')

@@ -112,11 +112,13 @@ unoptimised_parameters_are_right() {
 	done
 }
 
-@test "a filter on a value that a BPF program reads is refused, and one beside it works" {
+@test "a filter sees a value that a BPF program reads, and one beside it" {
 	needs_32_bit
 	build gcc -m32 -O2 -DABI=cdecl
-	refused trace -x p --probe 'guarded text:string' --filter 'text == "hey"' -- ./p
-	has "$err" "by 'text': that value is read by a BPF program"
+	ok kperf trace -x p --probe 'guarded text:string' --filter 'text ~ "h?y"' -- ./p
+	same "$(hits guarded)" '> text="hey"'
+	ok kperf trace -x p --probe 'guarded text:string' --filter 'text != "hey"' -- ./p
+	empty "$(hits guarded)"
 	ok kperf trace -x p --probe 'guarded text:string' --filter 'common_pid > 0' -- ./p
 	same "$(hits guarded)" '> text="hey"'
 }

@@ -154,7 +154,7 @@ past() { # MESSAGE ARGUMENT...
 	gcc -o app app.s
 	past "no member 'c'" probe -x ./app -D 'main g.c'
 	# shellcheck disable=SC2016 # the probe's own syntax
-	past 'is not returned whole' probe -x ./app -D 'main%return $retval.c'
+	past 'no members that can be shown' probe -x ./app -D 'main%return $retval'
 }
 
 @test "the options of record" {

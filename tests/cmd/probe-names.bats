@@ -161,14 +161,14 @@ cxx_operators_agree() {
 	values_agree 'turn=mixed::Both::turn level'
 }
 
-@test "a small struct is read from the result's register only if it is there" {
+@test "a small struct is read from where the function returns it" {
 	for build in gcc clang; do
 		use "shapes-$build"
 		values_agree 'pair=mixed::make<mixed::Pair>%return $retval.first'
-		for type in Floats Owner; do
-			refused probe -x "$program" -D "mixed::make<mixed::$type>%return \$retval.first:x32"
-			has "$err" 'not returned whole'
-		done
+		refused probe -x "$program" -D 'mixed::make<mixed::Floats>%return $retval.first:x32'
+		has "$err" 'floating-point register'
+		ok kperf probe -x "$program" -D 'mixed::make<mixed::Owner>%return $retval.first'
+		has "$out" ' first=+0(%ax):s32'
 	done
 }
 

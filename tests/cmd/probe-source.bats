@@ -147,7 +147,7 @@ variables() { rows "$out" | grep -v '^Available\|^@'; }
 
 @test "\$retval has the function's type, and needs %return" {
 	ok kperf probe -x ./values -D "descend%return \$retval"
-	matches "$out" '^p:probe_values/descend__return .* %ax:s32$'
+	matches "$out" '^p:probe_values/descend__return .* retval=%ax:s32$'
 	try kperf probe -x ./values -D "descend \$retval"
 	differs "$status" 0
 	has "$err" %return
@@ -167,7 +167,7 @@ variables() { rows "$out" | grep -v '^Available\|^@'; }
 	ok kperf probe -x ./cross -D 'nine h i'
 	same "${out#* }" "$PWD/cross:$(offset_of cross nine) h=%x7:s64 i=+0(%sp):s64"
 	ok kperf probe -x ./cross -D "route%return \$retval"
-	matches "$out" '^p:probe_cross/route__return .* %x0:s32$'
+	matches "$out" '^p:probe_cross/route__return .* retval=%x0:s32$'
 }
 
 @test "arm64: at -O0, a parameter is in its register at the entry or on the stack later" {

@@ -12,7 +12,7 @@ setup() {
 
 arguments_agree() { # BUILD
 	use "values-$1" values
-	values_agree 'scalars=scalars small plain wide colour' \
+	values_agree 'scalars=scalars small plain wide colour:u' \
 		'cast=scalars u=plain:u32 s=wide:s64 x=plain:x8' \
 		'members=members a->id c=a->b.c[2] next=a->next->id a->number a->corners[1].y item=list[3]' \
 		'strings=members a->name:string a->tag:string word=words[1]:string user=a->next->name:ustring' \

@@ -57,9 +57,9 @@ defines() { # SPEC DEFINITION...
 
 @test "%return probes the return instruction, or with --uretprobe the kernel's way" {
 	ret=$(objdump -d --disassemble=step_add calls | awk '/\tret/ { print "0x" $1 }')
-	defines "step_add%return \$retval" "p:probe_calls/step_add__return $PWD/calls:${ret%:} %ax"
+	defines "step_add%return \$retval" "p:probe_calls/step_add__return $PWD/calls:${ret%:} retval=%ax"
 	ok kperf probe -x ./calls --uretprobe -D "step_add%return \$retval"
-	same "$out" "r:probe_calls/step_add__return $PWD/calls:$add \$retval"
+	same "$out" "r:probe_calls/step_add__return $PWD/calls:$add retval=\$retval"
 }
 
 @test "raw arguments are passed on" {

@@ -14,7 +14,7 @@ struct error *fuzz(struct cursor input)
 	AUTO_VEC string_vec names = {};
 	struct tracing *tracing;
 
-	vec__push(&source.tracepoints, { "test", text });
+	vec__push(&source.tracepoints, { "test", text, NULL });
 	tracing__encode(&source, &data);
 	vec__free(&source.tracepoints);
 	data.data[LONG_SIZE_AT] = input.left & 1 ? 4 : 8;

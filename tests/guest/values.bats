@@ -30,3 +30,32 @@ load ../lib/uretprobes
 	refused record -e "$OBJECTS/floating.o" -- ./values
 	has "$err" "add :x64 to 'ratio'"
 }
+
+@test "a module's structs, enums, errors and addresses, and the running task" {
+	insmod "$MODULES/kperf-parcel.ko"
+	ok kperf trace -m "$MODULES/kperf-parcel.ko" --probe "parcel_pack%return \$retval current->comm" \
+		--probe 'parcel_send parcel (struct parcel *)copy->state &parcel_last.size current->pid' \
+		--probe "parcel_send%return \$retval" --probe "parcel_find%return \$retval" -- \
+		sh -c 'echo pid=$$ >said; exec cat /sys/module/kperf_parcel/parameters/send >>said'
+	{ read -r pid && read -r size; } <said
+	sent='{weight=-5,state=PARCEL_SENT,size={width=3,height=-4}}'
+	same "$(arguments)" "$(lines "retval=$sent comm=\"cat\"" \
+		"parcel=$sent state=PARCEL_SENT $size $pid" 'retval=-517 (EPROBE_DEFER)' \
+		"parcel={weight=1,state=9,size={width=0,height=0}} state=PARCEL_SENT $size $pid" retval=2 \
+		'retval=0xfffffffffffffffe (ENOENT)')"
+}
+
+@test "BTF gives enums, structs and casts, and filters take them" {
+	ok kperf trace --probe 'get_task_pid type' --filter 'type == PIDTYPE_PID' \
+		--probe 'chown_common ((struct path *)%di)->dentry->d_name.name:string *current->cred->user_ns->ns.ops->name current->cred->euid' \
+		--filter 'euid.val == 0' --probe "do_filp_open%return \$retval" --filter 'retval == -ENOTDIR' -- \
+		sh -c ': >file; cat file/below; chown 0 file; :'
+	same "$(hits chown_common)" '> name="file" name_1=117 euid={val=0}'
+	same "$(arguments | grep retval)" 'retval=0xffffffffffffffec (ENOTDIR)'
+	has_line "$(arguments)" type=PIDTYPE_PID
+}
+
+@test "a uprobe reads the running task, and a string at the end of its mapping" {
+	use strings-libcxx-O2 strings
+	reads 'view text current->comm' 'text="'{key,,end,'(fault)'}'" comm="strings"'
+}

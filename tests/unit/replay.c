@@ -44,7 +44,7 @@ static void maker__open(struct maker *maker, int fd, bool is_pipe)
 	event__set_name(event, "test:note");
 	maker->writer =
 		(struct writer){ { xstrdup("recording"), .fd = dup(fd) }, .is_pipe = is_pipe };
-	vec__push(&source.tracepoints, { "test", FORMAT });
+	vec__push(&source.tracepoints, { "test", FORMAT, NULL });
 	tracing__encode(&source, &maker->writer.features[FEATURE_TRACING_DATA]);
 	vec__free(&source.tracepoints);
 	assert_ok(writer__begin(&maker->writer, &maker->events));

@@ -22,7 +22,7 @@ static bool print(const char *format, const char *strings, u64 value, struct buf
 	AUTO_BUF struct buf data = {};
 	struct tracing *tracing;
 
-	vec__push(&source.tracepoints, { "test", format });
+	vec__push(&source.tracepoints, { "test", format, NULL });
 	tracing__encode(&source, &data);
 	vec__free(&source.tracepoints);
 	assert_ok(tracing__parse(cursor__of(data.data, data.len), &tracing));

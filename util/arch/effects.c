@@ -120,7 +120,7 @@ static void read_x86(struct effects_reader *reader, const cs_insn *in, enum flow
 	}
 	if (effects->is_padding || (in->id == X86_INS_XOR && ops->type == X86_OP_REG &&
 				    last->type == X86_OP_REG && ops->reg == last->reg))
-		effects->reads_result = false;
+		effects->read = 0;
 	effects->switches_stack =
 		(in->id == X86_INS_MOV || in->id == X86_INS_XCHG) &&
 		effects->written >> arch->stack_pointer & 1 &&
@@ -160,14 +160,12 @@ static u64 preserved_registers(const struct arch *arch)
 struct effects effects__read(struct effects_reader *reader, const cs_insn *in, enum flow flow)
 {
 	struct effects effects = { .base = NO_REGISTER };
-	u32 result = reader->arch->return_value;
 	u8 read_count = 0, written_count = 0;
 	cs_regs read, written;
 
 	reader->lib->cs_regs_access(reader->handle, in, read, &read_count, written, &written_count);
 	effects.written = register_mask(reader, written, written_count);
-	effects.reads_result = register_mask(reader, read, read_count) >> result & 1;
-	effects.writes_result = effects.written >> result & 1;
+	effects.read = register_mask(reader, read, read_count);
 	if (arch__is_x86(reader->arch))
 		read_x86(reader, in, flow, &effects);
 	else

@@ -18,8 +18,7 @@ enum flow {
 
 /* What an instruction does besides its flow. Registers go by their DWARF numbers. */
 struct effects {
-	u64 written;			  /* a bit for each register */
-	bool reads_result, writes_result; /* the register that an integer is returned in */
+	u64 read, written; /* a bit for each register */
 	bool has_memory_operand, stores;
 	u8 base, scale; /* of that operand: a register or NO_REGISTER, and 0 without an index */
 	s64 offset;

@@ -6,9 +6,11 @@
 #pragma once
 
 #include "arch/arch.h"
+#include "base/arena.h"
 #include "base/buf.h"
 
 #define PLACE_MAX_LOADS 12
+#define FETCH_CURRENT "$current"
 
 struct place {
 	enum {
@@ -16,10 +18,12 @@ struct place {
 		BASE_CONSTANT,
 		BASE_ADDRESS,
 		BASE_SYMBOL,
-		BASE_RETURN_VALUE
+		BASE_RETURN_VALUE,
+		BASE_CURRENT, /* the running task, which only BPF can fetch */
+		BASE_FETCH    /* the value of a fetch that is passed on as it is */
 	} base;
 	u64 number;	    /* the register, the constant, or the address in the file */
-	const char *symbol; /* of a variable in another file */
+	const char *symbol; /* of a variable in another file; with BASE_FETCH, its text */
 	s64 loads[PLACE_MAX_LOADS];
 	u32 load_count;
 	s64 offset;
@@ -61,8 +65,17 @@ static inline s64 place__first_offset(const struct place *place)
 	return place->load_count ? place->loads[0] : place->offset;
 }
 
+static inline bool place__is_constant_address(const struct place *place)
+{
+	return !place->in_memory && !place->load_count &&
+	       (place->base == BASE_ADDRESS || place->base == BASE_SYMBOL);
+}
+
 /* Whether @next is just the rest of the same value, from @bytes into it. */
 bool place__is_followed_by(const struct place *place, const struct place *next, u32 bytes);
 /* Appends it as a tracefs fetch argument. With an address as base, @address is the first load. */
 void place__format(const struct place *place, const struct arch *arch, const char *address,
 		   bool in_user_space, struct buf *out);
+/* The reverse of that. Returns false for a register that @arch lacks, or too many loads. */
+bool place__parse(const char *text, const struct arch *arch, struct arena *arena,
+		  struct place *place);

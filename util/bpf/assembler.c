@@ -3,15 +3,21 @@
 
 #include <ctype.h>
 
+#include "arch/place.h"
 #include "base/text.h"
 
 #define MAX_NESTING 16
+
+u32 assembler__word_size(const struct assembler *assembler)
+{
+	return assembler->is_in_task ? sizeof(u64) : assembler->arch->word_size;
+}
 
 void assembler__add_constant(struct assembler *assembler, u64 value)
 {
 	emit__set(assembler->code, BPF_REG_0, value);
 	emit__alu_register(assembler->code, BPF_ADD, VALUE, BPF_REG_0);
-	if (assembler->arch->word_size == 4)
+	if (assembler__word_size(assembler) == 4)
 		emit__instruction(assembler->code, BPF_ALU | BPF_MOV | BPF_X, VALUE, VALUE, 0, 0);
 }
 
@@ -20,8 +26,10 @@ void assembler__load_register(struct assembler *assembler, u32 number)
 	emit__load(assembler->code, 8, VALUE, CONTEXT, assembler->arch->registers[number].offset);
 }
 
-static s32 reading_helper(const struct assembler *assembler, bool in_user_space)
+s32 assembler__reading_helper(const struct assembler *assembler, bool in_user_space)
 {
+	if (assembler->is_in_task && !in_user_space)
+		return BPF_FUNC_probe_read_kernel;
 	if (assembler->may_sleep)
 		return BPF_FUNC_copy_from_user;
 	/* Like a kprobe's own fetches, the plain helper tells user addresses from the kernel's. */
@@ -36,7 +44,7 @@ void assembler__read_memory(struct assembler *assembler, u32 size, bool in_user_
 	emit__store_constant(assembler->code, 8, FRAME_POINTER, SCRATCH_SLOT, 0);
 	emit__set_sum(assembler->code, BPF_REG_1, FRAME_POINTER, SCRATCH_SLOT);
 	emit__set(assembler->code, BPF_REG_2, size);
-	emit__call(assembler->code, reading_helper(assembler, in_user_space));
+	emit__call(assembler->code, assembler__reading_helper(assembler, in_user_space));
 	emit__alu_register(assembler->code, BPF_OR, ERROR, BPF_REG_0);
 	emit__load(assembler->code, 8, VALUE, FRAME_POINTER, SCRATCH_SLOT);
 }
@@ -78,6 +86,9 @@ static struct error *load_special(struct assembler *assembler, const char *name)
 
 	if (streq(name, "retval")) {
 		assembler__load_register(assembler, arch->return_value);
+	} else if (streq(name, "current")) {
+		emit__call(assembler->code, BPF_FUNC_get_current_task);
+		emit__set_sum(assembler->code, VALUE, BPF_REG_0, 0);
 	} else if (streq(name, "stack")) {
 		assembler__load_register(assembler, arch->stack_pointer);
 	} else if (skip_prefix(name, "stack", &digits) && text__to_u64(digits, &number)) {
@@ -103,7 +114,7 @@ static struct error *evaluate(struct assembler *assembler, char *text, u32 size,
 		u64 offset = strtoull(text + 1 + in_user_space, NULL, 0);
 
 		text[strlen(text) - 1] = '\0';
-		TRY(evaluate(assembler, open + 1, assembler->arch->word_size, depth + 1));
+		TRY(evaluate(assembler, open + 1, assembler__word_size(assembler), depth + 1));
 		assembler__add_constant(assembler, *text == '-' ? -offset : offset);
 		assembler__read_memory(assembler, size, in_user_space);
 		return NULL;
@@ -132,6 +143,7 @@ struct error *assembler__evaluate(struct assembler *assembler, const char *fetch
 {
 	AUTO_FREE char *text = xstrdup(fetch);
 
+	assembler->is_in_task = strstr(fetch, FETCH_CURRENT);
 	return evaluate(assembler, text, size, 0);
 }
 

@@ -16,7 +16,8 @@ struct assembler {
 	const struct probe_def *def;
 	const struct arch *arch; /* its word is the size of a pointer */
 	instruction_vec *code;
-	bool may_sleep;		  /* so a read waits for a page that is not in memory */
+	bool may_sleep;	 /* so a read waits for a page that is not in memory */
+	bool is_in_task; /* the last fetch started from $current, so it reads kernel memory */
 	struct kallsyms kallsyms; /* read for a kprobe's global; the caller frees it */
 };
 
@@ -37,6 +38,10 @@ static inline bool value_layout__is_valid(struct value_layout layout)
 
 /* Leaves a fetch's value in VALUE. If it ends in a load from memory, that is of @size bytes. */
 struct error *assembler__evaluate(struct assembler *assembler, const char *fetch, u32 size);
+/* The helper that copies bytes from where the last fetch has led. */
+s32 assembler__reading_helper(const struct assembler *assembler, bool in_user_space);
+/* The size of a pointer there. */
+u32 assembler__word_size(const struct assembler *assembler);
 /* These change VALUE. */
 void assembler__load_register(struct assembler *assembler, u32 number);
 void assembler__add_constant(struct assembler *assembler, u64 value);

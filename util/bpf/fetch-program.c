@@ -4,6 +4,7 @@
 #include <bpf/bpf.h>
 #include <elf.h>
 
+#include "arch/place.h"
 #include "bpf/assembler.h"
 #include "probe/arguments/fields.h"
 
@@ -21,6 +22,7 @@ struct generator {
 	const struct fetch_program *program;
 	int ring;
 	instruction_vec *code;
+	bool in_user_space; /* the field being fetched */
 };
 
 static void store_16(struct generator *gen, int slot, u32 value)
@@ -73,7 +75,7 @@ static void copy(struct generator *gen, s32 helper, u32 from, u32 size)
 }
 
 /* bpf_probe_read_user_str() does not fault a page in, so bpf_copy_from_user() touches it first. */
-static void read_string_piece(struct generator *gen)
+static void copy_string_with_faults(struct generator *gen)
 {
 	copy(gen, BPF_FUNC_copy_from_user, 0, 1);
 	copy(gen, BPF_FUNC_probe_read_user_str, 0, PIECE_MAX + 1);
@@ -83,6 +85,17 @@ static void read_string_piece(struct generator *gen)
 	copy(gen, BPF_FUNC_copy_from_user, PIECE_MAX, 1);
 	copy(gen, BPF_FUNC_probe_read_user_str, 0, PIECE_MAX + 1);
 	emit__patch_jump(gen->code, in_first_page);
+}
+
+static void read_string_piece(struct generator *gen)
+{
+	if (gen->in_user_space && gen->assembler.may_sleep)
+		copy_string_with_faults(gen);
+	else
+		copy(gen,
+		     gen->in_user_space ? BPF_FUNC_probe_read_user_str :
+					  BPF_FUNC_probe_read_kernel_str,
+		     0, PIECE_MAX + 1);
 
 	/* 6.1 does not count the terminator of an empty string. */
 	size_t is_counted = emit__jump_if(gen->code, BPF_REG_0, BPF_JNE, 0);
@@ -121,10 +134,9 @@ static void write_string(struct generator *gen, u32 offset)
 	emit__patch_jump(gen->code, has_ended);
 }
 
-/* VALUE has the address of a number. */
+/* VALUE has its bits. */
 static void write_number(struct generator *gen, struct value_layout layout, u32 offset)
 {
-	assembler__read_memory(&gen->assembler, layout.size, true);
 	assembler__take_bits(&gen->assembler, layout);
 	zero_on_error(gen);
 	emit__store(gen->code, 8, FRAME_POINTER, BYTES_SLOT, VALUE);
@@ -137,25 +149,29 @@ static void write_array(struct generator *gen, u32 offset, u32 size)
 	zero_on_error(gen);
 	emit__set_sum(gen->code, ADDRESS, VALUE, 0);
 	for (u32 at = 0; at < size; at += PIECE_MAX) {
-		copy(gen, BPF_FUNC_copy_from_user, at, min(size - at, PIECE_MAX));
+		copy(gen, assembler__reading_helper(&gen->assembler, gen->in_user_space), at,
+		     min(size - at, PIECE_MAX));
 		write_bytes(gen, offset + at, min(size - at, PIECE_MAX));
 	}
 }
 
-static struct error *find_address(struct generator *gen, const char *fetch)
+static struct error *evaluate(struct generator *gen, const char *fetch, u32 size)
 {
 	emit__set(gen->code, ERROR, 0);
-	return assembler__evaluate(&gen->assembler, fetch, 0);
+	return assembler__evaluate(&gen->assembler, fetch, size);
 }
 
-/* A pointer and the __data_loc of a string both take 4 bytes. */
+/* Each has a __data_loc field of 4 bytes. */
 static struct error *add_strings(struct generator *gen, const char *fetch, u32 offset, u32 count)
 {
-	for (u32 at = 0; at < count * sizeof(u32); at += sizeof(u32)) {
-		TRY(find_address(gen, fetch));
-		assembler__add_constant(&gen->assembler, at);
-		assembler__read_memory(&gen->assembler, sizeof(u32), true);
-		write_string(gen, offset + at);
+	for (u64 i = 0; i < count; i++) {
+		TRY(evaluate(gen, fetch, 0));
+
+		u32 word_size = assembler__word_size(&gen->assembler);
+
+		assembler__add_constant(&gen->assembler, i * word_size);
+		assembler__read_memory(&gen->assembler, word_size, gen->in_user_space);
+		write_string(gen, offset + i * sizeof(u32));
 	}
 	return NULL;
 }
@@ -172,9 +188,11 @@ static struct error *add_field(struct generator *gen, const char *text, u32 offs
 	if (!value_layout__is_valid(layout) ||
 	    (count && layout.size && layout.bit_size != layout.size * 8))
 		return error__new("it cannot read the type '%s'", element);
+	gen->in_user_space =
+		!strstr(fetch, FETCH_CURRENT) || fetch[1] == 'u' || streq(element, "ustring");
 	if (count && !layout.size)
 		return add_strings(gen, fetch, offset, count);
-	TRY(find_address(gen, fetch));
+	TRY(evaluate(gen, fetch, count ? 0 : layout.size));
 	if (count)
 		write_array(gen, offset, count * layout.size);
 	else if (layout.size)
@@ -210,6 +228,12 @@ static void start(struct generator *gen)
 	emit__call(gen->code, BPF_FUNC_ktime_get_ns);
 	emit__store(gen->code, 8, FRAME_POINTER, SLOT(time), BPF_REG_0);
 	emit__call(gen->code, BPF_FUNC_get_current_pid_tgid);
+
+	size_t is_busy = emit__jump_if(gen->code, BPF_REG_0, BPF_JNE, 0);
+
+	emit__call(gen->code, BPF_FUNC_get_smp_processor_id);
+	emit__alu(gen->code, BPF_XOR, BPF_REG_0, -1);
+	emit__patch_jump(gen->code, is_busy);
 	emit__store(gen->code, 4, FRAME_POINTER, SLOT(tid), BPF_REG_0);
 	emit__store_constant(gen->code, 4, FRAME_POINTER, SLOT(event), (s32)gen->program->event);
 	emit__store_constant(gen->code, 8, FRAME_POINTER, SLOT(offset), 0);
@@ -233,13 +257,26 @@ static struct error *check_distinct(const struct probe_def *site, const struct p
 	return NULL;
 }
 
+/* Whether a site defers a fetch from the program's own memory. The others are the same at all. */
+static bool reads_program(const struct probe_def *sites, size_t count)
+{
+	for (const struct probe_def *site = sites; site < sites + count; site++) {
+		AUTO_FREE char *words = xstrdup(site->arguments);
+
+		for (char *rest = words, *word; (word = text__next_word(&rest));)
+			if (fields__deferred_fetch(word) && !strstr(word, FETCH_CURRENT))
+				return true;
+	}
+	return false;
+}
+
 static struct error *generate(struct generator *gen, const struct probe_def *sites, size_t count,
 			      const char *format)
 {
 	const char *fields = strstr(format, sites->is_return ? " __probe_ret_ip;" : " __probe_ip;");
 
 	start(gen);
-	if (count == 1)
+	if (count == 1 || !gen->assembler.may_sleep)
 		return add_site(gen, sites, fields);
 	for (const struct probe_def *site = sites; site < sites + count; site++) {
 		if (site->skipped || !probe_def__defers(site))
@@ -263,10 +300,14 @@ struct error *fetch_program__load(struct fetch_program *program, const struct pr
 				  size_t count, const char *format, int ring)
 {
 	AUTO_VEC instruction_vec code = {};
-	struct generator gen = {
-		{ sites, arch__of_machine(EM_386), &code, .may_sleep = true }, program, ring, &code
-	};
-	struct bpf_prog_load_opts options = { sizeof(options), .prog_flags = BPF_F_SLEEPABLE };
+	bool is_32_bit = reads_program(sites, count);
+	struct generator gen = { { sites, is_32_bit ? arch__of_machine(EM_386) : arch__native(),
+				   &code, .may_sleep = is_32_bit },
+				 program,
+				 ring,
+				 .code = &code };
+	struct bpf_prog_load_opts options = { sizeof(options),
+					      .prog_flags = is_32_bit ? BPF_F_SLEEPABLE : 0 };
 
 	program->dropped = bpf_map_create(BPF_MAP_TYPE_ARRAY, "kperf_dropped", sizeof(u32),
 					  sizeof(u64), 1, NULL);
@@ -275,9 +316,9 @@ struct error *fetch_program__load(struct fetch_program *program, const struct pr
 	TRY(generate(&gen, sites, count, format));
 	program->fd = bpf_prog_load(BPF_PROG_TYPE_KPROBE, "kperf_fetch", "GPL", code.items,
 				    code.len, &options);
-	return program->fd >= 0 ?
-		       NULL :
-		       error__system("the kernel, which must be 6.0 or later, refuses it");
+	return program->fd >= 0 ? NULL :
+				  error__system("the kernel, which must be %s or later, refuses it",
+						is_32_bit ? "6.0" : "5.12");
 }
 
 u64 fetch_program__dropped(const struct fetch_program *program)

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * A program for a uprobe event in 32-bit code. It makes the fetches that have DEFERRED_FETCH, and
+ * A program for a kprobe or uprobe event. It makes the fetches that have DEFERRED_FETCH, and
  * writes the values to a ring buffer. Each hit writes at least one piece before its sample is
  * taken. If the ring is full, the hit is counted and gives no sample.
  */
@@ -17,7 +17,7 @@ enum piece_kind {
 /* A record of the ring. The pieces of one hit have the same first three members. */
 struct value_piece {
 	u64 time; /* by CLOCK_MONOTONIC */
-	u32 tid;  /* as in the field common_pid */
+	u32 tid;  /* as in the field common_pid; for an idle task, its CPU with all bits flipped */
 	u32 event;
 	u16 offset; /* of the field in the sample's raw data */
 	u16 size;

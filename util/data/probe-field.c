@@ -18,6 +18,11 @@ static bool is_valid(struct field_tag tag)
 		return tag.number >= 1 && tag.number < 64;
 	if (tag.kind == TAG_LOW_HALF || tag.kind == TAG_HIGH_HALF)
 		return tag.number == 32;
+	if (tag.kind == TAG_LENGTH || tag.kind == TAG_BASE || tag.kind == TAG_ADDEND ||
+	    tag.kind == TAG_UNKNOWN)
+		return !tag.number;
+	if (tag.kind == TAG_INLINE)
+		return tag.number <= 1;
 	return tag.kind == TAG_TEXT || tag.kind == TAG_POINTER;
 }
 
@@ -78,6 +83,7 @@ static struct probe_field read_field(const char *start, struct arena *arena)
 				     number_after(line, "offset:"),
 				     number_after(line, "size:"),
 				     .is_array = strchr(line, '['),
+				     .is_signed = number_after(line, "signed:"),
 				     .line = start };
 }
 
@@ -88,12 +94,22 @@ void probe_fields__read(const char *format, struct arena *arena, probe_field_vec
 	for (int i = 0; at && i <= MAX_FIELDS && (at = strstr(at, "\n" FIELD_LEAD)); i++) {
 		struct probe_field field = read_field(++at, arena);
 
-		if (field.tag.kind)
+		if (!starts_with(field.name, "__probe_"))
 			vec__push(fields, field);
 	}
 }
 
-static u32 text_size(const probe_field_vec *fields, const char *name)
+const struct probe_field *probe_fields__find(const probe_field_vec *fields, const char *name,
+					     enum field_tag_kind kind, u32 number)
+{
+	vec__for_each(field, fields)
+		if (field->tag.kind == kind && field->tag.number == number &&
+		    streq(field->name, name))
+			return field;
+	return NULL;
+}
+
+u32 probe_fields__text_size(const probe_field_vec *fields, const char *name)
 {
 	u32 size = 0;
 
@@ -107,7 +123,7 @@ static void declare_whole(const probe_field_vec *fields, const struct probe_fiel
 			  struct buf *out)
 {
 	bool is_signed = starts_with(field->line, FIELD_LEAD "s");
-	u32 size = text_size(fields, field->name);
+	u32 size = probe_fields__text_size(fields, field->name);
 
 	if (field->tag.kind == TAG_TEXT)
 		buf__printf(out, "\n" FIELD_LEAD "char %s[%u];\toffset:%u;\tsize:%u;\tsigned:0;",
@@ -136,19 +152,24 @@ static void rewrite_declarations(const char *format, const char *end, const prob
 }
 
 /* A word is NAME=CONVERSION, or NAME={CONVERSION,...} for an array. */
-static void rewrite_word(const char *word, bool with_floats, struct buf *out)
+static void rewrite_word(const char *word, const probe_field_vec *fields, bool with_floats,
+			 struct buf *out)
 {
 	struct field_tag tag = field_tag__parse(word);
+	AUTO_FREE char *name = xstrndup(word, tag.name_length);
 
 	if (field_tag__is_auxiliary(tag))
 		return;
-	if (!tag.kind || (tag.kind == TAG_FLOAT && !with_floats)) {
+	if (!tag.kind || tag.kind == TAG_UNKNOWN || (tag.kind == TAG_FLOAT && !with_floats)) {
 		buf__printf(out, " %s", word);
 		return;
 	}
 	buf__printf(out, " %.*s=", tag.name_length, word);
 	if (tag.kind == TAG_TEXT)
-		buf__puts(out, "\\\"%s\\\"");
+		buf__printf(out, "\\\"%%s\\\"%s",
+			    probe_fields__find(fields, name, TAG_LENGTH, 0) ? "%s" : "");
+	else if (tag.kind == TAG_ADDEND)
+		buf__puts(out, "0x%Lx");
 	else if (tag.kind == TAG_SIGNED)
 		buf__puts(out, "%Ld");
 	else if (tag.kind == TAG_HIGH_HALF)
@@ -171,6 +192,9 @@ static void add_text_operand(const probe_field_vec *fields, const char *name, st
 				    field->tagged_name);
 	buf__printf(out, "%sREC->%s%s", pointers ? ") ? " : "", name,
 		    pointers ? " : \"(fault)\"" : "");
+	if (probe_fields__find(fields, name, TAG_LENGTH, 0))
+		buf__printf(out, ", (REC->%s__n0 > %u) ? \"...\" : \"\"", name,
+			    probe_fields__text_size(fields, name));
 }
 
 static void rewrite_operand(const char *operand, const probe_field_vec *fields, struct buf *out)
@@ -189,8 +213,18 @@ static void rewrite_operand(const char *operand, const probe_field_vec *fields, 
 		add_text_operand(fields, bare, out);
 	else if (tag.kind == TAG_HIGH_HALF)
 		buf__printf(out, ", REC->%s", bare);
+	else if (tag.kind == TAG_ADDEND)
+		buf__printf(out, ", (REC->%s__b0 + %s)", bare, operand);
 	else if (!field_tag__is_auxiliary(tag))
 		buf__printf(out, ", %s", operand);
+}
+
+static bool has_tags(const probe_field_vec *fields)
+{
+	vec__for_each(field, fields)
+		if (field->tag.kind)
+			return true;
+	return false;
 }
 
 const char *probe_fields__rewrite(const char *format, bool with_floats, struct arena *arena)
@@ -201,7 +235,7 @@ const char *probe_fields__rewrite(const char *format, bool with_floats, struct a
 	AUTO_BUF struct buf out = {};
 
 	probe_fields__read(format, arena, &fields);
-	if (!fields.len || !end)
+	if (!has_tags(&fields) || !end)
 		return format;
 
 	char *words = arena__copy(arena, print, end - print);
@@ -210,7 +244,7 @@ const char *probe_fields__rewrite(const char *format, bool with_floats, struct a
 	rewrite_declarations(format, print, &fields, &out);
 	buf__puts(&out, strsep(&words, " "));
 	while (words)
-		rewrite_word(strsep(&words, " "), with_floats, &out);
+		rewrite_word(strsep(&words, " "), &fields, with_floats, &out);
 	buf__putc(&out, '"');
 	while (operands)
 		rewrite_operand(text__trim(strsep(&operands, ",")), &fields, &out);

@@ -8,6 +8,10 @@
  *	NAME__c0, NAME__c1...	the consecutive pieces of a char array
  *	NAME__p0, NAME__p1...	before those, the pointers that lead to it
  *	NAME__l32, NAME__h32	the halves of a 64-bit number, of which the second has its type
+ *	NAME__n0		before the pieces, the length of a text that has no terminator
+ *	NAME__i0, NAME__i1	around that, the other words of libc++'s string; see probe-text.h
+ *	NAME__b0, NAME__a0	the base and the addend of an address
+ *	NAME__u0		a member of a struct that cannot be read
  */
 #pragma once
 
@@ -23,6 +27,11 @@ enum field_tag_kind {
 	TAG_POINTER = 'p',
 	TAG_LOW_HALF = 'l',
 	TAG_HIGH_HALF = 'h',
+	TAG_LENGTH = 'n',
+	TAG_INLINE = 'i',
+	TAG_BASE = 'b',
+	TAG_ADDEND = 'a',
+	TAG_UNKNOWN = 'u',
 };
 
 struct field_tag {
@@ -37,7 +46,8 @@ struct field_tag field_tag__parse(const char *text);
 /* Whether the field is only a part of a value that is printed under another field. */
 static inline bool field_tag__is_auxiliary(struct field_tag tag)
 {
-	return tag.kind == TAG_POINTER || tag.kind == TAG_LOW_HALF ||
+	return tag.kind == TAG_POINTER || tag.kind == TAG_LOW_HALF || tag.kind == TAG_LENGTH ||
+	       tag.kind == TAG_INLINE || tag.kind == TAG_BASE ||
 	       (tag.kind == TAG_TEXT && tag.number);
 }
 
@@ -50,14 +60,19 @@ struct probe_field {
 	const char *tagged_name;
 	struct field_tag tag;
 	u32 offset, size;
-	bool is_array;
+	bool is_array, is_signed;
 	const char *line; /* where the format declares it */
 };
 
 typedef VEC(struct probe_field) probe_field_vec;
 
-/* Appends the tagged fields of a tracefs format, which has none unless it is a probe's. */
+/* Appends the arguments' fields of a tracefs format, which has none unless it is a probe's. */
 void probe_fields__read(const char *format, struct arena *arena, probe_field_vec *fields);
+/* Returns NULL if the value called @name has no such field. */
+const struct probe_field *probe_fields__find(const probe_field_vec *fields, const char *name,
+					     enum field_tag_kind kind, u32 number);
+/* How many bytes the pieces of a char array have in all. */
+u32 probe_fields__text_size(const probe_field_vec *fields, const char *name);
 
 /*
  * Returns the format with each char array and each pair of halves as one field, and with a print

@@ -10,10 +10,13 @@
 struct probe_printer {
 	const struct evaluator *evaluator;
 	struct buf *out;
-	const struct format_field *only; /* the field whose value is wanted; NULL for all */
+	const char *only; /* the field or the struct whose value is wanted; NULL for all */
 };
 
-/* Sets the alias of each tagged field to its name without the tag, or to "" if it is auxiliary. */
+/*
+ * Gives the fields their labels and aliases. An alias is the name without its tag, a member's path,
+ * or "" for an auxiliary field.
+ */
 void probe_format__name_fields(struct tracepoint *tracepoint, struct arena *arena);
 /* Returns false, with nothing added, for any other event. */
 bool probe_format__print(const struct print_format *format, const struct probe_printer *printer);

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "data/probe-field.h"
 #include "data/probe-format.h"
+#include "data/probe-label.h"
 #include "io/log.h"
 #include "tracepoint/print-format.h"
 
@@ -44,7 +45,9 @@ static void add_system(const struct tracing_source *source, const char *system, 
 	buf__u32(out, count);
 	vec__for_each(tracepoint, &source->tracepoints)
 		if (streq(tracepoint->system, system))
-			add_text(out, probe_fields__rewrite(tracepoint->format, false, &arena));
+			add_text(out, probe_labels__attach(probe_fields__rewrite(tracepoint->format,
+										 false, &arena),
+							   tracepoint->labels, &arena));
 }
 
 void tracing__encode(const struct tracing_source *source, struct buf *out)
@@ -244,7 +247,7 @@ void tracing__print(struct tracing *tracing, const struct tracepoint *tracepoint
 static const struct format_field *find_field(const struct tracepoint *tracepoint, const char *name)
 {
 	tracepoint__for_each_own_field(field, tracepoint)
-		if (streq(field->alias, name))
+		if (alias__is_within(field->alias, name))
 			return field;
 	return tracepoint__field(tracepoint, name);
 }
@@ -256,8 +259,8 @@ bool tracing__print_field(struct tracing *tracing, const struct tracepoint *trac
 	const struct format_field *field = find_field(tracepoint, name);
 
 	tracing->evaluator.raw = raw;
-	if (field && !probe_format__print(
-			     format, &(struct probe_printer){ &tracing->evaluator, out, field }))
+	if (field &&
+	    !probe_format__print(format, &(struct probe_printer){ &tracing->evaluator, out, name }))
 		print_format__print_field(format, field, &tracing->evaluator, out);
 	return field;
 }

@@ -11,6 +11,7 @@
 
 struct tracepoint_source {
 	const char *system, *format;
+	const char *labels; /* of a probe, as in probe-label.h; may be NULL */
 };
 
 /* What goes into the tracing data. The texts are those of tracefs. */

@@ -113,6 +113,11 @@ static bool search_children(Dwarf_Die *parent, bool (*visit)(Dwarf_Die *die, voi
 	return false;
 }
 
+bool units__search(Dwarf_Die *unit, bool (*visit)(Dwarf_Die *die, void *context), void *context)
+{
+	return search_children(unit, visit, context, 0);
+}
+
 bool debuginfo__search(struct debuginfo *info, bool (*visit)(Dwarf_Die *die, void *context),
 		       void *context)
 {

@@ -14,6 +14,8 @@ Dwarf_Die units__contents(struct debuginfo *info, Dwarf_Die *unit);
 bool units__need_shared_file(Dwarf *dwarf);
 bool unit__is_from_zig(struct unit *unit);
 
+/* As debuginfo__search(), in one unit. */
+bool units__search(Dwarf_Die *unit, bool (*visit)(Dwarf_Die *die, void *context), void *context);
 /* Calls @visit on the children of every unit, and of their namespaces, until it returns true. */
 bool debuginfo__search(struct debuginfo *info, bool (*visit)(Dwarf_Die *die, void *context),
 		       void *context);

@@ -39,11 +39,31 @@ struct member {
 
 typedef VEC(struct member) member_vec;
 
+struct enumerator {
+	const char *name;
+	u64 value; /* of which only as many bytes count as the type has */
+};
+
+typedef VEC(struct enumerator) enumerator_vec;
+
+/* The keyword before a type's name. */
+enum type_keyword {
+	KEYWORD_NONE,
+	KEYWORD_STRUCT, /* or class */
+	KEYWORD_UNION,
+	KEYWORD_ENUM,
+};
+
 struct type_reader {
 	/* What it points to, or is an array of. */
 	struct type (*inner)(const struct type *type);
 	void (*members)(const struct type *type, member_vec *members);
 	void (*name)(const struct type *type, struct buf *out);
+	/* Of an integer. It has none unless it is an enum. */
+	void (*enumerators)(const struct type *type, enumerator_vec *enumerators);
+	/* The name behind all typedefs, and that of the namespace around it; "" for none. */
+	const char *(*own_name)(const struct type *type);
+	const char *(*namespace_name)(const struct type *type);
 };
 
 struct variable {

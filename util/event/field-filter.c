@@ -1,11 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "event/field-filter.h"
 
-#include <ctype.h>
 #include <math.h>
 
 #include "base/buf.h"
+#include "base/cursor.h"
 #include "data/probe-field.h"
+#include "event/filter-names.h"
+#include "tracepoint/ctype.h"
 
 #define FLOAT_INFINITY 0x7f800000ULL
 #define DOUBLE_INFINITY 0x7ff0000000000000ULL
@@ -104,44 +106,83 @@ static struct error *add_number_test(struct comparison *comparison, const char *
 }
 
 /* The kernel can test whether any bit of a mask is set, but cannot compare part of a number. */
-static void add_piece_test(const struct probe_field *piece, const char *bytes, size_t count,
-			   struct buf *out)
+static void add_bits_test(const struct probe_field *field, u64 value, u64 mask, struct buf *out)
 {
-	u64 value = 0;
-
-	memcpy(&value, bytes, count);
-	if (count == piece->size) {
-		buf__printf(out, " && %s == %#" PRIx64, piece->tagged_name, value);
+	if (mask == extend_integer(UINT64_MAX, field->size, false)) {
+		buf__printf(out, " && %s == %#" PRIx64, field->tagged_name, value);
 		return;
 	}
-	buf__printf(out, " && !(%s & %#llx)", piece->tagged_name,
-		    ~value & ((1ULL << 8 * count) - 1));
-	for (; value; value &= value - 1)
-		buf__printf(out, " && %s & %#" PRIx64, piece->tagged_name, value & -value);
+	buf__printf(out, " && !(%s & %#" PRIx64 ")", field->tagged_name, ~value & mask);
+	for (value &= mask; value; value &= value - 1)
+		buf__printf(out, " && %s & %#" PRIx64, field->tagged_name, value & -value);
 }
 
-/* Tests that the array starts with the @count bytes, of which the last may be a terminator. */
-static struct error *add_prefix_test(const probe_field_vec *fields, const struct probe_field *first,
-				     const char *bytes, size_t count, struct buf *out)
+/* Compares the field, from its byte @skipped on, with the next of the @bytes. */
+static void add_piece_test(const struct probe_field *piece, u32 skipped, struct cursor *bytes,
+			   struct buf *out)
 {
-	buf__printf(out, "%s >= 0", first->tagged_name);
-	vec__for_each(field, fields) {
-		size_t taken = min(count, field->size);
+	size_t count = min(bytes->left, piece->size - skipped);
+	u64 value = 0;
 
-		if (field->tag.kind == TAG_POINTER && streq(field->name, first->name))
-			buf__printf(out, " && %s != 0", field->tagged_name);
-		if (field->tag.kind != TAG_TEXT || !streq(field->name, first->name) || !taken)
+	if (!count)
+		return;
+	memcpy(&value, cursor__bytes(bytes, count), count);
+	add_bits_test(piece, value << 8 * skipped,
+		      extend_integer(UINT64_MAX, count, false) << 8 * skipped, out);
+}
+
+/* Tests that the array starts with the @bytes, of which the last may be a terminator. */
+static struct error *add_prefix_test(const probe_field_vec *fields, const struct probe_field *first,
+				     struct cursor bytes, struct buf *out)
+{
+	vec__for_each(field, fields) {
+		if (field->tag.kind != TAG_TEXT || !streq(field->name, first->name) || !bytes.left)
 			continue;
 		if (field->size > sizeof(u64))
 			return error__new("only its first %u bytes can be compared",
 					  field->offset - first->offset);
-		add_piece_test(field, bytes, taken, out);
-		bytes += taken;
-		count -= taken;
+		add_piece_test(field, 0, &bytes, out);
 	}
 	/* The text is longer than the array. */
-	if (count && *bytes)
+	if (bytes.left && *bytes.next)
 		buf__printf(out, " && %s < 0", first->tagged_name);
+	return NULL;
+}
+
+/* @object is the first of the three words that data/probe-text.h describes. It has a terminator. */
+static void add_short_string_test(const struct probe_field *object, struct cursor bytes,
+				  bool is_whole, struct buf *out)
+{
+	buf__printf(out, " || (!(%s & 1)", object->tagged_name);
+	if (is_whole)
+		add_bits_test(object, bytes.left << 1, UINT8_MAX, out);
+	for (u32 i = 0; i < 3; i++)
+		add_piece_test(object + i, !i, &bytes, out);
+	if (bytes.left)
+		buf__printf(out, " && %s < 0", object->tagged_name);
+	buf__putc(out, ')');
+}
+
+static struct error *add_match(const probe_field_vec *fields, const struct probe_field *first,
+			       const char *text, size_t length, bool is_whole, struct buf *out)
+{
+	const struct probe_field *counter = probe_fields__find(fields, first->name, TAG_LENGTH, 0);
+	const struct probe_field *object = probe_fields__find(fields, first->name, TAG_INLINE, 0);
+
+	vec__for_each(field, fields)
+		if (field->tag.kind == TAG_POINTER && streq(field->name, first->name))
+			buf__printf(out, "%s != 0 && ", field->tagged_name);
+	buf__printf(out, "((%s >= 0", first->tagged_name);
+	if (object)
+		buf__printf(out, " && %s & 1", object->tagged_name);
+	if (counter)
+		buf__printf(out, " && %s %s %zu", counter->tagged_name,
+			    is_whole ? "==" : ">=", length);
+	TRY(add_prefix_test(fields, first, cursor__of(text, length + (is_whole && !counter)), out));
+	buf__putc(out, ')');
+	if (object && object + 3 <= first)
+		add_short_string_test(object, cursor__of(text, length), is_whole, out);
+	buf__putc(out, ')');
 	return NULL;
 }
 
@@ -157,9 +198,9 @@ static struct error *add_text_test(const probe_field_vec *fields,
 	if (!text || comparison->relation->outcomes != EQUAL || (is_glob && *text == '!') ||
 	    (text[plain] && !streq(text + plain, "*")))
 		return error__new(
-			"a char array takes only == \"TEXT\", != \"TEXT\" and ~ \"START*\"");
+			"a char array or a string with a length takes only == \"TEXT\", != \"TEXT\" and ~ \"START*\"");
 	*rest = end + 1;
-	return add_prefix_test(fields, comparison->field, text, plain + !text[plain], out);
+	return add_match(fields, comparison->field, text, plain, !text[plain], out);
 }
 
 static struct error *add_test(const probe_field_vec *fields, const struct probe_field *field,
@@ -170,6 +211,11 @@ static struct error *add_test(const probe_field_vec *fields, const struct probe_
 	if (field->tag.kind == TAG_HIGH_HALF)
 		return error__new("it is in two halves; compare %s__h32 and %s__l32", field->name,
 				  field->name);
+	if (field->tag.kind == TAG_ADDEND)
+		return error__new("the kernel has only its base, %s__b0, and cannot add",
+				  field->name);
+	if (field->tag.kind == TAG_UNKNOWN)
+		return error__new("it cannot be read at this probe");
 	*rest += strspn(*rest, " \t");
 	for (size_t i = 0; i < ARRAY_SIZE(relations) && !comparison.relation; i++)
 		if (skip_prefix(*rest, relations[i].text, rest))
@@ -184,21 +230,11 @@ static struct error *add_test(const probe_field_vec *fields, const struct probe_
 	return NULL;
 }
 
-/* The length of the word, the quoted text or the single character that @text starts with. */
-static size_t token_length(const char *text)
-{
-	const char *end = *text == '"' || *text == '\'' ? strchr(text + 1, *text) : NULL;
-	size_t length = 0;
-
-	while (isalnum((u8)text[length]) || text[length] == '_')
-		length++;
-	return end ? (size_t)(end + 1 - text) : length ?: 1;
-}
-
 static const struct probe_field *find_field(const probe_field_vec *fields, const char *name)
 {
 	vec__for_each(field, fields)
-		if (streq(field->name, name) && !field_tag__is_auxiliary(field->tag))
+		if (field->tag.kind && streq(field->name, name) &&
+		    !field_tag__is_auxiliary(field->tag))
 			return field;
 	return NULL;
 }
@@ -209,7 +245,7 @@ bool field_filter__reads(const char *filter, const char *field)
 	size_t untagged = tag.kind ? (size_t)tag.name_length : strlen(field);
 
 	for (size_t length; *filter; filter += length) {
-		length = token_length(filter);
+		length = filter__token_length(filter);
 		if ((length == untagged || length == strlen(field)) &&
 		    strncmp(filter, field, length) == 0)
 			return true;
@@ -217,16 +253,19 @@ bool field_filter__reads(const char *filter, const char *field)
 	return false;
 }
 
-struct error *field_filter__translate(const struct tracefs *tracefs, const char *event,
-				      const char *name, struct arena *arena, const char **filter)
+struct error *field_filter__translate(const struct tracefs *tracefs,
+				      const struct event_options *options, const char *name,
+				      struct arena *arena, const char **filter)
 {
 	AUTO_VEC probe_field_vec fields = {};
 	AUTO_BUF struct buf out = {};
 
-	probe_fields__read(tracefs__read_event(tracefs, arena, event, "format") ?: "", arena,
-			   &fields);
+	probe_fields__read(tracefs__read_event(tracefs, arena, options->tracepoint, "format") ?: "",
+			   arena, &fields);
+	TRY(error__prefix(filter_names__resolve(&fields, options->labels, arena, filter),
+			  "cannot filter %s", name));
 	for (const char *rest = *filter; *rest;) {
-		AUTO_FREE char *token = xstrndup(rest, token_length(rest));
+		AUTO_FREE char *token = xstrndup(rest, filter__token_length(rest));
 		const struct probe_field *field = find_field(&fields, token);
 
 		rest += strlen(token);

@@ -5,11 +5,11 @@
  */
 #pragma once
 
-#include "base/arena.h"
-#include "sys/tracefs.h"
+#include "event/selection.h"
 
 /* Replaces *@filter, if need be, by one in @arena. */
-struct error *field_filter__translate(const struct tracefs *tracefs, const char *event,
-				      const char *name, struct arena *arena, const char **filter);
+struct error *field_filter__translate(const struct tracefs *tracefs,
+				      const struct event_options *options, const char *name,
+				      struct arena *arena, const char **filter);
 /* Whether it names @field, with or without the tag of data/probe-field.h. */
 bool field_filter__reads(const char *filter, const char *field);

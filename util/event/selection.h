@@ -22,6 +22,7 @@ struct event_options {
 	int cgroup;		/* a descriptor; 0 for none */
 	const int *program;	/* the descriptor of a BPF program that filters it; may be NULL */
 	const char *tracepoint; /* "SYSTEM:EVENT" */
+	const char *labels;	/* of a probe, as in data/probe-label.h; may be NULL */
 	const char *unit;	/* of its count times @scale, where sysfs gives one; may be NULL */
 	double scale;		/* 0 for none */
 	bool unsupported;	/* the kernel has refused to count it */

@@ -5,14 +5,51 @@
 
 #include "data/records.h"
 #include "data/sample.h"
+#include "event/field-filter.h"
+#include "probe/arguments/fields.h"
 
 #define RING_SIZE (16 << 20)
 #define MAX_SAMPLE_DELAY 10000000000ULL /* nanoseconds from a hit to its sample */
 #define COMMON_PID_OFFSET 4
 #define RECORD_MAX 65528
-#define NEEDS_PROGRAM "a pointer in the memory of a 32-bit program is followed by a BPF program"
+#define NEEDS_PROGRAM \
+	"a value behind 'current', or behind a pointer in the memory of a 32-bit program, is read by a BPF program"
 
 typedef VEC(struct value_piece *) piece_vec;
+
+/* The kernel's filter would see only the room that is kept for a deferred value. */
+static bool filters_deferred(const char *filter, const struct probe_def *sites, size_t count)
+{
+	for (const struct probe_def *site = sites; filter && site < sites + count; site++) {
+		AUTO_FREE char *words = xstrdup(site->arguments);
+
+		for (char *rest = words, *word; (word = text__next_word(&rest));)
+			if (fields__deferred_fetch(word) &&
+			    field_filter__reads(filter, strsep(&word, "=")))
+				return true;
+	}
+	return false;
+}
+
+struct error *deferred_values__check_filter(const struct event_options *options,
+					    const struct probe_def *sites, size_t count)
+{
+	if (!filters_deferred(options->filter, sites, count))
+		return NULL;
+	return error__new("cannot filter the count of the probe %s: " NEEDS_PROGRAM
+			  ", which the kernel's filter cannot see; use kperf record or kperf trace",
+			  sites->description);
+}
+
+static struct error *take_filter(struct deferred_event *event, struct event_options *options,
+				 const char *format, struct arena *arena)
+{
+	const struct tracepoint *tracepoint = tracepoint__parse("", format, sizeof(long), arena);
+	const char *filter = take(options->filter);
+
+	return tracepoint ? filter_match__compile(tracepoint, filter, arena, &event->filter) :
+			    error__new("the event's format cannot be read");
+}
 
 static struct error *load(struct deferred_values *values, struct selection *selection,
 			  struct event_options *options, const struct probe_def *sites,
@@ -25,8 +62,16 @@ static struct error *load(struct deferred_values *values, struct selection *sele
 	event->program = (struct fetch_program){ options - selection->options.items, -1, -1 };
 	options->program = &event->program.fd;
 	selection->deferred = values;
-	TRY(values->ring.size ? NULL : ringbuf__open(&values->ring, RING_SIZE));
-	return fetch_program__load(&event->program, sites, count, format ?: "", values->ring.fd);
+	if (filters_deferred(options->filter, sites, count))
+		TRY(error__prefix(take_filter(event, options, format ?: "", &selection->arena),
+				  "cannot filter the probe %s", sites->description));
+
+	struct error *err = values->ring.size ? NULL : ringbuf__open(&values->ring, RING_SIZE);
+
+	err = err   ?:
+		      fetch_program__load(&event->program, sites, count, format ?: "",
+					  values->ring.fd);
+	return error__prefix(err, "%s, " NEEDS_PROGRAM, sites->description);
 }
 
 struct error *deferred_values__add(struct deferred_values *values, struct selection *selection,
@@ -35,8 +80,7 @@ struct error *deferred_values__add(struct deferred_values *values, struct select
 {
 	for (const struct probe_def *site = sites; site < sites + count; site++)
 		if (!site->skipped && probe_def__defers(site))
-			return error__prefix(load(values, selection, options, sites, count),
-					     "%s, " NEEDS_PROGRAM, site->description);
+			return load(values, selection, options, sites, count);
 	return NULL;
 }
 
@@ -133,7 +177,7 @@ static bool put_values(const piece_vec *pieces, const struct sample *sample, siz
 		       struct buf *raw)
 {
 	struct cursor pid = cursor__slice(sample->raw, COMMON_PID_OFFSET, sizeof(u32));
-	struct value_piece wanted = { sample->time, cursor__u32(&pid),
+	struct value_piece wanted = { sample->time, cursor__u32(&pid) ?: ~(u32)sample->cpu,
 				      .event = sample->event->index };
 	size_t end = count_up_to(pieces, &wanted), first = end;
 	const struct value_piece *last = end ? pieces->items[end - 1] : NULL;
@@ -156,9 +200,10 @@ static bool put_values(const piece_vec *pieces, const struct sample *sample, siz
 	return true;
 }
 
-/* Appends the record with its values, or returns false. @raw is for scratch. */
-static bool add_sample(const piece_vec *pieces, const struct record *record, struct buf *raw,
-		       struct buf *out)
+/* Appends the record if it passes @filter. Returns false if it lacks values. @raw is for scratch.
+ */
+static bool add_sample(const piece_vec *pieces, const struct filter_node *filter,
+		       const struct record *record, struct buf *raw, struct buf *out)
 {
 	const struct cursor *body = &record->body;
 	size_t room = RECORD_MAX - sizeof(struct perf_event_header) - body->left;
@@ -170,6 +215,8 @@ static bool add_sample(const piece_vec *pieces, const struct record *record, str
 	buf__add(raw, sample.raw.next, sample.raw.left);
 	if (!put_values(pieces, &sample, sample.raw.left + room, raw))
 		return false;
+	if (filter && !filter_match__holds(filter, cursor__of(raw->data, raw->len)))
+		return true;
 	buf__fill(raw, 0, (sample.raw.left - raw->len) % 8);
 
 	size_t before = sample.raw.next - body->next, after = before + sample.raw.left;
@@ -225,7 +272,8 @@ void deferred_values__fill(struct deferred_values *values, const struct event_li
 			record.type == PERF_RECORD_SAMPLE ? find_event(values, record.event) : NULL;
 
 		if (event)
-			event->unmatched += !add_sample(&pieces, &record, &raw, batch);
+			event->unmatched +=
+				!add_sample(&pieces, event->filter, &record, &raw, batch);
 		else
 			buf__add(batch, start, stream.next - start);
 		earliest = min(earliest, record.time);

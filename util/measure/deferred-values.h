@@ -8,11 +8,13 @@
 
 #include "bpf/fetch-program.h"
 #include "bpf/ringbuf.h"
+#include "event/filter-match.h"
 #include "event/selection.h"
 
 struct deferred_event {
 	struct fetch_program program;
-	u64 unmatched; /* samples that were left out for lack of their values */
+	const struct filter_node *filter; /* in place of the kernel's; may be NULL */
+	u64 unmatched;			  /* samples that were left out for lack of their values */
 };
 
 struct deferred_values {
@@ -21,10 +23,16 @@ struct deferred_values {
 	struct buf pieces; /* struct value_piece, whose samples may be yet to come */
 };
 
-/* Loads a fetch program for the event of @options, if one of its @sites has a deferred fetch. */
+/*
+ * Loads a fetch program for the event of @options, if one of its @sites has a deferred fetch. It
+ * takes over a filter that reads such a value.
+ */
 struct error *deferred_values__add(struct deferred_values *values, struct selection *selection,
 				   struct event_options *options, const struct probe_def *sites,
 				   size_t count);
+/* Refuses such a filter, for an event that is only counted. */
+struct error *deferred_values__check_filter(const struct event_options *options,
+					    const struct probe_def *sites, size_t count);
 /* Sets the samples' clock to the programs' CLOCK_MONOTONIC, and refuses options that conflict. */
 struct error *deferred_values__adapt(const struct deferred_values *values,
 				     struct sampling *sampling);

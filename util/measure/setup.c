@@ -6,7 +6,7 @@
 #include "io/file.h"
 #include "io/log.h"
 #include "measure/target-binaries.h"
-#include "probe/arguments/fields.h"
+#include "probe/events/metadata.h"
 
 struct error *measure_setup__add_events(void *value, const char *text)
 {
@@ -152,6 +152,13 @@ static bool is_selected(const struct selection *selection, const char *tracepoin
 	return false;
 }
 
+static void set_labels(struct selection *selection, const char *tracepoint, const char *labels)
+{
+	vec__for_each(options, &selection->options)
+		if (streq(options->tracepoint ?: "", tracepoint))
+			options->labels = labels;
+}
+
 static struct error *check_persistent_events(struct measure_setup *setup)
 {
 	AUTO_REGISTRY struct registry registry = {};
@@ -170,8 +177,11 @@ static struct error *check_persistent_events(struct measure_setup *setup)
 
 		const char *name = arena__strdup(&setup->arena, probe->name);
 		size_t before = defs->all.len;
+		struct probe_metadata metadata;
 		struct probe_build build;
 
+		if (probe_metadata__load(&metadata, &registry, probe, &setup->arena))
+			set_labels(&setup->selection, name, metadata.labels);
 		TRY(stale_events__check(&setup->stale, &registry, probe, defs, &build));
 		build_watch__add(&setup->watch, name, &build);
 		if (defs->all.len > before)
@@ -229,26 +239,6 @@ static struct error *select_added(struct measure_setup *setup, const struct adde
 	return NULL;
 }
 
-/* The kernel's filter would see only the room that is kept for a deferred value. */
-static struct error *check_filtered_fields(struct measure_setup *setup)
-{
-	vec__for_each(def, &setup->probes.defs.all) {
-		const char *filter = hashmap__get_pointer(&setup->filters, def->spec);
-		char *rest = filter ? arena__strdup(&setup->arena, def->arguments) : NULL;
-
-		for (char *word; rest && (word = text__next_word(&rest));) {
-			if (!fields__deferred_fetch(word))
-				continue;
-			word[strcspn(word, "=")] = '\0';
-			if (field_filter__reads(filter, word))
-				return error__new(
-					"cannot filter the probe %s by '%s': that value is read by a BPF program, which the kernel's filter cannot see",
-					def->description, word);
-		}
-	}
-	return NULL;
-}
-
 static bool names_module(const struct probe_request *request, const char *path)
 {
 	vec__for_each(scope, &request->scopes)
@@ -280,10 +270,13 @@ static struct error *add_probes(struct measure_setup *setup)
 			hashmap__set_pointer(&setup->filters, first_spec + i,
 					     (char *)request->probes.items[i].filter);
 	TRY(check_persistent_events(setup));
-	TRY(check_filtered_fields(setup));
 	TRY(temporary_probes__place(&setup->probes));
-	vec__for_each(added, &setup->probes.batch.added)
+	vec__for_each(added, &setup->probes.batch.added) {
 		TRY(select_added(setup, added));
+		set_labels(&setup->selection,
+			   arena__printf(&setup->arena, "%s:%s", added->group, added->event),
+			   probe_defs__labels(&setup->probes.defs, added->def, &setup->arena));
+	}
 	watch_temporary_probes(setup, first_spec);
 	/* The module file that an event was defined from is used as if --module named it. */
 	vec__for_each(watched, &setup->watch.all)
@@ -310,7 +303,7 @@ static void note_uprobes(struct selection *selection)
 				probe->is_uprobe && streq(probe->name, options->tracepoint ?: "");
 }
 
-struct error *measure_setup__select(struct measure_setup *setup, const char *const *command)
+static struct error *select_events(struct measure_setup *setup, const char *const *command)
 {
 	log__set_level(setup->verbose, setup->quiet);
 	setup->target.command = command;
@@ -326,7 +319,7 @@ struct error *measure_setup__select(struct measure_setup *setup, const char *con
 		struct event_options *options = &setup->selection.options.items[(*event)->index];
 
 		if (options->filter)
-			TRY(field_filter__translate(&setup->selection.tracefs, options->tracepoint,
+			TRY(field_filter__translate(&setup->selection.tracefs, options,
 						    (*event)->name, &setup->arena,
 						    &options->filter));
 	}
@@ -334,7 +327,8 @@ struct error *measure_setup__select(struct measure_setup *setup, const char *con
 	return NULL;
 }
 
-static struct error *add_fetch_programs(struct measure_setup *setup)
+/* Values are not fetched for a count, so without @has_samples this only checks the filters. */
+static struct error *add_fetch_programs(struct measure_setup *setup, bool has_samples)
 {
 	const struct probe_defs *defs = &setup->probes.defs;
 
@@ -347,16 +341,24 @@ static struct error *add_fetch_programs(struct measure_setup *setup)
 			end++;
 		vec__for_each(options, &setup->selection.options)
 			if (streq(options->tracepoint ?: "", tracepoint))
-				TRY(deferred_values__add(&setup->deferred, &setup->selection,
-							 options, added->def, end - added->def));
+				TRY(has_samples ? deferred_values__add(
+							  &setup->deferred, &setup->selection,
+							  options, added->def, end - added->def) :
+						  deferred_values__check_filter(options, added->def,
+										end - added->def));
 	}
 	return deferred_values__adapt(&setup->deferred, &setup->sampling);
 }
 
+struct error *measure_setup__select(struct measure_setup *setup, const char *const *command)
+{
+	return select_events(setup, command) ?: add_fetch_programs(setup, false);
+}
+
 struct error *measure_setup__prepare(struct measure_setup *setup, const char *const *command)
 {
-	TRY(measure_setup__select(setup, command));
-	TRY(add_fetch_programs(setup));
+	TRY(select_events(setup, command));
+	TRY(add_fetch_programs(setup, true));
 	return selection__configure(&setup->selection, &setup->sampling, &setup->target);
 }
 

@@ -106,6 +106,7 @@ struct error *source__open(struct source *source)
 	struct target *target = source->target;
 
 	source->module_uevents = -1;
+	string_scrub__open(&source->string_scrub, source->selection);
 	mapped_files__start(&source->mapped_files, &source->selection->events);
 	source->run = (struct run_control){ target, source->stdout_is_taken,
 					    .takes_snapshots = source->takes_snapshots };
@@ -336,6 +337,7 @@ struct error *source__next(struct source *source)
 	if (source->selection->deferred)
 		deferred_values__fill(source->selection->deferred, &source->selection->events,
 				      &source->batch);
+	string_scrub__apply(&source->string_scrub, &source->selection->events, &source->batch);
 	source->wakeups += source->batch.len > 0;
 	if (source->rewriter.rewrite)
 		source->rewriter.rewrite(source->rewriter.context, source->run.ended);
@@ -356,6 +358,7 @@ void source__take_snapshot(struct source *source)
 {
 	source->batch.len = 0;
 	rings__drain(&source->overwritten, &source->batch);
+	string_scrub__apply(&source->string_scrub, &source->selection->events, &source->batch);
 	if (source->rewriter.rewrite)
 		source->rewriter.rewrite(source->rewriter.context, true);
 	account_batch(source);
@@ -390,6 +393,7 @@ void source__close(struct source *source)
 	kernel_maps__free(&source->kernel_maps);
 	mapped_files__free(&source->mapped_files);
 	stack_prefault__free(&source->stack_prefault);
+	string_scrub__close(&source->string_scrub);
 	if (!source->run.signals.held)
 		return;
 	drain_thread__stop(&source->drain);

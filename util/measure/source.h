@@ -16,6 +16,7 @@
 #include "measure/rings.h"
 #include "measure/run-control.h"
 #include "measure/setuid-watch.h"
+#include "measure/string-scrub.h"
 #include "ustack/stack-prefault.h"
 
 /* Changes each drained batch before it is counted. @ends_file is set for the last of a file. */
@@ -47,6 +48,7 @@ struct source {
 	struct losses losses;
 	struct kprobe_audit audit;
 	struct setuid_watch setuid;
+	struct string_scrub string_scrub;
 	struct stack_prefault stack_prefault;
 	struct mapped_files mapped_files; /* for the mappings in the batch */
 	int status;			  /* the command's, if it ended the run */

@@ -16,29 +16,39 @@ static u32 add(struct columns *columns, struct column wanted)
 	return columns->all.len - 1;
 }
 
-/* Looks for "[EVENT.]FIELD" among the recording's tracepoints. */
-static bool find_field(struct columns *columns, const struct session *session, const char *name,
-		       struct suggestions *near, struct column *column)
+static bool has_field(const struct session *session, const struct column *column,
+		      struct suggestions *near)
 {
-	const char *dot = strrchr(name, '.');
-
-	*column = (struct column){ &field_column_type, name,
-				   dot ? arena__copy(&columns->arena, name, dot - name) : NULL,
-				   dot ? dot + 1 : name };
 	vec__for_each(event, &session->recording.events.all) {
 		const struct tracepoint *tracepoint =
 			recording__tracepoint(&session->recording, *event);
 		AUTO_VEC string_vec fields = {};
 
-		if (tracepoint && (!dot || strstr((*event)->name, column->event)))
+		if (tracepoint && (!column->event || strstr((*event)->name, column->event)))
 			tracepoint__field_names(tracepoint, &fields);
 		vec__for_each(field, &fields) {
-			if (streq(*field, column->field))
+			if (alias__is_within(*field, column->field))
 				return true;
 			suggestions__consider(near, *field);
 		}
 	}
 	return false;
+}
+
+/* Looks for "[EVENT.]FIELD" among the recording's tracepoints. A struct's member has dots too. */
+static bool find_field(struct columns *columns, const struct session *session, const char *name,
+		       struct suggestions *near, struct column *column)
+{
+	*column = (struct column){ &field_column_type, name, NULL, name };
+	while (!has_field(session, column, near)) {
+		const char *dot = strchr(column->field, '.');
+
+		if (!dot)
+			return false;
+		column->event = arena__copy(&columns->arena, name, dot - name);
+		column->field = dot + 1;
+	}
+	return true;
 }
 
 static struct error *find(struct columns *columns, const struct session *session, const char *name,

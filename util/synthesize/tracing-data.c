@@ -18,7 +18,8 @@ struct error *tracing_data__synthesize(const struct selection *selection, struct
 
 		if (format)
 			vec__push(&source.tracepoints,
-				  { arena__copy(&arena, name, strcspn(name, ":")), format });
+				  { arena__copy(&arena, name, strcspn(name, ":")), format,
+				    selection->options.items[(*event)->index].labels });
 		else if (name && !err)
 			err = error__new("cannot read the format of '%s' in %s", name,
 					 tracefs->root);

@@ -157,6 +157,13 @@ const struct format_field *tracepoint__field(const struct tracepoint *tracepoint
 	return NULL;
 }
 
+bool alias__is_within(const char *alias, const char *name)
+{
+	const char *rest;
+
+	return skip_prefix(alias, name, &rest) && (!*rest || *rest == '.');
+}
+
 bool tracepoint__fits(const struct tracepoint *tracepoint, struct cursor raw)
 {
 	for (size_t i = 0; i < tracepoint->field_count; i++)

@@ -20,6 +20,7 @@ struct format_field {
 	struct ctype type;
 	enum field_storage storage;
 	u32 offset, size;
+	const struct probe_label *label; /* of a probe's argument; may be NULL */
 };
 
 struct tracepoint {
@@ -44,6 +45,8 @@ char *tracepoint__name(const struct tracepoint *tracepoint);
 /* Appends the aliases of its own fields, which live as long as it does. */
 void tracepoint__field_names(const struct tracepoint *tracepoint, string_vec *names);
 const struct format_field *tracepoint__field(const struct tracepoint *tracepoint, const char *name);
+/* Whether a field's alias is @name, or that of a member of the struct @name. */
+bool alias__is_within(const char *alias, const char *name);
 /* Whether all the fields lie inside the record. */
 bool tracepoint__fits(const struct tracepoint *tracepoint, struct cursor raw);
 

@@ -6,6 +6,7 @@
 #include "dwarf/die.h"
 #include "dwarf/entry-pc.h"
 #include "dwarf/scope/internal.h"
+#include "dwarf/scope/pieces.h"
 #include "dwarf/scope/producer.h"
 
 #define STACK_MAX 8
@@ -24,6 +25,8 @@ struct evaluation {
 	struct expression expression;
 	u64 size; /* of the value wanted */
 	bool in_frame_base, in_frame_address;
+	bool is_narrowed; /* an operation was passed over that changes only bits above those wanted
+			   */
 	struct place stack[STACK_MAX];
 	size_t depth;
 };
@@ -182,6 +185,32 @@ static struct error *push_indirect(struct evaluation *eval, const Dwarf_Op *op)
 	return push_constant(eval, value);
 }
 
+/* clang describes the members of a struct in a register by shifts and conversions. */
+static struct error *apply_shift(const struct evaluation *eval, struct place *value, u64 bits)
+{
+	if (value->base != BASE_REGISTER || value->load_count || value->offset ||
+	    eval->is_narrowed || bits >= 64 ||
+	    value->shift + bits + 8 * eval->size > 8ULL * eval->scope->info->arch->word_size)
+		return not_fetchable();
+	value->shift += bits;
+	return NULL;
+}
+
+static struct error *convert(struct evaluation *eval, const Dwarf_Op *op)
+{
+	u64 size = 0, encoding = 0;
+	Dwarf_Die type;
+
+	if (!op->number || dwarf_getlocation_die(&eval->expression.attribute, op, &type))
+		return not_fetchable();
+	die__number(&type, DW_AT_byte_size, &size);
+	die__number(&type, DW_AT_encoding, &encoding);
+	eval->is_narrowed |= size < sizeof(u64);
+	return size >= eval->size && (encoding == DW_ATE_unsigned || encoding == DW_ATE_signed) ?
+		       NULL :
+		       not_fetchable();
+}
+
 static struct error *apply_binary(struct evaluation *eval, u8 atom)
 {
 	struct place *left = &eval->stack[eval->depth - 2], *right = left + 1;
@@ -193,8 +222,13 @@ static struct error *apply_binary(struct evaluation *eval, u8 atom)
 	u64 operand = right->number + right->offset;
 
 	eval->depth--;
+	if (atom == DW_OP_shr || atom == DW_OP_shra)
+		return apply_shift(eval, left, operand);
+	eval->is_narrowed |= atom == DW_OP_and;
 	if (atom == DW_OP_and)
 		return (operand & mask) == mask ? NULL : not_fetchable();
+	if (left->shift)
+		return not_fetchable();
 	place__add(left, atom == DW_OP_plus ? operand : -operand);
 	return NULL;
 }
@@ -239,10 +273,15 @@ static struct error *step(struct evaluation *eval, const Dwarf_Op *op, bool *is_
 	case DW_OP_plus:
 	case DW_OP_minus:
 	case DW_OP_and:
+	case DW_OP_shr:
+	case DW_OP_shra:
 		return eval->depth >= 2 ? apply_binary(eval, op->atom) : not_fetchable();
+	case DW_OP_convert:
+	case DW_OP_GNU_convert:
+		return convert(eval, op);
 	case DW_OP_deref:
 	case DW_OP_deref_size:
-		if (!top || top->load_count == PLACE_MAX_LOADS ||
+		if (!top || top->shift || eval->is_narrowed || top->load_count == PLACE_MAX_LOADS ||
 		    (op->atom == DW_OP_deref_size && op->number < eval->size))
 			return not_fetchable();
 		top->loads[top->load_count++] = top->offset;
@@ -273,32 +312,6 @@ static struct error *run(struct evaluation *eval, const Dwarf_Op *ops, size_t co
 	for (size_t i = 0; i < count; i++)
 		TRY(step(eval, &ops[i], is_value));
 	return eval->depth > depth ? NULL : optimised_out();
-}
-
-/* Narrows the expression to the piece that holds the wanted bytes. */
-static struct error *select_piece(struct expression *expression, u64 *offset, u64 size)
-{
-	const Dwarf_Op *end = expression->ops + expression->count;
-	Dwarf_Op *first = expression->ops;
-
-	for (Dwarf_Op *op = first; op < end; op++) {
-		if (op->atom == DW_OP_bit_piece)
-			return not_fetchable();
-		if (op->atom != DW_OP_piece)
-			continue;
-		if (*offset < op->number) {
-			expression->ops = first;
-			expression->count = op - first;
-			return *offset + size <= op->number ?
-				       NULL :
-				       error__coded(
-					       ENOTSUP,
-					       "is spread over several places here; name its members");
-		}
-		*offset -= op->number;
-		first = op + 1;
-	}
-	return first == expression->ops ? NULL : optimised_out();
 }
 
 /* For what is passed by its address, gcc names the register that the prologue copies that to. */
@@ -367,7 +380,7 @@ static struct error *locate_constant(Dwarf_Attribute *constant, struct place *pl
 struct error *scope__locate(const struct scope *scope, const struct variable *variable, u64 offset,
 			    u64 size, struct place *place)
 {
-	struct evaluation eval = { scope, .size = offset + size };
+	struct evaluation eval = { .scope = scope };
 	struct expression *expression = &eval.expression;
 	Dwarf_Die die;
 	bool is_value, is_early = false;
@@ -378,10 +391,14 @@ struct error *scope__locate(const struct scope *scope, const struct variable *va
 			return variable->is_parameter && starts_after_prologue(scope, expression) ?
 				       not_stored_yet() :
 				       optimised_out();
-		TRY(select_piece(expression, &offset, size));
+		TRY(pieces__select(scope, &variable->type, &expression->ops, &expression->count,
+				   &offset, size));
+		eval.size = offset + size;
 		TRY(run(&eval, expression->ops, expression->count, &is_value));
 		*place = eval.stack[eval.depth - 1];
 		place->in_memory = !is_value;
+		if (place->in_memory && (place->shift || eval.is_narrowed))
+			return not_fetchable();
 		if (place->base == BASE_ADDRESS && !place->number &&
 		    scope->info->file->header.e_type == ET_DYN)
 			return optimised_out();

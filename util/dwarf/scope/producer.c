@@ -39,3 +39,15 @@ bool scope__passes_as_integers(const struct scope *scope, const struct type *typ
 {
 	return scope__producer(scope) != PRODUCER_ZIG && type__is_packed_in_register(type, false);
 }
+
+bool scope__is_rust(const struct scope *scope)
+{
+	return dwarf_srclang(&scope->unit->contents) == DW_LANG_Rust;
+}
+
+enum passing scope__result_passing(const struct scope *scope)
+{
+	struct type result = scope__result_type(scope);
+
+	return type__passing(&result);
+}

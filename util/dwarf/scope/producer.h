@@ -11,8 +11,17 @@ enum producer {
 	PRODUCER_ZIG,
 };
 
+/* How C++ hands an object over, whatever its size. A struct is as the greatest of its members. */
+enum passing {
+	PASSED_BY_VALUE,
+	PASSING_UNKNOWN,
+	PASSED_BY_REFERENCE,
+};
+
 enum producer scope__producer(const struct scope *scope);
 /* Whether the debug information shows that the function was optimised. */
 bool scope__is_optimised(const struct scope *scope);
 /* Whether the C convention passes the type in integer registers, if it is small enough. */
 bool scope__passes_as_integers(const struct scope *scope, const struct type *type);
+bool scope__is_rust(const struct scope *scope);
+enum passing scope__result_passing(const struct scope *scope);

@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "dwarf/die.h"
+#include "dwarf/scope/enumerators.h"
 #include "dwarf/units.h"
 
 #define MAX_LINKS 64
@@ -142,6 +143,11 @@ struct type die__type(struct debuginfo *info, Dwarf_Die *die)
 	return make_type(handle);
 }
 
+struct type die__as_type(struct debuginfo *info, Dwarf_Die *die)
+{
+	return make_type((struct handle){ *die, .info = info });
+}
+
 static struct type inner(const struct type *type)
 {
 	struct handle handle = handle_of(type);
@@ -253,6 +259,49 @@ static bool is_passed_by_reference(Dwarf_Die *class)
 	return false;
 }
 
+/* A deleted copy constructor counts only if no other can copy or move the object. */
+static bool has_deleted_method(Dwarf_Die *class)
+{
+	die__for_each_child(child, class)
+		if (die__flag(&child, DW_AT_deleted) && is_user_copy_or_destructor(class, &child))
+			return true;
+	return false;
+}
+
+static enum passing passing_of(const struct type *type, int *budget)
+{
+	AUTO_VEC member_vec parts = {};
+	struct handle handle = handle_of(type);
+	enum passing passing = PASSED_BY_VALUE;
+
+	if (--*budget < 0 || !strip_typedefs(&handle.die) ||
+	    dwarf_hasattr(&handle.die, DW_AT_GNU_vector))
+		return PASSING_UNKNOWN;
+	if (type->kind == TYPE_ARRAY) {
+		struct type element = inner(type);
+
+		return passing_of(&element, budget);
+	}
+	if (type->kind != TYPE_STRUCT)
+		return PASSED_BY_VALUE;
+	if (dwarf_hasattr(&handle.die, DW_AT_declaration))
+		return PASSING_UNKNOWN;
+	if (is_passed_by_reference(&handle.die))
+		return dwarf_hasattr(&handle.die, DW_AT_calling_convention) ||
+				       !has_deleted_method(&handle.die) ?
+			       PASSED_BY_REFERENCE :
+			       PASSING_UNKNOWN;
+	members(type, &parts);
+	vec__for_each(part, &parts)
+		passing = max(passing, passing_of(&part->type, budget));
+	return passing;
+}
+
+enum passing type__passing(const struct type *type)
+{
+	return passing_of(type, &(int){ MAX_PARTS });
+}
+
 static bool is_packed(const struct type *type, bool by_member, int *budget)
 {
 	AUTO_VEC member_vec parts = {};
@@ -334,4 +383,34 @@ static void name(const struct type *type, struct buf *out)
 		buf__puts(out, "void");
 }
 
-static const struct type_reader reader = { inner, members, name };
+static const char *own_name(const struct type *type)
+{
+	struct handle handle = handle_of(type);
+
+	return (strip_typedefs(&handle.die) ? dwarf_diename(&handle.die) : NULL) ?: "";
+}
+
+static const char *namespace_name(const struct type *type)
+{
+	struct handle handle = handle_of(type);
+	AUTO_FREE Dwarf_Die *scopes = NULL;
+
+	if (!strip_typedefs(&handle.die))
+		return "";
+	die__reference(&handle.die, DW_AT_specification, &handle.die);
+	if (dwarf_getscopes_die(&handle.die, &scopes) < 2 ||
+	    dwarf_tag(&scopes[1]) != DW_TAG_namespace)
+		return "";
+	return dwarf_diename(&scopes[1]) ?: "";
+}
+
+static void enumerators(const struct type *type, enumerator_vec *out)
+{
+	struct handle handle = handle_of(type);
+
+	if (strip_typedefs(&handle.die))
+		enumerators__read(handle.info, &handle.die, out);
+}
+
+static const struct type_reader reader = { inner,	members,  name,
+					   enumerators, own_name, namespace_name };

@@ -4,14 +4,20 @@
 #include <errno.h>
 
 #include "io/log.h"
+#include "probe/arguments/argument-fields.h"
 #include "probe/arguments/convention.h"
-#include "probe/arguments/fields.h"
 #include "probe/arguments/short-pointers.h"
 
 /* The failures of one argument of the spec, over all sites. */
 struct outcome {
 	struct error *failure; /* the first */
 	size_t failures;
+};
+
+/* A variable that $params or $vars has found in a probe point. */
+struct local {
+	u32 sites; /* that can read it, with the same fields */
+	u64 signature;
 };
 
 struct resolver {
@@ -22,16 +28,15 @@ struct resolver {
 	struct arena *arena;
 	struct outcome *outcomes; /* by argument */
 	struct intern_table warned;
-	struct intern_table locals; /* that $params and $vars have found in this probe point */
-	u32_vec sites_with;	    /* for each of those, how many sites can read it */
-	size_t sites_needed;	    /* for a local to be taken; 0 while they are being counted */
+	struct intern_table local_names;
+	VEC(struct local) locals;
+	size_t sites_needed; /* for a local to be taken; 0 while they are being counted */
 
 	struct site *site;
 	bool defers; /* as in ->variables */
 	struct variables variables;
-	struct error *no_variables;
-	fetch_vec fetches;
-	struct buf text;
+	bool has_variables;
+	struct fields fields;
 };
 
 static void resolver__free(struct resolver *resolver)
@@ -40,76 +45,54 @@ static void resolver__free(struct resolver *resolver)
 		error__free(resolver->outcomes[i].failure);
 	free(resolver->outcomes);
 	intern__free(&resolver->warned);
-	intern__free(&resolver->locals);
-	vec__free(&resolver->sites_with);
+	intern__free(&resolver->local_names);
+	vec__free(&resolver->locals);
 	variables__free(&resolver->variables);
-	error__free(resolver->no_variables);
-	vec__free(&resolver->fetches);
-	buf__free(&resolver->text);
+	fields__free(&resolver->fields);
 }
 
-static bool is_taken(const struct resolver *resolver, const char *name)
+/* A BPF program takes each argument as one number. */
+static struct error *add_value(struct resolver *resolver, const struct probe_argument *argument)
 {
-	vec__for_each(fetch, &resolver->fetches)
-		if (fetch->name && streq(fetch->name, name))
-			return true;
-	return starts_with(name, "common_") || starts_with(name, "__probe_");
-}
+	struct fields_mark mark = fields__mark(&resolver->fields);
 
-/* a->len and b->len become len and len_1. */
-static const char *legal_name(const struct resolver *resolver, const char *wanted, bool has_tag)
-{
-	AUTO_BUF struct buf stem = {};
+	TRY(argument_fields__add(&resolver->fields, &resolver->variables, argument,
+				 resolver->spec->is_return, resolver->arena));
 
-	name__add_identifier(&stem, wanted, PROBE_ARGUMENT_NAME_MAX - 5);
+	const struct fetch *last = vec__last(&resolver->fields.fetches);
 
-	/* The number must fit beside the tag. */
-	if (has_tag && is_taken(resolver, buf__string(&stem)))
-		stem.len = min(stem.len, PROBE_ARGUMENT_NAME_MAX - FIELD_TAG_MAX_LENGTH - 5);
-
-	const char *name = buf__string(&stem);
-
-	for (u32 number = 1; is_taken(resolver, name) || field_tag__parse(name).kind; number++)
-		name = starts_with(stem.data, "common_") || starts_with(stem.data, "__probe_") ?
-			       arena__printf(resolver->arena, "v%u%s", number, stem.data) :
-			       arena__printf(resolver->arena, "%s_%u", stem.data, number);
-	return arena__strdup(resolver->arena, name);
-}
-
-static struct error *add_fetch(struct resolver *resolver, struct fetch fetch, bool name_was_given)
-{
-	if (fetch.name)
-		fetch.name = name_was_given ? arena__strdup(resolver->arena, fetch.name) :
-					      legal_name(resolver, fetch.name, fetch.tag);
-	TRY(fields__format(resolver->target, resolver->site, &fetch, &resolver->fetches,
-			   &resolver->text));
-	vec__push(&resolver->fetches, fetch);
-	return NULL;
-}
-
-static struct error *add_variable(struct resolver *resolver, const struct probe_argument *argument)
-{
-	struct fetch fetch;
-
-	TRY(fetch__resolve(&resolver->variables, argument, resolver->spec->is_return,
-			   resolver->arena, &fetch));
-	return add_fetch(resolver, fetch, argument->name);
+	if (resolver->options->missing != MISSING_FAULTS ||
+	    !(last->path || last->word_count || last->tag == TAG_ADDEND))
+		return NULL;
+	fields__truncate(&resolver->fields, mark);
+	return error__coded(EDOM, "is no single number, as a BPF program needs; name a member");
 }
 
 static struct error *add_local(struct resolver *resolver, const char *name)
 {
+	size_t start = resolver->fields.text.len;
 	u32 id;
 
-	if (intern__insert(&resolver->locals, name, strlen(name), &id))
-		vec__push(&resolver->sites_with, 0);
-	if (resolver->fetches.len >= PROBE_ARGUMENTS_MAX)
+	if (intern__insert(&resolver->local_names, name, strlen(name), &id))
+		vec__push(&resolver->locals, {});
+
+	struct local *local = &resolver->locals.items[id];
+
+	if (resolver->fields.fetches.len >= PROBE_ARGUMENTS_MAX)
 		return error__coded(ENOTSUP, "is past the kernel's limit of %d arguments",
 				    PROBE_ARGUMENTS_MAX);
-	if (resolver->sites_with.items[id] &&
-	    resolver->sites_with.items[id] < resolver->sites_needed)
+	if (local->sites && local->sites < resolver->sites_needed)
 		return error__coded(ENOTSUP, "only some copies of the code have");
-	TRY(add_variable(resolver, &(struct probe_argument){ .expression = name }));
-	resolver->sites_with.items[id] += !resolver->sites_needed;
+	TRY(add_value(resolver, &(struct probe_argument){ .expression = name }));
+
+	const char *fields =
+		arguments__signature(buf__string(&resolver->fields.text) + start, resolver->arena);
+	u64 signature = vec__last(&resolver->fields.fetches)->path ?
+				hash__bytes(fields, strlen(fields)) :
+				0;
+
+	local->signature = local->sites ? local->signature : signature;
+	local->sites += !resolver->sites_needed && local->signature == signature;
 	return NULL;
 }
 
@@ -119,6 +102,8 @@ static struct error *add_all(struct resolver *resolver, const struct probe_argum
 {
 	const variable_vec *locals = &resolver->variables.locals;
 
+	if (resolver->variables.why_none)
+		return error__coded(ENODATA, "%s", resolver->variables.why_none);
 	if (argument->name || argument->type)
 		return error__new("stands for several values, so it takes no name or type");
 	vec__for_each(local, locals) {
@@ -130,9 +115,12 @@ static struct error *add_all(struct resolver *resolver, const struct probe_argum
 		if (hidden || (only_parameters && !local->is_parameter))
 			continue;
 
+		resolver->fields.kept = vec__last(locals) - local;
+
 		AUTO_ERROR struct error *err = add_local(resolver, local->name);
 		u32 id;
 
+		resolver->fields.kept = 0;
 		if (err &&
 		    (err->code == EAGAIN || (resolver->spec->is_return && !err->code) ||
 		     (err->code == EOVERFLOW && resolver->target->may_defer && !resolver->defers)))
@@ -144,47 +132,39 @@ static struct error *add_all(struct resolver *resolver, const struct probe_argum
 	return NULL;
 }
 
+/* Casts, $retval and the running task can do without variables. */
+static void open_variables(struct resolver *resolver)
+{
+	struct variables *variables = &resolver->variables;
+	AUTO_ERROR struct error *err = variables__open(variables, resolver->target, resolver->site);
+
+	if (err) {
+		variables->why_none = arena__strdup(resolver->arena, err->message);
+		variables->lacks_types = true;
+	}
+	resolver->has_variables = true;
+}
+
 static struct error *add_argument(struct resolver *resolver, const struct probe_argument *argument)
 {
-	bool is_bare_result = streq(argument->expression, "$retval");
-
 	if (resolver->site->no_retval_reason &&
 	    (strstr(argument->expression, "$retval") || strchr(argument->expression, '%')))
 		return error__coded(ENOTSUP, "%s", resolver->site->no_retval_reason);
-	if (!argument->is_raw && !resolver->variables.target)
-		resolver->no_variables =
-			variables__open(&resolver->variables, resolver->target, resolver->site);
+	if (!argument->is_raw && !resolver->has_variables)
+		open_variables(resolver);
 	resolver->variables.defers = resolver->defers;
-	if (argument->is_raw)
-		return add_fetch(resolver,
-				 (struct fetch){ argument->name, .raw = argument->expression,
-						 .type = argument->type },
-				 true);
-	if (is_bare_result && (resolver->no_variables || resolver->variables.lacks_types)) {
-		bool is_sequence = argument->type && (strstr(argument->type, "string") ||
-						      strchr(argument->type, '['));
-
-		return add_fetch(
-			resolver,
-			(struct fetch){ argument->name, .type = argument->type,
-					.size = is_sequence ? 0 : 8,
-					.place = { BASE_RETURN_VALUE, .in_memory = is_sequence } },
-			true);
-	}
-	if (resolver->no_variables)
-		return error__coded(ENODATA, "%s", resolver->no_variables->message);
 	if (streq(argument->expression, "$params") || streq(argument->expression, "$vars"))
 		return add_all(resolver, argument, argument->expression[1] == 'p');
-	return add_variable(resolver, argument);
+	return add_value(resolver, argument);
 }
 
 static void start_site(struct resolver *resolver, struct site *site)
 {
 	variables__free(&resolver->variables);
-	error__free(take(resolver->no_variables));
-	resolver->variables = (struct variables){};
+	resolver->variables = (struct variables){ resolver->target, .site = site };
+	resolver->has_variables = false;
 	resolver->site = site;
-	resolver->fetches.len = resolver->text.len = 0;
+	fields__truncate(&resolver->fields, (struct fields_mark){});
 }
 
 /* Fills @errors with a member for each argument, and returns how many have failed. */
@@ -199,7 +179,7 @@ static size_t try_site(struct resolver *resolver, struct site *site, struct erro
 		failures += errors[i] != NULL;
 		/* Reading address 0 keeps the position, and shows a BPF program the failure. */
 		if (errors[i] && resolver->options->missing == MISSING_FAULTS)
-			buf__puts(&resolver->text, " +0(\\0)");
+			buf__puts(&resolver->fields.text, " +0(\\0)");
 	}
 	return failures;
 }
@@ -291,7 +271,8 @@ static void resolve_site(struct resolver *resolver, struct site *site, struct er
 	resolver->defers = resolver->target->may_defer && any_has_code(resolver, errors, EOVERFLOW);
 	if (resolver->defers)
 		try_or_move_site(resolver, site, errors);
-	site->arguments = arena__copy(resolver->arena, resolver->text.data, resolver->text.len);
+	site->arguments = arena__strdup(resolver->arena, buf__string(&resolver->fields.text));
+	site->labels = arena__strdup(resolver->arena, buf__string(&resolver->fields.labels));
 }
 
 const char *arguments__signature(const char *arguments, struct arena *arena)
@@ -315,8 +296,8 @@ static void count_locals(struct resolver *resolver, struct site *sites, size_t c
 		return;
 	for (size_t i = 0; i < count; i++)
 		resolve_site(resolver, &sites[i], errors);
-	vec__for_each(sites_with, &resolver->sites_with)
-		*sites_with = 0;
+	vec__for_each(local, &resolver->locals)
+		local->sites = 0;
 	for (size_t i = 0; i < count; i++)
 		try_site(resolver, &sites[i], errors);
 	resolver->sites_needed = count;

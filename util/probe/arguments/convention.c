@@ -11,6 +11,7 @@
 #define PROLOGUE_MAX_BYTES 1024
 /* Under ms_abi the caller leaves room on the stack for this many parameters in registers. */
 #define SHADOW_SLOTS 4
+#define X86_64_RCX 2
 
 /* A function at its entry. */
 struct entry {
@@ -322,6 +323,29 @@ const struct scope *convention__after_stores(const struct variables *variables)
 	return scope__at(entry.scope, last + code__at(&entry.code, last)->size, false);
 }
 
+/* Under ms_abi, the address for a result that does not fit a register arrives in rcx. */
+static bool ignores_result_address(const struct entry *entry)
+{
+	const struct probe_target *target = entry->variables->target;
+	const struct raw_symbol *function =
+		probe_target__function_at(target, scope__address(entry->scope));
+	AUTO_CODE struct code code = {};
+
+	if (!function || !target->binary || entry->arch->machine != EM_X86_64 ||
+	    scope__producer(entry->scope) != PRODUCER_GCC)
+		return false;
+	code__decode(&code, entry->arch,
+		     elf_file__read(target->binary, function->address, function->size),
+		     function->address);
+	vec__for_each(instruction, &code.all) {
+		if (instruction->effects.read >> X86_64_RCX & 1)
+			return false;
+		if (instruction->effects.written >> X86_64_RCX & 1)
+			return true;
+	}
+	return code.all.len;
+}
+
 bool convention__returns_struct(const struct variables *variables)
 {
 	u64 size = variables->result.size;
@@ -332,6 +356,7 @@ bool convention__returns_struct(const struct variables *variables)
 	if (entry.arch->machine == EM_386 || scope__producer(entry.scope) == PRODUCER_ZIG)
 		return scope__go_package(entry.scope);
 	/* ms_abi returns one of any other size in memory. */
-	return __builtin_popcountll(size) == 1 || scope__producer(entry.scope) == PRODUCER_OTHER ||
-	       has_c_convention(&entry);
+	return (size <= 8 && __builtin_popcountll(size) == 1) ||
+	       scope__producer(entry.scope) == PRODUCER_OTHER || has_c_convention(&entry) ||
+	       ignores_result_address(&entry);
 }

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* From an argument such as a->b.c[2]:string to where its value is and how to read it. */
+/* How a probe reads one number, array or string. */
 #pragma once
 
 #include "data/probe-field.h"
-#include "probe/arguments/variables.h"
+#include "probe/arguments/value.h"
 #include "probe/spec/spec.h"
 
 #define FETCH_ARRAY_MAX 64 /* the kernel's limit */
@@ -22,15 +22,16 @@ struct fetch {
 	u32 text_size;		      /* of a char array in memory, which takes several fields */
 	const struct place *pointers; /* that lead to it */
 	u32 pointer_count;
+	const struct place *words; /* of a string: its length, or all three words of libc++'s */
+	u32 word_count;
+	s64 addend; /* with TAG_ADDEND */
+
+	/* Its labels, each of which may be NULL; see data/probe-label.h. */
+	const char *path, *value_names, *errno_signs;
 };
 
 typedef VEC(struct fetch) fetch_vec;
 
-/*
- * The error's message completes a sentence that starts with the argument. Its code is ENODATA or
- * ENOTSUP if another site might do, EAGAIN if the end of the prologue would, and EOVERFLOW if
- * short_pointers__advance() might.
- */
-struct error *fetch__resolve(const struct variables *variables,
-			     const struct probe_argument *argument, bool at_return,
-			     struct arena *arena, struct fetch *fetch);
+/* @cast is the type after the argument's colon, or NULL. This uses @value up, and gives no name. */
+struct error *fetch__of_value(struct value *value, const char *cast, bool in_user_space,
+			      struct fetch *fetch);

@@ -5,8 +5,9 @@
 #include "probe/arguments/fetch.h"
 
 /*
- * Marks a fetch that the kernel cannot make, since it would load 8 bytes for a 4-byte pointer. The
- * kernel only reserves the field, and bpf/fetch-program.h reads the value.
+ * Marks a fetch that the kernel cannot make: it starts from the running task, or would load 8 bytes
+ * for a 4-byte pointer. The kernel only reserves the field, and bpf/fetch-program.h reads the
+ * value.
  */
 #define DEFERRED_FETCH '!'
 
@@ -15,9 +16,25 @@ const char *fields__deferred_fetch(const char *word);
 /* Appends @arguments as the kernel takes them. */
 void fields__reserve_deferred(const char *arguments, struct buf *out);
 
+/* Those of one site. It starts zeroed. */
+struct fields {
+	size_t kept; /* how many more fields a struct or a string must leave room for */
+
+	fetch_vec fetches;
+	struct buf text;   /* " NAME=FETCH:TYPE" for each field */
+	struct buf labels; /* as in data/probe-label.h */
+};
+
+struct fields_mark {
+	size_t fetches, text, labels;
+};
+
 /*
- * Appends " NAME=FETCH:TYPE" for each field of @fetch, which follows those of @earlier. The error's
- * message completes a sentence that starts with the argument.
+ * The error's message completes a sentence that starts with the argument. After one, the caller
+ * truncates the fields.
  */
-struct error *fields__format(struct probe_target *target, const struct site *site,
-			     const struct fetch *fetch, const fetch_vec *earlier, struct buf *out);
+struct error *fields__add(struct fields *fields, struct probe_target *target,
+			  const struct site *site, const struct fetch *fetch);
+struct fields_mark fields__mark(const struct fields *fields);
+void fields__truncate(struct fields *fields, struct fields_mark mark);
+void fields__free(struct fields *fields);

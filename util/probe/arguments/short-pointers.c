@@ -8,8 +8,11 @@
 bool short_pointers__are_loaded(const struct probe_target *target, const struct place *place,
 				const char *type)
 {
-	return target->arch && target->arch->word_size == 4 &&
-	       (place->load_count + place->in_memory > 1 || (type && strstr(type, "string[")));
+	bool starts_with_load = place->base == BASE_FETCH && *place->symbol == '@';
+
+	return target->arch && target->arch->word_size == 4 && place->base != BASE_CURRENT &&
+	       (starts_with_load + place->load_count + place->in_memory > 1 ||
+		(type && strstr(type, "string[")));
 }
 
 /* Position-independent code calls such a function to find its own address. */

@@ -91,6 +91,8 @@ struct error *variables__find(const struct variables *variables, const char *nam
 	const char *package = variables->scope ? scope__go_package(variables->scope) : NULL;
 	AUTO_FREE char *in_package = package ? xasprintf("%s.%s", package, name) : NULL;
 
+	if (variables->why_none)
+		return error__coded(ENODATA, "%s", variables->why_none);
 	if ((variables->scope && find_in_scope(variables, name, variable)) ||
 	    (in_package && find_in_scope(variables, in_package, variable)))
 		return NULL;
@@ -131,4 +133,5 @@ bool variables__look_optimised(const struct variables *variables)
 void variables__free(struct variables *variables)
 {
 	vec__free(&variables->locals);
+	vec__free(&variables->operands);
 }

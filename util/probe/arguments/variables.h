@@ -4,14 +4,23 @@
 
 #include "probe/sites/site.h"
 
+/* An argument of an SDT marker. */
+struct marker_operand {
+	const char *name;
+	struct place place;
+	struct type type;
+};
+
 struct variables {
 	struct probe_target *target;
 	const struct site *site;
 	const struct scope *scope; /* NULL with BTF */
 	variable_vec locals;	   /* the parameters first */
 	struct type result;
-	bool lacks_types; /* so the result is not known to be void */
-	bool defers;	  /* a value that the kernel cannot reach is left to a BPF program */
+	bool lacks_types;     /* so the result is not known to be void */
+	bool defers;	      /* a value that the kernel cannot reach is left to a BPF program */
+	const char *why_none; /* if not NULL, no variable is known here, and this says why */
+	VEC(struct marker_operand) operands;
 };
 
 #define AUTO_VARIABLES GUARD(variables__free)

@@ -11,6 +11,7 @@
 #include "cache/variants.h"
 #include "io/log.h"
 #include "probe/arguments/arguments.h"
+#include "probe/arguments/marker-arguments.h"
 #include "probe/sites/site-check.h"
 
 #define X86_NOP 0x90
@@ -40,14 +41,19 @@ static bool matches_filter(const struct cached_probe *probe, const char *filter,
 		pattern__matches(filter, name + 4, NULL));
 }
 
-static struct error *extra_arguments(const struct probe_spec *spec, struct buf *out)
+static struct error *add_arguments(struct probe_target *target, const struct probe_spec *spec,
+				   const struct cached_probe *probe, const char *own,
+				   struct arena *arena, struct fields *fields)
 {
+	if (probe->is_marker)
+		return marker_arguments__resolve(target, spec, own, arena, fields);
+	buf__printf(&fields->text, "%s%s", *own ? " " : "", own);
 	for (size_t i = 0; spec->cached_name && i < spec->arguments.len; i++) {
 		if (!spec->arguments.items[i].is_raw)
 			return error__new(
 				"%s brings its own arguments, and takes only raw ones besides, such as $comm",
 				spec->point);
-		buf__printf(out, " %s", spec->arguments.items[i].text);
+		buf__printf(&fields->text, " %s", spec->arguments.items[i].text);
 	}
 	return NULL;
 }
@@ -72,11 +78,9 @@ static struct error *add_probe(struct probe_defs *defs, struct probe_target *tar
 {
 	struct arena *arena = &defs->arena;
 	AUTO_INTERN struct intern_table events = {};
-	AUTO_BUF struct buf extra = {};
 	bool is_uprobe = target->kind == BINARY_USER;
 	struct definition_parts parts;
 
-	TRY(extra_arguments(spec, &extra));
 	vec__for_each(complaint, &probe->warnings)
 		log__warn("%s", *complaint);
 	vec__for_each(line, &probe->definitions) {
@@ -87,10 +91,15 @@ static struct error *add_probe(struct probe_defs *defs, struct probe_target *tar
 
 		TRY(is_uprobe ? check_site(target, probe, parts.location) : NULL);
 
+		GUARD(fields__free) struct fields fields = {};
+
+		TRY(add_arguments(target, spec, probe, parts.arguments, arena, &fields));
+
 		/* The sites of a marker are one event, as far as their arguments allow. */
 		u32 event = intern__add_string(
-			&events, probe->is_marker ? arguments__signature(parts.arguments, arena) :
-						    parts.event);
+			&events, probe->is_marker ?
+					 arguments__signature(buf__string(&fields.text), arena) :
+					 parts.event);
 
 		vec__push(&defs->all,
 			  {
@@ -99,9 +108,8 @@ static struct error *add_probe(struct probe_defs *defs, struct probe_target *tar
 				  .path = is_uprobe ? arena__strdup(arena, target->access_path) :
 						      NULL,
 				  .location = parts.location,
-				  .arguments = arena__printf(arena, "%s%s%s",
-							     *parts.arguments ? " " : "",
-							     parts.arguments, buf__string(&extra)),
+				  .arguments = arena__strdup(arena, buf__string(&fields.text)),
+				  .labels = arena__strdup(arena, buf__string(&fields.labels)),
 				  .description = arena__printf(
 					  arena, "on %s%s%s%s", probe->is_marker ? "%" : "",
 					  probe->is_marker ? parts.event : probe->spec,

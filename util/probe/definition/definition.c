@@ -2,12 +2,25 @@
 #include "probe/definition/definition.h"
 
 #include "base/text.h"
+#include "data/probe-label.h"
 #include "probe/arguments/fields.h"
 
 void probe_defs__free(struct probe_defs *defs)
 {
 	vec__free(&defs->all);
 	arena__free(&defs->arena);
+}
+
+const char *probe_defs__labels(const struct probe_defs *defs, const struct probe_def *def,
+			       struct arena *arena)
+{
+	const char *labels = def->labels ?: "";
+
+	vec__for_each(site, &defs->all)
+		if (*labels && site->event_number == def->event_number && !site->skipped &&
+		    !streq(site->labels ?: "", labels))
+			labels = probe_labels__common(labels, site->labels ?: "", arena);
+	return labels;
 }
 
 bool probe_def__defers(const struct probe_def *def)
@@ -25,13 +38,11 @@ char *probe_def__command(const struct probe_def *def, const char *group, const c
 {
 	AUTO_BUF struct buf reserved = {};
 
-	if (probe_def__defers(def))
-		fields__reserve_deferred(def->arguments, &reserved);
+	fields__reserve_deferred(def->arguments, &reserved);
 	if (def->is_return && !def->is_uprobe)
 		return xasprintf("r%u:%s/%s %s%s",
 				 min(def->max_active ?: MAXACTIVE_MAX, MAXACTIVE_MAX), group, event,
-				 def->location, def->arguments);
+				 def->location, buf__string(&reserved));
 	return xasprintf("%c:%s/%s %s%s%s%s", def->is_return ? 'r' : 'p', group, event, path ?: "",
-			 path ? ":" : "", def->location,
-			 reserved.len ? buf__string(&reserved) : def->arguments);
+			 path ? ":" : "", def->location, buf__string(&reserved));
 }

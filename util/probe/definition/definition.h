@@ -17,6 +17,7 @@ struct probe_def {
 	const char *path;	 /* a uprobe's file */
 	const char *location;	 /* what follows the path, or all of a kprobe's */
 	const char *arguments;	 /* each with a space before it */
+	const char *labels;	 /* of their fields, as in data/probe-label.h; may be NULL */
 	const char *description; /* for people: "on f in PATH with x" */
 	const char *function;
 	const char *refusal_reason; /* why the kernel will refuse it, if that is known beforehand */
@@ -44,6 +45,9 @@ struct probe_defs {
 
 void probe_defs__free(struct probe_defs *defs);
 
+/* The labels on which all the sites of @def's event agree, in @arena. */
+const char *probe_defs__labels(const struct probe_defs *defs, const struct probe_def *def,
+			       struct arena *arena);
 /* Whether it has a DEFERRED_FETCH. */
 bool probe_def__defers(const struct probe_def *def);
 /* The line for tracefs, with this group, event and path. The caller frees it. */

@@ -109,6 +109,7 @@ static struct error *add_site(const struct builder *builder, const struct site *
 						      NULL,
 		.location = arena__copy(arena, location.data, location.len),
 		.arguments = site->arguments,
+		.labels = site->labels,
 		.is_from_glob = is_glob,
 		.may_be_partial = builder->options->inexact,
 		.description = describe(builder, site),

@@ -138,9 +138,9 @@ struct probe_scope probe_request__scope(const struct probe_request *request)
 	return scope_at(request, request->scopes.len - 1);
 }
 
-static struct error *try_program(const char *path, const struct probe_spec *spec,
-				 const struct cache *cache, struct hashmap *seen,
-				 struct probe_defs *defs)
+static struct error *try_program(const struct probe_request *request, const char *path,
+				 const struct probe_spec *spec, const struct cache *cache,
+				 struct hashmap *seen, struct probe_defs *defs)
 {
 	AUTO_PROBE_TARGET struct probe_target target = {};
 	struct stat st;
@@ -151,6 +151,7 @@ static struct error *try_program(const char *path, const struct probe_spec *spec
 		hashmap__set(seen, file__key(&st), true);
 	if (failed(probe_target__open(&target, &(struct probe_scope){ .executable = path }, cache)))
 		return NULL;
+	target.may_defer = request->may_defer;
 
 	AUTO_ERROR struct error *err = cached_probes__add_named(defs, &target, spec);
 
@@ -168,12 +169,12 @@ static struct error *resolve_anywhere(const struct probe_request *request,
 	size_t before = defs->all.len;
 
 	vec__for_each(path, &request->programs)
-		TRY(try_program(*path, spec, cache, &seen, defs));
+		TRY(try_program(request, *path, spec, cache, &seen, defs));
 	cached_probes__find_binaries(cache, spec, &arena, &cached);
 	vec__for_each(path, &cached)
-		TRY(try_program(*path, spec, cache, &seen, defs));
+		TRY(try_program(request, *path, spec, cache, &seen, defs));
 	if (defs->all.len == before && !starts_with(spec->cached_name, "sdt_"))
-		TRY(try_program(NULL, spec, cache, &seen, defs));
+		TRY(try_program(request, NULL, spec, cache, &seen, defs));
 	if (defs->all.len > before)
 		return NULL;
 	return error__new(

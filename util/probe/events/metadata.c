@@ -50,6 +50,7 @@ static const struct field fields[] = {
 	NUMBER(build.device),
 	NUMBER(build.inode),
 	NUMBER(build.load),
+	TEXT(labels),
 	TEXT(wanted_name),
 	TEXT(function),
 	NUMBER(is_ambiguous),

@@ -116,6 +116,7 @@ static struct probe_metadata metadata_of(struct change *change, const struct pro
 					   change->builds.items[def - first],
 					   .wanted_name = def->wanted_name };
 
+	metadata.labels = probe_defs__labels(change->defs, def, &change->arena);
 	metadata.options.source_root = absolute(metadata.options.source_root, &change->arena);
 	metadata.options.symfs = absolute(metadata.options.symfs, &change->arena);
 	vec__for_each(other, &change->defs->all) {

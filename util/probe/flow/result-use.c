@@ -6,16 +6,17 @@
 #define LONGEST_RESULT_SEARCH 256 /* instructions */
 
 /* Whether some path from @address reads the result's register before anything changes it. */
-static bool reads_result(const struct code *code, u64 address, u64_vec *visited)
+static bool reads_result(const struct code *code, u64 address, u64 result, u64_vec *visited)
 {
 	for (const struct instruction *next; (next = code__at(code, address));) {
 		if (visited->len == LONGEST_RESULT_SEARCH || vec__contains(visited, address))
 			break;
 		vec__push(visited, address);
-		if (next->effects.reads_result ||
-		    (next->flow == FLOW_BRANCH && reads_result(code, next->target, visited)))
+		if (next->effects.read & result ||
+		    (next->flow == FLOW_BRANCH &&
+		     reads_result(code, next->target, result, visited)))
 			return true;
-		if (next->effects.writes_result || next->flow == FLOW_CALL ||
+		if (next->effects.written & result || next->flow == FLOW_CALL ||
 		    next->flow > FLOW_JUMP)
 			break;
 		address = next->flow == FLOW_JUMP ? next->target : address + next->size;
@@ -39,7 +40,7 @@ static bool only_computes(const struct instruction *instruction)
 }
 
 /* A value that is written to the return register and not read before the return is the result. */
-static bool leaves_result(struct target_code *functions, u64 address)
+static bool leaves_result(struct target_code *functions, u64 address, u64 result)
 {
 	AUTO_CODE struct code code = {};
 	bool is_pending = false;
@@ -48,20 +49,21 @@ static bool leaves_result(struct target_code *functions, u64 address)
 	vec__for_each(instruction, &code.all) {
 		if (instruction->flow == FLOW_RETURN && is_pending)
 			return true;
-		if (instruction->flow || instruction->effects.reads_result ||
-		    instruction->effects.writes_result)
+		if (instruction->flow || instruction->effects.read & result ||
+		    instruction->effects.written & result)
 			is_pending =
-				instruction->effects.writes_result && only_computes(instruction);
+				instruction->effects.written & result && only_computes(instruction);
 	}
 	return false;
 }
 
-enum result_use result_use__find(struct probe_target *target, u64 address)
+enum result_use result_use__find(struct probe_target *target, u64 address, u32 number)
 {
+	u64 result = 1ULL << number;
 	GUARD(target_code__free) struct target_code functions = { .target = target };
 	enum result_use use = RESULT_NO_CALLS;
 
-	if (leaves_result(&functions, address))
+	if (leaves_result(&functions, address, result))
 		return RESULT_IN_USE;
 	if (!target->binary || !target->arch || target->kind == BINARY_MODULE)
 		return use;
@@ -78,7 +80,7 @@ enum result_use result_use__find(struct probe_target *target, u64 address)
 
 			if (call->flow != FLOW_CALL || call->target != address)
 				continue;
-			if (reads_result(&code, call->address + call->size, &visited))
+			if (reads_result(&code, call->address + call->size, result, &visited))
 				return RESULT_IN_USE;
 			use = RESULT_NOT_READ;
 		}

@@ -10,5 +10,5 @@ enum result_use {
 	RESULT_IN_USE,
 };
 
-/* What the function at @address and its callers do with the register that holds its result. */
-enum result_use result_use__find(struct probe_target *target, u64 address);
+/* What the function at @address and its callers do with the register of this @number. */
+enum result_use result_use__find(struct probe_target *target, u64 address, u32 number);

@@ -160,6 +160,7 @@ static bool move(const struct placement *placement, const struct flow_graph *gra
 	u32 node = flow_graph__node_at(graph, site->address);
 	struct site moved = *site;
 
+	moved.changed_registers |= 1ULL << placement->finder->target->arch->program_counter;
 	for (int i = 0; i < LONGEST_MOVE; i++) {
 		u32 next = (forwards ? flow_graph__next_in_block :
 				       flow_graph__previous_in_block)(graph, node);

@@ -46,12 +46,18 @@ static size_t operator_length(const char *text)
 	return end - text;
 }
 
+static bool starts_operand(const char *text)
+{
+	return *text && (strchr(IDENTIFIER "$*(", *text) || *text & 0x80) &&
+	       !starts_with(text, "()");
+}
+
 static bool ends_name(const char *at, char previous)
 {
 	/* No argument starts like a C++ qualifier, or like the body of a Go type. */
 	if (*at == ' ')
 		return !is_word_at(at + 1, "const") && !is_word_at(at + 1, "volatile") &&
-		       at[1] != '&' && at[1] != '{';
+		       (at[1] != '&' || starts_operand(at + 2)) && at[1] != '{';
 	if (*at == ':')
 		return at[1] != ':' && previous != ':';
 	if (*at == '@')
@@ -356,6 +362,8 @@ static bool is_known_type(const char *type)
 					     "b[0-9]*@[0-9]*/[0-9]*" };
 	AUTO_FREE char *element = xstrndup(type, strcspn(type, "["));
 
+	if (streq(type, "errno") || streq(type, "+errno"))
+		return true;
 	for (size_t i = 0; i < ARRAY_SIZE(globs); i++)
 		if (glob__matches(globs[i], element))
 			return true;
@@ -398,12 +406,13 @@ static struct error *parse_argument(struct probe_spec *spec, const char *word)
 		return error__new("$retval needs a probe on FUNCTION%%return");
 	if (colon && !is_known_type(argument.type))
 		return error__new(
-			"'%s' is not a type: use s, u or x with 8, 16, 32 or 64, string, ustring, symbol, or "
+			"'%s' is not a type: use s, u or x with 8, 16, 32 or 64, string, ustring, symbol, errno, or "
 			"bWIDTH@OFFSET/SIZE, and [COUNT] for an array",
 			argument.type);
 	argument.expression = expression;
 	argument.is_raw = strchr("%$@+-\\", *expression) && !is_word_at(expression + 1, "params") &&
 			  !is_word_at(expression + 1, "vars") &&
+			  !is_word_at(expression + 1, "current") &&
 			  !starts_with(expression, "$retval");
 	vec__push(&spec->arguments, argument);
 	return NULL;
@@ -425,6 +434,36 @@ static char *join_assignments(char *text)
 	}
 	*out = '\0';
 	return text;
+}
+
+size_t probe__cast_length(const char *text)
+{
+	size_t length = strcspn(text + !!*text, "()[%$@") + 1;
+
+	if (*text != '(' || text[length] != ')' || memmem(text, length, "->", 2))
+		return 0;
+	return isalpha((u8)text[1 + strspn(text + 1, " ")]) ||
+			       text[1 + strspn(text + 1, " ")] == '_' ?
+		       length + 1 :
+		       0;
+}
+
+/* Cuts the next argument off *@rest, in place. It goes on within parentheses, and after a cast. */
+static char *next_argument(char **rest)
+{
+	char *start = *rest + strspn(*rest, SPACES), *end = start;
+	int depth = 0;
+
+	while (*end && (depth > 0 || !isspace((u8)*end))) {
+		size_t cast =
+			end == start || strchr("=&*()", end[-1]) ? probe__cast_length(end) : 0;
+
+		depth += cast ? 0 : (*end == '(') - (*end == ')');
+		end += cast ? cast + strspn(end + cast, SPACES) : 1;
+	}
+	*rest = end + !!*end;
+	*end = '\0';
+	return *start ? start : NULL;
 }
 
 static struct error *parse(struct probe_spec *spec, const char *text, bool is_range)
@@ -451,7 +490,7 @@ static struct error *parse(struct probe_spec *spec, const char *text, bool is_ra
 	if (is_range && *rest)
 		return error__new("unexpected '%s'", rest);
 	for (char *words = join_assignments(arena__strdup(&spec->arena, rest)), *word;
-	     (word = text__next_word(&words));)
+	     (word = next_argument(&words));)
 		TRY(parse_argument(spec, word));
 	if (spec->arguments.len > PROBE_ARGUMENTS_MAX)
 		return error__new("it has more than the limit of %d arguments",

@@ -47,3 +47,5 @@ void probe_spec__free(struct probe_spec *spec);
 
 /* Whether the kernel accepts this as the name of a group, an event or an argument. */
 bool probe__is_identifier(const char *name);
+/* The length of what could be a cast, such as (struct foo *), at the start of @text; or 0. */
+size_t probe__cast_length(const char *text);

@@ -145,7 +145,37 @@ static void name(const struct type *type, struct buf *out)
 	add_name(btf_of(type), type->handle[HANDLE_ID], 0, out);
 }
 
-static const struct type_reader reader = { inner, members, name };
+static void enumerators(const struct type *type, enumerator_vec *out)
+{
+	const struct btf *btf = btf_of(type);
+	const struct btf_type *found = skip_mods_and_typedefs(btf, type->handle[HANDLE_ID]);
+
+	for (u32 i = 0; found && btf_is_any_enum(found) && i < btf_vlen(found); i++) {
+		bool is_wide = btf_is_enum64(found);
+		u32 name = is_wide ? btf_enum64(found)[i].name_off : btf_enum(found)[i].name_off;
+
+		vec__push(out, { btf__name_by_offset(btf, name) ?: "",
+				 is_wide ? btf_enum64_value(btf_enum64(found) + i) :
+					   (u64)btf_enum(found)[i].val });
+	}
+}
+
+static const char *own_name(const struct type *type)
+{
+	const struct btf_type *found =
+		skip_mods_and_typedefs(btf_of(type), type->handle[HANDLE_ID]);
+
+	return (found ? btf__name_by_offset(btf_of(type), found->name_off) : NULL) ?: "";
+}
+
+static const char *namespace_name(const struct type *type)
+{
+	(void)type;
+	return "";
+}
+
+static const struct type_reader reader = { inner,	members,  name,
+					   enumerators, own_name, namespace_name };
 
 static struct btf *parse_section(const struct elf_file *file, const char *section)
 {
@@ -210,6 +240,49 @@ bool kernel_types__function(const struct kernel_types *types, const char *name,
 		return true;
 	}
 	return false;
+}
+
+static bool fits_keyword(const struct btf_type *type, enum type_keyword keyword)
+{
+	if (btf_is_struct(type))
+		return !keyword || keyword == KEYWORD_STRUCT;
+	if (btf_is_union(type))
+		return !keyword || keyword == KEYWORD_UNION;
+	if (btf_is_any_enum(type))
+		return !keyword || keyword == KEYWORD_ENUM;
+	return !keyword && btf_is_typedef(type);
+}
+
+/* Looks among the types that @btf adds to its base. */
+static int find_own(const struct kernel_types *types, const struct btf *btf,
+		    enum type_keyword keyword, const char *name, struct type *type)
+{
+	const struct btf *base_btf = btf ? btf__base_btf(btf) : NULL;
+	int count = 0;
+
+	for (u32 id = base_btf ? btf__type_cnt(base_btf) : 1; btf && id < btf__type_cnt(btf);
+	     id++) {
+		const struct btf_type *candidate = btf__type_by_id(btf, id);
+
+		if (!fits_keyword(candidate, keyword) ||
+		    !streq(btf__name_by_offset(btf, candidate->name_off) ?: "", name))
+			continue;
+
+		struct type found = make_type(types, btf, id);
+
+		if (count && (found.size != type->size || found.kind != type->kind))
+			return 2;
+		if (!count++)
+			*type = found;
+	}
+	return !!count;
+}
+
+int kernel_types__find(const struct kernel_types *types, enum type_keyword keyword,
+		       const char *name, struct type *type)
+{
+	return find_own(types, types->own, keyword, name, type) ?:
+		       find_own(types, types->base, keyword, name, type);
 }
 
 void kernel_types__free(struct kernel_types *types)

@@ -18,4 +18,7 @@ void kernel_types__load_module(struct kernel_types *types, const char *module, b
 /* Returns false if there is no BTF for that function. */
 bool kernel_types__function(const struct kernel_types *types, const char *name,
 			    variable_vec *parameters, struct type *result);
+/* A module's own types come first. Returns 0, 1, or 2 if types of different sizes have the name. */
+int kernel_types__find(const struct kernel_types *types, enum type_keyword keyword,
+		       const char *name, struct type *type);
 void kernel_types__free(struct kernel_types *types);

@@ -290,6 +290,8 @@ const struct kernel_types *probe_target__btf(struct probe_target *target)
 	target->has_types = true;
 	if (target->kind == BINARY_KERNEL) {
 		kernel_types__load(&target->types, target->binary);
+	} else if (target->kind == BINARY_USER) {
+		kernel_types__load(&target->types, NULL);
 	} else if (target->kind == BINARY_MODULE &&
 		   (!target->binary || built_for_running_kernel(target))) {
 		struct build_id running = kernel__module_build_id(target->module);

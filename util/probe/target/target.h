@@ -61,7 +61,7 @@ const struct name_index *probe_target__index(struct probe_target *target);
 /* The same, with an error whose message starts "needs debug information". */
 struct error *probe_target__need_debug(struct probe_target *target);
 
-/* Loads the BTF of a kernel or module on first use. It is empty if there is none. */
+/* Loads the BTF of a kernel or module, or for a program the running kernel's. It may be empty. */
 const struct kernel_types *probe_target__btf(struct probe_target *target);
 /* /proc/kallsyms, which is empty if it cannot be read. */
 const struct kallsyms *probe_target__kallsyms(struct probe_target *target);
