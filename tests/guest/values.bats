@@ -33,7 +33,7 @@ load ../lib/uretprobes
 
 @test "a module's structs, enums, errors and addresses, and the running task" {
 	insmod "$MODULES/kperf-parcel.ko"
-	ok kperf trace -m "$MODULES/kperf-parcel.ko" --probe "parcel_pack%return \$retval current->comm" \
+	ok kperf trace --module "$MODULES/kperf-parcel.ko" --probe "parcel_pack%return \$retval current->comm" \
 		--probe 'parcel_send parcel (struct parcel *)copy->state &parcel_last.size current->pid' \
 		--probe "parcel_send%return \$retval" --probe "parcel_find%return \$retval" -- \
 		sh -c 'echo pid=$$ >said; exec cat /sys/module/kperf_parcel/parameters/send >>said'

@@ -25,6 +25,7 @@ struct type {
 	u64 count;    /* of an array; 0 if it is not known */
 	u32 bit_size; /* of an integer that does not fill its bytes; else 0 */
 	bool is_signed;
+	bool is_incomplete;    /* a struct that is only declared here, so its size is 0 */
 	bool is_special_float; /* complex or decimal */
 	const struct type_reader *reader;
 	u64 handle[6]; /* the reader's */

@@ -67,7 +67,13 @@ static void read_go_constants(struct debuginfo *info, Dwarf_Die *type, enumerato
 	if (!strchr(search.type_name, '.') || !dwarf_diecu(type, &unit, NULL, NULL) ||
 	    dwarf_srclang(&unit) != DW_LANG_Go)
 		return;
-	debuginfo__search(info, take_constant, &search);
+
+	AUTO_FREE char *package =
+		xstrndup(search.type_name, strrchr(search.type_name, '.') - search.type_name);
+
+	for (Dwarf_CU *cu = NULL; units__next(info->dwarf, &cu, NULL, &unit);)
+		if (streq(dwarf_diename(&unit) ?: "", package))
+			units__search(&unit, take_constant, &search);
 	if (are_consecutive(&constants))
 		vec__for_each(constant, &constants)
 			vec__push(enumerators, *constant);

@@ -127,6 +127,7 @@ static struct type make_type(struct handle handle)
 	case DW_TAG_class_type:
 	case DW_TAG_union_type:
 		type.kind = TYPE_STRUCT;
+		type.is_incomplete = dwarf_hasattr(&die, DW_AT_declaration);
 		break;
 	default:
 		type.kind = TYPE_OTHER;
@@ -259,11 +260,28 @@ static bool is_passed_by_reference(Dwarf_Die *class)
 	return false;
 }
 
-/* A deleted copy constructor counts only if no other can copy or move the object. */
-static bool has_deleted_method(Dwarf_Die *class)
+static size_t count_parameters(Dwarf_Die *method)
 {
+	size_t count = 0;
+
+	die__for_each_child(child, method)
+		count += dwarf_tag(&child) == DW_TAG_formal_parameter &&
+			 !die__flag(&child, DW_AT_artificial);
+	return count;
+}
+
+/*
+ * A deleted constructor counts only if no other can copy or move the object, and one with further
+ * parameters only if they have defaults. gcc tells neither.
+ */
+static bool is_surely_by_reference(Dwarf_Die *class)
+{
+	if (dwarf_hasattr(class, DW_AT_calling_convention))
+		return true;
 	die__for_each_child(child, class)
-		if (die__flag(&child, DW_AT_deleted) && is_user_copy_or_destructor(class, &child))
+		if (dwarf_hasattr(&child, DW_AT_virtuality) ||
+		    (dwarf_tag(&child) == DW_TAG_subprogram && !die__flag(&child, DW_AT_deleted) &&
+		     count_parameters(&child) <= 1 && is_user_copy_or_destructor(class, &child)))
 			return true;
 	return false;
 }
@@ -284,13 +302,11 @@ static enum passing passing_of(const struct type *type, int *budget)
 	}
 	if (type->kind != TYPE_STRUCT)
 		return PASSED_BY_VALUE;
-	if (dwarf_hasattr(&handle.die, DW_AT_declaration))
+	if (type->is_incomplete)
 		return PASSING_UNKNOWN;
 	if (is_passed_by_reference(&handle.die))
-		return dwarf_hasattr(&handle.die, DW_AT_calling_convention) ||
-				       !has_deleted_method(&handle.die) ?
-			       PASSED_BY_REFERENCE :
-			       PASSING_UNKNOWN;
+		passing =
+			is_surely_by_reference(&handle.die) ? PASSED_BY_REFERENCE : PASSING_UNKNOWN;
 	members(type, &parts);
 	vec__for_each(part, &parts)
 		passing = max(passing, passing_of(&part->type, budget));

@@ -173,7 +173,8 @@ static struct error *try_member(struct expansion *expansion, struct value *value
 	TRY(follow_reference(value));
 	if (is_struct(value)) {
 		TRY(add_members(expansion, value, path, depth));
-		return expansion->fetches->len > before || (depth && value->type.size <= 1) ?
+		return expansion->fetches->len > before ||
+				       (depth && !value->type.size && !value->type.is_incomplete) ?
 			       NULL :
 			       value__wrong_type(value, "which has no members that can be shown");
 	}

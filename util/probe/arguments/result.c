@@ -23,6 +23,7 @@ struct parts {
 	VEC(struct part) all;
 	int budget;
 	bool has_array;	   /* of several elements */
+	bool has_opaque;   /* a struct without members that takes room, as a Rust enum does */
 	bool is_irregular; /* it has a part that the usual rules do not cover, or too many */
 };
 
@@ -39,9 +40,7 @@ static void add_parts(const struct type *type, u64 offset, bool is_bit_field, st
 		parts->is_irregular = true;
 	} else if (type->kind == TYPE_STRUCT) {
 		type->reader->members(type, &members);
-		/* As a Rust enum, whose variants are not members. C++ gives an empty class 1 byte.
-		 */
-		parts->is_irregular |= !members.len && type->size > 1;
+		parts->has_opaque |= !members.len && type->size;
 		vec__for_each(member, &members)
 			add_parts(&member->type, offset + member->bit_offset / 8, member->bit_size,
 				  parts);
@@ -182,7 +181,7 @@ static bool is_like_c(const struct parts *parts)
 {
 	const struct part *all = parts->all.items;
 
-	if (parts->has_array || !parts->all.len || parts->all.len > 2)
+	if (parts->has_array || parts->has_opaque || !parts->all.len || parts->all.len > 2)
 		return false;
 	return parts->all.len == 1 ||
 	       (all[0].offset + all[1].offset == 8 && all[0].offset % 8 == 0 && !all[0].is_float &&

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "probe/arguments/string-layout.h"
 
+#include "dwarf/scope/producer.h"
 #include "probe/arguments/value.h"
 
 #define MAX_VISITS 256
@@ -109,6 +110,25 @@ static bool find_in_rust(const struct type *type, const char *name, bool any_byt
 	       find_members(type, NULL, "len", layout);
 }
 
+/* A type that is declared from a string has a name of its own, so this goes by the members. */
+static bool find_in_go(const struct type *type, bool any_bytes, struct string_layout *layout)
+{
+	AUTO_VEC member_vec members = {};
+
+	type->reader->members(type, &members);
+
+	const char *pointer = members.len == 2 ? "str" : "array";
+
+	if ((members.len != 2 && (members.len != 3 || !any_bytes)) ||
+	    !streq(members.items->name ?: "", pointer) || members.items->type.kind != TYPE_POINTER)
+		return false;
+
+	struct type element = type->reader->inner(&members.items->type);
+
+	return element.kind == TYPE_INTEGER && element.size == 1 &&
+	       find_members(type, pointer, "len", layout);
+}
+
 bool string_layout__find(const struct variables *variables, const struct type *type, bool any_bytes,
 			 struct string_layout *layout)
 {
@@ -124,10 +144,9 @@ bool string_layout__find(const struct variables *variables, const struct type *t
 		       find_members(type, "__data", "__size", layout) ||
 		       find_members(type, "__data_", "__size_", layout);
 	if (variables->scope && scope__go_package(variables->scope))
-		return streq(name, "string") ? find_members(type, "str", "len", layout) :
-					       any_bytes && streq(name, "[]uint8") &&
-						       find_members(type, "array", "len", layout);
+		return find_in_go(type, any_bytes, layout);
 	if (any_bytes && (streq(name, "[]const u8") || streq(name, "[]u8")))
 		return find_members(type, "ptr", "len", layout);
-	return find_in_rust(type, name, any_bytes, layout);
+	return (!variables->scope || scope__is_rust(variables->scope)) &&
+	       find_in_rust(type, name, any_bytes, layout);
 }
