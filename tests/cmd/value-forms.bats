@@ -258,3 +258,24 @@ low_byte() { # INDEX
 	same "$(count "$out" ' n=')" 2
 	has "$err" "leaves out 'pair'"
 }
+
+@test "a C++ object is read from where it is returned, or refused if gcc leaves that open" {
+	needs_tool g++
+	cat >p.cc <<-'C'
+		#include <optional>
+		#define CALLED __attribute__((noipa))
+		struct Offset { int at; Offset(int at) : at(at) {} Offset(const Offset &from, int by) : at(from.at + by) {} };
+		struct Virtual { virtual ~Virtual() {} int id = 4; };
+		CALLED std::optional<int> maybe() { return 5; }
+		CALLED Virtual dynamic() { return {}; }
+		CALLED Offset offset() { return 9; }
+		int main() { return *maybe() + dynamic().id != offset().at; }
+	C
+	g++ -std=c++17 -O2 -g p.cc -o p
+	program=./p
+	trace 'maybe%return $retval' 'dynamic%return $retval'
+	matches "$(shown maybe)" '_M_value=5\},_M_engaged=1\}'
+	shows dynamic 'retval={id=4}'
+	refused probe -x p -D 'offset%return $retval'
+	has "$err" 'not returned whole'
+}

@@ -47,6 +47,13 @@ struct enumerator {
 
 typedef VEC(struct enumerator) enumerator_vec;
 
+/* How C++ hands an object over, whatever its size. A struct is as the greatest of its members. */
+enum passing {
+	PASSED_BY_VALUE,
+	PASSING_UNKNOWN,
+	PASSED_BY_REFERENCE,
+};
+
 /* The keyword before a type's name. */
 enum type_keyword {
 	KEYWORD_NONE,

@@ -11,13 +11,6 @@ enum producer {
 	PRODUCER_ZIG,
 };
 
-/* How C++ hands an object over, whatever its size. A struct is as the greatest of its members. */
-enum passing {
-	PASSED_BY_VALUE,
-	PASSING_UNKNOWN,
-	PASSED_BY_REFERENCE,
-};
-
 enum producer scope__producer(const struct scope *scope);
 /* Whether the debug information shows that the function was optimised. */
 bool scope__is_optimised(const struct scope *scope);

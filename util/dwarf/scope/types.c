@@ -236,12 +236,14 @@ static bool is_user_copy_or_destructor(Dwarf_Die *class, Dwarf_Die *method)
 	if (strlen(name) != length || strncmp(name, class_name, length) != 0)
 		return *name == '~';
 	die__for_each_child(parameter, method)
-		if (die__reference(&parameter, DW_AT_type, &type) && strip_typedefs(&type) &&
-		    (dwarf_tag(&type) == DW_TAG_reference_type ||
-		     dwarf_tag(&type) == DW_TAG_rvalue_reference_type) &&
-		    die__reference(&type, DW_AT_type, &type) && strip_typedefs(&type) &&
-		    type.addr == class->addr)
-			return true;
+		if (dwarf_tag(&parameter) == DW_TAG_formal_parameter &&
+		    !die__flag(&parameter, DW_AT_artificial))
+			return die__reference(&parameter, DW_AT_type, &type) &&
+			       strip_typedefs(&type) &&
+			       (dwarf_tag(&type) == DW_TAG_reference_type ||
+				dwarf_tag(&type) == DW_TAG_rvalue_reference_type) &&
+			       die__reference(&type, DW_AT_type, &type) && strip_typedefs(&type) &&
+			       type.addr == class->addr;
 	return false;
 }
 

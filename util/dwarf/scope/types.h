@@ -3,7 +3,7 @@
 #pragma once
 
 #include "dwarf/internal.h"
-#include "dwarf/scope/producer.h"
+#include "elf/type.h"
 
 /* The type that @die's DW_AT_type names. */
 struct type die__type(struct debuginfo *info, Dwarf_Die *die);

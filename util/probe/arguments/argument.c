@@ -7,6 +7,7 @@
 #include "data/probe-label.h"
 #include "probe/arguments/counted-text.h"
 #include "probe/arguments/expression.h"
+#include "probe/arguments/value-fetch.h"
 #include "tracepoint/ctype.h"
 
 /* The limits of a struct that is shown whole. */
@@ -18,7 +19,7 @@ struct expansion {
 	const struct probe_argument *argument;
 	fetch_vec *fetches;
 	size_t visits, known;
-	struct error *failure; /* of the first member that cannot be read */
+	struct error *failure; /* of a member that cannot be read */
 };
 
 static bool is_errno(const char *type)
@@ -95,7 +96,7 @@ static struct error *add_single(struct expansion *expansion, struct value *value
 	} else if (!cast && may_be_kernel_error(value, is_result)) {
 		signs = "-";
 	}
-	TRY(fetch__of_value(value, cast, expansion->argument->in_user_space, &fetch));
+	TRY(value__fetch(value, cast, expansion->argument->in_user_space, &fetch));
 	fetch.path = path;
 	fetch.value_names = names;
 	fetch.errno_signs = signs;
@@ -198,6 +199,9 @@ static struct error *add_member(struct expansion *expansion, struct value *value
 
 	if (!err || (err->code != ENODATA && err->code != ENOTSUP && err->code != EDOM))
 		return err;
+	/* Where a member is says more than what type another has. */
+	if (expansion->failure && expansion->failure->code == EDOM)
+		error__free(take(expansion->failure));
 	expansion->failure = expansion->failure ?: take(err);
 	error__free(err);
 	expansion->fetches->len = before;

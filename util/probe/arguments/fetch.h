@@ -31,7 +31,3 @@ struct fetch {
 };
 
 typedef VEC(struct fetch) fetch_vec;
-
-/* @cast is the type after the argument's colon, or NULL. This uses @value up, and gives no name. */
-struct error *fetch__of_value(struct value *value, const char *cast, bool in_user_space,
-			      struct fetch *fetch);

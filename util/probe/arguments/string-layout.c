@@ -2,7 +2,6 @@
 #include "probe/arguments/string-layout.h"
 
 #include "dwarf/scope/producer.h"
-#include "probe/arguments/value.h"
 
 #define MAX_VISITS 256
 
@@ -105,8 +104,8 @@ static bool find_in_rust(const struct type *type, const char *name, bool any_byt
 	if (is_among(name, texts) || (any_bytes && is_among(name, slices)))
 		return find_members(type, "data_ptr", "length", layout);
 	return ((any_bytes && starts_with(name, "Vec<u8,")) ||
-		(is_among(name, owners) && (type__find_member(type, "vec", &inner) ||
-					    type__find_member(type, "inner", &inner)))) &&
+		(is_among(name, owners) && (find_deep(type, "vec", &(int){ 1 }, &inner) ||
+					    find_deep(type, "inner", &(int){ 1 }, &inner)))) &&
 	       find_members(type, NULL, "len", layout);
 }
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "probe/arguments/fetch.h"
+#include "probe/arguments/value-fetch.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -242,8 +242,8 @@ static struct error *finish(struct value *value, const char *cast, struct fetch 
 				   finish_scalar(value, cast, arena, fetch);
 }
 
-struct error *fetch__of_value(struct value *value, const char *cast, bool in_user_space,
-			      struct fetch *fetch)
+struct error *value__fetch(struct value *value, const char *cast, bool in_user_space,
+			   struct fetch *fetch)
 {
 	*fetch = (struct fetch){ .in_user_space = in_user_space };
 	TRY(finish(value, cast, fetch));
