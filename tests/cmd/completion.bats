@@ -54,7 +54,7 @@ answers() { # 'LINE; LINE...' WORD...; the last word is at the cursor
 	answers 'words; html; svg; folded; json; pprof' report --format ''
 	answers 'words; html; json; markdown' diff --form ''
 	answers 'words; auto; always' annotate --stdio-color=a
-	answers 'words; --stats' report -g --sta
+	answers 'words; --stdio; --stdio-color' report -g --std
 	answers events record -ae ''
 	answers directories report --symfs=
 	answers files report -i --std

@@ -88,7 +88,7 @@ wall() { record_as PROFILER --wall "$@"; }
 @test "uninterruptible sleep is io" {
 	ok kperf record --off-cpu ./waits vfork
 	read_times --event offcpu-time --state io
-	near "$(time_in '^waiter;\[io\];.*vfork')" "$(measured await_child)"
+	near "$(time_in '^waiter;\[io\];.*await_child')" "$(measured await_child)"
 	lacks "$stacks" sleeping
 }
 
@@ -159,22 +159,22 @@ wall() { record_as PROFILER --wall "$@"; }
 	# shellcheck disable=SC2016 # the inner shell expands it
 	try kperf record --off-cpu -m 4 -- bash -c 'kill -STOP $PPID; ./waits ping 2000 >ping.out; ./waits mix 1 100000; kill -CONT $PPID; exec sleep 0.3'
 	same "$status" 1
-	matches "$err" 'records were lost for [0-9.]+ ms in all, and that time is left out of offcpu-time'
+	matches "$err" 'records were lost for [0-9.]+ ms in all; offcpu-time leaves out that time'
 	read_times --event offcpu-time
 	at_least 200000 "$(time_in '^(bash|waiter|pong);')"
 }
 
 @test "a pipe, compressed records and rotated files have all the time" {
 	"${PROFILER[@]}" ./kperf record -N --wall -z -o - ./waits mix 2 40000 2>printed | cat >perf.data
-	out=$(<printed)
+	ok cat printed
 	read_times
 	near "$(time_in '^waiter;')" "$(measured elapsed)"
 	rm perf.data
 	wall --switch-output=200ms ./waits mix 1 200000
-	printed=$out stacks=''
 	files=(perf.data.2*)
 	at_least ${#files[@]} 3
-	for file in "${files[@]}"; do stacks+=$(kperf report -q --format folded -i "$file")$'\n'; done
+	read_times -i "${files[0]}"
+	for file in "${files[@]:1}"; do add_times -i "$file"; done
 	near "$(time_in '^waiter;')" "$(measured elapsed)"
 	near "$(time_in ';main;nap;')" "$(measured nap)"
 }
@@ -244,6 +244,9 @@ wall() { record_as PROFILER --wall "$@"; }
 	done
 	refused script -F +state
 	misused script --state asleep
+	# perf's usual abbreviation is not taken for --state.
+	ok kperf report --stat
+	has "$out" SAMPLE
 }
 
 @test "what cannot be right is refused by name" {

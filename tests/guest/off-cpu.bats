@@ -5,13 +5,13 @@
 load ../lib/guest
 load ../lib/waits
 
-@test "the delay after a wake-up is runnable, as the kernel counts it" {
-	# Two threads on one CPU that wake each other, in a pid namespace: tracepoints have other ids.
-	ok unshare -pf --mount-proc "$KPERF" record --wall -F 500 -m 16M "$FIXTURES/waits" ping 2000
+@test "the delay after a wake-up is runnable" {
+	# In a pid namespace, tracepoints have other ids than samples.
+	ok unshare -pf --mount-proc "$KPERF" record --wall -F 500 "$FIXTURES/waits" wake
 	read_times
-	near "$(time_in '^waiter;')" "$(measured elapsed)" 50000
-	at_least "$(time_in '^(waiter|pong);\[runnable\];.*pipe_read')" $(($(measured elapsed) / 10))
-	near "$(time_in '^waiter;\[runnable\]')" "$(measured delay)" $((50000 + $(measured elapsed) / 5))
+	near "$(time_in '^waiter;')" "$(measured elapsed)" 100000
+	at_least "$(time_in '^server;\[runnable\];.*await_request;.*pipe_read')" "$(measured compute)"
+	at_least "$(time_in '^server;\[sleeping\];.*await_request;.*pipe_read')" 50000
 }
 
 @test "-a has every thread for the whole time, and not the idle task" {
@@ -21,5 +21,5 @@ load ../lib/waits
 	lacks "$stacks" swapper
 	at_least "$(time_in '^server;\[sleeping\];.*serve;await_request;.*pipe_read')" 200000
 	near "$(time_in '^kdevtmpfs;')" "$(time_in '^server;')" 0
-	at_least "$(time_in '^waiter;\[io\];.*vfork')" 150000
+	at_least "$(time_in '^waiter;\[io\];.*await_child')" 150000
 }

@@ -4,9 +4,13 @@
 
 # Keeps what the program printed, which is in $out, and the stacks of the recording.
 read_times() { # [REPORT_OPTION]...
-	printed=$out
+	printed=$out stacks=''
+	add_times "$@"
+}
+
+add_times() { # [REPORT_OPTION]...
 	ok kperf report -q --format folded "$@"
-	stacks=$out
+	stacks+=$out$'\n'
 }
 
 measured() { [[ $'\n'$printed =~ $'\n'$1\ ([0-9]+) ]] && echo "${BASH_REMATCH[1]}"; }

@@ -205,9 +205,10 @@ int converter__interval_ms(const struct converter *converter)
 void converter__warn(const struct converter *converter)
 {
 	if (converter->skipped)
-		log__warn("records were lost for %.1f ms in all, and that time is left out of %s",
-			  (double)converter->skipped / MS,
-			  converter->timeline.writer.events->output->name);
+		log__warn(
+			"records were lost for %.1f ms in all; %s leaves out that time, and the waits that could not be followed across it",
+			(double)converter->skipped / MS,
+			converter->timeline.writer.events->output->name);
 }
 
 void converter__free(struct converter *converter)
