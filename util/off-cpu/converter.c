@@ -19,38 +19,28 @@ static u64 record_time(const struct converter *converter, u64 now)
 	return now - converter->clock_offset;
 }
 
-static void add_process(struct converter *converter, int pid, bool has_kernel_tids)
+static void add_process(struct converter *converter, int pid)
 {
 	const struct target *target = converter->source->target;
-	bool takes_all = target__has_cpus(target) || target__inherits(target);
 	AUTO_VEC int_vec tids = {};
 
 	procfs__list_threads(pid, &tids);
 	vec__for_each(tid, &tids)
-		if (takes_all || vec__contains(&target->tids, *tid))
-			timeline__add_thread(&converter->timeline, pid, *tid,
-					     has_kernel_tids ? *tid : 0);
+		if (converter->timeline.follows_forks || vec__contains(&target->tids, *tid))
+			timeline__add_thread(&converter->timeline, pid, *tid);
 }
 
 /* A thread that stays blocked writes no record, so the threads are taken from /proc. */
 static void start_timeline(struct converter *converter)
 {
 	const struct source *source = converter->source;
-	bool has_kernel_tids = namespace__has_first_pids();
 	AUTO_VEC int_vec pids = {};
 
 	timeline__start(&converter->timeline, record_time(converter, source->enabled_time));
 	if (target__has_cpus(source->target))
 		procfs__list_processes(&pids);
 	vec__for_each(pid, pids.len ? &pids : &source->target->pids)
-		add_process(converter, *pid, has_kernel_tids);
-	hashmap__for_each(entry, &converter->timeline.threads) {
-		const struct thread_time *thread = entry->pointer;
-
-		if (has_kernel_tids)
-			timeline__add_thread(&converter->timeline, thread->pid, thread->tid,
-					     thread->tid);
-	}
+		add_process(converter, *pid);
 }
 
 static void inspect_threads(struct converter *converter)
@@ -174,6 +164,7 @@ void converter__attach(struct converter *converter, struct source *source,
 				      .threshold =
 					      min(options->threshold_ms, UINT64_MAX / MS) * MS };
 	converter->timeline.follows_forks = target__has_cpus(target) || target__inherits(target);
+	converter->timeline.has_kernel_tids = namespace__has_first_pids();
 	timeline__init(&converter->timeline);
 	converter->inspector.timeline = &converter->timeline;
 	converter->inspector.clock_offset = converter->clock_offset;

@@ -42,6 +42,13 @@ static void remove_thread(struct timeline *timeline, s32 tid)
 	free(thread);
 }
 
+static void set_kernel_tid(struct timeline *timeline, struct thread_time *thread, u32 kernel_tid)
+{
+	if (kernel_tid != thread->kernel_tid)
+		hashmap__set(&timeline->tids, kernel_tid, thread->tid);
+	thread->kernel_tid = kernel_tid;
+}
+
 /* It replaces any earlier thread with that id. Its state is unknown from @since on. */
 static struct thread_time *create_thread(struct timeline *timeline, s32 pid, s32 tid, u64 since)
 {
@@ -51,23 +58,15 @@ static struct thread_time *create_thread(struct timeline *timeline, s32 pid, s32
 					.since = max(since, timeline->known_from) };
 	remove_thread(timeline, tid);
 	hashmap__set_pointer(&timeline->threads, (u32)tid, thread);
+	if (timeline->has_kernel_tids)
+		set_kernel_tid(timeline, thread, tid);
 	return thread;
 }
 
-static void set_kernel_tid(struct timeline *timeline, struct thread_time *thread, u32 kernel_tid)
+void timeline__add_thread(struct timeline *timeline, s32 pid, s32 tid)
 {
-	if (kernel_tid != thread->kernel_tid)
-		hashmap__set(&timeline->tids, kernel_tid, thread->tid);
-	thread->kernel_tid = kernel_tid;
-}
-
-void timeline__add_thread(struct timeline *timeline, s32 pid, s32 tid, u32 kernel_tid)
-{
-	struct thread_time *thread =
-		find_thread(timeline, tid) ?: create_thread(timeline, pid, tid, 0);
-
-	if (kernel_tid)
-		set_kernel_tid(timeline, thread, kernel_tid);
+	if (!find_thread(timeline, tid))
+		create_thread(timeline, pid, tid, 0);
 }
 
 /* It is kept for a while, since a whole CPU's events still see it on its way out. */

@@ -9,6 +9,7 @@
 struct timeline {
 	struct time_writer writer;
 	bool follows_forks;
+	bool has_kernel_tids; /* else a thread's is learnt from its first switch */
 
 	u64 known_from; /* the records before this time may be incomplete; may be NOT_YET */
 	struct machine machine;
@@ -23,8 +24,8 @@ struct timeline {
 void timeline__init(struct timeline *timeline);
 /* From @time on, all records are there. */
 void timeline__start(struct timeline *timeline, u64 time);
-/* Adds a thread that was there before, unless it is known. @kernel_tid may be 0. */
-void timeline__add_thread(struct timeline *timeline, s32 pid, s32 tid, u32 kernel_tid);
+/* Adds a thread that was there before, unless it is known. */
+void timeline__add_thread(struct timeline *timeline, s32 pid, s32 tid);
 /* A sample or a SWITCH record of one of the input events. */
 void timeline__add_input(struct timeline *timeline, const struct record *record);
 /* Any other record. The samples that must precede it are written. */
