@@ -118,7 +118,7 @@ void probe_text__scrub(const struct tracepoint *tracepoint, u8 *raw, size_t size
 {
 	struct cursor all = cursor__of(raw, size);
 
-	if (!tracepoint__fits(tracepoint, all))
+	if (!raw || !tracepoint__fits(tracepoint, all))
 		return;
 	tracepoint__for_each_own_field(field, tracepoint)
 		if (probe_text__is_array(field))

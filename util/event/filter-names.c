@@ -62,28 +62,31 @@ static struct error *resolve_constant(const struct probe_field *field,
 	return NULL;
 }
 
+/* A struct with one member, such as kuid_t, stands for that. */
 static struct error *resolve_token(const probe_field_vec *fields, const char *labels,
 				   const char *token, const char **rest, struct buf *out)
 {
 	AUTO_ARENA struct arena arena = {};
-	const char *member = NULL;
+	const struct probe_field *found = NULL;
+	struct probe_label found_label = {};
 
 	vec__for_each(field, fields) {
 		struct probe_label label = probe_label__find(labels, field->name, &arena);
 
-		if (field_tag__is_auxiliary(field->tag))
+		if (field_tag__is_auxiliary(field->tag) ||
+		    !(streq(field->name, token) ||
+		      (label.path && alias__is_within(label.path, token))))
 			continue;
-		if (streq(field->name, token) || streq(label.path ?: "", token)) {
-			buf__puts(out, field->name);
-			return label.name_count || label.negative_is_errno ?
-				       resolve_constant(field, &label, rest, out) :
-				       NULL;
-		}
-		if (!member && label.path && alias__is_within(label.path, token))
-			member = label.path;
+		if (found)
+			return error__new("it is a struct; compare a member, such as %s",
+					  found_label.path ?: found->name);
+		found = field;
+		found_label = label;
 	}
-	buf__puts(out, token);
-	return member ? error__new("it is a struct; compare a member, such as %s", member) : NULL;
+	buf__puts(out, found ? found->name : token);
+	return found && (found_label.name_count || found_label.negative_is_errno) ?
+		       resolve_constant(found, &found_label, rest, out) :
+		       NULL;
 }
 
 struct error *filter_names__resolve(const probe_field_vec *fields, const char *labels,

@@ -41,6 +41,9 @@ struct error *address_of__fetch(struct value *value, struct fetch *fetch)
 	const struct probe_target *target = variables->target;
 	struct place *place = &value->place;
 
+	if (variables->are_for_bpf)
+		return error__new(
+			"cannot be passed to a BPF program; pass the pointer that it starts from");
 	fetch->tag = TAG_ADDEND;
 	fetch->addend = place->offset;
 	fetch->type = place->load_count && value__word_size(value) == 4 ? "x32" : "x64";

@@ -234,7 +234,8 @@ struct error *argument__resolve(const struct variables *variables,
 
 	TRY(expression__evaluate(argument->expression, &value));
 	TRY(follow_reference(&value));
-	TRY(argument->type ? add_single(&expansion, &value, NULL) : add_whole(&expansion, &value));
+	TRY(argument->type || variables->are_for_bpf ? add_single(&expansion, &value, NULL) :
+						       add_whole(&expansion, &value));
 	vec__for_each(fetch, fetches)
 		fetch->name = value.name;
 	return NULL;

@@ -51,21 +51,10 @@ static void resolver__free(struct resolver *resolver)
 	fields__free(&resolver->fields);
 }
 
-/* A BPF program takes each argument as one number. */
 static struct error *add_value(struct resolver *resolver, const struct probe_argument *argument)
 {
-	struct fields_mark mark = fields__mark(&resolver->fields);
-
-	TRY(argument_fields__add(&resolver->fields, &resolver->variables, argument,
-				 resolver->spec->is_return, resolver->arena));
-
-	const struct fetch *last = vec__last(&resolver->fields.fetches);
-
-	if (resolver->options->missing != MISSING_FAULTS ||
-	    !(last->path || last->word_count || last->tag == TAG_ADDEND))
-		return NULL;
-	fields__truncate(&resolver->fields, mark);
-	return error__coded(EDOM, "is no single number, as a BPF program needs; name a member");
+	return argument_fields__add(&resolver->fields, &resolver->variables, argument,
+				    resolver->spec->is_return, resolver->arena);
 }
 
 static struct error *add_local(struct resolver *resolver, const char *name)
@@ -153,6 +142,7 @@ static struct error *add_argument(struct resolver *resolver, const struct probe_
 	if (!argument->is_raw && !resolver->has_variables)
 		open_variables(resolver);
 	resolver->variables.defers = resolver->defers;
+	resolver->variables.are_for_bpf = resolver->options->missing == MISSING_FAULTS;
 	if (streq(argument->expression, "$params") || streq(argument->expression, "$vars"))
 		return add_all(resolver, argument, argument->expression[1] == 'p');
 	return add_value(resolver, argument);

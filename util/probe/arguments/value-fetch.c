@@ -204,8 +204,7 @@ static struct error *finish_scalar(struct value *value, const char *cast, struct
 		return value__wrong_type(
 			value,
 			"and only float and double can be shown; add :x32 or :x64 to see its first bits");
-	if ((!is_loadable(type->size) || (!cast && type->kind == TYPE_STRUCT)) &&
-	    !(is_plain_cast && bits / 8 <= type->size))
+	if (!is_loadable(type->size) && !(is_plain_cast && bits / 8 <= type->size))
 		return value__wrong_type(value, type->kind == TYPE_STRUCT ?
 							"which is no single number; name a member" :
 							"which is no single number");
@@ -230,7 +229,7 @@ static struct error *finish(struct value *value, const char *cast, struct fetch 
 {
 	struct arena *arena = value->arena;
 
-	if (counted_text__fits(value, cast))
+	if (!value->variables->are_for_bpf && counted_text__fits(value, cast))
 		return counted_text__fetch(value, cast, fetch);
 	if (is_bounded_text(value, cast))
 		return finish_text(value, cast, arena, fetch);

@@ -17,8 +17,10 @@ struct variables {
 	const struct scope *scope; /* NULL with BTF */
 	variable_vec locals;	   /* the parameters first */
 	struct type result;
-	bool lacks_types;     /* so the result is not known to be void */
-	bool defers;	      /* a value that the kernel cannot reach is left to a BPF program */
+	bool lacks_types; /* so the result is not known to be void */
+	bool defers;	  /* a value that the kernel cannot reach is left to a BPF program */
+	bool are_for_bpf; /* a user's program takes each as one number, a small struct as its bits
+			   */
 	const char *why_none; /* if not NULL, no variable is known here, and this says why */
 	VEC(struct marker_operand) operands;
 };
