@@ -17,6 +17,7 @@
 	  "List the build-ids of a recording, a binary or the kernel") \
 	X("diff", cmd_diff, "Compare two recordings, or two sets of runs") \
 	X("evlist", cmd_evlist, "List the events of a recording") \
+	X("ftrace", cmd_ftrace, "Trace and time the kernel's functions with ftrace") \
 	X("help", cmd_help, "Show the commands, or the options of one") \
 	X("inject", cmd_inject, "Write a recording anew, and add the build-ids that it lacks") \
 	X("kmem", cmd_kmem, "Show who allocates the kernel's memory, and who leaks it") \

@@ -1,0 +1,165 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "ftrace/functions.h"
+
+#include <ctype.h>
+#include <errno.h>
+
+#include "base/pattern.h"
+#include "base/suggest.h"
+#include "io/file.h"
+#include "io/log.h"
+#include "output/stdout.h"
+
+#define IN_MODULE ":mod:"
+
+struct available {
+	const char *name, *module;
+};
+
+struct available_list {
+	struct buf text;
+	VEC(struct available) all;
+};
+
+static void available_list__free(struct available_list *list)
+{
+	buf__free(&list->text);
+	vec__free(&list->all);
+}
+
+#define AUTO_AVAILABLE GUARD(available_list__free)
+
+/* A line is "NAME" or "NAME [MODULE]". */
+static struct error *available_list__read(struct available_list *list, const struct tracefs *root)
+{
+	AUTO_FREE char *path = xasprintf("%s/available_filter_functions", root->root);
+
+	if (!file__exists(path))
+		return error__new(
+			"this kernel cannot choose functions to trace (it needs CONFIG_DYNAMIC_FTRACE)");
+	TRY(file__read(path, &list->text));
+	for (char *rest = buf__string(&list->text), *line; (line = strsep(&rest, "\n"));) {
+		const char *name = strsep(&line, " ");
+
+		if (line && *line == '[')
+			line++;
+		if (*name && !starts_with(name, "__ftrace_invalid_address__"))
+			vec__push(&list->all, { name, strsep(&line, "]") });
+	}
+	return NULL;
+}
+
+struct error *function_patterns__check(const string_vec *patterns)
+{
+	vec__for_each(pattern, patterns) {
+		const char *colon = strchr(*pattern, ':'), *module = "*";
+
+		if (!**pattern || isdigit((u8) * *pattern) || **pattern == '!' ||
+		    strpbrk(*pattern, " \t\n\v\f\r,") ||
+		    (colon && (!skip_prefix(colon, IN_MODULE, &module) || !*module ||
+			       strpbrk(module, ":!"))))
+			return error__usage(
+				"'%s' is not a function, a glob or GLOB:mod:MODULE; repeat the option for several",
+				*pattern);
+	}
+	return NULL;
+}
+
+static bool matches(const char *pattern, const char *name, const char *module)
+{
+	const char *colon = strchr(pattern, ':');
+
+	if (!colon)
+		return glob__matches(pattern, name);
+	if (!module || !glob__matches(colon + strlen(IN_MODULE), module))
+		return false;
+
+	AUTO_FREE char *glob = xstrndup(pattern, colon - pattern);
+
+	return !*glob || glob__matches(glob, name);
+}
+
+bool function_patterns__match(const string_vec *patterns, const char *name, const char *module)
+{
+	vec__for_each(pattern, patterns)
+		if (matches(*pattern, name, module))
+			return true;
+	return false;
+}
+
+static struct error *require(const struct available_list *list, const char *pattern)
+{
+	struct suggestions near = { .typed = pattern };
+	AUTO_FREE char *clones = xasprintf("%s.", pattern);
+
+	vec__for_each(function, &list->all)
+		if (matches(pattern, function->name, function->module))
+			return NULL;
+	vec__for_each(function, &list->all)
+		if (starts_with(function->name, clones))
+			return error__new(
+				"the compiler has renamed '%s'; use '%s*' for '%s' and its like",
+				pattern, clones, function->name);
+	vec__for_each(function, &list->all)
+		suggestions__consider(&near, function->name);
+	return error__append(
+		suggestions__offer(&near, "", error__new("ftrace has no function '%s'", pattern)),
+		"\nIt lacks those that are inlined, notrace or in a module that is not loaded. 'kperf ftrace -F' lists the others.");
+}
+
+struct error *ftrace_functions__require(const struct tracefs *root, const string_vec *patterns)
+{
+	AUTO_AVAILABLE struct available_list list = {};
+
+	TRY(patterns->len ? available_list__read(&list, root) : NULL);
+	vec__for_each(pattern, patterns)
+		TRY(require(&list, *pattern));
+	return NULL;
+}
+
+struct error *ftrace_functions__write(const struct tracefs *root, const struct tracefs *dir,
+				      const char *list, const string_vec *patterns)
+{
+	vec__for_each(pattern, patterns) {
+		const string_vec one = { pattern, 1, 1 };
+
+		/* The kernel takes any module's name, and waits for it to be loaded. */
+		TRY(strchr(*pattern, ':') ? ftrace_functions__require(root, &one) : NULL);
+		log__debug("%s/%s += %s", dir->root, list, *pattern);
+
+		int code = tracefs__command(dir, list, *pattern);
+
+		if (!code)
+			continue;
+		TRY(ftrace_functions__require(root, &one));
+		return error__new("cannot write '%s' to %s/%s: %s", *pattern, dir->root, list,
+				  strerror(code));
+	}
+	return NULL;
+}
+
+struct error *ftrace_functions__print(const struct tracefs *root, const char *filter)
+{
+	AUTO_AVAILABLE struct available_list list = {};
+	AUTO_BUF struct buf out = {};
+	bool any = false;
+
+	TRY(pattern__check(filter));
+	TRY(available_list__read(&list, root));
+	vec__for_each(function, &list.all) {
+		if (strchr(filter, ':') ?
+			    !strstr(filter, IN_MODULE) ||
+				    !matches(filter, function->name, function->module) :
+			    !pattern__matches(filter, function->name, NULL))
+			continue;
+		any = true;
+		buf__puts(&out, function->name);
+		if (function->module)
+			buf__printf(&out, " [%s]", function->module);
+		buf__putc(&out, '\n');
+		TRY(buf__flush_if_full(&out));
+	}
+	if (!any)
+		log__warn("no function matches '%s'", filter);
+	return buf__flush(&out);
+}

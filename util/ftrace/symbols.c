@@ -1,0 +1,122 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "ftrace/symbols.h"
+
+#include "base/text.h"
+#include "sys/kernel.h"
+
+/* kallsyms has no sizes. The last function of the kernel or of a module is taken to end here. */
+#define LAST_FUNCTION_SIZE 4096
+
+/* Appends "\nNAME ADDRESS\n" for each. Returns whether one of them is not in @known. */
+static bool list_modules(struct buf *list, const char *known)
+{
+	AUTO_VEC loaded_module_vec modules = {};
+	AUTO_ARENA struct arena arena = {};
+	bool any_new = false;
+
+	kernel__read_modules(MODULES_PATH, &arena, &modules);
+	vec__for_each(module, &modules) {
+		const char *line =
+			arena__printf(&arena, "\n%s %" PRIx64 "\n", module->name, module->address);
+
+		buf__puts(list, line);
+		any_new |= !strstr(known, line);
+	}
+	return any_new;
+}
+
+struct error *ftrace_symbols__read(struct ftrace_symbols *symbols)
+{
+	symbols->modules.len = 0;
+	list_modules(&symbols->modules, "");
+	hashmap__free(&symbols->by_address);
+	symbols->by_address = (struct hashmap){};
+	kallsyms__free(&symbols->kallsyms);
+	symbols->kallsyms = (struct kallsyms){};
+	TRY(kallsyms__read(&symbols->kallsyms, KALLSYMS_PATH));
+	if (symbols->kallsyms.hidden)
+		return error__new(
+			"the kernel hides its addresses, so functions have no names. Run as root, with kernel.kptr_restrict below 2.");
+	symtab__sort(&symbols->kallsyms.symbols);
+	return NULL;
+}
+
+struct error *ftrace_symbols__update(struct ftrace_symbols *symbols)
+{
+	AUTO_BUF struct buf now = {};
+
+	if (list_modules(&now, buf__string(&symbols->modules)))
+		return ftrace_symbols__read(symbols);
+	/* A module that comes back is new, even at the same address. */
+	symbols->modules.len = 0;
+	buf__add(&symbols->modules, now.data, now.len);
+	return NULL;
+}
+
+/* Of several symbols at one address it gives the first, as the kernel does. */
+static const struct raw_symbol *symbol_at(const raw_symbol_vec *symbols, u64 address)
+{
+	size_t low = 0;
+
+	for (size_t high = symbols->len; low < high;) {
+		size_t middle = low + (high - low) / 2;
+
+		if (symbols->items[middle].address <= address)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	if (!low)
+		return NULL;
+
+	const struct raw_symbol *found = &symbols->items[low - 1];
+	bool is_last =
+		low == symbols->len || !streq(found->qualifier ?: "", found[1].qualifier ?: "");
+
+	while (found > symbols->items && found[-1].address == found->address)
+		found--;
+	return found->is_code && (!is_last || address - found->address < LAST_FUNCTION_SIZE) ?
+		       found :
+		       NULL;
+}
+
+static struct ftrace_function *add_function(struct ftrace_symbols *symbols, u64 address)
+{
+	const struct raw_symbol *symbol = symbol_at(&symbols->kallsyms.symbols, address);
+	const char *module = symbol ? symbol->qualifier : NULL;
+	AUTO_FREE char *name = symbol ? xstrdup(symbol->name) : xasprintf("%#" PRIx64, address);
+	AUTO_FREE char *title = module ? xasprintf("%s [%s]", name, module) : xstrdup(name);
+	struct arena *arena = &symbols->arena;
+	u32 index;
+
+	if (!intern__insert(&symbols->titles, title, strlen(title), &index))
+		return symbols->functions.items[index];
+
+	struct ftrace_function *function = arena__alloc(arena, sizeof(*function));
+
+	*function = (struct ftrace_function){ index, arena__strdup(arena, name),
+					      module ? arena__strdup(arena, module) : NULL,
+					      intern__get(&symbols->titles, index) };
+	return *vec__push(&symbols->functions, function);
+}
+
+const struct ftrace_function *ftrace_symbols__find(struct ftrace_symbols *symbols, u64 address)
+{
+	struct ftrace_function *function = hashmap__get_pointer(&symbols->by_address, address);
+
+	if (!function) {
+		function = add_function(symbols, address);
+		hashmap__set_pointer(&symbols->by_address, address, function);
+	}
+	return function;
+}
+
+void ftrace_symbols__free(struct ftrace_symbols *symbols)
+{
+	kallsyms__free(&symbols->kallsyms);
+	buf__free(&symbols->modules);
+	hashmap__free(&symbols->by_address);
+	intern__free(&symbols->titles);
+	vec__free(&symbols->functions);
+	arena__free(&symbols->arena);
+}
