@@ -20,7 +20,7 @@ examples() {
 
 # The host runs what only reads, or measures the test's own processes. The rest is for the guest.
 is_for_host() { # COMMAND
-	local machine=' (-[A-Za-z]*a[A-Za-z]*|--all-cpus|-C|--cpu|--module|--kcore|--wall) |sdt_|probe:'
+	local machine=' (-[A-Za-z]*a[A-Za-z]*|--all-cpus|-C|--cpu|--module|--kernel|--kcore|--wall) |sdt_|probe:'
 	[[ $1 != *'kperf '@(sched|lock|kmem|timechart|ftrace)* ]] || return 1
 	[[ $1 != *@(sudo|kperf probe)* && ! "$1 " =~ $machine ]] || return 1
 	[[ $1 != *--probe* || $1 == *' '@(-x|--exec)' ./'* ]] || return 1
