@@ -165,7 +165,7 @@ struct error *cmd_kmem(const struct invocation *invocation)
 	struct kmem_command command = inherit(invocation);
 	const struct option options[] = { KMEM_OPTIONS(&command), {} };
 	const struct syntax syntax = { "kperf kmem [OPTIONS] COMMAND [OPTIONS]", options,
-				       OPERANDS_ARE_COMMAND, subcommands };
+				       OPERANDS_ARE_COMMAND, .subcommands = subcommands };
 
 	TRY(command__parse_except(invocation, &syntax, "record", VALUES("slab", "page")));
 	if (!*invocation->args && (command.chosen.live || command.table != NOT_NAMED))

@@ -175,7 +175,8 @@ static bool is_for_plain_stat(const struct invocation *invocation)
 
 static struct error *run_stat(const struct invocation *invocation)
 {
-	const struct syntax syntax = { STAT_USAGE, NULL, OPERANDS_ARE_COMMAND, stat_commands };
+	const struct syntax syntax = { STAT_USAGE, NULL, OPERANDS_ARE_COMMAND,
+				       .subcommands = stat_commands };
 
 	if (is_for_plain_stat(invocation))
 		return check_parent(invocation, TAKES_SIDES) ?: cmd_stat(invocation);
@@ -246,7 +247,7 @@ struct error *cmd_kvm(const struct invocation *invocation)
 		{},
 	};
 	const struct syntax syntax = { "kperf kvm [OPTIONS] COMMAND [ARGS]", options,
-				       OPERANDS_ARE_COMMAND, commands };
+				       OPERANDS_ARE_COMMAND, .subcommands = commands };
 
 	TRY(command__parse(invocation, &syntax));
 	if (!guest && !host)

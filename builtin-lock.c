@@ -164,7 +164,7 @@ struct error *cmd_lock(const struct invocation *invocation)
 	struct reading_options reading = reading_options__inherit(invocation);
 	const struct option options[] = { LOCK_INPUT_OPTIONS(&reading), {} };
 	const struct syntax syntax = { "kperf lock [OPTIONS] COMMAND [OPTIONS]", options,
-				       OPERANDS_ARE_COMMAND, subcommands };
+				       OPERANDS_ARE_COMMAND, .subcommands = subcommands };
 
 	TRY(command__parse_except(invocation, &syntax, "record", VALUES(NULL)));
 	return command__dispatch(invocation, &syntax, &reading);

@@ -154,7 +154,7 @@ struct error *cmd_sched(const struct invocation *invocation)
 	struct reading_options reading = reading_options__inherit(invocation);
 	const struct option options[] = { ANALYSIS_OPTIONS(&reading), {} };
 	const struct syntax syntax = { "kperf sched [OPTIONS] COMMAND [OPTIONS]", options,
-				       OPERANDS_ARE_COMMAND, subcommands };
+				       OPERANDS_ARE_COMMAND, .subcommands = subcommands };
 
 	TRY(command__parse_except(invocation, &syntax, "record", VALUES(NULL)));
 	return command__dispatch(invocation, &syntax, &reading);

@@ -154,7 +154,7 @@ struct error *cmd_test(const struct invocation *invocation)
 	bool completes_checks = invocation->query == QUERY_COMPLETE && *invocation->args &&
 				!names_list(invocation->args);
 	const struct syntax syntax = { USAGE, options, OPERANDS_ANYWHERE,
-				       completes_checks ? NULL : subcommands };
+				       .subcommands = completes_checks ? NULL : subcommands };
 	AUTO_VEC check_plan plan = {};
 
 	TRY(command__parse(invocation, &syntax));

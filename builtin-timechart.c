@@ -36,12 +36,7 @@ static struct error *cmd_timechart_record(const struct invocation *invocation)
 /* In nanoseconds, unless it has a unit. */
 static struct error *parse_time(void *value, const char *text)
 {
-	AUTO_FREE char *number = xstrndup(text, strspn(text, "0123456789"));
-	const char *unit = text + strlen(number);
-	u64 scale = !*unit || streq(unit, "ns") ? 1 : streq(unit, "us") ? 1000 : 0, *time = value;
-
-	if (scale ? text__to_u64(number, time) && !__builtin_mul_overflow(*time, scale, time) :
-		    text__to_duration(text, time))
+	if (text__to_u64(text, value) || text__to_duration(text, value))
 		return NULL;
 	return error__usage("'%s' is not a time such as 500ns, 10us or 1ms", text);
 }
@@ -105,7 +100,7 @@ struct error *cmd_timechart(const struct invocation *invocation)
 	const struct syntax syntax = {
 		"kperf timechart [OPTIONS]\n"
 		"kperf timechart [-P | -T | -I] record [OPTIONS] [--] COMMAND [ARGS]",
-		options, OPERANDS_ARE_COMMAND, subcommands
+		options, OPERANDS_ARE_COMMAND, .subcommands = subcommands
 	};
 
 	TRY(command__parse_except(invocation, &syntax, "record",

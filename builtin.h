@@ -22,6 +22,7 @@
 	X("inject", cmd_inject, "Write a recording anew, and add the build-ids that it lacks") \
 	X("kmem", cmd_kmem, "Show who allocates the kernel's memory, and who leaks it") \
 	X("kvm", cmd_kvm, "Profile KVM guests from their host, and time their exits") \
+	X("latency", cmd_latency, "Time the calls of functions, or the span between two probes") \
 	X("list", cmd_list, "List the events that can be measured here") \
 	X("lock", cmd_lock, "Show which of the kernel's locks are waited for, by whom and for how long") \
 	X("probe", cmd_probe, "Turn functions of the kernel or of a program into events") \

@@ -27,7 +27,8 @@ static struct error *cmd_kperf(const struct invocation *invocation)
 			   "where the build-id cache is"),
 		{},
 	};
-	const struct syntax syntax = { USAGE, options, OPERANDS_ARE_COMMAND, commands };
+	const struct syntax syntax = { USAGE, options, OPERANDS_ARE_COMMAND,
+				       .subcommands = commands };
 
 	TRY(command__parse(invocation, &syntax));
 	if (version)

@@ -24,6 +24,7 @@ is_for_host() { # COMMAND
 	[[ $1 != *'kperf '@(sched|lock|kmem|timechart|ftrace)* ]] || return 1
 	[[ $1 != *@(sudo|kperf probe)* && ! "$1 " =~ $machine ]] || return 1
 	[[ $1 != *--probe* || $1 == *' '@(-x|--exec)' ./'* ]] || return 1
+	[[ $1 != *'kperf latency'* || $1 == *' -x ./'* ]] || return 1
 	[[ $1 != *'kperf top'* || $1 == *' -p '* ]] || return 1
 	# Closing each tracepoint of a glob waits for an RCU grace period, and the guest expedites those.
 	[[ $1 != *'-e '*:*'*'* ]]
@@ -66,7 +67,7 @@ until_interrupted() { # COMMAND
 run_example() { # COMMAND
 	local command=${1//-p 1234/-p $spinner} PATH=$PWD/bin:$PATH
 	command=${command#sudo }
-	if [[ $command == 'kperf '@(record|stat|trace|top)* && $command != *' '@(-- *|./app*) ]]; then
+	if [[ $command == 'kperf '@(record|stat|trace|top|latency)* && $command != *' '@(-- *|./app*) ]]; then
 		PATH=$PATH try until_interrupted "$command"
 	else
 		try bash -o pipefail -c "$command"

@@ -99,6 +99,21 @@ void buf__seconds(struct buf *buf, u64 time, size_t width, bool nanoseconds)
 		     '0');
 }
 
+void buf__duration(struct buf *buf, u64 nanoseconds)
+{
+	static const char *const units[] = { "ns", "us", "ms", "s" };
+	double value = (double)nanoseconds;
+	size_t unit = 0;
+
+	for (; value >= 999.5 && unit + 1 < ARRAY_SIZE(units); unit++)
+		value /= 1000;
+	buf__printf(buf, "%.*f %s",
+		    !unit || value >= 99.95 ? 0 :
+		    value >= 9.995	    ? 1 :
+					      2,
+		    value, units[unit]);
+}
+
 void buf__size(struct buf *buf, u64 bytes)
 {
 	int power = bytes < 1024 ? 0 : (63 - __builtin_clzll(bytes)) / 10;

@@ -70,6 +70,8 @@ void buf__percent(struct buf *buf, double percent, size_t width);
 /* Nanoseconds as seconds with six or nine decimals, the whole part in @width columns. */
 void buf__seconds(struct buf *buf, u64 time, size_t width, bool nanoseconds);
 
+/* With three digits, such as "870 ns" or "20.1 ms". */
+void buf__duration(struct buf *buf, u64 nanoseconds);
 /* Such as "1.5 MiB". */
 void buf__size(struct buf *buf, u64 bytes);
 

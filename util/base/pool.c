@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <sched.h>
+#include <signal.h>
 
 static size_t unfinished(const struct pool *pool)
 {
@@ -51,13 +52,26 @@ static void move_elsewhere(pthread_t thread)
 	pthread_setaffinity_np(thread, sizeof(cpus), &cpus);
 }
 
+static int start_thread(struct pool *pool, pthread_t *thread)
+{
+	sigset_t blocked, before;
+
+	(pool->blocks_signals ? sigfillset : sigemptyset)(&blocked);
+	pthread_sigmask(SIG_BLOCK, &blocked, &before);
+
+	int code = pthread_create(thread, NULL, worker, pool);
+
+	pthread_sigmask(SIG_SETMASK, &before, NULL);
+	return code;
+}
+
 bool pool__try_add(struct pool *pool, void (*run)(void *context), void *context)
 {
 	pthread_t thread;
 
 	pthread_mutex_lock(&pool->lock);
 	if (pool->threads.len <= unfinished(pool) && pool->threads.len < (pool->max_threads ?: 1) &&
-	    !(errno = pthread_create(&thread, NULL, worker, pool))) {
+	    !(errno = start_thread(pool, &thread))) {
 		vec__push(&pool->threads, thread);
 		if (pool->avoids_caller)
 			move_elsewhere(thread);

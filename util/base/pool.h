@@ -21,6 +21,7 @@ struct pool {
 	/* Keeps its threads off the CPU of their creator, which the kernel is slow to do in a VM.
 	 */
 	bool avoids_caller;
+	bool blocks_signals; /* its threads take none, whatever their creator's mask */
 
 	pthread_mutex_t lock;
 	pthread_cond_t has_work, is_done;

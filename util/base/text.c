@@ -4,6 +4,7 @@
 #include <ctype.h>
 #include <errno.h>
 #include <fnmatch.h>
+#include <math.h>
 
 #include "base/utf8.h"
 
@@ -135,22 +136,39 @@ bool text__to_size(const char *text, u64 *bytes)
 	return !__builtin_mul_overflow(*bytes, 1ULL << (10 * (unit - units)), bytes);
 }
 
+#define SECOND 1000000000ULL
+
 bool text__to_duration(const char *text, u64 *nanoseconds)
 {
 	static const struct {
 		const char *name;
-		u64 milliseconds;
-	} units[] = { { "ms", 1 },	{ "s", 1000 },	   { "m", 60000 },
-		      { "h", 3600000 }, { "d", 86400000 }, { "w", 604800000 } };
+		u64 nanoseconds;
+	} units[] = { { "ns", 1 },
+		      { "us", 1000 },
+		      { "µs", 1000 },
+		      { "ms", 1000000 },
+		      { "s", SECOND },
+		      { "m", 60 * SECOND },
+		      { "h", 3600 * SECOND },
+		      { "d", 86400 * SECOND },
+		      { "w", 604800 * SECOND } };
+	double fraction = 0;
 	char *end;
 
 	if (!read_number(text, nanoseconds, &end))
 		return false;
+	if (*end == '.' && isdigit((u8)end[1]))
+		for (double digit = 0.1; isdigit((u8) * ++end); digit /= 10)
+			fraction += digit * (*end - '0');
 	for (size_t i = 0; i < ARRAY_SIZE(units); i++)
 		if (streq(end, units[i].name))
-			return !__builtin_mul_overflow(
-				*nanoseconds, units[i].milliseconds * 1000000, nanoseconds);
-	return !*end && !*nanoseconds;
+			return !__builtin_mul_overflow(*nanoseconds, units[i].nanoseconds,
+						       nanoseconds) &&
+			       !__builtin_add_overflow(
+				       *nanoseconds,
+				       llround(fraction * (double)units[i].nanoseconds),
+				       nanoseconds);
+	return !*end && !*nanoseconds && !fraction;
 }
 
 bool glob__is_pattern(const char *text)

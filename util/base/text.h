@@ -52,7 +52,7 @@ bool text__to_u64(const char *text, u64 *value);
 /* A number of bytes, with an optional unit B, K, M, G or T in powers of 1024. */
 bool text__to_size(const char *text, u64 *bytes);
 
-/* A number with a unit: ms, s, m, h, d or w. */
+/* A number, which may have decimals, with a unit: ns, us, ms, s, m, h, d or w. */
 bool text__to_duration(const char *text, u64 *nanoseconds);
 
 bool glob__is_pattern(const char *text);

@@ -52,3 +52,12 @@ size_t utf8__valid_length(const char *text, size_t length)
 		ascii++;
 	return ascii < length ? (size_t)(skip_valid(text + ascii, text + length) - text) : length;
 }
+
+size_t utf8__count(const char *text)
+{
+	size_t count = 0;
+
+	for (; *text; text++)
+		count += ((u8)*text & 0xc0) != 0x80;
+	return count;
+}

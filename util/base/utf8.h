@@ -8,3 +8,5 @@
 
 /* How many bytes at the start of @text are whole, valid characters. */
 size_t utf8__valid_length(const char *text, size_t length);
+/* The characters of valid text. Most take one column of a terminal. */
+size_t utf8__count(const char *text);

@@ -67,9 +67,35 @@ void emit__store_constant(instruction_vec *code, u32 size, u8 base, int offset, 
 	emit__instruction(code, BPF_ST | memory_mode(size), base, 0, offset, value);
 }
 
+void emit__clear(instruction_vec *code, u8 base, int offset, u32 size)
+{
+	for (int at = 0; at < (int)size; at += 8)
+		emit__store_constant(code, 8, base, offset + at, 0);
+}
+
 void emit__atomic_add(instruction_vec *code, u8 base, int offset, u8 addend)
 {
 	emit__instruction(code, BPF_STX | BPF_ATOMIC | BPF_DW, base, addend, offset, BPF_ADD);
+}
+
+void emit__hash(instruction_vec *code, u8 hash, u8 value)
+{
+	emit__alu_register(code, BPF_XOR, hash, value);
+	emit__set(code, BPF_REG_2, 0x9e3779b97f4a7c15);
+	emit__alu_register(code, BPF_MUL, hash, BPF_REG_2);
+	emit__set_sum(code, BPF_REG_2, hash, 0);
+	emit__alu(code, BPF_RSH, BPF_REG_2, 29);
+	emit__alu_register(code, BPF_XOR, hash, BPF_REG_2);
+}
+
+void emit__hash_memory(instruction_vec *code, u8 hash, u8 base, int offset, u32 size)
+{
+	for (u32 at = 0, piece = 8; at < size; at += piece) {
+		while (at + piece > size)
+			piece /= 2;
+		emit__load(code, piece, BPF_REG_1, base, offset + (int)at);
+		emit__hash(code, hash, BPF_REG_1);
+	}
 }
 
 void emit__call(instruction_vec *code, s32 helper)
@@ -118,4 +144,11 @@ size_t emit__jump_if_register(instruction_vec *code, u8 left, u8 relation, u8 ri
 void emit__patch_jump(instruction_vec *code, size_t jump)
 {
 	code->items[jump].off = (__s16)(code->len - jump - 1);
+}
+
+void emit__patch_jumps(instruction_vec *code, jump_vec *jumps)
+{
+	vec__for_each(jump, jumps)
+		emit__patch_jump(code, *jump);
+	vec__free(jumps);
 }

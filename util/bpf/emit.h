@@ -10,6 +10,7 @@
 #define LOAD_64_BIT_CONSTANT (BPF_LD | BPF_DW) /* its mode, BPF_IMM, is 0 */
 
 typedef VEC(struct bpf_insn) instruction_vec;
+typedef VEC(size_t) jump_vec;
 
 void emit__instruction(instruction_vec *code, u8 opcode, u8 to, u8 from, int offset, s32 immediate);
 
@@ -25,7 +26,13 @@ void emit__alu_register(instruction_vec *code, u8 operation, u8 to, u8 operand);
 void emit__load(instruction_vec *code, u32 size, u8 to, u8 base, int offset);
 void emit__store(instruction_vec *code, u32 size, u8 base, int offset, u8 from);
 void emit__store_constant(instruction_vec *code, u32 size, u8 base, int offset, s32 value);
+/* @size is a multiple of 8. */
+void emit__clear(instruction_vec *code, u8 base, int offset, u32 size);
 void emit__atomic_add(instruction_vec *code, u8 base, int offset, u8 addend);
+
+/* These mix a register, or some bytes, into the register @hash. They change registers 1 and 2. */
+void emit__hash(instruction_vec *code, u8 hash, u8 value);
+void emit__hash_memory(instruction_vec *code, u8 hash, u8 base, int offset, u32 size);
 
 void emit__call(instruction_vec *code, s32 helper);
 /* Calls a helper that takes a map and the address of a key on the stack. */
@@ -40,6 +47,8 @@ size_t emit__jump_if(instruction_vec *code, u8 left, u8 relation, s32 right);
 size_t emit__jump_if_register(instruction_vec *code, u8 left, u8 relation, u8 right);
 /* Makes it lead to the next instruction. That holds only if the program is not too long. */
 void emit__patch_jump(instruction_vec *code, size_t jump);
+/* The same for a list, which it frees. */
+void emit__patch_jumps(instruction_vec *code, jump_vec *jumps);
 
 static inline bool emit__is_too_long(const instruction_vec *code)
 {

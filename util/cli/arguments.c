@@ -142,6 +142,11 @@ struct error *arguments__scan(struct arguments *arguments, const struct syntax *
 		if (arguments->options_ended || word[0] != '-' || !word[1]) {
 			if (continue_list(arguments, word))
 				continue;
+			if (syntax->leading_operand && !arguments->options_ended) {
+				vec__push(&arguments->uses, { syntax->leading_operand,
+							      .spelled = word, .argument = word });
+				continue;
+			}
 			if (syntax->operands == OPERANDS_NONE)
 				return error__usage("unexpected argument '%s'; -h shows the usage",
 						    word);

@@ -117,6 +117,8 @@ struct syntax {
 		OPERANDS_ARE_COMMAND, /* a workload or a subcommand: the first ends the options */
 	} operands;
 	const struct command *subcommands; /* ends with {}; may be NULL */
+	/* With OPERANDS_ARE_COMMAND: each word before "--" is a value of this, not the command. */
+	const struct option *leading_operand;
 };
 
 #define SYNTAX(...) (&(const struct syntax){ .usage = __VA_ARGS__ })

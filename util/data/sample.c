@@ -3,6 +3,8 @@
 
 #define BRANCH_SIZE 24
 #define BRANCH_COUNTERS (1 << 19) /* since 6.8, a word for each branch follows them */
+/* Fields that would come between the data source and the cgroup, and are not decoded. */
+#define BEFORE_CGROUP (PERF_SAMPLE_TRANSACTION | PERF_SAMPLE_REGS_INTR | PERF_SAMPLE_PHYS_ADDR)
 
 static u64 time_words(u64 format)
 {
@@ -93,6 +95,8 @@ bool sample__decode_rest(const struct record *record, struct sample *sample)
 	}
 	if (type & PERF_SAMPLE_DATA_SRC)
 		sample->data_source = cursor__u64(body);
+	if (type & PERF_SAMPLE_CGROUP && !(type & BEFORE_CGROUP))
+		sample->cgroup = cursor__u64(body);
 	return !body->overrun;
 }
 

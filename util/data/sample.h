@@ -21,6 +21,7 @@ struct sample {
 	/* Such as the latency of a load. PERF_SAMPLE_WEIGHT_STRUCT adds the other two. */
 	u64 weight;
 	u16 weight2, weight3;
+	u64 cgroup;	 /* its id, or 0 */
 	u64 data_source; /* a union perf_mem_data_src; 0 when not recorded */
 };
 

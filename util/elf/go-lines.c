@@ -7,6 +7,7 @@
 
 #define FLAG_TOP_FRAME 1
 #define FLAG_WRITES_STACK_POINTER 2
+#define FLAG_ASSEMBLY 4
 
 #define INLINED_CALL_SIZE 16
 #define INLINED_CALL_SIZE_1_18 20
@@ -176,5 +177,6 @@ bool go_lines__find_stack_use(const struct go_lines *lines, u64 address, struct 
 			    -1 :
 			    value_at(&lines->table, function.frame_sizes, &function, address);
 	use->is_outermost = function.flags & FLAG_TOP_FRAME;
+	use->is_assembly = function.flags & FLAG_ASSEMBLY;
 	return true;
 }

@@ -20,7 +20,7 @@ struct go_frame {
 
 struct go_stack_use {
 	s32 size; /* bytes taken since the call; negative in a function that changes stacks */
-	bool is_outermost;
+	bool is_outermost, is_assembly;
 };
 
 void go_lines__open(struct go_lines *lines, const struct elf_file *file);

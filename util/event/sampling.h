@@ -14,7 +14,8 @@ struct sampling {
 		STACKS_BY_DWARF,
 		STACKS_BY_BRANCHES
 	} stacks;
-	u64 stack_size;	       /* the bytes copied for DWARF, or the most frames by frame pointer */
+	u64 stack_size; /* the bytes copied for DWARF, or the most frames by frame pointer */
+	bool cgroup_ids;
 	const char *stackless; /* a glob for the events that get no stack; may be NULL */
 	u64 branches;	       /* PERF_SAMPLE_BRANCH_ bits */
 	bool any_branch;

@@ -114,6 +114,8 @@ static void set_contents(struct perf_event_attr *attr, const struct sampling *sa
 		attr->sample_type |= PERF_SAMPLE_RAW | PERF_SAMPLE_CPU;
 	if (sampling->addresses)
 		attr->sample_type |= PERF_SAMPLE_ADDR | PERF_SAMPLE_DATA_SRC;
+	if (sampling->cgroup_ids)
+		attr->sample_type |= PERF_SAMPLE_CGROUP;
 	attr->write_backward = sampling->overwrite;
 }
 
@@ -266,6 +268,7 @@ struct error *selection__configure(struct selection *selection, const struct sam
 		if (samples)
 			set_contents(attr, sampling);
 		if (samples && sampling->callchains &&
+		    !selection->options.items[(*event)->index].has_no_stack &&
 		    !glob__matches(sampling->stackless ?: "", (*event)->name))
 			add_stacks(attr, sampling);
 		set_rate(attr, sampling, frequency);

@@ -17,10 +17,12 @@ struct event_options {
 	bool is_default;
 	bool is_uprobe;
 	bool system_wide;	/* it is opened on every CPU for all tasks, whatever the target */
+	bool has_no_stack;	/* even with -g */
 	const char *filter;	/* of a tracepoint; may be NULL */
 	const char *cpus;	/* the only ones that have its PMU; may be NULL */
 	int cgroup;		/* a descriptor; 0 for none */
 	const int *program;	/* the descriptor of a BPF program that filters it; may be NULL */
+	int prefault_program;	/* one to run before that; 0 for none */
 	const char *tracepoint; /* "SYSTEM:EVENT" */
 	const char *labels;	/* of a probe, as in data/probe-label.h; may be NULL */
 	const char *unit;	/* of its count times @scale, where sysfs gives one; may be NULL */

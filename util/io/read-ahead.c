@@ -3,7 +3,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <signal.h>
 #include <unistd.h>
 
 #define BLOCK_SIZE (1 << 16)
@@ -53,7 +52,6 @@ static struct error *pass_on(void *context)
 struct error *read_ahead__start(struct read_ahead *ahead, int *fd, const char *name)
 {
 	struct event_loop *loop = &ahead->thread.loop;
-	sigset_t all, before;
 	int ends[2];
 
 	if (pipe2(ends, O_CLOEXEC))
@@ -66,15 +64,9 @@ struct error *read_ahead__start(struct read_ahead *ahead, int *fd, const char *n
 	ahead->readable = event_loop__add_fd(loop, ahead->from, POLLIN, read_block, ahead);
 	ahead->writable = event_loop__add_fd(loop, -1, POLLOUT, pass_on, ahead);
 	/* Signals go to the main thread, and a consumer that has gone gives EPIPE. */
-	sigfillset(&all);
-	pthread_sigmask(SIG_SETMASK, &all, &before);
-
-	struct error *err = event_thread__start(&ahead->thread, 0) ?
-				    NULL :
-				    error__system("cannot read %s", name);
-
-	pthread_sigmask(SIG_SETMASK, &before, NULL);
-	return err;
+	ahead->thread.pool.blocks_signals = true;
+	return event_thread__start(&ahead->thread, 0) ? NULL :
+							error__system("cannot read %s", name);
 }
 
 struct error *read_ahead__stop(struct read_ahead *ahead)

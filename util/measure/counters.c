@@ -102,14 +102,16 @@ static struct error *open_one(struct counters *counters, struct selection *selec
 	vec__push(&counters->all, counter);
 	if (ioctl(counter.fd, PERF_EVENT_IOC_ID, &id))
 		return error__system("cannot get the id of event '%s'", event->name);
-	const int *program = selection->options.items[event->index].program;
+	const struct event_options *options = &selection->options.items[event->index];
 
-	if (program && !event->ids.len)
-		TRY(attach_program(counters, &counter, *program));
+	if (options->prefault_program && !event->ids.len)
+		TRY(attach_program(counters, &counter, options->prefault_program));
+	if (options->program && !event->ids.len)
+		TRY(attach_program(counters, &counter, *options->program));
 	if (!event->ids.len)
 		show_attr(event);
 	event_list__add_id(&selection->events, event, id);
-	return set_filter(&counter, selection->options.items[event->index].filter);
+	return set_filter(&counter, options->filter);
 }
 
 static bool is_tracking_event(const struct event *event)

@@ -19,11 +19,14 @@ static void identify_running_code(struct machine *machine)
 							      .cpumode = PERF_RECORD_MISC_USER });
 }
 
-struct error *live__start(struct live *live, struct measure_setup *setup,
-			  const struct session_options *options, int interval_ms)
+struct error *live__open(struct live *live, struct measure_setup *setup,
+			 const struct session_options *options, int interval_ms)
 {
-	live->source = (struct source){ &setup->selection, &setup->target, &setup->cache,
-					setup->ring_pages, .interval_ms = interval_ms };
+	live->source.selection = &setup->selection;
+	live->source.target = &setup->target;
+	live->source.cache = &setup->cache;
+	live->source.ring_pages = setup->ring_pages;
+	live->source.interval_ms = interval_ms;
 	live->source.kernel_maps.is_live = true;
 	source__name_modules(&live->source, &setup->request);
 	module_files__cache(&setup->request, &setup->cache);
@@ -36,7 +39,13 @@ struct error *live__start(struct live *live, struct measure_setup *setup,
 		options->paths.root ? NULL : mapped_files__open;
 	live->session.machine.dsos.context.opener = &live->source.mapped_files;
 	live->session.machine.dsos.context.recording_ended = UINT64_MAX;
-	return source__start(&live->source);
+	return NULL;
+}
+
+struct error *live__start(struct live *live, struct measure_setup *setup,
+			  const struct session_options *options, int interval_ms)
+{
+	return live__open(live, setup, options, interval_ms) ?: source__start(&live->source);
 }
 
 static struct error *replay_batch(struct live *live)

@@ -18,7 +18,10 @@ struct live {
 
 #define AUTO_LIVE GUARD(live__close)
 
-/* Starts measuring. */
+/* Opens ->source, whose other members of the caller's may have been set, and the session. */
+struct error *live__open(struct live *live, struct measure_setup *setup,
+			 const struct session_options *options, int interval_ms);
+/* The same, and starts measuring. */
 struct error *live__start(struct live *live, struct measure_setup *setup,
 			  const struct session_options *options, int interval_ms);
 /* Says who gets the samples, and replays the records of what was there before. */

@@ -355,11 +355,15 @@ struct error *measure_setup__select(struct measure_setup *setup, const char *con
 	return select_events(setup, command) ?: add_fetch_programs(setup, false);
 }
 
-struct error *measure_setup__prepare(struct measure_setup *setup, const char *const *command)
+struct error *measure_setup__configure(struct measure_setup *setup)
 {
-	TRY(select_events(setup, command));
 	TRY(add_fetch_programs(setup, true));
 	return selection__configure(&setup->selection, &setup->sampling, &setup->target);
+}
+
+struct error *measure_setup__prepare(struct measure_setup *setup, const char *const *command)
+{
+	return select_events(setup, command) ?: measure_setup__configure(setup);
 }
 
 struct error *measure_setup__finish(struct measure_setup *setup, struct error *outcome)

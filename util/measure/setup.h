@@ -85,7 +85,9 @@ struct error *measure_setup__add_filter(void *setup, const char *text);
 
 /* @command is the arguments after the options. */
 struct error *measure_setup__select(struct measure_setup *setup, const char *const *command);
-/* The same, and then sets the events up for sampling. */
+/* Then sets the events up for sampling. */
+struct error *measure_setup__configure(struct measure_setup *setup);
+/* Does both. */
 struct error *measure_setup__prepare(struct measure_setup *setup, const char *const *command);
 /* Returns the @outcome of the run, or an error if a probed build was replaced during it. */
 struct error *measure_setup__finish(struct measure_setup *setup, struct error *outcome);

@@ -326,6 +326,7 @@ struct error *source__next(struct source *source)
 {
 	source->batch.len = 0;
 	TRY(wait_for_records(source));
+	TRY(source->before_drain ? source->before_drain(source->context) : NULL);
 	source->drain_time = clock__now();
 	if (source->run.ended)
 		counters__switch(&source->counters, DISABLE_ALL);

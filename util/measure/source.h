@@ -33,10 +33,13 @@ struct source {
 	size_t ring_pages;	   /* 0 to have it chosen */
 	int interval_ms;	   /* the longest wait for a batch */
 	bool stdout_is_taken;
-	bool takes_snapshots;	/* SIGUSR2 asks for a snapshot, and does not end it */
-	u64 delay_ms;		/* before sampling starts */
-	bool expects_mappings;	/* the last batch had new files, so the next ones should not wait */
-	struct backlog *output; /* is written out while waiting for a batch; may be NULL */
+	bool takes_snapshots;  /* SIGUSR2 asks for a snapshot, and does not end it */
+	u64 delay_ms;	       /* before sampling starts */
+	bool expects_mappings; /* the last batch had new files, so the next ones should not wait */
+	/* Optional. It is called when ->run says whether the batch is the last. */
+	event_callback *before_drain;
+	void *context;
+	struct backlog *output;		/* is written out while waiting for a batch; may be NULL */
 	struct batch_rewriter rewriter; /* optional */
 
 	struct buf batch;	/* in the order drained, not by time */

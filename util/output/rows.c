@@ -3,6 +3,11 @@
 
 #include "output/stdout.h"
 
+static struct error *flush(struct rows *rows)
+{
+	return rows->output ? live_output__send(rows->output, &rows->out) : buf__flush(&rows->out);
+}
+
 void rows__start(struct rows *rows)
 {
 	rows->json = (struct json){ .out = &rows->out };
@@ -14,7 +19,7 @@ struct error *rows__finish(struct rows *rows)
 {
 	if (rows->is_json)
 		json__end_object(&rows->json);
-	return buf__flush(&rows->out);
+	return flush(rows);
 }
 
 void rows__free(struct rows *rows)
@@ -48,7 +53,7 @@ struct error *rows__end_row(struct rows *rows)
 		json__end_object(&rows->json);
 	else
 		buf__putc(&rows->out, '\n');
-	return buf__flush_if_full(&rows->out);
+	return rows->out.len >= FLUSH_SIZE ? flush(rows) : NULL;
 }
 
 void rows__label(struct rows *rows, const char *format, ...)

@@ -17,17 +17,19 @@
 
 #include "base/error.h"
 #include "output/json.h"
+#include "output/live-output.h"
 
-/* It starts zeroed except for ->is_json, and does not move between start and finish. */
+/* It starts zeroed above the gap, and does not move between start and finish. */
 struct rows {
 	bool is_json;
+	struct live_output *output; /* NULL for standard output */
 
 	struct buf out;
 	struct json json;
 };
 
 void rows__start(struct rows *rows);
-/* Writes the rest to standard output. The writer may then be started again. */
+/* Writes the rest. The writer may then be started again. */
 struct error *rows__finish(struct rows *rows);
 void rows__free(struct rows *rows);
 

@@ -11,8 +11,10 @@
 /* Writes the contents to standard output and empties the buffer. */
 struct error *buf__flush(struct buf *buf);
 
+#define FLUSH_SIZE 60000
+
 /* For loops that print much: flushes once a write is worth its cost. */
 static inline struct error *buf__flush_if_full(struct buf *buf)
 {
-	return buf->len >= 60000 ? buf__flush(buf) : NULL;
+	return buf->len >= FLUSH_SIZE ? buf__flush(buf) : NULL;
 }

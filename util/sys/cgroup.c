@@ -3,6 +3,10 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <fts.h>
+#include <linux/magic.h>
+#include <sys/stat.h>
+#include <sys/vfs.h>
 #include <unistd.h>
 
 #include "io/file.h"
@@ -38,4 +42,48 @@ struct error *cgroup__enter(const char *name, bool whole_process)
 
 	return error__append(error__system("cannot enter the cgroup '%s' through %s", name, path),
 			     "%s", hint);
+}
+
+bool cgroup__is_unified(void)
+{
+	AUTO_FREE char *root = cgroup__path("");
+	struct statfs fs;
+
+	return statfs(root, &fs) == 0 && fs.f_type == CGROUP2_SUPER_MAGIC;
+}
+
+/* A cgroup's id is the inode of its directory. */
+static void read_names(struct cgroup_names *names)
+{
+	AUTO_FREE char *root = cgroup__path(".");
+	FTS *walk =
+		fts_open((char *[]){ root, NULL }, FTS_PHYSICAL | FTS_NOCHDIR | FTS_NOSTAT, NULL);
+	struct stat st;
+
+	for (const FTSENT *entry; walk && (entry = fts_read(walk));)
+		if (entry->fts_info == FTS_D && stat(entry->fts_path, &st) == 0 &&
+		    !hashmap__get(&names->by_id, st.st_ino))
+			hashmap__set_pointer(&names->by_id, st.st_ino,
+					     arena__strdup(&names->arena,
+							   entry->fts_level ?
+								   entry->fts_path + strlen(root) :
+								   "/"));
+	if (walk)
+		fts_close(walk);
+}
+
+const char *cgroup_names__find(struct cgroup_names *names, u64 id)
+{
+	if (!hashmap__get(&names->by_id, id))
+		read_names(names);
+	if (!hashmap__get(&names->by_id, id))
+		hashmap__set_pointer(&names->by_id, id,
+				     arena__printf(&names->arena, "#%" PRIu64, id));
+	return hashmap__get_pointer(&names->by_id, id);
+}
+
+void cgroup_names__free(struct cgroup_names *names)
+{
+	hashmap__free(&names->by_id);
+	arena__free(&names->arena);
 }

@@ -46,6 +46,14 @@ const char *kernel__release(struct arena *arena)
 	return arena__strdup(arena, names.release);
 }
 
+bool kernel__is_at_least(unsigned int major, unsigned int minor)
+{
+	AUTO_ARENA struct arena arena = {};
+
+	return strverscmp(kernel__release(&arena), arena__printf(&arena, "%u.%u", major, minor)) >=
+	       0;
+}
+
 long kernel__setting(const char *name, long fallback)
 {
 	AUTO_FREE char *text = file__read_text("/proc/sys/kernel/%s", name);

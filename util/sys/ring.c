@@ -15,6 +15,17 @@ int perf_event__open(const struct perf_event_attr *attr, int pid, int cpu, int g
 			    flags | PERF_FLAG_FD_CLOEXEC);
 }
 
+void perf_event__prepare_for_tasks(void *unused UNUSED)
+{
+	const struct perf_event_attr attr = { .type = PERF_TYPE_SOFTWARE,
+					      .config = PERF_COUNT_SW_DUMMY,
+					      .disabled = 1,
+					      .exclude_kernel = 1 };
+	int fd = perf_event__open(&attr, 0, -1, -1, 0);
+
+	guard__close(&fd);
+}
+
 void perf_event__close_all(int_vec *fds)
 {
 	vec__for_each(fd, fds)

@@ -11,6 +11,11 @@
 /* Returns a descriptor, or -1 with errno set. */
 int perf_event__open(const struct perf_event_attr *attr, int pid, int cpu, int group,
 		     unsigned long flags);
+/*
+ * The first event on a task makes the kernel patch its scheduler and wait for an RCU grace period,
+ * some 15 ms. This pool job gets that over with while other work goes on.
+ */
+void perf_event__prepare_for_tasks(void *unused);
 /* Closes the descriptors and frees the vector. */
 void perf_event__close_all(int_vec *fds);
 

@@ -33,6 +33,11 @@ bool probe_def__defers(const struct probe_def *def)
 	return false;
 }
 
+u32 probe_def__page_offset(const struct probe_def *def)
+{
+	return strtoull(def->location, NULL, 16) & PAGE_OFFSET_MASK;
+}
+
 char *probe_def__command(const struct probe_def *def, const char *group, const char *event,
 			 const char *path)
 {

@@ -8,6 +8,7 @@
 #include "base/arena.h"
 #include "base/error.h"
 #include "base/vec.h"
+#include "probe/spec/call-step.h"
 
 /* The kernel's upper limit for the maxactive of a kretprobe. */
 #define MAXACTIVE_MAX 4096
@@ -25,19 +26,22 @@ struct probe_def {
 
 	const char *group, *wanted_name;
 	bool name_is_fixed;  /* the user gave it or can guess it, so a clash is an error */
+	bool is_named;	     /* the user gave it */
 	bool force;	     /* as -f, for this one */
 	bool is_from_glob;   /* so its event is left out if the kernel refuses one of its sites */
 	bool may_be_partial; /* its event is kept in that case */
 	bool has_program;    /* it comes from a BPF object */
 	u32 spec;	     /* the sites of one spec have the same number */
 	u32 event_number;    /* and so do the sites of one event */
-	const char *event;   /* once it has been named */
+	u32 point;	     /* and those of one function, if calls are timed */
+	enum call_step step;
+	const char *event; /* once it has been named */
 	bool skipped;
 };
 
 struct probe_defs {
 	VEC(struct probe_def) all;
-	u32 spec_count, event_count;
+	u32 spec_count, event_count, point_count;
 	struct arena arena;
 };
 
@@ -50,6 +54,9 @@ const char *probe_defs__labels(const struct probe_defs *defs, const struct probe
 			       struct arena *arena);
 /* Whether it has a DEFERRED_FETCH. */
 bool probe_def__defers(const struct probe_def *def);
+/* Only this part of a uprobe's address is independent of where the file is mapped. */
+#define PAGE_OFFSET_MASK 0xfff
+u32 probe_def__page_offset(const struct probe_def *def);
 /* The line for tracefs, with this group, event and path. The caller frees it. */
 char *probe_def__command(const struct probe_def *def, const char *group, const char *event,
 			 const char *path);

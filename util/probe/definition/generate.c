@@ -9,6 +9,7 @@
 #include "probe/arguments/arguments.h"
 #include "probe/arguments/tracefs-syntax.h"
 #include "probe/definition/cached-probes.h"
+#include "probe/definition/timed-sites.h"
 #include "probe/search/site-search.h"
 #include "probe/sites/site-check.h"
 #include "probe/spec/names.h"
@@ -93,6 +94,11 @@ static const char *describe(const struct builder *builder, const struct site *si
 	return arena__copy(&builder->defs->arena, text.data, text.len);
 }
 
+static bool is_return_probe(const struct builder *builder, const struct site *site)
+{
+	return (builder->spec->is_return || site->step == STEP_RETURN) && !site->is_exit;
+}
+
 static struct error *add_site(const struct builder *builder, const struct site *site, bool is_glob)
 {
 	struct arena *arena = &builder->defs->arena;
@@ -104,7 +110,12 @@ static struct error *add_site(const struct builder *builder, const struct site *
 
 	struct probe_def def = {
 		.is_uprobe = target->kind == BINARY_USER,
-		.is_return = spec->is_return && !site->is_exit,
+		.is_return = is_return_probe(builder, site),
+		.is_named = spec->event,
+		/* The events of kperf latency are never shown, so any free name will do. */
+		.force = builder->options->has_distinct_sites,
+		.step = site->step,
+		.point = builder->defs->point_count,
 		.path = target->kind == BINARY_USER ? arena__strdup(arena, target->access_path) :
 						      NULL,
 		.location = arena__copy(arena, location.data, location.len),
@@ -126,6 +137,41 @@ static struct error *add_site(const struct builder *builder, const struct site *
 	return NULL;
 }
 
+/* A program knows a plain uprobe by its place in a page, and cannot tell other probes apart. */
+static bool is_mistakable(const struct builder *builder, const struct site *site,
+			  const struct site *other)
+{
+	if (builder->target->kind != BINARY_USER || is_return_probe(builder, site))
+		return !streq(site->arguments, other->arguments);
+	if ((site->address ^ other->address) & PAGE_OFFSET_MASK)
+		return false;
+	/* The fetch of a global depends on the site's address. */
+	return site->address == other->address || !streq(site->arguments, other->arguments) ||
+	       strchr(site->arguments, '@');
+}
+
+/* Returns the number of the event that sites[@index] can join. */
+static u32 choose_event(const struct builder *builder, const struct site *sites, size_t index,
+			const u32_vec *events, struct intern_table *kinds)
+{
+	const struct site *site = &sites[index];
+	const char *fields = arguments__signature(site->arguments, &builder->defs->arena);
+
+	for (u32 attempt = 0;; attempt++) {
+		AUTO_FREE char *kind = xasprintf(
+			"%u %u %d %u %s", attempt, site->step, is_return_probe(builder, site),
+			site->step ? timed_sites__placing_order(site) : 0, fields);
+		u32 event = intern__add_string(kinds, kind);
+		bool fits = true;
+
+		for (size_t i = 0; builder->options->has_distinct_sites && i < index; i++)
+			fits &= events->items[i] != event ||
+				!is_mistakable(builder, site, &sites[i]);
+		if (fits)
+			return event;
+	}
+}
+
 /* The sites of a probe point are one event, or one for each set of fields that they have. */
 static struct error *add_point(const struct builder *builder, const struct site *sites,
 			       size_t count, bool is_glob)
@@ -136,12 +182,15 @@ static struct error *add_point(const struct builder *builder, const struct site 
 	AUTO_ERROR struct error *dead = NULL;
 	size_t before = defs->all.len;
 
-	for (size_t i = 0; i < count; i++)
-		vec__push(&events,
-			  intern__add_string(&signatures, arguments__signature(sites[i].arguments,
-									       &defs->arena)));
+	for (size_t i = 0; i < count; i++) {
+		u32 event = choose_event(builder, sites, i, &events, &signatures);
+
+		vec__push(&events, event);
+	}
+	defs->point_count++;
 	for (u32 event = 0; event < intern__count(&signatures); event++) {
-		defs->event_count += !builder->options->merge;
+		defs->event_count +=
+			!builder->options->merge || builder->options->has_distinct_sites;
 		for (size_t i = 0; i < count; i++) {
 			struct error *err = events.items[i] == event ?
 						    add_site(builder, &sites[i], is_glob) :
@@ -157,6 +206,15 @@ static struct error *add_point(const struct builder *builder, const struct site 
 	return defs->all.len == before ? take(dead) : NULL;
 }
 
+static struct error *find_sites(struct site_finder *finder, struct arena *arena, site_vec *sites)
+{
+	TRY(site_search__find(finder, sites));
+	TRY(site_check__apply_rejections(finder, sites));
+	TRY(arguments__resolve(finder, sites, arena));
+	site_check__all(finder, sites);
+	return site_check__apply_rejections(finder, sites);
+}
+
 static struct error *add_sites(const struct builder *builder)
 {
 	AUTO_SITE_FINDER struct site_finder finder =
@@ -164,11 +222,8 @@ static struct error *add_sites(const struct builder *builder)
 	AUTO_VEC site_vec sites = {};
 	size_t before = builder->defs->all.len;
 
-	TRY(site_search__find(&finder, &sites));
-	TRY(site_check__apply_rejections(&finder, &sites));
-	TRY(arguments__resolve(&finder, &sites, &builder->defs->arena));
-	site_check__all(&finder, &sites);
-	TRY(site_check__apply_rejections(&finder, &sites));
+	TRY((builder->options->timing.is_on ? timed_sites__find :
+					      find_sites)(&finder, &builder->defs->arena, &sites));
 	for (size_t first = 0, count; first < sites.len; first += count) {
 		count = sites__count_in_point(&sites, first);
 
@@ -240,7 +295,7 @@ struct error *probe_defs__generate(struct probe_defs *defs, struct probe_target 
 	AUTO_ERROR struct error *err = resolve(defs, target, spec, options);
 
 	/* Without debug information, fall back on a definition in the probe cache. */
-	if (err && (defs->all.len > first || target->debug.info ||
+	if (err && (defs->all.len > first || options->timing.is_on || target->debug.info ||
 		    failed(cached_probes__add_by_spec(defs, target, spec))))
 		return take(err);
 	return NULL;

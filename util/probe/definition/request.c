@@ -12,7 +12,7 @@
 struct error *probe_request__add(void *value, const char *text)
 {
 	struct probe_request *request = value;
-	AUTO_SPEC struct probe_spec spec = {};
+	AUTO_SPEC struct probe_spec spec = { .is_timed = request->options.timing.is_on };
 
 	/* A mistake in any spec is reported before the first file is read. */
 	TRY(probe_spec__parse(&spec, text));
@@ -243,7 +243,7 @@ static bool is_followed_by_probe(const struct probe_request *request, size_t ind
 static struct error *resolve_probe(struct resolution *resolution, struct requested_probe *probe)
 {
 	const struct probe_request *request = resolution->request;
-	AUTO_SPEC struct probe_spec spec = {};
+	AUTO_SPEC struct probe_spec spec = { .is_timed = request->options.timing.is_on };
 
 	TRY(probe_spec__parse(&spec, probe->text));
 	resolution->defs->spec_count++;

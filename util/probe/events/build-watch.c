@@ -90,22 +90,15 @@ static bool has_modules(const struct build_watch *watch)
 
 struct error *build_watch__start(struct build_watch *watch)
 {
-	sigset_t all, before;
 
 	if (!has_modules(watch) || (watch->uevents = kernel__watch_modules()) < 0)
 		return NULL;
 	watch->on_uevent = event_loop__add_fd(&watch->thread.loop, watch->uevents, POLLIN,
 					      handle_uevents, watch);
 	/* The thread blocks all signals, so that they go to the main thread. */
-	sigfillset(&all);
-	pthread_sigmask(SIG_SETMASK, &all, &before);
-
-	struct error *err = event_thread__start(&watch->thread, 0) ?
-				    NULL :
-				    error__system("cannot watch for modules");
-
-	pthread_sigmask(SIG_SETMASK, &before, NULL);
-	return err;
+	watch->thread.pool.blocks_signals = true;
+	return event_thread__start(&watch->thread, 0) ? NULL :
+							error__system("cannot watch for modules");
 }
 
 static void stop_listening(struct build_watch *watch)

@@ -96,16 +96,29 @@ bool callees__returns_promptly(struct flow_graphs *graphs, const struct instruct
 		 ~(CALL_IS_KNOWN | CALL_NEVER_RETURNS));
 }
 
+/* Whether it has destructors or handlers that an unwinder is to run. */
+static bool has_landing_pads(const struct probe_target *target)
+{
+	return elf_file__section(target->binary, ".gcc_except_table").left;
+}
+
 /* Whether the file uses exceptions, longjmp, fibers or thread cancellation. */
 static bool uses_unwinding(struct probe_target *target)
 {
-	if (elf_file__section(target->binary, ".gcc_except_table").left ||
-	    go__built(target->binary))
+	if (has_landing_pads(target) || go__built(target->binary))
 		return true;
 	vec__for_each(stub, probe_target__stubs(target))
 		if (library_function__find(stub->name) & CALL_UNWINDS)
 			return true;
 	return false;
+}
+
+static bool cancels_threads(struct probe_target *target)
+{
+	vec__for_each(stub, probe_target__stubs(target))
+		if (starts_with(stub->name, "pthread_cancel@"))
+			return true;
+	return probe_target__count_named(target, "pthread_cancel");
 }
 
 static bool handles_signals(struct probe_target *target)
@@ -125,7 +138,8 @@ bool callees__allow_uretprobe(struct probe_target *target, unsigned int behaviou
 	 * Any program may load a library and cancel a thread in it. A signal's handler may throw.
 	 */
 	if (behaviour & CALL_CAN_BE_CANCELLED &&
-	    (uses_unwinding(target) || !probe_target__count_named(target, "main")))
+	    (has_landing_pads(target) || cancels_threads(target) ||
+	     !probe_target__count_named(target, "main")))
 		return false;
 	return !go__built(target->binary) && !(uses_unwinding(target) && handles_signals(target));
 }

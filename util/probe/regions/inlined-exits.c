@@ -11,6 +11,7 @@ struct exit_search {
 	bool *reaches_side_effect; /* of the copy, with no entry between */
 	bool *is_running;	   /* it follows an entry, and reaches a side effect */
 	bool *is_last;		   /* the probe goes on it, and not after it */
+	bool allows_strays;	   /* an exit may fire for other paths too */
 	bool skips_stores;	   /* some exits come before the last store */
 };
 
@@ -130,6 +131,8 @@ static void extend_to_joins(struct exit_search *search)
 /* Whether only the end of a run leads to @node, and that has not been counted yet. */
 static bool follows_only_ends(const struct exit_search *search, u32 node)
 {
+	if (search->allows_strays)
+		return true;
 	vec__for_each(before, &search->graph->nodes[node].predecessors)
 		if (!search->is_running[*before] || search->is_last[*before])
 			return false;
@@ -269,12 +272,40 @@ static const char *add_exits(struct exit_search *search, const struct site *mode
 					    callees__of_call(&finder->graphs, in, UINT64_MAX)))
 			reason =
 				"an inlined copy ends in a call that may not return; --no-inlines leaves such copies out";
+		else if (in->flow == FLOW_CALL && search->reaches_side_effect[node] &&
+			 finder->options->timing.is_on)
+			reason =
+				"an inlined copy ends in a call whose time would be left out; --no-inlines leaves such copies out";
 	}
-	flow_graph__for_each(node, graph)
-		if (is_exit[node])
-			vec__push(sites, *model)->address =
-				flow_graph__instruction(graph, node)->address;
+	flow_graph__for_each(node, graph) {
+		if (!is_exit[node])
+			continue;
+		vec__push(sites, *model)->address = flow_graph__instruction(graph, node)->address;
+		vec__last(sites)->is_after_end = true;
+	}
 	return reason;
+}
+
+/*
+ * When calls are timed, an exit without an entry is ignored. It would be mistaken only for the end
+ * of a run that an exception has cut short.
+ */
+static bool may_ignore_strays(const struct exit_search *search)
+{
+	struct site_finder *finder = search->region->finder;
+
+	if (!finder->options->timing.is_on)
+		return false;
+	flow_graph__for_each(node, search->graph) {
+		const struct instruction *in = flow_graph__instruction(search->graph, node);
+
+		if (search->is_running[node] && in->flow == FLOW_CALL &&
+		    callees__may_not_return(finder->target,
+					    callees__of_call(&finder->graphs, in, UINT64_MAX) &
+						    ~CALL_EXITS))
+			return false;
+	}
+	return true;
 }
 
 void inlined_exits__find(const struct region *region, const site_vec *entries, site_vec *sites)
@@ -303,6 +334,7 @@ void inlined_exits__find(const struct region *region, const site_vec *entries, s
 	find_paths_to_side_effects(&search);
 	find_running(&search);
 	extend_to_joins(&search);
+	search.allows_strays = may_ignore_strays(&search);
 
 	struct site model = entries->items[0];
 

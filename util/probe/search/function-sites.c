@@ -217,7 +217,8 @@ static void place_at_callers(struct site_finder *finder, const struct flow_graph
 		are_all &= caller->flow != FLOW_BRANCH;
 		site->address = caller->address;
 		site->host = caller->function;
-		site->changed_registers = caller->flow == FLOW_CALL ? stack : 0;
+		site->is_in_caller = caller->flow == FLOW_CALL;
+		site->changed_registers = site->is_in_caller ? stack : 0;
 	}
 	if (are_all && entries->len)
 		return;
@@ -258,6 +259,11 @@ static void place_out_of_line(struct site_finder *finder, struct site copy, site
 								recurses   ? became_loop :
 									     NULL;
 		return;
+	}
+	/* The turns of such a loop have no returns, so only the real calls are timed. */
+	if (recurses && finder->options->timing.is_on) {
+		entries.len = recurses = 0;
+		vec__push(&entries, copy);
 	}
 	if (graph && !recurses && flow_graph__is_join(graph, graph->entry) &&
 	    !skip_stack_check(graph, entries.items))

@@ -20,7 +20,7 @@ static void add_exit(const struct site *entry, u64 address, bool is_plain, site_
 	site->is_exit = is_plain;
 }
 
-static bool add_after_calls(struct site_finder *finder, const struct site *entry, site_vec *sites)
+bool returns__add_after_calls(struct site_finder *finder, const struct site *entry, site_vec *sites)
 {
 	AUTO_VEC caller_vec callers = {};
 
@@ -37,13 +37,15 @@ static bool add_after_calls(struct site_finder *finder, const struct site *entry
 			return false;
 		add_exit(entry, caller->next, true, sites);
 		vec__last(sites)->host = caller->function;
+		vec__last(sites)->is_in_caller = vec__last(sites)->is_after_end = true;
 	}
 	return true;
 }
 
-/* Says why probing the function's own exits would miscount its returns, or returns NULL. */
-static const char *check_exits(struct site_finder *finder, const struct flow_graph *graph)
+const char *returns__check_exits(struct site_finder *finder, const struct flow_graph *graph)
 {
+	if (!graph)
+		return "it has no return instructions that kperf can find; --uretprobe takes the risk of the kernel's return probe";
 	if (graph->code.damaged)
 		return "its instructions do not all decode";
 	if (graph->shares_code || callers__enter_midway(&finder->graphs.code, graph))
@@ -100,9 +102,7 @@ static bool place_copy(struct site_finder *finder, const struct site *entry, enu
 {
 	const struct flow_graph *graph = site_finder__graph(finder, entry);
 	size_t before = sites->len;
-	const char *reason =
-		graph ? check_exits(finder, graph) :
-			"it has no return instructions that kperf can find; --uretprobe takes the risk of the kernel's return probe";
+	const char *reason = returns__check_exits(finder, graph);
 
 	if (graph && !reason && !has_exit(graph))
 		return true;
@@ -120,7 +120,7 @@ static bool place_copy(struct site_finder *finder, const struct site *entry, enu
 			(entry->has_host ? 0 : library_function__find(entry->function)) ?:
 				CALL_IS_OPAQUE);
 	}
-	if (add_after_calls(finder, entry, sites)) {
+	if (returns__add_after_calls(finder, entry, sites)) {
 		memmove(sites->items + before, sites->items + placed,
 			(sites->len - placed) * sizeof(*sites->items));
 		sites->len -= placed - before;
@@ -148,8 +148,10 @@ static bool place_point(struct site_finder *finder, const struct site *copies, s
 }
 
 /* Even with --uretprobe, the top of the stack must be a return address. */
-static void place_uretprobe(struct site_finder *finder, struct site *site)
+struct site *returns__add_uretprobe(struct site_finder *finder, const struct site *copy,
+				    site_vec *sites)
 {
+	struct site *site = vec__push(sites, *copy);
 	const struct frame_rule *rule = target_code__frame(&finder->graphs.code, site->address);
 
 	if (site->is_exit)
@@ -163,8 +165,9 @@ static void place_uretprobe(struct site_finder *finder, struct site *site)
 		site->reject_reason =
 			"it is not called, so it has no return address for --uretprobe to replace";
 	else
-		return;
+		return site;
 	site->is_unplaced = true;
+	return site;
 }
 
 void returns__place(struct site_finder *finder, const struct site *copies, size_t count,
@@ -174,7 +177,7 @@ void returns__place(struct site_finder *finder, const struct site *copies, size_
 	enum method method = AFTER_CALLS;
 
 	for (size_t i = 0; finder->options->uretprobe && i < count; i++)
-		place_uretprobe(finder, vec__push(sites, copies[i]));
+		returns__add_uretprobe(finder, &copies[i], sites);
 	if (finder->options->uretprobe)
 		return;
 	for (; !place_point(finder, copies, count, method, sites); method++)

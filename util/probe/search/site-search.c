@@ -8,6 +8,7 @@
 #include "probe/search/function-sites.h"
 #include "probe/search/line-spec.h"
 #include "probe/search/returns.h"
+#include "probe/search/timed-returns.h"
 #include "probe/sites/shared-code.h"
 #include "probe/sites/site-check.h"
 
@@ -242,7 +243,9 @@ static void place_point(struct site_finder *finder, struct site *copies, size_t 
 	for (size_t i = 0; i < count; i++)
 		reason = reason ?: copies[i].reject_reason;
 	function_sites__find(finder, copies, count, is_return && is_program ? &placed : sites);
-	if (placed.len)
+	if (placed.len && finder->options->timing.is_on)
+		timed_returns__place(finder, placed.items, placed.len, sites);
+	else if (placed.len)
 		returns__place(finder, placed.items, placed.len, sites);
 	if (sites->len == before) {
 		vec__push(sites, *copies)->is_unplaced = true;

@@ -45,7 +45,7 @@ void site_finder__free(struct site_finder *finder)
 bool site_finder__may_cross(struct site_finder *finder, const struct instruction *instruction)
 {
 	if (instruction->flow == FLOW_CALL)
-		return finder->target->kind == BINARY_USER &&
+		return finder->target->kind == BINARY_USER && !finder->options->timing.is_on &&
 		       callees__returns_promptly(&finder->graphs, instruction);
 	return instruction->flow == FLOW_NEXT ||
 	       (instruction->flow == FLOW_JUMP && instruction->target);

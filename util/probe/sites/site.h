@@ -8,6 +8,7 @@
 
 #include "arch/code.h"
 #include "dwarf/scope/scope.h"
+#include "probe/spec/call-step.h"
 #include "probe/target/target.h"
 
 struct site {
@@ -19,9 +20,12 @@ struct site {
 	const struct indexed_function *source; /* its function in the debug information, if known */
 	const struct scope *scope;	       /* see site__scope() */
 	bool is_statement;
-	bool is_fixed;		      /* the user named this very instruction */
-	bool is_advanced;	      /* past the entry of ->scope; see short-pointers.h */
-	bool is_exit;		      /* a plain uprobe that replaces a uretprobe */
+	bool is_fixed;	   /* the user named this very instruction */
+	bool is_advanced;  /* past the entry of ->scope; see short-pointers.h */
+	bool is_exit;	   /* a plain uprobe that replaces a uretprobe */
+	bool is_after_end; /* such an exit is on the instruction that follows the call */
+	bool is_in_caller; /* it is on the call instruction, or just after it */
+	enum call_step step;
 	const char *no_retval_reason; /* why $retval cannot be read at such an exit, or NULL */
 
 	u32 point_id; /* the same for all sites of one function, or of one line */

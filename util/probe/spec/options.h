@@ -17,6 +17,15 @@ struct probe_options {
 		MISSING_FAULTS	     /* they read address 0, which a BPF program sees as an error */
 	} missing;
 	bool force;
+	/* A spec then gives a site for each step of a call; see call-step.h. */
+	struct {
+		bool is_on;
+		bool keeps_stack; /* uretprobes are avoided */
+		bool reads_caller;
+		bool shows_values; /* the parameters and the result, unless the spec names others */
+	} timing;
+	/* A BPF program can tell the sites of each event apart; see probe_def__page_offset(). */
+	bool has_distinct_sites;
 	const char *source_root; /* where sources are, if not where they were compiled */
 	const char *symfs;	 /* the root of all other paths, or NULL */
 };

@@ -402,7 +402,7 @@ static struct error *parse_argument(struct probe_spec *spec, const char *word)
 	}
 	if (!*expression || (colon && !colon[1]))
 		return error__new("the argument '%s' is incomplete", word);
-	if (!spec->is_return && strstr(expression, "$retval"))
+	if (!spec->is_return && !spec->is_timed && strstr(expression, "$retval"))
 		return error__new("$retval needs a probe on FUNCTION%%return");
 	if (colon && !is_known_type(argument.type))
 		return error__new(

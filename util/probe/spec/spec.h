@@ -20,6 +20,8 @@ struct probe_argument {
 };
 
 struct probe_spec {
+	bool is_timed; /* may be set before parsing: the arguments are of the entry and the return
+			*/
 	const char *text;
 	const char *point;	   /* the part that says where */
 	const char *group, *event; /* either may be NULL */

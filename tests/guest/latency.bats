@@ -1,0 +1,58 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0-or-later
+# kperf latency on a module whose waits are known, on the kernel's tracepoints and on a program.
+
+load ../lib/guest
+load ../lib/latency
+
+JOBS_KO=$MODULES/kperf-jobs.ko
+SUBMIT=/sys/module/kperf_jobs/parameters/submit
+# Two short calls by the shell, and a long one by its child.
+WORK=(sh -c "echo 4 0 >$SUBMIT; echo 4 0 >$SUBMIT; /bin/echo 7 200 >$SUBMIT")
+
+@test "a module's calls are timed with their values, callers and stacks, in the command's tasks only" {
+	insmod_and_freeze "$JOBS_KO"
+	while sleep 0.3; do echo 1 0 >$SUBMIT; done &
+	local other=$!
+	for method in --bpf --no-bpf; do
+		timed $method -m "$JOBS_KO" 'jobs_submit job->length job->name:string' jobs_descend --by comm,caller \
+			--slower-than 590ms -g -- "${WORK[@]}"
+		same "$(groups)" "$(lines 'echo jobs_descend 2' 'echo jobs_set 1' 'echo jobs_submit 1' 'sh jobs_descend 4' 'sh jobs_set 2' 'sh jobs_submit 2')"
+		same "$(jq -r '.slow_calls[] | select(.name == "jobs_submit" and .comm == "echo") | [.arguments[], .results[], (.stack[0] | sub("\\+.*"; ""))] | join(" ")' latency.json)" \
+			'7 one job 8 jobs_set'
+	done
+	kill $other
+	wait $other || true
+	no_probes
+}
+
+@test "a span ends in another task by its key, between probes and tracepoints" {
+	insmod_and_freeze "$JOBS_KO"
+	timed --bpf -m "$JOBS_KO" --from 'jobs_enqueue key=job' --to 'jobs_end key=job' --by 'job->length' -- "${WORK[@]}"
+	same "$(groups)" "$(lines '4 2' '7 1')"
+	at_least "$(jq '.rows[0].max_ns' latency.json)" $((200 * MS))
+	for method in --bpf --no-bpf; do
+		timed $method --from 'sched:sched_process_exec key=pid filename' --to 'sched:sched_process_exit key=pid' --by filename -- "${WORK[@]}"
+		matches "$(groups)" '^/bin/echo 1'$'\n''/[a-z/]*/sh 1$'
+		at_least "$(jq '[.rows[].max_ns] | min' latency.json)" $((600 * MS))
+	done
+}
+
+@test "the whole machine is timed by the kernel's BTF, and other users of a tracepoint keep their hits" {
+	timed --bpf vfs_read --by comm,count:u64 -a -- dd if=/dev/zero of=/dev/null bs=1234 count=50
+	has_line "$(groups)" 'dd 1234 50'
+	lacks "$(groups)" kperf
+	ok kperf stat -x, -e syscalls:sys_exit_read -o counted -- \
+		"$KPERF" latency --bpf --format json -o latency.json --from syscalls:sys_enter_read --to syscalls:sys_exit_read --by ret -C 1 -- \
+		taskset -c 1 dd if=/dev/zero of=/dev/null bs=1234 count=500
+	has_line "$(groups)" '0x4d2 500'
+	at_least "$(grep sys_exit_read counted | cut -d, -f1)" 500
+}
+
+@test "a program's tail calls and inlined copies are paired on this kernel too" {
+	cp "$FIXTURES/timed-gcc-O2" prog
+	timed --bpf -x ./prog forwards inlined empty serve -- ./prog jumps inlined leaves
+	same "$(calls)" 'empty:1000 forwards:4+2 inlined:9 serve:0'
+	timed --bpf -x ./prog serve --by 'request->path:string' -- ./prog requests
+	same "$(groups)" "$(lines '/cached 5' '/far 2')"
+}

@@ -1,0 +1,324 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "analysis/latency/bpf-pairing.h"
+
+#include <bpf/bpf.h>
+#include <errno.h>
+#include <signal.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include "analysis/latency/program.h"
+#include "bpf/load.h"
+#include "bpf/record-fetch.h"
+#include "sys/kernel.h"
+
+#define COUNTS_MAX (1 << 15) /* between two readings */
+#define QUIET_RING_PAGES 128 /* for nothing but the records of tasks and mappings */
+#define LABELLED_MAX (1 << 14)
+#define CALL_SIZE_MAX 3968 /* the kernel allocates elements of up to a page */
+/* It keeps our own event on a tracepoint from taking samples. */
+#define MATCHES_NOTHING "common_pid < 0"
+
+static struct error *create(struct bpf_pairing *pairing, int *fd, struct map_shape shape)
+{
+	TRY(bpf__create_map(shape, fd));
+	vec__push(&pairing->fds, *fd);
+	return NULL;
+}
+
+static struct error *create_value(struct bpf_pairing *pairing, int *fd, const char *name, u32 size)
+{
+	return create(
+		pairing, fd,
+		(struct map_shape){ name, BPF_MAP_TYPE_ARRAY, sizeof(u32), size, .entries = 1 });
+}
+
+static bool sends_messages(const struct latency_plan *plan)
+{
+	return plan->has_threshold || plan->groupings.len;
+}
+
+/* Hash maps that allocate as they go start at once, however much they may come to hold. */
+static struct error *create_maps(struct bpf_pairing *pairing)
+{
+	struct pairing_maps *maps = &pairing->maps;
+	u32 size = pairing_maps__call_size(maps);
+
+	if (size > CALL_SIZE_MAX)
+		return error__new("the values of a call take more than %d bytes", CALL_SIZE_MAX);
+	TRY(create_value(pairing, &maps->state, "kperf_state", sizeof(u32)));
+	TRY(create_value(pairing, &maps->counters, "kperf_counters",
+			 sizeof(struct pairing_counters)));
+	TRY(create_value(pairing, &maps->zeroes, "kperf_zeroes", size));
+	TRY(create(pairing, &maps->pending,
+		   (struct map_shape){ "kperf_calls", BPF_MAP_TYPE_HASH, sizeof(struct call_slot),
+				       size, pairing->values->plan->max_pending,
+				       .flags = BPF_F_NO_PREALLOC }));
+	for (size_t i = 0; i < ARRAY_SIZE(maps->counts); i++)
+		TRY(create(pairing, &maps->counts[i],
+			   (struct map_shape){ "kperf_counts", BPF_MAP_TYPE_HASH,
+					       sizeof(struct count_key),
+					       sizeof(struct duration_sum), COUNTS_MAX,
+					       .flags = BPF_F_NO_PREALLOC }));
+	TRY(create(pairing, &pairing->barrier,
+		   (struct map_shape){ "kperf_barrier", BPF_MAP_TYPE_ARRAY_OF_MAPS, sizeof(u32),
+				       sizeof(u32), 1, .inner = maps->state }));
+	if (!sends_messages(pairing->values->plan))
+		return NULL;
+	TRY(create(pairing, &maps->labelled,
+		   (struct map_shape){ "kperf_labelled", BPF_MAP_TYPE_LRU_HASH, sizeof(u64),
+				       sizeof(u64), .entries = LABELLED_MAX }));
+	return create(
+		pairing, &maps->output,
+		(struct map_shape){
+			"kperf_output", BPF_MAP_TYPE_PERF_EVENT_ARRAY, sizeof(u32), sizeof(u32),
+			.entries = *vec__last(&pairing->values->plan->setup->target.online) + 1 });
+}
+
+static struct error *load_program(struct bpf_pairing *pairing, const struct timed_probe *probe)
+{
+	AUTO_VEC instruction_vec code = {};
+	int *fd = &pairing->programs.items[probe->event];
+
+	if (*fd)
+		return NULL;
+	TRY(latency_program__generate(pairing->values->plan, probe->event, &pairing->maps,
+				      &pairing->filter, &code));
+	TRY(bpf__load_program("kperf_latency",
+			      probe->sites ? BPF_PROG_TYPE_KPROBE : BPF_PROG_TYPE_TRACEPOINT, 0,
+			      &code, fd));
+	vec__push(&pairing->fds, *fd);
+	fd = &pairing->prefaults.items[probe->event];
+	TRY(probe->sites ? record_fetch__load_prefault(probe->format, probe->sites,
+						       probe->site_count, fd) :
+			   NULL);
+	if (*fd)
+		vec__push(&pairing->fds, *fd);
+	return NULL;
+}
+
+static struct error *check_supported(const struct latency_plan *plan)
+{
+	if (!kernel__is_at_least(6, 1))
+		return error__new("it needs Linux 6.1");
+	if (!arch__native())
+		return error__new("kperf does not know this machine's registers");
+	vec__for_each(by, &plan->groupings)
+		if (by->kind == BY_CGROUP && !cgroup__is_unified())
+			return error__new("it knows only the cgroups of version 2");
+	return NULL;
+}
+
+struct error *bpf_pairing__load(struct bpf_pairing *pairing)
+{
+	const struct latency_plan *plan = pairing->values->plan;
+	bool has_kernel_entry = false;
+
+	TRY(check_supported(plan));
+	vec__for_each(probe, &plan->probes) {
+		u32 *size = &pairing->maps.record_sizes[timed_probe__side(probe)];
+
+		if (latency_program__stores_record(plan, probe))
+			*size = max(*size, record_fetch__size(probe->format));
+		has_kernel_entry |= probe->step == STEP_ENTRY && !timed_probe__is_uprobe(probe);
+	}
+	TRY(create_maps(pairing));
+	TRY(task_filter__open(&pairing->filter, &plan->setup->target, has_kernel_entry));
+	vec__resize(&pairing->programs, plan->setup->selection.events.all.len);
+	vec__resize(&pairing->prefaults, pairing->programs.len);
+	vec__for_each(probe, &plan->probes)
+		TRY(load_program(pairing, probe));
+	return NULL;
+}
+
+struct error *bpf_pairing__select(struct bpf_pairing *pairing)
+{
+	const struct latency_plan *plan = pairing->values->plan;
+	struct selection *selection = &plan->setup->selection;
+
+	vec__for_each(probe, &plan->probes) {
+		struct event_options *options = &selection->options.items[probe->event];
+
+		options->program = &pairing->programs.items[probe->event];
+		options->prefault_program = pairing->prefaults.items[probe->event];
+		options->has_no_stack = true;
+		options->filter = probe->sites ? NULL : MATCHES_NOTHING;
+	}
+	if (sends_messages(plan)) {
+		pairing->output = selection__add(
+			selection, "bpf-output",
+			&(struct perf_event_attr){ .type = PERF_TYPE_SOFTWARE,
+						   .config = PERF_COUNT_SW_BPF_OUTPUT,
+						   .sample_period = 1,
+						   .sample_type = PERF_SAMPLE_RAW });
+		vec__last(&selection->options)->system_wide = true;
+	}
+	if (!sends_messages(plan))
+		plan->setup->ring_pages = plan->setup->ring_pages ?: QUIET_RING_PAGES;
+	return selection__configure(selection, &plan->setup->sampling, &plan->setup->target);
+}
+
+static struct error *set_state(struct bpf_pairing *pairing, u32 state)
+{
+	pairing->state = state;
+	if (bpf_map_update_elem(pairing->maps.state, &(u32){ 0 }, &state, BPF_ANY))
+		return error__system("cannot write to a BPF map");
+	return NULL;
+}
+
+struct error *bpf_pairing__start(struct bpf_pairing *pairing, const struct source *source)
+{
+	vec__for_each(counter, &source->counters.all)
+		if (counter->event == pairing->output &&
+		    (bpf_map_update_elem(pairing->maps.output, &counter->cpu, &counter->fd,
+					 BPF_ANY) ||
+		     ioctl(counter->fd, PERF_EVENT_IOC_ENABLE, 0)))
+			return error__system("cannot connect a BPF program to its ring buffer");
+	TRY(task_filter__add_workload(&pairing->filter, source->run.workload.pid));
+	return set_state(pairing, 1);
+}
+
+static struct error *on_message(void *state, const struct hit *hit)
+{
+	struct bpf_pairing *pairing = state;
+	const struct latency_plan *plan = pairing->values->plan;
+	struct call_values values[SIDE_COUNT];
+	struct pending_call call;
+	AUTO_BUF struct buf comm = {};
+
+	if (!pairing->output || hit->sample.event->index != pairing->output->index ||
+	    hit->sample.raw.left < pairing_maps__call_size(&pairing->maps))
+		return NULL;
+	memcpy(&call, hit->sample.raw.next, sizeof(call));
+	for (enum call_side side = 0; side < SIDE_COUNT; side++)
+		values[side] = (struct call_values){
+			&plan->probes.items[call.probes[side]],
+			cursor__slice(hit->sample.raw,
+				      pairing_maps__record_offset(&pairing->maps, side),
+				      pairing->maps.record_sizes[side])
+		};
+	if (call.message == MESSAGE_SLOW_CALL)
+		return value_printer__slow_call(pairing->values, values, call.duration, hit);
+
+	enum call_side side = call.message == MESSAGE_ENTRY_LABEL ? SIDE_ENTRY : SIDE_END;
+
+	buf__escape(&comm, call.comm, strnlen(call.comm, sizeof(call.comm)));
+	hashmap__set(&pairing->labels, call.hashes[side],
+		     value_printer__label(pairing->values, values[side],
+					  (struct call_task){ buf__string(&comm), call.cgroup },
+					  hit));
+	return NULL;
+}
+
+/* Labels are text, and hold no ids of the session. */
+static void forget_ids(void *state UNUSED)
+{
+}
+
+struct consumer bpf_pairing__consumer(struct bpf_pairing *pairing)
+{
+	static const struct handler handlers[] = { { ANY_SAMPLE, .handle = on_message }, {} };
+
+	return (struct consumer){ pairing, handlers, NEEDS_TIME, .forget_ids = forget_ids };
+}
+
+static void take_count(void *context, const void *key, const void *value)
+{
+	struct bpf_pairing *pairing = context;
+
+	vec__push(&pairing->taken,
+		  { *(const struct count_key *)key, *(const struct duration_sum *)value });
+}
+
+static void take_unfinished(void *context, const void *key, const void *value)
+{
+	struct bpf_pairing *pairing = context;
+	const struct call_slot *slot = key;
+	const struct pending_call *call = value;
+
+	if (call->start)
+		vec__push(&pairing->taken,
+			  { { slot->function, BUCKET_UNFINISHED, { call->hashes[SIDE_ENTRY] } },
+			    { .calls = 1 } });
+}
+
+static void take_if_process_is_gone(void *context, const void *key, const void *value)
+{
+	struct bpf_pairing *pairing = context;
+	const struct call_slot *slot = key;
+
+	if (slot->pid && kill((pid_t)slot->pid, 0) && errno == ESRCH &&
+	    bpf_map_delete_elem(pairing->maps.pending, key) == 0)
+		take_unfinished(context, key, value);
+}
+
+static u64 count_skipped_hits(const struct bpf_pairing *pairing)
+{
+	u64 count = 0;
+
+	vec__for_each(program, &pairing->programs) {
+		struct bpf_prog_info info = {};
+
+		if (*program &&
+		    bpf_obj_get_info_by_fd(*program, &info, &(u32){ sizeof(info) }) == 0)
+			count += info.recursion_misses;
+	}
+	return count;
+}
+
+struct error *bpf_pairing__take(struct bpf_pairing *pairing, bool is_last)
+{
+	const struct pairing_maps *maps = &pairing->maps;
+	u32 used = pairing->state - 1, zero = 0;
+
+	pairing->skipped = count_skipped_hits(pairing);
+	TRY(set_state(pairing, is_last ? 0 : 2 - used));
+	if (bpf_map_update_elem(pairing->barrier, &zero, &maps->state, BPF_ANY) ||
+	    bpf_map_lookup_elem(maps->counters, &zero, &pairing->counters))
+		return error__system("cannot read a BPF map");
+	TRY(bpf__read_map(maps->counts[used], true, take_count, pairing));
+	if (is_last) {
+		TRY(bpf__read_map(maps->counts[!used], true, take_count, pairing));
+		return bpf__read_map(maps->pending, false, take_unfinished, pairing);
+	}
+	if (pairing->counters.slots_made > kept_slots(pairing->values->plan) &&
+	    pairing->filter.sees_own_ids)
+		return bpf__read_map(maps->pending, false, take_if_process_is_gone, pairing);
+	return NULL;
+}
+
+void bpf_pairing__add_to_table(struct bpf_pairing *pairing)
+{
+	vec__for_each(count, &pairing->taken) {
+		struct call_group group = { .function = count->key.function };
+
+		for (enum call_side side = 0; side < SIDE_COUNT; side++) {
+			group.labels[side] =
+				hashmap__get(&pairing->labels, count->key.hashes[side]);
+			if (count->key.hashes[side] && !group.labels[side])
+				pairing->unlabelled += count->sum.calls;
+		}
+
+		struct latency_row *row = latency_table__row(pairing->values->table, group);
+
+		if (count->key.bucket == BUCKET_UNFINISHED)
+			row->unfinished += count->sum.calls;
+		else if (count->key.bucket == BUCKET_LOST_TAIL_CALL)
+			row->lost_tail_calls += count->sum.calls;
+		else
+			histogram__add(&row->durations, count->key.bucket, count->sum);
+	}
+	pairing->taken.len = 0;
+}
+
+void bpf_pairing__close(struct bpf_pairing *pairing)
+{
+	task_filter__close(&pairing->filter);
+	vec__for_each(fd, &pairing->fds)
+		close(*fd);
+	vec__free(&pairing->fds);
+	vec__free(&pairing->programs);
+	vec__free(&pairing->prefaults);
+	vec__free(&pairing->taken);
+	hashmap__free(&pairing->labels);
+}

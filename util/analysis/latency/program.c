@@ -1,0 +1,440 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "analysis/latency/program.h"
+
+#include "analysis/latency/slot-program.h"
+
+#define CALL RECORD_BASE
+#define TEMPORARY BPF_REG_9
+#define IN_CALL(member) ((int)offsetof(struct pending_call, member))
+
+/* The stack frame. */
+#define COUNT_KEY_SLOT (CALL_SLOT - (int)sizeof(struct count_key))
+#define SUM_SLOT (COUNT_KEY_SLOT - (int)sizeof(struct duration_sum))
+#define DURATION_SLOT (SUM_SLOT - 8)
+#define IN_COUNT_KEY(member) (COUNT_KEY_SLOT + (int)offsetof(struct count_key, member))
+
+struct generator {
+	const struct latency_plan *plan;
+	const struct pairing_maps *maps;
+	const struct task_filter *filter;
+	instruction_vec *code;
+	const struct timed_probe *probe;
+	struct record_fetch fetch;
+	jump_vec to_end; /* of the probe's part of the program */
+};
+
+static void end_if(struct generator *gen, u8 left, u8 relation, s32 right)
+{
+	vec__push(&gen->to_end, emit__jump_if(gen->code, left, relation, right));
+}
+
+static void increment(struct generator *gen, u32 counter)
+{
+	emit__set_map_value(gen->code, BPF_REG_1, gen->maps->counters, counter);
+	emit__set(gen->code, BPF_REG_2, 1);
+	emit__atomic_add(gen->code, BPF_REG_1, 0, BPF_REG_2);
+}
+
+#define INCREMENT(gen, member) increment(gen, offsetof(struct pairing_counters, member))
+
+static void load_state(struct generator *gen, u8 to)
+{
+	emit__set_map_value(gen->code, to, gen->maps->state, 0);
+	emit__load(gen->code, 4, to, to, 0);
+}
+
+/* Leaves the sum for COUNT_KEY_SLOT in register 0, which is 0 if there is no room. */
+static void find_sum(struct generator *gen, int map)
+{
+	instruction_vec *code = gen->code;
+
+	emit__call_on_key(code, BPF_FUNC_map_lookup_elem, map, COUNT_KEY_SLOT);
+
+	size_t exists = emit__jump_if(code, BPF_REG_0, BPF_JNE, 0);
+
+	emit__clear(code, FRAME_POINTER, SUM_SLOT, sizeof(struct duration_sum));
+	emit__set_sum(code, BPF_REG_3, FRAME_POINTER, SUM_SLOT);
+	emit__set(code, BPF_REG_4, BPF_NOEXIST);
+	emit__call_on_key(code, BPF_FUNC_map_update_elem, map, COUNT_KEY_SLOT);
+	emit__call_on_key(code, BPF_FUNC_map_lookup_elem, map, COUNT_KEY_SLOT);
+	emit__patch_jump(code, exists);
+}
+
+/* Two CPUs may race for the maximum, but only with durations of one bucket. */
+static void add_to_sum(instruction_vec *code)
+{
+	emit__set(code, BPF_REG_1, 1);
+	emit__atomic_add(code, BPF_REG_0, offsetof(struct duration_sum, calls), BPF_REG_1);
+	emit__load(code, 8, BPF_REG_1, FRAME_POINTER, DURATION_SLOT);
+	emit__atomic_add(code, BPF_REG_0, offsetof(struct duration_sum, total), BPF_REG_1);
+	emit__load(code, 8, BPF_REG_2, BPF_REG_0, offsetof(struct duration_sum, max));
+
+	size_t is_less = emit__jump_if_register(code, BPF_REG_1, BPF_JLE, BPF_REG_2);
+
+	emit__store(code, 8, BPF_REG_0, offsetof(struct duration_sum, max), BPF_REG_1);
+	emit__patch_jump(code, is_less);
+}
+
+/* Adds DURATION_SLOT to the sum for COUNT_KEY_SLOT. */
+static void count(struct generator *gen)
+{
+	instruction_vec *code = gen->code;
+
+	load_state(gen, BPF_REG_1);
+
+	size_t uses_second = emit__jump_if(code, BPF_REG_1, BPF_JEQ, 2);
+
+	find_sum(gen, gen->maps->counts[0]);
+
+	size_t has_looked = emit__jump(code);
+
+	emit__patch_jump(code, uses_second);
+	find_sum(gen, gen->maps->counts[1]);
+	emit__patch_jump(code, has_looked);
+
+	size_t has_room = emit__jump_if(code, BPF_REG_0, BPF_JNE, 0);
+
+	INCREMENT(gen, uncounted);
+
+	size_t is_done = emit__jump(code);
+
+	emit__patch_jump(code, has_room);
+	add_to_sum(code);
+	emit__patch_jump(code, is_done);
+}
+
+static void set_count_key(struct generator *gen)
+{
+	emit__store_constant(gen->code, 4, FRAME_POINTER, IN_COUNT_KEY(function),
+			     (s32)gen->probe->function);
+	for (int at = 0; at < SIDE_COUNT * 8; at += 8) {
+		emit__load(gen->code, 8, BPF_REG_1, CALL, IN_CALL(hashes) + at);
+		emit__store(gen->code, 8, FRAME_POINTER, IN_COUNT_KEY(hashes) + at, BPF_REG_1);
+	}
+}
+
+static void count_apart(struct generator *gen, s32 bucket)
+{
+	set_count_key(gen);
+	emit__store_constant(gen->code, 4, FRAME_POINTER, IN_COUNT_KEY(bucket), bucket);
+	emit__store_constant(gen->code, 8, FRAME_POINTER, DURATION_SLOT, 0);
+	count(gen);
+}
+
+/* As histogram__bucket_of(), by a binary search without branches. */
+static void set_bucket(instruction_vec *code)
+{
+	const u8 rest = BPF_REG_1, shift = BPF_REG_2, step = BPF_REG_3;
+
+	emit__load(code, 8, rest, FRAME_POINTER, DURATION_SLOT);
+	emit__set(code, shift, 0);
+	for (int bits = 32; bits; bits /= 2) {
+		emit__set_sum(code, step, rest, 0);
+		emit__alu(code, BPF_RSH, step, bits + BUCKET_BITS);
+		emit__alu(code, BPF_NEG, step, 0);
+		emit__alu(code, BPF_ARSH, step, 63);
+		emit__alu(code, BPF_AND, step, bits);
+		emit__alu_register(code, BPF_RSH, rest, step);
+		emit__alu_register(code, BPF_ADD, shift, step);
+	}
+	emit__alu(code, BPF_LSH, shift, BUCKET_BITS);
+	emit__alu_register(code, BPF_ADD, rest, shift);
+	emit__store(code, 4, FRAME_POINTER, IN_COUNT_KEY(bucket), rest);
+}
+
+/* Leaves the outcome in register 0. */
+static void send(struct generator *gen, enum call_message message)
+{
+	instruction_vec *code = gen->code;
+
+	emit__store_constant(code, 2, CALL, IN_CALL(message), message);
+	emit__set_sum(code, BPF_REG_1, CONTEXT, 0);
+	emit__set_map(code, BPF_REG_2, gen->maps->output);
+	emit__set(code, BPF_REG_3, BPF_F_CURRENT_CPU);
+	emit__set_sum(code, BPF_REG_4, CALL, 0);
+	emit__set(code, BPF_REG_5, pairing_maps__call_size(gen->maps));
+	emit__call(code, BPF_FUNC_perf_event_output);
+}
+
+static void hash_grouping(struct generator *gen, const struct grouping *by)
+{
+	instruction_vec *code = gen->code;
+
+	if (by->kind == BY_PID || (by->kind == BY_CALLER && timed_probe__is_uprobe(gen->probe))) {
+		emit__call(code, BPF_FUNC_get_current_pid_tgid);
+		emit__alu(code, BPF_RSH, BPF_REG_0, 32);
+		emit__hash(code, TEMPORARY, BPF_REG_0);
+	} else if (by->kind == BY_CGROUP) {
+		emit__call(code, BPF_FUNC_get_current_cgroup_id);
+		emit__store(code, 8, CALL, IN_CALL(cgroup), BPF_REG_0);
+		emit__hash(code, TEMPORARY, BPF_REG_0);
+	} else if (by->kind == BY_COMM) {
+		emit__set_sum(code, BPF_REG_1, CALL, IN_CALL(comm));
+		emit__set(code, BPF_REG_2, sizeof(((struct pending_call *)0)->comm));
+		emit__call(code, BPF_FUNC_get_current_comm);
+		emit__hash_memory(code, TEMPORARY, CALL, IN_CALL(comm),
+				  sizeof(((struct pending_call *)0)->comm));
+	}
+	tracepoint__for_each_own_field(field, gen->probe->format)
+		if (grouping__has_field(by, field))
+			record_fetch__hash_field(&gen->fetch, field, TEMPORARY);
+}
+
+/* Counts go by a hash of the values. The values themselves are sent once, to be made a label. */
+static void label(struct generator *gen, enum call_side side)
+{
+	instruction_vec *code = gen->code;
+
+	emit__set(code, TEMPORARY, hash__u64(gen->probe - gen->plan->probes.items + 1));
+	vec__for_each(by, &gen->plan->groupings)
+		if (by->side == side)
+			hash_grouping(gen, by);
+	emit__store(code, 8, CALL, IN_CALL(hashes) + 8 * (int)side, TEMPORARY);
+	emit__store(code, 8, FRAME_POINTER, SCRATCH_SLOT, TEMPORARY);
+	emit__call_on_key(code, BPF_FUNC_map_lookup_elem, gen->maps->labelled, SCRATCH_SLOT);
+
+	size_t is_known = emit__jump_if(code, BPF_REG_0, BPF_JNE, 0);
+
+	send(gen, side == SIDE_ENTRY ? MESSAGE_ENTRY_LABEL : MESSAGE_END_LABEL);
+
+	size_t has_failed = emit__jump_if(code, BPF_REG_0, BPF_JNE, 0);
+
+	emit__set_sum(code, BPF_REG_3, FRAME_POINTER, SCRATCH_SLOT);
+	emit__set(code, BPF_REG_4, BPF_ANY);
+	emit__call_on_key(code, BPF_FUNC_map_update_elem, gen->maps->labelled, SCRATCH_SLOT);
+	emit__patch_jump(code, is_known);
+	emit__patch_jump(code, has_failed);
+}
+
+bool latency_program__stores_record(const struct latency_plan *plan,
+				    const struct timed_probe *probe)
+{
+	bool is_needed = plan->has_threshold;
+
+	vec__for_each(by, &plan->groupings)
+		is_needed |= by->field && by->side == timed_probe__side(probe);
+	return is_needed && probe->step <= STEP_RETURN;
+}
+
+static struct error *take_values(struct generator *gen)
+{
+	enum call_side side = timed_probe__side(gen->probe);
+
+	emit__store_constant(gen->code, 2, CALL, IN_CALL(probes) + 2 * (int)side,
+			     (s32)(gen->probe - gen->plan->probes.items));
+	if (latency_program__stores_record(gen->plan, gen->probe))
+		TRY(record_fetch__all(&gen->fetch));
+	vec__for_each(by, &gen->plan->groupings) {
+		if (by->side == side) {
+			label(gen, side);
+			break;
+		}
+	}
+	return NULL;
+}
+
+/* The frames of a function recur, so their slots are worth keeping, unless they need clearing. */
+static bool keeps_slots(const struct generator *gen)
+{
+	return !latency_plan__is_span(gen->plan) &&
+	       pairing_maps__call_size(gen->maps) == sizeof(struct pending_call);
+}
+
+/* CALL is gone afterwards. Of two CPUs that end one span, only one goes on. */
+static void release_slot(struct generator *gen)
+{
+	instruction_vec *code = gen->code;
+	size_t is_kept = 0;
+
+	if (keeps_slots(gen)) {
+		emit__store_constant(code, 8, CALL, IN_CALL(start), 0);
+		emit__set_map_value(code, BPF_REG_1, gen->maps->counters, 0);
+		emit__load(code, 8, BPF_REG_1, BPF_REG_1,
+			   offsetof(struct pairing_counters, slots_made));
+		is_kept = emit__jump_if(code, BPF_REG_1, BPF_JLE, (s32)kept_slots(gen->plan));
+	}
+	emit__call_on_key(code, BPF_FUNC_map_delete_elem, gen->maps->pending, CALL_SLOT);
+	end_if(gen, BPF_REG_0, BPF_JNE, 0);
+	if (is_kept)
+		emit__patch_jump(code, is_kept);
+}
+
+static void look_up_call(struct generator *gen)
+{
+	emit__call_on_key(gen->code, BPF_FUNC_map_lookup_elem, gen->maps->pending, CALL_SLOT);
+	emit__set_sum(gen->code, CALL, BPF_REG_0, 0);
+}
+
+/* Ends the probe's part unless a call is in progress in this frame. Its start is in register 1. */
+static void require_call(struct generator *gen)
+{
+	look_up_call(gen);
+	end_if(gen, CALL, BPF_JEQ, 0);
+	emit__load(gen->code, 8, BPF_REG_1, CALL, IN_CALL(start));
+	end_if(gen, BPF_REG_1, BPF_JEQ, 0);
+}
+
+/* An entry that finds a call in its frame continues that one's tail call, or outlives it. */
+static void continue_or_abandon(struct generator *gen)
+{
+	instruction_vec *code = gen->code;
+
+	emit__load(code, 2, BPF_REG_1, CALL, IN_CALL(is_in_tail_call));
+	emit__store_constant(code, 2, CALL, IN_CALL(is_in_tail_call), 0);
+	end_if(gen, BPF_REG_1, BPF_JNE, 0);
+	count_apart(gen, BUCKET_UNFINISHED);
+	emit__store_constant(code, 8, CALL, IN_CALL(start), 0);
+}
+
+static void make_slot(struct generator *gen)
+{
+	instruction_vec *code = gen->code;
+
+	INCREMENT(gen, slots_made);
+	emit__set_map_value(code, BPF_REG_3, gen->maps->zeroes, 0);
+	emit__set(code, BPF_REG_4, BPF_ANY);
+	emit__call_on_key(code, BPF_FUNC_map_update_elem, gen->maps->pending, CALL_SLOT);
+
+	size_t is_made = emit__jump_if(code, BPF_REG_0, BPF_JEQ, 0);
+
+	INCREMENT(gen, without_room);
+	vec__push(&gen->to_end, emit__jump(code));
+	emit__patch_jump(code, is_made);
+	look_up_call(gen);
+	end_if(gen, CALL, BPF_JEQ, 0);
+}
+
+static struct error *add_entry(struct generator *gen)
+{
+	instruction_vec *code = gen->code;
+
+	look_up_call(gen);
+
+	size_t has_no_slot = emit__jump_if(code, CALL, BPF_JEQ, 0);
+
+	emit__load(code, 8, BPF_REG_1, CALL, IN_CALL(start));
+
+	size_t is_idle = emit__jump_if(code, BPF_REG_1, BPF_JEQ, 0);
+
+	continue_or_abandon(gen);
+	emit__patch_jump(code, has_no_slot);
+	emit__patch_jump(code, is_idle);
+	task_filter__check_cpu(gen->filter, code, &gen->to_end);
+
+	size_t has_slot = keeps_slots(gen) ? emit__jump_if(code, CALL, BPF_JNE, 0) : 0;
+
+	make_slot(gen);
+	if (has_slot)
+		emit__patch_jump(code, has_slot);
+	TRY(take_values(gen));
+	emit__call(code, BPF_FUNC_ktime_get_ns);
+	emit__store(code, 8, CALL, IN_CALL(start), BPF_REG_0);
+	return NULL;
+}
+
+static void send_if_slow(struct generator *gen)
+{
+	instruction_vec *code = gen->code;
+
+	emit__load(code, 8, BPF_REG_1, FRAME_POINTER, DURATION_SLOT);
+	emit__store(code, 8, CALL, IN_CALL(duration), BPF_REG_1);
+	emit__set(code, BPF_REG_2, gen->plan->threshold);
+
+	size_t is_fast = emit__jump_if_register(code, BPF_REG_1, BPF_JLT, BPF_REG_2);
+
+	send(gen, MESSAGE_SLOW_CALL);
+
+	size_t is_sent = emit__jump_if(code, BPF_REG_0, BPF_JEQ, 0);
+
+	INCREMENT(gen, lost_messages);
+	emit__patch_jump(code, is_fast);
+	emit__patch_jump(code, is_sent);
+}
+
+/* DURATION_SLOT has the time. Another CPU may have started the span again since then. */
+static struct error *add_return(struct generator *gen)
+{
+	instruction_vec *code = gen->code;
+
+	require_call(gen);
+	emit__load(code, 8, BPF_REG_2, FRAME_POINTER, DURATION_SLOT);
+	emit__alu_register(code, BPF_SUB, BPF_REG_2, BPF_REG_1);
+	end_if(gen, BPF_REG_2, BPF_JSLT, 0);
+	emit__store(code, 8, FRAME_POINTER, DURATION_SLOT, BPF_REG_2);
+	TRY(take_values(gen));
+	if (gen->plan->has_threshold)
+		send_if_slow(gen);
+	set_count_key(gen);
+	set_bucket(code);
+	release_slot(gen);
+	count(gen);
+	return NULL;
+}
+
+static void add_tail_step(struct generator *gen)
+{
+	require_call(gen);
+	if (gen->probe->step == STEP_TAIL_CALL) {
+		emit__store_constant(gen->code, 2, CALL, IN_CALL(is_in_tail_call), 1);
+		return;
+	}
+	if (gen->probe->step == STEP_TAIL_ENTRY)
+		continue_or_abandon(gen);
+	else
+		count_apart(gen, BUCKET_LOST_TAIL_CALL);
+	release_slot(gen);
+}
+
+static struct error *add_probe(struct generator *gen)
+{
+	enum call_step step = gen->probe->step;
+
+	if (step == STEP_RETURN) {
+		emit__call(gen->code, BPF_FUNC_ktime_get_ns);
+		emit__store(gen->code, 8, FRAME_POINTER, DURATION_SLOT, BPF_REG_0);
+	}
+	load_state(gen, BPF_REG_1);
+	end_if(gen, BPF_REG_1, BPF_JEQ, 0);
+	if (step == STEP_ENTRY)
+		task_filter__check_task(gen->filter, timed_probe__is_uprobe(gen->probe), gen->code,
+					&gen->to_end);
+	TRY(slot_program__set_slot(gen->plan, gen->probe, &gen->fetch));
+	if (step > STEP_RETURN) {
+		add_tail_step(gen);
+		return NULL;
+	}
+	return step == STEP_ENTRY ? add_entry(gen) : add_return(gen);
+}
+
+struct error *latency_program__generate(const struct latency_plan *plan, u32 event,
+					const struct pairing_maps *maps,
+					const struct task_filter *filter, instruction_vec *code)
+{
+	bool is_shared = false;
+
+	emit__set_sum(code, CONTEXT, BPF_REG_1, 0);
+	for (const struct timed_probe *probe = vec__last(&plan->probes) + 1;
+	     probe-- > plan->probes.items;) {
+		if (probe->event != event)
+			continue;
+
+		struct generator gen = { plan,
+					 maps,
+					 filter,
+					 code,
+					 probe,
+					 .fetch = { probe->format, probe->sites, probe->site_count,
+						    code,
+						    .offset = (int)pairing_maps__record_offset(
+							    maps, timed_probe__side(probe)) } };
+		struct error *err = add_probe(&gen);
+
+		emit__patch_jumps(code, &gen.to_end);
+		record_fetch__free(&gen.fetch);
+		TRY(err);
+		is_shared = !probe->sites;
+	}
+	/* 0 would take a tracepoint's hit away from all its other users. */
+	emit__return(code, is_shared);
+	return emit__is_too_long(code) ? error__new("the program would be too long") : NULL;
+}

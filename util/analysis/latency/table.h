@@ -1,0 +1,39 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * The results of one interval: a row for each function and each group of its calls. It starts
+ * zeroed except for ->plan, and owns the rest.
+ */
+#pragma once
+
+#include "analysis/latency/histogram.h"
+#include "analysis/latency/plan.h"
+#include "output/rows.h"
+
+/* A group of calls is known by a label from each side: its items of --by, each ending in a tab. */
+struct call_group {
+	u32 function;
+	u32 labels[SIDE_COUNT]; /* 0 for none */
+};
+
+struct latency_row {
+	struct call_group group;
+	struct histogram durations;
+	u64 unfinished;	     /* calls that never returned, or had not by the end */
+	u64 lost_tail_calls; /* those that left by STEP_LOST_TAIL_CALL */
+};
+
+struct latency_table {
+	const struct latency_plan *plan;
+
+	struct intern_table labels, groups;
+	VEC(struct latency_row) rows; /* by the id of the group */
+};
+
+/* The id of a label, which holds until the table is freed. */
+u32 latency_table__label(struct latency_table *table, const char *text);
+/* The row holds until the next call. */
+struct latency_row *latency_table__row(struct latency_table *table, struct call_group group);
+/* Prints the rows, and starts a new interval. */
+struct error *latency_table__print(struct latency_table *table, bool with_histograms,
+				   struct rows *rows);
+void latency_table__free(struct latency_table *table);

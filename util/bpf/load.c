@@ -1,0 +1,63 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "bpf/load.h"
+
+#include <bpf/bpf.h>
+#include <errno.h>
+
+#include "io/log.h"
+
+#define LOG_SIZE (16 << 20)
+#define ELEMENTS_PER_READ 256
+
+struct error *bpf__create_map(struct map_shape shape, int *fd)
+{
+	struct bpf_map_create_opts options = { sizeof(options), .inner_map_fd = shape.inner,
+					       .map_flags = shape.flags };
+
+	*fd = bpf_map_create(shape.type, shape.name, shape.key_size, shape.value_size,
+			     shape.entries, &options);
+	return *fd < 0 ? error__system("cannot create a BPF map") : NULL;
+}
+
+struct error *bpf__load_program(const char *name, enum bpf_prog_type type, u32 flags,
+				const instruction_vec *code, int *fd)
+{
+	AUTO_FREE char *log = log__is_verbose() ? xcalloc(LOG_SIZE, 1) : NULL;
+	struct bpf_prog_load_opts options = { sizeof(options), .prog_flags = flags,
+					      .log_size = log ? LOG_SIZE : 0, .log_buf = log };
+
+	*fd = bpf_prog_load(type, name, "GPL", code->items, code->len, &options);
+
+	struct error *err = *fd < 0 ? error__system("cannot load a BPF program") : NULL;
+
+	if (err && log)
+		log__debug("%s", log);
+	return err;
+}
+
+struct error *bpf__read_map(int fd, bool empties,
+			    void (*visit)(void *context, const void *key, const void *value),
+			    void *context)
+{
+	struct bpf_map_info map = {};
+	u64 position;
+
+	if (bpf_obj_get_info_by_fd(fd, &map, &(u32){ sizeof(map) }))
+		return error__system("cannot read a BPF map");
+
+	AUTO_FREE u8 *keys = xcalloc(ELEMENTS_PER_READ, map.key_size);
+	AUTO_FREE u8 *values = xcalloc(ELEMENTS_PER_READ, map.value_size);
+
+	for (u64 *from = NULL;; from = &position) {
+		u32 count = ELEMENTS_PER_READ;
+		int result = (empties ? bpf_map_lookup_and_delete_batch : bpf_map_lookup_batch)(
+			fd, from, &position, keys, values, &count, NULL);
+
+		if (result && errno != ENOENT)
+			return error__system("cannot read a BPF map");
+		for (size_t i = 0; i < count; i++)
+			visit(context, keys + i * map.key_size, values + i * map.value_size);
+		if (result)
+			return NULL;
+	}
+}

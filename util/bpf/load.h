@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Creates and reads the maps of generated programs, and loads those. The caller closes each fd. */
+#pragma once
+
+#include "base/error.h"
+#include "bpf/emit.h"
+
+struct map_shape {
+	const char *name;
+	enum bpf_map_type type;
+	u32 key_size, value_size, entries, flags;
+	int inner; /* for a map of maps: one that is like those in it */
+};
+
+struct error *bpf__create_map(struct map_shape shape, int *fd);
+/* With -v, a refusal is followed by the verifier's log. */
+struct error *bpf__load_program(const char *name, enum bpf_prog_type type, u32 flags,
+				const instruction_vec *code, int *fd);
+/* Calls @visit for each element of a hash map, which with @empties is deleted. */
+struct error *bpf__read_map(int fd, bool empties,
+			    void (*visit)(void *context, const void *key, const void *value),
+			    void *context);

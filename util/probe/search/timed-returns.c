@@ -1,0 +1,209 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "probe/search/timed-returns.h"
+
+#include "probe/flow/callees.h"
+#include "probe/search/returns.h"
+#include "sys/kernel.h"
+
+#define MAX_TAIL_CALLEES 16
+
+/* One copy of a function, and the functions that its tail calls lead to. */
+struct return_search {
+	struct site_finder *finder;
+	const struct site *copy;
+	site_vec *sites;
+	u64_vec entries; /* of the functions whose exits are probed */
+	bool has_lost_call;
+};
+
+static struct site *add(struct return_search *search, u64 host, u64 address, enum call_step step)
+{
+	struct site *site = vec__push(search->sites, *search->copy);
+
+	site->host = host;
+	site->address = address;
+	site->step = step;
+	site->is_exit = true;
+	return site;
+}
+
+/* In 32-bit code a function may pop its arguments, and then its frame is gone without a trace. */
+static bool pops_arguments(const struct site_finder *finder)
+{
+	return finder->target->arch->word_size == 4;
+}
+
+static bool can_follow(struct return_search *search, u64 entry)
+{
+	struct site_finder *finder = search->finder;
+	const struct flow_graph *graph = entry ? flow_graphs__get(&finder->graphs, entry) : NULL;
+
+	return graph && search->entries.len < MAX_TAIL_CALLEES &&
+	       !returns__check_exits(finder, graph) && !flow_graph__is_join(graph, graph->entry);
+}
+
+static void add_tail_call(struct return_search *search, u64 host, const struct instruction *jump)
+{
+	struct site_finder *finder = search->finder;
+	unsigned int behaviour =
+		target_code__local_behaviour(&finder->graphs.code, search->copy->function) ?:
+			callees__of_call(&finder->graphs, jump, search->copy->host);
+	bool may_use_uretprobe =
+		!pops_arguments(finder) && callees__allow_uretprobe(finder->target, behaviour);
+	/* A uretprobe hides the function and its caller from a stack trace. */
+	bool follows = (!may_use_uretprobe || finder->options->timing.keeps_stack) &&
+		       !jump->import && can_follow(search, jump->target);
+
+	if (follows) {
+		add(search, host, jump->address, STEP_TAIL_CALL);
+		if (!vec__contains(&search->entries, jump->target))
+			vec__push(&search->entries, jump->target);
+	} else if (may_use_uretprobe) {
+		add(search, host, jump->address, STEP_RETURN)->is_exit = false;
+	} else {
+		add(search, host, jump->address, STEP_LOST_TAIL_CALL);
+		search->has_lost_call = true;
+	}
+}
+
+static void add_exits(struct return_search *search, u64 entry)
+{
+	const struct flow_graph *graph = flow_graphs__get(&search->finder->graphs, entry);
+
+	flow_graph__for_each(node, graph) {
+		const struct instruction *in = flow_graph__instruction(graph, node);
+
+		if (graph->nodes[node].is_reached && graph->nodes[node].exit == EXIT_RETURN)
+			add(search, entry, in->address, STEP_RETURN);
+		else if (graph->nodes[node].is_reached && graph->nodes[node].exit)
+			add_tail_call(search, entry, in);
+	}
+}
+
+/* From the entry with index @first on. The list grows meanwhile. */
+static void add_tail_callees(struct return_search *search, size_t first)
+{
+	for (size_t i = first; i < search->entries.len; i++) {
+		add(search, search->entries.items[i], search->entries.items[i], STEP_TAIL_ENTRY);
+		add_exits(search, search->entries.items[i]);
+	}
+}
+
+/*
+ * From 6.6 until 6.14, a uretprobe could crash a program that has a shadow stack or a seccomp
+ * filter. A library may be loaded into a program that switches stacks in a signal handler.
+ */
+static bool may_prefer_uretprobe(struct site_finder *finder)
+{
+	return !finder->options->timing.keeps_stack && !pops_arguments(finder) &&
+	       (kernel__is_at_least(6, 14) || !kernel__is_at_least(6, 6)) &&
+	       probe_target__count_named(finder->target, "main");
+}
+
+static bool is_safe_for_uretprobe(struct site_finder *finder, const struct site *copy,
+				  const struct flow_graph *graph)
+{
+	if (!graph)
+		return callees__allow_uretprobe(
+			finder->target,
+			(copy->has_host ? 0 : library_function__find(copy->function)) ?:
+				CALL_IS_OPAQUE);
+	return !flow_graph__is_join(graph, graph->entry) &&
+	       !target_code__has_frame(&finder->graphs.code, copy->address) &&
+	       callees__allow_uretprobe(finder->target,
+					callees__of_function(&finder->graphs, copy->address));
+}
+
+/* Replaces the sites from index @first on, if all the callers can be found. */
+static bool move_to_callers(struct return_search *search, size_t first)
+{
+	AUTO_VEC site_vec after = {};
+
+	if (pops_arguments(search->finder) ||
+	    !returns__add_after_calls(search->finder, search->copy, &after))
+		return false;
+	search->sites->len = first;
+	vec__for_each(site, &after)
+		vec__push(search->sites, *site)->step = STEP_RETURN;
+	return true;
+}
+
+/* A uprobe on a return instruction is single-stepped, which costs several times a uretprobe. */
+static void place_out_of_line(struct return_search *search)
+{
+	struct site_finder *finder = search->finder;
+	const struct site *copy = search->copy;
+	const struct flow_graph *graph = site_finder__graph(finder, copy);
+	const char *reason = returns__check_exits(finder, graph);
+	size_t first = search->sites->len;
+
+	if ((reason || may_prefer_uretprobe(finder)) &&
+	    is_safe_for_uretprobe(finder, copy, graph)) {
+		add(search, copy->host, copy->address, STEP_RETURN)->is_exit = false;
+		return;
+	}
+	if (!reason) {
+		vec__push(&search->entries, copy->address);
+		add_exits(search, copy->address);
+		add_tail_callees(search, 1);
+	}
+	if ((reason || search->has_lost_call) && !move_to_callers(search, first) && reason) {
+		vec__push(search->sites, *copy)->reject_reason = reason;
+		vec__last(search->sites)->is_unplaced = true;
+	}
+}
+
+/* An inlined copy may end in a tail call of its host. */
+static void place_inlined_exit(struct return_search *search)
+{
+	const struct site *site = search->copy;
+	const struct flow_graph *graph = site_finder__graph(search->finder, site);
+	u32 node = flow_graph__node_at(graph, site->address);
+
+	if (site->is_after_end || graph->nodes[node].exit <= EXIT_RETURN) {
+		vec__push(search->sites, *site)->step = STEP_RETURN;
+		return;
+	}
+	add_tail_call(search, site->host, flow_graph__instruction(graph, node));
+	add_tail_callees(search, 0);
+}
+
+/* Two exits of one copy may lead to the same function. */
+static void drop_repeats(site_vec *sites, size_t first)
+{
+	size_t kept = first;
+
+	for (const struct site *site = sites->items + first; site < sites->items + sites->len;
+	     site++) {
+		const struct site *other = sites->items + first;
+
+		while (other < sites->items + kept &&
+		       (other->address != site->address || other->step != site->step ||
+			other->instance != site->instance || site->is_unplaced))
+			other++;
+		if (other == sites->items + kept)
+			sites->items[kept++] = *site;
+	}
+	sites->len = kept;
+}
+
+void timed_returns__place(struct site_finder *finder, const struct site *copies, size_t count,
+			  site_vec *sites)
+{
+	size_t first = sites->len;
+
+	for (const struct site *copy = copies; copy < copies + count; copy++) {
+		struct return_search search = { finder, copy, .sites = sites };
+
+		if (copy->is_unplaced)
+			vec__push(sites, *copy);
+		else if (copy->is_exit)
+			place_inlined_exit(&search);
+		else if (finder->options->uretprobe)
+			returns__add_uretprobe(finder, copy, sites)->step = STEP_RETURN;
+		else
+			place_out_of_line(&search);
+		vec__free(&search.entries);
+	}
+	drop_repeats(sites, first);
+}
