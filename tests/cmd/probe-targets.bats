@@ -31,8 +31,10 @@ teardown() { stop_background; }
 	ok kperf stat -x, --exec ./one --probe 'step_* a=%di:s64' --filter 'a == 2' -- ./one 5
 	matches "$err" $'(^|\n)1,,probe_one:step_add,'
 	matches "$err" $'(^|\n)0,,probe_one:step_label,'
-	ok kperf record -x ./one --probe "$ADD" --filter 'a >= 4' -- ./one 5
+	ok kperf record -x ./one --probe "$ADD" --filter 'a >= 4' --probe "sum=step_add%return \$retval:s64" \
+		--filter "\$retval == 102" -- ./one 5
 	ok kperf script
+	same "$(hits sum)" '> retval=102'
 	same "$(hits step_add)" "$(lines '> a=4' '> a=5')"
 }
 

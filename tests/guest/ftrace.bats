@@ -122,6 +122,14 @@ sees_leaf() { echo 1 >$WAITS/flood && [[ $(<hits) == *waits_leaf* ]]; }
 	lacks "$out" taskset-
 }
 
+@test "a module that is loaded during the run has names, and one that is missed gets a warning" {
+	thaw_kallsyms
+	brief="kill -STOP \$PPID; insmod $DIAL_KO; rmmod kperf_dial; insmod $MODULES/kperf-waits.ko; $ROUND; kill -CONT \$PPID"
+	ok kperf ftrace -T usleep_range_state -- sh -c "$brief"
+	has "$out" 'usleep_range_state <-waits_sleep'
+	has "$err" 'modules came and went'
+}
+
 @test "nothing is left after a signal, a closed pipe or a kill" {
 	load_waits
 	start_ftrace -t function_graph

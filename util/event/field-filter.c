@@ -269,6 +269,9 @@ struct error *field_filter__translate(const struct tracefs *tracefs,
 		const struct probe_field *field = find_field(&fields, token);
 
 		rest += strlen(token);
+		/* The field is called as the spec's $retval is, without the sign. */
+		if (streq(token, "$") && starts_with(rest, "retval"))
+			continue;
 		if (field)
 			TRY(error__prefix(add_test(&fields, field, &rest, &out),
 					  "cannot filter %s by '%s'", name, token));

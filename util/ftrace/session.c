@@ -145,7 +145,7 @@ static struct error *read_until(struct ftrace_session *session,
 	const struct raw_record *raw;
 
 	TRY(ftrace_buffers__refill(buffers));
-	if (session->needs_symbols && buffers->heap.len)
+	if (session->needs_symbols)
 		TRY(ftrace_symbols__update(&session->symbols));
 	do {
 		TRY(ftrace_buffers__next(buffers, until, &raw));
@@ -213,6 +213,9 @@ static void warn_of_coverage(const struct ftrace_session *session)
 		log__warn("%" PRIu64
 			  " new thread%s or process%s not traced; --inherit follows them",
 			  started, plural(started), started == 1 ? " was" : "es were");
+	if (session->symbols.is_in_doubt)
+		log__warn(
+			"modules came and went faster than their symbols could be read, so their functions may have no names, or wrong ones");
 	if (too_deep)
 		log__warn("%" PRIu64
 			  " call%s nested deeper than the kernel follows, and not traced",

@@ -1,34 +1,37 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "ftrace/symbols.h"
 
+#include <unistd.h>
+
 #include "base/text.h"
 #include "sys/kernel.h"
 
 /* kallsyms has no sizes. The last function of the kernel or of a module is taken to end here. */
 #define LAST_FUNCTION_SIZE 4096
 
-/* Appends "\nNAME ADDRESS\n" for each. Returns whether one of them is not in @known. */
-static bool list_modules(struct buf *list, const char *known)
+/* Replaces the list of modules. Returns how many are new, and sets *@gone likewise. */
+static size_t list_modules(struct ftrace_symbols *symbols, size_t *gone)
 {
+	AUTO_FREE char *known = buf__detach(&symbols->modules);
 	AUTO_VEC loaded_module_vec modules = {};
 	AUTO_ARENA struct arena arena = {};
-	bool any_new = false;
+	size_t added = 0;
 
 	kernel__read_modules(MODULES_PATH, &arena, &modules);
 	vec__for_each(module, &modules) {
 		const char *line =
 			arena__printf(&arena, "\n%s %" PRIx64 "\n", module->name, module->address);
 
-		buf__puts(list, line);
-		any_new |= !strstr(known, line);
+		buf__puts(&symbols->modules, line);
+		added += !strstr(known, line);
 	}
-	return any_new;
+	*gone = symbols->module_count + added - modules.len;
+	symbols->module_count = modules.len;
+	return added;
 }
 
-struct error *ftrace_symbols__read(struct ftrace_symbols *symbols)
+static struct error *read_kallsyms(struct ftrace_symbols *symbols)
 {
-	symbols->modules.len = 0;
-	list_modules(&symbols->modules, "");
 	hashmap__free(&symbols->by_address);
 	symbols->by_address = (struct hashmap){};
 	kallsyms__free(&symbols->kallsyms);
@@ -41,16 +44,32 @@ struct error *ftrace_symbols__read(struct ftrace_symbols *symbols)
 	return NULL;
 }
 
+struct error *ftrace_symbols__read(struct ftrace_symbols *symbols)
+{
+	size_t gone;
+
+	symbols->uevents = kernel__watch_modules();
+	list_modules(symbols, &gone);
+	return read_kallsyms(symbols);
+}
+
+/* A module is listed before its uevent is sent, so more uevents than new modules mean a missed one.
+ */
 struct error *ftrace_symbols__update(struct ftrace_symbols *symbols)
 {
-	AUTO_BUF struct buf now = {};
+	AUTO_VEC string_vec announced = {};
+	AUTO_ARENA struct arena arena = {};
+	size_t gone;
 
-	if (list_modules(&now, buf__string(&symbols->modules)))
-		return ftrace_symbols__read(symbols);
-	/* A module that comes back is new, even at the same address. */
-	symbols->modules.len = 0;
-	buf__add(&symbols->modules, now.data, now.len);
-	return NULL;
+	if (symbols->uevents > 0)
+		kernel__modules_added(symbols->uevents, &arena, &announced);
+
+	size_t added = list_modules(symbols, &gone);
+	bool has_missed = announced.len > symbols->unannounced + added;
+
+	symbols->unannounced = has_missed ? 0 : symbols->unannounced + added - announced.len;
+	symbols->is_in_doubt |= has_missed || (added && gone);
+	return added || has_missed ? read_kallsyms(symbols) : NULL;
 }
 
 /* Of several symbols at one address it gives the first, as the kernel does. */
@@ -113,6 +132,8 @@ const struct ftrace_function *ftrace_symbols__find(struct ftrace_symbols *symbol
 
 void ftrace_symbols__free(struct ftrace_symbols *symbols)
 {
+	if (symbols->uevents > 0)
+		close(symbols->uevents);
 	kallsyms__free(&symbols->kallsyms);
 	buf__free(&symbols->modules);
 	hashmap__free(&symbols->by_address);

@@ -18,7 +18,11 @@ struct ftrace_function {
 
 struct ftrace_symbols {
 	struct kallsyms kallsyms;
-	struct buf modules;	    /* the names and addresses of those that it covers */
+	struct buf modules; /* the names and addresses of those that it covers */
+	size_t module_count;
+	int uevents;		    /* a socket, if it is above 0 */
+	size_t unannounced;	    /* new modules whose uevent is yet to come */
+	bool is_in_doubt;	    /* a module was gone before its records were read */
 	struct hashmap by_address;  /* a cache */
 	struct intern_table titles; /* by index */
 	VEC(struct ftrace_function *) functions;
