@@ -190,7 +190,7 @@ static struct error *cmd_ftrace_profile(const struct invocation *invocation)
 struct error *cmd_ftrace(const struct invocation *invocation)
 {
 	const struct syntax syntax = { TRACE_USAGE "\n" LATENCY_USAGE "\n" PROFILE_USAGE, NULL,
-				       OPERANDS_ARE_COMMAND, subcommands };
+				       OPERANDS_ARE_COMMAND, .subcommands = subcommands };
 
 	if (!is_subcommand(*invocation->args))
 		return trace(invocation, syntax.usage, subcommands);

@@ -56,3 +56,9 @@ WORK=(sh -c "echo 4 0 >$SUBMIT; echo 4 0 >$SUBMIT; /bin/echo 7 200 >$SUBMIT")
 	timed --bpf -x ./prog serve --by 'request->path:string' -- ./prog requests
 	same "$(groups)" "$(lines '/cached 5' '/far 2')"
 }
+
+@test "a kretprobe has the parameters of its own call" {
+	insmod_and_freeze "$JOBS_KO"
+	ok kperf trace --module "$JOBS_KO" --probe "jobs_descend%return depth \$retval" --probe 'jobs_submit%return job->name:string' -- sh -c "echo 4 0 >$SUBMIT"
+	same "$(grep -oE '(depth|name)=.*' <<<"$out")" "$(lines 'depth=1 retval=1' 'depth=2 retval=2' 'depth=3 retval=3' 'name="one job"')"
+}

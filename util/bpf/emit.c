@@ -78,6 +78,13 @@ void emit__atomic_add(instruction_vec *code, u8 base, int offset, u8 addend)
 	emit__instruction(code, BPF_STX | BPF_ATOMIC | BPF_DW, base, addend, offset, BPF_ADD);
 }
 
+void emit__increment(instruction_vec *code, int map, u32 offset)
+{
+	emit__set_map_value(code, BPF_REG_1, map, offset);
+	emit__set(code, BPF_REG_2, 1);
+	emit__atomic_add(code, BPF_REG_1, 0, BPF_REG_2);
+}
+
 void emit__hash(instruction_vec *code, u8 hash, u8 value)
 {
 	emit__alu_register(code, BPF_XOR, hash, value);

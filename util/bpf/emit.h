@@ -29,6 +29,8 @@ void emit__store_constant(instruction_vec *code, u32 size, u8 base, int offset, 
 /* @size is a multiple of 8. */
 void emit__clear(instruction_vec *code, u8 base, int offset, u32 size);
 void emit__atomic_add(instruction_vec *code, u8 base, int offset, u8 addend);
+/* Adds one to a u64 in an array map that has one element. It changes registers 1 and 2. */
+void emit__increment(instruction_vec *code, int map, u32 offset);
 
 /* These mix a register, or some bytes, into the register @hash. They change registers 1 and 2. */
 void emit__hash(instruction_vec *code, u8 hash, u8 value);

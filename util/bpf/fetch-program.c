@@ -15,7 +15,6 @@
 #define BYTES_SLOT (SCRATCH_SLOT - 8 - PIECE_MAX) /* with room for a terminator */
 #define PIECE_SLOT (BYTES_SLOT - (int)sizeof(struct value_piece))
 #define SLOT(member) (PIECE_SLOT + (int)offsetof(struct value_piece, member))
-#define IN_PAGE 0xfff
 
 struct generator {
 	struct assembler assembler;
@@ -42,9 +41,7 @@ static void write_piece(struct generator *gen)
 
 	size_t written = emit__jump_if(gen->code, BPF_REG_0, BPF_JEQ, 0);
 
-	emit__set_map_value(gen->code, BPF_REG_1, gen->program->dropped, 0);
-	emit__set(gen->code, BPF_REG_2, 1);
-	emit__atomic_add(gen->code, BPF_REG_1, 0, BPF_REG_2);
+	emit__increment(gen->code, gen->program->dropped, 0);
 	emit__return(gen->code, false);
 	emit__patch_jump(gen->code, written);
 }
@@ -202,6 +199,31 @@ static struct error *add_field(struct generator *gen, const char *text, u32 offs
 	return NULL;
 }
 
+static struct error *add_saved_field(struct generator *gen, const char *word, u32 offset)
+{
+	AUTO_FREE char *name = xstrndup(word, strcspn(word, "="));
+	const struct format_field *field =
+		entry_values__locate(gen->program->entry, name, gen->code);
+
+	if (!field)
+		return error__new("the entry has no value '%s'", name);
+	emit__set(gen->code, ERROR, 0);
+	gen->assembler.is_in_task = true;
+	gen->in_user_space = false;
+	if (field->storage)
+		write_string(gen, offset);
+	else
+		write_array(gen, offset, field->size);
+	return NULL;
+}
+
+static void finish(struct generator *gen)
+{
+	if (gen->program->entry)
+		entry_values__release(gen->program->entry, gen->code);
+	emit__return(gen->code, true);
+}
+
 /* @format is at the last of the kernel's own fields. One follows for each argument. */
 static struct error *add_site(struct generator *gen, const struct probe_def *site,
 			      const char *format)
@@ -215,16 +237,19 @@ static struct error *add_site(struct generator *gen, const struct probe_def *sit
 
 		if (!line || !(format = strstr(line, "offset:")))
 			return error__new("the event's format lacks a field");
-		TRY(fetch ? add_field(gen, fetch, strtoul(format + strlen("offset:"), NULL, 10)) :
-			    NULL);
+
+		u32 offset = strtoul(format + strlen("offset:"), NULL, 10);
+
+		if (fetch)
+			TRY(starts_with(fetch, FETCH_ENTRY) ? add_saved_field(gen, word, offset) :
+							      add_field(gen, fetch, offset));
 	}
-	emit__return(gen->code, true);
+	finish(gen);
 	return NULL;
 }
 
 static void start(struct generator *gen)
 {
-	emit__set_sum(gen->code, CONTEXT, BPF_REG_1, 0);
 	emit__call(gen->code, BPF_FUNC_ktime_get_ns);
 	emit__store(gen->code, 8, FRAME_POINTER, SLOT(time), BPF_REG_0);
 	emit__call(gen->code, BPF_FUNC_get_current_pid_tgid);
@@ -239,18 +264,13 @@ static void start(struct generator *gen)
 	emit__store_constant(gen->code, 8, FRAME_POINTER, SLOT(offset), 0);
 }
 
-/* Only a site's offset in its page is independent of where the file is mapped. */
-static s32 place_in_page(const struct probe_def *site)
-{
-	return (s32)(strtoull(site->location, NULL, 16) & IN_PAGE);
-}
-
 static struct error *check_distinct(const struct probe_def *site, const struct probe_def *sites,
 				    size_t count)
 {
 	for (const struct probe_def *other = sites; other < sites + count; other++)
 		if (other != site && !other->skipped &&
-		    (site->is_return || place_in_page(other) == place_in_page(site)))
+		    (site->is_return ||
+		     probe_def__page_offset(other) == probe_def__page_offset(site)))
 			return error__new(
 				"it cannot tell the sites at %s and %s apart; probe one function or line",
 				site->location, other->location);
@@ -264,7 +284,8 @@ static bool reads_program(const struct probe_def *sites, size_t count)
 		AUTO_FREE char *words = xstrdup(site->arguments);
 
 		for (char *rest = words, *word; (word = text__next_word(&rest));)
-			if (fields__deferred_fetch(word) && !strstr(word, FETCH_CURRENT))
+			if (fields__deferred_fetch(word) && !strstr(word, FETCH_CURRENT) &&
+			    !strstr(word, FETCH_ENTRY))
 				return true;
 	}
 	return false;
@@ -275,6 +296,10 @@ static struct error *generate(struct generator *gen, const struct probe_def *sit
 {
 	const char *fields = strstr(format, sites->is_return ? " __probe_ret_ip;" : " __probe_ip;");
 
+	emit__set_sum(gen->code, CONTEXT, BPF_REG_1, 0);
+	if (sites->frame && !gen->program->entry)
+		return error__new("the kernel has refused the probe at the entry");
+	TRY(sites->frame ? entry_values__find(gen->program->entry, sites, count, gen->code) : NULL);
 	start(gen);
 	if (count == 1 || !gen->assembler.may_sleep)
 		return add_site(gen, sites, fields);
@@ -283,15 +308,16 @@ static struct error *generate(struct generator *gen, const struct probe_def *sit
 			continue;
 		TRY(check_distinct(site, sites, count));
 		assembler__load_register(&gen->assembler, gen->assembler.arch->program_counter);
-		emit__alu(gen->code, BPF_AND, VALUE, IN_PAGE);
+		emit__alu(gen->code, BPF_AND, VALUE, PAGE_OFFSET_MASK);
 
-		size_t is_another = emit__jump_if(gen->code, VALUE, BPF_JNE, place_in_page(site));
+		size_t is_another =
+			emit__jump_if(gen->code, VALUE, BPF_JNE, (s32)probe_def__page_offset(site));
 
 		TRY(add_site(gen, site, fields));
 		emit__patch_jump(gen->code, is_another);
 	}
 	write_bytes(gen, 0, 0);
-	emit__return(gen->code, true);
+	finish(gen);
 	return emit__is_too_long(gen->code) ? error__new("it is too long; fetch fewer values") :
 					      NULL;
 }
@@ -326,7 +352,7 @@ u64 fetch_program__dropped(const struct fetch_program *program)
 	u64 count = 0;
 
 	bpf_map_lookup_elem(program->dropped, &(u32){ 0 }, &count);
-	return count;
+	return count + (program->entry ? entry_values__without_room(program->entry) : 0);
 }
 
 void fetch_program__close(struct fetch_program *program)

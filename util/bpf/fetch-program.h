@@ -6,7 +6,7 @@
  */
 #pragma once
 
-#include "probe/definition/definition.h"
+#include "bpf/entry-values.h"
 
 enum piece_kind {
 	PIECE_BYTES,
@@ -30,11 +30,12 @@ struct value_piece {
 struct fetch_program {
 	u32 event; /* the number that its pieces get */
 	int fd, dropped;
+	const struct entry_values *entry; /* for FETCH_ENTRY; may be NULL */
 };
 
 /* @sites are those of the event that has the tracefs @format. */
 struct error *fetch_program__load(struct fetch_program *program, const struct probe_def *sites,
 				  size_t count, const char *format, int ring);
-/* How many hits found the ring full. */
+/* How many hits found the ring full, or their entries no room. */
 u64 fetch_program__dropped(const struct fetch_program *program);
 void fetch_program__close(struct fetch_program *program);

@@ -12,6 +12,22 @@ struct map_shape {
 	int inner; /* for a map of maps: one that is like those in it */
 };
 
+static inline struct map_shape single_value_map(const char *name, u32 size)
+{
+	return (struct map_shape){ name, BPF_MAP_TYPE_ARRAY, sizeof(u32), size, .entries = 1 };
+}
+
+/* The kernel allocates elements of up to a page. */
+#define GROWING_MAP_VALUE_MAX 3968
+
+/* A hash map that allocates as it goes, and so is quick to make. A probe may use it since 6.1. */
+static inline struct map_shape growing_map(const char *name, u32 key_size, u32 value_size,
+					   u32 entries)
+{
+	return (struct map_shape){ name,       BPF_MAP_TYPE_HASH, key_size,
+				   value_size, entries,		  .flags = BPF_F_NO_PREALLOC };
+}
+
 struct error *bpf__create_map(struct map_shape shape, int *fd);
 /* With -v, a refusal is followed by the verifier's log. */
 struct error *bpf__load_program(const char *name, enum bpf_prog_type type, u32 flags,

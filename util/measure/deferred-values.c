@@ -13,7 +13,7 @@
 #define COMMON_PID_OFFSET 4
 #define RECORD_MAX 65528
 #define NEEDS_PROGRAM \
-	"a value behind 'current', or behind a pointer in the memory of a 32-bit program, is read by a BPF program"
+	"a parameter at a return, or a value behind 'current' or behind a pointer in the memory of a 32-bit program, is read by a BPF program"
 
 typedef VEC(struct value_piece *) piece_vec;
 
@@ -59,7 +59,9 @@ static struct error *load(struct deferred_values *values, struct selection *sele
 	const char *format = tracefs__read_event(&selection->tracefs, &selection->arena,
 						 options->tracepoint, "format");
 
-	event->program = (struct fetch_program){ options - selection->options.items, -1, -1 };
+	event->program = (struct fetch_program){ options - selection->options.items, -1, -1,
+						 .entry = hashmap__get_pointer(&values->entries,
+									       sites->point) };
 	options->program = &event->program.fd;
 	selection->deferred = values;
 	if (filters_deferred(options->filter, sites, count))
@@ -74,10 +76,36 @@ static struct error *load(struct deferred_values *values, struct selection *sele
 	return error__prefix(err, "%s, " NEEDS_PROGRAM, sites->description);
 }
 
+static struct error *load_entry(struct deferred_values *values, struct selection *selection,
+				struct event_options *options, const struct probe_def *sites,
+				size_t count)
+{
+	struct entry_values *entry = hashmap__get_pointer(&values->entries, sites->point);
+	const char *text = tracefs__read_event(&selection->tracefs, &selection->arena,
+					       options->tracepoint, "format");
+	const struct tracepoint *format =
+		tracepoint__parse("", text ?: "", sizeof(long), &selection->arena);
+	int *program = arena__alloc(&selection->arena, sizeof(*program));
+
+	if (!format)
+		return error__new("the event's format cannot be read");
+	if (!entry) {
+		hashmap__set_pointer(&values->entries, sites->point,
+				     entry = xcalloc(1, sizeof(*entry)));
+		TRY(entry_values__open(entry, format));
+	}
+	options->program = program;
+	options->has_no_stack = true;
+	return entry_values__load_program(entry, sites, count, program, &options->prefault_program);
+}
+
 struct error *deferred_values__add(struct deferred_values *values, struct selection *selection,
 				   struct event_options *options, const struct probe_def *sites,
 				   size_t count)
 {
+	if (sites->saves_parameters)
+		return error__prefix(load_entry(values, selection, options, sites, count),
+				     "%s, " NEEDS_PROGRAM, sites->description);
 	for (const struct probe_def *site = sites; site < sites + count; site++)
 		if (!site->skipped && probe_def__defers(site))
 			return load(values, selection, options, sites, count);
@@ -295,6 +323,11 @@ void deferred_values__close(struct deferred_values *values)
 		free(*event);
 	}
 	vec__free(&values->events);
+	hashmap__for_each(entry, &values->entries) {
+		entry_values__close(entry->pointer);
+		free(entry->pointer);
+	}
+	hashmap__free(&values->entries);
 	ringbuf__close(&values->ring);
 	buf__free(&values->pieces);
 }

@@ -19,13 +19,14 @@ struct deferred_event {
 
 struct deferred_values {
 	VEC(struct deferred_event *) events;
+	struct hashmap entries; /* struct entry_values, by the point of their probes */
 	struct ringbuf ring;
 	struct buf pieces; /* struct value_piece, whose samples may be yet to come */
 };
 
 /*
  * Loads a fetch program for the event of @options, if one of its @sites has a deferred fetch. It
- * takes over a filter that reads such a value.
+ * takes over a filter that reads such a value. The entries of a return probe come before it.
  */
 struct error *deferred_values__add(struct deferred_values *values, struct selection *selection,
 				   struct event_options *options, const struct probe_def *sites,

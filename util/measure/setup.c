@@ -235,7 +235,7 @@ static struct error *select_added(struct measure_setup *setup, const struct adde
 	event__set_name(*vec__last(&setup->selection.events.all), name);
 	vec__last(&setup->selection.options)->program = program_of(setup, added->def);
 	vec__last(&setup->selection.options)->filter =
-		hashmap__get_pointer(&setup->filters, added->def->spec);
+		added->def->step ? NULL : hashmap__get_pointer(&setup->filters, added->def->spec);
 	return NULL;
 }
 
@@ -332,20 +332,19 @@ static struct error *add_fetch_programs(struct measure_setup *setup, bool has_sa
 {
 	const struct probe_defs *defs = &setup->probes.defs;
 
-	vec__for_each(added, &setup->probes.batch.added) {
+	/* An entry's event follows that of its return, which needs its map. */
+	for (size_t i = setup->probes.batch.added.len; i--;) {
+		const struct added_event *added = &setup->probes.batch.added.items[i];
 		AUTO_FREE char *tracepoint = xasprintf("%s:%s", added->group, added->event);
-		const struct probe_def *end = added->def;
+		size_t count = probe_defs__count_in_event(defs, added->def);
 
-		while (end <= vec__last(&defs->all) &&
-		       end->event_number == added->def->event_number)
-			end++;
 		vec__for_each(options, &setup->selection.options)
 			if (streq(options->tracepoint ?: "", tracepoint))
-				TRY(has_samples ? deferred_values__add(
-							  &setup->deferred, &setup->selection,
-							  options, added->def, end - added->def) :
+				TRY(has_samples ? deferred_values__add(&setup->deferred,
+								       &setup->selection, options,
+								       added->def, count) :
 						  deferred_values__check_filter(options, added->def,
-										end - added->def));
+										count));
 	}
 	return deferred_values__adapt(&setup->deferred, &setup->sampling);
 }
@@ -363,6 +362,7 @@ struct error *measure_setup__configure(struct measure_setup *setup)
 
 struct error *measure_setup__prepare(struct measure_setup *setup, const char *const *command)
 {
+	setup->request.options.keeps_parameters = true;
 	return select_events(setup, command) ?: measure_setup__configure(setup);
 }
 

@@ -15,7 +15,6 @@
 #define COUNTS_MAX (1 << 15) /* between two readings */
 #define QUIET_RING_PAGES 128 /* for nothing but the records of tasks and mappings */
 #define LABELLED_MAX (1 << 14)
-#define CALL_SIZE_MAX 3968 /* the kernel allocates elements of up to a page */
 /* It keeps our own event on a tracepoint from taking samples. */
 #define MATCHES_NOTHING "common_pid < 0"
 
@@ -26,40 +25,30 @@ static struct error *create(struct bpf_pairing *pairing, int *fd, struct map_sha
 	return NULL;
 }
 
-static struct error *create_value(struct bpf_pairing *pairing, int *fd, const char *name, u32 size)
-{
-	return create(
-		pairing, fd,
-		(struct map_shape){ name, BPF_MAP_TYPE_ARRAY, sizeof(u32), size, .entries = 1 });
-}
-
 static bool sends_messages(const struct latency_plan *plan)
 {
 	return plan->has_threshold || plan->groupings.len;
 }
 
-/* Hash maps that allocate as they go start at once, however much they may come to hold. */
 static struct error *create_maps(struct bpf_pairing *pairing)
 {
 	struct pairing_maps *maps = &pairing->maps;
 	u32 size = pairing_maps__call_size(maps);
 
-	if (size > CALL_SIZE_MAX)
-		return error__new("the values of a call take more than %d bytes", CALL_SIZE_MAX);
-	TRY(create_value(pairing, &maps->state, "kperf_state", sizeof(u32)));
-	TRY(create_value(pairing, &maps->counters, "kperf_counters",
-			 sizeof(struct pairing_counters)));
-	TRY(create_value(pairing, &maps->zeroes, "kperf_zeroes", size));
+	if (size > GROWING_MAP_VALUE_MAX)
+		return error__new("the values of a call take more than %d bytes",
+				  GROWING_MAP_VALUE_MAX);
+	TRY(create(pairing, &maps->state, single_value_map("kperf_state", sizeof(u32))));
+	TRY(create(pairing, &maps->counters,
+		   single_value_map("kperf_counters", sizeof(struct pairing_counters))));
+	TRY(create(pairing, &maps->zeroes, single_value_map("kperf_zeroes", size)));
 	TRY(create(pairing, &maps->pending,
-		   (struct map_shape){ "kperf_calls", BPF_MAP_TYPE_HASH, sizeof(struct call_slot),
-				       size, pairing->values->plan->max_pending,
-				       .flags = BPF_F_NO_PREALLOC }));
+		   growing_map("kperf_calls", sizeof(struct call_slot), size,
+			       pairing->values->plan->max_pending)));
 	for (size_t i = 0; i < ARRAY_SIZE(maps->counts); i++)
 		TRY(create(pairing, &maps->counts[i],
-			   (struct map_shape){ "kperf_counts", BPF_MAP_TYPE_HASH,
-					       sizeof(struct count_key),
-					       sizeof(struct duration_sum), COUNTS_MAX,
-					       .flags = BPF_F_NO_PREALLOC }));
+			   growing_map("kperf_counts", sizeof(struct count_key),
+				       sizeof(struct duration_sum), COUNTS_MAX)));
 	TRY(create(pairing, &pairing->barrier,
 		   (struct map_shape){ "kperf_barrier", BPF_MAP_TYPE_ARRAY_OF_MAPS, sizeof(u32),
 				       sizeof(u32), 1, .inner = maps->state }));

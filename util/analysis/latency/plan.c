@@ -148,13 +148,9 @@ static bool is_complete(const struct probe_defs *defs, u32 point)
 
 static struct timed_probe probe_of(const struct latency_plan *plan, const struct added_event *added)
 {
-	const struct probe_defs *defs = &plan->setup->probes.defs;
-	struct timed_probe probe = { added->def->step, .sites = added->def };
-
-	while (probe.sites + probe.site_count <= vec__last(&defs->all) &&
-	       probe.sites[probe.site_count].event_number == added->def->event_number)
-		probe.site_count++;
-	return probe;
+	return (struct timed_probe){ added->def->step, .sites = added->def,
+				     .site_count = probe_defs__count_in_event(
+					     &plan->setup->probes.defs, added->def) };
 }
 
 static const char *tracepoint_of(struct latency_plan *plan, const struct added_event *added)

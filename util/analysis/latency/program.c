@@ -28,14 +28,9 @@ static void end_if(struct generator *gen, u8 left, u8 relation, s32 right)
 	vec__push(&gen->to_end, emit__jump_if(gen->code, left, relation, right));
 }
 
-static void increment(struct generator *gen, u32 counter)
-{
-	emit__set_map_value(gen->code, BPF_REG_1, gen->maps->counters, counter);
-	emit__set(gen->code, BPF_REG_2, 1);
-	emit__atomic_add(gen->code, BPF_REG_1, 0, BPF_REG_2);
-}
-
-#define INCREMENT(gen, member) increment(gen, offsetof(struct pairing_counters, member))
+#define INCREMENT(gen, member)                              \
+	emit__increment((gen)->code, (gen)->maps->counters, \
+			offsetof(struct pairing_counters, member))
 
 static void load_state(struct generator *gen, u8 to)
 {

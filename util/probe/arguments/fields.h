@@ -16,6 +16,9 @@ const char *fields__deferred_fetch(const char *word);
 /* Appends @arguments as the kernel takes them. */
 void fields__reserve_deferred(const char *arguments, struct buf *out);
 
+/* A deferred fetch of the value that the entry of the same call had under the same name. */
+#define FETCH_ENTRY "$entry"
+
 /* Those of one site. It starts zeroed. */
 struct fields {
 	size_t kept; /* how many more fields a struct or a string must leave room for */

@@ -52,12 +52,20 @@ struct error *value__locate(struct value *value, u64 size)
 	if (err && err->code == ENOTSUP && size > 1 && size <= sizeof(u64) &&
 	    locate_bytes(value, size))
 		error__free(take(err));
-	if (!value->at_return || value->variable.is_global ||
-	    (!err && value->place.base == BASE_ADDRESS))
+	if (value->variable.is_global || (!err && value->place.base == BASE_ADDRESS))
+		return err;
+
+	bool is_unset = value->variables->site->step == STEP_ENTRY && !value->variable.is_parameter;
+
+	if (!value->at_return && !is_unset)
 		return err;
 	error__free(err);
+	if (is_unset)
+		return error__coded(
+			ENOTSUP,
+			"is a local, which has no value at the entry and is gone at the return");
 	return error__new(
-		"is gone by the time the function returns; only $retval and globals can be read there");
+		"is gone by the time the function returns; only $retval and globals can be read there, and with --probe in record, trace or top the parameters");
 }
 
 void value__advance(struct value *value, s64 bytes)

@@ -23,6 +23,16 @@ const char *probe_defs__labels(const struct probe_defs *defs, const struct probe
 	return labels;
 }
 
+size_t probe_defs__count_in_event(const struct probe_defs *defs, const struct probe_def *first)
+{
+	size_t count = 0;
+
+	while (first + count <= vec__last(&defs->all) &&
+	       first[count].event_number == first->event_number)
+		count++;
+	return count;
+}
+
 bool probe_def__defers(const struct probe_def *def)
 {
 	AUTO_FREE char *words = xstrdup(def->arguments);

@@ -9,6 +9,7 @@
 #include "probe/arguments/arguments.h"
 #include "probe/arguments/tracefs-syntax.h"
 #include "probe/definition/cached-probes.h"
+#include "probe/definition/entry-arguments.h"
 #include "probe/definition/timed-sites.h"
 #include "probe/search/site-search.h"
 #include "probe/sites/site-check.h"
@@ -69,7 +70,7 @@ static void choose_name(const struct builder *builder, const struct site *site,
 	if (!spec->event && spec->function && spec->line)
 		buf__printf(&name, "_L%" PRIu64, spec->line);
 	if (spec->is_return && name.len + strlen("__return") <= PROBE_NAME_MAX)
-		buf__puts(&name, "__return");
+		buf__puts(&name, site->step ? "__entry" : "__return");
 	def->wanted_name =
 		arena__copy(&builder->defs->arena, name.data, min(name.len, PROBE_NAME_MAX));
 }
@@ -96,7 +97,8 @@ static const char *describe(const struct builder *builder, const struct site *si
 
 static bool is_return_probe(const struct builder *builder, const struct site *site)
 {
-	return (builder->spec->is_return || site->step == STEP_RETURN) && !site->is_exit;
+	return (site->step ? site->step == STEP_RETURN : builder->spec->is_return) &&
+	       !site->is_exit;
 }
 
 static struct error *add_site(const struct builder *builder, const struct site *site, bool is_glob)
@@ -115,12 +117,14 @@ static struct error *add_site(const struct builder *builder, const struct site *
 		/* The events of kperf latency are never shown, so any free name will do. */
 		.force = builder->options->has_distinct_sites,
 		.step = site->step,
+		.saves_parameters = site->step && spec->is_return,
 		.point = builder->defs->point_count,
 		.path = target->kind == BINARY_USER ? arena__strdup(arena, target->access_path) :
 						      NULL,
 		.location = arena__copy(arena, location.data, location.len),
 		.arguments = site->arguments,
 		.labels = site->labels,
+		.frame = site->frame,
 		.is_from_glob = is_glob,
 		.may_be_partial = builder->options->inexact,
 		.description = describe(builder, site),
@@ -164,7 +168,8 @@ static u32 choose_event(const struct builder *builder, const struct site *sites,
 		u32 event = intern__add_string(kinds, kind);
 		bool fits = true;
 
-		for (size_t i = 0; builder->options->has_distinct_sites && i < index; i++)
+		for (size_t i = 0;
+		     (builder->options->has_distinct_sites || site->step) && i < index; i++)
 			fits &= events->items[i] != event ||
 				!is_mistakable(builder, site, &sites[i]);
 		if (fits)
@@ -210,8 +215,15 @@ static struct error *find_sites(struct site_finder *finder, struct arena *arena,
 {
 	TRY(site_search__find(finder, sites));
 	TRY(site_check__apply_rejections(finder, sites));
-	TRY(arguments__resolve(finder, sites, arena));
-	site_check__all(finder, sites);
+
+	AUTO_ERROR struct error *err = arguments__resolve(finder, sites, arena);
+
+	if (!err)
+		site_check__all(finder, sites);
+	else if (finder->spec->is_return && finder->options->keeps_parameters)
+		TRY(entry_arguments__resolve(finder, sites, arena));
+	else
+		return take(err);
 	return site_check__apply_rejections(finder, sites);
 }
 

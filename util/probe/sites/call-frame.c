@@ -23,7 +23,7 @@ static bool is_inlined(const struct site *site)
 
 static bool is_return_probe(const struct site *site)
 {
-	return site->step == STEP_RETURN && !site->is_exit;
+	return (site->step == STEP_RETURN || site->step == STEP_NONE) && !site->is_exit;
 }
 
 /* Whether the site is on the way out, or on the way in before anything is pushed. */
@@ -117,9 +117,9 @@ static const char *add_fetches(const struct frame_finder *frames, const struct s
 	if (runs_on_goroutine(frames, site) && arch->word_size == 4)
 		return "32-bit Go keeps its goroutine where a probe cannot read it";
 	buf__printf(out,
-		    "%s " FRAME_BASE_FIELD "=%%%s:x64 " FRAME_OFFSET_FIELD "=\\%d:s32 " COPY_FIELD
+		    " " FRAME_BASE_FIELD "=%%%s:x64 " FRAME_OFFSET_FIELD "=\\%d:s32 " COPY_FIELD
 		    "=\\%td:u32",
-		    site->arguments, arch->registers[cfa.base].name, cfa.offset,
+		    arch->registers[cfa.base].name, cfa.offset,
 		    is_inlined(site) ? site->instance - first + 1 : 0);
 	if (runs_on_goroutine(frames, site))
 		add_goroutine(arch, out);
@@ -138,7 +138,11 @@ void call_frame__add_fetches(struct site_finder *finder, site_vec *sites, struct
 	vec__for_each(site, sites) {
 		const char *reason = site->is_unplaced ? NULL : add_fetches(&frames, site, &text);
 
-		site->arguments = arena__copy(arena, text.data, text.len);
+		if (site->step)
+			site->arguments = arena__printf(arena, "%s%s", site->arguments ?: "",
+							buf__string(&text));
+		else
+			site->frame = arena__strdup(arena, buf__string(&text));
 		site->reject_reason = site->reject_reason ?: reason;
 		site->is_unplaced |= reason != NULL;
 		text.len = 0;

@@ -4,5 +4,8 @@
 
 #include "probe/sites/site-finder.h"
 
-/* Appends them to the sites' arguments. A site whose frame cannot be found is rejected. */
+/*
+ * Appends them to the arguments of each site that has a ->step. Any other is a return probe's, and
+ * gets them as its ->frame. A site whose frame cannot be found is rejected.
+ */
 void call_frame__add_fetches(struct site_finder *finder, site_vec *sites, struct arena *arena);

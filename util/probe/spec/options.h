@@ -24,6 +24,7 @@ struct probe_options {
 		bool reads_caller;
 		bool shows_values; /* the parameters and the result, unless the spec names others */
 	} timing;
+	bool keeps_parameters; /* for a return probe; see entry-arguments.h */
 	/* A BPF program can tell the sites of each event apart; see probe_def__page_offset(). */
 	bool has_distinct_sites;
 	const char *source_root; /* where sources are, if not where they were compiled */

@@ -1,0 +1,143 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "bpf/entry-values.h"
+
+#include <bpf/bpf.h>
+#include <unistd.h>
+
+#include "base/text.h"
+#include "bpf/call-slot.h"
+#include "bpf/load.h"
+#include "sys/kernel.h"
+
+#define CALLS_MAX 65536
+#define RECORD_SLOT (CALL_SLOT - 8)
+
+static struct error *create(struct entry_values *values, struct map_shape shape, int *fd)
+{
+	TRY(bpf__create_map(shape, fd));
+	vec__push(&values->fds, *fd);
+	return NULL;
+}
+
+struct error *entry_values__open(struct entry_values *values, const struct tracepoint *format)
+{
+	u32 size = record_fetch__size(format);
+
+	values->format = format;
+	if (!kernel__is_at_least(6, 1))
+		return error__new("it needs Linux 6.1");
+	if (size > GROWING_MAP_VALUE_MAX)
+		return error__new("the parameters take more than %d bytes", GROWING_MAP_VALUE_MAX);
+	TRY(create(values, single_value_map("kperf_zeroes", size), &values->zeroes));
+	TRY(create(values, single_value_map("kperf_no_room", sizeof(u64)), &values->without_room));
+	return create(values,
+		      growing_map("kperf_entries", sizeof(struct call_slot), size, CALLS_MAX),
+		      &values->calls);
+}
+
+/* The values of a call that never returned are replaced by the next one in its frame. */
+static struct error *generate(const struct entry_values *values, struct record_fetch *fetch)
+{
+	instruction_vec *code = fetch->code;
+
+	emit__set_sum(code, CONTEXT, BPF_REG_1, 0);
+	TRY(call_slot__set(fetch, 0));
+	emit__set_map_value(code, BPF_REG_3, values->zeroes, 0);
+	emit__set(code, BPF_REG_4, BPF_ANY);
+	emit__call_on_key(code, BPF_FUNC_map_update_elem, values->calls, CALL_SLOT);
+	emit__call_on_key(code, BPF_FUNC_map_lookup_elem, values->calls, CALL_SLOT);
+	emit__set_sum(code, RECORD_BASE, BPF_REG_0, 0);
+
+	size_t has_room = emit__jump_if(code, RECORD_BASE, BPF_JNE, 0);
+
+	emit__increment(code, values->without_room, 0);
+	emit__return(code, 0);
+	emit__patch_jump(code, has_room);
+	TRY(record_fetch__all(fetch));
+	emit__return(code, 0);
+	return NULL;
+}
+
+struct error *entry_values__load_program(struct entry_values *values, const struct probe_def *sites,
+					 size_t count, int *program, int *prefault)
+{
+	AUTO_VEC instruction_vec code = {};
+	GUARD(record_fetch__free)
+	struct record_fetch fetch = { values->format, sites, count, .code = &code };
+
+	TRY(generate(values, &fetch));
+	TRY(bpf__load_program("kperf_entry", BPF_PROG_TYPE_KPROBE, 0, &code, program));
+	vec__push(&values->fds, *program);
+	TRY(record_fetch__load_prefault(values->format, sites, count, prefault));
+	if (*prefault)
+		vec__push(&values->fds, *prefault);
+	return NULL;
+}
+
+u64 entry_values__without_room(const struct entry_values *values)
+{
+	u64 count = 0;
+
+	bpf_map_lookup_elem(values->without_room, &(u32){ 0 }, &count);
+	return count;
+}
+
+void entry_values__close(struct entry_values *values)
+{
+	vec__for_each(fd, &values->fds)
+		close(*fd);
+	vec__free(&values->fds);
+}
+
+static struct error *check_distinct(const struct probe_def *site, const struct probe_def *other)
+{
+	if (streq(site->frame, other->frame) ||
+	    probe_def__page_offset(site) != probe_def__page_offset(other))
+		return NULL;
+	return error__new("it cannot tell the sites at %s and %s apart; try --no-inlines",
+			  site->location, other->location);
+}
+
+struct error *entry_values__find(const struct entry_values *values, const struct probe_def *sites,
+				 size_t count, instruction_vec *code)
+{
+	AUTO_VEC VEC(struct probe_def) frames = {};
+
+	for (size_t i = 0; i < count; i++) {
+		vec__for_each(other, &frames)
+			TRY(check_distinct(&sites[i], other));
+		vec__push(&frames, sites[i])->arguments = sites[i].frame;
+	}
+
+	GUARD(record_fetch__free)
+	struct record_fetch fetch = { NULL, frames.items, count, .code = code };
+
+	TRY(call_slot__set(&fetch, 0));
+	emit__call_on_key(code, BPF_FUNC_map_lookup_elem, values->calls, CALL_SLOT);
+
+	size_t was_seen = emit__jump_if(code, BPF_REG_0, BPF_JNE, 0);
+
+	emit__return(code, 0);
+	emit__patch_jump(code, was_seen);
+	emit__store(code, 8, FRAME_POINTER, RECORD_SLOT, BPF_REG_0);
+	return NULL;
+}
+
+const struct format_field *entry_values__locate(const struct entry_values *values, const char *name,
+						instruction_vec *code)
+{
+	const struct format_field *field = tracepoint__field(values->format, name);
+
+	if (!field)
+		return NULL;
+	emit__load(code, 8, VALUE, FRAME_POINTER, RECORD_SLOT);
+	emit__alu(code, BPF_ADD, VALUE,
+		  (s32)(field->storage ? record_fetch__text_offset(values->format, field) :
+					 field->offset));
+	return field;
+}
+
+void entry_values__release(const struct entry_values *values, instruction_vec *code)
+{
+	emit__call_on_key(code, BPF_FUNC_map_delete_elem, values->calls, CALL_SLOT);
+}
