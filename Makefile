@@ -35,7 +35,7 @@ LIBS := -Wl,--as-needed $(shell $(LIBRARIES) libs) -lm $(LDLIBS)
 MAIN_SOURCES := $(wildcard kperf.c builtin-*.c)
 UTIL_SOURCES := $(wildcard util/*/*.c util/*/*/*.c)
 MAIN_OBJECTS := $(MAIN_SOURCES:%.c=$(BUILD)/%.o)
-UTIL_OBJECTS := $(UTIL_SOURCES:%.c=$(BUILD)/%.o)
+UTIL_OBJECTS := $(UTIL_SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/syscall-numbers.o
 C_FILES := $(wildcard *.[ch] util/*/*.[ch] util/*/*/*.[ch] scripts/*.c tests/*/*.[ch] tests/*/*/*.[ch])
 
 # V=1 shows the commands in full.
@@ -55,6 +55,9 @@ $(KPERF): $(MAIN_OBJECTS) $(UTIL_OBJECTS)
 $(BUILD)/%.o: %.c $(BUILD)/flags
 	@mkdir -p $(@D)
 	$(call say,CC,$<) $(CC) $(ALL_CFLAGS) -MMD -MP -c -o $@ $<
+
+$(BUILD)/syscall-numbers.o: scripts/syscall-numbers util/analysis/trace/numbers.h $(BUILD)/flags
+	$(call say,CC,$<) $< $(CC) $(CPPFLAGS) | $(CC) $(ALL_CFLAGS) -xc -c -o $@ -
 
 # The compiler does not list what the assembler includes.
 $(BUILD)/util/export/html.o: $(wildcard util/export/page/*)

@@ -34,7 +34,7 @@
 	X("test", cmd_test, "Check what works on this machine, and say what to change") \
 	X("timechart", cmd_timechart, "Draw what the CPUs and the tasks did over time, as SVG") \
 	X("top", cmd_top, "Show where the machine or a process spends its time, live") \
-	X("trace", cmd_trace, "Print the hits of temporary probes and tracepoints as they happen") \
+	X("trace", cmd_trace, "Follow system calls, probes and tracepoints as they happen") \
 	X("version", cmd_version, "Print the version")
 /* clang-format on */
 

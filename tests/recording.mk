@@ -10,6 +10,7 @@ FRAMES := -O2 -g -fno-builtin
 $(eval $(call fixture,frames,$(RECORDED)/frames.c,$(FRAMES)))
 $(eval $(call fixture,frames-static,$(RECORDED)/frames.c,$(FRAMES) -static))
 $(call program,frames-32,../recording/frames.c,gcc -m32 -fno-omit-frame-pointer $(FRAMES) $(BFD))
+$(call program,syscalls-32,../syscalls.c,gcc -m32 -D_GNU_SOURCE -static -pthread $(BFD))
 $(eval $(call fixture,buffers,$(RECORDED)/buffers.c,$(FRAMES) -fno-stack-clash-protection))
 $(call program,buffers-32,../recording/buffers.c,gcc -m32 -pthread $(FRAMES) -fno-stack-clash-protection $(BFD))
 $(call program,frames-clang,../recording/frames.c,clang -fno-omit-frame-pointer -momit-leaf-frame-pointer $(FRAMES) $(BFD))

@@ -52,6 +52,7 @@ $(eval $(call fixture,starter,tests/fixtures/starter.c,-g))
 $(eval $(call fixture,forge,tests/fixtures/forge.c))
 $(eval $(call fixture,hijacked,tests/fixtures/hijacked.c))
 $(eval $(call fixture,tiny-vm,tests/fixtures/tiny-vm.c))
+$(eval $(call fixture,syscalls,tests/fixtures/syscalls.c,-g))
 
 $(eval $(call fixture,inlined,tests/fixtures/exports/inlined.c,-g -O0))
 

@@ -123,10 +123,12 @@ commands() { kperf help --dump | awk -F'\t' '$1 == "kperf" && $2 == "command" { 
 @test "the manual lists just the settings of the tables, with the commands that read them" {
 	tables=$(in_tables setting)
 	has_line "$tables" 'kperf-report report.children'
-	same "$(awk -F' *[|] *' '/^## / { inside = $0 == "## Settings" } inside && /^[|] `/ && $3 != "all" {
+	listed=$(awk -F' *[|] *' '/^## / { inside = $0 == "## Settings" } inside && /^[|] `/ && $3 != "all" {
 		gsub(/`/, "", $2)
 		for (i = split($3, commands, ", "); i; i--) print "kperf-" commands[i], $2
-	}' "$TOP/Documentation/kperf.md" | sort)" "$tables"
+	}' "$TOP/Documentation/kperf.md" | sort)
+	empty "$(comm -13 <(echo "$listed") <(echo "$tables"))"
+	empty "$(comm -23 <(echo "$listed") <(in_all_tables setting))"
 }
 
 @test "an enumeration shows its values in the help and in its error" {

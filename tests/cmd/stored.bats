@@ -39,6 +39,9 @@ recordings() {
 	[[ -e nameless.data ]] || return 0
 	ok kperf report -q -i nameless.data --format folded
 	same "$out" 'nameless;_start;step 8'
+	[[ -e calls.trace ]] || return 0
+	ok kperf trace -i calls.trace -o -
+	matches "$out" ' open\(filename: "/tmp/perf-[0-9]+\.map", flags: WRONLY\|CREAT.* write\(fd: 3</tmp/perf-[0-9]+\.map>, .* = 26$'
 }
 
 cache() {

@@ -90,10 +90,6 @@ teardown() { stop_background; }
 	no_uprobes_here
 }
 
-@test "trace with nothing to trace is a usage error" {
-	misused trace -- true
-}
-
 @test "record --probe writes a recording that outlives its probes" {
 	ok kperf record -x ./values --probe 'descend depth' --probe 'scale factor' -- "${INTO_TRUTH[@]}" ./values
 	no_uprobes_here

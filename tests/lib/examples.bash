@@ -26,6 +26,8 @@ is_for_host() { # COMMAND
 	[[ $1 != *--probe* || $1 == *' '@(-x|--exec)' ./'* ]] || return 1
 	[[ $1 != *'kperf latency'* || $1 == *' -x ./'* ]] || return 1
 	[[ $1 != *'kperf top'* || $1 == *' -p '* ]] || return 1
+	# System calls are traced with BPF programs on kernel events.
+	[[ $1 != *'kperf trace'* || $1 == *--probe* && $1 != *' '@(-e|--syscalls)' '* ]] || return 1
 	# Closing each tracepoint of a glob waits for an RCU grace period, and the guest expedites those.
 	[[ $1 != *'-e '*:*'*'* ]]
 }

@@ -35,9 +35,10 @@ struct selection {
 	VEC(struct event_options) options; /* by event index */
 	struct tracefs tracefs;		   /* open once there is a tracepoint */
 	struct arena arena;
-	struct deferred_values *deferred; /* not owned; NULL if the kernel fetches all values */
-	bool only_counts;		  /* no samples are taken */
-	struct guest_options guests;	  /* its sides are those of an event without :G or :H */
+	struct deferred_values *deferred;  /* not owned; NULL if the kernel fetches all values */
+	const struct extension *extension; /* not owned; may be NULL */
+	bool only_counts;		   /* no samples are taken */
+	struct guest_options guests;	   /* its sides are those of an event without :G or :H */
 };
 
 /* Appends the items of one -e, copied into @arena. */

@@ -12,6 +12,12 @@ bool preset__kernel_has(const char *tracepoint)
 	       tracefs__has_event(&tracefs, system, strchr(tracepoint, ':') + 1);
 }
 
+static struct error *no_tracepoint(const struct preset *preset, const char *name)
+{
+	return error__new("this kernel has no tracepoint %s. It needs %s.", name,
+			  preset->kernel_needs);
+}
+
 static struct error *add_tracepoint(const struct preset *preset, struct measure_setup *setup,
 				    const char *choices)
 {
@@ -21,13 +27,10 @@ static struct error *add_tracepoint(const struct preset *preset, struct measure_
 	for (char *rest = first, *name; (name = strsep(&rest, "|"));)
 		if (preset__kernel_has(name))
 			return measure_setup__add_events(setup, name);
-	if (is_optional)
-		return NULL;
-	return error__new("this kernel has no tracepoint %s. It needs %s.", first,
-			  preset->kernel_needs);
+	return is_optional ? NULL : no_tracepoint(preset, first);
 }
 
-static struct error *add_tracepoints(const struct preset *preset, struct measure_setup *setup)
+static struct error *check_setup(const struct measure_setup *setup)
 {
 	struct tracefs tracefs;
 
@@ -39,6 +42,21 @@ static struct error *add_tracepoints(const struct preset *preset, struct measure
 		return error__append(error__system("cannot read %s", events), ". Run as root.");
 	if (setup->sampling.frequency || setup->sampling.period > 1)
 		return error__usage("the analysis needs every event, so -F and -c do not apply");
+	return NULL;
+}
+
+struct error *preset__require(const struct preset *preset, const struct measure_setup *setup)
+{
+	TRY(check_setup(setup));
+	for (const char *const *name = preset->tracepoints; *name; name++)
+		if (!preset__kernel_has(*name))
+			return no_tracepoint(preset, *name);
+	return NULL;
+}
+
+static struct error *add_tracepoints(const struct preset *preset, struct measure_setup *setup)
+{
+	TRY(check_setup(setup));
 	setup->sampling.period = 1;
 	setup->sampling.raw = true;
 	for (const char *const *choices = preset->tracepoints; *choices; choices++)

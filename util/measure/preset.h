@@ -22,5 +22,7 @@ struct preset {
 
 /* Call it between parsing the options and measure_setup__prepare(). */
 struct error *preset__apply(const struct preset *preset, struct measure_setup *setup);
+/* For a command that adds the tracepoints itself: only fails where that would. */
+struct error *preset__require(const struct preset *preset, const struct measure_setup *setup);
 /* Whether the running kernel has "SYSTEM:EVENT". */
 bool preset__kernel_has(const char *tracepoint);

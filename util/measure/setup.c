@@ -5,6 +5,7 @@
 #include "event/field-filter.h"
 #include "io/file.h"
 #include "io/log.h"
+#include "measure/extension.h"
 #include "measure/target-binaries.h"
 #include "probe/events/metadata.h"
 
@@ -357,6 +358,11 @@ struct error *measure_setup__select(struct measure_setup *setup, const char *con
 struct error *measure_setup__configure(struct measure_setup *setup)
 {
 	TRY(add_fetch_programs(setup, true));
+
+	const struct extension *extension = setup->selection.extension;
+
+	if (extension)
+		return extension->configure(extension->context, setup);
 	return selection__configure(&setup->selection, &setup->sampling, &setup->target);
 }
 

@@ -5,6 +5,7 @@
 #include "io/file.h"
 #include "measure/attach.h"
 #include "measure/deferred-values.h"
+#include "measure/extension.h"
 #include "synthesize/bpf-symbols.h"
 #include "synthesize/guest-maps.h"
 #include "synthesize/tasks.h"
@@ -103,6 +104,7 @@ static void add_handlers(struct source *source)
 
 struct error *source__open(struct source *source)
 {
+	const struct extension *extension = source->selection->extension;
 	struct target *target = source->target;
 
 	source->module_uevents = -1;
@@ -125,7 +127,7 @@ struct error *source__open(struct source *source)
 	}
 	TRY(drain_thread__start(&source->drain, &source->rings, fills_rings_fast(source)));
 	add_handlers(source);
-	return NULL;
+	return extension ? extension->on_open(extension->context, source) : NULL;
 }
 
 static struct record_maker maker_at(struct source *source, u64 time)
@@ -165,6 +167,14 @@ static void synthesize_kernel(struct source *source)
 	bpf_symbols__synthesize(&maker);
 }
 
+static void synthesize_extension(struct source *source, const int_vec *pids)
+{
+	const struct extension *extension = source->selection->extension;
+
+	if (extension)
+		extension->synthesize(extension->context, source, pids);
+}
+
 void source__synthesize_again(struct source *source, const int_vec *pids)
 {
 	struct record_maker maker = maker_at(source, 0);
@@ -173,6 +183,7 @@ void source__synthesize_again(struct source *source, const int_vec *pids)
 	synthesize_kernel(source);
 	vec__for_each(pid, pids)
 		tasks__synthesize_process(&maker, *pid, maker.event->attr.mmap_data);
+	synthesize_extension(source, pids);
 }
 
 struct error *source__start(struct source *source)
@@ -198,6 +209,7 @@ struct error *source__start(struct source *source)
 			TRY(start_sampling(source));
 		synthesize_new_processes(source, &synthesized);
 	}
+	synthesize_extension(source, NULL);
 	if (source->delay_ms)
 		event_loop__add_timer(&source->run.loop,
 				      clock__now() + min(source->delay_ms, INT32_MAX) * MS,

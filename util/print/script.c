@@ -306,6 +306,9 @@ static struct error *handle_hit(void *state, const struct hit *hit)
 
 	if (hit->sample.pid == script->hidden_pid && script->hidden_pid)
 		return NULL;
+	if (script->hits == script->max_hits && script->max_hits)
+		return NULL;
+	script->hits++;
 	print_hit(script, hit);
 	return script->out.len >= script->flush_size ? script->flush(script->output, &script->out) :
 						       NULL;

@@ -59,7 +59,9 @@ struct script {
 	void *output;
 	size_t flush_size;
 	s32 hidden_pid; /* whose samples are left out, or 0 */
+	u64 max_hits;	/* after which the rest are left out, or 0 */
 
+	u64 hits;
 	VEC(struct script_event) events;
 	VEC(struct script_frame) frames;
 	struct arena arena, frame_texts;

@@ -1,0 +1,187 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "analysis/trace/lines.h"
+
+#include "analysis/trace/arguments.h"
+
+#define RESULT_COLUMN 70
+#define STACK_INDENT 39
+
+/* With three decimals, in @width columns. */
+static void print_milliseconds(u64 nanoseconds, size_t width, struct buf *out)
+{
+	u64 microseconds = (nanoseconds + 500) / 1000;
+
+	buf__decimal(out, (s64)(microseconds / 1000), width - strlen(".000"), ' ');
+	buf__putc(out, '.');
+	buf__decimal(out, (s64)(microseconds % 1000), 3, '0');
+}
+
+static void print_time(struct trace_lines *lines, u64 time)
+{
+	print_milliseconds(lines->options->full_times ? time : time - min(time, lines->first_time),
+			   10, &lines->out);
+}
+
+static void print_thread(const char *comm, s32 tid, struct buf *out)
+{
+	buf__puts(out, comm);
+	buf__putc(out, '/');
+	buf__decimal(out, tid, 0, ' ');
+	buf__putc(out, ' ');
+}
+
+static void print_start(struct trace_lines *lines, const struct traced_task *task)
+{
+	const struct call *call = &task->call;
+	struct buf *out = &lines->out;
+
+	if (call->has_entry)
+		print_time(lines, call->start);
+	else
+		buf__puts(out, "         ?");
+	if (call__is_timed(call)) {
+		buf__puts(out, " (");
+		print_milliseconds(call->end - call->start, 6, out);
+		buf__puts(out, " ms): ");
+	} else {
+		buf__puts(out, " (         ): ");
+	}
+	print_thread(task->comm, task->tid, out);
+}
+
+/* All up to the result. */
+static void print_invocation(struct trace_lines *lines, const struct traced_task *task)
+{
+	const struct call *call = &task->call;
+	bool is_continued = task->entry_is_printed || !call->has_values;
+	struct buf *out = &lines->out;
+
+	print_start(lines, task);
+
+	size_t start = out->len;
+
+	buf__puts(out, is_continued ? " ... [continued]: " : "");
+	buf__puts(out, call->syscall->name);
+	buf__putc(out, '(');
+	if (is_continued) {
+		buf__putc(out, ')');
+	} else {
+		call__print_arguments(call, out);
+		lines->has_lacked_string |= call__lacks_string(call);
+	}
+	buf__putc(out, ')');
+	buf__fill(out, ' ', RESULT_COLUMN - min(out->len - start, RESULT_COLUMN - 1));
+}
+
+static void print_entry(struct trace_lines *lines, struct traced_task *task)
+{
+	print_invocation(lines, task);
+	buf__puts(&lines->out, "...\n");
+	task->entry_is_printed = true;
+}
+
+/* A string that the entry could not read comes with the exit, so such a call is not split. */
+void trace_lines__print_entries(struct trace_lines *lines, u64 time)
+{
+	size_t kept = 0;
+
+	vec__for_each(task, &lines->unprinted) {
+		if ((*task)->call.start < time && !call__lacks_string(&(*task)->call))
+			print_entry(lines, *task);
+		else
+			lines->unprinted.items[kept++] = *task;
+	}
+	lines->unprinted.len = kept;
+}
+
+void trace_lines__enter(struct trace_lines *lines, struct traced_task *task)
+{
+	/* With these, it is not known before its return whether a call is shown. */
+	if (!lines->options->only_failures && !lines->options->has_min_duration)
+		vec__push(&lines->unprinted, task);
+}
+
+void trace_lines__skip_call(struct trace_lines *lines, struct traced_task *task)
+{
+	size_t kept = 0;
+
+	vec__for_each(other, &lines->unprinted)
+		if (*other != task)
+			lines->unprinted.items[kept++] = *other;
+	lines->unprinted.len = kept;
+}
+
+static void print_stack(struct trace_lines *lines, const struct hit *hit)
+{
+	if (!event__has_stack(hit->sample.event))
+		return;
+
+	const u32_vec *stack = hit__stack(hit__locate(hit));
+	struct buf *out = &lines->out;
+
+	for (size_t i = 0; i < min(stack->len, lines->options->max_stack); i++) {
+		const struct location *location =
+			locations__resolve(&lines->session->locations, stack->items[i]);
+
+		buf__fill(out, ' ', STACK_INDENT);
+		if (location->name)
+			buf__puts(out, location->name);
+		else
+			buf__printf(out, "[%#" PRIx64 "]", location->address);
+		buf__puts(out, " (");
+		buf__text(out, location->is_inlined ? "inlined" : location->dso->key.path);
+		buf__puts(out, ")\n");
+	}
+}
+
+void trace_lines__print_call(struct trace_lines *lines, struct traced_task *task,
+			     const struct hit *exit)
+{
+	const struct call *call = &task->call;
+
+	trace_lines__skip_call(lines, task);
+	trace_lines__print_entries(lines, task->entry_is_printed || !call->has_entry ? call->end :
+										       call->start);
+	print_invocation(lines, task);
+	buf__puts(&lines->out, "= ");
+	call__print_result(call, &lines->out);
+	buf__putc(&lines->out, '\n');
+	if (exit)
+		print_stack(lines, exit);
+	lines->count++;
+}
+
+void trace_lines__print_unfinished(struct trace_lines *lines, struct traced_task *task)
+{
+	trace_lines__skip_call(lines, task);
+	if (task->entry_is_printed)
+		return;
+	trace_lines__print_entries(lines, task->call.start);
+	print_entry(lines, task);
+}
+
+void trace_lines__print_hit(struct trace_lines *lines, const struct hit *hit)
+{
+	struct recording *recording = &lines->session->recording;
+	const struct sample *sample = &hit->sample;
+	const struct tracepoint *tracepoint = recording__tracepoint(recording, sample->event);
+	struct buf *out = &lines->out;
+
+	trace_lines__print_entries(lines, sample->time);
+	print_time(lines, sample->time);
+	buf__puts(out, " (         ): ");
+	print_thread(hit__comm(hit__locate(hit)), sample->tid, out);
+	buf__text(out, sample->event->name);
+	buf__putc(out, '(');
+	if (tracepoint)
+		tracing__print(recording->tracing, tracepoint, sample->raw, out);
+	buf__puts(out, ")\n");
+	print_stack(lines, hit);
+	lines->count++;
+}
+
+void trace_lines__free(struct trace_lines *lines)
+{
+	buf__free(&lines->out);
+	vec__free(&lines->unprinted);
+}

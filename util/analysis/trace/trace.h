@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The two ways to trace system calls: as they happen, and from a recording. */
+#pragma once
+
+#include "analysis/trace/options.h"
+#include "measure/setup.h"
+#include "output/live-output.h"
+#include "replay/options.h"
+
+/* How long a line may wait before it is printed. */
+#define TRACE_LATENCY_MS 40
+
+/* @path is that of -o, or NULL. Then the output is standard output, or standard error. */
+struct error *trace__open_output(const char *path, bool prefers_stderr, struct live_output *output);
+/* The setup has had syscall_events__add() and measure_setup__prepare(). */
+struct error *trace__measure(const struct trace_options *options, struct measure_setup *setup);
+struct error *trace__read(const struct trace_options *options, const struct session_options *input);

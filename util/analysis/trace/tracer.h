@@ -1,0 +1,51 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * The state of a trace of system calls: each task with its call in progress and its descriptors. It
+ * hands finished calls to the lines and the summary. It starts zeroed except for its first group of
+ * members, and owns the rest.
+ */
+#pragma once
+
+#include "analysis/trace/lines.h"
+#include "analysis/trace/summary.h"
+#include "analysis/trace/table.h"
+#include "output/live-output.h"
+
+struct tracer {
+	const struct trace_options *options;
+	struct session *session;
+	struct live_output *output;
+
+	struct syscall_table table;
+	struct traced_tasks tasks;
+	struct trace_lines lines;
+	struct trace_summary summary;
+	bool follows_descriptors, is_x86;
+	bool has_seen_compat;
+	u64 now;
+	u64 losses;	  /* grows whenever records may be missing before the current one */
+	u64 broken_pairs; /* calls whose time is not known because of that */
+};
+
+#define AUTO_TRACER GUARD(tracer__free)
+
+/*
+ * The task that did something at @time, without what lost records have put in doubt. NULL for one
+ * that is ignored, or that has no id in our pid namespace.
+ */
+struct traced_task *tracer__get_task(struct tracer *tracer, s32 pid, s32 tid, u64 time);
+void tracer__end_task(struct tracer *tracer, s32 tid, u64 time);
+/* For a task whose end was not seen. It accepts NULL. */
+void tracer__remove_task(struct tracer *tracer, struct traced_task *task);
+
+bool tracer__shows_task(const struct tracer *tracer, s32 pid, s32 tid);
+/* Whether the task's call is chosen, whatever its result and duration. */
+bool tracer__wants_call(const struct tracer *tracer, const struct traced_task *task);
+/* The task's call has returned, or never will. @exit has its stack, and may be NULL. */
+void tracer__finish_call(struct tracer *tracer, struct traced_task *task, const struct hit *exit);
+/* The exit of its call, if it has one, is missing. */
+void tracer__break_pair(struct tracer *tracer, struct traced_task *task);
+
+/* Deals with the calls that are in progress at the @end. */
+void tracer__finish(struct tracer *tracer, u64 end);
+void tracer__free(struct tracer *tracer);
