@@ -4,6 +4,7 @@
 # shellcheck disable=SC2016 # $params and $retval are kperf's
 
 load ../lib/common
+load ../lib/latency
 load ../lib/probing
 load ../lib/values
 
@@ -85,6 +86,7 @@ passes() { # SPEC FILTER VALUES
 		opaque *data|is of type void
 		opaque (double)data|only among integers and pointers
 		opaque *|expected a name
+		fail 12|a line is written as FUNC:LINE
 		fail *error|not a pointer
 		fail (struct job *)error|cannot widen
 		fail &error|is not in memory
@@ -278,4 +280,13 @@ low_byte() { # INDEX
 	shows dynamic 'retval={id=4}'
 	refused probe -x p -D 'offset%return $retval'
 	has "$err" 'not returned whole'
+}
+
+@test "latency splits by a string that ends with its mapping, and by an enum" {
+	needs_tool jq
+	use strings-libcxx-O2 strings
+	timed -x strings view by_value --by text -- ./strings
+	same "$(groups)" "$(lines ' 1' '(fault) 1' 'end 1' 'key 1' 'made 1')"
+	timed -x strings place --by order.state -- ./strings
+	same "$(groups)" 'Closed 1'
 }

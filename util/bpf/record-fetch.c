@@ -175,11 +175,61 @@ static void store_text_location(struct record_fetch *fetch, const struct format_
 			     (s32)(RECORD_STRING_SIZE << 16 | (text - from)));
 }
 
+/* The bytes from the first piece of a char array to its last. */
+static u32 text_size(const struct format_field *first)
+{
+	const struct format_field *last = first;
+
+	while (last[1].name && field_tag__parse(last[1].name).kind == TAG_TEXT &&
+	       field_tag__parse(last[1].name).number)
+		last++;
+	return last->offset + last->size - first->offset;
+}
+
+/* The length of the string that @field is a piece of, or NULL. */
+static const struct format_field *length_of(const struct format_field *field)
+{
+	struct field_tag tag = field_tag__parse(field->name);
+
+	if (tag.kind != TAG_TEXT)
+		return NULL;
+	while (field_tag__parse(field->name).kind == TAG_TEXT &&
+	       field_tag__parse(field->name).number)
+		field--;
+	field -= field_tag__parse(field->name).kind == TAG_TEXT;
+	field -= field_tag__parse(field->name).kind == TAG_INLINE;
+	return field_tag__parse(field->name).kind == TAG_LENGTH ? field : NULL;
+}
+
+/* A read fails as a whole, so this one stops at the string's length. It fills all the pieces. */
+static struct error *store_counted_text(struct record_fetch *fetch, const struct argument *argument,
+					const struct format_field *first,
+					const struct format_field *length)
+{
+	instruction_vec *code = fetch->code;
+
+	emit__set(code, ERROR, 0);
+	TRY(assembler__evaluate(&fetch->assembler, argument->fetch, 0));
+	emit__load(code, length->size, BPF_REG_2, RECORD_BASE, fetch->offset + (int)length->offset);
+
+	size_t fits = emit__jump_if(code, BPF_REG_2, BPF_JLE, (s32)text_size(first));
+
+	emit__set(code, BPF_REG_2, text_size(first));
+	emit__patch_jump(code, fits);
+	emit__set_sum(code, BPF_REG_1, RECORD_BASE, fetch->offset + (int)first->offset);
+	emit__call(code, assembler__reading_helper(&fetch->assembler, false));
+	return NULL;
+}
+
 static struct error *store_argument(struct record_fetch *fetch, const struct format_field *field)
 {
 	GUARD(argument__free) struct argument argument = argument_of(fetch, field);
 	int place = fetch->offset + (int)field->offset;
 
+	if (length_of(field) && *argument.fetch != DEFERRED_FETCH)
+		return field_tag__parse(field->name).number ?
+			       NULL :
+			       store_counted_text(fetch, &argument, field, length_of(field));
 	TRY(evaluate(fetch, &argument));
 	if (field->storage) {
 		copy(fetch, string_helper(fetch, &argument), RECORD_BASE,
@@ -258,17 +308,6 @@ static void hash_text(struct record_fetch *fetch, s32 helper, u32 size)
 	copy(fetch, helper, FRAME_POINTER, TEXT_SLOT, min(size, RECORD_STRING_SIZE));
 	emit__set(fetch->code, VALUE, 1);
 	emit__hash_memory(fetch->code, VALUE, FRAME_POINTER, TEXT_SLOT, RECORD_STRING_SIZE);
-}
-
-/* The bytes from the first piece of a char array to its last. */
-static u32 text_size(const struct format_field *first)
-{
-	const struct format_field *last = first;
-
-	while (last[1].name && field_tag__parse(last[1].name).kind == TAG_TEXT &&
-	       field_tag__parse(last[1].name).number)
-		last++;
-	return last->offset + last->size - first->offset;
 }
 
 /* What lies after the end of the text would make equal texts differ. */

@@ -365,6 +365,8 @@ struct error *expression__evaluate(const char *text, struct value *value)
 {
 	struct parser parser = { text, .value = value };
 
+	if (isdigit((u8)*text))
+		return error__new("is not a variable; a line is written as FUNC:LINE");
 	TRY(parse_expression(&parser));
 	return *parser.rest ? not_understood(&parser, "->MEMBER, .MEMBER or [NUMBER]") : NULL;
 }
