@@ -63,8 +63,10 @@ use() { # FIXTURE
 	done
 	ok kperf latency --inexact -x ./prog forwards_by_pointer -- ./prog jumps
 	has "$err" 'calls are untimed'
-	timed --uretprobe -x ./prog forwards_by_pointer -- ./prog jumps
-	same "$(calls)" 'forwards_by_pointer:6'
+	for risk in --follow-tail-calls --uretprobe; do
+		timed $risk -x ./prog forwards_by_pointer -- ./prog jumps
+		same "$(calls)" 'forwards_by_pointer:6'
+	done
 }
 
 @test "an exception passes through timed functions, whose calls are then unfinished" {
@@ -98,6 +100,44 @@ use() { # FIXTURE
 		same "$(calls)" 'app::check(char const*):1 app::check(int):8+4 app::exported:4+2 app::middle:4+2'
 		at_least "$(figure app::exported total_ns)" $((4 * MS))
 	done
+}
+
+@test "tail calls into the C library are timed in a program that has exceptions" {
+	cat >prog.cc <<-'C'
+		#include <csignal>
+		#include <cstring>
+		#include <unistd.h>
+		#define KEEP __attribute__((noipa))
+		static char from[1 << 24], to[1 << 24];
+		KEEP void *copy(size_t size) { return memcpy(to, from, size); }
+		KEEP int nap(int milliseconds) { return usleep(milliseconds * 1000); }
+		KEEP void fail() { throw 1; }
+		void *(*volatile pointer)(size_t) = copy;
+		int main(int argc, char **)
+		{
+			HANDLER;
+			try { fail(); } catch (int) {}
+			if (argc) nap(20);
+			return pointer(sizeof(to)) != to;
+		}
+	C
+	ok g++ -O2 -g -DHANDLER= prog.cc -o prog
+	timed -x ./prog nap -- ./prog
+	at_least "$(figure nap total_ns)" $((20 * MS))
+	ok g++ -O2 -g '-DHANDLER=signal(SIGALRM, [](int) {})' prog.cc -o prog
+	timed -x ./prog copy -- ./prog
+	at_least "$(figure copy total_ns)" $((MS / 2))
+}
+
+@test "a tail call through a pointer is timed after each call of its function, also where paths join" {
+	echo '#include <unistd.h>
+		int (*volatile pointer)(useconds_t) = usleep; volatile int sink;
+		static __attribute__((noinline)) int forward(int time) { return pointer(time); }
+		int main(void) { for (volatile int i = 0; i < 6; i++) { if (i % 2) forward(i * 1000); sink++; } }' >prog.c
+	ok gcc -Os -g -no-pie prog.c -o prog
+	timed -x ./prog forward -- ./prog
+	same "$(calls)" forward:3
+	at_least "$(figure forward total_ns)" $((9 * MS))
 }
 
 @test "Go's calls are paired by goroutine, while its stacks move" {

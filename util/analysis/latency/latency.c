@@ -165,7 +165,7 @@ static struct error *explain_losses(const struct latency *run)
 		const char *what;
 	} losses[] = {
 		{ run->lost_tail_calls,
-		  "calls are untimed, since they left by a tail call into code where a return probe could crash the program. --uretprobe takes that risk" },
+		  "calls are untimed, since they left by a tail call into code where a return probe could crash the program. --follow-tail-calls takes that risk" },
 		{ counters->without_room + run->records.without_room,
 		  "calls were not timed, since too many others were in progress or never finished. Raise --max-pending" },
 		{ counters->uncounted,

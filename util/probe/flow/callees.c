@@ -113,12 +113,19 @@ static bool uses_unwinding(struct probe_target *target)
 	return false;
 }
 
-static bool cancels_threads(struct probe_target *target)
+static bool uses_function(struct probe_target *target, const char *name)
 {
 	vec__for_each(stub, probe_target__stubs(target))
-		if (starts_with(stub->name, "pthread_cancel@"))
+		if (starts_with(stub->name, name) && stub->name[strlen(name)] == '@')
 			return true;
-	return probe_target__count_named(target, "pthread_cancel");
+	return probe_target__count_named(target, name);
+}
+
+/* A library cannot know whether the program that loads it does. */
+static bool may_cancel_threads(struct probe_target *target)
+{
+	return !probe_target__count_named(target, "main") ||
+	       uses_function(target, "pthread_cancel");
 }
 
 static bool handles_signals(struct probe_target *target)
@@ -138,10 +145,25 @@ bool callees__allow_uretprobe(struct probe_target *target, unsigned int behaviou
 	 * Any program may load a library and cancel a thread in it. A signal's handler may throw.
 	 */
 	if (behaviour & CALL_CAN_BE_CANCELLED &&
-	    (has_landing_pads(target) || cancels_threads(target) ||
-	     !probe_target__count_named(target, "main")))
+	    (has_landing_pads(target) || may_cancel_threads(target)))
 		return false;
 	return !go__built(target->binary) && !(uses_unwinding(target) && handles_signals(target));
+}
+
+/*
+ * Compilers take it that nothing throws from a function of the C library that cannot block, so no
+ * working program has a signal handler that does. It may throw from one that blocks.
+ */
+bool callees__allow_uretprobe_in_libc(struct probe_target *target, unsigned int behaviour)
+{
+	if ((behaviour & ~CALL_CAN_BE_CANCELLED) != CALL_IS_KNOWN || go__built(target->binary))
+		return false;
+	if (handles_signals(target) &&
+	    (uses_function(target, "swapcontext") || uses_function(target, "setcontext")))
+		return false;
+	return !(behaviour & CALL_CAN_BE_CANCELLED) ||
+	       !(may_cancel_threads(target) ||
+		 (has_landing_pads(target) && handles_signals(target)));
 }
 
 bool callees__may_not_return(struct probe_target *target, unsigned int behaviour)

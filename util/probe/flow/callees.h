@@ -17,5 +17,7 @@ unsigned int callees__of_function(struct flow_graphs *graphs, u64 entry);
 bool callees__returns_promptly(struct flow_graphs *graphs, const struct instruction *call);
 /* Whether a uretprobe, which replaces the return address, is safe during such a call. */
 bool callees__allow_uretprobe(struct probe_target *target, unsigned int behaviour);
+/* The same for a call that runs nothing but one function of another file. It allows more. */
+bool callees__allow_uretprobe_in_libc(struct probe_target *target, unsigned int behaviour);
 /* Whether such a call may end in an exception, a longjmp or an exit. */
 bool callees__may_not_return(struct probe_target *target, unsigned int behaviour);

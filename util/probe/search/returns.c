@@ -20,7 +20,8 @@ static void add_exit(const struct site *entry, u64 address, bool is_plain, site_
 	site->is_exit = is_plain;
 }
 
-bool returns__add_after_calls(struct site_finder *finder, const struct site *entry, site_vec *sites)
+bool returns__add_after_calls(struct site_finder *finder, const struct site *entry,
+			      bool allows_joins, site_vec *sites)
 {
 	AUTO_VEC caller_vec callers = {};
 
@@ -33,7 +34,8 @@ bool returns__add_after_calls(struct site_finder *finder, const struct site *ent
 		u32 next = graph ? flow_graph__node_at(graph, caller->next) : NO_NODE;
 
 		if (caller->flow != FLOW_CALL || next == NO_NODE || graph->has_hidden_jumps ||
-		    flow_graph__is_join(graph, next) || !graph->nodes[next - 1].successors.len)
+		    (flow_graph__is_join(graph, next) && !allows_joins) ||
+		    !graph->nodes[next - 1].successors.len)
 			return false;
 		add_exit(entry, caller->next, true, sites);
 		vec__last(sites)->host = caller->function;
@@ -120,7 +122,7 @@ static bool place_copy(struct site_finder *finder, const struct site *entry, enu
 			(entry->has_host ? 0 : library_function__find(entry->function)) ?:
 				CALL_IS_OPAQUE);
 	}
-	if (returns__add_after_calls(finder, entry, sites)) {
+	if (returns__add_after_calls(finder, entry, false, sites)) {
 		memmove(sites->items + before, sites->items + placed,
 			(sites->len - placed) * sizeof(*sites->items));
 		sites->len -= placed - before;

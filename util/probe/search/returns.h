@@ -20,7 +20,7 @@ void returns__place(struct site_finder *finder, const struct site *copies, size_
 const char *returns__check_exits(struct site_finder *finder, const struct flow_graph *graph);
 /* Appends the return addresses of the calls of a function, and says whether those are all. */
 bool returns__add_after_calls(struct site_finder *finder, const struct site *entry,
-			      site_vec *sites);
+			      bool allows_joins, site_vec *sites);
 /* The site that --uretprobe asks for, which may be rejected. */
 struct site *returns__add_uretprobe(struct site_finder *finder, const struct site *copy,
 				    site_vec *sites);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "probe/search/timed-returns.h"
 
+#include "elf/go.h"
 #include "probe/flow/callees.h"
 #include "probe/search/returns.h"
 #include "sys/kernel.h"
@@ -42,14 +43,22 @@ static bool can_follow(struct return_search *search, u64 entry)
 	       !returns__check_exits(finder, graph) && !flow_graph__is_join(graph, graph->entry);
 }
 
+static bool takes_risk(const struct site_finder *finder)
+{
+	return finder->options->timing.follows_all_tail_calls && !pops_arguments(finder) &&
+	       !go__built(finder->target->binary);
+}
+
 static void add_tail_call(struct return_search *search, u64 host, const struct instruction *jump)
 {
 	struct site_finder *finder = search->finder;
 	unsigned int behaviour =
 		target_code__local_behaviour(&finder->graphs.code, search->copy->function) ?:
 			callees__of_call(&finder->graphs, jump, search->copy->host);
-	bool may_use_uretprobe =
-		!pops_arguments(finder) && callees__allow_uretprobe(finder->target, behaviour);
+	bool is_safe =
+		callees__allow_uretprobe(finder->target, behaviour) ||
+		(jump->import && callees__allow_uretprobe_in_libc(finder->target, behaviour));
+	bool may_use_uretprobe = is_safe && !pops_arguments(finder);
 	/* A uretprobe hides the function and its caller from a stack trace. */
 	bool follows = (!may_use_uretprobe || finder->options->timing.keeps_stack) &&
 		       !jump->import && can_follow(search, jump->target);
@@ -58,7 +67,7 @@ static void add_tail_call(struct return_search *search, u64 host, const struct i
 		add(search, host, jump->address, STEP_TAIL_CALL);
 		if (!vec__contains(&search->entries, jump->target))
 			vec__push(&search->entries, jump->target);
-	} else if (may_use_uretprobe) {
+	} else if (may_use_uretprobe || takes_risk(finder)) {
 		add(search, host, jump->address, STEP_RETURN)->is_exit = false;
 	} else {
 		add(search, host, jump->address, STEP_LOST_TAIL_CALL);
@@ -114,13 +123,22 @@ static bool is_safe_for_uretprobe(struct site_finder *finder, const struct site 
 					callees__of_function(&finder->graphs, copy->address));
 }
 
-/* Replaces the sites from index @first on, if all the callers can be found. */
+/*
+ * Replaces the sites from index @first on, if all the callers can be found. Other paths may lead to
+ * a return address too, unless an abandoned call could then seem to return.
+ */
 static bool move_to_callers(struct return_search *search, size_t first)
 {
+	struct site_finder *finder = search->finder;
+	bool always_returns =
+		search->has_lost_call &&
+		!callees__may_not_return(
+			finder->target,
+			callees__of_function(&finder->graphs, search->copy->address) & ~CALL_EXITS);
 	AUTO_VEC site_vec after = {};
 
-	if (pops_arguments(search->finder) ||
-	    !returns__add_after_calls(search->finder, search->copy, &after))
+	if (pops_arguments(finder) ||
+	    !returns__add_after_calls(finder, search->copy, always_returns, &after))
 		return false;
 	search->sites->len = first;
 	vec__for_each(site, &after)

@@ -22,6 +22,7 @@ struct probe_options {
 		bool is_on;
 		bool keeps_stack; /* uretprobes are avoided */
 		bool reads_caller;
+		bool follows_all_tail_calls; /* by a uretprobe where nothing else can */
 		bool shows_values; /* the parameters and the result, unless the spec names others */
 	} timing;
 	bool keeps_parameters; /* for a return probe; see entry-arguments.h */

@@ -27,15 +27,22 @@ static const struct {
 	  " printf fprintf dprintf vprintf vfprintf __printf_chk __fprintf_chk __vfprintf_chk puts"
 	  " fputs putchar putc fputc fwrite fread fgets getc fgetc fflush fopen fclose perror open"
 	  " open64 openat close read write pread pread64 pwrite pwrite64 fsync poll sleep usleep"
-	  " nanosleep send recv " },
-	{ 0, " memcpy mempcpy memmove memset memcmp bcmp memchr memrchr __memcpy_chk __memset_chk"
-	     " strlen strnlen strcmp strncmp strcasecmp strncasecmp strcpy strncpy stpcpy strcat"
-	     " strchr strrchr strstr strspn strcspn strdup strndup strtol strtoul strtoll strtoull"
-	     " strtod atoi sprintf snprintf vsnprintf __sprintf_chk __snprintf_chk malloc calloc"
-	     " realloc free posix_memalign _Zdl* _Zda* __errno_location __tls_get_addr getenv"
-	     " getpid time clock_gettime gettimeofday mmap munmap rand random sqrt pow exp log sin"
-	     " cos floor ceil fmod pthread_mutex_lock pthread_mutex_unlock __cxa_begin_catch"
-	     " __cxa_allocate_exception __cxa_free_exception __x86.get_pc_thunk.* " },
+	  " nanosleep send recv clock_nanosleep pause select pselect ppoll epoll_wait epoll_pwait"
+	  " accept accept4 connect sendto recvfrom sendmsg recvmsg readv writev preadv pwritev"
+	  " fdatasync msync fcntl fcntl64 flock wait waitpid sem_wait sem_timedwait pthread_join"
+	  " pthread_cond_wait pthread_cond_timedwait pthread_cond_clockwait __read_chk " },
+	{ 0,
+	  " memcpy mempcpy memmove memset memcmp bcmp memchr memrchr __memcpy_chk __memset_chk"
+	  " strlen strnlen strcmp strncmp strcasecmp strncasecmp strcpy strncpy stpcpy strcat"
+	  " strchr strrchr strstr strspn strcspn strdup strndup strtol strtoul strtoll strtoull"
+	  " strtod atoi sprintf snprintf vsnprintf __sprintf_chk __snprintf_chk malloc calloc"
+	  " realloc free posix_memalign _Zdl* _Zda* __errno_location __tls_get_addr getenv"
+	  " getpid time clock_gettime gettimeofday mmap munmap rand random sqrt pow exp log sin"
+	  " cos floor ceil fmod pthread_mutex_lock pthread_mutex_unlock __cxa_begin_catch"
+	  " pthread_mutex_trylock pthread_rwlock_rdlock pthread_rwlock_wrlock pthread_rwlock_unlock"
+	  " pthread_cond_signal pthread_cond_broadcast sem_post sched_yield ioctl lseek lseek64"
+	  " stat fstat lstat stat64 fstat64 unlink rename mkdir madvise mprotect epoll_ctl shutdown"
+	  " __cxa_allocate_exception __cxa_free_exception __x86.get_pc_thunk.* " },
 };
 
 static bool is_listed(const char *names, const char *name, size_t length)
