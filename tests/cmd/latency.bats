@@ -188,6 +188,36 @@ use() { # FIXTURE
 	done
 }
 
+@test "strings with a length and char arrays are keys and groups by their own text alone" {
+	cat >prog.cc <<-'C'
+		#include <cstring>
+		#include <string>
+		#include <string_view>
+		struct Job { char name[12]; };
+		void begin(std::string_view id) {}
+		void finish(const std::string &id) {}
+		void store(Job *job) {}
+		int main()
+		{
+			for (const char *text : { "ab-1", "cd-2", "ab-3" }) {
+				Job job;
+				memcpy(job.name, text, 5);
+				job.name[2] = 0;
+				begin({ text, 2 });
+				finish(job.name);
+				store(&job);
+			}
+		}
+	C
+	ok g++ -g -std=c++17 prog.cc -o prog
+	for method in "${METHODS[@]}"; do
+		timed "$method" -x ./prog --from 'begin key=id' --to 'store key=job->name' --by key -- ./prog
+		same "$(groups)" "$(lines 'ab 2' 'cd 1')"
+	done
+	timed --bpf -x ./prog --from 'finish key=id' --to 'store key=job->name name=job->name' --by name -- ./prog
+	same "$(groups)" "$(lines 'ab 2' 'cd 1')"
+}
+
 @test "-p with -I prints each interval, leaves other processes out, and ends on a signal" {
 	use timed-gcc-O0
 	./prog forever >ready &
@@ -252,6 +282,7 @@ use() { # FIXTURE
 	refuses 129 'needs --slower-than' leaf -g
 	refuses 129 'with its unit' leaf --slower-than 5
 	refuses 129 'shortest interval' leaf -I 5
-	refuses 1 nowhere leaf --by nowhere
+	refuses 1 "at leaf, 'nowhere'" leaf --by nowhere
+	refuses 129 "follows '--'" leaf ./prog
 	refuses 1 'cannot write' leaf -o no/such
 }

@@ -11,16 +11,16 @@ void call_slot__clear(instruction_vec *code, bool with_pid)
 	emit__store(code, 4, FRAME_POINTER, IN_CALL_SLOT(pid), BPF_REG_0);
 }
 
-static struct error *apply(struct record_fetch *fetch, const char *name, u8 operation, int member)
+static struct error *apply(struct site_fetch *fetch, const char *name, u8 operation, int member)
 {
-	TRY(record_fetch__named(fetch, name));
+	TRY(site_fetch__named(fetch, name));
 	emit__load(fetch->code, 8, BPF_REG_1, FRAME_POINTER, member);
 	emit__alu_register(fetch->code, operation, BPF_REG_1, VALUE);
 	emit__store(fetch->code, 8, FRAME_POINTER, member, BPF_REG_1);
 	return NULL;
 }
 
-static struct error *set_frame(struct record_fetch *fetch, const void *context UNUSED)
+static struct error *set_frame(struct site_fetch *fetch, const void *context UNUSED)
 {
 	TRY(apply(fetch, FRAME_BASE_FIELD, BPF_ADD, IN_CALL_SLOT(frame)));
 	TRY(apply(fetch, FRAME_OFFSET_FIELD, BPF_ADD, IN_CALL_SLOT(frame)));
@@ -29,9 +29,9 @@ static struct error *set_frame(struct record_fetch *fetch, const void *context U
 	return apply(fetch, COPY_FIELD, BPF_ADD, IN_CALL_SLOT(copy));
 }
 
-struct error *call_slot__set(struct record_fetch *fetch, u32 function)
+struct error *call_slot__set(struct site_fetch *fetch, u32 function)
 {
 	call_slot__clear(fetch->code, true);
 	emit__store_constant(fetch->code, 4, FRAME_POINTER, IN_CALL_SLOT(function), (s32)function);
-	return record_fetch__at_each_site(fetch, set_frame, NULL);
+	return site_fetch__at_each_site(fetch, set_frame, NULL);
 }

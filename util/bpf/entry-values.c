@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "bpf/call-slot.h"
 #include "bpf/load.h"
+#include "bpf/prefault-program.h"
 #include "sys/kernel.h"
 
 #define CALLS_MAX 65536
@@ -36,7 +37,7 @@ struct error *entry_values__open(struct entry_values *values, const struct trace
 }
 
 /* The values of a call that never returned are replaced by the next one in its frame. */
-static struct error *generate(const struct entry_values *values, struct record_fetch *fetch)
+static struct error *generate(const struct entry_values *values, struct site_fetch *fetch)
 {
 	instruction_vec *code = fetch->code;
 
@@ -62,13 +63,13 @@ struct error *entry_values__load_program(struct entry_values *values, const stru
 					 size_t count, int *program, int *prefault)
 {
 	AUTO_VEC instruction_vec code = {};
-	GUARD(record_fetch__free)
-	struct record_fetch fetch = { values->format, sites, count, .code = &code };
+	GUARD(site_fetch__free)
+	struct site_fetch fetch = { values->format, sites, count, .code = &code };
 
 	TRY(generate(values, &fetch));
 	TRY(bpf__load_program("kperf_entry", BPF_PROG_TYPE_KPROBE, 0, &code, program));
 	vec__push(&values->fds, *program);
-	TRY(record_fetch__load_prefault(values->format, sites, count, prefault));
+	TRY(prefault_program__load(values->format, sites, count, prefault));
 	if (*prefault)
 		vec__push(&values->fds, *prefault);
 	return NULL;
@@ -109,8 +110,8 @@ struct error *entry_values__find(const struct entry_values *values, const struct
 		vec__push(&frames, sites[i])->arguments = sites[i].frame;
 	}
 
-	GUARD(record_fetch__free)
-	struct record_fetch fetch = { NULL, frames.items, count, .code = code };
+	GUARD(site_fetch__free)
+	struct site_fetch fetch = { NULL, frames.items, count, .code = code };
 
 	TRY(call_slot__set(&fetch, 0));
 	emit__call_on_key(code, BPF_FUNC_map_lookup_elem, values->calls, CALL_SLOT);

@@ -16,7 +16,7 @@ struct entry_values {
 };
 
 struct error *entry_values__open(struct entry_values *values, const struct tracepoint *format);
-/* For one event of the entry. *@prefault is as in record_fetch__load_prefault(). */
+/* For one event of the entry. *@prefault is as in prefault_program__load(). */
 struct error *entry_values__load_program(struct entry_values *values, const struct probe_def *sites,
 					 size_t count, int *program, int *prefault);
 /* How many calls found too many others in progress. */

@@ -251,3 +251,27 @@ const char *probe_fields__rewrite(const char *format, bool with_floats, struct a
 	buf__putc(&out, '\n');
 	return arena__copy(arena, out.data, out.len);
 }
+
+u32 text_pieces__size(const struct format_field *first)
+{
+	const struct format_field *last = first;
+
+	while (last[1].name && field_tag__parse(last[1].name).kind == TAG_TEXT &&
+	       field_tag__parse(last[1].name).number)
+		last++;
+	return last->offset + last->size - first->offset;
+}
+
+const struct format_field *text_pieces__length(const struct format_field *field)
+{
+	struct field_tag tag = field_tag__parse(field->name);
+
+	if (tag.kind != TAG_TEXT)
+		return NULL;
+	while (field_tag__parse(field->name).kind == TAG_TEXT &&
+	       field_tag__parse(field->name).number)
+		field--;
+	field -= field_tag__parse(field->name).kind == TAG_TEXT;
+	field -= field_tag__parse(field->name).kind == TAG_INLINE;
+	return field_tag__parse(field->name).kind == TAG_LENGTH ? field : NULL;
+}

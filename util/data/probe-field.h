@@ -16,6 +16,7 @@
 #pragma once
 
 #include "base/text.h"
+#include "tracepoint/format.h"
 
 #define FIELD_TAG_MAX_LENGTH 5
 
@@ -54,6 +55,11 @@ static inline bool field_tag__is_auxiliary(struct field_tag tag)
 /* The value of the low bits of a field with TAG_FLOAT or TAG_SIGNED. */
 double field_tag__float(struct field_tag tag, u64 bits);
 s64 field_tag__signed(struct field_tag tag, u64 bits);
+
+/* In a format as the kernel has it: the bytes from the first piece of a char array to its last. */
+u32 text_pieces__size(const struct format_field *first);
+/* And the length of the string that @field is a piece of, or NULL. */
+const struct format_field *text_pieces__length(const struct format_field *field);
 
 struct probe_field {
 	const char *name; /* without its tag */

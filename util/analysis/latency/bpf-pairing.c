@@ -9,7 +9,7 @@
 
 #include "analysis/latency/program.h"
 #include "bpf/load.h"
-#include "bpf/record-fetch.h"
+#include "bpf/prefault-program.h"
 #include "sys/kernel.h"
 
 #define COUNTS_MAX (1 << 15) /* between two readings */
@@ -78,9 +78,9 @@ static struct error *load_program(struct bpf_pairing *pairing, const struct time
 			      &code, fd));
 	vec__push(&pairing->fds, *fd);
 	fd = &pairing->prefaults.items[probe->event];
-	TRY(probe->sites ? record_fetch__load_prefault(probe->format, probe->sites,
-						       probe->site_count, fd) :
-			   NULL);
+	TRY(probe->sites ?
+		    prefault_program__load(probe->format, probe->sites, probe->site_count, fd) :
+		    NULL);
 	if (*fd)
 		vec__push(&pairing->fds, *fd);
 	return NULL;

@@ -193,26 +193,38 @@ static struct error *find_field(const struct timed_probe *probe, const struct sp
 			probe->sites && tag.kind ? (size_t)tag.name_length : strlen(field->name);
 
 		*found = field;
-		if (length == strlen(name) && starts_with(field->name, name))
+		if (length == strlen(name) && starts_with(field->name, name) &&
+		    !(probe->sites && field_tag__is_auxiliary(tag)))
 			return NULL;
 		suggestions__consider(&near, field->name);
 	}
 	if (probe->sites)
-		return error__new("'%s' cannot be read at every site of '%s'", name, end->text);
+		return error__new("'%s' is not one value that every site of '%s' has", name,
+				  end->text);
 	return suggestions__offer(&near, "",
 				  error__new("%s has no field '%s'", end->tracepoint, name));
 }
 
+/* libc++'s short strings, which have a TAG_INLINE field, are not in one place. */
 static bool can_be_key(const struct timed_probe *probe, const struct format_field *field)
 {
-	if (probe->sites && field_tag__is_auxiliary(field_tag__parse(field->name)))
-		return false;
-	if (probe->sites && field->storage == STORED_DATA_LOC)
+	enum field_tag_kind kind = field_tag__parse(field->name).kind;
+
+	if (!probe->sites)
+		return format_field__is_number(field) || format_field__is_text(field);
+	if (kind == TAG_TEXT)
+		return field_tag__parse(field[-1].name).kind != TAG_INLINE;
+	if (field->storage)
 		return field->size == sizeof(u32);
-	if (probe->sites)
-		return format_field__is_number(field) &&
-		       field_tag__parse(field->name).kind != TAG_TEXT;
-	return format_field__is_number(field) || format_field__is_text(field);
+	return format_field__is_number(field) && kind != TAG_HIGH_HALF && kind != TAG_ADDEND;
+}
+
+bool timed_probe__key_is_text(const struct timed_probe *probe, size_t index)
+{
+	const struct format_field *field = probe->keys[index];
+
+	return !format_field__is_number(field) ||
+	       (probe->sites && field_tag__parse(field->name).kind == TAG_TEXT);
 }
 
 /* The keys of both ends are kept in the order in which --from names them. */
@@ -227,10 +239,10 @@ static struct error *find_keys(struct latency_plan *plan, struct timed_probe *pr
 				continue;
 			TRY(find_field(probe, end, named->field, &probe->keys[count]));
 			if (!can_be_key(probe, probe->keys[count]))
-				return error__new("%s of '%s' is neither a number nor a :string",
+				return error__new("%s of '%s' is not a plain number or string",
 						  key->name, end->text);
-			if (format_field__is_number(probe->keys[count]) !=
-			    format_field__is_number(plan->probes.items->keys[count]))
+			if (timed_probe__key_is_text(probe, count) !=
+			    timed_probe__key_is_text(plan->probes.items, count))
 				return error__new(
 					"%s is text at one end of the span, and a number at the other",
 					key->name);

@@ -94,6 +94,7 @@ static inline bool timed_probe__is_uprobe(const struct timed_probe *probe)
 	return probe->sites && probe->sites->is_uprobe;
 }
 
+bool timed_probe__key_is_text(const struct timed_probe *probe, size_t index);
 /* Whether a field holds the value of @grouping, or a part of it. */
 bool grouping__has_field(const struct grouping *grouping, const struct format_field *field);
 /* A span is matched by the values that are called key, key1, key2 and so on. */

@@ -2,6 +2,7 @@
 #include "analysis/latency/program.h"
 
 #include "analysis/latency/slot-program.h"
+#include "bpf/record-hash.h"
 
 #define CALL RECORD_BASE
 #define TEMPORARY BPF_REG_9
@@ -19,7 +20,7 @@ struct generator {
 	const struct task_filter *filter;
 	instruction_vec *code;
 	const struct timed_probe *probe;
-	struct record_fetch fetch;
+	struct site_fetch fetch;
 	jump_vec to_end; /* of the probe's part of the program */
 };
 
@@ -172,7 +173,7 @@ static void hash_grouping(struct generator *gen, const struct grouping *by)
 	}
 	tracepoint__for_each_own_field(field, gen->probe->format)
 		if (grouping__has_field(by, field))
-			record_fetch__hash_field(&gen->fetch, field, TEMPORARY);
+			record_hash__add_field(&gen->fetch, field, TEMPORARY);
 }
 
 /* Counts go by a hash of the values. The values themselves are sent once, to be made a label. */
@@ -425,7 +426,7 @@ struct error *latency_program__generate(const struct latency_plan *plan, u32 eve
 		struct error *err = add_probe(&gen);
 
 		emit__patch_jumps(code, &gen.to_end);
-		record_fetch__free(&gen.fetch);
+		site_fetch__free(&gen.fetch);
 		TRY(err);
 		is_shared = !probe->sites;
 	}

@@ -3,6 +3,8 @@
 
 #include <unistd.h>
 
+#include "data/probe-field.h"
+
 struct sampled_call {
 	u64 start;
 	u32 label;
@@ -58,18 +60,28 @@ static u64 hash_frame(const struct frame_fields *fields, const struct timed_prob
 	return hash__bytes(words, sizeof(words));
 }
 
+static u64 hash_text(const struct timed_probe *probe, const struct format_field *field,
+		     struct cursor raw)
+{
+	bool has_pieces = probe->sites && !field->storage;
+	const struct format_field *length = has_pieces ? text_pieces__length(field) : NULL;
+	struct cursor bytes = has_pieces ?
+				      cursor__slice(raw, field->offset, text_pieces__size(field)) :
+				      format_field__bytes(field, raw);
+
+	return hash__bytes(bytes.next, length ? min(number_of(length, raw), bytes.left) :
+						cursor__text_length(bytes));
+}
+
 static u64 hash_keys(const struct latency_plan *plan, const struct timed_probe *probe,
 		     const struct sample *sample)
 {
 	u64 words[1 + SPAN_KEYS_MAX] = { plan->keys_are_per_process ? sample->pid : 0 };
 
-	for (size_t i = 0; i < plan->key_count; i++) {
-		struct cursor bytes = format_field__bytes(probe->keys[i], sample->raw);
-
-		words[i + 1] = format_field__is_number(probe->keys[i]) ?
-				       number_of(probe->keys[i], sample->raw) :
-				       hash__bytes(bytes.next, cursor__text_length(bytes));
-	}
+	for (size_t i = 0; i < plan->key_count; i++)
+		words[i + 1] = timed_probe__key_is_text(probe, i) ?
+				       hash_text(probe, probe->keys[i], sample->raw) :
+				       number_of(probe->keys[i], sample->raw);
 	return hash__bytes(words, sizeof(words));
 }
 

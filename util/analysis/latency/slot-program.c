@@ -1,15 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "analysis/latency/slot-program.h"
 
+#include "bpf/record-hash.h"
+
 #define TEMPORARY BPF_REG_9
 
-static struct error *set_keys(struct record_fetch *fetch, const void *context)
+static struct error *set_keys(struct site_fetch *fetch, const void *context)
 {
 	const struct timed_probe *probe = context;
 
 	emit__set(fetch->code, TEMPORARY, 1);
 	for (size_t i = 0; i < SPAN_KEYS_MAX && probe->keys[i]; i++) {
-		TRY(record_fetch__key(fetch, probe->keys[i]));
+		TRY(record_hash__key(fetch, probe->keys[i]));
 		emit__hash(fetch->code, TEMPORARY, VALUE);
 	}
 	emit__store(fetch->code, 8, FRAME_POINTER, IN_CALL_SLOT(frame), TEMPORARY);
@@ -30,7 +32,7 @@ static void set_thread(instruction_vec *code)
 }
 
 struct error *slot_program__set_slot(const struct latency_plan *plan,
-				     const struct timed_probe *probe, struct record_fetch *fetch)
+				     const struct timed_probe *probe, struct site_fetch *fetch)
 {
 	instruction_vec *code = fetch->code;
 
@@ -38,7 +40,7 @@ struct error *slot_program__set_slot(const struct latency_plan *plan,
 		return call_slot__set(fetch, probe->function);
 	call_slot__clear(code, !plan->key_count || plan->keys_are_per_process);
 	if (plan->key_count)
-		return record_fetch__at_each_site(fetch, set_keys, probe);
+		return site_fetch__at_each_site(fetch, set_keys, probe);
 	set_thread(code);
 	return NULL;
 }

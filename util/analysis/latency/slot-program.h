@@ -6,4 +6,4 @@
 
 /* Fills the struct call_slot at CALL_SLOT. */
 struct error *slot_program__set_slot(const struct latency_plan *plan,
-				     const struct timed_probe *probe, struct record_fetch *fetch);
+				     const struct timed_probe *probe, struct site_fetch *fetch);

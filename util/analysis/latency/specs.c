@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "analysis/latency/specs.h"
 
+#include "io/file.h"
 #include "probe/spec/spec.h"
 
 static const char *const end_options[] = { "--from", "--to" };
@@ -10,6 +11,10 @@ struct error *latency_specs__add_function(void *value, const char *text)
 	struct probe_request *request = &((struct latency_plan *)value)->setup->request;
 	AUTO_SPEC struct probe_spec spec = { .is_timed = true };
 
+	if (strchr(text, '/') && file__exists(text))
+		return error__usage(
+			"'%s' is a file. A program to probe follows -x, and a command to run follows '--'.",
+			text);
 	TRY(probe_spec__parse(&spec, text));
 	if (!spec.function || spec.cached_name || spec.is_return || spec.has_line || spec.pattern ||
 	    spec.offset)

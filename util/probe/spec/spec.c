@@ -6,6 +6,7 @@
 #include "base/buf.h"
 #include "base/pattern.h"
 #include "base/text.h"
+#include "probe/spec/call-step.h"
 #include "probe/spec/names.h"
 
 #define IDENTIFIER "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
@@ -384,6 +385,9 @@ static struct error *parse_argument(struct probe_spec *spec, const char *word)
 		*equals = '\0';
 		TRY(check_name("an argument", expression, PROBE_ARGUMENT_NAME_MAX));
 		argument.name = expression;
+		/* The user has typed only the rest. */
+		if (starts_with(argument.name, GROUPING_FIELD_PREFIX))
+			argument.text += equals + 1 - expression;
 		expression = equals + 1;
 	}
 	if (*expression != '@' && ends_with(expression, "@user")) {
