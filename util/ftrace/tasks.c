@@ -58,6 +58,9 @@ static void set_comm(struct ftrace_tasks *tasks, const struct ftrace_record *rec
 	/* The pid may have been another task's. */
 	if (record->kind == FTRACE_NEW_TASK)
 		forget(tasks, ftrace_task_key(pid, record->context.cpu));
+	/* A later name may be among the records that another CPU has lost. */
+	if (record->context.time < tasks->gap_end)
+		comm.left = 0;
 	snprintf(ftrace_tasks__get(tasks, pid, record->context.cpu)->comm, FTRACE_COMM_SIZE, "%.*s",
 		 (int)cursor__text_length(comm), (const char *)comm.next ?: "");
 }
@@ -103,8 +106,9 @@ static void note_switch(const struct ftrace_tasks *tasks, const struct ftrace_re
 }
 
 /* Any task may have been renamed. */
-static void forget_comms(const struct ftrace_tasks *tasks)
+static void forget_comms(struct ftrace_tasks *tasks, const struct raw_record *loss)
 {
+	tasks->gap_end = max(tasks->gap_end, loss->gap_end);
 	hashmap__for_each(entry, &tasks->by_key)
 		*((struct ftrace_task *)entry->pointer)->comm = '\0';
 }
@@ -119,7 +123,7 @@ void ftrace_tasks__apply(struct ftrace_tasks *tasks, const struct ftrace_record 
 	else if (record->kind == FTRACE_SWITCH)
 		note_switch(tasks, record);
 	else if (record->kind == FTRACE_LOSS)
-		forget_comms(tasks);
+		forget_comms(tasks, record->raw);
 }
 
 void ftrace_tasks__free(struct ftrace_tasks *tasks)

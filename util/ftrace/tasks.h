@@ -27,6 +27,7 @@ struct ftrace_task {
 struct ftrace_tasks {
 	struct hashmap by_key;
 	u64_vec exited; /* the keys of those that are yet to be freed */
+	u64 gap_end;	/* of the latest loss, or 0 */
 	u64 started;	/* by the traced tasks */
 };
 
