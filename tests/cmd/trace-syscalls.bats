@@ -149,6 +149,17 @@ with_paths() { # CHECK...
 	same "$(calls "$err")" "read(fd: 0<$PWD/input>, buf: ADDRESS, count: 77) = 5"
 }
 
+@test "a terminal shows a call while it waits" {
+	needs_tool script
+	mkfifo input
+	touch stop
+	script -qfec "'$KPERF' trace -e read ./syscalls serve <>input" lines </dev/null >/dev/null 3>&- &
+	wait_until grep -qs 'count: 77) *\.\.\.' lines
+	echo four >input
+	wait $!
+	matches "$(<lines)" 'continued\]: read\(\)\) += 5'
+}
+
 @test "probes and tracepoints mix with calls in time order" {
 	ok kperf trace -q -x ./syscalls --probe nap -e clock_nanosleep,sched:sched_process_exit ./syscalls nap
 	same "$(calls "$err" | cut -d'(' -f1 | xargs)" 'probe_syscalls:nap clock_nanosleep sched:sched_process_exit'

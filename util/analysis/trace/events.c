@@ -313,10 +313,7 @@ static void add_notes(void *context, struct source *source, const int_vec *pids)
 	if (choice.len)
 		note__encode(&maker, 0,
 			     &(struct note){ NOTE_CHOICE, .text = buf__string(&choice) });
-	hashmap__for_each(entry, &events->table.declarations)
-		note__encode(
-			&maker, 0,
-			&(struct note){ NOTE_DECLARATION, entry->key, .text = entry->pointer });
+	notes__add_declarations(&maker, &events->table.declarations);
 	if (events->follows_descriptors)
 		add_descriptor_notes(events, source, &maker, pids);
 	if (!pids && target__has_tasks(source->target) && !source->target->cpu_list &&

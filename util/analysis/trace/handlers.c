@@ -263,7 +263,7 @@ static struct error *on_note(void *state, const struct hit *hit)
 		return error__prefix(
 			syscall_choice__parse(&tracer->table.recorded, note.text, &events),
 			"%s was recorded with -e", tracer->session->recording.path);
-	if (note.kind == NOTE_DECLARATION)
+	if (note.kind == NOTE_DECLARATIONS)
 		syscall_table__declare(&tracer->table, note.number, note.text);
 	if (note.kind == NOTE_DESCRIPTOR && task)
 		add_initial_descriptor(task, &note);

@@ -11,6 +11,7 @@
 #include "sys/procfs.h"
 
 #define CLOSES_ON_EXEC 1
+#define DECLARATIONS_MAX 128 /* in a note, which must fit in a record */
 
 u64 notes__now(int clock)
 {
@@ -49,6 +50,29 @@ bool note__decode(const struct sample *sample, struct note *note)
 	note->since = cursor__u64(&raw);
 	note->text = cursor__string(&raw);
 	return !raw.overrun;
+}
+
+/* Other commands show each note as a sample, so calls with consecutive numbers share one. */
+void notes__add_declarations(const struct record_maker *maker, const struct hashmap *declarations)
+{
+	AUTO_BUF struct buf lines = {};
+
+	hashmap__for_each(entry, declarations) {
+		u32 first = entry->key;
+		const char *next;
+
+		if (first % DECLARATIONS_MAX && hashmap__get(declarations, first - 1))
+			continue;
+		lines.len = 0;
+		buf__puts(&lines, entry->pointer);
+		for (u32 number = first + 1; number % DECLARATIONS_MAX &&
+					     (next = hashmap__get_pointer(declarations, number));
+		     number++)
+			buf__printf(&lines, "\n%s", next);
+		note__encode(
+			maker, 0,
+			&(struct note){ NOTE_DECLARATIONS, first, .text = buf__string(&lines) });
+	}
 }
 
 /* Returns false if the descriptor has been closed meanwhile. */

@@ -15,7 +15,7 @@
 
 enum note_kind {
 	NOTE_CHOICE,		  /* the calls that -e named */
-	NOTE_DECLARATION,	  /* of the call with this number */
+	NOTE_DECLARATIONS,	  /* a line for each call from this number on */
 	NOTE_FOLLOWS_DESCRIPTORS, /* all calls that change a descriptor are recorded */
 	NOTE_DESCRIPTOR,	  /* one that the sample's process had at the start */
 	NOTE_WAITING_CALL,	  /* of the thread with this number, as in /proc/TID/syscall */
@@ -33,6 +33,8 @@ u64 notes__now(int clock);
 void note__encode(const struct record_maker *maker, s32 pid, const struct note *note);
 /* Returns false if it is damaged. The text points into the sample. */
 bool note__decode(const struct sample *sample, struct note *note);
+/* @declarations has the text of each by its number. */
+void notes__add_declarations(const struct record_maker *maker, const struct hashmap *declarations);
 /* Describes the descriptors of a running process. @clock is that of the samples. */
 void notes__add_process(const struct record_maker *maker, int pid, int clock);
 /* The same for a child of ours that has yet to exec, and will have all ours but @replaced. */

@@ -26,13 +26,16 @@ static enum result_kind result_of(const char *name)
 	return streq(name, "umask") ? RESULT_OCTAL : RESULT_NUMBER;
 }
 
-void syscall_table__declare(struct syscall_table *table, u32 number, const char *declaration)
+void syscall_table__declare(struct syscall_table *table, u32 first, const char *lines)
 {
+	AUTO_FREE char *copy = xstrdup(lines);
 	AUTO_BUF struct buf safe = {};
 
-	buf__text(&safe, declaration);
-	hashmap__set_pointer(&table->declarations, number,
-			     arena__strdup(&table->arena, buf__string(&safe)));
+	for (char *rest = copy, *line; (line = strsep(&rest, "\n")); safe.len = 0) {
+		buf__text(&safe, line);
+		hashmap__set_pointer(&table->declarations, first++,
+				     arena__strdup(&table->arena, buf__string(&safe)));
+	}
 }
 
 const char *syscall_table__declaration(struct syscall_table *table, u32 number, const char *name)

@@ -23,6 +23,6 @@ const struct syscall *syscall_table__get(struct syscall_table *table, u64 number
 /* The C declaration of a call of the native ABI; or NULL if neither a recording nor tracefs has it.
  */
 const char *syscall_table__declaration(struct syscall_table *table, u32 number, const char *name);
-/* For one that has not been asked for yet. */
-void syscall_table__declare(struct syscall_table *table, u32 number, const char *declaration);
+/* Takes a line for each call from number @first on. They must not have been asked for yet. */
+void syscall_table__declare(struct syscall_table *table, u32 first, const char *lines);
 void syscall_table__free(struct syscall_table *table);
