@@ -106,7 +106,7 @@ with_paths() { # CHECK...
 @test "the summary counts calls and errors, as text and as JSON" {
 	try kperf trace -S --errno-summary -e 'openat,renameat2' ./syscalls files
 	matches "$err" 'renameat2\(.*'$'\n\n'' Summary of events:'$'\n\n'' syscalls \([0-9]+\), 18 events, 100.0%'
-	matches "$err" $'\n''   openat                 8      5( +[0-9]+\.[0-9]{3}){4} +[0-9.]+%'$'\n\t\t\t\tENOENT: 4\n\t\t\t\tENOTDIR: 1\n'
+	matches "$err" $'\n''   openat                 8      5( +[0-9]+\.[0-9]{3}){4} +[0-9.]+%'$'\n\t\t\t\tENOENT: 4\n\t\t\t\tENOTDIR: 1'
 	ok kperf trace --format json ./syscalls race 50
 	same "$(jq -c '[.threads[].syscalls[] | select(.name == "lseek").calls]' <<<"$out")" '[50,50,50,50]'
 	ok kperf trace --format json --summary-mode total -e 'lseek,clone*' ./syscalls race 50
