@@ -161,6 +161,8 @@ static void synthesize_kernel(struct source *source)
 		guest_maps__synthesize(&source->selection->guests, &maker);
 	if (source->module_uevents < 0)
 		source->module_uevents = kernel__watch_modules();
+	if (source->needs_no_symbols)
+		return;
 	intern__free(&source->kernel_maps.loaded);
 	kernel_maps__synthesize_kernel(&maker, source->cache);
 	kernel_maps__synthesize_modules(&source->kernel_maps, &maker, source->cache);
@@ -192,10 +194,11 @@ struct error *source__start(struct source *source)
 	struct record_maker maker = maker_at(source, 0);
 	int child = source->run.workload.pid;
 
-	if (wants_module_loads(source))
+	if (!source->needs_no_symbols && wants_module_loads(source))
 		module_loads__open(&source->module_loads, &maker.event->attr, source->target);
 	synthesize_kernel(source);
-	mapped_files__await_tick(&source->mapped_files);
+	if (!source->needs_no_symbols)
+		mapped_files__await_tick(&source->mapped_files);
 	if (target__is_workload(source->target)) {
 		/* enable_on_exec takes effect a moment before the task gets its new comm. */
 		comm_record__encode(&maker, &(struct comm_record){ child, child, "perf-exec" });

@@ -33,6 +33,7 @@ struct source {
 	size_t ring_pages;	   /* 0 to have it chosen */
 	int interval_ms;	   /* the longest wait for a batch */
 	bool stdout_is_taken;
+	bool needs_no_symbols; /* no address is ever looked up, so it can start sooner */
 	bool takes_snapshots;  /* SIGUSR2 asks for a snapshot, and does not end it */
 	u64 delay_ms;	       /* before sampling starts */
 	bool expects_mappings; /* the last batch had new files, so the next ones should not wait */

@@ -25,11 +25,6 @@ static struct error *create(struct bpf_pairing *pairing, int *fd, struct map_sha
 	return NULL;
 }
 
-static bool sends_messages(const struct latency_plan *plan)
-{
-	return plan->has_threshold || plan->groupings.len;
-}
-
 static struct error *create_maps(struct bpf_pairing *pairing)
 {
 	struct pairing_maps *maps = &pairing->maps;
@@ -52,7 +47,7 @@ static struct error *create_maps(struct bpf_pairing *pairing)
 	TRY(create(pairing, &pairing->barrier,
 		   (struct map_shape){ "kperf_barrier", BPF_MAP_TYPE_ARRAY_OF_MAPS, sizeof(u32),
 				       sizeof(u32), 1, .inner = maps->state }));
-	if (!sends_messages(pairing->values->plan))
+	if (!latency_plan__shows_values(pairing->values->plan))
 		return NULL;
 	TRY(create(pairing, &maps->labelled,
 		   (struct map_shape){ "kperf_labelled", BPF_MAP_TYPE_LRU_HASH, sizeof(u64),
@@ -133,7 +128,7 @@ struct error *bpf_pairing__select(struct bpf_pairing *pairing)
 		options->has_no_stack = true;
 		options->filter = probe->sites ? NULL : MATCHES_NOTHING;
 	}
-	if (sends_messages(plan)) {
+	if (latency_plan__shows_values(plan)) {
 		pairing->output = selection__add(
 			selection, "bpf-output",
 			&(struct perf_event_attr){ .type = PERF_TYPE_SOFTWARE,
@@ -142,7 +137,7 @@ struct error *bpf_pairing__select(struct bpf_pairing *pairing)
 						   .sample_type = PERF_SAMPLE_RAW });
 		vec__last(&selection->options)->system_wide = true;
 	}
-	if (!sends_messages(plan))
+	if (!latency_plan__shows_values(plan))
 		plan->setup->ring_pages = plan->setup->ring_pages ?: QUIET_RING_PAGES;
 	return selection__configure(selection, &plan->setup->sampling, &plan->setup->target);
 }

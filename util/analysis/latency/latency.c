@@ -89,6 +89,7 @@ static struct error *start(struct latency *run)
 	bool is_workload = target__is_workload(&setup->target);
 
 	source->stdout_is_taken = run->options->is_json && !run->options->output;
+	source->needs_no_symbols = !latency_plan__shows_values(run->plan);
 	source->before_drain = before_drain;
 	source->context = run;
 	TRY(live__open(&run->live, setup, &(struct session_options){ .globals = setup->globals },

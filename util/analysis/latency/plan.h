@@ -84,6 +84,11 @@ static inline bool latency_plan__is_span(const struct latency_plan *plan)
 	return plan->ends[SIDE_ENTRY].text;
 }
 
+static inline bool latency_plan__shows_values(const struct latency_plan *plan)
+{
+	return plan->has_threshold || plan->groupings.len;
+}
+
 static inline enum call_side timed_probe__side(const struct timed_probe *probe)
 {
 	return probe->step == STEP_ENTRY ? SIDE_ENTRY : SIDE_END;

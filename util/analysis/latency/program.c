@@ -117,21 +117,21 @@ static void count_apart(struct generator *gen, s32 bucket)
 	count(gen);
 }
 
-/* As histogram__bucket_of(), by a binary search without branches. */
+/* As histogram__bucket_of(), by a binary search. */
 static void set_bucket(instruction_vec *code)
 {
-	const u8 rest = BPF_REG_1, shift = BPF_REG_2, step = BPF_REG_3;
+	const u8 rest = BPF_REG_1, shift = BPF_REG_2, limit = BPF_REG_3;
 
 	emit__load(code, 8, rest, FRAME_POINTER, DURATION_SLOT);
 	emit__set(code, shift, 0);
 	for (int bits = 32; bits; bits /= 2) {
-		emit__set_sum(code, step, rest, 0);
-		emit__alu(code, BPF_RSH, step, bits + BUCKET_BITS);
-		emit__alu(code, BPF_NEG, step, 0);
-		emit__alu(code, BPF_ARSH, step, 63);
-		emit__alu(code, BPF_AND, step, bits);
-		emit__alu_register(code, BPF_RSH, rest, step);
-		emit__alu_register(code, BPF_ADD, shift, step);
+		emit__set(code, limit, 1ULL << (bits + BUCKET_BITS));
+
+		size_t fits = emit__jump_if_register(code, rest, BPF_JLT, limit);
+
+		emit__alu(code, BPF_RSH, rest, bits);
+		emit__alu(code, BPF_ADD, shift, bits);
+		emit__patch_jump(code, fits);
 	}
 	emit__alu(code, BPF_LSH, shift, BUCKET_BITS);
 	emit__alu_register(code, BPF_ADD, rest, shift);
