@@ -37,6 +37,8 @@ $(call program,arm64-O2,cross.c,$(ARM64) -O2 -fPIC -shared)
 PROBING_TOOLS += $(if $(wildcard /usr/lib32/crt1.o),gcc-multilib)
 $(foreach level,O0 O2,$(eval $(call program_rule,chains-$(level),chains.c,gcc -m32 -$(level) -g -static -pthread $(BFD),gcc-multilib)))
 
+$(eval $(call program_rule,own-current,own-current.c,gcc -m32 -O0 -g -static $(BFD),gcc-multilib))
+
 $(call program,ticker,ticker.c,gcc -O0 -g $(BFD))
 $(call program,libc-calls,libc-calls.c,gcc -O2 $(BFD))
 
@@ -81,3 +83,5 @@ $(call program,timed-clang-O2,timed.c,clang -O2 -g -pthread $(LLD))
 $(FIXTURES)/timed-go $(FIXTURES)/timed-go-stripped: export GOCACHE = $(abspath $(BUILD))/tests/go-cache
 $(call program,timed-go,timed.go,go build)
 $(call program,timed-go-stripped,timed.go,go build -ldflags=-s)
+$(call program,string-keys,string-keys.cc,g++ -O0 -g -std=c++17 $(BFD))
+$(foreach build,gcc-O0 gcc-O1 clang-O0,$(call program,parameters-$(build),parameters.c,$(subst -, -,$(build)) -g $(BFD)))

@@ -244,46 +244,8 @@ setup() {
 	done
 }
 
-@test "a return probe has the parameters of its own call, as they were at the entry" {
-	cat >prog.c <<-'C'
-		#include <setjmp.h>
-		#include <stdio.h>
-		#define KEEP __attribute__((noinline))
-		struct point { int x, y; };
-		volatile int sink;
-		jmp_buf out;
-		KEEP int walk(int depth, char *name, struct point at)
-		{
-			int local = depth;
-			if (depth == 7) longjmp(out, 1);
-			name[0]++;
-			if (depth) sink = walk(depth - 1, name, (struct point){ at.y, at.x });
-			return local * 10;
-		}
-		static inline __attribute__((always_inline)) void mark(int n) { sink = n; puts("mark"); sink = -n; }
-		int main(int argc, char **argv)
-		{
-			char name[] = "a!";
-			if (!setjmp(out)) walk(argc + 6, name, (struct point){ argc, argc });
-			printf("%d\n", walk(argc + 1, name, (struct point){ argc, -argc }));
-			mark(argc);
-			mark(argc + 4);
-		}
-	C
-	for compiler in 'gcc -O0' 'clang -O0' 'gcc -O1'; do
-		# shellcheck disable=SC2086 # it has a flag
-		build $compiler prog.c
-		fires 3 "walk%return depth name:string at \$retval"
-		same "$(grep -o 'depth=.*' <<<"$out")" "$(lines 'depth=0 name="c!" at={x=1,y=-1} retval=0' \
-			'depth=1 name="b!" at={x=-1,y=1} retval=10' 'depth=2 name="a!" at={x=1,y=-1} retval=20')"
-	done
-	build gcc -O0 prog.c
-	fires 2 'mark%return n'
-	same "$(values_of n)" '1 5'
-	ok kperf record -x ./prog --probe "walk%return \$retval \$params" --filter 'depth > 0 && retval < 20' -- ./prog
-	matches "$(kperf script -F event,trace)" '^probe_prog:walk__return: \([0-9a-f]+\) retval=10 depth=1 name=0x[0-9a-f]+ at=\{x=-1,y=1\}$'
-	ok kperf report --stdio
-	lacks "$out$err" __entry
+@test "a return probe takes no local, and a persistent one no parameter" {
+	use parameters-gcc-O0 prog
 	refused trace -x ./prog --probe 'walk%return local' -- ./prog
 	has "$err" 'is a local'
 	refused probe -x ./prog -D 'walk%return depth'

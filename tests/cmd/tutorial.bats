@@ -20,5 +20,6 @@ teardown() { kperf probe -q -d 'tutorial:*' 2>/dev/null || true; }
 	mkdir -p build/demo
 	cp "$FIXTURES/demo" build/demo/collatz
 	ln -s "$KPERF" kperf
+	lines '[latency]' 'use-bpf = false' >.perfconfig
 	follow "$TOP/README.md"
 }

@@ -4,7 +4,6 @@
 # shellcheck disable=SC2016 # $params and $retval are kperf's
 
 load ../lib/common
-load ../lib/latency
 load ../lib/probing
 load ../lib/values
 
@@ -19,22 +18,6 @@ setup() {
 }
 
 teardown() { kperf probe -q -d "$group:*" 2>/dev/null || true; }
-
-# The arguments of an event's hits in $out.
-shown() { sed -nE "s/^.*:$1(__return)?: +\([0-9a-f <-]+\) //p" <<<"$out"; } # EVENT
-
-shows() { same "$1: $(shown "$1")" "$1: $(lines "${@:2}")"; } # EVENT LINE...
-
-# The first argument of each hit that passes the filter, on one line.
-passing() { # SPEC FILTER
-	ok kperf trace -x "$program" --probe "$1" --filter "$2" -- "${INTO_TRUTH[@]}" "$program"
-	passed=$(arguments | sed -E 's/ [a-z_]+=.*//; s/^[a-z_]+=//' | tr '\n' ' ')
-}
-
-passes() { # SPEC FILTER VALUES
-	passing "$1" "$2"
-	same "$2: ${passed% }" "$2: $3"
-}
 
 @test "structs are shown whole and enums by name, wherever they are passed or returned" {
 	for build in "${C_BUILDS[@]}"; do
@@ -103,30 +86,6 @@ passes() { # SPEC FILTER VALUES
 		trace "kinds.c:$(line_of addresses kinds.c) at=&job->at.y &local global=&jobs[1].color"
 		same "addresses $(arguments)" "$(grep ^addresses truth)"
 	done
-}
-
-@test "current is the task that hits a uprobe" {
-	use kinds-gcc-O2 kinds
-	trace 'addresses current->pid parent=current->real_parent->tgid' \
-		'get_color%return $current->comm $retval exe=current->mm->exe_file->f_path.dentry->d_name.name:string'
-	same "task $(shown addresses)" "$(grep ^task truth)"
-	shows get_color 'comm="kinds" retval=BLUE exe="kinds"'
-	passes 'submit job->id current->pid current->comm' 'pid > 1 && (comm == "kinds" || id == 7) && !(id <= 1)' 2
-	passes 'submit job->id current->comm' 'comm != "kinds"' ''
-	refused trace -x kinds --probe 'submit current->pid' --filter 'pid > 1 &&' -- ./kinds
-	has "$err" 'cannot filter the probe on submit'
-	refused stat --exec kinds --probe 'submit current->pid' --filter 'pid > 1' -- ./kinds
-	has "$err" "the kernel's filter cannot see"
-}
-
-@test "a variable called current hides the task, and a 32-bit program has both" {
-	needs_32_bit
-	build gcc -m32 -O2 <<-'C'
-		struct node { struct node *next; int pid; } last = { 0, 7 }, first = { &last, 6 };
-		__attribute__((noipa)) int visit(struct node *current) { return current->pid; }
-		int main(void) { return visit(&first) != 6; }
-	C
-	reads 'visit current->next->pid $current->comm n=$current->group_leader->comm' 'pid=7 comm="p" n="p"'
 }
 
 @test "an SDT marker's arguments take names, types and casts" {
@@ -280,13 +239,4 @@ low_byte() { # INDEX
 	shows dynamic 'retval={id=4}'
 	refused probe -x p -D 'offset%return $retval'
 	has "$err" 'not returned whole'
-}
-
-@test "latency splits by a string that ends with its mapping, and by an enum" {
-	needs_tool jq
-	use strings-libcxx-O2 strings
-	timed -x strings view by_value --by text -- ./strings
-	same "$(groups)" "$(lines ' 1' '(fault) 1' 'end 1' 'key 1' 'made 1')"
-	timed -x strings place --by order.state -- ./strings
-	same "$(groups)" 'Closed 1'
 }

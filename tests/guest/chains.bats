@@ -60,3 +60,8 @@ load ../lib/values
 	has "$err" 'use --probe of kperf trace or kperf record'
 	no_probes
 }
+
+@test "a variable called current hides the task, and a 32-bit program has both" {
+	use own-current p
+	reads 'visit current->next->pid $current->comm n=$current->group_leader->comm' 'pid=7 comm="p" n="p"'
+}

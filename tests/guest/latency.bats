@@ -4,6 +4,13 @@
 
 load ../lib/guest
 load ../lib/latency
+load ../lib/latency-cases
+load ../lib/probing
+
+setup() {
+	enter_sandbox
+	lines '[latency]' 'use-bpf = true' >.perfconfig
+}
 
 JOBS_KO=$MODULES/kperf-jobs.ko
 SUBMIT=/sys/module/kperf_jobs/parameters/submit
@@ -49,16 +56,34 @@ WORK=(sh -c "echo 4 0 >$SUBMIT; echo 4 0 >$SUBMIT; /bin/echo 7 200 >$SUBMIT")
 	at_least "$(grep sys_exit_read counted | cut -d, -f1)" 500
 }
 
-@test "a program's tail calls and inlined copies are paired on this kernel too" {
-	cp "$FIXTURES/timed-gcc-O2" prog
-	timed --bpf -x ./prog forwards inlined empty serve -- ./prog jumps inlined leaves
-	same "$(calls)" 'empty:1000 forwards:4+2 inlined:9 serve:0'
-	timed --bpf -x ./prog serve --by 'request->path:string' -- ./prog requests
-	same "$(groups)" "$(lines '/cached 5' '/far 2')"
-}
-
 @test "a kretprobe has the parameters of its own call" {
 	insmod_and_freeze "$JOBS_KO"
 	ok kperf trace --module "$JOBS_KO" --probe "jobs_descend%return depth \$retval" --probe 'jobs_submit%return job->name:string' -- sh -c "echo 4 0 >$SUBMIT"
 	same "$(grep -oE '(depth|name)=.*' <<<"$out")" "$(lines 'depth=1 retval=1' 'depth=2 retval=2' 'depth=3 retval=3' 'name="one job"')"
+}
+
+@test "BPF's percentiles agree with the program's own times" {
+	percentiles_agree_with_the_program
+}
+
+@test "BPF pairs recursion, tail calls, longjmp, fibers, inlined copies and goroutines" {
+	calls_are_paired gcc-O2
+	goroutines_are_paired go
+	lost_tail_calls_are_counted
+}
+
+@test "BPF groups calls, and sends the slow ones" {
+	mount -t cgroup2 none /sys/fs/cgroup
+	calls_are_grouped
+	umount /sys/fs/cgroup
+	slow_calls_are_printed
+}
+
+@test "BPF matches spans by their keys" {
+	spans_are_matched
+	strings_are_keys
+}
+
+@test "BPF's counts are taken at each interval" {
+	intervals_are_printed
 }

@@ -59,3 +59,31 @@ load ../lib/uretprobes
 	use strings-libcxx-O2 strings
 	reads 'view text current->comm' 'text="'{key,,end,'(fault)'}'" comm="strings"'
 }
+
+# shellcheck disable=SC2016 # $retval is kperf's
+@test "current is the task that hits a uprobe" {
+	use kinds-gcc-O2 kinds
+	trace 'addresses current->pid parent=current->real_parent->tgid' \
+		'get_color%return $current->comm $retval exe=current->mm->exe_file->f_path.dentry->d_name.name:string'
+	same "task $(shown addresses)" "$(grep ^task truth)"
+	shows get_color 'comm="kinds" retval=BLUE exe="kinds"'
+	passes 'submit job->id current->pid current->comm' 'pid > 1 && (comm == "kinds" || id == 7) && !(id <= 1)' 2
+	passes 'submit job->id current->comm' 'comm != "kinds"' ''
+	refused trace -x kinds --probe 'submit current->pid' --filter 'pid > 1 &&' -- ./kinds
+	has "$err" 'cannot filter the probe on submit'
+	refused stat --exec kinds --probe 'submit current->pid' --filter 'pid > 1' -- ./kinds
+	has "$err" "the kernel's filter cannot see"
+}
+
+@test "a return probe has the parameters of its own call, as they were at the entry" {
+	for build in clang-O0 gcc-O1 gcc-O0; do
+		use "parameters-$build" prog
+		reads "walk%return depth name:string at \$retval" 'depth=0 name="c!" at={x=1,y=-1} retval=0' \
+			'depth=1 name="b!" at={x=-1,y=1} retval=10' 'depth=2 name="a!" at={x=1,y=-1} retval=20'
+	done
+	reads 'mark%return n' n=1 n=5
+	ok kperf record -x ./prog --probe "walk%return \$retval \$params" --filter 'depth > 0 && retval < 20' -- ./prog
+	matches "$(kperf script -F event,trace)" '^probe_prog:walk__return: \([0-9a-f]+\) retval=10 depth=1 name=0x[0-9a-f]+ at=\{x=-1,y=1\}$'
+	ok kperf report --stdio
+	lacks "$out$err" __entry
+}

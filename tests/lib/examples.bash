@@ -36,6 +36,7 @@ is_for_host() { # COMMAND
 prepare_examples() {
 	use manual-server server
 	cp server app
+	[[ ${KPERF_IN_GUEST-} ]] || lines '[latency]' 'use-bpf = false' >.perfconfig
 	mkdir bin
 	ln -s "$KPERF" bin/kperf
 	ln -s "$KPERF" kperf

@@ -31,3 +31,19 @@ stacks() { # COUNT [OPTION...]
 		awk -v most="$1" 'NF && n++ < most { line = line " " $2 }
 			!NF && n { print substr(line, 2); line = ""; n = 0 }'
 }
+
+# The arguments of an event's hits in $out.
+shown() { sed -nE "s/^.*:$1(__return)?: +\([0-9a-f <-]+\) //p" <<<"$out"; } # EVENT
+
+shows() { same "$1: $(shown "$1")" "$1: $(lines "${@:2}")"; } # EVENT LINE...
+
+# The first argument of each hit that passes the filter, on one line.
+passing() { # SPEC FILTER
+	ok kperf trace -x "$program" --probe "$1" --filter "$2" -- "${INTO_TRUTH[@]}" "$program"
+	passed=$(arguments | sed -E 's/ [a-z_]+=.*//; s/^[a-z_]+=//' | tr '\n' ' ')
+}
+
+passes() { # SPEC FILTER VALUES
+	passing "$1" "$2"
+	same "$2: ${passed% }" "$2: $3"
+}

@@ -25,7 +25,7 @@ struct error *entry_values__open(struct entry_values *values, const struct trace
 	u32 size = record_fetch__size(format);
 
 	values->format = format;
-	if (!kernel__is_at_least(6, 1))
+	if (!kernel__is_at_least("6.1"))
 		return error__new("it needs Linux 6.1");
 	if (size > GROWING_MAP_VALUE_MAX)
 		return error__new("the parameters take more than %d bytes", GROWING_MAP_VALUE_MAX);

@@ -46,12 +46,11 @@ const char *kernel__release(struct arena *arena)
 	return arena__strdup(arena, names.release);
 }
 
-bool kernel__is_at_least(unsigned int major, unsigned int minor)
+bool kernel__is_at_least(const char *version)
 {
 	AUTO_ARENA struct arena arena = {};
 
-	return strverscmp(kernel__release(&arena), arena__printf(&arena, "%u.%u", major, minor)) >=
-	       0;
+	return strverscmp(kernel__release(&arena), version) >= 0;
 }
 
 long kernel__setting(const char *name, long fallback)

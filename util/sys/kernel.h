@@ -24,7 +24,8 @@ struct build_id kernel__build_id_at(const char *notes_path);
 struct build_id kernel__module_build_id(const char *name);
 
 const char *kernel__release(struct arena *arena);
-bool kernel__is_at_least(unsigned int major, unsigned int minor);
+/* @version is such as "6.1" or "6.12.14". */
+bool kernel__is_at_least(const char *version);
 /* A setting under /proc/sys/kernel. */
 long kernel__setting(const char *name, long fallback);
 /* Such as "integrity", or NULL when the kernel is not locked down. */

@@ -83,7 +83,7 @@ static struct error *load_program(struct bpf_pairing *pairing, const struct time
 
 static struct error *check_supported(const struct latency_plan *plan)
 {
-	if (!kernel__is_at_least(6, 1))
+	if (!kernel__is_at_least("6.1"))
 		return error__new("it needs Linux 6.1");
 	if (!arch__native())
 		return error__new("kperf does not know this machine's registers");

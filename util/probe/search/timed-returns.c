@@ -98,15 +98,18 @@ static void add_tail_callees(struct return_search *search, size_t first)
 	}
 }
 
-/*
- * From 6.6 until 6.14, a uretprobe could crash a program that has a shadow stack or a seccomp
- * filter. A library may be loaded into a program that switches stacks in a signal handler.
- */
+/* From 6.6 on they could crash a program that has a shadow stack, and then one with seccomp. */
+static bool has_harmless_uretprobes(void)
+{
+	return !kernel__is_at_least("6.6") || kernel__is_at_least("6.14") ||
+	       (kernel__is_at_least("6.12.14") && !kernel__is_at_least("6.13"));
+}
+
+/* A library may be loaded into a program that switches stacks in a signal handler. */
 static bool may_prefer_uretprobe(struct site_finder *finder)
 {
 	return !finder->options->timing.keeps_stack && !pops_arguments(finder) &&
-	       (kernel__is_at_least(6, 14) || !kernel__is_at_least(6, 6)) &&
-	       probe_target__count_named(finder->target, "main");
+	       has_harmless_uretprobes() && probe_target__count_named(finder->target, "main");
 }
 
 static bool is_safe_for_uretprobe(struct site_finder *finder, const struct site *copy,
