@@ -77,9 +77,9 @@ $(call program,tally-no-dwarf,tally.go,go build -ldflags=-w)
 $(call program,strings-go,strings.go,go build)
 $(call program,strings-go-N,strings.go,go build '-gcflags=-N -l')
 
-$(call program,timed-gcc-O0,timed.c,gcc -O0 -g -pthread $(BFD))
-$(call program,timed-gcc-O2,timed.c,gcc -O2 -g -pthread $(BFD))
-$(call program,timed-clang-O2,timed.c,clang -O2 -g -pthread $(LLD))
+$(call program,timed-gcc-O0,timed.c,gcc -O0 -g -D_GNU_SOURCE -pthread $(BFD))
+$(call program,timed-gcc-O2,timed.c,gcc -O2 -g -D_GNU_SOURCE -pthread $(BFD))
+$(call program,timed-clang-O2,timed.c,clang -O2 -g -D_GNU_SOURCE -pthread $(LLD))
 $(FIXTURES)/timed-go $(FIXTURES)/timed-go-stripped: export GOCACHE = $(abspath $(BUILD))/tests/go-cache
 $(call program,timed-go,timed.go,go build)
 $(call program,timed-go-stripped,timed.go,go build -ldflags=-s)

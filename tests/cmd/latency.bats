@@ -71,18 +71,58 @@ setup() {
 		void *(*volatile pointer)(size_t) = copy;
 		int main(int argc, char **)
 		{
-			HANDLER;
+			signal(SIGALRM, [](int) {});
 			try { fail(); } catch (int) {}
 			if (argc) nap(20);
 			return pointer(sizeof(to)) != to;
 		}
 	C
-	ok g++ -O2 -g -DHANDLER= prog.cc -o prog
-	timed -x ./prog nap -- ./prog
-	at_least "$(figure nap total_ns)" $((20 * MS))
-	ok g++ -O2 -g '-DHANDLER=signal(SIGALRM, [](int) {})' prog.cc -o prog
-	timed -x ./prog copy -- ./prog
+	ok g++ -O2 -g prog.cc -o prog
+	timed -x ./prog copy nap -- ./prog
+	same "$(calls)" 'copy:1 nap:1'
 	at_least "$(figure copy total_ns)" $((MS / 2))
+	at_least "$(figure nap total_ns)" $((20 * MS))
+}
+
+@test "no return address is replaced under an alternate signal stack, or where a library may cancel" {
+	cat >prog.c <<-'C'
+		#include <pthread.h>
+		#include <signal.h>
+		#include <stdlib.h>
+		volatile int sink, go;
+		__attribute__((noipa)) void work(int waits) { for (go = 1; waits && !sink;) ; }
+		static void handle(int number) { work(0); sink = 1; }
+		static void *run(void *stack) { sigaltstack(&(stack_t){ stack, 0, 1 << 16 }, NULL); work(1); return NULL; }
+		int main(void)
+		{
+			char stack[1 << 16];
+			pthread_t thread;
+			sigaction(SIGUSR1, &(struct sigaction){ .sa_handler = handle, .sa_flags = SA_ONSTACK }, NULL);
+			pthread_create(&thread, NULL, run, stack);
+			while (!go) ;
+			pthread_kill(thread, SIGUSR1);
+			return pthread_join(thread, NULL);
+		}
+	C
+	ok gcc -O2 -g -pthread prog.c -o prog
+	timed -x ./prog work -- ./prog
+	same "$(calls)" work:2
+
+	echo '#include <pthread.h>
+		void stop(pthread_t thread) { pthread_cancel(thread); pthread_join(thread, 0); }' >stop.c
+	cat >prog.cc <<-'C'
+		#include <cstdio>
+		#include <pthread.h>
+		#include <unistd.h>
+		extern "C" void stop(pthread_t);
+		struct Guard { ~Guard() { puts("destroyed"); } };
+		__attribute__((noipa)) int nap() { return sleep(100); }
+		int main() { pthread_t thread; pthread_create(&thread, 0, [](void *) -> void * { Guard guard; nap(); return 0; }, 0); stop(thread); }
+	C
+	ok gcc -shared -fPIC stop.c -o libstop.so
+	ok g++ -O2 -g -pthread prog.cc ./libstop.so -o prog
+	timed --inexact -x ./prog nap -- ./prog
+	same "$out" destroyed
 }
 
 @test "a tail call through a pointer is timed after each call of its function, also where paths join" {
@@ -162,6 +202,8 @@ setup() {
 	refuses 129 '--to has none' --from 'enqueue key=job' --to finish
 	refuses 1 'text at one end' --from 'enqueue key=job' --to 'finish key=name:string'
 	refuses 1 "no field 'prev_pdi'; did you mean 'prev_pid'" --from leaf --to 'sched:sched_switch prev_pdi'
+	refuses 129 'goes with functions' --from leaf --to empty --follow-tail-calls
+	refuses 1 'use -p' --from 'enqueue key=job' --to 'finish key=job' -t $$
 	refuses 129 'needs --slower-than' leaf -g
 	refuses 129 'with its unit' leaf --slower-than 5
 	refuses 129 'shortest interval' leaf -I 5

@@ -87,3 +87,18 @@ WORK=(sh -c "echo 4 0 >$SUBMIT; echo 4 0 >$SUBMIT; /bin/echo 7 200 >$SUBMIT")
 @test "BPF's counts are taken at each interval" {
 	intervals_are_printed
 }
+
+@test "-C takes the calls that begin there, wherever they end" {
+	use timed-gcc-O2 prog
+	for method in --bpf --no-bpf; do
+		timed $method -x ./prog hop -C 0 -- ./prog hops
+		same "$(calls)" hop:3
+		at_least $((500 * MS)) "$(figure hop p50_ns)"
+	done
+}
+
+@test "a call keeps its value of --by while those of many others expire" {
+	use timed-gcc-O0 prog
+	timed -x ./prog numbered --by number -I 200 --no-histogram -- ./prog numbers
+	same "$(grep -c '"number":"[-0-9][0-9]*"},"calls":1,' latency.json)" 50001
+}

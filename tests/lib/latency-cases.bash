@@ -32,6 +32,8 @@ calls_are_paired() { # BUILD
 	at_least "$(figure inlined total_ns)" $((18 * MS))
 	at_least "$(figure yields max_ns)" $((300 * MS))
 	at_least $(($(figure yields max_ns) - $(figure yields p50_ns))) $((280 * MS))
+	timed --merge -x ./prog '[fm]*[dm][sp]' -- ./prog jumps
+	same "$(calls)" '[fm]*[dm][sp]:20+4'
 }
 
 goroutines_are_paired() { # BUILD

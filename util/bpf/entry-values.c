@@ -2,7 +2,6 @@
 #include "bpf/entry-values.h"
 
 #include <bpf/bpf.h>
-#include <unistd.h>
 
 #include "base/text.h"
 #include "bpf/call-slot.h"
@@ -13,13 +12,6 @@
 #define CALLS_MAX 65536
 #define RECORD_SLOT (CALL_SLOT - 8)
 
-static struct error *create(struct entry_values *values, struct map_shape shape, int *fd)
-{
-	TRY(bpf__create_map(shape, fd));
-	vec__push(&values->fds, *fd);
-	return NULL;
-}
-
 struct error *entry_values__open(struct entry_values *values, const struct tracepoint *format)
 {
 	u32 size = record_fetch__size(format);
@@ -29,11 +21,12 @@ struct error *entry_values__open(struct entry_values *values, const struct trace
 		return error__new("it needs Linux 6.1");
 	if (size > GROWING_MAP_VALUE_MAX)
 		return error__new("the parameters take more than %d bytes", GROWING_MAP_VALUE_MAX);
-	TRY(create(values, single_value_map("kperf_zeroes", size), &values->zeroes));
-	TRY(create(values, single_value_map("kperf_no_room", sizeof(u64)), &values->without_room));
-	return create(values,
-		      growing_map("kperf_entries", sizeof(struct call_slot), size, CALLS_MAX),
-		      &values->calls);
+	TRY(bpf__create_map(single_value_map("kperf_zeroes", size), &values->fds, &values->zeroes));
+	TRY(bpf__create_map(single_value_map("kperf_no_room", sizeof(u64)), &values->fds,
+			    &values->without_room));
+	return bpf__create_map(
+		growing_map("kperf_entries", sizeof(struct call_slot), size, CALLS_MAX),
+		&values->fds, &values->calls);
 }
 
 /* The values of a call that never returned are replaced by the next one in its frame. */
@@ -67,12 +60,9 @@ struct error *entry_values__load_program(struct entry_values *values, const stru
 	struct site_fetch fetch = { values->format, sites, count, .code = &code };
 
 	TRY(generate(values, &fetch));
-	TRY(bpf__load_program("kperf_entry", BPF_PROG_TYPE_KPROBE, 0, &code, program));
-	vec__push(&values->fds, *program);
-	TRY(prefault_program__load(values->format, sites, count, prefault));
-	if (*prefault)
-		vec__push(&values->fds, *prefault);
-	return NULL;
+	TRY(bpf__load_program("kperf_entry", BPF_PROG_TYPE_KPROBE, 0, &code, &values->fds,
+			      program));
+	return prefault_program__load(values->format, sites, count, &values->fds, prefault);
 }
 
 u64 entry_values__without_room(const struct entry_values *values)
@@ -85,9 +75,7 @@ u64 entry_values__without_room(const struct entry_values *values)
 
 void entry_values__close(struct entry_values *values)
 {
-	vec__for_each(fd, &values->fds)
-		close(*fd);
-	vec__free(&values->fds);
+	bpf__close_all(&values->fds);
 }
 
 static struct error *check_distinct(const struct probe_def *site, const struct probe_def *other)

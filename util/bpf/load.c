@@ -3,24 +3,28 @@
 
 #include <bpf/bpf.h>
 #include <errno.h>
+#include <unistd.h>
 
 #include "io/log.h"
 
 #define LOG_SIZE (16 << 20)
 #define ELEMENTS_PER_READ 256
 
-struct error *bpf__create_map(struct map_shape shape, int *fd)
+struct error *bpf__create_map(struct map_shape shape, int_vec *owned, int *fd)
 {
 	struct bpf_map_create_opts options = { sizeof(options), .inner_map_fd = shape.inner,
 					       .map_flags = shape.flags };
 
 	*fd = bpf_map_create(shape.type, shape.name, shape.key_size, shape.value_size,
 			     shape.entries, &options);
-	return *fd < 0 ? error__system("cannot create a BPF map") : NULL;
+	if (*fd < 0)
+		return error__system("cannot create a BPF map");
+	vec__push(owned, *fd);
+	return NULL;
 }
 
 struct error *bpf__load_program(const char *name, enum bpf_prog_type type, u32 flags,
-				const instruction_vec *code, int *fd)
+				const instruction_vec *code, int_vec *owned, int *fd)
 {
 	AUTO_FREE char *log = log__is_verbose() ? xcalloc(LOG_SIZE, 1) : NULL;
 	struct bpf_prog_load_opts options = { sizeof(options), .prog_flags = flags,
@@ -30,9 +34,18 @@ struct error *bpf__load_program(const char *name, enum bpf_prog_type type, u32 f
 
 	struct error *err = *fd < 0 ? error__system("cannot load a BPF program") : NULL;
 
-	if (err && log)
+	if (!err)
+		vec__push(owned, *fd);
+	else if (log)
 		log__debug("%s", log);
 	return err;
+}
+
+void bpf__close_all(int_vec *owned)
+{
+	vec__for_each(fd, owned)
+		close(*fd);
+	vec__free(owned);
 }
 
 struct error *bpf__read_map(int fd, bool empties,

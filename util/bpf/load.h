@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Creates and reads the maps of generated programs, and loads those. The caller closes each fd. */
+/* Creates and reads the maps of generated programs, and loads those. */
 #pragma once
 
 #include "base/error.h"
@@ -28,10 +28,13 @@ static inline struct map_shape growing_map(const char *name, u32 key_size, u32 v
 				   value_size, entries,		  .flags = BPF_F_NO_PREALLOC };
 }
 
-struct error *bpf__create_map(struct map_shape shape, int *fd);
+/* These two set *@fd, and append it to @owned. */
+struct error *bpf__create_map(struct map_shape shape, int_vec *owned, int *fd);
 /* With -v, a refusal is followed by the verifier's log. */
 struct error *bpf__load_program(const char *name, enum bpf_prog_type type, u32 flags,
-				const instruction_vec *code, int *fd);
+				const instruction_vec *code, int_vec *owned, int *fd);
+/* Frees the vector too. */
+void bpf__close_all(int_vec *owned);
 /* Calls @visit for each element of a hash map, which with @empties is deleted. */
 struct error *bpf__read_map(int fd, bool empties,
 			    void (*visit)(void *context, const void *key, const void *value),

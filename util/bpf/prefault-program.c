@@ -60,7 +60,7 @@ static struct error *generate_prefault(struct site_fetch *fetch)
 }
 
 struct error *prefault_program__load(const struct tracepoint *format, const struct probe_def *sites,
-				     size_t site_count, int *fd)
+				     size_t site_count, int_vec *owned, int *fd)
 {
 	AUTO_VEC instruction_vec code = {};
 	GUARD(site_fetch__free)
@@ -68,6 +68,6 @@ struct error *prefault_program__load(const struct tracepoint *format, const stru
 
 	TRY(sites->is_uprobe ? generate_prefault(&fetch) : NULL);
 	return code.len ? bpf__load_program("kperf_prefault", BPF_PROG_TYPE_KPROBE, BPF_F_SLEEPABLE,
-					    &code, fd) :
+					    &code, owned, fd) :
 			  NULL;
 }

@@ -10,4 +10,4 @@
 
 /* If the event reads no program's memory, *@fd is left alone. */
 struct error *prefault_program__load(const struct tracepoint *format, const struct probe_def *sites,
-				     size_t site_count, int *fd);
+				     size_t site_count, int_vec *owned, int *fd);

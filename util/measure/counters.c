@@ -147,7 +147,11 @@ struct error *counters__open(struct counters *counters, struct selection *select
 			continue;
 		}
 		TRY(own ? cpus__parse(own, &allowed) : NULL);
-		vec__for_each(cpu, is_tracking_event(*event) ? &target->online : &target->cpus)
+		vec__for_each(
+			cpu, is_tracking_event(*event) ||
+					     selection->options.items[(*event)->index].on_all_cpus ?
+				     &target->online :
+				     &target->cpus)
 			if (!own || vec__contains(&allowed, *cpu))
 				TRY(open_one(counters, selection,
 					     (struct counter){ -1, tid, *cpu, *event }));

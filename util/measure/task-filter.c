@@ -128,8 +128,8 @@ static struct error *attach_hook(struct task_filter *filter, int hook)
 		      hook == ON_FORK);
 	emit__patch_jumps(&code, &to_end);
 	emit__return(&code, 0);
-	TRY(bpf__load_program("kperf_tasks", BPF_PROG_TYPE_RAW_TRACEPOINT, 0, &code, &fd));
-	vec__push(&filter->fds, fd);
+	TRY(bpf__load_program("kperf_tasks", BPF_PROG_TYPE_RAW_TRACEPOINT, 0, &code, &filter->fds,
+			      &fd));
 	fd = bpf_raw_tracepoint_open(tracepoints[hook], fd);
 	if (fd < 0)
 		return error__system("cannot attach a BPF program to %s", tracepoints[hook]);
@@ -170,8 +170,7 @@ struct error *task_filter__open(struct task_filter *filter, const struct target 
 		return NULL;
 	TRY(bpf__create_map((struct map_shape){ "kperf_tasks", BPF_MAP_TYPE_HASH, sizeof(u64),
 						sizeof(u8), .entries = MEMBERS_MAX },
-			    &filter->members));
-	vec__push(&filter->fds, filter->members);
+			    &filter->fds, &filter->members));
 	vec__for_each(cpu, &target->cpus)
 		TRY(add(filter, MEMBER_CPU, *cpu));
 	if (target__has_cpus(target))
@@ -194,7 +193,5 @@ struct error *task_filter__add_workload(struct task_filter *filter, int pid)
 
 void task_filter__close(struct task_filter *filter)
 {
-	vec__for_each(fd, &filter->fds)
-		close(*fd);
-	vec__free(&filter->fds);
+	bpf__close_all(&filter->fds);
 }

@@ -69,6 +69,11 @@ struct consumer {
 	bool locates_lazily;
 };
 
+/* As ->forget_ids, for a consumer that keeps none. */
+static inline void consumer__keeps_no_ids(void *state UNUSED)
+{
+}
+
 /* Sets the thread and the location, if they are not yet. Returns @hit. */
 const struct hit *hit__locate(const struct hit *hit);
 

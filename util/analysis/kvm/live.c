@@ -20,11 +20,6 @@ struct kvm_live {
 	u64 shown_losses;
 };
 
-/* Neither the events nor their names hold ids of the session. */
-static void forget_ids(void *decoder UNUSED)
-{
-}
-
 static void print_time_of_day(struct rows *rows)
 {
 	u64 now = clock__read(CLOCK_REALTIME);
@@ -86,7 +81,7 @@ struct error *kvm_live__run(struct measure_setup *setup, const struct kvm_live_o
 	struct consumer consumer = kvm_decoder__consumer(&run.decoder);
 	u64 tables = 0;
 
-	consumer.forget_ids = forget_ids;
+	consumer.forget_ids = consumer__keeps_no_ids;
 	TRY(live__start(&run.live, setup, &(struct session_options){ .globals = setup->globals },
 			POLL_MS));
 	TRY(kvm_decoder__check(&run.decoder, options->stat.has_vcpu));

@@ -5,7 +5,6 @@
 #include <errno.h>
 #include <signal.h>
 #include <sys/ioctl.h>
-#include <unistd.h>
 
 #include "analysis/latency/program.h"
 #include "bpf/load.h"
@@ -20,9 +19,7 @@
 
 static struct error *create(struct bpf_pairing *pairing, int *fd, struct map_shape shape)
 {
-	TRY(bpf__create_map(shape, fd));
-	vec__push(&pairing->fds, *fd);
-	return NULL;
+	return bpf__create_map(shape, &pairing->fds, fd);
 }
 
 static struct error *create_maps(struct bpf_pairing *pairing)
@@ -39,7 +36,8 @@ static struct error *create_maps(struct bpf_pairing *pairing)
 	TRY(create(pairing, &maps->zeroes, single_value_map("kperf_zeroes", size)));
 	TRY(create(pairing, &maps->pending,
 		   growing_map("kperf_calls", sizeof(struct call_slot), size,
-			       pairing->values->plan->max_pending)));
+			       pairing->values->plan->max_pending +
+				       kept_slots(pairing->values->plan))));
 	for (size_t i = 0; i < ARRAY_SIZE(maps->counts); i++)
 		TRY(create(pairing, &maps->counts[i],
 			   growing_map("kperf_counts", sizeof(struct count_key),
@@ -70,15 +68,11 @@ static struct error *load_program(struct bpf_pairing *pairing, const struct time
 				      &pairing->filter, &code));
 	TRY(bpf__load_program("kperf_latency",
 			      probe->sites ? BPF_PROG_TYPE_KPROBE : BPF_PROG_TYPE_TRACEPOINT, 0,
-			      &code, fd));
-	vec__push(&pairing->fds, *fd);
-	fd = &pairing->prefaults.items[probe->event];
-	TRY(probe->sites ?
-		    prefault_program__load(probe->format, probe->sites, probe->site_count, fd) :
-		    NULL);
-	if (*fd)
-		vec__push(&pairing->fds, *fd);
-	return NULL;
+			      &code, &pairing->fds, fd));
+	if (!probe->sites)
+		return NULL;
+	return prefault_program__load(probe->format, probe->sites, probe->site_count, &pairing->fds,
+				      &pairing->prefaults.items[probe->event]);
 }
 
 static struct error *check_supported(const struct latency_plan *plan)
@@ -187,23 +181,20 @@ static struct error *on_message(void *state, const struct hit *hit)
 	enum call_side side = call.message == MESSAGE_ENTRY_LABEL ? SIDE_ENTRY : SIDE_END;
 
 	buf__escape(&comm, call.comm, strnlen(call.comm, sizeof(call.comm)));
-	hashmap__set(&pairing->labels, call.hashes[side],
-		     value_printer__label(pairing->values, values[side],
-					  (struct call_task){ buf__string(&comm), call.cgroup },
-					  hit));
+	free(hashmap__get_pointer(&pairing->labels, call.hashes[side]));
+	hashmap__set_pointer(
+		&pairing->labels, call.hashes[side],
+		value_printer__label(pairing->values, values[side],
+				     (struct call_task){ buf__string(&comm), call.cgroup }, hit));
 	return NULL;
-}
-
-/* Labels are text, and hold no ids of the session. */
-static void forget_ids(void *state UNUSED)
-{
 }
 
 struct consumer bpf_pairing__consumer(struct bpf_pairing *pairing)
 {
 	static const struct handler handlers[] = { { ANY_SAMPLE, .handle = on_message }, {} };
 
-	return (struct consumer){ pairing, handlers, NEEDS_TIME, .forget_ids = forget_ids };
+	return (struct consumer){ pairing, handlers, NEEDS_TIME,
+				  .forget_ids = consumer__keeps_no_ids };
 }
 
 static void take_count(void *context, const void *key, const void *value)
@@ -214,15 +205,15 @@ static void take_count(void *context, const void *key, const void *value)
 		  { *(const struct count_key *)key, *(const struct duration_sum *)value });
 }
 
-static void take_unfinished(void *context, const void *key, const void *value)
+static void take_unfinished(void *context, const void *key UNUSED, const void *value)
 {
 	struct bpf_pairing *pairing = context;
-	const struct call_slot *slot = key;
 	const struct pending_call *call = value;
+	u32 function = pairing->values->plan->probes.items[call->probes[SIDE_ENTRY]].function;
 
 	if (call->start)
 		vec__push(&pairing->taken,
-			  { { slot->function, BUCKET_UNFINISHED, { call->hashes[SIDE_ENTRY] } },
+			  { { function, BUCKET_UNFINISHED, { call->hashes[SIDE_ENTRY] } },
 			    { .calls = 1 } });
 }
 
@@ -234,6 +225,41 @@ static void take_if_process_is_gone(void *context, const void *key, const void *
 	if (slot->pid && kill((pid_t)slot->pid, 0) && errno == ESRCH &&
 	    bpf_map_delete_elem(pairing->maps.pending, key) == 0)
 		take_unfinished(context, key, value);
+}
+
+static void free_labels(struct hashmap *labels)
+{
+	hashmap__for_each(entry, labels)
+		free(entry->pointer);
+	hashmap__free(labels);
+}
+
+static void keep_label(void *context, const void *key UNUSED, const void *value)
+{
+	struct bpf_pairing *pairing = context;
+	u64 hash = ((const struct pending_call *)value)->hashes[SIDE_ENTRY];
+	const char *label = hashmap__get_pointer(&pairing->older_labels, hash);
+
+	if (label && !hashmap__get(&pairing->labels, hash))
+		hashmap__set_pointer(&pairing->labels, hash, xstrdup(label));
+}
+
+static void ignore(void *context UNUSED, const void *key UNUSED, const void *value UNUSED)
+{
+}
+
+/* It takes two readings: at the first, the kernel forgets which labels it has sent. */
+static struct error *expire_labels(struct bpf_pairing *pairing)
+{
+	if (pairing->older_labels.len) {
+		pairing->older_are_unused = true;
+		return bpf__read_map(pairing->maps.pending, false, keep_label, pairing);
+	}
+	if (pairing->labels.len < 2 * LABELLED_MAX)
+		return NULL;
+	pairing->older_labels = pairing->labels;
+	pairing->labels = (struct hashmap){};
+	return bpf__read_map(pairing->maps.labelled, true, ignore, NULL);
 }
 
 static u64 count_skipped_hits(const struct bpf_pairing *pairing)
@@ -256,6 +282,7 @@ struct error *bpf_pairing__take(struct bpf_pairing *pairing, bool is_last)
 	u32 used = pairing->state - 1, zero = 0;
 
 	pairing->skipped = count_skipped_hits(pairing);
+	TRY(is_last ? NULL : expire_labels(pairing));
 	TRY(set_state(pairing, is_last ? 0 : 2 - used));
 	if (bpf_map_update_elem(pairing->barrier, &zero, &maps->state, BPF_ANY) ||
 	    bpf_map_lookup_elem(maps->counters, &zero, &pairing->counters))
@@ -271,19 +298,24 @@ struct error *bpf_pairing__take(struct bpf_pairing *pairing, bool is_last)
 	return NULL;
 }
 
+static const char *label_of(struct bpf_pairing *pairing, const struct taken_count *count,
+			    enum call_side side)
+{
+	u64 hash = count->key.hashes[side];
+	const char *label = hashmap__get_pointer(&pairing->labels, hash) ?:
+				    hashmap__get_pointer(&pairing->older_labels, hash);
+
+	if (hash && !label)
+		pairing->unlabelled += count->sum.calls;
+	return label;
+}
+
 void bpf_pairing__add_to_table(struct bpf_pairing *pairing)
 {
 	vec__for_each(count, &pairing->taken) {
-		struct call_group group = { .function = count->key.function };
-
-		for (enum call_side side = 0; side < SIDE_COUNT; side++) {
-			group.labels[side] =
-				hashmap__get(&pairing->labels, count->key.hashes[side]);
-			if (count->key.hashes[side] && !group.labels[side])
-				pairing->unlabelled += count->sum.calls;
-		}
-
-		struct latency_row *row = latency_table__row(pairing->values->table, group);
+		struct latency_row *row = latency_table__row(
+			pairing->values->table, count->key.function,
+			label_of(pairing, count, SIDE_ENTRY), label_of(pairing, count, SIDE_END));
 
 		if (count->key.bucket == BUCKET_UNFINISHED)
 			row->unfinished += count->sum.calls;
@@ -293,16 +325,18 @@ void bpf_pairing__add_to_table(struct bpf_pairing *pairing)
 			histogram__add(&row->durations, count->key.bucket, count->sum);
 	}
 	pairing->taken.len = 0;
+	if (pairing->older_are_unused)
+		free_labels(&pairing->older_labels);
+	pairing->older_are_unused = false;
 }
 
 void bpf_pairing__close(struct bpf_pairing *pairing)
 {
 	task_filter__close(&pairing->filter);
-	vec__for_each(fd, &pairing->fds)
-		close(*fd);
-	vec__free(&pairing->fds);
+	bpf__close_all(&pairing->fds);
 	vec__free(&pairing->programs);
 	vec__free(&pairing->prefaults);
 	vec__free(&pairing->taken);
-	hashmap__free(&pairing->labels);
+	free_labels(&pairing->labels);
+	free_labels(&pairing->older_labels);
 }

@@ -26,7 +26,10 @@ struct bpf_pairing {
 	struct event *output;	     /* NULL if no message is ever sent */
 	u32 state;		     /* as in the map */
 	VEC(struct taken_count) taken;
-	struct hashmap labels; /* by hash */
+	/* By hash. The older ones are dropped unless they are sent again, or a pending call has
+	 * them. */
+	struct hashmap labels, older_labels;
+	bool older_are_unused;
 
 	struct pairing_counters counters;
 	u64 skipped;	/* hits for which the kernel ran no program, since another was running */

@@ -28,7 +28,7 @@ struct latency {
 	u64 started, interval_start, interval_end, next_taking;
 	struct event_handler *timer;
 	bool interval_is_over;
-	u64 lost_tail_calls;
+	u64 lost_tail_calls, unfinished;
 };
 
 static void latency__close(struct latency *run)
@@ -130,8 +130,10 @@ static struct error *end_interval(struct latency *run)
 		rows__end_table(rows);
 	if (!run->uses_bpf && run->live.source.run.ended)
 		record_pairing__finish(&run->records);
-	vec__for_each(row, &run->table.rows)
+	vec__for_each(row, &run->table.rows) {
 		run->lost_tail_calls += row->lost_tail_calls;
+		run->unfinished += row->unfinished;
+	}
 	if (run->values.has_printed || run->interval_start != run->started)
 		rows__label(rows, "\n");
 	ROWS_VALUE(rows, "method", run->uses_bpf ? "bpf" : "records");
@@ -207,15 +209,18 @@ struct error *latency__run(const struct latency_plan *plan, const struct latency
 		.bpf.values = &run.values,
 		.records.values = &run.values,
 	};
+	const struct probe_options *probing = &plan->setup->request.options;
 
 	TRY(choose_pairing(&run));
 	TRY(start(&run));
 	TRY(measure(&run));
 	source__stop_command(&run.live.source);
 	TRY(backlog__flush(&run.output.backlog));
+	if (run.unfinished && (probing->uretprobe || probing->timing.follows_all_tail_calls))
+		log__warn(
+			"unfinished calls may have returned: the kernel's return probes stop 64 calls deep");
 
-	struct error *outcome =
-		source__outcome(&run.live.source, plan->setup->request.options.inexact);
+	struct error *outcome = source__outcome(&run.live.source, probing->inexact);
 	struct error *losses = explain_losses(&run);
 
 	if (losses)

@@ -310,21 +310,23 @@ static struct error *add_span(struct latency_plan *plan)
 }
 
 /* A call may return on another CPU, and the kernel may end a span in any task. */
-static void widen_ends(struct latency_plan *plan)
+static void widen_events(struct latency_plan *plan)
 {
-	const struct target *target = &plan->setup->target;
+	vec__for_each(probe, &plan->probes) {
+		struct event_options *options = &plan->setup->selection.options.items[probe->event];
 
-	vec__for_each(probe, &plan->probes)
-		if (probe->step != STEP_ENTRY && probe->event != plan->probes.items->event &&
-		    (target->cpu_list || (plan->key_count && !timed_probe__is_uprobe(probe))))
-			plan->setup->selection.options.items[probe->event].system_wide = true;
+		options->on_all_cpus = true;
+		options->system_wide = plan->key_count && !timed_probe__is_uprobe(probe) &&
+				       probe->step == STEP_RETURN &&
+				       probe->event != plan->probes.items->event;
+	}
 }
 
 struct error *latency_plan__place(struct latency_plan *plan, const char *const *command)
 {
 	TRY(measure_setup__select(plan->setup, command));
 	TRY(latency_plan__is_span(plan) ? add_span(plan) : add_functions(plan));
-	widen_ends(plan);
+	widen_events(plan);
 	return NULL;
 }
 

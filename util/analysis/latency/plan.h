@@ -50,7 +50,7 @@ struct span_end {
 /* One step of one function, at all the sites of one event. */
 struct timed_probe {
 	enum call_step step;
-	u32 function;
+	u32 function;		       /* its row, which --merge shares among several */
 	u32 event;		       /* its index in the selection */
 	const struct probe_def *sites; /* NULL for one of the kernel's tracepoints */
 	size_t site_count;
@@ -92,6 +92,12 @@ static inline bool latency_plan__shows_values(const struct latency_plan *plan)
 static inline enum call_side timed_probe__side(const struct timed_probe *probe)
 {
 	return probe->step == STEP_ENTRY ? SIDE_ENTRY : SIDE_END;
+}
+
+/* A function that makes a tail call to another shares its frame, so their slots must differ. */
+static inline u32 timed_probe__point(const struct timed_probe *probe)
+{
+	return probe->sites->point;
 }
 
 static inline bool timed_probe__is_uprobe(const struct timed_probe *probe)

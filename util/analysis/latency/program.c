@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "analysis/latency/program.h"
 
+#include <errno.h>
+
 #include "analysis/latency/slot-program.h"
 #include "bpf/record-hash.h"
 
@@ -242,15 +244,15 @@ static void release_slot(struct generator *gen)
 	instruction_vec *code = gen->code;
 	size_t is_kept = 0;
 
+	emit__store_constant(code, 8, CALL, IN_CALL(start), 0);
 	if (keeps_slots(gen)) {
-		emit__store_constant(code, 8, CALL, IN_CALL(start), 0);
 		emit__set_map_value(code, BPF_REG_1, gen->maps->counters, 0);
 		emit__load(code, 8, BPF_REG_1, BPF_REG_1,
 			   offsetof(struct pairing_counters, slots_made));
 		is_kept = emit__jump_if(code, BPF_REG_1, BPF_JLE, (s32)kept_slots(gen->plan));
 	}
 	emit__call_on_key(code, BPF_FUNC_map_delete_elem, gen->maps->pending, CALL_SLOT);
-	end_if(gen, BPF_REG_0, BPF_JNE, 0);
+	end_if(gen, BPF_REG_0, BPF_JEQ, -ENOENT);
 	if (is_kept)
 		emit__patch_jump(code, is_kept);
 }
@@ -300,6 +302,18 @@ static void make_slot(struct generator *gen)
 	end_if(gen, CALL, BPF_JEQ, 0);
 }
 
+/* Another thread may take over the frame of an abandoned call, so its entries must be seen too. */
+static bool has_chosen_threads(const struct generator *gen)
+{
+	return gen->plan->setup->target.tid_list && !latency_plan__is_span(gen->plan);
+}
+
+static void check_task(struct generator *gen)
+{
+	task_filter__check_task(gen->filter, timed_probe__is_uprobe(gen->probe), gen->code,
+				&gen->to_end);
+}
+
 static struct error *add_entry(struct generator *gen)
 {
 	instruction_vec *code = gen->code;
@@ -315,6 +329,8 @@ static struct error *add_entry(struct generator *gen)
 	continue_or_abandon(gen);
 	emit__patch_jump(code, has_no_slot);
 	emit__patch_jump(code, is_idle);
+	if (has_chosen_threads(gen))
+		check_task(gen);
 	task_filter__check_cpu(gen->filter, code, &gen->to_end);
 
 	size_t has_slot = keeps_slots(gen) ? emit__jump_if(code, CALL, BPF_JNE, 0) : 0;
@@ -391,9 +407,8 @@ static struct error *add_probe(struct generator *gen)
 	}
 	load_state(gen, BPF_REG_1);
 	end_if(gen, BPF_REG_1, BPF_JEQ, 0);
-	if (step == STEP_ENTRY)
-		task_filter__check_task(gen->filter, timed_probe__is_uprobe(gen->probe), gen->code,
-					&gen->to_end);
+	if (step == STEP_ENTRY && !has_chosen_threads(gen))
+		check_task(gen);
 	TRY(slot_program__set_slot(gen->plan, gen->probe, &gen->fetch));
 	if (step > STEP_RETURN) {
 		add_tail_step(gen);

@@ -7,7 +7,7 @@
 
 struct sampled_call {
 	u64 start;
-	u32 label;
+	char *label;
 	bool is_in_tail_call; /* between the jump and the entry that it leads to */
 	const struct timed_probe *probe;
 	size_t size;
@@ -29,6 +29,11 @@ struct error *record_pairing__open(struct record_pairing *pairing)
 	struct measure_setup *setup = plan->setup;
 
 	vec__for_each(probe, &plan->probes) {
+		/* A thread's events do not fire in the others. */
+		if (setup->target.tid_list && timed_probe__is_uprobe(probe) &&
+		    (plan->key_count || tracepoint__field(probe->format, GOROUTINE_FIELD)))
+			return error__new(
+				"a span with a key, or a goroutine, may end in another thread, which -t would miss without BPF; use -p");
 		vec__push(&pairing->fields, find_fields(probe->format));
 		setup->selection.options.items[probe->event].has_no_stack =
 			probe->step != STEP_RETURN;
@@ -52,7 +57,7 @@ static u64 hash_frame(const struct frame_fields *fields, const struct timed_prob
 		      const struct sample *sample)
 {
 	struct cursor raw = sample->raw;
-	u64 words[] = { probe->function, sample->pid, number_of(fields->copy, raw),
+	u64 words[] = { timed_probe__point(probe), sample->pid, number_of(fields->copy, raw),
 			number_of(fields->goroutine, raw),
 			number_of(fields->base, raw) + number_of(fields->offset, raw) -
 				number_of(fields->top, raw) };
@@ -98,12 +103,18 @@ static u64 slot_of(const struct record_pairing *pairing, u32 index, const struct
 	return sample->tid ?: -1 - sample->cpu;
 }
 
-static struct latency_row *row_of(struct record_pairing *pairing, const struct sampled_call *call,
-				  u32 end_label)
+static void sampled_call__free(struct sampled_call **call)
 {
-	return latency_table__row(
-		pairing->values->table,
-		(struct call_group){ call->probe->function, { call->label, end_label } });
+	if (*call)
+		free((*call)->label);
+	free(*call);
+}
+
+static struct latency_row *row_of(struct record_pairing *pairing, const struct sampled_call *call,
+				  const char *end_label)
+{
+	return latency_table__row(pairing->values->table, call->probe->function, call->label,
+				  end_label);
 }
 
 /* A record of the call's own may be among those lost, and then the rest belong to two calls. */
@@ -115,11 +126,11 @@ static bool is_whole(struct record_pairing *pairing, const struct sampled_call *
 	return !has_gap;
 }
 
-static u32 label_of(struct record_pairing *pairing, const struct timed_probe *probe,
-		    const struct hit *hit)
+static char *label_of(struct record_pairing *pairing, const struct timed_probe *probe,
+		      const struct hit *hit)
 {
 	if (!pairing->values->plan->groupings.len)
-		return 0;
+		return NULL;
 	return value_printer__label(pairing->values, (struct call_values){ probe, hit->sample.raw },
 				    (struct call_task){ hit__comm(hit), hit->sample.cgroup }, hit);
 }
@@ -149,13 +160,20 @@ static struct error *end_call(struct record_pairing *pairing, const struct timed
 	u64 duration = hit->sample.time - call->start;
 	const struct call_values values[] = { { call->probe, cursor__of(call->raw, call->size) },
 					      { probe, hit->sample.raw } };
+	AUTO_FREE char *label = label_of(pairing, probe, hit);
 
-	histogram__add(&row_of(pairing, call, label_of(pairing, probe, hit))->durations,
-		       histogram__bucket_of(duration),
+	histogram__add(&row_of(pairing, call, label)->durations, histogram__bucket_of(duration),
 		       (struct duration_sum){ 1, duration, duration });
 	if (!plan->has_threshold || duration < plan->threshold)
 		return NULL;
 	return value_printer__slow_call(pairing->values, values, duration, hit);
+}
+
+static bool is_on_target_cpu(const struct record_pairing *pairing, const struct hit *hit)
+{
+	const struct target *target = &pairing->values->plan->setup->target;
+
+	return !target->cpu_list || vec__contains(&target->cpus, hit->sample.cpu);
 }
 
 static struct error *take_step(struct record_pairing *pairing, u32 index, const struct hit *hit)
@@ -170,20 +188,20 @@ static struct error *take_step(struct record_pairing *pairing, u32 index, const 
 		return NULL;
 	}
 
-	AUTO_FREE struct sampled_call *call = found;
+	GUARD(sampled_call__free) struct sampled_call *call = found;
 
 	if (call)
 		hashmap__remove(&pairing->pending, slot);
-	if (probe->step == STEP_ENTRY)
+	if (probe->step == STEP_ENTRY && is_on_target_cpu(pairing, hit))
 		start_call(pairing, probe, slot, hit);
 	if (!call || !is_whole(pairing, call, hit->sample.time))
 		return NULL;
 	if (probe->step == STEP_RETURN)
 		return end_call(pairing, probe, call, hit);
 	if (is_entry)
-		row_of(pairing, call, 0)->unfinished++;
+		row_of(pairing, call, NULL)->unfinished++;
 	else
-		row_of(pairing, call, 0)->lost_tail_calls++;
+		row_of(pairing, call, NULL)->lost_tail_calls++;
 	return NULL;
 }
 
@@ -199,30 +217,25 @@ static struct error *on_sample(void *state, const struct hit *hit)
 	return NULL;
 }
 
-/* Labels are text, and hold no ids of the session. */
-static void forget_ids(void *state UNUSED)
-{
-}
-
 struct consumer record_pairing__consumer(struct record_pairing *pairing)
 {
 	static const struct handler handlers[] = { { ANY_SAMPLE, .handle = on_sample }, {} };
 
 	return (struct consumer){ pairing, handlers, NEEDS_TIME | NEEDS_GAPS,
-				  .forget_ids = forget_ids };
+				  .forget_ids = consumer__keeps_no_ids };
 }
 
 void record_pairing__finish(struct record_pairing *pairing)
 {
 	hashmap__for_each(entry, &pairing->pending)
 		if (is_whole(pairing, entry->pointer, UINT64_MAX))
-			row_of(pairing, entry->pointer, 0)->unfinished++;
+			row_of(pairing, entry->pointer, NULL)->unfinished++;
 }
 
 void record_pairing__free(struct record_pairing *pairing)
 {
 	hashmap__for_each(entry, &pairing->pending)
-		free(entry->pointer);
+		sampled_call__free(&(struct sampled_call *){ entry->pointer });
 	hashmap__free(&pairing->pending);
 	vec__for_each(probes, &pairing->probes)
 		vec__free(probes);

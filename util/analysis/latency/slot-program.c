@@ -37,7 +37,7 @@ struct error *slot_program__set_slot(const struct latency_plan *plan,
 	instruction_vec *code = fetch->code;
 
 	if (!latency_plan__is_span(plan))
-		return call_slot__set(fetch, probe->function);
+		return call_slot__set(fetch, timed_probe__point(probe));
 	call_slot__clear(code, !plan->key_count || plan->keys_are_per_process);
 	if (plan->key_count)
 		return site_fetch__at_each_site(fetch, set_keys, probe);

@@ -119,6 +119,9 @@ static struct error *check(struct latency_plan *plan)
 				"nothing to time: name a function, or give --from and --to");
 	if (setup->sampling.callchains && !plan->has_threshold)
 		return error__usage("-g shows the stacks of slow calls, so it needs --slower-than");
+	if (has_from && setup->request.options.timing.follows_all_tail_calls)
+		return error__usage(
+			"--follow-tail-calls goes with functions, not with --from and --to");
 	TRY(check_keys(plan));
 	if (plan->any_process && !plan->key_count)
 		return error__usage("--any-process goes with a --from and a --to that have a key");

@@ -6,13 +6,16 @@
 #define BAR_WIDTH 40
 #define NO_VALUE "-"
 
-u32 latency_table__label(struct latency_table *table, const char *text)
+static u32 label_id(struct latency_table *table, const char *label)
 {
-	return *text ? intern__add_string(&table->labels, text) + 1 : 0;
+	return label ? intern__add_string(&table->labels, label) + 1 : 0;
 }
 
-struct latency_row *latency_table__row(struct latency_table *table, struct call_group group)
+struct latency_row *latency_table__row(struct latency_table *table, u32 function,
+				       const char *entry_label, const char *end_label)
 {
+	struct call_group group = { function,
+				    { label_id(table, entry_label), label_id(table, end_label) } };
 	u32 id;
 
 	if (intern__insert(&table->groups, &group, sizeof(group), &id))
@@ -208,7 +211,7 @@ static void add_uncalled_functions(struct latency_table *table)
 		has_row[row->group.function] = true;
 	for (u32 function = 0; function < table->plan->functions.len; function++)
 		if (!has_row[function])
-			latency_table__row(table, (struct call_group){ .function = function });
+			latency_table__row(table, function, NULL, NULL);
 }
 
 static struct error *print_all(struct printer *printer, bool with_histograms)
@@ -224,12 +227,13 @@ static struct error *print_all(struct printer *printer, bool with_histograms)
 	return with_histograms && !rows->is_json ? print_histograms(printer) : NULL;
 }
 
-static void drop_rows(struct latency_table *table)
+void latency_table__free(struct latency_table *table)
 {
 	vec__for_each(row, &table->rows)
 		histogram__free(&row->durations);
 	vec__free(&table->rows);
 	intern__free(&table->groups);
+	intern__free(&table->labels);
 }
 
 struct error *latency_table__print(struct latency_table *table, bool with_histograms,
@@ -243,12 +247,6 @@ struct error *latency_table__print(struct latency_table *table, bool with_histog
 	struct error *err = print_all(&printer, with_histograms);
 
 	buf__free(&printer.text);
-	drop_rows(table);
+	latency_table__free(table);
 	return err;
-}
-
-void latency_table__free(struct latency_table *table)
-{
-	drop_rows(table);
-	intern__free(&table->labels);
 }

@@ -9,10 +9,9 @@
 #include "analysis/latency/plan.h"
 #include "output/rows.h"
 
-/* A group of calls is known by a label from each side: its items of --by, each ending in a tab. */
 struct call_group {
 	u32 function;
-	u32 labels[SIDE_COUNT]; /* 0 for none */
+	u32 labels[SIDE_COUNT]; /* their ids plus one; 0 for none */
 };
 
 struct latency_row {
@@ -29,10 +28,12 @@ struct latency_table {
 	VEC(struct latency_row) rows; /* by the id of the group */
 };
 
-/* The id of a label, which holds until the table is freed. */
-u32 latency_table__label(struct latency_table *table, const char *text);
-/* The row holds until the next call. */
-struct latency_row *latency_table__row(struct latency_table *table, struct call_group group);
+/*
+ * A group of calls is known by a label from each side: its items of --by, each ending in a tab. A
+ * label may be NULL. The row holds until the next call.
+ */
+struct latency_row *latency_table__row(struct latency_table *table, u32 function,
+				       const char *entry_label, const char *end_label);
 /* Prints the rows, and starts a new interval. */
 struct error *latency_table__print(struct latency_table *table, bool with_histograms,
 				   struct rows *rows);

@@ -38,8 +38,8 @@ static void add_caller(struct value_printer *printer, struct call_values values,
 	buf__printf(&printer->text, "+%#" PRIx64, caller->address + 1);
 }
 
-u32 value_printer__label(struct value_printer *printer, struct call_values values,
-			 struct call_task task, const struct hit *hit)
+char *value_printer__label(struct value_printer *printer, struct call_values values,
+			   struct call_task task, const struct hit *hit)
 {
 	printer->text.len = 0;
 	vec__for_each(by, &printer->plan->groupings) {
@@ -58,7 +58,7 @@ u32 value_printer__label(struct value_printer *printer, struct call_values value
 				  cgroup_names__find(&printer->cgroups, task.cgroup));
 		buf__putc(&printer->text, '\t');
 	}
-	return latency_table__label(printer->table, buf__string(&printer->text));
+	return printer->text.len ? xstrdup(buf__string(&printer->text)) : NULL;
 }
 
 static void print_value(struct value_printer *printer, struct call_values values, const char *name,

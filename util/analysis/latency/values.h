@@ -34,9 +34,9 @@ struct value_printer {
 	bool has_printed;
 };
 
-/* The label for the side of @values. @hit is a sample that was taken there. */
-u32 value_printer__label(struct value_printer *printer, struct call_values values,
-			 struct call_task task, const struct hit *hit);
+/* The label for the side of @values, which the caller frees; or NULL. @hit was taken there. */
+char *value_printer__label(struct value_printer *printer, struct call_values values,
+			   struct call_task task, const struct hit *hit);
 /* @hit was taken at the end of the call. */
 struct error *value_printer__slow_call(struct value_printer *printer,
 				       const struct call_values values[SIDE_COUNT], u64 duration,

@@ -400,11 +400,6 @@ static const struct handler handlers[] = {
 	{},
 };
 
-/* The tracer keeps no id of a name or a location. */
-static void forget_ids(void *state UNUSED)
-{
-}
-
 struct consumer tracer__consumer(struct tracer *tracer)
 {
 	tracer->table.choice = &tracer->options->choice;
@@ -414,7 +409,7 @@ struct consumer tracer__consumer(struct tracer *tracer)
 	return (struct consumer){ tracer,
 				  handlers,
 				  NEEDS_TIME | NEEDS_GAPS,
-				  forget_ids,
+				  consumer__keeps_no_ids,
 				  "kperf trace record",
 				  .locates_lazily = true };
 }

@@ -294,19 +294,16 @@ static struct error *load(struct syscall_program *program, int id_offset,
 
 	AUTO_VEC instruction_vec code = generator.code;
 
-	TRY(bpf__load_program("kperf_syscalls", BPF_PROG_TYPE_TRACEPOINT, 0, &code, fd));
-	vec__push(&program->fds, *fd);
-	return NULL;
+	return bpf__load_program("kperf_syscalls", BPF_PROG_TYPE_TRACEPOINT, 0, &code,
+				 &program->fds, fd);
 }
 
 static struct error *create_map(struct syscall_program *program, enum bpf_map_type type,
 				u32 key_size, u32 value_size, u32 count, int *fd)
 {
-	TRY(bpf__create_map((struct map_shape){ "kperf_syscalls", type, key_size, value_size,
-						.entries = count },
-			    fd));
-	vec__push(&program->fds, *fd);
-	return NULL;
+	return bpf__create_map((struct map_shape){ "kperf_syscalls", type, key_size, value_size,
+						   .entries = count },
+			       &program->fds, fd);
 }
 
 struct error *syscall_program__load(struct syscall_program *program, const struct target *target,
@@ -344,7 +341,5 @@ struct error *syscall_program__connect(const struct syscall_program *program, u3
 void syscall_program__close(struct syscall_program *program)
 {
 	task_filter__close(&program->filter);
-	vec__for_each(fd, &program->fds)
-		close(*fd);
-	vec__free(&program->fds);
+	bpf__close_all(&program->fds);
 }

@@ -128,7 +128,7 @@ static bool may_cancel_threads(struct probe_target *target)
 	       uses_function(target, "pthread_cancel");
 }
 
-static bool handles_signals(struct probe_target *target)
+bool callees__handles_signals(struct probe_target *target)
 {
 	vec__for_each(stub, probe_target__stubs(target))
 		if (starts_with(stub->name, "sigaction@") || strstr(stub->name, "signal@"))
@@ -137,33 +137,36 @@ static bool handles_signals(struct probe_target *target)
 	       probe_target__count_named(target, "sigaction");
 }
 
+/*
+ * Any program may load a library and cancel a thread in it, which would skip destructors. The
+ * kernel takes a call on an alternate signal stack that lies higher for a sign of a longjmp, and
+ * forgets the return addresses below.
+ */
+static bool may_lose_return_address(struct probe_target *target, unsigned int behaviour)
+{
+	if (behaviour & CALL_CAN_BE_CANCELLED &&
+	    (has_landing_pads(target) || may_cancel_threads(target)))
+		return true;
+	return go__built(target->binary) || uses_function(target, "sigaltstack");
+}
+
 bool callees__allow_uretprobe(struct probe_target *target, unsigned int behaviour)
 {
 	if (behaviour & (CALL_UNWINDS | CALL_READS_RETURN_ADDRESS | CALL_IS_OPAQUE | CALL_RECURSES))
 		return false;
-	/*
-	 * Any program may load a library and cancel a thread in it. A signal's handler may throw.
-	 */
-	if (behaviour & CALL_CAN_BE_CANCELLED &&
-	    (has_landing_pads(target) || may_cancel_threads(target)))
-		return false;
-	return !go__built(target->binary) && !(uses_unwinding(target) && handles_signals(target));
+	/* A signal's handler may throw. */
+	return !may_lose_return_address(target, behaviour) &&
+	       !(uses_unwinding(target) && callees__handles_signals(target));
 }
 
-/*
- * Compilers take it that nothing throws from a function of the C library that cannot block, so no
- * working program has a signal handler that does. It may throw from one that blocks.
- */
+/* Compilers take it that nothing throws from such a function, so no working signal handler does. */
 bool callees__allow_uretprobe_in_libc(struct probe_target *target, unsigned int behaviour)
 {
-	if ((behaviour & ~CALL_CAN_BE_CANCELLED) != CALL_IS_KNOWN || go__built(target->binary))
+	if ((behaviour & ~CALL_CAN_BE_CANCELLED) != CALL_IS_KNOWN ||
+	    may_lose_return_address(target, behaviour))
 		return false;
-	if (handles_signals(target) &&
-	    (uses_function(target, "swapcontext") || uses_function(target, "setcontext")))
-		return false;
-	return !(behaviour & CALL_CAN_BE_CANCELLED) ||
-	       !(may_cancel_threads(target) ||
-		 (has_landing_pads(target) && handles_signals(target)));
+	return !callees__handles_signals(target) ||
+	       !(uses_function(target, "swapcontext") || uses_function(target, "setcontext"));
 }
 
 bool callees__may_not_return(struct probe_target *target, unsigned int behaviour)

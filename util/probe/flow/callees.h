@@ -15,6 +15,7 @@ unsigned int callees__of_function(struct flow_graphs *graphs, u64 entry);
  * such a call is as good as one after it.
  */
 bool callees__returns_promptly(struct flow_graphs *graphs, const struct instruction *call);
+bool callees__handles_signals(struct probe_target *target);
 /* Whether a uretprobe, which replaces the return address, is safe during such a call. */
 bool callees__allow_uretprobe(struct probe_target *target, unsigned int behaviour);
 /* The same for a call that runs nothing but one function of another file. It allows more. */

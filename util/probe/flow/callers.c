@@ -46,9 +46,11 @@ static void find_candidates(struct scan *scan, u64 from, u64 to)
 
 		for (u64 at = start; bytes.left >= 4; at++, cursor__u8(&bytes)) {
 			struct cursor field = bytes;
+			s32 displacement = (s32)cursor__u32(&field);
 
-			if (at + 4 + (s32)cursor__u32(&field) - scan->low < scan->high - scan->low)
-				add_candidate(scan, at, true);
+			/* The padding before a function often ends in four zeroes. */
+			if (at + 4 + displacement - scan->low < scan->high - scan->low)
+				add_candidate(scan, at, displacement != 0);
 		}
 	}
 	for (u64 near = 1; near < SHORT_JUMP_REACH; near++) {

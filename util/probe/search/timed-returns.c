@@ -34,6 +34,13 @@ static bool pops_arguments(const struct site_finder *finder)
 	return finder->target->arch->word_size == 4;
 }
 
+/* These return by a system call, which a container's filter refuses at the cost of a crash. */
+static bool seccomp_breaks_uretprobes(void)
+{
+	return kernel__is_at_least("6.11") && !kernel__is_at_least("6.14") &&
+	       (!kernel__is_at_least("6.12.14") || kernel__is_at_least("6.13"));
+}
+
 static bool can_follow(struct return_search *search, u64 entry)
 {
 	struct site_finder *finder = search->finder;
@@ -58,7 +65,7 @@ static void add_tail_call(struct return_search *search, u64 host, const struct i
 	bool is_safe =
 		callees__allow_uretprobe(finder->target, behaviour) ||
 		(jump->import && callees__allow_uretprobe_in_libc(finder->target, behaviour));
-	bool may_use_uretprobe = is_safe && !pops_arguments(finder);
+	bool may_use_uretprobe = is_safe && !pops_arguments(finder) && !seccomp_breaks_uretprobes();
 	/* A uretprobe hides the function and its caller from a stack trace. */
 	bool follows = (!may_use_uretprobe || finder->options->timing.keeps_stack) &&
 		       !jump->import && can_follow(search, jump->target);
@@ -98,23 +105,23 @@ static void add_tail_callees(struct return_search *search, size_t first)
 	}
 }
 
-/* From 6.6 on they could crash a program that has a shadow stack, and then one with seccomp. */
-static bool has_harmless_uretprobes(void)
-{
-	return !kernel__is_at_least("6.6") || kernel__is_at_least("6.14") ||
-	       (kernel__is_at_least("6.12.14") && !kernel__is_at_least("6.13"));
-}
-
-/* A library may be loaded into a program that switches stacks in a signal handler. */
+/*
+ * A uretprobe is only cheaper here, so it takes no risk. A library may be loaded into a program
+ * that switches stacks in a signal handler, and Linux 6.6 to 6.10 do not mind a shadow stack.
+ */
 static bool may_prefer_uretprobe(struct site_finder *finder)
 {
 	return !finder->options->timing.keeps_stack && !pops_arguments(finder) &&
-	       has_harmless_uretprobes() && probe_target__count_named(finder->target, "main");
+	       (kernel__is_at_least("6.11") || !kernel__is_at_least("6.6")) &&
+	       probe_target__count_named(finder->target, "main") &&
+	       !callees__handles_signals(finder->target);
 }
 
 static bool is_safe_for_uretprobe(struct site_finder *finder, const struct site *copy,
 				  const struct flow_graph *graph)
 {
+	if (seccomp_breaks_uretprobes())
+		return false;
 	if (!graph)
 		return callees__allow_uretprobe(
 			finder->target,
