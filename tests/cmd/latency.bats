@@ -84,6 +84,18 @@ setup() {
 	at_least "$(figure nap total_ns)" $((20 * MS))
 }
 
+@test "a constructor is not taken for the base's that it calls unasked" {
+	cat >prog.cc <<-'C'
+		volatile int sink;
+		struct B { virtual int run() = 0; virtual ~B() {} };
+		struct D : B { __attribute__((noipa)) D() { sink = 1; } int run() override { return sink; } };
+		int main() { return !D().run(); }
+	C
+	ok g++ -O2 -g prog.cc -o prog
+	timed -x ./prog D::D -- ./prog
+	same "$(calls)" D::D:1
+}
+
 @test "no return address is replaced under an alternate signal stack, or where a library may cancel" {
 	cat >prog.c <<-'C'
 		#include <pthread.h>

@@ -38,9 +38,9 @@ calls_are_paired() { # BUILD
 
 goroutines_are_paired() { # BUILD
 	use "timed-$1" prog
-	timed -x ./prog main.handle main.grow -- ./prog
+	timed -x ./prog main.handle main.grow main.check -- ./prog
 	same "$out" 'done'
-	same "$(calls)" 'main.grow:8040 main.handle:40+1'
+	same "$(calls)" 'main.check:5+5 main.grow:8040 main.handle:40+1'
 	at_least "$(figure main.handle p90_ns)" $((294 * MS))
 	at_least "$(figure main.handle total_ns)" $((20 * 310 * MS))
 }
@@ -48,10 +48,13 @@ goroutines_are_paired() { # BUILD
 lost_tail_calls_are_counted() {
 	use timed-gcc-O2 prog
 	refused latency -x ./prog forwards_by_pointer -- ./prog jumps
-	has "$err" '6 calls are untimed'
+	has "$err" '6 calls went untimed'
 	matches "$out" 'Untimed'$'\n''forwards_by_pointer +0 .* 6$'
 	ok kperf latency --inexact -x ./prog forwards_by_pointer -- ./prog jumps
-	has "$err" 'calls are untimed'
+	has "$err" 'calls went untimed'
+	refused latency -x ./prog is_even -- ./prog parity
+	has "$err" '3 calls went untimed, as part of an earlier one'
+	matches "$out" 'is_even +1 .* 3'$'\n'
 	for risk in --follow-tail-calls --uretprobe; do
 		timed $risk -x ./prog forwards_by_pointer -- ./prog jumps
 		same "$(calls)" 'forwards_by_pointer:6'
@@ -70,6 +73,7 @@ calls_are_grouped() {
 slow_calls_are_printed() {
 	use timed-gcc-O2 prog
 	ok kperf latency -x ./prog serve --slower-than 0.2s -- ./prog requests
+	err_lacks 'go without'
 	same "$(count "$out" '^ +prog +[0-9]+ +[0-9.]+: +[0-9.]+ m?s  serve request=0x[0-9a-f]+ milliseconds=200 retval=-9$')" 2
 	timed -x ./prog 'serve path=request->path:string' --slower-than 200ms --call-graph dwarf --max-stack 2 -- ./prog requests
 	same "$(jq -r '.slow_calls[] | select(.arguments.path == "/far") | [.name, .duration_ns >= 2e8, .results[], (.stack[] | sub("\\+.*"; ""))] | join(" ")' latency.json)" \

@@ -321,6 +321,8 @@ void bpf_pairing__add_to_table(struct bpf_pairing *pairing)
 			row->unfinished += count->sum.calls;
 		else if (count->key.bucket == BUCKET_LOST_TAIL_CALL)
 			row->lost_tail_calls += count->sum.calls;
+		else if (count->key.bucket == BUCKET_REENTERED)
+			row->reentered += count->sum.calls;
 		else
 			histogram__add(&row->durations, count->key.bucket, count->sum);
 	}

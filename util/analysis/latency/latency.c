@@ -28,7 +28,7 @@ struct latency {
 	u64 started, interval_start, interval_end, next_taking;
 	struct event_handler *timer;
 	bool interval_is_over;
-	u64 lost_tail_calls, unfinished;
+	u64 lost_tail_calls, reentered, unfinished;
 };
 
 static void latency__close(struct latency *run)
@@ -132,6 +132,7 @@ static struct error *end_interval(struct latency *run)
 		record_pairing__finish(&run->records);
 	vec__for_each(row, &run->table.rows) {
 		run->lost_tail_calls += row->lost_tail_calls;
+		run->reentered += row->reentered;
 		run->unfinished += row->unfinished;
 	}
 	if (run->values.has_printed || run->interval_start != run->started)
@@ -165,29 +166,32 @@ static struct error *explain_losses(const struct latency *run)
 	const struct pairing_counters *counters = &run->bpf.counters;
 	const struct {
 		u64 count;
-		const char *what;
+		const char *noun, *what;
 	} losses[] = {
-		{ run->lost_tail_calls,
-		  "calls are untimed, since they left by a tail call into code where a return probe could crash the program. --follow-tail-calls takes that risk" },
-		{ counters->without_room + run->records.without_room,
-		  "calls were not timed, since too many others were in progress or never finished. Raise --max-pending" },
-		{ counters->uncounted,
-		  "calls were not counted, since their durations and values of --by were too varied" },
-		{ run->bpf.skipped,
-		  "hits were not seen, since they interrupted another BPF program" },
-		{ run->bpf.unlabelled,
-		  "calls lack their values of --by, which came too fast. Use a larger --mmap-pages" },
-		{ counters->lost_messages,
-		  "slow calls are counted but not printed, since they came too fast. Raise --slower-than or --mmap-pages" },
-		{ run->records.across_gaps,
-		  "calls were left out, since records were lost while they ran" },
+		{ run->lost_tail_calls, "call",
+		  "went untimed, by a tail call into code where a return probe could crash the program. --follow-tail-calls takes that risk" },
+		{ run->reentered, "call",
+		  "went untimed, as part of an earlier one that led to the function again by tail calls" },
+		{ counters->without_room + run->records.without_room, "call",
+		  "found too many others in progress or unfinished. Raise --max-pending" },
+		{ counters->uncounted, "call",
+		  "went uncounted, since the durations and the values of --by were too varied" },
+		{ run->bpf.skipped, "hit", "went unseen, interrupting another BPF program" },
+		{ run->bpf.unlabelled, "call",
+		  "lost the values of --by, which came too fast. Use a larger --mmap-pages" },
+		{ counters->lost_messages, "slow call",
+		  "came too fast to be printed, though not to be counted. Raise --slower-than or --mmap-pages" },
+		{ run->records.across_gaps, "call",
+		  "ran while records were lost, and had to be left out" },
 	};
 	struct error *first = NULL;
 
 	for (size_t i = 0; i < ARRAY_SIZE(losses); i++) {
-		struct error *err = losses[i].count ? error__new("%" PRIu64 " %s.", losses[i].count,
-								 losses[i].what) :
-						      NULL;
+		struct error *err =
+			losses[i].count ?
+				error__new("%" PRIu64 " %s%s %s.", losses[i].count, losses[i].noun,
+					   plural(losses[i].count), losses[i].what) :
+				NULL;
 
 		if (first || run->plan->setup->request.options.inexact)
 			log__warn_error(err);

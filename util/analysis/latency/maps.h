@@ -28,6 +28,7 @@ struct pending_call {
 /* These follow the buckets of a histogram. */
 #define BUCKET_UNFINISHED (1 << 16)
 #define BUCKET_LOST_TAIL_CALL (BUCKET_UNFINISHED + 1)
+#define BUCKET_REENTERED (BUCKET_UNFINISHED + 2)
 
 /* Its value is a struct duration_sum. */
 struct count_key {

@@ -279,7 +279,13 @@ static void continue_or_abandon(struct generator *gen)
 
 	emit__load(code, 2, BPF_REG_1, CALL, IN_CALL(is_in_tail_call));
 	emit__store_constant(code, 2, CALL, IN_CALL(is_in_tail_call), 0);
-	end_if(gen, BPF_REG_1, BPF_JNE, 0);
+
+	size_t is_abandoned = emit__jump_if(code, BPF_REG_1, BPF_JEQ, 0);
+
+	if (gen->probe->step == STEP_ENTRY && !latency_plan__is_span(gen->plan))
+		count_apart(gen, BUCKET_REENTERED);
+	vec__push(&gen->to_end, emit__jump(code));
+	emit__patch_jump(code, is_abandoned);
 	count_apart(gen, BUCKET_UNFINISHED);
 	emit__store_constant(code, 8, CALL, IN_CALL(start), 0);
 }

@@ -185,6 +185,8 @@ static struct error *take_step(struct record_pairing *pairing, u32 index, const 
 
 	if (found && (probe->step == STEP_TAIL_CALL || (is_entry && found->is_in_tail_call))) {
 		found->is_in_tail_call = !is_entry;
+		if (probe->step == STEP_ENTRY)
+			row_of(pairing, found, NULL)->reentered++;
 		return NULL;
 	}
 

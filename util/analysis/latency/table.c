@@ -42,7 +42,7 @@ struct printer {
 	const struct latency_plan *plan;
 	struct rows *rows;
 	size_t name_width, widths[GROUPINGS_MAX];
-	bool has_unfinished, has_lost_tail_calls;
+	bool has_unfinished, has_untimed;
 	struct buf text;
 };
 
@@ -65,6 +65,11 @@ static const char *name_of(const struct printer *printer, const struct latency_r
 	return printer->plan->functions.items[row->group.function];
 }
 
+static u64 count_untimed(const struct latency_row *row)
+{
+	return row->lost_tail_calls + row->reentered;
+}
+
 static void measure(struct printer *printer)
 {
 	printer->name_width = strlen("Function");
@@ -76,7 +81,7 @@ static void measure(struct printer *printer)
 			printer->widths[i] =
 				max(printer->widths[i], utf8__count(item_of(printer, row, i)));
 		printer->has_unfinished |= row->unfinished > 0;
-		printer->has_lost_tail_calls |= row->lost_tail_calls > 0;
+		printer->has_untimed |= count_untimed(row) > 0;
 	}
 }
 
@@ -93,7 +98,7 @@ static void print_heading(struct printer *printer)
 		print_padded(printer, printer->plan->groupings.items[i].text, printer->widths[i]);
 	rows__label(printer->rows, "%9s%10s%10s%10s%10s%10s%s%s\n", "Calls", "Total", "p50", "p90",
 		    "p99", "Max", printer->has_unfinished ? "  Unfinished" : "",
-		    printer->has_lost_tail_calls ? "  Untimed" : "");
+		    printer->has_untimed ? "  Untimed" : "");
 }
 
 static void print_group(struct printer *printer, const struct latency_row *row)
@@ -168,11 +173,11 @@ static struct error *print_row(struct printer *printer, const struct latency_row
 	print_duration(printer, row, "p99_ns", histogram__percentile(durations, 99));
 	print_duration(printer, row, "max_ns", durations->all.max);
 	ROWS_VALUE(rows, "unfinished", row->unfinished);
-	ROWS_VALUE(rows, "untimed", row->lost_tail_calls);
+	ROWS_VALUE(rows, "untimed", count_untimed(row));
 	if (printer->has_unfinished)
 		rows__label(rows, "%12" PRIu64, row->unfinished);
-	if (printer->has_lost_tail_calls)
-		rows__label(rows, "%9" PRIu64, row->lost_tail_calls);
+	if (printer->has_untimed)
+		rows__label(rows, "%9" PRIu64, count_untimed(row));
 	TRY(with_histogram ? print_histogram(printer, row) : NULL);
 	return rows__end_row(rows);
 }

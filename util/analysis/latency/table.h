@@ -19,6 +19,7 @@ struct latency_row {
 	struct histogram durations;
 	u64 unfinished;	     /* calls that never returned, or had not by the end */
 	u64 lost_tail_calls; /* those that left by STEP_LOST_TAIL_CALL */
+	u64 reentered;	     /* those that a tail call made in the frame of an earlier one */
 };
 
 struct latency_table {

@@ -127,6 +127,18 @@ static void print_task(struct value_printer *printer, const struct hit *hit)
 	ROWS_CELL(rows, "time", AS_TIME(hit->sample.time), "%s:", buf__string(&printer->text));
 }
 
+/* Where frame pointers end, a chain goes on with words that point at no code. */
+static size_t count_frames(const struct value_printer *printer, const u32_vec *frames)
+{
+	size_t count = frames->len;
+
+	while (count &&
+	       locations__get(&printer->session->locations, frames->items[count - 1])->dso->kind ==
+		       DSO_UNKNOWN)
+		count--;
+	return min(count, printer->max_stack);
+}
+
 struct error *value_printer__slow_call(struct value_printer *printer,
 				       const struct call_values values[SIDE_COUNT], u64 duration,
 				       const struct hit *hit)
@@ -148,7 +160,7 @@ struct error *value_printer__slow_call(struct value_printer *printer,
 		const u32_vec *frames = hit__stack(hit);
 
 		frames__print(stack_walker__locations(hit->stacks), frames->items,
-			      min(frames->len, printer->max_stack), "\t", rows);
+			      count_frames(printer, frames), "\t", rows);
 		rows__label(rows, "\n");
 	}
 	return rows__end_row(rows);

@@ -220,7 +220,7 @@ struct error *result__check(const struct variables *variables)
 	const struct type *result = &variables->result;
 
 	if (result->kind == TYPE_VOID)
-		return error__coded(ENODATA, "has no value: the function returns nothing");
+		return error__coded(ENODATA, "has no value: " RETURNS_NOTHING);
 	if (result->kind == TYPE_FLOAT)
 		return in_float_register();
 	if (result->kind == TYPE_STRUCT)

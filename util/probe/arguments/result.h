@@ -5,6 +5,8 @@
 
 #include "probe/arguments/variables.h"
 
+#define RETURNS_NOTHING "the function returns nothing"
+
 /* Fails if there is no result, or none that a probe could read. */
 struct error *result__check(const struct variables *variables);
 /* Finds @size bytes that lie @offset into it. Fails unless they are sure to be there. */

@@ -3,6 +3,7 @@
 
 #include "io/log.h"
 #include "probe/arguments/arguments.h"
+#include "probe/arguments/result.h"
 #include "probe/search/site-search.h"
 #include "probe/sites/call-frame.h"
 #include "probe/sites/site-check.h"
@@ -59,7 +60,8 @@ static struct error *resolve_values(struct site_finder *finder, struct side *sid
 		memcpy(sites->items, attempt.items, sites->len * sizeof(*sites->items));
 		return NULL;
 	}
-	log__debug("%s", err->message);
+	if (!strstr(err->message, RETURNS_NOTHING))
+		log__warn("slow calls go without a value: %s", err->message);
 	return arguments__resolve(finder, sites, arena);
 }
 

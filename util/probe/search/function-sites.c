@@ -165,16 +165,19 @@ static bool follow_recursion(struct region *region, const struct site *copy, sit
 	return true;
 }
 
-/* Whether the code at @node makes a call and then goes back to the start of the function. */
+/*
+ * Whether the code at @node makes one call and then goes back to the start of the function. A panic
+ * may come just before that code, and so seem to lead into it.
+ */
 static bool restarts(const struct flow_graph *graph, u32 node)
 {
-	bool called = false;
+	u32 calls = 0;
 
 	for (; node + 1 < graph->code.all.len &&
 	       flow_graph__instruction(graph, node)->flow <= FLOW_CALL;
 	     node++)
-		called |= flow_graph__instruction(graph, node)->flow == FLOW_CALL;
-	return called && flow_graph__instruction(graph, node)->flow == FLOW_JUMP &&
+		calls += flow_graph__instruction(graph, node)->flow == FLOW_CALL;
+	return calls == 1 && flow_graph__instruction(graph, node)->flow == FLOW_JUMP &&
 	       vec__contains(&graph->nodes[node].successors, graph->entry);
 }
 

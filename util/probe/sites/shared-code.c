@@ -139,6 +139,16 @@ static bool has_symbol(const struct probe_target *target, const struct icf_candi
 	return probe_target__count_named(target, candidate->linkage_name ?: candidate->name);
 }
 
+/* A constructor or a destructor calls those of its bases, from where the source has its own name.
+ */
+static bool has_implicit_calls(const struct site *site, const char *name)
+{
+	AUTO_FREE char *readable = name__readable(site->function, false);
+	AUTO_FREE char *constructor = xasprintf("%s::%s", name, name);
+
+	return *name == '~' || ends_with(readable, constructor);
+}
+
 const char *shared_code__check_icf(struct site_finder *finder, const struct site *site)
 {
 	AUTO_VEC icf_candidate_vec candidates = {};
@@ -162,7 +172,8 @@ const char *shared_code__check_icf(struct site_finder *finder, const struct site
 		AUTO_FREE char *callee = xstrndup(call->callee, strcspn(call->callee, "<"));
 		bool runs_own = streq(call->callee, own.name);
 
-		if (!runs_own && !find_candidate(&candidates, callee))
+		if (!runs_own && (!find_candidate(&candidates, callee) ||
+				  (call->line == own.line && has_implicit_calls(site, name))))
 			continue;
 
 		AUTO_FREE char *called = source_text__called_name(
