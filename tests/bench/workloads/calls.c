@@ -43,11 +43,16 @@ int main(int argc, char **argv)
 	if (argc != 3)
 		return 2;
 
-	double started = read_clock(CLOCK_REALTIME), start = read_clock(CLOCK_MONOTONIC);
+	double started = read_clock(CLOCK_REALTIME);
 	long (*function)(long) = !strcmp(argv[1], "leaf")   ? leaf :
 				 !strcmp(argv[1], "caller") ? caller :
 							      indirect;
 	long count = strtol(argv[2], NULL, 10);
+
+	/* The tracer may still be setting itself up, on a CPU that shares an emulator with ours. */
+	nanosleep(&(struct timespec){ .tv_nsec = 300000000 }, NULL);
+
+	double start = read_clock(CLOCK_MONOTONIC);
 
 	for (long i = 0; i < count; i++)
 		function(i);
