@@ -197,3 +197,10 @@ sees_leaf() { echo 1 >$WAITS/flood && [[ $(<hits) == *waits_leaf* ]]; }
 	absent ran
 	same "$(state)" "$before"
 }
+
+@test "a function's other name, and a run without calls, are explained" {
+	refused ftrace -T __x64_sys_getppid -- true
+	has "$err" "use '__do_sys_getppid'"
+	ok kperf ftrace -T __do_sys_getppid -- true
+	has "$err" 'the target made no call'
+}

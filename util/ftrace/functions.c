@@ -6,6 +6,7 @@
 
 #include "base/pattern.h"
 #include "base/suggest.h"
+#include "elf/kallsyms.h"
 #include "io/file.h"
 #include "io/log.h"
 #include "output/stdout.h"
@@ -87,6 +88,26 @@ bool function_patterns__match(const string_vec *patterns, const char *name, cons
 	return false;
 }
 
+/* ftrace knows a function by only one of its names. The result is in @list, or NULL. */
+static const char *find_other_name(const struct available_list *list, const char *name)
+{
+	AUTO_KALLSYMS struct kallsyms kallsyms = {};
+
+	if (failed(kallsyms__read(&kallsyms, KALLSYMS_PATH)) || kallsyms.hidden)
+		return NULL;
+
+	const struct raw_symbol *named = kallsyms__find(&kallsyms.symbols, name);
+
+	vec__for_each(symbol, &kallsyms.symbols) {
+		if (!named || symbol->address != named->address)
+			continue;
+		vec__for_each(function, &list->all)
+			if (!function->module && streq(function->name, symbol->name))
+				return function->name;
+	}
+	return NULL;
+}
+
 static struct error *require(const struct available_list *list, const char *pattern)
 {
 	struct suggestions near = { .typed = pattern };
@@ -100,6 +121,12 @@ static struct error *require(const struct available_list *list, const char *patt
 			return error__new(
 				"the compiler has renamed '%s'; use '%s*' for '%s' and its like",
 				pattern, clones, function->name);
+
+	const char *other_name = find_other_name(list, pattern);
+
+	if (other_name)
+		return error__new("ftrace knows '%s' only by its other name; use '%s'", pattern,
+				  other_name);
 	vec__for_each(function, &list->all)
 		suggestions__consider(&near, function->name);
 	return error__append(

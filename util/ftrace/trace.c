@@ -6,6 +6,7 @@
 #include "ftrace/layout.h"
 #include "ftrace/session.h"
 #include "io/backlog.h"
+#include "io/log.h"
 
 #define SEND_SIZE (1 << 16)
 /* An entry waits this long for a return that would make one line of the two. */
@@ -19,6 +20,7 @@ struct printer {
 	struct event_handler *on_output;
 	struct hashmap waiting;	       /* a struct graph_line, by task */
 	VEC(struct graph_line) latest; /* by CPU */
+	bool has_seen_call;
 };
 
 static struct error *send_text(struct printer *printer)
@@ -99,6 +101,7 @@ static struct error *on_call(void *state, const struct ftrace_record *record,
 		.call = *call, .value = is_entry ? 0 : ftrace_record__number(record, RETURN_VALUE)
 	};
 
+	printer->has_seen_call = true;
 	memcpy(line.comm, ftrace_tasks__comm(&printer->session->tasks, context->pid, context->cpu),
 	       sizeof(line.comm));
 	if (waiting && !is_entry && waiting->call.address == call->address &&
@@ -167,6 +170,7 @@ static struct error *on_record(void *state, const struct ftrace_record *record)
 	struct printer *printer = state;
 
 	if (record->kind == FTRACE_FUNCTION) {
+		printer->has_seen_call = true;
 		print_function(printer, record);
 	} else if (record->kind == FTRACE_STACK) {
 		print_stack(printer, record);
@@ -208,5 +212,7 @@ struct error *ftrace_trace__run(struct ftrace_options *options)
 	TRY(ftrace_session__run(
 		&session, &(struct ftrace_consumer){ &printer, on_call, on_record, on_progress }));
 	TRY(backlog__flush(&printer.backlog));
+	if (session.is_on && !printer.has_seen_call)
+		log__warn("the target made no call that the options let through");
 	return ftrace_session__finish(&session);
 }
