@@ -10,6 +10,7 @@
 #include "measure/live.h"
 #include "measure/preset.h"
 #include "print/script.h"
+#include "resolve/stack.h"
 
 #define USAGE                                                                                       \
 	"kperf trace [OPTIONS] [-e CALL,...] [-a | -p PID | -- COMMAND [ARGS]]\n"                   \
@@ -152,6 +153,16 @@ static struct error *read_recording(struct trace_options *trace, const struct me
 	return trace__read(trace, input);
 }
 
+static void warn_of_unused_depth(const struct trace_options *trace,
+				 const struct measure_setup *setup)
+{
+	vec__for_each(event, &setup->selection.events.all)
+		if (event__has_stack(*event))
+			return;
+	if (trace->max_stack != UINT64_MAX)
+		log__warn("--max-stack has no effect, since no stacks are taken; add -g");
+}
+
 /* Without that check, the options would be for a program called "record". */
 static struct error *check_command(const char *command)
 {
@@ -231,6 +242,7 @@ struct error *cmd_trace(const struct invocation *invocation)
 	setup.sampling.cpus = printing.added & FIELD_CPU;
 	TRY(has_syscalls ? syscall_events__add(&events, &setup) : NULL);
 	TRY(measure_setup__prepare(&setup, invocation->args));
+	warn_of_unused_depth(&trace, &setup);
 	return measure_setup__finish(&setup, has_syscalls ? trace__measure(&trace, &setup) :
 							    trace_hits(&setup, &printing, &trace));
 }

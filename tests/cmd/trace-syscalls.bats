@@ -75,6 +75,8 @@ with_paths() { # CHECK...
 	at_least "$took" 200000
 	at_least $((start + length + 2)) $((began + took))
 	matches "$err" $'\n'" {39}nap \\($PWD/syscalls\\)"$'\n'' {39}main '
+	ok kperf trace --max-stack 1 -e kill ./syscalls nothing
+	has "$err" '--max-stack has no effect'
 	ok kperf trace -q --duration 1h ./syscalls nap
 	empty "$err"
 }
@@ -91,6 +93,10 @@ with_paths() { # CHECK...
 	ok kperf trace record -q -N -e write ./syscalls churn 1000
 	query '[.threads[].syscalls[] | "\(.name) \(.calls)"]' trace -i perf.data
 	same "$out" '["write 1001"]'
+	refused trace -i perf.data -e write,read
+	has "$err" "perf.data cannot show 'read': it was recorded with -e 'write'"
+	ok kperf trace -i perf.data -e 'writ*' --max-events 1
+	has "$err" ' write('
 }
 
 @test "--failure, --max-events and -o choose what is printed, and where" {
@@ -168,6 +174,29 @@ with_paths() { # CHECK...
 	no_uprobes_here
 }
 
+@test "the calls that the kernel makes a probed program make are left out" {
+	for choice in --syscalls '-e!read'; do
+		ok kperf trace -S "$choice" -o lines -x ./syscalls --uretprobe --probe 'check%return' ./syscalls race 5
+		same "$(count "$(<lines)" 'check__return\(')" 20
+		same "$(count "$(<lines)" 'syscall_|uretprobe')" 0
+		same "$(count "$err" 'is missing')" 0
+	done
+}
+
+@test "a call that seccomp denies is shown, also as the first that -e lets through" {
+	ok kperf trace -e getppid ./syscalls denied
+	same "$(calls "$err")" '... [continued]: getppid()) = -1 EPERM (Operation not permitted)'
+}
+
+@test "a socket option is named by its level, and fcntl's values by its command" {
+	ok alone trace -q -e setsockopt,fcntl ./syscalls settings
+	same "$(calls "$err" | sed -E 's/fd: [^,]*, //; s/, optval.*//')" "$(lines \
+		'setsockopt(level: SOCKET, optname: REUSEADDR' 'setsockopt(level: TCP, optname: MAXSEG' \
+		'fcntl(cmd: SETFL, arg: RDWR|NONBLOCK) = 0' 'fcntl(cmd: GETFL) = RDWR|NONBLOCK' \
+		'fcntl(cmd: SETFD, arg: CLOEXEC) = 0' 'fcntl(cmd: DUPFD, arg: 100) = 100' \
+		'fcntl(cmd: GETFL) = RDWR|APPEND|LARGEFILE')"
+}
+
 @test "32-bit calls have their own numbers" {
 	ok kperf trace -e getpid,writev ./syscalls old-abi
 	matches "$(calls "$err")" "^getpid\\(arg0: .*\\) = $out\$"
@@ -193,7 +222,7 @@ with_paths() { # CHECK...
 	same "$(count "$err" 'write\(.* = 1$')" 5
 	refused trace -i perf.data -o perf.data
 	ok kperf trace -i perf.data -p 1
-	empty "$err"
+	same "$err" 'kperf trace: warning: perf.data has no call of the tasks that -p or -t names'
 }
 
 # "START DURATION NAME", in microseconds.

@@ -23,7 +23,7 @@ serve_in() { # FOLDER
 	text=$(<lines)
 	shows_files "$text"
 	shows_descriptors "$text"
-	same "$(checks "$text" | tail -n 3)" "$(lines '1 7<pipe>' '2 5<socket to door>' '3 8<socket on door>')"
+	same "$(checks "$text" | tail -n 4)" "$(lines '1 7<pipe>' '2 5<socket to door>' '3 8<socket on door>' '4 9<socket on 127.0.0.1>')"
 	text=$(calls "$text")
 	has "$text" 'filename: "a \"b\"\x0a\x1b[1m"'
 	matches "$text" 'filename: "x{1000}", flags: RDONLY\) = -1 ENAMETOOLONG'

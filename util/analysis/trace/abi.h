@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Tells the calls of the 32-bit ABI, whose numbers mean other things, by the registers at entry. */
+/* What a call's number means on this machine. The registers at entry tell the 32-bit ABI. */
 #pragma once
 
 #include "arch/arch.h"
@@ -9,6 +9,9 @@
  */
 #define X86_CX_BIT 2
 #define X86_IP_BIT 8
+
+#define X86_URETPROBE_CALL 335
+#define X86_UPROBE_CALL 336
 
 /* What to put into sample_regs_user; 0 on a machine that kperf does not know. */
 static inline u64 call_abi__registers(void)
@@ -28,4 +31,12 @@ static inline bool call_abi__is_compat(const struct sample *sample, bool is_x86)
 	return sample->user_abi == PERF_SAMPLE_REGS_ABI_32 ||
 	       (is_x86 && sample__user_register(sample, X86_CX_BIT, &cx) &&
 		sample__user_register(sample, X86_IP_BIT, &ip) && cx != ip);
+}
+
+/* On x86-64, recent kernels enter a probe's handler by a system call, which is cheaper than a trap.
+ */
+static inline bool call_abi__serves_uprobes(u32 number)
+{
+	return (number == X86_URETPROBE_CALL || number == X86_UPROBE_CALL) && arch__native() &&
+	       arch__is_x86(arch__native());
 }

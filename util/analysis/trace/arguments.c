@@ -173,11 +173,37 @@ static void print_descriptor(s32 number, const struct file_name *name, bool is_d
 	buf__putc(out, '>');
 }
 
+static void print_fcntl_value(u32 command, u64 value, struct buf *out)
+{
+	switch (command) {
+	case F_SETFL:
+		return constants__print(open_flags, (u32)value, out);
+	case F_SETFD:
+		return constants__print(fcntl_descriptor_flags, (u32)value, out);
+	case F_DUPFD:
+	case F_DUPFD_CLOEXEC:
+	case F_SETOWN:
+	case F_SETPIPE_SZ:
+		return buf__decimal(out, (s32)value, 0, ' ');
+	}
+	print_hex(value, out);
+}
+
+static void print_socket_option(s32 level, s32 option, struct buf *out)
+{
+	const struct constant *options = socket_options__of(level);
+
+	if (options)
+		constants__print(options, (u32)option, out);
+	else
+		buf__decimal(out, option, 0, ' ');
+}
+
 static void print_argument(const struct call *call, u32 index, struct buf *out)
 {
 	const struct signature *signature = &call->syscall->signature;
 	const struct argument *argument = &signature->arguments[index];
-	u64 value = call->values[index];
+	u64 value = call->values[index], previous = index ? call->values[index - 1] : 0;
 
 	switch (argument->kind) {
 	case ARGUMENT_INT:
@@ -200,6 +226,10 @@ static void print_argument(const struct call *call, u32 index, struct buf *out)
 		return signal__print((s32)value, out);
 	case ARGUMENT_CONSTANTS:
 		return constants__print(argument->constants, (u32)value, out);
+	case ARGUMENT_FCNTL_VALUE:
+		return print_fcntl_value((u32)previous, value, out);
+	case ARGUMENT_SOCKET_OPTION:
+		return print_socket_option((s32)previous, (s32)value, out);
 	case ARGUMENT_DESCRIPTOR:
 		return print_descriptor((s32)value, call->files[index],
 					signature__has(signature, ARGUMENT_STRING), out);
@@ -263,6 +293,8 @@ void call__print_result(const struct call *call, struct buf *out)
 		buf__printf(out, "%#" PRIo64, call->result);
 	else if (kind == RESULT_COUNT_OR_TIMEOUT && !call->result)
 		buf__puts(out, "0 (Timeout)");
+	else if (kind == RESULT_OF_FCNTL && call->has_values && (u32)call->values[1] == F_GETFL)
+		constants__print(open_flags, call->result, out);
 	else
 		buf__decimal(out, call->result, 0, ' ');
 }

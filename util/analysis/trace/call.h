@@ -12,6 +12,7 @@ enum result_kind {
 	RESULT_ADDRESS,
 	RESULT_OCTAL,
 	RESULT_COUNT_OR_TIMEOUT,
+	RESULT_OF_FCNTL,
 	RESULT_NONE, /* it does not return to its caller */
 };
 
@@ -21,6 +22,7 @@ struct syscall {
 	bool is_compat; /* it is of the 32-bit ABI */
 	bool is_chosen;
 	bool execs, clones;
+	bool serves_uprobes; /* the kernel makes a probed program call it */
 	enum result_kind result;
 	struct signature signature;
 	const struct descriptor_effect *effect; /* may be NULL */

@@ -88,6 +88,20 @@ bool syscall_choice__has(const struct syscall_choice *choice, const char *name)
 	       !syscall_choice__excludes(choice, name);
 }
 
+static bool has_match(const struct syscall_choice *choice, const struct syscall_number *call,
+		      const char *glob)
+{
+	while (call->name &&
+	       !(glob__matches(glob, call->name) && syscall_choice__has(choice, call->name)))
+		call++;
+	return call->name;
+}
+
+bool syscall_choice__has_match(const struct syscall_choice *choice, const char *glob)
+{
+	return has_match(choice, native_syscalls, glob) || has_match(choice, compat_syscalls, glob);
+}
+
 void syscall_choice__free(struct syscall_choice *choice)
 {
 	vec__free(&choice->wanted);

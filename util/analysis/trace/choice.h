@@ -24,6 +24,8 @@ void syscall_choice__print(const struct syscall_choice *choice, struct buf *out)
 bool syscall_choice__has(const struct syscall_choice *choice, const char *name);
 /* Whether a '!' excludes it. */
 bool syscall_choice__excludes(const struct syscall_choice *choice, const char *name);
+/* Whether it has any of the calls that @glob names. */
+bool syscall_choice__has_match(const struct syscall_choice *choice, const char *glob);
 void syscall_choice__free(struct syscall_choice *choice);
 
 static inline bool syscall_choice__is_given(const struct syscall_choice *choice)

@@ -5,6 +5,7 @@
 #include <linux/close_range.h>
 #include <linux/futex.h>
 #include <netinet/in.h>
+#include <netinet/tcp.h>
 #include <sched.h>
 #include <stdio.h>
 #include <sys/epoll.h>
@@ -21,6 +22,12 @@
 #include <unistd.h>
 
 #define SOCKET_TYPE_MASK 0xf
+/* The C library has it as 0, but F_GETFL returns the kernel's bit. */
+#ifdef __aarch64__
+#define KERNEL_O_LARGEFILE 0400000
+#else
+#define KERNEL_O_LARGEFILE 0100000
+#endif
 
 /* clang-format off */
 #define FLAG(prefix, name) { #name, (u32)prefix##name, (u32)prefix##name }
@@ -32,7 +39,7 @@ const struct constant open_flags[] = {
 	FLAG(O_, CREAT), FLAG(O_, EXCL), FLAG(O_, NOCTTY), FLAG(O_, TRUNC), FLAG(O_, APPEND),
 	FLAG(O_, NONBLOCK), FLAG(O_, SYNC), FLAG(O_, DSYNC), FLAG(O_, ASYNC), FLAG(O_, DIRECT),
 	FLAG(O_, TMPFILE), FLAG(O_, DIRECTORY), FLAG(O_, NOFOLLOW), FLAG(O_, NOATIME),
-	FLAG(O_, PATH), FLAG(O_, CLOEXEC), {},
+	FLAG(KERNEL_O_, LARGEFILE), FLAG(O_, PATH), FLAG(O_, CLOEXEC), {},
 };
 const struct constant descriptor_flags[] = {
 	FLAG(O_, CLOEXEC), FLAG(O_, NONBLOCK), FLAG(O_, DIRECT), {},
@@ -203,7 +210,46 @@ const struct constant shutdown_sides[] = {
 const struct constant epoll_operations[] = {
 	VALUE(EPOLL_CTL_, ADD), VALUE(EPOLL_CTL_, DEL), VALUE(EPOLL_CTL_, MOD), {},
 };
+const struct constant fcntl_descriptor_flags[] = { FLAG(FD_, CLOEXEC), {} };
+static const struct constant socket_options[] = {
+	VALUE(SO_, REUSEADDR), VALUE(SO_, TYPE), VALUE(SO_, ERROR), VALUE(SO_, BROADCAST),
+	VALUE(SO_, SNDBUF), VALUE(SO_, RCVBUF), VALUE(SO_, KEEPALIVE), VALUE(SO_, PRIORITY),
+	VALUE(SO_, LINGER), VALUE(SO_, REUSEPORT), VALUE(SO_, PASSCRED), VALUE(SO_, PEERCRED),
+	VALUE(SO_, RCVTIMEO), VALUE(SO_, SNDTIMEO), VALUE(SO_, BINDTODEVICE), VALUE(SO_, MARK),
+	VALUE(SO_, ATTACH_FILTER), VALUE(SO_, TIMESTAMP), VALUE(SO_, ACCEPTCONN),
+	VALUE(SO_, PROTOCOL), VALUE(SO_, DOMAIN), VALUE(SO_, BUSY_POLL), VALUE(SO_, ZEROCOPY), {},
+};
+static const struct constant tcp_options[] = {
+	VALUE(TCP_, NODELAY), VALUE(TCP_, MAXSEG), VALUE(TCP_, CORK), VALUE(TCP_, KEEPIDLE),
+	VALUE(TCP_, KEEPINTVL), VALUE(TCP_, KEEPCNT), VALUE(TCP_, DEFER_ACCEPT), VALUE(TCP_, INFO),
+	VALUE(TCP_, QUICKACK), VALUE(TCP_, CONGESTION), VALUE(TCP_, USER_TIMEOUT),
+	VALUE(TCP_, FASTOPEN), VALUE(TCP_, NOTSENT_LOWAT), {},
+};
+static const struct constant ip_options[] = {
+	VALUE(IP_, TOS), VALUE(IP_, TTL), VALUE(IP_, PKTINFO), VALUE(IP_, MTU_DISCOVER),
+	VALUE(IP_, RECVERR), VALUE(IP_, FREEBIND), VALUE(IP_, TRANSPARENT),
+	VALUE(IP_, ADD_MEMBERSHIP), VALUE(IP_, DROP_MEMBERSHIP), {},
+};
+static const struct constant ipv6_options[] = {
+	VALUE(IPV6_, V6ONLY), VALUE(IPV6_, RECVERR), VALUE(IPV6_, RECVPKTINFO),
+	VALUE(IPV6_, TCLASS), VALUE(IPV6_, JOIN_GROUP), VALUE(IPV6_, LEAVE_GROUP), {},
+};
 /* clang-format on */
+
+const struct constant *socket_options__of(int level)
+{
+	switch (level) {
+	case SOL_SOCKET:
+		return socket_options;
+	case IPPROTO_TCP:
+		return tcp_options;
+	case SOL_IP:
+		return ip_options;
+	case SOL_IPV6:
+		return ipv6_options;
+	}
+	return NULL;
+}
 
 void constants__print(const struct constant *constants, u64 value, struct buf *out)
 {

@@ -17,7 +17,10 @@ extern const struct constant open_flags[], descriptor_flags[], at_flags[], unlin
 	memory_advice[], memfd_flags[], clone_flags[], wait_options[], wait_kinds[], mask_changes[],
 	resources[], prctl_options[], futex_operations[], clocks[], timer_flags[], random_flags[],
 	address_families[], socket_types[], socket_levels[], message_flags[], shutdown_sides[],
-	epoll_operations[];
+	epoll_operations[], fcntl_descriptor_flags[];
+
+/* The options of a level of setsockopt, or NULL. */
+const struct constant *socket_options__of(int level);
 
 /* Appends the names that apply, joined by '|', and then the bits that have none. */
 void constants__print(const struct constant *constants, u64 value, struct buf *out);

@@ -8,6 +8,7 @@
 #include <sched.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
+#include <sys/socket.h>
 
 #include "analysis/trace/arguments.h"
 
@@ -138,21 +139,31 @@ static void on_pair(const struct change *change)
 				has_close_on_exec(change));
 }
 
+/* Port 0 asks the kernel to choose one, which is not known here. */
+static void drop_unchosen_port(struct cursor address, struct buf *text)
+{
+	if (cursor__u16(&address) != AF_LOCAL && ends_with(buf__string(text), ":0"))
+		text->len -= strlen(":0");
+}
+
 /* All duplicates of the socket get the new name. */
 static void on_address(const struct change *change)
 {
 	const struct call *call = change->call;
 	struct file_name *name = call->files[0];
+	struct cursor address = user_memory__find(&call->memory, call->values[1]);
 	AUTO_BUF struct buf text = {};
 
 	if (!name)
 		return;
 	buf__printf(&text, "socket %s ", change->effect->name);
 	free(name->text);
-	name->text =
-		socket_address__print(user_memory__find(&call->memory, call->values[1]), &text) ?
-			buf__detach(&text) :
-			xstrdup("socket");
+	if (socket_address__print(address, &text)) {
+		drop_unchosen_port(address, &text);
+		name->text = buf__detach(&text);
+	} else {
+		name->text = xstrdup("socket");
+	}
 }
 
 static void on_dup(const struct change *change)

@@ -49,6 +49,8 @@ static struct traced_task *caller_of(struct tracer *tracer, const struct hit *hi
 	if (!task)
 		return NULL;
 	update_comm(task, hit->threads);
+	if (!tracer->has_seen_chosen_task)
+		tracer->has_seen_chosen_task = tracer__shows_task(tracer, task->pid, task->tid);
 	tracer->lines.first_time = tracer->lines.first_time ?: hit->sample.time;
 	return task;
 }
@@ -128,18 +130,21 @@ static struct error *on_enter(void *state, const struct hit *hit)
 	return flush_if_full(tracer);
 }
 
-/* After an exec, the exit has the number of execve in the ABI of the new program. */
+/*
+ * After an exec, the exit has the number of execve in the ABI of the new program. If -e has kept
+ * that exit out, the next may be of a call that seccomp denied, which has no entry.
+ */
 static const struct syscall *returning_syscall(struct tracer *tracer, struct traced_task *task,
 					       u64 number)
 {
 	const struct syscall *entered = task->call.syscall;
+	bool is_compat = is_32_bit(tracer, task);
 
-	if (task->has_execed)
-		return entered && entered->execs ?
-			       entered :
-			       syscall_table__get(&tracer->table, SYS_execve, false);
-	return syscall_of(tracer, task, number,
-			  entered ? entered->is_compat : is_32_bit(tracer, task));
+	if (task->has_execed && entered && entered->execs)
+		return entered;
+	if (task->has_execed && syscall_table__get(&tracer->table, number, is_compat)->execs)
+		return syscall_table__get(&tracer->table, SYS_execve, false);
+	return syscall_of(tracer, task, number, entered ? entered->is_compat : is_compat);
 }
 
 static struct error *on_return(void *state, const struct hit *hit)
@@ -150,9 +155,11 @@ static struct error *on_return(void *state, const struct hit *hit)
 
 	if (!task)
 		return NULL;
-	/* The exit of rt_sigreturn has no number. */
-	if ((s32)number == -1 && !task->call.syscall)
+	/* The exit of rt_sigreturn has no number, nor has that of a probe's call. */
+	if ((s32)number == -1 && (!task->call.syscall || task->call.syscall->serves_uprobes)) {
+		traced_task__end_call(task);
 		return NULL;
+	}
 
 	struct call *call = &task->call;
 	const struct syscall *syscall = returning_syscall(tracer, task, number);
@@ -250,19 +257,33 @@ static void add_waiting_call(struct tracer *tracer, const struct hit *hit, const
 		trace_lines__enter(&tracer->lines, task);
 }
 
+/* No line for a call must mean that it was not made, so -e may name only what was recorded. */
+static struct error *add_recorded_choice(struct tracer *tracer, const char *list)
+{
+	const char *path = tracer->session->recording.path;
+	AUTO_BUF struct buf events = {};
+
+	TRY(error__prefix(syscall_choice__parse(&tracer->table.recorded, list, &events),
+			  "%s was recorded with -e", path));
+	vec__for_each(glob, &tracer->options->choice.wanted)
+		if (syscall_choice__has_match(&tracer->options->choice, *glob) &&
+		    !syscall_choice__has_match(&tracer->table.recorded, *glob))
+			return error__new("%s cannot show '%s': it was recorded with -e '%.*s'",
+					  path, *glob, (int)strlen(list) - ends_with(list, ","),
+					  list);
+	return NULL;
+}
+
 static struct error *on_note(void *state, const struct hit *hit)
 {
 	struct tracer *tracer = state;
 	struct traced_task *task = task_of(tracer, hit);
-	AUTO_BUF struct buf events = {};
 	struct note note;
 
 	if (!note__decode(&hit->sample, &note))
 		return recording__short_record_error(&tracer->session->recording, &hit->record);
 	if (note.kind == NOTE_CHOICE)
-		return error__prefix(
-			syscall_choice__parse(&tracer->table.recorded, note.text, &events),
-			"%s was recorded with -e", tracer->session->recording.path);
+		return add_recorded_choice(tracer, note.text);
 	if (note.kind == NOTE_DECLARATIONS)
 		syscall_table__declare(&tracer->table, note.number, note.text);
 	if (note.kind == NOTE_DESCRIPTOR && task)

@@ -21,6 +21,8 @@ enum argument_kind {
 	ARGUMENT_OCTAL,
 	ARGUMENT_SIGNAL,
 	ARGUMENT_CONSTANTS,
+	ARGUMENT_FCNTL_VALUE,	/* for the command before it */
+	ARGUMENT_SOCKET_OPTION, /* of the level before it */
 	ARGUMENT_DESCRIPTOR,
 	/* These point to what is shown. */
 	ARGUMENT_STRING,

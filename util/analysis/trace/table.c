@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "analysis/trace/table.h"
 
+#include "analysis/trace/abi.h"
 #include "analysis/trace/descriptor-effects.h"
 #include "analysis/trace/numbers.h"
 
@@ -23,6 +24,8 @@ static enum result_kind result_of(const char *name)
 		return RESULT_ADDRESS;
 	if (is_listed("poll ppoll select pselect6 epoll_wait epoll_pwait epoll_pwait2", name))
 		return RESULT_COUNT_OR_TIMEOUT;
+	if (streq(name, "fcntl"))
+		return RESULT_OF_FCNTL;
 	return streq(name, "umask") ? RESULT_OCTAL : RESULT_NUMBER;
 }
 
@@ -71,6 +74,7 @@ static struct syscall *describe(struct syscall_table *table, u32 number, const c
 			     syscall_choice__has(&table->recorded, name),
 		.execs = is_listed("execve execveat", name),
 		.clones = is_listed("clone clone3 fork vfork", name),
+		.serves_uprobes = !is_compat && call_abi__serves_uprobes(number),
 		.result = result_of(name),
 		.effect = is_compat ? NULL : descriptor_effect__of(name),
 	};

@@ -130,6 +130,9 @@ static void warn_of_recording(const struct tracer *tracer)
 			  dispatch__find_event(recording, NOTES_EVENT) ?
 				  "" :
 				  ". 'kperf trace record' keeps them.");
+	if ((tracer->options->pids.len || tracer->options->tids.len) &&
+	    !tracer->has_seen_chosen_task)
+		log__warn("%s has no call of the tasks that -p or -t names", recording->path);
 	if (session->gaps.lost)
 		log__warn("%" PRIu64
 			  " record%s lost, so calls are missing. Record with a larger -m.",

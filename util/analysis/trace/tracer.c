@@ -14,7 +14,12 @@ bool tracer__shows_task(const struct tracer *tracer, s32 pid, s32 tid)
 
 bool tracer__wants_call(const struct tracer *tracer, const struct traced_task *task)
 {
-	return task->call.syscall->is_chosen && tracer__shows_task(tracer, task->pid, task->tid);
+	const struct call *call = &task->call;
+
+	/* Such a call is the program's own only if its exit has its number. */
+	if (call->syscall->serves_uprobes && !call->has_returned)
+		return false;
+	return call->syscall->is_chosen && tracer__shows_task(tracer, task->pid, task->tid);
 }
 
 /* Whether --failure and --duration let it pass, if it has lasted until @end. */

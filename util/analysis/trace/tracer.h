@@ -22,6 +22,7 @@ struct tracer {
 	struct trace_summary summary;
 	bool follows_descriptors, is_x86;
 	bool has_seen_compat;
+	bool has_seen_chosen_task; /* one that -p or -t names */
 	u64 now;
 	u64 losses;	  /* grows whenever records may be missing before the current one */
 	u64 broken_pairs; /* calls whose time is not known because of that */
