@@ -236,6 +236,10 @@ struct error *cmd_trace(const struct invocation *invocation)
 	if (!has_syscalls && has_syscall_options(&trace))
 		return error__usage(
 			"the summary, --failure, --duration and --filter-pids are for system calls; add --syscalls");
+	if (trace.only_summary && !input.input &&
+	    (setup.events.len || setup.request.probes.len || setup.sampling.callchains))
+		return error__usage(
+			"the summary has no hits of probes or events, and no stacks; -S prints those too");
 	if (input.input)
 		return read_recording(&trace, &setup, &input, *invocation->args);
 	printing.max_stack = trace.max_stack;

@@ -269,6 +269,8 @@ CALL_FORMATS=('format raw_syscalls:sys_enter id:s8 a:u8 b:u8 c:u8 d:u8 e:u8 f:u8
 	misused trace -e read --filter 'count > 1' touch ran
 	misused trace -e read,raw_syscalls:sys_exit touch ran
 	misused trace -s -e sched:sched_switch touch ran
+	misused trace -s --syscalls -e sched:sched_switch touch ran
+	misused trace -s -g touch ran
 	misused trace --duration soon touch ran
 	misused trace -S --format json touch ran
 	misused trace -e read record touch ran

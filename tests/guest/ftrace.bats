@@ -204,3 +204,10 @@ sees_leaf() { echo 1 >$WAITS/flood && [[ $(<hits) == *waits_leaf* ]]; }
 	ok kperf ftrace -T __do_sys_getppid -- true
 	has "$err" 'the target made no call'
 }
+
+@test "-N does not silently undo -G or -g" {
+	misused ftrace -T vfs_read -g ksys_read -N 'ksys_*' -- true
+	has "$err" "-g 'ksys_read' would have no effect"
+	ok kperf ftrace -T vfs_read -G 'ksys_rea*' -N ksys_readahead -- true
+	has "$err" 'that -N hides, such as ksys_readahead'
+}

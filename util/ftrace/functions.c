@@ -134,13 +134,45 @@ static struct error *require(const struct available_list *list, const char *patt
 		"\nIt lacks those that are inlined, notrace or in a module that is not loaded. 'kperf ftrace -F' lists the others.");
 }
 
-struct error *ftrace_functions__require(const struct tracefs *root, const string_vec *patterns)
+static struct error *require_one(const struct tracefs *root, const char *pattern)
+{
+	AUTO_AVAILABLE struct available_list list = {};
+
+	return available_list__read(&list, root) ?: require(&list, pattern);
+}
+
+static struct error *check_traced(const struct available_list *list, const char *option,
+				  const char *pattern, const string_vec *untraced)
+{
+	const char *hidden = NULL;
+	bool any_is_traced = false;
+
+	vec__for_each(function, &list->all) {
+		if (!matches(pattern, function->name, function->module))
+			continue;
+		if (function_patterns__match(untraced, function->name, function->module))
+			hidden = function->name;
+		else
+			any_is_traced = true;
+	}
+	if (!any_is_traced)
+		return error__usage(
+			"%s '%s' would have no effect, since -N hides all that it names", option,
+			pattern);
+	if (hidden)
+		log__warn("%s '%s' has no effect on the functions that -N hides, such as %s",
+			  option, pattern, hidden);
+	return NULL;
+}
+
+struct error *ftrace_functions__require(const struct tracefs *root, const char *option,
+					const string_vec *patterns, const string_vec *untraced)
 {
 	AUTO_AVAILABLE struct available_list list = {};
 
 	TRY(patterns->len ? available_list__read(&list, root) : NULL);
 	vec__for_each(pattern, patterns)
-		TRY(require(&list, *pattern));
+		TRY(require(&list, *pattern) ?: check_traced(&list, option, *pattern, untraced));
 	return NULL;
 }
 
@@ -148,17 +180,15 @@ struct error *ftrace_functions__write(const struct tracefs *root, const struct t
 				      const char *list, const string_vec *patterns)
 {
 	vec__for_each(pattern, patterns) {
-		const string_vec one = { pattern, 1, 1 };
-
 		/* The kernel takes any module's name, and waits for it to be loaded. */
-		TRY(strchr(*pattern, ':') ? ftrace_functions__require(root, &one) : NULL);
+		TRY(strchr(*pattern, ':') ? require_one(root, *pattern) : NULL);
 		log__debug("%s/%s += %s", dir->root, list, *pattern);
 
 		int code = tracefs__command(dir, list, *pattern);
 
 		if (!code)
 			continue;
-		TRY(ftrace_functions__require(root, &one));
+		TRY(require_one(root, *pattern));
 		return error__new("cannot write '%s' to %s/%s: %s", *pattern, dir->root, list,
 				  strerror(code));
 	}

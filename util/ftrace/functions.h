@@ -9,9 +9,10 @@ struct error *function_patterns__check(const string_vec *patterns);
 /* @module is NULL for the kernel proper. */
 bool function_patterns__match(const string_vec *patterns, const char *name, const char *module);
 
-/* It is an error if a pattern matches no function. */
-struct error *ftrace_functions__require(const struct tracefs *root, const string_vec *patterns);
-/* Adds the patterns to a list such as set_ftrace_filter in @dir, with the same error. */
+/* Each of @option's patterns must match a function that @untraced does not. */
+struct error *ftrace_functions__require(const struct tracefs *root, const char *option,
+					const string_vec *patterns, const string_vec *untraced);
+/* Adds the patterns to a list such as set_ftrace_filter in @dir. Each must match a function. */
 struct error *ftrace_functions__write(const struct tracefs *root, const struct tracefs *dir,
 				      const char *list, const string_vec *patterns);
 /* Prints those that match @filter, which is as in base/pattern.h. */

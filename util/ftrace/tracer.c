@@ -137,8 +137,8 @@ static struct error *write_filters(const struct ftrace_tracer *tracer)
 	const struct ftrace_options *options = tracer->options;
 	const struct tracefs *root = &tracer->instance.root, *dir = tracer->functions;
 
-	TRY(ftrace_functions__require(root, &options->roots));
-	TRY(ftrace_functions__require(root, &options->pruned));
+	TRY(ftrace_functions__require(root, "-G", &options->roots, &options->untraced));
+	TRY(ftrace_functions__require(root, "-g", &options->pruned, &options->untraced));
 	TRY(ftrace_functions__write(root, dir, "set_ftrace_filter", &options->traced));
 	/* The functions of -G and -g must be seen to have an effect. */
 	if (options->traced.len) {
