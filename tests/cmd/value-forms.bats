@@ -233,6 +233,7 @@ low_byte() { # INDEX
 		int main() { return *maybe() + dynamic().id != offset().at; }
 	C
 	g++ -std=c++17 -O2 -g p.cc -o p
+	# shellcheck disable=SC2034 # trace reads it
 	program=./p
 	trace 'maybe%return $retval' 'dynamic%return $retval'
 	matches "$(shown maybe)" '_M_value=5\},_M_engaged=1\}'

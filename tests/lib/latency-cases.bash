@@ -25,7 +25,7 @@ calls_are_paired() { # BUILD
 	timed -x ./prog descend may_jump forwards forwards_to_library inlined leaf empty yields -- \
 		./prog recursion jumps inlined leaves fibers
 	same "$(calls)" 'descend:210 empty:1000 forwards:4+2 forwards_to_library:1 inlined:9 leaf:1000 may_jump:16+2 yields:2'
-	at_least "$(figure descend total_ns)" $((3 * 70 * 71 / 2 * MS))
+	at_least "$(figure descend total_ns)" $((3 * 70 * 71 * MS / 2))
 	at_least "$(figure descend max_ns)" $((70 * MS))
 	at_least "$(figure forwards total_ns)" $((8 * MS))
 	at_least "$(figure forwards_to_library total_ns)" $((2 * MS))

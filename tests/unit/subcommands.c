@@ -38,7 +38,7 @@ static struct error *cmd_stat(const struct invocation *invocation)
 		{},
 	};
 	const struct syntax syntax = { "kperf kvm stat COMMAND", NULL, OPERANDS_ARE_COMMAND,
-				       commands };
+				       .subcommands = commands };
 
 	TRY(command__parse(invocation, &syntax));
 	return command__dispatch(invocation, &syntax, invocation->parent);
@@ -51,7 +51,7 @@ static struct error *cmd_kvm(const struct invocation *invocation)
 	const struct option options[] = { OPT_STRING('i', "input", &input, "file", "read this"),
 					  {} };
 	const struct syntax syntax = { "kperf kvm COMMAND", options, OPERANDS_ARE_COMMAND,
-				       commands };
+				       .subcommands = commands };
 
 	TRY(command__parse(invocation, &syntax));
 	return command__dispatch(invocation, &syntax, (void *)input);

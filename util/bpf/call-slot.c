@@ -24,9 +24,10 @@ static struct error *set_frame(struct site_fetch *fetch, const void *context UNU
 {
 	TRY(apply(fetch, FRAME_BASE_FIELD, BPF_ADD, IN_CALL_SLOT(frame)));
 	TRY(apply(fetch, FRAME_OFFSET_FIELD, BPF_ADD, IN_CALL_SLOT(frame)));
-	TRY(apply(fetch, STACK_TOP_FIELD, BPF_SUB, IN_CALL_SLOT(frame)));
 	TRY(apply(fetch, GOROUTINE_FIELD, BPF_ADD, IN_CALL_SLOT(goroutine)));
-	return apply(fetch, COPY_FIELD, BPF_ADD, IN_CALL_SLOT(copy));
+	TRY(apply(fetch, COPY_FIELD, BPF_ADD, IN_CALL_SLOT(copy)));
+	/* It is last, since only it is read from memory and can set ERROR. */
+	return apply(fetch, STACK_TOP_FIELD, BPF_SUB, IN_CALL_SLOT(frame));
 }
 
 struct error *call_slot__set(struct site_fetch *fetch, u32 function)

@@ -16,5 +16,5 @@ struct call_slot {
 
 /* Sets all but ->pid to 0, and that too without @with_pid. */
 void call_slot__clear(instruction_vec *code, bool with_pid);
-/* Sets it for the call that a probe's hit is in. */
+/* Sets it for the call that a probe's hit is in. ERROR is not 0 if that is not known. */
 struct error *call_slot__set(struct site_fetch *fetch, u32 function);

@@ -22,11 +22,28 @@ struct error *entry_values__open(struct entry_values *values, const struct trace
 	if (size > GROWING_MAP_VALUE_MAX)
 		return error__new("the parameters take more than %d bytes", GROWING_MAP_VALUE_MAX);
 	TRY(bpf__create_map(single_value_map("kperf_zeroes", size), &values->fds, &values->zeroes));
-	TRY(bpf__create_map(single_value_map("kperf_no_room", sizeof(u64)), &values->fds,
-			    &values->without_room));
+	TRY(bpf__create_map(single_value_map("kperf_lost", sizeof(u64)), &values->fds,
+			    &values->lost));
 	return bpf__create_map(
 		growing_map("kperf_entries", sizeof(struct call_slot), size, CALLS_MAX),
 		&values->fds, &values->calls);
+}
+
+static void lose_hit_unless(const struct entry_values *values, instruction_vec *code, u8 left,
+			    u8 relation)
+{
+	size_t holds = emit__jump_if(code, left, relation, 0);
+
+	emit__increment(code, values->lost, 0);
+	emit__return(code, 0);
+	emit__patch_jump(code, holds);
+}
+
+static struct error *set_slot(const struct entry_values *values, struct site_fetch *fetch)
+{
+	TRY(call_slot__set(fetch, 0));
+	lose_hit_unless(values, fetch->code, ERROR, BPF_JEQ);
+	return NULL;
 }
 
 /* The values of a call that never returned are replaced by the next one in its frame. */
@@ -35,18 +52,13 @@ static struct error *generate(const struct entry_values *values, struct site_fet
 	instruction_vec *code = fetch->code;
 
 	emit__set_sum(code, CONTEXT, BPF_REG_1, 0);
-	TRY(call_slot__set(fetch, 0));
+	TRY(set_slot(values, fetch));
 	emit__set_map_value(code, BPF_REG_3, values->zeroes, 0);
 	emit__set(code, BPF_REG_4, BPF_ANY);
 	emit__call_on_key(code, BPF_FUNC_map_update_elem, values->calls, CALL_SLOT);
 	emit__call_on_key(code, BPF_FUNC_map_lookup_elem, values->calls, CALL_SLOT);
 	emit__set_sum(code, RECORD_BASE, BPF_REG_0, 0);
-
-	size_t has_room = emit__jump_if(code, RECORD_BASE, BPF_JNE, 0);
-
-	emit__increment(code, values->without_room, 0);
-	emit__return(code, 0);
-	emit__patch_jump(code, has_room);
+	lose_hit_unless(values, code, RECORD_BASE, BPF_JNE);
 	TRY(record_fetch__all(fetch));
 	emit__return(code, 0);
 	return NULL;
@@ -65,11 +77,11 @@ struct error *entry_values__load_program(struct entry_values *values, const stru
 	return prefault_program__load(values->format, sites, count, &values->fds, prefault);
 }
 
-u64 entry_values__without_room(const struct entry_values *values)
+u64 entry_values__lost(const struct entry_values *values)
 {
 	u64 count = 0;
 
-	bpf_map_lookup_elem(values->without_room, &(u32){ 0 }, &count);
+	bpf_map_lookup_elem(values->lost, &(u32){ 0 }, &count);
 	return count;
 }
 
@@ -101,7 +113,7 @@ struct error *entry_values__find(const struct entry_values *values, const struct
 	GUARD(site_fetch__free)
 	struct site_fetch fetch = { NULL, frames.items, count, .code = code };
 
-	TRY(call_slot__set(&fetch, 0));
+	TRY(set_slot(values, &fetch));
 	emit__call_on_key(code, BPF_FUNC_map_lookup_elem, values->calls, CALL_SLOT);
 
 	size_t was_seen = emit__jump_if(code, BPF_REG_0, BPF_JNE, 0);

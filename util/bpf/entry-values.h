@@ -11,7 +11,7 @@
 
 struct entry_values {
 	const struct tracepoint *format; /* which all the events of the entry have */
-	int calls, zeroes, without_room;
+	int calls, zeroes, lost;
 	int_vec fds;
 };
 
@@ -19,8 +19,8 @@ struct error *entry_values__open(struct entry_values *values, const struct trace
 /* For one event of the entry. *@prefault is as in prefault_program__load(). */
 struct error *entry_values__load_program(struct entry_values *values, const struct probe_def *sites,
 					 size_t count, int *program, int *prefault);
-/* How many calls found too many others in progress. */
-u64 entry_values__without_room(const struct entry_values *values);
+/* How many hits found too many calls in progress, or could not read their goroutine. */
+u64 entry_values__lost(const struct entry_values *values);
 void entry_values__close(struct entry_values *values);
 
 /* The rest emit the return's instructions. This ends the program if the entry was not seen. */

@@ -6,6 +6,7 @@
 
 #include "arch/place.h"
 #include "bpf/assembler.h"
+#include "bpf/load.h"
 #include "probe/arguments/fields.h"
 
 #define ADDRESS BPF_REG_8
@@ -332,19 +333,14 @@ struct error *fetch_program__load(struct fetch_program *program, const struct pr
 				 program,
 				 ring,
 				 .code = &code };
-	struct bpf_prog_load_opts options = { sizeof(options),
-					      .prog_flags = is_32_bit ? BPF_F_SLEEPABLE : 0 };
 
-	program->dropped = bpf_map_create(BPF_MAP_TYPE_ARRAY, "kperf_dropped", sizeof(u32),
-					  sizeof(u64), 1, NULL);
-	if (program->dropped < 0)
-		return error__system("cannot create a BPF map");
+	TRY(bpf__create_map(single_value_map("kperf_dropped", sizeof(u64)), &program->fds,
+			    &program->dropped));
 	TRY(generate(&gen, sites, count, format));
-	program->fd = bpf_prog_load(BPF_PROG_TYPE_KPROBE, "kperf_fetch", "GPL", code.items,
-				    code.len, &options);
-	return program->fd >= 0 ? NULL :
-				  error__system("the kernel, which must be %s or later, refuses it",
-						is_32_bit ? "6.0" : "5.12");
+	return error__append(bpf__load_program("kperf_fetch", BPF_PROG_TYPE_KPROBE,
+					       is_32_bit ? BPF_F_SLEEPABLE : 0, &code,
+					       &program->fds, &program->fd),
+			     ". It needs Linux %s or later.", is_32_bit ? "6.0" : "5.12");
 }
 
 u64 fetch_program__dropped(const struct fetch_program *program)
@@ -352,11 +348,10 @@ u64 fetch_program__dropped(const struct fetch_program *program)
 	u64 count = 0;
 
 	bpf_map_lookup_elem(program->dropped, &(u32){ 0 }, &count);
-	return count + (program->entry ? entry_values__without_room(program->entry) : 0);
+	return count + (program->entry ? entry_values__lost(program->entry) : 0);
 }
 
 void fetch_program__close(struct fetch_program *program)
 {
-	guard__close(&program->fd);
-	guard__close(&program->dropped);
+	bpf__close_all(&program->fds);
 }

@@ -26,16 +26,18 @@ struct value_piece {
 	char bytes[];
 };
 
-/* It owns the descriptors, which start as -1. */
+/* It starts zeroed except for its first group of members, and owns the descriptors. */
 struct fetch_program {
-	u32 event; /* the number that its pieces get */
-	int fd, dropped;
+	u32 event;			  /* the number that its pieces get */
 	const struct entry_values *entry; /* for FETCH_ENTRY; may be NULL */
+
+	int fd, dropped;
+	int_vec fds;
 };
 
 /* @sites are those of the event that has the tracefs @format. */
 struct error *fetch_program__load(struct fetch_program *program, const struct probe_def *sites,
 				  size_t count, const char *format, int ring);
-/* How many hits found the ring full, or their entries no room. */
+/* How many hits found the ring full, or were lost by ->entry. */
 u64 fetch_program__dropped(const struct fetch_program *program);
 void fetch_program__close(struct fetch_program *program);

@@ -2,17 +2,15 @@
 #include "bpf/prefault-program.h"
 
 #include "arch/place.h"
-#include "base/text.h"
 #include "bpf/load.h"
 #include "bpf/record-fetch.h"
 
-/* The frame and the goroutine are in memory, since the function is using them. */
+/* Even a goroutine that is running is absent while the kernel makes a huge page of its memory. */
 static bool may_fault(const struct site_fetch *fetch, const struct format_field *field)
 {
 	GUARD(fetch_word__free) struct fetch_word argument = site_fetch__word(fetch, field);
 
-	return !starts_with(field->name, HIDDEN_FIELD_PREFIX) &&
-	       !strstr(argument.fetch, FETCH_CURRENT) &&
+	return !strstr(argument.fetch, FETCH_CURRENT) &&
 	       (field->storage || strpbrk(argument.fetch, "(@"));
 }
 

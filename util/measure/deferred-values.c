@@ -59,7 +59,7 @@ static struct error *load(struct deferred_values *values, struct selection *sele
 	const char *format = tracefs__read_event(&selection->tracefs, &selection->arena,
 						 options->tracepoint, "format");
 
-	event->program = (struct fetch_program){ options - selection->options.items, -1, -1,
+	event->program = (struct fetch_program){ options - selection->options.items,
 						 .entry = hashmap__get_pointer(&values->entries,
 									       sites->point) };
 	options->program = &event->program.fd;

@@ -12,6 +12,10 @@
 
 static volatile long sink;
 
+long leaf(long value);
+long caller(long value);
+long indirect(long value);
+
 KEEP long leaf(long value)
 {
 	return sink += value;

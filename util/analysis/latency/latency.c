@@ -176,6 +176,8 @@ static struct error *explain_losses(const struct latency *run)
 		  "found too many others in progress or unfinished. Raise --max-pending" },
 		{ counters->uncounted, "call",
 		  "went uncounted, since the durations and the values of --by were too varied" },
+		{ counters->without_frame, "hit",
+		  "went unpaired, since the memory of a goroutine could not be read" },
 		{ run->bpf.skipped, "hit", "went unseen, interrupting another BPF program" },
 		{ run->bpf.unlabelled, "call",
 		  "lost the values of --by, which came too fast. Use a larger --mmap-pages" },

@@ -3,18 +3,11 @@
 
 #include <errno.h>
 
+#include "analysis/latency/count-program.h"
 #include "analysis/latency/slot-program.h"
 #include "bpf/record-hash.h"
 
-#define CALL RECORD_BASE
 #define TEMPORARY BPF_REG_9
-#define IN_CALL(member) ((int)offsetof(struct pending_call, member))
-
-/* The stack frame. */
-#define COUNT_KEY_SLOT (CALL_SLOT - (int)sizeof(struct count_key))
-#define SUM_SLOT (COUNT_KEY_SLOT - (int)sizeof(struct duration_sum))
-#define DURATION_SLOT (SUM_SLOT - 8)
-#define IN_COUNT_KEY(member) (COUNT_KEY_SLOT + (int)offsetof(struct count_key, member))
 
 struct generator {
 	const struct latency_plan *plan;
@@ -29,115 +22,6 @@ struct generator {
 static void end_if(struct generator *gen, u8 left, u8 relation, s32 right)
 {
 	vec__push(&gen->to_end, emit__jump_if(gen->code, left, relation, right));
-}
-
-#define INCREMENT(gen, member)                              \
-	emit__increment((gen)->code, (gen)->maps->counters, \
-			offsetof(struct pairing_counters, member))
-
-static void load_state(struct generator *gen, u8 to)
-{
-	emit__set_map_value(gen->code, to, gen->maps->state, 0);
-	emit__load(gen->code, 4, to, to, 0);
-}
-
-/* Leaves the sum for COUNT_KEY_SLOT in register 0, which is 0 if there is no room. */
-static void find_sum(struct generator *gen, int map)
-{
-	instruction_vec *code = gen->code;
-
-	emit__call_on_key(code, BPF_FUNC_map_lookup_elem, map, COUNT_KEY_SLOT);
-
-	size_t exists = emit__jump_if(code, BPF_REG_0, BPF_JNE, 0);
-
-	emit__clear(code, FRAME_POINTER, SUM_SLOT, sizeof(struct duration_sum));
-	emit__set_sum(code, BPF_REG_3, FRAME_POINTER, SUM_SLOT);
-	emit__set(code, BPF_REG_4, BPF_NOEXIST);
-	emit__call_on_key(code, BPF_FUNC_map_update_elem, map, COUNT_KEY_SLOT);
-	emit__call_on_key(code, BPF_FUNC_map_lookup_elem, map, COUNT_KEY_SLOT);
-	emit__patch_jump(code, exists);
-}
-
-/* Two CPUs may race for the maximum, but only with durations of one bucket. */
-static void add_to_sum(instruction_vec *code)
-{
-	emit__set(code, BPF_REG_1, 1);
-	emit__atomic_add(code, BPF_REG_0, offsetof(struct duration_sum, calls), BPF_REG_1);
-	emit__load(code, 8, BPF_REG_1, FRAME_POINTER, DURATION_SLOT);
-	emit__atomic_add(code, BPF_REG_0, offsetof(struct duration_sum, total), BPF_REG_1);
-	emit__load(code, 8, BPF_REG_2, BPF_REG_0, offsetof(struct duration_sum, max));
-
-	size_t is_less = emit__jump_if_register(code, BPF_REG_1, BPF_JLE, BPF_REG_2);
-
-	emit__store(code, 8, BPF_REG_0, offsetof(struct duration_sum, max), BPF_REG_1);
-	emit__patch_jump(code, is_less);
-}
-
-/* Adds DURATION_SLOT to the sum for COUNT_KEY_SLOT. */
-static void count(struct generator *gen)
-{
-	instruction_vec *code = gen->code;
-
-	load_state(gen, BPF_REG_1);
-
-	size_t uses_second = emit__jump_if(code, BPF_REG_1, BPF_JEQ, 2);
-
-	find_sum(gen, gen->maps->counts[0]);
-
-	size_t has_looked = emit__jump(code);
-
-	emit__patch_jump(code, uses_second);
-	find_sum(gen, gen->maps->counts[1]);
-	emit__patch_jump(code, has_looked);
-
-	size_t has_room = emit__jump_if(code, BPF_REG_0, BPF_JNE, 0);
-
-	INCREMENT(gen, uncounted);
-
-	size_t is_done = emit__jump(code);
-
-	emit__patch_jump(code, has_room);
-	add_to_sum(code);
-	emit__patch_jump(code, is_done);
-}
-
-static void set_count_key(struct generator *gen)
-{
-	emit__store_constant(gen->code, 4, FRAME_POINTER, IN_COUNT_KEY(function),
-			     (s32)gen->probe->function);
-	for (int at = 0; at < SIDE_COUNT * 8; at += 8) {
-		emit__load(gen->code, 8, BPF_REG_1, CALL, IN_CALL(hashes) + at);
-		emit__store(gen->code, 8, FRAME_POINTER, IN_COUNT_KEY(hashes) + at, BPF_REG_1);
-	}
-}
-
-static void count_apart(struct generator *gen, s32 bucket)
-{
-	set_count_key(gen);
-	emit__store_constant(gen->code, 4, FRAME_POINTER, IN_COUNT_KEY(bucket), bucket);
-	emit__store_constant(gen->code, 8, FRAME_POINTER, DURATION_SLOT, 0);
-	count(gen);
-}
-
-/* As histogram__bucket_of(), by a binary search. */
-static void set_bucket(instruction_vec *code)
-{
-	const u8 rest = BPF_REG_1, shift = BPF_REG_2, limit = BPF_REG_3;
-
-	emit__load(code, 8, rest, FRAME_POINTER, DURATION_SLOT);
-	emit__set(code, shift, 0);
-	for (int bits = 32; bits; bits /= 2) {
-		emit__set(code, limit, 1ULL << (bits + BUCKET_BITS));
-
-		size_t fits = emit__jump_if_register(code, rest, BPF_JLT, limit);
-
-		emit__alu(code, BPF_RSH, rest, bits);
-		emit__alu(code, BPF_ADD, shift, bits);
-		emit__patch_jump(code, fits);
-	}
-	emit__alu(code, BPF_LSH, shift, BUCKET_BITS);
-	emit__alu_register(code, BPF_ADD, rest, shift);
-	emit__store(code, 4, FRAME_POINTER, IN_COUNT_KEY(bucket), rest);
 }
 
 /* Leaves the outcome in register 0. */
@@ -283,10 +167,11 @@ static void continue_or_abandon(struct generator *gen)
 	size_t is_abandoned = emit__jump_if(code, BPF_REG_1, BPF_JEQ, 0);
 
 	if (gen->probe->step == STEP_ENTRY && !latency_plan__is_span(gen->plan))
-		count_apart(gen, BUCKET_REENTERED);
+		count_program__count_apart(gen->code, gen->maps, gen->probe->function,
+					   BUCKET_REENTERED);
 	vec__push(&gen->to_end, emit__jump(code));
 	emit__patch_jump(code, is_abandoned);
-	count_apart(gen, BUCKET_UNFINISHED);
+	count_program__count_apart(gen->code, gen->maps, gen->probe->function, BUCKET_UNFINISHED);
 	emit__store_constant(code, 8, CALL, IN_CALL(start), 0);
 }
 
@@ -294,14 +179,14 @@ static void make_slot(struct generator *gen)
 {
 	instruction_vec *code = gen->code;
 
-	INCREMENT(gen, slots_made);
+	INCREMENT(gen->code, gen->maps, slots_made);
 	emit__set_map_value(code, BPF_REG_3, gen->maps->zeroes, 0);
 	emit__set(code, BPF_REG_4, BPF_ANY);
 	emit__call_on_key(code, BPF_FUNC_map_update_elem, gen->maps->pending, CALL_SLOT);
 
 	size_t is_made = emit__jump_if(code, BPF_REG_0, BPF_JEQ, 0);
 
-	INCREMENT(gen, without_room);
+	INCREMENT(gen->code, gen->maps, without_room);
 	vec__push(&gen->to_end, emit__jump(code));
 	emit__patch_jump(code, is_made);
 	look_up_call(gen);
@@ -364,7 +249,7 @@ static void send_if_slow(struct generator *gen)
 
 	size_t is_sent = emit__jump_if(code, BPF_REG_0, BPF_JEQ, 0);
 
-	INCREMENT(gen, lost_messages);
+	INCREMENT(gen->code, gen->maps, lost_messages);
 	emit__patch_jump(code, is_fast);
 	emit__patch_jump(code, is_sent);
 }
@@ -382,10 +267,9 @@ static struct error *add_return(struct generator *gen)
 	TRY(take_values(gen));
 	if (gen->plan->has_threshold)
 		send_if_slow(gen);
-	set_count_key(gen);
-	set_bucket(code);
+	count_program__set_key(code, gen->probe->function);
 	release_slot(gen);
-	count(gen);
+	count_program__count(code, gen->maps);
 	return NULL;
 }
 
@@ -399,8 +283,18 @@ static void add_tail_step(struct generator *gen)
 	if (gen->probe->step == STEP_TAIL_ENTRY)
 		continue_or_abandon(gen);
 	else
-		count_apart(gen, BUCKET_LOST_TAIL_CALL);
+		count_program__count_apart(gen->code, gen->maps, gen->probe->function,
+					   BUCKET_LOST_TAIL_CALL);
 	release_slot(gen);
+}
+
+static void require_frame(struct generator *gen)
+{
+	size_t is_known = emit__jump_if(gen->code, ERROR, BPF_JEQ, 0);
+
+	INCREMENT(gen->code, gen->maps, without_frame);
+	vec__push(&gen->to_end, emit__jump(gen->code));
+	emit__patch_jump(gen->code, is_known);
 }
 
 static struct error *add_probe(struct generator *gen)
@@ -411,11 +305,13 @@ static struct error *add_probe(struct generator *gen)
 		emit__call(gen->code, BPF_FUNC_ktime_get_ns);
 		emit__store(gen->code, 8, FRAME_POINTER, DURATION_SLOT, BPF_REG_0);
 	}
-	load_state(gen, BPF_REG_1);
+	count_program__load_state(gen->code, gen->maps);
 	end_if(gen, BPF_REG_1, BPF_JEQ, 0);
 	if (step == STEP_ENTRY && !has_chosen_threads(gen))
 		check_task(gen);
 	TRY(slot_program__set_slot(gen->plan, gen->probe, &gen->fetch));
+	if (tracepoint__field(gen->probe->format, STACK_TOP_FIELD))
+		require_frame(gen);
 	if (step > STEP_RETURN) {
 		add_tail_step(gen);
 		return NULL;
