@@ -57,6 +57,52 @@ teardown() { kperf probe -q -d "$group:*" 2>/dev/null || true; }
 	reads 'opaque id=*(int *)%di y=((int32_t *)%di)[2]' 'id=1 y=-3' 'id=2 y=9'
 }
 
+@test "a cast gives what it gives in C, or is refused" {
+	build gcc -O0 <<-'C'
+		struct bits { unsigned wide:12; int low:5; unsigned long big:40; unsigned tall:15; };
+		enum color { RED = 1, NONE = -1, FAR = 258 } color;
+		_Bool flag;
+		void take(struct bits *b, unsigned char u, signed char s, int i) {}
+		int main(void) {
+			struct bits b = { 0xabc, -2, 0x1234567890, 0x7f80 };
+			take(&b, 255, -1, 256);
+			take(&b, 2, 1, 0);
+		}
+	C
+	line='a=0xbc b=-68 c=878082192 d=-2 e=2748 f=-128'
+	reads 'take a=(u8)b->wide b=(s8)b->wide c=(int)b->big d=(long)b->low e=(int)b->wide f=(s8)b->tall' "$line" "$line"
+	reads 'take a=(enum color)u b=(enum color)s u:errno c=(u8)(long)s' \
+		'a=255 b=NONE u=255 c=0xff' 'a=2 b=RED u=2 (ENOENT) c=0x1'
+	for argument in '(unsigned)b->low' '(u8)b->low' '(_Bool)i' '(long)i:string' 'b->big:string'; do
+		refused probe -x p -D "take $argument"
+	done
+}
+
+@test "casts and * look through C++'s references, and casts move between a class and its bases" {
+	needs_tool g++
+	cat >p.cc <<-'C'
+		struct First { int first = 1; };
+		struct Second { int second = 2; char name[4] = "two"; };
+		struct Middle : First, Second {};
+		struct Pad { long pad = 0; };
+		struct Last : Pad, Middle { int last = 3; };
+		extern "C" void refer(void *&any, int *&number, int (&row)[2]) {}
+		extern "C" void derive(Last *whole, Second *part) {}
+		int main() {
+			Last last;
+			int row[2] = { 4, 5 }, *number = row + 1;
+			void *any = &last;
+			refer(any, number, row);
+			derive(&last, &last);
+		}
+	C
+	g++ -g p.cc -o p
+	program=./p
+	reads 'refer ((Last *)any)->last *number *row' 'last=3 number=5 row=4'
+	reads 'derive up=*(Second *)whole ((Last *)part)->last ((Middle *)part)->first' \
+		'up={second=2,name="two"} last=3 first=1'
+}
+
 @test "an expression that cannot be read is refused with the reason" {
 	use kinds-gcc-O2 kinds
 	while IFS='|' read -r spec reason; do

@@ -96,10 +96,15 @@ static const char *use_symbolic(const char *text, const struct probe_field *fiel
 
 	buf__printf(&out, "%.*s %s=%%s%.*s, __print_symbolic(REC->%s", (int)(word - text), text,
 		    field->name, (int)(operand - word_end), word_end, field->name);
-	for (size_t i = 0; i < label->name_count; i++)
-		buf__printf(&out, ", { %#" PRIx64 ", \"%s\" }",
-			    extend_integer(label->names[i].value, field->size, false),
-			    label->names[i].name);
+	for (size_t i = 0; i < label->name_count; i++) {
+		u64 value = label->names[i].value;
+
+		/* A bit field may be narrower than its enum. */
+		if (value == extend_integer(value, field->size, field->is_signed))
+			buf__printf(&out, ", { %#" PRIx64 ", \"%s\" }",
+				    extend_integer(value, field->size, false),
+				    label->names[i].name);
+	}
 	buf__printf(&out, ")%s", strchr(operand + 1, ','));
 	return arena__copy(arena, out.data, out.len);
 }

@@ -76,6 +76,12 @@ static bool may_be_kernel_error(const struct value *value, bool is_result)
 		(type->kind == TYPE_INTEGER && type->is_signed && type->size >= 4));
 }
 
+/* Code often keeps a negative error in an unsigned int, but not in anything narrower. */
+static bool may_be_negative(const struct value *value)
+{
+	return value->type.is_signed || (value->bit_size ?: value->type.size * 8) >= 32;
+}
+
 static struct error *add_single(struct expansion *expansion, struct value *value, const char *path)
 {
 	const char *cast = expansion->argument->type;
@@ -89,8 +95,13 @@ static struct error *add_single(struct expansion *expansion, struct value *value
 
 		if (value->type.kind != TYPE_INTEGER && !is_pointer)
 			return value__wrong_type(value, "which cannot hold an error number");
-		signs = is_pointer ? "-" : errno_signs(cast, is_result);
-		cast = is_pointer ? NULL : "s64";
+		if (may_be_negative(value)) {
+			signs = is_pointer ? "-" : errno_signs(cast, is_result);
+			cast = is_pointer ? NULL : "s64";
+		} else {
+			signs = "+";
+			cast = "u64";
+		}
 	} else if (names) {
 		cast = value->type.is_signed ? "s64" : "u64";
 	} else if (!cast && may_be_kernel_error(value, is_result)) {
@@ -103,15 +114,6 @@ static struct error *add_single(struct expansion *expansion, struct value *value
 	vec__push(expansion->fetches, fetch);
 	expansion->known++;
 	return NULL;
-}
-
-/* A reference to a struct is shown as its address, unless it is a string. */
-static struct error *follow_reference(struct value *value)
-{
-	bool is_scalar = value->type.kind == TYPE_REFERENCE &&
-			 value->type.reader->inner(&value->type).kind != TYPE_STRUCT;
-
-	return is_scalar ? value__follow(value) : NULL;
 }
 
 static bool is_struct(const struct value *value)
@@ -171,7 +173,7 @@ static struct error *try_member(struct expansion *expansion, struct value *value
 	if (depth > STRUCT_DEPTH_MAX)
 		return value__wrong_type(value,
 					 "whose structs are nested too deeply; name a member");
-	TRY(follow_reference(value));
+	TRY(value__follow_reference(value));
 	if (is_struct(value)) {
 		TRY(add_members(expansion, value, path, depth));
 		return expansion->fetches->len > before ||
@@ -233,7 +235,7 @@ struct error *argument__resolve(const struct variables *variables,
 	struct expansion expansion = { argument, .fetches = fetches };
 
 	TRY(expression__evaluate(argument->expression, &value));
-	TRY(follow_reference(&value));
+	TRY(value__follow_reference(&value));
 	TRY(argument->type || variables->are_for_bpf ? add_single(&expansion, &value, NULL) :
 						       add_whole(&expansion, &value));
 	vec__for_each(fetch, fetches)

@@ -4,6 +4,7 @@
 #include <ctype.h>
 #include <errno.h>
 
+#include "probe/arguments/cast.h"
 #include "probe/arguments/named-types.h"
 #include "probe/arguments/result.h"
 #include "probe/spec/spec.h"
@@ -201,66 +202,25 @@ static struct error *parse_primary(struct parser *parser)
 	return *name ? start_at_variable(parser) : not_understood(parser, "a name");
 }
 
-static bool is_pointer(const struct type *type)
-{
-	return type->kind == TYPE_POINTER || type->kind == TYPE_REFERENCE;
-}
-
-static struct error *take_address(struct value *value)
-{
-	if (value->type.kind == TYPE_REFERENCE)
-		TRY(value__follow(value));
-	if (value->bit_size)
-		return value__wrong_type(value, "and a bit field has no address");
-	TRY(value__locate(value, 1));
-	/* Without optimisation, the prologue has yet to give a parameter its stack slot. */
-	if (!value->place.in_memory)
-		return error__coded(value->variable.is_parameter ? EAGAIN : ENOTSUP,
-				    "has no address here: '%s' is not in memory", value->name);
-	value->place.in_memory = false;
-	value->is_address = true;
-	value->type = type__pointer_to(&value->type, value__word_size(value), value->arena);
-	return NULL;
-}
-
 static struct error *dereference(struct value *value)
 {
+	if (value->type.kind == TYPE_REFERENCE) {
+		TRY(value__follow(value));
+		if (value->type.kind != TYPE_POINTER && value->type.kind != TYPE_ARRAY)
+			return NULL;
+	}
 	if (value->type.kind == TYPE_ARRAY)
 		return value__select_element(value, 0);
-	if (!is_pointer(&value->type))
+	if (value->type.kind != TYPE_POINTER)
 		return value__wrong_type(value, "not a pointer; cast it, as in *(int *)p");
 	return value__follow(value);
-}
-
-/* A probe cannot convert: it can only read the same bytes, or fewer, in another way. */
-static struct error *apply_cast(struct value *value, struct type to)
-{
-	const struct type *from = &value->type;
-
-	if (from->kind == TYPE_ARRAY && is_pointer(&to))
-		TRY(take_address(value));
-	if (from->kind == TYPE_REFERENCE && !is_pointer(&to))
-		TRY(value__follow(value));
-	if ((from->kind != TYPE_INTEGER && !is_pointer(from)) ||
-	    (to.kind != TYPE_INTEGER && !is_pointer(&to)))
-		return value__wrong_type(value, "and a cast is only among integers and pointers");
-	if (to.size > from->size || value->bit_size) {
-		if (is_pointer(&to) || (from->is_signed && !to.is_signed && to.size > from->size))
-			return value__wrong_type(value, "which a probe cannot widen to that");
-		to.size = from->size;
-		to.is_signed = from->is_signed;
-	}
-	if (value->is_address && to.size < from->size)
-		return value__wrong_type(value, "and a probe cannot narrow an address");
-	value->type = to;
-	return NULL;
 }
 
 static bool leads_to_member(struct type type, const char *name)
 {
 	struct member member;
 
-	for (int i = 0; i < 2 && is_pointer(&type); i++)
+	for (int i = 0; i < 2 && type__is_pointer(&type); i++)
 		type = type.reader->inner(&type);
 	return type__find_member(&type, name, &member);
 }
@@ -275,7 +235,7 @@ static struct error *select_member(struct parser *parser, const struct type **ca
 	const char *name = take_name(&parser->rest, value->arena);
 
 	if (*cast && !leads_to_member(value->type, name) && leads_to_member(**cast, name)) {
-		TRY(apply_cast(value, **cast));
+		TRY(cast__apply(value, **cast));
 		*cast = NULL;
 	}
 	return value__select_member(value, name);
@@ -304,7 +264,7 @@ static struct error *parse_steps(struct parser *parser, const struct type *cast)
 		else if (consume(parser, "["))
 			TRY(select_element(parser));
 		else
-			return cast ? apply_cast(parser->value, *cast) : NULL;
+			return cast ? cast__apply(parser->value, *cast) : NULL;
 	}
 }
 
@@ -344,7 +304,7 @@ static struct error *parse_cast(struct parser *parser, const char *text)
 	if (*parser->rest != '&' && *parser->rest != '*' && !take_cast(&ahead))
 		return parse_steps(parser, &type);
 	TRY(parse_expression(parser));
-	return apply_cast(value, type);
+	return cast__apply(value, type);
 }
 
 static struct error *parse_expression(struct parser *parser)
@@ -352,7 +312,7 @@ static struct error *parse_expression(struct parser *parser)
 	if (++parser->depth > MAX_NESTING)
 		return error__new("has more than the limit of %d operators", MAX_NESTING);
 	if (consume(parser, "&"))
-		return parse_expression(parser) ?: take_address(parser->value);
+		return parse_expression(parser) ?: value__take_address(parser->value);
 	if (consume(parser, "*"))
 		return parse_expression(parser) ?: dereference(parser->value);
 

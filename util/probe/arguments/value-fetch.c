@@ -90,7 +90,8 @@ static struct error *finish_sequence(struct value *value, const char *cast, stru
 {
 	struct type *type = &value->type;
 	bool is_pointer = type->kind == TYPE_POINTER ||
-			  (type->kind == TYPE_INTEGER && type->size == value__word_size(value));
+			  (type->kind == TYPE_INTEGER && type->size == value__word_size(value) &&
+			   !value->bit_size);
 
 	if (type->kind != TYPE_ARRAY && !is_pointer)
 		return value__wrong_type(value, "not a pointer or an array");

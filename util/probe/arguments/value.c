@@ -5,6 +5,7 @@
 #include <errno.h>
 
 #include "base/suggest.h"
+#include "probe/arguments/named-types.h"
 #include "probe/arguments/result.h"
 #include "probe/arguments/short-pointers.h"
 #include "probe/arguments/variable-location.h"
@@ -125,6 +126,31 @@ struct error *value__follow(struct value *value)
 	return NULL;
 }
 
+struct error *value__follow_reference(struct value *value)
+{
+	bool is_scalar = value->type.kind == TYPE_REFERENCE &&
+			 value->type.reader->inner(&value->type).kind != TYPE_STRUCT;
+
+	return is_scalar ? value__follow(value) : NULL;
+}
+
+struct error *value__take_address(struct value *value)
+{
+	if (value->type.kind == TYPE_REFERENCE)
+		TRY(value__follow(value));
+	if (value->bit_size)
+		return value__wrong_type(value, "and a bit field has no address");
+	TRY(value__locate(value, 1));
+	/* Without optimisation, the prologue has yet to give a parameter its stack slot. */
+	if (!value->place.in_memory)
+		return error__coded(value->variable.is_parameter ? EAGAIN : ENOTSUP,
+				    "has no address here: '%s' is not in memory", value->name);
+	value->place.in_memory = false;
+	value->is_address = true;
+	value->type = type__pointer_to(&value->type, value__word_size(value), value->arena);
+	return NULL;
+}
+
 static bool is_last_member(const struct type *type, const struct member *wanted)
 {
 	AUTO_VEC member_vec members = {};
@@ -186,8 +212,7 @@ struct error *value__select_member(struct value *value, const char *name)
 	struct suggestions near = { .typed = name };
 	struct member member;
 
-	for (int i = 0;
-	     i < 2 && (value->type.kind == TYPE_POINTER || value->type.kind == TYPE_REFERENCE); i++)
+	for (int i = 0; i < 2 && type__is_pointer(&value->type); i++)
 		TRY(value__follow(value));
 	if (value->type.kind != TYPE_STRUCT)
 		return value__wrong_type(value, "which has no members");

@@ -33,6 +33,9 @@ void value__advance(struct value *value, s64 bytes);
 /* Moves to what a pointer points at. The second leaves the type as it is. */
 struct error *value__follow(struct value *value);
 struct error *value__follow_place(struct value *value);
+/* Does nothing to a reference to a struct, which is shown as its address, or to any other type. */
+struct error *value__follow_reference(struct value *value);
+struct error *value__take_address(struct value *value);
 struct error *value__select_member(struct value *value, const char *name);
 struct error *value__select_element(struct value *value, s64 index);
 /* Moves to one of the members of its type. */
@@ -48,6 +51,11 @@ u32 value__word_size(const struct value *value);
 struct error *value__wrong_type(const struct value *value, const char *complaint);
 /* For a pointer of 4 bytes in memory. Its code is EOVERFLOW. */
 struct error *value__short_pointer(const struct value *value);
+
+static inline bool type__is_pointer(const struct type *type)
+{
+	return type->kind == TYPE_POINTER || type->kind == TYPE_REFERENCE;
+}
 
 /* Also looks in base classes and in members that have no name. */
 bool type__find_member(const struct type *type, const char *name, struct member *found);
