@@ -220,6 +220,34 @@ wall() { record_as PROFILER --wall "$@"; }
 	has "$out" "accounting for ${asleep}ns"
 }
 
+@test "--time takes the part of a wait that lies in its range" {
+	wall --off-cpu-thresh 0 ./waits mix 1 200000
+	read_times
+	whole=$(time_in .)
+	end=$(kperf script -G -F time,period --state sleeping | sort -nk2 | awk 'END { print $1 }' | tr -d :)
+	read_times --time "$(awk -v end="$end" 'BEGIN { printf "%.6f,%.6f", end - 0.3, end - 0.2 }')"
+	near "$(time_in ';main;nap;')" 100000 0
+	for quarter in 1 2 3 4; do
+		read_times --time "25%/$quarter"
+		near "$(time_in .)" $((whole / 4)) 2000
+	done
+	start_stuck ./waits
+	ok kperf record --off-cpu -e dummy -t "$spinner" -- sleep 0.2
+	read_times --event offcpu-time
+	whole=$(time_in .)
+	at_least "$whole" 200000
+	ok kperf report --format json
+	near "$(jq '.duration_ns / 1000 | floor' <<<"$out")" "$whole" 0
+	read_times --event offcpu-time --time 50%/1
+	near "$(time_in .)" $((whole / 2)) 0
+}
+
+@test "running time stays with the name that the thread had" {
+	wall -F 1 ./waits mix 1 100000
+	read_times
+	near "$(time_in '^waiter;')" "$(measured elapsed)"
+}
+
 @test "diff's gate takes one longer wait for a change, not for chance" {
 	ok kperf record --off-cpu -e dummy -o old.data sleep 0.1
 	ok kperf record --off-cpu -e dummy -o new.data sleep 0.6

@@ -43,6 +43,13 @@ static inline bool event__has_states(const struct event *event)
 	       (event__is_wall(event) || event__is_off_cpu(event));
 }
 
+/* A sample that has a state stands for a span that ends at its time. Any other is a moment. */
+static inline u64 sample__span_start(const struct sample *sample)
+{
+	return sample->time -
+	       (event__has_states(sample->event) ? min(sample->period, sample->time) : 0);
+}
+
 /* The nanoseconds between the samples of a clock. */
 static inline u64 event__clock_period(const struct event *event)
 {

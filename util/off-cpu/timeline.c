@@ -228,8 +228,8 @@ static void add_comm(struct timeline *timeline, const struct record *record)
 
 	if (record->misc & PERF_RECORD_MISC_COMM_EXEC)
 		add_exec(timeline, record, &comm);
-	else if (thread)
-		thread_time__write_waits(thread, record->time, 0);
+	else if (thread && record->time >= timeline->known_from)
+		thread_time__write_all(thread, record->time);
 }
 
 static bool replaces_code(const struct address_space *space, const struct mmap_record *mmap)

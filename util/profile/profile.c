@@ -18,12 +18,13 @@ struct collector {
 	struct counts *counts;
 	const struct event *only;
 	size_t max_stack;
+	u64 span_start;
 };
 
 /* A sample without a call chain gets its own location as a one-frame stack. */
 static struct error *count_sample(void *state, const struct hit *hit)
 {
-	const struct collector *collector = state;
+	struct collector *collector = state;
 	const struct sample *sample = &hit->sample;
 
 	if (collector->only && sample->event != collector->only)
@@ -37,6 +38,8 @@ static struct error *count_sample(void *state, const struct hit *hit)
 	};
 	const u32 *frames = depth ? stack->items : &hit->location;
 
+	if (key[KEY_STATE])
+		collector->span_start = min(collector->span_start, sample__span_start(sample));
 	counts__add(collector->counts,
 		    (struct bucket){ key, frames, *frames, max(depth, 1), { sample->period, 1 } });
 	return NULL;
@@ -125,12 +128,13 @@ struct error *profile__collect(struct profile *profile, struct session *session,
 			       const struct event *only, size_t max_stack)
 {
 	static const struct handler handlers[] = { { ANY_SAMPLE, .handle = count_sample }, {} };
-	struct collector collector = { &profile->counts, only, max_stack };
+	struct collector collector = { &profile->counts, only, max_stack, UINT64_MAX };
 	AUTO_INTERN struct intern_table threads = {};
 
 	profile->session = session;
 	profile->counts.key_length = KEY_LENGTH;
 	TRY(replay__run(session, (struct consumer){ &collector, .handlers = handlers }));
+	profile->span_start = collector.span_start;
 	vec__resize(&profile->totals, session->recording.events.all.len);
 	for (u32 id = 0; id < counts__size(&profile->counts); id++) {
 		struct bucket bucket = counts__bucket(&profile->counts, id);
@@ -171,8 +175,9 @@ u32 profile__source(const struct profile *profile, u32 location, struct buf *fil
 u64 profile__duration(const struct profile *profile)
 {
 	const struct recording *recording = &profile->session->recording;
+	u64 start = min(recording->first_time, profile->span_start);
 
-	return recording->last_time - min(recording->first_time, recording->last_time);
+	return recording->last_time - min(start, recording->last_time);
 }
 
 void profile__free(struct profile *profile)

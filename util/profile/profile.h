@@ -34,6 +34,7 @@ struct profile {
 	u32_vec index_of;	      /* by location: its index in ->locations, plus one */
 	VEC(const struct dso *) dsos; /* of those locations, the one with the most samples first */
 	u32_vec dso_indexes;	      /* by the dso's index */
+	u64 span_start;		      /* of the earliest sample that has a state, or UINT64_MAX */
 	struct counts counts;
 	struct arena arena; /* for stacks that inlined frames have lengthened */
 };
@@ -52,7 +53,7 @@ void profile__free(struct profile *profile);
 const struct event *profile__first_event(const struct profile *profile);
 /* Appends a location's source file to @file and gives its line, or 0 if that is not known. */
 u32 profile__source(const struct profile *profile, u32 location, struct buf *file);
-/* From the recording's first sample to its last, in nanoseconds. */
+/* From the recording's first sample, or the start of a span, to its last, in nanoseconds. */
 u64 profile__duration(const struct profile *profile);
 
 /* A location's index in ->locations. */

@@ -83,11 +83,30 @@ static bool parse_seconds(const char *text, u64 *time)
 	return !*end;
 }
 
-/* "10%/2" is the second tenth of the recording, and so is "10%-20%". */
-static bool parse_share(const char *text, const struct recording *recording,
-			struct time_range *range)
+/* From the start of the earliest span, if the samples stand for spans, to the last sample. */
+static struct time_range whole_range(struct recording *recording)
 {
-	double span = (double)(recording->last_time - recording->first_time);
+	struct time_range whole = { recording->first_time, recording->last_time };
+	AUTO_MERGE struct merge merge = {};
+	struct record record;
+	struct sample sample;
+
+	if (failed(recording__require_states(recording)))
+		return whole;
+	merge__start(&merge, &recording->order, &recording->events);
+	while (merge__next(&merge, &record)) {
+		recording__advance(recording, &record);
+		if (record.type == PERF_RECORD_SAMPLE && record.event &&
+		    sample__decode(&record, &sample))
+			whole.first = min(whole.first, sample__span_start(&sample));
+	}
+	return whole;
+}
+
+/* "10%/2" is the second tenth of the recording, and so is "10%-20%". */
+static bool parse_share(const char *text, struct time_range whole, struct time_range *range)
+{
+	double span = (double)(whole.last - whole.first);
 	char *end;
 	double from = strtod(text, &end), to;
 	u64 slice = 1;
@@ -106,17 +125,17 @@ static bool parse_share(const char *text, const struct recording *recording,
 	}
 	if (!(from >= 0 && from < to && to <= 100))
 		return false;
-	range->first = recording->first_time + (u64)(span * from / 100);
-	range->last = to == 100 ? recording->last_time :
-				  recording->first_time + (u64)(span * to / 100) - 1;
+	range->first = whole.first + (u64)(span * from / 100);
+	range->last = to == 100 ? whole.last : whole.first + (u64)(span * to / 100) - 1;
 	return true;
 }
 
 static struct error *parse_times(struct filter *filter, const char *text,
-				 const struct recording *recording)
+				 struct recording *recording)
 {
 	AUTO_FREE char *copy = xstrdup(text);
 	bool by_share = strchr(text, '%'), good = true;
+	struct time_range whole = by_share ? whole_range(recording) : (struct time_range){};
 
 	for (char *rest = copy, *item; good && (item = strsep(&rest, by_share ? ", " : " "));) {
 		struct time_range range = { 0, UINT64_MAX };
@@ -125,7 +144,7 @@ static struct error *parse_times(struct filter *filter, const char *text,
 		if (!*item)
 			continue;
 		if (by_share)
-			good = parse_share(item, recording, &range);
+			good = parse_share(item, whole, &range);
 		else
 			good = parse_seconds(strsep(&stop, ","), &range.first) &&
 			       parse_seconds(stop ?: "", &range.last) && range.first <= range.last;
@@ -157,6 +176,27 @@ static struct error *parse_states(struct filter *filter, const char *list)
 	return filter->states ? NULL : error__usage("--state names nothing");
 }
 
+void filter__cut_span(const struct filter *filter, struct sample *sample)
+{
+	if (!filter->times.len || !event__has_states(sample->event))
+		return;
+
+	u64 start = sample__span_start(sample) + 1, end = 0, length = 0;
+
+	vec__for_each(range, &filter->times) {
+		u64 first = max(start, range->first), last = min(sample->time, range->last);
+
+		if (first <= last) {
+			length += last - first + 1;
+			end = max(end, last);
+		}
+	}
+	if (length) {
+		sample->time = end;
+		sample->period = min(length, sample->period);
+	}
+}
+
 bool filter__has_state(const struct filter *filter, const struct sample *sample)
 {
 	return !filter->states || filter->states >> sample__thread_state(sample) & 1;
@@ -168,7 +208,7 @@ bool filter__looks_ahead(const struct filter_options *options)
 }
 
 struct error *filter__parse(struct filter *filter, const struct filter_options *options,
-			    const struct recording *recording)
+			    struct recording *recording)
 {
 	filter->is_active = options->comms || options->dsos || options->symbols || options->pids ||
 			    options->tids || options->cpus || options->times || options->states;

@@ -43,7 +43,7 @@ enum filter_result {
 /* Whether the whole recording must have been read before the filter is parsed. */
 bool filter__looks_ahead(const struct filter_options *options);
 struct error *filter__parse(struct filter *filter, const struct filter_options *options,
-			    const struct recording *recording);
+			    struct recording *recording);
 /* After that: hides the samples of the host or of its guests, if @guests says so. */
 void filter__choose_sides(struct filter *filter, const struct guest_options *guests);
 /* Appends the numbers of a list of pids, which may be NULL. */
@@ -63,6 +63,9 @@ static inline bool filter__has_cpu(const struct filter *filter, s32 cpu)
 	return !filter->cpus.len || vec__contains(&filter->cpus, cpu);
 }
 
+/* Leaves of a sample that stands for a span of time the part that is in the chosen times, if any.
+ */
+void filter__cut_span(const struct filter *filter, struct sample *sample);
 bool filter__has_state(const struct filter *filter, const struct sample *sample);
 /* Filters by task, time and CPU alone, which records of all types have. */
 enum filter_result filter__match_task(struct filter *filter, struct threads *threads,

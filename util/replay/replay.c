@@ -46,8 +46,11 @@ static bool has_wanted_code(struct session *session, const struct hit *hit)
 	return false;
 }
 
-static bool passes_filter(struct session *session, const struct hit *hit)
+static bool passes_filter(struct session *session, struct hit *hit)
 {
+	if (hit->record.type == PERF_RECORD_SAMPLE)
+		filter__cut_span(&session->filter, &hit->sample);
+
 	enum filter_result result =
 		filter__match_task(&session->filter, hit->threads, hit->thread, &hit->sample);
 
