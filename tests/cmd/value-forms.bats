@@ -71,8 +71,8 @@ teardown() { kperf probe -q -d "$group:*" 2>/dev/null || true; }
 	C
 	line='a=0xbc b=-68 c=878082192 d=-2 e=2748 f=-128'
 	reads 'take a=(u8)b->wide b=(s8)b->wide c=(int)b->big d=(long)b->low e=(int)b->wide f=(s8)b->tall' "$line" "$line"
-	reads 'take a=(enum color)u b=(enum color)s u:errno c=(u8)(long)s' \
-		'a=255 b=NONE u=255 c=0xff' 'a=2 b=RED u=2 (ENOENT) c=0x1'
+	reads 'take a=(enum color)u b=(enum color)s u:errno c=(u8)(long)s d=(int)u:s32' \
+		'a=255 b=NONE u=255 c=0xff d=255' 'a=2 b=RED u=2 (ENOENT) c=0x1 d=2'
 	for argument in '(unsigned)b->low' '(u8)b->low' '(_Bool)i' '(long)i:string' 'b->big:string'; do
 		refused probe -x p -D "take $argument"
 	done

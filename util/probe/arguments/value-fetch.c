@@ -195,6 +195,10 @@ static struct error *finish_scalar(struct value *value, const char *cast, struct
 			     bits % 8 == 0 && is_loadable(bits / 8);
 
 	value->bit_size = value->bit_size ?: type->bit_size;
+	/* The top bit of an unsigned bit field is no sign of a wider number. */
+	if (is_plain_cast && *cast == 's' && value->bit_size && value->bit_size < bits &&
+	    !type->is_signed)
+		cast = "u64";
 	/* A bit field that fills whole bytes is an ordinary number. */
 	if (value->bit_size && !value->bit_offset && value->bit_size % 8 == 0 &&
 	    is_loadable(value->bit_size / 8)) {
