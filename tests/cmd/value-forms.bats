@@ -87,6 +87,8 @@ teardown() { kperf probe -q -d "$group:*" 2>/dev/null || true; }
 		struct Pad { long pad = 0; };
 		struct Last : Pad, Middle { int last = 3; };
 		extern "C" void refer(void *&any, int *&number, int (&row)[2]) {}
+		struct Shared : virtual First { long own; } shared;
+		extern "C" void share(Shared *whole) {}
 		extern "C" void derive(Last *whole, Second *part) {}
 		int main() {
 			Last last;
@@ -101,6 +103,12 @@ teardown() { kperf probe -q -d "$group:*" 2>/dev/null || true; }
 	reads 'refer ((Last *)any)->last *number *row' 'last=3 number=5 row=4'
 	reads 'derive up=*(Second *)whole ((Last *)part)->last ((Middle *)part)->first' \
 		'up={second=2,name="two"} last=3 first=1'
+	refused probe -x ./p -D 'share ((First *)whole)->first'
+	has "$err" 'cannot find a virtual base'
+	refused trace -x ./p --probe 'refer all=row:s32[2]' --filter 'all == 4' -- ./p
+	has "$err" 'it is an array'
+	ok kperf trace -x ./p --probe 'derive name=part->name:string' --filter 'name == "two"' -- ./p
+	has "$out" 'name="two"'
 }
 
 @test "an expression that cannot be read is refused with the reason" {

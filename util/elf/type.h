@@ -62,6 +62,9 @@ enum type_keyword {
 	KEYWORD_ENUM,
 };
 
+/* The most base classes that are searched in one class. */
+#define MAX_BASES 1024
+
 struct type_reader {
 	/* What it points to, or is an array of. */
 	struct type (*inner)(const struct type *type);
@@ -72,6 +75,8 @@ struct type_reader {
 	/* The name behind all typedefs, and that of the namespace around it; "" for none. */
 	const char *(*own_name)(const struct type *type);
 	const char *(*namespace_name)(const struct type *type);
+	/* Such a base is not among the members. NULL where there is no C++. */
+	bool (*has_virtual_base)(const struct type *type);
 };
 
 struct variable {

@@ -239,6 +239,15 @@ static const struct probe_field *find_field(const probe_field_vec *fields, const
 	return NULL;
 }
 
+/* The kernel takes a comparison with one, and finds it false. */
+static bool is_array_of_numbers(const probe_field_vec *fields, const char *name)
+{
+	vec__for_each(field, fields)
+		if (field->is_array && !field->tag.kind && streq(field->name, name))
+			return true;
+	return false;
+}
+
 bool field_filter__reads(const char *filter, const char *field)
 {
 	struct field_tag tag = field_tag__parse(field);
@@ -272,6 +281,10 @@ struct error *field_filter__translate(const struct tracefs *tracefs,
 		/* The field is called as the spec's $retval is, without the sign. */
 		if (streq(token, "$") && starts_with(rest, "retval"))
 			continue;
+		if (!field && is_array_of_numbers(&fields, token))
+			return error__new(
+				"cannot filter %s by '%s': it is an array; fetch an element as a value of its own",
+				name, token);
 		if (field)
 			TRY(error__prefix(add_test(&fields, field, &rest, &out),
 					  "cannot filter %s by '%s'", name, token));

@@ -200,13 +200,43 @@ static bool place_member(Dwarf_Die *die, struct member *member)
 	return true;
 }
 
-static void members(const struct type *type, member_vec *out)
+static struct handle definition_of(const struct type *type)
 {
 	struct handle handle = handle_of(type);
 
 	strip_typedefs(&handle.die);
 	if (dwarf_hasattr(&handle.die, DW_AT_declaration) && dwarf_diename(&handle.die))
 		debuginfo__search(handle.info, take_definition, &handle.die);
+	return handle;
+}
+
+/* The budget ends the search in a damaged file, whose classes may inherit in a circle. */
+static bool inherits_virtually(const struct type *type, int *budget)
+{
+	struct handle handle = definition_of(type);
+
+	die__for_each_child(child, &handle.die) {
+		if (dwarf_tag(&child) != DW_TAG_inheritance)
+			continue;
+
+		struct type base = die__type(handle.info, &child);
+
+		if (--*budget < 0 || dwarf_hasattr(&child, DW_AT_virtuality) ||
+		    (base.kind == TYPE_STRUCT && inherits_virtually(&base, budget)))
+			return true;
+	}
+	return false;
+}
+
+static bool has_virtual_base(const struct type *type)
+{
+	return inherits_virtually(type, &(int){ MAX_BASES });
+}
+
+static void members(const struct type *type, member_vec *out)
+{
+	struct handle handle = definition_of(type);
+
 	die__for_each_child(child, &handle.die) {
 		int tag = dwarf_tag(&child);
 
@@ -430,5 +460,6 @@ static void enumerators(const struct type *type, enumerator_vec *out)
 		enumerators__read(handle.info, &handle.die, out);
 }
 
-static const struct type_reader reader = { inner,	members,  name,
-					   enumerators, own_name, namespace_name };
+static const struct type_reader reader = { inner,	    members,  name,
+					   enumerators,	    own_name, namespace_name,
+					   has_virtual_base };

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "probe/arguments/cast.h"
 
-#define MAX_BASES 1024
-
 static bool is_same_class(const struct type *type, const struct type *other)
 {
 	const struct type_reader *reader = type->reader;
@@ -31,6 +29,22 @@ static bool find_base(const struct type *derived, const struct type *base, int *
 	return false;
 }
 
+static bool has_virtual_base(const struct type *type)
+{
+	return type->reader->has_virtual_base && type->reader->has_virtual_base(type);
+}
+
+/* Where a virtual base lies depends on the object. */
+static struct error *check_unrelated(struct value *value, const struct type *old,
+				     const struct type *new, s64 *offset)
+{
+	*offset = 0;
+	if (old->kind != TYPE_STRUCT || new->kind != TYPE_STRUCT || is_same_class(old, new) ||
+	    !(has_virtual_base(old) || has_virtual_base(new)))
+		return NULL;
+	return value__wrong_type(value, "and a probe cannot find a virtual base class");
+}
+
 /* A cast between a C++ class and one of its bases moves the pointer. */
 static struct error *cast_pointer(struct value *value, const struct type *to)
 {
@@ -40,7 +54,7 @@ static struct error *cast_pointer(struct value *value, const struct type *to)
 	if (find_base(&new, &old, &(int){ MAX_BASES }, &offset))
 		offset = -offset;
 	else if (!find_base(&old, &new, &(int){ MAX_BASES }, &offset))
-		offset = 0;
+		TRY(check_unrelated(value, &old, &new, &offset));
 	if (offset) {
 		TRY(value__follow(value));
 		value__advance(value, offset);

@@ -43,9 +43,8 @@ static void name(const struct type *type, struct buf *out)
 	}
 }
 
-static const struct type_reader reader = {
-	inner, no_members, name, no_enumerators, no_name, no_name
-};
+static const struct type_reader reader = { inner,   no_members, name, no_enumerators,
+					   no_name, no_name,	NULL };
 
 struct type type__number(enum type_kind kind, u32 size, bool is_signed)
 {

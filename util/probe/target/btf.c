@@ -174,8 +174,8 @@ static const char *namespace_name(const struct type *type)
 	return "";
 }
 
-static const struct type_reader reader = { inner,	members,  name,
-					   enumerators, own_name, namespace_name };
+static const struct type_reader reader = { inner,    members,	     name, enumerators,
+					   own_name, namespace_name, NULL };
 
 static struct btf *parse_section(const struct elf_file *file, const char *section)
 {
