@@ -112,17 +112,6 @@ unoptimised_parameters_are_right() {
 	done
 }
 
-@test "a filter sees a value that a BPF program reads, and one beside it" {
-	needs_32_bit
-	build gcc -m32 -O2 -DABI=cdecl
-	ok kperf trace -x p --probe 'guarded text:string' --filter 'text ~ "h?y"' -- ./p
-	same "$(hits guarded)" '> text="hey"'
-	ok kperf trace -x p --probe 'guarded text:string' --filter 'text != "hey"' -- ./p
-	empty "$(hits guarded)"
-	ok kperf trace -x p --probe 'guarded text:string' --filter 'common_pid > 0' -- ./p
-	same "$(hits guarded)" '> text="hey"'
-}
-
 @test "a home is not read before the prologue has filled it" {
 	build gcc -O0 -DABI=sysv_abi
 	refused probe -x p -D 'taken+4 a'

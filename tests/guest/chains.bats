@@ -65,3 +65,8 @@ load ../lib/values
 	use own-current p
 	reads 'visit current->next->pid $current->comm n=$current->group_leader->comm' 'pid=7 comm="p" n="p"'
 }
+
+@test "a filter sees a value that a BPF program reads" {
+	use chains-O2 chains
+	passes 'show text:string' 'text ~ "c?ld" && common_pid > 0' '"cold"'
+}

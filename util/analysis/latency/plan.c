@@ -196,11 +196,12 @@ static struct error *find_field(const struct timed_probe *probe, const struct sp
 		if (length == strlen(name) && starts_with(field->name, name) &&
 		    !(probe->sites && field_tag__is_auxiliary(tag)))
 			return NULL;
-		suggestions__consider(&near, field->name);
 	}
 	if (probe->sites)
 		return error__new("'%s' is not one value that every site of '%s' has", name,
 				  end->text);
+	tracepoint__for_each_own_field(field, probe->format)
+		suggestions__consider(&near, field->name);
 	return suggestions__offer(&near, "",
 				  error__new("%s has no field '%s'", end->tracepoint, name));
 }
