@@ -161,7 +161,8 @@ wall() { record_as PROFILER --wall "$@"; }
 	same "$status" 1
 	matches "$err" 'records were lost for [0-9.]+ ms in all; offcpu-time leaves out that time'
 	read_times --event offcpu-time
-	at_least 200000 "$(time_in '^(bash|waiter|pong);')"
+	# The last sleep is a real wait, under the shell's name if the record of its exec was lost too.
+	at_least 200000 "$(time_in '^(waiter|pong);|wait4')"
 }
 
 @test "a pipe, compressed records and rotated files have all the time" {

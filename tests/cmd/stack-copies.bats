@@ -141,7 +141,9 @@ largest_copy_in_thread() {
 	ok kperf record --inexact -x ./hits --probe hit --call-graph dwarf \
 		sh -c 'for _ in $(seq 16); do ./hits 25000 & done; wait'
 	local lost=0
-	[[ ! $err =~ lost\ ([0-9]+)\ hits ]] || lost=${BASH_REMATCH[1]}
-	same "$(($(samples_in hit) + lost))" 400000
+	[[ ! $err =~ lost\ ([0-9]+)\ records ]] || lost=${BASH_REMATCH[1]}
+	# A few of the lost records may be those of tasks and mappings.
+	at_least "$(($(samples_in hit) + lost))" 400000
+	at_least $((lost ? 400300 : 400000)) "$(($(samples_in hit) + lost))"
 	at_least 20000 "$lost"
 }

@@ -107,7 +107,7 @@ teardown() { kperf probe -q -d "$group:*" 2>/dev/null || true; }
 	has "$err" 'cannot find a virtual base'
 	refused trace -x ./p --probe 'refer all=row:s32[2]' --filter 'all == 4' -- ./p
 	has "$err" 'it is an array'
-	ok kperf trace -x ./p --probe 'derive name=part->name:string' --filter 'name == "two"' -- ./p
+	ok kperf trace -x ./p --probe 'derive name=+4(%si):string' --filter 'name == "two"' -- ./p
 	has "$out" 'name="two"'
 }
 

@@ -239,11 +239,17 @@ static const struct probe_field *find_field(const probe_field_vec *fields, const
 	return NULL;
 }
 
+static bool is_string(const struct probe_field *field)
+{
+	return memmem(field->line, strcspn(field->line, ";"), "char[]", strlen("char[]"));
+}
+
 /* The kernel takes a comparison with one, and finds it false. */
 static bool is_array_of_numbers(const probe_field_vec *fields, const char *name)
 {
 	vec__for_each(field, fields)
-		if (field->is_array && !field->tag.kind && streq(field->name, name))
+		if (field->is_array && !field->tag.kind && streq(field->name, name) &&
+		    !is_string(field))
 			return true;
 	return false;
 }
