@@ -66,7 +66,7 @@ struct error *value__locate(struct value *value, u64 size)
 			ENOTSUP,
 			"is a local, which has no value at the entry and is gone at the return");
 	return error__new(
-		"is gone by the time the function returns; only $retval and globals can be read there, and with --probe in record, trace or top the parameters");
+		"is gone by the time the function returns; only $retval and globals can be read there, and with --probe in record or trace the parameters");
 }
 
 void value__advance(struct value *value, s64 bytes)
