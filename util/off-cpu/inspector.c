@@ -65,8 +65,9 @@ static u64 distance_to_next(const raw_symbol_vec *symbols, const struct raw_symb
 }
 
 /* A frame is "NAME+OFFSET/SIZE", with " [MODULE]" after it. The size tells namesakes apart. */
-static u64 find_kernel_frame(const raw_symbol_vec *symbols, const char *frame)
+static u64 find_kernel_frame(const struct inspector *inspector, const char *frame)
 {
+	const raw_symbol_vec *symbols = &inspector->kallsyms.symbols;
 	AUTO_FREE char *copy = xstrdup(frame);
 	char *rest = copy;
 	const char *name = strsep(&rest, "+");
@@ -78,19 +79,41 @@ static u64 find_kernel_frame(const raw_symbol_vec *symbols, const char *frame)
 	u64 size = strtoull(rest + 1, &rest, 16);
 	const char *module = starts_with(rest, " [") ? strtok_r(rest, " []", &rest) : NULL;
 
-	vec__for_each(symbol, symbols)
-		if (symbol->is_code && streq(symbol->name, name) &&
-		    streq(symbol->qualifier ?: "", module ?: "") &&
+	for (const struct raw_symbol *symbol =
+		     hashmap__get_pointer(&inspector->by_name, hash__bytes(name, strlen(name)));
+	     symbol; symbol = inspector->namesakes.items[symbol - symbols->items])
+		if (streq(symbol->name, name) && streq(symbol->qualifier ?: "", module ?: "") &&
 		    (!found || distance_to_next(symbols, symbol) == size))
 			found = symbol->address + offset;
 	return found;
 }
 
+static void index_functions(struct inspector *inspector)
+{
+	raw_symbol_vec *symbols = &inspector->kallsyms.symbols;
+
+	/* Sizes are distances, and the kernel lists a module's symbols in any order. */
+	symtab__sort(symbols);
+	vec__resize(&inspector->namesakes, symbols->len);
+	vec__for_each(symbol, symbols) {
+		if (!symbol->is_code)
+			continue;
+
+		u64 hash = hash__bytes(symbol->name, strlen(symbol->name));
+
+		inspector->namesakes.items[symbol - symbols->items] =
+			hashmap__get_pointer(&inspector->by_name, hash);
+		hashmap__set_pointer(&inspector->by_name, hash, symbol);
+	}
+}
+
 void inspector__read_kallsyms(struct inspector *inspector)
 {
-	if (!inspector->has_read_kallsyms)
-		log__warn_error(kallsyms__read(&inspector->kallsyms, KALLSYMS_PATH));
+	if (inspector->has_read_kallsyms)
+		return;
 	inspector->has_read_kallsyms = true;
+	log__warn_error(kallsyms__read(&inspector->kallsyms, KALLSYMS_PATH));
+	index_functions(inspector);
 }
 
 static u64 kernel_address(struct inspector *inspector, const char *frame)
@@ -101,8 +124,7 @@ static u64 kernel_address(struct inspector *inspector, const char *frame)
 	if (inspector->kallsyms.hidden)
 		return 0;
 	if (intern__insert(&inspector->kernel_frames, frame, strlen(frame), &id))
-		vec__push(&inspector->kernel_addresses,
-			  find_kernel_frame(&inspector->kallsyms.symbols, frame));
+		vec__push(&inspector->kernel_addresses, find_kernel_frame(inspector, frame));
 	return inspector->kernel_addresses.items[id];
 }
 
@@ -221,6 +243,8 @@ void inspector__inspect(struct inspector *inspector, struct thread_time *thread)
 void inspector__free(struct inspector *inspector)
 {
 	kallsyms__free(&inspector->kallsyms);
+	hashmap__free(&inspector->by_name);
+	vec__free(&inspector->namesakes);
 	intern__free(&inspector->kernel_frames);
 	vec__free(&inspector->kernel_addresses);
 	code_files__free(&inspector->files);

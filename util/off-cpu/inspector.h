@@ -14,8 +14,10 @@ struct inspector {
 
 	struct kallsyms kallsyms; /* read on first use */
 	bool has_read_kallsyms;
-	struct intern_table kernel_frames; /* as /proc/TID/stack spells them */
-	u64_vec kernel_addresses;	   /* of those; 0 if it is not known */
+	struct hashmap by_name; /* by a name's hash: the last function that has it */
+	VEC(const struct raw_symbol *) namesakes; /* by index: the one before with that hash */
+	struct intern_table kernel_frames;	  /* as /proc/TID/stack spells them */
+	u64_vec kernel_addresses;		  /* of those; 0 if it is not known */
 	struct code_files files;
 };
 
