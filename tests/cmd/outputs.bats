@@ -91,6 +91,23 @@ start_long_recording() {
 	same "$(echo perf.data*)" 'perf.data perf.data.failed perf.data.old'
 }
 
+@test "a command that cannot be run leaves the text of -o as it was" {
+	needs_uprobes
+	for command in 'stat -e task-clock' 'stat -e task-clock --append' 'trace --no-bpf -s' \
+		'trace -x ./hits --probe hit' 'latency --no-bpf -x ./hits hit'; do
+		read -ra words <<<"$command"
+		seq 2000 | tee before >text
+		for file in text new; do
+			try kperf "${words[@]}" -o $file -- ./missing
+			same "$status" 127
+		done
+		same_file text before
+		absent new
+		ok kperf "${words[@]}" -o text -- ./hits 1
+		same "$(count "$(<text)" '^2000$')" "$(count "$command" append)"
+	done
+}
+
 @test "an output that is a link is written through, and the earlier file is kept beside the target" {
 	mkdir big links
 	ln -s ../big/run.data links/middle

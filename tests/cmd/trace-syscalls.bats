@@ -93,7 +93,9 @@ with_paths() { # CHECK...
 	ok kperf trace record -q -N -e write ./syscalls churn 1000
 	query '[.threads[].syscalls[] | "\(.name) \(.calls)"]' trace -i perf.data
 	same "$out" '["write 1001"]'
-	refused trace -i perf.data -e write,read
+	echo earlier >lines
+	refused trace -i perf.data -e write,read -o lines
+	same "$(<lines)" earlier
 	has "$err" "perf.data cannot show 'read': it was recorded with -e 'write'"
 	ok kperf trace -i perf.data -e 'writ*' --max-events 1
 	has "$err" ' write('
@@ -117,6 +119,8 @@ with_paths() { # CHECK...
 	same "$(jq -c '[.threads[].syscalls[] | select(.name == "lseek").calls]' <<<"$out")" '[50,50,50,50]'
 	ok kperf trace --format json --summary-mode total -e 'lseek,clone*' ./syscalls race 50
 	same "$(jq -c '[.syscalls[].calls] | sort' <<<"$out")" '[4,200]'
+	ok kperf trace --format json -e write echo aside
+	same "$(jq '.threads[].syscalls[].calls' <<<"$out") $err" '1 aside'
 	ok kperf trace -s --format json -o totals --duration 150 -e clock_nanosleep ./syscalls nap
 	same "$(jq --argjson most "${out#* }001" '.threads[0].syscalls[0] |
 		.calls == 1 and .min_ns == .total_ns and .max_ns >= 2e8 and .avg_ns <= $most + 1000' totals)" true

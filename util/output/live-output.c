@@ -1,22 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "output/live-output.h"
 
-#include <fcntl.h>
 #include <unistd.h>
 
 #include "io/changed-files.h"
-#include "io/trust.h"
 
 struct error *live_output__open(struct live_output *output, const char *path)
 {
-	TRY(path ? trust__check_output(path) : NULL);
-
-	int fd = path ? open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600) : STDOUT_FILENO;
-
-	if (fd < 0)
-		return error__system("cannot write %s", path);
-	backlog__open(&output->backlog, fd, path ?: "the output");
-	output->owns_fd = path;
+	TRY(path ? output_file__open(&output->file, path, 0600, false) : NULL);
+	backlog__open(&output->backlog, path ? output->file.fd : STDOUT_FILENO,
+		      path ?: "the output");
 	return NULL;
 }
 
@@ -26,12 +19,12 @@ struct error *live_output__send(struct live_output *output, struct buf *text)
 
 	text->len = 0;
 	TRY(changed_files__check());
+	TRY(output_file__start(&output->file));
 	return backlog__add(&output->backlog, text->data, size);
 }
 
 void live_output__close(struct live_output *output)
 {
 	backlog__close(&output->backlog);
-	if (output->owns_fd)
-		close(output->backlog.fd);
+	output_file__close(&output->file);
 }

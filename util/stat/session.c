@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "stat/session.h"
 
-#include <fcntl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -9,11 +8,11 @@
 #include "base/clock.h"
 #include "io/file.h"
 #include "io/log.h"
-#include "io/trust.h"
 #include "measure/attach.h"
 #include "measure/kprobe-audit.h"
 #include "measure/run-control.h"
 #include "measure/setuid-watch.h"
+#include "output/output-file.h"
 
 #define MS 1000000ULL
 
@@ -22,8 +21,9 @@ struct stat_session {
 	struct target *target;
 	const struct stat_options *options;
 	struct results counts;
-	int output;
 
+	struct output_file output;
+	struct buf unwritten; /* a command's heading waits here for its first counts */
 	struct run_control run;
 	struct rlimit descriptors; /* the limit that we started with */
 	struct counters counters;
@@ -35,30 +35,31 @@ struct stat_session {
 	int status;
 };
 
-static struct error *emit(const struct stat_session *session, const struct buf *text)
+/* Emptying a file may wait for the disk, so that is not done as a command starts to be timed. */
+static struct error *emit(struct stat_session *session, const struct buf *text)
 {
-	return file__write_all(session->output, text->data, text->len,
-			       session->options->output ?: "standard error");
+	struct output_file *file = &session->output;
+	size_t size = session->unwritten.len + text->len;
+
+	buf__add(&session->unwritten, text->data, text->len);
+	session->unwritten.len = 0;
+	TRY(output_file__start(file));
+	return file__write_all(file->path ? file->fd : STDERR_FILENO, session->unwritten.data, size,
+			       file->path ?: "standard error");
 }
 
 static struct error *open_output(struct stat_session *session)
 {
 	const struct stat_options *options = session->options;
-	AUTO_BUF struct buf heading = {};
 	time_t now = time(NULL);
 	char date[32];
 
 	if (!options->output)
 		return NULL;
-	TRY(trust__check_output(options->output));
-	session->output =
-		open(options->output,
-		     O_WRONLY | O_CREAT | O_CLOEXEC | (options->append ? O_APPEND : O_TRUNC), 0666);
-	if (session->output < 0)
-		return error__system("cannot write %s", options->output);
 	if (!options->layout.json)
-		buf__printf(&heading, "# started on %s\n", ctime_r(&now, date));
-	return emit(session, &heading);
+		buf__printf(&session->unwritten, "# started on %s\n", ctime_r(&now, date));
+	TRY(output_file__open(&session->output, options->output, 0666, options->append));
+	return *session->target->command ? NULL : emit(session, &(struct buf){});
 }
 
 /* A command needs new counters for each run. Any other target keeps its own. */
@@ -228,8 +229,8 @@ static void stat_session__close(struct stat_session *session)
 	counters__close(&session->first_counters);
 	kprobe_audit__close(&session->audit);
 	results__free(&session->counts);
-	if (session->options->output)
-		guard__close(&session->output);
+	output_file__close(&session->output);
+	buf__free(&session->unwritten);
 	run_control__close(&session->run);
 }
 
@@ -242,7 +243,6 @@ struct error *stat_session__run(struct selection *selection, struct target *targ
 		target,
 		options,
 		.counts = { selection, target, options->per_cpu, .scale = options->scale },
-		.output = options->output ? -1 : STDERR_FILENO,
 		.run = { target, .waits_for_workload = true },
 	};
 	AUTO_BUF struct buf text = {};

@@ -85,6 +85,7 @@ struct error *trace__measure(const struct trace_options *options, struct measure
 	AUTO_TRACER struct tracer tracer = { options, &live.session, .output = &output };
 
 	TRY(trace__open_output(options->output, !options->is_json, &output));
+	live.source.stdout_is_taken = options->is_json && !output.file.path;
 	TRY(live__start(&live, setup, &(struct session_options){ .globals = setup->globals },
 			TRACE_LATENCY_MS));
 	live.source.output = &output.backlog;
