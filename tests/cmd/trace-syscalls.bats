@@ -159,6 +159,32 @@ with_paths() { # CHECK...
 	same "$(calls "$err")" "read(fd: 0<$PWD/input>, buf: ADDRESS, count: 77) = 5"
 }
 
+start_server() { # MODE
+	rm -f served
+	./syscalls "$1" 3>&- &
+	server=$!
+	background+=("$server")
+	wait_until test -e served
+}
+
+@test "-p names no descriptor where a table is not that of just one process" {
+	for mode in serve-unshared serve-shared; do
+		start_server $mode
+		ok kperf trace -e lseek --max-events 1 -p "$server"
+		matches "$(checks "$err")" '^1 [0-9]+$'
+	done
+}
+
+@test "a recording leaves out the new threads of --filter-pids too" {
+	start_server serve-in-new-threads
+	hidden=$server
+	start_server serve
+	ok kperf trace record -N -e lseek -p "$hidden,$server" --filter-pids "$hidden" -- sh -c \
+		"for pid in $hidden $server; do '$KPERF' trace -q -e lseek --max-events 2 -p \$pid; done"
+	ok kperf trace -i perf.data
+	same "$(checks "$err" | cut -d' ' -f1 | sort -u)" 1
+}
+
 @test "a terminal shows a call while it waits" {
 	needs_tool script
 	mkfifo input
@@ -192,13 +218,14 @@ with_paths() { # CHECK...
 	same "$(calls "$err")" '... [continued]: getppid()) = -1 EPERM (Operation not permitted)'
 }
 
-@test "a socket option is named by its level, and fcntl's values by its command" {
-	ok alone trace -q -e setsockopt,fcntl ./syscalls settings
+@test "a socket option is named by its level, fcntl's values by its command, and an owner has no sign" {
+	ok alone trace -q -e setsockopt,fcntl,fchown ./syscalls settings
 	same "$(calls "$err" | sed -E 's/fd: [^,]*, //; s/, optval.*//')" "$(lines \
 		'setsockopt(level: SOCKET, optname: REUSEADDR' 'setsockopt(level: TCP, optname: MAXSEG' \
 		'fcntl(cmd: SETFL, arg: RDWR|NONBLOCK) = 0' 'fcntl(cmd: GETFL) = RDWR|NONBLOCK' \
 		'fcntl(cmd: SETFD, arg: CLOEXEC) = 0' 'fcntl(cmd: DUPFD, arg: 100) = 100' \
-		'fcntl(cmd: GETFL) = RDWR|APPEND|LARGEFILE')"
+		'fcntl(cmd: GETFL) = RDWR|APPEND|LARGEFILE' \
+		'fchown(user: 4000000000, group: -1) = -1 EBADF (Bad file descriptor)')"
 }
 
 @test "32-bit calls have their own numbers" {

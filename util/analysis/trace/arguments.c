@@ -210,6 +210,9 @@ static void print_argument(const struct call *call, u32 index, struct buf *out)
 		return buf__decimal(out, (s32)value, 0, ' ');
 	case ARGUMENT_UNSIGNED_INT:
 		return buf__decimal(out, (u32)value, 0, ' ');
+	case ARGUMENT_OWNER:
+		/* The highest id means that it stays as it is. */
+		return buf__decimal(out, (s32)value == -1 ? -1 : (s64)(u32)value, 0, ' ');
 	case ARGUMENT_UNSIGNED_LONG:
 		if (value > INT64_MAX)
 			return buf__printf(out, "%" PRIu64, value);

@@ -250,7 +250,7 @@ static void on_unshare(const struct change *change)
 
 static void on_ring(const struct change *change)
 {
-	descriptor_table__add_ring(*change->table);
+	descriptor_table__stop_naming(*change->table);
 }
 
 /* What other calls open takes a number that is free, and so has no name here. */

@@ -50,7 +50,7 @@ struct descriptor_table *descriptor_table__copy(const struct descriptor_table *t
 {
 	struct descriptor_table *copy = descriptor_table__new();
 
-	copy->has_ring = table->has_ring;
+	copy->is_unnamed = table->is_unnamed;
 	hashmap__for_each(entry, &table->by_number) {
 		const struct descriptor *descriptor = entry->pointer;
 
@@ -84,7 +84,7 @@ static void forget_one(struct descriptor_table *table, u32 number)
 void descriptor_table__set(struct descriptor_table *table, u32 number, struct descriptor descriptor)
 {
 	forget_one(table, number);
-	if (descriptor.name && !table->has_ring)
+	if (descriptor.name && !table->is_unnamed)
 		hashmap__set_pointer(
 			&table->by_number, number,
 			memcpy(xmalloc(sizeof(descriptor)), &descriptor, sizeof(descriptor)));
@@ -132,11 +132,11 @@ void descriptor_table__exec(struct descriptor_table *table)
 	vec__for_each(number, &numbers)
 		if (descriptor_table__find(table, *number, UINT64_MAX)->closes_on_exec)
 			forget_one(table, *number);
-	table->has_ring = false;
+	table->is_unnamed = false;
 }
 
-void descriptor_table__add_ring(struct descriptor_table *table)
+void descriptor_table__stop_naming(struct descriptor_table *table)
 {
 	descriptor_table__forget(table, 0, UINT32_MAX);
-	table->has_ring = true;
+	table->is_unnamed = true;
 }

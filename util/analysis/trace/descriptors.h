@@ -21,8 +21,8 @@ struct descriptor {
 struct descriptor_table {
 	u32 references;
 	struct hashmap by_number;
-	/* An io_uring opens and closes without system calls, so no name could be trusted. */
-	bool has_ring;
+	/* It may change unseen, as by an io_uring, so no name could be trusted until an exec. */
+	bool is_unnamed;
 };
 
 /* It takes over @text. */
@@ -47,4 +47,4 @@ void descriptor_table__forget(struct descriptor_table *table, u32 first, u32 las
 void descriptor_table__mark_close_on_exec(struct descriptor_table *table, u32 first, u32 last,
 					  bool closes);
 void descriptor_table__exec(struct descriptor_table *table);
-void descriptor_table__add_ring(struct descriptor_table *table);
+void descriptor_table__stop_naming(struct descriptor_table *table);

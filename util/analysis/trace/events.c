@@ -9,6 +9,7 @@
 #include "analysis/trace/kernel-filter.h"
 #include "analysis/trace/notes.h"
 #include "analysis/trace/numbers.h"
+#include "analysis/trace/table-sharing.h"
 #include "io/file.h"
 #include "io/log.h"
 #include "measure/preset.h"
@@ -290,7 +291,7 @@ static struct error *connect_programs(void *context, struct source *source)
 static void add_descriptor_notes(const struct syscall_events *events, const struct source *source,
 				 const struct record_maker *maker, const int_vec *pids)
 {
-	AUTO_VEC int_vec all = {};
+	AUTO_VEC int_vec all = {}, sharing = {};
 
 	note__encode(maker, 0, &(struct note){ .kind = NOTE_FOLLOWS_DESCRIPTORS });
 	if (!pids && target__is_workload(source->target))
@@ -298,9 +299,16 @@ static void add_descriptor_notes(const struct syscall_events *events, const stru
 					source->stdout_is_taken ? STDOUT_FILENO : -1);
 	if (!pids && target__has_cpus(source->target))
 		procfs__list_processes(&all);
-	vec__for_each(pid, pids ?: all.len ? &all : &source->target->pids)
-		if (!vec__contains(&events->options->ignored_pids, *pid))
+	table_sharing__list_processes(&sharing);
+	vec__for_each(pid, pids ?: all.len ? &all : &source->target->pids) {
+		if (vec__contains(&events->options->ignored_pids, *pid))
+			continue;
+		if (vec__contains(&sharing, *pid) || table_sharing__is_split(*pid))
+			note__encode(maker, *pid,
+				     &(struct note){ .kind = NOTE_UNNAMED_DESCRIPTORS });
+		else
 			notes__add_process(maker, *pid, events->clock);
+	}
 }
 
 static void add_notes(void *context, struct source *source, const int_vec *pids)
@@ -313,6 +321,8 @@ static void add_notes(void *context, struct source *source, const int_vec *pids)
 	if (choice.len)
 		note__encode(&maker, 0,
 			     &(struct note){ NOTE_CHOICE, .text = buf__string(&choice) });
+	vec__for_each(pid, &events->options->ignored_pids)
+		note__encode(&maker, 0, &(struct note){ NOTE_IGNORED_PROCESS, .number = *pid });
 	notes__add_declarations(&maker, &events->table.declarations);
 	if (events->follows_descriptors)
 		add_descriptor_notes(events, source, &maker, pids);

@@ -227,7 +227,7 @@ static struct error *on_exec_name(void *state, const struct hit *hit)
 static void add_initial_descriptor(struct traced_task *task, const struct note *note)
 {
 	if (streq(note->text, IO_URING_NAME))
-		descriptor_table__add_ring(task->descriptors);
+		descriptor_table__stop_naming(task->descriptors);
 	descriptor_table__set(task->descriptors, note->number,
 			      (struct descriptor){ file_name__new(xstrdup(note->text)), note->since,
 						   note->closes_on_exec });
@@ -288,6 +288,10 @@ static struct error *on_note(void *state, const struct hit *hit)
 		syscall_table__declare(&tracer->table, note.number, note.text);
 	if (note.kind == NOTE_DESCRIPTOR && task)
 		add_initial_descriptor(task, &note);
+	if (note.kind == NOTE_UNNAMED_DESCRIPTORS && task)
+		descriptor_table__stop_naming(task->descriptors);
+	if (note.kind == NOTE_IGNORED_PROCESS)
+		tracer__ignore_process(tracer, (s32)note.number);
 	if (note.kind == NOTE_WAITING_CALL)
 		add_waiting_call(tracer, hit, &note);
 	tracer->follows_descriptors |= note.kind == NOTE_FOLLOWS_DESCRIPTORS;
@@ -302,7 +306,7 @@ static struct error *on_other_event(void *state, const struct hit *hit)
 	tracer->lines.first_time = tracer->lines.first_time ?: sample->time;
 	if (!tracer->options->only_summary &&
 	    tracer__shows_task(tracer, sample->pid, sample->tid) &&
-	    !vec__contains(&tracer->options->ignored_pids, sample->pid))
+	    !tracer__ignores(tracer, sample->pid))
 		trace_lines__print_hit(&tracer->lines, hit);
 	return flush_if_full(tracer);
 }

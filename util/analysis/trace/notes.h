@@ -19,6 +19,8 @@ enum note_kind {
 	NOTE_FOLLOWS_DESCRIPTORS, /* all calls that change a descriptor are recorded */
 	NOTE_DESCRIPTOR,	  /* one that the sample's process had at the start */
 	NOTE_WAITING_CALL,	  /* of the thread with this number, as in /proc/TID/syscall */
+	NOTE_UNNAMED_DESCRIPTORS, /* those of the sample's process could not be followed */
+	NOTE_IGNORED_PROCESS,	  /* the one with this number, whose calls are not all there */
 };
 
 struct note {

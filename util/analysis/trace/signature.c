@@ -105,6 +105,8 @@ static enum argument_kind kind_of_number(const char *type, const char *name)
 		return ARGUMENT_DESCRIPTOR;
 	if (streq(type, "umode_t"))
 		return ARGUMENT_OCTAL;
+	if (is_listed("uid_t gid_t qid_t", type))
+		return ARGUMENT_OWNER;
 	if (is_listed("long off_t loff_t", type))
 		return ARGUMENT_LONG;
 	if (streq(type, "unsigned long") || is_listed("size_t u64 __u64 aio_context_t", type))

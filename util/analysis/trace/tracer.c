@@ -105,6 +105,25 @@ void tracer__remove_task(struct tracer *tracer, struct traced_task *task)
 	traced_tasks__remove(&tracer->tasks, task);
 }
 
+/* Synthesized records may have added its threads already. */
+void tracer__ignore_process(struct tracer *tracer, s32 pid)
+{
+	AUTO_VEC VEC(struct traced_task *) threads = {};
+
+	vec__push(&tracer->ignored_pids, pid);
+	hashmap__for_each(entry, &tracer->tasks.by_tid)
+		if (((struct traced_task *)entry->pointer)->pid == pid)
+			vec__push(&threads, entry->pointer);
+	vec__for_each(thread, &threads)
+		tracer__remove_task(tracer, *thread);
+}
+
+bool tracer__ignores(const struct tracer *tracer, s32 pid)
+{
+	return vec__contains(&tracer->options->ignored_pids, pid) ||
+	       vec__contains(&tracer->ignored_pids, pid);
+}
+
 struct traced_task *tracer__get_task(struct tracer *tracer, s32 pid, s32 tid, u64 time)
 {
 	struct traced_task *task = traced_tasks__find(&tracer->tasks, tid);
@@ -112,7 +131,7 @@ struct traced_task *tracer__get_task(struct tracer *tracer, s32 pid, s32 tid, u6
 	advance(tracer, time);
 	if (task && task->pid == pid)
 		return check_losses(tracer, task);
-	if (pid <= 0 || tid <= 0 || vec__contains(&tracer->options->ignored_pids, pid))
+	if (pid <= 0 || tid <= 0 || tracer__ignores(tracer, pid))
 		return NULL;
 	tracer__remove_task(tracer, task);
 	return check_losses(tracer, traced_tasks__adopt(&tracer->tasks, pid, tid));
@@ -158,5 +177,6 @@ void tracer__free(struct tracer *tracer)
 	trace_summary__free(&tracer->summary);
 	trace_lines__free(&tracer->lines);
 	traced_tasks__free(&tracer->tasks);
+	vec__free(&tracer->ignored_pids);
 	syscall_table__free(&tracer->table);
 }

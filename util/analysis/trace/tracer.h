@@ -18,6 +18,7 @@ struct tracer {
 
 	struct syscall_table table;
 	struct traced_tasks tasks;
+	int_vec ignored_pids; /* those that the recorder was to leave out */
 	struct trace_lines lines;
 	struct trace_summary summary;
 	bool follows_descriptors, is_x86;
@@ -39,6 +40,8 @@ void tracer__end_task(struct tracer *tracer, s32 tid, u64 time);
 /* For a task whose end was not seen. It accepts NULL. */
 void tracer__remove_task(struct tracer *tracer, struct traced_task *task);
 
+void tracer__ignore_process(struct tracer *tracer, s32 pid);
+bool tracer__ignores(const struct tracer *tracer, s32 pid);
 bool tracer__shows_task(const struct tracer *tracer, s32 pid, s32 tid);
 /* Whether the task's call is chosen, whatever its result and duration. */
 bool tracer__wants_call(const struct tracer *tracer, const struct traced_task *task);
