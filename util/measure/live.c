@@ -59,13 +59,14 @@ struct error *live__attach(struct live *live, struct consumer consumer)
 	return replay__start(&live->replay, &live->session, consumer) ?: replay_batch(live);
 }
 
-/* A loss is reported only with its CPU's next record, so after a large batch the counters are
- * asked. */
+/* A loss is reported only with its CPU's next record, so after a large batch counters are asked. */
 static void find_losses(struct live *live)
 {
 	const struct source *source = &live->source;
 	u64 id;
 
+	gaps__find_in_batch(&live->session.gaps, &live->session.recording.events,
+			    cursor__of(source->batch.data, source->batch.len));
 	if (source->batch.len < source->rings.set.all.items->ring.size / 2)
 		return;
 	vec__resize(&live->lost, source->counters.all.len);

@@ -127,6 +127,30 @@ static int compare_ends(const void *a, const void *b)
 		       ((const struct found_gap *)b)->span.end);
 }
 
+static void note_record(struct gap_search *search, const struct record *record)
+{
+	if (record->type != PERF_RECORD_SAMPLE)
+		note_other(search, record);
+	else if (record->event)
+		note_sample(search, record);
+}
+
+static void finish_search(struct gap_search *search)
+{
+	struct gaps *gaps = search->gaps;
+
+	vec__sort(&search->found, compare_ends);
+	vec__for_each(gap, &search->found)
+		add_gap(gaps, gap->cpu, gap->span.start, gap->span.end);
+	gaps->lost += search->losses.in_rings;
+	if (search->losses.by_counters > gaps->lost) {
+		gaps->lost = search->losses.by_counters;
+		find_final_gaps(gaps, search->counts.items, search->counts.len);
+	}
+	vec__free(&search->found);
+	vec__free(&search->counts);
+}
+
 /* The file has each CPU's records in order, so they need no merging. */
 void gaps__find(struct gaps *gaps, struct recording *recording)
 {
@@ -137,22 +161,20 @@ void gaps__find(struct gaps *gaps, struct recording *recording)
 		for (struct cursor rest = run->rest;
 		     record__read(&rest, &recording->events, &record);) {
 			recording__advance(recording, &record);
-			if (record.type != PERF_RECORD_SAMPLE)
-				note_other(&search, &record);
-			else if (record.event)
-				note_sample(&search, &record);
+			note_record(&search, &record);
 		}
 	}
-	vec__sort(&search.found, compare_ends);
-	vec__for_each(gap, &search.found)
-		add_gap(gaps, gap->cpu, gap->span.start, gap->span.end);
-	gaps->lost += search.losses.in_rings;
-	if (search.losses.by_counters > gaps->lost) {
-		gaps->lost = search.losses.by_counters;
-		find_final_gaps(gaps, search.counts.items, search.counts.len);
-	}
-	vec__free(&search.found);
-	vec__free(&search.counts);
+	finish_search(&search);
+}
+
+void gaps__find_in_batch(struct gaps *gaps, const struct event_list *events, struct cursor batch)
+{
+	struct gap_search search = { .gaps = gaps };
+	struct record record;
+
+	while (record__read(&batch, events, &record))
+		note_record(&search, &record);
+	finish_search(&search);
 }
 
 static bool has_gap(const gap_vec *list, u64 start, u64 end)

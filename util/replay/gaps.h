@@ -27,7 +27,9 @@ struct gaps {
 
 /* Adds those of the records that are in the recording's order now, before a merge has sorted it. */
 void gaps__find(struct gaps *gaps, struct recording *recording);
-/* For a live run: @cpu has lost records since its last one, and no LOST record says so yet. */
+/* For a live run: adds those of a batch, as it was drained. */
+void gaps__find_in_batch(struct gaps *gaps, const struct event_list *events, struct cursor batch);
+/* After that: @cpu has lost records since its last one, and no LOST record says so yet. */
 void gaps__add_unreported(struct gaps *gaps, s32 cpu, u64 end);
 bool gaps__search(const struct gaps *gaps, s32 cpu, u64 start, u64 end);
 void gaps__free(struct gaps *gaps);

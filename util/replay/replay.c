@@ -314,8 +314,8 @@ static void start_pass(struct replay *replay)
 {
 	struct recording *recording = &replay->session->recording;
 
-	if (replay->consumer.needs & NEEDS_GAPS &&
-	    (replay->session->is_live || recording__lost(recording)))
+	if (replay->consumer.needs & NEEDS_GAPS && !replay->session->is_live &&
+	    recording__lost(recording))
 		gaps__find(&replay->session->gaps, recording);
 	filter__start_pass(&replay->session->filter, recording);
 	merge__free(&replay->merge);
