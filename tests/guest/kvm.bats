@@ -109,6 +109,8 @@ profiles_agree() {
 	matches "$(<tables)" '"lost_records":[1-9]'
 	matches "$(<tables)" '"broken_pairs":[1-9]'
 	has "$(<tables)" '{"name":"io",'
+	# A loss breaks the pairs around it, not all that were drained with it.
+	same "$(jq -s '(map(.samples) | add) > (map(.broken_pairs) | add)' tables)" true
 }
 
 @test "samples in a guest have its symbols, whichever tool recorded them" {
