@@ -1,12 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "ftrace/trace.h"
 
-#include <unistd.h>
-
 #include "ftrace/layout.h"
 #include "ftrace/session.h"
-#include "io/backlog.h"
 #include "io/log.h"
+#include "output/live-output.h"
 
 #define SEND_SIZE (1 << 16)
 /* An entry waits this long for a return that would make one line of the two. */
@@ -16,7 +14,7 @@ struct printer {
 	struct ftrace_session *session;
 	struct ftrace_layout layout;
 	struct buf out;
-	struct backlog backlog;
+	struct live_output output;
 	struct event_handler *on_output;
 	struct hashmap waiting;	       /* a struct graph_line, by task */
 	VEC(struct graph_line) latest; /* by CPU */
@@ -25,11 +23,8 @@ struct printer {
 
 static struct error *send_text(struct printer *printer)
 {
-	size_t size = printer->out.len;
-
-	printer->out.len = 0;
-	TRY(backlog__add(&printer->backlog, printer->out.data, size));
-	event_handler__set_fd(printer->on_output, backlog__waiting_fd(&printer->backlog));
+	TRY(live_output__send(&printer->output, &printer->out));
+	event_handler__set_fd(printer->on_output, backlog__waiting_fd(&printer->output.backlog));
 	return NULL;
 }
 
@@ -193,7 +188,7 @@ static void printer__free(struct printer *printer)
 		free(entry->pointer);
 	hashmap__free(&printer->waiting);
 	vec__free(&printer->latest);
-	backlog__close(&printer->backlog);
+	live_output__close(&printer->output);
 	buf__free(&printer->out);
 }
 
@@ -205,13 +200,13 @@ struct error *ftrace_trace__run(struct ftrace_options *options)
 	struct printer printer = { &session, .layout = { options, &printer.out } };
 
 	TRY(ftrace_session__open(&session));
-	backlog__open(&printer.backlog, STDOUT_FILENO, "the output");
-	printer.on_output =
-		event_loop__add_fd(&session.run.loop, -1, POLLOUT, send_backlog, &printer.backlog);
+	TRY(live_output__open(&printer.output, NULL));
+	printer.on_output = event_loop__add_fd(&session.run.loop, -1, POLLOUT, send_backlog,
+					       &printer.output.backlog);
 	ftrace_layout__header(&printer.layout);
 	TRY(ftrace_session__run(
 		&session, &(struct ftrace_consumer){ &printer, on_call, on_record, on_progress }));
-	TRY(backlog__flush(&printer.backlog));
+	TRY(backlog__flush(&printer.output.backlog));
 	if (session.is_on && !printer.has_seen_call)
 		log__warn("the target made no call that the options let through");
 	return ftrace_session__finish(&session);
