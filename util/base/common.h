@@ -29,6 +29,23 @@ typedef int64_t s64;
 /* Three-way comparison for sorting, safe from the overflow of a subtraction. */
 #define compare(a, b) (((a) > (b)) - ((a) < (b)))
 
+/*
+ * Binary search: for how many indexes below @count the condition holds. It must hold for the first
+ * ones only, and is an expression of the variable @index, which this declares.
+ */
+#define partition_point(index, count, condition)                  \
+	({                                                        \
+		size_t low_ = 0;                                  \
+		for (size_t high_ = (count); low_ < high_;) {     \
+			size_t index = low_ + (high_ - low_) / 2; \
+			if (condition)                            \
+				low_ = (index) + 1;               \
+			else                                      \
+				high_ = index;                    \
+		}                                                 \
+		low_;                                             \
+	})
+
 /* These never fail: running out of memory ends the program. */
 void *xmalloc(size_t size) __attribute__((returns_nonnull));
 void *xcalloc(size_t count, size_t size) __attribute__((returns_nonnull));

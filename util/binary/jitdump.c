@@ -76,17 +76,7 @@ static int compare_addresses(const void *a, const void *b)
 /* How many bounds lie at or below @address. */
 static size_t rank_of(const struct jitdump *dump, u64 address)
 {
-	size_t low = 0, high = dump->bounds.len;
-
-	while (low < high) {
-		size_t middle = (low + high) / 2;
-
-		if (dump->bounds.items[middle] <= address)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low;
+	return partition_point(i, dump->bounds.len, dump->bounds.items[i] <= address);
 }
 
 static void find_bounds(struct jitdump *dump)
@@ -205,14 +195,7 @@ static const struct jit_load *best_in_node(const struct jitdump *dump, size_t no
 	if (low == high)
 		return NULL;
 	time = max(time, loads[list[low]].time);
-	while (low < high) {
-		size_t middle = (low + high) / 2;
-
-		if (loads[list[middle]].time <= time)
-			low = middle + 1;
-		else
-			high = middle;
-	}
+	low += partition_point(i, high - low, loads[list[low + i]].time <= time);
 	return &loads[list[low - 1]];
 }
 

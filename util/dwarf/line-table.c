@@ -3,17 +3,7 @@
 
 size_t line_table__first_at(struct line_table table, u64 address)
 {
-	size_t low = 0, high = table.count;
-
-	while (low < high) {
-		size_t middle = (low + high) / 2;
-
-		if (table.rows[middle].address < address)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low;
+	return partition_point(i, table.count, table.rows[i].address < address);
 }
 
 const struct line_row *line_table__find(struct line_table table, u64 address)

@@ -33,19 +33,15 @@ bool eh_frame__function_at(const struct elf_file *file, u64 address, u64 *start,
 
 	cursor__u32(&at);
 
-	u64 low = 0, high = cursor__u32(&at);
-	struct cursor table = cursor__take_array(&at, high, ENTRY_SIZE);
+	u32 count = cursor__u32(&at);
+	struct cursor table = cursor__take_array(&at, count, ENTRY_SIZE);
 
 	if (at.overrun || memcmp(encodings, usual_header, sizeof(usual_header)) != 0)
 		return false;
-	while (low < high) {
-		u64 middle = (low + high) / 2;
 
-		if (read_relative(table, middle * ENTRY_SIZE, header.p_vaddr) <= address)
-			low = middle + 1;
-		else
-			high = middle;
-	}
+	size_t low = partition_point(
+		i, count, read_relative(table, i * ENTRY_SIZE, header.p_vaddr) <= address);
+
 	if (!low)
 		return false;
 	*start = read_relative(table, (low - 1) * ENTRY_SIZE, header.p_vaddr);

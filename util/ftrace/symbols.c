@@ -75,16 +75,8 @@ struct error *ftrace_symbols__update(struct ftrace_symbols *symbols)
 /* Of several symbols at one address it gives the first, as the kernel does. */
 static const struct raw_symbol *symbol_at(const raw_symbol_vec *symbols, u64 address)
 {
-	size_t low = 0;
+	size_t low = partition_point(i, symbols->len, symbols->items[i].address <= address);
 
-	for (size_t high = symbols->len; low < high;) {
-		size_t middle = low + (high - low) / 2;
-
-		if (symbols->items[middle].address <= address)
-			low = middle + 1;
-		else
-			high = middle;
-	}
 	if (!low)
 		return NULL;
 

@@ -159,20 +159,10 @@ static int compare_pieces(const void *left, const void *right)
 	return compare_hits(*a, *b) ?: compare(*a, *b);
 }
 
-/* An upper bound by binary search: how many of the sorted @pieces are of hits up to @wanted. */
+/* How many of the sorted @pieces are of hits up to @wanted. */
 static size_t count_up_to(const piece_vec *pieces, const struct value_piece *wanted)
 {
-	size_t low = 0;
-
-	for (size_t high = pieces->len; low < high;) {
-		size_t middle = low + (high - low) / 2;
-
-		if (compare_hits(pieces->items[middle], wanted) <= 0)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low;
+	return partition_point(i, pieces->len, compare_hits(pieces->items[i], wanted) <= 0);
 }
 
 /* A string follows the fixed fields. Its __data_loc field holds its size and offset. */

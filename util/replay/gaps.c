@@ -179,16 +179,8 @@ void gaps__find_in_batch(struct gaps *gaps, const struct event_list *events, str
 
 static bool has_gap(const gap_vec *list, u64 start, u64 end)
 {
-	size_t low = 0, high = list->len;
+	size_t low = partition_point(i, list->len, list->items[i].end <= start);
 
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-
-		if (list->items[middle].end > start)
-			high = middle;
-		else
-			low = middle + 1;
-	}
 	return low < list->len && list->items[low].start < end;
 }
 

@@ -112,16 +112,8 @@ static bool is_near_module(const struct kernel_data *data, u64 address)
 static bool describe_in_module(const struct kernel_data *data, u64 address, struct buf *out)
 {
 	const struct raw_symbol *symbols = data->module_symbols.items;
-	size_t low = 0, high = data->module_symbols.len;
+	size_t low = partition_point(i, data->module_symbols.len, symbols[i].address <= address);
 
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-
-		if (symbols[middle].address <= address)
-			low = middle + 1;
-		else
-			high = middle;
-	}
 	/* What lies between two of a module's pages may be another's. */
 	if (!low || symbols[low - 1].is_code ||
 	    symbols[low - 1].address / SMALLEST_PAGE != address / SMALLEST_PAGE)

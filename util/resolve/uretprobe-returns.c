@@ -88,20 +88,15 @@ static bool find(struct uretprobe_returns *returns, const struct sample *sample,
 		 struct uretprobe_hit *found)
 {
 	const struct indexed_return wanted = { sample->tid, key, .time = sample->time };
-	size_t low = 0;
 
 	if (!returns->recording || !sample->time)
 		return false;
 	if (!returns->is_indexed)
 		index_returns(returns);
-	for (size_t high = returns->all.len; low < high;) {
-		size_t middle = low + (high - low) / 2;
 
-		if (compare_returns(&returns->all.items[middle], &wanted) < 0)
-			low = middle + 1;
-		else
-			high = middle;
-	}
+	size_t low = partition_point(i, returns->all.len,
+				     compare_returns(&returns->all.items[i], &wanted) < 0);
+
 	if (low == returns->all.len || returns->all.items[low].tid != wanted.tid ||
 	    returns->all.items[low].key != key ||
 	    !sample__decode(&returns->all.items[low].record, &found->sample))

@@ -10,16 +10,9 @@ static void add_sum(struct duration_sum *to, struct duration_sum sum)
 
 void histogram__add(struct histogram *histogram, u32 bucket, struct duration_sum sum)
 {
-	size_t low = 0, high = histogram->buckets.len;
+	size_t low = partition_point(i, histogram->buckets.len,
+				     histogram->buckets.items[i].number < bucket);
 
-	while (low < high) {
-		size_t middle = (low + high) / 2;
-
-		if (histogram->buckets.items[middle].number < bucket)
-			low = middle + 1;
-		else
-			high = middle;
-	}
 	if (low == histogram->buckets.len || histogram->buckets.items[low].number != bucket) {
 		vec__push(&histogram->buckets, {});
 

@@ -19,17 +19,9 @@ history_entry_vec *cpu_history__start(struct cpu_history *history,
 /* The last that is not later than @time, or else the first. */
 static size_t entry_at(const history_entry_vec *entries, u64 time)
 {
-	size_t low = 0, high = entries->len;
+	size_t count = partition_point(i, entries->len, entries->items[i].time <= time);
 
-	while (high - low > 1) {
-		size_t middle = low + (high - low) / 2;
-
-		if (entries->items[middle].time <= time)
-			low = middle;
-		else
-			high = middle;
-	}
-	return low;
+	return count ? count - 1 : 0;
 }
 
 void cpu_history__sum(const struct cpu_history *history, s32 cpu, u64 start, u64 end,

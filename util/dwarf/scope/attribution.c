@@ -10,17 +10,7 @@
 
 static size_t first_from(const struct code *code, u64 address)
 {
-	size_t low = 0, high = code->all.len;
-
-	while (low < high) {
-		size_t middle = (low + high) / 2;
-
-		if (code->all.items[middle].address < address)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low;
+	return partition_point(i, code->all.len, code->all.items[i].address < address);
 }
 
 /* @line is that of the outermost call that leads from the scope's function to @function, or 0. */

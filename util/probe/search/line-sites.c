@@ -69,17 +69,8 @@ static bool visit_address(const struct walk *walk, const struct statement *from,
 
 static const struct statement *first_at(const statement_vec *statements, u64 address)
 {
-	size_t low = 0, high = statements->len;
-
-	while (low < high) {
-		size_t middle = (low + high) / 2;
-
-		if (statements->items[middle].address < address)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return statements->items + low;
+	return statements->items +
+	       partition_point(i, statements->len, statements->items[i].address < address);
 }
 
 static void drop_continuations(const struct walk *walk, const struct flow_graph *graph)

@@ -358,16 +358,8 @@ static const struct raw_symbol *search_unsorted(const struct probe_target *targe
 static const struct raw_symbol *search_sorted(const struct probe_target *target, u64 address)
 {
 	const struct raw_symbol *symbols = target->symbols.items, *best = NULL;
-	size_t low = 0, high = target->symbols.len;
+	size_t low = partition_point(i, target->symbols.len, symbols[i].address <= address);
 
-	while (low < high) {
-		size_t middle = (low + high) / 2;
-
-		if (symbols[middle].address <= address)
-			low = middle + 1;
-		else
-			high = middle;
-	}
 	for (; low && (!best || best->address == symbols[low - 1].address); low--)
 		if (is_function(&symbols[low - 1]))
 			best = nearer(best, &symbols[low - 1]);
