@@ -10,8 +10,7 @@ load ../lib/common
 setup() {
 	enter_sandbox
 	mkdir -p scripts tests/{cmd,unit,guest,roundtrip,threads} build/{,tsan/}tests/unit bin
-	cp -r "$TOP"/tests/{run,lib} tests
-	cp "$TOP/tests/guest/tap" tests/guest
+	cp -r "$TOP"/tests/{run,tap,lib} tests
 	lines '%:' $'\t@:' >Makefile
 	script scripts/install-compilers 'echo "$HOME/bin"'
 	script tests/guest/kernel true
@@ -33,22 +32,19 @@ write_tests() { # FILE BODY...
 }
 
 run_tests() { # [NAME=VALUE]... tests/run ARGUMENT...
-	try env -i HOME="$HOME" PATH="${PATH#"$BATS_LIBEXEC":}" "$@" 3>&-
+	try env -i HOME="$HOME" PATH="$PATH" "$@"
 }
 
 totals_are() { # STATUS PASSED FAILED SKIPPED
 	same "$status: ${out##*$'\n'}" "$1: $2 passed, $3 failed, $4 skipped"
 }
 
-# Under bats and under the guest's runner.
 each_ends() { # ok|'not ok' BODY...
-	local kind total=$(($# - 1))
-	for kind in cmd guest; do
-		write_tests $kind/a.bats "${@:2}"
-		run_tests tests/run -k 6.1 tests/$kind/a.bats
-		same "$(count "$out" "^[^ ]*: $1 [0-9]")" $total
-		if [[ $1 == ok ]]; then totals_are 0 $total 0 0; else totals_are 1 0 $total 0; fi
-	done
+	local total=$(($# - 1))
+	write_tests cmd/a.bats "${@:2}"
+	run_tests tests/run tests/cmd/a.bats
+	same "$(count "$out" "^[^ ]*: $1 [0-9]")" $total
+	if [[ $1 == ok ]]; then totals_are 0 $total 0 0; else totals_are 1 0 $total 0; fi
 }
 
 @test "with CI=true a skip fails the run, in every kind of test" {
@@ -93,20 +89,20 @@ each_ends() { # ok|'not ok' BODY...
 	totals_are 1 1 2 0
 }
 
-@test "the end of the output names each failure" {
+@test "the end of the output names each failure, and says why" {
 	script tests/guest/boot 'printf "1..3\nok 1 a\nnot ok 2 b\n# why\n"'
 	write_tests guest/a.bats true true true
 	write_tests cmd/a.bats true
 	run_tests tests/run -k 6.1 tests/guest tests/cmd
-	same "$(tail -n 3 <<<"$out")" "$(lines 'FAILED guest-6.1: '{'not ok 2 b','1 tests did not run'} '2 passed, 2 failed, 0 skipped')"
+	same "$(tail -n 4 <<<"$out")" "$(lines 'FAILED guest-6.1: '{'not ok 2 b','# why','1 tests did not run'} '2 passed, 2 failed, 0 skipped')"
 }
 
-@test "the guest's test runner reports passes, failures and skips" {
+@test "tap reports passes, failures and skips" {
 	shopt -s extglob
 	test=@test
 	lines 'teardown() { echo cleaned; }' "$test \"a\" {" true '}' "$test \"b\" {" false true '}' \
 		"$test \"c\" {" 'skip why' false '}' >some.bats
-	ok tests/guest/tap some.bats
+	ok tests/tap some.bats
 	same "${out// in +([0-9])ms/}" "$(lines 1..3 'ok 1 some.bats: a' 'not ok 2 some.bats: b' '# at some.bats:6' '# cleaned' \
 		'ok 3 some.bats: c # skip why')"
 }

@@ -43,7 +43,7 @@ abort_test() { # MESSAGE
 
 # Moves into the test's own directory, which is also its HOME. Every setup must call this.
 enter_sandbox() {
-	cd "${BATS_TEST_TMPDIR:-$(mktemp -d -p "$BATS_RUN_TMPDIR")}" || return
+	cd "${BATS_TEST_TMPDIR:-$(mktemp -d -p "$BATS_FILE_TMPDIR")}" || return
 	export HOME=$PWD
 	test_shell=$BASHPID
 	trap 'exit 1' USR2

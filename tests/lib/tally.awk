@@ -1,11 +1,19 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 # Reads one job's TAP, which ends with "# exit status N". Shows what needs attention, and writes
-# "PASSED FAILED SKIPPED" to the file 'totals', followed by a line for each failure. With 'strict'
-# set, a skipped test has failed.
+# "PASSED FAILED SKIPPED" to the file 'totals', followed by each failure with the end of its log.
+# With 'strict' set, a skipped test has failed.
 
 function show(text) { print job ": " text; fflush() }
-function fail(text, count) { failed += count; failures = failures job ": " text "\n"; show(text) }
+function keep(text) { failures = failures job ": " text "\n" }
+function fail(text, count) { failed += count; keep(text); show(text) }
+function keep_log(i) {
+	for (i = logged > 8 ? logged - 7 : 1; i <= logged; i++)
+		keep(substr(log_lines[i], 1, 200))
+	logged = in_failure = 0
+}
 
+in_failure && (!/^#/ || /^# exit status [0-9]+$/) { keep_log() }
+in_failure { log_lines[++logged] = $0 }
 /^1\.\.[0-9]+/ { planned += substr($1, 4); plans++; next }
 /^# exit status [0-9]+$/ { status = $4; finished = 1; next }
 /^# (not )?ok - / { next }
@@ -14,10 +22,11 @@ function fail(text, count) { failed += count; failures = failures job ": " text 
 	next
 }
 /^ok / { passed++; if (verbose) show($0); next }
-/^not ok / { fail($0, 1); next }
+/^not ok / { fail($0, 1); in_failure = 1; next }
 { show($0) }
 
 END {
+	keep_log()
 	missing = planned - passed - failed - skipped
 	if (missing > 0)
 		fail(missing " tests did not run", missing)

@@ -13,8 +13,7 @@ boot_and_record() {
 }
 
 setup_file() {
-	TAKEN=$(mktemp -d -p "$BATS_RUN_TMPDIR")
-	export TAKEN
+	TAKEN=$(mktemp -d -p "$BATS_FILE_TMPDIR")
 	boot_and_record first
 	boot_and_record second
 	# Once in some hundreds of boots, the kernel lands where it did before.
