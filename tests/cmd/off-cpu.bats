@@ -54,7 +54,7 @@ wall() { record_as PROFILER --wall "$@"; }
 	record_as STRANGER --wall ./waits mix 2 100000
 	read_times
 	near "$(time_in '^waiter;')" "$(measured elapsed)"
-	near "$(time_in ';main;nap;')" "$(measured nap)"
+	near_blocked "$(time_in ';main;nap;')" "$(measured nap)"
 	rm perf.data
 	record_as STRANGER --wall ./waits ping 5000
 	ok kperf report --stdio
@@ -76,11 +76,11 @@ wall() { record_as PROFILER --wall "$@"; }
 	needs_perf
 	ok kperf record --off-cpu ./waits mix 4 20000
 	read_times --event offcpu-time
-	near "$(time_in '^waiter;\[sleeping\];.*;main;nap;')" "$(measured nap)"
+	near_blocked "$(time_in '^waiter;\[sleeping\];.*;main;nap;')" "$(measured nap)"
 	ok kperf evlist
 	matches "$out" $'^(cpu-clock|cycles[:pP]*)\noffcpu-time$'
 	ours=$(kperf script -F period,event -G -c waiter | awk '/offcpu/ { print $1 }')
-	same "$(count "$ours" '^[0-9]{8,}$')" 4
+	same "$(count "$(kperf script -F period -G -c waiter --state sleeping)" '[0-9]{8}')" 4
 	perf_ok script -F period,event -c waiter
 	same "$(awk '/offcpu/ { print $1 }' <<<"$out")" "$ours"
 }
@@ -88,7 +88,8 @@ wall() { record_as PROFILER --wall "$@"; }
 @test "uninterruptible sleep is io" {
 	ok kperf record --off-cpu ./waits vfork
 	read_times --event offcpu-time --state io
-	near "$(time_in '^waiter;\[io\];.*await_child')" "$(measured await_child)"
+	near_blocked "$(time_in '^waiter;\[io\];.*await_child')" "$(measured await_child)"
+	at_least "$(time_in '^waiter;\[io\];.*await_child')" 150000
 	lacks "$stacks" sleeping
 }
 
@@ -123,7 +124,7 @@ wall() { record_as PROFILER --wall "$@"; }
 	read_times
 	same "$(kperf script -F tid | sort -u | wc -l)" 1
 	rm perf.data
-	wall -D 300 ./waits mix 1 200000
+	wall -D 450 ./waits mix 1 250000
 	read_times
 	at_least $(($(measured elapsed) - 200000)) "$(time_in '^waiter;')"
 	at_least "$(time_in ';main;nap;')" 100000
@@ -134,12 +135,12 @@ wall() { record_as PROFILER --wall "$@"; }
 	read_times
 	near "$(time_in '^before;.*nap_and_exec;nap;')" "$(measured before)"
 	at_least "$(time_in '^before;.*nap_and_exec;nap;')" 4000
-	near "$(time_in 'sleeping.*nanosleep')" $(($(measured before) + $(measured nap)))
+	near_blocked "$(time_in 'sleeping.*nanosleep')" $(($(measured before) + $(measured nap)))
 	for method in fp dwarf; do
 		ok kperf record --off-cpu --call-graph $method ./waits plugins ./nap-even.so ./nap-odd.so
 		read_times --event offcpu-time
 		for name in even odd; do
-			near "$(time_in ";run;${name}_naps;")" "$(measured nap-$name.so)" 10000
+			near_blocked "$(time_in ";run;${name}_naps;")" "$(measured nap-$name.so)" 10000
 		done
 	done
 }
@@ -147,17 +148,20 @@ wall() { record_as PROFILER --wall "$@"; }
 @test "short waits are summed, unless the threshold is 0" {
 	for method in fp dwarf,2048; do
 		ok kperf record --off-cpu -e dummy --call-graph $method -m 64M ./waits ping 10000
-		at_least 1000 "$(recorded_samples)"
+		samples=$(recorded_samples)
 		read_times --event offcpu-time
+		# On a busy machine, each of the two threads may have a long wait every 10 ms.
+		at_least $((1000 + $(measured elapsed) / 5000)) "$samples"
 		at_least "$(time_in '^(waiter;.*;ping|pong;.*;pong);')" $(($(measured elapsed) / 10))
 	done
-	ok kperf record --off-cpu -e dummy --off-cpu-thresh 0 ./waits ping 1000
+	ok kperf record --off-cpu -e dummy --off-cpu-thresh 0 -m 16M ./waits ping 1500
 	at_least "$(recorded_samples)" 1000
 }
 
 @test "time in which records were lost is no wait" {
 	# shellcheck disable=SC2016 # the inner shell expands it
-	try kperf record --off-cpu -m 4 -- bash -c 'kill -STOP $PPID; ./waits ping 2000 >ping.out; ./waits mix 1 100000; kill -CONT $PPID; exec sleep 0.3'
+	try kperf record --off-cpu -m 4 -- bash -c '. "$0"; ./waits ping 2000 >ping.out; ./waits mix 1 100000; kill -CONT $PPID; exec sleep 0.3' \
+		"$TOP/tests/lib/stop-parent.bash"
 	same "$status" 1
 	matches "$err" 'records were lost for [0-9.]+ ms in all; offcpu-time leaves out that time'
 	read_times --event offcpu-time

@@ -202,7 +202,7 @@ start_stalled() { # both|output ARGUMENT...
 
 @test "a run that lost hits fails, unless --inexact accepts that" {
 	needs_uprobes
-	local lossy=(-m 1 -x ./hits --probe hit sh -c 'kill -STOP $PPID; ./hits 5000; kill -CONT $PPID')
+	local lossy=(-m 1 -x ./hits --probe hit sh -c '. "$0"; ./hits 5000; kill -CONT $PPID' "$TOP/tests/lib/stop-parent.bash")
 	for command in record trace; do
 		refused $command "${lossy[@]}"
 		[[ $err =~ lost\ ([0-9]+)\ hits ]]

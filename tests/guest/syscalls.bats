@@ -52,6 +52,7 @@ serve_in() { # FOLDER
 	serve_in hidden
 	start_kperf lines trace -a -o - --filter-pids "$server" -e lseek,faccessat,write --probe ksys_lseek
 	wait_until grep -qF "<$PWD/shown/served>" lines
+	wait_until grep -q "/$shown faccessat(" lines
 	kill "$tracer"
 	wait "$tracer"
 	stop_background

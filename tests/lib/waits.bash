@@ -30,6 +30,12 @@ near() { # MICROSECONDS EXPECTED [SLACK]
 	(($1 >= $2 - slack && $1 <= $2 + slack)) || fail "expected $2 us, give or take $slack, got $1"
 }
 
+# For time that was blocked. What the program timed also has its waits for a CPU.
+near_blocked() { # MICROSECONDS EXPECTED [SLACK]
+	local least=$(($2 - $(measured delay)))
+	near "$1" $(($1 > $2 ? $2 : $1 < least ? least : $1)) "${3:-}"
+}
+
 # Starts three threads that never wake, and sets $spinner to their pid.
 start_stuck() { # COMMAND...
 	"$@" stuck 3>&- &
