@@ -26,6 +26,14 @@ alone() { (
 	exec "$KPERF" "$@" </dev/null
 ); }
 
+start_server() { # MODE [INPUT]
+	rm -f served
+	./syscalls "$1" 3>&- <>"${2:-/dev/null}" &
+	server=$!
+	background+=("$server")
+	wait_until test -e served
+}
+
 kernel_has_strings() { grep -q __filename_val /sys/kernel/tracing/events/syscalls/sys_enter_openat/format; }
 
 # Runs a check of paths, or on an older kernel checks that their absence is explained.
@@ -141,10 +149,7 @@ with_paths() { # CHECK...
 
 @test "-p names what was open before, and shows the calls in progress at the start and the end" {
 	mkfifo input
-	./syscalls serve 3>&- <>input &
-	server=$!
-	background+=("$server")
-	wait_until test -e served
+	start_server serve input
 	start_kperf lines trace -S -o - -e lseek,read -p "$server" 2>errors
 	wait_until grep -qF "<$PWD/served>" lines
 	touch stop
@@ -157,14 +162,6 @@ with_paths() { # CHECK...
 	matches "$err" "^ +\\? \\( +\\): syscalls/$server read\\(fd: 0<$PWD/input>, buf: [^ ]+ count: 77\\) +\\.\\.\\.\$"
 	ok kperf trace -e read -p "$server" -- sh -c "echo four >input; tail --pid $server -s 0.01 -f /dev/null"
 	same "$(calls "$err")" "read(fd: 0<$PWD/input>, buf: ADDRESS, count: 77) = 5"
-}
-
-start_server() { # MODE
-	rm -f served
-	./syscalls "$1" 3>&- &
-	server=$!
-	background+=("$server")
-	wait_until test -e served
 }
 
 @test "-p names no descriptor where a table is not that of just one process" {
