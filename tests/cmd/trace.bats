@@ -124,12 +124,16 @@ teardown() { stop_background; }
 	done
 }
 
+# The first write adds the probe and the second removes it, unless another test has left a probe to reclaim.
+is_killed_at_removal() {
+	try strace -qq -o calls -P /sys/kernel/tracing/uprobe_events -e trace=write -e inject=write:signal=KILL:when=2 \
+		"$PLAIN_KPERF" record -x ./values --probe descend -- ./values
+	[[ $(head -n 1 calls) != 'write('*', "-:'* ]]
+}
+
 @test "a recording is complete before its probes are removed" {
 	needs_tool strace
-	# Once a run has reclaimed what others left, the first write adds the probe and the second removes it.
-	kperf trace -q -x ./values --probe descend -- true
-	try strace -qq -o /dev/null -P /sys/kernel/tracing/uprobe_events -e inject=write:signal=KILL:when=2 \
-		"$PLAIN_KPERF" record -x ./values --probe descend -- ./values
+	wait_until is_killed_at_removal
 	same "$status" 137
 	ok kperf script -F event
 	empty "$err"
