@@ -100,6 +100,15 @@ os.execve(fd, ["spin", "300"], {})' "$FIXTURES/spin-no-id"
 	has_map_name compiled_in_one
 }
 
+@test "a recorder that is held up over an exec does not take the next program's map for a new version" {
+	needs_tool strace
+	sh -c 'until [ -e perf.data ]; do sleep 0.05; done; exec ./runtime map before_exec exec' >/dev/null &
+	spinner=$! map=/tmp/perf-$!.map
+	ok strace -o /dev/null -P "$map" -e inject=openat:delay_enter=1200ms:when=2 \
+		"$PLAIN_KPERF" record "${FAULTS[@]}" -p "$spinner"
+	same "$(samples_in before_exec) $(samples_in after_exec)" '100 100'
+}
+
 @test "each program that a process runs keeps its own names" {
 	for kind in dump map; do
 		ok kperf record "${FAULTS[@]}" ./runtime $kind before_exec exec

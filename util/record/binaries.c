@@ -446,7 +446,8 @@ static void note_end_of_program(struct binaries *binaries, const struct record *
 {
 	if (jit)
 		jit_copies__note_end(&binaries->jit, jit,
-				     mapped_files__wall_time(binaries->mapped_files, record->time));
+				     mapped_files__wall_time(binaries->mapped_files, record->time),
+				     record->type == PERF_RECORD_COMM);
 }
 
 static void note_exec(struct binaries *binaries, const struct record *record)

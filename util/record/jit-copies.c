@@ -21,7 +21,7 @@ struct jit_copy {
 	int pinned_fd;
 	/* Programs with one pid, in turn or each in its own namespace, may write to one file. */
 	struct jit_copy *earlier;
-	bool has_later;
+	bool has_later, ended_by_exec;
 	u64 ended; /* by the wall clock; 0 while it runs */
 
 	int fd;	   /* of the copy, or -1 */
@@ -102,14 +102,17 @@ static void release(struct jit_copy *copy)
 	copy->pinned_fd = copy->fd = -1;
 }
 
-void jit_copies__note_end(struct jit_copies *copies, const struct dso *dso, u64 wall_time)
+void jit_copies__note_end(struct jit_copies *copies, const struct dso *dso, u64 wall_time,
+			  bool by_exec)
 {
 	struct jit_copy *copy = copy_of(copies, dso);
 
-	if (copy)
+	if (copy) {
 		copy->ended = wall_time;
+		copy->ended_by_exec = by_exec;
+	}
 	if (dso->dump)
-		jit_copies__note_end(copies, dso->dump, wall_time);
+		jit_copies__note_end(copies, dso->dump, wall_time, by_exec);
 }
 
 void jit_copies__note_exit(struct jit_copies *copies, const struct dso *dso)
@@ -169,7 +172,7 @@ static bool is_from_another_program(const struct jit_copy *copy, int original,
 		return false;
 	if (copy->has_later)
 		return latest > copy->ended;
-	return copy->size && copy->ended && written > copy->ended;
+	return copy->size && copy->ended && (copy->ended_by_exec ? latest : written) > copy->ended;
 }
 
 static struct error *open_original(struct jit_copy *copy, int *fd, struct stat *st)
@@ -222,7 +225,15 @@ static struct error *create_copy(struct jit_copy *copy, struct jit_copies *copie
 	return NULL;
 }
 
-static struct error *update(struct jit_copy *copy, struct jit_copies *copies)
+/* Whether a file that was written anew may be that of an exec whose record is still to come. */
+static bool is_too_new(const struct jit_copy *copy, const struct jit_copies *copies,
+		       const struct stat *st)
+{
+	return copy->size && !copy->ended &&
+	       clock__from_timespec(st->st_mtim) + clock__file_time_lag() > copies->known_until;
+}
+
+static struct error *update(struct jit_copy *copy, struct jit_copies *copies, bool is_last)
 {
 	bool is_placed = copy->dir && streq(copy->dir, copies->dir);
 	AUTO_CLOSE int original = -1;
@@ -244,6 +255,8 @@ static struct error *update(struct jit_copy *copy, struct jit_copies *copies)
 	    !file__has_changed(&copy->original, &st))
 		return NULL;
 	if (!has_only_grown(copy, original, &st)) {
+		if (!is_last && is_too_new(copy, copies, &st))
+			return NULL;
 		guard__close(&copy->fd);
 		copy->fd = -1;
 	}
@@ -264,7 +277,7 @@ void jit_copies__update(struct jit_copies *copies, const struct cache *cache, co
 	copies->dir = xstrdup(dir);
 	vec__for_each(it, &copies->sampled) {
 		struct jit_copy *copy = *it;
-		AUTO_ERROR struct error *err = update(copy, copies);
+		AUTO_ERROR struct error *err = update(copy, copies, now || copy->has_exited);
 
 		if (err && !copy->has_warned)
 			log__warn("%s", err->message);
@@ -277,6 +290,8 @@ void jit_copies__update(struct jit_copies *copies, const struct cache *cache, co
 	}
 	copies->sampled.len = kept;
 	copies->updated = clock__now();
+	/* The ring buffers are drained before the next update. */
+	copies->known_until = clock__read(CLOCK_REALTIME);
 }
 
 void jit_copies__start_file(struct jit_copies *copies)

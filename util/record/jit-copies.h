@@ -16,6 +16,7 @@ struct jit_copies {
 	VEC(struct jit_copy *) sampled; /* in this file of the recording, and still running */
 	char *dir;			/* where those are kept; see jit__cache_dir() */
 	u64 updated;
+	u64 known_until; /* by the wall clock: every earlier exec has been noted */
 };
 
 /* For each mapping of generated code or of a dump, while the process may still be there. */
@@ -23,7 +24,8 @@ void jit_copies__note_mapping(struct jit_copies *copies, const struct dso *dso,
 			      const struct mmap_record *mmap);
 void jit_copies__note_sample(struct jit_copies *copies, const struct dso *dso);
 /* Its program has exited, or has run another. */
-void jit_copies__note_end(struct jit_copies *copies, const struct dso *dso, u64 wall_time);
+void jit_copies__note_end(struct jit_copies *copies, const struct dso *dso, u64 wall_time,
+			  bool by_exec);
 /* No more of its samples will come. */
 void jit_copies__note_exit(struct jit_copies *copies, const struct dso *dso);
 /* Appends what is new to the copies in @dir. Without @now this is rate-limited. */
