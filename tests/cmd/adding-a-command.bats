@@ -1,4 +1,3 @@
-#!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-or-later
 # The analysis in Documentation/adding-a-command.md, which tests/example.mk builds into a kperf.
 

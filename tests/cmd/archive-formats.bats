@@ -1,4 +1,3 @@
-#!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-or-later
 # The bytes that archive writes: its formats, its progress bar, and SOURCE_DATE_EPOCH.
 # shellcheck disable=SC2030,SC2031 # each test exports its own SOURCE_DATE_EPOCH
@@ -122,7 +121,7 @@ on_one_cpu() { # ARGUMENT...
 	for option in '' -q; do
 		rm -f slow.tar && mkfifo slow.tar
 		# The bar is drawn only after half a second, for which this reader holds the writer up.
-		{ sleep 0.6 && cat >/dev/null; } <slow.tar 3>&- &
+		{ sleep 0.6 && cat >/dev/null; } <slow.tar &
 		ok script -qec "'$KPERF' archive $option -o slow.tar" /dev/null </dev/null
 		wait $!
 		if [[ $option ]]; then empty "$out"; else matches "$out" $'Packing \\[[# ]{30}\\] +[0-9]+%.*\e\\[KWrote'; fi

@@ -1,4 +1,3 @@
-#!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-or-later
 # Moving a recording: buildid-list, inject and archive.
 # shellcheck disable=SC2030,SC2031 # $status is read in the test that set it
@@ -229,9 +228,9 @@ prepare_output() {
 	lines '[buildid]' 'max-size = 1' >.perfconfig
 	jobs=()
 	for n in {0..7}; do
-		timeout 100 "$KPERF" archive -o "$((n % 3)).tar" "$((n % 2)).data" 3>&- &
+		timeout 100 "$KPERF" archive -o "$((n % 3)).tar" "$((n % 2)).data" &
 		jobs+=($!)
-		kperf buildid-cache --purge-all 3>&- &
+		kperf buildid-cache --purge-all &
 		jobs+=($!)
 	done
 	ok kperf record -e cpu-clock:u ./spin 30
@@ -246,7 +245,7 @@ prepare_output() {
 	head -c 1M /dev/zero >>spin
 	ok kperf record -e cpu-clock:u ./spin 30
 	mkfifo slow.tar
-	kperf archive -o slow.tar 3>&- &
+	kperf archive -o slow.tar &
 	exec {slow}<slow.tar
 	dd bs=512 count=1 status=none <&"$slow" >first.tar
 	lines '[buildid]' 'max-size = 1' >.perfconfig

@@ -1,4 +1,3 @@
-#!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-or-later
 # kperf bench: the work that it does, its formats, and how it ends. No test judges a speed.
 
@@ -26,7 +25,7 @@ limited() { # 'ULIMIT OPTIONS' ARGUMENT...
 }
 
 start() { # ARGUMENT...
-	env --default-signal "$KPERF" bench "$@" >output 2>errors 3>&- &
+	env --default-signal "$KPERF" bench "$@" >output 2>errors &
 	running=$!
 }
 

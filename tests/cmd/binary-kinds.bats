@@ -1,4 +1,3 @@
-#!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-or-later
 # Programs from other linkers and compilers, and with their symbols or DWARF elsewhere or gone.
 

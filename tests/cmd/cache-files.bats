@@ -1,4 +1,3 @@
-#!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-or-later
 # buildid-cache on many files at once: directories, debug files, links, previews and the lock.
 
@@ -241,7 +240,7 @@ indexes() { find .debug -path '*/.kperf/index/*' | wc -l; }
 	for action in --add --purge; do
 		exec {lock}<.debug
 		flock "$lock"
-		kperf buildid-cache -q $action lib2.so 2>log 3>&- {lock}<&- &
+		kperf buildid-cache -q $action lib2.so 2>log {lock}<&- &
 		wait_until grep -q 'waiting for the lock of the cache' log
 		exec {lock}<&-
 		wait $!

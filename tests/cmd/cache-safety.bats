@@ -1,4 +1,3 @@
-#!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-or-later
 # The cache under concurrent writers, kills, a full disk, and links that lead out of it.
 
@@ -22,7 +21,7 @@ teardown() { stop_background; }
 	for n in 1 2 3 4; do library "lib$n" "$(numbered_id "$n")" 512; done
 	actions=(--add --update) writers=()
 	for n in {1..16}; do
-		kperf buildid-cache "${actions[n % 2]}" lib1,lib2,lib3,lib4 3>&- &
+		kperf buildid-cache "${actions[n % 2]}" lib1,lib2,lib3,lib4 &
 		writers+=($!)
 	done
 	for pid in "${writers[@]}"; do wait "$pid"; done
@@ -35,7 +34,7 @@ five_times() { for _ in {1..5}; do "$@" || return; done; }
 @test "writers and purgers at once all succeed" {
 	actions=(-aspin -pspin -uspin -P) writers=()
 	for n in {1..16}; do
-		five_times kperf buildid-cache "${actions[n % 4]}" 3>&- &
+		five_times kperf buildid-cache "${actions[n % 4]}" &
 		writers+=($!)
 	done
 	for pid in "${writers[@]}"; do wait "$pid"; done

@@ -1,4 +1,3 @@
-#!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-or-later
 # Binaries and recordings that are overwritten while kperf is at work.
 # shellcheck disable=SC2016,SC2030,SC2031 # inner shells expand their scripts; each test has its own $status

@@ -1,4 +1,3 @@
-#!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-or-later
 # Recordings that were compressed whole, by gzip, bzip2, xz or zstd.
 

@@ -1,4 +1,3 @@
-#!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-or-later
 # Files in another mount namespace. The host has another program at the same path.
 
@@ -68,7 +67,7 @@ shows_the_container() {
 
 @test "record -p finds a container's binary" {
 	needs_sampling
-	nsenter -t "$holder" -m -w app/spin 300000 >spinner.out 3>&- &
+	nsenter -t "$holder" -m -w app/spin 300000 >spinner.out &
 	background+=($!)
 	wait_until test -s spinner.out
 	ok kperf record -e cpu-clock:u -p "${background[1]}" -- sleep 0.5

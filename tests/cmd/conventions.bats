@@ -1,4 +1,3 @@
-#!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-or-later
 # Arguments and results under other calling conventions than the machine's usual one.
 # shellcheck disable=SC2016,SC2034,SC2086 # $params is kperf's; trace reads $program; flags are lists

@@ -1,4 +1,3 @@
-#!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-or-later
 # Other people's recordings, in the directory that KPERF_CORPUS names. tests/README.md describes it.
 # Without that variable, tests/run does not select this file.

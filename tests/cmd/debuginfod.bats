@@ -1,4 +1,3 @@
-#!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-or-later
 # Fetching from Debian's debuginfod. It listens on every address, so it gets a network of its own.
 
@@ -25,7 +24,7 @@ setup() {
 	strip -o spin served/spin
 	id=$(build_id spin)
 	unshare -n sh -c 'busybox ip link set lo up && : >network.ready &&
-		exec debuginfod -d :memory: -p 8002 -c 1 -F served' >server.log 2>&1 3>&- &
+		exec debuginfod -d :memory: -p 8002 -c 1 -F served' >server.log 2>&1 &
 	server=$!
 	wait_until test -e network.ready
 	wait_until is_served

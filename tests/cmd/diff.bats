@@ -1,4 +1,3 @@
-#!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-or-later
 # diff. gate.bats has --fail-above and several runs, and formats.bats opens its page in a web browser.
 

@@ -1,4 +1,3 @@
-#!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-or-later
 # The manual's examples work. guest/examples.bats has those that need the whole machine.
 

@@ -1,4 +1,3 @@
-#!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-or-later
 # The shapes that other writers give a recording, and damage. fixtures/forge.c makes them.
 

@@ -1,4 +1,3 @@
-#!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-or-later
 # report --format. Most recordings here are forged, so that every figure is known.
 
@@ -314,7 +313,7 @@ forge_hostile() {
 	same "$(readlink link)" target
 	same "$(<target)" "$(kperf report --format json)"
 	mkfifo pipe
-	cat pipe >piped 3>&- &
+	cat pipe >piped &
 	ok kperf report --format json -o pipe
 	wait $!
 	test -p pipe

@@ -1,4 +1,3 @@
-#!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-or-later
 # diff as a CI job uses it: the gate, several runs, code that was renamed, JSON and Markdown.
 

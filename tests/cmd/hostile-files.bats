@@ -1,4 +1,3 @@
-#!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-or-later
 # Files that are not what they should be: FIFOs, devices, and what another user has planted.
 

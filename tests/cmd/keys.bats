@@ -1,4 +1,3 @@
-#!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-or-later
 # Sort keys, filters and groups, on a recording whose 100 samples are known.
 

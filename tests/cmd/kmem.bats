@@ -1,4 +1,3 @@
-#!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-or-later
 # kmem on staged recordings: older events, losses and split pages. guest/kmem.bats has a real kernel's.
 

@@ -1,4 +1,3 @@
-#!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-or-later
 # kvm on staged recordings, with the formats of real kernels. guest/kvm.bats runs a real machine.
 

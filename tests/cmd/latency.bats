@@ -1,4 +1,3 @@
-#!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-or-later
 # kperf latency on programs whose calls are known, paired from probe records. guest/latency.bats has BPF.
 

@@ -1,4 +1,3 @@
-#!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-or-later
 # Documentation/limits.md, and input that is made to cost much. Each run has a cap on memory and time.
 

@@ -1,4 +1,3 @@
-#!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-or-later
 # lock on staged recordings: spinlocks, nesting, losses and lockdep. guest/lock.bats has a real kernel's.
 

@@ -1,4 +1,3 @@
-#!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-or-later
 # record --wall and --off-cpu, against a program that times itself. As root, --wall watches the
 # wake-ups of the whole machine, so here other users run it; guest/off-cpu.bats has the rest.
@@ -186,7 +185,7 @@ wall() { record_as PROFILER --wall "$@"; }
 
 @test "a killed recorder leaves the waits that are still going on" {
 	start_stuck ./waits
-	"$KPERF" record --off-cpu -p "$spinner" 3>&- &
+	"$KPERF" record --off-cpu -p "$spinner" &
 	has_server() { [[ $(kperf report -q --format folded --event offcpu-time) == *await_request* ]]; }
 	wait_until has_server
 	kill -KILL $!

@@ -1,4 +1,3 @@
-#!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-or-later
 # Where a recording and its messages go, when other runs, links and slow readers are in the way.
 # shellcheck disable=SC2016,SC2030,SC2031 # inner shells expand their scripts; each test has its own $status
@@ -85,7 +84,7 @@ start_long_recording() {
 
 @test "nor do such runs side by side" {
 	record_as good
-	for _ in {1..6}; do may_fail kperf record -q "${FAULTS[@]}" false 3>&- & done
+	for _ in {1..6}; do may_fail kperf record -q "${FAULTS[@]}" false & done
 	wait
 	same "$(command_in perf.data) $(command_in perf.data.old)" 'false good'
 	same "$(echo perf.data*)" 'perf.data perf.data.failed perf.data.old'
@@ -141,7 +140,7 @@ start_stalled() { # both|output ARGUMENT...
 	head -c 2M /dev/zero | dd of=fifo oflag=nonblock 2>/dev/null || true
 	: >recorder.err
 	[[ $1 == both ]] && messages=fifo || messages=recorder.err
-	env --default-signal "$KPERF" "${@:2}" >fifo 2>"$messages" 3>&- 4>&- &
+	env --default-signal "$KPERF" "${@:2}" >fifo 2>"$messages" 4>&- &
 	recorder=$!
 	wait_until test -e ended
 }

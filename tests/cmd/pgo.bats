@@ -1,4 +1,3 @@
-#!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-or-later
 # The first lines of functions in pprof's format, and Go's compiler, which needs them.
 

@@ -1,4 +1,3 @@
-#!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-or-later
 # Streams that are replayed a window at a time. unit/replay.c has their order and their bounds.
 

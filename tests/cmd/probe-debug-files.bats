@@ -1,4 +1,3 @@
-#!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-or-later
 # Wherever the DWARF is kept, and whatever state the name index is in, the answers are the same.
 # probe-values.bats shows that they are right.

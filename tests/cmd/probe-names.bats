@@ -1,4 +1,3 @@
-#!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-or-later
 # A name covers each real entry exactly once: versions, aliases, IFUNCs, clones, C++, Rust and Go.
 # shellcheck disable=SC2016 # $retval is for kperf

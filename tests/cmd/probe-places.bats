@@ -1,4 +1,3 @@
-#!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-or-later
 # One hit for each call or run of a line, whatever the optimiser has done to it.
 

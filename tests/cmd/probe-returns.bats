@@ -1,4 +1,3 @@
-#!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-or-later
 # Return probes in programs: each return counts, and the program runs as it does alone.
 

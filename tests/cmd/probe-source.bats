@@ -1,4 +1,3 @@
-#!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-or-later
 # -L, -V, refusals and arm64: what probe reads from DWARF. No probe is placed.
 

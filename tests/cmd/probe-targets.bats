@@ -1,4 +1,3 @@
-#!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-or-later
 # Runs with several programs, with filters on temporary probes, and attached to tasks that start others.
 

@@ -1,4 +1,3 @@
-#!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-or-later
 # Hits and values against the program's own account, for each way of building it in probing.mk.
 

@@ -1,4 +1,3 @@
-#!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-or-later
 # What probe works out from a program's symbol table, seen through -D and -F. No probe is placed.
 

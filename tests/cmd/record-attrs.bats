@@ -1,4 +1,3 @@
-#!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-or-later
 # What record asks of the kernel, against what perf asks. The kernel need not grant it.
 

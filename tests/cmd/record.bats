@@ -1,4 +1,3 @@
-#!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-or-later
 # Sampling the tests' own programs, in user space, which needs no privilege.
 

@@ -1,4 +1,3 @@
-#!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-or-later
 # tests/run and the shared helpers: what must make a test fail.
 # shellcheck disable=SC2016 # the inner tests and scripts expand their own words

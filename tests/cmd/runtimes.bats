@@ -1,4 +1,3 @@
-#!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-or-later
 # Generated code and moved code, in containers too, and when its description comes late.
 # shellcheck disable=SC2016,SC2030,SC2031 # inner shells expand their scripts; each test has its own $status
@@ -122,7 +121,7 @@ os.execve(fd, ["spin", "300"], {})' "$FIXTURES/spin-no-id"
 
 @test "trace names the generated code of a container" {
 	needs_containers
-	"${CONTAINER[@]}" ./runtime map in_container wait >spinner.out 3>&- &
+	"${CONTAINER[@]}" ./runtime map in_container wait >spinner.out &
 	local outer=$!
 	wait_until test -s spinner.out
 	try kperf trace -e page-faults/period=1/u -p "$(pgrep -P $outer)" sleep 0.5
@@ -188,7 +187,7 @@ os.execve(fd, ["spin", "300"], {})' "$FIXTURES/spin-no-id"
 }
 
 @test "so does code that had moved before the recording" {
-	./moves-code wait >spinner.out 3>&- &
+	./moves-code wait >spinner.out &
 	spinner=$!
 	wait_until test -s spinner.out
 	ok kperf record "${FAULTS[@]}" -p "$spinner" sh -c 'touch go; exec sleep 300'

@@ -1,4 +1,3 @@
-#!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-or-later
 # Text files that users write: a byte order mark, CRLF and stray white space change nothing, and
 # other encodings than UTF-8 are refused.

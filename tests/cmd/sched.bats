@@ -1,4 +1,3 @@
-#!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-or-later
 # sched and timechart on staged recordings, whose every time is known. guest/sched.bats has a real kernel's.
 

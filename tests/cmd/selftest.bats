@@ -1,4 +1,3 @@
-#!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-or-later
 # kperf test. Kprobes, modules and BPF are for guest/selftest.bats.
 

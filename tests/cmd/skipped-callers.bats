@@ -1,4 +1,3 @@
-#!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-or-later
 # The callers that a chain of frame pointers skips, and what stands for those that are lost.
 

@@ -1,4 +1,3 @@
-#!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-or-later
 # The ways of writing a probe that perf's users know. Each gives the probe of its plain form.
 

@@ -1,4 +1,3 @@
-#!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-or-later
 # What record keeps of the user's stack: enough to unwind it, and nothing else.
 # shellcheck disable=SC2016,SC2030,SC2031 # inner shells expand their scripts; each test has its own $status

@@ -1,4 +1,3 @@
-#!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-or-later
 # Events that outlive the build they were made for, and processes that outlive their files.
 
@@ -51,7 +50,7 @@ amounts_are() { # AMOUNTS [EVENTS]
 serve() { # PROGRAM
 	mkfifo in out
 	exec 7<>in 8<>out
-	"$1" wait <in >out 3>&- 7>&- 8>&- &
+	"$1" wait <in >out 7>&- 8>&- &
 	server=$!
 	background+=("$server")
 	sh -c "$ASK"

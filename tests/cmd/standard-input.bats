@@ -1,4 +1,3 @@
-#!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-or-later
 # Which recording a command reads when none is named.
 # shellcheck disable=SC2016 # other shells expand these
@@ -70,9 +69,9 @@ by_socket() { KPERF=$KPERF python3 "$TOP/tests/fixtures/socket-pipeline.py" "$@"
 @test "the age of a named FIFO does not make a recording new" {
 	mkfifo fifo
 	touch -d yesterday fifo
-	true >fifo 3>&- &
+	true >fifo &
 	refused report <fifo
-	record_new >fifo 3>&- &
+	record_new >fifo &
 	shows new <fifo
 }
 

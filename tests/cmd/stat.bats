@@ -1,4 +1,3 @@
-#!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-or-later
 # kperf stat on the tests' own programs.
 # shellcheck disable=SC2016 # the inner shells expand their own variables

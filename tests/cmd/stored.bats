@@ -1,4 +1,3 @@
-#!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-or-later
 # What each release wrote still opens. tests/stored/make says how it was made.
 

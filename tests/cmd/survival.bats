@@ -1,4 +1,3 @@
-#!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-or-later
 # What is left of a recording when the recorder, the disk or the binaries give out.
 # shellcheck disable=SC2030,SC2031 # each function sets $status before it reads it
@@ -22,7 +21,7 @@ teardown() {
 
 # Leaves a recorder running that has written samples of ./spin.
 record_spinner() { # [RECORD_OPTION]...
-	./spin 300000 >spinner.out 3>&- &
+	./spin 300000 >spinner.out &
 	spinner=$!
 	wait_until test -s spinner.out
 	start_recorder -e cpu-clock:u "$@" -p "$spinner"
@@ -158,7 +157,7 @@ survives_cuts() {
 }
 
 @test "a binary that was replaced before the recording began keeps its symbols" {
-	./spin 300000 >spinner.out 3>&- &
+	./spin 300000 >spinner.out &
 	spinner=$!
 	wait_until test -s spinner.out
 	cp --remove-destination "$FIXTURES/spin-rebuilt" spin

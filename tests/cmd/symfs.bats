@@ -1,4 +1,3 @@
-#!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-or-later
 # --symfs is the root for every file, in every command.
 

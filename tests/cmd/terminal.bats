@@ -1,4 +1,3 @@
-#!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-or-later
 # The pager, colour, the progress bar, a closed pipe, and names that could steer a terminal.
 

@@ -1,4 +1,3 @@
-#!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-or-later
 # top, on the tests' own processes. guest/live.bats has the whole machine.
 # A busy machine may give a refresh any number of samples, so tests wait for a table that has enough.
@@ -23,7 +22,7 @@ teardown() {
 # Runs top in the background, on $spinner.
 start_top() {
 	: >top.out
-	"$KPERF" top -p "$spinner" -d 0.2 "$@" >top.out 2>top.err 3>&- &
+	"$KPERF" top -p "$spinner" -d 0.2 "$@" >top.out 2>top.err &
 	top=$!
 }
 
@@ -184,7 +183,7 @@ screen_stands_still() {
 	: >runs
 	# Each copy is a binary that top has not seen before.
 	# shellcheck disable=SC2016 # the inner shell expands them
-	sh -c 'while read -r i; do cp "$1" p$i; ./p$i 1; rm p$i; echo >>runs; done' sh "$FIXTURES/spin" <orders >/dev/null 3>&- &
+	sh -c 'while read -r i; do cp "$1" p$i; ./p$i 1; rm p$i; echo >>runs; done' sh "$FIXTURES/spin" <orders >/dev/null &
 	spinner=$!
 	KPERF=$PLAIN_KPERF start_top -d 0.1 -g -z -s comm,pid,dso,sym
 	has_run() { (($(wc -l <runs) >= $1)); }
@@ -215,7 +214,7 @@ screen_stands_still() {
 
 @test "symbols come from the file that runs: one that was replaced, or is in a container" {
 	cp "$FIXTURES/spin" app
-	./app 300000 >spinner.out 3>&- &
+	./app 300000 >spinner.out &
 	spinner=$!
 	wait_until test -s spinner.out
 	rm app spinner.out
@@ -225,7 +224,7 @@ screen_stands_still() {
 	stop_spinner
 	unshare -m true || skip 'cannot make a mount namespace'
 	# shellcheck disable=SC2016 # the inner shell expands it
-	unshare -m sh -c 'mount --bind "$0" app && exec ./app 300000' "$FIXTURES/spin" >spinner.out 3>&- &
+	unshare -m sh -c 'mount --bind "$0" app && exec ./app 300000' "$FIXTURES/spin" >spinner.out &
 	spinner=$!
 	wait_until test -s spinner.out
 	top_until "$ENOUGH"
@@ -235,7 +234,7 @@ screen_stands_still() {
 @test "a binary that is overwritten between runs gets its new symbols, and does no harm when cut short" {
 	mkfifo orders
 	exec 4<>orders
-	sh -c 'while read -r _; do ./app 200; echo >>runs; done' <orders >/dev/null 3>&- &
+	sh -c 'while read -r _; do ./app 200; echo >>runs; done' <orders >/dev/null &
 	spinner=$!
 	start_top
 	wait_until has_printed PerfTop
@@ -253,7 +252,7 @@ screen_stands_still() {
 
 @test "a hostile name of a thread or a binary stays text" {
 	cp "$FIXTURES/spin" "$NASTY"
-	"./$NASTY" 300000 >spinner.out 3>&- &
+	"./$NASTY" 300000 >spinner.out &
 	spinner=$!
 	wait_until test -s spinner.out
 	top_until "$ENOUGH" -s comm,dso,sym

@@ -1,4 +1,3 @@
-#!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-or-later
 # kperf trace on the system calls of fixtures/syscalls.c. BPF on kernel events is left to
 # guest/syscalls.bats, so paths come from the kernel's own events here, if it has them.

@@ -1,4 +1,3 @@
-#!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-or-later
 # Structs, enums, errors, casts, addresses, the running task and strings that have a length.
 # shellcheck disable=SC2016 # $params and $retval are kperf's

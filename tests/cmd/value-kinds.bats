@@ -1,4 +1,3 @@
-#!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-or-later
 # Values that the kernel cannot show by itself: signed bit fields, floats and char arrays.
 # shellcheck disable=SC2016 # $params is kperf's

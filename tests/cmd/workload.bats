@@ -1,4 +1,3 @@
-#!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-or-later
 # How record, trace and stat end their command, and what they do when they lose sight of it.
 # shellcheck disable=SC2016,SC2030,SC2031 # inner shells expand their scripts; each test has its own $status
@@ -89,7 +88,7 @@ teardown() {
 
 @test "an idle helper that a command leaves behind does not keep the run going" {
 	for command in record stat; do
-		ok kperf $command -e cpu-clock:u sh -c 'sleep 300 >&- 2>&- 3>&- & echo $! >helper; ./spin 10; true'
+		ok kperf $command -e cpu-clock:u sh -c 'sleep 300 >&- 2>&- & echo $! >helper; ./spin 10; true'
 		spinner=$(<helper)
 		has "$err" "no longer measuring process $spinner (sleep)"
 		kill "$spinner"
@@ -97,13 +96,13 @@ teardown() {
 }
 
 @test "nor does that of a script that only forks, or of a command that fails" {
-	lines '#!/bin/bash' '(sleep 300; echo late) >&- 2>&- 3>&- &' 'for ((i = 0; i < 40000; i++)); do :; done' >script
+	lines '#!/bin/bash' '(sleep 300; echo late) >&- 2>&- &' 'for ((i = 0; i < 40000; i++)); do :; done' >script
 	chmod +x script
 	try timeout 60 "$KPERF" record -e cpu-clock:u ./script
 	[[ $err =~ no\ longer\ measuring\ process\ ([0-9]+) ]]
 	kill "${BASH_REMATCH[1]}"
 	same "$status" 0
-	try timeout 60 "$KPERF" record -e cpu-clock:u sh -c 'sleep 300 >&- 2>&- 3>&- & echo $! >helper; exit 3'
+	try timeout 60 "$KPERF" record -e cpu-clock:u sh -c 'sleep 300 >&- 2>&- & echo $! >helper; exit 3'
 	spinner=$(<helper)
 	same "$status" 3
 }
@@ -131,7 +130,7 @@ teardown() {
 }
 
 @test "-p measures and names a process whose main thread has exited" {
-	./leaves leader 3>&- &
+	./leaves leader &
 	spinner=$!
 	wait_until grep -q '^State:.Z' "/proc/$spinner/status"
 	ok kperf record "${FAULTS[@]}" -p "$spinner" sh -c 'touch go; exec sleep 300'
@@ -140,7 +139,7 @@ teardown() {
 
 @test "--probe with -p finds the program of a process whose main thread has exited" {
 	needs_uprobes
-	./leaves leader 3>&- &
+	./leaves leader &
 	spinner=$!
 	wait_until grep -q '^State:.Z' "/proc/$spinner/status"
 	ok kperf probe -x ./leaves --target-ns "$spinner" -D late_work

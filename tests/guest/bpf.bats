@@ -1,4 +1,3 @@
-#!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-or-later
 # BPF programs as events. The kernel's variables come from its BTF here.
 

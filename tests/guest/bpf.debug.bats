@@ -1,4 +1,3 @@
-#!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-or-later
 # BPF programs on the places and variables that only the kernel's DWARF describes.
 

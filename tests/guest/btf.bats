@@ -1,4 +1,3 @@
-#!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-or-later
 # Arguments by name on a stock kernel, which has BTF and no debug package.
 

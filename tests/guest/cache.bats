@@ -1,4 +1,3 @@
-#!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-or-later
 # The running kernel in the cache and in archives, and the markers of Debian's own binaries.
 

@@ -1,4 +1,3 @@
-#!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-or-later
 # Pointers in the memory of a 32-bit program, which a BPF program follows.
 # shellcheck disable=SC2016 # $retval is kperf's

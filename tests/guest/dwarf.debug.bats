@@ -1,4 +1,3 @@
-#!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-or-later
 # Lines, inlines and variables of the kernel and its modules, from Debian's debug package.
 

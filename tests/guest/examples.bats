@@ -1,4 +1,3 @@
-#!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-or-later
 # The manual's examples that probe the kernel or measure the whole machine. cmd/examples.bats has the rest.
 

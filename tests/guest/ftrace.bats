@@ -1,4 +1,3 @@
-#!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-or-later
 # kperf ftrace, against the module kperf_waits. Under emulation the kernel takes ten seconds to
 # switch on all functions, so nearly every run chooses some with -T.
@@ -97,7 +96,7 @@ sees_leaf() { echo 1 >$WAITS/flood && [[ $(<hits) == *waits_leaf* ]]; }
 @test "-p, -C and -D choose what is traced" {
 	load_waits
 	mkfifo go
-	sh -c "read -r line <go; taskset 1 sh -c 'echo 3 >$WAITS/flood'; taskset 2 sh -c 'echo 5 >$WAITS/flood'; : >done; read -r line <go" 3>&- &
+	sh -c "read -r line <go; taskset 1 sh -c 'echo 3 >$WAITS/flood'; taskset 2 sh -c 'echo 5 >$WAITS/flood'; : >done; read -r line <go" &
 	ok kperf ftrace latency -T waits_leaf -p $! -C 1 -- sh -c "taskset 2 sh -c 'echo 7 >$WAITS/flood'; echo >go; until [ -e done ]; do sleep 0.1; done"
 	echo >go
 	matches "$out" 'count: +5$'

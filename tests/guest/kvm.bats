@@ -1,4 +1,3 @@
-#!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-or-later
 # kvm on a real virtual machine, fixtures/tiny-vm.c, under the emulated CPU's SVM.
 
@@ -25,7 +24,7 @@ perf_kvm() {
 has_vcpu() { [[ $(ls -l "/proc/$spinner/fd") == *kvm-vcpu* ]]; }
 
 start_machine() { # ARGUMENT...
-	"$VM" "$@" 3>&- &
+	"$VM" "$@" &
 	spinner=$!
 	wait_until has_vcpu
 }
@@ -90,7 +89,7 @@ profiles_agree() {
 }
 
 @test "stat live counts each write of a machine, over all its tables" {
-	"$KPERF" kvm stat live --event ioport -d 0.1 >tables 3>&- &
+	"$KPERF" kvm stat live --event ioport -d 0.1 >tables &
 	wait_until test -s tables
 	"$VM" 200 2
 	kill -INT $!
@@ -100,7 +99,7 @@ profiles_agree() {
 
 @test "stat live says what a full ring buffer lost" {
 	start_machine 0
-	"$KPERF" kvm stat live -p "$spinner" -m 1 -d 0.1 --format json >tables 2>warnings 3>&- &
+	"$KPERF" kvm stat live -p "$spinner" -m 1 -d 0.1 --format json >tables 2>warnings &
 	wait_until test -s tables
 	# shellcheck disable=SC2016 # the inner shell expands it
 	wait_until sh -c 'kill -STOP $0; sleep 0.3; kill -CONT $0; sleep 0.2; grep -q "were lost" warnings' $!

@@ -1,4 +1,3 @@
-#!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-or-later
 # kperf latency on a module whose waits are known, on the kernel's tracepoints and on a program.
 

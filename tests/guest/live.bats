@@ -1,4 +1,3 @@
-#!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-or-later
 # top on the whole machine, and annotate on the kernel's and a module's code.
 

@@ -1,4 +1,3 @@
-#!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-or-later
 # Lockdown lasts until the machine stops, so this file has a boot of its own.
 

@@ -1,4 +1,3 @@
-#!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-or-later
 # Hits that the kernel misses. Each read of $COG has 50 calls of cog_descend() in progress.
 

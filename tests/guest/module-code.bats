@@ -1,4 +1,3 @@
-#!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-or-later
 # A module's __init and __exit code, the code that cannot be probed, and the file that names it all.
 

@@ -1,4 +1,3 @@
-#!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-or-later
 # record --wall with this kernel's wake-ups, and on the whole machine.
 

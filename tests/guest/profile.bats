@@ -1,4 +1,3 @@
-#!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-or-later
 # A plain profile, as root and as an ordinary user, held against perf's reading of it.
 

@@ -1,4 +1,3 @@
-#!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-or-later
 # The parts of record that need the whole machine, another user or a kernel with kcore.
 

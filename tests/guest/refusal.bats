@@ -1,4 +1,3 @@
-#!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-or-later
 # A probe that cannot be placed gets its reason, and leaves nothing behind.
 

@@ -1,4 +1,3 @@
-#!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-or-later
 # The parts of kperf test and kperf bench that need kprobes, modules, BPF, sysctls or cgroups.
 

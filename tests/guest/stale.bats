@@ -1,4 +1,3 @@
-#!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-or-later
 # A driver's loop of edit, rebuild and reload, with the events of the build before, and an upgrade.
 

@@ -1,4 +1,3 @@
-#!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-or-later
 # kperf trace with the BPF programs that read what the arguments of system calls point to.
 

@@ -1,4 +1,3 @@
-#!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-or-later
 # Probes by name that need the whole machine: temporary kprobes, modules and system libraries.
 

@@ -1,4 +1,3 @@
-#!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-or-later
 # Finding tracefs. Each test changes the mounts in a namespace of its own.
 

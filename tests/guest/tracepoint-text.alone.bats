@@ -1,4 +1,3 @@
-#!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-or-later
 # The text of tracepoints is the kernel's own: the same hits are read from script and from tracefs.
 

@@ -45,7 +45,7 @@ needs_namespaces() { unshare -mn true 2>/dev/null || skip 'namespaces need root'
 # Starts a process in a mount namespace of its own, which runs SCRIPT and then waits. Sets $holder
 # to its pid; stop_background ends it.
 start_namespace() { # SCRIPT
-	unshare -m sh -ec "$1; : >namespace.ready; exec sleep 600" 3>&- &
+	unshare -m sh -ec "$1; : >namespace.ready; exec sleep 600" &
 	holder=$!
 	background+=("$holder")
 	wait_until test -e namespace.ready

@@ -44,7 +44,7 @@ prepare_examples() {
 	lines '#!/bin/sh' 'shift && HOME=/nowhere exec "$@"' >bin/ssh
 	chmod +x bin/ssh
 	lines 'all:' $'\t@./app' >Makefile
-	./server forever >spinner.out 3>&- &
+	./server forever >spinner.out &
 	spinner=$!
 	wait_until test -s spinner.out
 }
@@ -60,7 +60,7 @@ is_measuring() { # PID
 }
 
 until_interrupted() { # COMMAND
-	bash -c "exec env --default-signal $1" 3>&- &
+	bash -c "exec env --default-signal $1" &
 	wait_until is_measuring $!
 	kill -INT $! || true
 	wait $!

@@ -137,7 +137,7 @@ probes_of() { grep ":kperf_$1_" /sys/kernel/tracing/dynamic_events || true; }
 
 # Starts ./ticker, which stop_background ends, and sets $ticker to its pid.
 start_ticker() {
-	./ticker 3>&- &
+	./ticker &
 	ticker=$!
 	background+=("$ticker")
 	wait_until test "/proc/$ticker/exe" -ef ticker
@@ -146,7 +146,7 @@ start_ticker() {
 # Starts kperf with its output in FILE, and sets $tracer to its pid. Bash would have it ignore SIGINT.
 start_kperf() { # FILE ARGUMENT...
 	: >"$1"
-	env --default-signal "$KPERF" "${@:2}" >"$1" 3>&- &
+	env --default-signal "$KPERF" "${@:2}" >"$1" &
 	tracer=$!
 	background+=("$tracer")
 }
@@ -165,7 +165,7 @@ stop_background() {
 attach_to_starter() { # 'STARTER_ARGUMENTS' KPERF_ARGUMENT...
 	rm -f ready go
 	# shellcheck disable=SC2086 # it holds several words
-	./starter $1 3>&- &
+	./starter $1 &
 	background+=($!)
 	wait_until test -e ready
 	start_kperf hits "${@:2}" -p $! -e syscalls:sys_exit_access

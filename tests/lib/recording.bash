@@ -62,7 +62,7 @@ report_is() { # FIELDS ROW...
 
 # Starts spin, which runs until stop_spinner, and sets $spinner to its pid.
 start_spinner() { # [THREADS]
-	"$FIXTURES/spin" 300000 "${1:-1}" >spinner.out 3>&- &
+	"$FIXTURES/spin" 300000 "${1:-1}" >spinner.out &
 	spinner=$!
 	wait_until test -s spinner.out
 }

@@ -26,7 +26,7 @@ has_sampled() { [[ $(kperf report -q -s sym -i "${2:-perf.data}" 2>/dev/null) ==
 
 # Sets $recorder. What it prints is kept for finish_recorder.
 start_recorder() { # RECORD_ARGUMENT...
-	"$KPERF" record "$@" >recorder.out 2>recorder.err 3>&- &
+	"$KPERF" record "$@" >recorder.out 2>recorder.err &
 	recorder=$!
 }
 
@@ -45,7 +45,7 @@ stop_recorder() { [[ ! ${recorder-} ]] || finish_recorder KILL || true; }
 # $RELEASE is a command for record that lets the threads go, and outlasts them.
 start_crowd() { # THREADS [churn]
 	rm -f spinner.out
-	"$FIXTURES/crowd" "$@" >spinner.out 3>&- &
+	"$FIXTURES/crowd" "$@" >spinner.out &
 	spinner=$!
 	# shellcheck disable=SC2034 # the tests use it
 	RELEASE=(sh -c "kill -USR1 $spinner && exec sleep 120")

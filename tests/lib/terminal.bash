@@ -2,7 +2,7 @@
 # shellcheck shell=bash disable=SC2154 # common.bash sets $KPERF
 # A terminal of the test's own, in tmux. Its shell is dash, which unlike bash never repairs it.
 
-tmux() { LC_ALL=C.UTF-8 command tmux -u -f /dev/null -S "$BATS_TEST_TMPDIR/tmux" "$@" 3>&-; }
+tmux() { LC_ALL=C.UTF-8 command tmux -u -f /dev/null -S "$BATS_TEST_TMPDIR/tmux" "$@"; }
 pane() { tmux display-message -p "$1"; }
 press() { tmux send-keys "$@"; }
 type_in() { tmux send-keys -l "$1" \; send-keys Enter; }

@@ -38,7 +38,7 @@ near_blocked() { # MICROSECONDS EXPECTED [SLACK]
 
 # Starts three threads that never wake, and sets $spinner to their pid.
 start_stuck() { # COMMAND...
-	"$@" stuck 3>&- &
+	"$@" stuck &
 	spinner=$!
 	wait_until is_stuck
 }

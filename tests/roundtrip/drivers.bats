@@ -1,4 +1,3 @@
-#!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-or-later
 # The driver walk-through, as written. A build takes minutes under emulation, so the host runs the
 # page's edits and its make steps first, against the guest's headers.

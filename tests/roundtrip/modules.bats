@@ -1,4 +1,3 @@
-#!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-or-later
 # Record in two boots of the guest that share one cache; report on the host, which has neither that
 # kernel nor its modules.

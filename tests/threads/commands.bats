@@ -1,4 +1,3 @@
-#!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-or-later
 # Each command that starts threads. tests/run gives these tests a kperf built with ThreadSanitizer,
 # and fails on whatever that finds.
@@ -91,7 +90,7 @@ reads_alike() { # ARGUMENT...
 }
 
 @test "top reads while the ring buffers are drained" {
-	"$FIXTURES/spin" 300000 2 >/dev/null 3>&- &
+	"$FIXTURES/spin" 300000 2 >/dev/null &
 	background+=($!)
 	with_threads top -p $! --call-graph dwarf -F 500 -d 0.2 --iterations 5
 }
