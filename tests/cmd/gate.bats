@@ -126,7 +126,7 @@ undecided() { # MESSAGE ARGUMENT...
 	may_fail kperf record -q -e page-faults:u -c 1 -m 512 -o - sh -c \
 		'./app 2000 1; until [ "$(stat -c %s killed.data)" -gt 50000 ]; do sleep 0.1; done; kill -9 $PPID' >killed.data || true
 	# shellcheck disable=SC2016 # the inner shell expands it
-	ok kperf record -q -e page-faults:u -c 1 -m 1 -o lost.data sh -c 'kill -STOP $PPID; ./app 2000 2000; kill -CONT $PPID; ./app 9 9'
+	ok kperf record -q -e page-faults:u -c 1 -m 1 -o lost.data sh -c '. "$STOP_PARENT"; ./app 2000 2000; kill -CONT $PPID; ./app 9 9'
 	for file in cut killed lost; do
 		undecided "cannot judge: $file.data" whole.data $file.data
 		undecided "cannot judge: $file.data" $file.data whole.data

@@ -160,7 +160,7 @@ wall() { record_as PROFILER --wall "$@"; }
 @test "time in which records were lost is no wait" {
 	# shellcheck disable=SC2016 # the inner shell expands it
 	try kperf record --off-cpu -m 4 -- bash -c '. "$0"; ./waits ping 2000 >ping.out; ./waits mix 1 100000; kill -CONT $PPID; exec sleep 0.3' \
-		"$TOP/tests/lib/stop-parent.bash"
+		"$STOP_PARENT"
 	same "$status" 1
 	matches "$err" 'records were lost for [0-9.]+ ms in all; offcpu-time leaves out that time'
 	read_times --event offcpu-time

@@ -201,7 +201,7 @@ start_stalled() { # both|output ARGUMENT...
 
 @test "a run that lost hits fails, unless --inexact accepts that" {
 	needs_uprobes
-	local lossy=(-m 1 -x ./hits --probe hit sh -c '. "$0"; ./hits 5000; kill -CONT $PPID' "$TOP/tests/lib/stop-parent.bash")
+	local lossy=(-m 1 -x ./hits --probe hit sh -c '. "$0"; ./hits 5000; kill -CONT $PPID' "$STOP_PARENT")
 	for command in record trace; do
 		refused $command "${lossy[@]}"
 		[[ $err =~ lost\ ([0-9]+)\ hits ]]

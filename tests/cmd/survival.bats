@@ -221,7 +221,7 @@ two_builds_keep_apart() { # CP_OPTION
 @test "samples that a full ring lost are counted, with the remedy" {
 	needs_perf
 	# shellcheck disable=SC2016 # the inner shell expands it
-	ok kperf record -e cpu-clock:u -m 1 -- sh -c 'kill -STOP $PPID; ./spin 300; kill -CONT $PPID; ./spin 100'
+	ok kperf record -e cpu-clock:u -m 1 -- sh -c '. "$STOP_PARENT"; ./spin 300; kill -CONT $PPID; ./spin 100'
 	[[ $err =~ lost\ ([0-9]+)\ .*-m ]]
 	lost=${BASH_REMATCH[1]}
 	at_least "$lost" 100

@@ -284,7 +284,7 @@ CALL_FORMATS=('format raw_syscalls:sys_enter id:s8 a:u8 b:u8 c:u8 d:u8 e:u8 f:u8
 @test "a run that loses records fails, and gives no descriptor a wrong name" {
 	# shellcheck disable=SC2016 # the inner shell expands it
 	refused trace -e lseek -m 1 -o lines sh -c './syscalls race 5000 & . "$0"; ./syscalls churn 500; kill -CONT $PPID; wait' \
-		"$TOP/tests/lib/stop-parent.bash"
+		"$STOP_PARENT"
 	has "$err" 'the kernel lost'
 	matches "$(race_names lines)" '^[0-9]+ 0 [0-9]+$'
 }

@@ -108,7 +108,7 @@ sees_leaf() { echo 1 >$WAITS/flood && [[ $(<hits) == *waits_leaf* ]]; }
 @test "lost records fail the run, and no call is paired across them" {
 	load_waits
 	# kperf is stopped while the buffer overflows.
-	flood="kill -STOP \$PPID; echo 5000 >$WAITS/flood; kill -CONT \$PPID"
+	flood=". \"\$STOP_PARENT\"; echo 5000 >$WAITS/flood; kill -CONT \$PPID"
 	try kperf ftrace profile -T waits_leaf -T repeat -m 16K --format json -- taskset 1 sh -c "$flood"
 	matches "$status $err" '^1 .*the kernel lost'
 	json_holds "0 < f['waits_leaf']['calls'] < 5000 and 'repeat' not in f and

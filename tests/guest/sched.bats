@@ -45,7 +45,7 @@ naps_in() { awk '$3 ~ /^napper\[/ { print $1, $2, $4, $6 }' <<<"$1"; }
 
 @test "records that a full ring buffer lost are reported, and make no delay" {
 	# shellcheck disable=SC2016 # the inner shell expands it
-	try kperf sched record -m 1 -- bash -c 'kill -STOP $PPID; "$1" 30; kill -CONT $PPID; "$1" 3' bash "$FIXTURES/naps"
+	try kperf sched record -m 1 -- bash -c '. "$STOP_PARENT"; "$1" 30; kill -CONT $PPID; "$1" 3' bash "$FIXTURES/naps"
 	same "$status" 1
 	query '[.lost_records > 0, ([.events[] | select(.comm == "napper" and .run_ns > 250e6)] | length)]' sched timehist
 	same "$out" '[true,0]'

@@ -7,7 +7,8 @@ TOP=${BASH_SOURCE[0]%/tests/*}
 [[ ! ${KPERF_IN_GUEST-} ]] || KPERF=/usr/local/bin/kperf
 # For the tests that a sanitizer would spoil, such as those that cap or measure memory.
 : "${PLAIN_KPERF:=$KPERF}"
-export LC_ALL=C
+STOP_PARENT=$TOP/tests/lib/stop-parent.bash
+export LC_ALL=C STOP_PARENT
 test_shell=$BASHPID
 
 kperf() { checked "$KPERF" "$@"; }
