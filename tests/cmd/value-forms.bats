@@ -163,13 +163,15 @@ low_byte() { # INDEX
 		ok kperf record -x strings --probe 'by_reference text' --probe 'by_value $params' \
 			--probe 'by_pointer text:string' --probe 'view text' --probe 'place *order' \
 			--probe 'opaque (shop::Order *)data->item' --probe 'make%return $retval' \
-			--probe 'head%return $retval' -- ./strings
+			--probe 'head%return $retval' --probe 'edge text' --probe 'stray text:string' -- ./strings
 		same "$(grep -ac 'hunter2\|and then' perf.data)" 0
 		ok kperf script
 		shows by_reference 'text=""' 'text="abc"' 'text="longer than the object,"' 'text="a\x00b"' "text=\"$long\"..."
 		shows by_value 'text="made"'
 		shows by_pointer 'text="abc"' 'text="(fault)"'
 		shows view 'text="key"' 'text=""' 'text="end"' 'text="(fault)"'
+		shows edge 'text="(fault)"' 'text="(fault)"' 'text="ta\x00"' 'text="\x00ab\x00c\x00"'
+		[[ $build == libcxx* ]] || shows stray 'text="abc"' 'text="(fault)"'
 		shows place 'order={id=7,item="tea",state=Closed}'
 		shows opaque 'item="tea"'
 		shows make 'retval="made"'

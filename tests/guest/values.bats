@@ -57,6 +57,11 @@ load ../lib/uretprobes
 @test "a uprobe reads the running task, and a string at the end of its mapping" {
 	use strings-libcxx-O2 strings
 	reads 'view text current->comm' 'text="'{key,,end,'(fault)'}'" comm="strings"'
+	use strings-gcc-O0 strings
+	reads 'edge%return text' 'text="'{'(fault)','(fault)','ta\x00','\x00ab\x00c\x00'}'"'
+	# BPF reads these in whole pieces, so it loses one that merely ends near such a page.
+	use strings-32 strings
+	reads 'edge text' 'text="'{'(fault)','(fault)','(fault)','\x00ab\x00c\x00'}'"'
 }
 
 # shellcheck disable=SC2016 # $retval is kperf's

@@ -71,11 +71,21 @@ static struct error *store_counted_text(struct site_fetch *fetch, const struct f
 	return NULL;
 }
 
+/* It would only make equal texts differ: store_counted_text() leaves no text half read. */
+static bool is_text_address(const struct format_field *field)
+{
+	struct field_tag tag = field_tag__parse(field->name);
+
+	return tag.kind == TAG_INLINE && tag.number && !text_pieces__may_be_inline(field - 1);
+}
+
 static struct error *store_argument(struct site_fetch *fetch, const struct format_field *field)
 {
 	GUARD(fetch_word__free) struct fetch_word argument = site_fetch__word(fetch, field);
 	int place = fetch->offset + (int)field->offset;
 
+	if (is_text_address(field))
+		return NULL;
 	if (text_pieces__length(field) && *argument.fetch != DEFERRED_FETCH)
 		return field_tag__parse(field->name).number ?
 			       NULL :

@@ -275,3 +275,10 @@ const struct format_field *text_pieces__length(const struct format_field *field)
 	field -= field_tag__parse(field->name).kind == TAG_INLINE;
 	return field_tag__parse(field->name).kind == TAG_LENGTH ? field : NULL;
 }
+
+bool text_pieces__may_be_inline(const struct format_field *length)
+{
+	struct field_tag before = field_tag__parse(length[-1].name);
+
+	return before.kind == TAG_INLINE && !before.number;
+}

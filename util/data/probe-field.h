@@ -9,7 +9,8 @@
  *	NAME__p0, NAME__p1...	before those, the pointers that lead to it
  *	NAME__l32, NAME__h32	the halves of a 64-bit number, of which the second has its type
  *	NAME__n0		before the pieces, the length of a text that has no terminator
- *	NAME__i0, NAME__i1	around that, the other words of libc++'s string; see probe-text.h
+ *	NAME__i1		after that, the address of the text
+ *	NAME__i0		before both, the first word of libc++'s string; see probe-text.h
  *	NAME__b0, NAME__a0	the base and the addend of an address
  *	NAME__u0		a member of a struct that cannot be read
  */
@@ -60,6 +61,8 @@ s64 field_tag__signed(struct field_tag tag, u64 bits);
 u32 text_pieces__size(const struct format_field *first);
 /* And the length of the string that @field is a piece of, or NULL. */
 const struct format_field *text_pieces__length(const struct format_field *field);
+/* Whether the string with this field for its @length is libc++'s, and may lie in the object. */
+bool text_pieces__may_be_inline(const struct format_field *length);
 
 struct probe_field {
 	const char *name; /* without its tag */

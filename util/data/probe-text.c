@@ -5,10 +5,11 @@
 
 #define LIBCXX_WORDS 3
 #define LIBCXX_IS_LONG 1
+#define SMALLEST_PAGE 4096
 
 /* The auxiliary fields before an array. */
 struct text_fields {
-	const struct format_field *length;
+	const struct format_field *length, *address;
 	const struct format_field *object; /* the first word of libc++'s string */
 	bool is_behind_null;
 };
@@ -35,6 +36,8 @@ static struct text_fields find_fields(const struct tracepoint *tracepoint,
 			found.length = field;
 		else if (tag.kind == TAG_INLINE && !tag.number)
 			found.object = field;
+		else if (tag.kind == TAG_INLINE)
+			found.address = field;
 	}
 	return found;
 }
@@ -52,6 +55,27 @@ static bool is_all_zero(struct cursor bytes)
 	return true;
 }
 
+/*
+ * Whether the zeroes at one end of @text may stand for a page that could not be read. @room is all
+ * that was fetched. In a 32-bit program, BPF loses the whole piece that reaches into such a page.
+ */
+static bool is_half_read(const struct format_field *address, struct cursor raw, struct cursor room,
+			 struct cursor text)
+{
+	if (!text.left || (text.next[0] && text.next[text.left - 1]))
+		return false;
+	if (!address)
+		return true;
+
+	u64 in_first_page = SMALLEST_PAGE - format_field__number(address, raw) % SMALLEST_PAGE;
+
+	if (in_first_page >= (address->size == sizeof(u32) ? room : text).left)
+		return false;
+	return is_all_zero(cursor__slice(room, 0, in_first_page)) ||
+	       (!text.next[text.left - 1] &&
+		is_all_zero(cursor__slice(room, in_first_page, room.left - in_first_page)));
+}
+
 struct probe_text probe_text__read(const struct tracepoint *tracepoint,
 				   const struct format_field *array, struct cursor raw)
 {
@@ -59,8 +83,10 @@ struct probe_text probe_text__read(const struct tracepoint *tracepoint,
 	struct cursor room = format_field__bytes(array, raw);
 	u64 length = fields.length ? format_field__number(fields.length, raw) :
 				     cursor__text_length(room);
+	bool is_inline =
+		fields.object && !(format_field__number(fields.object, raw) & LIBCXX_IS_LONG);
 
-	if (fields.object && !(format_field__number(fields.object, raw) & LIBCXX_IS_LONG)) {
+	if (is_inline) {
 		room = object_bytes(fields.object, raw);
 		length = cursor__u8(&room) >> 1;
 	}
@@ -70,6 +96,7 @@ struct probe_text probe_text__read(const struct tracepoint *tracepoint,
 
 	/* Memory that cannot be read comes out as zeroes. */
 	text.is_fault |= length && is_all_zero(text.bytes);
+	text.is_fault |= !is_inline && is_half_read(fields.address, raw, room, text.bytes);
 	return text;
 }
 
@@ -107,6 +134,8 @@ static void scrub(const struct tracepoint *tracepoint, const struct format_field
 	if (kept && is_moved)
 		memmove(raw + array->offset, text.bytes.next, kept);
 	memset(raw + array->offset + kept, 0, array->size - kept);
+	if (fields.address && !format_field__bytes(fields.address, all).overrun)
+		set_number(fields.address, 0, raw);
 	if (!fields.object || object_bytes(fields.object, all).overrun)
 		return;
 	memset(raw + fields.object->offset, 0, object_bytes(fields.object, all).left);

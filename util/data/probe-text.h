@@ -25,6 +25,6 @@ struct probe_text probe_text__read(const struct tracepoint *tracepoint,
 bool probe_text__any_is_counted(const struct tracepoint *tracepoint);
 /*
  * Clears all that was fetched beyond such strings, in a record of this machine's byte order. A
- * short string of libc++ becomes a long one.
+ * short string of libc++ becomes a long one. A fault becomes all zeroes, and the address 0.
  */
 void probe_text__scrub(const struct tracepoint *tracepoint, u8 *raw, size_t size);

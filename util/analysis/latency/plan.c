@@ -206,7 +206,7 @@ static struct error *find_field(const struct timed_probe *probe, const struct sp
 				  error__new("%s has no field '%s'", end->tracepoint, name));
 }
 
-/* libc++'s short strings, which have a TAG_INLINE field, are not in one place. */
+/* libc++'s short strings are not in one place. */
 static bool can_be_key(const struct timed_probe *probe, const struct format_field *field)
 {
 	enum field_tag_kind kind = field_tag__parse(field->name).kind;
@@ -214,7 +214,8 @@ static bool can_be_key(const struct timed_probe *probe, const struct format_fiel
 	if (!probe->sites)
 		return format_field__is_number(field) || format_field__is_text(field);
 	if (kind == TAG_TEXT)
-		return field_tag__parse(field[-1].name).kind != TAG_INLINE;
+		return !text_pieces__length(field) ||
+		       !text_pieces__may_be_inline(text_pieces__length(field));
 	if (field->storage)
 		return field->size == sizeof(u32);
 	return format_field__is_number(field) && kind != TAG_HIGH_HALF && kind != TAG_ADDEND;

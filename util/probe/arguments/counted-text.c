@@ -19,6 +19,8 @@ static struct error *fetch_object(struct value *value, const char *cast,
 	const char *limit = cast ? strchr(cast, '[') : NULL;
 	struct value object = *value;
 	s64 word = value__word_size(value);
+	bool is_libstdcxx =
+		layout->kind != STRING_LIBCXX && string_layout__is_std_string(&value->type);
 	struct place *words = arena__alloc(value->arena, 3 * sizeof(*words));
 
 	fetch->tag = TAG_TEXT;
@@ -26,17 +28,21 @@ static struct error *fetch_object(struct value *value, const char *cast,
 		limit ? min(strtoull(limit + 1, NULL, 0), UINT16_MAX) : COUNTED_TEXT_SIZE;
 	if (fetch->text_size < 3 * word)
 		return error__new("needs room for at least %d characters", 3 * (int)word);
-	fetch->pointers = value__copy_pointers(value, &fetch->pointer_count);
 	value__advance(value, layout->pointer);
 	value->type.size = word;
 	TRY(value__follow_place(value));
+	/* An object that cannot be read comes out as zeroes, which no string of libstdc++ has. */
+	fetch->pointers =
+		value__copy_pointers(is_libstdcxx ? value : &object, &fetch->pointer_count);
 	fetch->words = words;
-	fetch->word_count = layout->kind == STRING_LIBCXX ? 3 : 1;
-	if (layout->kind != STRING_LIBCXX)
-		return locate_word(layout->kind == STRING_SHARED ? *value : object, layout->length,
-				   words);
-	for (u32 i = 0; i < fetch->word_count; i++)
-		TRY(locate_word(object, i * word, &words[i]));
+	if (layout->kind == STRING_LIBCXX) {
+		for (fetch->word_count = 0; fetch->word_count < 3; fetch->word_count++)
+			TRY(locate_word(object, fetch->word_count * word, words++));
+		return NULL;
+	}
+	TRY(locate_word(layout->kind == STRING_SHARED ? *value : object, layout->length, words));
+	/* A pointer that is kept only as a sum can be followed, but not fetched. */
+	fetch->word_count = failed(locate_word(object, layout->pointer, &words[1])) ? 1 : 2;
 	return NULL;
 }
 

@@ -22,7 +22,7 @@ struct fetch {
 	u32 text_size;		      /* of a char array in memory, which takes several fields */
 	const struct place *pointers; /* that lead to it */
 	u32 pointer_count;
-	const struct place *words; /* of a string: its length, or all three words of libc++'s */
+	const struct place *words; /* of a string: its length and address, or libc++'s three */
 	u32 word_count;
 	s64 addend; /* with TAG_ADDEND */
 

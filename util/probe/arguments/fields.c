@@ -78,10 +78,9 @@ static struct error *add_auxiliary(struct field_writer *writer, const struct fet
 {
 	for (u32 i = 0; i < fetch->pointer_count; i++)
 		TRY(add_word(writer, &fetch->pointers[i], 'x', TAG_POINTER, i));
-	for (u32 i = 0; i < fetch->word_count; i++)
-		TRY(i == fetch->word_count / 2 ?
-			    add_word(writer, &fetch->words[i], 'u', TAG_LENGTH, 0) :
-			    add_word(writer, &fetch->words[i], 'x', TAG_INLINE, i / 2));
+	for (u32 i = 0, length = fetch->word_count == 3; i < fetch->word_count; i++)
+		TRY(i == length ? add_word(writer, &fetch->words[i], 'u', TAG_LENGTH, 0) :
+				  add_word(writer, &fetch->words[i], 'x', TAG_INLINE, i > length));
 	return NULL;
 }
 
