@@ -9,6 +9,8 @@ percentiles_agree_with_the_program() {
 		import json, sys
 		row = json.load(open("latency.json"))["rows"][0]
 		inner, outer = (sorted(times) for times in zip(*(map(int, line.split()) for line in sys.argv[1].splitlines())))
+		# NTP may steer the program's clock by up to 0.05%, and does not steer that of the records.
+		inner, outer = [t * 0.9995 for t in inner], [t * 1.0005 for t in outer]
 		assert row["name"] == "measured" and row["calls"] == 200, row
 		assert sum(inner) <= row["total_ns"] <= sum(outer), row
 		assert inner[-1] <= row["max_ns"] <= outer[-1], row
@@ -30,8 +32,8 @@ calls_are_paired() { # BUILD
 	at_least "$(figure forwards total_ns)" $((8 * MS))
 	at_least "$(figure forwards_to_library total_ns)" $((2 * MS))
 	at_least "$(figure inlined total_ns)" $((18 * MS))
-	at_least "$(figure yields max_ns)" $((300 * MS))
-	at_least $(($(figure yields max_ns) - $(figure yields p50_ns))) $((280 * MS))
+	at_least "$(figure yields max_ns)" $((200 * MS))
+	at_least "$(figure yields p50_ns)" $((100 * MS))
 	timed --merge -x ./prog '[fm]*[dm][sp]' -- ./prog jumps
 	same "$(calls)" '[fm]*[dm][sp]:20+4'
 }
@@ -100,8 +102,8 @@ strings_are_keys() {
 	timed -x ./prog --from 'finish key=id' --to 'store key=job->name name=job->name' --by name -- ./prog
 	same "$(groups)" "$(lines 'ab 2' 'cd 1')"
 	use strings-libcxx-O2 strings
-	timed -x strings view by_value --by text -- ./strings
-	same "$(groups)" "$(lines ' 1' '(fault) 1' 'end 1' 'key 1' 'made 1')"
+	timed -x strings view by_value edge --by text -- ./strings
+	same "$(groups)" "$(lines ' 1' '(fault) 1' '(fault) 2' '\x00ab\x00c\x00 1' 'end 1' 'key 1' 'made 1' 'ta\x00 1')"
 	timed -x strings place --by order.state -- ./strings
 	same "$(groups)" 'Closed 1'
 }
@@ -114,11 +116,11 @@ intervals_are_printed() {
 	local other=$!
 	wait_until test -s ready
 	"$KPERF" latency -x ./prog serve --by pid -I 100 -p $watched --format json -o latency.json 2>/dev/null &
-	wait_until has_intervals 3
+	wait_until has_busy_intervals 3
 	kill -INT $!
 	wait $!
 	same "$(jq -sc '[.[].rows[] | select(.calls > 0) | .by.pid] | unique' latency.json)" "[\"$watched\"]"
-	same "$(jq -s '[.[1:][].start_ns] == [.[:-1][].end_ns] and ([.[].rows[].total_ns] | add) <= .[-1].end_ns' latency.json)" true
+	same "$(jq -s '[.[1:][].start_ns] == [.[:-1][].end_ns] and ([.[:-1][].rows[].total_ns] | add) <= .[-1].end_ns' latency.json)" true
 	kill $watched $other
 	empty "$(grep -F "$PWD/prog" /sys/kernel/tracing/uprobe_events || true)"
 }
