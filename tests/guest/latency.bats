@@ -13,6 +13,7 @@ setup() {
 
 JOBS_KO=$MODULES/kperf-jobs.ko
 SUBMIT=/sys/module/kperf_jobs/parameters/submit
+TICKS=/sys/module/kperf_jobs/parameters/ticks
 # Two short calls by the shell, and a long one by its child.
 WORK=(sh -c "echo 4 0 >$SUBMIT; echo 4 0 >$SUBMIT; /bin/echo 7 200 >$SUBMIT")
 
@@ -36,7 +37,7 @@ WORK=(sh -c "echo 4 0 >$SUBMIT; echo 4 0 >$SUBMIT; /bin/echo 7 200 >$SUBMIT")
 	insmod_and_freeze "$JOBS_KO"
 	timed --bpf -m "$JOBS_KO" --from 'jobs_enqueue key=job' --to 'jobs_end key=job' --by 'job->length' -- "${WORK[@]}"
 	same "$(groups)" "$(lines '4 2' '7 1')"
-	at_least "$(jq '.rows[0].max_ns' latency.json)" $((200 * MS))
+	at_least "$(jq '.rows[] | select(.by[] == "7") | .max_ns' latency.json)" $((200 * MS))
 	for method in --bpf --no-bpf; do
 		timed $method --from 'sched:sched_process_exec key=pid filename' --to 'sched:sched_process_exit key=pid' --by filename -- "${WORK[@]}"
 		matches "$(groups)" '^/bin/echo 1'$'\n''/[a-z/]*/sh 1$'
@@ -53,6 +54,26 @@ WORK=(sh -c "echo 4 0 >$SUBMIT; echo 4 0 >$SUBMIT; /bin/echo 7 200 >$SUBMIT")
 		taskset -c 1 dd if=/dev/zero of=/dev/null bs=1234 count=500
 	has_line "$(groups)" '0x4d2 500'
 	at_least "$(grep sys_exit_read counted | cut -d, -f1)" 500
+}
+
+@test "hits in interrupts are timed, or fail the run with their count if the kernel skips them" {
+	insmod_and_freeze "$JOBS_KO"
+	local ticks=(sh -c "echo >$TICKS")
+	refused latency --format json -o latency.json -m "$JOBS_KO" --from jobs_tick --to kmem:kfree -- "${ticks[@]}"
+	matches "$err" 'skipped ([0-9]+) hits of [a-z_0-9]+:jobs_tick'
+	same $((BASH_REMATCH[1] + $(jq '.rows[0] | .calls + .unfinished' latency.json))) 200
+	ok kperf latency --inexact --from timer:hrtimer_expire_entry --to kmem:kfree -- \
+		sh -c '"$@" >hits 2>said; echo $? >status' sh "$KPERF" trace --module "$JOBS_KO" --probe 'jobs_tick current->pid' -- "${ticks[@]}"
+	matches "$err" 'warning: the kernel skipped [0-9]+ hits of timer:hrtimer_expire_entry'
+	same "$(<status)" 1
+	has "$(<said)" "skipped $((200 - $(grep -c jobs_tick hits))) hits of probe:jobs_tick"
+	# Records have the interrupts that come while kperf itself runs. Its one note sets the timer off.
+	rm latency.json
+	"$KPERF" latency --no-bpf -m "$JOBS_KO" jobs_tick -a -I 100 --format json -o latency.json 2>$TICKS &
+	wait_until has_intervals 1
+	kill -INT $!
+	wait $!
+	same "$(jq -s '[.[].rows[].calls] | add' latency.json)" 200
 }
 
 @test "a kretprobe has the parameters of its own call" {

@@ -45,8 +45,7 @@ static struct error *set_filter(const struct counter *counter, const char *filte
  * That is an extra event, disabled and not inherited: Linux 6.12 detaches the program when an
  * inherited copy is freed.
  */
-static struct error *attach_program(struct counters *counters, const struct counter *beside,
-				    int program)
+struct error *counter__attach_program(const struct counter *beside, int program, int_vec *owned)
 {
 	const struct event *event = beside->event;
 	struct perf_event_attr attr = { .type = event->attr.type,
@@ -56,7 +55,7 @@ static struct error *attach_program(struct counters *counters, const struct coun
 	int fd = perf_event__open(&attr, beside->tid, beside->cpu, -1, 0);
 
 	if (fd >= 0)
-		vec__push(&counters->bpf_event_fds, fd);
+		vec__push(owned, fd);
 	if (fd >= 0 && ioctl(fd, PERF_EVENT_IOC_SET_BPF, program) == 0)
 		return NULL;
 
@@ -105,9 +104,10 @@ static struct error *open_one(struct counters *counters, struct selection *selec
 	const struct event_options *options = &selection->options.items[event->index];
 
 	if (options->prefault_program && !event->ids.len)
-		TRY(attach_program(counters, &counter, options->prefault_program));
+		TRY(counter__attach_program(&counter, options->prefault_program,
+					    &counters->bpf_event_fds));
 	if (options->program && !event->ids.len)
-		TRY(attach_program(counters, &counter, *options->program));
+		TRY(counter__attach_program(&counter, *options->program, &counters->bpf_event_fds));
 	if (!event->ids.len)
 		show_attr(event);
 	event_list__add_id(&selection->events, event, id);

@@ -36,6 +36,8 @@ static inline bool counters__count_losses(const struct event *event)
 	return event->attr.read_format == (PERF_FORMAT_ID | PERF_FORMAT_LOST);
 }
 
+/* Attaches it to the event of @beside, for as long as a descriptor that @owned gains is open. */
+struct error *counter__attach_program(const struct counter *beside, int program, int_vec *owned);
 /* How many records did not fit in the ring buffer; 0 without PERF_FORMAT_LOST. */
 u64 counter__lost(const struct counter *counter, u64 *id);
 void counters__close(struct counters *counters);

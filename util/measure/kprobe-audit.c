@@ -10,6 +10,10 @@
 /* How often kprobe_events and kprobe_profile are read in search of a consistent pair. */
 #define TRIES 5
 
+struct site_counts {
+	u64 hits, misses;
+};
+
 static const struct event *find_event(const struct selection *selection, const char *tracepoint)
 {
 	vec__for_each(event, &selection->events.all)
@@ -55,7 +59,7 @@ static struct error *add_site(struct kprobe_audit *audit, const struct selection
  * A line of kprobe_profile is "NAME HITS MISSES". It lacks the group, so it is matched to
  * kprobe_events by line number. Returns false if a kprobe was added or removed meanwhile.
  */
-static bool read_counts(const struct kprobe_audit *audit, u64 *counts)
+static bool read_counts(const struct kprobe_audit *audit, struct site_counts *counts)
 {
 	AUTO_ARENA struct arena arena = {};
 	char *events = tracefs__read(&audit->tracefs, &arena, "kprobe_events");
@@ -72,7 +76,8 @@ static bool read_counts(const struct kprobe_audit *audit, u64 *counts)
 		if (!streq(line, site->line))
 			continue;
 		if (!numbers || !streq(text__next_word(&numbers), site->name) ||
-		    !text__next_word(&numbers) || !text__to_u64(text__trim(numbers), &counts[next]))
+		    !text__to_u64(text__next_word(&numbers) ?: "", &counts[next].hits) ||
+		    !text__to_u64(text__trim(numbers), &counts[next].misses))
 			return false;
 		next++;
 	}
@@ -81,14 +86,15 @@ static bool read_counts(const struct kprobe_audit *audit, u64 *counts)
 
 static void count_misses(struct kprobe_audit *audit)
 {
-	AUTO_FREE u64 *counts = xcalloc(audit->sites.len, sizeof(*counts));
+	AUTO_FREE struct site_counts *counts = xcalloc(audit->sites.len, sizeof(*counts));
 
 	for (int tries = 1; !read_counts(audit, counts); tries++)
 		if (tries == TRIES)
 			return;
 	vec__for_each(site, &audit->sites) {
-		u64 count = counts[site - audit->sites.items];
+		u64 count = counts[site - audit->sites.items].misses;
 
+		site->hits = counts[site - audit->sites.items].hits;
 		site->missed += count - (count < site->last_count ? 0 : site->last_count);
 		site->last_count = count;
 	}
@@ -159,6 +165,23 @@ void kprobe_audit__update(struct kprobe_audit *audit)
 		return;
 	note_modules(audit);
 	count_misses(audit);
+}
+
+bool kprobe_audit__has(const struct kprobe_audit *audit, const struct event *event)
+{
+	vec__for_each(site, &audit->sites)
+		if (site->event == event)
+			return true;
+	return false;
+}
+
+u64 kprobe_audit__hits(const struct kprobe_audit *audit, const struct event *event)
+{
+	u64 hits = 0;
+
+	vec__for_each(site, &audit->sites)
+		hits += site->event == event ? site->hits : 0;
+	return hits;
 }
 
 u64 kprobe_audit__missed(const struct kprobe_audit *audit, const struct event *event)

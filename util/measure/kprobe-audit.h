@@ -16,6 +16,7 @@ struct audited_site {
 	bool is_return;
 	bool reads_by_address; /* which is valid for one load of its module only */
 	bool was_reloaded, was_dropped;
+	u64 hits; /* since it was defined */
 	u64 last_count, missed;
 };
 
@@ -34,6 +35,8 @@ int kprobe_audit__descriptor(const struct kprobe_audit *audit);
 /* Reads the miss counts, which restart at each load of a module. Call it at the end too. */
 void kprobe_audit__update(struct kprobe_audit *audit);
 
+bool kprobe_audit__has(const struct kprobe_audit *audit, const struct event *event);
+u64 kprobe_audit__hits(const struct kprobe_audit *audit, const struct event *event);
 u64 kprobe_audit__missed(const struct kprobe_audit *audit, const struct event *event);
 /* An error that names each event whose hits were not all seen, or not with their true values. */
 struct error *kprobe_audit__check(const struct kprobe_audit *audit);

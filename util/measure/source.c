@@ -84,6 +84,7 @@ static struct error *start_sampling(void *context)
 {
 	struct source *source = context;
 
+	bpf_audit__start(&source->bpf_audit);
 	counters__switch(&source->counters, ENABLE_EVENTS);
 	source->enabled_time = clock__now();
 	return NULL;
@@ -117,6 +118,7 @@ struct error *source__open(struct source *source)
 	TRY(*target->command ? run_control__prepare_workload(&source->run) : NULL);
 	if (target__is_workload(target))
 		vec__push(&target->tids, source->run.workload.pid);
+	bpf_audit__open(&source->bpf_audit, &source->audit, source->selection, target);
 	TRY(attach__to_target(&source->counters, &source->mmap_watch, source->selection, target));
 	if (failed(open_rings(source))) {
 		/* They may fit in the locked memory that the mmap watch took. */
@@ -202,6 +204,7 @@ struct error *source__start(struct source *source)
 	if (target__is_workload(source->target)) {
 		/* enable_on_exec takes effect a moment before the task gets its new comm. */
 		comm_record__encode(&maker, &(struct comm_record){ child, child, "perf-exec" });
+		bpf_audit__start(&source->bpf_audit);
 		source->enabled_time = source->delay_ms ? 0 : clock__now();
 	} else {
 		/* The slow first scan of /proc is not measured; the second adds new processes. */
@@ -341,6 +344,8 @@ struct error *source__next(struct source *source)
 {
 	source->batch.len = 0;
 	TRY(wait_for_records(source));
+	if (source->run.ended && source->enabled_time)
+		bpf_audit__stop(&source->bpf_audit);
 	TRY(source->before_drain ? source->before_drain(source->context) : NULL);
 	source->drain_time = clock__now();
 	if (source->run.ended)
@@ -401,6 +406,7 @@ struct error *source__outcome(struct source *source, bool inexact)
 	TRY(losses__enforce(&source->losses, inexact));
 	TRY(setuid_watch__enforce(&source->setuid, inexact));
 	TRY(kprobe_audit__enforce(&source->audit, inexact));
+	TRY(bpf_audit__enforce(&source->bpf_audit, inexact));
 	return source->status ? error__exit(source->status) : NULL;
 }
 
@@ -420,6 +426,7 @@ void source__close(struct source *source)
 	rings__close(&source->rings);
 	rings__close(&source->overwritten);
 	module_loads__close(&source->module_loads);
+	bpf_audit__close(&source->bpf_audit);
 	kprobe_audit__close(&source->audit);
 	guard__close(&source->module_uevents);
 	buf__free(&source->batch);

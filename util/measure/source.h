@@ -9,8 +9,8 @@
 #include "data/losses.h"
 #include "io/backlog.h"
 #include "machine/mapped-file.h"
+#include "measure/bpf-audit.h"
 #include "measure/drain-thread.h"
-#include "measure/kprobe-audit.h"
 #include "measure/mmap-watch.h"
 #include "measure/module-loads.h"
 #include "measure/rings.h"
@@ -51,6 +51,7 @@ struct source {
 	u64 enabled_time, drain_time;
 	struct losses losses;
 	struct kprobe_audit audit;
+	struct bpf_audit bpf_audit;
 	struct setuid_watch setuid;
 	struct string_scrub string_scrub;
 	struct stack_prefault stack_prefault;

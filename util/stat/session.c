@@ -9,7 +9,7 @@
 #include "io/file.h"
 #include "io/log.h"
 #include "measure/attach.h"
-#include "measure/kprobe-audit.h"
+#include "measure/bpf-audit.h"
 #include "measure/run-control.h"
 #include "measure/setuid-watch.h"
 #include "output/output-file.h"
@@ -30,6 +30,7 @@ struct stat_session {
 	/* Closing a tracepoint's last counter takes tens of milliseconds, so these stay open. */
 	struct counters first_counters;
 	struct kprobe_audit audit;
+	struct bpf_audit bpf_audit;
 	struct setuid_watch setuid;
 	u64 started, last_read, intervals;
 	int status;
@@ -206,12 +207,14 @@ static struct error *run_once(struct stat_session *session)
 		add_handlers(session);
 		TRY(open_output(session));
 	}
+	bpf_audit__start(&session->bpf_audit);
 	session->started = session->last_read = clock__now();
 	if (!target__is_workload(target))
 		counters__switch(&session->counters, ENABLE_EVENTS);
 	TRY(*target->command ? workload__start(&session->run.workload) : NULL);
 	TRY(wait_for_end(session));
 	counters__switch(&session->counters, DISABLE_ALL);
+	bpf_audit__stop(&session->bpf_audit);
 	kprobe_audit__update(&session->audit);
 	/* An interrupted run would distort the mean of the complete ones. */
 	if (!session->run.signal || !session->counts.elapsed.count)
@@ -227,6 +230,7 @@ static void stat_session__close(struct stat_session *session)
 	setuid_watch__close(&session->setuid);
 	counters__close(&session->counters);
 	counters__close(&session->first_counters);
+	bpf_audit__close(&session->bpf_audit);
 	kprobe_audit__close(&session->audit);
 	results__free(&session->counts);
 	output_file__close(&session->output);
@@ -250,6 +254,7 @@ struct error *stat_session__run(struct selection *selection, struct target *targ
 	getrlimit(RLIMIT_NOFILE, &session.descriptors);
 	TRY(run_control__open(&session.run, "the end of the count"));
 	TRY(kprobe_audit__open(&session.audit, selection));
+	bpf_audit__open(&session.bpf_audit, &session.audit, selection, target);
 	for (u64 i = 0; i < options->runs && !session.run.signal; i++)
 		TRY(run_once(&session));
 	if (options->interval_ms) {
@@ -260,5 +265,6 @@ struct error *stat_session__run(struct selection *selection, struct target *targ
 	}
 	TRY(setuid_watch__enforce(&session.setuid, options->inexact));
 	TRY(kprobe_audit__enforce(&session.audit, options->inexact));
+	TRY(bpf_audit__enforce(&session.bpf_audit, options->inexact));
 	return session.status ? error__exit(session.status) : NULL;
 }

@@ -7,6 +7,9 @@
 #include "base/vec.h"
 #include "tracepoint/ctype.h"
 
+/* In common_flags: a hard interrupt, a soft one, an NMI. */
+#define INTERRUPT_FLAGS (0x08 | 0x10 | 0x40)
+
 enum field_storage {
 	STORED_IN_PLACE,
 	STORED_DATA_LOC, /* the field holds the data's length and offset */

@@ -38,10 +38,15 @@ static struct error *create_maps(struct bpf_pairing *pairing)
 		   growing_map("kperf_calls", sizeof(struct call_slot), size,
 			       pairing->values->plan->max_pending +
 				       kept_slots(pairing->values->plan))));
-	for (size_t i = 0; i < ARRAY_SIZE(maps->counts); i++)
+	for (size_t i = 0; i < ARRAY_SIZE(maps->counts); i++) {
 		TRY(create(pairing, &maps->counts[i],
 			   growing_map("kperf_counts", sizeof(struct count_key),
 				       sizeof(struct duration_sum), COUNTS_MAX)));
+		pairing->takers[i] =
+			(struct map_taker){ maps->counts[i], .key_size = sizeof(struct count_key),
+					    .value_size = sizeof(struct duration_sum) };
+		TRY(map_taker__load(&pairing->takers[i], &pairing->fds));
+	}
 	TRY(create(pairing, &pairing->barrier,
 		   (struct map_shape){ "kperf_barrier", BPF_MAP_TYPE_ARRAY_OF_MAPS, sizeof(u32),
 				       sizeof(u32), 1, .inner = maps->state }));
@@ -262,18 +267,12 @@ static struct error *expire_labels(struct bpf_pairing *pairing)
 	return bpf__read_map(pairing->maps.labelled, true, ignore, NULL);
 }
 
-static u64 count_skipped_hits(const struct bpf_pairing *pairing)
+static bool is_filling_up(const struct bpf_pairing *pairing)
 {
-	u64 count = 0;
+	u64 kept = kept_slots(pairing->values->plan);
 
-	vec__for_each(program, &pairing->programs) {
-		struct bpf_prog_info info = {};
-
-		if (*program &&
-		    bpf_obj_get_info_by_fd(*program, &info, &(u32){ sizeof(info) }) == 0)
-			count += info.recursion_misses;
-	}
-	return count;
+	return pairing->counters.slots_made > kept &&
+	       bpf__map_has_more_than(pairing->maps.pending, sizeof(struct call_slot), kept);
 }
 
 struct error *bpf_pairing__take(struct bpf_pairing *pairing, bool is_last)
@@ -281,19 +280,17 @@ struct error *bpf_pairing__take(struct bpf_pairing *pairing, bool is_last)
 	const struct pairing_maps *maps = &pairing->maps;
 	u32 used = pairing->state - 1, zero = 0;
 
-	pairing->skipped = count_skipped_hits(pairing);
 	TRY(is_last ? NULL : expire_labels(pairing));
 	TRY(set_state(pairing, is_last ? 0 : 2 - used));
 	if (bpf_map_update_elem(pairing->barrier, &zero, &maps->state, BPF_ANY) ||
 	    bpf_map_lookup_elem(maps->counters, &zero, &pairing->counters))
 		return error__system("cannot read a BPF map");
-	TRY(bpf__read_map(maps->counts[used], true, take_count, pairing));
+	TRY(map_taker__take_all(&pairing->takers[used], take_count, pairing));
 	if (is_last) {
-		TRY(bpf__read_map(maps->counts[!used], true, take_count, pairing));
+		TRY(map_taker__take_all(&pairing->takers[!used], take_count, pairing));
 		return bpf__read_map(maps->pending, false, take_unfinished, pairing);
 	}
-	if (pairing->counters.slots_made > kept_slots(pairing->values->plan) &&
-	    pairing->filter.sees_own_ids)
+	if (pairing->filter.sees_own_ids && is_filling_up(pairing))
 		return bpf__read_map(maps->pending, false, take_if_process_is_gone, pairing);
 	return NULL;
 }

@@ -7,6 +7,7 @@
 
 #include "analysis/latency/maps.h"
 #include "analysis/latency/values.h"
+#include "bpf/map-walk.h"
 #include "measure/source.h"
 #include "measure/task-filter.h"
 
@@ -19,8 +20,9 @@ struct bpf_pairing {
 	struct value_printer *values;
 
 	struct pairing_maps maps;
-	int_vec fds; /* of the maps and the programs */
-	int barrier; /* a map of maps: an update waits for all running programs */
+	int_vec fds;		    /* of the maps and the programs */
+	int barrier;		    /* a map of maps: an update waits for all running programs */
+	struct map_taker takers[2]; /* of the counts */
 	struct task_filter filter;
 	int_vec programs, prefaults; /* by event; 0 for none */
 	struct event *output;	     /* NULL if no message is ever sent */
@@ -32,7 +34,6 @@ struct bpf_pairing {
 	bool older_are_unused;
 
 	struct pairing_counters counters;
-	u64 skipped;	/* hits for which the kernel ran no program, since another was running */
 	u64 unlabelled; /* calls whose message with the values of --by was lost */
 };
 

@@ -95,8 +95,8 @@ static struct error *start(struct latency *run)
 	TRY(live__open(&run->live, setup, &(struct session_options){ .globals = setup->globals },
 		       POLL_MS));
 	TRY(open_output(run));
-	TRY(run->uses_bpf ? bpf_pairing__start(&run->bpf, source) : NULL);
 	run->started = run->interval_end = clock__now();
+	TRY(run->uses_bpf ? bpf_pairing__start(&run->bpf, source) : NULL);
 	TRY(source__start(source));
 	run->next_taking = run->started + TAKING_INTERVAL;
 	run->timer = event_loop__add_timer(&source->run.loop, NO_DEADLINE, NULL, NULL);
@@ -178,7 +178,6 @@ static struct error *explain_losses(const struct latency *run)
 		  "went uncounted, since the durations and the values of --by were too varied" },
 		{ counters->without_frame, "hit",
 		  "went unpaired, since the memory of a goroutine could not be read" },
-		{ run->bpf.skipped, "hit", "went unseen, interrupting another BPF program" },
 		{ run->bpf.unlabelled, "call",
 		  "lost the values of --by, which came too fast. Use a larger --mmap-pages" },
 		{ counters->lost_messages, "slow call",

@@ -207,14 +207,22 @@ static struct error *take_step(struct record_pairing *pairing, u32 index, const 
 	return NULL;
 }
 
+/* What an interrupt does is not kperf's doing, whichever task it has interrupted. */
+static bool is_own_call(const struct record_pairing *pairing, const struct timed_probe *probe,
+			const struct sample *sample)
+{
+	return probe->step == STEP_ENTRY && sample->pid == pairing->own_pid &&
+	       !(number_of(tracepoint__field(probe->format, "common_flags"), sample->raw) &
+		 INTERRUPT_FLAGS);
+}
+
 static struct error *on_sample(void *state, const struct hit *hit)
 {
 	struct record_pairing *pairing = state;
 	const struct latency_plan *plan = pairing->values->plan;
 
 	vec__for_each(index, &pairing->probes.items[hit->sample.event->index])
-		if (hit->sample.pid != pairing->own_pid ||
-		    plan->probes.items[*index].step != STEP_ENTRY)
+		if (!is_own_call(pairing, &plan->probes.items[*index], &hit->sample))
 			TRY(take_step(pairing, *index, hit));
 	return NULL;
 }

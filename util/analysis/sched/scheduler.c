@@ -12,9 +12,6 @@
 /* A recorder turns its events on and off one by one, so at either end some are always missing. */
 #define RECORDING_EDGE_NS 10000000
 
-/* In common_flags: a hard interrupt, a soft one, an NMI. */
-#define INTERRUPT_FLAGS (0x08 | 0x10 | 0x40)
-
 /* Indexes into the handlers' fields. Each that names a task has its comm and then its pid. */
 enum {
 	PREV = 0,
