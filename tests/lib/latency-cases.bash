@@ -101,6 +101,12 @@ strings_are_keys() {
 	same "$(groups)" "$(lines 'ab 2' 'cd 1')"
 	timed -x ./prog --from 'finish key=id' --to 'store key=job->name name=job->name' --by name -- ./prog
 	same "$(groups)" "$(lines 'ab 2' 'cd 1')"
+	local start
+	for start in 'label key=name:string' 'begin key=id'; do
+		refused latency --format json -o latency.json -x ./prog --from "$start" --to 'store key=job->name' -- ./prog bad
+		has "$err" '2 spans went untimed, since the key could not be read'
+	done
+	same "$(jq -c '[.rows[] | .calls, .unfinished]' latency.json)" '[3,0]'
 	use strings-libcxx-O2 strings
 	timed -x strings view by_value edge --by text -- ./strings
 	same "$(groups)" "$(lines ' 1' '(fault) 1' '(fault) 2' '\x00ab\x00c\x00 1' 'end 1' 'key 1' 'made 1' 'ta\x00 1')"

@@ -12,11 +12,26 @@ static void hash_stack(struct site_fetch *fetch)
 }
 
 /* VALUE has its address. */
-static void hash_text(struct site_fetch *fetch, s32 helper, u32 size)
+static void read_text(struct site_fetch *fetch, s32 helper, u32 size)
 {
 	emit__clear(fetch->code, FRAME_POINTER, TEXT_SLOT, RECORD_STRING_SIZE);
 	site_fetch__copy(fetch, helper, FRAME_POINTER, TEXT_SLOT, min(size, RECORD_STRING_SIZE));
+}
+
+/* Register 0 has the result of the helper that read it. */
+static void hash_key_text(struct site_fetch *fetch)
+{
+	size_t was_read = emit__jump_if(fetch->code, BPF_REG_0, BPF_JSGE, 0);
+
+	emit__set(fetch->code, ERROR, 1);
+	emit__patch_jump(fetch->code, was_read);
 	hash_stack(fetch);
+}
+
+static void text_key(struct site_fetch *fetch, s32 helper, u32 size)
+{
+	read_text(fetch, helper, size);
+	hash_key_text(fetch);
 }
 
 /* What lies after the end of a char array's text would make equal texts differ. */
@@ -30,7 +45,8 @@ static void hash_array(struct site_fetch *fetch, const struct format_field *firs
 		return;
 	}
 	emit__set_sum(fetch->code, VALUE, RECORD_BASE, place);
-	hash_text(fetch, BPF_FUNC_probe_read_kernel_str, size + 1);
+	read_text(fetch, BPF_FUNC_probe_read_kernel_str, size + 1);
+	hash_stack(fetch);
 	emit__hash(fetch->code, hash, VALUE);
 }
 
@@ -64,10 +80,11 @@ void record_hash__add_field(struct site_fetch *fetch, const struct format_field 
 
 static struct error *field_key(struct site_fetch *fetch, const struct format_field *field)
 {
+	emit__set(fetch->code, ERROR, 0);
 	TRY(site_fetch__find_field(fetch, field));
 	if (!format_field__is_number(field)) {
-		hash_text(fetch, BPF_FUNC_probe_read_kernel_str,
-			  field->storage ? RECORD_STRING_SIZE : field->size + 1);
+		text_key(fetch, BPF_FUNC_probe_read_kernel_str,
+			 field->storage ? RECORD_STRING_SIZE : field->size + 1);
 		return NULL;
 	}
 	emit__store_constant(fetch->code, 8, FRAME_POINTER, SCRATCH_SLOT, 0);
@@ -90,8 +107,8 @@ static struct error *pieces_key(struct site_fetch *fetch, const struct format_fi
 	text.type = "string";
 	if (!length) {
 		TRY(site_fetch__evaluate(fetch, &text));
-		hash_text(fetch, site_fetch__string_helper(fetch, &text),
-			  text_pieces__size(first) + 1);
+		text_key(fetch, site_fetch__string_helper(fetch, &text),
+			 text_pieces__size(first) + 1);
 		return NULL;
 	}
 	TRY(site_fetch__named(fetch, length->name));
@@ -106,7 +123,7 @@ static struct error *pieces_key(struct site_fetch *fetch, const struct format_fi
 	emit__set_sum(code, BPF_REG_1, FRAME_POINTER, TEXT_SLOT);
 	emit__set_sum(code, BPF_REG_2, RECORD_BASE, 0);
 	emit__call(code, assembler__reading_helper(&fetch->assembler, false));
-	hash_stack(fetch);
+	hash_key_text(fetch);
 	return NULL;
 }
 
@@ -121,6 +138,6 @@ struct error *record_hash__key(struct site_fetch *fetch, const struct format_fie
 
 	TRY(site_fetch__evaluate(fetch, &argument));
 	if (field->storage)
-		hash_text(fetch, site_fetch__string_helper(fetch, &argument), RECORD_STRING_SIZE);
+		text_key(fetch, site_fetch__string_helper(fetch, &argument), RECORD_STRING_SIZE);
 	return NULL;
 }

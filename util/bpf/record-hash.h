@@ -8,6 +8,6 @@
 void record_hash__add_field(struct site_fetch *fetch, const struct format_field *field, u8 hash);
 /*
  * At a site, and without a record: leaves in VALUE a number with its sign extended, or the hash of
- * a text. It changes RECORD_BASE.
+ * a text. ERROR is not 0 if it cannot be read. It changes RECORD_BASE.
  */
 struct error *record_hash__key(struct site_fetch *fetch, const struct format_field *field);

@@ -178,6 +178,8 @@ static struct error *explain_losses(const struct latency *run)
 		  "went uncounted, since the durations and the values of --by were too varied" },
 		{ counters->without_frame, "hit",
 		  "went unpaired, since the memory of a goroutine could not be read" },
+		{ counters->without_key + run->records.without_key, "span",
+		  "went untimed, since the key could not be read: it was behind a bad pointer, or in a page that was not in memory" },
 		{ run->bpf.unlabelled, "call",
 		  "lost the values of --by, which came too fast. Use a larger --mmap-pages" },
 		{ counters->lost_messages, "slow call",

@@ -40,7 +40,8 @@ struct pairing_counters {
 	u64 slots_made;
 	u64 without_room;  /* calls that found no slot */
 	u64 without_frame; /* hits whose goroutine could not be read */
-	u64 uncounted;	   /* and no room for their count */
+	u64 without_key;   /* starts of spans whose key could not be read */
+	u64 uncounted;	   /* calls with no room for their count */
 	u64 lost_messages; /* of slow calls */
 };
 

@@ -297,6 +297,19 @@ static void require_frame(struct generator *gen)
 	emit__patch_jump(gen->code, is_known);
 }
 
+/* An end without a key may be anybody's. If it was a span's, that shows as unfinished. */
+static void require_key(struct generator *gen)
+{
+	size_t is_known = emit__jump_if(gen->code, ERROR, BPF_JEQ, 0);
+
+	if (gen->probe->step == STEP_ENTRY) {
+		task_filter__check_cpu(gen->filter, gen->code, &gen->to_end);
+		INCREMENT(gen->code, gen->maps, without_key);
+	}
+	vec__push(&gen->to_end, emit__jump(gen->code));
+	emit__patch_jump(gen->code, is_known);
+}
+
 static struct error *add_probe(struct generator *gen)
 {
 	enum call_step step = gen->probe->step;
@@ -310,7 +323,9 @@ static struct error *add_probe(struct generator *gen)
 	if (step == STEP_ENTRY && !has_chosen_threads(gen))
 		check_task(gen);
 	TRY(slot_program__set_slot(gen->plan, gen->probe, &gen->fetch));
-	if (tracepoint__field(gen->probe->format, STACK_TOP_FIELD))
+	if (gen->plan->key_count)
+		require_key(gen);
+	else if (tracepoint__field(gen->probe->format, STACK_TOP_FIELD))
 		require_frame(gen);
 	if (step > STEP_RETURN) {
 		add_tail_step(gen);

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "data/probe-field.h"
+#include "data/probe-text.h"
 
 struct sampled_call {
 	u64 start;
@@ -76,6 +77,31 @@ static u64 hash_text(const struct timed_probe *probe, const struct format_field 
 
 	return hash__bytes(bytes.next, length ? min(number_of(length, raw), bytes.left) :
 						cursor__text_length(bytes));
+}
+
+/* @joined is the probe's format as the session has it, with one field for the pieces of a text. */
+static bool is_fault(const struct tracepoint *joined, const struct format_field *key,
+		     struct cursor raw)
+{
+	if (key->storage)
+		return !format_field__bytes(key, raw).left;
+	tracepoint__for_each_own_field(field, joined)
+		if (field->offset == key->offset && probe_text__is_array(field))
+			return probe_text__read(joined, field, raw).is_fault;
+	return false;
+}
+
+static bool lacks_key(const struct record_pairing *pairing, const struct timed_probe *probe,
+		      const struct sample *sample)
+{
+	const struct recording *recording = &pairing->values->session->recording;
+
+	for (size_t i = 0; probe->sites && i < pairing->values->plan->key_count; i++)
+		if (timed_probe__key_is_text(probe, i) &&
+		    is_fault(recording__tracepoint(recording, sample->event), probe->keys[i],
+			     sample->raw))
+			return true;
+	return false;
 }
 
 static u64 hash_keys(const struct latency_plan *plan, const struct timed_probe *probe,
@@ -179,6 +205,12 @@ static bool is_on_target_cpu(const struct record_pairing *pairing, const struct 
 static struct error *take_step(struct record_pairing *pairing, u32 index, const struct hit *hit)
 {
 	const struct timed_probe *probe = &pairing->values->plan->probes.items[index];
+
+	if (lacks_key(pairing, probe, &hit->sample)) {
+		pairing->without_key += probe->step == STEP_ENTRY && is_on_target_cpu(pairing, hit);
+		return NULL;
+	}
+
 	u64 slot = slot_of(pairing, index, &hit->sample);
 	struct sampled_call *found = hashmap__get_pointer(&pairing->pending, slot);
 	bool is_entry = probe->step == STEP_ENTRY || probe->step == STEP_TAIL_ENTRY;

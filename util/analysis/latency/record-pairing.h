@@ -20,6 +20,7 @@ struct record_pairing {
 	struct hashmap pending;		 /* struct sampled_call, by the hash of its frame or key */
 	s32 own_pid;
 	u64 without_room; /* calls beyond the plan's ->max_pending */
+	u64 without_key;  /* starts of spans whose key could not be read */
 	u64 across_gaps;  /* calls that were left out because records were lost */
 };
 

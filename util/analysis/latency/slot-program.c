@@ -8,13 +8,16 @@
 static struct error *set_keys(struct site_fetch *fetch, const void *context)
 {
 	const struct timed_probe *probe = context;
+	AUTO_VEC jump_vec unreadable = {};
 
 	emit__set(fetch->code, TEMPORARY, 1);
 	for (size_t i = 0; i < SPAN_KEYS_MAX && probe->keys[i]; i++) {
 		TRY(record_hash__key(fetch, probe->keys[i]));
+		vec__push(&unreadable, emit__jump_if(fetch->code, ERROR, BPF_JNE, 0));
 		emit__hash(fetch->code, TEMPORARY, VALUE);
 	}
 	emit__store(fetch->code, 8, FRAME_POINTER, IN_CALL_SLOT(frame), TEMPORARY);
+	emit__patch_jumps(fetch->code, &unreadable);
 	return NULL;
 }
 

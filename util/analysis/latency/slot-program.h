@@ -4,6 +4,7 @@
 
 #include "analysis/latency/maps.h"
 
-/* Fills the struct call_slot at CALL_SLOT. */
+/* Fills the struct call_slot at CALL_SLOT. ERROR is not 0 if a key or a goroutine cannot be read.
+ */
 struct error *slot_program__set_slot(const struct latency_plan *plan,
 				     const struct timed_probe *probe, struct site_fetch *fetch);
