@@ -99,6 +99,15 @@ os.execve(fd, ["spin", "300"], {})' "$FIXTURES/spin-no-id"
 	has_map_name compiled_in_one
 }
 
+@test "a map that is emptied leaves its copy alone" {
+	start_runtime ./runtime map before_emptying
+	wait_until grep -rqs before_emptying .debug/.kperf/jit
+	: >"$map"
+	pkill -P "$recorder"
+	finish_recorder
+	has_map_name before_emptying
+}
+
 @test "a recorder that is held up over an exec does not take the next program's map for a new version" {
 	needs_tool strace
 	sh -c 'until [ -e perf.data ]; do sleep 0.05; done; exec ./runtime map before_exec exec' >/dev/null &

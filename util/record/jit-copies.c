@@ -229,7 +229,7 @@ static struct error *create_copy(struct jit_copy *copy, struct jit_copies *copie
 static bool is_too_new(const struct jit_copy *copy, const struct jit_copies *copies,
 		       const struct stat *st)
 {
-	return copy->size && !copy->ended &&
+	return !copy->ended &&
 	       clock__from_timespec(st->st_mtim) + clock__file_time_lag() > copies->known_until;
 }
 
@@ -255,7 +255,8 @@ static struct error *update(struct jit_copy *copy, struct jit_copies *copies, bo
 	    !file__has_changed(&copy->original, &st))
 		return NULL;
 	if (!has_only_grown(copy, original, &st)) {
-		if (!is_last && is_too_new(copy, copies, &st))
+		/* A truncation shows in the size before it shows in the time. */
+		if (copy->size && (!st.st_size || (!is_last && is_too_new(copy, copies, &st))))
 			return NULL;
 		guard__close(&copy->fd);
 		copy->fd = -1;
