@@ -88,7 +88,10 @@ WORK=(sh -c "echo 4 0 >$SUBMIT; echo 4 0 >$SUBMIT; /bin/echo 7 200 >$SUBMIT")
 
 @test "BPF pairs recursion, tail calls, longjmp, fibers, inlined copies and goroutines" {
 	calls_are_paired gcc-O2
+	# A page that the kernel takes away during a hit, to make a huge one, would fail the run.
+	echo never >/sys/kernel/mm/transparent_hugepage/enabled
 	goroutines_are_paired go
+	echo always >/sys/kernel/mm/transparent_hugepage/enabled
 	lost_tail_calls_are_counted
 }
 
