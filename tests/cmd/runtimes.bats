@@ -37,6 +37,8 @@ start_runtime() { # [RECORD_OPTION]... -- COMMAND...
 
 has_map_name() { (($(samples_in "$1" "${@:2}") >= 100)); }
 
+has_two_copies() { (($(grep -rls "$1" .debug/.kperf/jit | wc -l) >= 2)); } # NAME
+
 stop_container() {
 	pkill -KILL -P "$(pgrep -P "$recorder")"
 	finish_recorder
@@ -106,6 +108,16 @@ os.execve(fd, ["spin", "300"], {})' "$FIXTURES/spin-no-id"
 	pkill -P "$recorder"
 	finish_recorder
 	has_map_name before_emptying
+}
+
+@test "the next file of --switch-output gets the copy of a map that was emptied" {
+	start_runtime --switch-output ./runtime map before_emptying
+	wait_until grep -rqs before_emptying .debug/.kperf/jit
+	: >"$map"
+	kill -USR2 "$recorder"
+	wait_until has_two_copies before_emptying
+	pkill -P "$recorder"
+	finish_recorder
 }
 
 @test "a recorder that is held up over an exec does not take the next program's map for a new version" {

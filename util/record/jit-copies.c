@@ -257,7 +257,7 @@ static struct error *update(struct jit_copy *copy, struct jit_copies *copies, bo
 	if (!has_only_grown(copy, original, &st)) {
 		/* A truncation shows in the size before it shows in the time. */
 		if (copy->size && (!st.st_size || (!is_last && is_too_new(copy, copies, &st))))
-			return NULL;
+			return is_placed ? NULL : create_copy(copy, copies);
 		guard__close(&copy->fd);
 		copy->fd = -1;
 	}
