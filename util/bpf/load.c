@@ -41,6 +41,16 @@ struct error *bpf__load_program(const char *name, enum bpf_prog_type type, u32 f
 	return err;
 }
 
+struct error *bpf__attach_raw_tracepoint(const char *name, int program, int_vec *owned)
+{
+	int link = bpf_raw_tracepoint_open(name, program);
+
+	if (link < 0)
+		return error__system("cannot attach a BPF program to %s", name);
+	vec__push(owned, link);
+	return NULL;
+}
+
 void bpf__close_all(int_vec *owned)
 {
 	vec__for_each(fd, owned)

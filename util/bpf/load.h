@@ -33,6 +33,8 @@ struct error *bpf__create_map(struct map_shape shape, int_vec *owned, int *fd);
 /* With -v, a refusal is followed by the verifier's log. */
 struct error *bpf__load_program(const char *name, enum bpf_prog_type type, u32 flags,
 				const instruction_vec *code, int_vec *owned, int *fd);
+/* It stays attached while a descriptor that @owned gains is open. */
+struct error *bpf__attach_raw_tracepoint(const char *name, int program, int_vec *owned);
 /* Frees the vector too. */
 void bpf__close_all(int_vec *owned);
 /* Calls @visit for each element of a hash map, which with @empties is deleted. */

@@ -74,11 +74,7 @@ static struct error *count_hits(struct bpf_audit *audit, int map, const struct a
 
 	TRY(load_counter(audit, map, BPF_PROG_TYPE_RAW_TRACEPOINT, count_offset(audit, event, HITS),
 			 &fd));
-	fd = bpf_raw_tracepoint_open(strchr(event->tracepoint, ':') + 1, fd);
-	if (fd < 0)
-		return error__system("cannot count the hits of %s", event->event->name);
-	vec__push(&audit->fds, fd);
-	return NULL;
+	return bpf__attach_raw_tracepoint(strchr(event->tracepoint, ':') + 1, fd, &audit->fds);
 }
 
 static struct error *count_runs(struct bpf_audit *audit, int map, const struct audited_event *event,

@@ -130,11 +130,7 @@ static struct error *attach_hook(struct task_filter *filter, int hook)
 	emit__return(&code, 0);
 	TRY(bpf__load_program("kperf_tasks", BPF_PROG_TYPE_RAW_TRACEPOINT, 0, &code, &filter->fds,
 			      &fd));
-	fd = bpf_raw_tracepoint_open(tracepoints[hook], fd);
-	if (fd < 0)
-		return error__system("cannot attach a BPF program to %s", tracepoints[hook]);
-	vec__push(&filter->fds, fd);
-	return NULL;
+	return bpf__attach_raw_tracepoint(tracepoints[hook], fd, &filter->fds);
 }
 
 static struct error *add(const struct task_filter *filter, enum member_kind kind, int number)
