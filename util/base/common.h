@@ -24,6 +24,8 @@ typedef int64_t s64;
 #define ALWAYS_INLINE inline __attribute__((always_inline))
 #define UNUSED __attribute__((unused))
 
+#define SMALLEST_PAGE 4096 /* of any machine that a recording may be from */
+
 #define min(a, b) ((a) < (b) ? (a) : (b))
 #define max(a, b) ((a) > (b) ? (a) : (b))
 /* Three-way comparison for sorting, safe from the overflow of a subtraction. */

@@ -5,7 +5,6 @@
 
 #define LIBCXX_WORDS 3
 #define LIBCXX_IS_LONG 1
-#define SMALLEST_PAGE 4096
 
 /* The auxiliary fields before an array. */
 struct text_fields {

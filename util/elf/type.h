@@ -88,3 +88,8 @@ struct variable {
 };
 
 typedef VEC(struct variable) variable_vec;
+
+static inline bool type__is_pointer(const struct type *type)
+{
+	return type->kind == TYPE_POINTER || type->kind == TYPE_REFERENCE;
+}

@@ -5,7 +5,6 @@
 #include "elf/module.h"
 #include "sys/kernel.h"
 
-#define SMALLEST_PAGE 4096
 /* A module's code must be able to reach its data. */
 #define MODULE_REACH (1ULL << 31)
 

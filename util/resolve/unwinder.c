@@ -5,7 +5,6 @@
 #include "dwarf/cfi/step.h"
 
 #define PLT_ENTRY 16
-#define SMALLEST_PAGE 4096
 /* A frame that lies so far from the stack pointer is on another stack. */
 #define STACK_REACH (4 << 20)
 

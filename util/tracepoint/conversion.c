@@ -6,8 +6,6 @@
 #include "base/errno-name.h"
 #include "tracepoint/format.h"
 
-#define SMALLEST_PAGE 4096
-
 static const char *parse_flags(const char *text, struct conversion *conversion)
 {
 	for (; *text && strchr("-+ #0", *text); text++) {

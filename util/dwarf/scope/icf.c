@@ -33,7 +33,7 @@ static size_t count_children(Dwarf_Die *function, int tag)
 static void add_passing_class(struct debuginfo *info, Dwarf_Die *die, struct buf *out)
 {
 	struct type type = die__type(info, die);
-	bool is_address = type.kind == TYPE_POINTER || type.kind == TYPE_REFERENCE;
+	bool is_address = type__is_pointer(&type);
 
 	buf__u64(out, is_address ? 0 : type.size << 8 | (type.kind + 1));
 }

@@ -52,10 +52,5 @@ struct error *value__wrong_type(const struct value *value, const char *complaint
 /* For a pointer of 4 bytes in memory. Its code is EOVERFLOW. */
 struct error *value__short_pointer(const struct value *value);
 
-static inline bool type__is_pointer(const struct type *type)
-{
-	return type->kind == TYPE_POINTER || type->kind == TYPE_REFERENCE;
-}
-
 /* Also looks in base classes and in members that have no name. */
 bool type__find_member(const struct type *type, const char *name, struct member *found);
