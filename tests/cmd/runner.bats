@@ -126,7 +126,8 @@ each_ends() { # ok|'not ok' BODY...
 @test "a race fails the run, even where the test ignores the status" {
 	gcc -xc - -fsanitize=thread -static-libtsan -o build/tsan/kperf <<-'END'
 		#include <pthread.h>
-		int shared, done;
+		/* ThreadSanitizer keeps a few accesses for each 8 bytes: the wait must not displace the write. */
+		long shared, done;
 		void *run(void *unused) { shared++; __atomic_store_n(&done, 1, __ATOMIC_RELAXED); return 0; }
 		int main(void) {
 			pthread_t thread;
