@@ -89,7 +89,7 @@ static struct error *add_wakeups(struct off_cpu_events *events, struct measure_s
 	TRY(add_event(selection, WAKEUP_TRACEPOINT, 1, &events->wakeups));
 	event__set_name(*vec__last(&selection->events.all), WAKEUP_EVENT);
 	vec__last(&selection->options)->system_wide = true;
-	setup->sampling.stackless = WAKEUP_EVENT;
+	vec__last(&selection->options)->has_no_stack = true;
 	return find_field(selection, WAKEUP_TRACEPOINT, "pid", &events->woken_pid);
 }
 
