@@ -115,6 +115,19 @@ dup_counts() { echo "$(count "$out" perf_bpf_probe:func:) $(count "$out" perf_bp
 	done
 }
 
+@test "record and stat fail with the count of the hits that interrupted a program" {
+	insmod_and_freeze "$MODULES/kperf-jobs.ko"
+	local ticks=(-e "$OBJECTS/interrupted.o" -- sh -c 'echo >/sys/module/kperf_jobs/parameters/ticks')
+	refused stat -x, -o counted "${ticks[@]}"
+	matches "$err" '([0-9]+) hits of perf_bpf_probe:ticks'
+	same $((BASH_REMATCH[1] + $(grep :ticks counted | cut -d, -f1))) 200
+	refused record "${ticks[@]}"
+	matches "$err" '([0-9]+) hits of perf_bpf_probe:ticks'
+	local skipped=${BASH_REMATCH[1]}
+	ok kperf script
+	kept ticks=$((200 - skipped))
+}
+
 @test "trace takes several objects beside other events, which are not filtered" {
 	ok kperf trace -e "$OBJECTS/versioned.o,syscalls:sys_enter_dup2" -e "$OBJECTS/verdicts.o" \
 		--probe plain=vfs_write -- "$FIXTURES/writes"
