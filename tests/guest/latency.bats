@@ -67,13 +67,28 @@ WORK=(sh -c "echo 4 0 >$SUBMIT; echo 4 0 >$SUBMIT; /bin/echo 7 200 >$SUBMIT")
 	matches "$err" 'warning: the kernel skipped [0-9]+ hits of timer:hrtimer_expire_entry'
 	same "$(<status)" 1
 	has "$(<said)" "skipped $((200 - $(grep -c jobs_tick hits))) hits of probe:jobs_tick"
-	# Records have the interrupts that come while kperf itself runs. Its one note sets the timer off.
-	rm latency.json
-	"$KPERF" latency --no-bpf -m "$JOBS_KO" jobs_tick -a -I 100 --format json -o latency.json 2>$TICKS &
+}
+
+# kperf's first note sets the timer off, and its write lasts until the last tick. Prints the totals.
+time_own_ticks() { # OPTION...
+	rm -f latency.json
+	"$KPERF" latency "$@" -m "$JOBS_KO" jobs_tick ticks_set -a -I 100 --format json -o latency.json 2>$TICKS &
 	wait_until has_intervals 1
 	kill -INT $!
 	wait $!
-	same "$(jq -s '[.[].rows[].calls] | add' latency.json)" 200
+	out=$(jq -sc '[.[].rows[]] | group_by(.name) | map({ (.[0].name): map(.calls) | add }) | add' latency.json)
+}
+
+@test "on the whole machine kperf's own calls are left out, but not those of the interrupts that land on it" {
+	insmod_and_freeze "$JOBS_KO"
+	for method in --bpf --no-bpf; do
+		time_own_ticks $method
+		same "$out" '{"jobs_tick":200,"ticks_set":0}'
+	done
+	mount --bind /dev/null /sys/kernel/btf/vmlinux
+	time_own_ticks --bpf
+	umount /sys/kernel/btf/vmlinux
+	same "$out" '{"jobs_tick":200,"ticks_set":1}'
 }
 
 @test "a kretprobe has the parameters of its own call" {

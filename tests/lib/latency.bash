@@ -14,5 +14,5 @@ figure() { jq --arg name "$1" ".rows[] | select(.name == \$name) | .$2" latency.
 # A sorted line for each row, with its values of --by and its calls.
 groups() { jq -r '[.rows[] | [.by[], .calls] | join(" ")] | sort[]' latency.json; }
 
-has_intervals() { (($(grep -c start_ns latency.json 2>/dev/null || true) >= $1)); } # COUNT
-has_busy_intervals() { (($(grep -c '"calls":[1-9]' latency.json 2>/dev/null || true) >= $1)); } # COUNT
+has_intervals() { [[ -f latency.json ]] && (($(grep -c start_ns latency.json) >= $1)); } # COUNT
+has_busy_intervals() { [[ -f latency.json ]] && (($(grep -c '"calls":[1-9]' latency.json) >= $1)); } # COUNT

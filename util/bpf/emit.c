@@ -37,6 +37,11 @@ void emit__set_map_value(instruction_vec *code, u8 to, int map, u32 offset)
 	load_wide(code, to, BPF_PSEUDO_MAP_VALUE, map, (s32)offset);
 }
 
+void emit__set_kernel_variable(instruction_vec *code, u8 to, int id)
+{
+	load_wide(code, to, BPF_PSEUDO_BTF_ID, id, 0);
+}
+
 void emit__alu(instruction_vec *code, u8 operation, u8 to, s32 operand)
 {
 	emit__instruction(code, BPF_ALU64 | operation, to, 0, 0, operand);

@@ -19,6 +19,8 @@ void emit__set_sum(instruction_vec *code, u8 to, u8 from, s32 addend);
 void emit__set_map(instruction_vec *code, u8 to, int map);
 /* The address of a byte in an array map that has one element. */
 void emit__set_map_value(instruction_vec *code, u8 to, int map, u32 offset);
+/* The address of a variable of the kernel, by its BTF id. */
+void emit__set_kernel_variable(instruction_vec *code, u8 to, int id);
 /* @operation is BPF_ADD, BPF_AND and so on. */
 void emit__alu(instruction_vec *code, u8 operation, u8 to, s32 operand);
 void emit__alu_register(instruction_vec *code, u8 operation, u8 to, u8 operand);

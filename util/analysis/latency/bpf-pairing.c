@@ -9,6 +9,7 @@
 #include "analysis/latency/program.h"
 #include "bpf/load.h"
 #include "bpf/prefault-program.h"
+#include "io/log.h"
 #include "sys/kernel.h"
 
 #define COUNTS_MAX (1 << 15) /* between two readings */
@@ -62,7 +63,8 @@ static struct error *create_maps(struct bpf_pairing *pairing)
 			.entries = *vec__last(&pairing->values->plan->setup->target.online) + 1 });
 }
 
-static struct error *load_program(struct bpf_pairing *pairing, const struct timed_probe *probe)
+static struct error *load_program(struct bpf_pairing *pairing, const struct timed_probe *probe,
+				  const struct preempt_count *preempt_count)
 {
 	AUTO_VEC instruction_vec code = {};
 	int *fd = &pairing->programs.items[probe->event];
@@ -70,7 +72,7 @@ static struct error *load_program(struct bpf_pairing *pairing, const struct time
 	if (*fd)
 		return NULL;
 	TRY(latency_program__generate(pairing->values->plan, probe->event, &pairing->maps,
-				      &pairing->filter, &code));
+				      &pairing->filter, preempt_count, &code));
 	TRY(bpf__load_program("kperf_latency",
 			      probe->sites ? BPF_PROG_TYPE_KPROBE : BPF_PROG_TYPE_TRACEPOINT, 0,
 			      &code, &pairing->fds, fd));
@@ -92,6 +94,17 @@ static struct error *check_supported(const struct latency_plan *plan)
 	return NULL;
 }
 
+static bool can_tell_interrupts(struct preempt_count *preempt_count)
+{
+	AUTO_ERROR struct error *err = preempt_count__find(preempt_count);
+
+	if (err)
+		log__info(
+			"Timing kperf's own calls too, since it cannot tell them from those of interrupts: %s",
+			err->message);
+	return !err;
+}
+
 struct error *bpf_pairing__load(struct bpf_pairing *pairing)
 {
 	const struct latency_plan *plan = pairing->values->plan;
@@ -109,8 +122,13 @@ struct error *bpf_pairing__load(struct bpf_pairing *pairing)
 	TRY(task_filter__open(&pairing->filter, &plan->setup->target, has_kernel_entry));
 	vec__resize(&pairing->programs, plan->setup->selection.events.all.len);
 	vec__resize(&pairing->prefaults, pairing->programs.len);
+
+	struct preempt_count count;
+	bool has_count = has_kernel_entry && target__has_cpus(&plan->setup->target) &&
+			 can_tell_interrupts(&count);
+
 	vec__for_each(probe, &plan->probes)
-		TRY(load_program(pairing, probe));
+		TRY(load_program(pairing, probe, has_count ? &count : NULL));
 	return NULL;
 }
 

@@ -13,6 +13,7 @@ struct generator {
 	const struct latency_plan *plan;
 	const struct pairing_maps *maps;
 	const struct task_filter *filter;
+	const struct preempt_count *preempt_count;
 	instruction_vec *code;
 	const struct timed_probe *probe;
 	struct site_fetch fetch;
@@ -199,10 +200,29 @@ static bool has_chosen_threads(const struct generator *gen)
 	return gen->plan->setup->target.tid_list && !latency_plan__is_span(gen->plan);
 }
 
+/* What an interrupt does is not kperf's doing, whichever task it has interrupted. */
+static void leave_out_own_calls(struct generator *gen)
+{
+	jump_vec is_kperf = {};
+
+	task_filter__check_task(gen->filter, false, gen->code, &is_kperf);
+
+	size_t is_other = emit__jump(gen->code);
+
+	emit__patch_jumps(gen->code, &is_kperf);
+	preempt_count__in_interrupt(gen->preempt_count, gen->code);
+	end_if(gen, BPF_REG_0, BPF_JEQ, 0);
+	emit__patch_jump(gen->code, is_other);
+}
+
 static void check_task(struct generator *gen)
 {
-	task_filter__check_task(gen->filter, timed_probe__is_uprobe(gen->probe), gen->code,
-				&gen->to_end);
+	bool is_uprobe = timed_probe__is_uprobe(gen->probe);
+
+	if (is_uprobe || !target__has_cpus(gen->filter->target))
+		task_filter__check_task(gen->filter, is_uprobe, gen->code, &gen->to_end);
+	else if (gen->preempt_count)
+		leave_out_own_calls(gen);
 }
 
 static struct error *add_entry(struct generator *gen)
@@ -336,7 +356,9 @@ static struct error *add_probe(struct generator *gen)
 
 struct error *latency_program__generate(const struct latency_plan *plan, u32 event,
 					const struct pairing_maps *maps,
-					const struct task_filter *filter, instruction_vec *code)
+					const struct task_filter *filter,
+					const struct preempt_count *preempt_count,
+					instruction_vec *code)
 {
 	bool is_shared = false;
 
@@ -349,6 +371,7 @@ struct error *latency_program__generate(const struct latency_plan *plan, u32 eve
 		struct generator gen = { plan,
 					 maps,
 					 filter,
+					 preempt_count,
 					 code,
 					 probe,
 					 .fetch = { probe->format, probe->sites, probe->site_count,
