@@ -297,10 +297,11 @@ static void add_descriptor_notes(const struct syscall_events *events, const stru
 	if (!pids && target__is_workload(source->target))
 		return notes__add_child(maker, source->run.workload.pid,
 					source->stdout_is_taken ? STDOUT_FILENO : -1);
-	if (!pids && target__has_cpus(source->target))
-		procfs__list_processes(&all);
-	table_sharing__list_processes(&sharing);
-	vec__for_each(pid, pids ?: all.len ? &all : &source->target->pids) {
+	procfs__list_processes(&all);
+	table_sharing__list_processes(&all, &sharing);
+	if (!pids)
+		pids = target__has_cpus(source->target) ? &all : &source->target->pids;
+	vec__for_each(pid, pids) {
 		if (vec__contains(&events->options->ignored_pids, *pid))
 			continue;
 		if (vec__contains(&sharing, *pid) || table_sharing__is_split(*pid))

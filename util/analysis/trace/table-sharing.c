@@ -32,13 +32,11 @@ static int compare_tables(const void *left, const void *right)
 	return (order == HIGHER_TABLE) - (order == LOWER_TABLE);
 }
 
-void table_sharing__list_processes(int_vec *pids)
+void table_sharing__list_processes(const int_vec *all, int_vec *pids)
 {
 	AUTO_VEC VEC(struct process) processes = {};
-	AUTO_VEC int_vec all = {};
 
-	procfs__list_processes(&all);
-	vec__for_each(pid, &all)
+	vec__for_each(pid, all)
 		if (order_tables(*pid, *pid) == SAME_TABLE)
 			vec__push(&processes, { *pid, procfs__live_thread(*pid) });
 	vec__sort(&processes, compare_tables);

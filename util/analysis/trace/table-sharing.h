@@ -7,7 +7,7 @@
 
 #include "base/vec.h"
 
-/* Appends the processes that share their table with another process. */
-void table_sharing__list_processes(int_vec *pids);
+/* Appends those of @all processes that share their table with another. */
+void table_sharing__list_processes(const int_vec *all, int_vec *pids);
 /* Whether a thread of the process has a table of its own. */
 bool table_sharing__is_split(int pid);
