@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "measure/module-loads.h"
 
-#include <bpf/btf.h>
 #include <bpf/libbpf.h>
 #include <unistd.h>
 
+#include "bpf/kernel-btf.h"
 #include "io/log.h"
 
 #define PAGES 16
@@ -101,11 +101,10 @@ static bool add_note_fetches(struct buf *out, struct field module)
 /* The kprobe's fetch arguments, from the struct module in $arg1. decode_load() reads them. */
 static bool build_fetch_args(struct buf *out)
 {
+	struct btf *btf;
+
 	libbpf_set_print(NULL);
-
-	struct btf *btf = btf__parse("/sys/kernel/btf/vmlinux", NULL);
-
-	if (!btf)
+	if (failed(kernel_btf__open(&btf)))
 		return false;
 
 	struct field module = struct_named(btf, "module");
