@@ -69,7 +69,7 @@ WORK=(sh -c "echo 4 0 >$SUBMIT; echo 4 0 >$SUBMIT; /bin/echo 7 200 >$SUBMIT")
 	has "$(<said)" "skipped $((200 - $(grep -c jobs_tick hits))) hits of probe:jobs_tick"
 }
 
-# kperf's first note sets the timer off, and its write lasts until the last tick. Prints the totals.
+# kperf's first note sets the timer off, and its write lasts until the last tick. $out has the totals.
 time_own_ticks() { # OPTION...
 	rm -f latency.json
 	"$KPERF" latency "$@" -m "$JOBS_KO" jobs_tick ticks_set -a -I 100 --format json -o latency.json 2>$TICKS &

@@ -5,11 +5,11 @@
 #include "bpf/kernel-btf.h"
 #include "bpf/load.h"
 
+#define MEMBER "preempt_count"
 #define SERVING_SOFTIRQ 0x100
 #define HARDIRQ_OR_NMI 0x7fff0000 /* the top bit is x86's request to reschedule */
 
-/* x86 has a variable, which from Linux 6.2 to 6.14 is in a struct. A task starts with thread_info.
- */
+/* x86 has a variable, which from Linux 6.2 to 6.14 is in pcpu_hot. */
 static struct preempt_count locate(const struct btf *btf)
 {
 	int id = btf__find_by_name_kind(btf, "__preempt_count", BTF_KIND_VAR);
@@ -17,9 +17,10 @@ static struct preempt_count locate(const struct btf *btf)
 	if (id > 0)
 		return (struct preempt_count){ id, 0 };
 	id = btf__find_by_name_kind(btf, "pcpu_hot", BTF_KIND_VAR);
-	return (struct preempt_count){ max(id, 0), kernel_btf__offset_of(
-							   btf, id > 0 ? "pcpu_hot" : "thread_info",
-							   "preempt_count") };
+	if (id > 0)
+		return (struct preempt_count){ id, kernel_btf__offset_of(btf, "pcpu_hot", MEMBER) };
+	/* Elsewhere it is in thread_info, with which a task_struct starts. */
+	return (struct preempt_count){ 0, kernel_btf__offset_of(btf, "thread_info", MEMBER) };
 }
 
 /* The kernel finds a variable for a program only if it has CONFIG_KALLSYMS_ALL. */

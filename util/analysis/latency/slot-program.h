@@ -4,7 +4,6 @@
 
 #include "analysis/latency/maps.h"
 
-/* Fills the struct call_slot at CALL_SLOT. ERROR is not 0 if a key or a goroutine cannot be read.
- */
+/* Fills the struct call_slot at CALL_SLOT. Sets ERROR if a key or a goroutine is unreadable. */
 struct error *slot_program__set_slot(const struct latency_plan *plan,
 				     const struct timed_probe *probe, struct site_fetch *fetch);
