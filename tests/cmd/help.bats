@@ -102,6 +102,23 @@ commands() { kperf help --dump | awk -F'\t' '$1 == "kperf" && $2 == "command" { 
 	same "$(comm -13 <(in_all_tables option | plain) <(in_manual | plain))" 'kperf-stat --json'
 }
 
+@test "an option of perf's that is refused says why, and is listed in from-perf.md" {
+	ok kperf help --dump
+	refusals=$(grep $'\trefused\t--' <<<"$out")
+	has_line "$refusals" $'kperf report\trefused\t--itrace'
+	rows=$(sed -n '/^## Options that are refused/,/^## What/p' "$TOP/Documentation/from-perf.md")
+	while IFS=$'\t' read -r command _ option; do
+		read -ra words <<<"${command#kperf }"
+		try kperf "${words[@]}" "$option=1"
+		same "$status" 129
+		matches "$err" "option $option is not supported: [^ ]+ [^ ]+ [^ ]+"
+		grep -E "^[|][^|]*\`${words[0]}[ \`]" <<<"$rows" | grep -qF -- "\`$option\`" ||
+			[[ ${words[*]} == *' '* && $rows == *"\`$option\`"* ]] ||
+			fail "from-perf.md lacks ${words[*]} $option"
+	done <<<"$refusals"
+	lacks "$(kperf report -h)" itrace
+}
+
 @test "every value of an enumeration is in its command's page" {
 	has_line "$(in_tables value)" 'kperf-report pprof'
 	while read -r page value; do

@@ -10,6 +10,8 @@ static struct error *add_use(struct arguments *arguments, struct option_use use,
 	const struct option *option = use.option;
 	const char *next = **rest;
 
+	if (option->refusal)
+		return error__usage("option %s is not supported: %s", use.spelled, option->refusal);
 	if (option->argument && !use.negated && !use.argument) {
 		if (!next && !option->attached)
 			arguments->awaits_value = option;
@@ -67,7 +69,7 @@ static struct error *refuse_long(const struct arguments *arguments, const char *
 	struct suggestions near = { .typed = name };
 
 	vec__for_each(option, &arguments->options)
-		if ((*option)->name)
+		if ((*option)->name && !(*option)->refusal)
 			suggestions__consider(&near, (*option)->name);
 	if (!near.count)
 		return error__usage("unknown option '--%s'; -h lists the options", name);
@@ -79,8 +81,12 @@ struct error *arguments__find_long(const struct arguments *arguments, const char
 {
 	struct option_use rival = {};
 
-	*found = (struct option_use){};
+	*found = (struct option_use){ .option = find_exact(arguments, 0, name) };
+	if (found->option)
+		return NULL;
 	vec__for_each(option, &arguments->options) {
+		if ((*option)->refusal)
+			continue;
 		for (int negated = 0; (*option)->name && negated < 2; negated++) {
 			struct option_use use = { *option, .negated = negated };
 			AUTO_FREE char *form =
@@ -111,7 +117,7 @@ static struct error *scan_long(struct arguments *arguments, const char *word, co
 		return NULL;
 	}
 	TRY(arguments__find_long(arguments, spelled + 2, &use));
-	if (*equals && (use.negated || !use.option->argument))
+	if (*equals && (use.negated || !use.option->argument) && !use.option->refusal)
 		return error__usage("option %s takes no value", spelled);
 	use.spelled = spelled;
 	use.argument = *equals ? equals + 1 : NULL;

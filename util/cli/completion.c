@@ -43,7 +43,7 @@ static void offer_options(const struct arguments *before, const char *word, stru
 	vec__for_each(row, &before->options) {
 		const struct option *option = *row;
 
-		if (!option->name)
+		if (!option->name || option->refusal)
 			continue;
 		offer("--", option->name, option->help, word, out);
 		/* Negations would double the list, so they wait until "--no" is typed. */

@@ -65,10 +65,12 @@ void help__describe(const struct syntax *syntax, const char *name, struct buf *o
 
 static void dump_option(const struct option *option, const char *command, struct buf *out)
 {
+	const char *kind = option->refusal ? "refused" : "option";
+
 	if (option->letter)
-		buf__printf(out, "%s\toption\t-%c\n", command, option->letter);
+		buf__printf(out, "%s\t%s\t-%c\n", command, kind, option->letter);
 	if (option->name)
-		buf__printf(out, "%s\toption\t--%s\n", command, option->name);
+		buf__printf(out, "%s\t%s\t--%s\n", command, kind, option->name);
 	if (option->key)
 		buf__printf(out, "%s\tsetting\t%s\n", command, option->key);
 	for (const char *const *value = option->values;

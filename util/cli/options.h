@@ -28,6 +28,7 @@ enum option_type {
 	OPTION_LIST,	/* string_vec, one item for each use */
 	OPTION_ENUM,	/* an enum or a bool: the index in ->values */
 	OPTION_CALLBACK,
+	OPTION_REFUSED, /* one of perf's that kperf does not have */
 };
 
 struct option {
@@ -39,6 +40,7 @@ struct option {
 	/* The name of the value in -h; NULL for a flag. "events" and "dir" also complete. */
 	const char *argument;
 	const char *help;
+	const char *refusal; /* why, for an OPTION_REFUSED */
 	struct error *(*callback)(void *value, const char *argument);
 
 	/* The attributes, which may follow the help text in any OPT_ macro. */
@@ -86,6 +88,15 @@ struct option {
 	OPTION_TYPED(OPTION_CALLBACK, default, letter, name, value, argument, __VA_ARGS__, \
 		     .callback = (function))
 #define VALUES(...) ((const char *const[]){ __VA_ARGS__, NULL })
+
+/* It is in neither -h nor the completions. Documentation/from-perf.md must list it. */
+#define OPT_REFUSED(letter_, name_, reason)                                                       \
+	{                                                                                         \
+		.type = OPTION_REFUSED, .letter = (letter_), .name = (name_), .refusal = (reason) \
+	}
+
+#define NO_TRACE_DECODING "kperf does not decode hardware traces, such as Intel PT's"
+#define NO_OBJDUMP "kperf disassembles by itself, and runs no objdump"
 
 /* Rows that several commands share, as one row. */
 #define OPT_GROUP(...)                                                                \

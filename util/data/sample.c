@@ -1,10 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "data/sample.h"
 
-#define BRANCH_SIZE 24
+#include "data/branch.h"
+
 #define BRANCH_COUNTERS (1 << 19) /* since 6.8, a word for each branch follows them */
-/* Fields that would come between the data source and the cgroup, and are not decoded. */
-#define BEFORE_CGROUP (PERF_SAMPLE_TRANSACTION | PERF_SAMPLE_REGS_INTR | PERF_SAMPLE_PHYS_ADDR)
 
 static u64 time_words(u64 format)
 {
@@ -72,8 +71,8 @@ bool sample__decode_rest(const struct record *record, struct sample *sample)
 		u64 count = cursor__u64(body);
 
 		if (attr->branch_sample_type & PERF_SAMPLE_BRANCH_HW_INDEX)
-			cursor__u64(body);
-		sample->branches = cursor__take_array(body, count, BRANCH_SIZE);
+			sample->branch_index = cursor__u64(body);
+		sample->branches = cursor__take_array(body, count, BRANCH_ENTRY_SIZE);
 		if (attr->branch_sample_type & BRANCH_COUNTERS)
 			cursor__take_array(body, count, 8);
 	}
@@ -95,8 +94,19 @@ bool sample__decode_rest(const struct record *record, struct sample *sample)
 	}
 	if (type & PERF_SAMPLE_DATA_SRC)
 		sample->data_source = cursor__u64(body);
-	if (type & PERF_SAMPLE_CGROUP && !(type & BEFORE_CGROUP))
+	if (type & PERF_SAMPLE_TRANSACTION)
+		sample->transaction = cursor__u64(body);
+	if (type & PERF_SAMPLE_REGS_INTR && (sample->interrupt_abi = cursor__u64(body)))
+		sample->interrupt_registers =
+			cursor__take_array(body, __builtin_popcountll(attr->sample_regs_intr), 8);
+	if (type & PERF_SAMPLE_PHYS_ADDR)
+		sample->physical_address = cursor__u64(body);
+	if (type & PERF_SAMPLE_CGROUP)
 		sample->cgroup = cursor__u64(body);
+	if (type & PERF_SAMPLE_DATA_PAGE_SIZE)
+		sample->data_page_size = cursor__u64(body);
+	if (type & PERF_SAMPLE_CODE_PAGE_SIZE)
+		sample->code_page_size = cursor__u64(body);
 	return !body->overrun;
 }
 

@@ -23,6 +23,10 @@ struct sample {
 	u16 weight2, weight3;
 	u64 cgroup;	 /* its id, or 0 */
 	u64 data_source; /* a union perf_mem_data_src; 0 when not recorded */
+	u64 transaction, physical_address, data_page_size, code_page_size;
+	u64 branch_index; /* of the latest branch in the CPU's ring of them */
+	struct cursor interrupt_registers;
+	u64 interrupt_abi;
 };
 
 static inline unsigned int sample__cpumode(const struct sample *sample)
