@@ -2,6 +2,7 @@
 
 #include "builtin.h"
 #include "data/compress.h"
+#include "measure/control.h"
 #include "measure/preset.h"
 #include "record/recorder.h"
 
@@ -29,7 +30,9 @@ static struct error *check(const struct recorder_options *options, const struct 
 struct error *record_with_preset(const struct invocation *invocation, const struct preset *preset)
 {
 	GUARD(off_cpu_events__free) struct off_cpu_events off_cpu_events = {};
-	struct recorder_options recorder = { .command_line = invocation->command_line,
+	GUARD(control__close) struct control control = {};
+	struct recorder_options recorder = { .control = &control,
+					     .command_line = invocation->command_line,
 					     .output = preset->output,
 					     .off_cpu.threshold_ms = OFF_CPU_DEFAULT_THRESHOLD_MS,
 					     .off_cpu_events = &off_cpu_events };
@@ -49,8 +52,7 @@ struct error *record_with_preset(const struct invocation *invocation, const stru
 		OPT_FLAG('i', "no-inherit", &setup.target.no_inherit,
 			 "leave out the tasks that the target starts"),
 		RATE_OPTIONS(sampling),
-		OPT_NUMBER('D', "delay", &sampling->delay_ms, "ms",
-			   "wait this long before sampling"),
+		CONTROL_OPTIONS(&sampling->delay_ms, &sampling->control),
 		OPT_FLAG(0, "off-cpu", &recorder.off_cpu.off_cpu,
 			 "record blocked time with stacks too, as offcpu-time"),
 		OPT_FLAG(0, "wall", &recorder.off_cpu.wall,
@@ -94,6 +96,10 @@ struct error *record_with_preset(const struct invocation *invocation, const stru
 
 	TRY(command__parse(invocation, SYNTAX(usage, options, OPERANDS_ARE_COMMAND)));
 	TRY(check(&recorder, preset));
+	if (sampling->control && off_cpu_options__are_on(&recorder.off_cpu))
+		return error__usage(
+			"--wall and --off-cpu follow each thread without a break, so they cannot be used with --control");
+	TRY(control__open(&control, sampling->control));
 	if (!cache_given)
 		recorder.skip_cache =
 			build_ids == BUILD_IDS_NO_CACHE || build_ids == BUILD_IDS_SKIP;

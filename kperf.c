@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* main(), the global options, and the commands help and version. */
+/* main(), the global options, and the command help. */
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
@@ -8,7 +8,6 @@
 #include "builtin.h"
 #include "io/changed-files.h"
 #include "io/log.h"
-#include "output/stdout.h"
 
 #define USAGE "kperf [--version] [--help] [--no-pager] [--buildid-dir DIR] COMMAND [ARGS]"
 #define COMMAND_ROW(name, function, summary) { name, function, summary },
@@ -18,10 +17,12 @@ static const struct command commands[] = { BUILTINS(COMMAND_ROW){} };
 static struct error *cmd_kperf(const struct invocation *invocation)
 {
 	struct global_options *globals = invocation->globals;
-	bool help = false, version = false;
+	bool help = false;
+	unsigned int version = 0;
 	const struct option options[] = {
 		OPT_FLAG('h', "help", &help, "show the commands"),
-		OPT_FLAG('v', "version", &version, "print the version"),
+		OPT_COUNT('v', "version", &version,
+			  "print the version; -vv adds the build options"),
 		OPT_FLAG(0, "no-pager", &globals->no_pager, "print straight to the terminal"),
 		OPT_STRING(0, "buildid-dir", &globals->buildid_dir, "dir",
 			   "where the build-id cache is"),
@@ -31,6 +32,12 @@ static struct error *cmd_kperf(const struct invocation *invocation)
 				       .subcommands = commands };
 
 	TRY(command__parse(invocation, &syntax));
+	if (version > 1) {
+		struct invocation detailed = *invocation;
+
+		detailed.args = (const char *[]){ "--build-options", NULL };
+		return cmd_version(&detailed);
+	}
 	if (version)
 		return cmd_version(invocation);
 	if (help || !*invocation->args)
@@ -60,15 +67,6 @@ struct error *cmd_help(const struct invocation *invocation)
 		return error__usage("--dump and --complete cannot be used together");
 	query.query = query.partial_word ? QUERY_COMPLETE : dump ? QUERY_DUMP : QUERY_HELP;
 	return cmd_kperf(&query);
-}
-
-struct error *cmd_version(const struct invocation *invocation)
-{
-	AUTO_BUF struct buf out = {};
-
-	TRY(command__parse(invocation, SYNTAX("kperf version")));
-	buf__puts(&out, "kperf version " KPERF_VERSION "\n");
-	return buf__flush(&out);
 }
 
 /*

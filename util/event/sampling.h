@@ -23,6 +23,7 @@ struct sampling {
 	bool has_clock;
 	int clock;
 	u64 delay_ms;
+	const char *control; /* the channel through which events are switched; may be NULL */
 	const char *cgroups;
 	/* From ~/.perfconfig: what -g stands for, and the bytes of "dwarf" without a size. */
 	const char *default_method;

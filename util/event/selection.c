@@ -163,7 +163,8 @@ static struct event *choose_tracking_event(struct selection *selection,
 					 .exclude_hv = 1 };
 	struct event *first = selection->events.all.items[0];
 	bool can_use_first = !target->cpu_list && !sampling->delay_ms && !sampling->overwrite &&
-			     !sampling->cgroups && !selection->options.items[0].cpus &&
+			     !sampling->cgroups && !sampling->control &&
+			     !selection->options.items[0].cpus &&
 			     !selection->options.items[0].system_wide;
 
 	return can_use_first ? first : selection__add(selection, "dummy:u", &dummy);

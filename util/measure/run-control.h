@@ -20,6 +20,7 @@ struct run_control {
 
 	bool ended;
 	int signal;		 /* the latest that asked us to stop, or 0 */
+	bool stop_requested;	 /* by a command of --control */
 	bool snapshot_requested; /* during the latest run_control__poll() */
 	struct event_loop loop;
 	struct signals signals;

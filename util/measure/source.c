@@ -90,6 +90,27 @@ static struct error *start_sampling(void *context)
 	return NULL;
 }
 
+static void note_enabling(void *context, bool after_delay UNUSED)
+{
+	struct source *source = context;
+
+	if (source->enabled_time)
+		return;
+	bpf_audit__start(&source->bpf_audit);
+	source->enabled_time = clock__now();
+}
+
+static void attach_control(struct source *source)
+{
+	struct control *control = source->control;
+
+	control->events = &source->selection->events;
+	control->counters = &source->counters;
+	control->before_enable = note_enabling;
+	control->context = source;
+	control__attach(control, &source->run);
+}
+
 /* Those without a callback only end the poll: every poll is followed by a drain. */
 static void add_handlers(struct source *source)
 {
@@ -97,6 +118,8 @@ static void add_handlers(struct source *source)
 
 	if (target__has_tasks(source->target))
 		run_control__watch_counters(&source->run, &source->counters);
+	if (source->control)
+		attach_control(source);
 	event_loop__add_fd(loop, source->drain.ready, POLLIN, NULL, NULL);
 	source->on_mmap = event_loop__add_fds(loop, &source->mmap_watch.rings.fds, NULL, NULL);
 	source->on_uevent = event_loop__add_fd(loop, -1, POLLIN, read_uevents, source);
@@ -216,7 +239,9 @@ struct error *source__start(struct source *source)
 		synthesize_new_processes(source, &synthesized);
 	}
 	synthesize_extension(source, NULL);
-	if (source->delay_ms)
+	if (source->control)
+		control__start(source->control, source->delay_ms);
+	else if (source->delay_ms)
 		event_loop__add_timer(&source->run.loop,
 				      clock__now() + min(source->delay_ms, INT32_MAX) * MS,
 				      start_sampling, source);

@@ -10,6 +10,7 @@
 #include "io/backlog.h"
 #include "machine/mapped-file.h"
 #include "measure/bpf-audit.h"
+#include "measure/control.h"
 #include "measure/drain-thread.h"
 #include "measure/mmap-watch.h"
 #include "measure/module-loads.h"
@@ -42,6 +43,7 @@ struct source {
 	void *context;
 	struct backlog *output;		/* is written out while waiting for a batch; may be NULL */
 	struct batch_rewriter rewriter; /* optional */
+	struct control *control;	/* open, and not owned; if it is set, it ends the delay */
 
 	struct buf batch;	/* in the order drained, not by time */
 	struct run_control run; /* if that has ended, this batch is the last */

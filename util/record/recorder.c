@@ -288,7 +288,7 @@ struct error *recorder__run(struct measure_setup *setup, const struct recorder_o
 		options,
 		&setup->sampling,
 		.source = { &setup->selection, &setup->target, &setup->cache, setup->ring_pages,
-			    .delay_ms = setup->sampling.delay_ms,
+			    .delay_ms = setup->sampling.delay_ms, .control = options->control,
 			    .stdout_is_taken = streq(options->output, "-"),
 			    .takes_snapshots =
 				    options->rotation.on_signal || setup->sampling.overwrite },

@@ -18,6 +18,7 @@ struct recorder_options {
 	struct rotation rotation;
 	struct off_cpu_options off_cpu;
 	struct off_cpu_events *off_cpu_events; /* prepared, if those options are on */
+	struct control *control;	       /* open */
 	const char *const *command_line;       /* ours, for the header */
 };
 
