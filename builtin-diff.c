@@ -124,6 +124,7 @@ static struct error *parse(struct diff_options *chosen, const struct invocation 
 		OPT_STRING(0, "output", &chosen->output, "file", "write that to this file"),
 		FILTER_OPTIONS(&chosen->input.filter, 'C', 'd', 0),
 		SYMBOL_OPTIONS(&chosen->input),
+		MODULES_OPTION(&chosen->input),
 		OPT_FLAG('f', "force", &chosen->input.force,
 			 "read them even if another user owns them"),
 		OPT_FLAG('q', "quiet", &table->quiet, "print the rows and nothing else"),

@@ -14,7 +14,7 @@ struct report_options {
 	struct session_options input;
 	struct export_options export;
 	unsigned int verbose;
-	bool stdio, tui, stats, dump, header, header_only;
+	bool stdio, tui, stats, dump, header, header_only, full_header;
 };
 
 static struct error *parse(struct report_options *chosen, struct view *view,
@@ -45,7 +45,10 @@ static struct error *parse(struct report_options *chosen, struct view *view,
 		PERCENTAGE_OPTION(&view->relative),
 		INLINE_OPTION(&chosen->input),
 		FILTER_OPTIONS(&chosen->input.filter, 'c', 'd', 'C'),
+		SWITCH_OPTIONS(&chosen->input.filter.switches),
 		SYMBOL_OPTIONS(&chosen->input),
+		MODULES_OPTION(&chosen->input),
+		STITCH_OPTION(&chosen->input),
 		OPT_FLAG(0, "no-branch-stack", &by_sample,
 			 "count samples, not the branches in them (always so)"),
 		OPT_FLAG(0, "stats", &chosen->stats, "only count the records by type",
@@ -57,6 +60,8 @@ static struct error *parse(struct report_options *chosen, struct view *view,
 			 .text_only = true),
 		OPT_FLAG(0, "header-only", &chosen->header_only, "only describe the recording",
 			 .text_only = true),
+		OPT_FLAG('I', "show-info", &chosen->full_header,
+			 "describe it with the machine's topology", .text_only = true),
 		OPT_FLAG('q', "quiet", &view->text.quiet, "print the rows and nothing else"),
 		OPT_COUNT('v', "verbose", &chosen->verbose,
 			  "say where missing files were looked for"),
@@ -86,6 +91,7 @@ static struct error *parse(struct report_options *chosen, struct view *view,
 		return error__usage(
 			"kperf does not report on branches; perf report reads the same file");
 	TRY(table_text__check_separator(view->text.separator));
+	chosen->header |= chosen->full_header;
 	chosen->stdio |= view->text.separator || chosen->header || (!browses && !chosen->tui);
 	if (chosen->tui && (chosen->stdio || !terminal__is_interactive()))
 		return error__usage("--tui needs a terminal, and none of --stdio, -t and --header");
@@ -102,7 +108,7 @@ static struct error *print_header(const struct session *session,
 	AUTO_BUF struct buf out = {};
 
 	if (chosen->header || chosen->header_only)
-		summary__header(&session->recording, &out);
+		summary__header(&session->recording, chosen->full_header, &out);
 	return buf__flush(&out);
 }
 

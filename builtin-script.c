@@ -25,7 +25,7 @@ static struct error *print_samples(struct session *session, const struct script_
 	TRY(script__init(&script));
 	pager__start(&pager, paged);
 	if (header)
-		summary__header(&session->recording, &script.out);
+		summary__header(&session->recording, false, &script.out);
 
 	/* What came before a damaged record is printed too. */
 	AUTO_ERROR struct error *err = replay__run(session, script__consumer(&script));
@@ -55,7 +55,9 @@ struct error *cmd_script(const struct invocation *invocation)
 		OPT_FLAG(0, "show-switch-events", &chosen.switches, "print context switches too"),
 		OPT_FLAG(0, "show-lost-events", &chosen.losses, "print losses too"),
 		FILTER_OPTIONS(&input.filter, 'c', 0, 'C'),
+		SWITCH_OPTIONS(&input.filter.switches),
 		SYMBOL_OPTIONS(&input),
+		STITCH_OPTION(&input),
 		OPT_FLAG('q', "quiet", &quiet, "print no warnings or notes"),
 		OPT_COUNT('v', "verbose", &verbose, "say where missing files were looked for"),
 		PAGER_SETTING(invocation->globals, "script"),

@@ -187,7 +187,8 @@ struct error *annotation__make(struct annotation *annotation,
 
 	*annotation =
 		(struct annotation){ options, locations, location->dso,
-				     locations__display_name(locations, location->symbol->name),
+				     locations__display_name(locations, location->dso,
+							     location->symbol->name),
 				     .members = samples->table->groups.items[samples->event].size };
 	TRY(assembly__read(&annotation->assembly, &table__session(samples->table)->resolver, id));
 

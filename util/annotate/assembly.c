@@ -46,7 +46,7 @@ static void name_address(struct reader *reader, u64 address)
 	if (!symbol)
 		return;
 	buf__puts(&reader->text, " <");
-	buf__puts(&reader->text, locations__display_name(reader->locations, symbol->name));
+	buf__puts(&reader->text, locations__display_name(reader->locations, dso, symbol->name));
 	if (own != symbol->start) {
 		buf__puts(&reader->text, "+0x");
 		buf__hex(&reader->text, own - symbol->start, 0);
@@ -128,7 +128,8 @@ static u32 format_instruction(struct reader *reader, struct instruction in)
 	if (!is_direct && (in.reference || external))
 		buf__puts(text, "        # ");
 	if (external)
-		buf__printf(text, "<%s>", locations__display_name(reader->locations, external));
+		buf__printf(text, "<%s>",
+			    locations__display_name(reader->locations, reader->dso, external));
 	else if (is_direct || in.reference)
 		name_address(reader, is_direct || slot ? in.target : in.reference);
 	return (is_direct || slot) && !external ? locate(reader, in.target) : NO_LOCATION;

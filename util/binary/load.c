@@ -304,6 +304,8 @@ static void load_module(struct dso *dso, const struct dso_context *context, raw_
 	struct build_id running = kernel__module_build_id(name);
 
 	dso->bias = dso->key.instance;
+	if (context->paths.ignores_modules)
+		return;
 	if (dso->id.size || context->paths.root || is_running_kernel(context->kernel))
 		read_elf(dso, context, symbols);
 	if (dso->is_init)

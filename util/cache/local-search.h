@@ -34,6 +34,7 @@ struct search_paths {
 	const char *vmlinux, *kallsyms;
 	const struct named_debug_files *named;
 	bool stays_in_root; /* not even .dwo files are looked for outside it */
+	bool ignores_vmlinux, ignores_modules;
 };
 
 /* The absolute path that an open file has under the root, if it lies there. The caller frees it. */

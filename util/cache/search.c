@@ -12,6 +12,9 @@ static bool may_ask_servers(const struct search *search)
 
 struct elf_file *search__find(struct search *search, enum need need)
 {
+	if (search->kind == BINARY_KERNEL && search->paths && search->paths->ignores_vmlinux)
+		return NULL;
+
 	struct elf_file *found = search__find_local(search, need);
 
 	if (found || !may_ask_servers(search))

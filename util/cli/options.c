@@ -79,7 +79,7 @@ static bool is_flag(const struct option *option)
 static void set_flag(const struct option *option, bool on)
 {
 	if (option->type == OPTION_FLAG)
-		*(bool *)option->value = on;
+		*(bool *)option->value = on != option->inverted;
 	else if (option->type == OPTION_CHOICE)
 		*(enum choice *)option->value = on ? CHOICE_YES : CHOICE_NO;
 	else

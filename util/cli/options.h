@@ -49,6 +49,7 @@ struct option {
 	/* All that an OPTION_ENUM takes; for other types, what completion offers. "" is skipped. */
 	const char *const *values;
 	const char *key;    /* the setting of ~/.perfconfig that gives the default */
+	bool inverted;	    /* the flag's variable is true when it is off */
 	bool key_inverted;  /* the setting's "true" turns the flag off */
 	bool text_only;	    /* with ->replaces_text given, it is refused and its ->key unread */
 	bool replaces_text; /* it chooses other output than text, as --format does */

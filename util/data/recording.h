@@ -27,6 +27,7 @@ struct recording {
 	struct file_header header; /* in this machine's byte order; zero for a pipe */
 	char *kallsyms;		   /* the path of the copy in its directory, or NULL */
 	bool is_pipe;
+	bool is_live;	  /* there is no file: the records come from this machine's ring buffers */
 	bool is_foreign;  /* in the other byte order */
 	bool unfinished;  /* its writer never closed it, or it was truncated */
 	bool is_unpacked; /* it was compressed whole */

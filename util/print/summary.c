@@ -5,6 +5,7 @@
 
 #include "data/attr.h"
 #include "data/features.h"
+#include "print/machine-info.h"
 
 static void print_string(const struct recording *recording, enum feature feature, const char *label,
 			 struct buf *out)
@@ -83,7 +84,7 @@ static void print_time(const char *label, u64 time, struct buf *out)
 		    time / 1000000000, time / 1000 % 1000000);
 }
 
-void summary__header(const struct recording *recording, struct buf *out)
+void summary__header(const struct recording *recording, bool in_full, struct buf *out)
 {
 	buf__puts(out, "# ========\n");
 	print_layout(recording, out);
@@ -91,6 +92,7 @@ void summary__header(const struct recording *recording, struct buf *out)
 	print_command_line(recording->features[FEATURE_COMMAND_LINE], out);
 	vec__for_each(event, &recording->events.all)
 		print_event(*event, out);
+	machine_info__describe(recording, in_full, out);
 	if (recording->last_time) {
 		print_time("first", recording->first_time, out);
 		print_time("last", recording->last_time, out);

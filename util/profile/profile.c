@@ -68,7 +68,7 @@ static void add_inlines(struct profile *profile, struct profile_stack *stack, si
 	const u32_vec *all = stack_walker__with_inlines(&profile->session->stacks, event,
 							stack->frames, stack->depth);
 
-	if (all->len == stack->depth)
+	if (!all->len || (all->len == stack->depth && !profile->session->stacks.hidden.is_active))
 		return;
 	stack->depth = min(all->len, max(max_stack, 1));
 	stack->frames = memcpy(arena__alloc(&profile->arena, stack->depth * sizeof(u32)),

@@ -7,7 +7,9 @@
 
 #include "base/clock.h"
 #include "base/text.h"
+#include "data/cpu-layout.h"
 #include "io/file.h"
+#include "sys/pmu.h"
 
 #define CPUINFO_FIRST_BLOCK 4096
 #define ARM64_CPU_ID_PATH "/sys/devices/system/cpu/cpu0/regs/identification/midr_el1"
@@ -63,10 +65,60 @@ static void add_cpu(struct buf *features)
 		feature__add_string(&features[FEATURE_CPU_ID], id);
 }
 
+/* Adds nothing if the PMU has none. */
+static void add_capabilities(struct buf *feature, const char *pmu)
+{
+	AUTO_ARENA struct arena arena = {};
+	AUTO_VEC string_vec names = {};
+
+	pmu__list_capabilities(pmu, &arena, &names);
+	if (names.len)
+		buf__u32(feature, names.len);
+	vec__for_each(name, &names) {
+		AUTO_FREE char *value = pmu__capability(pmu, *name);
+
+		feature__add_string(feature, *name);
+		feature__add_string(feature, value ?: "");
+	}
+}
+
+static void add_pmus(struct buf *features)
+{
+	AUTO_ARENA struct arena arena = {};
+	AUTO_VEC string_vec pmus = {};
+	AUTO_BUF struct buf types = {}, others = {};
+	u32 type, type_count = 0, other_count = 0;
+
+	pmu__list(&arena, &pmus);
+	vec__for_each(pmu, &pmus) {
+		size_t before = others.len;
+
+		if (!pmu__type(*pmu, &type))
+			continue;
+		buf__u32(&types, type);
+		feature__add_string(&types, *pmu);
+		type_count++;
+		add_capabilities(streq(*pmu, "cpu") ? &features[FEATURE_CPU_PMU_CAPABILITIES] :
+						      &others,
+				 *pmu);
+		if (others.len > before) {
+			feature__add_string(&others, *pmu);
+			other_count++;
+		}
+	}
+	if (type_count)
+		buf__u32(&features[FEATURE_PMU_MAPPINGS], type_count);
+	buf__add(&features[FEATURE_PMU_MAPPINGS], types.data, types.len);
+	if (other_count)
+		buf__u32(&features[FEATURE_PMU_CAPABILITIES], other_count);
+	buf__add(&features[FEATURE_PMU_CAPABILITIES], others.data, others.len);
+}
+
 void features__add_host(struct buf *features, const char *const *command_line)
 {
 	struct utsname names = {};
 	struct sysinfo memory = {};
+	AUTO_CPU_LAYOUT struct cpu_layout layout = {};
 	u32 words = 0;
 
 	uname(&names);
@@ -78,6 +130,9 @@ void features__add_host(struct buf *features, const char *const *command_line)
 	buf__u32(&features[FEATURE_CPU_COUNT], sysconf(_SC_NPROCESSORS_CONF));
 	buf__u32(&features[FEATURE_CPU_COUNT], sysconf(_SC_NPROCESSORS_ONLN));
 	add_cpu(features);
+	cpu_layout__read_sysfs(&layout);
+	cpu_layout__encode(&layout, features);
+	add_pmus(features);
 	buf__u64(&features[FEATURE_TOTAL_MEMORY], (u64)memory.totalram * memory.mem_unit / 1024);
 	while (command_line[words])
 		words++;

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "machine/thread.h"
+#include "replay/weight.h"
 #include "resolve/stack.h"
 #include "tracepoint/format.h"
 
@@ -67,6 +68,8 @@ struct consumer {
 	 * That saves much if most do not. It cannot be used with a filter or the session's note.
 	 */
 	bool locates_lazily;
+	/* Optional: what a sample adds to the totals, if that is not its period. */
+	struct weight (*weigh)(void *state, const struct sample *sample);
 };
 
 /* As ->forget_ids, for a consumer that keeps none. */

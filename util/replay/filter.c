@@ -1,11 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "replay/filter.h"
 
-#include <ctype.h>
-
 #include "base/text.h"
 #include "data/thread-state.h"
 #include "elf/stable-names.h"
+#include "replay/topology.h"
 #include "sys/cpus.h"
 
 static void add_name(struct intern_table *names, const char *name)
@@ -67,96 +66,6 @@ struct error *filter__parse_tasks(int_vec *tasks, const char *option, const char
 	return tasks->len ? NULL : error__usage("%s names nothing", option);
 }
 
-/* Seconds with up to nine decimals. An empty text leaves @time alone. */
-static bool parse_seconds(const char *text, u64 *time)
-{
-	char *end = (char *)text;
-	u64 seconds = isdigit((u8)*text) ? strtoull(text, &end, 10) : 0, unit = 1000000000;
-
-	if (!*text)
-		return true;
-	if (__builtin_mul_overflow(seconds, unit, time))
-		return false;
-	if (*end == '.')
-		for (end++; isdigit((u8)*end) && (unit /= 10); end++)
-			*time += (*end - '0') * unit;
-	return !*end;
-}
-
-/* From the start of the earliest span, if the samples stand for spans, to the last sample. */
-static struct time_range whole_range(struct recording *recording)
-{
-	struct time_range whole = { recording->first_time, recording->last_time };
-	AUTO_MERGE struct merge merge = {};
-	struct record record;
-	struct sample sample;
-
-	if (failed(recording__require_states(recording)))
-		return whole;
-	merge__start(&merge, &recording->order, &recording->events);
-	while (merge__next(&merge, &record)) {
-		recording__advance(recording, &record);
-		if (record.type == PERF_RECORD_SAMPLE && record.event &&
-		    sample__decode(&record, &sample))
-			whole.first = min(whole.first, sample__span_start(&sample));
-	}
-	return whole;
-}
-
-/* "10%/2" is the second tenth of the recording, and so is "10%-20%". */
-static bool parse_share(const char *text, struct time_range whole, struct time_range *range)
-{
-	double span = (double)(whole.last - whole.first);
-	char *end;
-	double from = strtod(text, &end), to;
-	u64 slice = 1;
-
-	if (end == text || *end++ != '%')
-		return false;
-	if (*end == '-') {
-		to = strtod(end + 1, &end);
-		if (!streq(end, "%"))
-			return false;
-	} else if (!*end || (*end == '/' && text__to_u64(end + 1, &slice))) {
-		to = from * (double)slice;
-		from = to - from;
-	} else {
-		return false;
-	}
-	if (!(from >= 0 && from < to && to <= 100))
-		return false;
-	range->first = whole.first + (u64)(span * from / 100);
-	range->last = to == 100 ? whole.last : whole.first + (u64)(span * to / 100) - 1;
-	return true;
-}
-
-static struct error *parse_times(struct filter *filter, const char *text,
-				 struct recording *recording)
-{
-	AUTO_FREE char *copy = xstrdup(text);
-	bool by_share = strchr(text, '%'), good = true;
-	struct time_range whole = by_share ? whole_range(recording) : (struct time_range){};
-
-	for (char *rest = copy, *item; good && (item = strsep(&rest, by_share ? ", " : " "));) {
-		struct time_range range = { 0, UINT64_MAX };
-		char *stop = item;
-
-		if (!*item)
-			continue;
-		if (by_share)
-			good = parse_share(item, whole, &range);
-		else
-			good = parse_seconds(strsep(&stop, ","), &range.first) &&
-			       parse_seconds(stop ?: "", &range.last) && range.first <= range.last;
-		vec__push(&filter->times, range);
-	}
-	if (good && filter->times.len)
-		return NULL;
-	return error__usage("--time takes START,STOP in seconds, or shares such as 10%%/2 or "
-			    "0%%-25%%, not '%s'",
-			    text);
-}
-
 static struct error *parse_states(struct filter *filter, const char *list)
 {
 	AUTO_ARENA struct arena arena = {};
@@ -204,15 +113,53 @@ bool filter__has_state(const struct filter *filter, const struct sample *sample)
 
 bool filter__looks_ahead(const struct filter_options *options)
 {
-	return options->comms || (options->times && strchr(options->times, '%'));
+	return options->comms || (options->times && time_ranges__are_relative(options->times));
+}
+
+static struct error *choose_socket(struct filter *filter, const char *text,
+				   const struct recording *recording)
+{
+	AUTO_TOPOLOGY struct topology topology = {};
+	u64 socket;
+
+	if (!text__to_u64(text, &socket))
+		return error__usage("--socket-filter takes a number, not '%s'", text);
+	TRY(topology__read_sockets(&topology, recording));
+	hashmap__for_each(entry, &topology.sockets)
+		if (entry->value == socket + 1)
+			vec__push(&filter->socket_cpus, (int)entry->key);
+	return filter->socket_cpus.len ?
+		       NULL :
+		       error__new("the machine of %s has no socket %s", recording->path, text);
+}
+
+static struct error *parse_patterns(struct filter *filter, const struct filter_options *options)
+{
+	TRY(frame_pattern__compile(&filter->focus, "--focus", options->focus,
+				   FUNCTION_AND_BINARY_NAMES));
+	TRY(frame_pattern__compile(&filter->ignore, "--ignore", options->ignore,
+				   FUNCTION_AND_BINARY_NAMES));
+	return frame_pattern__compile(&filter->parent, "--parent", options->required_parent,
+				      FUNCTION_NAMES);
 }
 
 struct error *filter__parse(struct filter *filter, const struct filter_options *options,
 			    struct recording *recording)
 {
-	filter->is_active = options->comms || options->dsos || options->symbols || options->pids ||
-			    options->tids || options->cpus || options->times || options->states;
-	filter->has_location_filter = options->dsos || options->symbols;
+	filter->has_location_filter = options->dsos || options->symbols || options->symbol_part;
+	filter->has_stack_filter = options->focus || options->ignore || options->required_parent;
+	filter->is_active = filter->has_location_filter || filter->has_stack_filter ||
+			    options->comms || options->pids || options->tids || options->cpus ||
+			    options->times || options->states || options->socket ||
+			    options->hides_kernel || options->hides_user || options->hide ||
+			    options->ignored_callees || options->hides_unresolved;
+	filter->symbol_part = options->symbol_part;
+	filter->hides_kernel = options->hides_kernel;
+	filter->hides_user = options->hides_user;
+	TRY(parse_patterns(filter, options));
+	TRY(event_switch__init(&filter->switches, &options->switches, &recording->events));
+	filter->is_active |= filter->switches.on || filter->switches.off;
+	TRY(options->socket ? choose_socket(filter, options->socket, recording) : NULL);
 	filter->across_builds = options->across_builds;
 	TRY(parse_names(&filter->comms, "--comms", options->comms));
 	TRY(parse_names(&filter->dsos, "--dsos", options->dsos));
@@ -231,7 +178,7 @@ struct error *filter__parse(struct filter *filter, const struct filter_options *
 		TRY(recording__require_states(recording));
 	}
 	if (options->times) {
-		TRY(parse_times(filter, options->times, recording));
+		TRY(time_ranges__parse(&filter->times, options->times, recording));
 		TRY(recording__require(recording, PERF_SAMPLE_TIME, "time to choose by"));
 	}
 	return NULL;
@@ -293,7 +240,8 @@ enum filter_result filter__match_task(struct filter *filter, struct threads *thr
 	if (!filter__has_time(filter, sample->time) || !filter__has_cpu(filter, sample->cpu))
 		return FILTER_OUT_OF_RANGE;
 	if ((filter->pids.len && !vec__contains(&filter->pids, sample->pid)) ||
-	    (filter->tids.len && !vec__contains(&filter->tids, sample->tid)))
+	    (filter->tids.len && !vec__contains(&filter->tids, sample->tid)) ||
+	    (filter->socket_cpus.len && !vec__contains(&filter->socket_cpus, sample->cpu)))
 		return FILTER_HIDDEN;
 	if (!is_given(&filter->comms))
 		return FILTER_SHOWN;
@@ -344,6 +292,9 @@ static bool matches_location(struct filter *filter, struct locations *locations,
 	const struct dso *dso = locations__dso(locations, id);
 	AUTO_BUF struct buf name = {}, path = {};
 
+	if (filter->symbol_part &&
+	    !strstr(locations__resolve(locations, id)->name ?: "", filter->symbol_part))
+		return false;
 	buf__text(&name, dso->short_name);
 	buf__text(&path, dso->key.path);
 
@@ -367,11 +318,44 @@ enum filter_result filter__match_location(struct filter *filter, struct location
 	return filter->by_location.items[id];
 }
 
+bool filter__has_side(const struct filter *filter, unsigned int cpumode)
+{
+	bool in_kernel =
+		cpumode == PERF_RECORD_MISC_KERNEL || cpumode == PERF_RECORD_MISC_GUEST_KERNEL;
+
+	return !(cpumode__is_guest(cpumode) ? filter->hides_guests : filter->hides_host) &&
+	       !(in_kernel ? filter->hides_kernel : filter->hides_user);
+}
+
+static bool has_frame(struct frame_pattern *pattern, struct locations *locations, u32 location,
+		      const u32_vec *stack)
+{
+	return frame_pattern__matches(pattern, locations, location) ||
+	       frame_pattern__find(pattern, locations, stack, true) >= 0;
+}
+
+bool filter__has_stack(struct filter *filter, struct locations *locations, u32 location,
+		       const u32_vec *stack)
+{
+	bool is_ignored = has_frame(&filter->ignore, locations, location, stack);
+
+	return (!filter->focus.text || has_frame(&filter->focus, locations, location, stack)) &&
+	       (!filter->parent.text || has_frame(&filter->parent, locations, location, stack)) &&
+	       !is_ignored;
+}
+
+void filter__clear_caches(struct filter *filter)
+{
+	filter->by_comm.len = filter->by_task.len = filter->by_location.len = 0;
+	filter->focus.by_location.len = filter->ignore.by_location.len =
+		filter->parent.by_location.len = 0;
+}
+
 void filter__match_all_symbols(struct filter *filter, struct locations *locations)
 {
 	dsos__for_each(dso, locations->dsos)
 		for (size_t i = 0; i < dso->symbols.count; i++)
-			matches_symbol(filter, locations__display_name(locations,
+			matches_symbol(filter, locations__display_name(locations, dso,
 								       dso->symbols.block[i].name));
 }
 
@@ -389,7 +373,11 @@ void filter__free(struct filter *filter)
 	vec__free(&filter->pids);
 	vec__free(&filter->tids);
 	vec__free(&filter->cpus);
+	vec__free(&filter->socket_cpus);
 	vec__free(&filter->times);
+	frame_pattern__free(&filter->focus);
+	frame_pattern__free(&filter->ignore);
+	frame_pattern__free(&filter->parent);
 	future_comms__free(&filter->future);
 	vec__free(&filter->by_comm);
 	vec__free(&filter->by_task);

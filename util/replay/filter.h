@@ -6,11 +6,8 @@
 #include "data/sample.h"
 #include "replay/future-comms.h"
 #include "replay/options.h"
-#include "resolve/location.h"
-
-struct time_range {
-	u64 first, last;
-};
+#include "replay/time-ranges.h"
+#include "resolve/frame-pattern.h"
 
 /* The value of --comms, --dsos or --symbols. */
 struct name_filter {
@@ -20,14 +17,17 @@ struct name_filter {
 };
 
 struct filter {
-	bool is_active, has_location_filter, across_builds;
-	bool hides_host, hides_guests;
+	bool is_active, has_location_filter, has_stack_filter, across_builds;
+	bool hides_host, hides_guests, hides_kernel, hides_user;
 	/* Optional: a sample also passes if one of this many innermost frames does. */
 	size_t depth;
 	bool by_last_name; /* optional: match a thread by its last comm */
 	struct name_filter comms, dsos, symbols;
-	int_vec pids, tids, cpus;
-	VEC(struct time_range) times;
+	const char *symbol_part;
+	struct frame_pattern focus, ignore, parent;
+	struct event_switch switches;
+	int_vec pids, tids, cpus, socket_cpus;
+	time_range_vec times;
 	u32 states; /* a bit for each enum thread_state that is shown; 0 for all */
 	struct future_comms future;
 	VEC(u8) by_comm, by_task, by_location; /* cached enum filter_result */
@@ -72,6 +72,13 @@ enum filter_result filter__match_task(struct filter *filter, struct threads *thr
 				      struct thread *thread, const struct sample *sample);
 enum filter_result filter__match_location(struct filter *filter, struct locations *locations,
 					  u32 id);
+/* Filters by host or guest, and by kernel or user space. */
+bool filter__has_side(const struct filter *filter, unsigned int cpumode);
+/* Filters by patterns. The @stack may be empty. */
+bool filter__has_stack(struct filter *filter, struct locations *locations, u32 location,
+		       const u32_vec *stack);
+/* Call it when tasks and locations have been renumbered. */
+void filter__clear_caches(struct filter *filter);
 /* Marks the names of --symbols that the loaded binaries have, with or without samples. */
 void filter__match_all_symbols(struct filter *filter, struct locations *locations);
 void filter__free(struct filter *filter);

@@ -7,12 +7,12 @@ void gc__start(struct gc *gc, struct session *session)
 
 	*gc = (struct gc){ session, .old_locations = *locations };
 	*locations = (struct locations){ locations->dsos, locations->keep_mangled,
+					 locations->keep_kernel_mangled,
 					 .full_paths = locations->full_paths };
 	locations__init(locations);
 	resolver__clear_caches(&session->resolver);
 	stack_walker__clear_caches(&session->stacks);
-	session->filter.by_comm.len = session->filter.by_task.len =
-		session->filter.by_location.len = 0;
+	filter__clear_caches(&session->filter);
 }
 
 u32 gc__keep_location(struct gc *gc, u32 id)

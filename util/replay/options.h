@@ -5,12 +5,24 @@
 #include "binary/guest-files.h"
 #include "cache/search.h"
 #include "cli/command.h"
+#include "replay/event-switch.h"
 
 struct filter_options {
-	const char *comms, *dsos, *symbols, *pids, *tids, *cpus, *times,
-		*states;    /* each may be NULL */
+	/* Each text may be NULL. */
+	const char *comms, *dsos, *symbols, *pids, *tids, *cpus, *socket, *times, *states;
+	const char *symbol_part; /* what a function's name must contain */
+	const char *focus, *ignore, *hide, *ignored_callees, *required_parent; /* patterns */
+	struct switch_options switches;
+	bool hides_kernel, hides_user, hides_unresolved;
 	bool across_builds; /* a name also matches whatever has it as its stable name */
 };
+
+#define PATTERN_OPTIONS(options)                                                                  \
+	OPT_GROUP(OPT_STRING(0, "focus", &(options)->focus, "regex",                              \
+			     "only samples with such a function or binary on their stack"),       \
+		  OPT_STRING(0, "ignore", &(options)->ignore, "regex", "only samples with none"), \
+		  OPT_STRING(0, "hide", &(options)->hide, "regex",                                \
+			     "leave out such frames, and count them to their callers"))
 
 #define FILTER_OPTIONS(options, comms_letter, dsos_letter, cpu_letter)                             \
 	OPT_GROUP(                                                                                 \
@@ -24,7 +36,8 @@ struct filter_options {
 		OPT_STRING(0, "state", &(options)->states, "states",                               \
 			   "only running, runnable, sleeping or io time"),                         \
 		OPT_STRING(0, "time", &(options)->times, "ranges",                                 \
-			   "only these times, as START,STOP"))
+			   "only these times, as START,STOP"),                                     \
+		PATTERN_OPTIONS(options))
 
 struct session_options {
 	struct global_options *globals; /* never NULL */
@@ -37,7 +50,8 @@ struct session_options {
 	struct guest_options guests;
 	struct filter_options filter;
 	enum choice inlines;
-	bool keep_mangled, full_paths;
+	bool keep_mangled, keep_kernel_mangled, full_paths;
+	bool stitches_lbr;
 	bool shows_progress;
 	bool in_windows; /* stream it: one replay, and its totals are only final after that */
 	bool explains;	 /* session__finish() warns of missing symbols and broken stacks */
@@ -72,13 +86,26 @@ static inline struct reading_options reading_options__inherit(const struct invoc
 		  OPT_STRING(0, "kallsyms", &(options)->paths.kallsyms, "file",                    \
 			     "the kernel's symbols"),                                              \
 		  SYMFS_OPTION(&(options)->paths.root), DEBUGINFOD_OPTION(&(options)->debuginfod), \
-		  OPT_FLAG(0, "no-demangle", &(options)->keep_mangled,                             \
-			   "show names as they are stored"))
+		  OPT_FLAG(0, "demangle", &(options)->keep_mangled,                                \
+			   "show C++ and Rust names as in the source (the default)",               \
+			   .inverted = true))
+
+#define MODULES_OPTION(options)                                     \
+	OPT_FLAG('m', "modules", &(options)->paths.ignores_modules, \
+		 "load the symbols of modules (the default)", .inverted = true)
+
+#define STITCH_OPTION(options)                              \
+	OPT_FLAG(0, "stitch-lbr", &(options)->stitches_lbr, \
+		 "lengthen LBR call stacks with those of earlier samples")
 
 /* For one that may show source lines too. */
-#define SYMBOL_OPTIONS(options)                                           \
-	OPT_GROUP(FUNCTION_OPTIONS(options),                              \
-		  OPT_FLAG(0, "full-source-path", &(options)->full_paths, \
+#define SYMBOL_OPTIONS(options)                                                         \
+	OPT_GROUP(FUNCTION_OPTIONS(options),                                            \
+		  OPT_FLAG(0, "demangle-kernel", &(options)->keep_kernel_mangled,       \
+			   "also those of the kernel (the default)", .inverted = true), \
+		  OPT_FLAG(0, "ignore-vmlinux", &(options)->paths.ignores_vmlinux,      \
+			   "use no image of the kernel, even if one is found"),         \
+		  OPT_FLAG(0, "full-source-path", &(options)->full_paths,               \
 			   "show source files with their folders"))
 
 #define INLINE_OPTION(options)                       \

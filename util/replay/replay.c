@@ -46,28 +46,46 @@ static bool has_wanted_code(struct session *session, const struct hit *hit)
 	return false;
 }
 
-static bool passes_filter(struct session *session, struct hit *hit)
+/* Also moves the sample from a frame that is left out to the caller. */
+static enum filter_result filter_code(struct session *session, struct hit *hit)
 {
-	if (hit->record.type == PERF_RECORD_SAMPLE)
-		filter__cut_span(&session->filter, &hit->sample);
+	struct filter *filter = &session->filter;
+	struct stack_walker *stacks = &session->stacks;
+
+	if (stacks->hidden.hides_unresolved &&
+	    !locations__resolve(&session->locations, hit->location)->name)
+		return FILTER_OUT_OF_RANGE;
+	if (filter->has_stack_filter &&
+	    !filter__has_stack(filter, &session->locations, hit->location,
+			       stack_walker__all_frames(stacks, &hit->sample)))
+		return FILTER_HIDDEN;
+	if (stacks->hidden.is_active &&
+	    !stack_walker__move_to_kept_frame(stacks, &hit->sample, &hit->location))
+		return FILTER_HIDDEN;
+	return !filter->has_location_filter || has_wanted_code(session, hit) ? FILTER_SHOWN :
+									       FILTER_HIDDEN;
+}
+
+static bool passes_filter(struct replay *replay, struct hit *hit)
+{
+	struct session *session = replay->session;
+	struct filter *filter = &session->filter;
+	const struct consumer *consumer = &replay->consumer;
+
+	filter__cut_span(filter, &hit->sample);
 
 	enum filter_result result =
-		filter__match_task(&session->filter, hit->threads, hit->thread, &hit->sample);
+		filter__match_task(filter, hit->threads, hit->thread, &hit->sample);
 
-	if (hit->record.type != PERF_RECORD_SAMPLE)
-		return result == FILTER_SHOWN;
-	if (result == FILTER_SHOWN &&
-	    (cpumode__is_guest(sample__cpumode(&hit->sample)) ? session->filter.hides_guests :
-								session->filter.hides_host))
-		result = FILTER_HIDDEN;
-	if (result == FILTER_SHOWN && !filter__has_state(&session->filter, &hit->sample))
-		result = FILTER_HIDDEN;
-	if (result == FILTER_SHOWN && session->filter.has_location_filter &&
-	    !has_wanted_code(session, hit))
-		result = FILTER_HIDDEN;
+	if (result == FILTER_SHOWN)
+		result = filter__has_side(filter, sample__cpumode(&hit->sample)) &&
+					 filter__has_state(filter, &hit->sample) ?
+				 filter_code(session, hit) :
+				 FILTER_HIDDEN;
 	if (result == FILTER_HIDDEN)
 		weight__add(&session->hidden.items[hit->sample.event->index],
-			    (struct weight){ hit->sample.period, 1 });
+			    consumer->weigh ? consumer->weigh(consumer->state, &hit->sample) :
+					      (struct weight){ hit->sample.period, 1 });
 	return result == FILTER_SHOWN;
 }
 
@@ -77,8 +95,11 @@ static ALWAYS_INLINE struct error *deliver_sample(struct replay *replay, struct 
 	const struct binding *binding = &replay->dispatch.by_event.items[hit->sample.event->index];
 
 	session->stacks.is_walked = false;
-	if (!binding->handler ||
-	    (unlikely(session->filter.is_active) && !passes_filter(session, hit)))
+	if (unlikely(session->filter.is_active) &&
+	    !(event_switch__passes(&session->filter.switches, hit->sample.event) &&
+	      binding->handler && passes_filter(replay, hit)))
+		return NULL;
+	if (!binding->handler)
 		return NULL;
 	if (unlikely(!binding__fits(binding, &hit->sample.raw)))
 		return recording__short_record_error(&session->recording, &hit->record);
@@ -95,6 +116,7 @@ static ALWAYS_INLINE struct error *deliver_sample(struct replay *replay, struct 
 static struct error *deliver_counts(struct replay *replay, struct hit *hit)
 {
 	const struct sample leader = hit->sample;
+	const u32 location = hit->location;
 	struct cursor counts;
 	u64 id, value;
 
@@ -107,6 +129,7 @@ static struct error *deliver_counts(struct replay *replay, struct hit *hit)
 		if (!event || value == before || value == UINT64_MAX)
 			continue;
 		hashmap__set(&replay->last_counts, id, value + 1);
+		hit->location = location;
 		hit->sample.event = event;
 		hit->sample.period = value - before;
 		TRY(deliver_sample(replay, hit));
@@ -202,7 +225,9 @@ static struct error *deliver_record(struct replay *replay, struct hit *hit)
 		hit->sample.tid = (s32)cursor__u32(&body);
 	}
 	hit->thread = threads__get(hit->threads, hit->sample.pid, hit->sample.tid);
-	if (replay->session->filter.is_active && !passes_filter(replay->session, hit))
+	if (replay->session->filter.is_active &&
+	    filter__match_task(&replay->session->filter, hit->threads, hit->thread, &hit->sample) !=
+		    FILTER_SHOWN)
 		return NULL;
 	return handler->handle(replay->consumer.state, hit);
 }

@@ -55,6 +55,7 @@ static void prepare_resolving(struct session *session, const struct session_opti
 	session->machine.is_64_bit = arch && arch->word_size == 8;
 	session->machine.threads.detects_tid_reuse = !has_late_waits(&session->recording);
 	session->locations = (struct locations){ &session->machine.dsos, options->keep_mangled,
+						 options->keep_kernel_mangled,
 						 .full_paths = options->full_paths };
 	locations__init(&session->locations);
 	resolver__init(&session->resolver, &session->locations);
@@ -169,7 +170,9 @@ static struct error *start(struct session *session, const struct session_options
 			session->archive.recording ? &session->archive.cache : &session->cache,
 		.paths.root = options->paths.root,
 		.paths.stays_in_root = options->paths.root && session->archive.recording,
-		.paths.vmlinux = options->paths.vmlinux,
+		.paths.vmlinux = options->paths.ignores_vmlinux ? NULL : options->paths.vmlinux,
+		.paths.ignores_vmlinux = options->paths.ignores_vmlinux,
+		.paths.ignores_modules = options->paths.ignores_modules,
 		.paths.kallsyms = options->paths.kallsyms ?: recording->kallsyms,
 		.guests = options->guests,
 		.release = recording__string(recording, FEATURE_OS_RELEASE),
@@ -181,6 +184,10 @@ static struct error *start(struct session *session, const struct session_options
 		.has_monotonic_times = has_monotonic_times(&recording->events),
 	};
 	prepare_resolving(session, options);
+	TRY(hidden_frames__init(&session->stacks.hidden, options->filter.hide,
+				options->filter.ignored_callees, options->filter.hides_unresolved));
+	TRY(options->stitches_lbr ? lbr_stitcher__init(&session->stacks.stitcher, recording) :
+				    NULL);
 	session->explains = options->explains;
 	vec__resize(&session->hidden, recording->events.all.len);
 	TRY(add_new_build_ids(session));
@@ -228,7 +235,7 @@ struct error *session__open_live(struct session *session, const struct session_o
 	struct recording *recording = &session->recording;
 
 	TRY(check_search_paths(&options->paths));
-	session->is_live = true;
+	session->is_live = recording->is_live = true;
 	recording->path = xstrdup("the kernel's records");
 	vec__for_each(event, &events->all) {
 		struct event *copy = event_list__add_copy(&recording->events, *event);
@@ -272,9 +279,26 @@ bool session__is_cut_short(const struct session *session)
 	       (session->recording.is_pipe && session__was_interrupted(session));
 }
 
+static void warn_of_idle_filters(const struct session *session)
+{
+	const struct filter *filter = &session->filter;
+	const struct frame_pattern *patterns[] = { &filter->focus, &filter->ignore,
+						   &session->stacks.hidden.hide,
+						   &session->stacks.hidden.ignored_callees };
+
+	for (size_t i = 0; i < ARRAY_SIZE(patterns); i++)
+		if (patterns[i]->text && !patterns[i]->has_matched)
+			log__warn("%s '%s' matched no frame", patterns[i]->option,
+				  patterns[i]->text);
+	if (filter->switches.on && !filter->switches.was_on)
+		log__warn("%s never came, so --switch-on let nothing through",
+			  filter->switches.on->name);
+}
+
 struct error *session__finish(struct session *session)
 {
 	TRY(changed_files__check());
+	warn_of_idle_filters(session);
 	if (session->explains)
 		quality__explain(&session->quality, &session->locations, &session->machine);
 	if (session->recording.counts[RECORD_AUXTRACE] ||

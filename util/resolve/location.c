@@ -102,16 +102,19 @@ u32 locations__add_frames(struct locations *locations, const struct location *fr
 }
 
 static char *make_display_name(const struct locations *locations, struct arena *arena,
-			       const char *stored)
+			       const struct dso *dso, const char *stored)
 {
-	AUTO_FREE char *plain = locations->keep_mangled ? NULL : demangle(stored, DEMANGLE_NAME);
+	bool stays =
+		locations->keep_mangled || (locations->keep_kernel_mangled && dso__in_kernel(dso));
+	AUTO_FREE char *plain = stays ? NULL : demangle(stored, DEMANGLE_NAME);
 	AUTO_BUF struct buf text = {};
 
 	buf__text(&text, plain ?: stored);
 	return arena__copy(arena, text.data, text.len);
 }
 
-const char *locations__display_name(struct locations *locations, const char *stored)
+const char *locations__display_name(struct locations *locations, const struct dso *dso,
+				    const char *stored)
 {
 	LOCK_TABLE(locations);
 	char *name = hashmap__get_pointer(&locations->names, (uintptr_t)stored);
@@ -119,7 +122,7 @@ const char *locations__display_name(struct locations *locations, const char *sto
 	if (!name)
 		hashmap__set_pointer(
 			&locations->names, (uintptr_t)stored,
-			name = make_display_name(locations, &locations->arena, stored));
+			name = make_display_name(locations, &locations->arena, dso, stored));
 	return name;
 }
 
@@ -135,7 +138,8 @@ static void look_up_symbol(struct locations *locations, struct location *locatio
 
 	location->symbol = symbol_table__find(&location->dso->symbols, address);
 	if (location->symbol) {
-		location->name = locations__display_name(locations, location->symbol->name);
+		location->name =
+			locations__display_name(locations, location->dso, location->symbol->name);
 		location->offset = address - location->symbol->start;
 	}
 	__atomic_store_n(&location->resolved, true, __ATOMIC_RELEASE);
@@ -180,7 +184,7 @@ static void resolve_dso(void *context, size_t index)
 		location->name = last && last->symbol == symbol ?
 					 last->name :
 					 make_display_name(batch->locations, &batch->arenas[index],
-							   symbol->name);
+							   dso, symbol->name);
 		location->symbol = symbol;
 		location->offset = item->key - symbol->start;
 		last = location;

@@ -44,7 +44,7 @@ struct location_page {
 
 struct locations {
 	struct dsos *dsos;
-	bool keep_mangled, full_paths;
+	bool keep_mangled, keep_kernel_mangled, full_paths;
 	bool is_shared; /* to be set before a second thread uses it; only then is the lock taken */
 
 	pthread_mutex_t lock; /* for the members below. No dso's is taken while it is held. */
@@ -82,8 +82,9 @@ static inline struct dso *locations__dso(const struct locations *locations, u32 
 
 /* The location with its symbol. */
 const struct location *locations__resolve(struct locations *locations, u32 id);
-/* A stored name as it is shown: demangled and safe for a terminal. */
-const char *locations__display_name(struct locations *locations, const char *stored);
+/* A name that is stored in @dso, as it is shown: demangled and safe for a terminal. */
+const char *locations__display_name(struct locations *locations, const struct dso *dso,
+				    const char *stored);
 
 /* The last three are for when no other thread uses the table. */
 

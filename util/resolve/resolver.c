@@ -59,3 +59,15 @@ u32 resolver__search(struct resolver *resolver, unsigned int cpumode, u64 addres
 	*recent = (struct recent_location){ address, resolver__version(resolver, cpumode), id };
 	return id;
 }
+
+u32 resolver__locate_anywhere(struct resolver *resolver, u64 address)
+{
+	bool in_kernel =
+		(s64)address < 0 || (!map_snapshot__find(&resolver->maps, &resolver->map_cache,
+							 PERF_RECORD_MISC_USER, address) &&
+				     map_snapshot__find(&resolver->maps, &resolver->map_cache,
+							PERF_RECORD_MISC_KERNEL, address));
+
+	return resolver__locate(
+		resolver, in_kernel ? PERF_RECORD_MISC_KERNEL : PERF_RECORD_MISC_USER, address);
+}

@@ -72,6 +72,9 @@ static inline u32 resolver__locate_user(struct resolver *resolver, u64 address)
 	return resolver__locate(resolver, PERF_RECORD_MISC_USER, address);
 }
 
+/* For an address that comes with no cpumode, such as a branch's. */
+u32 resolver__locate_anywhere(struct resolver *resolver, u64 address);
+
 /*
  * Prefetches what resolver__locate_user() would read, guessing that the map is the last one used.
  */

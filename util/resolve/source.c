@@ -40,8 +40,9 @@ static void add_go_frames(struct locations *locations, struct frame_list *frames
 		return;
 	do {
 		shown.is_inlined = frame.call;
-		shown.name = frame.call ? locations__display_name(locations, frame.name) :
-					  physical->name;
+		shown.name = frame.call ?
+				     locations__display_name(locations, physical->dso, frame.name) :
+				     physical->name;
 
 		struct location_source *source = add_frame(frames, &shown, NULL);
 
@@ -64,7 +65,8 @@ static void add_dwarf_frames(struct locations *locations, struct frame_list *fra
 
 	inlined.is_inlined = true;
 	for (; call; callee = call, call = inlined_call__outer(call)) {
-		inlined.name = locations__display_name(locations, inlined_call__name(info, call));
+		inlined.name = locations__display_name(locations, physical->dso,
+						       inlined_call__name(info, call));
 		add_frame(frames, &inlined, callee)->start_line = inlined_call__start_line(call);
 	}
 	if (callee)

@@ -240,46 +240,132 @@ static size_t read_chain(struct stack_walker *walker, const struct sample *sampl
 	return first_user < depth ? first_user : SIZE_MAX;
 }
 
-const u32_vec *stack_walker__frames(struct stack_walker *walker, const struct sample *sample)
+/* The CPU's record of the calls replaces the chain from its second frame in user space. */
+static void add_lbr_frames(struct stack_walker *walker, const struct sample *sample,
+			   size_t first_user)
 {
-	if (walker->is_walked)
-		return &walker->frames;
+	struct resolver *resolver = walker->unwinder.resolver;
+	const branch_vec *calls = lbr_stitcher__calls(&walker->stitcher, sample);
 
-	size_t first_user = read_chain(walker, sample);
-	enum stack_end end = STACK_WHOLE;
+	if (first_user != SIZE_MAX)
+		walker->frames.len = first_user + 1;
+	else if (sample__cpumode(sample) == PERF_RECORD_MISC_USER)
+		vec__push(&walker->frames, resolver__locate_user(resolver, sample->ip));
+	else
+		vec__push(&walker->frames, resolver__locate_user(resolver, calls->items[0].to));
+	vec__for_each(call, calls)
+		vec__push(&walker->frames, resolver__locate_user(resolver, call->from));
+}
 
-	if (first_user != SIZE_MAX) {
-		size_t recorded = walker->frames.len;
+static enum stack_end walk(struct stack_walker *walker, const struct sample *sample)
+{
+	size_t first_user = read_chain(walker, sample), recorded = walker->frames.len;
 
+	if (unlikely(sample->branches.left) && event__has_lbr_stack(sample->event)) {
+		add_lbr_frames(walker, sample, first_user);
+	} else if (first_user != SIZE_MAX) {
 		repair_chain(walker, sample, first_user);
 		if (walker->classifies_chains)
-			end = classify_chain(walker, sample, first_user, recorded);
+			return classify_chain(walker, sample, first_user, recorded);
 	} else if (sample->user_registers.left && event__is_unwound(sample->event)) {
-		end = unwinder__walk(&walker->unwinder, sample, &walker->frames);
+		return unwinder__walk(&walker->unwinder, sample, &walker->frames);
 	}
-	walker->is_walked = true;
-	walker->end = end;
-	return &walker->frames;
+	return STACK_WHOLE;
+}
+
+static struct frame_ids inlined_at(struct stack_walker *walker, const struct event *event, u32 id)
+{
+	struct locations *locations = stack_walker__locations(walker);
+
+	if (walker->inlines == INLINES_ALL || (stack_walker__shows_inlines(walker, event) &&
+					       !dso__in_kernel(locations__dso(locations, id))))
+		return locations__frames(locations, id);
+	return (struct frame_ids){ id, 1 };
+}
+
+static bool has_ignored_callees(struct stack_walker *walker, struct frame_ids ids)
+{
+	while (ids.count--)
+		if (frame_pattern__matches(&walker->hidden.ignored_callees,
+					   stack_walker__locations(walker), ids.first++))
+			return true;
+	return false;
+}
+
+/* A frame stays for as long as a function that is inlined in it does. */
+static void keep_frames(struct stack_walker *walker, const struct event *event)
+{
+	struct locations *locations = stack_walker__locations(walker);
+
+	walker->kept_frames.len = 0;
+	walker->lost_callees = false;
+	for (size_t at = 0; at < walker->frames.len; at++) {
+		struct frame_ids ids = inlined_at(walker, event, walker->frames.items[at]);
+
+		if (at && has_ignored_callees(walker, ids)) {
+			walker->kept_frames.len = 0;
+			walker->lost_callees = true;
+		}
+		while (ids.count && hidden_frames__has(&walker->hidden, locations, ids.first))
+			ids.first++, ids.count--;
+		if (ids.count)
+			vec__push(&walker->kept_frames, walker->frames.items[at]);
+	}
+}
+
+const u32_vec *stack_walker__frames(struct stack_walker *walker, const struct sample *sample)
+{
+	if (!walker->is_walked) {
+		walker->end = walk(walker, sample);
+		walker->is_walked = true;
+		if (unlikely(walker->hidden.is_active))
+			keep_frames(walker, sample->event);
+	}
+	return walker->hidden.is_active ? &walker->kept_frames : &walker->frames;
+}
+
+static u32_vec *add_inlines(struct stack_walker *walker, const struct event *event,
+			    const u32 *frames, size_t depth)
+{
+	u32_vec *all = &walker->inlined_frames;
+
+	all->len = 0;
+	for (size_t i = 0; i < depth; i++)
+		for (struct frame_ids ids = inlined_at(walker, event, frames[i]); ids.count--;)
+			vec__push(all, ids.first++);
+	return all;
 }
 
 const u32_vec *stack_walker__with_inlines(struct stack_walker *walker, const struct event *event,
 					  const u32 *frames, size_t depth)
 {
-	bool any = stack_walker__shows_inlines(walker, event);
-	u32_vec *all = &walker->inlined_frames;
+	u32_vec *all = add_inlines(walker, event, frames, depth);
 
-	all->len = 0;
-	for (size_t i = 0; i < depth; i++) {
-		struct frame_ids ids = { frames[i], 1 };
-
-		if (any &&
-		    (walker->inlines == INLINES_ALL ||
-		     !dso__in_kernel(locations__dso(stack_walker__locations(walker), frames[i]))))
-			ids = locations__frames(stack_walker__locations(walker), frames[i]);
-		while (ids.count--)
-			vec__push(all, ids.first++);
-	}
+	if (unlikely(walker->hidden.is_active))
+		hidden_frames__remove(&walker->hidden, stack_walker__locations(walker), all);
 	return all;
+}
+
+const u32_vec *stack_walker__all_frames(struct stack_walker *walker, const struct sample *sample)
+{
+	stack_walker__frames(walker, sample);
+	return add_inlines(walker, sample->event, walker->frames.items, walker->frames.len);
+}
+
+bool stack_walker__move_to_kept_frame(struct stack_walker *walker, const struct sample *sample,
+				      u32 *location)
+{
+	struct locations *locations = stack_walker__locations(walker);
+	const u32_vec *kept = stack_walker__frames(walker, sample);
+
+	if (!walker->lost_callees && !hidden_frames__has(&walker->hidden, locations, *location))
+		return true;
+	vec__for_each(frame, kept) {
+		*location = *frame;
+		if (!hidden_frames__has(&walker->hidden, locations, *frame))
+			return true;
+	}
+	return false;
 }
 
 const u32_vec *stack_walker__shown_frames(struct stack_walker *walker, const struct sample *sample)
@@ -294,13 +380,17 @@ const u32_vec *stack_walker__shown_frames(struct stack_walker *walker, const str
 void stack_walker__clear_caches(struct stack_walker *walker)
 {
 	walker->root_kinds.len = 0;
+	hidden_frames__clear_caches(&walker->hidden);
 	unwinder__clear_caches(&walker->unwinder);
 }
 
 void stack_walker__free(struct stack_walker *walker)
 {
 	unwinder__free(&walker->unwinder);
+	hidden_frames__free(&walker->hidden);
+	lbr_stitcher__free(&walker->stitcher);
 	vec__free(&walker->frames);
+	vec__free(&walker->kept_frames);
 	vec__free(&walker->inlined_frames);
 	vec__free(&walker->root_kinds);
 }

@@ -6,6 +6,8 @@
 #pragma once
 
 #include "data/thread-state.h"
+#include "resolve/hidden-frames.h"
+#include "resolve/lbr.h"
 #include "resolve/unwinder.h"
 
 enum inlines {
@@ -19,21 +21,32 @@ struct stack_walker {
 	enum inlines inlines;
 	bool at_call_sites;	/* a caller's location is in its call, so that its line is right */
 	bool classifies_chains; /* ->end is computed for frame-pointer call chains too */
+	struct hidden_frames hidden;
+	struct lbr_stitcher stitcher;
 
 	bool is_walked; /* ->frames and ->end are of the current sample; the owner clears it */
-	u32_vec frames, inlined_frames;
+	u32_vec frames, kept_frames, inlined_frames;
 	enum stack_end end;
+	bool lost_callees;   /* to --ignore-callees */
 	bool saw_trampoline; /* a call chain had the uretprobe trampoline */
 	VEC(u8) root_kinds;  /* enum root_kind, by location */
 };
 
-/* The locations of a sample's stack, innermost first. They hold until the next sample. */
+/*
+ * The locations of a sample's stack, innermost first, without those that the filter leaves out.
+ * They hold until the next sample.
+ */
 const u32_vec *stack_walker__frames(struct stack_walker *walker, const struct sample *sample);
 /* The same for @frames of an event's stack, with what is inlined in them before each. */
 const u32_vec *stack_walker__with_inlines(struct stack_walker *walker, const struct event *event,
 					  const u32 *frames, size_t depth);
 /* The stack as it is shown: with inlined frames where they are wanted. */
 const u32_vec *stack_walker__shown_frames(struct stack_walker *walker, const struct sample *sample);
+/* The same before the filter. It holds until the next call of any of these. */
+const u32_vec *stack_walker__all_frames(struct stack_walker *walker, const struct sample *sample);
+/* Replaces a sample's @location if the filter leaves it out. Returns false if no frame is left. */
+bool stack_walker__move_to_kept_frame(struct stack_walker *walker, const struct sample *sample,
+				      u32 *location);
 /* Call it when locations have been renumbered. */
 void stack_walker__clear_caches(struct stack_walker *walker);
 void stack_walker__free(struct stack_walker *walker);
@@ -53,5 +66,5 @@ static inline bool stack_walker__shows_inlines(const struct stack_walker *walker
 static inline bool event__has_stack(const struct event *event)
 {
 	return event__has(event, PERF_SAMPLE_CALLCHAIN) || event__is_unwound(event) ||
-	       event__has_raw_waits(event);
+	       event__has_raw_waits(event) || event__has_lbr_stack(event);
 }

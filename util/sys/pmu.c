@@ -35,6 +35,17 @@ void pmu__list_terms(const char *pmu, struct arena *arena, string_vec *terms)
 					 arena, terms));
 }
 
+void pmu__list_capabilities(const char *pmu, struct arena *arena, string_vec *names)
+{
+	error__free(file__list_directory(arena__printf(arena, DEVICES "/%s/caps", sysfs(), pmu),
+					 arena, names));
+}
+
+char *pmu__capability(const char *pmu, const char *name)
+{
+	return file__read_text(DEVICES "/%s/caps/%s", sysfs(), pmu, name);
+}
+
 bool pmu__type(const char *pmu, u32 *type)
 {
 	AUTO_FREE char *text = file__read_text(DEVICES "/%s/type", sysfs(), pmu);

@@ -11,7 +11,10 @@
 void pmu__list(struct arena *arena, string_vec *pmus);
 void pmu__list_events(const char *pmu, struct arena *arena, string_vec *events);
 void pmu__list_terms(const char *pmu, struct arena *arena, string_vec *terms);
+void pmu__list_capabilities(const char *pmu, struct arena *arena, string_vec *names);
 
+/* A file of its caps directory, or NULL. The caller frees it. */
+char *pmu__capability(const char *pmu, const char *name);
 bool pmu__type(const char *pmu, u32 *type);
 /* The terms that a named event stands for, or NULL. The caller frees them. */
 char *pmu__event(const char *pmu, const char *event);

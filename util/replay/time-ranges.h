@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The value of --time. */
+#pragma once
+
+#include "data/recording.h"
+
+struct time_range {
+	u64 first, last;
+};
+
+typedef VEC(struct time_range) time_range_vec;
+
+/* Whether the value depends on when the recording starts and ends. */
+bool time_ranges__are_relative(const char *text);
+struct error *time_ranges__parse(time_range_vec *ranges, const char *text,
+				 struct recording *recording);
