@@ -3,6 +3,7 @@
 #include "builtin.h"
 #include "data/compress.h"
 #include "measure/control.h"
+#include "measure/options.h"
 #include "measure/preset.h"
 #include "record/recorder.h"
 
@@ -27,6 +28,19 @@ static struct error *check(const struct recorder_options *options, const struct 
 	return NULL;
 }
 
+/* A letter that a preset has taken, as timechart has -P, is not also that of a common option. */
+static void yield_letters(struct option *table, const struct preset *preset)
+{
+	AUTO_VEC option_vec own = {}, all = {};
+
+	options__flatten(preset->options, &own);
+	options__flatten(table, &all);
+	vec__for_each(taken, &own)
+		for (size_t i = own.len; i < all.len; i++)
+			if (all.items[i]->letter == (*taken)->letter)
+				((struct option *)all.items[i])->letter = 0;
+}
+
 struct error *record_with_preset(const struct invocation *invocation, const struct preset *preset)
 {
 	GUARD(off_cpu_events__free) struct off_cpu_events off_cpu_events = {};
@@ -41,16 +55,12 @@ struct error *record_with_preset(const struct invocation *invocation, const stru
 	struct sampling *sampling = &setup.sampling;
 	enum build_id_setting build_ids = BUILD_IDS_CACHE;
 	bool mmap_given = false, cache_given = false;
-	const struct option options[] = {
+	struct option options[] = {
 		{ OPTION_GROUP, .value = (void *)(preset->options ?: &(struct option){}) },
 		MEASURE_OPTIONS(&setup),
 		STACK_METHOD_SETTING(sampling, "record.call-graph"),
-		OPT_STRING('u', "uid", &setup.target.user, "user",
-			   "the running processes of this user"),
-		OPT_STRING('G', "cgroup", &sampling->cgroups, "names",
-			   "with -a, only the tasks of these cgroups, event by event"),
-		OPT_FLAG('i', "no-inherit", &setup.target.no_inherit,
-			 "leave out the tasks that the target starts"),
+		TASK_OPTIONS(&setup),
+		COUNTING_OPTIONS(sampling),
 		RATE_OPTIONS(sampling),
 		CONTROL_OPTIONS(&sampling->delay_ms, &sampling->control),
 		OPT_FLAG(0, "off-cpu", &recorder.off_cpu.off_cpu,
@@ -61,12 +71,8 @@ struct error *record_with_preset(const struct invocation *invocation, const stru
 			   "sum shorter waits by stack (default: 10)",
 			   .given = &recorder.off_cpu.has_threshold),
 
-		OPT_FLAG('d', "data", &sampling->addresses,
-			 "record the data address of each sample"),
-		OPT_FLAG('b', "branch-any", &sampling->any_branch,
-			 "record the last branches taken"),
-		OPT_CALLBACK('j', "branch-filter", sampling__parse_branches, sampling, "kinds",
-			     "record the last branches of these kinds"),
+		SAMPLE_FIELD_OPTIONS(sampling),
+		CONTAINER_OPTIONS(sampling),
 		OPT_CALLBACK('k', "clockid", sampling__parse_clock, sampling, "clock",
 			     "take times from this clock",
 			     .values = VALUES("monotonic", "monotonic_raw", "realtime", "boottime",
@@ -83,17 +89,18 @@ struct error *record_with_preset(const struct invocation *invocation, const stru
 			   "compress with zstd (default: 1)", .fallback = "1", .attached = true),
 		OPT_FLAG(0, "kcore", &recorder.kcore,
 			 "write a folder that has the kernel's code too"),
-		OPT_FLAG('R', "raw-samples", &setup.sampling.raw,
-			 "record raw data for every event"),
 		OPT_STRING('o', "output", &recorder.output, "file",
 			   "where to write (default: perf.data)"),
 		OPT_FLAG('N', "no-buildid-cache", &recorder.skip_cache,
 			 "do not copy binaries to the cache", .given = &cache_given),
 		OPT_SETTING(ENUM, "record.build-id", &build_ids,
 			    .values = VALUES("cache", "no-cache", "skip", "mmap")),
+		OPT_REFUSED('S', "snapshot", NO_TRACE_DECODING),
+		OPT_REFUSED(0, "aux-sample", NO_TRACE_DECODING),
 		{},
 	};
 
+	yield_letters(options, preset);
 	TRY(command__parse(invocation, SYNTAX(usage, options, OPERANDS_ARE_COMMAND)));
 	TRY(check(&recorder, preset));
 	if (sampling->control && off_cpu_options__are_on(&recorder.off_cpu))

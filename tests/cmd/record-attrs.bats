@@ -12,12 +12,12 @@ setup() {
 }
 
 # Takes "FIELD VALUE" lines, and leaves out where the tools differ by design: the size, the field
-# that tells events apart, the records about BPF, frames in a kernel that is not sampled, the index for
-# stitching LBR stacks, the data addresses that perf adds to DWARF stacks, and the top of the stack
+# that tells events apart, the records about BPF, frames in a kernel that is not sampled,
+# the data addresses that perf adds to DWARF stacks, and the top of the stack
 # that kperf adds to frame pointers.
 comparable() {
 	sed -E 's/^\{ [^}]*(config[12]|sample_freq) \}/\1/; s/ +/ /; s/\|(ID|IDENTIFIER)(\||$)/\2/
-		s/\|HW_INDEX//; /REGS_USER/s/\|(ADDR|DATA_SRC)//g; /REGS_USER/!s/\|STACK_USER//
+		/REGS_USER/s/\|(ADDR|DATA_SRC)//g; /REGS_USER/!s/\|STACK_USER//
 		/^sample_stack_user 512$/d; /^(size|bpf_event|exclude_callchain_kernel) /d'
 }
 
@@ -52,6 +52,13 @@ like_perf() {
 	has_line "$(our_attrs -e cpu-clock:u --call-graph dwarf)" 'sample_stack_user 32768'
 }
 
+@test "more fields, levels, counts and side records" {
+	like_perf '-e cpu-clock '{'-c 9999 -P --no-timestamp --all-user --sample-cpu -W -I','--no-period --all-kernel -s -n'} \
+		'-e cpu-clock --phys-data --data-page-size --code-page-size --namespaces --all-cgroups' \
+		'-e cpu-clock:u --all-kernel --user-regs=SP,r8 --intr-regs=flags --running-time -g --kernel-callchains' \
+		'-e cpu-clock:u,page-faults:u --group -T'
+}
+
 @test "clocks, inheritance and side records" {
 	like_perf '-e cpu-clock:u '{'-k '{monotonic,CLOCK_MONOTONIC_RAW,boottime},--no-inherit,--switch-events,--buildid-mmap}
 }
@@ -61,7 +68,7 @@ like_perf() {
 }
 
 @test "branch records" {
-	like_perf '-e r1a8:u '{-b,'-j any_call,u','-j ind_call,cond,u','--call-graph lbr'}
+	like_perf '-e r1a8:u '{-b,'-j any_call,u','-j ind_call,cond,u','-j ANY_RET,call,ind_jmp,abort_tx,in_tx,no_tx,stack,save_type,priv,k','--call-graph lbr'}
 }
 
 @test "the terms and named events of a PMU" {

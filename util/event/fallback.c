@@ -50,6 +50,10 @@ static bool drop_optional_feature(struct perf_event_attr *attr)
 {
 	if (attr->read_format & PERF_FORMAT_LOST)
 		attr->read_format &= ~(u64)PERF_FORMAT_LOST;
+	else if (attr->sample_type & PERF_SAMPLE_WEIGHT_STRUCT)
+		attr->sample_type ^= PERF_SAMPLE_WEIGHT_STRUCT | PERF_SAMPLE_WEIGHT;
+	else if (attr->branch_sample_type & PERF_SAMPLE_BRANCH_HW_INDEX)
+		attr->branch_sample_type &= ~(u64)PERF_SAMPLE_BRANCH_HW_INDEX;
 	else if (attr->ksymbol)
 		attr->ksymbol = 0;
 	else if (attr->exclude_guest)

@@ -34,6 +34,12 @@ static struct error *not_permitted(const struct event *event, int tid)
 			"cannot %s whole CPUs: kernel.perf_event_paranoid is %ld. Run as root, "
 			"or give a command or -p in place of -a.",
 			verb, paranoid);
+	if (event->attr.namespaces)
+		return error__new("--namespaces takes root or CAP_PERFMON");
+	if (event__has(event, PERF_SAMPLE_PHYS_ADDR) && paranoid > 1)
+		return error__new("cannot sample physical addresses: kernel.perf_event_paranoid is "
+				  "%ld. Run as root.",
+				  paranoid);
 	if (tid > 0 && procfs__read_task(tid, &arena, &task) && task.uid != getuid())
 		return error__new("cannot %s task %d: it belongs to another user. Run as root.",
 				  verb, tid);

@@ -4,6 +4,7 @@
 #include <linux/perf_event.h>
 #include <time.h>
 
+#include "arch/arch.h"
 #include "base/text.h"
 
 #define DEFAULT_STACK_COPY 32768
@@ -84,11 +85,11 @@ struct error *sampling__parse_dump_size(void *value, const char *text)
 struct error *sampling__parse_branches(void *value, const char *text)
 {
 	/* In the order of the bits. */
-	static const char *const kinds[] = { "u",	 "k",	    "hv",	"any",
-					     "any_call", "any_ret", "ind_call", "abort_tx",
-					     "in_tx",	 "no_tx",   "cond",	"stack",
-					     "ind_jmp",	 "call",    "no_flags", "no_cycles",
-					     "save_type" };
+	static const char *const kinds[] = { "u",	  "k",	      "hv",	  "any",
+					     "any_call",  "any_ret",  "ind_call", "abort_tx",
+					     "in_tx",	  "no_tx",    "cond",	  "stack",
+					     "ind_jmp",	  "call",     "no_flags", "no_cycles",
+					     "save_type", "hw_index", "priv",	  "counter" };
 	struct sampling *sampling = value;
 	AUTO_ARENA struct arena arena = {};
 	AUTO_VEC string_vec names = {};
@@ -97,7 +98,7 @@ struct error *sampling__parse_branches(void *value, const char *text)
 	vec__for_each(name, &names) {
 		size_t bit = 0;
 
-		while (bit < ARRAY_SIZE(kinds) && !streq(kinds[bit], *name))
+		while (bit < ARRAY_SIZE(kinds) && strcasecmp(kinds[bit], *name) != 0)
 			bit++;
 		if (bit == ARRAY_SIZE(kinds))
 			return error__usage(
@@ -138,4 +139,57 @@ struct error *sampling__parse_clock(void *value, const char *text)
 	}
 	return error__usage(
 		"-k takes monotonic, monotonic_raw, realtime, boottime or tai, not '%s'", text);
+}
+
+/* The name of the register at this bit of a sample's mask, or NULL if it cannot be sampled. */
+static const char *register_name(const struct arch *arch, u32 bit)
+{
+	static const char *const x86_others[] = { [9] = "flags", "cs", "ss" };
+
+	for (u32 i = 0; i < arch->register_count; i++)
+		if (arch->registers[i].sample_bit == bit)
+			return arch->registers[i].name;
+	return arch__is_x86(arch) && bit < ARRAY_SIZE(x86_others) ? x86_others[bit] : NULL;
+}
+
+static u64 registers_named(const struct arch *arch, const char *name)
+{
+	u64 mask = 0;
+
+	for (u32 bit = 0; bit < 64; bit++)
+		if (register_name(arch, bit) &&
+		    (streq(name, "all") || strcasecmp(name, register_name(arch, bit)) == 0))
+			mask |= 1ULL << bit;
+	return mask;
+}
+
+static struct error *list_registers(struct error *err, const struct arch *arch)
+{
+	error__append(err, "available registers:");
+	for (u32 bit = 0; bit < 64; bit++)
+		if (register_name(arch, bit))
+			error__append(err, " %s", register_name(arch, bit));
+	return err;
+}
+
+struct error *sampling__parse_registers(void *value, const char *text)
+{
+	const struct arch *arch = arch__native();
+	AUTO_ARENA struct arena arena = {};
+	AUTO_VEC string_vec names = {};
+
+	if (!arch)
+		return error__new("kperf does not know this machine's registers");
+	text__split_list(&arena, text, &names);
+	if (!names.len || streq(text, "?"))
+		return list_registers(error__usage("%s", ""), arch);
+	vec__for_each(name, &names) {
+		u64 mask = registers_named(arch, *name);
+
+		if (!mask)
+			return list_registers(error__usage("there is no register '%s'; ", *name),
+					      arch);
+		*(u64 *)value |= mask;
+	}
+	return NULL;
 }

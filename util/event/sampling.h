@@ -20,6 +20,15 @@ struct sampling {
 	u64 branches;	       /* PERF_SAMPLE_BRANCH_ bits */
 	bool any_branch;
 	bool raw, cpus, addresses, switches, build_ids, overwrite;
+	enum choice times, periods;
+	bool identifiers, weights, transactions;
+	bool physical_addresses, data_page_sizes, code_page_sizes;
+	u64 user_registers, interrupt_registers; /* as in the attr */
+	bool all_user, all_kernel;
+	bool only_user_frames, only_kernel_frames;
+	bool thread_counts, running_times, no_samples;
+	bool namespaces, all_cgroups; /* records of each */
+	bool strict_frequency, one_group, unbuffered;
 	bool has_clock;
 	int clock;
 	u64 delay_ms;
@@ -59,3 +68,5 @@ struct error *sampling__parse_default_method(void *sampling, const char *text);
 struct error *sampling__parse_dump_size(void *sampling, const char *text);
 struct error *sampling__parse_branches(void *sampling, const char *text);
 struct error *sampling__parse_clock(void *sampling, const char *text);
+/* The same, but it takes a mask of registers. */
+struct error *sampling__parse_registers(void *mask, const char *text);

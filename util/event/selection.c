@@ -5,15 +5,13 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "arch/arch.h"
+#include "event/sample-fields.h"
 #include "io/log.h"
 #include "sys/cgroup.h"
 #include "sys/kernel.h"
 #include "sys/ring.h"
 
 #define DEFAULT_FREQUENCY 4000
-#define STACK_TOP_BYTES 512		 /* for the frames of the innermost few functions */
-#define X86_SEGMENT_AND_FLAGS_BITS 0xe00 /* perf asks for these too */
 
 struct event *selection__add(struct selection *selection, const char *name,
 			     const struct perf_event_attr *attr)
@@ -27,15 +25,21 @@ struct event *selection__add(struct selection *selection, const char *name,
 	return event;
 }
 
-static u64 allowed_frequency(u64 asked)
+static struct error *choose_frequency(const struct sampling *sampling, u64 *frequency)
 {
 	u64 limit = kernel__setting("perf_event_max_sample_rate", DEFAULT_FREQUENCY);
+	u64 asked = sampling->frequency == FREQUENCY_MAX ? limit : sampling->frequency;
 
-	if (asked > limit && asked != FREQUENCY_MAX)
+	*frequency = min(asked ?: DEFAULT_FREQUENCY, limit);
+	if (sampling->strict_frequency && !sampling->period && (asked ?: DEFAULT_FREQUENCY) > limit)
+		return error__new("cannot sample at %" PRIu64
+				  " Hz: kernel.perf_event_max_sample_rate is %" PRIu64,
+				  asked ?: DEFAULT_FREQUENCY, limit);
+	if (asked > limit)
 		log__warn("sampling at %" PRIu64 " Hz, not %" PRIu64
 			  ": that is the limit in kernel.perf_event_max_sample_rate",
 			  limit, asked);
-	return min(asked ?: DEFAULT_FREQUENCY, limit);
+	return NULL;
 }
 
 static void set_rate(struct perf_event_attr *attr, const struct sampling *sampling, u64 frequency)
@@ -49,74 +53,13 @@ static void set_rate(struct perf_event_attr *attr, const struct sampling *sampli
 	/*
 	 * With PERF_SAMPLE_PERIOD, a software event ignores a fixed period and reports every hit.
 	 */
-	if (attr->freq || (attr->type == PERF_TYPE_TRACEPOINT && attr->sample_period == 1))
+	bool varies =
+		attr->freq || (attr->type == PERF_TYPE_TRACEPOINT && attr->sample_period == 1);
+
+	if (sampling->periods ? sampling->periods == CHOICE_YES : varies)
 		attr->sample_type |= PERF_SAMPLE_PERIOD;
-}
-
-static u64 unwinding_registers(const struct arch *arch)
-{
-	u64 mask = arch->result_address_is_argument ? X86_SEGMENT_AND_FLAGS_BITS : 0;
-
-	for (u32 i = 0; i < arch->register_count; i++)
-		mask |= 1ULL << arch->registers[i].sample_bit;
-	return mask;
-}
-
-static void set_stacks(struct perf_event_attr *attr, const struct sampling *sampling)
-{
-	attr->sample_type |= PERF_SAMPLE_CALLCHAIN;
-	/* Newer kernels refuse an ordinary user even the kernel's part of a stack. */
-	attr->exclude_callchain_kernel = attr->exclude_kernel;
-	if (sampling->stacks == STACKS_BY_FRAME_POINTER) {
-		attr->sample_max_stack = sampling->stack_size;
-	} else if (sampling->stacks == STACKS_BY_DWARF) {
-		attr->sample_type |= PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
-		attr->sample_regs_user = unwinding_registers(arch__native());
-		attr->sample_stack_user = ALIGN_UP(sampling->stack_size, 8);
-		attr->exclude_callchain_user = 1;
-	} else {
-		attr->sample_type |= PERF_SAMPLE_BRANCH_STACK;
-		attr->branch_sample_type = PERF_SAMPLE_BRANCH_USER | PERF_SAMPLE_BRANCH_CALL_STACK |
-					   PERF_SAMPLE_BRANCH_NO_CYCLES |
-					   PERF_SAMPLE_BRANCH_NO_FLAGS;
-	}
-}
-
-/*
- * A frame pointer chain skips the caller of a function that has no frame. That return address is at
- * the top of the stack or in the link register, so those are sampled too.
- */
-static void keep_return_address(struct perf_event_attr *attr, const struct arch *arch)
-{
-	if (arch->pushed_by_call) {
-		attr->sample_type |= PERF_SAMPLE_STACK_USER;
-		attr->sample_stack_user = STACK_TOP_BYTES;
-	} else {
-		attr->sample_type |= PERF_SAMPLE_REGS_USER;
-		attr->sample_regs_user = 1ULL << arch->registers[arch->return_address].sample_bit;
-	}
-}
-
-static void add_stacks(struct perf_event_attr *attr, const struct sampling *sampling)
-{
-	set_stacks(attr, sampling);
-	if (sampling->stacks == STACKS_BY_FRAME_POINTER && arch__native())
-		keep_return_address(attr, arch__native());
-}
-
-static void set_contents(struct perf_event_attr *attr, const struct sampling *sampling)
-{
-	attr->branch_sample_type =
-		sampling->branches | (sampling->any_branch ? PERF_SAMPLE_BRANCH_ANY : 0);
-	if (attr->branch_sample_type)
-		attr->sample_type |= PERF_SAMPLE_BRANCH_STACK;
-	if (sampling->raw || attr->type == PERF_TYPE_TRACEPOINT)
-		attr->sample_type |= PERF_SAMPLE_RAW | PERF_SAMPLE_CPU;
-	if (sampling->addresses)
-		attr->sample_type |= PERF_SAMPLE_ADDR | PERF_SAMPLE_DATA_SRC;
-	if (sampling->cgroup_ids)
-		attr->sample_type |= PERF_SAMPLE_CGROUP;
-	attr->write_backward = sampling->overwrite;
+	if (sampling->no_samples)
+		attr->sample_period = 0;
 }
 
 /* With :S, each sample of a group's leader carries the counts of its members, which take none. */
@@ -176,6 +119,8 @@ static void set_tracking(struct perf_event_attr *attr, const struct sampling *sa
 	attr->mmap_data = sampling->addresses || sampling->stacks == STACKS_BY_DWARF;
 	attr->context_switch = sampling->switches;
 	attr->build_id = sampling->build_ids;
+	attr->namespaces = sampling->namespaces;
+	attr->cgroup = sampling->all_cgroups;
 }
 
 /* A cgroup without the perf_event controller gives ENOENT, just as an unsupported event does. */
@@ -227,13 +172,9 @@ static struct error *check(const struct sampling *sampling)
 	if (sampling->frequency && sampling->period)
 		return error__usage(
 			"-F and -c cannot be used together: give a frequency or a period");
-	if (sampling->stacks == STACKS_BY_BRANCHES && (sampling->branches || sampling->any_branch))
-		return error__usage(
-			"--call-graph lbr takes the record of branches, so it cannot be used with -b or -j");
-	if (sampling->stacks == STACKS_BY_DWARF && !arch__native())
-		return error__new(
-			"kperf does not know this machine's registers, which --call-graph dwarf needs");
-	return NULL;
+	if (sampling->all_user && sampling->all_kernel)
+		return error__usage("--all-user and --all-kernel cannot be used together");
+	return sample_fields__check(sampling);
 }
 
 struct error *selection__add_default(struct selection *selection)
@@ -244,35 +185,67 @@ struct error *selection__add_default(struct selection *selection)
 	return NULL;
 }
 
+/* The fields that the records other than samples end with. */
+static void set_trailer(struct perf_event_attr *attr, const struct selection *selection,
+			const struct sampling *sampling, const struct target *target)
+{
+	attr->sample_type |= PERF_SAMPLE_IP | PERF_SAMPLE_TID;
+	if (sampling->times != CHOICE_NO || attr->type == PERF_TYPE_TRACEPOINT)
+		attr->sample_type |= PERF_SAMPLE_TIME;
+	if (sampling->identifiers || selection->events.all.len > 1)
+		attr->sample_type |= PERF_SAMPLE_IDENTIFIER;
+	if (sampling->cpus || target__has_cpus(target))
+		attr->sample_type |= PERF_SAMPLE_CPU;
+	attr->sample_id_all = 1;
+	attr->use_clockid = sampling->has_clock;
+	attr->clockid = sampling->clock;
+}
+
+/* For an event that the user has asked for. */
+static void set_samples(struct event *event, struct event_options *options,
+			const struct sampling *sampling)
+{
+	struct perf_event_attr *attr = &event->attr;
+
+	if (sampling->all_user || sampling->all_kernel) {
+		attr->exclude_kernel = sampling->all_user;
+		attr->exclude_user = sampling->all_kernel;
+		options->levels_given = true;
+	}
+	sample_fields__add(attr, sampling);
+	if (sampling->callchains && !options->has_no_stack &&
+	    !glob__matches(sampling->stackless ?: "", event->name))
+		sample_fields__add_stacks(attr, sampling);
+	if (sampling->thread_counts || sampling->running_times)
+		attr->read_format |=
+			PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;
+	attr->inherit_stat = sampling->thread_counts;
+	attr->wakeup_events = sampling->unbuffered;
+	attr->write_backward = sampling->overwrite;
+	if (sampling->one_group)
+		event->leader = 0;
+}
+
 struct error *selection__configure(struct selection *selection, const struct sampling *sampling,
 				   const struct target *target)
 {
+	u64 frequency;
+
 	TRY(check(sampling));
+	TRY(choose_frequency(sampling, &frequency));
 	TRY(selection->events.all.len ? NULL : selection__add_default(selection));
 	TRY(sampling->cgroups ? assign_cgroups(selection, sampling->cgroups, target) : NULL);
 
 	size_t asked_for = selection->events.all.len;
-	u64 frequency = allowed_frequency(sampling->frequency);
 
 	set_tracking(&choose_tracking_event(selection, sampling, target)->attr, sampling);
 	vec__for_each(event, &selection->events.all) {
-		struct perf_event_attr *attr = &(*event)->attr;
 		bool samples = (*event)->index < asked_for;
 
-		attr->sample_type |=
-			PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME |
-			(selection->events.all.len > 1 ? PERF_SAMPLE_IDENTIFIER : 0) |
-			(target__has_cpus(target) || sampling->cpus ? PERF_SAMPLE_CPU : 0);
-		attr->sample_id_all = 1;
-		attr->use_clockid = sampling->has_clock;
-		attr->clockid = sampling->clock;
+		set_trailer(&(*event)->attr, selection, sampling, target);
 		if (samples)
-			set_contents(attr, sampling);
-		if (samples && sampling->callchains &&
-		    !selection->options.items[(*event)->index].has_no_stack &&
-		    !glob__matches(sampling->stackless ?: "", (*event)->name))
-			add_stacks(attr, sampling);
-		set_rate(attr, sampling, frequency);
+			set_samples(*event, &selection->options.items[(*event)->index], sampling);
+		set_rate(&(*event)->attr, sampling, frequency);
 		set_group(selection, *event, target, samples && sampling->delay_ms);
 	}
 	event_list__locate_fields(&selection->events);

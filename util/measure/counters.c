@@ -174,15 +174,15 @@ void counters__switch(const struct counters *counters, enum counter_action actio
 
 u64 counter__lost(const struct counter *counter, u64 *id)
 {
-	struct {
-		u64 value, id, lost;
-	} reading;
+	u64 words[5]; /* the count, perhaps two times, the id, and the losses */
+	ssize_t count = counters__count_losses(counter->event) ?
+				read(counter->fd, words, sizeof(words)) / (ssize_t)sizeof(u64) :
+				0;
 
-	if (!counters__count_losses(counter->event) ||
-	    read(counter->fd, &reading, sizeof(reading)) != sizeof(reading))
+	if (count < 3)
 		return 0;
-	*id = reading.id;
-	return reading.lost;
+	*id = words[count - 2];
+	return words[count - 1];
 }
 
 void counters__close(struct counters *counters)

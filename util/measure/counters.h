@@ -33,7 +33,8 @@ void counters__switch(const struct counters *counters, enum counter_action actio
 
 static inline bool counters__count_losses(const struct event *event)
 {
-	return event->attr.read_format == (PERF_FORMAT_ID | PERF_FORMAT_LOST);
+	return (event->attr.read_format & (PERF_FORMAT_GROUP | PERF_FORMAT_LOST)) ==
+	       PERF_FORMAT_LOST;
 }
 
 /* Attaches it to the event of @beside, for as long as a descriptor that @owned gains is open. */

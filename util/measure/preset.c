@@ -42,6 +42,9 @@ static struct error *check_setup(const struct measure_setup *setup)
 		return error__append(error__system("cannot read %s", events), ". Run as root.");
 	if (setup->sampling.frequency || setup->sampling.period > 1)
 		return error__usage("the analysis needs every event, so -F and -c do not apply");
+	if (setup->sampling.no_samples || setup->sampling.all_user)
+		return error__usage(
+			"the analysis needs every event, so -n and --all-user do not apply");
 	return NULL;
 }
 

@@ -35,6 +35,17 @@ static struct error *check(const struct off_cpu_options *options, const struct m
 		  "a wait has no record of branches" },
 		{ options->wall && (sampling->addresses || sampling->raw), "-d or -R",
 		  "a span of time has no such data" },
+		{ options->wall && (sampling->weights || sampling->transactions ||
+				    sampling->physical_addresses || sampling->data_page_sizes ||
+				    sampling->code_page_sizes || sampling->all_cgroups ||
+				    sampling->user_registers || sampling->interrupt_registers),
+		  "options that add fields to a sample", "a span of time has no such data" },
+		{ sampling->no_samples || sampling->all_user || sampling->all_kernel,
+		  "-n, --all-user or --all-kernel", "it needs every context switch" },
+		{ sampling->times == CHOICE_NO, "--no-timestamp",
+		  "it needs the time of each record" },
+		{ sampling->one_group || sampling->thread_counts, "--group or -s",
+		  "its events are not those that the kernel counts" },
 		{ sampling->has_clock && sampling->clock != CLOCK_MONOTONIC, "-k",
 		  "it needs the monotonic clock" },
 	};
