@@ -15,11 +15,13 @@
 	  "Keep binaries by build-id, for reports made later or elsewhere") \
 	X("buildid-list", cmd_buildid_list, \
 	  "List the build-ids of a recording, a binary or the kernel") \
+	X("config", cmd_config, "Read and change the settings in ~/.perfconfig") \
 	X("diff", cmd_diff, "Compare two recordings, or two sets of runs") \
 	X("evlist", cmd_evlist, "List the events of a recording") \
 	X("ftrace", cmd_ftrace, "Trace and time the kernel's functions with ftrace") \
 	X("help", cmd_help, "Show the commands, or the options of one") \
 	X("inject", cmd_inject, "Write a recording anew, and add the build-ids that it lacks") \
+	X("kallsyms", cmd_kallsyms, "Find symbols in the running kernel and its modules") \
 	X("kmem", cmd_kmem, "Show who allocates the kernel's memory, and who leaks it") \
 	X("kvm", cmd_kvm, "Profile KVM guests from their host, and time their exits") \
 	X("latency", cmd_latency, "Time the calls of functions, or the span between two probes") \

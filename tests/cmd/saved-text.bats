@@ -86,8 +86,9 @@ define() { kperf probe -x ./app -D "$(<spec)"; }
 	printf '[buildid]\ndir = caf\xe9\n' >latin1
 	refused report --symbols file://latin1
 	has "$err" 'latin1 is not UTF-8 text: line 2 has the byte 0xe9'
-	PERF_CONFIG=latin1 refused report
-	has "$err" 'latin1 is not UTF-8 text: line 2 has the byte 0xe9'
+	# To perf a setting is bytes, as a path is.
+	PERF_CONFIG=latin1 ok kperf config
+	same "$out" 'buildid.dir=caf\xe9'
 	iconv -f LATIN1 -t UTF-8 latin1 >converted
 	PERF_CONFIG=converted ok kperf buildid-cache --stats
 	has "$out" café

@@ -195,12 +195,10 @@ on_terminal() { TERM=xterm SHELL=/bin/sh PERF_PAGER='sed s/^/paged:/' ok timeout
 		has "$err" "$HOME/.perfconfig:2: bad ${setting%=*}: "
 		has "$err" "$cause"
 	done <<-END
-		report report.children=flase true or false, not 'flase'
 		report report.sort_order=symbl 'symbl'
 		report call-graph.threshold=200 a percentage from 0 to 100
 		report hist.percentage=all absolute or relative
 		diff diff.compute=sum delta-abs, delta, ratio
-		annotate annotate.demangle=2x true or false
 		trace call-graph.dump-size=0 a size from 1 to 65528
 		trace call-graph.record-mode=guess fp[,FRAMES]
 	END
@@ -208,15 +206,24 @@ on_terminal() { TERM=xterm SHELL=/bin/sh PERF_PAGER='sed s/^/paged:/' ok timeout
 
 @test "a bad value stops only the commands that read it, and never the help" {
 	stage_scene
-	settings stat.big-num=maybe
-	refused stat touch ran
+	settings record.build-id=maybe
+	refused record touch ran
 	absent ran
 	overrides report
-	settings '???'
-	refused report
-	overrides report -h
-	overrides help stat
+	overrides record -h
+	overrides help record
 	overrides version
+}
+
+@test "as with perf, a bad boolean and a bad line are warned of, and stop nothing" {
+	stage_scene
+	settings '[report]' children=flase
+	overrides report
+	has "$err" ".perfconfig:2: ignoring report.children, which takes true or false, not 'flase'"
+	settings '[report]' sort_order=comm '???' children=false
+	ok kperf report
+	has "$out" '# Children      Self  Command'$'\n'
+	has "$err" '.perfconfig:3: expected [SECTION] or KEY = VALUE; ignoring the rest of the file'
 }
 
 @test "global options stay out of the workload's environment" {

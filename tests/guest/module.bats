@@ -99,6 +99,15 @@ probes_before_loading() { # FILE
 	report_is sample,dso,sym '1 [kperf_dial] [k] dial_get'
 }
 
+@test "kallsyms gives a module's function in memory and in its file" {
+	insmod "$DIAL_KO"
+	modprobe loop
+	ok kperf kallsyms dial_get loop_add
+	address=$(awk '$3 == "dial_get" { print $1 }' /proc/kallsyms)
+	matches "$out" "^dial_get: \[kperf_dial\] \[kperf_dial\] 0x$address-0x[0-9a-f]+ \(0x$address-"
+	matches "$out" 'loop_add: \[loop\] /[^ ]*/loop\.ko[.a-z]* 0xffff[0-9a-f]+-0xffff[0-9a-f]+ \(0x[0-9a-f]{2,5}-0x[0-9a-f]{3,5}\)$'
+}
+
 @test "-F lists a module's functions" {
 	ok kperf probe -m "$DIAL_KO" -F
 	same "$out" dial_get

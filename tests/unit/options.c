@@ -192,8 +192,6 @@ TEST(booleans_are_spelled_as_in_perf)
 
 TEST(a_bad_setting_names_file_key_and_cause)
 {
-	assert_error(parse_with("[t]\nall=maybe", "--"),
-		     "rc:2: bad t.all: it takes true or false, not 'maybe'");
 	assert_error(parse_with("t.rate=x", "--"), "rc:1: bad t.rate: it takes a whole number");
 	assert_error(parse_with("t.width=x", "--"), "bad t.width: it takes narrow or wide");
 }

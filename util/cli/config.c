@@ -24,94 +24,181 @@ const char *home_directory(void)
 	return user ? user->pw_dir : NULL;
 }
 
-/* Takes out quotes and a trailing comment, in place. Returns false if a quote is left open. */
-static bool unquote(char *value)
-{
-	char *out = value, *end = value;
-	bool quoted = false;
+struct parser {
+	struct config *config;
+	char *rest;
+	int line;
+	const char *file, *section;
+};
 
-	for (const char *in = value; *in && (quoted || (*in != '#' && *in != ';')); in++) {
-		if (*in == '"') {
-			quoted = !quoted;
-			end = out;
+static char *next_line(struct parser *parser)
+{
+	char *raw = strsep(&parser->rest, "\n");
+
+	parser->line++;
+	return text__next_line(&raw);
+}
+
+static bool starts_comment(char c)
+{
+	return c == '#' || c == ';';
+}
+
+/* What a backslash makes of @c, or 0 if both stand for themselves. */
+static char unescape(char c)
+{
+	const char *found = strchr(CONFIG_ESCAPES, c);
+
+	return found ? CONFIG_ESCAPED[found - CONFIG_ESCAPES] : '\0';
+}
+
+/* Each run of white space outside quotes is one space. Returns false if a quote is left open. */
+static bool parse_value(struct parser *parser, const char *in, struct setting *setting)
+{
+	AUTO_BUF struct buf value = {};
+	bool quoted = false, has_space = false;
+
+	for (; *in && (quoted || !starts_comment(*in)); in++) {
+		while (streq(in, "\\") && parser->rest) {
+			char *line = strsep(&parser->rest, "\n");
+
+			line[strcspn(line, "\r")] = '\0';
+			in = line;
+			parser->line++;
+		}
+		if (!*in || (!quoted && starts_comment(*in)))
+			break;
+		if (!quoted && isspace((u8)*in)) {
+			has_space = value.len;
 			continue;
 		}
-		in += *in == '\\' && (in[1] == '"' || in[1] == '\\');
-		*out++ = *in;
-		if (quoted || !isspace((u8)*in))
-			end = out;
+		buf__puts(&value, has_space ? " " : "");
+		has_space = false;
+		if (*in == '"')
+			quoted = !quoted;
+		else if (*in == '\\' && unescape(in[1]))
+			buf__putc(&value, unescape(*++in));
+		else
+			buf__putc(&value, *in);
 	}
-	*end = '\0';
+	setting->value = arena__strdup(&parser->config->arena, buf__string(&value));
+	setting->comment = arena__strdup(&parser->config->arena, in);
 	return !quoted;
+}
+
+static char *to_lower(char *name)
+{
+	for (char *c = name; *c; c++)
+		*c = (char)tolower((u8)*c);
+	return name;
+}
+
+static bool parse_setting(struct parser *parser, char *line)
+{
+	struct arena *arena = &parser->config->arena;
+	char *end = line + strcspn(line, "=#;"), *value = end + (*end == '=');
+	char *key = to_lower(text__clean_pasted(arena__copy(arena, line, end - line)));
+	struct setting setting = {
+		.name = parser->section ? arena__printf(arena, "%s.%s", parser->section, key) : key,
+		.origin = arena__printf(arena, "%s:%d", parser->file, parser->line),
+		.is_bare = value == end,
+		.first_line = parser->line,
+	};
+
+	if (!isalpha((u8)*key) || !strchr(setting.name, '.') ||
+	    !parse_value(parser, strchr(value, '"') ? value : text__clean_pasted(value), &setting))
+		return false;
+	setting.last_line = parser->line;
+	vec__push(&parser->config->settings, setting);
+	if (parser->section)
+		vec__last(&parser->config->sections)->last_line = parser->line;
+	return true;
+}
+
+/* [NAME "PART"] is the section NAME.PART. Returns what follows the header. */
+static char *parse_header(struct parser *parser, char *line)
+{
+	char *name = strsep(&line, "]") + 1, *part = name;
+
+	to_lower(strsep(&part, "\""));
+	parser->section =
+		arena__printf(&parser->config->arena, "%s%s%s", text__trim(name), part ? "." : "",
+			      part ? strsep(&(char *){ part }, "\"") : "");
+	vec__push(&parser->config->sections, { parser->section, parser->line });
+	return text__trim(line);
 }
 
 struct error *config__parse(struct config *config, char *text, const char *file)
 {
-	const char *section = NULL;
+	struct parser parser = { config, text, .file = file };
 
-	for (int number = 1; text; number++) {
-		char *raw = strsep(&text, "\n"), *line = text__next_line(&raw), *close;
+	while (parser.rest) {
+		char *line = next_line(&parser);
 
-		if (line && *line == '[' && (close = strchr(line, ']'))) {
-			*close = '\0';
-			section = text__trim(line + 1);
-			line = text__trim(close + 1);
-		}
-		if (!line || !*line || *line == '#' || *line == ';')
-			continue;
-
-		char *value = line, *key = text__clean_pasted(strsep(&value, "="));
-
-		value = !value		   ? NULL :
-			strchr(value, '"') ? text__trim(value) :
-					     text__clean_pasted(value);
-		if (!isalpha((u8)*key) || (!section && !strchr(key, '.')) ||
-		    (value && !unquote(value)))
-			return error__new("%s:%d: expected [SECTION] or KEY = VALUE", file, number);
-
-		char *name = arena__printf(&config->arena, "%s%s%s", section ?: "",
-					   section ? "." : "", key);
-
-		for (char *c = name; *c; c++)
-			*c = (char)tolower((u8)*c);
-		vec__push(&config->settings,
-			  { name, arena__strdup(&config->arena, value ?: ""),
-			    arena__printf(&config->arena, "%s:%d", file, number), !value });
+		if (line && *line == '[' && strchr(line, ']'))
+			line = parse_header(&parser, line);
+		if (line && *line && !starts_comment(*line) && !parse_setting(&parser, line))
+			return error__new("%s:%d: expected [SECTION] or KEY = VALUE", file,
+					  parser.line);
 	}
 	return NULL;
 }
 
-static struct error *load_file(struct config *config, const char *path)
+struct error *config__read_text(const char *path, const struct stat *st, struct buf *text)
+{
+	if (st->st_size > CONFIG_MAX)
+		return error__new("%s is larger than the limit of %d bytes", path, CONFIG_MAX);
+	return file__read_raw_lines(path, text);
+}
+
+struct error *config__load_file(struct config *config, const char *path)
 {
 	AUTO_BUF struct buf text = {};
 	struct stat st;
 
-	if (stat(path, &st) || !S_ISREG(st.st_mode))
+	if (!path || stat(path, &st) || !S_ISREG(st.st_mode))
 		return NULL;
 	/* Under sudo, HOME may be another user's, who must not choose root's cache or compiler. */
 	if (!trust__owner(&st)) {
 		log__warn("ignoring %s, which is owned by neither you nor root", path);
 		return NULL;
 	}
-	if (st.st_size > CONFIG_MAX)
-		return error__new("%s is larger than the limit of %d bytes", path, CONFIG_MAX);
-	TRY(file__read_lines(path, &text));
-	return config__parse(config, buf__string(&text), path);
+	TRY(config__read_text(path, &st, &text));
+
+	AUTO_ERROR struct error *err = config__parse(config, buf__string(&text), path);
+
+	if (err)
+		log__warn("%s; ignoring the rest of the file", err->message);
+	config->has_bad_line |= err != NULL;
+	return NULL;
+}
+
+const char *config__user_path(struct config *config)
+{
+	const char *home = home_directory();
+
+	return home ? arena__printf(&config->arena, "%s/.perfconfig", home) : NULL;
+}
+
+static bool is_turned_on(const char *variable)
+{
+	bool on;
+
+	return setting__to_bool(&(struct setting){ .value = getenv(variable) ?: "" }, &on) && on;
 }
 
 struct error *config__load(struct config *config)
 {
 	if (config->is_loaded)
 		return NULL;
-
-	const char *chosen = getenv("PERF_CONFIG"), *home = home_directory();
-
 	config->is_loaded = true;
-	if (chosen)
-		return load_file(config, chosen);
-	TRY(load_file(config, "/etc/perfconfig"));
-	return home ? load_file(config, arena__printf(&config->arena, "%s/.perfconfig", home)) :
-		      NULL;
+	if (getenv("PERF_CONFIG"))
+		return config__load_file(config, getenv("PERF_CONFIG"));
+	if (!is_turned_on("PERF_CONFIG_NOSYSTEM"))
+		TRY(config__load_file(config, SYSTEM_CONFIG));
+	if (!is_turned_on("PERF_CONFIG_NOGLOBAL"))
+		TRY(config__load_file(config, config__user_path(config)));
+	return NULL;
 }
 
 const struct setting *config__get(const struct config *config, const char *name)
@@ -119,7 +206,7 @@ const struct setting *config__get(const struct config *config, const char *name)
 	const struct setting *found = NULL;
 
 	vec__for_each(setting, &config->settings)
-		if (streq(setting->name, name))
+		if (!strcasecmp(setting->name, name))
 			found = setting;
 	return found;
 }
@@ -127,6 +214,7 @@ const struct setting *config__get(const struct config *config, const char *name)
 void config__free(struct config *config)
 {
 	vec__free(&config->settings);
+	vec__free(&config->sections);
 	arena__free(&config->arena);
 }
 
@@ -140,7 +228,8 @@ bool setting__to_bool(const struct setting *setting, bool *value)
 		if (strcasecmp(setting->value, words[i]) == 0)
 			return true;
 	}
-	if (*setting->value && !text__to_u64(setting->value, &number))
+	if (*setting->value && !text__to_u64(setting->value, &number) &&
+	    !text__to_size(setting->value + (*setting->value == '-'), &number))
 		return false;
 	*value = number;
 	return true;

@@ -4,6 +4,7 @@
 #include "base/buf.h"
 #include "base/suggest.h"
 #include "base/text.h"
+#include "io/log.h"
 
 void options__flatten(const struct option *table, option_vec *rows)
 {
@@ -142,8 +143,10 @@ struct error *option__apply_setting(const struct option *option, const struct se
 
 	if (!is_flag(option))
 		return setting__blame(setting, set_value(option, "it", setting->value));
-	if (!setting__to_bool(setting, &on))
-		return setting__blame(setting, refuse("it", "true or false", setting->value));
-	set_flag(option, on != option->key_inverted);
+	if (setting__to_bool(setting, &on))
+		set_flag(option, on != option->key_inverted);
+	else
+		log__warn("%s: ignoring %s, which takes true or false, not '%s'", setting->origin,
+			  setting->name, setting->value);
 	return NULL;
 }
