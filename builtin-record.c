@@ -61,7 +61,6 @@ struct error *record_with_preset(const struct invocation *invocation, const stru
 		STACK_METHOD_SETTING(sampling, "record.call-graph"),
 		TASK_OPTIONS(&setup),
 		COUNTING_OPTIONS(sampling),
-		RATE_OPTIONS(sampling),
 		CONTROL_OPTIONS(&sampling->delay_ms, &sampling->control),
 		OPT_FLAG(0, "off-cpu", &recorder.off_cpu.off_cpu,
 			 "record blocked time with stacks too, as offcpu-time"),
