@@ -7,6 +7,8 @@
 #include "output/stdout.h"
 #include "print/dump.h"
 #include "print/summary.h"
+#include "print/task-tree.h"
+#include "print/thread-table.h"
 #include "print/view-options.h"
 #include "ui/browser.h"
 
@@ -14,13 +16,131 @@ struct report_options {
 	struct session_options input;
 	struct export_options export;
 	unsigned int verbose;
-	bool stdio, tui, stats, dump, header, header_only, full_header;
+	bool stdio, tui, browses, children_given;
+	bool stats, skips_empty, dump, tasks, mappings;
+	bool header, header_only, full_header;
+	bool inverted, branch_history, excludes_other, raw_counts, has_pretty;
 };
+
+/* What is printed about the recording, before the table or in its place. */
+#define SUMMARY_OPTIONS(chosen)                                                                   \
+	OPT_GROUP(                                                                                \
+		OPT_FLAG(0, "stats", &(chosen)->stats, "only count the records by type",          \
+			 .text_only = true),                                                      \
+		OPT_FLAG(0, "stat", &(chosen)->stats, "the same as --stats", .text_only = true),  \
+		OPT_FLAG(0, "skip-empty", &(chosen)->skips_empty,                                 \
+			 "leave out the counts that are 0 (the default)",                         \
+			 .key = "report.skip-empty", .text_only = true),                          \
+		OPT_FLAG('D', "dump-raw-trace", &(chosen)->dump,                                  \
+			 "only print each record, and then those counts", .text_only = true),     \
+		OPT_FLAG(0, "disable-order", &(chosen)->input.in_file_order,                      \
+			 "take the records in the order of the file"),                            \
+		OPT_FLAG(0, "tasks", &(chosen)->tasks, "only list the tasks", .text_only = true), \
+		OPT_FLAG(0, "mmaps", &(chosen)->mappings,                                         \
+			 "only list the tasks and their mappings", .text_only = true),            \
+		OPT_FLAG(0, "header", &(chosen)->header, "describe the recording first",          \
+			 .text_only = true),                                                      \
+		OPT_FLAG(0, "header-only", &(chosen)->header_only, "only describe the recording", \
+			 .text_only = true),                                                      \
+		OPT_FLAG('I', "show-info", &(chosen)->full_header,                                \
+			 "describe it with the machine's topology", .text_only = true))
+
+#define GRAPH_OPTIONS(chosen, view)                                                               \
+	OPT_GROUP(OPT_CALLBACK('g', "call-graph", callgraph__parse, &(view)->text.callgraph,      \
+			       "style", "how to print call graphs (default: graph,0.5,caller)",   \
+			       .fallback = "graph",                                               \
+			       .values = VALUES("graph", "fractal", "flat", "folded", "none",     \
+						"caller", "callee"),                              \
+			       .text_only = true),                                                \
+		  OPT_FLAG('G', "inverted", &(chosen)->inverted,                                  \
+			   "start call graphs from the callers", .text_only = true),              \
+		  OPT_STRING('p', "parent", &(view)->parent, "regex",                             \
+			     "add a column for such a function on the stack", .text_only = true), \
+		  OPT_FLAG('x', "exclude-other", &(chosen)->excludes_other,                       \
+			   "only samples that have such a parent", .text_only = true),            \
+		  IGNORE_CALLEES_OPTION(&(chosen)->input.filter),                                 \
+		  OPT_FLAG(0, "show-ref-call-graph", &(view)->shares_stacks,                      \
+			   "give events without stacks their thread's last one",                  \
+			   .text_only = true),                                                    \
+		  INLINE_OPTION(&(chosen)->input), STITCH_OPTION(&(chosen)->input),               \
+		  OPT_CHOICE('b', "branch-stack", &(view)->branches,                              \
+			     "count branches, not samples (the default if they are recorded)"),   \
+		  OPT_FLAG(0, "branch-history", &(chosen)->branch_history,                        \
+			   "show the branches that led to each sample", .text_only = true))
+
+static struct error *take_operand(struct filter_options *filter, const char *const *args)
+{
+	if (*args && file__exists(*args))
+		return error__usage("unexpected argument '%s'; name a recording with -i", *args);
+	if (*args && (args[1] || filter->symbol_part))
+		return error__usage("unexpected argument '%s'; -h shows the usage",
+				    args[!filter->symbol_part]);
+	filter->symbol_part = filter->symbol_part ?: *args;
+	return NULL;
+}
+
+static struct error *settle_export(struct report_options *chosen, struct view *view)
+{
+	const struct filter_options *filter = &chosen->input.filter;
+
+	TRY(export__check(&chosen->export, chosen->input.input));
+	if (!chosen->export.format)
+		return NULL;
+	if (view->branches == CHOICE_YES)
+		return error__usage("-b is for the text report; an export counts samples");
+	/* report.children is about the text report. */
+	chosen->export.with_callers = view->choice.children || !chosen->children_given;
+	chosen->export.relative = view->relative;
+	if (!chosen->export.with_callers && !filter->dsos && !filter->symbols &&
+	    !filter->symbol_part)
+		return error__usage(
+			"--no-children is for the text report or for -d and -S, not for --format alone");
+	return NULL;
+}
+
+static struct error *settle_graphs(struct report_options *chosen, struct view *view)
+{
+	struct callgraph_options *graph = &view->text.callgraph;
+
+	if (chosen->inverted)
+		graph->order = ORDER_CALLER;
+	if (chosen->branch_history) {
+		graph->has_history = true;
+		graph->key = graph->key ?: FRAME_BY_ADDRESS;
+		view->choice.keys = "srcline,symbol,dso";
+	}
+	if (chosen->excludes_other)
+		chosen->input.filter.required_parent = view->parent ?: DEFAULT_PARENT;
+	if (graph->has_history && view->branches == CHOICE_YES)
+		return error__usage("-b counts branches and --branch-history samples; use one");
+	return NULL;
+}
+
+static struct error *settle_output(struct report_options *chosen, struct view *view)
+{
+	TRY(table_text__check_separator(view->text.separator));
+	if (chosen->has_pretty && !view->shows_threads)
+		return error__usage("--pretty is for the table of -T");
+	chosen->tasks |= chosen->mappings;
+	chosen->header |= chosen->full_header;
+	if (chosen->tasks && (chosen->stats || chosen->dump))
+		return error__usage("--tasks and --mmaps cannot be used with --stats or -D");
+	chosen->stdio |= view->text.separator || chosen->header || view->shows_threads ||
+			 (!chosen->browses && !chosen->tui);
+	if (chosen->tui && (chosen->stdio || !terminal__is_interactive()))
+		return error__usage(
+			"--tui needs a terminal, and none of --stdio, -t, -T and --header");
+	log__set_level(chosen->verbose, view->text.quiet);
+	chosen->input.shows_progress = !view->text.quiet && !chosen->dump;
+	chosen->input.in_windows = !chosen->stats && !chosen->dump && !chosen->header_only;
+	chosen->input.explains = !view->text.quiet && !chosen->dump;
+	return NULL;
+}
 
 static struct error *parse(struct report_options *chosen, struct view *view,
 			   const struct invocation *invocation)
 {
-	bool by_sample = true, browses = true, children_given = false;
+	struct filter_options *filter = &chosen->input.filter;
 	const struct option options[] = {
 		INPUT_OPTIONS(&chosen->input),
 		OPT_FLAG(0, "stdio", &chosen->stdio, "print text, also on a terminal",
@@ -29,77 +149,55 @@ static struct error *parse(struct report_options *chosen, struct view *view,
 			 "open the browser, or fail (the default on a terminal)",
 			 .text_only = true),
 		EXPORT_OPTIONS(&chosen->export),
-		VIEW_OPTIONS(view, 'F', .key = "report.children", .given = &children_given),
+		VIEW_OPTIONS(view, 'F', .key = "report.children", .given = &chosen->children_given),
 		OPT_STRING(0, "time-quantum", &view->choice.quantum, "time",
 			   "the step of -s time (default: 100ms)", .text_only = true),
 		OPT_FLAG(0, "show-cpu-utilization", &view->choice.cpu_utilization,
 			 "add the shares in the kernel and in user space", .text_only = true),
 		OPT_STRING('t', "field-separator", &view->text.separator, "text",
 			   "put this between columns, and no padding", .text_only = true),
-		OPT_CALLBACK('g', "call-graph", callgraph__parse, &view->text.callgraph, "style",
-			     "how to print call graphs (default: graph,0.5,caller)",
-			     .fallback = "graph",
-			     .values = VALUES("graph", "fractal", "flat", "folded", "none",
-					      "caller", "callee"),
-			     .text_only = true),
+		OPT_FLAG(0, "ns", &view->choice.nanoseconds, "show the key time in nanoseconds",
+			 .text_only = true),
+		OPT_FLAG('T', "threads", &view->shows_threads,
+			 "add what each thread counted, after record -s", .text_only = true),
+		OPT_ENUM(0, "pretty", &chosen->raw_counts, VALUES("normal", "raw"),
+			 "the layout of that table", .given = &chosen->has_pretty,
+			 .text_only = true),
+		GRAPH_OPTIONS(chosen, view),
 		PERCENTAGE_OPTION(&view->relative),
-		INLINE_OPTION(&chosen->input),
-		FILTER_OPTIONS(&chosen->input.filter, 'c', 'd', 'C'),
-		SWITCH_OPTIONS(&chosen->input.filter.switches),
+		FILTER_OPTIONS(filter, 'c', 'd', 'C'),
+		OPT_STRING(0, "symbol-filter", &filter->symbol_part, "text",
+			   "only functions with this in their name"),
+		OPT_STRING(0, "socket-filter", &filter->socket, "n",
+			   "only the CPUs of this socket"),
+		OPT_FLAG('U', "hide-unresolved", &filter->hides_unresolved,
+			 "leave out samples and frames that have no symbol"),
+		SWITCH_OPTIONS(&filter->switches),
 		SYMBOL_OPTIONS(&chosen->input),
 		MODULES_OPTION(&chosen->input),
-		STITCH_OPTION(&chosen->input),
-		OPT_FLAG(0, "no-branch-stack", &by_sample,
-			 "count samples, not the branches in them (always so)"),
-		OPT_FLAG(0, "stats", &chosen->stats, "only count the records by type",
-			 .text_only = true),
-		OPT_FLAG(0, "stat", &chosen->stats, "the same as --stats", .text_only = true),
-		OPT_FLAG('D', "dump-raw-trace", &chosen->dump,
-			 "only print each record, and then those counts", .text_only = true),
-		OPT_FLAG(0, "header", &chosen->header, "describe the recording first",
-			 .text_only = true),
-		OPT_FLAG(0, "header-only", &chosen->header_only, "only describe the recording",
-			 .text_only = true),
-		OPT_FLAG('I', "show-info", &chosen->full_header,
-			 "describe it with the machine's topology", .text_only = true),
+		SUMMARY_OPTIONS(chosen),
 		OPT_FLAG('q', "quiet", &view->text.quiet, "print the rows and nothing else"),
 		OPT_COUNT('v', "verbose", &chosen->verbose,
 			  "say where missing files were looked for"),
 		OPT_REFUSED(0, "gtk", "kperf has no GTK interface; try --format html"),
+		OPT_REFUSED(0, "samples",
+			    "the browser does not list single samples; use kperf script"),
 		OPT_REFUSED(0, "itrace", NO_TRACE_DECODING),
 		OPT_REFUSED(0, "objdump", NO_OBJDUMP),
 		OPT_SETTING(STRING, "report.sort_order", &view->choice.keys, .text_only = true),
 		OPT_SETTING(PERCENT, "report.percent-limit", &view->text.percent_limit,
 			    .text_only = true),
 		OPT_SETTING(CHOICE, "report.group", &view->grouping, .text_only = true),
-		OPT_SETTING(FLAG, "tui.report", &browses),
+		OPT_SETTING(FLAG, "tui.report", &chosen->browses),
 		PAGER_SETTING(invocation->globals, "report"),
 		{},
 	};
 
-	TRY(command__parse(invocation, SYNTAX("kperf report [OPTIONS]", options, OPERANDS_NONE)));
-	TRY(export__check(&chosen->export, chosen->input.input));
-	/* report.children is about the text report. */
-	view->choice.children |= chosen->export.format && !children_given;
-	if (chosen->export.format && !view->choice.children && !chosen->input.filter.dsos &&
-	    !chosen->input.filter.symbols)
-		return error__usage(
-			"--no-children is for the text report or for -d and -S, not for --format alone");
-	chosen->export.relative = view->relative;
-	chosen->export.with_callers = view->choice.children;
-	if (!by_sample)
-		return error__usage(
-			"kperf does not report on branches; perf report reads the same file");
-	TRY(table_text__check_separator(view->text.separator));
-	chosen->header |= chosen->full_header;
-	chosen->stdio |= view->text.separator || chosen->header || (!browses && !chosen->tui);
-	if (chosen->tui && (chosen->stdio || !terminal__is_interactive()))
-		return error__usage("--tui needs a terminal, and none of --stdio, -t and --header");
-	log__set_level(chosen->verbose, view->text.quiet);
-	chosen->input.shows_progress = !view->text.quiet && !chosen->dump;
-	chosen->input.in_windows = !chosen->stats && !chosen->dump && !chosen->header_only;
-	chosen->input.explains = !view->text.quiet && !chosen->dump;
-	return NULL;
+	TRY(command__parse(invocation,
+			   SYNTAX("kperf report [OPTIONS] [TEXT]", options, OPERANDS_ANYWHERE)));
+	TRY(take_operand(filter, invocation->args));
+	TRY(settle_export(chosen, view) ?: settle_graphs(chosen, view));
+	return settle_output(chosen, view);
 }
 
 static struct error *print_header(const struct session *session,
@@ -120,11 +218,13 @@ static struct error *print_records(struct session *session, const struct report_
 	progress__end(&session->recording.progress);
 	pager__start(&pager, wants_pager(chosen->input.globals));
 	TRY(print_header(session, chosen));
+	if (chosen->tasks && !chosen->header_only)
+		return task_tree__print(session, chosen->mappings);
 
 	AUTO_ERROR struct error *err = chosen->dump ? dump__print(session) : NULL;
 
 	if (chosen->stats || chosen->dump)
-		summary__stats(&session->recording, &out);
+		summary__stats(&session->recording, chosen->skips_empty, &out);
 	return buf__flush(&out) ?: take(err);
 }
 
@@ -134,7 +234,11 @@ static struct error *print_profile(struct view *view, const struct report_option
 
 	pager__start(&pager, wants_pager(chosen->input.globals));
 	TRY(print_header(view->hist.session, chosen));
-	return view->table.rows.len ? table_text__print(&view->table, &view->text) : NULL;
+	TRY(view->table.rows.len ? table_text__print(&view->table, &view->text) : NULL);
+	return view->shows_threads ? thread_table__print(&view->hist.thread_counts,
+							 &view->hist.session->recording.events,
+							 chosen->raw_counts) :
+				     NULL;
 }
 
 /* Which sort keys exist depends on the recording, so the parser could not check this setting. */
@@ -165,14 +269,16 @@ static struct error *show_profile(struct session *session, struct view *view,
 struct error *cmd_report(const struct invocation *invocation)
 {
 	struct reading_options inherited = reading_options__inherit(invocation);
-	struct report_options chosen = { inherited.input, .verbose = inherited.verbose };
+	struct report_options chosen = { inherited.input, .verbose = inherited.verbose,
+					 .browses = true, .skips_empty = true };
 	AUTO_SESSION struct session session = {};
 	AUTO_VIEW struct view view = VIEW_DEFAULTS;
 	const struct recording *recording = &session.recording;
 
+	view.branches = CHOICE_DEFAULT;
 	TRY(parse(&chosen, &view, invocation));
 	TRY(session__open(&session, &chosen.input));
-	if (chosen.stats || chosen.dump || chosen.header_only)
+	if (chosen.stats || chosen.dump || chosen.tasks || chosen.header_only)
 		return print_records(&session, &chosen);
 	TRY(chosen.export.format ? export__run(&session, &chosen.export, view.max_stack) :
 				   show_profile(&session, &view, &chosen));

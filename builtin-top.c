@@ -25,7 +25,7 @@ struct top {
 	u64 iterations, refreshes;
 	u64 since; /* the time of the last refresh */
 	double rate;
-	bool stdio;
+	bool stdio, dumps_symbols;
 };
 
 static void refresh(struct top *top, u64 now)
@@ -89,6 +89,28 @@ static struct error *print_screens(struct top *top)
 	return NULL;
 }
 
+static struct error *dump_symbols(struct session *session)
+{
+	AUTO_BUF struct buf out = {};
+
+	dsos__for_each(dso, &session->machine.dsos) {
+		if (!dso->symbols.count)
+			continue;
+		buf__puts(&out, "dso: ");
+		buf__text(&out, dso->key.path);
+		buf__putc(&out, '\n');
+		rb__for_each(node, &dso->symbols.tree) {
+			const struct symbol *symbol = container_of(node, struct symbol, node);
+
+			buf__printf(
+				&out, " %" PRIx64 "-%" PRIx64 " %s\n", symbol->start, symbol->end,
+				locations__display_name(&session->locations, dso, symbol->name));
+		}
+		TRY(buf__flush_if_full(&out));
+	}
+	return buf__flush(&out);
+}
+
 static struct error *run(struct top *top, struct measure_setup *setup,
 			 const struct session_options *input)
 {
@@ -102,6 +124,7 @@ static struct error *run(struct top *top, struct measure_setup *setup,
 	TRY(top->stdio ? print_screens(top) :
 			 browser__run(&top->view, &(struct annotation_options){ .source = true },
 				      &top->source));
+	TRY(top->dumps_symbols ? dump_symbols(&top->live.session) : NULL);
 	if (top->live.source.run.ended && !top->live.source.run.signal)
 		log__info("The tasks have ended.");
 	losses__warn(&top->live.source.losses);
@@ -137,6 +160,7 @@ struct error *cmd_top(const struct invocation *invocation)
 	struct reading_options inherited = reading_options__inherit(invocation);
 	struct session_options input = inherited.input;
 	struct view *view = &top.view;
+	bool wants_browser = false, stdio_given = false;
 	const struct option options[] = {
 		OPT_CALLBACK('e', "event", measure_setup__add_events, &setup, "events",
 			     "the events to sample"),
@@ -152,7 +176,19 @@ struct error *cmd_top(const struct invocation *invocation)
 			   "show at most this many rows"),
 		OPT_NUMBER(0, "iterations", &top.iterations, "n", "end after this many refreshes"),
 		OPT_FLAG(0, "stdio", &top.stdio, "print text, also on a terminal", .key = "tui.top",
-			 .key_inverted = true),
+			 .key_inverted = true, .given = &stdio_given),
+		OPT_FLAG(0, "tui", &wants_browser,
+			 "open the browser, or fail (the default on a terminal)"),
+		OPT_NUMBER('f', "count-filter", &view->text.least_samples, "n",
+			   "hide rows with fewer samples"),
+		OPT_FLAG('K', "hide_kernel_symbols", &input.filter.hides_kernel,
+			 "leave out the kernel"),
+		OPT_FLAG('U', "hide_user_symbols", &input.filter.hides_user,
+			 "leave out user space"),
+		OPT_FLAG('D', "dump-symtab", &top.dumps_symbols,
+			 "at the end, list the symbols that were loaded"),
+		OPT_FLAG(0, "force", &input.force, "read JIT maps that another user owns"),
+		IGNORE_CALLEES_OPTION(&input.filter),
 		VIEW_OPTIONS(view, 0, .key = "top.children"),
 		OPT_STRING(0, "comms", &input.filter.comms, "names", "only these commands"),
 		OPT_STRING(0, "dsos", &input.filter.dsos, "names", "only these binaries"),
@@ -171,7 +207,10 @@ struct error *cmd_top(const struct invocation *invocation)
 	input.inlines = CHOICE_NO;
 	setup.selection.guests = input.guests;
 	setup.verbose += inherited.verbose;
-	top.stdio |= !terminal__is_interactive();
+	if (wants_browser && ((top.stdio && stdio_given) || !terminal__is_interactive()))
+		return error__usage("--tui needs a terminal, and no --stdio");
+	top.stdio = !wants_browser && (top.stdio || !terminal__is_interactive());
+	view->branches = CHOICE_DEFAULT;
 	view->choice.keys = "dso,symbol";
 	view->text.quiet = setup.quiet;
 	setup.sampling.cpus = true; /* the sort keys are read only once sampling has begun */

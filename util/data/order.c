@@ -23,6 +23,8 @@ static int compare_runs(const void *a, const void *b)
 
 void merge__start(struct merge *merge, struct order *order, const struct event_list *events)
 {
+	for (size_t i = 0; order->ignores_time && i < order->runs.len; i++)
+		order->runs.items[i].time = 0;
 	vec__sort(&order->runs, compare_runs);
 	order__end_run(order);
 	*merge = (struct merge){ .events = events, .order = order };
@@ -96,6 +98,8 @@ bool merge__switch_run(struct merge *merge, struct record *record)
 			return false;
 		merge->horizon = min(merge->horizon, merge->order->end_time);
 	}
+	if (merge->order->ignores_time)
+		merge->horizon = UINT64_MAX;
 	return record__read(&merge->current.rest, merge->events, record);
 }
 

@@ -18,7 +18,8 @@ struct order {
 	VEC(struct run) runs;
 	size_t serials;
 	u64 last_time;
-	bool is_run_open; /* the last run may be made longer */
+	bool is_run_open;  /* the last run may be made longer */
+	bool ignores_time; /* the runs follow each other as they do in the file */
 	/* More records are to come, so a pass stops after those of ->end_time. */
 	bool is_partial;
 	u64 end_time;

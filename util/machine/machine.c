@@ -264,6 +264,9 @@ bool machine__apply(struct machine *machine, const struct record *record)
 			return false;
 		apply_ksymbol(machine, &symbol);
 		break;
+	case PERF_RECORD_CGROUP:
+	case PERF_RECORD_NAMESPACES:
+		return cgroups__apply(&machine->cgroups, record);
 	case RECORD_ID_INDEX:
 		guests__read_id_index(&machine->guests, record);
 		break;
@@ -292,6 +295,7 @@ void machine__retire(struct machine *machine)
 
 void machine__free(struct machine *machine)
 {
+	cgroups__free(&machine->cgroups);
 	guests__free(&machine->guests);
 	threads__free(&machine->threads);
 	kernel_space__clear(&machine->kernel);

@@ -7,6 +7,7 @@
 
 #include "binary/dsos.h"
 #include "data/sample.h"
+#include "machine/cgroups.h"
 #include "machine/guest.h"
 #include "machine/snapshot.h"
 #include "machine/thread.h"
@@ -19,6 +20,7 @@ struct machine {
 	struct threads threads;
 	struct kernel_space kernel;
 	struct guests guests;
+	struct cgroups cgroups;
 	u64 now;	/* the time of the current record */
 	bool is_64_bit; /* so a vdso below 4 GiB is the 32-bit one */
 	s32 first_exec; /* the first process that called exec, until it exits, and then -1; or 0 */

@@ -21,7 +21,7 @@ struct error *callgraph__parse(void *value, const char *text)
 	static const char *const styles[] = { "graph", "fractal", "flat", "folded", "none", NULL };
 	static const char *const orders[] = { "caller", "callee", NULL };
 	static const char *const values[] = { "percent", "period", "count", NULL };
-	static const char *const keys[] = { "function", "address", NULL };
+	static const char *const keys[] = { "function", "address", "srcline", NULL };
 	struct callgraph_options *options = value;
 	AUTO_ARENA struct arena arena = {};
 	AUTO_VEC string_vec words = {};
@@ -40,13 +40,15 @@ struct error *callgraph__parse(void *value, const char *text)
 		else if ((index = find_word(*word, values)) >= 0)
 			options->value = index;
 		else if ((index = find_word(*word, keys)) >= 0)
-			options->by_address = index;
+			options->key = index;
+		else if (starts_with("branch", *word))
+			options->has_history = true;
 		else if (!has_threshold && !*end && number >= 0 && number <= 100)
 			options->threshold = number, options->has_threshold = has_threshold = true;
 		else if (!(has_threshold && text__to_u64(*word, &options->limit)))
 			return error__usage(
 				"-g does not know '%s'. It takes graph, fractal, flat, folded or none; a "
-				"threshold in percent and a limit; caller or callee; function or address; percent, period or count.",
+				"threshold in percent and a limit; caller or callee; function, address or srcline; branch; percent, period or count.",
 				*word);
 	}
 	return NULL;
@@ -80,7 +82,7 @@ static void print_value(const struct callgraph *graph, struct weight weight, u64
 			    graph->options->value == VALUE_COUNT ? weight.samples : weight.period);
 }
 
-static void print_frames(const struct callgraph *graph, const struct call_node *node, u32 from,
+static void print_frames(struct callgraph *graph, const struct call_node *node, u32 from,
 			 const struct buf *indent)
 {
 	for (u32 i = from; i < node->length; i++) {
@@ -104,7 +106,7 @@ static void start_branch(const struct callgraph *graph, struct buf *indent, bool
 	buf__fill(indent, ' ', BRANCH_INDENT);
 }
 
-static void print_branches(const struct callgraph *graph, const struct call_node *node, u64 whole,
+static void print_branches(struct callgraph *graph, const struct call_node *node, u64 whole,
 			   struct buf *indent)
 {
 	bool fractal = graph->options->style == CALLGRAPH_FRACTAL;
@@ -133,7 +135,7 @@ static void print_branches(const struct callgraph *graph, const struct call_node
 	}
 }
 
-static void print_graph(const struct callgraph *graph, const struct call_node *root, u64 row_period)
+static void print_graph(struct callgraph *graph, const struct call_node *root, u64 row_period)
 {
 	bool fractal = graph->options->style == CALLGRAPH_FRACTAL;
 	AUTO_BUF struct buf indent = {};

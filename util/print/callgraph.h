@@ -22,7 +22,9 @@ struct callgraph_options {
 		VALUE_PERIOD,
 		VALUE_COUNT
 	} value;
-	bool by_address, has_threshold;
+	enum frame_key key;
+	bool has_threshold;
+	bool has_history; /* stacks start with the last branches */
 	double threshold; /* in percent */
 	u64 limit;	  /* of branches for each row; 0 for all */
 };

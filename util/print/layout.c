@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "print/layout.h"
 
+#include "base/utf8.h"
 #include "output/terminal.h"
 
 #define PERCENT_WIDTH 8
@@ -18,6 +19,8 @@ static u32 group_size(const struct layout *layout)
 
 void layout__measure(struct layout *layout, u32 event, const row_vec *rows)
 {
+	const u32_vec *fixed = layout->fixed_widths;
+
 	layout->event = event;
 	layout->widths.len = 0;
 	vec__for_each(column, &layout->table->hist->columns->all) {
@@ -30,6 +33,9 @@ void layout__measure(struct layout *layout, u32 event, const row_vec *rows)
 
 			width = max(width, length);
 		}
+		if (layout->widths.len < fixed->len && fixed->items[layout->widths.len])
+			width = (size_t)fixed->items[layout->widths.len] *
+				(metric ? group_size(layout) : 1);
 		vec__push(&layout->widths, width);
 	}
 }
@@ -65,34 +71,6 @@ void layout__summary(const struct layout *layout, struct buf *out)
 	buf__putc(out, '\'');
 }
 
-/* Lays out the columns, whose text @fill appends to the layout's cell. */
-static void lay_out(struct layout *layout, const char *lead, const struct row *row, struct buf *out,
-		    void (*fill)(struct layout *layout, size_t index, const struct row *row))
-{
-	const struct columns *columns = layout->table->hist->columns;
-	struct buf *cell = &layout->cell;
-	size_t padding = 0;
-
-	for (size_t i = 0; i < columns->all.len; i++) {
-		size_t width = layout->widths.items[i];
-
-		if (!width)
-			continue;
-		cell->len = 0;
-		fill(layout, i, row);
-		if (layout->separator) {
-			buf__field(out, lead, buf__string(cell) + strspn(buf__string(cell), " "),
-				   layout->separator);
-		} else {
-			buf__fill(out, ' ', padding);
-			buf__puts(out, lead);
-			buf__add(out, cell->data, cell->len);
-			padding = width - min(width, cell->len);
-		}
-		lead = layout->separator ?: "  ";
-	}
-}
-
 static void fill_title(struct layout *layout, size_t index, const struct row *row UNUSED)
 {
 	const struct column *column = &layout->table->hist->columns->all.items[index];
@@ -110,7 +88,7 @@ static void fill_value(struct layout *layout, size_t index, const struct row *ro
 {
 	const struct column *column = &layout->table->hist->columns->all.items[index];
 	enum metric metric = column->type->metric;
-	size_t width = layout->separator ? 0 : metric_width(metric);
+	size_t width = layout->separator ? 0 : layout->widths.items[index] / group_size(layout);
 
 	if (!metric)
 		buf__puts(&layout->cell, table__text(layout->table, row, column));
@@ -130,19 +108,125 @@ static void fill_value(struct layout *layout, size_t index, const struct row *ro
 	}
 }
 
+typedef void cell_filler(struct layout *layout, size_t index, const struct row *row);
+
+/* Where a line is. Padding is only added before more text. */
+struct line_end {
+	const char *lead;
+	size_t padding;
+};
+
+/* Adds a column, whose text @fill appends to the layout's cell. */
+static inline void add_column(struct layout *layout, size_t index, const struct row *row,
+			      cell_filler *fill, struct line_end *end, struct buf *out)
+{
+	bool is_figure = row && layout->table->hist->columns->all.items[index].type->metric;
+	size_t width = layout->widths.items[index];
+	struct buf *cell = &layout->cell;
+
+	if (!width)
+		return;
+	cell->len = 0;
+	fill(layout, index, row);
+	if (layout->separator) {
+		buf__field(out, end->lead, buf__string(cell) + strspn(buf__string(cell), " "),
+			   layout->separator);
+	} else {
+		if (unlikely(cell->len > width) && !is_figure)
+			cell->len = utf8__valid_length(cell->data, width);
+		buf__fill(out, ' ', end->padding);
+		buf__puts(out, end->lead);
+		buf__add(out, cell->data, cell->len);
+		end->padding = width - min(width, cell->len);
+	}
+	end->lead = layout->separator ?: "  ";
+}
+
+static void lay_out(struct layout *layout, const char *lead, const struct row *row, struct buf *out,
+		    cell_filler *fill)
+{
+	struct line_end end = { .lead = lead };
+
+	for (size_t i = 0; i < layout->widths.len; i++)
+		add_column(layout, i, row, fill, &end, out);
+}
+
+/* The figures of a hierarchy's line, with room to indent them. Its keys follow. */
+static struct line_end lay_out_figures(struct layout *layout, const char *lead,
+				       const struct row *row, struct buf *out, cell_filler *fill)
+{
+	const struct columns *columns = layout->table->hist->columns;
+	size_t room = (size_t)LEVEL_INDENT * (columns->levels - 1);
+	struct line_end end = { .lead = "" };
+
+	buf__puts(out, lead);
+	if (row)
+		buf__fill(out, ' ', (size_t)LEVEL_INDENT * layout->level);
+	else if (!layout->separator)
+		buf__fill(out, fill == fill_rule ? '.' : ' ', room);
+	for (size_t i = 0; i < columns->all.len; i++)
+		if (columns->all.items[i].type->metric)
+			add_column(layout, i, row, fill, &end, out);
+	end.padding += row ? room : 0;
+	return end;
+}
+
+/* Such as "Command / Shared Object+Symbol". */
+static void join_key_titles(const struct columns *columns, struct buf *out)
+{
+	const struct column *before = NULL;
+
+	vec__for_each(column, &columns->all) {
+		if (column->type->metric)
+			continue;
+		buf__puts(out, !before ? "" : before->level == column->level ? "+" : " / ");
+		buf__text(out, column->title + strspn(column->title, " "));
+		before = column;
+	}
+}
+
+static void lay_out_heading(struct layout *layout, const char *lead, struct buf *out,
+			    cell_filler *fill)
+{
+	const struct columns *columns = layout->table->hist->columns;
+	AUTO_BUF struct buf titles = {};
+
+	if (!columns->levels) {
+		lay_out(layout, lead, NULL, out, fill);
+		return;
+	}
+	buf__puts(out, lay_out_figures(layout, lead, NULL, out, fill).lead);
+	join_key_titles(columns, &titles);
+	if (fill == fill_rule)
+		buf__fill(out, '.', titles.len);
+	else
+		buf__add(out, titles.data, titles.len);
+}
+
 void layout__titles(struct layout *layout, const char *lead, struct buf *out)
 {
-	lay_out(layout, lead, NULL, out, fill_title);
+	lay_out_heading(layout, lead, out, fill_title);
 }
 
 void layout__rules(struct layout *layout, const char *lead, struct buf *out)
 {
-	lay_out(layout, lead, NULL, out, fill_rule);
+	lay_out_heading(layout, lead, out, fill_rule);
 }
 
 void layout__row(struct layout *layout, const struct row *row, const char *lead, struct buf *out)
 {
-	lay_out(layout, lead, row, out, fill_value);
+	const struct columns *columns = layout->table->hist->columns;
+
+	if (!columns->levels) {
+		lay_out(layout, lead, row, out, fill_value);
+		return;
+	}
+
+	struct line_end end = lay_out_figures(layout, lead, row, out, fill_value);
+
+	vec__for_each(column, &columns->all)
+		if (!column->type->metric && column->level == layout->level)
+			add_column(layout, column - columns->all.items, row, fill_value, &end, out);
 }
 
 void layout__free(struct layout *layout)

@@ -7,12 +7,16 @@
 
 #include "profile/table.h"
 
+#define LEVEL_INDENT 3
+
 struct layout {
 	struct table *table;
 	const char *separator; /* between columns, which are then not padded; or NULL */
 	bool colour;
+	const u32_vec *fixed_widths; /* as in struct table_text_options */
 
 	u32 event;	/* the table's leader */
+	u32 level;	/* in a hierarchy, that of the row that is laid out */
 	u32_vec widths; /* by column; 0 for one that is left out */
 	struct buf cell;
 };
@@ -25,6 +29,7 @@ void layout__measure(struct layout *layout, u32 event, const row_vec *rows);
 void layout__summary(const struct layout *layout, struct buf *out);
 void layout__titles(struct layout *layout, const char *lead, struct buf *out);
 void layout__rules(struct layout *layout, const char *lead, struct buf *out);
+/* In a hierarchy, the caller sets ->level first. */
 void layout__row(struct layout *layout, const struct row *row, const char *lead, struct buf *out);
 void layout__free(struct layout *layout);
 

@@ -110,16 +110,16 @@ static void print_count(const char *name, u64 count, u64 total, struct buf *out)
 	buf__putc(out, '\n');
 }
 
-void summary__stats(const struct recording *recording, struct buf *out)
+void summary__stats(const struct recording *recording, bool skips_empty, struct buf *out)
 {
 	buf__puts(out, "\nAggregated stats:\n");
 	print_count("TOTAL", recording->total_count, 0, out);
 	for (u32 type = 0; type < RECORD_TYPE_COUNT; type++)
-		if (recording->counts[type])
+		if (recording->counts[type] || (!skips_empty && record__type_name(type)))
 			print_count(record__type_name(type) ?: "UNKNOWN", recording->counts[type],
 				    recording->total_count, out);
 	vec__for_each(event, &recording->events.all) {
-		if (!(*event)->samples && !(*event)->lost_samples)
+		if (skips_empty && !(*event)->samples && !(*event)->lost_samples)
 			continue;
 		buf__text(out, (*event)->name);
 		buf__puts(out, " stats:\n");

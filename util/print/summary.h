@@ -5,4 +5,4 @@
 #include "data/recording.h"
 
 void summary__header(const struct recording *recording, bool in_full, struct buf *out);
-void summary__stats(const struct recording *recording, struct buf *out);
+void summary__stats(const struct recording *recording, bool skips_empty, struct buf *out);

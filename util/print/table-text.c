@@ -5,7 +5,10 @@
 #include "base/text.h"
 #include "output/stdout.h"
 #include "print/layout.h"
+#include "profile/hierarchy.h"
 #include "profile/sort.h"
+
+#define FIGURE_MARGIN 12 /* a percentage, with the spaces on both sides */
 
 struct error *table_text__check_separator(const char *separator)
 {
@@ -23,7 +26,7 @@ static void elide(struct layout *layout, const row_vec *rows, const char *name,
 	const struct column *column = columns__find(columns, name);
 	size_t keys = 0;
 
-	if (!column || !rows->len || intern__count(filter) != 1)
+	if (!column || !rows->len || columns->levels || intern__count(filter) != 1)
 		return;
 	for (size_t i = 0; i < columns->all.len; i++)
 		keys += layout->widths.items[i] && !columns->all.items[i].type->metric;
@@ -129,40 +132,95 @@ static void formatted_rows__free(struct formatted_rows *formatted)
 	buf__free(&formatted->text);
 }
 
+void table_text__list_rows(const struct table *table, const struct table_text_options *options,
+			   u32 event, row_vec *rows)
+{
+	size_t kept = 0;
+
+	/* Small rows of a hierarchy still count towards those above them. */
+	table__list_rows(table, event, table->hist->columns->levels ? 0 : options->percent_limit,
+			 rows);
+	if (!options->least_samples)
+		return;
+	vec__for_each(row, rows)
+		if ((*row)->metrics[METRIC_SAMPLES] >= options->least_samples)
+			rows->items[kept++] = *row;
+	rows->len = kept;
+}
+
+static struct error *print_flat(struct formatted_rows *formatted, struct callgraph *graph,
+				u64 max_rows)
+{
+	struct table *table = formatted->layout.table;
+
+	/* The columns are measured by the rows that are shown. */
+	if (max_rows && formatted->rows.len > max_rows) {
+		table__sort(table, &formatted->rows);
+		formatted->rows.len = max_rows;
+	}
+	pool__for_each(2, 2, format_or_sort, formatted);
+	callgraph__prepare(graph, &formatted->sorted);
+	buf__add(graph->out, formatted->text.data, formatted->heading_length);
+	vec__for_each(row, &formatted->sorted) {
+		const struct line *line = &formatted->lines.items[*row - table->rows.items];
+
+		buf__add(graph->out, formatted->text.data + line->start, line->length);
+		if (graph->tree.frames.len)
+			callgraph__print(graph, *row);
+		TRY(buf__flush_if_full(graph->out));
+	}
+	return NULL;
+}
+
+static struct error *print_hierarchy(struct formatted_rows *formatted, struct callgraph *graph,
+				     const struct table_text_options *options)
+{
+	struct layout *layout = &formatted->layout;
+	u32 levels = layout->table->hist->columns->levels;
+	AUTO_HIERARCHY struct hierarchy tree = {};
+
+	hierarchy__build(&tree, layout->table, &formatted->rows, options->percent_limit);
+	layout__measure(layout, layout->event, &tree.rows);
+	print_heading(layout, &tree.rows, options->quiet, graph->out);
+	callgraph__prepare(graph, &tree.rows);
+	for (size_t i = 0; i < min(tree.rows.len, options->max_rows ?: SIZE_MAX); i++) {
+		layout->level = tree.levels.items[i];
+		layout__row(layout, tree.rows.items[i], layout->separator ? "" : "  ", graph->out);
+		buf__putc(graph->out, '\n');
+		callgraph__print(graph, tree.rows.items[i]);
+		if (layout->level + 1 < levels && !layout->separator &&
+		    (i + 1 == tree.rows.len || tree.levels.items[i + 1] <= layout->level))
+			buf__printf(graph->out, "%*sno entry >= %.2f%%\n",
+				    (int)(LEVEL_INDENT * (layout->level + levels) + FIGURE_MARGIN),
+				    "", options->percent_limit);
+		TRY(buf__flush_if_full(graph->out));
+	}
+	return NULL;
+}
+
 static struct error *print_table(struct table *table, const struct table_text_options *options,
 				 u32 event, struct buf *out)
 {
+	const struct hist *hist = table->hist;
 	bool colour = options->colour && !options->separator;
 	GUARD(formatted_rows__free)
-	struct formatted_rows formatted = { { table, options->separator, colour, .event = event },
+	struct formatted_rows formatted = { { table, options->separator, colour, &options->widths,
+					      .event = event },
 					    .quiet = options->quiet };
 	struct callgraph graph = { &options->callgraph,
 				   { .table = table },
 				   table->totals.items[event].period,
 				   options->separator ?: ";",
-				   table->hist->columns->symbol_leads,
+				   hist->columns->symbol_leads,
 				   colour,
 				   .out = out };
-	struct error *err = NULL;
 
-	table__list_rows(table, event, options->percent_limit, &formatted.rows);
-	/* The columns are measured by the rows that are shown. */
-	if (options->max_rows && formatted.rows.len > options->max_rows) {
-		table__sort(table, &formatted.rows);
-		formatted.rows.len = options->max_rows;
-	}
-	pool__for_each(2, 2, format_or_sort, &formatted);
-	callgraph__prepare(&graph, &formatted.sorted);
-	buf__add(out, formatted.text.data, formatted.heading_length);
-	for (size_t i = 0; i < formatted.sorted.len && !err; i++) {
-		const struct line *line =
-			&formatted.lines.items[formatted.sorted.items[i] - table->rows.items];
+	table_text__list_rows(table, options, event, &formatted.rows);
 
-		buf__add(out, formatted.text.data + line->start, line->length);
-		if (graph.tree.frames.len)
-			callgraph__print(&graph, formatted.sorted.items[i]);
-		err = buf__flush_if_full(out);
-	}
+	struct error *err = hist->columns->levels ?
+				    print_hierarchy(&formatted, &graph, options) :
+				    print_flat(&formatted, &graph, options->max_rows);
+
 	buf__puts(out, "\n\n");
 	calltree__free(&graph.tree);
 	return err;

@@ -20,8 +20,8 @@
 			      .values = VALUES("graph", "fractal", "flat", "folded", "none")), \
 		  OPT_SETTING(ENUM, "call-graph.order", &(graph)->order,                       \
 			      .values = VALUES("", "caller", "callee")),                       \
-		  OPT_SETTING(ENUM, "call-graph.sort-key", &(graph)->by_address,               \
-			      .values = VALUES("function", "address")),                        \
+		  OPT_SETTING(ENUM, "call-graph.sort-key", &(graph)->key,                      \
+			      .values = VALUES("function", "address", "srcline")),             \
 		  OPT_SETTING(CALLBACK, "call-graph.threshold", graph,                         \
 			      .callback = view__parse_threshold),                              \
 		  OPT_SETTING(NUMBER, "call-graph.print-limit", &(graph)->limit))
@@ -38,6 +38,15 @@
 			   "add the sum of their periods", .text_only = true),                     \
 		  OPT_FLAG(0, "children", &(view)->choice.children,                                \
 			   "count callees towards their callers (the default)", __VA_ARGS__),      \
+		  OPT_FLAG('H', "hierarchy", &(view)->choice.hierarchy,                            \
+			   "show a tree, with a level for each key", .text_only = true),           \
+		  OPT_CALLBACK('w', "column-widths", view__parse_widths, &(view)->text.widths,     \
+			       "list", "give the columns these widths; 0 is as needed",            \
+			       .text_only = true),                                                 \
+		  OPT_FLAG(0, "raw-trace", &(view)->choice.raw_trace,                              \
+			   "show a tracepoint's fields without its format", .text_only = true),    \
+		  OPT_NUMBER(0, "group-sort-idx", &(view)->sort_member, "n",                       \
+			     "sort by this event of a group, counted from 0", .text_only = true),  \
 		  OPT_CHOICE(0, "group", &(view)->grouping,                                        \
 			     "show events side by side (default: those recorded as a group)",      \
 			     .text_only = true),                                                   \
@@ -47,5 +56,10 @@
 			     "use at most this many frames of a stack"),                           \
 		  COLOUR_OPTION(&(view)->colour), CALLGRAPH_SETTINGS(&(view)->text.callgraph))
 
-/* An option's callback, which takes the struct callgraph_options. */
+#define IGNORE_CALLEES_OPTION(filter)                                        \
+	OPT_STRING(0, "ignore-callees", &(filter)->ignored_callees, "regex", \
+		   "count all that such a function calls as its own")
+
+/* Options' callbacks. The first takes a u32_vec, and the second the struct callgraph_options. */
+struct error *view__parse_widths(void *widths, const char *text);
 struct error *view__parse_threshold(void *callgraph, const char *text);

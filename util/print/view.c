@@ -4,34 +4,97 @@
 #include "io/log.h"
 #include "replay/replay.h"
 
+/* What the events of a recording sample. */
+struct contents {
+	u32 with_stacks, with_branches;
+	bool has_counts;
+};
+
+static bool has_branches(const struct event *event)
+{
+	return event__has(event, PERF_SAMPLE_BRANCH_STACK) && !event__has_lbr_stack(event) &&
+	       !event__is_dummy(event);
+}
+
+static struct contents read_contents(const struct recording *recording)
+{
+	struct contents contents = {};
+
+	vec__for_each(event, &recording->events.all) {
+		contents.has_counts |= (*event)->attr.inherit_stat;
+		contents.with_stacks += event__has_stack(*event);
+		contents.with_branches += has_branches(*event);
+	}
+	return contents;
+}
+
+static struct error *check_contents(const struct view *view, struct contents contents,
+				    const char *path)
+{
+	if ((view->branches == CHOICE_YES || view->text.callgraph.has_history) &&
+	    !contents.with_branches)
+		return error__new("%s has no branch stacks. Record with -b or -j.", path);
+	if ((view->parent || columns__find(&view->columns, "parent")) && !contents.with_stacks)
+		return error__new("%s has no stacks to find a parent in. Record with -g.", path);
+	if (view->shares_stacks && !contents.with_stacks)
+		return error__new("%s has no event with stacks for the others to refer to", path);
+	if (view->shows_threads && !contents.has_counts)
+		return error__new("%s has no counts by thread. Record with -s.", path);
+	return NULL;
+}
+
+/* Settles what the rows are, and so which keys they have by default. */
+static enum hist_unit choose_unit(struct view *view, struct contents contents)
+{
+	struct column_choice *choice = &view->choice;
+	bool has_history = view->text.callgraph.has_history;
+
+	choice->has_branches =
+		view->branches == CHOICE_YES ||
+		(view->branches == CHOICE_DEFAULT && !has_history && contents.with_branches);
+	if (choice->has_branches)
+		choice->keys = "comm,dso_from,symbol_from,symbol_to,cycles";
+	choice->children &= contents.with_stacks && !choice->has_branches && !has_history;
+	return choice->has_branches ? UNIT_BRANCH : UNIT_SAMPLE;
+}
+
 struct error *view__open(struct view *view, struct session *session)
 {
 	struct callgraph_options *callgraph = &view->text.callgraph;
-	bool has_stacks = false;
+	struct contents contents = read_contents(&session->recording);
+	enum hist_unit unit = choose_unit(view, contents);
+	bool callee_first =
+		callgraph->order ? callgraph->order == ORDER_CALLEE : !view->choice.children;
 
-	vec__for_each(event, &session->recording.events.all)
-		has_stacks |= event__has_stack(*event);
-	view->choice.children &= has_stacks;
+	view->choice.children &= !view->choice.hierarchy;
+	view->choice.parent = view->parent;
 	TRY(columns__choose(&view->columns, session, &view->choice));
+	TRY(check_contents(view, contents, session->recording.path));
+	TRY(frame_pattern__compile(&view->parent_choice.pattern, "--parent",
+				   view->parent ?: DEFAULT_PARENT, FUNCTION_NAMES));
+	view->parent_choice.is_innermost = callee_first;
 	if (!callgraph->has_threshold && view->text.percent_limit)
 		callgraph->threshold = view->text.percent_limit;
 	view->text.colour = colour__is_wanted(view->colour);
 	view->hist = (struct hist){
 		session,
 		&view->columns,
-		.has_stacks =
-			has_stacks && (view->choice.children || callgraph->style != CALLGRAPH_NONE),
+		.has_stacks = callgraph->has_history ||
+			      (contents.with_stacks && unit != UNIT_BRANCH &&
+			       (view->choice.children || callgraph->style != CALLGRAPH_NONE)),
 		.children = view->choice.children,
-		.by_address = callgraph->by_address,
+		.frame_key = callgraph->key,
+		.has_history = callgraph->has_history,
+		.shares_stacks = view->shares_stacks,
+		.reads_thread_counts = view->shows_threads,
+		.unit = unit,
+		.parent = &view->parent_choice,
 		.max_stack = view->max_stack,
 	};
 	hist__init(&view->hist);
-	view->table = (struct table){
-		&view->hist,
-		.callee_first = callgraph->order ? callgraph->order == ORDER_CALLEE :
-						   !view->choice.children,
-		.relative = view->relative,
-	};
+	view->table =
+		(struct table){ &view->hist, .callee_first = callee_first,
+				.sort_member = view->sort_member, .relative = view->relative };
 	event_groups__arrange(&view->table.groups, &session->recording.events, view->grouping);
 	return NULL;
 }
@@ -43,8 +106,14 @@ struct error *view__read(struct view *view)
 	TRY(replay__run(session, hist__consumer(&view->hist)));
 	counts__flush(&view->hist.counts);
 	table__build(&view->table, &view->hist.counts);
+	vec__for_each(event, &session->recording.events.all)
+		if (view->hist.unit == UNIT_BRANCH && (*event)->samples && !has_branches(*event))
+			log__warn(
+				"%s has no branch stacks, and is left out; --no-branch-stack shows it",
+				(*event)->name);
 	if (!view->table.rows.len)
-		log__warn("%s has no samples%s", session->recording.path,
+		log__warn("%s has no %s%s", session->recording.path,
+			  view->hist.unit == UNIT_BRANCH ? "branches" : "samples",
 			  session->filter.is_active ? " that match" : "");
 	return NULL;
 }
@@ -54,4 +123,6 @@ void view__free(struct view *view)
 	table__free(&view->table);
 	hist__free(&view->hist);
 	columns__free(&view->columns);
+	frame_pattern__free(&view->parent_choice.pattern);
+	vec__free(&view->text.widths);
 }

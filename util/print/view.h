@@ -8,14 +8,21 @@
 #include "output/terminal.h"
 #include "print/table-text.h"
 
+#define DEFAULT_PARENT "^sys_|^do_page_fault"
+
 struct view {
 	struct column_choice choice;
 	struct table_text_options text;
 	enum colour_choice colour;
 	enum choice grouping;
+	enum choice branches; /* whether they are counted, in place of the samples */
+	const char *parent;   /* a pattern, or NULL */
+	u64 sort_member;
+	bool shares_stacks, shows_threads;
 	bool relative; /* shares are of what the filters leave */
 	u64 max_stack;
 
+	struct parent_choice parent_choice;
 	struct columns columns;
 	struct hist hist;
 	struct table table;
@@ -24,7 +31,7 @@ struct view {
 #define VIEW_DEFAULTS                                                          \
 	{                                                                      \
 		.choice.children = true, .text.callgraph = CALLGRAPH_DEFAULTS, \
-		.max_stack = UINT64_MAX                                        \
+		.branches = CHOICE_NO, .max_stack = UINT64_MAX                 \
 	}
 #define AUTO_VIEW GUARD(view__free)
 

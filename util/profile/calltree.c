@@ -171,6 +171,42 @@ static inline void start_row(struct tree_builder *builder, u32 location, u32 id,
 	builder->cursors.items[builder->cursors.len++] = visit(builder, row->graph, bucket, frame);
 }
 
+static u32 find_child(struct calltree *tree, u32 parent, u32 location)
+{
+	const struct tree_frame *frames = tree->frames.items;
+	u32 function = table__function(tree->table, location);
+
+	for (u32 i = 0, child = frames[parent].first_child; i < frames[parent].child_count;
+	     i++, child++)
+		if (table__function(tree->table, frames[child].location) == function)
+			return child;
+	return 0;
+}
+
+/* Follows each branch history down its row's graph, as far as that goes. */
+static void add_branch_stats(struct calltree *tree)
+{
+	struct table *table = tree->table;
+	const struct branch_history *history = &table->hist->history;
+
+	vec__resize(&tree->branch_stats, tree->frames.len);
+	for (u32 id = 0; id < table->index.sample_tuple_of.len; id++) {
+		struct bucket bucket = counts__bucket(table->counts, id);
+		const struct branch_stats *sums =
+			history->sums.items + history->first_sum.items[id];
+		u32 number = table__row(table, *bucket.key, table->index.sample_tuple_of.items[id],
+					bucket.location)
+				     ->graph;
+
+		for (u32 i = 0; number && i < bucket.depth; i++) {
+			u32 at = table->callee_first ? i : bucket.depth - 1 - i;
+
+			number = find_child(tree, number, bucket.frames[at]);
+			branch_stats__add(&tree->branch_stats.items[number], &sums[at]);
+		}
+	}
+}
+
 void calltree__build_rows(struct calltree *tree)
 {
 	struct table *table = tree->table;
@@ -194,6 +230,8 @@ void calltree__build_rows(struct calltree *tree)
 			start_row(&builder, bucket.frames[frame], id, &bucket, frame);
 	}
 	build(&builder);
+	if (table->hist->has_history)
+		add_branch_stats(tree);
 }
 
 /* A recursive function has the callers of its innermost call, and the outermost's callees. */
@@ -266,11 +304,16 @@ static void add_children(struct calltree *tree, struct call_node *node,
 		for (const struct tree_frame *next; (next = successor(tree, end)); end = next)
 			length++;
 
-		u32 *frames = arena__alloc(&tree->arena, length * sizeof(*frames));
+		u32 *frames = arena__alloc(&tree->arena, 2 * sizeof(*frames) * length),
+		    *numbers = frames + length;
 
-		node->children[i] = (struct call_node){ frames, length, .total = first->total };
-		for (const struct tree_frame *frame = first; frame; frame = successor(tree, frame))
+		node->children[i] =
+			(struct call_node){ frames, numbers, length, .total = first->total };
+		for (const struct tree_frame *frame = first; frame;
+		     frame = successor(tree, frame)) {
 			*frames++ = frame->location;
+			*numbers++ = frame - tree->frames.items;
+		}
 		add_children(tree, &node->children[i], end);
 	}
 }
@@ -284,15 +327,21 @@ struct call_node calltree__root(struct calltree *tree, u32 number)
 	return root;
 }
 
-const char *calltree__frame_name(const struct calltree *tree, const struct call_node *node,
-				 u32 frame)
+const char *calltree__frame_name(struct calltree *tree, const struct call_node *node, u32 frame)
 {
-	return cells__get(&tree->table->cells, table__function(tree->table, node->frames[frame]))
-		->text;
+	const char *name =
+		cells__get(&tree->table->cells, table__function(tree->table, node->frames[frame]))
+			->text;
+	AUTO_BUF struct buf stats = {};
+
+	if (tree->branch_stats.len)
+		branch_stats__describe(&tree->branch_stats.items[node->numbers[frame]], &stats);
+	return stats.len ? arena__printf(&tree->arena, "%s%s", name, buf__string(&stats)) : name;
 }
 
 void calltree__free(struct calltree *tree)
 {
 	vec__free(&tree->frames);
+	vec__free(&tree->branch_stats);
 	arena__free(&tree->arena);
 }

@@ -11,7 +11,8 @@
 
 /* A chain of calls that neither branches nor ends before its last. */
 struct call_node {
-	const u32 *frames; /* locations */
+	const u32 *frames;  /* locations */
+	const u32 *numbers; /* of those frames in the tree */
 	u32 length;
 	struct weight total, self;
 	struct call_node *children; /* heaviest first */
@@ -23,6 +24,7 @@ struct calltree {
 	double least_share; /* of the weight of a node's children together */
 
 	VEC(struct tree_frame) frames; /* the first ones are the roots */
+	branch_stats_vec branch_stats; /* by frame, if the stacks are branch histories */
 	struct arena arena;
 };
 
@@ -35,6 +37,6 @@ void calltree__build_around(struct calltree *tree, const struct row *row, bool c
 /* The root has no frames. */
 struct call_node calltree__root(struct calltree *tree, u32 number);
 
-const char *calltree__frame_name(const struct calltree *tree, const struct call_node *node,
-				 u32 frame);
+/* It holds until the next root is taken. */
+const char *calltree__frame_name(struct calltree *tree, const struct call_node *node, u32 frame);
 void calltree__free(struct calltree *tree);

@@ -3,9 +3,10 @@
 
 #include "base/text.h"
 #include "data/thread-state.h"
+#include "profile/columns.h"
 #include "resolve/source.h"
 
-static struct buf *start_cell(struct cells *cells, u64 number, u64 identity)
+struct buf *cells__start(struct cells *cells, u64 number, u64 identity)
 {
 	cells->scratch.len = 0;
 	buf__u64(&cells->scratch, number);
@@ -13,15 +14,15 @@ static struct buf *start_cell(struct cells *cells, u64 number, u64 identity)
 	return &cells->scratch;
 }
 
-static u32 finish_cell(struct cells *cells)
+u32 cells__finish(struct cells *cells)
 {
 	return intern__add(&cells->table, cells->scratch.data, cells->scratch.len);
 }
 
-static u32 text_cell(struct cells *cells, const char *text)
+u32 cells__text(struct cells *cells, const char *text)
 {
-	buf__text(start_cell(cells, 0, 0), text);
-	return finish_cell(cells);
+	buf__text(cells__start(cells, 0, 0), text);
+	return cells__finish(cells);
 }
 
 #define SAMPLE_KEY(name, value)                                                                  \
@@ -39,7 +40,7 @@ SAMPLE_KEY(sample_pid, threads__task(hit->threads, threads__get(hit->threads, -1
 
 static u32 comm_cell(struct cells *cells, u32 comm)
 {
-	return text_cell(cells, threads__comm(&cells->session->machine.threads, comm));
+	return cells__text(cells, threads__comm(&cells->session->machine.threads, comm));
 }
 
 static u32 task_cell(struct cells *cells, u32 id)
@@ -47,27 +48,27 @@ static u32 task_cell(struct cells *cells, u32 id)
 	const struct threads *threads = &cells->session->machine.threads;
 	struct task task = threads->tasks.items[id];
 
-	buf__printf(start_cell(cells, (u32)task.tid, 0), "%7d:%s", task.tid,
+	buf__printf(cells__start(cells, (u32)task.tid, 0), "%7d:%s", task.tid,
 		    threads__comm(threads, task.comm));
-	return finish_cell(cells);
+	return cells__finish(cells);
 }
 
 static u32 cpu_cell(struct cells *cells, u32 cpu)
 {
-	buf__printf(start_cell(cells, cpu, 0), "%.3d", (s32)cpu);
-	return finish_cell(cells);
+	buf__printf(cells__start(cells, cpu, 0), "%.3d", (s32)cpu);
+	return cells__finish(cells);
 }
 
 static u32 state_cell(struct cells *cells, u32 state)
 {
-	buf__puts(start_cell(cells, state, 0), thread_state__name(state));
-	return finish_cell(cells);
+	buf__puts(cells__start(cells, state, 0), thread_state__name(state));
+	return cells__finish(cells);
 }
 
 static u32 sample_time(struct sample_values *values, const struct column *column UNUSED,
 		       const struct hit *hit)
 {
-	u64 start = hit->sample.time - hit->sample.time % values->quantum;
+	u64 start = hit->sample.time - hit->sample.time % values->columns->quantum;
 
 	return intern__add(&values->texts, &start, sizeof(start));
 }
@@ -76,40 +77,96 @@ static u32 time_cell(struct cells *cells, u32 id)
 {
 	u64 start = *(const u64 *)intern__get(&cells->values->texts, id);
 
-	buf__seconds(start_cell(cells, start, 0), start, 0, cells->values->quantum % 1000);
-	return finish_cell(cells);
+	buf__seconds(cells__start(cells, start, 0), start, 0,
+		     cells->values->columns->quantum % 1000 || cells->values->columns->nanoseconds);
+	return cells__finish(cells);
 }
 
-static u32 sample_trace(struct sample_values *values, const struct column *column,
-			const struct hit *hit)
+static u32 sample_socket(struct sample_values *values, const struct column *column UNUSED,
+			 const struct hit *hit)
 {
-	const struct event *event = hit->sample.event;
-	const struct tracepoint *tracepoint =
-		recording__tracepoint(&values->session->recording, event);
-	struct tracing *tracing = values->session->recording.tracing;
-	struct buf *text = &values->scratch;
-
-	text->len = 0;
-	if (tracepoint && !column->field)
-		tracing__print(tracing, tracepoint, hit->sample.raw, text);
-	else if (!tracepoint || (column->event && !strstr(event->name, column->event)) ||
-		 !tracing__print_field(tracing, tracepoint, column->field, hit->sample.raw, text))
-		buf__puts(text, "N/A");
-	return intern__add(&values->texts, text->data, text->len);
+	return hashmap__get(&values->columns->topology.sockets, (u32)hit->sample.cpu) - 1;
 }
 
-static u32 trace_cell(struct cells *cells, u32 id)
+static u32 add_text(struct sample_values *values, const char *text)
 {
-	const char *text = intern__get(&cells->values->texts, id);
-	u64 number;
-
-	buf__puts(start_cell(cells, text__to_u64(text, &number) ? number : 0, 0), text);
-	return finish_cell(cells);
+	return intern__add(&values->texts, text, strlen(text));
 }
 
-static u32 dso_cell(struct cells *cells, u32 location)
+static u32 sample_cgroup(struct sample_values *values, const struct column *column UNUSED,
+			 const struct hit *hit)
 {
-	return text_cell(cells, locations__dso(&cells->session->locations, location)->short_name);
+	return add_text(values,
+			cgroups__path(&values->session->machine.cgroups, hit->sample.cgroup) ?:
+				"unknown");
+}
+
+static u32 sample_cgroup_id(struct sample_values *values, const struct column *column UNUSED,
+			    const struct hit *hit)
+{
+	struct namespace_id id =
+		cgroups__namespace(&values->session->machine.cgroups, hit->sample.tid);
+
+	values->scratch.len = 0;
+	buf__printf(&values->scratch, "%" PRIu64 "/0x%" PRIx64, id.device, id.inode);
+	return add_text(values, buf__string(&values->scratch));
+}
+
+static u32 sample_parent(struct sample_values *values, const struct column *column UNUSED,
+			 const struct hit *hit)
+{
+	struct locations *locations = &values->session->locations;
+	const u32_vec *stack = hit__stack(hit);
+	ssize_t at = frame_pattern__find(&values->parent->pattern, locations, stack,
+					 values->parent->is_innermost);
+
+	return add_text(values,
+			at < 0 ? "[other]" : locations__get(locations, stack->items[at])->name);
+}
+
+static u32 text_cell(struct cells *cells, u32 id)
+{
+	return cells__text(cells, intern__get(&cells->values->texts, id));
+}
+
+static u32 size_cell(struct cells *cells, u64 size, int width)
+{
+	struct buf *text = cells__start(cells, size, 0);
+
+	if (size)
+		buf__printf(text, "%*" PRIu64, width, size);
+	else
+		buf__printf(text, "%*s", width, "unknown");
+	return cells__finish(cells);
+}
+
+static u32 symbol_size_cell(struct cells *cells, u32 id)
+{
+	const struct symbol *symbol = locations__resolve(&cells->session->locations, id)->symbol;
+
+	return size_cell(cells, symbol ? symbol->end - symbol->start : 0, strlen("Symbol size"));
+}
+
+static u32 sample_map_size(struct sample_values *values, const struct column *column UNUSED,
+			   const struct hit *hit)
+{
+	struct resolver *resolver = &values->session->resolver;
+	const struct map *map = map_snapshot__find(&resolver->maps, &resolver->map_cache,
+						   sample__cpumode(&hit->sample), hit->sample.ip);
+	u64 size = map ? map->end - map->start : 0;
+
+	return intern__add(&values->texts, &size, sizeof(size));
+}
+
+static u32 map_size_cell(struct cells *cells, u32 id)
+{
+	return size_cell(cells, *(const u64 *)intern__get(&cells->values->texts, id),
+			 strlen("DSO size"));
+}
+
+u32 cells__dso(struct cells *cells, u32 location)
+{
+	return cells__text(cells, locations__dso(&cells->session->locations, location)->short_name);
 }
 
 /* Functions of one name stay apart, but all the inlined copies of one in a binary go together. */
@@ -118,19 +175,19 @@ static struct buf *start_function_cell(struct cells *cells, const struct locatio
 {
 	const char *dso = location->dso->short_name;
 
-	return start_cell(cells, location->name ? 0 : location->address,
-			  hash__bytes(dso, strlen(dso)) +
-				  (address ?:
-					   location->symbol && !location->is_inlined ?
-					   location->symbol->start :
-					   0));
+	return cells__start(cells, location->name ? 0 : location->address,
+			    hash__bytes(dso, strlen(dso)) +
+				    (address ?:
+					     location->symbol && !location->is_inlined ?
+					     location->symbol->start :
+					     0));
 }
 
 static u32 finish_function_cell(struct cells *cells, u32 id)
 {
 	if (locations__get(&cells->session->locations, id)->is_inlined)
 		buf__puts(&cells->scratch, " (inlined)");
-	return finish_cell(cells);
+	return cells__finish(cells);
 }
 
 /* Like printf's "%#.16x", which is too slow for a binary with no symbols. */
@@ -141,7 +198,7 @@ static void add_address(struct buf *text, u64 address)
 	buf__hex(text, address, 0);
 }
 
-static u32 symbol_cell(struct cells *cells, u32 id)
+u32 cells__symbol(struct cells *cells, u32 id)
 {
 	const struct location *location = locations__resolve(&cells->session->locations, id);
 	struct buf *text = start_function_cell(cells, location, 0);
@@ -156,12 +213,14 @@ static u32 symbol_cell(struct cells *cells, u32 id)
 	return finish_function_cell(cells, id);
 }
 
-u32 cells__function(struct cells *cells, u32 id, bool by_address)
+u32 cells__function(struct cells *cells, u32 id, enum frame_key key)
 {
 	struct locations *locations = &cells->session->locations;
-	bool has_line = by_address && locations__source(locations, id).file;
+	bool has_line = key && locations__source(locations, id).file;
 	const struct location *location = locations__resolve(locations, id);
-	struct buf *text = start_function_cell(cells, location, by_address ? location->address : 0);
+	struct buf *text = start_function_cell(
+		cells, location,
+		key == FRAME_BY_ADDRESS || (key && !has_line) ? location->address : 0);
 
 	if (location->name)
 		buf__puts(text, location->name);
@@ -170,28 +229,30 @@ u32 cells__function(struct cells *cells, u32 id, bool by_address)
 	if (has_line) {
 		buf__putc(text, ' ');
 		locations__describe_source(locations, id, text);
-	} else if (by_address && location->name) {
+	} else if (key && location->name) {
 		buf__printf(text, " +%" PRIu64, location->offset);
 	}
 	return finish_function_cell(cells, id);
 }
 
-static u32 line_cell(struct cells *cells, u32 id)
+u32 cells__line(struct cells *cells, u32 id)
 {
-	locations__describe_source(&cells->session->locations, id, start_cell(cells, 0, 0));
-	return finish_cell(cells);
+	locations__describe_source(&cells->session->locations, id, cells__start(cells, 0, 0));
+	return cells__finish(cells);
 }
 
 static u32 file_cell(struct cells *cells, u32 id)
 {
-	locations__describe_file(&cells->session->locations, id, start_cell(cells, 0, 0));
-	return finish_cell(cells);
+	locations__describe_file(&cells->session->locations, id, cells__start(cells, 0, 0));
+	return cells__finish(cells);
 }
 
 #define NEEDS_TASK .field = PERF_SAMPLE_TID, .field_description = "task to sort by"
 
 const struct column_type column_types[] = {
 	{ "overhead", NULL, "Overhead", .metric = METRIC_OVERHEAD },
+	{ "overhead_guest_sys", NULL, "guest sys", .metric = METRIC_GUEST_KERNEL },
+	{ "overhead_guest_us", NULL, "guest usr", .metric = METRIC_GUEST_USER },
 	{ "overhead_children", NULL, "Children", .metric = METRIC_CHILDREN },
 	{ "overhead_sys", NULL, "sys", .metric = METRIC_KERNEL },
 	{ "overhead_us", NULL, "usr", .metric = METRIC_USER },
@@ -207,23 +268,28 @@ const struct column_type column_types[] = {
 	  .value_kind = VALUE_OF_TASK, NEEDS_TASK },
 	{ "cpu", NULL, "CPU", .of_sample = sample_cpu, .of_value = cpu_cell,
 	  .field = PERF_SAMPLE_CPU,
-	  .field_description = "CPU to sort by. Record with -a, -C or -R." },
+	  .field_description = "CPU to sort by. Record with -a, -C or --sample-cpu." },
 	{ "state", NULL, "State", .of_sample = sample_state, .of_value = state_cell },
 	{ "time", NULL, "Time", .of_sample = sample_time, .of_value = time_cell,
 	  .value_kind = VALUE_OF_TEXT, .field = PERF_SAMPLE_TIME,
 	  .field_description = "time to sort by" },
-	{ "trace", NULL, "Trace output", .of_sample = sample_trace, .of_value = trace_cell,
+	{ "dso", NULL, "Shared Object", .of_location = cells__dso },
+	{ "symbol", "sym", "Symbol", .of_location = cells__symbol, .reads_symbols = true },
+	{ "parent", NULL, "Parent symbol", .of_sample = sample_parent, .of_value = text_cell,
 	  .value_kind = VALUE_OF_TEXT },
-	{ "dso", NULL, "Shared Object", .of_location = dso_cell },
-	{ "symbol", "sym", "Symbol", .of_location = symbol_cell },
-	{ "srcline", NULL, "Source:Line", .of_location = line_cell, .reads_lines = true },
+	{ "socket", NULL, "Socket", .of_sample = sample_socket, .of_value = cpu_cell },
+	{ "srcline", NULL, "Source:Line", .of_location = cells__line, .reads_lines = true },
 	{ "srcfile", NULL, "Source File", .of_location = file_cell, .reads_lines = true },
+	{ "symbol_size", NULL, "Symbol size", .of_location = symbol_size_cell },
+	{ "dso_size", NULL, "DSO size", .of_sample = sample_map_size, .of_value = map_size_cell,
+	  .value_kind = VALUE_OF_TEXT },
+	{ "cgroup", NULL, "Cgroup", .of_sample = sample_cgroup, .of_value = text_cell,
+	  .value_kind = VALUE_OF_TEXT, .field = PERF_SAMPLE_CGROUP,
+	  .field_description = "cgroup to sort by. Record with --all-cgroups." },
+	{ "cgroup_id", NULL, "cgroup id (dev/inode)", .of_sample = sample_cgroup_id,
+	  .of_value = text_cell, .value_kind = VALUE_OF_TEXT, NEEDS_TASK },
 	{},
 };
-
-const struct column_type field_column_type = { .of_sample = sample_trace,
-					       .of_value = trace_cell,
-					       .value_kind = VALUE_OF_TEXT };
 
 int cells__compare(const struct cells *cells, u32 a_id, u32 b_id)
 {

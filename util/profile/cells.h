@@ -2,6 +2,7 @@
 /* The kinds of column, and what each shows. */
 #pragma once
 
+#include "data/branch.h"
 #include "replay/consumer.h"
 #include "replay/session.h"
 
@@ -12,10 +13,21 @@ struct cell {
 	char text[];
 };
 
-/* State for extracting the sample keys of a histogram. It starts zeroed but for the first two. */
+/* The function on a stack that the key "parent" shows. */
+struct parent_choice {
+	struct frame_pattern pattern;
+	bool is_innermost; /* of several that match */
+};
+
+struct columns;
+
+/* State for extracting the sample keys of a histogram. It starts zeroed but for the first three. */
 struct sample_values {
 	struct session *session;
-	u64 quantum;		   /* of the time key, in nanoseconds */
+	const struct columns *columns;
+	struct parent_choice *parent;
+	struct branch branch;	   /* the one that is being counted */
+	u32 branch_source;	   /* the location of its ->from */
 	struct intern_table texts; /* the values that are no number */
 	struct buf scratch;
 };
@@ -35,6 +47,8 @@ enum metric {
 	METRIC_CHILDREN,
 	METRIC_KERNEL,
 	METRIC_USER,
+	METRIC_GUEST_KERNEL,
+	METRIC_GUEST_USER,
 	METRIC_SAMPLES,
 	METRIC_PERIOD,
 	METRIC_COUNT,
@@ -45,7 +59,15 @@ enum value_kind {
 	VALUE_OF_ITSELF,
 	VALUE_OF_COMM,
 	VALUE_OF_TASK,
+	VALUE_OF_LOCATION,
 	VALUE_OF_TEXT, /* an id in the sample values' texts */
+};
+
+/* What tells two frames of a call graph apart. */
+enum frame_key {
+	FRAME_BY_FUNCTION,
+	FRAME_BY_ADDRESS,
+	FRAME_BY_LINE,
 };
 
 struct column;
@@ -60,7 +82,9 @@ struct column_type {
 	u32 (*of_value)(struct cells *cells, u32 value);
 	u32 (*of_location)(struct cells *cells, u32 location);
 	enum value_kind value_kind;
-	bool reads_lines;
+	bool reads_symbols, reads_lines;
+	bool by_address; /* it tells apart the addresses in a function, as lines do */
+	bool needs_branches;
 	u64 field;		       /* the PERF_SAMPLE_ bit that it cannot do without, or 0 */
 	const char *field_description; /* for recording__require() */
 };
@@ -69,10 +93,12 @@ struct column {
 	const struct column_type *type;
 	const char *title;
 	const char *event, *field; /* of a tracepoint field; the event may be NULL */
+	bool is_raw;		   /* a tracepoint is shown without its format */
+	u32 level;		   /* of a key in a hierarchy */
 };
 
-/* Ends with a NULL name. */
-extern const struct column_type column_types[];
+/* Each ends with a NULL name. */
+extern const struct column_type column_types[], branch_column_types[], tracepoint_column_types[];
 extern const struct column_type field_column_type;
 
 static inline const struct cell *cells__get(const struct cells *cells, u32 id)
@@ -80,7 +106,15 @@ static inline const struct cell *cells__get(const struct cells *cells, u32 id)
 	return intern__get(&cells->table, id);
 }
 
+/* Starts a cell, whose text is then appended to the buffer. */
+struct buf *cells__start(struct cells *cells, u64 number, u64 identity);
+u32 cells__finish(struct cells *cells);
+/* These make a whole cell: of untrusted text, or of a location. */
+u32 cells__text(struct cells *cells, const char *text);
+u32 cells__dso(struct cells *cells, u32 location);
+u32 cells__symbol(struct cells *cells, u32 id);
+u32 cells__line(struct cells *cells, u32 id);
 /* The cell for the function that a location is in, as a call graph names it. */
-u32 cells__function(struct cells *cells, u32 location, bool by_address);
+u32 cells__function(struct cells *cells, u32 id, enum frame_key key);
 int cells__compare(const struct cells *cells, u32 a, u32 b);
 void cells__free(struct cells *cells);

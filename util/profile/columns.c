@@ -7,6 +7,13 @@
 
 #define DEFAULT_QUANTUM 100000000
 
+static const struct column_type *const tables[] = { column_types, tracepoint_column_types,
+						    branch_column_types };
+
+#define for_each_type(type)                                \
+	for (size_t i_ = 0; i_ < ARRAY_SIZE(tables); i_++) \
+		for (const struct column_type *type = tables[i_]; (type)->name; (type)++)
+
 static u32 add(struct columns *columns, struct column wanted)
 {
 	vec__for_each(column, &columns->all)
@@ -14,6 +21,16 @@ static u32 add(struct columns *columns, struct column wanted)
 			return column - columns->all.items;
 	vec__push(&columns->all, wanted);
 	return columns->all.len - 1;
+}
+
+/* "%2" is the second event. */
+bool column__has_event(const struct column *column, const struct event *event)
+{
+	u64 number;
+
+	if (column->event && *column->event == '%' && text__to_u64(column->event + 1, &number))
+		return number == event->index + 1ULL;
+	return !column->event || strstr(event->name, column->event);
 }
 
 static bool has_field(const struct session *session, const struct column *column,
@@ -24,7 +41,7 @@ static bool has_field(const struct session *session, const struct column *column
 			recording__tracepoint(&session->recording, *event);
 		AUTO_VEC string_vec fields = {};
 
-		if (tracepoint && (!column->event || strstr((*event)->name, column->event)))
+		if (tracepoint && column__has_event(column, *event))
 			tracepoint__field_names(tracepoint, &fields);
 		vec__for_each(field, &fields) {
 			if (alias__is_within(*field, column->field))
@@ -39,7 +56,10 @@ static bool has_field(const struct session *session, const struct column *column
 static bool find_field(struct columns *columns, const struct session *session, const char *name,
 		       struct suggestions *near, struct column *column)
 {
-	*column = (struct column){ &field_column_type, name, NULL, name };
+	bool is_raw = ends_with(name, "/raw");
+
+	name = arena__copy(&columns->arena, name, strlen(name) - (is_raw ? strlen("/raw") : 0));
+	*column = (struct column){ &field_column_type, name, NULL, name, .is_raw = is_raw };
 	while (!has_field(session, column, near)) {
 		const char *dot = strchr(column->field, '.');
 
@@ -47,8 +67,23 @@ static bool find_field(struct columns *columns, const struct session *session, c
 			return false;
 		column->event = arena__copy(&columns->arena, name, dot - name);
 		column->field = dot + 1;
+		column->title += dot == name;
 	}
 	return true;
+}
+
+static bool find_type(const char *name, bool by_start, struct column *column)
+{
+	for_each_type(type)
+	{
+		if (by_start ? !strncasecmp(name, type->name, strlen(name)) :
+			       !strcasecmp(name, type->name) ||
+				       (type->alias && !strcasecmp(name, type->alias))) {
+			*column = (struct column){ .type = type, .title = type->title };
+			return true;
+		}
+	}
+	return false;
 }
 
 static struct error *find(struct columns *columns, const struct session *session, const char *name,
@@ -56,39 +91,70 @@ static struct error *find(struct columns *columns, const struct session *session
 {
 	struct suggestions near = { .typed = name };
 
-	for (const struct column_type *type = column_types; type->name; type++) {
-		if (!strcasecmp(name, type->name) ||
-		    (type->alias && !strcasecmp(name, type->alias))) {
-			*column = (struct column){ .type = type, .title = type->title };
-			return NULL;
-		}
-	}
-	if (find_field(columns, session, name, &near, column))
+	if (find_type(name, false, column) || find_field(columns, session, name, &near, column) ||
+	    (*name && find_type(name, true, column)))
 		return suggestions__offer(&near, "", NULL);
-	for (const struct column_type *type = column_types; type->name; type++)
-		suggestions__consider(&near, type->name);
+	for_each_type(type) suggestions__consider(&near, type->name);
 
 	struct error *err = suggestions__offer(&near, "", error__usage("unknown key '%s'", name));
 
 	error__append(err, "\nThe keys are the fields of the recording's tracepoints, and:");
-	for (const struct column_type *type = column_types; type->name; type++)
-		error__append(err, " %s", type->name);
+	for_each_type(type) error__append(err, " %s", type->name);
 	return err;
 }
 
+/* Appends a list's names, with every field of every tracepoint in place of "trace_fields". */
+static struct error *split_keys(struct columns *columns, const struct session *session,
+				const char *list, string_vec *names)
+{
+	AUTO_VEC string_vec words = {};
+
+	text__split_list(&columns->arena, list, &words);
+	vec__for_each(word, &words) {
+		size_t before = names->len;
+
+		if (!streq(*word, "trace_fields")) {
+			vec__push(names, *word);
+			continue;
+		}
+		vec__for_each(event, &session->recording.events.all) {
+			const struct tracepoint *tracepoint =
+				recording__tracepoint(&session->recording, *event);
+
+			if (tracepoint)
+				tracepoint__field_names(tracepoint, names);
+		}
+		if (names->len == before)
+			return error__new("the key trace_fields needs a tracepoint with fields");
+		for (size_t i = before; i < names->len; i++)
+			names->items[i] = arena__printf(&columns->arena, ".%s", names->items[i]);
+	}
+	return NULL;
+}
+
+/* In a hierarchy each key is a level, but those in braces share one. */
 static struct error *add_list(struct columns *columns, const struct session *session,
 			      const char *list, bool sorts)
 {
 	AUTO_VEC string_vec names = {};
+	bool in_braces = false;
 
-	text__split_list(&columns->arena, list, &names);
+	TRY(split_keys(columns, session, list, &names));
 	vec__for_each(name, &names) {
+		const char *start = *name + (**name == '{');
+		bool joins = in_braces, closes = ends_with(start, "}");
+		size_t count = columns->all.len;
 		struct column column;
 
-		TRY(find(columns, session, *name, &column));
+		in_braces = (in_braces || **name == '{') && !closes;
+		TRY(find(columns, session,
+			 arena__copy(&columns->arena, start, strlen(start) - closes), &column));
+		column.level = columns->levels - (joins && columns->levels);
 
 		u32 index = add(columns, column);
 
+		if (index == count && !column.type->metric)
+			columns->levels = column.level + 1;
 		if (sorts && !vec__contains(&columns->sort_order, index))
 			vec__push(&columns->sort_order, index);
 	}
@@ -131,6 +197,31 @@ static struct error *set_quantum(struct columns *columns, const char *text)
 	return NULL;
 }
 
+static struct error *check_recording(struct columns *columns, const struct recording *recording,
+				     bool has_branches)
+{
+	bool has_namespaces = false;
+
+	vec__for_each(column, &columns->all) {
+		if (column->type->needs_branches && !has_branches)
+			return error__usage(
+				"the key %s is for a report on branches, of a recording made with -b or -j",
+				column->type->name);
+		if (column->type->field)
+			TRY(recording__require(recording, column->type->field,
+					       column->type->field_description));
+	}
+	vec__for_each(event, &recording->events.all)
+		has_namespaces |= (*event)->attr.namespaces;
+	if (columns__find(columns, "cgroup_id") && !has_namespaces)
+		return error__new(
+			"the tasks have no cgroup namespace to sort by. Record with --namespaces.");
+	TRY(columns__find(columns, "socket") ?
+		    topology__read_sockets(&columns->topology, recording) :
+		    NULL);
+	return columns__find(columns, "state") ? recording__require_states(recording) : NULL;
+}
+
 struct error *columns__choose(struct columns *columns, const struct session *session,
 			      const struct column_choice *choice)
 {
@@ -151,21 +242,23 @@ struct error *columns__choose(struct columns *columns, const struct session *ses
 	if (default_sort)
 		TRY(add_list(columns, session, choice->keys ?: default_keys(session), true));
 	TRY(add_list(columns, session, sort, true));
+	TRY(add_list(columns, session, choice->parent ? "parent" : "", true));
 	if (!columns->all.len)
 		return error__usage("-F names no field");
 	/* The columns that are not sort keys break ties, from left to right. */
 	for (u32 i = 0; i < columns->all.len; i++) {
 		if (!vec__contains(&columns->sort_order, i))
 			vec__push(&columns->sort_order, i);
+		columns->all.items[i].level *= choice->hierarchy;
+		columns->all.items[i].is_raw |= choice->raw_trace;
 		if (choice->children && columns->all.items[i].type->metric == METRIC_OVERHEAD)
 			columns->all.items[i].title = "Self";
 	}
-	vec__for_each(column, &columns->all)
-		if (column->type->field)
-			TRY(recording__require(&session->recording, column->type->field,
-					       column->type->field_description));
-	TRY(columns__find(columns, "state") ? recording__require_states(&session->recording) :
-					      NULL);
+	if (choice->hierarchy && !columns->levels)
+		return error__usage("--hierarchy needs a key to group by");
+	columns->levels *= choice->hierarchy;
+	columns->nanoseconds = choice->nanoseconds;
+	TRY(check_recording(columns, &session->recording, choice->has_branches));
 	return set_quantum(columns, choice->quantum);
 }
 
@@ -175,6 +268,14 @@ const struct column *columns__find(const struct columns *columns, const char *na
 		if (column->type->name && streq(column->type->name, name))
 			return column;
 	return NULL;
+}
+
+bool columns__read_symbols(const struct columns *columns)
+{
+	vec__for_each(column, &columns->all)
+		if (column->type->reads_symbols)
+			return true;
+	return false;
 }
 
 bool columns__read_lines(const struct columns *columns)
@@ -189,5 +290,6 @@ void columns__free(struct columns *columns)
 {
 	vec__free(&columns->all);
 	vec__free(&columns->sort_order);
+	topology__free(&columns->topology);
 	arena__free(&columns->arena);
 }

@@ -17,7 +17,7 @@ static inline size_t encode(struct counts *counts, const struct bucket *bucket)
 	return (length + bucket->depth) * sizeof(*words);
 }
 
-void counts__add_to_bucket(struct counts *counts, const struct bucket *bucket)
+u32 counts__add_to_bucket(struct counts *counts, const struct bucket *bucket)
 {
 	size_t size = encode(counts, bucket);
 	u32 id;
@@ -25,6 +25,7 @@ void counts__add_to_bucket(struct counts *counts, const struct bucket *bucket)
 	if (intern__insert(&counts->buckets, counts->scratch.items, size, &id))
 		vec__push(&counts->weights, {});
 	weight__add(&counts->weights.items[id], bucket->weight);
+	return id;
 }
 
 static struct bucket take_flat_count(struct flat_counts *flat, u32 location)

@@ -50,7 +50,8 @@ struct counts {
 #define AUTO_COUNTS GUARD(counts__free)
 
 void counts__add_flat_sample(struct counts *counts, const u32 *key, u32 location, u64 period);
-void counts__add_to_bucket(struct counts *counts, const struct bucket *bucket);
+/* Returns the number of the bucket. */
+u32 counts__add_to_bucket(struct counts *counts, const struct bucket *bucket);
 
 /* Buckets with a stack are numbered in the order of their first samples. */
 static inline void counts__add(struct counts *counts, struct bucket bucket)

@@ -44,6 +44,8 @@ static u32 keep_value(struct gc *gc, struct hist *hist, const struct intern_tabl
 {
 	if (kind == VALUE_OF_TASK)
 		return gc__keep_task(gc, value);
+	if (kind == VALUE_OF_LOCATION)
+		return gc__keep_location(gc, value);
 	if (kind == VALUE_OF_TEXT)
 		return intern__add(&hist->values.texts, intern__get(old_texts, value),
 				   intern__size(old_texts, value));
@@ -62,6 +64,7 @@ static void renumber(struct decay *decay, struct hist *hist)
 	decay->counts = (struct counts){ .key_length = old.key_length };
 	hist->values.texts = (struct intern_table){};
 	gc__start(&gc, hist->session);
+	hist->parent->pattern.by_location.len = 0;
 	for (u32 id = 0; id < counts__size(&old); id++) {
 		struct bucket bucket = counts__bucket(&old, id);
 

@@ -9,7 +9,7 @@ void hist__init(struct hist *hist)
 	vec__for_each(column, &columns->all)
 		if (column->type->of_sample)
 			vec__push(&hist->sample_keys, column);
-	hist->values = (struct sample_values){ hist->session, .quantum = columns->quantum };
+	hist->values = (struct sample_values){ hist->session, columns, .parent = hist->parent };
 	hist->counts.key_length = 1 + hist->sample_keys.len;
 	vec__resize(&hist->key, hist->counts.key_length);
 	filter->by_last_name = !columns__find(columns, "comm") &&
@@ -17,39 +17,136 @@ void hist__init(struct hist *hist)
 	filter->depth = hist->children && filter->has_location_filter ? hist->max_stack : 0;
 }
 
-static struct error *count_sample(void *state, const struct hit *hit)
+static ALWAYS_INLINE struct bucket make_bucket(struct hist *hist, const struct hit *hit,
+					       const u32_vec *stack)
 {
-	struct hist *hist = state;
-	const u32_vec *stack = hist->has_stacks ? hit__stack(hit) : NULL;
 	u32 *key = hist->key.items;
 
-	if (unlikely(event__has_states(hit->sample.event)))
-		hist->time_in[sample__thread_state(&hit->sample)] += hit->sample.period;
 	*key++ = hit->sample.event->index;
 	vec__for_each(column, &hist->sample_keys)
 		*key++ = (*column)->type->of_sample(&hist->values, *column, hit);
-	counts__add(&hist->counts, (struct bucket){ hist->key.items,
-						    stack ? stack->items : NULL,
-						    hit->location,
-						    stack ? min(stack->len, hist->max_stack) : 0,
-						    { hit->sample.period, 1 } });
+	return (struct bucket){ hist->key.items,
+				stack ? stack->items : NULL,
+				hit->location,
+				stack ? min(stack->len, hist->max_stack) : 0,
+				{ hit->sample.period, 1 } };
+}
+
+/* An event without stacks takes the last one that its thread had. */
+static const u32_vec *share_stack(struct hist *hist, const struct hit *hit)
+{
+	u32 tid = hit->sample.tid;
+	u32_vec *last = hashmap__get_pointer(&hist->last_stacks, tid);
+
+	if (!event__has_stack(hit->sample.event))
+		return last;
+	if (!last)
+		hashmap__set_pointer(&hist->last_stacks, tid, last = xcalloc(1, sizeof(*last)));
+	last->len = 0;
+	vec__for_each(frame, hit__stack(hit))
+		vec__push(last, *frame);
+	return last;
+}
+
+static struct error *count_sample(void *state, const struct hit *hit)
+{
+	struct hist *hist = state;
+	const u32_vec *stack = !hist->has_stacks	     ? NULL :
+			       unlikely(hist->shares_stacks) ? share_stack(hist, hit) :
+							       hit__stack(hit);
+
+	if (unlikely(event__has_states(hit->sample.event)))
+		hist->time_in[sample__thread_state(&hit->sample)] += hit->sample.period;
+	counts__add(&hist->counts, make_bucket(hist, hit, stack));
 	return NULL;
+}
+
+static struct error *count_history(void *state, const struct hit *hit)
+{
+	struct hist *hist = state;
+
+	branch_history__read(&hist->history, hit, hist->max_stack);
+
+	struct bucket bucket = make_bucket(hist, hit, &hist->history.frames);
+
+	bucket.depth = hist->history.frames.len;
+	branch_history__add(&hist->history, counts__add_to_bucket(&hist->counts, &bucket));
+	return NULL;
+}
+
+static struct error *count_branches(void *state, const struct hit *hit)
+{
+	struct hist *hist = state;
+	struct session *session = hist->session;
+	struct sample_values *values = &hist->values;
+	struct hidden_frames *hidden = &session->stacks.hidden;
+
+	for (struct cursor entries = hit->sample.branches;
+	     branch__next(&entries, &values->branch);) {
+		u32 target = resolver__locate_anywhere(&session->resolver, values->branch.to);
+
+		values->branch_source =
+			resolver__locate_anywhere(&session->resolver, values->branch.from);
+		if (hidden_frames__has(hidden, &session->locations, values->branch_source) ||
+		    hidden_frames__has(hidden, &session->locations, target)) {
+			if (!hidden->hides_unresolved)
+				weight__add(&session->hidden.items[hit->sample.event->index],
+					    (struct weight){ 1, 1 });
+			continue;
+		}
+
+		struct bucket bucket = make_bucket(hist, hit, NULL);
+
+		bucket.location = target;
+		bucket.weight.period = 1;
+		counts__add(&hist->counts, bucket);
+	}
+	return NULL;
+}
+
+static struct weight weigh_branches(void *state UNUSED, const struct sample *sample)
+{
+	u64 count = sample->branches.left / BRANCH_ENTRY_SIZE;
+
+	return (struct weight){ count, count };
+}
+
+static struct error *add_thread_counts(void *state, const struct hit *hit)
+{
+	struct hist *hist = state;
+
+	return thread_counts__add(&hist->thread_counts, &hist->session->recording, &hit->record);
 }
 
 struct consumer hist__consumer(struct hist *hist)
 {
-	static const struct handler handlers[] = { { ANY_SAMPLE, .handle = count_sample }, {} };
-	bool reads_lines = columns__read_lines(hist->columns);
+	const struct columns *columns = hist->columns;
+	bool reads_lines = columns__read_lines(columns);
 
-	return (struct consumer){ hist, handlers,
-				  .needs = (reads_lines || columns__find(hist->columns, "symbol") ?
-						    NEEDS_SYMBOLS :
-						    0) |
-					   (reads_lines || hist->by_address ? NEEDS_LINES : 0) };
+	hist->handlers[0] =
+		(struct handler){ ANY_SAMPLE, .handle = hist->unit == UNIT_BRANCH ? count_branches :
+							hist->has_history	  ? count_history :
+										    count_sample };
+	if (hist->reads_thread_counts)
+		hist->handlers[1] = (struct handler){ ANY_SAMPLE, add_thread_counts,
+						      .records = 1ULL << PERF_RECORD_READ };
+	return (struct consumer){
+		hist, hist->handlers,
+		.needs = (reads_lines || columns__read_symbols(columns) ? NEEDS_SYMBOLS : 0) |
+			 (reads_lines || hist->frame_key ? NEEDS_LINES : 0),
+		.weigh = hist->unit == UNIT_BRANCH ? weigh_branches : NULL
+	};
 }
 
 void hist__free(struct hist *hist)
 {
+	hashmap__for_each(entry, &hist->last_stacks) {
+		vec__free((u32_vec *)entry->pointer);
+		free(entry->pointer);
+	}
+	hashmap__free(&hist->last_stacks);
+	branch_history__free(&hist->history);
+	thread_counts__free(&hist->thread_counts);
 	vec__free(&hist->sample_keys);
 	intern__free(&hist->values.texts);
 	buf__free(&hist->values.scratch);

@@ -7,15 +7,28 @@
 #pragma once
 
 #include "data/thread-state.h"
+#include "profile/branch-history.h"
 #include "profile/columns.h"
 #include "profile/counts.h"
+#include "replay/thread-counts.h"
+
+/* What the rows count. */
+enum hist_unit {
+	UNIT_SAMPLE,
+	UNIT_BRANCH, /* each entry of a branch stack, with a period of 1 */
+};
 
 struct hist {
 	struct session *session;
 	const struct columns *columns;
 	bool has_stacks;
-	bool children;	 /* a sample counts for its callers too */
-	bool by_address; /* call graphs tell apart the addresses in a function */
+	bool children; /* a sample counts for its callers too */
+	enum frame_key frame_key;
+	bool has_history;   /* a stack starts with the sample's branches */
+	bool shares_stacks; /* with the events that have none */
+	bool reads_thread_counts;
+	enum hist_unit unit;
+	struct parent_choice *parent;
 	size_t max_stack;
 
 	VEC(const struct column *) sample_keys;
@@ -23,6 +36,10 @@ struct hist {
 	struct counts counts; /* a key is the event, and then the value of each sample key */
 	u32_vec key;
 	u64 time_in[THREAD_STATE_COUNT]; /* of the event that has states */
+	struct branch_history history;
+	struct hashmap last_stacks; /* by tid */
+	struct thread_counts thread_counts;
+	struct handler handlers[3];
 };
 
 /* It also sets ->by_last_name and ->depth of the session's filter. */

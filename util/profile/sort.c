@@ -3,7 +3,7 @@
 
 #include "base/radix.h"
 
-static bool reaches(const struct table *table, const struct row *row, double percent_limit)
+bool table__reaches(const struct table *table, const struct row *row, double percent_limit)
 {
 	return percent_of(row__period(row), table->totals.items[row->event].period) >=
 	       percent_limit;
@@ -12,7 +12,7 @@ static bool reaches(const struct table *table, const struct row *row, double per
 void table__list_rows(const struct table *table, u32 event, double percent_limit, row_vec *rows)
 {
 	vec__for_each(row, &table->rows)
-		if (row->event == event && reaches(table, row, percent_limit))
+		if (row->event == event && table__reaches(table, row, percent_limit))
 			vec__push(rows, row);
 }
 
@@ -55,9 +55,19 @@ static void key_by_cell(const struct table *table, const row_vec *rows, const st
 		item->key = ranks[item->key];
 }
 
+static void sort_by_member(const row_vec *rows, u32 member, enum metric metric,
+			   radix_item_vec *order)
+{
+	vec__for_each(item, order)
+		item->key = ~rows->items[item->index][member].metrics[metric];
+	radix__sort(order);
+}
+
 static void sort_by_metric(const struct table *table, const row_vec *rows, enum metric metric,
 			   radix_item_vec *order)
 {
+	u32 members = table->groups.items[rows->items[0]->event].size;
+
 	/* Of a caller and its callee with the same total, the caller goes first. */
 	if (metric == METRIC_CHILDREN) {
 		vec__for_each(item, order)
@@ -65,11 +75,10 @@ static void sort_by_metric(const struct table *table, const row_vec *rows, enum 
 				    (table->callee_first ? 0 : UINT32_MAX);
 		radix__sort(order);
 	}
-	for (u32 member = table->groups.items[rows->items[0]->event].size; member--;) {
-		vec__for_each(item, order)
-			item->key = ~rows->items[item->index][member].metrics[metric];
-		radix__sort(order);
-	}
+	for (u32 member = members; member--;)
+		sort_by_member(rows, member, metric, order);
+	if (table->sort_member && table->sort_member < members)
+		sort_by_member(rows, table->sort_member, metric, order);
 }
 
 /* Each pass is stable, so the column that matters least goes first. */

@@ -4,6 +4,7 @@
 
 #include "profile/table.h"
 
+bool table__reaches(const struct table *table, const struct row *row, double percent_limit);
 /* Appends the rows of the group that @event leads which reach @percent_limit, unsorted. */
 void table__list_rows(const struct table *table, u32 event, double percent_limit, row_vec *rows);
 /* Sorts rows of one group by the columns. */

@@ -65,6 +65,7 @@ static u32 look_up_location_tuple(struct table *table, u32 id)
 			table->index.location_keys.items[i]->type->of_location(&table->cells, id);
 	location_tuple = 1 + (table->cells.next_is_new ? intern__append : intern__add)(
 				     &table->index.location_tuples, cells, count * sizeof(*cells));
+	table->cells.next_is_new = false;
 	if (symbol)
 		hashmap__set(&table->index.tuples_by_symbol, symbol, location_tuple);
 	return table->index.location_tuple_of.items[id] = location_tuple;
@@ -129,6 +130,8 @@ static void add_self(struct table *table, struct row *row, const struct bucket *
 	row->metrics[METRIC_PERIOD] += period;
 	row->metrics[METRIC_KERNEL] += level == 'k' ? period : 0;
 	row->metrics[METRIC_USER] += level == '.' ? period : 0;
+	row->metrics[METRIC_GUEST_KERNEL] += level == 'g' ? period : 0;
+	row->metrics[METRIC_GUEST_USER] += level == 'u' ? period : 0;
 	row->metrics[METRIC_SAMPLES] += bucket->weight.samples;
 }
 
@@ -183,16 +186,17 @@ static void start_index(struct table *table)
 	struct locations *locations = &table__session(table)->locations;
 	struct row_index *index = &table->index;
 
-	vec__for_each(column, &columns->all)
+	index->by_line = columns__read_lines(columns);
+	vec__for_each(column, &columns->all) {
+		index->by_line |= column->type->by_address;
 		if (column->type->of_location)
 			vec__push(&index->location_keys, column);
-	index->by_line = columns__read_lines(columns);
-	if (columns__find(columns, "symbol")) {
-		locations__resolve_all(locations);
-		/* Inlined frames copy a location, so with stacks an address may be there twice. */
-		if (!table->hist->has_stacks)
-			find_duplicate_dso_names(table);
 	}
+	if (columns__read_symbols(columns))
+		locations__resolve_all(locations);
+	/* Inlined frames copy a location, so with stacks an address may be there twice. */
+	if (columns__find(columns, "symbol") && !table->hist->has_stacks)
+		find_duplicate_dso_names(table);
 	vec__reserve(&index->scratch, columns->all.len + 1);
 	vec__resize(&index->recent_rows, locations->count);
 	vec__resize(&index->location_tuple_of, locations->count);
@@ -242,7 +246,7 @@ void table__free(struct table *table)
 u32 table__look_up_function(struct table *table, u32 location)
 {
 	return (table->index.function_of.items[location] =
-			1 + cells__function(&table->cells, location, table->hist->by_address)) -
+			1 + cells__function(&table->cells, location, table->hist->frame_key)) -
 	       1;
 }
 

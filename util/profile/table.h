@@ -50,6 +50,7 @@ struct table {
 	const struct hist *hist;
 	group_position_vec groups; /* by event */
 	bool callee_first;	   /* the order of call graphs */
+	u64 sort_member;	   /* the event of each group that its rows are sorted by first */
 	bool relative;		   /* totals leave out what the filter hid */
 
 	const struct counts *counts;

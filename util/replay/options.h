@@ -52,6 +52,7 @@ struct session_options {
 	enum choice inlines;
 	bool keep_mangled, keep_kernel_mangled, full_paths;
 	bool stitches_lbr;
+	bool in_file_order; /* not in that of time */
 	bool shows_progress;
 	bool in_windows; /* stream it: one replay, and its totals are only final after that */
 	bool explains;	 /* session__finish() warns of missing symbols and broken stacks */

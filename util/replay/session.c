@@ -53,7 +53,9 @@ static void prepare_resolving(struct session *session, const struct session_opti
 	const struct arch *arch = name ? arch__of_name(name) : arch__native();
 
 	session->machine.is_64_bit = arch && arch->word_size == 8;
-	session->machine.threads.detects_tid_reuse = !has_late_waits(&session->recording);
+	session->machine.threads.detects_tid_reuse =
+		!has_late_waits(&session->recording) && !options->in_file_order;
+	session->recording.order.ignores_time = options->in_file_order;
 	session->locations = (struct locations){ &session->machine.dsos, options->keep_mangled,
 						 options->keep_kernel_mangled,
 						 .full_paths = options->full_paths };

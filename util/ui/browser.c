@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "print/layout.h"
+#include "profile/hierarchy.h"
 #include "profile/sort.h"
 #include "ui/annotate-browser.h"
 #include "ui/tree-view.h"
@@ -39,7 +40,7 @@ struct browser {
 	struct layout layout;
 	struct tree_view tree_view;
 	struct list list;
-	row_vec rows;
+	struct hierarchy shown; /* with no levels, if the table is flat */
 	u32 event;
 	/* Until then it is the first that has samples, which in top may change. */
 	bool event_is_chosen;
@@ -79,7 +80,7 @@ static void list_items(struct browser *browser)
 {
 	u64 key = current_item(browser) ? current_item(browser)->key : 0;
 
-	tree_view__list(&browser->tree_view, &browser->rows);
+	tree_view__list(&browser->tree_view, &browser->shown.rows, &browser->shown.levels);
 	browser->list.count = browser->tree_view.items.len;
 	browser->list.current = 0;
 	vec__for_each(item, &browser->tree_view.items)
@@ -90,17 +91,21 @@ static void list_items(struct browser *browser)
 static void list_rows(struct browser *browser)
 {
 	const struct view *view = browser->view;
-	AUTO_VEC row_vec all = {};
+	struct hierarchy *shown = &browser->shown;
+	AUTO_VEC row_vec all = {}, listed = {};
 
 	tree_view__drop_trees(&browser->tree_view);
-	table__list_rows(&view->table, browser->event, view->text.percent_limit, &all);
+	table_text__list_rows(&view->table, &view->text, browser->event, &all);
 	table__sort(&view->table, &all);
-	browser->rows.len = 0;
+	shown->rows.len = 0;
 	vec__for_each(row, &all)
-		if (browser->rows.len < (view->text.max_rows ?: SIZE_MAX) &&
-		    is_listed(browser, *row))
-			vec__push(&browser->rows, *row);
-	layout__measure(&browser->layout, browser->event, &browser->rows);
+		if (is_listed(browser, *row))
+			vec__push(view->columns.levels ? &listed : &shown->rows, *row);
+	if (view->columns.levels)
+		hierarchy__build(shown, &view->table, &listed, view->text.percent_limit);
+	shown->rows.len = min(shown->rows.len, view->text.max_rows ?: SIZE_MAX);
+	shown->levels.len = min(shown->levels.len, shown->rows.len);
+	layout__measure(&browser->layout, browser->event, &shown->rows);
 	list_items(browser);
 }
 
@@ -111,9 +116,10 @@ static double format_item(void *context, size_t index, struct buf *out)
 	const struct tree_item *item = &browser->tree_view.items.items[index];
 	double share = percent_of(item->period, table->totals.items[browser->event].period);
 
-	buf__fill(out, ' ', (size_t)item->depth * INDENT);
+	buf__fill(out, ' ', item->kind == ITEM_ROW ? 0 : (size_t)item->depth * INDENT);
 	buf__putc(out, !item->can_unfold ? ' ' : item->is_unfolded ? '-' : '+');
 	if (item->kind == ITEM_ROW) {
+		browser->layout.level = item->depth;
 		layout__row(&browser->layout, item->row, " ", out);
 		return share;
 	}
@@ -175,12 +181,23 @@ static void switch_event(struct browser *browser, int step)
 	list_rows(browser);
 }
 
+/* Whether all that an item stands for has one value of this key. */
+static bool has_column(const struct tree_item *item, const struct column *column)
+{
+	return column && (item->kind != ITEM_ROW || column->level <= item->depth);
+}
+
+static bool shows_key(const struct browser *browser, const struct tree_item *item, const char *key)
+{
+	return has_column(item, columns__find(&browser->view->columns, key));
+}
+
 static void toggle_zoom(struct browser *browser, struct zoom *zoom, const char *no_column_message)
 {
 	const struct tree_item *item = current_item(browser);
 	AUTO_FREE char *before = take(zoom->text);
 
-	if (!zoom->column)
+	if (!zoom->column || (!before && item && !has_column(item, zoom->column)))
 		browser->message = no_column_message;
 	else if (!before && item)
 		zoom->text = xstrdup(table__text(&browser->view->table, item->row, zoom->column));
@@ -204,8 +221,8 @@ static void annotate(struct browser *browser, const struct tree_item *item)
 {
 	struct table *table = &browser->view->table;
 
-	if (item->kind < ITEM_BRANCH && !columns__find(table->hist->columns, "symbol") &&
-	    !columns__find(table->hist->columns, "srcline")) {
+	if (item->kind < ITEM_BRANCH && !shows_key(browser, item, "symbol") &&
+	    !shows_key(browser, item, "srcline")) {
 		browser->message = "This row is not one function; sort by sym";
 		return;
 	}
@@ -295,7 +312,7 @@ static void browser__free(struct browser *browser)
 	zoom_out(browser);
 	layout__free(&browser->layout);
 	tree_view__free(&browser->tree_view);
-	vec__free(&browser->rows);
+	hierarchy__free(&browser->shown);
 	buf__free(&browser->search);
 }
 
@@ -307,7 +324,7 @@ struct error *browser__run(struct view *view, const struct annotation_options *o
 	struct browser browser = {
 		.view = view,
 		.options = options,
-		.layout.table = &view->table,
+		.layout = { &view->table, .fixed_widths = &view->text.widths },
 		.tree_view = { &view->table, .threshold = view->text.callgraph.threshold },
 		.list = { .format = format_item, .context = &browser },
 		.thread.column = columns__find(columns, "tid")		?:

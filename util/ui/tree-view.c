@@ -18,12 +18,12 @@ static u64 child_key(u64 parent, const char *text)
 	return hash__u64(parent + 1) + hash__bytes(text, strlen(text));
 }
 
-static u64 row_key(const struct table *table, const struct row *row)
+static u64 row_key(const struct table *table, const struct row *row, u32 level)
 {
 	u64 key = row->event;
 
 	vec__for_each(column, &table->hist->columns->all)
-		if (!column->type->metric)
+		if (!column->type->metric && column->level <= level)
 			key = child_key(key, table__text(table, row, column));
 	return key;
 }
@@ -38,7 +38,7 @@ static enum fold add(struct tree_view *tree_view, struct tree_item item, enum fo
 	return item.is_unfolded ? fold : FOLD_CLOSED;
 }
 
-static void add_branches(struct tree_view *tree_view, const struct tree *tree,
+static void add_branches(struct tree_view *tree_view, struct tree *tree,
 			 const struct call_node *parent, struct tree_item above, enum fold fold)
 {
 	for (const struct call_node *node = parent->children;
@@ -64,7 +64,7 @@ static void add_branches(struct tree_view *tree_view, const struct tree *tree,
 	}
 }
 
-static const struct tree *tree_of(struct tree_view *tree_view, const struct tree_item *item)
+static struct tree *tree_of(struct tree_view *tree_view, const struct tree_item *item)
 {
 	struct tree *tree = hashmap__get_pointer(&tree_view->trees, item->key);
 
@@ -87,31 +87,46 @@ static void add_tree(struct tree_view *tree_view, struct tree_item item, int kin
 	item.depth++;
 	item.key = child_key(item.key, kind == ITEM_CALLERS ? "callers" : "callees");
 
-	const struct tree *tree = tree_of(tree_view, &item);
+	struct tree *tree = tree_of(tree_view, &item);
 
 	if (tree->root.child_count && (fold = add(tree_view, item, fold)) != FOLD_CLOSED)
 		add_branches(tree_view, tree, &tree->root, item, fold);
 }
 
-void tree_view__list(struct tree_view *tree_view, const row_vec *rows)
+/* Adds the rows from *@next on that are at this level, with what is unfolded under them. */
+static void add_rows(struct tree_view *tree_view, const row_vec *rows, const u32_vec *levels,
+		     size_t *next, u32 level, enum fold fallback)
+{
+	while (*next < rows->len && (!levels->len || levels->items[*next] == level)) {
+		const struct row *row = rows->items[(*next)++];
+		bool has_rows = *next < levels->len && levels->items[*next] > level;
+		struct tree_item item = { ITEM_ROW,
+					  level,
+					  row->location,
+					  row_key(tree_view->table, row, level),
+					  row,
+					  row__period(row),
+					  .can_unfold = has_rows || row->max_depth };
+		enum fold fold = add(tree_view, item, fallback);
+
+		if (fold == FOLD_CLOSED) {
+			while (*next < levels->len && levels->items[*next] > level)
+				++*next;
+		} else if (has_rows) {
+			add_rows(tree_view, rows, levels, next, level + 1,
+				 fold == FOLD_ALL_OPEN ? fold : FOLD_CLOSED);
+		} else {
+			add_tree(tree_view, item, ITEM_CALLERS, fold);
+			if (tree_view->table->hist->children)
+				add_tree(tree_view, item, ITEM_CALLEES, fold);
+		}
+	}
+}
+
+void tree_view__list(struct tree_view *tree_view, const row_vec *rows, const u32_vec *levels)
 {
 	tree_view->items.len = 0;
-	vec__for_each(row, rows) {
-		struct tree_item item = { ITEM_ROW,
-					  0,
-					  (*row)->location,
-					  row_key(tree_view->table, *row),
-					  *row,
-					  row__period(*row),
-					  .can_unfold = (*row)->max_depth };
-		enum fold fold = add(tree_view, item, FOLD_CLOSED);
-
-		if (fold == FOLD_CLOSED)
-			continue;
-		add_tree(tree_view, item, ITEM_CALLERS, fold);
-		if (tree_view->table->hist->children)
-			add_tree(tree_view, item, ITEM_CALLEES, fold);
-	}
+	add_rows(tree_view, rows, levels, &(size_t){ 0 }, 0, FOLD_CLOSED);
 }
 
 void tree_view__fold(struct tree_view *tree_view, const struct tree_item *item, bool unfolds)

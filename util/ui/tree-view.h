@@ -32,7 +32,8 @@ struct tree_view {
 	struct hashmap trees; /* by the key of an item */
 };
 
-void tree_view__list(struct tree_view *tree_view, const row_vec *rows);
+/* @levels is empty unless the rows are a hierarchy. */
+void tree_view__list(struct tree_view *tree_view, const row_vec *rows, const u32_vec *levels);
 /* Call tree_view__list() again after any of these. */
 void tree_view__fold(struct tree_view *tree_view, const struct tree_item *item, bool unfolds);
 void tree_view__unfold_all(struct tree_view *tree_view, const struct tree_item *item);
