@@ -4,7 +4,7 @@
 #include "data/input.h"
 #include "io/log.h"
 #include "output/stdout.h"
-#include "sys/kernel.h"
+#include "synthesize/kernel-maps.h"
 
 static struct error *print_id(const struct build_id *id, const char *owner, struct buf *out)
 {
@@ -20,6 +20,44 @@ static void print_line(const struct build_id *id, const char *path, struct buf *
 		    build_id__is_known(id) ? build_id__hex(id) : "");
 	buf__text(out, path);
 	buf__putc(out, '\n');
+}
+
+static void print_map(struct build_id id, u64 start, u64 end, const char *path, struct buf *out)
+{
+	buf__printf(out, "%-*s %16" PRIx64 " %16" PRIx64 " ", BUILD_ID_RECORDED_MAX * 2,
+		    id.size ? build_id__hex(&id) : "", start, end);
+	buf__text(out, path);
+	buf__putc(out, '\n');
+}
+
+static void list_kernel_maps(struct buf *out)
+{
+	GUARD(kernel_maps__free) struct kernel_maps maps = {};
+	AUTO_VEC loaded_module_vec modules = {};
+	const char *ref_symbol;
+	u64 start = kallsyms__peek_ref_symbol(KALLSYMS_PATH, &ref_symbol);
+
+	if (!start)
+		log__warn("the kernel hides its addresses from you (kernel.kptr_restrict is %ld)",
+			  kernel__setting("kptr_restrict", 0));
+	print_map(kernel__build_id(), start, start ? kallsyms__peek(KALLSYMS_PATH, "_etext") : 0,
+		  KERNEL_NAME, out);
+	kernel__read_modules(MODULES_PATH, &maps.arena, &modules);
+	vec__for_each(module, &modules)
+		print_map(kernel__module_build_id(module->name), module->address,
+			  module->address ? module->address + module->size : 0,
+			  kernel_maps__module_path(&maps, module), out);
+}
+
+/* For -v: which file a report would take the symbols from. */
+static void explain(struct session *session, struct dso *dso)
+{
+	dso__load(dso, &session->machine.dsos.context);
+
+	const struct elf_file *file = dso->symbol_file ?: dso->binary;
+
+	log__debug("%s: %zu symbols%s%s", dso->key.path, (size_t)dso->symbols.count,
+		   file ? ", from " : "", file ? file->path : "");
 }
 
 static bool is_in_table(const struct recording *recording, const struct dso *dso)
@@ -61,6 +99,9 @@ static struct error *list_recording(const struct session_options *input, bool on
 								    &(*dso)->key.id) &&
 		     !is_in_table(&session.recording, *dso)))
 			print_line(&(*dso)->id, (*dso)->key.path, out);
+	vec__for_each(dso, &dsos)
+		if (log__is_verbose())
+			explain(&session, *dso);
 	return NULL;
 }
 
@@ -68,11 +109,14 @@ struct error *cmd_buildid_list(const struct invocation *invocation)
 {
 	struct reading_options inherited = reading_options__inherit(invocation);
 	struct session_options input = inherited.input;
-	bool only_hit = false, kernel = false;
+	bool only_hit = false, kernel = false, kernel_maps = false;
 	const struct option options[] = {
 		INPUT_OPTIONS(&input),
 		OPT_FLAG('H', "with-hits", &only_hit, "list only the binaries that have samples"),
 		OPT_FLAG('k', "kernel", &kernel, "print the running kernel's build-id"),
+		OPT_FLAG('m', "kernel-maps", &kernel_maps,
+			 "list the running kernel and its modules, with their addresses"),
+		OPT_COUNT('v', "verbose", &inherited.verbose, "say where each binary is found"),
 		{},
 	};
 	struct build_id running = kernel__build_id();
@@ -82,10 +126,13 @@ struct error *cmd_buildid_list(const struct invocation *invocation)
 	TRY(command__parse(invocation,
 			   SYNTAX("kperf buildid-list [OPTIONS]", options, OPERANDS_NONE)));
 	log__set_level(inherited.verbose, false);
-	if (kernel && (input.input != inherited.input.input || only_hit))
-		return error__usage("-k is about the running kernel, so it takes no -i or -H");
+	if ((kernel || kernel_maps) && (input.input != inherited.input.input || only_hit))
+		return error__usage("-%c is about the running kernel, so it takes no -i or -H",
+				    kernel ? 'k' : 'm');
 	if (kernel)
 		TRY(print_id(&running, "the running kernel", &out));
+	else if (kernel_maps)
+		list_kernel_maps(&out);
 	else if (input.input && input__kind(input.input) == INPUT_OTHER &&
 		 !failed(elf_file__open(input.input, &file)))
 		TRY(print_id(&file->build_id, input.input, &out));

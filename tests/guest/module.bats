@@ -22,6 +22,9 @@ probes_before_loading() { # FILE
 
 @test "a module is probed before it is loaded" {
 	probes_before_loading "$DIAL_KO"
+	ok kperf buildid-list -m
+	has "$out" "$(kperf buildid-list -i "$DIAL_KO") $(awk '$1 == "kperf_dial" { print substr($6, 3) }' /proc/modules) "
+	has "$out" ' [kperf_dial]'
 	ok kperf report --stdio -F overhead,comm,dso,sym
 	has_line "$out" "# Samples: 8  of event 'probe:dial_get'"
 	has_line "$out" '# Event count (approx.): 8'

@@ -78,7 +78,7 @@ static const char *named_path(const struct kernel_maps *maps, const struct modul
 }
 
 /* The kernel does not say which file a module came from, so one that is not installed has none. */
-static const char *long_path(struct kernel_maps *maps, const struct loaded_module *module)
+const char *kernel_maps__module_path(struct kernel_maps *maps, const struct loaded_module *module)
 {
 	u32 id;
 
@@ -99,7 +99,7 @@ void kernel_maps__synthesize_load(struct kernel_maps *maps, const struct record_
 				    .size = load->module.size,
 				    .protection = PROT_READ | PROT_EXEC,
 				    .path = named_path(maps, load) ?:
-								     long_path(maps, &load->module),
+						    kernel_maps__module_path(maps, &load->module),
 				    .in_kernel = true,
 				    .executable = true };
 
@@ -121,10 +121,11 @@ void kernel_maps__synthesize_load(struct kernel_maps *maps, const struct record_
 static void find_init_code(struct kernel_maps *maps, const struct cache *cache,
 			   struct module_load *load)
 {
-	AUTO_SEARCH struct search search = {
-		&(struct search_paths){ .cache = cache }, BINARY_MODULE,
-		named_path(maps, load) ?: long_path(maps, &load->module), .id = load->id
-	};
+	AUTO_SEARCH struct search search = { &(struct search_paths){ .cache = cache },
+					     BINARY_MODULE,
+					     named_path(maps, load) ?:
+						     kernel_maps__module_path(maps, &load->module),
+					     .id = load->id };
 
 	load->init_address = kernel__module_section(load->module.name, ".init.text");
 

@@ -38,6 +38,8 @@ void kernel_maps__synthesize_modules(struct kernel_maps *maps, const struct reco
 				     const struct cache *cache);
 void kernel_maps__synthesize_load(struct kernel_maps *maps, const struct record_maker *maker,
 				  const struct module_load *load);
+/* The path of the module's installed file, or else "[NAME]". It is in ->arena. */
+const char *kernel_maps__module_path(struct kernel_maps *maps, const struct loaded_module *module);
 /* A cheap test, needed because the uevent comes only after a module's init function returns. */
 bool kernel_maps__may_be_loading(const struct kernel_maps *maps);
 void kernel_maps__free(struct kernel_maps *maps);
