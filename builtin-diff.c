@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "builtin.h"
-#include "data/input.h"
 #include "diff/formats.h"
 #include "diff/operands.h"
+#include "diff/streams.h"
 #include "export/export.h"
 #include "export/formats.h"
 #include "io/log.h"
@@ -11,110 +11,142 @@
 #include "print/view-options.h"
 
 struct diff_options {
-	const char *sides[SIDE_COUNT]; /* the operands */
-	string_vec paths[SIDE_COUNT];
+	struct diff_operands operands;
 	struct session_options input;
+	struct run_options runs;
 	struct comparison_options table;
 	struct gate gate;
-	const char *sort, *output;
+	const char *output;
 	enum {
 		DIFF_TEXT,
 		DIFF_HTML,
 		DIFF_JSON,
 		DIFF_MARKDOWN
 	} format;
-	bool relative;
-	struct arena arena;
+	bool streams;
+	bool shapes_table; /* an option about the rows or columns was given */
 };
 
 static void diff_options__free(struct diff_options *chosen)
 {
-	for (int side = 0; side < SIDE_COUNT; side++)
-		vec__free(&chosen->paths[side]);
-	arena__free(&chosen->arena);
+	diff_operands__free(&chosen->operands);
+}
+
+static struct error *check_single_runs(const struct diff_options *chosen, const char *option)
+{
+	vec__for_each(operand, &chosen->operands.all)
+		if (operand->paths.len > 1)
+			return error__usage("%s takes one run of each side, not %zu", option,
+					    operand->paths.len);
+	return NULL;
 }
 
 static struct error *check_html(const struct diff_options *chosen)
 {
-	if (chosen->sort && !gate__is_set(&chosen->gate))
+	if (chosen->runs.sort && !gate__is_set(&chosen->gate))
 		return error__usage(
 			"--sort is for the text or for --fail-above, not for --format html");
-	for (int side = 0; side < SIDE_COUNT; side++) {
-		if (chosen->paths[side].len > 1)
-			return error__usage("--format html draws one run of each side, not %zu",
-					    chosen->paths[side].len);
-		if (gate__is_set(&chosen->gate) && streq(chosen->sides[side], "-"))
+	vec__for_each(operand, &chosen->operands.all)
+		if (gate__is_set(&chosen->gate) && streq(operand->text, "-"))
 			return error__usage(
 				"--format html with --fail-above reads each recording twice, so it needs files");
-	}
-	return NULL;
+	return check_single_runs(chosen, "--format html");
 }
 
-static struct error *check_output(struct diff_options *chosen, const char *order)
+static struct error *check_streams(const struct diff_options *chosen)
 {
-	if (chosen->format == DIFF_TEXT) {
-		if (chosen->output)
-			return error__usage("--output needs --format");
-		if (order && !streq(order, "0") && !streq(order, "1"))
-			return error__usage("-o takes 0 or 1, or with --format a file; not '%s'",
-					    order);
-		if (order)
-			chosen->table.by_baseline = streq(order, "0");
-		return table_text__check_separator(chosen->table.separator);
-	}
-	chosen->output = chosen->output ?: order;
-	for (int side = 0; side < SIDE_COUNT; side++)
-		vec__for_each(path, &chosen->paths[side])
+	if (chosen->shapes_table || chosen->runs.sort || gate__is_set(&chosen->gate))
+		return error__usage(
+			"--stream prints no table, so it takes no option about rows, columns or the gate");
+	return check_single_runs(chosen, "--stream");
+}
+
+static struct error *check_sides(const struct diff_options *chosen)
+{
+	size_t count = chosen->operands.all.len;
+	const char *option = gate__is_set(&chosen->gate) ? "--fail-above" :
+			     chosen->format		 ? "--format" :
+			     chosen->streams		 ? "--stream" :
+							   NULL;
+
+	if (option && count > SIDE_COUNT)
+		return error__usage(
+			"%s takes two sides, not %zu. For several runs of each, name two folders, or put each glob in quotes.",
+			option, count);
+	if (chosen->table.order >= count)
+		return error__usage("-o or diff.order is %" PRIu64 ", but the last column is %zu",
+				    chosen->table.order, count - 1);
+	return chosen->streams ? check_streams(chosen) : NULL;
+}
+
+static struct error *check_output(const struct diff_options *chosen)
+{
+	if (chosen->format == DIFF_TEXT)
+		return chosen->output ? error__usage("--output needs --format") :
+					table_text__check_separator(chosen->table.separator);
+	vec__for_each(operand, &chosen->operands.all)
+		vec__for_each(path, &operand->paths)
 			TRY(export__check_output(chosen->output, *path));
 	return chosen->format == DIFF_HTML ? check_html(chosen) : NULL;
 }
 
-static struct error *choose_sides(struct diff_options *chosen, const char **args)
+static struct error *choose_columns(struct diff_options *chosen, enum choice noise)
 {
-	const char **sides = chosen->sides;
-	const char *usual = chosen->input.input; /* from the command above, or NULL */
+	struct comparison_options *table = &chosen->table;
+	bool has_blocks = chosen->runs.reads_blocks = table->compute == COMPUTE_CYCLES;
 
-	if (args[0] && args[1] && args[2])
-		return error__usage(
-			"name at most two sides. For several runs of each, name two folders, or put each glob in quotes.");
-	sides[SIDE_OLD] = args[0] && args[1] ?
-				  args[0] :
-				  arena__printf(&chosen->arena, "%s.old", usual ?: INPUT_DEFAULT);
-	sides[SIDE_NEW] = args[0] && args[1] ? args[1] : args[0] ?: usual;
-	TRY(sides[SIDE_NEW] ? NULL : input__choose("kperf diff " INPUT_DEFAULT, &sides[SIDE_NEW]));
-	if (!args[0] && streq(sides[SIDE_NEW], "-"))
-		return error__usage("a recording is on standard input; use 'kperf diff OLD -'");
-	if (streq(sides[SIDE_OLD], "-") && streq(sides[SIDE_NEW], "-"))
-		return error__usage("only one recording can come from standard input");
-	for (int side = 0; side < SIDE_COUNT; side++)
-		TRY(diff_operand__expand(sides[side], &chosen->arena, &chosen->paths[side]));
+	if (table->histograms && !has_blocks)
+		return error__usage("--cycles-hist goes with -c cycles");
+	if (noise == CHOICE_YES && has_blocks)
+		return error__usage("--noise is not for -c cycles; use --cycles-hist");
+	table->marks_noise = noise ? noise == CHOICE_YES : !table->separator && !has_blocks;
+	table->merges_nameless = gate__is_set(&chosen->gate);
 	return NULL;
 }
+
+static struct error *parse_order(void *order, const char *text)
+{
+	if (text__to_u64(text, order))
+		return NULL;
+	return error__usage(
+		"-o takes the number of a column, not '%s'; a file is named with --output", text);
+}
+
+#define TABLE_OPTION .text_only = true, .given = &chosen->shapes_table
 
 static struct error *parse(struct diff_options *chosen, const struct invocation *invocation)
 {
 	struct comparison_options *table = &chosen->table;
 	unsigned int verbose = reading_options__inherit(invocation).verbose;
-	const char *order = NULL;
+	enum choice noise = CHOICE_DEFAULT;
 	bool has_fail_on = false;
 	const struct option options[] = {
 		OPT_CALLBACK('c', "compute", comparison__parse, table, "method",
-			     "delta-abs (the default), delta, ratio or wdiff:OLD,NEW",
-			     .values = VALUES("delta-abs", "delta", "ratio"), .key = "diff.compute",
-			     .text_only = true),
-		OPT_STRING('s', "sort", &chosen->sort, "keys",
+			     "delta-abs (the default), delta, ratio, wdiff:OLD,NEW or cycles",
+			     .values = VALUES("delta-abs", "delta", "ratio", "cycles"),
+			     .key = "diff.compute", TABLE_OPTION),
+		OPT_STRING('s', "sort", &chosen->runs.sort, "keys",
 			   "match rows by these (default: dso,sym)"),
-		OPT_STRING(
-			'o', "order", &order, "n",
-			"sort by the baseline (0) or the change (1); with --format, as --output"),
-		OPT_FLAG('b', "baseline-only", &table->baseline_only, "leave out what only NEW has",
-			 .text_only = true),
-		OPT_FLAG('p', "period", &table->periods, "add the periods", .text_only = true),
-		OPT_FLAG(0, "noise", &table->marks_noise,
-			 "mark changes that chance explains (the default)", .text_only = true),
+		OPT_CALLBACK('o', "order", parse_order, &table->order, "n",
+			     "sort by the baseline (0) or by the change in this file (default: 1)",
+			     .key = "diff.order", TABLE_OPTION),
+		OPT_FLAG('b', "baseline-only", &table->baseline_only,
+			 "only the rows that the baseline and another file have", TABLE_OPTION),
+		OPT_FLAG('p', "period", &table->periods, "add the periods", TABLE_OPTION),
+		OPT_FLAG('F', "formula", &table->formulas, "add how each change is worked out",
+			 TABLE_OPTION),
+		OPT_FLAG(0, "cycles-hist", &table->histograms,
+			 "with -c cycles, add how much the change varies", TABLE_OPTION),
+		OPT_CHOICE(0, "noise", &noise,
+			   "mark changes that chance explains (the default without -t)",
+			   TABLE_OPTION),
 		OPT_STRING('t', "field-separator", &table->separator, "text",
-			   "put this between columns, and no padding", .text_only = true),
-		PERCENTAGE_OPTION(&chosen->relative),
+			   "put this between columns, and no padding", TABLE_OPTION),
+		OPT_FLAG(0, "stream", &chosen->streams, "compare the hottest sequences of branches",
+			 .text_only = true),
+		OPT_FLAG('D', "dump-raw-trace", &chosen->runs.dumps, "print each record first",
+			 TABLE_OPTION),
+		PERCENTAGE_OPTION(&chosen->runs.relative),
 		OPT_CALLBACK(0, "fail-above", gate__parse_limit, &chosen->gate, "percent",
 			     "exit with 2 if a cost or a share grew by more, and not by chance"),
 		OPT_ENUM(0, "fail-on", &chosen->gate.on, gate_names,
@@ -129,29 +161,43 @@ static struct error *parse(struct diff_options *chosen, const struct invocation 
 			 "read them even if another user owns them"),
 		OPT_FLAG('q', "quiet", &table->quiet, "print the rows and nothing else"),
 		OPT_COUNT('v', "verbose", &verbose, "say where missing files were looked for"),
-		OPT_SETTING(ENUM, "diff.order", &table->by_baseline, .values = VALUES("1", "0")),
 		PAGER_SETTING(invocation->globals, "diff"),
 		{},
 	};
 
-	TRY(command__parse(invocation,
-			   SYNTAX("kperf diff [OPTIONS] [[OLD] NEW]", options, OPERANDS_ANYWHERE)));
+	TRY(command__parse(invocation, SYNTAX("kperf diff [OPTIONS] [[OLD] NEW...]", options,
+					      OPERANDS_ANYWHERE)));
 	if (has_fail_on && !gate__is_set(&chosen->gate))
 		return error__usage("--fail-on goes with --fail-above");
 	log__set_level(verbose, table->quiet);
-	chosen->input.shows_progress = chosen->input.explains = !table->quiet;
+	chosen->input.explains = !table->quiet;
+	chosen->input.shows_progress = !table->quiet && !chosen->runs.dumps;
 	chosen->input.filter.across_builds = chosen->input.in_windows = true;
-	table->merges_nameless = gate__is_set(&chosen->gate);
-	TRY(choose_sides(chosen, invocation->args));
-	return check_output(chosen, order);
+	table->names_sides = verbose;
+	TRY(choose_columns(chosen, noise));
+	TRY(diff_operands__choose(&chosen->operands, invocation->args, chosen->input.input));
+	TRY(diff_operands__share_times(&chosen->operands, chosen->input.filter.times));
+	TRY(check_sides(chosen));
+	TRY(check_output(chosen));
+	chosen->runs.sort = chosen->runs.sort ?: "dso,symbol";
+	return NULL;
+}
+
+/* For the first run of a side. */
+static struct session_options input_of(const struct diff_options *chosen, size_t side)
+{
+	struct session_options input = chosen->input;
+
+	input.input = chosen->operands.all.items[side].paths.items[0];
+	input.filter.times = chosen->operands.all.items[side].times;
+	return input;
 }
 
 static struct error *collect(struct profile *profile, struct session *session,
 			     const struct diff_options *chosen, enum side side)
 {
-	struct session_options input = chosen->input;
+	struct session_options input = input_of(chosen, side);
 
-	input.input = chosen->paths[side].items[0];
 	/* The gate has read it before, and given the notes. */
 	input.explains &= !gate__is_set(&chosen->gate);
 	TRY(session__open(session, &input));
@@ -163,7 +209,7 @@ static struct error *collect(struct profile *profile, struct session *session,
 static struct error *draw(const struct diff_options *chosen)
 {
 	AUTO_SESSION struct session old = {}, new = {};
-	AUTO_PROFILE struct profile before = { .relative = chosen->relative }, after = before;
+	AUTO_PROFILE struct profile before = { .relative = chosen->runs.relative }, after = before;
 	AUTO_VEC event_pair_vec pairs = {};
 	AUTO_SINK struct sink sink = {};
 
@@ -182,24 +228,21 @@ static struct error *draw(const struct diff_options *chosen)
 	return sink__finish(&sink);
 }
 
-static struct error *read_runs(struct comparison *comparison, const struct diff_options *chosen)
+static struct error *read_runs(struct comparisons *comparisons, const struct diff_options *chosen)
 {
-	const char *names[SIDE_COUNT];
+	vec__for_each(operand, &chosen->operands.all) {
+		struct session_options input = input_of(chosen, comparisons->sides.len);
+		struct diff_side *side = vec__push(&comparisons->sides, {});
 
-	for (int side = 0; side < SIDE_COUNT; side++) {
-		struct session_options input = chosen->input;
-		diff_run_vec *runs = &comparison->runs[side];
-
-		vec__for_each(path, &chosen->paths[side]) {
+		vec__for_each(path, &operand->paths) {
 			input.input = *path;
-			TRY(diff_run__read(vec__push(runs, {}), &input,
-					   chosen->sort ?: "dso,symbol", chosen->relative));
+			TRY(diff_run__read(vec__push(&side->runs, {}), input, &chosen->runs));
 			/* The runs of one side would all get the same notes. */
 			input.explains = false;
 		}
-		names[side] = runs->len > 1 ? chosen->sides[side] : runs->items->path;
+		side->name = side->runs.len > 1 ? operand->text : side->runs.items->path;
 	}
-	return comparison__make(comparison, names, &chosen->table);
+	return comparisons__make(comparisons, &chosen->table);
 }
 
 /* As an export is, a file with kernel addresses is no more readable than its recordings. */
@@ -227,32 +270,58 @@ static struct error *write_file(const struct comparison *comparison,
 	return sink__finish(&sink);
 }
 
-static struct error *print(const struct comparison *comparison, const struct diff_options *chosen)
+static struct error *print(struct buf *text, const struct diff_options *chosen)
 {
 	AUTO_PAGER struct pager pager = {};
+
+	pager__start(&pager, wants_pager(chosen->input.globals) && !chosen->runs.dumps);
+	return buf__flush(text);
+}
+
+static struct error *print_table(const struct comparisons *comparisons,
+				 const struct diff_options *chosen)
+{
 	AUTO_BUF struct buf out = {};
 
-	comparison__print(comparison, &chosen->table, &out);
-	pager__start(&pager, wants_pager(chosen->input.globals));
-	return buf__flush(&out);
+	comparisons__print(comparisons, &chosen->table, &out);
+	return print(&out, chosen);
+}
+
+static struct error *print_streams(const struct diff_options *chosen)
+{
+	struct session_options inputs[] = { input_of(chosen, SIDE_OLD),
+					    input_of(chosen, SIDE_NEW) };
+	AUTO_BUF struct buf out = {};
+
+	TRY(streams__compare(inputs, &out));
+	return print(&out, chosen);
 }
 
 struct error *cmd_diff(const struct invocation *invocation)
 {
 	GUARD(diff_options__free)
 	struct diff_options chosen = { .input = reading_options__inherit(invocation).input,
-				       .table.marks_noise = true,
+				       .table.order = 1,
 				       .gate.limit = -1 };
-	AUTO_COMPARISON struct comparison comparison = {};
+	AUTO_COMPARISONS struct comparisons comparisons = {};
+	AUTO_PAGER struct pager dump_pager = {};
 
 	TRY(parse(&chosen, invocation));
+	if (chosen.streams)
+		return print_streams(&chosen);
 	if (chosen.format == DIFF_HTML && !gate__is_set(&chosen.gate))
 		return draw(&chosen);
-	TRY(read_runs(&comparison, &chosen));
-	gate__judge(&chosen.gate, &comparison);
+	pager__start(&dump_pager, wants_pager(chosen.input.globals) && chosen.runs.dumps);
+	TRY(read_runs(&comparisons, &chosen));
+
+	/* The gate and the formats have only this one. */
+	struct comparison *comparison = comparisons.all.items;
+
+	gate__judge(&chosen.gate, comparison);
 	if (chosen.format == DIFF_JSON || chosen.format == DIFF_MARKDOWN)
-		TRY(write_file(&comparison, &chosen));
-	else if (!comparison.undecided)
-		TRY(chosen.format == DIFF_HTML ? draw(&chosen) : print(&comparison, &chosen));
-	return gate__verdict(&chosen.gate, &comparison);
+		TRY(write_file(comparison, &chosen));
+	else if (!comparison->undecided)
+		TRY(chosen.format == DIFF_HTML ? draw(&chosen) :
+						 print_table(&comparisons, &chosen));
+	return gate__verdict(&chosen.gate, comparison);
 }

@@ -47,9 +47,9 @@ two_builds() {
 	ok kperf diff -s sym --no-noise -c ratio
 	rows_are '40.00% 3.100000 [.] grew' '20.00% 2.100000 [.] steady' '30.00% 1.000000 [.] shrank' \
 		'10.00% 0.000000 [.] a_gone' 'N/A [.] z_new'
-	ok kperf diff -s sym -c wdiff:2,1 -b -o 0 -p -t ,
+	ok kperf diff -s sym -c wdiff:2,1 -b -o 0 -p -t , --noise
 	rows_are '40.00,400000,440000,1240000,[.] grew,' '30.00,300000,-300000,300000,[.] shrank,' \
-		'20.00,200000,20000,420000,[.] steady,~' '10.00,100000,-200000,0,[.] a_gone,'
+		'20.00,200000,20000,420000,[.] steady,~'
 }
 
 @test "the same change is noise in few samples, and not in many" {
@@ -88,7 +88,7 @@ two_builds() {
 	exits_with 2 diff --fail-on share --fail-above 0
 	has "$err" z_new
 	err_lacks steady
-	exits_with 2 diff --fail-above 10 --format html -o out.html
+	exits_with 2 diff --fail-above 10 --format html --output out.html
 	empty "$out"
 	ok kperf diff --format html
 	same "$(<out.html)" "$out"
@@ -121,13 +121,13 @@ two_builds() {
 
 @test "mistakes are refused" {
 	two_builds
-	for mistake in 'a b c' '- -' '-c sum' '-c wdiff:1' '-c wdiff:1,x' '-o 2' '--output x' '--format svg' '-s overhead' \
+	for mistake in '- -' '-c sum' '-c wdiff:1' '-c wdiff:1,x' '-o 2' '--output x' '--format svg' '-s overhead' \
 		'--format html -c ratio' '--fail-above -1' '--fail-above x' '--percentage x' '--fail-on cost' \
 		'--fail-above 1 --fail-on x' '--format json -p'; do
 		# shellcheck disable=SC2086 # several words
 		misused diff $mistake
 	done
-	try kperf diff --format html -o perf.data.old
+	try kperf diff --format html --output perf.data.old
 	differs "$status" 0
 	ok kperf diff
 }
@@ -138,7 +138,7 @@ two_builds() {
 	exits_with 2 diff -s comm,dso,sym --fail-above 1
 	has_line "$(rows "$out")" "+100.00% $NASTY_SHOWN $NASTY_SHOWN [.] $NASTY_SHOWN</script>"
 	has "$err" "$NASTY_SHOWN  $NASTY_SHOWN  [.] $NASTY_SHOWN"
-	ok kperf diff --format html -o out.html
+	ok kperf diff --format html --output out.html
 	lacks "$(<out.html)" 'z</script>'
 	lacks "$(<out.html)" $'\e'
 }
@@ -169,9 +169,9 @@ two_builds() {
 	ok kperf record -c 1 -e minor-faults:u -o other.data true
 	ok kperf diff two.data one.data
 	same "$(grep '^# Event' <<<"$out")" "# Event 'page-faults:u'"
-	ok kperf diff --format html --fail-above 100 -o out.html two.data one.data
+	ok kperf diff --format html --fail-above 100 --output out.html two.data one.data
 	same "$(count "$err" "only two.data has samples of 'page-faults:uH'")" 1
-	refused diff --format html -o other.html one.data other.data
+	refused diff --format html --output other.html one.data other.data
 	has "$err" 'no event in common'
 	absent other.html
 }

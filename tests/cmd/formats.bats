@@ -159,7 +159,7 @@ forge_hostile() {
 @test "the page of two profiles shows what grew, shrank, came and went" {
 	lines 'cpu-clock|100|shop|'{'4|main|a_gone','2|main|b_grew','4|main|c_same'} | forge before.data old
 	lines 'cpu-clock|200|shop|'{'10|main|b_grew','8|main|c_same','2|main|d_new'} | forge after.data new
-	ok kperf diff --format html -o out.html before.data after.data
+	ok kperf diff --format html --output out.html before.data after.data
 	browse out.html 'text #title' 'colour 3 10' 'colour 3 40' 'colour 3 70' 'hover 3 40' 'name 3 98' \
 		'text #rows tr:first-child'
 	prints 'before.data → after.data' blue red pale \
@@ -336,12 +336,12 @@ forge_hostile() {
 	needs_sampling
 	ok kperf record -c 1 -e minor-faults:u -e page-faults:u -o old.data true
 	ok kperf record -c 1 -e page-faults:uH -o new.data true
-	ok kperf diff --format html -o out.html old.data new.data
+	ok kperf diff --format html --output out.html old.data new.data
 	browse out.html 'value document.getElementById("event").length' 'text #summary'
 	matches "$out" '^1.[1-9][0-9]* samples → [1-9][0-9]* samples of page-faults:u '
 	lines 'cpu-clock|100|shop|'{'2|main|parse|lex','8|main'} | forge before.data old
 	lines 'cpu-clock|100|shop|'{'5|main|parse|lex','5|main'} | forge after.data new
-	ok kperf diff --format html -S parse -o out.html before.data after.data
+	ok kperf diff --format html -S parse --output out.html before.data after.data
 	browse out.html 'hover 3 50'
 	matches "$out" '^parse\|\|20.00% → 50.00% .*\+30.00% of the profile'
 }
@@ -363,7 +363,7 @@ forge_hostile() {
 		done
 	done
 	install -m 600 perf.data private.data
-	ok kperf diff --format html -o new.html perf.data private.data
+	ok kperf diff --format html --output new.html perf.data private.data
 	ok kperf report -i - --format json -o piped.json < <(cat perf.data)
 	kperf diff --format html perf.data private.data >redirected.html
 	same "$(stat -c %a new.html piped.json redirected.html)" "$(lines 600 600 600)"

@@ -72,7 +72,7 @@ undecided() { # MESSAGE ARGUMENT...
 		ok kperf diff "$side" new/
 		has "$out" '# Runs: 3 and 2. Cost: +100.00%'
 	done
-	misused diff old/*.data new
+	misused diff --fail-above 5 old/*.data new
 	misused diff old,old/1.data new
 	misused diff --format html old new
 	mkdir none
@@ -186,7 +186,7 @@ undecided() { # MESSAGE ARGUMENT...
 @test "JSON has the figures and the verdict" {
 	needs jq
 	BINARY=app-1 profile old '500|f' '500|g' && BINARY=app-2 profile new '1500|f' '500|g'
-	exits_with 2 diff --fail-above 5 --format json -o out.json old new
+	exits_with 2 diff --fail-above 5 --format json --output out.json old new
 	empty "$out"
 	same "$(jq -c '[.old, .gate, .renamed]' out.json)" '[["old"],{"limit":5,"on":"both","passed":false,"undecided":null},[{"old":"app-1","new":"app-2"}]]'
 	same "$(jq -c '.events[] | [.name, .total.cost.change, [.causes[].key]]' out.json)" '["cpu-clock",100,[{"dso":"app-2","symbol":"f"}]]'
@@ -207,7 +207,7 @@ undecided() { # MESSAGE ARGUMENT...
 	same "$(grep -m 1 '^| `' <<<"$out")" '| `f` | 54.35% | 78.95% | **+24.60%** | **+108.70%** |'
 	has_line "$out" 'Rows left out: 10.'
 	lacks "$out" $'\e'
-	ok kperf diff --fail-above 5 --format markdown -s sym -o out.md new new
+	ok kperf diff --fail-above 5 --format markdown -s sym --output out.md new new
 	html=$(lowdown --parse-no-metadata --html-no-skiphtml --html-no-escapehtml out.md)
 	has "$html" passed
 	same "$(count "$html" '<td')" 25

@@ -191,7 +191,7 @@ by_socket() { KPERF=$KPERF python3 "$TOP/tests/fixtures/socket-pipeline.py" "$@"
 		refused report $input --format json -o folder/data <folder/data
 		misused archive $input -o folder/data <folder/data
 	done
-	refused diff --format html -o folder/data perf.data - <folder/data
+	refused diff --format html --output folder/data perf.data - <folder/data
 	same_file folder/data perf.data
 	ok kperf report --format json -o /dev/null </dev/null
 }

@@ -22,6 +22,10 @@ struct error *comparison__parse(void *value, const char *text)
 	for (options->compute = 0; options->compute < ARRAY_SIZE(words); options->compute++)
 		if (streq(text, words[options->compute]))
 			return NULL;
+	if (streq(text, "cycles")) {
+		options->compute = COMPUTE_CYCLES;
+		return NULL;
+	}
 	if (second)
 		*second++ = '\0';
 	if (!second || !starts_with(copy, "wdiff:") ||
@@ -29,7 +33,7 @@ struct error *comparison__parse(void *value, const char *text)
 	    !text__to_u64(second, &weights[SIDE_NEW]) || weights[SIDE_OLD] > INT32_MAX ||
 	    weights[SIDE_NEW] > INT32_MAX)
 		return error__usage(
-			"-c takes delta-abs, delta, ratio or wdiff:OLD,NEW with two whole weights, not '%s'",
+			"-c takes delta-abs, delta, ratio, cycles or wdiff:OLD,NEW with two whole weights, not '%s'",
 			text);
 	options->weights[SIDE_OLD] = (s64)weights[SIDE_OLD];
 	options->weights[SIDE_NEW] = (s64)weights[SIDE_NEW];
@@ -48,8 +52,8 @@ struct builder {
 static void add_comm(struct builder *builder, const struct diff_run *run, const char *comm)
 {
 	vec__for_each(binary, &run->binaries) {
-		const char *name =
-			binary_pair__name(&builder->comparison->binaries.all.items[binary->paired]);
+		const char *name = binary_pair__name(
+			&builder->comparison->binaries->all.items[binary->paired]);
 
 		if (!streq(name, binary->name) && !strncmp(binary->name, comm, COMM_LENGTH)) {
 			buf__printf(&builder->key, "%.*s", COMM_LENGTH, name);
@@ -78,7 +82,7 @@ static void add_symbol(struct builder *builder, const struct run_row *row,
 static void make_key(struct builder *builder, const struct diff_run *run, const struct run_row *row)
 {
 	const struct binary_pair *binary =
-		&builder->comparison->binaries.all.items[run->binaries.items[row->binary].paired];
+		&builder->comparison->binaries->all.items[run->binaries.items[row->binary].paired];
 	const char *text = row->cells;
 
 	builder->key.len = 0;
@@ -112,7 +116,7 @@ static void add_run(struct builder *builder, const struct diff_run *run, u32 ind
 			continue;
 		make_key(builder, run, row);
 		if (intern__insert(&event->keys, builder->key.data, builder->key.len, &id))
-			vec__push(&event->pairs, { intern__get(&event->keys, id),
+			vec__push(&event->pairs, { intern__get(&event->keys, id), builder->key.len,
 						   .by_run = new_weights(builder) });
 
 		struct pair *pairs[] = { &event->pairs.items[id], &event->all };
@@ -121,6 +125,47 @@ static void add_run(struct builder *builder, const struct diff_run *run, u32 ind
 			weight__add(&pairs[i]->weights[side], row->weight);
 			weight__add(&pairs[i]->by_run[number], row->weight);
 		}
+	}
+}
+
+/* A block is shown under the row of its function, so one of a function without samples is not. */
+static void add_block(struct builder *builder, const struct diff_run *run,
+		      const struct run_block *block, enum side side)
+{
+	struct event_comparison *event = builder->event;
+	struct buf *key = &builder->key;
+	u32 row, id;
+
+	make_key(builder, run, &block->row);
+	if (!intern__find(&event->keys, key->data, key->len, &row))
+		return;
+	buf__printf(key, "%s %" PRIx64 " %" PRIx64, block->function, block->start, block->end);
+	if (intern__insert(&event->block_keys, key->data, key->len, &id)) {
+		struct pair *pair = vec__push(&event->blocks, event->pairs.items[row]);
+
+		pair->block = arena__alloc(&builder->comparison->arena, sizeof(*pair->block));
+		*pair->block = (struct block_pair){ block->range, block->start, block->end,
+						    .row_size = pair->cells_size };
+		pair->cells = intern__get(&event->block_keys, id);
+		pair->cells_size = key->len;
+	}
+	block_cycles__add(&event->blocks.items[id].block->sides[side], &block->cycles);
+}
+
+static void compare_blocks(struct builder *builder, const struct event_pair *indexes)
+{
+	for (int side = 0; side < SIDE_COUNT; side++)
+		vec__for_each(run, &builder->comparison->runs[side])
+			vec__for_each(block, &run->blocks)
+				if (block->row.event == indexes->events[side])
+					add_block(builder, run, block, side);
+	vec__for_each(pair, &builder->event->blocks) {
+		const struct block_cycles *old = &pair->block->sides[SIDE_OLD],
+					  *new = &pair->block->sides[SIDE_NEW];
+
+		pair->value = old->count && new->count ?
+				      (double)(block_cycles__mean(new) - block_cycles__mean(old)) :
+				      NAN;
 	}
 }
 
@@ -171,7 +216,7 @@ static void compute(const struct builder *builder, struct pair *pair, const stru
 	pair->cost = noise__test_cost(sides, (s64[]){ 1, 1 }, varies);
 	pair->value = pair->share_change;
 	pair->value_is_noise = pair->share.is_noise;
-	if (options->compute < COMPUTE_RATIO)
+	if (options->compute != COMPUTE_RATIO && options->compute != COMPUTE_WEIGHTED)
 		return;
 
 	const s64 *factors = options->compute == COMPUTE_RATIO ? (s64[]){ 1, 1 } : options->weights;
@@ -186,7 +231,7 @@ static void compute(const struct builder *builder, struct pair *pair, const stru
 			.is_noise;
 }
 
-static int compare_pairs(const void *left, const void *right, void *context)
+int pair__compare(const void *left, const void *right, void *context)
 {
 	const struct comparison_options *options = context;
 	const struct pair *a = left, *b = right;
@@ -195,7 +240,7 @@ static int compare_pairs(const void *left, const void *right, void *context)
 			       compare(b->value, a->value);
 
 	by_value = compare(!!isnan(a->value), !!isnan(b->value)) ?: by_value;
-	return (options->by_baseline ? 0 : by_value)					 ?:
+	return (options->order ? by_value : 0)						 ?:
 		       compare(b->weights[SIDE_OLD].period, a->weights[SIDE_OLD].period) ?:
 		       compare(b->weights[SIDE_NEW].period, a->weights[SIDE_NEW].period);
 }
@@ -220,8 +265,9 @@ static void compare_event(struct builder *builder, const struct event_pair *inde
 	compute(builder, &event->all, totals);
 	vec__for_each(pair, &event->pairs)
 		compute(builder, pair, totals);
+	compare_blocks(builder, indexes);
 	if (event->pairs.len)
-		qsort_r(event->pairs.items, event->pairs.len, sizeof(struct pair), compare_pairs,
+		qsort_r(event->pairs.items, event->pairs.len, sizeof(struct pair), pair__compare,
 			(void *)builder->options);
 }
 
@@ -249,8 +295,8 @@ static struct error *add_up(const diff_run_vec *runs, weight_vec *totals)
 	return NULL;
 }
 
-struct error *comparison__make(struct comparison *comparison, const char *const *names,
-			       const struct comparison_options *options)
+static struct error *compare_sides(struct comparison *comparison, const char *const *names,
+				   const struct comparison_options *options)
 {
 	const diff_run_vec *old = &comparison->runs[SIDE_OLD], *new = &comparison->runs[SIDE_NEW];
 	struct builder builder = { comparison, options, .run_count = old->len + new->len };
@@ -264,25 +310,52 @@ struct error *comparison__make(struct comparison *comparison, const char *const 
 		(struct pairing_side[]){ { names[SIDE_OLD], &old->items->events, &old_totals },
 					 { names[SIDE_NEW], &new->items->events, &new_totals } },
 		true));
-	for (int side = 0; side < SIDE_COUNT; side++)
-		vec__for_each(run, &comparison->runs[side])
-			binary_pairs__add(&comparison->binaries, run, side);
 	vec__for_each(pair, &pairs)
 		compare_event(&builder, pair);
 	buf__free(&builder.key);
 	return NULL;
 }
 
-void comparison__free(struct comparison *comparison)
+struct error *comparisons__make(struct comparisons *comparisons,
+				const struct comparison_options *options)
+{
+	const struct diff_side *baseline = comparisons->sides.items;
+
+	/* Pairing the binaries of all sides at once gives a row the same cells in each comparison.
+	 */
+	vec__for_each(side, &comparisons->sides)
+		vec__for_each(run, &side->runs)
+			binary_pairs__add(&comparisons->binaries, run,
+					  side == baseline ? SIDE_OLD : SIDE_NEW);
+	for (const struct diff_side *side = baseline + 1; side <= vec__last(&comparisons->sides);
+	     side++)
+		TRY(compare_sides(
+			vec__push(&comparisons->all, { { baseline->runs, side->runs },
+						       .binaries = &comparisons->binaries }),
+			(const char *[]){ baseline->name, side->name }, options));
+	return NULL;
+}
+
+static void comparison__free(struct comparison *comparison)
 {
 	vec__for_each(event, &comparison->events) {
 		vec__free(&event->pairs);
+		vec__free(&event->blocks);
 		vec__free(&event->causes);
 		intern__free(&event->keys);
+		intern__free(&event->block_keys);
 	}
 	vec__free(&comparison->events);
-	binary_pairs__free(&comparison->binaries);
-	for (int side = 0; side < SIDE_COUNT; side++)
-		diff_runs__free(&comparison->runs[side]);
 	arena__free(&comparison->arena);
+}
+
+void comparisons__free(struct comparisons *comparisons)
+{
+	vec__for_each(comparison, &comparisons->all)
+		comparison__free(comparison);
+	vec__free(&comparisons->all);
+	binary_pairs__free(&comparisons->binaries);
+	vec__for_each(side, &comparisons->sides)
+		diff_runs__free(&side->runs);
+	vec__free(&comparisons->sides);
 }

@@ -4,8 +4,8 @@
 
 #include "diff/gate.h"
 
-void comparison__print(const struct comparison *comparison,
-		       const struct comparison_options *options, struct buf *out);
+void comparisons__print(const struct comparisons *comparisons,
+			const struct comparison_options *options, struct buf *out);
 void comparison__write_json(const struct comparison *comparison, const struct gate *gate,
 			    struct buf *out);
 void comparison__write_markdown(const struct comparison *comparison, const struct gate *gate,

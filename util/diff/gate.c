@@ -67,7 +67,7 @@ static bool is_renamed(const struct comparison *comparison, const struct filter_
 {
 	size_t length = streq(name->option, "--comms") ? COMM_LENGTH : PATH_MAX;
 
-	vec__for_each(pair, &comparison->binaries.all)
+	vec__for_each(pair, &comparison->binaries->all)
 		if (binary_pair__is_renamed(pair) &&
 		    !strncmp(pair->sides[SIDE_OLD]->name, path__base(name->name), length))
 			return !streq(name->option, "--symbols");
@@ -102,7 +102,7 @@ static struct error *check_symbols(const struct gate *gate, const struct compari
 	comparison__for_each_run(run, comparison) {
 		vec__for_each(binary, &run->binaries) {
 			const struct binary_pair *pair =
-				&comparison->binaries.all.items[binary->paired];
+				&comparison->binaries->all.items[binary->paired];
 			bool other_has_symbols = false;
 
 			for (int side = 0; side < SIDE_COUNT; side++)

@@ -107,7 +107,7 @@ void comparison__write_json(const struct comparison *comparison, const struct ga
 	}
 	write_gate(&writer);
 	json__begin_array(json, "renamed");
-	vec__for_each(pair, &comparison->binaries.all) {
+	vec__for_each(pair, &comparison->binaries->all) {
 		if (!binary_pair__is_renamed(pair))
 			continue;
 		json__begin_object(json, NULL);

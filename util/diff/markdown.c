@@ -125,7 +125,7 @@ void comparison__write_markdown(const struct comparison *comparison, const struc
 			    gate->limit);
 	buf__printf(out, "\nRuns: %zu old and %zu new. Changes are in percent of the total.\n",
 		    comparison->runs[SIDE_OLD].len, comparison->runs[SIDE_NEW].len);
-	vec__for_each(pair, &comparison->binaries.all) {
+	vec__for_each(pair, &comparison->binaries->all) {
 		if (!binary_pair__is_renamed(pair))
 			continue;
 		buf__puts(out, "The binary ");

@@ -80,7 +80,7 @@ static struct error *check_distinct(const string_vec *paths)
 	return NULL;
 }
 
-struct error *diff_operand__expand(const char *operand, struct arena *arena, string_vec *paths)
+static struct error *expand(const char *operand, struct arena *arena, string_vec *paths)
 {
 	AUTO_VEC string_vec items = {};
 
@@ -91,4 +91,49 @@ struct error *diff_operand__expand(const char *operand, struct arena *arena, str
 	vec__for_each(item, &items)
 		TRY(add_pattern(*item, arena, paths));
 	return check_distinct(paths);
+}
+
+struct error *diff_operands__choose(struct diff_operands *operands, const char **args,
+				    const char *usual)
+{
+	const char *newest = args[0] ?: usual;
+	size_t streams = 0;
+
+	TRY(newest ? NULL : input__choose("kperf diff " INPUT_DEFAULT, &newest));
+	if (!args[0] && streq(newest, "-"))
+		return error__usage("a recording is on standard input; use 'kperf diff OLD -'");
+	if (!args[0] || !args[1])
+		vec__push(&operands->all, { .text = arena__printf(&operands->arena, "%s.old",
+								  usual ?: INPUT_DEFAULT) });
+	if (!args[0])
+		vec__push(&operands->all, { .text = newest });
+	for (; *args; args++)
+		vec__push(&operands->all, { .text = *args });
+	vec__for_each(operand, &operands->all) {
+		if (streq(operand->text, "-") && streams++)
+			return error__usage("only one recording can come from standard input");
+		TRY(expand(operand->text, &operands->arena, &operand->paths));
+	}
+	return NULL;
+}
+
+struct error *diff_operands__share_times(struct diff_operands *operands, const char *times)
+{
+	char *rest = times ? arena__strdup(&operands->arena, times) : NULL;
+	const char *part = NULL;
+
+	vec__for_each(operand, &operands->all)
+		operand->times = part = rest ? strsep(&rest, ":") : part;
+	if (rest)
+		return error__usage("--time has more parts than the %zu recordings: '%s'",
+				    operands->all.len, times);
+	return NULL;
+}
+
+void diff_operands__free(struct diff_operands *operands)
+{
+	vec__for_each(operand, &operands->all)
+		vec__free(&operand->paths);
+	vec__free(&operands->all);
+	arena__free(&operands->arena);
 }

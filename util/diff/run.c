@@ -3,7 +3,9 @@
 
 #include "data/losses.h"
 #include "elf/stable-names.h"
+#include "print/dump.h"
 #include "print/view.h"
+#include "resolve/source.h"
 
 struct reader {
 	struct diff_run *run;
@@ -108,6 +110,57 @@ static void add_rows(struct reader *reader)
 	}
 }
 
+static const char *describe_range(struct reader *reader, const struct block *block)
+{
+	struct buf *text = &reader->text;
+
+	text->len = 0;
+	buf__putc(text, '[');
+	locations__describe_source(&reader->session.locations, block->start, text);
+	buf__puts(text, " -> ");
+	locations__describe_source(&reader->session.locations, block->end, text);
+	buf__putc(text, ']');
+	return arena__strdup(&reader->run->arena, buf__string(text));
+}
+
+static void add_block(struct reader *reader, const struct block *block)
+{
+	struct diff_run *run = reader->run;
+	const struct location *start = locations__get(&reader->session.locations, block->start),
+			      *end = locations__get(&reader->session.locations, block->end);
+	struct run_row row = { block->event, .binary = find_binary(reader, start->dso) };
+	struct buf *cells = &reader->text;
+
+	cells->len = 0;
+	vec__for_each(key, &run->keys) {
+		if (streq(key->name, "dso"))
+			buf__text(cells, start->dso->short_name);
+		else
+			buf__printf(cells, "[%c] %s", start->dso->level, start->name);
+		buf__putc(cells, '\0');
+	}
+	row.cells = arena__copy(&run->arena, cells->data, cells->len);
+	vec__push(&run->blocks,
+		  { row, arena__strdup(&run->arena, start->symbol->name),
+		    describe_range(reader, block), start->offset, end->offset, block->cycles });
+}
+
+static struct error *add_blocks(struct reader *reader)
+{
+	AUTO_VEC block_vec blocks = {};
+
+	vec__for_each(key, &reader->run->keys)
+		if (!streq(key->name, "dso") && !streq(key->name, "symbol"))
+			return error__usage("-c cycles matches by dso and sym, not by %s",
+					    key->name);
+	if (!columns__find(&reader->view.columns, "symbol"))
+		return error__usage("-c cycles needs sym among the keys of -s");
+	TRY(blocks__read(&blocks, &reader->session));
+	vec__for_each(block, &blocks)
+		add_block(reader, block);
+	return NULL;
+}
+
 static void copy_keys(struct diff_run *run, const struct columns *columns)
 {
 	vec__for_each(column, &columns->all) {
@@ -156,16 +209,17 @@ static void copy_facts(struct diff_run *run, struct session *session)
 				       .throttles = recording->counts[PERF_RECORD_THROTTLE] });
 }
 
-struct error *diff_run__read(struct diff_run *run, const struct session_options *input,
-			     const char *sort, bool relative)
+struct error *diff_run__read(struct diff_run *run, struct session_options input,
+			     const struct run_options *options)
 {
 	GUARD(reader__free)
-	struct reader reader = { run, .view = { .choice.sort = sort,
+	struct reader reader = { run, .view = { .choice.sort = options->sort,
 						.text.callgraph.style = CALLGRAPH_NONE,
 						.grouping = CHOICE_NO,
-						.relative = relative } };
+						.relative = options->relative } };
 
-	TRY(session__open(&reader.session, input));
+	input.in_windows = !options->reads_blocks && !options->dumps; /* each takes a replay */
+	TRY(session__open(&reader.session, &input));
 	TRY(view__open(&reader.view, &reader.session));
 	copy_keys(run, &reader.view.columns);
 	if (!run->keys.len)
@@ -175,6 +229,8 @@ struct error *diff_run__read(struct diff_run *run, const struct session_options 
 		vec__push(&run->totals, *total);
 	add_rows(&reader);
 	copy_facts(run, &reader.session);
+	TRY(options->reads_blocks ? add_blocks(&reader) : NULL);
+	TRY(options->dumps ? dump__print(&reader.session) : NULL);
 	return session__finish(&reader.session);
 }
 
@@ -187,6 +243,7 @@ void diff_runs__free(diff_run_vec *runs)
 		vec__free(&run->totals);
 		vec__free(&run->keys);
 		vec__free(&run->rows);
+		vec__free(&run->blocks);
 		vec__free(&run->binaries);
 		vec__free(&run->filter_names);
 		arena__free(&run->arena);

@@ -6,7 +6,7 @@
 #pragma once
 
 #include "base/hashmap.h"
-#include "replay/session.h"
+#include "diff/blocks.h"
 
 /* The kernel cuts the name of a command. */
 #define COMM_LENGTH 15
@@ -32,6 +32,13 @@ struct run_row {
 	struct weight weight;
 };
 
+struct run_block {
+	struct run_row row; /* that of its function, without a weight */
+	const char *function, *range;
+	u64 start, end; /* offsets in the function */
+	struct block_cycles cycles;
+};
+
 struct run_key {
 	const char *name, *title;
 };
@@ -54,6 +61,7 @@ struct diff_run {
 	weight_vec totals; /* by event */
 	VEC(struct run_key) keys;
 	VEC(struct run_row) rows;
+	VEC(struct run_block) blocks;
 	VEC(struct run_binary) binaries;
 	VEC(struct filter_name) filter_names;
 	bool has_filter, is_cut_short, was_interrupted;
@@ -64,7 +72,13 @@ struct diff_run {
 
 typedef VEC(struct diff_run) diff_run_vec;
 
-/* @sort has the keys, as -s does. With @relative, totals leave out what the filter hid. */
-struct error *diff_run__read(struct diff_run *run, const struct session_options *input,
-			     const char *sort, bool relative);
+struct run_options {
+	const char *sort; /* the keys, as -s has them */
+	bool relative;	  /* totals leave out what the filter hid */
+	bool reads_blocks;
+	bool dumps; /* print each record */
+};
+
+struct error *diff_run__read(struct diff_run *run, struct session_options input,
+			     const struct run_options *options);
 void diff_runs__free(diff_run_vec *runs);

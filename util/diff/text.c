@@ -3,12 +3,16 @@
 
 #include <math.h>
 
+#include "diff/table.h"
+
 #define WIDE 14
+#define FORMULA_WIDTH 70
+#define HISTOGRAM_WIDTH 17
 
 struct diff_printer {
-	const struct comparison *comparison;
-	const struct event_comparison *event;
+	const struct comparisons *comparisons;
 	const struct comparison_options *options;
+	struct diff_table table;
 	VEC(struct diff_column {
 		const char *title;
 		size_t width;
@@ -20,59 +24,79 @@ struct diff_printer {
 	struct buf *out;
 };
 
-static void add_column(struct diff_printer *printer, const char *title, size_t width)
+static void diff_printer__free(struct diff_printer *printer)
 {
+	diff_table__free(&printer->table);
+	vec__free(&printer->columns);
+	buf__free(&printer->field);
+}
+
+static const struct diff_run *baseline(const struct diff_printer *printer)
+{
+	return printer->comparisons->sides.items->runs.items;
+}
+
+/* A @width of 0 is for text. With more than two sides, a title has the number of its own. */
+static void add_column(struct diff_printer *printer, const char *title, size_t side, size_t width)
+{
+	if (printer->comparisons->all.len > 1)
+		title = arena__printf(&printer->table.arena, "%s/%zu", title, side);
 	vec__push(&printer->columns, { title, max(width, strlen(title)), width > 0 });
 }
 
-static bool is_shown(const struct pair *pair, const struct comparison_options *options)
+static void add_side_columns(struct diff_printer *printer, size_t side)
 {
-	return pair->weights[SIDE_OLD].samples || !options->baseline_only;
+	static const struct diff_column values[] = {
+		[COMPUTE_DELTA_ABS] = { "Delta Abs", .width = 9 },
+		[COMPUTE_DELTA] = { "Delta", .width = 7 },
+		[COMPUTE_RATIO] = { "Ratio", .width = WIDE },
+		[COMPUTE_WEIGHTED] = { "Weighted diff", .width = WIDE },
+		[COMPUTE_CYCLES] = { "[Program Block Range] Cycles Diff", .width = FORMULA_WIDTH },
+	};
+	const struct comparison_options *options = printer->options;
+
+	add_column(printer, values[options->compute].title, side, values[options->compute].width);
+	if (options->histograms)
+		add_column(printer, "stddev/Hist", side, HISTOGRAM_WIDTH);
+	if (options->formulas)
+		add_column(printer, "Formula", side, FORMULA_WIDTH);
+	if (options->periods)
+		add_column(printer, "Period", side, WIDE);
 }
 
 static void measure(struct diff_printer *printer)
 {
-	static const struct diff_column values[] = { { "Delta Abs", 9, true },
-						     { "Delta", 7, true },
-						     { "Ratio", WIDE, true },
-						     { "Weighted diff", WIDE, true } };
 	const struct comparison_options *options = printer->options;
+	size_t sides = printer->comparisons->sides.len;
 
-	add_column(printer, "Baseline", 1);
+	add_column(printer, "Baseline", 0, 1);
 	if (options->periods)
-		add_column(printer, "Base period", WIDE);
-	vec__push(&printer->columns, values[options->compute]);
-	if (options->periods)
-		add_column(printer, "Period", WIDE);
+		add_column(printer, "Base period", 0, WIDE);
+	for (size_t side = 1; side < sides; side++)
+		add_side_columns(printer, side);
 
 	size_t first_key = printer->columns.len;
 
-	vec__for_each(key, &comparison__first_run(printer->comparison)->keys)
-		add_column(printer, key->title, 0);
-	vec__for_each(pair, &printer->event->pairs) {
-		const char *text = pair->cells;
+	vec__for_each(key, &baseline(printer)->keys)
+		vec__push(&printer->columns, { key->title, .width = strlen(key->title) });
+	vec__for_each(row, &printer->table.rows) {
+		const char *text = row->any->cells;
 
-		for (size_t i = first_key; i < printer->columns.len && is_shown(pair, options);
-		     i++, text += strlen(text) + 1)
+		for (size_t i = first_key; i < printer->columns.len; i++, text += strlen(text) + 1)
 			printer->columns.items[i].width =
 				max(printer->columns.items[i].width, strlen(text));
 	}
-	if (options->marks_noise)
-		add_column(printer, "Noise", 0);
+	for (size_t side = 1; side < sides && options->marks_noise; side++)
+		add_column(printer, "Noise", side, 0);
 }
 
-static PRINTF_LIKE(3, 4) void put(struct diff_printer *printer, const char *lead,
-				  const char *format, ...)
+/* Ends the field whose text is in ->field. @lead goes before the first of a line. */
+static void end_field(struct diff_printer *printer, const char *lead)
 {
 	const struct diff_column *column = &printer->columns.items[printer->next];
 	const char *separator = printer->options->separator;
 	struct buf *out = printer->out;
-	va_list args;
 
-	printer->field.len = 0;
-	va_start(args, format);
-	buf__vprintf(&printer->field, format, args);
-	va_end(args);
 	if (separator)
 		buf__field(out,
 			   printer->next ? separator :
@@ -83,6 +107,7 @@ static PRINTF_LIKE(3, 4) void put(struct diff_printer *printer, const char *lead
 		buf__printf(out, "%s%*s", printer->next ? "  " : lead,
 			    column->is_number ? (int)column->width : -(int)column->width,
 			    buf__string(&printer->field));
+	printer->field.len = 0;
 	if (++printer->next < printer->columns.len)
 		return;
 	while (!separator && out->data[out->len - 1] == ' ')
@@ -91,18 +116,42 @@ static PRINTF_LIKE(3, 4) void put(struct diff_printer *printer, const char *lead
 	printer->next = 0;
 }
 
+static void put(struct diff_printer *printer, const char *lead, const char *text)
+{
+	buf__puts(&printer->field, text);
+	end_field(printer, lead);
+}
+
+static void print_sides(const struct diff_printer *printer)
+{
+	const struct comparisons *comparisons = printer->comparisons;
+
+	buf__puts(printer->out, "#\n# Data files:\n");
+	for (size_t i = 0; i < comparisons->sides.len; i++) {
+		buf__printf(printer->out, "#  [%zu] ", i);
+		buf__text(printer->out, comparisons->sides.items[i].name);
+		buf__puts(printer->out, i ? "\n" : " (Baseline)\n");
+	}
+}
+
 static void print_notes(const struct diff_printer *printer)
 {
-	const struct comparison *comparison = printer->comparison;
-	const struct pair *all = &printer->event->all;
-	size_t old = comparison->runs[SIDE_OLD].len, new = comparison->runs[SIDE_NEW].len;
+	const struct comparisons *comparisons = printer->comparisons;
 
-	if (old + new > SIDE_COUNT)
-		buf__printf(
-			printer->out,
-			"# Runs: %zu and %zu. Cost: %+.2f%%, of which noise explains up to %.2f%%\n",
-			old, new, all->cost_change, all->cost.margin);
-	vec__for_each(pair, &comparison->binaries.all)
+	for (size_t i = 0; i < comparisons->all.len; i++) {
+		const struct event_comparison *event = printer->table.events[i];
+		const diff_run_vec *runs = comparisons->all.items[i].runs;
+
+		if (!event || runs[SIDE_OLD].len + runs[SIDE_NEW].len == SIDE_COUNT)
+			continue;
+		buf__printf(printer->out, comparisons->all.len > 1 ? "# Runs/%zu" : "# Runs",
+			    i + 1);
+		buf__printf(printer->out,
+			    ": %zu and %zu. Cost: %+.2f%%, of which noise explains up to %.2f%%\n",
+			    runs[SIDE_OLD].len, runs[SIDE_NEW].len, event->all.cost_change,
+			    event->all.cost.margin);
+	}
+	vec__for_each(pair, &comparisons->binaries.all)
 		if (binary_pair__is_renamed(pair))
 			buf__printf(printer->out, "# %s was %s\n", binary_pair__name(pair),
 				    pair->sides[SIDE_OLD]->name);
@@ -111,12 +160,14 @@ static void print_notes(const struct diff_printer *printer)
 static void print_heading(struct diff_printer *printer)
 {
 	buf__puts(printer->out, "# Event '");
-	buf__text(printer->out, printer->event->event->name);
+	buf__text(printer->out, printer->table.any->event->name);
 	buf__puts(printer->out, "'\n");
 	print_notes(printer);
+	if (printer->comparisons->all.len > 1 || printer->options->names_sides)
+		print_sides(printer);
 	buf__puts(printer->out, "#\n");
 	vec__for_each(column, &printer->columns)
-		put(printer, "# ", "%s", column->title);
+		put(printer, "# ", column->title);
 	if (printer->options->separator)
 		return;
 	vec__for_each(column, &printer->columns) {
@@ -126,54 +177,135 @@ static void print_heading(struct diff_printer *printer)
 	buf__puts(printer->out, "\n#\n");
 }
 
-static void put_period(struct diff_printer *printer, const struct pair *pair, enum side side)
+static void add_value(const struct pair *pair, const struct comparison_options *options,
+		      struct buf *out)
 {
-	if (printer->options->periods)
-		put(printer, "", "%" PRIu64,
-		    pair->weights[side].period / printer->comparison->runs[side].len);
+	if (pair->block)
+		buf__printf(out, "%s ", pair->block->range);
+	if (isnan(pair->value))
+		buf__puts(out, pair->block ? " N/A" : "N/A");
+	else if (options->compute == COMPUTE_CYCLES)
+		buf__printf(out, "%4.0f", pair->value);
+	else if (options->compute >= COMPUTE_RATIO)
+		buf__printf(out, "%.*f", options->compute == COMPUTE_RATIO ? 6 : 0, pair->value);
+	else
+		buf__printf(out, "%+.2f%%", pair->value);
 }
 
-static void print_pair(struct diff_printer *printer, const struct pair *pair)
+/* It has bars, which are wider in bytes than on the screen, so it is padded here. */
+static void add_histogram(const struct diff_printer *printer, const struct block_pair *block,
+			  struct buf *out)
+{
+	size_t width = 0;
+
+	block_cycles__draw(&block->sides[SIDE_OLD], &block->sides[SIDE_NEW], out);
+	for (size_t i = 0; i < out->len; i++)
+		width += (out->data[i] & 0xc0) != 0x80;
+	if (!printer->options->separator)
+		buf__fill(out, ' ', HISTOGRAM_WIDTH - min(width, HISTOGRAM_WIDTH));
+}
+
+static u64 mean_period(const struct comparison *comparison, const struct weight *weights,
+		       enum side side)
+{
+	return weights[side].period / comparison->runs[side].len;
+}
+
+static void add_formula(struct diff_printer *printer, size_t column, const struct pair *pair)
 {
 	const struct comparison_options *options = printer->options;
-	const struct weight *old = &pair->weights[SIDE_OLD];
+	const struct comparison *comparison = &printer->comparisons->all.items[column];
+	const struct weight *totals = printer->table.events[column]->totals;
+	u64 old = mean_period(comparison, pair->weights, SIDE_OLD),
+	    new = mean_period(comparison, pair->weights, SIDE_NEW);
+	struct buf *out = &printer->field;
 
-	if (old->samples)
-		put(printer, "  ", "%.2f%s",
-		    percent_of(old->period, printer->event->totals[SIDE_OLD].period),
-		    options->separator ? "" : "%");
-	else
-		put(printer, "  ", "%s", "");
-	put_period(printer, pair, SIDE_OLD);
-	if (isnan(pair->value))
-		put(printer, "", "N/A");
-	else if (options->compute >= COMPUTE_RATIO)
-		put(printer, "", "%.*f", options->compute == COMPUTE_RATIO ? 6 : 0, pair->value);
-	else
-		put(printer, "", "%+.2f%%", pair->value);
-	put_period(printer, pair, SIDE_NEW);
-	for (const char *text = pair->cells;
-	     printer->next && printer->next < printer->columns.len - options->marks_noise;
-	     text += strlen(text) + 1)
-		put(printer, "", "%s", text);
-	if (options->marks_noise)
-		put(printer, "", "%s", pair->value_is_noise ? "~" : "");
+	if (options->compute == COMPUTE_RATIO)
+		buf__printf(out, "%" PRIu64 " / %" PRIu64, new, old);
+	else if (options->compute == COMPUTE_WEIGHTED)
+		buf__printf(out, "(%" PRIu64 " * %" PRId64 ") - (%" PRIu64 " * %" PRId64 ")", new,
+			    options->weights[SIDE_NEW], old, options->weights[SIDE_OLD]);
+	else if (options->compute != COMPUTE_CYCLES)
+		buf__printf(out,
+			    "(%" PRIu64 " * 100 / %" PRIu64 ") - (%" PRIu64 " * 100 / %" PRIu64 ")",
+			    new, mean_period(comparison, totals, SIDE_NEW), old,
+			    mean_period(comparison, totals, SIDE_OLD));
+	else if (!isnan(pair->value))
+		buf__printf(out, "%" PRId64 " - %" PRId64,
+			    block_cycles__mean(&pair->block->sides[SIDE_NEW]),
+			    block_cycles__mean(&pair->block->sides[SIDE_OLD]));
 }
 
-void comparison__print(const struct comparison *comparison,
-		       const struct comparison_options *options, struct buf *out)
+/* The fields are blank if @pair is NULL. */
+static void print_side(struct diff_printer *printer, size_t column, const struct pair *pair)
 {
-	vec__for_each(event, &comparison->events) {
-		struct diff_printer printer = { comparison, event, options, .out = out };
+	const struct comparison_options *options = printer->options;
 
-		buf__puts(out, event == comparison->events.items ? "" : "\n");
+	if (pair)
+		add_value(pair, options, &printer->field);
+	end_field(printer, "");
+	if (options->histograms) {
+		if (pair)
+			add_histogram(printer, pair->block, &printer->field);
+		end_field(printer, "");
+	}
+	if (options->formulas) {
+		if (pair)
+			add_formula(printer, column, pair);
+		end_field(printer, "");
+	}
+	if (options->periods) {
+		if (pair)
+			buf__printf(&printer->field, "%" PRIu64,
+				    mean_period(&printer->comparisons->all.items[column],
+						pair->weights, SIDE_NEW));
+		end_field(printer, "");
+	}
+}
+
+static void print_row(struct diff_printer *printer, const struct diff_row *row)
+{
+	const struct comparisons *comparisons = printer->comparisons;
+	const struct comparison_options *options = printer->options;
+	const struct weight *old = &row->any->weights[SIDE_OLD];
+	const char *text = row->any->cells;
+
+	if (old->samples)
+		buf__printf(&printer->field, "%.2f%s",
+			    percent_of(old->period, printer->table.any->totals[SIDE_OLD].period),
+			    options->separator ? "" : "%");
+	end_field(printer, "  ");
+	if (options->periods) {
+		buf__printf(&printer->field, "%" PRIu64,
+			    mean_period(comparisons->all.items, row->any->weights, SIDE_OLD));
+		end_field(printer, "");
+	}
+	for (size_t i = 0; i < comparisons->all.len; i++)
+		print_side(printer, i, row->pairs[i]);
+	for (size_t i = 0; i < baseline(printer)->keys.len; i++, text += strlen(text) + 1)
+		put(printer, "", text);
+	for (size_t i = 0; i < comparisons->all.len && options->marks_noise; i++)
+		put(printer, "", row->pairs[i] && row->pairs[i]->value_is_noise ? "~" : "");
+}
+
+void comparisons__print(const struct comparisons *comparisons,
+			const struct comparison_options *options, struct buf *out)
+{
+	bool is_first = true;
+
+	vec__for_each(event, &comparisons->sides.items->runs.items->events.all) {
+		GUARD(diff_printer__free)
+		struct diff_printer printer = { comparisons, options, .out = out };
+
+		diff_table__make(&printer.table, comparisons, *event, options);
+		if (!printer.table.any)
+			continue;
+		buf__puts(out, is_first ? "" : "\n");
+		is_first = false;
 		measure(&printer);
 		if (!options->quiet)
 			print_heading(&printer);
-		vec__for_each(pair, &event->pairs)
-			if (is_shown(pair, options))
-				print_pair(&printer, pair);
-		vec__free(&printer.columns);
-		buf__free(&printer.field);
+		vec__for_each(row, &printer.table.rows)
+			print_row(&printer, row);
 	}
 }
