@@ -4,53 +4,75 @@
 #include "io/log.h"
 #include "output/pager.h"
 #include "output/stdout.h"
+#include "print/dump.h"
 #include "print/layout.h"
+#include "print/summary.h"
 #include "print/view-options.h"
 #include "ui/browser.h"
 
 struct annotate_options {
 	struct session_options input;
 	struct annotation_options annotation;
-	const char *symbol;
-	bool stdio;
+	struct name_pattern *name; /* that of ->annotation.symbol, or NULL */
+	bool stdio, dump, skips_missing;
 };
+
+/* An option wins over a setting, and of two settings the period does. */
+static struct error *choose_figures(struct annotation_options *options, bool samples_given,
+				    bool period_given)
+{
+	if (!options->samples || !options->period)
+		return NULL;
+	if (samples_given && period_given)
+		return error__usage("-n and --show-total-period cannot be used together");
+	options->samples = samples_given;
+	options->period = !samples_given;
+	return NULL;
+}
 
 static struct error *parse(struct annotate_options *chosen, struct view *view,
 			   const struct invocation *invocation)
 {
+	struct annotation_options *annotation = &chosen->annotation;
 	const char **args = invocation->args;
 	unsigned int verbose = 0;
-	bool samples_given = false, period_given = false;
+	bool samples_given = false, period_given = false, browses = true;
 	const struct option options[] = {
 		INPUT_OPTIONS(&chosen->input),
-		OPT_STRING('s', "symbol", &chosen->symbol, "name",
-			   "the function (default: all, hottest first)"),
+		OPT_STRING('s', "symbol", &annotation->symbol, "name",
+			   "the function, or a glob (default: all, hottest first)"),
 		OPT_STRING('d', "dsos", &chosen->input.filter.dsos, "names", "only these binaries"),
 		OPT_STRING('C', "cpu", &chosen->input.filter.cpus, "list", "only these CPUs"),
 		OPT_PERCENT(0, "percent-limit", &view->text.percent_limit,
 			    "leave out functions with a smaller share"),
-		OPT_FLAG(0, "stdio", &chosen->stdio, "print text, also on a terminal",
-			 .key = "tui.annotate", .key_inverted = true),
+		OPT_FLAG(0, "skip-missing", &chosen->skips_missing,
+			 "pass over functions whose code is not found, with no warning"),
+		OPT_FLAG(0, "stdio", &chosen->stdio, "print text, also on a terminal"),
+		OPT_FLAG(0, "stdio2", &annotation->compact,
+			 "the same, with labels and arrows in place of addresses"),
+		OPT_FLAG(0, "tui", &browses, "open the browser on a terminal (the default)",
+			 .key = "tui.annotate"),
 		COLOUR_OPTION(&view->colour),
-		OPT_FLAG(0, "source", &chosen->annotation.source, "show source lines (the default)",
-			 .key = "annotate.hide_src_code", .key_inverted = true),
-		OPT_STRING(0, "prefix", &chosen->annotation.source_root, "dir",
-			   "where the source tree is"),
-		OPT_FLAG('l', "print-line", &chosen->annotation.print_lines,
+		ANNOTATION_OPTIONS(annotation),
+		OPT_FLAG('l', "print-line", &annotation->print_lines,
 			 "name the line beside each hot instruction"),
-		OPT_FLAG('n', "show-nr-samples", &chosen->annotation.samples,
-			 "show samples, not percentages", .key = "annotate.show_nr_samples",
-			 .given = &samples_given),
-		OPT_FLAG(0, "show-total-period", &chosen->annotation.period,
-			 "show periods, not percentages", .key = "annotate.show_total_period",
-			 .given = &period_given),
+		OPT_FLAG('P', "full-paths", &annotation->full_paths,
+			 "show the binary and source files with their folders"),
+		OPT_FLAG('n', "show-nr-samples", &annotation->samples,
+			 "show samples, not percentages", .given = &samples_given),
+		OPT_FLAG(0, "show-total-period", &annotation->period,
+			 "show periods, not percentages", .given = &period_given),
 		OPT_CHOICE(0, "group", &view->grouping,
 			   "show events side by side (default: those recorded as a group)"),
 		PATTERN_OPTIONS(&chosen->input.filter),
 		SYMBOL_OPTIONS(&chosen->input),
 		MODULES_OPTION(&chosen->input),
+		OPT_FLAG('D', "dump-raw-trace", &chosen->dump,
+			 "only print each record, and then their counts"),
 		OPT_FLAG('q', "quiet", &view->text.quiet, "print no warnings"),
 		OPT_COUNT('v', "verbose", &verbose, "say where missing files were looked for"),
+		OPT_REFUSED(0, "gtk", "kperf has no GTK interface"),
+		OPT_REFUSED(0, "itrace", NO_TRACE_DECODING),
 		OPT_SETTING(FLAG, "annotate.demangle", &chosen->input.keep_mangled,
 			    .key_inverted = true),
 		PAGER_SETTING(invocation->globals, "annotate"),
@@ -59,20 +81,16 @@ static struct error *parse(struct annotate_options *chosen, struct view *view,
 
 	TRY(command__parse(invocation, SYNTAX("kperf annotate [OPTIONS] [SYMBOL]", options,
 					      OPERANDS_ANYWHERE)));
-	if (args[0] && (args[1] || chosen->symbol))
+	if (args[0] && (args[1] || annotation->symbol))
 		return error__usage("name one function");
-	if (chosen->annotation.samples && chosen->annotation.period) {
-		if (samples_given && period_given)
-			return error__usage("-n and --show-total-period cannot be used together");
-		/* An option wins over a setting, and of two settings the period does. */
-		chosen->annotation.samples = samples_given;
-		chosen->annotation.period = !samples_given;
-	}
-	chosen->symbol = chosen->symbol ?: args[0];
-	chosen->input.in_windows = chosen->input.explains = true;
-	chosen->input.shows_progress = !view->text.quiet;
+	TRY(choose_figures(annotation, samples_given, period_given));
+	annotation->symbol = annotation->symbol ?: args[0];
+	chosen->stdio |= annotation->compact || !browses || !terminal__is_interactive();
+	chosen->input.full_paths |= annotation->full_paths;
+	chosen->input.in_windows = chosen->input.explains = !chosen->dump;
+	chosen->input.shows_progress = !view->text.quiet && !chosen->dump;
 	log__set_level(verbose, view->text.quiet);
-	return NULL;
+	return annotation_options__check(annotation);
 }
 
 static struct error *refuse_symbol(const struct session *session, const char *name)
@@ -93,9 +111,18 @@ static struct error *refuse_symbol(const struct session *session, const char *na
 /* The state of the text output. A binary that cannot be read is reported once. */
 struct outcome {
 	size_t printed;
+	bool warns;
 	struct error *last_failure;
 	struct intern_table failures;
 };
+
+static void warn_of_last_failure(struct outcome *outcome)
+{
+	if (outcome->warns)
+		log__warn_error(take(outcome->last_failure));
+	else
+		error__free(take(outcome->last_failure));
+}
 
 static void note_failure(struct outcome *outcome, struct error *err)
 {
@@ -105,18 +132,34 @@ static void note_failure(struct outcome *outcome, struct error *err)
 		error__free(err);
 		return;
 	}
-	log__warn_error(outcome->last_failure);
+	warn_of_last_failure(outcome);
 	outcome->last_failure = err;
 }
 
-static struct error *print_table(const struct view *view, u32 event,
+/* The start of the first line of --stdio2. */
+static void summarise_events(struct table *table, u32 event, struct buf *out)
+{
+	const struct perf_event_attr *attr =
+		&table__session(table)->recording.events.all.items[event]->attr;
+
+	layout__summary(&(struct layout){ table, .event = event }, out);
+	if (attr->freq)
+		buf__printf(out, ", %llu Hz", attr->sample_freq);
+	buf__printf(out, ", Event count (approx.): %" PRIu64,
+		    table__group_total(table, event).period);
+}
+
+static struct error *print_table(struct view *view, u32 event,
 				 const struct annotate_options *chosen, struct outcome *outcome)
 {
 	AUTO_FUNCTION_SAMPLES struct function_samples samples = {};
 	AUTO_BUF struct buf out = {}, events = {};
 
-	function_samples__collect(&samples, &view->table, event, chosen->symbol);
-	layout__events(&view->table, event, &events);
+	function_samples__collect(&samples, &view->table, event, chosen->name);
+	if (chosen->annotation.compact)
+		summarise_events(&view->table, event, &events);
+	else
+		layout__events(&view->table, event, &events);
 	vec__for_each(function, &samples.functions) {
 		AUTO_ANNOTATION struct annotation annotation = {};
 
@@ -139,10 +182,10 @@ static struct error *print_table(const struct view *view, u32 event,
 	return NULL;
 }
 
-static struct error *print_all(const struct view *view, const struct annotate_options *chosen)
+static struct error *print_all(struct view *view, const struct annotate_options *chosen)
 {
 	AUTO_PAGER struct pager pager = {};
-	struct outcome outcome = {};
+	struct outcome outcome = { .warns = !chosen->skips_missing };
 	struct error *err = NULL;
 
 	pager__start(&pager, wants_pager(chosen->input.globals));
@@ -152,49 +195,69 @@ static struct error *print_all(const struct view *view, const struct annotate_op
 	pager__finish(&pager);
 	if (!err && !outcome.printed)
 		return outcome.last_failure ?: error__new("no function reaches --percent-limit");
-	log__warn_error(outcome.last_failure);
+	warn_of_last_failure(&outcome);
 	return err;
 }
 
-/* The hottest function of that name, in the first table that has one. */
-static bool find_start(const struct table *table, const char *name, u32 *event, u32 *location)
+/* Opens the hottest function of that name, or with --skip-missing the hottest that can be read. */
+static struct error *browse_named(struct view *view, const struct function_samples *samples,
+				  const struct annotate_options *chosen)
 {
-	for (*event = 0; *event < table->groups.len; ++*event) {
-		AUTO_FUNCTION_SAMPLES struct function_samples samples = {};
+	const struct hot_function *function = samples->functions.items;
 
-		function_samples__collect(&samples, table, *event, name);
-		if (samples.functions.len) {
-			*location = samples.functions.items->first->location;
-			return true;
-		}
+	for (; chosen->skips_missing && function != vec__last(&samples->functions); function++) {
+		AUTO_ANNOTATION struct annotation annotation = {};
+
+		if (!failed(annotation__make(&annotation, samples, *function,
+					     function->first->location, &chosen->annotation)))
+			break;
 	}
-	return false;
+	return browser__annotate(view, samples->event, function->first->location,
+				 &chosen->annotation);
+}
+
+static struct error *print_records(struct session *session, const struct annotate_options *chosen)
+{
+	AUTO_PAGER struct pager pager = {};
+	AUTO_BUF struct buf out = {};
+
+	pager__start(&pager, wants_pager(chosen->input.globals));
+	TRY(dump__print(session));
+	summary__stats(&session->recording, true, &out);
+	return buf__flush(&out);
 }
 
 struct error *cmd_annotate(const struct invocation *invocation)
 {
 	struct annotate_options chosen = { .input.globals = invocation->globals,
-					   .annotation.source = true };
+					   .annotation = ANNOTATION_DEFAULTS };
 	AUTO_SESSION struct session session = {};
 	AUTO_VIEW struct view view = { .choice.sort = "dso,symbol",
-				       .text.callgraph.style = CALLGRAPH_NONE };
-	u32 event, location;
+				       .text.callgraph.style = CALLGRAPH_NONE,
+				       .branches = CHOICE_NO };
+	AUTO_FUNCTION_SAMPLES struct function_samples samples = {};
+	AUTO_PATTERN struct name_pattern name = {};
 
 	TRY(parse(&chosen, &view, invocation));
 	TRY(session__open(&session, &chosen.input));
+	if (chosen.dump)
+		return print_records(&session, &chosen);
+	if (chosen.annotation.symbol)
+		name_pattern__init(chosen.name = &name, chosen.annotation.symbol);
 	TRY(view__open(&view, &session));
 	TRY(view__read(&view));
 
-	bool found = find_start(&view.table, chosen.symbol, &event, &location);
+	bool found = function_samples__find(&samples, &view.table, chosen.name);
 
 	/* Samples without a symbol matter only if the function may be among them. */
-	session.explains = !found || !chosen.symbol;
+	session.explains = !found || (!chosen.name && !chosen.skips_missing);
 	if (!found)
-		return session__finish(&session) ?: refuse_symbol(&session, chosen.symbol);
-	if (chosen.stdio || !terminal__is_interactive())
+		return session__finish(&session) ?:
+						   refuse_symbol(&session, chosen.annotation.symbol);
+	if (chosen.stdio)
 		TRY(print_all(&view, &chosen));
-	else if (chosen.symbol)
-		TRY(browser__annotate(&view, event, location, &chosen.annotation));
+	else if (chosen.name)
+		TRY(browse_named(&view, &samples, &chosen));
 	else
 		TRY(browser__run(&view, &chosen.annotation, NULL));
 	return session__finish(&session);

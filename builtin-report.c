@@ -15,6 +15,7 @@
 struct report_options {
 	struct session_options input;
 	struct export_options export;
+	struct annotation_options annotation;
 	unsigned int verbose;
 	bool stdio, tui, browses, children_given;
 	bool stats, skips_empty, dump, tasks, mappings;
@@ -175,6 +176,7 @@ static struct error *parse(struct report_options *chosen, struct view *view,
 		SWITCH_OPTIONS(&filter->switches),
 		SYMBOL_OPTIONS(&chosen->input),
 		MODULES_OPTION(&chosen->input),
+		ANNOTATION_OPTIONS(&chosen->annotation),
 		SUMMARY_OPTIONS(chosen),
 		OPT_FLAG('q', "quiet", &view->text.quiet, "print the rows and nothing else"),
 		OPT_COUNT('v', "verbose", &chosen->verbose,
@@ -183,7 +185,6 @@ static struct error *parse(struct report_options *chosen, struct view *view,
 		OPT_REFUSED(0, "samples",
 			    "the browser does not list single samples; use kperf script"),
 		OPT_REFUSED(0, "itrace", NO_TRACE_DECODING),
-		OPT_REFUSED(0, "objdump", NO_OBJDUMP),
 		OPT_SETTING(STRING, "report.sort_order", &view->choice.keys, .text_only = true),
 		OPT_SETTING(PERCENT, "report.percent-limit", &view->text.percent_limit,
 			    .text_only = true),
@@ -195,6 +196,7 @@ static struct error *parse(struct report_options *chosen, struct view *view,
 
 	TRY(command__parse(invocation,
 			   SYNTAX("kperf report [OPTIONS] [TEXT]", options, OPERANDS_ANYWHERE)));
+	TRY(annotation_options__check(&chosen->annotation));
 	TRY(take_operand(filter, invocation->args));
 	TRY(settle_export(chosen, view) ?: settle_graphs(chosen, view));
 	return settle_output(chosen, view);
@@ -263,14 +265,15 @@ static struct error *show_profile(struct session *session, struct view *view,
 	TRY(view__read(view));
 	if (chosen->stdio || !view->table.rows.len || !terminal__is_interactive())
 		return print_profile(view, chosen);
-	return browser__run(view, &(struct annotation_options){ .source = true }, NULL);
+	return browser__run(view, &chosen->annotation, NULL);
 }
 
 struct error *cmd_report(const struct invocation *invocation)
 {
 	struct reading_options inherited = reading_options__inherit(invocation);
-	struct report_options chosen = { inherited.input, .verbose = inherited.verbose,
-					 .browses = true, .skips_empty = true };
+	struct report_options chosen = { inherited.input, .annotation = ANNOTATION_DEFAULTS,
+					 .verbose = inherited.verbose, .browses = true,
+					 .skips_empty = true };
 	AUTO_SESSION struct session session = {};
 	AUTO_VIEW struct view view = VIEW_DEFAULTS;
 	const struct recording *recording = &session.recording;

@@ -6,6 +6,7 @@
 #include "io/log.h"
 #include "measure/live.h"
 #include "output/stdout.h"
+#include "print/layout.h"
 #include "print/view-options.h"
 #include "profile/decay.h"
 #include "ui/browser.h"
@@ -21,6 +22,7 @@ struct top {
 	struct live live;
 	struct view view;
 	struct decay decay;
+	struct annotation_options annotation;
 	u64 delay, due; /* in nanoseconds */
 	u64 iterations, refreshes;
 	u64 since; /* the time of the last refresh */
@@ -66,6 +68,24 @@ static struct error *poll_samples(struct live_source *source, enum live_status *
 	return NULL;
 }
 
+/* Appends the hottest function that --sym-annotate names, if one has samples. */
+static struct error *add_annotation(const struct top *top, struct buf *out)
+{
+	AUTO_FUNCTION_SAMPLES struct function_samples samples = {};
+	AUTO_ANNOTATION struct annotation annotation = {};
+	AUTO_PATTERN struct name_pattern name;
+	AUTO_BUF struct buf events = {};
+
+	name_pattern__init(&name, top->annotation.symbol);
+	if (!function_samples__find(&samples, &top->view.table, &name))
+		return NULL;
+	TRY(annotation__make(&annotation, &samples, *samples.functions.items,
+			     samples.functions.items->first->location, &top->annotation));
+	layout__events(&top->view.table, samples.event, &events);
+	annotation__print(&annotation, buf__string(&events), top->view.text.colour, out);
+	return NULL;
+}
+
 static struct error *print_screen(struct top *top)
 {
 	const struct losses *losses = &top->live.source.losses;
@@ -76,7 +96,8 @@ static struct error *print_screen(struct top *top)
 		buf__printf(&out, "   PerfTop: %7.0f irqs/sec  lost: %" PRIu64 "\n", top->rate,
 			    losses->in_rings);
 	TRY(buf__flush(&out));
-	return table_text__print(&top->view.table, &top->view.text);
+	TRY(top->annotation.symbol ? add_annotation(top, &out) : NULL);
+	return out.len ? buf__flush(&out) : table_text__print(&top->view.table, &top->view.text);
 }
 
 static struct error *print_screens(struct top *top)
@@ -122,8 +143,7 @@ static struct error *run(struct top *top, struct measure_setup *setup,
 	top->since = clock__now();
 	top->due = top->since + (top->stdio ? top->delay : min(top->delay, FIRST_DELAY_NS));
 	TRY(top->stdio ? print_screens(top) :
-			 browser__run(&top->view, &(struct annotation_options){ .source = true },
-				      &top->source));
+			 browser__run(&top->view, &top->annotation, &top->source));
 	TRY(top->dumps_symbols ? dump_symbols(&top->live.session) : NULL);
 	if (top->live.source.run.ended && !top->live.source.run.signal)
 		log__info("The tasks have ended.");
@@ -156,6 +176,7 @@ struct error *cmd_top(const struct invocation *invocation)
 	GUARD(top__free)
 	struct top top = { .source.poll = poll_samples,
 			   .view = VIEW_DEFAULTS,
+			   .annotation = ANNOTATION_DEFAULTS,
 			   .delay = DEFAULT_DELAY_NS };
 	struct reading_options inherited = reading_options__inherit(invocation);
 	struct session_options input = inherited.input;
@@ -198,12 +219,16 @@ struct error *cmd_top(const struct invocation *invocation)
 		SWITCH_OPTIONS(&input.filter.switches),
 		SYMBOL_OPTIONS(&input),
 		STITCH_OPTION(&input),
+		OPT_STRING(0, "sym-annotate", &top.annotation.symbol, "name",
+			   "annotate this function once it has samples"),
+		ANNOTATION_OPTIONS(&top.annotation),
 		OPT_FLAG('q', "quiet", &setup.quiet, "print the rows and nothing else"),
 		OPT_COUNT('v', "verbose", &setup.verbose, "show the attributes of each event"),
 		{},
 	};
 
 	TRY(command__parse(invocation, SYNTAX("kperf top [OPTIONS]", options, OPERANDS_NONE)));
+	TRY(annotation_options__check(&top.annotation));
 	input.inlines = CHOICE_NO;
 	setup.selection.guests = input.guests;
 	setup.verbose += inherited.verbose;

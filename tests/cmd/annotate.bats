@@ -181,3 +181,128 @@ at() { printf %x "$(address_of mill "$@")"; }
 	has "$out" '/* \x1b]0;x\x07\xff */'
 	empty "$(tr -d '[:print:]\n' <<<"$out")"
 }
+
+@test "-M intel reads the same instructions and names, and --asm-raw has objdump's bytes" {
+	make_mill
+	annotate -M intel grind
+	has "$out" "25.00 : $(at grind 1): mov rbp, rsp"
+	has "$out" "call $(at leaf) <leaf>"
+	matches "$out" "lea r.., \[rip \+ 0x[0-9a-f]+\] # $(at total) <total>"
+	annotate --asm-raw --no-source grind
+	same "$(sed -nE '/page-faults/q; s/^[0-9.]+ : ([0-9a-f]+:( [0-9a-f]{2})+) .*/\1/p' <<<"$out")" \
+		"$(objdump -d --insn-width=16 --disassemble=grind mill | awk -F'\t' 'NF == 3 { print $1, $2 }' | awk '{ $1 = $1; print }')"
+	misused annotate -M masm
+	lines '[annotate]' 'disassembler_style = intel' >.perfconfig
+	annotate grind
+	has "$out" 'mov rbp, rsp'
+	annotate -M att grind
+	has "$out" 'movq %rsp, %rbp'
+}
+
+@test "a constant that is stored in a variable is not taken for its address, in either syntax" {
+	needs_x86
+	# shellcheck disable=SC2016 # an immediate
+	lines '.type set, @function' 'set: movl $7, flag(%rip)' '.size set, . - set' \
+		.data '.type flag, @object' 'flag: .long 0' '.size flag, 4' >set.s
+	gcc -shared -nostdlib -o mill set.s
+	forge perf.data mill <<<"cpu-clock|1|mill|1|$(address_of mill set)"
+	for style in att intel; do
+		annotate -M $style
+		has "$out" "# $(at flag) <flag>"
+	done
+}
+
+@test "--percent-type takes shares of the function or the event, and of periods or samples" {
+	make_mill
+	annotate --percent-type global-period --group grind
+	has "$out" 'percent: global period'
+	same "$(figures)" "$(lines "66.67 0.00 : $(at grind):" "22.22 100.00 : $(at grind 1):")"
+	# The last sample, one of four at the second instruction, gets a period of 5000.
+	lines "cpu-clock|1|mill|"{"8|$(address_of mill leaf)","4|$(address_of mill grind)","4|$(address_of mill grind 1)"} | forge even.data mill
+	python3 -c 'import sys; a, _, b = open("even.data", "rb").read().rpartition((1000).to_bytes(8, "little"))
+sys.stdout.buffer.write(a + (5000).to_bytes(8, "little") + b)' >perf.data
+	for row in 'local-period 33.33 66.67' 'local-hits 50.00 50.00' 'global-period 20.00 40.00' 'global-hits 25.00 25.00'; do
+		read -r type first second <<<"$row"
+		annotate --percent-type "$type" grind
+		same "$(figures)" "$(lines "$first : $(at grind):" "$second : $(at grind 1):")"
+	done
+}
+
+@test "--stdio2 has labels and arrows, and figures only where there are samples" {
+	make_mill
+	annotate --stdio2 --no-source grind
+	matches "$out" "^Samples: 9 of event 'cpu-clock[:a-zA-Z]*', Event count \(approx.\): 9000, \[percent: local period\]"
+	has "$out" "$(lines "grind() $PWD/mill" Percent "$(printf %016x "$(address_of mill grind)") <grind>:" \
+		'75.00 pushq %rbp' '25.00 movq %rsp, %rbp')"
+	has_line "$out" '→ callq leaf'
+	has_line "$out" '← retq'
+	for jump in '↓ jmp' '↑ jl'; do
+		label=$(sed -n "s/^$jump //p" <<<"$out" | head -1)
+		matches "$out" $'\n'"$label: mov"
+		has "$(objdump -d mill)" "<grind+0x$label>"
+	done
+}
+
+@test "--prefix-strip says which folders --prefix replaces, and -P shows whole paths" {
+	mkdir -p lib/old tree/old
+	needs_x86
+	build_mill lib/old/mill.c gcc -fcf-protection=none
+	forge_mill 1
+	sed 's/hot line/near line/' lib/old/mill.c >tree/old/mill.c
+	sed 's/hot line/far line/' lib/old/mill.c >tree/mill.c
+	depth=$(tr -cd / <<<"$PWD" | wc -c)
+	annotate --prefix tree --prefix-strip $((depth + 1)) grind
+	has "$out" 'near line'
+	annotate --prefix tree --prefix-strip $((depth + 2)) grind
+	has "$out" 'far line'
+	annotate --prefix tree --prefix-strip "$depth" grind
+	has_line "$out" ': 7 mill.c:7'
+	for command in annotate report; do misused $command --prefix-strip 1; done
+	annotate -P grind
+	has "$out" "Disassembly of $PWD/mill for"
+	has_line "$out" "100.00 $PWD/lib/old/mill.c:5"
+}
+
+@test "names are matched as probe matches them" {
+	needs_x86
+	names=(_ZN4shop4Cart3addEi _ZN4shop4Cart3addEd _ZN4shop3sumIiEET_S1_ _ZN4mill5grain4sift17h0123456789abcdefE
+		'main.(*Oven).bake' parse.isra.0 parse.cold parser)
+	for name in "${names[@]}"; do lines ".type \"$name\", @function" "\"$name\": ret" ".size \"$name\", 1"; done >names.s
+	gcc -shared -nostdlib -o mill names.s
+	for name in "${names[@]}"; do echo "cpu-clock|1|mill|1|$(address_of mill "$name")"; done | forge perf.data mill
+	finds() { # TYPED INDEX...
+		annotate "$1"
+		same "$(figures)" "$(for i in "${@:2}"; do echo "100.00 : $(at "${names[i]}"):"; done)"
+	}
+	finds shop::Cart::add 0 1
+	finds add 0 1
+	finds 'Cart::add(double)' 1
+	finds _ZN4shop4Cart3addEi 0
+	finds shop::sum 2
+	finds 'sum<int>' 2
+	finds 'shop::*' 0 1 2
+	finds grain::sift 3
+	finds 'main.(*Oven).bake' 4
+	finds parse 5 6
+	finds parse.cold 6
+	finds 'pars*' 5 6 7
+	refused annotate 'Cart::add(char)'
+}
+
+@test "--skip-missing drops the warning about code that cannot be read, and -D dumps the records" {
+	needs_x86
+	lines .text '.type whole, @function' 'whole: ret' '.size whole, 1' \
+		'.type cut, @function' 'cut: ret' '.size cut, 0x100000' >cut.s
+	gcc -shared -nostdlib -o mill cut.s
+	lines "cpu-clock|1|mill|"{"2|$(address_of mill cut)","1|$(address_of mill whole)"} | forge perf.data mill
+	annotate
+	has "$out" '<whole>:'
+	has "$err" 'does not hold the code of cut'
+	annotate --skip-missing
+	has "$out" '<whole>:'
+	empty "$err"
+	refused annotate --skip-missing cut
+	ok kperf annotate -D
+	same "$(count "$out" PERF_RECORD_SAMPLE)" 3
+	same "$out" "$(kperf report -D)"
+}

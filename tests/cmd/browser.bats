@@ -148,6 +148,27 @@ ALL_ROWS=('+ 40.00% shop app [.] lex' '+ 20.00% shop app [.] swap' '+ 20.00% wor
 	shows 'grind in mill: 3 samples of page-faults'
 }
 
+@test "report's annotation follows the options and settings of annotate" {
+	lines '[annotate]' 'hide_src_code = true' >.perfconfig
+	start_mill report --no-children -M intel --asm-raw --percent-type global-period
+	press a
+	eventually matches cursor_line '^66.67 : [0-9a-f]+: 55 push rbp$'
+	lacks "$(page)" 'total +='
+	press p
+	cursor_is_on '75.00 :'
+	press b
+	shows 'percent: local hits'
+}
+
+@test "annotate --tui overrides the setting, and gives way to a pipe" {
+	lines '[tui]' 'annotate = false' >.perfconfig
+	start_mill annotate --tui grind
+	press q
+	ended_with 0
+	ok kperf annotate --tui grind
+	has "$out" 'Disassembly of mill'
+}
+
 @test "annotate SYMBOL opens on that function, and its summary leads to the line" {
 	start_mill annotate grind
 	press End Home

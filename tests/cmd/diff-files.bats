@@ -111,6 +111,14 @@ line_at() { objdump --dwarf=decodedline app | awk -v line="$1" -v base="$BASE" '
 	done
 }
 
+@test "diff and annotate count the samples of a recording with branches" {
+	staged a '0 branches' 'branches f2 f3 16 f2 f3 16' 'samples 3 f1' 'samples 1 f4'
+	ok kperf diff -q -s sym -t , a a
+	table_is '75.00,+0.00%,[.] f1' '25.00,+0.00%,[.] f4'
+	ok kperf annotate -i a f1
+	has "$out" '(3 samples'
+}
+
 @test "--stream pairs the hottest paths as perf does, with each loop once" {
 	needs_perf
 	loop="$(line_at 7) $(line_at 5)" call='f3 f1' other='f2 f4'

@@ -37,6 +37,8 @@ record_node() { # NODE_OPTION [RECORD_OPTION]...
 @test "perf-PID.map names the code, and is saved with the recording" {
 	record_node --perf-basic-prof -g
 	written=/tmp/perf-$out.map
+	refused annotate '*hotLoop*'
+	has "$err" 'a perf-PID.map has only its names'
 	matches "$(stacks | head -1)" '^[0-9]+ [A-Za-z]+:\*hotLoop [^;]*;.*;'
 	names_are_kept
 }
@@ -44,6 +46,9 @@ record_node() { # NODE_OPTION [RECORD_OPTION]...
 @test "a jitdump file names the code, and is saved with the recording" {
 	record_node --perf-prof
 	written=jit-$out.dump
+	ok kperf annotate '*hotLoop*'
+	matches "$(sed -n 3p <<<"$out")" '^ +[0-9.]+ hot.js:[56]$'
+	has "$out" 'sum = (sum * 31 + i) | 0;'
 	names_are_kept
 }
 

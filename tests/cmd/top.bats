@@ -267,3 +267,17 @@ screen_stands_still() {
 	refused top -p 4194304
 	has "$err" 4194304
 }
+
+@test "--sym-annotate shows a function's instructions, as text and in the browser" {
+	start_spinner
+	start_top --sym-annotate 'heavy_*' --percent-type local-hits
+	wait_until has_printed '<heavy_loop>:'
+	stop_top
+	has_printed 'percent: local hits'
+	open_terminal
+	type_in "kperf top -p $spinner -d 0.2 --sym-annotate heavy_loop --percent-type global-hits"
+	shows 'heavy_loop in spin'
+	shows 'percent: global hits'
+	press q
+	shows 'Overhead'
+}

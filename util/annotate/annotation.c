@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "annotate/annotation.h"
 
+#include <stdio.h>
+
 #include "base/text.h"
 #include "output/terminal.h"
 #include "resolve/source.h"
@@ -10,6 +12,7 @@
 #define COUNT_WIDTH 12
 #define NUMBER_WIDTH 4 /* of a source line */
 #define TAB_WIDTH 8
+#define LABEL_WIDTH 3 /* the least, in the compact layout */
 
 struct writer {
 	struct annotation *annotation;
@@ -17,6 +20,7 @@ struct writer {
 	VEC(struct source_file) files; /* by path; no lines if it cannot be read */
 	struct source_line last;
 	const char *last_function;
+	int label_width;
 	struct buf text;
 };
 
@@ -49,6 +53,36 @@ static struct weight *sum_by_instruction(struct annotation *annotation,
 	return weights;
 }
 
+static u64 amount_of(const struct annotation_options *options, struct weight weight)
+{
+	return options->percent_type & PERCENT_OF_HITS ? weight.samples : weight.period;
+}
+
+static double share_of(const struct annotation *annotation, const struct weight *weights,
+		       u32 member)
+{
+	const struct annotation_options *options = annotation->options;
+	const struct weight *totals = options->percent_type & PERCENT_GLOBAL ?
+					      annotation->event_totals :
+					      annotation->totals;
+
+	return percent_of(amount_of(options, weights[member]), amount_of(options, totals[member]));
+}
+
+static struct weight *event_totals(struct annotation *annotation,
+				   const struct function_samples *samples)
+{
+	const struct table *table = samples->table;
+	struct weight *totals =
+		arena__alloc(&annotation->arena, annotation->members * sizeof(*totals));
+
+	vec__for_each(position, &table->groups)
+		if (position->leader == samples->event)
+			totals[position->member] =
+				table->totals.items[position - table->groups.items];
+	return totals;
+}
+
 static void describe_srcline(struct writer *writer, const struct assembly_line *in)
 {
 	struct annotation *annotation = writer->annotation;
@@ -59,11 +93,12 @@ static void describe_srcline(struct writer *writer, const struct assembly_line *
 		buf__printf(&writer->text, "%s[%" PRIx64 "]", annotation->name, in->address);
 }
 
-static int compare_lines(const void *left, const void *right)
+static int compare_lines(const void *left, const void *right, void *options)
 {
 	const struct annotation_line *a = left, *b = right;
 
-	return compare(b->weights->period, a->weights->period) ?: strcmp(a->text, b->text);
+	return compare(amount_of(options, *b->weights), amount_of(options, *a->weights)) ?:
+		       strcmp(a->text, b->text);
 }
 
 static void summarise(struct writer *writer, const struct weight *weights)
@@ -95,7 +130,9 @@ static void summarise(struct writer *writer, const struct weight *weights)
 		}
 	}
 	writer->text.len = 0;
-	vec__sort(&annotation->lines, compare_lines);
+	if (annotation->lines.len)
+		qsort_r(annotation->lines.items, annotation->lines.len,
+			sizeof(struct annotation_line), compare_lines, (void *)annotation->options);
 	while (annotation->lines.len &&
 	       annotation__share(annotation, vec__last(&annotation->lines)) <= SUMMARY_PERCENT)
 		annotation->lines.len--;
@@ -110,7 +147,8 @@ static const char *read_line(struct writer *writer, struct source_line source)
 		failed(source_file__read(
 			vec__push(&writer->files, {}), source.file, source.comp_dir,
 			(struct source_dirs){ annotation->options->source_root,
-					      annotation->locations->dsos->context.paths.root }));
+					      annotation->locations->dsos->context.paths.root,
+					      annotation->options->source_strip }));
 
 	const string_vec *lines = &writer->files.items[id].lines;
 
@@ -125,6 +163,14 @@ static void add_source_text(struct buf *out, const char *text)
 			return;
 		buf__fill(out, ' ', TAB_WIDTH - (out->len - start) % TAB_WIDTH);
 	}
+}
+
+/* Leaves room for a line's number, or in the compact layout for a label. */
+static void indent(struct writer *writer)
+{
+	buf__fill(&writer->text, ' ',
+		  writer->annotation->options->compact ? writer->label_width + 2 :
+							 NUMBER_WIDTH + 1);
 }
 
 /* Adds the function and the line that an instruction comes from, where they are new. */
@@ -143,16 +189,35 @@ static void add_source(struct writer *writer, u32 id)
 	const char *text = read_line(writer, source);
 
 	if (function && !streq(function, writer->last_function)) {
-		buf__printf(&writer->text, "     %s():", writer->last_function = function);
+		indent(writer);
+		buf__printf(&writer->text, "%s():", writer->last_function = function);
 		add_line(writer, LINE_SOURCE, NULL);
 	}
-	buf__decimal(&writer->text, source.line, 0, ' ');
-	buf__fill(&writer->text, ' ', NUMBER_WIDTH + 1 - min(writer->text.len, NUMBER_WIDTH));
+	if (writer->annotation->options->compact)
+		indent(writer);
+	else
+		buf__printf(&writer->text, "%-*u ", NUMBER_WIDTH, source.line);
 	if (text)
 		add_source_text(&writer->text, text);
 	else
 		locations__describe_source(locations, id, &writer->text);
 	add_line(writer, LINE_SOURCE, NULL);
+}
+
+/* The offset of an instruction that is jumped to, and an arrow for where it leads. */
+static void add_label(struct writer *writer, const struct assembly_line *in)
+{
+	if (in->is_jump_target)
+		buf__printf(&writer->text, "%*" PRIx64 ": ", writer->label_width,
+			    in->address - writer->annotation->assembly.lines.items->address);
+	else
+		indent(writer);
+	buf__puts(&writer->text,
+		  in->direction > 0	  ? "↓ " :
+		  in->direction < 0	  ? "↑ " :
+		  in->flow == FLOW_RETURN ? "← " :
+		  in->flow == FLOW_CALL || in->flow == FLOW_JUMP || in->flow == FLOW_BRANCH ? "→ " :
+											      "  ");
 }
 
 static void add_instruction(struct writer *writer, const struct assembly_line *in,
@@ -162,12 +227,16 @@ static void add_instruction(struct writer *writer, const struct assembly_line *i
 
 	if (annotation->options->source)
 		add_source(writer, in->location);
-	buf__puts(&writer->text, "  ");
-	buf__hex(&writer->text, in->address, 0);
-	buf__puts(&writer->text, ":   ");
+	if (annotation->options->compact) {
+		add_label(writer, in);
+	} else {
+		buf__puts(&writer->text, "  ");
+		buf__hex(&writer->text, in->address, 0);
+		buf__puts(&writer->text, ":   ");
+	}
 	buf__puts(&writer->text, in->text);
 	if (annotation->options->print_lines &&
-	    percent_of(weights->period, annotation->totals->period) > SUMMARY_PERCENT) {
+	    share_of(annotation, weights, 0) > SUMMARY_PERCENT) {
 		buf__puts(&writer->text, " // ");
 		describe_srcline(writer, in);
 	}
@@ -190,14 +259,20 @@ struct error *annotation__make(struct annotation *annotation,
 				     locations__display_name(locations, location->dso,
 							     location->symbol->name),
 				     .members = samples->table->groups.items[samples->event].size };
-	TRY(assembly__read(&annotation->assembly, &table__session(samples->table)->resolver, id));
+	TRY(assembly__read(&annotation->assembly, &table__session(samples->table)->resolver, id,
+			   options));
+	annotation->event_totals = event_totals(annotation, samples);
 
 	struct writer writer = { annotation, .last_function = annotation->name };
 	const struct weight *weights = sum_by_instruction(annotation, function);
 
-	summarise(&writer, weights);
-	buf__printf(&writer.text,
-		    "     %016" PRIx64 " <%s>:", annotation->assembly.lines.items->address,
+	writer.label_width =
+		max(LABEL_WIDTH,
+		    snprintf(NULL, 0, "%" PRIx64, location->symbol->end - location->symbol->start));
+	if (!options->compact || options->print_lines)
+		summarise(&writer, weights);
+	indent(&writer);
+	buf__printf(&writer.text, "%016" PRIx64 " <%s>:", annotation->assembly.lines.items->address,
 		    annotation->name);
 	add_line(&writer, LINE_NOTE, NULL);
 	vec__for_each(in, &annotation->assembly.lines) {
@@ -214,7 +289,7 @@ struct error *annotation__make(struct annotation *annotation,
 
 double annotation__share(const struct annotation *annotation, const struct annotation_line *line)
 {
-	return line->weights ? percent_of(line->weights->period, annotation->totals->period) : 0;
+	return line->weights ? share_of(annotation, line->weights, 0) : 0;
 }
 
 static int value_width(const struct annotation *annotation)
@@ -231,9 +306,13 @@ void annotation__format(const struct annotation *annotation, const struct annota
 	buf__fill(out, ' ', line->weights ? 0 : (size_t)width * annotation->members);
 	for (u32 i = 0; line->weights && i < annotation->members; i++) {
 		struct weight weight = line->weights[i];
-		double share = percent_of(weight.period, annotation->totals[i].period);
+		double share = share_of(annotation, line->weights, i);
 		const char *code = colour ? colour__of_percent(share) : NULL;
 
+		if (options->compact && !weight.samples) {
+			buf__fill(out, ' ', width);
+			continue;
+		}
 		buf__puts(out, code ?: "");
 		if (options->period || options->samples) {
 			buf__decimal(out, (s64)(options->period ? weight.period : weight.samples),
@@ -244,8 +323,24 @@ void annotation__format(const struct annotation *annotation, const struct annota
 		}
 		buf__puts(out, code ? COLOUR_RESET : "");
 	}
-	buf__puts(out, line->kind == LINE_SUMMARY ? " " : " : ");
+	buf__puts(out, line->kind == LINE_SUMMARY || options->compact ? " " : " : ");
 	buf__puts(out, line->text);
+}
+
+const char *annotation__title(const struct annotation *annotation)
+{
+	const struct annotation_options *options = annotation->options;
+
+	return options->period ? "Period" : options->samples ? "Samples" : "Percent";
+}
+
+static void print_compact_heading(const struct annotation *annotation, const char *summary,
+				  struct buf *out)
+{
+	buf__printf(out, "%s, [percent: %s]\n%s() ", summary,
+		    annotation_options__percent_name(annotation->options), annotation->name);
+	buf__text(out, annotation->dso->key.path);
+	buf__printf(out, "\n%s\n", annotation__title(annotation));
 }
 
 static void print_heading(const struct annotation *annotation, const char *events, struct buf *out)
@@ -253,14 +348,17 @@ static void print_heading(const struct annotation *annotation, const char *event
 	const struct annotation_options *options = annotation->options;
 	size_t start = out->len;
 
+	if (options->compact) {
+		print_compact_heading(annotation, events, out);
+		return;
+	}
 	buf__printf(out, " %-*s|\tSource code & Disassembly of ",
 		    value_width(annotation) * (int)annotation->members,
-		    options->period  ? "Period" :
-		    options->samples ? "Samples" :
-				       "Percent");
-	buf__text(out, annotation->dso->short_name);
-	buf__printf(out, " for %s (%" PRIu64 " samples, percent: local period)\n", events,
-		    annotation->totals->samples);
+		    annotation__title(annotation));
+	buf__text(out,
+		  options->full_paths ? annotation->dso->key.path : annotation->dso->short_name);
+	buf__printf(out, " for %s (%" PRIu64 " samples, percent: %s)\n", events,
+		    annotation->totals->samples, annotation_options__percent_name(options));
 	buf__fill(out, '-', out->len - start + 3);
 	buf__putc(out, '\n');
 }

@@ -9,13 +9,6 @@
 #include "annotate/function-samples.h"
 #include "io/source-file.h"
 
-struct annotation_options {
-	bool source;		 /* show source lines */
-	bool print_lines;	 /* -l: show FILE:LINE beside each hot instruction */
-	bool samples, period;	 /* either replaces the percentages */
-	const char *source_root; /* may be NULL */
-};
-
 struct annotation_line {
 	enum {
 		LINE_SUMMARY,
@@ -36,6 +29,7 @@ struct annotation {
 	const char *name;
 	u32 members;
 	struct weight *totals; /* of the function, for each member */
+	struct weight *event_totals;
 	struct assembly assembly;
 	VEC(struct annotation_line) lines;
 	struct arena arena;
@@ -47,12 +41,15 @@ struct annotation {
 struct error *annotation__make(struct annotation *annotation,
 			       const struct function_samples *samples, struct hot_function function,
 			       u32 id, const struct annotation_options *options);
-/* The leader's share of a line, in percent. */
+/* The leader's share of a line, in percent of what --percent-type says. */
 double annotation__share(const struct annotation *annotation, const struct annotation_line *line);
 /* Appends a line without its end. */
 void annotation__format(const struct annotation *annotation, const struct annotation_line *line,
 			bool colour, struct buf *out);
-/* Appends all of it, as the text output has it. @events names the table. */
+/* "Percent", or what takes its place. */
+const char *annotation__title(const struct annotation *annotation);
+/* Appends all of it, as the text output has it. @events names the table; for the compact
+ * layout it is the start of the first line. */
 void annotation__print(const struct annotation *annotation, const char *events, bool colour,
 		       struct buf *out);
 void annotation__free(struct annotation *annotation);

@@ -25,8 +25,32 @@ static int compare_functions(const void *left, const void *right)
 	return compare(b->period, a->period) ?: compare(a->first, b->first);
 }
 
+/* A stub in the PLT is not the function that it leads to. */
+static bool is_named(const struct name_pattern *name, const struct location *location)
+{
+	const char *symbol = location->symbol->name;
+
+	if (streq(name->typed, location->name))
+		return true;
+	if (name->mode == NAME_GLOB && glob__matches(name->typed, location->name))
+		return true;
+	return (!ends_with(symbol, "@plt") || streq(name->typed, symbol)) &&
+	       name_pattern__match(name, symbol);
+}
+
+static void keep_named(struct function_samples *samples, const struct name_pattern *name)
+{
+	const struct locations *locations = &table__session(samples->table)->locations;
+	size_t kept = 0;
+
+	vec__for_each(function, &samples->functions)
+		if (is_named(name, locations__get(locations, function->first->location)))
+			samples->functions.items[kept++] = *function;
+	samples->functions.len = kept;
+}
+
 void function_samples__collect(struct function_samples *samples, const struct table *table,
-			       u32 event, const char *name)
+			       u32 event, const struct name_pattern *name)
 {
 	*samples = (struct function_samples){ table, .event = event };
 	for (u32 id = 0; id < counts__size(table->counts); id++) {
@@ -35,8 +59,7 @@ void function_samples__collect(struct function_samples *samples, const struct ta
 		const struct location *location =
 			locations__resolve(&table__session(table)->locations, bucket.location);
 
-		if (position.leader == event && location->symbol &&
-		    (!name || streq(name, location->name) || streq(name, location->symbol->name)))
+		if (position.leader == event && location->symbol)
 			vec__push(&samples->all,
 				  { binary_key(location->dso), location->symbol->start,
 				    location->offset, bucket.location, position.member,
@@ -50,7 +73,32 @@ void function_samples__collect(struct function_samples *samples, const struct ta
 		vec__last(&samples->functions)->end = entry + 1;
 		vec__last(&samples->functions)->period += entry->member ? 0 : entry->weight.period;
 	}
+	if (name)
+		keep_named(samples, name);
 	vec__sort(&samples->functions, compare_functions);
+}
+
+static bool collect_first(struct function_samples *samples, const struct table *table,
+			  const struct name_pattern *name)
+{
+	for (u32 event = 0; event < table->groups.len; event++) {
+		function_samples__free(samples);
+		function_samples__collect(samples, table, event, name);
+		if (samples->functions.len)
+			return true;
+	}
+	return false;
+}
+
+bool function_samples__find(struct function_samples *samples, const struct table *table,
+			    struct name_pattern *name)
+{
+	if (!name)
+		return collect_first(samples, table, NULL);
+	for (name->mode = NAME_FULL; name->mode < NAME_GLOB; name->mode++)
+		if (collect_first(samples, table, name))
+			return true;
+	return glob__is_pattern(name->typed) && collect_first(samples, table, name);
 }
 
 struct hot_function function_samples__function_of(const struct function_samples *samples, u32 id)

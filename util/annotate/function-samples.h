@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include "probe/spec/names.h"
 #include "profile/table.h"
 
 struct offset_weight {
@@ -28,9 +29,15 @@ struct function_samples {
 
 #define AUTO_FUNCTION_SAMPLES GUARD(function_samples__free)
 
-/* With @name, only the functions that are called so. */
+/* With @name, ->functions has only those that it matches. */
 void function_samples__collect(struct function_samples *samples, const struct table *table,
-			       u32 event, const char *name);
+			       u32 event, const struct name_pattern *name);
+/*
+ * Collects from the first group in which a function has samples; with @name, one that it matches.
+ * That leaves @name in the first mode that matches anything. Returns false if there is none.
+ */
+bool function_samples__find(struct function_samples *samples, const struct table *table,
+			    struct name_pattern *name);
 /* The function that a location with a symbol is in. It may have no samples. */
 struct hot_function function_samples__function_of(const struct function_samples *samples,
 						  u32 location);

@@ -33,7 +33,7 @@ static void classify_x86(const cs_insn *in, struct instruction *out)
 	     op++) {
 		if (op->type == X86_OP_IMM && out->flow && out->flow != FLOW_RETURN)
 			out->target = op->imm;
-		else if (op->type == X86_OP_IMM && in->id == X86_INS_MOV)
+		else if (op->type == X86_OP_IMM && in->id == X86_INS_MOV && !out->reference)
 			out->reference = op->imm;
 		else if (op->type == X86_OP_MEM && op->mem.base == X86_REG_RIP)
 			out->reference = in->address + in->size + op->mem.disp;
@@ -106,7 +106,7 @@ void code__decode(struct code *code, const struct arch *arch, struct cursor byte
 		return;
 	}
 	lib.cs_option(handle, CS_OPT_DETAIL, CS_OPT_ON);
-	if (is_x86)
+	if (is_x86 && !code->intel_syntax)
 		lib.cs_option(handle, CS_OPT_SYNTAX, CS_OPT_SYNTAX_ATT);
 
 	cs_insn *in = lib.cs_malloc(handle);

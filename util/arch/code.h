@@ -11,6 +11,7 @@
 /* It starts zeroed and owns its instructions. */
 struct code {
 	bool skips_effects; /* may be set, to save the time that working them out takes */
+	bool intel_syntax;  /* may be set with ->skips_effects */
 	VEC(struct instruction) all;
 	bool damaged; /* the length of an instruction is unknown, so what follows may be misread */
 	struct arena arena;

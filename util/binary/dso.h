@@ -88,6 +88,7 @@ struct dso {
 	struct kallsyms kallsyms;
 	char *kcore; /* the cached kcore directory, if it is from the recorded boot */
 	struct jitdump jitdump;
+	const struct jit_line_table *jit_lines; /* see jit-code.h */
 	struct symbol_table symbols;
 	struct frame_table frames;
 	bool searched_for_debug;

@@ -47,6 +47,10 @@ static struct error *missing_code_error(const struct dso *dso, const struct dso_
 {
 	AUTO_SEARCH struct search search = dso__search(dso, context);
 
+	if (dso->kind == DSO_JIT)
+		return error__new(
+			"the code of %s was made at run time, and a perf-PID.map has only its names.\nHave the runtime write a jitdump file, as 'node --perf-prof' does.",
+			dso->short_name);
 	if (dso__is_generated(dso) || dso->kind == DSO_KSYMBOL)
 		return error__new(
 			"the code of %s was made at run time, and the recording has no copy of it",

@@ -9,11 +9,6 @@
 #define PREFIX_SIZE 16
 #define FLAG_ARCH_TIMESTAMP 1
 
-enum {
-	CODE_LOAD,
-	CODE_MOVE
-};
-
 bool jitdump__is_path(const char *path)
 {
 	const char *name = path__base(path);
@@ -37,28 +32,14 @@ static void add_load(struct parser *parser, u64 start, u64 size, u64 time, u64 o
 			  { start, start + size, .time = time, .offset = offset });
 }
 
-static void read_load(struct parser *parser, struct cursor body, u64 time)
+static void read_load(struct parser *parser, const struct jitdump_record *load)
 {
-	u64 start = cursor__u64(&body), size = cursor__u64(&body), index = cursor__u64(&body);
-	const char *name = cursor__string(&body);
-	const u8 *code = cursor__bytes(&body, size);
+	u64 offset = load->body.next - parser->file;
 
-	if (body.overrun || !size)
-		return;
-	hashmap__set(&parser->offsets, index, code - parser->file);
-	add_load(parser, start, size, time, code - parser->file);
+	hashmap__set(&parser->offsets, load->index, offset);
+	add_load(parser, load->start, load->size, load->time, offset);
 	vec__push(parser->symbols,
-		  { code - parser->file, size, name, .type = STT_FUNC, .is_code = true });
-}
-
-static void read_move(struct parser *parser, struct cursor body, u64 time)
-{
-	cursor__u64(&body);
-
-	u64 start = cursor__u64(&body), size = cursor__u64(&body), index = cursor__u64(&body);
-
-	if (!body.overrun)
-		add_load(parser, start, size, time, hashmap__get(&parser->offsets, index));
+		  { offset, load->size, load->name, .type = STT_FUNC, .is_code = true });
 }
 
 static int compare_loads(const void *a, const void *b)
@@ -135,43 +116,70 @@ static void build_tree(struct jitdump *dump)
 	add_to_nodes(dump);
 }
 
-static bool read_header(struct jitdump *dump, struct cursor *bytes)
+bool jitdump__read_header(struct cursor *bytes, struct jitdump_header *header)
 {
-	struct cursor header = *bytes;
-	u32 magic = cursor__u32(&header);
+	struct cursor fields = *bytes;
+	u32 magic = cursor__u32(&fields);
 
-	bytes->swap = header.swap = magic != JITDUMP_MAGIC;
-	cursor__u32(&header);
+	bytes->swap = fields.swap = magic != JITDUMP_MAGIC;
+	cursor__u32(&fields);
 
-	u32 size = cursor__u32(&header);
+	u32 size = cursor__u32(&fields);
 
-	cursor__bytes(&header, 20);
-	dump->has_own_clock = cursor__u64(&header) & FLAG_ARCH_TIMESTAMP;
+	header->machine = cursor__u32(&fields);
+	header->padding = cursor__u32(&fields);
+	header->pid = cursor__u32(&fields);
+	cursor__u64(&fields);
+	header->has_own_clock = cursor__u64(&fields) & FLAG_ARCH_TIMESTAMP;
 	return (magic == JITDUMP_MAGIC || magic == __builtin_bswap32(JITDUMP_MAGIC)) &&
 	       size >= JITDUMP_HEADER_SIZE && cursor__bytes(bytes, size);
+}
+
+bool jitdump__next(struct cursor *bytes, struct jitdump_record *record)
+{
+	struct cursor *body = &record->body;
+
+	if (!bytes->left)
+		return false;
+	*record = (struct jitdump_record){ .kind = cursor__u32(bytes) };
+
+	u64 size = cursor__u32(bytes);
+
+	record->time = cursor__u64(bytes);
+	*body = cursor__take(bytes, size - PREFIX_SIZE);
+	if (record->kind != JIT_CODE_LOAD && record->kind != JIT_CODE_MOVE)
+		return true;
+	record->pid = cursor__u32(body);
+	/* A tid and a vma, and in a move the old address. */
+	cursor__bytes(body, record->kind == JIT_CODE_MOVE ? 20 : 12);
+	record->start = cursor__u64(body);
+	record->size = cursor__u64(body);
+	record->index = cursor__u64(body);
+	if (record->kind == JIT_CODE_LOAD) {
+		record->name = cursor__string(body);
+		*body = cursor__take(body, record->size);
+	}
+	return true;
 }
 
 void jitdump__parse(struct jitdump *dump, struct cursor bytes, raw_symbol_vec *symbols)
 {
 	struct parser parser = { dump, bytes.next, symbols, .offsets = {} };
+	struct jitdump_header header;
+	struct jitdump_record record;
 
-	if (!read_header(dump, &bytes))
+	if (!jitdump__read_header(&bytes, &header))
 		return;
-	while (bytes.left) {
-		u32 kind = cursor__u32(&bytes), size = cursor__u32(&bytes);
-		u64 time = cursor__u64(&bytes);
-		struct cursor body = cursor__take(&bytes, (u64)size - PREFIX_SIZE);
-
-		dump->first_time = dump->first_time ?: time;
-		/*
-		 * JIT_CODE_LOAD and JIT_CODE_MOVE start with a pid, a tid and a vma, which are not
-		 * needed.
-		 */
-		cursor__bytes(&body, 16);
-		if (kind == CODE_LOAD)
-			read_load(&parser, body, time);
-		else if (kind == CODE_MOVE)
-			read_move(&parser, body, time);
+	dump->has_own_clock = header.has_own_clock;
+	while (jitdump__next(&bytes, &record)) {
+		dump->first_time = dump->first_time ?: record.time;
+		if (record.body.overrun || !record.size)
+			continue;
+		if (record.kind == JIT_CODE_LOAD)
+			read_load(&parser, &record);
+		else
+			add_load(&parser, record.start, record.size, record.time,
+				 hashmap__get(&parser.offsets, record.index));
 	}
 	hashmap__free(&parser.offsets);
 	build_tree(dump);

@@ -216,6 +216,7 @@ struct error *diff_run__read(struct diff_run *run, struct session_options input,
 	struct reader reader = { run, .view = { .choice.sort = options->sort,
 						.text.callgraph.style = CALLGRAPH_NONE,
 						.grouping = CHOICE_NO,
+						.branches = CHOICE_NO,
 						.relative = options->relative } };
 
 	input.in_windows = !options->reads_blocks && !options->dumps; /* each takes a replay */

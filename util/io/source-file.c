@@ -16,6 +16,14 @@ static bool try_path(struct source_file *source, const char *directory, const ch
 	return !failed(file__read(source->path, &source->text));
 }
 
+/* The file's own name is always kept. */
+static const char *without_directories(const char *path, u64 count)
+{
+	for (; count && *path && strchr(path + 1, '/'); count--)
+		path = strchr(path + 1, '/');
+	return path;
+}
+
 static bool find(struct source_file *source, const char *path, const char *comp_dir,
 		 struct source_dirs dirs, struct buf *tried)
 {
@@ -27,6 +35,8 @@ static bool find(struct source_file *source, const char *path, const char *comp_
 		return (under_root && try_path(source, NULL, under_root, tried)) ||
 		       try_path(source, NULL, full, tried) ||
 		       (*path != '/' && comp_dir && try_path(source, NULL, path, tried));
+	if (dirs.strip)
+		return try_path(source, dirs.tree, without_directories(full, dirs.strip), tried);
 	/* The tree may start at any directory of the path that the file was compiled under. */
 	for (const char *rest = full; rest; rest = strchr(rest + 1, '/'))
 		if (try_path(source, dirs.tree, rest, tried))

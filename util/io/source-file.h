@@ -18,6 +18,7 @@ struct source_file {
 struct source_dirs {
 	const char *tree; /* the only place to look */
 	const char *root; /* of --symfs, which is tried first */
+	u64 strip; /* how many leading directories ->tree replaces; with 0, as few as will do */
 };
 
 /* @comp_dir is DW_AT_comp_dir, or NULL. */

@@ -2,6 +2,7 @@
 #include "resolve/source.h"
 
 #include "base/text.h"
+#include "binary/jit-code.h"
 
 /* The frames of one address while they are gathered. */
 struct frame_list {
@@ -102,8 +103,20 @@ struct frame_ids locations__look_up_frames(struct locations *locations, u32 id)
 	return (struct frame_ids){ physical->first_frame, count ?: 1 };
 }
 
+static struct source_line jit_line_at(struct locations *locations, const struct location *location)
+{
+	const struct jit_source_line *line =
+		dso__jit_line(location->dso, &locations->dsos->context, location->address);
+
+	return line ? (struct source_line){ line->file, .line = line->number } :
+		      (struct source_line){};
+}
+
 static struct source_line line_at(struct locations *locations, const struct location *location)
 {
+	if (location->dso->kind == DSO_JITDUMP)
+		return jit_line_at(locations, location);
+
 	struct debuginfo *info = dso__debuginfo(location->dso, &locations->dsos->context);
 	struct source_line line = {};
 	struct go_frame frame;

@@ -3,17 +3,19 @@
 
 #include "print/layout.h"
 
-static const char help[] = "Up, Down, j, k      move\n"
-			   "PgUp, PgDn, Space   move a page\n"
-			   "Home, End, g, G     go to the summary or the last line\n"
-			   "<, >                scroll sideways\n"
-			   "Enter, Right        follow a jump, a call or a line of the summary\n"
-			   "H                   go to the hottest instruction\n"
-			   "Tab, Shift-Tab      go to the next cooler or hotter one\n"
-			   "s                   show or hide the source\n"
-			   "t                   show percentages, samples or periods\n"
-			   "/, n                search; search again\n"
-			   "q, Esc, Left        go back";
+static const char help[] =
+	"Up, Down, j, k      move\n"
+	"PgUp, PgDn, Space   move a page\n"
+	"Home, End, g, G     go to the summary or the last line\n"
+	"<, >                scroll sideways\n"
+	"Enter, Right        follow a jump, a call or a line of the summary\n"
+	"H                   go to the hottest instruction\n"
+	"Tab, Shift-Tab      go to the next cooler or hotter one\n"
+	"s                   show or hide the source\n"
+	"t                   show percentages, samples or periods\n"
+	"p, b                shares of the function or of all; of periods or of samples\n"
+	"/, n                search; search again\n"
+	"q, Esc, Left        go back";
 
 struct annotate_browser {
 	struct screen *screen;
@@ -143,7 +145,8 @@ static void find_next(struct annotate_browser *browser)
 	browser->message = "Not found";
 }
 
-static struct error *toggle_source(struct annotate_browser *browser)
+/* After a change of the options. The cursor stays on its instruction. */
+static struct error *refill(struct annotate_browser *browser)
 {
 	size_t at = browser->list.current;
 
@@ -153,7 +156,6 @@ static struct error *toggle_source(struct annotate_browser *browser)
 
 	u32 location = line_at(browser, at)->location;
 
-	browser->options.source ^= true;
 	TRY(fill(browser));
 	go_to(browser, location);
 	return NULL;
@@ -163,8 +165,14 @@ static struct error *handle_key(struct annotate_browser *browser, int key)
 {
 	struct annotation_options *options = &browser->options;
 
-	if (key == 's')
-		return toggle_source(browser);
+	if (key == 's') {
+		options->source ^= true;
+		return refill(browser);
+	}
+	if (key == 'p' || key == 'b') {
+		options->percent_type ^= key == 'p' ? PERCENT_GLOBAL : PERCENT_OF_HITS;
+		return refill(browser);
+	}
 	if (key == '?' || key == 'h' || key == PRESSED_HELP) {
 		screen__show(browser->screen, "Keys", help);
 	} else if (key == PRESSED_ENTER || key == PRESSED_RIGHT) {
@@ -196,6 +204,9 @@ static void draw(struct annotate_browser *browser)
 	buf__text(&title, annotation->dso->short_name);
 	buf__printf(&title, ": %" PRIu64 " samples of ", annotation->totals->samples);
 	layout__events(browser->table, browser->event, &title);
+	if (browser->options.percent_type)
+		buf__printf(&title, ", percent: %s",
+			    annotation_options__percent_name(&browser->options));
 	screen__draw(browser->screen, buf__string(&title),
 		     browser->options.period  ? "      Period" :
 		     browser->options.samples ? " Samples" :

@@ -272,6 +272,25 @@ static void apply_refresh(struct browser *browser)
 		browser->list.current = 0;
 }
 
+/* For top --sym-annotate. Returns false until the function has samples. */
+static bool annotate_named(struct browser *browser, const char *symbol)
+{
+	AUTO_FUNCTION_SAMPLES struct function_samples samples = {};
+	AUTO_PATTERN struct name_pattern name;
+
+	name_pattern__init(&name, symbol);
+	if (!function_samples__find(&samples, &browser->view->table, &name))
+		return false;
+
+	AUTO_ERROR struct error *err =
+		annotate_browser__run(&browser->screen, &browser->view->table, samples.event,
+				      samples.functions.items->first->location, browser->options);
+
+	if (err)
+		screen__show(&browser->screen, "Cannot annotate", err->message);
+	return true;
+}
+
 static void search(struct browser *browser)
 {
 	browser->search.len = 0;
@@ -320,6 +339,7 @@ struct error *browser__run(struct view *view, const struct annotation_options *o
 			   struct live_source *live)
 {
 	const struct columns *columns = &view->columns;
+	const char *awaited = options->symbol;
 	GUARD(browser__free)
 	struct browser browser = {
 		.view = view,
@@ -340,6 +360,9 @@ struct error *browser__run(struct view *view, const struct annotation_options *o
 	     key = screen__key(&browser.screen)) {
 		if (!list__move(&browser.list, key))
 			handle_key(&browser, key);
+		if (awaited && browser.refreshes != browser.screen.refreshes &&
+		    annotate_named(&browser, awaited))
+			awaited = NULL;
 		if (browser.refreshes != browser.screen.refreshes)
 			apply_refresh(&browser);
 		draw(&browser);

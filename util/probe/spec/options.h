@@ -34,7 +34,7 @@ struct probe_options {
 
 static inline struct source_dirs probe_options__source_dirs(const struct probe_options *options)
 {
-	return (struct source_dirs){ options->source_root, options->symfs };
+	return (struct source_dirs){ options->source_root, .root = options->symfs };
 }
 
 #define PROBE_OPTION_DEFAULTS                      \
