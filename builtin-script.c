@@ -5,9 +5,19 @@
 #include "io/log.h"
 #include "output/async-writer.h"
 #include "output/pager.h"
-#include "print/script.h"
+#include "output/stdout.h"
 #include "print/summary.h"
 #include "replay/replay.h"
+#include "script/order-check.h"
+#include "script/script.h"
+
+#define NO_INTERPRETERS \
+	"kperf embeds no Python or Perl; read its text, or the JSON of 'kperf data convert'"
+#define NO_PLUGINS "kperf loads no filters; choose samples with its options, or from its text"
+
+struct header_options {
+	bool first, only, in_full;
+};
 
 static struct error *send_text(void *writer, struct buf *text)
 {
@@ -15,7 +25,7 @@ static struct error *send_text(void *writer, struct buf *text)
 }
 
 static struct error *print_samples(struct session *session, const struct script_options *options,
-				   bool header, bool paged)
+				   struct header_options header, bool paged)
 {
 	AUTO_PAGER struct pager pager = {};
 	AUTO_ASYNC_WRITER struct async_writer writer = {};
@@ -24,56 +34,176 @@ static struct error *print_samples(struct session *session, const struct script_
 
 	TRY(script__init(&script));
 	pager__start(&pager, paged);
-	if (header)
-		summary__header(&session->recording, false, &script.out);
+	if (header.first)
+		summary__header(&session->recording, header.in_full, &script.out);
 
 	/* What came before a damaged record is printed too. */
 	AUTO_ERROR struct error *err = replay__run(session, script__consumer(&script));
+	AUTO_ERROR struct error *unwritten = script__finish(&script);
 
-	return async_writer__finish(&writer, &script.out) ?: take(err);
+	return async_writer__finish(&writer, &script.out) ?: take(err) ?: take(unwritten);
 }
+
+static struct error *print_header(const struct session *session, bool in_full)
+{
+	AUTO_BUF struct buf out = {};
+
+	summary__header(&session->recording, in_full, &out);
+	return buf__flush(&out);
+}
+
+/* With --reltime, the times of --time count from the start too. */
+static const char *relative_times(const char *times, struct buf *out)
+{
+	if (!times || strchr(times, '%'))
+		return times;
+	for (const char *at = times; *at; at++) {
+		if ((at == times || strchr(", ", at[-1])) && !strchr(", +", *at))
+			buf__putc(out, '+');
+		buf__putc(out, *at);
+	}
+	return buf__string(out);
+}
+
+static struct error *check_options(const struct script_options *chosen)
+{
+	if (chosen->since_first && chosen->since_previous)
+		return error__usage("--reltime and --deltatime exclude each other");
+	if (chosen->max_blocks && !(field_requests__added(&chosen->fields) & BRANCH_PATH_FIELDS))
+		log__warn("--max-blocks changes only the field brstackinsn");
+	return NULL;
+}
+
+/* Most of what such a recording holds would be missing. */
+static struct error *check_for_hardware_trace(const struct recording *recording)
+{
+	if (!recording__has_hardware_trace(recording))
+		return NULL;
+	return error__new("%s has a hardware trace, which kperf does not decode, so only its other "
+			  "records were printed. Give --no-itrace if those are all that you want.",
+			  recording->path);
+}
+
+#define RECORD_OPTIONS(chosen)                                                                    \
+	OPT_GROUP(OPT_FLAG(0, "show-mmap-events", &(chosen)->mappings, "print mappings too"),     \
+		  OPT_FLAG(0, "show-task-events", &(chosen)->tasks,                               \
+			   "print forks, names and exits too"),                                   \
+		  OPT_FLAG(0, "show-switch-events", &(chosen)->switches,                          \
+			   "print context switches too"),                                         \
+		  OPT_FLAG(0, "show-lost-events", &(chosen)->losses, "print losses too"),         \
+		  OPT_FLAG(0, "show-namespace-events", &(chosen)->namespaces,                     \
+			   "print each task's namespaces too"),                                   \
+		  OPT_FLAG(0, "show-cgroup-events", &(chosen)->cgroups, "print new cgroups too"), \
+		  OPT_FLAG(0, "show-bpf-events", &(chosen)->bpf,                                  \
+			   "print BPF programs and their symbols too"),                           \
+		  OPT_FLAG(0, "show-text-poke-events", &(chosen)->text_pokes,                     \
+			   "print changes to the kernel's code too"),                             \
+		  OPT_FLAG(0, "show-round-events", &(chosen)->rounds,                             \
+			   "print the ends of rounds too, and all in the order of the file"))
+
+#define LAYOUT_OPTIONS(chosen)                                                                     \
+	OPT_GROUP(                                                                                 \
+		OPT_CALLBACK('F', "fields", field_requests__parse, &(chosen)->fields,              \
+			     "[type:]list",                                                        \
+			     "the fields to print; +FIELD and -FIELD change the usual ones"),      \
+		OPT_FLAG('G', "hide-call-graph", &(chosen)->hide_stacks, "leave out stacks"),      \
+		OPT_NUMBER(0, "max-stack", &(chosen)->max_stack, "n",                              \
+			   "print at most this many frames"),                                      \
+		OPT_STRING(0, "stop-bt", &(chosen)->last_frames, "names",                          \
+			   "end each stack at these functions"),                                   \
+		OPT_NUMBER(0, "max-blocks", &(chosen)->max_blocks, "n",                            \
+			   "print at most this many blocks of brstackinsn"),                       \
+		OPT_FLAG(0, "ns", &(chosen)->nanoseconds, "print times in nanoseconds"),           \
+		OPT_FLAG(0, "reltime", &(chosen)->since_first, "count times from the first line"), \
+		OPT_FLAG(0, "deltatime", &(chosen)->since_previous,                                \
+			 "count each time from the line before"),                                  \
+		OPT_FLAG('L', "Latency", &(chosen)->is_narrow,                                     \
+			 "print names and CPUs in narrow columns"),                                \
+		OPT_FLAG(0, "show-kernel-path", &(chosen)->shows_kernel_path,                      \
+			 "name the kernel by the file that its symbols come from"),                \
+		OPT_FLAG(0, "per-event-dump", &(chosen)->splits_events,                            \
+			 "write each event's samples to RECORDING.EVENT.dump"))
+
+#define REFUSED_OPTIONS                                                                                    \
+	OPT_GROUP(                                                                                         \
+		OPT_REFUSED(0, "itrace", NO_TRACE_DECODING),                                               \
+		OPT_REFUSED(0, "call-trace", NO_TRACE_DECODING),                                           \
+		OPT_REFUSED(0, "call-ret-trace", NO_TRACE_DECODING),                                       \
+		OPT_REFUSED(0, "insn-trace", NO_TRACE_DECODING),                                           \
+		OPT_REFUSED(0, "graph-function", NO_TRACE_DECODING),                                       \
+		OPT_REFUSED(0, "xed", NO_TRACE_DECODING),                                                  \
+		OPT_REFUSED(0, "guest-code",                                                               \
+			    "kperf does not look for a guest's code in its hypervisor"),                   \
+		OPT_REFUSED('s', "script", NO_INTERPRETERS),                                               \
+		OPT_REFUSED('g', "gen-script", NO_INTERPRETERS),                                           \
+		OPT_REFUSED('l', "list", NO_INTERPRETERS),                                                 \
+		OPT_REFUSED(                                                                               \
+			'a', "all-cpus",                                                                   \
+			"it is for the recording step of a Python or Perl script; use 'kperf record -a'"), \
+		OPT_REFUSED(0, "dlfilter", NO_PLUGINS), OPT_REFUSED(0, "dlarg", NO_PLUGINS),               \
+		OPT_REFUSED(0, "list-dlfilters", NO_PLUGINS))
 
 struct error *cmd_script(const struct invocation *invocation)
 {
-	struct script_options chosen = { .max_stack = UINT64_MAX };
 	struct reading_options inherited = reading_options__inherit(invocation);
+	struct script_options chosen = { .max_stack = UINT64_MAX, .dumps = inherited.dumps };
 	struct session_options input = inherited.input;
+	struct header_options header = {};
 	unsigned int verbose = inherited.verbose;
-	bool header = false, quiet = inherited.quiet;
+	bool quiet = inherited.quiet, unsorted = false, checks_order = false, no_trace = false;
 	const struct option options[] = {
 		INPUT_OPTIONS(&input),
-		OPT_CALLBACK('F', "fields", script__parse_fields, &chosen, "list",
-			     "the fields to print; +FIELD and -FIELD change the usual ones"),
-		OPT_FLAG('G', "hide-call-graph", &chosen.hide_stacks, "leave out stacks"),
-		OPT_NUMBER(0, "max-stack", &chosen.max_stack, "n",
-			   "print at most this many frames"),
+		LAYOUT_OPTIONS(&chosen),
 		INLINE_OPTION(&input),
-		OPT_FLAG(0, "ns", &chosen.nanoseconds, "print times in nanoseconds"),
-		OPT_FLAG(0, "header", &header, "describe the recording first"),
-		OPT_FLAG(0, "show-mmap-events", &chosen.mappings, "print mappings too"),
-		OPT_FLAG(0, "show-task-events", &chosen.tasks, "print forks, names and exits too"),
-		OPT_FLAG(0, "show-switch-events", &chosen.switches, "print context switches too"),
-		OPT_FLAG(0, "show-lost-events", &chosen.losses, "print losses too"),
+		OPT_FLAG(0, "header", &header.first, "describe the recording first"),
+		OPT_FLAG(0, "header-only", &header.only, "only describe the recording"),
+		OPT_FLAG('I', "show-info", &header.in_full,
+			 "describe its CPUs, caches and memory too"),
+		RECORD_OPTIONS(&chosen),
+		OPT_FLAG('D', "dump-raw-trace", &chosen.dumps, "print each record in full too"),
+		OPT_FLAG(0, "dump-unsorted-raw-trace", &unsorted,
+			 "the same, in the order of the file"),
+		OPT_FLAG('d', "debug-mode", &checks_order,
+			 "only count the samples that are out of order"),
+		OPT_FLAG(0, "no-itrace", &no_trace,
+			 "skip a hardware trace, and do not fail for it"),
 		FILTER_OPTIONS(&input.filter, 'c', 0, 'C'),
 		SWITCH_OPTIONS(&input.filter.switches),
+		OPT_NUMBER(0, "addr-range", &input.filter.address_range, "bytes",
+			   "each address of -S stands for this many"),
 		SYMBOL_OPTIONS(&input),
 		STITCH_OPTION(&input),
+		GUEST_FILE_OPTIONS(&input.guests),
 		OPT_FLAG('q', "quiet", &quiet, "print no warnings or notes"),
 		OPT_COUNT('v', "verbose", &verbose, "say where missing files were looked for"),
+		REFUSED_OPTIONS,
 		PAGER_SETTING(invocation->globals, "script"),
 		{},
 	};
 	AUTO_SESSION struct session session = {};
+	AUTO_BUF struct buf times = {};
 
 	TRY(command__parse(invocation, SYNTAX("kperf script [OPTIONS]", options, OPERANDS_NONE)));
-	if (inherited.dumps || inherited.is_json)
-		return error__usage("-D and --format are not for script");
+	if (inherited.is_json)
+		return error__usage("--format is not for script");
 	log__set_level(verbose, quiet);
+	TRY(check_options(&chosen));
+	TRY(guest_options__check(&input.guests));
+	chosen.dumps |= unsorted;
+	header.first |= header.in_full;
 	input.explains = !quiet;
-	input.in_windows = !header;
+	input.in_file_order = input.keeps_rounds = unsorted || chosen.rounds;
+	input.in_windows = !header.first && !header.only && !input.keeps_rounds;
+	input.skips_hardware_trace = true;
+	if (chosen.since_first)
+		input.filter.times = relative_times(input.filter.times, &times);
 	/* Output to a terminal or a pipe shows its own progress, and a bar would cut into it. */
 	input.shows_progress = !quiet && lseek(STDOUT_FILENO, 0, SEEK_CUR) >= 0;
 	TRY(session__open(&session, &input));
-	TRY(print_samples(&session, &chosen, header, wants_pager(input.globals)));
-	return session__finish(&session);
+	if (header.only)
+		return print_header(&session, header.in_full);
+	TRY(checks_order ? order_check__run(&session) :
+			   print_samples(&session, &chosen, header, wants_pager(input.globals)));
+	TRY(session__finish(&session));
+	return no_trace ? NULL : check_for_hardware_trace(&session.recording);
 }

@@ -9,8 +9,8 @@
 #include "io/log.h"
 #include "measure/live.h"
 #include "measure/preset.h"
-#include "print/script.h"
 #include "resolve/stack.h"
+#include "script/script.h"
 
 #define USAGE                                                                                       \
 	"kperf trace [OPTIONS] [-e CALL,...] [-a | -p PID | -- COMMAND [ARGS]]\n"                   \
@@ -208,7 +208,7 @@ struct error *cmd_trace(const struct invocation *invocation)
 		OPT_NUMBER(0, "max-events", &trace.max_lines, "n",
 			   "stop after this many calls and hits"),
 		OPT_NUMBER(0, "max-stack", &trace.max_stack, "n", "print at most this many frames"),
-		OPT_CALLBACK(0, "fields", script__parse_fields, &printing, "list",
+		OPT_CALLBACK(0, "fields", field_requests__parse, &printing.fields, "list",
 			     "the fields of hits, as in kperf script -F", .given = &has_fields),
 		OPT_STRING('o', "output", &trace.output, "file",
 			   "write there, or to standard output for -"),
@@ -243,7 +243,7 @@ struct error *cmd_trace(const struct invocation *invocation)
 	if (input.input)
 		return read_recording(&trace, &setup, &input, *invocation->args);
 	printing.max_stack = trace.max_stack;
-	setup.sampling.cpus = printing.added & FIELD_CPU;
+	setup.sampling.cpus = field_requests__added(&printing.fields) & FIELD_CPU;
 	TRY(has_syscalls ? syscall_events__add(&events, &setup) : NULL);
 	TRY(measure_setup__prepare(&setup, invocation->args));
 	warn_of_unused_depth(&trace, &setup);

@@ -16,6 +16,7 @@
 	X("buildid-list", cmd_buildid_list, \
 	  "List the build-ids of a recording, a binary or the kernel") \
 	X("config", cmd_config, "Read and change the settings in ~/.perfconfig") \
+	X("data", cmd_data, "Convert a recording to JSON") \
 	X("diff", cmd_diff, "Compare recordings, or sets of runs") \
 	X("evlist", cmd_evlist, "List the events of a recording") \
 	X("ftrace", cmd_ftrace, "Trace and time the kernel's functions with ftrace") \

@@ -10,6 +10,8 @@ $(call program,scene,$(R)/scene.c,gcc $(SCENE) $(BFD))
 $(call program,scene-lld,$(R)/scene.c,gcc $(SCENE) $(LLD))
 $(call program,scene-arm64,$(R)/scene.c,$(ARM64) $(SCENE) -fasynchronous-unwind-tables)
 
+$(call program,branchy,$(R)/branchy.c,gcc -O1 -g -fno-omit-frame-pointer $(FIXED) $(BFD) -Xlinker --emit-relocs)
+
 FAULTS := -O2 -g -fno-builtin -fomit-frame-pointer
 $(call program,faults-gcc,$(R)/faults.c,gcc $(FAULTS) $(PIE) $(BFD))
 $(call program,faults-clang,$(R)/faults.c,clang $(FAULTS) $(PIE) $(LLD))

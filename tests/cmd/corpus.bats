@@ -34,7 +34,8 @@ check_each() { # CHECK
 
 @test "report and script finish on each file" {
 	finishes() {
-		for command in report script; do
+		for command in report 'script --no-itrace'; do
+			# shellcheck disable=SC2086 # it may have an option
 			may_fail kperf $command -f -i "$1" >/dev/null 2>said || echo "$command: status $?: $(<said)"
 		done
 	}

@@ -120,10 +120,14 @@ reads() {
 	for mode in '' pipe; do
 		forge auxtrace $mode
 		holds_all_samples kperf
-		for command in report script; do
-			ok kperf $command
-			same "$(count "$err" 'trace.*skipped|skipped.*trace')" 1
-		done
+		ok kperf report
+		same "$(count "$err" 'trace.*skipped|skipped.*trace')" 1
+		refused script -F tid
+		has "$err" 'only its other records were printed. Give --no-itrace'
+		same "$(count "$out")" 40
+		ok kperf script -F tid --no-itrace
+		same "$(count "$out")" 40
+		err_lacks trace
 	done
 }
 

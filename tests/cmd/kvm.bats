@@ -276,3 +276,14 @@ guest_report() { # KVM_OPTION...
 		1|has no guest|--guestmount . report
 	END
 }
+
+@test "script takes the guest's files too" {
+	stage_samples
+	names() { kperf script -q -i perf.data.guest -F sym "$@" | sort -u | xargs; }
+	lacks "$(names)" guest_read
+	has "$(names --guestkallsyms kallsyms --guestmodules modules)" 'gadget_poll guest_read'
+	mkdir -p guests/10/proc
+	cp kallsyms guests/10/proc
+	has "$(names --guestmount guests)" guest_read
+	refused script -i perf.data.guest --guestvmlinux kallsyms
+}

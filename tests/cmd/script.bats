@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 # What script and report -D print.
 
-load ../lib/reporting
+load ../lib/samples
 
 setup() {
 	enter_sandbox
@@ -18,11 +18,6 @@ setup() {
 		exit
 	END
 	leaf=$(printf %x "$(offset_of scene leaf)")
-}
-
-prints() { # 'LINE; LINE...' SCRIPT_OPTION...
-	ok kperf script "${@:2}"
-	same "$(rows "$out")" "${1//; /$'\n'}"
 }
 
 @test "a sample's line is followed by its stack" {

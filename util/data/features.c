@@ -119,3 +119,11 @@ void feature__add_groups(struct buf *contents, const struct event_list *events)
 		buf__u32(contents, count);
 	buf__add(contents, groups.data, groups.len);
 }
+
+bool feature__read_clock_data(struct cursor contents, struct clock_data *clock)
+{
+	cursor__bytes(&contents, 2 * sizeof(u32)); /* a version, and which clock it is */
+	clock->wall_time = cursor__u64(&contents);
+	clock->time = cursor__u64(&contents);
+	return !contents.overrun;
+}

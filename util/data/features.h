@@ -18,6 +18,19 @@ void feature__add_event_descriptions(struct buf *contents, const struct event_li
 /* Adds nothing if there are no groups. */
 void feature__add_groups(struct buf *contents, const struct event_list *events);
 
+/* HEADER_CLOCK_DATA: what the samples' clock and CLOCK_REALTIME showed at one moment. */
+struct clock_data {
+	u64 wall_time, time;
+};
+
+/* Returns false if @contents is absent or cut short. */
+bool feature__read_clock_data(struct cursor contents, struct clock_data *clock);
+
+static inline u64 clock_data__to_wall(const struct clock_data *clock, u64 time)
+{
+	return clock->wall_time + (time - clock->time);
+}
+
 /* The size at which all of the events' attrs are stored. */
 u32 event_list__attr_size(const struct event_list *events);
 void event__add_attr(const struct event *event, u32 size, struct buf *out);

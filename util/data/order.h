@@ -20,6 +20,7 @@ struct order {
 	u64 last_time;
 	bool is_run_open;  /* the last run may be made longer */
 	bool ignores_time; /* the runs follow each other as they do in the file */
+	bool keeps_rounds; /* set before the scan: each FINISHED_ROUND is one of the records */
 	/* More records are to come, so a pass stops after those of ->end_time. */
 	bool is_partial;
 	u64 end_time;

@@ -115,6 +115,7 @@ struct error *parallel_scan__records(struct scan *scan, struct recording *record
 		return scan__records(scan, recording, records, offset, open_ended);
 	half.records = cursor__slice(*records, middle, records->left - middle);
 	half.recording.segments = recording->segments;
+	half.recording.order.keeps_rounds = recording->order.keeps_rounds;
 	vec__for_each(event, &recording->events.all)
 		event_list__add_copy(&half.recording.events, *event);
 	pool__add(&pool, scan_second_half, &half);

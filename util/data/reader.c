@@ -417,6 +417,7 @@ struct error *recording__open(struct recording *recording, const char *path,
 		dir = path;
 		path = inside;
 	}
+	recording->order.keeps_rounds = options.keeps_rounds;
 	recording->path = xstrdup(options.name ?: streq(path, "-") ? "standard input" : path);
 	TRY(input__open(path, options.force, &fd, &recording->stat, &is_mappable));
 	if (!is_mappable)

@@ -12,9 +12,10 @@
 #define AUTO_RECORDING GUARD(recording__close)
 
 struct read_options {
-	bool force;	  /* read a file that belongs to neither the user nor root */
-	bool in_windows;  /* the caller calls recording__read_window() while there is a ->stream */
-	const char *name; /* for messages, in place of the path; optional */
+	bool force;	   /* read a file that belongs to neither the user nor root */
+	bool in_windows;   /* the caller calls recording__read_window() while there is a ->stream */
+	bool keeps_rounds; /* see struct order; not with ->in_windows */
+	const char *name;  /* for messages, in place of the path; optional */
 };
 
 /*

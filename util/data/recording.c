@@ -4,6 +4,7 @@
 #include <sys/mman.h>
 #include <sys/utsname.h>
 
+#include "arch/arch.h"
 #include "base/text.h"
 #include "data/features.h"
 #include "data/thread-state.h"
@@ -64,6 +65,13 @@ const char *recording__string(const struct recording *recording, enum feature fe
 	struct cursor bytes = recording->features[feature];
 
 	return feature__read_string(&bytes);
+}
+
+const char *recording__arch(const struct recording *recording)
+{
+	const struct arch *native = arch__native();
+
+	return recording__string(recording, FEATURE_ARCH) ?: native ? native->name : "";
 }
 
 bool recording__is_from_this_host(const struct recording *recording)

@@ -74,6 +74,9 @@ struct error *recording__require_states(const struct recording *recording);
 /* The text of a feature that is one string, or NULL. */
 const char *recording__string(const struct recording *recording, enum feature feature);
 
+/* The machine that it was made on, as uname gives it; this one, if it does not say. */
+const char *recording__arch(const struct recording *recording);
+
 /* Whether its hostname and kernel release are those of this machine. */
 bool recording__is_from_this_host(const struct recording *recording);
 
@@ -87,6 +90,11 @@ const struct tracepoint *recording__tracepoint(const struct recording *recording
 static inline u64 recording__lost(const struct recording *recording)
 {
 	return max(recording->lost_records, recording->lost_samples);
+}
+
+static inline bool recording__has_hardware_trace(const struct recording *recording)
+{
+	return recording->counts[RECORD_AUXTRACE] || recording->counts[RECORD_AUXTRACE_INFO];
 }
 
 /* Its progress bar, or NULL if none is to be shown. */

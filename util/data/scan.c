@@ -138,6 +138,13 @@ static bool is_passed_through(u32 type)
 	       type == RECORD_FINISHED_INIT;
 }
 
+/* One between compressed records comes again when they are unpacked. */
+static bool is_kept_round(const struct scan *scan, const struct recording *recording, u32 type)
+{
+	return type == RECORD_FINISHED_ROUND && recording->order.keeps_rounds &&
+	       (!scan->is_compressed || scan->is_decompressed);
+}
+
 static inline void count(struct recording *recording, const struct record *record)
 {
 	struct cursor body = record->body;
@@ -249,7 +256,8 @@ struct error *scan__records(struct scan *scan, struct recording *recording, stru
 				"at offset %" PRIu64, own_offset));
 			if (stream.overrun)
 				break;
-			if (is_passed_through(record.type))
+			if (is_passed_through(record.type) ||
+			    is_kept_round(scan, recording, record.type))
 				order__add(&recording->order, at, size, 0);
 		} else {
 			order__add(&recording->order, at, size, record__sort_time(&record));

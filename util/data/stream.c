@@ -160,6 +160,16 @@ static struct error *decompress_record(struct stream *stream, struct cursor comp
 	return NULL;
 }
 
+static struct error *write_round(int fd, bool swap)
+{
+	struct perf_event_header round = { RECORD_FINISHED_ROUND, .size = sizeof(round) };
+
+	if (swap)
+		round = (struct perf_event_header){ __builtin_bswap32(round.type),
+						    .size = __builtin_bswap16(round.size) };
+	return file__write_all(fd, &round, sizeof(round), "a temporary file");
+}
+
 static struct error *decompress(struct recording *recording, bool is_window)
 {
 	struct stream *stream = recording->stream;
@@ -176,6 +186,8 @@ static struct error *decompress(struct recording *recording, bool is_window)
 		if (record.bytes.next)
 			TRY(error__prefix(decompress_record(stream, record.bytes, fd),
 					  "at offset %" PRIu64, record.offset));
+		else if (recording->order.keeps_rounds)
+			TRY(write_round(fd, recording->is_foreign));
 		else
 			scan->rounds++;
 		progress__add(&recording->progress, record.bytes.left);

@@ -27,14 +27,21 @@ static void add_quoted(struct buf *out, const char *text)
 	buf__putc(out, '"');
 }
 
+static void start_line(struct json *json)
+{
+	buf__putc(json->out, '\n');
+	if (json->indented)
+		buf__fill(json->out, '\t', json->depth);
+}
+
 static void begin_value(struct json *json, const char *key)
 {
 	struct buf *out = json->out;
 
 	if (json->needs_comma)
 		buf__putc(out, ',');
-	if (json->needs_newline)
-		buf__putc(out, '\n');
+	if (json->needs_newline || (json->indented && json->depth))
+		start_line(json);
 	else if (json->needs_comma && json->spaced)
 		buf__putc(out, ' ');
 	json->needs_comma = json->needs_newline = false;
@@ -43,6 +50,8 @@ static void begin_value(struct json *json, const char *key)
 	add_quoted(out, key);
 	if (json->spaced)
 		buf__puts(out, " : ");
+	else if (json->indented)
+		buf__puts(out, ": ");
 	else
 		buf__putc(out, ':');
 }
@@ -64,11 +73,11 @@ static void begin_container(struct json *json, const char *key, char bracket)
 
 static void end_container(struct json *json, char bracket)
 {
-	if (json->needs_newline)
-		buf__putc(json->out, '\n');
+	json->depth--;
+	if (json->needs_newline || json->indented)
+		start_line(json);
 	buf__putc(json->out, bracket);
 	json->needs_comma = json->needs_newline = false;
-	json->depth--;
 	end_value(json);
 }
 

@@ -18,7 +18,8 @@
 
 struct json {
 	struct buf *out;
-	bool spaced; /* {"a" : 1, "b" : 2} as perf stat prints it, instead of {"a":1,"b":2} */
+	bool spaced;   /* {"a" : 1, "b" : 2} as perf stat prints it, instead of {"a":1,"b":2} */
+	bool indented; /* each member and element has a line, with a tab for each level */
 
 	/* The writer's own state, which starts zeroed. */
 	bool needs_comma, needs_newline;

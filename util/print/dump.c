@@ -4,6 +4,8 @@
 #include <ctype.h>
 #include <sys/mman.h>
 
+#include "arch/sample-registers.h"
+#include "data/branch.h"
 #include "output/stdout.h"
 #include "replay/replay.h"
 
@@ -58,7 +60,62 @@ static void describe_switch(const struct record *record, struct buf *out)
 		buf__printf(out, "  %s pid/tid: %5d/%-5d", leaves ? "next" : "prev", pid, tid);
 }
 
-void dump__describe(const struct record *record, struct buf *out)
+static void describe_namespaces(struct cursor body, struct buf *out)
+{
+	static const char *const names[] = { "net", "uts", "ipc", "pid", "user", "mnt", "cgroup" };
+	s32 pid = (s32)cursor__u32(&body), tid = (s32)cursor__u32(&body);
+	u64 count = cursor__u64(&body);
+	struct cursor links = cursor__take_array(&body, count, 2 * sizeof(u64));
+
+	buf__printf(out, " %d/%d - nr_namespaces: %" PRIu64 "\n\t\t[", pid, tid, count);
+	for (size_t i = 0; links.left; i++) {
+		u64 device = cursor__u64(&links), inode = cursor__u64(&links);
+
+		buf__printf(out, "%s%s%zu/%s: %" PRIu64 "/%#" PRIx64, i ? ", " : "",
+			    i && i % 4 == 0 ? "\n\t\t " : "", i,
+			    i < ARRAY_SIZE(names) ? names[i] : "UNKNOWN", device, inode);
+	}
+	buf__putc(out, ']');
+}
+
+static void describe_code_bytes(const char *age, struct cursor bytes, struct buf *out)
+{
+	for (size_t i = 0; i < bytes.left; i++) {
+		if (i % BYTES_PER_LINE == 0)
+			buf__printf(out, "\n%15s bytes:", age);
+		buf__printf(out, " %02x", bytes.next[i]);
+	}
+}
+
+static void describe_text_poke(struct session *session, struct cursor body, struct buf *out)
+{
+	u64 address = cursor__u64(&body);
+	u16 old_size = cursor__u16(&body), new_size = cursor__u16(&body);
+	const struct location *location = locations__resolve(
+		&session->locations, session__locate_in_kernel(session, address));
+
+	buf__printf(out, " %" PRIx64 " ", address);
+	if (location->name)
+		buf__printf(out, "%s+0x%" PRIx64, location->name, location->offset);
+	buf__printf(out, " old len %u new len %u", old_size, new_size);
+	describe_code_bytes("Old", cursor__take(&body, old_size), out);
+	describe_code_bytes("New", cursor__take(&body, new_size), out);
+}
+
+static void describe_bpf_event(struct cursor body, struct buf *out)
+{
+	u16 type = cursor__u16(&body), flags = cursor__u16(&body);
+
+	buf__printf(out, " type %u, flags %u, id %u", type, flags, cursor__u32(&body));
+}
+
+static void describe_cgroup(struct cursor body, struct buf *out)
+{
+	buf__printf(out, " cgroup: %" PRIu64 " ", cursor__u64(&body));
+	buf__text(out, cursor__string(&body) ?: "");
+}
+
+void dump__describe(struct session *session, const struct record *record, struct buf *out)
 {
 	struct cursor body = record->body;
 	u64 first = cursor__u64(&body), second = cursor__u64(&body);
@@ -96,6 +153,18 @@ void dump__describe(const struct record *record, struct buf *out)
 			    symbol.size, symbol.type, symbol.flags);
 		buf__text(out, symbol.name);
 		break;
+	case PERF_RECORD_NAMESPACES:
+		describe_namespaces(record->body, out);
+		break;
+	case PERF_RECORD_BPF_EVENT:
+		describe_bpf_event(record->body, out);
+		break;
+	case PERF_RECORD_CGROUP:
+		describe_cgroup(record->body, out);
+		break;
+	case PERF_RECORD_TEXT_POKE:
+		describe_text_poke(session, record->body, out);
+		break;
 	}
 	buf__putc(out, '\n');
 }
@@ -123,13 +192,80 @@ static void print_bytes(const struct record *record, struct buf *out)
 		for (size_t i = 0; i < count; i++)
 			buf__putc(out,
 				  (char)(isascii(line[i]) && isprint(line[i]) ? line[i] : '.'));
+		buf__fill(out, ' ', BYTES_PER_LINE - count);
 		buf__putc(out, '\n');
 	}
+}
+
+void dump__page_size(u64 size, struct buf *out)
+{
+	const char *unit = " KMG";
+
+	for (; size > 1024 && unit[1]; unit++)
+		size /= 1024;
+	if (size)
+		buf__printf(out, "%" PRIu64 "%c", size, *unit);
+	else
+		buf__puts(out, "N/A");
+}
+
+static void describe_branches(struct cursor entries, struct buf *out)
+{
+	struct branch branch;
+
+	buf__printf(out, "... branch stack: nr:%zu\n", entries.left / BRANCH_ENTRY_SIZE);
+	for (int i = 0; branch__next(&entries, &branch); i++)
+		buf__printf(out,
+			    "..... %2d: %016" PRIx64 " -> %016" PRIx64 " %u cycles %c%c%c%c 0 %s\n",
+			    i, branch.from, branch.to, branch.cycles,
+			    branch.mispredicted ? 'M' : ' ', branch.predicted ? 'P' : ' ',
+			    branch.aborted ? 'A' : ' ', branch.in_transaction ? 'T' : ' ',
+			    branch__type_name(&branch) ?: "");
+}
+
+static void describe_registers(const char *arch, const char *kind, u64 abi, u64 mask,
+			       struct cursor values, struct buf *out)
+{
+	if (!abi)
+		return;
+	buf__printf(out, "... %s regs: mask %#" PRIx64 " ABI %d-bit\n", kind, mask,
+		    abi == PERF_SAMPLE_REGS_ABI_32 ? 32 : 64);
+	for (; mask; mask &= mask - 1)
+		buf__printf(out, ".... %-5s 0x%016" PRIx64 "\n",
+			    sample_register__name(arch, __builtin_ctzll(mask)).text,
+			    cursor__u64(&values));
+}
+
+static void describe_page(const char *kind, u64 size, struct buf *out)
+{
+	buf__printf(out, " .. %s page size: ", kind);
+	dump__page_size(size, out);
+	buf__putc(out, '\n');
+}
+
+static void describe_access(const struct sample *sample, struct buf *out)
+{
+	const struct event *event = sample->event;
+
+	if (event__has(event, PERF_SAMPLE_WEIGHT_STRUCT))
+		buf__printf(out, "... weight: %" PRIu64 ",0x%x,0x%x\n", sample->weight,
+			    sample->weight2, sample->weight3);
+	else if (event__has(event, PERF_SAMPLE_WEIGHT))
+		buf__printf(out, "... weight: %" PRIu64 "\n", sample->weight);
+	if (event__has(event, PERF_SAMPLE_DATA_SRC))
+		buf__printf(out, " . data_src: 0x%" PRIx64 "\n", sample->data_source);
+	if (event__has(event, PERF_SAMPLE_PHYS_ADDR))
+		buf__printf(out, " .. phys_addr: 0x%" PRIx64 "\n", sample->physical_address);
+	if (event__has(event, PERF_SAMPLE_DATA_PAGE_SIZE))
+		describe_page("data", sample->data_page_size, out);
+	if (event__has(event, PERF_SAMPLE_CODE_PAGE_SIZE))
+		describe_page("code", sample->code_page_size, out);
 }
 
 static void describe_sample(const struct session *session, const struct hit *hit, struct buf *out)
 {
 	const struct sample *sample = &hit->sample;
+	const char *arch = recording__arch(&session->recording);
 	struct cursor chain = sample->callchain;
 
 	buf__printf(out,
@@ -141,37 +277,60 @@ static void describe_sample(const struct session *session, const struct hit *hit
 		buf__printf(out, "... FP chain: nr:%zu\n", chain.left / sizeof(u64));
 	for (int i = 0; chain.left; i++)
 		buf__printf(out, "..... %2d: %016" PRIx64 "\n", i, cursor__u64(&chain));
+	if (event__has(sample->event, PERF_SAMPLE_BRANCH_STACK))
+		describe_branches(sample->branches, out);
+	describe_registers(arch, "user", sample->user_abi, sample->event->attr.sample_regs_user,
+			   sample->user_registers, out);
+	describe_registers(arch, "intr", sample->interrupt_abi,
+			   sample->event->attr.sample_regs_intr, sample->interrupt_registers, out);
 	if (event__has(sample->event, PERF_SAMPLE_STACK_USER))
 		buf__printf(out, "... ustack: size %zu\n", sample->user_stack.left);
+	describe_access(sample, out);
 	buf__printf(out, " ... thread: %s:%d\n ...... dso: ", hit__comm(hit), sample->tid);
 	buf__text(out, locations__dso(&session->locations, hit->location)->key.path);
 	buf__putc(out, '\n');
 }
 
-struct dump {
-	const struct session *session;
-	struct buf out;
-};
-
-static struct error *print_record(void *state, const struct hit *hit)
+static void describe_loss(struct cursor body, struct buf *out)
 {
-	struct dump *dump = state;
-	const struct record *record = &hit->record;
-	u64 offset = recording__offset_of(&dump->session->recording, record);
-	size_t size = sizeof(struct perf_event_header) + record->body.left;
-	struct buf *out = &dump->out;
+	u64 id = cursor__u64(&body), count = cursor__u64(&body);
 
-	buf__printf(out, "\n%#" PRIx64 " [%#zx]: event: %u\n", offset, size, record->type);
+	buf__printf(out, "PERF_RECORD_LOST: id:%" PRIu64 ": lost:%" PRIu64 "\n", id, count);
+}
+
+void dump__record(struct session *session, const struct hit *hit, struct buf *out)
+{
+	const struct record *record = &hit->record;
+	u64 offset = recording__offset_of(&session->recording, record);
+	size_t size = sizeof(struct perf_event_header) + record->body.left;
+
+	buf__printf(out, "\n%#" PRIx64 "@", offset);
+	buf__text(out, session->recording.path);
+	buf__printf(out, " [%#zx]: event: %u\n", size, record->type);
 	print_bytes(record, out);
 	buf__putc(out, '\n');
 	if (record->event && event__has(record->event, PERF_SAMPLE_CPU))
 		buf__printf(out, "%d ", hit->sample.cpu);
 	buf__printf(out, "%" PRIu64 " %#" PRIx64 " [%#zx]: ", record->time, offset, size);
 	if (record->type == PERF_RECORD_SAMPLE)
-		describe_sample(dump->session, hit, out);
+		describe_sample(session, hit, out);
+	else if (record->type == PERF_RECORD_LOST)
+		describe_loss(record->body, out);
 	else
-		dump__describe(record, out);
-	return buf__flush_if_full(out);
+		dump__describe(session, record, out);
+}
+
+struct dump {
+	struct session *session;
+	struct buf out;
+};
+
+static struct error *print_record(void *state, const struct hit *hit)
+{
+	struct dump *dump = state;
+
+	dump__record(dump->session, hit, &dump->out);
+	return buf__flush_if_full(&dump->out);
 }
 
 struct error *dump__print(struct session *session)

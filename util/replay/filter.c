@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "replay/filter.h"
 
+#include <ctype.h>
+
 #include "base/text.h"
 #include "data/thread-state.h"
 #include "elf/stable-names.h"
@@ -47,6 +49,21 @@ static struct error *parse_names(struct name_filter *filter, const char *option,
 		add_name(names, list);
 	vec__resize(&filter->has_matched, intern__count(names));
 	return intern__count(names) ? NULL : error__usage("%s names nothing", option);
+}
+
+static struct error *parse_addresses(struct filter *filter, u64 size)
+{
+	for (u32 id = 0; id < intern__count(&filter->symbols.names); id++) {
+		const char *name = intern__get(&filter->symbols.names, id);
+		char *end;
+		u64 start = strtoull(name, &end, 16);
+
+		if (isxdigit((u8)*name) && !*end)
+			vec__push(&filter->addresses, { start, size ?: 1, id });
+	}
+	return size && !filter->addresses.len ?
+		       error__usage("--addr-range needs an address in -S") :
+		       NULL;
 }
 
 struct error *filter__parse_tasks(int_vec *tasks, const char *option, const char *list)
@@ -164,6 +181,7 @@ struct error *filter__parse(struct filter *filter, const struct filter_options *
 	TRY(parse_names(&filter->comms, "--comms", options->comms));
 	TRY(parse_names(&filter->dsos, "--dsos", options->dsos));
 	TRY(parse_names(&filter->symbols, "--symbols", options->symbols));
+	TRY(parse_addresses(filter, options->address_range));
 	TRY(filter__parse_tasks(&filter->pids, "--pid", options->pids));
 	TRY(filter__parse_tasks(&filter->tids, "--tid", options->tids));
 	if (options->comms || options->pids || options->tids)
@@ -287,22 +305,35 @@ static bool matches_other_version(struct name_filter *filter, const char *name)
 	return found;
 }
 
-static bool matches_location(struct filter *filter, struct locations *locations, u32 id)
+static bool matches_dso(struct filter *filter, const struct dso *dso)
 {
-	const struct dso *dso = locations__dso(locations, id);
 	AUTO_BUF struct buf name = {}, path = {};
 
-	if (filter->symbol_part &&
-	    !strstr(locations__resolve(locations, id)->name ?: "", filter->symbol_part))
-		return false;
 	buf__text(&name, dso->short_name);
 	buf__text(&path, dso->key.path);
 
 	bool by_name = matches(&filter->dsos, buf__string(&name)),
 	     by_path = matches(&filter->dsos, buf__string(&path));
 
-	return (by_name || by_path ||
-		(filter->across_builds && matches_other_version(&filter->dsos, name.data))) &&
+	return by_name || by_path ||
+	       (filter->across_builds && matches_other_version(&filter->dsos, name.data));
+}
+
+bool filter__has_address(struct filter *filter, struct locations *locations, u32 id, u64 ip)
+{
+	vec__for_each(address, &filter->addresses)
+		if (ip - address->start < address->size &&
+		    matches_dso(filter, locations__dso(locations, id)))
+			return filter->symbols.has_matched.items[address->name] = true;
+	return false;
+}
+
+static bool matches_location(struct filter *filter, struct locations *locations, u32 id)
+{
+	if (filter->symbol_part &&
+	    !strstr(locations__resolve(locations, id)->name ?: "", filter->symbol_part))
+		return false;
+	return matches_dso(filter, locations__dso(locations, id)) &&
 	       (!is_given(&filter->symbols) ||
 		matches_symbol(filter, locations__resolve(locations, id)->name));
 }
@@ -370,6 +401,7 @@ void filter__free(struct filter *filter)
 	name_filter__free(&filter->comms);
 	name_filter__free(&filter->dsos);
 	name_filter__free(&filter->symbols);
+	vec__free(&filter->addresses);
 	vec__free(&filter->pids);
 	vec__free(&filter->tids);
 	vec__free(&filter->cpus);

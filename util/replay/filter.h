@@ -16,6 +16,12 @@ struct name_filter {
 	bool ends_with_list;   /* the last name is the whole value, commas and all */
 };
 
+/* A name of --symbols that is also a hexadecimal number. */
+struct chosen_address {
+	u64 start, size;
+	u32 name;
+};
+
 struct filter {
 	bool is_active, has_location_filter, has_stack_filter, across_builds;
 	bool hides_host, hides_guests, hides_kernel, hides_user;
@@ -24,6 +30,7 @@ struct filter {
 	bool by_last_name; /* optional: match a thread by its last comm */
 	struct name_filter comms, dsos, symbols;
 	const char *symbol_part;
+	VEC(struct chosen_address) addresses; /* among ->symbols */
 	struct frame_pattern focus, ignore, parent;
 	struct event_switch switches;
 	int_vec pids, tids, cpus, socket_cpus;
@@ -72,6 +79,8 @@ enum filter_result filter__match_task(struct filter *filter, struct threads *thr
 				      struct thread *thread, const struct sample *sample);
 enum filter_result filter__match_location(struct filter *filter, struct locations *locations,
 					  u32 id);
+/* Whether a sample's @ip, which is at the location @id, is one of the addresses of --symbols. */
+bool filter__has_address(struct filter *filter, struct locations *locations, u32 id, u64 ip);
 /* Filters by host or guest, and by kernel or user space. */
 bool filter__has_side(const struct filter *filter, unsigned int cpumode);
 /* Filters by patterns. The @stack may be empty. */

@@ -12,6 +12,7 @@ struct filter_options {
 	const char *comms, *dsos, *symbols, *pids, *tids, *cpus, *socket, *times, *states;
 	const char *symbol_part; /* what a function's name must contain */
 	const char *focus, *ignore, *hide, *ignored_callees, *required_parent; /* patterns */
+	u64 address_range; /* the bytes that an address in ->symbols stands for; 0 for one */
 	struct switch_options switches;
 	bool hides_kernel, hides_user, hides_unresolved;
 	bool across_builds; /* a name also matches whatever has it as its stable name */
@@ -52,10 +53,12 @@ struct session_options {
 	enum choice inlines;
 	bool keep_mangled, keep_kernel_mangled, full_paths;
 	bool stitches_lbr;
-	bool in_file_order; /* not in that of time */
 	bool shows_progress;
-	bool in_windows; /* stream it: one replay, and its totals are only final after that */
-	bool explains;	 /* session__finish() warns of missing symbols and broken stacks */
+	bool in_windows;    /* stream it: one replay, and its totals are only final after that */
+	bool in_file_order; /* not in that of time */
+	bool keeps_rounds;  /* with that, and not in windows: FINISHED_ROUND is replayed too */
+	bool skips_hardware_trace; /* the user knows, so nothing is said of one */
+	bool explains; /* session__finish() warns of missing symbols and broken stacks */
 };
 
 /* What a command with subcommands takes before them, and gives to command__dispatch(). */
@@ -112,3 +115,13 @@ static inline struct reading_options reading_options__inherit(const struct invoc
 #define INLINE_OPTION(options)                       \
 	OPT_CHOICE(0, "inline", &(options)->inlines, \
 		   "show inlined functions in all stacks (default: in DWARF stacks)")
+
+#define GUEST_FILE_OPTIONS(guests)                                            \
+	OPT_GROUP(OPT_STRING(0, "guestkallsyms", &(guests)->kallsyms, "file", \
+			     "a copy of the guest's /proc/kallsyms"),         \
+		  OPT_STRING(0, "guestmodules", &(guests)->modules, "file",   \
+			     "a copy of the guest's /proc/modules"),          \
+		  OPT_STRING(0, "guestvmlinux", &(guests)->vmlinux, "file",   \
+			     "the guest kernel's image"),                     \
+		  OPT_STRING(0, "guestmount", &(guests)->mount, "dir",        \
+			     "a folder with each guest's root, named by its process's pid"))

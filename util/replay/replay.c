@@ -32,7 +32,9 @@ static bool has_wanted_code(struct session *session, const struct hit *hit)
 {
 	struct filter *filter = &session->filter;
 
-	if (filter__match_location(filter, &session->locations, hit->location) == FILTER_SHOWN)
+	if (filter__match_location(filter, &session->locations, hit->location) == FILTER_SHOWN ||
+	    (filter->addresses.len &&
+	     filter__has_address(filter, &session->locations, hit->location, hit->sample.ip)))
 		return true;
 	if (!filter->depth)
 		return false;
@@ -220,12 +222,14 @@ static struct error *deliver_record(struct replay *replay, struct hit *hit)
 	sample__decode_trailer(&hit->record, &hit->sample);
 	/* A synthesized record names its task only in its body. */
 	if (!hit->record.time &&
-	    (type == PERF_RECORD_MMAP || type == PERF_RECORD_MMAP2 || type == PERF_RECORD_COMM)) {
+	    (type == PERF_RECORD_MMAP || type == PERF_RECORD_MMAP2 || type == PERF_RECORD_COMM ||
+	     type == PERF_RECORD_NAMESPACES || type == PERF_RECORD_FORK)) {
 		hit->sample.pid = (s32)cursor__u32(&body);
+		cursor__bytes(&body, type == PERF_RECORD_FORK ? sizeof(u32) : 0); /* the parent */
 		hit->sample.tid = (s32)cursor__u32(&body);
 	}
 	hit->thread = threads__get(hit->threads, hit->sample.pid, hit->sample.tid);
-	if (replay->session->filter.is_active &&
+	if (type < RECORD_ATTR && replay->session->filter.is_active &&
 	    filter__match_task(&replay->session->filter, hit->threads, hit->thread, &hit->sample) !=
 		    FILTER_SHOWN)
 		return NULL;

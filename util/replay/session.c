@@ -191,6 +191,7 @@ static struct error *start(struct session *session, const struct session_options
 	TRY(options->stitches_lbr ? lbr_stitcher__init(&session->stacks.stitcher, recording) :
 				    NULL);
 	session->explains = options->explains;
+	session->skips_hardware_trace = options->skips_hardware_trace;
 	vec__resize(&session->hidden, recording->events.all.len);
 	TRY(add_new_build_ids(session));
 	if (filter__looks_ahead(&options->filter) || uretprobe_returns__are_recorded(recording))
@@ -220,7 +221,9 @@ static struct error *open_archive(struct session *session, const struct session_
 
 struct error *session__open(struct session *session, const struct session_options *options)
 {
-	struct read_options read = { .force = options->force, .in_windows = options->in_windows };
+	struct read_options read = { .force = options->force,
+				     .in_windows = options->in_windows,
+				     .keeps_rounds = options->keeps_rounds };
 
 	TRY(check_search_paths(&options->paths));
 	session->recording.shows_progress = options->shows_progress;
@@ -303,8 +306,7 @@ struct error *session__finish(struct session *session)
 	warn_of_idle_filters(session);
 	if (session->explains)
 		quality__explain(&session->quality, &session->locations, &session->machine);
-	if (session->recording.counts[RECORD_AUXTRACE] ||
-	    session->recording.counts[RECORD_AUXTRACE_INFO])
+	if (recording__has_hardware_trace(&session->recording) && !session->skips_hardware_trace)
 		log__warn("%s has a hardware trace, which kperf does not decode; it was skipped",
 			  session->recording.path);
 	if (session->recording.counts[RECORD_CALLCHAIN_DEFERRED])

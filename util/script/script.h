@@ -5,42 +5,26 @@
  */
 #pragma once
 
-#include "replay/consumer.h"
-#include "replay/session.h"
-
-enum script_field {
-	FIELD_COMM = 1 << 0,
-	FIELD_PID = 1 << 1,
-	FIELD_TID = 1 << 2,
-	FIELD_CPU = 1 << 3,
-	FIELD_TIME = 1 << 4,
-	FIELD_PERIOD = 1 << 5,
-	FIELD_EVENT = 1 << 6,
-	FIELD_TRACE = 1 << 7,
-	FIELD_ADDR = 1 << 8,
-	FIELD_IP = 1 << 9,
-	FIELD_SYM = 1 << 10,
-	FIELD_SYMOFF = 1 << 11,
-	FIELD_DSO = 1 << 12,
-	FIELD_SRCLINE = 1 << 13,
-	FIELD_MISC = 1 << 14,
-	FIELD_STATE = 1 << 15,
-};
+#include "data/features.h"
+#include "script/event-files.h"
+#include "script/guest-ids.h"
+#include "script/instructions.h"
+#include "script/metrics.h"
 
 struct script_options {
-	bool replace_fields;
-	u32 added, removed; /* script_field bits */
-	bool nanoseconds, hide_stacks;
-	bool mappings, tasks, switches, losses; /* the other records to print */
-	u64 max_stack;
+	struct field_requests fields;
+	bool nanoseconds, hide_stacks, is_narrow, shows_kernel_path;
+	bool since_first, since_previous; /* how times are counted */
+	bool dumps;			  /* each record is printed in full first */
+	bool splits_events;		  /* each event's samples go to a file */
+	/* The other records to print. */
+	bool mappings, tasks, switches, losses, namespaces, cgroups, bpf, text_pokes, rounds;
+	u64 max_stack, max_blocks;
+	const char *last_frames; /* the functions at which a stack ends; may be NULL */
 };
 
-/* Parses -F. It has the form of an option's callback. */
-struct error *script__parse_fields(void *options, const char *list);
-
 struct script_event {
-	u32 fields;
-	bool stack;
+	struct event_fields fields;
 	const char *label;
 	const struct tracepoint *tracepoint;
 };
@@ -62,11 +46,20 @@ struct script {
 	u64 max_hits;	/* after which the rest are left out, or 0 */
 
 	u64 hits;
+	u64 printed_fields; /* those that any event shows */
+	u64 base_time;	    /* what the printed times count from */
 	VEC(struct script_event) events;
 	VEC(struct script_frame) frames;
 	struct arena arena, frame_texts;
+	struct intern_table last_frames;
+	struct clock_data clock;
+	struct address_names names;
+	struct instructions instructions;
+	struct source_lines sources;
+	struct sample_metrics metrics;
+	struct guest_ids guests;
+	struct event_files files;
 	struct handler handlers[2];
-	bool has_lines;
 	struct buf out; /* the caller flushes what is left at the end */
 };
 
@@ -75,4 +68,6 @@ struct script {
 /* Fails if a field that was asked for cannot be printed. */
 struct error *script__init(struct script *script);
 struct consumer script__consumer(struct script *script);
+/* After the last record: adds the last metrics, and completes the files of events. */
+struct error *script__finish(struct script *script);
 void script__free(struct script *script);

@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Names the addresses that a sample holds, by the mappings of its time. */
+#pragma once
+
+#include "replay/session.h"
+#include "script/fields.h"
+
+struct address_names {
+	struct session *session;
+	bool shows_kernel_path;
+
+	size_t data_source_width;
+};
+
+/* The location of any address of @sample, which may be on the other side of the kernel's border. */
+u32 address_names__locate(const struct address_names *names, const struct sample *sample,
+			  u64 address);
+/* Appends "NAME", "NAME+0xOFFSET" or "[unknown]". */
+void address_names__symbol(const struct location *location, bool with_offset, struct buf *out);
+/* Appends "(PATH)", or with FIELD_DSOFF "(PATH+0xOFFSET)". */
+void address_names__dso(const struct address_names *names, const struct location *location,
+			u64 fields, struct buf *out);

@@ -1,0 +1,445 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "script/script.h"
+
+#include "base/text.h"
+#include "data/thread-state.h"
+#include "print/dump.h"
+#include "resolve/source.h"
+#include "script/branches.h"
+#include "script/values.h"
+
+#define ADDRESS_WIDTH 16
+#define COMM_WIDTH 16
+#define NARROW_COMM_WIDTH 8
+#define FLAGS_WIDTH 24
+#define COPY_STEP 64
+#define GUEST_FIELDS (FIELD_MACHINE_PID | FIELD_VCPU)
+/* What may follow the code. */
+#define LATE_FIELDS                                                                               \
+	(FIELD_IREGS | FIELD_UREGS | BRANCH_LIST_FIELDS | BRANCH_PATH_FIELDS | FIELD_BPF_OUTPUT | \
+	 FIELD_INSN | FIELD_INSNLEN | FIELD_PHYS_ADDR | FIELD_DATA_PAGE_SIZE |                    \
+	 FIELD_CODE_PAGE_SIZE | FIELD_SRCCODE)
+
+static u64 shown_records(const struct script_options *options)
+{
+	u64 tasks = 1 << PERF_RECORD_COMM | 1 << PERF_RECORD_FORK | 1 << PERF_RECORD_EXIT;
+
+	return (options->mappings ? 1 << PERF_RECORD_MMAP | 1 << PERF_RECORD_MMAP2 : 0) |
+	       (options->tasks ? tasks : 0) |
+	       (options->switches ? 1 << PERF_RECORD_SWITCH | 1 << PERF_RECORD_SWITCH_CPU_WIDE :
+				    0) |
+	       options->losses << PERF_RECORD_LOST | options->namespaces << PERF_RECORD_NAMESPACES |
+	       options->cgroups << PERF_RECORD_CGROUP | options->bpf << PERF_RECORD_BPF_EVENT |
+	       options->text_pokes << PERF_RECORD_TEXT_POKE |
+	       (options->bpf || options->text_pokes) << PERF_RECORD_KSYMBOL;
+}
+
+static void add_events(struct script *script)
+{
+	const struct recording *recording = &script->session->recording;
+	const struct script_options *options = script->options;
+	size_t width = 0;
+
+	vec__for_each(event, &recording->events.all)
+		if (!event__is_dummy(*event))
+			width = max(width, strlen((*event)->name));
+	vec__for_each(event, &recording->events.all) {
+		struct event_fields fields =
+			field_requests__choose(&options->fields, *event, options->hide_stacks);
+		AUTO_BUF struct buf name = {};
+
+		buf__text(&name, (*event)->name);
+		vec__push(&script->events,
+			  { fields,
+			    arena__printf(&script->arena, "%*s: ", (int)width, buf__string(&name)),
+			    recording__tracepoint(recording, *event) });
+		script->printed_fields |= fields.all;
+	}
+}
+
+static struct error *add_last_frames(struct script *script, const char *list)
+{
+	AUTO_VEC string_vec names = {};
+
+	text__split_list(&script->arena, list, &names);
+	vec__for_each(name, &names)
+		intern__add(&script->last_frames, *name, strlen(*name));
+	return names.len ? NULL : error__usage("--stop-bt names nothing");
+}
+
+struct error *script__init(struct script *script)
+{
+	const struct recording *recording = &script->session->recording;
+	const struct script_options *options = script->options;
+
+	script->names = (struct address_names){ script->session,
+						.shows_kernel_path = options->shows_kernel_path };
+	script->instructions.names = &script->names;
+	script->sources.locations = &script->session->locations;
+	add_events(script);
+	TRY(field_requests__check(&options->fields, recording, script->printed_fields));
+	if (script->printed_fields & FIELD_TOD &&
+	    !feature__read_clock_data(recording->features[FEATURE_CLOCK_DATA], &script->clock))
+		return error__new(
+			"cannot print 'tod': %s does not tell the time of day. Record with -k.",
+			recording->path);
+	TRY(options->last_frames ? add_last_frames(script, options->last_frames) : NULL);
+	return options->splits_events ? event_files__open(&script->files, recording) : NULL;
+}
+
+static void describe_code(struct script *script, u32 id, u32 fields, struct script_frame *frame)
+{
+	const struct location *location = locations__resolve(&script->session->locations, id);
+	AUTO_BUF struct buf line = {};
+
+	buf__putc(&line, '\t');
+	if (fields & FIELD_IP)
+		buf__hex(&line, location->address, ADDRESS_WIDTH);
+	if (fields & FIELD_SYM) {
+		buf__putc(&line, ' ');
+		address_names__symbol(location, fields & FIELD_SYMOFF, &line);
+	}
+	if (fields & (FIELD_DSO | FIELD_DSOFF) && !location->is_inlined) {
+		buf__putc(&line, ' ');
+		address_names__dso(&script->names, location, fields, &line);
+	}
+	if (fields & FIELD_SRCLINE && location->dso->kind != DSO_UNKNOWN) {
+		buf__puts(&line, "\n  ");
+		locations__describe_source(&script->session->locations, id, &line);
+	}
+	buf__puts(&line, location->is_inlined ? " (inlined)\n" : "\n");
+
+	char *padded = arena__alloc(&script->frame_texts, line.len + COPY_STEP);
+
+	*frame = (struct script_frame){ memcpy(padded, line.data, line.len), line.len, fields };
+}
+
+static inline const struct script_frame *frame_of(struct script *script, u32 id, u32 fields)
+{
+	if (unlikely(id >= script->frames.len))
+		vec__resize(&script->frames, id + 1ULL);
+
+	struct script_frame *frame = &script->frames.items[id];
+
+	if (unlikely(frame->fields != fields))
+		describe_code(script, id, fields, frame);
+	return frame;
+}
+
+static void print_comm(const struct script *script, const char *comm, bool is_padded,
+		       struct buf *out)
+{
+	size_t length = strlen(comm), width = is_padded ? COMM_WIDTH : 0;
+
+	if (unlikely(script->options->is_narrow)) {
+		width = NARROW_COMM_WIDTH;
+		/* It is cut between characters. */
+		while (length > width || ((u8)comm[length] & 0xc0) == 0x80)
+			length--;
+	}
+	buf__fill(out, ' ', length > width ? 0 : width - length);
+	buf__add(out, comm, length);
+	buf__putc(out, ' ');
+}
+
+static void print_cpu(const struct script *script, s32 cpu, struct buf *out)
+{
+	if (unlikely(script->options->is_narrow)) {
+		buf__printf(out, "%3d ", cpu);
+	} else if (cpu < 0) {
+		/* Records other than samples need not have the fields of their event's samples. */
+		buf__puts(out, "[---] ");
+	} else {
+		buf__putc(out, '[');
+		buf__decimal(out, cpu, 3, '0');
+		buf__puts(out, "] ");
+	}
+}
+
+/* Synthesized records have no time, and in the order of the file time may go back. */
+static void print_relative_time(struct script *script, u64 time)
+{
+	struct buf *out = &script->out;
+	u64 base = time ? script->base_time ?: time : 0;
+	size_t sign = out->len;
+
+	buf__seconds(out, time < base ? base - time : time - base, 5, script->options->nanoseconds);
+	if (time < base && out->data[sign] == ' ')
+		out->data[sign + strspn(buf__string(out) + sign, " ") - 1] = '-';
+	if (time)
+		script->base_time = script->options->since_previous ? time : base;
+}
+
+static void print_task(struct script *script, const struct hit *hit,
+		       const struct script_event *event)
+{
+	const struct script_options *options = script->options;
+	const struct sample *sample = &hit->sample;
+	struct buf *out = &script->out;
+	u64 fields = event->fields.all;
+
+	if (unlikely(fields & GUEST_FIELDS))
+		guest_ids__print(&script->guests, &hit->record, fields, out);
+	if (fields & FIELD_COMM)
+		print_comm(script, hit__comm(hit), !event->fields.has_stack, out);
+	if (fields & FIELD_PID && fields & FIELD_TID) {
+		buf__printf(out, "%5d/%-5d ", sample->pid, sample->tid);
+	} else if (fields & (FIELD_PID | FIELD_TID)) {
+		buf__decimal(out, fields & FIELD_PID ? sample->pid : sample->tid, 5, ' ');
+		buf__putc(out, ' ');
+	}
+	if (fields & FIELD_CPU)
+		print_cpu(script, sample->cpu, out);
+	if (fields & FIELD_MISC)
+		values__print_mode(&hit->record, out);
+	if (fields & FIELD_TOD)
+		values__print_date(clock_data__to_wall(&script->clock, sample->time),
+				   options->nanoseconds, out);
+	if (!(fields & FIELD_TIME))
+		return;
+	if (unlikely(options->since_first || options->since_previous))
+		print_relative_time(script, sample->time);
+	else
+		buf__seconds(out, sample->time, 5, options->nanoseconds);
+	buf__puts(out, ": ");
+}
+
+/* Fixed-size memcpy() is faster than an exact one, and each line is padded for it. */
+static inline void add_frame(struct buf *out, const struct script_frame *frame)
+{
+	char *to = buf__reserve(out, frame->size + COPY_STEP);
+
+	for (size_t done = 0; done < frame->size; done += COPY_STEP)
+		memcpy(to + done, frame->line + done, COPY_STEP);
+	out->len += frame->size;
+}
+
+static size_t depth_to_last_frame(struct script *script, const u32_vec *stack, size_t depth)
+{
+	u32 id;
+
+	for (size_t i = 0; i < depth; i++) {
+		const char *name =
+			locations__resolve(&script->session->locations, stack->items[i])->name;
+
+		if (name && intern__find(&script->last_frames, name, strlen(name), &id))
+			return i + 1;
+	}
+	return depth;
+}
+
+static void print_stack(struct script *script, const struct hit *hit, u32 fields)
+{
+	const u32_vec *stack = hit__stack(hit);
+	size_t depth = min(stack->len, script->options->max_stack);
+
+	if (unlikely(script->options->last_frames))
+		depth = depth_to_last_frame(script, stack, depth);
+	buf__putc(&script->out, '\n');
+	for (size_t i = 0; i < depth; i++)
+		add_frame(&script->out, frame_of(script, stack->items[i], fields));
+}
+
+/* Outside a stack the address is the runtime ip, so only the rest of the line is reused. */
+static void print_code(struct script *script, const struct hit *hit, u32 fields)
+{
+	const struct script_frame *frame = frame_of(script, hit->location, fields);
+	size_t skipped = 1;
+
+	if (fields & FIELD_IP) {
+		buf__putc(&script->out, ' ');
+		buf__hex(&script->out, hit->sample.ip, ADDRESS_WIDTH);
+		skipped += ADDRESS_WIDTH;
+	}
+	buf__add(&script->out, frame->line + skipped, frame->size - skipped - 1);
+}
+
+static void print_instruction(struct script *script, const struct hit *hit, u64 fields)
+{
+	struct decoded code = instructions__at(&script->instructions, hit->location);
+
+	if (fields & FIELD_INSNLEN)
+		buf__printf(&script->out, " ilen: %d", code.size);
+	if (fields & FIELD_INSN && code.size) {
+		buf__putc(&script->out, ' ');
+		decoded__print_bytes(&code, &script->out);
+	}
+}
+
+static void print_late_fields(struct script *script, const struct hit *hit, u64 fields)
+{
+	const struct sample *sample = &hit->sample;
+	struct buf *out = &script->out;
+
+	if (fields & (FIELD_IREGS | FIELD_UREGS))
+		values__print_registers(recording__arch(&script->session->recording), sample,
+					fields, out);
+	if (fields & BRANCH_LIST_FIELDS)
+		branches__print_list(&script->names, sample, fields, out);
+	values__print_bpf_output(sample, fields, out);
+	if (fields & (FIELD_INSN | FIELD_INSNLEN))
+		print_instruction(script, hit, fields);
+	if (fields & BRANCH_PATH_FIELDS)
+		branches__print_path((struct branch_path){ &script->instructions, &script->sources,
+							   fields, script->options->max_blocks,
+							   out },
+				     sample);
+	values__print_pages(sample, fields, out);
+	buf__putc(out, '\n');
+	if (fields & FIELD_SRCCODE)
+		source_lines__print(&script->sources, sample->tid, hit->location, out);
+}
+
+/* The flags are blank, and callindent, synth and ipc are empty, unless a trace is decoded. */
+static void print_sample(struct script *script, const struct hit *hit,
+			 const struct script_event *event)
+{
+	struct buf *out = &script->out;
+	u64 fields = event->fields.all;
+	size_t start = out->len;
+
+	print_task(script, hit, event);
+	if (unlikely(fields & FIELD_METRIC))
+		sample_metrics__add(&script->metrics, hit, buf__string(out) + start,
+				    out->len - start);
+	if (fields & FIELD_PERIOD) {
+		buf__decimal(out, (s64)hit->sample.period, 10, ' ');
+		buf__putc(out, ' ');
+	}
+	if (fields & FIELD_EVENT)
+		buf__puts(out, event->label);
+	if (fields & FIELD_STATE)
+		buf__printf(out, "%-8s ", thread_state__name(sample__thread_state(&hit->sample)));
+	if (fields & FIELD_FLAGS)
+		buf__fill(out, ' ', FLAGS_WIDTH);
+	if (fields & FIELD_TRACE && event->tracepoint)
+		tracing__print(script->session->recording.tracing, event->tracepoint,
+			       hit->sample.raw, out);
+	if (fields & ACCESS_FIELDS)
+		values__print_access(&script->names, &hit->sample, fields, out);
+	if (event->fields.has_stack)
+		print_stack(script, hit, event->fields.of_code);
+	else if (event->fields.of_code)
+		print_code(script, hit, event->fields.of_code);
+	if (unlikely(fields & LATE_FIELDS))
+		print_late_fields(script, hit, fields);
+	else
+		buf__putc(out, '\n');
+}
+
+static void print_record(struct script *script, const struct hit *hit)
+{
+	const struct record *record = &hit->record;
+
+	if (record->type == RECORD_ID_INDEX)
+		guest_ids__read(&script->guests, record->body);
+	if (record->type == RECORD_FINISHED_ROUND && script->options->rounds)
+		dump__describe(script->session, record, &script->out);
+	if (record->type >= RECORD_ATTR || !(shown_records(script->options) >> record->type & 1))
+		return;
+
+	struct hit shown = *hit;
+
+	/* perf prints the trailer's task, which is 0 in a synthesized record. */
+	if (record->event && record->event->attr.sample_id_all)
+		sample__decode_trailer(record, &shown.sample);
+	print_task(script, &shown, &script->events.items[record->event ? record->event->index : 0]);
+	dump__describe(script->session, record, &script->out);
+}
+
+static struct error *move_to_file(struct script *script, const struct event *event, size_t start)
+{
+	return script->options->splits_events ?
+		       event_files__take(&script->files, event, &script->out, start) :
+		       NULL;
+}
+
+/* @next is the record that follows, or NULL. */
+static struct error *print_due_metrics(struct script *script, const struct hit *next)
+{
+	const struct event *member = sample_metrics__due(&script->metrics, next);
+	size_t start = script->out.len;
+
+	if (!member)
+		return NULL;
+	sample_metrics__print(&script->metrics, &script->out);
+	return move_to_file(script, member, start);
+}
+
+static struct error *print_hit(struct script *script, const struct hit *hit)
+{
+	if (unlikely(script->printed_fields & FIELD_METRIC))
+		TRY(print_due_metrics(script, hit));
+	if (unlikely(script->options->dumps))
+		dump__record(script->session, hit, &script->out);
+	if (unlikely(hit->record.type != PERF_RECORD_SAMPLE)) {
+		print_record(script, hit);
+		return NULL;
+	}
+
+	const struct event *event = hit->sample.event;
+	size_t start = script->out.len;
+
+	if (unlikely(script->events.items[event->index].fields.is_hidden))
+		return NULL;
+	print_sample(script, hit, &script->events.items[event->index]);
+	if (unlikely(script->options->splits_events))
+		script->files.by_event.items[event->index]->samples++;
+	return move_to_file(script, event, start);
+}
+
+static struct error *handle_hit(void *state, const struct hit *hit)
+{
+	struct script *script = state;
+
+	if (hit->sample.pid == script->hidden_pid && script->hidden_pid)
+		return NULL;
+	if (script->hits == script->max_hits && script->max_hits)
+		return NULL;
+	script->hits++;
+	TRY(print_hit(script, hit));
+	return script->out.len >= script->flush_size ? script->flush(script->output, &script->out) :
+						       NULL;
+}
+
+static void forget_frames(void *state)
+{
+	struct script *script = state;
+
+	vec__free(&script->frames);
+	vec__free(&script->instructions.by_location);
+	arena__free(&script->frame_texts);
+}
+
+struct consumer script__consumer(struct script *script)
+{
+	const struct script_options *options = script->options;
+	bool wants_tool_records = options->rounds || script->printed_fields & GUEST_FIELDS;
+	u64 records = shown_records(options) | (u64)wants_tool_records << 63;
+
+	script->handlers[0] = (struct handler){ ANY_SAMPLE, handle_hit,
+						.records = options->dumps ? UINT64_MAX : records };
+	return (struct consumer){ script, script->handlers,
+				  script->printed_fields & FIELD_SRCLINE ? NEEDS_LINES : 0,
+				  .forget_ids = forget_frames };
+}
+
+struct error *script__finish(struct script *script)
+{
+	TRY(print_due_metrics(script, NULL));
+	return event_files__finish(&script->files);
+}
+
+void script__free(struct script *script)
+{
+	vec__free(&script->events);
+	forget_frames(script);
+	intern__free(&script->last_frames);
+	instructions__free(&script->instructions);
+	source_lines__free(&script->sources);
+	sample_metrics__free(&script->metrics);
+	guest_ids__free(&script->guests);
+	event_files__close(&script->files);
+	arena__free(&script->arena);
+	buf__free(&script->out);
+}
