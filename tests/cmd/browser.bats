@@ -39,6 +39,18 @@ ALL_ROWS=('+ 40.00% shop app [.] lex' '+ 20.00% shop app [.] swap' '+ 20.00% wor
 	done
 }
 
+@test "a hierarchy unfolds level by level" {
+	start_shop --hierarchy -s comm,sym
+	shows 'Overhead Command / Symbol'
+	page_is '+ 70.00% shop' '+ 30.00% worker'
+	press Enter
+	page_is '- 70.00% shop' '+ 40.00% [.] lex' '+ 20.00% [.] swap' '+ 10.00% [.] parse' '+ 30.00% worker'
+	press a
+	shows 'This row is not one function'
+	type_in /lex
+	page_is '- 40.00% shop' '+ 40.00% [.] lex' '+ 20.00% worker'
+}
+
 @test "callers and callees unfold, with their shares, and fold again" {
 	start_shop -s sym
 	type_in /parse

@@ -62,3 +62,21 @@ same_kernel() {
 	}
 	check_each agrees
 }
+
+@test "the branches by command, binary and prediction are perf's" {
+	needs_perf
+	branches_by() { # TOOL KEYS FILE
+		"$1" report -f -i "$3" --stdio -t @ -F sample,"$2" -s "$2" -w 100,100,100 2>/dev/null |
+			awk -F @ '!/^#/ && NF { gsub(/ +/, ""); sub(/kernel.vmlinux/, "kernel.kallsyms"); total[$2 " " $3] += $1 }
+				END { for (key in total) print key, total[key] }' | sort
+	}
+	files=0
+	while IFS=$'\t' read -r file _ _ _ features _; do
+		[[ $features == *branch-stacks* && $features != *lbr-callstack* ]] || continue
+		for keys in comm,dso_from dso_to,mispredict; do
+			same "$(branches_by kperf $keys "$corpus/$file")" "$(branches_by perf $keys "$corpus/$file")"
+		done
+		files=$((files + 1))
+	done <"$corpus/INDEX.tsv"
+	at_least $files 1
+}

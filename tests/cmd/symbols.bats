@@ -56,6 +56,16 @@ names_are() { rows_are "$1" -F sample,sym --no-children -g none "${@:2}"; } # RO
 	gcc -g -nostdlib -static -fno-PIE -mcmodel=kernel -O1 -falign-functions=16 -Wl,-Ttext=$TEXT,--entry=0 -o vmlinux kernel.c
 	stage_kernel 'samples 5 text+0x10' 'samples 2 text+0x20'
 	rows_are '5 [k] first kernel.c:2; 2 [k] second kernel.c:3' -F sample,sym,srcline --no-children -g none -k vmlinux -S first,second
+	ok kperf report -k vmlinux --ignore-vmlinux
+	lacks "$out" first
+}
+
+@test "the kernel's names may stay mangled, and its modules without symbols" {
+	stage_kernel 'map 0xffffffffc0000000 0x1000 0 /lib/modules/1/extra.ko' 'samples 2 0xffffffffc0000004'
+	lines 'ffffffff81200000 T _text' 'ffffffff81200010 T _ZN4core5firstEv' 'ffffffff81200020 t second' 'ffffffff81200030 T _etext' \
+		$'ffffffffc0000000 t in_module\t[extra]' >list
+	names_are '3 [k] core::first; 2 [k] in_module; 1 [k] second' --kallsyms list -m --demangle --demangle-kernel
+	names_are '3 [k] _ZN4core5firstEv; 2 [k] 0xffffffffc0000004; 1 [k] second' --kallsyms list --no-modules --no-demangle-kernel
 }
 
 @test "a file or folder that is named but unusable is refused" {

@@ -72,6 +72,21 @@ ENOUGH='samples >= 300'
 	has "$(<top.err)" 'The tasks have ended'
 }
 
+@test "top has report's layouts and patterns, and filters of its own" {
+	start_spinner
+	top_until 'samples >= 20' --stdio --hierarchy -w 10 --hide heavy_loop -K -D >/dev/null
+	matches "$table" $'Overhead +Shared Object / Symbol\n'
+	matches "$table" $'% +spin\n +[0-9.]+% +\\[\\.\\] light_loop'
+	lacks "$table" heavy_loop
+	lacks "$table" '[k]'
+	matches "$(<top.out)" $'\ndso: [^\n]*spin\n.* [0-9a-f]+-[0-9a-f]+ heavy_loop'
+	for option in -U '--count-filter=1000000'; do
+		top_until 'samples >= 20' --stdio "$option" >/dev/null
+		lacks "$table" _loop
+	done
+	misused top -p "$spinner" --tui
+}
+
 @test "--iterations ends it" {
 	start_spinner
 	for iterations in 1 3; do

@@ -11,6 +11,8 @@
 
 #define TOPOLOGY_FILE "/sys/devices/system/cpu/cpu%d/topology/%s"
 #define NODE_DIR "/sys/devices/system/node/"
+/* perf assumes it when it works out whether the ids of the CPUs follow the lists. */
+#define LIST_ALIGNMENT 64
 
 static s32 read_id(int cpu, const char *name)
 {
@@ -112,7 +114,7 @@ static void encode_lists(const string_vec *lists, struct buf *feature)
 {
 	buf__u32(feature, lists->len);
 	vec__for_each(list, lists)
-		feature__add_string(feature, *list);
+		feature__add_padded_string(feature, *list, LIST_ALIGNMENT);
 }
 
 void cpu_layout__encode(const struct cpu_layout *layout, struct buf *features)

@@ -12,13 +12,18 @@ const char *feature__read_string(struct cursor *contents)
 	return cursor__string(&field);
 }
 
-void feature__add_string(struct buf *contents, const char *text)
+void feature__add_padded_string(struct buf *contents, const char *text, size_t alignment)
 {
-	size_t length = strlen(text), size = ALIGN_UP(length + 1, 8);
+	size_t length = strlen(text), size = ALIGN_UP(length + 1, alignment);
 
 	buf__u32(contents, size);
 	buf__add(contents, text, length);
 	buf__fill(contents, 0, size - length);
+}
+
+void feature__add_string(struct buf *contents, const char *text)
+{
+	feature__add_padded_string(contents, text, sizeof(u64));
 }
 
 void feature__read_event_descriptions(struct cursor contents, struct event_list *events)

@@ -9,6 +9,7 @@
 /* A string inside a feature. NULL if it is truncated. */
 const char *feature__read_string(struct cursor *contents);
 void feature__add_string(struct buf *contents, const char *text);
+void feature__add_padded_string(struct buf *contents, const char *text, size_t alignment);
 
 /* HEADER_EVENT_DESC and HEADER_GROUP_DESC name and group the events that are already listed. */
 void feature__read_event_descriptions(struct cursor contents, struct event_list *events);
