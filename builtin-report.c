@@ -5,6 +5,7 @@
 #include "io/log.h"
 #include "output/pager.h"
 #include "output/stdout.h"
+#include "print/block-table.h"
 #include "print/dump.h"
 #include "print/summary.h"
 #include "print/task-tree.h"
@@ -20,7 +21,7 @@ struct report_options {
 	bool stdio, tui, browses, children_given;
 	bool stats, skips_empty, dump, tasks, mappings;
 	bool header, header_only, full_header;
-	bool inverted, branch_history, excludes_other, raw_counts, has_pretty;
+	bool inverted, branch_history, by_block, excludes_other, raw_counts, has_pretty;
 };
 
 /* What is printed about the recording, before the table or in its place. */
@@ -124,17 +125,22 @@ static struct error *settle_output(struct report_options *chosen, struct view *v
 		return error__usage("--pretty is for the table of -T");
 	chosen->tasks |= chosen->mappings;
 	chosen->header |= chosen->full_header;
-	if (chosen->tasks && (chosen->stats || chosen->dump))
-		return error__usage("--tasks and --mmaps cannot be used with --stats or -D");
+	if (chosen->tasks + chosen->by_block + (chosen->stats || chosen->dump) > 1)
+		return error__usage("use one of --tasks, --total-cycles and --stats or -D");
+	if (chosen->by_block &&
+	    (view->choice.sort || view->choice.fields || view->choice.hierarchy))
+		return error__usage(
+			"--total-cycles has its own columns, so it takes no -s, -F or --hierarchy");
 	chosen->stdio |= view->text.separator || chosen->header || view->shows_threads ||
 			 (!chosen->browses && !chosen->tui);
 	if (chosen->tui && (chosen->stdio || !terminal__is_interactive()))
 		return error__usage(
 			"--tui needs a terminal, and none of --stdio, -t, -T and --header");
 	log__set_level(chosen->verbose, view->text.quiet);
-	chosen->input.shows_progress = !view->text.quiet && !chosen->dump;
+	chosen->input.shows_progress =
+		!view->text.quiet && !chosen->dump && !chosen->tasks && !chosen->by_block;
 	chosen->input.in_windows = !chosen->stats && !chosen->dump && !chosen->header_only;
-	chosen->input.explains = !view->text.quiet && !chosen->dump;
+	chosen->input.explains = !view->text.quiet && !chosen->dump && !chosen->tasks;
 	return NULL;
 }
 
@@ -165,6 +171,8 @@ static struct error *parse(struct report_options *chosen, struct view *view,
 			 "the layout of that table", .given = &chosen->has_pretty,
 			 .text_only = true),
 		GRAPH_OPTIONS(chosen, view),
+		OPT_FLAG(0, "total-cycles", &chosen->by_block,
+			 "only list basic blocks, by their cycles", .text_only = true),
 		PERCENTAGE_OPTION(&view->relative),
 		FILTER_OPTIONS(filter, 'c', 'd', 'C'),
 		OPT_STRING(0, "symbol-filter", &filter->symbol_part, "text",
@@ -220,8 +228,6 @@ static struct error *print_records(struct session *session, const struct report_
 	progress__end(&session->recording.progress);
 	pager__start(&pager, wants_pager(chosen->input.globals));
 	TRY(print_header(session, chosen));
-	if (chosen->tasks && !chosen->header_only)
-		return task_tree__print(session, chosen->mappings);
 
 	AUTO_ERROR struct error *err = chosen->dump ? dump__print(session) : NULL;
 
@@ -243,6 +249,17 @@ static struct error *print_profile(struct view *view, const struct report_option
 				     NULL;
 }
 
+static struct error *print_list(struct session *session, const struct view *view,
+				const struct report_options *chosen)
+{
+	AUTO_PAGER struct pager pager = {};
+
+	pager__start(&pager, wants_pager(chosen->input.globals));
+	TRY(print_header(session, chosen));
+	return chosen->tasks ? task_tree__print(session, chosen->mappings) :
+			       block_table__print(session, &view->text);
+}
+
 /* Which sort keys exist depends on the recording, so the parser could not check this setting. */
 static struct error *check_sort_setting(const struct session *session, const struct view *view,
 					const struct config *config)
@@ -260,6 +277,8 @@ static struct error *check_sort_setting(const struct session *session, const str
 static struct error *show_profile(struct session *session, struct view *view,
 				  const struct report_options *chosen)
 {
+	if (chosen->tasks || chosen->by_block)
+		return print_list(session, view, chosen);
 	TRY(check_sort_setting(session, view, &chosen->input.globals->config));
 	TRY(view__open(view, session));
 	TRY(view__read(view));
@@ -281,7 +300,7 @@ struct error *cmd_report(const struct invocation *invocation)
 	view.branches = CHOICE_DEFAULT;
 	TRY(parse(&chosen, &view, invocation));
 	TRY(session__open(&session, &chosen.input));
-	if (chosen.stats || chosen.dump || chosen.tasks || chosen.header_only)
+	if (chosen.stats || chosen.dump || chosen.header_only)
 		return print_records(&session, &chosen);
 	TRY(chosen.export.format ? export__run(&session, &chosen.export, view.max_stack) :
 				   show_profile(&session, &view, &chosen));

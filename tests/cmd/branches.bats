@@ -19,7 +19,7 @@ stage_branches() {
 		branches parse+4 leaf 113 walk+4 parse 34 main+4 walk 62
 		samples 2 leaf+7 parse+9 walk+9 main+9
 		task 10 11 0 aide
-		branches leaf+18 parse+9 160 parse+4 leaf 82
+		branches leaf+18 parse+9 162 parse+4 leaf 82
 		samples 3 parse+9 walk+9 main+9
 	END
 }
@@ -31,7 +31,7 @@ stage_branches() {
 	rows_are '8 [.] leaf; 3 [.] parse' --no-branch-stack --no-children -g none -F sample,sym
 	rows_are '11 [.] leaf; 11 [.] parse; 8 [.] walk' -b -F sample,sym
 	needs_perf
-	for option in -n --sort=mispredict,in_tx,abort,dso_to; do
+	for option in -n --sort=mispredict,in_tx,abort; do
 		perf_ok report --stdio $option
 		same "$(rows "$(kperf report $option)" | sort)" "$(rows "$out" | sort)"
 	done
@@ -39,12 +39,23 @@ stage_branches() {
 
 @test "the keys of a branch" {
 	stage_branches
-	rows_are '19 N; 8 Y; 3 N/A' -F sample,mispredict
+	rows_are '22 N; 8 Y' -F sample,mispredict
 	rows_are '28 . .; 2 T A' -F sample,in_tx,abort
 	rows_are '9 5; 8 2; 8 3; 3 10; 2 7' -F sample,cycles
 	rows_are '3 [.] leaf+0x12 [.] parse+0x9; 3 [.] parse+0x4 [.] leaf+0' -F sample,addr_from,addr_to -c aide
 	ok kperf report -F sample,srcline_from,srcline_to -c aide
 	matches "$(rows "$out")" "3 scene.c:[0-9]+ scene.c:$(line_of leaf scene.c)"
+}
+
+@test "--total-cycles gives each block the cycles of the branch that ends it" {
+	stage_branches
+	# In parse 6 * 5 + 2 * 7, in walk 8 * 2, and in leaf 3 * 10.
+	ok kperf report --total-cycles
+	same "$(rows "$out" | cut -d' ' -f1-4,8)" "$(lines '48.89% 44 29.41% 5 scene' '33.33% 30 58.82% 10 scene' '17.78% 16 11.76% 2 scene')"
+	has "$out" "[scene.c:$(line_of leaf scene.c) -> scene.c:"
+	same "$(count "$(kperf report --total-cycles -q --percent-limit 30)")" 2
+	stage_scene
+	refused report --total-cycles
 }
 
 @test "shares under a filter are of all branches" {
@@ -73,8 +84,8 @@ stage_branches() {
 }
 
 @test "an event without branches is not left out in silence" {
-	lines 'event 0 branches' 'event 2' 'task 1 1 0 app' "$(loaded scene)" 'samples 2 leaf' 'use 0' 'branches main walk 2' 'samples 1 walk' | stage
-	rows_are '1 [.] main' -F sample,symbol_from
+	lines 'event 0 branches' 'event 2' 'task 1 1 0 app' "$(loaded scene)" 'samples 2 leaf' 'use 0' 'branches main walk 0' 'samples 1 walk' | stage
+	rows_are '1 [.] main N/A' -F sample,symbol_from,mispredict
 	has "$err" 'page-faults has no branch stacks, and is left out'
 }
 

@@ -155,7 +155,7 @@ static struct error *add_blocks(struct reader *reader)
 					    key->name);
 	if (!columns__find(&reader->view.columns, "symbol"))
 		return error__usage("-c cycles needs sym among the keys of -s");
-	TRY(blocks__read(&blocks, &reader->session));
+	TRY(blocks__read(&blocks, &reader->session, NULL));
 	vec__for_each(block, &blocks)
 		add_block(reader, block);
 	return NULL;

@@ -6,7 +6,7 @@
 #pragma once
 
 #include "base/hashmap.h"
-#include "diff/blocks.h"
+#include "profile/blocks.h"
 
 /* The kernel cuts the name of a command. */
 #define COMM_LENGTH 15

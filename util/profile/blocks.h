@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * The cycles of basic blocks, for diff -c cycles. A block runs from the target of one branch of a
- * branch stack to the next branch, which has its cycles.
+ * The cycles of basic blocks, for diff -c cycles and report --total-cycles. A block runs from the
+ * target of one branch of a branch stack to the next branch, which has its cycles.
  */
 #pragma once
 
@@ -22,8 +22,9 @@ struct block {
 
 typedef VEC(struct block) block_vec;
 
-/* Replays the session. It fails if that has no cycles of all branches. */
-struct error *blocks__read(block_vec *blocks, struct session *session);
+/* Replays the session. It fails if that has no cycles of all branches. @totals, unless it is NULL,
+ * gets each event's cycles, in functions or not. */
+struct error *blocks__read(block_vec *blocks, struct session *session, u64 *totals);
 
 void block_cycles__add(struct block_cycles *to, const struct block_cycles *from);
 

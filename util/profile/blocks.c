@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "diff/blocks.h"
+#include "profile/blocks.h"
 
 #include <math.h>
 
@@ -9,6 +9,7 @@
 struct block_reader {
 	block_vec *blocks;
 	struct session *session;
+	u64 *totals;
 	struct intern_table keys;
 	bool has_cycles;
 };
@@ -55,16 +56,18 @@ static struct error *add_sample(void *state, const struct hit *hit)
 		return NULL;
 	for (; branch__next(&entries, &branch); later = branch) {
 		reader->has_cycles |= branch.cycles != 0;
+		if (reader->totals)
+			reader->totals[hit->sample.event->index] += later.cycles;
 		if (later.cycles)
 			add_block(reader, hit->sample.event->index, branch.to, &later);
 	}
 	return NULL;
 }
 
-struct error *blocks__read(block_vec *blocks, struct session *session)
+struct error *blocks__read(block_vec *blocks, struct session *session, u64 *totals)
 {
 	static const struct handler handlers[] = { { ANY_SAMPLE, .handle = add_sample }, {} };
-	struct block_reader reader = { blocks, .session = session };
+	struct block_reader reader = { blocks, session, .totals = totals };
 	struct error *err =
 		replay__run(session, (struct consumer){ &reader, .handlers = handlers });
 
