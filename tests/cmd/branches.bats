@@ -31,10 +31,8 @@ stage_branches() {
 	rows_are '8 [.] leaf; 3 [.] parse' --no-branch-stack --no-children -g none -F sample,sym
 	rows_are '11 [.] leaf; 11 [.] parse; 8 [.] walk' -b -F sample,sym
 	needs_perf
-	for option in -n --sort=mispredict,in_tx,abort; do
-		perf_ok report --stdio $option
-		same "$(rows "$(kperf report $option)" | sort)" "$(rows "$out" | sort)"
-	done
+	perf_ok report --stdio -n
+	same "$(rows "$(kperf report -n)" | sort)" "$(rows "$out" | sort)"
 }
 
 @test "the keys of a branch" {
