@@ -8,6 +8,7 @@
 #include "builtin.h"
 #include "io/changed-files.h"
 #include "io/log.h"
+#include "sys/signals.h"
 
 #define USAGE "kperf [--version] [--help] [--no-pager] [--buildid-dir DIR] COMMAND [ARGS]"
 #define COMMAND_ROW(name, function, summary) { name, function, summary },
@@ -103,7 +104,7 @@ int main(int argc, char **argv)
 	}
 	error__free(change);
 
-	int status = err ? err->status : 0;
+	int status = err ? err->status : 0, fatal_signal = signals__of_error(err);
 
 	/* The reader closed the pipe, as head does. Exit silently, as if by SIGPIPE. */
 	if (err && err->code == EPIPE) {
@@ -112,5 +113,7 @@ int main(int argc, char **argv)
 	}
 	log__error(err);
 	config__free(&globals.config);
+	if (fatal_signal)
+		signals__die(fatal_signal);
 	return status;
 }

@@ -163,7 +163,7 @@ finish_counting() { # STATUS
 	wait_until grep -q 'State:.T' "/proc/$ticker/status"
 	start_counting -p "$ticker" -e faults
 	kill -INT "$tracer"
-	finish_counting 0
+	finish_counting 130
 	kill -CONT "$ticker"
 	same "$(counts_in ours)" 'faults=<not counted>'
 }
@@ -192,7 +192,7 @@ finish_counting() { # STATUS
 	same "$status" 5
 	same "$(counts_in ours)" syscalls:sys_enter_dup3=3
 	try with_ctrl_c "$KPERF" stat -e faults sh -c 'trap "" INT; while :; do echo ready; sleep 0.1; done'
-	same "$status" 130
+	same "$status" 254 # as Python gives death by SIGINT
 	has "$out" 'seconds time elapsed'
 }
 
@@ -220,7 +220,7 @@ finish_counting() { # STATUS
 }
 
 @test "mistakes are refused before the command runs" {
-	for options in '-r 0' '-r x' '-I 0' '-r 2 -I 10' '--interval-count 2' '-x, -j' --append -A '-n -d' \
+	for options in '-r -1' '-r x' '-I 0' '-r 2 -I 10' '--interval-count 2' '-x, -j' --append -A '-n -d' \
 		"-C 0 -p $$" "-a -p $$" '-e faults/period=5/' '-e faults:S' '--exec writes'; do
 		# shellcheck disable=SC2086 # several options
 		misused stat $options touch ran

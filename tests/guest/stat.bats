@@ -35,3 +35,23 @@ setup() {
 	same "$status" 1
 	has "$err" 'cannot count whole CPUs'
 }
+
+@test "cgroups, cores and threads of the whole machine are counted apart, and stored" {
+	[[ -e /sys/fs/cgroup/cgroup.procs ]] || mount -t cgroup2 none /sys/fs/cgroup
+	echo +pids >/sys/fs/cgroup/cgroup.subtree_control
+	mkdir /sys/fs/cgroup/count-{a,b}
+	# shellcheck disable=SC2016 # the inner shell expands it
+	work=(sh -c '"$0"; echo 0 >/sys/fs/cgroup/count-b/cgroup.procs; exec "$0"' "$FIXTURES/writes")
+	ok kperf stat -a -x, -e $DUP3 -G count-b -e $DUP3 "${work[@]}"
+	matches "$err" "^3,,$DUP3,count-b,.*"$'\n'"6,,$DUP3,,"
+	ok kperf stat -a -x, -e $DUP3 --for-each-cgroup 'count-[ab]' "${work[@]}"
+	matches "$err" "^(0|<not counted>),,$DUP3,count-a,.*"$'\n'"3,,$DUP3,count-b,"
+	rmdir /sys/fs/cgroup/count-{a,b}
+	ok kperf stat -a --per-thread -x, -e $DUP3 "$FIXTURES/writes"
+	matches "$err" "^writes-[0-9]+,3,,$DUP3,[0-9.,]*\$"
+	ok kperf stat record -o perf.data -a --per-core -e $DUP3 taskset -c 1 "$FIXTURES/writes"
+	cores=$(lines "S0-D0-C0 1 0 $DUP3" "S0-D0-C1 1 3 $DUP3")
+	has "$(rows "$err")" "$cores"
+	ok perf stat report -i perf.data
+	has "$(rows "$err")" "$cores"
+}

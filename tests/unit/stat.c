@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* Scaling, spreads and metrics. Pipes stand in for hardware counters. */
+/* Scaling, spreads and metrics. The readings of hardware counters are made up. */
 #include "unit.h"
-
-#include <unistd.h>
 
 #include "stat/events.h"
 #include "stat/print.h"
@@ -17,6 +15,7 @@
 struct bench {
 	struct selection selection;
 	struct target target;
+	struct count_scope scope;
 	struct results counts;
 	struct buf out;
 };
@@ -26,6 +25,7 @@ struct bench {
 static void bench__free(struct bench *bench)
 {
 	results__free(&bench->counts);
+	count_scope__free(&bench->scope);
 	selection__free(&bench->selection);
 	target__free(&bench->target);
 	buf__free(&bench->out);
@@ -39,27 +39,21 @@ static void set_up(struct bench *bench, const char *events, int cpus)
 	for (int cpu = 0; cpu < cpus; cpu++)
 		vec__push(&bench->target.cpus, cpu);
 	assert_ok(selection__parse(&bench->selection, events));
-	assert_ok(count_events__configure(&bench->selection, &bench->target));
-	bench->counts = (struct results){ &bench->selection, &bench->target, .scale = true };
+	assert_ok(count_events__configure(&bench->selection, &bench->target,
+					  &(struct count_event_options){}));
+	bench->scope = (struct count_scope){ &bench->selection, &bench->target, .scale = true };
+	bench->counts.scope = &bench->scope;
 }
 
 /* A run of one second. @readings are by event and then by CPU. */
 static void add_run(struct bench *bench, const struct counter_reading *readings)
 {
-	GUARD(counters__close) struct counters counters = {};
-	int ends[2];
+	AUTO_VEC reading_vec all = {};
 
-	vec__for_each(event, &bench->selection.events.all) {
-		vec__for_each(cpu, &bench->target.cpus) {
-			assert_int_equal(pipe(ends), 0);
-			assert_int_equal(write(ends[1], readings++, sizeof(*readings)),
-					 sizeof(*readings));
-			close(ends[1]);
-			vec__push(&counters.all, { ends[0], -1, *cpu, *event });
-		}
-	}
-	stats__add(&bench->counts.elapsed, 1);
-	assert_ok(results__add_run(&bench->counts, &counters));
+	vec__for_each(event, &bench->selection.events.all)
+		vec__for_each(cpu, &bench->target.cpus)
+			vec__push(&all, { *event, *cpu, -1, *readings++ });
+	results__add_run(&bench->counts, &all, 1000000000);
 }
 
 static const char *print(struct bench *bench, const char *separator)
@@ -68,7 +62,7 @@ static const char *print(struct bench *bench, const char *separator)
 
 	setenv("LC_ALL", "C", true);
 	bench->out.len = 0;
-	count_print__totals(&bench->out, &layout, &bench->counts);
+	count_print__totals(&bench->out, &layout, &bench->counts, (struct count_summary){});
 	return buf__string(&bench->out);
 }
 
@@ -115,8 +109,8 @@ TEST(scaling_can_be_left_out)
 	AUTO_BENCH struct bench bench = {};
 
 	set_up(&bench, "r1", 2);
-	bench.counts.scale = false;
-	bench.counts.per_cpu = true;
+	bench.scope.scale = false;
+	bench.scope.aggregation = PER_CPU;
 	add_run(&bench, READOUTS({ 100, 1000, 100 }, { 0, 1000, 0 }));
 	assert_string_equal(print(&bench, ","),
 			    "CPU0,100,,r1,100,10.00,,\nCPU1,<not counted>,,r1,0,0.00,,\n");
@@ -177,7 +171,58 @@ TEST(a_ratio_keeps_to_its_group)
 	assert_non_null(strstr(print(&bench, ","), ",1.50,insn per cycle\n"));
 }
 
-RUN_TESTS(T(a_count_is_scaled_by_its_share_of_time), T(the_spread_is_the_standard_error),
-	  T(each_cpu_is_scaled_by_itself), T(scaling_can_be_left_out),
-	  T(an_interval_is_scaled_by_its_own_times), T(a_run_without_a_turn_is_no_zero),
-	  T(hardware_events_have_their_metrics), T(a_ratio_keeps_to_its_group))
+TEST(a_percore_event_is_summed_over_the_cpus_of_a_core)
+{
+	AUTO_BENCH struct bench bench = {};
+	struct count_layout layout = { ",", .core_on_each_cpu = true };
+
+	set_up(&bench, "r1/percore,name=a/,r2", 3);
+	bench.scope.aggregation = PER_CPU;
+	for (int cpu = 0; cpu < 3; cpu++)
+		vec__push(&bench.scope.topology, { true, .core = cpu % 2 });
+	add_run(&bench, READOUTS({ 1, 1, 1 }, { 20, 1, 1 }, { 300, 1, 1 }, { 4, 1, 1 }, { 5, 1, 1 },
+				 { 6, 1, 1 }));
+	assert_non_null(
+		strstr(print(&bench, ","),
+		       "S0-D0-C0,301,,a,2,100.00,,\nS0-D0-C1,20,,a,1,100.00,,\nCPU0,4,,r2,"));
+	bench.out.len = 0;
+	count_print__totals(&bench.out, &layout, &bench.counts, (struct count_summary){});
+	assert_non_null(strstr(buf__string(&bench.out),
+			       "CPU0,301,,a,2,100.00,,\nCPU1,20,,a,1,100.00,,\nCPU2,301,,a,2,"));
+}
+
+/* The task ran a quarter of the time on one kind of core, and the rest on the other. */
+TEST(merged_kinds_of_core_are_not_each_scaled_to_the_whole_time)
+{
+	AUTO_BENCH struct bench bench = {};
+
+	set_up(&bench, "r1,r2", 0);
+	vec__push(&bench.target.cpus, -1);
+	vec__for_each(options, &bench.selection.options)
+		*options = (struct event_options){ .merged_name = "both", .is_hybrid = true };
+	add_run(&bench, READOUTS({ 10, 400, 100 }, { 900, 400, 300 }));
+	assert_string_equal(print(&bench, ","), "910,,both,400,100.00,,\n");
+}
+
+TEST(metrics_alone_have_a_column_each)
+{
+	AUTO_BENCH struct bench bench = {};
+
+	set_up(&bench, "cycles,instructions,branches,branch-misses,cs", 2);
+	bench.scope.aggregation = PER_CPU;
+	add_run(&bench, READOUTS({ 10, 1, 1 }, { 10, 1, 1 }, { 15, 1, 1 }, { 0, 1, 0 }, { 8, 1, 1 },
+				 { 8, 1, 1 }, { 1, 1, 1 }, { 2, 1, 1 }, { 1, 1, 1 }, { 1, 1, 1 }));
+	count_print__totals(&bench.out, &(struct count_layout){ ",", .metric_only = true },
+			    &bench.counts, (struct count_summary){});
+	assert_string_equal(buf__string(&bench.out),
+			    "cpu,GHz,insn per cycle,branch-misses of all branches,\n"
+			    "CPU0,,1.50,12.50,\nCPU1,,,25.00,\n");
+}
+
+RUN_TESTS(T(a_percore_event_is_summed_over_the_cpus_of_a_core),
+	  T(merged_kinds_of_core_are_not_each_scaled_to_the_whole_time),
+	  T(metrics_alone_have_a_column_each), T(a_count_is_scaled_by_its_share_of_time),
+	  T(the_spread_is_the_standard_error), T(each_cpu_is_scaled_by_itself),
+	  T(scaling_can_be_left_out), T(an_interval_is_scaled_by_its_own_times),
+	  T(a_run_without_a_turn_is_no_zero), T(hardware_events_have_their_metrics),
+	  T(a_ratio_keeps_to_its_group))

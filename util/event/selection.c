@@ -148,6 +148,13 @@ static struct error *open_cgroup(const char *name, int cpu, int *fd)
 	return NULL;
 }
 
+struct error *event_options__set_cgroup(struct event_options *options, const char *name,
+					const struct target *target)
+{
+	options->cgroup_name = name;
+	return open_cgroup(name, target->cpus.items[0], &options->cgroup);
+}
+
 /* The cgroups go to the events in order, and an empty name skips one. A single name is for all. */
 static struct error *assign_cgroups(struct selection *selection, const char *list,
 				    const struct target *target)
@@ -161,7 +168,7 @@ static struct error *assign_cgroups(struct selection *selection, const char *lis
 		const char *name = for_all ? list : strsep(&rest, ",");
 
 		if (name && *name)
-			TRY(open_cgroup(name, target->cpus.items[0], &options->cgroup));
+			TRY(event_options__set_cgroup(options, name, target));
 	}
 	return rest && !for_all ? error__usage("-G names more cgroups than there are events") :
 				  NULL;

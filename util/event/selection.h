@@ -10,6 +10,17 @@
 #include "event/target.h"
 #include "sys/tracefs.h"
 
+/* Times that stat takes itself, and shows as events. */
+enum tool_event {
+	TOOL_NONE,
+	TOOL_DURATION,
+	TOOL_USER_TIME,
+	TOOL_SYSTEM_TIME,
+	TOOL_EVENT_COUNT
+};
+
+extern const char *const tool_event_names[TOOL_EVENT_COUNT];
+
 /* What is known of one event beyond its attr. */
 struct event_options {
 	bool levels_given; /* u, k or h */
@@ -29,6 +40,13 @@ struct event_options {
 	const char *unit;	/* of its count times @scale, where sysfs gives one; may be NULL */
 	double scale;		/* 0 for none */
 	bool unsupported;	/* the kernel has refused to count it */
+
+	/* Only for counting. */
+	enum tool_event tool;
+	const char *cgroup_name; /* may be NULL */
+	const char *merged_name; /* see event/pmu-instances.h; may be NULL */
+	bool is_hybrid;		 /* it is the copy for one kind of core */
+	bool per_core;		 /* the term percore */
 };
 
 struct selection {
@@ -39,6 +57,7 @@ struct selection {
 	struct deferred_values *deferred;  /* not owned; NULL if the kernel fetches all values */
 	const struct extension *extension; /* not owned; may be NULL */
 	bool only_counts;		   /* no samples are taken */
+	const char *core_pmu;		   /* the only kind of core to count on; may be NULL */
 	struct guest_options guests;	   /* its sides are those of an event without :G or :H */
 };
 
@@ -54,5 +73,8 @@ struct error *selection__add_default(struct selection *selection);
 /* Adds the default event if there is none, and completes every attr. */
 struct error *selection__configure(struct selection *selection, const struct sampling *sampling,
 				   const struct target *target);
+/* Confines one event to a cgroup. The target must be whole CPUs. */
+struct error *event_options__set_cgroup(struct event_options *options, const char *name,
+					const struct target *target);
 bool selection__samples_kernel(const struct selection *selection);
 void selection__free(struct selection *selection);

@@ -4,35 +4,30 @@
 
 #include "base/suggest.h"
 #include "data/attr.h"
+#include "event/pmu-instances.h"
 #include "event/terms.h"
 #include "sys/pmu.h"
 
 #define MODIFIERS "ukhIGHpPSDe"
 
-static bool find_named(const char *name, struct perf_event_attr *attr, struct suggestions *near)
-{
-	for (const struct generic_event *event = generic_events; event->name; event++) {
-		if (streq(name, event->name) || (event->alias && streq(name, event->alias))) {
-			*attr = (struct perf_event_attr){ .type = event->type,
-							  .config = event->config };
-			return true;
-		}
-		if (near)
-			suggestions__consider(near, event->name);
-	}
-	for (u32 i = 0; i < CACHE_EVENT_COUNT; i++) {
-		u64 config = attr__cache_event_config(i);
-		AUTO_FREE char *known = attr__cache_event_name(config);
+const char *const tool_event_names[TOOL_EVENT_COUNT] = {
+	[TOOL_DURATION] = "duration_time",
+	[TOOL_USER_TIME] = "user_time",
+	[TOOL_SYSTEM_TIME] = "system_time",
+};
 
-		if (known && strcasecmp(name, known) == 0) {
-			*attr = (struct perf_event_attr){ .type = PERF_TYPE_HW_CACHE,
-							  .config = config };
-			return true;
-		}
-		if (known && near)
+static void suggest_generic(struct suggestions *near)
+{
+	for (const struct generic_event *event = generic_events; event->name; event++)
+		suggestions__consider(near, event->name);
+	for (u32 i = 0; i < CACHE_EVENT_COUNT; i++) {
+		AUTO_FREE char *known = attr__cache_event_name(attr__cache_event_config(i));
+
+		if (known)
 			suggestions__consider(near, known);
 	}
-	return false;
+	for (int tool = TOOL_NONE + 1; tool < TOOL_EVENT_COUNT; tool++)
+		suggestions__consider(near, tool_event_names[tool]);
 }
 
 static struct error *apply_modifiers(struct selection *selection, struct event *event,
@@ -154,7 +149,25 @@ static struct error *add_modified(struct selection *selection, const char *text,
 	return modifiers ? apply_modifiers(selection, event, modifiers) : NULL;
 }
 
+/* As in perf, a dummy event holds its place among the counters. */
+static struct error *add_tool_event(struct selection *selection, const char *text,
+				    enum tool_event tool, const char *modifiers)
+{
+	struct perf_event_attr dummy = { .type = PERF_TYPE_SOFTWARE,
+					 .config = PERF_COUNT_SW_DUMMY,
+					 .exclude_kernel = 1,
+					 .exclude_hv = 1 };
+
+	if (!selection->only_counts)
+		return error__new("it is a time that only 'kperf stat' takes, and has no samples");
+	TRY(add_modified(selection, text, &dummy, modifiers));
+	vec__last(&selection->options)->tool = tool;
+	vec__last(&selection->options)->unit = "ns";
+	return NULL;
+}
+
 static struct error *parse_event(struct selection *selection, const char *text);
+static struct error *parse_items(struct selection *selection, const char *text, bool on_all_pmus);
 
 /* PMU/TERMS/MODIFIERS, or an event that is known without its PMU and then /TERMS/MODIFIERS. */
 static struct error *parse_with_terms(struct selection *selection, const char *text, char *rest)
@@ -198,8 +211,12 @@ static struct error *parse_event(struct selection *selection, const char *text)
 	if (rest && streq(name, "mem"))
 		return event_terms__parse_breakpoint(&rest, &attr) ?:
 			       add_modified(selection, text, &attr, rest);
-	if (find_named(name, &attr, NULL) || (is_bare && event_terms__parse_raw(name, &attr)))
+	if (event_terms__find_generic(name, &attr) ||
+	    (is_bare && event_terms__parse_raw(name, &attr)))
 		return add_modified(selection, text, &attr, rest);
+	for (int tool = TOOL_NONE + 1; tool < TOOL_EVENT_COUNT; tool++)
+		if (streq(name, tool_event_names[tool]))
+			return add_tool_event(selection, text, tool, rest);
 	if (is_bare && (pmu = event_terms__find_pmu(name, &arena))) {
 		attr = (struct perf_event_attr){};
 		pmu__type(pmu, &attr.type);
@@ -219,7 +236,7 @@ static struct error *parse_event(struct selection *selection, const char *text)
 
 	struct suggestions near = { .typed = name };
 
-	find_named(name, &attr, &near);
+	suggest_generic(&near);
 	return suggestions__offer(&near, "", error__new("no such event"));
 }
 
@@ -234,7 +251,7 @@ static struct error *parse_group(struct selection *selection, const char *text)
 	if (!close || close < members || (close[1] && close[1] != ':') || strchr(members, '{'))
 		return error__new("a group is {EVENT,EVENT...}, and then perhaps :MODIFIERS");
 	*close = '\0';
-	TRY(selection__parse(selection, members));
+	TRY(parse_items(selection, members, false));
 	selection->events.all.items[first]->group_name = *name ? xstrdup(name) : NULL;
 	for (size_t i = first; i < selection->events.all.len; i++) {
 		selection->events.all.items[i]->leader = first;
@@ -268,15 +285,25 @@ struct error *selection__split(struct arena *arena, const char *text, string_vec
 	return items->len ? NULL : error__usage("-e names no event");
 }
 
-struct error *selection__parse(struct selection *selection, const char *text)
+static struct error *parse_item(struct selection *selection, const char *text)
+{
+	return (strchr(text, '{') ? parse_group : parse_event)(selection, text);
+}
+
+static struct error *parse_items(struct selection *selection, const char *text, bool on_all_pmus)
 {
 	AUTO_ARENA struct arena arena = {};
 	AUTO_VEC string_vec items = {};
 
 	TRY(selection__split(&arena, text, &items));
 	vec__for_each(item, &items)
-		TRY(error__prefix(
-			(strchr(*item, '{') ? parse_group : parse_event)(selection, *item),
-			"event '%s'", *item));
+		TRY(error__prefix(on_all_pmus ? pmu_instances__parse(selection, *item, parse_item) :
+						parse_item(selection, *item),
+				  "event '%s'", *item));
 	return NULL;
+}
+
+struct error *selection__parse(struct selection *selection, const char *text)
+{
+	return parse_items(selection, text, selection->only_counts);
 }

@@ -4,9 +4,46 @@
 #include <errno.h>
 #include <linux/hw_breakpoint.h>
 
+#include "data/attr.h"
 #include "sys/pmu.h"
 
 #define HEX_DIGITS "0123456789abcdefABCDEF"
+
+bool event_terms__find_generic(const char *name, struct perf_event_attr *attr)
+{
+	for (const struct generic_event *event = generic_events; event->name; event++) {
+		if (streq(name, event->name) || (event->alias && streq(name, event->alias))) {
+			*attr = (struct perf_event_attr){ .type = event->type,
+							  .config = event->config };
+			return true;
+		}
+	}
+	for (u32 i = 0; i < CACHE_EVENT_COUNT; i++) {
+		u64 config = attr__cache_event_config(i);
+		AUTO_FREE char *known = attr__cache_event_name(config);
+
+		if (known && strcasecmp(name, known) == 0) {
+			*attr = (struct perf_event_attr){ .type = PERF_TYPE_HW_CACHE,
+							  .config = config };
+			return true;
+		}
+	}
+	return false;
+}
+
+/* On a hybrid CPU, the high half of a hardware event's config names the PMU. */
+static bool apply_generic(struct perf_event_attr *attr, const char *pmu, const char *term)
+{
+	struct perf_event_attr generic;
+	u32 type;
+
+	if (!starts_with(pmu, "cpu_") || !event_terms__find_generic(term, &generic) ||
+	    generic.type == PERF_TYPE_SOFTWARE || !pmu__type(pmu, &type))
+		return false;
+	attr->type = generic.type;
+	attr->config = generic.config | (u64)type << 32;
+	return true;
+}
 
 static struct error *list_terms(struct error *err, const char *pmu)
 {
@@ -23,7 +60,8 @@ static struct error *list_terms(struct error *err, const char *pmu)
 	return error__append(err, " config, config1, config2, name, period and freq");
 }
 
-static struct error *apply_term(struct event *event, const char *pmu, char *term)
+static struct error *apply_term(struct event *event, struct event_options *options, const char *pmu,
+				char *term)
 {
 	struct perf_event_attr *attr = &event->attr;
 	const char *key = text__trim(strsep(&term, "="));
@@ -43,11 +81,26 @@ static struct error *apply_term(struct event *event, const char *pmu, char *term
 		attr->sample_period = value;
 		return value ? NULL : error__new("the term '%s' must be above 0", key);
 	}
+	if (streq(key, "percore")) {
+		options->per_core = value;
+		return NULL;
+	}
 	return list_terms(pmu__set_term(pmu ?: "", key, value, attr), pmu);
 }
 
-static struct error *apply_list(struct event *event, const char *pmu, const char *list,
-				bool may_name_events)
+/* Those that leave the config alone. */
+static size_t count_common_terms(const string_vec *terms)
+{
+	size_t count = 0;
+
+	vec__for_each(term, terms)
+		count += starts_with(*term, "name=") || starts_with(*term, "period=") ||
+			 starts_with(*term, "freq=") || starts_with(*term, "percore");
+	return count;
+}
+
+static struct error *apply_list(struct event *event, struct event_options *options, const char *pmu,
+				const char *list, bool may_name_events)
 {
 	AUTO_ARENA struct arena arena = {};
 	AUTO_VEC string_vec terms = {};
@@ -57,13 +110,16 @@ static struct error *apply_list(struct event *event, const char *pmu, const char
 	vec__for_each(term, &terms) {
 		AUTO_FREE char *named = pmu && may_name_events ? pmu__event(pmu, *term) : NULL;
 
+		if (pmu && terms.len == 1 + count_common_terms(&terms) &&
+		    apply_generic(&event->attr, pmu, *term))
+			continue;
 		if (named)
-			TRY(apply_list(event, pmu, named, false));
+			TRY(apply_list(event, options, pmu, named, false));
 		else if (pmu && event_terms__parse_raw(*term, &raw))
 			event->attr.config = raw.config;
 		else if (may_name_events ||
 			 !ends_with(*term, "=?")) /* left for the user to fill in */
-			TRY(apply_term(event, pmu, (char *)*term));
+			TRY(apply_term(event, options, pmu, (char *)*term));
 	}
 	return NULL;
 }
@@ -95,7 +151,7 @@ struct error *event_terms__apply(struct selection *selection, struct event *even
 			arena__strdup(&selection->arena, cpus);
 	if (pmu)
 		find_unit(&selection->options.items[event->index], &selection->arena, pmu, terms);
-	return apply_list(event, pmu, terms, true);
+	return apply_list(event, &selection->options.items[event->index], pmu, terms, true);
 }
 
 const char *event_terms__find_pmu(const char *name, struct arena *arena)

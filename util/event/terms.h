@@ -13,3 +13,5 @@ const char *event_terms__find_pmu(const char *name, struct arena *arena);
 bool event_terms__parse_raw(const char *name, struct perf_event_attr *attr);
 /* Parses ADDRESS[/LENGTH][:ACCESS] off *@rest, which is left at any modifiers or NULL. */
 struct error *event_terms__parse_breakpoint(char **rest, struct perf_event_attr *attr);
+/* A hardware, software or cache event that the kernel knows by a number. */
+bool event_terms__find_generic(const char *name, struct perf_event_attr *attr);

@@ -24,6 +24,8 @@ struct error *control__parse_delay(void *value, const char *text)
 {
 	u64 *delay_ms = value;
 
+	/* Old releases of JMH pass "-D 1" as one word. */
+	text += strspn(text, " ");
 	if (streq(text, "-1"))
 		*delay_ms = DELAY_UNTIL_ENABLED;
 	else if (!text__to_u64(text, delay_ms) || *delay_ms > INT32_MAX)
@@ -157,7 +159,7 @@ static bool has_event(const struct control *control, const char *name)
 	return false;
 }
 
-static void switch_events(struct control *control, const char *name, bool enable, bool after_delay)
+static void switch_events(struct control *control, const char *name, bool enable)
 {
 	const char *state = enable ? "enabled" : "disabled";
 
@@ -168,7 +170,7 @@ static void switch_events(struct control *control, const char *name, bool enable
 	/* The driver has taken over. */
 	control->on_delay->deadline = NO_DEADLINE;
 	if (enable && control->before_enable)
-		control->before_enable(control->context, after_delay);
+		control->before_enable(control->context);
 	switch_counters(control, name, enable);
 	if (name)
 		log__info("Event %s %s", name, state);
@@ -178,12 +180,12 @@ static void switch_events(struct control *control, const char *name, bool enable
 
 static void enable(struct control *control, const char *name)
 {
-	switch_events(control, name, true, false);
+	switch_events(control, name, true);
 }
 
 static void disable(struct control *control, const char *name)
 {
-	switch_events(control, name, false, false);
+	switch_events(control, name, false);
 }
 
 static void snapshot(struct control *control, const char *argument UNUSED)
@@ -325,7 +327,7 @@ static struct error *handle_commands(void *context)
 
 static struct error *end_delay(void *control)
 {
-	switch_events(control, NULL, true, true);
+	switch_events(control, NULL, true);
 	return NULL;
 }
 

@@ -1,4 +1,4 @@
-// SPDX-License-Identifier: GPL-2.0-or-later
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * Switches the events of record and stat on and off during a run: after the delay of -D, and at the
  * commands that another program sends to --control. It starts zeroed except for its first group of
@@ -21,7 +21,7 @@ struct control {
 	const struct event_list *events;
 	const struct counters *counters;
 	/* Optional. It is called before any event is enabled. */
-	void (*before_enable)(void *context, bool after_delay);
+	void (*before_enable)(void *context);
 	void *context;
 
 	bool is_open, owns_fds;

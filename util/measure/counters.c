@@ -110,7 +110,9 @@ static struct error *open_one(struct counters *counters, struct selection *selec
 		TRY(counter__attach_program(&counter, *options->program, &counters->bpf_event_fds));
 	if (!event->ids.len)
 		show_attr(event);
-	event_list__add_id(&selection->events, event, id);
+	/* A count needs no ids, and may be repeated without end. */
+	if (!selection->only_counts || !event->ids.len)
+		event_list__add_id(&selection->events, event, id);
 	return set_filter(&counter, options->filter);
 }
 

@@ -312,8 +312,10 @@ static struct error *select_events(struct measure_setup *setup, const char *cons
 	if (setup->target.pid_list || setup->target.tid_list)
 		setup->request.pids = &setup->target.pids;
 	TRY(cache__open(&setup->cache, setup->globals, setup->request.debuginfod));
-	vec__for_each(event, &setup->events)
+	vec__for_each(event, &setup->events) {
 		TRY(add_filtered_events(setup, event));
+		event->end = setup->selection.events.all.len;
+	}
 	TRY(add_probes(setup));
 	/* Filters are translated last, when stale events have been replaced. */
 	vec__for_each(event, &setup->selection.events.all) {

@@ -16,6 +16,7 @@
 struct event_request {
 	const char *text, *filter; /* the second may be NULL */
 	size_t scopes_before;	   /* as in a requested_probe, for an SDT marker */
+	size_t end;		   /* the number of events once these are selected */
 };
 
 /* A stale event, and the ->event_number of the temporary probes that replace it. */

@@ -90,7 +90,7 @@ static struct error *start_sampling(void *context)
 	return NULL;
 }
 
-static void note_enabling(void *context, bool after_delay UNUSED)
+static void note_enabling(void *context)
 {
 	struct source *source = context;
 

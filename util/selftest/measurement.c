@@ -8,7 +8,7 @@
 
 #include "measure/attach.h"
 #include "stat/events.h"
-#include "stat/results.h"
+#include "stat/readings.h"
 #include "sys/child.h"
 
 #define BATCH_MS 10
@@ -69,22 +69,28 @@ static struct error *count_workload(struct measurement *measurement, struct resu
 	struct measure_setup *setup = &measurement->setup;
 	GUARD(counters__close) struct counters counters = {};
 	GUARD(mmap_watch__close) struct mmap_watch watch = {};
+	GUARD(counter_reader__free)
+	struct counter_reader reader = { &setup->selection, .counters = &counters };
 
+	TRY(count_events__start(&setup->selection, NULL));
 	TRY(measure_setup__select(setup, no_command));
-	TRY(count_events__configure(&setup->selection, &setup->target));
+	TRY(count_events__configure(&setup->selection, &setup->target,
+				    &(struct count_event_options){ .hybrid_merge = true }));
 	TRY(attach__to_target(&counters, &watch, &setup->selection, &setup->target));
 	counters__switch(&counters, ENABLE_EVENTS);
 	close(take_fd(&measurement->start));
 	TRY(reap_workload(measurement));
-	return results__add_run(results, &counters);
+	TRY(counter_reader__read(&reader, 0, 0));
+	results__add_run(results, &reader.readings, 0);
+	return NULL;
 }
 
 struct error *measurement__count(struct measurement *measurement, workload_function *workload,
 				 const char *event, u64 *count)
 {
 	struct measure_setup *setup = &measurement->setup;
-	GUARD(results__free)
-	struct results results = { &setup->selection, &setup->target, .scale = true };
+	struct count_scope scope = { &setup->selection, &setup->target, .scale = true };
+	GUARD(results__free) struct results results = { .scope = &scope };
 
 	TRY(fork_workload(measurement, workload));
 	TRY(measure_setup__add_events(setup, event));

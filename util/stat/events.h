@@ -6,7 +6,18 @@
 
 #define COUNT_DETAIL_MAX 3
 
+struct count_event_options {
+	unsigned int detail;
+	bool group;
+	bool all_user, all_kernel;
+	bool no_merge, hybrid_merge;
+	bool starts_late; /* not at the command's exec */
+};
+
+/* Comes before any event is parsed. @core_type is such as "atom", or NULL for all. */
+struct error *count_events__start(struct selection *selection, const char *core_type);
 /* Adds the default events if there are none, and the cache events of @detail levels. */
 struct error *count_events__add_defaults(struct selection *selection, const struct target *target,
 					 unsigned int detail);
-struct error *count_events__configure(struct selection *selection, const struct target *target);
+struct error *count_events__configure(struct selection *selection, const struct target *target,
+				      const struct count_event_options *options);

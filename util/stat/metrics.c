@@ -31,65 +31,111 @@ static bool same_levels(const struct perf_event_attr *a, const struct perf_event
 	       a->exclude_guest == b->exclude_guest && a->exclude_idle == b->exclude_idle;
 }
 
-/* One from the same group is best: it was counted over the same stretches of time. */
-static struct count_metric ratio_of(const struct results *counts, const struct count *part,
-				    const struct ratio *ratio)
+/* On a hybrid CPU, the high half of the config names the PMU. */
+static bool is_event(const struct perf_event_attr *attr, u32 type, u64 config)
 {
-	const struct count *whole = NULL;
-
-	vec__for_each(row, &counts->rows) {
-		const struct perf_event_attr *attr = &row->event->attr;
-
-		if (row->cpu == part->cpu && attr->type == ratio->type &&
-		    attr->config == ratio->whole && same_levels(attr, &part->event->attr) &&
-		    row->value.mean > 0 && (!whole || row->event->leader == part->event->leader))
-			whole = row;
-	}
-	if (!whole)
-		return (struct count_metric){};
-	return (struct count_metric){ ratio->unit,
-				      (ratio->is_percentage ? 100 : 1) * part->value.mean /
-					      whole->value.mean,
-				      2, ratio->is_percentage };
+	return attr->type == type && (u32)attr->config == config;
 }
 
-static double clock_seconds(const struct results *counts, int cpu)
+static const struct ratio *find_ratio(const struct perf_event_attr *attr)
 {
-	vec__for_each(row, &counts->rows)
-		if (row->cpu == cpu && event__is_clock(row->event) && row->value.mean > 0)
-			return row->value.mean / 1e9;
+	for (const struct ratio *ratio = ratios; ratio < ratios + ARRAY_SIZE(ratios); ratio++)
+		if (is_event(attr, ratio->type, ratio->part))
+			return ratio;
+	return NULL;
+}
+
+/* The count of @event in the same place and cgroup, if it is above 0. */
+static const struct count *beside(const struct results *counts, const struct count *count,
+				  const struct event *event)
+{
+	const struct count *row = results__find(counts, event, count->place);
+
+	return row && row->value.mean > 0 &&
+			       streq(row->options->cgroup_name ?: "",
+				     count->options->cgroup_name ?: "") ?
+		       row :
+		       NULL;
+}
+
+/* One from the same group is best: it was counted over the same stretches of time. */
+static const struct count *find_whole(const struct results *counts, const struct count *part,
+				      const struct ratio *ratio)
+{
+	const struct perf_event_attr *own = &part->event->attr;
+	const struct count *whole = NULL;
+
+	vec__for_each(event, &counts->scope->selection->events.all) {
+		const struct perf_event_attr *attr = &(*event)->attr;
+		const struct count *row;
+
+		if (is_event(attr, ratio->type, ratio->whole) &&
+		    attr->config >> 32 == own->config >> 32 && same_levels(attr, own) &&
+		    (row = beside(counts, part, *event)) &&
+		    !row->options->merged_name == !part->options->merged_name &&
+		    (!whole || (*event)->leader == part->event->leader))
+			whole = row;
+	}
+	return whole;
+}
+
+static double clock_seconds(const struct results *counts, const struct count *count)
+{
+	const struct count *clock;
+
+	vec__for_each(event, &counts->scope->selection->events.all)
+		if (event__is_clock(*event) && (clock = beside(counts, count, *event)))
+			return clock->value.mean / 1e9;
 	return 0;
 }
 
-static struct count_metric rate_of(const struct count *count, double seconds)
+static struct count_metric rate_of(double rate)
 {
 	static const char *const units[] = { "/sec", "K/sec", "M/sec", "G/sec" };
-	const struct perf_event_attr *attr = &count->event->attr;
-	double rate = count->value.mean * (count->options->scale ?: 1) / seconds;
 	size_t power = 0;
 
-	if (attr->type == PERF_TYPE_HARDWARE && attr->config == PERF_COUNT_HW_CPU_CYCLES)
-		return (struct count_metric){ "GHz", rate / 1e9, 3, false };
 	for (; rate >= 1000 && power + 1 < ARRAY_SIZE(units); power++)
 		rate /= 1000;
 	return (struct count_metric){ units[power], rate, 3, false };
 }
 
+struct count_metric count_metrics__kind(const struct count *count)
+{
+	const struct ratio *ratio = find_ratio(&count->event->attr);
+
+	if (ratio)
+		return (struct count_metric){ ratio->unit, 0, 2, ratio->is_percentage };
+	if (event__is_clock(count->event))
+		return (struct count_metric){ "CPUs utilized", .decimals = 3 };
+	if (is_event(&count->event->attr, PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES))
+		return (struct count_metric){ "GHz", .decimals = 3 };
+	return (struct count_metric){};
+}
+
 struct count_metric count_metrics__derive(const struct results *counts, const struct count *count)
 {
-	const struct perf_event_attr *attr = &count->event->attr;
+	const struct ratio *ratio = find_ratio(&count->event->attr);
+	struct count_metric metric = count_metrics__kind(count), none = {};
 
 	if (!count__is_known(count))
-		return (struct count_metric){};
-	if (event__is_clock(count->event))
-		return (struct count_metric){ "CPUs utilized",
-					      count->value.mean / 1e9 / counts->elapsed.mean, 3,
-					      false };
-	for (const struct ratio *ratio = ratios; ratio < ratios + ARRAY_SIZE(ratios); ratio++)
-		if (attr->type == ratio->type && attr->config == ratio->part)
-			return ratio_of(counts, count, ratio);
+		return none;
+	if (ratio) {
+		const struct count *whole = find_whole(counts, count, ratio);
 
-	double seconds = clock_seconds(counts, count->cpu);
+		if (!whole)
+			return none;
+		metric.value =
+			(ratio->is_percentage ? 100 : 1) * count->value.mean / whole->value.mean;
+		return metric;
+	}
 
-	return seconds ? rate_of(count, seconds) : (struct count_metric){};
+	double seconds =
+		event__is_clock(count->event) ? counts->elapsed.mean : clock_seconds(counts, count);
+
+	if (!seconds)
+		return none;
+	if (!metric.unit)
+		return rate_of(count->value.mean * (count->options->scale ?: 1) / seconds);
+	metric.value = count->value.mean / 1e9 / seconds;
+	return metric;
 }

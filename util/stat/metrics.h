@@ -12,3 +12,5 @@ struct count_metric {
 };
 
 struct count_metric count_metrics__derive(const struct results *counts, const struct count *count);
+/* The unit of its metric whatever the counts are, without a value. A rate has none. */
+struct count_metric count_metrics__kind(const struct count *count);

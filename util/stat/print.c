@@ -4,31 +4,26 @@
 #include <locale.h>
 #include <math.h>
 
-#include "output/json.h"
+#include "stat/metric-lines.h"
 #include "stat/metrics.h"
 
 #define NAME_WIDTH 32
+#define NAME_WIDTH_BEFORE_CGROUP 25
 #define METRIC_WIDTH 35
 #define INTERVALS_PER_HEADING 25
+#define PERCENT_PER_BAR_MARK 5
+#define LONGEST_BAR 200
 
-struct printer {
-	struct buf *out;
-	const struct count_layout *layout;
-	const struct results *counts;
-	const char *time; /* the end of the interval in seconds, or NULL for totals */
-	u64 time_ns;
-	size_t name_width, unit_width;
+/* Of the table's columns. That of cgroups is 0 if no event has one. */
+struct widths {
+	size_t name, unit, cgroup;
 };
-
-static bool is_table(const struct count_layout *layout)
-{
-	return !layout->json && !layout->separator;
-}
 
 /* Only the table follows the user's LC_NUMERIC. Returns the locale to restore, or NULL. */
 static locale_t enter_locale(const struct count_layout *layout)
 {
-	locale_t users = is_table(layout) ? newlocale(LC_NUMERIC_MASK, "", NULL) : NULL;
+	locale_t users =
+		count_layout__is_table(layout) ? newlocale(LC_NUMERIC_MASK, "", NULL) : NULL;
 
 	return users ? uselocale(users) : NULL;
 }
@@ -59,17 +54,8 @@ static char *format_value(const struct count_layout *layout, const struct count 
 
 	if (!count__is_known(count))
 		return xstrdup(count->options->unsupported ? "<not supported>" : "<not counted>");
-	return xasprintf(is_table(layout) && layout->group_digits ? "%'.*f" : "%.*f", decimals,
-			 value);
-}
-
-static size_t count_characters(const char *text)
-{
-	size_t count = 0;
-
-	for (; *text; text++)
-		count += (*text & 0xc0) != 0x80;
-	return count;
+	return xasprintf(count_layout__is_table(layout) && layout->group_digits ? "%'.*f" : "%.*f",
+			 decimals, value);
 }
 
 /* Pads the text after offset @start with spaces to @width characters. */
@@ -86,20 +72,21 @@ static void add_padded(struct buf *out, const char *text, size_t width)
 	pad(out, start, width);
 }
 
-static void table_row(const struct printer *printer, const struct count *count, const char *value,
+static void table_row(const struct count_printer *printer, const struct widths *widths,
+		      const struct count *count, const char *value,
 		      const struct count_metric *metric)
 {
 	struct buf *out = printer->out;
 
-	if (printer->time)
-		buf__printf(out, "%16s ", printer->time);
-	if (count->cpu >= 0)
-		buf__printf(out, "CPU%-8d", count->cpu);
 	buf__fill(out, ' ', 18 - min(18, count_characters(value)));
 	buf__printf(out, "%s ", value);
-	add_padded(out, unit_of(count), printer->unit_width);
+	add_padded(out, unit_of(count), widths->unit);
 	buf__putc(out, ' ');
-	add_padded(out, count->event->name, printer->name_width);
+	add_padded(out, count__name(count), widths->name);
+	if (widths->cgroup) {
+		buf__putc(out, ' ');
+		add_padded(out, count->options->cgroup_name ?: "", widths->cgroup);
+	}
 
 	size_t start = out->len;
 
@@ -120,32 +107,16 @@ static void table_row(const struct printer *printer, const struct count *count, 
 	buf__putc(out, '\n');
 }
 
-/* A name such as cpu/event=1,umask=2/ is quoted, so that it stays one field. */
-static void add_field(struct buf *out, const char *text, const char *separator)
+static void separated_row(const struct count_printer *printer, const char *cgroup,
+			  const struct count *count, const char *value,
+			  const struct count_metric *metric)
 {
-	AUTO_BUF struct buf safe = {};
-
-	buf__text(&safe, text);
-
-	const char *at = buf__string(&safe);
-	const char *quote = strstr(at, separator) || strchr(at, '"') ? "\"" : "";
-
-	buf__puts(out, quote);
-	for (; *at; at++)
-		buf__fill(out, *at, *at == '"' ? 2 : 1);
-	buf__puts(out, quote);
-}
-
-static void separated_row(const struct printer *printer, const struct count *count,
-			  const char *value, const struct count_metric *metric)
-{
-	const char *separator = printer->layout->separator;
 	AUTO_ARENA struct arena arena = {};
 	const char *fields[] = {
-		count->cpu >= 0 ? arena__printf(&arena, "CPU%d", count->cpu) : NULL,
 		value,
 		unit_of(count),
-		count->event->name,
+		count__name(count),
+		cgroup,
 		printer->layout->with_spread ?
 			arena__printf(&arena, "%.2f%%", stats__std_error_percent(&count->value)) :
 			NULL,
@@ -154,72 +125,83 @@ static void separated_row(const struct printer *printer, const struct count *cou
 		metric->unit ? arena__printf(&arena, "%.*f", metric->decimals, metric->value) : "",
 	};
 
-	if (printer->time)
-		buf__printf(printer->out, "%16s%s", printer->time, separator);
 	for (size_t i = 0; i < ARRAY_SIZE(fields); i++) {
 		if (!fields[i])
 			continue;
-		add_field(printer->out, fields[i], separator);
-		buf__puts(printer->out, separator);
+		count_printer__field(printer, fields[i]);
+		buf__puts(printer->out, printer->layout->separator);
 	}
-	add_field(printer->out, metric->unit ?: "", separator);
+	count_printer__field(printer, metric->unit ?: "");
 	buf__putc(printer->out, '\n');
 }
 
-static void json_row(const struct printer *printer, const struct count *count, const char *value,
+static void json_row(const struct count_printer *printer, struct json *json, const char *cgroup,
+		     const struct count *count, const char *value,
 		     const struct count_metric *metric)
 {
-	struct json json = { .out = printer->out, .spaced = true };
-
-	json__begin_object(&json, NULL);
-	if (printer->time)
-		json__seconds(&json, "interval", printer->time_ns);
-	if (count->cpu >= 0) {
-		AUTO_FREE char *cpu = xasprintf("%d", count->cpu);
-
-		json__string(&json, "cpu", cpu);
-	}
-	json__string(&json, "counter-value", value);
-	json__string(&json, "unit", unit_of(count));
-	json__string(&json, "event", count->event->name);
+	json__string(json, "counter-value", value);
+	json__string(json, "unit", unit_of(count));
+	json__string(json, "event", count__name(count));
+	if (cgroup)
+		json__string(json, "cgroup", cgroup);
 	if (printer->layout->with_spread)
-		json__double(&json, "variance", stats__std_error_percent(&count->value), 2);
-	json__double(&json, "event-runtime", count->running.mean, 0);
-	json__double(&json, "pcnt-running", percent_running(count), 2);
-	json__double(&json, "metric-value", metric->value, 6);
-	json__string(&json, "metric-unit", metric->unit ?: "");
-	json__end_object(&json);
+		json__double(json, "variance", stats__std_error_percent(&count->value), 2);
+	json__double(json, "event-runtime", count->running.mean, 0);
+	json__double(json, "pcnt-running", percent_running(count), 2);
+	json__double(json, "metric-value", metric->value, 6);
+	json__string(json, "metric-unit", metric->unit ?: "");
+	json__end_object(json);
 }
 
-static void print_rows(struct printer *printer)
+static struct widths measure_columns(const struct results *counts)
+{
+	struct widths widths = { NAME_WIDTH_BEFORE_CGROUP, .unit = strlen("unit") };
+
+	vec__for_each(count, &counts->rows) {
+		widths.name = max(widths.name, count_characters(count__name(count)));
+		widths.unit = max(widths.unit, count_characters(unit_of(count)));
+		widths.cgroup =
+			max(widths.cgroup, count_characters(count->options->cgroup_name ?: ""));
+	}
+	if (!widths.cgroup)
+		widths.name = max(widths.name, NAME_WIDTH);
+	return widths;
+}
+
+static void print_rows(const struct count_printer *printer)
 {
 	const struct count_layout *layout = printer->layout;
+	struct widths widths = measure_columns(printer->counts);
+	AUTO_VEC count_line_vec lines = {};
 
-	printer->name_width = NAME_WIDTH;
-	vec__for_each(count, &printer->counts->rows) {
-		printer->name_width =
-			max(printer->name_width, count_characters(count->event->name));
-		printer->unit_width = max(printer->unit_width, count_characters(unit_of(count)));
-	}
-	printer->unit_width = max(printer->unit_width, strlen("unit"));
-	vec__for_each(count, &printer->counts->rows) {
+	count_printer__list_lines(printer, false, &lines);
+	vec__for_each(line, &lines) {
+		const struct count *count = line->count;
 		struct count_metric metric = count_metrics__derive(printer->counts, count);
+		const char *cgroup = widths.cgroup ? count->options->cgroup_name ?: "" : NULL;
 		AUTO_FREE char *value = format_value(layout, count);
+		struct json json;
 
-		(layout->json	   ? json_row :
-		 layout->separator ? separated_row :
-				     table_row)(printer, count, value, &metric);
+		count_printer__start_line(printer, line, &json);
+		if (layout->json)
+			json_row(printer, &json, cgroup, count, value, &metric);
+		else if (layout->separator)
+			separated_row(printer, cgroup, count, value, &metric);
+		else
+			table_row(printer, &widths, count, value, &metric);
 	}
 }
 
-static void print_title(struct buf *out, const struct results *counts)
+static void print_title(struct buf *out, const struct results *counts, const char *const *command)
 {
-	const struct target *target = counts->target;
+	const struct target *target = counts->scope->target;
 
 	buf__puts(out, "\n Performance counter stats for ");
-	if (target__is_workload(target)) {
-		for (const char *const *word = target->command; *word; word++) {
-			buf__putc(out, word == target->command ? '\'' : ' ');
+	if (!command && target__is_workload(target))
+		command = target->command;
+	if (command) {
+		for (const char *const *word = command; *word; word++) {
+			buf__putc(out, word == command ? '\'' : ' ');
 			buf__text(out, *word);
 		}
 	} else {
@@ -239,7 +221,26 @@ static void print_title(struct buf *out, const struct results *counts)
 	buf__puts(out, ":\n\n");
 }
 
-static void print_times(struct buf *out, const struct results *counts)
+/* A run's bar shows how far it is from the mean. */
+static void print_runs(struct buf *out, const u64_vec *times, double mean, int decimals)
+{
+	AUTO_FREE char *number = xasprintf("%.*f", decimals, mean);
+	int indent = 18 - (int)min(strlen(number), 17);
+
+	buf__printf(out, "%*s# Table of individual measurements:\n", indent, "");
+	vec__for_each(time, times) {
+		double seconds = (double)max(*time, 1) / 1e9, distance = seconds - mean;
+
+		buf__printf(out, " %17.*f (%+.*f) ", decimals, seconds, decimals, distance);
+		buf__fill(out, '#',
+			  (size_t)fmin(1 + 100 * fabs(distance) / seconds / PERCENT_PER_BAR_MARK,
+				       LONGEST_BAR));
+		buf__putc(out, '\n');
+	}
+	buf__printf(out, "\n%*s# Final result:\n", indent, "");
+}
+
+static void print_times(struct buf *out, const struct results *counts, const u64_vec *run_times)
 {
 	const struct stats *elapsed = &counts->elapsed;
 	double error = stats__std_error(elapsed);
@@ -248,6 +249,8 @@ static void print_times(struct buf *out, const struct results *counts)
 		/* Enough for three digits of the error. */
 		int decimals = (int)fmin(fmax(2 - floor(log10(error)), 2), 9);
 
+		if (run_times)
+			print_runs(out, run_times, elapsed->mean, decimals);
 		buf__printf(out, " %17.*f +- %.*f seconds time elapsed  ( +-%6.2f%% )\n\n",
 			    decimals, elapsed->mean, decimals, error,
 			    stats__std_error_percent(elapsed));
@@ -260,30 +263,40 @@ static void print_times(struct buf *out, const struct results *counts)
 }
 
 void count_print__totals(struct buf *out, const struct count_layout *layout,
-			 const struct results *counts)
+			 const struct results *counts, struct count_summary summary)
 {
 	GUARD(leave_locale) locale_t previous = enter_locale(layout);
+	struct count_printer printer = { out, layout, .counts = counts };
 
-	if (is_table(layout))
-		print_title(out, counts);
-	print_rows(&(struct printer){ .out = out, .layout = layout, .counts = counts });
-	if (!is_table(layout))
+	if (count_layout__is_table(layout))
+		print_title(out, counts, summary.command);
+	if (layout->metric_only)
+		metric_lines__print(&printer, !layout->names_summary || !layout->separator);
+	else
+		print_rows(&printer);
+	if (!count_layout__is_table(layout))
 		return;
 	if (counts->rows.len)
 		buf__putc(out, '\n');
-	print_times(out, counts);
+	print_times(out, counts, summary.run_times);
 }
 
 void count_print__interval(struct buf *out, const struct count_layout *layout,
 			   const struct results *counts, u64 number, u64 time)
 {
 	GUARD(leave_locale) locale_t previous = enter_locale(layout);
-	AUTO_FREE char *seconds =
-		xasprintf("%" PRIu64 ".%09" PRIu64, time / 1000000000, time % 1000000000);
+	struct count_printer printer = { out, layout, counts, true, time };
+	bool is_table = count_layout__is_table(layout);
+	bool with_heading = !number || layout->always_heading ||
+			    (is_table && number % INTERVALS_PER_HEADING == 0);
 
-	if (is_table(layout) && number % INTERVALS_PER_HEADING == 0)
-		buf__printf(out, "#%15s %s%18s unit events\n", "time",
-			    counts->per_cpu ? "CPU        " : "", "counts");
-	print_rows(&(struct printer){
-		.out = out, .layout = layout, .counts = counts, .time = seconds, .time_ns = time });
+	if (layout->metric_only) {
+		metric_lines__print(&printer, with_heading);
+		return;
+	}
+	if (is_table && with_heading) {
+		count_printer__start_heading(&printer);
+		buf__printf(out, "%18s unit events\n", "counts");
+	}
+	print_rows(&printer);
 }

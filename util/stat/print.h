@@ -2,19 +2,17 @@
 /* Counts in perf stat's three layouts: a table, separated fields and JSON lines. */
 #pragma once
 
-#include "base/buf.h"
-#include "stat/results.h"
+#include "stat/lines.h"
 
-struct count_layout {
-	const char *separator; /* NULL for the table */
-	bool json;
-	bool group_digits; /* in the table, as the user's locale does */
-	bool with_spread;
+/* What the table of totals says besides the counts. */
+struct count_summary {
+	const char *const *command; /* the title in place of the target's; may be NULL */
+	const u64_vec *run_times;   /* in nanoseconds, to be listed; may be NULL */
 };
 
 /* These append to @out. */
 void count_print__totals(struct buf *out, const struct count_layout *layout,
-			 const struct results *counts);
+			 const struct results *counts, struct count_summary summary);
 /* Intervals are numbered from 0. @time is the nanoseconds since the first began. */
 void count_print__interval(struct buf *out, const struct count_layout *layout,
 			   const struct results *counts, u64 number, u64 time);

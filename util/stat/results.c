@@ -1,95 +1,178 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "stat/results.h"
 
-#include <unistd.h>
+#include "base/text.h"
 
-struct sum {
-	double value;
-	u64 enabled, running;
-	bool has_counter;
-};
-
-/* Sums are kept by event and then by CPU number. */
-static size_t sums_per_event(const struct results *counts)
+void count_scope__name_thread(struct count_scope *scope, int tid, const char *name)
 {
-	return counts->per_cpu ? *vec__last(&counts->target->cpus) + 1 : 1;
+	hashmap__set_pointer(&scope->thread_names, tid, arena__strdup(&scope->arena, name));
 }
 
-static struct sum *sum_of(const struct results *counts, struct sum *sums, const struct event *event,
-			  int cpu)
+void count_scope__free(struct count_scope *scope)
 {
-	return &sums[event->index * sums_per_event(counts) + (counts->per_cpu ? cpu : 0)];
+	vec__free(&scope->topology);
+	hashmap__free(&scope->thread_names);
+	arena__free(&scope->arena);
+}
+
+static const struct event_options *options_of(const struct results *counts, size_t index)
+{
+	return &counts->scope->selection->options.items[index];
+}
+
+static bool are_merged(const struct event_options *a, const struct event_options *b)
+{
+	return a->merged_name && a->merged_name == b->merged_name &&
+	       streq(a->cgroup_name ?: "", b->cgroup_name ?: "");
+}
+
+static const struct event *first_merged(const struct results *counts, const struct event *event)
+{
+	const struct event_options *options = options_of(counts, event->index);
+
+	for (size_t i = 0; options->merged_name && i < event->index; i++)
+		if (are_merged(options, options_of(counts, i)))
+			return counts->scope->selection->events.all.items[i];
+	return event;
+}
+
+static u32 count_core_kinds(const struct results *counts, const struct event_options *options)
+{
+	u32 kinds = 0;
+
+	vec__for_each(other, &counts->scope->selection->options)
+		kinds += other->is_hybrid && !other->unsupported && are_merged(options, other);
+	return kinds;
+}
+
+static struct place place_of(const struct results *counts, const struct reading *reading)
+{
+	const struct count_scope *scope = counts->scope;
+	enum aggregation kind = scope->aggregation;
+
+	if (kind == PER_CPU && options_of(counts, reading->event->index)->per_core)
+		kind = PER_CORE;
+	if (aggregation__needs_topology(kind))
+		return (struct place){ kind,
+				       cpu_topology__first(&scope->topology, kind, reading->cpu) };
+	return (struct place){ kind, kind == PER_CPU	? reading->cpu :
+				     kind == PER_THREAD ? reading->tid :
+							  0 };
+}
+
+static u64 key_of(size_t index, int id)
+{
+	return (u64)index << 32 | (u32)id;
+}
+
+const struct count *results__find(const struct results *counts, const struct event *event,
+				  struct place place)
+{
+	u64 number = hashmap__get(&counts->row_by_key, key_of(event->index, place.id));
+	const struct count *row = number ? &counts->rows.items[number - 1] : NULL;
+
+	return row && row->place.kind == place.kind ? row : NULL;
+}
+
+/* Returns the index of the row that a counter adds to. */
+static size_t add_counter(struct results *counts, const struct reading *reading)
+{
+	const struct event *event = first_merged(counts, reading->event);
+	const struct event_options *options = options_of(counts, event->index);
+	struct place place = place_of(counts, reading);
+	u64 key = key_of(event->index, place.id);
+
+	if (!hashmap__get(&counts->row_by_key, key)) {
+		bool takes_turns = options->is_hybrid && reading->cpu < 0;
+
+		vec__push(&counts->rows,
+			  { event, options, place,
+			    .core_kinds = takes_turns ? count_core_kinds(counts, options) : 0 });
+		hashmap__set(&counts->row_by_key, key, counts->rows.len);
+	}
+
+	size_t row = hashmap__get(&counts->row_by_key, key) - 1;
+
+	counts->rows.items[row].cpus +=
+		!hashmap__get(&counts->counted_cpus, key_of(row, reading->cpu));
+	hashmap__set(&counts->counted_cpus, key_of(row, reading->cpu), true);
+	return row;
+}
+
+/* An event that could not be opened has a row wherever it would have been counted. */
+static void add_unsupported(struct results *counts, const struct event *event)
+{
+	const struct count_scope *scope = counts->scope;
+	bool by_thread = scope->aggregation == PER_THREAD;
+
+	if (scope->aggregation == AGGREGATE_ALL) {
+		add_counter(counts, &(struct reading){ event, -1, .tid = -1 });
+		return;
+	}
+	vec__for_each(id, by_thread ? &scope->target->tids : &scope->target->cpus)
+		add_counter(counts, &(struct reading){ event, by_thread ? -1 : *id, .tid = *id });
 }
 
 /* Each counter is scaled separately, since multiplexing may differ between CPUs. */
-static struct error *read_counters(struct results *counts, const struct counters *counters,
-				   struct sum *sums)
+static void add_gain(struct results *counts, struct reading_state *state,
+		     struct counter_reading now)
 {
-	vec__resize(&counts->latest, counters->all.len);
-	vec__for_each(counter, &counters->all) {
-		struct counter_reading *latest =
-			&counts->latest.items[counter - counters->all.items];
-		struct sum *sum = sum_of(counts, sums, counter->event, counter->cpu);
-		/* A pinned event that has lost its counter reads as empty. */
-		struct counter_reading now = *latest;
+	struct counter_reading gain = counter_reading__since(now, state->latest);
+	struct count *row = &counts->rows.items[state->row];
+	bool scales = counts->scope->scale && row->core_kinds < 2;
 
-		if (read(counter->fd, &now, sizeof(now)) < 0)
-			return error__system("cannot read the count of '%s'", counter->event->name);
-
-		struct counter_reading gain = counter_reading__since(now, *latest);
-
-		*latest = now;
-		sum->value += counts->scale ? counter_reading__scaled(gain) : (double)gain.value;
-		sum->enabled += gain.enabled;
-		sum->running += gain.running;
-		sum->has_counter = true;
-	}
-	return NULL;
+	state->latest = now;
+	row->sum.value += scales ? counter_reading__scaled(gain) : (double)gain.value;
+	row->sum.enabled += gain.enabled;
+	row->sum.running += gain.running;
 }
 
-static void add_rows(struct results *counts, const struct event *event, struct sum *sums)
+static void end_run(const struct results *counts, struct count *row)
 {
-	const struct event_options *options = &counts->selection->options.items[event->index];
+	struct count_sum sum = row->sum;
 
-	if (!counts->per_cpu) {
-		vec__push(&counts->rows, { .event = event, .options = options, .cpu = -1 });
-		return;
+	/* Scaling each kind of core to the whole time would count that time more than once. */
+	if (row->core_kinds > 1) {
+		sum.enabled = max(sum.enabled / row->core_kinds, sum.running);
+		if (counts->scope->scale)
+			sum.value = counter_reading__scaled((struct counter_reading){
+				(u64)sum.value, sum.enabled, sum.running });
 	}
-	vec__for_each(cpu, &counts->target->cpus)
-		if (options->unsupported || sum_of(counts, sums, event, *cpu)->has_counter)
-			vec__push(&counts->rows,
-				  { .event = event, .options = options, .cpu = *cpu });
+	if (sum.running || !sum.enabled)
+		stats__add(&row->value, sum.value);
+	stats__add(&row->enabled, (double)sum.enabled);
+	stats__add(&row->running, (double)sum.running);
+	row->sum = (struct count_sum){};
 }
 
-struct error *results__add_run(struct results *counts, const struct counters *counters)
+void results__add_run(struct results *counts, const reading_vec *readings, u64 elapsed_ns)
 {
-	const struct event_list *events = &counts->selection->events;
-	AUTO_FREE struct sum *sums =
-		xcalloc(events->all.len * sums_per_event(counts) + 1, sizeof(*sums));
-
-	TRY(read_counters(counts, counters, sums));
 	if (!counts->rows.len)
-		vec__for_each(event, &events->all)
-			add_rows(counts, *event, sums);
-	vec__for_each(row, &counts->rows) {
-		const struct sum *sum = sum_of(counts, sums, row->event, row->cpu);
-
-		if (sum->running || !sum->enabled)
-			stats__add(&row->value, sum->value);
-		stats__add(&row->enabled, (double)sum->enabled);
-		stats__add(&row->running, (double)sum->running);
+		vec__for_each(event, &counts->scope->selection->events.all)
+			if (options_of(counts, (*event)->index)->unsupported)
+				add_unsupported(counts, *event);
+	for (size_t i = 0; i < readings->len; i++) {
+		if (i == counts->states.len)
+			vec__push(&counts->states,
+				  { .row = add_counter(counts, &readings->items[i]) });
+		add_gain(counts, &counts->states.items[i], readings->items[i].total);
 	}
-	return NULL;
+	vec__for_each(row, &counts->rows)
+		end_run(counts, row);
+	stats__add(&counts->elapsed, (double)max(elapsed_ns, 1) / 1e9);
 }
 
 void results__clear(struct results *counts)
 {
-	counts->rows.len = 0;
+	vec__for_each(row, &counts->rows)
+		row->value = row->enabled = row->running = (struct stats){};
 	counts->elapsed = counts->user = counts->system = (struct stats){};
 }
 
 void results__free(struct results *counts)
 {
 	vec__free(&counts->rows);
-	vec__free(&counts->latest);
+	vec__free(&counts->states);
+	hashmap__free(&counts->row_by_key);
+	hashmap__free(&counts->counted_cpus);
 }

@@ -6,24 +6,26 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "io/file.h"
 #include "io/log.h"
 #include "measure/attach.h"
 #include "measure/bpf-audit.h"
-#include "measure/run-control.h"
 #include "measure/setuid-watch.h"
-#include "output/output-file.h"
+#include "stat/readings.h"
+#include "sys/procfs.h"
 
 #define MS 1000000ULL
 
 struct stat_session {
 	struct selection *selection;
 	struct target *target;
+	struct control *control;
 	const struct stat_options *options;
-	struct results counts;
 
-	struct output_file output;
-	struct buf unwritten; /* a command's heading waits here for its first counts */
+	struct count_scope scope;
+	struct results totals, interval;
+	u64_vec run_times;
+	struct counter_reader reader;
+	struct stat_output output;
 	struct run_control run;
 	struct rlimit descriptors; /* the limit that we started with */
 	struct counters counters;
@@ -32,35 +34,31 @@ struct stat_session {
 	struct kprobe_audit audit;
 	struct bpf_audit bpf_audit;
 	struct setuid_watch setuid;
-	u64 started, last_read, intervals;
+	u64 runs; /* that have ended */
+	u64 started, last_read;
+	bool is_delayed; /* the run's clock starts again when the events are enabled */
 	int status;
 };
 
-/* Emptying a file may wait for the disk, so that is not done as a command starts to be timed. */
-static struct error *emit(struct stat_session *session, const struct buf *text)
+/* There is a counter for each thread that exists now, in place of those for each CPU. */
+static void choose_all_threads(struct target *target)
 {
-	struct output_file *file = &session->output;
-	size_t size = session->unwritten.len + text->len;
+	AUTO_VEC int_vec pids = {};
 
-	buf__add(&session->unwritten, text->data, text->len);
-	session->unwritten.len = 0;
-	TRY(output_file__start(file));
-	return file__write_all(file->path ? file->fd : STDERR_FILENO, session->unwritten.data, size,
-			       file->path ?: "standard error");
+	target->tids.len = 0;
+	procfs__list_processes(&pids);
+	vec__for_each(pid, &pids)
+		procfs__list_threads(*pid, &target->tids);
 }
 
-static struct error *open_output(struct stat_session *session)
+static void name_thread(struct stat_session *session, int tid)
 {
-	const struct stat_options *options = session->options;
-	time_t now = time(NULL);
-	char date[32];
+	AUTO_ARENA struct arena arena = {};
+	struct proc_task task;
 
-	if (!options->output)
-		return NULL;
-	if (!options->layout.json)
-		buf__printf(&session->unwritten, "# started on %s\n", ctime_r(&now, date));
-	TRY(output_file__open(&session->output, options->output, 0666, options->append));
-	return *session->target->command ? NULL : emit(session, &(struct buf){});
+	if (session->options->aggregation == PER_THREAD && !session->runs &&
+	    procfs__read_task(tid, &arena, &task))
+		count_scope__name_thread(&session->scope, tid, task.comm);
 }
 
 /* A command needs new counters for each run. Any other target keeps its own. */
@@ -69,19 +67,22 @@ static struct error *open_counters(struct stat_session *session)
 	GUARD(mmap_watch__close) struct mmap_watch mmap_watch = {};
 	struct target *target = session->target;
 
-	if (!session->selection->events.all.len ||
-	    (session->started && !target__is_workload(target)))
+	if (!session->selection->events.all.len || (session->runs && !target__is_workload(target)))
 		return NULL;
 	if (target__is_workload(target)) {
-		if (session->counts.elapsed.count == 1)
+		if (session->runs == 1)
 			session->first_counters = session->counters;
 		else
 			counters__close(&session->counters);
 		session->counters = (struct counters){};
-		session->counts.latest.len = target->tids.len = 0;
+		session->totals.states.len = target->tids.len = 0;
 		vec__push(&target->tids, session->run.workload.pid);
+	} else if (session->options->aggregation == PER_THREAD && target__has_cpus(target)) {
+		choose_all_threads(target);
 	}
 	TRY(attach__to_target(&session->counters, &mmap_watch, session->selection, target));
+	vec__for_each(tid, &target->tids)
+		name_thread(session, *tid);
 	if (target__is_workload(target))
 		setuid_watch__attach(&session->setuid, target, session->run.workload.pid);
 	return NULL;
@@ -101,52 +102,79 @@ static struct error *update_audit(void *audit)
 	return NULL;
 }
 
+static void start_clock(struct stat_session *session)
+{
+	counter_reader__start(&session->reader, target__is_workload(session->target),
+			      session->is_delayed ? session->run.workload.pid : 0);
+	session->started = session->last_read = clock__now();
+}
+
+static void end_delay(void *context)
+{
+	struct stat_session *session = context;
+
+	if (session->is_delayed)
+		start_clock(session);
+	session->is_delayed = false;
+}
+
 /* The descriptors stay the same from the first run to the last. */
 static void add_handlers(struct stat_session *session)
 {
 	struct event_loop *loop = &session->run.loop;
+	struct control *control = session->control;
 
 	if (!*session->target->command && target__has_tasks(session->target))
 		run_control__watch_tasks(&session->run);
 	event_loop__add_fd(loop, kprobe_audit__descriptor(&session->audit), POLLIN, update_audit,
 			   &session->audit);
 	event_loop__add_fds(loop, &session->setuid.rings.fds, NULL, NULL);
+	control->events = &session->selection->events;
+	control->counters = &session->counters;
+	control->before_enable = end_delay;
+	control->context = session;
+	control__attach(control, &session->run);
 }
 
+/* With -I, this prints the interval that ends @now. */
 static struct error *read_counts(struct stat_session *session, u64 now)
 {
-	stats__add(&session->counts.elapsed, (double)max(now - session->last_read, 1) / 1e9);
+	const reading_vec *readings = &session->reader.readings;
+	u64 time = now - min(now, session->started), length = now - session->last_read;
+	u64 interval_ms = session->options->interval_ms;
+
 	session->last_read = now;
-	return results__add_run(&session->counts, &session->counters);
-}
-
-static struct error *print_interval(struct stat_session *session)
-{
-	AUTO_BUF struct buf text = {};
-
-	count_print__interval(&text, &session->options->layout, &session->counts,
-			      session->intervals++, session->last_read - session->started);
-	results__clear(&session->counts);
-	return emit(session, &text);
+	TRY(counter_reader__read(&session->reader, time, session->run.workload.pid));
+	TRY(stat_output__add_readings(&session->output, &session->scope, readings, time,
+				      interval_ms));
+	if (!interval_ms)
+		return NULL;
+	results__clear(&session->interval);
+	results__add_run(&session->interval, readings, length);
+	return stat_output__print_interval(&session->output, &session->interval, time);
 }
 
 /* Intervals end at multiples of the step. Those that passed while we could not run are skipped. */
 static u64 next_interval(const struct stat_session *session)
 {
-	u64 step = session->options->interval_ms * MS;
+	u64 step = session->is_delayed ? 0 : session->options->interval_ms * MS;
 
 	return step ? session->last_read + step - (session->last_read - session->started) % step :
 		      NO_DEADLINE;
 }
 
+static u64 timeout_of(const struct stat_session *session)
+{
+	u64 length = session->is_delayed ? 0 : session->options->timeout_ms * MS;
+
+	return length ? session->started + length : NO_DEADLINE;
+}
+
 /* Prints every interval but the last. */
 static struct error *wait_for_end(struct stat_session *session)
 {
-	const struct stat_options *options = session->options;
-	u64 end = options->timeout_ms ? session->started + options->timeout_ms * MS : NO_DEADLINE;
-
 	for (;;) {
-		u64 due = next_interval(session);
+		u64 due = next_interval(session), end = timeout_of(session);
 
 		TRY(run_control__poll(&session->run, min(due, end)));
 		setuid_watch__drain(&session->setuid);
@@ -154,23 +182,18 @@ static struct error *wait_for_end(struct stat_session *session)
 		u64 now = clock__now();
 
 		if (session->run.ended || now >= end ||
-		    (now >= due && session->intervals + 1 == options->interval_count))
+		    (now >= due &&
+		     session->output.intervals + 1 == session->options->interval_count))
 			return NULL;
 		if (now >= due)
-			TRY(read_counts(session, now) ?: print_interval(session));
+			TRY(read_counts(session, now));
 	}
 }
 
-static double seconds_between(struct timeval from, struct timeval to)
-{
-	return (double)(to.tv_sec - from.tv_sec) + (double)(to.tv_usec - from.tv_usec) / 1e6;
-}
-
-static void end_command(struct stat_session *session, const struct rusage *before)
+static void end_command(struct stat_session *session)
 {
 	struct workload *workload = &session->run.workload;
 	bool finished = !workload->pid;
-	struct rusage after = {};
 
 	run_control__stop_workload(&session->run);
 	setuid_watch__drain(&session->setuid);
@@ -180,10 +203,11 @@ static void end_command(struct stat_session *session, const struct rusage *befor
 		session->status = workload__exit_status(workload) ?: session->status;
 	else if (session->run.signal)
 		session->status = 128 + session->run.signal;
-	if (!target__is_workload(session->target) || getrusage(RUSAGE_CHILDREN, &after))
+	if (!target__is_workload(session->target))
 		return;
-	stats__add(&session->counts.user, seconds_between(before->ru_utime, after.ru_utime));
-	stats__add(&session->counts.system, seconds_between(before->ru_stime, after.ru_stime));
+	counter_reader__time_command(&session->reader, 0);
+	stats__add(&session->totals.user, (double)session->reader.command.user / 1e9);
+	stats__add(&session->totals.system, (double)session->reader.command.system / 1e9);
 }
 
 /* The time that it took to see that the background processes are idle is not counted. */
@@ -191,37 +215,132 @@ static u64 end_of_run(const struct stat_session *session)
 {
 	const struct background *background = &session->run.workload.background;
 
-	return background->ended_idle && !session->options->interval_ms ? background->idle_since :
-									  clock__now();
+	return background->ended_idle && !session->options->interval_ms ?
+		       max(background->idle_since, session->started) :
+		       clock__now();
+}
+
+static struct error *start_run(struct stat_session *session)
+{
+	const struct stat_options *options = session->options;
+	const struct target *target = session->target;
+
+	if (options->syncs)
+		sync();
+	TRY(*target->command ? prepare_command(session) : NULL);
+	TRY(open_counters(session));
+	if (!session->runs) {
+		add_handlers(session);
+		TRY(stat_output__open(&session->output, target));
+	}
+	control__start(session->control, options->delay_ms);
+	bpf_audit__start(&session->bpf_audit);
+	session->is_delayed = false;
+	start_clock(session);
+	session->is_delayed = options->delay_ms && options->delay_ms != DELAY_UNTIL_ENABLED;
+	if (!target__is_workload(target) && !options->delay_ms)
+		counters__switch(&session->counters, ENABLE_EVENTS);
+	if (*target->command) {
+		TRY(workload__start(&session->run.workload));
+		name_thread(session, session->run.workload.pid);
+	}
+	return NULL;
+}
+
+static struct error *add_run(struct stat_session *session)
+{
+	TRY(read_counts(session, end_of_run(session)));
+
+	u64 time = session->last_read - session->started;
+
+	results__add_run(&session->totals, &session->reader.readings, time);
+	if (session->options->lists_runs)
+		vec__push(&session->run_times, time);
+	return NULL;
 }
 
 static struct error *run_once(struct stat_session *session)
 {
-	const struct target *target = session->target;
-	struct rusage before = {};
-
-	getrusage(RUSAGE_CHILDREN, &before);
-	TRY(*target->command ? prepare_command(session) : NULL);
-	TRY(open_counters(session));
-	if (!session->started) {
-		add_handlers(session);
-		TRY(open_output(session));
-	}
-	bpf_audit__start(&session->bpf_audit);
-	session->started = session->last_read = clock__now();
-	if (!target__is_workload(target))
-		counters__switch(&session->counters, ENABLE_EVENTS);
-	TRY(*target->command ? workload__start(&session->run.workload) : NULL);
+	TRY(start_run(session));
 	TRY(wait_for_end(session));
 	counters__switch(&session->counters, DISABLE_ALL);
 	bpf_audit__stop(&session->bpf_audit);
 	kprobe_audit__update(&session->audit);
 	/* An interrupted run would distort the mean of the complete ones. */
-	if (!session->run.signal || !session->counts.elapsed.count)
-		TRY(read_counts(session, end_of_run(session)));
-	if (*target->command)
-		end_command(session, &before);
+	if (!(session->run.signal || session->run.stop_requested) || !session->totals.elapsed.count)
+		TRY(add_run(session));
+	if (*session->target->command)
+		end_command(session);
+	else if (session->run.signal)
+		session->status = 128 + session->run.signal;
+	session->runs++;
 	return NULL;
+}
+
+/* A signal ends it, and the count too. */
+static struct error *run_hook(struct stat_session *session, const char *option, const char *text)
+{
+	struct run_control *run = &session->run;
+	struct workload hook = {};
+	int number = 0;
+
+	if (!text)
+		return NULL;
+	TRY(workload__prepare(
+		&hook, (const char *[]){ "/bin/sh", "-c", text, NULL },
+		(struct workload_options){ .keep_stdout_free = run->stdout_is_taken }));
+	prlimit(hook.pid, RLIMIT_NOFILE, &session->descriptors, NULL);
+
+	struct error *err = workload__start(&hook);
+
+	while (!err && !(number = signals__interruption(&run->signals)) &&
+	       !workload__has_ended(&hook))
+		poll(&(struct pollfd){ run->signals.fd, POLLIN, 0 }, 1, -1);
+	workload__stop(&hook, &run->signals);
+	if (number) {
+		run->signal = number;
+		session->status = 128 + number;
+	}
+	if (err || number || !workload__exit_status(&hook))
+		return err;
+	return error__new("the command of %s has failed with status %d: %s", option,
+			  workload__exit_status(&hook), text);
+}
+
+static struct error *print_totals(struct stat_session *session)
+{
+	const struct stat_options *options = session->options;
+
+	if (session->totals.elapsed.count && (!options->interval_ms || options->summary))
+		TRY(stat_output__print_totals(&session->output, &session->totals,
+					      options->lists_runs ? &session->run_times : NULL));
+	results__clear(&session->totals);
+	return NULL;
+}
+
+static struct error *run_all(struct stat_session *session)
+{
+	const struct stat_options *options = session->options;
+
+	do {
+		TRY(run_hook(session, "--pre", options->pre));
+		if (session->run.signal)
+			break;
+		TRY(run_once(session));
+		TRY(options->runs ? NULL : print_totals(session));
+		TRY(run_hook(session, "--post", options->post));
+	} while (session->runs != options->runs && !session->run.signal &&
+		 !session->run.stop_requested);
+	return NULL;
+}
+
+static bool needs_topology(const struct stat_session *session)
+{
+	vec__for_each(options, &session->selection->options)
+		if (options->per_core)
+			return true;
+	return session->options->output.writer ||
+	       aggregation__needs_topology(session->options->aggregation);
 }
 
 static void stat_session__close(struct stat_session *session)
@@ -232,39 +351,57 @@ static void stat_session__close(struct stat_session *session)
 	counters__close(&session->first_counters);
 	bpf_audit__close(&session->bpf_audit);
 	kprobe_audit__close(&session->audit);
-	results__free(&session->counts);
-	output_file__close(&session->output);
-	buf__free(&session->unwritten);
+	results__free(&session->totals);
+	results__free(&session->interval);
+	count_scope__free(&session->scope);
+	counter_reader__free(&session->reader);
+	vec__free(&session->run_times);
+	stat_output__close(&session->output);
 	run_control__close(&session->run);
 }
 
-struct error *stat_session__run(struct selection *selection, struct target *target,
-				const struct stat_options *options)
+static struct error *outcome_of(struct stat_session *session)
 {
+	bool inexact = session->options->inexact;
+	int number = session->run.signal;
+
+	TRY(setuid_watch__enforce(&session->setuid, inexact));
+	TRY(kprobe_audit__enforce(&session->audit, inexact));
+	TRY(bpf_audit__enforce(&session->bpf_audit, inexact));
+	if (number && (session->status == 128 + number || !session->options->runs))
+		return signals__fatal_error(number);
+	return session->status ? error__exit(session->status) : NULL;
+}
+
+struct error *stat_session__run(struct selection *selection, struct target *target,
+				struct control *control, const struct stat_options *options)
+{
+	const struct writer *writer = options->output.writer;
 	GUARD(stat_session__close)
 	struct stat_session session = {
 		selection,
 		target,
+		control,
 		options,
-		.counts = { selection, target, options->per_cpu, .scale = options->scale },
-		.run = { target, .waits_for_workload = true },
+		.scope = { selection, target, options->aggregation, .scale = options->scale },
+		.totals.scope = &session.scope,
+		.interval.scope = &session.scope,
+		.reader = { selection, .counters = &session.counters },
+		.output.options = &options->output,
+		.run = { target, writer && writer->is_pipe, .waits_for_workload = true },
 	};
-	AUTO_BUF struct buf text = {};
 
 	getrlimit(RLIMIT_NOFILE, &session.descriptors);
+	counter_reader__check_times(selection, target, options->aggregation);
+	if (needs_topology(&session))
+		cpu_topology__read(&session.scope.topology, &target->online);
 	TRY(run_control__open(&session.run, "the end of the count"));
 	TRY(kprobe_audit__open(&session.audit, selection));
 	bpf_audit__open(&session.bpf_audit, &session.audit, selection, target);
-	for (u64 i = 0; i < options->runs && !session.run.signal; i++)
-		TRY(run_once(&session));
-	if (options->interval_ms) {
-		TRY(print_interval(&session));
-	} else {
-		count_print__totals(&text, &options->layout, &session.counts);
-		TRY(emit(&session, &text));
-	}
-	TRY(setuid_watch__enforce(&session.setuid, options->inexact));
-	TRY(kprobe_audit__enforce(&session.audit, options->inexact));
-	TRY(bpf_audit__enforce(&session.bpf_audit, options->inexact));
-	return session.status ? error__exit(session.status) : NULL;
+
+	/* The runs before a failure are still shown. */
+	AUTO_ERROR struct error *failure = run_all(&session);
+
+	TRY(print_totals(&session) ?: stat_output__finish(&session.output));
+	return take(failure) ?: outcome_of(&session);
 }

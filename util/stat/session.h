@@ -1,19 +1,23 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Runs kperf stat from start to end: the workload, its repeats, the intervals and the output. */
+/* Runs kperf stat from start to end: the workload, its repeats and the intervals. */
 #pragma once
 
-#include "stat/print.h"
+#include "measure/control.h"
+#include "stat/output.h"
 
 struct stat_options {
-	struct count_layout layout;
-	const char *output; /* NULL for standard error */
-	bool append;
-	bool per_cpu, scale;
+	struct stat_output_options output;
+	enum aggregation aggregation;
+	bool scale;
 	bool inexact; /* hits that a kprobe missed are no failure */
-	u64 runs;
-	u64 interval_ms, interval_count, timeout_ms; /* 0 for none */
+	u64 runs;     /* 0 to print each run by itself, until a signal */
+	u64 interval_ms, interval_count, timeout_ms, delay_ms; /* 0 for none */
+	bool summary;					       /* totals follow the intervals */
+	bool lists_runs;
+	bool syncs;		/* before each run */
+	const char *pre, *post; /* shell commands around each run; may be NULL */
 };
 
-/* The error's status is the command's, if that is not 0. */
+/* @control is open. The error's status is the command's, if that is not 0. */
 struct error *stat_session__run(struct selection *selection, struct target *target,
-				const struct stat_options *options);
+				struct control *control, const struct stat_options *options);

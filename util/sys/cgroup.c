@@ -82,6 +82,15 @@ const char *cgroup_names__find(struct cgroup_names *names, u64 id)
 	return hashmap__get_pointer(&names->by_id, id);
 }
 
+void cgroup_names__list(struct cgroup_names *names, string_vec *all)
+{
+	read_names(names);
+	for (size_t i = 0; i < names->by_id.capacity; i++)
+		if (names->by_id.slots[i].value)
+			vec__push(all, names->by_id.slots[i].pointer);
+	vec__sort(all, text__compare_pointers);
+}
+
 void cgroup_names__free(struct cgroup_names *names)
 {
 	hashmap__free(&names->by_id);

@@ -5,6 +5,7 @@
 #include "base/arena.h"
 #include "base/error.h"
 #include "base/hashmap.h"
+#include "base/vec.h"
 
 /* Its directory, which may not exist. The caller frees it. */
 char *cgroup__path(const char *name);
@@ -21,4 +22,6 @@ struct cgroup_names {
 
 /* Such as "/system.slice/cron.service". One that has been removed is named by its id. */
 const char *cgroup_names__find(struct cgroup_names *names, u64 id);
+/* Appends the sorted names of all that exist now. They belong to @names. */
+void cgroup_names__list(struct cgroup_names *names, string_vec *all);
 void cgroup_names__free(struct cgroup_names *names);

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "sys/signals.h"
 
+#include <errno.h>
+#include <sys/prctl.h>
 #include <sys/signalfd.h>
 #include <unistd.h>
 
@@ -68,4 +70,29 @@ void signals__release(struct signals *signals)
 	close(signals->fd);
 	sigprocmask(SIG_SETMASK, &signals->previous, NULL);
 	signals->held = false;
+}
+
+struct error *signals__fatal_error(int number)
+{
+	struct error *err = error__exit(128 + number);
+
+	err->code = EINTR;
+	return err;
+}
+
+int signals__of_error(const struct error *err)
+{
+	return err && !err->message && err->code == EINTR ? err->status - 128 : 0;
+}
+
+void signals__die(int number)
+{
+	sigset_t only;
+
+	sigemptyset(&only);
+	sigaddset(&only, number);
+	prctl(PR_SET_DUMPABLE, 0);
+	signal(number, SIG_DFL);
+	sigprocmask(SIG_UNBLOCK, &only, NULL);
+	raise(number);
 }

@@ -1,0 +1,84 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+# stat record and stat report, with perf on the other side.
+
+load ../lib/common
+load ../lib/counting
+load ../lib/probing
+load ../lib/recording
+load ../lib/records
+
+EVENTS=syscalls:sys_enter_write,task-clock,duration_time,software/config=99/
+
+setup() {
+	enter_sandbox
+	needs_uprobes
+	needs_perf
+	needs_perf_6_1
+	use writes
+}
+
+# The lines of counts and the time elapsed, without the spaces at their ends.
+counts_of() { sed -E '/Performance counter|seconds (user|sys)|^$/d; s/ +$//' <<<"$1"; }
+
+reports_are() { # TEXT REPORT_OPTION...
+	local tool
+	for tool in kperf perf; do
+		ok $tool stat report "${@:2}"
+		same "$(counts_of "$err")" "$(counts_of "$1")"
+	done
+}
+
+@test "both tools report what either has recorded" {
+	for recorder in kperf perf; do
+		ok $recorder stat -e $EVENTS record -o $recorder.data ./writes
+		matches "$err" ' 13 +syscalls:sys_enter_write.*<not supported>'
+		reports_are "$err" -i $recorder.data
+	done
+}
+
+@test "both read the other's pipe, which the command's output stays out of" {
+	for pair in 'kperf perf' 'perf kperf' 'kperf kperf'; do
+		${pair% *} stat record -e faults,task-clock true | ${pair#* } stat report 2>text
+		matches "$(<text)" ' [1-9][0-9]* +faults .* msec task-clock '
+	done
+	kperf stat record -e syscalls:sys_enter_write echo hello 2>said | kperf stat report 2>text
+	same "$(<said)" hello
+	has_line "$(rows "$(<text)")" '1 syscalls:sys_enter_write'
+}
+
+@test "intervals and threads are stored" {
+	ok kperf stat record -o perf.data -I 10 --interval-count 3 -e faults sleep 600
+	reports_are "$err" -i perf.data
+	ok kperf stat -o text record -o perf.data --per-thread -e faults -p $$ true
+	has "$(<text)" "-$$ "
+	reports_are "$(tail -n +2 text)" -i perf.data
+}
+
+@test "cores, dies, sockets and nodes are summed as by perf" {
+	"$TOP/tests/fixtures/stage-counts.py" perf.data
+	for level in no-aggr per-core per-die per-socket; do
+		ok perf stat report -i perf.data --$level
+		theirs=$err
+		ok kperf stat report -i perf.data --$level
+		same "$(counts_of "$err")" "$(counts_of "$theirs")"
+	done
+	has "$(rows "$err")" "$(lines "S0 8 $((0x0f0f)) page-faults" "S1 8 $((0xf0f0)) page-faults")"
+	ok kperf stat report -i perf.data --per-node
+	has_line "$(rows "$err")" "N3 4 $((0xc0c0)) page-faults"
+}
+
+@test "a file without the counts that are asked for is refused" {
+	ok kperf stat record --quiet -o perf.data -e faults true
+	refused stat report -i perf.data -A
+	has "$err" 'not of CPUs'
+	cp perf.data before
+	exits_with 127 stat record -o perf.data ./no-such-program
+	same_file perf.data before
+	ok kperf record -N true
+	refused stat report -i perf.data
+	has "$err" 'no counts'
+	for damage in thread cpu short topology; do
+		"$TOP/tests/fixtures/stage-counts.py" perf.data $damage
+		refused stat report -i perf.data --per-core
+	done
+}
