@@ -353,7 +353,12 @@ struct error *cmd_stat(const struct invocation *invocation)
 	GUARD(stat_request__free)
 	struct stat_request request = STAT_REQUEST_DEFAULTS(request, invocation->globals);
 	struct reading_options inherited = reading_options__inherit(invocation);
-	const struct syntax syntax = { USAGE, .subcommands = subcommands };
+	/* The words of a workload are not completed as subcommands. */
+	bool completes_workload =
+		invocation->query == QUERY_COMPLETE &&
+		!command__find(subcommands, *invocation->args ?: invocation->partial_word);
+	const struct syntax syntax = { USAGE,
+				       .subcommands = completes_workload ? NULL : subcommands };
 
 	TRY(parse(invocation, &request, syntax,
 		  (struct option)OPT_STRING('o', "output", &request.counting.output.path, "file",

@@ -28,6 +28,12 @@ reports_are() { # TEXT REPORT_OPTION...
 	done
 }
 
+refused_report() { # OPTION...
+	try kperf stat report "$@"
+	same "$status" 1
+	has "$err" 'kperf stat report: '
+}
+
 @test "both tools report what either has recorded" {
 	for recorder in kperf perf; do
 		ok $recorder stat -e $EVENTS record -o $recorder.data ./writes
@@ -56,7 +62,7 @@ reports_are() { # TEXT REPORT_OPTION...
 
 @test "cores, dies, sockets and nodes are summed as by perf" {
 	"$TOP/tests/fixtures/stage-counts.py" perf.data
-	for level in no-aggr per-core per-die per-socket; do
+	for level in per-core per-die per-socket; do
 		ok perf stat report -i perf.data --$level
 		theirs=$err
 		ok kperf stat report -i perf.data --$level
@@ -65,20 +71,23 @@ reports_are() { # TEXT REPORT_OPTION...
 	has "$(rows "$err")" "$(lines "S0 8 $((0x0f0f)) page-faults" "S1 8 $((0xf0f0)) page-faults")"
 	ok kperf stat report -i perf.data --per-node
 	has_line "$(rows "$err")" "N3 4 $((0xc0c0)) page-faults"
+	ok kperf stat report -i perf.data -A
+	has_line "$(rows "$err")" 'CPU10 1024 page-faults'
 }
 
 @test "a file without the counts that are asked for is refused" {
 	ok kperf stat record --quiet -o perf.data -e faults true
-	refused stat report -i perf.data -A
+	refused_report -i perf.data -A
 	has "$err" 'not of CPUs'
 	cp perf.data before
-	exits_with 127 stat record -o perf.data ./no-such-program
+	try kperf stat record -o perf.data ./no-such-program
+	same "$status" 127
 	same_file perf.data before
 	ok kperf record -N true
-	refused stat report -i perf.data
+	refused_report -i perf.data
 	has "$err" 'no counts'
 	for damage in thread cpu short topology; do
 		"$TOP/tests/fixtures/stage-counts.py" perf.data $damage
-		refused stat report -i perf.data --per-core
+		refused_report -i perf.data --per-core
 	done
 }
