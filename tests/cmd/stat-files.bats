@@ -7,7 +7,7 @@ load ../lib/probing
 load ../lib/recording
 load ../lib/records
 
-EVENTS=syscalls:sys_enter_write,task-clock,duration_time,software/config=99/
+EVENTS=syscalls:sys_enter_dup3,task-clock,duration_time,software/config=99/
 
 setup() {
 	enter_sandbox
@@ -37,7 +37,7 @@ refused_report() { # OPTION...
 @test "both tools report what either has recorded" {
 	for recorder in kperf perf; do
 		ok $recorder stat -e $EVENTS record -o $recorder.data ./writes
-		matches "$err" ' 13 +syscalls:sys_enter_write.*<not supported>'
+		matches "$err" ' 3 +syscalls:sys_enter_dup3.*<not supported>'
 		reports_are "$err" -i $recorder.data
 	done
 }
