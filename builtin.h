@@ -21,7 +21,7 @@
 	X("evlist", cmd_evlist, "List the events of a recording") \
 	X("ftrace", cmd_ftrace, "Trace and time the kernel's functions with ftrace") \
 	X("help", cmd_help, "Show the commands, or the options of one") \
-	X("inject", cmd_inject, "Write a recording anew, and add the build-ids that it lacks") \
+	X("inject", cmd_inject, "Write a recording anew, with build-ids, JIT code or sleep times") \
 	X("kallsyms", cmd_kallsyms, "Find symbols in the running kernel and its modules") \
 	X("kmem", cmd_kmem, "Show who allocates the kernel's memory, and who leaks it") \
 	X("kvm", cmd_kvm, "Profile KVM guests from their host, and time their exits") \

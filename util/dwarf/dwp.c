@@ -142,9 +142,9 @@ int dwp__extract(const struct dwp *package, u64 id, bool is_64_bit)
 			copy_strings(package, bytes, is_64_bit, &offsets, &strings);
 			bytes = cursor__of(offsets.data, offsets.len);
 		}
-		sections[count++] = (struct new_section){ name, bytes };
+		sections[count++] = (struct new_section){ name, .bytes = bytes };
 	}
-	sections[count++] =
-		(struct new_section){ ".debug_str.dwo", cursor__of(strings.data, strings.len) };
+	sections[count++] = (struct new_section){ ".debug_str.dwo",
+						  .bytes = cursor__of(strings.data, strings.len) };
 	return elf_writer__to_memfd(&package->file->header, sections, count);
 }

@@ -111,13 +111,13 @@ static struct cursor original_section(const struct debuginfo *info, const char *
 static Elf *make_file(const struct debuginfo *info, const struct skeleton *skeleton)
 {
 	struct new_section sections[2 + ARRAY_SIZE(borrowed)] = {
-		{ ".debug_info", cursor__of(skeleton->unit.data, skeleton->unit.len) },
+		{ ".debug_info", .bytes = cursor__of(skeleton->unit.data, skeleton->unit.len) },
 		{ ".debug_abbrev",
-		  cursor__of(skeleton->abbreviation.data, skeleton->abbreviation.len) },
+		  .bytes = cursor__of(skeleton->abbreviation.data, skeleton->abbreviation.len) },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(borrowed); i++)
-		sections[2 + i] = (struct new_section){ borrowed[i], cursor__of("", 1) };
+		sections[2 + i] = (struct new_section){ borrowed[i], .bytes = cursor__of("", 1) };
 
 	AUTO_CLOSE int fd =
 		elf_writer__to_memfd(&info->file->header, sections, ARRAY_SIZE(sections));

@@ -126,7 +126,7 @@ static int extract_dwo_sections(const char *path)
 		const char *name = elf_file__section_name(file, i);
 
 		if (ends_with(name, ".dwo"))
-			vec__push(&sections, { name, sections__read(file, name) });
+			vec__push(&sections, { name, .bytes = sections__read(file, name) });
 	}
 	return sections.len ? elf_writer__to_memfd(&file->header, sections.items, sections.len) :
 			      -1;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Small ELF files that are made in memory, for libraries that read nothing else. */
+/* Writes small ELF files: for libraries that read nothing else, and for generated code. */
 #pragma once
 
 #include <gelf.h>
@@ -9,7 +9,15 @@
 struct new_section {
 	const char *name;
 	struct cursor bytes; /* a section without any is left out */
+	GElf_Shdr header;    /* its name, offset and size are filled in; no type is SHT_PROGBITS */
 };
 
-/* A file for the machine of @like with a copy of these sections, which the caller closes; or -1. */
+/*
+ * Writes a file for the machine of @like with a copy of these sections. If the first is code, it is
+ * a shared object with one segment, of all sections that have an address. Their alignments must
+ * then make each offset equal to the address.
+ */
+bool elf_writer__write(int fd, const GElf_Ehdr *like, const struct new_section *sections,
+		       size_t count);
+/* The same into a memfd, which the caller closes; or -1. */
 int elf_writer__to_memfd(const GElf_Ehdr *like, const struct new_section *sections, size_t count);

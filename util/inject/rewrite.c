@@ -1,11 +1,22 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "archive/rewrite.h"
+#include "inject/rewrite.h"
 
 #include "data/writer.h"
 #include "io/changed-files.h"
 #include "sys/signals.h"
 
 #define ROUND_SIZE (1 << 20)
+
+struct error *rewrite__check(const struct recording *recording)
+{
+	if (recording->counts[RECORD_AUXTRACE])
+		return error__new("%s has a hardware trace, which would be lost", recording->path);
+	if (recording->is_foreign)
+		return error__new(
+			"%s is in the other byte order, which kperf reads but does not write",
+			recording->path);
+	return NULL;
+}
 
 static void copy_features(const struct recording *recording, const struct buf *build_ids,
 			  struct writer *writer)
@@ -51,8 +62,20 @@ static struct error *end_round(struct writer *writer, struct buf *round)
 	return writer__add(writer, round->data, size);
 }
 
+static struct error *add_record(const struct record *record, const record_editor_vec *editors,
+				struct buf *round)
+{
+	bool is_replaced = false;
+
+	for (size_t i = 0; i < editors->len && !is_replaced; i++)
+		TRY(editors->items[i].edit(editors->items[i].state, record, round, &is_replaced));
+	if (!is_replaced)
+		record__copy(record, round);
+	return NULL;
+}
+
 struct error *rewrite__recording(struct recording *recording, const struct buf *build_ids,
-				 const char *output)
+				 const record_editor_vec *editors, const char *output)
 {
 	GUARD(signals__release) struct signals signals = {};
 	GUARD(writer__close) struct writer writer = {};
@@ -60,12 +83,6 @@ struct error *rewrite__recording(struct recording *recording, const struct buf *
 	AUTO_BUF struct buf round = {};
 	struct record record;
 
-	if (recording->counts[RECORD_AUXTRACE])
-		return error__new("%s has a hardware trace, which would be lost", recording->path);
-	if (recording->is_foreign)
-		return error__new(
-			"%s is in the other byte order, which kperf reads but does not write",
-			recording->path);
 	TRY(writer__open(&writer, output));
 	TRY(writer.is_pipe ? NULL : check_rotation(recording, writer.name));
 	/*
@@ -79,8 +96,7 @@ struct error *rewrite__recording(struct recording *recording, const struct buf *
 			 writer.features[FEATURE_BUILD_ID].len);
 	merge__start(&merge, &recording->order, &recording->events);
 	while (merge__next(&merge, &record)) {
-		buf__add(&round, record.body.next - sizeof(struct perf_event_header),
-			 record.body.left + sizeof(struct perf_event_header));
+		TRY(add_record(&record, editors, &round));
 		if (round.len >= ROUND_SIZE)
 			TRY(end_round(&writer, &round) ?: check_interruption(&signals, output));
 	}

@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Writes a recording anew: whole, uncompressed and in time order. */
+#pragma once
+
+#include "data/recording.h"
+
+struct record_editor {
+	void *state;
+	/* It may append records to @out, which come before @record or, with *@is_replaced, for it.
+	 */
+	struct error *(*edit)(void *state, const struct record *record, struct buf *out,
+			      bool *is_replaced);
+};
+
+typedef VEC(struct record_editor) record_editor_vec;
+
+static inline void record__copy(const struct record *record, struct buf *out)
+{
+	buf__add(out, record->body.next - sizeof(struct perf_event_header),
+		 record->body.left + sizeof(struct perf_event_header));
+}
+
+/* Fails for a recording that cannot be written anew. Call it first. */
+struct error *rewrite__check(const struct recording *recording);
+/*
+ * @build_ids has records for the table of build-ids, besides those that the recording has. Each
+ * record goes to the @editors in turn, until one replaces it.
+ */
+struct error *rewrite__recording(struct recording *recording, const struct buf *build_ids,
+				 const record_editor_vec *editors, const char *output);
