@@ -75,6 +75,8 @@ static struct error *parse(struct annotate_options *chosen, struct view *view,
 		OPT_REFUSED(0, "itrace", NO_TRACE_DECODING),
 		OPT_SETTING(FLAG, "annotate.demangle", &chosen->input.keep_mangled,
 			    .key_inverted = true),
+		OPT_SETTING(FLAG, "annotate.demangle_kernel", &chosen->input.keep_kernel_mangled,
+			    .key_inverted = true),
 		PAGER_SETTING(invocation->globals, "annotate"),
 		{},
 	};

@@ -73,7 +73,7 @@ static struct error *check_sides(const struct diff_options *chosen)
 		return error__usage(
 			"%s takes two sides, not %zu. For several runs of each, name two folders, or put each glob in quotes.",
 			option, count);
-	if (chosen->table.order >= count)
+	if (chosen->table.order >= count && !chosen->streams)
 		return error__usage("-o or diff.order is %" PRIu64 ", but the last column is %zu",
 				    chosen->table.order, count - 1);
 	return chosen->streams ? check_streams(chosen) : NULL;

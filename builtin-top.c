@@ -68,7 +68,7 @@ static struct error *poll_samples(struct live_source *source, enum live_status *
 	return NULL;
 }
 
-/* Appends the hottest function that --sym-annotate names, if one has samples. */
+/* Appends the hottest function that --sym-annotate names, or prints that none has samples. */
 static struct error *add_annotation(const struct top *top, struct buf *out)
 {
 	AUTO_FUNCTION_SAMPLES struct function_samples samples = {};
@@ -77,8 +77,12 @@ static struct error *add_annotation(const struct top *top, struct buf *out)
 	AUTO_BUF struct buf events = {};
 
 	name_pattern__init(&name, top->annotation.symbol);
-	if (!function_samples__find(&samples, &top->view.table, &name))
-		return NULL;
+	if (!function_samples__find(&samples, &top->view.table, &name)) {
+		buf__puts(out, "# No sample is in a function '");
+		buf__text(out, name.typed);
+		buf__puts(out, "' yet\n");
+		return buf__flush(out);
+	}
 	TRY(annotation__make(&annotation, &samples, *samples.functions.items,
 			     samples.functions.items->first->location, &top->annotation));
 	layout__events(&top->view.table, samples.event, &events);

@@ -127,6 +127,9 @@ at() { printf %x "$(address_of mill "$@")"; }
 	matches "$out" 'bl [0-9a-f]+ <outside@plt>'
 	matches "$out" 'b(\.[a-z]+|nz w8, #0,)? [0-9a-f]+ <grind\+0x'
 	has "$out" '7 total += leaf(square(i));'
+	annotate --stdio2 --asm-raw -M intel grind
+	has_line "$out" '← d65f03c0 ret'
+	matches "$out" '→ 9[47][0-9a-f]{6} bl leaf'
 }
 
 @test "each event has its own listing, or with --group its own column" {
@@ -305,4 +308,14 @@ sys.stdout.buffer.write(a + (5000).to_bytes(8, "little") + b)' >perf.data
 	ok kperf annotate -D
 	same "$(count "$out" PERF_RECORD_SAMPLE)" 3
 	same "$out" "$(kperf report -D)"
+}
+
+@test "annotate.demangle_kernel leaves the kernel's names as they are stored" {
+	lines 'event 0' 'task 10 10 0 app' 'ksymbol 0xffffffffc0000000 16 0 _ZN4disk4readEv' 'samples 1 0xffffffffc0000000' |
+		"$FIXTURES/stage" >perf.data
+	refused annotate disk::raed
+	has "$err" "did you mean 'disk::read'"
+	lines '[annotate]' 'demangle_kernel = false' >.perfconfig
+	refused annotate _ZN4disk4raedEv
+	has "$err" "did you mean '_ZN4disk4readEv'"
 }

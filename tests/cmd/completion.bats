@@ -44,14 +44,14 @@ answers() { # 'LINE; LINE...' WORD...; the last word is at the cursor
 	answers 'words; script' --buildid-dir report scr
 	answers 'words; evlist' help ev
 	answers 'words; --no-pager' --no-p
-	answers 'words; --percent-limit; --percentage' report -i x --perc
+	answers 'words; --percent-limit; --percentage; --percent-type' report -i x --perc
 	has_line "$out" $'--percent-limit\thide smaller rows'
 	answers 'words; --no-demangle' script --no-d
 }
 
 @test "an option's value is completed by its kind" {
 	answers 'words; html; svg; folded; json; pprof' report --format ''
-	answers 'words; html; json; markdown' diff --form ''
+	answers 'words; html; json; markdown' diff --forma ''
 	answers 'words; auto; always' annotate --stdio-color=a
 	answers 'words; --stdio; --stdio-color' report -g --std
 	answers events record -ae ''

@@ -23,12 +23,14 @@ three_files() {
 
 table_is() { same "$(rows "$out")" "$(lines "$@")"; }
 
+trimmed() { awk '{ sub(/ +$/, ""); print }' <<<"$out"; }
+
 as_perf() { # OPTION...
 	local ours
 	ok kperf diff --no-noise "$@"
-	ours=$(sed 's/ *$//' <<<"$out")
+	ours=$(trimmed)
 	perf_ok diff "$@"
-	same "$ours" "$(sed 's/ *$//' <<<"$out")"
+	same "$ours" "$(trimmed)"
 }
 
 @test "each further file has its columns, laid out and sorted as perf does" {
@@ -68,6 +70,7 @@ as_perf() { # OPTION...
 		has "$err" 'takes two sides, not 3'
 	done
 	misused diff --time 1,:2,:3, a b
+	misused diff --time 1,: a b
 	misused diff --format html -o page.html a b
 	has "$err" 'a file is named with --output'
 }

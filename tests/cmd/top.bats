@@ -192,6 +192,23 @@ screen_stands_still() {
 	ended_with 0
 }
 
+@test "--sym-annotate shows a function's instructions, as text and in the browser" {
+	start_spinner
+	start_top --sym-annotate 'heavy_*' --percent-type local-hits
+	wait_until has_printed '<heavy_loop>:'
+	stop_top
+	has_printed 'percent: local hits'
+	start_top --sym-annotate no_such
+	wait_until has_printed "No sample is in a function 'no_such' yet"
+	stop_top
+	open_terminal
+	type_in "kperf top -p $spinner -d 0.2 --sym-annotate heavy_loop --percent-type global-hits"
+	shows 'heavy_loop in spin'
+	shows 'percent: global hits'
+	press q
+	shows 'Overhead'
+}
+
 @test "memory stays flat while short-lived processes come and go" {
 	mkfifo orders
 	exec 4<>orders
@@ -281,18 +298,4 @@ screen_stands_still() {
 	done
 	refused top -p 4194304
 	has "$err" 4194304
-}
-
-@test "--sym-annotate shows a function's instructions, as text and in the browser" {
-	start_spinner
-	start_top --sym-annotate 'heavy_*' --percent-type local-hits
-	wait_until has_printed '<heavy_loop>:'
-	stop_top
-	has_printed 'percent: local hits'
-	open_terminal
-	type_in "kperf top -p $spinner -d 0.2 --sym-annotate heavy_loop --percent-type global-hits"
-	shows 'heavy_loop in spin'
-	shows 'percent: global hits'
-	press q
-	shows 'Overhead'
 }

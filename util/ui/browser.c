@@ -279,8 +279,10 @@ static bool annotate_named(struct browser *browser, const char *symbol)
 	AUTO_PATTERN struct name_pattern name;
 
 	name_pattern__init(&name, symbol);
-	if (!function_samples__find(&samples, &browser->view->table, &name))
+	if (!function_samples__find(&samples, &browser->view->table, &name)) {
+		browser->message = "No sample is in the function of --sym-annotate yet";
 		return false;
+	}
 
 	AUTO_ERROR struct error *err =
 		annotate_browser__run(&browser->screen, &browser->view->table, samples.event,
