@@ -7,7 +7,7 @@
 /* Their offsets are in the file. One without a file ends each piece of code. */
 struct jit_line_table {
 	size_t count;
-	struct jit_source_line lines[];
+	struct jit_line lines[];
 };
 
 /* Fails if the runtime has started again, and written over the file that the symbols came from. */
@@ -58,10 +58,10 @@ struct error *dso__jit_code(struct dso *dso, const struct dso_context *context, 
 	return NULL;
 }
 
-static void read_lines(struct cursor file, struct arena *arena, jit_source_line_vec *all)
+static void read_lines(struct cursor file, struct arena *arena, jit_line_vec *all)
 {
 	struct jit_debug_info info = jit_debug_info__of(file);
-	AUTO_VEC jit_source_line_vec lines = {};
+	AUTO_VEC jit_line_vec lines = {};
 	struct cursor bytes = file, pending = {};
 	struct jitdump_header header;
 
@@ -85,7 +85,7 @@ static void read_lines(struct cursor file, struct arena *arena, jit_source_line_
 
 static struct jit_line_table *make_table(struct dso *dso, const struct dso_context *context)
 {
-	AUTO_VEC jit_source_line_vec all = {};
+	AUTO_VEC jit_line_vec all = {};
 	AUTO_MAPPING struct mapping file = {};
 	struct jitdump_header header;
 
@@ -100,8 +100,7 @@ static struct jit_line_table *make_table(struct dso *dso, const struct dso_conte
 	return table;
 }
 
-const struct jit_source_line *dso__jit_line(struct dso *dso, const struct dso_context *context,
-					    u64 offset)
+const struct jit_line *dso__jit_line(struct dso *dso, const struct dso_context *context, u64 offset)
 {
 	LOCK_DSO(dso);
 	const struct jit_line_table *table = dso->jit_lines =

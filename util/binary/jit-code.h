@@ -17,5 +17,5 @@ struct jit_code {
 struct error *dso__jit_code(struct dso *dso, const struct dso_context *context, u64 offset,
 			    struct jit_code *code);
 /* The line of the code at @offset in the file, or NULL. The dso owns it. */
-const struct jit_source_line *dso__jit_line(struct dso *dso, const struct dso_context *context,
-					    u64 offset);
+const struct jit_line *dso__jit_line(struct dso *dso, const struct dso_context *context,
+				     u64 offset);

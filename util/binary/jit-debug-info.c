@@ -14,7 +14,7 @@
 /* Those two describe a function from its first byte, so the lowest offset is the bias. */
 struct jit_debug_info jit_debug_info__of(struct cursor dump)
 {
-	struct jitdump_header header;
+	struct jitdump_header header = {};
 	struct jitdump_record record;
 	u64 lowest = UINT64_MAX;
 
@@ -65,14 +65,14 @@ static const char *read_file_name(struct cursor *body, const char *script)
 
 static int compare_lines(const void *left, const void *right)
 {
-	const struct jit_source_line *a = left, *b = right;
+	const struct jit_line *a = left, *b = right;
 
 	return compare(a->offset, b->offset) ?: compare(a->index, b->index);
 }
 
 bool jit_debug_info__parse(const struct jit_debug_info *info, struct cursor body,
 			   const struct jitdump_record *load, struct arena *arena,
-			   jit_source_line_vec *lines)
+			   jit_line_vec *lines)
 {
 	AUTO_FREE char *script = info->is_from_v8 ? script_of(load->name) : NULL;
 	const char *file = "";

@@ -5,13 +5,13 @@
 #include "base/arena.h"
 #include "binary/jitdump.h"
 
-struct jit_source_line {
+struct jit_line {
 	u64 offset; /* in the code */
 	u32 number, index;
 	const char *file;
 };
 
-typedef VEC(struct jit_source_line) jit_source_line_vec;
+typedef VEC(struct jit_line) jit_line_vec;
 
 /* What holds for all such records of one file. */
 struct jit_debug_info {
@@ -26,4 +26,4 @@ struct jit_debug_info jit_debug_info__of(struct cursor dump);
  */
 bool jit_debug_info__parse(const struct jit_debug_info *info, struct cursor body,
 			   const struct jitdump_record *load, struct arena *arena,
-			   jit_source_line_vec *lines);
+			   jit_line_vec *lines);

@@ -4,7 +4,7 @@
 
 #include "base/build-id.h"
 #include "base/error.h"
-#include "inject/jit-lines.h"
+#include "inject/jit-dwarf.h"
 
 #define JIT_TEXT_OFFSET 0x80 /* and its address */
 

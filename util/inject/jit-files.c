@@ -20,7 +20,7 @@ struct converter {
 	struct jitdump_header header;
 	struct tick_rate rate;
 	const char *directory;
-	u64 line_bias;
+	struct jit_debug_info debug_info;
 	struct cursor lines, unwinding; /* the records that came for the next load */
 	struct hashmap loads; /* by the runtime's index: one more than that in ->mappings */
 	u64 functions, bad_line_tables, damaged_records;
@@ -147,13 +147,12 @@ static u64 take_unwinding(struct converter *converter, struct jit_function *func
 			     function->code.left;
 }
 
-static void take_lines(struct converter *converter, u64 start, struct jit_function *function)
+static void take_lines(struct converter *converter, const struct jitdump_record *load,
+		       struct arena *names, jit_line_vec *lines)
 {
-	if (converter->lines.next && !jit_lines__parse(converter->lines, start, function->code.left,
-						       converter->line_bias, &function->lines)) {
+	if (converter->lines.next &&
+	    !jit_debug_info__parse(&converter->debug_info, converter->lines, load, names, lines))
 		converter->bad_line_tables++;
-		function->lines.len = 0;
-	}
 	converter->lines = (struct cursor){};
 }
 
@@ -182,8 +181,9 @@ static struct error *convert_load(struct converter *converter, const struct jitd
 					 .code = load->body };
 	struct build_id_record build = { .cpumode = PERF_RECORD_MISC_USER };
 	u64 size = take_unwinding(converter, &function);
+	AUTO_ARENA struct arena names = {};
 
-	take_lines(converter, load->start, &function);
+	take_lines(converter, load, &names, &function.lines);
 
 	AUTO_FREE struct jit_line *lines = function.lines.items;
 
@@ -253,7 +253,7 @@ static struct error *convert_dump(struct jit_files *files, struct dso *dso)
 	}
 	TRY(check_clock(&converter));
 	TRY(choose_directory(&converter));
-	converter.line_bias = jit_lines__find_bias(mapping__cursor(&file));
+	converter.debug_info = jit_debug_info__of(mapping__cursor(&file));
 	while (jitdump__next(&bytes, &record))
 		TRY(convert_record(&converter, &record));
 	if (changed_files__saw_fault(mapping__cursor(&file)))

@@ -105,7 +105,7 @@ struct frame_ids locations__look_up_frames(struct locations *locations, u32 id)
 
 static struct source_line jit_line_at(struct locations *locations, const struct location *location)
 {
-	const struct jit_source_line *line =
+	const struct jit_line *line =
 		dso__jit_line(location->dso, &locations->dsos->context, location->address);
 
 	return line ? (struct source_line){ line->file, .line = line->number } :

@@ -1,82 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "inject/jit-lines.h"
+#include "inject/jit-dwarf.h"
 
 #include <dwarf.h>
 
 #include "base/intern.h"
-#include "binary/jitdump.h"
 
-/* V8 and LLVM add the offset that the code had in the files of early versions of perf. */
-#define ELF_HEADER_BIAS 0x40
-#define V8_HEADER_PADDING 0xdeadbeef
-#define SAME_FILE "\xff"
 #define DWARF_VERSION 4
 #define ARANGES_VERSION 2
 
 #define ADD_BYTES(out, ...) \
 	buf__add(out, (const u8[]){ __VA_ARGS__ }, sizeof((const u8[]){ __VA_ARGS__ }))
-
-/* Those two describe a function from its first byte, so the lowest offset is the bias. */
-u64 jit_lines__find_bias(struct cursor dump)
-{
-	struct jitdump_header header;
-	struct jitdump_record record;
-	u64 lowest = UINT64_MAX;
-
-	jitdump__read_header(&dump, &header);
-	if (header.padding == V8_HEADER_PADDING)
-		return ELF_HEADER_BIAS;
-	while (jitdump__next(&dump, &record)) {
-		u64 start = cursor__u64(&record.body), count = cursor__u64(&record.body);
-		u64 first = cursor__u64(&record.body);
-
-		if (record.kind == JIT_CODE_DEBUG_INFO && count && !record.body.overrun)
-			lowest = min(lowest, first - start);
-	}
-	return lowest == ELF_HEADER_BIAS ? ELF_HEADER_BIAS : 0;
-}
-
-/* The files lie in the order of the entries, which so keep their order at one address. */
-static int compare_lines(const void *left, const void *right)
-{
-	const struct jit_line *a = left, *b = right;
-
-	return compare(a->offset, b->offset) ?: compare(a->file, b->file);
-}
-
-static bool is_file_name(const char *name)
-{
-	AUTO_BUF struct buf escaped = {};
-
-	buf__text(&escaped, name);
-	return *name && escaped.len == strlen(name);
-}
-
-bool jit_lines__parse(struct cursor body, u64 start, u64 size, u64 bias, jit_line_vec *lines)
-{
-	const char *file = "";
-
-	if (cursor__u64(&body) != start)
-		return false;
-	for (u64 count = cursor__u64(&body); count; count--) {
-		u64 offset = cursor__u64(&body) - start - bias;
-		u32 number = cursor__u32(&body);
-
-		cursor__u32(&body); /* the discriminator */
-
-		const char *name = cursor__string(&body);
-
-		if (body.overrun || offset > size)
-			return false;
-		file = strcmp(name, SAME_FILE) ? name : file;
-		if (!is_file_name(file))
-			return false;
-		if (offset < size)
-			vec__push(lines, { offset, number, file });
-	}
-	vec__sort(lines, compare_lines);
-	return !body.overrun;
-}
 
 static void add_u16(struct buf *out, u16 value)
 {
