@@ -80,3 +80,12 @@ same_kernel() {
 	done <"$corpus/INDEX.tsv"
 	at_least $files 1
 }
+
+@test "the branches that script prints are perf's" {
+	needs_perf
+	agrees() {
+		[[ $3 == yes ]] && kperf evlist -v -f -i "$1" 2>/dev/null | grep BRANCH_STACK >/dev/null || return 0
+		cmp <(kperf script -q -G -F pid,ip,brstack -f -i "$1") <(perf script -G -F pid,ip,brstack -f -i "$1" 2>/dev/null) 2>&1
+	}
+	check_each agrees
+}

@@ -9,7 +9,7 @@
 
 TEST(numbers_print_as_printf_would)
 {
-	const s64 values[] = { 0, 9, 10, 15, 16, -1, 123456, INT64_MAX, INT64_MIN };
+	const s64 values[] = { 0, 9, 10, 15, 16, 99, 100, -1, 10203, 123456, INT64_MAX, INT64_MIN };
 	AUTO_BUF struct buf fast = {}, slow = {};
 
 	for (size_t i = 0; i < ARRAY_SIZE(values); i++) {

@@ -43,6 +43,12 @@ void buf__printf(struct buf *buf, const char *format, ...)
 	va_end(args);
 }
 
+#define TENS(d) d "0" d "1" d "2" d "3" d "4" d "5" d "6" d "7" d "8" d "9"
+
+/* Two digits at a time halve the chain of divisions. */
+static const char digit_pairs[] = TENS("0") TENS("1") TENS("2") TENS("3") TENS("4") TENS("5")
+	TENS("6") TENS("7") TENS("8") TENS("9");
+
 void buf__decimal(struct buf *buf, s64 value, size_t width, char pad)
 {
 	u64 rest = value < 0 ? -(u64)value : (u64)value;
@@ -52,16 +58,18 @@ void buf__decimal(struct buf *buf, s64 value, size_t width, char pad)
 		size++;
 	size = max(size, width);
 
-	char *first = buf__reserve(buf, max(size, 8)), *next = first + size;
+	char *first = buf__reserve(buf, max(size, 16)), *next = first + size;
 
 	/* Most numbers are narrow, and a call of memset() would cost more than their digits. */
-	if (size <= 8)
-		memset(first, pad, 8);
+	if (size <= 16)
+		memset(first, pad, 16);
 	else
 		memset(first, pad, size);
-	do {
-		*--next = (char)('0' + rest % 10);
-	} while (rest /= 10);
+	for (; rest >= 100; rest /= 100)
+		memcpy(next -= 2, &digit_pairs[2 * (rest % 100)], 2);
+	*--next = digit_pairs[2 * rest + 1];
+	if (rest >= 10)
+		*--next = digit_pairs[2 * rest];
 	if (value < 0)
 		*--next = '-';
 	buf->len += size;

@@ -126,8 +126,8 @@ static inline const struct script_frame *frame_of(struct script *script, u32 id,
 	return frame;
 }
 
-static void print_comm(const struct script *script, const char *comm, bool is_padded,
-		       struct buf *out)
+static inline void print_comm(const struct script *script, const char *comm, bool is_padded,
+			      struct buf *out)
 {
 	size_t length = strlen(comm), width = is_padded ? COMM_WIDTH : 0;
 
@@ -170,8 +170,8 @@ static void print_relative_time(struct script *script, u64 time)
 		script->base_time = script->options->since_previous ? time : base;
 }
 
-static void print_task(struct script *script, const struct hit *hit,
-		       const struct script_event *event)
+static ALWAYS_INLINE void print_task(struct script *script, const struct hit *hit,
+				     const struct script_event *event)
 {
 	const struct script_options *options = script->options;
 	const struct sample *sample = &hit->sample;
