@@ -13,6 +13,7 @@
 
 #define NO_INTERPRETERS \
 	"kperf embeds no Python or Perl; read its text, or the JSON of 'kperf data convert'"
+#define NO_SCRIPT_RECORDING "it is for the recording step of a Python or Perl script"
 #define NO_PLUGINS "kperf loads no filters; choose samples with its options, or from its text"
 
 struct header_options {
@@ -124,24 +125,21 @@ static struct error *check_for_hardware_trace(const struct recording *recording)
 		OPT_FLAG(0, "per-event-dump", &(chosen)->splits_events,                            \
 			 "write each event's samples to RECORDING.EVENT.dump"))
 
-#define REFUSED_OPTIONS                                                                                    \
-	OPT_GROUP(                                                                                         \
-		OPT_REFUSED(0, "itrace", NO_TRACE_DECODING),                                               \
-		OPT_REFUSED(0, "call-trace", NO_TRACE_DECODING),                                           \
-		OPT_REFUSED(0, "call-ret-trace", NO_TRACE_DECODING),                                       \
-		OPT_REFUSED(0, "insn-trace", NO_TRACE_DECODING),                                           \
-		OPT_REFUSED(0, "graph-function", NO_TRACE_DECODING),                                       \
-		OPT_REFUSED(0, "xed", NO_TRACE_DECODING),                                                  \
-		OPT_REFUSED(0, "guest-code",                                                               \
-			    "kperf does not look for a guest's code in its hypervisor"),                   \
-		OPT_REFUSED('s', "script", NO_INTERPRETERS),                                               \
-		OPT_REFUSED('g', "gen-script", NO_INTERPRETERS),                                           \
-		OPT_REFUSED('l', "list", NO_INTERPRETERS),                                                 \
-		OPT_REFUSED(                                                                               \
-			'a', "all-cpus",                                                                   \
-			"it is for the recording step of a Python or Perl script; use 'kperf record -a'"), \
-		OPT_REFUSED(0, "dlfilter", NO_PLUGINS), OPT_REFUSED(0, "dlarg", NO_PLUGINS),               \
-		OPT_REFUSED(0, "list-dlfilters", NO_PLUGINS))
+#define REFUSED_OPTIONS                                                                        \
+	OPT_GROUP(OPT_REFUSED(0, "itrace", NO_TRACE_DECODING),                                 \
+		  OPT_REFUSED(0, "call-trace", NO_TRACE_DECODING),                             \
+		  OPT_REFUSED(0, "call-ret-trace", NO_TRACE_DECODING),                         \
+		  OPT_REFUSED(0, "insn-trace", NO_TRACE_DECODING),                             \
+		  OPT_REFUSED(0, "graph-function", NO_TRACE_DECODING),                         \
+		  OPT_REFUSED(0, "xed", NO_TRACE_DECODING),                                    \
+		  OPT_REFUSED(0, "guest-code",                                                 \
+			      "kperf does not look for a guest's code in its hypervisor"),     \
+		  OPT_REFUSED('s', "script", NO_INTERPRETERS),                                 \
+		  OPT_REFUSED('g', "gen-script", NO_INTERPRETERS),                             \
+		  OPT_REFUSED('l', "list", NO_INTERPRETERS),                                   \
+		  OPT_REFUSED('a', "all-cpus", NO_SCRIPT_RECORDING),                           \
+		  OPT_REFUSED(0, "dlfilter", NO_PLUGINS), OPT_REFUSED(0, "dlarg", NO_PLUGINS), \
+		  OPT_REFUSED(0, "list-dlfilters", NO_PLUGINS))
 
 struct error *cmd_script(const struct invocation *invocation)
 {

@@ -83,9 +83,9 @@ same_kernel() {
 
 @test "the branches that script prints are perf's" {
 	needs_perf
-	agrees() {
+	has_perfs_branches() {
 		[[ $3 == yes ]] && kperf evlist -v -f -i "$1" 2>/dev/null | grep BRANCH_STACK >/dev/null || return 0
 		cmp <(kperf script -q -G -F pid,ip,brstack -f -i "$1") <(perf script -G -F pid,ip,brstack -f -i "$1" 2>/dev/null) 2>&1
 	}
-	check_each agrees
+	check_each has_perfs_branches
 }

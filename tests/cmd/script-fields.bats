@@ -171,6 +171,9 @@ address_of() { printf %x $((BASE + $(offset_of scene "$1") + ${2:-0})); } # FUNC
 	same "$(rows "$out" | grep metric)" "$(lines '1.001000: metric: 2.50 insn per cycle' \
 		'1.001000: metric: 2.50% of all branches' '1.002000: metric: 0.50 insn per cycle')"
 	has_line "$out" $'    1.001000: \tmetric:    2.50  insn per cycle'
+	lines 'event cycles 0 0 read' 'event cpu-clock 1 0 read' 'event page-faults 1 2 read' group 'use cycles' \
+		'sample 0x50 read=3000,2000,3' | stage_fields
+	prints 'metric: 1.500 GHz; metric: 1.500 M/sec' -F metric
 }
 
 @test "a merged guest's samples have its pid and vCPU" {

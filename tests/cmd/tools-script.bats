@@ -35,8 +35,8 @@ optimises() {
 	needs_perf2bolt
 	stage_true_branches
 	with_both ./perf2bolt branchy -p perf.data -o
-	matches "$(<kperf.out)" '1 work [0-9a-f]+ 1 hot 0 0 100'
-	matches "$(<kperf.out)" '1 hot [0-9a-f]+ 1 rare 0 0 10'$'\n'
+	matches "$(<kperf.out)" '1 work[^ ]* [0-9a-f]+ 1 hot[^ ]* 0 0 100'
+	matches "$(<kperf.out)" '1 hot[^ ]* [0-9a-f]+ 1 rare[^ ]* 0 0 10'$'\n'
 	optimises
 }
 
@@ -46,7 +46,7 @@ optimises() {
 	for addresses in '' -d; do
 		ok kperf record -e cpu-clock:u -c 100000 $addresses ./branchy 10000000
 		with_both ./perf2bolt branchy -nl -p perf.data -o
-		matches "$(<kperf.out)" '^no_lbr cpu-clock:u.*1 hot [0-9a-f]+ [1-9]'
+		matches "$(<kperf.out)" '^no_lbr cpu-clock:u.*1 hot[^ ]* [0-9a-f]+ [1-9]'
 	done
 	optimises
 }

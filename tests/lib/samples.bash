@@ -35,5 +35,5 @@ stage_true_branches() {
 			{ last = $1 }
 			taken == 16 || !($1 in follows) { sample() }
 		' <(llvm-objdump -d --no-show-raw-insn --disassemble-symbols=work,hot,rare branchy | grep '^ ' && echo 0:) -
-	} | stage_fields
+	} | stage_fields perf.data
 }

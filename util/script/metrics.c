@@ -1,39 +1,28 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "script/metrics.h"
 
-#include "stat/metrics.h"
-
 const struct event *sample_metrics__due(const struct sample_metrics *metrics, const struct hit *hit)
 {
-	if (!metrics->members.rows.len ||
+	if (!metrics->members.len ||
 	    (hit && hit->record.body.next == metrics->record && hit->record.time == metrics->time))
 		return NULL;
-	return vec__last(&metrics->members.rows)->event;
+	return vec__last(&metrics->members)->event;
 }
 
 void sample_metrics__add(struct sample_metrics *metrics, const struct hit *hit, const char *prefix,
 			 size_t prefix_size)
 {
-	static const struct event_options unscaled;
-
 	metrics->record = hit->record.body.next;
 	metrics->time = hit->record.time;
 	metrics->prefix.len = 0;
 	buf__add(&metrics->prefix, prefix, prefix_size);
-	vec__push(&metrics->members.rows, { .event = hit->sample.event,
-					    .options = &unscaled,
-					    .value.mean = (double)hit->sample.period,
-					    .running.mean = 1 });
+	vec__push(&metrics->members, { hit->sample.event, (double)hit->sample.period });
 }
 
 void sample_metrics__print(struct sample_metrics *metrics, struct buf *out)
 {
-	vec__for_each(member, &metrics->members.rows) {
-		/* A clock's metric needs the time that has elapsed, which no sample has. */
-		if (event__is_clock(member->event))
-			continue;
-
-		struct count_metric metric = count_metrics__derive(&metrics->members, member);
+	vec__for_each(member, &metrics->members) {
+		struct count_metric metric = count_metrics__in_group(&metrics->members, member);
 
 		if (!metric.unit)
 			continue;
@@ -45,11 +34,11 @@ void sample_metrics__print(struct sample_metrics *metrics, struct buf *out)
 						   "",
 			    metric.unit);
 	}
-	metrics->members.rows.len = 0;
+	metrics->members.len = 0;
 }
 
 void sample_metrics__free(struct sample_metrics *metrics)
 {
-	vec__free(&metrics->members.rows);
+	vec__free(&metrics->members);
 	buf__free(&metrics->prefix);
 }

@@ -7,10 +7,10 @@
 #pragma once
 
 #include "replay/consumer.h"
-#include "stat/results.h"
+#include "stat/metrics.h"
 
 struct sample_metrics {
-	struct results members;
+	member_count_vec members;
 	const u8 *record; /* that they are from */
 	u64 time;
 	struct buf prefix; /* what each line starts with */

@@ -1,18 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "script/script.h"
 
-#include "base/text.h"
 #include "data/thread-state.h"
 #include "print/dump.h"
-#include "resolve/source.h"
 #include "script/branches.h"
 #include "script/values.h"
 
-#define ADDRESS_WIDTH 16
 #define COMM_WIDTH 16
 #define NARROW_COMM_WIDTH 8
 #define FLAGS_WIDTH 24
-#define COPY_STEP 64
 #define GUEST_FIELDS (FIELD_MACHINE_PID | FIELD_VCPU)
 /* What may follow the code. */
 #define LATE_FIELDS                                                                               \
@@ -57,16 +53,6 @@ static void add_events(struct script *script)
 	}
 }
 
-static struct error *add_last_frames(struct script *script, const char *list)
-{
-	AUTO_VEC string_vec names = {};
-
-	text__split_list(&script->arena, list, &names);
-	vec__for_each(name, &names)
-		intern__add(&script->last_frames, *name, strlen(*name));
-	return names.len ? NULL : error__usage("--stop-bt names nothing");
-}
-
 struct error *script__init(struct script *script)
 {
 	const struct recording *recording = &script->session->recording;
@@ -74,6 +60,7 @@ struct error *script__init(struct script *script)
 
 	script->names = (struct address_names){ script->session,
 						.shows_kernel_path = options->shows_kernel_path };
+	script->code = (struct code_lines){ &script->names, .max_stack = options->max_stack };
 	script->instructions.names = &script->names;
 	script->sources.locations = &script->session->locations;
 	add_events(script);
@@ -83,47 +70,8 @@ struct error *script__init(struct script *script)
 		return error__new(
 			"cannot print 'tod': %s does not tell the time of day. Record with -k.",
 			recording->path);
-	TRY(options->last_frames ? add_last_frames(script, options->last_frames) : NULL);
+	TRY(options->last_frames ? code_lines__stop_at(&script->code, options->last_frames) : NULL);
 	return options->splits_events ? event_files__open(&script->files, recording) : NULL;
-}
-
-static void describe_code(struct script *script, u32 id, u32 fields, struct script_frame *frame)
-{
-	const struct location *location = locations__resolve(&script->session->locations, id);
-	AUTO_BUF struct buf line = {};
-
-	buf__putc(&line, '\t');
-	if (fields & FIELD_IP)
-		buf__hex(&line, location->address, ADDRESS_WIDTH);
-	if (fields & FIELD_SYM) {
-		buf__putc(&line, ' ');
-		address_names__symbol(location, fields & FIELD_SYMOFF, &line);
-	}
-	if (fields & (FIELD_DSO | FIELD_DSOFF) && !location->is_inlined) {
-		buf__putc(&line, ' ');
-		address_names__dso(&script->names, location, fields, &line);
-	}
-	if (fields & FIELD_SRCLINE && location->dso->kind != DSO_UNKNOWN) {
-		buf__puts(&line, "\n  ");
-		locations__describe_source(&script->session->locations, id, &line);
-	}
-	buf__puts(&line, location->is_inlined ? " (inlined)\n" : "\n");
-
-	char *padded = arena__alloc(&script->frame_texts, line.len + COPY_STEP);
-
-	*frame = (struct script_frame){ memcpy(padded, line.data, line.len), line.len, fields };
-}
-
-static inline const struct script_frame *frame_of(struct script *script, u32 id, u32 fields)
-{
-	if (unlikely(id >= script->frames.len))
-		vec__resize(&script->frames, id + 1ULL);
-
-	struct script_frame *frame = &script->frames.items[id];
-
-	if (unlikely(frame->fields != fields))
-		describe_code(script, id, fields, frame);
-	return frame;
 }
 
 static inline void print_comm(const struct script *script, const char *comm, bool is_padded,
@@ -204,56 +152,6 @@ static ALWAYS_INLINE void print_task(struct script *script, const struct hit *hi
 	buf__puts(out, ": ");
 }
 
-/* Fixed-size memcpy() is faster than an exact one, and each line is padded for it. */
-static inline void add_frame(struct buf *out, const struct script_frame *frame)
-{
-	char *to = buf__reserve(out, frame->size + COPY_STEP);
-
-	for (size_t done = 0; done < frame->size; done += COPY_STEP)
-		memcpy(to + done, frame->line + done, COPY_STEP);
-	out->len += frame->size;
-}
-
-static size_t depth_to_last_frame(struct script *script, const u32_vec *stack, size_t depth)
-{
-	u32 id;
-
-	for (size_t i = 0; i < depth; i++) {
-		const char *name =
-			locations__resolve(&script->session->locations, stack->items[i])->name;
-
-		if (name && intern__find(&script->last_frames, name, strlen(name), &id))
-			return i + 1;
-	}
-	return depth;
-}
-
-static void print_stack(struct script *script, const struct hit *hit, u32 fields)
-{
-	const u32_vec *stack = hit__stack(hit);
-	size_t depth = min(stack->len, script->options->max_stack);
-
-	if (unlikely(script->options->last_frames))
-		depth = depth_to_last_frame(script, stack, depth);
-	buf__putc(&script->out, '\n');
-	for (size_t i = 0; i < depth; i++)
-		add_frame(&script->out, frame_of(script, stack->items[i], fields));
-}
-
-/* Outside a stack the address is the runtime ip, so only the rest of the line is reused. */
-static void print_code(struct script *script, const struct hit *hit, u32 fields)
-{
-	const struct script_frame *frame = frame_of(script, hit->location, fields);
-	size_t skipped = 1;
-
-	if (fields & FIELD_IP) {
-		buf__putc(&script->out, ' ');
-		buf__hex(&script->out, hit->sample.ip, ADDRESS_WIDTH);
-		skipped += ADDRESS_WIDTH;
-	}
-	buf__add(&script->out, frame->line + skipped, frame->size - skipped - 1);
-}
-
 static void print_instruction(struct script *script, const struct hit *hit, u64 fields)
 {
 	struct decoded code = instructions__at(&script->instructions, hit->location);
@@ -318,9 +216,9 @@ static void print_sample(struct script *script, const struct hit *hit,
 	if (fields & ACCESS_FIELDS)
 		values__print_access(&script->names, &hit->sample, fields, out);
 	if (event->fields.has_stack)
-		print_stack(script, hit, event->fields.of_code);
+		code_lines__print_stack(&script->code, hit, event->fields.of_code, out);
 	else if (event->fields.of_code)
-		print_code(script, hit, event->fields.of_code);
+		code_lines__print_own(&script->code, hit, event->fields.of_code, out);
 	if (unlikely(fields & LATE_FIELDS))
 		print_late_fields(script, hit, fields);
 	else
@@ -406,9 +304,8 @@ static void forget_frames(void *state)
 {
 	struct script *script = state;
 
-	vec__free(&script->frames);
+	code_lines__forget(&script->code);
 	vec__free(&script->instructions.by_location);
-	arena__free(&script->frame_texts);
 }
 
 struct consumer script__consumer(struct script *script)
@@ -433,8 +330,7 @@ struct error *script__finish(struct script *script)
 void script__free(struct script *script)
 {
 	vec__free(&script->events);
-	forget_frames(script);
-	intern__free(&script->last_frames);
+	code_lines__free(&script->code);
 	instructions__free(&script->instructions);
 	source_lines__free(&script->sources);
 	sample_metrics__free(&script->metrics);

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "data/features.h"
+#include "script/code-lines.h"
 #include "script/event-files.h"
 #include "script/guest-ids.h"
 #include "script/instructions.h"
@@ -29,12 +30,6 @@ struct script_event {
 	const struct tracepoint *tracepoint;
 };
 
-/* A location's line in a stack, as printed with these fields. */
-struct script_frame {
-	const char *line;
-	u32 size, fields;
-};
-
 struct script {
 	struct session *session;
 	const struct script_options *options;
@@ -49,11 +44,10 @@ struct script {
 	u64 printed_fields; /* those that any event shows */
 	u64 base_time;	    /* what the printed times count from */
 	VEC(struct script_event) events;
-	VEC(struct script_frame) frames;
-	struct arena arena, frame_texts;
-	struct intern_table last_frames;
+	struct arena arena;
 	struct clock_data clock;
 	struct address_names names;
+	struct code_lines code;
 	struct instructions instructions;
 	struct source_lines sources;
 	struct sample_metrics metrics;

@@ -139,3 +139,25 @@ struct count_metric count_metrics__derive(const struct results *counts, const st
 	metric.value = count->value.mean / 1e9 / seconds;
 	return metric;
 }
+
+struct count_metric count_metrics__in_group(const member_count_vec *group,
+					    const struct member_count *member)
+{
+	const struct perf_event_attr *own = &member->event->attr;
+	const struct ratio *ratio = find_ratio(own);
+	struct count_metric metric = count_metrics__kind(&(struct count){ .event = member->event });
+
+	vec__for_each(other, group) {
+		const struct perf_event_attr *attr = &other->event->attr;
+		bool is_whole =
+			ratio ? is_event(attr, ratio->type, ratio->whole) &&
+					same_levels(attr, own) :
+				event__is_clock(other->event) && !event__is_clock(member->event);
+
+		if (!is_whole || !other->value)
+			continue;
+		metric.value = (metric.is_percentage ? 100 : 1) * member->value / other->value;
+		return metric.unit ? metric : rate_of(metric.value * 1e9);
+	}
+	return (struct count_metric){};
+}

@@ -14,3 +14,15 @@ struct count_metric {
 struct count_metric count_metrics__derive(const struct results *counts, const struct count *count);
 /* The unit of its metric whatever the counts are, without a value. A rate has none. */
 struct count_metric count_metrics__kind(const struct count *count);
+
+/* What the members of one group have counted between two samples. */
+struct member_count {
+	const struct event *event;
+	double value;
+};
+
+typedef VEC(struct member_count) member_count_vec;
+
+/* A clock has none, since no sample tells how much time has elapsed. */
+struct count_metric count_metrics__in_group(const member_count_vec *group,
+					    const struct member_count *member);
