@@ -7,7 +7,7 @@ load ../lib/probing
 load ../lib/recording
 load ../lib/records
 
-EVENTS=syscalls:sys_enter_dup3,task-clock,duration_time,software/config=99/
+EVENTS=faults,task-clock,duration_time,software/config=99/
 
 setup() {
 	enter_sandbox
@@ -35,11 +35,12 @@ refused_report() { # OPTION...
 }
 
 @test "both tools report what either has recorded" {
-	for recorder in kperf perf; do
-		ok $recorder stat -e $EVENTS record -o $recorder.data ./writes
-		matches "$err" ' 3 +syscalls:sys_enter_dup3.*<not supported>'
-		reports_are "$err" -i $recorder.data
-	done
+	ok kperf stat -e syscalls:sys_enter_dup3,$EVENTS record -o ours ./writes
+	matches "$err" ' 3 +syscalls:sys_enter_dup3.*<not supported>'
+	reports_are "$err" -i ours
+	# perf cannot read its own file of a tracepoint.
+	ok perf stat -e $EVENTS record -o theirs ./writes
+	reports_are "$err" -i theirs
 }
 
 @test "both read the other's pipe, which the command's output stays out of" {

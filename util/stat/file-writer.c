@@ -115,7 +115,6 @@ static struct error *add_features(struct buf *features, const struct count_scope
 {
 	/* Only its presence matters. */
 	buf__u64(&features[STAT_FEATURE], 0);
-	cpu_topology__encode(&scope->topology, features);
 	vec__for_each(options, &scope->selection->options)
 		if (options->tracepoint)
 			return tracing_data__synthesize(scope->selection,

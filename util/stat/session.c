@@ -337,10 +337,9 @@ static struct error *run_all(struct stat_session *session)
 static bool needs_topology(const struct stat_session *session)
 {
 	vec__for_each(options, &session->selection->options)
-		if (options->per_core)
+		if (options->per_core && session->options->aggregation == PER_CPU)
 			return true;
-	return session->options->output.writer ||
-	       aggregation__needs_topology(session->options->aggregation);
+	return aggregation__needs_topology(session->options->aggregation);
 }
 
 static void stat_session__close(struct stat_session *session)
@@ -394,7 +393,7 @@ struct error *stat_session__run(struct selection *selection, struct target *targ
 	getrlimit(RLIMIT_NOFILE, &session.descriptors);
 	counter_reader__check_times(selection, target, options->aggregation);
 	if (needs_topology(&session))
-		cpu_topology__read(&session.scope.topology, &target->online);
+		TRY(cpu_topology__read(&session.scope.topology, &target->cpus));
 	TRY(run_control__open(&session.run, "the end of the count"));
 	TRY(kprobe_audit__open(&session.audit, selection));
 	bpf_audit__open(&session.bpf_audit, &session.audit, selection, target);

@@ -2,7 +2,6 @@
 /* The core, die, socket and node of each CPU, by which counts are aggregated. */
 #pragma once
 
-#include "base/buf.h"
 #include "base/cursor.h"
 #include "base/error.h"
 #include "base/vec.h"
@@ -30,15 +29,12 @@ static inline bool aggregation__needs_topology(enum aggregation aggregation)
 	return aggregation >= PER_CORE;
 }
 
-/* Of this machine. */
-void cpu_topology__read(cpu_topology *topology, const int_vec *online);
+/* Of this machine. It fails unless all @cpus are known. */
+struct error *cpu_topology__read(cpu_topology *topology, const int_vec *cpus);
+/* From the features of a perf.data. It fails unless they have what @level needs. */
+struct error *cpu_topology__decode(cpu_topology *topology, const struct cursor *features,
+				   enum aggregation level);
 /* Orders two CPUs by their core, die, socket or node. It is 0 if they share it. */
 int cpu_topology__compare(const cpu_topology *topology, enum aggregation level, int a, int b);
 /* The lowest CPU that shares that with @cpu. */
 int cpu_topology__first(const cpu_topology *topology, enum aggregation level, int cpu);
-
-/* These take the features of a perf.data, by number. */
-void cpu_topology__encode(const cpu_topology *topology, struct buf *features);
-/* Fails unless they give each CPU's position at @level. */
-struct error *cpu_topology__decode(cpu_topology *topology, const struct cursor *features,
-				   enum aggregation level);
