@@ -188,6 +188,7 @@ struct error *cmd_script(const struct invocation *invocation)
 	TRY(check_options(&chosen));
 	TRY(guest_options__check(&input.guests));
 	chosen.dumps |= unsorted;
+	chosen.input = input.input;
 	header.first |= header.in_full;
 	input.explains = !quiet;
 	input.in_file_order = input.keeps_rounds = unsorted || chosen.rounds;

@@ -285,6 +285,11 @@ address_of() { printf %x $((BASE + $(offset_of scene "$1") + ${2:-0})); } # FUNC
 	same "$(rows "$(<perf.data.mem_load_.dump)")" '1.006000: mem/load/:'
 	same "$(stat -c %a perf.data.r1.dump)" 600
 	same "$(sort perf.data.*.dump)" "$(kperf script -q -F event,time)"
+	mkdir folder
+	cp records.data folder/data
+	ok kperf script -i folder/ --per-event-dump
+	ok kperf script -i - --per-event-dump <records.data
+	same_file folder.cycles.dump perf.data.cycles.dump
 }
 
 @test "data convert writes perf's JSON" {

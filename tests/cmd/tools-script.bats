@@ -61,7 +61,7 @@ optimises() {
 	matches "$(<kperf.out)" 'rare:[0-9]+:10'$'\n'
 }
 
-@test "the command lines of later BOLTs, AutoFDO's users and llvm-profgen give perf's text" {
+@test "the command lines of later BOLTs and of llvm-profgen give perf's text" {
 	stage_true_branches
 	while read -r line; do
 		# shellcheck disable=SC2086 # it is several options

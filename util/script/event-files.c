@@ -2,31 +2,35 @@
 #include "script/event-files.h"
 
 #include "base/intern.h"
+#include "base/text.h"
 #include "io/log.h"
 
 #define WRITE_SIZE (64 << 10)
 
-static const char *path_for(struct arena *arena, const struct recording *recording,
-			    const struct event *event)
+static const char *path_for(struct arena *arena, const char *input, const struct event *event)
 {
 	AUTO_BUF struct buf name = {};
+	int length = (int)strlen(input);
 
+	while (length && input[length - 1] == '/')
+		length--;
 	buf__text(&name, event->name);
 	for (char *slash = buf__string(&name); (slash = strchr(slash, '/'));)
 		*slash = '_';
-	return arena__printf(arena, "%s.%s.dump",
-			     S_ISREG(recording->stat.st_mode) ? recording->path : "perf.data",
-			     name.data);
+	return arena__printf(arena, "%.*s.%s.dump", length, input, name.data);
 }
 
-struct error *event_files__open(struct event_files *files, const struct recording *recording)
+struct error *event_files__open(struct event_files *files, const struct recording *recording,
+				const char *input)
 {
 	AUTO_INTERN struct intern_table paths = {};
 	u32 id;
 
+	if (!input || streq(input, "-") || !S_ISREG(recording->stat.st_mode))
+		input = "perf.data";
 	vec__resize(&files->all, recording->events.all.len);
 	vec__for_each(event, &recording->events.all) {
-		const char *path = path_for(&files->arena, recording, *event);
+		const char *path = path_for(&files->arena, input, *event);
 
 		/* The text is as private as the recording. */
 		if (intern__insert(&paths, path, strlen(path), &id))

@@ -17,7 +17,9 @@ struct event_files {
 	struct arena arena;
 };
 
-struct error *event_files__open(struct event_files *files, const struct recording *recording);
+/* @input is what the user gave for the recording, which may be a directory, "-" or NULL. */
+struct error *event_files__open(struct event_files *files, const struct recording *recording,
+				const char *input);
 /* Moves what @text has from @start on to the event's file. */
 struct error *event_files__take(struct event_files *files, const struct event *event,
 				struct buf *text, size_t start);

@@ -71,7 +71,9 @@ struct error *script__init(struct script *script)
 			"cannot print 'tod': %s does not tell the time of day. Record with -k.",
 			recording->path);
 	TRY(options->last_frames ? code_lines__stop_at(&script->code, options->last_frames) : NULL);
-	return options->splits_events ? event_files__open(&script->files, recording) : NULL;
+	return options->splits_events ?
+		       event_files__open(&script->files, recording, options->input) :
+		       NULL;
 }
 
 static inline void print_comm(const struct script *script, const char *comm, bool is_padded,

@@ -18,6 +18,7 @@ struct script_options {
 	bool since_first, since_previous; /* how times are counted */
 	bool dumps;			  /* each record is printed in full first */
 	bool splits_events;		  /* each event's samples go to a file */
+	const char *input;		  /* what those files are named after; may be NULL */
 	/* The other records to print. */
 	bool mappings, tasks, switches, losses, namespaces, cgroups, bpf, text_pokes, rounds;
 	u64 max_stack, max_blocks;
