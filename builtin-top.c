@@ -5,6 +5,7 @@
 #include "builtin.h"
 #include "io/log.h"
 #include "measure/live.h"
+#include "measure/options.h"
 #include "output/stdout.h"
 #include "print/layout.h"
 #include "print/view-options.h"
@@ -167,6 +168,24 @@ static struct error *parse_delay(void *value, const char *text)
 	return NULL;
 }
 
+struct stack_choice {
+	struct sampling *sampling;
+	struct callgraph_options *graph;
+};
+
+/* A method as for record, with its size, and then words as for report. Either part may be missing.
+ */
+static struct error *parse_call_graph(void *value, const char *text)
+{
+	const struct stack_choice *choice = value;
+	size_t length = sampling__method_length(text);
+	AUTO_FREE char *method = xstrndup(text, length);
+
+	TRY(length ? sampling__parse_call_graph(choice->sampling, method) :
+		     sampling__enable_stacks(choice->sampling, NULL));
+	return callgraph__parse(choice->graph, text + length);
+}
+
 static void top__free(struct top *top)
 {
 	view__free(&top->view);
@@ -185,15 +204,25 @@ struct error *cmd_top(const struct invocation *invocation)
 	struct reading_options inherited = reading_options__inherit(invocation);
 	struct session_options input = inherited.input;
 	struct view *view = &top.view;
+	struct stack_choice stacks = { &setup.sampling, &view->text.callgraph };
 	bool wants_browser = false, stdio_given = false;
 	const struct option options[] = {
 		OPT_CALLBACK('e', "event", measure_setup__add_events, &setup, "events",
 			     "the events to sample"),
 		TARGET_OPTIONS(&setup.target),
+		TASK_OPTIONS(&setup),
 		RATE_OPTIONS(&setup.sampling),
-		STACK_OPTIONS(&setup.sampling),
+		STACK_OPTIONS_WITH(
+			&setup.sampling, parse_call_graph, &stacks,
+			"take stacks by fp, dwarf or lbr, and print them as report -g does"),
 		STACK_METHOD_SETTING(&setup.sampling, "top.call-graph"),
+		BRANCH_STACK_OPTIONS(&setup.sampling),
+		CONTAINER_OPTIONS(&setup.sampling),
+		SYNTHESIS_OPTIONS(&setup.synthesis),
 		RING_OPTION(&setup.ring_pages),
+		OPT_FLAG(0, "overwrite", &setup.sampling.overwrite,
+			 "when a ring buffer is full, drop its oldest samples"),
+		REALTIME_OPTION(&setup.drain),
 		OPT_CALLBACK('d', "delay", parse_delay, &top.delay, "seconds",
 			     "between refreshes (default: 2)"),
 		OPT_FLAG('z', "zero", &top.source.zeroes, "start each refresh from nothing"),
@@ -243,6 +272,7 @@ struct error *cmd_top(const struct invocation *invocation)
 	view->choice.keys = "dso,symbol";
 	view->text.quiet = setup.quiet;
 	setup.sampling.cpus = true; /* the sort keys are read only once sampling has begun */
+	setup.sampling.one_group = view->grouping == CHOICE_YES;
 	view->text.is_live = true;
 	if (top.stdio && !view->text.max_rows)
 		view->text.max_rows = DEFAULT_ROWS;

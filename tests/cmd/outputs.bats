@@ -39,7 +39,7 @@ start_long_recording() {
 	same "$(command_in perf.data.old)" second
 	has_sampled heavy_loop perf.data.running-*
 	finish_recorder TERM
-	same "$status" 0
+	same "$status" 143
 	same "$(command_in perf.data)" spin
 	same "$(command_in perf.data.old)" third
 	same "$(echo perf.data*)" 'perf.data perf.data.old'

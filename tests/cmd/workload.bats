@@ -20,7 +20,8 @@ teardown() {
 }
 
 @test "Ctrl-C leaves the command all the time that it takes, and sends it nothing more" {
-	ok with_ctrl_c "$KPERF" record -e cpu-clock:u ./server 2 2500
+	try with_ctrl_c "$KPERF" record -e cpu-clock:u ./server 2 2500
+	same "$status" 130
 	exists saved
 	has "$out" "Waiting for './server' to end"
 	ok kperf report --stats
@@ -36,12 +37,13 @@ teardown() {
 	start_recorder -e cpu-clock:u ./server 15 2500
 	wait_until test -s recorder.out
 	finish_recorder INT
-	same "$status" 0
+	same "$status" 130
 	exists saved
 }
 
 @test "a command that ignores Ctrl-C gets SIGTERM" {
-	ok with_ctrl_c "$KPERF" record -e cpu-clock:u sh -c 'trap "" INT; exec ./server 15 1'
+	try with_ctrl_c "$KPERF" record -e cpu-clock:u sh -c 'trap "" INT; exec ./server 15 1'
+	same "$status" 130
 	exists saved
 }
 
@@ -53,7 +55,7 @@ teardown() {
 	ok kperf report --stats
 	empty "$err"
 	finish_recorder INT
-	same "$status" 0
+	same "$status" 130
 	absent saved
 	same "$(pgrep -cf '^./server 15 300000')" 0
 }

@@ -72,6 +72,7 @@ run_example() { # COMMAND
 	command=${command#sudo }
 	if [[ $command == 'kperf '@(record|stat|trace|top|latency)* && $command != *' '@(-- *|./app*) ]]; then
 		PATH=$PATH try until_interrupted "$command"
+		[[ $status != 130 || $command != 'kperf '@(record|stat)* ]] || status=0 # they die of the signal
 	else
 		try bash -o pipefail -c "$command"
 	fi

@@ -97,7 +97,7 @@ jitdump() { # [ADDRESS NAME]...
 	done
 }
 
-# Runs a command on a terminal, and types Ctrl-C each time that it prints "ready".
+# Runs a command on a terminal, and types Ctrl-C each time that it prints "ready". The status is as a shell gives it.
 with_ctrl_c() {
 	python3 -c '
 import os, pty, sys
@@ -111,7 +111,8 @@ try:
             os.write(terminal, b"\3")
 except OSError:
     pass
-sys.exit(os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1]))' "$@"
+status = os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
+sys.exit(128 - status if status < 0 else status)' "$@"
 }
 
 # The options that sample each page fault.

@@ -82,6 +82,8 @@ struct error *arguments__find_long(const struct arguments *arguments, const char
 	struct option_use rival = {};
 
 	*found = (struct option_use){ .option = find_exact(arguments, 0, name) };
+	if (!found->option && starts_with(name, "no-no-"))
+		*found = (struct option_use){ find_exact(arguments, 0, name + 3), .negated = true };
 	if (found->option)
 		return NULL;
 	vec__for_each(option, &arguments->options) {

@@ -181,12 +181,30 @@ static int lock_dir(const char *path)
 	return fd;
 }
 
+/*
+ * A user who runs us through sudo or pkexec gets the recording by first making an empty file of its
+ * name, as hotspot does. Nobody else can claim it in that way.
+ */
+static void keep_invokers_ownership(const char *path, int fd)
+{
+	const char *invoker = getenv("PKEXEC_UID") ?: getenv("SUDO_UID");
+	struct stat st;
+	u64 uid;
+
+	if (!geteuid() && invoker && text__to_u64(invoker, &uid) && lstat(path, &st) == 0 &&
+	    S_ISREG(st.st_mode) && !st.st_size && st.st_uid == uid &&
+	    fchown(fd, st.st_uid, st.st_gid))
+		log__warn_error(error__system("cannot give %s to its former owner", path));
+}
+
 struct error *output_name__publish(const char *path, struct new_file *file, bool in_dir)
 {
 	AUTO_CLOSE int lock = lock_dir(path);
 
 	flock(file->fd, LOCK_EX | LOCK_NB);
 	TRY(new_file__link(file));
+	if (!in_dir)
+		keep_invokers_ownership(path, file->fd);
 	TRY(rotate_previous(path, in_dir));
 	if (in_dir) {
 		if (mkdir(path, 0700))

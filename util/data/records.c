@@ -148,7 +148,7 @@ static void add_path(struct buf *out, const char *path)
 	add_string(out, strlen(path) < PATH_MAX ? path : "//toolong");
 }
 
-static void finish_with_trailer(const struct record_maker *maker, size_t start, s32 pid, s32 tid)
+void record_maker__finish(const struct record_maker *maker, size_t start, s32 pid, s32 tid)
 {
 	const struct event *event = maker->event;
 	u64 id = maker->id ?: event->ids.len ? event->ids.items[0] : 0;
@@ -205,7 +205,7 @@ void mmap_record__encode(const struct record_maker *maker, const struct mmap_rec
 	if (extended)
 		add_pair(out, (s32)mmap->protection, (s32)mmap->flags);
 	add_path(out, mmap->path);
-	finish_with_trailer(maker, start, 0, 0);
+	record_maker__finish(maker, start, 0, 0);
 }
 
 void mmap_record__set_build_id(const struct record *record, const struct build_id *id)
@@ -224,7 +224,7 @@ void comm_record__encode(const struct record_maker *maker, const struct comm_rec
 
 	add_pair(maker->out, comm->pid, comm->tid);
 	add_string(maker->out, comm->comm);
-	finish_with_trailer(maker, start, 0, 0);
+	record_maker__finish(maker, start, 0, 0);
 }
 
 void task_record__encode(const struct record_maker *maker, const struct task_record *task)
@@ -234,7 +234,7 @@ void task_record__encode(const struct record_maker *maker, const struct task_rec
 	add_pair(maker->out, task->pid, task->parent_pid);
 	add_pair(maker->out, task->tid, task->parent_tid);
 	buf__u64(maker->out, 0);
-	finish_with_trailer(maker, start, 0, 0);
+	record_maker__finish(maker, start, 0, 0);
 }
 
 void ksymbol_record__encode(const struct record_maker *maker, const struct ksymbol_record *symbol)
@@ -246,7 +246,7 @@ void ksymbol_record__encode(const struct record_maker *maker, const struct ksymb
 	buf__u32(maker->out, symbol->size);
 	buf__add(maker->out, kind, sizeof(kind));
 	add_string(maker->out, symbol->name);
-	finish_with_trailer(maker, start, 0, 0);
+	record_maker__finish(maker, start, 0, 0);
 }
 
 void lost_record__encode(const struct record_maker *maker, u64 count)
@@ -255,7 +255,7 @@ void lost_record__encode(const struct record_maker *maker, u64 count)
 
 	buf__u64(maker->out, maker->event->ids.len ? maker->event->ids.items[0] : 0);
 	buf__u64(maker->out, count);
-	finish_with_trailer(maker, start, 0, 0);
+	record_maker__finish(maker, start, 0, 0);
 }
 
 void lost_samples_record__encode(const struct record_maker *maker, u64 count)
@@ -263,7 +263,7 @@ void lost_samples_record__encode(const struct record_maker *maker, u64 count)
 	size_t start = record__start(maker->out, PERF_RECORD_LOST_SAMPLES, 0);
 
 	buf__u64(maker->out, count);
-	finish_with_trailer(maker, start, 0, 0);
+	record_maker__finish(maker, start, 0, 0);
 }
 
 void build_id_record__encode(struct buf *out, const struct build_id_record *build)

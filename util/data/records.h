@@ -79,6 +79,9 @@ void build_id_record__encode(struct buf *out, const struct build_id_record *buil
 size_t record__start(struct buf *out, u32 type, u16 misc);
 void record__finish(struct buf *out, size_t start);
 
+/* The same, with the sample_id trailer, for a record that has no encoder here. */
+void record_maker__finish(const struct record_maker *maker, size_t start, s32 pid, s32 tid);
+
 /* Replaces the device and inode of a writable MMAP2 record with a build-id. */
 void mmap_record__set_build_id(const struct record *record, const struct build_id *id);
 

@@ -211,9 +211,18 @@ struct error *writer__stamp(const struct writer *writer, char **name)
 	}
 }
 
+void writer__use_queue(struct writer *writer, size_t depth)
+{
+	if (!writer->is_pipe)
+		writer->queue =
+			(struct write_queue){ writer->file.fd, writer->name, .depth = depth };
+}
+
 struct error *writer__add(struct writer *writer, const void *records, size_t size)
 {
 	TRY(writer->backlog ? backlog__add(writer->backlog, records, size) :
+	    writer->queue.depth ?
+			      write_queue__add(&writer->queue, records, size) :
 			      file__write_all(writer->file.fd, records, size, writer->file.path));
 	writer->size += size;
 	return NULL;
@@ -227,6 +236,8 @@ struct error *writer__finish(struct writer *writer)
 
 	if (writer->is_pipe)
 		return NULL;
+	TRY(write_queue__flush(&writer->queue));
+	write_queue__close(&writer->queue);
 	for (int feature = 0; feature < FEATURE_COUNT; feature++)
 		offset += writer->features[feature].len ? sizeof(struct file_section) : 0;
 	for (int feature = 0; feature < FEATURE_COUNT; feature++) {
@@ -255,6 +266,7 @@ struct error *writer__finish(struct writer *writer)
 
 void writer__close(struct writer *writer)
 {
+	write_queue__close(&writer->queue);
 	new_file__close(&writer->file);
 	free(writer->name);
 	for (int feature = 0; feature < FEATURE_COUNT; feature++)

@@ -9,12 +9,14 @@
 #include "io/backlog.h"
 #include "io/file.h"
 #include "io/new-file.h"
+#include "io/write-queue.h"
 
 struct writer {
 	struct new_file file;
 	char *name; /* the output path with symlinks resolved; NULL for a pipe */
 	bool is_pipe, is_published, in_dir;
-	struct backlog *backlog; /* not owned; if it is set, all is written through it */
+	struct backlog *backlog;  /* not owned; if it is set, all is written through it */
+	struct write_queue queue; /* likewise, if it has a depth */
 	const struct event_list *events;
 	struct file_header header;
 	struct buf features[FEATURE_COUNT]; /* filled by the caller; an empty one is left out */
@@ -33,6 +35,8 @@ struct error *writer__publish(struct writer *writer, bool in_dir);
 void writer__set_outcome(const struct writer *writer, u64 flags);
 /* Adds the time to the name of a finished file. The caller frees the new name. */
 struct error *writer__stamp(const struct writer *writer, char **name);
+/* From now on a file is written in the background, with up to @depth writes under way. */
+void writer__use_queue(struct writer *writer, size_t depth);
 struct error *writer__add(struct writer *writer, const void *records, size_t size);
 struct error *writer__finish(struct writer *writer);
 /* Removes a file that was never published, and leaves the writer zeroed. */

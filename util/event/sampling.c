@@ -59,6 +59,19 @@ struct error *sampling__parse_call_graph(void *value, const char *text)
 	return NULL;
 }
 
+size_t sampling__method_length(const char *text)
+{
+	size_t length = strcspn(text, ",");
+	AUTO_FREE char *method = xstrndup(text, length);
+	AUTO_FREE char *next =
+		text[length] ? xstrndup(text + length + 1, strcspn(text + length + 1, ",")) : NULL;
+	u64 size;
+
+	if (!streq(method, "fp") && !streq(method, "dwarf"))
+		return streq(method, "lbr") ? length : 0;
+	return next && text__to_size(next, &size) && size ? length + 1 + strlen(next) : length;
+}
+
 struct error *sampling__enable_stacks(void *value, const char *text UNUSED)
 {
 	struct sampling *sampling = value;

@@ -49,15 +49,22 @@ struct sampling {
 #define STACK_METHOD_SETTING(sampling, key) \
 	OPT_SETTING(CALLBACK, key, sampling, .callback = sampling__parse_default_method)
 
-#define STACK_OPTIONS(sampling)                                                                 \
-	OPT_GROUP(OPT_CALLBACK('g', NULL, sampling__enable_stacks, sampling, NULL,              \
-			       "take stacks too, by frame pointers"),                           \
-		  OPT_CALLBACK(0, "call-graph", sampling__parse_call_graph, sampling, "method", \
-			       "take stacks by fp[,FRAMES], dwarf[,BYTES] or lbr",              \
-			       .values = VALUES("fp", "dwarf", "lbr")),                         \
-		  STACK_METHOD_SETTING(sampling, "call-graph.record-mode"),                     \
-		  OPT_SETTING(CALLBACK, "call-graph.dump-size", sampling,                       \
+/* The rest of the arguments are the callback of --call-graph, its value and its help. */
+#define STACK_OPTIONS_WITH(sampling, parse, value, help)                           \
+	OPT_GROUP(OPT_CALLBACK('g', NULL, sampling__enable_stacks, sampling, NULL, \
+			       "take stacks too, by frame pointers"),              \
+		  OPT_CALLBACK(0, "call-graph", parse, value, "method", help,      \
+			       .values = VALUES("fp", "dwarf", "lbr")),            \
+		  STACK_METHOD_SETTING(sampling, "call-graph.record-mode"),        \
+		  OPT_SETTING(CALLBACK, "call-graph.dump-size", sampling,          \
 			      .callback = sampling__parse_dump_size))
+
+#define STACK_OPTIONS(sampling)                                            \
+	STACK_OPTIONS_WITH(sampling, sampling__parse_call_graph, sampling, \
+			   "take stacks by fp[,FRAMES], dwarf[,BYTES] or lbr")
+
+/* How much of the start of @text is a method of taking stacks, with any size. */
+size_t sampling__method_length(const char *text);
 
 /* These have the form of an option's callback, and take the struct sampling. */
 struct error *sampling__parse_frequency(void *sampling, const char *text);

@@ -29,6 +29,7 @@ struct event_options {
 	bool is_uprobe;
 	bool system_wide;	/* it is opened on every CPU for all tasks, whatever the target */
 	bool on_all_cpus;	/* even with -C */
+	bool excludes_self;	/* its samples of kperf itself are not recorded */
 	bool has_no_stack;	/* even with -g */
 	const char *filter;	/* of a tracepoint; may be NULL */
 	const char *cpus;	/* the only ones that have its PMU; may be NULL */

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "base/text.h"
+#include "io/log.h"
 #include "sys/cpus.h"
 #include "sys/procfs.h"
 
@@ -65,6 +66,10 @@ struct error *target__resolve(struct target *target)
 			"-a measures every task, so it cannot be used with -p, -t or -u");
 	if (target->user && (target->pid_list || target->tid_list))
 		return error__usage("-u cannot be used with -p or -t");
+	if (target->per_thread && (target__has_cpus(target) || target->cpu_list)) {
+		log__warn("--per-thread does not apply with -a or -C");
+		target->per_thread = false;
+	}
 	TRY(target->user ? add_user(target) : NULL);
 	TRY(cpus__online(&target->online));
 	TRY(target->cpu_list ? cpus__choose(target->cpu_list, &target->cpus) :

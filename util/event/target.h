@@ -8,6 +8,8 @@ struct target {
 	bool all_cpus;
 	const char *cpu_list, *pid_list, *tid_list, *user;
 	bool no_inherit;
+	bool inherit_given; /* so that --inherit overrides the default of -t */
+	bool per_thread;    /* each counter follows its thread across CPUs, and is not inherited */
 	/* With any of the above, it only sets how long to measure. Empty if there is none. */
 	const char *const *command;
 
@@ -42,7 +44,8 @@ static inline bool target__is_workload(const struct target *target)
 /* Whether the threads and processes that it starts from now on are measured too. */
 static inline bool target__inherits(const struct target *target)
 {
-	return !target->tid_list && !target->no_inherit;
+	return (!target->tid_list || target->inherit_given) && !target->no_inherit &&
+	       !target->per_thread;
 }
 
 static inline bool target__follows_children(const struct target *target)

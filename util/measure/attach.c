@@ -69,7 +69,8 @@ struct error *attach__to_target(struct counters *counters, struct mmap_watch *wa
 			hashmap__set(&covered, target->tids.items[done], true);
 			mmap_watch__drain(watch, &covered);
 		}
-		if (target->pids.len && target__inherits(target) && watch->rings.all.len)
+		if (target->pids.len && !target->tid_list && target__inherits(target) &&
+		    watch->rings.all.len)
 			add_missed_threads(watch, target, &covered);
 	}
 	TRY(uprobe_keepalive__start(counters->uprobe_keepalive));

@@ -143,8 +143,8 @@ struct error *counters__open(struct counters *counters, struct selection *select
 				    open_system_wide(counters, selection, target, *event));
 			continue;
 		}
-		/* Without a ring buffer, one counter can follow its thread across CPUs. */
-		if (selection->only_counts && tid != -1) {
+		/* Unless ring buffers go by CPU, one counter can follow its thread across CPUs. */
+		if ((selection->only_counts || target->per_thread) && tid != -1) {
 			TRY(open_one(counters, selection, (struct counter){ -1, tid, -1, *event }));
 			continue;
 		}

@@ -1,30 +1,42 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * A thread that only copies the ring buffers into a queue in memory, so that they do not overflow
- * while earlier records are being written, resolved or printed. It starts zeroed.
+ * Threads that only copy the ring buffers into queues in memory, so that they do not overflow while
+ * earlier records are being written, resolved or printed. There is one, unless the options ask for
+ * more. A drain starts zeroed and must not move.
  */
 #pragma once
 
+#include "event/cpu-groups.h"
 #include "io/event-loop.h"
 #include "measure/rings.h"
 
-struct drain_thread {
+/* Zeroed, they are the defaults. */
+struct drain_options {
+	const char *threads; /* as for cpu_groups__parse() */
+	/* Where a thread goes to read a ring buffer. */
+	enum {
+		AFFINITY_ANY,
+		AFFINITY_NODE,
+		AFFINITY_CPU
+	} affinity;
+	u64 priority; /* under SCHED_FIFO, of the threads and of their consumer */
+};
+
+struct drain {
 	struct rings *rings; /* NULL unless it runs */
 	int ready;	     /* an eventfd, readable while records are queued */
-	struct event_thread thread;
-	pthread_mutex_t lock; /* protects the ring buffers and the members below */
-	pthread_cond_t has_room;
-	struct buf records;
-	u64 max_queued;
-	int consumer_tid; /* gets LOWEST_NICE if it falls behind; or 0 */
-	bool is_stopping;
+	VEC(struct drain_thread *) threads;
+	u64 max_queued;	      /* by each thread */
+	cpu_group_vec nearby; /* by ->affinity; empty without one */
+	int_vec allowed;      /* the CPUs to return to */
 };
 
 /*
- * With @is_urgent it runs under SCHED_FIFO, and renices the caller if that falls behind. Both are
- * best effort.
+ * With @is_urgent the threads run under SCHED_FIFO, and renice the caller if that falls behind.
+ * Both are best effort. Stop the drain even on failure.
  */
-struct error *drain_thread__start(struct drain_thread *drain, struct rings *rings, bool is_urgent);
+struct error *drain__start(struct drain *drain, struct rings *rings, const struct target *target,
+			   const struct drain_options *options, bool is_urgent);
 /* Replaces @batch by the queued records and those that are still in the ring buffers. */
-void drain_thread__take(struct drain_thread *drain, struct buf *batch);
-void drain_thread__stop(struct drain_thread *drain);
+void drain__take(struct drain *drain, struct buf *batch);
+void drain__stop(struct drain *drain);

@@ -11,7 +11,8 @@
 		  OPT_STRING('G', "cgroup", &(setup)->sampling.cgroups, "names",          \
 			     "with -a, only the tasks of these cgroups, event by event"), \
 		  OPT_FLAG('i', "no-inherit", &(setup)->target.no_inherit,                \
-			   "leave out the tasks that the target starts"))
+			   "leave out the tasks that the target starts",                  \
+			   .given = &(setup)->target.inherit_given))
 
 #define BRANCH_STACK_OPTIONS(sampling)                                                            \
 	OPT_GROUP(OPT_FLAG('b', "branch-any", &(sampling)->any_branch,                            \
@@ -75,3 +76,14 @@
 		  OPT_FLAG('s', "stat", &(sampling)->thread_counts,                            \
 			   "record the counts of each thread"),                                \
 		  OPT_FLAG('n', "no-samples", &(sampling)->no_samples, "take no samples"))
+
+#define SYNTHESIS_OPTIONS(synthesis)                                                    \
+	OPT_GROUP(OPT_NUMBER(0, "num-thread-synthesize", &(synthesis)->threads, "n",    \
+			     "read the running processes on this many threads"),        \
+		  OPT_NUMBER(0, "proc-map-timeout", &(synthesis)->timeout_ms, "ms",     \
+			     "stop reading the mappings of a process after this long"), \
+		  OPT_FLAG(0, "no-bpf-event", &(synthesis)->skips_bpf,                  \
+			   "do not name the BPF programs that are already loaded"))
+
+#define REALTIME_OPTION(drain) \
+	OPT_NUMBER('r', "realtime", &(drain)->priority, "priority", "run under SCHED_FIFO")

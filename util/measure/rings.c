@@ -41,11 +41,30 @@ static size_t default_pages(const struct event_list *events, size_t cpus)
 	       getpagesize();
 }
 
+static struct error *connect_counters(const struct ring_set *set, const struct counters *counters,
+				      bool by_thread, bool overwritten)
+{
+	AUTO_HASHMAP struct hashmap fds = {};
+
+	for (size_t i = 0; i < set->all.len; i++)
+		hashmap__set(&fds, by_thread ? set->all.items[i].tid : set->all.items[i].cpu,
+			     set->fds.items[i] + 1ULL);
+	vec__for_each(counter, &counters->all) {
+		u64 fd = hashmap__get(&fds, by_thread ? counter->tid : counter->cpu);
+
+		/* A thread that has just ended has no ring buffer. */
+		if (counter->event->attr.write_backward == overwritten && (fd || !by_thread) &&
+		    ioctl(counter->fd, PERF_EVENT_IOC_SET_OUTPUT, fd - 1))
+			return error__system("cannot connect '%s' to its ring buffer",
+					     counter->event->name);
+	}
+	return NULL;
+}
+
 struct error *rings__open(struct rings *rings, const struct counters *counters,
 			  const struct event_list *events, const struct target *target,
 			  size_t pages, bool overwritten)
 {
-	AUTO_HASHMAP struct hashmap by_cpu = {};
 	const struct perf_event_attr *model = NULL;
 	struct ring_set *set = &rings->set;
 
@@ -54,22 +73,19 @@ struct error *rings__open(struct rings *rings, const struct counters *counters,
 			model = &counter->event->attr;
 	if (!model)
 		return NULL;
-	TRY(ring_set__open(set, model, &target->online,
-			   pages ?: default_pages(events, target->online.len), !pages));
+
+	const int_vec *places = target->per_thread ? &target->tids : &target->online;
+
+	TRY((target->per_thread ? ring_set__open_for_threads : ring_set__open)(
+		set, model, places, pages ?: default_pages(events, places->len), !pages));
+	if (!set->all.len)
+		return error__new("the tasks to measure have already ended");
 	vec__for_each(event, &events->all)
 		if (event__is_unwound(*event))
 			rings->events = events;
-	log__debug("Each CPU's ring buffer has %zu pages",
+	log__debug("Each %s's ring buffer has %zu pages", target->per_thread ? "thread" : "CPU",
 		   set->all.items->ring.size / getpagesize());
-	for (size_t i = 0; i < set->all.len; i++)
-		hashmap__set(&by_cpu, set->all.items[i].cpu, set->fds.items[i] + 1ULL);
-	vec__for_each(counter, &counters->all)
-		if (counter->event->attr.write_backward == overwritten &&
-		    ioctl(counter->fd, PERF_EVENT_IOC_SET_OUTPUT,
-			  hashmap__get(&by_cpu, counter->cpu) - 1))
-			return error__system("cannot connect '%s' to its ring buffer",
-					     counter->event->name);
-	return NULL;
+	return connect_counters(set, counters, target->per_thread, overwritten);
 }
 
 struct trimmer {
@@ -86,12 +102,19 @@ static void add_trimmed(void *context, struct cursor bytes)
 		stack_trim__add_record(trimmer->out, &record);
 }
 
-void rings__drain(struct rings *rings, struct buf *out)
+void rings__drain_one(struct rings *rings, size_t index, struct buf *out)
 {
 	if (rings->events)
-		ring_set__read(&rings->set, add_trimmed, &(struct trimmer){ rings->events, out });
+		ring_set__read_one(&rings->set, index, add_trimmed,
+				   &(struct trimmer){ rings->events, out });
 	else
-		ring_set__drain(&rings->set, out);
+		ring_set__read_one(&rings->set, index, ring__append_record, out);
+}
+
+void rings__drain(struct rings *rings, struct buf *out)
+{
+	for (size_t i = 0; i < rings->set.all.len; i++)
+		rings__drain_one(rings, i, out);
 }
 
 void rings__close(struct rings *rings)
@@ -99,10 +122,9 @@ void rings__close(struct rings *rings)
 	ring_set__close(&rings->set);
 }
 
-struct error *rings__parse_size(void *value, const char *text)
+static struct error *parse_pages(const char *text, size_t *pages)
 {
 	u64 page = getpagesize(), amount;
-	size_t *pages = value;
 
 	if (!text__to_size(text, &amount) || !amount)
 		return error__usage("-m takes a number of pages or a size such as 4M, not '%s'",
@@ -115,4 +137,15 @@ struct error *rings__parse_size(void *value, const char *text)
 	for (*pages = 1; *pages < amount;)
 		*pages *= 2;
 	return NULL;
+}
+
+/* A second size is that of the AUX area, which only the events of hardware traces have. */
+struct error *rings__parse_size(void *pages, const char *text)
+{
+	AUTO_FREE char *copy = xstrdup(text);
+	char *aux = copy;
+	const char *data = strsep(&aux, ",");
+
+	TRY(aux ? parse_pages(aux, &(size_t){ 0 }) : NULL);
+	return *data || !aux ? parse_pages(data, pages) : NULL;
 }

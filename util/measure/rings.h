@@ -17,6 +17,7 @@ struct rings {
 struct error *rings__open(struct rings *rings, const struct counters *counters,
 			  const struct event_list *events, const struct target *target,
 			  size_t pages, bool overwritten);
+void rings__drain_one(struct rings *rings, size_t index, struct buf *out);
 void rings__drain(struct rings *rings, struct buf *out);
 void rings__close(struct rings *rings);
 

@@ -40,6 +40,16 @@ struct error *measure_setup__add_filter(void *value, const char *text)
 	return NULL;
 }
 
+struct error *measure_setup__exclude_self(void *value, const char *text UNUSED)
+{
+	struct measure_setup *setup = value;
+
+	if (setup->probe_is_last || !setup->events.len)
+		return error__usage("--exclude-perf must follow a -e");
+	vec__last(&setup->events)->excludes_self = true;
+	return NULL;
+}
+
 /* An SDT marker that kperf probe has already added is an ordinary tracepoint. */
 static bool is_unplaced_marker(const char *text)
 {
@@ -128,6 +138,12 @@ static struct error *add_filtered_events(struct measure_setup *setup,
 	u32 spec = setup->probes.defs.spec_count;
 
 	TRY(add_events(setup, event));
+	if (event->excludes_self &&
+	    (setup->request.probes.len > probes || setup->probes.defs.spec_count > spec))
+		return error__usage(
+			"--exclude-perf does not apply to probes that are placed for the run");
+	for (size_t i = first; i < selection->options.len; i++)
+		selection->options.items[i].excludes_self = event->excludes_self;
 	if (!event->filter)
 		return NULL;
 

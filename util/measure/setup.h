@@ -8,15 +8,17 @@
 
 #include "bpf/object.h"
 #include "measure/deferred-values.h"
-#include "measure/rings.h"
+#include "measure/drain-thread.h"
 #include "probe/events/build-watch.h"
 #include "probe/events/stale.h"
 #include "probe/events/temporary.h"
+#include "synthesize/tasks.h"
 
 struct event_request {
 	const char *text, *filter; /* the second may be NULL */
 	size_t scopes_before;	   /* as in a requested_probe, for an SDT marker */
 	size_t end;		   /* the number of events once these are selected */
+	bool excludes_self;
 };
 
 /* A stale event, and the ->event_number of the temporary probes that replace it. */
@@ -35,6 +37,8 @@ struct measure_setup {
 	struct target target;
 	struct sampling sampling;
 	size_t ring_pages;
+	struct drain_options drain;
+	struct synthesis_options synthesis;
 	unsigned int verbose;
 	bool quiet;
 
@@ -83,6 +87,7 @@ struct measure_setup {
 struct error *measure_setup__add_events(void *setup, const char *text);
 struct error *measure_setup__add_probe(void *setup, const char *text);
 struct error *measure_setup__add_filter(void *setup, const char *text);
+struct error *measure_setup__exclude_self(void *setup, const char *text);
 
 /* @command is the arguments after the options. */
 struct error *measure_setup__select(struct measure_setup *setup, const char *const *command);

@@ -7,8 +7,8 @@
 #include "measure/deferred-values.h"
 #include "measure/extension.h"
 #include "synthesize/bpf-symbols.h"
+#include "synthesize/containers.h"
 #include "synthesize/guest-maps.h"
-#include "synthesize/tasks.h"
 #include "sys/kernel.h"
 #include "sys/procfs.h"
 
@@ -150,7 +150,8 @@ struct error *source__open(struct source *source)
 		rings__close(&source->rings);
 		TRY(open_rings(source));
 	}
-	TRY(drain_thread__start(&source->drain, &source->rings, fills_rings_fast(source)));
+	TRY(drain__start(&source->drain, &source->rings, target, &source->drain_options,
+			 fills_rings_fast(source)));
 	add_handlers(source);
 	return extension ? extension->on_open(extension->context, source) : NULL;
 }
@@ -161,18 +162,42 @@ static struct record_maker maker_at(struct source *source, u64 time)
 				      .time = time };
 }
 
-static void synthesize_new_processes(struct source *source, struct hashmap *synthesized)
+/* That of the event which reports tasks and their mappings. */
+static const struct perf_event_attr *tracking_attr(const struct source *source)
+{
+	vec__for_each(event, &source->selection->events.all)
+		if ((*event)->attr.task)
+			return &(*event)->attr;
+	return &source->selection->events.all.items[0]->attr;
+}
+
+static void synthesize_processes(struct source *source, const int_vec *pids)
 {
 	struct record_maker maker = maker_at(source, 0);
-	AUTO_VEC int_vec all = {};
+
+	tasks__synthesize(&maker, pids, tracking_attr(source), &source->synthesis);
+}
+
+static void synthesize_new_processes(struct source *source, struct hashmap *synthesized)
+{
+	AUTO_VEC int_vec all = {}, fresh = {};
 
 	if (target__has_cpus(source->target))
 		procfs__list_processes(&all);
 	vec__for_each(pid, all.len ? &all : &source->target->pids) {
 		if (!hashmap__get(synthesized, *pid))
-			tasks__synthesize_process(&maker, *pid, maker.event->attr.mmap_data);
+			vec__push(&fresh, *pid);
 		hashmap__set(synthesized, *pid, true);
 	}
+	synthesize_processes(source, &fresh);
+}
+
+static void synthesize_cgroups(struct source *source)
+{
+	struct record_maker maker = maker_at(source, 0);
+
+	if (tracking_attr(source)->cgroup && !source->synthesis.skips_cgroups)
+		containers__synthesize_cgroups(&maker);
 }
 
 static void synthesize_kernel(struct source *source)
@@ -191,7 +216,8 @@ static void synthesize_kernel(struct source *source)
 	intern__free(&source->kernel_maps.loaded);
 	kernel_maps__synthesize_kernel(&maker, source->cache);
 	kernel_maps__synthesize_modules(&source->kernel_maps, &maker, source->cache);
-	bpf_symbols__synthesize(&maker);
+	if (!source->synthesis.skips_bpf)
+		bpf_symbols__synthesize(&maker);
 }
 
 static void synthesize_extension(struct source *source, const int_vec *pids)
@@ -204,12 +230,10 @@ static void synthesize_extension(struct source *source, const int_vec *pids)
 
 void source__synthesize_again(struct source *source, const int_vec *pids)
 {
-	struct record_maker maker = maker_at(source, 0);
-
-	source->batch.len = source->first_sample_time = 0;
+	source->batch.len = 0;
 	synthesize_kernel(source);
-	vec__for_each(pid, pids)
-		tasks__synthesize_process(&maker, *pid, maker.event->attr.mmap_data);
+	synthesize_cgroups(source);
+	synthesize_processes(source, pids);
 	synthesize_extension(source, pids);
 }
 
@@ -222,11 +246,14 @@ struct error *source__start(struct source *source)
 	if (!source->needs_no_symbols && wants_module_loads(source))
 		module_loads__open(&source->module_loads, &maker.event->attr, source->target);
 	synthesize_kernel(source);
+	synthesize_cgroups(source);
 	if (!source->needs_no_symbols)
 		mapped_files__await_tick(&source->mapped_files);
 	if (target__is_workload(source->target)) {
 		/* enable_on_exec takes effect a moment before the task gets its new comm. */
 		comm_record__encode(&maker, &(struct comm_record){ child, child, "perf-exec" });
+		if (tracking_attr(source)->namespaces)
+			containers__synthesize_namespaces(&maker, child, child);
 		bpf_audit__start(&source->bpf_audit);
 		source->enabled_time = source->delay_ms ? 0 : clock__now();
 	} else {
@@ -377,8 +404,8 @@ struct error *source__next(struct source *source)
 		counters__switch(&source->counters, DISABLE_ALL);
 	if (source->run.ended || source->modules_changed)
 		kprobe_audit__update(&source->audit);
-	drain_thread__take(&source->drain, &source->batch);
-	if (source->run.ended || source->run.snapshot_requested)
+	drain__take(&source->drain, &source->batch);
+	if (source->run.ended || source->run.snapshot_requested || !source->takes_snapshots)
 		rings__drain(&source->overwritten, &source->batch);
 	if (source->selection->deferred)
 		deferred_values__fill(source->selection->deferred, &source->selection->events,
@@ -443,7 +470,7 @@ void source__close(struct source *source)
 	string_scrub__close(&source->string_scrub);
 	if (!source->run.signals.held)
 		return;
-	drain_thread__stop(&source->drain);
+	drain__stop(&source->drain);
 	counters__close(&source->counters);
 	run_control__stop_workload(&source->run);
 	setuid_watch__close(&source->setuid);

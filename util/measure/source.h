@@ -18,6 +18,7 @@
 #include "measure/run-control.h"
 #include "measure/setuid-watch.h"
 #include "measure/string-scrub.h"
+#include "synthesize/tasks.h"
 #include "ustack/stack-prefault.h"
 
 /* Changes each drained batch before it is counted. @ends_file is set for the last of a file. */
@@ -44,6 +45,8 @@ struct source {
 	struct backlog *output;		/* is written out while waiting for a batch; may be NULL */
 	struct batch_rewriter rewriter; /* optional */
 	struct control *control;	/* open, and not owned; if it is set, it ends the delay */
+	struct drain_options drain_options;
+	struct synthesis_options synthesis;
 
 	struct buf batch;	/* in the order drained, not by time */
 	struct run_control run; /* if that has ended, this batch is the last */
@@ -61,8 +64,8 @@ struct source {
 	int status;			  /* the command's, if it ended the run */
 
 	struct counters counters;
-	struct rings rings, overwritten; /* the latter are drained only for a snapshot */
-	struct drain_thread drain;
+	struct rings rings, overwritten; /* with ->takes_snapshots, the latter wait for one */
+	struct drain drain;
 	struct mmap_watch mmap_watch;
 	bool mmap_watch_fired; /* before this batch */
 	struct kernel_maps kernel_maps;

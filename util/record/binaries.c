@@ -10,6 +10,7 @@
 #include "cache/links.h"
 #include "cache/prune.h"
 #include "cache/variants.h"
+#include "data/branch.h"
 #include "data/order.h"
 #include "elf/module.h"
 #include "io/file.h"
@@ -205,7 +206,13 @@ static void note_mapping(struct binaries *binaries, const struct record *record)
 	if (!mmap_record__decode(record, &mmap) || !mmap.executable ||
 	    cpumode__is_guest(record->misc & PERF_RECORD_MISC_CPUMODE_MASK))
 		return;
-	if (!mmap.in_kernel && *mmap.path == '/' && machine__kind_of_mapping(&mmap) == DSO_FILE)
+
+	bool is_file =
+		!mmap.in_kernel && *mmap.path == '/' && machine__kind_of_mapping(&mmap) == DSO_FILE;
+
+	if (is_file && binaries->skips_files)
+		machine__map(&binaries->machine, &mmap);
+	else if (is_file)
 		note_file(binaries, record, mmap);
 	else
 		note_other_mapping(binaries, record, &mmap);
@@ -391,6 +398,13 @@ static void note_stack_copy(struct sampled_task *task, const struct sample *samp
 		need_map(binaries, container_of(node, struct map, node));
 }
 
+/* A branch does not say in which mode it was taken. */
+static void need_branch_end(struct binaries *binaries, const struct map_snapshot *maps, u64 address)
+{
+	if (!need_address(binaries, maps, PERF_RECORD_MISC_USER, address))
+		need_address(binaries, maps, PERF_RECORD_MISC_KERNEL, address);
+}
+
 static void note_sample(struct binaries *binaries, const struct record *record)
 {
 	struct sample sample;
@@ -405,6 +419,10 @@ static void note_sample(struct binaries *binaries, const struct record *record)
 	need_address(binaries, &maps, cpumode, sample.ip);
 	if (sample.user_stack.left)
 		note_stack_copy(&(struct sampled_task){ binaries, &maps }, &sample);
+	for (struct branch branch; branch__next(&sample.branches, &branch);) {
+		need_branch_end(binaries, &maps, branch.from);
+		need_branch_end(binaries, &maps, branch.to);
+	}
 	while (sample.callchain.left) {
 		const u8 *place = sample.callchain.next;
 		u64 entry = cursor__u64(&sample.callchain);
@@ -501,6 +519,9 @@ bool binaries__scan(struct binaries *binaries, const struct event_list *events, 
 		if (record.type == PERF_RECORD_EXIT)
 			note_exit(binaries, &record);
 	}
+	for (size_t i = known; binaries->needs_all && i < binaries->all.len; i++)
+		if (binaries->all.items[i].dso && binaries->all.items[i].id.size)
+			need(binaries, binaries->all.items[i].dso);
 	vec__free(&order.runs);
 	kallsyms__free(&binaries->kallsyms);
 	if (binaries->has_cut_stacks)

@@ -27,6 +27,8 @@ struct binaries {
 	const struct cache *cache; /* NULL if nothing will be cached */
 	struct mapped_files *mapped_files;
 	bool samples_come_late; /* long after their threads may have ended */
+	bool skips_files;	/* no program or library is opened, or gets a build-id */
+	bool needs_all;		/* each that is mapped is needed, sampled or not */
 
 	struct machine machine;
 	struct map_cache map_cache;

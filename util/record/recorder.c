@@ -1,12 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "record/recorder.h"
 
-#include <ctype.h>
 #include <fcntl.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 
-#include "base/clock.h"
 #include "binary/jit.h"
 #include "binary/store.h"
 #include "cache/kcore.h"
@@ -17,12 +15,16 @@
 #include "off-cpu/converter.h"
 #include "record/binaries.h"
 #include "record/features.h"
+#include "record/own-samples.h"
+#include "record/thread-counts.h"
 #include "synthesize/guest-maps.h"
 #include "synthesize/tracing-data.h"
 #include "sys/kernel.h"
 
 /* Records reach the file at least this often, so that a killed recorder loses little. */
 #define FLUSH_INTERVAL_MS 250
+/* The most that --mmap-flush keeps in memory. */
+#define MAX_HELD (64 << 20)
 
 struct recorder {
 	const struct recorder_options *options;
@@ -33,35 +35,15 @@ struct recorder {
 	struct backlog backlog; /* of a pipe */
 	struct compressor compressor;
 	struct binaries binaries;
+	struct rotator rotator;
+	struct thread_counts thread_counts;
+	struct buf held; /* records that wait for --mmap-flush */
 	struct buf out;
 	struct buf build_ids; /* of all that have been needed, in this file or an earlier one */
-	u64 file_started, bytes;
+	u64 bytes;	      /* of the finished files */
+	bool is_full;
 	struct utsname names;
 };
-
-struct error *rotation__parse(void *value, const char *text)
-{
-	struct rotation *rotation = value;
-	AUTO_ARENA struct arena arena = {};
-	AUTO_VEC string_vec items = {};
-
-	text__split_list(&arena, text, &items);
-	rotation->enabled = true;
-	vec__for_each(item, &items) {
-		/* As in perf, 1m is a minute and 1M a mebibyte. */
-		bool is_size = isupper((u8)(*item)[strlen(*item) - 1]);
-
-		if (streq(*item, "signal"))
-			rotation->on_signal = true;
-		else if (is_size ? !text__to_size(*item, &rotation->size) || !rotation->size :
-				   !text__to_duration(*item, &rotation->nanoseconds) ||
-					   !rotation->nanoseconds)
-			return error__usage(
-				"--switch-output takes 'signal', a size such as 100M or a time such as 30s, not '%s'",
-				*item);
-	}
-	return items.len ? NULL : error__usage("--switch-output= needs a value");
-}
 
 static void recorder__close(struct recorder *recorder)
 {
@@ -70,42 +52,80 @@ static void recorder__close(struct recorder *recorder)
 	compressor__free(&recorder->compressor);
 	binaries__free(&recorder->binaries);
 	converter__free(&recorder->converter);
+	rotator__close(&recorder->rotator);
+	thread_counts__close(&recorder->thread_counts);
 	source__close(&recorder->source);
+	buf__free(&recorder->held);
 	buf__free(&recorder->out);
 	buf__free(&recorder->build_ids);
 }
 
-static struct error *write_batch(struct recorder *recorder)
+static struct error *write_records(struct recorder *recorder, struct buf *records)
 {
-	struct buf *batch = &recorder->source.batch, *new_ids = &recorder->binaries.new_build_ids;
 	int level = (int)recorder->options->compression;
 
-	if (!batch->len)
+	if (!records->len)
 		return NULL;
-	recorder->source.expects_mappings =
-		binaries__scan(&recorder->binaries, source__events(&recorder->source), batch);
+	recorder->out.len = 0;
+	if (level) {
+		TRY(compressor__add(&recorder->compressor, level, records, &recorder->out));
+		records = &recorder->out;
+	}
+	/* FINISHED_ROUND promises that nothing much older follows. */
+	if (!recorder->sampling->overwrite && !recorder->options->synthesizes_last)
+		record__finish(records, record__start(records, RECORD_FINISHED_ROUND, 0));
+	return writer__add(&recorder->writer, records->data, records->len);
+}
+
+static struct error *write_held(struct recorder *recorder)
+{
+	TRY(write_records(recorder, &recorder->held));
+	recorder->held.len = 0;
+	return NULL;
+}
+
+static struct error *scan_batch(struct recorder *recorder)
+{
+	struct buf *new_ids = &recorder->binaries.new_build_ids;
+
+	own_samples__remove(&recorder->source);
+	recorder->source.expects_mappings = binaries__scan(
+		&recorder->binaries, source__events(&recorder->source), &recorder->source.batch);
 	/* Build-ids go among the records as well, in case the table at the end is never written. */
 	buf__add(&recorder->build_ids, new_ids->data, new_ids->len);
 	TRY(writer__add(&recorder->writer, new_ids->data, new_ids->len));
-	new_ids->len = recorder->out.len = 0;
-	if (level) {
-		TRY(compressor__add(&recorder->compressor, level, batch, &recorder->out));
-		batch = &recorder->out;
-	}
-	/*
-	 * FINISHED_ROUND promises that nothing much older follows, which is untrue with
-	 * --overwrite.
-	 */
-	if (!recorder->sampling->overwrite)
-		record__finish(batch, record__start(batch, RECORD_FINISHED_ROUND, 0));
-	return writer__add(&recorder->writer, batch->data, batch->len);
+	new_ids->len = 0;
+	return NULL;
 }
 
+static struct error *write_batch(struct recorder *recorder)
+{
+	struct buf *batch = &recorder->source.batch;
+	u64 min_write = min(recorder->options->min_write, MAX_HELD);
+
+	if (!batch->len)
+		return NULL;
+	TRY(scan_batch(recorder));
+	if (!min_write)
+		return write_records(recorder, batch);
+	buf__add(&recorder->held, batch->data, batch->len);
+	return recorder->held.len >= min_write ? write_held(recorder) : NULL;
+}
+
+/* The recorder itself needs the mappings at the start, whenever they are written. */
 static struct error *write_synthesized(struct recorder *recorder)
 {
 	if (recorder->converter.source)
 		converter__add_synthesized(&recorder->converter);
-	return write_batch(recorder);
+	return recorder->options->synthesizes_last ? scan_batch(recorder) : write_batch(recorder);
+}
+
+static void synthesize_again(struct recorder *recorder)
+{
+	AUTO_VEC int_vec pids = {};
+
+	binaries__list_processes(&recorder->binaries, &pids);
+	source__synthesize_again(&recorder->source, &pids);
 }
 
 static bool has_tracepoints(const struct event_list *events)
@@ -122,8 +142,9 @@ static struct error *begin_file(struct recorder *recorder)
 	struct writer *writer = &recorder->writer;
 
 	TRY(writer__open(writer, options->output));
-	if (writer->is_pipe && (options->kcore || options->rotation.enabled))
-		return error__usage("--kcore and --switch-output need -o to name a file");
+	if (writer->is_pipe && (options->kcore || options->stamps_name))
+		return error__usage(
+			"--kcore, --switch-output and --timestamp-filename need -o to name a file");
 	if (writer->is_pipe) {
 		backlog__open(&recorder->backlog, writer->file.fd,
 			      streq(options->output, "-") ? "the output" : options->output);
@@ -139,7 +160,8 @@ static struct error *begin_file(struct recorder *recorder)
 		TRY(tracing_data__synthesize(recorder->source.selection,
 					     &writer->features[FEATURE_TRACING_DATA]));
 	TRY(writer__begin(writer, source__events(&recorder->source)));
-	recorder->file_started = clock__now();
+	writer__use_queue(writer, options->queued_writes);
+	rotator__start_file(&recorder->rotator, &recorder->source);
 	return writer__add(writer, recorder->build_ids.data, recorder->build_ids.len);
 }
 
@@ -147,8 +169,13 @@ static struct error *finish_file(struct recorder *recorder)
 {
 	struct buf *features = recorder->writer.features;
 
+	if (recorder->options->synthesizes_last) {
+		synthesize_again(recorder);
+		TRY(write_batch(recorder));
+	}
+	TRY(write_held(recorder));
 	buf__add(&features[FEATURE_BUILD_ID], recorder->build_ids.data, recorder->build_ids.len);
-	if (recorder->source.first_sample_time) {
+	if (recorder->source.first_sample_time && recorder->options->time_range == CHOICE_YES) {
 		buf__u64(&features[FEATURE_SAMPLE_TIME], recorder->source.first_sample_time);
 		buf__u64(&features[FEATURE_SAMPLE_TIME], recorder->source.last_sample_time);
 	}
@@ -157,13 +184,14 @@ static struct error *finish_file(struct recorder *recorder)
 				     &features[FEATURE_COMPRESSED]);
 	TRY(writer__finish(&recorder->writer));
 	recorder->bytes += recorder->writer.size;
-	if (!recorder->options->rotation.enabled)
+	if (!recorder->options->stamps_name)
 		return NULL;
 
 	AUTO_FREE char *name = NULL;
 
 	TRY(writer__stamp(&recorder->writer, &name));
 	log__info("[ kperf record: Dump %s ]", name);
+	rotator__keep_file(&recorder->rotator, name);
 	return NULL;
 }
 
@@ -178,34 +206,19 @@ static void cache_binaries(struct recorder *recorder, bool file_is_finished)
 		binaries__save_jit_files(&recorder->binaries, jit);
 }
 
-static bool is_time_to_rotate(const struct recorder *recorder)
-{
-	const struct rotation *rotation = &recorder->options->rotation;
-
-	return (rotation->on_signal && recorder->source.run.snapshot_requested) ||
-	       (rotation->size && recorder->writer.size >= rotation->size &&
-		recorder->source.first_sample_time) ||
-	       (rotation->nanoseconds &&
-		clock__now() - recorder->file_started >= rotation->nanoseconds);
-}
-
 /* The next wait ends in time for a flush, and for the next file. */
 static int longest_wait_ms(const struct recorder *recorder)
 {
-	u64 lifetime = recorder->options->rotation.nanoseconds;
-	u64 left = lifetime - min(lifetime, clock__now() - recorder->file_started);
 	int longest = FLUSH_INTERVAL_MS;
 
 	if (recorder->converter.source)
 		longest = min(longest, converter__interval_ms(&recorder->converter));
-	return lifetime ? (int)min(left / 1000000 + 1, (u64)longest) : longest;
+	return rotator__wait_ms(&recorder->rotator, longest);
 }
 
 /* Each file must be readable alone, so the next starts with synthesized records. */
 static struct error *rotate(struct recorder *recorder)
 {
-	AUTO_VEC int_vec pids = {};
-
 	source__take_snapshot(&recorder->source);
 	TRY(write_batch(recorder));
 	TRY(finish_file(recorder));
@@ -214,35 +227,68 @@ static struct error *rotate(struct recorder *recorder)
 	compressor__free(&recorder->compressor);
 	TRY(begin_file(recorder));
 	TRY(writer__publish(&recorder->writer, false));
-	binaries__list_processes(&recorder->binaries, &pids);
-	source__synthesize_again(&recorder->source, &pids);
+	recorder->source.first_sample_time = 0;
+	synthesize_again(recorder);
 	return write_synthesized(recorder);
 }
 
-static u64 outcome_of(const struct source *source)
+static u64 outcome_of(const struct recorder *recorder)
 {
+	const struct source *source = &recorder->source;
 	const struct workload *workload = &source->run.workload;
 	bool was_interrupted =
-		workload->started &&
-		(workload->pid ? source->run.signal : WIFSIGNALED(workload->wait_status));
+		workload->started && (workload->pid ? source->run.signal || recorder->is_full :
+						      WIFSIGNALED(workload->wait_status));
 
 	return (source__failed_at_start(source) ? OUTCOME_FAILED_AT_START : 0) |
 	       (was_interrupted ? OUTCOME_INTERRUPTED : 0);
 }
 
+static struct error *record_batch(struct recorder *recorder)
+{
+	u64 limit = recorder->options->max_size, size = recorder->bytes + recorder->writer.size;
+	struct source *source = &recorder->source;
+
+	source->run.ended = recorder->is_full = limit && size >= limit;
+	if (recorder->is_full)
+		log__info("[ kperf record: size limit reached (%" PRIu64 " KB), stopping ]",
+			  size >> 10);
+	source->interval_ms = recorder->is_full ? 0 : longest_wait_ms(recorder);
+	TRY(source__next(source));
+	if (recorder->sampling->thread_counts)
+		thread_counts__update(&recorder->thread_counts, source);
+	TRY(write_batch(recorder));
+	cache_binaries(recorder, false);
+	return NULL;
+}
+
 static struct error *drain(struct recorder *recorder)
 {
+	struct source *source = &recorder->source;
+
 	TRY(write_synthesized(recorder));
-	while (!recorder->source.run.ended) {
-		recorder->source.interval_ms = longest_wait_ms(recorder);
-		TRY(source__next(&recorder->source));
-		TRY(write_batch(recorder));
-		cache_binaries(recorder, false);
-		if (!recorder->source.run.ended && is_time_to_rotate(recorder))
+	while (!source->run.ended) {
+		TRY(record_batch(recorder));
+		if (!source->run.ended &&
+		    rotator__is_due(&recorder->rotator, source, recorder->writer.size))
 			TRY(rotate(recorder));
 	}
-	writer__set_outcome(&recorder->writer, outcome_of(&recorder->source));
+	writer__set_outcome(&recorder->writer, outcome_of(recorder));
 	return finish_file(recorder);
+}
+
+/* Unless data is missing, a signal that ended the run or the command ends us too. */
+static struct error *conclude(struct source *source, bool inexact)
+{
+	struct error *err = source__outcome(source, inexact);
+	int wait_status = source->run.workload.wait_status, number = source->run.signal;
+
+	if (source->status && WIFSIGNALED(wait_status))
+		number = WTERMSIG(wait_status);
+	if (!number || (err && (err->message || err->status != source->status)))
+		return err;
+	error__free(err);
+	return signals__fatal_error(number);
 }
 
 static struct error *add_kcore(const char *output)
@@ -268,6 +314,9 @@ static struct error *start(struct recorder *recorder)
 	if (off_cpu_options__are_on(&options->off_cpu))
 		converter__attach(&recorder->converter, &recorder->source, options->off_cpu_events,
 				  &options->off_cpu);
+	TRY(rotator__open(&recorder->rotator, &recorder->source));
+	if (recorder->sampling->thread_counts)
+		thread_counts__open(&recorder->thread_counts, &recorder->source);
 	TRY(begin_file(recorder));
 	TRY(source__start(&recorder->source));
 	return writer__publish(&recorder->writer, options->kcore);
@@ -289,13 +338,17 @@ struct error *recorder__run(struct measure_setup *setup, const struct recorder_o
 		&setup->sampling,
 		.source = { &setup->selection, &setup->target, &setup->cache, setup->ring_pages,
 			    .delay_ms = setup->sampling.delay_ms, .control = options->control,
+			    .drain_options = setup->drain, .synthesis = setup->synthesis,
 			    .stdout_is_taken = streq(options->output, "-"),
 			    .takes_snapshots =
 				    options->rotation.on_signal || setup->sampling.overwrite },
 		.binaries = { .machine.is_64_bit = sizeof(long) == 8,
 			      .cache = options->skip_cache || !setup->cache.root ? NULL :
 										   &setup->cache,
+			      .skips_files = options->skip_build_ids,
+			      .needs_all = options->all_build_ids,
 			      .samples_come_late = setup->sampling.overwrite },
+		.rotator.rotation = &options->rotation,
 	};
 
 	uname(&recorder.names);
@@ -324,7 +377,7 @@ struct error *recorder__run(struct measure_setup *setup, const struct recorder_o
 		  recorder.source.wakeups);
 	log__info("[ kperf record: Captured and wrote %.3f MB %s%s (%" PRIu64 " samples) ]",
 		  (double)recorder.bytes / (1 << 20), options->output,
-		  options->rotation.enabled ? ".<timestamp>" : "", recorder.source.samples);
+		  options->stamps_name ? ".<timestamp>" : "", recorder.source.samples);
 	converter__warn(&recorder.converter);
-	return source__outcome(&recorder.source, setup->request.options.inexact);
+	return conclude(&recorder.source, setup->request.options.inexact);
 }

@@ -1,18 +1,23 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "synthesize/tasks.h"
 
+#include <errno.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "base/clock.h"
+#include "base/pool.h"
 #include "io/log.h"
 #include "machine/machine.h"
 #include "machine/mapped-file.h"
+#include "synthesize/containers.h"
 #include "sys/procfs.h"
 
 #define HUGE_PAGE_SIZE (2 << 20)
 #define MAX_PARTS 64 /* of one file's code */
 
-static void synthesize_thread(const struct record_maker *maker, int tid, struct arena *arena)
+static void synthesize_thread(const struct record_maker *maker, int tid, bool namespaces,
+			      struct arena *arena)
 {
 	struct proc_task task;
 
@@ -23,6 +28,8 @@ static void synthesize_thread(const struct record_maker *maker, int tid, struct 
 
 	task_record__encode(maker, &(struct task_record){ task.pid, parent, tid, parent });
 	comm_record__encode(maker, &(struct comm_record){ task.pid, tid, task.comm });
+	if (namespaces)
+		containers__synthesize_namespaces(maker, task.pid, tid);
 }
 
 static struct mmap_record record_of(int pid, const struct proc_mapping *mapping)
@@ -120,21 +127,22 @@ static void synthesize_moved_code(const struct record_maker *maker, int pid,
 	}
 }
 
-void tasks__synthesize_process(const struct record_maker *maker, int pid, bool data)
+static void synthesize_mappings(const struct record_maker *maker, int pid, bool data,
+				u64 timeout_ms)
 {
 	AUTO_VEC proc_mapping_vec mappings = {};
 	AUTO_ARENA struct arena arena = {};
-	AUTO_VEC int_vec tids = {};
+	u64 deadline =
+		timeout_ms ? clock__now() + min(timeout_ms, INT32_MAX) * 1000000 : UINT64_MAX;
+	AUTO_ERROR struct error *err =
+		procfs__read_mappings_until(pid, deadline, &arena, &mappings);
 
-	synthesize_thread(maker, pid, &arena);
-	procfs__list_threads(pid, &tids);
-	vec__for_each(tid, &tids)
-		if (*tid != pid)
-			synthesize_thread(maker, *tid, &arena);
-
-	AUTO_ERROR struct error *err = procfs__read_mappings(pid, &arena, &mappings);
-
-	if (err)
+	if (err && err->code == ETIMEDOUT)
+		log__warn("read only %zu mappings of process %d in %" PRIu64
+			  " ms, so samples in the "
+			  "others will have no symbols. Raise --proc-map-timeout.",
+			  mappings.len, pid, timeout_ms);
+	else if (err)
 		log__debug("%s", err->message);
 	vec__for_each(mapping, &mappings) {
 		struct mmap_record record = record_of(pid, mapping);
@@ -144,4 +152,71 @@ void tasks__synthesize_process(const struct record_maker *maker, int pid, bool d
 		if (record.executable && has_no_file(&record))
 			synthesize_moved_code(maker, pid, &mappings, mapping);
 	}
+}
+
+struct job {
+	const struct record_maker *maker;
+	const int_vec *pids;
+	const struct perf_event_attr *tracking;
+	const struct synthesis_options *options;
+	struct buf *records; /* for each process */
+};
+
+static void synthesize_process(void *context, size_t index)
+{
+	const struct job *job = context;
+	struct record_maker maker = *job->maker;
+	int pid = job->pids->items[index];
+	AUTO_ARENA struct arena arena = {};
+	AUTO_VEC int_vec tids = {};
+
+	maker.out = &job->records[index];
+	synthesize_thread(&maker, pid, job->tracking->namespaces, &arena);
+	procfs__list_threads(pid, &tids);
+	vec__for_each(tid, &tids)
+		if (*tid != pid)
+			synthesize_thread(&maker, *tid, job->tracking->namespaces, &arena);
+	if (!job->options->skips_mappings)
+		synthesize_mappings(&maker, pid, job->tracking->mmap_data,
+				    job->options->timeout_ms);
+}
+
+void tasks__synthesize(const struct record_maker *maker, const int_vec *pids,
+		       const struct perf_event_attr *tracking,
+		       const struct synthesis_options *options)
+{
+	if (options->skips_tasks || !pids->len)
+		return;
+
+	AUTO_FREE struct buf *records = xcalloc(pids->len, sizeof(*records));
+
+	pool__for_each(pids->len, options->threads ?: 1, synthesize_process,
+		       &(struct job){ maker, pids, tracking, options, records });
+	for (size_t i = 0; i < pids->len; i++) {
+		buf__add(maker->out, records[i].data, records[i].len);
+		buf__free(&records[i]);
+	}
+}
+
+struct error *synthesis_options__parse_kinds(void *value, const char *text)
+{
+	struct synthesis_options *options = value;
+	AUTO_ARENA struct arena arena = {};
+	AUTO_VEC string_vec kinds = {};
+
+	text__split_list(&arena, text, &kinds);
+	options->skips_tasks = options->skips_mappings = options->skips_cgroups = true;
+	vec__for_each(kind, &kinds) {
+		bool all = streq(*kind, "all"), mappings = all || streq(*kind, "mmap");
+		bool tasks = mappings || streq(*kind, "task"),
+		     cgroups = all || streq(*kind, "cgroup");
+
+		if (!tasks && !cgroups && !streq(*kind, "no") && !streq(*kind, "none"))
+			return error__usage("--synth takes no, task, mmap, cgroup or all, not '%s'",
+					    *kind);
+		options->skips_tasks &= !tasks;
+		options->skips_mappings &= !mappings;
+		options->skips_cgroups &= !cgroups;
+	}
+	return kinds.len ? NULL : error__usage("--synth needs a value");
 }

@@ -53,7 +53,7 @@ bool cgroup__is_unified(void)
 }
 
 /* A cgroup's id is the inode of its directory. */
-static void read_names(struct cgroup_names *names)
+void cgroup_names__read(struct cgroup_names *names)
 {
 	AUTO_FREE char *root = cgroup__path(".");
 	FTS *walk =
@@ -75,7 +75,7 @@ static void read_names(struct cgroup_names *names)
 const char *cgroup_names__find(struct cgroup_names *names, u64 id)
 {
 	if (!hashmap__get(&names->by_id, id))
-		read_names(names);
+		cgroup_names__read(names);
 	if (!hashmap__get(&names->by_id, id))
 		hashmap__set_pointer(&names->by_id, id,
 				     arena__printf(&names->arena, "#%" PRIu64, id));
@@ -84,7 +84,7 @@ const char *cgroup_names__find(struct cgroup_names *names, u64 id)
 
 void cgroup_names__list(struct cgroup_names *names, string_vec *all)
 {
-	read_names(names);
+	cgroup_names__read(names);
 	for (size_t i = 0; i < names->by_id.capacity; i++)
 		if (names->by_id.slots[i].value)
 			vec__push(all, names->by_id.slots[i].pointer);

@@ -24,4 +24,6 @@ struct cgroup_names {
 const char *cgroup_names__find(struct cgroup_names *names, u64 id);
 /* Appends the sorted names of all that exist now. They belong to @names. */
 void cgroup_names__list(struct cgroup_names *names, string_vec *all);
+/* Adds all that exist now to ->by_id. */
+void cgroup_names__read(struct cgroup_names *names);
 void cgroup_names__free(struct cgroup_names *names);

@@ -52,3 +52,24 @@ struct error *cpus__choose(const char *list, int_vec *cpus)
 			return error__new("CPU %d is offline or does not exist", *cpu);
 	return NULL;
 }
+
+void cpus__allowed(int_vec *cpus)
+{
+	size_t size = CPU_ALLOC_SIZE(MAX_CPUS);
+	AUTO_FREE cpu_set_t *set = xcalloc(1, size);
+
+	sched_getaffinity(0, size, set);
+	for (int cpu = 0; cpu < MAX_CPUS; cpu++)
+		if (CPU_ISSET_S(cpu, size, set))
+			vec__push(cpus, cpu);
+}
+
+bool cpus__bind(pthread_t thread, const int_vec *cpus)
+{
+	size_t size = CPU_ALLOC_SIZE(cpus->len ? *vec__last(cpus) + 1 : 1);
+	AUTO_FREE cpu_set_t *set = xcalloc(1, size);
+
+	vec__for_each(cpu, cpus)
+		CPU_SET_S(*cpu, size, set);
+	return pthread_setaffinity_np(thread, size, set) == 0;
+}

@@ -2,11 +2,15 @@
 #include "sys/procfs.h"
 
 #include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 #include "base/clock.h"
 #include "io/file.h"
+
+#define MAPS_CHUNK 65536
 
 static void list_numbers(const char *path, int_vec *numbers)
 {
@@ -176,11 +180,27 @@ static char *restore_newlines(char *path)
 	return path;
 }
 
-struct error *procfs__read_mappings(int pid, struct arena *arena, proc_mapping_vec *mappings)
+/* The kernel gives whole lines, a page of them at a time. */
+static struct error *read_until(const char *path, u64 deadline, struct buf *text)
+{
+	AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC);
+	ssize_t size = -1;
+
+	while (fd >= 0 && (size = read(fd, buf__reserve(text, MAPS_CHUNK), MAPS_CHUNK)) > 0) {
+		if (text->len && clock__now() > deadline)
+			return error__coded(ETIMEDOUT, "reading %s took too long", path);
+		text->len += size;
+	}
+	return size ? error__system("cannot read %s", path) : NULL;
+}
+
+struct error *procfs__read_mappings_until(int pid, u64 deadline, struct arena *arena,
+					  proc_mapping_vec *mappings)
 {
 	AUTO_BUF struct buf text = {};
+	struct error *err = read_until(
+		arena__printf(arena, "/proc/%d/maps", procfs__live_thread(pid)), deadline, &text);
 
-	TRY(file__read(arena__printf(arena, "/proc/%d/maps", procfs__live_thread(pid)), &text));
 	for (char *rest = buf__string(&text), *line; (line = strsep(&rest, "\n"));) {
 		struct proc_mapping mapping;
 
@@ -189,5 +209,10 @@ struct error *procfs__read_mappings(int pid, struct arena *arena, proc_mapping_v
 		mapping.path = restore_newlines(arena__strdup(arena, mapping.path));
 		vec__push(mappings, mapping);
 	}
-	return NULL;
+	return err;
+}
+
+struct error *procfs__read_mappings(int pid, struct arena *arena, proc_mapping_vec *mappings)
+{
+	return procfs__read_mappings_until(pid, UINT64_MAX, arena, mappings);
 }

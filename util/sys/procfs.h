@@ -45,3 +45,6 @@ int procfs__live_thread(int pid);
 /* Whether a thread, or with @whole_process all those of its process, is gone or a zombie. */
 bool procfs__has_ended(int tid, bool whole_process);
 struct error *procfs__read_mappings(int pid, struct arena *arena, proc_mapping_vec *mappings);
+/* Past @deadline, by clock__now(), it fails with ETIMEDOUT and leaves those that it has read. */
+struct error *procfs__read_mappings_until(int pid, u64 deadline, struct arena *arena,
+					  proc_mapping_vec *mappings);

@@ -11,7 +11,7 @@
 #define MAX_WATERMARK (2 << 20)
 
 static struct error *open_dummy_events(struct ring_set *set, const struct perf_event_attr *model,
-				       const int_vec *cpus, size_t pages)
+				       const int_vec *places, bool are_threads, size_t pages)
 {
 	struct perf_event_attr attr = {
 		.type = PERF_TYPE_SOFTWARE,
@@ -28,17 +28,21 @@ static struct error *open_dummy_events(struct ring_set *set, const struct perf_e
 					    min(pages * getpagesize() / 2, MAX_WATERMARK),
 	};
 
-	vec__for_each(cpu, cpus) {
-		int fd = perf_event__open(&attr, 0, *cpu, -1, 0);
+	vec__for_each(place, places) {
+		struct cpu_ring ring = { .cpu = are_threads ? -1 : *place,
+					 .tid = are_threads ? *place : 0 };
+		int fd = perf_event__open(&attr, ring.tid, ring.cpu, -1, 0);
 
+		if (fd < 0 && errno == ESRCH)
+			continue;
 		if (fd < 0) {
-			struct error *err =
-				error__system("cannot create a ring buffer for CPU %d", *cpu);
+			struct error *err = error__system("cannot create a ring buffer for %s %d",
+							  are_threads ? "thread" : "CPU", *place);
 
 			ring_set__close(set);
 			return err;
 		}
-		vec__push(&set->all, { .cpu = *cpu });
+		vec__push(&set->all, ring);
 		vec__push(&set->fds, fd);
 	}
 	return NULL;
@@ -65,11 +69,12 @@ static struct error *cannot_map(size_t pages, size_t count, int code)
 			     kernel__setting("perf_event_mlock_kb", 0));
 }
 
-struct error *ring_set__open(struct ring_set *set, const struct perf_event_attr *model,
-			     const int_vec *cpus, size_t pages, bool may_shrink)
+static struct error *open_set(struct ring_set *set, const struct perf_event_attr *model,
+			      const int_vec *places, bool are_threads, size_t pages,
+			      bool may_shrink)
 {
 	for (;; pages /= 2) {
-		TRY(open_dummy_events(set, model, cpus, pages));
+		TRY(open_dummy_events(set, model, places, are_threads, pages));
 
 		int code = map_all(set, pages, model->write_backward);
 
@@ -77,8 +82,20 @@ struct error *ring_set__open(struct ring_set *set, const struct perf_event_attr 
 			return NULL;
 		ring_set__close(set);
 		if (!may_shrink || pages == 1 || (code != EPERM && code != ENOMEM))
-			return cannot_map(pages, cpus->len, code);
+			return cannot_map(pages, places->len, code);
 	}
+}
+
+struct error *ring_set__open(struct ring_set *set, const struct perf_event_attr *model,
+			     const int_vec *cpus, size_t pages, bool may_shrink)
+{
+	return open_set(set, model, cpus, false, pages, may_shrink);
+}
+
+struct error *ring_set__open_for_threads(struct ring_set *set, const struct perf_event_attr *model,
+					 const int_vec *tids, size_t pages, bool may_shrink)
+{
+	return open_set(set, model, tids, true, pages, may_shrink);
 }
 
 struct error *ring_set__open_event(struct ring_set *set, const struct perf_event_attr *attr,
@@ -101,18 +118,22 @@ void ring_set__close_events(struct ring_set *set)
 	perf_event__close_all(&set->events);
 }
 
+void ring_set__read_one(struct ring_set *set, size_t index, ring_reader *reader, void *context)
+{
+	struct ring *ring = &set->all.items[index].ring;
+
+	/* The kernel would overwrite the records of a backward one while they are read. */
+	if (ring->backward)
+		ioctl(set->fds.items[index], PERF_EVENT_IOC_PAUSE_OUTPUT, 1);
+	ring__read(ring, reader, context);
+	if (ring->backward)
+		ioctl(set->fds.items[index], PERF_EVENT_IOC_PAUSE_OUTPUT, 0);
+}
+
 void ring_set__read(struct ring_set *set, ring_reader *reader, void *context)
 {
-	for (size_t i = 0; i < set->all.len; i++) {
-		struct ring *ring = &set->all.items[i].ring;
-
-		/* The kernel would overwrite the records of a backward one while they are read. */
-		if (ring->backward)
-			ioctl(set->fds.items[i], PERF_EVENT_IOC_PAUSE_OUTPUT, 1);
-		ring__read(ring, reader, context);
-		if (ring->backward)
-			ioctl(set->fds.items[i], PERF_EVENT_IOC_PAUSE_OUTPUT, 0);
-	}
+	for (size_t i = 0; i < set->all.len; i++)
+		ring_set__read_one(set, i, reader, context);
 }
 
 void ring_set__drain(struct ring_set *set, struct buf *out)

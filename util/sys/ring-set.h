@@ -11,7 +11,8 @@
 
 struct cpu_ring {
 	struct ring ring;
-	int cpu;
+	int cpu; /* -1 for the ring buffer of a thread */
+	int tid; /* that thread, or 0 */
 };
 
 struct ring_set {
@@ -30,6 +31,9 @@ struct ring_set {
  */
 struct error *ring_set__open(struct ring_set *set, const struct perf_event_attr *model,
 			     const int_vec *cpus, size_t pages, bool may_shrink);
+/* The same with one for each thread that still runs. It reports POLLHUP once that has ended. */
+struct error *ring_set__open_for_threads(struct ring_set *set, const struct perf_event_attr *model,
+					 const int_vec *tids, size_t pages, bool may_shrink);
 /*
  * Opens an event on each CPU for thread @tid, or for all tasks if that is -1, and sends its records
  * to the set. A CPU on which that fails is skipped; the first such failure is returned.
@@ -38,6 +42,7 @@ struct error *ring_set__open_event(struct ring_set *set, const struct perf_event
 				   int tid);
 /* Closes those events, and keeps the ring buffers. */
 void ring_set__close_events(struct ring_set *set);
+void ring_set__read_one(struct ring_set *set, size_t index, ring_reader *reader, void *context);
 /* These consume the records of one CPU after another, so they are not in time order. */
 void ring_set__read(struct ring_set *set, ring_reader *reader, void *context);
 void ring_set__drain(struct ring_set *set, struct buf *out);

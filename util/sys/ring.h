@@ -32,6 +32,11 @@ struct ring {
 bool ring__map(struct ring *ring, int fd, size_t pages, bool backward);
 void ring__unmap(struct ring *ring);
 
+static inline bool ring__is_empty(const struct ring *ring)
+{
+	return __atomic_load_n(&ring->control->data_head, __ATOMIC_RELAXED) == ring->last_head;
+}
+
 typedef void ring_reader(void *context, struct cursor record);
 
 /* Consumes the records, oldest first. */
