@@ -21,19 +21,6 @@ static struct error *check(const struct recorder_options *options, const struct 
 	return NULL;
 }
 
-/* A letter that a preset has taken, as timechart has -P, is not also that of a common option. */
-static void yield_letters(struct option *table, const struct preset *preset)
-{
-	AUTO_VEC option_vec own = {}, all = {};
-
-	options__flatten(preset->options, &own);
-	options__flatten(table, &all);
-	vec__for_each(taken, &own)
-		for (size_t i = own.len; i < all.len; i++)
-			if (all.items[i]->letter == (*taken)->letter)
-				((struct option *)all.items[i])->letter = 0;
-}
-
 struct error *record_with_preset(const struct invocation *invocation, const struct preset *preset)
 {
 	GUARD(off_cpu_events__free) struct off_cpu_events off_cpu_events = {};
@@ -81,8 +68,8 @@ struct error *record_with_preset(const struct invocation *invocation, const stru
 		{},
 	};
 
-	yield_letters(options, preset);
-	TRY(command__parse(invocation, SYNTAX(usage, options, OPERANDS_ARE_COMMAND)));
+	TRY(command__parse_preset(invocation, SYNTAX(usage, options, OPERANDS_ARE_COMMAND),
+				  preset->options));
 	TRY(check(&recorder, sampling, preset));
 	TRY(recorder_options__complete(&recorder, &setup));
 	TRY(is_dry_run ? NULL : control__open(&control, sampling->control));

@@ -7,6 +7,7 @@
 #include "output/stdout.h"
 #include "print/block-table.h"
 #include "print/dump.h"
+#include "print/report-preset.h"
 #include "print/summary.h"
 #include "print/task-tree.h"
 #include "print/thread-table.h"
@@ -88,6 +89,8 @@ static struct error *settle_export(struct report_options *chosen, struct view *v
 	TRY(export__check(&chosen->export, chosen->input.input));
 	if (!chosen->export.format)
 		return NULL;
+	if (view->is_of_memory)
+		return error__usage("a memory profile has no --format; an export counts samples");
 	if (view->branches == CHOICE_YES)
 		return error__usage("-b is for the text report; an export counts samples");
 	/* report.children is about the text report. */
@@ -113,6 +116,8 @@ static struct error *settle_graphs(struct report_options *chosen, struct view *v
 	}
 	if (chosen->excludes_other)
 		chosen->input.filter.required_parent = view->parent ?: DEFAULT_PARENT;
+	if (view->is_of_memory && (graph->has_history || view->branches == CHOICE_YES))
+		return error__usage("a memory profile cannot be one of branches too");
 	if (graph->has_history && view->branches == CHOICE_YES)
 		return error__usage("-b counts branches and --branch-history samples; use one");
 	return NULL;
@@ -145,10 +150,13 @@ static struct error *settle_output(struct report_options *chosen, struct view *v
 }
 
 static struct error *parse(struct report_options *chosen, struct view *view,
-			   const struct invocation *invocation)
+			   const struct invocation *invocation, struct report_preset *preset)
 {
+	AUTO_FREE char *usage = xasprintf("kperf %s [OPTIONS] [TEXT]",
+					  preset->options ? invocation->name : "report");
 	struct filter_options *filter = &chosen->input.filter;
 	const struct option options[] = {
+		{ OPTION_GROUP, .value = (void *)(preset->options ?: &(struct option){}) },
 		INPUT_OPTIONS(&chosen->input),
 		OPT_FLAG(0, "stdio", &chosen->stdio, "print text, also on a terminal",
 			 .text_only = true),
@@ -173,6 +181,9 @@ static struct error *parse(struct report_options *chosen, struct view *view,
 		GRAPH_OPTIONS(chosen, view),
 		OPT_FLAG(0, "total-cycles", &chosen->by_block,
 			 "only list basic blocks, by their cycles", .text_only = true),
+		OPT_FLAG(0, "mem-mode", &view->is_of_memory,
+			 "count the latencies of loads and stores, by where they went",
+			 .text_only = true),
 		PERCENTAGE_OPTION(&view->relative),
 		FILTER_OPTIONS(filter, 'c', 'd', 'C'),
 		OPT_STRING(0, "symbol-filter", &filter->symbol_part, "text",
@@ -202,8 +213,9 @@ static struct error *parse(struct report_options *chosen, struct view *view,
 		{},
 	};
 
-	TRY(command__parse(invocation,
-			   SYNTAX("kperf report [OPTIONS] [TEXT]", options, OPERANDS_ANYWHERE)));
+	TRY(command__parse_preset(invocation, SYNTAX(usage, options, OPERANDS_ANYWHERE),
+				  preset->options));
+	TRY(preset->adjust ? preset->adjust(preset, view) : NULL);
 	TRY(annotation_options__check(&chosen->annotation));
 	TRY(take_operand(filter, invocation->args));
 	TRY(settle_export(chosen, view) ?: settle_graphs(chosen, view));
@@ -287,7 +299,7 @@ static struct error *show_profile(struct session *session, struct view *view,
 	return browser__run(view, &chosen->annotation, NULL);
 }
 
-struct error *cmd_report(const struct invocation *invocation)
+struct error *report_with_preset(const struct invocation *invocation, struct report_preset *preset)
 {
 	struct reading_options inherited = reading_options__inherit(invocation);
 	struct report_options chosen = { inherited.input, .annotation = ANNOTATION_DEFAULTS,
@@ -298,13 +310,19 @@ struct error *cmd_report(const struct invocation *invocation)
 	const struct recording *recording = &session.recording;
 
 	view.branches = CHOICE_DEFAULT;
-	TRY(parse(&chosen, &view, invocation));
+	TRY(parse(&chosen, &view, invocation, preset));
 	TRY(session__open(&session, &chosen.input));
 	if (chosen.stats || chosen.dump || chosen.header_only)
 		return print_records(&session, &chosen);
-	TRY(chosen.export.format ? export__run(&session, &chosen.export, view.max_stack) :
+	TRY(preset->show	 ? preset->show(preset, &session) :
+	    chosen.export.format ? export__run(&session, &chosen.export, view.max_stack) :
 				   show_profile(&session, &view, &chosen));
 	losses__warn(&(struct losses){ recording->lost_records, recording->lost_samples,
 				       .throttles = recording->counts[PERF_RECORD_THROTTLE] });
 	return session__finish(&session);
+}
+
+struct error *cmd_report(const struct invocation *invocation)
+{
+	return report_with_preset(invocation, &(struct report_preset){});
 }

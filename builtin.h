@@ -15,6 +15,7 @@
 	  "Keep binaries by build-id, for reports made later or elsewhere") \
 	X("buildid-list", cmd_buildid_list, \
 	  "List the build-ids of a recording, a binary or the kernel") \
+	X("c2c", cmd_c2c, "Find the cache lines that CPUs take from each other") \
 	X("config", cmd_config, "Read and change the settings in ~/.perfconfig") \
 	X("data", cmd_data, "Convert a recording to JSON") \
 	X("diff", cmd_diff, "Compare recordings, or sets of runs") \
@@ -28,6 +29,7 @@
 	X("latency", cmd_latency, "Time the calls of functions, or the span between two probes") \
 	X("list", cmd_list, "List the events that can be measured here") \
 	X("lock", cmd_lock, "Show which of the kernel's locks are waited for, by whom and for how long") \
+	X("mem", cmd_mem, "Profile loads and stores, and where they found their data") \
 	X("probe", cmd_probe, "Turn functions of the kernel or of a program into events") \
 	X("record", cmd_record, "Sample a command, running tasks or the machine into perf.data") \
 	X("report", cmd_report, "Show where the samples of a recording fell") \
@@ -48,3 +50,7 @@ BUILTINS(DECLARE_BUILTIN)
 struct preset;
 /* kperf record with these defaults, for a subcommand such as "sched record". */
 struct error *record_with_preset(const struct invocation *invocation, const struct preset *preset);
+
+struct report_preset;
+/* kperf report with these changes, for "mem report". */
+struct error *report_with_preset(const struct invocation *invocation, struct report_preset *preset);

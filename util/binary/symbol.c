@@ -41,6 +41,7 @@ void symbol_table__build(struct symbol_table *table, raw_symbol_vec *symbols,
 							 file);
 		symbol->name = raw->name;
 		symbol->binding = raw->binding;
+		symbol->is_variable = raw->type == STT_OBJECT;
 	}
 	rb__build(&table->tree, &table->block->node, table->count, sizeof(*table->block));
 }

@@ -10,6 +10,7 @@ struct symbol {
 	u64 start, end;
 	const char *name; /* mangled, as in the file */
 	u8 binding;
+	bool is_variable;
 };
 
 struct symbol_table {

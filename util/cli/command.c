@@ -209,3 +209,36 @@ struct error *command__parse_except(const struct invocation *invocation,
 	TRY(apply_settings(&arguments, &invocation->globals->config));
 	return apply_uses(&arguments);
 }
+
+struct error *command__parse_preset(const struct invocation *invocation,
+				    const struct syntax *syntax, const struct option *own)
+{
+	AUTO_VEC option_vec taken = {}, all = {};
+	AUTO_VEC VEC(struct option) rows = {};
+
+	if (!own)
+		return command__parse(invocation, syntax);
+	options__flatten(own, &taken);
+	options__flatten(syntax->options, &all);
+	vec__for_each(row, &all) {
+		vec__push(&rows, **row);
+		for (size_t i = 0; i < taken.len && rows.len > taken.len; i++)
+			if (taken.items[i]->letter == (*row)->letter)
+				vec__last(&rows)->letter = 0;
+	}
+	vec__push(&rows, {});
+	TRY(command__parse(invocation,
+			   SYNTAX(syntax->usage, rows.items, .operands = syntax->operands)));
+	if (syntax->operands != OPERANDS_ARE_COMMAND || !*invocation->args ||
+	    **invocation->args != '-')
+		return NULL;
+	/* The settings have been applied. */
+	rows.len = 0;
+	for (size_t i = taken.len; i < all.len; i++) {
+		vec__push(&rows, *all.items[i]);
+		vec__last(&rows)->key = NULL;
+	}
+	vec__push(&rows, {});
+	return command__parse(invocation,
+			      SYNTAX(syntax->usage, rows.items, .operands = syntax->operands));
+}

@@ -35,6 +35,13 @@ struct error *command__parse(const struct invocation *invocation, const struct s
 struct error *command__parse_except(const struct invocation *invocation,
 				    const struct syntax *syntax, const char *subcommand,
 				    const char *const *allowed);
+/*
+ * The same for a table that starts with a preset's rows, @own, which may be NULL. The other rows
+ * give up the letters that those use. As in "c2c record -u -- -g CMD", more of the other options
+ * may follow "--", and there they have their letters.
+ */
+struct error *command__parse_preset(const struct invocation *invocation,
+				    const struct syntax *syntax, const struct option *own);
 /* The one that @word is, or is the first three or more letters of; else NULL. */
 const struct command *command__find(const struct command *commands, const char *word);
 /* Runs the subcommand that the first operand names, which finds @parent in its invocation. */

@@ -200,7 +200,8 @@ static struct dso *map_in_process(struct machine *machine, struct dso_key key,
 					 map__end_of(mmap->start, mmap->size),
 					 offset,
 					 dso,
-					 mmap->executable });
+					 mmap->executable,
+					 mmap->flags & MAP_SHARED });
 	return dso;
 }
 

@@ -16,7 +16,7 @@ struct map {
 	u64 start, end;
 	u64 offset; /* the dso's address for ->start */
 	struct dso *dso;
-	bool is_code;
+	bool is_code, is_shared;
 	/* Anonymous memory has replaced this file's code, and its JIT map is asked first. */
 	struct dso *jit;
 	u64 since, until; /* generations; the second is set when it is replaced */

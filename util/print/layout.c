@@ -26,7 +26,8 @@ void layout__measure(struct layout *layout, u32 event, const row_vec *rows)
 	vec__for_each(column, &layout->table->hist->columns->all) {
 		enum metric metric = column->type->metric;
 		size_t width =
-			metric ? metric_width(metric) * group_size(layout) : strlen(column->title);
+			metric ? metric_width(metric) * group_size(layout) :
+				 max(strlen(column->title), (size_t)column->type->least_width);
 
 		for (size_t i = 0; !metric && i < rows->len; i++) {
 			size_t length = strlen(table__text(layout->table, rows->items[i], column));

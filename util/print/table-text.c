@@ -53,6 +53,27 @@ static void print_states(const struct table *table, u32 index, struct buf *out)
 	buf__puts(out, "#\n");
 }
 
+static void print_total(const struct layout *layout, struct buf *out)
+{
+	const struct hist *hist = layout->table->hist;
+	u64 total = table__group_total(layout->table, layout->event).period;
+	const char *lead = "\n# Sort order   : ";
+
+	if (hist->unit != UNIT_LATENCY) {
+		buf__printf(out, "\n# Event count (approx.): %" PRIu64 "\n#\n", total);
+		return;
+	}
+	buf__printf(out, "\n# Total weight : %" PRIu64, total);
+	vec__for_each(column, &hist->columns->all) {
+		if (column->type->metric)
+			continue;
+		buf__puts(out, lead);
+		buf__text(out, column->type->alias ?: column->type->name ?: column->title);
+		lead = ",";
+	}
+	buf__puts(out, "\n#\n");
+}
+
 static void print_heading(struct layout *layout, const row_vec *rows, bool quiet, struct buf *out)
 {
 	const struct filter *filter = &table__session(layout->table)->filter;
@@ -67,8 +88,7 @@ static void print_heading(struct layout *layout, const row_vec *rows, bool quiet
 	}
 	buf__puts(out, "# ");
 	layout__summary(layout, out);
-	buf__printf(out, "\n# Event count (approx.): %" PRIu64 "\n#\n",
-		    table__group_total(layout->table, layout->event).period);
+	print_total(layout, out);
 	print_states(layout->table, layout->event, out);
 	layout__titles(layout, "# ", out);
 	if (!layout->separator) {

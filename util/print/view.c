@@ -2,6 +2,7 @@
 #include "print/view.h"
 
 #include "io/log.h"
+#include "profile/memory-keys.h"
 #include "replay/replay.h"
 
 /* What the events of a recording sample. */
@@ -44,11 +45,17 @@ static struct error *check_contents(const struct view *view, struct contents con
 }
 
 /* Settles what the rows are, and so which keys they have by default. */
-static enum hist_unit choose_unit(struct view *view, struct contents contents)
+static enum hist_unit choose_unit(struct view *view, struct contents contents,
+				  const struct recording *recording)
 {
 	struct column_choice *choice = &view->choice;
 	bool has_history = view->text.callgraph.has_history;
 
+	if (view->is_of_memory) {
+		choice->keys = view->memory_keys ?: memory_keys__default(recording);
+		choice->is_of_memory = true;
+		return UNIT_LATENCY;
+	}
 	choice->has_branches =
 		view->branches == CHOICE_YES ||
 		(view->branches == CHOICE_DEFAULT && !has_history && contents.with_branches);
@@ -62,12 +69,15 @@ struct error *view__open(struct view *view, struct session *session)
 {
 	struct callgraph_options *callgraph = &view->text.callgraph;
 	struct contents contents = read_contents(&session->recording);
-	enum hist_unit unit = choose_unit(view, contents);
+	enum hist_unit unit = choose_unit(view, contents, &session->recording);
 	bool callee_first =
 		callgraph->order ? callgraph->order == ORDER_CALLEE : !view->choice.children;
 
-	view->choice.children &= !view->choice.hierarchy;
+	view->choice.children &= !view->choice.hierarchy && !view->is_of_memory;
 	view->choice.parent = view->parent;
+	if (view->is_of_memory)
+		TRY(recording__require(&session->recording, PERF_SAMPLE_DATA_SRC,
+				       "data source. Record with 'kperf mem record', or with -d."));
 	TRY(columns__choose(&view->columns, session, &view->choice));
 	TRY(check_contents(view, contents, session->recording.path));
 	TRY(frame_pattern__compile(&view->parent_choice.pattern, "--parent",
@@ -88,6 +98,7 @@ struct error *view__open(struct view *view, struct session *session)
 		.shares_stacks = view->shares_stacks,
 		.reads_thread_counts = view->shows_threads,
 		.unit = unit,
+		.unwanted_operation = view->unwanted_operation,
 		.parent = &view->parent_choice,
 		.max_stack = view->max_stack,
 	};
@@ -111,6 +122,9 @@ struct error *view__read(struct view *view)
 			log__warn(
 				"%s has no branch stacks, and is left out; --no-branch-stack shows it",
 				(*event)->name);
+	if (view->is_of_memory &&
+	    failed(recording__require(&session->recording, PERF_SAMPLE_WEIGHT_TYPE, "weight")))
+		log__warn("the samples have no latency, so each counts as 1. Record with -W.");
 	if (!view->table.rows.len)
 		log__warn("%s has no %s%s", session->recording.path,
 			  view->hist.unit == UNIT_BRANCH ? "branches" : "samples",

@@ -15,8 +15,11 @@ struct view {
 	struct table_text_options text;
 	enum colour_choice colour;
 	enum choice grouping;
-	enum choice branches; /* whether they are counted, in place of the samples */
-	const char *parent;   /* a pattern, or NULL */
+	enum choice branches;	 /* whether they are counted, in place of the samples */
+	bool is_of_memory;	 /* latencies are counted, in place of the periods */
+	const char *memory_keys; /* then the default keys; NULL for the usual ones */
+	u8 unwanted_operation;	 /* and a PERF_MEM_OP_ bit of samples to leave out, or 0 */
+	const char *parent;	 /* a pattern, or NULL */
 	u64 sort_member;
 	bool shares_stacks, shows_threads;
 	bool relative; /* shares are of what the filters leave */

@@ -81,11 +81,14 @@ struct column_type {
 			 const struct hit *hit);
 	u32 (*of_value)(struct cells *cells, u32 value);
 	u32 (*of_location)(struct cells *cells, u32 location);
+	/* Optional: rows are told apart by the cell, but show what this makes of it. */
+	u32 (*of_total)(struct cells *cells, u32 cell, u64 samples);
 	enum value_kind value_kind;
+	u8 least_width;
 	bool reads_symbols, reads_lines;
 	bool by_address; /* it tells apart the addresses in a function, as lines do */
 	bool needs_branches;
-	u64 field;		       /* the PERF_SAMPLE_ bit that it cannot do without, or 0 */
+	u64 field;		       /* the PERF_SAMPLE_ bits of which it needs one, or 0 */
 	const char *field_description; /* for recording__require() */
 };
 
@@ -98,7 +101,8 @@ struct column {
 };
 
 /* Each ends with a NULL name. */
-extern const struct column_type column_types[], branch_column_types[], tracepoint_column_types[];
+extern const struct column_type column_types[], branch_column_types[], tracepoint_column_types[],
+	memory_column_types[];
 extern const struct column_type field_column_type;
 
 static inline const struct cell *cells__get(const struct cells *cells, u32 id)

@@ -8,7 +8,7 @@
 #define DEFAULT_QUANTUM 100000000
 
 static const struct column_type *const tables[] = { column_types, tracepoint_column_types,
-						    branch_column_types };
+						    branch_column_types, memory_column_types };
 
 #define for_each_type(type)                                \
 	for (size_t i_ = 0; i_ < ARRAY_SIZE(tables); i_++) \
@@ -91,7 +91,13 @@ static struct error *find(struct columns *columns, const struct session *session
 {
 	struct suggestions near = { .typed = name };
 
-	if (find_type(name, false, column) || find_field(columns, session, name, &near, column) ||
+	/* A tracepoint's field may be called as a key is that its samples lack, such as "weight".
+	 */
+	if (find_type(name, false, column) &&
+	    (!column->type->field ||
+	     !failed(recording__require(&session->recording, column->type->field, name))))
+		return NULL;
+	if (find_field(columns, session, name, &near, column) || find_type(name, false, column) ||
 	    (*name && find_type(name, true, column)))
 		return suggestions__offer(&near, "", NULL);
 	for_each_type(type) suggestions__consider(&near, type->name);
@@ -198,16 +204,21 @@ static struct error *set_quantum(struct columns *columns, const char *text)
 }
 
 static struct error *check_recording(struct columns *columns, const struct recording *recording,
-				     bool has_branches)
+				     const struct column_choice *choice)
 {
 	bool has_namespaces = false;
 
 	vec__for_each(column, &columns->all) {
-		if (column->type->needs_branches && !has_branches)
+		if (column->type->needs_branches && !choice->has_branches)
 			return error__usage(
 				"the key %s is for a report on branches, of a recording made with -b or -j",
 				column->type->name);
-		if (column->type->field)
+		if (column->type->of_total && choice->hierarchy)
+			return error__usage("--hierarchy cannot have the key %s; use local_%s",
+					    column->type->name, column->type->name);
+		/* A memory profile has its columns of latencies in any case, and warns. */
+		if (column->type->field &&
+		    !(choice->is_of_memory && column->type->field == PERF_SAMPLE_WEIGHT_TYPE))
 			TRY(recording__require(recording, column->type->field,
 					       column->type->field_description));
 	}
@@ -258,7 +269,7 @@ struct error *columns__choose(struct columns *columns, const struct session *ses
 		return error__usage("--hierarchy needs a key to group by");
 	columns->levels *= choice->hierarchy;
 	columns->nanoseconds = choice->nanoseconds;
-	TRY(check_recording(columns, &session->recording, choice->has_branches));
+	TRY(check_recording(columns, &session->recording, choice));
 	return set_quantum(columns, choice->quantum);
 }
 

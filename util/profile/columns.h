@@ -22,6 +22,7 @@ struct column_choice {
 	const char *keys, *quantum; /* the default of -s, and --time-quantum; either may be NULL */
 	bool children, samples, period, cpu_utilization, nanoseconds, raw_trace, hierarchy;
 	bool parent;	   /* add that key */
+	bool is_of_memory; /* the rows count latencies */
 	bool has_branches; /* the rows count branches */
 };
 

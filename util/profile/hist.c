@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "profile/hist.h"
 
+#include "data/data-source.h"
+
 void hist__init(struct hist *hist)
 {
 	const struct columns *columns = hist->columns;
@@ -58,6 +60,30 @@ static struct error *count_sample(void *state, const struct hit *hit)
 	if (unlikely(event__has_states(hit->sample.event)))
 		hist->time_in[sample__thread_state(&hit->sample)] += hit->sample.period;
 	counts__add(&hist->counts, make_bucket(hist, hit, stack));
+	return NULL;
+}
+
+/* A store has no latency. */
+static struct weight weigh_latency(void *state, const struct sample *sample)
+{
+	const struct hist *hist = state;
+
+	if (data_source__decode(sample->data_source).operation & hist->unwanted_operation)
+		return (struct weight){};
+	return (struct weight){ sample->weight ?: 1, 1 };
+}
+
+static struct error *count_latency(void *state, const struct hit *hit)
+{
+	struct hist *hist = state;
+	struct bucket bucket = make_bucket(hist, hit,
+					   !hist->has_stacks   ? NULL :
+					   hist->shares_stacks ? share_stack(hist, hit) :
+								 hit__stack(hit));
+
+	bucket.weight = weigh_latency(hist, &hit->sample);
+	if (bucket.weight.samples)
+		counts__add(&hist->counts, bucket);
 	return NULL;
 }
 
@@ -125,8 +151,9 @@ struct consumer hist__consumer(struct hist *hist)
 
 	hist->handlers[0] =
 		(struct handler){ ANY_SAMPLE, .handle = hist->unit == UNIT_BRANCH ? count_branches :
-							hist->has_history	  ? count_history :
-										    count_sample };
+							hist->unit == UNIT_LATENCY ? count_latency :
+							hist->has_history	   ? count_history :
+										     count_sample };
 	if (hist->reads_thread_counts)
 		hist->handlers[1] = (struct handler){ ANY_SAMPLE, add_thread_counts,
 						      .records = 1ULL << PERF_RECORD_READ };
@@ -134,7 +161,9 @@ struct consumer hist__consumer(struct hist *hist)
 		hist, hist->handlers,
 		.needs = (reads_lines || columns__read_symbols(columns) ? NEEDS_SYMBOLS : 0) |
 			 (reads_lines || hist->frame_key ? NEEDS_LINES : 0),
-		.weigh = hist->unit == UNIT_BRANCH ? weigh_branches : NULL
+		.weigh = hist->unit == UNIT_BRANCH  ? weigh_branches :
+			 hist->unit == UNIT_LATENCY ? weigh_latency :
+						      NULL
 	};
 }
 

@@ -15,7 +15,8 @@
 /* What the rows count. */
 enum hist_unit {
 	UNIT_SAMPLE,
-	UNIT_BRANCH, /* each entry of a branch stack, with a period of 1 */
+	UNIT_BRANCH,  /* each entry of a branch stack, with a period of 1 */
+	UNIT_LATENCY, /* samples, with their weight in place of their period */
 };
 
 struct hist {
@@ -28,6 +29,7 @@ struct hist {
 	bool shares_stacks; /* with the events that have none */
 	bool reads_thread_counts;
 	enum hist_unit unit;
+	u8 unwanted_operation; /* with UNIT_LATENCY: a PERF_MEM_OP_ bit, or 0 */
 	struct parent_choice *parent;
 	size_t max_stack;
 

@@ -210,6 +210,7 @@ static void drop_rows(struct table *table)
 	vec__free(&table->rows);
 	vec__free(&table->totals);
 	cells__free(&table->cells);
+	hashmap__free(&table->total_cells);
 	vec__free(&index->location_keys);
 	intern__free(&index->sample_tuples);
 	intern__free(&index->location_tuples);
@@ -224,6 +225,26 @@ static void drop_rows(struct table *table)
 	vec__free(&index->scratch);
 }
 
+static u64 total_key(const struct table *table, const struct row *row, const struct column *column)
+{
+	const struct columns *columns = table->hist->columns;
+
+	return (row - table->rows.items) * columns->all.len + (column - columns->all.items);
+}
+
+static void add_total_cells(struct table *table, const struct column *column)
+{
+	vec__for_each(row, &table->rows) {
+		u64 samples = 0;
+
+		for (u32 member = 0; member < table->groups.items[row->event].size; member++)
+			samples += row[member].metrics[METRIC_SAMPLES];
+		hashmap__set(&table->total_cells, total_key(table, row, column),
+			     1 + column->type->of_total(&table->cells,
+							table__cell(table, row, column), samples));
+	}
+}
+
 void table__build(struct table *table, const struct counts *counts)
 {
 	struct session *session = table__session(table);
@@ -235,6 +256,9 @@ void table__build(struct table *table, const struct counts *counts)
 		vec__push(&table->totals, table->relative ? (struct weight){} : *hidden);
 	start_index(table);
 	add_buckets(table);
+	vec__for_each(column, &table->hist->columns->all)
+		if (column->type->of_total)
+			add_total_cells(table, column);
 }
 
 void table__free(struct table *table)
@@ -270,7 +294,12 @@ u32 table__cell(const struct table *table, const struct row *row, const struct c
 			intern__get(&table->index.location_tuples, row->location_tuple);
 	const struct column *const *keys =
 		of_sample ? table->hist->sample_keys.items : table->index.location_keys.items;
+	u64 total = column->type->of_total ?
+			    hashmap__get(&table->total_cells, total_key(table, row, column)) :
+			    0;
 
+	if (total)
+		return total - 1;
 	while (*keys++ != column)
 		cells++;
 	return *cells;

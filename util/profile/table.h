@@ -57,6 +57,7 @@ struct table {
 	VEC(struct row) rows;
 	weight_vec totals; /* by event */
 	struct cells cells;
+	struct hashmap total_cells; /* by a row and a column that has ->of_total, plus one */
 	struct row_index index;
 };
 

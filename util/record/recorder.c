@@ -9,6 +9,7 @@
 #include "binary/store.h"
 #include "cache/kcore.h"
 #include "data/compress.h"
+#include "data/memory-layout.h"
 #include "data/writer.h"
 #include "io/log.h"
 #include "measure/source.h"
@@ -151,6 +152,8 @@ static struct error *begin_file(struct recorder *recorder)
 		recorder->source.output = writer->backlog = &recorder->backlog;
 	}
 	features__add_host(writer->features, options->command_line);
+	if (recorder->sampling->physical_addresses)
+		memory_layout__encode_sysfs(&writer->features[FEATURE_MEMORY_TOPOLOGY]);
 	if (recorder->sampling->has_clock)
 		features__add_clock(writer->features, recorder->sampling->clock);
 	if (options->compression)

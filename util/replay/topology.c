@@ -34,7 +34,8 @@ void topology__read(struct topology *topology, const struct recording *recording
 {
 	AUTO_CPU_LAYOUT struct cpu_layout layout = {};
 
-	if (recording->features[FEATURE_CPU_TOPOLOGY].left)
+	if (recording->features[FEATURE_CPU_TOPOLOGY].left ||
+	    recording->features[FEATURE_NUMA_TOPOLOGY].left)
 		cpu_layout__decode(&layout, recording->features);
 	else if (recording->is_live || recording__is_from_this_host(recording))
 		cpu_layout__read_sysfs(&layout);

@@ -31,12 +31,31 @@ static const char *best_name(const struct dso *kernel, const struct symbol *symb
 }
 
 /* kallsyms has no sizes: its per-CPU offsets would reach to the image, and its last symbol on. */
-static bool describe_in_image(const struct dso *kernel, u64 address, struct buf *out)
+static const struct symbol *find_in_image(const struct dso *kernel, u64 address)
 {
 	const struct symbol *symbol = symbol_table__find(&kernel->symbols, address - kernel->bias);
 
 	if (!symbol || symbol->start + kernel->bias < kernel->ref_address || !kernel->ref_address ||
 	    symbol == &kernel->symbols.block[kernel->symbols.count - 1])
+		return NULL;
+	return symbol;
+}
+
+bool kernel_data__is_in_image(struct dsos *dsos, u64 address)
+{
+	struct dso *kernel = dsos->context.kernel;
+
+	if (!kernel)
+		return false;
+	dso__load(kernel, &dsos->context);
+	return find_in_image(kernel, address);
+}
+
+static bool describe_in_image(const struct dso *kernel, u64 address, struct buf *out)
+{
+	const struct symbol *symbol = find_in_image(kernel, address);
+
+	if (!symbol)
 		return false;
 	describe(best_name(kernel, symbol), address - kernel->bias - symbol->start, out);
 	return true;

@@ -15,4 +15,6 @@ struct kernel_data {
 
 /* Appends "name" or "name+0xOFFSET", safe for a terminal. Returns false for any other memory. */
 bool kernel_data__describe(struct kernel_data *data, u64 address, struct buf *out);
+/* Whether the address is in a symbol of the kernel proper. */
+bool kernel_data__is_in_image(struct dsos *dsos, u64 address);
 void kernel_data__free(struct kernel_data *data);

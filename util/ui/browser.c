@@ -155,7 +155,8 @@ static void draw(struct browser *browser)
 	add_state(&title, "Search: ", buf__string(&browser->search));
 	add_state(&title, "", live && live->is_frozen ? "frozen" : NULL);
 	add_state(&title, "", live && live->zeroes ? "no history" : NULL);
-	buf__printf(&title, ", Event count (approx.): %" PRIu64,
+	buf__printf(&title, ", %s: %" PRIu64,
+		    browser->view->is_of_memory ? "Total weight" : "Event count (approx.)",
 		    table__group_total(&browser->view->table, browser->event).period);
 	layout__titles(&browser->layout, "  ", &heading);
 	screen__draw(&browser->screen, buf__string(&title), buf__string(&heading), &browser->list,
