@@ -19,7 +19,7 @@ needs_perf() {
 # perf looks for binaries in the mount namespace of whatever process has a recorded pid now. So that
 # a made-up pid leads it nowhere, it reads recordings where it sees no other process.
 perf() {
-	if [[ ! ${KPERF_IN_GUEST-} && $1 == @(report|script|annotate|diff) ]] &&
+	if [[ ! ${KPERF_IN_GUEST-} && $1 == @(report|script|annotate|diff|mem|c2c) ]] &&
 		unshare -pf --mount-proc true 2>/dev/null; then
 		checked unshare -pf --mount-proc "$PERF" "$@"
 	else
