@@ -91,6 +91,21 @@ address_of() { printf %x $((BASE + $(offset_of scene "$1") + ${2:-0})); } # FUNC
 	has "$out" "($STAGED/scene+$(offset_of scene main))"
 }
 
+@test "the address of a page fault is named by its variable" {
+	read -r _ offset start _ < <(readelf -lW scene | grep 'LOAD.* RW ')
+	stage_fields <<-END
+		event page-faults 1 2 addr
+		task 10 10 0 chief
+		data $((BASE + start)) 0x1000 $offset $PWD/scene
+		data 0x20000000 0x1000 0 //anon
+		sample 0x50 addr=$BASE+0x$(nm scene | awk '$3 == "counter" { print $1 }')+4
+		sample 0x50 addr=0x20000010
+		sample 0x50 addr=0x60
+	END
+	ok kperf script -F addr,sym,symoff,dso
+	same "$(rows "$out" | cut -d' ' -f2-)" "$(lines "counter+0x4 ($PWD/scene)" '[unknown] (//anon)' '[unknown] ([unknown])')"
+}
+
 @test "branches are printed by name, and by their offsets" {
 	prints 'parse+0x4/leaf+0x0/M/-/-/3/CALL walk+0x4/parse+0x0/P/X/A/0/RET in_kernel+0x8/[unknown]/-/-/-/0/' -F brstacksym --kallsyms kallsyms
 	ok kperf script -F brstackoff

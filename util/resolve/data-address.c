@@ -51,27 +51,37 @@ static bool to_link_address(const struct elf_file *file, u64 offset, u64 *addres
 	return offset >= last->offset;
 }
 
-bool data_address__describe(const struct data_address *data, struct locations *locations,
-			    struct buf *out)
+const struct symbol *data_address__symbol(const struct data_address *data,
+					  struct locations *locations, u64 *offset)
 {
 	struct dso *dso = data->dso;
 	u64 address;
 
 	if (!dso || !dso__has_code(dso))
-		return false;
+		return NULL;
 	dso__load(dso, &locations->dsos->context);
 	if (dso->kind != DSO_FILE)
 		address = dso__link_address(dso, data->in_dso);
 	else if (!dso->binary || !to_link_address(dso->binary, data->in_dso, &address))
-		return false;
+		return NULL;
 
 	const struct symbol *symbol = symbol_table__find(&dso->symbols, address);
 
+	*offset = symbol ? address - symbol->start : 0;
+	return symbol;
+}
+
+bool data_address__describe(const struct data_address *data, struct locations *locations,
+			    struct buf *out)
+{
+	u64 offset;
+	const struct symbol *symbol = data_address__symbol(data, locations, &offset);
+
 	if (!symbol)
 		return false;
-	buf__puts(out, locations__display_name(locations, dso, symbol->name));
+	buf__puts(out, locations__display_name(locations, data->dso, symbol->name));
 	if (symbol->is_variable)
-		buf__printf(out, "+0x%" PRIx64, address - symbol->start);
+		buf__printf(out, "+0x%" PRIx64, offset);
 	return true;
 }
 

@@ -22,6 +22,9 @@ struct cache_line_id {
 
 /* The resolver must have the mappings of the sample's task. */
 struct data_address data_address__find(struct resolver *resolver, const struct sample *sample);
+/* The variable or function that holds the address, or NULL. Sets the @offset in it. */
+const struct symbol *data_address__symbol(const struct data_address *data,
+					  struct locations *locations, u64 *offset);
 /*
  * Appends "VARIABLE+0xOFFSET" or the name of a function, safe for a terminal. Returns false if no
  * symbol holds the address.

@@ -7,6 +7,7 @@
 #include "arch/sample-registers.h"
 #include "data/data-source.h"
 #include "print/dump.h"
+#include "resolve/data-address.h"
 
 #define COLUMN_WIDTH 16
 #define BPF_BYTES_PER_LINE 8
@@ -19,6 +20,22 @@ static bool is_page_fault(const struct perf_event_attr *attr)
 						    attr->config == PERF_COUNT_SW_PAGE_FAULTS_MAJ);
 }
 
+/* It is not interned, since there is no end to the addresses of data. */
+static struct location locate_data(struct session *session, const struct sample *sample)
+{
+	struct locations *locations = &session->locations;
+	struct data_address data = data_address__find(&session->resolver, sample);
+	struct location location = { data.dso, .address = data.in_dso };
+
+	location.symbol = data_address__symbol(&data, locations, &location.offset);
+	if (location.symbol)
+		location.name = locations__display_name(locations, data.dso, location.symbol->name);
+	if (!data.dso)
+		location.dso = locations__dso(
+			locations, locations__unmapped(locations, PERF_RECORD_MISC_USER, 0));
+	return location;
+}
+
 static void print_address(struct address_names *names, const struct sample *sample, u64 fields,
 			  struct buf *out)
 {
@@ -27,8 +44,7 @@ static void print_address(struct address_names *names, const struct sample *samp
 	    !(fields & (FIELD_SYM | FIELD_DSO | FIELD_DSOFF)))
 		return;
 
-	struct location location = *locations__resolve(
-		&names->session->locations, address_names__locate(names, sample, sample->address));
+	struct location location = locate_data(names->session, sample);
 
 	if (fields & FIELD_SYM) {
 		buf__putc(out, ' ');
