@@ -5,6 +5,7 @@
 #include <linux/hw_breakpoint.h>
 
 #include "data/attr.h"
+#include "event/cache-names.h"
 #include "sys/pmu.h"
 
 #define HEX_DIGITS "0123456789abcdefABCDEF"
@@ -22,7 +23,7 @@ bool event_terms__find_generic(const char *name, struct perf_event_attr *attr)
 		u64 config = attr__cache_event_config(i);
 		AUTO_FREE char *known = attr__cache_event_name(config);
 
-		if (known && strcasecmp(name, known) == 0) {
+		if (known && cache_event__is_spelled(config, name)) {
 			*attr = (struct perf_event_attr){ .type = PERF_TYPE_HW_CACHE,
 							  .config = config };
 			return true;
