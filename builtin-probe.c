@@ -29,7 +29,7 @@ struct probe_command {
 	struct probe_request request;
 	string_vec deletions, places;
 	const char *list, *functions, *range, *filter;
-	bool adding, defining, globals, dry_run, quiet;
+	bool adding, defining, globals, ranges, bootconfig, dry_run, quiet;
 	unsigned int verbose;
 	struct cache cache;
 	struct buf operands, out;
@@ -88,8 +88,10 @@ static struct error *check_actions(const struct probe_command *command)
 	    (command->functions || command->range || command->places.len || command->dry_run))
 		return error__usage(
 			"--cache goes with --add, -D, --del or --list, and not with -n");
-	if (command->globals && !command->places.len)
-		return error__usage("--externs goes with -V");
+	if ((command->globals || command->ranges) && !command->places.len)
+		return error__usage("%s goes with -V", command->globals ? "--externs" : "--range");
+	if (command->bootconfig && !command->defining)
+		return error__usage("--bootconfig goes with -D");
 	return check_targets(command);
 }
 
@@ -128,6 +130,14 @@ static struct error *parse(struct probe_command *command, const struct invocatio
 		OPT_LIST('V', "vars", &command->places, "place",
 			 "show the variables that can be read there"),
 		OPT_FLAG(0, "externs", &command->globals, "with -V, show global variables too"),
+		OPT_FLAG(0, "range", &command->ranges,
+			 "with -V, show where each variable can be read"),
+		OPT_FLAG(0, "bootconfig", &command->bootconfig,
+			 "with -D, print settings for boot-time tracing"),
+		OPT_CHOICE(0, "demangle", &request->demangles,
+			   "show and match a program's names as in its source (the default)"),
+		OPT_CHOICE(0, "demangle-kernel", &request->demangles_kernel,
+			   "the same for the kernel and modules (the default)"),
 		OPT_STRING(0, "filter", &command->filter, "pattern",
 			   "what to list (default for -F: " DEFAULT_FUNCTION_FILTER ")"),
 		PROBE_OPTIONS(request, 'x', 'm', 'k', 's'),
@@ -205,6 +215,8 @@ static struct error *print_definitions(struct probe_command *command)
 	AUTO_PROBE_DEFS struct probe_defs defs = {};
 
 	TRY(probe_request__resolve(&command->request, &command->cache, false, &defs));
+	if (command->bootconfig)
+		return listing__bootconfig(&defs, command->request.options.force, &command->out);
 	return listing__definitions(&defs, command->request.options.force, &command->out);
 }
 
@@ -219,6 +231,8 @@ static char *join_filters(const char *pattern, const char *filter, const char *f
 static struct error *inspect_target(struct probe_command *command)
 {
 	const struct probe_options *options = &command->request.options;
+	const struct variable_choice choice = { command->filter ?: DEFAULT_VARIABLE_FILTER,
+						command->globals, command->ranges };
 	struct probe_scope scope = probe_request__scope(&command->request);
 	AUTO_PROBE_TARGET struct probe_target target = {};
 
@@ -226,8 +240,7 @@ static struct error *inspect_target(struct probe_command *command)
 	if (command->range)
 		return inspect__lines(&target, command->range, options, &command->out);
 	vec__for_each(place, &command->places)
-		TRY(inspect__variables(&target, *place, options, command->globals,
-				       command->filter ?: DEFAULT_VARIABLE_FILTER, &command->out));
+		TRY(inspect__variables(&target, *place, options, &choice, &command->out));
 	if (!command->functions)
 		return NULL;
 

@@ -111,6 +111,8 @@ static struct probe_scope scope_at(const struct probe_request *request, size_t i
 	scope.root = request->options.symfs;
 	scope.namespace_pid = request->namespace_pid;
 	scope.pids = request->pids;
+	scope.keeps_mangled = request->demangles == CHOICE_NO;
+	scope.keeps_kernel_mangled = request->demangles_kernel == CHOICE_NO;
 	return scope;
 }
 

@@ -23,6 +23,7 @@ struct probe_request {
 	VEC(struct probe_scope) scopes;
 	const char *vmlinux, *debuginfod;
 	int namespace_pid;
+	enum choice demangles, demangles_kernel;
 	const int_vec *pids; /* as in a scope */
 	struct probe_options options;
 	bool store; /* the definitions go into the probe cache too */
@@ -53,8 +54,8 @@ struct error *probe_request__set_kernel(void *request, const char *unused);
 		  OPT_PID(0, "target-ns", &(request)->namespace_pid,                          \
 			  "take -x as this process sees it"),                                 \
 		  DEBUGINFOD_OPTION(&(request)->debuginfod),                                  \
-		  OPT_FLAG(0, "inlines", &(request)->options.inlines,                         \
-			   "probe inlined copies too (the default; see --no-inlines)"),       \
+		  OPT_FLAG(0, "no-inlines", &(request)->options.inlines,                      \
+			   "leave out the inlined copies of a function", .inverted = true),   \
 		  OPT_FLAG(0, "merge", &(request)->options.merge,                             \
 			   "make one event of all the sites of a spec"),                      \
 		  OPT_FLAG(0, "inexact", &(request)->options.inexact,                         \

@@ -212,6 +212,7 @@ struct error *function_match__find(struct function_match *match, struct probe_ta
 				   const struct probe_spec *spec)
 {
 	name_pattern__init(&match->pattern, spec->function);
+	match->pattern.keeps_mangled = target->keeps_mangled;
 	if (match_version(match, target, spec))
 		return match->symbols.len ? NULL : not_found(match, target, spec->function);
 

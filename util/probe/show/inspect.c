@@ -4,6 +4,7 @@
 #include <errno.h>
 
 #include "base/pattern.h"
+#include "dwarf/scope/ranges.h"
 #include "dwarf/scope/variables.h"
 #include "elf/demangle.h"
 #include "io/source-file.h"
@@ -56,7 +57,9 @@ static struct error *show_range(struct probe_target *target, const struct line_r
 		return error__new("'%s' starts after the last line, which is %" PRIu64, spec->point,
 				  min(end, source.lines.len) - base);
 
-	AUTO_FREE char *name = range->function ? name__readable(range->function, false) : NULL;
+	AUTO_FREE char *name = !range->function	     ? NULL :
+			       target->keeps_mangled ? xstrdup(range->function) :
+						       name__readable(range->function, false);
 	AUTO_FREE char *title =
 		xasprintf("<%s%s%s:%u>", name ?: "", name ? "@" : "", source.path, first - base);
 
@@ -95,7 +98,26 @@ static bool can_be_read(const struct variables *variables, const struct variable
 		     place.in_memory || !place.offset || place.base == BASE_CONSTANT;
 }
 
-static void show_site(const struct variables *variables, bool globals, const char *filter,
+/* As offsets in @function. What lies in its cold part is left out. */
+static void add_ranges(const struct variables *variables, const struct variable *variable,
+		       const struct raw_symbol *function, const char *name, struct buf *row)
+{
+	u64 start =
+		function->address - (variables->site->address - scope__address(variables->scope));
+	u64 size = probe_target__size_of(variables->target, function) ?: UINT64_MAX;
+	AUTO_VEC variable_range_vec ranges = {};
+	AUTO_BUF struct buf list = {};
+
+	scope__variable_ranges(variables->scope, variable, &ranges);
+	vec__for_each(range, &ranges)
+		if (range->start - start < size)
+			buf__printf(&list, "%s%" PRIu64 "-%" PRIu64, list.len ? "," : "",
+				    range->start - start, range->end - start);
+	if (list.len)
+		buf__printf(row, "\t@<%s+[%s]>", name, buf__string(&list));
+}
+
+static void show_site(const struct variables *variables, const struct variable_choice *choice,
 		      struct buf *out)
 {
 	const struct raw_symbol *function =
@@ -103,7 +125,8 @@ static void show_site(const struct variables *variables, bool globals, const cha
 	const char *name = variables->site->symbol ? variables->site->symbol->name :
 			   function		   ? function->name :
 						     "";
-	AUTO_FREE char *readable = demangle(name, DEMANGLE_NAME);
+	AUTO_FREE char *readable =
+		variables->target->keeps_mangled ? NULL : demangle(name, DEMANGLE_NAME);
 	AUTO_VEC variable_vec all = {};
 	AUTO_ARENA struct arena arena = {};
 	AUTO_VEC string_vec rows = {};
@@ -113,16 +136,26 @@ static void show_site(const struct variables *variables, bool globals, const cha
 	buf__printf(out, "+%" PRIu64 ">\n",
 		    variables->site->address - (function ? function->address : 0));
 	if (variables->scope)
-		scope__variables(variables->scope, globals, &all);
+		scope__variables(variables->scope, choice->globals, &all);
 	vec__for_each(variable, variables->scope ? &all : &variables->locals) {
 		AUTO_BUF struct buf row = {};
 
-		if (!*variable->name || !pattern__matches(filter, variable->name, NULL) ||
-		    !can_be_read(variables, variable))
+		if (!*variable->name || !pattern__matches(choice->filter, variable->name, NULL))
 			continue;
+
+		bool is_readable = can_be_read(variables, variable);
+
+		if (!is_readable && (!choice->ranges || variable->is_global))
+			continue;
+		if (choice->ranges)
+			buf__puts(&row, variable->is_global ? "[EXT]\t" :
+					is_readable	    ? "[VAL]\t" :
+							      "[INV]\t");
 		variable->type.reader->name(&variable->type, &row);
-		vec__push(&rows,
-			  arena__printf(&arena, "\t\t%s\t%s", buf__string(&row), variable->name));
+		buf__printf(&row, "\t%s", variable->name);
+		if (choice->ranges && !variable->is_global && function && variables->scope)
+			add_ranges(variables, variable, function, readable ?: name, &row);
+		vec__push(&rows, arena__printf(&arena, "\t\t%s", buf__string(&row)));
 	}
 	vec__sort(&rows, text__compare_pointers);
 	vec__for_each(row, &rows)
@@ -133,15 +166,15 @@ static void show_site(const struct variables *variables, bool globals, const cha
 }
 
 struct error *inspect__variables(struct probe_target *target, const char *point,
-				 const struct probe_options *options, bool globals,
-				 const char *filter, struct buf *out)
+				 const struct probe_options *options,
+				 const struct variable_choice *choice, struct buf *out)
 {
 	AUTO_ERROR struct error *failure = NULL;
 	AUTO_SPEC struct probe_spec spec = {};
 	AUTO_VEC site_vec sites = {};
 	size_t shown = 0;
 
-	TRY(pattern__check(filter));
+	TRY(pattern__check(choice->filter));
 	TRY(probe_spec__parse(&spec, point));
 	if (spec.arguments.len || spec.is_return)
 		return error__usage(
@@ -158,14 +191,14 @@ struct error *inspect__variables(struct probe_target *target, const char *point,
 					    error__new("is not possible: %s", site->reject_reason) :
 					    variables__open(&variables, target, site);
 
-		if (!err && globals && !variables.scope)
+		if (!err && (choice->globals || choice->ranges) && !variables.scope)
 			err = probe_target__need_debug(target);
 		if (err) {
 			error__free(failure);
 			failure = err;
 			continue;
 		}
-		show_site(&variables, globals, filter, out);
+		show_site(&variables, choice, out);
 		shown++;
 	}
 	return shown ? NULL :

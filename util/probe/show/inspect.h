@@ -7,7 +7,13 @@
 /* -L: the source, with numbers on the lines that can be probed. */
 struct error *inspect__lines(struct probe_target *target, const char *text,
 			     const struct probe_options *options, struct buf *out);
+struct variable_choice {
+	const char *filter;
+	bool globals;
+	bool ranges; /* say where each can be read, and list those that cannot be read here too */
+};
+
 /* -V: the variables that can be read. */
 struct error *inspect__variables(struct probe_target *target, const char *point,
-				 const struct probe_options *options, bool globals,
-				 const char *filter, struct buf *out);
+				 const struct probe_options *options,
+				 const struct variable_choice *choice, struct buf *out);

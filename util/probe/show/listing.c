@@ -18,7 +18,7 @@
 /* Probes of one file are usually listed together, so the last target is kept open. */
 struct lister {
 	const struct cache *cache;
-	const char *vmlinux, *root;
+	const struct probe_scope *asked; /* on the command line */
 	char *key;
 	struct probe_target target;
 	bool usable;
@@ -34,6 +34,9 @@ static struct probe_target *target_of(struct lister *lister, const struct probe_
 		probe_target__close(&lister->target);
 		lister->target = (struct probe_target){};
 		lister->usable = !failed(probe_target__open(&lister->target, scope, lister->cache));
+		lister->target.keeps_mangled = scope->executable ?
+						       lister->asked->keeps_mangled :
+						       lister->asked->keeps_kernel_mangled;
 	}
 	return lister->usable ? &lister->target : NULL;
 }
@@ -62,7 +65,8 @@ static void describe_place(struct probe_target *target, const char *location, bo
 	const struct raw_symbol *function = target && find_address(target, location, &address) ?
 						    probe_target__function_at(target, address) :
 						    NULL;
-	AUTO_FREE char *readable = function ? demangle(function->name, DEMANGLE_NAME) : NULL;
+	AUTO_FREE char *readable =
+		function && !target->keeps_mangled ? demangle(function->name, DEMANGLE_NAME) : NULL;
 
 	struct site site = { .address = function ? address : 0 };
 	const struct scope *scope = function ? site__scope(target, &site) : NULL;
@@ -122,9 +126,9 @@ static void list_site(struct lister *lister, const struct registered_probe *prob
 	AUTO_ARENA struct arena arena = {};
 	AUTO_BUF struct buf text = {};
 	const char *module = module_of(probe, &arena);
-	struct probe_target *target =
-		target_of(lister, &(struct probe_scope){ probe->path, module, lister->vmlinux,
-							 .root = lister->root });
+	struct probe_target *target = target_of(
+		lister, &(struct probe_scope){ probe->path, module, lister->asked->vmlinux,
+					       .root = lister->asked->root });
 	bool is_checked = is_foreign && target && probe->path && *probe->path == '/';
 
 	buf__puts(&text, "on ");
@@ -192,7 +196,7 @@ struct error *listing__probes(const char *filter, const struct probe_scope *scop
 			      const struct cache *cache, struct buf *out)
 {
 	AUTO_REGISTRY struct registry registry = {};
-	struct lister lister = { .cache = cache, .vmlinux = scope->vmlinux, .root = scope->root };
+	struct lister lister = { .cache = cache, .asked = scope };
 
 	TRY(pattern__check(filter));
 	TRY(registry__open(&registry));
@@ -217,9 +221,11 @@ struct error *listing__functions(struct probe_target *target, const char *filter
 		    starts_with(symbol->name, "__pfx_"))
 			continue;
 
-		AUTO_FREE char *full =
-			demangle__applies(symbol->name) ? name__readable(symbol->name, true) : NULL;
-		AUTO_FREE char *bare = name__readable(symbol->name, false);
+		AUTO_FREE char *full = demangle__applies(symbol->name) && !target->keeps_mangled ?
+					       name__readable(symbol->name, true) :
+					       NULL;
+		AUTO_FREE char *bare = target->keeps_mangled ? xstrdup(symbol->name) :
+							       name__readable(symbol->name, false);
 
 		if (pattern__matches(filter, full ?: symbol->name, bare))
 			vec__push(&names, full ? arena__strdup(&arena, full) : symbol->name);
@@ -252,6 +258,47 @@ struct error *listing__definitions(struct probe_defs *defs, bool force, struct b
 				def->path);
 		buf__text(out, command);
 		buf__putc(out, '\n');
+	}
+	return NULL;
+}
+
+/* A bootconfig value has no escapes, so it can hold only one kind of quote. */
+static struct error *add_boot_probe(const struct probe_def *def, struct buf *out)
+{
+	char quote = strchr(def->arguments, '\'') ? '"' : '\'';
+
+	if (def->is_uprobe)
+		return error__new(
+			"--bootconfig takes only probes in the kernel, and %s is a program",
+			def->path);
+	if (strchr(def->arguments, quote))
+		return error__new("bootconfig cannot hold both kinds of quote, as in%s",
+				  def->arguments);
+	buf__putc(out, quote);
+	buf__text(out, def->location);
+	buf__puts(out, def->is_return ? "%return" : "");
+	buf__text(out, def->arguments);
+	buf__putc(out, quote);
+	return NULL;
+}
+
+struct error *listing__bootconfig(struct probe_defs *defs, bool force, struct buf *out)
+{
+	AUTO_NAMER struct namer namer = { .force = force };
+
+	vec__for_each(def, &defs->all) {
+		bool is_first = def == defs->all.items || def[-1].event_number != def->event_number;
+
+		TRY(namer__propose(&namer, defs, def));
+		namer__confirm(&namer, def);
+		if (!def->is_uprobe && !streq(def->group, "probe") && !streq(def->group, "kprobes"))
+			return error__new(
+				"boot-time probes are all in the group kprobes, so '%s' cannot be used",
+				def->group);
+		if (is_first)
+			buf__printf(out, "ftrace.event.kprobes.%s.probes = ", def->event);
+		TRY(add_boot_probe(def, out));
+		buf__puts(out, probe_defs__count_in_event(defs, def) > 1 ? ",\n\t" : "\n");
 	}
 	return NULL;
 }

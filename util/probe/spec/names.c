@@ -361,6 +361,8 @@ static bool stem_matches(const struct name_pattern *pattern, const char *stem)
 
 	if (is_glob ? glob__matches(pattern->typed, stem) : streq(pattern->typed, stem))
 		return true;
+	if (pattern->keeps_mangled && demangle__applies(stem))
+		return false;
 
 	AUTO_FREE char *readable = demangle(stem, DEMANGLE_NAME);
 

@@ -18,9 +18,10 @@ enum name_mode {
 struct name_pattern {
 	const char *typed;
 	enum name_mode mode;
-	char *name;	  /* without parameters or needless spaces */
-	char *parameters; /* in a canonical form; NULL if none were typed */
-	char *substring;  /* that every mangled form of the name contains */
+	bool keeps_mangled; /* a symbol matches only as it is stored */
+	char *name;	    /* without parameters or needless spaces */
+	char *parameters;   /* in a canonical form; NULL if none were typed */
+	char *substring;    /* that every mangled form of the name contains */
 };
 
 #define AUTO_PATTERN GUARD(name_pattern__free)

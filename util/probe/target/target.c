@@ -221,6 +221,8 @@ struct error *probe_target__open(struct probe_target *target, const struct probe
 {
 	target->paths = (struct search_paths){ cache, .root = scope->root };
 	target->release = kernel__release(&target->arena);
+	target->keeps_mangled =
+		scope->executable ? scope->keeps_mangled : scope->keeps_kernel_mangled;
 	if (scope->executable) {
 		TRY(open_program(target, scope));
 	} else if (scope->module) {

@@ -14,6 +14,7 @@ struct probe_scope {
 	int namespace_pid;	/* --target-ns, or 0 */
 	const int_vec *pids;	/* -p: -x means the file that these processes have mapped */
 	const char *root;	/* --symfs; the paths above are still those of this machine */
+	bool keeps_mangled, keeps_kernel_mangled; /* --no-demangle, --no-demangle-kernel */
 };
 
 struct probe_target {
@@ -25,6 +26,7 @@ struct probe_target {
 	struct build_id id;
 	const char *release;
 	struct search_paths paths;
+	bool keeps_mangled; /* names are shown and matched only as they are stored */
 
 	struct elf_file *binary, *symbol_file; /* either may be NULL */
 	struct kallsyms kallsyms;	       /* read when needed */
