@@ -3,7 +3,7 @@
 
 RECORDED := tests/fixtures/recording
 
-$(foreach name,server leaves runtime jit-events moves-code plugins hits family naps,\
+$(foreach name,server leaves runtime jit-events activity moves-code plugins hits family naps,\
 	$(eval $(call fixture,$(name),$(RECORDED)/$(name).c,-g)))
 
 FRAMES := -O2 -g -fno-builtin

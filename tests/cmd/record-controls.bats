@@ -186,6 +186,8 @@ time.sleep(300)' >spinner.out &
 	record -d --proc-map-timeout 1 -p "$spinner" true
 	matches "$err" "read only [0-9]+ mappings of process $spinner in 1 ms"
 	(($(records kperf MMAP2) < 30000))
+	ok kperf trace -F --no-syscalls --proc-map-timeout 1 -p "$spinner" true
+	matches "$err" "read only [0-9]+ mappings of process $spinner in 1 ms"
 }
 
 @test "--per-thread opens counters that follow each thread, and inherits none" {

@@ -82,8 +82,6 @@ with_paths() { # CHECK...
 	at_least "$took" 200000
 	at_least $((start + length + 2)) $((began + took))
 	matches "$err" $'\n'" {39}nap \\($PWD/syscalls\\)"$'\n'' {39}main '
-	ok kperf trace --max-stack 1 -e kill ./syscalls nothing
-	has "$err" '--max-stack has no effect'
 	ok kperf trace -q --duration 1h ./syscalls nap
 	empty "$err"
 }

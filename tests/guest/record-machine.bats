@@ -31,6 +31,9 @@ setup() {
 	mkdir /sys/fs/cgroup/box
 	ok kperf record -F 200 -e cpu-clock:u -a -G box -- sh -c \
 		"$FIXTURES/spin-rebuilt 100; echo 0 >/sys/fs/cgroup/box/cgroup.procs; $FIXTURES/spin 200"
+	ok kperf trace --no-bpf -a -G box -e getppid -- sh -c \
+		"$FIXTURES/activity phases; echo 0 >/sys/fs/cgroup/box/cgroup.procs; exec $FIXTURES/activity phases"
+	same "$(count "$err" 'activity/[0-9]+ getppid')" 1
 	rmdir /sys/fs/cgroup/box
 	ok perf report --stdio -i perf.data -s sym
 	has "$out" heavy_loop

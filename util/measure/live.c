@@ -28,6 +28,7 @@ struct error *live__open(struct live *live, struct measure_setup *setup,
 	live->source.ring_pages = setup->ring_pages;
 	live->source.drain_options = setup->drain;
 	live->source.synthesis = setup->synthesis;
+	live->source.delay_ms = setup->sampling.delay_ms;
 	live->source.interval_ms = interval_ms;
 	live->source.kernel_maps.is_live = true;
 	source__name_modules(&live->source, &setup->request);

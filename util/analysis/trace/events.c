@@ -237,7 +237,8 @@ static void trim_events(struct syscall_events *events, struct event_list *list, 
 	for (size_t i = enter; i < list->all.len; i++)
 		if (i != enter + 1)
 			drop_stacks(&list->all.items[i]->attr);
-	list->all.items[enter + 1]->attr.exclude_callchain_kernel = 1;
+	list->all.items[enter + 1]->attr.exclude_callchain_kernel =
+		!events->options->has_kernel_frames;
 	attr->sample_regs_user = call_abi__registers();
 	attr->sample_type |= attr->sample_regs_user ? PERF_SAMPLE_REGS_USER : 0;
 	if (events->memory)
@@ -338,6 +339,9 @@ struct error *syscall_events__add(struct syscall_events *events, struct measure_
 	const struct syscall_choice *choice = &events->options->choice;
 	struct sampling *sampling = &setup->sampling;
 
+	if (sampling->cgroups && strchr(sampling->cgroups, ','))
+		return error__usage(
+			"with system calls, -G takes one cgroup, which is for all events");
 	if (sampling->overwrite)
 		return error__usage(
 			"--overwrite drops records without a trace, so calls could not be paired");

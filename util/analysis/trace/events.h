@@ -14,6 +14,7 @@
 
 #define ENTER_EVENT "raw_syscalls:sys_enter"
 #define EXIT_EVENT "raw_syscalls:sys_exit"
+#define RUN_TIME_EVENT "sched:sched_stat_runtime"
 /* The names of the events that serve those two, apart from NOTES_EVENT. */
 #define MEMORY_EVENT "trace:memory"	/* struct captured_memory */
 #define EXEC_EVENT "trace:exec"		/* sched:sched_process_exec */

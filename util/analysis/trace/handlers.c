@@ -6,6 +6,7 @@
 #include "analysis/trace/abi.h"
 #include "analysis/trace/descriptor-effects.h"
 #include "analysis/trace/events.h"
+#include "analysis/trace/faults.h"
 #include "analysis/trace/notes.h"
 
 #define SEND_SIZE (1 << 16)
@@ -17,6 +18,11 @@ enum {
 };
 enum {
 	FIELD_FILENAME
+};
+enum {
+	FIELD_RUNNING_TID,
+	FIELD_RUN_TIME,
+	FIELD_CURRENT_TID
 };
 
 static struct error *flush_if_full(struct tracer *tracer)
@@ -52,6 +58,9 @@ static struct traced_task *caller_of(struct tracer *tracer, const struct hit *hi
 	if (!tracer->has_seen_chosen_task)
 		tracer->has_seen_chosen_task = tracer__shows_task(tracer, task->pid, task->tid);
 	tracer->lines.first_time = tracer->lines.first_time ?: hit->sample.time;
+	if (unlikely(tracer->options->prints_samples) && !tracer->switches.is_off &&
+	    tracer__shows_task(tracer, task->pid, task->tid))
+		trace_lines__print_sample(&tracer->lines, task, &hit->sample);
 	return task;
 }
 
@@ -288,6 +297,7 @@ static struct error *on_note(void *state, const struct hit *hit)
 		syscall_table__declare(&tracer->table, note.number, note.text);
 	if (note.kind == NOTE_DESCRIPTOR && task)
 		add_initial_descriptor(task, &note);
+	tracer->paths_from_proc += note.kind == NOTE_DESCRIPTOR && task;
 	if (note.kind == NOTE_UNNAMED_DESCRIPTORS && task)
 		descriptor_table__stop_naming(task->descriptors);
 	if (note.kind == NOTE_IGNORED_PROCESS)
@@ -298,17 +308,62 @@ static struct error *on_note(void *state, const struct hit *hit)
 	return NULL;
 }
 
+static bool wants_hit(const struct tracer *tracer, const struct sample *sample)
+{
+	return tracer__shows_task(tracer, sample->pid, sample->tid) &&
+	       !tracer__ignores(tracer, sample->pid);
+}
+
+static void add_to_summary(struct tracer *tracer, const struct hit *hit,
+			   struct thread_activity activity)
+{
+	struct traced_task *task = task_of(tracer, hit);
+
+	if (!task || !trace_options__has_summary(tracer->options))
+		return;
+	update_comm(task, hit->threads);
+	trace_summary__add_activity(&tracer->summary, task, activity);
+}
+
 static struct error *on_other_event(void *state, const struct hit *hit)
 {
 	struct tracer *tracer = state;
-	const struct sample *sample = &hit->sample;
+	const struct trace_options *options = tracer->options;
+	enum fault_kinds fault = faults__kind_of(hit->sample.event);
 
-	tracer->lines.first_time = tracer->lines.first_time ?: sample->time;
-	if (!tracer->options->only_summary &&
-	    tracer__shows_task(tracer, sample->pid, sample->tid) &&
-	    !tracer__ignores(tracer, sample->pid))
+	tracer->lines.first_time = tracer->lines.first_time ?: hit->sample.time;
+	if (!wants_hit(tracer, &hit->sample) ||
+	    !event_switch__passes(&tracer->switches, hit->sample.event) ||
+	    (options->faults && fault & ~options->faults))
+		return NULL;
+	if (fault)
+		add_to_summary(tracer, hit,
+			       (struct thread_activity){ .major_faults = fault == FAULTS_MAJOR,
+							 .minor_faults = fault == FAULTS_MINOR });
+	if (!options->only_summary && tracer__is_deep_enough(tracer, hit))
 		trace_lines__print_hit(&tracer->lines, hit);
 	return flush_if_full(tracer);
+}
+
+/* A task that wakes another also brings up to date the time of whatever runs on that one's CPU. */
+static struct error *on_run_time(void *state, const struct hit *hit)
+{
+	struct tracer *tracer = state;
+	s32 tid = (s32)hit__number(hit, FIELD_RUNNING_TID);
+	struct thread_activity activity = { .run_time = hit__number(hit, FIELD_RUN_TIME) };
+	struct traced_task *other = traced_tasks__find(&tracer->tasks, tid);
+	s32 current = (s32)hit__number(hit, FIELD_CURRENT_TID);
+
+	if (hit->sample.event != tracer->run_time_event)
+		return on_other_event(state, hit);
+	if (tracer->switches.is_off)
+		return NULL;
+	/* The fields have the ids of the first pid namespace, which may not be ours. */
+	if (tid == current && wants_hit(tracer, &hit->sample))
+		add_to_summary(tracer, hit, activity);
+	else if (current == hit->sample.tid && other && other->summary)
+		trace_summary__add_activity(&tracer->summary, other, activity);
+	return NULL;
 }
 
 static struct error *on_fork(void *state, const struct hit *hit)
@@ -410,13 +465,21 @@ static struct error *on_mapping(void *state, const struct hit *hit)
 }
 
 static const struct handler handlers[] = {
-	{ ENTER_EVENT, on_enter, .fields = { { "id", .type = NUMBER_FIELD } } },
+	{ ENTER_EVENT, on_enter, .fields = { { "id", .type = NUMBER_FIELD } },
+	  .is_optional = true },
 	{ EXIT_EVENT, on_return,
-	  .fields = { { "id", .type = NUMBER_FIELD }, { "ret", .type = NUMBER_FIELD } } },
+	  .fields = { { "id", .type = NUMBER_FIELD }, { "ret", .type = NUMBER_FIELD } },
+	  .is_optional = true },
 	{ MEMORY_EVENT, on_memory, .is_optional = true },
 	{ STRINGS_PREFIX "*", on_strings, .is_optional = true },
 	{ EXEC_EVENT, on_exec_name, { { "filename", .type = TEXT_FIELD } }, .is_optional = true },
 	{ NOTES_EVENT, on_note, .is_optional = true },
+	{ RUN_TIME_EVENT,
+	  on_run_time,
+	  { { "pid", .type = NUMBER_FIELD },
+	    { "runtime", .type = NUMBER_FIELD },
+	    { "common_pid", .type = NUMBER_FIELD } },
+	  .is_optional = true },
 	{ ANY_SAMPLE, .handle = on_other_event },
 	{ .handle = on_fork, .records = 1 << PERF_RECORD_FORK },
 	{ .handle = on_task_exit, .records = 1 << PERF_RECORD_EXIT },
@@ -425,12 +488,37 @@ static const struct handler handlers[] = {
 	{},
 };
 
-struct consumer tracer__consumer(struct tracer *tracer)
+static struct error *check_switch(const struct tracer *tracer, const struct event *event)
 {
+	if (event &&
+	    (event == tracer->run_time_event || starts_with(event->name, "raw_syscalls:") ||
+	     starts_with(event->name, "trace:")))
+		return error__usage(
+			"--switch-on and --switch-off take an event of -e or --probe, not %s",
+			event->name);
+	return NULL;
+}
+
+/* --sched's own event comes after any that the user has named. */
+struct error *tracer__init(struct tracer *tracer)
+{
+	const struct trace_options *options = tracer->options;
+	const struct event_list *events = &tracer->session->recording.events;
+
+	vec__for_each(event, &events->all)
+		if (options->sums_run_time && streq((*event)->name, RUN_TIME_EVENT))
+			tracer->run_time_event = *event;
 	tracer->table.choice = &tracer->options->choice;
 	tracer->lines = (struct trace_lines){ tracer->options, .session = tracer->session };
 	tracer->summary.options = tracer->options;
 	tracer->is_x86 = arch__native() && arch__is_x86(arch__native());
+	TRY(event_switch__init(&tracer->switches, &options->switches, events));
+	return check_switch(tracer, tracer->switches.on) ?:
+							   check_switch(tracer, tracer->switches.off);
+}
+
+struct consumer tracer__consumer(struct tracer *tracer)
+{
 	return (struct consumer){ tracer,
 				  handlers,
 				  NEEDS_TIME | NEEDS_GAPS,

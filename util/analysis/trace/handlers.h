@@ -4,5 +4,6 @@
 
 #include "analysis/trace/tracer.h"
 
-/* Sets the tracer up too. */
+/* Call it first, once the session is open. */
+struct error *tracer__init(struct tracer *tracer);
 struct consumer tracer__consumer(struct tracer *tracer);

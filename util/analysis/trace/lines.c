@@ -2,6 +2,7 @@
 #include "analysis/trace/lines.h"
 
 #include "analysis/trace/arguments.h"
+#include "analysis/trace/faults.h"
 
 #define RESULT_COLUMN 70
 #define STACK_INDENT 39
@@ -22,10 +23,14 @@ static void print_time(struct trace_lines *lines, u64 time)
 			   10, &lines->out);
 }
 
-static void print_thread(const char *comm, s32 tid, struct buf *out)
+static void print_thread(struct trace_lines *lines, const char *comm, s32 tid)
 {
-	buf__puts(out, comm);
-	buf__putc(out, '/');
+	struct buf *out = &lines->out;
+
+	if (!lines->options->hides_comm) {
+		buf__puts(out, comm);
+		buf__putc(out, '/');
+	}
 	buf__decimal(out, tid, 0, ' ');
 	buf__putc(out, ' ');
 }
@@ -46,7 +51,7 @@ static void print_start(struct trace_lines *lines, const struct traced_task *tas
 	} else {
 		buf__puts(out, " (         ): ");
 	}
-	print_thread(task->comm, task->tid, out);
+	print_thread(lines, task->comm, task->tid);
 }
 
 /* All up to the result. */
@@ -97,7 +102,8 @@ void trace_lines__print_entries(struct trace_lines *lines, u64 time)
 void trace_lines__enter(struct trace_lines *lines, struct traced_task *task)
 {
 	/* With these, it is not known before its return whether a call is shown. */
-	if (!lines->options->only_failures && !lines->options->has_min_duration)
+	if (!lines->options->only_failures && !lines->options->has_min_duration &&
+	    !lines->options->min_stack)
 		vec__push(&lines->unprinted, task);
 }
 
@@ -160,24 +166,61 @@ void trace_lines__print_unfinished(struct trace_lines *lines, struct traced_task
 	print_entry(lines, task);
 }
 
-void trace_lines__print_hit(struct trace_lines *lines, const struct hit *hit)
+static void print_fields(struct tracing *tracing, const struct tracepoint *tracepoint,
+			 struct cursor raw, struct buf *out)
+{
+	AUTO_VEC string_vec names = {};
+
+	tracepoint__field_names(tracepoint, &names);
+	vec__for_each(name, &names) {
+		buf__puts(out, name == names.items ? "" : ", ");
+		buf__text(out, *name);
+		buf__puts(out, ": ");
+		tracing__print_field(tracing, tracepoint, *name, raw, out);
+	}
+}
+
+static void print_event(struct trace_lines *lines, const struct sample *sample)
 {
 	struct recording *recording = &lines->session->recording;
-	const struct sample *sample = &hit->sample;
 	const struct tracepoint *tracepoint = recording__tracepoint(recording, sample->event);
+	struct buf *out = &lines->out;
+
+	buf__text(out, sample->event->name);
+	buf__putc(out, '(');
+	if (tracepoint && lines->options->prints_fields)
+		print_fields(recording->tracing, tracepoint, sample->raw, out);
+	else if (tracepoint)
+		tracing__print(recording->tracing, tracepoint, sample->raw, out);
+	buf__putc(out, ')');
+}
+
+void trace_lines__print_hit(struct trace_lines *lines, const struct hit *hit)
+{
+	const struct sample *sample = &hit->sample;
+	bool is_fault = faults__kind_of(sample->event);
 	struct buf *out = &lines->out;
 
 	trace_lines__print_entries(lines, sample->time);
 	print_time(lines, sample->time);
-	buf__puts(out, " (         ): ");
-	print_thread(hit__comm(hit__locate(hit)), sample->tid, out);
-	buf__text(out, sample->event->name);
-	buf__putc(out, '(');
-	if (tracepoint)
-		tracing__print(recording->tracing, tracepoint, sample->raw, out);
-	buf__puts(out, ")\n");
+	buf__puts(out, is_fault ? " ( 0.000 ms): " : " (         ): ");
+	print_thread(lines, hit__comm(hit__locate(hit)), sample->tid);
+	if (is_fault)
+		faults__print(lines->session, hit, out);
+	else
+		print_event(lines, sample);
+	buf__putc(out, '\n');
 	print_stack(lines, hit);
 	lines->count++;
+}
+
+void trace_lines__print_sample(struct trace_lines *lines, const struct traced_task *task,
+			       const struct sample *sample)
+{
+	buf__printf(&lines->out, "%22s ", sample->event->name);
+	print_milliseconds(sample->time, 10, &lines->out);
+	buf__printf(&lines->out, " %s %d/%d [%d]\n", task->comm, sample->pid, sample->tid,
+		    sample->cpu);
 }
 
 void trace_lines__free(struct trace_lines *lines)

@@ -34,6 +34,9 @@ void trace_lines__skip_call(struct trace_lines *lines, struct traced_task *task)
 void trace_lines__print_entries(struct trace_lines *lines, u64 time);
 /* A sample of any other event. */
 void trace_lines__print_hit(struct trace_lines *lines, const struct hit *hit);
+/* The task, time and CPU of an entry or an exit. */
+void trace_lines__print_sample(struct trace_lines *lines, const struct traced_task *task,
+			       const struct sample *sample);
 void trace_lines__free(struct trace_lines *lines);
 
 static inline bool trace_lines__are_full(const struct trace_lines *lines)

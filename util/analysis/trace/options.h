@@ -3,6 +3,14 @@
 #pragma once
 
 #include "analysis/trace/choice.h"
+#include "replay/event-switch.h"
+
+enum fault_kinds {
+	FAULTS_NONE,
+	FAULTS_MAJOR = 1 << 0,
+	FAULTS_MINOR = 1 << 1,
+	FAULTS_ALL = FAULTS_MAJOR | FAULTS_MINOR,
+};
 
 struct trace_options {
 	struct syscall_choice choice;
@@ -13,6 +21,12 @@ struct trace_options {
 	u64 min_duration; /* nanoseconds */
 	bool full_times;
 	bool no_bpf;
+	enum fault_kinds faults;
+	bool sums_run_time, has_tool_stats;
+	bool hides_comm, prints_samples, prints_fields;
+	bool has_kernel_frames; /* in the stacks of calls */
+	u64 min_stack;
+	struct switch_options switches;
 	u64 max_lines, max_stack; /* UINT64_MAX for no limit */
 	const char *output;	  /* may be NULL */
 	int_vec ignored_pids;
@@ -24,6 +38,11 @@ struct trace_options {
 		.max_lines = UINT64_MAX, .max_stack = UINT64_MAX \
 	}
 #define AUTO_TRACE_OPTIONS GUARD(trace_options__free)
+
+static inline bool trace_options__has_summary(const struct trace_options *options)
+{
+	return options->only_summary || options->with_summary;
+}
 
 static inline void trace_options__free(struct trace_options *options)
 {

@@ -20,6 +20,7 @@ struct thread_summary {
 	s32 pid, tid;
 	char comm[TASK_COMM_SIZE];
 	u64 events;
+	struct thread_activity activity;
 	struct hashmap by_syscall; /* struct call_totals */
 };
 
@@ -79,6 +80,19 @@ void trace_summary__add(struct trace_summary *summary, struct traced_task *task)
 	stats__add(&totals->times, (double)time);
 }
 
+void trace_summary__add_activity(struct trace_summary *summary, struct traced_task *task,
+				 struct thread_activity activity)
+{
+	struct thread_summary *thread = thread_of(summary, task);
+	u64 faults = activity.major_faults + activity.minor_faults;
+
+	thread->events += faults;
+	summary->events += faults;
+	thread->activity.major_faults += activity.major_faults;
+	thread->activity.minor_faults += activity.minor_faults;
+	thread->activity.run_time += activity.run_time;
+}
+
 static int compare_errors(const void *a, const void *b)
 {
 	return compare(((const struct error_count *)a)->number,
@@ -132,11 +146,28 @@ static int compare_totals(const void *left, const void *right)
 						   strcmp((*a)->syscall->name, (*b)->syscall->name);
 }
 
+/* Ends the heading of a table. */
+static void print_activity(const struct trace_options *options,
+			   const struct thread_activity *activity, struct rows *rows)
+{
+	if (activity->major_faults || (rows->is_json && options->faults & FAULTS_MAJOR))
+		ROWS_CELL(rows, "major_faults", activity->major_faults, ", %" PRIu64 " majfaults",
+			  activity->major_faults);
+	if (activity->minor_faults || (rows->is_json && options->faults & FAULTS_MINOR))
+		ROWS_CELL(rows, "minor_faults", activity->minor_faults, ", %" PRIu64 " minfaults",
+			  activity->minor_faults);
+	if (options->sums_run_time)
+		ROWS_CELL(rows, "runtime_ns", activity->run_time, ", %.3f msec",
+			  activity->run_time / 1e6);
+	rows__label(rows, "\n\n");
+}
+
 static struct error *print_table(const struct trace_summary *summary,
 				 const struct thread_summary *thread, struct rows *rows)
 {
 	AUTO_VEC VEC(struct call_totals *) sorted = {};
 
+	print_activity(summary->options, &thread->activity, rows);
 	hashmap__for_each(entry, &thread->by_syscall)
 		vec__push(&sorted, entry->pointer);
 	vec__sort(&sorted, compare_totals);
@@ -160,8 +191,8 @@ static struct error *print_thread(const struct trace_summary *summary,
 	ROWS_CELL(rows, "comm", (const char *)thread->comm, " %s", thread->comm);
 	ROWS_VALUE(rows, "pid", thread->pid);
 	ROWS_CELL(rows, "tid", thread->tid, " (%d), ", thread->tid);
-	ROWS_CELL(rows, "events", thread->events, "%" PRIu64 " events, %.1f%%\n\n", thread->events,
-		  100.0 * thread->events / summary->events);
+	ROWS_CELL(rows, "events", thread->events, "%" PRIu64 " events, %.1f%%", thread->events,
+		  100.0 * thread->events / (summary->events ?: 1));
 	TRY(print_table(summary, thread, rows));
 	return rows__end_row(rows);
 }
@@ -179,7 +210,7 @@ struct error *trace_summary__print(struct trace_summary *summary, struct rows *r
 	rows__label(rows, "\n Summary of events:\n\n");
 	ROWS_VALUE(rows, "unfinished_calls", summary->unfinished);
 	if (summary->options->sums_threads) {
-		ROWS_CELL(rows, "events", summary->events, " total, %" PRIu64 " events\n\n",
+		ROWS_CELL(rows, "events", summary->events, " total, %" PRIu64 " events",
 			  summary->events);
 		return print_table(summary,
 				   summary->threads.len ? summary->threads.items[0] :

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "analysis/trace/events.h"
+#include "analysis/trace/faults.h"
 #include "analysis/trace/handlers.h"
 #include "analysis/trace/notes.h"
 #include "io/log.h"
@@ -32,6 +33,21 @@ static struct error *print_summary(struct tracer *tracer)
 	return rows__finish(&rows);
 }
 
+static struct error *print_tool_stats(struct tracer *tracer)
+{
+	buf__printf(&tracer->lines.out,
+		    "Stats:\n  vfs_getname : %" PRIu64 "\n proc_getname: %" PRIu64 "\n",
+		    tracer->paths_from_calls, tracer->paths_from_proc);
+	return live_output__send(tracer->output, &tracer->lines.out);
+}
+
+void trace__warn_of_switch(const struct event_switch *switches)
+{
+	if (switches->on && !switches->was_on)
+		log__warn("nothing is shown, because %s of --switch-on never came",
+			  switches->on->name);
+}
+
 static void warn_of_limits(const struct tracer *tracer, bool has_summary)
 {
 	bool has_exclusions = tracer->table.recorded.unwanted.len;
@@ -53,12 +69,14 @@ static void warn_of_limits(const struct tracer *tracer, bool has_summary)
 
 static struct error *finish(struct tracer *tracer, u64 end)
 {
-	bool has_summary = tracer->options->only_summary || tracer->options->with_summary;
+	bool has_summary = trace_options__has_summary(tracer->options);
 
 	tracer__finish(tracer, end);
 	TRY(live_output__send(tracer->output, &tracer->lines.out));
 	TRY(has_summary ? print_summary(tracer) : NULL);
+	TRY(tracer->options->has_tool_stats ? print_tool_stats(tracer) : NULL);
 	TRY(backlog__flush(&tracer->output->backlog));
+	trace__warn_of_switch(&tracer->switches);
 	warn_of_limits(tracer, has_summary);
 	return NULL;
 }
@@ -86,14 +104,24 @@ struct error *trace__measure(const struct trace_options *options, struct measure
 
 	TRY(trace__open_output(options->output, !options->is_json, &output));
 	live.source.stdout_is_taken = options->is_json && !output.file.path;
-	TRY(live__start(&live, setup, &(struct session_options){ .globals = setup->globals },
-			TRACE_LATENCY_MS));
+	TRY(live__open(&live, setup, &(struct session_options){ .globals = setup->globals },
+		       TRACE_LATENCY_MS));
+	TRY(tracer__init(&tracer));
+	TRY(source__start(&live.source));
 	live.source.output = &output.backlog;
 	TRY(follow(&tracer, &live));
 
 	source__stop_command(&live.source);
 	TRY(finish(&tracer, live.source.drain_time - namespace__monotonic_offset()));
 	return source__outcome(&live.source, setup->request.options.inexact);
+}
+
+static struct error *require_stacks(const struct recording *recording)
+{
+	vec__for_each(event, &recording->events.all)
+		if (event__has_stack(*event))
+			return NULL;
+	return error__new("%s has no stacks, which --min-stack needs", recording->path);
 }
 
 /* The numbers of calls and the values of flags differ between architectures. */
@@ -110,6 +138,11 @@ static struct error *check_recording(const struct trace_options *options,
 	if (options->output && stat(options->output, &st) == 0 && S_ISREG(st.st_mode) &&
 	    file__key(&st) == file__key(&recording->stat))
 		return error__new("-o would overwrite the recording, %s", recording->path);
+	TRY(faults__require(options->faults, recording));
+	TRY(options->sums_run_time ?
+		    dispatch__require(recording, RUN_TIME_EVENT, "kperf trace record --sched") :
+		    NULL);
+	TRY(options->min_stack ? require_stacks(recording) : NULL);
 	TRY(dispatch__require(recording, ENTER_EVENT, "kperf trace record"));
 	return dispatch__require(recording, EXIT_EVENT, "kperf trace record");
 }
@@ -148,6 +181,7 @@ struct error *trace__read(const struct trace_options *options, const struct sess
 
 	TRY(session__open(&session, input));
 	TRY(check_recording(options, &session.recording));
+	TRY(tracer__init(&tracer));
 	TRY(trace__open_output(options->output, !options->is_json, &output));
 	output.backlog.has_reader = false; /* nothing is lost by waiting for it */
 	TRY(replay__run(&session, tracer__consumer(&tracer)));

@@ -12,6 +12,7 @@
 
 /* @path is that of -o, or NULL. Then the output is standard output, or standard error. */
 struct error *trace__open_output(const char *path, bool prefers_stderr, struct live_output *output);
-/* The setup has had syscall_events__add() and measure_setup__prepare(). */
+void trace__warn_of_switch(const struct event_switch *switches);
+/* The setup has had measure_setup__prepare(), and for system calls syscall_events__add(). */
 struct error *trace__measure(const struct trace_options *options, struct measure_setup *setup);
 struct error *trace__read(const struct trace_options *options, const struct session_options *input);

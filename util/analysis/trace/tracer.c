@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "analysis/trace/tracer.h"
 
+#include "analysis/trace/arguments.h"
 #include "analysis/trace/descriptor-effects.h"
 
 bool tracer__shows_task(const struct tracer *tracer, s32 pid, s32 tid)
@@ -19,7 +20,15 @@ bool tracer__wants_call(const struct tracer *tracer, const struct traced_task *t
 	/* Such a call is the program's own only if its exit has its number. */
 	if (call->syscall->serves_uprobes && !call->has_returned)
 		return false;
-	return call->syscall->is_chosen && tracer__shows_task(tracer, task->pid, task->tid);
+	return call->syscall->is_chosen && !tracer->switches.is_off &&
+	       tracer__shows_task(tracer, task->pid, task->tid);
+}
+
+bool tracer__is_deep_enough(const struct tracer *tracer, const struct hit *hit)
+{
+	return !tracer->options->min_stack ||
+	       (hit && event__has_stack(hit->sample.event) &&
+		hit__stack(hit__locate(hit))->len >= tracer->options->min_stack);
 }
 
 /* Whether --failure and --duration let it pass, if it has lasted until @end. */
@@ -28,6 +37,12 @@ static bool passes(const struct trace_options *options, const struct call *call,
 	return (!options->only_failures || call__errno(call)) &&
 	       (!options->has_min_duration || (call->has_values && end > call->start &&
 					       end - call->start > options->min_duration));
+}
+
+static bool has_read_path(const struct call *call)
+{
+	return call->has_entry && signature__has(&call->syscall->signature, ARGUMENT_STRING) &&
+	       !call__lacks_string(call);
 }
 
 void tracer__finish_call(struct tracer *tracer, struct traced_task *task, const struct hit *exit)
@@ -42,10 +57,13 @@ void tracer__finish_call(struct tracer *tracer, struct traced_task *task, const 
 	if (is_wanted_call && !is_second_return &&
 	    (options->with_summary || (options->only_summary && is_passing)))
 		trace_summary__add(&tracer->summary, task);
-	if (is_wanted_call && is_passing && !options->only_summary)
+	if (is_wanted_call && is_passing && !options->only_summary &&
+	    tracer__is_deep_enough(tracer, exit))
 		trace_lines__print_call(&tracer->lines, task, exit);
 	else
 		trace_lines__skip_call(&tracer->lines, task);
+	if (unlikely(options->has_tool_stats))
+		tracer->paths_from_calls += has_read_path(call);
 	if (call->has_returned && tracer->follows_descriptors)
 		descriptors__return(&task->descriptors, call);
 	traced_task__end_call(task);
@@ -58,7 +76,7 @@ static bool abandon_call(struct tracer *tracer, struct traced_task *task, u64 en
 	bool is_wanted_call = task->call.syscall && tracer__wants_call(tracer, task);
 
 	if (is_wanted_call && !tracer->options->only_summary &&
-	    passes(tracer->options, &task->call, end))
+	    tracer__is_deep_enough(tracer, NULL) && passes(tracer->options, &task->call, end))
 		trace_lines__print_unfinished(&tracer->lines, task);
 	else
 		trace_lines__skip_call(&tracer->lines, task);

@@ -21,6 +21,9 @@ struct tracer {
 	int_vec ignored_pids; /* those that the recorder was to leave out */
 	struct trace_lines lines;
 	struct trace_summary summary;
+	struct event_switch switches;
+	const struct event *run_time_event; /* that of --sched, or NULL */
+	u64 paths_from_calls, paths_from_proc;
 	bool follows_descriptors, is_x86;
 	bool has_seen_compat;
 	bool has_seen_chosen_task; /* one that -p or -t names */
@@ -43,6 +46,8 @@ void tracer__remove_task(struct tracer *tracer, struct traced_task *task);
 void tracer__ignore_process(struct tracer *tracer, s32 pid);
 bool tracer__ignores(const struct tracer *tracer, s32 pid);
 bool tracer__shows_task(const struct tracer *tracer, s32 pid, s32 tid);
+/* Whether --min-stack lets it pass. @hit may be NULL. */
+bool tracer__is_deep_enough(const struct tracer *tracer, const struct hit *hit);
 /* Whether the task's call is chosen, whatever its result and duration. */
 bool tracer__wants_call(const struct tracer *tracer, const struct traced_task *task);
 /* The task's call has returned, or never will. @exit has its stack, and may be NULL. */
