@@ -219,7 +219,17 @@ TEST(metrics_alone_have_a_column_each)
 			    "CPU0,,1.50,12.50,\nCPU1,,,25.00,\n");
 }
 
-RUN_TESTS(T(a_percore_event_is_summed_over_the_cpus_of_a_core),
+TEST(an_event_without_counters_is_not_left_out)
+{
+	AUTO_BENCH struct bench bench = {};
+
+	set_up(&bench, "r1", 0);
+	add_run(&bench, NULL);
+	assert_string_equal(print(&bench, ","), "<not counted>,,r1,0,100.00,,\n");
+}
+
+RUN_TESTS(T(an_event_without_counters_is_not_left_out),
+	  T(a_percore_event_is_summed_over_the_cpus_of_a_core),
 	  T(merged_kinds_of_core_are_not_each_scaled_to_the_whole_time),
 	  T(metrics_alone_have_a_column_each), T(a_count_is_scaled_by_its_share_of_time),
 	  T(the_spread_is_the_standard_error), T(each_cpu_is_scaled_by_itself),

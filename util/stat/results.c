@@ -99,18 +99,21 @@ static size_t add_counter(struct results *counts, const struct reading *reading)
 	return row;
 }
 
-/* An event that could not be opened has a row wherever it would have been counted. */
-static void add_unsupported(struct results *counts, const struct event *event)
+/*
+ * An event that could not be opened has a row wherever it would have been counted. One whose PMU is
+ * on none of the target's CPUs has a row among the sums.
+ */
+static void add_uncounted(struct results *counts, const struct event *event)
 {
 	const struct count_scope *scope = counts->scope;
 	bool by_thread = scope->aggregation == PER_THREAD;
 
-	if (scope->aggregation == AGGREGATE_ALL) {
+	if (scope->aggregation == AGGREGATE_ALL)
 		add_counter(counts, &(struct reading){ event, -1, .tid = -1 });
-		return;
-	}
-	vec__for_each(id, by_thread ? &scope->target->tids : &scope->target->cpus)
-		add_counter(counts, &(struct reading){ event, by_thread ? -1 : *id, .tid = *id });
+	else if (options_of(counts, event->index)->unsupported)
+		vec__for_each(id, by_thread ? &scope->target->tids : &scope->target->cpus)
+			add_counter(counts,
+				    &(struct reading){ event, by_thread ? -1 : *id, .tid = *id });
 }
 
 /* Each counter is scaled separately, since multiplexing may differ between CPUs. */
@@ -147,16 +150,17 @@ static void end_run(const struct results *counts, struct count *row)
 
 void results__add_run(struct results *counts, const reading_vec *readings, u64 elapsed_ns)
 {
-	if (!counts->rows.len)
-		vec__for_each(event, &counts->scope->selection->events.all)
-			if (options_of(counts, (*event)->index)->unsupported)
-				add_unsupported(counts, *event);
+	bool is_first = !counts->rows.len;
+
 	for (size_t i = 0; i < readings->len; i++) {
 		if (i == counts->states.len)
 			vec__push(&counts->states,
 				  { .row = add_counter(counts, &readings->items[i]) });
 		add_gain(counts, &counts->states.items[i], readings->items[i].total);
 	}
+	if (is_first)
+		vec__for_each(event, &counts->scope->selection->events.all)
+			add_uncounted(counts, *event);
 	vec__for_each(row, &counts->rows)
 		end_run(counts, row);
 	stats__add(&counts->elapsed, (double)max(elapsed_ns, 1) / 1e9);
