@@ -136,10 +136,11 @@ static struct error *check_null(const struct stat_request *request)
 	const struct stat_options *counting = &request->counting;
 
 	if (request->setup.events.len || request->setup.request.probes.len ||
-	    request->events.detail || counting->interval_ms || counting->aggregation ||
-	    counting->output.layout.separator || counting->output.layout.json)
+	    request->events.detail || request->cgroups.uses.len || request->each_cgroup ||
+	    counting->interval_ms || counting->aggregation || counting->output.layout.separator ||
+	    counting->output.layout.json)
 		return error__usage(
-			"-n shows only the time taken, so it cannot be used with -e, --probe, -d, -I, -A, --per-*, -x or --json");
+			"-n shows only the time taken, so it cannot be used with -e, --probe, -d, -I, -A, --per-*, cgroups, -x or --json");
 	return NULL;
 }
 

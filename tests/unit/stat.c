@@ -228,7 +228,17 @@ TEST(an_event_without_counters_is_not_left_out)
 	assert_string_equal(print(&bench, ","), "<not counted>,,r1,0,100.00,,\n");
 }
 
-RUN_TESTS(T(an_event_without_counters_is_not_left_out),
+TEST(a_kind_of_core_has_its_own_frequency)
+{
+	AUTO_BENCH struct bench bench = {};
+
+	set_up(&bench, "cpu-clock,cycles", 1);
+	bench.selection.options.items[1].is_hybrid = true;
+	add_run(&bench, READOUTS({ 2000, 2000, 2000 }, { 3000, 1000, 1000 }));
+	assert_non_null(strstr(print(&bench, ","), ",3.000,GHz\n"));
+}
+
+RUN_TESTS(T(a_kind_of_core_has_its_own_frequency), T(an_event_without_counters_is_not_left_out),
 	  T(a_percore_event_is_summed_over_the_cpus_of_a_core),
 	  T(merged_kinds_of_core_are_not_each_scaled_to_the_whole_time),
 	  T(metrics_alone_have_a_column_each), T(a_count_is_scaled_by_its_share_of_time),

@@ -120,11 +120,13 @@ struct error *count_cgroups__expand(struct selection *selection, const struct ta
 	}
 	if (!names.len)
 		return error__usage("--for-each-cgroup names no cgroup");
-	for (size_t i = 0; i < names.len * count; i++) {
-		if (i >= count)
-			copy_event(selection, i % count, i - i % count);
-		TRY(event_options__set_cgroup(&selection->options.items[i], names.items[i / count],
-					      target));
+	for (size_t cgroup = 0; cgroup < names.len; cgroup++) {
+		for (size_t i = 0, first = cgroup * count; i < count; i++) {
+			if (first)
+				copy_event(selection, i, first);
+			TRY(event_options__set_cgroup(&selection->options.items[first + i],
+						      names.items[cgroup], target));
+		}
 	}
 	return NULL;
 }

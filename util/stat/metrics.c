@@ -83,6 +83,10 @@ static double clock_seconds(const struct results *counts, const struct count *co
 {
 	const struct count *clock;
 
+	/* The clock of whole CPUs has the time of the other kinds of core too. */
+	if (count->options->is_hybrid && !count->options->merged_name &&
+	    target__has_cpus(counts->scope->target))
+		return count->enabled.mean / 1e9;
 	vec__for_each(event, &counts->scope->selection->events.all)
 		if (event__is_clock(*event) && (clock = beside(counts, count, *event)))
 			return clock->value.mean / 1e9;
