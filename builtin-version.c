@@ -6,7 +6,7 @@
 /* The release of perf whose options and layouts kperf follows. */
 #define PERF_VERSION "6.1.0"
 
-/* perf's names, which tools look for, and whether kperf is built with the same. */
+/* perf's names, which tools look for, and whether kperf has the same. */
 static const struct build_option {
 	const char *name, *macro;
 	bool is_on;
@@ -30,7 +30,7 @@ static const struct build_option {
 	{ "lzma", "LZMA_SUPPORT", true },
 	{ "get_cpuid", "AUXTRACE_SUPPORT", false },
 	{ "bpf", "LIBBPF_SUPPORT", true },
-	{ "aio", "AIO_SUPPORT", false },
+	{ "aio", "AIO_SUPPORT", true },
 	{ "zstd", "ZSTD_SUPPORT", true },
 	{ "libpfm4", "LIBPFM", false },
 };

@@ -18,9 +18,10 @@ setup() {
 	done
 }
 
-@test "hotspot finds zstd among the build options, which are laid out as perf's" {
+@test "hotspot finds zstd and aio among the build options, which are laid out as perf's" {
 	ok bin/perf version --build-options
 	has "$out" 'zstd: [ on  ]'
+	has "$out" 'aio: [ on  ]'
 	has_line "$out" '             libpython: [ OFF ]  # HAVE_LIBPYTHON_SUPPORT'
 	same "$(bin/perf -vv)" "$out"
 }

@@ -231,7 +231,8 @@ struct error *stat_report__print(struct recording *recording, const enum aggrega
 	if (!recording->counts[STAT_RECORD_ROUND])
 		return error__new("%s holds no counts; 'kperf stat record' writes them",
 				  recording->path);
-	vec__resize(&report.selection.options, recording->events.all.len);
+	vec__for_each(event, &recording->events.all)
+		vec__push(&report.selection.options, {});
 	read_title(&report);
 	merge__start(&merge, &recording->order, &recording->events);
 	while (merge__next(&merge, &record))
