@@ -59,7 +59,7 @@ signal_of() { python3 -SIc 'import os, sys; print(-os.spawnvp(os.P_WAIT, sys.arg
 	refused record -e duration_time true
 	has "$err" "'kperf stat'"
 	ok kperf list tool
-	same "$(rows "$out" | cut -d' ' -f1)" "$(lines duration_time user_time system_time)"
+	same "$(awk '/Tool event/ { print $1 }' <<<"$out")" "$(lines duration_time user_time system_time)"
 }
 
 @test "--pre and --post run around each run, and are not counted" {

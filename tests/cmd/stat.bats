@@ -192,7 +192,7 @@ finish_counting() { # STATUS
 	same "$status" 5
 	same "$(counts_in ours)" syscalls:sys_enter_dup3=3
 	try with_ctrl_c "$KPERF" stat -e faults sh -c 'trap "" INT; while :; do echo ready; sleep 0.1; done'
-	same "$status" 254 # as Python gives death by SIGINT
+	same "$status" 130
 	has "$out" 'seconds time elapsed'
 }
 

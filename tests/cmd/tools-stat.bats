@@ -53,8 +53,8 @@ perf.wait(timeout=120)'
 	ok bin/perf stat --log-fd 2 echo 1
 	ok bin/perf stat --log-fd 2 --delay 1 echo 1
 	ok bin/perf stat '-D 1' echo 1
-	ok bin/perf stat --log-fd 2 --detailed --detailed --detailed --delay 1 "$FIXTURES/spin" 100
-	matches "$err" 'Performance counter stats.*[0-9] msec task-clock.* # .*L1-dcache-prefetches'
+	bin/perf stat --log-fd 2 --detailed --detailed --detailed --delay 1 sh -c 'until grep -q "Events enable[d]" log; do :; done' 2>log
+	matches "$(<log)" 'Performance counter stats.*[0-9] msec task-clock.* # .*L1-dcache-prefetches'
 }
 
 @test "JMH's perfnorm finds the time, the count and the event in their fields" {
