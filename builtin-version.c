@@ -33,6 +33,9 @@ static const struct build_option {
 	{ "aio", "AIO_SUPPORT", true },
 	{ "zstd", "ZSTD_SUPPORT", true },
 	{ "libpfm4", "LIBPFM", false },
+	/* Tools take this for whether tracepoints can be used. kperf parses their formats itself.
+	 */
+	{ "libtraceevent", "LIBTRACEEVENT", true },
 };
 
 struct error *cmd_version(const struct invocation *invocation)

@@ -74,7 +74,10 @@ thread_counts() {
 @test "--all-user, --all-kernel and the two options for stacks choose a side" {
 	needs_root
 	needs_perf
-	sides() { perf script -F ip | awk 'NF { print $1 ~ /^ffff/ ? "kernel" : "user" }' | sort -u | xargs; }
+	classify() { awk 'NF { print $1 ~ /^ffff/ ? "kernel" : "user" }' | sort -u | xargs; }
+	sides() { kperf script -F ip | classify; }
+	# Each chain starts with a marker, and user frames may be anything where there are no frame pointers.
+	frames() { perf report -D | awk '$1 == "....." && $2 == "1:" { print $3 }' | classify; }
 	busy=(-c 20000 dd if=/dev/zero of=/dev/null bs=512 count=3000)
 	ok kperf record -B -e cpu-clock:k --all-user "${busy[@]}"
 	same "$(sides)" user
@@ -82,12 +85,13 @@ thread_counts() {
 	same "$(sides)" kernel
 	matches "$(kperf report -q -s sym)" '\[k\] [a-z_]{4}'
 	ok kperf record -B -e cpu-clock:k -g --user-callchains "${busy[@]}"
-	same "$(sides)" user
+	same "$(frames)" user
 	ok kperf record -B -e cpu-clock:k -g --kernel-callchains "${busy[@]}"
-	same "$(sides)" kernel
+	same "$(frames)" kernel
 	misused record --all-user --all-kernel true
 	misused record -g --user-callchains --kernel-callchains true
-	misused sched record --all-user true
+	try kperf sched record --all-user true
+	matches "$status $err" '^129 .*needs every event'
 }
 
 @test "-s counts each thread exactly, the first one too, while they take turns on a CPU" {
@@ -134,15 +138,15 @@ thread_counts() {
 	same "$(records kperf CGROUP)" 0
 }
 
-@test "-B records no build-id, and --buildid-all those of binaries without samples" {
+@test "-B records no build-id of a file, and --buildid-all those of binaries without samples" {
 	needs_perf
 	ok kperf record -e cpu-clock:u -B ./spin 40
 	absent .debug/.build-id
 	lacks "$(kperf buildid-list | grep '^[0-9a-f]' || echo none)" /
-	lacks "$(kperf report --header-only)" 'time of first sample'
+	lacks "$(perf report --header-only)" 'time of first sample'
 	agrees_with_perf -i perf.data
 	record -B --timestamp-boundary ./spin 20
-	has "$(kperf report --header-only)" 'time of first sample'
+	has "$(perf report --header-only)" 'time of first sample'
 	ok kperf record -e dummy:u -B --no-no-buildid --buildid-all ./spin 1
 	matches "$(kperf buildid-list)" '/spin.*libc|libc.*/spin'
 	has "$(find .debug)" "$PWD/spin"
@@ -243,16 +247,25 @@ time.sleep(300)' >spinner.out &
 
 @test "--no-buffering writes samples as they come, and --mmap-flush gathers them" {
 	needs_root
-	# Each write waits until the one before is in the file, which would take a quarter of a second each.
+	# Each write waits until the one before is in the file, which would otherwise take 10 s in all.
+	start=$SECONDS
 	ok kperf record -B "${WRITES[@]}" --no-buffering python3 -Sc 'import os
 for _ in range(40):
     size = os.stat("perf.data").st_size
     os.write(1, b"x")
     while os.stat("perf.data").st_size == size: os.sched_yield()'
+	((SECONDS - start < 8))
 	has "$(kperf evlist -v)" 'wakeup_watermark }: 1'
 	at_least "$(records kperf FINISHED_ROUND)" 20
 	record --mmap-flush 1M ./spin 20
 	same "$(records kperf FINISHED_ROUND)" 1
+}
+
+@test "--aio reports a write that fails, and leaves a file that can be read" {
+	try prlimit --fsize=30000 "$KPERF" record -B -e cpu-clock:u --aio=2 -F 10000 ./spin 300000
+	same "$status" 1
+	has "$err" 'File too large'
+	has_sampled heavy_loop
 }
 
 @test "--max-size ends the run and the command" {

@@ -114,6 +114,35 @@ ENOUGH='samples >= 300'
 	matches "$(rows "$table")" '(100|9[0-9])\.[0-9]+% 0\.00% spin \[\.\] main'
 }
 
+@test "--call-graph takes a method, a style, or both" {
+	start_spinner
+	top_until 'samples >= 20' --call-graph dwarf,4096,folded,1,callee -F 500 --no-children
+	matches "$table" $'\n[0-9.]+% heavy_loop;(work;)?main'
+	top_until 'samples >= 20' --call-graph none
+	matches "$table" '# Children +Self'
+	lacks "$table" ---
+	misused top -p "$spinner" --call-graph fp,sideways
+}
+
+@test "top's options for sampling reach the kernel" {
+	((EUID == 0)) || skip 'it takes root'
+	start_spinner
+	top_until 'samples >= 20' -v -e cpu-clock:u,task-clock:u --group -i --overwrite --namespaces --all-cgroups \
+		-r 1 --no-bpf-event --num-thread-synthesize 2 --proc-map-timeout 60000
+	matches "$(rows "$table")" '[0-9]% [0-9.]+% spin \[\.\] heavy_loop'
+	# The member of a group starts and stops with its leader.
+	lacks "$(grep '^task-clock' top.err)" disabled
+	matches "$(<top.err)" 'cpu-clock.*CGROUP.*write_backward.*namespaces'
+	lacks "$(<top.err)" inherit
+	top_until samples --all-cgroups -s cgroup
+	matches "$(rows "$table")" '100.00% /'
+	for option in -b '-j any_call'; do
+		# shellcheck disable=SC2086 # it has two words
+		refused top -p "$spinner" -v -e cpu-clock:u $option
+		matches "$err" 'branch_sample_type: ANY.*no record of branches'
+	done
+}
+
 @test "-s cpu has the CPU of a process's samples" {
 	start_spinner
 	top_until samples -s cpu

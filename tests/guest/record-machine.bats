@@ -34,6 +34,13 @@ setup() {
 	ok kperf trace --no-bpf -a -G box -e getppid -- sh -c \
 		"$FIXTURES/activity phases; echo 0 >/sys/fs/cgroup/box/cgroup.procs; exec $FIXTURES/activity phases"
 	same "$(count "$err" 'activity/[0-9]+ getppid')" 1
+	start_spinner
+	ok kperf top -F 100 -e cpu-clock:u -G box -d 0.2 --iterations 1
+	lacks "$out" _loop
+	echo "$spinner" >/sys/fs/cgroup/box/cgroup.procs
+	ok kperf top -F 100 -e cpu-clock:u -G box -d 0.5 --iterations 1
+	has "$out" heavy_loop
+	stop_spinner
 	rmdir /sys/fs/cgroup/box
 	ok perf report --stdio -i perf.data -s sym
 	has "$out" heavy_loop
@@ -55,6 +62,8 @@ setup() {
 	wait_until has_sampled heavy_loop
 	finish_recorder TERM
 	matches "$(samples_by kperf comm)" '^spin [0-9]+$'
+	ok kperf top -F 100 -e cpu-clock:u -u 4321 -d 0.5 --iterations 1 -s comm
+	same "$(rows "$out" | tail -n +2)" '100.00% spin'
 	refused record -u 4322 true
 	has "$err" 'no processes'
 }

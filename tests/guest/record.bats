@@ -74,7 +74,8 @@ is_polling() { [[ $(<"/proc/$1/wchan") == *poll* ]]; }
 	wait_until is_polling "$recorder"
 	cat /proc/version
 	kill -INT "$recorder"
-	wait "$recorder" || same $? 130
+	wait "$recorder" || status=$?
+	same "$status" 130
 	has "$(<log)" 'Captured and wrote'
 	ok kperf report --stdio -F sample,comm,sym
 	has_line "$(rows "$out")" '1 cat [k] version_proc_show'

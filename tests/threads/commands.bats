@@ -48,6 +48,13 @@ reads_alike() { # ARGUMENT...
 	kperf record "${FAULTS[@]}" -g -o - ./frames | with_threads report --stdio
 }
 
+@test "record drains on several threads, writes on another, and reads two processes at once" {
+	"$FIXTURES/spin" 300000 2 >/dev/null &
+	background+=($!)
+	with_threads record -e cpu-clock:u --threads --aio=2 --no-buffering --num-thread-synthesize 2 -p $!,$$ sleep 0.2
+	has_sampled heavy_loop
+}
+
 @test "report, script, diff and the exports read many samples with stacks, of several binaries" {
 	use scene
 	{
