@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-# The command lines of tools that drive perf, through a link of that name: pyperf 2.10, JMH and hotspot.
+# The command lines of tools that drive perf, through a link of that name: pyperf 2.9, JMH and hotspot.
 
 load ../lib/common
 load ../lib/recording
