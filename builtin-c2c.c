@@ -57,6 +57,7 @@ static struct error *cmd_c2c_report(const struct invocation *invocation)
 		SYMBOL_OPTIONS(&reading.input),
 		OPT_COUNT('v', "verbose", &reading.verbose,
 			  "say where missing files were looked for"),
+		PAGER_SETTING(invocation->globals, "c2c"),
 		{},
 	};
 	AUTO_SESSION struct session session = {};

@@ -163,7 +163,9 @@ struct error *cmd_kmem(const struct invocation *invocation)
 		{},
 	};
 	struct kmem_command command = inherit(invocation);
-	const struct option options[] = { KMEM_OPTIONS(&command), {} };
+	const struct option options[] = { KMEM_OPTIONS(&command),
+					  PAGER_SETTING(invocation->globals, "kmem"),
+					  {} };
 	const struct syntax syntax = { "kperf kmem [OPTIONS] COMMAND [OPTIONS]", options,
 				       OPERANDS_ARE_COMMAND, .subcommands = subcommands };
 

@@ -162,7 +162,9 @@ struct error *cmd_lock(const struct invocation *invocation)
 		{},
 	};
 	struct reading_options reading = reading_options__inherit(invocation);
-	const struct option options[] = { LOCK_INPUT_OPTIONS(&reading), {} };
+	const struct option options[] = { LOCK_INPUT_OPTIONS(&reading),
+					  PAGER_SETTING(invocation->globals, "lock"),
+					  {} };
 	const struct syntax syntax = { "kperf lock [OPTIONS] COMMAND [OPTIONS]", options,
 				       OPERANDS_ARE_COMMAND, .subcommands = subcommands };
 

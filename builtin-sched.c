@@ -152,7 +152,9 @@ struct error *cmd_sched(const struct invocation *invocation)
 		{},
 	};
 	struct reading_options reading = reading_options__inherit(invocation);
-	const struct option options[] = { ANALYSIS_OPTIONS(&reading), {} };
+	const struct option options[] = { ANALYSIS_OPTIONS(&reading),
+					  PAGER_SETTING(invocation->globals, "sched"),
+					  {} };
 	const struct syntax syntax = { "kperf sched [OPTIONS] COMMAND [OPTIONS]", options,
 				       OPERANDS_ARE_COMMAND, .subcommands = subcommands };
 

@@ -142,6 +142,12 @@ events() { kperf evlist | grep -v dummy | paste -sd ' '; }
 	same_rows_as_perf mem report --stdio -s dso_daddr,data_page_size
 }
 
+@test "top refuses a key that its events do not sample" {
+	needs_sampling
+	refused top --stdio -p $$ -e cpu-clock:u --iterations 1 -s mem
+	has "$err" 'without what the key mem shows'
+}
+
 @test "record takes Intel's events from sysfs" {
 	needs_sampling
 	intel_pmu cpu

@@ -192,6 +192,9 @@ time.sleep(300)' >spinner.out &
 	(($(records kperf MMAP2) < 30000))
 	ok kperf trace -F --no-syscalls --proc-map-timeout 1 -p "$spinner" true
 	matches "$err" "read only [0-9]+ mappings of process $spinner in 1 ms"
+	echo core.proc-map-timeout=1 >.perfconfig
+	record -d -p "$spinner" true
+	has "$err" 'in 1 ms'
 }
 
 @test "--per-thread opens counters that follow each thread, and inherits none" {
@@ -223,6 +226,9 @@ time.sleep(300)' >spinner.out &
 	misused record --threads=0/0:0/0 true
 	misused record --threads --affinity=cpu true
 	misused record --aio=5 true
+	echo record.aio=5 >five
+	PERF_CONFIG=five misused record true
+	has "$err" '--aio takes at most'
 	misused record -m 8,x true
 }
 

@@ -187,6 +187,18 @@ on_terminal() { TERM=xterm SHELL=/bin/sh PERF_PAGER='sed s/^/paged:/' ok timeout
 	lacks "$out" paged:
 }
 
+@test "the analyses have keys for the pager too" {
+	lines 'event loads' 'task 1 1 0 a' '1 0x10 0x20 load' | python3 "$TOP/tests/fixtures/stage-memory.py" >perf.data
+	for command in 'c2c report' 'sched -D timehist' 'lock -D report' 'kmem -D stat'; do
+		settings
+		on_terminal "$command"
+		has "$out" paged:
+		settings "pager.${command%% *}=false"
+		on_terminal "$command"
+		lacks "$out" paged:
+	done
+}
+
 @test "a bad value names the file, the key and the cause" {
 	stage_scene
 	while read -r command setting cause; do

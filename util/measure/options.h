@@ -77,12 +77,13 @@
 			   "record the counts of each thread"),                                \
 		  OPT_FLAG('n', "no-samples", &(sampling)->no_samples, "take no samples"))
 
-#define SYNTHESIS_OPTIONS(synthesis)                                                    \
-	OPT_GROUP(OPT_NUMBER(0, "num-thread-synthesize", &(synthesis)->threads, "n",    \
-			     "read the running processes on this many threads"),        \
-		  OPT_NUMBER(0, "proc-map-timeout", &(synthesis)->timeout_ms, "ms",     \
-			     "stop reading the mappings of a process after this long"), \
-		  OPT_FLAG(0, "no-bpf-event", &(synthesis)->skips_bpf,                  \
+#define SYNTHESIS_OPTIONS(synthesis)                                                   \
+	OPT_GROUP(OPT_NUMBER(0, "num-thread-synthesize", &(synthesis)->threads, "n",   \
+			     "read the running processes on this many threads"),       \
+		  OPT_NUMBER(0, "proc-map-timeout", &(synthesis)->timeout_ms, "ms",    \
+			     "stop reading the mappings of a process after this long", \
+			     .key = "core.proc-map-timeout"),                          \
+		  OPT_FLAG(0, "no-bpf-event", &(synthesis)->skips_bpf,                 \
 			   "do not name the BPF programs that are already loaded"))
 
 #define REALTIME_OPTION(drain) \

@@ -72,6 +72,19 @@ static bool find_field(struct columns *columns, const struct session *session, c
 	return true;
 }
 
+/* The events of a live session have no samples yet to judge by. */
+static struct error *require_field(const struct recording *recording,
+				   const struct column_type *type)
+{
+	vec__for_each(event, &recording->events.all)
+		if (type->field && recording->is_live && !event__is_dummy(*event) &&
+		    !event__has(*event, type->field))
+			return error__new("these events are sampled without what the key %s shows",
+					  type->name);
+	return type->field ? recording__require(recording, type->field, type->field_description) :
+			     NULL;
+}
+
 static bool find_type(const char *name, bool by_start, struct column *column)
 {
 	for_each_type(type)
@@ -94,8 +107,7 @@ static struct error *find(struct columns *columns, const struct session *session
 	/* A tracepoint's field may be called as a key is that its samples lack, such as "weight".
 	 */
 	if (find_type(name, false, column) &&
-	    (!column->type->field ||
-	     !failed(recording__require(&session->recording, column->type->field, name))))
+	    !failed(require_field(&session->recording, column->type)))
 		return NULL;
 	if (find_field(columns, session, name, &near, column) || find_type(name, false, column) ||
 	    (*name && find_type(name, true, column)))
@@ -217,10 +229,8 @@ static struct error *check_recording(struct columns *columns, const struct recor
 			return error__usage("--hierarchy cannot have the key %s; use local_%s",
 					    column->type->name, column->type->name);
 		/* A memory profile has its columns of latencies in any case, and warns. */
-		if (column->type->field &&
-		    !(choice->is_of_memory && column->type->field == PERF_SAMPLE_WEIGHT_TYPE))
-			TRY(recording__require(recording, column->type->field,
-					       column->type->field_description));
+		if (!choice->is_of_memory || column->type->field != PERF_SAMPLE_WEIGHT_TYPE)
+			TRY(require_field(recording, column->type));
 	}
 	vec__for_each(event, &recording->events.all)
 		has_namespaces |= (*event)->attr.namespaces;

@@ -70,7 +70,7 @@ struct recorder_options {
 			       "write at least this much at a time"),                             \
 		  OPT_NUMBER(0, "aio", &(recorder)->queued_writes, "n",                           \
 			     "write in the background, up to n batches behind (default: 1)",      \
-			     .fallback = "1", .attached = true),                                  \
+			     .fallback = "1", .attached = true, .key = "record.aio"),             \
 		  OPT_STRING(0, "threads", &(setup)->drain.threads, "layout",                     \
 			     "drain the ring buffers on several threads (default: cpu)",          \
 			     .fallback = "cpu", .attached = true,                                 \
