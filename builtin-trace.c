@@ -320,18 +320,21 @@ struct error *cmd_trace(const struct invocation *invocation)
 					 .input.globals = invocation->globals };
 	struct trace_options *trace = events.options = &command.trace;
 	struct measure_setup *setup = &command.setup;
+	bool inherit_given = false, timeout_given = false;
 	const struct option options[] = {
 		MEASURE_OPTIONS(setup),
 		OPT_STRING('u', "uid", &setup->target.user, "user",
 			   "the running processes of this user"),
 		OPT_FLAG(0, "no-inherit", &setup->target.no_inherit,
-			 "leave out the threads and processes that the target starts"),
+			 "leave out the threads and processes that the target starts",
+			 .key = "trace.no_inherit", .given = &inherit_given),
 		OPT_CALLBACK('G', "cgroup", set_cgroup, &setup->sampling.cgroups, "name",
 			     "only the tasks of this cgroup"),
 		OPT_NUMBER('D', "delay", &setup->sampling.delay_ms, "ms",
 			   "wait this long before tracing"),
 		OPT_NUMBER(0, "proc-map-timeout", &setup->synthesis.timeout_ms, "ms",
-			   "stop reading the mappings of a process after this long"),
+			   "stop reading the mappings of a process after this long",
+			   .key = "core.proc-map-timeout", .given = &timeout_given),
 		OPT_CALLBACK(0, "expr", measure_setup__add_events, setup, "events",
 			     "the same as -e"),
 		OPT_CHOICE(0, "syscalls", &command.syscalls,
@@ -388,6 +391,11 @@ struct error *cmd_trace(const struct invocation *invocation)
 	if (*invocation->args && streq(*invocation->args, "record"))
 		return command__dispatch(invocation, &syntax, NULL);
 	TRY(command__parse(invocation, &syntax));
+	/* These two are refused with -i, but their settings are just for live runs. */
+	if (command.input.input && !inherit_given)
+		setup->target.no_inherit = false;
+	if (command.input.input && !timeout_given)
+		setup->synthesis.timeout_ms = 0;
 	TRY(check_command(*invocation->args));
 	TRY(check_options(trace));
 	TRY(syscall_events__take_names(trace, setup));

@@ -71,6 +71,9 @@ with_paths() { # CHECK...
 	ok alone trace -e lseek --no-inherit ./syscalls descriptors
 	same "$(checks "$err" | head -n 2)" $'1 0\n2 3'
 	lacks "$err" 'offset: 7,'
+	lines '[trace]' no_inherit=true use-bpf=false >settings
+	PERF_CONFIG=settings ok alone trace -e lseek ./syscalls descriptors
+	lacks "$err" 'offset: 7,'
 }
 
 @test "a wait has the start and the length that the program measured, and its stack" {

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-# shellcheck shell=bash disable=SC2154 # common.bash sets $out
+# shellcheck shell=bash disable=SC2153 # reporting.bash sets $SOURCES
 # Recordings of loads and stores. fixtures/stage-memory.py describes the lines.
 
 load ../lib/reporting
@@ -18,7 +18,7 @@ process() { # PID COMM
 		echo "map $((BASE + (address & ~4095))) $(((address % 4096 + size + 4095) & ~4095)) $((offset & ~4095)) $flags $BATS_FILE_TMPDIR/app"
 	done < <(readelf -lW "$BATS_FILE_TMPDIR/app")
 	lines 'map 0x20000000 0x10000 0x20000000 rw-p [heap]' 'map 0x30000000 0x10000 0 rw-s /dev/shm/ring'
-	nm "$BATS_FILE_TMPDIR/app" | awk -v base=$BASE '$2 ~ /^[TDBR]$/ { print "define", $3, base "+0x" $1 }'
+	nm "$BATS_FILE_TMPDIR/app" | awk -v base="$BASE" '$2 ~ /^[TDBR]$/ { print "define", $3, base "+0x" $1 }'
 }
 
 # Seeded random samples, with loads from one of these sources.

@@ -22,8 +22,8 @@ static void encode_node(int node, struct buf *feature)
 	vec__for_each(name, &names) {
 		if (!skip_prefix(*name, "memory", &number) || !text__to_u64(number, &block))
 			continue;
-		if (block / WORD_BITS >= words.len)
-			vec__resize(&words, block / WORD_BITS + 1);
+		while (block / WORD_BITS >= words.len)
+			vec__push(&words, 0);
 		words.items[block / WORD_BITS] |= 1ULL << block % WORD_BITS;
 	}
 	buf__u64(feature, node);
