@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 # The options of record that add to a sample, and that steer how records reach the file.
+# shellcheck disable=SC2016,SC2030,SC2031 # workloads are shell scripts, and each test has its own $spinner
 
 load ../lib/common
 load ../lib/recording
@@ -105,6 +106,12 @@ thread_counts() {
 	ok taskset -c "$(taskset -cp $$ | grep -o '[0-9]*$')" "$KPERF" record -B -s -n "${WRITES[@]}" sh turns
 	read -r parent child <<<"$out"
 	same "$(recorded_samples)" 0
+	# Where the kernel reports no ended thread, the sum of both must not pass for the parent's.
+	if [[ $err == *'this kernel has not reported'* ]]; then
+		perf record -qBN --no-bpf-event -s -n "${WRITES[@]}" -o theirs.data sh turns
+		same "$(records kperf READ) $(records kperf READ -i theirs.data)" '0 0'
+		return
+	fi
 	same "$(thread_counts)" "$(lines "$parent 301" "$child 100" | sort -n)"
 }
 
@@ -329,6 +336,14 @@ for _ in range(40):
 	same "$(ends 'ulimit -c 0; kill -SEGV $$')" -11
 	same "$(ends 'exit 143')" 143
 	empty "$(compgen -G 'core*' || true)"
+}
+
+@test "--wall and --off-cpu refuse what would hide a context switch" {
+	for option in -n -s --all-user --group --no-timestamp --per-thread --tail-synthesize --synth=task; do
+		misused record --off-cpu $option true
+		has "$err" 'cannot be used with'
+	done
+	misused record --wall -W true
 }
 
 @test "timechart record keeps its own letters" {

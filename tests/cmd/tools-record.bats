@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 # The command lines with which hotspot and cargo-flamegraph run perf, through a link of that name.
+# shellcheck disable=SC2016,SC2034 # workloads are shell scripts, and finish_recorder reads $recorder
 
 load ../lib/common
 load ../lib/recording

@@ -51,6 +51,12 @@ setup() {
 	has "$err" 'perf_event controller'
 }
 
+@test "-s never gives a parent the counts of its children, whatever the kernel reports" {
+	ok kperf record -B -s -n -e syscalls:sys_enter_write sh -c 'echo; (echo; echo); :'
+	[[ $err == *'has not reported'* ]] && expected='' || expected='1 2'
+	same "counts: $(kperf report -T -q | awk '$1 ~ /^[0-9]+$/ { print $3 }' | sort | xargs)" "counts: $expected"
+}
+
 @test "-u keeps to the processes of a user" {
 	cp "$FIXTURES/spin" .
 	chmod 755 .

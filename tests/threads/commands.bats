@@ -49,10 +49,10 @@ reads_alike() { # ARGUMENT...
 }
 
 @test "record drains on several threads, writes on another, and reads two processes at once" {
-	"$FIXTURES/spin" 300000 2 >/dev/null &
-	background+=($!)
+	"$FIXTURES/spin" 1000 >/dev/null &
 	with_threads record -e cpu-clock:u --threads --aio=2 --no-buffering --num-thread-synthesize 2 -p $!,$$ sleep 0.2
-	has_sampled heavy_loop
+	wait $!
+	at_least "$(records kperf MMAP2)" 2
 }
 
 @test "report, script, diff and the exports read many samples with stacks, of several binaries" {

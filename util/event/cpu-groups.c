@@ -30,7 +30,7 @@ static struct error *read_siblings(int cpu, const char *list, int_vec *siblings)
 	AUTO_FREE char *pattern = xasprintf("/sys/devices/system/cpu/cpu%d/%s", cpu, list);
 	GUARD(globfree) glob_t paths = {};
 	AUTO_FREE char *text =
-		glob(pattern, 0, NULL, &paths) ? NULL : file__read_text(paths.gl_pathv[0]);
+		glob(pattern, 0, NULL, &paths) ? NULL : file__read_text("%s", paths.gl_pathv[0]);
 
 	return text ? cpus__parse(text, siblings) : cpus__online(siblings);
 }

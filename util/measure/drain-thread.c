@@ -144,7 +144,7 @@ struct error *drain__start(struct drain *drain, struct rings *rings, const struc
 	TRY(options->priority ? set_priority(options->priority) : NULL);
 	if (options->threads)
 		TRY(error__prefix(cpu_groups__parse(&groups, options->threads, &target->online),
-				  "--threads: "));
+				  "--threads"));
 	if (options->affinity) {
 		cpus__allowed(&drain->allowed);
 		TRY(cpu_groups__parse(&drain->nearby,

@@ -51,6 +51,7 @@ static void note_inherited(struct thread_counts *counts, struct cursor body)
 	for (size_t i = 0; i < ARRAY_SIZE(counts->inherited); i++)
 		hashmap__set(&counts->inherited[i], id,
 			     hashmap__get(&counts->inherited[i], id) + cursor__u64(&body));
+	counts->kernel_reports = true;
 }
 
 /* A counter's value includes those of its inherited copies, so all of them must be known. */
@@ -85,16 +86,41 @@ static void add_record(struct thread_counts *counts, struct source *source,
 	record_maker__finish(&maker, start, pid, counter->tid);
 }
 
-void thread_counts__update(struct thread_counts *counts, struct source *source)
+static bool inherits_counts(const struct source *source)
+{
+	vec__for_each(event, &source->selection->events.all)
+		if ((*event)->attr.inherit && (*event)->attr.inherit_stat)
+			return true;
+	return false;
+}
+
+static void note_batch(struct thread_counts *counts, const struct source *source)
 {
 	struct cursor stream = cursor__of(source->batch.data, source->batch.len);
-	AUTO_HASHMAP struct hashmap unknown = {};
+	struct task_record task;
 
-	for (struct record record; record__read(&stream, source__events(source), &record);)
+	for (struct record record; record__read(&stream, source__events(source), &record);) {
 		if (record.type == PERF_RECORD_READ)
 			note_inherited(counts, record.body);
+		else if (record.type == PERF_RECORD_EXIT && task_record__decode(&record, &task))
+			counts->child_has_ended |= !hashmap__get(&counts->pids, task.tid);
+	}
+}
+
+void thread_counts__update(struct thread_counts *counts, struct source *source)
+{
+	AUTO_HASHMAP struct hashmap unknown = {};
+
+	note_batch(counts, source);
 	if (!source->run.ended || !counts->pids.len)
 		return;
+	/* Linux 6.1 and 6.12 add an ended task's count to its parent's, and write no record of it.
+	 */
+	if (counts->child_has_ended && !counts->kernel_reports && inherits_counts(source)) {
+		log__warn(
+			"this kernel has not reported the counts of the threads that ended, so -s has none. With -i, it has those of the target's own threads.");
+		return;
+	}
 	vec__for_each(counter, &source->counters.all)
 		if (counter->tid > 0 && !has_own_value(source, counter))
 			hashmap__set(&unknown, counter->tid, true);

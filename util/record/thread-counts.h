@@ -12,6 +12,8 @@ struct thread_counts {
 	int_vec fds;
 	/* By a counter's id: the sums of the count and the two times of the kernel's records. */
 	struct hashmap inherited[3];
+	bool child_has_ended; /* any task that inherited the counters */
+	bool kernel_reports;  /* there has been a record for one */
 };
 
 /* Call it between source__open() and source__start(). */
