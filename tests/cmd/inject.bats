@@ -77,10 +77,31 @@ id_of() { readelf -n "$1" | awk '/Build ID/ { print $3 }'; }
 	needs_perf
 	needs_tool node
 	ok kperf record -e cpu-clock:u -F 99 -k 1 --call-graph dwarf node --perf-prof --perf-prof-unwinding-info "$SOURCES/hot.js"
-	ok kperf inject -j -o jit.data
+	ok kperf --buildid-dir /dev/null inject -j -o jit.data
 	ok perf script -i jit.data --no-inline -F ip,sym,dso
-	matches "$(grep -A20 -m1 ':\*hotLoop .*jitted-' <<<"$out")" 'JSEntry .*v8::'
+	matches "$(grep -A20 ':\*hotLoop .*jitted-' <<<"$out")" 'JSEntry .*v8::'
 	has "$(readelf -wf "$(grep -m1 -oP ':\*hotLoop .*\(\K[^()]*jitted-[^)]*' <<<"$out")")" 'pc=0000000000000080..'
+	matches "$(perf report -i jit.data --stdio --no-children -g none -d "$(grep -m1 -oP ':\*hotLoop .*/\Kjitted-[^)]*' <<<"$out")" -s srcline)" ' hot.js:[3-7]'
+}
+
+@test "--jit converts CPU ticks by the recording's rate, and writes 32-bit files for 32-bit code" {
+	python3 - <<-END
+		from struct import pack
+		def record(kind, body): return pack('<IHH', kind, 2, 8 + len(body)) + body
+		def load(ticks, index, name): return pack('<IIQIIQQQQ8s8x', 0, 72, ticks, 7, 7, 4096, 4096, 8, index, name)
+		open('jit-7.dump', 'wb').write(pack('<6IQQ', 0x4a695444, 1, 40, 3, 0, 7, 0, 1) + load(200, 1, b'early') + load(600, 2, b'late'))
+		path = b'$PWD/jit-7.dump'
+		start = b'PERFILE2' + pack('<Q', 16) + record(64, pack('<IIQQQQQ80xQ', 1, 128, 0, 1, 7, 0, 1 << 18, 1))
+		rest = record(1, pack('<IIQQQ', 7, 7, 65536, 4096, 0) + path + bytes(8 - len(path) % 8) + pack('<IIQ', 7, 7, 1050))
+		rest += b''.join(record(9, pack('<QIIQ', 4100, 7, 7, time)) for time in (1299, 1301))
+		open('perf.data', 'wb').write(start + record(79, pack('<QQQ', 1, 1, 1000)) + rest)
+		open('no-rate.data', 'wb').write(start + rest)
+	END
+	ok kperf inject -j -o jit.data
+	same "$(kperf script -i jit.data -F ip,sym | xargs)" '1004 early 1004 late'
+	matches "$(readelf -hsW jitted-7-2.so)" 'ELF32.*80386.* 00000080 +8 FUNC .* late'
+	refused inject -j -i no-rate.data -o none.data
+	has "$err" 'CPU ticks'
 }
 
 stage_sleeps() {

@@ -103,6 +103,9 @@ on_hybrid_cpu() { # ARGUMENT...
 	on_hybrid_cpu list --raw-dump --cputype atom pmu 'instr*'
 	same "$out" "$(lines instructions cpu_atom/ticks/ power/energy/)"
 	matches "$(<calls)" 'config=(0x8<<32\|0x1|0x800000001),'
+	on_hybrid_cpu list --no-desc --details --unit cpu_atom 'instr*'
+	SYSFS_PATH=$PWD/sys try strace -o calls -X raw -e perf_event_open "$PLAIN_KPERF" stat -e "${out##* }" true
+	matches "$(<calls)" 'type=0,.* config=(0x8<<32\|0x1|0x800000001),'
 	on_hybrid_cpu list -v --details --unit power
 	same "$(rows "$out")" "$(lines 'power/energy/ [Kernel PMU event]' '[In Joules. Counted on CPU 0]' power/event=2/)"
 	refused list --cputype little

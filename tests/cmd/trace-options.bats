@@ -98,9 +98,9 @@ closed() { grep -oP 'close\(fd: \K7[0-9]' <<<"$err" | xargs; }
 }
 
 @test "--sort-events puts the hits of all CPUs in time order" {
-	trace --sort-events -m 1024 -e syscalls:sys_enter_read --fields time -o times -- \
+	trace --sort-events -m 1024 -e syscalls:sys_enter_read --fields time -o hit-times -- \
 		sh -c 'dd if=/dev/zero of=/dev/null count=20000 & dd if=/dev/zero of=/dev/null count=20000; wait'
-	at_least "$(wc -l <times)" 40000
-	sort -csn times
+	at_least "$(wc -l <hit-times)" 40000
+	sort -csn hit-times
 	misused trace --no-sort-events true
 }

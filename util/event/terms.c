@@ -82,6 +82,12 @@ static struct error *apply_term(struct event *event, struct event_options *optio
 		attr->sample_period = value;
 		return value ? NULL : error__new("the term '%s' must be above 0", key);
 	}
+	if (pmu && starts_with(pmu, "cpu") &&
+	    (streq(key, "legacy-hardware-config") || streq(key, "legacy-cache-config"))) {
+		attr->config = value | (starts_with(pmu, "cpu_") ? (u64)attr->type << 32 : 0);
+		attr->type = strstr(key, "cache") ? PERF_TYPE_HW_CACHE : PERF_TYPE_HARDWARE;
+		return NULL;
+	}
 	if (streq(key, "percore")) {
 		options->per_core = value;
 		return NULL;

@@ -166,12 +166,21 @@ static void add_mapping(struct converter *converter, const struct jitdump_record
 	vec__push(&converter->files->mappings, mapping);
 }
 
-static struct error *add_to_cache(const struct cache *cache, const char *path)
+/* The files serve without the cache, so its first failure is a warning, and the last attempt. */
+static void add_to_cache(struct jit_files *files, const char *path)
 {
+	const struct cache *cache = &files->session->cache;
 	AUTO_ELF struct elf_file *file = NULL;
 
-	TRY(elf_file__open(path, &file));
-	return cache__store_files(cache, path, &(struct entry_files){ .binary = file });
+	if (!cache->root || files->cache_has_failed)
+		return;
+
+	struct error *err =
+		elf_file__open(path, &file) ?:
+			cache__store_files(cache, path, &(struct entry_files){ .binary = file });
+
+	files->cache_has_failed = err;
+	log__warn_error(error__prefix(err, "the files of JIT code are not cached"));
 }
 
 static struct error *convert_load(struct converter *converter, const struct jitdump_record *load)
@@ -197,7 +206,8 @@ static struct error *convert_load(struct converter *converter, const struct jitd
 		    (struct jit_mapping){ .code_size = load->size, size, build.path });
 	hashmap__set(&converter->loads, load->index, files->mappings.len);
 	converter->functions++;
-	return files->session->cache.root ? add_to_cache(&files->session->cache, build.path) : NULL;
+	add_to_cache(files, build.path);
+	return NULL;
 }
 
 static struct error *convert_record(struct converter *converter,

@@ -24,6 +24,7 @@ struct jit_files {
 	VEC(struct jit_mapping) mappings; /* by time */
 	dso_vec converted;		  /* the jitdumps */
 	struct intern_table paths;
+	bool cache_has_failed;
 	struct arena arena;
 };
 

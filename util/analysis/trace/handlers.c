@@ -6,10 +6,9 @@
 #include "analysis/trace/abi.h"
 #include "analysis/trace/descriptor-effects.h"
 #include "analysis/trace/events.h"
-#include "analysis/trace/faults.h"
+#include "analysis/trace/hits.h"
 #include "analysis/trace/notes.h"
 
-#define SEND_SIZE (1 << 16)
 #define IO_URING_NAME "anon_inode:[io_uring]"
 
 enum {
@@ -19,32 +18,10 @@ enum {
 enum {
 	FIELD_FILENAME
 };
-enum {
-	FIELD_RUNNING_TID,
-	FIELD_RUN_TIME,
-	FIELD_CURRENT_TID
-};
-
-static struct error *flush_if_full(struct tracer *tracer)
-{
-	return tracer->lines.out.len >= SEND_SIZE ?
-		       live_output__send(tracer->output, &tracer->lines.out) :
-		       NULL;
-}
 
 static struct traced_task *task_of(struct tracer *tracer, const struct hit *hit)
 {
 	return tracer__get_task(tracer, hit->sample.pid, hit->sample.tid, hit->sample.time);
-}
-
-static void update_comm(struct traced_task *task, struct threads *threads)
-{
-	const char *comm =
-		threads__comm(threads, threads__get(threads, task->pid, task->tid)->comm);
-	size_t length = strnlen(comm, sizeof(task->comm) - 1);
-
-	memcpy(task->comm, comm, length);
-	task->comm[length] = '\0';
 }
 
 /* The task of an entry or an exit, which may be printed. */
@@ -54,7 +31,7 @@ static struct traced_task *caller_of(struct tracer *tracer, const struct hit *hi
 
 	if (!task)
 		return NULL;
-	update_comm(task, hit->threads);
+	traced_task__update_comm(task, hit->threads);
 	if (!tracer->has_seen_chosen_task)
 		tracer->has_seen_chosen_task = tracer__shows_task(tracer, task->pid, task->tid);
 	tracer->lines.first_time = tracer->lines.first_time ?: hit->sample.time;
@@ -136,7 +113,7 @@ static struct error *on_enter(void *state, const struct hit *hit)
 		tracer__finish_call(tracer, task, NULL);
 	else if (!tracer->options->only_summary && tracer__wants_call(tracer, task))
 		trace_lines__enter(&tracer->lines, task);
-	return flush_if_full(tracer);
+	return tracer__flush_if_full(tracer);
 }
 
 /*
@@ -183,7 +160,7 @@ static struct error *on_return(void *state, const struct hit *hit)
 			       (s64)result;
 	task->has_execed = false;
 	tracer__finish_call(tracer, task, hit);
-	return flush_if_full(tracer);
+	return tracer__flush_if_full(tracer);
 }
 
 static struct error *on_memory(void *state, const struct hit *hit)
@@ -260,7 +237,7 @@ static void add_waiting_call(struct tracer *tracer, const struct hit *hit, const
 		call->values[i] = strtoull(rest, &rest, 16);
 	call->start = call->end = note->since;
 	call->has_values = true;
-	update_comm(task, hit->threads);
+	traced_task__update_comm(task, hit->threads);
 	name_files(task);
 	if (!tracer->options->only_summary && tracer__wants_call(tracer, task))
 		trace_lines__enter(&tracer->lines, task);
@@ -305,64 +282,6 @@ static struct error *on_note(void *state, const struct hit *hit)
 	if (note.kind == NOTE_WAITING_CALL)
 		add_waiting_call(tracer, hit, &note);
 	tracer->follows_descriptors |= note.kind == NOTE_FOLLOWS_DESCRIPTORS;
-	return NULL;
-}
-
-static bool wants_hit(const struct tracer *tracer, const struct sample *sample)
-{
-	return tracer__shows_task(tracer, sample->pid, sample->tid) &&
-	       !tracer__ignores(tracer, sample->pid);
-}
-
-static void add_to_summary(struct tracer *tracer, const struct hit *hit,
-			   struct thread_activity activity)
-{
-	struct traced_task *task = task_of(tracer, hit);
-
-	if (!task || !trace_options__has_summary(tracer->options))
-		return;
-	update_comm(task, hit->threads);
-	trace_summary__add_activity(&tracer->summary, task, activity);
-}
-
-static struct error *on_other_event(void *state, const struct hit *hit)
-{
-	struct tracer *tracer = state;
-	const struct trace_options *options = tracer->options;
-	enum fault_kinds fault = faults__kind_of(hit->sample.event);
-
-	tracer->lines.first_time = tracer->lines.first_time ?: hit->sample.time;
-	if (!wants_hit(tracer, &hit->sample) ||
-	    !event_switch__passes(&tracer->switches, hit->sample.event) ||
-	    (options->faults && fault & ~options->faults))
-		return NULL;
-	if (fault)
-		add_to_summary(tracer, hit,
-			       (struct thread_activity){ .major_faults = fault == FAULTS_MAJOR,
-							 .minor_faults = fault == FAULTS_MINOR });
-	if (!options->only_summary && tracer__is_deep_enough(tracer, hit))
-		trace_lines__print_hit(&tracer->lines, hit);
-	return flush_if_full(tracer);
-}
-
-/* A task that wakes another also brings up to date the time of whatever runs on that one's CPU. */
-static struct error *on_run_time(void *state, const struct hit *hit)
-{
-	struct tracer *tracer = state;
-	s32 tid = (s32)hit__number(hit, FIELD_RUNNING_TID);
-	struct thread_activity activity = { .run_time = hit__number(hit, FIELD_RUN_TIME) };
-	struct traced_task *other = traced_tasks__find(&tracer->tasks, tid);
-	s32 current = (s32)hit__number(hit, FIELD_CURRENT_TID);
-
-	if (hit->sample.event != tracer->run_time_event)
-		return on_other_event(state, hit);
-	if (tracer->switches.is_off)
-		return NULL;
-	/* The fields have the ids of the first pid namespace, which may not be ours. */
-	if (tid == current && wants_hit(tracer, &hit->sample))
-		add_to_summary(tracer, hit, activity);
-	else if (current == hit->sample.tid && other && other->summary)
-		trace_summary__add_activity(&tracer->summary, other, activity);
 	return NULL;
 }
 
@@ -474,13 +393,8 @@ static const struct handler handlers[] = {
 	{ STRINGS_PREFIX "*", on_strings, .is_optional = true },
 	{ EXEC_EVENT, on_exec_name, { { "filename", .type = TEXT_FIELD } }, .is_optional = true },
 	{ NOTES_EVENT, on_note, .is_optional = true },
-	{ RUN_TIME_EVENT,
-	  on_run_time,
-	  { { "pid", .type = NUMBER_FIELD },
-	    { "runtime", .type = NUMBER_FIELD },
-	    { "common_pid", .type = NUMBER_FIELD } },
-	  .is_optional = true },
-	{ ANY_SAMPLE, .handle = on_other_event },
+	{ RUN_TIME_EVENT, tracer__on_run_time, RUN_TIME_FIELDS, .is_optional = true },
+	{ ANY_SAMPLE, .handle = tracer__on_hit },
 	{ .handle = on_fork, .records = 1 << PERF_RECORD_FORK },
 	{ .handle = on_task_exit, .records = 1 << PERF_RECORD_EXIT },
 	{ .handle = on_comm, .records = 1 << PERF_RECORD_COMM },

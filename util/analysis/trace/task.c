@@ -28,6 +28,16 @@ void traced_tasks__promote(struct traced_tasks *tasks, struct traced_task *task)
 	hashmap__set_pointer(&tasks->by_tid, (u32)task->tid, task);
 }
 
+void traced_task__update_comm(struct traced_task *task, struct threads *threads)
+{
+	const char *comm =
+		threads__comm(threads, threads__get(threads, task->pid, task->tid)->comm);
+	size_t length = strnlen(comm, sizeof(task->comm) - 1);
+
+	memcpy(task->comm, comm, length);
+	task->comm[length] = '\0';
+}
+
 void traced_task__end_call(struct traced_task *task)
 {
 	for (size_t i = 0; i < SYSCALL_ARGUMENTS; i++)

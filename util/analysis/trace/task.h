@@ -3,6 +3,7 @@
 #pragma once
 
 #include "analysis/trace/call.h"
+#include "machine/thread.h"
 
 #define TASK_COMM_SIZE 72 /* for 16 bytes that are all escaped */
 
@@ -38,5 +39,6 @@ void traced_tasks__promote(struct traced_tasks *tasks, struct traced_task *task)
 void traced_tasks__remove(struct traced_tasks *tasks, struct traced_task *task);
 void traced_tasks__free(struct traced_tasks *tasks);
 
+void traced_task__update_comm(struct traced_task *task, struct threads *threads);
 /* Leaves the memory alone, which may already be that of the next call. */
 void traced_task__end_call(struct traced_task *task);

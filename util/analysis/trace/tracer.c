@@ -4,6 +4,15 @@
 #include "analysis/trace/arguments.h"
 #include "analysis/trace/descriptor-effects.h"
 
+#define SEND_SIZE (1 << 16)
+
+struct error *tracer__flush_if_full(struct tracer *tracer)
+{
+	return tracer->lines.out.len >= SEND_SIZE ?
+		       live_output__send(tracer->output, &tracer->lines.out) :
+		       NULL;
+}
+
 bool tracer__shows_task(const struct tracer *tracer, s32 pid, s32 tid)
 {
 	const struct trace_options *options = tracer->options;

@@ -43,6 +43,9 @@ void tracer__end_task(struct tracer *tracer, s32 tid, u64 time);
 /* For a task whose end was not seen. It accepts NULL. */
 void tracer__remove_task(struct tracer *tracer, struct traced_task *task);
 
+/* Sends the lines to the output, once there are enough of them. */
+struct error *tracer__flush_if_full(struct tracer *tracer);
+
 void tracer__ignore_process(struct tracer *tracer, s32 pid);
 bool tracer__ignores(const struct tracer *tracer, s32 pid);
 bool tracer__shows_task(const struct tracer *tracer, s32 pid, s32 tid);
