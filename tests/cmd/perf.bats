@@ -49,3 +49,22 @@ setup() {
 	rm spin
 	has "$(samples_per_symbol kperf)" 'spin heavy_loop '
 }
+
+@test "each long option of perf 6.1 is there or refused by name, and the docs give the count" {
+	needs_perf
+	[[ $(perf --version) == 'perf version 6.1.'* ]] || skip 'the count is for perf 6.1'
+	ours=$(kperf help --dump) had=0 all=0 unknown=''
+	for command in annotate buildid-cache buildid-list diff evlist inject list probe record report script stat top trace; do
+		for option in $(may_fail perf $command -h 2>&1 | sed -nE 's/^ +(-[^ ], )?(--[a-zA-Z][a-zA-Z0-9_-]*).*/\2/p' | sort -u); do
+			all=$((all + 1))
+			case $ours$'\n' in
+			*"kperf $command"$'\toption\t'"$option"$'\n'*) had=$((had + 1)) ;;
+			*"kperf $command"$'\trefused\t'"$option"$'\n'*) ;;
+			*) unknown+=" $command $option" ;;
+			esac
+		done
+	done
+	empty "$unknown"
+	has "$(<"$TOP/Documentation/from-perf.md")" "$had of the $all long options ($((100 * had / all))%)"
+	has "$(<"$TOP/README.md")" "$((100 * had / all))% of perf 6.1's options ($had of $all)"
+}
