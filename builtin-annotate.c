@@ -262,5 +262,6 @@ struct error *cmd_annotate(const struct invocation *invocation)
 		TRY(browse_named(&view, &samples, &chosen));
 	else
 		TRY(browser__run(&view, &chosen.annotation, NULL));
+	session__warn_of_losses(&session);
 	return session__finish(&session);
 }

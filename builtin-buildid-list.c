@@ -126,6 +126,8 @@ struct error *cmd_buildid_list(const struct invocation *invocation)
 	TRY(command__parse(invocation,
 			   SYNTAX("kperf buildid-list [OPTIONS]", options, OPERANDS_NONE)));
 	log__set_level(inherited.verbose, false);
+	if (kernel && kernel_maps)
+		return error__usage("use one of -k and -m");
 	if ((kernel || kernel_maps) && (input.input != inherited.input.input || only_hit))
 		return error__usage("-%c is about the running kernel, so it takes no -i or -H",
 				    kernel ? 'k' : 'm');

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "analysis/c2c/report.h"
 #include "builtin.h"
-#include "data/losses.h"
 #include "io/log.h"
 #include "measure/memory-events.h"
 #include "measure/preset.h"
@@ -61,7 +60,6 @@ static struct error *cmd_c2c_report(const struct invocation *invocation)
 		{},
 	};
 	AUTO_SESSION struct session session = {};
-	const struct recording *recording = &session.recording;
 
 	TRY(command__parse(invocation,
 			   SYNTAX("kperf c2c report [OPTIONS]", options, OPERANDS_NONE)));
@@ -73,8 +71,7 @@ static struct error *cmd_c2c_report(const struct invocation *invocation)
 	reading.input.explains = !chosen.stats;
 	TRY(session__open(&session, &reading.input));
 	TRY(c2c__report(&session, chosen, wants_pager(invocation->globals)));
-	losses__warn(&(struct losses){ recording->lost_records, recording->lost_samples,
-				       .throttles = recording->counts[PERF_RECORD_THROTTLE] });
+	session__warn_of_losses(&session);
 	return session__finish(&session);
 }
 

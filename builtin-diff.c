@@ -203,7 +203,25 @@ static struct error *collect(struct profile *profile, struct session *session,
 	TRY(session__open(session, &input));
 	session->filter.depth = SIZE_MAX;
 	TRY(profile__collect(profile, session, NULL, SIZE_MAX));
+	if (!gate__is_set(&chosen->gate))
+		session__warn_of_losses(session);
 	return session__finish(session);
+}
+
+/* A pattern sees callers only where there are stacks, so it would choose other samples on each
+ * side. */
+static struct error *check_stacks(const struct filter_options *filter, const char *old_path,
+				  const struct event_list *old, const char *new_path,
+				  const struct event_list *new)
+{
+	bool has_stacks = event_list__has_stacks(old);
+
+	if (!(filter->focus || filter->ignore || filter->hide) ||
+	    has_stacks == event_list__has_stacks(new))
+		return NULL;
+	return error__new(
+		"%s has stacks and %s has none, so a pattern would choose other samples in each. Record both with -g.",
+		has_stacks ? old_path : new_path, has_stacks ? new_path : old_path);
 }
 
 static struct error *draw(const struct diff_options *chosen)
@@ -215,6 +233,8 @@ static struct error *draw(const struct diff_options *chosen)
 
 	TRY(collect(&before, &old, chosen, SIDE_OLD));
 	TRY(collect(&after, &new, chosen, SIDE_NEW));
+	TRY(check_stacks(&chosen->input.filter, old.recording.path, &old.recording.events,
+			 new.recording.path, &new.recording.events));
 	TRY(event_pairs__make(
 		&pairs,
 		(struct pairing_side[]){
@@ -237,6 +257,12 @@ static struct error *read_runs(struct comparisons *comparisons, const struct dif
 		vec__for_each(path, &operand->paths) {
 			input.input = *path;
 			TRY(diff_run__read(vec__push(&side->runs, {}), input, &chosen->runs));
+
+			const struct diff_run *first = comparisons->sides.items->runs.items,
+					      *last = vec__last(&side->runs);
+
+			TRY(check_stacks(&input.filter, first->path, &first->events, last->path,
+					 &last->events));
 			/* The runs of one side would all get the same notes. */
 			input.explains = false;
 		}

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "builtin.h"
-#include "data/losses.h"
 #include "export/export.h"
 #include "io/log.h"
 #include "output/pager.h"
@@ -19,10 +18,10 @@ struct report_options {
 	struct export_options export;
 	struct annotation_options annotation;
 	unsigned int verbose;
-	bool stdio, tui, browses, children_given;
+	bool stdio, tui, browses;
 	bool stats, skips_empty, dump, tasks, mappings;
 	bool header, header_only, full_header;
-	bool inverted, branch_history, by_block, excludes_other, raw_counts, has_pretty;
+	bool inverted, branch_history, by_block, raw_counts, has_pretty;
 };
 
 /* What is printed about the recording, before the table or in its place. */
@@ -57,9 +56,9 @@ struct report_options {
 			       .text_only = true),                                                \
 		  OPT_FLAG('G', "inverted", &(chosen)->inverted,                                  \
 			   "start call graphs from the callers", .text_only = true),              \
-		  OPT_STRING('p', "parent", &(view)->parent, "regex",                             \
+		  OPT_STRING('p', "parent", &(chosen)->input.filter.parent, "regex",              \
 			     "add a column for such a function on the stack", .text_only = true), \
-		  OPT_FLAG('x', "exclude-other", &(chosen)->excludes_other,                       \
+		  OPT_FLAG('x', "exclude-other", &(chosen)->input.filter.requires_parent,         \
 			   "only samples that have such a parent", .text_only = true),            \
 		  IGNORE_CALLEES_OPTION(&(chosen)->input.filter),                                 \
 		  OPT_FLAG(0, "show-ref-call-graph", &(view)->shares_stacks,                      \
@@ -94,7 +93,7 @@ static struct error *settle_export(struct report_options *chosen, struct view *v
 	if (view->branches == CHOICE_YES)
 		return error__usage("-b is for the text report; an export counts samples");
 	/* report.children is about the text report. */
-	chosen->export.with_callers = view->choice.children || !chosen->children_given;
+	chosen->export.with_callers = view->choice.children || !view->children_given;
 	chosen->export.relative = view->relative;
 	if (!chosen->export.with_callers && !filter->dsos && !filter->symbols &&
 	    !filter->symbol_part)
@@ -114,12 +113,36 @@ static struct error *settle_graphs(struct report_options *chosen, struct view *v
 		graph->key = graph->key ?: FRAME_BY_ADDRESS;
 		view->choice.keys = "srcline,symbol,dso";
 	}
-	if (chosen->excludes_other)
-		chosen->input.filter.required_parent = view->parent ?: DEFAULT_PARENT;
+	view->choice.parent = chosen->input.filter.parent;
 	if (view->is_of_memory && (graph->has_history || view->branches == CHOICE_YES))
 		return error__usage("a memory profile cannot be one of branches too");
 	if (graph->has_history && view->branches == CHOICE_YES)
 		return error__usage("-b counts branches and --branch-history samples; use one");
+	return NULL;
+}
+
+/* What is printed in place of the table. */
+static struct error *check_listing(const struct report_options *chosen, const struct view *view)
+{
+	struct filter_options not_by_task = chosen->input.filter;
+	bool shapes_table = view->choice.sort || view->choice.fields || view->choice.hierarchy ||
+			    view->choice.parent || view->shows_threads || view->is_of_memory ||
+			    view->text.callgraph.has_history;
+
+	not_by_task.comms = not_by_task.pids = not_by_task.tids = NULL;
+	if (chosen->tasks + chosen->by_block +
+		    (chosen->stats || chosen->dump || chosen->header_only) >
+	    1)
+		return error__usage(
+			"use one of --tasks, --total-cycles and --stats, -D or --header-only");
+	if ((chosen->tasks || chosen->by_block) && shapes_table)
+		return error__usage(
+			"--%s has its own columns, so it takes no -s, -F, -H, -p, -T, --branch-history or --mem-mode",
+			chosen->by_block ? "total-cycles" :
+			chosen->mappings ? "mmaps" :
+					   "tasks");
+	if (chosen->tasks && filter__is_wanted(&not_by_task))
+		return error__usage("a list of tasks is filtered only by -c, --pid and --tid");
 	return NULL;
 }
 
@@ -130,12 +153,7 @@ static struct error *settle_output(struct report_options *chosen, struct view *v
 		return error__usage("--pretty is for the table of -T");
 	chosen->tasks |= chosen->mappings;
 	chosen->header |= chosen->full_header;
-	if (chosen->tasks + chosen->by_block + (chosen->stats || chosen->dump) > 1)
-		return error__usage("use one of --tasks, --total-cycles and --stats or -D");
-	if (chosen->by_block &&
-	    (view->choice.sort || view->choice.fields || view->choice.hierarchy))
-		return error__usage(
-			"--total-cycles has its own columns, so it takes no -s, -F or --hierarchy");
+	TRY(check_listing(chosen, view));
 	chosen->stdio |= view->text.separator || chosen->header || view->shows_threads ||
 			 (!chosen->browses && !chosen->tui);
 	if (chosen->tui && (chosen->stdio || !terminal__is_interactive()))
@@ -164,7 +182,7 @@ static struct error *parse(struct report_options *chosen, struct view *view,
 			 "open the browser, or fail (the default on a terminal)",
 			 .text_only = true),
 		EXPORT_OPTIONS(&chosen->export),
-		VIEW_OPTIONS(view, 'F', .key = "report.children", .given = &chosen->children_given),
+		VIEW_OPTIONS(view, 'F', "report.children"),
 		OPT_STRING(0, "time-quantum", &view->choice.quantum, "time",
 			   "the step of -s time (default: 100ms)", .text_only = true),
 		OPT_FLAG(0, "show-cpu-utilization", &view->choice.cpu_utilization,
@@ -238,6 +256,8 @@ static struct error *print_records(struct session *session, const struct report_
 	AUTO_BUF struct buf out = {};
 
 	progress__end(&session->recording.progress);
+	if (chosen->stats && filter__is_wanted(&chosen->input.filter))
+		log__warn("--stats counts all records, whatever the filters");
 	pager__start(&pager, wants_pager(chosen->input.globals));
 	TRY(print_header(session, chosen));
 
@@ -307,7 +327,6 @@ struct error *report_with_preset(const struct invocation *invocation, struct rep
 					 .skips_empty = true };
 	AUTO_SESSION struct session session = {};
 	AUTO_VIEW struct view view = VIEW_DEFAULTS;
-	const struct recording *recording = &session.recording;
 
 	view.branches = CHOICE_DEFAULT;
 	TRY(parse(&chosen, &view, invocation, preset));
@@ -317,8 +336,7 @@ struct error *report_with_preset(const struct invocation *invocation, struct rep
 	TRY(preset->show	 ? preset->show(preset, &session) :
 	    chosen.export.format ? export__run(&session, &chosen.export, view.max_stack) :
 				   show_profile(&session, &view, &chosen));
-	losses__warn(&(struct losses){ recording->lost_records, recording->lost_samples,
-				       .throttles = recording->counts[PERF_RECORD_THROTTLE] });
+	session__warn_of_losses(&session);
 	return session__finish(&session);
 }
 

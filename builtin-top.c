@@ -142,6 +142,8 @@ static struct error *run(struct top *top, struct measure_setup *setup,
 {
 	TRY(live__start(&top->live, setup, input, POLL_MS));
 	TRY(view__open(&top->view, &top->live.session));
+	if (top->annotation.symbol && top->view.hist.unit == UNIT_BRANCH)
+		return error__usage("--sym-annotate shows samples, and -b and -j count branches");
 	TRY(live__attach(&top->live, hist__consumer(&top->view.hist)));
 	table__build(&top->view.table, &top->decay.counts);
 	top->source.pinned = &top->decay.pinned;
@@ -152,6 +154,7 @@ static struct error *run(struct top *top, struct measure_setup *setup,
 	TRY(top->dumps_symbols ? dump_symbols(&top->live.session) : NULL);
 	if (top->live.source.run.ended && !top->live.source.run.signal)
 		log__info("The tasks have ended.");
+	session__warn_of_idle_filters(&top->live.session);
 	losses__warn(&top->live.source.losses);
 	kprobe_audit__update(&top->live.source.audit);
 	return kprobe_audit__check(&top->live.source.audit);
@@ -243,7 +246,7 @@ struct error *cmd_top(const struct invocation *invocation)
 			 "at the end, list the symbols that were loaded"),
 		OPT_FLAG(0, "force", &input.force, "read JIT maps that another user owns"),
 		IGNORE_CALLEES_OPTION(&input.filter),
-		VIEW_OPTIONS(view, 0, .key = "top.children"),
+		VIEW_OPTIONS(view, 0, "top.children"),
 		OPT_STRING(0, "comms", &input.filter.comms, "names", "only these commands"),
 		OPT_STRING(0, "dsos", &input.filter.dsos, "names", "only these binaries"),
 		OPT_STRING(0, "symbols", &input.filter.symbols, "names", "only these functions"),
@@ -262,6 +265,9 @@ struct error *cmd_top(const struct invocation *invocation)
 
 	TRY(command__parse(invocation, SYNTAX("kperf top [OPTIONS]", options, OPERANDS_NONE)));
 	TRY(annotation_options__check(&top.annotation));
+	if (view->text.callgraph.has_history)
+		return error__usage(
+			"top shows no history of branches; use record -b, and report --branch-history");
 	input.inlines = CHOICE_NO;
 	setup.selection.guests = input.guests;
 	setup.verbose += inherited.verbose;

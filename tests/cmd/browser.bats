@@ -260,3 +260,10 @@ ALL_ROWS=('+ 40.00% shop app [.] lex' '+ 20.00% shop app [.] swap' '+ 20.00% wor
 	press Enter
 	page_is '- 50.00% 10.00% [.] parse' '- callers' '50.00% main' '- callees' '40.00% lex'
 }
+
+@test "the targets of branches are not annotated as if they were samples" {
+	printf '%s\n' 'event 0 branches' 'task 1 1 0 app' 'branches 0x5000 0x6000 0' 'samples 1 0x5000' | "$FIXTURES/stage" >perf.data
+	start 'report -s sym'
+	press a
+	shows 'Only samples can be annotated'
+}

@@ -15,6 +15,7 @@ load ../lib/reporting
 }
 
 @test "buildid-list -m has the running kernel as perf has it" {
+	misused buildid-list -k -m
 	((EUID == 0)) || skip "the kernel's addresses need root"
 	needs_perf
 	perf_ok buildid-list -m

@@ -64,6 +64,26 @@ folded_is() { # 'STACK COUNT; ...' OPTION...
 	has "$out" '(20 samples'
 }
 
+@test "script has no address of a hidden function beside its caller's name" {
+	ok kperf script -G -F ip,sym --hide leaf -S parse -c chief
+	same "$(sort -u <<<"$out" | tr -s ' ')" "$(kperf script -F ip,sym --focus leaf -c chief | grep -m1 parse | tr -s '\t ' ' ')"
+}
+
+@test "what needs stacks says that there are none" {
+	mv perf.data stacks.data
+	lines 'event 0' 'task 1 1 0 app' "$(loaded scene)" 'samples 1 leaf' | stage
+	for option in -x --ignore-callees=walk; do
+		refused report $option
+		has "$err" 'Record with -g'
+	done
+	no_rows --focus main
+	has "$err" 'matched no frame in perf.data, for which no stacks were taken'
+	for option in --fail-above=5 --format=html; do
+		refused diff --focus leaf $option stacks.data perf.data
+		has "$err" 'stacks.data has stacks and perf.data has none'
+	done
+}
+
 @test "they see inlined functions where those are shown" {
 	cat >inlines.c <<-'END'
 		volatile int sink;

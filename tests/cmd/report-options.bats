@@ -19,6 +19,14 @@ self_is() { rows_are "$1" --no-children -g none -F sample,sym "${@:2}"; }
 	misused report --hierarchy -F overhead
 }
 
+@test "a row's own share is never shown as that of its children" {
+	for option in --hierarchy --no-children; do
+		misused report -F overhead_children,sym $option
+	done
+	ok kperf report --hierarchy --children
+	has "$err" '--children has no effect'
+}
+
 @test "these print what perf prints" {
 	needs_perf
 	for options in '--hierarchy' '--hierarchy -n -g none -s {comm,dso},sym' '-G --no-children' '-p parse|walk -g none' \
@@ -31,6 +39,10 @@ self_is() { rows_are "$1" --no-children -g none -F sample,sym "${@:2}"; }
 @test "--parent names the first match in the graph's order, and -x hides the rest" {
 	rows_are '55 parse; 32 walk; 13 [other]' --no-children -g none -F sample,parent -p 'parse|walk'
 	rows_are '87.00% walk' --no-children -G -g none -s parent -p 'parse|walk' -x
+	rows_are '29 render' --no-children -g none -F sample,parent -p 'parse|render' -x --hide parse
+	rows_are '15 parse' --no-children -g none -F sample,parent -p parse -x --max-stack 1
+	rows_are '100 [other]' --no-children -g none -F sample,parent -p prase
+	has "$err" "--parent 'prase' matched no frame"
 	lines 'event 0' 'task 1 1 0 app' 'samples 1 0x5000' | stage
 	refused report -p main
 	has "$err" 'no stacks to find a parent in'
@@ -62,6 +74,7 @@ self_is() { rows_are "$1" --no-children -g none -F sample,sym "${@:2}"; }
 }
 
 @test "--time counts from the first sample after a +" {
+	misused report --time .
 	self_is '10 [.] leaf; 5 [.] parse' --time +0.0495,+64.5ms
 	self_is '3 [.] main; 1 [.] leaf' --time +95.5ms,
 	misused report --time +,
@@ -93,6 +106,15 @@ self_is() { rows_are "$1" --no-children -g none -F sample,sym "${@:2}"; }
 	same "$(tr -s ' ' <<<"$out")" "$(lines '# pid tid ppid comm' ' 10 10 -1 |chief' ' 10 11 10 | aide' ' 20 20 11 | other')"
 	ok kperf report --mmaps
 	same "$(count "$out" "^ +1000[0-9a-f]+-1000[0-9a-f]+ ..xp [0-9a-f]{8} 0 $PWD/scene\$")" 3
+	for filter in --tid=11 --comms=aide; do
+		ok kperf report --mmaps $filter
+		matches "$(body "$out")" $'^ +10 +11 +10 . aide\n[^\n]*/scene$'
+	done
+	for option in --time=1, --sort=sym --header-only; do
+		misused report --tasks $option
+	done
+	ok kperf report --stats -c aide
+	has "$err" 'whatever the filters'
 }
 
 @test "sockets come from the recording, and -I shows them" {
@@ -117,6 +139,23 @@ self_is() { rows_are "$1" --no-children -g none -F sample,sym "${@:2}"; }
 	stage_with 'samples 1 leaf parse+5' 'samples 1 leaf parse+6'
 	same "$(count "$(kperf report --no-children -g folded,address)" ';parse')" 2
 	same "$(count "$(kperf report --no-children -g folded,srcline)" ';parse')" 1
+}
+
+@test "dso_size is of the row's binary, also for a caller" {
+	stage_with "map 0x5000 0x3000 0 $PWD/libother.so" 'samples 1 0x5000 main+1'
+	ok kperf report -g none -s dso,dso_size
+	has_line "$(rows "$out")" '100.00% 100.00% libother.so 12288'
+	self=$(rows "$out" | sed -n 's/.* scene //p')
+	differs "$self" 12288
+	rows_are "100.00% $self" --no-children -g none -s dso_size --hide libother
+}
+
+@test "annotate and the page of diff say that records were lost" {
+	stage_with 'samples 3 leaf main+1' 'lost 7'
+	ok kperf annotate --stdio leaf
+	matches "$err" '7 .*lost|lost 7 '
+	ok kperf diff --format html --output diff.html perf.data perf.data
+	matches "$err" '7 .*lost|lost 7 '
 }
 
 @test "--raw-trace, trace_fields and --disable-order" {

@@ -85,6 +85,18 @@ ENOUGH='samples >= 300'
 		lacks "$table" _loop
 	done
 	misused top -p "$spinner" --tui
+	misused top -p "$spinner" --call-graph fp,branch
+	refused top -p "$spinner" -s cgroup --iterations 1
+	has "$err" 'the key cgroup'
+}
+
+@test "-f counts the samples of a row's callees, and of the rows below it" {
+	start_spinner
+	top_until 'samples >= 100' --stdio --call-graph fp,none -f 20 --ignore no_such >/dev/null
+	has "$table" '[.] main'
+	has "$(<top.err)" "--ignore 'no_such' matched no frame"
+	top_until 'samples >= 100' --stdio --hierarchy -s comm,srcline -f 90 >/dev/null
+	matches "$table" '100.00% +spin'
 }
 
 @test "--iterations ends it" {

@@ -72,6 +72,7 @@ struct dso {
 	struct build_id id;
 	struct digest digest;	/* as recorded; may be zeroed */
 	u64 size;		/* of code in the kernel */
+	u64 mapped_size;	/* of its largest mapping of code */
 	const char *ref_symbol; /* the kernel symbol that was at ->ref_address, such as _text */
 	u64 ref_address;
 	/* Of a DSO_GUEST in the guest's kernel: its image, which may be this dso; or NULL. */

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "diff/run.h"
 
-#include "data/losses.h"
 #include "elf/stable-names.h"
 #include "print/dump.h"
 #include "print/view.h"
@@ -205,8 +204,7 @@ static void copy_facts(struct diff_run *run, struct session *session)
 	copy_filter_names(run, "--comms", &filter->comms);
 	copy_filter_names(run, "--dsos", &filter->dsos);
 	copy_filter_names(run, "--symbols", &filter->symbols);
-	losses__warn(&(struct losses){ recording->lost_records, recording->lost_samples,
-				       .throttles = recording->counts[PERF_RECORD_THROTTLE] });
+	session__warn_of_losses(session);
 }
 
 struct error *diff_run__read(struct diff_run *run, struct session_options input,

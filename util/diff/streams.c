@@ -2,7 +2,6 @@
 #include "diff/streams.h"
 
 #include "data/branch.h"
-#include "data/losses.h"
 #include "replay/replay.h"
 #include "resolve/source.h"
 
@@ -93,6 +92,7 @@ static struct error *add_sample(void *state, const struct hit *hit)
 			vec__push(&reader->branches, branch);
 	if (!reader->branches.len || !has_history(hit->sample.event))
 		return NULL;
+	locations__resolve(&reader->session.locations, hit->location); /* for the closing note */
 	reader->branches.len = fold_loops(reader->branches.items, reader->branches.len);
 	vec__push(&reader->key, event);
 	vec__for_each(branch, &reader->branches) {
@@ -170,8 +170,7 @@ static struct error *read_streams(struct stream_reader *reader, const struct ses
 		return error__new("%s has no samples with a branch stack%s. Record with -b.",
 				  recording->path, session->filter.is_active ? " that match" : "");
 	merge_paths(reader);
-	losses__warn(&(struct losses){ recording->lost_records, recording->lost_samples,
-				       .throttles = recording->counts[PERF_RECORD_THROTTLE] });
+	session__warn_of_losses(session);
 	return session__finish(session);
 }
 

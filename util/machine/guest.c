@@ -84,7 +84,7 @@ static void map_in_kernel(struct guest *guest, struct dsos *dsos, const struct m
 		return;
 	if (map.dso->level != 'g') {
 		map.dso->level = 'g';
-		map.dso->size = mmap->size;
+		map.dso->size = map.dso->mapped_size = mmap->size;
 		map.dso->ref_address = is_image ? mmap->offset : mmap->start;
 		map.dso->guest_kernel = guest->image;
 		if (is_image && !guest->image)

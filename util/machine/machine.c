@@ -14,7 +14,7 @@ static struct dso *map_in_kernel(struct machine *machine, const struct dso_key *
 	struct dso *dso = dsos__get(&machine->dsos, key, kind);
 	u64 start = key->instance;
 
-	dso->size = size;
+	dso->size = dso->mapped_size = size;
 	kernel_space__map(
 		&machine->kernel, &machine->threads.history,
 		(struct map){ .start = start, map__end_of(start, size), start, .dso = dso }, false);
@@ -55,6 +55,8 @@ static struct dso *map_kernel(struct machine *machine, const struct mmap_record 
 	dso->ref_symbol =
 		arena__strdup(&dso->arena, ref_symbol && ref_symbol[1] ? ref_symbol + 1 : "_text");
 	dso->ref_address = mmap->offset;
+	/* In old files it reaches from 0 to the last address. */
+	dso->mapped_size = mmap->size <= INT64_MAX ? mmap->size : 0;
 	machine->dsos.context.kernel = dso;
 	kernel_space__map(&machine->kernel, &machine->threads.history,
 			  (struct map){ .start = mmap->start, end, mmap->start, .dso = dso }, true);
@@ -193,6 +195,8 @@ static struct dso *map_in_process(struct machine *machine, struct dso_key key,
 		address_space__map(space, &machine->threads.history, changed);
 		return dso;
 	}
+	if (mmap->executable)
+		dso->mapped_size = max(dso->mapped_size, mmap->size);
 	if (kind == DSO_FILE && mmap->executable && !space->program)
 		space->program = dso;
 	address_space__map(space, &machine->threads.history,

@@ -80,8 +80,12 @@ static void print_heading(struct layout *layout, const row_vec *rows, bool quiet
 	size_t start = out->len;
 
 	elide(layout, rows, "comm", &filter->comms.names, out);
-	elide(layout, rows, "dso", &filter->dsos.names, out);
-	elide(layout, rows, "symbol", &filter->symbols.names, out);
+	/* A branch has the binary and the function of its target, and the filter those of its
+	 * sample. */
+	if (layout->table->hist->unit != UNIT_BRANCH) {
+		elide(layout, rows, "dso", &filter->dsos.names, out);
+		elide(layout, rows, "symbol", &filter->symbols.names, out);
+	}
 	if (quiet) {
 		out->len = start;
 		return;
@@ -155,17 +159,11 @@ static void formatted_rows__free(struct formatted_rows *formatted)
 void table_text__list_rows(const struct table *table, const struct table_text_options *options,
 			   u32 event, row_vec *rows)
 {
-	size_t kept = 0;
-
 	/* Small rows of a hierarchy still count towards those above them. */
-	table__list_rows(table, event, table->hist->columns->levels ? 0 : options->percent_limit,
+	table__list_rows(table, event,
+			 table->hist->columns->levels ? (struct row_threshold){} :
+							table_text__threshold(options),
 			 rows);
-	if (!options->least_samples)
-		return;
-	vec__for_each(row, rows)
-		if ((*row)->metrics[METRIC_SAMPLES] >= options->least_samples)
-			rows->items[kept++] = *row;
-	rows->len = kept;
 }
 
 static struct error *print_flat(struct formatted_rows *formatted, struct callgraph *graph,
@@ -199,7 +197,7 @@ static struct error *print_hierarchy(struct formatted_rows *formatted, struct ca
 	u32 levels = layout->table->hist->columns->levels;
 	AUTO_HIERARCHY struct hierarchy tree = {};
 
-	hierarchy__build(&tree, layout->table, &formatted->rows, options->percent_limit);
+	hierarchy__build(&tree, layout->table, &formatted->rows, table_text__threshold(options));
 	layout__measure(layout, layout->event, &tree.rows);
 	print_heading(layout, &tree.rows, options->quiet, graph->out);
 	callgraph__prepare(graph, &tree.rows);
@@ -208,7 +206,7 @@ static struct error *print_hierarchy(struct formatted_rows *formatted, struct ca
 		layout__row(layout, tree.rows.items[i], layout->separator ? "" : "  ", graph->out);
 		buf__putc(graph->out, '\n');
 		callgraph__print(graph, tree.rows.items[i]);
-		if (layout->level + 1 < levels && !layout->separator &&
+		if (layout->level + 1 < levels && !layout->separator && !options->least_samples &&
 		    (i + 1 == tree.rows.len || tree.levels.items[i + 1] <= layout->level))
 			buf__printf(graph->out, "%*sno entry >= %.2f%%\n",
 				    (int)(LEVEL_INDENT * (layout->level + levels) + FIGURE_MARGIN),

@@ -16,6 +16,11 @@ struct table_text_options {
 	bool quiet;   /* rows only */
 };
 
+static inline struct row_threshold table_text__threshold(const struct table_text_options *options)
+{
+	return (struct row_threshold){ options->percent_limit, options->least_samples };
+}
+
 /* Appends the rows of the group that @event leads which may be shown, unsorted. */
 void table_text__list_rows(const struct table *table, const struct table_text_options *options,
 			   u32 event, row_vec *rows);

@@ -27,6 +27,7 @@ struct task_tree {
 	struct listed_task root;
 	struct hashmap by_tid; /* the latest task that had it */
 	bool with_mappings;
+	struct filter *filter;
 	struct arena arena;
 	struct buf out;
 };
@@ -116,13 +117,14 @@ static int compare_mappings(const void *left, const void *right)
 static void print_task(struct task_tree *tree, const struct listed_task *task, int depth)
 {
 	AUTO_VEC VEC(struct listed_mapping) mappings = {};
+	AUTO_FREE char *nameless = xasprintf(":%d", task->tid);
+	const char *comm = task->comm ?: task->tid ? nameless : "swapper";
 
+	if (!filter__has_task(tree->filter, task->pid, task->tid, comm))
+		return;
 	buf__printf(&tree->out, "  %8d %8d %8d |%*s", task->pid, task->tid, task->parent_tid, depth,
 		    "");
-	if (task->comm || !task->tid)
-		buf__text(&tree->out, task->comm ?: "swapper");
-	else
-		buf__printf(&tree->out, ":%d", task->tid);
+	buf__text(&tree->out, comm);
 	buf__putc(&tree->out, '\n');
 	for (const struct listed_mapping *at = task->process->latest; at; at = at->earlier)
 		vec__push(&mappings, *at);
@@ -160,9 +162,10 @@ struct error *task_tree__print(struct session *session, bool with_mappings)
 		{},
 	};
 	struct task_tree tree = { { .tid = -1, .process = &tree.root },
-				  .with_mappings = with_mappings };
+				  .with_mappings = with_mappings,
+				  &session->filter };
 	struct error *err =
-		replay__run(session, (struct consumer){ &tree, .handlers = handlers }) ?:
+		replay__run(session, (struct consumer){ &tree, handlers, .needs = NEEDS_HIDDEN }) ?:
 			print_tree(&tree);
 
 	hashmap__free(&tree.by_tid);

@@ -26,8 +26,7 @@
 			      .callback = view__parse_threshold),                              \
 		  OPT_SETTING(NUMBER, "call-graph.print-limit", &(graph)->limit))
 
-/* The rest of the arguments are attributes of --children. */
-#define VIEW_OPTIONS(view, fields_letter, ...)                                                     \
+#define VIEW_OPTIONS(view, fields_letter, children_key)                                            \
 	OPT_GROUP(OPT_STRING('s', "sort", &(view)->choice.sort, "keys", "group and sort by these", \
 			     .text_only = true),                                                   \
 		  OPT_STRING(fields_letter, "fields", &(view)->choice.fields, "keys",              \
@@ -37,7 +36,8 @@
 		  OPT_FLAG(0, "show-total-period", &(view)->choice.period,                         \
 			   "add the sum of their periods", .text_only = true),                     \
 		  OPT_FLAG(0, "children", &(view)->choice.children,                                \
-			   "count callees towards their callers (the default)", __VA_ARGS__),      \
+			   "count callees towards their callers (the default)",                    \
+			   .given = &(view)->children_given, .key = (children_key)),               \
 		  OPT_FLAG('H', "hierarchy", &(view)->choice.hierarchy,                            \
 			   "show a tree, with a level for each key", .text_only = true),           \
 		  OPT_CALLBACK('w', "column-widths", view__parse_widths, &(view)->text.widths,     \

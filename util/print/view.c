@@ -30,17 +30,30 @@ static struct contents read_contents(const struct recording *recording)
 }
 
 static struct error *check_contents(const struct view *view, struct contents contents,
-				    const char *path)
+				    const struct session *session)
 {
+	const char *path = session->recording.path;
+
 	if ((view->branches == CHOICE_YES || view->text.callgraph.has_history) &&
 	    !contents.with_branches)
 		return error__new("%s has no branch stacks. Record with -b or -j.", path);
-	if ((view->parent || columns__find(&view->columns, "parent")) && !contents.with_stacks)
+	if ((session->filter.requires_parent || columns__find(&view->columns, "parent")) &&
+	    !contents.with_stacks)
 		return error__new("%s has no stacks to find a parent in. Record with -g.", path);
 	if (view->shares_stacks && !contents.with_stacks)
 		return error__new("%s has no event with stacks for the others to refer to", path);
 	if (view->shows_threads && !contents.has_counts)
 		return error__new("%s has no counts by thread. Record with -s.", path);
+	return NULL;
+}
+
+/* Without stacks a row has no callees, so its two shares are the same. */
+static struct error *check_children(const struct view *view, struct contents contents)
+{
+	if (!view->choice.children && contents.with_stacks &&
+	    columns__find(&view->columns, "overhead_children"))
+		return error__usage(
+			"the key overhead_children needs callees to be counted, which they are not with --no-children, --hierarchy, branches or --mem-mode");
 	return NULL;
 }
 
@@ -69,20 +82,20 @@ struct error *view__open(struct view *view, struct session *session)
 {
 	struct callgraph_options *callgraph = &view->text.callgraph;
 	struct contents contents = read_contents(&session->recording);
+	bool wants_children = view->choice.children && view->children_given;
 	enum hist_unit unit = choose_unit(view, contents, &session->recording);
 	bool callee_first =
 		callgraph->order ? callgraph->order == ORDER_CALLEE : !view->choice.children;
 
 	view->choice.children &= !view->choice.hierarchy && !view->is_of_memory;
-	view->choice.parent = view->parent;
 	if (view->is_of_memory)
 		TRY(recording__require(&session->recording, PERF_SAMPLE_DATA_SRC,
 				       "data source. Record with 'kperf mem record', or with -d."));
 	TRY(columns__choose(&view->columns, session, &view->choice));
-	TRY(check_contents(view, contents, session->recording.path));
-	TRY(frame_pattern__compile(&view->parent_choice.pattern, "--parent",
-				   view->parent ?: DEFAULT_PARENT, FUNCTION_NAMES));
-	view->parent_choice.is_innermost = callee_first;
+	TRY(check_contents(view, contents, session));
+	TRY(check_children(view, contents));
+	if (wants_children && contents.with_stacks && !view->choice.children)
+		log__warn("--children has no effect with --hierarchy, branches or --mem-mode");
 	if (!callgraph->has_threshold && view->text.percent_limit)
 		callgraph->threshold = view->text.percent_limit;
 	view->text.colour = colour__is_wanted(view->colour);
@@ -99,7 +112,7 @@ struct error *view__open(struct view *view, struct session *session)
 		.reads_thread_counts = view->shows_threads,
 		.unit = unit,
 		.unwanted_operation = view->unwanted_operation,
-		.parent = &view->parent_choice,
+		.callee_first = callee_first,
 		.max_stack = view->max_stack,
 	};
 	hist__init(&view->hist);
@@ -137,6 +150,5 @@ void view__free(struct view *view)
 	table__free(&view->table);
 	hist__free(&view->hist);
 	columns__free(&view->columns);
-	frame_pattern__free(&view->parent_choice.pattern);
 	vec__free(&view->text.widths);
 }

@@ -8,8 +8,6 @@
 #include "output/terminal.h"
 #include "print/table-text.h"
 
-#define DEFAULT_PARENT "^sys_|^do_page_fault"
-
 struct view {
 	struct column_choice choice;
 	struct table_text_options text;
@@ -19,13 +17,11 @@ struct view {
 	bool is_of_memory;	 /* latencies are counted, in place of the periods */
 	const char *memory_keys; /* then the default keys; NULL for the usual ones */
 	u8 unwanted_operation;	 /* and a PERF_MEM_OP_ bit of samples to leave out, or 0 */
-	const char *parent;	 /* a pattern, or NULL */
 	u64 sort_member;
-	bool shares_stacks, shows_threads;
+	bool shares_stacks, shows_threads, children_given;
 	bool relative; /* shares are of what the filters leave */
 	u64 max_stack;
 
-	struct parent_choice parent_choice;
 	struct columns columns;
 	struct hist hist;
 	struct table table;

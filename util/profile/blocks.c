@@ -54,6 +54,7 @@ static struct error *add_sample(void *state, const struct hit *hit)
 
 	if (!(hit->sample.event->attr.branch_sample_type & PERF_SAMPLE_BRANCH_ANY))
 		return NULL;
+	locations__resolve(&reader->session->locations, hit->location); /* for the closing note */
 	for (; branch__next(&entries, &branch); later = branch) {
 		reader->has_cycles |= branch.cycles != 0;
 		if (reader->totals)

@@ -13,19 +13,13 @@ struct cell {
 	char text[];
 };
 
-/* The function on a stack that the key "parent" shows. */
-struct parent_choice {
-	struct frame_pattern pattern;
-	bool is_innermost; /* of several that match */
-};
-
 struct columns;
 
 /* State for extracting the sample keys of a histogram. It starts zeroed but for the first three. */
 struct sample_values {
 	struct session *session;
 	const struct columns *columns;
-	struct parent_choice *parent;
+	bool callee_first;	   /* the order of call graphs */
 	struct branch branch;	   /* the one that is being counted */
 	u32 branch_source;	   /* the location of its ->from */
 	struct intern_table texts; /* the values that are no number */

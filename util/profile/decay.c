@@ -64,7 +64,6 @@ static void renumber(struct decay *decay, struct hist *hist)
 	decay->counts = (struct counts){ .key_length = old.key_length };
 	hist->values.texts = (struct intern_table){};
 	gc__start(&gc, hist->session);
-	hist->parent->pattern.by_location.len = 0;
 	for (u32 id = 0; id < counts__size(&old); id++) {
 		struct bucket bucket = counts__bucket(&old, id);
 

@@ -7,7 +7,7 @@ struct builder {
 	struct hierarchy *hierarchy;
 	const struct table *table;
 	u32 members; /* a row is followed by those of its group's other events */
-	double percent_limit;
+	struct row_threshold least;
 };
 
 /* The rows that look alike at one level. */
@@ -49,6 +49,7 @@ static void group_rows(struct builder *builder, const row_vec *rows, u32 level,
 		if (index == siblings->sums.len)
 			add_sum(builder, siblings, *row);
 		vec__push(&siblings->below.items[index], *row);
+		siblings->sums.items[index]->all_samples += (*row)->all_samples;
 		for (u32 i = 0; i < builder->members; i++)
 			for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
 				siblings->sums.items[index][i].metrics[metric] +=
@@ -68,7 +69,7 @@ static void add_level(struct builder *builder, const row_vec *rows, u32 level)
 		row_vec *below = &siblings.below.items[(*sum)->graph];
 
 		(*sum)->graph = 0;
-		if (table__reaches(builder->table, *sum, builder->percent_limit)) {
+		if (table__reaches(builder->table, *sum, builder->least)) {
 			vec__push(&hierarchy->rows, is_last ? below->items[0] : *sum);
 			vec__push(&hierarchy->levels, level);
 			if (!is_last)
@@ -81,13 +82,13 @@ static void add_level(struct builder *builder, const row_vec *rows, u32 level)
 }
 
 void hierarchy__build(struct hierarchy *hierarchy, const struct table *table, const row_vec *leaves,
-		      double percent_limit)
+		      struct row_threshold least)
 {
 	hierarchy__free(hierarchy);
 	if (leaves->len)
 		add_level(&(struct builder){ hierarchy, table,
 					     table->groups.items[leaves->items[0]->event].size,
-					     percent_limit },
+					     least },
 			  leaves, 0);
 }
 

@@ -15,7 +15,7 @@ struct hierarchy {
 
 #define AUTO_HIERARCHY GUARD(hierarchy__free)
 
-/* @leaves are rows of one group. A row below @percent_limit is left out, with all under it. */
+/* @leaves are rows of one group. A row below @least is left out, with all under it. */
 void hierarchy__build(struct hierarchy *hierarchy, const struct table *table, const row_vec *leaves,
-		      double percent_limit);
+		      struct row_threshold least);
 void hierarchy__free(struct hierarchy *hierarchy);

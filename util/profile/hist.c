@@ -11,12 +11,14 @@ void hist__init(struct hist *hist)
 	vec__for_each(column, &columns->all)
 		if (column->type->of_sample)
 			vec__push(&hist->sample_keys, column);
-	hist->values = (struct sample_values){ hist->session, columns, .parent = hist->parent };
+	hist->values = (struct sample_values){ hist->session, columns,
+					       .callee_first = hist->callee_first };
 	hist->counts.key_length = 1 + hist->sample_keys.len;
 	vec__resize(&hist->key, hist->counts.key_length);
 	filter->by_last_name = !columns__find(columns, "comm") &&
 			       (columns__find(columns, "tid") || columns__find(columns, "pid"));
 	filter->depth = hist->children && filter->has_location_filter ? hist->max_stack : 0;
+	filter->parent_depth = hist->max_stack;
 }
 
 static ALWAYS_INLINE struct bucket make_bucket(struct hist *hist, const struct hit *hit,

@@ -30,7 +30,7 @@ struct hist {
 	bool reads_thread_counts;
 	enum hist_unit unit;
 	u8 unwanted_operation; /* with UNIT_LATENCY: a PERF_MEM_OP_ bit, or 0 */
-	struct parent_choice *parent;
+	bool callee_first;     /* the order of call graphs */
 	size_t max_stack;
 
 	VEC(const struct column *) sample_keys;
@@ -44,7 +44,7 @@ struct hist {
 	struct handler handlers[3];
 };
 
-/* It also sets ->by_last_name and ->depth of the session's filter. */
+/* It also sets ->by_last_name and the depths of the session's filter. */
 void hist__init(struct hist *hist);
 struct consumer hist__consumer(struct hist *hist);
 void hist__free(struct hist *hist);

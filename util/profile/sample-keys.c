@@ -94,13 +94,12 @@ static u32 sample_cgroup_id(struct sample_values *values, const struct column *c
 static u32 sample_parent(struct sample_values *values, const struct column *column UNUSED,
 			 const struct hit *hit)
 {
-	struct locations *locations = &values->session->locations;
-	const u32_vec *stack = hit__stack(hit);
-	ssize_t at = frame_pattern__find(&values->parent->pattern, locations, stack,
-					 values->parent->is_innermost);
+	struct session *session = values->session;
 
-	return add_text(values,
-			at < 0 ? "[other]" : locations__get(locations, stack->items[at])->name);
+	return add_text(
+		values,
+		filter__find_parent(&session->filter, &session->locations, hit__stack(hit), values->callee_first) ?:
+			"[other]");
 }
 
 static u32 text_cell(struct cells *cells, u32 id)
@@ -126,20 +125,9 @@ static u32 symbol_size_cell(struct cells *cells, u32 id)
 	return size_cell(cells, symbol ? symbol->end - symbol->start : 0, strlen("Symbol size"));
 }
 
-static u32 sample_map_size(struct sample_values *values, const struct column *column UNUSED,
-			   const struct hit *hit)
+static u32 dso_size_cell(struct cells *cells, u32 id)
 {
-	struct resolver *resolver = &values->session->resolver;
-	const struct map *map = map_snapshot__find(&resolver->maps, &resolver->map_cache,
-						   sample__cpumode(&hit->sample), hit->sample.ip);
-	u64 size = map ? map->end - map->start : 0;
-
-	return intern__add(&values->texts, &size, sizeof(size));
-}
-
-static u32 map_size_cell(struct cells *cells, u32 id)
-{
-	return size_cell(cells, *(const u64 *)intern__get(&cells->values->texts, id),
+	return size_cell(cells, locations__dso(&cells->session->locations, id)->mapped_size,
 			 strlen("DSO size"));
 }
 
@@ -183,8 +171,7 @@ const struct column_type column_types[] = {
 	{ "srcline", NULL, "Source:Line", .of_location = cells__line, .reads_lines = true },
 	{ "srcfile", NULL, "Source File", .of_location = file_cell, .reads_lines = true },
 	{ "symbol_size", NULL, "Symbol size", .of_location = symbol_size_cell },
-	{ "dso_size", NULL, "DSO size", .of_sample = sample_map_size, .of_value = map_size_cell,
-	  .value_kind = VALUE_OF_TEXT },
+	{ "dso_size", NULL, "DSO size", .of_location = dso_size_cell },
 	{ "cgroup", NULL, "Cgroup", .of_sample = sample_cgroup, .of_value = text_cell,
 	  .value_kind = VALUE_OF_TEXT, .field = PERF_SAMPLE_CGROUP,
 	  .field_description = "cgroup to sort by. Record with --all-cgroups." },

@@ -3,16 +3,18 @@
 
 #include "base/radix.h"
 
-bool table__reaches(const struct table *table, const struct row *row, double percent_limit)
+bool table__reaches(const struct table *table, const struct row *row, struct row_threshold least)
 {
 	return percent_of(row__period(row), table->totals.items[row->event].period) >=
-	       percent_limit;
+		       least.percent &&
+	       row->all_samples >= least.samples;
 }
 
-void table__list_rows(const struct table *table, u32 event, double percent_limit, row_vec *rows)
+void table__list_rows(const struct table *table, u32 event, struct row_threshold least,
+		      row_vec *rows)
 {
 	vec__for_each(row, &table->rows)
-		if (row->event == event && table__reaches(table, row, percent_limit))
+		if (row->event == event && table__reaches(table, row, least))
 			vec__push(rows, row);
 }
 

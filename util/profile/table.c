@@ -117,6 +117,7 @@ static inline void credit(struct row *row, u32 id, const struct bucket *bucket, 
 		return;
 	row->last_bucket = id + 1;
 	row->bucket_count++;
+	row->all_samples += bucket->weight.samples;
 	row->metrics[METRIC_CHILDREN] += bucket->weight.period;
 	row->max_depth = max(row->max_depth, length);
 }

@@ -18,9 +18,16 @@ struct row {
 	 */
 	u32 sample_tuple, location_tuple;
 	u32 max_depth, bucket_count;
+	u32 all_samples; /* with those of its callees; for top, where they are few */
 	u32 last_bucket; /* plus one; so that a recursive function is counted once for each stack */
 	u64 metrics[METRIC_COUNT];
 	u32 graph; /* its number in a call tree, or 0 */
+};
+
+/* What a row must have to be shown, with its callees if they are counted. */
+struct row_threshold {
+	double percent;
+	u64 samples;
 };
 
 typedef VEC(struct row *) row_vec;

@@ -9,6 +9,8 @@
 #include "replay/topology.h"
 #include "sys/cpus.h"
 
+#define DEFAULT_PARENT "^sys_|^do_page_fault"
+
 static void add_name(struct intern_table *names, const char *name)
 {
 	AUTO_BUF struct buf safe = {};
@@ -128,6 +130,16 @@ bool filter__has_state(const struct filter *filter, const struct sample *sample)
 	return !filter->states || filter->states >> sample__thread_state(sample) & 1;
 }
 
+bool filter__is_wanted(const struct filter_options *options)
+{
+	return options->comms || options->dsos || options->symbols || options->symbol_part ||
+	       options->pids || options->tids || options->cpus || options->socket ||
+	       options->times || options->states || options->focus || options->ignore ||
+	       options->hide || options->ignored_callees || options->requires_parent ||
+	       options->switches.on || options->switches.off || options->hides_kernel ||
+	       options->hides_user || options->hides_unresolved;
+}
+
 bool filter__looks_ahead(const struct filter_options *options)
 {
 	return options->comms || (options->times && time_ranges__are_relative(options->times));
@@ -156,26 +168,23 @@ static struct error *parse_patterns(struct filter *filter, const struct filter_o
 				   FUNCTION_AND_BINARY_NAMES));
 	TRY(frame_pattern__compile(&filter->ignore, "--ignore", options->ignore,
 				   FUNCTION_AND_BINARY_NAMES));
-	return frame_pattern__compile(&filter->parent, "--parent", options->required_parent,
-				      FUNCTION_NAMES);
+	return frame_pattern__compile(&filter->parent, "--parent",
+				      options->parent ?: DEFAULT_PARENT, FUNCTION_NAMES);
 }
 
 struct error *filter__parse(struct filter *filter, const struct filter_options *options,
 			    struct recording *recording)
 {
 	filter->has_location_filter = options->dsos || options->symbols || options->symbol_part;
-	filter->has_stack_filter = options->focus || options->ignore || options->required_parent;
-	filter->is_active = filter->has_location_filter || filter->has_stack_filter ||
-			    options->comms || options->pids || options->tids || options->cpus ||
-			    options->times || options->states || options->socket ||
-			    options->hides_kernel || options->hides_user || options->hide ||
-			    options->ignored_callees || options->hides_unresolved;
+	filter->has_stack_filter = options->focus || options->ignore;
+	filter->is_active = filter__is_wanted(options);
+	filter->requires_parent = options->requires_parent;
+	filter->parent_depth = SIZE_MAX;
 	filter->symbol_part = options->symbol_part;
 	filter->hides_kernel = options->hides_kernel;
 	filter->hides_user = options->hides_user;
 	TRY(parse_patterns(filter, options));
 	TRY(event_switch__init(&filter->switches, &options->switches, &recording->events));
-	filter->is_active |= filter->switches.on || filter->switches.off;
 	TRY(options->socket ? choose_socket(filter, options->socket, recording) : NULL);
 	filter->across_builds = options->across_builds;
 	TRY(parse_names(&filter->comms, "--comms", options->comms));
@@ -252,13 +261,26 @@ static bool matches_comm(struct filter *filter, struct threads *threads,
 		       last ? buf__string(&safe) : threads__comm(threads, thread->comm));
 }
 
+static bool has_ids(const struct filter *filter, s32 pid, s32 tid)
+{
+	return (!filter->pids.len || vec__contains(&filter->pids, pid)) &&
+	       (!filter->tids.len || vec__contains(&filter->tids, tid));
+}
+
+bool filter__has_task(struct filter *filter, s32 pid, s32 tid, const char *comm)
+{
+	AUTO_BUF struct buf safe = {};
+
+	buf__text(&safe, comm);
+	return has_ids(filter, pid, tid) && matches(&filter->comms, buf__string(&safe));
+}
+
 enum filter_result filter__match_task(struct filter *filter, struct threads *threads,
 				      struct thread *thread, const struct sample *sample)
 {
 	if (!filter__has_time(filter, sample->time) || !filter__has_cpu(filter, sample->cpu))
 		return FILTER_OUT_OF_RANGE;
-	if ((filter->pids.len && !vec__contains(&filter->pids, sample->pid)) ||
-	    (filter->tids.len && !vec__contains(&filter->tids, sample->tid)) ||
+	if (!has_ids(filter, sample->pid, sample->tid) ||
 	    (filter->socket_cpus.len && !vec__contains(&filter->socket_cpus, sample->cpu)))
 		return FILTER_HIDDEN;
 	if (!is_given(&filter->comms))
@@ -371,8 +393,19 @@ bool filter__has_stack(struct filter *filter, struct locations *locations, u32 l
 	bool is_ignored = has_frame(&filter->ignore, locations, location, stack);
 
 	return (!filter->focus.text || has_frame(&filter->focus, locations, location, stack)) &&
-	       (!filter->parent.text || has_frame(&filter->parent, locations, location, stack)) &&
 	       !is_ignored;
+}
+
+const char *filter__find_parent(struct filter *filter, struct locations *locations,
+				const u32_vec *stack, bool innermost)
+{
+	u32_vec shown = *stack;
+
+	shown.len = min(shown.len, filter->parent_depth);
+
+	ssize_t at = frame_pattern__find(&filter->parent, locations, &shown, innermost);
+
+	return at < 0 ? NULL : locations__get(locations, shown.items[at])->name;
 }
 
 void filter__clear_caches(struct filter *filter)

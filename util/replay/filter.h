@@ -24,7 +24,8 @@ struct chosen_address {
 
 struct filter {
 	bool is_active, has_location_filter, has_stack_filter, across_builds;
-	bool hides_host, hides_guests, hides_kernel, hides_user;
+	bool hides_host, hides_guests, hides_kernel, hides_user, requires_parent;
+	size_t parent_depth; /* how many innermost frames a parent is looked for in */
 	/* Optional: a sample also passes if one of this many innermost frames does. */
 	size_t depth;
 	bool by_last_name; /* optional: match a thread by its last comm */
@@ -47,6 +48,8 @@ enum filter_result {
 	FILTER_OUT_OF_RANGE, /* of the chosen times or CPUs, as if it had not been recorded */
 };
 
+/* Whether any option leaves out a sample or a frame. */
+bool filter__is_wanted(const struct filter_options *options);
 /* Whether the whole recording must have been read before the filter is parsed. */
 bool filter__looks_ahead(const struct filter_options *options);
 struct error *filter__parse(struct filter *filter, const struct filter_options *options,
@@ -77,6 +80,8 @@ bool filter__has_state(const struct filter *filter, const struct sample *sample)
 /* Filters by task, time and CPU alone, which records of all types have. */
 enum filter_result filter__match_task(struct filter *filter, struct threads *threads,
 				      struct thread *thread, const struct sample *sample);
+/* Filters by --pid, --tid and --comms alone. @comm is the name as it is recorded. */
+bool filter__has_task(struct filter *filter, s32 pid, s32 tid, const char *comm);
 enum filter_result filter__match_location(struct filter *filter, struct locations *locations,
 					  u32 id);
 /* Whether a sample's @ip, which is at the location @id, is one of the addresses of --symbols. */
@@ -86,6 +91,10 @@ bool filter__has_side(const struct filter *filter, unsigned int cpumode);
 /* Filters by patterns. The @stack may be empty. */
 bool filter__has_stack(struct filter *filter, struct locations *locations, u32 location,
 		       const u32_vec *stack);
+/* The function on @stack that --parent matches, or NULL. Of several, the innermost or the
+ * outermost. */
+const char *filter__find_parent(struct filter *filter, struct locations *locations,
+				const u32_vec *stack, bool innermost);
 /* Call it when tasks and locations have been renumbered. */
 void filter__clear_caches(struct filter *filter);
 /* Marks the names of --symbols that the loaded binaries have, with or without samples. */

@@ -66,8 +66,11 @@ static void collect_threads(struct gc *gc)
 			thread->comm = gc__keep_comm(gc, thread->comm);
 		thread->is_stale = thread->exited || (!thread->named && !thread->space->maps.root);
 	}
-	vec__for_each(tid, &ended)
+	vec__for_each(tid, &ended) {
 		threads__forget(threads, *tid);
+		lbr_stitcher__forget(&gc->session->stacks.stitcher, *tid);
+		hashmap__remove(&gc->session->machine.cgroups.namespaces, (u32)*tid);
+	}
 	hashmap__free(&threads->later_names);
 	intern__free(&threads->comms);
 	threads->comms = gc->comms;

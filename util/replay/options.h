@@ -11,10 +11,10 @@ struct filter_options {
 	/* Each text may be NULL. */
 	const char *comms, *dsos, *symbols, *pids, *tids, *cpus, *socket, *times, *states;
 	const char *symbol_part; /* what a function's name must contain */
-	const char *focus, *ignore, *hide, *ignored_callees, *required_parent; /* patterns */
+	const char *focus, *ignore, *hide, *ignored_callees, *parent; /* patterns */
 	u64 address_range; /* the bytes that an address in ->symbols stands for; 0 for one */
 	struct switch_options switches;
-	bool hides_kernel, hides_user, hides_unresolved;
+	bool hides_kernel, hides_user, hides_unresolved, requires_parent;
 	bool across_builds; /* a name also matches whatever has it as its stable name */
 };
 

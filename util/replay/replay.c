@@ -64,6 +64,9 @@ static enum filter_result filter_code(struct session *session, struct hit *hit)
 	if (stacks->hidden.is_active &&
 	    !stack_walker__move_to_kept_frame(stacks, &hit->sample, &hit->location))
 		return FILTER_HIDDEN;
+	if (filter->requires_parent &&
+	    !filter__find_parent(filter, &session->locations, hit__stack(hit), true))
+		return FILTER_HIDDEN;
 	return !filter->has_location_filter || has_wanted_code(session, hit) ? FILTER_SHOWN :
 									       FILTER_HIDDEN;
 }

@@ -9,6 +9,7 @@
 #include "cache/open.h"
 #include "cache/prune.h"
 #include "data/input.h"
+#include "data/losses.h"
 #include "data/reader.h"
 #include "elf/module.h"
 #include "io/changed-files.h"
@@ -186,6 +187,8 @@ static struct error *start(struct session *session, const struct session_options
 		.has_monotonic_times = has_monotonic_times(&recording->events),
 	};
 	prepare_resolving(session, options);
+	if (options->filter.ignored_callees && !event_list__has_stacks(&recording->events))
+		return error__new("--ignore-callees needs stacks. Record with -g.");
 	TRY(hidden_frames__init(&session->stacks.hidden, options->filter.hide,
 				options->filter.ignored_callees, options->filter.hides_unresolved));
 	TRY(options->stitches_lbr ? lbr_stitcher__init(&session->stacks.stitcher, recording) :
@@ -284,17 +287,29 @@ bool session__is_cut_short(const struct session *session)
 	       (session->recording.is_pipe && session__was_interrupted(session));
 }
 
-static void warn_of_idle_filters(const struct session *session)
+void session__warn_of_losses(const struct session *session)
+{
+	const struct recording *recording = &session->recording;
+
+	losses__warn(&(struct losses){ recording->lost_records, recording->lost_samples,
+				       .throttles = recording->counts[PERF_RECORD_THROTTLE] });
+}
+
+void session__warn_of_idle_filters(const struct session *session)
 {
 	const struct filter *filter = &session->filter;
 	const struct frame_pattern *patterns[] = { &filter->focus, &filter->ignore,
 						   &session->stacks.hidden.hide,
-						   &session->stacks.hidden.ignored_callees };
+						   &session->stacks.hidden.ignored_callees,
+						   &filter->parent };
 
 	for (size_t i = 0; i < ARRAY_SIZE(patterns); i++)
-		if (patterns[i]->text && !patterns[i]->has_matched)
-			log__warn("%s '%s' matched no frame", patterns[i]->option,
-				  patterns[i]->text);
+		if (patterns[i]->was_tried && !patterns[i]->has_matched)
+			log__warn("%s '%s' matched no frame in %s%s", patterns[i]->option,
+				  patterns[i]->text, session->recording.path,
+				  event_list__has_stacks(&session->recording.events) ?
+					  "" :
+					  ", for which no stacks were taken");
 	if (filter->switches.on && !filter->switches.was_on)
 		log__warn("%s never came, so --switch-on let nothing through",
 			  filter->switches.on->name);
@@ -303,7 +318,7 @@ static void warn_of_idle_filters(const struct session *session)
 struct error *session__finish(struct session *session)
 {
 	TRY(changed_files__check());
-	warn_of_idle_filters(session);
+	session__warn_of_idle_filters(session);
 	if (session->explains)
 		quality__explain(&session->quality, &session->locations, &session->machine);
 	if (recording__has_hardware_trace(&session->recording) && !session->skips_hardware_trace)

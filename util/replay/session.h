@@ -61,6 +61,10 @@ static inline u32 session__locate_in_kernel(struct session *session, u64 address
 bool session__is_cut_short(const struct session *session);
 /* After a replay: whether it is of a command that did not run to its end. */
 bool session__was_interrupted(const struct session *session);
+/* Warns of the records that the kernel dropped or throttled. */
+void session__warn_of_losses(const struct session *session);
+/* Warns of each pattern that matched nothing, and of a --switch-on that never came. */
+void session__warn_of_idle_filters(const struct session *session);
 /* Once the results are out: warns of what was left out of them. */
 struct error *session__finish(struct session *session);
 void session__close(struct session *session);

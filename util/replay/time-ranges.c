@@ -20,7 +20,7 @@ static bool parse_seconds(const char *text, u64 *time)
 	if (*end == '.')
 		for (end++; isdigit((u8)*end) && (unit /= 10); end++)
 			*time += (*end - '0') * unit;
-	return !*end;
+	return !*end && !streq(text, ".");
 }
 
 /* From the start of the earliest span, if the samples stand for spans, to the last sample. */

@@ -42,6 +42,7 @@ bool frame_pattern__matches(struct frame_pattern *pattern, struct locations *loc
 				matches_name(pattern, location->dso->short_name));
 
 		pattern->by_location.items[id] = matches + 1;
+		pattern->was_tried = true;
 		pattern->has_matched |= matches;
 	}
 	return pattern->by_location.items[id] - 1;

@@ -15,7 +15,7 @@ struct frame_pattern {
 	const char *option, *text; /* borrowed; the text is NULL if it was not given */
 	enum frame_names names;
 	regex_t regex;
-	bool has_matched;
+	bool was_tried, has_matched;
 	VEC(u8) by_location; /* 0 if not yet known, else the answer plus one */
 };
 

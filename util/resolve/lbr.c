@@ -100,12 +100,23 @@ const branch_vec *lbr_stitcher__calls(struct lbr_stitcher *stitcher, const struc
 	return calls;
 }
 
+static void free_previous(struct previous_calls *previous)
+{
+	if (previous)
+		vec__free(&previous->calls);
+	free(previous);
+}
+
+void lbr_stitcher__forget(struct lbr_stitcher *stitcher, s32 tid)
+{
+	free_previous(hashmap__get_pointer(&stitcher->by_tid, (u32)tid));
+	hashmap__remove(&stitcher->by_tid, (u32)tid);
+}
+
 void lbr_stitcher__free(struct lbr_stitcher *stitcher)
 {
-	hashmap__for_each(entry, &stitcher->by_tid) {
-		vec__free(&((struct previous_calls *)entry->pointer)->calls);
-		free(entry->pointer);
-	}
+	hashmap__for_each(entry, &stitcher->by_tid)
+		free_previous(entry->pointer);
 	hashmap__free(&stitcher->by_tid);
 	vec__free(&stitcher->calls);
 }

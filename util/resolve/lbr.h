@@ -28,4 +28,6 @@ static inline bool event__has_lbr_stack(const struct event *event)
 struct error *lbr_stitcher__init(struct lbr_stitcher *stitcher, const struct recording *recording);
 /* The calls on a sample's stack, innermost first. They hold until the next sample. */
 const branch_vec *lbr_stitcher__calls(struct lbr_stitcher *stitcher, const struct sample *sample);
+/* Call it when a thread has ended. */
+void lbr_stitcher__forget(struct lbr_stitcher *stitcher, s32 tid);
 void lbr_stitcher__free(struct lbr_stitcher *stitcher);

@@ -68,3 +68,11 @@ static inline bool event__has_stack(const struct event *event)
 	return event__has(event, PERF_SAMPLE_CALLCHAIN) || event__is_unwound(event) ||
 	       event__has_raw_waits(event) || event__has_lbr_stack(event);
 }
+
+static inline bool event_list__has_stacks(const struct event_list *events)
+{
+	vec__for_each(event, &events->all)
+		if (event__has_stack(*event))
+			return true;
+	return false;
+}

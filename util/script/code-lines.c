@@ -95,6 +95,14 @@ void code_lines__print_stack(struct code_lines *lines, const struct hit *hit, u3
 		add_frame(out, frame_of(lines, stack->items[i], fields));
 }
 
+/* Whether --hide has moved the sample to a caller, which its ip is not in. */
+static bool was_moved(const struct hit *hit)
+{
+	return hit->stacks->hidden.is_active &&
+	       hit->location != resolver__locate(hit->stacks->unwinder.resolver,
+						 sample__cpumode(&hit->sample), hit->sample.ip);
+}
+
 /* Outside a stack the address is the runtime ip, so only the rest of the line is reused. */
 void code_lines__print_own(struct code_lines *lines, const struct hit *hit, u32 fields,
 			   struct buf *out)
@@ -104,7 +112,12 @@ void code_lines__print_own(struct code_lines *lines, const struct hit *hit, u32 
 
 	if (fields & FIELD_IP) {
 		buf__putc(out, ' ');
-		buf__hex(out, hit->sample.ip, ADDRESS_WIDTH);
+		buf__hex(out,
+			 was_moved(hit) ?
+				 locations__get(stack_walker__locations(hit->stacks), hit->location)
+					 ->address :
+				 hit->sample.ip,
+			 ADDRESS_WIDTH);
 		skipped += ADDRESS_WIDTH;
 	}
 	buf__add(out, frame->line + skipped, frame->size - skipped - 1);

@@ -102,7 +102,7 @@ static void list_rows(struct browser *browser)
 		if (is_listed(browser, *row))
 			vec__push(view->columns.levels ? &listed : &shown->rows, *row);
 	if (view->columns.levels)
-		hierarchy__build(shown, &view->table, &listed, view->text.percent_limit);
+		hierarchy__build(shown, &view->table, &listed, table_text__threshold(&view->text));
 	shown->rows.len = min(shown->rows.len, view->text.max_rows ?: SIZE_MAX);
 	shown->levels.len = min(shown->levels.len, shown->rows.len);
 	layout__measure(&browser->layout, browser->event, &shown->rows);
@@ -222,6 +222,10 @@ static void annotate(struct browser *browser, const struct tree_item *item)
 {
 	struct table *table = &browser->view->table;
 
+	if (table->hist->unit == UNIT_BRANCH) {
+		browser->message = "Only samples can be annotated; use --no-branch-stack";
+		return;
+	}
 	if (item->kind < ITEM_BRANCH && !shows_key(browser, item, "symbol") &&
 	    !shows_key(browser, item, "srcline")) {
 		browser->message = "This row is not one function; sort by sym";
