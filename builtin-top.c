@@ -31,7 +31,8 @@ struct top {
 	bool stdio, dumps_symbols;
 };
 
-static void refresh(struct top *top, u64 now)
+/* Since the last refresh, with those that the filter hid. */
+static u64 count_new_samples(struct top *top)
 {
 	struct counts *recent = &top->view.hist.counts;
 	u64 samples = 0;
@@ -39,7 +40,16 @@ static void refresh(struct top *top, u64 now)
 	counts__flush(recent);
 	vec__for_each(weight, &recent->weights)
 		samples += weight->samples;
-	top->rate = (double)samples * 1e9 / (double)max(now - top->since, 1);
+	vec__for_each(weight, &top->live.session.hidden)
+		samples += weight->samples;
+	vec__for_each(earlier, &top->decay.hidden)
+		samples -= earlier->samples;
+	return samples;
+}
+
+static void refresh(struct top *top, u64 now)
+{
+	top->rate = (double)count_new_samples(top) * 1e9 / (double)max(now - top->since, 1);
 	decay__step(&top->decay,
 		    top->source.is_frozen ? DECAY_FREEZE :
 		    top->source.zeroes	  ? DECAY_ZERO :

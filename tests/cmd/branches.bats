@@ -56,6 +56,14 @@ stage_branches() {
 	refused report --total-cycles
 }
 
+@test "the closing note of blocks and streams counts every sample without a symbol" {
+	lines 'event 0 branches' 'task 1 1 0 app' "$(loaded scene)" 'branches leaf+9 walk 16 walk+1 leaf 16' 'samples 1 leaf' 'samples 3 0x5000' | stage
+	ok kperf report --total-cycles
+	has "$err" '75.0% have no symbol'
+	ok kperf diff --stream perf.data perf.data
+	has "$err" '75.0% have no symbol'
+}
+
 @test "shares under a filter are of all branches" {
 	stage_branches
 	rows_are '10.00% [.] leaf; 10.00% [.] parse' -s symbol_from -c aide

@@ -136,3 +136,14 @@ line_at() { objdump --dwarf=decodedline app | awk -v line="$1" -v base="$BASE" '
 	refused diff --stream a plain
 	has "$err" 'plain has no samples with a branch stack'
 }
+
+@test "the heading has each name of a binary that was renamed more than once" {
+	for name in one two three; do
+		cp app $name
+		mapped=$(loaded $name)
+		staged $name.data 0 'samples 5 f1'
+	done
+	ok kperf diff one.data two.data three.data
+	has_line "$out" '# two was one'
+	has_line "$out" '# two is three in three.data'
+}

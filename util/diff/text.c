@@ -134,6 +134,30 @@ static void print_sides(const struct diff_printer *printer)
 	}
 }
 
+/* With more than two recordings, a binary may have more names than its old and its new one. */
+static void print_other_names(const struct comparisons *comparisons, struct buf *out)
+{
+	AUTO_INTERN struct intern_table seen = {};
+	u32 id;
+
+	vec__for_each(side, &comparisons->sides)
+		vec__for_each(run, &side->runs)
+			vec__for_each(binary, &run->binaries) {
+				const struct binary_pair *pair =
+					&comparisons->binaries.all.items[binary->paired];
+				const char *name = binary_pair__name(pair);
+
+				if (streq(binary->name, name) ||
+				    (pair->sides[SIDE_OLD] &&
+				     streq(binary->name, pair->sides[SIDE_OLD]->name)) ||
+				    !intern__insert(&seen, binary->name, strlen(binary->name), &id))
+					continue;
+				buf__printf(out, "# %s is %s in ", name, binary->name);
+				buf__text(out, run->path);
+				buf__putc(out, '\n');
+			}
+}
+
 static void print_notes(const struct diff_printer *printer)
 {
 	const struct comparisons *comparisons = printer->comparisons;
@@ -155,6 +179,7 @@ static void print_notes(const struct diff_printer *printer)
 		if (binary_pair__is_renamed(pair))
 			buf__printf(printer->out, "# %s was %s\n", binary_pair__name(pair),
 				    pair->sides[SIDE_OLD]->name);
+	print_other_names(comparisons, printer->out);
 }
 
 static void print_heading(struct diff_printer *printer)
