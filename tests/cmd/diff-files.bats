@@ -146,4 +146,6 @@ line_at() { objdump --dwarf=decodedline app | awk -v line="$1" -v base="$BASE" '
 	ok kperf diff one.data two.data three.data
 	has_line "$out" '# two was one'
 	has_line "$out" '# two is three in three.data'
+	ok kperf diff -v one.data two.data
+	has_line "$out" '#  [0] one.data (Baseline)'
 }

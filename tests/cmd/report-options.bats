@@ -141,6 +141,11 @@ self_is() { rows_are "$1" --no-children -g none -F sample,sym "${@:2}"; }
 	same "$(count "$(kperf report --no-children -g folded,srcline)" ';parse')" 1
 }
 
+@test "--show-cpu-utilization splits a share between the kernel and user space" {
+	stage_with 'samples 3 leaf' 'samples 1 0xffffffff81000000'
+	rows_are '100.00% 25.00% 75.00% chief' --no-children -g none -s comm --show-cpu-utilization
+}
+
 @test "dso_size is of the row's binary, also for a caller" {
 	stage_with "map 0x5000 0x3000 0 $PWD/libother.so" 'samples 1 0x5000 main+1'
 	ok kperf report -g none -s dso,dso_size

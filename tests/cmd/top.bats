@@ -235,10 +235,11 @@ screen_stands_still() {
 
 @test "--sym-annotate shows a function's instructions, as text and in the browser" {
 	start_spinner
-	start_top --sym-annotate 'heavy_*' --percent-type local-hits
+	start_top --sym-annotate 'heavy_*' --percent-type local-hits --asm-raw
 	wait_until has_printed '<heavy_loop>:'
 	stop_top
 	has_printed 'percent: local hits'
+	matches "$(<top.out)" ': +[0-9a-f]+: +[0-9a-f]{2}(  | [0-9a-f]{2} |[0-9a-f]{6} )'
 	start_top --sym-annotate no_such
 	wait_until has_printed "No sample is in a function 'no_such' yet"
 	stop_top

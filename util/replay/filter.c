@@ -104,27 +104,6 @@ static struct error *parse_states(struct filter *filter, const char *list)
 	return filter->states ? NULL : error__usage("--state names nothing");
 }
 
-void filter__cut_span(const struct filter *filter, struct sample *sample)
-{
-	if (!filter->times.len || !event__has_states(sample->event))
-		return;
-
-	u64 start = sample__span_start(sample) + 1, end = 0, length = 0;
-
-	vec__for_each(range, &filter->times) {
-		u64 first = max(start, range->first), last = min(sample->time, range->last);
-
-		if (first <= last) {
-			length += last - first + 1;
-			end = max(end, last);
-		}
-	}
-	if (length) {
-		sample->time = end;
-		sample->period = min(length, sample->period);
-	}
-}
-
 bool filter__has_state(const struct filter *filter, const struct sample *sample)
 {
 	return !filter->states || filter->states >> sample__thread_state(sample) & 1;
@@ -143,23 +122,6 @@ bool filter__is_wanted(const struct filter_options *options)
 bool filter__looks_ahead(const struct filter_options *options)
 {
 	return options->comms || (options->times && time_ranges__are_relative(options->times));
-}
-
-static struct error *choose_socket(struct filter *filter, const char *text,
-				   const struct recording *recording)
-{
-	AUTO_TOPOLOGY struct topology topology = {};
-	u64 socket;
-
-	if (!text__to_u64(text, &socket))
-		return error__usage("--socket-filter takes a number, not '%s'", text);
-	TRY(topology__read_sockets(&topology, recording));
-	hashmap__for_each(entry, &topology.sockets)
-		if (entry->value == socket + 1)
-			vec__push(&filter->socket_cpus, (int)entry->key);
-	return filter->socket_cpus.len ?
-		       NULL :
-		       error__new("the machine of %s has no socket %s", recording->path, text);
 }
 
 static struct error *parse_patterns(struct filter *filter, const struct filter_options *options)
@@ -185,7 +147,9 @@ struct error *filter__parse(struct filter *filter, const struct filter_options *
 	filter->hides_user = options->hides_user;
 	TRY(parse_patterns(filter, options));
 	TRY(event_switch__init(&filter->switches, &options->switches, &recording->events));
-	TRY(options->socket ? choose_socket(filter, options->socket, recording) : NULL);
+	TRY(options->socket ?
+		    topology__cpus_of_socket(recording, options->socket, &filter->socket_cpus) :
+		    NULL);
 	filter->across_builds = options->across_builds;
 	TRY(parse_names(&filter->comms, "--comms", options->comms));
 	TRY(parse_names(&filter->dsos, "--dsos", options->dsos));

@@ -73,9 +73,6 @@ static inline bool filter__has_cpu(const struct filter *filter, s32 cpu)
 	return !filter->cpus.len || vec__contains(&filter->cpus, cpu);
 }
 
-/* Leaves of a sample that stands for a span of time the part that is in the chosen times, if any.
- */
-void filter__cut_span(const struct filter *filter, struct sample *sample);
 bool filter__has_state(const struct filter *filter, const struct sample *sample);
 /* Filters by task, time and CPU alone, which records of all types have. */
 enum filter_result filter__match_task(struct filter *filter, struct threads *threads,

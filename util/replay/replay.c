@@ -77,7 +77,7 @@ static bool passes_filter(struct replay *replay, struct hit *hit)
 	struct filter *filter = &session->filter;
 	const struct consumer *consumer = &replay->consumer;
 
-	filter__cut_span(filter, &hit->sample);
+	time_ranges__cut_span(&filter->times, &hit->sample);
 
 	enum filter_result result =
 		filter__match_task(filter, hit->threads, hit->thread, &hit->sample);

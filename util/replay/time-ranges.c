@@ -4,7 +4,6 @@
 #include <ctype.h>
 
 #include "base/text.h"
-#include "data/sample.h"
 #include "data/thread-state.h"
 
 /* Seconds with up to nine decimals. An empty text leaves @time alone. */
@@ -113,4 +112,25 @@ struct error *time_ranges__parse(time_range_vec *ranges, const char *text,
 	return error__usage("--time takes START,STOP in seconds, times since the start such as "
 			    "+1,+2.5, or shares such as 10%%/2 or 0%%-25%%, not '%s'",
 			    text);
+}
+
+void time_ranges__cut_span(const time_range_vec *ranges, struct sample *sample)
+{
+	if (!ranges->len || !event__has_states(sample->event))
+		return;
+
+	u64 start = sample__span_start(sample) + 1, end = 0, length = 0;
+
+	vec__for_each(range, ranges) {
+		u64 first = max(start, range->first), last = min(sample->time, range->last);
+
+		if (first <= last) {
+			length += last - first + 1;
+			end = max(end, last);
+		}
+	}
+	if (length) {
+		sample->time = end;
+		sample->period = min(length, sample->period);
+	}
 }

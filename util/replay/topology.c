@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "replay/topology.h"
 
+#include "base/text.h"
 #include "data/cpu-layout.h"
 #include "sys/cpus.h"
 
@@ -50,6 +51,22 @@ struct error *topology__read_sockets(struct topology *topology, const struct rec
 	return topology->sockets.len ?
 		       NULL :
 		       error__new("%s does not say which socket each CPU is in", recording->path);
+}
+
+struct error *topology__cpus_of_socket(const struct recording *recording, const char *text,
+				       int_vec *cpus)
+{
+	AUTO_TOPOLOGY struct topology topology = {};
+	u64 socket;
+
+	if (!text__to_u64(text, &socket))
+		return error__usage("--socket-filter takes a number, not '%s'", text);
+	TRY(topology__read_sockets(&topology, recording));
+	hashmap__for_each(entry, &topology.sockets)
+		if (entry->value == socket + 1)
+			vec__push(cpus, (int)entry->key);
+	return cpus->len ? NULL :
+			   error__new("the machine of %s has no socket %s", recording->path, text);
 }
 
 void topology__free(struct topology *topology)

@@ -19,4 +19,7 @@ struct topology {
 void topology__read(struct topology *topology, const struct recording *recording);
 /* The same, but it fails unless the socket of each sample can be told. */
 struct error *topology__read_sockets(struct topology *topology, const struct recording *recording);
+/* Appends the CPUs of the socket that @text, the value of --socket-filter, names. */
+struct error *topology__cpus_of_socket(const struct recording *recording, const char *text,
+				       int_vec *cpus);
 void topology__free(struct topology *topology);
