@@ -110,7 +110,7 @@ self_is() { rows_are "$1" --no-children -g none -F sample,sym "${@:2}"; }
 		ok kperf report --mmaps $filter
 		matches "$(body "$out")" $'^ +10 +11 +10 . aide\n[^\n]*/scene$'
 	done
-	for option in --time=1, --sort=sym --header-only; do
+	for option in --time=1,2 --sort=sym --header-only; do
 		misused report --tasks $option
 	done
 	ok kperf report --stats -c aide
