@@ -45,6 +45,11 @@ static struct error *cmd_c2c_report(const struct invocation *invocation)
 			     .fallback = "graph",
 			     .values = VALUES("graph", "fractal", "flat", "folded", "none",
 					      "caller", "callee")),
+		OPT_FLAG(0, "double-cl", &chosen.double_lines,
+			 "take each aligned pair of cache lines as one"),
+		OPT_FLAG(0, "variables", &chosen.shows_variables,
+			 "name the variable at each offset"),
+		FILTER_OPTIONS(&reading.input.filter, 0, 0, 'C'),
 		OPT_FLAG(0, "stats", &chosen.stats, "print only the totals"),
 		OPT_FLAG(0, "full-symbols", &chosen.full_symbols,
 			 "do not cut the names of functions"),
@@ -65,6 +70,8 @@ static struct error *cmd_c2c_report(const struct invocation *invocation)
 			   SYNTAX("kperf c2c report [OPTIONS]", options, OPERANDS_NONE)));
 	if (!stdio)
 		return error__usage("c2c has no browser, so it cannot take --no-stdio");
+	if (chosen.callgraph.has_history)
+		return error__usage("c2c's call graphs cannot have branches");
 	log__set_level(reading.verbose, false);
 	chosen.node_detail %= NODE_DETAILS;
 	reading.input.shows_progress = true;

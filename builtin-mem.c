@@ -61,12 +61,11 @@ static struct error *cmd_mem_record(const struct invocation *invocation)
 								.context = &command });
 }
 
-/* The PERF_MEM_OP_ bit of the samples that -t leaves out, or 0. */
-static unsigned int unwanted_operation(const struct mem_command *command)
+/* The PERF_MEM_OP_ bits that -t asks for. */
+static unsigned int wanted_operations(const struct mem_command *command)
 {
-	return command->events.operations == MEMORY_LOADS  ? PERF_MEM_OP_STORE :
-	       command->events.operations == MEMORY_STORES ? PERF_MEM_OP_LOAD :
-							     0;
+	return (command->events.operations & MEMORY_LOADS ? PERF_MEM_OP_LOAD : 0) |
+	       (command->events.operations & MEMORY_STORES ? PERF_MEM_OP_STORE : 0);
 }
 
 struct sample_dump {
@@ -83,7 +82,7 @@ static struct error *dump_sample(void *state, const struct hit *hit)
 	const char *separator = dump->command->separator ?: " ";
 	struct buf *out = &dump->out;
 
-	if (data_source__decode(sample->data_source).operation & unwanted_operation(dump->command))
+	if (!data_source__is_among(sample->data_source, wanted_operations(dump->command)))
 		return NULL;
 	buf__printf(out, "%d%s%d%s0x%" PRIx64 "%s0x%" PRIx64, sample->pid, separator, sample->tid,
 		    separator, sample->ip, separator, sample->address);
@@ -134,22 +133,24 @@ static struct error *dump_samples(const struct report_preset *preset, struct ses
 	return err;
 }
 
-static struct error *shape_report(struct report_preset *preset, struct view *view)
+static struct error *adjust_report(struct report_preset *preset, struct view *view)
 {
 	struct mem_command *command = preset->context;
-	/* A store has no latency and no snoop. */
-	bool only_stores = command->events.operations == MEMORY_STORES;
 
+	if (!view->is_of_memory)
+		return error__usage("--no-mem-mode is for 'kperf report'");
 	command->separator = view->text.separator = view->text.separator ?: command->separator;
 	preset->show = command->dumps ? dump_samples : NULL;
-	view->is_of_memory = view->choice.samples = true;
-	view->unwanted_operation = unwanted_operation(command);
-	if (only_stores || command->physical_addresses || command->page_sizes)
-		view->memory_keys = arena__printf(
-			&command->reading.input.globals->config.arena, "%s%s%s",
-			only_stores ? "mem,sym,dso,symbol_daddr,dso_daddr,tlb,locked" : MEMORY_KEYS,
-			command->physical_addresses ? ",phys_daddr" : "",
-			command->page_sizes ? ",data_page_size" : "");
+	view->operations = wanted_operations(command);
+	/* A store has no latency and no snoop. */
+	if (command->events.operations == MEMORY_STORES)
+		view->memory_keys = "mem,sym,dso,symbol_daddr,dso_daddr,tlb,locked";
+	else if (command->physical_addresses || command->page_sizes)
+		view->memory_keys = MEMORY_KEYS;
+	view->choice.last_keys = !command->page_sizes ?
+					 (command->physical_addresses ? "phys_daddr" : NULL) :
+				 command->physical_addresses ? "phys_daddr,data_page_size" :
+							       "data_page_size";
 	return NULL;
 }
 
@@ -163,8 +164,9 @@ static struct error *cmd_mem_report(const struct invocation *invocation)
 		{},
 	};
 
-	return report_with_preset(
-		invocation, &(struct report_preset){ options, shape_report, .context = &command });
+	return report_with_preset(invocation, &(struct report_preset){ options, adjust_report,
+								       .is_of_memory = true,
+								       .context = &command });
 }
 
 struct error *cmd_mem(const struct invocation *invocation)

@@ -329,6 +329,7 @@ struct error *report_with_preset(const struct invocation *invocation, struct rep
 	AUTO_VIEW struct view view = VIEW_DEFAULTS;
 
 	view.branches = CHOICE_DEFAULT;
+	view.is_of_memory = view.choice.samples = preset->is_of_memory;
 	TRY(parse(&chosen, &view, invocation, preset));
 	TRY(session__open(&session, &chosen.input));
 	if (chosen.stats || chosen.dump || chosen.header_only)

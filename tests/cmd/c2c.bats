@@ -65,11 +65,41 @@ same_as_perf() {
 	ok kperf c2c report --stats
 	has "$out" 'Cacheline data grouping           : offset,iaddr'
 	lacks "$out" Pareto
-	for mistake in '-c comm' '-d all' --no-stdio; do
+	for mistake in '-c comm' '-d all' '-g branch' --no-stdio; do
 		# shellcheck disable=SC2086 # an option and its value
 		try kperf c2c report $mistake
 		same "$status" 129
 	done
+}
+
+@test "shared memory is the same wherever it is attached, and variables are named" {
+	stage_memory <<-END
+		event loads
+		$(process 10 one)
+		map 0x40000000 0x2000 0 rw-s '/SYSV00000000 (deleted)'
+		4 reader 0x40001040 load,hit,l3,hitm
+		3 reader many_zeroes+0x4008 load,hit,l3,hitm
+		$(process 20 two)
+		map 0x50001000 0x1000 0x1000 rw-s '/SYSV00000000 (deleted)'
+		4 reader 0x50001048 load,hit,l3,hitm
+		2 reader 0x50001000 load,hit,l3,hitm
+		1 reader counters+8 load,hit,l3,hitm
+	END
+	ok kperf c2c report --variables -c pid
+	same "$(section Pareto | awk '/%/ { print $6, $9, $10 }')" \
+		"$(lines '0x0 N/A 10' '0x8 N/A 20' '0x8 many_zeroes+0x4008 10' '0x0 N/A 20' '0x8 counters+0x8 20')"
+	ok kperf c2c report --double-cl --stats
+	same "$(total 'Total Shared Cache Lines')" 3
+}
+
+@test "filters choose the samples" {
+	for case in '--tid 11:5' '-C 0:8' '-S writer:2' '--focus writer:3' '--ignore writer:10' '--hide reader -S main:8'; do
+		# shellcheck disable=SC2086 # options and their values
+		ok kperf c2c report ${case%:*}
+		same "$(total 'Total records')" "${case#*:}"
+	done
+	ok kperf c2c report --pid 99
+	has "$err" 'has no samples of loads that match'
 }
 
 @test "random samples of Intel, AMD and Arm are reported as perf reports them" {

@@ -74,6 +74,36 @@ events() { kperf evlist | grep -v dummy | paste -sd ' '; }
 		'1 [X] 0x0000000000999000' '1 [.] 0x0000000020000040')"
 }
 
+@test "a variable has one row wherever it is loaded, in .bss too" {
+	stage_memory <<-END
+		event loads
+		$(BASE=$((0x70000000)) process 10 one)
+		4 reader counters+8 load
+		3 reader many_zeroes+0x4008 load
+		$(process 20 two)
+		4 reader counters+8 load
+		3 reader many_zeroes+0x4008 load
+		1 reader many_zeroes+0x8008 load
+		map 0x40000000 0x3000 0 r--p $BATS_FILE_TMPDIR/app
+		map 0x40003000 0x20000 0x40003000 rw-p //anon
+		2 reader 0x40004000 load
+		2 reader 0x40012000 load
+	END
+	ok kperf report -F sample,symbol_daddr,dso_daddr -s sample
+	same "$(rows "$out" | sed -E 's/0x0[0-9a-f]{15}/ADDRESS/')" "$(lines '8 [.] counters+0x8 app' '6 [.] many_zeroes+0x4008 anon' \
+		'2 [.] ADDRESS anon' '2 [.] ADDRESS anon' '1 [.] ADDRESS anon')"
+	has "$(kperf report -s dcacheline)" many_zeroes+0x4000
+}
+
+@test "-t leaves out instructions that neither load nor store" {
+	lines 'event ibs_op' 'task 1 1 0 a' '1 0x10 0x20 load' '2 0x10 0x20 store' '4 0x10 0 op-na' | stage_memory
+	for case in load:1 store:2 load,store:3; do
+		mem_rows_are "100.00% ${case#*:} a" -t "${case%:*}" report -s comm
+		same "$(kperf mem -D -t "${case%:*}" report | grep -vc '^#')" "${case#*:}"
+	done
+	mem_rows_are '100.00% 7 a' report -s comm
+}
+
 @test "a system call's access to its process, and the kernel's variables, are named" {
 	lines 'ffffffff81000000 T _text' 'ffffffff81000100 T copy' 'ffffffff82000000 D jiffies' 'ffffffff82000040 B _end' >kallsyms
 	stage_memory <<-END
@@ -109,6 +139,8 @@ events() { kperf evlist | grep -v dummy | paste -sd ' '; }
 	mem_rows_are '75.00%,3,L1 hit; 25.00%,1,L1 miss' -x , report -t store -s mem
 	ok kperf mem -t store -p report --data-page-size
 	has_line "$out" '# Sort order   : mem,sym,dso,symbol_daddr,dso_daddr,tlb,locked,phys_daddr,data_page_size'
+	mem_rows_are '60.00% 3 app [.] 0x0000000000005048 4K' -p report --data-page-size -s comm -t load --percent-limit 50
+	mem_rows_are '100.00% app' report -t load -s comm --no-show-nr-samples
 	ok kperf mem report -D -t load -p --data-page-size
 	has_line "$out" '# PID, TID, IP, ADDR, PHYS ADDR, DATA PAGE SIZE, LOCAL WEIGHT, DSRC, SYMBOL'
 	has_line "$out" '10 10 0x777 0x20000048 0x0000000000000000 N/A 50 0x1e00100142 ???:???'
@@ -120,8 +152,10 @@ events() { kperf evlist | grep -v dummy | paste -sd ' '; }
 	misused report -s weight --hierarchy
 	misused mem -D record true
 	misused mem -t loads report
-	try kperf mem report --format json
-	same "$status" 129
+	for option in --format=json --no-mem-mode; do
+		try kperf mem report $option
+		same "$status" 129
+	done
 	lines 'event cycles -source -weight' 'task 1 1 0 a' '1 0x10 0x20 0' | stage_memory
 	refused report --mem-mode
 	has "$err" "have no data source. Record with 'kperf mem record'"
@@ -138,7 +172,9 @@ events() { kperf evlist | grep -v dummy | paste -sd ' '; }
 	needs_perf
 	ok kperf mem --data-page-size record -U -e page-faults -c 1 ./app
 	ok kperf mem report -S writer -F sample,symbol_daddr,dso_daddr
-	same "$(rows "$out")" "$(lines '1 [.] untouched+0x3008 app' '1 [.] untouched+0x5008 app')"
+	same "$(rows "$out")" "$(lines '1 [.] untouched+0x3008 app' '1 [.] untouched+0x5008 app' \
+		'1 [.] many_zeroes+0x3000 anon' '1 [.] many_zeroes+0x5000 anon')"
+	has "$(kperf script -F addr,sym,symoff)" many_zeroes+0x3000
 	same_rows_as_perf mem report --stdio -s dso_daddr,data_page_size
 }
 

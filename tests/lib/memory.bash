@@ -10,12 +10,14 @@ stage_memory() { python3 "$TOP/tests/fixtures/stage-memory.py" >"${1:-perf.data}
 
 # The lines that start a process of the program, at $BASE and with a heap and shared memory.
 process() { # PID COMM
-	local type offset address size flags
+	local type offset address size full_size flags end
 	echo "task $1 $1 0 $2"
-	while read -r type offset address _ size _ flags; do
+	while read -r type offset address _ size full_size flags; do
 		[[ $type == LOAD ]] || continue
 		case $flags in *E*) flags=r-xp ;; *W*) flags=rw-p ;; *) flags=r--p ;; esac
 		echo "map $((BASE + (address & ~4095))) $(((address % 4096 + size + 4095) & ~4095)) $((offset & ~4095)) $flags $BATS_FILE_TMPDIR/app"
+		end=$((BASE + ((address + size + 4095) & ~4095)))
+		((full_size == size)) || echo "map $end $((full_size - size + 8192)) $end rw-p //anon"
 	done < <(readelf -lW "$BATS_FILE_TMPDIR/app")
 	lines 'map 0x20000000 0x10000 0x20000000 rw-p [heap]' 'map 0x30000000 0x10000 0 rw-s /dev/shm/ring'
 	nm "$BATS_FILE_TMPDIR/app" | awk -v base="$BASE" '$2 ~ /^[TDBR]$/ { print "define", $3, base "+0x" $1 }'

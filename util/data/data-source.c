@@ -20,6 +20,11 @@ struct data_source data_source__decode(u64 word)
 				     .blocked = FIELD(word, BLK, 3) };
 }
 
+bool data_source__is_among(u64 word, unsigned int operations)
+{
+	return !operations || FIELD(word, OP, 5) & operations;
+}
+
 /* Joins the names of the bits that are set, or says that none is. */
 static void add_alternatives(struct buf *out, unsigned int bits, const char *const *names)
 {

@@ -186,7 +186,8 @@ static struct dso *map_in_process(struct machine *machine, struct dso_key key,
 	bool has_no_code_of_its_own = kind == DSO_JIT || kind == DSO_ANONYMOUS ||
 				      (kind == DSO_FILE && mmap->flags & MAP_HUGETLB);
 	const struct map *moved = has_no_code_of_its_own ? find_moved_code(space, mmap) : NULL;
-	u64 offset = kind == DSO_FILE ? mmap->offset : kind == DSO_VDSO ? 0 : mmap->start;
+	bool has_offset = kind == DSO_FILE || (kind == DSO_ANONYMOUS && mmap->flags & MAP_SHARED);
+	u64 offset = has_offset ? mmap->offset : kind == DSO_VDSO ? 0 : mmap->start;
 
 	if (moved) {
 		struct map changed = *moved;

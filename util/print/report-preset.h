@@ -10,5 +10,6 @@ struct report_preset {
 	struct error *(*adjust)(struct report_preset *preset, struct view *view);
 	/* Optional: prints something else in place of the table. */
 	struct error *(*show)(const struct report_preset *preset, struct session *session);
+	bool is_of_memory; /* --mem-mode and -n are the default */
 	void *context;
 };

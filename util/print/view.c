@@ -111,7 +111,7 @@ struct error *view__open(struct view *view, struct session *session)
 		.shares_stacks = view->shares_stacks,
 		.reads_thread_counts = view->shows_threads,
 		.unit = unit,
-		.unwanted_operation = view->unwanted_operation,
+		.operations = view->operations,
 		.callee_first = callee_first,
 		.max_stack = view->max_stack,
 	};

@@ -16,7 +16,7 @@ struct view {
 	enum choice branches;	 /* whether they are counted, in place of the samples */
 	bool is_of_memory;	 /* latencies are counted, in place of the periods */
 	const char *memory_keys; /* then the default keys; NULL for the usual ones */
-	u8 unwanted_operation;	 /* and a PERF_MEM_OP_ bit of samples to leave out, or 0 */
+	u8 operations;		 /* and the PERF_MEM_OP_ bits to count; 0 for all */
 	u64 sort_member;
 	bool shares_stacks, shows_threads, children_given;
 	bool relative; /* shares are of what the filters leave */

@@ -263,6 +263,7 @@ struct error *columns__choose(struct columns *columns, const struct session *ses
 	if (default_sort)
 		TRY(add_list(columns, session, choice->keys ?: default_keys(session), true));
 	TRY(add_list(columns, session, sort, true));
+	TRY(add_list(columns, session, choice->last_keys ?: "", true));
 	TRY(add_list(columns, session, choice->parent ? "parent" : "", false));
 	if (!columns->all.len)
 		return error__usage("-F names no field");

@@ -20,6 +20,7 @@ struct columns {
 struct column_choice {
 	const char *sort, *fields;  /* -s and -F; either may be NULL, or start with + */
 	const char *keys, *quantum; /* the default of -s, and --time-quantum; either may be NULL */
+	const char *last_keys;	    /* added after those of -s; may be NULL */
 	bool children, samples, period, cpu_utilization, nanoseconds, raw_trace, hierarchy;
 	bool parent;	   /* add that key */
 	bool is_of_memory; /* the rows count latencies */

@@ -70,7 +70,7 @@ static struct weight weigh_latency(void *state, const struct sample *sample)
 {
 	const struct hist *hist = state;
 
-	if (data_source__decode(sample->data_source).operation & hist->unwanted_operation)
+	if (!data_source__is_among(sample->data_source, hist->operations))
 		return (struct weight){};
 	return (struct weight){ sample->weight ?: 1, 1 };
 }

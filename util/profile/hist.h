@@ -29,8 +29,8 @@ struct hist {
 	bool shares_stacks; /* with the events that have none */
 	bool reads_thread_counts;
 	enum hist_unit unit;
-	u8 unwanted_operation; /* with UNIT_LATENCY: a PERF_MEM_OP_ bit, or 0 */
-	bool callee_first;     /* the order of call graphs */
+	u8 operations;	   /* with UNIT_LATENCY: the PERF_MEM_OP_ bits to count; 0 for all */
+	bool callee_first; /* the order of call graphs */
 	size_t max_stack;
 
 	VEC(const struct column *) sample_keys;

@@ -3,23 +3,15 @@
 
 #include "base/text.h"
 #include "data/data-source.h"
-#include "data/features.h"
 #include "profile/cells.h"
 #include "resolve/data-address.h"
-
-static const char *machine_of(const struct recording *recording)
-{
-	struct cursor feature = recording->features[FEATURE_ARCH];
-
-	return feature__read_string(&feature) ?: "";
-}
 
 /* Only POWER has the cycles of a pipeline stage. */
 const char *memory_keys__default(const struct recording *recording)
 {
-	return starts_with(machine_of(recording), "ppc") ? MEMORY_KEYS
+	return starts_with(recording__arch(recording), "ppc") ? MEMORY_KEYS
 		       ",local_ins_lat,local_p_stage_cyc" :
-							   MEMORY_KEYS ",local_ins_lat";
+								MEMORY_KEYS ",local_ins_lat";
 }
 
 void page_size__describe(u64 size, struct buf *out)
@@ -137,16 +129,15 @@ static void describe_address(struct buf *text, char level, u64 address)
 SAMPLE_KEY(sample_physical, describe_address(start_value(values, sample->physical_address, 0),
 					     level_of(values, hit), sample->physical_address))
 
-static void describe_data(struct sample_values *values, const struct data_address *data, char level,
-			  struct buf *text)
+static void describe_data(struct sample_values *values, const struct data_symbol *found,
+			  u64 address, char level, struct buf *text)
 {
-	size_t start = text->len;
-
-	buf__printf(text, "[%c] ", level);
-	if (data_address__describe(data, &values->session->locations, text))
+	if (!found->symbol) {
+		describe_address(text, level, address);
 		return;
-	text->len = start;
-	describe_address(text, level, data->address);
+	}
+	buf__printf(text, "[%c] ", level);
+	data_symbol__describe(found, &values->session->locations, text);
 }
 
 static struct data_address find_data(struct sample_values *values, const struct sample *sample)
@@ -154,10 +145,16 @@ static struct data_address find_data(struct sample_values *values, const struct 
 	return data_address__find(&values->session->resolver, sample);
 }
 
+/* A variable has one row, wherever each process has loaded its file. */
 static void describe_data_symbol(struct sample_values *values, const struct hit *hit,
 				 struct data_address data)
 {
-	describe_data(values, &data, level_of(values, hit), start_value(values, data.address, 0));
+	struct data_symbol found = data_address__symbol(&data, &values->session->resolver);
+	const char *path = found.symbol ? found.dso->key.path : "";
+	u64 order = found.symbol ? found.symbol->start + found.offset : data.address;
+
+	describe_data(values, &found, data.address, level_of(values, hit),
+		      start_value(values, order, hash__bytes(path, strlen(path))));
 }
 
 SAMPLE_KEY(sample_data_symbol, describe_data_symbol(values, hit, find_data(values, sample)))
@@ -174,13 +171,17 @@ static void describe_cache_line(struct sample_values *values, const struct hit *
 				struct data_address data)
 {
 	struct cache_line_id line = data_address__cache_line(
-		&data, cache_line__size(machine_of(&values->session->recording)));
+		&data, cache_line__size(recording__arch(&values->session->recording)));
 	char level = (char)(!data.dso ? 'X' : data.is_shared ? 's' : level_of(values, hit));
 
-	/* Processes may map a file at different addresses. */
-	data.address = data.in_dso = line.start;
-	describe_data(values, &data, level,
-		      start_value(values, line.start, (u64)line.dso << 32 | (u32)line.pid));
+	data.address -= data.in_dso - line.start;
+	data.in_dso = line.start;
+
+	struct data_symbol found = data_address__symbol(&data, &values->session->resolver);
+
+	/* Processes may map a file at different addresses, so its offset is shown. */
+	describe_data(values, &found, line.start, level,
+		      start_value(values, line.start, line.memory));
 }
 
 SAMPLE_KEY(sample_cache_line, describe_cache_line(values, hit, find_data(values, sample)))

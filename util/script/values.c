@@ -25,11 +25,12 @@ static struct location locate_data(struct session *session, const struct sample 
 {
 	struct locations *locations = &session->locations;
 	struct data_address data = data_address__find(&session->resolver, sample);
-	struct location location = { data.dso, .address = data.in_dso };
+	struct data_symbol found = data_address__symbol(&data, &session->resolver);
+	struct location location = { data.dso, .address = data.in_dso, .symbol = found.symbol,
+				     .offset = found.offset };
 
-	location.symbol = data_address__symbol(&data, locations, &location.offset);
-	if (location.symbol)
-		location.name = locations__display_name(locations, data.dso, location.symbol->name);
+	if (found.symbol)
+		location.name = locations__display_name(locations, found.dso, found.symbol->name);
 	if (!data.dso)
 		location.dso = locations__dso(
 			locations, locations__unmapped(locations, PERF_RECORD_MISC_USER, 0));

@@ -1,9 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "analysis/c2c/cache-lines.h"
 
-#include "data/features.h"
 #include "data/memory-layout.h"
-#include "resolve/data-address.h"
 
 /* Without --show-all, a line needs this share of all contended loads. */
 #define LEAST_PERCENT 0.1
@@ -16,10 +14,36 @@ enum access_count c2c_display__count(enum c2c_display display)
 						SUM_HITM;
 }
 
-static void add_to_sums(const struct cache_lines *all, struct line_sums *sums,
-			const struct accesses *one, u64 physical)
+static struct accesses *copy_accesses(struct cache_lines *all, const struct accesses *accesses)
 {
-	accesses__add(&sums->accesses, one);
+	return memcpy(arena__alloc(&all->arena, sizeof(*accesses)), accesses, sizeof(*accesses));
+}
+
+/* Most lines of a large heap get one sample, and those share their counts. */
+static struct accesses *find_kind(struct cache_lines *all, u64 source, const struct accesses *one)
+{
+	struct accesses *kind = hashmap__get_pointer(&all->kinds, source);
+
+	if (!kind)
+		hashmap__set_pointer(&all->kinds, source, kind = copy_accesses(all, one));
+	return kind;
+}
+
+static void add_accesses(struct cache_lines *all, struct line_sums *sums, struct accesses *kind)
+{
+	if (!sums->accesses) {
+		sums->accesses = kind;
+		return;
+	}
+	if (sums->accesses->of[ACCESS_RECORDS] == 1)
+		sums->accesses = copy_accesses(all, sums->accesses);
+	accesses__add(sums->accesses, kind);
+}
+
+static void add_to_sums(struct cache_lines *all, struct line_sums *sums, struct accesses *kind,
+			u64 physical)
+{
+	add_accesses(all, sums, kind);
 	if (!physical || physical == sums->last_physical)
 		return;
 
@@ -44,7 +68,8 @@ static u32 find_line(struct cache_lines *all, const struct data_address *data)
 	return index;
 }
 
-static u32 find_row(struct cache_lines *all, u32 line, const struct hit *hit)
+static u32 find_row(struct cache_lines *all, u32 line, const struct data_address *data,
+		    const struct hit *hit)
 {
 	const bool *keys = all->options->keys;
 	struct line_row_key key = {
@@ -60,8 +85,12 @@ static u32 find_row(struct cache_lines *all, u32 line, const struct hit *hit)
 	};
 	u32 index;
 
-	if (intern__insert(&all->row_keys, &key, sizeof(key), &index))
-		vec__push(&all->rows, { key, .location = hit->location });
+	if (!intern__insert(&all->row_keys, &key, sizeof(key), &index))
+		return index;
+	vec__push(&all->rows, { key, .location = hit->location });
+	if (all->options->shows_variables)
+		vec__last(&all->rows)->variable =
+			data_address__symbol(data, &all->session->resolver);
 	return index;
 }
 
@@ -92,7 +121,7 @@ static void add_cpu(struct line_row *row, struct cpu_accesses more)
 	row->cpus.items[at] = more;
 }
 
-static void add_to_row(struct cache_lines *all, u32 index, const struct accesses *one,
+static void add_to_row(struct cache_lines *all, u32 index, struct accesses *one,
 		       const struct hit *hit)
 {
 	const struct sample *sample = &hit->sample;
@@ -128,28 +157,29 @@ static struct error *add_sample(void *state, const struct hit *hit)
 	if (!data.address)
 		return NULL;
 
+	struct accesses *kind = find_kind(all, hit->sample.data_source, &one);
 	u32 line = find_line(all, &data);
 
 	all->lines.items[line].period += hit->sample.period;
-	add_to_sums(all, &all->lines.items[line].sums, &one, hit->sample.physical_address);
+	add_to_sums(all, &all->lines.items[line].sums, kind, hit->sample.physical_address);
 	if (!all->options->stats)
-		add_to_row(all, find_row(all, line, hit), &one, hit);
+		add_to_row(all, find_row(all, line, &data, hit), kind, hit);
 	return NULL;
 }
 
 struct consumer cache_lines__consumer(struct cache_lines *all)
 {
 	static const struct handler handlers[] = { { ANY_SAMPLE, .handle = add_sample }, {} };
-	struct cursor arch = all->session->recording.features[FEATURE_ARCH];
 
-	all->line_size = cache_line__size(feature__read_string(&arch));
+	all->line_size = cache_line__size(recording__arch(&all->session->recording)) *
+			 (all->options->double_lines ? 2 : 1);
 	return (struct consumer){ all, handlers,
 				  .needs = all->options->callgraph.key ? NEEDS_LINES : 0 };
 }
 
 static u64 contended(const struct cache_lines *all, const struct line_sums *sums)
 {
-	return sums->accesses.of[c2c_display__count(all->options->display)];
+	return sums->accesses->of[c2c_display__count(all->options->display)];
 }
 
 /* The worse comes first. Of two with as many local HITMs, that is the one with more remote ones. */
@@ -159,7 +189,7 @@ static int compare_sums(const struct cache_lines *all, const struct line_sums *a
 	enum access_count all_kinds = all->options->display == DISPLAY_PEER ? SUM_PEER : SUM_HITM;
 
 	return compare(contended(all, b), contended(all, a)) ?:
-		       compare(b->accesses.of[all_kinds], a->accesses.of[all_kinds]);
+		       compare(b->accesses->of[all_kinds], a->accesses->of[all_kinds]);
 }
 
 static int compare_lines(const void *left, const void *right, void *context)
@@ -211,12 +241,12 @@ void cache_lines__rank(struct cache_lines *all)
 		struct cache_line *line = &all->lines.items[row->key.line];
 
 		if (is_shown(all, line) &&
-		    (contended(all, &row->sums) || row->sums.accesses.of[ACCESS_STORES]))
+		    (contended(all, &row->sums) || row->sums.accesses->of[ACCESS_STORES]))
 			vec__push(&line->rows, row - all->rows.items);
 	}
 	vec__for_each(line, &all->lines) {
-		if (line->sums.accesses.of[SUM_HITM] || line->sums.accesses.of[SUM_PEER]) {
-			accesses__add(&all->shared, &line->sums.accesses);
+		if (line->sums.accesses->of[SUM_HITM] || line->sums.accesses->of[SUM_PEER]) {
+			accesses__add(&all->shared, line->sums.accesses);
 			all->shared_count++;
 		}
 		if (!is_shown(all, line))
@@ -244,4 +274,6 @@ void cache_lines__free(struct cache_lines *all)
 	vec__free(&all->ranked);
 	intern__free(&all->line_ids);
 	intern__free(&all->row_keys);
+	hashmap__free(&all->kinds);
+	arena__free(&all->arena);
 }

@@ -7,10 +7,11 @@
 
 #include "analysis/c2c/accesses.h"
 #include "analysis/c2c/options.h"
+#include "resolve/data-address.h"
 
 /* The samples of a line, or of one row under it. */
 struct line_sums {
-	struct accesses accesses;
+	struct accesses *accesses; /* those of a single sample are in ->kinds, and shared */
 	u64 last_physical;
 	u64 physical_changes; /* how often a sample's physical address was not the last one's */
 	int_vec memory_nodes; /* of those addresses */
@@ -48,7 +49,8 @@ enum latency_kind {
 struct line_row {
 	struct line_row_key key;
 	struct line_sums sums;
-	u32 location; /* of its first sample */
+	u32 location;		     /* of its first sample */
+	struct data_symbol variable; /* likewise, if the options ask for it */
 	struct weight latencies[LATENCY_KINDS];
 	VEC(struct cpu_accesses) cpus; /* sorted */
 };
@@ -63,6 +65,8 @@ struct cache_lines {
 	VEC(struct cache_line) lines;
 	VEC(struct line_row) rows;
 	struct accesses total;
+	struct hashmap kinds; /* from a data source to the accesses of one sample */
+	struct arena arena;   /* has all accesses */
 
 	/* The rest is set by cache_lines__rank(). */
 	struct accesses shared; /* of the lines that had any HITM or peer */

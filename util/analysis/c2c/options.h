@@ -27,6 +27,6 @@ struct c2c_options {
 	const char *coalesce; /* the keys, as they were given */
 	bool keys[C2C_KEY_COUNT];
 	unsigned int node_detail; /* 1 adds each node's shares, and 2 its CPUs instead */
-	bool stats, full_symbols, no_source, show_all;
+	bool stats, full_symbols, no_source, show_all, double_lines, shows_variables;
 	struct callgraph_options callgraph;
 };

@@ -5,7 +5,6 @@
 #include "analysis/c2c/summary.h"
 #include "analysis/c2c/tables.h"
 #include "base/text.h"
-#include "data/features.h"
 #include "io/log.h"
 #include "output/pager.h"
 #include "output/stdout.h"
@@ -79,11 +78,12 @@ static struct error *print_rows(const struct cache_lines *all, struct c2c_graphs
 static void explain(const struct cache_lines *all)
 {
 	const struct recording *recording = &all->session->recording;
+	bool is_filtered = all->session->filter.is_active;
 
 	if (!all->total.of[ACCESS_LOADS])
-		log__warn(
-			"%s has no samples of loads, so it cannot show contention. Record with 'kperf c2c record'.",
-			recording->path);
+		log__warn("%s has no samples of loads%s, so it cannot show contention.%s",
+			  recording->path, is_filtered ? " that match" : "",
+			  is_filtered ? "" : " Record with 'kperf c2c record'.");
 	else if (failed(recording__require(recording, PERF_SAMPLE_CPU, "CPU")))
 		log__warn(
 			"the samples have no CPU, so no CPUs or nodes are counted. Record with --sample-cpu.");
@@ -93,14 +93,13 @@ struct error *c2c__report(struct session *session, struct c2c_options options, b
 {
 	GUARD(cache_lines__free) struct cache_lines all = { session, .options = &options };
 	GUARD(c2c_graphs__free) struct c2c_graphs graphs = {};
-	struct cursor arch = session->recording.features[FEATURE_ARCH];
 	AUTO_PAGER struct pager pager = {};
 	AUTO_BUF struct buf out = {};
 
 	TRY(recording__require(&session->recording, PERF_SAMPLE_DATA_SRC,
 			       "data source. Record with 'kperf c2c record'."));
 	if (!options.display)
-		options.display = streq(feature__read_string(&arch) ?: "", "aarch64") ?
+		options.display = streq(recording__arch(&session->recording), "aarch64") ?
 					  DISPLAY_PEER :
 					  DISPLAY_TOTAL_HITM;
 	c2c_graphs__open(&graphs, &all);

@@ -116,7 +116,7 @@ static void add_line(struct grid *grid, const struct cache_lines *all,
 					     [DISPLAY_REMOTE_HITM] = "Rmt",
 					     [DISPLAY_PEER] = "Peer" };
 	enum access_count ranking = c2c_display__count(all->options->display);
-	const u64 *of = line->sums.accesses.of;
+	const u64 *of = line->sums.accesses->of;
 
 	grid__add(grid, COLUMN("Index", 5), "%zu", rank);
 	grid__add(grid, COLUMN("Address", 18, .above = "Cacheline", .span = 3), "0x%" PRIx64,
@@ -134,7 +134,7 @@ static void add_line(struct grid *grid, const struct cache_lines *all,
 void c2c_tables__add_lines(struct grid *grid, const struct cache_lines *all)
 {
 	/* A table with no rows has its titles too. */
-	add_line(grid, all, &(struct cache_line){}, 0);
+	add_line(grid, all, &(struct cache_line){ .sums.accesses = &(struct accesses){} }, 0);
 	grid__drop_rows(grid);
 	for (size_t rank = 0; rank < all->ranked.len; rank++)
 		add_line(grid, all, &all->lines.items[all->ranked.items[rank]], rank);
@@ -145,8 +145,8 @@ static void add_shares(struct grid *grid, const struct count_column *counts,
 {
 	for (; counts->column.title; counts++)
 		grid__add(grid, counts->column, "%.2f%%",
-			  percent_of(row->sums.accesses.of[counts->count],
-				     line->sums.accesses.of[counts->count]));
+			  percent_of(row->sums.accesses->of[counts->count],
+				     line->sums.accesses->of[counts->count]));
 }
 
 static void add_keys(struct grid *grid, const struct cache_lines *all, const struct line_row *row)
@@ -212,6 +212,17 @@ static void add_code(struct grid *grid, const struct cache_lines *all, const str
 	grid__add(grid, COLUMN("Source:Line", 11, .is_text = true), "%s", buf__string(&source));
 }
 
+static void add_variable(struct grid *grid, const struct cache_lines *all,
+			 const struct line_row *row)
+{
+	AUTO_BUF struct buf text = {};
+
+	if (row->variable.symbol)
+		data_symbol__describe(&row->variable, &all->session->locations, &text);
+	grid__add(grid, COLUMN("Variable", 8, .is_text = true), "%s",
+		  text.len ? buf__string(&text) : "N/A");
+}
+
 static void add_share(struct buf *text, u64 part, u64 whole)
 {
 	if (whole)
@@ -228,7 +239,7 @@ static int node_of(const struct topology *topology, s32 cpu)
 static void describe_node(const struct cache_lines *all, const struct topology *topology,
 			  const struct line_row *row, int node, struct buf *text)
 {
-	const u64 *of = row->sums.accesses.of;
+	const u64 *of = row->sums.accesses->of;
 	unsigned int detail = all->options->node_detail;
 	struct cpu_accesses sum = {};
 	AUTO_VEC int_vec cpus = {};
@@ -284,10 +295,12 @@ static void add_row(struct grid *grid, const struct cache_lines *all,
 	grid__add(grid, COLUMN("Offset", 18, .above = "Data address", .span = 3), "0x%x",
 		  row->key.offset);
 	add_physical(grid, &row->sums);
+	if (all->options->shows_variables)
+		add_variable(grid, all, row);
 	add_keys(grid, all, row);
 	add_latencies(grid, all, row);
 	grid__add(grid, COLUMN("records", 7, .above = "Total"), "%" PRIu64,
-		  row->sums.accesses.of[SUM_PLACED]);
+		  row->sums.accesses->of[SUM_PLACED]);
 	grid__add(grid, COLUMN("cnt", 8, .above = "cpu"), "%zu", row->cpus.len);
 	add_code(grid, all, row);
 	add_nodes(grid, all, topology, row);
@@ -313,6 +326,6 @@ void c2c_tables__print_line_heading(const struct cache_lines *all, size_t rank, 
 	buf__printf(out, "%s  %5zu", rule, rank);
 	for (size_t i = 0; i < ARRAY_SIZE(lists); i++)
 		for (const struct count_column *counts = lists[i]; counts->column.title; counts++)
-			buf__printf(out, "  %7" PRIu64, line->sums.accesses.of[counts->count]);
+			buf__printf(out, "  %7" PRIu64, line->sums.accesses->of[counts->count]);
 	buf__printf(out, "  %#18" PRIx64 "\n%s", line->address, rule);
 }

@@ -50,7 +50,8 @@ static void print_address(const struct hit *hit, struct buf *out)
 	if (map) {
 		buf__text(out, map->dso->key.path);
 		buf__putc(out, '@');
-		address += map->offset - map->start;
+		if (map->dso->kind != DSO_ANONYMOUS)
+			address += map->offset - map->start;
 	}
 	buf__printf(out, "0x%" PRIx64 " (%c%c)", address,
 		    !map	 ? '?' :
