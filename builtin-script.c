@@ -10,6 +10,7 @@
 #include "replay/replay.h"
 #include "script/order-check.h"
 #include "script/script.h"
+#include "stat/file-format.h"
 
 #define NO_INTERPRETERS \
 	"kperf embeds no Python or Perl; read its text, or the JSON of 'kperf data convert'"
@@ -201,6 +202,9 @@ struct error *cmd_script(const struct invocation *invocation)
 	TRY(session__open(&session, &input));
 	if (header.only)
 		return print_header(&session, header.in_full);
+	if (session.recording.counts[STAT_RECORD_ROUND])
+		return error__new("%s holds counts, not samples; 'kperf stat report' prints them",
+				  session.recording.path);
 	TRY(checks_order ? order_check__run(&session) :
 			   print_samples(&session, &chosen, header, wants_pager(input.globals)));
 	TRY(session__finish(&session));

@@ -11,7 +11,7 @@
 #include "stat/session.h"
 
 #define RECORD_USAGE "kperf stat [OPTIONS] record [OPTIONS] [-o FILE] [--] [COMMAND [ARGS]]"
-#define REPORT_USAGE "kperf stat report [OPTIONS]"
+#define REPORT_USAGE "kperf stat [-x SEP | -j] [--metric-only] report [OPTIONS]"
 #define USAGE                                        \
 	"kperf stat [OPTIONS] [--] COMMAND [ARGS]\n" \
 	"kperf stat [OPTIONS] -a | -C CPUS | -p PID | -t TID\n" RECORD_USAGE "\n" REPORT_USAGE
@@ -95,6 +95,9 @@ static struct error *check_target(const struct stat_request *request)
 	if (aggregation == PER_THREAD &&
 	    (target__is_workload(target) || target->cpu_list || by_cgroup))
 		return error__usage("--per-thread needs -p, -t or -a, without -C or cgroups");
+	if (aggregation == PER_THREAD && target__has_cpus(target) && request->counting.runs != 1)
+		return error__usage(
+			"-a --per-thread shows the threads that exist at the start, so it cannot be used with -r");
 	if (aggregation != AGGREGATE_ALL && aggregation != PER_THREAD && !target__has_cpus(target))
 		return error__usage(
 			"-A, --per-core, --per-die, --per-socket and --per-node show CPUs, so they need -a or -C");
@@ -120,6 +123,10 @@ static struct error *check_output(const struct stat_request *request)
 		return error__usage("--interval-count and --interval-clear need -I");
 	if (counting->lists_runs && counting->runs < 2)
 		return error__usage("--table lists the runs of -r, so it needs -r 2 or more");
+	if (counting->lists_runs && !count_layout__is_table(&output->layout))
+		return error__usage("--table cannot be used with -x or --json");
+	if (output->layout.core_on_each_cpu && counting->aggregation != PER_CPU)
+		return error__usage("--percore-show-thread needs -A");
 	if (output->layout.separator && output->layout.json)
 		return error__usage("-x and --json cannot be used together");
 	if (output->layout.separator && !*output->layout.separator)
@@ -137,10 +144,10 @@ static struct error *check_null(const struct stat_request *request)
 
 	if (request->setup.events.len || request->setup.request.probes.len ||
 	    request->events.detail || request->cgroups.uses.len || request->each_cgroup ||
-	    counting->interval_ms || counting->aggregation || counting->output.layout.separator ||
-	    counting->output.layout.json)
+	    counting->interval_ms || counting->aggregation || counting->output.layout.metric_only ||
+	    !count_layout__is_table(&counting->output.layout))
 		return error__usage(
-			"-n shows only the time taken, so it cannot be used with -e, --probe, -d, -I, -A, --per-*, cgroups, -x or --json");
+			"-n shows only the time taken, so it cannot be used with -e, --probe, -d, -I, -A, --per-*, cgroups, --metric-only, -x or --json");
 	return NULL;
 }
 
@@ -157,7 +164,7 @@ static void complete(struct stat_request *request)
 	output->fd = (int)request->log_fd;
 	layout->with_spread = counting->runs > 1;
 	layout->always_heading = output->clears_screen;
-	layout->names_summary = counting->interval_ms && !request->no_csv_summary;
+	layout->names_summary = counting->summary && !request->no_csv_summary;
 	if (layout->separator && streq(layout->separator, "\\t"))
 		layout->separator = "\t";
 	if (output->path && streq(output->path, "-"))
@@ -186,8 +193,12 @@ static struct error *open_recording(struct stat_request *request, struct writer 
 {
 	struct stat st;
 	bool is_piped = fstat(STDOUT_FILENO, &st) == 0 && S_ISFIFO(st.st_mode);
+	const char *path = request->recording ?: is_piped ? "-" : "perf.data";
 
-	TRY(writer__open(writer, request->recording ?: is_piped ? "-" : "perf.data"));
+	if (streq(path, "-") && request->log_fd == STDOUT_FILENO)
+		return error__usage(
+			"--log-fd 1 would print into the recording on standard output; give -o FILE after 'record'");
+	TRY(writer__open(writer, path));
 	features__add_host(writer->features, command_line);
 	request->counting.output.writer = writer;
 	return NULL;
@@ -221,6 +232,8 @@ static struct error *parse(const struct invocation *invocation, struct stat_requ
 	struct stat_output_options *output = &counting->output;
 	struct count_layout *layout = &output->layout;
 	struct count_event_options *events = &request->events;
+	static const char *const layout_options[] = { "field-separator", "json-output",
+						      "metric-only", "big-num", NULL };
 	const struct option options[] = {
 		MEASURE_SUBJECT_OPTIONS(setup, 0),
 		OPT_FLAG('i', "no-inherit", &setup->target.no_inherit,
@@ -302,7 +315,7 @@ static struct error *parse(const struct invocation *invocation, struct stat_requ
 	syntax.options = options;
 	syntax.operands = OPERANDS_ARE_COMMAND;
 	return command__parse_except(invocation, &syntax, syntax.subcommands ? "report" : NULL,
-				     (const char *const[]){ NULL });
+				     layout_options);
 }
 
 static struct error *run_record(const struct invocation *invocation)
@@ -326,6 +339,8 @@ static struct error *run_record(const struct invocation *invocation)
 
 static struct error *run_report(const struct invocation *invocation)
 {
+	struct stat_request own = STAT_REQUEST_DEFAULTS(own, invocation->globals);
+	struct stat_request *request = invocation->parent ?: &own;
 	enum aggregation aggregation = AGGREGATE_ALL;
 	struct read_options reading = {};
 	const char *input = NULL;
@@ -339,8 +354,11 @@ static struct error *run_report(const struct invocation *invocation)
 	AUTO_RECORDING struct recording recording = {};
 
 	TRY(command__parse(invocation, SYNTAX(REPORT_USAGE, options, OPERANDS_NONE)));
+	complete(request);
+	TRY(check_output(request));
 	TRY(recording__open(&recording, input, reading));
-	return stat_report__print(&recording, aggregation ? &aggregation : NULL);
+	return stat_report__print(&recording, aggregation ? &aggregation : NULL,
+				  &request->counting.output.layout);
 }
 
 static const struct command subcommands[] = {

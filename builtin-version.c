@@ -33,8 +33,7 @@ static const struct build_option {
 	{ "aio", "AIO_SUPPORT", true },
 	{ "zstd", "ZSTD_SUPPORT", true },
 	{ "libpfm4", "LIBPFM", false },
-	/* Tools take this for whether tracepoints can be used. kperf parses their formats itself.
-	 */
+	/* To tools this means that tracepoints work. kperf parses their formats itself. */
 	{ "libtraceevent", "LIBTRACEEVENT", true },
 };
 

@@ -61,7 +61,7 @@ setup() {
 	same "$(counts_in ours)" "$DUP2=7"
 	exec {gone}> >(true)
 	wait $!
-	ok kperf stat -e faults --control "fd:3,$gone" sleep 0.05 3< <(echo ping)
+	ok kperf stat -e faults --control "fd:3,$gone" sleep 600 3< <(lines ping stop)
 }
 
 @test "snapshot starts the next file of --switch-output before it is acknowledged" {
@@ -71,8 +71,8 @@ setup() {
 }
 
 @test "-D leaves out the start, and its time" {
-	ok kperf stat -D 600000 -x, -e faults true
-	same "$err" "$(lines 'Events disabled' '<not counted>,,faults,0,100.00,,')"
+	ok kperf stat -D 600000 -e faults sh -c 'i=0; while [ $((i += 1)) -lt 5000 ]; do :; done'
+	matches "$err" '^Events disabled.*within the delay.*<not counted> +faults.* 0\.0{9} seconds user.* 0\.0{9} seconds sys'
 	kperf stat -D 1 -x, -o ours -e $DUP2 sh -c 'until grep -q enabled log; do :; done; exec "$0"' "$FIXTURES/writes" 2>log
 	same "$(counts_in ours)" "$DUP2=4"
 }

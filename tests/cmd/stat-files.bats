@@ -17,6 +17,8 @@ setup() {
 	use writes
 }
 
+teardown() { stop_spinner; }
+
 # The lines of counts and the time elapsed, without the spaces at their ends.
 counts_of() { sed -E '/Performance counter|seconds (user|sys)|^$/d; s/ +$//' <<<"$1"; }
 
@@ -76,15 +78,53 @@ refused_report() { # OPTION...
 	has_line "$(rows "$err")" 'CPU10 1024 page-faults'
 }
 
+@test "a file of perf 7.3 is shown as it first was, or says what it lacks" {
+	report_of() {
+		"$TOP/tests/fixtures/stage-counts.py" perf.data "$1"
+		ok kperf stat -x, report -i perf.data
+	}
+	report_of 6
+	has "$err" "S0-D0-C1,2,$((0x0202)),,page-faults,"
+	has "$err" 'S0-D0-C0,1,1000,ns,'
+	has "$err" 'S0-D0-C0,1,<not counted>,'
+	has "$err" 'warning: perf has not stored the value of '
+	report_of 9
+	has "$err" "N3,4,$((0xc0c0)),,page-faults,"
+	report_of 5
+	matches "$err" 'warning: .*summed here.*'$'\n''65535,,page-faults,'
+}
+
+@test "the options of the layout before report apply to it" {
+	for layout in '-x\t' -j '--metric-only -x,'; do
+		# shellcheck disable=SC2086 # several options
+		ok kperf stat $layout record -o perf.data -e faults,task-clock true
+		live=$err
+		# shellcheck disable=SC2086
+		ok kperf stat $layout report -i perf.data
+		same "$err" "$live"
+	done
+}
+
+@test "what a file cannot take is refused before the command runs" {
+	try kperf stat record -o - --log-fd 1 touch ran
+	has "$err" 'into the recording'
+	start_crowd 2730
+	try kperf stat record -o perf.data -e faults -p "$spinner" touch ran
+	has "$err" 'at most 2729 threads'
+	absent ran
+}
+
 @test "a file without the counts that are asked for is refused" {
 	ok kperf stat record --quiet -o perf.data -e faults true
 	refused_report -i perf.data -A
 	has "$err" 'not of CPUs'
+	refused script -i perf.data
+	has "$err" "'kperf stat report'"
 	cp perf.data before
 	try kperf stat record -o perf.data ./no-such-program
 	same "$status" 127
 	same_file perf.data before
-	ok kperf record -N true
+	ok kperf record -N -B -e faults:u true
 	refused_report -i perf.data
 	has "$err" 'no counts'
 	for damage in thread cpu short topology; do

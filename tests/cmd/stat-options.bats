@@ -45,7 +45,7 @@ signal_of() { python3 -SIc 'import os, sys; print(-os.spawnvp(os.P_WAIT, sys.arg
 }
 
 @test "-g makes one group" {
-	ok kperf stat -g -e faults,cs --control fd:3 sleep 0.2 3<<<'evlist -g'
+	ok kperf stat -g -e faults,cs --control fd:3 sleep 600 3<<<$'evlist -g\nstop'
 	has_line "$err" '{faults,cs}'
 }
 
@@ -105,10 +105,12 @@ signal_of() { python3 -SIc 'import os, sys; print(-os.spawnvp(os.P_WAIT, sys.arg
 @test "--summary follows the intervals with their total" {
 	ok kperf stat -I 60000 --summary -x, -e $WRITE ./writes
 	matches "$err" "^ +[0-9.]+,13,,$WRITE,.*"$'\n'"         summary,13,,$WRITE,"
-	ok kperf stat -I 60000 --summary --no-csv-summary -x, -e $WRITE ./writes
-	has "$err" $'\n'"13,,$WRITE,"
+	ok kperf stat -I 60000 --summary --no-csv-summary -x, -e faults true
+	matches "$err" $'\n''[0-9]+,,faults,'
+	ok kperf stat --summary -x, -e faults true
+	matches "$err" '^ +summary,[0-9]+,,faults,'
 	printf '[stat]\nno-csv-summary = true\n' >.perfconfig
-	ok kperf stat -I 60000 --summary -x, -e $WRITE ./writes
+	ok kperf stat -I 60000 --summary -x, -e faults true
 	err_lacks summary
 	ok kperf stat -I 60000 --summary -e $WRITE ./writes
 	matches "$err" "counts unit events.* 13 .*Performance counter stats.* 13 .*seconds time elapsed"
@@ -125,6 +127,8 @@ signal_of() { python3 -SIc 'import os, sys; print(-os.spawnvp(os.P_WAIT, sys.arg
 	matches "$err" $'^CPUs utilized,\n[0-9]\\.[0-9]{3},$'
 	ok kperf stat --metric-only -j -e task-clock,faults ./writes
 	same "$(jq -c keys <<<"$err")" '["CPUs utilized"]'
+	ok kperf stat --metric-only -e faults true
+	has "$err" 'nothing to show'
 }
 
 @test "--per-thread has a line for each thread, the busiest first" {
@@ -161,7 +165,8 @@ signal_of() { python3 -SIc 'import os, sys; print(-os.spawnvp(os.P_WAIT, sys.arg
 
 @test "options that contradict each other are refused before the command runs" {
 	for options in --per-core --per-die --per-socket --per-node --per-thread '-G /' '--for-each-cgroup /' --table \
-		--interval-clear '--all-user --all-kernel' '-o x --log-fd 2' '-r 0 -I 10' '-d report'; do
+		--interval-clear '--all-user --all-kernel' '-o x --log-fd 2' '-r 0 -I 10' '-d report' \
+		'-r 2 --table -x,' --percore-show-thread '-n --metric-only' '-a --per-thread -r 2'; do
 		# shellcheck disable=SC2086 # several options
 		misused stat $options touch ran
 	done

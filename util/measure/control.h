@@ -42,8 +42,7 @@ struct error *control__parse_delay(void *delay_ms, const char *text);
 struct error *control__open(struct control *control, const char *channel);
 /* Adds its handlers to the loop of @run, once. */
 void control__attach(struct control *control, struct run_control *run);
-/* For each start of the target. With a delay, the events must be disabled, and are enabled later.
- */
+/* For each start of the target. With a delay, the events must start disabled. */
 void control__start(struct control *control, u64 delay_ms);
 /* Acknowledges the commands that came too late, so that no sender is left waiting. */
 void control__close(struct control *control);

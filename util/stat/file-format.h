@@ -12,7 +12,8 @@
 #define STAT_FEATURE 19
 
 #define STAT_THREAD_NAME_SIZE 16
-#define STAT_RENUMBERED_PER_THREAD 7
+/* The attr of duration_time and its like in perf 7. Its config is as enum tool_event. */
+#define STAT_TYPE_TOOL 0xfffffffe
 
 enum {
 	STAT_UPDATE_UNIT,

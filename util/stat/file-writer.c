@@ -122,14 +122,19 @@ static struct error *add_features(struct buf *features, const struct count_scope
 	return NULL;
 }
 
+struct error *stat_file_writer__check(const struct target *target)
+{
+	if (target->tids.len > MAX_THREADS)
+		return error__new("a file of counts holds at most %zu threads, not %zu",
+				  MAX_THREADS, target->tids.len);
+	return NULL;
+}
+
 struct error *stat_file_writer__begin(struct stat_file_writer *file,
 				      const struct count_scope *scope, u64 interval_ms)
 {
 	AUTO_BUF struct buf out = {};
 
-	if (scope->target->tids.len > MAX_THREADS)
-		return error__new("a file of counts holds at most %zu threads, not %zu",
-				  MAX_THREADS, scope->target->tids.len);
 	copy_events(file, scope->selection);
 	TRY(add_features(file->writer->features, scope));
 	TRY(writer__begin(file->writer, &file->events));

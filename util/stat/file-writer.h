@@ -12,6 +12,8 @@ struct stat_file_writer {
 	struct hashmap thread_numbers; /* by tid: one more than its index in the thread map */
 };
 
+/* Whether a file can hold the counts of @target. Call it before they are taken. */
+struct error *stat_file_writer__check(const struct target *target);
 /* Writes all that precedes the counts, and gives the file its name. */
 struct error *stat_file_writer__begin(struct stat_file_writer *file,
 				      const struct count_scope *scope, u64 interval_ms);

@@ -2,6 +2,7 @@
 #include "stat/metric-lines.h"
 
 #include "base/text.h"
+#include "io/log.h"
 #include "stat/metrics.h"
 
 #define COLUMN_WIDTH 20
@@ -24,7 +25,8 @@ static bool has_heading(const column_vec *columns, const char *heading)
 /* The event's name comes first where the unit alone does not say what is meant. */
 static void add_column(column_vec *columns, const struct count *count, struct arena *arena)
 {
-	const char *unit = count_metrics__kind(count).unit, *cgroup = count->options->cgroup_name;
+	const char *unit = count_metrics__kind(count->event).unit,
+		   *cgroup = count->options->cgroup_name;
 
 	if (!unit || count->options->unsupported)
 		return;
@@ -107,6 +109,15 @@ static const struct count_line *print_place(const struct count_printer *printer,
 	else
 		buf__putc(printer->out, '\n');
 	return line;
+}
+
+void metric_lines__warn_if_empty(const struct selection *selection)
+{
+	vec__for_each(event, &selection->events.all)
+		if (count_metrics__kind(*event).unit &&
+		    !selection->options.items[(*event)->index].unsupported)
+			return;
+	log__warn("--metric-only has nothing to show: none of the supported events has a metric");
 }
 
 void metric_lines__print(const struct count_printer *printer, bool with_heading)

@@ -5,3 +5,5 @@
 #include "stat/lines.h"
 
 void metric_lines__print(const struct count_printer *printer, bool with_heading);
+/* Call it once it is known which events are supported. */
+void metric_lines__warn_if_empty(const struct selection *selection);

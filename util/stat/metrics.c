@@ -103,15 +103,15 @@ static struct count_metric rate_of(double rate)
 	return (struct count_metric){ units[power], rate, 3, false };
 }
 
-struct count_metric count_metrics__kind(const struct count *count)
+struct count_metric count_metrics__kind(const struct event *event)
 {
-	const struct ratio *ratio = find_ratio(&count->event->attr);
+	const struct ratio *ratio = find_ratio(&event->attr);
 
 	if (ratio)
 		return (struct count_metric){ ratio->unit, 0, 2, ratio->is_percentage };
-	if (event__is_clock(count->event))
+	if (event__is_clock(event))
 		return (struct count_metric){ "CPUs utilized", .decimals = 3 };
-	if (is_event(&count->event->attr, PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES))
+	if (is_event(&event->attr, PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES))
 		return (struct count_metric){ "GHz", .decimals = 3 };
 	return (struct count_metric){};
 }
@@ -119,7 +119,7 @@ struct count_metric count_metrics__kind(const struct count *count)
 struct count_metric count_metrics__derive(const struct results *counts, const struct count *count)
 {
 	const struct ratio *ratio = find_ratio(&count->event->attr);
-	struct count_metric metric = count_metrics__kind(count), none = {};
+	struct count_metric metric = count_metrics__kind(count->event), none = {};
 
 	if (!count__is_known(count))
 		return none;
@@ -149,7 +149,7 @@ struct count_metric count_metrics__in_group(const member_count_vec *group,
 {
 	const struct perf_event_attr *own = &member->event->attr;
 	const struct ratio *ratio = find_ratio(own);
-	struct count_metric metric = count_metrics__kind(&(struct count){ .event = member->event });
+	struct count_metric metric = count_metrics__kind(member->event);
 
 	vec__for_each(other, group) {
 		const struct perf_event_attr *attr = &other->event->attr;

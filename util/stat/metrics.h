@@ -13,7 +13,7 @@ struct count_metric {
 
 struct count_metric count_metrics__derive(const struct results *counts, const struct count *count);
 /* The unit of its metric whatever the counts are, without a value. A rate has none. */
-struct count_metric count_metrics__kind(const struct count *count);
+struct count_metric count_metrics__kind(const struct event *event);
 
 /* What the members of one group have counted between two samples. */
 struct member_count {

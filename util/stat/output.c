@@ -5,6 +5,8 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "stat/metric-lines.h"
+
 #define CLEAR_SCREEN "\033[H\033[2J"
 
 struct error *stat_output_options__check_fd(const struct stat_output_options *options)
@@ -30,35 +32,35 @@ static struct error *emit(struct stat_output *output, const struct buf *text)
 {
 	const struct stat_output_options *options = output->options;
 	struct output_file *file = &output->file;
-	size_t size = output->unwritten.len + text->len;
 
 	if (is_silent(options))
 		return NULL;
-	buf__add(&output->unwritten, text->data, text->len);
-	output->unwritten.len = 0;
+	if (options->fd)
+		return file__write_all(options->fd, text->data, text->len, "the --log-fd");
+	if (!file->path)
+		return file__write_all(STDERR_FILENO, text->data, text->len, "standard error");
 	TRY(output_file__start(file));
-	return file__write_all(file->path  ? file->fd :
-			       options->fd ?:
-					     STDERR_FILENO,
-			       output->unwritten.data, size,
-			       file->path	   ?:
-				       options->fd ? "the --log-fd" :
-						     "standard error");
+	TRY(file__write_all(file->fd, output->heading.data, output->heading.len, file->path));
+	output->heading.len = 0;
+	return file__write_all(file->fd, text->data, text->len, file->path);
 }
 
-struct error *stat_output__open(struct stat_output *output, const struct target *target)
+struct error *stat_output__open(struct stat_output *output, const struct count_scope *scope)
 {
 	const struct stat_output_options *options = output->options;
 	time_t now = time(NULL);
 	char date[32];
 
 	output->recording.writer = options->writer;
+	TRY(options->writer ? stat_file_writer__check(scope->target) : NULL);
+	if (options->layout.metric_only)
+		metric_lines__warn_if_empty(scope->selection);
 	if (!options->path || is_silent(options))
 		return NULL;
 	if (!options->layout.json)
-		buf__printf(&output->unwritten, "# started on %s\n", ctime_r(&now, date));
+		buf__printf(&output->heading, "# started on %s\n", ctime_r(&now, date));
 	TRY(output_file__open(&output->file, options->path, 0666, options->append));
-	return *target->command ? NULL : emit(output, &(struct buf){});
+	return *scope->target->command ? NULL : emit(output, &(struct buf){});
 }
 
 struct error *stat_output__add_readings(struct stat_output *output, const struct count_scope *scope,
@@ -92,7 +94,8 @@ struct error *stat_output__print_totals(struct stat_output *output, const struct
 	AUTO_BUF struct buf text = {};
 
 	count_print__totals(&text, &output->options->layout, counts,
-			    (struct count_summary){ .run_times = run_times });
+			    (struct count_summary){ .run_times = run_times,
+						    .follows_intervals = output->intervals });
 	return emit(output, &text);
 }
 
@@ -105,5 +108,5 @@ void stat_output__close(struct stat_output *output)
 {
 	stat_file_writer__free(&output->recording);
 	output_file__close(&output->file);
-	buf__free(&output->unwritten);
+	buf__free(&output->heading);
 }

@@ -22,7 +22,7 @@ struct stat_output {
 	const struct stat_output_options *options;
 
 	struct output_file file;
-	struct buf unwritten; /* a command's heading waits here for its first counts */
+	struct buf heading; /* of the file; with a command it waits for the first counts */
 	struct stat_file_writer recording;
 	u64 intervals;
 };
@@ -30,7 +30,7 @@ struct stat_output {
 /* Call it before any file is opened, which could get the number of a closed descriptor. */
 struct error *stat_output_options__check_fd(const struct stat_output_options *options);
 
-struct error *stat_output__open(struct stat_output *output, const struct target *target);
+struct error *stat_output__open(struct stat_output *output, const struct count_scope *scope);
 /* Records them, if that was asked for. The file begins with the first, so that it is not timed. */
 struct error *stat_output__add_readings(struct stat_output *output, const struct count_scope *scope,
 					const reading_vec *readings, u64 time, u64 interval_ms);

@@ -267,11 +267,13 @@ void count_print__totals(struct buf *out, const struct count_layout *layout,
 {
 	GUARD(leave_locale) locale_t previous = enter_locale(layout);
 	struct count_printer printer = { out, layout, .counts = counts };
+	/* Such totals are in the columns of the intervals. */
+	bool has_heading = summary.follows_intervals && layout->separator && layout->names_summary;
 
 	if (count_layout__is_table(layout))
 		print_title(out, counts, summary.command);
 	if (layout->metric_only)
-		metric_lines__print(&printer, !layout->names_summary || !layout->separator);
+		metric_lines__print(&printer, !has_heading);
 	else
 		print_rows(&printer);
 	if (!count_layout__is_table(layout))

@@ -8,6 +8,7 @@
 struct count_summary {
 	const char *const *command; /* the title in place of the target's; may be NULL */
 	const u64_vec *run_times;   /* in nanoseconds, to be listed; may be NULL */
+	bool follows_intervals;
 };
 
 /* These append to @out. */

@@ -6,7 +6,9 @@
 
 #include "base/intern.h"
 #include "data/features.h"
+#include "io/log.h"
 #include "stat/file-format.h"
+#include "stat/metric-lines.h"
 #include "stat/print.h"
 
 #define MAX_CPU UINT16_MAX
@@ -14,6 +16,7 @@
 struct stat_report {
 	struct recording *recording;
 	const enum aggregation *chosen;
+	const struct count_layout *layout;
 
 	/* As a live count would have them. The events are the recording's. */
 	struct selection selection;
@@ -23,6 +26,8 @@ struct stat_report {
 	string_vec title;
 	reading_vec readings;
 	struct intern_table counters; /* the keys of those, in their order */
+	u64 aggregation_code;
+	bool is_renumbered; /* that code is one of a later release than perf 6.1 */
 	bool has_intervals;
 	u64 rounds, last_time;
 };
@@ -69,16 +74,27 @@ static void read_threads(struct stat_report *report, struct cursor *body)
 }
 
 /*
- * The releases of perf that write more settings have also renumbered the aggregations after dies,
- * and not all in one way. Counts that were shown by one of those are summed.
+ * The releases of perf that write more settings have put caches, and then clusters, after dies. So
+ * 6 is for threads or for cores, and 4 and 5 are mostly for places that the file does not describe.
  */
-static enum aggregation decode_aggregation(u64 code, bool is_renumbered)
+static enum aggregation decode_aggregation(const struct stat_report *report)
 {
-	if (is_renumbered && code > aggregation__code(PER_DIE))
-		return code == STAT_RENUMBERED_PER_THREAD ? PER_THREAD : AGGREGATE_ALL;
-	for (int kind = 0; kind <= PER_NODE; kind++)
-		if (aggregation__code(kind) == code)
-			return kind;
+	u64 code = report->aggregation_code;
+
+	if (!report->is_renumbered || code <= aggregation__code(PER_DIE)) {
+		for (int kind = 0; kind <= PER_NODE; kind++)
+			if (aggregation__code(kind) == code)
+				return kind;
+	} else if (code == 6) {
+		return vec__contains(&report->target.cpus, -1) ? PER_THREAD : PER_CORE;
+	} else if (code == 7) {
+		return PER_THREAD;
+	} else if (code == 8 || code == 9) {
+		return PER_NODE;
+	}
+	log__warn(
+		"%s was first shown by cache, by cluster or in an unknown way, and is summed here; -A shows each CPU",
+		report->recording->path);
 	return AGGREGATE_ALL;
 }
 
@@ -86,6 +102,7 @@ static void read_config(struct stat_report *report, struct cursor *body)
 {
 	u64 count = cursor__u64(body);
 
+	report->is_renumbered = count > STAT_CONFIG_COUNT;
 	for (u64 i = 0; i < count && !body->overrun && !report->rounds; i++) {
 		u64 tag = cursor__u64(body), value = cursor__u64(body);
 
@@ -94,9 +111,21 @@ static void read_config(struct stat_report *report, struct cursor *body)
 		else if (tag == STAT_CONFIG_SCALE)
 			report->scope.scale = value;
 		else if (tag == STAT_CONFIG_AGGREGATION)
-			report->scope.aggregation =
-				decode_aggregation(value, count > STAT_CONFIG_COUNT);
+			report->aggregation_code = value;
 	}
+}
+
+/* @thread is an index in the thread map. */
+static struct counter_reading *total_of(struct stat_report *report, const struct event *event,
+					int cpu, u32 thread)
+{
+	const u32 key[] = { event->index, cpu, thread };
+	u32 index;
+
+	if (intern__insert(&report->counters, key, sizeof(key), &index))
+		vec__push(&report->readings,
+			  { event, cpu, .tid = report->target.tids.items[thread] });
+	return &report->readings.items[index].total;
 }
 
 static struct error *read_count(struct stat_report *report, struct cursor *body)
@@ -106,26 +135,44 @@ static struct error *read_count(struct stat_report *report, struct cursor *body)
 	int cpu = (int)cursor__u32(body);
 	u32 thread = cursor__u32(body);
 
-	/* perf 7 gives duration_time and its like neither an id nor a value. */
-	if (!id)
-		return NULL;
-	if (!event || thread >= report->target.tids.len || cpu < -1 || cpu > MAX_CPU)
+	if ((id && !event) || thread >= report->target.tids.len || cpu < -1 || cpu > MAX_CPU)
 		return error__new(
 			"a count is of an event, a thread or a CPU that is not described");
+	if (!report->rounds && !vec__contains(&report->target.cpus, cpu))
+		vec__push(&report->target.cpus, cpu);
+	/* See add_tool_events(). */
+	if (!id)
+		return NULL;
 
-	const u32 key[] = { event->index, cpu, thread };
-	u32 index;
-
-	if (intern__insert(&report->counters, key, sizeof(key), &index))
-		vec__push(&report->readings,
-			  { event, cpu, .tid = report->target.tids.items[thread] });
-
-	struct counter_reading *total = &report->readings.items[index].total;
+	struct counter_reading *total = total_of(report, event, cpu, thread);
 
 	total->value = cursor__u64(body);
 	total->enabled = cursor__u64(body);
 	total->running = cursor__u64(body);
 	return NULL;
+}
+
+/* perf 7 stores the counts of these without an id. Only duration_time is known, as the @time. */
+static void add_tool_events(struct stat_report *report, u64 time)
+{
+	vec__for_each(each, &report->recording->events.all) {
+		const struct event *event = *each;
+
+		if (event->attr.type != STAT_TYPE_TOOL || event->ids.len ||
+		    !report->target.cpus.len)
+			continue;
+
+		struct counter_reading *total =
+			total_of(report, event, report->target.cpus.items[0], 0);
+
+		if (event->attr.config == TOOL_DURATION) {
+			report->selection.options.items[event->index].unit = "ns";
+			*total = (struct counter_reading){ time, time, time };
+		} else if (!report->rounds) {
+			log__warn("perf has not stored the value of %s in %s", event->name,
+				  report->recording->path);
+		}
+	}
 }
 
 static struct error *check_place(const struct count_scope *scope, const struct reading *reading)
@@ -139,42 +186,43 @@ static struct error *check_place(const struct count_scope *scope, const struct r
 	return NULL;
 }
 
-/* The first round tells which CPUs were counted, and which events were not. */
+/* The first round tells which events were not counted. */
 static struct error *start_results(struct stat_report *report)
 {
 	struct count_scope *scope = &report->scope;
 
-	if (report->chosen)
-		scope->aggregation = *report->chosen;
+	scope->aggregation = report->chosen ? *report->chosen : decode_aggregation(report);
 	if (aggregation__needs_topology(scope->aggregation))
 		TRY(cpu_topology__decode(&scope->topology, report->recording->features,
 					 scope->aggregation));
 	vec__for_each(options, &report->selection.options)
 		options->unsupported = true;
-	vec__for_each(reading, &report->readings) {
+	vec__for_each(reading, &report->readings)
 		report->selection.options.items[reading->event->index].unsupported = false;
-		if (!vec__contains(&report->target.cpus, reading->cpu))
-			vec__push(&report->target.cpus, reading->cpu);
-	}
+	if (report->layout->metric_only)
+		metric_lines__warn_if_empty(&report->selection);
 	return NULL;
 }
 
 static struct error *print_round(struct stat_report *report, struct cursor *body)
 {
-	const struct count_layout layout = { .group_digits = true };
-	u64 time = (cursor__u64(body), cursor__u64(body));
 	AUTO_BUF struct buf out = {};
+
+	cursor__u64(body); /* whether it is an interval, which the settings have said */
+
+	u64 time = cursor__u64(body);
 
 	if (body->overrun)
 		return NULL;
+	add_tool_events(report, time);
 	TRY(report->rounds ? NULL : start_results(report));
 	vec__for_each(reading, &report->readings)
 		TRY(check_place(&report->scope, reading));
 	results__add_run(&report->counts, &report->readings, time - min(time, report->last_time));
 	if (report->has_intervals)
-		count_print__interval(&out, &layout, &report->counts, report->rounds, time);
+		count_print__interval(&out, report->layout, &report->counts, report->rounds, time);
 	else
-		count_print__totals(&out, &layout, &report->counts,
+		count_print__totals(&out, report->layout, &report->counts,
 				    (struct count_summary){ .command = report->title.items });
 	results__clear(&report->counts);
 	report->rounds++;
@@ -213,17 +261,20 @@ static void read_title(struct stat_report *report)
 	vec__push(&report->title, NULL);
 }
 
-struct error *stat_report__print(struct recording *recording, const enum aggregation *aggregation)
+struct error *stat_report__print(struct recording *recording, const enum aggregation *aggregation,
+				 const struct count_layout *layout)
 {
 	static const char *const a_command[] = { "", NULL };
 	GUARD(stat_report__free)
 	struct stat_report report = {
 		recording,
 		aggregation,
+		layout,
 		.selection.events = recording->events,
 		.target.command = a_command,
 		.scope = { &report.selection, &report.target, .scale = true },
 		.counts.scope = &report.scope,
+		.aggregation_code = aggregation__code(AGGREGATE_ALL),
 	};
 	AUTO_MERGE struct merge merge = {};
 	struct record record;

@@ -3,7 +3,8 @@
 #pragma once
 
 #include "data/recording.h"
-#include "stat/topology.h"
+#include "stat/lines.h"
 
 /* @aggregation is NULL for the one that was recorded. The counts go to standard error. */
-struct error *stat_report__print(struct recording *recording, const enum aggregation *aggregation);
+struct error *stat_report__print(struct recording *recording, const enum aggregation *aggregation,
+				 const struct count_layout *layout);

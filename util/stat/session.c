@@ -231,7 +231,7 @@ static struct error *start_run(struct stat_session *session)
 	TRY(open_counters(session));
 	if (!session->runs) {
 		add_handlers(session);
-		TRY(stat_output__open(&session->output, target));
+		TRY(stat_output__open(&session->output, &session->scope));
 	}
 	control__start(session->control, options->delay_ms);
 	bpf_audit__start(&session->bpf_audit);
@@ -249,6 +249,9 @@ static struct error *start_run(struct stat_session *session)
 
 static struct error *add_run(struct stat_session *session)
 {
+	if (session->is_delayed)
+		log__warn("the run has ended within the delay of -D, so nothing of it is counted");
+	end_delay(session);
 	TRY(read_counts(session, end_of_run(session)));
 
 	u64 time = session->last_read - session->started;
