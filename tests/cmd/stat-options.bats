@@ -86,6 +86,13 @@ signal_of() { python3 -SIc 'import os, sys; print(-os.spawnvp(os.P_WAIT, sys.arg
 	same "$(signal_of "$KPERF" stat --quiet -n sh -c 'kill $$')" -143
 }
 
+@test "an interrupted run is left out of the CPU times too" {
+	try kperf stat -r 2 -e user_time,system_time \
+		sh -c '[ -e one ] && kill $PPID && exec sleep 600; : >one; i=0; while [ $((i += 1)) -lt 5000 ]; do :; done'
+	same "$(awk '$2 == "ns" { printf "%.9f\n", $1 / 1e9 }' <<<"$err")" "$(awk '$3 ~ /^(user|sys)$/ { print $1 }' <<<"$err")"
+	has "$err" 'seconds user'
+}
+
 @test "--table lists each run" {
 	ok kperf stat -n -r 3 --table true
 	matches "$err" '# Table of individual measurements:('$'\n'' +[0-9.]+ \([-+][0-9.]+\) #+){3}'$'\n\n'' +# Final result:'

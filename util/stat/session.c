@@ -203,8 +203,11 @@ static void end_command(struct stat_session *session)
 		session->status = workload__exit_status(workload) ?: session->status;
 	else if (session->run.signal)
 		session->status = 128 + session->run.signal;
-	if (!target__is_workload(session->target))
-		return;
+}
+
+/* They are exact only once the command has been reaped. */
+static void add_cpu_times(struct stat_session *session)
+{
 	counter_reader__time_command(&session->reader, 0);
 	stats__add(&session->totals.user, (double)session->reader.command.user / 1e9);
 	stats__add(&session->totals.system, (double)session->reader.command.system / 1e9);
@@ -269,13 +272,18 @@ static struct error *run_once(struct stat_session *session)
 	counters__switch(&session->counters, DISABLE_ALL);
 	bpf_audit__stop(&session->bpf_audit);
 	kprobe_audit__update(&session->audit);
+
 	/* An interrupted run would distort the mean of the complete ones. */
-	if (!(session->run.signal || session->run.stop_requested) || !session->totals.elapsed.count)
-		TRY(add_run(session));
+	bool is_kept = !(session->run.signal || session->run.stop_requested) ||
+		       !session->totals.elapsed.count;
+
+	TRY(is_kept ? add_run(session) : NULL);
 	if (*session->target->command)
 		end_command(session);
 	else if (session->run.signal)
 		session->status = 128 + session->run.signal;
+	if (is_kept && target__is_workload(session->target))
+		add_cpu_times(session);
 	session->runs++;
 	return NULL;
 }
