@@ -88,7 +88,8 @@ same_as_perf() {
 	ok kperf c2c report --variables -c pid
 	same "$(section Pareto | awk '/%/ { print $6, $9, $10 }')" \
 		"$(lines '0x0 N/A 10' '0x8 N/A 20' '0x8 many_zeroes+0x4008 10' '0x0 N/A 20' '0x8 counters+0x8 20')"
-	ok kperf c2c report --double-cl --stats
+	ok kperf c2c report --double-cl
+	has "$out" Double-Cacheline
 	same "$(total 'Total Shared Cache Lines')" 3
 }
 

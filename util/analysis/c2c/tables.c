@@ -116,10 +116,11 @@ static void add_line(struct grid *grid, const struct cache_lines *all,
 					     [DISPLAY_REMOTE_HITM] = "Rmt",
 					     [DISPLAY_PEER] = "Peer" };
 	enum access_count ranking = c2c_display__count(all->options->display);
+	const char *unit = all->options->double_lines ? "Double-Cacheline" : "Cacheline";
 	const u64 *of = line->sums.accesses->of;
 
 	grid__add(grid, COLUMN("Index", 5), "%zu", rank);
-	grid__add(grid, COLUMN("Address", 18, .above = "Cacheline", .span = 3), "0x%" PRIx64,
+	grid__add(grid, COLUMN("Address", 18, .above = unit, .span = 3), "0x%" PRIx64,
 		  line->address);
 	add_physical(grid, &line->sums);
 	grid__add(grid,
