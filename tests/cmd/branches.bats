@@ -68,8 +68,11 @@ stage_branches() {
 	stage_branches
 	rows_are '10.00% [.] leaf; 10.00% [.] parse' -s symbol_from -c aide
 	rows_are '26.67% [.] main' -s symbol_from --hide parse
+	for option in --symbols --focus; do rows_are '26.67% [.] main; 26.67% [.] walk' -s symbol_from $option walk; done
+	rows_are '36.67% [.] parse; 10.00% [.] leaf' -s symbol_from --ignore walk
 	lines 'event 0 branches' 'task 1 1 0 app' "$(loaded scene)" 'branches main walk 0' 'samples 1 leaf' | stage
-	rows_are '100.00% app [.] walk' -s comm,sym -S leaf
+	rows_are '100.00% app [.] walk' -s comm,sym -S main
+	no_rows -S leaf
 }
 
 @test "--branch-history shows the path to a sample, with the predictions and cycles on that path" {

@@ -17,6 +17,7 @@ self_is() { rows_are "$1" --no-children -g none -F sample,sym "${@:2}"; }
 	same "$(body "$out")" "$(lines '    60.00%     chief' '       60.00%     [.] leaf' '    27.00%     aide' '       15.00%     [.] parse' \
 		'       12.00%     [.] leaf' '    13.00%     other' '                  no entry >= 10.00%')"
 	misused report --hierarchy -F overhead
+	for keys in '{comm,sym' 'comm,sym}' '{comm,{sym}'; do misused report --hierarchy -s "$keys"; done
 }
 
 @test "a row's own share is never shown as that of its children" {

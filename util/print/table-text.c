@@ -80,8 +80,7 @@ static void print_heading(struct layout *layout, const row_vec *rows, bool quiet
 	size_t start = out->len;
 
 	elide(layout, rows, "comm", &filter->comms.names, out);
-	/* A branch has the binary and the function of its target, and the filter those of its
-	 * sample. */
+	/* These columns show a branch's target, but the filter may have matched its source. */
 	if (layout->table->hist->unit != UNIT_BRANCH) {
 		elide(layout, rows, "dso", &filter->dsos.names, out);
 		elide(layout, rows, "symbol", &filter->symbols.names, out);

@@ -164,6 +164,8 @@ static struct error *add_list(struct columns *columns, const struct session *ses
 		size_t count = columns->all.len;
 		struct column column;
 
+		if (**name == '{' ? in_braces : closes && !in_braces)
+			return error__usage("the braces in '%s' do not pair up", list);
 		in_braces = (in_braces || **name == '{') && !closes;
 		TRY(find(columns, session,
 			 arena__copy(&columns->arena, start, strlen(start) - closes), &column));
@@ -176,7 +178,7 @@ static struct error *add_list(struct columns *columns, const struct session *ses
 		if (sorts && !vec__contains(&columns->sort_order, index))
 			vec__push(&columns->sort_order, index);
 	}
-	return NULL;
+	return in_braces ? error__usage("the braces in '%s' do not pair up", list) : NULL;
 }
 
 static const char *default_keys(const struct session *session)

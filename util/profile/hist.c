@@ -18,6 +18,7 @@ void hist__init(struct hist *hist)
 	filter->by_last_name = !columns__find(columns, "comm") &&
 			       (columns__find(columns, "tid") || columns__find(columns, "pid"));
 	filter->depth = hist->children && filter->has_location_filter ? hist->max_stack : 0;
+	filter->by_branch = hist->unit == UNIT_BRANCH;
 	filter->parent_depth = hist->max_stack;
 }
 
@@ -102,12 +103,26 @@ static struct error *count_history(void *state, const struct hit *hit)
 	return NULL;
 }
 
+static enum filter_result filter_branch(struct session *session, u32 source, u32 target)
+{
+	struct hidden_frames *hidden = &session->stacks.hidden;
+	struct locations *locations = &session->locations;
+
+	if (hidden->hides_unresolved && !(locations__resolve(locations, source)->name &&
+					  locations__resolve(locations, target)->name))
+		return FILTER_OUT_OF_RANGE;
+	return filter__has_branch(&session->filter, locations, source, target) &&
+			       !hidden_frames__has(hidden, locations, source) &&
+			       !hidden_frames__has(hidden, locations, target) ?
+		       FILTER_SHOWN :
+		       FILTER_HIDDEN;
+}
+
 static struct error *count_branches(void *state, const struct hit *hit)
 {
 	struct hist *hist = state;
 	struct session *session = hist->session;
 	struct sample_values *values = &hist->values;
-	struct hidden_frames *hidden = &session->stacks.hidden;
 
 	for (struct cursor entries = hit->sample.branches;
 	     branch__next(&entries, &values->branch);) {
@@ -115,13 +130,17 @@ static struct error *count_branches(void *state, const struct hit *hit)
 
 		values->branch_source =
 			resolver__locate_anywhere(&session->resolver, values->branch.from);
-		if (hidden_frames__has(hidden, &session->locations, values->branch_source) ||
-		    hidden_frames__has(hidden, &session->locations, target)) {
-			if (!hidden->hides_unresolved)
-				weight__add(&session->hidden.items[hit->sample.event->index],
-					    (struct weight){ 1, 1 });
+
+		enum filter_result result =
+			session->filter.is_active ?
+				filter_branch(session, values->branch_source, target) :
+				FILTER_SHOWN;
+
+		if (result == FILTER_HIDDEN)
+			weight__add(&session->hidden.items[hit->sample.event->index],
+				    (struct weight){ 1, 1 });
+		if (result != FILTER_SHOWN)
 			continue;
-		}
 
 		struct bucket bucket = make_bucket(hist, hit, NULL);
 

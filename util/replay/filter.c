@@ -372,6 +372,14 @@ const char *filter__find_parent(struct filter *filter, struct locations *locatio
 	return at < 0 ? NULL : locations__get(locations, shown.items[at])->name;
 }
 
+bool filter__has_branch(struct filter *filter, struct locations *locations, u32 source, u32 target)
+{
+	return filter__has_stack(filter, locations, target, &(u32_vec){ &source, .len = 1 }) &&
+	       (!filter->has_location_filter ||
+		filter__match_location(filter, locations, source) == FILTER_SHOWN ||
+		filter__match_location(filter, locations, target) == FILTER_SHOWN);
+}
+
 void filter__clear_caches(struct filter *filter)
 {
 	filter->by_comm.len = filter->by_task.len = filter->by_location.len = 0;

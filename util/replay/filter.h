@@ -28,6 +28,7 @@ struct filter {
 	size_t parent_depth; /* how many innermost frames a parent is looked for in */
 	/* Optional: a sample also passes if one of this many innermost frames does. */
 	size_t depth;
+	bool by_branch;	   /* optional: the consumer filters code, with filter__has_branch() */
 	bool by_last_name; /* optional: match a thread by its last comm */
 	struct name_filter comms, dsos, symbols;
 	const char *symbol_part;
@@ -92,6 +93,8 @@ bool filter__has_stack(struct filter *filter, struct locations *locations, u32 l
  * outermost. */
 const char *filter__find_parent(struct filter *filter, struct locations *locations,
 				const u32_vec *stack, bool innermost);
+/* Filters by binary, function and pattern. One end of the branch is enough for a match. */
+bool filter__has_branch(struct filter *filter, struct locations *locations, u32 source, u32 target);
 /* Call it when tasks and locations have been renumbered. */
 void filter__clear_caches(struct filter *filter);
 /* Marks the names of --symbols that the loaded binaries have, with or without samples. */

@@ -57,6 +57,8 @@ static enum filter_result filter_code(struct session *session, struct hit *hit)
 	if (stacks->hidden.hides_unresolved &&
 	    !locations__resolve(&session->locations, hit->location)->name)
 		return FILTER_OUT_OF_RANGE;
+	if (filter->by_branch)
+		return FILTER_SHOWN;
 	if (filter->has_stack_filter &&
 	    !filter__has_stack(filter, &session->locations, hit->location,
 			       stack_walker__all_frames(stacks, &hit->sample)))
