@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "builtin.h"
+#include "columns/memory-keys.h"
 #include "data/data-source.h"
 #include "measure/memory-events.h"
 #include "measure/preset.h"
 #include "output/stdout.h"
 #include "print/report-preset.h"
-#include "profile/memory-keys.h"
 #include "replay/replay.h"
 
 /* The options may stand on either side of the subcommand. */

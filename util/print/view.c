@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "print/view.h"
 
+#include "columns/memory-keys.h"
 #include "io/log.h"
-#include "profile/memory-keys.h"
 #include "replay/replay.h"
 
 /* What the events of a recording sample. */

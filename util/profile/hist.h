@@ -6,9 +6,9 @@
  */
 #pragma once
 
+#include "columns/columns.h"
 #include "data/thread-state.h"
 #include "profile/branch-history.h"
-#include "profile/columns.h"
 #include "profile/counts.h"
 #include "replay/thread-counts.h"
 

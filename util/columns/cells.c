@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "profile/cells.h"
+#include "columns/cells.h"
 
 #include "resolve/source.h"
 

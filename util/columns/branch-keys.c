@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* The sort keys of a report by branch. A branch's location is its target. */
-#include "profile/cells.h"
+#include "columns/cells.h"
 
 #define BRANCH_KEY(name, value)                                                           \
 	static u32 name(struct sample_values *values, const struct column *column UNUSED, \

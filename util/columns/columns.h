@@ -2,7 +2,7 @@
 /* The columns of a report: what each shows, and which the user chose. */
 #pragma once
 
-#include "profile/cells.h"
+#include "columns/cells.h"
 #include "replay/topology.h"
 
 /* It starts zeroed. */

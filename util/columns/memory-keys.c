@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "profile/memory-keys.h"
+#include "columns/memory-keys.h"
 
 #include "base/text.h"
+#include "columns/cells.h"
 #include "data/data-source.h"
-#include "profile/cells.h"
 #include "resolve/data-address.h"
 
 /* Only POWER has the cycles of a pipeline stage. */

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* The sort keys that show a tracepoint's text, or one of its fields. */
 #include "base/text.h"
-#include "profile/columns.h"
+#include "columns/columns.h"
 
 static void print_raw(const struct format_field *field, struct cursor raw, struct buf *out)
 {

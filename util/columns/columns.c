@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "profile/columns.h"
+#include "columns/columns.h"
 
 #include "base/suggest.h"
 #include "base/text.h"

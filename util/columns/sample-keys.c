@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* The metrics, and the sort keys that any sample has. */
+#include "columns/columns.h"
 #include "data/thread-state.h"
-#include "profile/columns.h"
 #include "resolve/source.h"
 
 #define SAMPLE_KEY(name, value)                                                                  \
