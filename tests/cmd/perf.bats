@@ -38,6 +38,24 @@ setup() {
 	same "$(rows "$ours")" "$(rows "$(perf script | grep _loop)")"
 }
 
+@test "without build-ids, perf's recording has the running kernel's symbols only if it is of this boot" {
+	((EUID == 0)) || skip 'sampling the kernel needs root'
+	kernel_names() { kperf script -q -F sym,dso "$@" | awk '/kernel.kallsyms/ { print $1 }' | sort -u; }
+	ok perf record --no-bpf-event -z -e cpu-clock -c 50000 dd if=/dev/zero of=/dev/null count=50000
+	names=$(kernel_names)
+	at_least "$(wc -l <<<"$names")" 3
+	same "$names" "$(kernel_names --kallsyms /proc/kallsyms)"
+	same "$names" "$(kernel_names -i - < <(cat perf.data))"
+	# The kernel's MMAP record is not compressed. Its start and its offset enclose its size.
+	python3 -S -c 'if True:
+		data = bytearray(open("perf.data", "rb").read())
+		data[data.index(b"[kernel.kallsyms]_") - 16] ^= 1
+		open("other.data", "wb").write(data)'
+	same "$(kernel_names -i other.data)" '[unknown]'
+	touch -d 2001-01-01 perf.data
+	same "$(kernel_names)" '[unknown]'
+}
+
 @test "perf finds a binary in kperf's cache" {
 	ok kperf record -e cpu-clock:u ./spin 100
 	rm spin

@@ -34,11 +34,32 @@ static void drop_hidden_labels(raw_symbol_vec *symbols)
 	symbols->len = kept;
 }
 
-static void open_own_vdso(struct dso *dso, bool is_live)
+/*
+ * perf records no build-ids with -z, -B or -o -. Its kernel is then the running one if the
+ * recording was made on this host since it booted, and has the kernel where it is now, from start
+ * to end.
+ */
+static bool is_from_this_boot(const struct dso_context *context)
 {
-	AUTO_ELF struct elf_file *own = is_live || dso->id.size ? vdso__open(dso) : NULL;
+	const struct dso *kernel = context->kernel;
 
-	if (own && (is_live || build_id__matches(&dso->id, &own->build_id)))
+	if (!kernel || kernel->id.size || !kernel->ref_address ||
+	    context->recording_ended < clock__read(CLOCK_REALTIME) - clock__read(CLOCK_BOOTTIME) ||
+	    kallsyms__peek(KALLSYMS_PATH, kernel->ref_symbol) != kernel->ref_address)
+		return false;
+
+	u64 end = kernel->ref_address + kernel->mapped_size;
+
+	return kallsyms__peek(KALLSYMS_PATH, "_etext") == end ||
+	       kallsyms__peek(KALLSYMS_PATH, "_edata") == end;
+}
+
+static void open_own_vdso(struct dso *dso, const struct dso_context *context)
+{
+	bool is_ours = context->open_mapped || (!dso->id.size && is_from_this_boot(context));
+	AUTO_ELF struct elf_file *own = is_ours || dso->id.size ? vdso__open(dso) : NULL;
+
+	if (own && (is_ours || build_id__matches(&dso->id, &own->build_id)))
 		dso->binary = take(own);
 }
 
@@ -93,7 +114,7 @@ static void read_elf(struct dso *dso, const struct dso_context *context, raw_sym
 		return;
 	}
 	if (!dso->binary && dso->kind == DSO_VDSO)
-		open_own_vdso(dso, context->open_mapped);
+		open_own_vdso(dso, context);
 	if (!dso->binary)
 		log__debug("Cannot find %s:%s", dso->key.path, buf__string(&search.tried));
 	else if (!dso->id.size)
@@ -172,7 +193,8 @@ static bool find_kallsyms(struct dso *dso, const struct dso_context *context)
 	return read_kallsyms(&dso->kallsyms, paths->kallsyms) ||
 	       (dso->kcore && read_kallsyms(&dso->kallsyms, beside_kcore)) ||
 	       read_cached_kallsyms(dso, context) ||
-	       (is_running_kernel(dso) && read_kallsyms(&dso->kallsyms, KALLSYMS_PATH)) ||
+	       ((is_running_kernel(dso) || is_from_this_boot(context)) &&
+		read_kallsyms(&dso->kallsyms, KALLSYMS_PATH)) ||
 	       read_kallsyms(&dso->kallsyms, beside_kcore);
 }
 
