@@ -17,25 +17,34 @@ static void print_setting(const struct setting *setting, struct buf *out)
 	buf__putc(out, '\n');
 }
 
-static bool same_section(const struct setting *a, const struct setting *b)
+struct listed {
+	u32 section, name; /* numbered as they first appear */
+	const struct setting *last;
+};
+
+static int compare_listed(const void *left, const void *right)
 {
-	return !strncmp(a->name, b->name, strcspn(a->name, ".") + 1);
+	const struct listed *a = left, *b = right;
+
+	return compare(a->section, b->section) ?: compare(a->name, b->name);
 }
 
-/* Sections, and the keys in each, are in the order in which they first appear. */
 static void print_all(const struct config *config, struct buf *out)
 {
 	AUTO_INTERN struct intern_table sections = {}, names = {};
-	u32 id;
+	AUTO_VEC VEC(struct listed) rows = {};
 
-	vec__for_each(first, &config->settings) {
-		if (!intern__insert(&sections, first->name, strcspn(first->name, "."), &id))
-			continue;
-		vec__for_each(setting, &config->settings)
-			if (same_section(first, setting) &&
-			    intern__insert(&names, setting->name, strlen(setting->name), &id))
-				print_setting(config__get(config, setting->name), out);
+	vec__for_each(setting, &config->settings) {
+		AUTO_FREE char *lower = config__fold_case(xstrdup(setting->name));
+		u32 section = intern__add(&sections, lower, strcspn(lower, ".")), name;
+
+		if (intern__insert(&names, lower, strlen(lower), &name))
+			vec__push(&rows, { .section = section, .name = name });
+		rows.items[name].last = setting;
 	}
+	vec__sort(&rows, compare_listed);
+	vec__for_each(row, &rows)
+		print_setting(row->last, out);
 }
 
 static struct error *parse_operands(const char **args, struct arena *arena, string_vec *queries,
@@ -77,9 +86,8 @@ struct error *cmd_config(const struct invocation *invocation)
 		return error__usage("--list takes no operand");
 	TRY(parse_operands(invocation->args, &config.arena, &queries, &changes));
 
-	const char *path = system				 ? SYSTEM_CONFIG :
-			   (user ? NULL : getenv("PERF_CONFIG")) ?:
-								   config__user_path(&config);
+	const char *named = user ? NULL : getenv("PERF_CONFIG");
+	const char *path = system ? SYSTEM_CONFIG : (named ?: config__user_path(&config));
 
 	if (changes.len && (!path || !*path))
 		return error__new("there is no file to write: set HOME, or PERF_CONFIG to a path");

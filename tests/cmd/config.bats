@@ -98,3 +98,20 @@ with_etc() { unshare -m bash -c 'mount --bind etc /etc && exec "$@"' - "$KPERF" 
 	same "$out" a.b=1
 	same "$(<.perfconfig)" "$(lines '[a]' b=1 '???' c=2)"
 }
+
+@test "a mistyped key or section is a bad line, not a setting that nothing reads" {
+	for line in 'children false' 'children: false' 'sort order = comm' '[call graph]' '[]' '[report'; do
+		lines '[report]' "$line" >.perfconfig
+		refused config
+		has "$err" '.perfconfig:2: expected [SECTION] or KEY = VALUE'
+	done
+	misused config a..b=1
+}
+
+@test "a setting is listed once, whatever its case, and a bare key gets its value in place" {
+	lines '[a "B"]' k=1 '[c]' 'bare   # why' '[A "b"]' K=2 j=3 >.perfconfig
+	ok kperf config c.bare=no
+	has_line "$(<.perfconfig)" 'bare = no # why'
+	ok kperf config
+	same "$out" "$(lines a.b.k=2 a.b.j=3 c.bare=no)"
+}

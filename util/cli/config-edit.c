@@ -17,12 +17,10 @@ struct error *config__check_name(const char *name)
 {
 	const char *dot = strrchr(name, '.');
 
-	if (!dot || *name == '.' || !dot[1])
+	if (!dot || *name == '.' || !dot[1] || strstr(name, ".."))
 		return error__usage("'%s' is not of the form SECTION.KEY", name);
-	for (const char *c = name; *c; c++)
-		if (!isalnum((u8)*c) && !strchr("-_.", *c))
-			return error__usage("'%s' may have only letters, digits, '-' and '_'",
-					    name);
+	if (!config__is_name(name))
+		return error__usage("'%s' may have only letters, digits, '-' and '_'", name);
 	return isalpha((u8)dot[1]) ? NULL :
 				     error__usage("the key of '%s' must start with a letter", name);
 }
@@ -69,6 +67,8 @@ static void replace_value(struct buf *out, const char *text, const struct settin
 
 	if (*end == '=')
 		end += 1 + strspn(end + 1, " \t");
+	while (old->is_bare && isblank((u8)end[-1]))
+		end--;
 	buf__add(out, text, end - text);
 	buf__puts(out, old->is_bare ? " = " : "");
 	add_value(out, value);
@@ -174,8 +174,7 @@ struct error *config__write(const char *path, const struct setting *settings, si
 	TRY(trust__check_output(path));
 	path = follow_links(path, &arena);
 
-	/* The file is replaced, so writers take turns by its directory, where that can be locked.
-	 */
+	/* The file is replaced, so writers lock its directory, where they can. */
 	AUTO_CLOSE int directory = open(path__directory(&arena, path), O_RDONLY | O_CLOEXEC);
 
 	if (directory >= 0)

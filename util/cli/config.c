@@ -86,18 +86,26 @@ static bool parse_value(struct parser *parser, const char *in, struct setting *s
 	return !quoted;
 }
 
-static char *to_lower(char *name)
+char *config__fold_case(char *name)
 {
 	for (char *c = name; *c; c++)
 		*c = (char)tolower((u8)*c);
 	return name;
 }
 
+bool config__is_name(const char *name)
+{
+	for (const char *c = name; *c; c++)
+		if (!isalnum((u8)*c) && !strchr("-_.", *c))
+			return false;
+	return *name;
+}
+
 static bool parse_setting(struct parser *parser, char *line)
 {
 	struct arena *arena = &parser->config->arena;
 	char *end = line + strcspn(line, "=#;"), *value = end + (*end == '=');
-	char *key = to_lower(text__clean_pasted(arena__copy(arena, line, end - line)));
+	char *key = config__fold_case(text__clean_pasted(arena__copy(arena, line, end - line)));
 	struct setting setting = {
 		.name = parser->section ? arena__printf(arena, "%s.%s", parser->section, key) : key,
 		.origin = arena__printf(arena, "%s:%d", parser->file, parser->line),
@@ -105,7 +113,7 @@ static bool parse_setting(struct parser *parser, char *line)
 		.first_line = parser->line,
 	};
 
-	if (!isalpha((u8)*key) || !strchr(setting.name, '.') ||
+	if (!isalpha((u8)*key) || !config__is_name(key) || !strchr(setting.name, '.') ||
 	    !parse_value(parser, strchr(value, '"') ? value : text__clean_pasted(value), &setting))
 		return false;
 	setting.last_line = parser->line;
@@ -115,17 +123,27 @@ static bool parse_setting(struct parser *parser, char *line)
 	return true;
 }
 
-/* [NAME "PART"] is the section NAME.PART. Returns what follows the header. */
-static char *parse_header(struct parser *parser, char *line)
+/* [NAME "PART"] is the section NAME.PART. Moves @line to what follows the header. */
+static bool parse_header(struct parser *parser, char **line)
 {
-	char *name = strsep(&line, "]") + 1, *part = name;
+	char *part = strsep(line, "]") + 1;
+	char *name = config__fold_case(text__clean_pasted(strsep(&part, "\"")));
 
-	to_lower(strsep(&part, "\""));
-	parser->section =
-		arena__printf(&parser->config->arena, "%s%s%s", text__trim(name), part ? "." : "",
-			      part ? strsep(&(char *){ part }, "\"") : "");
+	if (!*line || !config__is_name(name))
+		return false;
+	parser->section = part ? arena__printf(&parser->config->arena, "%s.%.*s", name,
+					       (int)strcspn(part, "\""), part) :
+				 arena__strdup(&parser->config->arena, name);
 	vec__push(&parser->config->sections, { parser->section, parser->line });
-	return text__trim(line);
+	*line = text__trim(*line);
+	return true;
+}
+
+static bool parse_line(struct parser *parser, char *line)
+{
+	if (*line == '[' && !parse_header(parser, &line))
+		return false;
+	return !*line || starts_comment(*line) || parse_setting(parser, line);
 }
 
 struct error *config__parse(struct config *config, char *text, const char *file)
@@ -135,9 +153,7 @@ struct error *config__parse(struct config *config, char *text, const char *file)
 	while (parser.rest) {
 		char *line = next_line(&parser);
 
-		if (line && *line == '[' && strchr(line, ']'))
-			line = parse_header(&parser, line);
-		if (line && *line && !starts_comment(*line) && !parse_setting(&parser, line))
+		if (line && !parse_line(&parser, line))
 			return error__new("%s:%d: expected [SECTION] or KEY = VALUE", file,
 					  parser.line);
 	}
