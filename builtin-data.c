@@ -1,18 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "base/text.h"
 #include "builtin.h"
+#include "data/input.h"
 #include "io/log.h"
 #include "script/sample-json.h"
 
-static struct error *check_output(const char *path, bool force, const struct recording *recording)
+static struct error *check_output(const char *path, const struct session_options *input)
 {
 	struct stat st;
 
 	if (streq(path, "-") || stat(path, &st) || !S_ISREG(st.st_mode))
 		return NULL;
-	if (st.st_dev == recording->stat.st_dev && st.st_ino == recording->stat.st_ino)
+	if (input__is_at(input->input, path))
 		return error__new("%s is the recording itself", path);
-	return force ? NULL : error__new("%s exists; -f replaces it", path);
+	return input->force ? NULL : error__new("%s exists; -f replaces it", path);
 }
 
 static struct error *run_convert(const struct invocation *invocation)
@@ -46,8 +47,8 @@ static struct error *run_convert(const struct invocation *invocation)
 		return error__usage("name the output with --to-json");
 	log__set_level(verbose, false);
 	TRY(sink__check(output));
+	TRY(check_output(output, &input));
 	TRY(session__open(&session, &input));
-	TRY(check_output(output, input.force, &session.recording));
 	vec__push(&sink.sources, session.recording.stat);
 	TRY(sink__open(&sink, output));
 	TRY(sample_json__write(&session, contents, &sink, &samples));

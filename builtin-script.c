@@ -67,8 +67,10 @@ static const char *relative_times(const char *times, struct buf *out)
 	return buf__string(out);
 }
 
-static struct error *check_options(const struct script_options *chosen)
+static struct error *check_options(const struct script_options *chosen, bool checks_order)
 {
+	if (checks_order && (chosen->splits_events || chosen->dumps))
+		return error__usage("-d prints no samples, so it excludes -D and --per-event-dump");
 	if (chosen->since_first && chosen->since_previous)
 		return error__usage("--reltime and --deltatime exclude each other");
 	if (chosen->max_blocks && !(field_requests__added(&chosen->fields) & BRANCH_PATH_FIELDS))
@@ -186,9 +188,9 @@ struct error *cmd_script(const struct invocation *invocation)
 	if (inherited.is_json)
 		return error__usage("--format is not for script");
 	log__set_level(verbose, quiet);
-	TRY(check_options(&chosen));
-	TRY(guest_options__check(&input.guests));
 	chosen.dumps |= unsorted;
+	TRY(check_options(&chosen, checks_order));
+	TRY(guest_options__check(&input.guests));
 	chosen.input = input.input;
 	header.first |= header.in_full;
 	input.explains = !quiet;
@@ -205,6 +207,8 @@ struct error *cmd_script(const struct invocation *invocation)
 	if (session.recording.counts[STAT_RECORD_ROUND])
 		return error__new("%s holds counts, not samples; 'kperf stat report' prints them",
 				  session.recording.path);
+	if (checks_order && header.first)
+		TRY(print_header(&session, header.in_full));
 	TRY(checks_order ? order_check__run(&session) :
 			   print_samples(&session, &chosen, header, wants_pager(input.globals)));
 	TRY(session__finish(&session));

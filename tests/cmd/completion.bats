@@ -46,7 +46,7 @@ answers() { # 'LINE; LINE...' WORD...; the last word is at the cursor
 	answers 'words; --no-pager' --no-p
 	answers 'words; --percent-limit; --percentage; --percent-type' report -i x --perc
 	has_line "$out" $'--percent-limit\thide smaller rows'
-	answers 'words; --no-demangle' script --no-d
+	answers 'words; --no-demangle; --no-demangle-kernel' script --no-dem
 }
 
 @test "an option's value is completed by its kind" {

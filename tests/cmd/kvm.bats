@@ -197,6 +197,8 @@ guest_report() { # KVM_OPTION...
 	guest_report --guestvmlinux vmlinux
 	has_line "$out" '5 [guest.kernel.kallsyms] [g] in_image'
 	has "$err" nokaslr
+	ok kperf script -i perf.data.guest -F sym --guestvmlinux vmlinux
+	same "$(count "$out" in_image)" 5
 }
 
 @test "each mounted guest has its own symbols, and one file for two guests gets a warning" {

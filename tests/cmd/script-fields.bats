@@ -120,6 +120,9 @@ address_of() { printf %x $((BASE + $(offset_of scene "$1") + ${2:-0})); } # FUNC
 		prints '10; 10; 10' -i records.data -F $fields
 		has "$err" "warning: cannot print '${fields#*,}'"
 	done
+	ok kperf script -i records.data -F trace
+	empty "$out"
+	has "$err" "warning: cannot print 'trace'"
 	lines 'event 0' 'task 10 10 0' 'samples 1 0x50' | stage
 	refused script -F tod
 	has "$err" 'Record with -k'
@@ -246,6 +249,10 @@ address_of() { printf %x $((BASE + $(offset_of scene "$1") + ${2:-0})); } # FUNC
 	has_line "$err" 'Misordered timestamps: 0'
 	ok kperf script -i records.data -d --show-round-events
 	has "$err" "$(lines 'A sample of 1003000000 ns follows one of 1004000000 ns' 'Misordered timestamps: 1')"
+	ok kperf script -i records.data -d --header
+	has_line "$out" '# arch : x86_64'
+	misused script -d --per-event-dump
+	misused script -d -D
 }
 
 @test "times count from the first line, or from the one before" {
@@ -255,6 +262,8 @@ address_of() { printf %x $((BASE + $(offset_of scene "$1") + ${2:-0})); } # FUNC
 	ok kperf script -i records.data -F time --deltatime --show-round-events
 	has "$out" ' -0.001000:'
 	misused script --reltime --deltatime
+	lines 'event cycles 0 0' 'time 20001000000000' 'sample 0x50' 'time 1000000000' 'sample 0x50' | stage_fields
+	prints '0.000000:; -20000.000000:' -F time --deltatime --show-round-events
 }
 
 @test "-S takes addresses, and --addr-range gives them a size" {
@@ -273,6 +282,44 @@ address_of() { printf %x $((BASE + $(offset_of scene "$1") + ${2:-0})); } # FUNC
 	ok kperf script --header-only
 	has_line "$out" '# arch : x86_64'
 	empty "$(rows "$out")"
+}
+
+@test "--stop-bt takes names as -S does, and says if it stopped nothing" {
+	objcopy --redefine-sym parse=parse@@V1 --redefine-sym walk='walk<a, b>' scene
+	lines 'event cycles 0 0 chain' 'task 10 10 0 chief' "$(loaded scene)" \
+		"sample leaf chain=leaf,parse@@V1+9,0x$(printf %x $((BASE + $(offset_of "$STAGED/scene" walk) + 9))),main+9" | stage_fields
+	echo parse >names
+	prints 'leaf; parse@@V1' -F sym --stop-bt file://names
+	err_lacks 'matched no frame'
+	prints 'leaf; parse@@V1; walk<a, b>' -F sym --stop-bt 'walk<a, b>'
+	prints 'leaf; parse@@V1; walk<a, b>; main' -F sym --stop-bt pars
+	has "$err" "--stop-bt 'pars' matched no frame"
+	misused script --stop-bt ''
+}
+
+@test "a sample that --hide gives to its caller has the caller's address, and its own instruction" {
+	only=(-G --time '1.003,1.0035')
+	back=$(($(after_call scene parse) - BASE))
+	prints "$(printf %x $back) parse" "${only[@]}" -F ip,sym --hide leaf
+	prints "$(address_of leaf) leaf" "${only[@]}" -F ip,sym --hide parse
+	prints "$(rows "$(kperf script "${only[@]}" -F insn,insnlen)")" "${only[@]}" -F insn,insnlen --hide leaf
+	ok kperf script "${only[@]}" -F srccode --hide leaf
+	has "$out" 'leaf('
+}
+
+@test "memory does not grow with the samples when events differ in their fields" {
+	{
+		lines 'event cycles 0 0 chain' 'event faults 1 2 chain' 'task 10 10 0 chief' "map 0x1000 0x1000 0 /$(printf %03000d 0)"
+		chain=$(seq -s, 4096 4195)
+		for _ in {1..150}; do lines 'use cycles' "sample 4096 chain=$chain" 'use faults' "sample 4096 chain=$chain"; done
+	} | stage_fields
+	peak() { # prints kilobytes
+		python3 -S -c 'if True:
+			import resource, subprocess, sys
+			subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+			print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)' "$PLAIN_KPERF" script -q -F ip,dso "$@"
+	}
+	at_least $(($(peak) + 20000)) "$(peak -F sw:dso)"
 }
 
 @test "-I adds the machine's topology to the header" {
@@ -305,6 +352,22 @@ address_of() { printf %x $((BASE + $(offset_of scene "$1") + ${2:-0})); } # FUNC
 	ok kperf script -i folder/ --per-event-dump
 	ok kperf script -i - --per-event-dump <records.data
 	same_file folder.cycles.dump perf.data.cycles.dump
+}
+
+@test "--per-event-dump keeps an old file as private as the recording, and never writes to that" {
+	chmod 600 perf.data
+	install -m 644 /dev/null perf.data.cycles.dump
+	ok kperf script --per-event-dump
+	same "$(stat -c %a perf.data.cycles.dump)" 600
+	cp perf.data.cycles.dump before
+	for link in 'ln -f' 'ln -sf'; do
+		rm perf.data.r1.dump
+		$link perf.data perf.data.r1.dump
+		refused script --per-event-dump -F tid
+		has "$err" 'perf.data.r1.dump is the recording itself'
+		same_file perf.data "$STAGED/fields.data"
+		same_file perf.data.cycles.dump before
+	done
 }
 
 @test "data convert writes perf's JSON" {

@@ -13,9 +13,10 @@ struct error *code_lines__stop_at(struct code_lines *lines, const char *list)
 	AUTO_VEC string_vec names = {};
 
 	text__split_list(&arena, list, &names);
-	vec__for_each(name, &names)
-		intern__add(&lines->last_frames, *name, strlen(*name));
-	return names.len ? NULL : error__usage("--stop-bt names nothing");
+	if (!names.len)
+		return error__usage("--stop-bt names nothing");
+	return filter__parse(&lines->last_frames, &(struct filter_options){ .symbols = list },
+			     &lines->names->session->recording);
 }
 
 static void describe_code(struct code_lines *lines, u32 id, u32 fields, struct frame_line *frame)
@@ -42,18 +43,27 @@ static void describe_code(struct code_lines *lines, u32 id, u32 fields, struct f
 
 	char *padded = arena__alloc(&lines->texts, line.len + COPY_STEP);
 
-	*frame = (struct frame_line){ memcpy(padded, line.data, line.len), line.len, fields };
+	*frame = (struct frame_line){ memcpy(padded, line.data, line.len), line.len };
 }
 
-static inline const struct frame_line *frame_of(struct code_lines *lines, u32 id, u32 fields)
+static inline struct frame_lines *lines_with(struct code_lines *lines, u32 fields)
 {
-	if (unlikely(id >= lines->frames.len))
-		vec__resize(&lines->frames, id + 1ULL);
+	vec__for_each(known, &lines->by_fields)
+		if (known->fields == fields)
+			return known;
+	return vec__push(&lines->by_fields, { .fields = fields });
+}
 
-	struct frame_line *frame = &lines->frames.items[id];
+static inline const struct frame_line *frame_of(struct code_lines *lines, struct frame_lines *known,
+						u32 id)
+{
+	if (unlikely(id >= known->by_location.len))
+		vec__resize(&known->by_location, id + 1ULL);
 
-	if (unlikely(frame->fields != fields))
-		describe_code(lines, id, fields, frame);
+	struct frame_line *frame = &known->by_location.items[id];
+
+	if (unlikely(!frame->line))
+		describe_code(lines, id, known->fields, frame);
 	return frame;
 }
 
@@ -69,15 +79,12 @@ static inline void add_frame(struct buf *out, const struct frame_line *frame)
 
 static size_t depth_to_last_frame(struct code_lines *lines, const u32_vec *stack, size_t depth)
 {
-	u32 id;
-
 	for (size_t i = 0; i < depth; i++) {
-		const char *name =
-			locations__resolve(&lines->names->session->locations, stack->items[i])
-				->name;
-
-		if (name && intern__find(&lines->last_frames, name, strlen(name), &id))
+		if (filter__match_location(&lines->last_frames, &lines->names->session->locations,
+					   stack->items[i]) == FILTER_SHOWN) {
+			lines->has_stopped = true;
 			return i + 1;
+		}
 	}
 	return depth;
 }
@@ -86,38 +93,42 @@ void code_lines__print_stack(struct code_lines *lines, const struct hit *hit, u3
 			     struct buf *out)
 {
 	const u32_vec *stack = hit__stack(hit);
+	struct frame_lines *known = lines_with(lines, fields);
 	size_t depth = min(stack->len, lines->max_stack);
 
-	if (unlikely(intern__count(&lines->last_frames)))
+	if (unlikely(lines->last_frames.is_active))
 		depth = depth_to_last_frame(lines, stack, depth);
 	buf__putc(out, '\n');
 	for (size_t i = 0; i < depth; i++)
-		add_frame(out, frame_of(lines, stack->items[i], fields));
+		add_frame(out, frame_of(lines, known, stack->items[i]));
 }
 
-/* Whether --hide has moved the sample to a caller, which its ip is not in. */
-static bool was_moved(const struct hit *hit)
+/* Whether --hide has moved the sample to a caller, whose runtime address is not kept. */
+static bool is_moved(const struct address_names *names, const struct hit *hit)
 {
-	return hit->stacks->hidden.is_active &&
-	       hit->location != resolver__locate(hit->stacks->unwinder.resolver,
-						 sample__cpumode(&hit->sample), hit->sample.ip);
+	const struct locations *locations = &names->session->locations;
+
+	if (!hit->stacks->hidden.is_active)
+		return false;
+
+	const struct location *own =
+		locations__get(locations, address_names__locate_ip(names, &hit->sample));
+	const struct location *shown = locations__get(locations, hit->location);
+
+	return own->dso != shown->dso || own->address != shown->address;
 }
 
 /* Outside a stack the address is the runtime ip, so only the rest of the line is reused. */
 void code_lines__print_own(struct code_lines *lines, const struct hit *hit, u32 fields,
 			   struct buf *out)
 {
-	const struct frame_line *frame = frame_of(lines, hit->location, fields);
+	const struct frame_line *frame = frame_of(lines, lines_with(lines, fields), hit->location);
 	size_t skipped = 1;
 
-	if (fields & FIELD_IP) {
+	if (fields & FIELD_IP)
 		buf__putc(out, ' ');
-		buf__hex(out,
-			 was_moved(hit) ?
-				 locations__get(stack_walker__locations(hit->stacks), hit->location)
-					 ->address :
-				 hit->sample.ip,
-			 ADDRESS_WIDTH);
+	if (fields & FIELD_IP && !is_moved(lines->names, hit)) {
+		buf__hex(out, hit->sample.ip, ADDRESS_WIDTH);
 		skipped += ADDRESS_WIDTH;
 	}
 	buf__add(out, frame->line + skipped, frame->size - skipped - 1);
@@ -125,12 +136,15 @@ void code_lines__print_own(struct code_lines *lines, const struct hit *hit, u32 
 
 void code_lines__forget(struct code_lines *lines)
 {
-	vec__free(&lines->frames);
+	vec__for_each(known, &lines->by_fields)
+		vec__free(&known->by_location);
+	vec__free(&lines->by_fields);
+	filter__clear_caches(&lines->last_frames);
 	arena__free(&lines->texts);
 }
 
 void code_lines__free(struct code_lines *lines)
 {
 	code_lines__forget(lines);
-	intern__free(&lines->last_frames);
+	filter__free(&lines->last_frames);
 }

@@ -8,22 +8,28 @@
 #include "replay/consumer.h"
 #include "script/names.h"
 
-/* A location's line in a stack, as printed with these fields. */
 struct frame_line {
 	const char *line;
-	u32 size, fields;
+	size_t size;
+};
+
+/* The locations' lines in a stack, as printed with these fields. */
+struct frame_lines {
+	u32 fields;
+	VEC(struct frame_line) by_location;
 };
 
 struct code_lines {
 	const struct address_names *names;
 	u64 max_stack;
 
-	struct intern_table last_frames;
-	VEC(struct frame_line) frames; /* by location */
+	struct filter last_frames;
+	bool has_stopped;		   /* a stack had one of those */
+	VEC(struct frame_lines) by_fields; /* events may differ in their fields */
 	struct arena texts;
 };
 
-/* Stacks will end at the first of the functions in this list. */
+/* Stacks will end at the first of the functions in this list, which is read as -S reads its own. */
 struct error *code_lines__stop_at(struct code_lines *lines, const char *list);
 /* Ends the line, and appends one for each frame. */
 void code_lines__print_stack(struct code_lines *lines, const struct hit *hit, u32 fields,

@@ -3,7 +3,9 @@
 
 #include "base/intern.h"
 #include "base/text.h"
+#include "data/input.h"
 #include "io/log.h"
+#include "io/trust.h"
 
 #define WRITE_SIZE (64 << 10)
 
@@ -20,22 +22,33 @@ static const char *path_for(struct arena *arena, const char *input, const struct
 	return arena__printf(arena, "%.*s.%s.dump", length, input, name.data);
 }
 
+/* The text is as private as the recording, also in a file that is there already. */
+static struct error *open_file(struct output_file *file, const char *path,
+			       const struct recording *recording, const char *input)
+{
+	mode_t mode = (recording->stat.st_mode & 0666) | 0600;
+
+	if (input__is_at(input, path))
+		return error__new("%s is the recording itself", path);
+	TRY(output_file__open(file, path, mode, false));
+	trust__narrow_mode(file->fd, mode | S_IRWXU, path);
+	return NULL;
+}
+
 struct error *event_files__open(struct event_files *files, const struct recording *recording,
 				const char *input)
 {
 	AUTO_INTERN struct intern_table paths = {};
+	bool has_name = input && !streq(input, "-") && S_ISREG(recording->stat.st_mode);
 	u32 id;
 
-	if (!input || streq(input, "-") || !S_ISREG(recording->stat.st_mode))
-		input = "perf.data";
 	vec__resize(&files->all, recording->events.all.len);
 	vec__for_each(event, &recording->events.all) {
-		const char *path = path_for(&files->arena, input, *event);
+		const char *path =
+			path_for(&files->arena, has_name ? input : INPUT_DEFAULT, *event);
 
-		/* The text is as private as the recording. */
 		if (intern__insert(&paths, path, strlen(path), &id))
-			TRY(output_file__open(&files->all.items[id].file, path,
-					      (recording->stat.st_mode & 0666) | 0600, false));
+			TRY(open_file(&files->all.items[id].file, path, recording, input));
 		vec__push(&files->by_event, &files->all.items[id]);
 	}
 	files->all.len = intern__count(&paths);

@@ -227,11 +227,16 @@ struct error *field_requests__check(const struct field_requests *requests,
 				    const struct recording *recording, u64 printed)
 {
 	u64 added = 0, required = 0;
+	bool has_tracepoint = false;
 
 	vec__for_each(event, &recording->events.all) {
 		added |= request_for(requests, *event)->added;
 		required |= request_for(requests, *event)->required;
+		has_tracepoint |= (*event)->attr.type == PERF_TYPE_TRACEPOINT;
 	}
+	/* Beside other fields, scripts ask for it of any recording. */
+	if (printed == FIELD_TRACE && !has_tracepoint)
+		log__warn("cannot print 'trace': %s has no tracepoint", recording->path);
 	/* Scripts ask for these of any recording, since perf prints nothing for them. */
 	required &= ~(BRANCH_LIST_FIELDS | FIELD_METRIC);
 	if (required & ~printed)

@@ -16,6 +16,11 @@ u32 address_names__locate(const struct address_names *names, const struct sample
 	return resolver__locate(resolver, in_kernel ? kernel : user, address);
 }
 
+u32 address_names__locate_ip(const struct address_names *names, const struct sample *sample)
+{
+	return resolver__locate(&names->session->resolver, sample__cpumode(sample), sample->ip);
+}
+
 void address_names__symbol(const struct location *location, bool with_offset, struct buf *out)
 {
 	buf__puts(out, location->name ?: "[unknown]");

@@ -2,12 +2,14 @@
 #include "script/script.h"
 
 #include "data/thread-state.h"
+#include "io/log.h"
 #include "print/dump.h"
 #include "script/branches.h"
 #include "script/values.h"
 
 #define COMM_WIDTH 16
 #define NARROW_COMM_WIDTH 8
+#define SECONDS_WIDTH 5
 #define FLAGS_WIDTH 24
 #define GUEST_FIELDS (FIELD_MACHINE_PID | FIELD_VCPU)
 /* What may follow the code. */
@@ -111,11 +113,17 @@ static void print_relative_time(struct script *script, u64 time)
 {
 	struct buf *out = &script->out;
 	u64 base = time ? script->base_time ?: time : 0;
-	size_t sign = out->len;
+	bool nanoseconds = script->options->nanoseconds;
 
-	buf__seconds(out, time < base ? base - time : time - base, 5, script->options->nanoseconds);
-	if (time < base && out->data[sign] == ' ')
-		out->data[sign + strspn(buf__string(out) + sign, " ") - 1] = '-';
+	if (time >= base) {
+		buf__seconds(out, time - base, SECONDS_WIDTH, nanoseconds);
+	} else {
+		size_t start = out->len;
+
+		buf__putc(out, ' ');
+		buf__seconds(out, base - time, SECONDS_WIDTH - 1, nanoseconds);
+		out->data[start + strspn(buf__string(out) + start, " ") - 1] = '-';
+	}
 	if (time)
 		script->base_time = script->options->since_previous ? time : base;
 }
@@ -150,13 +158,14 @@ static ALWAYS_INLINE void print_task(struct script *script, const struct hit *hi
 	if (unlikely(options->since_first || options->since_previous))
 		print_relative_time(script, sample->time);
 	else
-		buf__seconds(out, sample->time, 5, options->nanoseconds);
+		buf__seconds(out, sample->time, SECONDS_WIDTH, options->nanoseconds);
 	buf__puts(out, ": ");
 }
 
 static void print_instruction(struct script *script, const struct hit *hit, u64 fields)
 {
-	struct decoded code = instructions__at(&script->instructions, hit->location);
+	struct decoded code = instructions__at(
+		&script->instructions, address_names__locate_ip(&script->names, &hit->sample));
 
 	if (fields & FIELD_INSNLEN)
 		buf__printf(&script->out, " ilen: %d", code.size);
@@ -315,16 +324,21 @@ struct consumer script__consumer(struct script *script)
 	const struct script_options *options = script->options;
 	bool wants_tool_records = options->rounds || script->printed_fields & GUEST_FIELDS;
 	u64 records = shown_records(options) | (u64)wants_tool_records << 63;
+	/* The sample's own source is a caller's only under --hide. */
+	u64 line_fields =
+		FIELD_SRCLINE | (script->session->stacks.hidden.is_active ? FIELD_SRCCODE : 0);
 
 	script->handlers[0] = (struct handler){ ANY_SAMPLE, handle_hit,
 						.records = options->dumps ? UINT64_MAX : records };
 	return (struct consumer){ script, script->handlers,
-				  script->printed_fields & FIELD_SRCLINE ? NEEDS_LINES : 0,
+				  script->printed_fields & line_fields ? NEEDS_LINES : 0,
 				  .forget_ids = forget_frames };
 }
 
 struct error *script__finish(struct script *script)
 {
+	if (script->options->last_frames && !script->code.has_stopped)
+		log__warn("--stop-bt '%s' matched no frame", script->options->last_frames);
 	TRY(print_due_metrics(script, NULL));
 	return event_files__finish(&script->files);
 }
