@@ -56,7 +56,7 @@ $(BUILD)/%.o: %.c $(BUILD)/flags
 	@mkdir -p $(@D)
 	$(call say,CC,$<) $(CC) $(ALL_CFLAGS) -MMD -MP -c -o $@ $<
 
-$(BUILD)/syscall-numbers.o: scripts/syscall-numbers util/analysis/trace/numbers.h $(BUILD)/flags
+$(BUILD)/syscall-numbers.o: scripts/syscall-numbers util/syscall/numbers.h $(BUILD)/flags
 	$(call say,CC,$<) $< $(CC) $(CPPFLAGS) | $(CC) $(ALL_CFLAGS) -xc -c -o $@ -
 
 # The compiler does not list what the assembler includes.

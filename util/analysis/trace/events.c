@@ -5,16 +5,16 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "analysis/trace/abi.h"
-#include "analysis/trace/kernel-filter.h"
 #include "analysis/trace/notes.h"
-#include "analysis/trace/numbers.h"
-#include "analysis/trace/table-sharing.h"
 #include "io/file.h"
 #include "io/log.h"
 #include "measure/preset.h"
 #include "measure/source.h"
 #include "sys/procfs.h"
+#include "syscall/abi.h"
+#include "syscall/kernel-filter.h"
+#include "syscall/numbers.h"
+#include "syscall/table-sharing.h"
 
 struct error *syscall_events__take_names(struct trace_options *options, struct measure_setup *setup)
 {

@@ -6,10 +6,10 @@
 #pragma once
 
 #include "analysis/trace/options.h"
-#include "analysis/trace/syscall-program.h"
-#include "analysis/trace/table.h"
 #include "measure/extension.h"
 #include "measure/setup.h"
+#include "syscall/syscall-program.h"
+#include "syscall/table.h"
 #include "tracepoint/format.h"
 
 #define ENTER_EVENT "raw_syscalls:sys_enter"

@@ -3,11 +3,11 @@
 
 #include <sys/syscall.h>
 
-#include "analysis/trace/abi.h"
-#include "analysis/trace/descriptor-effects.h"
 #include "analysis/trace/events.h"
 #include "analysis/trace/hits.h"
 #include "analysis/trace/notes.h"
+#include "syscall/abi.h"
+#include "syscall/descriptor-effects.h"
 
 #define IO_URING_NAME "anon_inode:[io_uring]"
 

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "analysis/trace/lines.h"
 
-#include "analysis/trace/arguments.h"
 #include "analysis/trace/faults.h"
+#include "syscall/arguments.h"
 
 #define RESULT_COLUMN 70
 #define STACK_INDENT 39

@@ -2,8 +2,8 @@
 /* What kperf trace is asked to show of system calls. It owns its vectors and its choice. */
 #pragma once
 
-#include "analysis/trace/choice.h"
 #include "replay/event-switch.h"
+#include "syscall/choice.h"
 
 enum fault_kinds {
 	FAULTS_NONE,

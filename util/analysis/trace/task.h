@@ -2,8 +2,8 @@
 /* A traced thread with its call in progress, and the table that owns all of them. */
 #pragma once
 
-#include "analysis/trace/call.h"
 #include "machine/thread.h"
+#include "syscall/call.h"
 
 #define TASK_COMM_SIZE 72 /* for 16 bytes that are all escaped */
 

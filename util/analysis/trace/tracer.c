@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "analysis/trace/tracer.h"
 
-#include "analysis/trace/arguments.h"
-#include "analysis/trace/descriptor-effects.h"
+#include "syscall/arguments.h"
+#include "syscall/descriptor-effects.h"
 
 #define SEND_SIZE (1 << 16)
 

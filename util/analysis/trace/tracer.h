@@ -8,8 +8,8 @@
 
 #include "analysis/trace/lines.h"
 #include "analysis/trace/summary.h"
-#include "analysis/trace/table.h"
 #include "output/live-output.h"
+#include "syscall/table.h"
 
 struct tracer {
 	const struct trace_options *options;

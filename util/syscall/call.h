@@ -2,10 +2,10 @@
 /* A system call as the table knows it, and one invocation of it. */
 #pragma once
 
-#include "analysis/trace/descriptors.h"
-#include "analysis/trace/memory.h"
-#include "analysis/trace/signature.h"
 #include "base/errno-name.h"
+#include "syscall/descriptors.h"
+#include "syscall/memory.h"
+#include "syscall/signature.h"
 
 enum result_kind {
 	RESULT_NUMBER,

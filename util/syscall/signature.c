@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "analysis/trace/signature.h"
+#include "syscall/signature.h"
 
 #include <fcntl.h>
 #include <linux/futex.h>

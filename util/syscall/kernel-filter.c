@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "analysis/trace/kernel-filter.h"
+#include "syscall/kernel-filter.h"
 
-#include "analysis/trace/numbers.h"
 #include "sys/namespace.h"
 #include "sys/procfs.h"
+#include "syscall/numbers.h"
 
 #define NUMBERS 1024
 /* The kernel takes a filter of one page. */

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "analysis/trace/syscall-program.h"
+#include "syscall/syscall-program.h"
 
 #include <bpf/bpf.h>
 #include <bpf/libbpf.h>

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "analysis/trace/constants.h"
+#include "syscall/constants.h"
 
 #include <fcntl.h>
 #include <linux/close_range.h>

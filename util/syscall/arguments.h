@@ -2,7 +2,7 @@
 /* The text of a call's arguments and result. All of it is safe for a terminal. */
 #pragma once
 
-#include "analysis/trace/call.h"
+#include "syscall/call.h"
 
 /* Such as 'dfd: CWD, filename: "a", flags: RDONLY'. */
 void call__print_arguments(const struct call *call, struct buf *out);

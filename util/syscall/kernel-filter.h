@@ -2,7 +2,7 @@
 /* Which system calls are recorded, and the filter that makes the kernel leave out all others. */
 #pragma once
 
-#include "analysis/trace/table.h"
+#include "syscall/table.h"
 
 /* A chosen one, or one without which the names of descriptors would be wrong. */
 bool syscall__is_recorded(const struct syscall *syscall, bool follows_descriptors);

@@ -5,8 +5,8 @@
  */
 #pragma once
 
-#include "analysis/trace/constants.h"
 #include "sys/tracefs.h"
+#include "syscall/constants.h"
 
 #define SYSCALL_ARGUMENTS 6
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "analysis/trace/table-sharing.h"
+#include "syscall/table-sharing.h"
 
 #include <linux/kcmp.h>
 #include <sys/syscall.h>

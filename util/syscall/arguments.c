@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "analysis/trace/arguments.h"
+#include "syscall/arguments.h"
 
 #include <arpa/inet.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/un.h>
 
-#include "analysis/trace/syscall-program.h"
+#include "syscall/syscall-program.h"
 
 static void print_hex(u64 value, struct buf *out)
 {

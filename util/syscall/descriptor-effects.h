@@ -2,7 +2,7 @@
 /* What the system calls do to a process's descriptors. */
 #pragma once
 
-#include "analysis/trace/call.h"
+#include "syscall/call.h"
 
 /* NULL for a call that changes no name. */
 const struct descriptor_effect *descriptor_effect__of(const char *call);

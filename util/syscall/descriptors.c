@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "analysis/trace/descriptors.h"
+#include "syscall/descriptors.h"
 
 #include "base/vec.h"
 

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "analysis/trace/table.h"
+#include "syscall/table.h"
 
-#include "analysis/trace/abi.h"
-#include "analysis/trace/descriptor-effects.h"
-#include "analysis/trace/numbers.h"
+#include "syscall/abi.h"
+#include "syscall/descriptor-effects.h"
+#include "syscall/numbers.h"
 
 /* A program may ask for any number. With this many in the table, further unknown ones are one. */
 #define NUMBERS_MAX 4096

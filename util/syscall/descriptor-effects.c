@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "analysis/trace/descriptor-effects.h"
+#include "syscall/descriptor-effects.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -10,7 +10,7 @@
 #include <sys/mman.h>
 #include <sys/socket.h>
 
-#include "analysis/trace/arguments.h"
+#include "syscall/arguments.h"
 
 #define NO_FLAGS (-1)
 

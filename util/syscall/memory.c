@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "analysis/trace/memory.h"
+#include "syscall/memory.h"
 
 /* More than one call gives. They pile up only in a thread whose calls are not traced. */
 #define PIECES_MAX (256 << 10)

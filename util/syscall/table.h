@@ -5,8 +5,8 @@
  */
 #pragma once
 
-#include "analysis/trace/call.h"
-#include "analysis/trace/choice.h"
+#include "syscall/call.h"
+#include "syscall/choice.h"
 
 struct syscall_table {
 	const struct syscall_choice *choice;

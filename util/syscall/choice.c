@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "analysis/trace/choice.h"
+#include "syscall/choice.h"
 
-#include "analysis/trace/numbers.h"
 #include "base/suggest.h"
 #include "bpf/object.h"
 #include "event/selection.h"
+#include "syscall/numbers.h"
 
 static bool matches_number(const struct syscall_number *numbers, const char *glob)
 {
