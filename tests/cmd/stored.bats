@@ -41,6 +41,9 @@ recordings() {
 	[[ -e calls.trace ]] || return 0
 	ok kperf trace -i calls.trace -o -
 	matches "$out" ' open\(filename: "/tmp/perf-[0-9]+\.map", flags: WRONLY\|CREAT.* write\(fd: 3</tmp/perf-[0-9]+\.map>, .* = 26$'
+	[[ -e counts.stat ]] || return 0
+	ok kperf stat -x, report -i counts.stat
+	matches "$err" $'^1,,syscalls:sys_enter_open,.*\n1,,syscalls:sys_enter_getpid,.*\n[1-9][0-9]+,ns,duration_time,'
 }
 
 cache() {

@@ -17,6 +17,7 @@ teardown() {
 	[[ ! ${top-} ]] || kill "$top" 2>/dev/null || true
 	[[ ! ${spinner-} ]] || kill -CONT "$spinner" 2>/dev/null || true
 	stop_spinner
+	rm -f "${map-}"
 }
 
 # Runs top in the background, on $spinner.
@@ -97,6 +98,20 @@ ENOUGH='samples >= 300'
 	has "$(<top.err)" "--ignore 'no_such' matched no frame"
 	top_until 'samples >= 100' --stdio --hierarchy -s comm,srcline -f 90 >/dev/null
 	matches "$table" '100.00% +spin'
+}
+
+@test "--force reads a JIT map that another user owns" {
+	((EUID == 0)) || skip 'it takes root'
+	[[ $(uname -m) == x86_64 ]] || skip 'the generated code is for x86-64'
+	gcc -O1 -o jit "$TOP/tests/fixtures/jit.c"
+	./jit forever &
+	spinner=$! map=/tmp/perf-$!.map
+	wait_until test -s "$map"
+	chown 65534 "$map"
+	top_until 'samples >= 20' -e cpu-clock:u -m 64
+	lacks "$table" compiled_countdown
+	top_until 'samples >= 20' -e cpu-clock:u --force
+	has "$table" compiled_countdown
 }
 
 @test "--iterations ends it" {
