@@ -96,8 +96,10 @@ static struct error *add_sample(void *state, const struct hit *hit)
 	reader->branches.len = fold_loops(reader->branches.items, reader->branches.len);
 	vec__push(&reader->key, event);
 	vec__for_each(branch, &reader->branches) {
-		vec__push(&reader->key, resolver__locate_anywhere(resolver, branch->to));
-		vec__push(&reader->key, resolver__locate_anywhere(resolver, branch->from));
+		vec__push(&reader->key,
+			  resolver__locate_anywhere(resolver, &hit->sample, branch->to));
+		vec__push(&reader->key,
+			  resolver__locate_anywhere(resolver, &hit->sample, branch->from));
 		cycles += branch->cycles;
 	}
 	if (intern__insert(&reader->paths, reader->key.items, reader->key.len * sizeof(u32), &id))

@@ -31,11 +31,13 @@ static bool is_block(struct locations *locations, u32 start, u32 end)
 	return first->symbol && first->symbol == last->symbol && first->offset <= last->offset;
 }
 
-static void add_block(struct block_reader *reader, u32 event, u64 start, const struct branch *end)
+static void add_block(struct block_reader *reader, const struct sample *sample, u64 start,
+		      const struct branch *end)
 {
 	struct session *session = reader->session;
-	u32 key[] = { event, resolver__locate_anywhere(&session->resolver, start),
-		      resolver__locate_anywhere(&session->resolver, end->from) };
+	u32 key[] = { sample->event->index,
+		      resolver__locate_anywhere(&session->resolver, sample, start),
+		      resolver__locate_anywhere(&session->resolver, sample, end->from) };
 	u32 id;
 
 	if (!is_block(&session->locations, key[1], key[2]))
@@ -60,7 +62,7 @@ static struct error *add_sample(void *state, const struct hit *hit)
 		if (reader->totals)
 			reader->totals[hit->sample.event->index] += later.cycles;
 		if (later.cycles)
-			add_block(reader, hit->sample.event->index, branch.to, &later);
+			add_block(reader, &hit->sample, branch.to, &later);
 	}
 	return NULL;
 }

@@ -25,10 +25,11 @@ void branch_history__read(struct branch_history *history, const struct hit *hit,
 		if (!branch.from && !branch.to) /* a slot that the CPU has not used yet */
 			continue;
 		add_frame(
-			history, hit, resolver__locate_anywhere(resolver, branch.to),
+			history, hit, resolver__locate_anywhere(resolver, &hit->sample, branch.to),
 			(struct branch_stats){ 1, branch.mispredicted, .aborted = branch.aborted });
 		add_frame(
-			history, hit, resolver__locate_anywhere(resolver, branch.from),
+			history, hit,
+			resolver__locate_anywhere(resolver, &hit->sample, branch.from),
 			(struct branch_stats){ .timed_sources = branch.cycles > 0, branch.cycles });
 	}
 	for (size_t i = 1; i < callers->len; i++)

@@ -126,10 +126,11 @@ static struct error *count_branches(void *state, const struct hit *hit)
 
 	for (struct cursor entries = hit->sample.branches;
 	     branch__next(&entries, &values->branch);) {
-		u32 target = resolver__locate_anywhere(&session->resolver, values->branch.to);
+		u32 target = resolver__locate_anywhere(&session->resolver, &hit->sample,
+						       values->branch.to);
 
-		values->branch_source =
-			resolver__locate_anywhere(&session->resolver, values->branch.from);
+		values->branch_source = resolver__locate_anywhere(&session->resolver, &hit->sample,
+								  values->branch.from);
 
 		enum filter_result result =
 			session->filter.is_active ?

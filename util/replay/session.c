@@ -62,6 +62,7 @@ static void prepare_resolving(struct session *session, const struct session_opti
 						 .full_paths = options->full_paths };
 	locations__init(&session->locations);
 	resolver__init(&session->resolver, &session->locations);
+	session->resolver.is_64_bit = session->machine.is_64_bit;
 	session->stacks = (struct stack_walker){
 		.unwinder = { &session->resolver, arch, .returns.recording = &session->recording },
 		.inlines = options->inlines == CHOICE_YES ? INLINES_ALL :

@@ -60,14 +60,16 @@ u32 resolver__search(struct resolver *resolver, unsigned int cpumode, u64 addres
 	return id;
 }
 
-u32 resolver__locate_anywhere(struct resolver *resolver, u64 address)
+u32 resolver__locate_anywhere(struct resolver *resolver, const struct sample *sample, u64 address)
 {
+	bool in_guest = cpumode__is_guest(sample__cpumode(sample));
+	unsigned int user = in_guest ? PERF_RECORD_MISC_GUEST_USER : PERF_RECORD_MISC_USER;
+	unsigned int kernel = in_guest ? PERF_RECORD_MISC_GUEST_KERNEL : PERF_RECORD_MISC_KERNEL;
+	/* The kernel's map may be too long, and cover user space, in old recordings. */
 	bool in_kernel =
-		(s64)address < 0 || (!map_snapshot__find(&resolver->maps, &resolver->map_cache,
-							 PERF_RECORD_MISC_USER, address) &&
-				     map_snapshot__find(&resolver->maps, &resolver->map_cache,
-							PERF_RECORD_MISC_KERNEL, address));
+		(s64)address < 0 ||
+		(!resolver->is_64_bit &&
+		 !map_snapshot__find(&resolver->maps, &resolver->map_cache, user, address));
 
-	return resolver__locate(
-		resolver, in_kernel ? PERF_RECORD_MISC_KERNEL : PERF_RECORD_MISC_USER, address);
+	return resolver__locate(resolver, in_kernel ? kernel : user, address);
 }

@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include "data/sample.h"
 #include "machine/snapshot.h"
 #include "resolve/location.h"
 
@@ -12,6 +13,7 @@
 
 struct resolver {
 	struct locations *locations;
+	bool is_64_bit; /* the recorded machine, whose kernel is then in the upper half */
 	struct map_snapshot maps;
 	struct map_cache map_cache;
 	/*
@@ -72,8 +74,8 @@ static inline u32 resolver__locate_user(struct resolver *resolver, u64 address)
 	return resolver__locate(resolver, PERF_RECORD_MISC_USER, address);
 }
 
-/* For an address that comes with no cpumode, such as a branch's. */
-u32 resolver__locate_anywhere(struct resolver *resolver, u64 address);
+/* For an address of @sample that may be in the kernel or in user space, such as a branch's. */
+u32 resolver__locate_anywhere(struct resolver *resolver, const struct sample *sample, u64 address);
 
 /*
  * Prefetches what resolver__locate_user() would read, guessing that the map is the last one used.

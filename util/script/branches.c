@@ -33,7 +33,8 @@ static void print_end(const struct address_names *names, const struct sample *sa
 	const struct location *location =
 		has_dso || !(fields & FIELD_BRSTACK) ?
 			locations__resolve(&names->session->locations,
-					   address_names__locate(names, sample, address)) :
+					   resolver__locate_anywhere(&names->session->resolver,
+								     sample, address)) :
 			NULL;
 
 	if (fields & FIELD_BRSTACK) {
@@ -79,7 +80,8 @@ struct path_walk {
 
 static u32 locate(const struct path_walk *walk, u64 address)
 {
-	return address_names__locate(walk->path.instructions->names, walk->sample, address);
+	return resolver__locate_anywhere(&walk->path.instructions->names->session->resolver,
+					 walk->sample, address);
 }
 
 static struct decoded decode(const struct path_walk *walk, u64 address)

@@ -1,21 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "script/names.h"
 
-u32 address_names__locate(const struct address_names *names, const struct sample *sample,
-			  u64 address)
-{
-	struct resolver *resolver = &names->session->resolver;
-	bool in_guest = cpumode__is_guest(sample__cpumode(sample));
-	unsigned int user = in_guest ? PERF_RECORD_MISC_GUEST_USER : PERF_RECORD_MISC_USER;
-	unsigned int kernel = in_guest ? PERF_RECORD_MISC_GUEST_KERNEL : PERF_RECORD_MISC_KERNEL;
-	/* The kernel's map may be too long, and cover user space, in old recordings. */
-	bool in_kernel =
-		!map_snapshot__find(&resolver->maps, &resolver->map_cache, user, address) &&
-		(!names->session->machine.is_64_bit || (s64)address < 0);
-
-	return resolver__locate(resolver, in_kernel ? kernel : user, address);
-}
-
 u32 address_names__locate_ip(const struct address_names *names, const struct sample *sample)
 {
 	return resolver__locate(&names->session->resolver, sample__cpumode(sample), sample->ip);

@@ -12,10 +12,8 @@ struct address_names {
 	size_t data_source_width;
 };
 
-/* The location of any address of @sample, which may be on the other side of the kernel's border. */
-u32 address_names__locate(const struct address_names *names, const struct sample *sample,
-			  u64 address);
-/* Of the sampled instruction, which is not the hit's location once --hide has moved that. */
+/* The location of the sampled instruction, which is not the hit's location once --hide has moved
+ * that. */
 u32 address_names__locate_ip(const struct address_names *names, const struct sample *sample);
 /* Appends "NAME", "NAME+0xOFFSET" or "[unknown]". */
 void address_names__symbol(const struct location *location, bool with_offset, struct buf *out);
