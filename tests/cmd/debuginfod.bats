@@ -52,6 +52,14 @@ teardown() { [[ ! ${server-} ]] || { kill -KILL "$server" && wait "$server"; } 2
 	has_symbols kperf
 }
 
+@test "record fetches the debug files of what it sampled, also after Ctrl-C" {
+	# shellcheck disable=SC2016 # for the workload
+	try online "$KPERF" record -e cpu-clock:u "--debuginfod=$URL" sh -c './spin 50; kill -INT $PPID; exec sleep 300'
+	same "$status" 130
+	has_symbols kperf
+	misused record -N "--debuginfod=$URL" true
+}
+
 @test "probe fetches the debug file of a stripped binary" {
 	ok online "$KPERF" probe "--debuginfod=$URL" -x ./spin -D 'main argc'
 	matches "$out" "^p:probe_spin/main $PWD/spin:0x[0-9a-f]+ argc="

@@ -59,6 +59,11 @@ like_perf() {
 		'-e cpu-clock:u,page-faults:u --group -T'
 }
 
+@test "the terms that override options for one event" {
+	like_perf '-e cpu-clock/call-graph=dwarf,stack-size=1024,time=0,no-inherit/u' \
+		'-i --no-timestamp -e cpu-clock/max-stack=5,time,inherit/u' '-e r1a8/branch_type=any_call/u'
+}
+
 @test "clocks, inheritance and side records" {
 	like_perf '-e cpu-clock:u '{'-k '{monotonic,CLOCK_MONOTONIC_RAW,boottime},--no-inherit,--switch-events,--buildid-mmap}
 }

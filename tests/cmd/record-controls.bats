@@ -70,6 +70,9 @@ thread_counts() {
 	ok taskset -c "$(taskset -cp $$ | grep -o '[0-9]*$')" "$KPERF" record -e cpu-clock:u --no-timestamp --no-period ./spin 40
 	matches "$(kperf evlist -v)" 'sample_type: IP\|TID,'
 	agrees_with_perf -i perf.data
+	ok taskset -c "$(taskset -cp $$ | grep -o '[0-9]*$')" "$KPERF" record -e cpu-clock/time=0/u -e page-faults:u ./spin 40
+	matches "$(kperf evlist -v | head -1)" 'sample_type: IP\|TID\|PERIOD'
+	matches "$(kperf script -F event,ip,sym)" 'time=0/u: +[0-9a-f]+ heavy_loop'
 }
 
 @test "--all-user, --all-kernel and the two options for stacks choose a side" {
@@ -285,6 +288,9 @@ for _ in range(40):
 	record --max-size 8K ./spin 300000
 	has "$err" 'size limit reached'
 	has_sampled heavy_loop
+	record --max-size 8K --mmap-flush 64M ./spin 300000
+	has "$err" 'size limit reached'
+	(($(stat -c %s perf.data) < 8 << 20))
 	misused record --max-size 8Q true
 }
 
@@ -293,6 +299,9 @@ for _ in range(40):
 	empty "$(compgen -G 'perf.data*' || true)"
 	absent ran
 	refused record --dry-run -e nonesuch true
+	refused record --dry-run --switch-output-event nonesuch true
+	misused record --dry-run --threads=some true
+	misused record --dry-run -r 100 true
 	record --timestamp-filename ./spin 20
 	matches "$(dumps)" '^perf\.data\.[0-9]{16}$'
 	has_sampled heavy_loop "$(dumps)"
@@ -316,6 +325,25 @@ for _ in range(40):
 	same "$(dumps | sort)" "$(grep -o 'perf\.data\.[0-9]\+' <<<"$err" | tail -n +3)"
 	same "$(kperf evlist -i "$(dumps | tail -1)")" cpu-clock:u
 	misused record --switch-max-files 2 true
+}
+
+@test "a process that ends while the file is switched has its symbols in both" {
+	for options in -g --tail-synthesize; do
+		rm -f perf.data*
+		ok kperf record -e cpu-clock:u $options --switch-output=10ms sh -c 'for _ in 1 2 3 4 5 6 7 8 9 10 11 12; do ./spin 8; done'
+		for file in $(dumps); do
+			empty "$(may_fail kperf script -i "$file" -G -F ip,dso 2>/dev/null | grep -v '^ *ffff' | grep unknown || true)"
+		done
+	done
+}
+
+@test "--vmlinux caches the running kernel's file, and refuses another" {
+	needs_root
+	echo 'void _stext(void) {}' | cc -nostdlib -static -e _stext -Wl,--build-id=0x"$(kperf buildid-list -k)" -o vmlinux -xc -
+	ok kperf record -e dummy:u --vmlinux vmlinux true
+	has_line "$(kperf buildid-cache -l)" "$(kperf buildid-list -k) $PWD/vmlinux"
+	refused record --vmlinux spin true
+	has "$err" 'running kernel'
 }
 
 @test "--exclude-perf leaves out the recorder's own hits of that event" {
@@ -344,6 +372,8 @@ for _ in range(40):
 		has "$err" 'cannot be used with'
 	done
 	misused record --wall -W true
+	misused record --wall --no-period true
+	misused record --off-cpu -e cpu-clock/overwrite/ true
 }
 
 @test "timechart record keeps its own letters" {

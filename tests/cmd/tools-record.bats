@@ -61,6 +61,13 @@ has_stacks() { matches "$out" $'heavy_loop[^\n]*\n[^\n]* (work|main)'; }
 	has_stacks
 }
 
+# Runs a command as root, as the child of a process of that user's.
+through_pkexec() { # UID COMMAND...
+	PKEXEC_UID=$1 python3 -Sc 'import os, subprocess, sys
+os.setresuid(int(sys.argv[1]), 0, 0)
+sys.exit(subprocess.call(sys.argv[2:], preexec_fn=lambda: os.setuid(0)))' "$@"
+}
+
 @test "hotspot records through pkexec into an empty file of the user's, and steers by --control" {
 	needs_root
 	start_spinner
@@ -68,7 +75,7 @@ has_stacks() { matches "$out" $'heavy_loop[^\n]*\n[^\n]* (work|main)'; }
 	exec 5<>control 6<>ack
 	touch perf.data planted.data
 	chown 4321:4321 perf.data planted.data
-	PKEXEC_UID=4321 bin/perf record -o perf.data --call-graph dwarf --sample-cpu --pid "$spinner" -D -1 \
+	through_pkexec 4321 bin/perf record -o perf.data --call-graph dwarf --sample-cpu --pid "$spinner" -D -1 \
 		--control fifo:control,ack 2>recorder.err &
 	recorder=$!
 	echo enable >&5
@@ -78,7 +85,11 @@ has_stacks() { matches "$out" $'heavy_loop[^\n]*\n[^\n]* (work|main)'; }
 	finish_recorder
 	same "$status $(stat -c '%u %a' perf.data)" '0 4321 600'
 	# The empty file of any other user gains that user nothing.
-	PKEXEC_UID=1234 ok as_perf record -o planted.data true
+	ok through_pkexec 1234 bin/perf record -B -o planted.data true
+	same "$(stat -c '%u %a' planted.data)" '0 600'
+	# Nor does that of a user who may only run a script of root's.
+	install -o 4321 /dev/null planted.data
+	SUDO_UID=4321 ok through_pkexec 4321 sh -c 'bin/perf record -B -o planted.data true; :'
 	same "$(stat -c '%u %a' planted.data)" '0 600'
 }
 

@@ -8,7 +8,7 @@ void order__set(struct order *order, struct cursor stream, const struct event_li
 	order->runs.len = 0;
 	order__end_run(order);
 	for (struct cursor at = stream; record__read(&stream, events, &record); at = stream)
-		order__add(order, at, at.left - stream.left, record__sort_time(&record));
+		order__add(order, at, at.left - stream.left, order__time_of(order, &record));
 }
 
 static bool precedes(const struct run *a, const struct run *b)

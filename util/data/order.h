@@ -33,6 +33,14 @@ static inline u64 record__sort_time(const struct record *record)
 	return record->event && record->event->time_tail ? record->time : 0;
 }
 
+/* A record of an event without times stays behind the one before it, if other events have them. */
+static inline u64 order__time_of(const struct order *order, const struct record *record)
+{
+	if (!record->event)
+		return 0;
+	return record->event->time_tail ? record->time : order->last_time;
+}
+
 /* Adds the @size bytes of one record, which @at is at the start of. */
 static inline void order__add(struct order *order, struct cursor at, size_t size, u64 time)
 {

@@ -12,6 +12,7 @@
 #include "io/file.h"
 #include "io/log.h"
 #include "io/trust.h"
+#include "sys/procfs.h"
 
 #define MAX_LINKS 40
 #define DIR_LOCK_WAIT_MS 1000
@@ -182,18 +183,27 @@ static int lock_dir(const char *path)
 }
 
 /*
- * A user who runs us through sudo or pkexec gets the recording by first making an empty file of its
- * name, as hotspot does. Nobody else can claim it in that way.
+ * pkexec replaces itself by us, so our parent is its user's. The variable alone proves nothing: a
+ * script that the user may run as root passes it on, and need not mean to share what it records.
  */
-static void keep_invokers_ownership(const char *path, int fd)
+static bool was_started_by(uid_t user)
 {
-	const char *invoker = getenv("PKEXEC_UID") ?: getenv("SUDO_UID");
-	struct stat st;
+	const char *invoker = secure_getenv("PKEXEC_UID");
+	AUTO_ARENA struct arena arena = {};
+	struct proc_task parent;
 	u64 uid;
 
-	if (!geteuid() && invoker && text__to_u64(invoker, &uid) && lstat(path, &st) == 0 &&
-	    S_ISREG(st.st_mode) && !st.st_size && st.st_uid == uid &&
-	    fchown(fd, st.st_uid, st.st_gid))
+	return invoker && text__to_u64(invoker, &uid) && uid == user &&
+	       procfs__read_task(getppid(), &arena, &parent) && parent.uid == user;
+}
+
+/* hotspot makes an empty file, has root record into it through pkexec, and then reads it. */
+static void keep_invokers_ownership(const char *path, int fd)
+{
+	struct stat st;
+
+	if (!geteuid() && lstat(path, &st) == 0 && S_ISREG(st.st_mode) && !st.st_size &&
+	    was_started_by(st.st_uid) && fchown(fd, st.st_uid, st.st_gid))
 		log__warn_error(error__system("cannot give %s to its former owner", path));
 }
 

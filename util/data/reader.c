@@ -389,8 +389,8 @@ static bool must_be_read_whole(const struct recording *recording)
 		in_all_sampled &= (*event)->samples ? (*event)->attr.sample_type : UINT64_MAX;
 		in_all &= event__is_dummy(*event) ? UINT64_MAX : (*event)->attr.sample_type;
 	}
-	/* recording__require() asks only about the events that have samples. */
-	return in_all_sampled & ~in_all || recording__had_option(recording, "--tail-synthesize");
+	/* recording__require() asks only about sampled events. An option may be abbreviated. */
+	return in_all_sampled & ~in_all || recording__had_option(recording, "--tai");
 }
 
 static void warn_if_unfinished(const struct recording *recording)

@@ -260,8 +260,9 @@ struct error *scan__records(struct scan *scan, struct recording *recording, stru
 			    is_kept_round(scan, recording, record.type))
 				order__add(&recording->order, at, size, 0);
 		} else {
-			order__add(&recording->order, at, size, record__sort_time(&record));
-			if (record.type == PERF_RECORD_SAMPLE && recording->order.last_time)
+			order__add(&recording->order, at, size,
+				   order__time_of(&recording->order, &record));
+			if (record.type == PERF_RECORD_SAMPLE && record__sort_time(&record))
 				extend_run(recording, &stream);
 			latest = max(latest, recording->order.last_time);
 		}

@@ -2,7 +2,6 @@
 #include "event/sample-fields.h"
 
 #include "arch/arch.h"
-#include "io/log.h"
 
 #define STACK_TOP_BYTES 512		 /* for the frames of the innermost few functions */
 #define X86_SEGMENT_AND_FLAGS_BITS 0xe00 /* perf asks for these too */
@@ -18,9 +17,6 @@ struct error *sample_fields__check(const struct sampling *sampling)
 	if (sampling->only_user_frames && sampling->only_kernel_frames)
 		return error__usage(
 			"--user-callchains and --kernel-callchains together would leave no frames");
-	if ((sampling->only_user_frames || sampling->only_kernel_frames) && !sampling->callchains)
-		log__warn("--%s-callchains applies to stacks, and none are taken without -g",
-			  sampling->only_user_frames ? "user" : "kernel");
 	return NULL;
 }
 

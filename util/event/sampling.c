@@ -8,7 +8,6 @@
 #include "base/text.h"
 
 #define DEFAULT_STACK_COPY 32768
-#define LARGEST_STACK_COPY 65528
 
 struct error *sampling__parse_frequency(void *value, const char *text)
 {
@@ -30,7 +29,7 @@ struct error *sampling__parse_period(void *value, const char *text)
 	return NULL;
 }
 
-static bool parse_stack_size(const char *text, u64 *size)
+bool sampling__parse_stack_size(const char *text, u64 *size)
 {
 	return text__to_size(text, size) && *size && *size <= LARGEST_STACK_COPY;
 }
@@ -53,7 +52,7 @@ struct error *sampling__parse_call_graph(void *value, const char *text)
 	    (size && sampling->stacks == STACKS_BY_BRANCHES))
 		return error__usage(
 			"--call-graph takes fp[,FRAMES], dwarf[,BYTES] or lbr, not '%s'", text);
-	if (size && !parse_stack_size(text__trim(size), &sampling->stack_size))
+	if (size && !sampling__parse_stack_size(text__trim(size), &sampling->stack_size))
 		return error__usage("the size in --call-graph must be from 1 to %d, not '%s'",
 				    LARGEST_STACK_COPY, size);
 	return NULL;
@@ -90,7 +89,7 @@ struct error *sampling__parse_default_method(void *value, const char *text)
 
 struct error *sampling__parse_dump_size(void *value, const char *text)
 {
-	if (parse_stack_size(text, &((struct sampling *)value)->default_dump_size))
+	if (sampling__parse_stack_size(text, &((struct sampling *)value)->default_dump_size))
 		return NULL;
 	return error__usage("it takes a size from 1 to %d, not '%s'", LARGEST_STACK_COPY, text);
 }

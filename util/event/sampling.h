@@ -5,6 +5,7 @@
 #include "cli/options.h"
 
 #define FREQUENCY_MAX UINT64_MAX /* as high as the kernel allows */
+#define LARGEST_STACK_COPY 65528
 
 struct sampling {
 	u64 frequency, period;
@@ -63,6 +64,8 @@ struct sampling {
 	STACK_OPTIONS_WITH(sampling, sampling__parse_call_graph, sampling, \
 			   "take stacks by fp[,FRAMES], dwarf[,BYTES] or lbr")
 
+/* False unless it is from 1 to LARGEST_STACK_COPY. */
+bool sampling__parse_stack_size(const char *text, u64 *size);
 /* How much of the start of @text is a method of taking stacks, with any size. */
 size_t sampling__method_length(const char *text);
 

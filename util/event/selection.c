@@ -62,6 +62,17 @@ static void set_rate(struct perf_event_attr *attr, const struct sampling *sampli
 		attr->sample_period = 0;
 }
 
+static bool inherits(const struct event_options *options, const struct target *target)
+{
+	return options->terms.inherit ? options->terms.inherit == CHOICE_YES :
+					target__inherits(target);
+}
+
+static bool has_times(const struct event_options *options, const struct sampling *sampling)
+{
+	return options->tracepoint || (options->terms.time ?: sampling->times) != CHOICE_NO;
+}
+
 /* With :S, each sample of a group's leader carries the counts of its members, which take none. */
 static void set_group(const struct selection *selection, struct event *event,
 		      const struct target *target, bool starts_late)
@@ -73,7 +84,7 @@ static void set_group(const struct selection *selection, struct event *event,
 
 	attr->disabled = leader == event;
 	attr->enable_on_exec = leader == event && target__is_workload(target) && !starts_late;
-	attr->inherit = target__inherits(target);
+	attr->inherit = inherits(&selection->options.items[event->index], target);
 	attr->read_format |= PERF_FORMAT_ID | PERF_FORMAT_LOST;
 	if (selection->options.items[event->index].system_wide) {
 		/* No exec enables it, so it runs from the start. */
@@ -93,7 +104,7 @@ static void set_group(const struct selection *selection, struct event *event,
 
 /*
  * The tracking event also reports MMAP, COMM, FORK and EXIT records. It must be enabled on all CPUs
- * from the start, and must not be overwritten.
+ * from the start, must not be overwritten, and must be inherited and have times if any event does.
  */
 static struct event *choose_tracking_event(struct selection *selection,
 					   const struct sampling *sampling,
@@ -105,18 +116,37 @@ static struct event *choose_tracking_event(struct selection *selection,
 					 .exclude_kernel = 1,
 					 .exclude_hv = 1 };
 	struct event *first = selection->events.all.items[0];
-	bool can_use_first = !target->cpu_list && !sampling->delay_ms && !sampling->overwrite &&
-			     !sampling->cgroups && !sampling->control &&
-			     !selection->options.items[0].cpus &&
-			     !selection->options.items[0].system_wide;
+	bool any_inherits = false, any_has_times = false;
 
-	return can_use_first ? first : selection__add(selection, "dummy:u", &dummy);
+	vec__for_each(options, &selection->options) {
+		any_inherits |= inherits(options, target);
+		any_has_times |= has_times(options, sampling);
+	}
+
+	bool can_use_first =
+		!target->cpu_list && !sampling->delay_ms && !first->attr.write_backward &&
+		any_inherits == inherits(selection->options.items, target) &&
+		any_has_times == has_times(selection->options.items, sampling) &&
+		!sampling->cgroups && !sampling->control && !selection->options.items[0].cpus &&
+		!selection->options.items[0].system_wide;
+
+	if (can_use_first)
+		return first;
+
+	struct event *added = selection__add(selection, "dummy:u", &dummy);
+
+	vec__last(&selection->options)->terms.inherit = any_inherits ? CHOICE_YES : CHOICE_NO;
+	vec__last(&selection->options)->terms.time = any_has_times ? CHOICE_YES : CHOICE_NO;
+	return added;
 }
 
-static void set_tracking(struct perf_event_attr *attr, const struct sampling *sampling)
+static void set_tracking(struct perf_event_attr *attr, const struct selection *selection,
+			 const struct sampling *sampling)
 {
 	attr->mmap = attr->mmap2 = attr->comm = attr->comm_exec = attr->task = attr->ksymbol = 1;
-	attr->mmap_data = sampling->addresses || sampling->stacks == STACKS_BY_DWARF;
+	attr->mmap_data = sampling->addresses;
+	vec__for_each(event, &selection->events.all)
+		attr->mmap_data |= event__is_unwound(*event);
 	attr->context_switch = sampling->switches;
 	attr->build_id = sampling->build_ids;
 	attr->namespaces = sampling->namespaces;
@@ -181,7 +211,7 @@ static struct error *check(const struct sampling *sampling)
 			"-F and -c cannot be used together: give a frequency or a period");
 	if (sampling->all_user && sampling->all_kernel)
 		return error__usage("--all-user and --all-kernel cannot be used together");
-	return sample_fields__check(sampling);
+	return NULL;
 }
 
 struct error *selection__add_default(struct selection *selection)
@@ -193,11 +223,14 @@ struct error *selection__add_default(struct selection *selection)
 }
 
 /* The fields that the records other than samples end with. */
-static void set_trailer(struct perf_event_attr *attr, const struct selection *selection,
+static void set_trailer(struct event *event, const struct selection *selection,
 			const struct sampling *sampling, const struct target *target)
 {
+	const struct event_options *options = &selection->options.items[event->index];
+	struct perf_event_attr *attr = &event->attr;
+
 	attr->sample_type |= PERF_SAMPLE_IP | PERF_SAMPLE_TID;
-	if (sampling->times != CHOICE_NO || attr->type == PERF_TYPE_TRACEPOINT)
+	if (has_times(options, sampling) || attr->type == PERF_TYPE_TRACEPOINT)
 		attr->sample_type |= PERF_SAMPLE_TIME;
 	if (sampling->identifiers || selection->events.all.len > 1)
 		attr->sample_type |= PERF_SAMPLE_IDENTIFIER;
@@ -223,6 +256,8 @@ static void set_samples(struct event *event, struct event_options *options,
 	if (sampling->callchains && !options->has_no_stack &&
 	    !glob__matches(sampling->stackless ?: "", event->name))
 		sample_fields__add_stacks(attr, sampling);
+	if (options->terms.max_stack)
+		attr->sample_max_stack = options->terms.max_stack;
 	if (sampling->thread_counts || sampling->running_times)
 		attr->read_format |=
 			PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;
@@ -231,6 +266,44 @@ static void set_samples(struct event *event, struct event_options *options,
 	attr->write_backward = sampling->overwrite;
 	if (sampling->one_group)
 		event->leader = 0;
+}
+
+static struct error *check_terms(const struct selection *selection, const struct event *event,
+				 const struct target *target)
+{
+	const struct event_options *options = &selection->options.items[event->index];
+	const struct event *leader = selection->events.all.items[event->leader];
+
+	if (options->terms.time == CHOICE_NO && options->tracepoint)
+		return error__usage("a tracepoint always has its time");
+	if (options->terms.inherit == CHOICE_YES &&
+	    (target->per_thread || event__has(leader, PERF_SAMPLE_READ)))
+		return error__usage("the term 'inherit' cannot be used with --per-thread or :S");
+	if (inherits(options, target) != inherits(&selection->options.items[event->leader], target))
+		return error__usage("the events of a group are all inherited, or none is");
+	return NULL;
+}
+
+static struct error *configure_samples(struct selection *selection, struct event *event,
+				       const struct sampling *common, const struct target *target)
+{
+	struct event_options *options = &selection->options.items[event->index];
+	struct sampling own = *common;
+
+	TRY(error__prefix(sampling_terms__apply(&options->terms, &own), "event '%s'", event->name));
+	TRY(sample_fields__check(&own));
+	set_samples(event, options, &own);
+	return error__prefix(check_terms(selection, event, target), "event '%s'", event->name);
+}
+
+static void warn_of_no_stacks(const struct selection *selection, const struct sampling *sampling)
+{
+	vec__for_each(event, &selection->events.all)
+		if (event__has(*event, PERF_SAMPLE_CALLCHAIN))
+			return;
+	if (sampling->only_user_frames || sampling->only_kernel_frames)
+		log__warn("--%s-callchains applies to stacks, and none are taken without -g",
+			  sampling->only_user_frames ? "user" : "kernel");
 }
 
 struct error *selection__configure(struct selection *selection, const struct sampling *sampling,
@@ -245,13 +318,15 @@ struct error *selection__configure(struct selection *selection, const struct sam
 
 	size_t asked_for = selection->events.all.len;
 
-	set_tracking(&choose_tracking_event(selection, sampling, target)->attr, sampling);
+	vec__for_each(event, &selection->events.all)
+		TRY(configure_samples(selection, *event, sampling, target));
+	warn_of_no_stacks(selection, sampling);
+	set_tracking(&choose_tracking_event(selection, sampling, target)->attr, selection,
+		     sampling);
 	vec__for_each(event, &selection->events.all) {
 		bool samples = (*event)->index < asked_for;
 
-		set_trailer(&(*event)->attr, selection, sampling, target);
-		if (samples)
-			set_samples(*event, &selection->options.items[(*event)->index], sampling);
+		set_trailer(*event, selection, sampling, target);
 		set_rate(&(*event)->attr, sampling, frequency);
 		set_group(selection, *event, target, samples && sampling->delay_ms);
 	}
@@ -263,6 +338,15 @@ bool selection__samples_kernel(const struct selection *selection)
 {
 	vec__for_each(event, &selection->events.all)
 		if (!(*event)->attr.exclude_kernel)
+			return true;
+	return false;
+}
+
+bool selection__overwrites(const struct selection *selection)
+{
+	vec__for_each(event, &selection->events.all)
+		if ((*event)->attr.write_backward ||
+		    selection->options.items[(*event)->index].terms.overwrite == CHOICE_YES)
 			return true;
 	return false;
 }

@@ -6,7 +6,7 @@
 #include "base/error.h"
 #include "binary/guest-files.h"
 #include "data/event.h"
-#include "event/sampling.h"
+#include "event/sampling-terms.h"
 #include "event/target.h"
 #include "sys/tracefs.h"
 
@@ -41,6 +41,7 @@ struct event_options {
 	const char *unit;	/* of its count times @scale, where sysfs gives one; may be NULL */
 	double scale;		/* 0 for none */
 	bool unsupported;	/* the kernel has refused to count it */
+	struct sampling_terms terms;
 
 	/* Only for counting. */
 	enum tool_event tool;
@@ -78,4 +79,6 @@ struct error *selection__configure(struct selection *selection, const struct sam
 struct error *event_options__set_cgroup(struct event_options *options, const char *name,
 					const struct target *target);
 bool selection__samples_kernel(const struct selection *selection);
+/* Whether any event goes to ring buffers that are overwritten. */
+bool selection__overwrites(const struct selection *selection);
 void selection__free(struct selection *selection);

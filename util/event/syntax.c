@@ -188,7 +188,8 @@ static struct error *parse_with_terms(struct selection *selection, const char *t
 	for (size_t i = first; i < selection->events.all.len; i++) {
 		struct event *event = selection->events.all.items[i];
 
-		if (selection->events.all.len == first + 1)
+		if (selection->events.all.len == first + 1 &&
+		    !selection->options.items[i].tracepoint)
 			event__set_name(event, text);
 		TRY(event_terms__apply(selection, event, is_pmu ? head : NULL, terms));
 		TRY(*rest ? apply_modifiers(selection, event, rest) : NULL);

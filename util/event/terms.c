@@ -58,7 +58,8 @@ static struct error *list_terms(struct error *err, const char *pmu)
 	error__append(err, "; the valid ones are");
 	vec__for_each(term, &terms)
 		error__append(err, " %s,", *term);
-	return error__append(err, " config, config1, config2, name, period and freq");
+	return error__append(err, " config, config1, config2, name, " SAMPLING_TERM_NAMES
+				  ", period and freq");
 }
 
 static struct error *apply_term(struct event *event, struct event_options *options, const char *pmu,
@@ -75,6 +76,8 @@ static struct error *apply_term(struct event *event, struct event_options *optio
 		event__set_name(event, name);
 		return NULL;
 	}
+	if (sampling_terms__has_key(key))
+		return sampling_terms__parse(&options->terms, key, term ? text__trim(term) : NULL);
 	if (term && !text__to_u64(text__trim(term), &value))
 		return error__new("the term '%s' needs a number, not '%s'", key, term);
 	if (streq(key, "period") || streq(key, "freq")) {
@@ -102,7 +105,8 @@ static size_t count_common_terms(const string_vec *terms)
 
 	vec__for_each(term, terms)
 		count += starts_with(*term, "name=") || starts_with(*term, "period=") ||
-			 starts_with(*term, "freq=") || starts_with(*term, "percore");
+			 starts_with(*term, "freq=") || starts_with(*term, "percore") ||
+			 sampling_terms__has_key(*term);
 	return count;
 }
 

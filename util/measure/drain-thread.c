@@ -123,13 +123,29 @@ static struct error *start_thread(struct drain *drain, const cpu_group_vec *grou
 /* The threads that are started later, such as the cache writer, do not inherit it. */
 static struct error *set_priority(u64 priority)
 {
-	if (priority > (u64)sched_get_priority_max(SCHED_FIFO))
-		return error__usage("-r takes a priority from 1 to %d",
-				    sched_get_priority_max(SCHED_FIFO));
 	if (sched_setscheduler(0, SCHED_FIFO | SCHED_RESET_ON_FORK,
 			       &(struct sched_param){ (int)priority }))
 		return error__system("cannot run at the real-time priority %" PRIu64, priority);
 	return NULL;
+}
+
+static struct error *read_options(const struct drain_options *options, const struct target *target,
+				  cpu_group_vec *groups)
+{
+	if (options->priority > (u64)sched_get_priority_max(SCHED_FIFO))
+		return error__usage("-r takes a priority from 1 to %d",
+				    sched_get_priority_max(SCHED_FIFO));
+	if (!options->threads)
+		return NULL;
+	return error__prefix(cpu_groups__parse(groups, options->threads, &target->online),
+			     "--threads");
+}
+
+struct error *drain_options__check(const struct drain_options *options, const struct target *target)
+{
+	GUARD(cpu_groups__free) cpu_group_vec groups = {};
+
+	return read_options(options, target, &groups);
 }
 
 struct error *drain__start(struct drain *drain, struct rings *rings, const struct target *target,
@@ -141,10 +157,8 @@ struct error *drain__start(struct drain *drain, struct rings *rings, const struc
 	if (ready < 0)
 		return error__system("cannot start a thread to drain the ring buffers");
 	*drain = (struct drain){ rings, .ready = ready };
+	TRY(read_options(options, target, &groups));
 	TRY(options->priority ? set_priority(options->priority) : NULL);
-	if (options->threads)
-		TRY(error__prefix(cpu_groups__parse(&groups, options->threads, &target->online),
-				  "--threads"));
 	if (options->affinity) {
 		cpus__allowed(&drain->allowed);
 		TRY(cpu_groups__parse(&drain->nearby,

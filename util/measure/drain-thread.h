@@ -31,6 +31,8 @@ struct drain {
 	int_vec allowed;      /* the CPUs to return to */
 };
 
+struct error *drain_options__check(const struct drain_options *options,
+				   const struct target *target);
 /*
  * With @is_urgent the threads run under SCHED_FIFO, and renice the caller if that falls behind.
  * Both are best effort. Stop the drain even on failure.

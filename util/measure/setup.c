@@ -268,8 +268,9 @@ static struct error *add_probes(struct measure_setup *setup)
 {
 	struct probe_request *request = &setup->request;
 	u32 first_spec = setup->probes.defs.spec_count + 1;
-	bool has_options = request->vmlinux || request->debuginfod || request->namespace_pid ||
-			   has_site_options(setup);
+	bool has_options =
+		((request->vmlinux || request->debuginfod) && !setup->caches_debug_files) ||
+		request->namespace_pid || has_site_options(setup);
 
 	if (!request->probes.len && (request->scopes.len || (has_options && !setup->objects.len)))
 		return error__usage(

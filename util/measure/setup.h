@@ -33,7 +33,8 @@ struct measure_setup {
 	struct probe_request request;
 	bool probe_is_last; /* a --probe has come since the last -e */
 	struct clang_options clang;
-	bool clang_given; /* on the command line, not by ~/.perfconfig */
+	bool clang_given;	 /* on the command line, not by ~/.perfconfig */
+	bool caches_debug_files; /* --vmlinux and --debuginfod have a use without probes */
 	struct target target;
 	struct sampling sampling;
 	size_t ring_pages;

@@ -91,12 +91,11 @@ struct error *source__open(struct source *source);
 struct error *source__start(struct source *source);
 /* Waits for the next batch. */
 struct error *source__next(struct source *source);
-/*
- * These replace ->batch: by the contents of the overwritten ring buffers, or by the synthesized
- * records for a new file.
- */
-void source__take_snapshot(struct source *source);
-void source__synthesize_again(struct source *source, const int_vec *pids);
+/* The same without the wait, and with the contents of the overwritten ring buffers. */
+void source__end_file(struct source *source);
+/* These replace ->batch by synthesized records: of the processes, and of all else. */
+void source__synthesize_tasks(struct source *source, const int_vec *pids);
+void source__synthesize_rest(struct source *source, const int_vec *pids);
 /* Whether the command has ended the run by failing before it did any work. */
 bool source__failed_at_start(const struct source *source);
 /* Ends the command if it still runs; see workload__stop(). */
@@ -104,3 +103,27 @@ void source__stop_command(struct source *source);
 /* After that: an error for lost data unless @inexact is set, or the command's exit status. */
 struct error *source__outcome(struct source *source, bool inexact);
 void source__close(struct source *source);
+
+/* The rest is shared by source.c, source-synthesis.c and source-accounting.c. All add to ->batch.
+ */
+
+static inline struct record_maker source__maker(struct source *source, u64 time)
+{
+	return (struct record_maker){ &source->batch, source->selection->events.all.items[0],
+				      .time = time };
+}
+
+/* Whether it samples a tracepoint by count, so that a lost record is a lost hit. */
+static inline bool event__records_hits(const struct event *event)
+{
+	return event->attr.type == PERF_TYPE_TRACEPOINT && !event->attr.freq &&
+	       !event->attr.write_backward;
+}
+
+void source__synthesize_machine(struct source *source);
+void source__synthesize_workload(struct source *source);
+/* Those of the target that are not yet in @synthesized, which is by pid. */
+void source__synthesize_new_processes(struct source *source, struct hashmap *synthesized);
+void source__synthesize_extension(struct source *source, const int_vec *pids);
+void source__synthesize_new_modules(struct source *source, bool changed);
+void source__account_batch(struct source *source);

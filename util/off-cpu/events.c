@@ -44,6 +44,8 @@ static struct error *check(const struct off_cpu_options *options, const struct m
 		  "-n, --all-user or --all-kernel", "it needs every context switch" },
 		{ sampling->times == CHOICE_NO, "--no-timestamp",
 		  "it needs the time of each record" },
+		{ options->wall && sampling->periods == CHOICE_NO, "--no-period",
+		  "a sample's period is its span of time" },
 		{ sampling->one_group || sampling->thread_counts, "--group or -s",
 		  "its events are not those that the kernel counts" },
 		{ sampling->has_clock && sampling->clock != CLOCK_MONOTONIC, "-k",
@@ -136,6 +138,10 @@ struct error *off_cpu_events__prepare(struct off_cpu_events *events,
 	if (options->off_cpu && !setup->events.len && !setup->request.probes.len)
 		TRY(selection__add_default(&setup->selection));
 	TRY(measure_setup__prepare(setup, command));
+	vec__for_each(own, &setup->selection.options)
+		if (own->terms.overwrite == CHOICE_YES || own->terms.time == CHOICE_NO)
+			return error__usage(
+				"--wall and --off-cpu take records in time order, so they cannot be used with the terms overwrite and time=0");
 
 	struct perf_event_attr *attr =
 		&setup->selection.events.all.items[events->switches->index]->attr;

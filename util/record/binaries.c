@@ -9,6 +9,7 @@
 #include "binary/vdso.h"
 #include "cache/links.h"
 #include "cache/prune.h"
+#include "cache/search.h"
 #include "cache/variants.h"
 #include "data/branch.h"
 #include "data/order.h"
@@ -551,6 +552,24 @@ void binaries__finish_file(struct binaries *binaries, const char *jit_dir)
 	hashmap__free(&binaries->unwound);
 	cache_writer__finish(&binaries->writer);
 	cache__keep_limit(binaries->cache);
+}
+
+void binaries__fetch_debug_files(const struct binaries *binaries, const struct cache *cache,
+				 const struct signals *signals)
+{
+	const struct search_paths paths = { .cache = cache };
+
+	vec__for_each(binary, &binaries->all) {
+		if (!binary->needed || !binary->id.size || binary->dso->kind != DSO_FILE)
+			continue;
+		if (signals__interruption(signals))
+			return;
+
+		AUTO_SEARCH struct search search = { &paths, .path = binary->dso->key.path,
+						     .id = binary->id };
+
+		elf_file__close(search__find(&search, NEED_DWARF));
+	}
 }
 
 void binaries__list_processes(const struct binaries *binaries, int_vec *pids)

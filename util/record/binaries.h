@@ -10,6 +10,7 @@
 #include "record/cache-writer.h"
 #include "record/jit-copies.h"
 #include "record/pinned-files.h"
+#include "sys/signals.h"
 
 struct binary {
 	const struct dso *dso;
@@ -56,6 +57,9 @@ bool binaries__scan(struct binaries *binaries, const struct event_list *events, 
 void binaries__save_jit_files(struct binaries *binaries, const char *jit_dir);
 /* Waits until all that this file of the recording needs is cached. A failure is only a warning. */
 void binaries__finish_file(struct binaries *binaries, const char *jit_dir);
+/* Fetches the debug files that the needed programs and libraries lack, until a signal comes. */
+void binaries__fetch_debug_files(const struct binaries *binaries, const struct cache *cache,
+				 const struct signals *signals);
 /* Appends the processes that are running, as far as the records have shown. */
 void binaries__list_processes(const struct binaries *binaries, int_vec *pids);
 void binaries__free(struct binaries *binaries);

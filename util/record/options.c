@@ -67,6 +67,7 @@ struct error *recorder_options__complete(struct recorder_options *options,
 	if (options->rotation.events.len)
 		options->rotation.enabled = options->rotation.on_signal = true;
 	options->skip_cache |= options->skip_build_ids;
+	setup->caches_debug_files = true;
 	options->stamps_name |= options->rotation.enabled;
 	options->output = options->output ?: "perf.data";
 	return check_values(options) ?: check_conflicts(options, setup);
@@ -75,6 +76,7 @@ struct error *recorder_options__complete(struct recorder_options *options,
 struct error *recorder_options__check_events(const struct recorder_options *options,
 					     const struct measure_setup *setup)
 {
+	const struct probe_request *request = &setup->request;
 	bool goes_by_cpu = setup->selection.extension;
 
 	vec__for_each(event, &setup->selection.options)
@@ -85,7 +87,12 @@ struct error *recorder_options__check_events(const struct recorder_options *opti
 	if (options->synthesizes_last && setup->selection.extension)
 		return error__usage(
 			"these events need the state at the start, so --tail-synthesize does not apply");
-	return NULL;
+	if ((request->vmlinux || request->debuginfod) && !request->probes.len &&
+	    !setup->objects.len && options->skip_cache)
+		return error__usage(
+			"without --probe, --vmlinux and --debuginfod fill the cache, which -N and -B leave alone");
+	return drain_options__check(&setup->drain, &setup->target) ?:
+		       rotation__check(&options->rotation);
 }
 
 void recorder_options__free(struct recorder_options *options)

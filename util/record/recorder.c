@@ -73,7 +73,8 @@ static struct error *write_records(struct recorder *recorder, struct buf *record
 		records = &recorder->out;
 	}
 	/* FINISHED_ROUND promises that nothing much older follows. */
-	if (!recorder->sampling->overwrite && !recorder->options->synthesizes_last)
+	if (!selection__overwrites(recorder->source.selection) &&
+	    !recorder->options->synthesizes_last)
 		record__finish(records, record__start(records, RECORD_FINISHED_ROUND, 0));
 	return writer__add(&recorder->writer, records->data, records->len);
 }
@@ -99,18 +100,28 @@ static struct error *scan_batch(struct recorder *recorder)
 	return NULL;
 }
 
+/* Records are not held back past the size that ends the file or the run. */
+static bool must_write_held(const struct recorder *recorder)
+{
+	const struct recorder_options *options = recorder->options;
+	u64 size = recorder->writer.size + recorder->held.len;
+
+	return recorder->held.len >= min(options->min_write, MAX_HELD) ||
+	       (options->max_size && recorder->bytes + size >= options->max_size) ||
+	       (options->rotation.size && size >= options->rotation.size);
+}
+
 static struct error *write_batch(struct recorder *recorder)
 {
 	struct buf *batch = &recorder->source.batch;
-	u64 min_write = min(recorder->options->min_write, MAX_HELD);
 
 	if (!batch->len)
 		return NULL;
 	TRY(scan_batch(recorder));
-	if (!min_write)
+	if (!recorder->options->min_write)
 		return write_records(recorder, batch);
 	buf__add(&recorder->held, batch->data, batch->len);
-	return recorder->held.len >= min_write ? write_held(recorder) : NULL;
+	return must_write_held(recorder) ? write_held(recorder) : NULL;
 }
 
 /* The recorder itself needs the mappings at the start, whenever they are written. */
@@ -121,12 +132,15 @@ static struct error *write_synthesized(struct recorder *recorder)
 	return recorder->options->synthesizes_last ? scan_batch(recorder) : write_batch(recorder);
 }
 
-static void synthesize_again(struct recorder *recorder)
+static struct error *write_final_state(struct recorder *recorder)
 {
 	AUTO_VEC int_vec pids = {};
 
 	binaries__list_processes(&recorder->binaries, &pids);
-	source__synthesize_again(&recorder->source, &pids);
+	source__synthesize_tasks(&recorder->source, &pids);
+	TRY(write_batch(recorder));
+	source__synthesize_rest(&recorder->source, &pids);
+	return write_batch(recorder);
 }
 
 static bool has_tracepoints(const struct event_list *events)
@@ -172,10 +186,7 @@ static struct error *finish_file(struct recorder *recorder)
 {
 	struct buf *features = recorder->writer.features;
 
-	if (recorder->options->synthesizes_last) {
-		synthesize_again(recorder);
-		TRY(write_batch(recorder));
-	}
+	TRY(recorder->options->synthesizes_last ? write_final_state(recorder) : NULL);
 	TRY(write_held(recorder));
 	buf__add(&features[FEATURE_BUILD_ID], recorder->build_ids.data, recorder->build_ids.len);
 	if (recorder->source.first_sample_time && recorder->options->time_range == CHOICE_YES) {
@@ -219,20 +230,62 @@ static int longest_wait_ms(const struct recorder *recorder)
 	return rotator__wait_ms(&recorder->rotator, longest);
 }
 
+static void copy_task_records(const struct source *source, struct buf *out)
+{
+	struct cursor rest = cursor__of(source->batch.data, source->batch.len);
+	struct record record;
+
+	for (const u8 *at = rest.next; record__read(&rest, source__events(source), &record);
+	     at = rest.next)
+		if (record.type == PERF_RECORD_FORK || record.type == PERF_RECORD_COMM ||
+		    record.type == PERF_RECORD_MMAP2)
+			buf__add(out, at, rest.next - at);
+}
+
+/*
+ * Drains the last batch of a file, and puts the records that describe the tasks to the next in
+ * @tasks. A process can end at any time, so /proc is read first: one that is gone by then has all
+ * its samples in this file. What changes in between goes into both.
+ */
+static struct error *write_last_batch(struct recorder *recorder, struct buf *tasks)
+{
+	struct source *source = &recorder->source;
+	AUTO_VEC int_vec pids = {};
+
+	binaries__list_processes(&recorder->binaries, &pids);
+	source__synthesize_tasks(source, &pids);
+	if (recorder->converter.source)
+		converter__add_synthesized(&recorder->converter);
+	TRY(scan_batch(recorder));
+	buf__add(tasks, source->batch.data, source->batch.len);
+	source__end_file(source);
+	if (recorder->sampling->thread_counts)
+		thread_counts__update(&recorder->thread_counts, source);
+	TRY(write_batch(recorder));
+	copy_task_records(source, tasks);
+	return NULL;
+}
+
 /* Each file must be readable alone, so the next starts with synthesized records. */
 static struct error *rotate(struct recorder *recorder)
 {
-	source__take_snapshot(&recorder->source);
-	TRY(write_batch(recorder));
+	struct source *source = &recorder->source;
+	AUTO_BUF struct buf tasks = {};
+	AUTO_VEC int_vec pids = {};
+
+	TRY(write_last_batch(recorder, &tasks));
 	TRY(finish_file(recorder));
 	cache_binaries(recorder, true);
 	writer__close(&recorder->writer);
 	compressor__free(&recorder->compressor);
 	TRY(begin_file(recorder));
 	TRY(writer__publish(&recorder->writer, false));
-	recorder->source.first_sample_time = 0;
-	synthesize_again(recorder);
-	return write_synthesized(recorder);
+	source->first_sample_time = 0;
+	binaries__list_processes(&recorder->binaries, &pids);
+	source__synthesize_rest(source, &pids);
+	TRY(scan_batch(recorder));
+	buf__add(&tasks, source->batch.data, source->batch.len);
+	return write_records(recorder, &tasks);
 }
 
 static u64 outcome_of(const struct recorder *recorder)
@@ -333,8 +386,23 @@ static void cache_kernel(const struct cache *cache)
 		log__warn_error(cache__store_kallsyms(cache, &id));
 }
 
+static struct error *cache_vmlinux(const struct cache *cache, const char *path)
+{
+	struct build_id running = kernel__build_id();
+	AUTO_FREE char *origin = realpath(path, NULL);
+	AUTO_ELF struct elf_file *file = NULL;
+
+	TRY(elf_file__open(path, &file));
+	if (!running.size || !build_id__matches(&running, &file->build_id))
+		return error__new("%s does not have the build-id of the running kernel", path);
+	return cache__store_elf(&(struct search_paths){ .cache = cache }, origin ?: path, file,
+				(struct store_options){});
+}
+
 struct error *recorder__run(struct measure_setup *setup, const struct recorder_options *options)
 {
+	bool overwrites = selection__overwrites(&setup->selection);
+	struct cache local_cache = setup->cache; /* a download would hold up the other copies */
 	GUARD(recorder__close)
 	struct recorder recorder = {
 		options,
@@ -343,22 +411,24 @@ struct error *recorder__run(struct measure_setup *setup, const struct recorder_o
 			    .delay_ms = setup->sampling.delay_ms, .control = options->control,
 			    .drain_options = setup->drain, .synthesis = setup->synthesis,
 			    .stdout_is_taken = streq(options->output, "-"),
-			    .takes_snapshots =
-				    options->rotation.on_signal || setup->sampling.overwrite },
+			    .takes_snapshots = options->rotation.on_signal || overwrites },
 		.binaries = { .machine.is_64_bit = sizeof(long) == 8,
 			      .cache = options->skip_cache || !setup->cache.root ? NULL :
-										   &setup->cache,
+										   &local_cache,
 			      .skips_files = options->skip_build_ids,
 			      .needs_all = options->all_build_ids,
-			      .samples_come_late = setup->sampling.overwrite },
+			      .samples_come_late = overwrites },
 		.rotator.rotation = &options->rotation,
 	};
 
+	local_cache.fetcher = NULL;
 	uname(&recorder.names);
 	recorder.binaries.mapped_files = &recorder.source.mapped_files;
 	source__name_modules(&recorder.source, &setup->request);
 	if (recorder.binaries.cache)
 		module_files__cache(&setup->request, &setup->cache);
+	if (setup->request.vmlinux && !setup->request.probes.len && !setup->objects.len)
+		TRY(cache_vmlinux(&local_cache, setup->request.vmlinux));
 	if (recorder.binaries.cache && options->caches_kernel_first)
 		cache_kernel(&setup->cache);
 	guest_maps__add_build_ids(&setup->selection.guests, &recorder.build_ids);
@@ -382,5 +452,8 @@ struct error *recorder__run(struct measure_setup *setup, const struct recorder_o
 		  (double)recorder.bytes / (1 << 20), options->output,
 		  options->stamps_name ? ".<timestamp>" : "", recorder.source.samples);
 	converter__warn(&recorder.converter);
+	if (recorder.binaries.cache && setup->cache.fetcher)
+		binaries__fetch_debug_files(&recorder.binaries, &setup->cache,
+					    &recorder.source.run.signals);
 	return conclude(&recorder.source, setup->request.options.inexact);
 }

@@ -35,6 +35,23 @@ struct error *rotation__parse(void *value, const char *text)
 	return items.len ? NULL : error__usage("--switch-output= needs a value");
 }
 
+static struct error *select_events(const struct rotation *rotation, struct selection *selection)
+{
+	vec__for_each(text, &rotation->events)
+		TRY(selection__parse(selection, *text));
+	return selection__overwrites(selection) ?
+		       error__usage(
+			       "--switch-output-event would never see an event that overwrites") :
+		       NULL;
+}
+
+struct error *rotation__check(const struct rotation *rotation)
+{
+	GUARD(selection__free) struct selection selection = {};
+
+	return select_events(rotation, &selection);
+}
+
 /* Our own work on a new file must not ask for the next one. */
 static struct error *read_hits(void *context)
 {
@@ -61,8 +78,7 @@ struct error *rotator__open(struct rotator *rotator, struct source *source)
 		return NULL;
 	target.no_inherit |= target.per_thread;
 	target.per_thread = false;
-	vec__for_each(text, &rotator->rotation->events)
-		TRY(selection__parse(selection, *text));
+	TRY(select_events(rotator->rotation, selection));
 	TRY(selection__configure(selection, &(struct sampling){ .period = 1, .unbuffered = true },
 				 &target));
 	vec__for_each(tid, &target.tids)

@@ -13,6 +13,7 @@ struct rotation {
 
 /* Parses --switch-output. It has the form of an option's callback. */
 struct error *rotation__parse(void *rotation, const char *text);
+struct error *rotation__check(const struct rotation *rotation);
 
 /* It starts zeroed but for ->rotation, and must not move. */
 struct rotator {

@@ -114,8 +114,7 @@ void thread_counts__update(struct thread_counts *counts, struct source *source)
 	note_batch(counts, source);
 	if (!source->run.ended || !counts->pids.len)
 		return;
-	/* Linux 6.1 and 6.12 add an ended task's count to its parent's, and write no record of it.
-	 */
+	/* Linux 6.1 and 6.12 add an ended task's count to its parent's, without a record. */
 	if (counts->child_has_ended && !counts->kernel_reports && inherits_counts(source)) {
 		log__warn(
 			"this kernel has not reported the counts of the threads that ended, so -s has none. With -i, it has those of the target's own threads.");

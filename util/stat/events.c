@@ -95,13 +95,16 @@ struct error *count_events__configure(struct selection *selection, const struct 
 		struct event_options *own = &selection->options.items[event->index];
 		struct perf_event_attr *attr = &event->attr;
 
-		if (attr->sample_period || attr->sample_type)
-			return error__usage("event '%s': period, freq and :S are for sampling",
-					    event->name);
+		if (attr->sample_period || attr->sample_type ||
+		    sampling_terms__need_samples(&own->terms))
+			return error__usage(
+				"event '%s': period, freq and :S are for sampling, like the terms for stacks, branches, time and overwriting",
+				event->name);
 		attr->disabled = event->leader == event->index;
 		attr->enable_on_exec =
 			attr->disabled && target__is_workload(target) && !options->starts_late;
-		attr->inherit = !target->no_inherit;
+		attr->inherit =
+			own->terms.inherit ? own->terms.inherit == CHOICE_YES : !target->no_inherit;
 		attr->read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;
 		set_levels(event, own, options);
 		if (own->is_hybrid ? !options->hybrid_merge : options->no_merge)
