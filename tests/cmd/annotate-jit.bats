@@ -55,6 +55,16 @@ listing_is() { # LINE...
 	# Node 20 overwrites the start of a script's name.
 	stage_dump 0xdeadbeef "JS:*spin $PWD/code.js:1:1" "64 2 \\x07\\x00stray+pointers${PWD:16}/code.js"
 	rows_are '100.00% code.js:2' -s srcline
+	# Of a short name nothing is left, and what replaces it may start like a text.
+	stage_dump 0xdeadbeef 'JS:*spin /app/code.js:1:1' '64 1 2A\0\0\0\0\0\0keys' '69 3 \x9d\x02\0\0\0\0\0\0keys'
+	rows_are '75.00% code.js:1; 25.00% code.js:3' -s srcline
+	# So it cannot be told from another script's of the same length.
+	{
+		little_endian 4 0 79
+		little_endian 8 1 0 0x50000200 0x50000200 1 3
+		printf 'JS:f /app/more.js:1:1\0\xc3'
+	} >>jit-10.dump
+	lacks "$(kperf report -s srcline)" .js:3
 }
 
 @test "lines that cannot be right are left out" {

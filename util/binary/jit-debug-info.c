@@ -10,26 +10,8 @@
 #define SAME_FILE "\xff"
 /* Node 20 writes a script's name after freeing it, by when malloc() has reused this much. */
 #define FREED_BYTES 16
-
-/* Those two describe a function from its first byte, so the lowest offset is the bias. */
-struct jit_debug_info jit_debug_info__of(struct cursor dump)
-{
-	struct jitdump_header header = {};
-	struct jitdump_record record;
-	u64 lowest = UINT64_MAX;
-
-	jitdump__read_header(&dump, &header);
-	if (header.padding == V8_HEADER_PADDING)
-		return (struct jit_debug_info){ ELF_HEADER_BIAS, .is_from_v8 = true };
-	while (jitdump__next(&dump, &record)) {
-		u64 start = cursor__u64(&record.body), count = cursor__u64(&record.body);
-		u64 first = cursor__u64(&record.body);
-
-		if (record.kind == JIT_CODE_DEBUG_INFO && count && !record.body.overrun)
-			lowest = min(lowest, first - start);
-	}
-	return (struct jit_debug_info){ .bias = lowest == ELF_HEADER_BIAS ? ELF_HEADER_BIAS : 0 };
-}
+/* The pointer that malloc() puts there can pass for a text of this many bytes. */
+#define POINTER_BYTES 6
 
 /* V8 calls code "KIND:NAME SCRIPT:LINE:COLUMN". Gives the script, or NULL; the caller frees it. */
 static char *script_of(const char *name)
@@ -41,6 +23,47 @@ static char *script_of(const char *name)
 	return line ? xstrndup(start + 1, line - start - 1) : NULL;
 }
 
+static u32 find_shared_lengths(struct cursor records)
+{
+	char first[FREED_BYTES + 1][FREED_BYTES + 1] = {};
+	struct jitdump_record record;
+	u32 shared = 0;
+
+	while (jitdump__next(&records, &record)) {
+		bool is_load = record.kind == JIT_CODE_LOAD && !record.body.overrun;
+		AUTO_FREE char *script = is_load ? script_of(record.name) : NULL;
+		size_t length = script ? strlen(script) : 0;
+
+		if (!length || length > FREED_BYTES)
+			continue;
+		if (!*first[length])
+			memcpy(first[length], script, length);
+		shared |= (u32)!streq(first[length], script) << length;
+	}
+	return shared;
+}
+
+/* Those two describe a function from its first byte, so the lowest offset is the bias. */
+struct jit_debug_info jit_debug_info__of(struct cursor dump)
+{
+	struct jitdump_header header = {};
+	struct jitdump_record record;
+	u64 lowest = UINT64_MAX;
+
+	jitdump__read_header(&dump, &header);
+	if (header.padding == V8_HEADER_PADDING)
+		return (struct jit_debug_info){ ELF_HEADER_BIAS, .is_from_v8 = true,
+						find_shared_lengths(dump) };
+	while (jitdump__next(&dump, &record)) {
+		u64 start = cursor__u64(&record.body), count = cursor__u64(&record.body);
+		u64 first = cursor__u64(&record.body);
+
+		if (record.kind == JIT_CODE_DEBUG_INFO && count && !record.body.overrun)
+			lowest = min(lowest, first - start);
+	}
+	return (struct jit_debug_info){ .bias = lowest == ELF_HEADER_BIAS ? ELF_HEADER_BIAS : 0 };
+}
+
 static bool is_file_name(const char *name)
 {
 	AUTO_BUF struct buf escaped = {};
@@ -49,12 +72,32 @@ static bool is_file_name(const char *name)
 	return *name && escaped.len == strlen(name);
 }
 
+/* Nothing is left of a short name but its length, so no other script may have that. */
+static const char *read_short_name(const struct jit_debug_info *info, struct cursor *body,
+				   const char *script)
+{
+	size_t length = strlen(script);
+	struct cursor freed = *body;
+	const char *name = cursor__string(body);
+
+	if (freed.left <= length || freed.next[length] ||
+	    (!body->overrun &&
+	     (streq(name, script) || (strlen(name) > POINTER_BYTES && is_file_name(name)))))
+		return name;
+	cursor__bytes(&freed, length + 1);
+	*body = freed;
+	return info->shared_lengths & 1U << length ? "" : script;
+}
+
 /* A name that is no text, but is as long as @script and ends like it, is that one. */
-static const char *read_file_name(struct cursor *body, const char *script)
+static const char *read_file_name(const struct jit_debug_info *info, struct cursor *body,
+				  const char *script)
 {
 	size_t size = script ? strlen(script) + 1 : 0;
 
-	if (size <= FREED_BYTES + 1 || size > body->left ||
+	if (size && size <= FREED_BYTES + 1)
+		return read_short_name(info, body, script);
+	if (!size || size > body->left ||
 	    memcmp(body->next + FREED_BYTES, script + FREED_BYTES, size - FREED_BYTES) != 0)
 		return cursor__string(body);
 
@@ -88,7 +131,7 @@ bool jit_debug_info__parse(const struct jit_debug_info *info, struct cursor body
 
 		cursor__u32(&body); /* the discriminator */
 
-		const char *name = read_file_name(&body, script);
+		const char *name = read_file_name(info, &body, script);
 
 		if (!body.overrun && !streq(name, SAME_FILE) && !streq(name, file))
 			file = is_file_name(name) ? arena__strdup(arena, name) : "";

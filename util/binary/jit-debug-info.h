@@ -17,6 +17,7 @@ typedef VEC(struct jit_line) jit_line_vec;
 struct jit_debug_info {
 	u64 bias; /* by how much the addresses are too high */
 	bool is_from_v8;
+	u32 shared_lengths; /* bit N: several of V8's scripts have a short name of N bytes */
 };
 
 struct jit_debug_info jit_debug_info__of(struct cursor dump);
