@@ -34,7 +34,7 @@ static struct error *inject(struct injection *injection, const char *output)
 	injection->build_ids.session = session;
 	injection->jit_files = (struct jit_files){ session, output, .build_ids = &build_ids };
 	injection->jit_records.files = &injection->jit_files;
-	TRY(rewrite__check(&session->recording));
+	TRY(rewrite__check(&session->recording, output));
 	TRY(injection->merges_sleeps ?
 		    sleep_times__init(&injection->sleep_times, &session->recording) :
 		    NULL);

@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 # inject --jit and --sched-stat, and the sources of its build-ids. archive.bats has -b.
+# shellcheck disable=SC2016 # an inner shell expands its script
 
 load ../lib/reporting
 load ../lib/records
@@ -55,6 +56,31 @@ id_of() { readelf -n "$1" | awk '/Build ID/ { print $3 }'; }
 	jit_samples_are_named kperf again.data
 }
 
+@test "--jit checks its output first, and writes through no link" {
+	record_jit
+	refused inject -j -o nowhere/jit.data
+	absent "jitted-$pid-1.so"
+	cp perf.data before.data
+	try sh -c '"$0" inject -j -i perf.data >>perf.data' "$KPERF"
+	has "$err" 'standard output is the input'
+	cmp perf.data before.data
+	echo kept >other
+	ln -s other "jitted-$pid-1.so" && ln other "jitted-$pid-2.so"
+	ok kperf inject -j -o perf.data
+	same "$(<other)" kept
+	cmp perf.data.old before.data
+	jit_samples_are_named kperf perf.data
+}
+
+@test "--jit puts no files beside a device or a FIFO" {
+	record_jit
+	rm "jit-$pid.dump"
+	mkdir devices && ln -s /dev/null devices/null
+	ok kperf inject -j -o devices/null
+	same "$(ls devices)" null
+	exists "jitted-$pid-1.so"
+}
+
 @test "--jit says what is wrong with a jitdump or its clock" {
 	record_jit 0x1000
 	rm -r .debug
@@ -63,6 +89,9 @@ id_of() { readelf -n "$1" | awk '/Build ID/ { print $3 }'; }
 	has "$err" 'left out 1 damaged or incomplete record'
 	has "$err" 'left out the damaged source lines of 1 function'
 	absent "jitted-$pid-3.so"
+	truncate -s 40 "jit-$pid.dump"
+	ok kperf inject -j -o jit.data
+	has "$err" 'has no code'
 	rm "jit-$pid.dump"
 	refused inject -j -o none.data
 	has "$err" 'none of the jitdumps'

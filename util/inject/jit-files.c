@@ -95,7 +95,18 @@ static s32 pid_of(const struct converter *converter, const struct jitdump_record
 	return (s32)converter->header.pid == recorded && record->pid ? (s32)record->pid : recorded;
 }
 
-/* Beside the dump; or beside the output, if the dump is only in the cache or cannot have company.
+/* The current directory for a stream, whose own would be /dev or the like. */
+static const char *directory_of_output(struct jit_files *files)
+{
+	AUTO_FREE char *target = realpath(files->output, NULL);
+	struct stat st;
+
+	if (streq(files->output, "-") || (!stat(files->output, &st) && !S_ISREG(st.st_mode)))
+		return ".";
+	return path__directory(&files->arena, target ?: files->output);
+}
+
+/* The dump's directory, or the output's if the dump is only in the cache or its own is read-only.
  */
 static struct error *choose_directory(struct converter *converter)
 {
@@ -104,7 +115,7 @@ static struct error *choose_directory(struct converter *converter)
 	const char *directory = path__directory(&files->arena, dump);
 
 	if (!file__exists(dump) || access(directory, W_OK))
-		directory = path__directory(&files->arena, files->output);
+		directory = directory_of_output(files);
 
 	AUTO_FREE char *absolute = realpath(*directory ? directory : "/", NULL);
 
@@ -239,7 +250,9 @@ static void report(const struct converter *converter, u64 first_time)
 	if (converter->bad_line_tables)
 		log__warn("%s: left out the damaged source lines of %" PRIu64 " function%s", path,
 			  converter->bad_line_tables, plural(converter->bad_line_tables));
-	if (converter->functions && first_time > converter->files->session->recording.last_time)
+	if (!converter->functions)
+		log__warn("%s has no code; it may have been emptied", path);
+	else if (first_time > converter->files->session->recording.last_time)
 		log__warn(
 			"%s has only code from after the last sample; a later run may have overwritten it",
 			path);

@@ -1,22 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "inject/rewrite.h"
 
+#include <unistd.h>
+
 #include "data/writer.h"
 #include "io/changed-files.h"
 #include "sys/signals.h"
 
 #define ROUND_SIZE (1 << 20)
-
-struct error *rewrite__check(const struct recording *recording)
-{
-	if (recording->counts[RECORD_AUXTRACE])
-		return error__new("%s has a hardware trace, which would be lost", recording->path);
-	if (recording->is_foreign)
-		return error__new(
-			"%s is in the other byte order, which kperf reads but does not write",
-			recording->path);
-	return NULL;
-}
 
 static void copy_features(const struct recording *recording, const struct buf *build_ids,
 			  struct writer *writer)
@@ -31,6 +22,11 @@ static void copy_features(const struct recording *recording, const struct buf *b
 	buf__add(&writer->features[FEATURE_BUILD_ID], build_ids->data, build_ids->len);
 }
 
+static bool is_input(const struct recording *recording, const struct stat *st)
+{
+	return st->st_dev == recording->stat.st_dev && st->st_ino == recording->stat.st_ino;
+}
+
 static struct error *check_rotation(const struct recording *recording, const char *output)
 {
 	AUTO_FREE char *old = xasprintf("%s.old", output);
@@ -38,10 +34,38 @@ static struct error *check_rotation(const struct recording *recording, const cha
 	struct stat st;
 
 	if (file__exists(output) && (!stat(data, &st) || !lstat(old, &st)) &&
-	    st.st_dev == recording->stat.st_dev && st.st_ino == recording->stat.st_ino)
+	    is_input(recording, &st))
 		return error__new("the earlier %s would replace the input, %s; name another output",
 				  output, old);
 	return NULL;
+}
+
+/* A FIFO or a device is opened only once, when there is something to write. */
+static struct error *check_output(const struct recording *recording, const char *output)
+{
+	GUARD(writer__close) struct writer writer = {};
+	bool is_stdout = streq(output, "-");
+	struct stat st;
+
+	if (is_stdout && !fstat(STDOUT_FILENO, &st) && S_ISREG(st.st_mode) &&
+	    is_input(recording, &st))
+		return error__new("standard output is the input, %s; name the output with -o",
+				  recording->path);
+	if (is_stdout ? !isatty(STDOUT_FILENO) : !stat(output, &st) && !S_ISREG(st.st_mode))
+		return NULL;
+	TRY(writer__open(&writer, output));
+	return writer.is_pipe ? NULL : check_rotation(recording, writer.name);
+}
+
+struct error *rewrite__check(const struct recording *recording, const char *output)
+{
+	if (recording->counts[RECORD_AUXTRACE])
+		return error__new("%s has a hardware trace, which would be lost", recording->path);
+	if (recording->is_foreign)
+		return error__new(
+			"%s is in the other byte order, which kperf reads but does not write",
+			recording->path);
+	return check_output(recording, output);
 }
 
 static struct error *check_interruption(const struct signals *signals, const char *output)

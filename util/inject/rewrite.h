@@ -6,8 +6,7 @@
 
 struct record_editor {
 	void *state;
-	/* It may append records to @out, which come before @record or, with *@is_replaced, for it.
-	 */
+	/* What it appends to @out comes before @record, or with *@is_replaced in its place. */
 	struct error *(*edit)(void *state, const struct record *record, struct buf *out,
 			      bool *is_replaced);
 };
@@ -20,8 +19,8 @@ static inline void record__copy(const struct record *record, struct buf *out)
 		 record->body.left + sizeof(struct perf_event_header));
 }
 
-/* Fails for a recording that cannot be written anew. Call it first. */
-struct error *rewrite__check(const struct recording *recording);
+/* Fails if the recording cannot be written anew, or not to @output. Call it first. */
+struct error *rewrite__check(const struct recording *recording, const char *output);
 /*
  * @build_ids has records for the table of build-ids, besides those that the recording has. Each
  * record goes to the @editors in turn, until one replaces it.
