@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
+#include <unistd.h>
+
 #include "builtin.h"
 #include "io/file.h"
 #include "io/log.h"
@@ -21,12 +23,13 @@ static struct error *write_list(const char *path, struct buf *text)
 
 struct error *cmd_list(const struct invocation *invocation)
 {
-	GUARD(lister__free) struct lister lister = { invocation->args, .descriptions = true };
+	GUARD(lister__free) struct lister lister = { .wanted = invocation->args };
+	enum choice describes = CHOICE_DEFAULT;
 	const char *executable = NULL, *cpu_type = NULL, *output = NULL;
 	unsigned int debug = 0;
 	const struct option options[] = {
-		OPT_FLAG('d', "desc", &lister.descriptions,
-			 "say what events count (the default; see --no-desc)"),
+		OPT_CHOICE('d', "desc", &describes,
+			   "say what events count (the default on a terminal and in JSON)"),
 		OPT_FLAG('v', "long-desc", &lister.long_descriptions,
 			 "say more, and name the fields of tracepoints"),
 		OPT_FLAG(0, "details", &lister.details, "show what each name stands for"),
@@ -49,6 +52,10 @@ struct error *cmd_list(const struct invocation *invocation)
 	if (lister.names_only && (lister.is_json || lister.long_descriptions || lister.details))
 		return error__usage(
 			"--raw-dump prints just the names, so -j, -v and --details do not apply");
+	/* A script that reads the text expects one line for each event. */
+	lister.descriptions = lister.long_descriptions ||
+			      (describes ? describes == CHOICE_YES :
+					   lister.is_json || (!output && isatty(STDOUT_FILENO)));
 	log__set_level(debug, false);
 	TRY(lister__choose_pmus(&lister, cpu_type));
 	lister__start(&lister);

@@ -14,7 +14,7 @@ load ../lib/cache
 }
 
 @test "a kind, a glob or part of a name narrows the list" {
-	ok kperf list --no-desc sw
+	ok kperf list sw
 	same "$(count "$out" 'Software event')" "$(count "$out")"
 	ok kperf list --raw-dump 'm??or-faults'
 	same "$(sort <<<"$out")" "$(lines major-faults minor-faults)"
@@ -82,12 +82,15 @@ on_hybrid_cpu() { # ARGUMENT...
 
 @test "descriptions are brief, long or absent, and --details gives what -e takes" {
 	needs_sampling
-	same "$(kperf list major-faults | sed 1d)" '       [Page faults that waited for I/O]'
-	same "$(kperf list --no-desc -d major-faults)" "$(kperf list major-faults)"
+	same "$(kperf list -d major-faults | sed 1d)" '       [Page faults that waited for I/O]'
+	has "$(SHELL=/bin/sh script -qec "'$KPERF' list major-faults" /dev/null </dev/null)" 'waited for I/O'
+	lacks "$(SHELL=/bin/sh script -qec "'$KPERF' list --no-desc major-faults" /dev/null </dev/null)" 'waited for I/O'
+	has "$(kperf list -j major-faults)" BriefDescription
+	has "$(kperf list -j --no-desc -v major-faults)" PublicDescription
 	has "$(kperf list -v major-faults)" 'I/O. The page came from a file or from swap]'
 	same "$(kperf list --no-desc --details minor-faults | sed 1d)" '        software/config=0x5/'
 	ok kperf record -e software/config=0x5/u true
-	same "$(kperf list sw tool | grep -c '^       \[')" "$(kperf list --raw-dump sw tool | wc -l)"
+	same "$(kperf list -d sw tool | grep -c '^       \[')" "$(kperf list --raw-dump sw tool | wc -l)"
 	misused list --raw-dump -v
 }
 
@@ -127,7 +130,7 @@ on_hybrid_cpu() { # ARGUMENT...
 	on_hybrid_cpu list cache
 	has "$out" L1-dcache-load-misses
 	lacks "$out" l1d-read-miss
-	on_hybrid_cpu list --deprecated l1d-read-miss
+	on_hybrid_cpu list -d --deprecated l1d-read-miss
 	has "$out" '[An older name of L1-dcache-load-misses]'
 	try strace -o calls -X raw -e perf_event_open "$PLAIN_KPERF" stat -e l1d-write-miss true
 	matches "$(<calls)" 'type=0x3,.* config=(0x1<<16\|0x1<<8\|0|0x10100),'
