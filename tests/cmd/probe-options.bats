@@ -49,6 +49,8 @@ build_kernel() {
 	matches "$out" $'\n'"ftrace.event.kprobes.done__return.probes = '[^ ]+%return retval=[^']+'$"
 	refused probe -x ./vmlinux --bootconfig -D first
 	has "$err" 'only probes in the kernel'
+	refused probe -k vmlinux --bootconfig -D "first $(echo copy_number_{1..20}=n)"
+	has "$err" 'boot-time tracing takes 255'
 	misused probe -k vmlinux --bootconfig -F
 }
 

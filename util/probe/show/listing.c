@@ -262,6 +262,21 @@ struct error *listing__definitions(struct probe_defs *defs, bool force, struct b
 	return NULL;
 }
 
+/* The kernel builds each boot-time probe's definition in 256 bytes, and drops one that is longer.
+ */
+static struct error *check_boot_length(const struct probe_def *def)
+{
+	const size_t limit = 255;
+	AUTO_FREE char *text = xasprintf("p:kprobes/%s %s%s%s ", def->event, def->location,
+					 def->is_return ? "%return" : "", def->arguments);
+
+	return strlen(text) <= limit ?
+		       NULL :
+		       error__new(
+			       "the definition of %s has %zu bytes, but boot-time tracing takes %zu; fetch fewer values",
+			       def->event, strlen(text), limit);
+}
+
 /* A bootconfig value has no escapes, so it can hold only one kind of quote. */
 static struct error *add_boot_probe(const struct probe_def *def, struct buf *out)
 {
@@ -274,6 +289,11 @@ static struct error *add_boot_probe(const struct probe_def *def, struct buf *out
 	if (strchr(def->arguments, quote))
 		return error__new("bootconfig cannot hold both kinds of quote, as in%s",
 				  def->arguments);
+	if (starts_with(def->location, "0x"))
+		return error__new(
+			"%s has no name for its place, whose address differs at the next boot",
+			def->event);
+	TRY(check_boot_length(def));
 	buf__putc(out, quote);
 	buf__text(out, def->location);
 	buf__puts(out, def->is_return ? "%return" : "");
