@@ -81,7 +81,7 @@ os.execve(fd, ["spin", "300"], {})' "$FIXTURES/spin-no-id"
 		done; wait' bash $kind "${CONTAINER[@]}"
 		wait_until has_map_name compiled_in_one
 		wait_until has_map_name compiled_in_two
-		pkill -KILL -f '^\./(one|two) (map|dump) compiled_in_'
+		pkill -KILL -P "$(pgrep -d, -P "$(pgrep -P "$recorder")")" # each unshare's child
 		finish_recorder
 		ok kperf report -q -F comm,sym
 		same "$(rows "$out" | grep compiled | sort)" "$(lines 'one [.] compiled_in_one' 'two [.] compiled_in_two')"
