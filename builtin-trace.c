@@ -136,6 +136,7 @@ static struct error *trace_hits(struct trace_command *command)
 	}
 	source__stop_command(&live.source);
 	TRY(backlog__flush(&output.backlog));
+	trace__warn_of_delay(&live.source);
 	trace__warn_of_switch(&live.session.filter.switches);
 	return source__outcome(&live.source, setup->request.options.inexact);
 }
@@ -236,7 +237,7 @@ static struct error *choose_stacks(const struct trace_options *trace, struct sam
 {
 	if (sampling->callchains)
 		return NULL;
-	if (trace->min_stack || trace->max_stack != UINT64_MAX)
+	if (trace->min_stack || (trace->max_stack && trace->max_stack != UINT64_MAX))
 		return sampling__parse_call_graph(sampling, "dwarf");
 	return trace->has_kernel_frames ? sampling__enable_stacks(sampling, NULL) : NULL;
 }

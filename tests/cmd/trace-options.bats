@@ -31,6 +31,14 @@ closed() { grep -oP 'close\(fd: \K7[0-9]' <<<"$err" | xargs; }
 	misused trace -F some true
 }
 
+@test "an event of -e that samples each fault is neither counted as one of -F nor hidden by it" {
+	trace -e minor-faults/period=1/ -F min -S ./activity faults
+	same "$(count "$err" 'minfault .touch_fresh')" 20
+	has "$err" ", $(count "$err" ' minfault ') minfaults"
+	trace -e minor-faults/period=1/ -F maj ./activity faults
+	at_least "$(count "$err" ' minor-faults')" 20
+}
+
 @test "trace record keeps faults and CPU time for -i" {
 	ok kperf trace record --no-bpf --pf min --sched -e fsync ./activity faults
 	ok kperf trace -i perf.data -F min --sched
@@ -93,8 +101,12 @@ closed() { grep -oP 'close\(fd: \K7[0-9]' <<<"$err" | xargs; }
 }
 
 @test "-D leaves out the start" {
-	trace -D 1000 -e close ./activity late
+	trace -D 1000 -e close --max-events 1 ./activity late
 	same "$(closed)" 72
+	for event in close sched:sched_process_exit; do
+		trace -D 600000 -e $event ./activity phases
+		has "$err" 'ended within the delay'
+	done
 }
 
 @test "--sort-events puts the hits of all CPUs in time order" {

@@ -4,6 +4,7 @@
 #include <sys/syscall.h>
 
 #include "analysis/trace/events.h"
+#include "analysis/trace/faults.h"
 #include "analysis/trace/hits.h"
 #include "analysis/trace/notes.h"
 #include "syscall/abi.h"
@@ -393,7 +394,7 @@ static const struct handler handlers[] = {
 	{ STRINGS_PREFIX "*", on_strings, .is_optional = true },
 	{ EXEC_EVENT, on_exec_name, { { "filename", .type = TEXT_FIELD } }, .is_optional = true },
 	{ NOTES_EVENT, on_note, .is_optional = true },
-	{ RUN_TIME_EVENT, tracer__on_run_time, RUN_TIME_FIELDS, .is_optional = true },
+	{ RUN_TIME_EVENT, tracer__on_run_time, .fields = { RUN_TIME_FIELDS }, .is_optional = true },
 	{ ANY_SAMPLE, .handle = tracer__on_hit },
 	{ .handle = on_fork, .records = 1 << PERF_RECORD_FORK },
 	{ .handle = on_task_exit, .records = 1 << PERF_RECORD_EXIT },
@@ -413,15 +414,20 @@ static struct error *check_switch(const struct tracer *tracer, const struct even
 	return NULL;
 }
 
-/* --sched's own event comes after any that the user has named. */
+/* The events of --sched and -F come after any like them that the user has named. */
 struct error *tracer__init(struct tracer *tracer)
 {
 	const struct trace_options *options = tracer->options;
 	const struct event_list *events = &tracer->session->recording.events;
 
-	vec__for_each(event, &events->all)
+	vec__for_each(event, &events->all) {
+		enum fault_kinds kind = faults__kind_of(*event);
+
 		if (options->sums_run_time && streq((*event)->name, RUN_TIME_EVENT))
 			tracer->run_time_event = *event;
+		if (kind && (options->faults & kind || !tracer->is_live))
+			tracer->fault_events[kind] = *event;
+	}
 	tracer->table.choice = &tracer->options->choice;
 	tracer->lines = (struct trace_lines){ tracer->options, .session = tracer->session };
 	tracer->summary.options = tracer->options;

@@ -31,7 +31,9 @@ struct error *tracer__on_hit(void *state, const struct hit *hit)
 {
 	struct tracer *tracer = state;
 	const struct trace_options *options = tracer->options;
-	enum fault_kinds fault = faults__kind_of(hit->sample.event);
+	enum fault_kinds kind = faults__kind_of(hit->sample.event);
+	enum fault_kinds fault =
+		tracer->fault_events[kind] == hit->sample.event ? kind : FAULTS_NONE;
 
 	tracer->lines.first_time = tracer->lines.first_time ?: hit->sample.time;
 	if (!wants_hit(tracer, &hit->sample) ||
@@ -43,7 +45,7 @@ struct error *tracer__on_hit(void *state, const struct hit *hit)
 			       (struct thread_activity){ .major_faults = fault == FAULTS_MAJOR,
 							 .minor_faults = fault == FAULTS_MINOR });
 	if (!options->only_summary && tracer__is_deep_enough(tracer, hit))
-		trace_lines__print_hit(&tracer->lines, hit);
+		trace_lines__print_hit(&tracer->lines, hit, fault != FAULTS_NONE);
 	return tracer__flush_if_full(tracer);
 }
 

@@ -4,13 +4,9 @@
 
 #include "analysis/trace/tracer.h"
 
-#define RUN_TIME_FIELDS                                                               \
-	{                                                                             \
-		{ "pid", .type = NUMBER_FIELD }, { "runtime", .type = NUMBER_FIELD }, \
-		{                                                                     \
-			"common_pid", .type = NUMBER_FIELD                            \
-		}                                                                     \
-	}
+#define RUN_TIME_FIELDS                                                       \
+	{ "pid", .type = NUMBER_FIELD }, { "runtime", .type = NUMBER_FIELD }, \
+		{ "common_pid", .type = NUMBER_FIELD },
 
 /* The @state of each is the tracer. */
 struct error *tracer__on_hit(void *state, const struct hit *hit);

@@ -195,10 +195,9 @@ static void print_event(struct trace_lines *lines, const struct sample *sample)
 	buf__putc(out, ')');
 }
 
-void trace_lines__print_hit(struct trace_lines *lines, const struct hit *hit)
+void trace_lines__print_hit(struct trace_lines *lines, const struct hit *hit, bool is_fault)
 {
 	const struct sample *sample = &hit->sample;
-	bool is_fault = faults__kind_of(sample->event);
 	struct buf *out = &lines->out;
 
 	trace_lines__print_entries(lines, sample->time);

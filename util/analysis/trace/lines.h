@@ -33,7 +33,7 @@ void trace_lines__skip_call(struct trace_lines *lines, struct traced_task *task)
 /* Prints the entries of the calls in progress that began before @time. */
 void trace_lines__print_entries(struct trace_lines *lines, u64 time);
 /* A sample of any other event. */
-void trace_lines__print_hit(struct trace_lines *lines, const struct hit *hit);
+void trace_lines__print_hit(struct trace_lines *lines, const struct hit *hit, bool is_fault);
 /* The task, time and CPU of an entry or an exit. */
 void trace_lines__print_sample(struct trace_lines *lines, const struct traced_task *task,
 			       const struct sample *sample);

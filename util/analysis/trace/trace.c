@@ -41,6 +41,12 @@ static struct error *print_tool_stats(struct tracer *tracer)
 	return live_output__send(tracer->output, &tracer->lines.out);
 }
 
+void trace__warn_of_delay(const struct source *source)
+{
+	if (source->delay_ms && !source->enabled_time)
+		log__warn("nothing is shown, because the run ended within the delay of -D");
+}
+
 void trace__warn_of_switch(const struct event_switch *switches)
 {
 	if (switches->on && !switches->was_on)
@@ -100,7 +106,7 @@ struct error *trace__measure(const struct trace_options *options, struct measure
 {
 	GUARD(live_output__close) struct live_output output = {};
 	AUTO_LIVE struct live live = {};
-	AUTO_TRACER struct tracer tracer = { options, &live.session, .output = &output };
+	AUTO_TRACER struct tracer tracer = { options, &live.session, &output, .is_live = true };
 
 	TRY(trace__open_output(options->output, !options->is_json, &output));
 	live.source.stdout_is_taken = options->is_json && !output.file.path;
@@ -112,6 +118,7 @@ struct error *trace__measure(const struct trace_options *options, struct measure
 	TRY(follow(&tracer, &live));
 
 	source__stop_command(&live.source);
+	trace__warn_of_delay(&live.source);
 	TRY(finish(&tracer, live.source.drain_time - namespace__monotonic_offset()));
 	return source__outcome(&live.source, setup->request.options.inexact);
 }

@@ -15,6 +15,7 @@ struct tracer {
 	const struct trace_options *options;
 	struct session *session;
 	struct live_output *output;
+	bool is_live;
 
 	struct syscall_table table;
 	struct traced_tasks tasks;
@@ -22,7 +23,8 @@ struct tracer {
 	struct trace_lines lines;
 	struct trace_summary summary;
 	struct event_switch switches;
-	const struct event *run_time_event; /* that of --sched, or NULL */
+	const struct event *run_time_event;	      /* that of --sched, or NULL */
+	const struct event *fault_events[FAULTS_ALL]; /* those of -F by kind, or NULL */
 	u64 paths_from_calls, paths_from_proc;
 	bool follows_descriptors, is_x86;
 	bool has_seen_compat;
