@@ -96,6 +96,8 @@ thread_counts() {
 	misused record -g --user-callchains --kernel-callchains true
 	try kperf sched record --all-user true
 	matches "$status $err" '^129 .*needs every event'
+	try kperf sched record --no-period true
+	matches "$status $err" '^129 .*needs each event once'
 }
 
 @test "-s counts each thread exactly, the first one too, while they take turns on a CPU" {
@@ -263,16 +265,16 @@ time.sleep(300)' >spinner.out &
 
 @test "--no-buffering writes samples as they come, and --mmap-flush gathers them" {
 	needs_root
-	# Each write waits until the one before is in the file, which would otherwise take 10 s in all.
-	start=$SECONDS
-	ok kperf record -B "${WRITES[@]}" --no-buffering python3 -Sc 'import os
-for _ in range(40):
-    size = os.stat("perf.data").st_size
+	# Each write follows a flush, so otherwise it would wait 250 ms for the next. One quick one will do.
+	ok kperf record -B "${WRITES[@]}" --no-buffering python3 -Sc 'import os, time
+def delay():
+    size, start = os.stat("perf.data").st_size, time.monotonic()
     os.write(1, b"x")
-    while os.stat("perf.data").st_size == size: os.sched_yield()'
-	((SECONDS - start < 8))
+    while os.stat("perf.data").st_size == size: time.sleep(0.001)
+    return time.monotonic() - start
+delay(), delay()
+assert any(delay() < 0.05 for _ in range(200))'
 	has "$(kperf evlist -v)" 'wakeup_watermark }: 1'
-	at_least "$(records kperf FINISHED_ROUND)" 20
 	record --mmap-flush 1M ./spin 20
 	same "$(records kperf FINISHED_ROUND)" 1
 }

@@ -57,5 +57,7 @@ attr_of() { kperf evlist -v | grep "^$1:"; }
 	for event in cpu-clock/{stack-size=512/,max-stack=3\,call-graph=no/,inherit/S} "$WRITE/time=0/" '{cpu-clock,task-clock/no-inherit/}'; do
 		misused record -e "$event" true
 	done
+	refused record -e none:such/call-graph=fp/ true
+	has "$err" "/': no such tracepoint"
 	misused stat -e task-clock/call-graph=fp/ true
 }

@@ -181,6 +181,8 @@ static struct error *parse_with_terms(struct selection *selection, const char *t
 		return error__new("its terms do not end with a /");
 	if (is_pmu)
 		selection__add(selection, text, &attr);
+	else if (strchr(head, ':'))
+		TRY(parse_event(selection, head));
 	else
 		TRY(error__prefix(parse_event(selection, head), "'%s' is no PMU of this machine",
 				  head));

@@ -45,6 +45,10 @@ static struct error *check_setup(const struct measure_setup *setup)
 	if (setup->sampling.no_samples || setup->sampling.all_user)
 		return error__usage(
 			"the analysis needs every event, so -n and --all-user do not apply");
+	/* Without its period, sched_stat_runtime has a sample for each nanosecond. */
+	if (setup->sampling.periods == CHOICE_NO)
+		return error__usage(
+			"the analysis needs each event once, so --no-period does not apply");
 	return NULL;
 }
 
