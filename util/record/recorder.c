@@ -6,8 +6,6 @@
 #include <unistd.h>
 
 #include "binary/jit.h"
-#include "binary/store.h"
-#include "cache/kcore.h"
 #include "data/compress.h"
 #include "data/memory-layout.h"
 #include "data/writer.h"
@@ -16,11 +14,11 @@
 #include "off-cpu/converter.h"
 #include "record/binaries.h"
 #include "record/features.h"
+#include "record/kernel-files.h"
 #include "record/own-samples.h"
 #include "record/thread-counts.h"
 #include "synthesize/guest-maps.h"
 #include "synthesize/tracing-data.h"
-#include "sys/kernel.h"
 
 /* Records reach the file at least this often, so that a killed recorder loses little. */
 #define FLUSH_INTERVAL_MS 250
@@ -347,17 +345,6 @@ static struct error *conclude(struct source *source, bool inexact)
 	return signals__fatal_error(number);
 }
 
-static struct error *add_kcore(const char *output)
-{
-	AUTO_FREE char *path = xasprintf("%s/" DIRECTORY_KCORE, output);
-
-	TRY(file__make_directories(path, 0700));
-
-	AUTO_CLOSE int dir = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-
-	return dir < 0 ? error__system("cannot open %s", path) : kcore__copy("/proc", dir);
-}
-
 static struct error *start(struct recorder *recorder)
 {
 	const struct recorder_options *options = recorder->options;
@@ -376,27 +363,6 @@ static struct error *start(struct recorder *recorder)
 	TRY(begin_file(recorder));
 	TRY(source__start(&recorder->source));
 	return writer__publish(&recorder->writer, options->kcore);
-}
-
-static void cache_kernel(const struct cache *cache)
-{
-	struct build_id id = kernel__build_id();
-
-	if (id.size)
-		log__warn_error(cache__store_kallsyms(cache, &id));
-}
-
-static struct error *cache_vmlinux(const struct cache *cache, const char *path)
-{
-	struct build_id running = kernel__build_id();
-	AUTO_FREE char *origin = realpath(path, NULL);
-	AUTO_ELF struct elf_file *file = NULL;
-
-	TRY(elf_file__open(path, &file));
-	if (!running.size || !build_id__matches(&running, &file->build_id))
-		return error__new("%s does not have the build-id of the running kernel", path);
-	return cache__store_elf(&(struct search_paths){ .cache = cache }, origin ?: path, file,
-				(struct store_options){});
 }
 
 struct error *recorder__run(struct measure_setup *setup, const struct recorder_options *options)
@@ -428,9 +394,9 @@ struct error *recorder__run(struct measure_setup *setup, const struct recorder_o
 	if (recorder.binaries.cache)
 		module_files__cache(&setup->request, &setup->cache);
 	if (setup->request.vmlinux && !setup->request.probes.len && !setup->objects.len)
-		TRY(cache_vmlinux(&local_cache, setup->request.vmlinux));
+		TRY(kernel_files__cache_vmlinux(&local_cache, setup->request.vmlinux));
 	if (recorder.binaries.cache && options->caches_kernel_first)
-		cache_kernel(&setup->cache);
+		kernel_files__cache_kallsyms(&setup->cache);
 	guest_maps__add_build_ids(&setup->selection.guests, &recorder.build_ids);
 	TRY(start(&recorder));
 
@@ -445,7 +411,7 @@ struct error *recorder__run(struct measure_setup *setup, const struct recorder_o
 			recorder.writer.is_pipe ?
 				"" :
 				". The recording has stopped; what was written can be read.");
-	TRY(options->kcore ? add_kcore(options->output) : NULL);
+	TRY(options->kcore ? kernel_files__add_kcore(options->output) : NULL);
 	log__info("[ kperf record: Woken up %" PRIu64 " times to write data ]",
 		  recorder.source.wakeups);
 	log__info("[ kperf record: Captured and wrote %.3f MB %s%s (%" PRIu64 " samples) ]",
