@@ -8,7 +8,6 @@
 #include "base/clock.h"
 #include "io/event-loop.h"
 
-#define MS 1000000ULL
 #define AT_ONCE 0
 #define AUTO_LOOP GUARD(event_loop__free)
 
@@ -81,7 +80,7 @@ TEST(a_paused_handler_does_not_end_the_poll)
 	int calls = 0;
 	struct event_handler *handler =
 		event_loop__add_fd(&loop, ready, POLLIN, count_call, &calls);
-	u64 deadline = clock__now() + 20 * MS;
+	u64 deadline = clock__now() + 20 * NSEC_PER_MSEC;
 
 	handler->is_paused = true;
 	handler->deadline = AT_ONCE;
@@ -96,10 +95,10 @@ TEST(a_paused_handler_does_not_end_the_poll)
 TEST(a_timer_fires_once_and_not_early)
 {
 	AUTO_LOOP struct event_loop loop = {};
-	u64 deadline = clock__now() + 20 * MS;
+	u64 deadline = clock__now() + 20 * NSEC_PER_MSEC;
 	int soon = 0, late = 0;
 
-	event_loop__add_timer(&loop, deadline + 3600000 * MS, count_call, &late);
+	event_loop__add_timer(&loop, deadline + 3600000 * NSEC_PER_MSEC, count_call, &late);
 	event_loop__add_timer(&loop, deadline, count_call, &soon);
 	assert_ok(event_loop__poll(&loop, NO_DEADLINE));
 	assert_true(clock__now() >= deadline);

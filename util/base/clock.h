@@ -7,6 +7,8 @@
 
 #include "base/common.h"
 
+#define NSEC_PER_MSEC 1000000ULL
+
 static inline u64 clock__read(int clock)
 {
 	struct timespec now = {};

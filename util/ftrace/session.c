@@ -9,8 +9,7 @@
 #include "io/log.h"
 #include "sys/procfs.h"
 
-#define MS 1000000ULL
-#define READ_INTERVAL (10 * MS)
+#define READ_INTERVAL (10 * NSEC_PER_MSEC)
 /* The inode number of /proc/self/ns/pid outside all containers. */
 #define FIRST_PID_NAMESPACE 0xEFFFFFFCU
 
@@ -109,7 +108,8 @@ static struct error *start(struct ftrace_session *session)
 	if (run->workload.pid)
 		await_workload(run->workload.pid);
 	if (delay_ms)
-		event_loop__add_timer(&run->loop, clock__now() + min(delay_ms, INT32_MAX) * MS,
+		event_loop__add_timer(&run->loop,
+				      clock__now() + min(delay_ms, INT32_MAX) * NSEC_PER_MSEC,
 				      switch_on, session);
 	else
 		TRY(switch_on(session));

@@ -12,7 +12,6 @@
 #include "data/attr.h"
 #include "io/log.h"
 
-#define MS 1000000ULL
 #define READ_SIZE 4096
 #define LONGEST_COMMAND 4096
 #define LAST_READS 16 /* enough for a full pipe, and an end to a sender that never pauses */
@@ -350,7 +349,7 @@ void control__start(struct control *control, u64 delay_ms)
 		return;
 	log__info("Events disabled");
 	if (delay_ms != DELAY_UNTIL_ENABLED)
-		control->on_delay->deadline = clock__now() + delay_ms * MS;
+		control->on_delay->deadline = clock__now() + delay_ms * NSEC_PER_MSEC;
 	else if (control->command_fd < 0)
 		log__warn("-D -1 without --control measures nothing");
 }

@@ -4,8 +4,7 @@
 #include "base/clock.h"
 #include "sys/procfs.h"
 
-#define MS 1000000ULL
-#define TASK_CHECK_INTERVAL (20 * MS)
+#define TASK_CHECK_INTERVAL (20 * NSEC_PER_MSEC)
 
 static void handle_stop_signal(struct run_control *run, int number, bool from_terminal)
 {
@@ -109,7 +108,7 @@ static u64 next_check(const struct run_control *run)
 	if (run->tasks)
 		return clock__now() + TASK_CHECK_INTERVAL;
 	if (run->workload.name && !run->workload.pid)
-		return clock__now() + BACKGROUND_CHECK_MS * MS;
+		return clock__now() + BACKGROUND_CHECK_MS * NSEC_PER_MSEC;
 	return NO_DEADLINE;
 }
 

@@ -7,7 +7,6 @@
 #include "measure/extension.h"
 #include "sys/kernel.h"
 
-#define MS 1000000ULL
 /* How long the mmap watch is not polled after it fired only for files that were already known. */
 #define MMAP_BACKOFF_MS 10
 /* The BPF ring buffer of deferred values sends no wakeups, so it is read this often. */
@@ -152,7 +151,8 @@ struct error *source__start(struct source *source)
 		control__start(source->control, source->delay_ms);
 	else if (source->delay_ms)
 		event_loop__add_timer(&source->run.loop,
-				      clock__now() + min(source->delay_ms, INT32_MAX) * MS,
+				      clock__now() +
+					      min(source->delay_ms, INT32_MAX) * NSEC_PER_MSEC,
 				      start_sampling, source);
 	return source->run.workload.pid ? workload__start(&source->run.workload) : NULL;
 }
@@ -170,7 +170,7 @@ static struct error *wait_for_records(struct source *source)
 	event_handler__set_fd(source->on_uevent, source->module_uevents);
 	event_handler__set_fd(source->on_output, backlog__waiting_fd(source->output));
 	source->modules_changed = false;
-	TRY(run_control__poll(&source->run, clock__now() + timeout_ms * MS));
+	TRY(run_control__poll(&source->run, clock__now() + timeout_ms * NSEC_PER_MSEC));
 	source->mmap_watch_fired = mmap_watch__drain(&source->mmap_watch, NULL);
 	return NULL;
 }

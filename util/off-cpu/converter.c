@@ -7,8 +7,7 @@
 #include "sys/namespace.h"
 #include "sys/procfs.h"
 
-#define MS 1000000ULL
-#define CHECKPOINT_INTERVAL (200 * MS)
+#define CHECKPOINT_INTERVAL (200 * NSEC_PER_MSEC)
 /* How often blocked threads are looked up in /proc, if their switches have no stacks. */
 #define INSPECTION_INTERVAL_MS 10
 /* With many threads that takes long, and is followed by a pause of so many times its length. */
@@ -159,10 +158,10 @@ void converter__attach(struct converter *converter, struct source *source,
 	off_cpu_events__describe(events, source->selection);
 	converter->source = source;
 	converter->clock_offset = namespace__monotonic_offset();
-	converter->timeline.writer =
-		(struct time_writer){ events, .out = &source->batch,
-				      .threshold =
-					      min(options->threshold_ms, UINT64_MAX / MS) * MS };
+	converter->timeline.writer = (struct time_writer){
+		events, .out = &source->batch,
+		.threshold = min(options->threshold_ms, UINT64_MAX / NSEC_PER_MSEC) * NSEC_PER_MSEC
+	};
 	converter->timeline.follows_forks = target__has_cpus(target) || target__inherits(target);
 	converter->timeline.has_kernel_tids = namespace__has_first_pids();
 	timeline__init(&converter->timeline);
@@ -198,7 +197,7 @@ void converter__warn(const struct converter *converter)
 	if (converter->skipped)
 		log__warn(
 			"records were lost for %.1f ms in all; %s leaves out that time, and the waits that could not be followed across it",
-			(double)converter->skipped / MS,
+			(double)converter->skipped / NSEC_PER_MSEC,
 			converter->timeline.writer.events->output->name);
 }
 

@@ -13,8 +13,6 @@
 #include "stat/readings.h"
 #include "sys/procfs.h"
 
-#define MS 1000000ULL
-
 struct stat_session {
 	struct selection *selection;
 	struct target *target;
@@ -157,7 +155,7 @@ static struct error *read_counts(struct stat_session *session, u64 now)
 /* Intervals end at multiples of the step. Those that passed while we could not run are skipped. */
 static u64 next_interval(const struct stat_session *session)
 {
-	u64 step = session->is_delayed ? 0 : session->options->interval_ms * MS;
+	u64 step = session->is_delayed ? 0 : session->options->interval_ms * NSEC_PER_MSEC;
 
 	return step ? session->last_read + step - (session->last_read - session->started) % step :
 		      NO_DEADLINE;
@@ -165,7 +163,7 @@ static u64 next_interval(const struct stat_session *session)
 
 static u64 timeout_of(const struct stat_session *session)
 {
-	u64 length = session->is_delayed ? 0 : session->options->timeout_ms * MS;
+	u64 length = session->is_delayed ? 0 : session->options->timeout_ms * NSEC_PER_MSEC;
 
 	return length ? session->started + length : NO_DEADLINE;
 }

@@ -12,14 +12,13 @@
 #include "io/log.h"
 #include "sys/procfs.h"
 
-#define MS 1000000ULL
 /* Background processes are idle if they use less than IDLE_CPU_TIME during IDLE_TIME. */
-#define IDLE_CPU_TIME (50 * MS)
-#define IDLE_TIME (1000 * MS)
+#define IDLE_CPU_TIME (50 * NSEC_PER_MSEC)
+#define IDLE_TIME (1000 * NSEC_PER_MSEC)
 #define MAX_DEPTH 1024
 /* A launcher exits within LAUNCH_TIME, and if it starts another program, within LAUNCH_CPU_TIME. */
-#define LAUNCH_TIME (2000 * MS)
-#define LAUNCH_CPU_TIME (15 * MS)
+#define LAUNCH_TIME (2000 * NSEC_PER_MSEC)
+#define LAUNCH_CPU_TIME (15 * NSEC_PER_MSEC)
 
 struct process {
 	int pid;
@@ -170,7 +169,7 @@ bool background__is_over(struct background *background, const struct foreground 
 								  (IDLE_TIME / IDLE_CPU_TIME);
 		return background->is_over = true;
 	}
-	if (now - background->checked < BACKGROUND_CHECK_MS * MS / 2)
+	if (now - background->checked < BACKGROUND_CHECK_MS * NSEC_PER_MSEC / 2)
 		return false;
 	background->checked = now;
 	return background->is_over = check_processes(background, command, now);

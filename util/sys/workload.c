@@ -18,12 +18,11 @@
 #define STATUS_CANNOT_RUN 126
 #define STATUS_NOT_FOUND 127
 #define COMM_LENGTH 15
-#define MS 1000000ULL
 /* A command that fails within both limits has failed at its start. */
-#define BRIEF_CPU_TIME (250 * MS)
-#define BRIEF_TIME (2000 * MS)
+#define BRIEF_CPU_TIME (250 * NSEC_PER_MSEC)
+#define BRIEF_TIME (2000 * NSEC_PER_MSEC)
 /* One request may come as two signals, as from timeout(1). */
-#define REPEAT_SIGNAL_TIME (200 * MS)
+#define REPEAT_SIGNAL_TIME (200 * NSEC_PER_MSEC)
 #define SILENT_WAIT_MS 1000
 
 static _Noreturn void run_child(int channel, const char *const *argv, bool keep_stdout_free)
