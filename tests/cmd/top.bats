@@ -20,6 +20,13 @@ teardown() {
 	rm -f "${map-}"
 }
 
+start_generated_code() {
+	gcc -O1 -o jit "$TOP/tests/fixtures/jit.c"
+	./jit forever &
+	spinner=$! map=/tmp/perf-$!.map
+	wait_until test -s "$map"
+}
+
 # Runs top in the background, on $spinner.
 start_top() {
 	: >top.out
@@ -103,10 +110,7 @@ ENOUGH='samples >= 300'
 @test "--force reads a JIT map that another user owns" {
 	((EUID == 0)) || skip 'it takes root'
 	[[ $(uname -m) == x86_64 ]] || skip 'the generated code is for x86-64'
-	gcc -O1 -o jit "$TOP/tests/fixtures/jit.c"
-	./jit forever &
-	spinner=$! map=/tmp/perf-$!.map
-	wait_until test -s "$map"
+	start_generated_code
 	chown 65534 "$map"
 	top_until 'samples >= 20' -e cpu-clock:u -m 64
 	lacks "$table" compiled_countdown
