@@ -19,11 +19,8 @@ void c2c_graphs__open(struct c2c_graphs *graphs, struct cache_lines *all)
 	static const struct column_type row_type = { .of_sample = no_value, .of_value = row_cell };
 	const struct callgraph_options *options = &all->options->callgraph;
 	const struct event_list *events = &all->session->recording.events;
-	bool has_stacks = false;
 
-	vec__for_each(event, &events->all)
-		has_stacks |= event__has_stack(*event);
-	if (!has_stacks || options->style == CALLGRAPH_NONE)
+	if (!event_list__has_stacks(events) || options->style == CALLGRAPH_NONE)
 		return;
 	vec__push(&graphs->columns.all, { .type = &row_type });
 	graphs->hist = (struct hist){ all->session, &graphs->columns, .has_stacks = true,

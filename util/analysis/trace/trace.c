@@ -123,14 +123,6 @@ struct error *trace__measure(const struct trace_options *options, struct measure
 	return source__outcome(&live.source, setup->request.options.inexact);
 }
 
-static struct error *require_stacks(const struct recording *recording)
-{
-	vec__for_each(event, &recording->events.all)
-		if (event__has_stack(*event))
-			return NULL;
-	return error__new("%s has no stacks, which --min-stack needs", recording->path);
-}
-
 /* The numbers of calls and the values of flags differ between architectures. */
 static struct error *check_recording(const struct trace_options *options,
 				     const struct recording *recording)
@@ -149,7 +141,8 @@ static struct error *check_recording(const struct trace_options *options,
 	TRY(options->sums_run_time ?
 		    dispatch__require(recording, RUN_TIME_EVENT, "kperf trace record --sched") :
 		    NULL);
-	TRY(options->min_stack ? require_stacks(recording) : NULL);
+	if (options->min_stack && !event_list__has_stacks(&recording->events))
+		return error__new("%s has no stacks, which --min-stack needs", recording->path);
 	TRY(dispatch__require(recording, ENTER_EVENT, "kperf trace record"));
 	return dispatch__require(recording, EXIT_EVENT, "kperf trace record");
 }
