@@ -106,7 +106,7 @@ struct error *trace__measure(const struct trace_options *options, struct measure
 {
 	GUARD(live_output__close) struct live_output output = {};
 	AUTO_LIVE struct live live = {};
-	AUTO_TRACER struct tracer tracer = { options, &live.session, &output, .is_live = true };
+	AUTO_TRACER struct tracer tracer = { options, &live.session, .output = &output };
 
 	TRY(trace__open_output(options->output, !options->is_json, &output));
 	live.source.stdout_is_taken = options->is_json && !output.file.path;

@@ -15,7 +15,6 @@ struct tracer {
 	const struct trace_options *options;
 	struct session *session;
 	struct live_output *output;
-	bool is_live;
 
 	struct syscall_table table;
 	struct traced_tasks tasks;
