@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "stat/lines.h"
 
+#include "base/utf8.h"
+
 /* perf's columns. The width is of the label, with the space after it. */
 static const struct place_layout {
 	const char *key, *heading;
@@ -16,15 +18,6 @@ static const struct place_layout {
 };
 
 #define THREAD_NAME_WIDTH 16
-
-size_t count_characters(const char *text)
-{
-	size_t count = 0;
-
-	for (; *text; text++)
-		count += (*text & 0xc0) != 0x80;
-	return count;
-}
 
 struct line_order {
 	const struct count_scope *scope;
@@ -132,10 +125,10 @@ static void table_place(const struct count_printer *printer, struct place place,
 	if (place.kind == PER_THREAD)
 		buf__fill(&text, ' ',
 			  THREAD_NAME_WIDTH - min(THREAD_NAME_WIDTH,
-						  count_characters(thread_name(scope, place.id))));
+						  utf8__count(thread_name(scope, place.id))));
 	buf__text(&text, label);
 
-	size_t used = count_characters(buf__string(&text));
+	size_t used = utf8__count(buf__string(&text));
 
 	buf__add(printer->out, text.data, text.len);
 	buf__fill(printer->out, ' ', max(place_layouts[scope->aggregation].width, used + 1) - used);

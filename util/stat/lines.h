@@ -46,5 +46,3 @@ void count_printer__start_line(const struct count_printer *printer, const struct
 void count_printer__start_heading(const struct count_printer *printer);
 /* One separated field, without the separator. */
 void count_printer__field(const struct count_printer *printer, const char *text);
-
-size_t count_characters(const char *text);

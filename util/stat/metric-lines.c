@@ -2,6 +2,7 @@
 #include "stat/metric-lines.h"
 
 #include "base/text.h"
+#include "base/utf8.h"
 #include "io/log.h"
 #include "stat/metrics.h"
 
@@ -56,7 +57,7 @@ static void list_columns(const struct results *counts, column_vec *columns, stru
 static void print_cell(const struct count_printer *printer, const struct column *column,
 		       const char *text, struct json *json)
 {
-	size_t width = max(COLUMN_WIDTH, count_characters(column->heading) + 1);
+	size_t width = max(COLUMN_WIDTH, utf8__count(column->heading) + 1);
 
 	if (printer->layout->json) {
 		json__string(json, column->heading, text);
@@ -64,7 +65,7 @@ static void print_cell(const struct count_printer *printer, const struct column 
 		count_printer__field(printer, text);
 		buf__puts(printer->out, printer->layout->separator);
 	} else {
-		buf__fill(printer->out, ' ', width - min(width, count_characters(text)));
+		buf__fill(printer->out, ' ', width - min(width, utf8__count(text)));
 		buf__text(printer->out, text);
 		buf__putc(printer->out, ' ');
 	}

@@ -4,6 +4,7 @@
 #include <locale.h>
 #include <math.h>
 
+#include "base/utf8.h"
 #include "stat/metric-lines.h"
 #include "stat/metrics.h"
 
@@ -61,7 +62,7 @@ static char *format_value(const struct count_layout *layout, const struct count 
 /* Pads the text after offset @start with spaces to @width characters. */
 static void pad(struct buf *out, size_t start, size_t width)
 {
-	buf__fill(out, ' ', width - min(width, count_characters(buf__string(out) + start)));
+	buf__fill(out, ' ', width - min(width, utf8__count(buf__string(out) + start)));
 }
 
 static void add_padded(struct buf *out, const char *text, size_t width)
@@ -78,7 +79,7 @@ static void table_row(const struct count_printer *printer, const struct widths *
 {
 	struct buf *out = printer->out;
 
-	buf__fill(out, ' ', 18 - min(18, count_characters(value)));
+	buf__fill(out, ' ', 18 - min(18, utf8__count(value)));
 	buf__printf(out, "%s ", value);
 	add_padded(out, unit_of(count), widths->unit);
 	buf__putc(out, ' ');
@@ -158,10 +159,9 @@ static struct widths measure_columns(const struct results *counts)
 	struct widths widths = { NAME_WIDTH_BEFORE_CGROUP, .unit = strlen("unit") };
 
 	vec__for_each(count, &counts->rows) {
-		widths.name = max(widths.name, count_characters(count__name(count)));
-		widths.unit = max(widths.unit, count_characters(unit_of(count)));
-		widths.cgroup =
-			max(widths.cgroup, count_characters(count->options->cgroup_name ?: ""));
+		widths.name = max(widths.name, utf8__count(count__name(count)));
+		widths.unit = max(widths.unit, utf8__count(unit_of(count)));
+		widths.cgroup = max(widths.cgroup, utf8__count(count->options->cgroup_name ?: ""));
 	}
 	if (!widths.cgroup)
 		widths.name = max(widths.name, NAME_WIDTH);
