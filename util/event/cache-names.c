@@ -35,12 +35,21 @@ void cache_event__spellings(u64 config, struct arena *arena, string_vec *names)
 							       *result));
 }
 
+static bool starts_with_cache(u64 config, const char *name)
+{
+	for (const char *const *cache = caches[config & 255]; *cache; cache++)
+		if (strncasecmp(name, *cache, strlen(*cache)) == 0)
+			return true;
+	return false;
+}
+
 bool cache_event__is_spelled(u64 config, const char *name)
 {
 	AUTO_ARENA struct arena arena = {};
 	AUTO_VEC string_vec names = {};
 
-	cache_event__spellings(config, &arena, &names);
+	if (starts_with_cache(config, name))
+		cache_event__spellings(config, &arena, &names);
 	vec__for_each(spelling, &names)
 		if (strcasecmp(name, *spelling) == 0)
 			return true;
