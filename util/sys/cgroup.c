@@ -85,9 +85,8 @@ const char *cgroup_names__find(struct cgroup_names *names, u64 id)
 void cgroup_names__list(struct cgroup_names *names, string_vec *all)
 {
 	cgroup_names__read(names);
-	for (size_t i = 0; i < names->by_id.capacity; i++)
-		if (names->by_id.slots[i].value)
-			vec__push(all, names->by_id.slots[i].pointer);
+	hashmap__for_each(entry, &names->by_id)
+		vec__push(all, entry->pointer);
 	vec__sort(all, text__compare_pointers);
 }
 
