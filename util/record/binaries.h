@@ -63,3 +63,9 @@ void binaries__fetch_debug_files(const struct binaries *binaries, const struct c
 /* Appends the processes that are running, as far as the records have shown. */
 void binaries__list_processes(const struct binaries *binaries, int_vec *pids);
 void binaries__free(struct binaries *binaries);
+
+/* The parts of binaries__scan() that binary-ids.c and binary-caching.c have. */
+void binaries__note_mapping(struct binaries *binaries, const struct record *record);
+/* Whether it is the build that the table of build-ids has for its path. */
+bool binaries__is_first_build(struct binaries *binaries, const struct binary *binary);
+void binaries__need(struct binaries *binaries, const struct dso *dso);
