@@ -7,8 +7,7 @@
 
 /* What the events of a recording sample. */
 struct contents {
-	u32 with_stacks, with_branches;
-	bool has_counts;
+	bool has_stacks, has_branches, has_counts;
 };
 
 static bool has_branches(const struct event *event)
@@ -19,12 +18,11 @@ static bool has_branches(const struct event *event)
 
 static struct contents read_contents(const struct recording *recording)
 {
-	struct contents contents = {};
+	struct contents contents = { .has_stacks = event_list__has_stacks(&recording->events) };
 
 	vec__for_each(event, &recording->events.all) {
 		contents.has_counts |= (*event)->attr.inherit_stat;
-		contents.with_stacks += event__has_stack(*event);
-		contents.with_branches += has_branches(*event);
+		contents.has_branches |= has_branches(*event);
 	}
 	return contents;
 }
@@ -35,12 +33,12 @@ static struct error *check_contents(const struct view *view, struct contents con
 	const char *path = session->recording.path;
 
 	if ((view->branches == CHOICE_YES || view->text.callgraph.has_history) &&
-	    !contents.with_branches)
+	    !contents.has_branches)
 		return error__new("%s has no branch stacks. Record with -b or -j.", path);
 	if ((session->filter.requires_parent || columns__find(&view->columns, "parent")) &&
-	    !contents.with_stacks)
+	    !contents.has_stacks)
 		return error__new("%s has no stacks to find a parent in. Record with -g.", path);
-	if (view->shares_stacks && !contents.with_stacks)
+	if (view->shares_stacks && !contents.has_stacks)
 		return error__new("%s has no event with stacks for the others to refer to", path);
 	if (view->shows_threads && !contents.has_counts)
 		return error__new("%s has no counts by thread. Record with -s.", path);
@@ -50,7 +48,7 @@ static struct error *check_contents(const struct view *view, struct contents con
 /* Without stacks a row has no callees, so its two shares are the same. */
 static struct error *check_children(const struct view *view, struct contents contents)
 {
-	if (!view->choice.children && contents.with_stacks &&
+	if (!view->choice.children && contents.has_stacks &&
 	    columns__find(&view->columns, "overhead_children"))
 		return error__usage(
 			"the key overhead_children needs callees to be counted, which they are not with --no-children, --hierarchy, branches or --mem-mode");
@@ -71,10 +69,10 @@ static enum hist_unit choose_unit(struct view *view, struct contents contents,
 	}
 	choice->has_branches =
 		view->branches == CHOICE_YES ||
-		(view->branches == CHOICE_DEFAULT && !has_history && contents.with_branches);
+		(view->branches == CHOICE_DEFAULT && !has_history && contents.has_branches);
 	if (choice->has_branches)
 		choice->keys = "comm,dso_from,symbol_from,symbol_to,cycles";
-	choice->children &= contents.with_stacks && !choice->has_branches && !has_history;
+	choice->children &= contents.has_stacks && !choice->has_branches && !has_history;
 	return choice->has_branches ? UNIT_BRANCH : UNIT_SAMPLE;
 }
 
@@ -94,7 +92,7 @@ struct error *view__open(struct view *view, struct session *session)
 	TRY(columns__choose(&view->columns, session, &view->choice));
 	TRY(check_contents(view, contents, session));
 	TRY(check_children(view, contents));
-	if (wants_children && contents.with_stacks && !view->choice.children)
+	if (wants_children && contents.has_stacks && !view->choice.children)
 		log__warn("--children has no effect with --hierarchy, branches or --mem-mode");
 	if (!callgraph->has_threshold && view->text.percent_limit)
 		callgraph->threshold = view->text.percent_limit;
@@ -103,7 +101,7 @@ struct error *view__open(struct view *view, struct session *session)
 		session,
 		&view->columns,
 		.has_stacks = callgraph->has_history ||
-			      (contents.with_stacks && unit != UNIT_BRANCH &&
+			      (contents.has_stacks && unit != UNIT_BRANCH &&
 			       (view->choice.children || callgraph->style != CALLGRAPH_NONE)),
 		.children = view->choice.children,
 		.frame_key = callgraph->key,

@@ -53,16 +53,20 @@ static const u32_vec *share_stack(struct hist *hist, const struct hit *hit)
 	return last;
 }
 
+static inline const u32_vec *stack_of(struct hist *hist, const struct hit *hit)
+{
+	if (!hist->has_stacks)
+		return NULL;
+	return unlikely(hist->shares_stacks) ? share_stack(hist, hit) : hit__stack(hit);
+}
+
 static struct error *count_sample(void *state, const struct hit *hit)
 {
 	struct hist *hist = state;
-	const u32_vec *stack = !hist->has_stacks	     ? NULL :
-			       unlikely(hist->shares_stacks) ? share_stack(hist, hit) :
-							       hit__stack(hit);
 
 	if (unlikely(event__has_states(hit->sample.event)))
 		hist->time_in[sample__thread_state(&hit->sample)] += hit->sample.period;
-	counts__add(&hist->counts, make_bucket(hist, hit, stack));
+	counts__add(&hist->counts, make_bucket(hist, hit, stack_of(hist, hit)));
 	return NULL;
 }
 
@@ -79,10 +83,7 @@ static struct weight weigh_latency(void *state, const struct sample *sample)
 static struct error *count_latency(void *state, const struct hit *hit)
 {
 	struct hist *hist = state;
-	struct bucket bucket = make_bucket(hist, hit,
-					   !hist->has_stacks   ? NULL :
-					   hist->shares_stacks ? share_stack(hist, hit) :
-								 hit__stack(hit));
+	struct bucket bucket = make_bucket(hist, hit, stack_of(hist, hit));
 
 	bucket.weight = weigh_latency(hist, &hit->sample);
 	if (bucket.weight.samples)

@@ -16,7 +16,7 @@ struct error *replay__start(struct replay *replay, struct session *session,
 	replay->consumer = consumer;
 	session->stacks.at_call_sites |= consumer.needs & NEEDS_LINES;
 	session->filter.is_active &= !(consumer.needs & NEEDS_HIDDEN);
-	if (consumer.needs & NEEDS_SYMBOLS && !session->is_live)
+	if (consumer.needs & NEEDS_SYMBOLS && !session->recording.is_live)
 		preloader__start(&session->locations.preloader, &session->machine.dsos.context);
 	return dispatch__bind(&replay->dispatch, &consumer, &session->recording);
 }
@@ -348,7 +348,7 @@ static void start_pass(struct replay *replay)
 {
 	struct recording *recording = &replay->session->recording;
 
-	if (replay->consumer.needs & NEEDS_GAPS && !replay->session->is_live &&
+	if (replay->consumer.needs & NEEDS_GAPS && !replay->session->recording.is_live &&
 	    recording__lost(recording))
 		gaps__find(&replay->session->gaps, recording);
 	filter__start_pass(&replay->session->filter, recording);

@@ -244,7 +244,7 @@ struct error *session__open_live(struct session *session, const struct session_o
 	struct recording *recording = &session->recording;
 
 	TRY(check_search_paths(&options->paths));
-	session->is_live = recording->is_live = true;
+	recording->is_live = true;
 	recording->path = xstrdup("the kernel's records");
 	vec__for_each(event, &events->all) {
 		struct event *copy = event_list__add_copy(&recording->events, *event);

@@ -31,7 +31,7 @@ struct session {
 	struct gaps gaps;  /* only with NEEDS_GAPS */
 	struct quality quality;
 	bool explains; /* session__finish() prints the note of quality.h */
-	bool is_live, skips_hardware_trace;
+	bool skips_hardware_trace;
 };
 
 #define AUTO_SESSION GUARD(session__close)
