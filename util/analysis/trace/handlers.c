@@ -425,7 +425,7 @@ struct error *tracer__init(struct tracer *tracer)
 
 		if (options->sums_run_time && streq((*event)->name, RUN_TIME_EVENT))
 			tracer->run_time_event = *event;
-		if (kind && (options->faults & kind || !tracer->session->is_live))
+		if (kind && (options->faults & kind || !tracer->session->recording.is_live))
 			tracer->fault_events[kind] = *event;
 	}
 	tracer->table.choice = &tracer->options->choice;
