@@ -13,21 +13,32 @@ void guests__read_id_index(struct guests *guests, const struct record *record)
 	struct cursor body = record->body;
 	struct cursor entries = cursor__take_array(&body, cursor__u64(&body), ID_ENTRY_SIZE);
 
-	while (entries.left && body.left) {
+	while (entries.left && body.left >= 2 * sizeof(u64)) {
 		struct cursor entry = cursor__take(&entries, ID_ENTRY_SIZE);
 		s32 pid = (s32)cursor__u64(&body);
+		u32 vcpu = cursor__u64(&body);
 
-		cursor__u64(&body);
 		if (pid > 0)
-			hashmap__set(&guests->pids, cursor__u64(&entry), pid + 1ULL);
+			hashmap__set(&guests->counters, cursor__u64(&entry), (u64)pid << 32 | vcpu);
 	}
+}
+
+bool guests__find_counter(const struct guests *guests, u64 id, s32 *pid, s32 *vcpu)
+{
+	u64 known = hashmap__get(&guests->counters, id);
+
+	if (!known)
+		return false;
+	*pid = (s32)(known >> 32);
+	*vcpu = (s32)known;
+	return true;
 }
 
 static s32 pid_of(const struct guests *guests, u64 id, s32 fallback)
 {
-	u64 known = hashmap__get(&guests->pids, id);
+	s32 pid, vcpu;
 
-	return known ? (s32)(known - 1) : fallback;
+	return guests__find_counter(guests, id, &pid, &vcpu) ? pid : fallback;
 }
 
 static struct guest *get(struct guests *guests, s32 pid)
@@ -192,7 +203,7 @@ const struct guest *guests__find(const struct guests *guests, u64 id, s32 pid)
 const struct thread *guests__find_thread(const struct guests *guests, u64 id, s32 tid)
 {
 	const struct guest *guest =
-		hashmap__get(&guests->pids, id) ? guests__find(guests, id, 0) : NULL;
+		hashmap__get(&guests->counters, id) ? guests__find(guests, id, 0) : NULL;
 
 	return guest ? hashmap__get_pointer(&guest->threads.by_tid, (u32)tid) : NULL;
 }
@@ -213,6 +224,6 @@ void guests__free(struct guests *guests)
 		free(guest);
 	}
 	hashmap__free(&guests->by_pid);
-	hashmap__free(&guests->pids);
+	hashmap__free(&guests->counters);
 	hashmap__free(&guests->sampled);
 }

@@ -19,13 +19,15 @@ struct guest {
 
 struct guests {
 	struct hashmap by_pid;
-	struct hashmap pids; /* plus one, by the id of a counter that was opened inside a guest */
-	struct hashmap sampled; /* the pids that guests__map_from_files() has seen */
-	u32 default_users;	/* how many of those have no files of their own */
+	struct hashmap counters; /* see guests__find_counter() */
+	struct hashmap sampled;	 /* the pids that guests__map_from_files() has seen */
+	u32 default_users;	 /* how many of those have no files of their own */
 };
 
 /* Takes the guests' counters from an ID_INDEX record. */
 void guests__read_id_index(struct guests *guests, const struct record *record);
+/* Where the counter @id was opened. Returns false, and sets nothing, unless that is in a guest. */
+bool guests__find_counter(const struct guests *guests, u64 id, s32 *pid, s32 *vcpu);
 /* Applies a guest's task or mapping record. Returns false if it is too short. */
 bool guests__apply(struct guests *guests, struct dsos *dsos, const struct record *record);
 /* For a sample in the guest of @pid: maps what the user's files have and the recording lacks. */

@@ -137,7 +137,7 @@ static ALWAYS_INLINE void print_task(struct script *script, const struct hit *hi
 	u64 fields = event->fields.all;
 
 	if (unlikely(fields & GUEST_FIELDS))
-		guest_ids__print(&script->guests, &hit->record, fields, out);
+		values__print_guest(&script->session->machine.guests, &hit->record, fields, out);
 	if (fields & FIELD_COMM)
 		print_comm(script, hit__comm(hit), !event->fields.has_stack, out);
 	if (fields & FIELD_PID && fields & FIELD_TID) {
@@ -240,8 +240,6 @@ static void print_record(struct script *script, const struct hit *hit)
 {
 	const struct record *record = &hit->record;
 
-	if (record->type == RECORD_ID_INDEX)
-		guest_ids__read(&script->guests, record->body);
 	if (record->type == RECORD_FINISHED_ROUND && script->options->rounds)
 		dump__describe(script->session, record, &script->out);
 	if (record->type >= RECORD_ATTR || !(shown_records(script->options) >> record->type & 1))
@@ -322,8 +320,7 @@ static void forget_frames(void *state)
 struct consumer script__consumer(struct script *script)
 {
 	const struct script_options *options = script->options;
-	bool wants_tool_records = options->rounds || script->printed_fields & GUEST_FIELDS;
-	u64 records = shown_records(options) | (u64)wants_tool_records << 63;
+	u64 records = shown_records(options) | (u64)options->rounds << 63;
 	/* The sample's own source is a caller's only under --hide. */
 	u64 line_fields =
 		FIELD_SRCLINE | (script->session->stacks.hidden.is_active ? FIELD_SRCCODE : 0);
@@ -350,7 +347,6 @@ void script__free(struct script *script)
 	instructions__free(&script->instructions);
 	source_lines__free(&script->sources);
 	sample_metrics__free(&script->metrics);
-	guest_ids__free(&script->guests);
 	event_files__close(&script->files);
 	arena__free(&script->arena);
 	buf__free(&script->out);

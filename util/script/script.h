@@ -8,7 +8,6 @@
 #include "data/features.h"
 #include "script/code-lines.h"
 #include "script/event-files.h"
-#include "script/guest-ids.h"
 #include "script/instructions.h"
 #include "script/metrics.h"
 
@@ -52,7 +51,6 @@ struct script {
 	struct instructions instructions;
 	struct source_lines sources;
 	struct sample_metrics metrics;
-	struct guest_ids guests;
 	struct event_files files;
 	struct handler handlers[2];
 	struct buf out; /* the caller flushes what is left at the end */

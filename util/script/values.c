@@ -171,6 +171,19 @@ void values__print_pages(const struct sample *sample, u64 fields, struct buf *ou
 	}
 }
 
+void values__print_guest(const struct guests *guests, const struct record *record, u64 fields,
+			 struct buf *out)
+{
+	s32 pid, vcpu;
+
+	if (!guests__find_counter(guests, record->id, &pid, &vcpu))
+		return;
+	if (fields & FIELD_MACHINE_PID)
+		buf__printf(out, "VM:%5d ", pid);
+	if (fields & FIELD_VCPU)
+		buf__printf(out, "VCPU:%03d ", vcpu);
+}
+
 void values__print_mode(const struct record *record, struct buf *out)
 {
 	unsigned int cpumode = record->misc & PERF_RECORD_MISC_CPUMODE_MASK;

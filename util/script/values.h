@@ -15,6 +15,9 @@ void values__print_registers(const char *arch, const struct sample *sample, u64 
 			     struct buf *out);
 void values__print_bpf_output(const struct sample *sample, u64 fields, struct buf *out);
 void values__print_pages(const struct sample *sample, u64 fields, struct buf *out);
+/* The fields machine_pid and vcpu, if the record is a guest's. */
+void values__print_guest(const struct guests *guests, const struct record *record, u64 fields,
+			 struct buf *out);
 /* The misc field. */
 void values__print_mode(const struct record *record, struct buf *out);
 /* The tod field, for nanoseconds since 1970. */
