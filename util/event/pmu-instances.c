@@ -51,13 +51,6 @@ static bool names_pmu(const char *pattern, const char *pmu, struct arena *arena)
 	       glob__matches(pattern, plain) || glob__matches(numbered, plain);
 }
 
-static bool has_event(const char *pmu, const char *event)
-{
-	AUTO_FREE char *terms = pmu__event(pmu, event);
-
-	return terms;
-}
-
 static void find_pmus(const struct selection *selection, struct member *member, struct arena *arena)
 {
 	AUTO_VEC string_vec all = {}, cores = {};
@@ -87,7 +80,7 @@ static void find_pmus(const struct selection *selection, struct member *member, 
 		if (is_core && selection->core_pmu && !streq(*pmu, selection->core_pmu))
 			continue;
 		if (!is_known &&
-		    !(has_terms ? names_pmu(head, *pmu, arena) : has_event(*pmu, head)))
+		    !(has_terms ? names_pmu(head, *pmu, arena) : pmu__has_event(*pmu, head)))
 			continue;
 		vec__push(&member->pmus, *pmu);
 		member->kind = is_core ? MEMBER_OF_CORES : member->kind;

@@ -6,7 +6,7 @@
 
 #include "event/sampling.h"
 
-/* Refuses options that contradict each other, and warns of those that do not apply. */
+/* Refuses options that contradict each other. */
 struct error *sample_fields__check(const struct sampling *sampling);
 /* All but the stack, the period, and the fields that every event of a recording has. */
 void sample_fields__add(struct perf_event_attr *attr, const struct sampling *sampling);

@@ -36,13 +36,6 @@ struct error *memory_events__parse_operations(void *value, const char *text)
 	return *operations ? NULL : error__usage("--type takes load, store or load,store");
 }
 
-static bool has_event(const char *pmu, const char *name)
-{
-	AUTO_FREE char *terms = pmu__event(pmu, name);
-
-	return terms;
-}
-
 static bool has_term(const char *pmu, const char *name)
 {
 	return !failed(pmu__set_term(pmu, name, 0, &(struct perf_event_attr){}));
@@ -62,7 +55,7 @@ static const char *load_event(const char *pmu, u64 latency, struct arena *arena)
 			arena__printf(arena, "%s/mem-loads,ldlat=%" PRIu64 "/", pmu, latency) :
 			arena__printf(arena, "%s/mem-loads/", pmu);
 
-	return has_event(pmu, "mem-loads-aux") ?
+	return pmu__has_event(pmu, "mem-loads-aux") ?
 		       arena__printf(arena, "{%s/mem-loads-aux/,%s}:P", pmu, event) :
 		       arena__printf(arena, "%sP", event);
 }
@@ -89,11 +82,11 @@ static struct available find_events(const struct memory_events *events, struct a
 	pmu__list(arena, &pmus);
 	vec__for_each(pmu, &pmus) {
 		found.has_spe |= starts_with(*pmu, "arm_spe");
-		if (has_event(*pmu, "mem-loads")) {
+		if (pmu__has_event(*pmu, "mem-loads")) {
 			append(&found.texts[MEMORY_LOADS], load_event(*pmu, latency, arena), arena);
 			found.has_threshold[MEMORY_LOADS] |= has_term(*pmu, "ldlat");
 		}
-		if (has_event(*pmu, "mem-stores"))
+		if (pmu__has_event(*pmu, "mem-stores"))
 			append(&found.texts[MEMORY_STORES],
 			       arena__printf(arena, "%s/mem-stores/P", *pmu), arena);
 		if (!streq(*pmu, IBS))

@@ -63,6 +63,13 @@ char *pmu__event(const char *pmu, const char *event)
 				    file__read_text(DEVICES "/%s/events/%s", sysfs(), pmu, event);
 }
 
+bool pmu__has_event(const char *pmu, const char *event)
+{
+	AUTO_FREE char *terms = pmu__event(pmu, event);
+
+	return terms;
+}
+
 char *pmu__event_property(const char *pmu, const char *event, const char *property)
 {
 	return file__read_text(DEVICES "/%s/events/%s.%s", sysfs(), pmu, event, property);

@@ -18,6 +18,7 @@ char *pmu__capability(const char *pmu, const char *name);
 bool pmu__type(const char *pmu, u32 *type);
 /* The terms that a named event stands for, or NULL. The caller frees them. */
 char *pmu__event(const char *pmu, const char *event);
+bool pmu__has_event(const char *pmu, const char *event);
 /* A named event's "unit" or "scale", or NULL. The caller frees it. */
 char *pmu__event_property(const char *pmu, const char *event, const char *property);
 /* Puts a term's value in its bits of the attr. The error's code is ENOENT for an unknown term. */
