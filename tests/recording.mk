@@ -21,6 +21,8 @@ $(eval $(call fixture,plugin-even.so,$(RECORDED)/plugin.c,$(PLUGIN) -DNAME=even_
 $(eval $(call fixture,plugin-odd.so,$(RECORDED)/plugin.c,$(PLUGIN) -DNAME=odd_work))
 $(eval $(call fixture,plugin-no-id.so,$(RECORDED)/plugin.c,$(PLUGIN) -DNAME=plugin_work -Wl$(comma)--build-id=none))
 
+$(eval $(call fixture,pmu-model.so,tests/fixtures/pmu-model.c,$(PLUGIN) -ldl))
+
 $(eval $(call fixture,waits,$(RECORDED)/waits.c,-g))
 $(eval $(call fixture,waits-frameless,$(RECORDED)/waits.c,-g -fomit-frame-pointer))
 $(eval $(call fixture,nap-even.so,$(RECORDED)/nap-plugin.c,$(PLUGIN) -DNAME=even_naps))

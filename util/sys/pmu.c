@@ -114,3 +114,33 @@ char *pmu__cpus(const char *pmu)
 	return file__read_text(DEVICES "/%s/cpus", sysfs(), pmu) ?:
 		       file__read_text(DEVICES "/%s/cpumask", sysfs(), pmu);
 }
+
+bool pmu__is_core(const char *pmu)
+{
+	AUTO_FREE char *cpus = file__read_text(DEVICES "/%s/cpus", sysfs(), pmu);
+
+	return cpus || streq(pmu, "cpu") || starts_with(pmu, "cpu_");
+}
+
+bool pmu__is_uncore(const char *pmu)
+{
+	AUTO_FREE char *mask = file__read_text(DEVICES "/%s/cpumask", sysfs(), pmu);
+
+	return mask && !pmu__is_core(pmu);
+}
+
+void pmu__list_cores(struct arena *arena, string_vec *pmus)
+{
+	AUTO_VEC string_vec all = {};
+
+	pmu__list(arena, &all);
+	vec__for_each(pmu, &all) {
+		if (!pmu__is_core(*pmu))
+			continue;
+
+		AUTO_FREE char *cpus = pmu__cpus(*pmu);
+
+		if (!cpus || *cpus)
+			vec__push(pmus, *pmu);
+	}
+}

@@ -26,3 +26,10 @@ struct error *pmu__set_term(const char *pmu, const char *term, u64 value,
 			    struct perf_event_attr *attr);
 /* The CPUs that its events belong on, or NULL for any. The caller frees the list. */
 char *pmu__cpus(const char *pmu);
+
+/* Whether it is that of a CPU's cores, and so counts the generic hardware events. */
+bool pmu__is_core(const char *pmu);
+/* Whether it counts for a package or a device, whichever task runs. */
+bool pmu__is_uncore(const char *pmu);
+/* Appends those with a CPU online: several on a hybrid CPU or big.LITTLE, none without counters. */
+void pmu__list_cores(struct arena *arena, string_vec *pmus);
