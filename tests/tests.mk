@@ -4,11 +4,15 @@
 FIXTURES := $(BUILD)/tests/fixtures
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*.c))
 
-.PHONY: check sanitized tsan test-programs
+.PHONY: check check-linux7 sanitized tsan test-programs
 
 check:
 	@scripts/install-deps build check
 	+@tests/run -s $(if $(O),-o $(O))
+
+check-linux7:
+	@scripts/install-deps build check
+	+@tests/run -k 7 $(if $(O),-o $(O)) tests/guest tests/roundtrip
 
 # Linked statically, since the two shared runtimes do not both honour log_path.
 sanitized:
@@ -73,7 +77,7 @@ $(FIXTURES)/modules-%/built: $(MODULE_SOURCES) FORCE
 	@kernel=$$(tests/guest/kernel $*) && \
 	if [ -n "$(filter-out FORCE,$?)" ] || ! cmp -s "$$kernel/release" $@; then \
 		rm -rf $(@D) && mkdir -p $(@D) && cp $(MODULE_SOURCES) $(@D) && \
-		{ env -i PATH="$$PATH" make -C "$$kernel/build" M=$(abspath $(@D)) CC=gcc modules \
+		{ env -i PATH="$$PATH" make -C "$$kernel/build" M=$(abspath $(@D)) modules \
 			>$(@D)/log 2>&1 || { cat $(@D)/log >&2; exit 1; }; } && \
 		cp "$$kernel/release" $@; \
 	fi
