@@ -5,8 +5,8 @@ BPF_SOURCE := tests/fixtures/bpf/objects.c
 BPF_MANUAL := Documentation/kperf-bpf.md
 BPF_CASES := $(shell sed -n 's/^.ifdef CASE_//p' $(BPF_SOURCE))
 BPF_EXAMPLES := $(shell sed -n 's|^    /\* \([a-z-]*\)\.c \*/$$|\1|p' $(BPF_MANUAL))
-BPF_CFLAGS := -target bpf -O2 -g -Wall -Werror -D__TARGET_ARCH_x86 -D__x86_64__ \
-	-idirafter /usr/include/x86_64-linux-gnu
+BPF_CFLAGS := -target bpf -O2 -g -Wall -Werror -D__$(FIXTURE_ARCH)__ \
+	-D__TARGET_ARCH_$(if $(filter aarch64,$(FIXTURE_ARCH)),arm64,x86) -idirafter $(FIXTURE_ROOT)/usr/include/$(FIXTURE_ARCH)-linux-gnu
 
 $(eval $(call fixture,writes,tests/fixtures/writes.c))
 $(eval $(call fixture,bpf-census,tests/fixtures/bpf-census.c))

@@ -4,7 +4,12 @@
 P := tests/fixtures/probing
 
 installed = $(shell command -v $(1) 2>/dev/null)
-PROBING_TOOLS := $(foreach tool,gcc g++ clang clang++ ld.lld rustc go,$(if $(call installed,$(tool)),$(tool)))
+PROBING_TOOLS := $(foreach tool,gcc g++ clang clang++ ld.lld go,$(if $(call installed,$(tool)),$(tool)))
+ifeq ($(FIXTURE_ARCH),$(shell uname -m))
+PROBING_TOOLS += $(if $(call installed,rustc),rustc)
+PROBING_TOOLS += $(if $(wildcard /usr/lib32/crt1.o),gcc-multilib)
+PROBING_TOOLS += $(if $(wildcard /usr/lib/llvm-*/include/c++/v1/string),libc++)
+endif
 
 # $(call program,NAME,SOURCES,COMMAND[,TOOL]): COMMAND is given the sources and -o.
 define program_rule
@@ -34,7 +39,6 @@ ARM64 := clang --target=aarch64-linux-gnu -g -nostdlib $(LLD)
 $(call program,arm64-O0,cross.c,$(ARM64) -O0 -static -Xlinker --entry=0)
 $(call program,arm64-O2,cross.c,$(ARM64) -O2 -fPIC -shared)
 
-PROBING_TOOLS += $(if $(wildcard /usr/lib32/crt1.o),gcc-multilib)
 $(foreach level,O0 O2,$(eval $(call program_rule,chains-$(level),chains.c,gcc -m32 -$(level) -g -static -pthread $(BFD),gcc-multilib)))
 
 $(eval $(call program_rule,own-current,own-current.c,gcc -m32 -O0 -g -static $(BFD),gcc-multilib))
@@ -61,7 +65,6 @@ $(call program,strings-gcc-O2,strings.cc,g++ -std=c++17 -O2 -g $(BFD))
 $(call program,strings-old-abi,strings.cc,g++ -std=c++17 -O1 -g -D_GLIBCXX_USE_CXX11_ABI=0 $(BFD))
 $(eval $(call program_rule,strings-32,strings.cc,g++ -std=c++17 -m32 -O0 -g -static $(BFD),gcc-multilib))
 $(call program,strings-clang-O2,strings.cc,clang++ -std=c++17 -O2 -g $(BFD))
-PROBING_TOOLS += $(if $(wildcard /usr/lib/llvm-*/include/c++/v1/string),libc++)
 $(foreach level,O0 O2,$(eval $(call program_rule,strings-libcxx-$(level),strings.cc,clang++ -std=c++17 -stdlib=libc++ -$(level) -g $(BFD),libc++)))
 
 # rustc warns of a job server that it cannot reach.

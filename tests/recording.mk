@@ -9,10 +9,10 @@ $(foreach name,server leaves runtime jit-events activity moves-code plugins hits
 FRAMES := -O2 -g -fno-builtin
 $(eval $(call fixture,frames,$(RECORDED)/frames.c,$(FRAMES)))
 $(eval $(call fixture,frames-static,$(RECORDED)/frames.c,$(FRAMES) -static))
-$(call program,frames-32,../recording/frames.c,gcc -m32 -fno-omit-frame-pointer $(FRAMES) $(BFD))
-$(call program,syscalls-32,../syscalls.c,gcc -m32 -D_GNU_SOURCE -static -pthread $(BFD))
+$(eval $(call program_rule,frames-32,../recording/frames.c,gcc -m32 -fno-omit-frame-pointer $(FRAMES) $(BFD),gcc-multilib))
+$(eval $(call program_rule,syscalls-32,../syscalls.c,gcc -m32 -D_GNU_SOURCE -static -pthread $(BFD),gcc-multilib))
 $(eval $(call fixture,buffers,$(RECORDED)/buffers.c,$(FRAMES) -fno-stack-clash-protection))
-$(call program,buffers-32,../recording/buffers.c,gcc -m32 -pthread $(FRAMES) -fno-stack-clash-protection $(BFD))
+$(eval $(call program_rule,buffers-32,../recording/buffers.c,gcc -m32 -pthread $(FRAMES) -fno-stack-clash-protection $(BFD),gcc-multilib))
 $(call program,frames-clang,../recording/frames.c,clang -fno-omit-frame-pointer -momit-leaf-frame-pointer $(FRAMES) $(BFD))
 $(call program,manual-server,../recording/manual-server.cc,g++ -O0 -g -pthread $(BFD))
 

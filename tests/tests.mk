@@ -2,9 +2,11 @@
 # What the tests need built; tests/run asks for it.
 
 FIXTURES := $(BUILD)/tests/fixtures
+# What the fixtures are built for. For a cross build tests/run sets it, and the sysroot in FIXTURE_ROOT.
+FIXTURE_ARCH ?= $(shell uname -m)
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*.c))
 
-.PHONY: check check-linux7 sanitized tsan test-programs
+.PHONY: check check-arm64 check-linux7 sanitized tsan test-programs
 
 check:
 	@scripts/install-deps build check
@@ -13,6 +15,10 @@ check:
 check-linux7:
 	@scripts/install-deps build check
 	+@tests/run -k 7 $(if $(O),-o $(O)) tests/guest tests/roundtrip
+
+check-arm64:
+	@scripts/install-deps arm64
+	+@tests/run $(if $(O),-o $(O)) tests/arm64
 
 # Linked statically, since the two shared runtimes do not both honour log_path.
 sanitized:
@@ -55,7 +61,9 @@ $(eval $(call fixture,crowd,tests/fixtures/crowd.c))
 $(eval $(call fixture,starter,tests/fixtures/starter.c,-g))
 $(eval $(call fixture,forge,tests/fixtures/forge.c))
 $(eval $(call fixture,hijacked,tests/fixtures/hijacked.c))
+ifeq ($(FIXTURE_ARCH),x86_64)
 $(eval $(call fixture,tiny-vm,tests/fixtures/tiny-vm.c))
+endif
 $(eval $(call fixture,syscalls,tests/fixtures/syscalls.c,-g))
 
 $(eval $(call fixture,inlined,tests/fixtures/exports/inlined.c,-g -O0))
@@ -78,6 +86,7 @@ $(FIXTURES)/modules-%/built: $(MODULE_SOURCES) FORCE
 	if [ -n "$(filter-out FORCE,$?)" ] || ! cmp -s "$$kernel/release" $@; then \
 		rm -rf $(@D) && mkdir -p $(@D) && cp $(MODULE_SOURCES) $(@D) && \
 		{ env -i PATH="$$PATH" make -C "$$kernel/build" M=$(abspath $(@D)) modules \
+			$(if $(findstring arm64,$*),ARCH=arm64 CC=gcc LD=ld OBJCOPY=objcopy) \
 			>$(@D)/log 2>&1 || { cat $(@D)/log >&2; exit 1; }; } && \
 		cp "$$kernel/release" $@; \
 	fi
