@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "io/log.h"
+#include "sys/kernel.h"
 
 #define LOG_SIZE (16 << 20)
 #define ELEMENTS_PER_READ 256
@@ -23,14 +24,36 @@ struct error *bpf__create_map(struct map_shape shape, int_vec *owned, int *fd)
 	return NULL;
 }
 
+/*
+ * Since Linux 6.13 a probe's program has one stack for each CPU in place of the task's. A uprobe's
+ * program can be preempted, and then finds there what another thread's hit has left. A program
+ * with a tail call is exempt, even if the verifier then drops the call as dead code.
+ */
+void bpf__keep_task_stack(instruction_vec *code)
+{
+	if (!kernel__is_at_least("6.13"))
+		return;
+	emit__set(code, BPF_REG_0, 0);
+
+	size_t always = emit__jump_if(code, BPF_REG_0, BPF_JEQ, 0);
+
+	emit__call(code, BPF_FUNC_tail_call);
+	emit__patch_jump(code, always);
+}
+
 struct error *bpf__load_program(const char *name, enum bpf_prog_type type, u32 flags,
 				const instruction_vec *code, int_vec *owned, int *fd)
 {
 	AUTO_FREE char *log = log__is_verbose() ? xcalloc(LOG_SIZE, 1) : NULL;
 	struct bpf_prog_load_opts options = { sizeof(options), .prog_flags = flags,
 					      .log_size = log ? LOG_SIZE : 0, .log_buf = log };
+	AUTO_VEC instruction_vec whole = {};
 
-	*fd = bpf_prog_load(type, name, "GPL", code->items, code->len, &options);
+	if (type == BPF_PROG_TYPE_KPROBE)
+		bpf__keep_task_stack(&whole);
+	vec__for_each(instruction, code)
+		vec__push(&whole, *instruction);
+	*fd = bpf_prog_load(type, name, "GPL", whole.items, whole.len, &options);
 
 	struct error *err = *fd < 0 ? error__system("cannot load a BPF program") : NULL;
 

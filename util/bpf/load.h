@@ -28,6 +28,8 @@ static inline struct map_shape growing_map(const char *name, u32 key_size, u32 v
 				   value_size, entries,		  .flags = BPF_F_NO_PREALLOC };
 }
 
+/* Appends what a program that may run for a uprobe must start with. It overwrites r0. */
+void bpf__keep_task_stack(instruction_vec *code);
 /* These two set *@fd, and append it to @owned. */
 struct error *bpf__create_map(struct map_shape shape, int_vec *owned, int *fd);
 /* With -v, a refusal is followed by the verifier's log. */

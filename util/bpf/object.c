@@ -9,6 +9,7 @@
 
 #include "bpf/epilogue.h"
 #include "bpf/legacy-maps.h"
+#include "bpf/load.h"
 #include "bpf/prologue.h"
 #include "bpf/section.h"
 #include "probe/definition/generate.h"
@@ -139,7 +140,9 @@ static const char *failed_program(struct object *object)
 
 static struct error *rejection(const struct object *object, const char *program, int code)
 {
-	const char *log = text__trim(object->log), *tail = log + strlen(log);
+	const char *log = text__trim(object->log);
+	/* Since Linux 7.3 an explanation follows the error. It is shown whole. */
+	const char *tail = strstr(log, "\n\nVerification failed: ") ?: log + strlen(log);
 
 	if (*log) {
 		for (int lines = 0; tail > log && (tail[-1] != '\n' || ++lines < LOG_LINES_SHOWN);)
@@ -171,12 +174,15 @@ static struct error *load_for_site(struct object *object, struct attachment *att
 				   struct bpf_prog_load_opts options)
 {
 	const struct bpf_program *program = attachment->program;
+	const struct probe_def *def = &object->defs->all.items[attachment->def];
 	struct cursor license = elf_file__section(object->file, "license");
 	const char *license_text = arena__copy(&object->arena, license.next, license.left);
 	AUTO_VEC instruction_vec code = {};
 
-	TRY(error__prefix(prologue__build(&object->defs->all.items[attachment->def], &code),
-			  "section '%s'", bpf_program__section_name(program)));
+	if (def->is_uprobe)
+		bpf__keep_task_stack(&code);
+	TRY(error__prefix(prologue__build(def, &code), "section '%s'",
+			  bpf_program__section_name(program)));
 	options.func_info = shift_records(&object->arena, options.func_info, options.func_info_cnt,
 					  options.func_info_rec_size, code.len);
 	options.line_info = shift_records(&object->arena, options.line_info, options.line_info_cnt,
