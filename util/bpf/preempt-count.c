@@ -8,6 +8,7 @@
 #define MEMBER "preempt_count"
 #define SERVING_SOFTIRQ 0x100
 #define HARDIRQ_OR_NMI 0x7fff0000 /* the top bit is x86's request to reschedule */
+#define INTERRUPTS_DISABLED 0x00ff0000
 
 /* x86 has a variable, which from Linux 6.2 to 6.14 is in pcpu_hot. */
 static struct preempt_count locate(const struct btf *btf)
@@ -15,12 +16,23 @@ static struct preempt_count locate(const struct btf *btf)
 	int id = btf__find_by_name_kind(btf, "__preempt_count", BTF_KIND_VAR);
 
 	if (id > 0)
-		return (struct preempt_count){ id, 0 };
+		return (struct preempt_count){ .variable = id };
 	id = btf__find_by_name_kind(btf, "pcpu_hot", BTF_KIND_VAR);
 	if (id > 0)
-		return (struct preempt_count){ id, kernel_btf__offset_of(btf, "pcpu_hot", MEMBER) };
+		return (struct preempt_count){ id, .offset = kernel_btf__offset_of(btf, "pcpu_hot",
+										   MEMBER) };
 	/* Elsewhere it is in thread_info, with which a task_struct starts. */
-	return (struct preempt_count){ 0, kernel_btf__offset_of(btf, "thread_info", MEMBER) };
+	return (struct preempt_count){ .offset =
+					       kernel_btf__offset_of(btf, "thread_info", MEMBER) };
+}
+
+/* A kernel with local_interrupt_disable() counts its nesting in bits that were the interrupts'. */
+static s32 interrupt_bits(const struct btf *btf)
+{
+	bool counts_disabling =
+		btf__find_by_name_kind(btf, "local_interrupt_disable_state", BTF_KIND_VAR) > 0;
+
+	return SERVING_SOFTIRQ | (HARDIRQ_OR_NMI & ~(counts_disabling ? INTERRUPTS_DISABLED : 0));
 }
 
 /* The kernel finds a variable for a program only if it has CONFIG_KALLSYMS_ALL. */
@@ -41,6 +53,7 @@ struct error *preempt_count__find(struct preempt_count *count)
 
 	TRY(kernel_btf__open(&btf));
 	*count = locate(btf);
+	count->interrupt_bits = interrupt_bits(btf);
 	btf__free(btf);
 	return count->offset < 0 ? error__new("the kernel's BTF has no preempt_count") :
 				   try_to_load(count);
@@ -57,5 +70,5 @@ void preempt_count__in_interrupt(const struct preempt_count *count, instruction_
 		emit__read_kernel(code, SCRATCH_SLOT, 4, BPF_REG_0, count->offset);
 		emit__load(code, 4, BPF_REG_0, FRAME_POINTER, SCRATCH_SLOT);
 	}
-	emit__alu(code, BPF_AND, BPF_REG_0, SERVING_SOFTIRQ | HARDIRQ_OR_NMI);
+	emit__alu(code, BPF_AND, BPF_REG_0, count->interrupt_bits);
 }

@@ -9,6 +9,7 @@
 struct preempt_count {
 	int variable; /* the BTF id of a per-CPU variable; 0 for the current task */
 	int offset;
+	s32 interrupt_bits;
 };
 
 struct error *preempt_count__find(struct preempt_count *count);

@@ -46,7 +46,8 @@ static void put_flags(const struct ftrace_context *context, struct buf *out)
 	u8 flags = context->flags;
 
 	buf__putc(out, letter_for(flags, FTRACE_IRQS_OFF, FTRACE_BH_OFF, ".dbD"));
-	buf__putc(out, letter_for(flags, FTRACE_NEED_RESCHED, FTRACE_PREEMPT_RESCHED, ".npN"));
+	buf__putc(out, letter_for(flags, FTRACE_NEED_RESCHED, FTRACE_PREEMPT_RESCHED,
+				  flags & FTRACE_LAZY_RESCHED ? "lbLB" : ".npN"));
 	buf__putc(out, letter_for(flags, FTRACE_HARDIRQ, FTRACE_SOFTIRQ,
 				  flags & FTRACE_NMI ? "zZzZ" : ".hsH"));
 	buf__putc(out, digits[context->preempt_count & 0xf]);

@@ -49,6 +49,7 @@ enum {
 /* In ->flags. */
 enum {
 	FTRACE_IRQS_OFF = 0x01,
+	FTRACE_LAZY_RESCHED = 0x02, /* since Linux 6.13 */
 	FTRACE_NEED_RESCHED = 0x04,
 	FTRACE_HARDIRQ = 0x08,
 	FTRACE_SOFTIRQ = 0x10,
