@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "analysis/analysis.h"
 #include "builtin.h"
-#include "ftrace/functions.h"
 #include "ftrace/latency.h"
 #include "ftrace/profile.h"
 #include "ftrace/trace.h"
 #include "io/file.h"
 #include "io/log.h"
+#include "probe/target/ftrace-functions.h"
 
 #define TARGET "[-a | -p PID | -- COMMAND [ARGS]]"
 #define TRACE_USAGE "kperf ftrace [trace] [OPTIONS] " TARGET "\nkperf ftrace --funcs [PATTERN]"

@@ -67,14 +67,17 @@ sees_leaf() { echo 1 >$WAITS/flood && [[ $(<hits) == *waits_leaf* ]]; }
 }
 
 @test "the function tracer gives callers, stacks and flags, and follows children on request" {
+	local runner=irq_work_single
+	# There the compiler has inlined it.
+	[[ $KERNEL_SERIES != 7 ]] || runner=irq_work_run_list
 	load_waits
 	exits_with 3 ftrace -T 'waits_*' -N waits_leaf -- sh -c "$ROUND; ($ROUND); exit 3"
 	same "$(sed -n 's/^ *sh-[0-9]* *\[00[01]\] *[0-9.]*: //p' <<<"$out")" "$(lines 'waits_round <-repeat' \
-		'waits_spin <-waits_round' 'waits_sleep <-waits_round' 'waits_raise <-waits_round' 'waits_in_irq <-irq_work_single')"
+		'waits_spin <-waits_round' 'waits_sleep <-waits_round' 'waits_raise <-waits_round' "waits_in_irq <-$runner")"
 	has "$err" '1 new thread or process was not traced'
 	ok kperf ftrace -T waits_in_irq --inherit --func-opts call-graph,irq-info -- sh -c "$ROUND; ($ROUND); true"
 	same "$(count "$out" '\] d.h.. .*: waits_in_irq <-') $(count "$out" '<stack trace>')" '2 2'
-	has "$out" $'<stack trace>\n => waits_in_irq\n => irq_work_single\n'
+	has "$out" $'<stack trace>\n => waits_in_irq\n => '$runner$'\n'
 	same "$(state)" "$before"
 }
 
@@ -209,4 +212,16 @@ sees_leaf() { echo 1 >$WAITS/flood && [[ $(<hits) == *waits_leaf* ]]; }
 	has "$err" "-g 'ksys_read' would have no effect"
 	ok kperf ftrace -T vfs_read -G 'ksys_rea*' -N ksys_readahead -- true
 	has "$err" 'that -N hides, such as ksys_readahead'
+}
+
+@test "ftrace:function refuses what the kernel would refuse without a reason, or would not count" {
+	local filter
+	for filter in 'parent_ip == vfs_read' 'ip == vfs_read && ip == vfs_write' 'ip ==' 'ip == vfs_read ip != a'; do
+		misused stat -e ftrace:function --filter "$filter" -- true
+		has "$err" 'lists functions or globs'
+	done
+	refused record -e ftrace:function --filter 'ip == vfs_write,vfs_raed' -- true
+	has "$err" "did you mean 'vfs_read'"
+	misused record -g --user-callchains -e ftrace:function -- true
+	has "$err" 'no user frames'
 }

@@ -66,6 +66,12 @@ perf_without_modules() {
 }
 perf_record() { perf_without_modules record --no-bpf-event "$@"; }
 
+# Values for $PERF: the host's, and that of the kernel's own release if tests/guest/kernel has it.
+perfs() {
+	needs_perf && echo "$PERF"
+	[[ $KERNEL_SERIES != 7 ]] || echo /mnt/kernel/perf/run
+}
+
 # Puts the machine back as it booted.
 teardown() {
 	stop_spinner

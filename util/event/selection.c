@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include "event/function-event.h"
 #include "event/sample-fields.h"
 #include "io/log.h"
 #include "sys/cgroup.h"
@@ -292,6 +293,11 @@ static struct error *configure_samples(struct selection *selection, struct event
 
 	TRY(error__prefix(sampling_terms__apply(&options->terms, &own), "event '%s'", event->name));
 	TRY(sample_fields__check(&own));
+	if (is_function_event(options->tracepoint)) {
+		TRY(function_event__limit_stacks(&own));
+		/* The kernel wants this even without stacks. */
+		event->attr.exclude_callchain_user = 1;
+	}
 	set_samples(event, options, &own);
 	return error__prefix(check_terms(selection, event, target), "event '%s'", event->name);
 }

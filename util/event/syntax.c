@@ -4,8 +4,10 @@
 
 #include "base/suggest.h"
 #include "data/attr.h"
+#include "event/function-event.h"
 #include "event/pmu-instances.h"
 #include "event/terms.h"
+#include "probe/target/ftrace-functions.h"
 #include "sys/pmu.h"
 
 #define MODIFIERS "ukhIGHpPSDe"
@@ -127,6 +129,7 @@ static struct error *add_tracepoints(struct selection *selection, const char *sy
 		u64 config = 0;
 
 		TRY(read_id(&selection->tracefs, *name, &config));
+		TRY(is_function_event(*name) ? ftrace_functions__check_enabled() : NULL);
 
 		struct event *added =
 			selection__add(selection, *name,

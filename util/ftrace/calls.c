@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "ftrace/calls.h"
 
-#include "ftrace/functions.h"
+#include "probe/target/ftrace-functions.h"
 
 /* Every kernel follows a task's calls at least this deep. */
 #define LEAST_DEPTH_LIMIT 50

@@ -4,9 +4,9 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "ftrace/functions.h"
 #include "io/file.h"
 #include "io/log.h"
+#include "probe/target/ftrace-functions.h"
 #include "sys/procfs.h"
 
 #define READ_INTERVAL (10 * NSEC_PER_MSEC)

@@ -3,9 +3,8 @@
 
 #include <unistd.h>
 
-#include "ftrace/functions.h"
 #include "ftrace/settings.h"
-#include "sys/kernel.h"
+#include "probe/target/ftrace-functions.h"
 
 #define DEFAULT_BUFFER_SIZE (8ULL << 20)
 #define DEFAULT_TOTAL_SIZE (256ULL << 20)
@@ -51,9 +50,7 @@ static bool is_usual(const struct ftrace_tracer *tracer, const char *name, const
 
 static struct error *check_shared(const struct ftrace_tracer *tracer)
 {
-	if (tracer->options->tracer != TRACER_NONE && !kernel__setting("ftrace_enabled", 1))
-		return error__new(
-			"kernel.ftrace_enabled is 0, so no function is traced. Set it to 1.");
+	TRY(tracer->options->tracer != TRACER_NONE ? ftrace_functions__check_enabled() : NULL);
 	for (size_t i = 0; i < ARRAY_SIZE(shared); i++) {
 		/* That list is then ours. */
 		if (uses_top_level(tracer) && streq(shared[i].name, "set_graph_function"))

@@ -3,6 +3,7 @@
 
 #include "cache/open.h"
 #include "event/field-filter.h"
+#include "event/function-event.h"
 #include "io/file.h"
 #include "io/log.h"
 #include "measure/extension.h"
@@ -321,6 +322,20 @@ static void note_uprobes(struct selection *selection)
 				probe->is_uprobe && streq(probe->name, options->tracepoint ?: "");
 }
 
+static struct error *translate_filter(struct measure_setup *setup, const struct event *event)
+{
+	struct event_options *options = &setup->selection.options.items[event->index];
+	const struct tracefs *tracefs = &setup->selection.tracefs;
+
+	if (!options->filter)
+		return NULL;
+	if (is_function_event(options->tracepoint))
+		return function_event__filter(tracefs, &setup->target, &setup->arena,
+					      &options->filter, &options->terms);
+	return field_filter__translate(tracefs, options, event->name, &setup->arena,
+				       &options->filter);
+}
+
 static struct error *select_events(struct measure_setup *setup, const char *const *command)
 {
 	log__set_level(setup->verbose, setup->quiet);
@@ -335,14 +350,8 @@ static struct error *select_events(struct measure_setup *setup, const char *cons
 	}
 	TRY(add_probes(setup));
 	/* Filters are translated last, when stale events have been replaced. */
-	vec__for_each(event, &setup->selection.events.all) {
-		struct event_options *options = &setup->selection.options.items[(*event)->index];
-
-		if (options->filter)
-			TRY(field_filter__translate(&setup->selection.tracefs, options,
-						    (*event)->name, &setup->arena,
-						    &options->filter));
-	}
+	vec__for_each(event, &setup->selection.events.all)
+		TRY(translate_filter(setup, *event));
 	note_uprobes(&setup->selection);
 	return NULL;
 }

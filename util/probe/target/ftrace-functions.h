@@ -9,6 +9,7 @@ struct error *function_patterns__check(const string_vec *patterns);
 /* @module is NULL for the kernel proper. */
 bool function_patterns__match(const string_vec *patterns, const char *name, const char *module);
 
+struct error *ftrace_functions__check_enabled(void);
 /* Each of @option's patterns must match a function that @untraced does not. */
 struct error *ftrace_functions__require(const struct tracefs *root, const char *option,
 					const string_vec *patterns, const string_vec *untraced);

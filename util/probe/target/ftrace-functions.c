@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "ftrace/functions.h"
+#include "probe/target/ftrace-functions.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -10,6 +10,7 @@
 #include "io/file.h"
 #include "io/log.h"
 #include "output/stdout.h"
+#include "sys/kernel.h"
 
 #define IN_MODULE ":mod:"
 
@@ -48,6 +49,13 @@ static struct error *available_list__read(struct available_list *list, const str
 			vec__push(&list->all, { name, strsep(&line, "]") });
 	}
 	return NULL;
+}
+
+struct error *ftrace_functions__check_enabled(void)
+{
+	if (kernel__setting("ftrace_enabled", 1))
+		return NULL;
+	return error__new("kernel.ftrace_enabled is 0, so no function is traced. Set it to 1.");
 }
 
 struct error *function_patterns__check(const string_vec *patterns)
