@@ -67,6 +67,7 @@ static struct error *parse(struct annotate_options *chosen, struct view *view,
 		PATTERN_OPTIONS(&chosen->input.filter),
 		SYMBOL_OPTIONS(&chosen->input),
 		MODULES_OPTION(&chosen->input),
+		HYBRID_MERGE_OPTION(&chosen->input),
 		OPT_FLAG('D', "dump-raw-trace", &chosen->dump,
 			 "only print each record, and then their counts"),
 		OPT_FLAG('q', "quiet", &view->text.quiet, "print no warnings"),
@@ -89,6 +90,8 @@ static struct error *parse(struct annotate_options *chosen, struct view *view,
 	annotation->symbol = annotation->symbol ?: args[0];
 	chosen->stdio |= annotation->compact || !browses || !terminal__is_interactive();
 	chosen->input.full_paths |= annotation->full_paths;
+	if (!chosen->dump)
+		chosen->input.hybrid_merge = chosen->input.hybrid_merge ?: CHOICE_YES;
 	chosen->input.in_windows = chosen->input.explains = !chosen->dump;
 	chosen->input.shows_progress = !view->text.quiet && !chosen->dump;
 	log__set_level(verbose, view->text.quiet);

@@ -157,6 +157,7 @@ static struct error *parse(struct diff_options *chosen, const struct invocation 
 		FILTER_OPTIONS(&chosen->input.filter, 'C', 'd', 0),
 		SYMBOL_OPTIONS(&chosen->input),
 		MODULES_OPTION(&chosen->input),
+		HYBRID_MERGE_OPTION(&chosen->input),
 		OPT_FLAG('f', "force", &chosen->input.force,
 			 "read them even if another user owns them"),
 		OPT_FLAG('q', "quiet", &table->quiet, "print the rows and nothing else"),
@@ -171,6 +172,8 @@ static struct error *parse(struct diff_options *chosen, const struct invocation 
 		return error__usage("--fail-on goes with --fail-above");
 	log__set_level(verbose, table->quiet);
 	chosen->input.explains = !table->quiet;
+	/* Otherwise a move to another kind of core would be a change. */
+	chosen->input.hybrid_merge = chosen->input.hybrid_merge ?: CHOICE_YES;
 	chosen->input.shows_progress = !table->quiet && !chosen->runs.dumps;
 	chosen->input.filter.across_builds = chosen->input.in_windows = true;
 	table->names_sides = verbose;

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "builtin.h"
+#include "data/hybrid.h"
 #include "export/export.h"
 #include "io/log.h"
 #include "output/pager.h"
@@ -160,6 +161,10 @@ static struct error *settle_output(struct report_options *chosen, struct view *v
 		return error__usage(
 			"--tui needs a terminal, and none of --stdio, -t, -T and --header");
 	log__set_level(chosen->verbose, view->text.quiet);
+	/* An export is of the whole program, unless --event names one kind of core. */
+	if (!chosen->input.hybrid_merge && chosen->export.format &&
+	    !hybrid__names_core(chosen->export.event ?: ""))
+		chosen->input.hybrid_merge = CHOICE_YES;
 	chosen->input.shows_progress =
 		!view->text.quiet && !chosen->dump && !chosen->tasks && !chosen->by_block;
 	chosen->input.in_windows = !chosen->stats && !chosen->dump && !chosen->header_only;
@@ -213,6 +218,7 @@ static struct error *parse(struct report_options *chosen, struct view *view,
 		SWITCH_OPTIONS(&filter->switches),
 		SYMBOL_OPTIONS(&chosen->input),
 		MODULES_OPTION(&chosen->input),
+		HYBRID_MERGE_OPTION(&chosen->input),
 		ANNOTATION_OPTIONS(&chosen->annotation),
 		SUMMARY_OPTIONS(chosen),
 		OPT_FLAG('q', "quiet", &view->text.quiet, "print the rows and nothing else"),

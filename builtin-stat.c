@@ -181,6 +181,10 @@ static struct error *select_events(struct stat_request *request)
 	if (request->no_events)
 		return NULL;
 	TRY(count_events__add_defaults(selection, &setup->target, request->events.detail));
+	if (target__is_workload(&setup->target) && count_events__are_uncore(selection)) {
+		setup->target.all_cpus = true;
+		vec__push(&setup->target.tids, -1);
+	}
 	TRY(cgroup_requests__apply(&request->cgroups));
 	TRY(count_events__configure(selection, &setup->target, &request->events));
 	if (request->each_cgroup)

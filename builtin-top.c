@@ -265,6 +265,7 @@ struct error *cmd_top(const struct invocation *invocation)
 		SWITCH_OPTIONS(&input.filter.switches),
 		SYMBOL_OPTIONS(&input),
 		STITCH_OPTION(&input),
+		HYBRID_MERGE_OPTION(&input),
 		OPT_STRING(0, "sym-annotate", &top.annotation.symbol, "name",
 			   "annotate this function once it has samples"),
 		ANNOTATION_OPTIONS(&top.annotation),
@@ -279,6 +280,7 @@ struct error *cmd_top(const struct invocation *invocation)
 		return error__usage(
 			"top shows no history of branches; use record -b, and report --branch-history");
 	input.inlines = CHOICE_NO;
+	input.hybrid_merge = input.hybrid_merge ?: CHOICE_YES;
 	setup.selection.guests = input.guests;
 	setup.verbose += inherited.verbose;
 	if (wants_browser && ((top.stdio && stdio_given) || !terminal__is_interactive()))

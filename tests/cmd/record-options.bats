@@ -46,6 +46,14 @@ has_dumps() { (($(count "$(dumps)") >= $1)); }
 	same "$(kperf script -F event | grep -c task-clock)" "$(count "$out" task-clock)"
 }
 
+@test "with :S the periods of each thread add up to its own time" {
+	ok kperf record -e '{cpu-clock,task-clock}:Su' ./spin 100 3
+	# Where the kernel cannot follow the threads, kperf says so.
+	[[ $err == *'before Linux 6.12'* ]] && threads=1 || threads=3
+	same "$(kperf script -F tid,period,event | awk '/task-clock/ { sum[$1] += $2 }
+		END { for (tid in sum) right += sum[tid] > 8e7 && sum[tid] < 1e9; print right }')" $threads
+}
+
 @test "--filter keeps the hits that match" {
 	needs_uprobes
 	ok kperf record -e syscalls:sys_enter_write --filter 'count == 3' -- sh -c 'echo a; echo bb; echo cc; echo ddd'

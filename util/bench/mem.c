@@ -8,9 +8,8 @@
 #include "base/clock.h"
 #include "bench/resources.h"
 #include "bench/workers.h"
-#include "event/open-error.h"
+#include "measure/counters.h"
 #include "sys/child.h"
-#include "sys/ring.h"
 
 #define HUGE_PAGES "/sys/kernel/mm/hugepages"
 
@@ -20,29 +19,26 @@ struct mem_run {
 	u64 elapsed, cycles;
 };
 
-static struct error *open_cycles(int *fd)
+/* A hybrid CPU has a counter for each kind of core. */
+static struct error *open_cycles(struct counters *counters, struct selection *selection)
 {
-	struct event event = { .name = "cycles",
-			       .attr = { .type = PERF_TYPE_HARDWARE,
-					 .config = PERF_COUNT_HW_CPU_CYCLES,
-					 .exclude_kernel = 1,
-					 .exclude_hv = 1 } };
+	struct target target = {};
 
-	*fd = perf_event__open(&event.attr, 0, -1, -1, 0);
-	if (*fd >= 0)
+	TRY(selection__parse(selection, "cycles:u"));
+	TRY(counters__open(counters, selection, &target, 0));
+	if (counters->all.len == selection->events.all.len)
 		return NULL;
-	if (errno == ENOENT || errno == ENODEV || errno == EOPNOTSUPP)
-		return error__new(
-			"this machine cannot count cycles, as virtual machines often cannot; drop --cycles");
-	return open_error__explain(&event, 0, -1, errno);
+	return error__new(
+		"this machine cannot count cycles, as virtual machines often cannot; drop --cycles");
 }
 
-/* 0 without a counter. */
-static u64 read_cycles(int fd)
+static u64 read_cycles(const struct counters *counters)
 {
-	u64 cycles;
+	u64 sum = 0, cycles;
 
-	return fd >= 0 && read(fd, &cycles, sizeof(cycles)) == sizeof(cycles) ? cycles : 0;
+	vec__for_each(counter, &counters->all)
+		sum += read(counter->fd, &cycles, sizeof(cycles)) == sizeof(cycles) ? cycles : 0;
+	return sum;
 }
 
 /* The buffer lasts until the process ends. */
@@ -85,10 +81,11 @@ static struct error *measure(struct workers *workers UNUSED, void *context, size
 {
 	struct mem_run *run = context;
 	const struct mem_bench *bench = run->bench;
-	AUTO_CLOSE int counter = -1;
+	GUARD(selection__free) struct selection selection = { .only_counts = true };
+	GUARD(counters__close) struct counters counters = {};
 	char *to, *from = NULL;
 
-	TRY(bench->cycles ? open_cycles(&counter) : NULL);
+	TRY(bench->cycles ? open_cycles(&counters, &selection) : NULL);
 	TRY(map_buffer(bench, &to));
 	TRY(bench->copies ? map_buffer(bench, &from) : NULL);
 	if (from)
@@ -96,12 +93,12 @@ static struct error *measure(struct workers *workers UNUSED, void *context, size
 	/* The first pass takes the page faults. */
 	run_pass(bench, to, from);
 
-	u64 cycles = read_cycles(counter), start = clock__now();
+	u64 cycles = read_cycles(&counters), start = clock__now();
 
 	for (u64 loop = 0; loop < bench->loops; loop++)
 		run_pass(bench, to, from);
 	run->elapsed = clock__now() - start ?: 1;
-	run->cycles = read_cycles(counter) - cycles;
+	run->cycles = read_cycles(&counters) - cycles;
 	if (bench->cycles && !run->cycles)
 		return error__new(
 			"the cycle counter did not run; others may hold all the counters");

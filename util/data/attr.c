@@ -181,12 +181,13 @@ char *attr__cache_event_name(u64 config)
 
 static char *base_name(const struct perf_event_attr *attr)
 {
-	char *name = attr->type == PERF_TYPE_HW_CACHE ? attr__cache_event_name(attr->config) : NULL;
+	u64 config = attr__extended_type(attr) ? (u32)attr->config : attr->config;
+	char *name = attr->type == PERF_TYPE_HW_CACHE ? attr__cache_event_name(config) : NULL;
 
 	if (name)
 		return name;
 	for (const struct generic_event *event = generic_events; event->name; event++)
-		if (event->type == attr->type && event->config == attr->config)
+		if (event->type == attr->type && event->config == config)
 			return xstrdup(event->name);
 	if (attr->type == PERF_TYPE_RAW)
 		return xasprintf("raw %#llx", attr->config);

@@ -21,6 +21,15 @@ void attr__read(struct cursor stored, struct perf_event_attr *attr);
 /* The smallest PERF_ATTR_SIZE_VER* that holds the fields in use: old readers refuse larger ones. */
 u32 attr__smallest_size(const struct perf_event_attr *attr);
 
+/* With several kinds of core, the high half of a generic event's config is its PMU's type; else 0.
+ */
+static inline u32 attr__extended_type(const struct perf_event_attr *attr)
+{
+	return attr->type == PERF_TYPE_HARDWARE || attr->type == PERF_TYPE_HW_CACHE ?
+		       attr->config >> 32 :
+		       0;
+}
+
 /* A name for an event that was stored without one. The caller frees it. */
 char *attr__name(const struct perf_event_attr *attr);
 /* Appends "FIELD<equals>VALUE" for each field that is set, joined by commas. */

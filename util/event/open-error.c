@@ -5,7 +5,9 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include "data/attr.h"
 #include "sys/kernel.h"
+#include "sys/pmu.h"
 #include "sys/procfs.h"
 
 static struct error *not_permitted(const struct event *event, int tid)
@@ -59,22 +61,45 @@ static struct error *not_permitted(const struct event *event, int tid)
 		event->name, paranoid);
 }
 
-static const char *cause(const struct perf_event_attr *attr, int code)
+static const char *invalid_cause(const struct event *event)
 {
+	AUTO_FREE char *pmu = xstrndup(event->name, strcspn(event->name, "/"));
+	const struct perf_event_attr *attr = &event->attr;
+
+	if (attr->type == PERF_TYPE_TRACEPOINT)
+		return "the kernel cannot measure this tracepoint, or cannot arm its probe";
+	if (attr->sample_period && pmu__is_uncore(pmu))
+		return "an uncore event cannot be sampled; 'kperf stat' counts it";
+	if (starts_with(pmu, "ibs_") && (attr->exclude_kernel || attr->exclude_user))
+		return "before Linux 6.14, IBS cannot sample only user space or only the kernel";
+	if (starts_with(pmu, "ibs_") && !attr->freq && attr->sample_period % 16)
+		return "the period of IBS must be a multiple of 16";
+	return "the kernel rejects its settings; -v shows them";
+}
+
+static const char *cause(const struct event *event, int code)
+{
+	const struct perf_event_attr *attr = &event->attr;
 	bool is_tracepoint = attr->type == PERF_TYPE_TRACEPOINT;
 
 	switch (code) {
 	case ENOENT:
 	case ENODEV:
 	case ENXIO:
+		if (attr->precise_ip)
+			return "the CPU cannot sample it precisely, and so cannot tell what it accesses";
+		if (attr__extended_type(attr))
+			return "this kind of core has no such counter; name the PMU of one that has";
 		return is_tracepoint ?
 			       "the kernel could not switch it on; its probe may have been removed" :
 			       "this machine has no such counter; virtual machines often have none. "
 			       "cpu-clock works everywhere";
 	case EOPNOTSUPP:
-		return attr->precise_ip ? "the CPU cannot sample it that precisely; drop a p" :
-		       attr->branch_sample_type ? "it has no record of branches on this machine" :
-						  "its counter cannot be sampled, only counted";
+		return attr->branch_sample_type ?
+			       "it has no record of branches on this machine" :
+		       attr->precise_ip ?
+			       "the CPU cannot sample it precisely, and so cannot tell what it accesses" :
+			       "its counter cannot be sampled, only counted";
 	case EBUSY:
 		return "another user holds its counter exclusively";
 	case ENOSPC:
@@ -84,9 +109,9 @@ static const char *cause(const struct perf_event_attr *attr, int code)
 	case EOVERFLOW:
 		return "its stacks are deeper than kernel.perf_event_max_stack allows";
 	case EINVAL:
-		return is_tracepoint ?
-			       "the kernel cannot measure this tracepoint, or cannot arm its probe" :
-			       "the kernel rejects its settings; -v shows them";
+		return invalid_cause(event);
+	case E2BIG:
+		return "one of its settings, such as config3, is newer than this kernel";
 	default:
 		return strerror(code);
 	}
@@ -104,6 +129,17 @@ struct error *open_error__explain(const struct event *event, int tid, int cpu, i
 			"and the limit is %llu. Raise ulimit -n, or use -a.",
 			event->name, (unsigned long long)limit.rlim_cur);
 	return error__coded(code, "cannot open '%s'%s: %s", event->name,
-			    cpu > 0 && event->ids.len ? " on every CPU" : "",
-			    cause(&event->attr, code));
+			    cpu > 0 && event->ids.len ? " on every CPU" : "", cause(event, code));
+}
+
+struct error *open_error__explain_group(const struct selection *selection,
+					const struct event *member)
+{
+	const struct event *leader = selection->events.all.items[member->leader];
+
+	return error__new(
+		"'%s' does not fit in the group of '%s': a group is on one PMU, and needs a counter for each of its events.%s",
+		member->name, leader->name,
+		event__has(leader, PERF_SAMPLE_READ) ? "" :
+						       " With {...}:W it is split if need be.");
 }

@@ -2,6 +2,7 @@
 #include "event/pmu-instances.h"
 
 #include "event/terms.h"
+#include "sys/cpus.h"
 #include "sys/pmu.h"
 
 /* One event's text, and the PMUs that it stands for: none if it is to be taken as it is. */
@@ -9,6 +10,7 @@ struct member {
 	const char *text;
 	const char *terms, *modifiers;
 	string_vec pmus;
+	const char *only_pmu; /* without those: the one that it is on; may be NULL */
 	enum {
 		MEMBER_OF_CORES,
 		MEMBER_BY_PMU_NAME,
@@ -31,16 +33,6 @@ static void item__free(struct item *item)
 	arena__free(&item->arena);
 }
 
-void pmu_instances__list_cores(struct arena *arena, string_vec *pmus)
-{
-	AUTO_VEC string_vec all = {};
-
-	pmu__list(arena, &all);
-	vec__for_each(pmu, &all)
-		if (starts_with(*pmu, "cpu_"))
-			vec__push(pmus, *pmu);
-}
-
 /* A name may leave out "uncore_" and the number. */
 static bool names_pmu(const char *pattern, const char *pmu, struct arena *arena)
 {
@@ -51,7 +43,46 @@ static bool names_pmu(const char *pattern, const char *pmu, struct arena *arena)
 	       glob__matches(pattern, plain) || glob__matches(numbered, plain);
 }
 
-static void find_pmus(const struct selection *selection, struct member *member, struct arena *arena)
+static bool has_any_cpu(const char *pmu, const int_vec *wanted)
+{
+	AUTO_FREE char *list = pmu__cpus(pmu);
+	AUTO_VEC int_vec cpus = {};
+
+	if (!list || failed(cpus__parse(list, &cpus)))
+		return true;
+	vec__for_each(cpu, &cpus)
+		if (vec__contains(wanted, *cpu))
+			return true;
+	return false;
+}
+
+static bool is_chosen_core(const struct selection *selection, const char *pmu)
+{
+	return (!selection->core_pmu || streq(pmu, selection->core_pmu)) &&
+	       (!selection->cpus || has_any_cpu(pmu, selection->cpus));
+}
+
+/* Software events, tracepoints, breakpoints and stat's times. */
+static bool needs_no_pmu(const char *head, const char *modifiers)
+{
+	struct perf_event_attr attr;
+
+	if (event_terms__find_generic(head, &attr))
+		return attr.type == PERF_TYPE_SOFTWARE;
+	for (int tool = TOOL_NONE + 1; tool < TOOL_EVENT_COUNT; tool++)
+		if (streq(head, tool_event_names[tool]))
+			return true;
+	return strchr(head, ':') || modifiers[strspn(modifiers, MODIFIERS ":")];
+}
+
+static bool needs_pmu_name(const struct member *member)
+{
+	if (member->kind == MEMBER_OF_CORES)
+		return pmu__is_hybrid(*member->pmus.items);
+	return member->kind == MEMBER_BY_PMU_NAME || member->pmus.len > 1;
+}
+
+static void find_pmus(struct member *member, struct arena *arena)
 {
 	AUTO_VEC string_vec all = {}, cores = {};
 	char *rest = arena__strdup(arena, member->text);
@@ -59,34 +90,71 @@ static void find_pmus(const struct selection *selection, struct member *member, 
 	const char *head = strsep(&rest, has_terms ? "/" : ":");
 	const char *terms = has_terms ? strsep(&rest, "/") : "";
 	struct perf_event_attr attr = {};
-	bool is_known =
+
+	if ((has_terms && !rest) || needs_no_pmu(head, rest ?: ""))
+		return;
+	if (has_terms && pmu__type(head, &attr.type)) {
+		member->only_pmu = head;
+		return;
+	}
+
+	bool is_generic =
 		event_terms__find_generic(head, &attr) || event_terms__parse_raw(head, &attr);
 
-	if ((has_terms && !rest) || (is_known && attr.type == PERF_TYPE_SOFTWARE) ||
-	    (has_terms && pmu__type(head, &attr.type)))
-		return;
-	member->kind = is_known	 ? MEMBER_OF_CORES :
-		       has_terms ? MEMBER_BY_PMU_NAME :
-				   MEMBER_BY_EVENT_NAME;
+	pmu__list_cores(arena, &cores);
+	if (!is_generic)
+		pmu__list(arena, &all);
+	vec__for_each(pmu, &all)
+		if (has_terms && names_pmu(head, *pmu, arena))
+			vec__push(&member->pmus, *pmu);
+	member->kind = member->pmus.len ? MEMBER_BY_PMU_NAME : MEMBER_BY_EVENT_NAME;
 	member->modifiers = rest ?: "";
-	member->terms = member->kind == MEMBER_BY_PMU_NAME ?
+	member->terms = member->pmus.len ?
 				terms :
 				arena__printf(arena, "%s%s%s", head, *terms ? "," : "", terms);
-	pmu__list(arena, &all);
-	pmu_instances__list_cores(arena, &cores);
-	vec__for_each(pmu, is_known ? &cores : &all) {
-		bool is_core = starts_with(*pmu, "cpu_");
-
-		if (is_core && selection->core_pmu && !streq(*pmu, selection->core_pmu))
-			continue;
-		if (!is_known &&
-		    !(has_terms ? names_pmu(head, *pmu, arena) : pmu__has_event(*pmu, head)))
-			continue;
-		vec__push(&member->pmus, *pmu);
-		member->kind = is_core ? MEMBER_OF_CORES : member->kind;
-	}
-	if (member->kind == MEMBER_BY_EVENT_NAME && member->pmus.len == 1)
+	if (!member->pmus.len)
+		vec__for_each(pmu, is_generic ? &cores : &all)
+			if (is_generic || pmu__has_event(*pmu, head))
+				vec__push(&member->pmus, *pmu);
+	if (member->pmus.len && pmu__is_core(*member->pmus.items))
+		member->kind = MEMBER_OF_CORES;
+	if (member->pmus.len && !needs_pmu_name(member)) {
+		member->only_pmu = *member->pmus.items;
 		member->pmus.len = 0;
+	}
+}
+
+static bool can_count_on(const struct member *member, const char *core)
+{
+	if (member->only_pmu && pmu__is_core(member->only_pmu))
+		return streq(member->only_pmu, core);
+	vec__for_each(pmu, &member->pmus)
+		if (streq(*pmu, core))
+			return true;
+	return !member->pmus.len || member->kind != MEMBER_OF_CORES;
+}
+
+/* A group is repeated for the kinds of core that have all of its events. */
+static struct error *keep_common_cores(const struct selection *selection, struct item *item,
+				       struct member *member)
+{
+	size_t kept = 0;
+	bool any_chosen = false;
+
+	vec__for_each(pmu, &member->pmus) {
+		bool is_common = is_chosen_core(selection, *pmu);
+
+		any_chosen |= is_common;
+		vec__for_each(other, &item->members)
+			is_common &= can_count_on(other, *pmu);
+		if (is_common)
+			member->pmus.items[kept++] = *pmu;
+	}
+	member->pmus.len = kept;
+	if (!any_chosen)
+		return error__new("it does not exist on the kinds of core that %s leaves",
+				  selection->core_pmu ? "--cputype" : "-C");
+	return kept ? NULL : error__new("no kind of core has all events of the group");
 }
 
 static struct error *split_item(const struct selection *selection, const char *text,
@@ -105,14 +173,19 @@ static struct error *split_item(const struct selection *selection, const char *t
 	} else if (!open) {
 		vec__push(&texts, text);
 	}
-	vec__for_each(each, &texts) {
-		struct member *member = vec__push(&item->members, { .text = *each });
-
-		find_pmus(selection, member, &item->arena);
+	vec__for_each(each, &texts)
+		find_pmus(vec__push(&item->members, { .text = *each }), &item->arena);
+	vec__for_each(member, &item->members) {
+		if (member->pmus.len && member->kind == MEMBER_OF_CORES)
+			TRY(keep_common_cores(selection, item, member));
 		if (member->pmus.len && item->copies && member->pmus.len != item->copies)
 			return error__new("the events of a group must be on the same PMUs");
 		item->copies = member->pmus.len ?: item->copies;
 	}
+	/* It would be counted with each copy. */
+	vec__for_each(member, &item->members)
+		if (item->copies > 1 && member->only_pmu && pmu__is_uncore(member->only_pmu))
+			return error__new("the events of a group must be on the same PMUs");
 	return NULL;
 }
 
@@ -178,4 +251,29 @@ struct error *pmu_instances__parse(struct selection *selection, const char *text
 	for (size_t i = 0; i < step; i++)
 		link_copies(selection, &item, first + i, step);
 	return NULL;
+}
+
+struct error *pmu_instances__choose_core(struct selection *selection, const char *kind)
+{
+	const char *end = arena__printf(&selection->arena, "_%s", kind);
+	AUTO_VEC string_vec cores = {};
+
+	pmu__list_cores(&selection->arena, &cores);
+	vec__for_each(pmu, &cores)
+		if (streq(*pmu, kind) || ends_with(*pmu, end))
+			selection->core_pmu = *pmu;
+	if (selection->core_pmu)
+		return NULL;
+	if (cores.len < 2)
+		return error__usage("--cputype %s: this CPU is not hybrid", kind);
+
+	struct error *err = error__usage("--cputype %s: this CPU has only", kind);
+
+	vec__for_each(pmu, &cores) {
+		const char *name = *pmu;
+
+		skip_prefix(name, "cpu_", &name);
+		error__append(err, "%s %s", pmu == cores.items ? "" : " and", name);
+	}
+	return err;
 }

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "event/function-event.h"
+#include "event/group.h"
 #include "event/sample-fields.h"
 #include "io/log.h"
 #include "sys/cgroup.h"
@@ -94,7 +95,8 @@ static void set_group(const struct selection *selection, struct event *event,
 	}
 	if (!event__has(leader, PERF_SAMPLE_READ))
 		return;
-	attr->inherit = 0;
+	/* Readers take the counts of an inherited event to be each thread's own. */
+	attr->inherit &= !target__has_cpus(target);
 	if (leader != event || has_members)
 		attr->read_format |= PERF_FORMAT_GROUP;
 	if (leader != event) {
@@ -182,6 +184,10 @@ static struct error *open_cgroup(const char *name, int cpu, int *fd)
 struct error *event_options__set_cgroup(struct event_options *options, const char *name,
 					const struct target *target)
 {
+	if (options->is_uncore)
+		return error__usage(
+			"the events of %s count for the whole machine, not for a cgroup",
+			options->pmu);
 	options->cgroup_name = name;
 	return open_cgroup(name, target->cpus.items[0], &options->cgroup);
 }
@@ -217,9 +223,12 @@ static struct error *check(const struct sampling *sampling)
 
 struct error *selection__add_default(struct selection *selection)
 {
+	size_t first = selection->options.len;
+
 	/* Precise sampling is off while a guest runs. */
 	TRY(selection__parse(selection, selection->guests.includes_guests ? "cycles" : "cycles:P"));
-	vec__last(&selection->options)->is_default = true;
+	while (first < selection->options.len)
+		selection->options.items[first++].is_default = true;
 	return NULL;
 }
 
@@ -265,21 +274,20 @@ static void set_samples(struct event *event, struct event_options *options,
 	attr->inherit_stat = sampling->thread_counts;
 	attr->wakeup_events = sampling->unbuffered;
 	attr->write_backward = sampling->overwrite;
-	if (sampling->one_group)
-		event->leader = 0;
 }
 
 static struct error *check_terms(const struct selection *selection, const struct event *event,
 				 const struct target *target)
 {
 	const struct event_options *options = &selection->options.items[event->index];
-	const struct event *leader = selection->events.all.items[event->leader];
 
 	if (options->terms.time == CHOICE_NO && options->tracepoint)
 		return error__usage("a tracepoint always has its time");
-	if (options->terms.inherit == CHOICE_YES &&
-	    (target->per_thread || event__has(leader, PERF_SAMPLE_READ)))
-		return error__usage("the term 'inherit' cannot be used with --per-thread or :S");
+	if (options->terms.inherit == CHOICE_YES && target->per_thread)
+		return error__usage("the term 'inherit' cannot be used with --per-thread");
+	if (options->is_uncore && !target__has_cpus(target))
+		return error__usage(
+			"it counts for the whole machine and no task, so it needs -a or -C");
 	if (inherits(options, target) != inherits(&selection->options.items[event->leader], target))
 		return error__usage("the events of a group are all inherited, or none is");
 	return NULL;
@@ -321,6 +329,7 @@ struct error *selection__configure(struct selection *selection, const struct sam
 	TRY(choose_frequency(sampling, &frequency));
 	TRY(selection->events.all.len ? NULL : selection__add_default(selection));
 	TRY(sampling->cgroups ? assign_cgroups(selection, sampling->cgroups, target) : NULL);
+	TRY(sampling->one_group ? event_group__join_all(selection) : NULL);
 
 	size_t asked_for = selection->events.all.len;
 

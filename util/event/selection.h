@@ -23,18 +23,23 @@ extern const char *const tool_event_names[TOOL_EVENT_COUNT];
 
 /* What is known of one event beyond its attr. */
 struct event_options {
-	bool levels_given; /* u, k or h */
-	bool most_precise; /* P */
+	bool levels_given;  /* u, k or h */
+	bool most_precise;  /* P */
+	u8 precision;	    /* the number of p's */
+	bool in_weak_group; /* W */
 	bool is_default;
 	bool is_uprobe;
-	bool system_wide;	/* it is opened on every CPU for all tasks, whatever the target */
-	bool on_all_cpus;	/* even with -C */
-	bool excludes_self;	/* its samples of kperf itself are not recorded */
-	bool has_no_stack;	/* even with -g */
-	const char *filter;	/* of a tracepoint; may be NULL */
-	const char *cpus;	/* the only ones that have its PMU; may be NULL */
-	int cgroup;		/* a descriptor; 0 for none */
-	const int *program;	/* the descriptor of a BPF program that filters it; may be NULL */
+	bool system_wide;   /* it is opened on every CPU for all tasks, whatever the target */
+	bool on_all_cpus;   /* even with -C */
+	bool excludes_self; /* its samples of kperf itself are not recorded */
+	bool has_no_stack;  /* even with -g */
+	const char *filter; /* of a tracepoint; may be NULL */
+	const char *pmu;    /* where its name gives one; may be NULL */
+	const char *cpus;   /* the only ones that have its PMU, or that of its group; may be NULL */
+	bool is_hybrid;	    /* it is the copy for one kind of core */
+	bool is_uncore;	    /* it counts for a package or a device, whichever task runs */
+	int cgroup;	    /* a descriptor; 0 for none */
+	const int *program; /* the descriptor of a BPF program that filters it; may be NULL */
 	int prefault_program;	/* one to run before that; 0 for none */
 	const char *tracepoint; /* "SYSTEM:EVENT" */
 	const char *labels;	/* of a probe, as in data/probe-label.h; may be NULL */
@@ -47,7 +52,6 @@ struct event_options {
 	enum tool_event tool;
 	const char *cgroup_name; /* may be NULL */
 	const char *merged_name; /* see event/pmu-instances.h; may be NULL */
-	bool is_hybrid;		 /* it is the copy for one kind of core */
 	bool per_core;		 /* the term percore */
 };
 
@@ -60,7 +64,8 @@ struct selection {
 	const struct extension *extension; /* not owned; may be NULL */
 	bool only_counts;		   /* no samples are taken */
 	const char *core_pmu;		   /* the only kind of core to count on; may be NULL */
-	struct guest_options guests;	   /* its sides are those of an event without :G or :H */
+	const int_vec *cpus;	     /* of -C, whose kinds of core are the only ones; may be NULL */
+	struct guest_options guests; /* its sides are those of an event without :G or :H */
 };
 
 /* Appends the items of one -e, copied into @arena. */

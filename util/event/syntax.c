@@ -5,12 +5,11 @@
 #include "base/suggest.h"
 #include "data/attr.h"
 #include "event/function-event.h"
+#include "event/group.h"
 #include "event/pmu-instances.h"
 #include "event/terms.h"
 #include "probe/target/ftrace-functions.h"
 #include "sys/pmu.h"
-
-#define MODIFIERS "ukhIGHpPSDe"
 
 const char *const tool_event_names[TOOL_EVENT_COUNT] = {
 	[TOOL_DURATION] = "duration_time",
@@ -67,7 +66,9 @@ static struct error *apply_modifiers(struct selection *selection, struct event *
 	attr->exclusive |= strchr(modifiers, 'e') && event->leader == event->index;
 	attr->exclude_idle |= !!strchr(modifiers, 'I');
 	options->most_precise |= !!strchr(modifiers, 'P');
-	attr->precise_ip = options->most_precise ? 3 : max(precision, attr->precise_ip);
+	options->in_weak_group |= !!strchr(modifiers, 'W');
+	options->precision = options->most_precise ? 0 : max(precision, options->precision);
+	attr->precise_ip = options->most_precise ? 3 : options->precision;
 	return NULL;
 }
 
@@ -265,7 +266,7 @@ static struct error *parse_group(struct selection *selection, const char *text)
 			    apply_modifiers(selection, selection->events.all.items[i], close + 2) :
 			    NULL);
 	}
-	return NULL;
+	return event_group__fit_to_pmus(selection, first);
 }
 
 /* The length of the first item. Commas inside a group or between a PMU's slashes do not end it. */
@@ -311,5 +312,5 @@ static struct error *parse_items(struct selection *selection, const char *text, 
 
 struct error *selection__parse(struct selection *selection, const char *text)
 {
-	return parse_items(selection, text, selection->only_counts);
+	return parse_items(selection, text, true);
 }

@@ -32,17 +32,31 @@ bool event_terms__find_generic(const char *name, struct perf_event_attr *attr)
 	return false;
 }
 
-/* On a hybrid CPU, the high half of a hardware event's config names the PMU. */
+/* The type that a generic event of this core PMU carries in its config: 0 if there is no other. */
+static u64 extended_type(const char *pmu)
+{
+	u32 type = 0;
+
+	if (pmu__is_hybrid(pmu))
+		pmu__type(pmu, &type);
+	return (u64)type << 32;
+}
+
+/* As in perf, the only kind of core prefers its own event of that name. */
 static bool apply_generic(struct perf_event_attr *attr, const char *pmu, const char *term)
 {
 	struct perf_event_attr generic;
-	u32 type;
 
-	if (!starts_with(pmu, "cpu_") || !event_terms__find_generic(term, &generic) ||
-	    generic.type == PERF_TYPE_SOFTWARE || !pmu__type(pmu, &type))
+	if (!event_terms__find_generic(term, &generic) || generic.type == PERF_TYPE_SOFTWARE ||
+	    !pmu__is_core(pmu))
+		return false;
+
+	u64 type = extended_type(pmu);
+
+	if (!type && pmu__has_event(pmu, term))
 		return false;
 	attr->type = generic.type;
-	attr->config = generic.config | (u64)type << 32;
+	attr->config = generic.config | type;
 	return true;
 }
 
@@ -85,9 +99,9 @@ static struct error *apply_term(struct event *event, struct event_options *optio
 		attr->sample_period = value;
 		return value ? NULL : error__new("the term '%s' must be above 0", key);
 	}
-	if (pmu && starts_with(pmu, "cpu") &&
-	    (streq(key, "legacy-hardware-config") || streq(key, "legacy-cache-config"))) {
-		attr->config = value | (starts_with(pmu, "cpu_") ? (u64)attr->type << 32 : 0);
+	if (pmu && (streq(key, "legacy-hardware-config") || streq(key, "legacy-cache-config")) &&
+	    pmu__is_core(pmu)) {
+		attr->config = value | extended_type(pmu);
 		attr->type = strstr(key, "cache") ? PERF_TYPE_HW_CACHE : PERF_TYPE_HARDWARE;
 		return NULL;
 	}
@@ -119,11 +133,12 @@ static struct error *apply_list(struct event *event, struct event_options *optio
 
 	text__split_list(&arena, list, &terms);
 	vec__for_each(term, &terms) {
-		AUTO_FREE char *named = pmu && may_name_events ? pmu__event(pmu, *term) : NULL;
-
 		if (pmu && terms.len == 1 + count_common_terms(&terms) &&
 		    apply_generic(&event->attr, pmu, *term))
 			continue;
+
+		AUTO_FREE char *named = pmu && may_name_events ? pmu__event(pmu, *term) : NULL;
+
 		if (named)
 			TRY(apply_list(event, options, pmu, named, false));
 		else if (pmu && event_terms__parse_raw(*term, &raw))
@@ -155,14 +170,17 @@ static void find_unit(struct event_options *options, struct arena *arena, const 
 struct error *event_terms__apply(struct selection *selection, struct event *event, const char *pmu,
 				 const char *terms)
 {
+	struct event_options *options = &selection->options.items[event->index];
 	AUTO_FREE char *cpus = pmu ? pmu__cpus(pmu) : NULL;
 
 	if (cpus && *cpus)
-		selection->options.items[event->index].cpus =
-			arena__strdup(&selection->arena, cpus);
-	if (pmu)
-		find_unit(&selection->options.items[event->index], &selection->arena, pmu, terms);
-	return apply_list(event, &selection->options.items[event->index], pmu, terms, true);
+		options->cpus = arena__strdup(&selection->arena, cpus);
+	if (pmu) {
+		options->pmu = arena__strdup(&selection->arena, pmu);
+		options->is_uncore = pmu__is_uncore(pmu);
+		find_unit(options, &selection->arena, pmu, terms);
+	}
+	return apply_list(event, options, pmu, terms, true);
 }
 
 const char *event_terms__find_pmu(const char *name, struct arena *arena)

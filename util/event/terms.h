@@ -4,6 +4,8 @@
 
 #include "event/selection.h"
 
+#define MODIFIERS "ukhIGHpPSDeW"
+
 /* @pmu is NULL for an event that the kernel defines, which takes only the common terms. */
 struct error *event_terms__apply(struct selection *selection, struct event *event, const char *pmu,
 				 const char *terms);

@@ -49,6 +49,20 @@ static void add_missed_threads(struct mmap_watch *watch, struct target *target,
 			vec__push(&target->tids, *tid);
 }
 
+static struct error *check_cpus(const struct selection *selection, const struct target *target)
+{
+	vec__for_each(event, &selection->events.all) {
+		const struct event_options *options = &selection->options.items[(*event)->index];
+
+		if (target->cpu_list && options->cpus && !(*event)->ids.len &&
+		    !options->unsupported)
+			return error__new(
+				"'%s' can be measured only on CPU %s, which -C leaves out",
+				(*event)->name, options->cpus);
+	}
+	return NULL;
+}
+
 struct error *attach__to_target(struct counters *counters, struct mmap_watch *watch,
 				struct selection *selection, struct target *target)
 {
@@ -74,6 +88,7 @@ struct error *attach__to_target(struct counters *counters, struct mmap_watch *wa
 			add_missed_threads(watch, target, &covered);
 	}
 	TRY(uprobe_keepalive__start(counters->uprobe_keepalive));
+	TRY(counters->all.len || target__has_cpus(target) ? check_cpus(selection, target) : NULL);
 	vec__for_each(options, &selection->options)
 		if (options->unsupported)
 			return NULL;

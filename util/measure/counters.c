@@ -67,37 +67,83 @@ struct error *counter__attach_program(const struct counter *beside, int program,
 			     "%s", hint);
 }
 
-static struct error *open_one(struct counters *counters, struct selection *selection,
-			      struct counter counter)
+static int open_event(const struct selection *selection, const struct counter *counter, int group)
 {
-	struct event *event = counter.event;
-	int cgroup = selection->options.items[event->index].cgroup;
-	int group = event->leader == event->index ? -1 : leader_fd(counters, &counter);
-	u64 id;
+	int cgroup = selection->options.items[counter->event->index].cgroup;
+	struct perf_event_attr attr = counter->event->attr;
 
-	if ((group < 0 && event->leader != event->index) ||
-	    selection->options.items[event->index].unsupported)
-		return NULL;
-	while ((counter.fd = perf_event__open(&event->attr, cgroup ?: counter.tid, counter.cpu,
-					      group, cgroup ? PERF_FLAG_PID_CGROUP : 0)) < 0) {
+	/* It may be a member that is being tried alone. */
+	attr.disabled |= group < 0 && counter->event->leader != counter->event->index;
+	return perf_event__open(&attr, cgroup ?: counter->tid, counter->cpu, group,
+				cgroup ? PERF_FLAG_PID_CGROUP : 0);
+}
+
+static bool is_refused_by_group(const struct selection *selection, const struct counter *counter,
+				int code)
+{
+	if (counter->event->leader == counter->event->index || (code != EINVAL && code != ENOSPC))
+		return false;
+
+	AUTO_CLOSE int alone = open_event(selection, counter, -1);
+
+	return alone >= 0;
+}
+
+/* Leaves ->fd negative where there is no counter to be had, but the others can go on. */
+static struct error *open_with_fallbacks(struct counters *counters, struct selection *selection,
+					 struct counter *counter, int group)
+{
+	struct event *event = counter->event;
+	struct fallback fallback = { selection, event, .cpu = counter->cpu };
+
+	while ((counter->fd = open_event(selection, counter, group)) < 0) {
 		int code = errno;
 
 		/* The thread has just ended, or the CPU has just gone offline. */
 		if (code == ESRCH || (code == ENODEV && event->ids.len))
 			return NULL;
-		/* All counters of an event share its attr, so only the first may change it. */
-		if (event->ids.len || !fallback__adjust_event(selection, event, code)) {
-			struct error *err =
-				open_error__explain(event, counter.tid, counter.cpu, code);
 
-			show_attr(event);
-			if (!fallback__drop_event(selection, event, code))
-				return err;
-			log__debug("%s", err->message);
-			error__free(err);
+		/* All counters of an event share its attr, so only the first may change it. */
+		bool is_first = !event->ids.len;
+		bool misfits = is_first && is_refused_by_group(selection, counter, code);
+
+		if (misfits && fallback__adjust_group(selection, event)) {
+			counters->group_has_changed = true;
 			return NULL;
 		}
+		if (is_first && !misfits && fallback__adjust_event(&fallback, code))
+			continue;
+
+		AUTO_ERROR struct error *err =
+			misfits ? open_error__explain_group(selection, event) :
+				  open_error__explain(event, counter->tid, counter->cpu, code);
+
+		show_attr(event);
+		if (!fallback__drop_event(selection, event, code))
+			return take(err);
+		if (misfits)
+			log__warn("%s", err->message);
+		else
+			log__debug("%s", err->message);
+		return NULL;
 	}
+	fallback__finish(&fallback);
+	return NULL;
+}
+
+static struct error *open_one(struct counters *counters, struct selection *selection,
+			      struct counter counter)
+{
+	struct event *event = counter.event;
+	int group = event->leader == event->index ? -1 : leader_fd(counters, &counter);
+	u64 id;
+
+	if ((group < 0 && event->leader != event->index) || counters->group_has_changed ||
+	    selection->options.items[event->index].unsupported)
+		return NULL;
+	TRY(open_with_fallbacks(counters, selection, &counter, group));
+	if (counter.fd < 0)
+		return NULL;
 	vec__push(&counters->all, counter);
 	if (ioctl(counter.fd, PERF_EVENT_IOC_ID, &id))
 		return error__system("cannot get the id of event '%s'", event->name);
@@ -121,53 +167,74 @@ static bool is_tracking_event(const struct event *event)
 	return event__is_dummy(event) && event__is_sampled(event);
 }
 
-static struct error *open_system_wide(struct counters *counters, struct selection *selection,
-				      const struct target *target, struct event *event)
+static struct error *open_on_cpus(struct counters *counters, struct selection *selection,
+				  const struct target *target, struct counter counter)
 {
-	vec__for_each(cpu, &target->online)
-		TRY(open_one(counters, selection, (struct counter){ -1, -1, *cpu, event }));
+	const struct event_options *options = &selection->options.items[counter.event->index];
+	bool on_all =
+		options->system_wide || options->on_all_cpus || is_tracking_event(counter.event);
+	AUTO_VEC int_vec allowed = {};
+
+	/* Unless ring buffers go by CPU, one counter can follow its thread across CPUs. */
+	if ((selection->only_counts || target->per_thread) && counter.tid != -1)
+		return open_one(counters, selection, counter);
+	TRY(options->cpus ? cpus__parse(options->cpus, &allowed) : NULL);
+	vec__for_each(cpu, on_all ? &target->online : &target->cpus) {
+		counter.cpu = *cpu;
+		if (!options->cpus || vec__contains(&allowed, *cpu))
+			TRY(open_one(counters, selection, counter));
+	}
 	return NULL;
+}
+
+/* Closes what has been opened of the group that @leader led. Those are the latest counters. */
+static void close_group(struct counters *counters, u32 leader, int tid)
+{
+	while (counters->all.len && vec__last(&counters->all)->event->index >= leader &&
+	       (vec__last(&counters->all)->tid == tid || vec__last(&counters->all)->tid == -1)) {
+		struct counter *counter = &counters->all.items[--counters->all.len];
+
+		counter->event->ids.len = 0;
+		close(counter->fd);
+	}
+	counters->group_has_changed = false;
 }
 
 struct error *counters__open(struct counters *counters, struct selection *selection,
 			     const struct target *target, int tid)
 {
-	vec__for_each(event, &selection->events.all) {
-		const char *own = selection->options.items[(*event)->index].cpus;
-		bool system_wide = selection->options.items[(*event)->index].system_wide;
-		AUTO_VEC int_vec allowed = {};
+	bool is_first_thread = !counters->all.len;
 
-		if (system_wide) {
-			TRY((*event)->ids.len ?
-				    NULL :
-				    open_system_wide(counters, selection, target, *event));
-			continue;
+	for (u32 i = 0; i < selection->events.all.len;) {
+		struct event *event = selection->events.all.items[i];
+		bool system_wide = selection->options.items[i++].system_wide;
+		u32 leader = event->leader;
+
+		if (!system_wide || is_first_thread)
+			TRY(open_on_cpus(
+				counters, selection, target,
+				(struct counter){ -1, system_wide ? -1 : tid, -1, event }));
+		if (counters->group_has_changed) {
+			close_group(counters, leader, tid);
+			i = leader;
 		}
-		/* Unless ring buffers go by CPU, one counter can follow its thread across CPUs. */
-		if ((selection->only_counts || target->per_thread) && tid != -1) {
-			TRY(open_one(counters, selection, (struct counter){ -1, tid, -1, *event }));
-			continue;
-		}
-		TRY(own ? cpus__parse(own, &allowed) : NULL);
-		vec__for_each(
-			cpu, is_tracking_event(*event) ||
-					     selection->options.items[(*event)->index].on_all_cpus ?
-				     &target->online :
-				     &target->cpus)
-			if (!own || vec__contains(&allowed, *cpu))
-				TRY(open_one(counters, selection,
-					     (struct counter){ -1, tid, *cpu, *event }));
 	}
 	return NULL;
+}
+
+static bool is_switched(const struct counter *counter, enum counter_action action)
+{
+	if (action == ENABLE_SYSTEM_WIDE)
+		return counter->tid == -1;
+	return action == DISABLE_ALL ||
+	       is_tracking_event(counter->event) == (action == ENABLE_TRACKING);
 }
 
 /* The members of a group start and stop with their leader. */
 void counters__switch(const struct counters *counters, enum counter_action action)
 {
 	vec__for_each(counter, &counters->all)
-		if (counter->event->leader == counter->event->index &&
-		    (action == DISABLE_ALL ||
-		     is_tracking_event(counter->event) == (action == ENABLE_TRACKING)))
+		if (counter->event->leader == counter->event->index && is_switched(counter, action))
 			ioctl(counter->fd,
 			      action == DISABLE_ALL ? PERF_EVENT_IOC_DISABLE :
 						      PERF_EVENT_IOC_ENABLE,

@@ -14,6 +14,7 @@ struct counters {
 	VEC(struct counter) all;
 	int_vec bpf_event_fds;			   /* descriptors that keep BPF programs attached */
 	struct uprobe_keepalive *uprobe_keepalive; /* may be NULL */
+	bool group_has_changed; /* by a fallback, so that it must be opened again */
 };
 
 /*
@@ -26,6 +27,7 @@ struct error *counters__open(struct counters *counters, struct selection *select
 enum counter_action {
 	ENABLE_TRACKING,
 	ENABLE_EVENTS,
+	ENABLE_SYSTEM_WIDE, /* beside those of a command, which its exec enables */
 	DISABLE_ALL
 };
 

@@ -341,6 +341,7 @@ static struct error *select_events(struct measure_setup *setup, const char *cons
 	log__set_level(setup->verbose, setup->quiet);
 	setup->target.command = command;
 	TRY(target__resolve(&setup->target));
+	setup->selection.cpus = setup->target.cpu_list ? &setup->target.cpus : NULL;
 	if (setup->target.pid_list || setup->target.tid_list)
 		setup->request.pids = &setup->target.pids;
 	TRY(cache__open(&setup->cache, setup->globals, setup->request.debuginfod));

@@ -51,6 +51,7 @@ struct session_options {
 	struct guest_options guests;
 	struct filter_options filter;
 	enum choice inlines;
+	enum choice hybrid_merge; /* see data/hybrid.h */
 	bool keep_mangled, keep_kernel_mangled, full_paths;
 	bool stitches_lbr;
 	bool shows_progress;
@@ -115,6 +116,10 @@ static inline struct reading_options reading_options__inherit(const struct invoc
 #define INLINE_OPTION(options)                       \
 	OPT_CHOICE(0, "inline", &(options)->inlines, \
 		   "show inlined functions in all stacks (default: in DWARF stacks)")
+
+#define HYBRID_MERGE_OPTION(options)                            \
+	OPT_CHOICE(0, "hybrid-merge", &(options)->hybrid_merge, \
+		   "sum each event over a hybrid CPU's kinds of core")
 
 #define GUEST_FILE_OPTIONS(guests)                                            \
 	OPT_GROUP(OPT_STRING(0, "guestkallsyms", &(guests)->kallsyms, "file", \

@@ -25,7 +25,7 @@ void replay__free(struct replay *replay)
 {
 	dispatch__free(&replay->dispatch);
 	merge__free(&replay->merge);
-	hashmap__free(&replay->last_counts);
+	counter_values__free(&replay->counter_values);
 }
 
 static bool has_wanted_code(struct session *session, const struct hit *hit)
@@ -131,14 +131,16 @@ static struct error *deliver_counts(struct replay *replay, struct hit *hit)
 	     sample__next_count(&leader, &counts, &id, &value);) {
 		const struct event *event =
 			event_list__find(&replay->session->recording.events, id);
-		u64 before = (hashmap__get(&replay->last_counts, id) ?: 1) - 1;
+		u64 gain = event && value != UINT64_MAX ?
+				   counter_values__advance(&replay->counter_values, &leader, id,
+							   value) :
+				   0;
 
-		if (!event || value == before || value == UINT64_MAX)
+		if (!gain)
 			continue;
-		hashmap__set(&replay->last_counts, id, value + 1);
 		hit->location = location;
 		hit->sample.event = event;
-		hit->sample.period = value - before;
+		hit->sample.period = gain;
 		TRY(deliver_sample(replay, hit));
 	}
 	return NULL;
@@ -285,6 +287,7 @@ static struct error *replay_other(struct replay *replay, struct hit *hit)
 		TRY(read_more(replay, true));
 	if (!machine__apply(&session->machine, &hit->record))
 		return recording__short_record_error(&session->recording, &hit->record);
+	counter_values__apply(&replay->counter_values, &hit->record);
 	future_comms__advance(&session->filter.future, &hit->record);
 	TRY(machine__is_window_full(&session->machine) ? retire(session) : NULL);
 	return deliver_record(replay, hit);

@@ -6,6 +6,7 @@
  */
 #pragma once
 
+#include "replay/counter-values.h"
 #include "replay/dispatch.h"
 #include "replay/session.h"
 
@@ -14,8 +15,8 @@ struct replay {
 	struct consumer consumer;
 	struct dispatch dispatch;
 	struct merge merge;
-	struct hashmap last_counts; /* of PERF_SAMPLE_READ, plus one, by the counter's id */
-	u64 last_gc_time;	    /* the sample time of the last garbage collection */
+	struct counter_values counter_values;
+	u64 last_gc_time; /* the sample time of the last garbage collection */
 };
 
 /* Replays the whole recording. This can be done once for a session. */

@@ -8,6 +8,7 @@
 #include "binary/jit.h"
 #include "cache/open.h"
 #include "cache/prune.h"
+#include "data/hybrid.h"
 #include "data/input.h"
 #include "data/losses.h"
 #include "data/reader.h"
@@ -187,6 +188,8 @@ static struct error *start(struct session *session, const struct session_options
 		.trusts_any_owner = options->force,
 		.has_monotonic_times = has_monotonic_times(&recording->events),
 	};
+	if (options->hybrid_merge == CHOICE_YES)
+		hybrid__merge_events(&recording->events);
 	prepare_resolving(session, options);
 	if (options->filter.ignored_callees && !event_list__has_stacks(&recording->events))
 		return error__new("--ignore-callees needs stacks. Record with -g.");

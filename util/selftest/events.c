@@ -11,9 +11,7 @@
 #define LOADS_PERIOD 500000
 #define CLOCK_PERIOD 1000000
 
-#define COUNTER_REMEDY                                                                           \
-	"Stop other users of the counters, and set kernel.nmi_watchdog to 0. On a CPU with two " \
-	"kinds of cores, run under taskset on the first kind."
+#define COUNTER_REMEDY "Stop other users of the counters, and set kernel.nmi_watchdog to 0."
 #define KERNEL_REMEDY \
 	"The kernel does not report its own events rightly; in a sandbox that emulates Linux, use a real one."
 #define TRACEPOINT_REMEDY \

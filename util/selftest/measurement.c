@@ -134,14 +134,16 @@ static struct error *on_sample(void *state, const struct hit *hit)
 static struct error *take_samples(struct measurement *measurement)
 {
 	struct live *live = &measurement->live;
+	struct session_options options = { &measurement->globals, .hybrid_merge = CHOICE_YES };
+
+	TRY(live__start(live, &measurement->setup, &options, BATCH_MS));
+
 	const struct handler handlers[] = {
-		{ measurement->setup.selection.events.all.items[0]->name, on_sample,
+		{ live->session.recording.events.all.items[0]->name, on_sample,
 		  .fields = { measurement->field } },
 		{},
 	};
 
-	TRY(live__start(live, &measurement->setup,
-			&(struct session_options){ .globals = &measurement->globals }, BATCH_MS));
 	TRY(live__attach(live, (struct consumer){ measurement, handlers, .needs = NEEDS_TIME }));
 	close(take_fd(&measurement->start));
 	while (!live->source.run.ended)

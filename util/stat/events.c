@@ -1,30 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "stat/events.h"
 
+#include "event/group.h"
 #include "event/pmu-instances.h"
+#include "io/log.h"
 #include "sys/pmu.h"
 
 struct error *count_events__start(struct selection *selection, const char *core_type)
 {
-	AUTO_VEC string_vec cores = {};
-
 	selection->only_counts = true;
-	if (!core_type)
-		return NULL;
-	pmu_instances__list_cores(&selection->arena, &cores);
-	vec__for_each(pmu, &cores)
-		if (streq(*pmu + strlen("cpu_"), core_type) || streq(*pmu, core_type))
-			selection->core_pmu = *pmu;
-	if (selection->core_pmu)
-		return NULL;
-
-	struct error *err = error__usage("--cputype %s: this CPU %s", core_type,
-					 cores.len ? "has only" : "is not hybrid");
-
-	vec__for_each(pmu, &cores)
-		error__append(err, "%s %s", pmu == cores.items ? "" : " and",
-			      *pmu + strlen("cpu_"));
-	return err;
+	return core_type ? pmu_instances__choose_core(selection, core_type) : NULL;
 }
 
 static struct error *add_if_cpu_has(struct selection *selection, const char *name)
@@ -58,38 +43,58 @@ struct error *count_events__add_defaults(struct selection *selection, const stru
 	return NULL;
 }
 
-static struct error *make_one_group(struct selection *selection)
-{
-	const struct event_options *first = selection->options.items;
-
-	vec__for_each(event, &selection->events.all) {
-		const struct event_options *options = &first[(*event)->index];
-
-		if (!streq(options->cgroup_name ?: "", first->cgroup_name ?: ""))
-			return error__usage("--group needs all events to be in one cgroup");
-		if (options->is_hybrid && !selection->core_pmu)
-			return error__usage(
-				"--group cannot span the kinds of core of a hybrid CPU; use --cputype, or -e '{...}'");
-		(*event)->leader = 0;
-	}
-	return NULL;
-}
-
 /* An event with :u or :k keeps them, since its name says so. */
 static void set_levels(struct event *event, struct event_options *own,
 		       const struct count_event_options *options)
 {
-	if (own->levels_given || own->tool || !(options->all_user || options->all_kernel))
+	if (own->levels_given || own->tool || own->is_uncore ||
+	    !(options->all_user || options->all_kernel))
 		return;
 	event->attr.exclude_kernel = options->all_user;
 	event->attr.exclude_user = options->all_kernel;
 	own->levels_given = true;
 }
 
+bool count_events__are_uncore(const struct selection *selection)
+{
+	bool any = false;
+
+	vec__for_each(options, &selection->options) {
+		if (!options->is_uncore && options->tool != TOOL_DURATION)
+			return false;
+		any |= options->is_uncore;
+	}
+	return any;
+}
+
+/* Beside the counters of some tasks, uncore events count for all. */
+static struct error *set_uncore_apart(struct selection *selection)
+{
+	struct event_options *options = selection->options.items;
+	const char *named = NULL;
+
+	vec__for_each(event, &selection->events.all) {
+		struct event_options *own = &options[(*event)->index];
+
+		if (own->is_uncore != options[(*event)->leader].is_uncore)
+			return error__usage(
+				"a group with an uncore event and others needs -a or -C");
+		own->system_wide = own->is_uncore;
+		if (own->is_uncore && !named)
+			named = own->merged_name ?: (*event)->name;
+	}
+	if (named)
+		log__warn(
+			"uncore events such as %s count for the whole machine, whichever task runs",
+			named);
+	return NULL;
+}
+
 struct error *count_events__configure(struct selection *selection, const struct target *target,
 				      const struct count_event_options *options)
 {
-	TRY(options->group ? make_one_group(selection) : NULL);
+	TRY(options->group ? event_group__join_all(selection) : NULL);
+	TRY(target__has_cpus(target) ? NULL : set_uncore_apart(selection));
 	vec__for_each(each, &selection->events.all) {
 		struct event *event = *each;
 		struct event_options *own = &selection->options.items[event->index];
@@ -101,8 +106,8 @@ struct error *count_events__configure(struct selection *selection, const struct 
 				"event '%s': period, freq and :S are for sampling, like the terms for stacks, branches, time and overwriting",
 				event->name);
 		attr->disabled = event->leader == event->index;
-		attr->enable_on_exec =
-			attr->disabled && target__is_workload(target) && !options->starts_late;
+		attr->enable_on_exec = attr->disabled && target__is_workload(target) &&
+				       !options->starts_late && !own->system_wide;
 		attr->inherit =
 			own->terms.inherit ? own->terms.inherit == CHOICE_YES : !target->no_inherit;
 		attr->read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;

@@ -19,5 +19,7 @@ struct error *count_events__start(struct selection *selection, const char *core_
 /* Adds the default events if there are none, and the cache events of @detail levels. */
 struct error *count_events__add_defaults(struct selection *selection, const struct target *target,
 					 unsigned int detail);
+/* Whether no event has to do with a task, so that a command only sets how long to count. */
+bool count_events__are_uncore(const struct selection *selection);
 struct error *count_events__configure(struct selection *selection, const struct target *target,
 				      const struct count_event_options *options);

@@ -239,8 +239,9 @@ static struct error *start_run(struct stat_session *session)
 	session->is_delayed = false;
 	start_clock(session);
 	session->is_delayed = options->delay_ms && options->delay_ms != DELAY_UNTIL_ENABLED;
-	if (!target__is_workload(target) && !options->delay_ms)
-		counters__switch(&session->counters, ENABLE_EVENTS);
+	if (!options->delay_ms)
+		counters__switch(&session->counters,
+				 target__is_workload(target) ? ENABLE_SYSTEM_WIDE : ENABLE_EVENTS);
 	if (*target->command) {
 		TRY(workload__start(&session->run.workload));
 		name_thread(session, session->run.workload.pid);

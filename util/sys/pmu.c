@@ -144,3 +144,14 @@ void pmu__list_cores(struct arena *arena, string_vec *pmus)
 			vec__push(pmus, *pmu);
 	}
 }
+
+bool pmu__is_hybrid(const char *pmu)
+{
+	AUTO_ARENA struct arena arena = {};
+	AUTO_VEC string_vec cores = {};
+
+	if (starts_with(pmu, "cpu"))
+		return starts_with(pmu, "cpu_");
+	pmu__list_cores(&arena, &cores);
+	return cores.len > 1 && pmu__is_core(pmu);
+}

@@ -29,6 +29,8 @@ char *pmu__cpus(const char *pmu);
 
 /* Whether it is that of a CPU's cores, and so counts the generic hardware events. */
 bool pmu__is_core(const char *pmu);
+/* Whether it is one of several kinds of core, even if Intel's others are offline. */
+bool pmu__is_hybrid(const char *pmu);
 /* Whether it counts for a package or a device, whichever task runs. */
 bool pmu__is_uncore(const char *pmu);
 /* Appends those with a CPU online: several on a hybrid CPU or big.LITTLE, none without counters. */
