@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 #
 #   make            build ./kperf; with O=DIR, the objects and the binary go to DIR
+#   make static     build one binary that needs no other file, build/static/kperf
 #   make demo       probe, record and report a sample program
 #   make check      run all tests
 #   make check-arm64  cross-build, and test under an emulated arm64 kernel
@@ -12,7 +13,8 @@
 #   make dist       pack the source there
 #   make format     lay out the C code
 #
-# 'demo', 'check', 'bench', 'fuzz' and 'deb' first install the packages that they lack.
+# NO_LIBBPF=1, NO_CAPSTONE=1, NO_NCURSES=1 and NO_DEBUGINFOD=1 each leave a library out.
+# 'static', 'demo', 'check', 'bench', 'fuzz' and 'deb' first install the packages that they lack.
 
 VERSION := 0.1.0
 
@@ -26,18 +28,19 @@ O :=
 BUILD := $(or $(O:%/=%),build)
 KPERF := $(if $(O),$(BUILD)/)kperf
 
-LIBRARIES := CC='$(CC)' CPPFLAGS='$(CPPFLAGS)' PKG_CONFIG='$(PKG_CONFIG)' scripts/libraries
+include scripts/libraries.mk
+
 WARNINGS := -Wall -Wextra -Wmissing-prototypes -Wstrict-prototypes
-BASE_CFLAGS := -std=gnu11 -D_GNU_SOURCE -DKPERF_VERSION='"$(VERSION)"' -iquote util -pthread \
-	$(WARNINGS) $(shell $(LIBRARIES) cflags)
+BASE_CFLAGS := -std=gnu11 -D_GNU_SOURCE -DKPERF_VERSION='"$(VERSION)"' -iquote util -I compat -pthread \
+	$(WARNINGS) $(shell $(LIBRARIES) cflags $(LACKING))
 ALL_CFLAGS = $(BASE_CFLAGS) $(CPPFLAGS) $(CFLAGS)
-LIBS := -Wl,--as-needed $(shell $(LIBRARIES) libs) -lm $(LDLIBS)
+LIBS := -Wl,--as-needed $(shell $(LIBRARIES) libs $(LEFT_OUT)) -lm $(LDLIBS)
 
 MAIN_SOURCES := $(wildcard kperf.c builtin-*.c)
 UTIL_SOURCES := $(wildcard util/*/*.c util/*/*/*.c)
 MAIN_OBJECTS := $(MAIN_SOURCES:%.c=$(BUILD)/%.o)
-UTIL_OBJECTS := $(UTIL_SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/syscall-numbers.o
-C_FILES := $(wildcard *.[ch] util/*/*.[ch] util/*/*/*.[ch] scripts/*.c tests/*/*.[ch] tests/*/*/*.[ch])
+UTIL_OBJECTS := $(call util_objects,$(LEFT_OUT))
+C_FILES := $(wildcard *.[ch] compat/*/*.h util/*/*.[ch] util/*/*/*.[ch] scripts/*.c tests/*/*.[ch] tests/*/*/*.[ch])
 
 # V=1 shows the commands in full.
 say = $(if $(V),,@printf '  %-7s %s\n' $(1) $(2);)
@@ -45,13 +48,14 @@ say = $(if $(V),,@printf '  %-7s %s\n' $(1) $(2);)
 # For the targets that start a make of their own.
 PARALLEL = $(if $(findstring -j,$(MAKEFLAGS)),,-j$(shell nproc))
 
-.PHONY: all demo format clean FORCE
+.PHONY: all check-libraries demo format clean FORCE
 .DELETE_ON_ERROR:
 
 all: $(KPERF)
 
-$(KPERF): $(MAIN_OBJECTS) $(UTIL_OBJECTS)
-	$(call say,LINK,$@) $(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS)
+$(KPERF): $(MAIN_OBJECTS) $(UTIL_OBJECTS) $(BUILD)/link-flags
+	$(call say,LINK,$@) $(CC) $(CFLAGS) $(LDFLAGS) -o $@ $(filter %.o,$^) $(LIBS)
+	@$(LIBRARIES) explain $(filter-out $(UNWANTED),$(LACKING))
 
 $(BUILD)/%.o: %.c $(BUILD)/flags
 	@mkdir -p $(@D)
@@ -63,10 +67,13 @@ $(BUILD)/syscall-numbers.o: scripts/syscall-numbers util/syscall/numbers.h $(BUI
 # The compiler does not list what the assembler includes.
 $(BUILD)/util/export/html.o: $(wildcard util/export/page/*)
 
-# Rewritten only when the flags change, which then rebuilds everything.
-$(BUILD)/flags: export KPERF_FLAGS = $(CC) $(ALL_CFLAGS) $(LDFLAGS) $(LIBS)
-$(BUILD)/flags: FORCE
+check-libraries:
 	@$(LIBRARIES) check
+
+# Each is rewritten only when its flags change, which then compiles or links everything again.
+$(BUILD)/flags: export KPERF_FLAGS = $(CC) $(ALL_CFLAGS)
+$(BUILD)/link-flags: export KPERF_FLAGS = $(LDFLAGS) $(LIBS) $(LEFT_OUT)
+$(BUILD)/flags $(BUILD)/link-flags: check-libraries
 	@mkdir -p $(@D)
 	@printf '%s\n' "$$KPERF_FLAGS" | cmp -s - $@ || printf '%s\n' "$$KPERF_FLAGS" >$@
 
@@ -85,8 +92,8 @@ format:
 
 # O may name a folder that holds other things, so only what the build made is removed.
 clean:
-	rm -rf $(KPERF) $(addprefix $(BUILD)/,*.o *.d *.deb kperf-*.tar.gz flags deb arm64 sanitized tsan util man lint tests demo fuzz)
+	rm -rf $(KPERF) $(addprefix $(BUILD)/,*.o *.d *.deb kperf-*.tar.gz flags link-flags static deb arm64 sanitized tsan util man lint tests demo fuzz)
 
-include scripts/lint.mk scripts/package.mk tests/tests.mk tests/example.mk tests/bench/bench.mk tests/fuzz/fuzz.mk
+include scripts/lint.mk scripts/package.mk scripts/static.mk tests/tests.mk tests/example.mk tests/bench/bench.mk tests/fuzz/fuzz.mk
 
 -include $(wildcard $(BUILD)/*.d $(BUILD)/util/*/*.d $(BUILD)/util/*/*/*.d)

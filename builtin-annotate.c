@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
+#include "arch/code.h"
 #include "base/suggest.h"
 #include "builtin.h"
 #include "io/log.h"
@@ -36,7 +37,7 @@ static struct error *parse(struct annotate_options *chosen, struct view *view,
 	struct annotation_options *annotation = &chosen->annotation;
 	const char **args = invocation->args;
 	unsigned int verbose = 0;
-	bool samples_given = false, period_given = false, browses = true;
+	bool samples_given = false, period_given = false, browses = true, tui_given = false;
 	const struct option options[] = {
 		INPUT_OPTIONS(&chosen->input),
 		OPT_STRING('s', "symbol", &annotation->symbol, "name",
@@ -51,7 +52,7 @@ static struct error *parse(struct annotate_options *chosen, struct view *view,
 		OPT_FLAG(0, "stdio2", &annotation->compact,
 			 "the same, with labels and arrows in place of addresses"),
 		OPT_FLAG(0, "tui", &browses, "open the browser on a terminal (the default)",
-			 .key = "tui.annotate"),
+			 .key = "tui.annotate", .given = &tui_given),
 		COLOUR_OPTION(&view->colour),
 		ANNOTATION_OPTIONS(annotation),
 		OPT_FLAG('l', "print-line", &annotation->print_lines,
@@ -88,7 +89,10 @@ static struct error *parse(struct annotate_options *chosen, struct view *view,
 		return error__usage("name one function");
 	TRY(choose_figures(annotation, samples_given, period_given));
 	annotation->symbol = annotation->symbol ?: args[0];
-	chosen->stdio |= annotation->compact || !browses || !terminal__is_interactive();
+	TRY(tui_given && browses ? browser__check() : NULL);
+	TRY(chosen->dump ? NULL : code__check_decoder());
+	chosen->stdio |= annotation->compact || !browses || !terminal__is_interactive() ||
+			 failed(browser__check());
 	chosen->input.full_paths |= annotation->full_paths;
 	if (!chosen->dump)
 		chosen->input.hybrid_merge = chosen->input.hybrid_merge ?: CHOICE_YES;

@@ -156,7 +156,8 @@ static struct error *settle_output(struct report_options *chosen, struct view *v
 	chosen->header |= chosen->full_header;
 	TRY(check_listing(chosen, view));
 	chosen->stdio |= view->text.separator || chosen->header || view->shows_threads ||
-			 (!chosen->browses && !chosen->tui);
+			 (!chosen->tui && (!chosen->browses || failed(browser__check())));
+	TRY(chosen->tui ? browser__check() : NULL);
 	if (chosen->tui && (chosen->stdio || !terminal__is_interactive()))
 		return error__usage(
 			"--tui needs a terminal, and none of --stdio, -t, -T and --header");

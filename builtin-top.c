@@ -283,9 +283,11 @@ struct error *cmd_top(const struct invocation *invocation)
 	input.hybrid_merge = input.hybrid_merge ?: CHOICE_YES;
 	setup.selection.guests = input.guests;
 	setup.verbose += inherited.verbose;
+	TRY(wants_browser ? browser__check() : NULL);
 	if (wants_browser && ((top.stdio && stdio_given) || !terminal__is_interactive()))
 		return error__usage("--tui needs a terminal, and no --stdio");
-	top.stdio = !wants_browser && (top.stdio || !terminal__is_interactive());
+	top.stdio = !wants_browser &&
+		    (top.stdio || !terminal__is_interactive() || failed(browser__check()));
 	view->branches = CHOICE_DEFAULT;
 	view->choice.keys = "dso,symbol";
 	view->text.quiet = setup.quiet;

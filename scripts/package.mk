@@ -10,7 +10,7 @@ zshdir ?= $(datadir)/zsh/site-functions
 MAN_PAGES := $(patsubst Documentation/%.md,$(BUILD)/man/%.1,$(wildcard Documentation/kperf*.md))
 # All that is not made by the build, also outside a git checkout.
 DIST_FILES = $(wildcard *.[ch] *.md .clang-* .gitignore .shellcheckrc) \
-	.ci COPYING Documentation Makefile scripts tests util
+	.ci COPYING Documentation Makefile compat scripts tests util
 
 .PHONY: man install uninstall dist deb
 

@@ -30,15 +30,15 @@ tsan:
 	+@$(MAKE) --no-print-directory O=$(BUILD)/tsan CC=gcc LDFLAGS=-static-libtsan \
 		CFLAGS='-O1 -g1 -fsanitize=thread' all $(TSAN_TESTS)
 
-$(BUILD)/tests/libutil.a: $(UTIL_OBJECTS)
+$(BUILD)/tests/libutil.a: $(UTIL_OBJECTS) $(BUILD)/link-flags
 	@mkdir -p $(@D)
-	$(call say,AR,$@) rm -f $@ && $(AR) rcs $@ $^
+	$(call say,AR,$@) rm -f $@ && $(AR) rcs $@ $(UTIL_OBJECTS)
 
 $(UNIT_TESTS): %: %.o $(BUILD)/tests/libutil.a
 	$(call say,LINK,$@) $(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ -lcmocka $(LIBS)
 
 # The tests know these programs' symbols and calls, so the user's CFLAGS do not apply.
-FIXTURE_CFLAGS := -std=gnu11 -D_GNU_SOURCE -O1 -fno-omit-frame-pointer -pthread -Wl,--build-id
+FIXTURE_CFLAGS := -std=gnu11 -D_GNU_SOURCE -I compat -O1 -fno-omit-frame-pointer -pthread -Wl,--build-id
 CALLS := tests/fixtures/calls.c tests/fixtures/calls-twin.c
 
 # $(call fixture,NAME,SOURCES,FLAGS)

@@ -298,6 +298,7 @@ struct error *assembly__read(struct assembly *assembly, struct resolver *resolve
 	AUTO_CODE struct code code = { .skips_effects = true,
 				       .intel_syntax = options->intel_syntax };
 
+	TRY(code__check_decoder());
 	if (size > MAX_FUNCTION_SIZE)
 		return error__new("%s is larger than the limit of %d MiB for a function",
 				  location.name, MAX_FUNCTION_SIZE >> 20);

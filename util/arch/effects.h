@@ -1,8 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* What an instruction that capstone has decoded reads and writes. Private to code.c. */
+/* What an instruction that capstone has decoded reads and writes. Private to decode.c. */
 #pragma once
 
+/* pkg-config names the header's own folder, and so may find another copy than the system's. */
+#if __has_include(<capstone.h>)
+#include <capstone.h>
+#else
 #include <capstone/capstone.h>
+#endif
 
 #include "arch/arch.h"
 #include "arch/instruction.h"
@@ -11,6 +16,7 @@
 #define STRING_OF(number) #number
 #define VERSIONED(name, number) name STRING_OF(number)
 #define CAPSTONE_FUNCTIONS(X) \
+	X(cs_version)         \
 	X(cs_open)            \
 	X(cs_option)          \
 	X(cs_malloc) X(cs_disasm_iter) X(cs_regs_access) X(cs_reg_name) X(cs_free) X(cs_close)

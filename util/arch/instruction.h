@@ -2,7 +2,7 @@
 /* One decoded instruction. Its strings belong to the struct code that holds it. */
 #pragma once
 
-#include "base/common.h"
+#include "base/vec.h"
 
 enum flow {
 	FLOW_NEXT,
@@ -38,3 +38,5 @@ struct instruction {
 	const char
 		*import; /* the target's name, once a caller has found it to be in another file */
 };
+
+typedef VEC(struct instruction) decoded_vec;

@@ -8,3 +8,5 @@
 const char *errno__name(int number);
 /* The number of such a name, or 0. */
 int errno__number(const char *name);
+/* Such as "No such file or directory", or NULL if the C library has none. */
+const char *errno__description(int number);

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "bpf/entry-values.h"
 
-#include <bpf/bpf.h>
-
 #include "base/text.h"
 #include "bpf/call-slot.h"
 #include "bpf/load.h"
@@ -81,7 +79,7 @@ u64 entry_values__lost(const struct entry_values *values)
 {
 	u64 count = 0;
 
-	bpf_map_lookup_elem(values->lost, &(u32){ 0 }, &count);
+	bpf__get_element(values->lost, &(u32){ 0 }, &count);
 	return count;
 }
 

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "bpf/fetch-program.h"
 
-#include <bpf/bpf.h>
 #include <elf.h>
 
 #include "arch/place.h"
@@ -347,7 +346,7 @@ u64 fetch_program__dropped(const struct fetch_program *program)
 {
 	u64 count = 0;
 
-	bpf_map_lookup_elem(program->dropped, &(u32){ 0 }, &count);
+	bpf__get_element(program->dropped, &(u32){ 0 }, &count);
 	return count + (program->entry ? entry_values__lost(program->entry) : 0);
 }
 

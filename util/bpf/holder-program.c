@@ -1,10 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "bpf/holder-program.h"
 
-#include <bpf/bpf.h>
-
 #include "bpf/assembler.h"
 #include "bpf/kernel-btf.h"
+#include "bpf/load.h"
 
 /* The flags of lock:contention_begin. */
 #define F_SPIN 1
@@ -39,7 +38,7 @@ static struct error *find_offsets(struct offsets *offsets)
 				     kernel_btf__offset_of(btf, "task_struct", "comm"),
 				     kernel_btf__offset_of(btf, "task_struct", "mm"),
 				     kernel_btf__offset_of(btf, "mm_struct", "mmap_lock") };
-	btf__free(btf);
+	kernel_btf__close(btf);
 	if (offsets->pid < 0 || offsets->comm < 0 || offsets->mm < 0)
 		return error__new("the kernel's BTF does not describe task_struct");
 	return NULL;
@@ -119,16 +118,16 @@ static void generate(instruction_vec *code, const struct offsets *offsets, int r
 struct error *holder_program__attach(int ring, int *link)
 {
 	AUTO_VEC instruction_vec code = {};
+	GUARD(bpf__close_all) int_vec programs = {};
+	AUTO_VEC int_vec links = {};
 	struct offsets offsets = {};
+	int program;
 
 	TRY(find_offsets(&offsets));
 	generate(&code, &offsets, ring);
-
-	AUTO_CLOSE int program = bpf_prog_load(BPF_PROG_TYPE_RAW_TRACEPOINT, "kperf_holder", "GPL",
-					       code.items, code.len, NULL);
-
-	if (program < 0)
-		return error__system("cannot load a BPF program");
-	*link = bpf_raw_tracepoint_open("contention_begin", program);
-	return *link < 0 ? error__system("cannot attach a BPF program") : NULL;
+	TRY(bpf__load_program("kperf_holder", BPF_PROG_TYPE_RAW_TRACEPOINT, 0, &code, &programs,
+			      &program));
+	TRY(bpf__attach_raw_tracepoint("contention_begin", program, &links));
+	*link = links.items[0];
+	return NULL;
 }

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "bpf/kernel-btf.h"
 
+#include <bpf/btf.h>
+
 #include "base/text.h"
 
 struct error *kernel_btf__open(struct btf **btf)
@@ -9,6 +11,16 @@ struct error *kernel_btf__open(struct btf **btf)
 	return *btf ? NULL :
 		      error__append(error__system("cannot read the kernel's BTF"),
 				    ". It needs CONFIG_DEBUG_INFO_BTF.");
+}
+
+void kernel_btf__close(struct btf *btf)
+{
+	btf__free(btf);
+}
+
+int kernel_btf__variable(const struct btf *btf, const char *name)
+{
+	return btf__find_by_name_kind(btf, name, BTF_KIND_VAR);
 }
 
 static int offset_in(const struct btf *btf, const struct btf_type *type, const char *name)

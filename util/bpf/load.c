@@ -2,14 +2,24 @@
 #include "bpf/load.h"
 
 #include <bpf/bpf.h>
+#include <bpf/libbpf.h>
 #include <errno.h>
-#include <unistd.h>
 
 #include "io/log.h"
 #include "sys/kernel.h"
 
 #define LOG_SIZE (16 << 20)
 #define ELEMENTS_PER_READ 256
+
+struct error *bpf__check_library(void)
+{
+	return NULL;
+}
+
+u32 bpf__possible_cpus(void)
+{
+	return max(libbpf_num_possible_cpus(), 1);
+}
 
 struct error *bpf__create_map(struct map_shape shape, int_vec *owned, int *fd)
 {
@@ -74,11 +84,27 @@ struct error *bpf__attach_raw_tracepoint(const char *name, int program, int_vec 
 	return NULL;
 }
 
-void bpf__close_all(int_vec *owned)
+u64 bpf__count_misses(int program)
 {
-	vec__for_each(fd, owned)
-		close(*fd);
-	vec__free(owned);
+	struct bpf_prog_info info = {};
+
+	bpf_obj_get_info_by_fd(program, &info, &(u32){ sizeof(info) });
+	return info.recursion_misses;
+}
+
+bool bpf__get_element(int map, const void *key, void *value)
+{
+	return !bpf_map_lookup_elem(map, key, value);
+}
+
+bool bpf__set_element(int map, const void *key, const void *value)
+{
+	return !bpf_map_update_elem(map, key, value, BPF_ANY);
+}
+
+bool bpf__delete_element(int map, const void *key)
+{
+	return !bpf_map_delete_elem(map, key);
 }
 
 struct error *bpf__read_map(int fd, bool empties,

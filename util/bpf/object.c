@@ -29,11 +29,6 @@ static int collect_warning(enum libbpf_print_level level, const char *format, va
 	return 0;
 }
 
-bool object__is_named_by(const char *text)
-{
-	return ends_with(text, ".c") || ends_with(text, ".o") || ends_with(text, ".bpf");
-}
-
 static struct error *read_file(struct object *object, const char *path,
 			       const struct clang_options *clang)
 {

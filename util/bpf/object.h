@@ -2,6 +2,7 @@
 /* A user's BPF object, whose programs decide which hits of their probes are kept. */
 #pragma once
 
+#include "base/text.h"
 #include "bpf/compile.h"
 #include "probe/definition/request.h"
 
@@ -26,7 +27,10 @@ struct object {
 	struct arena arena;
 };
 
-bool object__is_named_by(const char *event_text);
+static inline bool object__is_named_by(const char *text)
+{
+	return ends_with(text, ".c") || ends_with(text, ".o") || ends_with(text, ".bpf");
+}
 
 /*
  * Compiles it if it is C, adds the definitions of its probes to @defs and loads its programs.

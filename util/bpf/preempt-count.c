@@ -13,11 +13,11 @@
 /* x86 has a variable, which from Linux 6.2 to 6.14 is in pcpu_hot. */
 static struct preempt_count locate(const struct btf *btf)
 {
-	int id = btf__find_by_name_kind(btf, "__preempt_count", BTF_KIND_VAR);
+	int id = kernel_btf__variable(btf, "__preempt_count");
 
 	if (id > 0)
 		return (struct preempt_count){ .variable = id };
-	id = btf__find_by_name_kind(btf, "pcpu_hot", BTF_KIND_VAR);
+	id = kernel_btf__variable(btf, "pcpu_hot");
 	if (id > 0)
 		return (struct preempt_count){ id, .offset = kernel_btf__offset_of(btf, "pcpu_hot",
 										   MEMBER) };
@@ -29,8 +29,7 @@ static struct preempt_count locate(const struct btf *btf)
 /* A kernel with local_interrupt_disable() counts its nesting in bits that were the interrupts'. */
 static s32 interrupt_bits(const struct btf *btf)
 {
-	bool counts_disabling =
-		btf__find_by_name_kind(btf, "local_interrupt_disable_state", BTF_KIND_VAR) > 0;
+	bool counts_disabling = kernel_btf__variable(btf, "local_interrupt_disable_state") > 0;
 
 	return SERVING_SOFTIRQ | (HARDIRQ_OR_NMI & ~(counts_disabling ? INTERRUPTS_DISABLED : 0));
 }
@@ -54,7 +53,7 @@ struct error *preempt_count__find(struct preempt_count *count)
 	TRY(kernel_btf__open(&btf));
 	*count = locate(btf);
 	count->interrupt_bits = interrupt_bits(btf);
-	btf__free(btf);
+	kernel_btf__close(btf);
 	return count->offset < 0 ? error__new("the kernel's BTF has no preempt_count") :
 				   try_to_load(count);
 }

@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "bpf/ringbuf.h"
 
-#include <bpf/bpf.h>
 #include <sys/mman.h>
 #include <unistd.h>
+
+#include "bpf/load.h"
 
 #define BUSY_WAIT_US 50
 
@@ -16,11 +17,12 @@ static void *map(int fd, size_t size, int protection, off_t offset)
 
 struct error *ringbuf__open(struct ringbuf *ring, size_t size)
 {
+	AUTO_VEC int_vec fds = {}; /* the ring closes its own */
 	int page = getpagesize();
 
-	ring->fd = bpf_map_create(BPF_MAP_TYPE_RINGBUF, "kperf_values", 0, 0, size, NULL);
-	if (ring->fd < 0)
-		return error__system("cannot create a BPF ring buffer");
+	TRY(bpf__create_map(
+		(struct map_shape){ "kperf_values", BPF_MAP_TYPE_RINGBUF, .entries = size }, &fds,
+		&ring->fd));
 	ring->size = size;
 	ring->consumed = map(ring->fd, page, PROT_READ | PROT_WRITE, 0);
 	ring->produced = map(ring->fd, page + 2 * size, PROT_READ, page);

@@ -42,6 +42,13 @@ static int show_progress(debuginfod_client *client UNUSED, long done, long total
 	return 0;
 }
 
+struct error *fetcher__check(void)
+{
+	struct libdebuginfod library;
+
+	return libdebuginfod__load(&library);
+}
+
 struct error *fetcher__open(const char *urls, struct fetcher **result)
 {
 	AUTO_FREE struct fetcher *fetcher = xcalloc(1, sizeof(*fetcher));

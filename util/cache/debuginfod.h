@@ -7,6 +7,8 @@
 
 #include "cache/local-search.h"
 
+/* Fails unless libdebuginfod can be loaded. */
+struct error *fetcher__check(void);
 /* @urls is "" for those in DEBUGINFOD_URLS. */
 struct error *fetcher__open(const char *urls, struct fetcher **fetcher);
 void fetcher__close(struct fetcher *fetcher);

@@ -121,6 +121,8 @@ static const struct field {
 	FIELD(aux_watermark, "aux_watermark"),
 	FIELD(sample_max_stack, "sample_max_stack"),
 	FIELD(aux_sample_size, "aux_sample_size"),
+	FIELD(sig_data, "sig_data", .hex = true),
+	FIELD(config3, "config3", .hex = true),
 };
 
 /* The other byte order also allocates the bit fields of each byte from the opposite end. */

@@ -3,8 +3,12 @@
 
 #define HAVE_DECL_BASENAME 1
 #include <ctype.h>
-#include <libiberty/demangle.h>
 #include <setjmp.h>
+#if __has_include(<libiberty/demangle.h>)
+#include <libiberty/demangle.h>
+#else
+#include <demangle.h>
+#endif
 
 #include "base/buf.h"
 

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "measure/bpf-audit.h"
 
-#include <bpf/bpf.h>
-#include <bpf/libbpf.h>
 #include <linux/membarrier.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
@@ -95,7 +93,7 @@ static struct error *attach_counters(struct bpf_audit *audit, int cpu)
 	int map;
 
 	audit->row_size = ALIGN_UP(audit->events.len * COUNT_KINDS * sizeof(u64), CACHE_LINE);
-	audit->row_count = max(libbpf_num_possible_cpus(), 1);
+	audit->row_count = bpf__possible_cpus();
 	TRY(bpf__create_map((struct map_shape){ "kperf_audit", BPF_MAP_TYPE_ARRAY, sizeof(u32),
 						audit->row_size, audit->row_count,
 						.flags = BPF_F_MMAPABLE },
@@ -143,14 +141,6 @@ void bpf_audit__open(struct bpf_audit *audit, struct kprobe_audit *kprobes,
 	log__warn_error(error__prefix(err, "hits that interrupt a BPF program will go unnoticed"));
 }
 
-static u64 count_misses(int program)
-{
-	struct bpf_prog_info info = {};
-
-	bpf_obj_get_info_by_fd(program, &info, &(u32){ sizeof(info) });
-	return info.recursion_misses;
-}
-
 /* The counts of hits and of runs cannot be read at one instant, so there is a copy of each. */
 static u8 *copy_counts(const struct bpf_audit *audit)
 {
@@ -183,7 +173,7 @@ void bpf_audit__start(struct bpf_audit *audit)
 
 	vec__for_each(event, &audit->events)
 		event->skipped_before = runs ? hits_without_run(audit, event, hits, runs) :
-					       count_misses(event->program);
+					       bpf__count_misses(event->program);
 }
 
 /* Each CPU that has run the program since @runs were read may have been about to. */
@@ -225,7 +215,7 @@ void bpf_audit__stop(struct bpf_audit *audit)
 		return;
 	}
 	vec__for_each(event, &audit->events)
-		event->skipped += count_misses(event->program) - event->skipped_before;
+		event->skipped += bpf__count_misses(event->program) - event->skipped_before;
 }
 
 struct error *bpf_audit__enforce(const struct bpf_audit *audit, bool inexact)

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "measure/module-loads.h"
 
+#include <bpf/btf.h>
 #include <bpf/libbpf.h>
 #include <unistd.h>
 
@@ -115,7 +116,7 @@ static bool build_fetch_args(struct buf *out)
 		add_fetch(out, member_of(module, "name"), "x64[7]") &&
 		add_note_fetches(out, module);
 
-	btf__free(btf);
+	kernel_btf__close(btf);
 	return is_complete;
 }
 

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "measure/task-filter.h"
 
-#include <bpf/bpf.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -137,7 +136,7 @@ static struct error *add(const struct task_filter *filter, enum member_kind kind
 {
 	u64 key = (u64)kind << 32 | (u32)number;
 
-	if (bpf_map_update_elem(filter->members, &key, &(u8){ 1 }, BPF_ANY))
+	if (!bpf__set_element(filter->members, &key, &(u8){ 1 }))
 		return error__system("cannot write to a BPF map");
 	return NULL;
 }

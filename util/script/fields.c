@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "script/fields.h"
 
+#include "arch/code.h"
 #include "base/suggest.h"
 #include "base/text.h"
 #include "io/log.h"
@@ -241,6 +242,8 @@ struct error *field_requests__check(const struct field_requests *requests,
 	required &= ~(BRANCH_LIST_FIELDS | FIELD_METRIC);
 	if (required & ~printed)
 		return missing_field_error(recording, required & ~printed);
+	if (printed & (FIELD_INSN | FIELD_INSNLEN | BRANCH_PATH_FIELDS))
+		TRY(code__check_decoder());
 	if (added & FIELD_SYMOFF && !(printed & FIELD_SYM))
 		return error__usage("the field 'symoff' needs 'sym'");
 	if (added & FIELD_DSOFF && !(printed & (FIELD_IP | FIELD_ADDR | BRANCH_LIST_FIELDS)))

@@ -3,9 +3,9 @@
  * BPF programs, written as instructions so that no compiler is needed. A program runs for all the
  * users of its event, so these go on a uprobe that is ours alone.
  */
-#include <bpf/bpf.h>
 
 #include "bpf/assembler.h"
+#include "bpf/load.h"
 #include "selftest/check.h"
 #include "selftest/probes.h"
 
@@ -25,10 +25,11 @@ static struct bpf_insn load_argument(u8 to)
 static struct error *run_program(struct measurement *measurement, const struct bpf_insn *code,
 				 size_t length)
 {
-	measurement->bpf_program =
-		bpf_prog_load(BPF_PROG_TYPE_KPROBE, "kperf_test", "GPL", code, length, NULL);
-	if (measurement->bpf_program < 0)
-		return error__system("the kernel refuses the program");
+	const instruction_vec program = { .items = (struct bpf_insn *)code, .len = length };
+	AUTO_VEC int_vec fds = {}; /* the measurement closes it */
+
+	TRY(bpf__load_program("kperf_test", BPF_PROG_TYPE_KPROBE, 0, &program, &fds,
+			      &measurement->bpf_program));
 	return probes__sample_calls(measurement, false);
 }
 
@@ -48,8 +49,11 @@ static struct error *check_filter(struct measurement *measurement)
 /* It adds up the arguments in the one value of an array. */
 static struct error *check_map(struct measurement *measurement)
 {
-	AUTO_CLOSE int map =
-		bpf_map_create(BPF_MAP_TYPE_ARRAY, "kperf_test", sizeof(u32), sizeof(u64), 1, NULL);
+	GUARD(bpf__close_all) int_vec fds = {};
+	int map;
+
+	TRY(bpf__create_map(single_value_map("kperf_test", sizeof(u64)), &fds, &map));
+
 	const struct bpf_insn code[] = {
 		load_argument(BPF_REG_2),
 		{ LOAD_64_BIT_CONSTANT, BPF_REG_3, BPF_PSEUDO_MAP_VALUE, .imm = map },
@@ -60,10 +64,8 @@ static struct error *check_map(struct measurement *measurement)
 	};
 	u64 sum = 0, wanted = WORKLOAD_REPEATS * (WORKLOAD_REPEATS + 1) / 2;
 
-	if (map < 0)
-		return error__system("cannot create a BPF map");
 	TRY(run_program(measurement, code, ARRAY_SIZE(code)));
-	if (bpf_map_lookup_elem(map, &(u32){ 0 }, &sum))
+	if (!bpf__get_element(map, &(u32){ 0 }, &sum))
 		return error__system("cannot read the BPF map");
 	return measurement__expect(measurement, "in the map", sum, wanted, wanted);
 }

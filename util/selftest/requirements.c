@@ -1,14 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "selftest/requirements.h"
 
-#include <bpf/bpf.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/hw_breakpoint.h>
 #include <sys/auxv.h>
 #include <unistd.h>
 
-#include "arch/arch.h"
+#include "arch/code.h"
+#include "bpf/load.h"
 #include "elf/kallsyms.h"
 #include "io/file.h"
 #include "probe/events/registry.h"
@@ -147,14 +147,19 @@ static struct error *check_kallsyms(void)
 
 static struct error *check_bpf(void)
 {
-	const struct bpf_insn nothing[] = { { .code = BPF_ALU64 | BPF_MOV },
-					    { .code = BPF_JMP | BPF_EXIT } };
-	AUTO_CLOSE int fd = bpf_prog_load(BPF_PROG_TYPE_KPROBE, NULL, "GPL", nothing,
-					  ARRAY_SIZE(nothing), NULL);
+	AUTO_VEC instruction_vec code = {};
+	GUARD(bpf__close_all) int_vec fds = {};
+	int fd;
 
-	if (fd >= 0)
+	TRY(bpf__check_library());
+	emit__return(&code, 0);
+
+	AUTO_ERROR struct error *err =
+		bpf__load_program("kperf_test", BPF_PROG_TYPE_KPROBE, 0, &code, &fds, &fd);
+
+	if (!err)
 		return NULL;
-	if (errno == EPERM || errno == EACCES)
+	if (err->code == EPERM || err->code == EACCES)
 		return error__new("no permission to load BPF: it takes CAP_BPF and CAP_PERFMON");
 	return error__new(
 		"no BPF for probes: the kernel needs CONFIG_BPF_SYSCALL and CONFIG_BPF_EVENTS");
@@ -180,8 +185,9 @@ static struct error *check_one(enum requirement requirement)
 	case REQUIRES_SYSCALL_EVENTS:
 		return check_tracepoint("syscalls", "sys_enter_write", "CONFIG_FTRACE_SYSCALLS");
 	case REQUIRES_UPROBES:
+		return code__check_decoder() ?: check_probes(true);
 	case REQUIRES_KPROBES:
-		return check_probes(requirement == REQUIRES_UPROBES);
+		return check_probes(false);
 	case REQUIRES_MODULES:
 		return check_modules();
 	case REQUIRES_KERNEL_EVENTS:
@@ -189,6 +195,7 @@ static struct error *check_one(enum requirement requirement)
 	case REQUIRES_KALLSYMS:
 		return check_kallsyms();
 	case REQUIRES_KERNEL_BTF:
+		TRY(bpf__check_library());
 		return file__exists(KERNEL_BTF) ?
 			       NULL :
 			       error__new("no " KERNEL_BTF

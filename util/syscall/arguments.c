@@ -270,7 +270,7 @@ bool call__lacks_string(const struct call *call)
 
 static void print_error(int error, struct buf *out)
 {
-	const char *name = errno__name(error), *description = strerrordesc_np(error);
+	const char *name = errno__name(error), *description = errno__description(error);
 
 	if (!name)
 		return buf__printf(out, "-1 (error %d)", error);

@@ -7,6 +7,7 @@
 #include <netinet/in.h>
 #include <netinet/tcp.h>
 #include <sched.h>
+#include <signal.h>
 #include <stdio.h>
 #include <sys/epoll.h>
 #include <sys/file.h>
@@ -271,12 +272,24 @@ void constants__print(const struct constant *constants, u64 value, struct buf *o
 	buf__hex(out, value, 0);
 }
 
+/* clang-format off */
+#define NAMED(number) [number] = #number
+static const char *const signal_names[] = {
+	NAMED(SIGHUP), NAMED(SIGINT), NAMED(SIGQUIT), NAMED(SIGILL), NAMED(SIGTRAP), NAMED(SIGABRT),
+	NAMED(SIGBUS), NAMED(SIGFPE), NAMED(SIGKILL), NAMED(SIGUSR1), NAMED(SIGSEGV),
+	NAMED(SIGUSR2), NAMED(SIGPIPE), NAMED(SIGALRM), NAMED(SIGTERM), NAMED(SIGSTKFLT),
+	NAMED(SIGCHLD), NAMED(SIGCONT), NAMED(SIGSTOP), NAMED(SIGTSTP), NAMED(SIGTTIN),
+	NAMED(SIGTTOU), NAMED(SIGURG), NAMED(SIGXCPU), NAMED(SIGXFSZ), NAMED(SIGVTALRM),
+	NAMED(SIGPROF), NAMED(SIGWINCH), NAMED(SIGPOLL), NAMED(SIGPWR), NAMED(SIGSYS),
+};
+/* clang-format on */
+
 void signal__print(int number, struct buf *out)
 {
-	const char *name = number > 0 ? sigabbrev_np(number) : NULL;
+	const char *name = (size_t)number < ARRAY_SIZE(signal_names) ? signal_names[number] : NULL;
 
 	if (name)
-		buf__printf(out, "SIG%s", name);
+		buf__puts(out, name);
 	else
 		buf__decimal(out, number, 0, ' ');
 }

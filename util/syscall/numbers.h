@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The system calls that the kernel's headers had at build time; see scripts/syscall-numbers. */
+/* The system calls by name and number; see scripts/syscall-numbers. */
 #pragma once
 
 struct syscall_number {

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "syscall/syscall-program.h"
 
-#include <bpf/bpf.h>
-#include <bpf/libbpf.h>
 #include <unistd.h>
 
 #include "bpf/load.h"
@@ -312,7 +310,7 @@ struct error *syscall_program__load(struct syscall_program *program, const struc
 	TRY(create_map(program, BPF_MAP_TYPE_ARRAY, sizeof(u32), sizeof(struct capture_plan),
 		       CAPTURED_NUMBERS, &program->plans));
 	TRY(create_map(program, BPF_MAP_TYPE_PERF_EVENT_ARRAY, sizeof(u32), sizeof(int),
-		       libbpf_num_possible_cpus(), &program->outputs));
+		       bpf__possible_cpus(), &program->outputs));
 	TRY(create_map(program, BPF_MAP_TYPE_PERCPU_ARRAY, sizeof(u32),
 		       sizeof(struct captured_memory), 1, &program->scratch));
 	TRY(create_map(program, BPF_MAP_TYPE_LRU_HASH, sizeof(u64), sizeof(struct retry),
@@ -325,14 +323,14 @@ struct error *syscall_program__load(struct syscall_program *program, const struc
 struct error *syscall_program__plan(const struct syscall_program *program, u32 number,
 				    const struct capture_plan *plan)
 {
-	if (bpf_map_update_elem(program->plans, &number, plan, BPF_ANY))
+	if (!bpf__set_element(program->plans, &number, plan))
 		return error__system("cannot fill a BPF map");
 	return NULL;
 }
 
 struct error *syscall_program__connect(const struct syscall_program *program, u32 cpu, int counter)
 {
-	if (bpf_map_update_elem(program->outputs, &cpu, &counter, BPF_ANY))
+	if (!bpf__set_element(program->outputs, &cpu, &counter))
 		return error__system("cannot connect a BPF program to the ring buffer of CPU %u",
 				     cpu);
 	return NULL;

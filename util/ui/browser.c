@@ -342,6 +342,11 @@ static void browser__free(struct browser *browser)
 	buf__free(&browser->search);
 }
 
+struct error *browser__check(void)
+{
+	return NULL;
+}
+
 struct error *browser__run(struct view *view, const struct annotation_options *options,
 			   struct live_source *live)
 {

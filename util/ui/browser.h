@@ -6,6 +6,8 @@
 #include "print/view.h"
 #include "ui/screen.h"
 
+/* Fails if this build has no browser. */
+struct error *browser__check(void);
 /* Starts on the table. @live is NULL except in top. */
 struct error *browser__run(struct view *view, const struct annotation_options *options,
 			   struct live_source *live);

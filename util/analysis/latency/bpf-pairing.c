@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "analysis/latency/bpf-pairing.h"
 
-#include <bpf/bpf.h>
 #include <errno.h>
 #include <signal.h>
 #include <sys/ioctl.h>
@@ -162,7 +161,7 @@ struct error *bpf_pairing__select(struct bpf_pairing *pairing)
 static struct error *set_state(struct bpf_pairing *pairing, u32 state)
 {
 	pairing->state = state;
-	if (bpf_map_update_elem(pairing->maps.state, &(u32){ 0 }, &state, BPF_ANY))
+	if (!bpf__set_element(pairing->maps.state, &(u32){ 0 }, &state))
 		return error__system("cannot write to a BPF map");
 	return NULL;
 }
@@ -171,8 +170,7 @@ struct error *bpf_pairing__start(struct bpf_pairing *pairing, const struct sourc
 {
 	vec__for_each(counter, &source->counters.all)
 		if (counter->event == pairing->output &&
-		    (bpf_map_update_elem(pairing->maps.output, &counter->cpu, &counter->fd,
-					 BPF_ANY) ||
+		    (!bpf__set_element(pairing->maps.output, &counter->cpu, &counter->fd) ||
 		     ioctl(counter->fd, PERF_EVENT_IOC_ENABLE, 0)))
 			return error__system("cannot connect a BPF program to its ring buffer");
 	TRY(task_filter__add_workload(&pairing->filter, source->run.workload.pid));
@@ -246,7 +244,7 @@ static void take_if_process_is_gone(void *context, const void *key, const void *
 	const struct call_slot *slot = key;
 
 	if (slot->pid && kill((pid_t)slot->pid, 0) && errno == ESRCH &&
-	    bpf_map_delete_elem(pairing->maps.pending, key) == 0)
+	    bpf__delete_element(pairing->maps.pending, key))
 		take_unfinished(context, key, value);
 }
 
@@ -300,8 +298,8 @@ struct error *bpf_pairing__take(struct bpf_pairing *pairing, bool is_last)
 
 	TRY(is_last ? NULL : expire_labels(pairing));
 	TRY(set_state(pairing, is_last ? 0 : 2 - used));
-	if (bpf_map_update_elem(pairing->barrier, &zero, &maps->state, BPF_ANY) ||
-	    bpf_map_lookup_elem(maps->counters, &zero, &pairing->counters))
+	if (!bpf__set_element(pairing->barrier, &zero, &maps->state) ||
+	    !bpf__get_element(maps->counters, &zero, &pairing->counters))
 		return error__system("cannot read a BPF map");
 	TRY(map_taker__take_all(&pairing->takers[used], take_count, pairing));
 	if (is_last) {

@@ -138,6 +138,11 @@ static struct error *find_declared(const struct variables *variables, const char
 				    text);
 	if (count)
 		return NULL;
+	if (has_btf && target->types.lacks_libbpf)
+		return error__coded(
+			EDOM,
+			"names the type '%s', which needs BTF, and this kperf was built without libbpf",
+			text);
 	if (has_btf)
 		return error__coded(EDOM, "names the type '%s', which is not in the kernel's BTF%s",
 				    text, has_dwarf && target->debug.info ? " or DWARF" : "");

@@ -32,7 +32,8 @@ static struct error *open_btf(struct variables *variables, struct error *no_dwar
 			"several functions have this name, and BTF does not say which one it describes";
 	else if (!kernel_types__function(probe_target__btf(target), site->function,
 					 &variables->locals, &variables->result))
-		reason = "there is no BTF for this function";
+		reason = target->types.lacks_libbpf ? "this kperf was built without libbpf" :
+						      "there is no BTF for this function";
 	if (reason)
 		return error__append(no_dwarf, "\nBTF cannot stand in: %s.", reason);
 	error__free(no_dwarf);

@@ -62,6 +62,8 @@ static struct error *add_arguments(struct probe_target *target, const struct pro
 static struct error *check_site(struct probe_target *target, const struct cached_probe *probe,
 				const char *location)
 {
+	TRY(probe->is_marker ? NULL : code__check_decoder());
+
 	u64 offset = strtoull(location, NULL, 16);
 	AUTO_ERROR struct error *err = target->arch ? site_check__offset(target, offset) : NULL;
 	struct cursor code = cursor__slice(target->binary->bytes, offset, 1);

@@ -280,6 +280,8 @@ struct error *site_search__find(struct site_finder *finder, site_vec *sites)
 {
 	const struct probe_spec *spec = finder->spec;
 
+	/* Where there is code, both the choice of the sites and their checks rest on it. */
+	TRY(finder->target->binary ? code__check_decoder() : NULL);
 	if (!spec->pattern && !(spec->has_line && (spec->line || !spec->function)))
 		return find_entries(finder, sites);
 	TRY(line_spec__find_sites(finder, sites));

@@ -152,11 +152,13 @@ static void enumerators(const struct type *type, enumerator_vec *out)
 
 	for (u32 i = 0; found && btf_is_any_enum(found) && i < btf_vlen(found); i++) {
 		bool is_wide = btf_is_enum64(found);
-		u32 name = is_wide ? btf_enum64(found)[i].name_off : btf_enum(found)[i].name_off;
+		/* A name and two halves. Headers before Linux 6.0 have no struct for it. */
+		const u32 *wide = (const u32 *)(found + 1) + (size_t)(is_wide ? 3 * i : 0);
+		u32 name = is_wide ? wide[0] : btf_enum(found)[i].name_off;
 
-		vec__push(out, { btf__name_by_offset(btf, name) ?: "",
-				 is_wide ? btf_enum64_value(btf_enum64(found) + i) :
-					   (u64)btf_enum(found)[i].val });
+		vec__push(out,
+			  { btf__name_by_offset(btf, name) ?: "",
+			    is_wide ? (u64)wide[2] << 32 | wide[1] : (u64)btf_enum(found)[i].val });
 	}
 }
 

@@ -8,6 +8,7 @@
 /* It starts zeroed. */
 struct kernel_types {
 	struct btf *own, *base, *distilled;
+	bool lacks_libbpf; /* which is then why the types are empty */
 };
 
 /* From a vmlinux, or with NULL from the running kernel. Without BTF, the types stay empty. */
