@@ -51,7 +51,8 @@ PARALLEL = $(if $(findstring -j,$(MAKEFLAGS)),,-j$(shell nproc))
 .PHONY: all check-libraries demo format clean FORCE
 .DELETE_ON_ERROR:
 
-all: $(KPERF)
+# With the manual, so that 'sudo make install' only copies.
+all: $(KPERF) man
 
 $(KPERF): $(MAIN_OBJECTS) $(UTIL_OBJECTS) $(BUILD)/link-flags
 	$(call say,LINK,$@) $(CC) $(CFLAGS) $(LDFLAGS) -o $@ $(filter %.o,$^) $(LIBS)
@@ -80,7 +81,7 @@ $(BUILD)/flags $(BUILD)/link-flags: check-libraries
 # A second make does the building, because it sees the libraries that have just been installed.
 demo:
 	@scripts/install-deps build
-	@$(MAKE) --no-print-directory $(PARALLEL) $(KPERF) $(BUILD)/demo/collatz
+	@$(MAKE) --no-print-directory $(PARALLEL) all $(BUILD)/demo/collatz
 	@scripts/demo $(KPERF) $(BUILD)/demo/collatz
 
 $(BUILD)/demo/collatz: scripts/collatz.c

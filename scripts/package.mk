@@ -16,12 +16,9 @@ DIST_FILES = $(wildcard *.[ch] *.md .clang-* .gitignore .shellcheckrc) \
 
 man: $(MAN_PAGES)
 
-$(BUILD)/man/%.1: Documentation/%.md
-	@command -v lowdown >/dev/null || \
-		{ echo 'The manual needs lowdown (package lowdown).' >&2; exit 1; }
+$(BUILD)/man/%.1: Documentation/%.md scripts/man-page.awk
 	@mkdir -p $(@D)
-	$(call say,MAN,$<) sed '1{/^# /d;}; s/^##/#/' $< | lowdown -s -Tman --out-no-smarty \
-		-M title=$* -M section=1 -M source='kperf $(VERSION)' -M volume='kperf manual' -o $@
+	$(call say,MAN,$<) awk -f scripts/man-page.awk -v name=$* -v version=$(VERSION) $< >$@
 
 install: $(KPERF) $(MAN_PAGES)
 	install -D -m 755 $(KPERF) '$(DESTDIR)$(bindir)/kperf'
@@ -40,7 +37,7 @@ dist:
 		--transform 's|^|kperf-$(VERSION)/|S' $(DIST_FILES)
 
 deb:
-	@scripts/install-deps build man deb
+	@scripts/install-deps build deb
 	@rm -rf $(BUILD)/deb
 	@$(MAKE) -s $(PARALLEL) install prefix=/usr zshdir=/usr/share/zsh/vendor-completions \
 		DESTDIR='$(abspath $(BUILD))/deb'

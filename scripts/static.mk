@@ -16,7 +16,7 @@ STATIC_WRAPPED := getpwnam getpwuid setlocale newlocale newterm
 .PHONY: static
 
 static:
-	@scripts/install-deps build
+	@scripts/install-deps build static
 	@$(MAKE) --no-print-directory $(PARALLEL) $(STATIC)
 	@echo '$(STATIC) needs no other file. It lacks $(STATIC_LEFT_OUT), locales, and users other than those of /etc/passwd.'
 
