@@ -5,6 +5,8 @@
 #   make demo       probe, record and report a sample program
 #   make check      run all tests
 #   make check-arm64  cross-build, and test under an emulated arm64 kernel
+#   make check-static    test the static binary in an empty root
+#   make check-debian11  build and test on Debian 11
 #   make bench      measure kperf against perf; ONLY=NAME picks one benchmark
 #   make fuzz       fuzz each parser for SECONDS of CPU time; ONLY=NAME picks one
 #   make lint       run the static checks
@@ -93,7 +95,7 @@ format:
 
 # O may name a folder that holds other things, so only what the build made is removed.
 clean:
-	rm -rf $(KPERF) $(addprefix $(BUILD)/,*.o *.d *.deb kperf-*.tar.gz flags link-flags static deb arm64 sanitized tsan util man lint tests demo fuzz)
+	rm -rf $(KPERF) $(addprefix $(BUILD)/,*.o *.d *.deb kperf-*.tar.gz flags link-flags static debian11 deb arm64 sanitized tsan util man lint tests demo fuzz)
 
 include scripts/lint.mk scripts/package.mk scripts/static.mk tests/tests.mk tests/example.mk tests/bench/bench.mk tests/fuzz/fuzz.mk
 

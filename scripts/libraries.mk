@@ -20,3 +20,5 @@ LEFT_OUT := $(sort $(UNWANTED) $(LACKING))
 util_objects = $(patsubst %.c,$(BUILD)/%.o,$(1:%=util/without/%.c) \
 	$(filter-out util/without/% util/static/% $(foreach name,$(1),$(SOURCES_OF_$(name))),$(UTIL_SOURCES))) \
 	$(BUILD)/syscall-numbers.o
+
+WITHOUT_OBJECTS = $(patsubst %.c,$(BUILD)/%.o,$(wildcard util/without/*.c))

@@ -20,7 +20,6 @@ layers_refused() { # MESSAGE
 }
 
 @test "make install honours prefix and DESTDIR, and uninstall undoes it" {
-	command -v lowdown >/dev/null || skip 'lowdown is not installed'
 	mkdir out
 	cp "$PLAIN_KPERF" out/kperf
 	ok make_with_our_binary install prefix=/opt/k DESTDIR="$PWD/staged here"
@@ -31,6 +30,21 @@ layers_refused() { # MESSAGE
 	done
 	ok make_with_our_binary uninstall prefix=/opt/k DESTDIR="$PWD/staged here"
 	empty "$(find "staged here" -type f)"
+}
+
+@test "the manual's pages keep their Markdown's text, and groff takes them" {
+	command -v groff >/dev/null || skip 'groff is not installed'
+	# shellcheck disable=SC2016 # it is Markdown
+	lines '# kperf x' '' '## Options' '' '`-a`, `--all` *list*' ': See [that](that.md), or' '  `a\b`.' '' \
+		'    .dot *kept*' '' '| Key | Does |' '|---|---|' '| `a` \| `b` | 2 * 3 * 4 |' >page.md
+	awk -f "$TOP/scripts/man-page.awk" -v name=kperf-x -v version=1 page.md >page.1
+	ok groff -t -man -Tascii -P-cbou page.1
+	out=$(rows "$out")
+	for line in Options '-a, --all list' 'See that, or a\b.' '.dot *kept*'; do has_line "$out" "$line"; done
+	matches "$out" 'a \| b \| 2 \* 3 \* 4'
+	ok make_with_our_binary man
+	ok groff -k -t -man -Tutf8 -ww -z out/man/*.1
+	empty "$err"
 }
 
 @test "make deb packs a binary that runs, and names the libraries that it loads" {

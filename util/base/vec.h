@@ -48,8 +48,8 @@ typedef VEC(u64) u64_vec;
 
 #define vec__last(vec) (&(vec)->items[(vec)->len - 1])
 
-#define vec__for_each(item, vec)                           \
-	for (typeof((vec)->items + 0) item = (vec)->items; \
+#define vec__for_each(item, vec)                         \
+	for (typeof(*(vec)->items) *item = (vec)->items; \
 	     item && (size_t)(item - (vec)->items) < (vec)->len; item++)
 
 #define vec__sort(vec, comparison)                                                     \
