@@ -76,9 +76,11 @@ struct perf_event_attr {
 #define PERF_MEM_BLK_NA 1
 #define PERF_MEM_BLK_DATA 2
 #define PERF_MEM_BLK_ADDR 4
+#define PERF_MEM_BLK_SHIFT 40
 #endif
 #ifndef PERF_MEM_HOPS_0
 #define PERF_MEM_HOPS_0 1
+#define PERF_MEM_HOPS_SHIFT 43
 #endif
 #ifndef PERF_MEM_LVLNUM_IO
 #define PERF_MEM_LVLNUM_IO 10

@@ -22,6 +22,14 @@
 #include <time.h>
 #include <unistd.h>
 
+/* glibc 2.31 lacks these. */
+#ifndef MREMAP_DONTUNMAP
+#define MREMAP_DONTUNMAP 4
+#endif
+#ifndef GRND_INSECURE
+#define GRND_INSECURE 4
+#endif
+
 #define SOCKET_TYPE_MASK 0xf
 /* The C library has it as 0, but F_GETFL returns the kernel's bit. */
 #ifdef __aarch64__
