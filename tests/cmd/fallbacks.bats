@@ -116,6 +116,13 @@ recorded_as() { # OPENED NAME RECORD_ARGUMENT...
 	matches "$out" 'exclude_guest: 1.*ksymbol: 1'
 }
 
+@test "config3 is set by name or by a format, and is stored" {
+	use_pmu_model intel
+	model_pmu cpu format/filter=config3:8-15
+	ok kperf record -e cpu/event=1,config3=7/,cpu/event=2,filter=3/ true
+	matches "$(kperf evlist -v)" $'size: 136, .*config3: 0x7\n.*config3: 0x300'
+}
+
 @test "an uncore event is not sampled" {
 	use_pmu_model intel
 	misused record -e power/energy-pkg/ true

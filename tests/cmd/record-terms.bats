@@ -54,7 +54,7 @@ attr_of() { kperf evlist -v | grep "^$1:"; }
 		try kperf record -e "cpu-clock/$term/" true
 		matches "$status $err" "^(1|129) .*event 'cpu-clock/$term/'"
 	done
-	for event in cpu-clock/{stack-size=512/,max-stack=3\,call-graph=no/,inherit/S} "$WRITE/time=0/" '{cpu-clock,task-clock/no-inherit/}'; do
+	for event in cpu-clock/{stack-size=512/,max-stack=3\,call-graph=no/} "$WRITE/time=0/" '{cpu-clock,task-clock/no-inherit/}'; do
 		misused record -e "$event" true
 	done
 	refused record -e none:such/call-graph=fp/ true

@@ -6,7 +6,6 @@
 #include <unistd.h>
 
 #include "event/function-event.h"
-#include "event/group.h"
 #include "event/sample-fields.h"
 #include "io/log.h"
 #include "sys/cgroup.h"
@@ -329,7 +328,6 @@ struct error *selection__configure(struct selection *selection, const struct sam
 	TRY(choose_frequency(sampling, &frequency));
 	TRY(selection->events.all.len ? NULL : selection__add_default(selection));
 	TRY(sampling->cgroups ? assign_cgroups(selection, sampling->cgroups, target) : NULL);
-	TRY(sampling->one_group ? event_group__join_all(selection) : NULL);
 
 	size_t asked_for = selection->events.all.len;
 

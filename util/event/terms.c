@@ -72,7 +72,7 @@ static struct error *list_terms(struct error *err, const char *pmu)
 	error__append(err, "; the valid ones are");
 	vec__for_each(term, &terms)
 		error__append(err, " %s,", *term);
-	return error__append(err, " config, config1, config2, name, " SAMPLING_TERM_NAMES
+	return error__append(err, " config, config1, config2, config3, name, " SAMPLING_TERM_NAMES
 				  ", period and freq");
 }
 

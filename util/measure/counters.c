@@ -12,12 +12,12 @@
 #include "sys/cpus.h"
 #include "sys/ring.h"
 
-static void show_attr(const struct event *event)
+static void show_attr(const char *name, const struct perf_event_attr *attr)
 {
 	AUTO_BUF struct buf text = {};
 
-	attr__describe(&event->attr, ": ", &text);
-	log__debug("%s: %s", event->name, buf__string(&text));
+	attr__describe(attr, ": ", &text);
+	log__debug("%s: %s", name, buf__string(&text));
 }
 
 /* The descriptor of the group's leader on the same thread and CPU, opened shortly before. */
@@ -94,6 +94,7 @@ static struct error *open_with_fallbacks(struct counters *counters, struct selec
 					 struct counter *counter, int group)
 {
 	struct event *event = counter->event;
+	const struct perf_event_attr asked = event->attr;
 	struct fallback fallback = { selection, event, .cpu = counter->cpu };
 
 	while ((counter->fd = open_event(selection, counter, group)) < 0) {
@@ -118,7 +119,7 @@ static struct error *open_with_fallbacks(struct counters *counters, struct selec
 			misfits ? open_error__explain_group(selection, event) :
 				  open_error__explain(event, counter->tid, counter->cpu, code);
 
-		show_attr(event);
+		show_attr(event->name, &asked);
 		if (!fallback__drop_event(selection, event, code))
 			return take(err);
 		if (misfits)
@@ -155,7 +156,7 @@ static struct error *open_one(struct counters *counters, struct selection *selec
 	if (options->program && !event->ids.len)
 		TRY(counter__attach_program(&counter, *options->program, &counters->bpf_event_fds));
 	if (!event->ids.len)
-		show_attr(event);
+		show_attr(event->name, &event->attr);
 	/* A count needs no ids, and may be repeated without end. */
 	if (!selection->only_counts || !event->ids.len)
 		event_list__add_id(&selection->events, event, id);

@@ -4,6 +4,7 @@
 #include "cache/open.h"
 #include "event/field-filter.h"
 #include "event/function-event.h"
+#include "event/group.h"
 #include "io/file.h"
 #include "io/log.h"
 #include "measure/extension.h"
@@ -387,6 +388,7 @@ struct error *measure_setup__select(struct measure_setup *setup, const char *con
 struct error *measure_setup__configure(struct measure_setup *setup)
 {
 	TRY(add_fetch_programs(setup, true));
+	TRY(setup->sampling.one_group ? event_group__join_all(&setup->selection) : NULL);
 
 	const struct extension *extension = setup->selection.extension;
 

@@ -85,6 +85,7 @@ struct error *pmu__set_term(const char *pmu, const char *term, u64 value,
 	__u64 *field = streq(name, "config")  ? &attr->config :
 		       streq(name, "config1") ? &attr->config1 :
 		       streq(name, "config2") ? &attr->config2 :
+		       streq(name, "config3") ? &attr->config3 :
 						NULL;
 	u64 rest = value;
 	int width = 0;
