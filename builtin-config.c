@@ -35,7 +35,7 @@ static void print_all(const struct config *config, struct buf *out)
 	AUTO_VEC VEC(struct listed) rows = {};
 
 	vec__for_each(setting, &config->settings) {
-		AUTO_FREE char *lower = config__fold_case(xstrdup(setting->name));
+		AUTO_FREE char *lower = text__lower(xstrdup(setting->name));
 		u32 section = intern__add(&sections, lower, strcspn(lower, ".")), name;
 
 		if (intern__insert(&names, lower, strlen(lower), &name))

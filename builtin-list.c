@@ -5,10 +5,12 @@
 #include "io/file.h"
 #include "io/log.h"
 #include "list/sources.h"
+#include "list/tables.h"
 #include "output/output-file.h"
 #include "output/stdout.h"
 
-#define USAGE "kperf list [OPTIONS] [hw | sw | tool | cache | pmu | tracepoint | sdt | GLOB]..."
+#define USAGE \
+	"kperf list [OPTIONS] [hw | sw | tool | cache | pmu | tracepoint | sdt | vendor | metric | metricgroup | GLOB]..."
 
 static struct error *write_list(const char *path, struct buf *text)
 {
@@ -34,7 +36,7 @@ struct error *cmd_list(const struct invocation *invocation)
 			 "say more, and name the fields of tracepoints"),
 		OPT_FLAG(0, "details", &lister.details, "show what each name stands for"),
 		OPT_FLAG(0, "deprecated", &lister.deprecated,
-			 "list the older spellings of cache events too"),
+			 "list deprecated events and older spellings too"),
 		OPT_STRING(0, "cputype", &cpu_type, "type",
 			   "on a hybrid CPU, leave out the other types of core",
 			   .values = VALUES("core", "atom")),
@@ -59,8 +61,10 @@ struct error *cmd_list(const struct invocation *invocation)
 	log__set_level(debug, false);
 	TRY(lister__choose_pmus(&lister, cpu_type));
 	lister__start(&lister);
-	if (!executable)
+	if (!executable) {
 		lister__add_kernel_events(&lister);
+		TRY(lister__add_tables(&lister));
+	}
 	if (lister__wants(&lister, KIND_SDT, NULL))
 		TRY(lister__add_markers(&lister, executable, invocation->globals));
 	lister__finish(&lister);

@@ -31,6 +31,13 @@ const char *path__directory(struct arena *arena, const char *path)
 	return slash ? arena__copy(arena, path, slash - path) : ".";
 }
 
+char *text__lower(char *text)
+{
+	for (char *c = text; *c; c++)
+		*c = (char)tolower((u8)*c);
+	return text;
+}
+
 char *text__trim(char *text)
 {
 	while (isspace((u8)*text))

@@ -33,6 +33,8 @@ const char *path__base(const char *path);
 /* A copy, in @arena, of all before the last slash; "." if there is none. */
 const char *path__directory(struct arena *arena, const char *path);
 
+/* Changes it to lower case, in place. */
+char *text__lower(char *text);
 /* Cuts white space from both ends, in place. */
 char *text__trim(char *text);
 /* Trims pasted text in place, drops byte order marks, and turns U+00A0 into a space. */

@@ -86,13 +86,6 @@ static bool parse_value(struct parser *parser, const char *in, struct setting *s
 	return !quoted;
 }
 
-char *config__fold_case(char *name)
-{
-	for (char *c = name; *c; c++)
-		*c = (char)tolower((u8)*c);
-	return name;
-}
-
 bool config__is_name(const char *name)
 {
 	for (const char *c = name; *c; c++)
@@ -105,7 +98,7 @@ static bool parse_setting(struct parser *parser, char *line)
 {
 	struct arena *arena = &parser->config->arena;
 	char *end = line + strcspn(line, "=#;"), *value = end + (*end == '=');
-	char *key = config__fold_case(text__clean_pasted(arena__copy(arena, line, end - line)));
+	char *key = text__lower(text__clean_pasted(arena__copy(arena, line, end - line)));
 	struct setting setting = {
 		.name = parser->section ? arena__printf(arena, "%s.%s", parser->section, key) : key,
 		.origin = arena__printf(arena, "%s:%d", parser->file, parser->line),
@@ -127,7 +120,7 @@ static bool parse_setting(struct parser *parser, char *line)
 static bool parse_header(struct parser *parser, char **line)
 {
 	char *part = strsep(line, "]") + 1;
-	char *name = config__fold_case(text__clean_pasted(strsep(&part, "\"")));
+	char *name = text__lower(text__clean_pasted(strsep(&part, "\"")));
 
 	if (!*line || !config__is_name(name))
 		return false;

@@ -46,8 +46,6 @@ const char *config__user_path(struct config *config);
 struct error *config__read_text(const char *path, const struct stat *st, struct buf *text);
 /* Whether it has only letters, digits, "-", "_" and ".", and is not empty. */
 bool config__is_name(const char *name);
-/* Changes @name to lower case, and returns it. */
-char *config__fold_case(char *name);
 /* Adds the settings in @text, which it changes. */
 struct error *config__parse(struct config *config, char *text, const char *file);
 /* The last setting of that name, or NULL. */

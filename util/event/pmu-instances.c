@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "event/pmu-instances.h"
 
+#include "event/named.h"
 #include "event/terms.h"
 #include "sys/cpus.h"
 #include "sys/pmu.h"
@@ -69,10 +70,8 @@ static bool needs_no_pmu(const char *head, const char *modifiers)
 
 	if (event_terms__find_generic(head, &attr))
 		return attr.type == PERF_TYPE_SOFTWARE;
-	for (int tool = TOOL_NONE + 1; tool < TOOL_EVENT_COUNT; tool++)
-		if (streq(head, tool_event_names[tool]))
-			return true;
-	return strchr(head, ':') || modifiers[strspn(modifiers, MODIFIERS ":")];
+	return event_terms__find_tool(head) || strchr(head, ':') ||
+	       modifiers[strspn(modifiers, MODIFIERS ":")];
 }
 
 static bool needs_pmu_name(const struct member *member)
@@ -82,7 +81,7 @@ static bool needs_pmu_name(const struct member *member)
 	return member->kind == MEMBER_BY_PMU_NAME || member->pmus.len > 1;
 }
 
-static void find_pmus(struct member *member, struct arena *arena)
+static void find_pmus(struct selection *selection, struct member *member, struct arena *arena)
 {
 	AUTO_VEC string_vec all = {}, cores = {};
 	char *rest = arena__strdup(arena, member->text);
@@ -112,10 +111,10 @@ static void find_pmus(struct member *member, struct arena *arena)
 	member->terms = member->pmus.len ?
 				terms :
 				arena__printf(arena, "%s%s%s", head, *terms ? "," : "", terms);
-	if (!member->pmus.len)
-		vec__for_each(pmu, is_generic ? &cores : &all)
-			if (is_generic || pmu__has_event(*pmu, head))
-				vec__push(&member->pmus, *pmu);
+	if (is_generic)
+		pmu__list_cores(arena, &member->pmus);
+	else if (!member->pmus.len)
+		named_event__list_pmus(selection, head, arena, &member->pmus);
 	if (member->pmus.len && pmu__is_core(*member->pmus.items))
 		member->kind = MEMBER_OF_CORES;
 	if (member->pmus.len && !needs_pmu_name(member)) {
@@ -157,8 +156,7 @@ static struct error *keep_common_cores(const struct selection *selection, struct
 	return kept ? NULL : error__new("no kind of core has all events of the group");
 }
 
-static struct error *split_item(const struct selection *selection, const char *text,
-				struct item *item)
+static struct error *split_item(struct selection *selection, const char *text, struct item *item)
 {
 	const char *open = strchr(text, '{'), *close = strrchr(text, '}');
 	AUTO_VEC string_vec texts = {};
@@ -174,7 +172,7 @@ static struct error *split_item(const struct selection *selection, const char *t
 		vec__push(&texts, text);
 	}
 	vec__for_each(each, &texts)
-		find_pmus(vec__push(&item->members, { .text = *each }), &item->arena);
+		find_pmus(selection, vec__push(&item->members, { .text = *each }), &item->arena);
 	vec__for_each(member, &item->members) {
 		if (member->pmus.len && member->kind == MEMBER_OF_CORES)
 			TRY(keep_common_cores(selection, item, member));

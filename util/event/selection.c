@@ -11,6 +11,7 @@
 #include "sys/cgroup.h"
 #include "sys/kernel.h"
 #include "sys/ring.h"
+#include "vendor/tables.h"
 
 #define DEFAULT_FREQUENCY 4000
 
@@ -24,6 +25,13 @@ struct event *selection__add(struct selection *selection, const char *name,
 	event__set_name(event, name);
 	vec__push(&selection->options, {});
 	return event;
+}
+
+struct vendor_tables *selection__tables(struct selection *selection)
+{
+	if (!selection->tables)
+		selection->tables = arena__alloc(&selection->arena, sizeof(*selection->tables));
+	return selection->tables;
 }
 
 static struct error *choose_frequency(const struct sampling *sampling, u64 *frequency)
@@ -261,6 +269,8 @@ static void set_samples(struct event *event, struct event_options *options,
 		attr->exclude_user = sampling->all_kernel;
 		options->levels_given = true;
 	}
+	if (!attr->sample_period && !sampling->period && !sampling->frequency)
+		attr->sample_period = options->default_period;
 	sample_fields__add(attr, sampling);
 	if (sampling->callchains && !options->has_no_stack &&
 	    !glob__matches(sampling->stackless ?: "", event->name))
@@ -369,6 +379,8 @@ void selection__free(struct selection *selection)
 	vec__for_each(options, &selection->options)
 		if (options->cgroup > 0)
 			close(options->cgroup);
+	if (selection->tables)
+		vendor_tables__free(selection->tables);
 	event_list__free(&selection->events);
 	vec__free(&selection->options);
 	arena__free(&selection->arena);

@@ -45,6 +45,7 @@ struct event_options {
 	const char *labels;	/* of a probe, as in data/probe-label.h; may be NULL */
 	const char *unit;	/* of its count times @scale, where sysfs gives one; may be NULL */
 	double scale;		/* 0 for none */
+	u64 default_period;	/* from the table of its maker; 0 for none */
 	bool unsupported;	/* the kernel has refused to count it */
 	struct sampling_terms terms;
 
@@ -52,6 +53,7 @@ struct event_options {
 	enum tool_event tool;
 	const char *cgroup_name; /* may be NULL */
 	const char *merged_name; /* see event/pmu-instances.h; may be NULL */
+	bool stays_merged;	 /* a metric needs its sum over the kinds of core */
 	bool per_core;		 /* the term percore */
 };
 
@@ -59,6 +61,7 @@ struct selection {
 	struct event_list events;
 	VEC(struct event_options) options; /* by event index */
 	struct tracefs tracefs;		   /* open once there is a tracepoint */
+	struct vendor_tables *tables;	   /* from selection__tables() */
 	struct arena arena;
 	struct deferred_values *deferred;  /* not owned; NULL if the kernel fetches all values */
 	const struct extension *extension; /* not owned; may be NULL */
@@ -70,6 +73,8 @@ struct selection {
 
 /* Appends the items of one -e, copied into @arena. */
 struct error *selection__split(struct arena *arena, const char *text, string_vec *items);
+/* Those of the CPU's maker, which are read on first use. */
+struct vendor_tables *selection__tables(struct selection *selection);
 /* Adds the events of one -e. */
 struct error *selection__parse(struct selection *selection, const char *text);
 /* Makes the events of one tracepoint use another, under their own names. */

@@ -6,6 +6,7 @@
 #include "data/attr.h"
 #include "event/function-event.h"
 #include "event/group.h"
+#include "event/named.h"
 #include "event/pmu-instances.h"
 #include "event/terms.h"
 #include "probe/target/ftrace-functions.h"
@@ -197,7 +198,8 @@ static struct error *parse_with_terms(struct selection *selection, const char *t
 		if (selection->events.all.len == first + 1 &&
 		    !selection->options.items[i].tracepoint)
 			event__set_name(event, text);
-		TRY(event_terms__apply(selection, event, is_pmu ? head : NULL, terms));
+		TRY(event_terms__apply(selection, event,
+				       is_pmu ? head : selection->options.items[i].pmu, terms));
 		TRY(*rest ? apply_modifiers(selection, event, rest) : NULL);
 	}
 	return NULL;
@@ -206,13 +208,14 @@ static struct error *parse_with_terms(struct selection *selection, const char *t
 static struct error *parse_event(struct selection *selection, const char *text)
 {
 	AUTO_ARENA struct arena arena = {};
+	AUTO_VEC string_vec pmus = {};
 	char *rest = arena__strdup(&arena, text);
 	struct perf_event_attr attr = {};
 
 	if (strchr(text, '/') && !starts_with(text, "mem:"))
 		return parse_with_terms(selection, text, rest);
 
-	const char *name = strsep(&rest, ":"), *pmu = NULL;
+	const char *name = strsep(&rest, ":");
 	bool is_bare = !rest || !rest[strspn(rest, MODIFIERS)];
 
 	if (rest && streq(name, "mem"))
@@ -221,15 +224,16 @@ static struct error *parse_event(struct selection *selection, const char *text)
 	if (event_terms__find_generic(name, &attr) ||
 	    (is_bare && event_terms__parse_raw(name, &attr)))
 		return add_modified(selection, text, &attr, rest);
-	for (int tool = TOOL_NONE + 1; tool < TOOL_EVENT_COUNT; tool++)
-		if (streq(name, tool_event_names[tool]))
-			return add_tool_event(selection, text, tool, rest);
-	if (is_bare && (pmu = event_terms__find_pmu(name, &arena))) {
+	if (event_terms__find_tool(name))
+		return add_tool_event(selection, text, event_terms__find_tool(name), rest);
+	if (is_bare)
+		named_event__list_pmus(selection, name, &arena, &pmus);
+	if (pmus.len) {
 		attr = (struct perf_event_attr){};
-		pmu__type(pmu, &attr.type);
+		pmu__type(*pmus.items, &attr.type);
 		return add_modified(selection, text, &attr, rest) ?:
 			       event_terms__apply(selection, *vec__last(&selection->events.all),
-						  pmu, name);
+						  *pmus.items, name);
 	}
 	if (!is_bare) {
 		const char *event = strsep(&rest, ":");
@@ -244,7 +248,7 @@ static struct error *parse_event(struct selection *selection, const char *text)
 	struct suggestions near = { .typed = name };
 
 	suggest_generic(&near);
-	return suggestions__offer(&near, "", error__new("no such event"));
+	return named_event__not_found(selection, &near);
 }
 
 /* [NAME]{EVENT,...}[:MODIFIERS] */

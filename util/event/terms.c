@@ -7,6 +7,7 @@
 #include "data/attr.h"
 #include "event/cache-names.h"
 #include "sys/pmu.h"
+#include "vendor/tables.h"
 
 #define HEX_DIGITS "0123456789abcdefABCDEF"
 
@@ -124,9 +125,40 @@ static size_t count_common_terms(const string_vec *terms)
 	return count;
 }
 
-static struct error *apply_list(struct event *event, struct event_options *options, const char *pmu,
+static struct error *apply_list(struct selection *selection, struct event *event, const char *pmu,
+				const char *list, bool may_name_events);
+
+/* A word that is no term may name an event of the maker's tables. */
+static struct error *apply_word(struct selection *selection, struct event *event, const char *pmu,
+				char *word)
+{
+	struct event_options *options = &selection->options.items[event->index];
+	struct vendor_tables *tables = selection__tables(selection);
+	AUTO_ERROR struct error *err = apply_term(event, options, pmu, word);
+
+	if (!err || err->code != ENOENT)
+		return take(err);
+
+	const struct vendor_event *known = vendor_tables__find_event(tables, pmu, word);
+	const char *unit;
+
+	if (!known)
+		return vendor_tables__explain(tables, take(err));
+	if (known->problem)
+		return error__new("%s", known->problem);
+	options->default_period = known->period;
+	if (known->scale_unit) {
+		options->scale = scale_unit__split(known->scale_unit, &unit);
+		options->unit = unit;
+	}
+	return error__prefix(apply_list(selection, event, pmu, known->terms, false),
+			     "the PMU %s cannot take its terms %s", pmu, known->terms);
+}
+
+static struct error *apply_list(struct selection *selection, struct event *event, const char *pmu,
 				const char *list, bool may_name_events)
 {
+	struct event_options *options = &selection->options.items[event->index];
 	AUTO_ARENA struct arena arena = {};
 	AUTO_VEC string_vec terms = {};
 	struct perf_event_attr raw;
@@ -140,9 +172,11 @@ static struct error *apply_list(struct event *event, struct event_options *optio
 		AUTO_FREE char *named = pmu && may_name_events ? pmu__event(pmu, *term) : NULL;
 
 		if (named)
-			TRY(apply_list(event, options, pmu, named, false));
+			TRY(apply_list(selection, event, pmu, named, false));
 		else if (pmu && event_terms__parse_raw(*term, &raw))
 			event->attr.config = raw.config;
+		else if (pmu && may_name_events && !strchr(*term, '='))
+			TRY(apply_word(selection, event, pmu, (char *)*term));
 		else if (may_name_events ||
 			 !ends_with(*term, "=?")) /* left for the user to fill in */
 			TRY(apply_term(event, options, pmu, (char *)*term));
@@ -180,21 +214,15 @@ struct error *event_terms__apply(struct selection *selection, struct event *even
 		options->is_uncore = pmu__is_uncore(pmu);
 		find_unit(options, &selection->arena, pmu, terms);
 	}
-	return apply_list(event, options, pmu, terms, true);
+	return apply_list(selection, event, pmu, terms, true);
 }
 
-const char *event_terms__find_pmu(const char *name, struct arena *arena)
+enum tool_event event_terms__find_tool(const char *name)
 {
-	AUTO_VEC string_vec pmus = {};
-
-	pmu__list(arena, &pmus);
-	vec__for_each(pmu, &pmus) {
-		AUTO_FREE char *terms = pmu__event(*pmu, name);
-
-		if (terms)
-			return *pmu;
-	}
-	return NULL;
+	for (enum tool_event tool = TOOL_NONE + 1; tool < TOOL_EVENT_COUNT; tool++)
+		if (streq(name, tool_event_names[tool]))
+			return tool;
+	return TOOL_NONE;
 }
 
 bool event_terms__parse_raw(const char *name, struct perf_event_attr *attr)

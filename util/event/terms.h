@@ -9,11 +9,11 @@
 /* @pmu is NULL for an event that the kernel defines, which takes only the common terms. */
 struct error *event_terms__apply(struct selection *selection, struct event *event, const char *pmu,
 				 const char *terms);
-/* The PMU that has an event of this name, in @arena, or NULL. */
-const char *event_terms__find_pmu(const char *name, struct arena *arena);
 
 bool event_terms__parse_raw(const char *name, struct perf_event_attr *attr);
 /* Parses ADDRESS[/LENGTH][:ACCESS] off *@rest, which is left at any modifiers or NULL. */
 struct error *event_terms__parse_breakpoint(char **rest, struct perf_event_attr *attr);
+/* TOOL_NONE if it is none of the times of stat. */
+enum tool_event event_terms__find_tool(const char *name);
 /* A hardware, software or cache event that the kernel knows by a number. */
 bool event_terms__find_generic(const char *name, struct perf_event_attr *attr);

@@ -2,12 +2,12 @@
 #include "list/lister.h"
 
 #include "base/text.h"
-#include "io/log.h"
 
 #define NAME_WIDTH 50
 
 static const struct {
 	const char *name, *alias, *label;
+	const char *name_key, *encoding_key; /* in JSON, if they are not those of an event */
 } kinds[KIND_COUNT] = {
 	[KIND_HARDWARE] = { "hw", "hardware", "Hardware event" },
 	[KIND_SOFTWARE] = { "sw", "software", "Software event" },
@@ -16,7 +16,10 @@ static const struct {
 	[KIND_PMU] = { "pmu", "pmu", "Kernel PMU event" },
 	[KIND_TRACEPOINT] = { "tracepoint", "tracepoint", "Tracepoint event" },
 	[KIND_SDT] = { "sdt", "sdt", "SDT event" },
-	[KIND_METRIC] = { "metric", "metricgroup", "Metric" },
+	[KIND_VENDOR] = { "vendor", "vendor", "Vendor event" },
+	[KIND_METRIC] = { "metric", "metrics", "Metric", "MetricName", "MetricExpr" },
+	[KIND_METRIC_GROUP] = { "metricgroup", "metricgroups", "Metric group", "MetricGroup",
+				"Metrics" },
 };
 
 static enum event_kind find_kind(const char *word)
@@ -29,33 +32,47 @@ static enum event_kind find_kind(const char *word)
 
 void lister__start(struct lister *lister)
 {
-	for (const char *const *word = lister->wanted; *word; word++)
-		if (find_kind(*word) == KIND_METRIC)
-			log__warn(
-				"'%s' lists nothing, since kperf has no tables of vendors' metrics",
-				*word);
 	lister->json.out = &lister->out;
 	if (lister->is_json)
 		json__begin_array(&lister->json, NULL);
 }
 
+bool lister__names_kind(const struct lister *lister, enum event_kind kind)
+{
+	for (const char *const *word = lister->wanted; *word; word++)
+		if (find_kind(*word) == kind)
+			return true;
+	return false;
+}
+
+/* The names of the makers' tables match in any case. */
+static bool matches(const char *word, enum event_kind kind, const char *name)
+{
+	if (kind < KIND_VENDOR)
+		return glob__matches(word, name) || strstr(name, word);
+
+	AUTO_FREE char *pattern = text__lower(xstrdup(word)), *lower = text__lower(xstrdup(name));
+
+	return glob__matches(pattern, lower) || strstr(lower, pattern);
+}
+
 bool lister__wants(const struct lister *lister, enum event_kind kind, const char *name)
 {
 	for (const char *const *word = lister->wanted; *word; word++)
-		if (find_kind(*word) ? find_kind(*word) == kind :
-				       !name || glob__matches(*word, name) || strstr(name, *word))
+		if (!find_kind(*word) && (!name || matches(*word, kind, name)))
 			return true;
-	return !*lister->wanted;
+	return !*lister->wanted || lister__names_kind(lister, kind) ||
+	       (kind == KIND_VENDOR && lister__names_kind(lister, KIND_PMU));
 }
 
 static const char *long_description(struct lister *lister, const struct listed_event *event)
 {
 	const struct description *text = &event->description;
 
-	return text->brief && text->more ?
-		       arena__printf(&lister->arena, "%s. %s", text->brief, text->more) :
-	       text->more ?:
-			    text->brief;
+	/* A table's long description stands by itself. */
+	if (text->brief && text->more && event->kind < KIND_VENDOR)
+		return arena__printf(&lister->arena, "%s. %s", text->brief, text->more);
+	return text->more ?: text->brief;
 }
 
 static void print_line(struct buf *out, const char *before, const char *text, const char *after)
@@ -75,13 +92,16 @@ static void print_text(struct lister *lister, const struct listed_event *event)
 	print_line(out, "  ", event->name, "");
 	print_line(out, " OR ", event->alias, "");
 	buf__fill(out, ' ', NAME_WIDTH + 2 - min(out->len - start, NAME_WIDTH + 2));
-	buf__printf(out, " [%s]\n", kinds[event->kind].label);
+	buf__printf(out, " [%s", kinds[event->kind].label);
+	print_line(out, ", ", event->kind >= KIND_VENDOR ? event->unit : NULL, "");
+	buf__puts(out, "]\n");
 	print_line(out, "       [",
 		   lister->long_descriptions ? long_description(lister, event) :
 		   lister->descriptions	     ? event->description.brief :
 					       NULL,
 		   "]\n");
 	print_line(out, "        ", lister->details ? event->encoding : NULL, "\n");
+	print_line(out, "        threshold: ", lister->details ? event->threshold : NULL, "\n");
 }
 
 static void print_member(struct json *json, const char *key, const char *text)
@@ -99,7 +119,8 @@ static void print_json(struct lister *lister, const struct listed_event *event)
 	json__newline(json);
 	json__begin_object(json, NULL);
 	print_member(json, "Unit", event->unit);
-	print_member(json, "EventName", event->name);
+	print_member(json, kinds[event->kind].name_key ?: "EventName", event->name);
+	print_member(json, "MetricGroup", event->groups);
 	print_member(json, "EventAlias", event->alias);
 	print_member(json, "ScaleUnit", event->scale);
 	print_member(json, "EventType", kinds[event->kind].label);
@@ -109,7 +130,9 @@ static void print_json(struct lister *lister, const struct listed_event *event)
 		print_member(json, "PublicDescription",
 			     event->description.more ? long_description(lister, event) : NULL);
 	}
-	print_member(json, "Encoding", event->encoding);
+	print_member(json, kinds[event->kind].encoding_key ?: "Encoding", event->encoding);
+	print_member(json, "SampleAfterValue", event->period);
+	print_member(json, "MetricThreshold", event->threshold);
 	json__newline(json);
 	json__end_object(json);
 }
@@ -118,10 +141,15 @@ void lister__add(struct lister *lister, const struct listed_event *event)
 {
 	bool is_named = lister__wants(lister, event->kind, event->name) ||
 			(event->alias && lister__wants(lister, event->kind, event->alias));
+	/* Each kind of core has its own entry in the tables. */
+	AUTO_FREE char *key =
+		event->kind < KIND_VENDOR || lister->names_only ?
+			xstrdup(event->name) :
+			xasprintf("%s %d %s", event->name, event->kind, event->unit ?: "");
 	u32 id;
 
 	if (!is_named || (lister->unit && !streq(lister->unit, event->unit ?: "")) ||
-	    !intern__insert(&lister->printed, event->name, strlen(event->name), &id))
+	    !intern__insert(&lister->printed, key, strlen(key), &id))
 		return;
 	if (lister->names_only)
 		print_line(&lister->out, "", event->name, "\n");

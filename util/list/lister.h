@@ -18,7 +18,9 @@ enum event_kind {
 	KIND_PMU,
 	KIND_TRACEPOINT,
 	KIND_SDT,
+	KIND_VENDOR,
 	KIND_METRIC,
+	KIND_METRIC_GROUP,
 	KIND_COUNT
 };
 
@@ -27,10 +29,12 @@ struct listed_event {
 	enum event_kind kind;
 	const char *name, *alias;
 	const char *unit;     /* its PMU */
-	const char *encoding; /* as PMU/TERMS/ */
+	const char *encoding; /* as PMU/TERMS/; a metric's expression; a group's metrics */
 	const char *scale;    /* of its count, with the unit of the result */
 	struct description description;
 	bool is_deprecated;
+	const char *period;
+	const char *groups, *threshold; /* of a metric */
 };
 
 struct lister {
@@ -47,6 +51,8 @@ struct lister {
 };
 
 void lister__start(struct lister *lister);
+/* Whether an operand is the name of this kind. */
+bool lister__names_kind(const struct lister *lister, enum event_kind kind);
 /* With a NULL @name: whether any event of the kind could be wanted. */
 bool lister__wants(const struct lister *lister, enum event_kind kind, const char *name);
 /* Prints the event if it is wanted, and is not there yet. */

@@ -9,58 +9,20 @@
 #include "base/text.h"
 #include "data/cpu-layout.h"
 #include "io/file.h"
+#include "sys/cpu-id.h"
 #include "sys/pmu.h"
-
-#define CPUINFO_FIRST_BLOCK 4096
-#define ARM64_CPU_ID_PATH "/sys/devices/system/cpu/cpu0/regs/identification/midr_el1"
-
-enum {
-	CPU_MODEL_NAME,
-	CPU_VENDOR,
-	CPU_FAMILY,
-	CPU_MODEL,
-	CPU_STEPPING,
-	CPU_KEY_COUNT
-};
-
-/* Cuts up the @text of /proc/cpuinfo, and finds the first value of each key. */
-static void parse_cpuinfo(char *text, const char **values)
-{
-	static const char *const keys[CPU_KEY_COUNT] = { "model name", "vendor_id", "cpu family",
-							 "model", "stepping" };
-
-	for (char *line; (line = text__next_line(&text));) {
-		const char *key = text__trim(strsep(&line, ":"));
-
-		for (int i = 0; line && i < CPU_KEY_COUNT; i++)
-			if (!values[i] && streq(key, keys[i]))
-				values[i] = text__trim(line);
-	}
-}
 
 /* perf kvm stat refuses a recording without the CPU's id. */
 static void add_cpu(struct buf *features)
 {
-	char text[CPUINFO_FIRST_BLOCK] = {};
-	const char *values[CPU_KEY_COUNT] = {};
-	AUTO_CLOSE int fd = -1;
-	struct stat st;
+	AUTO_ARENA struct arena arena = {};
+	struct cpu_info info = cpu_info__read(&arena);
+	AUTO_FREE char *id = info.vendor ? xasprintf("%s,%s,%s,%s", info.vendor, info.family,
+						     info.model, info.stepping) :
+					   cpu_info__midr(0);
 
-	/* The whole file takes long to print on a machine with many CPUs. */
-	if (failed(file__open_regular("/proc/cpuinfo", &fd, &st)) ||
-	    read(fd, text, sizeof(text) - 1) < 0)
-		return;
-	parse_cpuinfo(text, values);
-
-	AUTO_FREE char *id =
-		values[CPU_VENDOR] && values[CPU_FAMILY] && values[CPU_MODEL] &&
-				values[CPU_STEPPING] ?
-			xasprintf("%s,%s,%s,%s", values[CPU_VENDOR], values[CPU_FAMILY],
-				  values[CPU_MODEL], values[CPU_STEPPING]) :
-			file__read_text(ARM64_CPU_ID_PATH);
-
-	if (values[CPU_MODEL_NAME])
-		feature__add_string(&features[FEATURE_CPU_DESCRIPTION], values[CPU_MODEL_NAME]);
+	if (info.model_name)
+		feature__add_string(&features[FEATURE_CPU_DESCRIPTION], info.model_name);
 	if (id)
 		feature__add_string(&features[FEATURE_CPU_ID], id);
 }

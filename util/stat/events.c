@@ -19,8 +19,16 @@ static struct error *add_if_cpu_has(struct selection *selection, const char *nam
 	return terms ? selection__parse(selection, name) : NULL;
 }
 
-struct error *count_events__add_defaults(struct selection *selection, const struct target *target,
-					 unsigned int detail)
+struct error *count_events__add_defaults(struct selection *selection, const struct target *target)
+{
+	TRY(selection__parse(selection, target__has_cpus(target) ? "cpu-clock" : "task-clock"));
+	TRY(selection__parse(selection, "context-switches,cpu-migrations,page-faults,cycles"));
+	TRY(add_if_cpu_has(selection, "stalled-cycles-frontend"));
+	TRY(add_if_cpu_has(selection, "stalled-cycles-backend"));
+	return selection__parse(selection, "instructions,branches,branch-misses");
+}
+
+struct error *count_events__add_details(struct selection *selection, unsigned int detail)
 {
 	static const char *const details[COUNT_DETAIL_MAX] = {
 		"L1-dcache-loads,L1-dcache-load-misses,LLC-loads,LLC-load-misses",
@@ -29,15 +37,6 @@ struct error *count_events__add_defaults(struct selection *selection, const stru
 		"L1-dcache-prefetches,L1-dcache-prefetch-misses",
 	};
 
-	if (!selection->events.all.len) {
-		TRY(selection__parse(selection,
-				     target__has_cpus(target) ? "cpu-clock" : "task-clock"));
-		TRY(selection__parse(selection,
-				     "context-switches,cpu-migrations,page-faults,cycles"));
-		TRY(add_if_cpu_has(selection, "stalled-cycles-frontend"));
-		TRY(add_if_cpu_has(selection, "stalled-cycles-backend"));
-		TRY(selection__parse(selection, "instructions,branches,branch-misses"));
-	}
 	for (unsigned int level = 0; level < min(detail, COUNT_DETAIL_MAX); level++)
 		TRY(selection__parse(selection, details[level]));
 	return NULL;
@@ -112,7 +111,8 @@ struct error *count_events__configure(struct selection *selection, const struct 
 			own->terms.inherit ? own->terms.inherit == CHOICE_YES : !target->no_inherit;
 		attr->read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;
 		set_levels(event, own, options);
-		if (own->is_hybrid ? !options->hybrid_merge : options->no_merge)
+		if (own->is_hybrid ? !options->hybrid_merge && !own->stays_merged :
+				     options->no_merge)
 			own->merged_name = NULL;
 		if (event__is_clock(event) && !own->scale) {
 			own->unit = "msec";

@@ -16,9 +16,9 @@ struct count_event_options {
 
 /* Comes before any event is parsed. @core_type is such as "atom", or NULL for all. */
 struct error *count_events__start(struct selection *selection, const char *core_type);
-/* Adds the default events if there are none, and the cache events of @detail levels. */
-struct error *count_events__add_defaults(struct selection *selection, const struct target *target,
-					 unsigned int detail);
+struct error *count_events__add_defaults(struct selection *selection, const struct target *target);
+/* Adds the cache events of @detail levels. */
+struct error *count_events__add_details(struct selection *selection, unsigned int detail);
 /* Whether no event has to do with a task, so that a command only sets how long to count. */
 bool count_events__are_uncore(const struct selection *selection);
 struct error *count_events__configure(struct selection *selection, const struct target *target,

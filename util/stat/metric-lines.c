@@ -1,16 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "stat/metric-lines.h"
 
+#include <math.h>
+
 #include "base/text.h"
 #include "base/utf8.h"
 #include "io/log.h"
-#include "stat/metrics.h"
+#include "stat/formulas.h"
 
 #define COLUMN_WIDTH 20
 
 struct column {
 	const struct event *event;
 	const char *heading;
+	const struct chosen_metric *metric; /* NULL for the one that follows from the event */
 };
 
 typedef VEC(struct column) column_vec;
@@ -37,7 +40,39 @@ static void add_column(column_vec *columns, const struct count *count, struct ar
 	if (starts_with(unit, "of all") || has_heading(columns, heading) ||
 	    (count->options->is_hybrid && !count->options->merged_name))
 		heading = arena__printf(arena, "%s %s", count__name(count), heading);
-	vec__push(columns, { count->event, heading });
+	vec__push(columns, { count->event, heading, NULL });
+}
+
+static void add_named_column(column_vec *columns, const struct results *counts,
+			     const struct count *count, const struct chosen_metric *metric,
+			     struct arena *arena)
+{
+	const char *heading = count_formulas__heading(metric, arena);
+	const char *core = metric->definition->core_pmu, *cgroup = count->options->cgroup_name;
+
+	if (core && counts->scope->metrics->context.inputs.cores.len > 1)
+		heading = arena__printf(arena, "%s [%s]", heading, core);
+	if (cgroup)
+		heading = arena__printf(arena, "%s %s", heading, cgroup);
+	vec__push(columns, { count->event, heading, metric });
+}
+
+/* They are in the order in which they were asked for, for one cgroup after another. */
+static void add_named_columns(column_vec *columns, const struct results *counts,
+			      const struct hashmap *by_event, struct arena *arena)
+{
+	const struct metric_set *set = counts->scope->metrics;
+
+	for (size_t first = 0; set && first < counts->scope->selection->events.all.len;
+	     first += set->event_count) {
+		vec__for_each(metric, &set->all) {
+			const struct count *count =
+				hashmap__get_pointer(by_event, first + metric->event);
+
+			if (count)
+				add_named_column(columns, counts, count, metric, arena);
+		}
+	}
 }
 
 static void list_columns(const struct results *counts, column_vec *columns, struct arena *arena)
@@ -49,9 +84,10 @@ static void list_columns(const struct results *counts, column_vec *columns, stru
 	vec__for_each(event, &counts->scope->selection->events.all) {
 		const struct count *count = hashmap__get_pointer(&by_event, (*event)->index);
 
-		if (count)
+		if (count && !count_formulas__own_event(counts->scope, *event))
 			add_column(columns, count, arena);
 	}
+	add_named_columns(columns, counts, &by_event, arena);
 }
 
 static void print_cell(const struct count_printer *printer, const struct column *column,
@@ -72,15 +108,24 @@ static void print_cell(const struct count_printer *printer, const struct column 
 }
 
 /* The caller frees it. */
-static char *format_metric(const struct count_printer *printer, const struct count *count)
+static char *format_metric(const struct count_printer *printer, const struct column *column,
+			   const struct count *count)
 {
-	struct count_metric metric =
-		count ? count_metrics__derive(printer->counts, count) : (struct count_metric){};
-	bool with_sign = metric.is_percentage && count_layout__is_table(printer->layout);
+	AUTO_ARENA struct arena arena = {};
+	bool is_table = count_layout__is_table(printer->layout);
 
-	return metric.unit ?
-		       xasprintf("%.*f%s", metric.decimals, metric.value, with_sign ? "%" : "") :
-		       xstrdup("");
+	if (!count)
+		return xstrdup("");
+
+	struct count_metric metric =
+		column->metric ?
+			count_formulas__value(printer->counts, count, column->metric, &arena) :
+			count_metrics__derive(printer->counts, count);
+
+	if (!metric.unit || isnan(metric.value))
+		return xstrdup(metric.unit && is_table ? NO_VALUE : "");
+	return xasprintf("%.*f%s", metric.decimals, metric.value,
+			 metric.is_percentage && is_table ? "%" : "");
 }
 
 /* Takes the lines of one place, and returns the first of the next. */
@@ -101,7 +146,7 @@ static const struct count_line *print_place(const struct count_printer *printer,
 	count_printer__start_line(printer, widest, &json);
 	vec__for_each(column, columns) {
 		AUTO_FREE char *text = format_metric(
-			printer, hashmap__get_pointer(&by_event, column->event->index));
+			printer, column, hashmap__get_pointer(&by_event, column->event->index));
 
 		print_cell(printer, column, text, &json);
 	}

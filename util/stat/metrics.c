@@ -100,7 +100,7 @@ static struct count_metric rate_of(double rate)
 
 	for (; rate >= 1000 && power + 1 < ARRAY_SIZE(units); power++)
 		rate /= 1000;
-	return (struct count_metric){ units[power], rate, 3, false };
+	return (struct count_metric){ units[power], rate, .decimals = 3 };
 }
 
 struct count_metric count_metrics__kind(const struct event *event)
@@ -108,7 +108,8 @@ struct count_metric count_metrics__kind(const struct event *event)
 	const struct ratio *ratio = find_ratio(&event->attr);
 
 	if (ratio)
-		return (struct count_metric){ ratio->unit, 0, 2, ratio->is_percentage };
+		return (struct count_metric){ ratio->unit, 0, 2,
+					      .is_percentage = ratio->is_percentage };
 	if (event__is_clock(event))
 		return (struct count_metric){ "CPUs utilized", .decimals = 3 };
 	if (is_event(&event->attr, PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES))

@@ -9,6 +9,12 @@ struct count_metric {
 	double value;
 	int decimals;
 	bool is_percentage;
+	bool is_named; /* it is one of -M: the unit ends with its name, and the value may be NaN */
+	enum {
+		THRESHOLD_UNKNOWN,
+		THRESHOLD_GOOD,
+		THRESHOLD_BAD
+	} threshold;
 };
 
 struct count_metric count_metrics__derive(const struct results *counts, const struct count *count);

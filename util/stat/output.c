@@ -53,7 +53,7 @@ struct error *stat_output__open(struct stat_output *output, const struct count_s
 
 	output->recording.writer = options->writer;
 	TRY(options->writer ? stat_file_writer__check(scope->target) : NULL);
-	if (options->layout.metric_only)
+	if (options->layout.metric_only && !scope->metrics)
 		metric_lines__warn_if_empty(scope->selection);
 	if (!options->path || is_silent(options))
 		return NULL;

@@ -5,8 +5,8 @@
 #include <math.h>
 
 #include "base/utf8.h"
+#include "stat/formulas.h"
 #include "stat/metric-lines.h"
-#include "stat/metrics.h"
 
 #define NAME_WIDTH 32
 #define NAME_WIDTH_BEFORE_CGROUP 25
@@ -73,6 +73,26 @@ static void add_padded(struct buf *out, const char *text, size_t width)
 	pad(out, start, width);
 }
 
+static void table_metric(struct buf *out, const struct count_metric *metric)
+{
+	if (!metric->is_named) {
+		buf__printf(out, " # %*.*f%s %s", 5 + metric->decimals, metric->decimals,
+			    metric->value,
+			    metric->is_percentage ? "%" :
+			    metric->decimals == 2 ? " " :
+						    "",
+			    metric->unit);
+		return;
+	}
+	if (isnan(metric->value))
+		buf__printf(out, " # %8s ", NO_VALUE);
+	else
+		buf__printf(out, " # %8.*f ", metric->decimals, metric->value);
+	buf__text(out, metric->unit);
+	buf__puts(out, metric->threshold == THRESHOLD_BAD ? " (!)" : "");
+}
+
+/* Without @count, the line has one more metric of the count above it. */
 static void table_row(const struct count_printer *printer, const struct widths *widths,
 		      const struct count *count, const char *value,
 		      const struct count_metric *metric)
@@ -81,27 +101,22 @@ static void table_row(const struct count_printer *printer, const struct widths *
 
 	buf__fill(out, ' ', 18 - min(18, utf8__count(value)));
 	buf__printf(out, "%s ", value);
-	add_padded(out, unit_of(count), widths->unit);
+	add_padded(out, count ? unit_of(count) : "", widths->unit);
 	buf__putc(out, ' ');
-	add_padded(out, count__name(count), widths->name);
+	add_padded(out, count ? count__name(count) : "", widths->name);
 	if (widths->cgroup) {
 		buf__putc(out, ' ');
-		add_padded(out, count->options->cgroup_name ?: "", widths->cgroup);
+		add_padded(out, count ? count->options->cgroup_name ?: "" : "", widths->cgroup);
 	}
 
 	size_t start = out->len;
 
 	if (metric->unit)
-		buf__printf(out, " # %*.*f%s %s", 5 + metric->decimals, metric->decimals,
-			    metric->value,
-			    metric->is_percentage ? "%" :
-			    metric->decimals == 2 ? " " :
-						    "",
-			    metric->unit);
+		table_metric(out, metric);
 	pad(out, start, METRIC_WIDTH);
-	if (stats__std_error_percent(&count->value) > 0)
+	if (count && stats__std_error_percent(&count->value) > 0)
 		buf__printf(out, "  ( +-%6.2f%% )", stats__std_error_percent(&count->value));
-	if (percent_running(count) < 100)
+	if (count && percent_running(count) < 100)
 		buf__printf(out, "  (%.2f%%)", percent_running(count));
 	while (out->data[out->len - 1] == ' ')
 		out->len--;
@@ -115,15 +130,17 @@ static void separated_row(const struct count_printer *printer, const char *cgrou
 	AUTO_ARENA struct arena arena = {};
 	const char *fields[] = {
 		value,
-		unit_of(count),
-		count__name(count),
+		count ? unit_of(count) : "",
+		count ? count__name(count) : "",
 		cgroup,
-		printer->layout->with_spread ?
-			arena__printf(&arena, "%.2f%%", stats__std_error_percent(&count->value)) :
-			NULL,
-		arena__printf(&arena, "%.0f", count->running.mean),
-		arena__printf(&arena, "%.2f", percent_running(count)),
-		metric->unit ? arena__printf(&arena, "%.*f", metric->decimals, metric->value) : "",
+		!printer->layout->with_spread ? NULL :
+		count ? arena__printf(&arena, "%.2f%%", stats__std_error_percent(&count->value)) :
+			"",
+		count ? arena__printf(&arena, "%.0f", count->running.mean) : "",
+		count ? arena__printf(&arena, "%.2f", percent_running(count)) : "",
+		metric->unit && !isnan(metric->value) ?
+			arena__printf(&arena, "%.*f", metric->decimals, metric->value) :
+			"",
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(fields); i++) {
@@ -136,9 +153,8 @@ static void separated_row(const struct count_printer *printer, const char *cgrou
 	buf__putc(printer->out, '\n');
 }
 
-static void json_row(const struct count_printer *printer, struct json *json, const char *cgroup,
-		     const struct count *count, const char *value,
-		     const struct count_metric *metric)
+static void json_count(const struct count_printer *printer, struct json *json, const char *cgroup,
+		       const struct count *count, const char *value)
 {
 	json__string(json, "counter-value", value);
 	json__string(json, "unit", unit_of(count));
@@ -149,8 +165,21 @@ static void json_row(const struct count_printer *printer, struct json *json, con
 		json__double(json, "variance", stats__std_error_percent(&count->value), 2);
 	json__double(json, "event-runtime", count->running.mean, 0);
 	json__double(json, "pcnt-running", percent_running(count), 2);
+}
+
+static void json_row(const struct count_printer *printer, struct json *json, const char *cgroup,
+		     const struct count *count, const char *value,
+		     const struct count_metric *metric)
+{
+	if (count)
+		json_count(printer, json, cgroup, count, value);
+	else if (cgroup)
+		json__string(json, "cgroup", cgroup);
 	json__double(json, "metric-value", metric->value, 6);
 	json__string(json, "metric-unit", metric->unit ?: "");
+	if (metric->threshold)
+		json__string(json, "metric-threshold",
+			     metric->threshold == THRESHOLD_BAD ? "bad" : "good");
 	json__end_object(json);
 }
 
@@ -168,28 +197,45 @@ static struct widths measure_columns(const struct results *counts)
 	return widths;
 }
 
-static void print_rows(const struct count_printer *printer)
+/* Each metric after the first has a line without the count. */
+static void print_row(const struct count_printer *printer, const struct widths *widths,
+		      const struct count_line *line)
 {
 	const struct count_layout *layout = printer->layout;
-	struct widths widths = measure_columns(printer->counts);
-	AUTO_VEC count_line_vec lines = {};
+	const char *cgroup = widths->cgroup ? line->count->options->cgroup_name ?: "" : NULL;
+	AUTO_FREE char *text = format_value(layout, line->count);
+	AUTO_VEC count_metric_vec metrics = {};
+	AUTO_ARENA struct arena arena = {};
 
-	count_printer__list_lines(printer, false, &lines);
-	vec__for_each(line, &lines) {
-		const struct count *count = line->count;
-		struct count_metric metric = count_metrics__derive(printer->counts, count);
-		const char *cgroup = widths.cgroup ? count->options->cgroup_name ?: "" : NULL;
-		AUTO_FREE char *value = format_value(layout, count);
+	count_formulas__derive(printer->counts, line->count, &arena, &metrics);
+	if (!metrics.len)
+		vec__push(&metrics,
+			  count_formulas__own_event(printer->counts->scope, line->count->event) ?
+				  (struct count_metric){} :
+				  count_metrics__derive(printer->counts, line->count));
+	vec__for_each(metric, &metrics) {
+		const struct count *count = metric == metrics.items ? line->count : NULL;
+		const char *value = count ? text : "";
 		struct json json;
 
 		count_printer__start_line(printer, line, &json);
 		if (layout->json)
-			json_row(printer, &json, cgroup, count, value, &metric);
+			json_row(printer, &json, cgroup, count, value, metric);
 		else if (layout->separator)
-			separated_row(printer, cgroup, count, value, &metric);
+			separated_row(printer, cgroup, count, value, metric);
 		else
-			table_row(printer, &widths, count, value, &metric);
+			table_row(printer, widths, count, value, metric);
 	}
+}
+
+static void print_rows(const struct count_printer *printer)
+{
+	struct widths widths = measure_columns(printer->counts);
+	AUTO_VEC count_line_vec lines = {};
+
+	count_printer__list_lines(printer, false, &lines);
+	vec__for_each(line, &lines)
+		print_row(printer, &widths, line);
 }
 
 static void print_title(struct buf *out, const struct results *counts, const char *const *command)

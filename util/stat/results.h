@@ -27,6 +27,7 @@ struct count_scope {
 	const struct target *target;
 	enum aggregation aggregation;
 	bool scale;
+	const struct metric_set *metrics; /* may be NULL */
 
 	cpu_topology topology;	     /* filled if a place needs it */
 	struct hashmap thread_names; /* by tid */

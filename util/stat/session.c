@@ -10,6 +10,7 @@
 #include "measure/attach.h"
 #include "measure/bpf-audit.h"
 #include "measure/setuid-watch.h"
+#include "stat/formulas.h"
 #include "stat/readings.h"
 #include "sys/procfs.h"
 
@@ -324,6 +325,7 @@ static struct error *print_totals(struct stat_session *session)
 	if (session->totals.elapsed.count && (!options->interval_ms || options->summary))
 		TRY(stat_output__print_totals(&session->output, &session->totals,
 					      options->lists_runs ? &session->run_times : NULL));
+	count_formulas__warn_of_uncounted(&session->totals);
 	results__clear(&session->totals);
 	return NULL;
 }
@@ -392,7 +394,8 @@ struct error *stat_session__run(struct selection *selection, struct target *targ
 		target,
 		control,
 		options,
-		.scope = { selection, target, options->aggregation, .scale = options->scale },
+		.scope = { selection, target, options->aggregation, options->scale,
+			   options->metrics },
 		.totals.scope = &session.scope,
 		.interval.scope = &session.scope,
 		.reader = { selection, .counters = &session.counters },

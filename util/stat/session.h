@@ -8,6 +8,7 @@
 struct stat_options {
 	struct stat_output_options output;
 	enum aggregation aggregation;
+	const struct metric_set *metrics; /* may be NULL */
 	bool scale;
 	bool inexact; /* hits that a kprobe missed are no failure */
 	u64 runs;     /* 0 to print each run by itself, until a signal */

@@ -7,22 +7,23 @@
 
 #define DEVICES "%s/bus/event_source/devices"
 
-static const char *sysfs(void)
+const char *sysfs__root(void)
 {
 	return getenv("SYSFS_PATH") ?: "/sys";
 }
 
 void pmu__list(struct arena *arena, string_vec *pmus)
 {
-	error__free(file__list_directory(arena__printf(arena, DEVICES, sysfs()), arena, pmus));
+	error__free(
+		file__list_directory(arena__printf(arena, DEVICES, sysfs__root()), arena, pmus));
 }
 
 void pmu__list_events(const char *pmu, struct arena *arena, string_vec *events)
 {
 	AUTO_VEC string_vec files = {};
 
-	error__free(file__list_directory(arena__printf(arena, DEVICES "/%s/events", sysfs(), pmu),
-					 arena, &files));
+	error__free(file__list_directory(
+		arena__printf(arena, DEVICES "/%s/events", sysfs__root(), pmu), arena, &files));
 	/* The others give an event's unit and scale. */
 	vec__for_each(file, &files)
 		if (!strchr(*file, '.'))
@@ -31,24 +32,24 @@ void pmu__list_events(const char *pmu, struct arena *arena, string_vec *events)
 
 void pmu__list_terms(const char *pmu, struct arena *arena, string_vec *terms)
 {
-	error__free(file__list_directory(arena__printf(arena, DEVICES "/%s/format", sysfs(), pmu),
-					 arena, terms));
+	error__free(file__list_directory(
+		arena__printf(arena, DEVICES "/%s/format", sysfs__root(), pmu), arena, terms));
 }
 
 void pmu__list_capabilities(const char *pmu, struct arena *arena, string_vec *names)
 {
-	error__free(file__list_directory(arena__printf(arena, DEVICES "/%s/caps", sysfs(), pmu),
-					 arena, names));
+	error__free(file__list_directory(
+		arena__printf(arena, DEVICES "/%s/caps", sysfs__root(), pmu), arena, names));
 }
 
 char *pmu__capability(const char *pmu, const char *name)
 {
-	return file__read_text(DEVICES "/%s/caps/%s", sysfs(), pmu, name);
+	return file__read_text(DEVICES "/%s/caps/%s", sysfs__root(), pmu, name);
 }
 
 bool pmu__type(const char *pmu, u32 *type)
 {
-	AUTO_FREE char *text = file__read_text(DEVICES "/%s/type", sysfs(), pmu);
+	AUTO_FREE char *text = file__read_text(DEVICES "/%s/type", sysfs__root(), pmu);
 	u64 value;
 
 	if (!text || !text__to_u64(text, &value))
@@ -57,10 +58,18 @@ bool pmu__type(const char *pmu, u32 *type)
 	return true;
 }
 
+/* A name that sysfs has in lower case may be typed in any. */
+static char *read_event_file(const char *pmu, const char *event, const char *suffix)
+{
+	AUTO_FREE char *lower = text__lower(xstrdup(event));
+	char *text = file__read_text(DEVICES "/%s/events/%s%s", sysfs__root(), pmu, event, suffix);
+
+	return text || streq(lower, event) ? text : read_event_file(pmu, lower, suffix);
+}
+
 char *pmu__event(const char *pmu, const char *event)
 {
-	return strchr(event, '.') ? NULL :
-				    file__read_text(DEVICES "/%s/events/%s", sysfs(), pmu, event);
+	return strchr(event, '.') ? NULL : read_event_file(pmu, event, "");
 }
 
 bool pmu__has_event(const char *pmu, const char *event)
@@ -72,14 +81,16 @@ bool pmu__has_event(const char *pmu, const char *event)
 
 char *pmu__event_property(const char *pmu, const char *event, const char *property)
 {
-	return file__read_text(DEVICES "/%s/events/%s.%s", sysfs(), pmu, event, property);
+	AUTO_FREE char *suffix = xasprintf(".%s", property);
+
+	return read_event_file(pmu, event, suffix);
 }
 
 /* A format is "FIELD:BITS", where the bits are ranges that take the value from its low end up. */
 struct error *pmu__set_term(const char *pmu, const char *term, u64 value,
 			    struct perf_event_attr *attr)
 {
-	AUTO_FREE char *format = file__read_text(DEVICES "/%s/format/%s", sysfs(), pmu, term);
+	AUTO_FREE char *format = file__read_text(DEVICES "/%s/format/%s", sysfs__root(), pmu, term);
 	char *ranges = format;
 	const char *name = format ? strsep(&ranges, ":") : term;
 	__u64 *field = streq(name, "config")  ? &attr->config :
@@ -112,20 +123,20 @@ struct error *pmu__set_term(const char *pmu, const char *term, u64 value,
 
 char *pmu__cpus(const char *pmu)
 {
-	return file__read_text(DEVICES "/%s/cpus", sysfs(), pmu) ?:
-		       file__read_text(DEVICES "/%s/cpumask", sysfs(), pmu);
+	return file__read_text(DEVICES "/%s/cpus", sysfs__root(), pmu) ?:
+		       file__read_text(DEVICES "/%s/cpumask", sysfs__root(), pmu);
 }
 
 bool pmu__is_core(const char *pmu)
 {
-	AUTO_FREE char *cpus = file__read_text(DEVICES "/%s/cpus", sysfs(), pmu);
+	AUTO_FREE char *cpus = file__read_text(DEVICES "/%s/cpus", sysfs__root(), pmu);
 
 	return cpus || streq(pmu, "cpu") || starts_with(pmu, "cpu_");
 }
 
 bool pmu__is_uncore(const char *pmu)
 {
-	AUTO_FREE char *mask = file__read_text(DEVICES "/%s/cpumask", sysfs(), pmu);
+	AUTO_FREE char *mask = file__read_text(DEVICES "/%s/cpumask", sysfs__root(), pmu);
 
 	return mask && !pmu__is_core(pmu);
 }

@@ -7,6 +7,8 @@
 #include "base/error.h"
 #include "base/text.h"
 
+const char *sysfs__root(void);
+
 /* These append sorted names, copied into @arena. */
 void pmu__list(struct arena *arena, string_vec *pmus);
 void pmu__list_events(const char *pmu, struct arena *arena, string_vec *events);
