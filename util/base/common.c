@@ -25,9 +25,11 @@ static void *checked(void *pointer)
 /* Asks for transparent huge pages: page faults dominate the time to fill a large table. */
 static void *checked_block(void *pointer, size_t size)
 {
-	if (pointer && size >= 2 * HUGE_PAGE)
-		madvise((char *)pointer - (uintptr_t)pointer % 4096,
-			size + (uintptr_t)pointer % 4096, MADV_HUGEPAGE);
+	if (pointer && size >= 2 * HUGE_PAGE) {
+		size_t before = (uintptr_t)pointer % getpagesize();
+
+		madvise((char *)pointer - before, size + before, MADV_HUGEPAGE);
+	}
 	return checked(pointer);
 }
 

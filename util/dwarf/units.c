@@ -3,6 +3,7 @@
 
 #include <elfutils/libdwelf.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include "base/text.h"
 #include "dwarf/die.h"
@@ -54,13 +55,14 @@ static void drop_pages(const struct debuginfo *info)
 {
 	struct cursor section = sections__get(info->dwarf, "info");
 	const u8 *file = info->file->bytes.next;
+	size_t page = getpagesize();
 
 	/* Only a section that is still part of the mapped file can be read back in. */
 	if (info->is_unpatched && section.next > file &&
-	    section.next < file + info->file->bytes.left && (uintptr_t)file % 4096 == 0 &&
-	    section.left > 8192)
-		madvise((void *)(section.next + -(uintptr_t)section.next % 4096),
-			section.left - 8192, MADV_DONTNEED);
+	    section.next < file + info->file->bytes.left && (uintptr_t)file % page == 0 &&
+	    section.left > 2 * page)
+		madvise((void *)(section.next + -(uintptr_t)section.next % page),
+			section.left - 2 * page, MADV_DONTNEED);
 }
 
 /*

@@ -6,7 +6,10 @@
 #include "base/text.h"
 #include "elf/module.h"
 
-#define HUGE_PAGE_SIZE (2 << 20)
+/* Huge pages have 2, 32 or 512 MiB where pages have 4, 16 or 64 KiB. */
+#define MIN_HUGE_PAGE (2 << 20)
+#define MAX_HUGE_PAGE (512 << 20)
+#define HUGE_PAGE_STEP 16
 
 static struct dso *map_in_kernel(struct machine *machine, const struct dso_key *key,
 				 enum dso_kind kind, u64 size)
@@ -126,6 +129,16 @@ static struct dso *get_live_dso(struct machine *machine, struct dso_key key,
 	return dsos__get(&machine->dsos, &key, DSO_FILE);
 }
 
+/* The largest that the mapping may consist of. */
+static u64 huge_page_size(const struct mmap_record *mmap)
+{
+	u64 size = MAX_HUGE_PAGE;
+
+	while (size > MIN_HUGE_PAGE && (mmap->start | mmap->size) % size)
+		size /= HUGE_PAGE_STEP;
+	return size;
+}
+
 /*
  * A program may move its code to anonymous huge pages, at the same addresses. There is no record
  * for munmap(), so a library's symbols are kept only if the new mapping is clearly huge pages.
@@ -136,12 +149,12 @@ static const struct map *find_moved_code(const struct address_space *space,
 	u64 end = map__end_of(mmap->start, mmap->size);
 	const struct map *old = address_space__find(space, mmap->start + mmap->size / 2);
 	bool is_huge = starts_with(mmap->path, "/anon_hugepage") || mmap->flags & MAP_HUGETLB ||
-		       (mmap->start | mmap->size) % HUGE_PAGE_SIZE == 0;
+		       (mmap->start | mmap->size) % MIN_HUGE_PAGE == 0;
 
 	if (!old || !old->is_code || old->dso->kind != DSO_FILE)
 		return NULL;
 
-	u64 slack = is_huge ? HUGE_PAGE_SIZE - 1 : 0;
+	u64 slack = is_huge ? huge_page_size(mmap) - 1 : 0;
 	bool is_inside = mmap->start >= old->start && end <= old->end;
 	bool is_around = mmap->start + slack >= old->start && end <= old->end + slack;
 

@@ -3,7 +3,7 @@
 
 #include "data/records.h"
 
-#define PAGES 8
+#define RING_SIZE (32 << 10)
 
 static const struct perf_event_attr model = {
 	.type = PERF_TYPE_SOFTWARE,
@@ -19,7 +19,8 @@ static const struct perf_event_attr model = {
 void mmap_watch__open(struct mmap_watch *watch, const struct target *target)
 {
 	watch->inherit = target__inherits(target);
-	error__free(ring_set__open(&watch->rings, &model, &target->online, PAGES, false));
+	error__free(ring_set__open(&watch->rings, &model, &target->online,
+				   ring_set__pages(RING_SIZE), false));
 }
 
 void mmap_watch__add_thread(struct mmap_watch *watch, int tid)

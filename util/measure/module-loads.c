@@ -8,7 +8,7 @@
 #include "bpf/kernel-btf.h"
 #include "io/log.h"
 
-#define PAGES 16
+#define RING_SIZE (64 << 10)
 #define NAME_SIZE 56
 /* The build-id is in one of a module's first few note sections. */
 #define NOTE_COUNT 3
@@ -162,7 +162,8 @@ static struct error *open_counters(struct module_loads *loads, const struct perf
 		.clockid = model->clockid,
 	};
 
-	TRY(ring_set__open(&loads->rings, &attr, &target->online, PAGES, false));
+	TRY(ring_set__open(&loads->rings, &attr, &target->online, ring_set__pages(RING_SIZE),
+			   false));
 	return ring_set__open_event(&loads->rings, &attr, -1);
 }
 

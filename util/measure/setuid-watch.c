@@ -5,7 +5,7 @@
 
 #include "io/log.h"
 
-#define PAGES 16
+#define RING_SIZE (64 << 10)
 /* Each fork copies one event for each CPU. With more CPUs, that cost would show in the counts. */
 #define MAX_CPUS_TO_INHERIT 16
 
@@ -86,7 +86,8 @@ void setuid_watch__attach(struct setuid_watch *watch, const struct target *targe
 	ring_set__close_events(&watch->rings);
 	if (!watch->events.all.len) {
 		event_list__add(&watch->events, &attr);
-		error__free(ring_set__open(&watch->rings, &attr, &target->online, PAGES, false));
+		error__free(ring_set__open(&watch->rings, &attr, &target->online,
+					   ring_set__pages(RING_SIZE), false));
 	}
 	/* A mapping on a CPU that is not watched would be missed. */
 	watch->records_were_lost |= failed(ring_set__open_event(&watch->rings, &attr, pid));

@@ -7,7 +7,7 @@
 #include "io/event-loop.h"
 #include "sys/ring-set.h"
 
-#define PAGES 8
+#define RING_SIZE (32 << 10)
 #define FIFO_PRIORITY 2 /* above that of the drain thread */
 
 struct uprobe_keepalive {
@@ -120,9 +120,10 @@ struct error *uprobe_keepalive__add_thread(struct uprobe_keepalive *keepalive,
 	/* Any other error will recur when the counters are opened, and is explained there. */
 	if (fd >= 0 || errno != EINVAL)
 		return NULL;
-	TRY(keepalive->forks.all.len ? NULL :
-				       ring_set__open(&keepalive->forks, &forks_and_exits,
-						      &target->online, PAGES, false));
+	TRY(keepalive->forks.all.len ?
+		    NULL :
+		    ring_set__open(&keepalive->forks, &forks_and_exits, &target->online,
+				   ring_set__pages(RING_SIZE), false));
 	error__free(ring_set__open_event(&keepalive->forks, &forks_and_exits, tid));
 	/* The children of a task with a non-inherited event are not clones, and are not swapped. */
 	if (!target->pids.len || vec__contains(&target->pids, tid))

@@ -9,7 +9,7 @@
 #include "data/sample.h"
 #include "io/log.h"
 
-#define EVENT_RING_PAGES 8
+#define EVENT_RING_SIZE (32 << 10)
 
 struct error *rotation__parse(void *value, const char *text)
 {
@@ -84,7 +84,7 @@ struct error *rotator__open(struct rotator *rotator, struct source *source)
 	vec__for_each(tid, &target.tids)
 		TRY(counters__open(&rotator->counters, selection, &target, *tid));
 	TRY(rings__open(&rotator->rings, &rotator->counters, &selection->events, &target,
-			EVENT_RING_PAGES, false));
+			ring_set__pages(EVENT_RING_SIZE), false));
 	if (!target__is_workload(&target))
 		counters__switch(&rotator->counters, ENABLE_EVENTS);
 	event_loop__add_fds(&source->run.loop, &rotator->rings.set.fds, read_hits, rotator);

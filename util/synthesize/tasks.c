@@ -13,7 +13,8 @@
 #include "synthesize/containers.h"
 #include "sys/procfs.h"
 
-#define HUGE_PAGE_SIZE (2 << 20)
+/* What one page of page table entries maps. */
+#define HUGE_PAGE_SIZE (getpagesize() / sizeof(u64) * getpagesize())
 #define MAX_PARTS 64 /* of one file's code */
 
 static void synthesize_thread(const struct record_maker *maker, int tid, bool namespaces,

@@ -86,6 +86,11 @@ static struct error *open_set(struct ring_set *set, const struct perf_event_attr
 	}
 }
 
+size_t ring_set__pages(size_t size)
+{
+	return (size - 1) / getpagesize() + 1;
+}
+
 struct error *ring_set__open(struct ring_set *set, const struct perf_event_attr *model,
 			     const int_vec *cpus, size_t pages, bool may_shrink)
 {

@@ -25,6 +25,8 @@ struct ring_set {
 	int_vec events; /* opened by ring_set__open_event() */
 };
 
+/* How many of this machine's pages hold @size bytes. */
+size_t ring_set__pages(size_t size);
 /*
  * The ring buffers take their clock, direction and watermark from @model. With @may_shrink, @pages
  * is halved until the limit on locked memory allows it. After a failure the set is empty.

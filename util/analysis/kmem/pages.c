@@ -15,6 +15,8 @@ struct page_block {
 	bool is_rest; /* of a larger one, a part of which was freed */
 };
 
+#define MAX_BLOCK_ORDER 13 /* with pages of 64 KiB; it is less with smaller ones */
+
 static const char *const allocator_functions[] = {
 	"perf_trace_*",
 	"__traceiter_*",
@@ -160,7 +162,7 @@ void pages__allocate(struct pages *pages, const struct hit *hit)
 /* A block may be split, as alloc_pages_exact() does, and is then freed in parts. */
 static struct page_block *take_block(struct pages *pages, u64 pfn, u32 order)
 {
-	for (u32 outer = order; outer < PAGE_ORDERS && outer <= order + 11; outer++) {
+	for (u32 outer = order; outer < PAGE_ORDERS && outer <= order + MAX_BLOCK_ORDER; outer++) {
 		u64 first = pfn >> outer << outer;
 		struct page_block *block = hashmap__get_pointer(&pages->live, first);
 

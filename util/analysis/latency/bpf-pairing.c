@@ -11,8 +11,8 @@
 #include "io/log.h"
 #include "sys/kernel.h"
 
-#define COUNTS_MAX (1 << 15) /* between two readings */
-#define QUIET_RING_PAGES 128 /* for nothing but the records of tasks and mappings */
+#define COUNTS_MAX (1 << 15)	    /* between two readings */
+#define QUIET_RING_SIZE (512 << 10) /* for nothing but the records of tasks and mappings */
 #define LABELLED_MAX (1 << 14)
 /* It keeps our own event on a tracepoint from taking samples. */
 #define MATCHES_NOTHING "common_pid < 0"
@@ -154,7 +154,8 @@ struct error *bpf_pairing__select(struct bpf_pairing *pairing)
 		vec__last(&selection->options)->system_wide = true;
 	}
 	if (!latency_plan__shows_values(plan))
-		plan->setup->ring_pages = plan->setup->ring_pages ?: QUIET_RING_PAGES;
+		plan->setup->ring_pages =
+			plan->setup->ring_pages ?: ring_set__pages(QUIET_RING_SIZE);
 	return selection__configure(selection, &plan->setup->sampling, &plan->setup->target);
 }
 
