@@ -102,7 +102,7 @@ static const struct arch arches[] = {
 		.frame_pointer = 29,
 		.return_address = 30,
 		.program_counter = 32,
-		.code_address_mask = (1ULL << 48) - 1,
+		.code_address_mask = (1ULL << 52) - 1,
 		.arguments = { 0, 1, 2, 3, 4, 5, 6, 7 },
 		.argument_count = 8,
 	},
@@ -132,8 +132,14 @@ const struct arch *arch__of_name(const char *name)
 
 const struct arch *arch__native(void)
 {
+#if defined(__x86_64__)
+	return arch__of_machine(EM_X86_64);
+#elif defined(__aarch64__)
+	return arch__of_machine(EM_AARCH64);
+#else
 	struct utsname names = {};
 
 	uname(&names);
 	return arch__of_name(names.machine);
+#endif
 }

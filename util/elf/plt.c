@@ -8,6 +8,11 @@
 /* How far into a stub its jump may start: mold puts two instructions before it. */
 #define LATEST_JUMP 10
 
+#define ARM64_BTI_C 0xd503245f
+#define ARM64_BR_X17 0xd61f0220
+#define ARM64_NOP 0xd503201f
+#define ARM64_LONGEST_STUB 24
+
 struct plt {
 	const struct elf_file *file;
 	struct arena *names;
@@ -112,31 +117,62 @@ static const char *arm64_target(const struct plt *plt, struct cursor stub, u64 a
 }
 
 /* GNU ld leaves the size out of a static program, where a stub is just a jump and a no-op. */
-static u64 stub_size(const struct plt *plt, const GElf_Shdr *header, struct cursor stubs)
+static u64 stub_size(const GElf_Shdr *header, struct cursor stubs)
 {
-	bool is_short = plt->file->header.e_machine != EM_AARCH64 && stubs.left >= 8 &&
-			stubs.next[0] == 0xff && !memcmp(stubs.next + 6, "\x66\x90", 2);
+	bool is_short =
+		stubs.left >= 8 && stubs.next[0] == 0xff && !memcmp(stubs.next + 6, "\x66\x90", 2);
 
 	return header->sh_entsize == 8 || is_short ? 8 : STUB_SIZE;
 }
 
-static void name_stubs(struct plt *plt, size_t section, const GElf_Shdr *header)
+static void add_stub(struct plt *plt, const char *name, u64 address, u64 size)
 {
-	bool is_arm64 = plt->file->header.e_machine == EM_AARCH64;
+	if (name)
+		vec__push(plt->symbols,
+			  { address, size, arena__printf(plt->names, "%s@plt", name),
+			    .type = STT_FUNC, .binding = STB_GLOBAL, .is_code = true });
+}
+
+/* Up to its jump, and the padding after that. */
+static u64 arm64_stub_size(struct cursor stub)
+{
+	u64 size = sizeof(u32);
+
+	for (; stub.left && cursor__u32(&stub) != ARM64_BR_X17; size += sizeof(u32))
+		continue;
+	for (; cursor__u32(&stub) == ARM64_NOP; size += sizeof(u32))
+		continue;
+	return min(size, ARM64_LONGEST_STUB);
+}
+
+/* Branch protection makes stubs longer, and may put a landing pad first. */
+static void name_arm64_stubs(struct plt *plt, size_t section, const GElf_Shdr *header)
+{
 	struct cursor stubs = elf_file__section_at(plt->file, section);
-	u64 size = stub_size(plt, header, stubs);
+
+	for (u64 at = -header->sh_addr % sizeof(u32), size; at < stubs.left; at += size) {
+		struct cursor stub =
+			cursor__slice(stubs, at, min(stubs.left - at, ARM64_LONGEST_STUB));
+		struct cursor rest = stub;
+		u64 address = header->sh_addr + at;
+		const char *name = cursor__u32(&rest) == ARM64_BTI_C ?
+					   arm64_target(plt, rest, address + sizeof(u32)) :
+					   arm64_target(plt, stub, address);
+
+		size = name ? arm64_stub_size(stub) : sizeof(u32);
+		add_stub(plt, name, address, size);
+	}
+}
+
+static void name_x86_stubs(struct plt *plt, size_t section, const GElf_Shdr *header)
+{
+	struct cursor stubs = elf_file__section_at(plt->file, section);
+	u64 size = stub_size(header, stubs);
 	u64 padding = plt->file->without_sections ? -header->sh_addr % size : 0;
 
 	cursor__bytes(&stubs, padding);
-	for (u64 address = header->sh_addr + padding; stubs.left; address += size) {
-		const char *name = (is_arm64 ? arm64_target : x86_target)(
-			plt, cursor__take(&stubs, size), address);
-
-		if (name)
-			vec__push(plt->symbols,
-				  { address, size, arena__printf(plt->names, "%s@plt", name),
-				    .type = STT_FUNC, .binding = STB_GLOBAL, .is_code = true });
-	}
+	for (u64 address = header->sh_addr + padding; stubs.left; address += size)
+		add_stub(plt, x86_target(plt, cursor__take(&stubs, size), address), address, size);
 }
 
 /* Without a section table, stubs are sought in all code, by the slots that only they use. */
@@ -177,6 +213,7 @@ void plt__read_symbols(const struct elf_file *file, struct arena *names, raw_sym
 			read_slots(&plt, elf_getscn(file->elf, i), &header);
 	for (size_t i = 1; gelf_getshdr(elf_getscn(file->elf, i), &header); i++)
 		if (holds_stubs(file, elf_file__section_name(file, i)))
-			name_stubs(&plt, i, &header);
+			(machine == EM_AARCH64 ? name_arm64_stubs : name_x86_stubs)(&plt, i,
+										    &header);
 	hashmap__free(&plt.slots);
 }

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "machine/map.h"
 
+#define MIN_ADDRESS_BITS 36 /* of any arm64 kernel */
+
 static struct map *map_of(const struct rb_node *node)
 {
 	return node ? container_of(node, struct map, node) : NULL;
@@ -141,6 +143,15 @@ const struct map *address_space__find_at(const struct address_space *space, u64 
 		if (covers(&space->replaced.items[i], address, generation))
 			return &space->replaced.items[i];
 	return NULL;
+}
+
+u64 address_space__signature_mask(const struct address_space *space)
+{
+	const struct map *last =
+		space ? map_of(rb__floor(&space->maps, &(u64){ UINT64_MAX }, compare_start)) : NULL;
+	u64 used = (last ? last->end - 1 : 0) | ((1ULL << MIN_ADDRESS_BITS) - 1);
+
+	return ~(UINT64_MAX >> __builtin_clzll(used));
 }
 
 void kernel_space__map(struct kernel_space *kernel, struct map_history *history, struct map map,

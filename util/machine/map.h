@@ -74,6 +74,13 @@ static inline const struct map *address_space__find(const struct address_space *
 	return address_space__find_at(space, address, UINT64_MAX);
 }
 
+/*
+ * The bits of a return address that may hold a signature, for arm64's pointer authentication. They
+ * depend on the kernel's address size, which is not recorded: they are those above every mapping.
+ * It accepts NULL.
+ */
+u64 address_space__signature_mask(const struct address_space *space);
+
 /* With @is_image, replaces the map of the kernel image. Otherwise maps a module or a ksymbol. */
 void kernel_space__map(struct kernel_space *kernel, struct map_history *history, struct map map,
 		       bool is_image);

@@ -9,6 +9,7 @@
 /* Arguments that a call takes on the stack lie between the locals and the stack pointer. */
 #define ARGUMENT_BYTES 64
 #define PROBE_INTERVAL 4096
+#define LARGEST_FRAME (1 << 20)
 
 /* x86-64 instructions on the stack pointer. */
 #define MOVE_RSP_TO_RBP "\x48\x89\xe5"
@@ -132,12 +133,46 @@ static u64 find_frame_record(const struct frame *frame, const struct address_spa
 	return 0;
 }
 
-u64 frame_pointer__recover(struct code_files *files, struct timeline *timeline,
-			   const struct thread_time *thread, struct frame frame)
+/*
+ * An arm64 leaf has its return address only in the link register, which /proc does not give. If gcc
+ * built its caller, that has its frame record at the bottom of its frame.
+ */
+static u64 find_record_above_leaf(const struct frame *frame, const struct address_space *space,
+				  const struct frame_rule *rule)
+{
+	u64 at = frame->values[arch__native()->stack_pointer] + rule->cfa.offset;
+	u64 offset = at - frame->stack_start, next = cursor__u64_at(&frame->stack, offset);
+	u64 caller = cursor__u64_at(&frame->stack, offset + sizeof(u64)) & ~frame->signature_mask;
+
+	return next > at && next - at < LARGEST_FRAME && code_at(space, caller) ? at : 0;
+}
+
+/* On arm64 a frame pointer is where the CFI saves the last one, whichever register that is from. */
+static bool find_arm64_record(const struct frame *frame, const struct address_space *space,
+			      const struct frame_rule *rule, struct recovered_frame *found)
+{
+	const struct arch *arch = arch__native();
+	s64 record;
+
+	if (rule->cfa.operations || rule->cfa.base != arch->stack_pointer)
+		return false;
+	if (frame_rule__find_record(rule, arch, &record))
+		found->pointer = frame->values[arch->stack_pointer] + rule->cfa.offset + record;
+	else if (!frame_rule__formula(rule, arch->return_address))
+		*found = (struct recovered_frame){ find_record_above_leaf(frame, space, rule),
+						   true };
+	else
+		return false;
+	return true;
+}
+
+struct recovered_frame frame_pointer__recover(struct code_files *files, struct timeline *timeline,
+					      const struct thread_time *thread, struct frame frame)
 {
 	const struct arch *arch = arch__native();
 	const struct address_space *space =
 		threads__get(&timeline->machine.threads, thread->pid, thread->tid)->space;
+	struct recovered_frame found = {};
 
 	for (int depth = 0; depth < MAX_FRAMES && frame.stack.left; depth++) {
 		u64 counter = frame.values[arch->program_counter] - (depth > 0), address;
@@ -146,20 +181,25 @@ u64 frame_pointer__recover(struct code_files *files, struct timeline *timeline,
 
 		if (!file || !elf_file__offset_to_address(
 				     file->elf, counter - map->start + map->offset, &address))
-			return 0;
+			break;
 
 		const struct frame_rule *rule = frame_table__find(&file->rules, file->elf, address);
 
 		if (!rule || rule->is_outermost)
-			return 0;
-		if (!rule->cfa.operations && rule->cfa.base == arch->frame_pointer)
-			return frame__knows(&frame, arch->frame_pointer) ?
-				       frame.values[arch->frame_pointer] :
-				       find_frame_record(&frame, space, rule, file->elf, address);
+			break;
+		if (arch->machine == EM_AARCH64 && find_arm64_record(&frame, space, rule, &found))
+			break;
+		if (!rule->cfa.operations && rule->cfa.base == arch->frame_pointer) {
+			found.pointer =
+				frame__knows(&frame, arch->frame_pointer) ?
+					frame.values[arch->frame_pointer] :
+					find_frame_record(&frame, space, rule, file->elf, address);
+			break;
+		}
 		if (!frame__step(&frame, rule, arch))
-			return 0;
+			break;
 	}
-	return 0;
+	return found;
 }
 
 void code_files__free(struct code_files *files)

@@ -19,7 +19,12 @@ struct code_files {
 	VEC(struct code_file) all;
 };
 
-/* The frame pointer of the innermost function that keeps one, or 0. @frame is the innermost. */
-u64 frame_pointer__recover(struct code_files *files, struct timeline *timeline,
-			   const struct thread_time *thread, struct frame frame);
+struct recovered_frame {
+	u64 pointer;		  /* of the innermost function that keeps one, or 0 */
+	bool needs_link_register; /* CFI leads no further without it */
+};
+
+/* @frame is the innermost. */
+struct recovered_frame frame_pointer__recover(struct code_files *files, struct timeline *timeline,
+					      const struct thread_time *thread, struct frame frame);
 void code_files__free(struct code_files *files);

@@ -161,7 +161,7 @@ static void follow_frame_pointers(const struct frame *frame, const struct arch *
 
 		if (link.overrun)
 			return;
-		buf__u64(chain, address);
+		buf__u64(chain, address & ~frame->signature_mask);
 		at = next > at ? next : 0;
 	}
 }
@@ -193,14 +193,25 @@ static void add_user_frames(struct inspector *inspector, struct thread_time *thr
 	/* A 32-bit program has other registers, and gets only its innermost frame. */
 	if (frame->stack_start <= UINT32_MAX)
 		frame->stack.left = 0;
-	frame->values[arch->frame_pointer] =
+	frame->signature_mask = saved_stack__signature_mask(
+		threads__get(&inspector->timeline->machine.threads, thread->pid, thread->tid)
+			->space);
+
+	struct recovered_frame found =
 		frame_pointer__recover(&inspector->files, inspector->timeline, thread, *frame);
-	if (event__is_unwound(event) && frame->stack.left)
+	bool can_unwind =
+		event__is_unwound(event) && frame->stack.left && !found.needs_link_register;
+
+	frame->values[arch->frame_pointer] = found.pointer;
+	/* The link register is left 0, for which readers show an unknown caller. */
+	if (can_unwind || found.needs_link_register)
 		add_registers(frame, arch, event->attr.sample_regs_user, stack);
-	else
+	if (!can_unwind)
 		follow_frame_pointers(frame, arch,
 				      event->attr.sample_max_stack ?: DEFAULT_MAX_FRAMES,
 				      &stack->callchain);
+	if (found.needs_link_register)
+		return;
 	buf__add(&stack->dump, frame->stack.next,
 		 min(frame->stack.left, event->attr.sample_stack_user));
 }

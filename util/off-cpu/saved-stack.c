@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "off-cpu/saved-stack.h"
 
+#include <elf.h>
+
 #include "arch/arch.h"
 #include "data/records.h"
 
@@ -92,12 +94,22 @@ void saved_stack__point_at_user_code(struct saved_stack *stack, const struct eve
 	stack->misc = PERF_RECORD_MISC_USER;
 }
 
+u64 saved_stack__signature_mask(const struct address_space *space)
+{
+	const struct arch *arch = arch__native();
+
+	return arch && arch->machine == EM_AARCH64 ? address_space__signature_mask(space) : 0;
+}
+
 static u64 hash_code_addresses(u64 hash, struct cursor words, size_t size,
 			       const struct address_space *space)
 {
+	u64 address_bits = ~saved_stack__signature_mask(space);
+
 	for (u64 index = 0; words.left >= size; index++) {
 		u64 word = size == sizeof(u32) ? cursor__u32(&words) : cursor__u64(&words);
 
+		word &= address_bits;
 		if (is_code(space, word))
 			hash = hash__u64(hash__u64(hash + index) ^ word);
 	}

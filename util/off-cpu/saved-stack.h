@@ -25,6 +25,8 @@ void saved_stack__free(struct saved_stack *stack);
  */
 void saved_stack__point_at_user_code(struct saved_stack *stack, const struct event *event,
 				     const struct address_space *space);
+/* The bits to clear in a return address of a process on this machine. */
+u64 saved_stack__signature_mask(const struct address_space *space);
 /* Stacks that have the same addresses of code in the same places have the same hash. */
 u64 saved_stack__hash(const struct saved_stack *stack, const struct address_space *space);
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "record/binaries.h"
 
+#include "arch/arch.h"
 #include "cache/prune.h"
 #include "data/branch.h"
 #include "data/order.h"
@@ -28,13 +29,15 @@ static inline const struct map *need_address(struct binaries *binaries,
 struct sampled_task {
 	struct binaries *binaries;
 	const struct map_snapshot *maps;
+	u64 signature_mask;
 };
 
 static const struct map *need_code(void *context, u64 address)
 {
 	const struct sampled_task *task = context;
 
-	return need_address(task->binaries, task->maps, PERF_RECORD_MISC_USER, address);
+	return need_address(task->binaries, task->maps, PERF_RECORD_MISC_USER,
+			    address & ~task->signature_mask);
 }
 
 static void note_stack_copy(struct sampled_task *task, const struct sample *sample)
@@ -56,6 +59,20 @@ static void note_stack_copy(struct sampled_task *task, const struct sample *samp
 		need_map(binaries, container_of(node, struct map, node));
 }
 
+/* A leaf's caller may be in a binary that only the link register points to. */
+static void note_link_register(struct sampled_task *task, const struct sample *sample)
+{
+	const struct arch *arch = arch__native();
+	u64 address;
+
+	if (!arch || arch->machine != EM_AARCH64)
+		return;
+	task->signature_mask = address_space__signature_mask(task->maps->user);
+	if (sample__user_register(sample, arch->registers[arch->return_address].sample_bit,
+				  &address))
+		need_code(task, address);
+}
+
 /* A branch does not say in which mode it was taken. */
 static void need_branch_end(struct binaries *binaries, const struct map_snapshot *maps, u64 address)
 {
@@ -73,10 +90,13 @@ static void note_sample(struct binaries *binaries, const struct record *record)
 	struct thread *thread = threads__get(&binaries->machine.threads, sample.pid, sample.tid);
 	struct map_snapshot maps = machine__snapshot(&binaries->machine, thread);
 	unsigned int cpumode = sample__cpumode(&sample);
+	struct sampled_task task = { binaries, &maps, 0 };
 
 	need_address(binaries, &maps, cpumode, sample.ip);
+	if (sample.user_registers.left)
+		note_link_register(&task, &sample);
 	if (sample.user_stack.left)
-		note_stack_copy(&(struct sampled_task){ binaries, &maps }, &sample);
+		note_stack_copy(&task, &sample);
 	for (struct branch branch; branch__next(&sample.branches, &branch);) {
 		need_branch_end(binaries, &maps, branch.from);
 		need_branch_end(binaries, &maps, branch.to);

@@ -10,13 +10,12 @@
 /* The CFA of a PLT is a DWARF expression. One that needs the frame pointer fails on evaluation. */
 static bool needs_no_frame(const struct frame_rule *rule, const struct arch *arch)
 {
+	s64 record;
+
 	if (rule->is_outermost || (rule->cfa.base != arch->stack_pointer && !rule->cfa.operations))
 		return false;
-	/* On arm64 a function has made its frame once it has stored the link register. */
-	for (u32 i = 0; i < rule->count && !arch->pushed_by_call; i++)
-		if (rule->saved[i].target == arch->return_address)
-			return false;
-	return true;
+	/* arm64's CFI need not show that the frame pointer is in use. */
+	return arch->pushed_by_call || !frame_rule__find_record(rule, arch, &record);
 }
 
 /* Scanning for the prologue is faster than a CFI look-up, and some compilers' CFI omits it. */
@@ -61,10 +60,11 @@ enum frame_pointer_use skipped_callers__look_up_frame_pointer(struct unwinder *u
 }
 
 /* The stack dump starts at the stack pointer, whose own value does not matter. */
-static void start_frame(struct frame *frame, const struct arch *arch, const struct sample *sample,
-			u64 address, u64 offset)
+static void start_frame(struct frame *frame, const struct unwinder *unwinder,
+			const struct arch *arch, const struct sample *sample, u64 address,
+			u64 offset)
 {
-	unwinder__read_registers(arch, sample, frame);
+	unwinder__read_registers(unwinder, arch, sample, frame);
 	frame->values[arch->stack_pointer] += offset;
 	frame->values[arch->program_counter] = address;
 	frame->known |= 1ULL << arch->stack_pointer | 1ULL << arch->program_counter;
@@ -124,7 +124,7 @@ void skipped_callers__find_first(struct skipped_callers *skipped, struct unwinde
 
 	if (!arch || !needs_no_frame(rule, arch))
 		return;
-	start_frame(&frame, arch, sample, address, 0);
+	start_frame(&frame, unwinder, arch, sample, address, 0);
 
 	u64 caller = step_to_caller(&frame, rule, arch);
 	bool has_pushed = rule->cfa.offset != (s32)arch->pushed_by_call;
@@ -142,8 +142,32 @@ void skipped_callers__find_first(struct skipped_callers *skipped, struct unwinde
 	     !is_recursion(unwinder, id, resolver__locate_user(unwinder->resolver, caller - 1))))
 		return;
 	skipped->addresses[skipped->count++] = caller;
-	if (arch->pushed_by_call)
-		follow(skipped, unwinder, &frame, arch, next);
+	follow(skipped, unwinder, &frame, arch, next);
+}
+
+static bool returns_by_link_register(struct unwinder *unwinder, u32 id)
+{
+	const struct frame_rule *rule = unwinder__rule(unwinder, id);
+	enum frame_record state = unwinder__frame_record(unwinder, id);
+
+	if (state == FRAME_RECORD_LINKED || (rule && (rule->is_signal || rule->is_outermost)))
+		return false;
+	return state != FRAME_RECORD_UNKNOWN ||
+	       (rule && !frame_rule__formula(rule, unwinder->arch->return_address));
+}
+
+void skipped_callers__find_in_link_register(struct skipped_callers *skipped,
+					    struct unwinder *unwinder, u32 id, u64 link_register)
+{
+	skipped->count = skipped->is_incomplete = 0;
+	if (returns_by_link_register(unwinder, id)) {
+		skipped->addresses[0] = link_register & ~unwinder__signature_mask(unwinder);
+		skipped->count = !!link_register;
+		skipped->is_incomplete = !link_register;
+	} else if (unwinder__frame_record(unwinder, id) == FRAME_RECORD_UNKNOWN) {
+		skipped->is_incomplete = !unwinder__is_sigreturn(unwinder, id) &&
+					 skipped_callers__is_frameless(unwinder, id, false);
+	}
 }
 
 /*
@@ -185,6 +209,6 @@ void skipped_callers__find_later(struct skipped_callers *skipped, struct unwinde
 	skipped->is_incomplete = !offset;
 	if (!offset)
 		return;
-	start_frame(&frame, arch, sample, address, offset);
+	start_frame(&frame, unwinder, arch, sample, address, offset);
 	follow(skipped, unwinder, &frame, arch, next);
 }

@@ -52,3 +52,10 @@ void skipped_callers__find_first(struct skipped_callers *skipped, struct unwinde
 void skipped_callers__find_later(struct skipped_callers *skipped, struct unwinder *unwinder,
 				 const struct sample *sample, u64 address, u64 next,
 				 bool follows_vdso);
+/*
+ * For the running function on arm64, at @location. A @link_register of 0 stands for one that could
+ * not be read.
+ */
+void skipped_callers__find_in_link_register(struct skipped_callers *skipped,
+					    struct unwinder *unwinder, u32 location,
+					    u64 link_register);

@@ -2,12 +2,10 @@
 #include "resolve/stack.h"
 
 #include "base/text.h"
+#include "resolve/call-chain.h"
 #include "resolve/runtime.h"
-#include "resolve/skipped-callers.h"
 #include "resolve/source.h"
 
-/* kernel.perf_event_max_stack, unless it has been changed. */
-#define DEFAULT_MAX_STACK 127U
 /* Code without a frame pointer starts most threads, so a few wrong frames may follow the root. */
 #define ROOT_LOOKBACK 3
 
@@ -56,16 +54,6 @@ static u8 look_up_root_kind(struct stack_walker *walker, u32 id)
 	return runtime__is_libc(location->dso) ? ROOT_IF_LAST : ROOT_NO;
 }
 
-static const struct dso *dso_at(const struct stack_walker *walker, size_t at)
-{
-	return locations__dso(stack_walker__locations(walker), walker->frames.items[at]);
-}
-
-static u32 max_frames(const struct sample *sample)
-{
-	return sample->event->attr.sample_max_stack ?: DEFAULT_MAX_STACK;
-}
-
 /* A frame-pointer call chain has no end marker, so it is complete if it reaches a known root. */
 static enum stack_end classify_chain(struct stack_walker *walker, const struct sample *sample,
 				     size_t first_user, size_t recorded)
@@ -74,9 +62,9 @@ static enum stack_end classify_chain(struct stack_walker *walker, const struct s
 	size_t end = frames->len;
 
 	/* A bogus frame pointer may point at itself, and fill the call chain with garbage. */
-	while (end > first_user && !dso__has_code(dso_at(walker, end - 1)))
+	while (end > first_user && !dso__has_code(call_chain__dso_at(walker, end - 1)))
 		end--;
-	if (recorded >= max_frames(sample) && end == frames->len)
+	if (recorded >= call_chain__max_frames(sample) && end == frames->len)
 		return STACK_KERNEL_LIMIT;
 	for (size_t at = end; at-- > first_user && at + ROOT_LOOKBACK >= end;) {
 		if (unlikely(frames->items[at] >= walker->root_kinds.len))
@@ -91,112 +79,6 @@ static enum stack_end classify_chain(struct stack_walker *walker, const struct s
 			return STACK_WHOLE;
 	}
 	return STACK_NO_FRAME_POINTER;
-}
-
-/* No call precedes the uretprobe trampoline, and the byte before it is in another mapping. */
-static inline u32 locate_caller(struct stack_walker *walker, u64 address)
-{
-	if (unlikely(address % TRAMPOLINE_ALIGNMENT == 0)) {
-		u32 exact = resolver__locate_user(walker->unwinder.resolver, address);
-
-		walker->saw_trampoline |= unwinder__is_trampoline(&walker->unwinder, exact);
-		if (unwinder__is_trampoline(&walker->unwinder, exact))
-			return exact;
-	}
-	return resolver__locate_user(walker->unwinder.resolver, address - walker->at_call_sites);
-}
-
-/*
- * Kernels before 6.11 leave the uretprobe trampoline in the call chain. The real return address is
- * in the uretprobe's own sample.
- */
-static void replace_trampolines(struct stack_walker *walker, const struct sample *sample,
-				size_t first_user)
-{
-	struct locations *locations = stack_walker__locations(walker);
-	struct cursor chain = sample->callchain;
-	u32_vec *frames = &walker->frames;
-	struct uretprobe_hit found;
-
-	for (size_t at = first_user + 1; at < frames->len && frames->len < max_frames(sample);
-	     at++) {
-		size_t outer = (frames->len - at - 1) * sizeof(u64);
-
-		if (!unwinder__is_trampoline(&walker->unwinder, frames->items[at]) ||
-		    !uretprobe_returns__find_by_chain(
-			    &walker->unwinder.returns, sample,
-			    cursor__slice(chain, chain.left - outer, outer), &found))
-			continue;
-
-		u32 function = resolver__locate_user(walker->unwinder.resolver, found.function);
-		const struct symbol *returned = locations__resolve(locations, function)->symbol;
-
-		if (returned &&
-		    returned == locations__resolve(locations, frames->items[at - 1])->symbol)
-			frames->items[at] = locate_caller(walker, found.address);
-	}
-}
-
-static void insert_frame(u32_vec *frames, size_t at, u32 location)
-{
-	vec__push(frames, 0);
-	memmove(frames->items + at + 1, frames->items + at, (frames->len - at - 1) * sizeof(u32));
-	frames->items[at] = location;
-}
-
-/* If a skipped caller cannot be recovered, an [unknown] frame stands in for it. */
-static void insert_skipped(struct stack_walker *walker, size_t at,
-			   const struct skipped_callers *skipped)
-{
-	for (size_t i = 0; i < skipped->count; i++) {
-		u32 caller = locate_caller(walker, skipped->addresses[i]);
-
-		if (!dso__has_code(locations__dso(stack_walker__locations(walker), caller)))
-			return;
-		insert_frame(&walker->frames, at++, caller);
-	}
-	if (skipped->is_incomplete && at < walker->frames.len && dso__has_code(dso_at(walker, at)))
-		insert_frame(&walker->frames, at,
-			     locations__unmapped(stack_walker__locations(walker),
-						 PERF_RECORD_MISC_USER, 0));
-}
-
-/* The call chain entry that is @back from the end, counting from 1; or 0. */
-static u64 chain_entry(const struct sample *sample, size_t back)
-{
-	struct cursor entry = cursor__slice(
-		sample->callchain, sample->callchain.left - back * sizeof(u64), sizeof(u64));
-
-	return cursor__u64(&entry);
-}
-
-static void repair_chain(struct stack_walker *walker, const struct sample *sample,
-			 size_t first_user)
-{
-	bool has_stack_dump = event__has(sample->event, PERF_SAMPLE_STACK_USER);
-	u32_vec *frames = &walker->frames;
-	size_t depth = frames->len - first_user;
-	struct skipped_callers skipped;
-
-	if (has_stack_dump || sample->user_registers.left) {
-		skipped_callers__find_first(&skipped, &walker->unwinder, sample,
-					    chain_entry(sample, depth),
-					    chain_entry(sample, depth - 1));
-		insert_skipped(walker, first_user + 1, &skipped);
-	}
-	if (unlikely(walker->saw_trampoline))
-		replace_trampolines(walker, sample, first_user);
-	for (size_t back = depth - 1; has_stack_dump && back > 1; back--) {
-		size_t at = frames->len - back;
-
-		if (!skipped_callers__is_frameless(&walker->unwinder, frames->items[at],
-						   !walker->at_call_sites))
-			continue;
-		skipped_callers__find_later(
-			&skipped, &walker->unwinder, sample, chain_entry(sample, back),
-			chain_entry(sample, back - 1), dso_at(walker, at - 1)->kind == DSO_VDSO);
-		insert_skipped(walker, at + 1, &skipped);
-	}
 }
 
 /* An interrupted frame has the next instruction, not a return address. It may start a function. */
@@ -231,7 +113,7 @@ static size_t read_chain(struct stack_walker *walker, const struct sample *sampl
 			back = !starts_kernel_function(walker, entry);
 		frames->items[depth] =
 			first_user < depth && cpumode == PERF_RECORD_MISC_USER ?
-				locate_caller(walker, entry) :
+				call_chain__locate_caller(walker, entry) :
 				resolver__locate(walker->unwinder.resolver, cpumode, entry - back);
 		depth++;
 		back = walker->at_call_sites;
@@ -264,7 +146,7 @@ static enum stack_end walk(struct stack_walker *walker, const struct sample *sam
 	if (unlikely(sample->branches.left) && event__has_lbr_stack(sample->event)) {
 		add_lbr_frames(walker, sample, first_user);
 	} else if (first_user != SIZE_MAX) {
-		repair_chain(walker, sample, first_user);
+		call_chain__repair(walker, sample, first_user);
 		if (walker->classifies_chains)
 			return classify_chain(walker, sample, first_user, recorded);
 	} else if (sample->user_registers.left && event__is_unwound(sample->event)) {

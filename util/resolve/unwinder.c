@@ -3,16 +3,13 @@
 
 #include "base/text.h"
 #include "dwarf/cfi/step.h"
+#include "resolve/arm64-frames.h"
 
 #define PLT_ENTRY 16
 /* A frame that lies so far from the stack pointer is on another stack. */
 #define STACK_REACH (4 << 20)
 
-/* Where the kernel puts the registers in an arm64 signal frame, from its stack pointer. */
-#define ARM64_SIGNAL_REGISTERS 312
-#define ARM64_SIGRETURN 0xd4000001d2801168ULL /* mov x8, #139; svc #0 */
-
-/* The same in 32-bit x86, for a handler without and with SA_SIGINFO. */
+/* Where a 32-bit x86 signal frame has the registers, without and with SA_SIGINFO. */
 #define I386_SIGNAL_REGISTERS 4
 #define I386_RT_SIGNAL_REGISTERS 160
 #define I386_SIGRETURN 0x80cd00000077b858ULL  /* pop %eax; mov $119, %eax; int $0x80 */
@@ -53,15 +50,9 @@ static bool is_in_plt(const struct elf_file *binary, const struct arch *arch, u6
 					     offset < PLT_ENTRY ? 2 :
 								  offset % PLT_ENTRY >= 11);
 	else if (streq(name, ".plt"))
-		*pushed = offset && offset < 2ULL * PLT_ENTRY ? 16 : 0;
+		*pushed =
+			arm64_frames__pushed_in_plt(elf_file__section_at(binary, section), offset);
 	return starts_with(name, ".plt") || streq(name, ".iplt");
-}
-
-static bool is_arm64_sigreturn(const struct elf_file *binary, u64 address)
-{
-	struct cursor code = elf_file__read(binary, ALIGN_UP(address, 4), sizeof(u64));
-
-	return cursor__u64(&code) == ARM64_SIGRETURN;
 }
 
 /* The offset of the saved registers if @address is a sigreturn trampoline; else 0. */
@@ -113,7 +104,7 @@ static const struct frame_rule *look_up_rule(struct unwinder *unwinder, u32 id)
 	    starts_with(location->name, "py::"))
 		return python_rule(unwinder, location);
 	if (arch) {
-		if (arch->machine == EM_AARCH64 && is_arm64_sigreturn(dso->binary, address))
+		if (arch->machine == EM_AARCH64 && arm64_frames__is_sigreturn(dso->binary, address))
 			return &arm64_signal_rule;
 		/* Not every kernel's vdso has CFI for its sigreturn trampolines. */
 		if (arch->machine == EM_386 &&
@@ -165,10 +156,32 @@ const struct arch *unwinder__arch(const struct unwinder *unwinder, u32 location)
 	return arch_of_dso(unwinder, locations__dso(unwinder->resolver->locations, location));
 }
 
-void unwinder__read_registers(const struct arch *arch, const struct sample *sample,
-			      struct frame *frame)
+enum frame_record unwinder__frame_record(struct unwinder *unwinder, u32 id)
 {
-	*frame = (struct frame){ .stack = sample->user_stack, .word_size = arch->word_size };
+	if (unlikely(id >= unwinder->frame_records.len))
+		vec__resize(&unwinder->frame_records, id + 1ULL);
+	if (unlikely(!unwinder->frame_records.items[id])) {
+		const struct location *location =
+			locations__resolve(unwinder->resolver->locations, id);
+		struct dso *dso = location->dso;
+		LOCK_DSO(dso);
+
+		unwinder->frame_records.items[id] =
+			1 +
+			(arch_of_dso(unwinder, dso) ?
+				 arm64_frames__record_at(
+					 dso->binary, dso__link_address(dso, location->address)) :
+				 FRAME_RECORD_UNKNOWN);
+	}
+	return unwinder->frame_records.items[id] - 1;
+}
+
+void unwinder__read_registers(const struct unwinder *unwinder, const struct arch *arch,
+			      const struct sample *sample, struct frame *frame)
+{
+	*frame = (struct frame){ .stack = sample->user_stack,
+				 .signature_mask = unwinder__signature_mask(unwinder),
+				 .word_size = arch->word_size };
 	for (u32 number = 0; number < arch->register_count; number++) {
 		if (sample__user_register(sample, arch->registers[number].sample_bit,
 					  &frame->values[number]))
@@ -179,20 +192,6 @@ void unwinder__read_registers(const struct arch *arch, const struct sample *samp
 	frame->stack_start = frame->values[arch->stack_pointer];
 }
 
-static bool leave_arm64_signal(struct frame *frame, const struct arch *arch)
-{
-	struct cursor saved = cursor__slice(frame->stack,
-					    frame->values[arch->stack_pointer] -
-						    frame->stack_start + ARM64_SIGNAL_REGISTERS,
-					    arch->register_count * sizeof(u64));
-
-	for (u32 number = 0; number < arch->register_count; number++)
-		frame->values[number] = cursor__u64(&saved);
-	frame->known = (1ULL << arch->register_count) - 1;
-	frame->past_stack_dump |= saved.overrun;
-	return !saved.overrun;
-}
-
 /* A frame that does not lie above the last, or that repeats it, comes from a wrong guess. */
 static bool step(struct unwinder *unwinder, struct frame *frame, const struct frame_rule *rule,
 		 const struct arch *arch)
@@ -201,7 +200,7 @@ static bool step(struct unwinder *unwinder, struct frame *frame, const struct fr
 
 	frame->past_stack_dump = false;
 	if (rule == &arm64_signal_rule)
-		return leave_arm64_signal(frame, arch);
+		return arm64_frames__leave_signal(frame, arch);
 	/* Some builds of Python's trampoline push and set the frame pointer instead. */
 	if (unlikely(rule == unwinder->python) && frame->values[arch->frame_pointer] == stack)
 		rule = &no_cfi_rule;
@@ -228,7 +227,7 @@ static bool unwind_trampoline(struct unwinder *unwinder, const struct sample *sa
 	if (!uretprobe_returns__find_by_stack(&unwinder->returns, sample,
 					      frame->values[arch->stack_pointer], &hit))
 		return false;
-	unwinder__read_registers(arch, &hit.sample, &then);
+	unwinder__read_registers(unwinder, arch, &hit.sample, &then);
 	frame->values[pc] = then.values[pc] = hit.address;
 
 	const struct frame_rule *rule =
@@ -252,6 +251,49 @@ static u32 check_trampoline(struct unwinder *unwinder, const struct sample *samp
 	return unwind_trampoline(unwinder, sample, arch, frame) ?
 		       resolver__locate_user(unwinder->resolver, *address - 1) :
 		       exact;
+}
+
+/*
+ * Code that was interrupted may be where its CFI is wrong, or have none. Its instructions then say
+ * whether the return address is in the link register or in a frame record.
+ */
+static const struct frame_rule *correct_arm64_rule(struct unwinder *unwinder, u32 id,
+						   const struct frame_rule *rule)
+{
+	const struct arch *arch = unwinder->arch;
+
+	if (rule->is_signal || rule->is_outermost)
+		return rule;
+
+	enum frame_record state = unwinder__frame_record(unwinder, id);
+	bool is_saved = frame_rule__formula(rule, arch->return_address);
+
+	if (state == FRAME_RECORD_LINKED && !is_saved)
+		return &no_cfi_rule;
+	/* With no record left, a rule that goes by x29 or restores only that is out of date. */
+	if ((state == FRAME_RECORD_STORED && !is_saved) ||
+	    (state == FRAME_RECORD_ABSENT &&
+	     (rule == &no_cfi_rule || rule->cfa.base == arch->frame_pointer ||
+	      (!is_saved && frame_rule__formula(rule, arch->frame_pointer)))))
+		return unwinder->link_register ?:
+						 (unwinder->link_register =
+					  frame_table__entry_rule(&unwinder->fallbacks, arch, 0));
+	return rule;
+}
+
+/* The rule to step by, for a frame that was reached by @previous, or is the first. */
+static const struct frame_rule *prepare_arm64_step(struct unwinder *unwinder, struct frame *frame,
+						   u32 id, const struct frame_rule *previous)
+{
+	const struct frame_rule *rule = rule_of(unwinder, id);
+
+	if (!previous || previous->is_signal)
+		return correct_arm64_rule(unwinder, id, rule);
+	if (previous == &no_cfi_rule || previous == unwinder->link_register)
+		arm64_frames__recover_stack_pointer(frame, rule, unwinder->arch);
+	else
+		arm64_frames__pop_return_address(frame, previous, unwinder->arch);
+	return rule;
 }
 
 /* Why a step failed that had real CFI, not a frame-pointer guess. */
@@ -290,14 +332,15 @@ enum stack_end unwinder__walk(struct unwinder *unwinder, const struct sample *sa
 
 	if (!arch)
 		return STACK_NO_RULE;
-	unwinder__read_registers(arch, sample, &frame);
+	unwinder__read_registers(unwinder, arch, sample, &frame);
 	if (!frame__knows(&frame, arch->program_counter) ||
 	    !frame__knows(&frame, arch->stack_pointer))
 		return STACK_NO_RULE;
 
 	u64 address = frame.values[arch->program_counter];
 	u32 id = resolver__locate_user(unwinder->resolver, address);
-	bool has_guessed = false;
+	const struct frame_rule *rule = NULL;
+	bool has_guessed = false, is_arm64 = arch->machine == EM_AARCH64;
 
 	for (u32 depth = 0; depth < UNWIND_MAX_FRAMES; depth++) {
 		vec__push(frames, id);
@@ -305,8 +348,9 @@ enum stack_end unwinder__walk(struct unwinder *unwinder, const struct sample *sa
 			break;
 		if (unwinder__is_trampoline(unwinder, id))
 			return STACK_RETURN_PROBE;
+		rule = is_arm64 ? prepare_arm64_step(unwinder, &frame, id, rule) :
+				  rule_of(unwinder, id);
 
-		const struct frame_rule *rule = rule_of(unwinder, id);
 		bool is_guess = rule == &no_cfi_rule;
 
 		has_guessed |= is_guess;
@@ -340,13 +384,14 @@ enum stack_end unwinder__walk(struct unwinder *unwinder, const struct sample *sa
 
 void unwinder__clear_caches(struct unwinder *unwinder)
 {
-	unwinder->rules.len = unwinder->frame_pointer_uses.len = 0;
+	unwinder->rules.len = unwinder->frame_pointer_uses.len = unwinder->frame_records.len = 0;
 }
 
 void unwinder__free(struct unwinder *unwinder)
 {
 	vec__free(&unwinder->rules);
 	vec__free(&unwinder->frame_pointer_uses);
+	vec__free(&unwinder->frame_records);
 	uretprobe_returns__clear(&unwinder->returns);
 	frame_table__free(&unwinder->fallbacks);
 }

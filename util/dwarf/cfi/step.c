@@ -161,6 +161,31 @@ bool frame__step(struct frame *frame, const struct frame_rule *rule, const struc
 	u32 source =
 		listed >> arch->program_counter & 1 ? arch->program_counter : arch->return_address;
 
-	frame->values[arch->program_counter] = frame->values[source] & arch->code_address_mask;
+	frame->values[arch->program_counter] =
+		frame->values[source] & arch->code_address_mask & ~frame->signature_mask;
 	return frame__knows(frame, source);
+}
+
+const struct frame_formula *frame_rule__formula(const struct frame_rule *rule, u32 number)
+{
+	for (u32 i = 0; i < rule->count; i++)
+		if (rule->saved[i].target == number)
+			return &rule->saved[i];
+	return NULL;
+}
+
+static bool is_in_frame(const struct frame_formula *formula)
+{
+	return formula && formula->is_stored && !formula->operations && formula->base == FRAME_CFA;
+}
+
+bool frame_rule__find_record(const struct frame_rule *rule, const struct arch *arch, s64 *offset)
+{
+	const struct frame_formula *link = frame_rule__formula(rule, arch->frame_pointer),
+				   *caller = frame_rule__formula(rule, arch->return_address);
+
+	if (!is_in_frame(link) || !is_in_frame(caller))
+		return false;
+	*offset = link->offset;
+	return caller->offset == *offset + arch->word_size;
 }
