@@ -32,13 +32,13 @@ in_arm64_guest() { # SERIES CPU -g|'' FILE...
 		fi
 		script+=' || status=1'
 	done
-	"$top/tests/guest/boot" -k "$1" -C "$2" ${3:+-g} -t 3600 "$script"$'\n''exit $status'
+	"$top/tests/guest/boot" -k "$1" -C "$2" ${3:+-g} -t 3600 "$script"$'\nexit $status'
 }
 
 # Files that want the same guest share a boot.
 add_arm64_jobs() {
 	local -A files=()
-	local file series model kind key
+	local file series model kind key chosen
 	if [[ "${threads[*]}${roundtrip[*]}" ]]; then
 		echo 'tests/threads and tests/roundtrip do not run in the arm64 guest' >&2 && exit 2
 	fi
@@ -50,13 +50,13 @@ add_arm64_jobs() {
 		*.alone.bats) kind=$(basename "$file" .alone.bats) ;;
 		*) kind='' ;;
 		esac
-		while read -r series model; do files[$series/$model/$kind]+=$(printf ' %q' "$file"); done < <(guests_of "$file")
+		while read -r series model; do files[$series/$model/$kind]+=$file$'\n'; done < <(guests_of "$file")
 	done
 	for key in "${!files[@]}"; do
 		IFS=/ read -r series model kind <<<"$key"
 		build "test-modules-$series"
-		eval "set -- ${files[$key]}"
+		mapfile -t chosen <<<"${files[$key]%$'\n'}"
 		add_job "guest-$series${model:+-$model}${kind:+-$kind}" in_arm64_guest "$series" "$model" \
-			"$([[ $kind != debug ]] || echo -g)" "$@"
+			"$([[ $kind != debug ]] || echo -g)" "${chosen[@]}"
 	done
 }

@@ -41,8 +41,10 @@ void dso__apply_build_id(struct dso *dso, const struct build_id_record *build)
 	dso->has_build_id_record = true;
 	if (!dso->id.size)
 		dso->id = build->id;
-	if (build_id__matches(&build->id, &dso->id))
-		dso->digest = build->digest;
+	if (!build_id__matches(&build->id, &dso->id))
+		return;
+	dso->digest = build->digest;
+	dso->sections = build->sections ? arena__strdup(&dso->arena, build->sections) : NULL;
 }
 
 void dso__unload_symbols(struct dso *dso)
@@ -62,6 +64,7 @@ void dso__free(struct dso *dso)
 	jitdump__free(&dso->jitdump);
 	symbol_table__free(&dso->symbols);
 	kallsyms__free(&dso->kallsyms);
+	module_layout__free(&dso->layout);
 	free(dso->kcore);
 	elf_file__close(dso->code_file);
 	elf_file__close(dso->binary);
@@ -74,6 +77,8 @@ u64 dso__link_address(const struct dso *dso, u64 address)
 {
 	u64 linked;
 
+	if (dso->layout.file)
+		return module_layout__link_address(&dso->layout, address);
 	if (dso->kind != DSO_FILE && dso->kind != DSO_VDSO)
 		return address - dso->bias;
 	if (dso->binary ? elf_file__offset_to_address(dso->binary, address, &linked) :
@@ -103,6 +108,7 @@ struct debuginfo *dso__debuginfo(struct dso *dso, const struct dso_context *cont
 	dso->searched_for_debug = true;
 	dso__load(dso, context);
 	if (dso->kind == DSO_KSYMBOL || dso->kind == DSO_GUEST || dso__is_generated(dso) ||
+	    (dso->kind == DSO_MODULE && !dso->layout.file) ||
 	    (!dso->binary && !build_id__is_known(&dso->id)))
 		return NULL;
 
@@ -117,8 +123,6 @@ struct debuginfo *dso__debuginfo(struct dso *dso, const struct dso_context *cont
 		log__debug("No lines or inlines for %s. %s", dso->key.path, err->message);
 	else if (dso->kind == DSO_KERNEL)
 		dso->debug_bias = dso__bias_from(dso, dso->debug.file ?: dso->binary);
-	else if (dso->kind == DSO_MODULE)
-		dso->debug_bias = dso->is_init ? dso->bias : dso->key.instance;
 	return dso->debug.info;
 }
 
@@ -134,7 +138,8 @@ const struct go_lines *dso__go_lines(struct dso *dso)
 
 u64 dso__debug_address(const struct dso *dso, u64 address)
 {
-	return dso__in_kernel(dso) ? address - dso->debug_bias : dso__link_address(dso, address);
+	return dso->kind == DSO_KERNEL ? address - dso->debug_bias :
+					 dso__link_address(dso, address);
 }
 
 struct search dso__search(const struct dso *dso, const struct dso_context *context)

@@ -14,6 +14,7 @@
 #include "binary/debug.h"
 #include "binary/guest-files.h"
 #include "binary/jitdump.h"
+#include "binary/module/layout.h"
 #include "binary/symbol.h"
 #include "cache/search.h"
 #include "data/records.h"
@@ -71,6 +72,7 @@ struct dso {
 	u32 index;
 	struct build_id id;
 	struct digest digest;	/* as recorded; may be zeroed */
+	const char *sections;	/* of a module, as recorded; or NULL */
 	u64 size;		/* of code in the kernel */
 	u64 mapped_size;	/* of its largest mapping of code */
 	const char *ref_symbol; /* the kernel symbol that was at ->ref_address, such as _text */
@@ -84,8 +86,10 @@ struct dso {
 	pthread_mutex_t lock; /* recursive. A module takes the kernel's while it holds its own. */
 	bool loaded;
 	bool saw_other_build;
-	u64 bias; /* runtime address minus symbol address */
+	bool lacks_layout; /* of a module: the place of some of its functions is not known */
+	u64 bias;	   /* runtime address minus symbol address */
 	struct elf_file *binary, *symbol_file;
+	struct module_layout layout; /* takes the place of ->bias for a module with a file */
 	struct kallsyms kallsyms;
 	char *kcore; /* the cached kcore directory, if it is from the recorded boot */
 	struct jitdump jitdump;
@@ -159,7 +163,7 @@ static inline struct build_id_record dso__build_id_record(const struct dso *dso,
 					 build_id__is_of_contents(id) ?
 							       PERF_RECORD_MISC_CPUMODE_UNKNOWN :
 							       PERF_RECORD_MISC_USER,
-					 .digest = dso->digest };
+					 .digest = dso->digest, .sections = dso->sections };
 }
 
 static inline bool dso__has_code(const struct dso *dso)

@@ -39,7 +39,7 @@ static void find_kernel_code(struct dso *dso, const struct dso_context *context)
 		dso->code_file = search__find(&search, NEED_CODE);
 	if (dso->code_file)
 		dso->code_shift = dso->bias - dso__bias_from(dso, dso->code_file);
-	else if (context->kernel)
+	else if (context->kernel && module_layout__is_as_linked(&dso->layout))
 		find_kcore(dso, context);
 }
 

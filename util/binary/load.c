@@ -302,39 +302,11 @@ static void load_jitdump(struct dso *dso, const struct dso_context *context,
 		symbols->len = 0;
 }
 
-/* Keeps the symbols of .init.text and sets the bias from it. init_module is only an alias there. */
-static void select_init_symbols(struct dso *dso, raw_symbol_vec *symbols)
+static void read_listed_module(struct dso *dso, const struct dso_context *context, const char *name,
+			       raw_symbol_vec *symbols)
 {
-	const struct elf_file *file = dso->symbol_file ?: dso->binary;
-	size_t kept = 0;
-
-	dso->bias = 0;
-	vec__for_each(symbol, symbols) {
-		if (!streq(elf_file__section_name(file, symbol->section), ".init.text"))
-			continue;
-		dso->bias = dso->key.instance - elf_file__section_address(file, symbol->section);
-		if (streq(symbol->name, "init_module"))
-			symbol->binding = STB_WEAK;
-		symbols->items[kept++] = *symbol;
-	}
-	symbols->len = kept;
-}
-
-static void load_module(struct dso *dso, const struct dso_context *context, raw_symbol_vec *symbols)
-{
-	AUTO_FREE char *name = module__name_from_path(dso->key.path);
 	struct build_id running = kernel__module_build_id(name);
 
-	dso->bias = dso->key.instance;
-	if (context->paths.ignores_modules)
-		return;
-	if (dso->id.size || context->paths.root || is_running_kernel(context->kernel))
-		read_elf(dso, context, symbols);
-	if (dso->is_init)
-		select_init_symbols(dso, symbols);
-	/* kallsyms drops a module's __init symbols. */
-	if (symbols->len || dso->is_init)
-		return;
 	if (read_cached_kallsyms(dso, context))
 		select_symbols(&dso->kallsyms, name, symbols);
 	else if (dso__is_in_kcore(dso, context))
@@ -342,10 +314,55 @@ static void load_module(struct dso *dso, const struct dso_context *context, raw_
 	else if (build_id__matches(&dso->id, &running))
 		read_running_module(dso, name, symbols);
 	else if (dso->id.size && running.size && is_running_kernel(context->kernel))
-		dso->saw_other_build = true;
+		dso->saw_other_build = !dso->layout.file;
 	else if (context->kernel &&
 		 (context->paths.kallsyms || !context->modules_verifiable || !dso->id.size))
 		read_from_kernel_kallsyms(dso, context, name, symbols);
+}
+
+/* perf records no sections. Then a load of the same build on this machine may show them. */
+static void place_module(struct dso *dso, const struct dso_context *context, const char *name,
+			 raw_symbol_vec *symbols)
+{
+	AUTO_FREE char *running = dso->sections ? NULL : module_layout__report(name, &dso->id);
+	struct module_layout *layout = &dso->layout;
+	AUTO_VEC raw_symbol_vec listed = {};
+
+	*layout = (struct module_layout){ dso->symbol_file ?: dso->binary,
+					  .start = dso->key.instance };
+	if (dso->is_init) {
+		module_layout__place_init(layout, dso->sections ?: running);
+		/* It is only an alias. */
+		vec__for_each(symbol, symbols)
+			if (streq(symbol->name, "init_module"))
+				symbol->binding = STB_WEAK;
+		return;
+	}
+	module_layout__place_code(layout, dso->sections ?: running,
+				  module__can_unload(dso->binary ?: dso->symbol_file));
+	module_layout__place_data(layout, dso->sections);
+	if (!module_layout__lacks_code(layout, symbols))
+		return;
+	read_listed_module(dso, context, name, &listed);
+	module_layout__place_by_symbols(layout, symbols, &listed, dso->bias);
+	dso->bias = dso->key.instance;
+	dso->lacks_layout = module_layout__lacks_code(layout, symbols);
+}
+
+static void load_module(struct dso *dso, const struct dso_context *context, raw_symbol_vec *symbols)
+{
+	AUTO_FREE char *name = module__name_from_path(dso->key.path);
+
+	dso->bias = dso->key.instance;
+	if (context->paths.ignores_modules)
+		return;
+	if (dso->id.size || context->paths.root || is_running_kernel(context->kernel))
+		read_elf(dso, context, symbols);
+	if (symbols->len)
+		place_module(dso, context, name, symbols);
+	/* kallsyms drops a module's __init symbols. */
+	else if (!dso->is_init)
+		read_listed_module(dso, context, name, symbols);
 }
 
 /* Another kernel's symbols would fit any address. The mapping ends at one of two marks. */

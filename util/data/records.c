@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "data/sample.h"
 
+#define SECTIONS_MAGIC "KPERFMS1"
 #define DIGEST_MAGIC "KPERFDG1"
 #define MMAP2_FILE_ID_OFFSET 32
 
@@ -88,9 +89,10 @@ bool build_id_record__decode(const struct record *record, struct build_id_record
 	build->id = build_id__of(bytes, min(size, BUILD_ID_RECORDED_MAX));
 	build->cpumode = record->misc & PERF_RECORD_MISC_CPUMODE_MASK;
 
-	const char *digest = cursor__string(&body) ?: "";
+	const char *more = cursor__string(&body) ?: "", *rest;
 
-	build->digest = digest__parse(skip_prefix(digest, DIGEST_MAGIC, &digest) ? digest : "");
+	build->digest = digest__parse(skip_prefix(more, DIGEST_MAGIC, &rest) ? rest : "");
+	build->sections = skip_prefix(more, SECTIONS_MAGIC, &rest) ? rest : NULL;
 	return true;
 }
 
@@ -266,6 +268,19 @@ void lost_samples_record__encode(const struct record_maker *maker, u64 count)
 	record_maker__finish(maker, start, 0, 0);
 }
 
+/* As many whole lines as there is room for. */
+static void add_sections(struct buf *out, const char *sections, size_t used)
+{
+	size_t room = used + sizeof(SECTIONS_MAGIC) + sizeof(u64) < PATH_MAX ?
+			      PATH_MAX - used - sizeof(SECTIONS_MAGIC) - sizeof(u64) :
+			      0;
+	const char *end = memrchr(sections, '\n', strnlen(sections, room));
+
+	if (end)
+		buf__printf(out, SECTIONS_MAGIC "%.*s%c", (int)(end + 1 - sections), sections,
+			    '\0');
+}
+
 void build_id_record__encode(struct buf *out, const struct build_id_record *build)
 {
 	size_t start = record__start(out, RECORD_BUILD_ID, build->cpumode | MISC_BUILD_ID_SIZE);
@@ -276,8 +291,10 @@ void build_id_record__encode(struct buf *out, const struct build_id_record *buil
 	buf__fill(out, 0, 3);
 	add_path(out, build->path);
 	/* perf reads the rest of the record into a buffer for one path. */
-	if (digest__is_known(&build->digest) &&
-	    strlen(build->path) < PATH_MAX - 2 * sizeof(struct digest_text))
+	if (build->sections)
+		add_sections(out, build->sections, out->len - start);
+	else if (digest__is_known(&build->digest) &&
+		 strlen(build->path) < PATH_MAX - 2 * sizeof(struct digest_text))
 		buf__printf(out, DIGEST_MAGIC "%s%c", digest__format(&build->digest).text, '\0');
 	record__finish(out, start);
 }

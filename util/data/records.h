@@ -41,6 +41,7 @@ struct build_id_record {
 	unsigned int cpumode;
 	struct digest digest; /* zeroed unless kperf recorded it */
 	s32 guest;	      /* with a guest's cpumode: its pid */
+	const char *sections; /* of a module, as module_layout__report() has them; or NULL */
 };
 
 struct ksymbol_record {

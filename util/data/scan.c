@@ -15,6 +15,7 @@ void scan__build_id(struct recording *recording, const struct record *record)
 	if (!build_id_record__decode(record, &build))
 		return;
 	build.path = arena__strdup(&recording->arena, build.path);
+	build.sections = build.sections ? arena__strdup(&recording->arena, build.sections) : NULL;
 	vec__push(&recording->build_ids, build);
 }
 

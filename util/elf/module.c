@@ -53,3 +53,19 @@ char *module__name_from_path(const char *path)
 		*dash = '_';
 	return name;
 }
+
+bool module__is_sized_by_loader(const char *section)
+{
+	return starts_with(section, ".plt") || starts_with(section, ".init.plt") ||
+	       starts_with(section, ".stubs") || ends_with(section, ".ftrace_trampoline");
+}
+
+bool module__can_unload(const struct elf_file *file)
+{
+	struct cursor modinfo = elf_file__section(file, ".modinfo");
+
+	for (const char *entry; (entry = cursor__string(&modinfo));)
+		if (starts_with(entry, "vermagic="))
+			return strstr(entry, " mod_unload");
+	return true;
+}

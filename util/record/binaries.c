@@ -248,8 +248,10 @@ void binaries__free(struct binaries *binaries)
 	pinned_files__free(&binaries->pinned);
 	jit_copies__free(&binaries->jit);
 	hashmap__free(&binaries->unwound);
-	vec__for_each(binary, &binaries->all)
+	vec__for_each(binary, &binaries->all) {
 		free(binary->symbols);
+		free(binary->sections);
+	}
 	vec__free(&binaries->all);
 	vec__free(&binaries->first_builds);
 	vec__free(&binaries->exited[0]);

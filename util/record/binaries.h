@@ -17,7 +17,8 @@ struct binary {
 
 	struct build_id id;
 	struct digest digest;
-	char *symbols; /* those of a module that has no file */
+	char *symbols;	/* those of a module that has no file */
+	char *sections; /* of a module; see module_layout__report() */
 	bool needed;
 	bool is_ours;	    /* its path leads to it in our mount namespace too */
 	bool is_unreadable; /* to us, but perhaps not to whoever reads the recording */

@@ -98,6 +98,13 @@ static void cache_binary(struct binaries *binaries, struct binary *binary)
 	cache_writer__add(&binaries->writer, binaries->cache, job);
 }
 
+static const char *sections_of(struct binary *binary)
+{
+	AUTO_FREE char *name = module__name_from_path(binary->dso->key.path);
+
+	return binary->sections = binary->sections ?: module_layout__report(name, &binary->id);
+}
+
 static void warn_of_no_symbols(struct binaries *binaries, const struct binary *binary)
 {
 	const char *path = binary->dso->key.path;
@@ -132,6 +139,7 @@ void binaries__need(struct binaries *binaries, const struct dso *dso)
 		struct build_id_record record = dso__build_id_record(dso, &binary->id);
 
 		record.digest = binary->digest;
+		record.sections = dso->kind == DSO_MODULE ? sections_of(binary) : NULL;
 		build_id_record__encode(&binaries->new_build_ids, &record);
 	}
 	/* perf finds a module's symbols through the kernel's. */

@@ -166,6 +166,9 @@ static void identify_module(struct binaries *binaries, struct binary *binary,
 	AUTO_FREE char *module = module__name_from_path(binary->dso->key.path);
 
 	binary->id = binary->dso->id.size ? binary->dso->id : kernel__module_build_id(module);
+	/* One that comes during the run may be gone again by the time that it is needed. */
+	if (mmap->time)
+		binary->sections = module_layout__report(module, &binary->id);
 	/* With no file to go back to, its symbols must be taken before it is unloaded. */
 	if (!binary->dso->is_init && *mmap->path != '/' && binaries->cache)
 		binary->symbols = module_kallsyms__read(binaries->cache, &binaries->kallsyms,

@@ -23,5 +23,11 @@ char *module_kallsyms__read(const struct cache *cache, struct kallsyms *kallsyms
 		    streq(symbol->qualifier, name))
 			buf__printf(&text, "%016" PRIx64 " %c %s\t[%s]\n", symbol->address - start,
 				    symbol->binding == STB_LOCAL ? 't' : 'T', symbol->name, name);
+
+	/* The loader's stubs have no symbols, and would be taken for the function before them. */
+	u64 stubs = text.len ? kernel__module_section(name, ".plt") : 0;
+
+	if (stubs > start)
+		buf__printf(&text, "%016" PRIx64 " t .plt\t[%s]\n", stubs - start, name);
 	return text.len ? buf__detach(&text) : NULL;
 }

@@ -17,6 +17,7 @@ enum no_symbol_cause {
 	NO_SYMBOL_MISSING_FILE,
 	NO_SYMBOL_KPTR_RESTRICT,
 	NO_SYMBOL_OTHER_KERNEL,
+	NO_SYMBOL_MODULE_LAYOUT,
 	NO_SYMBOL_JIT,
 	NO_SYMBOL_GUEST_KERNEL,
 	NO_SYMBOL_GUEST_USER,
@@ -77,6 +78,8 @@ static const struct advice no_symbol_advice[NO_SYMBOL_CAUSE_COUNT] = {
 				     .hint = "Give 'kperf kvm' the recorded boot's --guestkallsyms and --guestmodules." },
 	[NO_SYMBOL_GUEST_USER] = { "the programs of a KVM guest",
 				   .hint = "Record inside the guest." },
+	[NO_SYMBOL_MODULE_LAYOUT] = { "it is not known where the kernel put the module's code",
+				      .hint = "Record with kperf as root, or give that boot's --kallsyms." },
 	[NO_SYMBOL_UNMAPPED] = { "nothing is known to be mapped there",
 				 .hint = "If records were lost, record with a larger -m." },
 };
@@ -251,6 +254,8 @@ static enum no_symbol_cause no_symbol_cause_of(const struct dso *dso,
 		return dso->level == 'g' ? NO_SYMBOL_GUEST_KERNEL : NO_SYMBOL_GUEST_USER;
 	if (dso->level == 'k' && is_hidden)
 		return NO_SYMBOL_KPTR_RESTRICT;
+	if (dso->lacks_layout)
+		return NO_SYMBOL_MODULE_LAYOUT;
 	if (dso->kind == DSO_UNKNOWN || (dso->level == 'k' && dso->symbols.count))
 		return NO_SYMBOL_UNMAPPED;
 	if (dso->saw_other_build)

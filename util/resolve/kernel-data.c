@@ -99,8 +99,9 @@ static int compare_addresses(const void *first, const void *second)
 }
 
 /*
- * A recording has the place of a module's code, but not of its data. Only a list of symbols from
- * the recorded boot has that: the running kernel's, or the one that the kernel's symbols came from.
+ * A recording has the sections of only those modules whose code it needs. For the others' data it
+ * takes a list of symbols from the recorded boot: the running kernel's, or the one that the
+ * kernel's symbols came from.
  */
 static void load_modules(struct kernel_data *data, const struct dso *kernel)
 {
@@ -140,6 +141,26 @@ static bool describe_in_module(const struct kernel_data *data, u64 address, stru
 	return true;
 }
 
+static bool describe_by_sections(struct dsos *dsos, u64 address, struct buf *out)
+{
+	dsos__for_each(dso, dsos) {
+		if (!dso->sections || dso->is_init ||
+		    address - dso->key.instance + MODULE_REACH >= 2 * MODULE_REACH)
+			continue;
+		dso__load(dso, &dsos->context);
+
+		u64 linked = dso__link_address(dso, address);
+		const struct symbol *symbol =
+			dso->layout.file ? symbol_table__find(&dso->symbols, linked) : NULL;
+
+		if (symbol && symbol->is_variable) {
+			describe(symbol->name, linked - symbol->start, out);
+			return true;
+		}
+	}
+	return false;
+}
+
 bool kernel_data__describe(struct kernel_data *data, u64 address, struct buf *out)
 {
 	struct dso *kernel = data->dsos->context.kernel;
@@ -147,7 +168,8 @@ bool kernel_data__describe(struct kernel_data *data, u64 address, struct buf *ou
 	if (!kernel)
 		return false;
 	dso__load(kernel, &data->dsos->context);
-	if (describe_in_image(kernel, address, out))
+	if (describe_in_image(kernel, address, out) ||
+	    describe_by_sections(data->dsos, address, out))
 		return true;
 	if (!data->has_modules && is_near_module(data, address))
 		load_modules(data, kernel);

@@ -82,18 +82,27 @@ static struct error *check_kernel(struct measurement *measurement)
 }
 
 /* Not the padding before a function, a label or an arm64 mapping symbol. */
-static const struct raw_symbol *first_function(const struct kallsyms *kallsyms,
-					       const struct loaded_module *module)
+static bool is_function_of(const struct raw_symbol *symbol, const struct loaded_module *module)
 {
-	const struct raw_symbol *first = NULL;
+	return symbol->is_code && streq(symbol->qualifier ?: "", module->name) &&
+	       !strchr("_.$", *symbol->name) && symbol->address - module->address < module->size;
+}
+
+static struct error *check_module(struct measurement *measurement, const struct kallsyms *kallsyms,
+				  const struct loaded_module *module, u64 *right)
+{
+	AUTO_KALLSYMS struct kallsyms own = {};
 
 	vec__for_each(symbol, &kallsyms->symbols)
-		if (symbol->is_code && streq(symbol->qualifier ?: "", module->name) &&
-		    !strchr("_.$", *symbol->name) &&
-		    symbol->address - module->address < module->size &&
-		    (!first || symbol->address < first->address))
-			first = symbol;
-	return first;
+		if (streq(symbol->qualifier ?: "", module->name))
+			vec__push(&own.symbols, *symbol);
+	vec__for_each(symbol, &own.symbols) {
+		if (!is_function_of(symbol, module))
+			continue;
+		TRY(check_symbol(measurement, &own, symbol));
+		++*right;
+	}
+	return NULL;
 }
 
 static struct error *check_modules(struct measurement *measurement)
@@ -104,14 +113,10 @@ static struct error *check_modules(struct measurement *measurement)
 
 	TRY(map_kernel(measurement, &kallsyms));
 	kernel__read_modules(MODULES_PATH, &measurement->setup.arena, &modules);
-	for (size_t i = 0; i < modules.len && right < MAX_MODULES; i++) {
-		const struct raw_symbol *symbol = first_function(&kallsyms, &modules.items[i]);
-
-		TRY(symbol ? check_symbol(measurement, &kallsyms, symbol) : NULL);
-		right += symbol != NULL;
-	}
-	return measurement__expect(measurement, "modules with a function named as in kallsyms",
-				   right, 1, MAX_MODULES);
+	for (size_t i = 0; i < modules.len && (i < MAX_MODULES || !right); i++)
+		TRY(check_module(measurement, &kallsyms, &modules.items[i], &right));
+	return measurement__expect(measurement, "functions of modules named as in kallsyms", right,
+				   1, UINT64_MAX);
 }
 
 const struct selftest symbol_checks[] = {

@@ -4,6 +4,7 @@
 #include <errno.h>
 
 #include "base/intern.h"
+#include "elf/module.h"
 #include "io/file.h"
 #include "sys/kernel.h"
 
@@ -36,9 +37,10 @@ static enum region region_of(const struct elf_file *file, size_t index, GElf_Shd
 
 	if (!gelf_getshdr(elf_getscn(file->elf, index), header) ||
 	    (header->sh_flags & (SHF_ALLOC | SHF_EXECINSTR)) != SHF_ALLOC ||
-	    starts_with(name, ".init") || starts_with(name, "__version") ||
-	    streq(name, ".modinfo") || streq(name, ".data..percpu") ||
-	    streq(name, ".data..ro_after_init") || streq(name, "__jump_table"))
+	    module__is_sized_by_loader(name) || starts_with(name, ".init") ||
+	    starts_with(name, "__version") || streq(name, ".modinfo") ||
+	    streq(name, ".data..percpu") || streq(name, ".data..ro_after_init") ||
+	    streq(name, "__jump_table"))
 		return REGION_OTHER;
 	if (!(header->sh_flags & SHF_WRITE))
 		return REGION_READ_ONLY;
@@ -189,7 +191,9 @@ struct error *module_data__format_import(struct probe_target *target, const char
 					 struct buf *out)
 {
 	const raw_symbol_vec *symbols = &probe_target__kallsyms(target)->symbols;
-	const struct raw_symbol *exported = NULL, *text = kallsyms__find(symbols, "_text");
+	const struct raw_symbol *exported = NULL;
+	const struct raw_symbol *text =
+		kallsyms__find(symbols, "_text") ?: kallsyms__find(symbols, "_stext");
 	bool is_hidden = probe_target__count_named(target, name), met_private = false;
 
 	vec__for_each(symbol, symbols) {
@@ -206,7 +210,7 @@ struct error *module_data__format_import(struct probe_target *target, const char
 	if (!is_hidden)
 		buf__printf(out, "@%s%+" PRId64, name, offset);
 	else if (exported && !exported->qualifier && text && text->address)
-		buf__printf(out, "@_text%+" PRId64,
+		buf__printf(out, "@%s%+" PRId64, text->name,
 			    (s64)(exported->address - text->address) + offset);
 	else
 		return error__coded(
