@@ -73,7 +73,7 @@ $(FIXTURES)/demo: $(BUILD)/demo/collatz
 	@mkdir -p $(@D)
 	@cp $< $@
 
-include tests/builds.mk tests/probing.mk tests/bpf.mk tests/reporting.mk tests/recording.mk
+include tests/builds.mk tests/probing.mk tests/bpf.mk tests/reporting.mk tests/recording.mk tests/arm64/probing.mk
 
 # kbuild writes beside its sources, so it gets a copy, and none of this make's settings.
 MODULE_SOURCES := $(wildcard tests/fixtures/module/*)

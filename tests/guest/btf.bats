@@ -11,7 +11,7 @@ load ../lib/kernel-values
 
 @test "\$params and a typed \$retval" {
 	ok kperf probe -D "vfs_read \$params"
-	matches "$out" ' file=%di:x64 buf=%si:x64 count=%dx:[ux]64 pos=%cx:x64$'
+	matches "$out" " file=$ARG1:x64 buf=$ARG2:x64 count=$ARG3:[ux]64 pos=$ARG4:x64\$"
 	trace_reads --probe "vfs_read%return got=\$retval"
 	same "$(count "$out" ' got=37$')" 3
 }
@@ -31,7 +31,7 @@ load ../lib/kernel-values
 	modprobe md-mod
 	md_seq_open_agrees md_mod
 	ok kperf probe -m md_mod -D 'md_run mddev->raid_disks'
-	matches "$out" ' raid_disks=\+[0-9]+\(%di\):s32$'
+	matches "$out" " raid_disks=\+[0-9]+\($ARG1\):s32\$"
 }
 
 @test "so is that of a module which is not loaded" {
@@ -42,7 +42,7 @@ load ../lib/kernel-values
 }
 
 @test "what BTF cannot tell is refused, with the package that can" {
-	for spec in vfs_read:5 'vfs_read+9 count'; do
+	for spec in vfs_read:5 'vfs_read+20 count'; do
 		refused probe -D "$spec"
 		has "$err" "linux-image-$(uname -r)-dbg"
 	done

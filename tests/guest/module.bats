@@ -75,7 +75,7 @@ probes_before_loading() { # FILE
 }
 
 @test "a module's arguments and return value are recorded" {
-	ok kperf probe -m "$DIAL_KO" -a 'dial_get name=+0(+0(%si)):string' -a "dial_get%return size=\$retval:s32"
+	ok kperf probe -m "$DIAL_KO" -a "dial_get name=+0(+0($ARG2)):string" -a "dial_get%return size=\$retval:s32"
 	insmod "$DIAL_KO"
 	ok kperf record -e 'probe:*' -- cat "$DIAL"
 	ok kperf script

@@ -17,8 +17,8 @@ load ../lib/guest
 
 @test "values are right in a program that is not position independent" {
 	cp "$FIXTURES/calls-fixed" calls
-	ok kperf probe -x ./calls -a 'step_add a=%di:s64 b=%si:s64' -a "step_add%return sum=\$retval:s64" \
-		-a 'step_label weight=+8(%di):u32 label=+0(+16(%di)):string'
+	ok kperf probe -x ./calls -a "step_add a=$ARG1:s64 b=$ARG2:s64" -a "step_add%return sum=\$retval:s64" \
+		-a "step_label weight=+8($ARG1):u32 label=+0(+16($ARG1)):string"
 	ok kperf record -e 'probe_calls:*' ./calls 2
 	ok kperf script
 	same "$(cut -d')' -f2 <<<"$out")" \

@@ -16,6 +16,12 @@ DIAL_KO=$MODULES/kperf-dial.ko
 COG=/sys/module/kperf_cog/parameters/turn
 COG_KO=$MODULES/kperf-cog.ko
 TWIN_KO=$MODULES/kperf-twin.ko
+# The registers of a function's first arguments.
+if [[ $HOSTTYPE == aarch64 ]]; then
+	ARG1=%x0 ARG2=%x1 ARG3=%x2 ARG4=%x3
+else
+	ARG1=%di ARG2=%si ARG3=%dx ARG4=%cx
+fi
 # A workload that reads the file $1 with cat, eight times.
 # shellcheck disable=SC2016 # the inner shell expands it
 READ_8_TIMES=(sh -c 'cat "$1" "$1" "$1" "$1" "$1" "$1" "$1" "$1" >/dev/null' sh)

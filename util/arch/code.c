@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "arch/code.h"
 
+#include "arch/arm64.h"
 #include "arch/decode.h"
 #include "io/log.h"
 
@@ -20,6 +21,8 @@ void code__decode(struct code *code, const struct arch *arch, struct cursor byte
 	size_t first = code->all.len;
 	bool has_run = arch && decoder__run(&decoder, bytes, address, &code->all);
 
+	if (has_run && !arch__is_x86(arch))
+		arm64__complete(code->all.items + first, code->all.len - first, bytes);
 	code->damaged |= !has_run;
 	for (size_t i = first; i < code->all.len; i++)
 		code->damaged |=

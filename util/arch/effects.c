@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "arch/effects.h"
 
+#include "arch/arm64.h"
 #include "arch/operand.h"
 #include "base/text.h"
 
@@ -127,15 +128,62 @@ static void read_x86(struct effects_reader *reader, const cs_insn *in, enum flow
 		(ops->type != X86_OP_REG || dwarf_number(reader, ops->reg) != arch->frame_pointer);
 }
 
-static void read_arm64(struct effects_reader *reader, const cs_insn *in, struct effects *effects)
+/* How many of the first operands an instruction writes. */
+static int arm64_results(const cs_insn *in, enum flow flow)
+{
+	static const char *const with_status[] = { "stx", "stlx", NULL };
+	static const char *const none[] = { "st", "cmp", "cmn", "tst", "ccm", NULL };
+	static const char *const pairs[] = { "ldp", "ldnp", "ldxp", "ldaxp", NULL };
+
+	if (starts_with_any(in->mnemonic, with_status))
+		return 1;
+	if (flow || starts_with_any(in->mnemonic, none))
+		return 0;
+	return starts_with_any(in->mnemonic, pairs) ? 2 : 1;
+}
+
+static u64 bit_of(struct effects_reader *reader, unsigned int id)
+{
+	return register_mask(reader, &(u16){ id }, 1);
+}
+
+/* capstone's own record has adds write nothing, and most loads and shifts read their result. */
+static void read_arm64_registers(struct effects_reader *reader, const cs_insn *in, enum flow flow,
+				 struct effects *effects)
+{
+	static const char *const partial[] = { "movk", "bfi", "bfxil", "bfm", "bfc",
+					       "pac",  "aut", "xpac",  NULL };
+	const cs_arm64 *detail = &in->detail->arm64;
+	bool writes_back = strchr(in->op_str, '!') || strstr(in->op_str, "], ");
+	int results = arm64_results(in, flow);
+
+	effects->written = 0;
+	effects->read = flow == FLOW_RETURN ? 1ULL << reader->arch->return_address : 0;
+	for (int i = 0; i < detail->op_count; i++) {
+		const cs_arm64_op *op = &detail->operands[i];
+
+		if (op->type == ARM64_OP_MEM) {
+			effects->read |=
+				bit_of(reader, op->mem.base) | bit_of(reader, op->mem.index);
+			effects->written |= writes_back ? bit_of(reader, op->mem.base) : 0;
+		} else if (op->type == ARM64_OP_REG) {
+			if (i < results)
+				effects->written |= bit_of(reader, op->reg);
+			if (i >= results || starts_with_any(in->mnemonic, partial))
+				effects->read |= bit_of(reader, op->reg);
+		}
+	}
+}
+
+static void read_arm64(struct effects_reader *reader, const cs_insn *in, enum flow flow,
+		       struct effects *effects)
 {
 	const cs_arm64 *detail = &in->detail->arm64;
 	const cs_arm64_op *ops = detail->operands;
 
 	effects->is_padding = in->id == ARM64_INS_NOP;
 	effects->stores = starts_with(in->mnemonic, "st");
-	/* A breakpoint between an exclusive load and its store makes the store fail for ever. */
-	effects->unsafe_for_uprobe = strstr(in->mnemonic, "xr") || strstr(in->mnemonic, "xp");
+	read_arm64_registers(reader, in, flow, effects);
 	for (const cs_arm64_op *op = ops; op < ops + detail->op_count; op++) {
 		effects->is_packed |=
 			op->vas && in->id != ARM64_INS_MOV && in->id != ARM64_INS_MOVI;
@@ -153,7 +201,7 @@ static void read_arm64(struct effects_reader *reader, const cs_insn *in, struct 
 static u64 preserved_registers(const struct arch *arch)
 {
 	if (!arch__is_x86(arch))
-		return 0xbff80000; /* x19 to x29, and sp */
+		return ARM64_PRESERVED;
 	return arch->word_size == 8 ? 0xf0c8 /* bx, bp, sp, r12 to r15 */ : 0xf8 /* bx to di */;
 }
 
@@ -169,7 +217,7 @@ struct effects effects__read(struct effects_reader *reader, const cs_insn *in, e
 	if (arch__is_x86(reader->arch))
 		read_x86(reader, in, flow, &effects);
 	else
-		read_arm64(reader, in, &effects);
+		read_arm64(reader, in, flow, &effects);
 	if (flow == FLOW_CALL)
 		effects.written = ~preserved_registers(reader->arch);
 	return effects;

@@ -129,7 +129,7 @@ static struct error *explain(const struct registry *registry, const struct probe
 			return blacklisted(def);
 		return site_refused(
 			def,
-			"it is blacklisted or notrace, or the instruction there is one that the kernel patches");
+			"it is blacklisted or notrace, or the instruction there is one that the kernel patches or cannot step over");
 	}
 	if (code == EILSEQ)
 		return site_refused(def, "that is not the start of an instruction");

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "probe/flow/jump-tables.h"
 
+#include "probe/flow/arm64-tables.h"
+
 #define MAX_ENTRIES 65536
 #define LONGEST_DISPATCH 10 /* instructions from the table's address to the jump */
 
@@ -88,6 +90,8 @@ bool jump_tables__read(struct target_code *code, const struct code *function,
 
 	if (jump->reference)
 		return false;
+	if (!arch__is_x86(code->target->arch))
+		arm64_tables__read(code->target, function, jump, targets);
 	for (int i = 0; i < LONGEST_DISPATCH && !targets->len; i++) {
 		uses_index |= in->effects.scale > 1;
 		if (table_of(in))

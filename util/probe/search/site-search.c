@@ -126,6 +126,11 @@ static struct error *apply_offset(struct site_finder *finder, struct site *site)
 		return error__new("offset %" PRIu64 " is past the end of '%s', which is %" PRIu64
 				  " bytes long",
 				  offset, symbol->name, size);
+	if (target->kind != BINARY_USER && target->arch && target->arch->machine == EM_AARCH64 &&
+	    offset % 4)
+		return error__new("%s+%" PRIu64
+				  " is not the start of an instruction; on arm64 each has 4 bytes",
+				  symbol->name, offset);
 	*site = (struct site){
 		site->address + offset,	   site->function, symbol, offset, .is_fixed = true,
 		.point_id = site->point_id

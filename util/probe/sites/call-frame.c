@@ -110,12 +110,16 @@ static const char *add_fetches(const struct frame_finder *frames, const struct s
 {
 	const struct arch *arch = frames->arch;
 	const struct instance *first = frames->finder->target->debug.index.instances;
+	bool reads_caller =
+		frames->finder->options->timing.reads_caller && site->step == STEP_RETURN;
 	struct frame_formula cfa;
 
 	if (!find_frame(frames, site, &cfa))
 		return "the unwinding tables do not say where its stack frame is";
 	if (runs_on_goroutine(frames, site) && arch->word_size == 4)
 		return "32-bit Go keeps its goroutine where a probe cannot read it";
+	if (reads_caller && !arch->pushed_by_call && site->is_exit && site->changed_registers)
+		return "its return cannot take a probe, and before that the caller's address is signed";
 	buf__printf(out,
 		    " " FRAME_BASE_FIELD "=%%%s:x64 " FRAME_OFFSET_FIELD "=\\%d:s32 " COPY_FIELD
 		    "=\\%td:u32",
@@ -123,7 +127,7 @@ static const char *add_fetches(const struct frame_finder *frames, const struct s
 		    is_inlined(site) ? site->instance - first + 1 : 0);
 	if (runs_on_goroutine(frames, site))
 		add_goroutine(arch, out);
-	if (frames->finder->options->timing.reads_caller && site->step == STEP_RETURN)
+	if (reads_caller)
 		add_caller(arch, site, cfa, out);
 	return NULL;
 }

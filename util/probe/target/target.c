@@ -216,6 +216,16 @@ static bool is_function(const struct raw_symbol *symbol)
 	return symbol->is_code && symbol->type != STT_NOTYPE;
 }
 
+/* An arm64 vmlinux has _text, but the running kernel may not know that name. */
+static const struct raw_symbol *find_base_symbol(const struct probe_target *target)
+{
+	const struct raw_symbol *text = kallsyms__find(&target->symbols, "_text");
+
+	if (text && !(target->arch && target->arch->machine == EM_AARCH64))
+		return text;
+	return kallsyms__find(&target->symbols, "_stext") ?: text;
+}
+
 struct error *probe_target__open(struct probe_target *target, const struct probe_scope *scope,
 				 const struct cache *cache)
 {
@@ -240,8 +250,7 @@ struct error *probe_target__open(struct probe_target *target, const struct probe
 	vec__reserve(&target->function_starts, target->symbols.len);
 	vec__for_each(symbol, &target->symbols)
 		vec__push(&target->function_starts, is_function(symbol) ? symbol->address : 0);
-	target->base_symbol = kallsyms__find(&target->symbols, "_text") ?:
-				      kallsyms__find(&target->symbols, "_stext");
+	target->base_symbol = find_base_symbol(target);
 	return target->base_symbol ?
 		       NULL :
 		       error__new("%s is not a kernel: it has no symbol _text", target->title);
