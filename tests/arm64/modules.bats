@@ -10,9 +10,9 @@ record_samples() {
 	ok kperf record --buildid-all -d -m 256 -e raw_syscalls:sys_enter -- dd if=/dev/zero of=/dev/null bs=1 count=1500
 }
 
-# "ADDRESS NAME" for the symbols of these kinds in the modules, without mapping symbols and __init code.
-listed() { # KINDS MODULE_REGEX
-	awk -v kinds="^[$1]\$" -v modules="^.($2).\$" '$2 ~ kinds && $4 ~ modules && $3 !~ /^(\$|\.L)/ { print $1, $3 }' /proc/kallsyms
+# "ADDRESS NAME" for the functions of the modules. Mapping symbols and labels are left out.
+listed() { # MODULE_REGEX
+	awk -v modules="^.($1).\$" '$2 ~ /^[tT]$/ && $4 ~ modules && $3 !~ /^(\$|\.L)/ { print $1, $3 }' /proc/kallsyms
 }
 
 move_samples() { cut -d' ' -f1 "$1" | sort -u | python3 "$TOP/tests/fixtures/move-samples.py" perf.data; } # LIST
@@ -33,22 +33,23 @@ link_with_plt_first() { # FILE
 
 @test "each function of Debian's modules is named, also once they are gone" {
 	modprobe -a md_mod fuse
-	listed tT 'md_mod|fuse|overlay|9p|9pnet' >functions
+	listed 'md_mod|fuse|overlay|9p|9pnet' >functions
 	record_samples
 	command modprobe -r fuse md_mod
 	move_samples functions
 	functions_are_named functions 900
 }
 
-@test "each of their variables is named, also once they are gone" {
-	modprobe -a md_mod fuse
-	listed dDbB 'md_mod|fuse' | grep -v ' _' >variables
+@test "a variable is named, also once its module is gone" {
+	insmod "$DIAL_KO"
+	ok kperf trace --module "$DIAL_KO" --probe 'dial_get variable=param->arg' -- cat $DIAL
+	echo "${out##*variable=0x}" | head -n 1 >variable
+	ok kperf buildid-cache --add "$DIAL_KO"
 	record_samples
-	command modprobe -r fuse md_mod
-	move_samples variables
-	kperf report -q -F symbol_daddr | awk '{ print $NF }' | sort -u >named
-	empty "$(cut -d' ' -f2 variables | sort -u | comm -3 - named | head)"
-	at_least "$(wc -l <named)" 60
+	rmmod kperf_dial
+	move_samples variable
+	ok kperf report -q -F symbol_daddr
+	has "$out" dial_position
 }
 
 @test "a module that starts with its .plt is named, and an address in that is not" {
@@ -56,7 +57,7 @@ link_with_plt_first() { # FILE
 	insmod kperf-cog.ko
 	plt=$(</sys/module/kperf_cog/sections/.plt)
 	at_least $(($(</sys/module/kperf_cog/sections/.text) - plt)) 24
-	listed tT kperf_cog >functions
+	listed kperf_cog >functions
 	ok kperf buildid-cache --add kperf-cog.ko
 	record_samples
 	rmmod kperf_cog

@@ -28,10 +28,10 @@ functions_named() { readelf -sW "$program" | awk -v prefix="^$1" '$8 ~ prefix { 
 	done
 }
 
-@test "a probe moves off an exclusive pair or a retaa, and the program still ends" {
+@test "a return is counted after an exclusive pair, and before a retaa" {
 	use instructions
-	try kperf trace -x "$program" --probe refused_between --probe refused_retaa%return -- timeout 60 "$program"
-	same "$status $(count "$out" refused_between) $(count "$out" refused_retaa)" '0 3 3'
+	try kperf trace -x "$program" --probe refused_exclusive%return --probe refused_retaa%return -- timeout 60 "$program"
+	same "$status $(count "$out" refused_exclusive) $(count "$out" refused_retaa)" '0 3 3'
 }
 
 @test "lines, inlined copies and returns behind a jump table" {

@@ -14,7 +14,7 @@
 #include "binary/debug.h"
 #include "binary/guest-files.h"
 #include "binary/jitdump.h"
-#include "binary/module/layout.h"
+#include "binary/module-layout.h"
 #include "binary/symbol.h"
 #include "cache/search.h"
 #include "data/records.h"

@@ -3,6 +3,7 @@
 
 #include "dwarf/scope/statements.h"
 #include "probe/search/function-match.h"
+#include "probe/target/patch-area.h"
 
 /* Each copy of a function has much the same lines, so a few units tell which can be probed. */
 #define UNITS_SAMPLED 16
@@ -55,7 +56,8 @@ static struct error *find_function(struct probe_target *target, const struct pro
 		name_index__for_each(function, index)
 			function__for_each_instance(instance, index, function)
 				if (!instance->is_inlined &&
-				    instance->entry == match.symbols.items[i].address)
+				    patch_area__start(target, instance->entry) ==
+					    match.symbols.items[i].address)
 					vec__push(&match.functions, function);
 	vec__for_each(function, &match.functions)
 		add_function(target, *function, ranges);

@@ -11,6 +11,7 @@
 #include "probe/search/timed-returns.h"
 #include "probe/sites/shared-code.h"
 #include "probe/sites/site-check.h"
+#include "probe/target/patch-area.h"
 
 /* Only symbols tell entries from split parts and IFUNC resolvers, so DWARF is just the fallback. */
 static bool lacks_symbol(const struct function_match *match, const struct probe_target *target,
@@ -69,15 +70,21 @@ static void drop_repeats(const struct probe_target *target, site_vec *sites)
 	sites->len = kept;
 }
 
-static void find_sources(const struct function_match *match, const struct name_index *index,
+static void find_sources(const struct function_match *match, const struct probe_target *target,
 			 site_vec *sites)
 {
+	const struct name_index *index = &target->debug.index;
 	AUTO_HASHMAP struct hashmap by_entry = {};
 
 	vec__for_each(function, &match->functions)
-		function__for_each_instance(instance, index, *function)
-			if (!instance->is_inlined && !hashmap__get(&by_entry, instance->entry))
-				hashmap__set_pointer(&by_entry, instance->entry, (void *)*function);
+		function__for_each_instance(instance, index, *function) {
+			u64 start = instance->is_inlined ?
+					    0 :
+					    patch_area__start(target, instance->entry);
+
+			if (!instance->is_inlined && !hashmap__get(&by_entry, start))
+				hashmap__set_pointer(&by_entry, start, (void *)*function);
+		}
 	vec__for_each(site, sites)
 		site->source = hashmap__get_pointer(&by_entry, site->address);
 }
@@ -178,7 +185,7 @@ static struct error *find_copies(struct site_finder *finder, site_vec *copies)
 	finder->is_glob = match.pattern.mode == NAME_GLOB;
 	vec__for_each(site, &match.symbols)
 		vec__push(copies, *site);
-	find_sources(&match, &target->debug.index, copies);
+	find_sources(&match, target, copies);
 
 	size_t left_out =
 		add_instances(&match, target, finder->options->inlines && !spec->offset, copies);

@@ -11,6 +11,7 @@
 #include "probe/arguments/variable-location.h"
 #include "probe/search/line-range.h"
 #include "probe/search/site-search.h"
+#include "probe/target/patch-area.h"
 
 static void add_source_line(const char *line, struct buf *out)
 {
@@ -102,8 +103,8 @@ static bool can_be_read(const struct variables *variables, const struct variable
 static void add_ranges(const struct variables *variables, const struct variable *variable,
 		       const struct raw_symbol *function, const char *name, struct buf *row)
 {
-	u64 start =
-		function->address - (variables->site->address - scope__address(variables->scope));
+	u64 described = max(variables->site->address, patch_area__end(variables->target, function));
+	u64 start = function->address - (described - scope__address(variables->scope));
 	u64 size = probe_target__size_of(variables->target, function) ?: UINT64_MAX;
 	AUTO_VEC variable_range_vec ranges = {};
 	AUTO_BUF struct buf list = {};

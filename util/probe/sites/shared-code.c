@@ -2,6 +2,7 @@
 #include "probe/sites/shared-code.h"
 
 #include "dwarf/scope/icf.h"
+#include "probe/target/patch-area.h"
 
 static const char *shared_with(struct site_finder *finder, const char *own, const char *other)
 {
@@ -22,9 +23,10 @@ static bool same_stem(const char *a, const char *b)
 }
 
 /* The function that the debug information defines under a symbol's name, or NULL. */
-static const struct indexed_function *find_definition(const struct name_index *index,
+static const struct indexed_function *find_definition(const struct probe_target *target,
 						      const struct raw_symbol *symbol)
 {
+	const struct name_index *index = &target->debug.index;
 	const struct indexed_function *found = NULL;
 
 	name_index__for_each(function, index) {
@@ -32,7 +34,8 @@ static const struct indexed_function *find_definition(const struct name_index *i
 		    !same_stem(index->names + function->name, symbol->name))
 			continue;
 		function__for_each_instance(instance, index, function)
-			if (!instance->is_inlined && instance->entry == symbol->address)
+			if (!instance->is_inlined &&
+			    patch_area__start(target, instance->entry) == symbol->address)
 				return function;
 		found = function->dropped ? function : found;
 	}
@@ -55,8 +58,8 @@ static bool are_distinct(struct probe_target *target, const struct raw_symbol *a
 	if (demangle__applies(a->name) && demangle__applies(b->name))
 		return !a->qualifier && !b->qualifier;
 
-	const struct indexed_function *one = index ? find_definition(index, a) : NULL,
-				      *other = one ? find_definition(index, b) : NULL;
+	const struct indexed_function *one = index ? find_definition(target, a) : NULL,
+				      *other = one ? find_definition(target, b) : NULL;
 
 	return other && other != one && (one->dropped || other->dropped);
 }

@@ -6,6 +6,7 @@
 
 #include "io/log.h"
 #include "probe/sites/shared-code.h"
+#include "probe/target/patch-area.h"
 
 #define LONGEST_MOVE 8 /* instructions */
 
@@ -97,7 +98,7 @@ static void check_host(struct site_finder *finder, struct site *site)
 	if (!site->has_host || site->is_unplaced || finder->target->kind != BINARY_USER)
 		return;
 	if (!target_code__function_at(finder->target, site->host, &function) ||
-	    function.start != site->host)
+	    function.start != patch_area__start(finder->target, site->host))
 		unplace(finder, site,
 			"is in a function that the symbols do not have where the debug information has it");
 }

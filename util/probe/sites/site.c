@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "probe/sites/site.h"
 
+#include "probe/target/patch-area.h"
+
 const struct scope *site__scope(struct probe_target *target, struct site *site)
 {
 	if (site->scope || site->is_statement || !probe_target__index(target))
@@ -9,10 +11,10 @@ const struct scope *site__scope(struct probe_target *target, struct site *site)
 		return site->scope = scope__of_instance(target->debug.info, site->instance);
 
 	const struct raw_symbol *function = probe_target__function_at(target, site->address);
+	u64 entry = function ? patch_area__end(target, function) : site->address;
 
-	return site->scope = scope__of_address(target->debug.info,
-					       function ? function->address : site->address,
-					       site->address);
+	return site->scope =
+		       scope__of_address(target->debug.info, entry, max(site->address, entry));
 }
 
 void site__move_across(struct site *site, const struct instruction *instruction, u64 address)

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "binary/module/layout.h"
+#include "binary/module-layout.h"
 
 #include "base/intern.h"
 #include "base/text.h"
