@@ -116,9 +116,12 @@ sample() { ok kperf record -q -e cpu-clock:u -F 5000 "$@" -- /collatz; }
 	has "$out" count_steps
 }
 
-@test "without /sys, measuring is refused" {
-	MOUNTS='proc dev' refused record -- /collatz
+@test "without /sys, measuring warns, and probes are refused" {
+	export MOUNTS='proc dev'
+	ok kperf record -e cpu-clock:u -- /collatz
 	has "$err" 'mount -t sysfs'
+	refused record -x /collatz --probe search_block -- /collatz
+	has "$err" 'tracefs is not mounted'
 }
 
 @test "without /dev, it records and reports" {

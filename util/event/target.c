@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "base/text.h"
+#include "io/file.h"
 #include "io/log.h"
 #include "sys/cpus.h"
 #include "sys/procfs.h"
@@ -59,6 +60,16 @@ static struct error *add_user(struct target *target)
 	return target->pids.len ? NULL : error__new("the user '%s' has no processes", target->user);
 }
 
+/* A container or an initramfs may lack them. */
+static struct error *check_mounts(void)
+{
+	TRY(procfs__check_mounted());
+	if (!file__exists("/sys/devices"))
+		log__warn(
+			"no /sys, so no PMU is known and the CPUs are guessed: mount it with 'mount -t sysfs sysfs /sys'");
+	return NULL;
+}
+
 struct error *target__resolve(struct target *target)
 {
 	if (target->all_cpus && target__has_tasks(target))
@@ -70,6 +81,7 @@ struct error *target__resolve(struct target *target)
 		log__warn("--per-thread does not apply with -a or -C");
 		target->per_thread = false;
 	}
+	TRY(check_mounts());
 	TRY(target->user ? add_user(target) : NULL);
 	TRY(cpus__online(&target->online));
 	TRY(target->cpu_list ? cpus__choose(target->cpu_list, &target->cpus) :

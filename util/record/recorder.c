@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "binary/jit.h"
+#include "cli/config.h"
 #include "data/compress.h"
 #include "data/memory-layout.h"
 #include "data/writer.h"
@@ -387,6 +388,9 @@ struct error *recorder__run(struct measure_setup *setup, const struct recorder_o
 		.rotator.rotation = &options->rotation,
 	};
 
+	if (!options->skip_cache && !setup->cache.root && !home_directory())
+		log__warn(
+			"there is no home for the build-id cache, so no binary is kept: set HOME, or give --buildid-dir");
 	local_cache.fetcher = NULL;
 	uname(&recorder.names);
 	recorder.binaries.mapped_files = &recorder.source.mapped_files;

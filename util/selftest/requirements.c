@@ -13,6 +13,7 @@
 #include "io/file.h"
 #include "probe/events/registry.h"
 #include "sys/kernel.h"
+#include "sys/procfs.h"
 #include "sys/ring.h"
 
 #define KERNEL_BTF "/sys/kernel/btf/vmlinux"
@@ -217,8 +218,7 @@ static struct error *check_one(enum requirement requirement)
 
 struct error *requirements__check(unsigned int requirements)
 {
-	if (!file__exists("/proc/self/maps"))
-		return error__new("no /proc: mount it with 'mount -t proc proc /proc'");
+	TRY(procfs__check_mounted());
 	TRY(check_permission(false));
 	for (unsigned int bit = 1; bit <= requirements; bit <<= 1)
 		TRY(requirements & bit ? check_one(bit) : NULL);

@@ -216,3 +216,10 @@ struct error *procfs__read_mappings(int pid, struct arena *arena, proc_mapping_v
 {
 	return procfs__read_mappings_until(pid, UINT64_MAX, arena, mappings);
 }
+
+struct error *procfs__check_mounted(void)
+{
+	if (!file__exists("/proc/self/maps"))
+		return error__new("no /proc: mount it with 'mount -t proc proc /proc'");
+	return NULL;
+}

@@ -48,3 +48,5 @@ struct error *procfs__read_mappings(int pid, struct arena *arena, proc_mapping_v
 /* Past @deadline, by clock__now(), it fails with ETIMEDOUT and leaves those that it has read. */
 struct error *procfs__read_mappings_until(int pid, u64 deadline, struct arena *arena,
 					  proc_mapping_vec *mappings);
+
+struct error *procfs__check_mounted(void);
