@@ -48,7 +48,7 @@ static const char *open_existing_prefix(int *fd, const char *path)
 	for (char *end = start + strlen(start); end; end = strrchr(start, '/')) {
 		*end = '\0';
 
-		int inner = (int)syscall(SYS_openat2, *fd, start, &how, sizeof(how));
+		int inner = (int)syscall(__NR_openat2, *fd, start, &how, sizeof(how));
 
 		if (inner >= 0) {
 			close(*fd);

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "ftrace/settings.h"
+#include "io/descriptors.h"
 #include "io/file.h"
 #include "io/log.h"
 #include "sys/child.h"
@@ -67,7 +68,7 @@ static _Noreturn void guard(const struct ftrace_instance *instance, int channel,
 	prctl(PR_SET_NAME, GUARDIAN_NAME);
 	log__set_level(0, true);
 	dup2(channel, STDIN_FILENO);
-	closefrom(STDIN_FILENO + 1);
+	descriptors__close_from(STDIN_FILENO + 1);
 	while (read(STDIN_FILENO, &byte, 1) < 0 && errno == EINTR)
 		continue;
 	/* The owner's other descriptors may be closed later than this one. */

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "base/pool.h"
+#include "io/descriptors.h"
 
 #define MAX_CHILDREN 8
 #define THREADS_PER_CHILD 8
@@ -51,7 +52,7 @@ static _Noreturn void run_child(int start, int_vec *fds)
 		for (; next <= *kept; next++)
 			if (next != *kept)
 				close(next);
-	closefrom(next);
+	descriptors__close_from(next);
 	while (read(start, &none, 1) > 0)
 		continue;
 	vec__for_each(fd, fds)

@@ -10,6 +10,7 @@
 #include "cache/open.h"
 #include "data/format.h"
 #include "data/input.h"
+#include "io/descriptors.h"
 #include "io/file.h"
 #include "io/trust.h"
 #include "replay/tarball-reader.h"
@@ -36,7 +37,7 @@ static struct error *start_remover(struct unpacked_archive *archive)
 	 * on.
 	 */
 	dup2(ends[0], STDIN_FILENO);
-	closefrom(STDOUT_FILENO);
+	descriptors__close_from(STDOUT_FILENO);
 	while (read(STDIN_FILENO, &none, 1) > 0)
 		continue;
 	_exit(!cache_dir__remove(AT_FDCWD, archive->cache.root));
