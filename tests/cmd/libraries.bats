@@ -94,7 +94,7 @@ with_versions() { # NAME:VERSION...
 @test "without ncurses, a terminal gets text, and --tui is refused" {
 	without libbpf+ncursesw
 	ok kperf record -q -e cpu-clock:u -- ./collatz
-	for command in report annotate 'top -p 1'; do
+	for command in report annotate "top -p $$"; do
 		# shellcheck disable=SC2086 # a list of words
 		refused $command --tui
 		has "$err" 'built without ncurses'

@@ -94,7 +94,7 @@ sample() { ok kperf record -q -e cpu-clock:u -F 5000 "$@" -- /collatz; }
 }
 
 @test "on a whole system it opens no library, NSS module or locale" {
-	for command in 'stat -e task-clock -u no-such-user -- true' 'record -q -e cpu-clock:u -- root/collatz' \
+	for command in 'record -u no-such-user -- true' 'stat -e task-clock -- true' 'record -q -e cpu-clock:u -- root/collatz' \
 		'annotate --stdio' 'archive --all -o run.tar.zst' 'report --stdio -i run.tar.zst'; do
 		# shellcheck disable=SC2086 # a list of words
 		try env LC_ALL=C.UTF-8 strace -A -o opened -e trace=openat root/kperf $command
@@ -121,7 +121,7 @@ sample() { ok kperf record -q -e cpu-clock:u -F 5000 "$@" -- /collatz; }
 	ok kperf record -e cpu-clock:u -- /collatz
 	has "$err" 'mount -t sysfs'
 	refused record -x /collatz --probe search_block -- /collatz
-	has "$err" 'tracefs is not mounted'
+	has "$err" 'no /sys, where tracefs goes'
 }
 
 @test "without /dev, it records and reports" {
@@ -137,12 +137,13 @@ sample() { ok kperf record -q -e cpu-clock:u -F 5000 "$@" -- /collatz; }
 	has "$err" HOME
 	ok kperf report --stdio
 	has "$out" count_steps
-	refused archive
-	has "$err" 'no home'
 }
 
-@test "without /tmp, a pipe is read or its folder is named" {
+@test "without /tmp, a pipe is read, and a folder that will not do is named" {
 	kperf record -q -e cpu-clock:u -o - -- /collatz >stream
-	try kperf report --stdio -i - < <(cat stream)
-	if ((status)); then has "$err" TMPDIR; else has "$out" count_steps; fi
+	ok kperf report --stdio -i - < <(cat stream)
+	has "$out" count_steps
+	empty "$(find root -name 'kperf?*')"
+	SETTINGS=TMPDIR=/tmp refused report --stdio -i - < <(cat stream)
+	has "$err" 'in /tmp: No such file or directory; TMPDIR'
 }

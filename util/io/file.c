@@ -181,7 +181,10 @@ const char *file__temp_directory(void)
 {
 	const char *directory = getenv("TMPDIR");
 
-	return directory && *directory ? directory : "/tmp";
+	if (directory && *directory)
+		return directory;
+	/* A container may hold nothing but its program. */
+	return file__exists("/tmp") ? "/tmp" : ".";
 }
 
 struct error *file__open_temp(int *fd)
@@ -191,7 +194,9 @@ struct error *file__open_temp(int *fd)
 
 	*fd = mkostemp(path, O_CLOEXEC);
 	if (*fd < 0)
-		return error__system("cannot create a temporary file in %s", directory);
+		return error__append(
+			error__system("cannot create a temporary file in %s", directory),
+			"; TMPDIR names another folder");
 	unlink(path);
 	return NULL;
 }

@@ -23,6 +23,9 @@ static bool is_tracefs(const char *path)
 
 static struct error *mount_it(void)
 {
+	if (!file__exists("/sys/kernel"))
+		return error__new(
+			"no /sys, where tracefs goes: mount it with 'mount -t sysfs sysfs /sys'");
 	if (mount("nodev", USUAL_ROOT, "tracefs", MS_NOSUID | MS_NODEV | MS_NOEXEC, NULL) == 0) {
 		log__debug("Mounted tracefs at " USUAL_ROOT);
 		return NULL;
