@@ -60,8 +60,7 @@ is_true() { diff truth <(sampled) >wrong || fail "$1: the true (<) and the sampl
 
 @test "-g marks the callers that code without frame records hides" {
 	record_steps stepper-frameless calls fp
-	out=$(stacks | grep ' leaf;large_frame;')
-	matches "$out" '^[0-9]+ leaf;large_frame;\[unknown\];'
+	matches "$(stacks | grep ' leaf;large_frame;')" '^[0-9]+ leaf;large_frame;\[unknown\];'
 }
 
 @test "perf's -g has the link register too, and perf reads ours" {

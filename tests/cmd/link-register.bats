@@ -3,7 +3,7 @@
 
 load ../lib/reporting
 
-SCENE=scene-arm64-signed
+SCENE='scene-arm64-signed'
 BASE=base
 base=0x10000000
 KERNEL=0xffff800008010000

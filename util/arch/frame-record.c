@@ -86,7 +86,7 @@ static bool keeps_registers(struct cursor code, u64 start)
 	size_t budget = FORWARD_REACH;
 
 	for (size_t i = 0; i < targets.count; i++) {
-		for (u64 at = targets.offsets[i], target; budget; at += INSTRUCTION_SIZE) {
+		for (u64 at = targets.offsets[i], target = 0; budget; at += INSTRUCTION_SIZE) {
 			enum action action = decode(code, at, &target);
 
 			budget--;
