@@ -4,6 +4,7 @@
 #include "arch/effects.h"
 #include "arch/length.h"
 #include "base/buf.h"
+#include "base/text.h"
 
 static bool in_group(const cs_insn *in, u8 group)
 {
@@ -39,8 +40,8 @@ static void classify_arm64(const cs_insn *in, struct instruction *out, u64 *page
 	const cs_arm64 *detail = &in->detail->arm64;
 	const cs_arm64_op *ops = detail->operands,
 			  *last = ops + detail->op_count - !!detail->op_count;
-	bool always = (in->id == ARM64_INS_B || in->id == ARM64_INS_BR) &&
-		      (detail->cc == ARM64_CC_INVALID || detail->cc == ARM64_CC_AL);
+	bool always = streq(in->mnemonic, "b") || streq(in->mnemonic, "br") ||
+		      streq(in->mnemonic, "b.al");
 
 	if (in->id == ARM64_INS_RET)
 		out->flow = FLOW_RETURN;
@@ -58,7 +59,7 @@ static void classify_arm64(const cs_insn *in, struct instruction *out, u64 *page
 		out->reference = last->imm;
 	else if (in->id == ARM64_INS_ADRP)
 		pages[ops[0].reg] = last->imm;
-	else if (in->id == ARM64_INS_ADD && detail->op_count == 3 && pages[ops[1].reg])
+	else if (streq(in->mnemonic, "add") && detail->op_count == 3 && pages[ops[1].reg])
 		out->reference = pages[ops[1].reg] + last->imm;
 }
 

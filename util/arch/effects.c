@@ -122,6 +122,9 @@ static void read_x86(struct effects_reader *reader, const cs_insn *in, enum flow
 	if (effects->is_padding || (in->id == X86_INS_XOR && ops->type == X86_OP_REG &&
 				    last->type == X86_OP_REG && ops->reg == last->reg))
 		effects->read = 0;
+	/* It may keep the old value, which capstone 5 overlooks. */
+	if (starts_with(in->mnemonic, "cmov"))
+		effects->read |= effects->written;
 	effects->switches_stack =
 		(in->id == X86_INS_MOV || in->id == X86_INS_XCHG) &&
 		effects->written >> arch->stack_pointer & 1 &&
@@ -175,26 +178,28 @@ static void read_arm64_registers(struct effects_reader *reader, const cs_insn *i
 	}
 }
 
+/* An alias such as mov has no number of its own in capstone 6, so mnemonics are compared. */
 static void read_arm64(struct effects_reader *reader, const cs_insn *in, enum flow flow,
 		       struct effects *effects)
 {
 	const cs_arm64 *detail = &in->detail->arm64;
 	const cs_arm64_op *ops = detail->operands;
 
-	effects->is_padding = in->id == ARM64_INS_NOP;
+	effects->is_padding = streq(in->mnemonic, "nop");
 	effects->stores = starts_with(in->mnemonic, "st");
 	read_arm64_registers(reader, in, flow, effects);
 	for (const cs_arm64_op *op = ops; op < ops + detail->op_count; op++) {
 		effects->is_packed |=
-			op->vas && in->id != ARM64_INS_MOV && in->id != ARM64_INS_MOVI;
+			op->vas && !streq(in->mnemonic, "mov") && !streq(in->mnemonic, "movi");
 		if (op->type != ARM64_OP_MEM)
 			continue;
 		effects->has_memory_operand = true;
 		effects->base = dwarf_number(reader, op->mem.base);
-		effects->offset = op->mem.disp;
+		/* capstone 6 gives a post-index as the offset. */
+		effects->offset = strstr(in->op_str, "], ") ? 0 : op->mem.disp;
 	}
-	effects->switches_stack =
-		in->id == ARM64_INS_MOV && ops->reg == ARM64_REG_SP && ops[1].reg != ARM64_REG_X29;
+	effects->switches_stack = streq(in->mnemonic, "mov") && ops->reg == ARM64_REG_SP &&
+				  ops[1].reg != ARM64_REG_X29;
 }
 
 /* A callee may change every register but these. */

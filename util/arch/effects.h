@@ -2,6 +2,8 @@
 /* What an instruction that capstone has decoded reads and writes. Private to decode.c. */
 #pragma once
 
+/* capstone 6 calls arm64 AArch64, and keeps the old names for those who ask. */
+#define CAPSTONE_AARCH64_COMPAT_HEADER
 /* pkg-config names the header's own folder, and so may find another copy than the system's. */
 #if __has_include(<capstone.h>)
 #include <capstone.h>
