@@ -3,8 +3,12 @@
 
 RECORDED := tests/fixtures/recording
 
-$(foreach name,server leaves runtime jit-events activity moves-code plugins hits family naps,\
+$(foreach name,server leaves runtime jit-events activity moves-code hits family naps,\
 	$(eval $(call fixture,$(name),$(RECORDED)/$(name).c,-g)))
+
+# Before glibc 2.34, dlopen() is in a library of its own.
+DLOPEN := -Wl,--no-as-needed -ldl
+$(eval $(call fixture,plugins,$(RECORDED)/plugins.c,-g $$(DLOPEN)))
 
 FRAMES := -O2 -g -fno-builtin
 $(eval $(call fixture,frames,$(RECORDED)/frames.c,$(FRAMES)))
@@ -23,7 +27,7 @@ $(eval $(call fixture,plugin-no-id.so,$(RECORDED)/plugin.c,$(PLUGIN) -DNAME=plug
 
 $(eval $(call fixture,pmu-model.so,tests/fixtures/pmu-model.c,$(PLUGIN) -ldl))
 
-$(eval $(call fixture,waits,$(RECORDED)/waits.c,-g))
-$(eval $(call fixture,waits-frameless,$(RECORDED)/waits.c,-g -fomit-frame-pointer))
+$(eval $(call fixture,waits,$(RECORDED)/waits.c,-g $$(DLOPEN)))
+$(eval $(call fixture,waits-frameless,$(RECORDED)/waits.c,-g -fomit-frame-pointer $$(DLOPEN)))
 $(eval $(call fixture,nap-even.so,$(RECORDED)/nap-plugin.c,$(PLUGIN) -DNAME=even_naps))
 $(eval $(call fixture,nap-odd.so,$(RECORDED)/nap-plugin.c,$(PLUGIN) -DNAME=odd_naps))
