@@ -5,6 +5,7 @@
 #   make demo       probe, record and report a sample program
 #   make check      run all tests
 #   make check-arm64  cross-build, and test under an emulated arm64 kernel
+#   make check-linux7    run the guest's tests on a kernel of the 7 series
 #   make check-static    test the static binary in an empty root
 #   make check-debian11  build and test on Debian 11
 #   make bench      measure kperf against perf; ONLY=NAME picks one benchmark

@@ -33,6 +33,13 @@ names_are() { rows_are "$1" -F sample,sym --no-children -g none "${@:2}"; } # RO
 	names_are '3 [k] 0xffffffff81200018; 1 [k] 0xffffffff81200028'
 }
 
+@test "the kernel's __init code has names, though it lies beyond the mapping" {
+	stage_kernel 'samples 2 text+0x10 text+0x2000008'
+	lines 'ffffffff81000000 T _text' 'ffffffff81000010 T first' 'ffffffff81000020 t second' 'ffffffff81000030 T _etext' \
+		'ffffffff83000000 T start_kernel' 'ffffffff83000100 T _einittext' >list
+	has_line "$(stacks --kallsyms list)" '2 first;start_kernel'
+}
+
 @test "a kernel function that is interrupted at its first instruction keeps its name" {
 	stage_kernel 'samples 2 text+0x28 text+0x10 text+0x24'
 	lines 'ffffffff81000000 T _text' 'ffffffff81000010 T first' 'ffffffff81000020 t second' 'ffffffff81000030 T _etext' >list

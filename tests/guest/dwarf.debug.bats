@@ -59,8 +59,8 @@ numbered_source() {
 }
 
 @test "a global variable is read" {
-	ok kperf trace --probe 'alloc_pid pid_max' -- sh -c '(:); :'
-	same "$(hits alloc_pid | sort -u)" "> pid_max=$(</proc/sys/kernel/pid_max)"
+	ok kperf trace --probe 'dup_fd sysctl_nr_open' -- sh -c '(:); :'
+	same "$(hits dup_fd | sort -u)" "> sysctl_nr_open=$(</proc/sys/fs/nr_open)"
 }
 
 @test "-V lists variables, and --externs the globals" {

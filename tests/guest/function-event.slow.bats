@@ -13,7 +13,10 @@ setup() {
 	insmod_and_freeze "$MODULES/kperf-waits.ko"
 }
 
-calls() { "$1" script -G -F event,trace | sort | uniq -c | awk '{ $1 = $1; print }'; }
+# kperf follows a function with its module, as the kernel does, and versions of perf pad differently.
+plain() { awk '{ gsub(/ \[kperf_waits\]/, ""); $1 = $1; print }'; }
+calls() { "$1" script -G -F event,trace | sort | uniq -c | plain; }
+overheads() { rows "$("$1" report --stdio --no-children -g none)" | plain | sort; }
 
 # Both tools, and the perf of the kernel's own release if there is one, read perf.data alike.
 all_read_calls() {
@@ -21,17 +24,18 @@ all_read_calls() {
 	same "$(calls kperf)" "$CALLS"
 	for PERF in $(perfs); do
 		same "$(calls perf)" "$CALLS"
-		same "$(kperf script -G)" "$(perf script -G)"
-		same "$(rows "$(kperf report --stdio --no-children -g none)")" \
-			"$(rows "$(perf report --stdio --no-children -g none)")"
+		same "$(kperf script -G | plain)" "$(perf script -G | plain)"
+		same "$(overheads kperf)" "$(overheads perf)"
 	done
 }
 
 @test "record keeps the calls that the filter names, with the kernel's stacks" {
+	thaw_kallsyms
 	ok kperf record --per-thread -g -e ftrace:function --filter 'ip == "waits_s* waits_leaf" && ip != waits_leaf' -- "${ROUNDS[@]}"
 	has "$err" "only the kernel's frames"
 	ok kperf script -F ip,sym
-	matches "$out" ' waits_sleep.* waits_round.* vfs_write.* do_syscall_64'
+	matches "$out" ' ftrace_trampoline.* waits_sleep.* waits_round.* vfs_write.* do_syscall_64'
+	lacks "$out" $'[unknown]\n\tffff'
 	all_read_calls
 }
 

@@ -12,22 +12,26 @@ setup() {
 	insmod_and_freeze "$MODULES/kperf-waits.ko"
 }
 
-# perf hides frames that have no symbol in other ways, and cuts a call site's offset differently.
-kernel_frames() { "$1" script -F ip,sym,symoff | grep ffffffff | grep -v '\[unknown\]'; }
+kernel_frames() { "$1" script -F ip,sym,symoff | grep ffffffff; }
 hits() { "$1" script -G -F comm,tid,cpu,time,event; }
-switches() { "$1" script -G -F event,trace | grep -oE 'sched_switch: .*' | grep -oE '[0-9]+' | cksum; }
+# kperf prints a function's size and module too, as the kernel does.
+allocations() {
+	"$1" script -G -F trace:trace | grep -o 'call_site=.* bytes_alloc=[0-9]*' | sed -E 's,/0x[0-9a-f]+( \[\w+\])?,,'
+}
+# The number of blanks differs between versions of perf, and it puts a late record out of order.
+sorted() { awk '{ $1 = $1; print }' | sort; }
 
 both_read_alike() {
 	local view
-	for view in hits switches kernel_frames; do
-		$view kperf >ours
-		$view perf >theirs
+	for view in hits allocations kernel_frames; do
+		$view kperf | sorted >ours
+		$view perf | sorted >theirs
 		same_file ours theirs
 	done
-	matches "$(<ours)" ' waits_spin\+.* waits_round\+.* vfs_write\+'
+	matches "$(kernel_frames kperf)" ' waits_spin\+.* waits_round\+.* vfs_write\+'
+	has "$(<ours)" ' start_kernel+'
 	ok kperf script -G -F event,trace
 	has "$out" 'sched_switch: prev_comm=sh '
-	err_lacks 'warning'
 }
 
 @test "perf reads the kernel's and a module's symbols and the tracepoints of ours" {

@@ -22,12 +22,12 @@ record_reads() { ok kperf record -e "$1" -- "${READ_8_TIMES[@]}" /proc/version; 
 }
 
 @test "raw arguments and return values reach script" {
-	ok kperf probe -a "mine:enter=ksys_write fd=%di:u32 first=+0(%si):u8 who=\$comm top=@pid_max:s32" \
+	ok kperf probe -a "mine:enter=ksys_write fd=%di:u32 first=+0(%si):u8 who=\$comm top=@sysctl_nr_open:s32" \
 		-a "mine:leave=ksys_write%return done=\$retval:s64"
 	ok kperf record -e 'mine:*' -- sh -c 'printf Abc'
 	ok kperf script
 	same "$(count "$out")" 2
-	matches "$out" "mine:enter: \([0-9a-f]+\) fd=1 first=65 who=\"sh\" top=$(</proc/sys/kernel/pid_max)"
+	matches "$out" "mine:enter: \([0-9a-f]+\) fd=1 first=65 who=\"sh\" top=$(</proc/sys/fs/nr_open)"
 	matches "$out" 'mine:leave(__return)?: \([0-9a-f]+ <- [0-9a-f]+\) done=3'
 }
 

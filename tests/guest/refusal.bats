@@ -13,8 +13,16 @@ refused_for() { # REASON_REGEX PROBE_ARGUMENT...
 	refused_for "'vfs_raed'.*'vfs_read'" vfs_raed
 }
 
+@test "a variable is not taken for a function" {
+	refused_for "'sysctl_nr_open' is a variable" sysctl_nr_open
+}
+
 @test "a bad argument gets the kernel's own words" {
 	refused_for 'Invalid register name' 'vfs_read %zz'
+}
+
+@test "a variable that the kernel lacks is named" {
+	refused_for "no symbol 'no_such_count'" 'vfs_read @jiffies+4:u32 @no_such_count:u32'
 }
 
 @test "a place inside an instruction is said to be" {

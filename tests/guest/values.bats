@@ -47,7 +47,7 @@ load ../lib/uretprobes
 @test "BTF gives enums, structs and casts, and filters take them" {
 	ok kperf trace --probe 'get_task_pid type' --filter 'type == PIDTYPE_PID' \
 		--probe "chown_common ((struct path *)$ARG1)->dentry->d_name.name:string *current->cred->user_ns->ns.ops->name current->cred->euid" \
-		--filter 'euid.val == 0 && euid < 1' --probe "do_filp_open%return \$retval" --filter 'retval == -ENOTDIR' -- \
+		--filter 'euid.val == 0 && euid < 1' --probe "path_openat%return \$retval" --filter 'retval == -ENOTDIR' -- \
 		sh -c ': >file; cat file/below; chown 0 file; :'
 	same "$(hits chown_common)" '> name="file" name_1=117 euid={val=0}'
 	same "$(arguments | grep retval)" 'retval=0xffffffffffffffec (ENOTDIR)'

@@ -37,6 +37,23 @@ TEST(kallsyms_tells_code_data_and_modules_apart)
 	assert_int_equal(list.symbols.items[1].address, 0xffffffff81000020);
 }
 
+TEST(kallsyms_knows_variables_in_an_executable_data_section)
+{
+	AUTO_FREE char *path = file_with("ffffffff81000020 t show\n"
+					 "ffffffff82000000 T init_stack\n"
+					 "ffffffff82000000 T _sdata\n"
+					 "ffffffff82004000 t counter\n"
+					 "ffffffff82005000 T _edata\n"
+					 "ffffffff83000000 T start_kernel\n");
+	AUTO_KALLSYMS struct kallsyms list = {};
+
+	assert_ok(kallsyms__read(&list, path));
+	assert_true(kallsyms__find(&list.symbols, "show")->is_code);
+	assert_false(kallsyms__find(&list.symbols, "init_stack")->is_code);
+	assert_false(kallsyms__find(&list.symbols, "counter")->is_code);
+	assert_true(kallsyms__find(&list.symbols, "start_kernel")->is_code);
+}
+
 TEST(kallsyms_notices_hidden_addresses_and_other_files)
 {
 	AUTO_FREE char *zeroes = file_with("0000000000000000 T _text\n");
@@ -111,6 +128,7 @@ TEST(a_name_that_is_only_a_scope_is_read_no_further)
 
 RUN_TESTS(T(a_name_that_is_only_a_scope_is_read_no_further),
 	  T(kallsyms_tells_code_data_and_modules_apart),
+	  T(kallsyms_knows_variables_in_an_executable_data_section),
 	  T(kallsyms_notices_hidden_addresses_and_other_files),
 	  T(peeking_finds_a_symbol_wherever_reads_divide_the_file),
 	  T(a_path_suggests_a_module_name), T(cxx_and_rust_are_demangled))

@@ -49,6 +49,25 @@ static bool parse_line(char *line, struct raw_symbol *symbol)
 	return true;
 }
 
+/* A kernel whose .data is linked as executable, as Debian's 7.3 is, lists its variables as code. */
+static void mark_variables(struct kallsyms *kallsyms)
+{
+	const struct raw_symbol *first = kallsyms__find(&kallsyms->symbols, "_sdata");
+	const struct raw_symbol *last =
+		first && first->is_code ? kallsyms__find(&kallsyms->symbols, "_edata") : NULL;
+
+	if (!last)
+		return;
+	vec__for_each(symbol, &kallsyms->symbols) {
+		if (kallsyms->hidden ?
+			    symbol < first || symbol > last :
+			    symbol->address < first->address || symbol->address > last->address)
+			continue;
+		symbol->is_code = false;
+		symbol->type = STT_OBJECT;
+	}
+}
+
 struct error *kallsyms__read(struct kallsyms *kallsyms, const char *path)
 {
 	TRY(file__read_raw_lines(path, &kallsyms->text));
@@ -67,6 +86,7 @@ struct error *kallsyms__read(struct kallsyms *kallsyms, const char *path)
 	}
 	if (!kallsyms->symbols.len)
 		return error__new("%s has no lines of the form 'ADDRESS TYPE NAME'", path);
+	mark_variables(kallsyms);
 	return NULL;
 }
 

@@ -2,11 +2,13 @@
 /* The records of a source that describe what the kernel does not report. */
 #include "measure/source.h"
 
+#include "event/function-event.h"
 #include "io/file.h"
 #include "measure/extension.h"
 #include "synthesize/bpf-symbols.h"
 #include "synthesize/containers.h"
 #include "synthesize/guest-maps.h"
+#include "synthesize/trampolines.h"
 #include "sys/kernel.h"
 #include "sys/procfs.h"
 
@@ -70,6 +72,14 @@ static void synthesize_cgroups(struct source *source)
 		containers__synthesize_cgroups(&maker);
 }
 
+static bool has_function_event(const struct selection *selection)
+{
+	vec__for_each(options, &selection->options)
+		if (is_function_event(options->tracepoint))
+			return true;
+	return false;
+}
+
 static void synthesize_kernel(struct source *source)
 {
 	struct record_maker maker = source__maker(source, 0);
@@ -85,9 +95,11 @@ static void synthesize_kernel(struct source *source)
 		return;
 	intern__free(&source->kernel_maps.loaded);
 	kernel_maps__synthesize_kernel(&maker, source->cache);
-	kernel_maps__synthesize_modules(&source->kernel_maps, &maker, source->cache);
 	if (!source->synthesis.skips_bpf)
-		bpf_symbols__synthesize(&maker);
+		bpf_symbols__synthesize(&maker, &source->kernel_maps.code_starts);
+	if (has_function_event(source->selection))
+		trampolines__synthesize(&maker, &source->kernel_maps.code_starts);
+	kernel_maps__synthesize_modules(&source->kernel_maps, &maker, source->cache);
 }
 
 void source__synthesize_extension(struct source *source, const int_vec *pids)

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "resolve/resolver.h"
 
+#include "resolve/kernel-data.h"
+
 void resolver__init(struct resolver *resolver, struct locations *locations)
 {
 	*resolver = (struct resolver){ locations, .recent = xcalloc(RECENT_LOCATIONS,
@@ -32,6 +34,15 @@ static bool find_in_jitdump(const struct resolver *resolver, struct dso *dump, u
 	return jitdump__locate(&dump->jitdump, time, address);
 }
 
+/* The kernel's mapping ends before its __init code, from which CPU 0's idle loop was called. */
+static u32 locate_unmapped(struct locations *locations, unsigned int cpumode, u64 address)
+{
+	if (cpumode == PERF_RECORD_MISC_KERNEL &&
+	    kernel_data__is_in_image(locations->dsos, address))
+		return locations__in(locations, locations->dsos->context.kernel, address);
+	return locations__unmapped(locations, cpumode, address);
+}
+
 u32 resolver__search(struct resolver *resolver, unsigned int cpumode, u64 address,
 		     struct recent_location *recent)
 {
@@ -41,7 +52,7 @@ u32 resolver__search(struct resolver *resolver, unsigned int cpumode, u64 addres
 
 	/* A miss is not cached: something may be mapped there later. */
 	if (!map)
-		return locations__unmapped(locations, cpumode, address);
+		return locate_unmapped(locations, cpumode, address);
 	if (unlikely(map->jit)) {
 		dso__load(map->jit, &locations->dsos->context);
 		if (symbol_table__find(&map->jit->symbols, address))

@@ -8,7 +8,7 @@
 #define MAX_FUNCTIONS 512
 
 /* /proc/kallsyms has the same names, but takes 50 ms to get to them. */
-static void synthesize_program(const struct record_maker *maker, int fd)
+static void synthesize_program(const struct record_maker *maker, int fd, u64_vec *code_starts)
 {
 	u64 starts[MAX_FUNCTIONS] = {};
 	u32 sizes[MAX_FUNCTIONS] = {}, size = sizeof(struct bpf_prog_info);
@@ -45,6 +45,7 @@ static void synthesize_program(const struct record_maker *maker, int fd)
 			buf__printf(&name, "%02x", i ? tags[i][byte] : info.tag[byte]);
 		if (own && *own)
 			buf__printf(&name, "_%s", own);
+		vec__push(code_starts, starts[i]);
 		ksymbol_record__encode(maker,
 				       &(struct ksymbol_record){ starts[i], sizes[i],
 								 PERF_RECORD_KSYMBOL_TYPE_BPF,
@@ -53,12 +54,12 @@ static void synthesize_program(const struct record_maker *maker, int fd)
 	btf__free(types);
 }
 
-void bpf_symbols__synthesize(const struct record_maker *maker)
+void bpf_symbols__synthesize(const struct record_maker *maker, u64_vec *code_starts)
 {
 	for (u32 id = 0; bpf_prog_get_next_id(id, &id) == 0;) {
 		AUTO_CLOSE int fd = bpf_prog_get_fd_by_id(id);
 
 		if (fd >= 0)
-			synthesize_program(maker, fd);
+			synthesize_program(maker, fd, code_starts);
 	}
 }

@@ -4,5 +4,5 @@
 
 #include "data/records.h"
 
-/* Without the privilege to see their addresses, it synthesizes nothing. */
-void bpf_symbols__synthesize(const struct record_maker *maker);
+/* Appends their addresses. Without the privilege to see those, it synthesizes nothing. */
+void bpf_symbols__synthesize(const struct record_maker *maker, u64_vec *code_starts);

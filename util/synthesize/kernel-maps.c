@@ -180,9 +180,13 @@ static void find_new_modules(struct kernel_maps *maps, const loaded_module_vec *
 		/* The size counts the module's data, which since 6.4 lies apart from its code. */
 		if (module != vec__last(modules))
 			load.module.size = min(module->size, module[1].address - module->address);
+		vec__for_each(start, &maps->code_starts)
+			if (*start > module->address)
+				load.module.size = min(load.module.size, *start - module->address);
 		if (module->address && !intern__find(&before, key, strlen(key), &unused))
 			vec__push(fresh, load);
 	}
+	vec__free(&maps->code_starts);
 }
 
 void kernel_maps__synthesize_modules(struct kernel_maps *maps, const struct record_maker *maker,

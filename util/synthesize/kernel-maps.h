@@ -23,6 +23,7 @@ typedef VEC(struct module_load) module_load_vec;
 struct kernel_maps {
 	module_file_vec named; /* by the user, with their paths in ->arena */
 	bool is_live;	       /* there will be no table of build-ids */
+	u64_vec code_starts;   /* of BPF programs and trampolines; the next scan uses them up */
 
 	struct intern_table loaded;	/* the modules at the last scan, by address and name */
 	struct intern_table file_names; /* of the installed modules */

@@ -172,7 +172,7 @@ void format_enums__resolve(struct tracing_source *source UNUSED, struct arena *a
 	log__debug("Not looking up the enums of tracepoints: that takes libbpf");
 }
 
-void bpf_symbols__synthesize(const struct record_maker *maker UNUSED)
+void bpf_symbols__synthesize(const struct record_maker *maker UNUSED, u64_vec *starts UNUSED)
 {
 	log__debug("Not naming the BPF programs that are loaded: that takes libbpf");
 }

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "probe/events/write-probe.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <unistd.h>
@@ -107,6 +108,19 @@ static const char *logged_reason(const struct registry *registry, const char *co
 	return last && strstr(last, quoted) ? text__trim(arena__strdup(arena, last)) : NULL;
 }
 
+/* The first of the arguments' "@SYMBOL"s that the kernel lacks, or NULL. */
+static const char *missing_symbol(const struct probe_def *def, struct arena *arena)
+{
+	for (const char *at = def->arguments; (at = strchr(at, '@'));) {
+		size_t length = strcspn(++at, "+-:) ");
+		const char *name = arena__copy(arena, at, length);
+
+		if ((isalpha((u8)*name) || *name == '_') && !kallsyms__peek(KALLSYMS_PATH, name))
+			return name;
+	}
+	return NULL;
+}
+
 static struct error *explain(const struct registry *registry, const struct probe_def *def,
 			     const char *command, int code, bool notrace)
 {
@@ -120,6 +134,13 @@ static struct error *explain(const struct registry *registry, const struct probe
 	if (code == ENOENT && is_in_loaded_module(def) && !strchr(def->arguments, '@'))
 		return site_refused(
 			def, "the loaded module has no such code, or has freed it as __init");
+	/* The kernel's own message points at the place of the probe. */
+	const char *missing =
+		code == ENOENT && !def->is_uprobe ? missing_symbol(def, &arena) : NULL;
+
+	if (missing)
+		return error__new("the kernel refuses the probe %s: it has no symbol '%s'",
+				  def->description, missing);
 	if (notrace)
 		return site_refused(def,
 				    "it is in a notrace function, which tracing itself may call");
