@@ -3,12 +3,12 @@
 
 load ../lib/bpf
 
-# kernel_read has a copy of rw_verify_area, through which exec reads a program's first 256 bytes.
+# Both entry points of the system call have a copy of ksys_pread64, and neither calls the function.
 @test "inlines=yes probes the inlined copies too" {
-	filter inlines env "$FIXTURES/writes"
-	kept with=1 with_1=1 without=1
+	filter inlines
+	kept with=0 with_1=1 with_2=0 own=1 without=0
 	ok kperf evlist
-	same "$out" "$(lines perf_bpf_probe:{with,with_1,without})"
+	same "$out" "$(lines perf_bpf_probe:{with,with_1,with_2,own,without})"
 }
 
 @test "variables are located at each inlined copy, at a line, and among the globals" {
