@@ -5,9 +5,9 @@
 
 load ../lib/guest
 
-# Records as many samples as any test needs, with the sections of every module.
-record_samples() {
-	ok kperf record --buildid-all -d -m 256 -e raw_syscalls:sys_enter -- dd if=/dev/zero of=/dev/null bs=1 count=1500
+# The recording has the sections of every module.
+record_samples() { # COUNT
+	ok kperf record --buildid-all -d -m 256 -e raw_syscalls:sys_enter -- dd if=/dev/zero of=/dev/null bs=1 count=$(($1 / 2))
 }
 
 # "ADDRESS NAME" for the functions of the modules. Mapping symbols and labels are left out.
@@ -34,7 +34,7 @@ link_with_plt_first() { # FILE
 @test "each function of Debian's modules is named, also once they are gone" {
 	modprobe -a md_mod fuse
 	listed 'md_mod|fuse|overlay|9p|9pnet' >functions
-	record_samples
+	record_samples 3000
 	command modprobe -r fuse md_mod
 	move_samples functions
 	functions_are_named functions 900
@@ -45,7 +45,7 @@ link_with_plt_first() { # FILE
 	ok kperf trace --module "$DIAL_KO" --probe 'dial_get variable=param->arg' -- cat $DIAL
 	echo "${out##*variable=0x}" | head -n 1 >variable
 	ok kperf buildid-cache --add "$DIAL_KO"
-	record_samples
+	record_samples 2
 	rmmod kperf_dial
 	move_samples variable
 	ok kperf report -q -F symbol_daddr
@@ -59,7 +59,7 @@ link_with_plt_first() { # FILE
 	at_least $(($(</sys/module/kperf_cog/sections/.text) - plt)) 24
 	listed kperf_cog >functions
 	ok kperf buildid-cache --add kperf-cog.ko
-	record_samples
+	record_samples 100
 	rmmod kperf_cog
 	move_samples functions
 	functions_are_named functions 8
@@ -70,7 +70,8 @@ link_with_plt_first() { # FILE
 
 @test "probes in such a module are hit and named, in its __init code too" {
 	link_with_plt_first "$COG_KO"
-	ok kperf record -g -m 64 --module ./kperf-cog.ko --probe 'cog_step reason' -- sh -c "insmod kperf-cog.ko && cat $COG && rmmod kperf_cog"
-	ok kperf script -F trace,ip,sym --max-stack 2
-	matches "$(rows "$out" | tr '\n' ' ')" 'reason=1 .* cog_step .* cog_begin .*reason=4 .* cog_step .* cog_get .*reason=2 .* cog_step '
+	ok kperf record -m 64 --module ./kperf-cog.ko --probe cog_begin --probe 'cog_step reason' -- \
+		sh -c "insmod kperf-cog.ko && cat $COG && rmmod kperf_cog"
+	ok kperf script -F trace,ip,sym
+	matches "$(rows "$out" | tr '\n' ';')" '^[^;]* cog_begin;[^;]*reason=1 [^;]* cog_step;[^;]*reason=4 [^;]* cog_step;[^;]*reason=2 [^;]* cog_step;$'
 }

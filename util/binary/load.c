@@ -320,6 +320,17 @@ static void read_listed_module(struct dso *dso, const struct dso_context *contex
 		read_from_kernel_kallsyms(dso, context, name, symbols);
 }
 
+/* A linker's marker, such as __start_SECTION, would hide the variable at its address. */
+static void drop_data_labels(raw_symbol_vec *symbols)
+{
+	size_t kept = 0;
+
+	vec__for_each(symbol, symbols)
+		if (symbol->type != STT_NOTYPE || symbol->is_code)
+			symbols->items[kept++] = *symbol;
+	symbols->len = kept;
+}
+
 /* perf records no sections. Then a load of the same build on this machine may show them. */
 static void place_module(struct dso *dso, const struct dso_context *context, const char *name,
 			 raw_symbol_vec *symbols)
@@ -341,6 +352,7 @@ static void place_module(struct dso *dso, const struct dso_context *context, con
 	module_layout__place_code(layout, dso->sections ?: running,
 				  module__can_unload(dso->binary ?: dso->symbol_file));
 	module_layout__place_data(layout, dso->sections);
+	drop_data_labels(symbols);
 	if (!module_layout__lacks_code(layout, symbols))
 		return;
 	read_listed_module(dso, context, name, &listed);

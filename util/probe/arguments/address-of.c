@@ -4,6 +4,24 @@
 #include <errno.h>
 
 #include "probe/arguments/variable-location.h"
+#include "sys/kernel.h"
+
+/* For a kernel without CONFIG_KALLSYMS_ALL, which lists no variables. Returns 0 if it is not known.
+ */
+static u64 address_by_file(const struct probe_target *target, u64 linked)
+{
+	size_t section = elf_file__section_of(target->binary, linked);
+	const char *name = elf_file__section_name(target->binary, section);
+	bool is_module = target->kind == BINARY_MODULE;
+	u64 start = is_module ? kernel__module_section(target->module, name) :
+				kallsyms__peek(KALLSYMS_PATH, target->base_symbol->name);
+
+	if (!start || !section || strstr(name, "percpu") || starts_with(name, ".init"))
+		return 0;
+	return start + linked -
+	       (is_module ? elf_file__section_address(target->binary, section) :
+			    target->base_symbol->address);
+}
 
 /* A run sees one load of the kernel and its modules, so it can use their addresses as they are. */
 static struct error *locate_kernel_global(struct value *value, struct fetch *fetch)
@@ -27,7 +45,9 @@ static struct error *locate_kernel_global(struct value *value, struct fetch *fet
 			count++;
 		}
 	}
-	if (count != 1 || (s64)address >= 0)
+	if (!count && start.base == BASE_ADDRESS && target->binary)
+		address = address_by_file(target, start.number + start.offset);
+	if (count > 1 || (s64)address >= 0)
 		return error__coded(ENOTSUP, "has no single address in /proc/kallsyms");
 	fetch->addend -= start.offset;
 	value->place = (struct place){ BASE_CONSTANT, .number = address };

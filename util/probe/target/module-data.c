@@ -128,23 +128,28 @@ static void name_uses__free(struct name_uses *uses)
 	vec__free(&uses->all);
 }
 
-/* The best symbol that the kernel resolves to this module, at a fixed distance from @variable. */
+/*
+ * The best symbol that the kernel resolves to this module, at a fixed distance from @variable.
+ * Without CONFIG_KALLSYMS_ALL it knows a module's variables only while it loads the module.
+ */
 static const struct raw_symbol *find_base_symbol(struct probe_target *target, u64 variable,
 						 size_t section)
 {
 	GUARD(name_uses__free) struct name_uses uses = {};
 	const struct raw_symbol *best = NULL;
+	bool loaded = is_loaded(target);
 	int best_rank = -1;
 	u64 unused;
 
-	read_uses(target, is_loaded(target), &uses);
+	read_uses(target, loaded, &uses);
 	vec__for_each(symbol, &target->symbols) {
 		const struct name_use *use = find_use(&uses, symbol->name);
 		int rank = (symbol->section == section) * 4 + !use->is_shared * 2 +
 			   (symbol->address == variable);
 
 		if (rank <= best_rank || use->in_file > 1 || use->is_hidden ||
-		    strpbrk(symbol->name, "+-:") || *symbol->name == '.' ||
+		    (loaded && !use->is_listed) || strpbrk(symbol->name, "+-:") ||
+		    *symbol->name == '.' ||
 		    !section_distance(target->binary, symbol->section, section, &unused))
 			continue;
 		best = symbol;
@@ -180,9 +185,10 @@ struct error *module_data__format_fetch(struct probe_target *target, u64 variabl
 	u64 start = is_loaded(target) ? kernel__module_section(target->module, section_name) : 0;
 
 	if (!start)
-		return error__coded(ENOTSUP,
-				    "cannot be named to the kernel: each symbol near it has a "
-				    "namesake. Load the module first, and probe it as root");
+		return error__coded(
+			ENOTSUP,
+			"cannot be named to the kernel: each symbol near it has a "
+			"namesake, or is not in kallsyms. Load the module first, and probe it as root");
 	buf__printf(out, "%+" PRId64 "(\\%" PRIu64 ")", (s64)inside, start);
 	return NULL;
 }
