@@ -19,6 +19,7 @@ load ../lib/tables
 	ok kperf stat -a --per-thread -x, -M more "$FIXTURES/writes"
 	matches "$err" '^writes-[0-9]+,3,,calls.dup3,.*,6.00,more$'
 	[[ -e /sys/fs/cgroup/cgroup.procs ]] || mount -t cgroup2 none /sys/fs/cgroup
+	echo +pids >/sys/fs/cgroup/cgroup.subtree_control
 	mkdir /sys/fs/cgroup/metric
 	# shellcheck disable=SC2016 # the inner shell expands it
 	ok kperf stat -a -j --metric-only -M more --for-each-cgroup /,metric \
