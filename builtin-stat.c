@@ -3,7 +3,6 @@
 
 #include "builtin.h"
 #include "data/reader.h"
-#include "metrics/groups.h"
 #include "record/features.h"
 #include "replay/options.h"
 #include "stat/cgroups.h"
@@ -22,7 +21,6 @@ struct stat_request {
 	struct measure_setup setup;
 	struct stat_options counting;
 	struct count_event_options events;
-	struct metric_options metric_options;
 	struct metric_set metrics;
 	struct cgroup_requests cgroups;
 	const char *each_cgroup, *core_type, *control;
@@ -37,14 +35,14 @@ struct stat_request {
 			.counting = { .output.layout.group_digits = true, \
 				      .scale = true,                      \
 				      .runs = 1 },                        \
-			.metric_options.topdown_level = TOPDOWN_DEFAULT,  \
+			.events.metrics.topdown_level = TOPDOWN_DEFAULT,  \
 			.cgroups.setup = &(request).setup                 \
 	}
 
 static void stat_request__free(struct stat_request *request)
 {
 	metric_set__free(&request->metrics);
-	vec__free(&request->metric_options.lists);
+	vec__free(&request->events.metrics.lists);
 	measure_setup__free(&request->setup);
 	vec__free(&request->cgroups.uses);
 }
@@ -147,7 +145,7 @@ static struct error *check_null(const struct stat_request *request)
 	const struct stat_options *counting = &request->counting;
 
 	if (request->setup.events.len || request->setup.request.probes.len ||
-	    metric_options__any(&request->metric_options) || request->events.detail ||
+	    metric_options__any(&request->events.metrics) || request->events.detail ||
 	    request->cgroups.uses.len || request->each_cgroup || counting->interval_ms ||
 	    counting->aggregation || counting->output.layout.metric_only ||
 	    !count_layout__is_table(&counting->output.layout))
@@ -165,9 +163,14 @@ static void complete(struct stat_request *request)
 
 	counting->inexact = request->setup.request.options.inexact;
 	request->events.starts_late = counting->delay_ms;
+	request->events.metrics.span = request->cgroups.uses.len || request->each_cgroup ?
+					       SPAN_TASKS :
+					       aggregation__span(counting->aggregation);
+	counting->metrics =
+		metric_options__any(&request->events.metrics) ? &request->metrics : NULL;
 	output->quiet = request->setup.quiet;
 	output->fd = (int)request->log_fd;
-	layout->metric_only |= request->metric_options.topdown || request->metric_options.smi;
+	layout->metric_only |= request->events.metrics.topdown || request->events.metrics.smi;
 	layout->with_spread = counting->runs > 1;
 	layout->always_heading = output->clears_screen;
 	layout->names_summary = counting->summary && !request->no_csv_summary;
@@ -175,38 +178,6 @@ static void complete(struct stat_request *request)
 		layout->separator = "\t";
 	if (output->path && streq(output->path, "-"))
 		output->path = NULL;
-}
-
-static enum metric_span span_of(const struct stat_request *request)
-{
-	static const enum metric_span spans[] = {
-		[AGGREGATE_ALL] = SPAN_ALL, [PER_CPU] = SPAN_CPU,   [PER_THREAD] = SPAN_TASKS,
-		[PER_CORE] = SPAN_CORES,    [PER_DIE] = SPAN_CORES, [PER_SOCKET] = SPAN_PACKAGE,
-		[PER_NODE] = SPAN_PACKAGE,
-	};
-
-	return request->cgroups.uses.len || request->each_cgroup ?
-		       SPAN_TASKS :
-		       spans[request->counting.aggregation];
-}
-
-/* Metrics take the place of the default events. */
-static struct error *add_events(struct stat_request *request)
-{
-	struct measure_setup *setup = &request->setup;
-	struct metric_options *options = &request->metric_options;
-	bool has_metrics = metric_options__any(options);
-
-	TRY(has_metrics || setup->selection.events.all.len ?
-		    NULL :
-		    count_events__add_defaults(&setup->selection, &setup->target));
-	TRY(count_events__add_details(&setup->selection, request->events.detail));
-	if (!has_metrics)
-		return NULL;
-	options->span = span_of(request);
-	request->counting.metrics = &request->metrics;
-	TRY(metric_set__choose(&request->metrics, &setup->selection, &setup->target, options));
-	return metric_groups__add(&request->metrics, options);
 }
 
 static struct error *select_events(struct stat_request *request)
@@ -218,7 +189,7 @@ static struct error *select_events(struct stat_request *request)
 	TRY(measure_setup__select(setup, setup->target.command));
 	if (request->no_events)
 		return NULL;
-	TRY(add_events(request));
+	TRY(count_events__add(selection, &setup->target, &request->events, &request->metrics));
 	if (target__is_workload(&setup->target) && count_events__are_uncore(selection)) {
 		setup->target.all_cpus = true;
 		vec__push(&setup->target.tids, -1);
@@ -257,7 +228,7 @@ static struct error *count(const struct invocation *invocation, struct stat_requ
 	complete(request);
 	TRY(check_target(request)	  ?:
 		    check_output(request) ?:
-					    metric_options__check(&request->metric_options));
+					    metric_options__check(&request->events.metrics));
 	TRY(request->no_events ? check_null(request) : NULL);
 	TRY(stat_output_options__check_fd(&request->counting.output));
 	TRY(control__open(&control, request->control));
@@ -345,7 +316,7 @@ static struct error *parse(const struct invocation *invocation, struct stat_requ
 		OPT_COUNT('v', "verbose", &setup->verbose,
 			  "show each event's attributes, and why one is not supported"),
 
-		METRIC_OPTIONS(&request->metric_options),
+		METRIC_OPTIONS(&request->events.metrics),
 		OPT_REFUSED(
 			0, "iostat",
 			"kperf does not map PCIe root ports to their PMUs; -M has the I/O metrics of Intel's tables"),

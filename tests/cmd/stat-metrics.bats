@@ -176,6 +176,8 @@ name_calls() { # EVENT=CALL...
 	metric_table 'busy=instructions / cycles;;MetricGroup=PipelineL1;;Unit=cpu_core'
 	ok kperf stat --topdown -x, true
 	has "$err" '%  tma_backend_bound [cpu_atom],busy [cpu_core],'
+	ok taskset -c 0 "$KPERF" stat --topdown -x, true
+	matches "$err" $'\n,,,,[0-9.]+,$'
 	ok kperf stat --topdown --cputype core -x, taskset -c 0 ./writes
 	matches "$err" $'^busy \\[cpu_core\\],\n[0-9.]+,$'
 }

@@ -9,14 +9,14 @@ static const struct {
 	const char *name, *alias, *label;
 	const char *name_key, *encoding_key; /* in JSON, if they are not those of an event */
 } kinds[KIND_COUNT] = {
-	[KIND_HARDWARE] = { "hw", "hardware", "Hardware event" },
-	[KIND_SOFTWARE] = { "sw", "software", "Software event" },
-	[KIND_TOOL] = { "tool", "tool", "Tool event" },
-	[KIND_CACHE] = { "cache", "hwcache", "Hardware cache event" },
-	[KIND_PMU] = { "pmu", "pmu", "Kernel PMU event" },
-	[KIND_TRACEPOINT] = { "tracepoint", "tracepoint", "Tracepoint event" },
-	[KIND_SDT] = { "sdt", "sdt", "SDT event" },
-	[KIND_VENDOR] = { "vendor", "vendor", "Vendor event" },
+	[KIND_HARDWARE] = { "hw", "hardware", .label = "Hardware event" },
+	[KIND_SOFTWARE] = { "sw", "software", .label = "Software event" },
+	[KIND_TOOL] = { "tool", "tool", .label = "Tool event" },
+	[KIND_CACHE] = { "cache", "hwcache", .label = "Hardware cache event" },
+	[KIND_PMU] = { "pmu", "pmu", .label = "Kernel PMU event" },
+	[KIND_TRACEPOINT] = { "tracepoint", "tracepoint", .label = "Tracepoint event" },
+	[KIND_SDT] = { "sdt", "sdt", .label = "SDT event" },
+	[KIND_VENDOR] = { "vendor", "vendor", .label = "Vendor event" },
 	[KIND_METRIC] = { "metric", "metrics", "Metric", "MetricName", "MetricExpr" },
 	[KIND_METRIC_GROUP] = { "metricgroup", "metricgroups", "Metric group", "MetricGroup",
 				"Metrics" },

@@ -19,7 +19,7 @@ static void name_pmus(struct lister *lister, const string_vec *all, const char *
 		if (!vendor_unit__has_pmu(unit, *pmu) || !is_chosen_core(lister, *pmu))
 			continue;
 		if (vendor_unit__is_core(unit) || streq(*pmu, lister->unit ?: "") ||
-		    strchr(unit, ','))
+		    (unit && strchr(unit, ',')))
 			vec__push(names, *pmu);
 		else if (!names->len && !lister->unit)
 			vec__push(names,

@@ -141,7 +141,7 @@ static struct error *parse_operand(struct parser *parser, const struct expressio
 	if (accept(parser, "("))
 		return parse_conditional(parser, tree) ?: require(parser, ")");
 
-	struct expression *node = new_node(parser, (struct expression){ OP_NUMBER });
+	struct expression *node = new_node(parser, (struct expression){ .operation = OP_NUMBER });
 
 	*tree = node;
 	if (parse_number(parser, &node->number))

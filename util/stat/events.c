@@ -4,7 +4,19 @@
 #include "event/group.h"
 #include "event/pmu-instances.h"
 #include "io/log.h"
+#include "metrics/groups.h"
 #include "sys/pmu.h"
+
+enum metric_span aggregation__span(enum aggregation aggregation)
+{
+	static const enum metric_span spans[] = {
+		[AGGREGATE_ALL] = SPAN_ALL, [PER_CPU] = SPAN_CPU,   [PER_THREAD] = SPAN_TASKS,
+		[PER_CORE] = SPAN_CORES,    [PER_DIE] = SPAN_CORES, [PER_SOCKET] = SPAN_PACKAGE,
+		[PER_NODE] = SPAN_PACKAGE,
+	};
+
+	return spans[aggregation];
+}
 
 struct error *count_events__start(struct selection *selection, const char *core_type)
 {
@@ -19,7 +31,7 @@ static struct error *add_if_cpu_has(struct selection *selection, const char *nam
 	return terms ? selection__parse(selection, name) : NULL;
 }
 
-struct error *count_events__add_defaults(struct selection *selection, const struct target *target)
+static struct error *add_defaults(struct selection *selection, const struct target *target)
 {
 	TRY(selection__parse(selection, target__has_cpus(target) ? "cpu-clock" : "task-clock"));
 	TRY(selection__parse(selection, "context-switches,cpu-migrations,page-faults,cycles"));
@@ -28,7 +40,7 @@ struct error *count_events__add_defaults(struct selection *selection, const stru
 	return selection__parse(selection, "instructions,branches,branch-misses");
 }
 
-struct error *count_events__add_details(struct selection *selection, unsigned int detail)
+static struct error *add_details(struct selection *selection, unsigned int detail)
 {
 	static const char *const details[COUNT_DETAIL_MAX] = {
 		"L1-dcache-loads,L1-dcache-load-misses,LLC-loads,LLC-load-misses",
@@ -40,6 +52,20 @@ struct error *count_events__add_details(struct selection *selection, unsigned in
 	for (unsigned int level = 0; level < min(detail, COUNT_DETAIL_MAX); level++)
 		TRY(selection__parse(selection, details[level]));
 	return NULL;
+}
+
+struct error *count_events__add(struct selection *selection, const struct target *target,
+				const struct count_event_options *options,
+				struct metric_set *metrics)
+{
+	bool has_metrics = metric_options__any(&options->metrics);
+
+	TRY(has_metrics || selection->events.all.len ? NULL : add_defaults(selection, target));
+	TRY(add_details(selection, options->detail));
+	if (!has_metrics)
+		return NULL;
+	TRY(metric_set__choose(metrics, selection, target, &options->metrics));
+	return metric_groups__add(metrics, &options->metrics);
 }
 
 /* An event with :u or :k keeps them, since its name says so. */

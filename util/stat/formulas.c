@@ -94,28 +94,32 @@ void count_formulas__derive(const struct results *counts, const struct count *co
 			vec__push(metrics, count_formulas__value(counts, count, metric, arena));
 }
 
+/* On a hybrid CPU, a task may just never have run on that kind of core. */
+static bool group_never_ran(const struct count_scope *scope, const struct count *count)
+{
+	bool is_hybrid = scope->metrics->context.inputs.cores.len > 1;
+
+	return count->event->leader != count->event->index && count->enabled.mean &&
+	       !count__is_known(count) && (!is_hybrid || target__has_cpus(scope->target));
+}
+
 void count_formulas__warn_of_uncounted(const struct results *counts)
 {
-	const struct selection *selection = counts->scope->selection;
+	const struct count_scope *scope = counts->scope;
 
 	vec__for_each(count, &counts->rows) {
-		const struct event *event = count->event;
-
-		if (!count_formulas__own_event(counts->scope, event))
+		if (!count_formulas__own_event(scope, count->event))
 			continue;
 		if (count->options->unsupported) {
 			log__warn("this machine cannot count %s, so its metrics have no value",
 				  count__name(count));
 			return;
 		}
-		/* A task may never have run on a kind of core. */
-		if (event->leader != event->index && count->enabled.mean &&
-		    !count__is_known(count) &&
-		    !(count->options->is_hybrid && !target__has_cpus(counts->scope->target))) {
+		if (group_never_ran(scope, count)) {
 			log__warn(
 				"the group of %s never had the counters, so its metrics have no value. "
 				"Try a longer run, --metric-no-group, or kernel.nmi_watchdog=0.",
-				selection->events.all.items[event->leader]->name);
+				scope->selection->events.all.items[count->event->leader]->name);
 			return;
 		}
 	}
