@@ -26,6 +26,7 @@ loops_by_event() { "$1" script -F event,ip,sym | awk '/(heavy|impostor)_loop/ { 
 	same "$(<opened)" "$(lines 'type=0 config=0x2800000000 precise=3 cpu=1 leader' 'type=0 config=0x400000000 precise=3 cpu=0 leader')"
 	for tool in kperf perf; do
 		same "$(events_in $tool)" 'cpu_atom/cycles/P cpu_core/cycles/P dummy:u'
+		has "$($tool report --header-only -I)" $'# cpu_atom cpu list : 1\n# cpu_core cpu list : 0'
 		same "$(loops_by_event $tool)" "$(lines 'cpu_atom/cycles/P: impostor_loop' 'cpu_core/cycles/P: heavy_loop')"
 	done
 }
@@ -119,6 +120,12 @@ loops_by_event() { "$1" script -F event,ip,sym | awk '/(heavy|impostor)_loop/ { 
 	same "$(cut -d, -f3 <<<"$err")" cpu_atom/cycles/
 	refused stat --cputype atom -e slots true
 	has "$err" 'does not exist on the kinds of core that --cputype leaves'
+}
+
+@test "--control switches all copies of an event by its name" {
+	ok kperf record -D -1 -e cycles,branches --control fd:3,4 \
+		sh -c "until [ -s ack ]; do sleep 0.01; done; ${ON_BOTH[2]}" 3<<<'enable cycles' 4>ack
+	same "$(kperf script -F event | sort -u | xargs)" 'cpu_atom/cycles/: cpu_core/cycles/:'
 }
 
 @test "bench counts on whichever core it runs" {

@@ -42,6 +42,9 @@ counted_times() { # EVENT SCALE TIMES
 @test "record takes the kinds of core that its CPUs have" {
 	ok kperf record -a --no-buildid sleep 0.1
 	same "$(kperf script -F event,cpu | sort -u | tr -s ' \n' ' ')" '[000] cpu_core/cycles/P: [001] cpu_atom/cycles/P: '
+	[[ -e /sys/fs/cgroup/cgroup.procs ]] || mount -t cgroup2 none /sys/fs/cgroup
+	ok kperf record -a --no-buildid -e cycles,branches -G /,/ true
+	misused record -a -e cycles -G /,/ true
 	ok kperf record -C 1 --no-buildid true
 	same "$(kperf evlist | paste -sd ' ')" 'cpu_atom/cycles/P dummy:u'
 }

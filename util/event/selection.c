@@ -199,23 +199,38 @@ struct error *event_options__set_cgroup(struct event_options *options, const cha
 	return open_cgroup(name, target->cpus.items[0], &options->cgroup);
 }
 
-/* The cgroups go to the events in order, and an empty name skips one. A single name is for all. */
-static struct error *assign_cgroups(struct selection *selection, const char *list,
+struct error *selection__assign_cgroups(struct selection *selection, const char *names,
+					size_t first, size_t end, const struct target *target)
+{
+	char *rest = arena__strdup(&selection->arena, names);
+	bool for_all = !strchr(names, ',');
+
+	for (size_t i = first; i < end; i++) {
+		struct event_options *options = &selection->options.items[i];
+		const char *name = NULL;
+		size_t copied = first;
+
+		/* The copies of an event on several PMUs take one name between them. */
+		while (options->merged_name &&
+		       selection->options.items[copied].merged_name != options->merged_name)
+			copied++;
+		if (options->merged_name && copied < i)
+			name = selection->options.items[copied].cgroup_name;
+		else
+			name = for_all ? names : strsep(&rest, ",");
+		TRY(name && *name ? event_options__set_cgroup(options, name, target) : NULL);
+	}
+	if (first == end || (!for_all && rest && *rest))
+		return error__usage("-G names more cgroups than it has events for");
+	return NULL;
+}
+
+static struct error *assign_cgroups(struct selection *selection, const char *names,
 				    const struct target *target)
 {
-	char *rest = arena__strdup(&selection->arena, list);
-	bool for_all = !strchr(list, ',');
-
 	if (!target__has_cpus(target))
 		return error__usage("-G measures a cgroup on whole CPUs, so it needs -a or -C");
-	vec__for_each(options, &selection->options) {
-		const char *name = for_all ? list : strsep(&rest, ",");
-
-		if (name && *name)
-			TRY(event_options__set_cgroup(options, name, target));
-	}
-	return rest && !for_all ? error__usage("-G names more cgroups than there are events") :
-				  NULL;
+	return selection__assign_cgroups(selection, names, 0, selection->options.len, target);
 }
 
 static struct error *check(const struct sampling *sampling)

@@ -36,23 +36,23 @@ struct event_options {
 	const char *filter; /* of a tracepoint; may be NULL */
 	const char *pmu;    /* where its name gives one; may be NULL */
 	const char *cpus;   /* the only ones that have its PMU, or that of its group; may be NULL */
-	bool is_hybrid;	    /* it is the copy for one kind of core */
-	bool is_uncore;	    /* it counts for a package or a device, whichever task runs */
-	int cgroup;	    /* a descriptor; 0 for none */
-	const int *program; /* the descriptor of a BPF program that filters it; may be NULL */
-	int prefault_program;	/* one to run before that; 0 for none */
-	const char *tracepoint; /* "SYSTEM:EVENT" */
-	const char *labels;	/* of a probe, as in data/probe-label.h; may be NULL */
-	const char *unit;	/* of its count times @scale, where sysfs gives one; may be NULL */
-	double scale;		/* 0 for none */
-	u64 default_period;	/* from the table of its maker; 0 for none */
-	bool unsupported;	/* the kernel has refused to count it */
+	const char *merged_name; /* see event/pmu-instances.h; may be NULL */
+	bool is_hybrid;		 /* it is the copy for one kind of core */
+	bool is_uncore;		 /* it counts for a package or a device, whichever task runs */
+	int cgroup;		 /* a descriptor; 0 for none */
+	const int *program;	 /* the descriptor of a BPF program that filters it; may be NULL */
+	int prefault_program;	 /* one to run before that; 0 for none */
+	const char *tracepoint;	 /* "SYSTEM:EVENT" */
+	const char *labels;	 /* of a probe, as in data/probe-label.h; may be NULL */
+	const char *unit;	 /* of its count times @scale, where sysfs gives one; may be NULL */
+	double scale;		 /* 0 for none */
+	u64 default_period;	 /* from the table of its maker; 0 for none */
+	bool unsupported;	 /* the kernel has refused to count it */
 	struct sampling_terms terms;
 
 	/* Only for counting. */
 	enum tool_event tool;
 	const char *cgroup_name; /* may be NULL */
-	const char *merged_name; /* see event/pmu-instances.h; may be NULL */
 	bool stays_merged;	 /* a metric needs its sum over the kinds of core */
 	bool per_core;		 /* the term percore */
 };
@@ -88,6 +88,10 @@ struct error *selection__configure(struct selection *selection, const struct sam
 /* Confines one event to a cgroup. The target must be whole CPUs. */
 struct error *event_options__set_cgroup(struct event_options *options, const char *name,
 					const struct target *target);
+/* The names go in order to the events from @first to @end. An empty one skips one, a single one is
+ * for all. */
+struct error *selection__assign_cgroups(struct selection *selection, const char *names,
+					size_t first, size_t end, const struct target *target);
 bool selection__samples_kernel(const struct selection *selection);
 /* Whether any event goes to ring buffers that are overwritten. */
 bool selection__overwrites(const struct selection *selection);

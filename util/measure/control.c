@@ -132,6 +132,13 @@ static struct error *send_waiting_acks(void *context)
 	return NULL;
 }
 
+static bool is_named(const struct control *control, const struct event *event, const char *name)
+{
+	return streq(event->name, name) ||
+	       streq(control->selection->options.items[event->index].merged_name ?: event->name,
+		     name);
+}
+
 /*
  * Without a @name, the tracking event is left running, and a group starts and stops with its
  * leader, which is enabled last.
@@ -143,7 +150,7 @@ static void switch_counters(const struct control *control, const char *name, boo
 		const struct event *event = counter->event;
 		bool is_tracking = event__is_dummy(event) && event__is_sampled(event);
 
-		if (name ? streq(event->name, name) :
+		if (name ? is_named(control, event, name) :
 			   !is_tracking && (enable || event->leader == event->index))
 			ioctl(counter->fd, enable ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE,
 			      0);
@@ -152,8 +159,8 @@ static void switch_counters(const struct control *control, const char *name, boo
 
 static bool has_event(const struct control *control, const char *name)
 {
-	vec__for_each(event, &control->events->all)
-		if (streq((*event)->name, name))
+	vec__for_each(event, &control->selection->events.all)
+		if (is_named(control, *event, name))
 			return true;
 	return false;
 }
@@ -224,7 +231,7 @@ static void evlist(struct control *control, const char *option)
 		log__info("failed: wrong command");
 		return;
 	}
-	vec__for_each(each, &control->events->all) {
+	vec__for_each(each, &control->selection->events.all) {
 		const struct event *event = *each;
 		AUTO_BUF struct buf line = {};
 
@@ -238,7 +245,7 @@ static void evlist(struct control *control, const char *option)
 				    event->attr.freq ? "freq" : "period",
 				    event->attr.sample_period);
 		} else if (event->leader == event->index) {
-			describe_group(control->events, event, &line);
+			describe_group(&control->selection->events, event, &line);
 		}
 		if (line.len)
 			log__info("%s", buf__string(&line));

@@ -18,7 +18,7 @@
 			     "or fifo:CTL[,ACK]"))
 
 struct control {
-	const struct event_list *events;
+	const struct selection *selection;
 	const struct counters *counters;
 	/* Optional. It is called before any event is enabled. */
 	void (*before_enable)(void *context);

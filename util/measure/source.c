@@ -74,7 +74,7 @@ static void attach_control(struct source *source)
 {
 	struct control *control = source->control;
 
-	control->events = &source->selection->events;
+	control->selection = source->selection;
 	control->counters = &source->counters;
 	control->before_enable = note_enabling;
 	control->context = source;

@@ -84,6 +84,15 @@ static void print_capabilities(struct cursor *feature, const char *pmu, struct b
 	buf__printf(out, "%s\n", buf__string(&list));
 }
 
+static void print_core_kinds(struct cursor feature, struct buf *out)
+{
+	buf__puts(out, feature.left ? "# hybrid cpu system:\n" : "");
+	for (u32 count = cursor__u32(&feature); count && feature.left; count--) {
+		print_text(out, "# ", feature__read_string(&feature), " cpu list : ");
+		print_text(out, "", feature__read_string(&feature), "\n");
+	}
+}
+
 void machine_info__describe(const struct recording *recording, bool in_full, struct buf *out)
 {
 	const struct cursor *features = recording->features;
@@ -101,6 +110,8 @@ void machine_info__describe(const struct recording *recording, bool in_full, str
 		print_caches(features[FEATURE_CACHES], out);
 	if (cpu.left)
 		print_capabilities(&cpu, "cpu", out);
+	if (in_full)
+		print_core_kinds(features[FEATURE_HYBRID_TOPOLOGY], out);
 	for (u32 count = cursor__u32(&others); count && others.left; count--)
 		print_capabilities(&others, NULL, out);
 }

@@ -76,6 +76,23 @@ static void add_pmus(struct buf *features)
 	buf__add(&features[FEATURE_PMU_CAPABILITIES], others.data, others.len);
 }
 
+static void add_core_kinds(struct buf *feature)
+{
+	AUTO_ARENA struct arena arena = {};
+	AUTO_VEC string_vec cores = {};
+
+	pmu__list_cores(&arena, &cores);
+	if (cores.len < 2)
+		return;
+	buf__u32(feature, cores.len);
+	vec__for_each(pmu, &cores) {
+		AUTO_FREE char *cpus = pmu__cpus(*pmu);
+
+		feature__add_string(feature, *pmu);
+		feature__add_string(feature, cpus ?: "");
+	}
+}
+
 void features__add_host(struct buf *features, const char *const *command_line)
 {
 	struct utsname names = {};
@@ -95,6 +112,7 @@ void features__add_host(struct buf *features, const char *const *command_line)
 	cpu_layout__read_sysfs(&layout);
 	cpu_layout__encode(&layout, features);
 	add_pmus(features);
+	add_core_kinds(&features[FEATURE_HYBRID_TOPOLOGY]);
 	buf__u64(&features[FEATURE_TOTAL_MEMORY], (u64)memory.totalram * memory.mem_unit / 1024);
 	while (command_line[words])
 		words++;

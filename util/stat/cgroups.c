@@ -13,35 +13,6 @@ struct error *cgroup_requests__add(void *value, const char *names)
 	return NULL;
 }
 
-/* The names go to the events in order, and an empty one skips an event. A single one is for all. */
-static struct error *assign(struct measure_setup *setup, const char *names, size_t first,
-			    size_t end)
-{
-	struct selection *selection = &setup->selection;
-	char *rest = arena__strdup(&selection->arena, names);
-	bool for_all = !strchr(names, ',');
-
-	for (size_t i = first; i < end; i++) {
-		struct event_options *options = &selection->options.items[i];
-		const char *name = NULL;
-		size_t copied = first;
-
-		/* The copies of an event on several PMUs take one name between them. */
-		while (options->merged_name &&
-		       selection->options.items[copied].merged_name != options->merged_name)
-			copied++;
-		if (options->merged_name && copied < i)
-			name = selection->options.items[copied].cgroup_name;
-		else
-			name = for_all ? names : strsep(&rest, ",");
-		TRY(name && *name ? event_options__set_cgroup(options, name, &setup->target) :
-				    NULL);
-	}
-	if (first == end || (!for_all && rest && *rest))
-		return error__usage("-G names more cgroups than there are events before it");
-	return NULL;
-}
-
 struct error *cgroup_requests__apply(const struct cgroup_requests *requests)
 {
 	struct measure_setup *setup = requests->setup;
@@ -54,7 +25,8 @@ struct error *cgroup_requests__apply(const struct cgroup_requests *requests)
 			     use->events_before ? setup->events.items[use->events_before - 1].end :
 						  0;
 
-		TRY(assign(setup, use->names, first, end));
+		TRY(selection__assign_cgroups(&setup->selection, use->names, first, end,
+					      &setup->target));
 		first = end;
 	}
 	return NULL;

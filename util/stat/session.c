@@ -12,6 +12,7 @@
 #include "measure/setuid-watch.h"
 #include "stat/formulas.h"
 #include "stat/readings.h"
+#include "sys/kernel.h"
 #include "sys/procfs.h"
 
 struct stat_session {
@@ -128,7 +129,7 @@ static void add_handlers(struct stat_session *session)
 	event_loop__add_fd(loop, kprobe_audit__descriptor(&session->audit), POLLIN, update_audit,
 			   &session->audit);
 	event_loop__add_fds(loop, &session->setuid.rings.fds, NULL, NULL);
-	control->events = &session->selection->events;
+	control->selection = session->selection;
 	control->counters = &session->counters;
 	control->before_enable = end_delay;
 	control->context = session;
@@ -318,6 +319,22 @@ static struct error *run_hook(struct stat_session *session, const char *option, 
 			  workload__exit_status(&hook), text);
 }
 
+/* The kernel takes a group that needs every counter, and then never runs it if one is held. */
+static void explain_uncounted_group(const struct results *totals)
+{
+	vec__for_each(row, &totals->rows) {
+		if (count__is_known(row) || row->options->unsupported || row->options->is_hybrid ||
+		    row->options->cgroup_name || row->event->leader == row->event->index ||
+		    !row->enabled.mean || !kernel__setting("nmi_watchdog", 0))
+			continue;
+		log__warn(
+			"the group of '%s' never got its counters. The NMI watchdog holds one: set "
+			"kernel.nmi_watchdog to 0, or make the group smaller.",
+			row->event->name);
+		return;
+	}
+}
+
 static struct error *print_totals(struct stat_session *session)
 {
 	const struct stat_options *options = session->options;
@@ -326,6 +343,7 @@ static struct error *print_totals(struct stat_session *session)
 		TRY(stat_output__print_totals(&session->output, &session->totals,
 					      options->lists_runs ? &session->run_times : NULL));
 	count_formulas__warn_of_uncounted(&session->totals);
+	explain_uncounted_group(&session->totals);
 	results__clear(&session->totals);
 	return NULL;
 }
