@@ -20,10 +20,11 @@ check-static: static
 	@scripts/install-deps check-static
 	+@tests/run $(if $(O),-o $(O)) tests/static
 
-# Fortified, as Ubuntu's compiler is by default. tests/unit/btf.c needs libbpf.
+# Fortified, as Ubuntu's compiler is by default. tests/unit/btf.c needs libbpf, and many
+# command tests a perf of 6.1 or later.
 DEBIAN11_TESTS := $(filter-out %/btf.c,$(wildcard tests/unit/*.c)) $(patsubst %,tests/cmd/%.bats, \
-	libraries stored evlist annotate archive stat-files)
+	libraries stored archive-formats compressed-recordings report browser)
 
 check-debian11:
 	@scripts/in-debian $(if $(O),-s $(O)) 11 'scripts/install-deps check-debian11 && \
-		MAKEFLAGS= CFLAGS="-O1 -Werror" CPPFLAGS=-D_FORTIFY_SOURCE=2 tests/run -o $(BUILD)/debian11 $(DEBIAN11_TESTS)'
+		MAKEFLAGS= CFLAGS="-O1 -g1 -Werror" CPPFLAGS=-D_FORTIFY_SOURCE=2 tests/run -o $(BUILD)/debian11 $(DEBIAN11_TESTS)'

@@ -39,9 +39,9 @@ layers_refused() { # MESSAGE
 		'    .dot *kept*' '' '| Key | Does |' '|---|---|' '| `a` \| `b` | 2 * 3 * 4 |' >page.md
 	awk -f "$TOP/scripts/man-page.awk" -v name=kperf-x -v version=1 page.md >page.1
 	ok groff -t -man -Tascii -P-cbou page.1
-	out=$(rows "$out")
-	for line in Options '-a, --all list' 'See that, or a\b.' '.dot *kept*'; do has_line "$out" "$line"; done
-	matches "$out" 'a \| b \| 2 \* 3 \* 4'
+	text=$(rows "$out")
+	for line in Options '-a, --all list' 'See that, or a\b.' '.dot *kept*'; do has_line "$text" "$line"; done
+	matches "$text" 'a \| b \| 2 \* 3 \* 4'
 	ok make_with_our_binary man
 	ok groff -k -t -man -Tutf8 -ww -z out/man/*.1
 	empty "$err"

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 # The static binary, in a root that holds only itself, a workload, and /proc, /sys and /dev.
 
+# shellcheck disable=SC2030,SC2031,SC2034 # each test has its own variables, and common.bash reads $KPERF
 load ../lib/common
 load ../lib/terminal
 
