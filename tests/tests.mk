@@ -18,7 +18,7 @@ check-linux7:
 
 check-arm64:
 	@scripts/install-deps arm64
-	+@tests/run $(if $(O),-o $(O)) tests/arm64
+	+@tests/run $(if $(O),-o $(O)) tests/arm64 $(patsubst %,tests/guest/%.bats,btf selftest)
 
 # Linked statically, since the two shared runtimes do not both honour log_path.
 sanitized:

@@ -3,6 +3,7 @@
 
 load ../lib/guest
 load ../lib/probing
+load ../lib/syscalls
 
 @test "a system call's function is probed, with its registers and its result" {
 	ok kperf trace --probe 'enter=ksys_write fd=%x0:u32 size=%x2:u64' --probe "leave=__arm64_sys_write%return done=\$retval" \
@@ -13,6 +14,14 @@ load ../lib/probing
 @test "an offset must be that of an instruction" {
 	refused probe -D vfs_read+5
 	has "$err" 'not the start of an instruction'
+}
+
+@test "system calls have arm64's names, and their paths and descriptors" {
+	use syscalls
+	ok kperf trace record -q -N sh -c './syscalls files; ./syscalls descriptors' </dev/null 3>&- 4>&-
+	kperf trace -i perf.data --duration 0 -o lines
+	shows_files "$(<lines)"
+	shows_descriptors "$(<lines)"
 }
 
 @test "sched counts a task's sleeps" {

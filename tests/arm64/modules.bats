@@ -42,7 +42,7 @@ link_with_plt_first() { # FILE
 
 @test "a variable is named, also once its module is gone" {
 	insmod "$DIAL_KO"
-	ok kperf trace --module "$DIAL_KO" --probe 'dial_get variable=param->arg' -- cat $DIAL
+	ok kperf trace --module "$DIAL_KO" --probe 'dial_get variable=param->arg' -- cat "$DIAL"
 	echo "${out##*variable=0x}" | head -n 1 >variable
 	ok kperf buildid-cache --add "$DIAL_KO"
 	record_samples 2

@@ -68,3 +68,14 @@ functions_named() { readelf -sW "$program" | awk -v prefix="^$1" '$8 ~ prefix { 
 	refused latency -x ./prog serve --by caller -- ./prog requests
 	has "$err" "the caller's address is signed"
 }
+
+@test "markers have their operands and semaphores" {
+	use bpf/shop shop
+	ok kperf trace -esdt_shop:{bare,widths,sale,constants,globals} -e sdt_gate:guarded -- ./shop
+	grep -v sdt_ <<<"$out" >truth
+	for marker in bare widths sale constants globals guarded; do agrees $marker; done
+}
+
+@test "a Go program's calls are timed" {
+	goroutines_are_paired go
+}

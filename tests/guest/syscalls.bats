@@ -30,8 +30,7 @@ serve_in() { # FOLDER
 	has "$text" 'filename: "", statbuf'
 	has "$text" 'rqtp: { .tv_sec: 0, .tv_nsec: 1234 }'
 	has "$text" 'umyaddr: { INET 127.0.0.1:0 }'
-	# The C library of the arm64 guest does not call it.
-	[[ $HOSTTYPE != x86_64 ]] || has "$text" 'clone3(uargs: { .flags: VM|FS|FILES|'
+	has "$text" 'clone3(uargs: { .flags: VM|FS|FILES|'
 	has_line "$text" 'pipe2(fildes: [6, 7], flags: CLOEXEC) = 0'
 	has_line "$text" 'execve(filename: "./syscalls", argv: ["./syscalls", "memory"], envp: ADDRESS) = 0'
 	same "$(count "$text" '^execve\(filename: "/proc/self/exe"')" 2
