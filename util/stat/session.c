@@ -325,7 +325,8 @@ static void explain_uncounted_group(const struct results *totals)
 	vec__for_each(row, &totals->rows) {
 		if (count__is_known(row) || row->options->unsupported || row->options->is_hybrid ||
 		    row->options->cgroup_name || row->event->leader == row->event->index ||
-		    !row->enabled.mean || !kernel__setting("nmi_watchdog", 0))
+		    !row->enabled.mean || count_formulas__own_event(totals->scope, row->event) ||
+		    !kernel__setting("nmi_watchdog", 0))
 			continue;
 		log__warn(
 			"the group of '%s' never got its counters. The NMI watchdog holds one: set "
