@@ -41,6 +41,7 @@ all_read_calls() {
 
 @test "what perf records is read" {
 	local PERF
+	thaw_kallsyms
 	for PERF in $(perfs); do
 		ok perf_record --per-thread -e ftrace:function --filter 'ip == waits_s*' -- "${ROUNDS[@]}"
 		all_read_calls

@@ -46,4 +46,8 @@ both_read_alike() {
 		ok perf_record "${OPTIONS[@]}"
 		both_read_alike
 	done
+	# perf has left its own list for the module in the cache.
+	has "$(cat .debug/\[kperf_waits\]/*/kallsyms)" ' T _stext'
+	ok kperf record "${OPTIONS[@]}"
+	matches "$(kernel_frames kperf)" ' waits_spin\+.* waits_round\+'
 }

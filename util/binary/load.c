@@ -302,14 +302,41 @@ static void load_jitdump(struct dso *dso, const struct dso_context *context,
 		symbols->len = 0;
 }
 
+/*
+ * Our list of a module has offsets. In its place perf keeps the whole kallsyms of some boot, in
+ * which the module starts with the page of its first function.
+ */
+static bool read_cached_module(struct dso *dso, const struct dso_context *context, const char *name,
+			       raw_symbol_vec *symbols)
+{
+	u64 lowest = UINT64_MAX;
+
+	if (!read_cached_kallsyms(dso, context))
+		return false;
+
+	bool is_whole = !dso->kallsyms.symbols.items->qualifier;
+
+	if (!is_whole || !dso->kallsyms.hidden)
+		select_symbols(&dso->kallsyms, name, symbols);
+	if (!symbols->len) {
+		kallsyms__free(&dso->kallsyms);
+		return false;
+	}
+	vec__for_each(symbol, symbols)
+		if (symbol->is_code)
+			lowest = min(lowest, symbol->address);
+	dso->bias -= is_whole ? lowest - lowest % SMALLEST_PAGE : 0;
+	return true;
+}
+
 static void read_listed_module(struct dso *dso, const struct dso_context *context, const char *name,
 			       raw_symbol_vec *symbols)
 {
 	struct build_id running = kernel__module_build_id(name);
 
-	if (read_cached_kallsyms(dso, context))
-		select_symbols(&dso->kallsyms, name, symbols);
-	else if (dso__is_in_kcore(dso, context))
+	if (read_cached_module(dso, context, name, symbols))
+		return;
+	if (dso__is_in_kcore(dso, context))
 		read_from_kernel_kallsyms(dso, context, name, symbols);
 	else if (build_id__matches(&dso->id, &running))
 		read_running_module(dso, name, symbols);
