@@ -1,12 +1,15 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 # The event ftrace:function. For each descriptor the kernel switches on all functions before it takes
 # the filter, which is ten seconds under emulation, so most runs have one: --per-thread or -C.
+# shellcheck disable=SC2034 # the helpers run $PERF
 
 load ../lib/guest
 
 WAITS=/sys/module/kperf_waits/parameters
 ROUNDS=(sh -c "echo 3 >$WAITS/rounds")
-CALLS=$(lines '3 ftrace:function: waits_sleep <-- waits_round' '3 ftrace:function: waits_spin <-- waits_round')
+# perf names a module's functions only after it has met one of the kernel's, so vfs_write comes first.
+CALLS=$(lines '1 ftrace:function: vfs_write <-- ksys_write' \
+	'3 ftrace:function: waits_sleep <-- waits_round' '3 ftrace:function: waits_spin <-- waits_round')
 
 setup() {
 	enter_sandbox
@@ -31,7 +34,7 @@ all_read_calls() {
 
 @test "record keeps the calls that the filter names, with the kernel's stacks" {
 	thaw_kallsyms
-	ok kperf record --per-thread -g -e ftrace:function --filter 'ip == "waits_s* waits_leaf" && ip != waits_leaf' -- "${ROUNDS[@]}"
+	ok kperf record --per-thread -g -e ftrace:function --filter 'ip == "vfs_write waits_s* waits_leaf" && ip != waits_leaf' -- "${ROUNDS[@]}"
 	has "$err" "only the kernel's frames"
 	ok kperf script -F ip,sym
 	matches "$out" ' ftrace_trampoline.* waits_sleep.* waits_round.* vfs_write.* do_syscall_64'
@@ -43,8 +46,11 @@ all_read_calls() {
 	local PERF
 	thaw_kallsyms
 	for PERF in $(perfs); do
-		ok perf_record --per-thread -e ftrace:function --filter 'ip == waits_s*' -- "${ROUNDS[@]}"
-		all_read_calls
+		ok perf_record --per-thread -e ftrace:function --filter 'ip == vfs_write,waits_s*' -- "${ROUNDS[@]}"
+		same "$(calls kperf)" "$CALLS"
+		has_line "$(overheads kperf)" '42.86% waits_spin <-- waits_round'
+		# perf 6.1 may print only addresses from its own file.
+		same "$(kperf script -F comm,tid,cpu,time,event | plain)" "$(perf script -F comm,tid,cpu,time,event | plain)"
 	done
 }
 

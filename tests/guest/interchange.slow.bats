@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 # kperf and each perf read one another's recordings of the whole machine.
+# shellcheck disable=SC2034 # the helpers run $PERF
 
 load ../lib/guest
 
@@ -13,7 +14,8 @@ setup() {
 }
 
 kernel_frames() { "$1" script -F ip,sym,symoff | grep ffffffff; }
-hits() { "$1" script -G -F comm,tid,cpu,time,event; }
+# Without comm, which perf 7.3 forgets when the task exits, before its last samples.
+hits() { "$1" script -G -F tid,cpu,time,event; }
 # kperf prints a function's size and module too, as the kernel does.
 allocations() {
 	"$1" script -G -F trace:trace | grep -o 'call_site=.* bytes_alloc=[0-9]*' | sed -E 's,/0x[0-9a-f]+( \[\w+\])?,,'
@@ -30,8 +32,7 @@ both_read_alike() {
 	done
 	matches "$(kernel_frames kperf)" ' waits_spin\+.* waits_round\+.* vfs_write\+'
 	has "$(<ours)" ' start_kernel+'
-	ok kperf script -G -F event,trace
-	has "$out" 'sched_switch: prev_comm=sh '
+	has "$(kperf script -G -F event,trace)" 'sched_switch: prev_comm=sh '
 }
 
 @test "perf reads the kernel's and a module's symbols and the tracepoints of ours" {

@@ -55,7 +55,9 @@ write_workload() {
 }
 
 @test "the events of a busy machine" {
-	modprobe -a loop ext4 crc32c_generic
+	modprobe -a loop ext4
+	# There ext4 needs no module for its checksums.
+	[[ $KERNEL_SERIES == 7 ]] || modprobe crc32c_generic
 	/busybox/ip link set lo up
 	mkdir mnt
 	mkfs.ext4 -q disk 2M >/dev/null
