@@ -77,7 +77,7 @@ function code_line(line) {
 	put(literal(line, 1))
 }
 
-function table_row(line,    cells, count, i, is_heading, format) {
+function table_row(line,    cells, cell, count, i, is_heading, format) {
 	gsub(/\\\|/, "\001", line)
 	count = split(line, cells, "|") - 1
 	if (block != "table") {
@@ -91,9 +91,9 @@ function table_row(line,    cells, count, i, is_heading, format) {
 	for (i = 2; i <= count; i++) {
 		gsub(/^ +| +$/, "", cells[i])
 		gsub(/\001/, "|", cells[i])
-		print "T{"
-		put(is_heading ? in_font("B", inline(cells[i])) : inline(cells[i]))
-		printf "T}%s", (i < count ? "\t" : "\n")
+		cell = "\\&" (is_heading ? in_font("B", inline(cells[i])) : inline(cells[i]))
+		# One word widens its column, and several are wrapped.
+		printf "%s%s", (cell ~ / / ? "T{\n" cell "\nT}" : cell), (i < count ? "\t" : "\n")
 	}
 }
 

@@ -43,7 +43,7 @@ layers_refused() { # MESSAGE
 	for line in Options '-a, --all list' 'See that, or a\b.' '.dot *kept*'; do has_line "$text" "$line"; done
 	matches "$text" 'a \| b \| 2 \* 3 \* 4'
 	ok make_with_our_binary man
-	ok groff -k -t -man -Tutf8 -ww -z out/man/*.1
+	ok groff -k -t -man -Tutf8 -ww -Wbreak -z out/man/*.1
 	empty "$err"
 }
 
