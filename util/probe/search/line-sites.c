@@ -231,6 +231,15 @@ static bool is_at_join(struct site_finder *finder, const struct candidate *copy)
 	return node != NO_NODE && flow_graph__is_join(graph, node);
 }
 
+/* In ->done, of a copy whose sites were found without markers. */
+static u64 unmarked_key(const struct line_search *search, const struct scope *scope)
+{
+	struct scope_function copy = scope__function(scope);
+	const u64 parts[] = { copy.die, copy.entry, search->line };
+
+	return hash__bytes(parts, sizeof(parts));
+}
+
 static void add_marked(const struct line_search *search, candidate_vec *candidates,
 		       const struct candidate *first)
 {
@@ -240,6 +249,11 @@ static void add_marked(const struct line_search *search, candidate_vec *candidat
 	AUTO_REGION struct region region = {};
 	AUTO_VEC u32_vec starts = {};
 	size_t before = search->sites->len;
+
+	/* Its marker lies outside its code, and would count the same runs again. */
+	if (first->scope && hashmap__get(search->done, unmarked_key(search, first->scope)))
+		return;
+
 	bool has_code =
 		first->scope && region__open(&region, search->finder, first->scope, search->line);
 
@@ -371,8 +385,13 @@ static void add_all_copies(const struct line_search *search, const struct indexe
 		entry.is_unplaced = true;
 		if (entry.reject_reason)
 			vec__push(search->sites, entry);
+
+		size_t before = search->sites->len;
+
 		if (!attribution__has_markers(scope) || has_lost_markers(search, scope))
 			add_unmarked(search, source, scope);
+		if (search->sites->len > before)
+			hashmap__set(search->done, unmarked_key(search, scope), true);
 	}
 }
 
