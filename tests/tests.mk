@@ -17,7 +17,7 @@ check-linux7:
 	+@tests/run -k 7 $(if $(O),-o $(O)) tests/guest tests/roundtrip
 
 check-arm64:
-	@scripts/install-deps arm64
+	@scripts/install-deps build arm64
 	+@tests/run $(if $(O),-o $(O)) tests/arm64 $(patsubst %,tests/guest/%.bats,btf selftest)
 
 # Linked statically, since the two shared runtimes do not both honour log_path.

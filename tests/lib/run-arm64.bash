@@ -46,6 +46,11 @@ add_arm64_jobs() {
 	build all test-programs $(unit_targets '' "${unit[@]}")
 	for file in "${arm64[@]}" "${guest[@]}" "${guest_debug[@]}" "${guest_alone[@]}" "${cmd[@]}" "${unit[@]}"; do
 		case $file in
+		*.host.bats)
+			make -s --no-print-directory -C "$top" -j "$(nproc)" O= all
+			add_job "host-$(basename "$file" .host.bats)" on_host "$file"
+			continue
+			;;
 		*.debug.bats) kind=debug ;;
 		*.alone.bats) kind=$(basename "$file" .alone.bats) ;;
 		*) kind='' ;;
