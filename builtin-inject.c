@@ -53,7 +53,7 @@ static struct error *inject(struct injection *injection, const char *output)
 		vec__push(&editors, build_id_injector__editor(&injection->build_ids));
 	if (injection->adds_build_ids || injection->adds_jit)
 		cache__keep_limit(&session->cache);
-	TRY(rewrite__recording(&session->recording, &build_ids, &editors, output));
+	TRY(rewrite__recording(session, &build_ids, &editors, output));
 	if (injection->merges_sleeps)
 		sleep_times__warn(&injection->sleep_times);
 	return NULL;

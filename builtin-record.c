@@ -71,6 +71,7 @@ struct error *record_with_preset(const struct invocation *invocation, const stru
 	TRY(command__parse_preset(invocation, SYNTAX(usage, options, OPERANDS_ARE_COMMAND),
 				  preset->options));
 	TRY(check(&recorder, sampling, preset));
+	sampling->may_defer = !off_cpu_options__are_on(&recorder.off_cpu);
 	TRY(recorder_options__complete(&recorder, &setup));
 	TRY(is_dry_run ? NULL : control__open(&control, sampling->control));
 	TRY(preset__apply(preset, &setup));

@@ -34,6 +34,12 @@ static void drop_hidden_labels(raw_symbol_vec *symbols)
 	symbols->len = kept;
 }
 
+static bool was_recorded_since_boot(const struct dso_context *context)
+{
+	return context->recording_ended >=
+	       clock__read(CLOCK_REALTIME) - clock__read(CLOCK_BOOTTIME);
+}
+
 /*
  * perf records no build-ids with -z, -B or -o -. Its kernel is then the running one if the
  * recording was made on this host since it booted, and has the kernel where it is now, from start
@@ -44,7 +50,7 @@ static bool is_from_this_boot(const struct dso_context *context)
 	const struct dso *kernel = context->kernel;
 
 	if (!kernel || kernel->id.size || !kernel->ref_address ||
-	    context->recording_ended < clock__read(CLOCK_REALTIME) - clock__read(CLOCK_BOOTTIME) ||
+	    !was_recorded_since_boot(context) ||
 	    kallsyms__peek(KALLSYMS_PATH, kernel->ref_symbol) != kernel->ref_address)
 		return false;
 
@@ -54,9 +60,27 @@ static bool is_from_this_boot(const struct dso_context *context)
 	       kallsyms__peek(KALLSYMS_PATH, "_edata") == end;
 }
 
+static bool is_running_kernel(const struct dso *kernel)
+{
+	struct build_id running = kernel__build_id();
+
+	return kernel && build_id__matches(&kernel->id, &running);
+}
+
+/*
+ * perf 7 puts build-ids in the mapping records, where the vdso has none. The vdso is a part of the
+ * kernel, whose build-id tells as much. A recording of user space alone may not name the kernel.
+ */
+static bool has_running_vdso(const struct dso_context *context)
+{
+	if (!context->kernel)
+		return was_recorded_since_boot(context);
+	return is_running_kernel(context->kernel) || is_from_this_boot(context);
+}
+
 static void open_own_vdso(struct dso *dso, const struct dso_context *context)
 {
-	bool is_ours = context->open_mapped || (!dso->id.size && is_from_this_boot(context));
+	bool is_ours = context->open_mapped || (!dso->id.size && has_running_vdso(context));
 	AUTO_ELF struct elf_file *own = is_ours || dso->id.size ? vdso__open(dso) : NULL;
 
 	if (own && (is_ours || build_id__matches(&dso->id, &own->build_id)))
@@ -157,13 +181,6 @@ static bool read_cached_kallsyms(struct dso *dso, const struct dso_context *cont
 	if (dso->kind == DSO_MODULE)
 		return path && !failed(kallsyms__read(&dso->kallsyms, path));
 	return read_kallsyms(&dso->kallsyms, path);
-}
-
-static bool is_running_kernel(const struct dso *kernel)
-{
-	struct build_id running = kernel__build_id();
-
-	return kernel && build_id__matches(&kernel->id, &running);
 }
 
 /* Appends the symbols of one module, or of the kernel proper if @module is NULL. */

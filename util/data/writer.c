@@ -92,9 +92,7 @@ static void add_file_prologue(struct writer *writer, struct buf *out)
 }
 
 #define MAX_RECORD_BODY (UINT16_MAX - 256)
-
-/* perf takes the feature with this number as the end of them, and prints its header then. */
-#define LAST_FEATURE 32
+#define FEATURE_CPU_DOMAINS 32
 
 static struct error *add_pipe_event(const struct event *event, u32 attr_size, struct buf *out)
 {
@@ -121,6 +119,29 @@ static void add_pipe_feature(int feature, const struct buf *contents, struct buf
 	record__finish(out, start);
 }
 
+/*
+ * perf 6 takes this feature for the end of them, whatever it holds, and fails on a higher one.
+ * perf 7 reads it as the scheduler's domains of each CPU. If those were not recorded, none has any.
+ */
+static void add_pipe_domains(const struct writer *writer, struct buf *out)
+{
+	const struct buf *cpus = &writer->features[FEATURE_CPU_COUNT];
+	const struct buf *recorded = &writer->features[FEATURE_CPU_DOMAINS];
+	struct cursor counts = cursor__of(cpus->data, cpus->len);
+	u32 online = (cursor__u32(&counts), cursor__u32(&counts));
+	AUTO_BUF struct buf none = {};
+
+	if (!online || online >= MAX_RECORD_BODY / sizeof(u64))
+		return;
+	buf__u64(&none, 0); /* the version of /proc/schedstat, and the most domains */
+	for (u32 cpu = 0; cpu < online; cpu++) {
+		buf__u32(&none, cpu);
+		buf__u32(&none, 0);
+	}
+	add_pipe_feature(FEATURE_CPU_DOMAINS,
+			 recorded->len && recorded->len < MAX_RECORD_BODY ? recorded : &none, out);
+}
+
 static struct error *add_pipe_prologue(const struct writer *writer, struct buf *out)
 {
 	const struct buf *tracing = &writer->features[FEATURE_TRACING_DATA];
@@ -130,11 +151,11 @@ static struct error *add_pipe_prologue(const struct writer *writer, struct buf *
 	buf__u64(out, PIPE_HEADER_SIZE);
 	vec__for_each(event, &writer->events->all)
 		TRY(add_pipe_event(*event, attr_size, out));
-	for (int feature = FEATURE_HOSTNAME; feature < LAST_FEATURE; feature++)
+	for (int feature = FEATURE_HOSTNAME; feature < FEATURE_CPU_DOMAINS; feature++)
 		if (writer->features[feature].len &&
 		    writer->features[feature].len < MAX_RECORD_BODY)
 			add_pipe_feature(feature, &writer->features[feature], out);
-	add_pipe_feature(LAST_FEATURE, &(struct buf){}, out);
+	add_pipe_domains(writer, out);
 	if (tracing->len) {
 		size_t start = record__start(out, RECORD_TRACING_DATA, 0);
 

@@ -2,6 +2,7 @@
 #include "event/sample-fields.h"
 
 #include "arch/arch.h"
+#include "data/attr.h"
 
 #define STACK_TOP_BYTES 512		 /* for the frames of the innermost few functions */
 #define X86_SEGMENT_AND_FLAGS_BITS 0xe00 /* perf asks for these too */
@@ -14,6 +15,9 @@ struct error *sample_fields__check(const struct sampling *sampling)
 	if (sampling->stacks == STACKS_BY_DWARF && !arch__native())
 		return error__new(
 			"kperf does not know this machine's registers, which --call-graph dwarf needs");
+	if (sampling->defers && !sampling->may_defer)
+		return error__usage(
+			"--call-graph fp,defer is only for a recording, and not with --wall or --off-cpu; use fp");
 	if (sampling->only_user_frames && sampling->only_kernel_frames)
 		return error__usage(
 			"--user-callchains and --kernel-callchains together would leave no frames");
@@ -60,6 +64,8 @@ static void set_user_stacks(struct perf_event_attr *attr, const struct sampling 
 					   PERF_SAMPLE_BRANCH_NO_CYCLES |
 					   PERF_SAMPLE_BRANCH_NO_FLAGS |
 					   PERF_SAMPLE_BRANCH_HW_INDEX;
+	} else if (sampling->defers) {
+		attr__set_flag(attr, ATTR_DEFER_CALLCHAIN, true);
 	} else if (arch__native()) {
 		keep_return_address(attr, arch__native());
 	}

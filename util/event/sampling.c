@@ -34,6 +34,22 @@ bool sampling__parse_stack_size(const char *text, u64 *size)
 	return text__to_size(text, size) && *size && *size <= LARGEST_STACK_COPY;
 }
 
+/* Removes the word "defer" from "defer", "defer,FRAMES" or "FRAMES,defer". */
+static bool take_defer(char **words)
+{
+	char *second = *words, *first = strsep(&second, ",");
+
+	if (streq(first, "defer")) {
+		*words = second;
+		return true;
+	}
+	if (second && streq(second, "defer"))
+		return true;
+	if (second)
+		second[-1] = ',';
+	return false;
+}
+
 struct error *sampling__parse_call_graph(void *value, const char *text)
 {
 	struct sampling *sampling = value;
@@ -46,12 +62,14 @@ struct error *sampling__parse_call_graph(void *value, const char *text)
 			   streq(method, "lbr")	  ? STACKS_BY_BRANCHES :
 						    STACKS_BY_FRAME_POINTER;
 	sampling->stack_size = 0;
+	sampling->defers = streq(method, "fp") && size && take_defer(&size);
 	if (sampling->stacks == STACKS_BY_DWARF)
 		sampling->stack_size = sampling->default_dump_size ?: DEFAULT_STACK_COPY;
 	if ((!sampling->stacks && !streq(method, "fp")) ||
 	    (size && sampling->stacks == STACKS_BY_BRANCHES))
 		return error__usage(
-			"--call-graph takes fp[,FRAMES], dwarf[,BYTES] or lbr, not '%s'", text);
+			"--call-graph takes fp[,FRAMES][,defer], dwarf[,BYTES] or lbr, not '%s'",
+			text);
 	if (size && !sampling__parse_stack_size(text__trim(size), &sampling->stack_size))
 		return error__usage("the size in --call-graph must be from 1 to %d, not '%s'",
 				    LARGEST_STACK_COPY, size);

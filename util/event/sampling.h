@@ -16,6 +16,8 @@ struct sampling {
 		STACKS_BY_BRANCHES
 	} stacks;
 	u64 stack_size; /* the bytes copied for DWARF, or the most frames by frame pointer */
+	bool defers;	/* the user frames are taken when the thread leaves the kernel */
+	bool may_defer; /* the samples go to a file, unchanged */
 	bool cgroup_ids;
 	const char *stackless; /* a glob for the events that get no stack; may be NULL */
 	u64 branches;	       /* PERF_SAMPLE_BRANCH_ bits */

@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include "data/attr.h"
 #include "event/function-event.h"
 #include "event/sample-fields.h"
 #include "io/log.h"
@@ -155,8 +156,11 @@ static void set_tracking(struct perf_event_attr *attr, const struct selection *s
 {
 	attr->mmap = attr->mmap2 = attr->comm = attr->comm_exec = attr->task = attr->ksymbol = 1;
 	attr->mmap_data = sampling->addresses;
-	vec__for_each(event, &selection->events.all)
+	vec__for_each(event, &selection->events.all) {
 		attr->mmap_data |= event__is_unwound(*event);
+		if (attr__has_flag(&(*event)->attr, ATTR_DEFER_CALLCHAIN))
+			attr__set_flag(attr, ATTR_DEFER_OUTPUT, true);
+	}
 	attr->context_switch = sampling->switches;
 	attr->build_id = sampling->build_ids;
 	attr->namespaces = sampling->namespaces;

@@ -3,6 +3,7 @@
 
 #include <unistd.h>
 
+#include "data/attr.h"
 #include "data/writer.h"
 #include "io/changed-files.h"
 #include "sys/signals.h"
@@ -98,9 +99,61 @@ static struct error *add_record(const struct record *record, const record_editor
 	return NULL;
 }
 
-struct error *rewrite__recording(struct recording *recording, const struct buf *build_ids,
+/* The outermost frames are left out if the record would grow too large. */
+static void add_joined(struct deferred_chains *chains, const struct record *record, struct buf *out)
+{
+	struct sample sample;
+	bool is_sample = record->type == PERF_RECORD_SAMPLE && record->event &&
+			 sample__decode(record, &sample);
+	struct cursor stored = is_sample ? sample.callchain : (struct cursor){};
+
+	if (!is_sample || !deferred_chains__join(chains, &sample)) {
+		record__copy(record, out);
+		return;
+	}
+
+	size_t start = record__start(out, record->type, record->misc);
+	size_t before = stored.next - record->body.next, rest = record->body.left - stored.left;
+	size_t room = UINT16_MAX - sizeof(struct perf_event_header) - ALIGN_UP(rest, sizeof(u64));
+	u64 count = min(sample.callchain.left, room) / sizeof(u64);
+
+	buf__add(out, record->body.next, before - sizeof(count));
+	buf__u64(out, count);
+	buf__add(out, sample.callchain.next, count * sizeof(u64));
+	buf__add(out, stored.next + stored.left, rest - before);
+	record__finish(out, start);
+}
+
+static struct error *add_with_chain(struct session *session, const struct record *record,
+				    const record_editor_vec *editors, struct buf *round)
+{
+	AUTO_BUF struct buf edited = {};
+	struct record next;
+
+	if (record->type == RECORD_CALLCHAIN_DEFERRED) {
+		deferred_chains__advance(&session->deferred);
+		return NULL;
+	}
+	TRY(add_record(record, editors, &edited));
+	for (struct cursor rest = cursor__of(edited.data, edited.len);
+	     record__read(&rest, &session->recording.events, &next);)
+		add_joined(&session->deferred, &next, round);
+	return NULL;
+}
+
+/* A perf that knows no deferred chains refuses an event that has these flags. */
+static void clear_deferring(struct event_list *events)
+{
+	vec__for_each(event, &events->all) {
+		attr__set_flag(&(*event)->attr, ATTR_DEFER_CALLCHAIN, false);
+		attr__set_flag(&(*event)->attr, ATTR_DEFER_OUTPUT, false);
+	}
+}
+
+struct error *rewrite__recording(struct session *session, const struct buf *build_ids,
 				 const record_editor_vec *editors, const char *output)
 {
+	struct recording *recording = &session->recording;
 	GUARD(signals__release) struct signals signals = {};
 	GUARD(writer__close) struct writer writer = {};
 	AUTO_MERGE struct merge merge = {};
@@ -114,18 +167,23 @@ struct error *rewrite__recording(struct recording *recording, const struct buf *
 	 */
 	TRY(writer.is_pipe ? NULL : signals__hold(&signals));
 	copy_features(recording, build_ids, &writer);
+	deferred_chains__start(&session->deferred, recording);
+	clear_deferring(&recording->events);
 	TRY(writer__begin(&writer, &recording->events));
 	if (writer.is_pipe)
 		buf__add(&round, writer.features[FEATURE_BUILD_ID].data,
 			 writer.features[FEATURE_BUILD_ID].len);
 	merge__start(&merge, &recording->order, &recording->events);
 	while (merge__next(&merge, &record)) {
-		TRY(add_record(&record, editors, &round));
+		TRY(session->deferred.is_active ?
+			    add_with_chain(session, &record, editors, &round) :
+			    add_record(&record, editors, &round));
 		if (round.len >= ROUND_SIZE)
 			TRY(end_round(&writer, &round) ?: check_interruption(&signals, output));
 	}
 	TRY(end_round(&writer, &round));
 	TRY(writer__finish(&writer));
 	TRY(check_interruption(&signals, output));
+	deferred_chains__warn(&session->deferred, recording);
 	return writer__publish(&writer, false);
 }

@@ -2,7 +2,7 @@
 /* Writes a recording anew: whole, uncompressed and in time order. */
 #pragma once
 
-#include "data/recording.h"
+#include "replay/session.h"
 
 struct record_editor {
 	void *state;
@@ -23,7 +23,7 @@ static inline void record__copy(const struct record *record, struct buf *out)
 struct error *rewrite__check(const struct recording *recording, const char *output);
 /*
  * @build_ids has records for the table of build-ids, besides those that the recording has. Each
- * record goes to the @editors in turn, until one replaces it.
+ * record goes to the @editors in turn, until one replaces it. Deferred call chains are joined.
  */
-struct error *rewrite__recording(struct recording *recording, const struct buf *build_ids,
+struct error *rewrite__recording(struct session *session, const struct buf *build_ids,
 				 const record_editor_vec *editors, const char *output);

@@ -115,6 +115,29 @@ static void describe_cgroup(struct cursor body, struct buf *out)
 	buf__text(out, cursor__string(&body) ?: "");
 }
 
+static void describe_chain(struct cursor chain, struct buf *out)
+{
+	buf__printf(out, "... FP chain: nr:%zu", chain.left / sizeof(u64));
+	for (u64 i = 0, previous = 0; chain.left; i++) {
+		bool is_cookie = previous == CONTEXT_USER_DEFERRED;
+
+		previous = cursor__u64(&chain);
+		buf__printf(out, "\n..... %2" PRIu64 ": %016" PRIx64 "%s", i, previous,
+			    is_cookie ? " (cookie)" : "");
+	}
+}
+
+static void describe_deferred_chain(const struct record *record, struct buf *out)
+{
+	struct cursor body = record->body;
+	struct sample trailer;
+
+	sample__decode_trailer(record, &trailer);
+	buf__printf(out, "(IP, 0x%x): %d/%d: %#" PRIx64 "\n", record->misc, trailer.pid,
+		    trailer.tid, cursor__u64(&body));
+	describe_chain(cursor__take_array(&body, cursor__u64(&body), sizeof(u64)), out);
+}
+
 void dump__describe(struct session *session, const struct record *record, struct buf *out)
 {
 	struct cursor body = record->body;
@@ -161,6 +184,9 @@ void dump__describe(struct session *session, const struct record *record, struct
 		break;
 	case PERF_RECORD_CGROUP:
 		describe_cgroup(record->body, out);
+		break;
+	case RECORD_CALLCHAIN_DEFERRED:
+		describe_deferred_chain(record, out);
 		break;
 	case PERF_RECORD_TEXT_POKE:
 		describe_text_poke(session, record->body, out);
@@ -266,17 +292,19 @@ static void describe_sample(const struct session *session, const struct hit *hit
 {
 	const struct sample *sample = &hit->sample;
 	const char *arch = recording__arch(&session->recording);
-	struct cursor chain = sample->callchain;
+	struct sample stored = *sample;
 
+	if (session->deferred.is_active)
+		sample__decode(&hit->record, &stored);
 	buf__printf(out,
 		    "PERF_RECORD_SAMPLE(IP, 0x%x): %d/%d: %#" PRIx64 " period: %" PRIu64
 		    " addr: %#" PRIx64 "\n",
 		    sample->misc, sample->pid, sample->tid, sample->ip, sample->period,
 		    sample->address);
-	if (event__has(sample->event, PERF_SAMPLE_CALLCHAIN))
-		buf__printf(out, "... FP chain: nr:%zu\n", chain.left / sizeof(u64));
-	for (int i = 0; chain.left; i++)
-		buf__printf(out, "..... %2d: %016" PRIx64 "\n", i, cursor__u64(&chain));
+	if (event__has(sample->event, PERF_SAMPLE_CALLCHAIN) || stored.callchain.left) {
+		describe_chain(stored.callchain, out);
+		buf__putc(out, '\n');
+	}
 	if (event__has(sample->event, PERF_SAMPLE_BRANCH_STACK))
 		describe_branches(sample->branches, out);
 	describe_registers(arch, "user", sample->user_abi, sample->event->attr.sample_regs_user,

@@ -80,6 +80,36 @@ static void need_branch_end(struct binaries *binaries, const struct map_snapshot
 		need_address(binaries, maps, PERF_RECORD_MISC_KERNEL, address);
 }
 
+static void note_chain(struct binaries *binaries, const struct map_snapshot *maps,
+		       unsigned int cpumode, struct cursor chain)
+{
+	while (chain.left) {
+		const u8 *place = chain.next;
+		u64 entry = cursor__u64(&chain);
+
+		if (entry == CONTEXT_USER_DEFERRED)
+			return;
+		if (!callchain__switch_context(entry, &cpumode) &&
+		    !need_address(binaries, maps, cpumode, entry))
+			stack_scrub__hide_text(place);
+	}
+}
+
+static void note_deferred_chain(struct binaries *binaries, const struct record *record)
+{
+	struct cursor body = record->body;
+	struct sample task;
+
+	sample__decode_trailer(record, &task);
+
+	struct thread *thread = threads__get(&binaries->machine.threads, task.pid, task.tid);
+	struct map_snapshot maps = machine__snapshot(&binaries->machine, thread);
+
+	cursor__u64(&body); /* the cookie */
+	note_chain(binaries, &maps, PERF_RECORD_MISC_USER,
+		   cursor__take_array(&body, cursor__u64(&body), sizeof(u64)));
+}
+
 static void note_sample(struct binaries *binaries, const struct record *record)
 {
 	struct sample sample;
@@ -101,14 +131,7 @@ static void note_sample(struct binaries *binaries, const struct record *record)
 		need_branch_end(binaries, &maps, branch.from);
 		need_branch_end(binaries, &maps, branch.to);
 	}
-	while (sample.callchain.left) {
-		const u8 *place = sample.callchain.next;
-		u64 entry = cursor__u64(&sample.callchain);
-
-		if (!callchain__switch_context(entry, &cpumode) &&
-		    !need_address(binaries, &maps, cpumode, entry))
-			stack_scrub__hide_text(place);
-	}
+	note_chain(binaries, &maps, cpumode, sample.callchain);
 }
 
 /* A thread is kept for one more batch, since it is sampled for a moment after its EXIT. */
@@ -190,6 +213,8 @@ bool binaries__scan(struct binaries *binaries, const struct event_list *events, 
 			note_exec(binaries, &record);
 		if (record.type == PERF_RECORD_SAMPLE)
 			note_sample(binaries, &record);
+		else if (record.type == RECORD_CALLCHAIN_DEFERRED)
+			note_deferred_chain(binaries, &record);
 		else if (record.type == PERF_RECORD_MMAP || record.type == PERF_RECORD_MMAP2)
 			binaries__note_mapping(binaries, &record);
 		else

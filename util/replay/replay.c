@@ -205,6 +205,8 @@ static ALWAYS_INLINE struct error *replay_sample(struct replay *replay, struct h
 		return recording__short_record_error(&session->recording, &hit->record);
 	if (unlikely(event__has_raw_waits(sample->event)) && !sample__unpack_wait(sample))
 		return recording__short_record_error(&session->recording, &hit->record);
+	if (unlikely(session->deferred.is_active))
+		deferred_chains__join(&session->deferred, sample);
 	if (replay->consumer.locates_lazily) {
 		session->machine.now = sample->time;
 		hit->thread = NULL;
@@ -288,6 +290,8 @@ static struct error *replay_other(struct replay *replay, struct hit *hit)
 	if (!machine__apply(&session->machine, &hit->record))
 		return recording__short_record_error(&session->recording, &hit->record);
 	counter_values__apply(&replay->counter_values, &hit->record);
+	if (hit->record.type == RECORD_CALLCHAIN_DEFERRED)
+		deferred_chains__advance(&session->deferred);
 	future_comms__advance(&session->filter.future, &hit->record);
 	TRY(machine__is_window_full(&session->machine) ? retire(session) : NULL);
 	return deliver_record(replay, hit);
@@ -363,6 +367,7 @@ static struct error *replay_all(struct replay *replay)
 {
 	struct recording *recording = &replay->session->recording;
 
+	deferred_chains__start(&replay->session->deferred, recording);
 	start_pass(replay);
 	recording__start_pass(recording, "Resolving");
 	TRY(replay_window(replay));

@@ -201,7 +201,8 @@ static struct error *start(struct session *session, const struct session_options
 	session->skips_hardware_trace = options->skips_hardware_trace;
 	vec__resize(&session->hidden, recording->events.all.len);
 	TRY(add_new_build_ids(session));
-	if (filter__looks_ahead(&options->filter) || uretprobe_returns__are_recorded(recording))
+	if (filter__looks_ahead(&options->filter) || uretprobe_returns__are_recorded(recording) ||
+	    recording__has_deferred_chains(recording))
 		TRY(session__read_more(session, true));
 	TRY(filter__parse(&session->filter, &options->filter, recording));
 	filter__choose_sides(&session->filter, &options->guests);
@@ -328,10 +329,7 @@ struct error *session__finish(struct session *session)
 	if (recording__has_hardware_trace(&session->recording) && !session->skips_hardware_trace)
 		log__warn("%s has a hardware trace, which kperf does not decode; it was skipped",
 			  session->recording.path);
-	if (session->recording.counts[RECORD_CALLCHAIN_DEFERRED])
-		log__warn(
-			"%s has deferred user stacks, which kperf does not read; they were left out",
-			session->recording.path);
+	deferred_chains__warn(&session->deferred, &session->recording);
 	if (session->recording.orphan_samples)
 		log__warn("%" PRIu64
 			  " samples belong to no event of the recording, and were skipped",
@@ -342,6 +340,7 @@ struct error *session__finish(struct session *session)
 void session__close(struct session *session)
 {
 	quality__free(&session->quality);
+	deferred_chains__free(&session->deferred);
 	gaps__free(&session->gaps);
 	vec__free(&session->hidden);
 	filter__free(&session->filter);

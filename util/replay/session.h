@@ -7,6 +7,7 @@
 
 #include "data/recording.h"
 #include "machine/machine.h"
+#include "replay/deferred-chains.h"
 #include "replay/filter.h"
 #include "replay/gaps.h"
 #include "replay/quality.h"
@@ -25,6 +26,7 @@ struct session {
 	struct locations locations;
 	struct resolver resolver; /* after a replay, it has the kernel's last mappings */
 	struct stack_walker stacks;
+	struct deferred_chains deferred;
 
 	struct filter filter;
 	weight_vec hidden; /* by event: what the filter hid */
