@@ -13,23 +13,36 @@ static bool is_debug_section(const struct elf_file *file, size_t index)
 	return starts_with(elf_file__section_name(file, index), ".debug_");
 }
 
+/* An old libdw reads a section with elf_getdata(), and a new one with elf_rawdata(). */
+bool sections__replace(Elf_Scn *section, struct cursor bytes)
+{
+	Elf_Data *views[] = { elf_getdata(section, NULL), elf_rawdata(section, NULL) };
+
+	for (size_t i = 0; i < ARRAY_SIZE(views); i++) {
+		if (!views[i])
+			return false;
+		*views[i] = (Elf_Data){ (void *)bytes.next, ELF_T_BYTE, views[i]->d_version,
+					bytes.left,	    0,		1 };
+	}
+	return true;
+}
+
 /* elfutils reads zstd only from 0.189, and only if it was built to. */
 static struct error *unpack_zstd(struct elf_file *file, Elf_Scn *section, GElf_Shdr *header,
 				 u64 size)
 {
 	struct cursor packed = elf_file__section_at(file, elf_ndxscn(section));
-	Elf_Data *data = elf_getdata(section, NULL);
 
 	cursor__bytes(&packed, gelf_fsize(file->elf, ELF_T_CHDR, 1, EV_CURRENT));
 
-	void *bytes = data ? malloc(size + 1) : NULL;
+	void *bytes = malloc(size + 1);
 
 	if (bytes)
 		vec__push(&file->buffers, bytes);
-	if (!bytes || ZSTD_decompress(bytes, size, packed.next, packed.left) != size)
+	if (!bytes || ZSTD_decompress(bytes, size, packed.next, packed.left) != size ||
+	    !sections__replace(section, cursor__of(bytes, size)))
 		return error__new("%s: the section %s does not unpack", file->path,
 				  elf_file__section_name(file, elf_ndxscn(section)));
-	*data = (Elf_Data){ bytes, ELF_T_BYTE, data->d_version, size, 0, 1 };
 	header->sh_flags &= ~(u64)SHF_COMPRESSED;
 	gelf_update_shdr(section, header);
 	return NULL;

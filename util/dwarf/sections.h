@@ -12,3 +12,5 @@ struct error *sections__prepare(struct elf_file *file, bool *changed);
 struct cursor sections__read(const struct elf_file *file, const char *name);
 /* The bytes of a debug section such as "info", as libdw sees them. */
 struct cursor sections__get(Dwarf *dwarf, const char *name);
+/* Makes libdw read @bytes, which are borrowed, in place of the section's own. */
+bool sections__replace(Elf_Scn *section, struct cursor bytes);

@@ -123,15 +123,8 @@ static Elf *make_file(const struct debuginfo *info, const struct skeleton *skele
 		elf_writer__to_memfd(&info->file->header, sections, ARRAY_SIZE(sections));
 	Elf *elf = fd >= 0 ? elf_begin(fd, ELF_C_READ_MMAP, NULL) : NULL;
 
-	for (size_t i = 0; elf && i < ARRAY_SIZE(borrowed); i++) {
-		Elf_Data *data = elf_getdata(elf_getscn(elf, 3 + i), NULL);
-		struct cursor bytes = original_section(info, borrowed[i]);
-
-		if (data) {
-			data->d_buf = (void *)bytes.next;
-			data->d_size = bytes.left;
-		}
-	}
+	for (size_t i = 0; elf && i < ARRAY_SIZE(borrowed); i++)
+		sections__replace(elf_getscn(elf, 3 + i), original_section(info, borrowed[i]));
 	elf_cntl(elf, ELF_C_FDREAD);
 	return elf;
 }

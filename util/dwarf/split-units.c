@@ -114,13 +114,16 @@ static void try_package(struct lookup *lookup, struct package *package)
 	package->is_used |= !!lookup->found.addr;
 }
 
-/* libdw ignores the .dwo sections of an object file, which -gsplit-dwarf=single puts them in. */
+/*
+ * libdw ignores the .dwo sections of an object file, which -gsplit-dwarf=single puts them in. An
+ * old one cannot unpack zstd.
+ */
 static int extract_dwo_sections(const char *path)
 {
 	AUTO_VEC VEC(struct new_section) sections = {};
 	AUTO_ELF struct elf_file *file = NULL;
 
-	if (failed(elf_file__open(path, &file)) || !elf_file__has_dwarf(file))
+	if (failed(elf_file__open(path, &file)) || failed(sections__unpack(file, &(bool){ false })))
 		return -1;
 	for (size_t i = 1; i < file->section_addresses.len; i++) {
 		const char *name = elf_file__section_name(file, i);
