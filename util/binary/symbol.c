@@ -25,6 +25,20 @@ static u64 end_of_unsized(const struct raw_symbol *symbol, const struct raw_symb
 	return end;
 }
 
+/* A label such as OCaml's code_begin must not take the name of a function at its address. */
+static bool follows_sized_alias(const raw_symbol_vec *symbols, size_t index)
+{
+	const struct raw_symbol *first = symbols->items, *label = first + index;
+
+	if (index + 1 < symbols->len && label[1].address == label->address)
+		return false;
+	for (const struct raw_symbol *at = label; at > first && at[-1].address == label->address;
+	     at--)
+		if (at[-1].size)
+			return true;
+	return false;
+}
+
 void symbol_table__build(struct symbol_table *table, raw_symbol_vec *symbols,
 			 const struct elf_file *file)
 {
@@ -36,9 +50,10 @@ void symbol_table__build(struct symbol_table *table, raw_symbol_vec *symbols,
 		struct symbol *symbol = &table->block[i];
 
 		symbol->start = raw->address;
-		symbol->end = raw->size ? raw->address + raw->size :
-					  end_of_unsized(raw, i + 1 < table->count ? raw + 1 : NULL,
-							 file);
+		symbol->end =
+			raw->size || follows_sized_alias(symbols, i) ?
+				raw->address + raw->size :
+				end_of_unsized(raw, i + 1 < table->count ? raw + 1 : NULL, file);
 		symbol->name = raw->name;
 		symbol->binding = raw->binding;
 		symbol->is_variable = raw->type == STT_OBJECT;

@@ -193,6 +193,10 @@ char *attr__cache_event_name(u64 config)
 			 result ? "-misses" : suffix);
 }
 
+/* What perf 7 counts itself, by config from 1. In a pipe they have no names. */
+#define TYPE_TOOL 0xfffffffe
+static const char *const tool_names[] = { "duration_time", "user_time", "system_time" };
+
 static char *base_name(const struct perf_event_attr *attr)
 {
 	u64 config = attr__extended_type(attr) ? (u32)attr->config : attr->config;
@@ -203,6 +207,8 @@ static char *base_name(const struct perf_event_attr *attr)
 	for (const struct generic_event *event = generic_events; event->name; event++)
 		if (event->type == attr->type && event->config == config)
 			return xstrdup(event->name);
+	if (attr->type == TYPE_TOOL && attr->config - 1 < ARRAY_SIZE(tool_names))
+		return xstrdup(tool_names[attr->config - 1]);
 	if (attr->type == PERF_TYPE_RAW)
 		return xasprintf("raw %#llx", attr->config);
 	if (attr->type == PERF_TYPE_BREAKPOINT)

@@ -87,6 +87,8 @@ void debuginfo__close(struct debuginfo *info)
 	vec__free(&info->unit_ranges);
 	hashmap__free(&info->calls);
 	hashmap__free(&info->parts);
+	hashmap__free(&info->folded_starts);
+	hashmap__free(&info->folded_units);
 	hashmap__free(&info->file_names);
 	hashmap__free(&info->units);
 	if (info->eh_frame)

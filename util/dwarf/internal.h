@@ -69,7 +69,8 @@ struct debuginfo {
 	VEC(struct unit_range) unit_ranges;
 	bool has_unit_ranges;
 	struct hashmap parts; /* the addresses of symbols such as NAME.cold */
-	bool has_parts, is_from_bolt;
+	bool has_parts, is_from_bolt, knows_folded;
+	struct hashmap folded_starts, folded_units; /* see folded-code.h */
 	struct hashmap calls;	   /* what is inlined in a function, by the address of its DIE */
 	struct hashmap file_names; /* by Dwarf_CU */
 	Dwarf_CU *last_listed;

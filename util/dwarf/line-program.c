@@ -198,6 +198,24 @@ static void correct_zig_rows(struct program *program, bool is_own_back_end)
 	}
 }
 
+static void free_program(struct program *program)
+{
+	line_header__free(&program->header);
+	vec__free(&program->rows);
+	vec__free(&program->sequences);
+}
+
+void line_program__list_sequences(struct debuginfo *info, Dwarf_Die *unit, u64_vec *starts)
+{
+	struct program program = { .info = info, .files = file_names__of(info, unit->cu) };
+
+	if (line_header__read(&program.header, unit))
+		run(&program);
+	vec__for_each(sequence, &program.sequences)
+		vec__push(starts, sequence->start);
+	free_program(&program);
+}
+
 struct line_table unit__lines(struct debuginfo *info, struct unit *unit)
 {
 	if (!unit)
@@ -212,8 +230,6 @@ struct line_table unit__lines(struct debuginfo *info, struct unit *unit)
 	if (unit__is_from_zig(unit))
 		correct_zig_rows(&program, dwarf_srclang(&unit->contents) == LANGUAGE_ZIG);
 	unit->lines = join_sequences(&program);
-	line_header__free(&program.header);
-	vec__free(&program.rows);
-	vec__free(&program.sequences);
+	free_program(&program);
 	return unit->lines;
 }

@@ -9,3 +9,5 @@
 
 /* @unit may be NULL. */
 struct line_table unit__lines(struct debuginfo *info, struct unit *unit);
+/* Appends the address at which each sequence starts, also where they overlap. */
+void line_program__list_sequences(struct debuginfo *info, Dwarf_Die *unit, u64_vec *starts);

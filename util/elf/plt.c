@@ -116,11 +116,15 @@ static const char *arm64_target(const struct plt *plt, struct cursor stub, u64 a
 							 (u64)(load >> 10 & 0xfff) * 8);
 }
 
-/* GNU ld leaves the size out of a static program, where a stub is just a jump and a no-op. */
+/*
+ * The size is left out by GNU ld in a static program, where a stub is just a jump and a no-op, and
+ * by mold 2, which pads the jump with breakpoints.
+ */
 static u64 stub_size(const GElf_Shdr *header, struct cursor stubs)
 {
 	bool is_short =
-		stubs.left >= 8 && stubs.next[0] == 0xff && !memcmp(stubs.next + 6, "\x66\x90", 2);
+		stubs.left >= 8 && stubs.next[0] == 0xff &&
+		(!memcmp(stubs.next + 6, "\x66\x90", 2) || !memcmp(stubs.next + 6, "\xcc\xcc", 2));
 
 	return header->sh_entsize == 8 || is_short ? 8 : STUB_SIZE;
 }

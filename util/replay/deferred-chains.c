@@ -65,31 +65,25 @@ static bool chain_reader__take(struct chain_reader *reader, const struct record 
 	return true;
 }
 
-/* The cookie that each thread's samples last had, and how many chains came before its first use. */
-struct waiting_threads {
-	struct hashmap cookies, counts; /* by tid; a count is plus one */
-};
-
-static void note_sample(struct waiting_threads *waiting, const struct record *record, u64 count)
+/* @waiting has, by cookie, how many chains came before its first sample, plus one. */
+static void note_sample(struct hashmap *waiting, const struct record *record, u64 count)
 {
 	struct sample sample;
 	struct cursor before;
 	u64 cookie;
 
-	if (!record->event || !sample__decode(record, &sample) ||
-	    !find_cookie(sample.callchain, &before, &cookie) || !cookie ||
-	    hashmap__get(&waiting->cookies, sample.tid) == cookie)
-		return;
-	hashmap__set(&waiting->cookies, sample.tid, cookie);
-	hashmap__set(&waiting->counts, sample.tid, count + 1);
+	if (record->event && sample__decode(record, &sample) &&
+	    find_cookie(sample.callchain, &before, &cookie) && !hashmap__get(waiting, cookie))
+		hashmap__set(waiting, cookie, count + 1);
 }
 
 static void find_far_chains(struct deferred_chains *chains, struct recording *recording)
 {
 	GUARD(chain_reader__free) struct chain_reader reader = {};
-	struct waiting_threads waiting = {};
+	AUTO_HASHMAP struct hashmap waiting = {};
 	struct deferred_chain chain;
 	struct record record;
+	u64 since;
 
 	recording__start_pass(recording, "Joining stacks");
 	merge__start(&reader.merge, &recording->order, &recording->events);
@@ -100,17 +94,14 @@ static void find_far_chains(struct deferred_chains *chains, struct recording *re
 		if (!chain_reader__take(&reader, &record, &chain))
 			continue;
 		reader.count++;
-		if (hashmap__get(&waiting.cookies, chain.tid) != chain.cookie)
+		if (!(since = hashmap__get(&waiting, chain.cookie)))
 			continue;
-		if (reader.count - hashmap__get(&waiting.counts, chain.tid) >= REACH) {
+		hashmap__remove(&waiting, chain.cookie);
+		if (reader.count - since >= REACH) {
 			vec__push(&chains->far, chain);
 			hashmap__set(&chains->far_index, chain.cookie, chains->far.len);
 		}
-		hashmap__remove(&waiting.cookies, chain.tid);
-		hashmap__remove(&waiting.counts, chain.tid);
 	}
-	hashmap__free(&waiting.cookies);
-	hashmap__free(&waiting.counts);
 }
 
 static void add_near_chain(struct deferred_chains *chains, const struct deferred_chain *chain)

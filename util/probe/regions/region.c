@@ -155,6 +155,18 @@ bool region__has_no_side_effect_between(const struct region *region, u32 from, u
 	return false;
 }
 
+/* Code that gcc has given no row falls under the one before, even that of a jump to elsewhere. */
+static bool inherits_line_of_jump(const struct region *region, u32 node)
+{
+	const struct attribution *all = region->attributions;
+
+	for (; node && !all[node].starts_statement && all[node - 1].position == all[node].position;
+	     node--)
+		if (flow_graph__instruction(region->graph, node - 1)->flow == FLOW_JUMP)
+			return all[node - 1].starts_statement;
+	return false;
+}
+
 bool region__has_line(const struct region *region, u32 line)
 {
 	flow_graph__for_each(node, region->graph) {
@@ -162,7 +174,8 @@ bool region__has_line(const struct region *region, u32 line)
 
 		if (region->attributions[node].is_inside &&
 		    region->attributions[node].line == line && !in->effects.is_padding &&
-		    (in->flow != FLOW_JUMP || region->graph->nodes[node].exit || !in->target))
+		    (in->flow != FLOW_JUMP || region->graph->nodes[node].exit || !in->target) &&
+		    !inherits_line_of_jump(region, node))
 			return true;
 	}
 	return false;

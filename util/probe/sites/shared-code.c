@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "probe/sites/shared-code.h"
 
+#include "dwarf/folded-code.h"
 #include "dwarf/scope/icf.h"
 #include "probe/target/patch-area.h"
 
@@ -100,6 +101,8 @@ const char *shared_code__check_host(struct site_finder *finder, const struct sit
 		for_each_alias(other, target, host)
 			if (one < other && are_distinct(target, one, other))
 				return shared_with(finder, one->name, other->name);
+	if (target->debug.info && folded_code__is_at(target->debug.info, host->address))
+		return "the linker has folded it and another function into one, so a probe on it fires for both";
 	return NULL;
 }
 
@@ -213,7 +216,9 @@ const char *shared_code__check_dropped(struct site_finder *finder,
 	AUTO_HASHMAP struct hashmap seen = {};
 
 	for (u32 i = 0; i < function->dropped; i++) {
-		u64 number = index->instances[function->first + function->count + i].entry;
+		const struct instance *copy =
+			&index->instances[function->first + function->count + i];
+		u64 number = copy->entry;
 
 		if (number >= index->header.function_count || hashmap__get(&seen, number) ||
 		    has_own_code(index, &index->functions[number]))
@@ -235,6 +240,8 @@ const char *shared_code__check_dropped(struct site_finder *finder,
 			if (reason)
 				return reason;
 		}
+		if (folded_code__is_in_unit(target->debug.info, index->units[copy->unit]))
+			return "the linker has dropped a function that has a copy of it, or folded it into equal code";
 	}
 	return NULL;
 }
