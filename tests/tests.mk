@@ -6,7 +6,7 @@ FIXTURES := $(BUILD)/tests/fixtures
 FIXTURE_ARCH ?= $(shell uname -m)
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*.c))
 
-.PHONY: check check-arm64 check-linux7 sanitized tsan test-programs
+.PHONY: check check-arm64 check-debian13 check-linux7 sanitized tsan test-programs
 
 check:
 	@scripts/install-deps build check
@@ -15,6 +15,9 @@ check:
 check-linux7:
 	@scripts/install-deps build check
 	+@tests/run -k 7 $(if $(O),-o $(O)) tests/guest tests/roundtrip
+
+check-debian13:
+	+@scripts/check-debian13 $(BUILD)/debian13
 
 check-arm64:
 	@scripts/install-deps build arm64

@@ -50,7 +50,7 @@ gaps() { # ARGUMENT...
 @test "a binary that the recording has no build-id for fails the archive" {
 	needs_perf
 	build_pages app
-	ok perf record --no-bpf-event -B -N --call-graph dwarf -e page-faults:u -c 20 ./app 300 100
+	ok perf record --no-bpf-event --no-buildid-mmap -B -N --call-graph dwarf -e page-faults:u -c 20 ./app 300 100
 	refused archive
 	has "$err" "$PWD/app: the recording has no build-id for it"
 }

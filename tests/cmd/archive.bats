@@ -29,7 +29,7 @@ unpack() { mkdir .debug && tar xf perf.data.tar.bz2 -C .debug; }
 }
 
 @test "buildid-list agrees with perf's, on the recordings of both" {
-	for tool in kperf 'perf --no-bpf-event' 'perf --no-bpf-event --buildid-all'; do
+	for tool in kperf 'perf --no-bpf-event --no-buildid-mmap' 'perf --no-bpf-event --no-buildid-mmap --buildid-all'; do
 		read -ra words <<<"$tool"
 		ok "${words[0]}" record "${words[@]:1}" -e cpu-clock:u ./spin 50
 		for hits in --force --with-hits; do
@@ -41,7 +41,7 @@ unpack() { mkdir .debug && tar xf perf.data.tar.bz2 -C .debug; }
 }
 
 @test "inject -b adds build-ids that both tools read, and keeps the samples" {
-	ok perf record --no-bpf-event -B -N -o raw.data -e cpu-clock:u -g ./spin 100
+	ok perf record --no-bpf-event --no-buildid-mmap -B -N -o raw.data -e cpu-clock:u -g ./spin 100
 	lacks "$(kperf buildid-list -i raw.data)" "$id"
 	ok kperf inject -b -i raw.data -o perf.data
 	has_line "$(kperf buildid-list)" "$id $PWD/spin"
@@ -120,7 +120,7 @@ unpack() { mkdir .debug && tar xf perf.data.tar.bz2 -C .debug; }
 }
 
 @test "--all takes a recording that is a folder or an archive, but not a stream" {
-	ok perf record --threads -e cpu-clock:u ./spin 50
+	ok perf record --no-buildid-mmap --threads -e cpu-clock:u ./spin 50
 	mkdir perf.data/kcore_dir
 	echo kept >perf.data/kcore_dir/modules
 	before=$(samples_per_symbol kperf)

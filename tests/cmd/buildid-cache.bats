@@ -313,7 +313,8 @@ libraries_left() { same "$(kperf buildid-cache --list | sed 's|.*/||' | sort | x
 	libraries_left calls lib1 lib3 spin
 	lines '[buildid]' 'max-size = 500K' >.perfconfig
 	ok kperf record -e cpu-clock:u ./spin 20
-	lacks "$(kperf buildid-cache --list)" "$PWD/lib"
+	ok kperf buildid-cache --list
+	same "$(count "$out" "$PWD/lib")" 0
 }
 
 @test "a limit that cannot be read prunes nothing" {

@@ -200,7 +200,7 @@ reads() {
 	python3 "$TOP/tests/fixtures/extreme.py" deferred >perf.data
 	ok kperf script -F ip
 	same "$(wc -w <<<"$out")" 1
-	has "$err" 'has deferred user stacks'
+	has "$err" 'the user stack never came for 1 of 1 sample that'
 }
 
 @test "a large file is counted right when the stacks in it look like records" {

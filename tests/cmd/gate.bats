@@ -188,8 +188,8 @@ undecided() { # MESSAGE ARGUMENT...
 	BINARY=app-1 profile old '500|f' '500|g' && BINARY=app-2 profile new '1500|f' '500|g'
 	exits_with 2 diff --fail-above 5 --format json --output out.json old new
 	empty "$out"
-	same "$(jq -c '[.old, .gate, .renamed]' out.json)" '[["old"],{"limit":5,"on":"both","passed":false,"undecided":null},[{"old":"app-1","new":"app-2"}]]'
-	same "$(jq -c '.events[] | [.name, .total.cost.change, [.causes[].key]]' out.json)" '["cpu-clock",100,[{"dso":"app-2","symbol":"f"}]]'
+	same "$(jq -c '[.old, (.gate | .limit += 0), .renamed]' out.json)" '[["old"],{"limit":5,"on":"both","passed":false,"undecided":null},[{"old":"app-1","new":"app-2"}]]'
+	same "$(jq -c '.events[] | [.name, .total.cost.change + 0, [.causes[].key]]' out.json)" '["cpu-clock",100,[{"dso":"app-2","symbol":"f"}]]'
 	same "$(jq -c '.events[].rows[] | select(.key.symbol == "g") | [.old, .new.percent, .share.change, .cost.noise, .failed]' out.json)" \
 		'[{"samples":500,"period":500000,"percent":50},25,-25,true,false]'
 	ok kperf diff --format json -s sym old new

@@ -32,7 +32,7 @@ teardown() { [[ ! ${map-} ]] || rm -f "$map"; }
 }
 
 @test "a FIFO in place of a debug file, a .dwo, a JIT map or kallsyms" {
-	gcc -g -gsplit-dwarf -c -o spin.o "$TOP/tests/fixtures/spin.c"
+	gcc -D_GNU_SOURCE -g -gsplit-dwarf -c -o spin.o "$TOP/tests/fixtures/spin.c"
 	gcc -pthread -o split spin.o
 	objcopy --strip-debug --add-gnu-debuglink=spin.dwo split linked
 	rm spin.dwo
@@ -133,7 +133,7 @@ teardown() { [[ ! ${map-} ]] || rm -f "$map"; }
 
 @test "a debug file that a stranger has put beside a binary is passed over" {
 	share
-	gcc -g -pthread -Wl,--build-id -o tmp/spin "$TOP/tests/fixtures/spin.c"
+	gcc -D_GNU_SOURCE -g -pthread -Wl,--build-id -o tmp/spin "$TOP/tests/fixtures/spin.c"
 	objcopy --only-keep-debug tmp/spin tmp/spin.debug
 	objcopy --strip-debug --add-gnu-debuglink=tmp/spin.debug tmp/spin
 	give_away tmp/spin.debug

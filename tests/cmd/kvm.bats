@@ -86,7 +86,7 @@ guest_report() { # KVM_OPTION...
 		20 0 10 kvm_entry
 	END
 	totals_are '--duration 3000' 'DABT_LOW 1 4000' 'IRQ 1 1000' 'UNKNOWN 1 2000' 'WFx 1 9000'
-	same "$(jq -c .slow <<<"$out")" '[{"time":0.01,"pid":10,"name":"DABT_LOW","duration_ns":4000000}]'
+	same "$(jq -c '.slow | .[].time += 0' <<<"$out")" '[{"time":0.01,"pid":10,"name":"DABT_LOW","duration_ns":4000000}]'
 	totals_are '--event mmio' '0x9000000:W 1 3000'
 	refused_by_report 'no I/O ports' --event ioport
 	refused_by_report 'has no vCPU number' --vcpu 0

@@ -124,7 +124,11 @@ events() { kperf evlist | grep -v dummy | paste -sd ' '; }
 	same_rows_as_perf report --mem-mode --stdio -g none -s local_weight,mem,sym,symbol_daddr,dso_daddr,snoop,tlb,locked,blocked,local_ins_lat
 	same_rows_as_perf mem report --stdio -g none -s phys_daddr,data_page_size,code_page_size,transaction,addr
 	same_rows_as_perf mem report --stdio -g none -s weight,ins_lat,symbol_iaddr
-	same_rows_as_perf mem -D -x , -p --data-page-size report
+	if (($(perf_version) < 7)); then
+		same_rows_as_perf mem -D -x , -p --data-page-size report
+	else
+		same_rows_as_perf mem report -D -x , -p --data-page-size
+	fi
 	prints_as_perf mem report --stdio -s sym -F sample -g folded,0,caller,count
 }
 

@@ -170,7 +170,10 @@ setup() {
 	done
 	for pair in node:--perf-basic-prof python3:perf_jit; do
 		needs_tool "${pair%:*}"
-		note_is 'have a cut stack' "${pair#*:}" "map 0x5000 0x1000 0 $(realpath "/usr/bin/${pair%:*}")" 'samples 3 leaf 0x1234'
+		program=/usr/bin/${pair%:*}
+		# Debian's node is only a launcher for this library.
+		library=$(ldd "$program" | awk '/libnode/ { print $3 }')
+		note_is 'have a cut stack' "${pair#*:}" "map 0x5000 0x1000 0 $(realpath "${library:-$program}")" 'samples 3 leaf 0x1234'
 	done
 }
 

@@ -257,7 +257,8 @@ wall() { record_as PROFILER --wall "$@"; }
 	ok kperf record --off-cpu -e dummy -o new.data sleep 0.6
 	try kperf diff -s state,sym --fail-above 50 old.data new.data
 	same "$status" 2
-	matches "$out" 'sleeping .*nanosleep'
+	# Since glibc 2.41, one function makes all the system calls that can be cancelled.
+	matches "$out" 'sleeping .*(nanosleep|syscall_cancel)'
 }
 
 @test "perf's own offcpu-time is read, in both of its layouts" {

@@ -14,7 +14,7 @@ setup() {
 profile() { # RECORD_OPTION...
 	ok kperf record -g "$@" ./app
 	ok kperf report --format pprof -o app.pprof
-	out=$(go tool pprof -symbolize=none -raw app.pprof | sed -nE 's/.* ([^ ]+) [^ ]+:([0-9]+) s=([0-9]+).*/\1 \2 \3/p')
+	out=$(go tool pprof -symbolize=none -raw app.pprof | sed -nE 's/.* ([^ ]+) [^ :]+:([0-9]+)(:[0-9]+)? s=([0-9]+).*/\1 \2 \4/p')
 }
 
 at() { line_of "$1" guided.go; }

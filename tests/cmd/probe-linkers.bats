@@ -145,16 +145,16 @@ moved_program() {
 }
 
 @test "BOLT's new layout is probed, and the old debug information is not used for it" {
-	needs_tool llvm-bolt-16
+	needs_tool "$(versioned_tool llvm-bolt)"
 	moved_program
 	build gcc -O2 -gdwarf-4 -no-pie -Wl,--emit-relocs prog.c
 	mv prog original
-	ok llvm-bolt-16 original -o prog --reorder-blocks=reverse --split-functions --split-strategy=random2 --update-debug-sections
+	ok "$(versioned_tool llvm-bolt)" original -o prog --reorder-blocks=reverse --split-functions --split-strategy=random2 --update-debug-sections
 	fires 9 work
 	fires 9 work%return
 	fires_or_is_inexact 3 add
 	fires_or_is_inexact 6 prog.c:14
-	ok llvm-bolt-16 original -o prog --reorder-blocks=reverse
+	ok "$(versioned_tool llvm-bolt)" original -o prog --reorder-blocks=reverse
 	fires 9 work
 	try kperf probe -x ./prog -D add
 	((status)) || fires 3 add

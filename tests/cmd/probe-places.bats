@@ -204,7 +204,7 @@ setup() {
 @test "a function that gcc has split is entered and left once" {
 	cat >prog.c <<-'C'
 		#include <stdio.h>
-		volatile int level;
+		volatile int level, one = 1; /* given a plain 1, gcc 14 leaves no trace of some calls */
 		int report(int v)
 		{
 			if (__builtin_expect(v % 4, 1))
@@ -214,7 +214,7 @@ setup() {
 			return level;
 		}
 		int (*volatile pointer)(int) = report;
-		int main(void) { for (int i = 0; i < level % 2 + 9 && i < 9; i++) report(i), report(i + 1); pointer(4); pointer(5); }
+		int main(void) { for (int i = 0; i < level % 2 + 9 && i < 9; i++) report(i), report(i + one); pointer(4); pointer(5); }
 	C
 	build gcc -O2 prog.c
 	has "$(nm prog)" report.part

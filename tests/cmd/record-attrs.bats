@@ -28,19 +28,22 @@ our_attrs() {
 }
 
 perf_attrs() {
-	may_fail perf record -B -N --no-bpf-event --synth=no -vv -o /dev/null "$@" true 2>&1 |
+	may_fail perf record -B -N --no-buildid-mmap --no-bpf-event --synth=no -vv -o /dev/null "$@" true 2>&1 |
 		awk '/^perf_event_attr:/ { on = 1; next } /^---/ { on = 0 } /open failed/ { exit }
-			on { print substr($0, 3) }' | comparable
+			on { print substr($0, 3) }' | sed -E '/^(type|config) /s/ \(.*\)$//; /^config +0$/d' | comparable
 }
 
 # Each argument is a list of options.
 like_perf() {
-	local options ours theirs faults=''
+	local options ours theirs faults='' version
+	version=$(perf_version)
 	for options; do
 		read -ra options <<<"$options"
 		ours=$(our_attrs "${options[@]}" | sort)
 		theirs=$(perf_attrs "${options[@]}" | sort)
 		has "$ours" sample_type
+		# perf 7 no longer leaves out guests unasked.
+		((version < 7)) || [[ ${options[*]} == *:uH* ]] || ours=$(grep -vx 'exclude_guest 1' <<<"$ours")
 		[[ $ours == "$theirs" ]] ||
 			faults+="${options[*]}"$'\n'$(diff <(echo "$ours") <(echo "$theirs") || true)$'\n'
 	done
@@ -56,7 +59,9 @@ like_perf() {
 	like_perf '-e cpu-clock '{'-c 9999 -P --no-timestamp --all-user --sample-cpu -W -I','--no-period --all-kernel -s -n'} \
 		'-e cpu-clock --phys-data --data-page-size --code-page-size --namespaces --all-cgroups' \
 		'-e cpu-clock:u --all-kernel --user-regs=SP,r8 --intr-regs=flags --running-time -g --kernel-callchains' \
-		'-e cpu-clock:u,page-faults:u --group -T'
+		'-e {cpu-clock:u,page-faults:u} -T'
+	# perf 7 has only the braces.
+	same "$(our_attrs -e cpu-clock:u,page-faults:u --group -T)" "$(our_attrs -e '{cpu-clock:u,page-faults:u}' -T)"
 }
 
 @test "the terms that override options for one event" {

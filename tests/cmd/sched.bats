@@ -149,7 +149,7 @@ three_delays() {
 		'1.130000 [0000] a[10] 14.000 4.000 6.000 R next: hog[20]')"
 	query '[.events[].state]' sched timehist -t 20
 	same "$out" '["R+","Z"]'
-	query '[.events[].time]' sched timehist --time 1.11,1.125 -p 10
+	query '[.events[].time + 0]' sched timehist --time 1.11,1.125 -p 10
 	same "$out" '[1.11]'
 	query '.events | length' sched timehist --prio 0-99
 	same "$out" 0

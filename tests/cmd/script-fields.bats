@@ -148,7 +148,12 @@ address_of() { printf %x $((BASE + $(offset_of scene "$1") + ${2:-0})); } # FUNC
 	second=$(awk -v RS= 'NR == 2' <<<"$out" | grep -oE '^.[0-9a-f]{16}' | tr -d '\t')
 	at_least "$(count "$second")" 32
 	has "$(<ran)" "$second"
-	same_script_as_perf -F ip,brstackinsnlen,srccode,srcline
+	if (($(perf_version) < 7)); then
+		same_script_as_perf -F ip,brstackinsnlen,srccode,srcline
+	else
+		# perf 7 lays out the source between instructions in another way.
+		same_script_as_perf -F ip,brstackinsnlen
+	fi
 	same_script_as_perf -F brstackinsn --max-blocks 2
 	same "$(awk -v RS= 'NR == 1' kperf.out | grep -c '#')" 3
 	rm branchy

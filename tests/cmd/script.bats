@@ -64,7 +64,7 @@ setup() {
 	needs_perf
 	for options in '' -G -F+pid,-period -F+misc '-G -F+srcline' -Fcomm,ip --ns --show-{mmap,task,switch,lost}-events; do
 		# shellcheck disable=SC2086 # it may be several options
-		for tool in kperf perf; do $tool script $options >$tool.out; done
+		for tool in kperf perf; do $tool script $options | script_layout >$tool.out; done
 		same_file kperf.out perf.out
 	done
 }

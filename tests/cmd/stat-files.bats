@@ -13,14 +13,18 @@ setup() {
 	enter_sandbox
 	needs_uprobes
 	needs_perf
-	needs_perf_6_1
 	use writes
 }
 
 teardown() { stop_spinner; }
 
-# The lines of counts and the time elapsed, without the spaces at their ends.
-counts_of() { sed -E '/Performance counter|seconds (user|sys)|^$/d; s/ +$//' <<<"$1"; }
+# The lines of counts and the time elapsed, without the spaces at their ends. perf 7 has other
+# metrics and widths, and reports an event that was not supported as not counted.
+counts_of() {
+	local later=''
+	(($(perf_version) < 7)) || later='s/ +#.*//; s/ +/ /g; s/not counted/not supported/;'
+	sed -E "$later"'/Performance counter|seconds (user|sys)|^$/d; s/ +$//' <<<"$1"
+}
 
 reports_are() { # TEXT REPORT_OPTION...
 	local tool

@@ -61,7 +61,11 @@ finish_counting() { # STATUS
 }
 
 @test "the table, the fields and JSON are laid out as by perf" {
-	needs_perf_6_1
+	needs_perf
+	if (($(perf_version) >= 7)); then
+		has_fields_of_perf_7 ./writes
+		return
+	fi
 	ok kperf stat -e cycles true
 	[[ $err != *'<not supported>'* ]] || laid_out_as_by_perf -ddd ./writes
 	laid_out_as_by_perf -r 2 -e task-clock,faults ./writes

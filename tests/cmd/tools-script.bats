@@ -21,12 +21,12 @@ with_both() { # COMMAND...
 
 # It takes its job from its name.
 needs_perf2bolt() {
-	needs_tool perf2bolt-16
-	ln -s "$(type -P perf2bolt-16)" perf2bolt
+	needs_tool "$(versioned_tool perf2bolt)"
+	ln -s "$(type -P "$(versioned_tool perf2bolt)")" perf2bolt
 }
 
 optimises() {
-	ok llvm-bolt-16 branchy -o bolted --data kperf.out --reorder-blocks=ext-tsp --reorder-functions=hfsort
+	ok "$(versioned_tool llvm-bolt)" branchy -o bolted --data kperf.out --reorder-blocks=ext-tsp --reorder-functions=hfsort
 	matches "$out" '[1-9] out of [0-9]+ functions in the binary .* have non-empty execution profile'
 	same "$(./bolted)" "$(./branchy)"
 }
@@ -86,5 +86,5 @@ optimises() {
 		-F +pid
 	END
 	ok kperf script --header
-	same "$(grep -v '^#' <<<"$out")" "$(perf script --header | grep -v '^#')"
+	same "$(grep -v '^#' <<<"$out" | script_layout)" "$(perf script --header | grep -v '^#' | script_layout)"
 }

@@ -245,7 +245,8 @@ with_paths() { # CHECK...
 	with_paths shows_files "$text"
 	has_line "$(calls "$text")" 'exit_group(error_code: 3) = ?'
 	ok perf trace -i perf.data
-	same "$(count "$err" ' openat\(.* = -1 ENOENT')" 4
+	# perf 7.3 has no names for errors, in its own recordings either.
+	same "$(count "$err" ' openat\(.* = -1 (ENOENT|.unknown. .No such file)')" 4
 	ok kperf trace -e write -i <(kperf trace record -q -N -o - ./syscalls churn 5)
 	same "$(count "$err" 'write\(.* = 1$')" 5
 	refused trace -i perf.data -o perf.data

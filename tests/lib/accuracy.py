@@ -7,6 +7,7 @@ Prints "AGREEING TOTAL", and then a line for each kind of difference, with its c
 KPERF and PERF name the tools, and both are given the options.
 """
 import collections
+import functools
 import itertools
 import json
 import os
@@ -76,9 +77,18 @@ def stacks(tool):
         yield list(itertools.takewhile(lambda frame: frame[1] not in NOT_CODE, frames))
 
 
+@functools.cache
+def shows_addresses():
+    return int(re.search(r"\d+", run(os.environ["PERF"], "version")).group()) >= 7
+
+
 def is_same_frame(ours, theirs):
-    """A caller's address may be its return address, or the byte before."""
-    return ours[1] == theirs[1] and int(ours[0], 16) - int(theirs[0], 16) in (0, 1)
+    """A caller's address may be its return address, or the byte before.
+
+    perf 7 shows the address in memory, which is whole pages from the offset in the file.
+    """
+    distance = int(ours[0], 16) - int(theirs[0], 16)
+    return ours[1] == theirs[1] and (distance % 4096 if shows_addresses() else distance) in (0, 1)
 
 
 def is_contained(theirs, ours):

@@ -128,6 +128,9 @@ rows() {
 	done <<<"$1"
 }
 
+# The command of an LLVM tool that Debian installs only with its version, such as llvm-bolt-16.
+versioned_tool() { compgen -c "$1-" | grep -E "^$1-[0-9]+$" | sort -V | tail -n 1 | grep . || echo "$1"; }
+
 # Waits for a condition. The limit only keeps a broken test from hanging. Until then kperf may fail,
 # as on a recording that does not exist yet.
 wait_until() {

@@ -36,5 +36,17 @@ laid_out_as_by_perf() { # STAT_ARGUMENT...
 	same "$(shape_of ours)" "$(shape_of theirs)"
 }
 
-# Later versions have other default events, metrics and columns.
+# perf 7 has other default events, metrics and widths. The fields before the metrics are as they were.
+has_fields_of_perf_7() { # COMMAND...
+	local layout tool
+	for layout in '-x,' '-x, -r2' -j '-j -r2'; do
+		for tool in kperf perf; do
+			# shellcheck disable=SC2086 # several options
+			ok $tool stat $layout -e task-clock,faults "$@"
+			sed -E 's/, "metric-value.*|\}$//; /"/!s/(,[^,]*){2}$//' <<<"$err" >$tool.fields
+		done
+		same "$(shape_of kperf.fields)" "$(shape_of perf.fields)"
+	done
+}
+
 needs_perf_6_1() { [[ $(perf version) == *' 6.1.'* ]] || skip 'the layout is that of perf 6.1'; }

@@ -27,6 +27,23 @@ perf() {
 	fi
 }
 
+# The major version of perf.
+perf_version() { perf version | grep -oE '[0-9]+' | sed -n 1p; }
+
+# kperf prints perf 6.1's layouts. This takes from a later perf's output the names of an attr's type
+# and config, and a branch's speculation where there is none.
+without_later_fields() { sed -E 's/ \(PERF_(TYPE|COUNT)_[A-Z_]+\)//g; s/ config: 0,//; s#(/[0-9]+/[A-Z_]*)/-( |$)#\1\2#g'; }
+
+# For the output of either tool's script. It is left as it is if perf is 6.1. perf 7 has wider columns,
+# shows a frame's address where 6.1 has its offset in the file, and marks an event without guests.
+script_layout() {
+	if (($(perf_version) < 7)); then
+		cat
+	else
+		without_later_fields | sed -E 's/^\t +[0-9a-f]*([0-9a-f]{3})( |$)/\t\1\2/; s/:H: /: /; s/ +/ /g; s/^ //'
+	fi
+}
+
 # perf exits with 0 after many failures, so it must also have nothing to complain of.
 perf_ok() {
 	ok perf "$@"

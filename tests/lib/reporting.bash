@@ -66,7 +66,8 @@ prints_as_perf() { # COMMAND OPTION...
 	differs "$ours" ''
 	perf_ok "$@"
 	# At times perf marks the line for the remaining hits as inlined.
-	out=${out//'[...] (inlined)'/'[...]'}
+	out=$(without_later_fields <<<"${out//'[...] (inlined)'/'[...]'}")
+	[[ $1 != script ]] || ours=$(script_layout <<<"$ours") out=$(script_layout <<<"$out")
 	[[ $ours == "$(body "$out")" ]] || fail "kperf (<) and perf (>) differ for $*:" "$(diff <(echo "$ours") <(body "$out"))"
 }
 

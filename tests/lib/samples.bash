@@ -11,10 +11,10 @@ prints() { # 'LINE; LINE...' SCRIPT_OPTION...
 	same "$(rows "$out")" "${1//; /$'\n'}"
 }
 
-# Byte for byte.
+# Byte for byte, with perf 6.1.
 same_script_as_perf() { # SCRIPT_OPTION...
-	kperf script -q "$@" >kperf.out
-	perf script "$@" >perf.out
+	kperf script -q "$@" | script_layout >kperf.out
+	perf script "$@" | script_layout >perf.out
 	same_file kperf.out perf.out
 }
 
