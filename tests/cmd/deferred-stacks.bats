@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 # Samples whose user frames come later, in a record of their own. tests/debian13 has real ones.
+# shellcheck disable=SC2086 # a variable may hold several options
 
 load ../lib/reporting
 

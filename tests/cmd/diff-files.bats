@@ -30,7 +30,7 @@ as_perf() { # OPTION...
 	ok kperf diff --no-noise "$@"
 	ours=$(trimmed)
 	perf_ok diff "$@"
-	same "$ours" "$(trimmed)"
+	same "$ours" "$(trimmed | without_later_fields)"
 }
 
 @test "each further file has its columns, laid out and sorted as perf does" {

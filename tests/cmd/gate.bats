@@ -190,7 +190,7 @@ undecided() { # MESSAGE ARGUMENT...
 	empty "$out"
 	same "$(jq -c '[.old, (.gate | .limit += 0), .renamed]' out.json)" '[["old"],{"limit":5,"on":"both","passed":false,"undecided":null},[{"old":"app-1","new":"app-2"}]]'
 	same "$(jq -c '.events[] | [.name, .total.cost.change + 0, [.causes[].key]]' out.json)" '["cpu-clock",100,[{"dso":"app-2","symbol":"f"}]]'
-	same "$(jq -c '.events[].rows[] | select(.key.symbol == "g") | [.old, .new.percent, .share.change, .cost.noise, .failed]' out.json)" \
+	same "$(jq -c '.events[].rows[] | select(.key.symbol == "g") | [.old, .new.percent, .share.change, .cost.noise, .failed] | (.. | numbers) += 0' out.json)" \
 		'[{"samples":500,"period":500000,"percent":50},25,-25,true,false]'
 	ok kperf diff --format json -s sym old new
 	same "$(jq -c '[.gate, .events[].causes]' <<<"$out")" '[null,[]]'

@@ -33,6 +33,8 @@ self_is() { rows_are "$1" --no-children -g none -F sample,sym "${@:2}"; }
 	for options in '--hierarchy' '--hierarchy -n -g none -s {comm,dso},sym' '-G --no-children' '-p parse|walk -g none' \
 		'-x -p parse|render --no-children' '--ignore-callees walk --no-children' '-w 10,3,20,7 --no-children -g none' 'ea'; do
 		read -ra words <<<"$options"
+		# perf 7 has children in a hierarchy too, and no symbols in its graphs.
+		[[ $options != --hierarchy* ]] || (($(perf_version) < 7)) || words+=(--no-children -g none)
 		prints_as_perf report --stdio "${words[@]}"
 	done
 }

@@ -19,16 +19,17 @@ setup() {
 teardown() { stop_spinner; }
 
 # The lines of counts and the time elapsed, without the spaces at their ends. perf 7 has other
-# metrics and widths, and reports an event that was not supported as not counted.
+# metrics and widths, reports an event that was not supported as not counted, and prints 0 for the duration.
 counts_of() {
 	local later=''
-	(($(perf_version) < 7)) || later='s/ +#.*//; s/ +/ /g; s/not counted/not supported/;'
-	sed -E "$later"'/Performance counter|seconds (user|sys)|^$/d; s/ +$//' <<<"$1"
+	(($(perf_version) < 7)) || later='s/ +#.*//; s/ +/ /g; s/not counted/not supported/; /duration_time/d;'
+	sed -E "$later"'/Performance counter|proc.schedstat|seconds (user|sys)|^$/d; s/ +$//' <<<"$1"
 }
 
 reports_are() { # TEXT REPORT_OPTION...
 	local tool
 	for tool in kperf perf; do
+		[[ $tool == kperf || ! ${only_old_perf-} ]] || (($(perf_version) < 7)) || continue
 		ok $tool stat report "${@:2}"
 		same "$(counts_of "$err")" "$(counts_of "$1")"
 	done
@@ -46,7 +47,8 @@ refused_report() { # OPTION...
 	reports_are "$err" -i ours
 	# perf cannot read its own file of a tracepoint.
 	ok perf stat -e $EVENTS record -o theirs ./writes
-	reports_are "$err" -i theirs
+	# perf 7.3 cannot open any file of its own.
+	only_old_perf=1 reports_are "$err" -i theirs
 }
 
 @test "both read the other's pipe, which the command's output stays out of" {
@@ -60,6 +62,8 @@ refused_report() { # OPTION...
 }
 
 @test "intervals and threads are stored" {
+	# perf 7.3 misreads intervals, and has another number for --per-thread.
+	only_old_perf=1
 	ok kperf stat record -o perf.data -I 10 --interval-count 3 -e faults sleep 600
 	reports_are "$err" -i perf.data
 	ok kperf stat -o text record -o perf.data --per-thread -e faults -p $$ true
@@ -70,11 +74,14 @@ refused_report() { # OPTION...
 @test "cores, dies, sockets and nodes are summed as by perf" {
 	"$TOP/tests/fixtures/stage-counts.py" perf.data
 	for level in per-core per-die per-socket; do
+		# perf 7 takes only the CPUs that this machine has.
+		(($(perf_version) < 7)) || break
 		ok perf stat report -i perf.data --$level
 		theirs=$err
 		ok kperf stat report -i perf.data --$level
 		same "$(counts_of "$err")" "$(counts_of "$theirs")"
 	done
+	ok kperf stat report -i perf.data --per-socket
 	has "$(rows "$err")" "$(lines "S0 8 $((0x0f0f)) page-faults" "S1 8 $((0xf0f0)) page-faults")"
 	ok kperf stat report -i perf.data --per-node
 	has_line "$(rows "$err")" "N3 4 $((0xc0c0)) page-faults"

@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 # kperf and perf 7 read each other's recordings. Deferred call chains need Linux 6.19 on x86-64.
+# shellcheck disable=SC2086 # a variable may hold several options
 
 load ../lib/reporting
 
@@ -70,7 +71,8 @@ same_chains_as_perf() { # [SCRIPT_OPTION]...
 		counted=$(faults <<<"$err")
 		at_least "$counted" 10
 		same "$(kperf stat report -x , 2>&1 | faults)" "$counted"
-		same "$(perf stat -x , report 2>&1 | faults)" "$counted"
+		# perf 7.3 cannot open a file of its own.
+		[[ $tool == perf ]] || same "$(perf stat -x , report 2>&1 | faults)" "$counted"
 	done
 	ok kperf stat report -i - < <(perf stat record -e task-clock,duration_time -o - true 2>/dev/null)
 	has "$out$err" duration_time

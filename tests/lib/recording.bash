@@ -11,7 +11,10 @@ needs_sampling() {
 # Ubuntu's perf is a wrapper that fails unless the tools of the running kernel are installed.
 needs_perf() {
 	for PERF in /usr/lib/linux-tools/*/perf perf; do
-		if command -v "$PERF" >/dev/null; then return; fi
+		command -v "$PERF" >/dev/null || continue
+		# Starting it is slow in the guest, whose tests do not ask.
+		[[ ${KPERF_IN_GUEST-} ]] || PERF_MAJOR=$(command "$PERF" version | sed -nE 's/^perf version ([0-9]+).*/\1/p')
+		return 0
 	done
 	skip 'perf is not installed'
 }
@@ -19,6 +22,9 @@ needs_perf() {
 # perf looks for binaries in the mount namespace of whatever process has a recorded pid now. So that
 # a made-up pid leads it nowhere, it reads recordings where it sees no other process.
 perf() {
+	if ((${PERF_MAJOR:-0} >= 7)) && [[ ! -e $HOME/.perfconfig ]]; then
+		local -x PERF_CONFIG=${PERF_CONFIG-$TOP/tests/lib/perf7.config}
+	fi
 	if [[ ! ${KPERF_IN_GUEST-} && $1 == @(report|script|annotate|diff|mem|c2c) ]] &&
 		unshare -pf --mount-proc true 2>/dev/null; then
 		checked unshare -pf --mount-proc "$PERF" "$@"
@@ -27,20 +33,21 @@ perf() {
 	fi
 }
 
-# The major version of perf.
-perf_version() { perf version | grep -oE '[0-9]+' | sed -n 1p; }
+# The major version of perf, after needs_perf.
+perf_version() { echo "${PERF_MAJOR:-0}"; }
 
 # kperf prints perf 6.1's layouts. This takes from a later perf's output the names of an attr's type
-# and config, and a branch's speculation where there is none.
-without_later_fields() { sed -E 's/ \(PERF_(TYPE|COUNT)_[A-Z_]+\)//g; s/ config: 0,//; s#(/[0-9]+/[A-Z_]*)/-( |$)#\1\2#g'; }
+# and config, the mark of an event without guests, and a branch's speculation where there is none.
+without_later_fields() { sed -E 's/ \(PERF_(TYPE|COUNT)_[A-Z_]+\)//g; s/ config: 0,//; s/:H(\x27)$/\1/; s#(/[0-9]+/[A-Z_]*)/-( |$)#\1\2#g'; }
 
 # For the output of either tool's script. It is left as it is if perf is 6.1. perf 7 has wider columns,
-# shows a frame's address where 6.1 has its offset in the file, and marks an event without guests.
+# shows a frame's address where 6.1 has its offset in the file, and has a third weight.
 script_layout() {
 	if (($(perf_version) < 7)); then
 		cat
 	else
-		without_later_fields | sed -E 's/^\t +[0-9a-f]*([0-9a-f]{3})( |$)/\t\1\2/; s/:H: /: /; s/ +/ /g; s/^ //'
+		without_later_fields | sed -E 's/^\t +[0-9a-f]*([0-9a-f]{3})( |$)/\t\1\2/; s/:H: /: /; s/ +/ /g; s/^ //
+			s#([0-9a-f]) (\([^ ]*\)/)#\1\2#g; s/(BLK [^0-9]+[0-9]+ [0-9]+) [0-9]+ ([0-9a-f]+ )/\1 \2/'
 	fi
 }
 

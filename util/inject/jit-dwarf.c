@@ -88,32 +88,20 @@ static void add_line_table(struct buf *out, const jit_line_vec *lines, u64 addre
 	set_length(out, 0);
 }
 
-static void add_name_and_range(struct buf *out, const char *name, u64 address, u64 size,
-			       u8 address_size)
+static void add_unit(struct jit_dwarf *dwarf, const char *name, u64 address, u64 size,
+		     u8 address_size)
 {
-	buf__add(out, name, strlen(name) + 1);
-	add_address(out, address, address_size);
-	buf__u32(out, size);
-}
-
-/* perf 7 shows no line for code that is in no function. */
-static void add_unit(struct jit_dwarf *dwarf, const char *file, const char *function, u64 address,
-		     u64 size, u8 address_size)
-{
-	ADD_BYTES(&dwarf->abbrev, 1, DW_TAG_compile_unit, DW_CHILDREN_yes, DW_AT_name,
+	ADD_BYTES(&dwarf->abbrev, 1, DW_TAG_compile_unit, DW_CHILDREN_no, DW_AT_name,
 		  DW_FORM_string, DW_AT_low_pc, DW_FORM_addr, DW_AT_high_pc, DW_FORM_data4,
-		  DW_AT_stmt_list, DW_FORM_sec_offset, 0, 0);
-	ADD_BYTES(&dwarf->abbrev, 2, DW_TAG_subprogram, DW_CHILDREN_no, DW_AT_name, DW_FORM_string,
-		  DW_AT_low_pc, DW_FORM_addr, DW_AT_high_pc, DW_FORM_data4, 0, 0, 0);
+		  DW_AT_stmt_list, DW_FORM_sec_offset, 0, 0, 0);
 	buf__u32(&dwarf->info, 0);
 	add_u16(&dwarf->info, DWARF_VERSION);
 	buf__u32(&dwarf->info, 0);
 	ADD_BYTES(&dwarf->info, address_size, 1);
-	add_name_and_range(&dwarf->info, file, address, size, address_size);
+	buf__add(&dwarf->info, name, strlen(name) + 1);
+	add_address(&dwarf->info, address, address_size);
+	buf__u32(&dwarf->info, size);
 	buf__u32(&dwarf->info, 0);
-	ADD_BYTES(&dwarf->info, 2);
-	add_name_and_range(&dwarf->info, function, address, size, address_size);
-	ADD_BYTES(&dwarf->info, 0);
 	set_length(&dwarf->info, 0);
 }
 
@@ -129,10 +117,10 @@ static void add_ranges(struct buf *out, u64 address, u64 size, u8 address_size)
 	set_length(out, 0);
 }
 
-void jit_dwarf__build(struct jit_dwarf *dwarf, const char *function, const jit_line_vec *lines,
-		      u64 address, u64 size, u8 address_size)
+void jit_dwarf__build(struct jit_dwarf *dwarf, const jit_line_vec *lines, u64 address, u64 size,
+		      u8 address_size)
 {
-	add_unit(dwarf, lines->items[0].file, function, address, size, address_size);
+	add_unit(dwarf, lines->items[0].file, address, size, address_size);
 	add_ranges(&dwarf->aranges, address, size, address_size);
 	add_line_table(&dwarf->line, lines, address, size, address_size);
 }

@@ -11,6 +11,6 @@ struct jit_dwarf {
 };
 
 /* For @size bytes at the @address of an ELF file. There must be a line. */
-void jit_dwarf__build(struct jit_dwarf *dwarf, const char *function, const jit_line_vec *lines,
-		      u64 address, u64 size, u8 address_size);
+void jit_dwarf__build(struct jit_dwarf *dwarf, const jit_line_vec *lines, u64 address, u64 size,
+		      u8 address_size);
 void jit_dwarf__free(struct jit_dwarf *dwarf);

@@ -81,8 +81,8 @@ struct error *jit_function__write(const struct jit_function *function, const cha
 	buf__printf(&strings, "%c%s%c", '\0', function->name, '\0');
 	add_symbols(&symbols, function->code.left, is_64_bit);
 	if (function->lines.len)
-		jit_dwarf__build(&dwarf, function->name, &function->lines, JIT_TEXT_OFFSET,
-				 function->code.left, is_64_bit ? sizeof(u64) : sizeof(u32));
+		jit_dwarf__build(&dwarf, &function->lines, JIT_TEXT_OFFSET, function->code.left,
+				 is_64_bit ? sizeof(u64) : sizeof(u32));
 
 	struct new_section sections[] = {
 		{ ".text",
