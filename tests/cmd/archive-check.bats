@@ -41,7 +41,7 @@ gaps() { # ARGUMENT...
 @test "perf's cached hard link to a program that was overwritten is not packed as that program" {
 	needs_perf
 	build_pages app && build_pages other -O2
-	ok perf record --no-bpf-event -e page-faults:u -c 1 ./app 300 100
+	ok perf record --no-buildid-mmap --no-bpf-event -e page-faults:u -c 1 ./app 300 100
 	cat other >app
 	refused archive
 	has "$err" "$PWD/app"

@@ -40,6 +40,13 @@ unpack() { mkdir .debug && tar xf perf.data.tar.bz2 -C .debug; }
 	done
 }
 
+@test "inject -b adds the build-ids of binaries that it has opened to unwind through" {
+	ok perf record --no-bpf-event --no-buildid-mmap -B -N -o raw.data -e cpu-clock:u --call-graph dwarf,1024 ./spin 20
+	ok kperf inject -b -i raw.data -o perf.data
+	has_line "$(kperf buildid-list)" "$id $PWD/spin"
+	has_line "$(perf buildid-list)" "$id $PWD/spin"
+}
+
 @test "inject -b adds build-ids that both tools read, and keeps the samples" {
 	ok perf record --no-bpf-event --no-buildid-mmap -B -N -o raw.data -e cpu-clock:u -g ./spin 100
 	lacks "$(kperf buildid-list -i raw.data)" "$id"
@@ -52,7 +59,7 @@ unpack() { mkdir .debug && tar xf perf.data.tar.bz2 -C .debug; }
 }
 
 @test "kperf reads what perf injected" {
-	ok perf record --no-bpf-event -B -N -o raw.data -e cpu-clock:u ./spin 50
+	ok perf record --no-buildid-mmap --no-bpf-event -B -N -o raw.data -e cpu-clock:u ./spin 50
 	ok perf inject -b -i raw.data -o perf.data
 	has_line "$(kperf buildid-list)" "$id $PWD/spin"
 }
@@ -66,7 +73,7 @@ unpack() { mkdir .debug && tar xf perf.data.tar.bz2 -C .debug; }
 }
 
 @test "an archive has all that perf's has, and serves both tools" {
-	ok perf record --no-bpf-event -e cpu-clock:u ./spin 100
+	ok perf record --no-buildid-mmap --no-bpf-event -e cpu-clock:u ./spin 100
 	ok perf archive
 	tar tf perf.data.tar.bz2 | sort -u >theirs
 	has "$(<theirs)" "$id/elf"

@@ -34,7 +34,7 @@ two_threads() {
 	ok chains
 	same "$out" "$JOINED"
 	err_lacks 'never came'
-	for command in 'report --stdio' 'report --format folded' 'report --format json' 'data convert --to-json /dev/stdout'; do
+	for command in 'report --stdio' 'report --format folded' 'report --format json' 'data convert --to-json -'; do
 		ok kperf $command
 		lacks "$out" c00c1e
 	done
@@ -69,7 +69,7 @@ two_threads() {
 	END
 	ok chains
 	same "$out" "$(lines ffffffff81000010 'ffffffff81000011 1000' 3000 ffffffff81000012 ffffffff81000013)"
-	for command in script report 'inject -b -o out.data' 'data convert --to-json /dev/stdout'; do
+	for command in script report 'inject -b -o out.data' 'data convert --to-json -'; do
 		ok kperf $command
 		same "$(count "$err" 'the user stack never came for 4 of 5 samples')" 1
 		lacks "$out." c00c1e

@@ -3,6 +3,7 @@
 
 load ../lib/common
 load ../lib/elf
+load ../lib/probing
 load ../lib/recording
 load ../lib/staging
 

@@ -120,9 +120,11 @@ static struct error *add_build_id(struct build_id_injector *injector, struct dso
 	const struct build_id *known = find_known(injector, dso->key.path);
 	bool has_vmlinux = dso->kind == DSO_KERNEL && paths->vmlinux;
 	bool is_listed = dso->has_build_id_record;
+	/* One that was opened for unwinding has taken the build-id of what was found. */
+	bool is_recorded = is_listed || dso->key.id.size || dso__in_kernel(dso);
 	struct build_id id = {};
 
-	if (dso__is_generated(dso) || (dso->id.size && !known && !has_vmlinux))
+	if (dso__is_generated(dso) || (dso->id.size && is_recorded && !known && !has_vmlinux))
 		return NULL;
 	dso->id = known ? *known : dso->id;
 	TRY(has_vmlinux ? read_vmlinux(dso, paths->vmlinux, &id) : NULL);
