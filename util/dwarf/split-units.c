@@ -115,15 +115,17 @@ static void try_package(struct lookup *lookup, struct package *package)
 }
 
 /*
- * libdw ignores the .dwo sections of an object file, which -gsplit-dwarf=single puts them in. An
- * old one cannot unpack zstd.
+ * Returns -1 unless libdw needs them in a file of their own. It misreads an object file, which
+ * -gsplit-dwarf=single puts them in, and an old one cannot unpack zstd.
  */
 static int extract_dwo_sections(const char *path)
 {
 	AUTO_VEC VEC(struct new_section) sections = {};
 	AUTO_ELF struct elf_file *file = NULL;
+	bool is_packed = false;
 
-	if (failed(elf_file__open(path, &file)) || failed(sections__unpack(file, &(bool){ false })))
+	if (failed(elf_file__open(path, &file)) || failed(sections__unpack(file, &is_packed)) ||
+	    (!is_packed && !elf_file__has_dwarf(file)))
 		return -1;
 	for (size_t i = 1; i < file->section_addresses.len; i++) {
 		const char *name = elf_file__section_name(file, i);
@@ -142,9 +144,13 @@ static void try_dwo(struct lookup *lookup, const char *root, const char *path)
 
 	if (!absolute)
 		return;
-	lookup->found = skeleton__join(lookup->info, lookup->skeleton, absolute);
-	if (!lookup->found.addr)
-		join_memfd(lookup, extract_dwo_sections(absolute));
+
+	int extracted = extract_dwo_sections(absolute);
+
+	if (extracted >= 0)
+		join_memfd(lookup, extracted);
+	else
+		lookup->found = skeleton__join(lookup->info, lookup->skeleton, absolute);
 	if (lookup->found.addr)
 		add_file(lookup->info, lookup->id, ".dwo", absolute);
 }
