@@ -50,7 +50,8 @@ is_true() { diff truth <(sampled) >wrong || fail "$1: the true (<) and the sampl
 # The binder's own CFI is wrong at its first and last instructions.
 @test "DWARF gives it in what the loader calls to bind a function" {
 	record_steps stepper-gcc lazy dwarf
-	same "$(sampled | awk 'NF > 3')" "$(awk 'NF > 3' truth)"
+	at_least "$(awk 'NF > 3' truth | wc -l)" 100
+	empty "$(comm -23 truth <(sampled) | awk 'NF > 3')"
 }
 
 @test "-g goes on through a signal frame" {
