@@ -176,17 +176,18 @@ bool deferred_chains__join(struct deferred_chains *chains, struct sample *sample
 		return false;
 
 	struct cursor frames = find_frames(chains, sample, cookie);
-	bool is_in_user_space = sample__cpumode(sample) == PERF_RECORD_MISC_USER;
+	bool lacks_own_frame =
+		sample__cpumode(sample) == PERF_RECORD_MISC_USER && before.left <= sizeof(u64);
 
 	chains->samples++;
 	chains->incomplete += !frames.left;
 	joined->len = 0;
 	buf__add(joined, before.next, before.left);
-	if (frames.left || is_in_user_space)
+	if (frames.left || lacks_own_frame)
 		add_entry(joined, PERF_CONTEXT_USER, swap);
 	if (frames.left)
 		buf__add(joined, frames.next, frames.left);
-	else if (is_in_user_space)
+	else if (lacks_own_frame)
 		add_entry(joined, sample->ip, swap);
 	sample->callchain = cursor__of(joined->data, joined->len);
 	sample->callchain.swap = swap;
