@@ -108,7 +108,11 @@ id_of() { readelf -n "$1" | awk '/Build ID/ { print $3 }'; }
 	ok kperf record -e cpu-clock:u -F 99 -k 1 --call-graph dwarf node --perf-prof --perf-prof-unwinding-info "$SOURCES/hot.js"
 	ok kperf --buildid-dir /dev/null inject -j -o jit.data
 	ok perf script -i jit.data --no-inline -F ip,sym,dso
-	matches "$(grep -A20 ':\*hotLoop .*jitted-' <<<"$out")" 'JSEntry .*v8::'
+	# perf 7, which unwinds with libdw, stops after the interpreter's frames.
+	outermost='JSEntry .*v8::'
+	matches "$(kperf script -i jit.data --no-inline -F ip,sym,dso | grep -A20 ':\*hotLoop .*jitted-')" "$outermost"
+	(($(perf_version) < 7)) || outermost=InterpreterEntryTrampoline
+	matches "$(grep -A20 ':\*hotLoop .*jitted-' <<<"$out")" "$outermost"
 	has "$(readelf -wf "$(grep -m1 -oP ':\*hotLoop .*\(\K[^()]*jitted-[^)]*' <<<"$out")")" 'pc=0000000000000080..'
 	matches "$(perf report -i jit.data --stdio --no-children -g none -d "$(grep -m1 -oP ':\*hotLoop .*/\Kjitted-[^)]*' <<<"$out")" -s srcline)" ' hot.js:[3-7]'
 }
