@@ -33,6 +33,13 @@ recorded_as() { # OPENED NAME RECORD_ARGUMENT...
 	recorded_as precise=2 cpu/cycles/pp -e cpu/cycles/ppp
 }
 
+@test "only one event of a group has the highest precision" {
+	use_pmu_model hybrid
+	recorded_as precise=3 cpu_core/branches/ -e '{cpu_core/branches/,cpu_core/branch-misses/}:P'
+	err_lacks warning
+	has "$(<opened)" 'precise=2 cpu=0 member'
+}
+
 @test "on AMD, precise cycles go to IBS, and the counts of losses are kept" {
 	use_pmu_model amd
 	recorded_as 'precise=2 ibs' cycles:P
@@ -45,12 +52,13 @@ recorded_as() { # OPENED NAME RECORD_ARGUMENT...
 @test "what IBS cannot do is sampled by the core's counters" {
 	use_pmu_model amd
 	recorded_as precise=0 cycles:P --all-user
-	recorded_as precise=0 cycles:P -c 100001
+	recorded_as precise=0 cycles:PI -e cycles:PI
 	err_lacks warning
 	has "$(kperf evlist -v)" 'exclude_guest: 1'
 	recorded_as precise=0 instructions -e instructions:p
 	has "$err" "'instructions:p' cannot be sampled precisely here"
 	recorded_as precise=0 cycles:u -e cycles:pu
+	recorded_as precise=0 cycles:H -e cycles:pH
 	recorded_as precise=0 cycles:P -e '{cycles:P,instructions}'
 	same "$(kperf evlist -g)" '{cycles:P,instructions}'
 }
@@ -59,8 +67,8 @@ recorded_as() { # OPENED NAME RECORD_ARGUMENT...
 	use_pmu_model amd
 	refused record -e ibs_op//u true
 	has "$err" 'before Linux 6.14, IBS cannot sample only user space'
-	refused record -e ibs_op// -c 100001 true
-	has "$err" 'multiple of 16'
+	refused record -e ibs_op// -c 100 true
+	has "$err" 'too short for IBS'
 	use_pmu_model amd-6.14
 	recorded_as 'precise=1 ibs' cycles:pu -e cycles:pu
 	recorded_as 'precise=0 ibs' ibs_op//u -e ibs_op//u

@@ -118,6 +118,10 @@ loops_by_event() { "$1" script -F event,ip,sym | awk '/(heavy|impostor)_loop/ { 
 	at_least "${err%%,*}" 80000000
 	ok kperf stat -x, --cputype atom -e cycles taskset -c 1 true
 	same "$(cut -d, -f3 <<<"$err")" cpu_atom/cycles/
+	ok kperf stat -x, --hybrid-merge -e '{cycles,duration_time},duration_time' true
+	same "$(grep duration_time <<<"$err" | cut -d, -f1 | sort -u | wc -l)" 1
+	refused stat -e cpu/event=0x3c/ true
+	has "$err" 'name cpu_core or cpu_atom'
 	refused stat --cputype atom -e slots true
 	has "$err" 'does not exist on the kinds of core that --cputype leaves'
 }
@@ -136,7 +140,7 @@ loops_by_event() { "$1" script -F event,ip,sym | awk '/(heavy|impostor)_loop/ { 
 }
 
 @test "big.LITTLE is sampled and counted on both kinds, with or without the extended type" {
-	for model in big-little big-little-5.15; do
+	for model in big-little big-little-5.15 big-little-5.10; do
 		use_pmu_model $model
 		ok kperf record "${ON_BOTH[@]}"
 		same "$(loops_by_event kperf)" "$(lines 'armv8_cortex_a55/cycles/P: impostor_loop' 'armv8_cortex_a76/cycles/P: heavy_loop')"
@@ -147,4 +151,54 @@ loops_by_event() { "$1" script -F event,ip,sym | awk '/(heavy|impostor)_loop/ { 
 	has_line "$(<opened)" 'type=45 config=0x8 precise=0 cpu=-1 leader'
 	ok kperf stat -x, --cputype a76 -e cycles true
 	same "$(cut -d, -f3 <<<"$err")" armv8_cortex_a76/cycles/
+}
+
+@test "a cache event is not counted where the kernel would ignore its kind of core" {
+	use_pmu_model big-little-5.10
+	ok kperf stat -x, -e L1-dcache-loads true
+	same "$(cut -d, -f1 <<<"$err" | paste -sd,)" '<not supported>,<not supported>'
+	ok kperf record -e L1-dcache-loads "${ON_BOTH[@]}"
+	same "$(loops_by_event kperf)" "$(lines 'armv8_cortex_a55/L1-dcache-loads/: impostor_loop' 'armv8_cortex_a76/L1-dcache-loads/: heavy_loop')"
+}
+
+@test "a kind of core that the chip lacks gets no events" {
+	model_pmu cpu_atom cpus= events/mem-loads=event=0xd0,umask=5
+	model_pmu cpu_core events/mem-loads=event=0xcd,umask=1
+	ok kperf record -e mem-loads,cycles true
+	same "$(events_in kperf)" 'cpu_core/mem-loads/ cpu_core/cycles/ dummy:u'
+	ok kperf mem record true
+	lacks "$(events_in kperf)" cpu_atom
+}
+
+@test "a name that the cores have is not also counted on a shared cache" {
+	use_pmu_model big-little
+	model_pmu arm_dsu_0 type=43 cpumask=0 format/event=config:0-31 events/br_mis_pred=event=0x10
+	ok kperf stat -x, -e br_mis_pred true
+	same "$(cut -d, -f3 <<<"$err" | xargs)" 'armv8_cortex_a55/br_mis_pred/ armv8_cortex_a76/br_mis_pred/'
+}
+
+@test "a name is summed only over PMUs of one kind" {
+	for pmu in cstate_core cstate_pkg; do model_pmu $pmu type=1 events/c6-residency=config=2; done
+	for pmu in hisi_sccl1_l3c0 hisi_sccl3_l3c1; do model_pmu $pmu type=1 events/rd_hit=config=2; done
+	for pmu in pmcg_27ff0a pmcg_b0020; do model_pmu $pmu type=1 events/tlb_miss=config=2; done
+	ok kperf stat -x, -e c6-residency,rd_hit,tlb_miss true
+	same "$(cut -d, -f3 <<<"$err" | paste -sd,)" 'c6-residency [cstate_core],c6-residency [cstate_pkg],rd_hit,tlb_miss'
+}
+
+@test "a sum says so if the kernel is off limits" {
+	PMU_MODEL_UNPRIVILEGED=1 ok kperf stat -x, --hybrid-merge -e cycles true
+	same "$(cut -d, -f3 <<<"$err")" cycles:u
+}
+
+@test "stat puts top-down events behind slots" {
+	model_pmu cpu_core events/topdown-{retiring=umask=0x80,bad-spec=umask=0x81}
+	model_pmu cpu_atom events/topdown-retiring=event=0xc2
+	ok kperf stat -x, -e topdown-retiring,cs,slots,cpu_core/topdown-bad-spec/ true
+	lacks "$err" 'not supported'
+	same "$(cut -d, -f3 <<<"$err" | xargs)" \
+		'cpu_core/slots/ cpu_core/topdown-retiring/ cpu_core/topdown-bad-spec/ cpu_atom/topdown-retiring/ cs'
+	ok kperf stat -x, --cputype core -e topdown-retiring true
+	same "$(cut -d, -f3 <<<"$err" | xargs)" 'cpu_core/slots/ cpu_core/topdown-retiring/'
+	ok kperf stat -x, --cputype atom -e topdown-retiring true
+	same "$(cut -d, -f3 <<<"$err")" cpu_atom/topdown-retiring/
 }

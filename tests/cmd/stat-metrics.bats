@@ -124,6 +124,14 @@ name_calls() { # EVENT=CALL...
 	misused stat -n -M good ./writes
 }
 
+@test "cpu@...@ may hold an event of another unit" {
+	use_counted_events
+	model_pmu uncore_arb type=2 format/event=config:0-31
+	kernel_table uncore "EventName=UNC_ARB.CALLS;;Unit=ARB;;EventCode=$(</sys/kernel/tracing/events/syscalls/sys_enter_dup2/id)"
+	metric_table 'plain=cpu@UNC_ARB.CALLS@' 'with_terms=cpu@UNC_ARB.CALLS\,config1\=0@'
+	metrics_are 'plain=4.00 with_terms=4.00' -M plain,with_terms
+}
+
 @test "events are grouped, shared, and taken apart if they do not fit" {
 	use_pmu_model intel
 	kernel_table events EventName={a\;\;EventCode=1,b\;\;EventCode=2,c\;\;EventCode=3,d\;\;EventCode=4,e\;\;EventCode=5}

@@ -149,7 +149,7 @@ signal_of() { python3 -SIc 'import os, sys; print(-os.spawnvp(os.P_WAIT, sys.arg
 
 @test "numbered PMUs are summed, but not with --no-merge" {
 	make_pmus uncore_box_0 uncore_box_1 uncore_boxer
-	counts_are 'box/hits/=26 uncore_box*/hits/=39 hits=39 uncore_box_1/hits/=13' \
+	counts_are 'box/hits/=26 uncore_box*/hits/=39 hits [uncore_box_0]=13 hits [uncore_box_1]=13 hits [uncore_boxer]=13 uncore_box_1/hits/=13' \
 		-e 'box/hits/,uncore_box*/hits/,hits,uncore_box_1/hits/' ./writes
 	counts_are 'uncore_box_0/hits/=13 uncore_box_1/hits/=13 hits [uncore_box_0]=13 hits [uncore_box_1]=13 hits [uncore_boxer]=13' \
 		--no-merge -e box/hits/,hits ./writes

@@ -78,6 +78,13 @@ encodings() { kperf list -j "$@" | jq -r '.[] | select(.EventType == "Vendor eve
 	has "$err" "the PMU 'imc'"
 }
 
+@test "fixed counters get the kernel's codes, however the table names the counter" {
+	use_pmu_model intel
+	kernel_table events 'EventName=CPU_CLK_UNHALTED.THREAD;;UMask=0x2' 'EventName=INST_RETIRED.ANY;;UMask=0x1;;Counter=32' \
+		'EventName=TOPDOWN_FE_BOUND.ALL;;EventCode=0x00;;UMask=0x06;;Counter=37' 'EventName=TOPDOWN_RETIRING.ALL;;EventCode=0xc2'
+	opens '4:0x3c 4:0xc0 4:0x19c 4:0xc2' cpu_clk_unhalted.thread,inst_retired.any,topdown_fe_bound.all,topdown_retiring.all
+}
+
 @test "record takes the values of MSRs, and the table's period unless one is given" {
 	use_intel_tables
 	ok kperf record -e toy.far,toy.slow,toy.front,cpu_core/toy.both/ true

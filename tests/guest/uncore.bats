@@ -48,3 +48,11 @@ counted_times() { # EVENT SCALE TIMES
 	ok kperf record -C 1 --no-buildid true
 	same "$(kperf evlist | paste -sd ' ')" 'cpu_atom/cycles/P dummy:u'
 }
+
+@test "rates and ratios are those of the event's own kind of core" {
+	ok kperf stat -a -x, -e cpu-clock,cpu_core/cycles/ sleep 0.5
+	same "$(awk -F, '$7 == "GHz" { printf "%.0f", 2 * $6 }' <<<"$err")" 2
+	use_pmu_model big-little-5.15
+	ok kperf stat -a -x, -e armv8_cortex_a55/cycles/,instructions true
+	same "$(awk -F, '$7 == "insn per cycle" { print $3 }' <<<"$err")" armv8_cortex_a55/instructions/
+}

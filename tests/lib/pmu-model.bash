@@ -24,7 +24,7 @@ model_uncore() {
 }
 
 # From here on, kperf and perf see this machine, and the file 'opened' lists the events that it took.
-use_pmu_model() { # intel|hybrid|amd|amd-6.14|big-little|big-little-5.15|no-interrupt
+use_pmu_model() { # intel|hybrid|amd|amd-6.14|big-little|big-little-5.15|big-little-5.10|no-interrupt
 	local arm=(format/event=config:0-15 events/{cpu_cycles=event=0x11,inst_retired=event=0x08,br_mis_pred=event=0x10})
 	export SYSFS_PATH=$PWD/sys-$1 PMU_MODEL=$1 PMU_MODEL_LOG=$PWD/opened
 	export LD_PRELOAD=$FIXTURES/pmu-model.so ASAN_OPTIONS=${ASAN_OPTIONS:+$ASAN_OPTIONS:}verify_asan_link_order=0

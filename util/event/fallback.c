@@ -35,19 +35,41 @@ static bool use_clock_for_cycles(struct event *event, struct event_options *opti
 	return true;
 }
 
-static bool exclude_kernel(struct event *event, const struct event_options *options)
+static const char *name_for_user_space(struct arena *arena, const char *name)
 {
+	return arena__printf(arena, "%s%su", name, strpbrk(name, ":/") ? "" : ":");
+}
+
+/* The first of an event's copies does it for all. */
+static void rename_sum(struct selection *selection, struct event_options *own)
+{
+	const char *old = own->merged_name;
+
+	if (!old || !selection->only_counts)
+		return;
+	for (const struct event_options *other = selection->options.items; other < own; other++)
+		if (other->merged_name == old)
+			return;
+
+	const char *name = name_for_user_space(&selection->arena, old);
+
+	vec__for_each(other, &selection->options)
+		if (other->merged_name == old)
+			other->merged_name = name;
+}
+
+static bool exclude_kernel(struct selection *selection, struct event *event)
+{
+	struct event_options *options = options_of(selection, event);
+
 	if (options->levels_given || event->attr.exclude_kernel || options->is_uncore ||
 	    event->attr.type == PERF_TYPE_TRACEPOINT)
 		return false;
-
-	AUTO_FREE char *name =
-		xasprintf("%s%su", event->name, strpbrk(event->name, ":/") ? "" : ":");
-
 	log__debug("Measuring only user space for %s: the kernel is off limits", event->name);
 	event->attr.exclude_kernel = event->attr.exclude_hv = 1;
 	event->attr.exclude_callchain_kernel = event__has(event, PERF_SAMPLE_CALLCHAIN);
-	event__set_name(event, name);
+	event__set_name(event, name_for_user_space(&selection->arena, event->name));
+	rename_sum(selection, options);
 	return true;
 }
 
@@ -102,7 +124,8 @@ static bool try_with_guests(struct fallback *fallback)
 {
 	struct perf_event_attr *attr = &fallback->event->attr;
 
-	if (!attr->exclude_guest && !fallback->includes_guests)
+	if ((!attr->exclude_guest && !fallback->includes_guests) ||
+	    options_of(fallback->selection, fallback->event)->sides_given)
 		return false;
 	fallback->includes_guests = attr->exclude_guest;
 	attr->exclude_guest = !fallback->includes_guests;
@@ -172,6 +195,25 @@ static bool avoid_extended_type(const struct fallback *fallback, const char *pmu
 	return true;
 }
 
+/* Before Linux 5.13, Arm's PMUs take a cache event whichever PMU it names, even none there is. */
+bool fallback__goes_to_any_pmu(const struct fallback *fallback)
+{
+	const struct event *event = fallback->event;
+
+	if (fallback->cpu >= 0 || event->ids.len || event->attr.type != PERF_TYPE_HW_CACHE ||
+	    !attr__extended_type(&event->attr))
+		return false;
+
+	struct perf_event_attr attr = { .type = PERF_TYPE_HW_CACHE,
+					.config = (u64)INT32_MAX << 32 | (u32)event->attr.config,
+					.disabled = 1,
+					.exclude_kernel = 1,
+					.exclude_hv = 1 };
+	AUTO_CLOSE int fd = perf_event__open(&attr, 0, -1, -1, 0);
+
+	return fd >= 0;
+}
+
 static bool is_unsupported_error(int code)
 {
 	return code == ENOENT || code == ENODEV || code == ENXIO || code == EOPNOTSUPP;
@@ -183,13 +225,13 @@ bool fallback__adjust_event(struct fallback *fallback, int code)
 	struct event_options *options = options_of(fallback->selection, event);
 
 	if (code == EACCES || code == EPERM)
-		return exclude_kernel(event, options);
+		return exclude_kernel(fallback->selection, event);
 	if (code == ESRCH || code == EMFILE)
 		return false;
 	if (code == EINVAL && (drop_unknown_feature(&event->attr) ||
 			       stop_inheriting_counts(fallback->selection, event)))
 		return true;
-	if (code == ENOENT && avoid_extended_type(fallback, options->pmu))
+	if ((code == ENOENT || code == EINVAL) && avoid_extended_type(fallback, options->pmu))
 		return true;
 	if ((code == EINVAL || code == EOPNOTSUPP || fallback->includes_guests) &&
 	    try_with_guests(fallback))
@@ -252,14 +294,23 @@ static bool avoid_ibs(struct selection *selection, u32 leader)
 	return changed;
 }
 
-bool fallback__adjust_group(struct selection *selection, const struct event *member)
+/* Intel has the highest precision on only one or two of its counters. */
+static bool avoid_highest_precision(struct event *member)
+{
+	if (member->attr.precise_ip < 3)
+		return false;
+	member->attr.precise_ip--;
+	return true;
+}
+
+bool fallback__adjust_group(struct selection *selection, struct event *member)
 {
 	const struct event *leader = selection->events.all.items[member->leader];
 	bool is_weak = options_of(selection, leader)->in_weak_group ||
 		       options_of(selection, member)->in_weak_group;
 
 	/* With :S, the members take no samples of their own. */
-	return avoid_ibs(selection, leader->index) ||
+	return avoid_ibs(selection, leader->index) || avoid_highest_precision(member) ||
 	       (is_weak && !event__has(leader, PERF_SAMPLE_READ) &&
 		event_group__split(selection, leader));
 }

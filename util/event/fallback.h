@@ -13,6 +13,8 @@ struct fallback {
 	bool includes_guests; /* exclude_guest is off, to see whether it was the cause */
 };
 
+/* Whether the kernel would accept the event, but count it on another kind of core than its own. */
+bool fallback__goes_to_any_pmu(const struct fallback *fallback);
 /* Weakens the attr after the errno @code. Returns false if there is nothing to retry. */
 bool fallback__adjust_event(struct fallback *fallback, int code);
 /* Once it has opened: says if it is less precise than was asked for. */
@@ -21,7 +23,7 @@ void fallback__finish(const struct fallback *fallback);
  * For a member that opens alone but not in its group. Returns true if the group has been changed,
  * and is to be closed and opened again.
  */
-bool fallback__adjust_group(struct selection *selection, const struct event *member);
+bool fallback__adjust_group(struct selection *selection, struct event *member);
 /*
  * For counting only: marks an event that this machine lacks as unsupported, and makes the next of
  * its group the leader. Returns false if @code must be an error instead.

@@ -10,17 +10,25 @@ bool named_event__is_on_pmu(struct selection *selection, const char *pmu, const 
 	       vendor_tables__find_event(selection__tables(selection), pmu, name);
 }
 
+static bool add_from_sysfs(const string_vec *candidates, const char *name, string_vec *pmus)
+{
+	size_t before = pmus->len;
+
+	vec__for_each(pmu, candidates)
+		if (pmu__has_event(*pmu, name))
+			vec__push(pmus, *pmu);
+	return pmus->len > before;
+}
+
+/* The cores come first: Arm's shared caches have events of the same names. */
 void named_event__list_pmus(struct selection *selection, const char *name, struct arena *arena,
 			    string_vec *pmus)
 {
-	AUTO_VEC string_vec all = {};
-	size_t before = pmus->len;
+	AUTO_VEC string_vec all = {}, cores = {};
 
+	pmu__list_cores(arena, &cores);
 	pmu__list(arena, &all);
-	vec__for_each(pmu, &all)
-		if (pmu__has_event(*pmu, name))
-			vec__push(pmus, *pmu);
-	if (pmus->len > before)
+	if (add_from_sysfs(&cores, name, pmus) || add_from_sysfs(&all, name, pmus))
 		return;
 	vec__for_each(pmu, &all)
 		if (vendor_tables__find_event(selection__tables(selection), *pmu, name))

@@ -10,6 +10,8 @@
 #include "sys/pmu.h"
 #include "sys/procfs.h"
 
+#define IBS_LEAST_PERIOD 144
+
 static struct error *not_permitted(const struct event *event, int tid)
 {
 	long paranoid = kernel__setting("perf_event_paranoid", 2);
@@ -72,8 +74,8 @@ static const char *invalid_cause(const struct event *event)
 		return "an uncore event cannot be sampled; 'kperf stat' counts it";
 	if (starts_with(pmu, "ibs_") && (attr->exclude_kernel || attr->exclude_user))
 		return "before Linux 6.14, IBS cannot sample only user space or only the kernel";
-	if (starts_with(pmu, "ibs_") && !attr->freq && attr->sample_period % 16)
-		return "the period of IBS must be a multiple of 16";
+	if (starts_with(pmu, "ibs_") && !attr->freq && attr->sample_period < IBS_LEAST_PERIOD)
+		return "its period is too short for IBS";
 	return "the kernel rejects its settings; -v shows them";
 }
 
@@ -100,6 +102,8 @@ static const char *cause(const struct event *event, int code)
 		       attr->precise_ip ?
 			       "the CPU cannot sample it precisely, and so cannot tell what it accesses" :
 			       "its counter cannot be sampled, only counted";
+	case ENODATA:
+		return "mem-loads-aux must lead its group on this CPU, as it does in 'kperf mem record'";
 	case EBUSY:
 		return "another user holds its counter exclusively";
 	case ENOSPC:

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "event/pmu-instances.h"
 
+#include <ctype.h>
+
 #include "event/named.h"
 #include "event/terms.h"
 #include "sys/cpus.h"
@@ -57,7 +59,7 @@ static bool has_any_cpu(const char *pmu, const int_vec *wanted)
 	return false;
 }
 
-static bool is_chosen_core(const struct selection *selection, const char *pmu)
+bool pmu_instances__is_chosen_core(const struct selection *selection, const char *pmu)
 {
 	return (!selection->core_pmu || streq(pmu, selection->core_pmu)) &&
 	       (!selection->cpus || has_any_cpu(pmu, selection->cpus));
@@ -141,7 +143,7 @@ static struct error *keep_common_cores(const struct selection *selection, struct
 	bool any_chosen = false;
 
 	vec__for_each(pmu, &member->pmus) {
-		bool is_common = is_chosen_core(selection, *pmu);
+		bool is_common = pmu_instances__is_chosen_core(selection, *pmu);
 
 		any_chosen |= is_common;
 		vec__for_each(other, &item->members)
@@ -202,6 +204,30 @@ static const char *text_of_copy(struct item *item, size_t copy)
 	return arena__printf(&item->arena, "%s%s%s", item->before, buf__string(&text), item->after);
 }
 
+/* A PMU's name without its numbers, of which the last may be an address in hex. */
+static const char *pmu_family(const char *pmu, struct arena *arena)
+{
+	char *family = arena__strdup(arena, pmu), *last = strrchr(family, '_'), *out = family;
+
+	if (last && strpbrk(last, "0123456789") && !last[strspn(last, "_0123456789abcdef")])
+		*last = '\0';
+	for (const char *at = family; *at; at++)
+		if (!isdigit((u8)*at))
+			*out++ = *at;
+	*out = '\0';
+	return family;
+}
+
+/* One name may mean different things, as c6-residency does to cstate_core and cstate_pkg. */
+static bool can_be_summed(const struct member *member, struct arena *arena)
+{
+	vec__for_each(pmu, &member->pmus)
+		if (member->kind == MEMBER_BY_EVENT_NAME &&
+		    !streq(pmu_family(*pmu, arena), pmu_family(*member->pmus.items, arena)))
+			return false;
+	return true;
+}
+
 /* @first is the member's event in the first copy, and each copy has @step events. */
 static void link_copies(struct selection *selection, struct item *item, size_t first, size_t step)
 {
@@ -220,6 +246,9 @@ static void link_copies(struct selection *selection, struct item *item, size_t f
 
 	const char *merged =
 		arena__strdup(&selection->arena, named ? named->text : events[0]->name);
+
+	if (selection->options.items[first].tool || (named && !can_be_summed(named, &item->arena)))
+		merged = NULL;
 
 	for (size_t copy = 0; copy < item->copies; copy++) {
 		struct event *event = events[copy * step];

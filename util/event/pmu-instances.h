@@ -13,5 +13,7 @@
  */
 struct error *pmu_instances__parse(struct selection *selection, const char *item,
 				   struct error *(*parse)(struct selection *, const char *));
+/* Whether --cputype and -C leave this kind of core. */
+bool pmu_instances__is_chosen_core(const struct selection *selection, const char *pmu);
 /* Leaves out the other kinds of core from now on. @kind is a PMU, or the end of one's name. */
 struct error *pmu_instances__choose_core(struct selection *selection, const char *kind);

@@ -24,6 +24,7 @@ extern const char *const tool_event_names[TOOL_EVENT_COUNT];
 /* What is known of one event beyond its attr. */
 struct event_options {
 	bool levels_given;  /* u, k or h */
+	bool sides_given;   /* G or H */
 	bool most_precise;  /* P */
 	u8 precision;	    /* the number of p's */
 	bool in_weak_group; /* W */

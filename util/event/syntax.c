@@ -57,6 +57,7 @@ static struct error *apply_modifiers(struct selection *selection, struct event *
 	if (strpbrk(modifiers, "GH")) {
 		attr->exclude_guest = !strchr(modifiers, 'G');
 		attr->exclude_host = !strchr(modifiers, 'H');
+		options->sides_given = true;
 	}
 	for (const char *letter = modifiers; *letter; letter++)
 		precision += *letter == 'p';
@@ -184,6 +185,8 @@ static struct error *parse_with_terms(struct selection *selection, const char *t
 
 	if (!rest)
 		return error__new("its terms do not end with a /");
+	if (!is_pmu && streq(head, "cpu") && pmu__type("cpu_core", &attr.type))
+		return error__new("on a hybrid CPU, name cpu_core or cpu_atom in place of cpu");
 	if (is_pmu)
 		selection__add(selection, text, &attr);
 	else if (strchr(head, ':'))

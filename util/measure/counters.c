@@ -96,9 +96,10 @@ static struct error *open_with_fallbacks(struct counters *counters, struct selec
 	struct event *event = counter->event;
 	const struct perf_event_attr asked = event->attr;
 	struct fallback fallback = { selection, event, .cpu = counter->cpu };
+	bool is_misplaced = fallback__goes_to_any_pmu(&fallback);
 
-	while ((counter->fd = open_event(selection, counter, group)) < 0) {
-		int code = errno;
+	while (is_misplaced || (counter->fd = open_event(selection, counter, group)) < 0) {
+		int code = is_misplaced ? ENOENT : errno;
 
 		/* The thread has just ended, or the CPU has just gone offline. */
 		if (code == ESRCH || (code == ENODEV && event->ids.len))

@@ -5,6 +5,7 @@
 #include "event/field-filter.h"
 #include "event/function-event.h"
 #include "event/group.h"
+#include "event/topdown.h"
 #include "io/file.h"
 #include "io/log.h"
 #include "measure/extension.h"
@@ -120,6 +121,8 @@ static struct error *add_events(struct measure_setup *setup, const struct event_
 	if (object__is_named_by(event->text) && file__exists(event->text))
 		return add_object(setup, event->text);
 	TRY(selection__split(&setup->arena, event->text, &texts));
+	if (setup->selection.only_counts)
+		topdown__group_items(&setup->selection, &setup->arena, &texts);
 	vec__for_each(text, &texts) {
 		if (object__is_named_by(*text))
 			TRY(add_object(setup, *text));

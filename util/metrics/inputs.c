@@ -4,6 +4,8 @@
 #include "event/named.h"
 #include "event/terms.h"
 #include "sys/pmu.h"
+#include "vendor/tables.h"
+#include "vendor/units.h"
 
 /* PMU/EVENT,TERMS/MODIFIERS, of which all but the event may be "". */
 struct spelling {
@@ -64,6 +66,16 @@ static const char *join(struct metric_inputs *inputs, const struct spelling *par
 			     *parts->terms ? "," : "", parts->terms, parts->modifiers);
 }
 
+/* Intel writes cpu@...@ around any event that has terms, also one of the uncore. */
+static bool is_uncore_event(struct metric_inputs *inputs, const struct spelling *parts)
+{
+	const struct vendor_event *known =
+		vendor_tables__find_event(selection__tables(inputs->selection), NULL, parts->event);
+
+	return known && !vendor_unit__is_core(known->unit) &&
+	       !is_core_event(inputs, parts->pmu, parts->event);
+}
+
 static struct metric_input spell(struct metric_inputs *inputs, const char *core_pmu,
 				 const char *name)
 {
@@ -71,6 +83,10 @@ static struct metric_input spell(struct metric_inputs *inputs, const char *core_
 
 	if (!split(inputs, core_pmu, name, &parts))
 		return (struct metric_input){ .text = arena__strdup(&inputs->arena, name) };
+	if (is_uncore_event(inputs, &parts))
+		return (struct metric_input){ .text = arena__printf(&inputs->arena, "%s/%s/%s",
+								    parts.event, parts.terms,
+								    parts.modifiers) };
 
 	bool has_slots = !*parts.terms && !*parts.modifiers && pmu__has_event(parts.pmu, "slots");
 

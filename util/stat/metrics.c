@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "stat/metrics.h"
 
+#include "sys/pmu.h"
+
 #define HARDWARE(part, whole) PERF_TYPE_HARDWARE, PERF_COUNT_HW_##part, PERF_COUNT_HW_##whole
 #define LOAD_MISSES(cache)                                                                       \
 	PERF_TYPE_HW_CACHE, PERF_COUNT_HW_CACHE_##cache | PERF_COUNT_HW_CACHE_RESULT_MISS << 16, \
@@ -58,6 +60,12 @@ static const struct count *beside(const struct results *counts, const struct cou
 		       NULL;
 }
 
+/* Before Linux 6.6, the config of an Arm event does not tell. */
+static bool same_pmu(const struct event_options *a, const struct event_options *b)
+{
+	return !a->pmu || !b->pmu || streq(a->pmu, b->pmu);
+}
+
 /* One from the same group is best: it was counted over the same stretches of time. */
 static const struct count *find_whole(const struct results *counts, const struct count *part,
 				      const struct ratio *ratio)
@@ -71,7 +79,7 @@ static const struct count *find_whole(const struct results *counts, const struct
 
 		if (is_event(attr, ratio->type, ratio->whole) &&
 		    attr->config >> 32 == own->config >> 32 && same_levels(attr, own) &&
-		    (row = beside(counts, part, *event)) &&
+		    (row = beside(counts, part, *event)) && same_pmu(row->options, part->options) &&
 		    !row->options->merged_name == !part->options->merged_name &&
 		    (!whole || (*event)->leader == part->event->leader))
 			whole = row;
@@ -81,11 +89,12 @@ static const struct count *find_whole(const struct results *counts, const struct
 
 static double clock_seconds(const struct results *counts, const struct count *count)
 {
+	const struct event_options *options = count->options;
 	const struct count *clock;
 
 	/* The clock of whole CPUs has the time of the other kinds of core too. */
-	if (count->options->is_hybrid && !count->options->merged_name &&
-	    target__has_cpus(counts->scope->target))
+	if (target__has_cpus(counts->scope->target) && !options->merged_name &&
+	    (options->is_hybrid || (options->pmu && pmu__is_hybrid(options->pmu))))
 		return count->enabled.mean / 1e9;
 	vec__for_each(event, &counts->scope->selection->events.all)
 		if (event__is_clock(*event) && (clock = beside(counts, count, *event)))

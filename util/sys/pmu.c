@@ -12,10 +12,19 @@ const char *sysfs__root(void)
 	return getenv("SYSFS_PATH") ?: "/sys";
 }
 
+/* A hybrid model has a PMU for each kind of core, even for one that the chip lacks. */
 void pmu__list(struct arena *arena, string_vec *pmus)
 {
+	AUTO_VEC string_vec all = {};
+
 	error__free(
-		file__list_directory(arena__printf(arena, DEVICES, sysfs__root()), arena, pmus));
+		file__list_directory(arena__printf(arena, DEVICES, sysfs__root()), arena, &all));
+	vec__for_each(pmu, &all) {
+		AUTO_FREE char *cpus = file__read_text(DEVICES "/%s/cpus", sysfs__root(), *pmu);
+
+		if (!cpus || *cpus)
+			vec__push(pmus, *pmu);
+	}
 }
 
 void pmu__list_events(const char *pmu, struct arena *arena, string_vec *events)
@@ -146,15 +155,9 @@ void pmu__list_cores(struct arena *arena, string_vec *pmus)
 	AUTO_VEC string_vec all = {};
 
 	pmu__list(arena, &all);
-	vec__for_each(pmu, &all) {
-		if (!pmu__is_core(*pmu))
-			continue;
-
-		AUTO_FREE char *cpus = pmu__cpus(*pmu);
-
-		if (!cpus || *cpus)
+	vec__for_each(pmu, &all)
+		if (pmu__is_core(*pmu))
 			vec__push(pmus, *pmu);
-	}
 }
 
 bool pmu__is_hybrid(const char *pmu)
