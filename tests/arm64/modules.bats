@@ -32,10 +32,10 @@ link_with_plt_first() { # FILE
 }
 
 @test "each function of Debian's modules is named, also once they are gone" {
-	modprobe -a md_mod fuse
-	listed 'md_mod|fuse|overlay|9p|9pnet' >functions
+	modprobe -a md_mod dm_mod
+	listed 'md_mod|dm_mod|overlay|9p|9pnet' >functions
 	record_samples 3000
-	command modprobe -r fuse md_mod
+	command modprobe -r dm_mod md_mod
 	move_samples functions
 	functions_are_named functions 900
 }
