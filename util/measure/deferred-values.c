@@ -5,7 +5,7 @@
 
 #include "data/records.h"
 #include "data/sample.h"
-#include "event/field-filter.h"
+#include "filter/field-filter.h"
 #include "probe/arguments/fields.h"
 
 #define RING_SIZE (16 << 20)

@@ -8,8 +8,8 @@
 
 #include "bpf/fetch-program.h"
 #include "bpf/ringbuf.h"
-#include "event/filter-match.h"
 #include "event/selection.h"
+#include "filter/filter-match.h"
 
 struct deferred_event {
 	struct fetch_program program;

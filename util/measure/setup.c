@@ -2,10 +2,10 @@
 #include "measure/setup.h"
 
 #include "cache/open.h"
-#include "event/field-filter.h"
 #include "event/function-event.h"
 #include "event/group.h"
 #include "event/topdown.h"
+#include "filter/field-filter.h"
 #include "io/file.h"
 #include "io/log.h"
 #include "measure/extension.h"

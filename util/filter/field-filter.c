@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "event/field-filter.h"
+#include "filter/field-filter.h"
 
 #include <math.h>
 
 #include "base/buf.h"
 #include "base/cursor.h"
 #include "data/probe-field.h"
-#include "event/filter-names.h"
+#include "filter/filter-names.h"
 #include "tracepoint/ctype.h"
 
 #define FLOAT_INFINITY 0x7f800000ULL

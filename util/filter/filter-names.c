@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "event/filter-names.h"
+#include "filter/filter-names.h"
 
 #include <ctype.h>
 

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "event/filter-match.h"
+#include "filter/filter-match.h"
 
 #include "base/text.h"
-#include "event/filter-names.h"
+#include "filter/filter-names.h"
 
 #define MAX_DEPTH 64
 
