@@ -30,7 +30,7 @@ our_attrs() {
 perf_attrs() {
 	may_fail perf record -B -N --no-buildid-mmap --no-bpf-event --synth=no -vv -o /dev/null "$@" true 2>&1 |
 		awk '/^perf_event_attr:/ { on = 1; next } /^---/ { on = 0 } /open failed/ { exit }
-			on { print substr($0, 3) }' | sed -E '/^(type|config) /s/ \(.*\)$//; /^config +0$/d' | comparable
+			on { print substr($0, 3) }' | sed -E '/^(type|config) /s/ \(.*\)$//; /^(type|config) +0$/d' | comparable
 }
 
 # Each argument is a list of options.
