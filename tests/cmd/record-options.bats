@@ -51,7 +51,7 @@ has_dumps() { (($(count "$(dumps)") >= $1)); }
 	# Where the kernel cannot follow the threads, kperf says so.
 	[[ $err == *'before Linux 6.12'* ]] && threads=1 || threads=3
 	same "$(kperf script -F tid,period,event | awk '/task-clock/ { sum[$1] += $2 }
-		END { for (tid in sum) right += sum[tid] > 8e7 && sum[tid] < 1e9; print right }')" $threads
+		END { for (tid in sum) right += sum[tid] > 8e7 && sum[tid] < 1e9; print right }')" "$threads"
 }
 
 @test "--filter keeps the hits that match" {

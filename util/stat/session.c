@@ -414,7 +414,7 @@ struct error *stat_session__run(struct selection *selection, struct target *targ
 		control,
 		options,
 		.scope = { selection, target, options->aggregation, options->scale,
-			   options->metrics },
+			   .metrics = options->metrics },
 		.totals.scope = &session.scope,
 		.interval.scope = &session.scope,
 		.reader = { selection, .counters = &session.counters },
