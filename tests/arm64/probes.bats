@@ -45,6 +45,13 @@ functions_named() { readelf -sW "$program" | awk -v prefix="^$1" '$8 ~ prefix { 
 	done
 }
 
+@test "a line whose marker lies after its inlined copy is counted once" {
+	use generated-4
+	ok kperf trace -x "$program" --probe marked=part1.cc:30 -o hits -- "$program"
+	at_least "$(count "$out" '^line 1 ')" 1
+	same "$(grep -c ':marked' hits)" "$(count "$out" '^line 1 ')"
+}
+
 @test "values in programs with BTI and signed return addresses" {
 	for build in gcc-pac clang-pac; do
 		use values-$build values

@@ -11,4 +11,12 @@ $(call program,timed-gcc-pac,timed.c,gcc -O2 -g -D_GNU_SOURCE -pthread $(PAC_HIN
 $(call program,timed-clang-pac,timed.c,clang -O2 -g -D_GNU_SOURCE -pthread $(PAC_RETAA) $(LLD))
 $(call program,instructions,instructions-main.c instructions.S,gcc -O2 -g $(BFD))
 $(foreach build,gcc-O2 clang-O2 clang-O0,$(call program,cases-$(build),cases.c,$(subst -, -,$(build)) -g $(BFD)))
+
+# With this seed, gcc 12 puts a line's marker just after the inlined copy that holds the line.
+test-programs: $(FIXTURES)/generated-4
+$(FIXTURES)/generated-4: tests/differential/program.py
+	@mkdir -p $@.sources
+	@cd $@.sources && PYTHONPATH=$(abspath $(<D)) python3 -Bc \
+		'import program; [open(name, "w").write(text) for name, text in program.Program(4).files().items()]'
+	$(call say,BUILD,$@) cd $@.sources && g++ -g -w -fwrapv -Os -o ../$(@F) log.c part*.cc
 endif
