@@ -83,7 +83,7 @@ function table_row(line,    cells, cell, count, i, is_heading, format) {
 	if (block != "table") {
 		end_block()
 		for (i = 2; i <= count; i++)
-			format = format (i < count ? "l " : "lx.")
+			format = format (i == count ? "lx." : i == 2 ? "l " : "lw(12n) ")
 		print ".PP\n.TS\nallbox;\n" format
 		block = "table"
 		is_heading = 1

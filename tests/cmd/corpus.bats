@@ -54,8 +54,8 @@ same_kernel() {
 	needs_perf
 	agrees() {
 		[[ $3 == yes ]] || return 0
-		# perf 7 cannot open a file of simpleperf that has only a hardware trace.
-		(($2)) || may_fail perf evlist -f -i "$1" &>/dev/null || return 0
+		# perf 7 cannot open all that 6.1 can, such as some files of simpleperf and hiperf.
+		(($(perf_version) < 7)) || may_fail perf evlist -f -i "$1" &>/dev/null || return 0
 		for key in comm dso; do
 			samples_by perf $key -f -i "$1" >theirs 2>said
 			[[ -s theirs || $2 == 0 ]] || echo "perf gave no totals by $key"
@@ -87,7 +87,7 @@ same_kernel() {
 	needs_perf
 	has_perfs_branches() {
 		[[ $3 == yes ]] && kperf evlist -v -f -i "$1" 2>/dev/null | grep BRANCH_STACK >/dev/null || return 0
-		cmp <(kperf script -q -G -F pid,ip,brstack -f -i "$1") <(perf script -G -F pid,ip,brstack -f -i "$1" 2>/dev/null | without_later_fields) 2>&1
+		cmp <(kperf script -q -G -F pid,ip,brstack -f -i "$1" | script_layout) <(perf script -G -F pid,ip,brstack -f -i "$1" 2>/dev/null | script_layout) 2>&1
 	}
 	check_each has_perfs_branches
 }

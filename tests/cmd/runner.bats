@@ -13,7 +13,7 @@ setup() {
 	lines '%:' $'\t@:' >Makefile
 	script scripts/install-compilers 'echo "$HOME/bin"'
 	script tests/guest/kernel true
-	script tests/guest/boot 'exec bash -c "$3"'
+	script tests/guest/boot 'shift $(($# - 1)); exec bash -c "$1"'
 	script bin/qemu-system-x86_64 true
 	script bin/uname 'echo x86_64'
 	script kperf 'case $1 in [0-9]*) printf %s "$2"; exit $1 ;; *) exit 139 ;; esac'

@@ -89,7 +89,7 @@ name_calls() { # EVENT=CALL...
 	ok kperf stat -x, -M share,rest ./writes
 	matches "$err" $'^3,,calls.dup3,[0-9]+,100.00,75.0,%  share\n,,,,,250.00,per_k  rest\n4,,calls.dup2,[0-9]+,100.00,,$'
 	ok kperf stat -j -M share,rest,open ./writes
-	same "$(jq -r '"\(.event) \(."metric-value") \(."metric-threshold")"' <<<"$err" | xargs)" \
+	same "$(jq -r '"\(.event) \(."metric-value" + 0) \(."metric-threshold")"' <<<"$err" | xargs)" \
 		'calls.dup3 75 bad null 250 good null 0.75 null calls.dup2 0 null'
 	ok kperf stat --metric-no-threshold -M share ./writes
 	lacks "$err" '(!)'

@@ -37,8 +37,8 @@ perf() {
 perf_version() { echo "${PERF_MAJOR:-0}"; }
 
 # kperf prints perf 6.1's layouts. This takes from a later perf's output the names of an attr's type
-# and config, the mark of an event without guests, and a branch's speculation where there is none.
-without_later_fields() { sed -E 's/ \(PERF_(TYPE|COUNT)_[A-Z_]+\)//g; s/ config: 0,//; s/:H(\x27)$/\1/; s#(/[0-9]+/[A-Z_]*)/-( |$)#\1\2#g'; }
+# and config, the mark of an event without guests, and a branch's speculation.
+without_later_fields() { sed -E 's/ \(PERF_(TYPE|COUNT)_[A-Z_]+\)//g; s/ config: 0,//; s/:H(\x27)$/\1/; s#(/[0-9]+/[A-Z_]*)/(-|[A-Z_]*SPEC_[A-Z_]+)( |$)#\1\3#g'; }
 
 # For the output of either tool's script. It is left as it is if perf is 6.1. perf 7 has wider columns,
 # shows a frame's address where 6.1 has its offset in the file, and has a third weight.
