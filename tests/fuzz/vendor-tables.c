@@ -12,8 +12,7 @@ struct error *fuzz(struct cursor input)
 	struct json_value root;
 
 	TRY(json_value__parse(text, strlen(text), &arena, &root));
-	json_value__for_each(object, &root)
-	{
+	json_value__for_each(object, &root) {
 		struct table_entry entry = { object, .path = "input" };
 
 		if (table_entry__text(&entry, "EventName")) {
