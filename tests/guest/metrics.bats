@@ -41,3 +41,11 @@ load ../lib/tables
 	refused stat -M mixed true
 	has "$err" 'needs -a'
 }
+
+@test "a metric of one kind of core takes the TSC of its own CPUs" {
+	use_pmu_model hybrid
+	model_pmu msr type=1 events/tsc=config=0
+	metric_table 'big=cycles / TSC;;Unit=cpu_core' 'little=cycles / msr@tsc@;;Unit=cpu_atom'
+	ok kperf stat -a -x, --metric-only -M big,little sleep 0.5
+	same "$(awk -F, 'END { print ($1 > 0.75), ($2 > 0.75) }' <<<"$err")" '1 1'
+}

@@ -158,6 +158,9 @@ static struct error *add_group(struct selection *selection, struct group *group)
 	TRY(selection__parse(selection, buf__string(&text)));
 	for (size_t i = group->first_event; i < selection->options.len; i++)
 		selection->options.items[i].stays_merged = true;
+	if (group->members.items[0]->only_cpus)
+		vec__last(&selection->options)->cpus =
+			arena__strdup(&selection->arena, group->members.items[0]->only_cpus);
 	return NULL;
 }
 

@@ -76,13 +76,24 @@ static bool is_uncore_event(struct metric_inputs *inputs, const struct spelling 
 	       !is_core_event(inputs, parts->pmu, parts->event);
 }
 
+/* A metric of one kind of core compares its cycles with the time of those CPUs alone. */
+static const char *cpus_of_tsc(struct metric_inputs *inputs, const char *core_pmu, const char *name)
+{
+	bool is_tsc = !strcasecmp(name, "tsc") || !strcasecmp(name, "msr/tsc/");
+	AUTO_FREE char *cpus =
+		is_tsc && core_pmu && pmu__is_hybrid(core_pmu) ? pmu__cpus(core_pmu) : NULL;
+
+	return cpus ? arena__strdup(&inputs->arena, cpus) : NULL;
+}
+
 static struct metric_input spell(struct metric_inputs *inputs, const char *core_pmu,
 				 const char *name)
 {
 	struct spelling parts;
 
 	if (!split(inputs, core_pmu, name, &parts))
-		return (struct metric_input){ .text = arena__strdup(&inputs->arena, name) };
+		return (struct metric_input){ .text = arena__strdup(&inputs->arena, name),
+					      .only_cpus = cpus_of_tsc(inputs, core_pmu, name) };
 	if (is_uncore_event(inputs, &parts))
 		return (struct metric_input){ .text = arena__printf(&inputs->arena, "%s/%s/%s",
 								    parts.event, parts.terms,
@@ -136,7 +147,8 @@ const struct metric_input *metric_inputs__find(struct metric_inputs *inputs, con
 	struct metric_input spelled = spell(inputs, core_pmu, name);
 
 	vec__for_each(known, &inputs->all)
-		if (!strcasecmp((*known)->text, spelled.text))
+		if (!strcasecmp((*known)->text, spelled.text) &&
+		    streq((*known)->only_cpus ?: "", spelled.only_cpus ?: ""))
 			return *known;
 
 	struct metric_input *input = arena__alloc(&inputs->arena, sizeof(*input));

@@ -6,9 +6,10 @@
 
 struct metric_input {
 	const char *text;
-	const char *problem;  /* why this machine does not have it, or NULL */
-	const char *core_pmu; /* NULL unless one PMU counts it, which is a core's */
-	size_t copies;	      /* the PMUs that count it */
+	const char *problem;   /* why this machine does not have it, or NULL */
+	const char *core_pmu;  /* NULL unless one PMU counts it, which is a core's */
+	const char *only_cpus; /* those of its metric's kind of core, for the TSC; may be NULL */
+	size_t copies;	       /* the PMUs that count it */
 	enum tool_event tool;
 	bool is_uncore;
 	bool needs_slots; /* it is Intel's slots, or exists only in a group which that leads */
