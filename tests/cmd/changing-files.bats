@@ -34,7 +34,7 @@ teardown() {
 			ok kperf record -e cpu-clock:u $clock sh -c "kill -STOP \$PPID; ./spin 50; $copy '$FIXTURES/spin-rebuilt' spin; kill -CONT \$PPID"
 			has "$err" "samples in $PWD/spin will have no symbols"
 			ok kperf report
-			lacks "$out" _loop
+			lacks_loops "$out"
 		done
 	done
 }
@@ -42,7 +42,7 @@ teardown() {
 @test "trace does not name such a program wrongly either" {
 	ok kperf trace -e cpu-clock:u sh -c "kill -STOP \$PPID; ./spin 50; cp '$FIXTURES/spin-rebuilt' spin; kill -CONT \$PPID"
 	has "$out" "$PWD/spin"
-	lacks "$out" _loop
+	lacks_loops "$out"
 }
 
 @test "a program that is written just before it runs has its names" {
@@ -78,7 +78,7 @@ teardown() {
 	has_sampled heavy_loop
 	rm -r .debug
 	ok kperf report
-	lacks "$out" _loop
+	lacks_loops "$out"
 	has "$err" 'only another build is here'
 	has_sampled heavy_loop all.tar
 }
@@ -112,7 +112,7 @@ teardown() {
 	sleep 0.05
 	cp "$FIXTURES/spin-no-id-rebuilt" spin
 	ok kperf report
-	lacks "$out" _loop
+	lacks_loops "$out"
 }
 
 # Runs kperf, and the change once it has begun to print. Sets $status and $err, and fills 'printed'.

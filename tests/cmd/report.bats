@@ -107,7 +107,7 @@ setup() {
 	lacks "$out" impostor_loop
 	rm -r .debug
 	ok kperf report --stdio
-	lacks "$out" _loop
+	lacks_loops "$out"
 	matches "$out" 'spin +\[\.\] 0x0'
 }
 

@@ -90,7 +90,7 @@ ENOUGH='samples >= 300'
 	matches "$(<top.out)" $'\ndso: [^\n]*spin\n.* [0-9a-f]+-[0-9a-f]+ heavy_loop'
 	for option in -U '--count-filter=1000000'; do
 		top_until 'samples >= 20 && rate >= 10' --stdio "$option" >/dev/null
-		lacks "$table" _loop
+		lacks_loops "$table"
 	done
 	misused top -p "$spinner" --tui
 	misused top -p "$spinner" --call-graph fp,branch

@@ -36,7 +36,7 @@ setup() {
 	same "$(count "$err" 'activity/[0-9]+ getppid')" 1
 	start_spinner
 	ok kperf top -F 100 -e cpu-clock:u -G box -d 0.2 --iterations 1
-	lacks "$out" _loop
+	lacks_loops "$out"
 	echo "$spinner" >/sys/fs/cgroup/box/cgroup.procs
 	ok kperf top -F 100 -e cpu-clock:u -G box -d 0.5 --iterations 1
 	has "$out" heavy_loop

@@ -94,3 +94,9 @@ start_spinner() { # [THREADS]
 stop_spinner() {
 	[[ ! ${spinner-} ]] || { kill "$spinner" && wait "$spinner"; } 2>/dev/null || true
 }
+
+# No function of spin is named. Some of the kernel's end in _loop too.
+lacks_loops() { # TEXT
+	local name
+	for name in heavy light impostor; do lacks "$1" ${name}_loop; done
+}
