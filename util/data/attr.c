@@ -83,16 +83,6 @@ static const char *const flag_names[] = {
 	"defer_output",
 };
 
-bool attr__has_flag(const struct perf_event_attr *attr, enum attr_flag flag)
-{
-	return ((const u8 *)attr)[FLAGS_OFFSET + flag / 8] >> flag % 8 & 1;
-}
-
-void attr__set_flag(struct perf_event_attr *attr, enum attr_flag flag, bool value)
-{
-	((u8 *)attr)[FLAGS_OFFSET + flag / 8] ^= (attr__has_flag(attr, flag) != value) << flag % 8;
-}
-
 #define SAMPLE_TYPE_NAMES                                                                     \
 	"IP TID TIME ADDR READ CALLCHAIN ID CPU PERIOD STREAM_ID RAW BRANCH_STACK REGS_USER " \
 	"STACK_USER WEIGHT DATA_SRC IDENTIFIER TRANSACTION REGS_INTR PHYS_ADDR AUX CGROUP "   \

@@ -30,15 +30,6 @@ static inline u32 attr__extended_type(const struct perf_event_attr *attr)
 		       0;
 }
 
-/* The one-bit fields that are newer than the oldest kernel headers that kperf builds with. */
-enum attr_flag {
-	ATTR_DEFER_CALLCHAIN = 38,
-	ATTR_DEFER_OUTPUT,
-};
-
-bool attr__has_flag(const struct perf_event_attr *attr, enum attr_flag flag);
-void attr__set_flag(struct perf_event_attr *attr, enum attr_flag flag, bool value);
-
 /* A name for an event that was stored without one. The caller frees it. */
 char *attr__name(const struct perf_event_attr *attr);
 /* Appends "FIELD<equals>VALUE" for each field that is set, joined by commas. */

@@ -40,9 +40,11 @@ static void find_folded(struct debuginfo *info)
 	Dwarf_Die die;
 	u8 type;
 
-	if (info->knows_folded || !is_linked_by_mold(info->file))
+	if (info->knows_folded)
 		return;
 	info->knows_folded = true;
+	if (!is_linked_by_mold(info->file))
+		return;
 	/* Type units and partial ones only borrow the line table of another. */
 	for (Dwarf_CU *cu = NULL; units__next(info->dwarf, &cu, &type, &die);)
 		if (type == DW_UT_compile || type == DW_UT_skeleton)

@@ -113,7 +113,7 @@ static const char *cause(const struct event *event, int code)
 	case EOVERFLOW:
 		return "its stacks are deeper than kernel.perf_event_max_stack allows";
 	case EINVAL:
-		if (attr__has_flag(&event->attr, ATTR_DEFER_CALLCHAIN))
+		if (attr->defer_callchain)
 			return "the kernel rejects its settings, and --call-graph fp,defer needs Linux 6.19";
 		return invalid_cause(event);
 	case E2BIG:

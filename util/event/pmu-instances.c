@@ -85,7 +85,7 @@ static bool needs_pmu_name(const struct member *member)
 
 static void find_pmus(struct selection *selection, struct member *member, struct arena *arena)
 {
-	AUTO_VEC string_vec all = {}, cores = {};
+	AUTO_VEC string_vec all = {};
 	char *rest = arena__strdup(arena, member->text);
 	bool has_terms = strchr(rest, '/');
 	const char *head = strsep(&rest, has_terms ? "/" : ":");
@@ -102,11 +102,10 @@ static void find_pmus(struct selection *selection, struct member *member, struct
 	bool is_generic =
 		event_terms__find_generic(head, &attr) || event_terms__parse_raw(head, &attr);
 
-	pmu__list_cores(arena, &cores);
-	if (!is_generic)
+	if (!is_generic && has_terms)
 		pmu__list(arena, &all);
 	vec__for_each(pmu, &all)
-		if (has_terms && names_pmu(head, *pmu, arena))
+		if (names_pmu(head, *pmu, arena))
 			vec__push(&member->pmus, *pmu);
 	member->kind = member->pmus.len ? MEMBER_BY_PMU_NAME : MEMBER_BY_EVENT_NAME;
 	member->modifiers = rest ?: "";

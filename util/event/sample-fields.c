@@ -2,7 +2,6 @@
 #include "event/sample-fields.h"
 
 #include "arch/arch.h"
-#include "data/attr.h"
 
 #define STACK_TOP_BYTES 512		 /* for the frames of the innermost few functions */
 #define X86_SEGMENT_AND_FLAGS_BITS 0xe00 /* perf asks for these too */
@@ -65,7 +64,7 @@ static void set_user_stacks(struct perf_event_attr *attr, const struct sampling 
 					   PERF_SAMPLE_BRANCH_NO_FLAGS |
 					   PERF_SAMPLE_BRANCH_HW_INDEX;
 	} else if (sampling->defers) {
-		attr__set_flag(attr, ATTR_DEFER_CALLCHAIN, true);
+		attr->defer_callchain = 1;
 	} else if (arch__native()) {
 		keep_return_address(attr, arch__native());
 	}

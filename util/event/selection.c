@@ -5,7 +5,6 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "data/attr.h"
 #include "event/function-event.h"
 #include "event/sample-fields.h"
 #include "io/log.h"
@@ -158,8 +157,7 @@ static void set_tracking(struct perf_event_attr *attr, const struct selection *s
 	attr->mmap_data = sampling->addresses;
 	vec__for_each(event, &selection->events.all) {
 		attr->mmap_data |= event__is_unwound(*event);
-		if (attr__has_flag(&(*event)->attr, ATTR_DEFER_CALLCHAIN))
-			attr__set_flag(attr, ATTR_DEFER_OUTPUT, true);
+		attr->defer_output |= (*event)->attr.defer_callchain;
 	}
 	attr->context_switch = sampling->switches;
 	attr->build_id = sampling->build_ids;

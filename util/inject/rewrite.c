@@ -3,7 +3,6 @@
 
 #include <unistd.h>
 
-#include "data/attr.h"
 #include "data/writer.h"
 #include "io/changed-files.h"
 #include "sys/signals.h"
@@ -144,10 +143,8 @@ static struct error *add_with_chain(struct session *session, const struct record
 /* A perf that knows no deferred chains refuses an event that has these flags. */
 static void clear_deferring(struct event_list *events)
 {
-	vec__for_each(event, &events->all) {
-		attr__set_flag(&(*event)->attr, ATTR_DEFER_CALLCHAIN, false);
-		attr__set_flag(&(*event)->attr, ATTR_DEFER_OUTPUT, false);
-	}
+	vec__for_each(event, &events->all)
+		(*event)->attr.defer_callchain = (*event)->attr.defer_output = 0;
 }
 
 struct error *rewrite__recording(struct session *session, const struct buf *build_ids,

@@ -16,7 +16,6 @@
 #include "tracepoint/format.h"
 
 #define HYBRID_PREFIX "cpu_"
-#define PMU_TYPE_SHIFT 32 /* in the config of a generic event */
 
 struct error *lister__choose_pmus(struct lister *lister, const char *cpu_type)
 {
@@ -52,7 +51,7 @@ static bool has_counter(const struct lister *lister, const char *name, u32 type,
 		pmu__type(pmu, &pmu_number);
 
 	struct perf_event_attr attr = { .type = type,
-					.config = config | (u64)pmu_number << PMU_TYPE_SHIFT,
+					.config = config | (u64)pmu_number << PERF_PMU_TYPE_SHIFT,
 					.disabled = 1,
 					.exclude_kernel = 1,
 					.exclude_hv = 1 };

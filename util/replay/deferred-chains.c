@@ -2,7 +2,6 @@
 #include "replay/deferred-chains.h"
 
 #include "base/text.h"
-#include "data/attr.h"
 #include "io/log.h"
 
 /* This many chains are known ahead of the reader. As many are kept behind it, for file order. */
@@ -11,7 +10,7 @@
 bool recording__has_deferred_chains(const struct recording *recording)
 {
 	vec__for_each(event, &recording->events.all)
-		if (attr__has_flag(&(*event)->attr, ATTR_DEFER_CALLCHAIN))
+		if ((*event)->attr.defer_callchain)
 			return true;
 	return recording->counts[RECORD_CALLCHAIN_DEFERRED];
 }

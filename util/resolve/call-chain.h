@@ -2,7 +2,6 @@
 /* Puts right the user part of the kernel's frame-pointer call chain, in a walker's frames. */
 #pragma once
 
-#include "data/attr.h"
 #include "resolve/stack-walker.h"
 
 /* kernel.perf_event_max_stack, unless it has been changed. */
@@ -20,7 +19,7 @@ static inline const struct dso *call_chain__dso_at(const struct stack_walker *wa
 static inline u32 call_chain__max_frames(const struct sample *sample)
 {
 	/* Neither limit applies to a deferred chain. */
-	if (attr__has_flag(&sample->event->attr, ATTR_DEFER_CALLCHAIN))
+	if (sample->event->attr.defer_callchain)
 		return UINT32_MAX;
 	return sample->event->attr.sample_max_stack ?: DEFAULT_MAX_STACK;
 }
