@@ -124,7 +124,8 @@ static void ask_for_lines(struct session *session)
 struct error *export__run(struct session *session, const struct export_options *options,
 			  size_t max_stack)
 {
-	AUTO_PROFILE struct profile profile = { .relative = options->relative };
+	AUTO_PROFILE struct profile profile = { .relative = options->relative,
+						.by_cgroup = options->format == EXPORT_PPROF };
 	AUTO_SINK struct sink sink = {};
 	const struct event *only = NULL;
 

@@ -2,6 +2,7 @@
 /* The protocol buffer that pprof's profile.proto defines, gzipped. Its ids count from 1. */
 #include "export/formats.h"
 
+#include "data/origin.h"
 #include "export/encode.h"
 #include "resolve/source.h"
 
@@ -9,7 +10,7 @@
 /* clang-format off */
 enum {
 	PROFILE_SAMPLE_TYPE = 1, PROFILE_SAMPLE, PROFILE_MAPPING, PROFILE_LOCATION,
-	PROFILE_FUNCTION, PROFILE_STRING, PROFILE_DURATION = 10, PROFILE_PERIOD_TYPE,
+	PROFILE_FUNCTION, PROFILE_STRING, PROFILE_DATE = 9, PROFILE_DURATION, PROFILE_PERIOD_TYPE,
 	PROFILE_PERIOD, PROFILE_DEFAULT_TYPE = 14,
 
 	TYPE_NAME = 1, TYPE_UNIT,
@@ -30,6 +31,7 @@ enum {
 #define FILE_SPACING (1ULL << 36)
 
 struct region {
+	u32 id;		   /* of its mapping, or 0. Parca refuses ids with gaps. */
 	u64 bias;	   /* from a location's address to pprof's */
 	u64 lowest, limit; /* of the locations' addresses */
 	bool has_functions, has_lines;
@@ -146,11 +148,24 @@ static void put_label(struct pprof *pprof, struct buf *out, const char *key, u32
 	put_message(out, SAMPLE_LABEL, &label);
 }
 
+static void put_text_label(struct pprof *pprof, struct buf *out, const char *key, const char *text)
+{
+	if (text)
+		put_label(pprof, out, key, LABEL_TEXT, string_id(pprof, text));
+}
+
+/* Parca and Pyroscope drop numeric labels, and one key should not have both kinds of value. */
 static void encode_labels(struct pprof *pprof, const struct profile_thread *thread)
 {
+	struct origin origin = recording__origin(&pprof->profile->session->recording);
 	struct buf *labels = vec__push(&pprof->labels, {});
+	AUTO_FREE char *pid = xasprintf("%d", thread->pid);
 
-	put_label(pprof, labels, "comm", LABEL_TEXT, string_id(pprof, thread->name));
+	put_text_label(pprof, labels, "host", origin.host);
+	origin__for_each_label(label, &origin)
+		put_text_label(pprof, labels, label->key, label->value);
+	put_text_label(pprof, labels, "comm", thread->name);
+	put_text_label(pprof, labels, "process_pid", pid);
 	put_label(pprof, labels, "pid", LABEL_NUMBER, (s64)thread->pid);
 	put_label(pprof, labels, "tid", LABEL_NUMBER, (s64)thread->tid);
 }
@@ -202,7 +217,7 @@ static void put_location(struct pprof *pprof, u32 id, const u32 *frames, u32 cou
 	region->lowest = min(region->lowest, location->address);
 	region->limit = max(region->limit, location->address + 1);
 	put_number(&message, LOCATION_ID, id);
-	put_number(&message, LOCATION_MAPPING, location->dso->kind == DSO_UNKNOWN ? 0 : index + 1);
+	put_number(&message, LOCATION_MAPPING, region->id);
 	put_number(&message, LOCATION_ADDRESS, location->address + region->bias);
 	for (u32 i = 0; i < count; i++)
 		put_line(pprof, &message, frames[i], region);
@@ -242,8 +257,8 @@ static void put_sample(struct pprof *pprof, const struct profile_stack *stack, s
 	put_message(sample, SAMPLE_VALUES, list);
 	buf__add(sample, labels->data, labels->len);
 	if (stack->state)
-		put_label(pprof, sample, "state", LABEL_TEXT,
-			  string_id(pprof, thread_state__name(stack->state)));
+		put_text_label(pprof, sample, "state", thread_state__name(stack->state));
+	put_text_label(pprof, sample, "cgroup", stack->cgroup);
 	put_message(&pprof->out, PROFILE_SAMPLE, sample);
 }
 
@@ -253,7 +268,7 @@ static void put_mapping(struct pprof *pprof, u32 index)
 	const struct region *region = &pprof->regions[index];
 	AUTO_BUF struct buf mapping = {};
 
-	put_number(&mapping, MAPPING_ID, index + 1);
+	put_number(&mapping, MAPPING_ID, region->id);
 	put_number(&mapping, MAPPING_START, region->bias + region->lowest);
 	put_number(&mapping, MAPPING_LIMIT, region->bias + region->limit);
 	put_number(&mapping, MAPPING_OFFSET, region->bias ? region->lowest : 0);
@@ -270,11 +285,13 @@ static void put_mapping(struct pprof *pprof, u32 index)
 static void assign_regions(struct pprof *pprof)
 {
 	const struct profile *profile = pprof->profile;
+	u32 count = 0;
 
 	pprof->regions = xcalloc(profile->dsos.len + 1, sizeof(*pprof->regions));
 	for (size_t i = 0; i < profile->dsos.len; i++) {
 		enum dso_kind kind = profile->dsos.items[i]->kind;
 
+		pprof->regions[i].id = kind == DSO_UNKNOWN ? 0 : ++count;
 		pprof->regions[i].bias =
 			kind == DSO_FILE || kind == DSO_VDSO ? (i + 1) * FILE_SPACING : 0;
 		pprof->regions[i].lowest = UINT64_MAX;
@@ -290,13 +307,14 @@ void pprof__write(const struct profile *profile, struct sink *sink)
 	pprof.plain_ids = xcalloc(profile->locations.len + 1, sizeof(u32));
 	assign_regions(&pprof);
 	put_events(&pprof);
+	put_number(&pprof.out, PROFILE_DATE, profile__date(profile));
 	put_number(&pprof.out, PROFILE_DURATION, profile__duration(profile));
 	vec__for_each(thread, &profile->threads)
 		encode_labels(&pprof, thread);
 	vec__for_each(stack, &profile->stacks)
 		put_sample(&pprof, stack, &sample, &list);
 	for (u32 index = 0; index < profile->dsos.len; index++)
-		if (profile->dsos.items[index]->kind != DSO_UNKNOWN)
+		if (pprof.regions[index].id)
 			put_mapping(&pprof, index);
 	for (u32 id = 0; id < intern__count(&pprof.strings); id++)
 		put_bytes(&pprof.out, PROFILE_STRING, intern__get(&pprof.strings, id),

@@ -5,6 +5,7 @@
 
 #include "data/attr.h"
 #include "data/features.h"
+#include "data/origin.h"
 #include "print/machine-info.h"
 
 static void print_string(const struct recording *recording, enum feature feature, const char *label,
@@ -51,6 +52,23 @@ static void print_machine(const struct recording *recording, struct buf *out)
 		buf__printf(out, "# total memory : %" PRIu64 " kB\n", cursor__u64(&memory));
 }
 
+static void print_label(const char *key, const char *value, struct buf *out)
+{
+	buf__printf(out, "# label : %s=", key);
+	buf__text(out, value);
+	buf__putc(out, '\n');
+}
+
+static void print_labels(const struct recording *recording, struct buf *out)
+{
+	struct origin origin = recording__origin(recording);
+
+	if (origin.host && origin.host != recording__string(recording, FEATURE_HOSTNAME))
+		print_label("host", origin.host, out);
+	origin__for_each_label(label, &origin)
+		print_label(label->key, label->value, out);
+}
+
 static void print_command_line(struct cursor words, struct buf *out)
 {
 	const char *word;
@@ -89,6 +107,7 @@ void summary__header(const struct recording *recording, bool in_full, struct buf
 	buf__puts(out, "# ========\n");
 	print_layout(recording, out);
 	print_machine(recording, out);
+	print_labels(recording, out);
 	print_command_line(recording->features[FEATURE_COMMAND_LINE], out);
 	vec__for_each(event, &recording->events.all)
 		print_event(*event, out);

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "profile/profile.h"
 
+#include "data/features.h"
+#include "data/origin.h"
 #include "replay/replay.h"
 #include "resolve/source.h"
 
@@ -11,6 +13,8 @@ enum {
 	KEY_TID,
 	KEY_COMM,
 	KEY_STATE,
+	KEY_CGROUP_LOW, /* a key ends before this, unless cgroups are kept apart */
+	KEY_CGROUP_HIGH,
 	KEY_LENGTH
 };
 
@@ -33,8 +37,13 @@ static struct error *count_sample(void *state, const struct hit *hit)
 	const u32_vec *stack = hit__physical_stack(hit);
 	size_t depth = min(stack->len, collector->max_stack);
 	const u32 key[KEY_LENGTH] = {
-		sample->event->index, sample->pid, sample->tid, hit->thread->comm,
-		event__has_states(sample->event) ? sample__thread_state(sample) : THREAD_UNKNOWN
+		sample->event->index,
+		sample->pid,
+		sample->tid,
+		hit->thread->comm,
+		event__has_states(sample->event) ? sample__thread_state(sample) : THREAD_UNKNOWN,
+		sample->cgroup,
+		sample->cgroup >> 32,
 	};
 	const u32 *frames = depth ? stack->items : &hit->location;
 
@@ -56,6 +65,22 @@ static u32 find_thread(struct profile *profile, const u32 *key, struct intern_ta
 	if (intern__insert(seen, &thread, sizeof(thread), &id))
 		vec__push(&profile->threads, thread);
 	return id;
+}
+
+static bool has_cgroups(const struct recording *recording)
+{
+	vec__for_each(event, &recording->events.all)
+		if (event__has(*event, PERF_SAMPLE_CGROUP))
+			return true;
+	return false;
+}
+
+static const char *find_cgroup(const struct profile *profile, const u32 *key)
+{
+	if (profile->counts.key_length < KEY_LENGTH)
+		return NULL;
+	return cgroups__path(&profile->session->machine.cgroups,
+			     (u64)key[KEY_CGROUP_HIGH] << 32 | key[KEY_CGROUP_LOW]);
 }
 
 static void add_inlines(struct profile *profile, struct profile_stack *stack, size_t max_stack)
@@ -132,7 +157,9 @@ struct error *profile__collect(struct profile *profile, struct session *session,
 	AUTO_INTERN struct intern_table threads = {};
 
 	profile->session = session;
-	profile->counts.key_length = KEY_LENGTH;
+	profile->counts.key_length = profile->by_cgroup && has_cgroups(&session->recording) ?
+					     KEY_LENGTH :
+					     KEY_CGROUP_LOW;
 	TRY(replay__run(session, (struct consumer){ &collector, .handlers = handlers }));
 	profile->span_start = collector.span_start;
 	vec__resize(&profile->totals, session->recording.events.all.len);
@@ -141,7 +168,8 @@ struct error *profile__collect(struct profile *profile, struct session *session,
 		struct profile_stack *stack = vec__push(
 			&profile->stacks,
 			{ bucket.key[KEY_EVENT], find_thread(profile, bucket.key, &threads),
-			  bucket.frames, bucket.depth, bucket.weight, bucket.key[KEY_STATE] });
+			  bucket.frames, bucket.depth, bucket.weight, bucket.key[KEY_STATE],
+			  find_cgroup(profile, bucket.key) });
 
 		add_inlines(profile, stack, max_stack);
 		weight__add(&profile->totals.items[stack->event], stack->weight);
@@ -178,6 +206,18 @@ u64 profile__duration(const struct profile *profile)
 	u64 start = min(recording->first_time, profile->span_start);
 
 	return recording->last_time - min(start, recording->last_time);
+}
+
+u64 profile__date(const struct profile *profile)
+{
+	const struct recording *recording = &profile->session->recording;
+	struct clock_data clock;
+
+	if (recording->last_time &&
+	    feature__read_clock_data(recording->features[FEATURE_CLOCK_DATA], &clock))
+		return clock_data__to_wall(&clock,
+					   recording->last_time - profile__duration(profile));
+	return recording__origin(recording).date;
 }
 
 void profile__free(struct profile *profile)

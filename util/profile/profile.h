@@ -21,10 +21,12 @@ struct profile_stack {
 	u32 depth;
 	struct weight weight;
 	enum thread_state state; /* THREAD_UNKNOWN unless the event has states */
+	const char *cgroup;	 /* with ->by_cgroup, its path if that is known; else NULL */
 };
 
 struct profile {
-	bool relative; /* optional: ->unfiltered_totals equals ->totals */
+	bool relative;	/* optional: ->unfiltered_totals equals ->totals */
+	bool by_cgroup; /* optional: samples of different cgroups are kept apart */
 	struct session *session;
 	VEC(struct profile_stack) stacks; /* in the order of their first samples */
 	VEC(struct profile_thread) threads;
@@ -55,6 +57,8 @@ const struct event *profile__first_event(const struct profile *profile);
 u32 profile__source(const struct profile *profile, u32 location, struct buf *file);
 /* From the recording's first sample, or the start of a span, to its last, in nanoseconds. */
 u64 profile__duration(const struct profile *profile);
+/* When that time starts, in nanoseconds since 1970, or 0 if the recording does not tell. */
+u64 profile__date(const struct profile *profile);
 
 /* A location's index in ->locations. */
 static inline u32 profile__location_index(const struct profile *profile, u32 location)

@@ -97,5 +97,6 @@ struct error *recorder_options__check_events(const struct recorder_options *opti
 
 void recorder_options__free(struct recorder_options *options)
 {
+	vec__free(&options->labels);
 	vec__free(&options->rotation.events);
 }

@@ -2,6 +2,7 @@
 /* What record is asked to do with the records, and the rows of its table that say so. */
 #pragma once
 
+#include "data/origin.h"
 #include "off-cpu/events.h"
 #include "record/rotation.h"
 
@@ -15,6 +16,7 @@ enum build_id_setting {
 
 struct recorder_options {
 	const char *output;
+	string_vec labels; /* each is KEY=VALUE */
 	bool kcore, stamps_name, synthesizes_last;
 	enum choice time_range; /* the times of the first and the last sample go in the header */
 	u64 compression;	/* zstd's level; 0 for none */
@@ -91,6 +93,8 @@ struct recorder_options {
 #define OUTPUT_FILE_OPTIONS(recorder)                                                              \
 	OPT_GROUP(OPT_STRING('o', "output", &(recorder)->output, "file",                           \
 			     "where to write (default: perf.data)"),                               \
+		  OPT_CALLBACK(0, "label", origin__parse_label, &(recorder)->labels, "key=value",  \
+			       "store this label, for the exports; may be repeated"),              \
 		  OPT_FLAG(0, "timestamp-filename", &(recorder)->stamps_name,                      \
 			   "add the time to that name"),                                           \
 		  OPT_CHOICE(0, "timestamp-boundary", &(recorder)->time_range,                     \

@@ -5,6 +5,7 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "binary/jit.h"
 #include "cli/config.h"
 #include "data/compress.h"
@@ -165,6 +166,8 @@ static struct error *begin_file(struct recorder *recorder)
 		recorder->source.output = writer->backlog = &recorder->backlog;
 	}
 	features__add_host(writer->features, options->command_line);
+	origin__encode(&writer->features[FEATURE_HOSTNAME], clock__read(CLOCK_REALTIME),
+		       &options->labels);
 	if (recorder->sampling->physical_addresses)
 		memory_layout__encode_sysfs(&writer->features[FEATURE_MEMORY_TOPOLOGY]);
 	if (recorder->sampling->has_clock)
