@@ -71,6 +71,9 @@ static struct error *check_options(const struct script_options *chosen, bool che
 {
 	if (checks_order && (chosen->splits_events || chosen->dumps))
 		return error__usage("-d prints no samples, so it excludes -D and --per-event-dump");
+	TRY(chosen->as_rows ? sample_rows__check_fields(&chosen->fields) : NULL);
+	if (chosen->as_rows && chosen->dumps)
+		return error__usage("-D is for text, not for --format jsonl");
 	if (chosen->since_first && chosen->since_previous)
 		return error__usage("--reltime and --deltatime exclude each other");
 	if (chosen->max_blocks && !(field_requests__added(&chosen->fields) & BRANCH_PATH_FIELDS))
@@ -88,45 +91,51 @@ static struct error *check_for_hardware_trace(const struct recording *recording)
 			  recording->path);
 }
 
-#define RECORD_OPTIONS(chosen)                                                                    \
-	OPT_GROUP(OPT_FLAG(0, "show-mmap-events", &(chosen)->mappings, "print mappings too"),     \
-		  OPT_FLAG(0, "show-task-events", &(chosen)->tasks,                               \
-			   "print forks, names and exits too"),                                   \
-		  OPT_FLAG(0, "show-switch-events", &(chosen)->switches,                          \
-			   "print context switches too"),                                         \
-		  OPT_FLAG(0, "show-lost-events", &(chosen)->losses, "print losses too"),         \
-		  OPT_FLAG(0, "show-namespace-events", &(chosen)->namespaces,                     \
-			   "print each task's namespaces too"),                                   \
-		  OPT_FLAG(0, "show-cgroup-events", &(chosen)->cgroups, "print new cgroups too"), \
-		  OPT_FLAG(0, "show-bpf-events", &(chosen)->bpf,                                  \
-			   "print BPF programs and their symbols too"),                           \
-		  OPT_FLAG(0, "show-text-poke-events", &(chosen)->text_pokes,                     \
-			   "print changes to the kernel's code too"),                             \
-		  OPT_FLAG(0, "show-round-events", &(chosen)->rounds,                             \
-			   "print the ends of rounds too, and all in the order of the file"))
+#define RECORD_OPTIONS(chosen)                                                                   \
+	OPT_GROUP(OPT_FLAG(0, "show-mmap-events", &(chosen)->mappings, "print mappings too",     \
+			   .text_only = true),                                                   \
+		  OPT_FLAG(0, "show-task-events", &(chosen)->tasks,                              \
+			   "print forks, names and exits too", .text_only = true),               \
+		  OPT_FLAG(0, "show-switch-events", &(chosen)->switches,                         \
+			   "print context switches too", .text_only = true),                     \
+		  OPT_FLAG(0, "show-lost-events", &(chosen)->losses, "print losses too",         \
+			   .text_only = true),                                                   \
+		  OPT_FLAG(0, "show-namespace-events", &(chosen)->namespaces,                    \
+			   "print each task's namespaces too", .text_only = true),               \
+		  OPT_FLAG(0, "show-cgroup-events", &(chosen)->cgroups, "print new cgroups too", \
+			   .text_only = true),                                                   \
+		  OPT_FLAG(0, "show-bpf-events", &(chosen)->bpf,                                 \
+			   "print BPF programs and their symbols too", .text_only = true),       \
+		  OPT_FLAG(0, "show-text-poke-events", &(chosen)->text_pokes,                    \
+			   "print changes to the kernel's code too", .text_only = true),         \
+		  OPT_FLAG(0, "show-round-events", &(chosen)->rounds,                            \
+			   "print the ends of rounds too, and all in the order of the file",     \
+			   .text_only = true))
 
-#define LAYOUT_OPTIONS(chosen)                                                                     \
-	OPT_GROUP(                                                                                 \
-		OPT_CALLBACK('F', "fields", field_requests__parse, &(chosen)->fields,              \
-			     "[type:]list",                                                        \
-			     "the fields to print; +FIELD and -FIELD change the usual ones"),      \
-		OPT_FLAG('G', "hide-call-graph", &(chosen)->hide_stacks, "leave out stacks"),      \
-		OPT_NUMBER(0, "max-stack", &(chosen)->max_stack, "n",                              \
-			   "print at most this many frames"),                                      \
-		OPT_STRING(0, "stop-bt", &(chosen)->last_frames, "names",                          \
-			   "end each stack at these functions"),                                   \
-		OPT_NUMBER(0, "max-blocks", &(chosen)->max_blocks, "n",                            \
-			   "print at most this many blocks of brstackinsn"),                       \
-		OPT_FLAG(0, "ns", &(chosen)->nanoseconds, "print times in nanoseconds"),           \
-		OPT_FLAG(0, "reltime", &(chosen)->since_first, "count times from the first line"), \
-		OPT_FLAG(0, "deltatime", &(chosen)->since_previous,                                \
-			 "count each time from the line before"),                                  \
-		OPT_FLAG('L', "Latency", &(chosen)->is_narrow,                                     \
-			 "print names and CPUs in narrow columns"),                                \
-		OPT_FLAG(0, "show-kernel-path", &(chosen)->shows_kernel_path,                      \
-			 "name the kernel by the file that its symbols come from"),                \
-		OPT_FLAG(0, "per-event-dump", &(chosen)->splits_events,                            \
-			 "write each event's samples to RECORDING.EVENT.dump"))
+#define LAYOUT_OPTIONS(chosen)                                                                    \
+	OPT_GROUP(OPT_CALLBACK('F', "fields", field_requests__parse, &(chosen)->fields,           \
+			       "[type:]list",                                                     \
+			       "the fields to print; +FIELD and -FIELD change the usual ones"),   \
+		  OPT_FLAG('G', "hide-call-graph", &(chosen)->hide_stacks, "leave out stacks"),   \
+		  OPT_NUMBER(0, "max-stack", &(chosen)->max_stack, "n",                           \
+			     "print at most this many frames"),                                   \
+		  OPT_STRING(0, "stop-bt", &(chosen)->last_frames, "names",                       \
+			     "end each stack at these functions", .text_only = true),             \
+		  OPT_NUMBER(0, "max-blocks", &(chosen)->max_blocks, "n",                         \
+			     "print at most this many blocks of brstackinsn", .text_only = true), \
+		  OPT_FLAG(0, "ns", &(chosen)->nanoseconds, "print times in nanoseconds",         \
+			   .text_only = true),                                                    \
+		  OPT_FLAG(0, "reltime", &(chosen)->since_first,                                  \
+			   "count times from the first line", .text_only = true),                 \
+		  OPT_FLAG(0, "deltatime", &(chosen)->since_previous,                             \
+			   "count each time from the line before", .text_only = true),            \
+		  OPT_FLAG('L', "Latency", &(chosen)->is_narrow,                                  \
+			   "print names and CPUs in narrow columns", .text_only = true),          \
+		  OPT_FLAG(0, "show-kernel-path", &(chosen)->shows_kernel_path,                   \
+			   "name the kernel by the file that its symbols come from",              \
+			   .text_only = true),                                                    \
+		  OPT_FLAG(0, "per-event-dump", &(chosen)->splits_events,                         \
+			   "write each event's samples to RECORDING.EVENT.dump"))
 
 #define REFUSED_OPTIONS                                                                        \
 	OPT_GROUP(OPT_REFUSED(0, "itrace", NO_TRACE_DECODING),                                 \
@@ -154,18 +163,23 @@ struct error *cmd_script(const struct invocation *invocation)
 	bool quiet = inherited.quiet, unsorted = false, checks_order = false, no_trace = false;
 	const struct option options[] = {
 		INPUT_OPTIONS(&input),
+		OPT_ENUM(0, "format", &chosen.as_rows, VALUES("", "jsonl"),
+			 "print a line of JSON for each sample", .replaces_text = true),
 		LAYOUT_OPTIONS(&chosen),
 		INLINE_OPTION(&input),
-		OPT_FLAG(0, "header", &header.first, "describe the recording first"),
-		OPT_FLAG(0, "header-only", &header.only, "only describe the recording"),
+		OPT_FLAG(0, "header", &header.first, "describe the recording first",
+			 .text_only = true),
+		OPT_FLAG(0, "header-only", &header.only, "only describe the recording",
+			 .text_only = true),
 		OPT_FLAG('I', "show-info", &header.in_full,
-			 "describe its CPUs, caches and memory too"),
+			 "describe its CPUs, caches and memory too", .text_only = true),
 		RECORD_OPTIONS(&chosen),
-		OPT_FLAG('D', "dump-raw-trace", &chosen.dumps, "print each record in full too"),
+		OPT_FLAG('D', "dump-raw-trace", &chosen.dumps, "print each record in full too",
+			 .text_only = true),
 		OPT_FLAG(0, "dump-unsorted-raw-trace", &unsorted,
-			 "the same, in the order of the file"),
+			 "the same, in the order of the file", .text_only = true),
 		OPT_FLAG('d', "debug-mode", &checks_order,
-			 "only count the samples that are out of order"),
+			 "only count the samples that are out of order", .text_only = true),
 		OPT_FLAG(0, "no-itrace", &no_trace,
 			 "skip a hardware trace, and do not fail for it"),
 		FILTER_OPTIONS(&input.filter, 'c', 0, 'C'),

@@ -10,6 +10,7 @@ UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*.c))
 
 check:
 	@scripts/install-deps build check
+	@scripts/install-databases
 	+@tests/run -s $(if $(O),-o $(O))
 
 check-linux7:

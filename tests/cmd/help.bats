@@ -78,7 +78,7 @@ commands() { kperf help --dump | awk -F'\t' '$1 == "kperf" && $2 == "command" { 
 @test "every manual page belongs to a command" {
 	for page in "$TOP"/Documentation/kperf-*.md; do
 		page=${page##*/kperf-}
-		[[ $page != @(bpf|browser|drivers|events|packaging|why-slow).md ]] || continue # topics of several commands
+		[[ $page != @(bpf|browser|drivers|events|fleet|packaging|why-slow).md ]] || continue # topics of several commands
 		has_line "$(commands)" "${page%.md}"
 	done
 }

@@ -2,6 +2,9 @@
 #include "data/probe-field.h"
 
 #include <ctype.h>
+#include <float.h>
+#include <math.h>
+#include <stdio.h>
 
 #include "base/buf.h"
 #include "tracepoint/lexer.h"
@@ -55,6 +58,25 @@ double field_tag__float(struct field_tag tag, u64 bits)
 	} wide = { bits };
 
 	return tag.number == 32 ? narrow.value : wide.value;
+}
+
+void field_tag__print_float(struct field_tag tag, u64 bits, struct buf *out)
+{
+	double value = field_tag__float(tag, bits);
+	bool is_single = tag.number == 32;
+	char text[32];
+	int digits = 0;
+
+	/* 100 would come out as 1e+02. */
+	if (fabs(value) < (is_single ? 1e7 : 1e15) && value == (double)(s64)value) {
+		buf__printf(out, "%.0f", value);
+		return;
+	}
+	do
+		snprintf(text, sizeof(text), "%.*g", ++digits, value);
+	while (digits < DBL_DECIMAL_DIG &&
+	       (is_single ? strtof(text, NULL) : strtod(text, NULL)) != value);
+	buf__puts(out, text);
 }
 
 s64 field_tag__signed(struct field_tag tag, u64 bits)

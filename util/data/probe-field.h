@@ -56,6 +56,8 @@ static inline bool field_tag__is_auxiliary(struct field_tag tag)
 /* The value of the low bits of a field with TAG_FLOAT or TAG_SIGNED. */
 double field_tag__float(struct field_tag tag, u64 bits);
 s64 field_tag__signed(struct field_tag tag, u64 bits);
+/* Appends such a float with the fewest digits that read back as the same number. */
+void field_tag__print_float(struct field_tag tag, u64 bits, struct buf *out);
 
 /* In a format as the kernel has it: the bytes from the first piece of a char array to its last. */
 u32 text_pieces__size(const struct format_field *first);

@@ -2,9 +2,6 @@
 #include "data/probe-format.h"
 
 #include <ctype.h>
-#include <float.h>
-#include <math.h>
-#include <stdio.h>
 
 #include "base/errno-name.h"
 #include "data/probe-field.h"
@@ -59,24 +56,6 @@ static void print_address(const struct probe_printer *printer, u64 address)
 
 	buf__printf(printer->out, "%s%s0x%" PRIx64, symbol.name ?: "", symbol.name ? "+" : "",
 		    symbol.name ? symbol.offset : address);
-}
-
-/* With the fewest digits that read back as the same number. */
-static void print_float(double value, bool is_single, struct buf *out)
-{
-	char text[32];
-	int digits = 0;
-
-	/* 100 would come out as 1e+02. */
-	if (fabs(value) < (is_single ? 1e7 : 1e15) && value == (double)(s64)value) {
-		buf__printf(out, "%.0f", value);
-		return;
-	}
-	do
-		snprintf(text, sizeof(text), "%.*g", ++digits, value);
-	while (digits < DBL_DECIMAL_DIG &&
-	       (is_single ? strtof(text, NULL) : strtod(text, NULL)) != value);
-	buf__puts(out, text);
 }
 
 static void print_string(struct cursor string, struct buf *out)
@@ -144,8 +123,7 @@ static bool print_element(const struct probe_printer *printer, char conversion, 
 	int unused = 64 - 8 * (int)min(field->element_size, 8);
 
 	if (field->tag.kind == TAG_FLOAT && conversion == 'g')
-		print_float(field_tag__float(field->tag, value), field->tag.number == 32,
-			    printer->out);
+		field_tag__print_float(field->tag, value, printer->out);
 	else if (field->tag.kind == TAG_SIGNED && conversion == 'd')
 		buf__decimal(printer->out, field_tag__signed(field->tag, value), 0, ' ');
 	else if (conversion == 'x')

@@ -3,14 +3,14 @@
 
 #include <math.h>
 
-/* buf__text() leaves no control codes, so only quotes and backslashes remain to be escaped. */
-static void add_quoted(struct buf *out, const char *text)
+/* buf__escape() leaves no control codes, so only quotes and backslashes remain to be escaped. */
+static void add_quoted(struct buf *out, const char *text, size_t length)
 {
 	buf__putc(out, '"');
 
 	size_t start = out->len;
 
-	buf__text(out, text);
+	buf__escape(out, text, length);
 
 	const char *special = strpbrk(buf__string(out) + start, "\"\\");
 
@@ -47,7 +47,7 @@ static void begin_value(struct json *json, const char *key)
 	json->needs_comma = json->needs_newline = false;
 	if (!key)
 		return;
-	add_quoted(out, key);
+	add_quoted(out, key, strlen(key));
 	if (json->spaced)
 		buf__puts(out, " : ");
 	else if (json->indented)
@@ -113,15 +113,19 @@ void json__newline(struct json *json)
 	json->needs_newline = true;
 }
 
+void json__text(struct json *json, const char *key, const char *text, size_t length)
+{
+	begin_value(json, key);
+	add_quoted(json->out, length ? text : "", length);
+	end_value(json);
+}
+
 void json__string(struct json *json, const char *key, const char *text)
 {
-	if (!text) {
+	if (text)
+		json__text(json, key, text, strlen(text));
+	else
 		json__null(json, key);
-		return;
-	}
-	begin_value(json, key);
-	add_quoted(json->out, text);
-	end_value(json);
 }
 
 void json__hex(struct json *json, const char *key, u64 value)

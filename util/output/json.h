@@ -26,6 +26,9 @@ struct json {
 	u32 depth;
 };
 
+/* A writer for one value, where the caller places the keys and the commas. */
+#define JSON_VALUE(buffer) ((struct json){ .out = (buffer), .depth = 1 })
+
 void json__begin_object(struct json *json, const char *key);
 void json__end_object(struct json *json);
 void json__begin_array(struct json *json, const char *key);
@@ -38,6 +41,7 @@ void json__newline(struct json *json);
  * \xNN, as in all other output.
  */
 void json__string(struct json *json, const char *key, const char *text);
+void json__text(struct json *json, const char *key, const char *text, size_t length);
 /* A string such as "0x1f", for addresses: many readers keep only 53 bits of a number. */
 void json__hex(struct json *json, const char *key, u64 value);
 void json__u64(struct json *json, const char *key, u64 value);

@@ -207,6 +207,13 @@ static void print_sample(struct script *script, const struct hit *hit,
 	u64 fields = event->fields.all;
 	size_t start = out->len;
 
+	if (script->options->as_rows) {
+		struct row_options options = { script->options->hide_stacks, fields & FIELD_SRCLINE,
+					       script->options->max_stack };
+
+		sample_rows__print(&script->rows, script->session, options, hit, out);
+		return;
+	}
 	print_task(script, hit, event);
 	if (unlikely(fields & FIELD_METRIC))
 		sample_metrics__add(&script->metrics, hit, buf__string(out) + start,
@@ -314,6 +321,7 @@ static void forget_frames(void *state)
 	struct script *script = state;
 
 	code_lines__forget(&script->code);
+	sample_rows__free(&script->rows);
 	vec__free(&script->instructions.by_location);
 }
 
@@ -347,6 +355,7 @@ void script__free(struct script *script)
 	instructions__free(&script->instructions);
 	source_lines__free(&script->sources);
 	sample_metrics__free(&script->metrics);
+	sample_rows__free(&script->rows);
 	event_files__close(&script->files);
 	arena__free(&script->arena);
 	buf__free(&script->out);

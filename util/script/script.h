@@ -10,10 +10,12 @@
 #include "script/event-files.h"
 #include "script/instructions.h"
 #include "script/metrics.h"
+#include "script/sample-rows.h"
 
 struct script_options {
 	struct field_requests fields;
 	bool nanoseconds, hide_stacks, is_narrow, shows_kernel_path;
+	bool as_rows;			  /* each sample is a line of JSON */
 	bool since_first, since_previous; /* how times are counted */
 	bool dumps;			  /* each record is printed in full first */
 	bool splits_events;		  /* each event's samples go to a file */
@@ -52,6 +54,7 @@ struct script {
 	struct source_lines sources;
 	struct sample_metrics metrics;
 	struct event_files files;
+	struct sample_rows rows;
 	struct handler handlers[2];
 	struct buf out; /* the caller flushes what is left at the end */
 };
