@@ -227,7 +227,7 @@ struct error *cmd_top(const struct invocation *invocation)
 		RATE_OPTIONS(&setup.sampling),
 		STACK_OPTIONS_WITH(
 			&setup.sampling, parse_call_graph, &stacks,
-			"take stacks by fp, dwarf or lbr, and print them as report -g does"),
+			"take stacks by fp, dwarf, unwind or lbr, and print them as report -g does"),
 		STACK_METHOD_SETTING(&setup.sampling, "top.call-graph"),
 		BRANCH_STACK_OPTIONS(&setup.sampling),
 		CONTAINER_OPTIONS(&setup.sampling),

@@ -8,7 +8,7 @@ load ../lib/reporting
 
 BUILDS=(stepper-gcc stepper-gcc-O0 stepper-clang stepper-debug-frame)
 
-record_steps() { # BUILD MODE fp|dwarf
+record_steps() { # BUILD MODE fp|dwarf|unwind
 	ok kperf record -e context-switches -c 1 -m 16M --user-callchains --call-graph "$3" "$FIXTURES/$1" "$2"
 	sort -u <<<"$out" >truth
 	at_least "$(wc -l <truth)" 30
@@ -39,6 +39,13 @@ is_true() { diff truth <(sampled) >wrong || fail "$1: the true (<) and the sampl
 	for build in "${BUILDS[@]}" stepper-frameless; do
 		record_steps "$build" calls dwarf
 		is_true "$build"
+	done
+}
+
+@test "unwinding while recording gives it too" {
+	for run in 'stepper-frameless calls' 'stepper-gcc signal'; do
+		record_steps "${run% *}" "${run#* }" unwind
+		is_true "$run"
 	done
 }
 

@@ -35,8 +35,8 @@ record_as() { # USER RECORD_OPTION...
 
 wall() { record_as PROFILER --wall "$@"; }
 
-@test "running and waiting add up to the elapsed time, with either kind of stack" {
-	for run in 'fp waits' 'dwarf waits-frameless'; do
+@test "running and waiting add up to the elapsed time, with each kind of stack" {
+	for run in 'fp waits' 'dwarf waits-frameless' 'unwind waits-frameless'; do
 		rm -f perf.data
 		wall --call-graph "${run% *}" "./${run#* }" mix 4 40000
 		has "$err" 'only root can trace the scheduler'
@@ -100,7 +100,7 @@ wall() { record_as PROFILER --wall "$@"; }
 }
 
 @test "a thread that never wakes has its time and its stack" {
-	for run in 'fp waits' 'dwarf waits' 'dwarf waits-frameless'; do
+	for run in 'fp waits' 'dwarf waits' 'dwarf waits-frameless' 'unwind waits-frameless'; do
 		start_stuck "./${run#* }"
 		ok kperf record --off-cpu --call-graph "${run% *}" -p "$spinner" -- ./waits mix 1 50000
 		stop_spinner

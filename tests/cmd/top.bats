@@ -149,6 +149,8 @@ ENOUGH='samples >= 300'
 	start_spinner
 	top_until 'samples >= 20' --call-graph dwarf,4096,folded,1,callee -F 500 --no-children
 	matches "$table" $'\n[0-9.]+% heavy_loop;(work;)?main'
+	top_until 'samples >= 20' --call-graph unwind,folded,1,callee -F 500 --no-children
+	matches "$table" $'\n[0-9.]+% heavy_loop;(work;)?main'
 	top_until 'samples >= 20' --call-graph none
 	matches "$table" '# Children +Self'
 	lacks "$table" ---

@@ -5,6 +5,7 @@
 #include "base/cursor.h"
 
 #define BRANCH_ENTRY_SIZE 24
+#define BRANCH_COUNTERS (1 << 19) /* since 6.8, a word for each branch follows them */
 
 struct branch {
 	u64 from, to;

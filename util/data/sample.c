@@ -3,8 +3,6 @@
 
 #include "data/branch.h"
 
-#define BRANCH_COUNTERS (1 << 19) /* since 6.8, a word for each branch follows them */
-
 static u64 time_words(u64 format)
 {
 	return __builtin_popcountll(

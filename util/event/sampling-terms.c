@@ -20,13 +20,14 @@ bool sampling_terms__has_key(const char *term)
 
 static struct error *parse_method(struct sampling_terms *terms, const char *value)
 {
-	static const char *const methods[] = { "fp", "dwarf", "lbr", "no", NULL };
+	static const char *const methods[] = { "fp", "dwarf", "unwind", "lbr", "no", NULL };
 
 	terms->call_graph = find(methods, value, strlen(value));
 	return terms->call_graph ?
 		       NULL :
-		       error__new("the term 'call-graph' takes fp, dwarf, lbr or no, not '%s'",
-				  value);
+		       error__new(
+			       "the term 'call-graph' takes fp, dwarf, unwind, lbr or no, not '%s'",
+			       value);
 }
 
 static struct error *parse_size(u64 *size, const char *key, const char *value)
@@ -88,7 +89,8 @@ static struct error *apply_method(const char *method, struct sampling *sampling)
 	TRY(sampling__parse_call_graph(sampling, streq(method, "no") ? "fp" : method));
 	sampling->callchains = !streq(method, "no");
 	sampling->stackless = NULL;
-	if (before.callchains && before.stacks == sampling->stacks)
+	if (before.callchains && before.stacks == sampling->stacks &&
+	    before.unwinds == sampling->unwinds)
 		sampling->stack_size = before.stack_size;
 	return NULL;
 }
@@ -101,7 +103,8 @@ struct error *sampling_terms__apply(const struct sampling_terms *terms, struct s
 	if (terms->max_stack && !sampling->callchains)
 		return error__usage("the term 'max-stack' cannot be used with call-graph=no");
 	if (terms->stack_size && sampling->stacks != STACKS_BY_DWARF)
-		return error__usage("the term 'stack-size' is for call-graph=dwarf");
+		return error__usage(
+			"the term 'stack-size' is for call-graph=dwarf and call-graph=unwind");
 	sampling->stack_size = terms->stack_size ?: sampling->stack_size;
 	if (terms->has_branches) {
 		sampling->branches = terms->branches;

@@ -9,7 +9,7 @@
 
 /* Zeroed, it overrides nothing. */
 struct sampling_terms {
-	const char *call_graph; /* "fp", "dwarf", "lbr" or "no" */
+	const char *call_graph; /* "fp", "dwarf", "unwind", "lbr" or "no" */
 	u64 stack_size, max_stack;
 	bool has_branches, any_branch;
 	u64 branches;

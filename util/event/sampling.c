@@ -8,6 +8,8 @@
 #include "base/text.h"
 
 #define DEFAULT_STACK_COPY 32768
+/* Nearly the largest: the kernel leaves no room in the record for the fields after the copy. */
+#define DEFAULT_UNWOUND_COPY (62 << 10)
 
 struct error *sampling__parse_frequency(void *value, const char *text)
 {
@@ -58,17 +60,20 @@ struct error *sampling__parse_call_graph(void *value, const char *text)
 	const char *method = text__trim(strsep(&size, ","));
 
 	sampling->callchains = true;
-	sampling->stacks = streq(method, "dwarf") ? STACKS_BY_DWARF :
-			   streq(method, "lbr")	  ? STACKS_BY_BRANCHES :
-						    STACKS_BY_FRAME_POINTER;
+	sampling->unwinds = streq(method, "unwind");
+	sampling->stacks = streq(method, "dwarf") || sampling->unwinds ? STACKS_BY_DWARF :
+			   streq(method, "lbr")			       ? STACKS_BY_BRANCHES :
+									 STACKS_BY_FRAME_POINTER;
 	sampling->stack_size = 0;
 	sampling->defers = streq(method, "fp") && size && take_defer(&size);
 	if (sampling->stacks == STACKS_BY_DWARF)
-		sampling->stack_size = sampling->default_dump_size ?: DEFAULT_STACK_COPY;
+		sampling->stack_size = sampling->default_dump_size ?:
+					       sampling->unwinds   ? DEFAULT_UNWOUND_COPY :
+								     DEFAULT_STACK_COPY;
 	if ((!sampling->stacks && !streq(method, "fp")) ||
 	    (size && sampling->stacks == STACKS_BY_BRANCHES))
 		return error__usage(
-			"--call-graph takes fp[,FRAMES][,defer], dwarf[,BYTES] or lbr, not '%s'",
+			"--call-graph takes fp[,FRAMES][,defer], dwarf[,BYTES], unwind[,BYTES] or lbr, not '%s'",
 			text);
 	if (size && !sampling__parse_stack_size(text__trim(size), &sampling->stack_size))
 		return error__usage("the size in --call-graph must be from 1 to %d, not '%s'",
@@ -84,7 +89,7 @@ size_t sampling__method_length(const char *text)
 		text[length] ? xstrndup(text + length + 1, strcspn(text + length + 1, ",")) : NULL;
 	u64 size;
 
-	if (!streq(method, "fp") && !streq(method, "dwarf"))
+	if (!streq(method, "fp") && !streq(method, "dwarf") && !streq(method, "unwind"))
 		return streq(method, "lbr") ? length : 0;
 	return next && text__to_size(next, &size) && size ? length + 1 + strlen(next) : length;
 }

@@ -15,6 +15,8 @@ struct sampling {
 		STACKS_BY_DWARF,
 		STACKS_BY_BRANCHES
 	} stacks;
+	bool unwinds;	/* with STACKS_BY_DWARF: a recording gets call chains in place of the copies
+			 */
 	u64 stack_size; /* the bytes copied for DWARF, or the most frames by frame pointer */
 	bool defers;	/* the user frames are taken when the thread leaves the kernel */
 	bool may_defer; /* the samples go to a file, unchanged */
@@ -37,7 +39,7 @@ struct sampling {
 	u64 delay_ms;
 	const char *control; /* the channel through which events are switched; may be NULL */
 	const char *cgroups;
-	/* From ~/.perfconfig: what -g stands for, and the bytes of "dwarf" without a size. */
+	/* From ~/.perfconfig: what -g stands for, and the bytes of a copy without a size. */
 	const char *default_method;
 	u64 default_dump_size;
 };
@@ -57,14 +59,14 @@ struct sampling {
 	OPT_GROUP(OPT_CALLBACK('g', NULL, sampling__enable_stacks, sampling, NULL, \
 			       "take stacks too, by frame pointers"),              \
 		  OPT_CALLBACK(0, "call-graph", parse, value, "method", help,      \
-			       .values = VALUES("fp", "dwarf", "lbr")),            \
+			       .values = VALUES("fp", "dwarf", "unwind", "lbr")),  \
 		  STACK_METHOD_SETTING(sampling, "call-graph.record-mode"),        \
 		  OPT_SETTING(CALLBACK, "call-graph.dump-size", sampling,          \
 			      .callback = sampling__parse_dump_size))
 
 #define STACK_OPTIONS(sampling)                                            \
 	STACK_OPTIONS_WITH(sampling, sampling__parse_call_graph, sampling, \
-			   "take stacks by fp[,FRAMES], dwarf[,BYTES] or lbr")
+			   "take stacks by fp[,FRAMES], dwarf[,BYTES], unwind[,BYTES] or lbr")
 
 /* False unless it is from 1 to LARGEST_STACK_COPY. */
 bool sampling__parse_stack_size(const char *text, u64 *size);

@@ -156,7 +156,9 @@ static void set_tracking(struct perf_event_attr *attr, const struct selection *s
 	attr->mmap = attr->mmap2 = attr->comm = attr->comm_exec = attr->task = attr->ksymbol = 1;
 	attr->mmap_data = sampling->addresses;
 	vec__for_each(event, &selection->events.all) {
-		attr->mmap_data |= event__is_unwound(*event);
+		/* perf needs those to unwind, but not to read a call chain. */
+		attr->mmap_data |= event__is_unwound(*event) &&
+				   !selection->options.items[(*event)->index].unwinds;
 		attr->defer_output |= (*event)->attr.defer_callchain;
 	}
 	attr->context_switch = sampling->switches;
@@ -292,6 +294,7 @@ static void set_samples(struct event *event, struct event_options *options,
 	if (sampling->callchains && !options->has_no_stack &&
 	    !glob__matches(sampling->stackless ?: "", event->name))
 		sample_fields__add_stacks(attr, sampling);
+	options->unwinds = sampling->unwinds;
 	if (options->terms.max_stack)
 		attr->sample_max_stack = options->terms.max_stack;
 	if (sampling->thread_counts || sampling->running_times)

@@ -29,7 +29,8 @@ struct event_options {
 	u8 precision;	    /* the number of p's */
 	bool in_weak_group; /* W */
 	bool is_default;
-	bool is_uprobe;
+	bool is_uprobe, is_uretprobe;
+	bool unwinds;	    /* as in struct sampling */
 	bool system_wide;   /* it is opened on every CPU for all tasks, whatever the target */
 	bool on_all_cpus;   /* even with -C */
 	bool excludes_self; /* its samples of kperf itself are not recorded */

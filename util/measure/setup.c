@@ -321,9 +321,12 @@ static void note_uprobes(struct selection *selection)
 	if (!any || failed(registry__open(&registry)))
 		return;
 	vec__for_each(options, &selection->options)
-		vec__for_each(probe, &registry.probes)
-			options->is_uprobe |=
-				probe->is_uprobe && streq(probe->name, options->tracepoint ?: "");
+		vec__for_each(probe, &registry.probes) {
+			if (!probe->is_uprobe || !streq(probe->name, options->tracepoint ?: ""))
+				continue;
+			options->is_uprobe = true;
+			options->is_uretprobe |= probe->is_return;
+		}
 }
 
 static struct error *translate_filter(struct measure_setup *setup, const struct event *event)

@@ -175,9 +175,41 @@ static struct error *wait_for_records(struct source *source)
 	return NULL;
 }
 
+/*
+ * The ring buffers are drained one by one, so a batch may have a sample but not the mapping that
+ * another CPU made just before. A second drain has that. What it has of later times must wait.
+ */
+static void settle_batch(struct source *source)
+{
+	const struct event_list *events = &source->selection->events;
+	struct buf *batch = &source->batch, *late = &source->unsettled;
+	struct record record;
+	u64 until = 0;
+
+	buf__add(batch, late->data, late->len);
+	for (struct cursor all = cursor__of(batch->data, batch->len);
+	     record__read(&all, events, &record);)
+		until = max(until, record.time);
+	drain__take(&source->drain, late);
+
+	struct cursor rest = cursor__of(late->data, late->len);
+
+	late->len = 0;
+	for (const u8 *at = rest.next; record__read(&rest, events, &record); at = rest.next) {
+		if (record.time <= until || source->run.ended) {
+			buf__add(batch, at, rest.next - at);
+			continue;
+		}
+		memmove(late->data + late->len, at, rest.next - at);
+		late->len += rest.next - at;
+	}
+}
+
 static void take_batch(struct source *source, bool ends_file)
 {
 	drain__take(&source->drain, &source->batch);
+	if (source->settles_batches)
+		settle_batch(source);
 	if (ends_file || source->run.snapshot_requested || !source->takes_snapshots)
 		rings__drain(&source->overwritten, &source->batch);
 	if (source->selection->deferred)
@@ -260,6 +292,7 @@ void source__close(struct source *source)
 	kprobe_audit__close(&source->audit);
 	guard__close(&source->module_uevents);
 	buf__free(&source->batch);
+	buf__free(&source->unsettled);
 	vec__free(&source->new_cpus);
 	run_control__close(&source->run);
 }

@@ -37,6 +37,7 @@ struct source {
 	bool stdout_is_taken;
 	bool needs_no_symbols; /* no address is ever looked up, so it can start sooner */
 	bool takes_snapshots;  /* SIGUSR2 asks for a snapshot, and does not end it */
+	bool settles_batches;  /* no record comes in an earlier batch than one that led up to it */
 	u64 delay_ms;	       /* before sampling starts */
 	bool expects_mappings; /* the last batch had new files, so the next ones should not wait */
 	/* Optional. It is called when ->run says whether the batch is the last. */
@@ -66,6 +67,7 @@ struct source {
 	struct counters counters;
 	struct rings rings, overwritten; /* with ->takes_snapshots, the latter wait for one */
 	struct drain drain;
+	struct buf unsettled; /* with ->settles_batches, the records that wait for the next batch */
 	struct mmap_watch mmap_watch;
 	bool mmap_watch_fired; /* before this batch */
 	struct kernel_maps kernel_maps;

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "record/options.h"
 
+#include "chains/events.h"
 #include "data/compress.h"
 #include "io/write-queue.h"
 
@@ -91,6 +92,7 @@ struct error *recorder_options__check_events(const struct recorder_options *opti
 	    !setup->objects.len && options->skip_cache)
 		return error__usage(
 			"without --probe, --vmlinux and --debuginfod fill the cache, which -N and -B leave alone");
+	TRY(chain_events__check(setup));
 	return drain_options__check(&setup->drain, &setup->target) ?:
 		       rotation__check(&options->rotation);
 }

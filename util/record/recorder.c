@@ -7,6 +7,8 @@
 
 #include "base/clock.h"
 #include "binary/jit.h"
+#include "chains/converter.h"
+#include "chains/events.h"
 #include "cli/config.h"
 #include "data/compress.h"
 #include "data/memory-layout.h"
@@ -31,7 +33,8 @@ struct recorder {
 	const struct recorder_options *options;
 	const struct sampling *sampling;
 	struct source source;
-	struct converter converter; /* only for --wall and --off-cpu */
+	struct converter converter;    /* only for --wall and --off-cpu */
+	struct chain_converter chains; /* only for --call-graph unwind */
 	struct writer writer;
 	struct backlog backlog; /* of a pipe */
 	struct compressor compressor;
@@ -52,6 +55,7 @@ static void recorder__close(struct recorder *recorder)
 	backlog__close(&recorder->backlog);
 	compressor__free(&recorder->compressor);
 	binaries__free(&recorder->binaries);
+	chain_converter__close(&recorder->chains);
 	converter__free(&recorder->converter);
 	rotator__close(&recorder->rotator);
 	thread_counts__close(&recorder->thread_counts);
@@ -59,6 +63,12 @@ static void recorder__close(struct recorder *recorder)
 	buf__free(&recorder->held);
 	buf__free(&recorder->out);
 	buf__free(&recorder->build_ids);
+}
+
+static const struct event_list *written_events(const struct recorder *recorder)
+{
+	return recorder->chains.source ? &recorder->chains.written :
+					 source__events(&recorder->source);
 }
 
 static struct error *write_records(struct recorder *recorder, struct buf *records)
@@ -91,8 +101,10 @@ static struct error *scan_batch(struct recorder *recorder)
 	struct buf *new_ids = &recorder->binaries.new_build_ids;
 
 	own_samples__remove(&recorder->source);
+	if (recorder->chains.source)
+		chain_converter__convert(&recorder->chains);
 	recorder->source.expects_mappings = binaries__scan(
-		&recorder->binaries, source__events(&recorder->source), &recorder->source.batch);
+		&recorder->binaries, written_events(recorder), &recorder->source.batch);
 	/* Build-ids go among the records as well, in case the table at the end is never written. */
 	buf__add(&recorder->build_ids, new_ids->data, new_ids->len);
 	TRY(writer__add(&recorder->writer, new_ids->data, new_ids->len));
@@ -178,7 +190,7 @@ static struct error *begin_file(struct recorder *recorder)
 	if (has_tracepoints(source__events(&recorder->source)))
 		TRY(tracing_data__synthesize(recorder->source.selection,
 					     &writer->features[FEATURE_TRACING_DATA]));
-	TRY(writer__begin(writer, source__events(&recorder->source)));
+	TRY(writer__begin(writer, written_events(recorder)));
 	writer__use_queue(writer, options->queued_writes);
 	rotator__start_file(&recorder->rotator, &recorder->source);
 	return writer__add(writer, recorder->build_ids.data, recorder->build_ids.len);
@@ -349,7 +361,7 @@ static struct error *conclude(struct source *source, bool inexact)
 	return signals__fatal_error(number);
 }
 
-static struct error *start(struct recorder *recorder)
+static struct error *start(struct recorder *recorder, const struct measure_setup *setup)
 {
 	const struct recorder_options *options = recorder->options;
 	AUTO_CLOSE int kcore = options->kcore ? open("/proc/kcore", O_RDONLY | O_CLOEXEC) : -1;
@@ -361,6 +373,8 @@ static struct error *start(struct recorder *recorder)
 	if (off_cpu_options__are_on(&options->off_cpu))
 		converter__attach(&recorder->converter, &recorder->source, options->off_cpu_events,
 				  &options->off_cpu);
+	if (chain_events__are_wanted(&setup->selection))
+		TRY(chain_converter__open(&recorder->chains, &recorder->source, setup));
 	TRY(rotator__open(&recorder->rotator, &recorder->source));
 	if (recorder->sampling->thread_counts)
 		thread_counts__open(&recorder->thread_counts, &recorder->source);
@@ -405,7 +419,7 @@ struct error *recorder__run(struct measure_setup *setup, const struct recorder_o
 	if (recorder.binaries.cache && options->caches_kernel_first)
 		kernel_files__cache_kallsyms(&setup->cache);
 	guest_maps__add_build_ids(&setup->selection.guests, &recorder.build_ids);
-	TRY(start(&recorder));
+	TRY(start(&recorder, setup));
 
 	struct error *err = drain(&recorder);
 
@@ -424,6 +438,7 @@ struct error *recorder__run(struct measure_setup *setup, const struct recorder_o
 	log__info("[ kperf record: Captured and wrote %.3f MB %s%s (%" PRIu64 " samples) ]",
 		  (double)recorder.bytes / (1 << 20), options->output,
 		  options->stamps_name ? ".<timestamp>" : "", recorder.source.samples);
+	chain_converter__summarize(&recorder.chains);
 	converter__warn(&recorder.converter);
 	if (recorder.binaries.cache && setup->cache.fetcher)
 		binaries__fetch_debug_files(&recorder.binaries, &setup->cache,

@@ -139,8 +139,34 @@ static void add_lbr_frames(struct stack_walker *walker, const struct sample *sam
 		vec__push(&walker->frames, resolver__locate_user(resolver, call->from));
 }
 
+/* The user frames of a chain that the recorder unwound need no adjustment and no repair. */
+static enum stack_end read_unwound_chain(struct stack_walker *walker, const struct sample *sample)
+{
+	static const enum stack_end ends[CHAIN_END_COUNT] = {
+		[CHAIN_WHOLE] = STACK_WHOLE,
+		[CHAIN_COPY_TOO_SMALL] = STACK_COPY_TOO_SMALL,
+		[CHAIN_UNTOUCHED_PAGE] = STACK_UNTOUCHED_PAGE,
+		[CHAIN_NO_RULE] = STACK_NO_RULE,
+		[CHAIN_RETURN_PROBE] = STACK_RETURN_PROBE,
+	};
+	struct cursor user = sample->callchain;
+	size_t kernel_size = 0;
+
+	while (user.left && cursor__u64(&user) != (u64)PERF_CONTEXT_USER)
+		kernel_size += sizeof(u64);
+	read_chain(walker, &(struct sample){
+				   .callchain = cursor__slice(sample->callchain, 0, kernel_size) });
+	while (user.left)
+		vec__push(&walker->frames,
+			  resolver__locate_user(walker->unwinder.resolver, cursor__u64(&user)));
+	return ends[chain_end__of_misc(sample->misc)];
+}
+
 static enum stack_end walk(struct stack_walker *walker, const struct sample *sample)
 {
+	if (event__has_unwound_chains(sample->event))
+		return read_unwound_chain(walker, sample);
+
 	size_t first_user = read_chain(walker, sample), recorded = walker->frames.len;
 
 	if (unlikely(sample->branches.left) && event__has_lbr_stack(sample->event)) {

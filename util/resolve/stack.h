@@ -3,6 +3,7 @@
 #pragma once
 
 #include "data/thread-state.h"
+#include "data/unwound-chain.h"
 #include "resolve/stack-walker.h"
 
 /*
@@ -27,8 +28,9 @@ void stack_walker__free(struct stack_walker *walker);
 static inline bool stack_walker__shows_inlines(const struct stack_walker *walker,
 					       const struct event *event)
 {
-	return walker->inlines == INLINES_UNWOUND ? event__is_unwound(event) :
-						    walker->inlines == INLINES_ALL;
+	return walker->inlines == INLINES_UNWOUND ?
+		       event__is_unwound(event) || event__has_unwound_chains(event) :
+		       walker->inlines == INLINES_ALL;
 }
 
 static inline bool event__has_stack(const struct event *event)

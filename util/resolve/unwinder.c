@@ -321,6 +321,16 @@ static enum stack_end classify_failure(const struct sample *sample, const struct
 	return copied < asked / 2 ? STACK_NO_RULE : STACK_COPY_TOO_SMALL;
 }
 
+/* @previous is the rule that led to the frame, or NULL for the first. */
+static void note_address(struct unwinder *unwinder, u32 id, u64 address,
+			 const struct frame_rule *previous)
+{
+	bool is_exact = !previous || previous->is_signal || unwinder__is_trampoline(unwinder, id) ||
+			rule_of(unwinder, id)->is_signal;
+
+	vec__push(unwinder->addresses, address - !is_exact);
+}
+
 enum stack_end unwinder__walk(struct unwinder *unwinder, const struct sample *sample,
 			      u32_vec *frames)
 {
@@ -344,6 +354,8 @@ enum stack_end unwinder__walk(struct unwinder *unwinder, const struct sample *sa
 
 	for (u32 depth = 0; depth < UNWIND_MAX_FRAMES; depth++) {
 		vec__push(frames, id);
+		if (unlikely(unwinder->addresses))
+			note_address(unwinder, id, address, rule);
 		if (sample->user_abi != PERF_SAMPLE_REGS_ABI_64 && !narrow)
 			break;
 		if (unwinder__is_trampoline(unwinder, id))

@@ -45,6 +45,7 @@ struct unwinder {
 	const struct frame_rule *python; /* of Python's -X perf trampolines, during their call */
 	const struct frame_rule *link_register; /* by that alone, on arm64 */
 	struct uretprobe_returns returns;
+	u64_vec *addresses; /* if it is set, a walk appends the address of each frame's location */
 };
 
 /* The CFI rule at a location, or NULL if there is only the frame pointer to go by. */
