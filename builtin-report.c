@@ -319,9 +319,10 @@ static struct error *show_profile(struct session *session, struct view *view,
 	if (chosen->tasks || chosen->by_block)
 		return print_list(session, view, chosen);
 	TRY(check_sort_setting(session, view, &chosen->input.globals->config));
+	view->use = chosen->stdio || !terminal__is_interactive() ? HIST_PRINTED : HIST_SORTED;
 	TRY(view__open(view, session));
 	TRY(view__read(view));
-	if (chosen->stdio || !view->table.rows.len || !terminal__is_interactive())
+	if (view->use == HIST_PRINTED || !view->table.rows.len)
 		return print_profile(view, chosen);
 	return browser__run(view, &chosen->annotation, NULL);
 }

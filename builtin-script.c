@@ -31,8 +31,9 @@ static struct error *print_samples(struct session *session, const struct script_
 {
 	AUTO_PAGER struct pager pager = {};
 	AUTO_ASYNC_WRITER struct async_writer writer = {};
-	AUTO_SCRIPT struct script script = { session, options, send_text, &writer,
-					     .flush_size = ASYNC_WRITER_BATCH };
+	AUTO_SCRIPT struct script script = {
+		session, options, send_text, &writer, ASYNC_WRITER_BATCH, .writer = &writer
+	};
 
 	TRY(script__init(&script));
 	pager__start(&pager, paged);

@@ -38,8 +38,8 @@ static u64 count_new_samples(struct top *top)
 	u64 samples = 0;
 
 	counts__flush(recent);
-	vec__for_each(weight, &recent->weights)
-		samples += weight->samples;
+	for (u32 id = 0; id < counts__size(recent); id++)
+		samples += counts__bucket(recent, id).weight.samples;
 	vec__for_each(weight, &top->live.session.hidden)
 		samples += weight->samples;
 	vec__for_each(earlier, &top->decay.hidden)

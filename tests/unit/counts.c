@@ -18,7 +18,7 @@ static void add_random(struct counts *counts, u64 *seed, totals_t expected)
 	u32 depth = next_random(seed) % DEPTHS, frames[DEPTHS] = { location, location, location };
 	struct weight weight = { next_random(seed), next_random(seed) % 8 ? 1 : 5 };
 
-	counts__add(counts, (struct bucket){ key, frames, location, depth, weight });
+	counts__add(counts, (struct bucket){ key, frames, location, depth, .weight = weight });
 	weight__add(&expected[key[1]][location][depth], weight);
 }
 
@@ -77,7 +77,9 @@ TEST(stacks_keep_the_order_of_their_first_samples)
 	AUTO_COUNTS struct counts counts = { .key_length = 1 };
 
 	for (size_t i = 0; i < ARRAY_SIZE(frames); i++)
-		counts__add(&counts, (struct bucket){ key, &frames[i], frames[i], 1, { 10, 1 } });
+		counts__add(&counts,
+			    (struct bucket){ key, &frames[i], frames[i], 1, { 10, 1 }, i });
+	counts__flush(&counts);
 	assert_int_equal(counts__size(&counts), ARRAY_SIZE(order));
 	for (u32 id = 0; id < ARRAY_SIZE(order); id++)
 		assert_int_equal(*counts__bucket(&counts, id).frames, order[id]);

@@ -7,8 +7,6 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#define HUGE_PAGE (2UL << 20)
-
 void out_of_memory(void)
 {
 	fputs("kperf: out of memory\n", stderr);
@@ -41,6 +39,15 @@ void *xmalloc(size_t size)
 void *xcalloc(size_t count, size_t size)
 {
 	return checked_block(calloc(count ?: 1, size), count * size);
+}
+
+void *xaligned_alloc(size_t alignment, size_t size)
+{
+	void *pointer = checked(aligned_alloc(alignment, size));
+
+	if (alignment >= HUGE_PAGE)
+		madvise(pointer, size, MADV_HUGEPAGE);
+	return pointer;
 }
 
 void *xreallocarray(void *old, size_t count, size_t size)

@@ -48,9 +48,14 @@ typedef int64_t s64;
 		low_;                                             \
 	})
 
+#define CACHE_LINE 64
+#define HUGE_PAGE (2UL << 20)
+
 /* These never fail: running out of memory ends the program. */
 void *xmalloc(size_t size) __attribute__((returns_nonnull));
 void *xcalloc(size_t count, size_t size) __attribute__((returns_nonnull));
+/* @size must be a multiple of @alignment. */
+void *xaligned_alloc(size_t alignment, size_t size) __attribute__((returns_nonnull));
 void *xreallocarray(void *old, size_t count, size_t size) __attribute__((returns_nonnull));
 char *xstrdup(const char *text) __attribute__((returns_nonnull));
 char *xstrndup(const char *text, size_t length) __attribute__((returns_nonnull));

@@ -50,6 +50,8 @@ static void move_elsewhere(pthread_t thread)
 		return;
 	CPU_CLR(own, &cpus);
 	pthread_setaffinity_np(thread, sizeof(cpus), &cpus);
+	CPU_SET(own, &cpus);
+	pthread_setaffinity_np(thread, sizeof(cpus), &cpus);
 }
 
 static int start_thread(struct pool *pool, pthread_t *thread)
@@ -148,7 +150,7 @@ void pool__for_each(size_t count, size_t threads, void (*run)(void *context, siz
 		    void *context)
 {
 	struct index_range range = { 0, count, run, context };
-	AUTO_POOL struct pool pool = { .max_threads = threads };
+	AUTO_POOL struct pool pool = { .max_threads = threads, .avoids_caller = true };
 	size_t cpus = pool__cpu_count();
 
 	threads = min(threads, cpus);

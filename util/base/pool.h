@@ -18,8 +18,8 @@ struct pool_job {
 
 struct pool {
 	size_t max_threads; /* 0 means one */
-	/* Keeps its threads off the CPU of their creator, which the kernel is slow to do in a VM.
-	 */
+	/* Starts its threads on another CPU than their creator's, which a VM's kernel is slow to
+	 * do. */
 	bool avoids_caller;
 	bool blocks_signals; /* its threads take none, whatever their creator's mask */
 

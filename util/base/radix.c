@@ -37,3 +37,58 @@ void radix__sort(radix_item_vec *items)
 		spare = from;
 	}
 }
+
+#define WIDEST_DIGIT 11
+#define FEW_WORDS 32
+
+static void insertion_sort(u64 *words, size_t count)
+{
+	for (size_t done = 1; done < count; done++) {
+		u64 word = words[done];
+		size_t at = done;
+
+		for (; at && words[at - 1] >> 32 > word >> 32; at--)
+			words[at] = words[at - 1];
+		words[at] = word;
+	}
+}
+
+static void distribute_words(const u64 *from, u64 *to, size_t count, int shift, int width)
+{
+	size_t starts[(1 << WIDEST_DIGIT) + 1], mask = (1 << width) - 1;
+
+	memset(starts, 0, (mask + 2) * sizeof(*starts));
+	for (size_t i = 0; i < count; i++)
+		starts[(from[i] >> shift & mask) + 1]++;
+	for (size_t i = 1; i <= mask; i++)
+		starts[i] += starts[i - 1];
+	for (size_t i = 0; i < count; i++)
+		to[starts[from[i] >> shift & mask]++] = from[i];
+}
+
+void radix__sort_by_upper_half(u64_vec *words)
+{
+	u32 varying = 0;
+
+	if (words->len <= FEW_WORDS) {
+		insertion_sort(words->items, words->len);
+		return;
+	}
+	for (size_t i = 1; i < words->len; i++)
+		varying |= (words->items[i - 1] ^ words->items[i]) >> 32;
+	if (!varying)
+		return;
+
+	AUTO_FREE u64 *spare = xreallocarray(NULL, words->len, sizeof(*spare));
+	int bits = 32 - __builtin_clz(varying), passes = (bits + WIDEST_DIGIT - 1) / WIDEST_DIGIT;
+	int width = (bits + passes - 1) / passes;
+
+	words->capacity = words->len;
+	for (int shift = 32; shift < 32 + bits; shift += width) {
+		u64 *from = words->items;
+
+		distribute_words(from, spare, words->len, shift, width);
+		words->items = spare;
+		spare = from;
+	}
+}

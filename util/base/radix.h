@@ -13,3 +13,5 @@ typedef VEC(struct radix_item) radix_item_vec;
 
 /* Equal keys keep their order. */
 void radix__sort(radix_item_vec *items);
+/* The same for words whose upper half is their key. */
+void radix__sort_by_upper_half(u64_vec *words);

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "binary/preloader.h"
 
+#define MAX_THREADS 8
+
 struct load_job {
 	struct dso *dso;
 	const struct dso_context *context;
@@ -16,13 +18,16 @@ static void load(void *context)
 void preloader__start(struct preloader *preloader, const struct dso_context *context)
 {
 	preloader->context = dso_context__allows_threads(context) ? context : NULL;
+	preloader->pool.max_threads = min(pool__cpu_count(), MAX_THREADS);
 	preloader->pool.avoids_caller = true;
 }
 
 void preloader__add(struct preloader *preloader, struct dso *dso)
 {
-	if (!preloader->context || (dso->kind != DSO_FILE && dso->kind != DSO_KERNEL))
+	if (!preloader->context || (dso->kind != DSO_FILE && dso->kind != DSO_KERNEL) ||
+	    hashmap__get(&preloader->added, dso->index))
 		return;
+	hashmap__set(&preloader->added, dso->index, true);
 
 	struct load_job *job = arena__alloc(&preloader->jobs, sizeof(*job));
 
@@ -36,5 +41,6 @@ void preloader__stop(struct preloader *preloader)
 	pool__cancel(&preloader->pool);
 	pool__close(&preloader->pool);
 	arena__free(&preloader->jobs);
+	hashmap__free(&preloader->added);
 	preloader->context = NULL;
 }

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * Loads the symbols of user files on a second thread, while the replay that will want them goes on.
+ * Loads the symbols of user files on other threads, while the replay that will want them goes on.
  * It starts zeroed, and must be stopped before a dso is freed.
  */
 #pragma once
@@ -12,6 +12,7 @@ struct preloader {
 	const struct dso_context *context; /* NULL unless it runs */
 	struct pool pool;
 	struct arena jobs;
+	struct hashmap added; /* by the index of the dso */
 };
 
 /* It does nothing unless dso_context__allows_threads(). */

@@ -7,6 +7,7 @@
 #define MAX_PADDING 64
 /* How many earlier symbols are checked for enclosing an address that the nearest one does not. */
 #define NESTING_LOOKBACK 16
+#define LONG_STEP 32
 
 static u64 end_of_unsized(const struct raw_symbol *symbol, const struct raw_symbol *next,
 			  const struct elf_file *file)
@@ -106,13 +107,17 @@ static const struct symbol *find_before(const struct symbol_table *table, size_t
 	return NULL;
 }
 
-const struct symbol *symbol_table__find(const struct symbol_table *table, u64 address)
+/* How many symbols start at or before the address. */
+static size_t count_up_to(const struct symbol_table *table, u64 address)
 {
 	struct rb_node *node = rb__floor(&table->tree, &address, compare_address);
 
-	return node ? find_before(table, container_of(node, struct symbol, node) - table->block + 1,
-				  address) :
-		      NULL;
+	return node ? container_of(node, struct symbol, node) - table->block + 1 : 0;
+}
+
+const struct symbol *symbol_table__find(const struct symbol_table *table, u64 address)
+{
+	return find_before(table, count_up_to(table, address), address);
 }
 
 u64 symbol_table__padded_size(const struct symbol_table *table, const struct symbol *symbol)
@@ -128,8 +133,16 @@ u64 symbol_table__padded_size(const struct symbol_table *table, const struct sym
 const struct symbol *symbol_table__walk(const struct symbol_table *table, struct symbol_walk *walk,
 					u64 address)
 {
+	if (unlikely(address < walk->address))
+		*walk = (struct symbol_walk){};
+	walk->address = address;
+
 	size_t before = walk->end;
 
+	/* Far ahead, it is faster to search. */
+	if (walk->end + LONG_STEP < table->count &&
+	    table->block[walk->end + LONG_STEP].start <= address)
+		walk->end = count_up_to(table, address);
 	while (walk->end < table->count && table->block[walk->end].start <= address)
 		walk->end++;
 	if (walk->end != before || (walk->found && address >= walk->found->end))

@@ -25,8 +25,9 @@ void symbol_table__build(struct symbol_table *table, raw_symbol_vec *symbols,
 const struct symbol *symbol_table__find(const struct symbol_table *table, u64 address);
 /* With the padding before the next symbol, as in the kernel's %pS. */
 u64 symbol_table__padded_size(const struct symbol_table *table, const struct symbol *symbol);
-/* For looking up ascending addresses in one table. It starts zeroed. */
+/* For looking up addresses in one table that mostly ascend. It starts zeroed. */
 struct symbol_walk {
+	u64 address;
 	size_t end; /* of the symbols that start at or before the last address */
 	const struct symbol *found;
 };

@@ -82,7 +82,8 @@ struct column_type {
 	bool reads_symbols, reads_lines;
 	bool by_address; /* it tells apart the addresses in a function, as lines do */
 	bool needs_branches;
-	u64 field;		       /* the PERF_SAMPLE_ bits of which it needs one, or 0 */
+	bool is_thread_safe; /* ->of_sample changes nothing, and reads only what a worker may */
+	u64 field;	     /* the PERF_SAMPLE_ bits of which it needs one, or 0 */
 	const char *field_description; /* for recording__require() */
 };
 

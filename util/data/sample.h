@@ -34,6 +34,14 @@ static inline unsigned int sample__cpumode(const struct sample *sample)
 	return sample->misc & PERF_RECORD_MISC_CPUMODE_MASK;
 }
 
+/* Some kernels, 6.1 among them, mark samples in an x86 guest's kernel as in its user space. */
+static inline void sample__correct_guest_mode(struct sample *sample)
+{
+	if (unlikely(sample__cpumode(sample) == PERF_RECORD_MISC_GUEST_USER) && (s64)sample->ip < 0)
+		sample->misc = (sample->misc & ~PERF_RECORD_MISC_CPUMODE_MASK) |
+			       PERF_RECORD_MISC_GUEST_KERNEL;
+}
+
 /* Sets what the record itself tells, and all else as not recorded. */
 void sample__start(const struct record *record, struct sample *sample);
 /* Returns false if the record is too short for what its event says it holds. */

@@ -15,6 +15,7 @@
 #define MAX_FORMATS 65536
 
 struct tracing {
+	struct tracing *parent;	      /* of a fork, which borrows its tracepoints and strings */
 	struct hashmap tracepoints;   /* by id */
 	struct hashmap print_formats; /* by id; each is compiled when it is first used */
 	struct evaluator evaluator;
@@ -199,11 +200,26 @@ void tracing__set_resolver(struct tracing *tracing, kernel_resolver *resolver, v
 	tracing->evaluator.context = context;
 }
 
+struct tracing *tracing__fork(struct tracing *tracing)
+{
+	struct tracing *fork = xcalloc(1, sizeof(*fork));
+
+	fork->parent = tracing;
+	fork->tracepoints = tracing->tracepoints;
+	fork->evaluator.long_size = tracing->evaluator.long_size;
+	fork->evaluator.strings = tracing->evaluator.strings;
+	fork->page_size = tracing->page_size;
+	return fork;
+}
+
 void tracing__free(struct tracing *tracing)
 {
 	if (!tracing)
 		return;
-	hashmap__free(&tracing->tracepoints);
+	if (tracing->parent)
+		tracing->evaluator.strings = (struct hashmap){};
+	else
+		hashmap__free(&tracing->tracepoints);
 	hashmap__free(&tracing->print_formats);
 	evaluator__free(&tracing->evaluator);
 	arena__free(&tracing->arena);
@@ -235,12 +251,12 @@ void tracing__print(struct tracing *tracing, const struct tracepoint *tracepoint
 	tracing->evaluator.raw = raw;
 	if (probe_format__print(format, &(struct probe_printer){ &tracing->evaluator, .out = out }))
 		return;
-	if (!format->pieces && !tracing->has_warned)
+	if (!format->pieces &&
+	    !__atomic_exchange_n(&(tracing->parent ?: tracing)->has_warned, true, __ATOMIC_RELAXED))
 		log__warn(
 			"the print format of %s:%s cannot be understood. The fields of such events "
 			"are listed by name.",
 			tracepoint->system, tracepoint->name);
-	tracing->has_warned |= !format->pieces;
 	print_format__print(format, &tracing->evaluator, out);
 }
 

@@ -26,6 +26,8 @@ struct tracing;
 
 /* The result, which the caller frees, owns all its tracepoints. */
 struct error *tracing__parse(struct cursor data, struct tracing **tracing);
+/* One for another thread to print with. It has no resolver yet, and must be freed first. */
+struct tracing *tracing__fork(struct tracing *tracing);
 void tracing__set_resolver(struct tracing *tracing, kernel_resolver *resolver, void *context);
 void tracing__free(struct tracing *tracing);
 

@@ -1,43 +1,186 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "output/async-writer.h"
 
+#include <errno.h>
 #include <fcntl.h>
+#include <sys/stat.h>
+#include <sys/uio.h>
 #include <unistd.h>
 
-#include "output/stdout.h"
+#include "io/changed-files.h"
 
-static void write_batch(void *shared)
+#define MIN_PARTS 8
+/* The page cache takes whole large folios a third faster than writes that end within one. */
+#define FILE_ALIGNMENT (256 << 10)
+
+struct ready_parts {
+	struct iovec pieces[ASYNC_WRITER_MAX_PARTS];
+	int count;
+	size_t size;
+};
+
+static struct written_part *part_of(struct async_writer *writer, u64 number)
 {
-	struct async_writer *writer = shared;
+	return &writer->parts[number % writer->part_count];
+}
 
-	writer->error = buf__flush(&writer->batch);
+/* Returns false if it is better to wait for more. The functions down to drain() need the lock. */
+static bool find_ready(struct async_writer *writer, struct ready_parts *ready)
+{
+	size_t skipped = writer->first_offset;
+
+	ready->size = ready->count = 0;
+	for (u64 number = writer->first;
+	     number < writer->limit && part_of(writer, number)->is_ready &&
+	     number < writer->first + writer->part_count / 2;
+	     number++, skipped = 0) {
+		struct buf *text = &part_of(writer, number)->text;
+
+		ready->pieces[ready->count++] =
+			(struct iovec){ buf__string(text) + skipped, text->len - skipped };
+		ready->size += text->len - skipped;
+	}
+	if (writer->position < 0 || writer->is_finishing)
+		return ready->count;
+
+	size_t excess = (writer->position + ready->size) % FILE_ALIGNMENT;
+
+	if (excess >= ready->size)
+		return (size_t)ready->count == writer->part_count / 2;
+	for (ready->size -= excess; excess >= ready->pieces[ready->count - 1].iov_len;)
+		excess -= ready->pieces[--ready->count].iov_len;
+	ready->pieces[ready->count - 1].iov_len -= excess;
+	return true;
+}
+
+static void release_parts(struct async_writer *writer, size_t written)
+{
+	if (writer->position >= 0)
+		writer->position += (off_t)written;
+	writer->first_offset += written;
+	for (struct written_part *part;
+	     writer->first < writer->limit && (part = part_of(writer, writer->first))->is_ready &&
+	     part->text.len <= writer->first_offset;
+	     writer->first++) {
+		writer->first_offset -= part->text.len;
+		part->text.len = 0;
+		part->is_ready = false;
+	}
+}
+
+static struct error *write_some(const struct ready_parts *ready, size_t *written)
+{
+	TRY(changed_files__check());
+
+	ssize_t size = writev(STDOUT_FILENO, ready->pieces, ready->count);
+
+	*written = max(size, 0);
+	return size < 0 && errno != EINTR ? error__system("cannot write the output") : NULL;
+}
+
+static void drain(void *context)
+{
+	struct async_writer *writer = context;
+	struct ready_parts ready;
+
+	pthread_mutex_lock(&writer->lock);
+	while (!writer->error && find_ready(writer, &ready)) {
+		size_t written = 0;
+
+		pthread_mutex_unlock(&writer->lock);
+
+		struct error *err = write_some(&ready, &written);
+
+		pthread_mutex_lock(&writer->lock);
+		writer->error = err;
+		release_parts(writer, written);
+		pthread_cond_broadcast(&writer->has_room);
+	}
+	writer->is_writing = false;
+	pthread_mutex_unlock(&writer->lock);
+}
+
+static void start(struct async_writer *writer)
+{
+	size_t cpus = pool__cpu_count();
+	struct stat st;
+
+	writer->part_count = min(max(2 * cpus, MIN_PARTS), ASYNC_WRITER_MAX_PARTS);
+	writer->limit = UINT64_MAX;
+	writer->position = !fstat(STDOUT_FILENO, &st) && S_ISREG(st.st_mode) ? st.st_size : -1;
+	/* With the default pipe size of 64 KiB, reader and writer mostly wait for each other. */
+	fcntl(STDOUT_FILENO, F_SETPIPE_SZ, 4 * ASYNC_WRITER_BATCH);
+}
+
+struct error *async_writer__send_part(struct async_writer *writer, u64 number, struct buf *out,
+				      bool is_last)
+{
+	struct ready_parts ready;
+
+	pthread_mutex_lock(&writer->lock);
+	if (!writer->part_count)
+		start(writer);
+	while (!writer->error && number < writer->limit &&
+	       number >= writer->first + writer->part_count)
+		pthread_cond_wait(&writer->has_room, &writer->lock);
+
+	struct error *err =
+		writer->error ? error__coded(writer->error->code, "%s", writer->error->message) :
+				NULL;
+
+	if (!err && number < writer->limit) {
+		struct written_part *part = part_of(writer, number);
+		struct buf spare = part->text;
+
+		*part = (struct written_part){ *out, true };
+		*out = spare;
+		writer->end = max(writer->end, number + 1);
+		if (is_last) {
+			writer->limit = number + 1;
+			pthread_cond_broadcast(&writer->has_room);
+		}
+	}
+	out->len = 0;
+
+	bool starts = !err && !writer->is_writing && find_ready(writer, &ready);
+
+	writer->is_writing |= starts;
+	pthread_mutex_unlock(&writer->lock);
+	if (starts)
+		pool__add(&writer->pool, drain, writer);
+	return err;
+}
+
+u64 async_writer__resume(struct async_writer *writer)
+{
+	pthread_mutex_lock(&writer->lock);
+	for (; writer->end > writer->limit; writer->end--) {
+		part_of(writer, writer->end - 1)->is_ready = false;
+		part_of(writer, writer->end - 1)->text.len = 0;
+	}
+	writer->limit = UINT64_MAX;
+	pthread_mutex_unlock(&writer->lock);
+	return writer->end;
 }
 
 struct error *async_writer__send(struct async_writer *writer, struct buf *out)
 {
-	pool__wait(&writer->pool);
-	TRY(take(writer->error));
-	/* With the default pipe size of 64 KiB, reader and writer mostly wait for each other. */
-	if (!writer->batch.data)
-		fcntl(STDOUT_FILENO, F_SETPIPE_SZ, 4 * ASYNC_WRITER_BATCH);
-
-	struct buf spare = writer->batch;
-
-	writer->batch = *out;
-	*out = spare;
-	pool__add(&writer->pool, write_batch, writer);
-	return NULL;
+	return async_writer__send_part(writer, async_writer__resume(writer), out, false);
 }
 
 struct error *async_writer__finish(struct async_writer *writer, struct buf *out)
 {
+	TRY(async_writer__send(writer, out));
 	pool__close(&writer->pool);
-	return take(writer->error) ?: buf__flush(out);
+	writer->is_finishing = true;
+	drain(writer);
+	return take(writer->error);
 }
 
 void async_writer__close(struct async_writer *writer)
 {
 	pool__close(&writer->pool);
 	error__free(writer->error);
-	buf__free(&writer->batch);
+	for (size_t i = 0; i < writer->part_count; i++)
+		buf__free(&writer->parts[i].text);
 }

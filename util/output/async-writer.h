@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * Standard output for a command that prints a great deal: a second thread writes one buffer while
- * the next is filled. It starts zeroed.
+ * Standard output for a command that prints a great deal: a thread writes some buffers while the
+ * next are filled. Those may come from several threads, and are written in the order of their
+ * numbers. It starts zeroed.
  */
 #pragma once
 
@@ -11,17 +12,37 @@
 
 /* Small enough to stay in the processor's cache. */
 #define ASYNC_WRITER_BATCH (256 << 10)
+#define ASYNC_WRITER_MAX_PARTS 64
+
+struct written_part {
+	struct buf text;
+	bool is_ready;
+};
 
 struct async_writer {
 	struct pool pool;
-	struct buf batch;
+	pthread_mutex_t lock;
+	pthread_cond_t has_room;
+	struct written_part parts[ASYNC_WRITER_MAX_PARTS]; /* a ring, by number */
+	size_t part_count;				   /* 0 until the first is sent */
+	u64 first, end;	     /* the next part to be written, and the one after the highest sent */
+	u64 limit;	     /* no part from this one on is written */
+	size_t first_offset; /* how much of the first has been written */
+	off_t position;	     /* in a regular file; else -1 */
+	bool is_writing, is_finishing;
 	struct error *error;
 };
 
 #define AUTO_ASYNC_WRITER GUARD(async_writer__close)
 
-/* Takes the contents of @out. The error may be that of an earlier write. */
+/* Takes the contents of @out as the next part. The error may be that of an earlier write. */
 struct error *async_writer__send(struct async_writer *writer, struct buf *out);
+/* The same for any thread. No number may be left out. With @is_last, later parts are dropped. */
+struct error *async_writer__send_part(struct async_writer *writer, u64 number, struct buf *out,
+				      bool is_last);
+/* Once parts are no longer being sent: lets more follow those that were kept. Returns their number.
+ */
+u64 async_writer__resume(struct async_writer *writer);
 /* Returns when @out and all before it have been written. */
 struct error *async_writer__finish(struct async_writer *writer, struct buf *out);
 void async_writer__close(struct async_writer *writer);

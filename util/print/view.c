@@ -112,6 +112,7 @@ struct error *view__open(struct view *view, struct session *session)
 		.operations = view->operations,
 		.callee_first = callee_first,
 		.max_stack = view->max_stack,
+		.use = view->use,
 	};
 	hist__init(&view->hist);
 	view->table =

@@ -21,6 +21,7 @@ struct view {
 	bool shares_stacks, shows_threads, children_given;
 	bool relative; /* shares are of what the filters leave */
 	u64 max_stack;
+	enum hist_use use;
 
 	struct columns columns;
 	struct hist hist;

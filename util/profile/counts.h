@@ -2,86 +2,76 @@
 /*
  * Period and samples by (key, location, stack). Every total that a table, a call tree, a comparison
  * or an export shows comes from here. What the words of a key mean is up to whoever adds. Counting
- * looks up no symbol. It starts zeroed but for ->key_length, and owns its buckets.
+ * looks up no symbol. It starts zeroed except for its first group of members, and owns its buckets.
+ *
+ * Several threads add at once through forks, which share one store. So memory follows the distinct
+ * buckets whatever the number of threads, and there is nothing to merge.
  */
 #pragma once
 
-#include "base/intern.h"
-#include "replay/weight.h"
+#include "profile/bucket-store.h"
 
 struct bucket {
 	const u32 *key, *frames; /* the frames are locations, innermost first */
 	u32 location, depth;
 	struct weight weight;
+	u64 first; /* optional: where its first sample comes among all */
 };
 
-/* The latest samples with no stack at one location, which all had this key. */
-struct flat_count {
-	u32 key, samples;
-	u64 period;
-};
-
-struct flat_sample {
-	u32 key, location;
-	u64 period;
-};
-
-/*
- * Samples with no stack are mostly spread over more locations than the CPU cache holds. So they are
- * counted in an array by location, and in batches, so that the cache misses overlap.
- */
-struct flat_counts {
-	struct intern_table keys;
-	VEC(struct flat_count) by_location;
-	struct flat_sample batch[256];
-	u32 batch_length;
-	const u32 *last_key; /* of the batch */
+/* What was lately added to a bucket, which may be in use on other CPUs too. */
+struct recent_weight {
+	struct stored_bucket *bucket;
+	struct weight weight;
+	u64 first;
 };
 
 struct counts {
 	size_t key_length;
+	bool in_any_order; /* else buckets are numbered by ->first, and then as they were added */
 
-	struct intern_table buckets; /* the key, the location and the frames */
-	weight_vec weights;	     /* by bucket */
-	struct flat_counts flat;     /* what is in no bucket yet */
-	u32_vec scratch;
+	struct bucket_store *store;
+	u32_vec buckets; /* by number: its reference in the store */
+	struct bucket_space space;
+	/* Buckets are looked up in batches, so that their cache misses overlap. */
+	struct bucket_query waiting[64]; /* their words follow each other in ->waiting_words */
+	u32 waiting_count;
+	u32_vec waiting_words;
+	struct recent_weight recent[128];
 };
 
 #define AUTO_COUNTS GUARD(counts__free)
 
-void counts__add_flat_sample(struct counts *counts, const u32 *key, u32 location, u64 period);
-/* Returns the number of the bucket. */
+void counts__add(struct counts *counts, struct bucket bucket);
+/* Adds it at once, and returns its number. It cannot be mixed with counts__add(). */
 u32 counts__add_to_bucket(struct counts *counts, const struct bucket *bucket);
-
-/* Buckets with a stack are numbered in the order of their first samples. */
-static inline void counts__add(struct counts *counts, struct bucket bucket)
-{
-	if (!bucket.depth && bucket.weight.samples == 1)
-		counts__add_flat_sample(counts, bucket.key, bucket.location, bucket.weight.period);
-	else
-		counts__add_to_bucket(counts, &bucket);
-}
-
-/* Puts all that has been added into buckets. Two buckets with no stack may then be alike. */
+/* Puts all that has been added into buckets, and numbers them. Only then may they be read. */
 void counts__flush(struct counts *counts);
 /* Both must have the same kind of key, and locations from one table. */
 void counts__merge(struct counts *into, struct counts *from);
+/* Makes counts for another thread, which can only be added to and joined. */
+void counts__fork(struct counts *fork, struct counts *counts);
+/* Frees the fork too. */
+void counts__join(struct counts *counts, struct counts *fork);
 /* Leaves it empty, and ready for use. */
 void counts__free(struct counts *counts);
 
 static inline size_t counts__size(const struct counts *counts)
 {
-	return counts->weights.len;
+	return counts->buckets.len;
+}
+
+static inline struct stored_bucket *counts__stored(const struct counts *counts, u32 id)
+{
+	return bucket_store__get(counts->store, counts->buckets.items[id]);
 }
 
 static inline struct bucket counts__bucket(const struct counts *counts, u32 id)
 {
-	const u32 *key = intern__get(&counts->buckets, id);
-	size_t head = counts->key_length + 1;
+	const struct stored_bucket *stored = counts__stored(counts, id);
+	const u32 *location = stored->words + counts->key_length;
 
-	return (struct bucket){ key, key + head, key[head - 1],
-				intern__size(&counts->buckets, id) / sizeof(*key) - head,
-				counts->weights.items[id] };
+	return (struct bucket){ stored->words, location + 1,   *location,
+				stored->depth, stored->weight, stored->first };
 }
 
 static inline bool counts__same_key(const struct counts *counts, const u32 *a, const u32 *b)

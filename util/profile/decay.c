@@ -80,7 +80,7 @@ static void renumber(struct decay *decay, struct hist *hist)
 		counts__add(&decay->counts,
 			    (struct bucket){ key, frames.items,
 					     gc__keep_location(&gc, bucket.location), bucket.depth,
-					     bucket.weight });
+					     .weight = bucket.weight });
 	}
 	counts__flush(&decay->counts);
 	vec__for_each(location, &decay->pinned)
@@ -97,7 +97,7 @@ void decay__step(struct decay *decay, enum decay_mode mode, struct hist *hist, s
 	for (u32 id = 0; id < counts__size(counts); id++) {
 		struct bucket bucket = counts__bucket(counts, id);
 
-		counts->weights.items[id] =
+		counts__stored(counts, id)->weight =
 			age(bucket.weight, table->totals.items[*bucket.key], mode);
 	}
 	if (mode != DECAY_FREEZE)

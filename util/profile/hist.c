@@ -3,6 +3,22 @@
 
 #include "data/data-source.h"
 
+static enum granularity choose_granularity(const struct hist *hist)
+{
+	bool needs_functions = hist->has_stacks;
+
+	if (hist->use != HIST_PRINTED || hist->frame_key || hist->session->filter.addresses.len)
+		return BY_ADDRESS;
+	vec__for_each(column, &hist->columns->all) {
+		const struct column_type *type = column->type;
+
+		if (type->reads_lines || type->by_address)
+			return BY_ADDRESS;
+		needs_functions |= type->of_location && type->of_location != cells__dso;
+	}
+	return needs_functions ? BY_FUNCTION : BY_DSO;
+}
+
 void hist__init(struct hist *hist)
 {
 	const struct columns *columns = hist->columns;
@@ -14,6 +30,8 @@ void hist__init(struct hist *hist)
 	hist->values = (struct sample_values){ hist->session, columns,
 					       .callee_first = hist->callee_first };
 	hist->counts.key_length = 1 + hist->sample_keys.len;
+	hist->counts.in_any_order = hist->use != HIST_IN_ORDER;
+	hist->granularity = choose_granularity(hist);
 	vec__resize(&hist->key, hist->counts.key_length);
 	filter->by_last_name = !columns__find(columns, "comm") &&
 			       (columns__find(columns, "tid") || columns__find(columns, "pid"));
@@ -34,7 +52,8 @@ static ALWAYS_INLINE struct bucket make_bucket(struct hist *hist, const struct h
 				stack ? stack->items : NULL,
 				hit->location,
 				stack ? min(stack->len, hist->max_stack) : 0,
-				{ hit->sample.period, 1 } };
+				{ hit->sample.period, 1 },
+				hit->number };
 }
 
 /* An event without stacks takes the last one that its thread had. */
@@ -60,13 +79,55 @@ static inline const u32_vec *stack_of(struct hist *hist, const struct hit *hit)
 	return unlikely(hist->shares_stacks) ? share_stack(hist, hit) : hit__stack(hit);
 }
 
+/* To wait for symbols would hold up the replay, and a bucket too many does no harm. */
+static u32 look_up_function(struct hist *hist, u32 id)
+{
+	struct locations *locations = &hist->session->locations;
+
+	if (!__atomic_load_n(&locations__dso(locations, id)->loaded, __ATOMIC_ACQUIRE))
+		return id;
+	if (id >= hist->function_of.len)
+		vec__resize(&hist->function_of, id + 1ULL);
+	hist->function_of.items[id] = locations__of_function(locations, id) + 1;
+	return hist->function_of.items[id] - 1;
+}
+
+static inline u32 function_of(struct hist *hist, u32 id)
+{
+	u32 known = id < hist->function_of.len ? hist->function_of.items[id] : 0;
+
+	return unlikely(!known) ? look_up_function(hist, id) : known - 1;
+}
+
+/* Stacks that differ only within their functions then share a bucket. */
+static inline void round_to_functions(struct hist *hist, struct bucket *bucket)
+{
+	vec__reserve(&hist->functions, bucket->depth);
+
+	u32 *functions = hist->functions.items;
+
+	for (u32 i = 0; i < bucket->depth; i++)
+		functions[i] = function_of(hist, bucket->frames[i]);
+	bucket->frames = functions;
+	bucket->location = function_of(hist, bucket->location);
+}
+
 static struct error *count_sample(void *state, const struct hit *hit)
 {
 	struct hist *hist = state;
 
 	if (unlikely(event__has_states(hit->sample.event)))
 		hist->time_in[sample__thread_state(&hit->sample)] += hit->sample.period;
-	counts__add(&hist->counts, make_bucket(hist, hit, stack_of(hist, hit)));
+
+	struct bucket bucket = make_bucket(hist, hit, stack_of(hist, hit));
+
+	if (hit->location == NO_LOCATION) {
+		address_counts__add(&hist->addresses, bucket.key, hit->address, hit->sample.period);
+		return NULL;
+	}
+	if (hist->granularity == BY_FUNCTION && bucket.depth)
+		round_to_functions(hist, &bucket);
+	counts__add(&hist->counts, bucket);
 	return NULL;
 }
 
@@ -167,6 +228,54 @@ static struct error *add_thread_counts(void *state, const struct hit *hit)
 	return thread_counts__add(&hist->thread_counts, &hist->session->recording, &hit->record);
 }
 
+static struct address_counts start_addresses(struct hist *hist)
+{
+	return (struct address_counts){ &hist->session->locations, &hist->counts, hist->granularity,
+					.quality.parent = &hist->session->quality };
+}
+
+static void *fork_hist(void *state, struct stack_walker *stacks UNUSED)
+{
+	struct hist *hist = state, *fork = xmalloc(sizeof(*fork));
+
+	*fork = *hist;
+	fork->key = fork->function_of = fork->functions = (u32_vec){};
+	vec__resize(&fork->key, hist->key.len);
+	memset(fork->time_in, 0, sizeof(fork->time_in));
+	counts__fork(&fork->counts, &hist->counts);
+	fork->addresses = start_addresses(fork);
+	return fork;
+}
+
+static void join_hists(void *state, void *const *forks, size_t count)
+{
+	struct hist *hist = state;
+	struct address_counts addresses = start_addresses(hist);
+
+	for (size_t i = 0; i < count; i++) {
+		struct hist *fork = forks[i];
+
+		for (int kind = 0; kind < THREAD_STATE_COUNT; kind++)
+			hist->time_in[kind] += fork->time_in[kind];
+		address_counts__join(&addresses, &fork->addresses);
+		counts__join(&hist->counts, &fork->counts);
+		vec__free(&fork->key);
+		vec__free(&fork->function_of);
+		vec__free(&fork->functions);
+		free(fork);
+	}
+	address_counts__finish(&addresses);
+}
+
+static bool can_fork(const struct hist *hist)
+{
+	vec__for_each(column, &hist->sample_keys)
+		if (!(*column)->type->is_thread_safe)
+			return false;
+	return hist->unit == UNIT_SAMPLE && !hist->has_history && !hist->shares_stacks &&
+	       !hist->reads_thread_counts;
+}
+
 struct consumer hist__consumer(struct hist *hist)
 {
 	const struct columns *columns = hist->columns;
@@ -180,13 +289,18 @@ struct consumer hist__consumer(struct hist *hist)
 	if (hist->reads_thread_counts)
 		hist->handlers[1] = (struct handler){ ANY_SAMPLE, add_thread_counts,
 						      .records = 1ULL << PERF_RECORD_READ };
+	hist->forks = (struct consumer_forks){ fork_hist, .join = join_hists,
+					       .takes_addresses = !hist->has_stacks &&
+								  hist->use != HIST_IN_ORDER };
 	return (struct consumer){
-		hist, hist->handlers,
+		hist,
+		hist->handlers,
 		.needs = (reads_lines || columns__read_symbols(columns) ? NEEDS_SYMBOLS : 0) |
 			 (reads_lines || hist->frame_key ? NEEDS_LINES : 0),
 		.weigh = hist->unit == UNIT_BRANCH  ? weigh_branches :
 			 hist->unit == UNIT_LATENCY ? weigh_latency :
-						      NULL
+						      NULL,
+		.forks = can_fork(hist) ? &hist->forks : NULL,
 	};
 }
 
@@ -204,4 +318,6 @@ void hist__free(struct hist *hist)
 	buf__free(&hist->values.scratch);
 	counts__free(&hist->counts);
 	vec__free(&hist->key);
+	vec__free(&hist->function_of);
+	vec__free(&hist->functions);
 }

@@ -8,8 +8,8 @@
 
 #include "columns/columns.h"
 #include "data/thread-state.h"
+#include "profile/address-counts.h"
 #include "profile/branch-history.h"
-#include "profile/counts.h"
 #include "replay/thread-counts.h"
 
 /* What the rows count. */
@@ -17,6 +17,13 @@ enum hist_unit {
 	UNIT_SAMPLE,
 	UNIT_BRANCH,  /* each entry of a branch stack, with a period of 1 */
 	UNIT_LATENCY, /* samples, with their weight in place of their period */
+};
+
+/* The less that is asked of the counts, the faster they are made. */
+enum hist_use {
+	HIST_IN_ORDER, /* buckets, and so rows, come in the order of their first samples */
+	HIST_SORTED,   /* the rows will be sorted by all their columns */
+	HIST_PRINTED,  /* and nothing will look at the addresses within a row */
 };
 
 struct hist {
@@ -32,7 +39,9 @@ struct hist {
 	u8 operations;	   /* with UNIT_LATENCY: the PERF_MEM_OP_ bits to count; 0 for all */
 	bool callee_first; /* the order of call graphs */
 	size_t max_stack;
+	enum hist_use use;
 
+	enum granularity granularity;
 	VEC(const struct column *) sample_keys;
 	struct sample_values values;
 	struct counts counts; /* a key is the event, and then the value of each sample key */
@@ -42,6 +51,10 @@ struct hist {
 	struct hashmap last_stacks; /* by tid */
 	struct thread_counts thread_counts;
 	struct handler handlers[3];
+	struct consumer_forks forks;
+	struct address_counts addresses; /* of a fork */
+	u32_vec function_of;		 /* by location: locations__of_function(), plus one */
+	u32_vec functions;		 /* of the current stack */
 };
 
 /* It also sets ->by_last_name and the depths of the session's filter. */

@@ -49,9 +49,35 @@ static struct error *count_sample(void *state, const struct hit *hit)
 
 	if (key[KEY_STATE])
 		collector->span_start = min(collector->span_start, sample__span_start(sample));
-	counts__add(collector->counts,
-		    (struct bucket){ key, frames, *frames, max(depth, 1), { sample->period, 1 } });
+	counts__add(
+		collector->counts,
+		(struct bucket){
+			key, frames, *frames, max(depth, 1), { sample->period, 1 }, hit->number });
 	return NULL;
+}
+
+static void *fork_collector(void *state, struct stack_walker *stacks UNUSED)
+{
+	struct collector *collector = state, *fork = xmalloc(sizeof(*fork));
+
+	*fork = *collector;
+	fork->counts = xmalloc(sizeof(*fork->counts));
+	counts__fork(fork->counts, collector->counts);
+	return fork;
+}
+
+static void join_collectors(void *state, void *const *forks, size_t count)
+{
+	struct collector *collector = state;
+
+	for (size_t i = 0; i < count; i++) {
+		struct collector *fork = forks[i];
+
+		collector->span_start = min(collector->span_start, fork->span_start);
+		counts__join(collector->counts, fork->counts);
+		free(fork->counts);
+		free(fork);
+	}
 }
 
 /* A thread's name may only be learnt after its first samples, so this waits for the end. */
@@ -153,6 +179,7 @@ struct error *profile__collect(struct profile *profile, struct session *session,
 			       const struct event *only, size_t max_stack)
 {
 	static const struct handler handlers[] = { { ANY_SAMPLE, .handle = count_sample }, {} };
+	static const struct consumer_forks forks = { fork_collector, .join = join_collectors };
 	struct collector collector = { &profile->counts, only, max_stack, UINT64_MAX };
 	AUTO_INTERN struct intern_table threads = {};
 
@@ -160,7 +187,8 @@ struct error *profile__collect(struct profile *profile, struct session *session,
 	profile->counts.key_length = profile->by_cgroup && has_cgroups(&session->recording) ?
 					     KEY_LENGTH :
 					     KEY_CGROUP_LOW;
-	TRY(replay__run(session, (struct consumer){ &collector, .handlers = handlers }));
+	TRY(replay__run(session, (struct consumer){ &collector, handlers, .forks = &forks }));
+	counts__flush(&profile->counts);
 	profile->span_start = collector.span_start;
 	vec__resize(&profile->totals, session->recording.events.all.len);
 	for (u32 id = 0; id < counts__size(&profile->counts); id++) {

@@ -12,6 +12,7 @@
 
 #define ANY_SAMPLE "*"
 #define HANDLER_MAX_FIELDS 12
+#define NO_LOCATION UINT32_MAX
 
 /* A sample with its thread and location, or another record with its thread. It is only a view. */
 struct hit {
@@ -19,7 +20,10 @@ struct hit {
 	struct sample sample; /* of another record, only the task, the time and the CPU */
 	struct thread *thread;
 	u32 location;
+	struct dso_address address; /* with NO_LOCATION; see struct consumer_forks */
+	u64 number;		    /* of the sample, in the order of the replay */
 
+	const char *comm; /* see hit__comm() */
 	struct threads *threads;
 	struct stack_walker *stacks;
 	const struct format_field *const *fields; /* the handler's, in its order */
@@ -53,6 +57,26 @@ enum consumer_needs {
 	NEEDS_HIDDEN = 1 << 5,	/* it gets the samples that the session's filter hides too */
 };
 
+/*
+ * Lets a consumer handle samples on every CPU. Each thread gets a fork of its state, and takes
+ * chunks of samples in ascending order. The handlers may read the session, but must find locations
+ * through ->stacks of the hit, and are given no other records. A replay may use the state itself
+ * instead, if the recording needs that.
+ */
+struct consumer_forks {
+	void *(*fork)(void *state, struct stack_walker *stacks);
+	/* Optional. Chunks are numbered from 0 in each replay. Those after a failed one are void.
+	 */
+	struct error *(*end_chunk)(void *fork, u64 number, bool has_failed);
+	/* Frees them too. Their stack walkers are gone by then. */
+	void (*join)(void *state, void *const *forks, size_t count);
+	/*
+	 * A hit may have NO_LOCATION and an address, which saves interning it. The consumer then
+	 * counts it for the session's note.
+	 */
+	bool takes_addresses;
+};
+
 struct consumer {
 	void *state;
 	const struct handler *handlers; /* ends with {} */
@@ -70,6 +94,7 @@ struct consumer {
 	bool locates_lazily;
 	/* Optional: what a sample adds to the totals, if that is not its period. */
 	struct weight (*weigh)(void *state, const struct sample *sample);
+	const struct consumer_forks *forks; /* optional */
 };
 
 /* As ->forget_ids, for a consumer that keeps none. */
@@ -83,7 +108,7 @@ const struct hit *hit__locate(const struct hit *hit);
 /* The thread's name, safe for a terminal. */
 static inline const char *hit__comm(const struct hit *hit)
 {
-	return threads__comm(hit->threads, hit->thread->comm);
+	return hit->comm ?: threads__comm(hit->threads, hit->thread->comm);
 }
 
 /* The locations of the stack, innermost first, with inlined frames where they are wanted. */

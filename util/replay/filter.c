@@ -180,12 +180,18 @@ static bool is_given(const struct name_filter *filter)
 	return intern__count(&filter->names);
 }
 
+/* The forks of a filter share these marks. Returns true. */
+static bool mark_as_matched(struct name_filter *filter, u32 name)
+{
+	__atomic_store_n(&filter->has_matched.items[name], true, __ATOMIC_RELAXED);
+	return true;
+}
+
 static bool matches_start(struct name_filter *filter, const char *name, size_t length)
 {
 	u32 id;
 
-	return intern__find(&filter->names, name, length, &id) &&
-	       (filter->has_matched.items[id] = true);
+	return intern__find(&filter->names, name, length, &id) && mark_as_matched(filter, id);
 }
 
 static bool matches(struct name_filter *filter, const char *name)
@@ -247,8 +253,13 @@ enum filter_result filter__match_task(struct filter *filter, struct threads *thr
 	if (!has_ids(filter, sample->pid, sample->tid) ||
 	    (filter->socket_cpus.len && !vec__contains(&filter->socket_cpus, sample->cpu)))
 		return FILTER_HIDDEN;
+	return filter__has_comm(filter, threads, thread) ? FILTER_SHOWN : FILTER_HIDDEN;
+}
+
+bool filter__has_comm(struct filter *filter, struct threads *threads, struct thread *thread)
+{
 	if (!is_given(&filter->comms))
-		return FILTER_SHOWN;
+		return true;
 
 	typeof(filter->by_comm) *results =
 		filter->by_last_name ? &filter->by_task : &filter->by_comm;
@@ -259,7 +270,7 @@ enum filter_result filter__match_task(struct filter *filter, struct threads *thr
 	if (!results->items[id])
 		results->items[id] =
 			matches_comm(filter, threads, thread) ? FILTER_SHOWN : FILTER_HIDDEN;
-	return results->items[id];
+	return results->items[id] == FILTER_SHOWN;
 }
 
 /* "malloc" also stands for "malloc@@GLIBC_2.2.5", but not for "malloc@plt". */
@@ -286,7 +297,7 @@ static bool matches_other_version(struct name_filter *filter, const char *name)
 	for (u32 id = 0; id < intern__count(&filter->names); id++, given.len = 0) {
 		stable_name__binary(intern__get(&filter->names, id), &given);
 		if (streq(buf__string(&given), buf__string(&stable)))
-			found = filter->has_matched.items[id] = true;
+			found = mark_as_matched(filter, id);
 	}
 	return found;
 }
@@ -310,7 +321,7 @@ bool filter__has_address(struct filter *filter, struct locations *locations, u32
 	vec__for_each(address, &filter->addresses)
 		if (ip - address->start < address->size &&
 		    matches_dso(filter, locations__dso(locations, id)))
-			return filter->symbols.has_matched.items[address->name] = true;
+			return mark_as_matched(&filter->symbols, address->name);
 	return false;
 }
 
@@ -393,6 +404,24 @@ void filter__match_all_symbols(struct filter *filter, struct locations *location
 		for (size_t i = 0; i < dso->symbols.count; i++)
 			matches_symbol(filter, locations__display_name(locations, dso,
 								       dso->symbols.block[i].name));
+}
+
+void filter__fork(struct filter *fork, const struct filter *filter)
+{
+	*fork = *filter;
+	fork->comms = (struct name_filter){};
+	fork->by_location = (typeof(fork->by_location)){};
+	frame_pattern__fork(&fork->focus);
+	frame_pattern__fork(&fork->ignore);
+	frame_pattern__fork(&fork->parent);
+}
+
+void filter__join(struct filter *filter, struct filter *fork)
+{
+	vec__free(&fork->by_location);
+	frame_pattern__join(&filter->focus, &fork->focus);
+	frame_pattern__join(&filter->ignore, &fork->ignore);
+	frame_pattern__join(&filter->parent, &fork->parent);
 }
 
 static void name_filter__free(struct name_filter *filter)

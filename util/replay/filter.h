@@ -78,6 +78,8 @@ bool filter__has_state(const struct filter *filter, const struct sample *sample)
 /* Filters by task, time and CPU alone, which records of all types have. */
 enum filter_result filter__match_task(struct filter *filter, struct threads *threads,
 				      struct thread *thread, const struct sample *sample);
+/* Filters by --comms alone. */
+bool filter__has_comm(struct filter *filter, struct threads *threads, struct thread *thread);
 /* Filters by --pid, --tid and --comms alone. @comm is the name as it is recorded. */
 bool filter__has_task(struct filter *filter, s32 pid, s32 tid, const char *comm);
 enum filter_result filter__match_location(struct filter *filter, struct locations *locations,
@@ -99,4 +101,14 @@ bool filter__has_branch(struct filter *filter, struct locations *locations, u32 
 void filter__clear_caches(struct filter *filter);
 /* Marks the names of --symbols that the loaded binaries have, with or without samples. */
 void filter__match_all_symbols(struct filter *filter, struct locations *locations);
+/* Makes a filter for another thread. It borrows what was parsed, and leaves out --comms. */
+void filter__fork(struct filter *fork, const struct filter *filter);
+/* Takes over what the fork has matched, and frees it. */
+void filter__join(struct filter *filter, struct filter *fork);
 void filter__free(struct filter *filter);
+
+/* Whether it looks at the location or the stack of a sample. */
+static inline bool filter__reads_code(const struct filter *filter)
+{
+	return filter->has_location_filter || filter->has_stack_filter || filter->requires_parent;
+}

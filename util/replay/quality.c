@@ -119,6 +119,44 @@ void quality__count(struct quality *quality)
 	quality->waiting = 0;
 }
 
+void quality__add_samples(struct quality *quality, u32 location, u64 count)
+{
+	if (location >= quality->samples.len)
+		vec__resize(&quality->samples, location + 1024ULL);
+	quality->samples.items[location] += count;
+}
+
+/* The first truncated stack of a chunk is always checked. */
+void quality__start_chunk(struct quality *quality)
+{
+	quality->fiber_misses =
+		min(quality->parent->fiber_misses, FIBER_CHECKS_IN_FULL + FIBER_CHECK_INTERVAL - 1);
+}
+
+void quality__end_window(struct quality *quality, bool had_last_chunk)
+{
+	if (had_last_chunk)
+		quality->parent->fiber_misses = quality->fiber_misses;
+	hashmap__for_each(entry, &quality->runtime_by_stack)
+		hashmap__set(&quality->parent->runtime_by_stack, entry->key, entry->value);
+	hashmap__free(&quality->runtime_by_stack);
+}
+
+void quality__join(struct quality *quality)
+{
+	struct quality *parent = quality->parent;
+
+	quality__count(quality);
+	for (size_t location = quality->samples.len; location--;)
+		quality__add_samples(parent, location, quality->samples.items[location]);
+	parent->time += quality->time;
+	parent->stackless_time += quality->stackless_time;
+	for (int end = 0; end < STACK_END_COUNT; end++)
+		for (int runtime = 0; runtime < RUNTIME_COUNT; runtime++)
+			parent->stacks[end][runtime] += quality->stacks[end][runtime];
+	quality__free(quality);
+}
+
 static enum runtime runtime_of_binary(struct quality *quality, struct stack_walker *stacks,
 				      struct dso *dso)
 {
@@ -219,12 +257,14 @@ void quality__add_stack(struct quality *quality, struct stack_walker *stacks,
 
 	struct dso *last = last_dso(stacks);
 	u64 key = (u64)thread->space->version << 32 | (last ? last->index : UINT32_MAX);
+	u64 known = (quality->parent ? hashmap__get(&quality->parent->runtime_by_stack, key) : 0) ?:
+			    hashmap__get(&quality->runtime_by_stack, key);
 
-	if (!hashmap__get(&quality->runtime_by_stack, key))
+	if (!known)
 		hashmap__set(&quality->runtime_by_stack, key,
-			     1 + runtime_of_stack(quality, stacks, thread->space, last));
+			     known = 1 + runtime_of_stack(quality, stacks, thread->space, last));
 
-	enum runtime runtime = hashmap__get(&quality->runtime_by_stack, key) - 1;
+	enum runtime runtime = known - 1;
 	enum stack_end end = stacks->end;
 
 	if (end == STACK_NO_FRAME_POINTER && (runtime == RUNTIME_C || runtime == RUNTIME_RUST) &&

@@ -7,8 +7,10 @@
 #include "resolve/runtime.h"
 #include "resolve/stack.h"
 
-/* It starts zeroed. */
+/* It starts zeroed, but for the first member in that of a worker. */
 struct quality {
+	struct quality *parent;
+
 	u64_vec samples; /* self samples by location; may be shorter than the table */
 	u32 latest[256]; /* the locations of samples that are not counted yet */
 	u32 waiting;
@@ -39,6 +41,18 @@ static inline void quality__add_sample(struct quality *quality, const struct sam
 /* Counts how the stack that was last walked ended. */
 void quality__add_stack(struct quality *quality, struct stack_walker *stacks,
 			const struct thread *thread);
+/* For samples that were not added one by one. */
+void quality__add_samples(struct quality *quality, u32 location, u64 count);
+
+/*
+ * A worker's quality starts each chunk from what its parent knew before the window, so the note
+ * does not depend on which worker took it.
+ */
+void quality__start_chunk(struct quality *quality);
+void quality__end_window(struct quality *quality, bool had_last_chunk);
+/* Adds it to its parent, and frees it. */
+void quality__join(struct quality *quality);
+
 /* Prints the note, if there is anything to say. */
 void quality__explain(struct quality *quality, const struct locations *locations,
 		      const struct machine *machine);

@@ -18,6 +18,14 @@ struct error *replay__start(struct replay *replay, struct session *session,
 	session->filter.is_active &= !(consumer.needs & NEEDS_HIDDEN);
 	if (consumer.needs & NEEDS_SYMBOLS && !session->recording.is_live)
 		preloader__start(&session->locations.preloader, &session->machine.dsos.context);
+	replay->delivery =
+		(struct delivery){ &session->recording,
+				   &replay->consumer,
+				   &replay->dispatch,
+				   consumer.state,
+				   &session->filter,
+				   &session->hidden,
+				   .quality = session->explains ? &session->quality : NULL };
 	return dispatch__bind(&replay->dispatch, &consumer, &session->recording);
 }
 
@@ -26,97 +34,6 @@ void replay__free(struct replay *replay)
 	dispatch__free(&replay->dispatch);
 	merge__free(&replay->merge);
 	counter_values__free(&replay->counter_values);
-}
-
-static bool has_wanted_code(struct session *session, const struct hit *hit)
-{
-	struct filter *filter = &session->filter;
-
-	if (filter__match_location(filter, &session->locations, hit->location) == FILTER_SHOWN ||
-	    (filter->addresses.len &&
-	     filter__has_address(filter, &session->locations, hit->location, hit->sample.ip)))
-		return true;
-	if (!filter->depth)
-		return false;
-
-	const u32_vec *stack = hit__stack(hit);
-
-	for (size_t i = 0; i < min(stack->len, filter->depth); i++)
-		if (filter__match_location(filter, &session->locations, stack->items[i]) ==
-		    FILTER_SHOWN)
-			return true;
-	return false;
-}
-
-/* Also moves the sample from a frame that is left out to the caller. */
-static enum filter_result filter_code(struct session *session, struct hit *hit)
-{
-	struct filter *filter = &session->filter;
-	struct stack_walker *stacks = &session->stacks;
-
-	if (stacks->hidden.hides_unresolved &&
-	    !locations__resolve(&session->locations, hit->location)->name)
-		return FILTER_OUT_OF_RANGE;
-	if (filter->by_branch)
-		return FILTER_SHOWN;
-	if (filter->has_stack_filter &&
-	    !filter__has_stack(filter, &session->locations, hit->location,
-			       stack_walker__all_frames(stacks, &hit->sample)))
-		return FILTER_HIDDEN;
-	if (stacks->hidden.is_active &&
-	    !stack_walker__move_to_kept_frame(stacks, &hit->sample, &hit->location))
-		return FILTER_HIDDEN;
-	if (filter->requires_parent &&
-	    !filter__find_parent(filter, &session->locations, hit__stack(hit), true))
-		return FILTER_HIDDEN;
-	return !filter->has_location_filter || has_wanted_code(session, hit) ? FILTER_SHOWN :
-									       FILTER_HIDDEN;
-}
-
-static bool passes_filter(struct replay *replay, struct hit *hit)
-{
-	struct session *session = replay->session;
-	struct filter *filter = &session->filter;
-	const struct consumer *consumer = &replay->consumer;
-
-	time_ranges__cut_span(&filter->times, &hit->sample);
-
-	enum filter_result result =
-		filter__match_task(filter, hit->threads, hit->thread, &hit->sample);
-
-	if (result == FILTER_SHOWN)
-		result = filter__has_side(filter, sample__cpumode(&hit->sample)) &&
-					 filter__has_state(filter, &hit->sample) ?
-				 filter_code(session, hit) :
-				 FILTER_HIDDEN;
-	if (result == FILTER_HIDDEN)
-		weight__add(&session->hidden.items[hit->sample.event->index],
-			    consumer->weigh ? consumer->weigh(consumer->state, &hit->sample) :
-					      (struct weight){ hit->sample.period, 1 });
-	return result == FILTER_SHOWN;
-}
-
-static ALWAYS_INLINE struct error *deliver_sample(struct replay *replay, struct hit *hit)
-{
-	struct session *session = replay->session;
-	const struct binding *binding = &replay->dispatch.by_event.items[hit->sample.event->index];
-
-	session->stacks.is_walked = false;
-	if (unlikely(session->filter.is_active) &&
-	    !(event_switch__passes(&session->filter.switches, hit->sample.event) &&
-	      binding->handler && passes_filter(replay, hit)))
-		return NULL;
-	if (!binding->handler)
-		return NULL;
-	if (unlikely(!binding__fits(binding, &hit->sample.raw)))
-		return recording__short_record_error(&session->recording, &hit->record);
-	hit->fields = binding->fields;
-	TRY(binding->handler->handle(replay->consumer.state, hit));
-	if (session->explains)
-		quality__add_sample(&session->quality, &hit->sample, hit->location);
-	if (session->explains && session->stacks.is_walked)
-		quality__add_stack(&session->quality, &session->stacks, hit->thread);
-	return NULL;
 }
 
 /* With PERF_SAMPLE_READ, a sample counts for each group member whose value has grown. */
@@ -141,7 +58,7 @@ static struct error *deliver_counts(struct replay *replay, struct hit *hit)
 		hit->location = location;
 		hit->sample.event = event;
 		hit->sample.period = gain;
-		TRY(deliver_sample(replay, hit));
+		TRY(delivery__sample(&replay->delivery, hit));
 	}
 	return NULL;
 }
@@ -158,32 +75,13 @@ static inline void look_ahead(const struct replay *replay, const struct hit *hit
 	resolver__prefetch(&replay->session->resolver, cursor__u64(&ahead));
 }
 
-/* Some kernels, 6.1 among them, mark samples in an x86 guest's kernel as in its user space. */
-static void prepare_guest_sample(struct session *session, struct hit *hit)
-{
-	struct machine *machine = &session->machine;
-	struct sample *sample = &hit->sample;
-
-	if ((s64)sample->ip < 0)
-		sample->misc = (sample->misc & ~PERF_RECORD_MISC_CPUMODE_MASK) |
-			       PERF_RECORD_MISC_GUEST_KERNEL;
-	if (guest_options__has_files(&machine->dsos.context.guests) &&
-	    (!session->filter.pids.len || vec__contains(&session->filter.pids, sample->pid)))
-		guests__map_from_files(&machine->guests, &machine->dsos, hit->record.id,
-				       sample->pid);
-}
-
 static inline void locate(struct session *session, struct hit *hit)
 {
 	struct sample *sample = &hit->sample;
+	struct map_snapshot maps;
 
-	hit->thread = machine__apply_sample(&session->machine, sample);
-	resolver__use(&session->resolver, machine__snapshot(&session->machine, hit->thread));
-	if (unlikely(cpumode__is_guest(sample__cpumode(sample))))
-		prepare_guest_sample(session, hit);
-	if (unlikely(session->machine.guests.by_pid.len))
-		machine__add_guest_maps(&session->machine, hit->record.id, sample,
-					&session->resolver.maps);
+	hit->thread = session__apply_sample(session, &hit->record, sample, &maps);
+	resolver__use(&session->resolver, maps);
 	hit->location = resolver__locate(&session->resolver, sample__cpumode(sample), sample->ip);
 }
 
@@ -207,6 +105,7 @@ static ALWAYS_INLINE struct error *replay_sample(struct replay *replay, struct h
 		return recording__short_record_error(&session->recording, &hit->record);
 	if (unlikely(session->deferred.is_active))
 		deferred_chains__join(&session->deferred, sample);
+	hit->number = session->sample_count++;
 	if (replay->consumer.locates_lazily) {
 		session->machine.now = sample->time;
 		hit->thread = NULL;
@@ -217,7 +116,7 @@ static ALWAYS_INLINE struct error *replay_sample(struct replay *replay, struct h
 	}
 	if (unlikely(sample->counts.left) && sample->event->attr.read_format & PERF_FORMAT_ID)
 		return deliver_counts(replay, hit);
-	return deliver_sample(replay, hit);
+	return delivery__sample(&replay->delivery, hit);
 }
 
 static struct error *deliver_record(struct replay *replay, struct hit *hit)
@@ -249,6 +148,7 @@ static struct error *read_more(struct replay *replay, bool to_end)
 {
 	struct recording *recording = &replay->session->recording;
 
+	TRY(workers__run(&replay->workers));
 	merge__stop(&replay->merge);
 	TRY(session__read_more(replay->session, to_end));
 	merge__start(&replay->merge, &recording->order, &recording->events);
@@ -272,8 +172,11 @@ static bool needs_end_of_pipe(const struct recording *recording, const struct re
 		 recording__is_from_this_host(recording)));
 }
 
-static struct error *retire(struct session *session)
+static struct error *retire(struct replay *replay)
 {
+	struct session *session = replay->session;
+
+	TRY(workers__run(&replay->workers));
 	machine__retire(&session->machine);
 	if (!session->machine.threads.is_full)
 		return NULL;
@@ -288,12 +191,14 @@ static struct error *replay_other(struct replay *replay, struct hit *hit)
 	if (needs_end_of_pipe(&session->recording, &hit->record))
 		TRY(read_more(replay, true));
 	if (!machine__apply(&session->machine, &hit->record))
-		return recording__short_record_error(&session->recording, &hit->record);
+		return workers__run(&replay->workers) ?:
+			       recording__short_record_error(&session->recording, &hit->record);
+	sample_window__forget_views(&replay->workers.window);
 	counter_values__apply(&replay->counter_values, &hit->record);
 	if (hit->record.type == RECORD_CALLCHAIN_DEFERRED)
 		deferred_chains__advance(&session->deferred);
 	future_comms__advance(&session->filter.future, &hit->record);
-	TRY(machine__is_window_full(&session->machine) ? retire(session) : NULL);
+	TRY(machine__is_window_full(&session->machine) ? retire(replay) : NULL);
 	return deliver_record(replay, hit);
 }
 
@@ -323,6 +228,24 @@ static struct error *replay_batches(struct replay *replay, struct merge_thread *
 	return NULL;
 }
 
+static struct error *replay_on_workers(struct replay *replay, struct hit *hit)
+{
+	struct workers *workers = &replay->workers;
+
+	while (merge__next(&replay->merge, &hit->record)) {
+		if (hit->record.type == PERF_RECORD_SAMPLE && hit->record.event) {
+			sample_window__add(&workers->window, replay->session, &replay->merge,
+					   &hit->record);
+			TRY(sample_window__is_full(&workers->window) ? workers__run(workers) :
+								       NULL);
+		} else {
+			recording__advance(&replay->session->recording, &hit->record);
+			TRY(replay_record(replay, hit));
+		}
+	}
+	return NULL;
+}
+
 static struct error *replay_records(struct replay *replay)
 {
 	struct session *session = replay->session;
@@ -330,6 +253,8 @@ static struct error *replay_records(struct replay *replay)
 	struct hit hit = { .threads = &session->machine.threads, .stacks = &session->stacks };
 	AUTO_MERGE_THREAD struct merge_thread thread = {};
 
+	if (replay->workers.session)
+		return replay_on_workers(replay, &hit);
 	/* The others look ahead in the merge, and use the second CPU for symbols. */
 	if (replay->consumer.locates_lazily && !recording->stream &&
 	    merge_thread__start(&thread, &replay->merge, recording))
@@ -346,7 +271,7 @@ static struct error *replay_window(struct replay *replay)
 	struct session *session = replay->session;
 
 	TRY(replay_records(replay));
-	TRY(retire(session));
+	TRY(retire(replay));
 	resolver__use(&session->resolver, machine__snapshot(&session->machine, NULL));
 	return NULL;
 }
@@ -368,6 +293,8 @@ static struct error *replay_all(struct replay *replay)
 	struct recording *recording = &replay->session->recording;
 
 	deferred_chains__start(&replay->session->deferred, recording);
+	if (workers__can_replay(replay->session, &replay->consumer))
+		replay->workers = (struct workers){ replay->session, .model = &replay->delivery };
 	start_pass(replay);
 	recording__start_pass(recording, "Resolving");
 	TRY(replay_window(replay));
@@ -384,6 +311,7 @@ struct error *replay__run(struct session *session, struct consumer consumer)
 	struct error *err = replay__start(&replay, session, consumer) ?: replay_all(&replay);
 
 	preloader__stop(&session->locations.preloader);
+	workers__join(&replay.workers);
 	progress__end(&session->recording.progress);
 	return err;
 }

@@ -7,13 +7,14 @@
 #pragma once
 
 #include "replay/counter-values.h"
-#include "replay/dispatch.h"
-#include "replay/session.h"
+#include "replay/workers.h"
 
 struct replay {
 	struct session *session;
 	struct consumer consumer;
 	struct dispatch dispatch;
+	struct delivery delivery;
+	struct workers workers; /* without a session if samples are replayed one by one */
 	struct merge merge;
 	struct counter_values counter_values;
 	u64 last_gc_time; /* the sample time of the last garbage collection */

@@ -274,6 +274,20 @@ u32 session__search_kernel(struct session *session, u64 address)
 	return location;
 }
 
+void session__apply_guest_sample(struct session *session, const struct record *record,
+				 struct sample *sample, struct map_snapshot *maps)
+{
+	struct machine *machine = &session->machine;
+
+	sample__correct_guest_mode(sample);
+	if (cpumode__is_guest(sample__cpumode(sample)) &&
+	    guest_options__has_files(&machine->dsos.context.guests) &&
+	    (!session->filter.pids.len || vec__contains(&session->filter.pids, sample->pid)))
+		guests__map_from_files(&machine->guests, &machine->dsos, record->id, sample->pid);
+	if (machine->guests.by_pid.len)
+		machine__add_guest_maps(machine, record->id, sample, maps);
+}
+
 bool session__was_interrupted(const struct session *session)
 {
 	const struct recording *recording = &session->recording;

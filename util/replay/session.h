@@ -27,6 +27,7 @@ struct session {
 	struct resolver resolver; /* after a replay, it has the kernel's last mappings */
 	struct stack_walker stacks;
 	struct deferred_chains deferred;
+	u64 sample_count; /* that have been replayed */
 
 	struct filter filter;
 	weight_vec hidden; /* by event: what the filter hid */
@@ -57,6 +58,23 @@ static inline u32 session__locate_in_kernel(struct session *session, u64 address
 	if (recent->address == address && recent->version == version && version)
 		return recent->id;
 	return session__search_kernel(session, address);
+}
+
+void session__apply_guest_sample(struct session *session, const struct record *record,
+				 struct sample *sample, struct map_snapshot *maps);
+
+/* Applies a sample to the machine. Gives its thread, and the mappings that it saw. */
+static inline struct thread *session__apply_sample(struct session *session,
+						   const struct record *record,
+						   struct sample *sample, struct map_snapshot *maps)
+{
+	struct thread *thread = machine__apply_sample(&session->machine, sample);
+
+	*maps = machine__snapshot(&session->machine, thread);
+	if (unlikely(cpumode__is_guest(sample__cpumode(sample)) ||
+		     session->machine.guests.by_pid.len))
+		session__apply_guest_sample(session, record, sample, maps);
+	return thread;
 }
 
 /* After a replay: whether the end of the recording is missing. */

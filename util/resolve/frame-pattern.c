@@ -60,6 +60,18 @@ ssize_t frame_pattern__find(struct frame_pattern *pattern, struct locations *loc
 	return -1;
 }
 
+void frame_pattern__fork(struct frame_pattern *copy)
+{
+	copy->by_location = (typeof(copy->by_location)){};
+}
+
+void frame_pattern__join(struct frame_pattern *pattern, struct frame_pattern *fork)
+{
+	pattern->was_tried |= fork->was_tried;
+	pattern->has_matched |= fork->has_matched;
+	vec__free(&fork->by_location);
+}
+
 void frame_pattern__free(struct frame_pattern *pattern)
 {
 	if (pattern->text)

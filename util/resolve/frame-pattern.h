@@ -26,4 +26,8 @@ bool frame_pattern__matches(struct frame_pattern *pattern, struct locations *loc
 /* The index of the innermost or the outermost frame that matches, or -1. */
 ssize_t frame_pattern__find(struct frame_pattern *pattern, struct locations *locations,
 			    const u32_vec *stack, bool innermost);
+/* Makes a plain copy of a pattern fit for another thread. It borrows the regular expression. */
+void frame_pattern__fork(struct frame_pattern *copy);
+/* Takes over whether the fork has matched, and frees it. */
+void frame_pattern__join(struct frame_pattern *pattern, struct frame_pattern *fork);
 void frame_pattern__free(struct frame_pattern *pattern);

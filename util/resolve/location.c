@@ -22,6 +22,8 @@ void locations__free(struct locations *locations)
 		hashmap__free(ids);
 	vec__free(&locations->by_dso);
 	hashmap__free(&locations->names);
+	intern__free(&locations->functions);
+	vec__free(&locations->function_ids);
 	arena__free(&locations->arena);
 }
 
@@ -152,6 +154,23 @@ const struct location *locations__resolve(struct locations *locations, u32 id)
 	if (unlikely(!__atomic_load_n(&location->resolved, __ATOMIC_ACQUIRE)))
 		look_up_symbol(locations, location);
 	return location;
+}
+
+u32 locations__of_function(struct locations *locations, u32 id)
+{
+	const struct location *location = locations__resolve(locations, id);
+	const void *key[] = { location->dso, location->symbol,
+			      location->is_inlined ? location->name : NULL };
+	u32 function;
+
+	if (!location->symbol)
+		return id;
+
+	LOCK_TABLE(locations);
+
+	if (intern__insert(&locations->functions, key, sizeof(key), &function))
+		vec__push(&locations->function_ids, id);
+	return locations->function_ids.items[function];
 }
 
 struct batch {

@@ -12,6 +12,11 @@
 #include "binary/preloader.h"
 #include "dwarf/addr2line.h"
 
+struct dso_address {
+	struct dso *dso;
+	u64 address;
+};
+
 struct location {
 	struct dso *dso;
 	u64 address;
@@ -52,6 +57,8 @@ struct locations {
 	u32 count;
 	VEC(struct hashmap) by_dso; /* by its index, then by address: the id plus one */
 	struct hashmap names;	    /* by the address of the name as it is stored */
+	struct intern_table functions;
+	u32_vec function_ids;	    /* by those: the location that stands for it */
 	struct preloader preloader; /* once started, it gets each dso that has a location */
 	struct arena arena;
 };
@@ -82,6 +89,8 @@ static inline struct dso *locations__dso(const struct locations *locations, u32 
 
 /* The location with its symbol. */
 const struct location *locations__resolve(struct locations *locations, u32 id);
+/* The one location that stands for all those with this one's name and symbol. */
+u32 locations__of_function(struct locations *locations, u32 id);
 /* A name that is stored in @dso, as it is shown: demangled and safe for a terminal. */
 const char *locations__display_name(struct locations *locations, const struct dso *dso,
 				    const char *stored);

@@ -74,6 +74,22 @@ static inline u32 resolver__locate_user(struct resolver *resolver, u64 address)
 	return resolver__locate(resolver, PERF_RECORD_MISC_USER, address);
 }
 
+/*
+ * Finds what resolver__locate() would intern. Returns false where it takes more than a mapping: in
+ * generated code, or if nothing is mapped.
+ */
+static inline bool resolver__find_in_file(struct resolver *resolver, unsigned int cpumode,
+					  u64 address, struct dso_address *found)
+{
+	const struct map *map =
+		map_snapshot__find(&resolver->maps, &resolver->map_cache, cpumode, address);
+
+	if (!map || map->jit || map->dso->dump)
+		return false;
+	*found = (struct dso_address){ map->dso, address - map->start + map->offset };
+	return true;
+}
+
 /* For an address of @sample that may be in the kernel or in user space, such as a branch's. */
 u32 resolver__locate_anywhere(struct resolver *resolver, const struct sample *sample, u64 address);
 

@@ -292,6 +292,30 @@ void stack_walker__clear_caches(struct stack_walker *walker)
 	unwinder__clear_caches(&walker->unwinder);
 }
 
+void stack_walker__fork(struct stack_walker *fork, const struct stack_walker *walker,
+			struct resolver *resolver)
+{
+	const struct unwinder *unwinder = &walker->unwinder;
+
+	*fork = (struct stack_walker){
+		{ resolver, unwinder->arch, .returns.recording = unwinder->returns.recording },
+		walker->inlines,
+		walker->at_call_sites,
+		walker->classifies_chains,
+		.hidden = walker->hidden,
+	};
+	frame_pattern__fork(&fork->hidden.hide);
+	frame_pattern__fork(&fork->hidden.ignored_callees);
+}
+
+void stack_walker__join(struct stack_walker *walker, struct stack_walker *fork)
+{
+	frame_pattern__join(&walker->hidden.hide, &fork->hidden.hide);
+	frame_pattern__join(&walker->hidden.ignored_callees, &fork->hidden.ignored_callees);
+	fork->hidden = (struct hidden_frames){};
+	stack_walker__free(fork);
+}
+
 void stack_walker__free(struct stack_walker *walker)
 {
 	unwinder__free(&walker->unwinder);

@@ -23,6 +23,11 @@ bool stack_walker__move_to_kept_frame(struct stack_walker *walker, const struct 
 				      u32 *location);
 /* Call it when locations have been renumbered. */
 void stack_walker__clear_caches(struct stack_walker *walker);
+/* Makes a walker with the same settings, for another thread. It does not stitch LBR stacks. */
+void stack_walker__fork(struct stack_walker *fork, const struct stack_walker *walker,
+			struct resolver *resolver);
+/* Takes over what the fork's patterns have matched, and frees it. */
+void stack_walker__join(struct stack_walker *walker, struct stack_walker *fork);
 void stack_walker__free(struct stack_walker *walker);
 
 static inline bool stack_walker__shows_inlines(const struct stack_walker *walker,

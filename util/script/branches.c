@@ -12,7 +12,7 @@
 static u64 offset_in_dso(const struct address_names *names, const struct sample *sample,
 			 const struct location *location, u64 address)
 {
-	struct resolver *resolver = &names->session->resolver;
+	struct resolver *resolver = names->resolver;
 	const struct dso *dso = location->dso;
 
 	if (dso->binary && dso->binary->header.e_type == ET_EXEC)
@@ -32,9 +32,9 @@ static void print_end(const struct address_names *names, const struct sample *sa
 	bool has_dso = fields & (FIELD_DSO | FIELD_DSOFF);
 	const struct location *location =
 		has_dso || !(fields & FIELD_BRSTACK) ?
-			locations__resolve(&names->session->locations,
-					   resolver__locate_anywhere(&names->session->resolver,
-								     sample, address)) :
+			locations__resolve(
+				&names->session->locations,
+				resolver__locate_anywhere(names->resolver, sample, address)) :
 			NULL;
 
 	if (fields & FIELD_BRSTACK) {
@@ -80,8 +80,8 @@ struct path_walk {
 
 static u32 locate(const struct path_walk *walk, u64 address)
 {
-	return resolver__locate_anywhere(&walk->path.instructions->names->session->resolver,
-					 walk->sample, address);
+	return resolver__locate_anywhere(walk->path.instructions->names->resolver, walk->sample,
+					 address);
 }
 
 static struct decoded decode(const struct path_walk *walk, u64 address)

@@ -3,7 +3,7 @@
 
 u32 address_names__locate_ip(const struct address_names *names, const struct sample *sample)
 {
-	return resolver__locate(&names->session->resolver, sample__cpumode(sample), sample->ip);
+	return resolver__locate(names->resolver, sample__cpumode(sample), sample->ip);
 }
 
 void address_names__symbol(const struct location *location, bool with_offset, struct buf *out)

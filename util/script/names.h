@@ -7,6 +7,7 @@
 
 struct address_names {
 	struct session *session;
+	struct resolver *resolver;
 	bool shows_kernel_path;
 
 	size_t data_source_width;

@@ -4,6 +4,7 @@
 #include "data/thread-state.h"
 #include "io/log.h"
 #include "print/dump.h"
+#include "resolve/kernel-symbol.h"
 #include "script/branches.h"
 #include "script/values.h"
 
@@ -17,6 +18,10 @@
 	(FIELD_IREGS | FIELD_UREGS | BRANCH_LIST_FIELDS | BRANCH_PATH_FIELDS | FIELD_BPF_OUTPUT | \
 	 FIELD_INSN | FIELD_INSNLEN | FIELD_PHYS_ADDR | FIELD_DATA_PAGE_SIZE |                    \
 	 FIELD_CODE_PAGE_SIZE | FIELD_SRCCODE)
+/* These depend on earlier samples, or look at the machine in ways that a worker may not. */
+#define SERIAL_FIELDS                                                                \
+	(GUEST_FIELDS | FIELD_METRIC | FIELD_ADDR | FIELD_DATA_SRC | FIELD_SRCCODE | \
+	 BRANCH_PATH_FIELDS | FIELD_INSN | FIELD_INSNLEN)
 
 static u64 shown_records(const struct script_options *options)
 {
@@ -60,7 +65,7 @@ struct error *script__init(struct script *script)
 	const struct recording *recording = &script->session->recording;
 	const struct script_options *options = script->options;
 
-	script->names = (struct address_names){ script->session,
+	script->names = (struct address_names){ script->session, &script->session->resolver,
 						.shows_kernel_path = options->shows_kernel_path };
 	script->code = (struct code_lines){ &script->names, .max_stack = options->max_stack };
 	script->instructions.names = &script->names;
@@ -229,8 +234,8 @@ static void print_sample(struct script *script, const struct hit *hit,
 	if (fields & FIELD_FLAGS)
 		buf__fill(out, ' ', FLAGS_WIDTH);
 	if (fields & FIELD_TRACE && event->tracepoint)
-		tracing__print(script->session->recording.tracing, event->tracepoint,
-			       hit->sample.raw, out);
+		tracing__print(script->tracing ?: script->session->recording.tracing,
+			       event->tracepoint, hit->sample.raw, out);
 	if (fields & ACCESS_FIELDS)
 		values__print_access(&script->names, &hit->sample, fields, out);
 	if (event->fields.has_stack)
@@ -325,8 +330,71 @@ static void forget_frames(void *state)
 	vec__free(&script->instructions.by_location);
 }
 
+static void *fork_script(void *state, struct stack_walker *stacks)
+{
+	struct script *script = state, *fork = xmalloc(sizeof(*fork));
+	struct tracing *tracing = script->session->recording.tracing;
+
+	/* The writer keeps its error for the next part. */
+	if (script->out.len)
+		error__free(async_writer__send(script->writer, &script->out));
+	if (!script->fork_count++)
+		script->first_part = async_writer__resume(script->writer);
+	*fork = (struct script){ script->session,
+				 script->options,
+				 .flush_size = SIZE_MAX,
+				 .writer = script->writer,
+				 .printed_fields = script->printed_fields,
+				 .events = script->events,
+				 .clock = script->clock,
+				 .names = script->names,
+				 .code = { &fork->names, script->code.max_stack },
+				 .tracing = tracing ? tracing__fork(tracing) : NULL,
+				 .first_part = script->first_part };
+	fork->names.resolver = stacks->unwinder.resolver;
+	if (tracing)
+		tracing__set_resolver(fork->tracing, kernel_symbol__resolve, fork->names.resolver);
+	return fork;
+}
+
+static struct error *send_chunk(void *state, u64 number, bool has_failed)
+{
+	struct script *fork = state;
+
+	return async_writer__send_part(fork->writer, fork->first_part + number, &fork->out,
+				       has_failed);
+}
+
+static void join_scripts(void *state, void *const *forks, size_t count)
+{
+	struct script *script = state;
+
+	for (size_t i = 0; i < count; i++) {
+		struct script *fork = forks[i];
+
+		script->hits += fork->hits;
+		fork->events.items = NULL;
+		tracing__free(fork->tracing);
+		script__free(fork);
+		free(fork);
+	}
+	script->fork_count = 0;
+}
+
+static bool can_fork(const struct script *script)
+{
+	const struct script_options *options = script->options;
+
+	return script->writer && !script->handlers->records &&
+	       (options->as_rows || !(script->printed_fields & SERIAL_FIELDS)) &&
+	       !options->since_first && !options->since_previous && !options->splits_events &&
+	       !options->last_frames;
+}
+
 struct consumer script__consumer(struct script *script)
 {
+	static const struct consumer_forks forks = { fork_script, send_chunk,
+						     .join = join_scripts };
 	const struct script_options *options = script->options;
 	u64 records = shown_records(options) | (u64)options->rounds << 63;
 	/* The sample's own source is a caller's only under --hide. */
@@ -336,8 +404,10 @@ struct consumer script__consumer(struct script *script)
 	script->handlers[0] = (struct handler){ ANY_SAMPLE, handle_hit,
 						.records = options->dumps ? UINT64_MAX : records };
 	return (struct consumer){ script, script->handlers,
-				  script->printed_fields & line_fields ? NEEDS_LINES : 0,
-				  .forget_ids = forget_frames };
+				  (script->printed_fields & line_fields ? NEEDS_LINES : 0) |
+					  (script->printed_fields & FIELD_SYM ? NEEDS_SYMBOLS : 0),
+				  .forget_ids = forget_frames,
+				  .forks = can_fork(script) ? &forks : NULL };
 }
 
 struct error *script__finish(struct script *script)

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "data/features.h"
+#include "output/async-writer.h"
 #include "script/code-lines.h"
 #include "script/event-files.h"
 #include "script/instructions.h"
@@ -41,6 +42,8 @@ struct script {
 	size_t flush_size;
 	s32 hidden_pid; /* whose samples are left out, or 0 */
 	u64 max_hits;	/* after which the rest are left out, or 0 */
+	/* Optional: what ->flush writes to. Samples may then be formatted on every CPU. */
+	struct async_writer *writer;
 
 	u64 hits;
 	u64 printed_fields; /* those that any event shows */
@@ -55,6 +58,9 @@ struct script {
 	struct sample_metrics metrics;
 	struct event_files files;
 	struct sample_rows rows;
+	struct tracing *tracing; /* of a fork */
+	u64 first_part;		 /* the writer's number for the first chunk of the replay */
+	size_t fork_count;
 	struct handler handlers[2];
 	struct buf out; /* the caller flushes what is left at the end */
 };

@@ -143,7 +143,8 @@ static void add_to_row(struct cache_lines *all, u32 index, struct accesses *one,
 						  stack->items,
 						  hit->location,
 						  stack->len,
-						  { sample->period, 1 } });
+						  { sample->period, 1 },
+						  hit->number });
 }
 
 static struct error *add_sample(void *state, const struct hit *hit)

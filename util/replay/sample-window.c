@@ -1,0 +1,152 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "replay/sample-window.h"
+
+#define WINDOW_SIZE (16 << 20)
+#define MAX_VIEWS 16384
+/* The work for a sample is taken to be its size, up to that at which most of it is a stack dump. */
+#define CHUNK_WORK (64 << 10)
+#define MAX_SAMPLE_WORK 1024
+
+static u32 add_view(struct sample_window *window, struct session *session, struct thread *thread,
+		    struct map_snapshot maps)
+{
+	struct threads *threads = &session->machine.threads;
+	bool hides_comm =
+		session->filter.is_active && !filter__has_comm(&session->filter, threads, thread);
+
+	threads__task(threads, thread);
+	vec__push(&window->views,
+		  { *thread, maps, threads__comm(threads, thread->comm), hides_comm });
+	return window->views.len - 1;
+}
+
+/* Whether a sample of this thread leaves the machine as it is. */
+static bool is_settled(const struct thread *thread)
+{
+	return thread && !thread->exited && !thread->before_exec && !thread->space->end_time;
+}
+
+static bool is_unchanged(const struct thread *copy, const struct thread *thread)
+{
+	return copy->task == thread->task && copy->pid == thread->pid &&
+	       copy->space == thread->space && copy->before_exec == thread->before_exec;
+}
+
+/* The symbols of a dso that has samples will be needed, so they may as well be loading. */
+static void preload(struct session *session, const struct map_snapshot *maps,
+		    const struct sample *sample)
+{
+	const struct map *map = map_snapshot__find(maps, &(struct map_cache){},
+						   sample__cpumode(sample), sample->ip);
+
+	if (map)
+		preloader__add(&session->locations.preloader, map->dso);
+}
+
+/* A record that is too short gets some view, and the worker finds it out. */
+static u32 look_up_view(struct sample_window *window, struct session *session,
+			const struct record *record, u64 task, struct known_view *known)
+{
+	struct machine *machine = &session->machine;
+	struct sample sample;
+
+	sample__decode(record, &sample);
+
+	const struct thread *before =
+		hashmap__get_pointer(&machine->threads.by_tid, (u32)sample.tid);
+	bool changes = !is_settled(before) || before->pid != sample.pid;
+	u64 generation = machine->threads.history.generation;
+	struct map_snapshot maps;
+	struct thread *thread = session__apply_sample(session, record, &sample, &maps);
+
+	/* A thread that is starting or ending is mostly as it was at its last sample. */
+	if (known->task == task && known->epoch == window->epoch && generation == maps.generation &&
+	    known->index < window->views.len && !machine->guests.by_pid.len &&
+	    is_unchanged(&window->views.items[known->index].thread, thread))
+		return known->index;
+	window->epoch += changes;
+	*known = (struct known_view){ task, window->epoch, add_view(window, session, thread, maps),
+				      is_settled(thread) && thread->pid == sample.pid };
+	return known->index;
+}
+
+static inline u32 find_view(struct sample_window *window, struct session *session,
+			    const struct record *record)
+{
+	u8 at = record->event->layout.task;
+	u64 task = at != NOT_SAMPLED ? cursor__u64_at(&record->body, at) : UINT64_MAX;
+	struct known_view *known = &window->known[hash__u64(task) % ARRAY_SIZE(window->known)];
+
+	if (unlikely(known->task != task || known->epoch != window->epoch || !known->is_settled ||
+		     session->machine.guests.by_pid.len ||
+		     cpumode__is_guest(record->misc & PERF_RECORD_MISC_CPUMODE_MASK)))
+		return look_up_view(window, session, record, task, known);
+	return known->index;
+}
+
+static void start_chunk(struct sample_window *window, struct session *session,
+			const struct record *record, u32 view)
+{
+	struct sample sample;
+
+	vec__push(&window->chunks, { window->spans.len, session->sample_count });
+	window->chunk_room = CHUNK_WORK;
+	if (sample__decode(record, &sample))
+		preload(session, &window->views.items[view].maps, &sample);
+}
+
+static inline void add_sample(struct sample_window *window, struct session *session,
+			      const struct record *record)
+{
+	const u8 *start = record->body.next - sizeof(struct perf_event_header);
+	size_t size = record->body.left + sizeof(struct perf_event_header);
+	size_t work = min(size, MAX_SAMPLE_WORK);
+	u32 view = find_view(window, session, record);
+	bool starts_chunk = window->chunk_room < work;
+	struct sample_span *span = starts_chunk ? NULL : vec__last(&window->spans);
+
+	if (unlikely(starts_chunk))
+		start_chunk(window, session, record, view);
+	if (!span || span->view != view || span->start + span->size != start)
+		span = vec__push(&window->spans, { start, .view = view });
+	span->size += size;
+	window->size += size;
+	window->chunk_room -= work;
+	session->sample_count++;
+	session->machine.now = record->time;
+}
+
+bool sample_window__is_full(const struct sample_window *window)
+{
+	return window->size >= WINDOW_SIZE || window->views.len >= MAX_VIEWS;
+}
+
+void sample_window__add(struct sample_window *window, struct session *session, struct merge *merge,
+			const struct record *first)
+{
+	struct cursor rest = merge->current.rest;
+	struct record record = *first;
+	const u8 *end;
+
+	do {
+		add_sample(window, session, &record);
+		end = rest.next;
+	} while (!sample_window__is_full(window) && record__read(&rest, merge->events, &record) &&
+		 record.type == PERF_RECORD_SAMPLE && record.event &&
+		 record__sort_time(&record) < merge->horizon);
+	cursor__bytes(&merge->current.rest, end - merge->current.rest.next);
+}
+
+void sample_window__clear(struct sample_window *window)
+{
+	window->views.len = window->spans.len = window->chunks.len = 0;
+	window->size = window->chunk_room = 0;
+	sample_window__forget_views(window);
+}
+
+void sample_window__free(struct sample_window *window)
+{
+	vec__free(&window->views);
+	vec__free(&window->spans);
+	vec__free(&window->chunks);
+}

@@ -1,0 +1,223 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "replay/workers.h"
+
+/* Beyond this, the caller's share of the work is what takes the time. */
+#define MAX_WORKERS 32
+/* As far into a sample as the registers and the innermost frames of a stack dump reach. */
+#define PREFETCH_SIZE 2048
+
+struct worker {
+	struct workers *workers;
+	struct delivery delivery;
+	struct resolver resolver;
+	struct stack_walker stacks;
+	struct filter filter;
+	struct quality quality;
+	weight_vec hidden;
+	struct error *error;
+	size_t last_chunk;
+} __attribute__((aligned(2 * CACHE_LINE)));
+
+bool workers__can_replay(const struct session *session, const struct consumer *consumer)
+{
+	const struct recording *recording = &session->recording;
+
+	vec__for_each(event, &recording->events.all)
+		if (event__has(*event, PERF_SAMPLE_READ) || event__has_raw_waits(*event) ||
+		    event__has_lbr_stack(*event))
+			return false;
+	return consumer->forks && !session->deferred.is_active && !session->filter.switches.on &&
+	       !session->filter.switches.off && !uretprobe_returns__are_recorded(recording);
+}
+
+static void add_worker(struct workers *workers)
+{
+	struct session *session = workers->session;
+	const struct consumer *consumer = workers->model->consumer;
+	struct worker *worker = xaligned_alloc(_Alignof(struct worker), sizeof(*worker));
+
+	*worker = (struct worker){ .workers = workers };
+	resolver__init(&worker->resolver, &session->locations);
+	worker->resolver.is_64_bit = session->resolver.is_64_bit;
+	stack_walker__fork(&worker->stacks, &session->stacks, &worker->resolver);
+	filter__fork(&worker->filter, &session->filter);
+	worker->quality.parent = &session->quality;
+	vec__resize(&worker->hidden, session->hidden.len);
+	worker->delivery = *workers->model;
+	worker->delivery.state = consumer->forks->fork(consumer->state, &worker->stacks);
+	worker->delivery.filter = &worker->filter;
+	worker->delivery.hidden = &worker->hidden;
+	worker->delivery.quality = workers->model->quality ? &worker->quality : NULL;
+	vec__push(&workers->all, worker);
+}
+
+static inline void locate(struct worker *worker, struct hit *hit, bool takes_addresses)
+{
+	struct resolver *resolver = &worker->resolver;
+	struct sample *sample = &hit->sample;
+
+	sample__correct_guest_mode(sample);
+	resolver->maps.time = sample->time;
+	hit->location = takes_addresses && !event__has_states(sample->event) &&
+					resolver__find_in_file(resolver, sample__cpumode(sample),
+							       sample->ip, &hit->address) ?
+				NO_LOCATION :
+				resolver__locate(resolver, sample__cpumode(sample), sample->ip);
+}
+
+/* The CPU's own prefetching does not carry over the unread part of a stack dump. */
+static inline void prefetch_stack_dump(struct cursor next)
+{
+	for (size_t at = 0; at < min(next.left, PREFETCH_SIZE); at += CACHE_LINE)
+		prefetch(next.next + at);
+}
+
+static struct error *replay_span(struct worker *worker, const struct sample_span *span,
+				 struct hit *hit)
+{
+	const struct recording *recording = worker->delivery.recording;
+	struct task_view *view = &worker->workers->window.views.items[span->view];
+	struct cursor rest = { span->start, span->size, .swap = recording->is_foreign };
+	bool takes_addresses = worker->delivery.consumer->forks->takes_addresses &&
+			       !filter__reads_code(&worker->filter) &&
+			       !worker->stacks.hidden.is_active;
+
+	resolver__use(&worker->resolver, view->maps);
+	hit->thread = &view->thread;
+	hit->comm = view->comm;
+	worker->delivery.hides_comm = view->hides_comm;
+	for (; record__read(&rest, &recording->events, &hit->record); hit->number++) {
+		if (unlikely(!hit->record.event ||
+			     !sample__decode_next(&hit->record, &hit->sample)))
+			return recording__short_record_error(recording, &hit->record);
+		if (hit->sample.user_stack.left)
+			prefetch_stack_dump(rest);
+		locate(worker, hit, takes_addresses);
+		TRY(delivery__sample(&worker->delivery, hit));
+	}
+	return NULL;
+}
+
+static struct error *replay_chunk(struct worker *worker, size_t index)
+{
+	struct workers *workers = worker->workers;
+	const struct sample_window *window = &workers->window;
+	const struct sample_chunk *chunk = &window->chunks.items[index];
+	const struct consumer_forks *forks = worker->delivery.consumer->forks;
+	size_t end = index + 1 < window->chunks.len ? chunk[1].first_span : window->spans.len;
+	struct hit hit = { .number = chunk->first_sample,
+			   .threads = &workers->session->machine.threads,
+			   .stacks = &worker->stacks };
+	struct error *err = NULL;
+
+	quality__start_chunk(&worker->quality);
+	for (size_t span = chunk->first_span; span < end && !err; span++) {
+		prefetch(window->spans.items[min(span + 4, end - 1)].start);
+		err = replay_span(worker, &window->spans.items[span], &hit);
+	}
+	if (!forks->end_chunk)
+		return err;
+
+	AUTO_ERROR struct error *unfinished =
+		forks->end_chunk(worker->delivery.state, workers->chunks_before + index, err);
+
+	return err ?: take(unfinished);
+}
+
+static void work(void *context)
+{
+	struct worker *worker = context;
+	struct workers *workers = worker->workers;
+	size_t count = workers->window.chunks.len;
+
+	for (size_t index;
+	     (index = __atomic_fetch_add(&workers->next_chunk, 1, __ATOMIC_RELAXED)) < count;) {
+		worker->last_chunk = index;
+		if ((worker->error = replay_chunk(worker, index)))
+			__atomic_store_n(&workers->next_chunk, count, __ATOMIC_RELAXED);
+	}
+}
+
+static struct error *take_first_error(struct workers *workers)
+{
+	struct worker *first = NULL;
+
+	vec__for_each(worker, &workers->all)
+		if ((*worker)->error && (!first || (*worker)->last_chunk < first->last_chunk))
+			first = *worker;
+
+	struct error *err = first ? take(first->error) : NULL;
+
+	vec__for_each(worker, &workers->all)
+		error__free(take((*worker)->error));
+	return err;
+}
+
+/* No worker may add a dso, since the order of their indexes would then vary. */
+static void add_unknown_dsos(struct dsos *dsos)
+{
+	for (unsigned int cpumode = 0; cpumode <= PERF_RECORD_MISC_CPUMODE_MASK; cpumode++)
+		dsos__unknown(dsos, cpumode);
+}
+
+struct error *workers__run(struct workers *workers)
+{
+	struct session *session = workers->session;
+	size_t chunks = workers->window.chunks.len;
+
+	if (!chunks)
+		return NULL;
+
+	size_t count = dso_context__allows_threads(&session->machine.dsos.context) ?
+			       min(min(pool__cpu_count(), MAX_WORKERS), chunks) :
+			       1;
+
+	add_unknown_dsos(&session->machine.dsos);
+	while (workers->all.len < count)
+		add_worker(workers);
+	vec__for_each(worker, &workers->all)
+		(*worker)->last_chunk = SIZE_MAX;
+	workers->next_chunk = 0;
+	workers->pool.max_threads = MAX_WORKERS - 1;
+	workers->pool.avoids_caller = true;
+	session->locations.is_shared = count > 1;
+	for (size_t i = 1; i < count; i++)
+		pool__add(&workers->pool, work, workers->all.items[i]);
+	work(workers->all.items[0]);
+	pool__wait(&workers->pool);
+	session->locations.is_shared = false;
+	vec__for_each(worker, &workers->all)
+		quality__end_window(&(*worker)->quality, (*worker)->last_chunk == chunks - 1);
+	workers->chunks_before += chunks;
+	recording__advance_by(&session->recording, workers->window.size);
+	sample_window__clear(&workers->window);
+	return take_first_error(workers);
+}
+
+static void join_worker(struct session *session, struct worker *worker)
+{
+	for (size_t event = 0; event < worker->hidden.len; event++)
+		weight__add(&session->hidden.items[event], worker->hidden.items[event]);
+	vec__free(&worker->hidden);
+	quality__join(&worker->quality);
+	filter__join(&session->filter, &worker->filter);
+	stack_walker__join(&session->stacks, &worker->stacks);
+	resolver__free(&worker->resolver);
+	free(worker);
+}
+
+void workers__join(struct workers *workers)
+{
+	AUTO_VEC VEC(void *) forks = {};
+
+	pool__close(&workers->pool);
+	sample_window__free(&workers->window);
+	vec__for_each(worker, &workers->all) {
+		vec__push(&forks, (*worker)->delivery.state);
+		join_worker(workers->session, *worker);
+	}
+	vec__free(&workers->all);
+	if (forks.len)
+		workers->model->consumer->forks->join(workers->model->consumer->state, forks.items,
+						      forks.len);
+}
