@@ -7,15 +7,21 @@
 /* For an element or a quoted attribute. Control codes and invalid UTF-8 become the text \xNN. */
 void encode__xml(struct buf *out, const char *text);
 void encode__base64(struct buf *out, const struct buf *bytes);
-void encode__gzip(struct buf *out, const struct buf *bytes);
 
-/* Seven bits to a byte, the lowest first, as in protocol buffers. */
-static inline void encode__varint(struct buf *out, u64 value)
+#define VARINT_MAX_SIZE 10
+
+/* Seven bits to a byte, the lowest first, as in protocol buffers. Returns the end. */
+static inline char *encode__varint_at(char *next, u64 value)
 {
-	char *next = buf__reserve(out, 10);
-
 	for (; value >= 0x80; value >>= 7)
 		*next++ = (char)(value | 0x80);
 	*next++ = (char)value;
-	out->len = next - out->data;
+	return next;
+}
+
+static inline void encode__varint(struct buf *out, u64 value)
+{
+	char *end = encode__varint_at(buf__reserve(out, VARINT_MAX_SIZE), value);
+
+	out->len = end - out->data;
 }

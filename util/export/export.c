@@ -125,7 +125,8 @@ struct error *export__run(struct session *session, const struct export_options *
 			  size_t max_stack)
 {
 	AUTO_PROFILE struct profile profile = { .relative = options->relative,
-						.by_cgroup = options->format == EXPORT_PPROF };
+						.by_cgroup = options->format == EXPORT_PPROF,
+						.has_lines = formats[options->format].has_lines };
 	AUTO_SINK struct sink sink = {};
 	const struct event *only = NULL;
 

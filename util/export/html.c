@@ -7,6 +7,7 @@
  */
 #include "export/formats.h"
 
+#include "export/chunks.h"
 #include "export/encode.h"
 #include "export/flame.h"
 #include "output/json.h"
@@ -142,9 +143,11 @@ static void write_page(const struct page_input *input, struct buf *out)
 {
 	AUTO_BUF struct buf data = {}, packed = {};
 	const char *rest = copy_until(page_html, "/* STYLE */", out);
+	struct gzip gzip = gzip__begin(&packed, GZIP_SMALL);
 
 	pack(input, &data);
-	encode__gzip(&packed, &data);
+	gzip__add(&gzip, &data);
+	gzip__finish(&gzip);
 	buf__puts(out, page_css);
 	rest = copy_until(rest, "/* DATA */", out);
 	encode__base64(out, &packed);

@@ -2,10 +2,12 @@
 /* The profile as tables that refer to each other by index, one entry to a line. */
 #include "export/formats.h"
 
+#include "export/chunks.h"
 #include "output/json.h"
 
 /* It goes up when a member is removed or changes its meaning, not when one is added. */
 #define SCHEMA_VERSION 1
+#define ENTRIES_PER_CHUNK 2048
 
 static void print_event(const struct profile *profile, size_t index, struct json *json)
 {
@@ -40,36 +42,56 @@ static void print_binary(const struct profile *profile, size_t index, struct jso
 
 static void print_frame(const struct profile *profile, size_t index, struct json *json)
 {
-	u32 id = profile->locations.items[index];
-	AUTO_BUF struct buf file = {};
-	u32 line = profile__source(profile, id, &file);
-	const struct location *location = profile__location(profile, id);
+	const struct location *location =
+		profile__location(profile, profile->locations.items[index]);
+	const struct profile_source *source = &profile->sources[index];
+	struct buf *out = json->out;
 
 	json__u64(json, "binary", profile__dso_index(profile, location->dso));
-	json__hex(json, "address", location->address);
-	json__string(json, "function", location->name);
-	json__bool(json, "inlined", location->is_inlined);
-	json__string(json, "file", file.len ? buf__string(&file) : NULL);
-	if (line)
-		json__u64(json, "line", line);
+	json__hex(JSON_MEMBER(out, "address"), NULL, location->address);
+	json__string(JSON_MEMBER(out, "function"), NULL, location->name);
+	json__bool(JSON_MEMBER(out, "inlined"), NULL, location->is_inlined);
+	json__string(JSON_MEMBER(out, "file"), NULL, source->file);
+	if (source->line)
+		json__u64(JSON_MEMBER(out, "line"), NULL, source->line);
 	else
-		json__null(json, "line");
+		json__null(JSON_MEMBER(out, "line"), NULL);
 }
 
 static void print_stack(const struct profile *profile, size_t index, struct json *json)
 {
 	const struct profile_stack *stack = &profile->stacks.items[index];
+	struct buf *out = json->out;
 
 	json__u64(json, "event", stack->event);
-	json__u64(json, "thread", stack->thread);
+	json__u64(JSON_MEMBER(out, "thread"), NULL, stack->thread);
 	if (stack->state)
-		json__string(json, "state", thread_state__name(stack->state));
-	json__u64(json, "samples", stack->weight.samples);
-	json__u64(json, "period", stack->weight.period);
-	json__begin_array(json, "frames");
-	for (u32 i = 0; i < stack->depth; i++)
-		json__u64(json, NULL, profile__location_index(profile, stack->frames[i]));
-	json__end_array(json);
+		json__string(JSON_MEMBER(out, "state"), NULL, thread_state__name(stack->state));
+	json__u64(JSON_MEMBER(out, "samples"), NULL, stack->weight.samples);
+	json__u64(JSON_MEMBER(out, "period"), NULL, stack->weight.period);
+	buf__puts(out, ",\"frames\":[");
+	for (u32 i = 0; i < stack->depth; i++) {
+		buf__decimal(out, profile__location_index(profile, stack->frames[i]), 0, ' ');
+		buf__putc(out, i + 1 < stack->depth ? ',' : ']');
+	}
+}
+
+struct json_table {
+	const struct profile *profile;
+	void (*print)(const struct profile *, size_t, struct json *);
+};
+
+static void print_entries(const void *context, size_t first, size_t end, struct buf *out)
+{
+	const struct json_table *table = context;
+	struct json json = { out, .needs_comma = first > 0, .depth = 1 };
+
+	for (size_t i = first; i < end; i++) {
+		json__newline(&json);
+		json__begin_object(&json, NULL);
+		table->print(table->profile, i, &json);
+		json__end_object(&json);
+	}
 }
 
 static void print_table(const struct profile *profile, const char *name, size_t count,
@@ -78,13 +100,9 @@ static void print_table(const struct profile *profile, const char *name, size_t 
 {
 	json__newline(json);
 	json__begin_array(json, name);
-	for (size_t i = 0; i < count; i++) {
-		json__newline(json);
-		json__begin_object(json, NULL);
-		print(profile, i, json);
-		json__end_object(json);
-		sink__flush_if_full(sink);
-	}
+	chunks__write((struct chunks){ count, ENTRIES_PER_CHUNK, print_entries,
+				       &(struct json_table){ profile, print } },
+		      sink);
 	json__newline(json);
 	json__end_array(json);
 }

@@ -2,9 +2,12 @@
 /* The protocol buffer that pprof's profile.proto defines, gzipped. Its ids count from 1. */
 #include "export/formats.h"
 
+#include <endian.h>
+
+#include "base/pool.h"
 #include "data/origin.h"
+#include "export/chunks.h"
 #include "export/encode.h"
-#include "resolve/source.h"
 
 /* Field numbers, by message. */
 /* clang-format off */
@@ -30,22 +33,47 @@ enum {
  */
 #define FILE_SPACING (1ULL << 36)
 
+#define MAX_THREADS 8
+#define ITEMS_PER_CHUNK 4096
+#define LOOK_AHEAD 8
+/* In a word whose lowest bytes are a varint: its size. */
+#define VARINT_SIZE_SHIFT 56
+
+/* Two that are alike may still differ in their pointers. */
+struct function {
+	const char *name, *symbol, *file;
+	u64 start_line;
+};
+
+/* A dso. */
 struct region {
 	u32 id;		   /* of its mapping, or 0. Parca refuses ids with gaps. */
 	u64 bias;	   /* from a location's address to pprof's */
 	u64 lowest, limit; /* of the locations' addresses */
-	bool has_functions, has_lines;
+	bool has_lines;
+	struct intern_table functions;
+	u32_vec function_ids; /* by those */
 };
 
+/*
+ * A location of pprof's is a run of inlined frames and the frame that they are in. It goes by the
+ * last of those that a stack has.
+ */
 struct pprof {
 	const struct profile *profile;
-	struct buf out;
+	struct buf out; /* all but the samples and the locations */
 	struct intern_table strings, functions;
-	struct intern_table locations; /* each a run of inlined frames and the frame they are in */
-	u32 *plain_ids; /* bypasses that table for a run of one; by profile__location_index() */
 	struct region *regions; /* by profile__dso_index() */
+	u32 *function_of;    /* by profile__location_index(): its number in its region, plus one */
+	u32_vec last_frames; /* by pprof's id, less one */
+	u64 *ids;	     /* by location: as a varint, or 0 if its run goes on */
+	struct hashmap cut_ids; /* for the second kind, where a stack ends in one */
 	u32_vec events;		/* those that have a pair of values */
-	VEC(struct buf) labels; /* encoded, by thread */
+
+	/* Encoded labels. */
+	VEC(struct buf) labels; /* by thread */
+	struct buf states[THREAD_STATE_COUNT];
+	struct hashmap cgroups; /* by the address of the path: a struct buf */
 };
 
 static void pprof__free(struct pprof *pprof)
@@ -53,35 +81,56 @@ static void pprof__free(struct pprof *pprof)
 	buf__free(&pprof->out);
 	intern__free(&pprof->strings);
 	intern__free(&pprof->functions);
-	intern__free(&pprof->locations);
-	free(pprof->plain_ids);
+	for (size_t i = 0; i < pprof->profile->dsos.len; i++) {
+		intern__free(&pprof->regions[i].functions);
+		vec__free(&pprof->regions[i].function_ids);
+	}
 	free(pprof->regions);
+	free(pprof->function_of);
+	vec__free(&pprof->last_frames);
+	free(pprof->ids);
+	hashmap__free(&pprof->cut_ids);
 	vec__free(&pprof->events);
 	vec__for_each(labels, &pprof->labels)
 		buf__free(labels);
 	vec__free(&pprof->labels);
+	for (size_t i = 0; i < THREAD_STATE_COUNT; i++)
+		buf__free(&pprof->states[i]);
+	hashmap__for_each(entry, &pprof->cgroups) {
+		buf__free(entry->pointer);
+		free(entry->pointer);
+	}
+	hashmap__free(&pprof->cgroups);
 }
 
-static void put_number(struct buf *out, u32 field, u64 value)
+static inline void put_number(struct buf *out, u32 field, u64 value)
 {
 	if (!value)
 		return;
-	encode__varint(out, field << 3);
+	buf__putc(out, (char)(field << 3));
 	encode__varint(out, value);
 }
 
-static void put_bytes(struct buf *out, u32 field, const void *bytes, size_t size)
+/* Returns what end_message() takes. Most messages have a size of one byte. */
+static inline size_t begin_message(struct buf *out, u32 field)
 {
-	encode__varint(out, field << 3 | 2);
-	encode__varint(out, size);
-	buf__add(out, bytes, size);
+	buf__add(out, (char[]){ (char)(field << 3 | 2), 0 }, 2);
+	return out->len;
 }
 
-/* Leaves @message empty, for the next one. */
-static void put_message(struct buf *out, u32 field, struct buf *message)
+static inline void end_message(struct buf *out, size_t start)
 {
-	put_bytes(out, field, message->data, message->len);
-	message->len = 0;
+	size_t size = out->len - start;
+
+	if (unlikely(size >= 0x80)) {
+		char varint[VARINT_MAX_SIZE];
+		size_t extra = encode__varint_at(varint, size) - varint - 1;
+
+		buf__reserve(out, extra);
+		memmove(out->data + start + extra, out->data + start, size);
+		out->len += extra;
+	}
+	encode__varint_at(out->data + start - 1, size);
 }
 
 /* Readers refuse a string that is not UTF-8, and print the others as they are. */
@@ -95,11 +144,11 @@ static u32 string_id(struct pprof *pprof, const char *text)
 
 static u32 put_type(struct pprof *pprof, u32 field, const char *name, const char *unit)
 {
-	AUTO_BUF struct buf type = {};
+	size_t start = begin_message(&pprof->out, field);
 
-	put_number(&type, TYPE_NAME, string_id(pprof, name));
-	put_number(&type, TYPE_UNIT, string_id(pprof, unit));
-	put_message(&pprof->out, field, &type);
+	put_number(&pprof->out, TYPE_NAME, string_id(pprof, name));
+	put_number(&pprof->out, TYPE_UNIT, string_id(pprof, unit));
+	end_message(&pprof->out, start);
 	return string_id(pprof, name);
 }
 
@@ -141,11 +190,11 @@ static void put_events(struct pprof *pprof)
 
 static void put_label(struct pprof *pprof, struct buf *out, const char *key, u32 field, u64 value)
 {
-	AUTO_BUF struct buf label = {};
+	size_t start = begin_message(out, SAMPLE_LABEL);
 
-	put_number(&label, LABEL_KEY, string_id(pprof, key));
-	put_number(&label, field, value);
-	put_message(out, SAMPLE_LABEL, &label);
+	put_number(out, LABEL_KEY, string_id(pprof, key));
+	put_number(out, field, value);
+	end_message(out, start);
 }
 
 static void put_text_label(struct pprof *pprof, struct buf *out, const char *key, const char *text)
@@ -170,154 +219,294 @@ static void encode_labels(struct pprof *pprof, const struct profile_thread *thre
 	put_label(pprof, labels, "tid", LABEL_NUMBER, (s64)thread->tid);
 }
 
-static u32 function_id(struct pprof *pprof, u32 frame, const char *file)
+static void encode_stack_labels(struct pprof *pprof, const struct profile_stack *stack)
 {
-	u32 start_line = locations__start_line(&pprof->profile->session->locations, frame);
-	const struct location *location = profile__location(pprof->profile, frame);
-	const char *symbol =
-		location->symbol && !location->is_inlined ? location->symbol->name : location->name;
-	u32 key[] = { string_id(pprof, location->name), string_id(pprof, symbol),
-		      string_id(pprof, file), start_line };
-	AUTO_BUF struct buf function = {};
+	struct buf *state = &pprof->states[stack->state];
+
+	if (stack->state && !state->len)
+		put_text_label(pprof, state, "state", thread_state__name(stack->state));
+	if (!stack->cgroup || hashmap__get(&pprof->cgroups, (uintptr_t)stack->cgroup))
+		return;
+
+	struct buf *cgroup = xcalloc(1, sizeof(*cgroup));
+
+	put_text_label(pprof, cgroup, "cgroup", stack->cgroup);
+	hashmap__set_pointer(&pprof->cgroups, (uintptr_t)stack->cgroup, cgroup);
+}
+
+/* One job for each dso. */
+static void survey_region(void *context, size_t index)
+{
+	const struct pprof *pprof = context;
+	const struct profile *profile = pprof->profile;
+	const u32_vec *members = &profile->in_dso.items[index];
+	struct region region = { .lowest = UINT64_MAX };
+
+	for (size_t i = 0; i < members->len; i++) {
+		u32 member = members->items[i];
+		const struct location *location =
+			profile__location(profile, profile->locations.items[member]);
+
+		region.lowest = min(region.lowest, location->address);
+		region.limit = max(region.limit, location->address + 1);
+		if (!location->name)
+			continue;
+
+		const struct profile_source *source = &profile->sources[member];
+		struct function function = { location->name,
+					     location->symbol && !location->is_inlined ?
+						     location->symbol->name :
+						     location->name,
+					     source->file, source->start_line };
+
+		region.has_lines |= source->line > 0;
+		pprof->function_of[member] =
+			1 + intern__add(&region.functions, &function, sizeof(function));
+	}
+	pprof->regions[index] = region;
+}
+
+static u32 function_id(struct pprof *pprof, const struct function *function)
+{
+	u32 name = string_id(pprof, function->name), symbol = string_id(pprof, function->symbol);
+	u32 key[] = { name, symbol, string_id(pprof, function->file ?: ""), function->start_line };
+	struct buf *out = &pprof->out;
 	u32 id;
 
 	if (intern__insert(&pprof->functions, key, sizeof(key), &id)) {
-		put_number(&function, FUNCTION_ID, id + 1);
-		put_number(&function, FUNCTION_NAME, key[0]);
-		put_number(&function, FUNCTION_SYSTEM_NAME, key[1]);
-		put_number(&function, FUNCTION_FILE, key[2]);
-		put_number(&function, FUNCTION_START_LINE, start_line);
-		put_message(&pprof->out, PROFILE_FUNCTION, &function);
+		size_t start = begin_message(out, PROFILE_FUNCTION);
+
+		put_number(out, FUNCTION_ID, id + 1);
+		put_number(out, FUNCTION_NAME, key[0]);
+		put_number(out, FUNCTION_SYSTEM_NAME, key[1]);
+		put_number(out, FUNCTION_FILE, key[2]);
+		put_number(out, FUNCTION_START_LINE, key[3]);
+		end_message(out, start);
 	}
 	return id + 1;
 }
 
-static void put_line(struct pprof *pprof, struct buf *out, u32 frame, struct region *region)
+static void put_mapping(struct pprof *pprof, const struct dso *dso, const struct region *region)
 {
-	AUTO_BUF struct buf file = {}, line = {};
-	u32 number = profile__source(pprof->profile, frame, &file);
-	const struct location *location = profile__location(pprof->profile, frame);
+	struct buf *out = &pprof->out;
+	size_t start = begin_message(out, PROFILE_MAPPING);
 
-	if (!location->name)
-		return;
-	region->has_functions = true;
-	region->has_lines |= number > 0;
-	put_number(&line, LINE_FUNCTION, function_id(pprof, frame, buf__string(&file)));
-	put_number(&line, LINE_NUMBER, number);
-	put_message(out, LOCATION_LINE, &line);
-}
-
-static void put_location(struct pprof *pprof, u32 id, const u32 *frames, u32 count)
-{
-	const struct location *location = profile__location(pprof->profile, frames[count - 1]);
-	u32 index = profile__dso_index(pprof->profile, location->dso);
-	struct region *region = &pprof->regions[index];
-	AUTO_BUF struct buf message = {};
-
-	region->lowest = min(region->lowest, location->address);
-	region->limit = max(region->limit, location->address + 1);
-	put_number(&message, LOCATION_ID, id);
-	put_number(&message, LOCATION_MAPPING, region->id);
-	put_number(&message, LOCATION_ADDRESS, location->address + region->bias);
-	for (u32 i = 0; i < count; i++)
-		put_line(pprof, &message, frames[i], region);
-	put_message(&pprof->out, PROFILE_LOCATION, &message);
-}
-
-static u32 location_id(struct pprof *pprof, const u32 *frames, u32 count)
-{
-	u32 *plain = &pprof->plain_ids[profile__location_index(pprof->profile, *frames)], id;
-
-	if (count == 1 && *plain)
-		return *plain;
-	if (intern__insert(&pprof->locations, frames, count * sizeof(*frames), &id))
-		put_location(pprof, id + 1, frames, count);
-	if (count == 1)
-		*plain = id + 1;
-	return id + 1;
-}
-
-static void put_sample(struct pprof *pprof, const struct profile_stack *stack, struct buf *sample,
-		       struct buf *list)
-{
-	const struct buf *labels = &pprof->labels.items[stack->thread];
-
-	for (u32 first = 0, i = 0; i < stack->depth; i++) {
-		if (i + 1 < stack->depth &&
-		    profile__location(pprof->profile, stack->frames[i])->is_inlined)
-			continue;
-		encode__varint(list, location_id(pprof, stack->frames + first, i + 1 - first));
-		first = i + 1;
-	}
-	put_message(sample, SAMPLE_LOCATIONS, list);
-	vec__for_each(event, &pprof->events) {
-		encode__varint(list, *event == stack->event ? stack->weight.samples : 0);
-		encode__varint(list, *event == stack->event ? stack->weight.period : 0);
-	}
-	put_message(sample, SAMPLE_VALUES, list);
-	buf__add(sample, labels->data, labels->len);
-	if (stack->state)
-		put_text_label(pprof, sample, "state", thread_state__name(stack->state));
-	put_text_label(pprof, sample, "cgroup", stack->cgroup);
-	put_message(&pprof->out, PROFILE_SAMPLE, sample);
-}
-
-static void put_mapping(struct pprof *pprof, u32 index)
-{
-	const struct dso *dso = pprof->profile->dsos.items[index];
-	const struct region *region = &pprof->regions[index];
-	AUTO_BUF struct buf mapping = {};
-
-	put_number(&mapping, MAPPING_ID, region->id);
-	put_number(&mapping, MAPPING_START, region->bias + region->lowest);
-	put_number(&mapping, MAPPING_LIMIT, region->bias + region->limit);
-	put_number(&mapping, MAPPING_OFFSET, region->bias ? region->lowest : 0);
-	put_number(&mapping, MAPPING_FILE, string_id(pprof, dso->key.path));
-	put_number(&mapping, MAPPING_BUILD_ID, string_id(pprof, dso__build_id_text(dso).text));
-	put_number(&mapping, MAPPING_HAS_FUNCTIONS, region->has_functions);
-	put_number(&mapping, MAPPING_HAS_FILES, region->has_lines);
-	put_number(&mapping, MAPPING_HAS_LINES, region->has_lines);
-	put_number(&mapping, MAPPING_HAS_INLINES,
+	put_number(out, MAPPING_ID, region->id);
+	put_number(out, MAPPING_START, region->bias + region->lowest);
+	put_number(out, MAPPING_LIMIT, region->bias + region->limit);
+	put_number(out, MAPPING_OFFSET, region->bias ? region->lowest : 0);
+	put_number(out, MAPPING_FILE, string_id(pprof, dso->key.path));
+	put_number(out, MAPPING_BUILD_ID, string_id(pprof, dso__build_id_text(dso).text));
+	put_number(out, MAPPING_HAS_FUNCTIONS, region->function_ids.len > 0);
+	put_number(out, MAPPING_HAS_FILES, region->has_lines);
+	put_number(out, MAPPING_HAS_LINES, region->has_lines);
+	put_number(out, MAPPING_HAS_INLINES,
 		   region->has_lines && pprof->profile->session->stacks.inlines == INLINES_ALL);
-	put_message(&pprof->out, PROFILE_MAPPING, &mapping);
+	end_message(out, start);
 }
 
-static void assign_regions(struct pprof *pprof)
+static void put_regions(struct pprof *pprof)
 {
 	const struct profile *profile = pprof->profile;
-	u32 count = 0;
+	u32 mappings = 0;
 
-	pprof->regions = xcalloc(profile->dsos.len + 1, sizeof(*pprof->regions));
+	pprof->regions = xcalloc(profile->dsos.len, sizeof(*pprof->regions));
+	pprof->function_of = xcalloc(profile->locations.len, sizeof(u32));
+	pool__for_each(profile->dsos.len,
+		       profile->locations.len > ITEMS_PER_CHUNK ? MAX_THREADS : 1, survey_region,
+		       pprof);
 	for (size_t i = 0; i < profile->dsos.len; i++) {
-		enum dso_kind kind = profile->dsos.items[i]->kind;
+		const struct dso *dso = profile->dsos.items[i];
+		struct region *region = &pprof->regions[i];
 
-		pprof->regions[i].id = kind == DSO_UNKNOWN ? 0 : ++count;
-		pprof->regions[i].bias =
-			kind == DSO_FILE || kind == DSO_VDSO ? (i + 1) * FILE_SPACING : 0;
-		pprof->regions[i].lowest = UINT64_MAX;
+		for (u32 id = 0; id < intern__count(&region->functions); id++)
+			vec__push(&region->function_ids,
+				  function_id(pprof, intern__get(&region->functions, id)));
+		if (dso->kind == DSO_FILE || dso->kind == DSO_VDSO)
+			region->bias = (i + 1) * FILE_SPACING;
+		if (dso->kind == DSO_UNKNOWN)
+			continue;
+		region->id = ++mappings;
+		put_mapping(pprof, dso, region);
+	}
+}
+
+static bool is_listed(const struct profile *profile, u32 frame)
+{
+	return profile->index_of.items[frame];
+}
+
+/* The frames of a run have consecutive ids. --hide may have taken any of them. */
+static bool ends_run(const struct profile *profile, u32 frame)
+{
+	while (profile__location(profile, frame)->is_inlined)
+		if (is_listed(profile, ++frame))
+			return false;
+	return true;
+}
+
+static u64 add_location(struct pprof *pprof, u32 last_frame)
+{
+	union {
+		char bytes[sizeof(u64)];
+		u64 word;
+	} varint = {};
+
+	vec__push(&pprof->last_frames, last_frame);
+
+	u64 size = encode__varint_at(varint.bytes, (u32)pprof->last_frames.len) - varint.bytes;
+
+	return le64toh(varint.word) | size << VARINT_SIZE_SHIFT;
+}
+
+static void number_locations(struct pprof *pprof)
+{
+	const struct profile *profile = pprof->profile;
+
+	pprof->ids = xcalloc(profile->index_of.len, sizeof(*pprof->ids));
+	vec__for_each(frame, &profile->locations)
+		if (ends_run(profile, *frame))
+			pprof->ids[*frame] = add_location(pprof, *frame);
+	if (!profile->has_cut_stacks)
+		return;
+	vec__for_each(stack, &profile->stacks) {
+		u32 last = stack->frames[stack->depth - 1];
+
+		if (!pprof->ids[last] && !hashmap__get(&pprof->cut_ids, last))
+			hashmap__set(&pprof->cut_ids, last, add_location(pprof, last));
+	}
+}
+
+static void put_line(const struct pprof *pprof, const struct region *region, u32 frame,
+		     struct buf *out)
+{
+	u32 index = profile__location_index(pprof->profile, frame);
+
+	if (!pprof->function_of[index])
+		return;
+
+	size_t start = begin_message(out, LOCATION_LINE);
+
+	put_number(out, LINE_FUNCTION, region->function_ids.items[pprof->function_of[index] - 1]);
+	put_number(out, LINE_NUMBER, pprof->profile->sources[index].line);
+	end_message(out, start);
+}
+
+static void put_locations(const void *context, size_t first, size_t end, struct buf *out)
+{
+	const struct pprof *pprof = context;
+	const struct profile *profile = pprof->profile;
+
+	for (size_t i = first; i < end; i++) {
+		u32 last = pprof->last_frames.items[i], frame = last;
+		const struct location *location = profile__location(profile, last);
+		const struct region *region =
+			&pprof->regions[profile__dso_index(profile, location->dso)];
+		size_t start = begin_message(out, PROFILE_LOCATION);
+
+		put_number(out, LOCATION_ID, i + 1);
+		put_number(out, LOCATION_MAPPING, region->id);
+		put_number(out, LOCATION_ADDRESS, location->address + region->bias);
+		while (frame && profile__location(profile, frame - 1)->is_inlined)
+			frame--;
+		for (; frame <= last; frame++)
+			if (is_listed(profile, frame))
+				put_line(pprof, region, frame, out);
+		end_message(out, start);
+	}
+}
+
+/* Writes a whole word. */
+static inline char *put_id(char *next, u64 id)
+{
+	memcpy(next, &(u64){ htole64(id) }, sizeof(id));
+	return next + (id >> VARINT_SIZE_SHIFT);
+}
+
+static inline void put_stack(const struct pprof *pprof, const struct profile_stack *stack,
+			     struct buf *out)
+{
+	const u64 *ids = pprof->ids;
+	const u32 *frame = stack->frames, *last = frame + stack->depth - 1;
+	size_t start = begin_message(out, SAMPLE_LOCATIONS);
+	char *next = buf__reserve(out, stack->depth * sizeof(*ids));
+
+	for (; frame < last; frame++)
+		next = put_id(next, ids[*frame]);
+	next = put_id(next, ids[*last] ?: hashmap__get(&pprof->cut_ids, *last));
+	out->len = next - out->data;
+	end_message(out, start);
+}
+
+static inline void put_values(const struct pprof *pprof, const struct profile_stack *stack,
+			      struct buf *out)
+{
+	size_t start = begin_message(out, SAMPLE_VALUES);
+
+	vec__for_each(event, &pprof->events) {
+		encode__varint(out, *event == stack->event ? stack->weight.samples : 0);
+		encode__varint(out, *event == stack->event ? stack->weight.period : 0);
+	}
+	end_message(out, start);
+}
+
+static inline void put_encoded(struct buf *out, const struct buf *labels)
+{
+	buf__add(out, labels->data, labels->len);
+}
+
+static void put_samples(const void *context, size_t first, size_t end, struct buf *out)
+{
+	const struct pprof *pprof = context;
+
+	for (size_t i = first; i < end; i++) {
+		const struct profile_stack *stack = &pprof->profile->stacks.items[i];
+		size_t start = begin_message(out, PROFILE_SAMPLE);
+
+		if (i + LOOK_AHEAD < end)
+			prefetch(stack[LOOK_AHEAD].frames);
+		put_stack(pprof, stack, out);
+		put_values(pprof, stack, out);
+		put_encoded(out, &pprof->labels.items[stack->thread]);
+		put_encoded(out, &pprof->states[stack->state]);
+		if (stack->cgroup)
+			put_encoded(out, hashmap__get_pointer(&pprof->cgroups,
+							      (uintptr_t)stack->cgroup));
+		end_message(out, start);
+	}
+}
+
+static void put_strings(struct pprof *pprof)
+{
+	for (u32 id = 0; id < intern__count(&pprof->strings); id++) {
+		size_t start = begin_message(&pprof->out, PROFILE_STRING);
+
+		buf__add(&pprof->out, intern__get(&pprof->strings, id),
+			 intern__size(&pprof->strings, id));
+		end_message(&pprof->out, start);
 	}
 }
 
 void pprof__write(const struct profile *profile, struct sink *sink)
 {
 	GUARD(pprof__free) struct pprof pprof = { .profile = profile };
-	AUTO_BUF struct buf sample = {}, list = {};
+	struct gzip gzip = gzip__begin(&sink->out, GZIP_FAST);
 
 	string_id(&pprof, ""); /* must be the first */
-	pprof.plain_ids = xcalloc(profile->locations.len + 1, sizeof(u32));
-	assign_regions(&pprof);
 	put_events(&pprof);
 	put_number(&pprof.out, PROFILE_DATE, profile__date(profile));
 	put_number(&pprof.out, PROFILE_DURATION, profile__duration(profile));
 	vec__for_each(thread, &profile->threads)
 		encode_labels(&pprof, thread);
 	vec__for_each(stack, &profile->stacks)
-		put_sample(&pprof, stack, &sample, &list);
-	for (u32 index = 0; index < profile->dsos.len; index++)
-		if (pprof.regions[index].id)
-			put_mapping(&pprof, index);
-	for (u32 id = 0; id < intern__count(&pprof.strings); id++)
-		put_bytes(&pprof.out, PROFILE_STRING, intern__get(&pprof.strings, id),
-			  intern__size(&pprof.strings, id));
-	encode__gzip(&sink->out, &pprof.out);
+		encode_stack_labels(&pprof, stack);
+	put_regions(&pprof);
+	put_strings(&pprof);
+	number_locations(&pprof);
+	gzip__add(&gzip, &pprof.out);
+	gzip__add_chunks(&gzip, (struct chunks){ pprof.last_frames.len, 4 * ITEMS_PER_CHUNK,
+						 put_locations, &pprof });
+	gzip__add_chunks(&gzip, (struct chunks){ profile->stacks.len, ITEMS_PER_CHUNK, put_samples,
+						 &pprof });
+	gzip__finish(&gzip);
 }

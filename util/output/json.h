@@ -28,6 +28,8 @@ struct json {
 
 /* A writer for one value, where the caller places the keys and the commas. */
 #define JSON_VALUE(buffer) ((struct json){ .out = (buffer), .depth = 1 })
+/* The same after a comma and a literal key, which is faster than a key that may need escapes. */
+#define JSON_MEMBER(buffer, key) (buf__puts(buffer, ",\"" key "\":"), &JSON_VALUE(buffer))
 
 void json__begin_object(struct json *json, const char *key);
 void json__end_object(struct json *json);

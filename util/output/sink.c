@@ -94,15 +94,31 @@ bool sink__is_terminal(const struct sink *sink)
 	return isatty(sink->fd);
 }
 
-static void flush(struct sink *sink)
+static void write_out(struct sink *sink, const struct buf *text)
 {
 	if (!sink->error && sink->signals.held && signals__interruption(&sink->signals))
 		sink->error = error__new("interrupted; %s was not written", sink->name);
 	if (!sink->error)
 		sink->error = changed_files__check() ?:
-				      file__write_all(sink->fd, sink->out.data, sink->out.len,
-						      sink->name);
+				      file__write_all(sink->fd, text->data, text->len, sink->name);
+}
+
+static void flush(struct sink *sink)
+{
+	write_out(sink, &sink->out);
 	sink->out.len = 0;
+}
+
+void sink__write(struct sink *sink, const struct buf *text)
+{
+	if (text->len < FLUSH_SIZE) {
+		buf__add(&sink->out, text->data, text->len);
+		sink__flush_if_full(sink);
+		return;
+	}
+	if (sink->out.len)
+		flush(sink);
+	write_out(sink, text);
 }
 
 void sink__flush_if_full(struct sink *sink)

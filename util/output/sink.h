@@ -28,5 +28,7 @@ struct error *sink__open(struct sink *sink, const char *path);
 bool sink__is_terminal(const struct sink *sink);
 /* Writes ->out once that is worth a system call. */
 void sink__flush_if_full(struct sink *sink);
+/* Puts @text after ->out, without a copy if it is large. */
+void sink__write(struct sink *sink, const struct buf *text);
 struct error *sink__finish(struct sink *sink);
 void sink__close(struct sink *sink);

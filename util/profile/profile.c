@@ -4,7 +4,8 @@
 #include "data/features.h"
 #include "data/origin.h"
 #include "replay/replay.h"
-#include "resolve/source.h"
+
+#define LOOK_AHEAD 16
 
 /* The words of a key. */
 enum {
@@ -109,70 +110,32 @@ static const char *find_cgroup(const struct profile *profile, const u32 *key)
 			     (u64)key[KEY_CGROUP_HIGH] << 32 | key[KEY_CGROUP_LOW]);
 }
 
-static void add_inlines(struct profile *profile, struct profile_stack *stack, size_t max_stack)
+static void list_stacks(struct profile *profile)
 {
-	const struct event *event = profile__event(profile, stack->event);
+	const struct counts *counts = &profile->counts;
+	AUTO_INTERN struct intern_table threads = {};
+	struct profile_stack stack = {};
+	const u32 *last_key = NULL;
 
-	if (!stack_walker__shows_inlines(&profile->session->stacks, event))
-		return;
+	vec__reserve(&profile->stacks, counts__size(counts));
+	for (u32 id = 0; id < counts__size(counts); id++) {
+		struct bucket bucket = counts__bucket(counts, id);
 
-	const u32_vec *all = stack_walker__with_inlines(&profile->session->stacks, event,
-							stack->frames, stack->depth);
-
-	if (!all->len || (all->len == stack->depth && !profile->session->stacks.hidden.is_active))
-		return;
-	stack->depth = min(all->len, max(max_stack, 1));
-	stack->frames = memcpy(arena__alloc(&profile->arena, stack->depth * sizeof(u32)),
-			       all->items, stack->depth * sizeof(u32));
-}
-
-static void list_locations(struct profile *profile)
-{
-	vec__resize(&profile->index_of, profile->session->locations.count);
-	vec__for_each(stack, &profile->stacks) {
-		for (u32 i = 0; i < stack->depth; i++) {
-			u32 id = stack->frames[i];
-
-			if (profile->index_of.items[id])
-				continue;
-			vec__push(&profile->locations, id);
-			profile->index_of.items[id] = profile->locations.len;
-			locations__resolve(&profile->session->locations, id);
+		if (id + LOOK_AHEAD < counts__size(counts))
+			prefetch(intern__get(&counts->buckets, id + LOOK_AHEAD));
+		if (!last_key || !counts__same_key(counts, bucket.key, last_key)) {
+			last_key = bucket.key;
+			stack.event = bucket.key[KEY_EVENT];
+			stack.thread = find_thread(profile, bucket.key, &threads);
+			stack.state = bucket.key[KEY_STATE];
+			stack.cgroup = find_cgroup(profile, bucket.key);
 		}
+		stack.frames = bucket.frames;
+		stack.depth = bucket.depth;
+		stack.weight = bucket.weight;
+		vec__push(&profile->stacks, stack);
+		weight__add(&profile->totals.items[stack.event], stack.weight);
 	}
-}
-
-static int compare_dsos(const void *left, const void *right, void *context)
-{
-	const struct dso *a = *(const struct dso *const *)left,
-			 *b = *(const struct dso *const *)right;
-	const u64 *samples = context;
-
-	return compare(samples[b->index], samples[a->index]) ?: compare(a->index, b->index);
-}
-
-static void list_dsos(struct profile *profile)
-{
-	u32 count = profile->session->machine.dsos.count;
-	AUTO_FREE u64 *samples =
-		xcalloc(count + 1ULL, sizeof(*samples)); /* plus one, once listed */
-
-	vec__for_each(id, &profile->locations) {
-		const struct dso *dso = profile__location(profile, *id)->dso;
-
-		if (!samples[dso->index])
-			vec__push(&profile->dsos, dso);
-		samples[dso->index] = 1;
-	}
-	vec__for_each(stack, &profile->stacks)
-		samples[profile__location(profile, *stack->frames)->dso->index] +=
-			stack->weight.samples;
-	if (profile->dsos.len)
-		qsort_r(profile->dsos.items, profile->dsos.len, sizeof(struct dso *), compare_dsos,
-			samples);
-	vec__resize(&profile->dso_indexes, count);
-	vec__for_each(dso, &profile->dsos)
-		profile->dso_indexes.items[(*dso)->index] = dso - profile->dsos.items;
 }
 
 struct error *profile__collect(struct profile *profile, struct session *session,
@@ -181,7 +144,6 @@ struct error *profile__collect(struct profile *profile, struct session *session,
 	static const struct handler handlers[] = { { ANY_SAMPLE, .handle = count_sample }, {} };
 	static const struct consumer_forks forks = { fork_collector, .join = join_collectors };
 	struct collector collector = { &profile->counts, only, max_stack, UINT64_MAX };
-	AUTO_INTERN struct intern_table threads = {};
 
 	profile->session = session;
 	profile->counts.key_length = profile->by_cgroup && has_cgroups(&session->recording) ?
@@ -191,17 +153,7 @@ struct error *profile__collect(struct profile *profile, struct session *session,
 	counts__flush(&profile->counts);
 	profile->span_start = collector.span_start;
 	vec__resize(&profile->totals, session->recording.events.all.len);
-	for (u32 id = 0; id < counts__size(&profile->counts); id++) {
-		struct bucket bucket = counts__bucket(&profile->counts, id);
-		struct profile_stack *stack = vec__push(
-			&profile->stacks,
-			{ bucket.key[KEY_EVENT], find_thread(profile, bucket.key, &threads),
-			  bucket.frames, bucket.depth, bucket.weight, bucket.key[KEY_STATE],
-			  find_cgroup(profile, bucket.key) });
-
-		add_inlines(profile, stack, max_stack);
-		weight__add(&profile->totals.items[stack->event], stack->weight);
-	}
+	list_stacks(profile);
 	for (u32 i = 0; i < profile->totals.len; i++) {
 		struct weight *whole =
 			vec__push(&profile->unfiltered_totals, profile->totals.items[i]);
@@ -209,8 +161,7 @@ struct error *profile__collect(struct profile *profile, struct session *session,
 		if (!profile->relative && (!only || only->index == i))
 			weight__add(whole, session->hidden.items[i]);
 	}
-	list_locations(profile);
-	list_dsos(profile);
+	profile__resolve_frames(profile, max_stack);
 	return NULL;
 }
 
@@ -220,12 +171,6 @@ const struct event *profile__first_event(const struct profile *profile)
 		if (whole->samples)
 			return profile__event(profile, whole - profile->unfiltered_totals.items);
 	return NULL;
-}
-
-u32 profile__source(const struct profile *profile, u32 location, struct buf *file)
-{
-	locations__describe_file(&profile->session->locations, location, file);
-	return locations__source(&profile->session->locations, location).line;
 }
 
 u64 profile__duration(const struct profile *profile)
@@ -258,6 +203,10 @@ void profile__free(struct profile *profile)
 	vec__free(&profile->index_of);
 	vec__free(&profile->dsos);
 	vec__free(&profile->dso_indexes);
+	vec__for_each(members, &profile->in_dso)
+		vec__free(members);
+	vec__free(&profile->in_dso);
+	free(profile->sources);
 	counts__free(&profile->counts);
 	arena__free(&profile->arena);
 }

@@ -19,14 +19,21 @@ struct profile_stack {
 	u32 event, thread;
 	const u32 *frames; /* locations, innermost first; at least one */
 	u32 depth;
-	struct weight weight;
 	enum thread_state state; /* THREAD_UNKNOWN unless the event has states */
-	const char *cgroup;	 /* with ->by_cgroup, its path if that is known; else NULL */
+	struct weight weight;
+	const char *cgroup; /* with ->by_cgroup, its path if that is known; else NULL */
+};
+
+/* What is not known is 0. */
+struct profile_source {
+	const char *file;     /* safe for a terminal */
+	u32 line, start_line; /* the second is where its function is declared */
 };
 
 struct profile {
 	bool relative;	/* optional: ->unfiltered_totals equals ->totals */
 	bool by_cgroup; /* optional: samples of different cgroups are kept apart */
+	bool has_lines; /* optional: ->sources is filled in */
 	struct session *session;
 	VEC(struct profile_stack) stacks; /* in the order of their first samples */
 	VEC(struct profile_thread) threads;
@@ -36,9 +43,12 @@ struct profile {
 	u32_vec index_of;	      /* by location: its index in ->locations, plus one */
 	VEC(const struct dso *) dsos; /* of those locations, the one with the most samples first */
 	u32_vec dso_indexes;	      /* by the dso's index */
-	u64 span_start;		      /* of the earliest sample that has a state, or UINT64_MAX */
+	VEC(u32_vec) in_dso;	      /* for each of ->dsos, its indexes in ->locations */
+	struct profile_source *sources; /* by the index in ->locations */
+	bool has_cut_stacks; /* some may end in an inlined frame, where @max_stack was reached */
+	u64 span_start;	     /* of the earliest sample that has a state, or UINT64_MAX */
 	struct counts counts;
-	struct arena arena; /* for stacks that inlined frames have lengthened */
+	struct arena arena; /* for files, and stacks that inlined frames have lengthened */
 };
 
 #define AUTO_PROFILE GUARD(profile__free)
@@ -49,12 +59,15 @@ struct profile {
  */
 struct error *profile__collect(struct profile *profile, struct session *session,
 			       const struct event *only, size_t max_stack);
+/*
+ * Its last step: adds inlined frames to the stacks, and lists and resolves their locations, dsos
+ * and sources. It uses every CPU, and the result does not depend on their number.
+ */
+void profile__resolve_frames(struct profile *profile, size_t max_stack);
 void profile__free(struct profile *profile);
 
 /* The first event of the recording that has samples, be they hidden or not; else NULL. */
 const struct event *profile__first_event(const struct profile *profile);
-/* Appends a location's source file to @file and gives its line, or 0 if that is not known. */
-u32 profile__source(const struct profile *profile, u32 location, struct buf *file);
 /* From the recording's first sample, or the start of a span, to its last, in nanoseconds. */
 u64 profile__duration(const struct profile *profile);
 /* When that time starts, in nanoseconds since 1970, or 0 if the recording does not tell. */

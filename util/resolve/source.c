@@ -128,6 +128,12 @@ static struct source_line line_at(struct locations *locations, const struct loca
 	return line;
 }
 
+bool locations__may_have_source(struct locations *locations, struct dso *dso)
+{
+	return dso->kind == DSO_JITDUMP || dso__debuginfo(dso, &locations->dsos->context) ||
+	       dso__go_lines(dso)->file;
+}
+
 struct source_line locations__source(struct locations *locations, u32 id)
 {
 	LOCK_DSO(locations__dso(locations, id));

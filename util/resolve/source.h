@@ -24,6 +24,9 @@ static inline struct frame_ids locations__frames(struct locations *locations, u3
 	return locations__look_up_frames(locations, id);
 }
 
+/* False if no location of the dso has a line or an inlined frame. It loads its debug information.
+ */
+bool locations__may_have_source(struct locations *locations, struct dso *dso);
 /* The line that ran; for a frame with something inlined in it, the line of that call. */
 struct source_line locations__source(struct locations *locations, u32 id);
 /* The line that the function of a frame is declared on, or 0. */

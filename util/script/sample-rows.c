@@ -161,16 +161,13 @@ static void print_code(struct sample_rows *rows, struct locations *locations,
 	buf__putc(out, ']');
 }
 
-/* A name that needs no escapes is put together when this is compiled. */
-#define MEMBER(out, name) (buf__puts(out, ",\"" name "\":"), &JSON_VALUE(out))
-
 static void print_times(const struct recording *recording, u64 time, struct buf *out)
 {
 	struct clock_data clock;
 
-	json__u64(MEMBER(out, "time_ns"), NULL, time);
+	json__u64(JSON_MEMBER(out, "time_ns"), NULL, time);
 	if (feature__read_clock_data(recording->features[FEATURE_CLOCK_DATA], &clock))
-		json__u64(MEMBER(out, "unix_ns"), NULL, clock_data__to_wall(&clock, time));
+		json__u64(JSON_MEMBER(out, "unix_ns"), NULL, clock_data__to_wall(&clock, time));
 }
 
 static void print_task(const struct session *session, const struct hit *hit, struct buf *out)
@@ -178,14 +175,14 @@ static void print_task(const struct session *session, const struct hit *hit, str
 	const struct sample *sample = &hit->sample;
 
 	if (event__has(sample->event, PERF_SAMPLE_CPU))
-		json__s64(MEMBER(out, "cpu"), NULL, sample->cpu);
+		json__s64(JSON_MEMBER(out, "cpu"), NULL, sample->cpu);
 	if (event__has(sample->event, PERF_SAMPLE_TID)) {
-		json__s64(MEMBER(out, "pid"), NULL, sample->pid);
-		json__s64(MEMBER(out, "tid"), NULL, sample->tid);
-		json__string(MEMBER(out, "comm"), NULL, hit__comm(hit));
+		json__s64(JSON_MEMBER(out, "pid"), NULL, sample->pid);
+		json__s64(JSON_MEMBER(out, "tid"), NULL, sample->tid);
+		json__string(JSON_MEMBER(out, "comm"), NULL, hit__comm(hit));
 	}
 	if (event__has(sample->event, PERF_SAMPLE_CGROUP))
-		json__string(MEMBER(out, "cgroup"), NULL,
+		json__string(JSON_MEMBER(out, "cgroup"), NULL,
 			     cgroups__path(&session->machine.cgroups, sample->cgroup));
 }
 
@@ -195,17 +192,17 @@ static void print_access(const struct sample *sample, struct buf *out)
 	const struct event *event = sample->event;
 
 	if (event__has_states(event))
-		json__string(MEMBER(out, "state"), NULL,
+		json__string(JSON_MEMBER(out, "state"), NULL,
 			     thread_state__name(sample__thread_state(sample)));
 	else if (event__has(event, PERF_SAMPLE_WEIGHT) ||
 		 event__has(event, PERF_SAMPLE_WEIGHT_STRUCT))
-		json__u64(MEMBER(out, "weight"), NULL, sample->weight);
+		json__u64(JSON_MEMBER(out, "weight"), NULL, sample->weight);
 	if (event__has(event, PERF_SAMPLE_ADDR))
-		json__hex(MEMBER(out, "addr"), NULL, sample->address);
+		json__hex(JSON_MEMBER(out, "addr"), NULL, sample->address);
 	if (event__has(event, PERF_SAMPLE_PHYS_ADDR))
-		json__hex(MEMBER(out, "phys_addr"), NULL, sample->physical_address);
+		json__hex(JSON_MEMBER(out, "phys_addr"), NULL, sample->physical_address);
 	if (event__has(event, PERF_SAMPLE_DATA_SRC))
-		json__hex(MEMBER(out, "data_src"), NULL, sample->data_source);
+		json__hex(JSON_MEMBER(out, "data_src"), NULL, sample->data_source);
 }
 
 void sample_rows__print(struct sample_rows *rows, struct session *session,
@@ -218,10 +215,10 @@ void sample_rows__print(struct sample_rows *rows, struct session *session,
 	if (event__has(sample->event, PERF_SAMPLE_TIME))
 		print_times(&session->recording, sample->time, out);
 	print_task(session, hit, out);
-	json__u64(MEMBER(out, "period"), NULL, sample->period);
+	json__u64(JSON_MEMBER(out, "period"), NULL, sample->period);
 	print_access(sample, out);
 	if (event__has(sample->event, PERF_SAMPLE_IP))
-		json__hex(MEMBER(out, "ip"), NULL, sample->ip);
+		json__hex(JSON_MEMBER(out, "ip"), NULL, sample->ip);
 	print_code(rows, &session->locations, options, hit, out);
 	field_columns__print(&event->columns, sample->raw, out);
 	buf__puts(out, "}\n");

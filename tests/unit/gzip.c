@@ -1,0 +1,101 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* The exports' gzip streams, which a pool__for_each() compresses in chunks. zlib must read them. */
+#include "unit.h"
+
+#include <zlib.h>
+
+#include "export/chunks.h"
+
+static u64 next_random(u64 *state)
+{
+	*state = *state * 6364136223846793005 + 1442695040888963407;
+	return *state >> 33;
+}
+
+/* Returns the larger of the two streams' sizes. */
+static size_t check_round_trip(const struct buf *bytes)
+{
+	size_t size = 0;
+
+	for (enum gzip_effort effort = GZIP_FAST; effort <= GZIP_SMALL; effort++) {
+		AUTO_BUF struct buf packed = {}, unpacked = {};
+		struct gzip gzip = gzip__begin(&packed, effort);
+
+		gzip__add(&gzip, bytes);
+		gzip__finish(&gzip);
+
+		z_stream stream = { .next_in = (u8 *)packed.data,
+				    .avail_in = packed.len,
+				    .next_out = (u8 *)buf__reserve(&unpacked, bytes->len + 1),
+				    .avail_out = bytes->len + 1 };
+
+		assert_int_equal(inflateInit2(&stream, 16 + MAX_WBITS), Z_OK);
+		assert_int_equal(inflate(&stream, Z_FINISH), Z_STREAM_END);
+		assert_int_equal(stream.avail_in, 0);
+		assert_int_equal(stream.total_out, bytes->len);
+		assert_memory_equal(unpacked.data, bytes->data ?: "", bytes->len);
+		inflateEnd(&stream);
+		size = max(size, packed.len);
+	}
+	return size;
+}
+
+TEST(a_run_of_any_length_comes_back)
+{
+	AUTO_BUF struct buf bytes = {};
+
+	for (; bytes.len < 600; buf__putc(&bytes, 0))
+		check_round_trip(&bytes);
+	buf__fill(&bytes, 0, 1 << 20);
+	assert_true(check_round_trip(&bytes) < bytes.len / 100);
+}
+
+TEST(random_bytes_come_back_from_several_chunks)
+{
+	AUTO_BUF struct buf bytes = {};
+
+	for (u64 state = 1; bytes.len < 600001;)
+		buf__putc(&bytes, (char)next_random(&state));
+	assert_true(check_round_trip(&bytes) < bytes.len + bytes.len / 100);
+}
+
+TEST(matches_of_all_lengths_and_distances_come_back)
+{
+	AUTO_BUF struct buf bytes = {};
+
+	for (u64 state = 2; bytes.len < 1 << 20;) {
+		size_t reach = 1 << next_random(&state) % 17, length = next_random(&state) % 300;
+		size_t distance = 1 + next_random(&state) % reach;
+
+		buf__u32(&bytes, next_random(&state));
+		while (length-- && distance <= bytes.len)
+			buf__putc(&bytes, bytes.data[bytes.len - distance]);
+	}
+	assert_true(check_round_trip(&bytes) < bytes.len / 2);
+}
+
+TEST(a_match_reaches_to_the_edge_of_the_window_and_no_further)
+{
+	for (size_t distance = 32767; distance <= 32769; distance++) {
+		AUTO_BUF struct buf bytes = {};
+
+		buf__puts(&bytes, "a text to repeat");
+		buf__fill(&bytes, 0, distance - bytes.len);
+		buf__puts(&bytes, "a text to repeat");
+		check_round_trip(&bytes);
+	}
+}
+
+/* Counts that double would give the rarest byte a code of more than 15 bits. */
+TEST(very_uneven_counts_get_codes_that_are_short_enough)
+{
+	AUTO_BUF struct buf bytes = {};
+	u64 state = 3;
+
+	for (u32 i = 1; i < 1 << 16; i++) {
+		buf__putc(&bytes, (char)__builtin_ctz(i));
+		for (int filler = 0; filler < 3; filler++)
+			buf__putc(&bytes, (char)(128 | next_random(&state)));
+	}
+	check_round_trip(&bytes);
+}
