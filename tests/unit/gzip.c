@@ -1,16 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* The exports' gzip streams, which a pool__for_each() compresses in chunks. zlib must read them. */
+/* The exports' gzip streams, which pool__for_each() compresses in chunks. zlib must read them. */
 #include "unit.h"
 
 #include <zlib.h>
 
 #include "export/chunks.h"
-
-static u64 next_random(u64 *state)
-{
-	*state = *state * 6364136223846793005 + 1442695040888963407;
-	return *state >> 33;
-}
 
 /* Returns the larger of the two streams' sizes. */
 static size_t check_round_trip(const struct buf *bytes)
@@ -54,8 +48,8 @@ TEST(random_bytes_come_back_from_several_chunks)
 {
 	AUTO_BUF struct buf bytes = {};
 
-	for (u64 state = 1; bytes.len < 600001;)
-		buf__putc(&bytes, (char)next_random(&state));
+	for (u64 seed = 1; bytes.len < 600001;)
+		buf__putc(&bytes, (char)next_random(&seed));
 	assert_true(check_round_trip(&bytes) < bytes.len + bytes.len / 100);
 }
 
@@ -63,11 +57,11 @@ TEST(matches_of_all_lengths_and_distances_come_back)
 {
 	AUTO_BUF struct buf bytes = {};
 
-	for (u64 state = 2; bytes.len < 1 << 20;) {
-		size_t reach = 1 << next_random(&state) % 17, length = next_random(&state) % 300;
-		size_t distance = 1 + next_random(&state) % reach;
+	for (u64 seed = 2; bytes.len < 1 << 20;) {
+		size_t reach = 1 << next_random(&seed) % 17, length = next_random(&seed) % 300;
+		size_t distance = 1 + next_random(&seed) % reach;
 
-		buf__u32(&bytes, next_random(&state));
+		buf__u32(&bytes, next_random(&seed));
 		while (length-- && distance <= bytes.len)
 			buf__putc(&bytes, bytes.data[bytes.len - distance]);
 	}
@@ -90,12 +84,17 @@ TEST(a_match_reaches_to_the_edge_of_the_window_and_no_further)
 TEST(very_uneven_counts_get_codes_that_are_short_enough)
 {
 	AUTO_BUF struct buf bytes = {};
-	u64 state = 3;
+	u64 seed = 3;
 
 	for (u32 i = 1; i < 1 << 16; i++) {
 		buf__putc(&bytes, (char)__builtin_ctz(i));
 		for (int filler = 0; filler < 3; filler++)
-			buf__putc(&bytes, (char)(128 | next_random(&state)));
+			buf__putc(&bytes, (char)(128 | next_random(&seed)));
 	}
 	check_round_trip(&bytes);
 }
+
+RUN_TESTS(T(a_run_of_any_length_comes_back), T(random_bytes_come_back_from_several_chunks),
+	  T(matches_of_all_lengths_and_distances_come_back),
+	  T(a_match_reaches_to_the_edge_of_the_window_and_no_further),
+	  T(very_uneven_counts_get_codes_that_are_short_enough))
