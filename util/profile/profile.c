@@ -122,7 +122,7 @@ static void list_stacks(struct profile *profile)
 		struct bucket bucket = counts__bucket(counts, id);
 
 		if (id + LOOK_AHEAD < counts__size(counts))
-			prefetch(intern__get(&counts->buckets, id + LOOK_AHEAD));
+			prefetch(counts__stored(counts, id + LOOK_AHEAD));
 		if (!last_key || !counts__same_key(counts, bucket.key, last_key)) {
 			last_key = bucket.key;
 			stack.event = bucket.key[KEY_EVENT];
