@@ -9,10 +9,12 @@
 #include "output/pager.h"
 #include "output/stdout.h"
 #include "print/view-options.h"
+#include "series/series.h"
 
 struct diff_options {
 	struct diff_operands operands;
 	struct session_options input;
+	struct series_options recordings;
 	struct run_options runs;
 	struct comparison_options table;
 	struct gate gate;
@@ -24,21 +26,15 @@ struct diff_options {
 		DIFF_MARKDOWN
 	} format;
 	bool streams;
-	bool shapes_table; /* an option about the rows or columns was given */
+	bool shapes_table;	  /* an option about the rows or columns was given */
+	struct error *incomplete; /* of the sides that lack a run */
 };
 
 static void diff_options__free(struct diff_options *chosen)
 {
 	diff_operands__free(&chosen->operands);
-}
-
-static struct error *check_single_runs(const struct diff_options *chosen, const char *option)
-{
-	vec__for_each(operand, &chosen->operands.all)
-		if (operand->paths.len > 1)
-			return error__usage("%s takes one run of each side, not %zu", option,
-					    operand->paths.len);
-	return NULL;
+	series_options__free(&chosen->recordings);
+	error__free(chosen->incomplete);
 }
 
 static struct error *check_html(const struct diff_options *chosen)
@@ -50,7 +46,7 @@ static struct error *check_html(const struct diff_options *chosen)
 		if (gate__is_set(&chosen->gate) && streq(operand->text, "-"))
 			return error__usage(
 				"--format html with --fail-above reads each recording twice, so it needs files");
-	return check_single_runs(chosen, "--format html");
+	return NULL;
 }
 
 static struct error *check_streams(const struct diff_options *chosen)
@@ -58,7 +54,14 @@ static struct error *check_streams(const struct diff_options *chosen)
 	if (chosen->shapes_table || chosen->runs.sort || gate__is_set(&chosen->gate))
 		return error__usage(
 			"--stream prints no table, so it takes no option about rows, columns or the gate");
-	return check_single_runs(chosen, "--stream");
+	if (chosen->recordings.hosts || chosen->recordings.files)
+		return error__usage(
+			"--stream takes one run of each side, so no --hosts or --files");
+	vec__for_each(operand, &chosen->operands.all)
+		if (operand->paths.len > 1)
+			return error__usage("--stream takes one run of each side, not %zu",
+					    operand->paths.len);
+	return NULL;
 }
 
 static struct error *check_sides(const struct diff_options *chosen)
@@ -85,8 +88,7 @@ static struct error *check_output(const struct diff_options *chosen)
 		return chosen->output ? error__usage("--output needs --format") :
 					table_text__check_separator(chosen->table.separator);
 	vec__for_each(operand, &chosen->operands.all)
-		vec__for_each(path, &operand->paths)
-			TRY(export__check_output(chosen->output, *path));
+		TRY(export__check_output(chosen->output, &operand->paths));
 	return chosen->format == DIFF_HTML ? check_html(chosen) : NULL;
 }
 
@@ -110,6 +112,16 @@ static struct error *parse_order(void *order, const char *text)
 		return NULL;
 	return error__usage(
 		"-o takes the number of a column, not '%s'; a file is named with --output", text);
+}
+
+static struct error *choose_sides(struct diff_options *chosen, const char **args)
+{
+	if (!chosen->recordings.operands.len)
+		return diff_operands__choose(&chosen->operands, args, chosen->input.input);
+	if (*args)
+		return error__usage("unexpected argument '%s'; give each side with -i, or none",
+				    *args);
+	return diff_operands__take_inputs(&chosen->operands, &chosen->recordings.operands);
 }
 
 #define TABLE_OPTION .text_only = true, .given = &chosen->shapes_table
@@ -154,6 +166,9 @@ static struct error *parse(struct diff_options *chosen, const struct invocation 
 		OPT_ENUM(0, "format", &chosen->format, VALUES("", "html", "json", "markdown"),
 			 "write a flame graph, every figure, or a summary", .replaces_text = true),
 		OPT_STRING(0, "output", &chosen->output, "file", "write that to this file"),
+		OPT_LIST('i', "input", &chosen->recordings.operands, "file",
+			 "one side, in place of an operand", .takes_files = true),
+		SERIES_FILTER_OPTIONS(&chosen->recordings),
 		FILTER_OPTIONS(&chosen->input.filter, 'C', 'd', 0),
 		SYMBOL_OPTIONS(&chosen->input),
 		MODULES_OPTION(&chosen->input),
@@ -178,7 +193,7 @@ static struct error *parse(struct diff_options *chosen, const struct invocation 
 	chosen->input.filter.across_builds = chosen->input.in_windows = true;
 	table->names_sides = verbose;
 	TRY(choose_columns(chosen, noise));
-	TRY(diff_operands__choose(&chosen->operands, invocation->args, chosen->input.input));
+	TRY(choose_sides(chosen, invocation->args));
 	TRY(diff_operands__share_times(&chosen->operands, chosen->input.filter.times));
 	TRY(check_sides(chosen));
 	TRY(check_output(chosen));
@@ -196,19 +211,59 @@ static struct session_options input_of(const struct diff_options *chosen, size_t
 	return input;
 }
 
-static struct error *collect(struct profile *profile, struct session *session,
-			     const struct diff_options *chosen, enum side side)
+/* The runs of one side, which share their symbols. */
+struct side_reader {
+	struct session session;
+	struct series series;
+	struct series_options recordings;
+};
+
+#define AUTO_SIDE_READER GUARD(side_reader__close)
+
+static void side_reader__close(struct side_reader *reader)
+{
+	series__free(&reader->series);
+	session__close(&reader->session);
+}
+
+static struct error *side_reader__open(struct side_reader *reader,
+				       const struct diff_options *chosen, size_t side,
+				       const struct session_options *input)
+{
+	reader->recordings = chosen->recordings;
+	reader->recordings.operands = chosen->operands.all.items[side].paths;
+	reader->series.session = &reader->session;
+	TRY(series__find(&reader->series, &reader->recordings, NULL));
+	return series__open(&reader->series, input);
+}
+
+static struct error *side_reader__finish(struct side_reader *reader, struct diff_options *chosen)
+{
+	struct error *lack = series__check_complete(&reader->series);
+
+	series__warn_of_losses(&reader->series);
+	if (lack && chosen->incomplete) {
+		error__append(chosen->incomplete, "\n%s", lack->message);
+		error__free(lack);
+	} else if (lack) {
+		chosen->incomplete = lack;
+	}
+	return session__finish(&reader->session);
+}
+
+static struct error *collect(struct profile *profile, struct side_reader *reader,
+			     struct diff_options *chosen, enum side side)
 {
 	struct session_options input = input_of(chosen, side);
+	bool is_first_reading = !gate__is_set(&chosen->gate);
 
 	/* The gate has read it before, and given the notes. */
-	input.explains &= !gate__is_set(&chosen->gate);
-	TRY(session__open(session, &input));
-	session->filter.depth = SIZE_MAX;
-	TRY(profile__collect(profile, session, NULL, SIZE_MAX));
-	if (!gate__is_set(&chosen->gate))
-		session__warn_of_losses(session);
-	return session__finish(session);
+	input.explains &= is_first_reading;
+	TRY(side_reader__open(reader, chosen, side, &input));
+	reader->session.filter.depth = SIZE_MAX;
+	TRY(profile__collect(profile, &reader->session, NULL, SIZE_MAX));
+	return is_first_reading ? side_reader__finish(reader, chosen) :
+				  session__finish(&reader->session);
 }
 
 /* A pattern sees callers only where there are stacks, so it would choose other samples on each
@@ -227,22 +282,21 @@ static struct error *check_stacks(const struct filter_options *filter, const cha
 		has_stacks ? old_path : new_path, has_stacks ? new_path : old_path);
 }
 
-static struct error *draw(const struct diff_options *chosen)
+static struct error *draw(struct diff_options *chosen)
 {
-	AUTO_SESSION struct session old = {}, new = {};
+	AUTO_SIDE_READER struct side_reader first = {}, second = {};
+	const struct recording *old = &first.session.recording, *new = &second.session.recording;
 	AUTO_PROFILE struct profile before = { .relative = chosen->runs.relative }, after = before;
 	AUTO_VEC event_pair_vec pairs = {};
 	AUTO_SINK struct sink sink = {};
 
-	TRY(collect(&before, &old, chosen, SIDE_OLD));
-	TRY(collect(&after, &new, chosen, SIDE_NEW));
-	TRY(check_stacks(&chosen->input.filter, old.recording.path, &old.recording.events,
-			 new.recording.path, &new.recording.events));
+	TRY(collect(&before, &first, chosen, SIDE_OLD));
+	TRY(collect(&after, &second, chosen, SIDE_NEW));
+	TRY(check_stacks(&chosen->input.filter, old->path, &old->events, new->path, &new->events));
 	TRY(event_pairs__make(
 		&pairs,
-		(struct pairing_side[]){
-			{ old.recording.path, &old.recording.events, &before.unfiltered_totals },
-			{ new.recording.path, &new.recording.events, &after.unfiltered_totals } },
+		(struct pairing_side[]){ { old->path, &old->events, &before.unfiltered_totals },
+					 { new->path, &new->events, &after.unfiltered_totals } },
 		!gate__is_set(&chosen->gate)));
 	export__protect(&before, false, &sink);
 	export__protect(&after, false, &sink);
@@ -251,24 +305,52 @@ static struct error *draw(const struct diff_options *chosen)
 	return sink__finish(&sink);
 }
 
-static struct error *read_runs(struct comparisons *comparisons, const struct diff_options *chosen)
+struct run_reader {
+	struct side_reader side;
+	struct comparisons *comparisons;
+	const struct diff_options *chosen;
+};
+
+static struct error *read_run(void *state)
+{
+	struct run_reader *reader = state;
+	diff_run_vec *runs = &vec__last(&reader->comparisons->sides)->runs;
+	struct diff_run *run = vec__push(runs, {});
+	struct error *err = diff_run__read(run, &reader->side.session, &reader->chosen->runs);
+
+	if (err) {
+		diff_run__free(&runs->items[--runs->len]);
+		return err;
+	}
+
+	const struct diff_run *first = reader->comparisons->sides.items->runs.items;
+
+	err = check_stacks(&reader->chosen->input.filter, first->path, &first->events, run->path,
+			   &run->events);
+	reader->side.series.stops = err;
+	return err;
+}
+
+static void run_reader__close(struct run_reader *reader)
+{
+	side_reader__close(&reader->side);
+}
+
+static struct error *read_runs(struct comparisons *comparisons, struct diff_options *chosen)
 {
 	vec__for_each(operand, &chosen->operands.all) {
-		struct session_options input = input_of(chosen, comparisons->sides.len);
+		GUARD(run_reader__close)
+		struct run_reader reader = { .comparisons = comparisons, .chosen = chosen };
+		size_t index = comparisons->sides.len;
+		struct session_options input = input_of(chosen, index);
 		struct diff_side *side = vec__push(&comparisons->sides, {});
 
-		vec__for_each(path, &operand->paths) {
-			input.input = *path;
-			TRY(diff_run__read(vec__push(&side->runs, {}), input, &chosen->runs));
-
-			const struct diff_run *first = comparisons->sides.items->runs.items,
-					      *last = vec__last(&side->runs);
-
-			TRY(check_stacks(&input.filter, first->path, &first->events, last->path,
-					 &last->events));
-			/* The runs of one side would all get the same notes. */
-			input.explains = false;
-		}
+		/* Each of these takes a replay. */
+		input.in_windows = !chosen->runs.reads_blocks && !chosen->runs.dumps;
+		TRY(side_reader__open(&reader.side, chosen, index, &input));
+		TRY(series__for_each(&reader.side.series,
+				     (struct series_hook){ read_run, &reader }));
+		TRY(side_reader__finish(&reader.side, chosen));
 		side->name = side->runs.len > 1 ? operand->text : side->runs.items->path;
 	}
 	return comparisons__make(comparisons, &chosen->table);
@@ -339,7 +421,7 @@ struct error *cmd_diff(const struct invocation *invocation)
 	if (chosen.streams)
 		return print_streams(&chosen);
 	if (chosen.format == DIFF_HTML && !gate__is_set(&chosen.gate))
-		return draw(&chosen);
+		return draw(&chosen) ?: take(chosen.incomplete);
 	pager__start(&dump_pager, wants_pager(chosen.input.globals) && chosen.runs.dumps);
 	TRY(read_runs(&comparisons, &chosen));
 
@@ -352,5 +434,5 @@ struct error *cmd_diff(const struct invocation *invocation)
 	else if (!comparison->undecided)
 		TRY(chosen.format == DIFF_HTML ? draw(&chosen) :
 						 print_table(&comparisons, &chosen));
-	return gate__verdict(&chosen.gate, comparison);
+	return gate__verdict(&chosen.gate, comparison) ?: take(chosen.incomplete);
 }

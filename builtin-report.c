@@ -12,10 +12,12 @@
 #include "print/task-tree.h"
 #include "print/thread-table.h"
 #include "print/view-options.h"
+#include "series/series.h"
 #include "ui/browser.h"
 
 struct report_options {
 	struct session_options input;
+	struct series_options recordings;
 	struct export_options export;
 	struct annotation_options annotation;
 	unsigned int verbose;
@@ -23,7 +25,14 @@ struct report_options {
 	bool stats, skips_empty, dump, tasks, mappings;
 	bool header, header_only, full_header;
 	bool inverted, branch_history, by_block, raw_counts, has_pretty;
+	struct buf headers; /* of a series, gathered as it is read */
 };
+
+static void report_options__free(struct report_options *chosen)
+{
+	series_options__free(&chosen->recordings);
+	buf__free(&chosen->headers);
+}
 
 /* What is printed about the recording, before the table or in its place. */
 #define SUMMARY_OPTIONS(chosen)                                                                   \
@@ -86,7 +95,7 @@ static struct error *settle_export(struct report_options *chosen, struct view *v
 {
 	const struct filter_options *filter = &chosen->input.filter;
 
-	TRY(export__check(&chosen->export, chosen->input.input));
+	TRY(export__check(&chosen->export));
 	if (!chosen->export.format)
 		return NULL;
 	if (view->is_of_memory)
@@ -181,7 +190,7 @@ static struct error *parse(struct report_options *chosen, struct view *view,
 	struct filter_options *filter = &chosen->input.filter;
 	const struct option options[] = {
 		{ OPTION_GROUP, .value = (void *)(preset->options ?: &(struct option){}) },
-		INPUT_OPTIONS(&chosen->input),
+		SERIES_OPTIONS(&chosen->recordings, &chosen->input),
 		OPT_FLAG(0, "stdio", &chosen->stdio, "print text, also on a terminal",
 			 .text_only = true),
 		OPT_FLAG(0, "tui", &chosen->tui,
@@ -247,12 +256,59 @@ static struct error *parse(struct report_options *chosen, struct view *view,
 	return settle_output(chosen, view);
 }
 
+/* These show single records or tasks, whose ids and times mean something only in their file. */
+static struct error *check_several(const struct report_options *chosen, const struct view *view,
+				   const struct report_preset *preset)
+{
+	const char *option = chosen->dump || preset->show ? "-D" :
+			     chosen->mappings		  ? "--mmaps" :
+			     chosen->tasks		  ? "--tasks" :
+			     view->shows_threads	  ? "-T" :
+							    NULL;
+
+	if (chosen->by_block)
+		return error__usage(
+			"--total-cycles takes one recording, since it lists the addresses of one build");
+	if (option)
+		return error__usage(
+			"%s takes one recording, since it lists that one's own tasks or records",
+			option);
+	return NULL;
+}
+
+static struct error *find_recordings(struct series *series, const struct report_options *chosen,
+				     const struct view *view, const struct report_preset *preset)
+{
+	TRY(series__find(series, &chosen->recordings, chosen->input.input));
+	TRY(series__has_several(series) ? check_several(chosen, view, preset) : NULL);
+	return chosen->export.format ? export__check_output(chosen->export.output, &series->paths) :
+				       NULL;
+}
+
+struct header_reader {
+	const struct session *session;
+	struct report_options *chosen;
+};
+
+static struct error *add_header(void *state)
+{
+	const struct header_reader *reader = state;
+	struct report_options *chosen = reader->chosen;
+
+	if (chosen->header || chosen->header_only)
+		summary__named_header(&reader->session->recording, chosen->full_header,
+				      &chosen->headers);
+	return NULL;
+}
+
 static struct error *print_header(const struct session *session,
 				  const struct report_options *chosen)
 {
 	AUTO_BUF struct buf out = {};
 
-	if (chosen->header || chosen->header_only)
+	if (chosen->headers.len)
+		buf__add(&out, chosen->headers.data, chosen->headers.len);
+	else if (chosen->header || chosen->header_only)
 		summary__header(&session->recording, chosen->full_header, &out);
 	return buf__flush(&out);
 }
@@ -330,23 +386,29 @@ static struct error *show_profile(struct session *session, struct view *view,
 struct error *report_with_preset(const struct invocation *invocation, struct report_preset *preset)
 {
 	struct reading_options inherited = reading_options__inherit(invocation);
+	GUARD(report_options__free)
 	struct report_options chosen = { inherited.input, .annotation = ANNOTATION_DEFAULTS,
 					 .verbose = inherited.verbose, .browses = true,
 					 .skips_empty = true };
 	AUTO_SESSION struct session session = {};
+	struct header_reader headers = { &session, &chosen };
+	AUTO_SERIES struct series series = { &session, .on_open = { add_header, &headers } };
 	AUTO_VIEW struct view view = VIEW_DEFAULTS;
 
 	view.branches = CHOICE_DEFAULT;
 	view.is_of_memory = view.choice.samples = preset->is_of_memory;
 	TRY(parse(&chosen, &view, invocation, preset));
-	TRY(session__open(&session, &chosen.input));
-	if (chosen.stats || chosen.dump || chosen.header_only)
-		return print_records(&session, &chosen);
+	TRY(find_recordings(&series, &chosen, &view, preset));
+	TRY(series__open(&series, &chosen.input));
+	if (chosen.stats || chosen.dump || chosen.header_only) {
+		TRY(session.series ? series__for_each(&series, series.on_open) : NULL);
+		return print_records(&session, &chosen) ?: series__check_complete(&series);
+	}
 	TRY(preset->show	 ? preset->show(preset, &session) :
 	    chosen.export.format ? export__run(&session, &chosen.export, view.max_stack) :
 				   show_profile(&session, &view, &chosen));
-	session__warn_of_losses(&session);
-	return session__finish(&session);
+	series__warn_of_losses(&series);
+	return session__finish(&session) ?: series__check_complete(&series);
 }
 
 struct error *cmd_report(const struct invocation *invocation)

@@ -10,6 +10,7 @@
 #include "replay/replay.h"
 #include "script/order-check.h"
 #include "script/script.h"
+#include "series/series.h"
 #include "stat/file-format.h"
 
 #define NO_INTERPRETERS \
@@ -21,38 +22,74 @@ struct header_options {
 	bool first, only, in_full;
 };
 
+/* What is done with each recording. */
+struct printer {
+	struct series *series;
+	struct script_options *options;
+	struct header_options header;
+	bool checks_order, skips_trace;
+
+	bool wants_pager; /* until it is started */
+	struct pager pager;
+};
+
+static void printer__close(struct printer *printer)
+{
+	pager__finish(&printer->pager);
+}
+
+/* A failure to write is not the fault of the recording. */
+static struct error *check_written(struct printer *printer, struct error *err)
+{
+	printer->series->stops |= err != NULL;
+	return err;
+}
+
 static struct error *send_text(void *writer, struct buf *text)
 {
 	return async_writer__send(writer, text);
 }
 
-static struct error *print_samples(struct session *session, const struct script_options *options,
-				   struct header_options header, bool paged)
+static void add_header(const struct printer *printer, struct buf *out)
 {
-	AUTO_PAGER struct pager pager = {};
+	const struct session *session = printer->series->session;
+
+	if (session->series)
+		summary__named_header(&session->recording, printer->header.in_full, out);
+	else
+		summary__header(&session->recording, printer->header.in_full, out);
+}
+
+static struct error *print_samples(struct printer *printer)
+{
+	struct session *session = printer->series->session;
 	AUTO_ASYNC_WRITER struct async_writer writer = {};
-	AUTO_SCRIPT struct script script = {
-		session, options, send_text, &writer, ASYNC_WRITER_BATCH, .writer = &writer
-	};
+	AUTO_SCRIPT struct script script = { session, printer->options,	  send_text,
+					     &writer, ASYNC_WRITER_BATCH, .writer = &writer };
 
 	TRY(script__init(&script));
-	pager__start(&pager, paged);
-	if (header.first)
-		summary__header(&session->recording, header.in_full, &script.out);
+	if (printer->wants_pager)
+		pager__start(&printer->pager, true);
+	printer->wants_pager = false;
+	if (printer->header.first)
+		add_header(printer, &script.out);
+	printer->series->is_used = true;
 
 	/* What came before a damaged record is printed too. */
 	AUTO_ERROR struct error *err = replay__run(session, script__consumer(&script));
-	AUTO_ERROR struct error *unwritten = script__finish(&script);
+	AUTO_ERROR struct error *unwritten = check_written(printer, script__finish(&script));
 
-	return async_writer__finish(&writer, &script.out) ?: take(err) ?: take(unwritten);
+	TRY(check_written(printer, async_writer__finish(&writer, &script.out)));
+	printer->series->stops |= err && err->code;
+	return take(err) ?: take(unwritten);
 }
 
-static struct error *print_header(const struct session *session, bool in_full)
+static struct error *print_header(struct printer *printer)
 {
 	AUTO_BUF struct buf out = {};
 
-	summary__header(&session->recording, in_full, &out);
-	return buf__flush(&out);
+	add_header(printer, &out);
+	return check_written(printer, buf__flush(&out));
 }
 
 /* With --reltime, the times of --time count from the start too. */
@@ -90,6 +127,33 @@ static struct error *check_for_hardware_trace(const struct recording *recording)
 	return error__new("%s has a hardware trace, which kperf does not decode, so only its other "
 			  "records were printed. Give --no-itrace if those are all that you want.",
 			  recording->path);
+}
+
+static struct error *print_recording(void *state)
+{
+	struct printer *printer = state;
+	struct series *series = printer->series;
+	struct session *session = series->session;
+
+	printer->options->input = series->open ? series->open->path : series->options.input;
+	if (printer->header.only)
+		return print_header(printer);
+	if (session->recording.counts[STAT_RECORD_ROUND])
+		return error__new("%s holds counts, not samples; 'kperf stat report' prints them",
+				  session->recording.path);
+	if (printer->checks_order && printer->header.first)
+		TRY(print_header(printer));
+	TRY(printer->checks_order ? order_check__run(session) : print_samples(printer));
+	return series->open && !printer->skips_trace ?
+		       check_for_hardware_trace(&session->recording) :
+		       NULL;
+}
+
+static struct error *print_all(struct printer settings)
+{
+	GUARD(printer__close) struct printer printer = settings;
+
+	return series__for_each(printer.series, (struct series_hook){ print_recording, &printer });
 }
 
 #define RECORD_OPTIONS(chosen)                                                                   \
@@ -159,11 +223,12 @@ struct error *cmd_script(const struct invocation *invocation)
 	struct reading_options inherited = reading_options__inherit(invocation);
 	struct script_options chosen = { .max_stack = UINT64_MAX, .dumps = inherited.dumps };
 	struct session_options input = inherited.input;
+	GUARD(series_options__free) struct series_options recordings = { .keeps_addresses = true };
 	struct header_options header = {};
 	unsigned int verbose = inherited.verbose;
 	bool quiet = inherited.quiet, unsorted = false, checks_order = false, no_trace = false;
 	const struct option options[] = {
-		INPUT_OPTIONS(&input),
+		SERIES_OPTIONS(&recordings, &input),
 		OPT_ENUM(0, "format", &chosen.as_rows, VALUES("", "jsonl"),
 			 "print a line of JSON for each sample", .replaces_text = true),
 		LAYOUT_OPTIONS(&chosen),
@@ -197,6 +262,7 @@ struct error *cmd_script(const struct invocation *invocation)
 		{},
 	};
 	AUTO_SESSION struct session session = {};
+	AUTO_SERIES struct series series = { .session = &session };
 	AUTO_BUF struct buf times = {};
 
 	TRY(command__parse(invocation, SYNTAX("kperf script [OPTIONS]", options, OPERANDS_NONE)));
@@ -206,7 +272,6 @@ struct error *cmd_script(const struct invocation *invocation)
 	chosen.dumps |= unsorted;
 	TRY(check_options(&chosen, checks_order));
 	TRY(guest_options__check(&input.guests));
-	chosen.input = input.input;
 	header.first |= header.in_full;
 	input.explains = !quiet;
 	input.in_file_order = input.keeps_rounds = unsorted || chosen.rounds;
@@ -216,16 +281,12 @@ struct error *cmd_script(const struct invocation *invocation)
 		input.filter.times = relative_times(input.filter.times, &times);
 	/* Output to a terminal or a pipe shows its own progress, and a bar would cut into it. */
 	input.shows_progress = !quiet && lseek(STDOUT_FILENO, 0, SEEK_CUR) >= 0;
-	TRY(session__open(&session, &input));
-	if (header.only)
-		return print_header(&session, header.in_full);
-	if (session.recording.counts[STAT_RECORD_ROUND])
-		return error__new("%s holds counts, not samples; 'kperf stat report' prints them",
-				  session.recording.path);
-	if (checks_order && header.first)
-		TRY(print_header(&session, header.in_full));
-	TRY(checks_order ? order_check__run(&session) :
-			   print_samples(&session, &chosen, header, wants_pager(input.globals)));
-	TRY(session__finish(&session));
-	return no_trace ? NULL : check_for_hardware_trace(&session.recording);
+	TRY(series__find(&series, &recordings, input.input));
+	TRY(series__open(&series, &input));
+	TRY(print_all((struct printer){ &series, &chosen, header, checks_order, no_trace,
+					.wants_pager = wants_pager(input.globals) }));
+	TRY(header.only ? NULL : session__finish(&session));
+	if (session.series || header.only || no_trace)
+		return series__check_complete(&series);
+	return check_for_hardware_trace(&session.recording);
 }

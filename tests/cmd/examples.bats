@@ -51,7 +51,8 @@ parser_accepts() { # COMMAND OPTION...
 	cp "$FIXTURES/libtwin.so" libcodec.so
 	ok kperf record -g -e page-faults:u -c 1 -o server.data ./server
 	for name in before after main branch; do cp server.data $name.data; done
-	mkdir debuginfod
+	mkdir -p debuginfod fleet/web{1,2}
+	for name in web{1,2}; do cp server.data "fleet/$name"; done
 	export DEBUGINFOD_URLS=file://$PWD/debuginfod
 	run_examples host 40
 }

@@ -74,13 +74,13 @@ undecided() { # MESSAGE ARGUMENT...
 	done
 	misused diff --fail-above 5 old/*.data new
 	misused diff old,old/1.data new
-	misused diff --format html old new
+	misused diff --stream old new
 	mkdir none
 	refused diff none new
 	refused diff 'none/*' new
 	for name in killed.data perf.data.3 cut.data.zst; do
 		zstd <new/0.data | head -c 40 >new/$name
-		refused diff old new
+		exits_with 3 diff old new
 		has "$err" $name
 		rm new/$name
 	done

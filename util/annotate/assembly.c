@@ -51,7 +51,8 @@ static u32 locate_own(struct reader *reader, u64 address)
 
 static u32 locate(struct reader *reader, u64 address)
 {
-	if (reader->image.has_runtime_addresses)
+	/* The resolver no longer has the mappings of a recording that is closed. */
+	if (reader->image.has_runtime_addresses && !reader->dso->context)
 		return resolver__locate(reader->resolver, PERF_RECORD_MISC_KERNEL, address);
 	if (!reader->generated.load || is_inside(reader, address))
 		return locate_own(reader, address);

@@ -62,8 +62,10 @@ void dso__free(struct dso *dso)
 	debug__close(&dso->debug);
 	frame_table__free(&dso->frames);
 	jitdump__free(&dso->jitdump);
-	symbol_table__free(&dso->symbols);
-	kallsyms__free(&dso->kallsyms);
+	if (!dso->lender) {
+		symbol_table__free(&dso->symbols);
+		kallsyms__free(&dso->kallsyms);
+	}
 	module_layout__free(&dso->layout);
 	free(dso->kcore);
 	elf_file__close(dso->code_file);
@@ -144,6 +146,7 @@ u64 dso__debug_address(const struct dso *dso, u64 address)
 
 struct search dso__search(const struct dso *dso, const struct dso_context *context)
 {
+	context = dso__context(dso, context);
 	return (struct search){
 		.paths = &context->paths,
 		.kind = dso->kind == DSO_KERNEL ? BINARY_KERNEL :

@@ -41,6 +41,7 @@ struct dso_key {
 	u64 instance; /* an inode, the process of generated code, or an address in the kernel */
 	struct build_id id; /* only if the MMAP2 record carried it */
 	u64 generation;	    /* tells apart reuses of an inode number or a pid */
+	u32 recording;	    /* which of a series it was first in; struct dsos sets it */
 };
 
 /* What dsos need to know of the recording and of the user's options. */
@@ -58,7 +59,10 @@ struct dso_context {
 	/* CLOCK_REALTIME; 0 if it is from another machine. A live session never ends. */
 	u64 recording_ended;
 	bool trusts_any_owner;
-	bool has_monotonic_times; /* CLOCK_MONOTONIC, the clock of jitdump files */
+	bool is_of_archive;	    /* the cache is an archive's */
+	bool ignores_runtime_files; /* a perf-PID.map or jitdump here may be of another host's
+				       process */
+	bool has_monotonic_times;   /* CLOCK_MONOTONIC, the clock of jitdump files */
 };
 
 struct dso {
@@ -79,6 +83,13 @@ struct dso {
 	u64 ref_address;
 	/* Of a DSO_GUEST in the guest's kernel: its image, which may be this dso; or NULL. */
 	struct dso *guest_kernel;
+
+	/* Once its recording of a series is closed: a copy of that one's context. */
+	const struct dso_context *context;
+	u32 binary_id; /* equal in the dsos that are surely of one binary; or 0 */
+	/* Of a DSO_KERNEL: that of another boot, whose ->symbols and ->kallsyms it borrows; or
+	 * NULL. */
+	const struct dso *lender;
 
 	struct dso *dump; /* of a DSO_JIT: the jitdump that its process wrote, or NULL */
 	u64 mapped_time;  /* of a DSO_JITDUMP */
@@ -129,8 +140,20 @@ static inline void dso__unlock(struct dso *const *dso)
 /* Holds the lock until the end of the scope. */
 #define LOCK_DSO(which) GUARD(dso__unlock) struct dso *locked_dso = dso__lock(which)
 
+/* The context that holds for a dso, while that of the open recording is @current. */
+static inline const struct dso_context *dso__context(const struct dso *dso,
+						     const struct dso_context *current)
+{
+	return dso->context ?: current;
+}
+
 /* Several threads may call this and the others at once, if the context allows threads. */
 void dso__load(struct dso *dso, const struct dso_context *context);
+/* Whether a file without a build-id, last written at this time, is not the one that was recorded.
+ */
+bool dso_context__predates(const struct dso_context *context, const struct stat *file);
+/* Whether the recording was made on this machine since it booted. */
+bool dso_context__is_since_boot(const struct dso_context *context);
 /* False with debuginfod or -v, whose client and log are the only state that dsos share. */
 bool dso_context__allows_threads(const struct dso_context *context);
 /* For a loaded dso: the link-time address, as in its symbol table. */

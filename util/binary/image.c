@@ -68,6 +68,7 @@ struct error *dso__image(struct dso *dso, const struct dso_context *context, str
 {
 	LOCK_DSO(dso);
 
+	context = dso__context(dso, context);
 	dso__load(dso, context);
 	if (!dso->binary && !dso->searched_for_code &&
 	    (dso->kind == DSO_KERNEL || dso->kind == DSO_MODULE))

@@ -17,7 +17,7 @@ static bool map_again(struct dso *dso, const struct dso_context *context, struct
 	struct jitdump_record record = {};
 
 	dso__load(dso, context);
-	jit__map_dump(dso, context, file);
+	jit__map_dump(dso, dso__context(dso, context), file);
 
 	struct cursor bytes = mapping__cursor(file);
 

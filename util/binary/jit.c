@@ -181,6 +181,8 @@ static struct jit_files open_files(const struct dso *dso, const struct dso_conte
 	warn_unless_absent(err);
 	guard__close(&fd);
 	fd = -1;
+	if (context->ignores_runtime_files)
+		return files;
 	err = open_original(dso, context, &fd, &files.original_stat);
 	/*
 	 * An empty copy means that, as of its mtime, the file of that name was not this process's.

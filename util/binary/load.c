@@ -34,7 +34,7 @@ static void drop_hidden_labels(raw_symbol_vec *symbols)
 	symbols->len = kept;
 }
 
-static bool was_recorded_since_boot(const struct dso_context *context)
+bool dso_context__is_since_boot(const struct dso_context *context)
 {
 	return context->recording_ended >=
 	       clock__read(CLOCK_REALTIME) - clock__read(CLOCK_BOOTTIME);
@@ -50,7 +50,7 @@ static bool is_from_this_boot(const struct dso_context *context)
 	const struct dso *kernel = context->kernel;
 
 	if (!kernel || kernel->id.size || !kernel->ref_address ||
-	    !was_recorded_since_boot(context) ||
+	    !dso_context__is_since_boot(context) ||
 	    kallsyms__peek(KALLSYMS_PATH, kernel->ref_symbol) != kernel->ref_address)
 		return false;
 
@@ -74,7 +74,7 @@ static bool is_running_kernel(const struct dso *kernel)
 static bool has_running_vdso(const struct dso_context *context)
 {
 	if (!context->kernel)
-		return was_recorded_since_boot(context);
+		return dso_context__is_since_boot(context);
 	return is_running_kernel(context->kernel) || is_from_this_boot(context);
 }
 
@@ -114,13 +114,18 @@ static bool guard_against_changes(struct elf_file *file, const struct dso *dso,
 	return true;
 }
 
+bool dso_context__predates(const struct dso_context *context, const struct stat *file)
+{
+	u64 written = clock__from_timespec(file->st_mtim);
+
+	return context->recording_ended && !context->paths.root &&
+	       written > context->recording_ended && written <= clock__read(CLOCK_REALTIME);
+}
+
 /* Without a build-id, only the mtime shows that a file was rebuilt. */
 static bool is_newer_than_recording(const struct dso *dso, const struct dso_context *context)
 {
-	u64 written = clock__from_timespec(dso->binary->stat.st_mtim);
-
-	return !dso->id.size && context->recording_ended && !context->paths.root &&
-	       written > context->recording_ended && written <= clock__read(CLOCK_REALTIME);
+	return !dso->id.size && dso_context__predates(context, &dso->binary->stat);
 }
 
 static void read_elf(struct dso *dso, const struct dso_context *context, raw_symbol_vec *symbols)
@@ -223,6 +228,30 @@ static void check_vmlinux(const struct dso *dso, const char *path)
 	    !build_id__matches(&dso->id, &vmlinux->build_id))
 		log__warn("ignoring %s, which is not the recorded kernel (build-id %s)", path,
 			  build_id__hex(&dso->id));
+}
+
+static bool has_own_kcore(const struct dso *dso, const struct cache *cache)
+{
+	AUTO_FREE char *kcore = cache ? kcore__find(cache, &dso->id, dso->ref_address) : NULL;
+	AUTO_FREE char *kallsyms = kcore ? xasprintf("%s/kallsyms", kcore) : NULL;
+
+	return kcore && kallsyms__peek(kallsyms, dso->ref_symbol) == dso->ref_address;
+}
+
+/* Another boot of a kernel has the same symbols, at another KASLR offset. */
+static bool borrow_symbols(struct dso *dso, const struct dso_context *context)
+{
+	const struct dso *lender = take(dso->lender);
+
+	if (!lender ||
+	    !streq(context->paths.kallsyms ?: "", lender->context->paths.kallsyms ?: "") ||
+	    has_own_kcore(dso, context->paths.cache))
+		return false;
+	dso->lender = lender;
+	dso->symbols = lender->symbols;
+	dso->kallsyms = lender->kallsyms;
+	dso->bias = lender->bias + dso->ref_address - lender->ref_address;
+	return true;
 }
 
 static void load_kernel(struct dso *dso, const struct dso_context *context, raw_symbol_vec *symbols)
@@ -490,6 +519,9 @@ static void load_guest_module(struct dso *dso, const struct dso_context *context
 static void load(struct dso *dso, const struct dso_context *context)
 {
 	AUTO_VEC raw_symbol_vec symbols = {};
+
+	if (borrow_symbols(dso, context))
+		return;
 	if (dso->kind == DSO_FILE || dso->kind == DSO_VDSO)
 		load_user(dso, context, &symbols);
 	else if (dso->kind == DSO_KERNEL)
@@ -517,7 +549,7 @@ void dso__load(struct dso *dso, const struct dso_context *context)
 	LOCK_DSO(dso);
 
 	if (!dso->loaded)
-		load(dso, context);
+		load(dso, dso__context(dso, context));
 	__atomic_store_n(&dso->loaded, true, __ATOMIC_RELEASE);
 }
 

@@ -1,8 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "cli/arguments.h"
 
+#include <sys/stat.h>
+
 #include "base/suggest.h"
 #include "base/text.h"
+
+static void add_files(struct arguments *arguments, struct option_use use, const char ***rest)
+{
+	vec__push(&arguments->uses, use)->argument = NULL;
+	vec__push(&arguments->uses, use);
+	for (struct stat st; **rest && ***rest != '-' && !lstat(**rest, &st);)
+		vec__push(&arguments->uses, use)->argument = *(*rest)++;
+}
 
 /* Takes the option's value from *@rest when none was attached. */
 static struct error *add_use(struct arguments *arguments, struct option_use use, const char ***rest)
@@ -23,7 +33,15 @@ static struct error *add_use(struct arguments *arguments, struct option_use use,
 			return error__usage("option %s needs a value: <%s>", use.spelled,
 					    option__argument(option, &arguments->arena));
 	}
-	vec__push(&arguments->uses, use);
+	if (option->if_repeated && !use.negated)
+		vec__for_each(earlier, &arguments->uses)
+			if (earlier->option == option && !earlier->negated)
+				return error__usage("option %s is given twice: %s", use.spelled,
+						    option->if_repeated);
+	if (option->takes_files && !use.negated)
+		add_files(arguments, use, rest);
+	else
+		vec__push(&arguments->uses, use);
 	return NULL;
 }
 

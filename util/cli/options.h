@@ -54,7 +54,13 @@ struct option {
 	bool text_only;	    /* with ->replaces_text given, it is refused and its ->key unread */
 	bool replaces_text; /* it chooses other output than text, as --format does */
 	bool takes_more;    /* each operand that follows an OPTION_LIST is one more of its values */
-	bool *given;	    /* set if the option is on the command line */
+	/*
+	 * Each existing file that follows the value of an OPTION_LIST is one more, as after a glob
+	 * that the shell has expanded. A NULL in the list comes before the values of each use.
+	 */
+	bool takes_files;
+	const char *if_repeated; /* why a second use is refused; else the last one counts */
+	bool *given;		 /* set if the option is on the command line */
 };
 
 #define OPTION_TYPED(type_, c_type, letter_, name_, value_, argument_, ...) \

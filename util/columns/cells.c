@@ -2,6 +2,7 @@
 #include "columns/cells.h"
 
 #include "resolve/source.h"
+#include "series/series.h"
 
 struct buf *cells__start(struct cells *cells, u64 number, u64 identity)
 {
@@ -27,18 +28,47 @@ u32 cells__dso(struct cells *cells, u32 location)
 	return cells__text(cells, locations__dso(&cells->session->locations, location)->short_name);
 }
 
+/* Numbers the symbols of a table that have the name of an earlier one. */
+static void find_namesakes(struct cells *cells, const struct symbol_table *table)
+{
+	AUTO_HASHMAP struct hashmap counts = {};
+
+	hashmap__set(&cells->searched_tables, (uintptr_t)table->block, true);
+	for (const struct symbol *symbol = table->block; symbol < table->block + table->count;
+	     symbol++) {
+		u64 name = hash__bytes(symbol->name, strlen(symbol->name));
+		u64 earlier = hashmap__get(&counts, name);
+
+		if (earlier)
+			hashmap__set(&cells->namesakes, (uintptr_t)symbol, earlier);
+		hashmap__set(&counts, name, earlier + 1);
+	}
+}
+
+/* In another recording, a function may be at another address: of a new build, or after KASLR. */
+static u64 identify_symbol(struct cells *cells, const struct location *location)
+{
+	const struct symbol_table *table = &location->dso->symbols;
+	const struct symbol *symbol = location->symbol;
+
+	if (!series__is_merged(cells->session))
+		return symbol->start;
+	if (!hashmap__get(&cells->searched_tables, (uintptr_t)table->block))
+		find_namesakes(cells, table);
+	return hash__bytes(symbol->name, strlen(symbol->name)) +
+	       hashmap__get(&cells->namesakes, (uintptr_t)symbol);
+}
+
 /* Functions of one name stay apart, but all the inlined copies of one in a binary go together. */
 static struct buf *start_function_cell(struct cells *cells, const struct location *location,
 				       u64 address)
 {
 	const char *dso = location->dso->short_name;
 
+	if (!address && location->symbol && !location->is_inlined)
+		address = identify_symbol(cells, location);
 	return cells__start(cells, location->name ? 0 : location->address,
-			    hash__bytes(dso, strlen(dso)) +
-				    (address ?:
-					     location->symbol && !location->is_inlined ?
-					     location->symbol->start :
-					     0));
+			    hash__bytes(dso, strlen(dso)) + address);
 }
 
 static u32 finish_function_cell(struct cells *cells, u32 id)
@@ -114,4 +144,6 @@ void cells__free(struct cells *cells)
 {
 	intern__free(&cells->table);
 	buf__free(&cells->scratch);
+	hashmap__free(&cells->searched_tables);
+	hashmap__free(&cells->namesakes);
 }

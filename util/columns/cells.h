@@ -33,6 +33,8 @@ struct cells {
 	struct intern_table table;
 	struct buf scratch;
 	bool next_is_new; /* the next symbol cell is known to be unique, so skip the look-up */
+	/* Of a series: by a symbol's address in memory, how many before it have its name. */
+	struct hashmap namesakes, searched_tables;
 };
 
 enum metric {
@@ -82,8 +84,9 @@ struct column_type {
 	bool reads_symbols, reads_lines;
 	bool by_address; /* it tells apart the addresses in a function, as lines do */
 	bool needs_branches;
-	bool is_thread_safe; /* ->of_sample changes nothing, and reads only what a worker may */
-	u64 field;	     /* the PERF_SAMPLE_ bits of which it needs one, or 0 */
+	bool yields_to_field; /* in one recording, to a tracepoint's field of its name */
+	bool is_thread_safe;  /* ->of_sample changes nothing, and reads only what a worker may */
+	u64 field;	      /* the PERF_SAMPLE_ bits of which it needs one, or 0 */
 	const char *field_description; /* for recording__require() */
 };
 

@@ -4,6 +4,7 @@
 #include "base/suggest.h"
 #include "base/text.h"
 #include "data/thread-state.h"
+#include "series/series.h"
 
 #define DEFAULT_QUANTUM 100000000
 
@@ -29,7 +30,7 @@ bool column__has_event(const struct column *column, const struct event *event)
 	u64 number;
 
 	if (column->event && *column->event == '%' && text__to_u64(column->event + 1, &number))
-		return number == event->index + 1ULL;
+		return number == event->merged_index + 1ULL;
 	return !column->event || strstr(event->name, column->event);
 }
 
@@ -37,12 +38,10 @@ static bool has_field(const struct session *session, const struct column *column
 		      struct suggestions *near)
 {
 	vec__for_each(event, &session->recording.events.all) {
-		const struct tracepoint *tracepoint =
-			recording__tracepoint(&session->recording, *event);
 		AUTO_VEC string_vec fields = {};
 
-		if (tracepoint && column__has_event(column, *event))
-			tracepoint__field_names(tracepoint, &fields);
+		if (column__has_event(column, *event))
+			series__field_names(session, *event, &fields);
 		vec__for_each(field, &fields) {
 			if (alias__is_within(*field, column->field))
 				return true;
@@ -106,7 +105,7 @@ static struct error *find(struct columns *columns, const struct session *session
 
 	/* A tracepoint's field may be called as a key is that its samples lack, such as "weight".
 	 */
-	if (find_type(name, false, column) &&
+	if (find_type(name, false, column) && (session->series || !column->type->yields_to_field) &&
 	    !failed(require_field(&session->recording, column->type)))
 		return NULL;
 	if (find_field(columns, session, name, &near, column) || find_type(name, false, column) ||
@@ -135,13 +134,8 @@ static struct error *split_keys(struct columns *columns, const struct session *s
 			vec__push(names, *word);
 			continue;
 		}
-		vec__for_each(event, &session->recording.events.all) {
-			const struct tracepoint *tracepoint =
-				recording__tracepoint(&session->recording, *event);
-
-			if (tracepoint)
-				tracepoint__field_names(tracepoint, names);
-		}
+		vec__for_each(event, &session->recording.events.all)
+			series__field_names(session, *event, names);
 		if (names->len == before)
 			return error__new("the key trace_fields needs a tracepoint with fields");
 		for (size_t i = before; i < names->len; i++)
@@ -184,12 +178,12 @@ static struct error *add_list(struct columns *columns, const struct session *ses
 static const char *default_keys(const struct session *session)
 {
 	bool has_tasks = !failed(recording__require(&session->recording, PERF_SAMPLE_TID, "task"));
+	AUTO_VEC string_vec fields = {};
 
 	vec__for_each(event, &session->recording.events.all)
 		if (event__is_wall(*event))
 			return "state,comm,dso,symbol";
-		else if (!event__is_dummy(*event) &&
-			 !recording__tracepoint(&session->recording, *event))
+		else if (!event__is_dummy(*event) && !series__field_names(session, *event, &fields))
 			return has_tasks ? "comm,dso,symbol" : "dso,symbol";
 	return "trace";
 }
@@ -217,8 +211,8 @@ static struct error *set_quantum(struct columns *columns, const char *text)
 	return NULL;
 }
 
-static struct error *check_recording(struct columns *columns, const struct recording *recording,
-				     const struct column_choice *choice)
+static struct error *check_fields(const struct columns *columns, const struct recording *recording,
+				  const struct column_choice *choice)
 {
 	bool has_namespaces = false;
 
@@ -239,10 +233,17 @@ static struct error *check_recording(struct columns *columns, const struct recor
 	if (columns__find(columns, "cgroup_id") && !has_namespaces)
 		return error__new(
 			"the tasks have no cgroup namespace to sort by. Record with --namespaces.");
-	TRY(columns__find(columns, "socket") ?
-		    topology__read_sockets(&columns->topology, recording) :
-		    NULL);
-	return columns__find(columns, "state") ? recording__require_states(recording) : NULL;
+	return NULL;
+}
+
+struct error *columns__bind(struct columns *columns, const struct recording *recording,
+			    const struct column_choice *choice)
+{
+	TRY(check_fields(columns, recording, choice));
+	topology__free(&columns->topology);
+	return columns__find(columns, "socket") ?
+		       topology__read_sockets(&columns->topology, recording) :
+		       NULL;
 }
 
 struct error *columns__choose(struct columns *columns, const struct session *session,
@@ -282,7 +283,10 @@ struct error *columns__choose(struct columns *columns, const struct session *ses
 		return error__usage("--hierarchy needs a key to group by");
 	columns->levels *= choice->hierarchy;
 	columns->nanoseconds = choice->nanoseconds;
-	TRY(check_recording(columns, &session->recording, choice));
+	TRY(series__is_merged(session) ? check_fields(columns, &session->recording, choice) :
+					 columns__bind(columns, &session->recording, choice));
+	TRY(columns__find(columns, "state") ? recording__require_states(&session->recording) :
+					      NULL);
 	return set_quantum(columns, choice->quantum);
 }
 

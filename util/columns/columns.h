@@ -29,6 +29,9 @@ struct column_choice {
 
 struct error *columns__choose(struct columns *columns, const struct session *session,
 			      const struct column_choice *choice);
+/* After that, for each recording of a series: checks that it has what the keys show. */
+struct error *columns__bind(struct columns *columns, const struct recording *recording,
+			    const struct column_choice *choice);
 /* The column with this name, or NULL. */
 const struct column *columns__find(const struct columns *columns, const char *name);
 /* Whether a tracepoint field's column is for this event. */

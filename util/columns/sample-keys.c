@@ -3,6 +3,7 @@
 #include "columns/columns.h"
 #include "data/thread-state.h"
 #include "resolve/source.h"
+#include "series/series.h"
 
 #define SAMPLE_KEY(name, value)                                                                  \
 	static u32 name(struct sample_values *values UNUSED, const struct column *column UNUSED, \
@@ -16,6 +17,28 @@ SAMPLE_KEY(sample_tid, threads__task(hit->threads, hit->thread))
 SAMPLE_KEY(sample_cpu, hit->sample.cpu)
 SAMPLE_KEY(sample_state, sample__thread_state(&hit->sample))
 SAMPLE_KEY(sample_pid, threads__task(hit->threads, threads__get(hit->threads, -1, hit->sample.pid)))
+
+static u32 sample_host(struct sample_values *values, const struct column *column UNUSED,
+		       const struct hit *hit UNUSED)
+{
+	return series__host_id(values->session);
+}
+
+static u32 sample_recording(struct sample_values *values, const struct column *column UNUSED,
+			    const struct hit *hit UNUSED)
+{
+	return series__file_id(values->session);
+}
+
+static u32 host_cell(struct cells *cells, u32 id)
+{
+	return cells__text(cells, series__host(cells->session, id));
+}
+
+static u32 recording_cell(struct cells *cells, u32 id)
+{
+	return cells__text(cells, series__file(cells->session, id));
+}
 
 static u32 comm_cell(struct cells *cells, u32 comm)
 {
@@ -179,5 +202,9 @@ const struct column_type column_types[] = {
 	  .field_description = "cgroup to sort by. Record with --all-cgroups." },
 	{ "cgroup_id", NULL, "cgroup id (dev/inode)", .of_sample = sample_cgroup_id,
 	  .of_value = text_cell, .value_kind = VALUE_OF_TEXT, NEEDS_TASK },
+	{ "host", NULL, "Host", .of_sample = sample_host, .of_value = host_cell,
+	  .is_thread_safe = true, .yields_to_field = true },
+	{ "file", NULL, "File", .of_sample = sample_recording, .of_value = recording_cell,
+	  .is_thread_safe = true, .yields_to_field = true },
 	{},
 };

@@ -62,7 +62,7 @@ struct event *event_list__add(struct event_list *events, const struct perf_event
 	struct event *event = xcalloc(1, sizeof(*event));
 
 	event->attr = *attr;
-	event->index = event->leader = events->all.len;
+	event->index = event->merged_index = event->leader = events->all.len;
 	locate_fields(events, event);
 	vec__push(&events->all, event);
 	return event;

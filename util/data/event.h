@@ -19,7 +19,8 @@ struct event {
 	char *name;
 	u64_vec ids;
 	u32 index;
-	u32 leader; /* the index of its group's leader; its own if it is in no group */
+	u32 merged_index; /* among the events of all the recordings that are counted together */
+	u32 leader;	  /* the index of its group's leader; its own if it is in no group */
 	char *group_name;
 	/*
 	 * Byte offsets of PERF_SAMPLE_TIME: from a sample's start, and back from the end of another

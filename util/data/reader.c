@@ -187,6 +187,8 @@ static struct error *read_file_layout(struct recording *recording, struct cursor
 	recording->unfinished = open_ended || !read_features(recording, file);
 	if (!recording->unfinished)
 		check_end(recording, file);
+	if (recording->skips_records && !recording->unfinished)
+		return NULL;
 	return stream__scan_file(
 		recording, cursor__slice(file, start, open_ended ? present : header->data.size),
 		start, open_ended);
@@ -418,6 +420,7 @@ struct error *recording__open(struct recording *recording, const char *path,
 		path = inside;
 	}
 	recording->order.keeps_rounds = options.keeps_rounds;
+	recording->skips_records = options.skips_records;
 	recording->path = xstrdup(options.name ?: streq(path, "-") ? "standard input" : path);
 	TRY(input__open(path, options.force, &fd, &recording->stat, &is_mappable));
 	if (!is_mappable)
@@ -430,7 +433,7 @@ struct error *recording__open(struct recording *recording, const char *path,
 	for (int i = 0; i < 2; i++)
 		TRY(read_stream(recording, options.in_windows && !dir));
 	TRY(must_be_read_whole(recording) ? read_stream(recording, false) : NULL);
-	TRY(dir ? read_directory(recording, dir, options.force) : NULL);
+	TRY(dir && !options.skips_records ? read_directory(recording, dir, options.force) : NULL);
 	if (!recording->events.all.len)
 		return error__new("%s: the recording describes no events", recording->path);
 	apply_features(recording);

@@ -15,7 +15,8 @@ struct read_options {
 	bool force;	   /* read a file that belongs to neither the user nor root */
 	bool in_windows;   /* the caller calls recording__read_window() while there is a ->stream */
 	bool keeps_rounds; /* see struct order; not with ->in_windows */
-	const char *name;  /* for messages, in place of the path; optional */
+	bool skips_records; /* where its events and features can be known without them */
+	const char *name;   /* for messages, in place of the path; optional */
 };
 
 /*

@@ -27,12 +27,13 @@ struct recording {
 	struct file_header header; /* in this machine's byte order; zero for a pipe */
 	char *kallsyms;		   /* the path of the copy in its directory, or NULL */
 	bool is_pipe;
-	bool is_live;	  /* there is no file: the records come from this machine's ring buffers */
-	bool is_foreign;  /* in the other byte order */
-	bool unfinished;  /* its writer never closed it, or it was truncated */
-	bool is_unpacked; /* it was compressed whole */
-	int unpacked_fd;  /* then, the temporary file that is read in its place */
-	u64 outcome;	  /* the flags of struct early_outcome */
+	bool is_live;	 /* there is no file: the records come from this machine's ring buffers */
+	bool is_foreign; /* in the other byte order */
+	bool unfinished; /* its writer never closed it, or it was truncated */
+	bool skips_records; /* see struct read_options */
+	bool is_unpacked;   /* it was compressed whole */
+	int unpacked_fd;    /* then, the temporary file that is read in its place */
+	u64 outcome;	    /* the flags of struct early_outcome */
 	VEC(struct segment) segments;
 	/* What is still to be read, or NULL. Until then the counts below are not final. */
 	struct stream *stream;

@@ -21,6 +21,8 @@ struct diff_operands {
 /* There are then two or more. @usual is the recording of the command above, or NULL. */
 struct error *diff_operands__choose(struct diff_operands *operands, const char **args,
 				    const char *usual);
+/* In place of that: a side for each use of -i, which has ->takes_files. */
+struct error *diff_operands__take_inputs(struct diff_operands *operands, const string_vec *inputs);
 /* Gives each its part of "TIMES:TIMES...", which may be NULL. The last part is for all the rest. */
 struct error *diff_operands__share_times(struct diff_operands *operands, const char *times);
 void diff_operands__free(struct diff_operands *operands);

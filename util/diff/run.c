@@ -8,7 +8,7 @@
 
 struct reader {
 	struct diff_run *run;
-	struct session session;
+	struct session *session;
 	struct view view;
 	struct intern_table binary_names;
 	struct buf text;
@@ -19,7 +19,6 @@ static void reader__free(struct reader *reader)
 	buf__free(&reader->text);
 	intern__free(&reader->binary_names);
 	view__free(&reader->view);
-	session__close(&reader->session);
 }
 
 static bool has_symbols(const struct dso *dso)
@@ -54,9 +53,9 @@ static u32 find_binary(struct reader *reader, const struct dso *dso)
 static void count_binaries(struct reader *reader, u32_vec *by_dso)
 {
 	const struct counts *counts = &reader->view.hist.counts;
-	struct locations *locations = &reader->session.locations;
+	struct locations *locations = &reader->session->locations;
 
-	vec__resize(by_dso, reader->session.machine.dsos.count);
+	vec__resize(by_dso, reader->session->machine.dsos.count);
 	for (u32 i = 0; i < counts__size(counts); i++) {
 		struct bucket bucket = counts__bucket(counts, i);
 		const struct location *location = locations__resolve(locations, bucket.location);
@@ -90,7 +89,7 @@ static void add_rows(struct reader *reader)
 	count_binaries(reader, &by_dso);
 	vec__for_each(row, &table->rows) {
 		const struct location *location =
-			locations__get(&reader->session.locations, row->location);
+			locations__get(&reader->session->locations, row->location);
 
 		cells->len = 0;
 		vec__for_each(column, &reader->view.columns.all) {
@@ -115,9 +114,9 @@ static const char *describe_range(struct reader *reader, const struct block *blo
 
 	text->len = 0;
 	buf__putc(text, '[');
-	locations__describe_source(&reader->session.locations, block->start, text);
+	locations__describe_source(&reader->session->locations, block->start, text);
 	buf__puts(text, " -> ");
-	locations__describe_source(&reader->session.locations, block->end, text);
+	locations__describe_source(&reader->session->locations, block->end, text);
 	buf__putc(text, ']');
 	return arena__strdup(&reader->run->arena, buf__string(text));
 }
@@ -125,8 +124,8 @@ static const char *describe_range(struct reader *reader, const struct block *blo
 static void add_block(struct reader *reader, const struct block *block)
 {
 	struct diff_run *run = reader->run;
-	const struct location *start = locations__get(&reader->session.locations, block->start),
-			      *end = locations__get(&reader->session.locations, block->end);
+	const struct location *start = locations__get(&reader->session->locations, block->start),
+			      *end = locations__get(&reader->session->locations, block->end);
 	struct run_row row = { block->event, .binary = find_binary(reader, start->dso) };
 	struct buf *cells = &reader->text;
 
@@ -154,7 +153,7 @@ static struct error *add_blocks(struct reader *reader)
 					    key->name);
 	if (!columns__find(&reader->view.columns, "symbol"))
 		return error__usage("-c cycles needs sym among the keys of -s");
-	TRY(blocks__read(&blocks, &reader->session, NULL));
+	TRY(blocks__read(&blocks, reader->session, NULL));
 	vec__for_each(block, &blocks)
 		add_block(reader, block);
 	return NULL;
@@ -204,22 +203,20 @@ static void copy_facts(struct diff_run *run, struct session *session)
 	copy_filter_names(run, "--comms", &filter->comms);
 	copy_filter_names(run, "--dsos", &filter->dsos);
 	copy_filter_names(run, "--symbols", &filter->symbols);
-	session__warn_of_losses(session);
 }
 
-struct error *diff_run__read(struct diff_run *run, struct session_options input,
+struct error *diff_run__read(struct diff_run *run, struct session *session,
 			     const struct run_options *options)
 {
 	GUARD(reader__free)
-	struct reader reader = { run, .view = { .choice.sort = options->sort,
-						.text.callgraph.style = CALLGRAPH_NONE,
-						.grouping = CHOICE_NO,
-						.branches = CHOICE_NO,
-						.relative = options->relative } };
+	struct reader reader = { run, session,
+				 .view = { .choice.sort = options->sort,
+					   .text.callgraph.style = CALLGRAPH_NONE,
+					   .grouping = CHOICE_NO,
+					   .branches = CHOICE_NO,
+					   .relative = options->relative } };
 
-	input.in_windows = !options->reads_blocks && !options->dumps; /* each takes a replay */
-	TRY(session__open(&reader.session, &input));
-	TRY(view__open(&reader.view, &reader.session));
+	TRY(view__open(&reader.view, session));
 	copy_keys(run, &reader.view.columns);
 	if (!run->keys.len)
 		return error__usage("-s names no key to match rows by");
@@ -227,25 +224,28 @@ struct error *diff_run__read(struct diff_run *run, struct session_options input,
 	vec__for_each(total, &reader.view.table.totals)
 		vec__push(&run->totals, *total);
 	add_rows(&reader);
-	copy_facts(run, &reader.session);
+	copy_facts(run, session);
 	TRY(options->reads_blocks ? add_blocks(&reader) : NULL);
-	TRY(options->dumps ? dump__print(&reader.session) : NULL);
-	return session__finish(&reader.session);
+	return options->dumps ? dump__print(session) : NULL;
+}
+
+void diff_run__free(struct diff_run *run)
+{
+	vec__for_each(binary, &run->binaries)
+		hashmap__free(&binary->functions);
+	event_list__free(&run->events);
+	vec__free(&run->totals);
+	vec__free(&run->keys);
+	vec__free(&run->rows);
+	vec__free(&run->blocks);
+	vec__free(&run->binaries);
+	vec__free(&run->filter_names);
+	arena__free(&run->arena);
 }
 
 void diff_runs__free(diff_run_vec *runs)
 {
-	vec__for_each(run, runs) {
-		vec__for_each(binary, &run->binaries)
-			hashmap__free(&binary->functions);
-		event_list__free(&run->events);
-		vec__free(&run->totals);
-		vec__free(&run->keys);
-		vec__free(&run->rows);
-		vec__free(&run->blocks);
-		vec__free(&run->binaries);
-		vec__free(&run->filter_names);
-		arena__free(&run->arena);
-	}
+	vec__for_each(run, runs)
+		diff_run__free(run);
 	vec__free(runs);
 }

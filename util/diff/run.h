@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * All that a comparison needs of one recording. It outlives the session that it was read with, so
- * that any number of runs take the memory of one. It starts zeroed and owns all of it.
+ * All that a comparison needs of one recording. It outlives the recording and the session that it
+ * was read with. It starts zeroed and owns all of it.
  */
 #pragma once
 
@@ -79,6 +79,8 @@ struct run_options {
 	bool dumps; /* print each record */
 };
 
-struct error *diff_run__read(struct diff_run *run, struct session_options input,
+/* Of the session's open recording, which must be whole in memory for blocks and dumps. */
+struct error *diff_run__read(struct diff_run *run, struct session *session,
 			     const struct run_options *options);
+void diff_run__free(struct diff_run *run);
 void diff_runs__free(diff_run_vec *runs);

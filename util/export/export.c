@@ -6,6 +6,7 @@
 #include "data/input.h"
 #include "export/formats.h"
 #include "io/log.h"
+#include "series/series.h"
 
 const char *const export_format_names[] = { "", "html", "svg", "folded", "json", "pprof", NULL };
 
@@ -28,22 +29,29 @@ static struct error *refuse_terminal(enum export_format_id format)
 			    export_format_names[format]);
 }
 
-struct error *export__check_output(const char *output, const char *input)
+static struct error *check_distinct(const char *output, const char *input)
+{
+	if (output && input__is_at(input, output))
+		return error__new("%s is the recording itself; name another file with -o", output);
+	return NULL;
+}
+
+struct error *export__check_output(const char *output, const string_vec *inputs)
 {
 	if (output && !*output)
 		return error__usage("-o names no file");
-	if (output && input__is_at(input, output))
-		return error__new("%s is the recording itself; name another file with -o", output);
+	TRY(inputs->len ? NULL : check_distinct(output, NULL));
+	vec__for_each(input, inputs)
+		TRY(check_distinct(output, *input));
 	return sink__check(output);
 }
 
-struct error *export__check(const struct export_options *options, const char *input)
+struct error *export__check(const struct export_options *options)
 {
 	if (!options->format && (options->output || options->event))
 		return error__usage("%s needs --format", options->output ? "-o" : "--event");
 	if (!options->format)
 		return NULL;
-	TRY(export__check_output(options->output, input));
 	return formats[options->format].binary && !options->output && isatty(STDOUT_FILENO) ?
 		       refuse_terminal(options->format) :
 		       NULL;
@@ -108,8 +116,17 @@ static bool may_hold_hidden(const struct profile *profile, bool has_addresses)
 
 void export__protect(const struct profile *profile, bool has_addresses, struct sink *sink)
 {
-	if (may_hold_hidden(profile, has_addresses))
-		vec__push(&sink->sources, profile->session->recording.stat);
+	const struct session *session = profile->session;
+
+	if (!may_hold_hidden(profile, has_addresses))
+		return;
+	if (!session->series) {
+		vec__push(&sink->sources, session->recording.stat);
+		return;
+	}
+	vec__for_each(input, &session->series->inputs)
+		if (input->state != INPUT_LEFT_OUT)
+			vec__push(&sink->sources, input->stat);
 }
 
 /* A line is only right for the function inlined there, and a caller's is that of its call. */

@@ -33,10 +33,10 @@ struct export_options {
 			     "write the export to this file"),                  \
 		  OPT_STRING(0, "event", &(chosen)->event, "name", "export only this event"))
 
-/* Refuses options that do not go together, and output that cannot be made. */
-struct error *export__check(const struct export_options *options, const char *input);
-/* The part of that which does not depend on the format. @output and @input may be NULL. */
-struct error *export__check_output(const char *output, const char *input);
+/* Refuses options that do not go together. */
+struct error *export__check(const struct export_options *options);
+/* Refuses output that cannot be made. @output may be NULL. No @inputs stand for the default. */
+struct error *export__check_output(const char *output, const string_vec *inputs);
 /*
  * Call it before @sink is opened. If the profile may be sensitive, the output gets no wider
  * permissions than the recording.

@@ -4,6 +4,7 @@
 
 #include "export/chunks.h"
 #include "output/json.h"
+#include "series/series.h"
 
 /* It goes up when a member is removed or changes its meaning, not when one is added. */
 #define SCHEMA_VERSION 1
@@ -24,10 +25,16 @@ static void print_event(const struct profile *profile, size_t index, struct json
 static void print_thread(const struct profile *profile, size_t index, struct json *json)
 {
 	const struct profile_thread *thread = &profile->threads.items[index];
+	struct origin origin = series__origin(profile->session, thread->origin);
 
 	json__s64(json, "pid", thread->pid);
 	json__s64(json, "tid", thread->tid);
 	json__string(json, "name", thread->name);
+	json__string(json, "host", origin.host);
+	json__begin_object(json, "labels");
+	origin__for_each_label(label, &origin)
+		json__string(json, label->key, label->value);
+	json__end_object(json);
 }
 
 static void print_binary(const struct profile *profile, size_t index, struct json *json)

@@ -5,9 +5,9 @@
 #include <endian.h>
 
 #include "base/pool.h"
-#include "data/origin.h"
 #include "export/chunks.h"
 #include "export/encode.h"
+#include "series/series.h"
 
 /* Field numbers, by message. */
 /* clang-format off */
@@ -206,7 +206,7 @@ static void put_text_label(struct pprof *pprof, struct buf *out, const char *key
 /* Parca and Pyroscope drop numeric labels, and one key should not have both kinds of value. */
 static void encode_labels(struct pprof *pprof, const struct profile_thread *thread)
 {
-	struct origin origin = recording__origin(&pprof->profile->session->recording);
+	struct origin origin = series__origin(pprof->profile->session, thread->origin);
 	struct buf *labels = vec__push(&pprof->labels, {});
 	AUTO_FREE char *pid = xasprintf("%d", thread->pid);
 

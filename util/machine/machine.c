@@ -11,16 +11,20 @@
 #define MAX_HUGE_PAGE (512 << 20)
 #define HUGE_PAGE_STEP 16
 
-static struct dso *map_in_kernel(struct machine *machine, const struct dso_key *key,
-				 enum dso_kind kind, u64 size)
+static struct dso *map_in_kernel(struct machine *machine, struct dso *dso, u64 size)
 {
-	struct dso *dso = dsos__get(&machine->dsos, key, kind);
-	u64 start = key->instance;
+	u64 start = dso->key.instance;
 
 	dso->size = dso->mapped_size = size;
-	kernel_space__map(
-		&machine->kernel, &machine->threads.history,
-		(struct map){ .start = start, map__end_of(start, size), start, .dso = dso }, false);
+
+	struct dso *first = dsos__first_load(&machine->dsos, dso);
+
+	kernel_space__map(&machine->kernel, &machine->threads.history,
+			  (struct map){ .start = start,
+					map__end_of(start, size),
+					first->key.instance,
+					.dso = first },
+			  false);
 	return dso;
 }
 
@@ -40,10 +44,10 @@ static struct dso *map_module(struct machine *machine, struct dso_key key,
 		key = (struct dso_key){ module->dso->key.path, mmap->start, module->dso->key.id,
 					.generation = 1 };
 
-	struct dso *dso = map_in_kernel(machine, &key, DSO_MODULE, mmap->size);
+	struct dso *dso = dsos__get(&machine->dsos, &key, DSO_MODULE);
 
 	dso->is_init = is_init;
-	return dso;
+	return map_in_kernel(machine, dso, mmap->size);
 }
 
 static struct dso *map_kernel(struct machine *machine, const struct mmap_record *mmap)
@@ -61,8 +65,12 @@ static struct dso *map_kernel(struct machine *machine, const struct mmap_record 
 	/* In old files it reaches from 0 to the last address. */
 	dso->mapped_size = mmap->size <= INT64_MAX ? mmap->size : 0;
 	machine->dsos.context.kernel = dso;
+
+	struct dso *first = dsos__first_load(&machine->dsos, dso);
+	u64 offset = mmap->start + first->ref_address - dso->ref_address;
+
 	kernel_space__map(&machine->kernel, &machine->threads.history,
-			  (struct map){ .start = mmap->start, end, mmap->start, .dso = dso }, true);
+			  (struct map){ .start = mmap->start, end, offset, .dso = first }, true);
 	return dso;
 }
 
@@ -226,7 +234,7 @@ static struct dso *map_in_process(struct machine *machine, struct dso_key key,
 struct dso *machine__map(struct machine *machine, const struct mmap_record *mmap)
 {
 	struct dso_key key = { mmap->path, mmap->in_kernel ? mmap->start : mmap->inode,
-			       mmap->build_id, mmap->generation + mmap->version };
+			       mmap->build_id, .generation = mmap->generation + mmap->version };
 
 	if (mmap->in_kernel && starts_with(mmap->path, "[kernel.kallsyms"))
 		return map_kernel(machine, mmap);
@@ -236,10 +244,10 @@ struct dso *machine__map(struct machine *machine, const struct mmap_record *mmap
 
 static void apply_ksymbol(struct machine *machine, const struct ksymbol_record *symbol)
 {
+	struct dso_key key = { .path = symbol->name, .instance = symbol->start };
+
 	if (!(symbol->flags & PERF_RECORD_KSYMBOL_FLAGS_UNREGISTER))
-		map_in_kernel(machine,
-			      &(struct dso_key){ .path = symbol->name, .instance = symbol->start },
-			      DSO_KSYMBOL, symbol->size);
+		map_in_kernel(machine, dsos__get(&machine->dsos, &key, DSO_KSYMBOL), symbol->size);
 	else
 		address_space__unmap(&machine->kernel.modules, &machine->threads.history,
 				     symbol->start, symbol->start + symbol->size);
@@ -310,6 +318,19 @@ void machine__retire(struct machine *machine)
 {
 	threads__retire(&machine->threads, machine->now);
 	guests__retire(&machine->guests, machine->now);
+}
+
+void machine__end_recording(struct machine *machine)
+{
+	threads__forget_all(&machine->threads);
+	kernel_space__clear(&machine->kernel);
+	guests__free(&machine->guests);
+	hashmap__free(&machine->cgroups.paths);
+	hashmap__free(&machine->cgroups.namespaces);
+	machine->kernel = (struct kernel_space){};
+	machine->guests = (struct guests){};
+	machine->now = 0;
+	machine->first_exec = 0;
 }
 
 void machine__free(struct machine *machine)

@@ -69,4 +69,6 @@ static inline bool machine__is_window_full(const struct machine *machine)
 	return machine->threads.history.size >= MACHINE_WINDOW_SIZE;
 }
 
+/* Makes room for the next recording of a series. The ids of names, tasks and dsos stay valid. */
+void machine__end_recording(struct machine *machine);
 void machine__free(struct machine *machine);

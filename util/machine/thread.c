@@ -306,7 +306,7 @@ const char *threads__comm(const struct threads *threads, u32 comm)
 	return intern__get(&threads->comms, later ? later - 1 : comm);
 }
 
-void threads__free(struct threads *threads)
+void threads__forget_all(struct threads *threads)
 {
 	hashmap__for_each(entry, &threads->by_tid) {
 		leave_space(threads, entry->pointer);
@@ -315,6 +315,14 @@ void threads__free(struct threads *threads)
 	map_history__clear(&threads->history);
 	vec__free(&threads->exits);
 	hashmap__free(&threads->by_tid);
+	threads->last_found = NULL;
+	threads->copied = 0;
+	threads->is_full = false;
+}
+
+void threads__free(struct threads *threads)
+{
+	threads__forget_all(threads);
 	hashmap__free(&threads->later_names);
 	vec__free(&threads->tasks);
 	intern__free(&threads->comms);

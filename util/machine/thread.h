@@ -99,6 +99,8 @@ bool threads__apply(struct threads *threads, const struct record *record);
 /* Drops ->before_exec, once the new program has started to run. */
 void threads__finish_exec(struct threads *threads, struct thread *thread);
 void threads__forget(struct threads *threads, s32 tid);
+/* Their names and tasks stay, and later mappings get later generations. */
+void threads__forget_all(struct threads *threads);
 /* Frees the threads that can no longer be sampled at @now, and the history of all mappings. */
 void threads__retire(struct threads *threads, u64 now);
 /* The name that an id stands for, safe for a terminal. */

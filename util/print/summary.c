@@ -129,6 +129,14 @@ static void print_count(const char *name, u64 count, u64 total, struct buf *out)
 	buf__putc(out, '\n');
 }
 
+void summary__named_header(const struct recording *recording, bool in_full, struct buf *out)
+{
+	buf__puts(out, "# recording : ");
+	buf__text(out, recording->path);
+	buf__putc(out, '\n');
+	summary__header(recording, in_full, out);
+}
+
 void summary__stats(const struct recording *recording, bool skips_empty, struct buf *out)
 {
 	buf__puts(out, "\nAggregated stats:\n");

@@ -5,4 +5,6 @@
 #include "data/recording.h"
 
 void summary__header(const struct recording *recording, bool in_full, struct buf *out);
+/* The same after a line with its path, for one of several. */
+void summary__named_header(const struct recording *recording, bool in_full, struct buf *out);
 void summary__stats(const struct recording *recording, bool skips_empty, struct buf *out);

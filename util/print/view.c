@@ -3,7 +3,7 @@
 
 #include "columns/memory-keys.h"
 #include "io/log.h"
-#include "replay/replay.h"
+#include "series/series.h"
 
 /* What the events of a recording sample. */
 struct contents {
@@ -122,11 +122,28 @@ struct error *view__open(struct view *view, struct session *session)
 	return NULL;
 }
 
+/* The view was chosen for what any of several recordings has. */
+static struct error *check_recording(void *state)
+{
+	struct view *view = state;
+	const struct recording *recording = &view->hist.session->recording;
+
+	hist__forget_threads(&view->hist);
+	if (view->hist.unit == UNIT_BRANCH && !read_contents(recording).has_branches)
+		return error__new("%s has no branch stacks; --no-branch-stack counts samples",
+				  recording->path);
+	TRY(view->is_of_memory ?
+		    recording__require(recording, PERF_SAMPLE_DATA_SRC, "data source") :
+		    NULL);
+	return columns__bind(&view->columns, recording, &view->choice);
+}
+
 struct error *view__read(struct view *view)
 {
 	struct session *session = view->hist.session;
 
-	TRY(replay__run(session, hist__consumer(&view->hist)));
+	TRY(series__replay(session, hist__consumer(&view->hist),
+			   (struct series_hook){ check_recording, view }));
 	counts__flush(&view->hist.counts);
 	table__build(&view->table, &view->hist.counts);
 	vec__for_each(event, &session->recording.events.all)

@@ -45,7 +45,7 @@ static ALWAYS_INLINE struct bucket make_bucket(struct hist *hist, const struct h
 {
 	u32 *key = hist->key.items;
 
-	*key++ = hit->sample.event->index;
+	*key++ = hit->sample.event->merged_index;
 	vec__for_each(column, &hist->sample_keys)
 		*key++ = (*column)->type->of_sample(&hist->values, *column, hit);
 	return (struct bucket){ hist->key.items,
@@ -304,13 +304,18 @@ struct consumer hist__consumer(struct hist *hist)
 	};
 }
 
-void hist__free(struct hist *hist)
+void hist__forget_threads(struct hist *hist)
 {
 	hashmap__for_each(entry, &hist->last_stacks) {
 		vec__free((u32_vec *)entry->pointer);
 		free(entry->pointer);
 	}
 	hashmap__free(&hist->last_stacks);
+}
+
+void hist__free(struct hist *hist)
+{
+	hist__forget_threads(hist);
 	branch_history__free(&hist->history);
 	thread_counts__free(&hist->thread_counts);
 	vec__free(&hist->sample_keys);

@@ -60,4 +60,6 @@ struct hist {
 /* It also sets ->by_last_name and the depths of the session's filter. */
 void hist__init(struct hist *hist);
 struct consumer hist__consumer(struct hist *hist);
+/* Call it before each recording of a series. */
+void hist__forget_threads(struct hist *hist);
 void hist__free(struct hist *hist);

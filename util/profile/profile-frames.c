@@ -156,12 +156,6 @@ static void find_inlines(void *context, size_t index)
 	}
 }
 
-static bool shows_inlines(const struct profile *profile, u32 event)
-{
-	return stack_walker__shows_inlines(&profile->session->stacks,
-					   profile__event(profile, event));
-}
-
 static void replace_frames(struct part *part, struct profile_stack *stack, const u32_vec *frames,
 			   size_t max_stack)
 {
@@ -186,7 +180,7 @@ static void expand_part(void *context, size_t index)
 			prefetch(stack[LOOK_AHEAD].frames);
 		for (u32 i = 0; i < stack->depth; i++)
 			has_any |= has_inlines[stack->frames[i]];
-		if (!has_any || !shows_inlines(resolving->profile, stack->event))
+		if (!has_any || !stack->shows_inlines)
 			continue;
 		all.len = 0;
 		for (u32 i = 0; i < stack->depth; i++) {
@@ -205,15 +199,16 @@ static void expand_part(void *context, size_t index)
 /* The session's patterns are for one thread. */
 static void expand_and_hide(struct resolving *resolving)
 {
+	static const struct event unwound = { .attr.sample_type = PERF_SAMPLE_REGS_USER |
+								  PERF_SAMPLE_STACK_USER };
 	struct profile *profile = resolving->profile;
 
 	vec__for_each(stack, &profile->stacks) {
-		if (!shows_inlines(profile, stack->event))
+		if (!stack->shows_inlines)
 			continue;
 
-		const u32_vec *all = stack_walker__with_inlines(
-			&profile->session->stacks, profile__event(profile, stack->event),
-			stack->frames, stack->depth);
+		const u32_vec *all = stack_walker__with_inlines(&profile->session->stacks, &unwound,
+								stack->frames, stack->depth);
 
 		if (all->len)
 			replace_frames(resolving->parts, stack, all, resolving->max_stack);
@@ -225,11 +220,9 @@ static bool add_inlines(struct resolving *resolving)
 {
 	struct profile *profile = resolving->profile;
 	u32 count = resolving->locations->count;
-	bool is_wanted = false, has_changed = false;
+	bool has_changed = false;
 
-	for (u32 event = 0; event < profile->totals.len; event++)
-		is_wanted |= profile->totals.items[event].samples && shows_inlines(profile, event);
-	if (!is_wanted)
+	if (!profile->shows_inlines)
 		return false;
 
 	AUTO_FREE bool *has_inlines = resolving->has_inlines = xcalloc(count, sizeof(bool));

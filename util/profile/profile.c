@@ -2,8 +2,7 @@
 #include "profile/profile.h"
 
 #include "data/features.h"
-#include "data/origin.h"
-#include "replay/replay.h"
+#include "series/series.h"
 
 #define LOOK_AHEAD 16
 
@@ -14,12 +13,14 @@ enum {
 	KEY_TID,
 	KEY_COMM,
 	KEY_STATE,
-	KEY_CGROUP_LOW, /* a key ends before this, unless cgroups are kept apart */
-	KEY_CGROUP_HIGH,
+	KEY_ORIGIN, /* twice its id, plus one if the stack is shown with inlined frames */
+	KEY_CGROUP, /* its path's id plus one. A key ends before this, unless cgroups are kept
+		       apart. */
 	KEY_LENGTH
 };
 
 struct collector {
+	const struct session *session;
 	struct counts *counts;
 	const struct event *only;
 	size_t max_stack;
@@ -30,21 +31,23 @@ struct collector {
 static struct error *count_sample(void *state, const struct hit *hit)
 {
 	struct collector *collector = state;
+	const struct session *session = collector->session;
 	const struct sample *sample = &hit->sample;
 
-	if (collector->only && sample->event != collector->only)
+	if (collector->only && sample->event->merged_index != collector->only->index)
 		return NULL;
 
 	const u32_vec *stack = hit__physical_stack(hit);
 	size_t depth = min(stack->len, collector->max_stack);
 	const u32 key[KEY_LENGTH] = {
-		sample->event->index,
+		sample->event->merged_index,
 		sample->pid,
 		sample->tid,
 		hit->thread->comm,
 		event__has_states(sample->event) ? sample__thread_state(sample) : THREAD_UNKNOWN,
-		sample->cgroup,
-		sample->cgroup >> 32,
+		series__origin_id(session) * 2 +
+			stack_walker__shows_inlines(hit->stacks, sample->event),
+		sample->cgroup ? hashmap__get(&session->machine.cgroups.paths, sample->cgroup) : 0,
 	};
 	const u32 *frames = depth ? stack->items : &hit->location;
 
@@ -86,7 +89,8 @@ static u32 find_thread(struct profile *profile, const u32 *key, struct intern_ta
 {
 	struct profile_thread thread = { (s32)key[KEY_PID], (s32)key[KEY_TID],
 					 threads__comm(&profile->session->machine.threads,
-						       key[KEY_COMM]) };
+						       key[KEY_COMM]),
+					 key[KEY_ORIGIN] / 2 };
 	u32 id;
 
 	if (intern__insert(seen, &thread, sizeof(thread), &id))
@@ -104,10 +108,9 @@ static bool has_cgroups(const struct recording *recording)
 
 static const char *find_cgroup(const struct profile *profile, const u32 *key)
 {
-	if (profile->counts.key_length < KEY_LENGTH)
+	if (profile->counts.key_length < KEY_LENGTH || !key[KEY_CGROUP])
 		return NULL;
-	return cgroups__path(&profile->session->machine.cgroups,
-			     (u64)key[KEY_CGROUP_HIGH] << 32 | key[KEY_CGROUP_LOW]);
+	return intern__get(&profile->session->machine.cgroups.values, key[KEY_CGROUP] - 1);
 }
 
 static void list_stacks(struct profile *profile)
@@ -128,6 +131,8 @@ static void list_stacks(struct profile *profile)
 			stack.event = bucket.key[KEY_EVENT];
 			stack.thread = find_thread(profile, bucket.key, &threads);
 			stack.state = bucket.key[KEY_STATE];
+			stack.shows_inlines = bucket.key[KEY_ORIGIN] % 2;
+			profile->shows_inlines |= stack.shows_inlines;
 			stack.cgroup = find_cgroup(profile, bucket.key);
 		}
 		stack.frames = bucket.frames;
@@ -143,13 +148,13 @@ struct error *profile__collect(struct profile *profile, struct session *session,
 {
 	static const struct handler handlers[] = { { ANY_SAMPLE, .handle = count_sample }, {} };
 	static const struct consumer_forks forks = { fork_collector, .join = join_collectors };
-	struct collector collector = { &profile->counts, only, max_stack, UINT64_MAX };
+	struct collector collector = { session, &profile->counts, only, max_stack, UINT64_MAX };
 
 	profile->session = session;
-	profile->counts.key_length = profile->by_cgroup && has_cgroups(&session->recording) ?
-					     KEY_LENGTH :
-					     KEY_CGROUP_LOW;
-	TRY(replay__run(session, (struct consumer){ &collector, handlers, .forks = &forks }));
+	profile->counts.key_length =
+		profile->by_cgroup && has_cgroups(&session->recording) ? KEY_LENGTH : KEY_CGROUP;
+	TRY(series__replay(session, (struct consumer){ &collector, handlers, .forks = &forks },
+			   (struct series_hook){}));
 	counts__flush(&profile->counts);
 	profile->span_start = collector.span_start;
 	vec__resize(&profile->totals, session->recording.events.all.len);
@@ -186,6 +191,8 @@ u64 profile__date(const struct profile *profile)
 	const struct recording *recording = &profile->session->recording;
 	struct clock_data clock;
 
+	if (profile->session->series)
+		return profile->session->series->date;
 	if (recording->last_time &&
 	    feature__read_clock_data(recording->features[FEATURE_CLOCK_DATA], &clock))
 		return clock_data__to_wall(&clock,

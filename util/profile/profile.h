@@ -13,13 +13,15 @@
 struct profile_thread {
 	s32 pid, tid;
 	const char *name; /* safe for a terminal; a thread that was renamed is listed twice */
+	u64 origin;	  /* see series__origin(). It is as wide as to leave no padding. */
 };
 
 struct profile_stack {
 	u32 event, thread;
 	const u32 *frames; /* locations, innermost first; at least one */
 	u32 depth;
-	enum thread_state state; /* THREAD_UNKNOWN unless the event has states */
+	enum thread_state state : 8; /* THREAD_UNKNOWN unless the event has states */
+	bool shows_inlines; /* an event may have DWARF stacks in only some recordings of a series */
 	struct weight weight;
 	const char *cgroup; /* with ->by_cgroup, its path if that is known; else NULL */
 };
@@ -47,6 +49,7 @@ struct profile {
 	struct profile_source *sources; /* by the index in ->locations */
 	bool has_cut_stacks; /* some may end in an inlined frame, where @max_stack was reached */
 	u64 span_start;	     /* of the earliest sample that has a state, or UINT64_MAX */
+	bool shows_inlines;  /* in any stack */
 	struct counts counts;
 	struct arena arena; /* for files, and stacks that inlined frames have lengthened */
 };
@@ -68,7 +71,10 @@ void profile__free(struct profile *profile);
 
 /* The first event of the recording that has samples, be they hidden or not; else NULL. */
 const struct event *profile__first_event(const struct profile *profile);
-/* From the recording's first sample, or the start of a span, to its last, in nanoseconds. */
+/*
+ * From the recording's first sample, or the start of a span, to its last, in nanoseconds. Those of
+ * several recordings add up.
+ */
 u64 profile__duration(const struct profile *profile);
 /* When that time starts, in nanoseconds since 1970, or 0 if the recording does not tell. */
 u64 profile__date(const struct profile *profile);

@@ -134,8 +134,7 @@ static struct error *parse_patterns(struct filter *filter, const struct filter_o
 				      options->parent ?: DEFAULT_PARENT, FUNCTION_NAMES);
 }
 
-struct error *filter__parse(struct filter *filter, const struct filter_options *options,
-			    struct recording *recording)
+struct error *filter__parse(struct filter *filter, const struct filter_options *options)
 {
 	filter->has_location_filter = options->dsos || options->symbols || options->symbol_part;
 	filter->has_stack_filter = options->focus || options->ignore;
@@ -146,10 +145,6 @@ struct error *filter__parse(struct filter *filter, const struct filter_options *
 	filter->hides_kernel = options->hides_kernel;
 	filter->hides_user = options->hides_user;
 	TRY(parse_patterns(filter, options));
-	TRY(event_switch__init(&filter->switches, &options->switches, &recording->events));
-	TRY(options->socket ?
-		    topology__cpus_of_socket(recording, options->socket, &filter->socket_cpus) :
-		    NULL);
 	filter->across_builds = options->across_builds;
 	TRY(parse_names(&filter->comms, "--comms", options->comms));
 	TRY(parse_names(&filter->dsos, "--dsos", options->dsos));
@@ -157,17 +152,24 @@ struct error *filter__parse(struct filter *filter, const struct filter_options *
 	TRY(parse_addresses(filter, options->address_range));
 	TRY(filter__parse_tasks(&filter->pids, "--pid", options->pids));
 	TRY(filter__parse_tasks(&filter->tids, "--tid", options->tids));
+	TRY(options->cpus ? cpus__parse(options->cpus, &filter->cpus) : NULL);
+	return options->states ? parse_states(filter, options->states) : NULL;
+}
+
+struct error *filter__bind(struct filter *filter, const struct filter_options *options,
+			   struct recording *recording)
+{
+	filter->socket_cpus.len = filter->times.len = 0;
+	TRY(event_switch__init(&filter->switches, &options->switches, &recording->events));
+	TRY(options->socket ?
+		    topology__cpus_of_socket(recording, options->socket, &filter->socket_cpus) :
+		    NULL);
 	if (options->comms || options->pids || options->tids)
 		TRY(recording__require(recording, PERF_SAMPLE_TID, "task to choose by"));
-	if (options->cpus) {
-		TRY(cpus__parse(options->cpus, &filter->cpus));
+	if (options->cpus)
 		TRY(recording__require(recording, PERF_SAMPLE_CPU,
 				       "CPU to choose by. Record with -a, -C or -R."));
-	}
-	if (options->states) {
-		TRY(parse_states(filter, options->states));
-		TRY(recording__require_states(recording));
-	}
+	TRY(options->states ? recording__require_states(recording) : NULL);
 	if (options->times) {
 		TRY(time_ranges__parse(&filter->times, options->times, recording));
 		TRY(recording__require(recording, PERF_SAMPLE_TIME, "time to choose by"));

@@ -51,10 +51,12 @@ enum filter_result {
 
 /* Whether any option leaves out a sample or a frame. */
 bool filter__is_wanted(const struct filter_options *options);
-/* Whether the whole recording must have been read before the filter is parsed. */
+/* Whether the whole recording must have been read before the filter is bound. */
 bool filter__looks_ahead(const struct filter_options *options);
-struct error *filter__parse(struct filter *filter, const struct filter_options *options,
-			    struct recording *recording);
+struct error *filter__parse(struct filter *filter, const struct filter_options *options);
+/* After that, for each recording: finds its events, times and sockets, and checks its fields. */
+struct error *filter__bind(struct filter *filter, const struct filter_options *options,
+			   struct recording *recording);
 /* After that: hides the samples of the host or of its guests, if @guests says so. */
 void filter__choose_sides(struct filter *filter, const struct guest_options *guests);
 /* Appends the numbers of a list of pids, which may be NULL. */

@@ -55,9 +55,10 @@ struct session_options {
 	bool keep_mangled, keep_kernel_mangled, full_paths;
 	bool stitches_lbr;
 	bool shows_progress;
-	bool in_windows;    /* stream it: one replay, and its totals are only final after that */
-	bool in_file_order; /* not in that of time */
-	bool keeps_rounds;  /* with that, and not in windows: FINISHED_ROUND is replayed too */
+	bool in_windows;     /* stream it: one replay, and its totals are only final after that */
+	bool only_describes; /* session__open_recording() reads only the events and the features */
+	bool in_file_order;  /* not in that of time */
+	bool keeps_rounds;   /* with that, and not in windows: FINISHED_ROUND is replayed too */
 	bool skips_hardware_trace; /* the user knows, so nothing is said of one */
 	bool explains; /* session__finish() warns of missing symbols and broken stacks */
 };
@@ -77,11 +78,13 @@ static inline struct reading_options reading_options__inherit(const struct invoc
 	return parent ? *parent : (struct reading_options){ .input.globals = invocation->globals };
 }
 
-/* For every command that reads a recording. */
-#define INPUT_OPTIONS(options)                                      \
-	OPT_GROUP(                                                  \
-		OPT_STRING('i', "input", &(options)->input, "file", \
-			   "the recording (default: perf.data)"),   \
+#define ONE_RECORDING "this command reads one recording; report, script and diff take several"
+
+/* For every command that reads one recording. */
+#define INPUT_OPTIONS(options)                                                                  \
+	OPT_GROUP(                                                                              \
+		OPT_STRING('i', "input", &(options)->input, "file",                             \
+			   "the recording (default: perf.data)", .if_repeated = ONE_RECORDING), \
 		OPT_FLAG('f', "force", &(options)->force, "read it even if another user owns it"))
 
 /* For every command that resolves addresses to functions. */

@@ -349,7 +349,8 @@ static void explain_symbols(const struct quality *quality, const struct location
 			unresolved[location->dso->index] += quality->samples.items[id];
 	}
 	dsos__for_each(dso, &machine->dsos) {
-		enum no_symbol_cause cause = no_symbol_cause_of(dso, &machine->dsos.context);
+		enum no_symbol_cause cause =
+			no_symbol_cause_of(dso, dso__context(dso, &machine->dsos.context));
 
 		counts[cause] += unresolved[dso->index];
 		if (!worst[cause] || unresolved[dso->index] > unresolved[worst[cause]->index])

@@ -53,25 +53,18 @@ static void prepare_resolving(struct session *session, const struct session_opti
 {
 	const char *name = recording__string(&session->recording, FEATURE_ARCH);
 	const struct arch *arch = name ? arch__of_name(name) : arch__native();
+	struct unwinder *unwinder = &session->stacks.unwinder;
 
-	session->machine.is_64_bit = arch && arch->word_size == 8;
+	session->resolver.is_64_bit = session->machine.is_64_bit = arch && arch->word_size == 8;
 	session->machine.threads.detects_tid_reuse =
 		!has_late_waits(&session->recording) && !options->in_file_order;
 	session->recording.order.ignores_time = options->in_file_order;
-	session->locations = (struct locations){ &session->machine.dsos, options->keep_mangled,
-						 options->keep_kernel_mangled,
-						 .full_paths = options->full_paths };
-	locations__init(&session->locations);
-	resolver__init(&session->resolver, &session->locations);
-	session->resolver.is_64_bit = session->machine.is_64_bit;
-	session->stacks = (struct stack_walker){
-		.unwinder = { &session->resolver, arch, .returns.recording = &session->recording },
-		.inlines = options->inlines == CHOICE_YES ? INLINES_ALL :
-			   options->inlines == CHOICE_NO  ? INLINES_NONE :
-							    INLINES_UNWOUND,
-		.at_call_sites = options->inlines == CHOICE_YES,
-		.classifies_chains = options->explains,
-	};
+	/* Its rules hold for the next recording of a series, unless that is of another machine. */
+	if (unwinder->arch != arch) {
+		unwinder__free(unwinder);
+		*unwinder = (struct unwinder){ &session->resolver, arch,
+					       .returns.recording = &session->recording };
+	}
 	if (session->recording.tracing)
 		tracing__set_resolver(session->recording.tracing, kernel_symbol__resolve,
 				      &session->resolver);
@@ -142,7 +135,7 @@ static struct error *add_new_build_ids(struct session *session)
 			TRY(recording__read_rest(recording));
 	}
 	dsos__for_each(dso, dsos)
-		TRY(apply_late_build_id(session, dso));
+		TRY(dso->context ? NULL : apply_late_build_id(session, dso));
 	return NULL;
 }
 
@@ -162,10 +155,47 @@ struct error *session__read_more(struct session *session, bool to_end)
 	return add_new_build_ids(session);
 }
 
+/* Sets up all that does not depend on the recording. */
 static struct error *start(struct session *session, const struct session_options *options)
 {
-	struct recording *recording = &session->recording;
 	TRY(cache__open(&session->cache, options->globals, options->debuginfod));
+	session->locations = (struct locations){ &session->machine.dsos, options->keep_mangled,
+						 options->keep_kernel_mangled,
+						 .full_paths = options->full_paths };
+	locations__init(&session->locations);
+	resolver__init(&session->resolver, &session->locations);
+	session->stacks = (struct stack_walker){
+		.unwinder = { &session->resolver, .returns.recording = &session->recording },
+		.inlines = options->inlines == CHOICE_YES ? INLINES_ALL :
+			   options->inlines == CHOICE_NO  ? INLINES_NONE :
+							    INLINES_UNWOUND,
+		.at_call_sites = options->inlines == CHOICE_YES,
+		.classifies_chains = options->explains,
+	};
+	TRY(hidden_frames__init(&session->stacks.hidden, options->filter.hide,
+				options->filter.ignored_callees, options->filter.hides_unresolved));
+	session->explains = options->explains;
+	session->skips_hardware_trace = options->skips_hardware_trace;
+	TRY(filter__parse(&session->filter, &options->filter));
+	filter__choose_sides(&session->filter, &options->guests);
+	return NULL;
+}
+
+/* A dso that other recordings share cannot take a build-id that comes after its mapping. */
+static bool must_read_to_end(const struct session *session, const struct session_options *options)
+{
+	const struct recording *recording = &session->recording;
+
+	return filter__looks_ahead(&options->filter) ||
+	       uretprobe_returns__are_recorded(recording) ||
+	       recording__has_deferred_chains(recording) ||
+	       (session->series && (recording->is_pipe || recording->unfinished));
+}
+
+static struct error *start_recording(struct session *session, const struct session_options *options)
+{
+	struct recording *recording = &session->recording;
+
 	session->archive.cache.fetcher =
 		session->archive.recording ? take(session->cache.fetcher) : NULL;
 	session->jit_dir = jit__cache_dir(recording__string(recording, FEATURE_HOSTNAME) ?: "",
@@ -186,6 +216,7 @@ static struct error *start(struct session *session, const struct session_options
 		.jit_dir = session->jit_dir,
 		.recording_ended = end_of_recording(recording),
 		.trusts_any_owner = options->force,
+		.is_of_archive = session->archive.recording,
 		.has_monotonic_times = has_monotonic_times(&recording->events),
 	};
 	if (options->hybrid_merge == CHOICE_YES)
@@ -193,20 +224,12 @@ static struct error *start(struct session *session, const struct session_options
 	prepare_resolving(session, options);
 	if (options->filter.ignored_callees && !event_list__has_stacks(&recording->events))
 		return error__new("--ignore-callees needs stacks. Record with -g.");
-	TRY(hidden_frames__init(&session->stacks.hidden, options->filter.hide,
-				options->filter.ignored_callees, options->filter.hides_unresolved));
 	TRY(options->stitches_lbr ? lbr_stitcher__init(&session->stacks.stitcher, recording) :
 				    NULL);
-	session->explains = options->explains;
-	session->skips_hardware_trace = options->skips_hardware_trace;
 	vec__resize(&session->hidden, recording->events.all.len);
 	TRY(add_new_build_ids(session));
-	if (filter__looks_ahead(&options->filter) || uretprobe_returns__are_recorded(recording) ||
-	    recording__has_deferred_chains(recording))
-		TRY(session__read_more(session, true));
-	TRY(filter__parse(&session->filter, &options->filter, recording));
-	filter__choose_sides(&session->filter, &options->guests);
-	return NULL;
+	TRY(must_read_to_end(session, options) ? session__read_more(session, true) : NULL);
+	return filter__bind(&session->filter, &options->filter, recording);
 }
 
 static struct error *open_archive(struct session *session, const struct session_options *options,
@@ -227,19 +250,69 @@ static struct error *open_archive(struct session *session, const struct session_
 	return NULL;
 }
 
-struct error *session__open(struct session *session, const struct session_options *options)
+static struct error *open_input(struct session *session, const struct session_options *options)
 {
 	struct read_options read = { .force = options->force,
 				     .in_windows = options->in_windows,
-				     .keeps_rounds = options->keeps_rounds };
+				     .keeps_rounds = options->keeps_rounds,
+				     .skips_records = options->only_describes };
 
-	TRY(check_search_paths(&options->paths));
 	session->recording.shows_progress = options->shows_progress;
+	session->archive.skips_binaries = options->only_describes;
 	if (options->input && input__kind(options->input) == INPUT_ARCHIVE)
 		TRY(open_archive(session, options, &read));
-	TRY(recording__open(&session->recording, session->archive.recording ?: options->input,
-			    read));
-	return start(session, options);
+	return recording__open(&session->recording, session->archive.recording ?: options->input,
+			       read);
+}
+
+static struct error *refuse_folder(const char *path)
+{
+	AUTO_FREE char *inside = xasprintf("%s/" DIRECTORY_DATA, path);
+	AUTO_FREE char *folder = xasprintf("%s/.", path);
+
+	if (streq(path, "-") || !file__exists(folder) || file__exists(inside))
+		return NULL;
+	return error__new("%s is a folder, and " ONE_RECORDING, path);
+}
+
+struct error *session__open(struct session *session, const struct session_options *options)
+{
+	TRY(check_search_paths(&options->paths));
+	TRY(options->input ? refuse_folder(options->input) : NULL);
+	TRY(open_input(session, options));
+	return start(session, options) ?: start_recording(session, options);
+}
+
+struct error *session__open_empty(struct session *session, const struct session_options *options)
+{
+	return check_search_paths(&options->paths) ?: start(session, options);
+}
+
+struct error *session__open_recording(struct session *session,
+				      const struct session_options *options)
+{
+	TRY(open_input(session, options));
+	return options->only_describes ? NULL : start_recording(session, options);
+}
+
+void session__close_recording(struct session *session)
+{
+	deferred_chains__free(&session->deferred);
+	gaps__free(&session->gaps);
+	vec__free(&session->hidden);
+	uretprobe_returns__clear(&session->stacks.unwinder.returns);
+	lbr_stitcher__free(&session->stacks.stitcher);
+	session->cache.fetcher = session->cache.fetcher ?: take(session->archive.cache.fetcher);
+	unpacked_archive__close(&session->archive);
+	free(take(session->jit_dir));
+	recording__close(&session->recording);
+	session->deferred = (struct deferred_chains){};
+	session->gaps = (struct gaps){};
+	session->stacks.stitcher = (struct lbr_stitcher){};
+	session->filter.switches = (struct event_switch){};
+	session->archive = (struct unpacked_archive){};
+	session->recording = (struct recording){};
+	session->known_build_ids = 0;
 }
 
 struct error *session__open_live(struct session *session, const struct session_options *options,
@@ -258,7 +331,7 @@ struct error *session__open_live(struct session *session, const struct session_o
 		copy->group_name = (*event)->group_name ? xstrdup((*event)->group_name) : NULL;
 	}
 	TRY(tracing_data.left ? tracing__parse(tracing_data, &recording->tracing) : NULL);
-	return start(session, options);
+	return start(session, options) ?: start_recording(session, options);
 }
 
 u32 session__search_kernel(struct session *session, u64 address)
@@ -334,20 +407,26 @@ void session__warn_of_idle_filters(const struct session *session)
 			  filter->switches.on->name);
 }
 
+void session__warn_of_skipped(struct session *session)
+{
+	if (recording__has_hardware_trace(&session->recording) && !session->skips_hardware_trace)
+		log__warn("%s has a hardware trace, which kperf does not decode; it was skipped",
+			  session->recording.path);
+	deferred_chains__warn(&session->deferred, &session->recording);
+	if (session->recording.orphan_samples)
+		log__warn("%" PRIu64 " samples belong to no event of %s, and were skipped",
+			  session->recording.orphan_samples,
+			  session->series ? session->recording.path : "the recording");
+}
+
 struct error *session__finish(struct session *session)
 {
 	TRY(changed_files__check());
 	session__warn_of_idle_filters(session);
 	if (session->explains)
 		quality__explain(&session->quality, &session->locations, &session->machine);
-	if (recording__has_hardware_trace(&session->recording) && !session->skips_hardware_trace)
-		log__warn("%s has a hardware trace, which kperf does not decode; it was skipped",
-			  session->recording.path);
-	deferred_chains__warn(&session->deferred, &session->recording);
-	if (session->recording.orphan_samples)
-		log__warn("%" PRIu64
-			  " samples belong to no event of the recording, and were skipped",
-			  session->recording.orphan_samples);
+	if (!session->series)
+		session__warn_of_skipped(session);
 	return NULL;
 }
 

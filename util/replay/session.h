@@ -14,7 +14,10 @@
 #include "replay/unpacked-archive.h"
 #include "replay/weight.h"
 
+struct series;
+
 struct session {
+	struct series *series; /* NULL unless it reads several recordings; see series/series.h */
 	struct recording recording;
 	struct cache cache;
 	/* If the input is an archive, its cache is used instead. */
@@ -41,6 +44,11 @@ struct session {
 
 /* The session is closed after a failure too. */
 struct error *session__open(struct session *session, const struct session_options *options);
+/* For a series: the first once, and then the other two for each recording, also after a failure. */
+struct error *session__open_empty(struct session *session, const struct session_options *options);
+struct error *session__open_recording(struct session *session,
+				      const struct session_options *options);
+void session__close_recording(struct session *session);
 /* A session with no file, whose records come in batches. @tracing_data is borrowed. */
 struct error *session__open_live(struct session *session, const struct session_options *options,
 				 const struct event_list *events, struct cursor tracing_data);
@@ -85,6 +93,8 @@ bool session__was_interrupted(const struct session *session);
 void session__warn_of_losses(const struct session *session);
 /* Warns of each pattern that matched nothing, and of a --switch-on that never came. */
 void session__warn_of_idle_filters(const struct session *session);
+/* Warns of the samples and the records of the recording that could not be used. */
+void session__warn_of_skipped(struct session *session);
 /* Once the results are out: warns of what was left out of them. */
 struct error *session__finish(struct session *session);
 void session__close(struct session *session);

@@ -73,7 +73,8 @@ struct error *unpacked_archive__open(struct unpacked_archive *archive, const cha
 	vec__for_each(name, &names) {
 		const char *member = arena__printf(&arena, "%s/%s", archive->cache.root, *name);
 
-		if (streq(*name, TARBALL_SYMBOLS) || streq(*name, TARBALL_PLAIN_SYMBOLS))
+		if (!archive->skips_binaries &&
+		    (streq(*name, TARBALL_SYMBOLS) || streq(*name, TARBALL_PLAIN_SYMBOLS)))
 			TRY(error__prefix(tarball__unpack(member, *name, &archive->cache, progress),
 					  "in %s", path));
 		else if (!archive->recording && is_recording(member))

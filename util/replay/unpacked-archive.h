@@ -13,7 +13,8 @@
 
 /* It starts zeroed. */
 struct unpacked_archive {
-	struct cache cache; /* a temporary directory */
+	bool skips_binaries; /* optional */
+	struct cache cache;  /* a temporary directory */
 	char *recording;
 	int remover, remover_pid;
 };

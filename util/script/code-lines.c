@@ -15,8 +15,7 @@ struct error *code_lines__stop_at(struct code_lines *lines, const char *list)
 	text__split_list(&arena, list, &names);
 	if (!names.len)
 		return error__usage("--stop-bt names nothing");
-	return filter__parse(&lines->last_frames, &(struct filter_options){ .symbols = list },
-			     &lines->names->session->recording);
+	return filter__parse(&lines->last_frames, &(struct filter_options){ .symbols = list });
 }
 
 static void describe_code(struct code_lines *lines, u32 id, u32 fields, struct frame_line *frame)

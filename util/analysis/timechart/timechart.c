@@ -193,8 +193,10 @@ struct error *timechart__draw(struct analysis *analysis, const struct timechart_
 	struct chart chart = { .scheduler.analysis = analysis, .options = options };
 	const char *path = options->output ?: "output.svg";
 
-	TRY(analysis->options.is_json ? NULL :
-					export__check_output(path, analysis->options.input.input));
+	TRY(analysis->options.is_json ?
+		    NULL :
+		    export__check_output(
+			    path, &(string_vec){ &analysis->options.input.input, .len = 1 }));
 	TRY(analysis__open(analysis));
 	TRY(check_events(analysis, options));
 	TRY(chart__build(&chart));
