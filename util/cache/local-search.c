@@ -72,6 +72,18 @@ static bool has_wanted_id(const struct attempt *attempt, const struct elf_file *
 				   attempt->trusted;
 }
 
+static const char *what_it_lacks(const struct elf_file *file, enum need need)
+{
+	/* A dwz file may hold nothing but strings. */
+	if (need == NEED_SHARED_DWARF)
+		return NULL;
+	if (need == NEED_CODE)
+		return elf_file__has_code(file) ? NULL : "no code";
+	if (need == NEED_SYMBOLS)
+		return elf_file__has_symtab(file) ? NULL : "stripped";
+	return elf_file__has_dwarf(file) ? NULL : "no debug information";
+}
+
 static const char *reject_reason(struct attempt *attempt, const struct elf_file *file)
 {
 	const struct build_id *id = &attempt->search->id;
@@ -83,22 +95,18 @@ static const char *reject_reason(struct attempt *attempt, const struct elf_file 
 	}
 
 	struct known_binary known = known_binary_of(attempt->search);
+	const char *lack = what_it_lacks(file, attempt->need);
 
-	if (id->size && known_binary__conflicts(&known, file, attempt->need == NEED_CODE)) {
+	/* Comparing reads megabytes, and most files that add nothing are copies of the binary. */
+	if (id->size && !(lack && known.file && known.file->bytes.left == file->bytes.left) &&
+	    known_binary__conflicts(&known, file, attempt->need == NEED_CODE)) {
 		attempt->search->saw_other_build = true;
 		attempt->search->conflicts++;
 		return "another build with the same build-id";
 	}
 	attempt->search->saw_file |= !attempt->search->binary ||
 				     attempt->search->binary->stat.st_ino != file->stat.st_ino;
-	/* A dwz file may hold nothing but strings. */
-	if (attempt->need == NEED_SHARED_DWARF)
-		return NULL;
-	if (attempt->need == NEED_CODE)
-		return elf_file__has_code(file) ? NULL : "no code";
-	if (attempt->need == NEED_SYMBOLS)
-		return elf_file__has_symtab(file) ? NULL : "stripped";
-	return elf_file__has_dwarf(file) ? NULL : "no debug information";
+	return lack;
 }
 
 static void try_file(struct attempt *attempt, const char *path)

@@ -2,9 +2,12 @@
 #include "elf/kallsyms.h"
 
 #include <ctype.h>
+#include <endian.h>
 #include <unistd.h>
 
 #include "io/file.h"
+
+#define NAME_COLUMN 19
 
 static bool parse_address(char **text, u64 *address)
 {
@@ -19,6 +22,19 @@ static bool parse_address(char **text, u64 *address)
 	}
 	*text = next;
 	return isblank((u8)*next);
+}
+
+static inline void set_type(struct raw_symbol *symbol, u8 type)
+{
+	u8 lower = type | ('a' - 'A');
+
+	symbol->is_code = lower == 't' || lower == 'w';
+	symbol->type = symbol->is_code		    ? STT_FUNC :
+		       lower == 'b' || lower == 'd' ? STT_OBJECT :
+						      STT_NOTYPE;
+	symbol->binding = type == 'W'		     ? STB_WEAK :
+			  type >= 'A' && type <= 'Z' ? STB_GLOBAL :
+						       STB_LOCAL;
 }
 
 /* A line is "ADDRESS TYPE NAME", and then "[MODULE]" for a module's symbol. */
@@ -43,9 +59,49 @@ static bool parse_line(char *line, struct raw_symbol *symbol)
 		*strchrnul(line, ']') = '\0';
 		symbol->qualifier = line;
 	}
-	symbol->is_code = tolower(type) == 't' || tolower(type) == 'w';
-	symbol->type = symbol->is_code ? STT_FUNC : strchr("bBdD", type) ? STT_OBJECT : STT_NOTYPE;
-	symbol->binding = type == 'W' ? STB_WEAK : isupper(type) ? STB_GLOBAL : STB_LOCAL;
+	set_type(symbol, type);
+	return true;
+}
+
+/* Eight lower-case hexadecimal digits at once. Returns false if they are something else. */
+static inline bool parse_digits(const char *text, u64 *value)
+{
+	const u64 ones = 0x0101010101010101;
+	u64 word;
+
+	memcpy(&word, text, sizeof(word));
+	word = be64toh(word);
+
+	u64 letters = word >> 6 & ones, digits = (word & 0x0f * ones) + 9 * letters;
+	u64 from_ten = (digits + 6 * ones) >> 4 & ones;
+
+	*value = (digits | digits >> 4) & 0x00ff00ff00ff00ff;
+	*value = (*value | *value >> 8) & 0x0000ffff0000ffff;
+	*value = (u32)(*value | *value >> 16);
+	return !(digits & 0xf0 * ones) && word == digits + '0' * ones + ('a' - '0' - 10) * from_ten;
+}
+
+/*
+ * Nearly every line is as a 64-bit kernel prints it, and of no module. This takes the next if it is
+ * such a one. @end is that of the text.
+ */
+static inline bool take_plain_line(char **rest, const char *end, struct raw_symbol *symbol)
+{
+	char *line = *rest, *after;
+	u64 upper, lower;
+
+	if (end - line <= NAME_COLUMN || !parse_digits(line, &upper) ||
+	    !parse_digits(line + 8, &lower) || line[NAME_COLUMN - 3] != ' ' ||
+	    line[NAME_COLUMN - 2] <= ' ' || line[NAME_COLUMN - 1] != ' ')
+		return false;
+	after = line + NAME_COLUMN + strcspn(line + NAME_COLUMN, " \t\r\n");
+	if (*after != '\n' || after == line + NAME_COLUMN)
+		return false;
+	*after = '\0';
+	*rest = after + 1;
+	symbol->address = upper << 32 | lower;
+	symbol->name = line + NAME_COLUMN;
+	set_type(symbol, line[NAME_COLUMN - 2]);
 	return true;
 }
 
@@ -76,11 +132,17 @@ struct error *kallsyms__read(struct kallsyms *kallsyms, const char *path)
 
 	kallsyms->hidden = true;
 	vec__reserve(&kallsyms->symbols, kallsyms->text.len / 36);
-	for (char *line; (line = text__next_line(&rest));) {
+	for (const char *end = rest + kallsyms->text.len; rest < end;) {
 		struct raw_symbol symbol = {};
 
-		if (!parse_line(line, &symbol))
-			continue;
+		if (!take_plain_line(&rest, end, &symbol)) {
+			char *line = text__next_line(&rest);
+
+			if (!line)
+				break;
+			if (!parse_line(line, &symbol))
+				continue;
+		}
 		kallsyms->hidden &= !symbol.address;
 		vec__push(&kallsyms->symbols, symbol);
 	}

@@ -42,6 +42,16 @@ static bool calls_resolver(u16 machine, u64 type)
 					       R_AARCH64_IRELATIVE);
 }
 
+/* Most relocations that name a symbol are of data, such as the tables of virtual functions. */
+static bool fills_slot(u16 machine, u64 type)
+{
+	if (machine == EM_AARCH64)
+		return type == R_AARCH64_JUMP_SLOT || type == R_AARCH64_GLOB_DAT;
+	if (machine == EM_386)
+		return type == R_386_JMP_SLOT || type == R_386_GLOB_DAT;
+	return type == R_X86_64_JUMP_SLOT || type == R_X86_64_GLOB_DAT;
+}
+
 static bool read_relocation(const struct elf_file *file, Elf_Data *data, int index,
 			    GElf_Rela *relocation)
 {
@@ -73,8 +83,8 @@ static void read_slots(struct plt *plt, Elf_Scn *section, const GElf_Shdr *heade
 		int index = GELF_R_SYM(relocation.r_info);
 		char *name = NULL;
 
-		if (index && gelf_getsym(symbols, index, &entry) &&
-		    gelf_getshdr(table, &table_header))
+		if (index && fills_slot(file->header.e_machine, GELF_R_TYPE(relocation.r_info)) &&
+		    gelf_getsym(symbols, index, &entry) && gelf_getshdr(table, &table_header))
 			name = elf_strptr(file->elf, table_header.sh_link, entry.st_name);
 		else if (calls_resolver(file->header.e_machine, GELF_R_TYPE(relocation.r_info)))
 			name = name_resolver(plt, relocation.r_addend);
@@ -131,10 +141,14 @@ static u64 stub_size(const GElf_Shdr *header, struct cursor stubs)
 
 static void add_stub(struct plt *plt, const char *name, u64 address, u64 size)
 {
-	if (name)
-		vec__push(plt->symbols,
-			  { address, size, arena__printf(plt->names, "%s@plt", name),
-			    .type = STT_FUNC, .binding = STB_GLOBAL, .is_code = true });
+	if (!name)
+		return;
+
+	char *full = arena__alloc(plt->names, strlen(name) + sizeof("@plt"));
+
+	stpcpy(stpcpy(full, name), "@plt");
+	vec__push(plt->symbols, { address, size, full, .type = STT_FUNC, .binding = STB_GLOBAL,
+				  .is_code = true });
 }
 
 /* Up to its jump, and the padding after that. */

@@ -46,8 +46,10 @@ static bool convert(const struct elf_file *file, const u64_vec *section_flags,
 	if (symbol->type != STT_FUNC && symbol->type != STT_GNU_IFUNC &&
 	    symbol->type != STT_OBJECT && symbol->type != STT_NOTYPE)
 		return false;
+	if (!symbol->name || !entry->st_name)
+		return false;
 	/* Arm marks the starts of code and data with labels such as $x and $d. */
-	if (!symbol->name || !*symbol->name || (*symbol->name == '$' && symbol->type == STT_NOTYPE))
+	if (symbol->type == STT_NOTYPE && (!*symbol->name || *symbol->name == '$'))
 		return false;
 	if (!(flags & SHF_ALLOC))
 		return false;

@@ -2,11 +2,10 @@
 #include "io/mapping.h"
 
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include "io/changed-files.h"
 #include "io/file.h"
-
-#define COPY_STEP (1 << 20)
 
 struct error *mapping__open_fd(struct mapping *mapping, int fd, size_t size, const char *name)
 {
@@ -42,19 +41,29 @@ struct error *mapping__open_watched(struct mapping *mapping, const char *path)
 /* Copy-on-write would not do: truncating a file also drops the dirty pages of MAP_PRIVATE. */
 void mapping__copy_in_place(struct cursor bytes)
 {
-	AUTO_FREE char *copy = xmalloc(min(bytes.left, COPY_STEP));
+	if (!bytes.left)
+		return;
 
-	while (bytes.left) {
-		size_t size = min(bytes.left, COPY_STEP);
-		char *part = (char *)cursor__bytes(&bytes, size);
+	size_t room = bytes.left + HUGE_PAGE;
+	char *area = mmap(NULL, room, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 
-		memcpy(copy, part, size);
-		if (mmap(part, size, PROT_READ | PROT_WRITE,
-			 MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED | MAP_POPULATE, -1,
-			 0) == MAP_FAILED)
+	if (area == MAP_FAILED)
+		out_of_memory();
+
+	char *first = area + -(uintptr_t)area % HUGE_PAGE, *copy = first;
+
+	madvise(copy, bytes.left / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
+	/* In steps, so that the file's pages and their copies are not all resident at once. */
+	for (size_t size; (size = min(bytes.left, HUGE_PAGE));
+	     copy += ALIGN_UP(size, getpagesize())) {
+		void *part = (void *)cursor__bytes(&bytes, size);
+
+		if (mremap(memcpy(copy, part, size), size, size, MREMAP_MAYMOVE | MREMAP_FIXED,
+			   part) == MAP_FAILED)
 			out_of_memory();
-		memcpy(part, copy, size);
 	}
+	munmap(area, first - area);
+	munmap(copy, area + room - copy);
 }
 
 void mapping__close(struct mapping *mapping)
