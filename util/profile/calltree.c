@@ -1,6 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "profile/calltree.h"
 
+#include "profile/graph-cursors.h"
+
+#define MAX_SHARES 16
+/* Less is done before another thread would wake up. */
+#define LEAST_SHARED_BUCKETS 1024
+#define LEAST_SHARED_CURSORS 8192
+
 /* One frame of a graph. Number 0 stands for none. */
 struct tree_frame {
 	struct weight total, self;
@@ -15,21 +22,20 @@ struct candidate {
 	u32 number;
 };
 
-/*
- * How far one stack has been followed in one graph. A cursor whose ->candidate is 0 is a header:
- * its ->frame is the bucket of the cursors after it.
- */
-struct stack_cursor {
-	u32 candidate, frame;
-};
+/* What one thread follows. */
+struct share {
+	struct graph_cursors cursors;
+	u32 first_bucket, end_bucket, graph_count;
+} __attribute__((aligned(2 * CACHE_LINE)));
 
 struct tree_builder {
 	struct calltree *tree;
-	s32 step;
-	VEC(struct stack_cursor) cursors;
+	struct share shares[MAX_SHARES];
+	size_t share_count;
+	struct pool pool;
 	VEC(struct candidate) candidates; /* of the current level */
 	struct hashmap numbers;		  /* of the candidates, from 1, by parent and function */
-	u32_vec frame_of;		  /* by the number of a candidate of the level before */
+	u32_vec frame_of;		  /* by the number of a candidate */
 };
 
 u32 calltree__add_root(struct calltree *tree, u64 least_period)
@@ -40,26 +46,25 @@ u32 calltree__add_root(struct calltree *tree, u64 least_period)
 	return tree->frames.len - 1;
 }
 
-static u32 add_candidate(struct tree_builder *builder, u64 key, u32 location)
+/* Until the candidates have been accepted, a step's ->frame is the number of its own. */
+static void add_candidates(struct tree_builder *builder, graph_step_vec *steps)
 {
-	u32 number = builder->candidates.len + 1;
+	vec__for_each(step, steps) {
+		if (!step->weight.samples && !step->weight.period)
+			continue;
 
-	vec__push(&builder->candidates, { .parent = key >> 32, (u32)key, location, number });
-	hashmap__set(&builder->numbers, key, number);
-	return number;
-}
+		u32 function = table__function(builder->tree->table, step->location);
+		u64 key = (u64)step->parent << 32 | function;
 
-static inline struct stack_cursor visit(struct tree_builder *builder, u32 parent,
-					const struct bucket *bucket, u32 frame)
-{
-	u32 location = bucket->frames[frame];
-	u64 key = (u64)parent << 32 | table__function(builder->tree->table, location);
-	u32 number = hashmap__get(&builder->numbers, key);
-
-	if (unlikely(!number))
-		number = add_candidate(builder, key, location);
-	weight__add(&builder->candidates.items[number - 1].weight, bucket->weight);
-	return (struct stack_cursor){ number, frame };
+		if (!(step->frame = hashmap__get(&builder->numbers, key))) {
+			step->frame = builder->candidates.len + 1;
+			vec__push(
+				&builder->candidates,
+				{ .parent = step->parent, function, step->location, step->frame });
+			hashmap__set(&builder->numbers, key, step->frame);
+		}
+		weight__add(&builder->candidates.items[step->frame - 1].weight, step->weight);
+	}
 }
 
 static int compare_candidates(const void *left, const void *right, void *cells)
@@ -110,39 +115,44 @@ static void accept_candidates(struct tree_builder *builder)
 	hashmap__free(&builder->numbers);
 }
 
-/* Moves on each cursor whose candidate became a frame of the graph, and drops the others. */
+static void run_shares(struct tree_builder *builder, void (*run)(void *share), bool on_threads)
+{
+	for (size_t i = builder->share_count; i--;) {
+		if (i && on_threads)
+			pool__add(&builder->pool, run, &builder->shares[i]);
+		else
+			run(&builder->shares[i]);
+	}
+	pool__wait(&builder->pool);
+}
+
+static void advance_share(void *share)
+{
+	graph_cursors__advance(&((struct share *)share)->cursors);
+}
+
 static void advance(struct tree_builder *builder)
 {
-	struct stack_cursor *kept = builder->cursors.items, *end = kept + builder->cursors.len;
-	struct tree_frame *frames = builder->tree->frames.items;
-	const u32 *frame_of = builder->frame_of.items;
+	struct share *end = builder->shares + builder->share_count;
+	size_t cursors = 0;
 
-	for (struct stack_cursor *next = kept; next < end;) {
-		struct stack_cursor *head = kept, *last = head;
-
-		/* Which cursors go on is unpredictable, so they are picked without a branch. */
-		for (*head = *next++; next < end && next->candidate; next++) {
-			last[1] = (struct stack_cursor){ frame_of[next->candidate],
-							 next->frame + builder->step };
-			last += last[1].candidate != 0;
-		}
-		if (last == head)
-			continue;
-
-		struct bucket bucket = counts__bucket(builder->tree->table->counts, head->frame);
-
-		for (const struct stack_cursor *cursor = ++kept; cursor <= last; cursor++) {
-			if (cursor->frame < bucket.depth)
-				*kept++ = visit(builder, cursor->candidate, &bucket, cursor->frame);
-			else
-				weight__add(&frames[cursor->candidate].self, bucket.weight);
-		}
+	for (struct share *share = builder->shares; share < end; share++) {
+		cursors += graph_cursors__count(&share->cursors);
+		vec__for_each(step, &share->cursors.steps)
+			step->frame = builder->frame_of.items[step->frame];
 	}
-	builder->cursors.len = kept - builder->cursors.items;
+	run_shares(builder, advance_share, cursors >= LEAST_SHARED_CURSORS);
+	for (struct share *share = builder->shares; share < end; share++) {
+		vec__for_each(step, &share->cursors.last_steps)
+			weight__add(&builder->tree->frames.items[step->frame].self, step->self);
+		add_candidates(builder, &share->cursors.steps);
+	}
 }
 
 static void build(struct tree_builder *builder)
 {
+	for (size_t i = 0; i < builder->share_count; i++)
+		add_candidates(builder, &builder->shares[i].cursors.steps);
 	vec__for_each(candidate, &builder->candidates)
 		weight__add(&builder->tree->frames.items[candidate->parent].total,
 			    candidate->weight);
@@ -150,25 +160,11 @@ static void build(struct tree_builder *builder)
 		accept_candidates(builder);
 		advance(builder);
 	}
-	vec__free(&builder->cursors);
+	pool__close(&builder->pool);
+	for (size_t i = 0; i < builder->share_count; i++)
+		graph_cursors__free(&builder->shares[i].cursors);
 	vec__free(&builder->candidates);
 	vec__free(&builder->frame_of);
-}
-
-/* A recursive function's graph has each stack once, from the first time that it appears. */
-static inline void start_row(struct tree_builder *builder, u32 location, u32 id,
-			     const struct bucket *bucket, u32 frame)
-{
-	struct table *table = builder->tree->table;
-	struct row *row = table__has_row(table, location) ?
-				  table__row(table, *bucket->key,
-					     table->index.sample_tuple_of.items[id], location) :
-				  NULL;
-
-	if (!row || !row->graph || row->last_bucket == id + 1)
-		return;
-	row->last_bucket = id + 1;
-	builder->cursors.items[builder->cursors.len++] = visit(builder, row->graph, bucket, frame);
 }
 
 static u32 find_child(struct calltree *tree, u32 parent, u32 location)
@@ -207,28 +203,29 @@ static void add_branch_stats(struct calltree *tree)
 	}
 }
 
+static void start_share(void *context)
+{
+	struct share *share = context;
+
+	graph_cursors__start_rows(&share->cursors, share->first_bucket, share->end_bucket,
+				  share->graph_count);
+}
+
 void calltree__build_rows(struct calltree *tree)
 {
 	struct table *table = tree->table;
-	struct tree_builder builder = { tree, .step = table->callee_first ? 1 : -1 };
-	size_t most = table->index.sample_tuple_of.len;
+	size_t buckets = table->index.sample_tuple_of.len, cpus = pool__cpu_count();
+	size_t count = min(buckets / LEAST_SHARED_BUCKETS + 1, min(cpus, MAX_SHARES));
+	struct tree_builder builder = { tree, .share_count = count,
+					.pool = { count, .avoids_caller = true } };
 
-	vec__for_each(row, &table->rows) {
-		most += row->graph ? row->bucket_count : 0;
-		row->last_bucket = 0;
-	}
-	vec__reserve(&builder.cursors, most);
-	for (u32 id = 0; id < table->index.sample_tuple_of.len; id++) {
-		struct bucket bucket = counts__bucket(table->counts, id);
-		u32 frame = table->callee_first ? 0 : bucket.depth - 1;
-
-		if (!bucket.depth)
-			continue;
-		builder.cursors.items[builder.cursors.len++] = (struct stack_cursor){ 0, id };
-		start_row(&builder, bucket.location, id, &bucket, frame);
-		for (; table->hist->children && frame < bucket.depth; frame += builder.step)
-			start_row(&builder, bucket.frames[frame], id, &bucket, frame);
-	}
+	for (size_t i = 0; i < count; i++)
+		builder.shares[i] =
+			(struct share){ { table, .direction = table->callee_first ? 1 : -1 },
+					buckets * i / count,
+					buckets * (i + 1) / count,
+					tree->frames.len };
+	run_shares(&builder, start_share, true);
 	build(&builder);
 	if (table->hist->has_history)
 		add_branch_stats(tree);
@@ -259,8 +256,10 @@ static s64 find_frame(const struct table *table, const struct row *row, const st
 void calltree__build_around(struct calltree *tree, const struct row *row, bool callers)
 {
 	const struct table *table = tree->table;
-	struct tree_builder builder = { tree, .step = callers ? 1 : -1 };
+	struct tree_builder builder = { tree, .share_count = 1 };
+	struct graph_cursors *cursors = &builder.shares->cursors;
 
+	*cursors = (struct graph_cursors){ table, .direction = callers ? 1 : -1 };
 	for (u32 id = 0; id < table->index.sample_tuple_of.len; id++) {
 		struct bucket bucket = counts__bucket(table->counts, id);
 
@@ -270,10 +269,8 @@ void calltree__build_around(struct calltree *tree, const struct row *row, bool c
 
 		s64 at = find_frame(table, row, &bucket, callers);
 
-		if (at < 0 || (u32)(at + builder.step) >= bucket.depth)
-			continue;
-		vec__push(&builder.cursors, { 0, id });
-		vec__push(&builder.cursors, visit(&builder, 1, &bucket, at + builder.step));
+		if (at >= 0 && (u32)(at + cursors->direction) < bucket.depth)
+			graph_cursors__start_at(cursors, 1, id, at + cursors->direction);
 	}
 	build(&builder);
 }

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * Call graphs, built from the stacks of a table one level at a time. Each level is one pass over
- * the stacks that are still being followed, in the order of memory and for all the graphs at once,
+ * the stacks that are still being followed, for all the graphs at once and shared among the CPUs,
  * and a branch below the threshold is followed no further. It starts zeroed except for its first
  * group of members, and owns the nodes.
  */

@@ -89,6 +89,17 @@ static u64 add_rows(struct table *table, u32 event, u32 location, u32 sample_tup
 	return table->rows.len - table->groups.items[leader].size + 1;
 }
 
+u32 table__find_row(const struct table *table, u32 sample_tuple, u32 location)
+{
+	u32 location_tuple = table->index.location_tuple_of.items[location] - 1;
+	u32 first = table->index.first_rows.items[location_tuple];
+
+	return table->rows.items[first - 1].sample_tuple == sample_tuple ?
+		       first :
+		       hashmap__get(&table->index.other_rows,
+				    (u64)sample_tuple << 32 | location_tuple);
+}
+
 void table__look_up_row(struct table *table, u32 event, u32 sample_tuple, u32 location)
 {
 	u32 location_tuple = (table->index.location_tuple_of.items[location] ?:
@@ -100,10 +111,9 @@ void table__look_up_row(struct table *table, u32 event, u32 sample_tuple, u32 lo
 		vec__push(&table->index.first_rows,
 			  add_rows(table, event, location, sample_tuple, location_tuple));
 
-	u64 number = table->index.first_rows.items[location_tuple];
+	u64 number = table__find_row(table, sample_tuple, location);
 
-	if (table->rows.items[number - 1].sample_tuple != sample_tuple &&
-	    !(number = hashmap__get(&table->index.other_rows, key)))
+	if (!number)
 		hashmap__set(
 			&table->index.other_rows, key,
 			number = add_rows(table, event, location, sample_tuple, location_tuple));
@@ -116,7 +126,6 @@ static inline void credit(struct row *row, u32 id, const struct bucket *bucket, 
 	if (row->last_bucket == id + 1)
 		return;
 	row->last_bucket = id + 1;
-	row->bucket_count++;
 	row->all_samples += bucket->weight.samples;
 	row->metrics[METRIC_CHILDREN] += bucket->weight.period;
 	row->max_depth = max(row->max_depth, length);

@@ -17,7 +17,7 @@ struct row {
 	 * location keys (dso, symbol, srcline...). Together they identify the row.
 	 */
 	u32 sample_tuple, location_tuple;
-	u32 max_depth, bucket_count;
+	u32 max_depth;
 	u32 all_samples; /* with those of its callees; for top, where they are few */
 	u32 last_bucket; /* plus one; so that a recursive function is counted once for each stack */
 	u64 metrics[METRIC_COUNT];
@@ -97,6 +97,19 @@ static inline struct row *table__row(struct table *table, u32 event, u32 sample_
 	if (unlikely(recent->sample_tuple != sample_tuple || !recent->number))
 		table__look_up_row(table, event, sample_tuple, location);
 	return &table->rows.items[recent->number - 1 + table->groups.items[event].member];
+}
+
+u32 table__find_row(const struct table *table, u32 sample_tuple, u32 location);
+
+/* The same for a location that has counted in it. Several threads may call this at once. */
+static inline const struct row *table__known_row(const struct table *table, u32 event,
+						 u32 sample_tuple, u32 location)
+{
+	struct recent_row recent = table->index.recent_rows.items[location];
+
+	if (unlikely(recent.sample_tuple != sample_tuple))
+		recent.number = table__find_row(table, sample_tuple, location);
+	return &table->rows.items[recent.number - 1 + table->groups.items[event].member];
 }
 
 /* What the group that @event leads holds; nothing if it leads none. */
