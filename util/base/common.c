@@ -41,6 +41,11 @@ void *xcalloc(size_t count, size_t size)
 	return checked_block(calloc(count ?: 1, size), count * size);
 }
 
+void *xcalloc_table(size_t count, size_t size)
+{
+	return memset(xreallocarray(NULL, count, size), 0, count * size);
+}
+
 void *xaligned_alloc(size_t alignment, size_t size)
 {
 	void *pointer = checked(aligned_alloc(alignment, size));

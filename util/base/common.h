@@ -54,6 +54,11 @@ typedef int64_t s64;
 /* These never fail: running out of memory ends the program. */
 void *xmalloc(size_t size) __attribute__((returns_nonnull));
 void *xcalloc(size_t count, size_t size) __attribute__((returns_nonnull));
+/*
+ * As xcalloc(), for a table that is read before it is written. An untouched page would fault twice,
+ * and the second time interrupt every CPU that runs another thread.
+ */
+void *xcalloc_table(size_t count, size_t size) __attribute__((returns_nonnull));
 /* @size must be a multiple of @alignment. */
 void *xaligned_alloc(size_t alignment, size_t size) __attribute__((returns_nonnull));
 void *xreallocarray(void *old, size_t count, size_t size) __attribute__((returns_nonnull));

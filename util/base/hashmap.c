@@ -19,7 +19,7 @@ static void grow(struct hashmap *map)
 {
 	struct hashmap larger = { .len = map->len, .capacity = map->capacity * 2 ?: 16 };
 
-	larger.slots = xcalloc(larger.capacity, sizeof(*larger.slots));
+	larger.slots = xcalloc_table(larger.capacity, sizeof(*larger.slots));
 	hashmap__for_each(entry, map)
 		*hashmap__slot(&larger, entry->key) = *entry;
 	free(map->slots);

@@ -11,7 +11,7 @@ struct intern_slot {
 static void grow(struct intern_table *table)
 {
 	size_t capacity = table->capacity * 2 ?: 64;
-	struct intern_slot *slots = xcalloc(capacity, sizeof(*slots));
+	struct intern_slot *slots = xcalloc_table(capacity, sizeof(*slots));
 
 	for (size_t i = 0; i < table->capacity; i++) {
 		size_t at = table->slots[i].hash;

@@ -5,6 +5,10 @@
 #include <sched.h>
 #include <signal.h>
 
+#include "base/clock.h"
+
+#define SPIN_NS 20000
+
 static size_t unfinished(const struct pool *pool)
 {
 	return pool->queue.len - pool->next + pool->running;
@@ -121,6 +125,17 @@ void pool__close(struct pool *pool)
 	vec__free(&pool->threads);
 	vec__free(&pool->queue);
 	pool->is_closing = false;
+}
+
+void mutex__wait(pthread_mutex_t *mutex)
+{
+	u64 start = clock__now();
+
+	/* Reading the clock is also the pause between two tries. */
+	while (clock__now() - start < SPIN_NS)
+		if (!pthread_mutex_trylock(mutex))
+			return;
+	pthread_mutex_lock(mutex);
 }
 
 size_t pool__cpu_count(void)

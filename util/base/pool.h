@@ -44,6 +44,15 @@ void pool__cancel(struct pool *pool);
 /* Waits, and ends the threads. The pool can then be used again. */
 void pool__close(struct pool *pool);
 
+void mutex__wait(pthread_mutex_t *mutex);
+
+/* For a lock that is mostly held for less time than it takes to wake a thread: it spins first. */
+static inline void mutex__lock(pthread_mutex_t *mutex)
+{
+	if (unlikely(pthread_mutex_trylock(mutex)))
+		mutex__wait(mutex);
+}
+
 /* How many CPUs this thread may run on. */
 size_t pool__cpu_count(void);
 /* Calls @run for each index below @count, on at most @threads threads and one for each CPU. */

@@ -8,9 +8,8 @@
  */
 #pragma once
 
-#include <pthread.h>
-
 #include "base/hashmap.h"
+#include "base/pool.h"
 #include "binary/debug.h"
 #include "binary/guest-files.h"
 #include "binary/jitdump.h"
@@ -128,7 +127,7 @@ void dso__free(struct dso *dso);
 
 static inline struct dso *dso__lock(struct dso *dso)
 {
-	pthread_mutex_lock(&dso->lock);
+	mutex__lock(&dso->lock);
 	return dso;
 }
 

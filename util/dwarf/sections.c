@@ -1,12 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "dwarf/sections.h"
 
+#include <zlib.h>
 #include <zstd.h>
 
+#include "base/pool.h"
 #include "base/text.h"
 #include "elf/decompress.h"
 
 #define COMPRESSED_WITH_ZSTD 2
+#define LEAST_SHARED_SIZE (256 << 10)
+#define MAX_THREADS 4
 
 static bool is_debug_section(const struct elf_file *file, size_t index)
 {
@@ -27,24 +31,48 @@ bool sections__replace(Elf_Scn *section, struct cursor bytes)
 	return true;
 }
 
-/* elfutils reads zstd only from 0.189, and only if it was built to. */
-static struct error *unpack_zstd(struct elf_file *file, Elf_Scn *section, GElf_Shdr *header,
-				 u64 size)
+struct packed_section {
+	Elf_Scn *section;
+	struct cursor packed;
+	bool is_zstd;
+	u64 size;
+	void *bytes; /* NULL if it does not unpack */
+};
+
+typedef VEC(struct packed_section) packed_section_vec;
+
+static void unpack(void *sections, size_t index)
 {
-	struct cursor packed = elf_file__section_at(file, elf_ndxscn(section));
+	struct packed_section *job = &((packed_section_vec *)sections)->items[index];
+	struct cursor packed = job->packed;
+	uLongf size = job->size;
 
-	cursor__bytes(&packed, gelf_fsize(file->elf, ELF_T_CHDR, 1, EV_CURRENT));
+	if ((job->bytes = malloc(job->size + 1)) &&
+	    (job->is_zstd ?
+		     ZSTD_decompress(job->bytes, size, packed.next, packed.left) != size :
+		     uncompress(job->bytes, &size, packed.next, packed.left) || size != job->size))
+		free(take(job->bytes));
+}
 
-	void *bytes = malloc(size + 1);
+static int compare_sizes(const void *left, const void *right)
+{
+	return compare(((const struct packed_section *)right)->size,
+		       ((const struct packed_section *)left)->size);
+}
 
-	if (bytes)
-		vec__push(&file->buffers, bytes);
-	if (!bytes || ZSTD_decompress(bytes, size, packed.next, packed.left) != size ||
-	    !sections__replace(section, cursor__of(bytes, size)))
+/* What zlib's one call does not unpack is left to libelf. */
+static struct error *install(struct elf_file *file, const struct packed_section *job)
+{
+	GElf_Shdr header;
+
+	if (job->bytes && sections__replace(job->section, cursor__of(job->bytes, job->size)) &&
+	    gelf_getshdr(job->section, &header)) {
+		header.sh_flags &= ~(u64)SHF_COMPRESSED;
+		gelf_update_shdr(job->section, &header);
+	} else if (job->is_zstd) {
 		return error__new("%s: the section %s does not unpack", file->path,
-				  elf_file__section_name(file, elf_ndxscn(section)));
-	header->sh_flags &= ~(u64)SHF_COMPRESSED;
-	gelf_update_shdr(section, header);
+				  elf_file__section_name(file, elf_ndxscn(job->section)));
+	}
 	return NULL;
 }
 
@@ -86,8 +114,10 @@ static void relocate(struct elf_file *file, Elf_Scn *section, const GElf_Shdr *h
 	}
 }
 
+/* libelf unpacks one section at a time, and zstd only from 0.189 and if it was built to. */
 struct error *sections__unpack(struct elf_file *file, bool *changed)
 {
+	AUTO_VEC packed_section_vec jobs = {};
 	GElf_Shdr header;
 	GElf_Chdr packing;
 
@@ -99,9 +129,23 @@ struct error *sections__unpack(struct elf_file *file, bool *changed)
 		*changed = true;
 		TRY(decompress__check(file->path, min(header.sh_size, file->bytes.left),
 				      packing.ch_size));
-		if (packing.ch_type == COMPRESSED_WITH_ZSTD)
-			TRY(unpack_zstd(file, section, &header, packing.ch_size));
+
+		struct cursor packed = elf_file__section_at(file, elf_ndxscn(section));
+
+		cursor__bytes(&packed, gelf_fsize(file->elf, ELF_T_CHDR, 1, EV_CURRENT));
+		if (packing.ch_type == COMPRESSED_WITH_ZSTD || packing.ch_type == ELFCOMPRESS_ZLIB)
+			vec__push(&jobs, { section, packed, packing.ch_type == COMPRESSED_WITH_ZSTD,
+					   .size = packing.ch_size });
 	}
+	vec__sort(&jobs, compare_sizes);
+	pool__for_each(jobs.len,
+		       jobs.len && jobs.items->size >= LEAST_SHARED_SIZE ? MAX_THREADS : 1, unpack,
+		       &jobs);
+	vec__for_each(job, &jobs)
+		if (job->bytes)
+			vec__push(&file->buffers, job->bytes);
+	vec__for_each(job, &jobs)
+		TRY(install(file, job));
 	return NULL;
 }
 

@@ -4,7 +4,7 @@
 
 #include "dwarf/internal.h"
 
-/* Unpacks, in memory, the debug sections that libelf cannot. */
+/* Unpacks the compressed debug sections, in memory. */
 struct error *sections__unpack(struct elf_file *file, bool *changed);
 /* Also relocates them. */
 struct error *sections__prepare(struct elf_file *file, bool *changed);

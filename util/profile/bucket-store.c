@@ -52,7 +52,7 @@ static bool has_room(const struct bucket_store *store, size_t claimed)
 static void grow(struct bucket_store *store)
 {
 	size_t capacity = store->capacity * 2 ?: FIRST_CAPACITY;
-	u64 *slots = xcalloc(capacity, sizeof(*slots));
+	u64 *slots = xcalloc_table(capacity, sizeof(*slots));
 
 	for (size_t i = 0; i < store->capacity; i++) {
 		size_t at = store->slots[i] >> 32;

@@ -74,14 +74,6 @@ static inline struct bucket counts__bucket(const struct counts *counts, u32 id)
 				stored->depth, stored->weight, stored->first };
 }
 
-/* The bucket whose stack that is. */
-static inline const struct stored_bucket *counts__stored_of_frames(const struct counts *counts,
-								   const u32 *frames)
-{
-	return (const void *)((const char *)(frames - 1 - counts->key_length) -
-			      offsetof(struct stored_bucket, words));
-}
-
 static inline bool counts__same_key(const struct counts *counts, const u32 *a, const u32 *b)
 {
 	u32 difference = 0;

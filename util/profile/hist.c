@@ -240,7 +240,8 @@ static void *fork_hist(void *state, struct stack_walker *stacks UNUSED)
 
 	*fork = *hist;
 	fork->key = fork->function_of = fork->functions = (u32_vec){};
-	vec__resize(&fork->key, hist->key.len);
+	/* With room to spare, so that it shares no cache line with the next fork's. */
+	vec__resize(&fork->key, hist->key.len + CACHE_LINE);
 	memset(fork->time_in, 0, sizeof(fork->time_in));
 	counts__fork(&fork->counts, &hist->counts);
 	fork->addresses = start_addresses(fork);

@@ -41,7 +41,7 @@ static void sort_cells(const struct cells *cells, radix_item_vec *distinct)
 static void key_by_cell(const struct table *table, const row_vec *rows, const struct column *column,
 			radix_item_vec *order)
 {
-	AUTO_FREE u32 *ranks = xcalloc(intern__count(&table->cells.table), sizeof(*ranks));
+	AUTO_FREE u32 *ranks = xcalloc_table(intern__count(&table->cells.table), sizeof(*ranks));
 	AUTO_VEC radix_item_vec distinct = {};
 
 	vec__for_each(item, order) {

@@ -4,36 +4,80 @@
 
 #define ENDED UINT32_MAX /* in place of a frame */
 
+#define CACHED_FRAMES 6
+#define LOOK_AHEAD 8
+
+/* Each visit to a stack is a cache miss, so its next few frames travel with it. */
 struct trie_item {
-	const u32 *first_frame;
-	u32 depth, bucket;
+	u32 bucket, reference;
+	u32 frames[CACHED_FRAMES]; /* by level, modulo their number */
 };
 
 /* Items that share their first ->level frames. With no items, it closes the node ->first. */
 struct trie_range {
 	u32 first, count, level;
-	bool side; /* which array of items they are in */
+	u32 cached_end; /* the level up to which they have their frames */
+	bool side;	/* which array of items they are in */
 };
 
-static inline u32 frame_at(const struct trie_item *item, u32 level, ssize_t step)
+static inline u32 frame_at(const struct stack_trie *trie, const struct stored_bucket *bucket,
+			   u32 level)
 {
-	return level < item->depth ? item->first_frame[level * step] : ENDED;
+	const u32 *frames = bucket->words + trie->counts->key_length + 1;
+
+	return level >= bucket->depth ?
+		       ENDED :
+		       frames[trie->callee_first ? level : bucket->depth - 1 - level];
+}
+
+static inline const struct stored_bucket *bucket_of(const struct stack_trie *trie,
+						    const struct trie_item *item)
+{
+	return bucket_store__get(trie->counts->store, item->reference);
+}
+
+static void cache_frames(const struct stack_trie *trie, struct trie_item *items, u32 count,
+			 u32 level)
+{
+	for (u32 i = 0; i < count + LOOK_AHEAD; i++) {
+		if (i < count) {
+			prefetch(bucket_of(trie, &items[i]));
+			prefetch((const char *)bucket_of(trie, &items[i]) + CACHE_LINE);
+			prefetch((const char *)bucket_of(trie, &items[i]) + 2 * CACHE_LINE);
+		}
+		if (i < LOOK_AHEAD)
+			continue;
+
+		struct trie_item *item = &items[i - LOOK_AHEAD];
+		const struct stored_bucket *bucket = bucket_of(trie, item);
+		u32 frames[CACHED_FRAMES];
+
+		for (u32 j = 0; j < CACHED_FRAMES; j++)
+			frames[j] = frame_at(trie, bucket, level + j);
+		memcpy(item->frames, frames, sizeof(frames));
+	}
 }
 
 /* Appends the frames that they all have next, and leaves the first that differ in ->groups. */
-static u32 take_common_frames(struct stack_trie *trie, const struct trie_item *items, u32 count,
-			      u32 level)
+static void take_common_frames(struct stack_trie *trie, struct trie_range *range)
 {
-	ssize_t step = trie->callee_first ? 1 : -1;
-	u32 *next = trie->groups.items;
+	struct trie_item *items = trie->items[range->side].items + range->first;
+	u32 *next = trie->groups.items, count = range->count;
 
-	for (;; level++) {
-		u32 first = frame_at(items, level, step), differences = 0;
+	for (;; range->level++) {
+		u32 at = range->level % CACHED_FRAMES, differences = 0;
+
+		if (range->level == range->cached_end) {
+			cache_frames(trie, items, count, range->level);
+			range->cached_end += CACHED_FRAMES;
+		}
+
+		u32 first = items->frames[at];
 
 		for (u32 i = 0; i < count; i++)
-			differences |= (next[i] = frame_at(&items[i], level, step)) ^ first;
+			differences |= (next[i] = items[i].frames[at]) ^ first;
 		if (differences || first == ENDED)
-			return level;
+			return;
 		vec__push(&trie->frames, first);
 	}
 }
@@ -75,7 +119,8 @@ static u32 split(struct stack_trie *trie, struct trie_range range)
 		u32 size = places[group];
 
 		if (group)
-			vec__push(&trie->ranges, { place, size, range.level, !range.side });
+			vec__push(&trie->ranges,
+				  { place, size, range.level, range.cached_end, !range.side });
 		places[group] = place;
 		place += size;
 	}
@@ -91,21 +136,19 @@ static void add_node(struct stack_trie *trie, struct trie_range range)
 	u32 ended = 1;
 
 	if (range.count == 1) {
-		for (; range.level < items->depth; range.level++)
-			vec__push(&trie->frames,
-				  frame_at(items, range.level, trie->callee_first ? 1 : -1));
+		const struct stored_bucket *bucket = bucket_of(trie, items);
+
+		for (; range.level < bucket->depth; range.level++)
+			vec__push(&trie->frames, frame_at(trie, bucket, range.level));
 	} else {
 		vec__push(&trie->ranges, { .first = trie->nodes.len });
-		range.level = take_common_frames(trie, items, range.count, range.level);
+		take_common_frames(trie, &range);
 		ended = split(trie, range);
 		items = trie->items[!range.side].items + range.first;
 	}
 	for (u32 i = 0; i < ended; i++) {
-		const u32 *frames =
-			items[i].first_frame - (trie->callee_first ? 0 : items[i].depth - 1);
-
 		vec__push(&trie->stacks, items[i].bucket);
-		weight__add(&node.total, counts__stored_of_frames(trie->counts, frames)->weight);
+		weight__add(&node.total, bucket_of(trie, &items[i])->weight);
 	}
 	node.end = trie->frames.len;
 	node.stack_end = trie->stacks.len;
@@ -131,14 +174,10 @@ void stack_trie__add_root(struct stack_trie *trie, const u32 *buckets, size_t co
 	vec__reserve(&trie->items[1], count);
 	vec__reserve(&trie->nodes, trie->nodes.len + 2 * count);
 	vec__reserve(&trie->stacks, trie->stacks.len + count);
-	for (size_t i = 0; i < count; i++) {
-		struct bucket bucket = counts__bucket(trie->counts, buckets[i]);
-
+	for (size_t i = 0; i < count; i++)
 		trie->items[0].items[i] =
-			(struct trie_item){ bucket.frames +
-						    (trie->callee_first ? 0 : bucket.depth - 1),
-					    bucket.depth, buckets[i] };
-	}
+			(struct trie_item){ buckets[i],
+					    .reference = trie->counts->buckets.items[buckets[i]] };
 	vec__push(&trie->ranges, { .count = count });
 	while (trie->ranges.len) {
 		struct trie_range range = trie->ranges.items[--trie->ranges.len];

@@ -4,7 +4,7 @@
 /* Beyond this, the caller's share of the work is what takes the time. */
 #define MAX_WORKERS 32
 /* As far into a sample as the registers and the innermost frames of a stack dump reach. */
-#define PREFETCH_SIZE 2048
+#define PREFETCH_SIZE 1024
 
 struct worker {
 	struct workers *workers;
@@ -42,6 +42,7 @@ static void add_worker(struct workers *workers)
 	stack_walker__fork(&worker->stacks, &session->stacks, &worker->resolver);
 	filter__fork(&worker->filter, &session->filter);
 	worker->quality.parent = &session->quality;
+	vec__reserve(&worker->hidden, session->hidden.len + CACHE_LINE);
 	vec__resize(&worker->hidden, session->hidden.len);
 	worker->delivery = *workers->model;
 	worker->delivery.state = consumer->forks->fork(consumer->state, &worker->stacks);
@@ -66,8 +67,11 @@ static inline void locate(struct worker *worker, struct hit *hit, bool takes_add
 }
 
 /* The CPU's own prefetching does not carry over the unread part of a stack dump. */
-static inline void prefetch_stack_dump(struct cursor next)
+static inline void prefetch_stack_dump(struct cursor next, size_t size)
 {
+	/* The size of what was filled comes last. */
+	if (size <= next.left)
+		prefetch(next.next + size - 1);
 	for (size_t at = 0; at < min(next.left, PREFETCH_SIZE); at += CACHE_LINE)
 		prefetch(next.next + at);
 }
@@ -91,7 +95,7 @@ static struct error *replay_span(struct worker *worker, const struct sample_span
 			     !sample__decode_next(&hit->record, &hit->sample)))
 			return recording__short_record_error(recording, &hit->record);
 		if (hit->sample.user_stack.left)
-			prefetch_stack_dump(rest);
+			prefetch_stack_dump(rest, hit->record.body.left);
 		locate(worker, hit, takes_addresses);
 		TRY(delivery__sample(&worker->delivery, hit));
 	}

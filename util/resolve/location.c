@@ -30,7 +30,7 @@ void locations__free(struct locations *locations)
 static struct locations *lock(struct locations *locations)
 {
 	if (locations->is_shared)
-		pthread_mutex_lock(&locations->lock);
+		mutex__lock(&locations->lock);
 	return locations;
 }
 
@@ -115,10 +115,9 @@ static char *make_display_name(const struct locations *locations, struct arena *
 	return arena__copy(arena, text.data, text.len);
 }
 
-const char *locations__display_name(struct locations *locations, const struct dso *dso,
-				    const char *stored)
+static const char *find_display_name(struct locations *locations, const struct dso *dso,
+				     const char *stored)
 {
-	LOCK_TABLE(locations);
 	char *name = hashmap__get_pointer(&locations->names, (uintptr_t)stored);
 
 	if (!name)
@@ -128,21 +127,30 @@ const char *locations__display_name(struct locations *locations, const struct ds
 	return name;
 }
 
+const char *locations__display_name(struct locations *locations, const struct dso *dso,
+				    const char *stored)
+{
+	LOCK_TABLE(locations);
+
+	return find_display_name(locations, dso, stored);
+}
+
 static void look_up_symbol(struct locations *locations, struct location *location)
 {
-	LOCK_DSO(location->dso);
+	struct dso *dso = location->dso;
+
+	dso__load(dso, &locations->dsos->context);
+
+	u64 address = dso__link_address(dso, location->address);
+	const struct symbol *symbol = symbol_table__find(&dso->symbols, address);
+	LOCK_TABLE(locations);
 
 	if (location->resolved)
 		return;
-	dso__load(location->dso, &locations->dsos->context);
-
-	u64 address = dso__link_address(location->dso, location->address);
-
-	location->symbol = symbol_table__find(&location->dso->symbols, address);
-	if (location->symbol) {
-		location->name =
-			locations__display_name(locations, location->dso, location->symbol->name);
-		location->offset = address - location->symbol->start;
+	if (symbol) {
+		location->symbol = symbol;
+		location->name = find_display_name(locations, dso, symbol->name);
+		location->offset = address - symbol->start;
 	}
 	__atomic_store_n(&location->resolved, true, __ATOMIC_RELEASE);
 }

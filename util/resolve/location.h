@@ -4,7 +4,8 @@
  * samples, so all that is learnt about an address is kept here and worked out once.
  *
  * All the threads of a replay share one table, so an id means the same to each. A location never
- * moves, and what is filled in later is written under the lock of its dso. The table owns them.
+ * moves, and its symbol is filled in under the lock of the table, and the rest under its dso's. The
+ * table owns them.
  */
 #pragma once
 
@@ -45,6 +46,7 @@ struct location_source {
 struct location_page {
 	struct location locations[LOCATIONS_PER_PAGE];
 	struct location_source sources[LOCATIONS_PER_PAGE];
+	const struct frame_rule *rules[LOCATIONS_PER_PAGE]; /* for the unwinders to share */
 };
 
 struct locations {
@@ -52,8 +54,9 @@ struct locations {
 	bool keep_mangled, keep_kernel_mangled, full_paths;
 	bool is_shared; /* to be set before a second thread uses it; only then is the lock taken */
 
-	pthread_mutex_t lock; /* for the members below. No dso's is taken while it is held. */
 	struct location_page **pages;
+	char gap[CACHE_LINE]; /* all threads read what is above, and write what is below */
+	pthread_mutex_t lock; /* for the members below. No dso's is taken while it is held. */
 	u32 count;
 	VEC(struct hashmap) by_dso; /* by its index, then by address: the id plus one */
 	struct hashmap names;	    /* by the address of the name as it is stored */

@@ -5,8 +5,9 @@
 
 void resolver__init(struct resolver *resolver, struct locations *locations)
 {
-	*resolver = (struct resolver){ locations, .recent = xcalloc(RECENT_LOCATIONS,
-								    sizeof(*resolver->recent)) };
+	*resolver =
+		(struct resolver){ locations, .recent = xcalloc_table(RECENT_LOCATIONS,
+								      sizeof(*resolver->recent)) };
 }
 
 void resolver__clear_caches(struct resolver *resolver)

@@ -9,7 +9,7 @@
 #include "machine/snapshot.h"
 #include "resolve/location.h"
 
-#define RECENT_LOCATIONS (1 << 16)
+#define RECENT_LOCATIONS (1 << 15)
 
 struct resolver {
 	struct locations *locations;

@@ -135,12 +135,28 @@ static const struct frame_rule *frame_pointer_rule(struct unwinder *unwinder,
 	return *rule ?: (*rule = frame_table__frame_pointer_rule(&unwinder->fallbacks, arch));
 }
 
+/* Those of generated code may be the unwinder's own. */
+static const struct frame_rule *find_shared_rule(struct unwinder *unwinder, u32 id)
+{
+	struct locations *locations = unwinder->resolver->locations;
+	const struct frame_rule **shared =
+		&locations->pages[id / LOCATIONS_PER_PAGE]->rules[id % LOCATIONS_PER_PAGE];
+	const struct frame_rule *rule = __atomic_load_n(shared, __ATOMIC_ACQUIRE);
+
+	if (rule)
+		return rule;
+	rule = look_up_rule(unwinder, id);
+	if (!dso__is_generated(locations__dso(locations, id)))
+		__atomic_store_n(shared, rule, __ATOMIC_RELEASE);
+	return rule;
+}
+
 static inline const struct frame_rule *rule_of(struct unwinder *unwinder, u32 id)
 {
 	if (unlikely(id >= unwinder->rules.len))
 		vec__resize(&unwinder->rules, id + 1ULL);
 	if (unlikely(!unwinder->rules.items[id]))
-		unwinder->rules.items[id] = look_up_rule(unwinder, id);
+		unwinder->rules.items[id] = find_shared_rule(unwinder, id);
 	return unwinder->rules.items[id];
 }
 
@@ -179,15 +195,22 @@ enum frame_record unwinder__frame_record(struct unwinder *unwinder, u32 id)
 void unwinder__read_registers(const struct unwinder *unwinder, const struct arch *arch,
 			      const struct sample *sample, struct frame *frame)
 {
+	u64 recorded = sample->user_registers.left ? sample->event->attr.sample_regs_user : 0;
+	u64 by_bit[64], mask = arch->word_size == 4 ? UINT32_MAX : UINT64_MAX;
+	struct cursor values = sample->user_registers;
+
 	*frame = (struct frame){ .stack = sample->user_stack,
 				 .signature_mask = unwinder__signature_mask(unwinder),
 				 .word_size = arch->word_size };
+	for (u64 left = recorded; left; left &= left - 1)
+		by_bit[__builtin_ctzll(left)] = cursor__u64(&values);
 	for (u32 number = 0; number < arch->register_count; number++) {
-		if (sample__user_register(sample, arch->registers[number].sample_bit,
-					  &frame->values[number]))
+		u32 bit = arch->registers[number].sample_bit;
+
+		if (bit < 64 && recorded >> bit & 1) {
+			frame->values[number] = by_bit[bit] & mask;
 			frame->known |= 1ULL << number;
-		if (arch->word_size == 4)
-			frame->values[number] &= UINT32_MAX;
+		}
 	}
 	frame->stack_start = frame->values[arch->stack_pointer];
 }
@@ -331,6 +354,19 @@ static void note_address(struct unwinder *unwinder, u32 id, u64 address,
 	vec__push(unwinder->addresses, address - !is_exact);
 }
 
+/* Each frame would be a cache miss that waits for the last, but most lie where they did before. */
+static void prefetch_frames(const struct unwinder *unwinder, const struct frame *frame)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(unwinder->recent_frames); i++) {
+		u64 offset = unwinder->recent_frames[i] - frame->stack_start;
+
+		if (offset - CACHE_LINE < frame->stack.left - min(frame->stack.left, CACHE_LINE)) {
+			prefetch(frame->stack.next + offset - sizeof(u64));
+			prefetch(frame->stack.next + offset - CACHE_LINE + sizeof(u64));
+		}
+	}
+}
+
 enum stack_end unwinder__walk(struct unwinder *unwinder, const struct sample *sample,
 			      u32_vec *frames)
 {
@@ -346,6 +382,8 @@ enum stack_end unwinder__walk(struct unwinder *unwinder, const struct sample *sa
 	if (!frame__knows(&frame, arch->program_counter) ||
 	    !frame__knows(&frame, arch->stack_pointer))
 		return STACK_NO_RULE;
+
+	prefetch_frames(unwinder, &frame);
 
 	u64 address = frame.values[arch->program_counter];
 	u32 id = resolver__locate_user(unwinder->resolver, address);
@@ -375,6 +413,8 @@ enum stack_end unwinder__walk(struct unwinder *unwinder, const struct sample *sa
 		if (!step(unwinder, &frame, rule, arch))
 			return is_guess ? STACK_NO_RULE :
 					  classify_failure(sample, &frame, rule, has_guessed);
+		unwinder->recent_frames[depth % ARRAY_SIZE(unwinder->recent_frames)] =
+			frame.values[FRAME_CFA];
 		address = frame.values[arch->program_counter];
 		if (!address)
 			return STACK_WHOLE;

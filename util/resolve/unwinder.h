@@ -45,6 +45,7 @@ struct unwinder {
 	const struct frame_rule *python; /* of Python's -X perf trampolines, during their call */
 	const struct frame_rule *link_register; /* by that alone, on arm64 */
 	struct uretprobe_returns returns;
+	u64 recent_frames[48]; /* their addresses on the stack, by depth */
 	u64_vec *addresses; /* if it is set, a walk appends the address of each frame's location */
 };
 

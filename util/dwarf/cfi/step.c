@@ -11,14 +11,21 @@ struct operands {
 	bool failed;
 };
 
-static inline bool load(struct frame *frame, u64 address, u64 *value)
+static ALWAYS_INLINE bool load(struct frame *frame, u64 address, u64 *value)
 {
-	struct cursor word =
-		cursor__slice(frame->stack, address - frame->stack_start, frame->word_size);
+	u64 offset = address - frame->stack_start;
+
+	if (unlikely(offset >= frame->stack.left ||
+		     frame->stack.left - offset < frame->word_size)) {
+		frame->past_stack_dump |= address >= frame->stack_start;
+		*value = 0;
+		return false;
+	}
+
+	struct cursor word = { frame->stack.next + offset, sizeof(u64), .swap = frame->stack.swap };
 
 	*value = frame->word_size == sizeof(u64) ? cursor__u64(&word) : cursor__u32(&word);
-	frame->past_stack_dump |= word.overrun && address >= frame->stack_start;
-	return !word.overrun;
+	return true;
 }
 
 static void push(struct operands *operands, u64 value)
@@ -121,7 +128,8 @@ static bool run_expression(struct frame *frame, const struct frame_formula *form
 	return !operands.failed;
 }
 
-static inline bool evaluate(struct frame *frame, const struct frame_formula *formula, u64 *value)
+static ALWAYS_INLINE bool evaluate(struct frame *frame, const struct frame_formula *formula,
+				   u64 *value)
 {
 	bool known;
 
