@@ -15,10 +15,14 @@ u64 hash__bytes(const void *bytes, size_t size)
 	return hash__u64(hash ^ word);
 }
 
-static void grow(struct hashmap *map)
+void hashmap__reserve(struct hashmap *map, size_t count)
 {
-	struct hashmap larger = { .len = map->len, .capacity = map->capacity * 2 ?: 16 };
+	struct hashmap larger = { .len = map->len, .capacity = map->capacity ?: 16 };
 
+	while (larger.capacity < 2 * count)
+		larger.capacity *= 2;
+	if (larger.capacity == map->capacity)
+		return;
 	larger.slots = xcalloc_table(larger.capacity, sizeof(*larger.slots));
 	hashmap__for_each(entry, map)
 		*hashmap__slot(&larger, entry->key) = *entry;
@@ -29,7 +33,7 @@ static void grow(struct hashmap *map)
 void hashmap__set(struct hashmap *map, u64 key, u64 value)
 {
 	if (map->len * 2 >= map->capacity)
-		grow(map);
+		hashmap__reserve(map, map->len + 1);
 
 	struct hashmap_entry *slot = hashmap__slot(map, key);
 

@@ -56,6 +56,8 @@ static inline void *hashmap__get_pointer(const struct hashmap *map, u64 key)
 	return map->len ? hashmap__slot(map, key)->pointer : NULL;
 }
 
+/* Makes room for that many entries in all. */
+void hashmap__reserve(struct hashmap *map, size_t count);
 void hashmap__set(struct hashmap *map, u64 key, u64 value);
 void hashmap__remove(struct hashmap *map, u64 key);
 void hashmap__free(struct hashmap *map);

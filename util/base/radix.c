@@ -1,45 +1,51 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "base/radix.h"
 
-/* One stable pass, on the byte of the key that @shift selects. */
-static void distribute(const struct radix_item *from, struct radix_item *to, size_t count,
-		       int shift)
-{
-	size_t starts[257] = {};
+#define WIDEST_DIGIT 11
+#define FEW_WORDS 32
+#define FEW_ITEMS 4096 /* for these, wide digits cost more than they save */
 
+/* One stable pass, on @width bits of the key from @shift up. */
+static void distribute(const struct radix_item *from, struct radix_item *to, size_t count,
+		       int shift, int width)
+{
+	size_t starts[(1 << WIDEST_DIGIT) + 1], mask = (1 << width) - 1;
+
+	memset(starts, 0, (mask + 2) * sizeof(*starts));
 	for (size_t i = 0; i < count; i++)
-		starts[(from[i].key >> shift & 255) + 1]++;
-	for (size_t i = 1; i < ARRAY_SIZE(starts); i++)
+		starts[(from[i].key >> shift & mask) + 1]++;
+	for (size_t i = 1; i <= mask; i++)
 		starts[i] += starts[i - 1];
 	for (size_t i = 0; i < count; i++)
-		to[starts[from[i].key >> shift & 255]++] = from[i];
+		to[starts[from[i].key >> shift & mask]++] = from[i];
 }
 
 void radix__sort(radix_item_vec *items)
 {
+	int width = items->len <= FEW_ITEMS ? 8 : WIDEST_DIGIT;
+	bool is_sorted = true;
 	u64 varying = 0;
 
-	for (size_t i = 1; i < items->len; i++)
+	for (size_t i = 1; i < items->len; i++) {
 		varying |= items->items[i - 1].key ^ items->items[i].key;
-	if (!varying)
+		is_sorted &= items->items[i - 1].key <= items->items[i].key;
+	}
+	if (is_sorted)
 		return;
 
-	AUTO_FREE struct radix_item *spare = xcalloc(items->len, sizeof(*spare));
+	AUTO_FREE struct radix_item *spare = xreallocarray(NULL, items->len, sizeof(*spare));
 
 	items->capacity = items->len;
-	for (int shift = 0; shift < 64; shift += 8) {
+	while (varying) {
 		struct radix_item *from = items->items;
+		int shift = __builtin_ctzll(varying);
 
-		if (!(varying >> shift & 255))
-			continue;
-		distribute(from, spare, items->len, shift);
+		distribute(from, spare, items->len, shift, width);
+		varying &= ~(((1ULL << width) - 1) << shift);
 		items->items = spare;
 		spare = from;
 	}
 }
-
-#define WIDEST_DIGIT 11
-#define FEW_WORDS 32
 
 static void insertion_sort(u64 *words, size_t count)
 {

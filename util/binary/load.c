@@ -166,6 +166,8 @@ static void load_user(struct dso *dso, const struct dso_context *context, raw_sy
 		plt__read_symbols(dso->binary, &dso->arena, symbols);
 	else if (dso->symbol_file)
 		symtab__read_stub_labels(dso->symbol_file, &dso->arena, symbols);
+	elf_file__drop_pages(dso->binary);
+	elf_file__drop_pages(dso->symbol_file);
 }
 
 static bool read_kallsyms(struct kallsyms *kallsyms, const char *path)

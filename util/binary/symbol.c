@@ -7,7 +7,7 @@
 #define MAX_PADDING 64
 /* How many earlier symbols are checked for enclosing an address that the nearest one does not. */
 #define NESTING_LOOKBACK 16
-#define LONG_STEP 32
+#define LONG_STEP 256
 
 static u64 end_of_unsized(const struct raw_symbol *symbol, const struct raw_symbol *next,
 			  const struct elf_file *file)

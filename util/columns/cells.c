@@ -23,9 +23,21 @@ u32 cells__text(struct cells *cells, const char *text)
 	return cells__finish(cells);
 }
 
+static struct dso_cell *find_dso(struct cells *cells, const struct dso *dso)
+{
+	if (unlikely(dso->index >= cells->by_dso.len))
+		vec__resize(&cells->by_dso, dso->index + 1ULL);
+	return &cells->by_dso.items[dso->index];
+}
+
 u32 cells__dso(struct cells *cells, u32 location)
 {
-	return cells__text(cells, locations__dso(&cells->session->locations, location)->short_name);
+	const struct dso *dso = locations__dso(&cells->session->locations, location);
+	struct dso_cell *known = find_dso(cells, dso);
+
+	if (!known->number)
+		known->number = cells__text(cells, dso->short_name) + 1;
+	return known->number - 1;
 }
 
 /* Numbers the symbols of a table that have the name of an earlier one. */
@@ -63,12 +75,13 @@ static u64 identify_symbol(struct cells *cells, const struct location *location)
 static struct buf *start_function_cell(struct cells *cells, const struct location *location,
 				       u64 address)
 {
+	struct dso_cell *known = find_dso(cells, location->dso);
 	const char *dso = location->dso->short_name;
 
+	known->hash = known->hash ?: hash__bytes(dso, strlen(dso));
 	if (!address && location->symbol && !location->is_inlined)
 		address = identify_symbol(cells, location);
-	return cells__start(cells, location->name ? 0 : location->address,
-			    hash__bytes(dso, strlen(dso)) + address);
+	return cells__start(cells, location->name ? 0 : location->address, known->hash + address);
 }
 
 static u32 finish_function_cell(struct cells *cells, u32 id)
@@ -143,6 +156,7 @@ int cells__compare(const struct cells *cells, u32 a_id, u32 b_id)
 void cells__free(struct cells *cells)
 {
 	intern__free(&cells->table);
+	vec__free(&cells->by_dso);
 	buf__free(&cells->scratch);
 	hashmap__free(&cells->searched_tables);
 	hashmap__free(&cells->namesakes);

@@ -26,11 +26,17 @@ struct sample_values {
 	struct buf scratch;
 };
 
+struct dso_cell {
+	u32 number; /* of its name's cell, plus one */
+	u64 hash;   /* of its name */
+};
+
 /* It starts zeroed but for the first two members. */
 struct cells {
 	struct session *session;
 	const struct sample_values *values;
 	struct intern_table table;
+	VEC(struct dso_cell) by_dso;
 	struct buf scratch;
 	bool next_is_new; /* the next symbol cell is known to be unique, so skip the look-up */
 	/* Of a series: by a symbol's address in memory, how many before it have its name. */
@@ -106,6 +112,11 @@ extern const struct column_type field_column_type;
 static inline const struct cell *cells__get(const struct cells *cells, u32 id)
 {
 	return intern__get(&cells->table, id);
+}
+
+static inline size_t cells__length(const struct cells *cells, u32 id)
+{
+	return intern__size(&cells->table, id) - offsetof(struct cell, text);
 }
 
 /* Starts a cell, whose text is then appended to the buffer. */

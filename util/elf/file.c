@@ -2,6 +2,7 @@
 #include "elf/file.h"
 
 #include <errno.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include "elf/decompress.h"
@@ -258,6 +259,12 @@ bool elf_file__copy_to_memory(struct elf_file *file)
 	/* Whoever copies from the descriptor would get what the file is by then. */
 	elf_file__release_fd(file);
 	return file->is_copy;
+}
+
+void elf_file__drop_pages(const struct elf_file *file)
+{
+	if (file && !file->is_copy)
+		madvise((void *)file->bytes.next, file->bytes.left, MADV_DONTNEED);
 }
 
 void elf_file__watch(const struct elf_file *file)

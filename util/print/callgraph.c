@@ -63,6 +63,8 @@ void callgraph__prepare(struct callgraph *graph, const row_vec *rows)
 		tree->least_share = options->threshold / 100;
 	else
 		graph->least_period = (u64)((double)graph->total * (options->threshold / 100));
+	if (!tree->table->hist->has_stacks)
+		return;
 	vec__for_each(row, &tree->table->rows)
 		row->graph = 0;
 	vec__for_each(row, rows)

@@ -30,7 +30,7 @@ void layout__measure(struct layout *layout, u32 event, const row_vec *rows)
 				 max(strlen(column->title), (size_t)column->type->least_width);
 
 		for (size_t i = 0; !metric && i < rows->len; i++) {
-			size_t length = strlen(table__text(layout->table, rows->items[i], column));
+			size_t length = cells__length(&layout->table->cells, table__cell(layout->table, rows->items[i], column));
 
 			width = max(width, length);
 		}
@@ -91,8 +91,12 @@ static void fill_value(struct layout *layout, size_t index, const struct row *ro
 	enum metric metric = column->type->metric;
 	size_t width = layout->separator ? 0 : layout->widths.items[index] / group_size(layout);
 
-	if (!metric)
-		buf__puts(&layout->cell, table__text(layout->table, row, column));
+	if (!metric) {
+		const struct cells *cells = &layout->table->cells;
+		u32 cell = table__cell(layout->table, row, column);
+
+		buf__add(&layout->cell, cells__get(cells, cell)->text, cells__length(cells, cell));
+	}
 	for (const struct row *member = row; metric && member < row + group_size(layout);
 	     member++) {
 		u64 value = member->metrics[metric];

@@ -8,6 +8,9 @@
 #include "profile/hierarchy.h"
 #include "profile/sort.h"
 
+#define BLOCK_ROWS 2048
+#define MAX_BLOCKS 8
+#define LOOK_AHEAD ((size_t)2)
 #define FIGURE_MARGIN 12 /* a percentage, with the spaces on both sides */
 
 struct error *table_text__check_separator(const char *separator)
@@ -101,58 +104,109 @@ static void print_heading(struct layout *layout, const row_vec *rows, bool quiet
 	buf__putc(out, '\n');
 }
 
-struct line {
-	size_t start, length;
+/* Some rows that follow each other, as one thread formats them. */
+struct row_block {
+	struct layout layout;
+	struct row *const *rows;
+	size_t count;
+	struct buf text;
+	size_t ends[BLOCK_ROWS]; /* of their lines */
 };
 
-/* Rows are formatted in memory order, which is fastest, while another thread sorts them. */
-struct formatted_rows {
+struct listed_rows {
 	struct layout layout;
 	row_vec rows, sorted;
-	VEC(struct line) lines; /* by the index of a row in the table */
-	struct buf text;	/* starts with the heading */
-	size_t heading_length;
+	struct buf *out;
 	bool quiet;
 };
 
-static void format_rows(struct formatted_rows *formatted)
+static void measure_or_sort(void *context, size_t job)
 {
-	struct layout *layout = &formatted->layout;
+	struct listed_rows *listed = context;
 
-	layout__measure(layout, layout->event, &formatted->rows);
-	print_heading(layout, &formatted->rows, formatted->quiet, &formatted->text);
-	formatted->heading_length = formatted->text.len;
-	vec__resize(&formatted->lines, layout->table->rows.len);
-	vec__for_each(row, &formatted->rows) {
-		size_t start = formatted->text.len;
-
-		layout__row(layout, *row, layout->separator ? "" : "  ", &formatted->text);
-		buf__putc(&formatted->text, '\n');
-		formatted->lines.items[*row - layout->table->rows.items] =
-			(struct line){ start, formatted->text.len - start };
-	}
-}
-
-static void format_or_sort(void *context, size_t job)
-{
-	struct formatted_rows *formatted = context;
-
-	if (!job) {
-		format_rows(formatted);
+	if (job) {
+		layout__measure(&listed->layout, listed->layout.event, &listed->rows);
+		print_heading(&listed->layout, &listed->rows, listed->quiet, listed->out);
 		return;
 	}
-	vec__for_each(row, &formatted->rows)
-		vec__push(&formatted->sorted, *row);
-	table__sort(formatted->layout.table, &formatted->sorted);
+	vec__for_each(row, &listed->rows)
+		vec__push(&listed->sorted, *row);
+	table__sort(listed->layout.table, &listed->sorted);
 }
 
-static void formatted_rows__free(struct formatted_rows *formatted)
+static void listed_rows__free(struct listed_rows *listed)
 {
-	layout__free(&formatted->layout);
-	vec__free(&formatted->rows);
-	vec__free(&formatted->sorted);
-	vec__free(&formatted->lines);
-	buf__free(&formatted->text);
+	layout__free(&listed->layout);
+	vec__free(&listed->rows);
+	vec__free(&listed->sorted);
+}
+
+/* Sorted rows are scattered in memory, and each step from a row to its text is a cache miss. */
+static inline void prefetch_rows(const struct row_block *block, size_t at)
+{
+	const struct table *table = block->layout.table;
+	size_t last = table->index.location_keys.len - 1;
+	struct row *const *rows = block->rows + at;
+
+	if (at + 4 * LOOK_AHEAD >= block->count || !table->index.location_keys.len)
+		return;
+	prefetch(rows[4 * LOOK_AHEAD]);
+	prefetch(rows[4 * LOOK_AHEAD]->metrics + METRIC_OVERHEAD);
+	prefetch(table__location_cells(table, rows[3 * LOOK_AHEAD]));
+	prefetch(table->cells.table.values.items + table__location_cells(table, rows[2 * LOOK_AHEAD])[last]);
+	prefetch(cells__get(&table->cells, table__location_cells(table, rows[LOOK_AHEAD])[last])->text);
+}
+
+static void format_block(void *blocks, size_t index)
+{
+	struct row_block *block = (struct row_block *)blocks + index;
+
+	block->text.len = 0;
+	for (size_t i = 0; i < block->count; i++) {
+		prefetch_rows(block, i);
+		layout__row(&block->layout, block->rows[i], block->layout.separator ? "" : "  ",
+			    &block->text);
+		buf__putc(&block->text, '\n');
+		block->ends[i] = block->text.len;
+	}
+}
+
+static struct error *print_block(struct row_block *block, struct callgraph *graph)
+{
+	if (!graph->tree.frames.len)
+		return buf__flush(graph->out) ?: buf__flush(&block->text);
+	for (size_t i = 0, start = 0; i < block->count; start = block->ends[i++]) {
+		buf__add(graph->out, block->text.data + start, block->ends[i] - start);
+		callgraph__print(graph, block->rows[i]);
+		TRY(buf__flush_if_full(graph->out));
+	}
+	return NULL;
+}
+
+static struct error *print_rows(const struct listed_rows *listed, struct callgraph *graph)
+{
+	size_t most = min(listed->sorted.len / BLOCK_ROWS + 1, MAX_BLOCKS), count;
+	AUTO_FREE struct row_block *blocks = xcalloc(most, sizeof(*blocks));
+	struct error *err = NULL;
+
+	for (size_t i = 0; i < most; i++) {
+		blocks[i].layout = listed->layout;
+		blocks[i].layout.cell = (struct buf){};
+	}
+	for (size_t done = 0; done < listed->sorted.len && !err;) {
+		for (count = 0; count < most && done < listed->sorted.len; count++) {
+			blocks[count].rows = listed->sorted.items + done;
+			done += blocks[count].count = min(listed->sorted.len - done, BLOCK_ROWS);
+		}
+		pool__for_each(count, count, format_block, blocks);
+		for (size_t i = 0; i < count && !err; i++)
+			err = print_block(&blocks[i], graph);
+	}
+	for (size_t i = 0; i < most; i++) {
+		buf__free(&blocks[i].layout.cell);
+		buf__free(&blocks[i].text);
+	}
+	return err;
 }
 
 void table_text__list_rows(const struct table *table, const struct table_text_options *options,
@@ -165,38 +219,28 @@ void table_text__list_rows(const struct table *table, const struct table_text_op
 			 rows);
 }
 
-static struct error *print_flat(struct formatted_rows *formatted, struct callgraph *graph,
-				u64 max_rows)
+static struct error *print_flat(struct listed_rows *listed, struct callgraph *graph, u64 max_rows)
 {
-	struct table *table = formatted->layout.table;
+	struct table *table = listed->layout.table;
 
 	/* The columns are measured by the rows that are shown. */
-	if (max_rows && formatted->rows.len > max_rows) {
-		table__sort(table, &formatted->rows);
-		formatted->rows.len = max_rows;
+	if (max_rows && listed->rows.len > max_rows) {
+		table__sort(table, &listed->rows);
+		listed->rows.len = max_rows;
 	}
-	pool__for_each(2, 2, format_or_sort, formatted);
-	callgraph__prepare(graph, &formatted->sorted);
-	buf__add(graph->out, formatted->text.data, formatted->heading_length);
-	vec__for_each(row, &formatted->sorted) {
-		const struct line *line = &formatted->lines.items[*row - table->rows.items];
-
-		buf__add(graph->out, formatted->text.data + line->start, line->length);
-		if (graph->tree.frames.len)
-			callgraph__print(graph, *row);
-		TRY(buf__flush_if_full(graph->out));
-	}
-	return NULL;
+	pool__for_each(2, listed->rows.len > BLOCK_ROWS ? 2 : 1, measure_or_sort, listed);
+	callgraph__prepare(graph, &listed->sorted);
+	return print_rows(listed, graph);
 }
 
-static struct error *print_hierarchy(struct formatted_rows *formatted, struct callgraph *graph,
+static struct error *print_hierarchy(struct listed_rows *listed, struct callgraph *graph,
 				     const struct table_text_options *options)
 {
-	struct layout *layout = &formatted->layout;
+	struct layout *layout = &listed->layout;
 	u32 levels = layout->table->hist->columns->levels;
 	AUTO_HIERARCHY struct hierarchy tree = {};
 
-	hierarchy__build(&tree, layout->table, &formatted->rows, table_text__threshold(options));
+	hierarchy__build(&tree, layout->table, &listed->rows, table_text__threshold(options));
 	layout__measure(layout, layout->event, &tree.rows);
 	print_heading(layout, &tree.rows, options->quiet, graph->out);
 	callgraph__prepare(graph, &tree.rows);
@@ -220,10 +264,11 @@ static struct error *print_table(struct table *table, const struct table_text_op
 {
 	const struct hist *hist = table->hist;
 	bool colour = options->colour && !options->separator;
-	GUARD(formatted_rows__free)
-	struct formatted_rows formatted = { { table, options->separator, colour, &options->widths,
-					      .event = event },
-					    .quiet = options->quiet };
+	GUARD(listed_rows__free)
+	struct listed_rows listed = { { table, options->separator, colour, &options->widths,
+					.event = event },
+				      .out = out,
+				      .quiet = options->quiet };
 	struct callgraph graph = { &options->callgraph,
 				   { .table = table },
 				   table->totals.items[event].period,
@@ -232,11 +277,10 @@ static struct error *print_table(struct table *table, const struct table_text_op
 				   colour,
 				   .out = out };
 
-	table_text__list_rows(table, options, event, &formatted.rows);
+	table_text__list_rows(table, options, event, &listed.rows);
 
-	struct error *err = hist->columns->levels ?
-				    print_hierarchy(&formatted, &graph, options) :
-				    print_flat(&formatted, &graph, options->max_rows);
+	struct error *err = hist->columns->levels ? print_hierarchy(&listed, &graph, options) :
+						    print_flat(&listed, &graph, options->max_rows);
 
 	buf__puts(out, "\n\n");
 	calltree__free(&graph.tree);

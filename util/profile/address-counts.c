@@ -38,6 +38,32 @@ static void add_bucket(struct address_counts *addresses, const u32 *key,
 	quality__add_samples(&addresses->quality, found.location, found.weight.samples);
 }
 
+static size_t size_of(const struct address_list *list)
+{
+	size_t size = list->samples.len;
+
+	vec__for_each(part, &list->joined)
+		size += part->len;
+	return size;
+}
+
+static void gather_samples(struct address_list *list, size_t size)
+{
+	u64_vec *all = &list->samples;
+
+	vec__for_each(part, &list->joined) {
+		if (!all->len) {
+			*all = *part;
+			continue;
+		}
+		vec__reserve(all, size);
+		memcpy(all->items + all->len, part->items, part->len * sizeof(u64));
+		all->len += part->len;
+		vec__free(part);
+	}
+	vec__free(&list->joined);
+}
+
 static void sum_list(void *context, size_t index)
 {
 	const struct batch *batch = context;
@@ -46,9 +72,11 @@ static void sum_list(void *context, size_t index)
 	struct address_list *list = &addresses->lists.items[job->list];
 	u64 upper_half = ((const u32 *)intern__get(&addresses->names, job->list))[NAME_UPPER_HALF];
 	const struct symbol *last_symbol = NULL;
+	AUTO_VEC sought_address_vec sought = {};
 	struct symbol_walk walk = {};
 	u64 last_address = 0;
 
+	gather_samples(list, job->size);
 	if (addresses->granularity != BY_DSO)
 		radix__sort_by_upper_half(&list->samples);
 	if (addresses->granularity == BY_FUNCTION)
@@ -64,17 +92,20 @@ static void sum_list(void *context, size_t index)
 							   dso__link_address(list->dso, address)) :
 					NULL;
 
-			if (!symbol || symbol != last_symbol)
-				vec__push(&job->found, { .location = address });
+			if (!symbol || symbol != last_symbol) {
+				vec__push(&sought, { address, .has_symbol = symbol });
+				vec__push(&job->found, {});
+			}
 			last_symbol = symbol;
 			last_address = address;
 		}
 		weight__add(&vec__last(&job->found)->weight, (struct weight){ (u32)*sample, 1 });
 	}
 	vec__free(&list->samples);
-	vec__for_each(found, &job->found)
-		found->location = locations__in(addresses->locations, list->dso,
-						upper_half << 32 | found->location);
+	locations__in_all(addresses->locations, list->dso, &sought,
+			  addresses->granularity == BY_FUNCTION);
+	for (size_t i = 0; i < sought.len; i++)
+		job->found.items[i].location = sought.items[i].id;
 }
 
 static int compare_jobs(const void *left, const void *right)
@@ -95,7 +126,7 @@ static void count_lists(struct address_counts *addresses, size_t threads)
 	struct batch batch = { .addresses = addresses };
 
 	for (u32 list = 0; list < addresses->lists.len; list++)
-		vec__push(&batch.jobs, { list, .size = addresses->lists.items[list].samples.len });
+		vec__push(&batch.jobs, { list, .size = size_of(&addresses->lists.items[list]) });
 	vec__sort(&batch.jobs, compare_jobs);
 	pool__for_each(batch.jobs.len, threads, sum_list, &batch);
 	vec__for_each(job, &batch.jobs) {
@@ -119,20 +150,32 @@ static u32 find_list(struct address_counts *addresses, const u32 *name, struct d
 	return list;
 }
 
-static void switch_list(struct address_counts *addresses, const u32 *key, struct dso_address at)
+static inline bool has_name(const struct address_counts *addresses, u32 list, const u32 *key,
+			    struct dso_address at)
+{
+	if (list >= addresses->lists.len)
+		return false;
+
+	const u32 *name = intern__get(&addresses->names, list);
+
+	return name[NAME_DSO] == at.dso->index && name[NAME_UPPER_HALF] == at.address >> 32 &&
+	       counts__same_key(addresses->counts, name + NAME_KEY, key);
+}
+
+static u32 look_up_list(struct address_counts *addresses, const u32 *key, struct dso_address at)
 {
 	addresses->name.len = 0;
 	vec__push(&addresses->name, at.dso->index);
 	vec__push(&addresses->name, at.address >> 32);
 	for (size_t i = 0; i < addresses->counts->key_length; i++)
 		vec__push(&addresses->name, key[i]);
-	addresses->last_list = find_list(addresses, addresses->name.items, at.dso);
+	return find_list(addresses, addresses->name.items, at.dso);
 }
 
 void address_counts__add(struct address_counts *addresses, const u32 *key, struct dso_address at,
 			 u64 period)
 {
-	const u32 *name = addresses->name.items;
+	u32 *list = &addresses->recent[at.dso->index % ARRAY_SIZE(addresses->recent)];
 
 	if (unlikely(period > UINT32_MAX)) {
 		add_bucket(addresses, key,
@@ -141,10 +184,9 @@ void address_counts__add(struct address_counts *addresses, const u32 *key, struc
 				   { period, 1 } });
 		return;
 	}
-	if (!name || name[NAME_DSO] != at.dso->index || name[NAME_UPPER_HALF] != at.address >> 32 ||
-	    !counts__same_key(addresses->counts, name + NAME_KEY, key))
-		switch_list(addresses, key, at);
-	vec__push(&addresses->lists.items[addresses->last_list].samples, at.address << 32 | period);
+	if (unlikely(!has_name(addresses, *list, key, at)))
+		*list = look_up_list(addresses, key, at);
+	vec__push(&addresses->lists.items[*list].samples, at.address << 32 | period);
 	if (unlikely(++addresses->sample_count == MAX_SAMPLES))
 		count_lists(addresses, 1);
 }
@@ -154,16 +196,8 @@ void address_counts__join(struct address_counts *addresses, struct address_count
 	for (u32 list = 0; list < other->lists.len; list++) {
 		struct address_list *from = &other->lists.items[list];
 		u32 index = find_list(addresses, intern__get(&other->names, list), from->dso);
-		u64_vec *to = &addresses->lists.items[index].samples;
 
-		if (!to->len) {
-			*to = from->samples;
-			continue;
-		}
-		vec__reserve(to, to->len + from->samples.len);
-		memcpy(to->items + to->len, from->samples.items, from->samples.len * sizeof(u64));
-		to->len += from->samples.len;
-		vec__free(&from->samples);
+		vec__push(&addresses->lists.items[index].joined, from->samples);
 	}
 	free_lists(other);
 	quality__join(&other->quality);

@@ -20,7 +20,8 @@ enum granularity {
 
 struct address_list {
 	struct dso *dso;
-	u64_vec samples; /* the lower half of the address, above the period */
+	u64_vec samples;     /* the lower half of the address, above the period */
+	VEC(u64_vec) joined; /* more of the same, from other threads */
 };
 
 struct address_counts {
@@ -31,8 +32,8 @@ struct address_counts {
 
 	struct intern_table names; /* of the lists: the dso, the upper half and the key */
 	VEC(struct address_list) lists;
-	u32_vec name; /* that of the last sample */
-	u32 last_list;
+	u32_vec name;
+	u32 recent[64]; /* by the dso's index: the list that it may have been in last */
 	size_t sample_count;
 };
 

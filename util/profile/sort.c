@@ -38,23 +38,55 @@ static void sort_cells(const struct cells *cells, radix_item_vec *distinct)
 	}
 }
 
-static void key_by_cell(const struct table *table, const row_vec *rows, const struct column *column,
-			radix_item_vec *order)
+/* Gives each row the rank of its cell among theirs. Returns how many bits those take. */
+static int rank_cells(const struct table *table, const row_vec *rows, const struct column *column,
+		      u32 *ranks)
 {
-	AUTO_FREE u32 *ranks = xcalloc_table(intern__count(&table->cells.table), sizeof(*ranks));
+	AUTO_FREE u32 *by_cell = xcalloc_table(intern__count(&table->cells.table), sizeof(u32));
 	AUTO_VEC radix_item_vec distinct = {};
 
-	vec__for_each(item, order) {
-		item->key = table__cell(table, rows->items[item->index], column);
-		if (!ranks[item->key]++)
-			vec__push(&distinct,
-				  { cells__get(&table->cells, item->key)->number, item->key });
+	vec__reserve(&distinct, rows->len);
+	for (size_t i = 0; i < rows->len; i++) {
+		u32 cell = ranks[i] = table__cell(table, rows->items[i], column);
+
+		if (!by_cell[cell]++)
+			vec__push(&distinct, { cells__get(&table->cells, cell)->number, cell });
 	}
 	sort_cells(&table->cells, &distinct);
 	vec__for_each(cell, &distinct)
-		ranks[cell->index] = cell - distinct.items;
-	vec__for_each(item, order)
-		item->key = ranks[item->key];
+		by_cell[cell->index] = cell - distinct.items;
+	for (size_t i = 0; i < rows->len; i++)
+		ranks[i] = by_cell[ranks[i]];
+	return distinct.len > 1 ? 64 - __builtin_clzll(distinct.len - 1) : 0;
+}
+
+/* The ranks of several columns share a key, and so one sort, for as long as they fit. */
+struct sorting {
+	radix_item_vec order;
+	int key_bits;
+};
+
+static void sort_by_keys(struct sorting *sorting)
+{
+	if (sorting->key_bits)
+		radix__sort(&sorting->order);
+	sorting->key_bits = 0;
+}
+
+static void add_cell_keys(const struct table *table, const row_vec *rows,
+			  const struct column *column, struct sorting *sorting)
+{
+	AUTO_FREE u32 *ranks = xreallocarray(NULL, rows->len, sizeof(*ranks));
+	int bits = rank_cells(table, rows, column, ranks);
+
+	if (!bits)
+		return;
+	if (sorting->key_bits + bits > 64)
+		sort_by_keys(sorting);
+	vec__for_each(item, &sorting->order)
+		item->key = (sorting->key_bits ? item->key : 0) | (u64)ranks[item->index]
+									  << sorting->key_bits;
+	sorting->key_bits += bits;
 }
 
 static void sort_by_member(const row_vec *rows, u32 member, enum metric metric,
@@ -88,21 +120,25 @@ void table__sort(const struct table *table, row_vec *rows)
 {
 	const struct columns *columns = table->hist->columns;
 	AUTO_VEC row_vec unsorted = *rows;
-	AUTO_VEC radix_item_vec order = {};
+	struct sorting sorting = {};
 
+	vec__reserve(&sorting.order, unsorted.len);
 	for (size_t i = 0; i < unsorted.len; i++)
-		vec__push(&order, { .index = i });
-	for (size_t i = columns->sort_order.len; i-- && order.len;) {
+		vec__push(&sorting.order, { .index = i });
+	for (size_t i = columns->sort_order.len; i-- && unsorted.len;) {
 		const struct column *column = &columns->all.items[columns->sort_order.items[i]];
 
 		if (column->type->metric) {
-			sort_by_metric(table, &unsorted, column->type->metric, &order);
+			sort_by_keys(&sorting);
+			sort_by_metric(table, &unsorted, column->type->metric, &sorting.order);
 		} else {
-			key_by_cell(table, &unsorted, column, &order);
-			radix__sort(&order);
+			add_cell_keys(table, &unsorted, column, &sorting);
 		}
 	}
+	sort_by_keys(&sorting);
 	*rows = (row_vec){};
-	vec__for_each(item, &order)
+	vec__reserve(rows, unsorted.len);
+	vec__for_each(item, &sorting.order)
 		vec__push(rows, unsorted.items[item->index]);
+	vec__free(&sorting.order);
 }

@@ -49,6 +49,21 @@ static bool has_unique_tuple(const struct table *table, const struct location *l
 	       !table->index.has_duplicate_name.items[location->dso->index];
 }
 
+static u32 add_location_tuple(struct row_index *index, const u32 *cells, bool is_unique)
+{
+	size_t count = index->location_keys.len;
+	u32 id;
+
+	if (!is_unique) {
+		if (!intern__insert(&index->shared_tuples, cells, count * sizeof(*cells), &id))
+			return index->tuple_of_shared.items[id];
+		vec__push(&index->tuple_of_shared, index->location_tuple_count);
+	}
+	for (size_t i = 0; i < count; i++)
+		vec__push(&index->location_cells, cells[i]);
+	return index->location_tuple_count++;
+}
+
 static u32 look_up_location_tuple(struct table *table, u32 id)
 {
 	const struct location *location = locations__get(&table__session(table)->locations, id);
@@ -63,8 +78,7 @@ static u32 look_up_location_tuple(struct table *table, u32 id)
 	for (size_t i = 0; i < count; i++)
 		cells[i] =
 			table->index.location_keys.items[i]->type->of_location(&table->cells, id);
-	location_tuple = 1 + (table->cells.next_is_new ? intern__append : intern__add)(
-				     &table->index.location_tuples, cells, count * sizeof(*cells));
+	location_tuple = 1 + add_location_tuple(&table->index, cells, table->cells.next_is_new);
 	table->cells.next_is_new = false;
 	if (symbol)
 		hashmap__set(&table->index.tuples_by_symbol, symbol, location_tuple);
@@ -208,6 +222,11 @@ static void start_index(struct table *table)
 	if (columns__find(columns, "symbol") && !table->hist->has_stacks)
 		find_duplicate_dso_names(table);
 	vec__reserve(&index->scratch, columns->all.len + 1);
+	/* With no stacks there are about as many rows as buckets. */
+	vec__reserve(&index->sample_tuple_of, counts__size(table->counts));
+	vec__reserve(&table->rows, table->hist->has_stacks ? 0 :
+							     min(counts__size(table->counts),
+								 2ULL * locations->count));
 	vec__resize(&index->recent_rows, locations->count);
 	vec__resize(&index->location_tuple_of, locations->count);
 	vec__resize(&index->function_of, locations->count);
@@ -223,7 +242,10 @@ static void drop_rows(struct table *table)
 	hashmap__free(&table->total_cells);
 	vec__free(&index->location_keys);
 	intern__free(&index->sample_tuples);
-	intern__free(&index->location_tuples);
+	vec__free(&index->location_cells);
+	index->location_tuple_count = 0;
+	intern__free(&index->shared_tuples);
+	vec__free(&index->tuple_of_shared);
 	vec__free(&index->sample_tuple_of);
 	vec__free(&index->location_tuple_of);
 	vec__free(&index->function_of);
@@ -301,7 +323,7 @@ u32 table__cell(const struct table *table, const struct row *row, const struct c
 		of_sample ?
 			(const u32 *)intern__get(&table->index.sample_tuples, row->sample_tuple) +
 				1 :
-			intern__get(&table->index.location_tuples, row->location_tuple);
+			table__location_cells(table, row);
 	const struct column *const *keys =
 		of_sample ? table->hist->sample_keys.items : table->index.location_keys.items;
 	u64 total = column->type->of_total ?

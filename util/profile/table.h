@@ -40,7 +40,11 @@ struct recent_row {
 /* Leads from a bucket and a location to their row. */
 struct row_index {
 	VEC(const struct column *) location_keys;
-	struct intern_table sample_tuples, location_tuples;
+	struct intern_table sample_tuples;
+	u32_vec location_cells; /* the location tuples, one after the other */
+	u32 location_tuple_count;
+	struct intern_table shared_tuples; /* those that several locations may have */
+	u32_vec tuple_of_shared;
 	u32_vec sample_tuple_of;		/* by bucket */
 	u32_vec location_tuple_of, function_of; /* by location, plus one */
 	struct hashmap tuples_by_symbol; /* if no key tells apart the addresses of one function */
@@ -114,6 +118,15 @@ static inline const struct row *table__known_row(const struct table *table, u32 
 
 /* What the group that @event leads holds; nothing if it leads none. */
 struct weight table__group_total(const struct table *table, u32 event);
+
+static inline const u32 *table__location_cells(const struct table *table, const struct row *row)
+{
+	const struct row_index *index = &table->index;
+
+	return index->location_keys.len ? index->location_cells.items +
+						  row->location_tuple * index->location_keys.len :
+					  NULL;
+}
 
 u32 table__cell(const struct table *table, const struct row *row, const struct column *column);
 

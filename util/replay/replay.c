@@ -311,6 +311,7 @@ struct error *replay__run(struct session *session, struct consumer consumer)
 	struct error *err = replay__start(&replay, session, consumer) ?: replay_all(&replay);
 
 	preloader__stop(&session->locations.preloader);
+	recording__drop_pages(&session->recording);
 	workers__join(&replay.workers);
 	progress__end(&session->recording.progress);
 	return err;

@@ -1,11 +1,33 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "replay/sample-window.h"
 
-#define WINDOW_SIZE (16 << 20)
+#define WINDOW_SIZE (12 << 20)
 #define MAX_VIEWS 16384
 /* The work for a sample is taken to be its size, up to that at which most of it is a stack dump. */
 #define CHUNK_WORK (64 << 10)
 #define MAX_SAMPLE_WORK 1024
+
+static inline u64 task_of(const struct record *record)
+{
+	u8 at = record->event->layout.task;
+
+	return at != NOT_SAMPLED ? cursor__u64_at(&record->body, at) : UINT64_MAX;
+}
+
+static inline bool is_of_guest(const struct record *record)
+{
+	return cpumode__is_guest(record->misc & PERF_RECORD_MISC_CPUMODE_MASK);
+}
+
+static inline size_t work_of(const struct record *record)
+{
+	return min(record->body.left + sizeof(struct perf_event_header), MAX_SAMPLE_WORK);
+}
+
+static inline struct known_view *slot_of(struct sample_window *window, u64 task)
+{
+	return &window->known[hash__u64(task) % ARRAY_SIZE(window->known)];
+}
 
 static u32 add_view(struct sample_window *window, struct session *session, struct thread *thread,
 		    struct map_snapshot maps)
@@ -45,8 +67,10 @@ static void preload(struct session *session, const struct map_snapshot *maps,
 
 /* A record that is too short gets some view, and the worker finds it out. */
 static u32 look_up_view(struct sample_window *window, struct session *session,
-			const struct record *record, u64 task, struct known_view *known)
+			const struct record *record)
 {
+	u64 task = task_of(record);
+	struct known_view *known = slot_of(window, task);
 	struct machine *machine = &session->machine;
 	struct sample sample;
 
@@ -70,18 +94,14 @@ static u32 look_up_view(struct sample_window *window, struct session *session,
 	return known->index;
 }
 
-static inline u32 find_view(struct sample_window *window, struct session *session,
+/* Whether the sample's task has a view that it cannot change. */
+static inline bool is_known(struct sample_window *window, const struct session *session,
 			    const struct record *record)
 {
-	u8 at = record->event->layout.task;
-	u64 task = at != NOT_SAMPLED ? cursor__u64_at(&record->body, at) : UINT64_MAX;
-	struct known_view *known = &window->known[hash__u64(task) % ARRAY_SIZE(window->known)];
+	const struct known_view *known = slot_of(window, task_of(record));
 
-	if (unlikely(known->task != task || known->epoch != window->epoch || !known->is_settled ||
-		     session->machine.guests.by_pid.len ||
-		     cpumode__is_guest(record->misc & PERF_RECORD_MISC_CPUMODE_MASK)))
-		return look_up_view(window, session, record, task, known);
-	return known->index;
+	return known->task == task_of(record) && known->epoch == window->epoch &&
+	       known->is_settled && !session->machine.guests.by_pid.len && !is_of_guest(record);
 }
 
 static void start_chunk(struct sample_window *window, struct session *session,
@@ -100,8 +120,9 @@ static inline void add_sample(struct sample_window *window, struct session *sess
 {
 	const u8 *start = record->body.next - sizeof(struct perf_event_header);
 	size_t size = record->body.left + sizeof(struct perf_event_header);
-	size_t work = min(size, MAX_SAMPLE_WORK);
-	u32 view = find_view(window, session, record);
+	size_t work = work_of(record);
+	u32 view = is_known(window, session, record) ? slot_of(window, task_of(record))->index :
+						       look_up_view(window, session, record);
 	bool starts_chunk = window->chunk_room < work;
 	struct sample_span *span = starts_chunk ? NULL : vec__last(&window->spans);
 
@@ -121,20 +142,49 @@ bool sample_window__is_full(const struct sample_window *window)
 	return window->size >= WINDOW_SIZE || window->views.len >= MAX_VIEWS;
 }
 
-void sample_window__add(struct sample_window *window, struct session *session, struct merge *merge,
-			const struct record *first)
+static inline bool continues_run(const struct record *record, const struct merge *merge)
+{
+	return record->type == PERF_RECORD_SAMPLE && record->event &&
+	       record__sort_time(record) < merge->horizon;
+}
+
+/*
+ * Takes the samples that only make the last span longer, which are most of a file. It does what
+ * add_sample() would, with its totals in registers.
+ */
+static void extend_span(struct sample_window *window, struct session *session, struct merge *merge,
+			const struct record *last)
 {
 	struct cursor rest = merge->current.rest;
-	struct record record = *first;
-	const u8 *end;
+	u64 task = task_of(last), samples = 0, time = last->time;
+	size_t room = window->chunk_room;
+	const u8 *end = rest.next;
+	struct record record;
 
-	do {
-		add_sample(window, session, &record);
+	while (record__read(&rest, merge->events, &record) && continues_run(&record, merge) &&
+	       task_of(&record) == task && !is_of_guest(&record) && work_of(&record) <= room) {
+		room -= work_of(&record);
+		time = record.time;
 		end = rest.next;
-	} while (!sample_window__is_full(window) && record__read(&rest, merge->events, &record) &&
-		 record.type == PERF_RECORD_SAMPLE && record.event &&
-		 record__sort_time(&record) < merge->horizon);
-	cursor__bytes(&merge->current.rest, end - merge->current.rest.next);
+		samples++;
+	}
+
+	size_t size = end - merge->current.rest.next;
+
+	cursor__bytes(&merge->current.rest, size);
+	vec__last(&window->spans)->size += size;
+	window->size += size;
+	window->chunk_room = room;
+	session->sample_count += samples;
+	session->machine.now = time;
+}
+
+void sample_window__add(struct sample_window *window, struct session *session, struct merge *merge,
+			const struct record *record)
+{
+	add_sample(window, session, record);
+	if (is_known(window, session, record))
+		extend_span(window, session, merge, record);
 }
 
 void sample_window__clear(struct sample_window *window)

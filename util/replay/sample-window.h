@@ -44,9 +44,9 @@ struct sample_window {
 	struct known_view known[256];
 };
 
-/* Applies samples of the merge to the machine and adds them, from @first to the end of its run. */
+/* Applies the sample that the merge has just given, and adds it with some of those that follow. */
 void sample_window__add(struct sample_window *window, struct session *session, struct merge *merge,
-			const struct record *first);
+			const struct record *record);
 bool sample_window__is_full(const struct sample_window *window);
 void sample_window__clear(struct sample_window *window);
 void sample_window__free(struct sample_window *window);

@@ -5,6 +5,7 @@
 #include "elf/demangle.h"
 
 #define MAX_THREADS 8
+#define LOOK_AHEAD 8
 #define MAX_PAGES ((1ULL << 32) / LOCATIONS_PER_PAGE)
 
 void locations__init(struct locations *locations)
@@ -80,6 +81,25 @@ u32 locations__in(struct locations *locations, struct dso *dso, u64 address)
 	LOCK_TABLE(locations);
 
 	return intern(locations, dso, address);
+}
+
+void locations__in_all(struct locations *locations, struct dso *dso, sought_address_vec *all,
+		       bool knows_symbols)
+{
+	LOCK_TABLE(locations);
+
+	for (size_t i = 0; i < all->len; i++) {
+		struct sought_address *sought = &all->items[i];
+		u32 count = locations->count;
+
+		locations__prefetch(locations, dso,
+				    all->items[min(i + LOOK_AHEAD, all->len - 1)].address);
+		sought->id = intern(locations, dso, sought->address);
+		if (sought->id == count)
+			get(locations, count)->resolved = knows_symbols && !sought->has_symbol;
+		if (!i)
+			hashmap__reserve(&locations->by_dso.items[dso->index], all->len);
+	}
 }
 
 u32 locations__unmapped(struct locations *locations, unsigned int cpumode, u64 address)
@@ -199,7 +219,8 @@ static void resolve_dso(void *context, size_t index)
 	dso__load(dso, &batch->locations->dsos->context);
 	vec__reserve(&order, ids->len);
 	hashmap__for_each(entry, ids)
-		vec__push(&order, { dso__link_address(dso, entry->key), entry->value - 1 });
+		if (!get(batch->locations, entry->value - 1)->resolved)
+			vec__push(&order, { dso__link_address(dso, entry->key), entry->value - 1 });
 	radix__sort(&order);
 	vec__for_each(item, &order) {
 		struct location *location = get(batch->locations, item->index);

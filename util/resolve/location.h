@@ -72,6 +72,18 @@ void locations__free(struct locations *locations);
 
 /* The location of an address in a dso. */
 u32 locations__in(struct locations *locations, struct dso *dso, u64 address);
+
+struct sought_address {
+	u64 address;
+	bool has_symbol;
+	u32 id; /* the result */
+};
+
+typedef VEC(struct sought_address) sought_address_vec;
+
+/* The same for many. With @knows_symbols, those that have none need not be resolved again. */
+void locations__in_all(struct locations *locations, struct dso *dso, sought_address_vec *all,
+		       bool knows_symbols);
 /* That of an address at which nothing was mapped. */
 u32 locations__unmapped(struct locations *locations, unsigned int cpumode, u64 address);
 /*
