@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Scans a large file as two halves at once. Private to the reader. */
+/* Scans a large file as one part on each CPU. Private to the reader. */
 #pragma once
 
 #include "data/scan.h"

@@ -116,9 +116,20 @@ void recording__checkpoint(struct recording *recording)
 
 void recording__drop_pages(struct recording *recording)
 {
-	recording->resident = 0;
-	vec__for_each(segment, &recording->segments)
-		madvise(segment->mapping.bytes, segment->mapping.size, MADV_DONTNEED);
+	/* A fault maps the pages around it too. Only this range, since empty page tables take time.
+	 */
+	uintptr_t low = recording->lowest / HUGE_PAGE * HUGE_PAGE;
+	uintptr_t high = ALIGN_UP(recording->highest, HUGE_PAGE);
+
+	recording->resident = recording->lowest = recording->highest = 0;
+	vec__for_each(segment, &recording->segments) {
+		char *bytes = segment->mapping.bytes;
+		uintptr_t start = max(low, (uintptr_t)bytes);
+		uintptr_t end = min(high, (uintptr_t)bytes + segment->mapping.size);
+
+		if (start < end)
+			madvise(bytes + (start - (uintptr_t)bytes), end - start, MADV_DONTNEED);
+	}
 }
 
 bool recording__had_option(const struct recording *recording, const char *option)

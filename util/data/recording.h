@@ -53,7 +53,8 @@ struct recording {
 
 	bool shows_progress; /* may be set before it is opened */
 	struct progress progress;
-	u64 unreported, resident; /* bytes that the current pass has read */
+	u64 unreported, resident;  /* bytes that the current pass has read */
+	uintptr_t lowest, highest; /* around the resident ones; both 0 if there are none */
 };
 
 /* Maps @size bytes of a file as one more segment. */
@@ -115,14 +116,23 @@ void recording__drop_pages(struct recording *recording);
  * Call it for all the records of a pass. It updates the progress bar, and bounds the resident size
  * with MADV_DONTNEED.
  */
-static inline void recording__advance_by(struct recording *recording, u64 bytes)
+static inline void recording__advance_within(struct recording *recording, uintptr_t lowest,
+					     uintptr_t highest, u64 bytes)
 {
+	recording->lowest = recording->highest ? min(recording->lowest, lowest) : lowest;
+	recording->highest = max(recording->highest, highest);
 	recording->unreported += bytes;
 	if (unlikely(recording->unreported >= RECORDING_CHECKPOINT_BYTES))
 		recording__checkpoint(recording);
 }
 
+static inline void recording__advance_over(struct recording *recording, const u8 *start, u64 bytes)
+{
+	recording__advance_within(recording, (uintptr_t)start, (uintptr_t)start + bytes, bytes);
+}
+
 static inline void recording__advance(struct recording *recording, const struct record *record)
 {
-	recording__advance_by(recording, record->body.left + sizeof(struct perf_event_header));
+	recording__advance_over(recording, record->body.next - sizeof(struct perf_event_header),
+				record->body.left + sizeof(struct perf_event_header));
 }

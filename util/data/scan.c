@@ -202,7 +202,7 @@ static void extend_run(struct recording *recording, struct cursor *stream)
 		recording->last_time = max(recording->last_time, last_time);
 	recording->total_count += samples;
 	recording->counts[PERF_RECORD_SAMPLE] += samples;
-	recording__advance_by(recording, size);
+	recording__advance_over(recording, end - size, size);
 }
 
 void scan__warn_of_junk(const struct recording *recording, u64 offset, size_t size)

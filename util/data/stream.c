@@ -129,6 +129,8 @@ static struct error *read_pipe(struct recording *recording, bool is_window)
 	TRY(start_segment(&stream->piped, &fd));
 	TRY(input__copy(stream->pipe, recording->path, fd, wanted, &size));
 	TRY(scan_segment(recording, &stream->piped, fd, size));
+	/* Compressed records count as they are unpacked. */
+	progress__add(&recording->progress, stream->scan.is_compressed ? 0 : size);
 	if (size == wanted)
 		return NULL;
 	close(take_fd(&stream->pipe));
@@ -227,6 +229,9 @@ static struct error *keep_up_with_recorder(struct recording *recording)
 		       (clock__now() - stream->opened) * LEAST_SAVED_SPEED >=
 			       recording->last_time - recording->first_time;
 
+	/* A running recorder's workload may be using the terminal. */
+	if (stream->opened && stream->pipe >= 0 && !is_live && recording->shows_progress)
+		progress__start(&recording->progress, "Reading", PROGRESS_UNKNOWN_TOTAL);
 	stream->opened = 0;
 	return is_live ? read_ahead__start(&stream->read_ahead, &stream->pipe, recording->path) :
 			 NULL;

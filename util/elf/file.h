@@ -59,7 +59,8 @@ size_t elf_file__section_of(const struct elf_file *file, u64 address);
 bool elf_file__is_unchanged(const struct elf_file *file);
 /* Copies the mapped pages and releases the descriptor. False if the file has already changed. */
 bool elf_file__copy_to_memory(struct elf_file *file);
-/* Unmaps what has been read until it is next touched. Its DWARF must not be open. It accepts NULL. */
+/* Unmaps what has been read until it is next touched. Its DWARF must not be open. It accepts NULL.
+ */
 void elf_file__drop_pages(const struct elf_file *file);
 /* Makes a change to it an error of the run; see changed-files.h. */
 void elf_file__watch(const struct elf_file *file);

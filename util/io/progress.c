@@ -4,11 +4,14 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "base/buf.h"
 #include "base/clock.h"
 
 #define DELAY_NS 500000000
 #define REDRAW_NS 100000000
 #define BAR "##############################"
+#define WIDTH ((int)sizeof(BAR) - 1)
+#define MARK_WIDTH 3
 
 void progress__start(struct progress *progress, const char *label, u64 total)
 {
@@ -17,8 +20,27 @@ void progress__start(struct progress *progress, const char *label, u64 total)
 		return;
 	progress->label = label;
 	progress->done = 0;
-	progress->total = total ?: 1;
+	progress->total = total;
 	progress->due = progress->due ?: clock__now() + DELAY_NS;
+}
+
+static void draw_share(const struct progress *progress)
+{
+	double share =
+		(double)min(progress->done, progress->total) / (double)(progress->total ?: 1);
+
+	fprintf(stderr, "%s [%-*.*s] %3d%%\033[K\r", progress->label, WIDTH, (int)(share * WIDTH),
+		BAR, (int)(share * 100));
+}
+
+static void draw_moving_mark(const struct progress *progress)
+{
+	int before = (int)(clock__now() / REDRAW_NS % (WIDTH - MARK_WIDTH + 1));
+	AUTO_BUF struct buf size = {};
+
+	buf__size(&size, progress->done);
+	fprintf(stderr, "%s [%*s%-*.*s] %s\033[K\r", progress->label, before, "", WIDTH - before,
+		MARK_WIDTH, BAR, buf__string(&size));
 }
 
 void progress__add(struct progress *progress, u64 amount)
@@ -27,12 +49,11 @@ void progress__add(struct progress *progress, u64 amount)
 	if (!progress->label || clock__now() < progress->due)
 		return;
 
-	double share = (double)min(progress->done, progress->total) / (double)progress->total;
-	int width = sizeof(BAR) - 1;
-
 	/* The cursor is left at the start of the line, so that a warning overwrites the bar. */
-	fprintf(stderr, "%s [%-*.*s] %3d%%\033[K\r", progress->label, width, (int)(share * width),
-		BAR, (int)(share * 100));
+	if (progress->total == PROGRESS_UNKNOWN_TOTAL)
+		draw_moving_mark(progress);
+	else
+		draw_share(progress);
 	progress->due = clock__now() + REDRAW_NS;
 	progress->is_drawn = true;
 }

@@ -4,6 +4,8 @@
 
 #include "base/common.h"
 
+#define PROGRESS_UNKNOWN_TOTAL UINT64_MAX /* the amounts are then bytes */
+
 struct progress {
 	const char *label; /* NULL while there is nothing to show */
 	u64 done, total;

@@ -30,7 +30,9 @@ void layout__measure(struct layout *layout, u32 event, const row_vec *rows)
 				 max(strlen(column->title), (size_t)column->type->least_width);
 
 		for (size_t i = 0; !metric && i < rows->len; i++) {
-			size_t length = cells__length(&layout->table->cells, table__cell(layout->table, rows->items[i], column));
+			size_t length =
+				cells__length(&layout->table->cells,
+					      table__cell(layout->table, rows->items[i], column));
 
 			width = max(width, length);
 		}

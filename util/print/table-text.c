@@ -153,8 +153,10 @@ static inline void prefetch_rows(const struct row_block *block, size_t at)
 	prefetch(rows[4 * LOOK_AHEAD]);
 	prefetch(rows[4 * LOOK_AHEAD]->metrics + METRIC_OVERHEAD);
 	prefetch(table__location_cells(table, rows[3 * LOOK_AHEAD]));
-	prefetch(table->cells.table.values.items + table__location_cells(table, rows[2 * LOOK_AHEAD])[last]);
-	prefetch(cells__get(&table->cells, table__location_cells(table, rows[LOOK_AHEAD])[last])->text);
+	prefetch(table->cells.table.values.items +
+		 table__location_cells(table, rows[2 * LOOK_AHEAD])[last]);
+	prefetch(cells__get(&table->cells, table__location_cells(table, rows[LOOK_AHEAD])[last])
+			 ->text);
 }
 
 static void format_block(void *blocks, size_t index)

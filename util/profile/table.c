@@ -319,11 +319,10 @@ struct weight table__group_total(const struct table *table, u32 event)
 u32 table__cell(const struct table *table, const struct row *row, const struct column *column)
 {
 	bool of_sample = column->type->of_sample;
-	const u32 *cells =
-		of_sample ?
-			(const u32 *)intern__get(&table->index.sample_tuples, row->sample_tuple) +
-				1 :
-			table__location_cells(table, row);
+	const u32 *cells = of_sample ? (const u32 *)intern__get(&table->index.sample_tuples,
+								row->sample_tuple) +
+					       1 :
+				       table__location_cells(table, row);
 	const struct column *const *keys =
 		of_sample ? table->hist->sample_keys.items : table->index.location_keys.items;
 	u64 total = column->type->of_total ?

@@ -4,6 +4,21 @@
 #include <errno.h>
 #include <unistd.h>
 
+/* Once for a batch, since the consumer reads what lies beside the recording's totals. */
+static void advance_over(struct recording *recording, const struct record *records, size_t count)
+{
+	uintptr_t lowest = UINTPTR_MAX, highest = 0;
+	u64 bytes = 0;
+
+	for (size_t i = 0; i < count; i++) {
+		lowest = min(lowest, (uintptr_t)records[i].body.next);
+		highest = max(highest, (uintptr_t)records[i].body.next);
+		bytes += sizeof(struct perf_event_header) + records[i].body.left;
+	}
+	if (count)
+		recording__advance_within(recording, lowest, highest, bytes);
+}
+
 static void fill_batches(void *context)
 {
 	struct merge_thread *thread = context;
@@ -12,7 +27,6 @@ static void fill_batches(void *context)
 
 	for (size_t serial = 0, count = MERGE_BATCH_SIZE; count == MERGE_BATCH_SIZE; serial++) {
 		struct record_batch *batch = &thread->batches[serial % MERGE_BATCHES];
-		u64 bytes = 0;
 
 		TEMP_FAILURE_RETRY(sem_wait(&thread->emptied));
 		if (__atomic_load_n(&thread->is_cancelled, __ATOMIC_RELAXED))
@@ -20,10 +34,10 @@ static void fill_batches(void *context)
 		for (count = 0;
 		     count < MERGE_BATCH_SIZE && merge__next(&merge, &batch->records[count]);
 		     count++)
-			bytes += sizeof(struct perf_event_header) + batch->records[count].body.left;
+			;
 		batch->count = count;
 		sem_post(&thread->filled);
-		recording__advance_by(thread->recording, bytes);
+		advance_over(thread->recording, batch->records, count);
 	}
 	*thread->merge = merge;
 	recording__drop_pages(thread->recording);

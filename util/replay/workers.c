@@ -193,7 +193,8 @@ struct error *workers__run(struct workers *workers)
 	vec__for_each(worker, &workers->all)
 		quality__end_window(&(*worker)->quality, (*worker)->last_chunk == chunks - 1);
 	workers->chunks_before += chunks;
-	recording__advance_by(&session->recording, workers->window.size);
+	vec__for_each(span, &workers->window.spans)
+		recording__advance_over(&session->recording, span->start, span->size);
 	sample_window__clear(&workers->window);
 	return take_first_error(workers);
 }
