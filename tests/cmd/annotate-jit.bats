@@ -78,3 +78,9 @@ listing_is() { # LINE...
 	has_no_lines 0 spin '0 1 code.js' '5 3 \x07stray'
 	has_no_lines 0xdeadbeef 'JS:^spin' '64 1 code.js'
 }
+
+@test "a report of several recordings keeps the names and lines of the code that was sampled" {
+	stage_dump 0 spin '0 1 code.js' '5 3 code.js'
+	cp perf.data again.data
+	rows_are '6 [.] spin code.js:1; 2 [.] spin code.js:3' -F sample,sym,srcline -i perf.data again.data
+}

@@ -8,25 +8,28 @@ teardown() { close_terminal; }
 
 # A recording of ./scene, or of BINARY under the path $AT, with COUNT samples in each FUNCTION.
 stage_host() { # FILE HOST [COUNT FUNCTION]...
-	local file=$1 host=$2 binary=${BINARY:-scene} path=${AT:-$PWD/scene}
+	local i file=$1 host=$2 binary=${BINARY:-scene} path=${AT:-$PWD/scene}
 	mkdir -p "$(dirname "$file")"
 	{
 		lines "host $host" "event cycles 0 0 ${FIELDS-}" 'task 10 10 0 app'
-		[[ ${NO_ID-} ]] || echo "build-id $(kperf buildid-list -i "$binary") $path"
+		[[ ${NO_ID-} ]] || echo "build-id $(readelf -n "$binary" | awk '/Build ID/ { print $3 }') $path"
 		loaded "$binary" "$path"
 		for (( ; $# > 2; )); do
-			yes "sample $4 chain=$4,main+1" | head -n "$3"
+			for ((i = 0; i < $3; i++)); do echo "sample $4 chain=$4,main+1"; done
 			set -- "$1" "$2" "${@:5}"
 		done
 	} | stage_fields "$file"
 }
 
-stage_fleet() {
-	use scene
+setup_file() {
+	cd "$BATS_FILE_TMPDIR" || return
+	cp "$FIXTURES/scene" .
 	stage_host fleet/web1/a.data web1 5 leaf 2 parse
 	stage_host fleet/web1/b.data web1 3 leaf
 	stage_host fleet/db1/a.data db1 1 leaf 4 render
 }
+
+stage_fleet() { cp -r "$BATS_FILE_TMPDIR"/{fleet,scene} .; }
 
 # Adds up the first column over the lines whose other columns are equal.
 summed() { awk '{ n = $1; $1 = ""; total[$0] += n } END { for (key in total) print total[key] key }' | sort; }
@@ -167,6 +170,10 @@ opened() { # REGEX KPERF_ARGUMENT...
 	head -c -20 fleet/db1/a.data >fleet/short.data
 	exits_with 3 report -q -i fleet
 	has "$err" '1 of 4 recordings: fleet/short.data'
+	exits_with 3 report -q -i 'fleet/sh*'
+	head -c 400 fleet/db1/a.data >fleet/short.data
+	exits_with 3 report -q -i fleet --hosts db1
+	has "$err" 'fleet/short.data was cut short before the name of its host'
 }
 
 @test "a recording that lacks what a key shows is left out, and named" {

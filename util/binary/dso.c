@@ -55,6 +55,7 @@ void dso__unload_symbols(struct dso *dso)
 	elf_file__close(take(dso->symbol_file));
 	dso->id = dso->key.id;
 	dso->loaded = dso->saw_other_build = false;
+	dso->compiler_runtime = dso->has_runtime_symbol = 0;
 }
 
 void dso__free(struct dso *dso)

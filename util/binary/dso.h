@@ -114,6 +114,8 @@ struct dso {
 	bool searched_for_code;
 	struct elf_file *code_file; /* see image.h */
 	u64 code_shift;
+	/* What resolve/runtime.c has found in its file, plus one. */
+	u8 compiler_runtime, has_runtime_symbol;
 	bool is_in_use; /* the mark bit of replay/gc.h */
 	struct arena arena;
 };

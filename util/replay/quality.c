@@ -157,31 +157,17 @@ void quality__join(struct quality *quality)
 	quality__free(quality);
 }
 
-static enum runtime runtime_of_binary(struct quality *quality, struct stack_walker *stacks,
-				      struct dso *dso)
-{
-	struct hashmap *known = &quality->runtime_by_dso;
-
-	if (!dso)
-		return RUNTIME_C;
-	if (!hashmap__get(known, dso->index))
-		hashmap__set(known, dso->index,
-			     1 + runtime__of_binary(
-					 dso, &stack_walker__locations(stacks)->dsos->context));
-	return hashmap__get(known, dso->index) - 1;
-}
-
 /* A language runtime may contain some Rust, so it takes precedence over the program's compiler. */
-static enum runtime runtime_of_stack(struct quality *quality, struct stack_walker *stacks,
-				     const struct address_space *space, struct dso *last)
+static enum runtime runtime_of_stack(struct stack_walker *stacks, const struct address_space *space,
+				     struct dso *last)
 {
-	enum runtime of_process =
-		runtime__of_process(space, &stack_walker__locations(stacks)->dsos->context);
+	const struct dso_context *context = &stack_walker__locations(stacks)->dsos->context;
+	enum runtime of_process = runtime__of_process(space, context);
 	struct dso *program = space->program;
 
-	if (last != program && runtime_of_binary(quality, stacks, last))
-		return runtime_of_binary(quality, stacks, last);
-	return of_process ?: runtime_of_binary(quality, stacks, program);
+	if (last && last != program && runtime__of_binary(last, context))
+		return runtime__of_binary(last, context);
+	return of_process ?: program ? runtime__of_binary(program, context) : RUNTIME_C;
 }
 
 /* The outermost frame that is in any code; or NULL. */
@@ -217,7 +203,7 @@ static bool is_whole_without_main(struct quality *quality, struct stack_walker *
 	if (++*misses > FIBER_CHECKS_IN_FULL && *misses % FIBER_CHECK_INTERVAL)
 		return false;
 	if (fibers__reach_start(
-		    &quality->fibers, &stacks->unwinder, frames, end - frames,
+		    &stacks->fibers, &stacks->unwinder, frames, end - frames,
 		    !is_chain || stacks->at_call_sites ? FRAME_IN_CALL : FRAME_AT_RETURN, is_chain))
 		*misses = 0;
 	return !*misses;
@@ -262,7 +248,7 @@ void quality__add_stack(struct quality *quality, struct stack_walker *stacks,
 
 	if (!known)
 		hashmap__set(&quality->runtime_by_stack, key,
-			     known = 1 + runtime_of_stack(quality, stacks, thread->space, last));
+			     known = 1 + runtime_of_stack(stacks, thread->space, last));
 
 	enum runtime runtime = known - 1;
 	enum stack_end end = stacks->end;
@@ -413,7 +399,5 @@ void quality__explain(struct quality *quality, const struct locations *locations
 void quality__free(struct quality *quality)
 {
 	vec__free(&quality->samples);
-	vec__free(&quality->fibers.kinds);
-	hashmap__free(&quality->runtime_by_dso);
 	hashmap__free(&quality->runtime_by_stack);
 }

@@ -3,7 +3,6 @@
 #pragma once
 
 #include "machine/machine.h"
-#include "resolve/fibers.h"
 #include "resolve/runtime.h"
 #include "resolve/stack.h"
 
@@ -15,11 +14,10 @@ struct quality {
 	u32 latest[256]; /* the locations of samples that are not counted yet */
 	u32 waiting;
 	u64 time, stackless_time; /* of the samples that have a state */
-	struct fibers fibers;
-	u64 fiber_misses; /* truncated stacks since the last fiber stack */
+	u64 fiber_misses;	  /* truncated stacks since the last fiber stack */
 	u64 stacks[STACK_END_COUNT][RUNTIME_COUNT]; /* complete ones count under RUNTIME_C */
-	/* The runtime plus one: by dso, and by address space and outermost dso. */
-	struct hashmap runtime_by_dso, runtime_by_stack;
+	/* The runtime plus one: by address space and outermost dso. */
+	struct hashmap runtime_by_stack;
 };
 
 void quality__count(struct quality *quality);

@@ -32,9 +32,11 @@ enum runtime runtime__of_binary(struct dso *dso, const struct dso_context *conte
 	dso__load(dso, context);
 	if (!dso->binary)
 		return RUNTIME_C;
-	return go__built(dso->binary) ? RUNTIME_GO :
-	       is_rust(dso->binary)   ? RUNTIME_RUST :
-					RUNTIME_C;
+	if (!dso->compiler_runtime)
+		dso->compiler_runtime = 1 + (go__built(dso->binary) ? RUNTIME_GO :
+					     is_rust(dso->binary)   ? RUNTIME_RUST :
+								      RUNTIME_C);
+	return dso->compiler_runtime - 1;
 }
 
 /* Any program may be called node, so check its symbols. A missing file is judged by name alone. */
@@ -43,8 +45,11 @@ static bool may_have_symbol(struct dso *dso, const struct dso_context *context, 
 	LOCK_DSO(dso);
 
 	dso__load(dso, context);
-	return !dso->binary || section_has(dso->binary, ".dynstr", prefix) ||
-	       section_has(dso->binary, ".strtab", prefix);
+	if (!dso->has_runtime_symbol)
+		dso->has_runtime_symbol =
+			1 + (!dso->binary || section_has(dso->binary, ".dynstr", prefix) ||
+			     section_has(dso->binary, ".strtab", prefix));
+	return dso->has_runtime_symbol - 1;
 }
 
 enum runtime runtime__of_process(const struct address_space *space,

@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include "resolve/fibers.h"
 #include "resolve/hidden-frames.h"
 #include "resolve/lbr.h"
 #include "resolve/unwinder.h"
@@ -22,6 +23,7 @@ struct stack_walker {
 	bool classifies_chains; /* ->end is computed for frame-pointer call chains too */
 	struct hidden_frames hidden;
 	struct lbr_stitcher stitcher;
+	bool keeps_forks; /* more replays follow, whose forks start with the caches of these */
 
 	bool is_walked; /* ->frames and ->end are of the current sample; the owner clears it */
 	u32_vec frames, kept_frames, inlined_frames;
@@ -29,6 +31,8 @@ struct stack_walker {
 	bool lost_callees;   /* to --ignore-callees */
 	bool saw_trampoline; /* a call chain had the uretprobe trampoline */
 	VEC(u8) root_kinds;  /* enum root_kind, by location */
+	struct fibers fibers;
+	VEC(struct stack_walker) joined; /* with ->keeps_forks */
 };
 
 static inline struct locations *stack_walker__locations(const struct stack_walker *walker)

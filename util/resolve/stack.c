@@ -287,23 +287,34 @@ const u32_vec *stack_walker__shown_frames(struct stack_walker *walker, const str
 
 void stack_walker__clear_caches(struct stack_walker *walker)
 {
-	walker->root_kinds.len = 0;
+	walker->root_kinds.len = walker->fibers.kinds.len = 0;
 	hidden_frames__clear_caches(&walker->hidden);
 	unwinder__clear_caches(&walker->unwinder);
 }
 
-void stack_walker__fork(struct stack_walker *fork, const struct stack_walker *walker,
+/* A fork for another architecture has rules that do not hold here. */
+static struct stack_walker take_joined(struct stack_walker *walker)
+{
+	while (walker->joined.len) {
+		struct stack_walker *last = &walker->joined.items[--walker->joined.len];
+
+		if (last->unwinder.arch == walker->unwinder.arch)
+			return *last;
+		stack_walker__free(last);
+	}
+	return (struct stack_walker){ .unwinder.arch = walker->unwinder.arch };
+}
+
+void stack_walker__fork(struct stack_walker *fork, struct stack_walker *walker,
 			struct resolver *resolver)
 {
-	const struct unwinder *unwinder = &walker->unwinder;
-
-	*fork = (struct stack_walker){
-		{ resolver, unwinder->arch, .returns.recording = unwinder->returns.recording },
-		walker->inlines,
-		walker->at_call_sites,
-		walker->classifies_chains,
-		.hidden = walker->hidden,
-	};
+	*fork = take_joined(walker);
+	fork->unwinder.resolver = resolver;
+	fork->unwinder.returns.recording = walker->unwinder.returns.recording;
+	fork->inlines = walker->inlines;
+	fork->at_call_sites = walker->at_call_sites;
+	fork->classifies_chains = walker->classifies_chains;
+	fork->hidden = walker->hidden;
 	frame_pattern__fork(&fork->hidden.hide);
 	frame_pattern__fork(&fork->hidden.ignored_callees);
 }
@@ -313,7 +324,12 @@ void stack_walker__join(struct stack_walker *walker, struct stack_walker *fork)
 	frame_pattern__join(&walker->hidden.hide, &fork->hidden.hide);
 	frame_pattern__join(&walker->hidden.ignored_callees, &fork->hidden.ignored_callees);
 	fork->hidden = (struct hidden_frames){};
-	stack_walker__free(fork);
+	uretprobe_returns__clear(&fork->unwinder.returns);
+	fork->saw_trampoline = false;
+	if (walker->keeps_forks)
+		vec__push(&walker->joined, *fork);
+	else
+		stack_walker__free(fork);
 }
 
 void stack_walker__free(struct stack_walker *walker)
@@ -325,4 +341,8 @@ void stack_walker__free(struct stack_walker *walker)
 	vec__free(&walker->kept_frames);
 	vec__free(&walker->inlined_frames);
 	vec__free(&walker->root_kinds);
+	vec__free(&walker->fibers.kinds);
+	vec__for_each(fork, &walker->joined)
+		stack_walker__free(fork);
+	vec__free(&walker->joined);
 }

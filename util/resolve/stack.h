@@ -24,7 +24,7 @@ bool stack_walker__move_to_kept_frame(struct stack_walker *walker, const struct 
 /* Call it when locations have been renumbered. */
 void stack_walker__clear_caches(struct stack_walker *walker);
 /* Makes a walker with the same settings, for another thread. It does not stitch LBR stacks. */
-void stack_walker__fork(struct stack_walker *fork, const struct stack_walker *walker,
+void stack_walker__fork(struct stack_walker *fork, struct stack_walker *walker,
 			struct resolver *resolver);
 /* Takes over what the fork's patterns have matched, and frees it. */
 void stack_walker__join(struct stack_walker *walker, struct stack_walker *fork);

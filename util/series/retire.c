@@ -15,7 +15,21 @@ static struct location *location_of(struct locations *locations, const struct ha
 	return (struct location *)locations__resolve(locations, entry->value - 1);
 }
 
-/* Each recording of a process has its whole perf-PID.map, of which few names are sampled. */
+/* Annotation needs the loads of the sampled code, and the index only for the names of callees. */
+static void trim_loads(struct jitdump *dump, const struct symbol_table *sampled)
+{
+	struct jitdump kept = { .first_time = dump->first_time,
+				.has_own_clock = dump->has_own_clock };
+
+	vec__for_each(load, &dump->loads)
+		if (symbol_table__find(sampled, load->offset))
+			vec__push(&kept.loads, *load);
+	jitdump__free(dump);
+	*dump = kept;
+}
+
+/* Each recording of a process has its whole perf-PID.map or jitdump, of which few names are
+ * sampled. */
 static void trim_jit_symbols(struct locations *locations, struct dso *dso)
 {
 	const struct hashmap *ids = &locations->by_dso.items[dso->index];
@@ -44,6 +58,7 @@ static void trim_jit_symbols(struct locations *locations, struct dso *dso)
 
 		location->symbol = hashmap__get_pointer(&kept, (uintptr_t)location->symbol);
 	}
+	trim_loads(&dso->jitdump, &table);
 	forget_names(locations, dso);
 	dso->key.path = arena__strdup(&arena, dso->key.path);
 	dso->short_name = arena__strdup(&arena, dso->short_name);
@@ -103,15 +118,15 @@ static void retire_dsos(struct session *session, u32 first)
 		if (dso->index >= first)
 			vec__push(&created, dso);
 	vec__sort(&created, dso__compare_indexes);
-	vec__for_each(dso, &created)
-		if (dsos->context.is_of_archive && locations__count_in(locations, *dso))
-			load_from_archive(*dso, &dsos->context);
 	mark_used(session, &created);
+	vec__for_each(dso, &created)
+		if (dsos->context.is_of_archive && (*dso)->is_in_use &&
+		    ((*dso)->loaded || locations__count_in(locations, *dso)))
+			load_from_archive(*dso, &dsos->context);
 	vec__for_each(dso, &created) {
-		hashmap__remove(&session->quality.runtime_by_dso, (*dso)->index);
 		if (!(*dso)->is_in_use)
 			forget_names(locations, *dso);
-		else if ((*dso)->kind == DSO_JIT)
+		else if (dso__is_generated(*dso) && !(*dso)->jit_lines)
 			trim_jit_symbols(locations, *dso);
 	}
 	move_tables(locations, &created, first);

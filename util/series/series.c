@@ -6,6 +6,7 @@
 #include "io/changed-files.h"
 #include "io/log.h"
 #include "replay/replay.h"
+#include "series/glob-list.h"
 #include "series/paths.h"
 #include "series/retire.h"
 
@@ -15,62 +16,25 @@
 #define MAX_OWN_BARS 8
 #define MAX_NAMED 5
 
-/* The value of --hosts or --files. */
-struct glob_list {
-	const char *option;
-	string_vec globs;
-	VEC(bool) has_matched;
-};
-
 /* What the first look at the recordings finds. */
 struct survey {
 	struct glob_list hosts, files;
+	/* For --kallsyms: the first recording's kernel. */
+	const char *first_path;
+	char *release;
 	struct build_id kernel;
-	const char *kernel_input; /* the first recording that has it */
-	struct arena arena;
 };
 
 static void survey__free(struct survey *survey)
 {
-	vec__free(&survey->hosts.globs);
-	vec__free(&survey->hosts.has_matched);
-	vec__free(&survey->files.globs);
-	vec__free(&survey->files.has_matched);
-	arena__free(&survey->arena);
-}
-
-static struct error *glob_list__parse(struct glob_list *list, const char *option, const char *text,
-				      struct arena *arena)
-{
-	list->option = option;
-	if (!text)
-		return NULL;
-	text__split_list(arena, text, &list->globs);
-	vec__resize(&list->has_matched, list->globs.len);
-	return list->globs.len ? NULL : error__usage("%s names nothing", option);
-}
-
-static bool glob_list__matches(struct glob_list *list, const char *name, const char *other_name)
-{
-	bool found = !list->globs.len;
-
-	vec__for_each(glob, &list->globs)
-		if (streq(*glob, name) || glob__matches(*glob, name) ||
-		    glob__matches(*glob, other_name))
-			found = list->has_matched.items[glob - list->globs.items] = true;
-	return found;
-}
-
-static void glob_list__warn(const struct glob_list *list)
-{
-	vec__for_each(glob, &list->globs)
-		if (!list->has_matched.items[glob - list->globs.items])
-			log__warn("%s '%s' matched no recording", list->option, *glob);
+	glob_list__free(&survey->hosts);
+	glob_list__free(&survey->files);
+	free(survey->release);
 }
 
 static bool is_chosen_file(struct survey *survey, const char *path)
 {
-	return glob_list__matches(&survey->files, path, path__base(path));
+	return glob_list__matches(&survey->files, path, true);
 }
 
 static const char *host_of(const struct recording *recording)
@@ -80,7 +44,7 @@ static const char *host_of(const struct recording *recording)
 
 static bool is_chosen_host(struct survey *survey, const struct recording *recording)
 {
-	return glob_list__matches(&survey->hosts, host_of(recording), host_of(recording));
+	return glob_list__matches(&survey->hosts, host_of(recording), false);
 }
 
 struct error *series__find(struct series *series, const struct series_options *chosen,
@@ -104,6 +68,8 @@ struct error *series__find(struct series *series, const struct series_options *c
 
 	const char *repeated = series_paths__drop_repeats(&series->paths);
 
+	vec__for_each(operand, &chosen->operands)
+		series->is_of_search |= *operand && !streq(*operand, *series->paths.items);
 	if (repeated)
 		log__warn("%s is named twice, and read once", repeated);
 	return NULL;
@@ -143,18 +109,23 @@ static u32 add_origin(struct series *series, struct origin origin)
 static struct error *check_kernel(struct survey *survey, const struct recording *recording,
 				  const char *path)
 {
-	vec__for_each(build, &recording->build_ids) {
-		if (!streq(build->path, KERNEL_NAME))
-			continue;
-		if (!survey->kernel_input) {
-			survey->kernel = build->id;
-			survey->kernel_input = path;
-		} else if (!build_id__matches(&survey->kernel, &build->id)) {
-			return error__usage(
-				"--kallsyms has the symbols of one kernel, but %s and %s are of two",
-				survey->kernel_input, path);
-		}
+	const char *release = recording__string(recording, FEATURE_OS_RELEASE) ?: "";
+	struct build_id kernel = {};
+
+	vec__for_each(build, &recording->build_ids)
+		if (streq(build->path, KERNEL_NAME))
+			kernel = build->id;
+	if (!survey->first_path) {
+		survey->first_path = path;
+		survey->release = xstrdup(release);
 	}
+	if (!survey->kernel.size)
+		survey->kernel = kernel;
+	if ((*release && *survey->release && !streq(release, survey->release)) ||
+	    (kernel.size && !build_id__matches(&survey->kernel, &kernel)))
+		return error__usage(
+			"--kallsyms has the symbols of one kernel, but %s and %s are of two",
+			survey->first_path, path);
 	return NULL;
 }
 
@@ -188,6 +159,9 @@ static struct error *survey_file(struct series *series, struct survey *survey, c
 	struct error *err = session__open_recording(series->session, &options);
 
 	log__swap_level(level);
+	if (!err && series->chosen->hosts && recording->unfinished &&
+	    !recording__origin(recording).host)
+		err = error__new("%s was cut short before the name of its host", path);
 	if (err) {
 		report_failure(series, vec__push(&series->inputs, { .path = path }), err);
 		return NULL;
@@ -273,6 +247,7 @@ static struct error *open_several(struct series *series, struct survey *survey)
 
 	TRY(session__open_empty(session, &series->options));
 	session->series = series;
+	session->stacks.keeps_forks = true;
 	session->machine.dsos.keeps_paths = strchr(series->options.filter.dsos ?: "", '/');
 	TRY(survey_all(series, survey));
 
@@ -293,8 +268,8 @@ struct error *series__open(struct series *series, const struct session_options *
 	GUARD(survey__free) struct survey survey = {};
 	const struct recording *recording = &series->session->recording;
 
-	TRY(glob_list__parse(&survey.hosts, "--hosts", series->chosen->hosts, &survey.arena));
-	TRY(glob_list__parse(&survey.files, "--files", series->chosen->files, &survey.arena));
+	TRY(glob_list__parse(&survey.hosts, "--hosts", series->chosen->hosts));
+	TRY(glob_list__parse(&survey.files, "--files", series->chosen->files));
 	series->options = *options;
 	if (series__has_several(series))
 		return open_several(series, &survey);
@@ -459,10 +434,19 @@ void series__warn_of_losses(const struct series *series)
 			  worst->path, worst->lost);
 }
 
+static struct error *as_partial(struct error *err)
+{
+	err->status = STATUS_PARTIAL;
+	return err;
+}
+
 struct error *series__check_complete(const struct series *series)
 {
 	size_t count = series->inputs.len - count_inputs(series, INPUT_WHOLE), named = 0;
 
+	if (series->is_of_search && series->session->recording.unfinished)
+		return as_partial(
+			error__new("the result lacks a part of %s", *series->paths.items));
 	if (!count)
 		return NULL;
 
@@ -475,8 +459,7 @@ struct error *series__check_complete(const struct series *series)
 			error__append(err, "%s %s", named > 1 ? "," : "", input->path);
 	if (count > MAX_NAMED)
 		error__append(err, " and %zu more", count - MAX_NAMED);
-	err->status = STATUS_PARTIAL;
-	return err;
+	return as_partial(err);
 }
 
 void series__free(struct series *series)

@@ -63,7 +63,8 @@ struct series {
 
 	struct session_options options;
 	const struct series_options *chosen;
-	string_vec paths;		 /* all that are named */
+	string_vec paths;  /* all that are named */
+	bool is_of_search; /* by a folder or a glob, so that there might have been several */
 	VEC(struct series_input) inputs; /* those that --hosts and --files leave */
 	struct series_input *open;	 /* or NULL */
 	bool is_used; /* a part of the open one is in the result, even if it fails */
