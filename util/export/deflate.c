@@ -4,13 +4,22 @@
 #include <endian.h>
 
 #define WINDOW 32768
-#define MIN_MATCH 4
+#define MIN_MATCH 5
 #define MAX_MATCH 257 /* 258 would need a symbol of its own */
 #define MAX_CODE_BITS 15
 #define END_OF_BLOCK 256
 #define LITERAL_SYMBOLS 286
 #define DISTANCE_SYMBOLS 30
 #define MAX_HEADER_SIZE 256
+
+/*
+ * A token is a byte or a match. Its lowest bits have the byte, or 256 and the length less 3. Above
+ * those are the symbol of the distance and the rest of it. So no branch is needed to write one.
+ */
+#define TOKEN_KINDS 512
+#define TOKEN_DISTANCE_SHIFT 9
+#define TOKEN_REST_SHIFT 14
+#define NO_DISTANCE DISTANCE_SYMBOLS
 
 struct code {
 	u32 counts[LITERAL_SYMBOLS];
@@ -45,17 +54,15 @@ static inline struct symbol_with_rest split(u32 value, u32 kept_bits)
 					  value & ((1 << size) - 1), size };
 }
 
-static inline struct symbol_with_rest split_length(u32 length)
+static struct symbol_with_rest split_kind(u32 kind)
 {
-	struct symbol_with_rest parts = split(length - 3, 2);
+	if (kind < 256)
+		return (struct symbol_with_rest){ .symbol = kind };
+
+	struct symbol_with_rest parts = split(kind - 256, 2);
 
 	parts.symbol += END_OF_BLOCK + 1;
 	return parts;
-}
-
-static inline struct symbol_with_rest split_distance(u32 distance)
-{
-	return split(distance - 1, 1);
 }
 
 /* Reads whole words, none of which may pass @limit bytes. */
@@ -78,34 +85,66 @@ static inline u32 hash_start(const u8 *bytes)
 	       (64 - DEFLATE_HASH_BITS);
 }
 
-/* The last match has no length. */
-static void find_matches(struct deflater *deflater, const u8 *in, u32 size, struct code *literals,
-			 struct code *distances)
+static inline u32 byte_token(u8 byte)
 {
-	u32 start = 0, at = 0;
+	return byte | NO_DISTANCE << TOKEN_DISTANCE_SHIFT;
+}
+
+static inline u32 match_token(u32 length, u32 distance)
+{
+	struct symbol_with_rest parts = split(distance - 1, 1);
+
+	return (256 + length - 3) | parts.symbol << TOKEN_DISTANCE_SHIFT |
+	       parts.rest << TOKEN_REST_SHIFT;
+}
+
+static inline u32 token__distance_symbol(u32 token)
+{
+	return token % (1 << TOKEN_REST_SHIFT) >> TOKEN_DISTANCE_SHIFT;
+}
+
+static void find_tokens(struct deflater *deflater, const u8 *in, u32 size)
+{
+	u32 at = 0;
 
 	memset(deflater->latest, 0, sizeof(deflater->latest));
-	deflater->matches.len = 0;
+	vec__reserve(&deflater->tokens, size);
+
+	u32 *next = deflater->tokens.items;
+
 	while (size - at >= sizeof(u64)) {
-		u32 *latest = &deflater->latest[hash_start(in + at)], distance = at - *latest;
+		u32 *latest = &deflater->latest[hash_start(in + at)], earlier = *latest;
 
 		*latest = at;
-		if (distance - 1 >= WINDOW ||
-		    (u32)load_word(in + at) != (u32)load_word(in + at - distance)) {
-			literals->counts[in[at++]]++;
+		if (((u32)load_word(in + at) != (u32)load_word(in + earlier)) |
+		    (at - earlier - 1 >= WINDOW)) {
+			*next++ = byte_token(in[at++]);
 			continue;
 		}
 
-		u32 length = common_length(in + at, in + at - distance, min(size - at, MAX_MATCH));
+		u32 length = common_length(in + at, in + earlier, min(size - at, MAX_MATCH));
 
-		vec__push(&deflater->matches, { at - start, length, distance });
-		literals->counts[split_length(length).symbol]++;
-		distances->counts[split_distance(distance).symbol]++;
-		start = at += length;
+		*next++ = match_token(length, at - earlier);
+		at += length;
 	}
-	vec__push(&deflater->matches, { .literals = size - start });
 	while (at < size)
-		literals->counts[in[at++]]++;
+		*next++ = byte_token(in[at++]);
+	deflater->tokens.len = next - deflater->tokens.items;
+}
+
+static void count_symbols(const u32_vec *tokens, struct code *literals, struct code *distances)
+{
+	u32 kinds[TOKEN_KINDS] = {};
+
+	/* The count for NO_DISTANCE is spread, or each byte would wait for the one before it. */
+	for (const u32 *token = tokens->items, *end = token + tokens->len; token < end; token++) {
+		u32 kind = *token % TOKEN_KINDS;
+
+		kinds[kind]++;
+		distances->counts[token__distance_symbol(*token) + (kind < 256 ? kind : 0)]++;
+	}
+	for (u32 kind = 0; kind < TOKEN_KINDS; kind++)
+		literals->counts[split_kind(kind).symbol] += kinds[kind];
 }
 
 static int compare_words(const void *a, const void *b)
@@ -185,13 +224,31 @@ static inline void put_bits(struct bit_writer *writer, u64 bits, u32 count)
 	writer->count %= 8;
 }
 
-static inline void put_symbol(struct bit_writer *writer, const struct code *code,
-			      struct symbol_with_rest parts)
+static inline void put_tokens(struct bit_writer *writer, const u32_vec *tokens,
+			      const struct code *literals, const struct code *distances)
 {
-	u32 size = code->sizes[parts.symbol];
+	struct {
+		u32 bits, size;
+	} kinds[TOKEN_KINDS];
+	u8 distance_sizes[NO_DISTANCE + 1] = {};
 
-	put_bits(writer, code->bits[parts.symbol] | (u64)parts.rest << size,
-		 size + parts.rest_size);
+	for (u32 kind = 0; kind < TOKEN_KINDS; kind++) {
+		struct symbol_with_rest parts = split_kind(kind);
+		u32 size = literals->sizes[parts.symbol];
+
+		kinds[kind].bits = literals->bits[parts.symbol] | parts.rest << size;
+		kinds[kind].size = size + parts.rest_size;
+	}
+	for (u32 symbol = 0; symbol < DISTANCE_SYMBOLS; symbol++)
+		distance_sizes[symbol] = distances->sizes[symbol] + max(symbol / 2, 1) - 1;
+	for (const u32 *at = tokens->items, *end = at + tokens->len; at < end; at++) {
+		u32 token = *at, kind = token % TOKEN_KINDS, symbol = token__distance_symbol(token);
+		u64 distance = distances->bits[symbol] |
+			       token >> TOKEN_REST_SHIFT << distances->sizes[symbol];
+
+		put_bits(writer, kinds[kind].bits | distance << kinds[kind].size,
+			 kinds[kind].size + distance_sizes[symbol]);
+	}
 }
 
 /* The size of each code takes four bits; the three symbols that repeat a size are not used. */
@@ -213,7 +270,6 @@ static inline void put_header(struct bit_writer *writer, const struct code *lite
 void deflater__add(struct deflater *deflater, const struct buf *in, struct buf *out)
 {
 	struct code literals = { .counts[END_OF_BLOCK] = 1 }, distances = {};
-	const u8 *next = (const u8 *)in->data;
 
 	if (!in->len)
 		return;
@@ -222,19 +278,12 @@ void deflater__add(struct deflater *deflater, const struct buf *in, struct buf *
 	struct bit_writer writer = { .next = (u8 *)buf__reserve(out,
 								2 * in->len + MAX_HEADER_SIZE) };
 
-	find_matches(deflater, next, in->len, &literals, &distances);
+	find_tokens(deflater, (const u8 *)in->data, in->len);
+	count_symbols(&deflater->tokens, &literals, &distances);
 	build_code(&literals, LITERAL_SYMBOLS);
 	build_code(&distances, DISTANCE_SYMBOLS);
 	put_header(&writer, &literals, &distances);
-	for (const struct deflate_match *match = deflater->matches.items;; match++) {
-		for (const u8 *end = next + match->literals; next < end; next++)
-			put_bits(&writer, literals.bits[*next], literals.sizes[*next]);
-		if (!match->length)
-			break;
-		put_symbol(&writer, &literals, split_length(match->length));
-		put_symbol(&writer, &distances, split_distance(match->distance));
-		next += match->length;
-	}
+	put_tokens(&writer, &deflater->tokens, &literals, &distances);
 	put_bits(&writer, literals.bits[END_OF_BLOCK], literals.sizes[END_OF_BLOCK]);
 	/* An empty stored block ends at a whole byte. */
 	put_bits(&writer, 0, 3);
@@ -245,5 +294,5 @@ void deflater__add(struct deflater *deflater, const struct buf *in, struct buf *
 
 void deflater__free(struct deflater *deflater)
 {
-	vec__free(&deflater->matches);
+	vec__free(&deflater->tokens);
 }

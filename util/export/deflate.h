@@ -10,14 +10,9 @@
 
 #define DEFLATE_HASH_BITS 13
 
-struct deflate_match {
-	u32 literals; /* the bytes before it that go as they are */
-	u16 length, distance;
-};
-
 struct deflater {
 	u32 latest[1 << DEFLATE_HASH_BITS]; /* by the hash of some bytes: where they last were */
-	VEC(struct deflate_match) matches;
+	u32_vec tokens;
 };
 
 /*

@@ -2,9 +2,15 @@
 #include "export/flame.h"
 
 #include "elf/stable-names.h"
+#include "export/sequences.h"
+
+#define LOOK_AHEAD 8
+/* While a stack is sorted, it ends in a number above all labels, and then its series. */
+#define TRAILER_LENGTH 2
 
 struct builder {
 	struct flame *flame;
+	const struct profile *const *profiles;
 	bool by_name;
 	struct intern_table keys; /* of labels, in the order of their first use */
 	VEC(struct flame_label) unsorted;
@@ -12,8 +18,9 @@ struct builder {
 	struct buf scratch;
 	u32 of_state[THREAD_STATE_COUNT]; /* 0, which is a thread's label, until it is used */
 	struct side {
-		u32_vec of_thread, of_location; /* the second by index in the profile's list */
+		u32_vec of_thread, of_location; /* the second by the location's id */
 	} sides[FLAME_MAX_SIDES];
+	u32_vec series_of; /* by the stacks of all sides */
 };
 
 static void builder__free(struct builder *builder)
@@ -22,6 +29,7 @@ static void builder__free(struct builder *builder)
 	vec__free(&builder->unsorted);
 	vec__free(&builder->rank);
 	buf__free(&builder->scratch);
+	vec__free(&builder->series_of);
 	for (size_t i = 0; i < FLAME_MAX_SIDES; i++) {
 		vec__free(&builder->sides[i].of_thread);
 		vec__free(&builder->sides[i].of_location);
@@ -79,6 +87,24 @@ static u32 label_state(struct builder *builder, enum thread_state state)
 	return find_label(builder, (struct flame_label){ name, "", LABEL_STATE });
 }
 
+static void label_locations(struct builder *builder, const struct profile *profile, u32_vec *labels)
+{
+	AUTO_INTERN struct intern_table functions = {};
+	AUTO_VEC u32_vec of_function = {};
+
+	vec__resize(labels, profile->index_of.len);
+	vec__for_each(id, &profile->locations) {
+		const struct location *location = profile__location(profile, *id);
+		const uintptr_t key[] = { (uintptr_t)location->name, (uintptr_t)location->dso,
+					  location->is_inlined };
+		u32 function;
+
+		if (intern__insert(&functions, key, sizeof(key), &function))
+			vec__push(&of_function, label_location(builder, location));
+		labels->items[*id] = of_function.items[function];
+	}
+}
+
 static void label_side(struct builder *builder, const struct profile *profile, struct side *side)
 {
 	vec__for_each(thread, &profile->threads)
@@ -88,9 +114,7 @@ static void label_side(struct builder *builder, const struct profile *profile, s
 	vec__for_each(stack, &profile->stacks)
 		if (stack->state && !builder->of_state[stack->state])
 			builder->of_state[stack->state] = label_state(builder, stack->state);
-	vec__for_each(id, &profile->locations)
-		vec__push(&side->of_location,
-			  label_location(builder, profile__location(profile, *id)));
+	label_locations(builder, profile, &side->of_location);
 }
 
 static int compare_labels(const void *left, const void *right)
@@ -116,81 +140,87 @@ static void rank_labels(struct builder *builder)
 	}
 }
 
-static void add_stacks(struct builder *builder, const struct profile *profile, u32 number)
+static void add_stacks(struct builder *builder, u32 side, sequence_vec *all)
 {
-	const struct side *side = &builder->sides[number];
-	const u32 *rank = builder->rank.items;
-	struct flame *flame = builder->flame;
+	struct flame_series last = { .side = FLAME_MAX_SIDES };
+	u32 id = 0;
 
-	vec__for_each(stack, &profile->stacks) {
-		struct flame_series series = { number, stack->event, stack->thread };
-		u32 depth = stack->depth + (stack->state ? 2 : 1);
-		u32 *labels = arena__alloc(&flame->arena, depth * sizeof(*labels));
+	vec__for_each(stack, &builder->profiles[side]->stacks) {
+		struct flame_series series = { side, stack->event, stack->thread };
 
-		labels[0] = rank[side->of_thread.items[stack->thread]];
-		if (stack->state)
-			labels[1] = rank[builder->of_state[stack->state]];
-		for (u32 i = 0; i < stack->depth; i++)
-			labels[depth - 1 - i] =
-				rank[side->of_location.items[profile__location_index(
-					profile, stack->frames[i])]];
-		vec__push(&flame->stacks,
-			  { .labels = labels,
-			    .depth = depth,
-			    .series = intern__add(&flame->series, &series, sizeof(series)),
-			    .weight = stack->weight });
+		if (memcmp(&series, &last, sizeof(series)) != 0)
+			id = intern__add(&builder->flame->series, &series, sizeof(series));
+		last = series;
+		vec__push(&builder->series_of, id);
+		vec__push(all, { .length = stack->depth + (stack->state ? 2 : 1) + TRAILER_LENGTH,
+				 .index = all->len });
 	}
 }
 
-static u32 count_shared(const struct flame_stack *a, const struct flame_stack *b)
+static const struct profile_stack *stack_of(const struct builder *builder,
+					    const struct sequence *sequence, u32 *side)
 {
-	u32 shared = 0, limit = min(a->depth, b->depth);
+	size_t first_count = builder->profiles[0]->stacks.len;
 
-	while (shared < limit && a->labels[shared] == b->labels[shared])
-		shared++;
-	return shared;
+	*side = sequence->index >= first_count;
+	return &builder->profiles[*side]->stacks.items[sequence->index - *side * first_count];
 }
 
 /* A stack that ends comes after those that go on, so that self time is on a frame's right. */
-static int compare_stacks(const void *left, const void *right)
+static void label_stack(const void *context, const struct sequence *sequence)
 {
-	const struct flame_stack *a = left, *b = right;
-	u32 at = count_shared(a, b);
+	const struct builder *builder = context;
+	u32 number, *next = sequence->numbers;
+	const struct profile_stack *stack = stack_of(builder, sequence, &number);
+	const struct side *side = &builder->sides[number];
+	const u32 *rank = builder->rank.items;
 
-	if (at < a->depth && at < b->depth)
-		return compare(a->labels[at], b->labels[at]);
-	return compare(b->depth, a->depth) ?: compare(a->series, b->series);
+	*next++ = rank[side->of_thread.items[stack->thread]];
+	if (stack->state)
+		*next++ = rank[builder->of_state[stack->state]];
+	for (u32 i = stack->depth; i--;)
+		*next++ = rank[side->of_location.items[stack->frames[i]]];
+	*next++ = builder->flame->labels.len;
+	*next = builder->series_of.items[sequence->index];
 }
 
 /* Stacks that differed only in their addresses are now equal. */
-static void merge_stacks(struct flame *flame)
+static void merge_stacks(struct builder *builder, const sequence_vec *all)
 {
-	struct flame_stack *last = NULL;
-	size_t kept = 0;
+	struct flame *flame = builder->flame;
 
-	vec__sort(&flame->stacks, compare_stacks);
-	vec__for_each(stack, &flame->stacks) {
-		stack->shared = last ? count_shared(last, stack) : 0;
-		if (last && stack->shared == last->depth && stack->series == last->series) {
-			weight__add(&last->weight, stack->weight);
-		} else {
-			last = &flame->stacks.items[kept++];
-			*last = *stack;
+	vec__reserve(&flame->stacks, all->len);
+	for (size_t i = 0; i < all->len; i++) {
+		const struct sequence *sequence = &all->items[i];
+		u32 shared = i ? sequence__shared(sequence - 1, sequence) : 0, side;
+		u32 depth = sequence->length - TRAILER_LENGTH;
+
+		if (i + LOOK_AHEAD < all->len) {
+			prefetch(sequence[LOOK_AHEAD].numbers);
+			prefetch(sequence[LOOK_AHEAD].numbers + sequence[LOOK_AHEAD].length - 1);
+			prefetch(&stack_of(builder, sequence + LOOK_AHEAD, &side)->weight);
 		}
+		if (shared < sequence->length)
+			vec__push(&flame->stacks, { sequence->numbers, depth, min(shared, depth),
+						    .series = sequence->numbers[depth + 1] });
+		weight__add(&vec__last(&flame->stacks)->weight,
+			    stack_of(builder, sequence, &side)->weight);
 	}
-	flame->stacks.len = kept;
 }
 
 void flame__build(struct flame *flame, const struct profile *const *profiles, u32 sides)
 {
-	GUARD(builder__free) struct builder builder = { .flame = flame, .by_name = sides > 1 };
+	GUARD(builder__free) struct builder builder = { flame, profiles, .by_name = sides > 1 };
+	AUTO_VEC sequence_vec all = {};
 
 	for (u32 i = 0; i < sides; i++)
 		label_side(&builder, profiles[i], &builder.sides[i]);
 	rank_labels(&builder);
 	for (u32 i = 0; i < sides; i++)
-		add_stacks(&builder, profiles[i], i);
-	merge_stacks(flame);
+		add_stacks(&builder, i, &all);
+	sequences__fill(&all, &flame->arena, label_stack, &builder);
+	sequences__sort(&all, max(flame->labels.len, intern__count(&flame->series)));
+	merge_stacks(&builder, &all);
 }
 
 void flame__free(struct flame *flame)

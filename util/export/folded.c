@@ -2,21 +2,36 @@
 /* A line for each stack: "thread;outermost;...;innermost weight". A state follows the thread. */
 #include "export/formats.h"
 
+#include "export/chunks.h"
+#include "export/sequences.h"
+
+#define LINES_PER_CHUNK 1024
+
+/*
+ * A word is a name and what follows it: twice the name's id, plus one if it ends its line. Lines
+ * are sequences of the words' ranks, which are in the order of strcmp() on the printed lines.
+ */
 struct folded_stacks {
+	const struct profile *profile;
 	struct intern_table names;
-	struct intern_table lines; /* lists of names */
-	u64_vec weights;	   /* by line */
-	u32_vec of_thread;
-	u32 *of_location; /* plus one; each has a second entry, for Java threads */
+	u32_vec of_thread, of_location[2]; /* names; the second list is for Java threads */
+	u32 of_state[THREAD_STATE_COUNT];
+	u32_vec words, ranks; /* each by the other */
+	sequence_vec lines;   /* one for each stack */
+	struct arena arena;
+	bool by_hit;
 };
 
 static void folded_stacks__free(struct folded_stacks *folded)
 {
 	intern__free(&folded->names);
-	intern__free(&folded->lines);
-	vec__free(&folded->weights);
 	vec__free(&folded->of_thread);
-	free(folded->of_location);
+	vec__free(&folded->of_location[0]);
+	vec__free(&folded->of_location[1]);
+	vec__free(&folded->words);
+	vec__free(&folded->ranks);
+	vec__free(&folded->lines);
+	arena__free(&folded->arena);
 }
 
 /* Where the parameters start. Other brackets are part of a name: Go's receivers, and C++'s. */
@@ -74,84 +89,135 @@ static u32 name_state(struct folded_stacks *folded, enum thread_state state)
 	return intern__add_string(&folded->names, name);
 }
 
-static void fold(struct folded_stacks *folded, const struct profile *profile,
-		 const struct profile_stack *stack, u32_vec *line)
+static bool is_java(const struct profile_thread *thread)
 {
-	bool java = starts_with(profile->threads.items[stack->thread].name, "java");
-	/* script prints no period for a tracepoint, so its hits are counted. */
-	bool by_hit = profile__event(profile, stack->event)->attr.type == PERF_TYPE_TRACEPOINT;
-	u32 id;
-
-	line->len = 0;
-	vec__push(line, folded->of_thread.items[stack->thread]);
-	if (stack->state)
-		vec__push(line, name_state(folded, stack->state));
-	for (u32 i = stack->depth; i--;) {
-		u32 *number = &folded->of_location[2 * (size_t)stack->frames[i] + java];
-
-		if (!*number)
-			*number = 1 + name_location(folded,
-						    profile__location(profile, stack->frames[i]),
-						    java);
-		vec__push(line, *number - 1);
-	}
-	if (intern__insert(&folded->lines, line->items, line->len * sizeof(u32), &id))
-		vec__push(&folded->weights, 0);
-	folded->weights.items[id] += by_hit ? stack->weight.samples : stack->weight.period;
+	return starts_with(thread->name, "java");
 }
 
-/* Compares as strcmp() would on the printed lines, without building them. */
-static int compare_lines(const void *left, const void *right, void *context)
+static void name_locations(struct folded_stacks *folded, bool java)
 {
-	const struct folded_stacks *folded = context;
-	u32 a_id = *(const u32 *)left, b_id = *(const u32 *)right;
-	const u32 *a = intern__get(&folded->lines, a_id), *b = intern__get(&folded->lines, b_id);
-	size_t a_length = intern__size(&folded->lines, a_id) / sizeof(u32),
-	       b_length = intern__size(&folded->lines, b_id) / sizeof(u32), at = 0;
+	const struct profile *profile = folded->profile;
+	AUTO_HASHMAP struct hashmap known = {}; /* by a function's name or a dso: the id plus one */
 
-	while (at < a_length && at < b_length && a[at] == b[at])
-		at++;
-	if (at == a_length || at == b_length)
-		return compare(a_length, b_length);
+	vec__resize(&folded->of_location[java], profile->index_of.len);
+	vec__for_each(id, &profile->locations) {
+		const struct location *location = profile__location(profile, *id);
+		uintptr_t key =
+			location->name ? (uintptr_t)location->name : (uintptr_t)location->dso;
+		u64 number = hashmap__get(&known, key);
 
-	const u8 *x = intern__get(&folded->names, a[at]), *y = intern__get(&folded->names, b[at]);
+		if (!number)
+			hashmap__set(&known, key,
+				     number = 1ULL + name_location(folded, location, java));
+		folded->of_location[java].items[*id] = number - 1;
+	}
+}
+
+static void name_all(struct folded_stacks *folded)
+{
+	vec__for_each(thread, &folded->profile->threads) {
+		vec__push(&folded->of_thread, name_thread(folded, thread->name));
+		if (!folded->of_location[is_java(thread)].len)
+			name_locations(folded, is_java(thread));
+	}
+	for (enum thread_state state = THREAD_UNKNOWN + 1; state < THREAD_STATE_COUNT; state++)
+		folded->of_state[state] = name_state(folded, state);
+}
+
+static int compare_words(const void *left, const void *right, void *names)
+{
+	u32 a = *(const u32 *)left, b = *(const u32 *)right;
+	const u8 *x = intern__get(names, a / 2), *y = intern__get(names, b / 2);
 
 	while (*x && *x == *y)
 		x++, y++;
-	return (*x ?: at + 1 < a_length ? ';' : 0) - (*y ?: at + 1 < b_length ? ';' : 0);
+	return (*x ?: a % 2 ? 0 : ';') - (*y ?: b % 2 ? 0 : ';');
 }
 
-static void print_line(const struct folded_stacks *folded, u32 id, struct buf *out)
+static void rank_words(struct folded_stacks *folded)
 {
-	const u32 *names = intern__get(&folded->lines, id);
-	size_t length = intern__size(&folded->lines, id) / sizeof(u32);
+	for (u32 word = 0; word < 2 * intern__count(&folded->names); word++)
+		vec__push(&folded->words, word);
+	qsort_r(folded->words.items, folded->words.len, sizeof(u32), compare_words, &folded->names);
+	vec__resize(&folded->ranks, folded->words.len);
+	for (u32 rank = 0; rank < folded->words.len; rank++)
+		folded->ranks.items[folded->words.items[rank]] = rank;
+}
 
-	for (size_t i = 0; i < length; i++) {
-		buf__add(out, intern__get(&folded->names, names[i]),
-			 intern__size(&folded->names, names[i]));
-		buf__putc(out, i + 1 < length ? ';' : ' ');
+static void fold(const void *context, const struct sequence *line)
+{
+	const struct folded_stacks *folded = context;
+	const struct profile_stack *stack = &folded->profile->stacks.items[line->index];
+	const u32 *names =
+		folded->of_location[is_java(&folded->profile->threads.items[stack->thread])].items;
+	const u32 *ranks = folded->ranks.items;
+	u32 *next = line->numbers;
+
+	*next++ = ranks[(size_t)2 * folded->of_thread.items[stack->thread]];
+	if (stack->state)
+		*next++ = ranks[(size_t)2 * folded->of_state[stack->state]];
+	for (u32 i = stack->depth; i--;)
+		*next++ = ranks[(size_t)2 * names[stack->frames[i]] + !i];
+}
+
+static bool repeats_line(const struct folded_stacks *folded, size_t index)
+{
+	const struct sequence *line = &folded->lines.items[index];
+
+	return index && index < folded->lines.len &&
+	       sequence__shared(line - 1, line) == line->length;
+}
+
+/* Stacks that are now alike are one line, in the chunk that has the first of them. */
+static void print_lines(const void *context, size_t at, size_t end, struct buf *out)
+{
+	const struct folded_stacks *folded = context;
+
+	while (at < end && repeats_line(folded, at))
+		at++;
+	while (at < end) {
+		const struct sequence *line = &folded->lines.items[at];
+		u64 sum = 0;
+
+		for (u32 i = 0; i < line->length; i++) {
+			u32 word = folded->words.items[line->numbers[i]];
+
+			buf__add(out, intern__get(&folded->names, word / 2),
+				 intern__size(&folded->names, word / 2));
+			buf__putc(out, word % 2 ? ' ' : ';');
+		}
+		do {
+			struct weight weight =
+				folded->profile->stacks.items[folded->lines.items[at++].index]
+					.weight;
+
+			sum += folded->by_hit ? weight.samples : weight.period;
+		} while (repeats_line(folded, at));
+		if (sum <= INT64_MAX)
+			buf__decimal(out, (s64)sum, 0, ' ');
+		else
+			buf__printf(out, "%" PRIu64, sum);
+		buf__putc(out, '\n');
 	}
-	buf__printf(out, "%" PRIu64 "\n", folded->weights.items[id]);
 }
 
 void folded__write(const struct profile *profile, struct sink *sink)
 {
-	GUARD(folded_stacks__free) struct folded_stacks folded = {};
-	AUTO_VEC u32_vec line = {}, order = {};
+	GUARD(folded_stacks__free) struct folded_stacks folded = { .profile = profile };
 	const struct event *event = profile__first_event(profile);
 
-	folded.of_location = xcalloc(profile->index_of.len + 1, 2 * sizeof(u32));
-	vec__for_each(thread, &profile->threads)
-		vec__push(&folded.of_thread, name_thread(&folded, thread->name));
+	if (!event)
+		return;
+	/* script prints no period for a tracepoint, so its hits are counted. */
+	folded.by_hit = event->attr.type == PERF_TYPE_TRACEPOINT;
+	name_all(&folded);
+	rank_words(&folded);
 	vec__for_each(stack, &profile->stacks)
 		if (stack->event == event->index)
-			fold(&folded, profile, stack, &line);
-	for (u32 id = 0; id < folded.weights.len; id++)
-		vec__push(&order, id);
-	if (order.len)
-		qsort_r(order.items, order.len, sizeof(u32), compare_lines, &folded);
-	vec__for_each(id, &order) {
-		print_line(&folded, *id, &sink->out);
-		sink__flush_if_full(sink);
-	}
+			vec__push(&folded.lines, { .length = stack->depth + (stack->state ? 2 : 1),
+						   .index = stack - profile->stacks.items });
+	sequences__fill(&folded.lines, &folded.arena, fold, &folded);
+	sequences__sort(&folded.lines, folded.words.len - 1);
+	chunks__write((struct chunks){ folded.lines.len, LINES_PER_CHUNK, print_lines, &folded },
+		      sink);
 }
