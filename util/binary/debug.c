@@ -16,9 +16,9 @@
 
 static struct error *not_found(struct search *search)
 {
-	AUTO_FREE char *advice = package__advice(search);
+	AUTO_FREE char *advice = search->skips_advice ? NULL : package__advice(search);
 
-	return error__coded(ENOENT, "Looked in:%s\n%s", buf__string(&search->tried), advice);
+	return error__coded(ENOENT, "Looked in:%s\n%s", buf__string(&search->tried), advice ?: "");
 }
 
 struct error *debug__find_shared(const struct search *outer, const struct elf_file *file,

@@ -116,6 +116,9 @@ struct debuginfo *dso__debuginfo(struct dso *dso, const struct dso_context *cont
 		return NULL;
 
 	AUTO_SEARCH struct search search = dso__search(dso, context);
+
+	search.skips_advice = !log__is_verbose();
+
 	AUTO_ERROR struct error *err = debug__open(&dso->debug, &search, dso->binary);
 
 	if (dso->debug.file)

@@ -6,6 +6,7 @@
 struct load_job {
 	struct dso *dso;
 	const struct dso_context *context;
+	bool loads_debuginfo;
 };
 
 static void load(void *context)
@@ -13,6 +14,8 @@ static void load(void *context)
 	const struct load_job *job = context;
 
 	dso__load(job->dso, job->context);
+	if (job->loads_debuginfo)
+		dso__debuginfo(job->dso, job->context);
 }
 
 void preloader__start(struct preloader *preloader, const struct dso_context *context)
@@ -31,7 +34,8 @@ void preloader__add(struct preloader *preloader, struct dso *dso)
 
 	struct load_job *job = arena__alloc(&preloader->jobs, sizeof(*job));
 
-	*job = (struct load_job){ dso, preloader->context };
+	*job = (struct load_job){ dso, preloader->context,
+				  preloader->loads_debuginfo && dso->kind == DSO_FILE };
 	if (!pool__try_add(&preloader->pool, load, job))
 		preloader->context = NULL;
 }
@@ -43,4 +47,5 @@ void preloader__stop(struct preloader *preloader)
 	arena__free(&preloader->jobs);
 	hashmap__free(&preloader->added);
 	preloader->context = NULL;
+	preloader->loads_debuginfo = false;
 }

@@ -10,6 +10,7 @@
 
 struct preloader {
 	const struct dso_context *context; /* NULL unless it runs */
+	bool loads_debuginfo;		   /* of user files too; it is set after the start */
 	struct pool pool;
 	struct arena jobs;
 	struct hashmap added; /* by the index of the dso */

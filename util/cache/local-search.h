@@ -51,6 +51,7 @@ struct search {
 	const char *release;	       /* of the kernel, if known */
 	const struct elf_file *binary; /* if the caller has it: it may name its debug file */
 	struct digest digest;	       /* as recorded; may be zeroed */
+	bool skips_advice; /* on what to install, which takes reading all packages' lists */
 
 	struct buf tried; /* a line for each place, from the last search__find() */
 	size_t conflicts; /* files of another build with the same build-id, in that search */

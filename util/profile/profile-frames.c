@@ -66,16 +66,23 @@ static void list_part(void *context, size_t index)
 	part->samples = samples;
 }
 
+struct dso_order {
+	const u64 *samples;
+	const u32_vec *members;
+};
+
+/* Ties go by first use, since the index of a dso may depend on which thread met it first. */
 static int compare_dsos(const void *left, const void *right, void *context)
 {
-	const struct dso *a = *(const struct dso *const *)left,
-			 *b = *(const struct dso *const *)right;
-	const u64 *samples = context;
+	u32 a = (*(const struct dso *const *)left)->index,
+	    b = (*(const struct dso *const *)right)->index;
+	const struct dso_order *order = context;
 
-	return compare(samples[b->index], samples[a->index]) ?: compare(a->index, b->index);
+	return compare(order->samples[b], order->samples[a]) ?:
+		       compare(*order->members[a].items, *order->members[b].items);
 }
 
-static void list_dsos(struct profile *profile, u64 *samples)
+static void list_dsos(struct profile *profile, const u64 *samples)
 {
 	u32 count = profile->session->machine.dsos.count;
 	AUTO_FREE u32_vec *members = xcalloc(count, sizeof(*members));
@@ -90,7 +97,7 @@ static void list_dsos(struct profile *profile, u64 *samples)
 	}
 	if (profile->dsos.len)
 		qsort_r(profile->dsos.items, profile->dsos.len, sizeof(struct dso *), compare_dsos,
-			samples);
+			&(struct dso_order){ samples, members });
 	vec__resize(&profile->dso_indexes, count);
 	vec__for_each(dso, &profile->dsos) {
 		profile->dso_indexes.items[(*dso)->index] = dso - profile->dsos.items;
@@ -314,8 +321,9 @@ void profile__resolve_frames(struct profile *profile, size_t max_stack)
 				       .max_stack = max_stack };
 
 	cut_parts(&resolving);
-	locations__resolve_all(resolving.locations);
 	list_locations(&resolving);
+	preloader__stop(&resolving.locations->preloader);
+	locations__resolve_all(resolving.locations);
 	if (add_inlines(&resolving))
 		list_locations(&resolving);
 	if (profile->has_lines)

@@ -143,6 +143,18 @@ static void list_stacks(struct profile *profile)
 	}
 }
 
+/* Unpacking it takes as long as numbering and listing the stacks, which leave a CPU idle. */
+static void preload_debuginfo(struct session *session)
+{
+	struct preloader *preloader = &session->locations.preloader;
+
+	preloader__start(preloader, &session->machine.dsos.context);
+	preloader->loads_debuginfo = true;
+	dsos__for_each(dso, &session->machine.dsos)
+		if (locations__count_in(&session->locations, dso))
+			preloader__add(preloader, dso);
+}
+
 struct error *profile__collect(struct profile *profile, struct session *session,
 			       const struct event *only, size_t max_stack)
 {
@@ -153,8 +165,11 @@ struct error *profile__collect(struct profile *profile, struct session *session,
 	profile->session = session;
 	profile->counts.key_length =
 		profile->by_cgroup && has_cgroups(&session->recording) ? KEY_LENGTH : KEY_CGROUP;
-	TRY(series__replay(session, (struct consumer){ &collector, handlers, .forks = &forks },
-			   (struct series_hook){}));
+	TRY(series__replay(
+		session, (struct consumer){ &collector, handlers, NEEDS_SYMBOLS, .forks = &forks },
+		(struct series_hook){}));
+	if (profile->has_lines && !only && !session->filter.is_active)
+		preload_debuginfo(session);
 	counts__flush(&profile->counts);
 	profile->span_start = collector.span_start;
 	vec__resize(&profile->totals, session->recording.events.all.len);
