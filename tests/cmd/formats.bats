@@ -230,6 +230,13 @@ forge_hostile() {
 	export_as pprof
 	pprof -traces -lines out.pprof
 	matches "$(rows "$out")" 'inner /[^ ]*inlined.c:7 \(inline\).outer /[^ ]*inlined.c:13.main /[^ ]*inlined.c:18'
+	# An inlined frame has a location of its own if its function is hidden or cut off.
+	export_as pprof --hide '^outer$'
+	pprof -traces -lines out.pprof
+	matches "$(rows "$out")" 'inner /[^ ]*inlined.c:7.main /[^ ]*inlined.c:18'
+	export_as pprof --max-stack 1
+	pprof -traces -lines out.pprof
+	matches "$(rows "$out")" 'inner /[^ ]*inlined.c:7.-----'
 }
 
 @test "a recording without stacks has one frame for each sample" {

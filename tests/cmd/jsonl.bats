@@ -58,6 +58,13 @@ own_columns() { sed -E 's/.*"stack":\[.*"\}\],//; s/\}$//' rows; }
 	done
 }
 
+@test "the rows of several recordings have each one's host and labels" {
+	needs_sampling
+	for name in a b; do ok kperf record -c 1 -e page-faults:u --label host=$name --label "zone=$name$name" -o $name.data true; done
+	rows_of 'row["host"], row["labels"]["zone"]' -i a.data -i b.data
+	same "$(uniq <<<"$out")" "$(lines 'a aa' 'b bb')"
+}
+
 @test "hostile names stay text" {
 	forge perf.data 'a"p\p' <<<'cpu-clock|100|"\x5c\x1b\x0a\xc3|1|x"},{\xff|?'
 	rows_of 'row["comm"], row["dso"], row["stack"][1]["symbol"], len(row["stack"])'

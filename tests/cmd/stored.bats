@@ -44,6 +44,11 @@ recordings() {
 	[[ -e counts.stat ]] || return 0
 	ok kperf stat -x, report -i counts.stat
 	matches "$err" $'^1,,syscalls:sys_enter_open,.*\n1,,syscalls:sys_enter_getpid,.*\n[1-9][0-9]+,ns,duration_time,'
+	[[ -e has-labels ]] || return 0
+	for file in whole compressed stream; do
+		ok kperf script --format jsonl -i $file.data
+		matches "$out" '^\{"host":"stored","labels":\{"service_name":"relic"\},"recorded_at":"2'
+	done
 }
 
 cache() {
