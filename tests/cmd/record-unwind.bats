@@ -13,10 +13,10 @@ teardown() { stop_spinner; }
 UNWIND=(-e page-faults:u -c 1 --call-graph unwind)
 BY_RECURSION='^20 touch(;by_recursion){10};main;.*;_start$'
 
-# Each page fault has a sample of either kind.
+# Each page fault has a sample of either kind. All fit in one ring buffer.
 record_both() { # [OPTION]... COMMAND...
-	ok kperf record -c 1 -m 32M -e page-faults/call-graph=dwarf,stack-size=62K,name=copied/ \
-		-e page-faults/call-graph=unwind,name=unwound/ "$@"
+	ok kperf record -c 1 -m 32M -e page-faults/call-graph=dwarf,stack-size=16K,name=copied/ \
+		-e page-faults/call-graph=unwind,stack-size=16K,name=unwound/ "$@"
 	err_lacks lost
 }
 

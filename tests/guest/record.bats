@@ -55,6 +55,15 @@ is_polling() { [[ $(<"/proc/$1/wchan") == *poll* ]]; }
 	has_line "$(rows "$out")" 'worker spin [.] heavy_loop'
 }
 
+@test "--call-graph unwind joins the kernel's frames to the user's, and leaves the idle task its own" {
+	ok kperf record -a -N --call-graph unwind -e mmap:vm_unmapped_area -e cpu-clock/freq=100/ -- \
+		sh -c "'$FIXTURES/faults-gcc' recursion; sleep 0.1"
+	ok kperf script -F comm,ip,sym --no-inline
+	chains=$(sed -E 's/^\s+[0-9a-f]+ //' <<<"$out" | awk -v RS= '{ gsub(/ *\n/, ";"); print }')
+	same "$(count "$chains" '^faults-gcc;.*do_syscall_64;.*mmap[^;]*;(fresh_page;)?by_recursion;.*;main;.*;_start$')" 20
+	at_least "$(count "$chains" '^swapper;.*;do_idle;')" 1
+}
+
 @test "-C keeps to the given processors" {
 	ok kperf record -C 1 -e syscalls:sys_enter_sync -- sh -c 'taskset 1 sync; taskset 2 sync; taskset 2 sync'
 	ok kperf script

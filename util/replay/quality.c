@@ -86,7 +86,7 @@ static const struct advice no_symbol_advice[NO_SYMBOL_CAUSE_COUNT] = {
 
 static const struct advice stack_advice[STACK_END_COUNT] = {
 	[STACK_COPY_TOO_SMALL] = { "the stack copy is too small",
-				   .hint = "Record with a larger one, up to --call-graph dwarf,65528." },
+				   .hint = "Record with a larger one, up to --call-graph dwarf,65528 or unwind,65528." },
 	[STACK_UNTOUCHED_PAGE] = { "the kernel's copy stopped at a page of the stack that was never touched",
 				   .hint = "Initialize large local buffers, or record with -g." },
 	[STACK_NO_RULE] = { "no unwinding tables for the code, or no stack to read",
