@@ -36,6 +36,8 @@ struct error *fuzz(struct cursor input)
 		TRY(RUN(cmd_evlist, "-v"));
 		TRY(RUN(cmd_report, "--stats"));
 		return RUN(cmd_inject, "-o", "-");
+	case 4:
+		return REPLAY(cmd_script, "--format", "jsonl");
 	default:
 		return REPLAY(cmd_script, "--header");
 	}

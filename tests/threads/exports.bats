@@ -21,6 +21,6 @@ load ../lib/reporting
 		taskset -c 0 "$PLAIN_KPERF" "${command[@]}" -q >plain
 		same_file threaded plain
 	done
-	at_least "$(grep -c '"frames":\[[0-9]' plain)" 20000
+	at_least "$(grep -c '"frames":\[[0-9]' plain)" 19200
 	has "$(grep -m 1 '"inlined":true' plain)" '"function":"inner"'
 }

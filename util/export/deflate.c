@@ -158,14 +158,13 @@ static int compare_words(const void *a, const void *b)
  */
 static bool size_codes(struct code *code, const u64 *leaves, u32 count, u32 shift)
 {
-	u64 weights[2 * LITERAL_SYMBOLS];
-	u16 parents[2 * LITERAL_SYMBOLS], depths[2 * LITERAL_SYMBOLS];
+	u64 weights[2 * LITERAL_SYMBOLS] = {};
+	u16 parents[2 * LITERAL_SYMBOLS] = {}, depths[2 * LITERAL_SYMBOLS] = {};
 	u32 root = 2 * count - 2;
 
 	for (u32 i = 0; i < count; i++)
 		weights[i] = (leaves[i] >> 16 >> shift) + 1;
 	for (u32 leaf = 0, node = count, made = count; made <= root; made++) {
-		weights[made] = 0;
 		for (int child = 0; child < 2; child++) {
 			bool takes_leaf =
 				leaf < count && (node == made || weights[leaf] <= weights[node]);
@@ -175,7 +174,6 @@ static bool size_codes(struct code *code, const u64 *leaves, u32 count, u32 shif
 			parents[taken] = made;
 		}
 	}
-	depths[root] = 0;
 	for (u32 i = root; i--;) {
 		depths[i] = depths[parents[i]] + 1;
 		if (depths[i] > MAX_CODE_BITS)

@@ -92,7 +92,7 @@ static void label_locations(struct builder *builder, const struct profile *profi
 	AUTO_INTERN struct intern_table functions = {};
 	AUTO_VEC u32_vec of_function = {};
 
-	vec__resize(labels, profile->index_of.len);
+	vec__resize(labels, profile->session->locations.count);
 	vec__for_each(id, &profile->locations) {
 		const struct location *location = profile__location(profile, *id);
 		const uintptr_t key[] = { (uintptr_t)location->name, (uintptr_t)location->dso,

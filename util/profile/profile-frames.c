@@ -198,7 +198,8 @@ static void expand_part(void *context, size_t index)
 			while (ids.count--)
 				vec__push(&all, ids.first++);
 		}
-		replace_frames(&part, stack, &all, resolving->max_stack);
+		if (all.len)
+			replace_frames(&part, stack, &all, resolving->max_stack);
 	}
 	resolving->parts[index] = part;
 }
