@@ -57,6 +57,7 @@ comma := ,
 $(eval $(call fixture,calls,$(CALLS),-fPIE -pie))
 $(eval $(call fixture,calls-fixed,$(CALLS),-fno-PIE -no-pie))
 $(eval $(call fixture,libtwin.so,tests/fixtures/calls-twin.c,-fPIC -shared))
+$(eval $(call fixture,cpu-count.so,tests/fixtures/cpu-count.c,-D_GNU_SOURCE -fPIC -shared))
 $(eval $(call fixture,spin,tests/fixtures/spin.c))
 $(eval $(call fixture,spin-rebuilt,tests/fixtures/spin.c,-Dheavy_loop=impostor_loop))
 $(eval $(call fixture,spin-no-id,tests/fixtures/spin.c,-Wl$(comma)--build-id=none))

@@ -90,3 +90,22 @@ all_agree() { # symbols|stacks|lines LEAST [OPTION]...
 	same "$agreeing" "$total"
 	at_least "$total" "$2"
 }
+
+# Runs a command as if the machine had this many processors.
+on_cpus() { # COUNT COMMAND...
+	CPU_COUNT=$1 LD_PRELOAD=$FIXTURES/cpu-count.so ASAN_OPTIONS=${ASAN_OPTIONS:+$ASAN_OPTIONS:}verify_asan_link_order=0 "${@:2}"
+}
+
+# Seeded lines for samples of scene, whose stacks are random, and so often recursive.
+random_stacks() { # COUNT SEED
+	awk -v count="$1" -v seed="$2" 'BEGIN {
+		srand(seed)
+		kinds = split("leaf parse render walk", names)
+		while (count--) {
+			line = "samples " 1 + int(rand() * 3) " " names[1 + int(rand() * kinds)] "+" int(rand() * 2)
+			for (depth = int(rand() * 8); depth--;)
+				line = line " " names[1 + int(rand() * kinds)] "+" 1 + int(rand() * 2)
+			print line " main+1"
+		}
+	}'
+}

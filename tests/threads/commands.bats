@@ -71,6 +71,10 @@ reads_alike() { # ARGUMENT...
 	reads_alike report --stdio -s comm,srcline -g none
 	reads_alike script
 	reads_alike diff perf.data perf.data
+	reads_alike report --stdio --no-children -g none
+	reads_alike report --stdio -c task-11,task-12 -S leaf,walk --focus parse --hide render
+	lines 'event 0 chains' 'task 10 10 0 chief' "$(loaded scene)" "$(random_stacks 20000 1)" | stage
+	on_cpus 4 reads_alike report --stdio
 	ok kperf report --format folded
 }
 

@@ -2,12 +2,14 @@
 /* Counting, held against a plain array. */
 #include "unit.h"
 
+#include "base/pool.h"
 #include "profile/counts.h"
 
 #define KEYS 3
 #define LOCATIONS 1500
 #define DEPTHS 3
 #define SAMPLES 50000
+#define THREADS 4
 
 typedef struct weight totals_t[KEYS][LOCATIONS][DEPTHS];
 
@@ -86,6 +88,59 @@ TEST(stacks_keep_the_order_of_their_first_samples)
 	assert_int_equal(counts__bucket(&counts, 0).weight.period, 20);
 }
 
-RUN_TESTS(T(every_sample_is_counted_once),
+struct adder {
+	struct counts fork;
+	totals_t added;
+};
+
+static void add_many(void *adders, size_t index)
+{
+	struct adder *adder = (struct adder *)adders + index;
+
+	for (u64 seed = index + 1, i = 0; i < SAMPLES; i++)
+		add_random(&adder->fork, &seed, adder->added);
+}
+
+TEST(forks_on_several_threads_share_their_buckets)
+{
+	AUTO_FREE struct adder *adders = xcalloc(THREADS, sizeof(*adders));
+	AUTO_FREE totals_t *expected = xcalloc(1, sizeof(*expected));
+	AUTO_COUNTS struct counts counts = { .key_length = 2 };
+	struct weight *sums = (struct weight *)expected;
+	size_t distinct = 0;
+
+	for (size_t i = 0; i < THREADS; i++)
+		counts__fork(&adders[i].fork, &counts);
+	pool__for_each(THREADS, THREADS, add_many, adders);
+	for (size_t i = 0; i < THREADS; i++) {
+		counts__join(&counts, &adders[i].fork);
+		for (size_t j = 0; j < sizeof(totals_t) / sizeof(*sums); j++) {
+			struct weight added = ((struct weight *)&adders[i].added)[j];
+
+			distinct += added.samples && !sums[j].samples;
+			weight__add(&sums[j], added);
+		}
+	}
+	assert_totals(&counts, *expected);
+	assert_int_equal(counts__size(&counts), distinct);
+}
+
+TEST(a_stack_may_be_larger_than_a_block_of_the_store)
+{
+	const u32 key[] = { 0 }, depths[] = { 3, 1 << 20, 5, 1 << 20 };
+	AUTO_FREE u32 *frames = xcalloc(1 << 20, sizeof(*frames));
+	AUTO_COUNTS struct counts counts = { .key_length = 1 };
+
+	for (size_t i = 0; i < ARRAY_SIZE(depths); i++)
+		counts__add(&counts, (struct bucket){ key, frames, 0, depths[i], { 1, 1 }, i });
+	counts__flush(&counts);
+	assert_int_equal(counts__size(&counts), 3);
+	for (u32 id = 0; id < 3; id++)
+		assert_int_equal(counts__bucket(&counts, id).depth, depths[id]);
+	assert_int_equal(counts__bucket(&counts, 1).weight.samples, 2);
+}
+
+RUN_TESTS(T(forks_on_several_threads_share_their_buckets),
+	  T(a_stack_may_be_larger_than_a_block_of_the_store), T(every_sample_is_counted_once),
 	  T(merged_parts_give_the_totals_of_the_whole_and_no_bucket_twice),
 	  T(stacks_keep_the_order_of_their_first_samples))
