@@ -3,7 +3,9 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/magic.h>
 #include <sys/stat.h>
+#include <sys/statfs.h>
 #include <sys/uio.h>
 #include <unistd.h>
 
@@ -68,9 +70,13 @@ static void release_parts(struct async_writer *writer, size_t written)
 	}
 }
 
-static struct error *write_some(const struct ready_parts *ready, size_t *written)
+static struct error *write_some(const struct async_writer *writer, const struct ready_parts *ready,
+				size_t *written)
 {
 	TRY(changed_files__check());
+	/* If there is no room, the write says so. */
+	if (writer->preallocates)
+		fallocate(STDOUT_FILENO, FALLOC_FL_KEEP_SIZE, writer->position, (off_t)ready->size);
 
 	ssize_t size = writev(STDOUT_FILENO, ready->pieces, ready->count);
 
@@ -89,7 +95,7 @@ static void drain(void *context)
 
 		pthread_mutex_unlock(&writer->lock);
 
-		struct error *err = write_some(&ready, &written);
+		struct error *err = write_some(writer, &ready, &written);
 
 		pthread_mutex_lock(&writer->lock);
 		writer->error = err;
@@ -103,11 +109,16 @@ static void drain(void *context)
 static void start(struct async_writer *writer)
 {
 	size_t cpus = pool__cpu_count();
+	struct statfs fs;
 	struct stat st;
 
 	writer->part_count = min(max(2 * cpus, MIN_PARTS), ASYNC_WRITER_MAX_PARTS);
 	writer->limit = UINT64_MAX;
 	writer->position = !fstat(STDOUT_FILENO, &st) && S_ISREG(st.st_mode) ? st.st_size : -1;
+	/* ext4 would reserve each block by itself, which is a third of the time. btrfs would not
+	 * compress. */
+	writer->preallocates = writer->position >= 0 && !fstatfs(STDOUT_FILENO, &fs) &&
+			       fs.f_type == EXT4_SUPER_MAGIC;
 	/* With the default pipe size of 64 KiB, reader and writer mostly wait for each other. */
 	fcntl(STDOUT_FILENO, F_SETPIPE_SZ, 4 * ASYNC_WRITER_BATCH);
 }

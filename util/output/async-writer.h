@@ -29,7 +29,7 @@ struct async_writer {
 	u64 limit;	     /* no part from this one on is written */
 	size_t first_offset; /* how much of the first has been written */
 	off_t position;	     /* in a regular file; else -1 */
-	bool is_writing, is_finishing;
+	bool preallocates, is_writing, is_finishing;
 	struct error *error;
 };
 

@@ -1,7 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "profile/table.h"
 
+#include "profile/callers.h"
+
 #define PROGRESS_STEP 256 /* buckets */
+#define LEAST_SHARE 2048
+#define MAX_SHARES 16
 
 /* Values that differ may look the same, so they are interned twice: raw, and then as cells. */
 static u32 find_sample_tuple(struct table *table, const u32 *key, struct intern_table *raw,
@@ -134,15 +138,11 @@ void table__look_up_row(struct table *table, u32 event, u32 sample_tuple, u32 lo
 	table->index.recent_rows.items[location] = (struct recent_row){ sample_tuple, number };
 }
 
-/* Credits a row with a stack, of which its call graph would show @length frames. */
-static inline void credit(struct row *row, u32 id, const struct bucket *bucket, u32 length)
+static void credit(struct row *row, struct row_credit credit)
 {
-	if (row->last_bucket == id + 1)
-		return;
-	row->last_bucket = id + 1;
-	row->all_samples += bucket->weight.samples;
-	row->metrics[METRIC_CHILDREN] += bucket->weight.period;
-	row->max_depth = max(row->max_depth, length);
+	row->all_samples += credit.weight.samples;
+	row->metrics[METRIC_CHILDREN] += credit.weight.period;
+	row->max_depth = max(row->max_depth, credit.max_depth);
 }
 
 static void add_self(struct table *table, struct row *row, const struct bucket *bucket)
@@ -159,24 +159,98 @@ static void add_self(struct table *table, struct row *row, const struct bucket *
 	row->metrics[METRIC_SAMPLES] += bucket->weight.samples;
 }
 
-static void add_bucket(struct table *table, u32 id, const struct bucket *bucket, u32 sample_tuple)
+static void add_bucket(struct table *table, const struct bucket *bucket, u32 sample_tuple)
 {
-	u32 event = *bucket->key, depth = table->hist->children ? bucket->depth : 0;
+	u32 event = *bucket->key;
 
 	weight__add(&table->totals.items[event], bucket->weight);
-	if (table__has_row(table, bucket->location)) {
-		struct row *row = table__row(table, event, sample_tuple, bucket->location);
+	if (!table__has_row(table, bucket->location))
+		return;
 
-		add_self(table, row, bucket);
-		credit(row, id, bucket, bucket->depth);
-	}
-	for (u32 i = 0; i < depth; i++) {
-		u32 location = bucket->frames[table->callee_first ? i : depth - 1 - i];
+	struct row *row = table__row(table, event, sample_tuple, bucket->location);
 
-		if (table__has_row(table, location))
-			credit(table__row(table, event, sample_tuple, location), id, bucket,
-			       depth - i);
+	add_self(table, row, bucket);
+	credit(row, (struct row_credit){ bucket->weight, .max_depth = bucket->depth });
+}
+
+struct caller_share {
+	struct callers callers;
+	struct table *table;
+	pthread_mutex_t *lock; /* for the table */
+	u32 first_bucket, end_bucket;
+} __attribute__((aligned(2 * CACHE_LINE)));
+
+static u32 find_caller_row(void *context, u32 event, u32 sample_tuple, u32 location)
+{
+	struct caller_share *share = context;
+	struct table *table = share->table;
+	u32 index = NO_ROW;
+
+	mutex__lock(share->lock);
+	if (table__has_row(table, location)) {
+		const struct row *row = table__row(table, event, sample_tuple, location);
+
+		index = row - table->rows.items - table->groups.items[event].member;
 	}
+	pthread_mutex_unlock(share->lock);
+	return index;
+}
+
+static void add_callers(struct caller_share *share, u32 id)
+{
+	const struct table *table = share->table;
+
+	callers__add(&share->callers, id, table->index.sample_tuple_of.items[id],
+		     table->groups.items[*counts__stored(table->counts, id)->words].member);
+}
+
+/* The first share's progress stands for all. */
+static void add_share(void *shares, size_t index)
+{
+	struct caller_share *share = (struct caller_share *)shares + index;
+
+	for (u32 id = share->first_bucket; id < share->end_bucket; id++) {
+		add_callers(share, id);
+		if (!index && id % PROGRESS_STEP == 0)
+			progress__add(&table__session(share->table)->recording.progress,
+				      PROGRESS_STEP);
+	}
+}
+
+static void start_shares(struct table *table, struct caller_share *shares, size_t count,
+			 pthread_mutex_t *lock)
+{
+	size_t buckets = counts__size(table->counts);
+
+	for (size_t i = 0; i < count; i++)
+		shares[i] = (struct caller_share){ { table->counts, table->callee_first,
+						     find_caller_row, .context = &shares[i] },
+						   table,
+						   lock,
+						   buckets * i / count,
+						   buckets * (i + 1) / count };
+}
+
+static void finish_shares(struct table *table, struct caller_share *shares, size_t count)
+{
+	for (struct caller_share *share = shares; share < shares + count; share++) {
+		for (size_t row = 0; row < share->callers.credits.len; row++)
+			credit(&table->rows.items[row], share->callers.credits.items[row]);
+		callers__free(&share->callers);
+	}
+}
+
+/* Rows are made in the order of the buckets only if one thread takes them all. */
+static size_t count_shares(const struct table *table)
+{
+	size_t cpus = pool__cpu_count();
+
+	if (!table->hist->children)
+		return 0;
+	if (table->hist->use == HIST_IN_ORDER ||
+	    !dso_context__allows_threads(&table__session(table)->machine.dsos.context))
+		return 1;
+	return min(counts__size(table->counts) / LEAST_SHARE + 1, min(cpus, MAX_SHARES));
 }
 
 static void add_buckets(struct table *table)
@@ -187,9 +261,14 @@ static void add_buckets(struct table *table)
 	AUTO_VEC u32_vec tuple_of_key = {};
 	const u32 *last_key = NULL;
 	u32 sample_tuple = 0;
+	pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+	struct caller_share shares[MAX_SHARES];
+	size_t share_count = count_shares(table);
 
+	start_shares(table, shares, share_count, &lock);
 	if (recording->shows_progress)
-		progress__start(&recording->progress, "Counting", counts__size(counts));
+		progress__start(&recording->progress, "Counting",
+				counts__size(counts) + (share_count > 1 ? shares->end_bucket : 0));
 	for (u32 id = 0; id < counts__size(counts); id++) {
 		struct bucket bucket = counts__bucket(counts, id);
 
@@ -197,10 +276,15 @@ static void add_buckets(struct table *table)
 			sample_tuple = find_sample_tuple(table, last_key = bucket.key, &keys,
 							 &tuple_of_key);
 		vec__push(&table->index.sample_tuple_of, sample_tuple);
-		add_bucket(table, id, &bucket, sample_tuple);
+		add_bucket(table, &bucket, sample_tuple);
+		if (share_count == 1)
+			add_callers(shares, id);
 		if (id % PROGRESS_STEP == 0)
 			progress__add(&recording->progress, PROGRESS_STEP);
 	}
+	if (share_count > 1)
+		pool__for_each(share_count, share_count, add_share, shares);
+	finish_shares(table, shares, share_count);
 	progress__end(&recording->progress);
 }
 

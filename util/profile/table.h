@@ -19,7 +19,6 @@ struct row {
 	u32 sample_tuple, location_tuple;
 	u32 max_depth;
 	u32 all_samples; /* with those of its callees; for top, where they are few */
-	u32 last_bucket; /* plus one; so that a recursive function is counted once for each stack */
 	u64 metrics[METRIC_COUNT];
 	u32 graph; /* its number in a call tree, or 0 */
 };
