@@ -43,6 +43,16 @@ void *arena__alloc(struct arena *arena, size_t size)
 	return arena->next - size;
 }
 
+void *arena__alloc_with_margin(struct arena *arena, size_t size, size_t margin)
+{
+	void *object = arena__alloc(arena, size + margin);
+
+	margin -= margin % ALIGNMENT;
+	arena->next -= margin;
+	arena->left += margin;
+	return object;
+}
+
 char *arena__copy(struct arena *arena, const void *bytes, size_t size)
 {
 	char *copy = arena__alloc(arena, size + 1);

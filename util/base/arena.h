@@ -14,6 +14,8 @@ struct arena {
 
 /* The memory is zeroed and aligned to 8 bytes. */
 void *arena__alloc(struct arena *arena, size_t size) __attribute__((returns_nonnull));
+/* The @margin bytes after it may be read, but belong to later objects. */
+void *arena__alloc_with_margin(struct arena *arena, size_t size, size_t margin);
 /* Copies bytes and appends a NUL. */
 char *arena__copy(struct arena *arena, const void *bytes, size_t size);
 char *arena__strdup(struct arena *arena, const char *text);

@@ -55,6 +55,13 @@ static bool find_ready(struct async_writer *writer, struct ready_parts *ready)
 	return true;
 }
 
+static void release_part(struct async_writer *writer, struct written_part *part)
+{
+	if (part->is_ready)
+		vec__push(&writer->spare, part->text);
+	*part = (struct written_part){};
+}
+
 static void release_parts(struct async_writer *writer, size_t written)
 {
 	if (writer->position >= 0)
@@ -65,8 +72,7 @@ static void release_parts(struct async_writer *writer, size_t written)
 	     part->text.len <= writer->first_offset;
 	     writer->first++) {
 		writer->first_offset -= part->text.len;
-		part->text.len = 0;
-		part->is_ready = false;
+		release_part(writer, part);
 	}
 }
 
@@ -89,7 +95,7 @@ static void drain(void *context)
 	struct async_writer *writer = context;
 	struct ready_parts ready;
 
-	pthread_mutex_lock(&writer->lock);
+	mutex__lock(&writer->lock);
 	while (!writer->error && find_ready(writer, &ready)) {
 		size_t written = 0;
 
@@ -97,7 +103,7 @@ static void drain(void *context)
 
 		struct error *err = write_some(writer, &ready, &written);
 
-		pthread_mutex_lock(&writer->lock);
+		mutex__lock(&writer->lock);
 		writer->error = err;
 		release_parts(writer, written);
 		pthread_cond_broadcast(&writer->has_room);
@@ -123,12 +129,13 @@ static void start(struct async_writer *writer)
 	fcntl(STDOUT_FILENO, F_SETPIPE_SZ, 4 * ASYNC_WRITER_BATCH);
 }
 
-struct error *async_writer__send_part(struct async_writer *writer, u64 number, struct buf *out,
-				      bool is_last)
+/* Sets *@starts if the caller must have drain() run. */
+static struct error *add_part(struct async_writer *writer, u64 number, struct buf *out,
+			      bool is_last, bool *starts)
 {
 	struct ready_parts ready;
 
-	pthread_mutex_lock(&writer->lock);
+	mutex__lock(&writer->lock);
 	if (!writer->part_count)
 		start(writer);
 	while (!writer->error && number < writer->limit &&
@@ -140,11 +147,9 @@ struct error *async_writer__send_part(struct async_writer *writer, u64 number, s
 				NULL;
 
 	if (!err && number < writer->limit) {
-		struct written_part *part = part_of(writer, number);
-		struct buf spare = part->text;
-
-		*part = (struct written_part){ *out, true };
-		*out = spare;
+		*part_of(writer, number) = (struct written_part){ *out, true };
+		*out = writer->spare.len ? writer->spare.items[--writer->spare.len] :
+					   (struct buf){};
 		writer->end = max(writer->end, number + 1);
 		if (is_last) {
 			writer->limit = number + 1;
@@ -153,22 +158,29 @@ struct error *async_writer__send_part(struct async_writer *writer, u64 number, s
 	}
 	out->len = 0;
 
-	bool starts = !err && !writer->is_writing && find_ready(writer, &ready);
-
-	writer->is_writing |= starts;
+	*starts = !err && !writer->is_writing && find_ready(writer, &ready);
+	writer->is_writing |= *starts;
 	pthread_mutex_unlock(&writer->lock);
-	if (starts)
-		pool__add(&writer->pool, drain, writer);
 	return err;
+}
+
+/* Every CPU is busy, and the text is in this one's cache. */
+struct error *async_writer__send_part(struct async_writer *writer, u64 number, struct buf *out,
+				      bool is_last)
+{
+	bool starts;
+
+	TRY(add_part(writer, number, out, is_last, &starts));
+	if (starts)
+		drain(writer);
+	return NULL;
 }
 
 u64 async_writer__resume(struct async_writer *writer)
 {
-	pthread_mutex_lock(&writer->lock);
-	for (; writer->end > writer->limit; writer->end--) {
-		part_of(writer, writer->end - 1)->is_ready = false;
-		part_of(writer, writer->end - 1)->text.len = 0;
-	}
+	mutex__lock(&writer->lock);
+	while (writer->end > writer->limit)
+		release_part(writer, part_of(writer, --writer->end));
 	writer->limit = UINT64_MAX;
 	pthread_mutex_unlock(&writer->lock);
 	return writer->end;
@@ -176,7 +188,12 @@ u64 async_writer__resume(struct async_writer *writer)
 
 struct error *async_writer__send(struct async_writer *writer, struct buf *out)
 {
-	return async_writer__send_part(writer, async_writer__resume(writer), out, false);
+	bool starts;
+
+	TRY(add_part(writer, async_writer__resume(writer), out, false, &starts));
+	if (starts)
+		pool__add(&writer->pool, drain, writer);
+	return NULL;
 }
 
 struct error *async_writer__finish(struct async_writer *writer, struct buf *out)
@@ -194,4 +211,7 @@ void async_writer__close(struct async_writer *writer)
 	error__free(writer->error);
 	for (size_t i = 0; i < writer->part_count; i++)
 		buf__free(&writer->parts[i].text);
+	vec__for_each(text, &writer->spare)
+		buf__free(text);
+	vec__free(&writer->spare);
 }

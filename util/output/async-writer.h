@@ -24,7 +24,8 @@ struct async_writer {
 	pthread_mutex_t lock;
 	pthread_cond_t has_room;
 	struct written_part parts[ASYNC_WRITER_MAX_PARTS]; /* a ring, by number */
-	size_t part_count;				   /* 0 until the first is sent */
+	VEC(struct buf) spare;
+	size_t part_count;   /* 0 until the first is sent */
 	u64 first, end;	     /* the next part to be written, and the one after the highest sent */
 	u64 limit;	     /* no part from this one on is written */
 	size_t first_offset; /* how much of the first has been written */
@@ -37,7 +38,10 @@ struct async_writer {
 
 /* Takes the contents of @out as the next part. The error may be that of an earlier write. */
 struct error *async_writer__send(struct async_writer *writer, struct buf *out);
-/* The same for any thread. No number may be left out. With @is_last, later parts are dropped. */
+/*
+ * The same for any of several threads, which may do the writing itself. No number may be left out.
+ * With @is_last, later parts are dropped.
+ */
 struct error *async_writer__send_part(struct async_writer *writer, u64 number, struct buf *out,
 				      bool is_last);
 /* Once parts are no longer being sent: lets more follow those that were kept. Returns their number.

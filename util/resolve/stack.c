@@ -90,6 +90,30 @@ static bool starts_kernel_function(struct stack_walker *walker, u64 address)
 	return location->name && !location->offset;
 }
 
+/* Most of a chain is return addresses in user space that the resolver has seen lately. */
+static inline size_t take_known_callers(const struct stack_walker *walker, struct cursor *chain,
+					u32 *restrict frames)
+{
+	const struct resolver *resolver = walker->unwinder.resolver;
+	size_t count = 0, most = chain->swap ? 0 : chain->left / sizeof(u64);
+	u32 version = resolver->maps.user_version;
+	u64 back = walker->at_call_sites, entry;
+
+	for (; count < most && version; count++) {
+		memcpy(&entry, chain->next + count * sizeof(entry), sizeof(entry));
+
+		const struct recent_location *recent =
+			resolver__recent(resolver, version, entry - back);
+
+		if (recent->address != entry - back || recent->version != version ||
+		    entry % TRAMPOLINE_ALIGNMENT == 0 || entry >= (u64)PERF_CONTEXT_MAX)
+			break;
+		frames[count] = recent->id;
+	}
+	cursor__bytes(chain, count * sizeof(entry));
+	return count;
+}
+
 /* Returns the index of the first frame in user space, or SIZE_MAX. */
 static size_t read_chain(struct stack_walker *walker, const struct sample *sample)
 {
@@ -117,6 +141,8 @@ static size_t read_chain(struct stack_walker *walker, const struct sample *sampl
 				resolver__locate(walker->unwinder.resolver, cpumode, entry - back);
 		depth++;
 		back = walker->at_call_sites;
+		if (first_user < depth && cpumode == PERF_RECORD_MISC_USER)
+			depth += take_known_callers(walker, &chain, frames->items + depth);
 	}
 	frames->len = depth;
 	return first_user < depth ? first_user : SIZE_MAX;

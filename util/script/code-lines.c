@@ -40,7 +40,9 @@ static void describe_code(struct code_lines *lines, u32 id, u32 fields, struct f
 	}
 	buf__puts(&line, location->is_inlined ? " (inlined)\n" : "\n");
 
-	char *padded = arena__alloc(&lines->texts, line.len + COPY_STEP);
+	/* Its padding is the next line's room, which keeps the lines close together in the cache.
+	 */
+	char *padded = arena__alloc_with_margin(&lines->texts, line.len, COPY_STEP);
 
 	*frame = (struct frame_line){ memcpy(padded, line.data, line.len), line.len };
 }
@@ -67,13 +69,26 @@ static inline const struct frame_line *frame_of(struct code_lines *lines, struct
 }
 
 /* Fixed-size memcpy() is faster than an exact one, and each line is padded for it. */
-static inline void add_frame(struct buf *out, const struct frame_line *frame)
+static inline void add_frames(struct code_lines *lines, struct frame_lines *known, const u32 *ids,
+			      size_t depth, struct buf *out)
 {
-	char *to = buf__reserve(out, frame->size + COPY_STEP);
+	size_t size = 0;
 
-	for (size_t done = 0; done < frame->size; done += COPY_STEP)
-		memcpy(to + done, frame->line + done, COPY_STEP);
-	out->len += frame->size;
+	for (size_t i = 0; i < depth; i++)
+		size += frame_of(lines, known, ids[i])->size;
+
+	const struct frame_line *frames = known->by_location.items;
+	char *to = buf__reserve(out, size + COPY_STEP);
+
+	out->len += size;
+	for (size_t i = 0; i < depth; i++) {
+		struct frame_line frame = frames[ids[i]];
+
+		memcpy(to, frame.line, COPY_STEP);
+		for (size_t done = COPY_STEP; done < frame.size; done += COPY_STEP)
+			memcpy(to + done, frame.line + done, COPY_STEP);
+		to += frame.size;
+	}
 }
 
 static size_t depth_to_last_frame(struct code_lines *lines, const u32_vec *stack, size_t depth)
@@ -98,8 +113,7 @@ void code_lines__print_stack(struct code_lines *lines, const struct hit *hit, u3
 	if (unlikely(lines->last_frames.is_active))
 		depth = depth_to_last_frame(lines, stack, depth);
 	buf__putc(out, '\n');
-	for (size_t i = 0; i < depth; i++)
-		add_frame(out, frame_of(lines, known, stack->items[i]));
+	add_frames(lines, known, stack->items, depth, out);
 }
 
 /* Whether --hide has moved the sample to a caller, whose runtime address is not kept. */
