@@ -7,6 +7,7 @@
 #define MAX_PADDING 64
 /* How many earlier symbols are checked for enclosing an address that the nearest one does not. */
 #define NESTING_LOOKBACK 16
+#define NEAR_STEPS 4
 #define LONG_STEP 256
 
 static u64 end_of_unsized(const struct raw_symbol *symbol, const struct raw_symbol *next,
@@ -118,6 +119,25 @@ static size_t count_up_to(const struct symbol_table *table, u64 address)
 const struct symbol *symbol_table__find(const struct symbol_table *table, u64 address)
 {
 	return find_before(table, count_up_to(table, address), address);
+}
+
+const struct symbol *symbol_table__find_near(const struct symbol_table *table, u64 address,
+					     u32 *hint)
+{
+	size_t end = min(*hint, table->count);
+
+	for (int steps = 0;; steps++) {
+		if (end && table->block[end - 1].start > address)
+			end--;
+		else if (end < table->count && table->block[end].start <= address)
+			end++;
+		else
+			break;
+		if (steps == NEAR_STEPS)
+			end = count_up_to(table, address);
+	}
+	*hint = end;
+	return find_before(table, end, address);
 }
 
 u64 symbol_table__padded_size(const struct symbol_table *table, const struct symbol *symbol)

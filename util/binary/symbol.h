@@ -23,6 +23,9 @@ struct symbol_table {
 void symbol_table__build(struct symbol_table *table, raw_symbol_vec *symbols,
 			 const struct elf_file *file);
 const struct symbol *symbol_table__find(const struct symbol_table *table, u64 address);
+/* The same, but faster if *@hint is from a nearby address. Any value will do for it. */
+const struct symbol *symbol_table__find_near(const struct symbol_table *table, u64 address,
+					     u32 *hint);
 /* With the padding before the next symbol, as in the kernel's %pS. */
 u64 symbol_table__padded_size(const struct symbol_table *table, const struct symbol *symbol);
 /* For looking up addresses in one table that mostly ascend. It starts zeroed. */

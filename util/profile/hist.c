@@ -290,9 +290,11 @@ struct consumer hist__consumer(struct hist *hist)
 	if (hist->reads_thread_counts)
 		hist->handlers[1] = (struct handler){ ANY_SAMPLE, add_thread_counts,
 						      .records = 1ULL << PERF_RECORD_READ };
-	hist->forks = (struct consumer_forks){ fork_hist, .join = join_hists,
-					       .takes_addresses = !hist->has_stacks &&
-								  hist->use != HIST_IN_ORDER };
+	hist->forks = (struct consumer_forks){
+		fork_hist, .join = join_hists,
+		.location = !hist->has_stacks && hist->use != HIST_IN_ORDER ? ADDRESS_ALONE :
+									      OWN_LOCATION
+	};
 	return (struct consumer){
 		hist,
 		hist->handlers,

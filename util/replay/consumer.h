@@ -20,7 +20,7 @@ struct hit {
 	struct sample sample; /* of another record, only the task, the time and the CPU */
 	struct thread *thread;
 	u32 location;
-	struct dso_address address; /* with NO_LOCATION; see struct consumer_forks */
+	struct dso_address address; /* see enum hit_location */
 	u64 number;		    /* of the sample, in the order of the replay */
 
 	const char *comm; /* see hit__comm() */
@@ -58,6 +58,16 @@ enum consumer_needs {
 };
 
 /*
+ * What a consumer can do with in place of a sample's own location, which is slow to intern where
+ * there are many. A hit whose ->address has a dso is of that kind.
+ */
+enum hit_location {
+	OWN_LOCATION,
+	FUNCTION_LOCATION, /* that of resolver__locate_function() */
+	ADDRESS_ALONE,	   /* with NO_LOCATION; the consumer counts it for the session's note */
+};
+
+/*
  * Lets a consumer handle samples on every CPU. Each thread gets a fork of its state, and takes
  * chunks of samples in ascending order. The handlers may read the session, but must find locations
  * through ->stacks of the hit, and are given no other records. A replay may use the state itself
@@ -70,11 +80,7 @@ struct consumer_forks {
 	struct error *(*end_chunk)(void *fork, u64 number, bool has_failed);
 	/* Frees them too. Their stack walkers are gone by then. */
 	void (*join)(void *state, void *const *forks, size_t count);
-	/*
-	 * A hit may have NO_LOCATION and an address, which saves interning it. The consumer then
-	 * counts it for the session's note.
-	 */
-	bool takes_addresses;
+	enum hit_location location;
 };
 
 struct consumer {

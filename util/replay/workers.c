@@ -52,18 +52,21 @@ static void add_worker(struct workers *workers)
 	vec__push(&workers->all, worker);
 }
 
-static inline void locate(struct worker *worker, struct hit *hit, bool takes_addresses)
+static inline void locate(struct worker *worker, struct hit *hit, enum hit_location wanted)
 {
 	struct resolver *resolver = &worker->resolver;
 	struct sample *sample = &hit->sample;
 
 	sample__correct_guest_mode(sample);
 	resolver->maps.time = sample->time;
-	hit->location = takes_addresses && !event__has_states(sample->event) &&
-					resolver__find_in_file(resolver, sample__cpumode(sample),
-							       sample->ip, &hit->address) ?
-				NO_LOCATION :
-				resolver__locate(resolver, sample__cpumode(sample), sample->ip);
+	hit->address.dso = NULL;
+	if (wanted == OWN_LOCATION || event__has_states(sample->event) ||
+	    !resolver__find_in_file(resolver, sample__cpumode(sample), sample->ip, &hit->address))
+		hit->location = resolver__locate(resolver, sample__cpumode(sample), sample->ip);
+	else
+		hit->location = wanted == FUNCTION_LOCATION ?
+					resolver__locate_function(resolver, hit->address) :
+					NO_LOCATION;
 }
 
 /* The CPU's own prefetching does not carry over the unread part of a stack dump. */
@@ -82,9 +85,10 @@ static struct error *replay_span(struct worker *worker, const struct sample_span
 	const struct recording *recording = worker->delivery.recording;
 	struct task_view *view = &worker->workers->window.views.items[span->view];
 	struct cursor rest = { span->start, span->size, .swap = recording->is_foreign };
-	bool takes_addresses = worker->delivery.consumer->forks->takes_addresses &&
-			       !filter__reads_code(&worker->filter) &&
-			       !worker->stacks.hidden.is_active;
+	enum hit_location wanted =
+		filter__reads_code(&worker->filter) || worker->stacks.hidden.is_active ?
+			OWN_LOCATION :
+			worker->delivery.consumer->forks->location;
 
 	resolver__use(&worker->resolver, view->maps);
 	hit->thread = &view->thread;
@@ -96,7 +100,7 @@ static struct error *replay_span(struct worker *worker, const struct sample_span
 			return recording__short_record_error(recording, &hit->record);
 		if (hit->sample.user_stack.left)
 			prefetch_stack_dump(rest, hit->record.body.left);
-		locate(worker, hit, takes_addresses);
+		locate(worker, hit, wanted);
 		TRY(delivery__sample(&worker->delivery, hit));
 	}
 	return NULL;

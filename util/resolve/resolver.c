@@ -3,6 +3,9 @@
 
 #include "resolve/kernel-data.h"
 
+#define SYMBOL_HINTS (1 << 16)
+#define HINTED_BYTES 1024
+
 void resolver__init(struct resolver *resolver, struct locations *locations)
 {
 	*resolver =
@@ -14,11 +17,14 @@ void resolver__clear_caches(struct resolver *resolver)
 {
 	memset(resolver->recent, 0, RECENT_LOCATIONS * sizeof(*resolver->recent));
 	resolver->map_cache = (struct map_cache){};
+	hashmap__free(&resolver->functions);
 }
 
 void resolver__free(struct resolver *resolver)
 {
 	free(resolver->recent);
+	free(resolver->symbol_hints);
+	hashmap__free(&resolver->functions);
 }
 
 /* Unless the recording uses CLOCK_MONOTONIC, the dump is assumed to start at its MMAP record. */
@@ -70,6 +76,28 @@ u32 resolver__search(struct resolver *resolver, unsigned int cpumode, u64 addres
 
 	*recent = (struct recent_location){ address, resolver__version(resolver, cpumode), id };
 	return id;
+}
+
+u32 resolver__locate_function(struct resolver *resolver, struct dso_address at)
+{
+	dso__load(at.dso, &resolver->locations->dsos->context);
+
+	if (!resolver->symbol_hints)
+		resolver->symbol_hints = xcalloc_table(SYMBOL_HINTS, sizeof(u32));
+
+	size_t slot = (hash__u64(at.dso->index) + at.address / HINTED_BYTES) % SYMBOL_HINTS;
+	const void *symbol =
+		symbol_table__find_near(&at.dso->symbols, dso__link_address(at.dso, at.address),
+					&resolver->symbol_hints[slot]);
+	/* The dsos of several boots may share their symbols. */
+	u64 key = symbol ? (uintptr_t)symbol : (uintptr_t)at.dso;
+	u64 number = hashmap__get(&resolver->functions, key);
+
+	if (!number || locations__dso(resolver->locations, number - 1) != at.dso)
+		hashmap__set(&resolver->functions, key,
+			     number =
+				     locations__in(resolver->locations, at.dso, at.address) + 1ULL);
+	return number - 1;
 }
 
 u32 resolver__locate_anywhere(struct resolver *resolver, const struct sample *sample, u64 address)

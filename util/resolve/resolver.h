@@ -24,6 +24,8 @@ struct resolver {
 		u64 address;
 		u32 version, id;
 	} * recent;
+	u32 *symbol_hints;
+	struct hashmap functions; /* locations plus one, by symbol, or by dso where there is none */
 };
 
 void resolver__init(struct resolver *resolver, struct locations *locations);
@@ -89,6 +91,9 @@ static inline bool resolver__find_in_file(struct resolver *resolver, unsigned in
 	*found = (struct dso_address){ map->dso, address - map->start + map->offset };
 	return true;
 }
+
+/* Some location in the same function; or if there is none, in the same dso and with no symbol. */
+u32 resolver__locate_function(struct resolver *resolver, struct dso_address at);
 
 /* For an address of @sample that may be in the kernel or in user space, such as a branch's. */
 u32 resolver__locate_anywhere(struct resolver *resolver, const struct sample *sample, u64 address);

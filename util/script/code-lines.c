@@ -131,10 +131,41 @@ static bool is_moved(const struct address_names *names, const struct hit *hit)
 	return own->dso != shown->dso || own->address != shown->address;
 }
 
+/* The hit's location is another in its function, whose line differs only in the offset. */
+static void print_in_function(struct code_lines *lines, const struct hit *hit, u32 fields,
+			      struct buf *out)
+{
+	const struct location *other =
+		locations__resolve(&lines->names->session->locations, hit->location);
+	const struct frame_line *name =
+		frame_of(lines, lines_with(lines, FIELD_SYM), hit->location);
+
+	if (fields & FIELD_IP) {
+		buf__putc(out, ' ');
+		buf__hex(out, hit->sample.ip, ADDRESS_WIDTH);
+	}
+	buf__add(out, name->line + 1, name->size - 2);
+	if (fields & FIELD_SYMOFF && other->name) {
+		buf__puts(out, "+0x");
+		buf__hex(out,
+			 dso__link_address(other->dso, hit->address.address) - other->symbol->start,
+			 0);
+	}
+	if (fields & FIELD_DSO) {
+		name = frame_of(lines, lines_with(lines, FIELD_DSO), hit->location);
+		buf__add(out, name->line + 1, name->size - 2);
+	}
+}
+
 /* Outside a stack the address is the runtime ip, so only the rest of the line is reused. */
 void code_lines__print_own(struct code_lines *lines, const struct hit *hit, u32 fields,
 			   struct buf *out)
 {
+	if (hit->address.dso) {
+		print_in_function(lines, hit, fields, out);
+		return;
+	}
+
 	const struct frame_line *frame = frame_of(lines, lines_with(lines, fields), hit->location);
 	size_t skipped = 1;
 

@@ -381,6 +381,18 @@ static void join_scripts(void *state, void *const *forks, size_t count)
 	script->fork_count = 0;
 }
 
+/* Without stacks, most samples have an address of their own. */
+static enum hit_location choose_location(const struct script *script)
+{
+	vec__for_each(event, &script->events)
+		if (!event->fields.is_hidden &&
+		    (event->fields.has_stack ||
+		     (event->fields.of_code & (FIELD_SYM | FIELD_SRCLINE | FIELD_DSOFF)) !=
+			     FIELD_SYM))
+			return OWN_LOCATION;
+	return script->options->as_rows ? OWN_LOCATION : FUNCTION_LOCATION;
+}
+
 static bool can_fork(const struct script *script)
 {
 	const struct script_options *options = script->options;
@@ -393,21 +405,21 @@ static bool can_fork(const struct script *script)
 
 struct consumer script__consumer(struct script *script)
 {
-	static const struct consumer_forks forks = { fork_script, send_chunk,
-						     .join = join_scripts };
 	const struct script_options *options = script->options;
 	u64 records = shown_records(options) | (u64)options->rounds << 63;
 	/* The sample's own source is a caller's only under --hide. */
 	u64 line_fields =
 		FIELD_SRCLINE | (script->session->stacks.hidden.is_active ? FIELD_SRCCODE : 0);
 
+	script->forks = (struct consumer_forks){ fork_script, send_chunk, join_scripts,
+						 choose_location(script) };
 	script->handlers[0] = (struct handler){ ANY_SAMPLE, handle_hit,
 						.records = options->dumps ? UINT64_MAX : records };
 	return (struct consumer){ script, script->handlers,
 				  (script->printed_fields & line_fields ? NEEDS_LINES : 0) |
 					  (script->printed_fields & FIELD_SYM ? NEEDS_SYMBOLS : 0),
 				  .forget_ids = forget_frames,
-				  .forks = can_fork(script) ? &forks : NULL };
+				  .forks = can_fork(script) ? &script->forks : NULL };
 }
 
 struct error *script__finish(struct script *script)

@@ -62,6 +62,7 @@ struct script {
 	u64 first_part;		 /* the writer's number for the first chunk of the replay */
 	size_t fork_count;
 	struct handler handlers[2];
+	struct consumer_forks forks;
 	struct buf out; /* the caller flushes what is left at the end */
 };
 
