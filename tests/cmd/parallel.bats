@@ -4,12 +4,12 @@
 load ../lib/reporting
 
 # Three tasks take turns. Each round renames them, and maps another file over their code.
-stage_rounds() { # EVENT_WORDS
+stage_rounds() {
 	use scene
 	cp scene even && cp scene odd
 	local files=("$(loaded even)" "$(loaded odd)") round pid
 	{
-		echo "event 0 $1"
+		echo 'event 0 chains'
 		for round in 0 1 2 3 4 5; do
 			for pid in 10 20 30; do
 				lines "task $pid $pid $((pid / 10)) task-$round" "${files[round % 2]}" "samples $((pid * 50)) leaf main+1"
@@ -29,7 +29,7 @@ same_on_any_cpus() { # ARGUMENT...
 }
 
 @test "no output depends on the number of CPUs" {
-	stage_rounds chains
+	stage_rounds
 	same_on_any_cpus report --stdio -g graph,0
 	same_on_any_cpus report --stdio -g fractal,2,callee -s pid,srcline
 	same_on_any_cpus report --stdio --no-children -g none -n
@@ -42,10 +42,10 @@ same_on_any_cpus() { # ARGUMENT...
 
 @test "each sample has the name and the mappings of its own time" {
 	needs_perf
-	stage_rounds ''
-	on_cpus 7 prints_as_perf report --stdio -n -s comm,dso,sym
-	on_cpus 7 prints_as_perf report --stdio -n -s pid,dso
-	on_cpus 7 prints_as_perf script -F comm,tid,time,ip,sym,dso
+	stage_rounds
+	on_cpus 7 prints_as_perf report --stdio --no-children -g none -n -s comm,dso,sym
+	on_cpus 7 prints_as_perf report --stdio --no-children -g none -n -s pid,dso
+	on_cpus 7 prints_as_perf script -G -F comm,tid,time,ip,sym,symoff,dso
 }
 
 @test "call graphs of many recursive stacks are perf's" {
@@ -63,7 +63,7 @@ same_on_any_cpus() { # ARGUMENT...
 }
 
 @test "script writes the same to a pipe, to a file and after other text, and fails on a full disk" {
-	stage_rounds chains
+	stage_rounds
 	on_cpus 7 kperf script | cat >piped
 	at_least "$(wc -c <piped)" 2000000
 	echo first >appended
@@ -77,8 +77,15 @@ same_on_any_cpus() { # ARGUMENT...
 	has "$err" 'cannot write the output: No space left on device'
 }
 
+@test "chunks whose text is too long to keep are written in their turn" {
+	lines 'event 0 chains' 'task 10 10 0 chief' "map 0x1000 0x1000 0 /$(printf %03000d 0)" "samples 700 $(seq -s ' ' 4096 4125)" | stage
+	on_cpus 7 kperf script -q -F time,ip,dso >shared
+	at_least "$(wc -c <shared)" 60000000
+	cmp shared <(kperf script -q -F time,ip,dso --show-lost-events)
+}
+
 @test "script prints exactly the samples before the first damaged one" {
-	stage_rounds chains
+	stage_rounds
 	kperf script -F time >whole
 	python3 - <<-'END'
 		import struct

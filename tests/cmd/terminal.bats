@@ -85,6 +85,20 @@ on_terminal() {
 	same "$out" '           chief '
 }
 
+@test "a saved recording in a pipe shows how much has come" {
+	python3 - >piped.data <<-'END'
+		import struct, sys
+		attr = struct.pack("IIQQQQQ", 1, 64, 0, 1000, 7, 0, 1 << 18).ljust(64, b"\0")
+		out = [b"PERFILE2", struct.pack("Q", 16), struct.pack("IHH", 64, 0, 72), attr]
+		for second in range(1, 21):
+		    out += [struct.pack("IHHQIIQ", 9, 2, 32, 4096, 10, 10, second * 10**12) * 32768, struct.pack("IHH", 68, 0, 8)]
+		sys.stdout.buffer.writelines(out)
+	END
+	UNDER='{ head -c 12M; sleep 0.7; cat; } <piped.data |' on_terminal report --stdio -i -
+	matches "$out" $'Reading \\[ *### *\\] [0-9.]+ MiB\e\\[K\r'
+	has "$out" $'\e[K#\n# Total Lost'
+}
+
 # strace holds kperf up for longer than its patience, however fast the machine is.
 @test "long work shows a bar on a terminal, and wipes it" {
 	export KPERF=$PLAIN_KPERF # LeakSanitizer cannot run under strace

@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "io/changed-files.h"
+#include "output/stdout.h"
 
 #define MIN_PARTS 8
 /* The page cache takes whole large folios a third faster than writes that end within one. */
@@ -26,7 +27,8 @@ static struct written_part *part_of(struct async_writer *writer, u64 number)
 	return &writer->parts[number % writer->part_count];
 }
 
-/* Returns false if it is better to wait for more. The functions down to drain() need the lock. */
+/* Returns false if it is better to wait for more. The functions down to write_ready() need the
+ * lock. */
 static bool find_ready(struct async_writer *writer, struct ready_parts *ready)
 {
 	size_t skipped = writer->first_offset;
@@ -42,7 +44,7 @@ static bool find_ready(struct async_writer *writer, struct ready_parts *ready)
 			(struct iovec){ buf__string(text) + skipped, text->len - skipped };
 		ready->size += text->len - skipped;
 	}
-	if (writer->position < 0 || writer->is_finishing)
+	if (writer->position < 0 || writer->writes_all)
 		return ready->count;
 
 	size_t excess = (writer->position + ready->size) % FILE_ALIGNMENT;
@@ -90,12 +92,10 @@ static struct error *write_some(const struct async_writer *writer, const struct 
 	return size < 0 && errno != EINTR ? error__system("cannot write the output") : NULL;
 }
 
-static void drain(void *context)
+static void write_ready(struct async_writer *writer)
 {
-	struct async_writer *writer = context;
 	struct ready_parts ready;
 
-	mutex__lock(&writer->lock);
 	while (!writer->error && find_ready(writer, &ready)) {
 		size_t written = 0;
 
@@ -106,10 +106,25 @@ static void drain(void *context)
 		mutex__lock(&writer->lock);
 		writer->error = err;
 		release_parts(writer, written);
-		pthread_cond_broadcast(&writer->has_room);
+		pthread_cond_broadcast(&writer->has_changed);
 	}
+}
+
+static void drain(void *context)
+{
+	struct async_writer *writer = context;
+
+	mutex__lock(&writer->lock);
+	write_ready(writer);
 	writer->is_writing = false;
 	pthread_mutex_unlock(&writer->lock);
+	pthread_cond_broadcast(&writer->has_changed);
+}
+
+static struct error *copy_error(const struct async_writer *writer)
+{
+	return writer->error ? error__coded(writer->error->code, "%s", writer->error->message) :
+			       NULL;
 }
 
 static void start(struct async_writer *writer)
@@ -140,21 +155,18 @@ static struct error *add_part(struct async_writer *writer, u64 number, struct bu
 		start(writer);
 	while (!writer->error && number < writer->limit &&
 	       number >= writer->first + writer->part_count)
-		pthread_cond_wait(&writer->has_room, &writer->lock);
+		pthread_cond_wait(&writer->has_changed, &writer->lock);
 
-	struct error *err =
-		writer->error ? error__coded(writer->error->code, "%s", writer->error->message) :
-				NULL;
+	struct error *err = copy_error(writer);
 
 	if (!err && number < writer->limit) {
 		*part_of(writer, number) = (struct written_part){ *out, true };
 		*out = writer->spare.len ? writer->spare.items[--writer->spare.len] :
 					   (struct buf){};
 		writer->end = max(writer->end, number + 1);
-		if (is_last) {
+		if (is_last)
 			writer->limit = number + 1;
-			pthread_cond_broadcast(&writer->has_room);
-		}
+		pthread_cond_broadcast(&writer->has_changed);
 	}
 	out->len = 0;
 
@@ -174,6 +186,39 @@ struct error *async_writer__send_part(struct async_writer *writer, u64 number, s
 	if (starts)
 		drain(writer);
 	return NULL;
+}
+
+static bool has_all_before(struct async_writer *writer, u64 number)
+{
+	for (u64 earlier = writer->first; earlier < number; earlier++)
+		if (earlier == writer->first + writer->part_count ||
+		    !part_of(writer, earlier)->is_ready)
+			return false;
+	return true;
+}
+
+struct error *async_writer__send_early(struct async_writer *writer, u64 number, struct buf *out)
+{
+	mutex__lock(&writer->lock);
+	if (!writer->part_count)
+		start(writer);
+	while (!writer->error && number < writer->limit &&
+	       (writer->is_writing || !has_all_before(writer, number)))
+		pthread_cond_wait(&writer->has_changed, &writer->lock);
+	if (!writer->error && number < writer->limit) {
+		writer->is_writing = writer->writes_all = true;
+		write_ready(writer);
+		writer->position += writer->position < 0 ? 0 : (off_t)out->len;
+		writer->error = writer->error ?: buf__flush(out);
+		writer->is_writing = writer->writes_all = false;
+		pthread_cond_broadcast(&writer->has_changed);
+	}
+	out->len = 0;
+
+	struct error *err = copy_error(writer);
+
+	pthread_mutex_unlock(&writer->lock);
+	return err;
 }
 
 u64 async_writer__resume(struct async_writer *writer)
@@ -200,7 +245,7 @@ struct error *async_writer__finish(struct async_writer *writer, struct buf *out)
 {
 	TRY(async_writer__send(writer, out));
 	pool__close(&writer->pool);
-	writer->is_finishing = true;
+	writer->writes_all = true;
 	drain(writer);
 	return take(writer->error);
 }

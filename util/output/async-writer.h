@@ -22,7 +22,7 @@ struct written_part {
 struct async_writer {
 	struct pool pool;
 	pthread_mutex_t lock;
-	pthread_cond_t has_room;
+	pthread_cond_t has_changed;
 	struct written_part parts[ASYNC_WRITER_MAX_PARTS]; /* a ring, by number */
 	VEC(struct buf) spare;
 	size_t part_count;   /* 0 until the first is sent */
@@ -30,7 +30,7 @@ struct async_writer {
 	u64 limit;	     /* no part from this one on is written */
 	size_t first_offset; /* how much of the first has been written */
 	off_t position;	     /* in a regular file; else -1 */
-	bool preallocates, is_writing, is_finishing;
+	bool preallocates, is_writing, writes_all;
 	struct error *error;
 };
 
@@ -44,6 +44,8 @@ struct error *async_writer__send(struct async_writer *writer, struct buf *out);
  */
 struct error *async_writer__send_part(struct async_writer *writer, u64 number, struct buf *out,
 				      bool is_last);
+/* Writes the start of a part that has grown too large to keep, once it is its turn. */
+struct error *async_writer__send_early(struct async_writer *writer, u64 number, struct buf *out);
 /* Once parts are no longer being sent: lets more follow those that were kept. Returns their number.
  */
 u64 async_writer__resume(struct async_writer *writer);

@@ -2,7 +2,7 @@
 /* Call graphs as text, under the rows of a report. */
 #pragma once
 
-#include "profile/calltree.h"
+#include "calltree/calltree.h"
 
 struct callgraph_options {
 	enum {

@@ -22,6 +22,7 @@ struct hit {
 	u32 location;
 	struct dso_address address; /* see enum hit_location */
 	u64 number;		    /* of the sample, in the order of the replay */
+	u64 chunk;		    /* see struct consumer_forks */
 
 	const char *comm; /* see hit__comm() */
 	struct threads *threads;

@@ -114,6 +114,7 @@ static struct error *replay_chunk(struct worker *worker, size_t index)
 	const struct consumer_forks *forks = worker->delivery.consumer->forks;
 	size_t end = index + 1 < window->chunks.len ? chunk[1].first_span : window->spans.len;
 	struct hit hit = { .number = chunk->first_sample,
+			   .chunk = workers->chunks_before + index,
 			   .threads = &workers->session->machine.threads,
 			   .stacks = &worker->stacks };
 	struct error *err = NULL;
@@ -127,7 +128,7 @@ static struct error *replay_chunk(struct worker *worker, size_t index)
 		return err;
 
 	AUTO_ERROR struct error *unfinished =
-		forks->end_chunk(worker->delivery.state, workers->chunks_before + index, err);
+		forks->end_chunk(worker->delivery.state, hit.chunk, err);
 
 	return err ?: take(unfinished);
 }

@@ -12,6 +12,7 @@
 #define NARROW_COMM_WIDTH 8
 #define SECONDS_WIDTH 5
 #define FLAGS_WIDTH 24
+#define MAX_CHUNK_TEXT (2 << 20)
 #define GUEST_FIELDS (FIELD_MACHINE_PID | FIELD_VCPU)
 /* What may follow the code. */
 #define LATE_FIELDS                                                                               \
@@ -317,8 +318,12 @@ static struct error *handle_hit(void *state, const struct hit *hit)
 		return NULL;
 	script->hits++;
 	TRY(print_hit(script, hit));
-	return script->out.len >= script->flush_size ? script->flush(script->output, &script->out) :
-						       NULL;
+	if (script->out.len < script->flush_size)
+		return NULL;
+	return script->flush ?
+		       script->flush(script->output, &script->out) :
+		       async_writer__send_early(script->writer, script->first_part + hit->chunk,
+						&script->out);
 }
 
 static void forget_frames(void *state)
@@ -342,7 +347,7 @@ static void *fork_script(void *state, struct stack_walker *stacks)
 		script->first_part = async_writer__resume(script->writer);
 	*fork = (struct script){ script->session,
 				 script->options,
-				 .flush_size = SIZE_MAX,
+				 .flush_size = MAX_CHUNK_TEXT,
 				 .writer = script->writer,
 				 .printed_fields = script->printed_fields,
 				 .events = script->events,

@@ -6,7 +6,7 @@
  */
 #pragma once
 
-#include "profile/calltree.h"
+#include "calltree/calltree.h"
 
 struct tree_item {
 	enum {

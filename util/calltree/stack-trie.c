@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* It is built by sorting the stacks one frame at a time, from the first. */
-#include "profile/stack-trie.h"
+#include "calltree/stack-trie.h"
 
 #define ENDED UINT32_MAX /* in place of a frame */
 

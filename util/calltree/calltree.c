@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "profile/calltree.h"
+#include "calltree/calltree.h"
 
-#include "profile/graph-cursors.h"
+#include "calltree/graph-cursors.h"
 
 #define MAX_SHARES 16
 /* Less is done before another thread would wake up. */

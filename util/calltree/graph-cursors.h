@@ -6,7 +6,7 @@
  */
 #pragma once
 
-#include "profile/stack-trie.h"
+#include "calltree/stack-trie.h"
 #include "profile/table.h"
 
 /* A location that comes next after a frame of a graph. */

@@ -4,7 +4,7 @@
  * has every other stack from where the row first appears in it. Those are most of the work, and are
  * followed in a trie. The row's own stacks are in the trie as well, so they are taken out again.
  */
-#include "profile/graph-cursors.h"
+#include "calltree/graph-cursors.h"
 
 #include "base/radix.h"
 
