@@ -53,48 +53,4 @@ TEST(random_bytes_come_back_from_several_chunks)
 	assert_true(check_round_trip(&bytes) < bytes.len + bytes.len / 100);
 }
 
-TEST(matches_of_all_lengths_and_distances_come_back)
-{
-	AUTO_BUF struct buf bytes = {};
-
-	for (u64 seed = 2; bytes.len < 1 << 20;) {
-		size_t reach = 1 << next_random(&seed) % 17, length = next_random(&seed) % 300;
-		size_t distance = 1 + next_random(&seed) % reach;
-
-		buf__u32(&bytes, next_random(&seed));
-		while (length-- && distance <= bytes.len)
-			buf__putc(&bytes, bytes.data[bytes.len - distance]);
-	}
-	assert_true(check_round_trip(&bytes) < bytes.len / 2);
-}
-
-TEST(a_match_reaches_to_the_edge_of_the_window_and_no_further)
-{
-	for (size_t distance = 32767; distance <= 32769; distance++) {
-		AUTO_BUF struct buf bytes = {};
-
-		buf__puts(&bytes, "a text to repeat");
-		buf__fill(&bytes, 0, distance - bytes.len);
-		buf__puts(&bytes, "a text to repeat");
-		check_round_trip(&bytes);
-	}
-}
-
-/* Counts that double would give the rarest byte a code of more than 15 bits. */
-TEST(very_uneven_counts_get_codes_that_are_short_enough)
-{
-	AUTO_BUF struct buf bytes = {};
-	u64 seed = 3;
-
-	for (u32 i = 1; i < 1 << 16; i++) {
-		buf__putc(&bytes, (char)__builtin_ctz(i));
-		for (int filler = 0; filler < 3; filler++)
-			buf__putc(&bytes, (char)(128 | next_random(&seed)));
-	}
-	check_round_trip(&bytes);
-}
-
-RUN_TESTS(T(a_run_of_any_length_comes_back), T(random_bytes_come_back_from_several_chunks),
-	  T(matches_of_all_lengths_and_distances_come_back),
-	  T(a_match_reaches_to_the_edge_of_the_window_and_no_further),
-	  T(very_uneven_counts_get_codes_that_are_short_enough))
+RUN_TESTS(T(a_run_of_any_length_comes_back), T(random_bytes_come_back_from_several_chunks))

@@ -5,12 +5,10 @@
 #include <zlib.h>
 
 #include "base/pool.h"
-#include "export/deflate.h"
 
 #define MAX_THREADS 16
 #define GZIP_HEADER "\x1f\x8b\x08\0\0\0\0\0\0\x03" /* deflate, no name, no time, Unix */
 #define GZIP_EMPTY_LAST_BLOCK "\x03\0"
-#define ZLIB_LEVEL 4 /* higher ones take twice the time to save a few percent */
 #define SYNC_FLUSH_SIZE 16
 #define BYTES_PER_CHUNK (256 << 10)
 
@@ -43,7 +41,7 @@ static void end_turn(struct run *run)
 }
 
 /* Z_SYNC_FLUSH ends the blocks at a whole byte, and marks none of them as the last. */
-static void deflate_by_zlib(const struct buf *in, struct buf *out)
+static void compress_chunk(const struct buf *in, enum gzip_effort effort, struct buf *out)
 {
 	size_t room = deflateBound(NULL, in->len) + SYNC_FLUSH_SIZE;
 	z_stream stream = { .next_in = (u8 *)in->data,
@@ -51,7 +49,7 @@ static void deflate_by_zlib(const struct buf *in, struct buf *out)
 			    .next_out = (u8 *)buf__reserve(out, room),
 			    .avail_out = room };
 
-	if (deflateInit2(&stream, ZLIB_LEVEL, Z_DEFLATED, -MAX_WBITS, 8, Z_DEFAULT_STRATEGY) ||
+	if (deflateInit2(&stream, effort, Z_DEFLATED, -MAX_WBITS, 8, Z_DEFAULT_STRATEGY) ||
 	    deflate(&stream, Z_SYNC_FLUSH))
 		out_of_memory();
 	out->len += stream.total_out;
@@ -62,7 +60,6 @@ static void take_chunks(void *context, size_t thread UNUSED)
 {
 	struct run *run = context;
 	const struct chunks *chunks = &run->chunks;
-	GUARD(deflater__free) struct deflater deflater = {};
 	AUTO_BUF struct buf text = {}, packed = {};
 
 	for (size_t number;
@@ -75,10 +72,7 @@ static void take_chunks(void *context, size_t thread UNUSED)
 			       min(first + chunks->per_chunk, chunks->count), &text);
 		if (run->gzip) {
 			crc = crc32_z(0, (const u8 *)text.data, text.len);
-			if (run->gzip->effort == GZIP_FAST)
-				deflater__add(&deflater, &text, &packed);
-			else
-				deflate_by_zlib(&text, &packed);
+			compress_chunk(&text, run->gzip->effort, &packed);
 		}
 		await_turn(run, number);
 		if (run->gzip) {

@@ -16,9 +16,10 @@ struct chunks {
 
 void chunks__write(struct chunks chunks, struct sink *sink);
 
+/* As zlib's levels. */
 enum gzip_effort {
-	GZIP_FAST, /* several times as fast, and a quarter larger */
-	GZIP_SMALL,
+	GZIP_FAST = 1,
+	GZIP_SMALL = 4, /* higher ones take twice the time to save a few percent */
 };
 
 struct gzip {
