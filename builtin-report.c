@@ -12,6 +12,7 @@
 #include "print/task-tree.h"
 #include "print/thread-table.h"
 #include "print/view-options.h"
+#include "series/paths.h"
 #include "series/series.h"
 #include "ui/browser.h"
 
@@ -84,6 +85,10 @@ static struct error *take_operand(struct filter_options *filter, const char *con
 {
 	if (*args && file__exists(*args))
 		return error__usage("unexpected argument '%s'; name a recording with -i", *args);
+	if (*args && series_paths__resembles(*args))
+		return error__usage(
+			"there is no file '%s'; give a glob its own -i, and a function's name to --symbol-filter",
+			*args);
 	if (*args && (args[1] || filter->symbol_part))
 		return error__usage("unexpected argument '%s'; -h shows the usage",
 				    args[!filter->symbol_part]);

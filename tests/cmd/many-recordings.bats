@@ -117,9 +117,43 @@ opened() { # REGEX KPERF_ARGUMENT...
 	empty "$err"
 }
 
+@test "a file named data does not hide the recordings beside it" {
+	stage_fleet
+	mv fleet/web1/a.data fleet/web1/data
+	mv fleet/web1/b.data fleet/web1/data.2027010100000000
+	mv fleet/db1/a.data fleet/db1/data
+	echo text >fleet/data
+	rows_are '7 fleet/web1/data; 5 fleet/db1; 3 fleet/web1/data.2027010100000000' -F sample,file -i fleet
+	empty "$err"
+}
+
+@test "a missing recording or a quoted glob after -i's value is not taken for a function's name" {
+	stage_fleet
+	misused report -i fleet/web1/a.data fleet/web1/gone.data
+	has "$err" "there is no file 'fleet/web1/gone.data'"
+	misused report -i fleet/web1 'fleet/db*'
+	has "$err" 'give a glob its own -i'
+	ok kperf report -i fleet 'net/http.(*Server)'
+}
+
+@test "a copy of a recording is counted again, with a warning" {
+	needs_sampling
+	mkdir all
+	ok kperf record -q -e page-faults:u -c 1 -o all/1.data true
+	ok kperf record -q -e page-faults:u -c 1 -o all/2.data true
+	ok kperf report -i all
+	lacks "$err" copies
+	gzip -k all/2.data
+	ok kperf report -i all
+	has "$err" 'all/2.data and all/2.data.gz are copies of one recording, and both are counted'
+	adds_up counts_of all
+}
+
 @test "host and file are keys and filters, also of one recording" {
 	stage_fleet
 	rows_are '66.67% web1; 33.33% db1' -s host -i fleet
+	ok kperf report -i fleet/db1 --hosts db1,db2
+	has "$err" "--hosts 'db2' matched no recording"
 	rows_are '8 web1 [.] leaf; 1 db1 [.] leaf' -F sample,host,sym -i fleet --symbol-filter leaf
 	rows_are '80.00% [.] leaf; 20.00% [.] parse' -s sym -i fleet --hosts 'web*,mail'
 	has "$err" "--hosts 'mail' matched no recording"

@@ -15,12 +15,19 @@ struct walk {
 	struct hashmap folders; /* those seen, since a link may lead back to one */
 };
 
-static bool is_directory_format(const char *path)
+static bool has_file(const char *folder, const char *name)
 {
-	AUTO_FREE char *inside = xasprintf("%s/" DIRECTORY_DATA, path);
+	AUTO_FREE char *inside = xasprintf("%s/%s", folder, name);
 	struct stat st;
 
 	return !stat(inside, &st) && !S_ISDIR(st.st_mode);
+}
+
+/* Of perf record --threads, or of --kcore. */
+static bool is_directory_format(const char *folder)
+{
+	return has_file(folder, DIRECTORY_DATA) && (has_file(folder, DIRECTORY_DATA ".0") ||
+						    has_file(folder, DIRECTORY_KCORE "/kallsyms"));
 }
 
 /* record --switch-output adds the time to a name. */
@@ -58,6 +65,7 @@ static struct error *add_folder(struct walk *walk, const char *folder, const str
 {
 	AUTO_ARENA struct arena arena = {};
 	AUTO_VEC string_vec names = {};
+	size_t before = walk->paths->len;
 
 	if (hashmap__get(&walk->folders, file__key(st)))
 		return NULL;
@@ -75,6 +83,16 @@ static struct error *add_folder(struct walk *walk, const char *folder, const str
 			    is_directory_format(path) || failed(add_folder(walk, path, &child)) :
 			    may_be_recording(path, name))
 			add_path(walk, path);
+	}
+
+	size_t found = walk->paths->len - before;
+
+	/* With no other recording beside its file "data", a folder stands for that one. */
+	if (has_file(folder, DIRECTORY_DATA) &&
+	    (!found ||
+	     (found == 1 && streq(path__base(walk->paths->items[before]), DIRECTORY_DATA)))) {
+		walk->paths->len = before;
+		add_path(walk, folder);
 	}
 	return NULL;
 }
@@ -114,6 +132,14 @@ struct error *series_paths__expand(const char *operand, struct arena *arena, str
 		return err;
 	return is_pattern ? error__new("no recording matches '%s'", operand) :
 			    error__new("the folder %s holds no recording", operand);
+}
+
+bool series_paths__resembles(const char *word)
+{
+	GUARD(globfree) glob_t found = {};
+
+	return is_named_like_recording(word) ||
+	       (glob__is_pattern(word) && !glob(word, 0, NULL, &found));
 }
 
 const char *series_paths__drop_repeats(string_vec *paths)

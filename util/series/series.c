@@ -23,6 +23,10 @@ struct survey {
 	const char *first_path;
 	char *release;
 	struct build_id kernel;
+	struct intern_table starts; /* a host and a date */
+	string_vec first_with_start;
+	size_t copies;
+	const char *copy, *original; /* the first such pair */
 };
 
 static void survey__free(struct survey *survey)
@@ -30,6 +34,8 @@ static void survey__free(struct survey *survey)
 	glob_list__free(&survey->hosts);
 	glob_list__free(&survey->files);
 	free(survey->release);
+	intern__free(&survey->starts);
+	vec__free(&survey->first_with_start);
 }
 
 static bool is_chosen_file(struct survey *survey, const char *path)
@@ -129,6 +135,31 @@ static struct error *check_kernel(struct survey *survey, const struct recording 
 	return NULL;
 }
 
+/* No two files of one host are begun in the same nanosecond. */
+static void note_copy(struct survey *survey, const struct series_input *input, u64 date)
+{
+	u64 start[] = { input->host, date };
+	u32 id;
+
+	if (!date)
+		return;
+	if (intern__insert(&survey->starts, start, sizeof(start), &id)) {
+		vec__push(&survey->first_with_start, input->path);
+	} else if (!survey->copies++) {
+		survey->copy = input->path;
+		survey->original = survey->first_with_start.items[id];
+	}
+}
+
+static void warn_of_copies(const struct survey *survey)
+{
+	AUTO_FREE char *more = xasprintf("; there are %zu such copies", survey->copies);
+
+	if (survey->copies)
+		log__warn("%s and %s are copies of one recording, and both are counted%s",
+			  survey->original, survey->copy, survey->copies > 1 ? more : "");
+}
+
 static void describe_input(struct series *series, struct series_input *input,
 			   struct recording *recording)
 {
@@ -168,7 +199,11 @@ static struct error *survey_file(struct series *series, struct survey *survey, c
 	}
 	if (!is_chosen_host(survey, recording))
 		return NULL;
-	describe_input(series, vec__push(&series->inputs, { .path = path }), recording);
+
+	struct series_input *input = vec__push(&series->inputs, { .path = path });
+
+	describe_input(series, input, recording);
+	note_copy(survey, input, recording__origin(recording).date);
 	series->stackless += !event_list__has_stacks(&recording->events);
 	return options.paths.kallsyms ? check_kernel(survey, recording, path) : NULL;
 }
@@ -224,6 +259,7 @@ static struct error *survey_all(struct series *series, struct survey *survey)
 		return refuse_choice(series->chosen);
 	glob_list__warn(&survey->hosts);
 	glob_list__warn(&survey->files);
+	warn_of_copies(survey);
 	return check_any_used(series);
 }
 
@@ -275,10 +311,12 @@ struct error *series__open(struct series *series, const struct session_options *
 		return open_several(series, &survey);
 	series->options.input = series->paths.len ? *series->paths.items : NULL;
 	TRY(session__open(series->session, &series->options));
-	return is_chosen_file(&survey, series->options.input ?: recording->path) &&
-			       is_chosen_host(&survey, recording) ?
-		       NULL :
-		       refuse_choice(series->chosen);
+	if (!is_chosen_file(&survey, series->options.input ?: recording->path) ||
+	    !is_chosen_host(&survey, recording))
+		return refuse_choice(series->chosen);
+	glob_list__warn(&survey.hosts);
+	glob_list__warn(&survey.files);
+	return NULL;
 }
 
 /* The times of different machines cannot be compared, so the total runs from 0 to their sum. */
