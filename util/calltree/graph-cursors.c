@@ -8,6 +8,8 @@
 
 #include "base/radix.h"
 
+#define LOOK_AHEAD 12
+
 struct stack_cursor {
 	u32 step, bucket;
 	u32 frame : 31, subtracts : 1;
@@ -96,13 +98,21 @@ static void start_node(struct trie_walk *walk, u32 index)
 		walk->path.len--;
 
 	u32 depth = walk->path.len ? vec__last(&walk->path)->depth : 0;
+	u32 first_stack = index ? node[-1].stack_end : 0;
+	/* Most leaves have one stack, whose last frame would only be put in and taken out. */
+	u32 only_own =
+		node->after == index + 1 && node->stack_end == first_stack + 1 ?
+			walk->own_levels
+				.items[trie->stacks.items[first_stack] - walk->first_bucket] :
+			0;
 
 	for (u32 frame = node->start; frame < node->end; frame++) {
 		u32 location = trie->frames.items[frame];
 		u32 graph = graph_of(cursors->table, walk->event, walk->sample_tuple, location);
 
 		depth++;
-		if (!graph || walk->level_of.items[graph])
+		if (!graph || walk->level_of.items[graph] ||
+		    (frame + 1 == node->end && graph == only_own))
 			continue;
 		walk->level_of.items[graph] = depth;
 		vec__push(&walk->open, { graph, node->after });
@@ -110,7 +120,7 @@ static void start_node(struct trie_walk *walk, u32 index)
 			  { visit(cursors, graph, location, node->total), index, frame });
 	}
 	vec__push(&walk->path, { node->after, depth });
-	for (u32 at = index ? node[-1].stack_end : 0; at < node->stack_end; at++) {
+	for (u32 at = first_stack; at < node->stack_end; at++) {
 		u32 *own = &walk->own_levels.items[trie->stacks.items[at] - walk->first_bucket];
 
 		*own = walk->level_of.items[*own];
@@ -191,13 +201,28 @@ void graph_cursors__start_rows(struct graph_cursors *cursors, u32 first, u32 end
 	vec__free(&walk.own_levels);
 }
 
+static inline void prefetch_stack(const struct graph_cursors *cursors,
+				  const struct stack_cursor *cursor)
+{
+	const struct counts *counts = cursors->table->counts;
+	const struct stored_bucket *bucket = counts__stored(counts, cursor->bucket);
+
+	prefetch(bucket);
+	prefetch(bucket->words + counts->key_length + cursor->frame);
+}
+
 static void advance_in_stacks(struct graph_cursors *cursors)
 {
-	struct stack_cursor *kept = cursors->in_stacks.items;
+	if (!cursors->in_stacks.len)
+		return;
 
-	vec__for_each(cursor, &cursors->in_stacks) {
+	struct stack_cursor *kept = cursors->in_stacks.items, *end = kept + cursors->in_stacks.len;
+
+	for (const struct stack_cursor *cursor = kept; cursor < end; cursor++) {
 		struct graph_step *last = &cursors->last_steps.items[cursor->step];
 
+		if (cursor + LOOK_AHEAD < end)
+			prefetch_stack(cursors, cursor + LOOK_AHEAD);
 		if (!last->frame)
 			continue;
 

@@ -10,7 +10,7 @@
 #include "data/thread-state.h"
 
 /* How much of the file may be resident. The rest stays in the page cache. */
-#define RESIDENT_LIMIT (10 << 20)
+#define RESIDENT_LIMIT (5 << 20)
 
 struct error *recording__map(struct recording *recording, int fd, u64 size, u64 offset,
 			     struct cursor *bytes)

@@ -148,7 +148,7 @@ static struct error *read_more(struct replay *replay, bool to_end)
 {
 	struct recording *recording = &replay->session->recording;
 
-	TRY(workers__run(&replay->workers));
+	TRY(replay_workers__flush(&replay->workers));
 	merge__stop(&replay->merge);
 	TRY(session__read_more(replay->session, to_end));
 	merge__start(&replay->merge, &recording->order, &recording->events);
@@ -176,7 +176,7 @@ static struct error *retire(struct replay *replay)
 {
 	struct session *session = replay->session;
 
-	TRY(workers__run(&replay->workers));
+	TRY(replay_workers__flush(&replay->workers));
 	machine__retire(&session->machine);
 	if (!session->machine.threads.is_full)
 		return NULL;
@@ -191,7 +191,7 @@ static struct error *replay_other(struct replay *replay, struct hit *hit)
 	if (needs_end_of_pipe(&session->recording, &hit->record))
 		TRY(read_more(replay, true));
 	if (!machine__apply(&session->machine, &hit->record))
-		return workers__run(&replay->workers) ?:
+		return replay_workers__flush(&replay->workers) ?:
 			       recording__short_record_error(&session->recording, &hit->record);
 	sample_window__forget_views(&replay->workers.window);
 	counter_values__apply(&replay->counter_values, &hit->record);
@@ -230,15 +230,13 @@ static struct error *replay_batches(struct replay *replay, struct merge_thread *
 
 static struct error *replay_on_workers(struct replay *replay, struct hit *hit)
 {
-	struct workers *workers = &replay->workers;
+	struct replay_workers *workers = &replay->workers;
 
 	while (merge__next(&replay->merge, &hit->record)) {
 		if (hit->record.type == PERF_RECORD_SAMPLE && hit->record.event) {
-			sample_window__add(&workers->window, replay->session, &replay->merge,
-					   &hit->record);
-			TRY(sample_window__is_full(&workers->window) ? workers__run(workers) :
-								       NULL);
+			TRY(replay_workers__add(workers, &replay->merge, &hit->record));
 		} else {
+			TRY(replay_workers__wait(workers));
 			recording__advance(&replay->session->recording, &hit->record);
 			TRY(replay_record(replay, hit));
 		}
@@ -293,8 +291,9 @@ static struct error *replay_all(struct replay *replay)
 	struct recording *recording = &replay->session->recording;
 
 	deferred_chains__start(&replay->session->deferred, recording);
-	if (workers__can_replay(replay->session, &replay->consumer))
-		replay->workers = (struct workers){ replay->session, .model = &replay->delivery };
+	if (replay_workers__can_replay(replay->session, &replay->consumer))
+		replay->workers =
+			(struct replay_workers){ replay->session, .model = &replay->delivery };
 	start_pass(replay);
 	recording__start_pass(recording, "Resolving");
 	TRY(replay_window(replay));
@@ -312,7 +311,7 @@ struct error *replay__run(struct session *session, struct consumer consumer)
 
 	preloader__stop(&session->locations.preloader);
 	recording__drop_pages(&session->recording);
-	workers__join(&replay.workers);
+	replay_workers__join(&replay.workers);
 	progress__end(&session->recording.progress);
 	return err;
 }

@@ -14,7 +14,7 @@ struct replay {
 	struct consumer consumer;
 	struct dispatch dispatch;
 	struct delivery delivery;
-	struct workers workers; /* without a session if samples are replayed one by one */
+	struct replay_workers workers; /* without a session if samples are replayed one by one */
 	struct merge merge;
 	struct counter_values counter_values;
 	u64 last_gc_time; /* the sample time of the last garbage collection */

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "replay/sample-window.h"
 
-#define WINDOW_SIZE (12 << 20)
+#define WINDOW_SIZE (6 << 20)
 #define MAX_VIEWS 16384
 /* The work for a sample is taken to be its size, up to that at which most of it is a stack dump. */
 #define CHUNK_WORK (64 << 10)
@@ -48,6 +48,14 @@ static bool is_settled(const struct thread *thread)
 	return thread && !thread->exited && !thread->before_exec && !thread->space->end_time;
 }
 
+static bool leaves_threads(const struct machine *machine, const struct sample *sample)
+{
+	const struct thread *thread =
+		hashmap__get_pointer(&machine->threads.by_tid, (u32)sample->tid);
+
+	return is_settled(thread) && thread->pid == sample->pid;
+}
+
 static bool is_unchanged(const struct thread *copy, const struct thread *thread)
 {
 	return copy->task == thread->task && copy->pid == thread->pid &&
@@ -62,7 +70,7 @@ static void preload(struct session *session, const struct map_snapshot *maps,
 						   sample__cpumode(sample), sample->ip);
 
 	if (map)
-		preloader__add(&session->locations.preloader, map->dso);
+		locations__preload(&session->locations, map->dso);
 }
 
 /* A record that is too short gets some view, and the worker finds it out. */
@@ -76,9 +84,7 @@ static u32 look_up_view(struct sample_window *window, struct session *session,
 
 	sample__decode(record, &sample);
 
-	const struct thread *before =
-		hashmap__get_pointer(&machine->threads.by_tid, (u32)sample.tid);
-	bool changes = !is_settled(before) || before->pid != sample.pid;
+	bool changes = !leaves_threads(machine, &sample);
 	u64 generation = machine->threads.history.generation;
 	struct map_snapshot maps;
 	struct thread *thread = session__apply_sample(session, record, &sample, &maps);
@@ -135,6 +141,18 @@ static inline void add_sample(struct sample_window *window, struct session *sess
 	window->chunk_room -= work;
 	session->sample_count++;
 	session->machine.now = record->time;
+}
+
+bool sample_window__leaves_machine(struct sample_window *window, const struct session *session,
+				   const struct record *record)
+{
+	struct sample sample;
+
+	if (is_known(window, session, record))
+		return true;
+	sample__decode(record, &sample);
+	return leaves_threads(&session->machine, &sample) && !session->machine.guests.by_pid.len &&
+	       !is_of_guest(record);
 }
 
 bool sample_window__is_full(const struct sample_window *window)

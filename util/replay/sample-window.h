@@ -47,6 +47,9 @@ struct sample_window {
 /* Applies the sample that the merge has just given, and adds it with some of those that follow. */
 void sample_window__add(struct sample_window *window, struct session *session, struct merge *merge,
 			const struct record *record);
+/* Whether adding this sample would change nothing that a worker reads. */
+bool sample_window__leaves_machine(struct sample_window *window, const struct session *session,
+				   const struct record *record);
 bool sample_window__is_full(const struct sample_window *window);
 void sample_window__clear(struct sample_window *window);
 void sample_window__free(struct sample_window *window);

@@ -6,8 +6,8 @@
 /* As far into a sample as the registers and the innermost frames of a stack dump reach. */
 #define PREFETCH_SIZE 1024
 
-struct worker {
-	struct workers *workers;
+struct replay_worker {
+	struct replay_workers *workers;
 	struct delivery delivery;
 	struct resolver resolver;
 	struct stack_walker stacks;
@@ -18,7 +18,7 @@ struct worker {
 	size_t last_chunk;
 } __attribute__((aligned(2 * CACHE_LINE)));
 
-bool workers__can_replay(const struct session *session, const struct consumer *consumer)
+bool replay_workers__can_replay(const struct session *session, const struct consumer *consumer)
 {
 	const struct recording *recording = &session->recording;
 
@@ -30,13 +30,14 @@ bool workers__can_replay(const struct session *session, const struct consumer *c
 	       !session->filter.switches.off && !uretprobe_returns__are_recorded(recording);
 }
 
-static void add_worker(struct workers *workers)
+static void add_worker(struct replay_workers *workers)
 {
 	struct session *session = workers->session;
 	const struct consumer *consumer = workers->model->consumer;
-	struct worker *worker = xaligned_alloc(_Alignof(struct worker), sizeof(*worker));
+	struct replay_worker *worker =
+		xaligned_alloc(_Alignof(struct replay_worker), sizeof(*worker));
 
-	*worker = (struct worker){ .workers = workers };
+	*worker = (struct replay_worker){ .workers = workers };
 	resolver__init(&worker->resolver, &session->locations);
 	worker->resolver.is_64_bit = session->resolver.is_64_bit;
 	stack_walker__fork(&worker->stacks, &session->stacks, &worker->resolver);
@@ -52,7 +53,7 @@ static void add_worker(struct workers *workers)
 	vec__push(&workers->all, worker);
 }
 
-static inline void locate(struct worker *worker, struct hit *hit, enum hit_location wanted)
+static inline void locate(struct replay_worker *worker, struct hit *hit, enum hit_location wanted)
 {
 	struct resolver *resolver = &worker->resolver;
 	struct sample *sample = &hit->sample;
@@ -79,11 +80,11 @@ static inline void prefetch_stack_dump(struct cursor next, size_t size)
 		prefetch(next.next + at);
 }
 
-static struct error *replay_span(struct worker *worker, const struct sample_span *span,
+static struct error *replay_span(struct replay_worker *worker, const struct sample_span *span,
 				 struct hit *hit)
 {
 	const struct recording *recording = worker->delivery.recording;
-	struct task_view *view = &worker->workers->window.views.items[span->view];
+	struct task_view *view = &worker->workers->running.views.items[span->view];
 	struct cursor rest = { span->start, span->size, .swap = recording->is_foreign };
 	enum hit_location wanted =
 		filter__reads_code(&worker->filter) || worker->stacks.hidden.is_active ?
@@ -106,10 +107,10 @@ static struct error *replay_span(struct worker *worker, const struct sample_span
 	return NULL;
 }
 
-static struct error *replay_chunk(struct worker *worker, size_t index)
+static struct error *replay_chunk(struct replay_worker *worker, size_t index)
 {
-	struct workers *workers = worker->workers;
-	const struct sample_window *window = &workers->window;
+	struct replay_workers *workers = worker->workers;
+	const struct sample_window *window = &workers->running;
 	const struct sample_chunk *chunk = &window->chunks.items[index];
 	const struct consumer_forks *forks = worker->delivery.consumer->forks;
 	size_t end = index + 1 < window->chunks.len ? chunk[1].first_span : window->spans.len;
@@ -135,9 +136,9 @@ static struct error *replay_chunk(struct worker *worker, size_t index)
 
 static void work(void *context)
 {
-	struct worker *worker = context;
-	struct workers *workers = worker->workers;
-	size_t count = workers->window.chunks.len;
+	struct replay_worker *worker = context;
+	struct replay_workers *workers = worker->workers;
+	size_t count = workers->running.chunks.len;
 
 	for (size_t index;
 	     (index = __atomic_fetch_add(&workers->next_chunk, 1, __ATOMIC_RELAXED)) < count;) {
@@ -147,9 +148,9 @@ static void work(void *context)
 	}
 }
 
-static struct error *take_first_error(struct workers *workers)
+static struct error *take_first_error(struct replay_workers *workers)
 {
-	struct worker *first = NULL;
+	struct replay_worker *first = NULL;
 
 	vec__for_each(worker, &workers->all)
 		if ((*worker)->error && (!first || (*worker)->last_chunk < first->last_chunk))
@@ -169,18 +170,25 @@ static void add_unknown_dsos(struct dsos *dsos)
 		dsos__unknown(dsos, cpumode);
 }
 
-struct error *workers__run(struct workers *workers)
+static void end_window(struct replay_workers *workers, struct sample_window *window)
+{
+	vec__for_each(span, &window->spans)
+		recording__advance_over(&workers->session->recording, span->start, span->size);
+	sample_window__clear(window);
+}
+
+static void start(struct replay_workers *workers)
 {
 	struct session *session = workers->session;
-	size_t chunks = workers->window.chunks.len;
-
-	if (!chunks)
-		return NULL;
-
+	struct sample_window full = workers->window;
+	size_t cpus = pool__cpu_count();
 	size_t count = dso_context__allows_threads(&session->machine.dsos.context) ?
-			       min(min(pool__cpu_count(), MAX_WORKERS), chunks) :
+			       min(min(cpus, MAX_WORKERS), full.chunks.len) :
 			       1;
 
+	workers->window = workers->running;
+	workers->running = full;
+	workers->is_running = true;
 	add_unknown_dsos(&session->machine.dsos);
 	while (workers->all.len < count)
 		add_worker(workers);
@@ -192,19 +200,50 @@ struct error *workers__run(struct workers *workers)
 	session->locations.is_shared = count > 1;
 	for (size_t i = 1; i < count; i++)
 		pool__add(&workers->pool, work, workers->all.items[i]);
+	/* Only now, since it takes a while to unmap its pages. */
+	end_window(workers, &workers->window);
+}
+
+struct error *replay_workers__wait(struct replay_workers *workers)
+{
+	size_t chunks = workers->running.chunks.len;
+
+	if (!workers->is_running)
+		return NULL;
 	work(workers->all.items[0]);
 	pool__wait(&workers->pool);
-	session->locations.is_shared = false;
+	workers->is_running = workers->session->locations.is_shared = false;
 	vec__for_each(worker, &workers->all)
 		quality__end_window(&(*worker)->quality, (*worker)->last_chunk == chunks - 1);
 	workers->chunks_before += chunks;
-	vec__for_each(span, &workers->window.spans)
-		recording__advance_over(&session->recording, span->start, span->size);
-	sample_window__clear(&workers->window);
 	return take_first_error(workers);
 }
 
-static void join_worker(struct session *session, struct worker *worker)
+struct error *replay_workers__add(struct replay_workers *workers, struct merge *merge,
+				  const struct record *record)
+{
+	if (workers->is_running &&
+	    !sample_window__leaves_machine(&workers->window, workers->session, record))
+		TRY(replay_workers__wait(workers));
+	sample_window__add(&workers->window, workers->session, merge, record);
+	if (!sample_window__is_full(&workers->window))
+		return NULL;
+	TRY(replay_workers__wait(workers));
+	start(workers);
+	return NULL;
+}
+
+struct error *replay_workers__flush(struct replay_workers *workers)
+{
+	TRY(replay_workers__wait(workers));
+	if (workers->window.chunks.len)
+		start(workers);
+	TRY(replay_workers__wait(workers));
+	end_window(workers, &workers->running);
+	return NULL;
+}
+
+static void join_worker(struct session *session, struct replay_worker *worker)
 {
 	for (size_t event = 0; event < worker->hidden.len; event++)
 		weight__add(&session->hidden.items[event], worker->hidden.items[event]);
@@ -216,12 +255,13 @@ static void join_worker(struct session *session, struct worker *worker)
 	free(worker);
 }
 
-void workers__join(struct workers *workers)
+void replay_workers__join(struct replay_workers *workers)
 {
 	AUTO_VEC VEC(void *) forks = {};
 
 	pool__close(&workers->pool);
 	sample_window__free(&workers->window);
+	sample_window__free(&workers->running);
 	vec__for_each(worker, &workers->all) {
 		vec__push(&forks, (*worker)->delivery.state);
 		join_worker(workers->session, *worker);

@@ -102,6 +102,13 @@ void locations__in_all(struct locations *locations, struct dso *dso, sought_addr
 	}
 }
 
+void locations__preload(struct locations *locations, struct dso *dso)
+{
+	LOCK_TABLE(locations);
+
+	preloader__add(&locations->preloader, dso);
+}
+
 u32 locations__unmapped(struct locations *locations, unsigned int cpumode, u64 address)
 {
 	LOCK_TABLE(locations);

@@ -84,6 +84,8 @@ typedef VEC(struct sought_address) sought_address_vec;
 /* The same for many. With @knows_symbols, those that have none need not be resolved again. */
 void locations__in_all(struct locations *locations, struct dso *dso, sought_address_vec *all,
 		       bool knows_symbols);
+/* Gives the preloader a dso that is going to have a location. */
+void locations__preload(struct locations *locations, struct dso *dso);
 /* That of an address at which nothing was mapped. */
 u32 locations__unmapped(struct locations *locations, unsigned int cpumode, u64 address);
 /*
