@@ -2,6 +2,7 @@
 # Recordings that are large enough for their samples to be shared among threads.
 
 load ../lib/reporting
+load ../lib/records
 
 # Three tasks take turns. Each round renames them, and maps another file over their code.
 stage_rounds() {
@@ -115,4 +116,32 @@ same_on_any_cpus() { # ARGUMENT...
 	lines 'event 0 chains' 'task 10 10 0 chief' "$(loaded scene)" 'samples 200000 leaf walk+1 main+1' 'lost 5' 'samples 200000 parse main+1' | stage
 	on_cpus 7 rows_are '50.00% 200000 [.] leaf; 50.00% 200000 [.] parse' --no-children -g none -n -s sym
 	has "$out" 'Total Lost Samples: 5'
+}
+
+@test "a jitdump names only the samples that follow its mapping" {
+	jitdump 0x7000000 late_function >jit-4242.dump
+	lines 'event 0 chains' 'task 4242 4242 0 vm' 'map 0x7000000 0x1000 0 //anon' 'samples 9000 0x7000000' \
+		"map 0x9000000 0x1000 0 $PWD/jit-4242.dump" 'samples 6000 0x7000000' | stage
+	for cpus in 1 7; do
+		on_cpus $cpus rows_are '60.00% 9000 [.] 0x0000000007000000; 40.00% 6000 [.] late_function' --no-children -g none -n -s sym
+		same "$(on_cpus $cpus stacks)" "$(lines '9000 [unknown]' '6000 late_function')"
+	done
+}
+
+@test "inside execve, a frame is in the old program until the new one is mapped there" {
+	lines 'event 0 chains' 'task 5 5 0 old' 'map 0x400000 0x1000 0 /old' 'exec new' 'samples 3 0xffffffff81000000 0x400010' \
+		'map 0x400000 0x1000 0 /new' 'samples 5000 0xffffffff81000000 0x400010' | stage
+	for cpus in 1 7; do
+		same "$(on_cpus $cpus kperf script -q -F ip,dso | grep -o '(/.*' | uniq -c | xargs)" '3 (/old) 5000 (/new)'
+	done
+}
+
+@test "samples with large stack dumps are all found, in any number of parts" {
+	lines 'event 0 copies=0' 'task 5 5 0 app' "stack $(seq -s ' ' 1024)" 'samples 900 0x1000' 'lost 3' 'samples 700 0x2000' | stage
+	at_least "$(wc -c <perf.data)" 13000000
+	for cpus in 1 5; do
+		on_cpus $cpus ok kperf report --stats
+		matches "$out" 'SAMPLE events: +1600 '
+		same "$(on_cpus $cpus kperf script -q -G -F ip | uniq -c | xargs)" '900 1000 700 2000'
+	done
 }

@@ -76,6 +76,15 @@ char *arena__printf(struct arena *arena, const char *format, ...)
 	return arena__copy(arena, text.data, text.len);
 }
 
+size_t arena__size(const struct arena *arena)
+{
+	size_t size = 0;
+
+	for (const struct arena_block *block = arena->blocks; block; block = block->previous)
+		size += block->size;
+	return size;
+}
+
 void arena__adopt(struct arena *arena, struct arena *other)
 {
 	struct arena_block **end = &other->blocks;

@@ -20,6 +20,8 @@ void *arena__alloc_with_margin(struct arena *arena, size_t size, size_t margin);
 char *arena__copy(struct arena *arena, const void *bytes, size_t size);
 char *arena__strdup(struct arena *arena, const char *text);
 char *arena__printf(struct arena *arena, const char *format, ...) PRINTF_LIKE(2, 3);
+/* Of its blocks. */
+size_t arena__size(const struct arena *arena);
 /* Takes over all that @other owns, and leaves it empty. */
 void arena__adopt(struct arena *arena, struct arena *other);
 void arena__free(struct arena *arena);

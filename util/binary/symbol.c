@@ -99,7 +99,8 @@ static const struct symbol *find_before(const struct symbol_table *table, size_t
 
 		for (const struct symbol *alias = &table->block[first]; alias < &table->block[end];
 		     alias++)
-			if (address < alias->end && (!best || is_better(alias, best)))
+			if (address < alias->end && *alias->name &&
+			    (!best || is_better(alias, best)))
 				best = alias;
 		if (best)
 			return best;

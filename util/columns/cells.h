@@ -89,6 +89,7 @@ struct column_type {
 	u8 least_width;
 	bool reads_symbols, reads_lines;
 	bool by_address; /* it tells apart the addresses in a function, as lines do */
+	bool is_of_dso;	 /* it tells apart nothing within one */
 	bool needs_branches;
 	bool yields_to_field; /* in one recording, to a tracepoint's field of its name */
 	bool is_thread_safe;  /* ->of_sample changes nothing, and reads only what a worker may */

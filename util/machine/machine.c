@@ -190,6 +190,8 @@ static struct dso *get_user_dso(struct machine *machine, struct address_space *s
 				     kind);
 
 	dump->mapped_time = dump->mapped_time ?: machine->now;
+	if (jit->dump != dump)
+		address_space__renew_version(space, &machine->threads.history);
 	return jit->dump = dump;
 }
 

@@ -14,6 +14,7 @@
 
 /* The size of the map_history at which the caller should call machine__retire(). */
 #define MACHINE_WINDOW_SIZE 4096
+#define MACHINE_MAX_REPLACED 128
 
 struct machine {
 	struct dsos dsos;
@@ -66,7 +67,8 @@ void machine__retire(struct machine *machine);
 
 static inline bool machine__is_window_full(const struct machine *machine)
 {
-	return machine->threads.history.size >= MACHINE_WINDOW_SIZE;
+	return machine->threads.history.size >= MACHINE_WINDOW_SIZE ||
+	       machine->threads.history.most_replaced >= MACHINE_MAX_REPLACED;
 }
 
 /* Makes room for the next recording of a series. The ids of names, tasks and dsos stay valid. */

@@ -40,7 +40,7 @@ void map_history__clear(struct map_history *history)
 		}
 	}
 	vec__free(&history->spaces);
-	history->size = 0;
+	history->size = history->most_replaced = 0;
 }
 
 struct address_space *address_space__new(struct map_history *history)
@@ -76,6 +76,7 @@ void address_space__unmap(struct address_space *space, struct map_history *histo
 
 		address_space__renew_version(space, history);
 		vec__push(&space->replaced, *old)->until = history->generation;
+		history->most_replaced = max(history->most_replaced, space->replaced.len);
 		add_to_history(space, history);
 		above.start = end;
 		above.offset += end - old->start;

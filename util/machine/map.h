@@ -45,6 +45,7 @@ struct map_history {
 	u64 generation;
 	VEC(struct address_space *) spaces; /* those that have something to be freed */
 	size_t size;			    /* about how many maps that is */
+	size_t most_replaced; /* in one space, all of which a look-up may have to try */
 };
 
 /* Frees what has been replaced or released. Earlier generations can no longer be looked up. */

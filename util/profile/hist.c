@@ -14,7 +14,7 @@ static enum granularity choose_granularity(const struct hist *hist)
 
 		if (type->reads_lines || type->by_address)
 			return BY_ADDRESS;
-		needs_functions |= type->of_location && type->of_location != cells__dso;
+		needs_functions |= type->of_location && !type->is_of_dso;
 	}
 	return needs_functions ? BY_FUNCTION : BY_DSO;
 }

@@ -172,6 +172,16 @@ static bool needs_end_of_pipe(const struct recording *recording, const struct re
 		 recording__is_from_this_host(recording)));
 }
 
+/* That changes what its process's generated code is, and not in a way that a snapshot hides. */
+static bool maps_jitdump(const struct record *record)
+{
+	struct mmap_record mmap;
+
+	return (record->type == PERF_RECORD_MMAP || record->type == PERF_RECORD_MMAP2) &&
+	       mmap_record__decode(record, &mmap) && !mmap.in_kernel &&
+	       machine__kind_of_mapping(&mmap) == DSO_JITDUMP;
+}
+
 static struct error *retire(struct replay *replay)
 {
 	struct session *session = replay->session;
@@ -236,7 +246,8 @@ static struct error *replay_on_workers(struct replay *replay, struct hit *hit)
 		if (hit->record.type == PERF_RECORD_SAMPLE && hit->record.event) {
 			TRY(replay_workers__add(workers, &replay->merge, &hit->record));
 		} else {
-			TRY(replay_workers__wait(workers));
+			TRY(maps_jitdump(&hit->record) ? replay_workers__flush(workers) :
+							 replay_workers__wait(workers));
 			recording__advance(&replay->session->recording, &hit->record);
 			TRY(replay_record(replay, hit));
 		}

@@ -74,7 +74,10 @@ u32 resolver__search(struct resolver *resolver, unsigned int cpumode, u64 addres
 
 	u32 id = locations__in(locations, map->dso, address - map->start + map->offset);
 
-	*recent = (struct recent_location){ address, resolver__version(resolver, cpumode), id };
+	/* The new program may yet be mapped over an address of the old, without a new version. */
+	if (cpumode != PERF_RECORD_MISC_USER || !resolver->maps.before_exec)
+		*recent = (struct recent_location){ address, resolver__version(resolver, cpumode),
+						    id };
 	return id;
 }
 

@@ -12,6 +12,7 @@
 #define NARROW_COMM_WIDTH 8
 #define SECONDS_WIDTH 5
 #define FLAGS_WIDTH 24
+#define MAX_FORK_CACHE (32 << 20)
 #define MAX_CHUNK_TEXT (2 << 20)
 #define GUEST_FIELDS (FIELD_MACHINE_PID | FIELD_VCPU)
 /* What may follow the code. */
@@ -366,6 +367,9 @@ static struct error *send_chunk(void *state, u64 number, bool has_failed)
 {
 	struct script *fork = state;
 
+	/* Each fork has the text of the locations that it has met. */
+	if (arena__size(&fork->code.texts) + arena__size(&fork->rows.arena) > MAX_FORK_CACHE)
+		forget_frames(fork);
 	return async_writer__send_part(fork->writer, fork->first_part + number, &fork->out,
 				       has_failed);
 }
