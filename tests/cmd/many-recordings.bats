@@ -245,6 +245,16 @@ opened() { # REGEX KPERF_ARGUMENT...
 	rows_are '6 app [.] first; 1 app [.] second' -F sample,dso,sym -i all
 }
 
+@test "an address without a symbol has a row for each build" {
+	local host
+	for host in a:one b:two c:one; do
+		echo "char build[] = \"${host#*:}\"; int main(void) { return 0; }" | cc -s -o "${host#*:}" -x c -
+		lines 'event cycles 0 0' 'task 10 10 0 app' "$(loaded "${host#*:}" "$PWD/${host#*:}.d/app" 2>/dev/null)" "sample $BASE+0x1100" | stage_fields "${host%:*}.data"
+		mkdir -p "${host#*:}.d" && cp -n "${host#*:}" "${host#*:}.d/app"
+	done
+	rows_are '2 app [.] 0x0000000000001100; 1 app [.] 0x0000000000001100' -F sample,dso,sym -s sample -i a.data b.data c.data
+}
+
 @test "functions of one name in one binary stay apart" {
 	echo 'static void same(void) {} void (*one)(void) = same; int main(void) { return 0; }' >1.c
 	echo 'static void same(void) {} void (*two)(void) = same;' >2.c

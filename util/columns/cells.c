@@ -81,6 +81,9 @@ static struct buf *start_function_cell(struct cells *cells, const struct locatio
 	known->hash = known->hash ?: hash__bytes(dso, strlen(dso));
 	if (!address && location->symbol && !location->is_inlined)
 		address = identify_symbol(cells, location);
+	/* In another build, an address that has no name is other code. */
+	if (!location->name && series__is_merged(cells->session))
+		address += hash__bytes(location->dso->id.bytes, location->dso->id.size);
 	return cells__start(cells, location->name ? 0 : location->address, known->hash + address);
 }
 

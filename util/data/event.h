@@ -110,6 +110,16 @@ static inline u64 record__word(u32 type, const struct cursor *body, int offset, 
 									   (u64)offset);
 }
 
+/* For a pass over the headers of large samples, which are most likely all as large as @record. */
+static inline void record__prefetch_ahead(const struct record *record, const struct cursor *rest)
+{
+	size_t size = record->body.left + sizeof(struct perf_event_header);
+
+	for (size_t ahead = size; unlikely(size > 1024) && ahead <= 4 * size && ahead < rest->left;
+	     ahead += size)
+		prefetch(rest->next + ahead);
+}
+
 /* Steps over the next record. Returns false, and leaves @stream alone, if it is truncated. */
 static ALWAYS_INLINE bool record__read(struct cursor *stream, const struct event_list *events,
 				       struct record *record)

@@ -141,10 +141,8 @@ struct error *parallel_scan__records(struct scan *scan, struct recording *record
 	struct cursor first = cursor__slice(*records, 0, done);
 	struct pool pool = { count - 1, .avoids_caller = true };
 
-	for (struct part *part = parts; part < end; part++) {
-		part->scan = (struct scan){ scan->has_fd, .fd = scan->fd };
+	for (struct part *part = parts; part < end; part++)
 		pool__add(&pool, scan_part, part);
-	}
 	/* The first part's progress stands for all. */
 	recording->progress.total /= end - parts + 1;
 

@@ -173,7 +173,7 @@ static void check_end(const struct recording *recording, struct cursor file)
 		scan__warn_of_junk(recording, end - file.next, file.next + file.left - end);
 }
 
-static struct error *read_file_layout(struct recording *recording, int fd, struct cursor file)
+static struct error *read_file_layout(struct recording *recording, struct cursor file)
 {
 	const struct file_header *header = &recording->header;
 
@@ -190,7 +190,7 @@ static struct error *read_file_layout(struct recording *recording, int fd, struc
 	if (recording->skips_records && !recording->unfinished)
 		return NULL;
 	return stream__scan_file(
-		recording, fd, cursor__slice(file, start, open_ended ? present : header->data.size),
+		recording, cursor__slice(file, start, open_ended ? present : header->data.size),
 		start, open_ended);
 }
 
@@ -215,15 +215,15 @@ static struct error *map_file(struct recording *recording, int fd, struct cursor
 	return NULL;
 }
 
-static struct error *read_layout(struct recording *recording, int fd, struct cursor file)
+static struct error *read_layout(struct recording *recording, struct cursor file)
 {
 	TRY(read_header(&file, &recording->header));
 	recording->is_foreign = file.swap;
 	if (recording->header.size != PIPE_HEADER_SIZE)
-		return read_file_layout(recording, fd, file);
+		return read_file_layout(recording, file);
 	recording->is_pipe = true;
 	cursor__bytes(&file, PIPE_HEADER_SIZE);
-	return stream__scan_file(recording, fd, file, PIPE_HEADER_SIZE, true);
+	return stream__scan_file(recording, file, PIPE_HEADER_SIZE, true);
 }
 
 static struct error *read_file(struct recording *recording, int fd)
@@ -231,7 +231,7 @@ static struct error *read_file(struct recording *recording, int fd)
 	struct cursor file;
 
 	TRY(map_file(recording, fd, &file));
-	return error__prefix(read_layout(recording, fd, file), "%s", recording->path);
+	return error__prefix(read_layout(recording, file), "%s", recording->path);
 }
 
 static struct error *check_unpacked_start(const struct recording *recording, struct cursor start)
@@ -369,7 +369,7 @@ static struct error *read_directory(struct recording *recording, const char *dir
 		TRY(file__open_regular(path, &fd, &st));
 		TRY(trust__check_input(path, &st, force));
 		TRY(map_file(recording, fd, &records));
-		TRY(error__prefix(stream__scan_file(recording, fd, records, 0, true), "%s", path));
+		TRY(error__prefix(stream__scan_file(recording, records, 0, true), "%s", path));
 		TRY(error__prefix(recording->stream ? stream__read(recording, false) : NULL, "%s",
 				  path));
 	}

@@ -1,17 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "data/scan.h"
 
-#include <unistd.h>
-
 #include "data/attr.h"
 #include "data/thread-state.h"
 #include "io/changed-files.h"
 #include "io/log.h"
 
 #define MAX_EVENTS 65536
-/* To read the start of so large a sample takes less time than to map and unmap its pages. */
-#define LEAST_PEEKED_SIZE 4096
-#define PEEK_SIZE 64 /* the header and all that may precede the time and the id */
 
 void scan__build_id(struct recording *recording, const struct record *record)
 {
@@ -177,42 +172,22 @@ static inline void count(struct recording *recording, const struct record *recor
 	}
 }
 
-/* Reads the start of a sample from the file, to which the record's body then points. */
-static bool peek_at_sample(const struct scan *scan, const struct recording *recording,
-			   struct cursor *stream, u64 offset, u64 *start, struct record *record)
-{
-	struct cursor copy = { (const u8 *)start, stream->left, .swap = stream->swap };
-
-	if (stream->left < PEEK_SIZE ||
-	    pread(scan->fd, start, PEEK_SIZE, (off_t)offset) != PEEK_SIZE ||
-	    cursor__u32(&(struct cursor){ copy.next, PEEK_SIZE, .swap = copy.swap }) !=
-		    PERF_RECORD_SAMPLE ||
-	    !record__read(&copy, &recording->events, record))
-		return false;
-	cursor__bytes(stream, stream->left - copy.left);
-	return true;
-}
-
 /*
  * After a sample: takes those that continue its run, which is most of a file. It does what count()
- * and order__add() would, with its totals in registers. With @peeks they are not touched in the
- * mapping; @offset is then that of @stream in the file.
+ * and order__add() would, with its totals in registers.
  */
-static ALWAYS_INLINE void extend_run(const struct scan *scan, struct recording *recording,
-				     struct cursor *stream, u64 offset, bool peeks)
+static void extend_run(struct recording *recording, struct cursor *stream)
 {
 	struct cursor rest = { stream->next, min(stream->left, RECORDING_CHECKPOINT_BYTES),
 			       .swap = stream->swap };
-	u64 start[PEEK_SIZE / sizeof(u64)];
 	u64 last_time = recording->order.last_time, samples = 0;
 	const u8 *end = rest.next;
 	struct record record;
 
-	while ((peeks ? peek_at_sample(scan, recording, &rest, offset + (end - stream->next), start,
-				       &record) :
-			record__read(&rest, &recording->events, &record)) &&
+	while (record__read(&rest, &recording->events, &record) &&
 	       record.type == PERF_RECORD_SAMPLE && record__sort_time(&record) >= last_time &&
 	       record.time < OFF_CPU_SUMS_TIME) {
+		record__prefetch_ahead(&record, &rest);
 		record.event->samples++;
 		last_time = record.time;
 		end = rest.next;
@@ -289,13 +264,8 @@ struct error *scan__records(struct scan *scan, struct recording *recording, stru
 		} else {
 			order__add(&recording->order, at, size,
 				   order__time_of(&recording->order, &record));
-			if (record.type == PERF_RECORD_SAMPLE && record__sort_time(&record)) {
-				if (size >= LEAST_PEEKED_SIZE && scan->has_fd)
-					extend_run(scan, recording, &stream,
-						   offset + (stream.next - records->next), true);
-				else
-					extend_run(scan, recording, &stream, 0, false);
-			}
+			if (record.type == PERF_RECORD_SAMPLE && record__sort_time(&record))
+				extend_run(recording, &stream);
 			latest = max(latest, recording->order.last_time);
 		}
 		count(recording, &record);

@@ -14,8 +14,6 @@ struct compressed_record {
 
 /* It starts zeroed. */
 struct scan {
-	bool has_fd; /* the records are mapped from it, at their offsets */
-	int fd;
 	bool is_decompressed; /* the records being scanned were decompressed */
 	bool is_compressed; /* COMPRESSED was seen; the members below then describe its contents */
 	VEC(struct compressed_record) compressed; /* for the caller to decompress */

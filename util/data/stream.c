@@ -42,18 +42,17 @@ static struct stream *create(struct recording *recording)
 	return recording->stream;
 }
 
-struct error *stream__scan_file(struct recording *recording, int fd, struct cursor records,
-				u64 offset, bool open_ended)
+struct error *stream__scan_file(struct recording *recording, struct cursor records, u64 offset,
+				bool open_ended)
 {
 	struct cursor rest = records;
-	struct scan scan = { true, .fd = fd };
+	struct scan scan = {};
 
 	recording__start_pass(recording, "Reading");
 
 	struct error *err = parallel_scan__records(&scan, recording, &rest, offset, open_ended);
 
 	if (scan.is_compressed) {
-		scan.has_fd = false;
 		create(recording)->scan = scan;
 		if (recording->shows_progress)
 			progress__start(&recording->progress, "Unpacking", records.left);

@@ -11,10 +11,9 @@
 
 #include "data/scan.h"
 
-/* Scans records that are mapped from @fd. If some are compressed, the recording gets a ->stream for
- * those. */
-struct error *stream__scan_file(struct recording *recording, int fd, struct cursor records,
-				u64 offset, bool open_ended);
+/* Scans mapped records. If some are compressed, the recording gets a ->stream for those. */
+struct error *stream__scan_file(struct recording *recording, struct cursor records, u64 offset,
+				bool open_ended);
 /* Gives the recording a ->stream of what follows the header in a pipe. */
 struct error *stream__open_pipe(struct recording *recording, int fd);
 /* Scans one more window, or all the rest. At the end, it closes the stream. */

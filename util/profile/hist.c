@@ -241,7 +241,7 @@ static void *fork_hist(void *state, struct stack_walker *stacks UNUSED)
 	*fork = *hist;
 	fork->key = fork->function_of = fork->functions = (u32_vec){};
 	/* With room to spare, so that it shares no cache line with the next fork's. */
-	vec__resize(&fork->key, hist->key.len + CACHE_LINE);
+	vec__reserve(&fork->key, hist->key.len + CACHE_LINE);
 	memset(fork->time_in, 0, sizeof(fork->time_in));
 	counts__fork(&fork->counts, &hist->counts);
 	fork->addresses = start_addresses(fork);
@@ -299,6 +299,7 @@ struct consumer hist__consumer(struct hist *hist)
 		hist,
 		hist->handlers,
 		.needs = (reads_lines || columns__read_symbols(columns) ? NEEDS_SYMBOLS : 0) |
+			 (hist->has_stacks ? NEEDS_STACKS : 0) |
 			 (reads_lines || hist->frame_key ? NEEDS_LINES : 0),
 		.weigh = hist->unit == UNIT_BRANCH  ? weigh_branches :
 			 hist->unit == UNIT_LATENCY ? weigh_latency :

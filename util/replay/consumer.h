@@ -56,6 +56,7 @@ enum consumer_needs {
 	NEEDS_LINES = 1 << 3,	/* a caller's location is then inside its call instruction */
 	NEEDS_GAPS = 1 << 4,	/* the session's gaps are known before their time is replayed */
 	NEEDS_HIDDEN = 1 << 5,	/* it gets the samples that the session's filter hides too */
+	NEEDS_STACKS = 1 << 6, /* with the symbols, what names their inlined frames is loaded too */
 };
 
 /*

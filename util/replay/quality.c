@@ -192,7 +192,8 @@ static bool is_whole_without_main(struct quality *quality, struct stack_walker *
 	u64 *misses = &quality->fiber_misses;
 	bool is_chain = stacks->end == STACK_NO_FRAME_POINTER;
 
-	if (stacks->end == STACK_KERNEL_LIMIT || stacks->end == STACK_RETURN_PROBE)
+	if (stacks->end == STACK_KERNEL_LIMIT || stacks->end == STACK_RETURN_PROBE ||
+	    stacks->end == STACK_COPY_TOO_SMALL)
 		return false;
 	while (frames < end && locations__dso(locations, *frames)->level != '.')
 		frames++;

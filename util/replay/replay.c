@@ -18,6 +18,10 @@ struct error *replay__start(struct replay *replay, struct session *session,
 	session->filter.is_active &= !(consumer.needs & NEEDS_HIDDEN);
 	if (consumer.needs & NEEDS_SYMBOLS && !session->recording.is_live)
 		preloader__start(&session->locations.preloader, &session->machine.dsos.context);
+	vec__for_each(event, &session->recording.events.all)
+		session->locations.preloader.loads_debuginfo |=
+			consumer.needs & NEEDS_STACKS &&
+			stack_walker__shows_inlines(&session->stacks, *event);
 	replay->delivery =
 		(struct delivery){ &session->recording,
 				   &replay->consumer,

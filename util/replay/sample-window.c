@@ -5,7 +5,7 @@
 #define MAX_VIEWS 16384
 /* The work for a sample is taken to be its size, up to that at which most of it is a stack dump. */
 #define CHUNK_WORK (64 << 10)
-#define MAX_SAMPLE_WORK 1024
+#define MAX_SAMPLE_WORK 2048
 
 static inline u64 task_of(const struct record *record)
 {
@@ -166,15 +166,6 @@ static inline bool continues_run(const struct record *record, const struct merge
 	       record__sort_time(record) < merge->horizon;
 }
 
-/* The next samples are most likely as large. */
-static inline void prefetch_third_after(const struct record *record, const struct cursor *rest)
-{
-	size_t distance = 2 * (record->body.left + sizeof(struct perf_event_header));
-
-	if (distance < rest->left)
-		prefetch(rest->next + distance);
-}
-
 /*
  * Takes the samples that only make the last span longer, which are most of a file. It does what
  * add_sample() would, with its totals in registers.
@@ -190,8 +181,7 @@ static void extend_span(struct sample_window *window, struct session *session, s
 
 	while (record__read(&rest, merge->events, &record) && continues_run(&record, merge) &&
 	       task_of(&record) == task && !is_of_guest(&record) && work_of(&record) <= room) {
-		if (unlikely(record.body.left >= MAX_SAMPLE_WORK))
-			prefetch_third_after(&record, &rest);
+		record__prefetch_ahead(&record, &rest);
 		room -= work_of(&record);
 		time = record.time;
 		end = rest.next;

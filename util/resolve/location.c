@@ -211,23 +211,21 @@ u32 locations__of_function(struct locations *locations, u32 id)
 struct batch {
 	struct locations *locations;
 	dso_vec dsos;
-	struct arena *arenas; /* for each of them */
+	struct arena *arenas;	    /* for each of them */
+	radix_item_vec *unresolved; /* by the index of a dso: addresses and their locations */
 };
 
 static void resolve_dso(void *context, size_t index)
 {
 	const struct batch *batch = context;
 	struct dso *dso = batch->dsos.items[index];
-	const struct hashmap *ids = &batch->locations->by_dso.items[dso->index];
+	AUTO_VEC radix_item_vec order = batch->unresolved[dso->index];
 	struct location *last = NULL;
-	AUTO_VEC radix_item_vec order = {};
 	struct symbol_walk walk = {};
 
 	dso__load(dso, &batch->locations->dsos->context);
-	vec__reserve(&order, ids->len);
-	hashmap__for_each(entry, ids)
-		if (!get(batch->locations, entry->value - 1)->resolved)
-			vec__push(&order, { dso__link_address(dso, entry->key), entry->value - 1 });
+	vec__for_each(item, &order)
+		item->key = dso__link_address(dso, item->key);
 	radix__sort(&order);
 	vec__for_each(item, &order) {
 		struct location *location = get(batch->locations, item->index);
@@ -246,22 +244,31 @@ static void resolve_dso(void *context, size_t index)
 	}
 }
 
-static int compare_sizes(const void *a, const void *b, void *locations)
+static int compare_sizes(const void *a, const void *b, void *unresolved)
 {
-	return compare(locations__count_in(locations, *(struct dso *const *)b),
-		       locations__count_in(locations, *(struct dso *const *)a));
+	const radix_item_vec *by_dso = unresolved;
+
+	return compare(by_dso[(*(struct dso *const *)b)->index].len,
+		       by_dso[(*(struct dso *const *)a)->index].len);
 }
 
 void locations__resolve_all(struct locations *locations)
 {
-	struct batch batch = { .locations = locations };
+	AUTO_FREE radix_item_vec *unresolved = xcalloc(locations->dsos->count, sizeof(*unresolved));
+	struct batch batch = { locations, .unresolved = unresolved };
 
+	for (u32 id = 0; id < locations->count; id++) {
+		const struct location *location = get(locations, id);
+
+		if (!location->resolved)
+			vec__push(&unresolved[location->dso->index], { location->address, id });
+	}
 	dsos__for_each(dso, locations->dsos)
-		if (locations__count_in(locations, dso))
+		if (unresolved[dso->index].len)
 			vec__push(&batch.dsos, dso);
 	if (!batch.dsos.len)
 		return;
-	qsort_r(batch.dsos.items, batch.dsos.len, sizeof(struct dso *), compare_sizes, locations);
+	qsort_r(batch.dsos.items, batch.dsos.len, sizeof(struct dso *), compare_sizes, unresolved);
 	batch.arenas = xcalloc(batch.dsos.len, sizeof(*batch.arenas));
 	pool__for_each(batch.dsos.len,
 		       dso_context__allows_threads(&locations->dsos->context) ? MAX_THREADS : 1,

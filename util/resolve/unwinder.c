@@ -360,15 +360,69 @@ static void prefetch_frames(const struct unwinder *unwinder, const struct frame 
 	for (size_t i = 0; i < ARRAY_SIZE(unwinder->recent_frames); i++) {
 		u64 offset = unwinder->recent_frames[i] - frame->stack_start;
 
-		if (offset - CACHE_LINE < frame->stack.left - min(frame->stack.left, CACHE_LINE)) {
-			prefetch(frame->stack.next + offset - sizeof(u64));
-			prefetch(frame->stack.next + offset - CACHE_LINE + sizeof(u64));
-		}
+		if (offset - 1 < frame->stack.left)
+			prefetch(frame->stack.next + offset - 1);
 	}
 }
 
-enum stack_end unwinder__walk(struct unwinder *unwinder, const struct sample *sample,
-			      u32_vec *frames)
+static inline bool read_word(const struct frame *frame, u64 address, u64 *value)
+{
+	u64 offset = address - frame->stack_start;
+
+	if (offset >= frame->stack.left || frame->stack.left - offset < sizeof(*value))
+		return false;
+	memcpy(value, frame->stack.next + offset, sizeof(*value));
+	return true;
+}
+
+/*
+ * Appends the frames from @id on for as long as their rules are plain and their callers ordinary,
+ * and at most @limit. It restores only the stack and frame pointers. Returns the first frame that
+ * is left.
+ */
+static u32 take_plain_frames(struct unwinder *unwinder, struct frame *frame, u32 id, u32 limit,
+			     u32_vec *frames)
+{
+	const struct arch *arch = unwinder->arch;
+	u64 stack = frame->values[arch->stack_pointer], link = frame->values[arch->frame_pointer];
+	u64 address = frame->values[arch->program_counter];
+	const struct frame_rule *rule = rule_of(unwinder, id);
+
+	while (rule->is_plain && limit--) {
+		u64 cfa = (rule->cfa.base == arch->stack_pointer ? stack : link) + rule->cfa.offset;
+		u64 return_address, saved_link = link;
+
+		if (cfa <= stack || !read_word(frame, cfa - sizeof(u64), &return_address) ||
+		    return_address % TRAMPOLINE_ALIGNMENT == 0 ||
+		    (rule->frame_pointer_offset &&
+		     !read_word(frame, cfa + rule->frame_pointer_offset, &saved_link)))
+			break;
+
+		u32 caller = resolver__locate_user(unwinder->resolver, return_address - 1);
+
+		/* Only code has a plain rule, so the caller need not be checked. */
+		rule = rule_of(unwinder, caller);
+		if (!rule->is_plain)
+			break;
+		unwinder->recent_frames[frames->len % ARRAY_SIZE(unwinder->recent_frames)] = cfa;
+		vec__push(frames, id);
+		if (unlikely(unwinder->addresses))
+			vec__push(unwinder->addresses, address - 1);
+		id = caller;
+		stack = cfa;
+		link = saved_link;
+		address = return_address;
+	}
+	frame->values[arch->stack_pointer] = stack;
+	frame->values[arch->frame_pointer] = link;
+	frame->values[arch->program_counter] = address;
+	return id;
+}
+
+/* Without @is_exact, it may give STACK_END_COUNT: a rule needed a register that it had not
+ * restored. */
+static enum stack_end walk(struct unwinder *unwinder, const struct sample *sample, bool is_exact,
+			   u32_vec *frames)
 {
 	const struct arch *narrow =
 		sample->user_abi == PERF_SAMPLE_REGS_ABI_32 ? arch_of_32_bits(unwinder) : NULL;
@@ -389,8 +443,10 @@ enum stack_end unwinder__walk(struct unwinder *unwinder, const struct sample *sa
 	u32 id = resolver__locate_user(unwinder->resolver, address);
 	const struct frame_rule *rule = NULL;
 	bool has_guessed = false, is_arm64 = arch->machine == EM_AARCH64;
+	bool may_skip = !is_exact && !narrow && !frame.stack.swap, has_skipped = false;
+	size_t end = frames->len + UNWIND_MAX_FRAMES;
 
-	for (u32 depth = 0; depth < UNWIND_MAX_FRAMES; depth++) {
+	while (frames->len < end) {
 		vec__push(frames, id);
 		if (unlikely(unwinder->addresses))
 			note_address(unwinder, id, address, rule);
@@ -410,10 +466,12 @@ enum stack_end unwinder__walk(struct unwinder *unwinder, const struct sample *sa
 				resolver__locate_user(unwinder->resolver, address);
 		if (rule->is_outermost || (is_guess && !frame.values[arch->frame_pointer]))
 			return STACK_WHOLE;
+		if (has_skipped && !is_guess && !rule->is_plain)
+			return STACK_END_COUNT;
 		if (!step(unwinder, &frame, rule, arch))
 			return is_guess ? STACK_NO_RULE :
 					  classify_failure(sample, &frame, rule, has_guessed);
-		unwinder->recent_frames[depth % ARRAY_SIZE(unwinder->recent_frames)] =
+		unwinder->recent_frames[frames->len % ARRAY_SIZE(unwinder->recent_frames)] =
 			frame.values[FRAME_CFA];
 		address = frame.values[arch->program_counter];
 		if (!address)
@@ -423,8 +481,18 @@ enum stack_end unwinder__walk(struct unwinder *unwinder, const struct sample *sa
 		 * The uretprobe trampoline starts its page, so the byte before it is in another
 		 * mapping.
 		 */
-		if (unlikely(address % TRAMPOLINE_ALIGNMENT == 0))
+		if (unlikely(address % TRAMPOLINE_ALIGNMENT == 0)) {
+			if (has_skipped)
+				return STACK_END_COUNT;
 			id = check_trampoline(unwinder, sample, arch, &frame, id);
+		} else if (may_skip && rule->is_plain &&
+			   frame__knows(&frame, arch->frame_pointer) && frames->len < end) {
+			size_t before = frames->len;
+
+			id = take_plain_frames(unwinder, &frame, id, end - 1 - before, frames);
+			address = frame.values[arch->program_counter];
+			has_skipped |= frames->len > before;
+		}
 		/*
 		 * With real CFI, this is the dummy return address at the base of a hand-made stack.
 		 */
@@ -432,6 +500,20 @@ enum stack_end unwinder__walk(struct unwinder *unwinder, const struct sample *sa
 			return has_guessed ? STACK_NO_RULE : STACK_WHOLE;
 	}
 	return STACK_NO_RULE;
+}
+
+enum stack_end unwinder__walk(struct unwinder *unwinder, const struct sample *sample,
+			      u32_vec *frames)
+{
+	size_t depth = frames->len, addresses = unwinder->addresses ? unwinder->addresses->len : 0;
+	enum stack_end end = walk(unwinder, sample, false, frames);
+
+	if (end != STACK_END_COUNT)
+		return end;
+	frames->len = depth;
+	if (unwinder->addresses)
+		unwinder->addresses->len = addresses;
+	return walk(unwinder, sample, true, frames);
 }
 
 void unwinder__clear_caches(struct unwinder *unwinder)

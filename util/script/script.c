@@ -426,7 +426,8 @@ struct consumer script__consumer(struct script *script)
 						.records = options->dumps ? UINT64_MAX : records };
 	return (struct consumer){ script, script->handlers,
 				  (script->printed_fields & line_fields ? NEEDS_LINES : 0) |
-					  (script->printed_fields & FIELD_SYM ? NEEDS_SYMBOLS : 0),
+					  (script->printed_fields & FIELD_SYM ? NEEDS_SYMBOLS : 0) |
+					  (options->hide_stacks ? 0 : NEEDS_STACKS),
 				  .forget_ids = forget_frames,
 				  .forks = can_fork(script) ? &script->forks : NULL };
 }

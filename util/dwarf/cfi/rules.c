@@ -62,9 +62,34 @@ static const struct frame_rule *intern_rule(struct frame_table *table,
 	rule->is_outermost = head->is_outermost;
 	rule->is_in_eh_frame = head->is_in_eh_frame;
 	rule->count = head->count;
+	rule->is_plain = head->is_plain;
+	rule->frame_pointer_offset = head->frame_pointer_offset;
 	rule->cfa = head->cfa;
 	memcpy(rule->saved, saved, size);
 	return intern__get(&table->rules, intern__add(&table->rules, rule, sizeof(*rule) + size));
+}
+
+static bool is_plain(struct frame_rule *rule, const struct frame_formula *saved,
+		     const struct arch *arch)
+{
+	bool has_return_address = false;
+
+	for (const struct frame_formula *formula = saved; formula < saved + rule->count;
+	     formula++) {
+		/* libdw spells out that the stack pointer becomes the CFA. */
+		if (formula->operations || formula->base != FRAME_CFA ||
+		    (formula->target == arch->stack_pointer ?
+			     formula->is_stored || formula->offset :
+			     !formula->is_stored || formula->offset >= 0))
+			return false;
+		if (formula->target == arch->frame_pointer)
+			rule->frame_pointer_offset = formula->offset;
+		has_return_address |=
+			formula->target == arch->return_address && formula->offset == -8;
+	}
+	return arch->machine == EM_X86_64 && has_return_address && !rule->is_signal &&
+	       !rule->is_outermost && !rule->cfa.operations && !rule->cfa.is_stored &&
+	       (rule->cfa.base == arch->stack_pointer || rule->cfa.base == arch->frame_pointer);
 }
 
 static const struct frame_rule *read_rule(struct frame_table *table, Dwarf_CFI *cfi,
@@ -97,6 +122,7 @@ static const struct frame_rule *read_rule(struct frame_table *table, Dwarf_CFI *
 		saved[rule.count] = (struct frame_formula){ .target = number, .is_stored = true };
 		translate(table, ops, count, &saved[rule.count++]);
 	}
+	rule.is_plain = is_plain(&rule, saved, arch);
 	return intern_rule(table, &rule, saved);
 }
 

@@ -27,6 +27,13 @@ struct frame_rule {
 	bool is_outermost; /* it has no caller */
 	bool is_in_eh_frame;
 	u8 count;
+	/*
+	 * Most rules of x86-64 only save registers in a frame that is found from the stack pointer
+	 * or the frame pointer. Then the return address is in its last word, and the frame pointer
+	 * is saved this far from the CFA, or not at all if that is 0.
+	 */
+	bool is_plain;
+	s32 frame_pointer_offset;
 	struct frame_formula cfa;
 	struct frame_formula saved[]; /* registers that are not listed keep their values */
 };
