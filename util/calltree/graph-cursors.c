@@ -159,15 +159,14 @@ static void start_callees(struct trie_walk *walk, radix_item_vec *buckets)
 	}
 }
 
-void graph_cursors__start_rows(struct graph_cursors *cursors, u32 first, u32 end,
-			       size_t graph_count)
+void graph_cursors__start_rows(struct graph_cursors *cursors, u32 first, u32 end, u32 graph_count)
 {
 	const struct table *table = cursors->table;
 	const u32 *sample_tuples = table->index.sample_tuple_of.items;
 	struct trie_walk walk = { cursors, .first_bucket = first };
 	AUTO_VEC radix_item_vec buckets = {};
 
-	vec__resize(&walk.level_of, graph_count + 1);
+	vec__resize(&walk.level_of, graph_count + 1ULL);
 	vec__resize(&walk.own_levels, end - first);
 	vec__reserve(&buckets, end - first);
 	vec__reserve(&cursors->in_stacks, 2ULL * (end - first));

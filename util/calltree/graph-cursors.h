@@ -31,8 +31,7 @@ struct graph_cursors {
 };
 
 /* Starts the graph of each row that has one, with the buckets from @first up to @end. */
-void graph_cursors__start_rows(struct graph_cursors *cursors, u32 first, u32 end,
-			       size_t graph_count);
+void graph_cursors__start_rows(struct graph_cursors *cursors, u32 first, u32 end, u32 graph_count);
 /* Starts a graph with a bucket's stack from this frame on. */
 void graph_cursors__start_at(struct graph_cursors *cursors, u32 graph, u32 bucket, u32 frame);
 /* Moves on each cursor whose step became a frame, and drops the others. ->steps are then new. */

@@ -44,14 +44,15 @@ static bool find_ready(struct async_writer *writer, struct ready_parts *ready)
 			(struct iovec){ buf__string(text) + skipped, text->len - skipped };
 		ready->size += text->len - skipped;
 	}
-	if (writer->position < 0 || writer->writes_all)
+	if (!ready->count || writer->position < 0 || writer->writes_all)
 		return ready->count;
 
 	size_t excess = (writer->position + ready->size) % FILE_ALIGNMENT;
 
 	if (excess >= ready->size)
 		return (size_t)ready->count == writer->part_count / 2;
-	for (ready->size -= excess; excess >= ready->pieces[ready->count - 1].iov_len;)
+	for (ready->size -= excess;
+	     ready->count > 1 && excess >= ready->pieces[ready->count - 1].iov_len;)
 		excess -= ready->pieces[--ready->count].iov_len;
 	ready->pieces[ready->count - 1].iov_len -= excess;
 	return true;

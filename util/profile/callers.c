@@ -33,9 +33,10 @@ static inline struct row_credit *find_credit(struct callers *callers, const stru
 
 	if (unlikely(row == NO_ROW))
 		return NULL;
-	if (unlikely(row + member >= callers->credits.len))
-		vec__resize(&callers->credits, row + member + 1ULL);
-	return &callers->credits.items[row + member];
+	row += member;
+	while (unlikely(row >= callers->credits.len))
+		vec__push(&callers->credits, {});
+	return &callers->credits.items[row];
 }
 
 void callers__add(struct callers *callers, u32 id, u32 sample_tuple, u32 member)

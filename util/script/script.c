@@ -354,7 +354,7 @@ static void *fork_script(void *state, struct stack_walker *stacks)
 				 .events = script->events,
 				 .clock = script->clock,
 				 .names = script->names,
-				 .code = { &fork->names, script->code.max_stack },
+				 .code = { &fork->names, .max_stack = script->code.max_stack },
 				 .tracing = tracing ? tracing__fork(tracing) : NULL,
 				 .first_part = script->first_part };
 	fork->names.resolver = stacks->unwinder.resolver;

@@ -95,7 +95,7 @@ static bool is_plain(struct frame_rule *rule, const struct frame_formula *saved,
 static const struct frame_rule *read_rule(struct frame_table *table, Dwarf_CFI *cfi,
 					  const struct arch *arch, u64 address)
 {
-	struct frame_formula saved[FRAME_REGISTERS];
+	struct frame_formula saved[FRAME_REGISTERS] = {};
 	AUTO_FREE Dwarf_Frame *frame = NULL;
 	struct frame_rule rule = { .is_in_eh_frame = cfi == table->eh_frame };
 	Dwarf_Op space[3], *ops;
