@@ -13,14 +13,16 @@ setup() {
 	enter_sandbox
 }
 
-has_stack() { # COUNT ENDING
-	same "$(kperf script -F ip,sym --no-inline | awk -v RS= -v wanted="$2" '{
+count_stacks() { # ENDING
+	kperf script -F ip,sym --no-inline | awk -v RS= -v wanted="$1" '{
 		stack = ""
 		for (i = 2; i <= NF; i += 2) stack = ";" $i stack
 		sub(/__memset[a-z0-9_]*/, "memset", stack)
 		total += substr(stack, length(stack) - length(wanted)) == ";" wanted
-	} END { print total + 0 }') in $2" "$1 in $2"
+	} END { print total + 0 }'
 }
+
+has_stack() { same "$(count_stacks "$2") in $2" "$1 in $2"; } # COUNT ENDING
 
 # The highest address that any copy of a stack reaches.
 end_of_copies() {
@@ -114,7 +116,8 @@ largest_copy_in_thread() {
 	done
 	use frames
 	ok kperf record "${FAULTS[@]}" -g ./frames
-	has_stack 50 'main;library_caller;memset'
+	# The pages of memset's own code and data may fault too.
+	matches "$(count_stacks 'main;library_caller;memset')" '^5[0-3]$'
 }
 
 @test "-g stores nothing of the stack but return addresses, and perf reads the file" {

@@ -11,6 +11,8 @@
 
 /* How much of the file may be resident. The rest stays in the page cache. */
 #define RESIDENT_LIMIT (5 << 20)
+/* A consumer on another thread may have touched this much again since it was dropped. */
+#define LOOK_BEHIND (32UL << 20)
 
 struct error *recording__map(struct recording *recording, int fd, u64 size, u64 offset,
 			     struct cursor *bytes)
@@ -99,6 +101,8 @@ void recording__start_pass(struct recording *recording, const char *label)
 		size += segment->mapping.size;
 	if (size <= RESIDENT_LIMIT)
 		recording->resident = 0;
+	/* Not every pass says what it has read. */
+	recording__advance_within(recording, 0, UINTPTR_MAX - HUGE_PAGE, 0);
 	if (recording->shows_progress && !recording->stream)
 		progress__start(&recording->progress, label, size);
 }
@@ -110,7 +114,7 @@ void recording__checkpoint(struct recording *recording)
 		progress__add(&recording->progress, recording->unreported);
 	recording->resident += recording->unreported;
 	recording->unreported = 0;
-	if (recording->resident > RESIDENT_LIMIT)
+	if (recording->resident > (recording->is_read_behind ? LOOK_BEHIND : RESIDENT_LIMIT))
 		recording__drop_pages(recording);
 }
 
@@ -118,7 +122,8 @@ void recording__drop_pages(struct recording *recording)
 {
 	/* A fault maps the pages around it too. Only this range, since empty page tables take time.
 	 */
-	uintptr_t low = recording->lowest / HUGE_PAGE * HUGE_PAGE;
+	uintptr_t low =
+		(recording->lowest - min(recording->lowest, LOOK_BEHIND)) / HUGE_PAGE * HUGE_PAGE;
 	uintptr_t high = ALIGN_UP(recording->highest, HUGE_PAGE);
 
 	recording->resident = recording->lowest = recording->highest = 0;

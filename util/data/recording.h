@@ -53,7 +53,8 @@ struct recording {
 
 	bool shows_progress; /* may be set before it is opened */
 	struct progress progress;
-	u64 unreported, resident;  /* bytes that the current pass has read */
+	u64 unreported, resident; /* bytes that the current pass has read */
+	bool is_read_behind; /* by another thread than the pass's, so pages are kept for longer */
 	uintptr_t lowest, highest; /* around the resident ones; both 0 if there are none */
 };
 

@@ -51,6 +51,7 @@ bool merge_thread__start(struct merge_thread *thread, struct merge *merge,
 	thread->pool.avoids_caller = true;
 	thread->merge = merge;
 	thread->recording = recording;
+	recording->is_read_behind = true;
 	thread->batches = xreallocarray(NULL, MERGE_BATCHES, sizeof(*thread->batches));
 	sem_init(&thread->filled, 0, 0);
 	sem_init(&thread->emptied, 0, MERGE_BATCHES);
