@@ -142,7 +142,7 @@ opened() { # REGEX KPERF_ARGUMENT...
 	ok kperf record -q -e page-faults:u -c 1 -o all/1.data true
 	ok kperf record -q -e page-faults:u -c 1 -o all/2.data true
 	ok kperf report -i all
-	lacks "$err" copies
+	err_lacks copies
 	gzip -k all/2.data
 	ok kperf report -i all
 	has "$err" 'all/2.data and all/2.data.gz are copies of one recording, and both are counted'
@@ -294,6 +294,8 @@ opened() { # REGEX KPERF_ARGUMENT...
 	needs_sampling
 	needs_perf
 	build_toucher
+	# perf 7 would put it in the mapping records.
+	objcopy -R .note.gnu.build-id toucher
 	mkdir all
 	perf_ok record -q -B -e page-faults:u -c 1 -o all/2.data ./toucher
 	cp all/{2,1}.data
