@@ -4,7 +4,7 @@
 
 #include "base/radix.h"
 
-static const size_t sizes[] = { 0, 1, 2, 32, 33, 4096, 4097, 20000 };
+static const size_t sizes[] = { 0, 1, 2, 32, 33, 63, 64, 4096, 4097, 20000 };
 
 static u64 random_word(u64 *seed)
 {

@@ -3,7 +3,19 @@
 
 #define WIDEST_DIGIT 11
 #define FEW_WORDS 32
+#define MIN_RADIX_ITEMS 64
 #define FEW_ITEMS 4096 /* for these, wide digits cost more than they save */
+
+static void insertion_sort(radix_item_vec *items)
+{
+	for (size_t i = 1, at; i < items->len; i++) {
+		struct radix_item item = items->items[i];
+
+		for (at = i; at && items->items[at - 1].key > item.key; at--)
+			items->items[at] = items->items[at - 1];
+		items->items[at] = item;
+	}
+}
 
 /* One stable pass, on @width bits of the key from @shift up. */
 static void distribute(const struct radix_item *from, struct radix_item *to, size_t count,
@@ -26,6 +38,10 @@ void radix__sort(radix_item_vec *items)
 	bool is_sorted = true;
 	u64 varying = 0;
 
+	if (items->len < MIN_RADIX_ITEMS) {
+		insertion_sort(items);
+		return;
+	}
 	for (size_t i = 1; i < items->len; i++) {
 		varying |= items->items[i - 1].key ^ items->items[i].key;
 		is_sorted &= items->items[i - 1].key <= items->items[i].key;
@@ -47,7 +63,7 @@ void radix__sort(radix_item_vec *items)
 	}
 }
 
-static void insertion_sort(u64 *words, size_t count)
+static void insertion_sort_words(u64 *words, size_t count)
 {
 	for (size_t done = 1; done < count; done++) {
 		u64 word = words[done];
@@ -77,7 +93,7 @@ void radix__sort_by_upper_half(u64_vec *words)
 	u32 varying = 0;
 
 	if (words->len <= FEW_WORDS) {
-		insertion_sort(words->items, words->len);
+		insertion_sort_words(words->items, words->len);
 		return;
 	}
 	for (size_t i = 1; i < words->len; i++)

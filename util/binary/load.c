@@ -201,6 +201,13 @@ static void select_symbols(const struct kallsyms *kallsyms, const char *module, 
 			vec__push(out, *symbol);
 }
 
+static bool is_kcore_of_boot(const char *kcore, const struct dso *dso)
+{
+	AUTO_FREE char *kallsyms = xasprintf("%s/kallsyms", kcore);
+
+	return kallsyms__peek(kallsyms, dso->ref_symbol) == dso->ref_address;
+}
+
 /*
  * The kallsyms beside a kcore of the recorded boot is preferred: its module addresses are right
  * too.
@@ -212,7 +219,7 @@ static bool find_kallsyms(struct dso *dso, const struct dso_context *context)
 		paths->cache ? kcore__find(paths->cache, &dso->id, dso->ref_address) : NULL;
 	AUTO_FREE char *beside_kcore = kcore ? xasprintf("%s/kallsyms", kcore) : NULL;
 
-	if (kcore && kallsyms__peek(beside_kcore, dso->ref_symbol) == dso->ref_address)
+	if (kcore && is_kcore_of_boot(kcore, dso))
 		dso->kcore = take(kcore);
 	return read_kallsyms(&dso->kallsyms, paths->kallsyms) ||
 	       (dso->kcore && read_kallsyms(&dso->kallsyms, beside_kcore)) ||
@@ -235,9 +242,8 @@ static void check_vmlinux(const struct dso *dso, const char *path)
 static bool has_own_kcore(const struct dso *dso, const struct cache *cache)
 {
 	AUTO_FREE char *kcore = cache ? kcore__find(cache, &dso->id, dso->ref_address) : NULL;
-	AUTO_FREE char *kallsyms = kcore ? xasprintf("%s/kallsyms", kcore) : NULL;
 
-	return kcore && kallsyms__peek(kallsyms, dso->ref_symbol) == dso->ref_address;
+	return kcore && is_kcore_of_boot(kcore, dso);
 }
 
 /* Another boot of a kernel has the same symbols, at another KASLR offset. */

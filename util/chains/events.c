@@ -74,9 +74,8 @@ void chain_events__describe(struct event_list *written, const struct event_list 
 		const struct event *taker = event__has(leader, PERF_SAMPLE_READ) ? leader : event;
 		struct event *copy = event_list__add_copy(written, event);
 
-		event__set_name(copy, event->name);
+		event__copy_names(copy, event);
 		copy->leader = event->leader;
-		copy->group_name = event->group_name ? xstrdup(event->group_name) : NULL;
 		if (is_converted(taker, &setup->selection))
 			drop_dump(&copy->attr, setup->sampling.user_registers);
 	}

@@ -6,20 +6,11 @@
 
 #define LARGEST_RECORD (UINT16_MAX & ~7)
 
-static size_t kernel_part_size(struct cursor chain)
-{
-	size_t size = 0;
-
-	while (chain.left && cursor__u64(&chain) != (u64)PERF_CONTEXT_USER)
-		size += sizeof(u64);
-	return size;
-}
-
 bool sample__take_user_frames(const struct sample *sample, u64_vec *addresses)
 {
 	struct cursor chain = sample->callchain;
 
-	cursor__bytes(&chain, min(kernel_part_size(chain) + sizeof(u64), chain.left));
+	chain__take_kernel_part(&chain);
 	for (u64 back = 0; chain.left; back = 1) {
 		u64 address = cursor__u64(&chain);
 
@@ -72,7 +63,8 @@ void sample__encode_with_chain(const struct sample *sample, const struct record 
 	const u8 *middle = sample->callchain.next + sample->callchain.left;
 	const u8 *registers = start_of_registers(sample);
 	struct cursor tail = fields_after_dump(sample, record, registers);
-	size_t in_kernel = kernel_part_size(sample->callchain);
+	struct cursor recorded = sample->callchain;
+	size_t in_kernel = chain__take_kernel_part(&recorded).left;
 	/* With the header, PERF_CONTEXT_USER and the ABI of the registers. */
 	size_t others =
 		registers - head + 3 * sizeof(u64) + sample->user_registers.left + tail.left;

@@ -92,6 +92,12 @@ void event__set_name(struct event *event, const char *name)
 	event->name = xstrdup(name);
 }
 
+void event__copy_names(struct event *copy, const struct event *event)
+{
+	event__set_name(copy, event->name);
+	copy->group_name = event->group_name ? xstrdup(event->group_name) : NULL;
+}
+
 void event_list__free(struct event_list *events)
 {
 	vec__for_each(event, &events->all) {

@@ -63,6 +63,8 @@ void event_list__locate_fields(struct event_list *events);
 void event_list__add_id(struct event_list *events, struct event *event, u64 id);
 void event_list__free(struct event_list *events);
 void event__set_name(struct event *event, const char *name);
+/* Gives a new event the name of @event and that of its group. */
+void event__copy_names(struct event *copy, const struct event *event);
 
 static inline bool event__is_dummy(const struct event *event)
 {

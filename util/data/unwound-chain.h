@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include "base/cursor.h"
 #include "data/event.h"
 
 /* The sample_stack_user of their attr. That of a real stack dump is a multiple of 8. */
@@ -33,4 +34,15 @@ static inline enum chain_end chain_end__of_misc(u16 misc)
 	unsigned int end = (misc & CHAIN_END_MASK) >> CHAIN_END_SHIFT;
 
 	return end < CHAIN_END_COUNT ? end : CHAIN_NO_RULE;
+}
+
+/* Returns what stands before PERF_CONTEXT_USER, and leaves the user frames in @chain. */
+static inline struct cursor chain__take_kernel_part(struct cursor *chain)
+{
+	struct cursor whole = *chain;
+	size_t size = 0;
+
+	while (chain->left && cursor__u64(chain) != (u64)PERF_CONTEXT_USER)
+		size += sizeof(u64);
+	return cursor__slice(whole, 0, size);
 }

@@ -7,7 +7,6 @@
 #define MAX_THREADS 8
 #define MIN_JOB_SIZE 8192
 #define JOBS 32
-#define MIN_RADIX_SIZE 64
 
 /* Sequences that have their first ->shared numbers in common. */
 struct range {
@@ -57,17 +56,6 @@ void sequences__fill(sequence_vec *sequences, struct arena *arena,
 		       &(struct filling){ sequences, fill, context });
 }
 
-static void insertion_sort(radix_item_vec *keys)
-{
-	for (size_t i = 1, at; i < keys->len; i++) {
-		struct radix_item item = keys->items[i];
-
-		for (at = i; at && keys->items[at - 1].key > item.key; at--)
-			keys->items[at] = keys->items[at - 1];
-		keys->items[at] = item;
-	}
-}
-
 /*
  * Sorts by as many numbers as fit in a word, and adds each range that has those in common to @rest.
  * So a start that is shared is read once, and not in each comparison.
@@ -88,10 +76,7 @@ static void split_range(struct range range, u32 bits, range_vec *rest)
 		unsorted[i] = *sequence;
 		vec__push(&keys, { key, i });
 	}
-	if (range.count < MIN_RADIX_SIZE)
-		insertion_sort(&keys);
-	else
-		radix__sort(&keys);
+	radix__sort(&keys);
 	for (size_t i = 0, first = 0; i < range.count; i++) {
 		range.first[i] = unsorted[keys.items[i].index];
 		if (i + 1 < range.count && keys.items[i + 1].key == keys.items[i].key)

@@ -180,9 +180,8 @@ static void add_others(struct off_cpu_events *events, const struct selection *se
 
 		struct event *copy = event_list__add_copy(&events->written, *event);
 
-		event__set_name(copy, (*event)->name);
+		event__copy_names(copy, *event);
 		copy->leader = copy->index - ((*event)->index - (*event)->leader);
-		copy->group_name = (*event)->group_name ? xstrdup((*event)->group_name) : NULL;
 	}
 }
 

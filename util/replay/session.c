@@ -326,9 +326,8 @@ struct error *session__open_live(struct session *session, const struct session_o
 	vec__for_each(event, &events->all) {
 		struct event *copy = event_list__add_copy(&recording->events, *event);
 
-		event__set_name(copy, (*event)->name);
+		event__copy_names(copy, *event);
 		copy->leader = (*event)->leader;
-		copy->group_name = (*event)->group_name ? xstrdup((*event)->group_name) : NULL;
 	}
 	TRY(tracing_data.left ? tracing__parse(tracing_data, &recording->tracing) : NULL);
 	return start(session, options) ?: start_recording(session, options);

@@ -176,12 +176,8 @@ static enum stack_end read_unwound_chain(struct stack_walker *walker, const stru
 		[CHAIN_RETURN_PROBE] = STACK_RETURN_PROBE,
 	};
 	struct cursor user = sample->callchain;
-	size_t kernel_size = 0;
 
-	while (user.left && cursor__u64(&user) != (u64)PERF_CONTEXT_USER)
-		kernel_size += sizeof(u64);
-	read_chain(walker, &(struct sample){
-				   .callchain = cursor__slice(sample->callchain, 0, kernel_size) });
+	read_chain(walker, &(struct sample){ .callchain = chain__take_kernel_part(&user) });
 	while (user.left)
 		vec__push(&walker->frames,
 			  resolver__locate_user(walker->unwinder.resolver, cursor__u64(&user)));

@@ -27,9 +27,8 @@ static void add_event(struct merged_events *merged, struct event_list *list,
 {
 	struct event *copy = event_list__add(list, &event->attr);
 
-	event__set_name(copy, event->name);
+	event__copy_names(copy, event);
 	copy->leader = leader->merged_index;
-	copy->group_name = event->group_name ? xstrdup(event->group_name) : NULL;
 	vec__push(&merged->all, {});
 }
 
