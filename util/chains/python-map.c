@@ -6,6 +6,8 @@
 #include "binary/jit.h"
 
 #define TRAMPOLINE_PREFIX "py::"
+/* Not empty, since a frame without a name has the map read again. */
+#define OTHER_NAME "generated code"
 
 bool dso__is_python_map(const struct dso *dso)
 {
@@ -24,8 +26,8 @@ void python_map__reload(struct dso *dso, const struct dso_context *context)
 		return;
 	jit_map__parse((char *)buf__string(&text), &symbols);
 	vec__for_each(symbol, &symbols)
-		symbol->name =
-			starts_with(symbol->name, TRAMPOLINE_PREFIX) ? TRAMPOLINE_PREFIX : "";
+		symbol->name = starts_with(symbol->name, TRAMPOLINE_PREFIX) ? TRAMPOLINE_PREFIX :
+									      OTHER_NAME;
 	symbol_table__free(&dso->symbols);
 	dso->symbols = (struct symbol_table){};
 	symbol_table__build(&dso->symbols, &symbols, NULL);
