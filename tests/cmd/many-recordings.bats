@@ -235,6 +235,21 @@ opened() { # REGEX KPERF_ARGUMENT...
 	rows_are '1 N/A; 1 0x3' -F sample,queue -i 1.data 2.data
 }
 
+@test "a member of a group that only some recordings have is not shown as zero for the others" {
+	local a=('event a 0 0' 'task 1 1 0 x' 'sample 1') b=('event b 0 1' 'sample 1') c=('event c 0 2' 'sample 1')
+	lines 'host one' "${a[@]}" "${b[@]}" "${c[@]}" group | stage_fields 1.data
+	lines 'host two' "${a[@]}" "${b[@]}" group | stage_fields 2.data
+	lines 'host three' "${c[@]}" | sed '2a task 1 1 0 x' | stage_fields 3.data
+	rows_are '1 1 one; 1 1 two; 1 one' -F sample,host -i 1.data 2.data
+	empty "$err"
+	rows_are '1 1 one; 1 1 two; 1 one' -F sample,host -i 2.data 1.data
+	# As many recordings have c as a, but not the same ones.
+	rows_are '1 1 one; 1 1 two; 1 one; 1 three' -F sample,host -i 1.data 2.data 3.data
+	rows_are '1 1 1 one; 1 1 0 two' -F sample,host --group -i 1.data 2.data
+	has "$err" 'some recordings have only one of a and c'
+	lacks "$err" 'a and b'
+}
+
 @test "two builds at one path keep their own symbols, and their rows merge by name" {
 	printf 'int first(void) { return 1; }\nint second(void) { return 2; }\nint main(void) { return 0; }\n' >app.c
 	cc -o old app.c

@@ -118,7 +118,7 @@ struct error *view__open(struct view *view, struct session *session)
 	view->table =
 		(struct table){ &view->hist, .callee_first = callee_first,
 				.sort_member = view->sort_member, .relative = view->relative };
-	event_groups__arrange(&view->table.groups, &session->recording.events, view->grouping);
+	event_groups__arrange(&view->table.groups, session, view->grouping);
 	return NULL;
 }
 

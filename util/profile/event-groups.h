@@ -3,7 +3,7 @@
 #pragma once
 
 #include "cli/options.h"
-#include "data/event.h"
+#include "replay/session.h"
 
 struct group_position {
 	u32 leader; /* an event */
@@ -13,6 +13,9 @@ struct group_position {
 
 typedef VEC(struct group_position) group_position_vec;
 
-/* Fills in the position of each event. By default, the groups are those that were recorded. */
-void event_groups__arrange(group_position_vec *positions, const struct event_list *events,
+/*
+ * Fills in the position of each event. By default, the groups are those that were recorded, less
+ * the members that are not in the same recordings as their leader.
+ */
+void event_groups__arrange(group_position_vec *positions, const struct session *session,
 			   enum choice grouping);

@@ -62,6 +62,14 @@ static void add_fields(struct merged_event *event, const struct tracepoint *trac
 			vec__push(&event->fields, arena__strdup(arena, *name));
 }
 
+static void add_recording(struct merged_events *merged, struct merged_event *event)
+{
+	u32 set[] = { event->recordings, merged->recording_count }, id;
+
+	intern__insert(&merged->recording_sets, set, sizeof(set), &id);
+	event->recordings = id + 1;
+}
+
 void merged_events__add(struct merged_events *merged, struct event_list *list,
 			struct recording *recording)
 {
@@ -78,7 +86,9 @@ void merged_events__add(struct merged_events *merged, struct event_list *list,
 		widen(&list->all.items[event->merged_index]->attr, &event->attr);
 		add_fields(&merged->all.items[event->merged_index],
 			   recording__tracepoint(recording, event), &merged->arena);
+		add_recording(merged, &merged->all.items[event->merged_index]);
 	}
+	merged->recording_count++;
 }
 
 struct error *merged_events__find(const struct merged_events *merged, struct recording *recording)
@@ -101,5 +111,6 @@ void merged_events__free(struct merged_events *merged)
 		vec__free(&event->fields);
 	vec__free(&merged->all);
 	intern__free(&merged->keys);
+	intern__free(&merged->recording_sets);
 	arena__free(&merged->arena);
 }

@@ -11,11 +11,14 @@
 struct merged_event {
 	bool has_format;   /* as a tracepoint, in some recording */
 	string_vec fields; /* of all its formats */
+	u32 recordings;	   /* the same for events that are in the same recordings */
 };
 
 struct merged_events {
 	struct intern_table keys; /* by the index of the event */
 	VEC(struct merged_event) all;
+	u32 recording_count;
+	struct intern_table recording_sets; /* each is an earlier one and one more recording */
 	struct arena arena;
 };
 

@@ -531,6 +531,16 @@ struct origin series__origin(const struct session *session, u32 id)
 				 recording__origin(&session->recording);
 }
 
+bool series__has_together(const struct session *session, u32 event, u32 other)
+{
+	if (!series__is_merged(session))
+		return true;
+
+	const struct merged_event *events = session->series->events.all.items;
+
+	return events[event].recordings == events[other].recordings;
+}
+
 bool series__field_names(const struct session *session, const struct event *event,
 			 string_vec *names)
 {

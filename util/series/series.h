@@ -136,6 +136,8 @@ const char *series__file(const struct session *session, u32 id);
 const char *series__host(const struct session *session, u32 id);
 struct origin series__origin(const struct session *session, u32 id);
 
+/* Whether each recording has either both of these events or neither. */
+bool series__has_together(const struct session *session, u32 event, u32 other);
 /* Appends the names of an event's fields. Returns false unless it is a tracepoint with a format. */
 bool series__field_names(const struct session *session, const struct event *event,
 			 string_vec *names);

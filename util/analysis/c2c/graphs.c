@@ -28,7 +28,7 @@ void c2c_graphs__open(struct c2c_graphs *graphs, struct cache_lines *all)
 	hist__init(&graphs->hist);
 	graphs->table =
 		(struct table){ &graphs->hist, .callee_first = options->order != ORDER_CALLER };
-	event_groups__arrange(&graphs->table.groups, events, CHOICE_NO);
+	event_groups__arrange(&graphs->table.groups, all->session, CHOICE_NO);
 	graphs->graph =
 		(struct callgraph){ options, { .table = &graphs->table }, .separator = ";" };
 	all->stacks = &graphs->hist.counts;
