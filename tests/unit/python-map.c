@@ -2,10 +2,10 @@
 /* The names that the recorder keeps of a running Python's perf-PID.map. */
 #include "unit.h"
 
+#include <stdio.h>
 #include <unistd.h>
 
 #include "chains/python-map.h"
-#include "io/file.h"
 
 /* A frame without a name has the map read again, so each that the map lists needs one. */
 TEST(all_listed_code_has_a_name_and_only_trampolines_are_pythons)

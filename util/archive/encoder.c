@@ -6,14 +6,11 @@
 #include <errno.h>
 #include <lzma.h>
 #include <semaphore.h>
-#define ZLIB_CONST
-#include <zlib.h>
 #include <zstd.h>
 
 #include "base/pool.h"
+#include "output/gzip.h"
 
-#define GZIP_HEADER "\x1f\x8b\x08\0\0\0\0\0\0\x03" /* deflate, no name, no time, Unix */
-#define GZIP_EMPTY_LAST_BLOCK "\x03\0"
 #define BZIP2_HEADER "BZh9"
 #define BZIP2_END_MAGIC 0x177245385090ULL
 #define BZIP2_MAGIC_BITS 48
@@ -28,8 +25,8 @@ struct chunk {
 	bool is_stored;
 	bool is_pending; /* it was given to the pool, and has not been written */
 	sem_t is_compressed;
-	u32 crc;	   /* gzip */
-	u64 unpadded_size; /* xz */
+	struct gzip_sum sum; /* gzip */
+	u64 unpadded_size;   /* xz */
 };
 
 struct encoder {
@@ -41,7 +38,8 @@ struct encoder {
 	size_t count, current;
 	bool is_stored;
 
-	u32 crc, size;	    /* of all input, for the trailer */
+	struct gzip gzip;
+	u32 crc;	    /* bzip2: of all input */
 	u64 bits;	    /* bzip2: its lowest ->bit_count are still to be written */
 	unsigned bit_count; /* below 8 */
 	lzma_index *index;
@@ -91,39 +89,23 @@ static void compress_zstd(struct chunk *chunk)
 
 static void write_gzip_header(struct encoder *encoder)
 {
-	buf__add(&encoder->sink->out, GZIP_HEADER, sizeof(GZIP_HEADER) - 1);
+	encoder->gzip = gzip__begin(&encoder->sink->out, GZIP_USUAL);
 }
 
-/* Z_SYNC_FLUSH ends the blocks at a whole byte, and marks none of them as the last. */
 static void compress_gzip(struct chunk *chunk)
 {
-	z_stream stream = { .next_in = (const u8 *)chunk->in.data,
-			    .avail_in = chunk->in.len,
-			    .next_out = (u8 *)chunk->out.data,
-			    .avail_out = chunk->out.capacity };
-
-	chunk->crc = crc32(0, stream.next_in, stream.avail_in);
-	require(deflateInit2(&stream, chunk->is_stored ? Z_NO_COMPRESSION : Z_DEFAULT_COMPRESSION,
-			     Z_DEFLATED, -MAX_WBITS, MAX_MEM_LEVEL, Z_DEFAULT_STRATEGY) == Z_OK &&
-		deflate(&stream, Z_SYNC_FLUSH) == Z_OK);
-	chunk->out.len = stream.total_out;
-	deflateEnd(&stream);
+	chunk->sum = gzip__compress(&chunk->in, chunk->is_stored ? GZIP_STORED : GZIP_USUAL,
+				    &chunk->out);
 }
 
 static void write_gzip_chunk(struct encoder *encoder, const struct chunk *chunk)
 {
-	write_as_it_is(encoder, chunk);
-	encoder->crc = crc32_combine(encoder->crc, chunk->crc, (z_off_t)chunk->in.len);
-	encoder->size += chunk->in.len;
+	gzip__add_block(&encoder->gzip, &chunk->out, chunk->sum);
 }
 
 static void write_gzip_trailer(struct encoder *encoder)
 {
-	struct buf *out = &encoder->sink->out;
-
-	buf__add(out, GZIP_EMPTY_LAST_BLOCK, sizeof(GZIP_EMPTY_LAST_BLOCK) - 1);
-	buf__u32(out, htole32(encoder->crc));
-	buf__u32(out, htole32(encoder->size));
+	gzip__finish(&encoder->gzip);
 }
 
 static void write_xz_header(struct encoder *encoder)

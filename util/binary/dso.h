@@ -155,8 +155,8 @@ void dso__load(struct dso *dso, const struct dso_context *context);
 bool dso_context__predates(const struct dso_context *context, const struct stat *file);
 /* Whether the recording was made on this machine since it booted. */
 bool dso_context__is_since_boot(const struct dso_context *context);
-/* False with debuginfod or -v, whose client and log are the only state that dsos share. */
-bool dso_context__allows_threads(const struct dso_context *context);
+/* It is 1 with debuginfod or -v, whose client and log are the only state that dsos share. */
+size_t dso_context__limit_threads(const struct dso_context *context, size_t wanted);
 /* For a loaded dso: the link-time address, as in its symbol table. */
 u64 dso__link_address(const struct dso *dso, u64 address);
 /* Loads the dso and its debug information. Returns NULL if it has none. */

@@ -561,9 +561,9 @@ void dso__load(struct dso *dso, const struct dso_context *context)
 	__atomic_store_n(&dso->loaded, true, __ATOMIC_RELEASE);
 }
 
-bool dso_context__allows_threads(const struct dso_context *context)
+size_t dso_context__limit_threads(const struct dso_context *context, size_t wanted)
 {
 	const struct cache *cache = context->paths.cache;
 
-	return !(cache && cache->fetcher) && !log__is_verbose();
+	return (cache && cache->fetcher) || log__is_verbose() ? 1 : wanted;
 }

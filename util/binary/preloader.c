@@ -20,7 +20,7 @@ static void load(void *context)
 
 void preloader__start(struct preloader *preloader, const struct dso_context *context)
 {
-	preloader->context = dso_context__allows_threads(context) ? context : NULL;
+	preloader->context = dso_context__limit_threads(context, 2) > 1 ? context : NULL;
 	preloader->pool.max_threads = min(pool__cpu_count(), MAX_THREADS);
 	preloader->pool.avoids_caller = true;
 }

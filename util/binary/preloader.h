@@ -16,7 +16,7 @@ struct preloader {
 	struct hashmap added; /* by the index of the dso */
 };
 
-/* It does nothing unless dso_context__allows_threads(). */
+/* It does nothing if dso_context__limit_threads() allows only one. */
 void preloader__start(struct preloader *preloader, const struct dso_context *context);
 void preloader__add(struct preloader *preloader, struct dso *dso);
 void preloader__stop(struct preloader *preloader);

@@ -102,3 +102,12 @@ struct origin recording__origin(const struct recording *recording)
 	}
 	return origin;
 }
+
+void origin__print_json(const struct origin *origin, struct json *json)
+{
+	json__string(json, "host", origin->host);
+	json__begin_object(json, "labels");
+	origin__for_each_label(label, origin)
+		json__string(json, label->key, label->value);
+	json__end_object(json);
+}

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "data/recording.h"
+#include "output/json.h"
 
 #define ORIGIN_MAX_LABELS 32
 
@@ -24,6 +25,8 @@ struct origin {
 	     label < (origin)->labels + (origin)->label_count; label++)
 
 struct origin recording__origin(const struct recording *recording);
+/* Adds the members "host" and "labels" to an object. */
+void origin__print_json(const struct origin *origin, struct json *json);
 
 /* Checks one KEY=VALUE and adds it to a string_vec. It has the form of an option's callback. */
 struct error *origin__parse_label(void *labels, const char *text);

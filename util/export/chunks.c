@@ -1,15 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "export/chunks.h"
 
-#include <endian.h>
-#include <zlib.h>
-
 #include "base/pool.h"
 
 #define MAX_THREADS 16
-#define GZIP_HEADER "\x1f\x8b\x08\0\0\0\0\0\0\x03" /* deflate, no name, no time, Unix */
-#define GZIP_EMPTY_LAST_BLOCK "\x03\0"
-#define SYNC_FLUSH_SIZE 16
 #define BYTES_PER_CHUNK (256 << 10)
 
 /* It has either a sink or a gzip stream, which belongs to the thread whose turn it is. */
@@ -40,22 +34,6 @@ static void end_turn(struct run *run)
 	pthread_cond_broadcast(&run->has_turned);
 }
 
-/* Z_SYNC_FLUSH ends the blocks at a whole byte, and marks none of them as the last. */
-static void compress_chunk(const struct buf *in, enum gzip_effort effort, struct buf *out)
-{
-	size_t room = deflateBound(NULL, in->len) + SYNC_FLUSH_SIZE;
-	z_stream stream = { .next_in = (u8 *)in->data,
-			    .avail_in = in->len,
-			    .next_out = (u8 *)buf__reserve(out, room),
-			    .avail_out = room };
-
-	if (deflateInit2(&stream, effort, Z_DEFLATED, -MAX_WBITS, 8, Z_DEFAULT_STRATEGY) ||
-	    deflate(&stream, Z_SYNC_FLUSH))
-		out_of_memory();
-	out->len += stream.total_out;
-	deflateEnd(&stream);
-}
-
 static void take_chunks(void *context, size_t thread UNUSED)
 {
 	struct run *run = context;
@@ -65,23 +43,18 @@ static void take_chunks(void *context, size_t thread UNUSED)
 	for (size_t number;
 	     (number = __atomic_fetch_add(&run->next, 1, __ATOMIC_RELAXED)) < run->count;) {
 		size_t first = number * chunks->per_chunk;
-		u32 crc = 0;
+		struct gzip_sum sum = {};
 
 		text.len = packed.len = 0;
 		chunks->format(chunks->context, first,
 			       min(first + chunks->per_chunk, chunks->count), &text);
-		if (run->gzip) {
-			crc = crc32_z(0, (const u8 *)text.data, text.len);
-			compress_chunk(&text, run->gzip->effort, &packed);
-		}
+		if (run->gzip)
+			sum = gzip__compress(&text, run->gzip->effort, &packed);
 		await_turn(run, number);
-		if (run->gzip) {
-			buf__add(run->gzip->out, packed.data, packed.len);
-			run->gzip->crc = crc32_combine(run->gzip->crc, crc, (z_off_t)text.len);
-			run->gzip->size += text.len;
-		} else {
+		if (run->gzip)
+			gzip__add_block(run->gzip, &packed, sum);
+		else
 			sink__write(run->sink, &text);
-		}
 		end_turn(run);
 	}
 }
@@ -103,12 +76,6 @@ void chunks__write(struct chunks chunks, struct sink *sink)
 	run_chunks(chunks, sink, NULL);
 }
 
-struct gzip gzip__begin(struct buf *out, enum gzip_effort effort)
-{
-	buf__add(out, GZIP_HEADER, sizeof(GZIP_HEADER) - 1);
-	return (struct gzip){ .out = out, .effort = effort };
-}
-
 void gzip__add_chunks(struct gzip *gzip, struct chunks chunks)
 {
 	run_chunks(chunks, NULL, gzip);
@@ -123,11 +90,4 @@ void gzip__add(struct gzip *gzip, const struct buf *bytes)
 {
 	gzip__add_chunks(gzip,
 			 (struct chunks){ bytes->len, BYTES_PER_CHUNK, copy_bytes, bytes->data });
-}
-
-void gzip__finish(struct gzip *gzip)
-{
-	buf__add(gzip->out, GZIP_EMPTY_LAST_BLOCK, sizeof(GZIP_EMPTY_LAST_BLOCK) - 1);
-	buf__u32(gzip->out, htole32(gzip->crc));
-	buf__u32(gzip->out, htole32(gzip->size));
 }

@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include "output/gzip.h"
 #include "output/sink.h"
 
 struct chunks {
@@ -15,20 +16,5 @@ struct chunks {
 };
 
 void chunks__write(struct chunks chunks, struct sink *sink);
-
-/* As zlib's levels. */
-enum gzip_effort {
-	GZIP_FAST = 1,
-	GZIP_SMALL = 4, /* higher ones take twice the time to save a few percent */
-};
-
-struct gzip {
-	struct buf *out; /* borrowed */
-	enum gzip_effort effort;
-	u32 crc, size;
-};
-
-struct gzip gzip__begin(struct buf *out, enum gzip_effort effort);
 void gzip__add_chunks(struct gzip *gzip, struct chunks chunks);
 void gzip__add(struct gzip *gzip, const struct buf *bytes);
-void gzip__finish(struct gzip *gzip);

@@ -30,11 +30,7 @@ static void print_thread(const struct profile *profile, size_t index, struct jso
 	json__s64(json, "pid", thread->pid);
 	json__s64(json, "tid", thread->tid);
 	json__string(json, "name", thread->name);
-	json__string(json, "host", origin.host);
-	json__begin_object(json, "labels");
-	origin__for_each_label(label, &origin)
-		json__string(json, label->key, label->value);
-	json__end_object(json);
+	origin__print_json(&origin, json);
 }
 
 static void print_binary(const struct profile *profile, size_t index, struct json *json)

@@ -208,8 +208,7 @@ void address_counts__finish(struct address_counts *addresses)
 	struct locations *locations = addresses->locations;
 
 	locations->is_shared = true;
-	count_lists(addresses,
-		    dso_context__allows_threads(&locations->dsos->context) ? MAX_THREADS : 1);
+	count_lists(addresses, dso_context__limit_threads(&locations->dsos->context, MAX_THREADS));
 	locations->is_shared = false;
 	quality__join(&addresses->quality);
 }

@@ -141,8 +141,8 @@ static void for_each_dso(struct resolving *resolving, void (*run)(void *context,
 
 	locations->is_shared = true;
 	pool__for_each(resolving->profile->dsos.len,
-		       dso_context__allows_threads(&locations->dsos->context) ? MAX_THREADS : 1,
-		       run, resolving);
+		       dso_context__limit_threads(&locations->dsos->context, MAX_THREADS), run,
+		       resolving);
 	locations->is_shared = was_shared;
 }
 

@@ -247,10 +247,11 @@ static size_t count_shares(const struct table *table)
 
 	if (!table->hist->children)
 		return 0;
-	if (table->hist->use == HIST_IN_ORDER ||
-	    !dso_context__allows_threads(&table__session(table)->machine.dsos.context))
+	if (table->hist->use == HIST_IN_ORDER)
 		return 1;
-	return min(counts__size(table->counts) / LEAST_SHARE + 1, min(cpus, MAX_SHARES));
+	return dso_context__limit_threads(
+		&table__session(table)->machine.dsos.context,
+		min(counts__size(table->counts) / LEAST_SHARE + 1, min(cpus, MAX_SHARES)));
 }
 
 static void add_buckets(struct table *table)

@@ -182,9 +182,8 @@ static void start(struct replay_workers *workers)
 	struct session *session = workers->session;
 	struct sample_window full = workers->window;
 	size_t cpus = pool__cpu_count();
-	size_t count = dso_context__allows_threads(&session->machine.dsos.context) ?
-			       min(min(cpus, MAX_WORKERS), full.chunks.len) :
-			       1;
+	size_t count = dso_context__limit_threads(&session->machine.dsos.context,
+						  min(min(cpus, MAX_WORKERS), full.chunks.len));
 
 	workers->window = workers->running;
 	workers->running = full;

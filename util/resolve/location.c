@@ -271,7 +271,7 @@ void locations__resolve_all(struct locations *locations)
 	qsort_r(batch.dsos.items, batch.dsos.len, sizeof(struct dso *), compare_sizes, unresolved);
 	batch.arenas = xcalloc(batch.dsos.len, sizeof(*batch.arenas));
 	pool__for_each(batch.dsos.len,
-		       dso_context__allows_threads(&locations->dsos->context) ? MAX_THREADS : 1,
+		       dso_context__limit_threads(&locations->dsos->context, MAX_THREADS),
 		       resolve_dso, &batch);
 	for (size_t i = 0; i < batch.dsos.len; i++)
 		arena__adopt(&locations->arena, &batch.arenas[i]);

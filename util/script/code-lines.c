@@ -5,7 +5,6 @@
 #include "resolve/source.h"
 
 #define ADDRESS_WIDTH 16
-#define COPY_STEP 64
 
 struct error *code_lines__stop_at(struct code_lines *lines, const char *list)
 {
@@ -18,7 +17,7 @@ struct error *code_lines__stop_at(struct code_lines *lines, const char *list)
 	return filter__parse(&lines->last_frames, &(struct filter_options){ .symbols = list });
 }
 
-static void describe_code(struct code_lines *lines, u32 id, u32 fields, struct frame_line *frame)
+static void describe_code(struct code_lines *lines, u32 id, u32 fields, struct padded_text *frame)
 {
 	const struct location *location = locations__resolve(&lines->names->session->locations, id);
 	AUTO_BUF struct buf line = {};
@@ -39,12 +38,7 @@ static void describe_code(struct code_lines *lines, u32 id, u32 fields, struct f
 		locations__describe_source(&lines->names->session->locations, id, &line);
 	}
 	buf__puts(&line, location->is_inlined ? " (inlined)\n" : "\n");
-
-	/* Its padding is the next line's room, which keeps the lines close together in the cache.
-	 */
-	char *padded = arena__alloc_with_margin(&lines->texts, line.len, COPY_STEP);
-
-	*frame = (struct frame_line){ memcpy(padded, line.data, line.len), line.len };
+	*frame = padded_text__new(&lines->texts, &line);
 }
 
 static inline struct frame_lines *lines_with(struct code_lines *lines, u32 fields)
@@ -55,20 +49,19 @@ static inline struct frame_lines *lines_with(struct code_lines *lines, u32 field
 	return vec__push(&lines->by_fields, { .fields = fields });
 }
 
-static inline const struct frame_line *frame_of(struct code_lines *lines, struct frame_lines *known,
-						u32 id)
+static inline const struct padded_text *frame_of(struct code_lines *lines,
+						 struct frame_lines *known, u32 id)
 {
 	if (unlikely(id >= known->by_location.len))
 		vec__resize(&known->by_location, id + 1ULL);
 
-	struct frame_line *frame = &known->by_location.items[id];
+	struct padded_text *frame = &known->by_location.items[id];
 
-	if (unlikely(!frame->line))
+	if (unlikely(!frame->text))
 		describe_code(lines, id, known->fields, frame);
 	return frame;
 }
 
-/* Fixed-size memcpy() is faster than an exact one, and each line is padded for it. */
 static inline void add_frames(struct code_lines *lines, struct frame_lines *known, const u32 *ids,
 			      size_t depth, struct buf *out)
 {
@@ -77,18 +70,12 @@ static inline void add_frames(struct code_lines *lines, struct frame_lines *know
 	for (size_t i = 0; i < depth; i++)
 		size += frame_of(lines, known, ids[i])->size;
 
-	const struct frame_line *frames = known->by_location.items;
-	char *to = buf__reserve(out, size + COPY_STEP);
+	const struct padded_text *frames = known->by_location.items;
+	char *to = buf__reserve(out, size + TEXT_PADDING);
 
 	out->len += size;
-	for (size_t i = 0; i < depth; i++) {
-		struct frame_line frame = frames[ids[i]];
-
-		memcpy(to, frame.line, COPY_STEP);
-		for (size_t done = COPY_STEP; done < frame.size; done += COPY_STEP)
-			memcpy(to + done, frame.line + done, COPY_STEP);
-		to += frame.size;
-	}
+	for (size_t i = 0; i < depth; i++)
+		to = padded_text__copy(frames[ids[i]], to);
 }
 
 static size_t depth_to_last_frame(struct code_lines *lines, const u32_vec *stack, size_t depth)
@@ -137,14 +124,14 @@ static void print_in_function(struct code_lines *lines, const struct hit *hit, u
 {
 	const struct location *other =
 		locations__resolve(&lines->names->session->locations, hit->location);
-	const struct frame_line *name =
+	const struct padded_text *name =
 		frame_of(lines, lines_with(lines, FIELD_SYM), hit->location);
 
 	if (fields & FIELD_IP) {
 		buf__putc(out, ' ');
 		buf__hex(out, hit->sample.ip, ADDRESS_WIDTH);
 	}
-	buf__add(out, name->line + 1, name->size - 2);
+	buf__add(out, name->text + 1, name->size - 2);
 	if (fields & FIELD_SYMOFF && other->name) {
 		buf__puts(out, "+0x");
 		buf__hex(out,
@@ -153,7 +140,7 @@ static void print_in_function(struct code_lines *lines, const struct hit *hit, u
 	}
 	if (fields & FIELD_DSO) {
 		name = frame_of(lines, lines_with(lines, FIELD_DSO), hit->location);
-		buf__add(out, name->line + 1, name->size - 2);
+		buf__add(out, name->text + 1, name->size - 2);
 	}
 }
 
@@ -166,7 +153,7 @@ void code_lines__print_own(struct code_lines *lines, const struct hit *hit, u32 
 		return;
 	}
 
-	const struct frame_line *frame = frame_of(lines, lines_with(lines, fields), hit->location);
+	const struct padded_text *frame = frame_of(lines, lines_with(lines, fields), hit->location);
 	size_t skipped = 1;
 
 	if (fields & FIELD_IP)
@@ -175,7 +162,7 @@ void code_lines__print_own(struct code_lines *lines, const struct hit *hit, u32 
 		buf__hex(out, hit->sample.ip, ADDRESS_WIDTH);
 		skipped += ADDRESS_WIDTH;
 	}
-	buf__add(out, frame->line + skipped, frame->size - skipped - 1);
+	buf__add(out, frame->text + skipped, frame->size - skipped - 1);
 }
 
 void code_lines__forget(struct code_lines *lines)

@@ -7,16 +7,12 @@
 
 #include "replay/consumer.h"
 #include "script/names.h"
-
-struct frame_line {
-	const char *line;
-	size_t size;
-};
+#include "script/padded-text.h"
 
 /* The locations' lines in a stack, as printed with these fields. */
 struct frame_lines {
 	u32 fields;
-	VEC(struct frame_line) by_location;
+	VEC(struct padded_text) by_location;
 };
 
 struct code_lines {

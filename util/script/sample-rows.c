@@ -3,13 +3,10 @@
 
 #include <time.h>
 
-#include "data/features.h"
 #include "data/origin.h"
 #include "data/thread-state.h"
 #include "output/json.h"
 #include "resolve/source.h"
-
-#define COPY_STEP 64
 
 struct error *sample_rows__check_fields(const struct field_requests *requests)
 {
@@ -24,22 +21,6 @@ struct error *sample_rows__check_fields(const struct field_requests *requests)
 	return NULL;
 }
 
-static struct row_piece keep(struct sample_rows *rows, const struct buf *text)
-{
-	char *padded = arena__alloc(&rows->arena, text->len + COPY_STEP);
-
-	return (struct row_piece){ memcpy(padded, text->data, text->len), text->len };
-}
-
-static inline void add_piece(struct buf *out, struct row_piece piece)
-{
-	char *to = buf__reserve(out, piece.size + COPY_STEP);
-
-	for (size_t done = 0; done < piece.size; done += COPY_STEP)
-		memcpy(to + done, piece.text + done, COPY_STEP);
-	out->len += piece.size;
-}
-
 static void describe_origin(const struct recording *recording, struct json *json)
 {
 	struct origin origin = recording__origin(recording);
@@ -47,11 +28,7 @@ static void describe_origin(const struct recording *recording, struct json *json
 	struct tm parts;
 	char date[32];
 
-	json__string(json, "host", origin.host);
-	json__begin_object(json, "labels");
-	origin__for_each_label(label, &origin)
-		json__string(json, label->key, label->value);
-	json__end_object(json);
+	origin__print_json(&origin, json);
 	if (origin.date && gmtime_r(&seconds, &parts) &&
 	    strftime(date, sizeof(date), "%FT%TZ", &parts))
 		json__string(json, "recorded_at", date);
@@ -75,7 +52,9 @@ find_event(struct sample_rows *rows, const struct recording *recording, const st
 	json__begin_object(&json, NULL);
 	describe_origin(recording, &json);
 	json__string(&json, "event", event->name);
-	known->head = keep(rows, &head);
+	known->head = padded_text__new(&rows->arena, &head);
+	known->has_clock =
+		feature__read_clock_data(recording->features[FEATURE_CLOCK_DATA], &known->clock);
 	if (tracepoint && event__has(event, PERF_SAMPLE_RAW))
 		known->columns = field_columns__of(tracepoint, event->name, &rows->arena);
 	return known;
@@ -97,8 +76,8 @@ static void describe_code(struct locations *locations, u32 id, bool has_lines, s
 	json__u64(json, "line", locations__source(locations, id).line);
 }
 
-static struct row_piece describe_own(struct sample_rows *rows, struct locations *locations, u32 id,
-				     bool has_lines)
+static struct padded_text describe_own(struct sample_rows *rows, struct locations *locations,
+				       u32 id, bool has_lines)
 {
 	const struct dso *dso = locations__dso(locations, id);
 	AUTO_BUF struct buf text = {};
@@ -107,12 +86,12 @@ static struct row_piece describe_own(struct sample_rows *rows, struct locations 
 	describe_code(locations, id, has_lines, &json);
 	if (build_id__is_known(&dso->id))
 		json__string(&json, "build_id", build_id__format(&dso->id).text);
-	return keep(rows, &text);
+	return padded_text__new(&rows->arena, &text);
 }
 
 /* It ends in a comma. */
-static struct row_piece describe_frame(struct sample_rows *rows, struct locations *locations,
-				       u32 id, bool has_lines)
+static struct padded_text describe_frame(struct sample_rows *rows, struct locations *locations,
+					 u32 id, bool has_lines)
 {
 	AUTO_BUF struct buf text = {};
 	struct json json = JSON_VALUE(&text);
@@ -123,7 +102,7 @@ static struct row_piece describe_frame(struct sample_rows *rows, struct location
 		json__bool(&json, "inlined", true);
 	json__end_object(&json);
 	buf__putc(&text, ',');
-	return keep(rows, &text);
+	return padded_text__new(&rows->arena, &text);
 }
 
 static inline struct row_location *find_location(struct sample_rows *rows, u32 id)
@@ -140,7 +119,7 @@ static void print_code(struct sample_rows *rows, struct locations *locations,
 
 	if (unlikely(!known->own.text))
 		known->own = describe_own(rows, locations, hit->location, options.has_lines);
-	add_piece(out, known->own);
+	padded_text__append(known->own, out);
 	if (options.hides_stack)
 		return;
 
@@ -155,19 +134,18 @@ static void print_code(struct sample_rows *rows, struct locations *locations,
 		if (unlikely(!known->frame.text))
 			known->frame =
 				describe_frame(rows, locations, frames[i], options.has_lines);
-		add_piece(out, known->frame);
+		padded_text__append(known->frame, out);
 	}
 	out->len -= depth > 0;
 	buf__putc(out, ']');
 }
 
-static void print_times(const struct recording *recording, u64 time, struct buf *out)
+static void print_times(const struct row_event *event, u64 time, struct buf *out)
 {
-	struct clock_data clock;
-
 	json__u64(JSON_MEMBER(out, "time_ns"), NULL, time);
-	if (feature__read_clock_data(recording->features[FEATURE_CLOCK_DATA], &clock))
-		json__u64(JSON_MEMBER(out, "unix_ns"), NULL, clock_data__to_wall(&clock, time));
+	if (event->has_clock)
+		json__u64(JSON_MEMBER(out, "unix_ns"), NULL,
+			  clock_data__to_wall(&event->clock, time));
 }
 
 static void print_task(const struct session *session, const struct hit *hit, struct buf *out)
@@ -211,9 +189,9 @@ void sample_rows__print(struct sample_rows *rows, struct session *session,
 	const struct sample *sample = &hit->sample;
 	const struct row_event *event = find_event(rows, &session->recording, sample->event);
 
-	add_piece(out, event->head);
+	padded_text__append(event->head, out);
 	if (event__has(sample->event, PERF_SAMPLE_TIME))
-		print_times(&session->recording, sample->time, out);
+		print_times(event, sample->time, out);
 	print_task(session, hit, out);
 	json__u64(JSON_MEMBER(out, "period"), NULL, sample->period);
 	print_access(sample, out);

@@ -5,24 +5,22 @@
  */
 #pragma once
 
+#include "data/features.h"
 #include "replay/consumer.h"
 #include "replay/session.h"
 #include "script/field-columns.h"
 #include "script/fields.h"
-
-/* Text that is padded, so that it can be copied in whole blocks. */
-struct row_piece {
-	const char *text;
-	size_t size;
-};
+#include "script/padded-text.h"
 
 struct row_event {
-	struct row_piece head; /* the members that all of its rows have */
+	struct padded_text head; /* the members that all of its rows have */
 	struct field_columns columns;
+	bool has_clock;
+	struct clock_data clock;
 };
 
 struct row_location {
-	struct row_piece own, frame; /* as the sample's code, and in a stack */
+	struct padded_text own, frame; /* as the sample's code, and in a stack */
 };
 
 struct sample_rows {
