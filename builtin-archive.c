@@ -4,10 +4,10 @@
 #include "archive/create.h"
 #include "archive/tarball-writer.h"
 #include "builtin.h"
-#include "data/input.h"
 #include "io/log.h"
 #include "output/stdout.h"
 #include "print/check-table.h"
+#include "reader/input.h"
 
 #define STATUS_INCOMPLETE 2
 

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "archive/needed-dsos.h"
 #include "builtin.h"
-#include "data/input.h"
 #include "io/log.h"
 #include "output/stdout.h"
+#include "reader/input.h"
 #include "synthesize/kernel-maps.h"
 
 static struct error *print_id(const struct build_id *id, const char *owner, struct buf *out)

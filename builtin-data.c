@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "base/text.h"
 #include "builtin.h"
-#include "data/input.h"
 #include "io/log.h"
+#include "reader/input.h"
 #include "script/sample-json.h"
 
 static struct error *check_output(const char *path, const struct session_options *input)

@@ -2,7 +2,7 @@
 #include <unistd.h>
 
 #include "builtin.h"
-#include "data/reader.h"
+#include "reader/reader.h"
 #include "record/features.h"
 #include "replay/options.h"
 #include "stat/cgroups.h"

@@ -8,7 +8,7 @@ STATIC := $(BUILD)/static/kperf
 STATIC_LEFT_OUT := $(sort $(LEFT_OUT) libdebuginfod)
 STATIC_BASE := $(filter-out %/base/library.o,$(call util_objects,$(STATIC_LEFT_OUT)))
 STATIC_LOADERS := $(filter $(STATIC_BASE),$(addprefix $(BUILD)/util/, \
-	arch/decode.o archive/tarball-writer.o replay/tarball-reader.o))
+	arch/decode.o archive/tarball-writer.o reader/tarball-reader.o))
 STATIC_OBJECTS := $(MAIN_OBJECTS) $(filter-out $(STATIC_LOADERS),$(STATIC_BASE)) \
 	$(STATIC_LOADERS:$(BUILD)/%=$(BUILD)/static/%) $(BUILD)/util/static/libc.o \
 	$(if $(filter ncursesw,$(LEFT_OUT)),,$(BUILD)/util/static/terminal.o $(BUILD)/static/terminal-descriptions.o) \

@@ -7,9 +7,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "data/compress.h"
-#include "data/writer.h"
 #include "replay/replay.h"
+#include "writer/compress.h"
+#include "writer/writer.h"
 
 #define SECOND 1000000000ULL
 #define TRACEPOINT_ID 7

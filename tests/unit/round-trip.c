@@ -6,11 +6,11 @@
 #include <unistd.h>
 
 #include "cache/probe-file.h"
-#include "data/compress.h"
-#include "data/reader.h"
-#include "data/writer.h"
 #include "dwarf/scope/index.h"
 #include "io/log.h"
+#include "reader/reader.h"
+#include "writer/compress.h"
+#include "writer/writer.h"
 
 #define FIELDS (PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME)
 #define RECORDS 24

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * Writes the tarball of a recording's binaries. replay/unpacked-archive.h opens one made by --all.
+ * Writes the tarball of a recording's binaries. reader/unpacked-archive.h opens one made by --all.
  */
 #pragma once
 

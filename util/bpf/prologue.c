@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "bpf/prologue.h"
 
-#include "data/probe-field.h"
+#include "probe-fields/probe-field.h"
 
 static struct error *add_value(struct assembler *assembler, char *word, int slot)
 {

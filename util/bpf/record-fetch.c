@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "bpf/record-fetch.h"
 
-#include "data/probe-field.h"
+#include "probe-fields/probe-field.h"
 #include "probe/arguments/fields.h"
 
 #define FAULT_TEXT "(fault)"

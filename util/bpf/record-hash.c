@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "bpf/record-hash.h"
 
-#include "data/probe-field.h"
+#include "probe-fields/probe-field.h"
 
 #define TEXT_SLOT RECORD_FETCH_LAST_SLOT
 

@@ -6,9 +6,9 @@
 
 #include "arch/operand.h"
 #include "cache/local-search.h"
-#include "data/probe-field.h"
 #include "elf/best-symbols.h"
 #include "elf/sdt.h"
+#include "probe-fields/probe-field.h"
 
 #define NAME_MAX_LENGTH 56 /* the kernel's 63, less room for a number */
 

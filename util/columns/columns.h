@@ -3,7 +3,7 @@
 #pragma once
 
 #include "columns/cells.h"
-#include "replay/topology.h"
+#include "data/topology.h"
 
 /* It starts zeroed. */
 struct columns {

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * A perf.data that is open for reading; data/reader.h opens and closes it. It owns the mapped
+ * A perf.data that is open for reading; reader/reader.h opens and closes it. It owns the mapped
  * bytes, into which its records and strings point.
  */
 #pragma once

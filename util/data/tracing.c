@@ -4,10 +4,10 @@
 #include <unistd.h>
 
 #include "base/text.h"
-#include "data/probe-field.h"
-#include "data/probe-format.h"
-#include "data/probe-label.h"
 #include "io/log.h"
+#include "probe-fields/probe-field.h"
+#include "probe-fields/probe-format.h"
+#include "probe-fields/probe-label.h"
 #include "tracepoint/print-format.h"
 
 #define MAGIC "\027\010Dtracing"

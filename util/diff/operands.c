@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "diff/operands.h"
 
-#include "data/input.h"
 #include "io/file.h"
+#include "reader/input.h"
 #include "series/paths.h"
 
 /* A run that counted twice would make the noise look smaller than it is. */

@@ -45,7 +45,7 @@ struct event_options {
 	const int *program;	 /* the descriptor of a BPF program that filters it; may be NULL */
 	int prefault_program;	 /* one to run before that; 0 for none */
 	const char *tracepoint;	 /* "SYSTEM:EVENT" */
-	const char *labels;	 /* of a probe, as in data/probe-label.h; may be NULL */
+	const char *labels;	 /* of a probe, as in probe-fields/probe-label.h; may be NULL */
 	const char *unit;	 /* of its count times @scale, where sysfs gives one; may be NULL */
 	double scale;		 /* 0 for none */
 	u64 default_period;	 /* from the table of its maker; 0 for none */

@@ -3,9 +3,9 @@
 
 #include <unistd.h>
 
-#include "data/input.h"
 #include "export/formats.h"
 #include "io/log.h"
+#include "reader/input.h"
 #include "series/series.h"
 
 const char *const export_format_names[] = { "", "html", "svg", "folded", "json", "pprof", NULL };

@@ -5,8 +5,8 @@
 
 #include "base/buf.h"
 #include "base/cursor.h"
-#include "data/probe-field.h"
 #include "filter/filter-names.h"
+#include "probe-fields/probe-field.h"
 #include "tracepoint/ctype.h"
 
 #define FLOAT_INFINITY 0x7f800000ULL
@@ -149,7 +149,8 @@ static struct error *add_prefix_test(const probe_field_vec *fields, const struct
 	return NULL;
 }
 
-/* @object is the first of the three words that data/probe-text.h describes. It has a terminator. */
+/* @object is the first of the three words that probe-fields/probe-text.h describes. It has a
+ * terminator. */
 static void add_short_string_test(const struct probe_field *object, struct cursor bytes,
 				  bool is_whole, struct buf *out)
 {

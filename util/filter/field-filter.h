@@ -11,5 +11,5 @@
 struct error *field_filter__translate(const struct tracefs *tracefs,
 				      const struct event_options *options, const char *name,
 				      struct arena *arena, const char **filter);
-/* Whether it names @field, with or without the tag of data/probe-field.h. */
+/* Whether it names @field, with or without the tag of probe-fields/probe-field.h. */
 bool field_filter__reads(const char *filter, const char *field);

@@ -5,7 +5,7 @@
 
 #include "base/errno-name.h"
 #include "base/suggest.h"
-#include "data/probe-label.h"
+#include "probe-fields/probe-label.h"
 #include "tracepoint/ctype.h"
 #include "tracepoint/format.h"
 

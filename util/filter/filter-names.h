@@ -4,7 +4,7 @@
 #pragma once
 
 #include "base/error.h"
-#include "data/probe-field.h"
+#include "probe-fields/probe-field.h"
 
 /* The length of the word, the quoted text or the single character that @text starts with. */
 size_t filter__token_length(const char *text);

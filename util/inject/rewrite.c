@@ -3,9 +3,9 @@
 
 #include <unistd.h>
 
-#include "data/writer.h"
 #include "io/changed-files.h"
 #include "sys/signals.h"
+#include "writer/writer.h"
 
 #define ROUND_SIZE (1 << 20)
 

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "measure/string-scrub.h"
 
-#include "data/probe-field.h"
-#include "data/probe-text.h"
 #include "data/records.h"
 #include "data/sample.h"
+#include "probe-fields/probe-field.h"
+#include "probe-fields/probe-text.h"
 
 void string_scrub__open(struct string_scrub *scrub, const struct selection *selection)
 {

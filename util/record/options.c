@@ -2,8 +2,8 @@
 #include "record/options.h"
 
 #include "chains/events.h"
-#include "data/compress.h"
 #include "io/write-queue.h"
+#include "writer/compress.h"
 
 struct error *recorder_options__parse_size(void *bytes, const char *text)
 {

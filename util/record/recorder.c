@@ -10,9 +10,7 @@
 #include "chains/converter.h"
 #include "chains/events.h"
 #include "cli/config.h"
-#include "data/compress.h"
 #include "data/memory-layout.h"
-#include "data/writer.h"
 #include "io/log.h"
 #include "measure/source.h"
 #include "off-cpu/converter.h"
@@ -23,6 +21,8 @@
 #include "record/thread-counts.h"
 #include "synthesize/guest-maps.h"
 #include "synthesize/tracing-data.h"
+#include "writer/compress.h"
+#include "writer/writer.h"
 
 /* Records reach the file at least this often, so that a killed recorder loses little. */
 #define FLUSH_INTERVAL_MS 250

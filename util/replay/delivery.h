@@ -6,8 +6,8 @@
 #pragma once
 
 #include "replay/dispatch.h"
-#include "replay/filter.h"
 #include "replay/quality.h"
+#include "sample-filter/filter.h"
 
 struct delivery {
 	const struct recording *recording;

@@ -7,12 +7,13 @@
 
 #include "data/recording.h"
 #include "machine/machine.h"
+#include "reader/unpacked-archive.h"
 #include "replay/deferred-chains.h"
-#include "replay/filter.h"
 #include "replay/gaps.h"
+#include "replay/options.h"
 #include "replay/quality.h"
-#include "replay/unpacked-archive.h"
 #include "replay/weight.h"
+#include "sample-filter/filter.h"
 
 struct series;
 

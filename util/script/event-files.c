@@ -3,9 +3,9 @@
 
 #include "base/intern.h"
 #include "base/text.h"
-#include "data/input.h"
 #include "io/log.h"
 #include "io/trust.h"
+#include "reader/input.h"
 
 #define WRITE_SIZE (64 << 10)
 

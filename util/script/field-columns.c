@@ -5,8 +5,8 @@
 #include <math.h>
 
 #include "base/intern.h"
-#include "data/probe-text.h"
 #include "output/json.h"
+#include "probe-fields/probe-text.h"
 
 #define SEPARATOR "__"
 

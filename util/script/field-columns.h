@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "data/probe-field.h"
+#include "probe-fields/probe-field.h"
 
 struct field_column {
 	const char *head; /* a comma, the quoted name and a colon */

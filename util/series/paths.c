@@ -6,8 +6,8 @@
 
 #include "base/hashmap.h"
 #include "data/format.h"
-#include "data/input.h"
 #include "io/file.h"
+#include "reader/input.h"
 
 struct walk {
 	struct arena *arena;

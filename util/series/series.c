@@ -2,9 +2,9 @@
 #include "series/series.h"
 
 #include "data/hybrid.h"
-#include "data/reader.h"
 #include "io/changed-files.h"
 #include "io/log.h"
+#include "reader/reader.h"
 #include "replay/replay.h"
 #include "series/glob-list.h"
 #include "series/paths.h"

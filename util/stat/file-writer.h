@@ -2,8 +2,8 @@
 /* Writes counts to a perf.data, for stat record. It starts zeroed but for ->writer. */
 #pragma once
 
-#include "data/writer.h"
 #include "stat/results.h"
+#include "writer/writer.h"
 
 struct stat_file_writer {
 	struct writer *writer; /* open, with the features of the host; not owned */

@@ -4,7 +4,7 @@
 
 #include "analysis/c2c/cache-lines.h"
 #include "analysis/c2c/grid.h"
-#include "replay/topology.h"
+#include "data/topology.h"
 
 /* Each fills an empty grid with what is ranked, in that order. */
 void c2c_tables__add_lines(struct grid *grid, const struct cache_lines *all);

@@ -6,7 +6,7 @@
 #pragma once
 
 #include "analysis/kmem/held.h"
-#include "replay/topology.h"
+#include "data/topology.h"
 
 struct slab_totals {
 	u64 address;   /* 0 in the table of callers */

@@ -2,8 +2,8 @@
 #include "analysis/latency/plan.h"
 
 #include "base/suggest.h"
-#include "data/probe-field.h"
 #include "io/file.h"
+#include "probe-fields/probe-field.h"
 #include "probe/spec/names.h"
 #include "probe/spec/spec.h"
 

@@ -3,8 +3,8 @@
 
 #include <unistd.h>
 
-#include "data/probe-field.h"
-#include "data/probe-text.h"
+#include "probe-fields/probe-field.h"
+#include "probe-fields/probe-text.h"
 
 struct sampled_call {
 	u64 start;

@@ -8,10 +8,10 @@
 #include "analysis/timechart/io-calls.h"
 #include "analysis/timechart/json.h"
 #include "analysis/timechart/svg.h"
+#include "data/topology.h"
 #include "export/export.h"
 #include "io/log.h"
 #include "measure/preset.h"
-#include "replay/topology.h"
 
 /* A task that ran for this long always has a row. */
 #define BUSY_TASK_NS 10000000

@@ -2,7 +2,7 @@
 /* What kperf trace is asked to show of system calls. It owns its vectors and its choice. */
 #pragma once
 
-#include "replay/event-switch.h"
+#include "sample-filter/event-switch.h"
 #include "syscall/choice.h"
 
 enum fault_kinds {

@@ -4,7 +4,7 @@
 #include <ctype.h>
 #include <errno.h>
 
-#include "data/probe-label.h"
+#include "probe-fields/probe-label.h"
 #include "probe/arguments/counted-text.h"
 #include "probe/arguments/expression.h"
 #include "probe/arguments/value-fetch.h"

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Fetches a string that has a length. data/probe-text.h reads the result. */
+/* Fetches a string that has a length. probe-fields/probe-text.h reads the result. */
 #pragma once
 
 #include "probe/arguments/fetch.h"

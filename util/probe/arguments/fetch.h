@@ -2,7 +2,7 @@
 /* How a probe reads one number, array or string. */
 #pragma once
 
-#include "data/probe-field.h"
+#include "probe-fields/probe-field.h"
 #include "probe/arguments/value.h"
 #include "probe/spec/spec.h"
 
@@ -26,7 +26,7 @@ struct fetch {
 	u32 word_count;
 	s64 addend; /* with TAG_ADDEND */
 
-	/* Its labels, each of which may be NULL; see data/probe-label.h. */
+	/* Its labels, each of which may be NULL; see probe-fields/probe-label.h. */
 	const char *path, *value_names, *errno_signs;
 };
 

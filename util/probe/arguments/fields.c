@@ -3,7 +3,7 @@
 
 #include <errno.h>
 
-#include "data/probe-label.h"
+#include "probe-fields/probe-label.h"
 #include "probe/arguments/short-pointers.h"
 #include "probe/arguments/tracefs-syntax.h"
 

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The fields that a value takes in a probe's event. data/probe-field.h describes their tags. */
+/* The fields that a value takes in a probe's event. probe-fields/probe-field.h describes their
+ * tags. */
 #pragma once
 
 #include "probe/arguments/fetch.h"
@@ -25,7 +26,7 @@ struct fields {
 
 	fetch_vec fetches;
 	struct buf text;   /* " NAME=FETCH:TYPE" for each field */
-	struct buf labels; /* as in data/probe-label.h */
+	struct buf labels; /* as in probe-fields/probe-label.h */
 };
 
 struct fields_mark {

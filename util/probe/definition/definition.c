@@ -2,7 +2,7 @@
 #include "probe/definition/definition.h"
 
 #include "base/text.h"
-#include "data/probe-label.h"
+#include "probe-fields/probe-label.h"
 #include "probe/arguments/fields.h"
 
 void probe_defs__free(struct probe_defs *defs)

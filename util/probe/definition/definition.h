@@ -15,11 +15,11 @@
 
 struct probe_def {
 	bool is_uprobe, is_return;
-	const char *path;	 /* a uprobe's file */
-	const char *location;	 /* what follows the path, or all of a kprobe's */
-	const char *arguments;	 /* each with a space before it */
-	const char *frame;	 /* of a return with parameters: the fetches of call-step.h */
-	const char *labels;	 /* of their fields, as in data/probe-label.h; may be NULL */
+	const char *path;      /* a uprobe's file */
+	const char *location;  /* what follows the path, or all of a kprobe's */
+	const char *arguments; /* each with a space before it */
+	const char *frame;     /* of a return with parameters: the fetches of call-step.h */
+	const char *labels;    /* of their fields, as in probe-fields/probe-label.h; may be NULL */
 	const char *description; /* for people: "on f in PATH with x" */
 	const char *function;
 	const char *refusal_reason; /* why the kernel will refuse it, if that is known beforehand */

@@ -10,7 +10,7 @@ struct probe_metadata {
 	const char *spec;
 	struct probe_options options;
 	struct probe_build build;
-	const char *labels; /* as in data/probe-label.h; may be NULL */
+	const char *labels; /* as in probe-fields/probe-label.h; may be NULL */
 
 	/* Which of the spec's events this is. */
 	const char *wanted_name;

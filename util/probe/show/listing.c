@@ -2,10 +2,10 @@
 #include "probe/show/listing.h"
 
 #include "base/pattern.h"
-#include "data/probe-field.h"
 #include "dwarf/scope/statements.h"
 #include "elf/demangle.h"
 #include "io/log.h"
+#include "probe-fields/probe-field.h"
 #include "probe/events/stale.h"
 #include "probe/sites/site.h"
 #include "probe/spec/names.h"

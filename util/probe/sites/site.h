@@ -38,7 +38,7 @@ struct site {
 
 	const char *reject_reason; /* why the probe point's hits or values would be wrong */
 	const char *arguments;	   /* as tracefs takes them, each with a space before it */
-	const char *labels;	   /* of their fields; see data/probe-label.h */
+	const char *labels;	   /* of their fields; see probe-fields/probe-label.h */
 	const char *frame;	   /* hidden fetches that only a BPF program makes; may be NULL */
 	bool is_unplaced;	   /* no probe goes here; it only carries ->reject_reason */
 };

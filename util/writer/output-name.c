@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "data/output-name.h"
+#include "writer/output-name.h"
 
 #include <errno.h>
 #include <fcntl.h>

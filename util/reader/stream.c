@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "data/stream.h"
+#include "reader/stream.h"
 
 #include <fcntl.h>
 #include <unistd.h>
@@ -7,10 +7,10 @@
 
 #include "base/bomb.h"
 #include "base/clock.h"
-#include "data/input.h"
-#include "data/parallel-scan.h"
 #include "io/log.h"
 #include "io/read-ahead.h"
+#include "reader/input.h"
+#include "reader/parallel-scan.h"
 
 #define SEGMENT_SIZE (8 << 20)
 /* A saved recording comes through a pipe many times faster than it was made. */

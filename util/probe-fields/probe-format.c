@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "data/probe-format.h"
+#include "probe-fields/probe-format.h"
 
 #include <ctype.h>
 
 #include "base/errno-name.h"
-#include "data/probe-field.h"
-#include "data/probe-label.h"
-#include "data/probe-text.h"
+#include "probe-fields/probe-field.h"
+#include "probe-fields/probe-label.h"
+#include "probe-fields/probe-text.h"
 
 /* The field being printed. */
 struct field {

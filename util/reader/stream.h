@@ -9,7 +9,7 @@
  */
 #pragma once
 
-#include "data/scan.h"
+#include "reader/scan.h"
 
 /* Scans mapped records. If some are compressed, the recording gets a ->stream for those. */
 struct error *stream__scan_file(struct recording *recording, struct cursor records, u64 offset,

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "replay/topology.h"
+#include "data/topology.h"
 
 #include "base/text.h"
 #include "data/cpu-layout.h"

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "replay/unpacked-archive.h"
+#include "reader/unpacked-archive.h"
 
 #include <fcntl.h>
 #include <signal.h>
@@ -9,11 +9,11 @@
 #include "cache/directory.h"
 #include "cache/open.h"
 #include "data/format.h"
-#include "data/input.h"
 #include "io/descriptors.h"
 #include "io/file.h"
 #include "io/trust.h"
-#include "replay/tarball-reader.h"
+#include "reader/input.h"
+#include "reader/tarball-reader.h"
 
 /* A child removes the directory when its pipe closes, so that happens however we end. */
 static struct error *start_remover(struct unpacked_archive *archive)

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "data/probe-field.h"
+#include "probe-fields/probe-field.h"
 
 #include <ctype.h>
 #include <float.h>

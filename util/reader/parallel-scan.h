@@ -2,7 +2,7 @@
 /* Scans a large file as one part on each CPU. Private to the reader. */
 #pragma once
 
-#include "data/scan.h"
+#include "reader/scan.h"
 
 /* It has the arguments and the result of scan__records(). */
 struct error *parallel_scan__records(struct scan *scan, struct recording *recording,

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "replay/event-switch.h"
+#include "sample-filter/event-switch.h"
 
 #include "base/text.h"
 

@@ -3,7 +3,7 @@
  * Nothing marks the start of a record, so each part but the first begins at a guess. Its results
  * count only if the part before ends exactly there; otherwise the scan goes on as one.
  */
-#include "data/parallel-scan.h"
+#include "reader/parallel-scan.h"
 
 #include "base/pool.h"
 

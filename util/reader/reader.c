@@ -1,16 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "data/reader.h"
+#include "reader/reader.h"
 
 #include <unistd.h>
 
 #include "data/attr.h"
-#include "data/compressed-input.h"
 #include "data/features.h"
-#include "data/input.h"
-#include "data/stream.h"
 #include "io/changed-files.h"
 #include "io/log.h"
 #include "io/trust.h"
+#include "reader/compressed-input.h"
+#include "reader/input.h"
+#include "reader/stream.h"
 
 #define HEADER_WITHOUT_FEATURES offsetof(struct file_header, features)
 

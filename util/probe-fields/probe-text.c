@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "data/probe-text.h"
+#include "probe-fields/probe-text.h"
 
-#include "data/probe-field.h"
+#include "probe-fields/probe-field.h"
 
 #define LIBCXX_WORDS 3
 #define LIBCXX_IS_LONG 1

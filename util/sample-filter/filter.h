@@ -4,10 +4,10 @@
 
 #include "data/recording.h"
 #include "data/sample.h"
-#include "replay/future-comms.h"
-#include "replay/options.h"
-#include "replay/time-ranges.h"
 #include "resolve/frame-pattern.h"
+#include "sample-filter/future-comms.h"
+#include "sample-filter/options.h"
+#include "sample-filter/time-ranges.h"
 
 /* The value of --comms, --dsos or --symbols. */
 struct name_filter {

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "replay/time-ranges.h"
+#include "sample-filter/time-ranges.h"
 
 #include <ctype.h>
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "data/compress.h"
+#include "writer/compress.h"
 
 #include <zstd.h>
 

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "data/compressed-input.h"
+#include "reader/compressed-input.h"
 
 #include "base/bomb.h"
-#include "data/input.h"
+#include "reader/input.h"
 
 void compressed_input__open(struct compressed_input *input, int fd, const char *name,
 			    struct cursor start, struct progress *progress)

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "replay/tarball-reader.h"
+#include "reader/tarball-reader.h"
 
 #include <archive.h>
 #include <archive_entry.h>
@@ -8,8 +8,8 @@
 
 #include "base/library.h"
 #include "cache/directory.h"
-#include "data/compressed-input.h"
 #include "io/file.h"
+#include "reader/compressed-input.h"
 
 /* clang-format off */
 #define ARCHIVE_FUNCTIONS(X) \

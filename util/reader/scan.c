@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "data/scan.h"
+#include "reader/scan.h"
 
 #include "data/attr.h"
 #include "data/thread-state.h"

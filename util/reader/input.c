@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "data/input.h"
+#include "reader/input.h"
 
 #include <errno.h>
 #include <fcntl.h>

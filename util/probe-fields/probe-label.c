@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "data/probe-label.h"
+#include "probe-fields/probe-label.h"
 
 #include <ctype.h>
 
-#include "data/probe-field.h"
+#include "probe-fields/probe-field.h"
 #include "tracepoint/ctype.h"
 
 #define OPERAND_LEAD ", \"KPERFLB1"

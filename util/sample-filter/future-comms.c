@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "replay/future-comms.h"
+#include "sample-filter/future-comms.h"
 
 static bool decode(const struct record *record, struct task_change *change)
 {

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "data/writer.h"
+#include "writer/writer.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -8,11 +8,11 @@
 
 #include "base/clock.h"
 #include "data/features.h"
-#include "data/output-name.h"
 #include "data/records.h"
 #include "io/interrupt.h"
 #include "io/log.h"
 #include "io/trust.h"
+#include "writer/output-name.h"
 
 #define READER_CHECK_US 10000
 

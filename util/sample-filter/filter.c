@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "replay/filter.h"
+#include "sample-filter/filter.h"
 
 #include <ctype.h>
 
 #include "base/text.h"
 #include "data/thread-state.h"
+#include "data/topology.h"
 #include "elf/stable-names.h"
-#include "replay/topology.h"
 #include "sys/cpus.h"
 
 #define DEFAULT_PARENT "^sys_|^do_page_fault"
