@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <lzma.h>
 #include <semaphore.h>
+#include <unistd.h>
 #include <zstd.h>
 
 #include "base/pool.h"
