@@ -100,6 +100,19 @@ survives_kills() { # ARGUMENT...
 	empty "$out"
 }
 
+@test "files that do not fit fail none of those that are copied at the same time" {
+	needs_namespaces
+	needs_tool strace
+	mkdir .debug files
+	for n in {10..21}; do library "files/$n" "$(numbered_id "$n")" $((n % 2 * 2048)); done
+	start_namespace 'mount -t tmpfs -o size=1m,mode=755 none .debug'
+	# Slow writes keep the disk full for longer.
+	try inside strace -f -o calls -e inject=write:delay_exit=20000 "$PLAIN_KPERF" buildid-cache -a files
+	same "$status" 1
+	ok inside "$KPERF" buildid-cache --list
+	same "$(sort <<<"$out")" "$(for n in {10..20..2}; do echo "$(numbered_id "$n") $PWD/files/$n"; done)"
+}
+
 @test "an update that does not fit keeps the old entry" {
 	needs_namespaces
 	library lib "$(numbered_id 1)"

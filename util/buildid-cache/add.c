@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "buildid-cache/add.h"
 
+#include <errno.h>
 #include <unistd.h>
 
 #include "base/pool.h"
@@ -166,6 +167,26 @@ static void add_names(void *context, size_t index)
 	}
 }
 
+static bool lacked_room(const struct addition *first)
+{
+	for (const struct addition *name = first; name; name = name->next_name)
+		if (name->err && (name->err->code == ENOSPC || name->err->code == EDQUOT))
+			return true;
+	return false;
+}
+
+/* A file that does not fit fills the disk for a moment, which fails those copied beside it too. */
+static void retry_one_by_one(struct additions *additions)
+{
+	vec__for_each(first, &additions->due) {
+		if (!lacked_room(*first))
+			continue;
+		for (struct addition *name = *first; name; name = name->next_name)
+			error__free(take(name->err));
+		add_names(additions, first - additions->due.items);
+	}
+}
+
 static bool is_used(const struct additions *additions, const struct addition *addition)
 {
 	return hashmap__get(&additions->used, addition->operand->inode);
@@ -175,6 +196,7 @@ static bool is_used(const struct additions *additions, const struct addition *ad
 static void add_kind(struct additions *additions, enum operand_kind kind)
 {
 	const struct cache *cache = additions->paths.cache;
+	size_t threads = cache->fetcher || cache->preview || additions->replace ? 1 : COPY_THREADS;
 
 	additions->due.len = 0;
 	vec__for_each(addition, &additions->all)
@@ -182,9 +204,9 @@ static void add_kind(struct additions *additions, enum operand_kind kind)
 		    (kind == OPERAND_BINARY || !is_used(additions, addition)))
 			vec__push(&additions->due, addition);
 	/* Two names of one build-id race for its link, but the fuller file gets it in any order. */
-	pool__for_each(additions->due.len,
-		       cache->fetcher || cache->preview || additions->replace ? 1 : COPY_THREADS,
-		       add_names, additions);
+	pool__for_each(additions->due.len, threads, add_names, additions);
+	if (min(threads, additions->due.len) > 1)
+		retry_one_by_one(additions);
 	vec__for_each(addition, &additions->all)
 		vec__for_each(inode, &addition->used)
 			hashmap__set(&additions->used, *inode, true);
