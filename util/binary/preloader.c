@@ -20,8 +20,10 @@ static void load(void *context)
 
 void preloader__start(struct preloader *preloader, const struct dso_context *context)
 {
-	preloader->context = dso_context__limit_threads(context, 2) > 1 ? context : NULL;
-	preloader->pool.max_threads = min(pool__cpu_count(), MAX_THREADS);
+	size_t threads = dso_context__limit_threads(context, MAX_THREADS);
+
+	preloader->context = threads > 1 ? context : NULL;
+	preloader->pool.max_threads = min(pool__cpu_count(), threads);
 	preloader->pool.avoids_caller = true;
 }
 

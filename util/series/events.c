@@ -64,10 +64,9 @@ static void add_fields(struct merged_event *event, const struct tracepoint *trac
 
 static void add_recording(struct merged_events *merged, struct merged_event *event)
 {
-	u32 set[] = { event->recordings, merged->recording_count }, id;
+	u32 set[] = { event->recordings, merged->recording_count };
 
-	intern__insert(&merged->recording_sets, set, sizeof(set), &id);
-	event->recordings = id + 1;
+	event->recordings = intern__add(&merged->recording_sets, set, sizeof(set)) + 1;
 }
 
 void merged_events__add(struct merged_events *merged, struct event_list *list,
