@@ -69,7 +69,7 @@ $(BUILD)/syscall-numbers.o: scripts/syscall-numbers util/syscall/numbers.h $(BUI
 	$(call say,CC,$<) $< $(CC) $(CPPFLAGS) | $(CC) $(ALL_CFLAGS) -xc -c -o $@ -
 
 # The compiler does not list what the assembler includes.
-$(BUILD)/util/export/html.o: $(wildcard util/export/page/*)
+$(patsubst %.c,$(BUILD)/%.o,$(shell grep -l ^EMBED $(UTIL_SOURCES))): $(wildcard util/export/page/*/*)
 
 check-libraries:
 	@$(LIBRARIES) check
