@@ -25,8 +25,8 @@ static void add_process(struct converter *converter, int pid)
 
 	procfs__list_threads(pid, &tids);
 	vec__for_each(tid, &tids)
-		if (converter->timeline.follows_forks || vec__contains(&target->tids, *tid))
-			timeline__add_thread(&converter->timeline, pid, *tid);
+		if (converter->tracker.follows_forks || vec__contains(&target->tids, *tid))
+			time_tracker__add_thread(&converter->tracker, pid, *tid);
 }
 
 /* A thread that stays blocked writes no record, so the threads are taken from /proc. */
@@ -35,7 +35,7 @@ static void start_timeline(struct converter *converter)
 	const struct source *source = converter->source;
 	AUTO_VEC int_vec pids = {};
 
-	timeline__start(&converter->timeline, record_time(converter, source->enabled_time));
+	time_tracker__start(&converter->tracker, record_time(converter, source->enabled_time));
 	if (target__has_cpus(source->target))
 		procfs__list_processes(&pids);
 	vec__for_each(pid, pids.len ? &pids : &source->target->pids)
@@ -48,7 +48,7 @@ static void inspect_threads(struct converter *converter)
 
 	if (start < converter->next_inspection)
 		return;
-	hashmap__for_each(entry, &converter->timeline.threads) {
+	hashmap__for_each(entry, &converter->tracker.threads) {
 		struct thread_time *thread = entry->pointer;
 
 		if (thread->since != NOT_YET && thread_time__needs_inspection(thread))
@@ -62,17 +62,17 @@ static void inspect_threads(struct converter *converter)
 
 static void skip_gaps(struct converter *converter, u64 until)
 {
-	struct timeline *timeline = &converter->timeline;
+	struct time_tracker *tracker = &converter->tracker;
 
 	for (typeof(converter->gaps.found) *gaps = &converter->gaps.found;
 	     gaps->len && vec__last(gaps)->start < until; gaps->len--) {
 		struct ring_gap gap = *vec__last(gaps);
 
-		if (gap.end <= timeline->known_from)
+		if (gap.end <= tracker->known_from)
 			continue;
-		gap.start = max(max(gap.start, timeline->known_from), converter->converted_until);
+		gap.start = max(max(gap.start, tracker->known_from), converter->converted_until);
 		converter->skipped += gap.end - min(gap.start, gap.end);
-		timeline__skip(timeline, gap.start, gap.end);
+		time_tracker__skip(tracker, gap.start, gap.end);
 	}
 }
 
@@ -86,7 +86,7 @@ static void keep(struct buf *out, const struct record *record)
 /* One that is not @in_time came as the run was ending. */
 static void convert_record(struct converter *converter, const struct record *record, bool in_time)
 {
-	const struct off_cpu_events *events = converter->timeline.writer.events;
+	const struct off_cpu_events *events = converter->tracker.writer.events;
 	bool is_switch =
 		record->event == events->switches &&
 		(record->type == PERF_RECORD_SWITCH || record->type == PERF_RECORD_SWITCH_CPU_WIDE);
@@ -95,8 +95,8 @@ static void convert_record(struct converter *converter, const struct record *rec
 
 	if (in_time) {
 		skip_gaps(converter, record->time);
-		(is_input ? timeline__add_input : timeline__add_record)(&converter->timeline,
-									record);
+		(is_input ? time_tracker__add_input : time_tracker__add_record)(&converter->tracker,
+										record);
 	}
 	if (!is_input || (is_switch && events->keeps_switch_records))
 		keep(&converter->source->batch, record);
@@ -107,9 +107,9 @@ static void finish_batch(struct converter *converter, u64 time, bool ends_file)
 	skip_gaps(converter, time);
 	converter->converted_until = time;
 	if (ends_file) {
-		timeline__write_all(&converter->timeline, time);
+		time_tracker__write_all(&converter->tracker, time);
 	} else if (time >= converter->last_checkpoint + CHECKPOINT_INTERVAL) {
-		timeline__checkpoint(&converter->timeline, time);
+		time_tracker__checkpoint(&converter->tracker, time);
 		converter->last_checkpoint = time;
 	}
 }
@@ -129,7 +129,7 @@ static void rewrite_batch(void *context, bool ends_file)
 	AUTO_MERGE struct merge merge = {};
 	struct record record;
 
-	if (source->enabled_time && converter->timeline.known_from == NOT_YET)
+	if (source->enabled_time && converter->tracker.known_from == NOT_YET)
 		start_timeline(converter);
 	ring_gaps__scan(&converter->gaps, source, converter->clock_offset);
 	input->len = 0;
@@ -158,14 +158,14 @@ void converter__attach(struct converter *converter, struct source *source,
 	off_cpu_events__describe(events, source->selection);
 	converter->source = source;
 	converter->clock_offset = namespace__monotonic_offset();
-	converter->timeline.writer = (struct time_writer){
+	converter->tracker.writer = (struct time_writer){
 		events, .out = &source->batch,
 		.threshold = min(options->threshold_ms, UINT64_MAX / NSEC_PER_MSEC) * NSEC_PER_MSEC
 	};
-	converter->timeline.follows_forks = target__has_cpus(target) || target__inherits(target);
-	converter->timeline.has_kernel_tids = namespace__has_first_pids();
-	timeline__init(&converter->timeline);
-	converter->inspector.timeline = &converter->timeline;
+	converter->tracker.follows_forks = target__has_cpus(target) || target__inherits(target);
+	converter->tracker.has_kernel_tids = namespace__has_first_pids();
+	time_tracker__init(&converter->tracker);
+	converter->inspector.tracker = &converter->tracker;
 	converter->inspector.clock_offset = converter->clock_offset;
 	if (events->prev_state && (!target__is_workload(target) || source->delay_ms))
 		inspector__read_kallsyms(&converter->inspector);
@@ -179,15 +179,15 @@ void converter__add_synthesized(struct converter *converter)
 	struct record record;
 
 	while (record__read(&stream, &source->selection->events, &record))
-		timeline__add_record(&converter->timeline, &record);
-	if (source->enabled_time && converter->timeline.known_from == NOT_YET)
+		time_tracker__add_record(&converter->tracker, &record);
+	if (source->enabled_time && converter->tracker.known_from == NOT_YET)
 		start_timeline(converter);
 	inspect_threads(converter);
 }
 
 int converter__interval_ms(const struct converter *converter)
 {
-	return off_cpu_events__have_stacks(converter->timeline.writer.events) ?
+	return off_cpu_events__have_stacks(converter->tracker.writer.events) ?
 		       INT32_MAX :
 		       INSPECTION_INTERVAL_MS;
 }
@@ -198,12 +198,12 @@ void converter__warn(const struct converter *converter)
 		log__warn(
 			"records were lost for %.1f ms in all; %s leaves out that time, and the waits that could not be followed across it",
 			(double)converter->skipped / NSEC_PER_MSEC,
-			converter->timeline.writer.events->output->name);
+			converter->tracker.writer.events->output->name);
 }
 
 void converter__free(struct converter *converter)
 {
-	timeline__free(&converter->timeline);
+	time_tracker__free(&converter->tracker);
 	ring_gaps__free(&converter->gaps);
 	inspector__free(&converter->inspector);
 	buf__free(&converter->held);

@@ -11,7 +11,7 @@
 /* It starts zeroed, owns its members, and must not move. */
 struct converter {
 	struct source *source;
-	struct timeline timeline;
+	struct time_tracker tracker;
 	struct ring_gaps gaps;
 	struct inspector inspector;
 	struct buf held, input; /* the first has the records that came after the last drain began */

@@ -21,8 +21,8 @@
 #define OPCODE_SUB 0x29
 #define OPCODE_MOV 0x89
 
-static struct code_file *file_of(struct code_files *files, const struct timeline *timeline, s32 pid,
-				 const struct map *map)
+static struct code_file *file_of(struct code_files *files, const struct time_tracker *tracker,
+				 s32 pid, const struct map *map)
 {
 	u32 index = map->dso->index;
 
@@ -31,7 +31,7 @@ static struct code_file *file_of(struct code_files *files, const struct timeline
 
 	struct code_file *file = &files->all.items[index];
 	AUTO_MAPPED_FILE struct mapped_file found = {};
-	struct mmap_record mmap = timeline->files.items[index];
+	struct mmap_record mmap = tracker->files.items[index];
 
 	mmap.pid = pid;
 	mmap.path = map->dso->key.path;
@@ -166,18 +166,19 @@ static bool find_arm64_record(const struct frame *frame, const struct address_sp
 	return true;
 }
 
-struct recovered_frame frame_pointer__recover(struct code_files *files, struct timeline *timeline,
+struct recovered_frame frame_pointer__recover(struct code_files *files,
+					      struct time_tracker *tracker,
 					      const struct thread_time *thread, struct frame frame)
 {
 	const struct arch *arch = arch__native();
 	const struct address_space *space =
-		threads__get(&timeline->machine.threads, thread->pid, thread->tid)->space;
+		threads__get(&tracker->machine.threads, thread->pid, thread->tid)->space;
 	struct recovered_frame found = {};
 
 	for (int depth = 0; depth < MAX_FRAMES && frame.stack.left; depth++) {
 		u64 counter = frame.values[arch->program_counter] - (depth > 0), address;
 		const struct map *map = code_at(space, counter);
-		struct code_file *file = map ? file_of(files, timeline, thread->pid, map) : NULL;
+		struct code_file *file = map ? file_of(files, tracker, thread->pid, map) : NULL;
 
 		if (!file || !elf_file__offset_to_address(
 				     file->elf, counter - map->start + map->offset, &address))

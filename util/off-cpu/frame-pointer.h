@@ -6,7 +6,7 @@
 #pragma once
 
 #include "dwarf/cfi/step.h"
-#include "off-cpu/timeline.h"
+#include "off-cpu/time-tracker.h"
 
 struct code_file {
 	bool was_tried;
@@ -25,6 +25,7 @@ struct recovered_frame {
 };
 
 /* @frame is the innermost. */
-struct recovered_frame frame_pointer__recover(struct code_files *files, struct timeline *timeline,
+struct recovered_frame frame_pointer__recover(struct code_files *files,
+					      struct time_tracker *tracker,
 					      const struct thread_time *thread, struct frame frame);
 void code_files__free(struct code_files *files);

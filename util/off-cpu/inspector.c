@@ -183,7 +183,7 @@ static void add_registers(const struct frame *frame, const struct arch *arch, u6
 static void add_user_frames(struct inspector *inspector, struct thread_time *thread,
 			    struct frame *frame, const struct arch *arch)
 {
-	const struct event *event = inspector->timeline->writer.events->output;
+	const struct event *event = inspector->tracker->writer.events->output;
 	struct saved_stack *stack = &thread->inspection.stack;
 
 	if (!stack->ip) {
@@ -194,11 +194,11 @@ static void add_user_frames(struct inspector *inspector, struct thread_time *thr
 	if (frame->stack_start <= UINT32_MAX)
 		frame->stack.left = 0;
 	frame->signature_mask = saved_stack__signature_mask(
-		threads__get(&inspector->timeline->machine.threads, thread->pid, thread->tid)
+		threads__get(&inspector->tracker->machine.threads, thread->pid, thread->tid)
 			->space);
 
 	struct recovered_frame found =
-		frame_pointer__recover(&inspector->files, inspector->timeline, thread, *frame);
+		frame_pointer__recover(&inspector->files, inspector->tracker, thread, *frame);
 	bool can_unwind =
 		event__is_unwound(event) && frame->stack.left && !found.needs_link_register;
 
@@ -230,7 +230,7 @@ void inspector__inspect(struct inspector *inspector, struct thread_time *thread)
 	found->state = read_state(thread);
 	if (thread_state__is_blocked(found->state)) {
 		has_user_frames = arch && read_registers(thread, &stack_pointer, &address);
-		if (off_cpu_events__have_stacks(inspector->timeline->writer.events))
+		if (off_cpu_events__have_stacks(inspector->tracker->writer.events))
 			kernel_frames =
 				file__read_text("/proc/%d/task/%d/stack", thread->pid, thread->tid);
 	}

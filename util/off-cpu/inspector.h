@@ -9,7 +9,7 @@
 #include "off-cpu/frame-pointer.h"
 
 struct inspector {
-	struct timeline *timeline;
+	struct time_tracker *tracker;
 	u64 clock_offset; /* how far clock__now() is ahead of the records' times */
 
 	struct kallsyms kallsyms; /* read on first use */

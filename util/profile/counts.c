@@ -78,15 +78,24 @@ void counts__add(struct counts *counts, struct bucket bucket)
 		count_waiting(counts);
 }
 
+u32 counts__add_and_refer(struct counts *counts, struct bucket bucket)
+{
+	count_waiting(counts);
+	counts__add(counts, bucket);
+	count_waiting(counts);
+	return counts->waiting->reference;
+}
+
 /* A bucket's number is kept as its ->first, which also leaves the order as it is. */
 u32 counts__add_to_bucket(struct counts *counts, const struct bucket *bucket)
 {
 	struct bucket numbered = *bucket;
 
 	numbered.first = counts->buckets.len;
-	counts__add(counts, numbered);
-	count_waiting(counts);
-	return bucket_store__get(counts->store, counts->waiting->reference)->first;
+
+	u32 reference = counts__add_and_refer(counts, numbered);
+
+	return bucket_store__get(counts->store, reference)->first;
 }
 
 static void finish_adding(struct counts *counts)

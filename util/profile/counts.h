@@ -44,6 +44,8 @@ struct counts {
 void counts__add(struct counts *counts, struct bucket bucket);
 /* Adds it at once, and returns its number. It cannot be mixed with counts__add(). */
 u32 counts__add_to_bucket(struct counts *counts, const struct bucket *bucket);
+/* Adds it at once, and returns what ->buckets will have for it. Forks may call this. */
+u32 counts__add_and_refer(struct counts *counts, struct bucket bucket);
 /* Puts all that has been added into buckets, and numbers them. Only then may they be read. */
 void counts__flush(struct counts *counts);
 /* Both must have the same kind of key, and locations from one table. */

@@ -163,14 +163,21 @@ static void find_inlines(void *context, size_t index)
 	}
 }
 
-static void replace_frames(struct part *part, struct profile_stack *stack, const u32_vec *frames,
-			   size_t max_stack)
+static void replace_frames(const struct resolving *resolving, struct part *part,
+			   struct profile_stack *stack, const u32_vec *frames)
 {
-	stack->depth = min(frames->len, max(max_stack, 1));
-	stack->frames = memcpy(arena__alloc(&part->arena, stack->depth * sizeof(u32)),
-			       frames->items, stack->depth * sizeof(u32));
+	size_t depth = min(frames->len, max(resolving->max_stack, 1)), self = 0;
+	u32 *copy = arena__alloc(&part->arena, (depth + 1) * sizeof(u32));
+
+	while (resolving->profile->has_self && self + 1 < frames->len &&
+	       locations__get(resolving->locations, frames->items[self])->is_inlined)
+		self++;
+	stack->frames = memcpy(copy, frames->items, depth * sizeof(u32));
+	stack->depth = depth;
+	if (self >= depth)
+		copy[stack->depth++] = frames->items[self];
 	part->has_changed = true;
-	part->has_cut |= stack->depth < frames->len;
+	part->has_cut |= depth < frames->len;
 }
 
 static void expand_part(void *context, size_t index)
@@ -199,7 +206,7 @@ static void expand_part(void *context, size_t index)
 				vec__push(&all, ids.first++);
 		}
 		if (all.len)
-			replace_frames(&part, stack, &all, resolving->max_stack);
+			replace_frames(resolving, &part, stack, &all);
 	}
 	resolving->parts[index] = part;
 }
@@ -219,7 +226,7 @@ static void expand_and_hide(struct resolving *resolving)
 								stack->frames, stack->depth);
 
 		if (all->len)
-			replace_frames(resolving->parts, stack, all, resolving->max_stack);
+			replace_frames(resolving, resolving->parts, stack, all);
 	}
 }
 

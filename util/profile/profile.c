@@ -13,50 +13,111 @@ enum {
 	KEY_TID,
 	KEY_COMM,
 	KEY_STATE,
-	KEY_ORIGIN, /* twice its id, plus one if the stack is shown with inlined frames */
+	KEY_ORIGIN, /* twice its id or the run's, plus one if the stack has inlined frames */
 	KEY_CGROUP, /* its path's id plus one. A key ends before this, unless cgroups are kept
 		       apart. */
 	KEY_LENGTH
 };
 
 struct collector {
-	const struct session *session;
+	const struct profile *profile;
 	struct counts *counts;
 	const struct event *only;
 	size_t max_stack;
+	struct timeline_samples *samples; /* NULL without a timeline */
 	u64 span_start;
+	u32_vec frames;
 };
 
+/*
+ * The call chain of a precise event may start past the function that was sampled, and one of user
+ * space alone lacks the kernel's.
+ */
+static bool lacks_own_function(const struct hit *hit, const u32_vec *stack)
+{
+	struct locations *locations = stack_walker__locations(hit->stacks);
+
+	if (*stack->items == hit->location ||
+	    (hit->stacks->hidden.is_active && vec__contains(stack, hit->location)))
+		return false;
+
+	const struct location *own = locations__resolve(locations, hit->location);
+	const struct location *first = locations__resolve(locations, *stack->items);
+
+	return own->dso != first->dso || own->symbol != first->symbol;
+}
+
 /* A sample without a call chain gets its own location as a one-frame stack. */
+static void take_stack(struct collector *collector, const struct hit *hit, struct bucket *bucket)
+{
+	const u32_vec *stack = hit__physical_stack(hit);
+	size_t depth = min(stack->len, collector->max_stack);
+	bool has_self = collector->profile->has_self;
+
+	bucket->frames = depth ? stack->items : &hit->location;
+	bucket->depth = max(depth, 1);
+	bucket->location = has_self ? hit->location : *bucket->frames;
+	if (!has_self || !depth || !lacks_own_function(hit, stack))
+		return;
+	collector->frames.len = 0;
+	vec__push(&collector->frames, hit->location);
+	for (size_t i = 0; i < depth; i++)
+		vec__push(&collector->frames, stack->items[i]);
+	bucket->frames = collector->frames.items;
+	bucket->depth++;
+}
+
 static struct error *count_sample(void *state, const struct hit *hit)
 {
 	struct collector *collector = state;
-	const struct session *session = collector->session;
+	const struct profile *profile = collector->profile;
+	const struct session *session = profile->session;
 	const struct sample *sample = &hit->sample;
 
 	if (collector->only && sample->event->merged_index != collector->only->index)
 		return NULL;
 
-	const u32_vec *stack = hit__physical_stack(hit);
-	size_t depth = min(stack->len, collector->max_stack);
 	const u32 key[KEY_LENGTH] = {
 		sample->event->merged_index,
 		sample->pid,
 		sample->tid,
 		hit->thread->comm,
 		event__has_states(sample->event) ? sample__thread_state(sample) : THREAD_UNKNOWN,
-		series__origin_id(session) * 2 +
+		(profile->by_run ? series__file_id(session) : series__origin_id(session)) * 2 +
 			stack_walker__shows_inlines(hit->stacks, sample->event),
 		sample->cgroup ? hashmap__get(&session->machine.cgroups.paths, sample->cgroup) : 0,
 	};
-	const u32 *frames = depth ? stack->items : &hit->location;
+	struct bucket bucket = { key, .weight = { sample->period, 1 }, hit->number };
 
+	take_stack(collector, hit, &bucket);
 	if (key[KEY_STATE])
 		collector->span_start = min(collector->span_start, sample__span_start(sample));
-	counts__add(
-		collector->counts,
-		(struct bucket){
-			key, frames, *frames, max(depth, 1), { sample->period, 1 }, hit->number });
+	if (!profile->timeline) {
+		counts__add(collector->counts, bucket);
+		return NULL;
+	}
+	timeline__add_hit(profile->timeline, hit);
+	timeline_samples__add(
+		collector->samples,
+		(struct timeline_sample){ sample->time + profile->timeline->shift, sample->period,
+					  counts__add_and_refer(collector->counts, bucket), 1,
+					  event__has_states(sample->event) });
+	return NULL;
+}
+
+static struct error *count_sched_switch(void *state, const struct hit *hit)
+{
+	const struct collector *collector = state;
+
+	timeline__add_sched_switch(collector->profile->timeline, hit);
+	return count_sample(state, hit);
+}
+
+static struct error *add_switch_record(void *state, const struct hit *hit)
+{
+	const struct collector *collector = state;
+
+	timeline__add_switch_record(collector->profile->timeline, hit);
 	return NULL;
 }
 
@@ -65,8 +126,14 @@ static void *fork_collector(void *state, struct stack_walker *stacks UNUSED)
 	struct collector *collector = state, *fork = xmalloc(sizeof(*fork));
 
 	*fork = *collector;
+	fork->frames = (u32_vec){};
 	fork->counts = xmalloc(sizeof(*fork->counts));
 	counts__fork(fork->counts, collector->counts);
+	if (collector->samples) {
+		/* With room to spare, so that it shares no cache line with the next fork's. */
+		fork->samples = xcalloc(1, sizeof(*fork->samples) + CACHE_LINE);
+		fork->samples->limit = collector->samples->limit;
+	}
 	return fork;
 }
 
@@ -79,9 +146,47 @@ static void join_collectors(void *state, void *const *forks, size_t count)
 
 		collector->span_start = min(collector->span_start, fork->span_start);
 		counts__join(collector->counts, fork->counts);
+		if (fork->samples)
+			timeline_samples__join(collector->samples, fork->samples);
+		vec__free(&fork->frames);
+		free(fork->samples);
 		free(fork->counts);
 		free(fork);
 	}
+}
+
+static struct error *start_recording(void *timeline)
+{
+	timeline__start_recording(timeline);
+	return NULL;
+}
+
+static struct error *replay(struct collector *collector)
+{
+	static const struct handler handlers[] = { { ANY_SAMPLE, .handle = count_sample }, {} };
+	static const struct handler handlers_in_order[] = {
+		{ "sched:sched_switch", count_sched_switch, SCHED_SWITCH_FIELDS,
+		  .is_optional = true },
+		{ ANY_SAMPLE, .handle = count_sample },
+		{ .handle = add_switch_record,
+		  .records = 1 << PERF_RECORD_SWITCH | 1 << PERF_RECORD_SWITCH_CPU_WIDE },
+		{}
+	};
+	static const struct consumer_forks forks = { fork_collector, .join = join_collectors };
+	struct consumer consumer = { collector, handlers, NEEDS_SYMBOLS, .forks = &forks };
+	struct session *session = collector->profile->session;
+	struct timeline *timeline = collector->profile->timeline;
+
+	if (!timeline)
+		return series__replay(session, consumer, (struct series_hook){});
+	collector->samples = &timeline->samples;
+	timeline__start(timeline, session);
+	if (timeline__needs_order(timeline))
+		consumer = (struct consumer){ collector, handlers_in_order,
+					      .needs = NEEDS_SYMBOLS | NEEDS_GAPS };
+	if (!series__is_merged(session))
+		timeline__start_recording(timeline);
+	return series__replay(session, consumer, (struct series_hook){ start_recording, timeline });
 }
 
 /* A thread's name may only be learnt after its first samples, so this waits for the end. */
@@ -90,9 +195,18 @@ static u32 find_thread(struct profile *profile, const u32 *key, struct intern_ta
 	struct profile_thread thread = { (s32)key[KEY_PID], (s32)key[KEY_TID],
 					 threads__comm(&profile->session->machine.threads,
 						       key[KEY_COMM]),
-					 key[KEY_ORIGIN] / 2 };
+					 .origin = key[KEY_ORIGIN] / 2 };
+	const struct series *series = profile->session->series;
 	u32 id;
 
+	if (profile->by_run && series) {
+		thread.run = key[KEY_ORIGIN] / 2;
+		thread.origin = series->inputs.items[thread.run].origin;
+	}
+	if (profile->timeline)
+		thread.track = timeline__track(
+			profile->timeline, (struct timeline_track){ thread.pid, thread.tid,
+								    thread.origin, key[KEY_COMM] });
 	if (intern__insert(seen, &thread, sizeof(thread), &id))
 		vec__push(&profile->threads, thread);
 	return id;
@@ -137,10 +251,23 @@ static void list_stacks(struct profile *profile)
 		}
 		stack.frames = bucket.frames;
 		stack.depth = bucket.depth;
+		stack.location = bucket.location;
 		stack.weight = bucket.weight;
 		vec__push(&profile->stacks, stack);
 		weight__add(&profile->totals.items[stack.event], stack.weight);
 	}
+}
+
+static void finish_timeline(struct profile *profile)
+{
+	const u32_vec *references = &profile->counts.buckets;
+	AUTO_HASHMAP struct hashmap numbers = {};
+
+	hashmap__reserve(&numbers, references->len);
+	for (size_t i = 0; i < references->len; i++)
+		hashmap__set(&numbers, references->items[i], i + 1);
+	timeline_samples__finish(&profile->timeline->samples, &numbers);
+	timeline__finish(profile->timeline);
 }
 
 /* Unpacking it takes as long as numbering and listing the stacks, which leave a CPU idle. */
@@ -158,22 +285,25 @@ static void preload_debuginfo(struct session *session)
 struct error *profile__collect(struct profile *profile, struct session *session,
 			       const struct event *only, size_t max_stack)
 {
-	static const struct handler handlers[] = { { ANY_SAMPLE, .handle = count_sample }, {} };
-	static const struct consumer_forks forks = { fork_collector, .join = join_collectors };
-	struct collector collector = { session, &profile->counts, only, max_stack, UINT64_MAX };
+	struct collector collector = { profile, &profile->counts, only, max_stack,
+				       .span_start = UINT64_MAX };
 
 	profile->session = session;
 	profile->counts.key_length =
 		profile->by_cgroup && has_cgroups(&session->recording) ? KEY_LENGTH : KEY_CGROUP;
-	TRY(series__replay(
-		session, (struct consumer){ &collector, handlers, NEEDS_SYMBOLS, .forks = &forks },
-		(struct series_hook){}));
+
+	struct error *err = replay(&collector);
+
+	vec__free(&collector.frames);
+	TRY(err);
 	if (profile->has_lines && !only && !session->filter.is_active)
 		preload_debuginfo(session);
 	counts__flush(&profile->counts);
 	profile->span_start = collector.span_start;
 	vec__resize(&profile->totals, session->recording.events.all.len);
 	list_stacks(profile);
+	if (profile->timeline)
+		finish_timeline(profile);
 	for (u32 i = 0; i < profile->totals.len; i++) {
 		struct weight *whole =
 			vec__push(&profile->unfiltered_totals, profile->totals.items[i]);

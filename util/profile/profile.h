@@ -8,18 +8,21 @@
 
 #include "data/thread-state.h"
 #include "profile/counts.h"
-#include "replay/session.h"
+#include "timeline/timeline.h"
 
 struct profile_thread {
 	s32 pid, tid;
 	const char *name; /* safe for a terminal; a thread that was renamed is listed twice */
 	u64 origin;	  /* see series__origin(). It is as wide as to leave no padding. */
+	u32 run;	  /* with ->by_run, see series__file_id() */
+	u32 track;	  /* with a timeline, an index into its tracks */
 };
 
 struct profile_stack {
 	u32 event, thread;
 	const u32 *frames; /* locations, innermost first; at least one */
 	u32 depth;
+	u32 location; /* with ->has_self, the one that was sampled; it need not be in ->locations */
 	enum thread_state state : 8; /* THREAD_UNKNOWN unless the event has states */
 	bool shows_inlines; /* an event may have DWARF stacks in only some recordings of a series */
 	struct weight weight;
@@ -36,6 +39,13 @@ struct profile {
 	bool relative;	/* optional: ->unfiltered_totals equals ->totals */
 	bool by_cgroup; /* optional: samples of different cgroups are kept apart */
 	bool has_lines; /* optional: ->sources is filled in */
+	bool by_run;	/* optional: the recordings of a series have threads of their own */
+	/*
+	 * Optional: the innermost frame that is not inlined is always in the function that a text
+	 * report gives Self to. That is added to a call chain that lacks it.
+	 */
+	bool has_self;
+	struct timeline *timeline; /* optional: it is filled in too */
 	struct session *session;
 	VEC(struct profile_stack) stacks; /* in the order of their first samples */
 	VEC(struct profile_thread) threads;

@@ -6,7 +6,7 @@
 #include "off-cpu/thread-time.h"
 
 /* It starts zeroed except for its first group of members, owns the rest, and must not move. */
-struct timeline {
+struct time_tracker {
 	struct time_writer writer;
 	bool follows_forks;
 	bool has_kernel_tids; /* else a thread's is learnt from its first switch */
@@ -21,19 +21,19 @@ struct timeline {
 
 #define NOT_YET UINT64_MAX
 
-void timeline__init(struct timeline *timeline);
+void time_tracker__init(struct time_tracker *tracker);
 /* From @time on, all records are there. */
-void timeline__start(struct timeline *timeline, u64 time);
+void time_tracker__start(struct time_tracker *tracker, u64 time);
 /* Adds a thread that was there before, unless it is known. */
-void timeline__add_thread(struct timeline *timeline, s32 pid, s32 tid);
+void time_tracker__add_thread(struct time_tracker *tracker, s32 pid, s32 tid);
 /* A sample or a SWITCH record of one of the input events. */
-void timeline__add_input(struct timeline *timeline, const struct record *record);
+void time_tracker__add_input(struct time_tracker *tracker, const struct record *record);
 /* Any other record. The samples that must precede it are written. */
-void timeline__add_record(struct timeline *timeline, const struct record *record);
+void time_tracker__add_record(struct time_tracker *tracker, const struct record *record);
 /* Records were lost in this span, so nothing of it is counted. */
-void timeline__skip(struct timeline *timeline, u64 start, u64 end);
+void time_tracker__skip(struct time_tracker *tracker, u64 start, u64 end);
 /* Writes what has piled up, so that a recorder that is killed loses little. */
-void timeline__checkpoint(struct timeline *timeline, u64 time);
+void time_tracker__checkpoint(struct time_tracker *tracker, u64 time);
 /* Writes all time up to @time, as for the end of a file. */
-void timeline__write_all(struct timeline *timeline, u64 time);
-void timeline__free(struct timeline *timeline);
+void time_tracker__write_all(struct time_tracker *tracker, u64 time);
+void time_tracker__free(struct time_tracker *tracker);
