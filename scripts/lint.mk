@@ -7,13 +7,15 @@ CLANG_TIDY ?= clang-tidy
 LINT_SOURCES := $(filter-out tests/fixtures/module/%,$(filter %.c,$(C_FILES)))
 LINT_STAMPS := $(LINT_SOURCES:%=$(BUILD)/lint/%.ok)
 SCRIPTS = $(shell grep -rlIE '^\#!.*sh$$' .ci scripts tests) $(wildcard tests/lib/*.bash scripts/*/*.bash)
+PAGE_MODULES := $(wildcard util/export/page/*/*.js)
+PAGE_TOOLS := tests/page/node_modules/.bin
 
-.PHONY: lint lint-all lint-format lint-shell lint-layers lint-c
+.PHONY: lint lint-all lint-format lint-shell lint-layers lint-page lint-c
 
 lint:
 	@$(MAKE) --no-print-directory -k -Otarget $(PARALLEL) lint-all
 
-lint-all: lint-format lint-shell lint-layers lint-c
+lint-all: lint-format lint-shell lint-layers lint-page lint-c
 
 lint-format:
 	$(call say,FORMAT,'C files') $(CLANG_FORMAT) --dry-run -Werror $(C_FILES)
@@ -25,6 +27,13 @@ lint-shell:
 
 lint-layers:
 	$(call say,LAYERS,util) scripts/check-layers util
+
+lint-page:
+	@scripts/install-page-tools
+	$(call say,ESLINT,'pages and their driver') $(PAGE_TOOLS)/eslint -c tests/page/eslint.config.js \
+		$(PAGE_MODULES) tests/page/*.js
+	$(if $(PAGE_MODULES),$(call say,TSC,pages) $(PAGE_TOOLS)/tsc -p tests/page/tsconfig.pages.json)
+	$(call say,TSC,tests/page) $(PAGE_TOOLS)/tsc -p tests/page
 
 lint-c: $(LINT_STAMPS)
 

@@ -33,7 +33,7 @@ uninstall:
 dist:
 	@mkdir -p $(BUILD)
 	$(call say,TAR,$(BUILD)/kperf-$(VERSION).tar.gz) tar -czf $(BUILD)/kperf-$(VERSION).tar.gz \
-		--sort=name --owner=0 --group=0 --numeric-owner --exclude-backups --exclude=__pycache__ \
+		--sort=name --owner=0 --group=0 --numeric-owner --exclude-backups --exclude=__pycache__ --exclude=node_modules \
 		--transform 's|^|kperf-$(VERSION)/|S' $(DIST_FILES)
 
 deb:

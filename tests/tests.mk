@@ -9,8 +9,9 @@ UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*.c))
 .PHONY: check check-arm64 check-debian13 check-linux7 sanitized tsan test-programs
 
 check:
-	@scripts/install-deps build check
+	@scripts/install-deps build check browsers
 	@scripts/install-databases
+	@scripts/install-page-tools
 	+@tests/run -s $(if $(O),-o $(O))
 
 check-linux7:

@@ -4,12 +4,12 @@
 load ../lib/common
 load ../lib/recording
 load ../lib/forging
+load ../lib/browsing
 
 FORMATS=(html svg folded json pprof)
 # As forge reads it, and as every format should show it.
 HOSTILE='</script><img src=x onerror=alert>&amp;\x1b[2J\x0a\xff]]>'
 
-browse() { needs chromium && ok timeout 300 python3 "$TOP/tests/fixtures/exports/browse.py" "$1" < <(lines "${@:2}"); }
 pprof() { needs go && ok go tool pprof -symbolize=none "$@"; }
 query() { needs jq && ok jq -r "$@"; }
 xpath() { needs xmllint && ok xmllint --xpath "$@"; }

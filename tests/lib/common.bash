@@ -109,6 +109,8 @@ same_file() { # FILE FILE
 	[[ $ours == "$theirs" ]] || fail "$1 and $2 differ" "$([[ ! -f $1 || ! -f $2 ]] || diff "$1" "$2" | head -n 20)"
 }
 
+needs() { command -v "$1" >/dev/null || skip "$1 is not installed"; }
+
 lines() { printf '%s\n' "$@"; }
 
 # The number of lines of TEXT that match REGEX, or that are not empty.

@@ -2,7 +2,6 @@
 # shellcheck shell=bash disable=SC2034 # the tests use the constants
 # Recordings whose every figure is known. forge.py describes its input.
 
-needs() { command -v "$1" >/dev/null || skip "$1 is not installed"; }
 forge() { needs python3 && python3 "$TOP/tests/fixtures/exports/forge.py" "$@"; }
 
 forge_shop() {
