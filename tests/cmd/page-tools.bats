@@ -24,12 +24,12 @@ load ../lib/browsing
 		</script>
 	END
 	echo '<!doctype html><meta charset="utf-8"><p>other<b>page</b></p>' >b.html
-	browse_both 'a.html#1' 'text #log' 'open #2' 'text #log' back fragment forward reload 'text #log' \
+	browse_both 'a.html#1' 'value document.hasFocus()' 'text #log' 'open #2' 'text #log' back fragment forward reload 'text #log' \
 		'click #field' 'type old' 'press Control+a' 'type né w' 'value field.value' focused 'press Tab' focused \
 		'press Shift+Tab' focused 'select #list = two' 'text #log' 'click Shift+#box' 'text #log' \
 		'drag #box @ 10% 5 to @ 150 20%' 'text #log' 'pixel #box' 'prefer dark' 'pixel #box' \
 		'size 400 300' 'value [innerWidth, innerHeight]' 'screenshot a.png' 'open b.html' 'text p'
-	same "$out" "$(lines 'ready#1' 'now#2' '#1' 'ready#2' 'né w' '#field' 'button Go' '#field' 2 true,true,100,100,50 \
+	same "$out" "$(lines true 'ready#1' 'now#2' '#1' 'ready#2' 'né w' '#field' 'button Go' '#field' 2 true,true,100,100,50 \
 		true,false,20,150,20 '#102030' '#a0b0c0' '[400,300]' 'other|page')"
 	has "$(head -c 4 a.png)" PNG
 }

@@ -58,6 +58,21 @@ function onPath(name) {
 	return found;
 }
 
+/**
+ * Runs a script in Firefox's own interface.
+ * @param {import('puppeteer-core').Browser} browser
+ * @param {string} expression
+ */
+async function inFirefoxWindow(browser, expression) {
+	const { connection } = /** @type {any} */ (browser);
+	const { result } = await connection.send('browsingContext.getTree', { 'moz:scope': 'chrome' });
+	const target = { context: result.contexts[0].context };
+	const reply = await connection.send('script.evaluate', { expression, target, awaitPromise: false });
+
+	if (reply.result.type !== 'success')
+		throw new Error(reply.result.exceptionDetails.text);
+}
+
 /** @type {Record<string, Kind>} */
 export const BROWSERS = {
 	chromium: {
@@ -67,23 +82,19 @@ export const BROWSERS = {
 		prefer: (page, value) => page.emulateMediaFeatures([{ name: 'prefers-color-scheme', value }]),
 	},
 	firefox: {
-		launch: () => puppeteer.launch({
-			...COMMON, browser: 'firefox', executablePath: onPath('firefox-esr'),
-			args: ['--remote-allow-system-access'], extraPrefsFirefox: FIREFOX_PREFERENCES,
-			// Without this, a release ignores services.settings.server.
-			env: { ...process.env, MOZ_REMOTE_SETTINGS_DEVTOOLS: '1', MOZ_CRASHREPORTER_DISABLE: '1' },
-		}),
-		// Puppeteer cannot emulate it here, so the preference is set from the browser's own window.
-		async prefer(page, scheme) {
-			const { connection } = /** @type {any} */ (page.browser());
-			const { result } = await connection.send('browsingContext.getTree', { 'moz:scope': 'chrome' });
-			const reply = await connection.send('script.evaluate', {
-				expression: `Services.prefs.setIntPref('${SCHEME_PREFERENCE}', ${scheme === 'dark' ? 0 : 1})`,
-				target: { context: result.contexts[0].context },
-				awaitPromise: false,
+		async launch() {
+			const browser = await puppeteer.launch({
+				...COMMON, browser: 'firefox', executablePath: onPath('firefox-esr'),
+				args: ['--remote-allow-system-access'], extraPrefsFirefox: FIREFOX_PREFERENCES,
+				// Without this, a release ignores services.settings.server.
+				env: { ...process.env, MOZ_REMOTE_SETTINGS_DEVTOOLS: '1', MOZ_CRASHREPORTER_DISABLE: '1' },
 			});
-			if (reply.result.type !== 'success')
-				throw new Error(reply.result.exceptionDetails.text);
+			// The address bar starts with the focus. Until it loses it, Enter presses no button of the page.
+			await inFirefoxWindow(browser, 'gBrowser.selectedBrowser.focus()');
+			return browser;
 		},
+		// Puppeteer cannot emulate it here.
+		prefer: (page, scheme) => inFirefoxWindow(page.browser(),
+			`Services.prefs.setIntPref('${SCHEME_PREFERENCE}', ${scheme === 'dark' ? 0 : 1})`),
 	},
 };
