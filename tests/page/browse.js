@@ -36,6 +36,7 @@ async function main() {
 	const browser = await BROWSERS[browserName].launch();
 	try {
 		const [page] = await browser.pages();
+		await page.bringToFront();
 		const tab = new Tab(page, BROWSERS[browserName]);
 		await new Promise((done, fail) => tab.watch(fail).then(() => follow(tab, lines)).then(done, fail));
 	} finally {
