@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "analysis/analysis.h"
 #include "analysis/latency/latency.h"
 #include "analysis/latency/specs.h"
 #include "builtin.h"
@@ -13,6 +12,12 @@
 #define LARGEST_MAX_PENDING (1 << 24)
 #define MILLISECOND 1000000ULL
 #define SHORTEST_INTERVAL_MS 100
+
+enum latency_format {
+	LATENCY_TEXT,
+	LATENCY_JSON,
+	LATENCY_HTML
+};
 
 static struct error *parse_threshold(void *value, const char *text)
 {
@@ -45,6 +50,9 @@ struct error *cmd_latency(const struct invocation *invocation)
 	GUARD(latency_plan__free)
 	struct latency_plan plan = { &setup, .max_pending = DEFAULT_MAX_PENDING };
 	struct latency_options chosen = { .max_stack = UINT64_MAX, .has_histograms = true };
+	AUTO_LATENCY_PAGE struct latency_page page = { &plan,
+						       .command_line = invocation->command_line };
+	enum latency_format format = LATENCY_TEXT;
 	const struct option function =
 		OPT_CALLBACK(0, NULL, latency_specs__add_function, &plan, "function", "");
 	const struct option options[] = {
@@ -66,7 +74,8 @@ struct error *cmd_latency(const struct invocation *invocation)
 			     "print the calls of each interval"),
 		OPT_FLAG(0, "histogram", &chosen.has_histograms,
 			 "print histograms (the default; see --no-histogram)"),
-		JSON_FORMAT_OPTION(&chosen.is_json),
+		OPT_ENUM(0, "format", &format, VALUES("text", "json", "html"),
+			 "print tables or JSON, or write a web page"),
 		OPT_STRING('o', "output", &chosen.output, "file",
 			   "where to write (default: standard output)"),
 		PROBE_OPTIONS(&setup.request, 'x', 'm', 'k', 's'),
@@ -96,7 +105,12 @@ struct error *cmd_latency(const struct invocation *invocation)
 				    LARGEST_MAX_PENDING);
 	if (chosen.output && streq(chosen.output, "-"))
 		chosen.output = NULL;
+	if (format == LATENCY_HTML && chosen.interval)
+		return error__usage("a page shows the whole run; -I goes with text or json");
+	chosen.is_json = format == LATENCY_JSON;
+	chosen.page = format == LATENCY_HTML ? &page : NULL;
 	TRY(latency_specs__complete(&plan));
+	TRY(chosen.page ? latency_page__begin(&page, chosen.output) : NULL);
 
 	AUTO_POOL struct pool preparing = { .blocks_signals = true };
 
@@ -104,5 +118,8 @@ struct error *cmd_latency(const struct invocation *invocation)
 	    (*invocation->args && !setup.target.all_cpus))
 		pool__add(&preparing, perf_event__prepare_for_tasks, NULL);
 	TRY(latency_plan__place(&plan, invocation->args));
-	return measure_setup__finish(&setup, latency__run(&plan, &chosen));
+
+	struct error *outcome = measure_setup__finish(&setup, latency__run(&plan, &chosen));
+
+	return chosen.page ? latency_page__finish(&page, outcome) : outcome;
 }

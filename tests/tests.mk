@@ -42,6 +42,10 @@ $(BUILD)/tests/libutil.a: $(UTIL_OBJECTS) $(BUILD)/link-flags
 $(UNIT_TESTS): %: %.o $(BUILD)/tests/libutil.a
 	$(call say,LINK,$@) $(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ -lcmocka $(LIBS)
 
+test-programs: $(FIXTURES)/stage-latency
+$(FIXTURES)/stage-latency: %: %.o $(BUILD)/tests/libutil.a
+	$(call say,LINK,$@) $(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS)
+
 # The tests know these programs' symbols and calls, so the user's CFLAGS do not apply.
 FIXTURE_CFLAGS := -std=gnu11 -D_GNU_SOURCE -I compat -O1 -fno-omit-frame-pointer -pthread -Wl,--build-id
 CALLS := tests/fixtures/calls.c tests/fixtures/calls-twin.c
@@ -97,4 +101,4 @@ $(FIXTURES)/modules-%/built: $(MODULE_SOURCES) FORCE
 		cp "$$kernel/release" $@; \
 	fi
 
--include $(wildcard $(BUILD)/tests/unit/*.d)
+-include $(wildcard $(BUILD)/tests/unit/*.d $(FIXTURES)/stage-latency.d)

@@ -221,4 +221,7 @@ setup() {
 	refuses 1 "at leaf, 'nowhere'" leaf --by nowhere
 	refuses 129 "follows '--'" leaf ./prog
 	refuses 1 'cannot write' leaf -o no/such
+	refuses 1 no/such leaf --format html -o no/such
+	refuses 129 'the whole run' leaf --format html -I 1s
+	refuses 1 "did you mean 'leaf'" laef --format html
 }

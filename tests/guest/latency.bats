@@ -115,6 +115,7 @@ time_own_ticks() { # OPTION...
 	calls_are_grouped
 	umount /sys/fs/cgroup
 	slow_calls_are_printed
+	page_has_the_slow_calls_of_each_row bpf
 }
 
 @test "BPF matches spans by their keys" {

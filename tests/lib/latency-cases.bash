@@ -82,6 +82,17 @@ slow_calls_are_printed() {
 		"$(lines 'serve true -9 serve from_disk' 'serve true -9 serve from_disk')"
 }
 
+# The JSON that a page holds.
+page_data() { sed -n 's/^<script id="data"[^>]*>\(.*\)<.script>$/\1/p' "$1" | base64 -d | gzip -d; }
+
+page_has_the_slow_calls_of_each_row() { # METHOD
+	use timed-gcc-O2 prog
+	ok kperf latency -x ./prog serve --by retval,caller --slower-than 1ns --format html -o out.html -- ./prog requests
+	same "$(page_data out.html | jq -c '[.results.method, .slow_count, (.results.rows[] as $row |
+		[.slowest[].call | select(.by == $row.by).duration_ns] | [$row.by[], length, add == $row.total_ns])]')" \
+		"[\"$1\",7,[\"-9\",\"from_disk\",2,true],[\"3\",\"from_cache\",5,true]]"
+}
+
 spans_are_matched() {
 	use timed-clang-O2 prog
 	timed -x ./prog --to 'finish key=job' --from 'enqueue key=job name:string' --by name -- ./prog jobs

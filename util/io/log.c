@@ -2,6 +2,7 @@
 #include "io/log.h"
 
 #include <errno.h>
+#include <pthread.h>
 #include <signal.h>
 #include <unistd.h>
 
@@ -10,7 +11,10 @@
 static struct {
 	const char *command;
 	enum log_level level;
+	struct buf *copies;
 } config;
+
+static pthread_mutex_t copies_lock = PTHREAD_MUTEX_INITIALIZER;
 
 void log__set_command(const char *name)
 {
@@ -33,6 +37,25 @@ enum log_level log__swap_level(enum log_level level)
 bool log__is_verbose(void)
 {
 	return config.level >= LOG_LEVEL_VERBOSE;
+}
+
+struct buf *log__copy_to(struct buf *copies)
+{
+	pthread_mutex_lock(&copies_lock);
+
+	struct buf *before = config.copies;
+
+	config.copies = copies;
+	pthread_mutex_unlock(&copies_lock);
+	return before;
+}
+
+static void copy(const char *text)
+{
+	pthread_mutex_lock(&copies_lock);
+	if (config.copies)
+		buf__add(config.copies, text, strlen(text) + 1);
+	pthread_mutex_unlock(&copies_lock);
 }
 
 /* Suppresses SIGPIPE: a closed standard error must not end the program. */
@@ -71,18 +94,21 @@ static void emit(const char *label, const char *text)
 	write_message(&line);
 }
 
-#define DEFINE_LOGGER(name, min_level, label)      \
-	void name(const char *format, ...)         \
-	{                                          \
-		AUTO_BUF struct buf text = {};     \
-		va_list args;                      \
-                                                   \
-		if (config.level < (min_level))    \
-			return;                    \
-		va_start(args, format);            \
-		buf__vprintf(&text, format, args); \
-		va_end(args);                      \
-		emit(label, buf__string(&text));   \
+#define DEFINE_LOGGER(name, min_level, label)                               \
+	void name(const char *format, ...)                                  \
+	{                                                                   \
+		AUTO_BUF struct buf text = {};                              \
+		va_list args;                                               \
+                                                                            \
+		if ((min_level) == LOG_LEVEL_VERBOSE && !log__is_verbose()) \
+			return;                                             \
+		va_start(args, format);                                     \
+		buf__vprintf(&text, format, args);                          \
+		va_end(args);                                               \
+		if ((min_level) != LOG_LEVEL_VERBOSE)                       \
+			copy(buf__string(&text));                           \
+		if (config.level >= (min_level))                            \
+			emit(label, buf__string(&text));                    \
 	}
 
 DEFINE_LOGGER(log__info, LOG_LEVEL_NORMAL, NULL)
@@ -92,8 +118,10 @@ DEFINE_LOGGER(log__debug, LOG_LEVEL_VERBOSE, NULL)
 
 void log__error(struct error *err)
 {
-	if (err && err->message)
+	if (err && err->message) {
+		copy(err->message);
 		emit("", err->message);
+	}
 	error__free(err);
 }
 

@@ -18,6 +18,13 @@ void log__set_level(unsigned int verbose, bool quiet);
 enum log_level log__swap_level(enum log_level level);
 bool log__is_verbose(void);
 
+struct buf;
+/*
+ * From now on each message but those of log__debug() is also added to @copies, even under -q, and
+ * ends there with a NUL. NULL stops that. Returns the previous buffer.
+ */
+struct buf *log__copy_to(struct buf *copies);
+
 /* Each prints one message and ends the line. */
 void log__info(const char *format, ...) PRINTF_LIKE(1, 2);
 void log__warn(const char *format, ...) PRINTF_LIKE(1, 2);

@@ -5,6 +5,8 @@
 
 static struct error *flush(struct rows *rows)
 {
+	if (rows->is_kept)
+		return NULL;
 	return rows->output ? live_output__send(rows->output, &rows->out) : buf__flush(&rows->out);
 }
 

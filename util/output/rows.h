@@ -23,6 +23,7 @@
 struct rows {
 	bool is_json;
 	struct live_output *output; /* NULL for standard output */
+	bool is_kept;		    /* nothing is written: the caller takes ->out */
 
 	struct buf out;
 	struct json json;

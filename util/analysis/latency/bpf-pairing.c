@@ -178,6 +178,12 @@ struct error *bpf_pairing__start(struct bpf_pairing *pairing, const struct sourc
 	return set_state(pairing, 1);
 }
 
+static const char *find_label(const struct bpf_pairing *pairing, u64 hash)
+{
+	return hashmap__get_pointer(&pairing->labels, hash) ?:
+		       hashmap__get_pointer(&pairing->older_labels, hash);
+}
+
 static struct error *on_message(void *state, const struct hit *hit)
 {
 	struct bpf_pairing *pairing = state;
@@ -197,8 +203,13 @@ static struct error *on_message(void *state, const struct hit *hit)
 				      pairing_maps__record_offset(&pairing->maps, side),
 				      pairing->maps.record_sizes[side])
 		};
-	if (call.message == MESSAGE_SLOW_CALL)
-		return value_printer__slow_call(pairing->values, values, call.duration, hit);
+	if (call.message == MESSAGE_SLOW_CALL) {
+		const char *labels[] = { find_label(pairing, call.hashes[SIDE_ENTRY]),
+					 find_label(pairing, call.hashes[SIDE_END]) };
+
+		return value_printer__slow_call(pairing->values, values, labels, call.duration,
+						hit);
+	}
 
 	enum call_side side = call.message == MESSAGE_ENTRY_LABEL ? SIDE_ENTRY : SIDE_END;
 
@@ -316,8 +327,7 @@ static const char *label_of(struct bpf_pairing *pairing, const struct taken_coun
 			    enum call_side side)
 {
 	u64 hash = count->key.hashes[side];
-	const char *label = hashmap__get_pointer(&pairing->labels, hash) ?:
-				    hashmap__get_pointer(&pairing->older_labels, hash);
+	const char *label = find_label(pairing, hash);
 
 	if (hash && !label)
 		pairing->unlabelled += count->sum.calls;

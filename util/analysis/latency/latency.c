@@ -60,6 +60,10 @@ static struct error *choose_pairing(struct latency *run)
 
 static struct error *open_output(struct latency *run)
 {
+	if (run->options->page) {
+		run->rows = (struct rows){ .is_json = true, .is_kept = true };
+		return NULL;
+	}
 	TRY(live_output__open(&run->output, run->options->output));
 	run->live.source.output = &run->output.backlog;
 	run->rows = (struct rows){ run->options->is_json, .output = &run->output };
@@ -88,7 +92,8 @@ static struct error *start(struct latency *run)
 	struct source *source = &run->live.source;
 	bool is_workload = target__is_workload(&setup->target);
 
-	source->stdout_is_taken = run->options->is_json && !run->options->output;
+	source->stdout_is_taken =
+		(run->options->is_json || run->options->page) && !run->options->output;
 	source->needs_no_symbols = !latency_plan__shows_values(run->plan);
 	source->before_drain = before_drain;
 	source->context = run;
@@ -100,8 +105,12 @@ static struct error *start(struct latency *run)
 	TRY(source__start(source));
 	run->next_taking = run->started + TAKING_INTERVAL;
 	run->timer = event_loop__add_timer(&source->run.loop, NO_DEADLINE, NULL, NULL);
-	if (!is_workload && !*setup->target.command)
+	if (!is_workload && !*setup->target.command) {
+		struct buf *notes = log__copy_to(NULL);
+
 		log__info("Timing; Ctrl-C ends it.");
+		log__copy_to(notes);
+	}
 	return live__attach(&run->live, run->uses_bpf ? bpf_pairing__consumer(&run->bpf) :
 							record_pairing__consumer(&run->records));
 }
@@ -153,7 +162,8 @@ static struct error *measure(struct latency *run)
 		do {
 			TRY(live__next_batch(&run->live));
 			bpf_pairing__add_to_table(&run->bpf);
-			TRY(live_output__send(&run->output, &run->rows.out));
+			if (!run->options->page)
+				TRY(live_output__send(&run->output, &run->rows.out));
 		} while (!run->interval_is_over);
 		TRY(end_interval(run));
 	} while (!run->live.source.run.ended);
@@ -212,7 +222,8 @@ struct error *latency__run(const struct latency_plan *plan, const struct latency
 		options,
 		.table.plan = plan,
 		.values = { plan, &run.table, &run.live.session, &run.rows,
-			    .max_stack = options->max_stack },
+			    .max_stack = options->max_stack,
+			    .slowest = options->page ? &options->page->slowest : NULL },
 		.bpf.values = &run.values,
 		.records.values = &run.values,
 	};
@@ -222,7 +233,10 @@ struct error *latency__run(const struct latency_plan *plan, const struct latency
 	TRY(start(&run));
 	TRY(measure(&run));
 	source__stop_command(&run.live.source);
-	TRY(backlog__flush(&run.output.backlog));
+	if (options->page)
+		options->page->results = buf__detach(&run.rows.out);
+	else
+		TRY(backlog__flush(&run.output.backlog));
 	if (run.unfinished && (probing->uretprobe || probing->timing.follows_all_tail_calls))
 		log__warn(
 			"unfinished calls may have returned: the kernel's return probes stop 64 calls deep");

@@ -192,7 +192,8 @@ static struct error *end_call(struct record_pairing *pairing, const struct timed
 		       (struct duration_sum){ 1, duration, duration });
 	if (!plan->has_threshold || duration < plan->threshold)
 		return NULL;
-	return value_printer__slow_call(pairing->values, values, duration, hit);
+	return value_printer__slow_call(pairing->values, values,
+					(const char *[]){ call->label, label }, duration, hit);
 }
 
 static bool is_on_target_cpu(const struct record_pairing *pairing, const struct hit *hit)

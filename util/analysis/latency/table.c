@@ -23,13 +23,11 @@ struct latency_row *latency_table__row(struct latency_table *table, u32 function
 	return &table->rows.items[id];
 }
 
-/* Appends the row's value for the item of --by with this index. */
-static void add_item(const struct latency_table *table, const struct latency_row *row, size_t index,
-		     struct buf *out)
+void call_labels__item(const struct latency_plan *plan, const char *const labels[SIDE_COUNT],
+		       size_t index, struct buf *out)
 {
-	const struct grouping *groupings = table->plan->groupings.items;
-	u32 id = row->group.labels[groupings[index].side];
-	const char *label = id ? intern__get(&table->labels, id - 1) : NULL;
+	const struct grouping *groupings = plan->groupings.items;
+	const char *label = labels[groupings[index].side];
 
 	for (size_t i = 0; label && i < index; i++)
 		if (groupings[i].side == groupings[index].side)
@@ -48,8 +46,14 @@ struct printer {
 
 static const char *item_of(struct printer *printer, const struct latency_row *row, size_t index)
 {
+	const char *labels[SIDE_COUNT] = {};
+
+	for (enum call_side side = 0; side < SIDE_COUNT; side++)
+		if (row->group.labels[side])
+			labels[side] =
+				intern__get(&printer->table->labels, row->group.labels[side] - 1);
 	printer->text.len = 0;
-	add_item(printer->table, row, index, &printer->text);
+	call_labels__item(printer->plan, labels, index, &printer->text);
 	return buf__string(&printer->text);
 }
 

@@ -35,6 +35,9 @@ struct latency_table {
  */
 struct latency_row *latency_table__row(struct latency_table *table, u32 function,
 				       const char *entry_label, const char *end_label);
+/* Appends the value that these labels have for the item of --by with this index. */
+void call_labels__item(const struct latency_plan *plan, const char *const labels[SIDE_COUNT],
+		       size_t index, struct buf *out);
 /* Prints the rows, and starts a new interval. */
 struct error *latency_table__print(struct latency_table *table, bool with_histograms,
 				   struct rows *rows);

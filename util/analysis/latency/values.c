@@ -139,9 +139,27 @@ static size_t count_frames(const struct value_printer *printer, const u32_vec *f
 	return min(count, printer->max_stack);
 }
 
-struct error *value_printer__slow_call(struct value_printer *printer,
-				       const struct call_values values[SIDE_COUNT], u64 duration,
-				       const struct hit *hit)
+/* JSON only: it tells which row of the table counts the call. */
+static void print_labels(struct value_printer *printer, const char *const labels[SIDE_COUNT])
+{
+	const struct latency_plan *plan = printer->plan;
+	struct json *json = &printer->rows->json;
+
+	if (!printer->rows->is_json || !plan->groupings.len)
+		return;
+	json__begin_object(json, "by");
+	for (size_t i = 0; i < plan->groupings.len; i++) {
+		printer->text.len = 0;
+		call_labels__item(plan, labels, i, &printer->text);
+		json__string(json, plan->groupings.items[i].text, buf__string(&printer->text));
+	}
+	json__end_object(json);
+}
+
+static struct error *print_call(struct value_printer *printer,
+				const struct call_values values[SIDE_COUNT],
+				const char *const labels[SIDE_COUNT], u64 duration,
+				const struct hit *hit)
 {
 	const char *name = printer->plan->functions.items[values->probe->function];
 	struct rows *rows = printer->rows;
@@ -153,6 +171,7 @@ struct error *value_printer__slow_call(struct value_printer *printer,
 	buf__duration(&printer->text, duration);
 	ROWS_CELL(rows, "duration_ns", duration, " %8s", buf__string(&printer->text));
 	ROWS_CELL(rows, "name", name, "  %s", name);
+	print_labels(printer, labels);
 	print_values(printer, values[SIDE_ENTRY], "arguments");
 	rows__label(rows, "%s", latency_plan__is_span(printer->plan) ? " ->" : "");
 	print_values(printer, values[SIDE_END], "results");
@@ -164,6 +183,30 @@ struct error *value_printer__slow_call(struct value_printer *printer,
 		rows__label(rows, "\n");
 	}
 	return rows__end_row(rows);
+}
+
+struct error *value_printer__slow_call(struct value_printer *printer,
+				       const struct call_values values[SIDE_COUNT],
+				       const char *const labels[SIDE_COUNT], u64 duration,
+				       const struct hit *hit)
+{
+	if (!printer->slowest)
+		return print_call(printer, values, labels, duration, hit);
+	if (!slowest_calls__count(printer->slowest, duration))
+		return NULL;
+
+	struct rows *before = printer->rows;
+	struct rows call = { .is_json = true, .is_kept = true, .json = JSON_VALUE(&call.out) };
+
+	printer->rows = &call;
+
+	struct error *err = print_call(printer, values, labels, duration, hit);
+
+	printer->rows = before;
+	slowest_calls__add(printer->slowest, (struct slow_call){ hit->sample.time, duration,
+								 xstrdup(buf__string(&call.out)) });
+	rows__free(&call);
+	return err;
 }
 
 void value_printer__free(struct value_printer *printer)

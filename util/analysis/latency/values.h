@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include "analysis/latency/slowest.h"
 #include "analysis/latency/table.h"
 #include "replay/consumer.h"
 #include "replay/session.h"
@@ -28,6 +29,7 @@ struct value_printer {
 	struct session *session;
 	struct rows *rows;
 	u64 max_stack;
+	struct slowest_calls *slowest; /* if set, slow calls go there and not to ->rows */
 
 	struct cgroup_names cgroups;
 	struct buf text;
@@ -39,6 +41,7 @@ char *value_printer__label(struct value_printer *printer, struct call_values val
 			   struct call_task task, const struct hit *hit);
 /* @hit was taken at the end of the call. */
 struct error *value_printer__slow_call(struct value_printer *printer,
-				       const struct call_values values[SIDE_COUNT], u64 duration,
+				       const struct call_values values[SIDE_COUNT],
+				       const char *const labels[SIDE_COUNT], u64 duration,
 				       const struct hit *hit);
 void value_printer__free(struct value_printer *printer);
