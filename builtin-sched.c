@@ -50,10 +50,33 @@ static struct error *cmd_sched_latency(const struct invocation *invocation)
 	return sched_latency__run(&analysis, &chosen);
 }
 
+static struct error *check_format(const struct timehist_options *chosen, bool dumps)
+{
+	const char *format = output_format_names[chosen->format];
+
+	if (!output_format__has_tracks(chosen->format))
+		return chosen->output ? error__usage("-o goes with --format firefox or perfetto") :
+					NULL;
+	if (chosen->wakeups || chosen->migrations)
+		return error__usage(
+			"--format %s always has the wake-ups and migrations, so -w and -M do not apply",
+			format);
+	if (chosen->summary_only || chosen->with_summary || chosen->next || chosen->state ||
+	    chosen->priority || chosen->pre_migration || chosen->cpu_visual || dumps)
+		return error__usage(
+			"-s, -S, -n, -P, -V, -D, --state and --show-prio are for text, not for --format %s",
+			format);
+	return NULL;
+}
+
 static struct error *cmd_sched_timehist(const struct invocation *invocation)
 {
 	AUTO_ANALYSIS struct analysis analysis = SCHED_ANALYSIS(invocation);
-	struct timehist_options chosen = { .call_graph = true, .max_stack = 5 };
+	struct timehist_options chosen = { .call_graph = true,
+					   .max_stack = 5,
+					   .format = analysis.options.is_json ? FORMAT_JSON :
+										FORMAT_TEXT };
+	bool has_max_stack = false;
 	struct filter_options *filter = &analysis.options.input.filter;
 	const struct option options[] = {
 		OPT_FLAG('s', "summary", &chosen.summary_only, "print only the summary"),
@@ -70,19 +93,26 @@ static struct error *cmd_sched_timehist(const struct invocation *invocation)
 		OPT_FLAG('g', "call-graph", &chosen.call_graph,
 			 "show recorded stacks (the default)"),
 		OPT_NUMBER(0, "max-stack", &chosen.max_stack, "n",
-			   "show at most this many frames (default: 5)"),
+			   "show at most this many frames (default: 5 in text)",
+			   .given = &has_max_stack),
 		OPT_STRING('C', "cpu", &filter->cpus, "list", "only these CPUs"),
 		OPT_STRING('p', "pid", &filter->pids, "pids", "only these processes"),
 		OPT_STRING('t', "tid", &filter->tids, "tids", "only these threads"),
 		OPT_STRING(0, "prio", &chosen.priorities, "list", "only tasks of these priorities"),
 		OPT_STRING(0, "time", &filter->times, "ranges", "only these times, as START,STOP"),
+		OPT_STRING('o', "output", &chosen.output, "file",
+			   "write the file for a viewer there"),
 		FUNCTION_OPTIONS(&analysis.options.input),
-		ANALYSIS_OPTIONS(&analysis.options),
+		ANALYSIS_OPTIONS_WITH(&analysis.options, OUTPUT_FORMAT_OPTION(&chosen.format)),
 		{},
 	};
 
 	TRY(command__parse(invocation,
 			   SYNTAX("kperf sched timehist [OPTIONS]", options, OPERANDS_NONE)));
+	TRY(check_format(&chosen, analysis.options.dumps));
+	analysis.options.is_json = chosen.format == FORMAT_JSON;
+	if (output_format__has_tracks(chosen.format) && !has_max_stack)
+		chosen.max_stack = UINT64_MAX;
 	if (chosen.summary_only && (chosen.wakeups || chosen.next))
 		return error__usage(
 			"-s prints no lines, so -w and -n do not apply; -S prints both");

@@ -2,7 +2,6 @@
 #include <math.h>
 #include <unistd.h>
 
-#include "analysis/analysis.h"
 #include "analysis/trace/events.h"
 #include "analysis/trace/faults.h"
 #include "analysis/trace/trace.h"
@@ -172,8 +171,29 @@ static struct error *cmd_trace_record(const struct invocation *invocation)
 		&(struct preset){ .options = options, .adjust = add_syscalls, .context = &events });
 }
 
+static struct error *check_format(const struct trace_command *command)
+{
+	const struct trace_options *trace = &command->trace;
+	const char *format = output_format_names[trace->format];
+
+	if (!output_format__has_tracks(trace->format))
+		return NULL;
+	if (trace_options__has_summary(trace) || trace->lists_errors || trace->sums_threads ||
+	    trace->sums_run_time)
+		return error__usage(
+			"--format %s has no summary, so -s, -S, --errno-summary, --summary-mode and --sched do not apply",
+			format);
+	if (trace->full_times || trace->hides_comm || trace->prints_samples ||
+	    trace->has_tool_stats || command->has_fields || command->sorts == CHOICE_NO)
+		return error__usage(
+			"-T, --no-comm, --print-sample, --tool_stats, --fields and --no-sort-events are for text, not for --format %s",
+			format);
+	return NULL;
+}
+
 static struct error *check_options(struct trace_options *trace)
 {
+	trace->is_json = trace->format == FORMAT_JSON;
 	if (trace->is_json && trace->with_summary)
 		return error__usage("--format json prints only the summary, so -S does not apply");
 	if (trace->only_summary && trace->with_summary)
@@ -207,7 +227,7 @@ static bool has_syscall_options(const struct trace_options *trace)
 static bool needs_layout_of_calls(const struct trace_options *trace)
 {
 	return trace->faults || trace->sums_run_time || trace->min_stack || trace->hides_comm ||
-	       trace->prints_fields;
+	       trace->prints_fields || output_format__has_tracks(trace->format);
 }
 
 static struct error *read_recording(struct trace_options *trace, const struct measure_setup *setup,
@@ -353,7 +373,7 @@ struct error *cmd_trace(const struct invocation *invocation)
 			 "count each error in the totals"),
 		OPT_ENUM(0, "summary-mode", &trace->sums_threads, VALUES("thread", "total"),
 			 "a table for each thread, or one for all"),
-		JSON_FORMAT_OPTION(&trace->is_json),
+		OUTPUT_FORMAT_OPTION(&trace->format),
 		OPT_FLAG('T', "time", &trace->full_times,
 			 "print the clock's time, not that since the start"),
 		OPT_NUMBER(0, "max-events", &trace->max_lines, "n",
@@ -398,6 +418,7 @@ struct error *cmd_trace(const struct invocation *invocation)
 	if (command.input.input && !timeout_given)
 		setup->synthesis.timeout_ms = 0;
 	TRY(check_command(*invocation->args));
+	TRY(check_format(&command));
 	TRY(check_options(trace));
 	TRY(syscall_events__take_names(trace, setup));
 	return run(&command, &events, invocation->args);

@@ -12,6 +12,7 @@ check:
 	@scripts/install-deps build check browsers
 	@scripts/install-databases
 	@scripts/install-page-tools
+	@scripts/install-viewers
 	+@tests/run -s $(if $(O),-o $(O))
 
 check-linux7:

@@ -50,7 +50,7 @@ answers() { # 'LINE; LINE...' WORD...; the last word is at the cursor
 }
 
 @test "an option's value is completed by its kind" {
-	answers 'words; html; svg; folded; json; pprof' report --format ''
+	answers 'words; html; svg; folded; json; pprof; firefox; perfetto' report --format ''
 	answers 'words; html; json; markdown' diff --forma ''
 	answers 'words; auto; always' annotate --stdio-color=a
 	answers 'words; --stdio; --stdio-color' report -g --std

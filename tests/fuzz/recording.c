@@ -20,7 +20,8 @@ static struct error *run(struct error *(*command)(const struct invocation *), co
 struct error *fuzz(struct cursor input)
 {
 	const char *path = fuzz__file(input);
-	static const char *const formats[] = { "folded", "json", "svg", "html", "pprof" };
+	static const char *const formats[] = { "folded", "json",    "svg",     "html",
+					       "pprof",	 "firefox", "perfetto" };
 	size_t choice = hash__bytes(input.next, input.left);
 
 	/* One command for each input keeps the rate up, and a finding still repeats. */

@@ -14,7 +14,7 @@ load ../lib/reporting
 			lines 'samples 1 outer+'{0..39}' outer+'{1..24}' main+'{1..10}
 		done
 	} | stage
-	for command in 'report --format '{pprof,folded,svg,html} 'script --format jsonl -F +srcline' 'report --format json'; do
+	for command in 'report --format '{pprof,folded,svg,html,firefox,perfetto} 'script --format jsonl -F +srcline' 'report --format json'; do
 		read -ra command <<<"$command"
 		strace -qq -e trace=clone,clone3 -e signal=none -o clones "$KPERF" "${command[@]}" -q >threaded
 		has "$(<clones)" CLONE_THREAD

@@ -30,9 +30,13 @@ struct analysis {
 	OPT_ENUM(0, "format", is_json, VALUES("text", "json"), "print tables or JSON")
 
 /* For a command with subcommands and for each of those, so that they may stand on either side. */
-#define ANALYSIS_OPTIONS(reading)                                                                 \
+#define ANALYSIS_OPTIONS(reading) \
+	ANALYSIS_OPTIONS_WITH(reading, JSON_FORMAT_OPTION(&(reading)->is_json))
+
+/* The same with another row for --format. */
+#define ANALYSIS_OPTIONS_WITH(reading, ...)                                                       \
 	OPT_GROUP(                                                                                \
-		INPUT_OPTIONS(&(reading)->input), JSON_FORMAT_OPTION(&(reading)->is_json),        \
+		INPUT_OPTIONS(&(reading)->input), __VA_ARGS__,                                    \
 		OPT_FLAG('D', "dump-raw-trace", &(reading)->dumps, "print every record instead"), \
 		OPT_FLAG('q', "quiet", &(reading)->quiet, "print no warnings or notes"),          \
 		OPT_COUNT('v', "verbose", &(reading)->verbose,                                    \

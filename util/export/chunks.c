@@ -91,3 +91,22 @@ void gzip__add(struct gzip *gzip, const struct buf *bytes)
 	gzip__add_chunks(gzip,
 			 (struct chunks){ bytes->len, BYTES_PER_CHUNK, copy_bytes, bytes->data });
 }
+
+struct gzip_stream gzip_stream__begin(struct sink *sink)
+{
+	return (struct gzip_stream){ .sink = sink, .gzip = gzip__begin(&sink->out, GZIP_FAST) };
+}
+
+void gzip_stream__flush(struct gzip_stream *stream)
+{
+	gzip__add(&stream->gzip, &stream->out);
+	stream->out.len = 0;
+	sink__flush_if_full(stream->sink);
+}
+
+void gzip_stream__finish(struct gzip_stream *stream)
+{
+	gzip_stream__flush(stream);
+	gzip__finish(&stream->gzip);
+	buf__free(&stream->out);
+}

@@ -18,3 +18,21 @@ struct chunks {
 void chunks__write(struct chunks chunks, struct sink *sink);
 void gzip__add_chunks(struct gzip *gzip, struct chunks chunks);
 void gzip__add(struct gzip *gzip, const struct buf *bytes);
+
+/* For a writer that makes its bytes in one pass: they go to a sink as one gzip stream. */
+struct gzip_stream {
+	struct buf out; /* the writer appends here */
+	struct sink *sink;
+	struct gzip gzip;
+};
+
+struct gzip_stream gzip_stream__begin(struct sink *sink);
+void gzip_stream__flush(struct gzip_stream *stream);
+/* Frees it too. */
+void gzip_stream__finish(struct gzip_stream *stream);
+
+static inline void gzip_stream__flush_if_full(struct gzip_stream *stream)
+{
+	if (unlikely(stream->out.len >= 8 << 20))
+		gzip_stream__flush(stream);
+}

@@ -4,15 +4,17 @@
 #include <unistd.h>
 
 #include "export/formats.h"
+#include "export/viewers.h"
 #include "io/log.h"
 #include "reader/input.h"
 #include "series/series.h"
 
-const char *const export_format_names[] = { "", "html", "svg", "folded", "json", "pprof", NULL };
+const char *const export_format_names[] = { "",	     "html",	"svg",	    "folded", "json",
+					    "pprof", "firefox", "perfetto", NULL };
 
 struct export_format {
 	void (*write)(const struct profile *profile, struct sink *sink);
-	bool one_event, has_lines, binary;
+	bool one_event, has_lines, binary, needs_times;
 };
 
 static const struct export_format formats[] = {
@@ -21,13 +23,11 @@ static const struct export_format formats[] = {
 	[EXPORT_FOLDED] = { .write = folded__write, .one_event = true },
 	[EXPORT_JSON] = { .write = json_export__write, .has_lines = true },
 	[EXPORT_PPROF] = { .write = pprof__write, .has_lines = true, .binary = true },
+	[EXPORT_FIREFOX] = { firefox__write_profile, .has_lines = true, .binary = true,
+			     .needs_times = true },
+	[EXPORT_PERFETTO] = { perfetto__write_profile, .has_lines = true, .binary = true,
+			      .needs_times = true },
 };
-
-static struct error *refuse_terminal(enum export_format_id format)
-{
-	return error__usage("%s is a binary format, not for a terminal. Name a file with -o.",
-			    export_format_names[format]);
-}
 
 static struct error *check_distinct(const char *output, const char *input)
 {
@@ -53,7 +53,7 @@ struct error *export__check(const struct export_options *options)
 	if (!options->format)
 		return NULL;
 	return formats[options->format].binary && !options->output && isatty(STDOUT_FILENO) ?
-		       refuse_terminal(options->format) :
+		       refuse_terminal(export_format_names[options->format]) :
 		       NULL;
 }
 
@@ -141,6 +141,7 @@ static void ask_for_lines(struct session *session)
 struct error *export__run(struct session *session, const struct export_options *options,
 			  size_t max_stack)
 {
+	AUTO_TIMELINE struct timeline timeline = { .keeps_fields = true };
 	AUTO_PROFILE struct profile profile = { .relative = options->relative,
 						.by_cgroup = options->format == EXPORT_PPROF,
 						.has_lines = formats[options->format].has_lines };
@@ -150,13 +151,19 @@ struct error *export__run(struct session *session, const struct export_options *
 	TRY(options->event ? find_event(&session->recording, options->event, &only) : NULL);
 	if (formats[options->format].has_lines)
 		ask_for_lines(session);
+	if (formats[options->format].needs_times)
+		profile.timeline = &timeline;
 	session->filter.depth = options->with_callers ? max_stack : 0;
 	TRY(profile__collect(&profile, session, only, max_stack));
+	if (formats[options->format].needs_times && !timeline.has_times && profile.stacks.len)
+		return error__new(
+			"%s has samples without a time, which %s needs. html and pprof do not.",
+			session->recording.path, export_format_names[options->format]);
 	warn_of_omissions(&profile, options);
 	export__protect(&profile, formats[options->format].has_lines, &sink);
 	TRY(sink__open(&sink, options->output));
 	if (formats[options->format].binary && sink__is_terminal(&sink))
-		return refuse_terminal(options->format);
+		return refuse_terminal(export_format_names[options->format]);
 	formats[options->format].write(&profile, &sink);
 	return sink__finish(&sink);
 }

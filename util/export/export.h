@@ -13,6 +13,8 @@ enum export_format_id {
 	EXPORT_FOLDED,
 	EXPORT_JSON,
 	EXPORT_PPROF,
+	EXPORT_FIREFOX,
+	EXPORT_PERFETTO,
 };
 
 /* By that enum; it ends with NULL. */

@@ -8,6 +8,9 @@
 
 void json_export__write(const struct profile *profile, struct sink *sink);
 void pprof__write(const struct profile *profile, struct sink *sink);
+/* These two need a timeline with times, that has kept everything. */
+void firefox__write_profile(const struct profile *profile, struct sink *sink);
+void perfetto__write_profile(const struct profile *profile, struct sink *sink);
 void html__write(const struct profile *profile, struct sink *sink);
 /* The same page, comparing two profiles. Threads and frames are matched by name. */
 void html__write_difference(const struct profile *before, const struct profile *after,

@@ -6,7 +6,7 @@
 
 #include "base/pool.h"
 #include "export/chunks.h"
-#include "export/encode.h"
+#include "export/protobuf.h"
 #include "series/series.h"
 
 /* Field numbers, by message. */
@@ -103,36 +103,6 @@ static void pprof__free(struct pprof *pprof)
 	hashmap__free(&pprof->cgroups);
 }
 
-static inline void put_number(struct buf *out, u32 field, u64 value)
-{
-	if (!value)
-		return;
-	buf__putc(out, (char)(field << 3));
-	encode__varint(out, value);
-}
-
-/* Returns what end_message() takes. Most messages have a size of one byte. */
-static inline size_t begin_message(struct buf *out, u32 field)
-{
-	buf__add(out, (char[]){ (char)(field << 3 | 2), 0 }, 2);
-	return out->len;
-}
-
-static inline void end_message(struct buf *out, size_t start)
-{
-	size_t size = out->len - start;
-
-	if (unlikely(size >= 0x80)) {
-		char varint[VARINT_MAX_SIZE];
-		size_t extra = encode__varint_at(varint, size) - varint - 1;
-
-		buf__reserve(out, extra);
-		memmove(out->data + start + extra, out->data + start, size);
-		out->len += extra;
-	}
-	encode__varint_at(out->data + start - 1, size);
-}
-
 /* Readers refuse a string that is not UTF-8, and print the others as they are. */
 static u32 string_id(struct pprof *pprof, const char *text)
 {
@@ -144,11 +114,11 @@ static u32 string_id(struct pprof *pprof, const char *text)
 
 static u32 put_type(struct pprof *pprof, u32 field, const char *name, const char *unit)
 {
-	size_t start = begin_message(&pprof->out, field);
+	size_t start = protobuf__begin(&pprof->out, field);
 
-	put_number(&pprof->out, TYPE_NAME, string_id(pprof, name));
-	put_number(&pprof->out, TYPE_UNIT, string_id(pprof, unit));
-	end_message(&pprof->out, start);
+	protobuf__number(&pprof->out, TYPE_NAME, string_id(pprof, name));
+	protobuf__number(&pprof->out, TYPE_UNIT, string_id(pprof, unit));
+	protobuf__end(&pprof->out, start);
 	return string_id(pprof, name);
 }
 
@@ -172,9 +142,9 @@ static void put_event(struct pprof *pprof, u32 index)
 	put_type(pprof, PROFILE_SAMPLE_TYPE, name, event__unit(event));
 	if (index != *pprof->events.items)
 		return;
-	put_number(&pprof->out, PROFILE_DEFAULT_TYPE,
-		   put_type(pprof, PROFILE_PERIOD_TYPE, name, event__unit(event)));
-	put_number(&pprof->out, PROFILE_PERIOD, total->period / (total->samples ?: 1));
+	protobuf__number(&pprof->out, PROFILE_DEFAULT_TYPE,
+			 put_type(pprof, PROFILE_PERIOD_TYPE, name, event__unit(event)));
+	protobuf__number(&pprof->out, PROFILE_PERIOD, total->period / (total->samples ?: 1));
 }
 
 static void put_events(struct pprof *pprof)
@@ -190,11 +160,11 @@ static void put_events(struct pprof *pprof)
 
 static void put_label(struct pprof *pprof, struct buf *out, const char *key, u32 field, u64 value)
 {
-	size_t start = begin_message(out, SAMPLE_LABEL);
+	size_t start = protobuf__begin(out, SAMPLE_LABEL);
 
-	put_number(out, LABEL_KEY, string_id(pprof, key));
-	put_number(out, field, value);
-	end_message(out, start);
+	protobuf__number(out, LABEL_KEY, string_id(pprof, key));
+	protobuf__number(out, field, value);
+	protobuf__end(out, start);
 }
 
 static void put_text_label(struct pprof *pprof, struct buf *out, const char *key, const char *text)
@@ -274,14 +244,14 @@ static u32 function_id(struct pprof *pprof, const struct function *function)
 	u32 id;
 
 	if (intern__insert(&pprof->functions, key, sizeof(key), &id)) {
-		size_t start = begin_message(out, PROFILE_FUNCTION);
+		size_t start = protobuf__begin(out, PROFILE_FUNCTION);
 
-		put_number(out, FUNCTION_ID, id + 1);
-		put_number(out, FUNCTION_NAME, key[0]);
-		put_number(out, FUNCTION_SYSTEM_NAME, key[1]);
-		put_number(out, FUNCTION_FILE, key[2]);
-		put_number(out, FUNCTION_START_LINE, key[3]);
-		end_message(out, start);
+		protobuf__number(out, FUNCTION_ID, id + 1);
+		protobuf__number(out, FUNCTION_NAME, key[0]);
+		protobuf__number(out, FUNCTION_SYSTEM_NAME, key[1]);
+		protobuf__number(out, FUNCTION_FILE, key[2]);
+		protobuf__number(out, FUNCTION_START_LINE, key[3]);
+		protobuf__end(out, start);
 	}
 	return id + 1;
 }
@@ -289,20 +259,21 @@ static u32 function_id(struct pprof *pprof, const struct function *function)
 static void put_mapping(struct pprof *pprof, const struct dso *dso, const struct region *region)
 {
 	struct buf *out = &pprof->out;
-	size_t start = begin_message(out, PROFILE_MAPPING);
+	size_t start = protobuf__begin(out, PROFILE_MAPPING);
 
-	put_number(out, MAPPING_ID, region->id);
-	put_number(out, MAPPING_START, region->bias + region->lowest);
-	put_number(out, MAPPING_LIMIT, region->bias + region->limit);
-	put_number(out, MAPPING_OFFSET, region->bias ? region->lowest : 0);
-	put_number(out, MAPPING_FILE, string_id(pprof, dso->key.path));
-	put_number(out, MAPPING_BUILD_ID, string_id(pprof, dso__build_id_text(dso).text));
-	put_number(out, MAPPING_HAS_FUNCTIONS, region->function_ids.len > 0);
-	put_number(out, MAPPING_HAS_FILES, region->has_lines);
-	put_number(out, MAPPING_HAS_LINES, region->has_lines);
-	put_number(out, MAPPING_HAS_INLINES,
-		   region->has_lines && pprof->profile->session->stacks.inlines == INLINES_ALL);
-	end_message(out, start);
+	protobuf__number(out, MAPPING_ID, region->id);
+	protobuf__number(out, MAPPING_START, region->bias + region->lowest);
+	protobuf__number(out, MAPPING_LIMIT, region->bias + region->limit);
+	protobuf__number(out, MAPPING_OFFSET, region->bias ? region->lowest : 0);
+	protobuf__number(out, MAPPING_FILE, string_id(pprof, dso->key.path));
+	protobuf__number(out, MAPPING_BUILD_ID, string_id(pprof, dso__build_id_text(dso).text));
+	protobuf__number(out, MAPPING_HAS_FUNCTIONS, region->function_ids.len > 0);
+	protobuf__number(out, MAPPING_HAS_FILES, region->has_lines);
+	protobuf__number(out, MAPPING_HAS_LINES, region->has_lines);
+	protobuf__number(out, MAPPING_HAS_INLINES,
+			 region->has_lines &&
+				 pprof->profile->session->stacks.inlines == INLINES_ALL);
+	protobuf__end(out, start);
 }
 
 static void put_regions(struct pprof *pprof)
@@ -385,11 +356,12 @@ static void put_line(const struct pprof *pprof, const struct region *region, u32
 	if (!pprof->function_of[index])
 		return;
 
-	size_t start = begin_message(out, LOCATION_LINE);
+	size_t start = protobuf__begin(out, LOCATION_LINE);
 
-	put_number(out, LINE_FUNCTION, region->function_ids.items[pprof->function_of[index] - 1]);
-	put_number(out, LINE_NUMBER, pprof->profile->sources[index].line);
-	end_message(out, start);
+	protobuf__number(out, LINE_FUNCTION,
+			 region->function_ids.items[pprof->function_of[index] - 1]);
+	protobuf__number(out, LINE_NUMBER, pprof->profile->sources[index].line);
+	protobuf__end(out, start);
 }
 
 static void put_locations(const void *context, size_t first, size_t end, struct buf *out)
@@ -402,17 +374,17 @@ static void put_locations(const void *context, size_t first, size_t end, struct 
 		const struct location *location = profile__location(profile, last);
 		const struct region *region =
 			&pprof->regions[profile__dso_index(profile, location->dso)];
-		size_t start = begin_message(out, PROFILE_LOCATION);
+		size_t start = protobuf__begin(out, PROFILE_LOCATION);
 
-		put_number(out, LOCATION_ID, i + 1);
-		put_number(out, LOCATION_MAPPING, region->id);
-		put_number(out, LOCATION_ADDRESS, location->address + region->bias);
+		protobuf__number(out, LOCATION_ID, i + 1);
+		protobuf__number(out, LOCATION_MAPPING, region->id);
+		protobuf__number(out, LOCATION_ADDRESS, location->address + region->bias);
 		while (frame && profile__location(profile, frame - 1)->is_inlined)
 			frame--;
 		for (; frame <= last; frame++)
 			if (is_listed(profile, frame))
 				put_line(pprof, region, frame, out);
-		end_message(out, start);
+		protobuf__end(out, start);
 	}
 }
 
@@ -428,26 +400,26 @@ static inline void put_stack(const struct pprof *pprof, const struct profile_sta
 {
 	const u64 *ids = pprof->ids;
 	const u32 *frame = stack->frames, *last = frame + stack->depth - 1;
-	size_t start = begin_message(out, SAMPLE_LOCATIONS);
+	size_t start = protobuf__begin(out, SAMPLE_LOCATIONS);
 	char *next = buf__reserve(out, stack->depth * sizeof(*ids));
 
 	for (; frame < last; frame++)
 		next = put_id(next, ids[*frame]);
 	next = put_id(next, ids[*last] ?: hashmap__get(&pprof->cut_ids, *last));
 	out->len = next - out->data;
-	end_message(out, start);
+	protobuf__end(out, start);
 }
 
 static inline void put_values(const struct pprof *pprof, const struct profile_stack *stack,
 			      struct buf *out)
 {
-	size_t start = begin_message(out, SAMPLE_VALUES);
+	size_t start = protobuf__begin(out, SAMPLE_VALUES);
 
 	vec__for_each(event, &pprof->events) {
 		encode__varint(out, *event == stack->event ? stack->weight.samples : 0);
 		encode__varint(out, *event == stack->event ? stack->weight.period : 0);
 	}
-	end_message(out, start);
+	protobuf__end(out, start);
 }
 
 static inline void put_encoded(struct buf *out, const struct buf *labels)
@@ -461,7 +433,7 @@ static void put_samples(const void *context, size_t first, size_t end, struct bu
 
 	for (size_t i = first; i < end; i++) {
 		const struct profile_stack *stack = &pprof->profile->stacks.items[i];
-		size_t start = begin_message(out, PROFILE_SAMPLE);
+		size_t start = protobuf__begin(out, PROFILE_SAMPLE);
 
 		if (i + LOOK_AHEAD < end)
 			prefetch(stack[LOOK_AHEAD].frames);
@@ -472,19 +444,15 @@ static void put_samples(const void *context, size_t first, size_t end, struct bu
 		if (stack->cgroup)
 			put_encoded(out, hashmap__get_pointer(&pprof->cgroups,
 							      (uintptr_t)stack->cgroup));
-		end_message(out, start);
+		protobuf__end(out, start);
 	}
 }
 
 static void put_strings(struct pprof *pprof)
 {
-	for (u32 id = 0; id < intern__count(&pprof->strings); id++) {
-		size_t start = begin_message(&pprof->out, PROFILE_STRING);
-
-		buf__add(&pprof->out, intern__get(&pprof->strings, id),
-			 intern__size(&pprof->strings, id));
-		end_message(&pprof->out, start);
-	}
+	for (u32 id = 0; id < intern__count(&pprof->strings); id++)
+		protobuf__bytes(&pprof->out, PROFILE_STRING, intern__get(&pprof->strings, id),
+				intern__size(&pprof->strings, id));
 }
 
 void pprof__write(const struct profile *profile, struct sink *sink)
@@ -494,8 +462,8 @@ void pprof__write(const struct profile *profile, struct sink *sink)
 
 	string_id(&pprof, ""); /* must be the first */
 	put_events(&pprof);
-	put_number(&pprof.out, PROFILE_DATE, profile__date(profile));
-	put_number(&pprof.out, PROFILE_DURATION, profile__duration(profile));
+	protobuf__number(&pprof.out, PROFILE_DATE, profile__date(profile));
+	protobuf__number(&pprof.out, PROFILE_DURATION, profile__duration(profile));
 	vec__for_each(thread, &profile->threads)
 		encode_labels(&pprof, thread);
 	vec__for_each(stack, &profile->stacks)

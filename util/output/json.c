@@ -172,6 +172,21 @@ void json__seconds(struct json *json, const char *key, u64 nanoseconds)
 	end_value(json);
 }
 
+void json__milliseconds(struct json *json, const char *key, u64 nanoseconds)
+{
+	struct buf *out = json->out;
+
+	begin_value(json, key);
+	buf__decimal(out, (s64)(nanoseconds / 1000000), 0, ' ');
+	if (nanoseconds % 1000000) {
+		buf__putc(out, '.');
+		buf__decimal(out, (s64)(nanoseconds % 1000000), 6, '0');
+		while (out->data[out->len - 1] == '0')
+			out->len--;
+	}
+	end_value(json);
+}
+
 void json__bool(struct json *json, const char *key, bool value)
 {
 	write_literal(json, key, value ? "true" : "false");

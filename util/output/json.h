@@ -52,5 +52,7 @@ void json__s64(struct json *json, const char *key, s64 value);
 void json__double(struct json *json, const char *key, double value, int decimals);
 /* A number of seconds with nine exact decimals. */
 void json__seconds(struct json *json, const char *key, u64 nanoseconds);
+/* A number of milliseconds with up to six exact decimals. */
+void json__milliseconds(struct json *json, const char *key, u64 nanoseconds);
 void json__bool(struct json *json, const char *key, bool value);
 void json__null(struct json *json, const char *key);

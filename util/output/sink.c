@@ -9,7 +9,7 @@
 
 #define FLUSH_SIZE (1 << 16)
 
-static bool is_stdout(const char *path)
+bool sink__is_stdout(const char *path)
 {
 	return !path || streq(path, "-") || file__is_same(path, "/dev/stdout");
 }
@@ -64,7 +64,7 @@ struct error *sink__check(const char *path)
 {
 	AUTO_SINK struct sink sink = {};
 
-	if (is_stdout(path))
+	if (sink__is_stdout(path))
 		return NULL;
 	TRY(trust__check_output(path));
 	return is_stream(path) ? NULL : open_temp_file(&sink, path);
@@ -72,9 +72,9 @@ struct error *sink__check(const char *path)
 
 struct error *sink__open(struct sink *sink, const char *path)
 {
-	sink->name = is_stdout(path) ? "the output" : path;
-	TRY(is_stdout(path) ? NULL : trust__check_output(path));
-	if (is_stdout(path)) {
+	sink->name = sink__is_stdout(path) ? "the output" : path;
+	TRY(sink__is_stdout(path) ? NULL : trust__check_output(path));
+	if (sink__is_stdout(path)) {
 		sink->fd = STDOUT_FILENO;
 		trust__narrow_mode(sink->fd, allowed_mode(sink, sink->fd), sink->name);
 	} else if (is_stream(path)) {

@@ -22,7 +22,9 @@ struct sink {
 
 #define AUTO_SINK GUARD(sink__close)
 
-/* Finds out, before any long work, whether sink__open() would fail. NULL and "-" are stdout. */
+/* NULL and "-" are. */
+bool sink__is_stdout(const char *path);
+/* Finds out, before any long work, whether sink__open() would fail. */
 struct error *sink__check(const char *path);
 struct error *sink__open(struct sink *sink, const char *path);
 bool sink__is_terminal(const struct sink *sink);

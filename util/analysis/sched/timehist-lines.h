@@ -3,6 +3,7 @@
 #pragma once
 
 #include "analysis/sched/scheduler.h"
+#include "export/viewers.h"
 
 struct timehist_options {
 	bool summary_only, with_summary, idle_only;
@@ -10,6 +11,8 @@ struct timehist_options {
 	bool next, state, cpu_visual, priority, pre_migration, call_graph; /* more columns */
 	u64 max_stack;
 	const char *priorities; /* a list of those to show, or NULL */
+	enum output_format format;
+	const char *output; /* for a format that has tracks; may be NULL */
 };
 
 struct task_label {

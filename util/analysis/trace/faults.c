@@ -60,10 +60,13 @@ static void print_address(const struct hit *hit, struct buf *out)
 		    sample__cpumode(&hit->sample) == PERF_RECORD_MISC_KERNEL ? 'k' : '.');
 }
 
+const char *faults__name(const struct event *event)
+{
+	return faults__kind_of(event) == FAULTS_MAJOR ? "majfault" : "minfault";
+}
+
 void faults__print(struct session *session, const struct hit *hit, struct buf *out)
 {
-	buf__puts(out,
-		  faults__kind_of(hit->sample.event) == FAULTS_MAJOR ? "majfault " : "minfault ");
 	print_code(session, hit__locate(hit), out);
 	buf__puts(out, " => ");
 	print_address(hit, out);

@@ -13,5 +13,7 @@ struct error *faults__add_events(enum fault_kinds kinds, struct measure_setup *s
 enum fault_kinds faults__kind_of(const struct event *event);
 /* Fails if a recording lacks the events of these kinds. */
 struct error *faults__require(enum fault_kinds kinds, const struct recording *recording);
-/* As "minfault [main+0x8] => //anon@0x7f6e3f737000 (d.)". */
+/* "majfault" or "minfault". */
+const char *faults__name(const struct event *event);
+/* As "[main+0x8] => //anon@0x7f6e3f737000 (d.)". */
 void faults__print(struct session *session, const struct hit *hit, struct buf *out);

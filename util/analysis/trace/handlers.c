@@ -430,6 +430,9 @@ struct error *tracer__init(struct tracer *tracer)
 	}
 	tracer->table.choice = &tracer->options->choice;
 	tracer->lines = (struct trace_lines){ tracer->options, .session = tracer->session };
+	tracer->slices = (struct trace_slices){ tracer->session, .max_stack = options->max_stack };
+	if (output_format__has_tracks(options->format))
+		tracer->lines.slices = &tracer->slices;
 	tracer->summary.options = tracer->options;
 	tracer->is_x86 = arch__native() && arch__is_x86(arch__native());
 	TRY(event_switch__init(&tracer->switches, &options->switches, events));
@@ -437,12 +440,17 @@ struct error *tracer__init(struct tracer *tracer)
 							   check_switch(tracer, tracer->switches.off);
 }
 
+static void forget_ids(void *tracer)
+{
+	tracks__forget_ids(&((struct tracer *)tracer)->slices.tracks);
+}
+
 struct consumer tracer__consumer(struct tracer *tracer)
 {
 	return (struct consumer){ tracer,
 				  handlers,
 				  NEEDS_TIME | NEEDS_GAPS,
-				  consumer__keeps_no_ids,
+				  forget_ids,
 				  "kperf trace record",
 				  .locates_lazily = true };
 }

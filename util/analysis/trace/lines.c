@@ -103,7 +103,7 @@ void trace_lines__enter(struct trace_lines *lines, struct traced_task *task)
 {
 	/* With these, it is not known before its return whether a call is shown. */
 	if (!lines->options->only_failures && !lines->options->has_min_duration &&
-	    !lines->options->min_stack)
+	    !lines->options->min_stack && !lines->slices)
 		vec__push(&lines->unprinted, task);
 }
 
@@ -140,11 +140,23 @@ static void print_stack(struct trace_lines *lines, const struct hit *hit)
 	}
 }
 
+static void add_slice(struct trace_lines *lines, const struct traced_task *task, u64 end,
+		      const struct hit *exit)
+{
+	lines->has_lacked_string |= task->call.has_values && call__lacks_string(&task->call);
+	trace_slices__add_call(lines->slices, task, end, exit);
+}
+
 void trace_lines__print_call(struct trace_lines *lines, struct traced_task *task,
 			     const struct hit *exit)
 {
 	const struct call *call = &task->call;
 
+	lines->count++;
+	if (lines->slices) {
+		add_slice(lines, task, call->end, exit);
+		return;
+	}
 	trace_lines__skip_call(lines, task);
 	trace_lines__print_entries(lines, task->entry_is_printed || !call->has_entry ? call->end :
 										       call->start);
@@ -154,11 +166,14 @@ void trace_lines__print_call(struct trace_lines *lines, struct traced_task *task
 	buf__putc(&lines->out, '\n');
 	if (exit)
 		print_stack(lines, exit);
-	lines->count++;
 }
 
-void trace_lines__print_unfinished(struct trace_lines *lines, struct traced_task *task)
+void trace_lines__print_unfinished(struct trace_lines *lines, struct traced_task *task, u64 end)
 {
+	if (lines->slices) {
+		add_slice(lines, task, end, NULL);
+		return;
+	}
 	trace_lines__skip_call(lines, task);
 	if (task->entry_is_printed)
 		return;
@@ -180,37 +195,44 @@ static void print_fields(struct tracing *tracing, const struct tracepoint *trace
 	}
 }
 
-static void print_event(struct trace_lines *lines, const struct sample *sample)
+static void describe_hit(struct trace_lines *lines, const struct hit *hit, bool is_fault,
+			 struct buf *out)
 {
+	const struct sample *sample = &hit->sample;
 	struct recording *recording = &lines->session->recording;
 	const struct tracepoint *tracepoint = recording__tracepoint(recording, sample->event);
-	struct buf *out = &lines->out;
 
-	buf__text(out, sample->event->name);
-	buf__putc(out, '(');
-	if (tracepoint && lines->options->prints_fields)
+	if (is_fault)
+		faults__print(lines->session, hit, out);
+	else if (tracepoint && lines->options->prints_fields)
 		print_fields(recording->tracing, tracepoint, sample->raw, out);
 	else if (tracepoint)
 		tracing__print(recording->tracing, tracepoint, sample->raw, out);
-	buf__putc(out, ')');
 }
 
 void trace_lines__print_hit(struct trace_lines *lines, const struct hit *hit, bool is_fault)
 {
 	const struct sample *sample = &hit->sample;
+	const char *name = is_fault ? faults__name(sample->event) : sample->event->name;
 	struct buf *out = &lines->out;
 
+	lines->count++;
+	if (lines->slices) {
+		AUTO_BUF struct buf fields = {};
+
+		describe_hit(lines, hit, is_fault, &fields);
+		trace_slices__add_hit(lines->slices, hit, name, buf__string(&fields));
+		return;
+	}
 	trace_lines__print_entries(lines, sample->time);
 	print_time(lines, sample->time);
 	buf__puts(out, is_fault ? " ( 0.000 ms): " : " (         ): ");
 	print_thread(lines, hit__comm(hit__locate(hit)), sample->tid);
-	if (is_fault)
-		faults__print(lines->session, hit, out);
-	else
-		print_event(lines, sample);
-	buf__putc(out, '\n');
+	buf__text(out, name);
+	buf__putc(out, is_fault ? ' ' : '(');
+	describe_hit(lines, hit, is_fault, out);
+	buf__puts(out, is_fault ? "\n" : ")\n");
 	print_stack(lines, hit);
-	lines->count++;
 }
 
 void trace_lines__print_sample(struct trace_lines *lines, const struct traced_task *task,

@@ -7,13 +7,12 @@
 #pragma once
 
 #include "analysis/trace/options.h"
-#include "analysis/trace/task.h"
-#include "replay/consumer.h"
-#include "replay/session.h"
+#include "analysis/trace/slices.h"
 
 struct trace_lines {
 	const struct trace_options *options;
 	struct session *session;
+	struct trace_slices *slices; /* optional: it gets a slice in place of each line */
 
 	struct buf out; /* the owner takes the text from here */
 	u64 first_time, count;
@@ -26,8 +25,8 @@ void trace_lines__enter(struct trace_lines *lines, struct traced_task *task);
 /* The call has returned, or never will. @exit has its stack, and may be NULL. */
 void trace_lines__print_call(struct trace_lines *lines, struct traced_task *task,
 			     const struct hit *exit);
-/* Its return is not seen. */
-void trace_lines__print_unfinished(struct trace_lines *lines, struct traced_task *task);
+/* Its return is not seen. It is known to have lasted until @end. */
+void trace_lines__print_unfinished(struct trace_lines *lines, struct traced_task *task, u64 end);
 void trace_lines__skip_call(struct trace_lines *lines, struct traced_task *task);
 
 /* Prints the entries of the calls in progress that began before @time. */

@@ -2,6 +2,7 @@
 /* What kperf trace is asked to show of system calls. It owns its vectors and its choice. */
 #pragma once
 
+#include "export/viewers.h"
 #include "sample-filter/event-switch.h"
 #include "syscall/choice.h"
 
@@ -16,6 +17,7 @@ struct trace_options {
 	struct syscall_choice choice;
 	bool only_summary, with_summary, lists_errors;
 	bool sums_threads, is_json;
+	enum output_format format;
 	bool only_failures;
 	bool has_min_duration;
 	u64 min_duration; /* nanoseconds */

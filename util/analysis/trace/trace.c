@@ -22,6 +22,24 @@ struct error *trace__open_output(const char *path, bool prefers_stderr, struct l
 	return NULL;
 }
 
+/* Tracks are written at the end, so until then there is only the check. */
+static struct error *open_output(const struct trace_options *options, struct live_output *output)
+{
+	if (!output_format__has_tracks(options->format))
+		return trace__open_output(options->output, !options->is_json, output);
+	TRY(viewers__check(options->format, options->output));
+	return trace__open_output(NULL, true, output);
+}
+
+/* Like the text, it is its owner's alone. */
+static struct error *export_tracks(struct tracer *tracer)
+{
+	tracks__name_after(&tracer->slices.tracks, &tracer->session->recording);
+	return viewers__export(&tracer->slices.tracks, tracer->options->format,
+			       tracer->options->output,
+			       &(struct stat){ .st_mode = S_IRUSR | S_IWUSR });
+}
+
 static struct error *print_summary(struct tracer *tracer)
 {
 	GUARD(rows__free) struct rows rows = { tracer->options->is_json, .output = tracer->output };
@@ -79,6 +97,7 @@ static struct error *finish(struct tracer *tracer, u64 end)
 
 	tracer__finish(tracer, end);
 	TRY(live_output__send(tracer->output, &tracer->lines.out));
+	TRY(tracer->lines.slices ? export_tracks(tracer) : NULL);
 	TRY(has_summary ? print_summary(tracer) : NULL);
 	TRY(tracer->options->has_tool_stats ? print_tool_stats(tracer) : NULL);
 	TRY(backlog__flush(&tracer->output->backlog));
@@ -108,8 +127,9 @@ struct error *trace__measure(const struct trace_options *options, struct measure
 	AUTO_LIVE struct live live = {};
 	AUTO_TRACER struct tracer tracer = { options, &live.session, .output = &output };
 
-	TRY(trace__open_output(options->output, !options->is_json, &output));
-	live.source.stdout_is_taken = options->is_json && !output.file.path;
+	TRY(open_output(options, &output));
+	live.source.stdout_is_taken =
+		options->format != FORMAT_TEXT && sink__is_stdout(options->output);
 	TRY(live__open(&live, setup, &(struct session_options){ .globals = setup->globals },
 		       TRACE_LATENCY_MS));
 	TRY(tracer__init(&tracer));
@@ -182,7 +202,7 @@ struct error *trace__read(const struct trace_options *options, const struct sess
 	TRY(session__open(&session, input));
 	TRY(check_recording(options, &session.recording));
 	TRY(tracer__init(&tracer));
-	TRY(trace__open_output(options->output, !options->is_json, &output));
+	TRY(open_output(options, &output));
 	output.backlog.has_reader = false; /* nothing is lost by waiting for it */
 	TRY(replay__run(&session, tracer__consumer(&tracer)));
 	TRY(finish(&tracer, session.recording.last_time));

@@ -86,7 +86,7 @@ static bool abandon_call(struct tracer *tracer, struct traced_task *task, u64 en
 
 	if (is_wanted_call && !tracer->options->only_summary &&
 	    tracer__is_deep_enough(tracer, NULL) && passes(tracer->options, &task->call, end))
-		trace_lines__print_unfinished(&tracer->lines, task);
+		trace_lines__print_unfinished(&tracer->lines, task, end);
 	else
 		trace_lines__skip_call(&tracer->lines, task);
 	traced_task__end_call(task);
@@ -202,6 +202,7 @@ void tracer__finish(struct tracer *tracer, u64 end)
 void tracer__free(struct tracer *tracer)
 {
 	trace_summary__free(&tracer->summary);
+	trace_slices__free(&tracer->slices);
 	trace_lines__free(&tracer->lines);
 	traced_tasks__free(&tracer->tasks);
 	vec__free(&tracer->ignored_pids);

@@ -20,6 +20,7 @@ struct tracer {
 	struct traced_tasks tasks;
 	int_vec ignored_pids; /* those that the recorder was to leave out */
 	struct trace_lines lines;
+	struct trace_slices slices; /* for a --format that has tracks */
 	struct trace_summary summary;
 	struct event_switch switches;
 	const struct event *run_time_event;	      /* that of --sched, or NULL */
