@@ -4,7 +4,7 @@
 #include "diff/operands.h"
 #include "diff/streams.h"
 #include "export/export.h"
-#include "export/formats.h"
+#include "export/html/profile-page.h"
 #include "io/log.h"
 #include "output/pager.h"
 #include "output/stdout.h"
@@ -28,6 +28,7 @@ struct diff_options {
 	bool streams;
 	bool shapes_table;	  /* an option about the rows or columns was given */
 	struct error *incomplete; /* of the sides that lack a run */
+	struct buf notes; /* for the page */
 };
 
 static void diff_options__free(struct diff_options *chosen)
@@ -35,6 +36,7 @@ static void diff_options__free(struct diff_options *chosen)
 	diff_operands__free(&chosen->operands);
 	series_options__free(&chosen->recordings);
 	error__free(chosen->incomplete);
+	log__free_copies(&chosen->notes);
 }
 
 static struct error *check_html(const struct diff_options *chosen)
@@ -186,7 +188,7 @@ static struct error *parse(struct diff_options *chosen, const struct invocation 
 	if (has_fail_on && !gate__is_set(&chosen->gate))
 		return error__usage("--fail-on goes with --fail-above");
 	log__set_level(verbose, table->quiet);
-	chosen->input.explains = !table->quiet;
+	chosen->input.explains = !table->quiet || chosen->format == DIFF_HTML;
 	/* Otherwise a move to another kind of core would be a change. */
 	chosen->input.hybrid_merge = chosen->input.hybrid_merge ?: CHOICE_YES;
 	chosen->input.shows_progress = !table->quiet && !chosen->runs.dumps;
@@ -286,9 +288,11 @@ static struct error *draw(struct diff_options *chosen)
 {
 	AUTO_SIDE_READER struct side_reader first = {}, second = {};
 	const struct recording *old = &first.session.recording, *new = &second.session.recording;
-	AUTO_PROFILE struct profile before = { .relative = chosen->runs.relative }, after = before;
+	AUTO_PROFILE struct profile before = { .relative = chosen->runs.relative,
+					       .by_run = true,
+					       .has_self = true };
+	AUTO_PROFILE struct profile after = before;
 	AUTO_VEC event_pair_vec pairs = {};
-	AUTO_SINK struct sink sink = {};
 
 	TRY(collect(&before, &first, chosen, SIDE_OLD));
 	TRY(collect(&after, &second, chosen, SIDE_NEW));
@@ -298,11 +302,11 @@ static struct error *draw(struct diff_options *chosen)
 		(struct pairing_side[]){ { old->path, &old->events, &before.unfiltered_totals },
 					 { new->path, &new->events, &after.unfiltered_totals } },
 		!gate__is_set(&chosen->gate)));
-	export__protect(&before, false, &sink);
-	export__protect(&after, false, &sink);
-	TRY(sink__open(&sink, chosen->output));
-	html__write_difference(&before, &after, &pairs, &sink);
-	return sink__finish(&sink);
+	if (chosen->incomplete)
+		log__copy_only(chosen->incomplete->message);
+	return profile_page__write(
+		&(struct profile_page){ { &before, &after }, &pairs, .notes = &chosen->notes },
+		chosen->output);
 }
 
 struct run_reader {
@@ -420,6 +424,8 @@ struct error *cmd_diff(const struct invocation *invocation)
 	TRY(parse(&chosen, invocation));
 	if (chosen.streams)
 		return print_streams(&chosen);
+	if (chosen.format == DIFF_HTML)
+		log__copy_to(&chosen.notes);
 	if (chosen.format == DIFF_HTML && !gate__is_set(&chosen.gate))
 		return draw(&chosen) ?: take(chosen.incomplete);
 	pager__start(&dump_pager, wants_pager(chosen.input.globals) && chosen.runs.dumps);

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "builtin.h"
 #include "data/hybrid.h"
-#include "export/export.h"
+#include "export/html/report-page.h"
 #include "io/log.h"
 #include "output/pager.h"
 #include "output/stdout.h"
@@ -20,6 +20,7 @@ struct report_options {
 	struct session_options input;
 	struct series_options recordings;
 	struct export_options export;
+	unsigned int embedded;
 	struct annotation_options annotation;
 	unsigned int verbose;
 	bool stdio, tui, browses;
@@ -101,8 +102,13 @@ static struct error *settle_export(struct report_options *chosen, struct view *v
 	const struct filter_options *filter = &chosen->input.filter;
 
 	TRY(export__check(&chosen->export));
+	if (chosen->embedded && chosen->export.format != EXPORT_HTML)
+		return error__usage("--embed needs --format html");
 	if (!chosen->export.format)
 		return NULL;
+	if (chosen->annotation.shapes_code && !(chosen->embedded & (EMBED_SOURCE | EMBED_ASM)))
+		return error__usage(
+			"-M, --asm-raw and --prefix are for the text report, or for --embed source or asm");
 	if (view->is_of_memory)
 		return error__usage("a memory profile has no --format; an export counts samples");
 	if (view->branches == CHOICE_YES)
@@ -183,7 +189,8 @@ static struct error *settle_output(struct report_options *chosen, struct view *v
 	chosen->input.shows_progress =
 		!view->text.quiet && !chosen->dump && !chosen->tasks && !chosen->by_block;
 	chosen->input.in_windows = !chosen->stats && !chosen->dump && !chosen->header_only;
-	chosen->input.explains = !view->text.quiet && !chosen->dump && !chosen->tasks;
+	chosen->input.explains = chosen->export.format == EXPORT_HTML ||
+				 (!view->text.quiet && !chosen->dump && !chosen->tasks);
 	return NULL;
 }
 
@@ -202,6 +209,7 @@ static struct error *parse(struct report_options *chosen, struct view *view,
 			 "open the browser, or fail (the default on a terminal)",
 			 .text_only = true),
 		EXPORT_OPTIONS(&chosen->export),
+		EMBED_OPTION(&chosen->embedded),
 		VIEW_OPTIONS(view, 'F', "report.children"),
 		OPT_STRING(0, "time-quantum", &view->choice.quantum, "time",
 			   "the step of -s time (default: 100ms)", .text_only = true),
@@ -391,6 +399,7 @@ static struct error *show_profile(struct session *session, struct view *view,
 struct error *report_with_preset(const struct invocation *invocation, struct report_preset *preset)
 {
 	struct reading_options inherited = reading_options__inherit(invocation);
+	GUARD(log__free_copies) struct buf notes = {};
 	GUARD(report_options__free)
 	struct report_options chosen = { inherited.input, .annotation = ANNOTATION_DEFAULTS,
 					 .verbose = inherited.verbose, .browses = true,
@@ -404,7 +413,14 @@ struct error *report_with_preset(const struct invocation *invocation, struct rep
 	view.is_of_memory = view.choice.samples = preset->is_of_memory;
 	TRY(parse(&chosen, &view, invocation, preset));
 	TRY(find_recordings(&series, &chosen, &view, preset));
+	if (chosen.export.format == EXPORT_HTML)
+		log__copy_to(&notes);
 	TRY(series__open(&series, &chosen.input));
+	if (chosen.export.format == EXPORT_HTML && !preset->show)
+		return report_page__run((struct profile_page){ .notes = &notes,
+							       chosen.embedded,
+							       &chosen.annotation },
+					&series, &chosen.export, view.max_stack);
 	if (chosen.stats || chosen.dump || chosen.header_only) {
 		TRY(session.series ? series__for_each(&series, series.on_open) : NULL);
 		return print_records(&session, &chosen) ?: series__check_complete(&series);

@@ -11,8 +11,7 @@
 #define PERCENT_WIDTH 8
 #define COUNT_WIDTH 12
 #define NUMBER_WIDTH 4 /* of a source line */
-#define TAB_WIDTH 8
-#define LABEL_WIDTH 3 /* the least, in the compact layout */
+#define LABEL_WIDTH 3  /* the least, in the compact layout */
 
 struct writer {
 	struct annotation *annotation;
@@ -155,16 +154,6 @@ static const char *read_line(struct writer *writer, struct source_line source)
 	return source.line && source.line <= lines->len ? lines->items[source.line - 1] : NULL;
 }
 
-static void add_source_text(struct buf *out, const char *text)
-{
-	for (size_t start = out->len, length;; text += length + 1) {
-		buf__escape(out, text, length = strcspn(text, "\t"));
-		if (!text[length])
-			return;
-		buf__fill(out, ' ', TAB_WIDTH - (out->len - start) % TAB_WIDTH);
-	}
-}
-
 /* Leaves room for a line's number, or in the compact layout for a label. */
 static void indent(struct writer *writer)
 {
@@ -198,7 +187,7 @@ static void add_source(struct writer *writer, u32 id)
 	else
 		buf__printf(&writer->text, "%-*u ", NUMBER_WIDTH, source.line);
 	if (text)
-		add_source_text(&writer->text, text);
+		source_file__add_line(&writer->text, text);
 	else
 		locations__describe_source(locations, id, &writer->text);
 	add_line(writer, LINE_SOURCE, NULL);

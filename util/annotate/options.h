@@ -18,7 +18,9 @@ struct annotation_options {
 		PERCENT_GLOBAL = 2,  /* of the whole event; else of the function */
 	} percent_type;
 	const char *source_root; /* may be NULL */
-	u64 source_strip;	 /* see struct source_dirs */
+	bool shapes_code; /* an option was given that a page with source or instructions takes too
+			   */
+	u64 source_strip; /* see struct source_dirs */
 };
 
 #define ANNOTATION_DEFAULTS    \
@@ -32,18 +34,21 @@ struct annotation_options {
 			   .key = "annotate.hide_src_code", .key_inverted = true,                \
 			   .text_only = true),                                                   \
 		  OPT_FLAG(0, "asm-raw", &(options)->raw_bytes,                                  \
-			   "annotate with the bytes of each instruction", .text_only = true),    \
+			   "annotate with the bytes of each instruction",                        \
+			   .given = &(options)->shapes_code),                                    \
 		  OPT_ENUM('M', "disassembler-style", &(options)->intel_syntax,                  \
 			   VALUES("att", "intel"), "the syntax of x86 code (default: att)",      \
-			   .key = "annotate.disassembler_style", .text_only = true),             \
+			   .key = "annotate.disassembler_style",                                 \
+			   .given = &(options)->shapes_code),                                    \
 		  OPT_ENUM(0, "percent-type", &(options)->percent_type,                          \
 			   VALUES("local-period", "local-hits", "global-period", "global-hits"), \
 			   "what an instruction's share is of (default: local-period)",          \
 			   .text_only = true),                                                   \
 		  OPT_STRING(0, "prefix", &(options)->source_root, "dir",                        \
-			     "where the source tree is", .text_only = true),                     \
+			     "where the source tree is", .given = &(options)->shapes_code),      \
 		  OPT_NUMBER(0, "prefix-strip", &(options)->source_strip, "n",                   \
-			     "how many leading folders --prefix replaces", .text_only = true),   \
+			     "how many leading folders --prefix replaces",                       \
+			     .given = &(options)->shapes_code),                                  \
 		  OPT_REFUSED(0, "objdump", NO_OBJDUMP),                                         \
 		  OPT_SETTING(FLAG, "annotate.show_nr_samples", &(options)->samples,             \
 			      .text_only = true),                                                \

@@ -6,6 +6,7 @@
 
 #define WALL_EVENT "wall-time"
 #define OFF_CPU_EVENT "offcpu-time"
+#define WAIT_RESOLUTION_NS 100000
 
 /* perf writes its sums of short waits at the end, with made-up times from this one on. */
 #define OFF_CPU_SUMS_TIME (UINT64_MAX << 32)
@@ -56,6 +57,17 @@ static inline u64 event__clock_period(const struct event *event)
 	const struct perf_event_attr *attr = &event->attr;
 
 	return attr->freq ? 1000000000 / max(attr->sample_freq, 1) : attr->sample_period;
+}
+
+/*
+ * One sample may stand for a wait of any length, which was measured and not found by chance. In
+ * statistics, so many nanoseconds are as good as a sample. It is 0 for other events.
+ */
+static inline u64 event__time_resolution(const struct event *event)
+{
+	if (event__is_wall(event))
+		return event__clock_period(event);
+	return event__is_off_cpu(event) ? WAIT_RESOLUTION_NS : 0;
 }
 
 /* Newer versions of perf put a wait's task, length and stack in the raw data of its sample. */

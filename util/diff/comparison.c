@@ -7,8 +7,6 @@
 #include "data/thread-state.h"
 #include "elf/stable-names.h"
 
-#define WAIT_RESOLUTION_NS 100000
-
 const char *const side_names[SIDE_COUNT] = { "old", "new" };
 
 struct error *comparison__parse(void *value, const char *text)
@@ -184,21 +182,13 @@ static bool is_exact(const struct event *event)
 	return attr->type == PERF_TYPE_TRACEPOINT && !starts_with(event->name, "sched:");
 }
 
-/* One sample may stand for a wait of any length, which was measured and not found by chance. */
-static u64 resolution_of(const struct event *event)
-{
-	if (event__is_wall(event))
-		return event__clock_period(event);
-	return event__is_off_cpu(event) ? WAIT_RESOLUTION_NS : 0;
-}
-
 static void compute(const struct builder *builder, struct pair *pair, const struct weight *totals)
 {
 	const struct comparison *comparison = builder->comparison;
 	const struct comparison_options *options = builder->options;
 	const struct weight *sums = builder->event->totals;
 	size_t old_runs = comparison->runs[SIDE_OLD].len;
-	u64 resolution = resolution_of(builder->event->event);
+	u64 resolution = event__time_resolution(builder->event->event);
 	const struct observations sides[] = {
 		{ pair->by_run, totals, old_runs, resolution },
 		{ pair->by_run + old_runs, totals + old_runs, builder->run_count - old_runs,

@@ -18,7 +18,7 @@ struct export_format {
 };
 
 static const struct export_format formats[] = {
-	[EXPORT_HTML] = { .write = html__write },
+	[EXPORT_HTML] = {}, /* html/report-page.c writes it */
 	[EXPORT_SVG] = { .write = svg__write, .one_event = true },
 	[EXPORT_FOLDED] = { .write = folded__write, .one_event = true },
 	[EXPORT_JSON] = { .write = json_export__write, .has_lines = true },
@@ -114,12 +114,8 @@ static bool may_hold_hidden(const struct profile *profile, bool has_addresses)
 	return false;
 }
 
-void export__protect(const struct profile *profile, bool has_addresses, struct sink *sink)
+void export__limit_mode(const struct session *session, struct sink *sink)
 {
-	const struct session *session = profile->session;
-
-	if (!may_hold_hidden(profile, has_addresses))
-		return;
 	if (!session->series) {
 		vec__push(&sink->sources, session->recording.stat);
 		return;
@@ -127,6 +123,12 @@ void export__protect(const struct profile *profile, bool has_addresses, struct s
 	vec__for_each(input, &session->series->inputs)
 		if (input->state != INPUT_LEFT_OUT)
 			vec__push(&sink->sources, input->stat);
+}
+
+void export__protect(const struct profile *profile, bool has_addresses, struct sink *sink)
+{
+	if (may_hold_hidden(profile, has_addresses))
+		export__limit_mode(profile->session, sink);
 }
 
 /* A line is only right for the function inlined there, and a caller's is that of its call. */
@@ -138,28 +140,36 @@ static void ask_for_lines(struct session *session)
 	session->locations.full_paths = true;
 }
 
+struct error *export__collect(struct profile *profile, struct session *session,
+			      const struct export_options *options, size_t max_stack)
+{
+	const struct event *only = NULL;
+
+	TRY(options->event ? find_event(&session->recording, options->event, &only) : NULL);
+	if (profile->has_lines)
+		ask_for_lines(session);
+	session->filter.depth = options->with_callers ? max_stack : 0;
+	profile->relative = options->relative;
+	TRY(profile__collect(profile, session, only, max_stack));
+	warn_of_omissions(profile, options);
+	return NULL;
+}
+
 struct error *export__run(struct session *session, const struct export_options *options,
 			  size_t max_stack)
 {
 	AUTO_TIMELINE struct timeline timeline = { .keeps_fields = true };
-	AUTO_PROFILE struct profile profile = { .relative = options->relative,
-						.by_cgroup = options->format == EXPORT_PPROF,
+	AUTO_PROFILE struct profile profile = { .by_cgroup = options->format == EXPORT_PPROF,
 						.has_lines = formats[options->format].has_lines };
 	AUTO_SINK struct sink sink = {};
-	const struct event *only = NULL;
 
-	TRY(options->event ? find_event(&session->recording, options->event, &only) : NULL);
-	if (formats[options->format].has_lines)
-		ask_for_lines(session);
 	if (formats[options->format].needs_times)
 		profile.timeline = &timeline;
-	session->filter.depth = options->with_callers ? max_stack : 0;
-	TRY(profile__collect(&profile, session, only, max_stack));
-	if (formats[options->format].needs_times && !timeline.has_times && profile.stacks.len)
+	TRY(export__collect(&profile, session, options, max_stack));
+	if (profile.timeline && !timeline.has_times && profile.stacks.len)
 		return error__new(
 			"%s has samples without a time, which %s needs. html and pprof do not.",
 			session->recording.path, export_format_names[options->format]);
-	warn_of_omissions(&profile, options);
 	export__protect(&profile, formats[options->format].has_lines, &sink);
 	TRY(sink__open(&sink, options->output));
 	if (formats[options->format].binary && sink__is_terminal(&sink))

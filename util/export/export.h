@@ -44,6 +44,11 @@ struct error *export__check_output(const char *output, const string_vec *inputs)
  * permissions than the recording.
  */
 void export__protect(const struct profile *profile, bool has_addresses, struct sink *sink);
-/* Replays the session and writes it out. */
+/* The same whatever it holds. */
+void export__limit_mode(const struct session *session, struct sink *sink);
+/* Replays the session into a profile whose optional members are set. */
+struct error *export__collect(struct profile *profile, struct session *session,
+			      const struct export_options *options, size_t max_stack);
+/* Replays the session and writes it out, in any format but html. */
 struct error *export__run(struct session *session, const struct export_options *options,
 			  size_t max_stack);

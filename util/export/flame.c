@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "export/flame.h"
 
-#include "elf/stable-names.h"
+#include "columns/cells.h"
 #include "export/sequences.h"
 
 #define LOOK_AHEAD 8
@@ -11,7 +11,6 @@
 struct builder {
 	struct flame *flame;
 	const struct profile *const *profiles;
-	bool by_name;
 	struct intern_table keys; /* of labels, in the order of their first use */
 	VEC(struct flame_label) unsorted;
 	u32_vec rank; /* by that order: the label's final number */
@@ -36,21 +35,23 @@ static void builder__free(struct builder *builder)
 	}
 }
 
-static u32 find_label(struct builder *builder, struct flame_label label)
+/* @identity tells functions of one name apart. */
+static u32 find_label(struct builder *builder, struct flame_label label, u32 identity)
 {
 	struct buf *key = &builder->scratch;
 	struct arena *arena = &builder->flame->arena;
 	u32 id;
 
 	key->len = 0;
-	buf__u32(key, builder->by_name ? label.kind == LABEL_THREAD : label.kind);
-	buf__add(key, label.name, strlen(label.name) + 1);
-	buf__puts(key, builder->by_name ? "" : label.binary);
-	if (intern__insert(&builder->keys, key->data, key->len, &id))
-		vec__push(&builder->unsorted, { arena__strdup(arena, label.name),
-						arena__strdup(arena, label.binary), label.kind });
-	else if (!streq(builder->unsorted.items[id].binary, label.binary))
-		builder->unsorted.items[id].binary = "";
+	buf__u32(key, label.kind);
+	buf__u32(key, label.side);
+	buf__u32(key, identity);
+	buf__puts(key, label.name);
+	if (!intern__insert(&builder->keys, key->data, key->len, &id))
+		return id;
+	label.name = arena__strdup(arena, label.name);
+	label.binary = arena__strdup(arena, label.binary);
+	vec__push(&builder->unsorted, label);
 	return id;
 }
 
@@ -65,30 +66,34 @@ static enum label_kind kind_of(const struct location *location)
 	return location->dso->kind == DSO_JIT ? LABEL_JIT : LABEL_USER;
 }
 
-static u32 label_location(struct builder *builder, const struct location *location)
+static u32 label_location(struct builder *builder, u32 side, struct cells *cells, u32 id)
 {
+	const struct location *location = profile__location(builder->profiles[side], id);
 	AUTO_BUF struct buf binary = {}, name = {};
 
 	buf__text(&binary, location->dso->short_name);
 	if (!location->name)
 		buf__printf(&name, *buf__string(&binary) == '[' ? "%s" : "[%s]",
 			    buf__string(&binary));
-	else if (builder->by_name)
-		buf__add(&name, location->name, stable_name__function_length(location->name));
 	return find_label(builder,
-			  (struct flame_label){ name.len ? buf__string(&name) : location->name,
-						buf__string(&binary), kind_of(location) });
+			  (struct flame_label){ location->name ?: buf__string(&name),
+						buf__string(&binary), kind_of(location), side,
+						location },
+			  location->name ? cells__symbol(cells, id) : (u8)location->dso->level);
 }
 
 static u32 label_state(struct builder *builder, enum thread_state state)
 {
 	AUTO_FREE char *name = xasprintf("[%s]", thread_state__name(state));
 
-	return find_label(builder, (struct flame_label){ name, "", LABEL_STATE });
+	return find_label(builder, (struct flame_label){ name, "", .kind = LABEL_STATE }, 0);
 }
 
-static void label_locations(struct builder *builder, const struct profile *profile, u32_vec *labels)
+static void label_locations(struct builder *builder, u32 side)
 {
+	const struct profile *profile = builder->profiles[side];
+	u32_vec *labels = &builder->sides[side].of_location;
+	GUARD(cells__free) struct cells cells = { .session = profile->session };
 	AUTO_INTERN struct intern_table functions = {};
 	AUTO_VEC u32_vec of_function = {};
 
@@ -96,25 +101,28 @@ static void label_locations(struct builder *builder, const struct profile *profi
 	vec__for_each(id, &profile->locations) {
 		const struct location *location = profile__location(profile, *id);
 		const uintptr_t key[] = { (uintptr_t)location->name, (uintptr_t)location->dso,
-					  location->is_inlined };
+					  location->is_inlined ? 1 : (uintptr_t)location->symbol };
 		u32 function;
 
 		if (intern__insert(&functions, key, sizeof(key), &function))
-			vec__push(&of_function, label_location(builder, location));
+			vec__push(&of_function, label_location(builder, side, &cells, *id));
 		labels->items[*id] = of_function.items[function];
 	}
 }
 
-static void label_side(struct builder *builder, const struct profile *profile, struct side *side)
+static void label_side(struct builder *builder, u32 side)
 {
+	const struct profile *profile = builder->profiles[side];
+
 	vec__for_each(thread, &profile->threads)
-		vec__push(&side->of_thread,
+		vec__push(&builder->sides[side].of_thread,
 			  find_label(builder,
-				     (struct flame_label){ thread->name, "", LABEL_THREAD }));
+				     (struct flame_label){ thread->name, "", .kind = LABEL_THREAD },
+				     0));
 	vec__for_each(stack, &profile->stacks)
 		if (stack->state && !builder->of_state[stack->state])
 			builder->of_state[stack->state] = label_state(builder, stack->state);
-	label_locations(builder, profile, &side->of_location);
+	label_locations(builder, side);
 }
 
 static int compare_labels(const void *left, const void *right)
@@ -146,7 +154,8 @@ static void add_stacks(struct builder *builder, u32 side, sequence_vec *all)
 	u32 id = 0;
 
 	vec__for_each(stack, &builder->profiles[side]->stacks) {
-		struct flame_series series = { side, stack->event, stack->thread };
+		struct flame_series series = { side, stack->event, stack->thread,
+					       builder->flame->by_location ? stack->location : 0 };
 
 		if (memcmp(&series, &last, sizeof(series)) != 0)
 			id = intern__add(&builder->flame->series, &series, sizeof(series));
@@ -190,6 +199,7 @@ static void merge_stacks(struct builder *builder, const sequence_vec *all)
 	struct flame *flame = builder->flame;
 
 	vec__reserve(&flame->stacks, all->len);
+	vec__resize(&flame->merged_into, builder->profiles[0]->timeline ? all->len : 0);
 	for (size_t i = 0; i < all->len; i++) {
 		const struct sequence *sequence = &all->items[i];
 		u32 shared = i ? sequence__shared(sequence - 1, sequence) : 0, side;
@@ -205,16 +215,18 @@ static void merge_stacks(struct builder *builder, const sequence_vec *all)
 						    .series = sequence->numbers[depth + 1] });
 		weight__add(&vec__last(&flame->stacks)->weight,
 			    stack_of(builder, sequence, &side)->weight);
+		if (flame->merged_into.len)
+			flame->merged_into.items[sequence->index] = flame->stacks.len - 1;
 	}
 }
 
 void flame__build(struct flame *flame, const struct profile *const *profiles, u32 sides)
 {
-	GUARD(builder__free) struct builder builder = { flame, profiles, .by_name = sides > 1 };
+	GUARD(builder__free) struct builder builder = { flame, .profiles = profiles };
 	AUTO_VEC sequence_vec all = {};
 
 	for (u32 i = 0; i < sides; i++)
-		label_side(&builder, profiles[i], &builder.sides[i]);
+		label_side(&builder, i);
 	rank_labels(&builder);
 	for (u32 i = 0; i < sides; i++)
 		add_stacks(&builder, i, &all);
@@ -227,6 +239,7 @@ void flame__free(struct flame *flame)
 {
 	vec__free(&flame->labels);
 	vec__free(&flame->stacks);
+	vec__free(&flame->merged_into);
 	intern__free(&flame->series);
 	arena__free(&flame->arena);
 }

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * What a flame graph draws: stacks of names, sorted so that those which start alike are neighbours.
- * It starts zeroed, and needs nothing of the profiles once it is built.
+ * It starts zeroed except for its first member, and holds while the profiles' sessions do.
  */
 #pragma once
 
@@ -9,7 +9,6 @@
 
 #define FLAME_MAX_SIDES 2
 
-/* page/model.js has the same list. */
 enum label_kind {
 	LABEL_USER,
 	LABEL_INLINED,
@@ -20,15 +19,21 @@ enum label_kind {
 	LABEL_STATE,
 };
 
-/* The text is safe for a terminal. All unnamed code of one binary has one label. */
+/*
+ * A function has one label where a text report has one row, and all unnamed code of one binary has
+ * one. The text is safe for a terminal.
+ */
 struct flame_label {
-	const char *name, *binary; /* the second is empty if there is not just one */
+	const char *name, *binary;
 	enum label_kind kind;
+	u32 side;			 /* the number of its profile; 0 for a thread or a state */
+	const struct location *location; /* one that it stands for; NULL for those */
 };
 
 /* Whose samples a stack counts: the number of a profile, and indexes into that profile. */
 struct flame_series {
 	u32 side, event, thread;
+	u32 location; /* with ->by_location, the one that was sampled */
 };
 
 struct flame_stack {
@@ -40,19 +45,31 @@ struct flame_stack {
 };
 
 struct flame {
+	bool by_location;
 	VEC(struct flame_label) labels; /* sorted by name */
 	struct intern_table series;	/* of struct flame_series */
 	VEC(struct flame_stack) stacks;
+	u32_vec merged_into; /* with a timeline: by the profile's stack, an index into those */
 	struct arena arena;
 };
 
 #define AUTO_FLAME GUARD(flame__free)
 
-/* Frames of several profiles are matched by name alone, since their binaries' names may differ. */
 void flame__build(struct flame *flame, const struct profile *const *profiles, u32 sides);
 void flame__free(struct flame *flame);
 
 static inline const struct flame_series *flame__series(const struct flame *flame, u32 id)
 {
 	return intern__get(&flame->series, id);
+}
+
+/* The label of the innermost frame that is not inlined. */
+static inline u32 flame_stack__self(const struct flame *flame, const struct flame_stack *stack)
+{
+	u32 at = stack->depth - 1;
+
+	while (flame->labels.items[stack->labels[at]].location->is_inlined &&
+	       flame->labels.items[stack->labels[at - 1]].location)
+		at--;
+	return stack->labels[at];
 }

@@ -3,7 +3,6 @@
 #pragma once
 
 #include "output/sink.h"
-#include "profile/pairing.h"
 #include "profile/profile.h"
 
 void json_export__write(const struct profile *profile, struct sink *sink);
@@ -11,10 +10,6 @@ void pprof__write(const struct profile *profile, struct sink *sink);
 /* These two need a timeline with times, that has kept everything. */
 void firefox__write_profile(const struct profile *profile, struct sink *sink);
 void perfetto__write_profile(const struct profile *profile, struct sink *sink);
-void html__write(const struct profile *profile, struct sink *sink);
-/* The same page, comparing two profiles. Threads and frames are matched by name. */
-void html__write_difference(const struct profile *before, const struct profile *after,
-			    const event_pair_vec *pairs, struct sink *sink);
 
 /* These show one event: profile__first_event(). */
 void svg__write(const struct profile *profile, struct sink *sink);

@@ -108,7 +108,7 @@ static void print_amount(const struct picture *picture, struct weight weight, st
 static void print_box(const struct picture *picture, const struct box *box, struct buf *out)
 {
 	const struct flame_label *label =
-		box->label ?: &(struct flame_label){ "all", "", LABEL_THREAD };
+		box->label ?: &(struct flame_label){ "all", "", .kind = LABEL_THREAD };
 	double x = MARGIN + (double)box->start * picture->scale,
 	       width = (double)box->weight.period * picture->scale;
 	u32 y = HEADING + (picture->rows - 1 - box->level) * ROW;

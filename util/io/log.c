@@ -50,12 +50,18 @@ struct buf *log__copy_to(struct buf *copies)
 	return before;
 }
 
-static void copy(const char *text)
+void log__copy_only(const char *text)
 {
 	pthread_mutex_lock(&copies_lock);
 	if (config.copies)
 		buf__add(config.copies, text, strlen(text) + 1);
 	pthread_mutex_unlock(&copies_lock);
+}
+
+void log__free_copies(struct buf *copies)
+{
+	log__copy_to(NULL);
+	buf__free(copies);
 }
 
 /* Suppresses SIGPIPE: a closed standard error must not end the program. */
@@ -106,7 +112,7 @@ static void emit(const char *label, const char *text)
 		buf__vprintf(&text, format, args);                          \
 		va_end(args);                                               \
 		if ((min_level) != LOG_LEVEL_VERBOSE)                       \
-			copy(buf__string(&text));                           \
+			log__copy_only(buf__string(&text));                           \
 		if (config.level >= (min_level))                            \
 			emit(label, buf__string(&text));                    \
 	}
@@ -119,7 +125,7 @@ DEFINE_LOGGER(log__debug, LOG_LEVEL_VERBOSE, NULL)
 void log__error(struct error *err)
 {
 	if (err && err->message) {
-		copy(err->message);
+		log__copy_only(err->message);
 		emit("", err->message);
 	}
 	error__free(err);

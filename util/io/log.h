@@ -24,6 +24,10 @@ struct buf;
  * ends there with a NUL. NULL stops that. Returns the previous buffer.
  */
 struct buf *log__copy_to(struct buf *copies);
+/* Adds a message to them that is printed only later. */
+void log__copy_only(const char *text);
+/* Stops copying, and frees them. */
+void log__free_copies(struct buf *copies);
 
 /* Each prints one message and ends the line. */
 void log__info(const char *format, ...) PRINTF_LIKE(1, 2);

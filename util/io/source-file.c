@@ -5,6 +5,8 @@
 #include "io/file.h"
 #include "io/root.h"
 
+#define TAB_WIDTH 8
+
 static bool try_path(struct source_file *source, const char *directory, const char *path,
 		     struct buf *tried)
 {
@@ -69,4 +71,14 @@ void source_file__free(struct source_file *source)
 	free(source->path);
 	buf__free(&source->text);
 	vec__free(&source->lines);
+}
+
+void source_file__add_line(struct buf *out, const char *text)
+{
+	for (size_t start = out->len, length;; text += length + 1) {
+		buf__escape(out, text, length = strcspn(text, "\t"));
+		if (!text[length])
+			return;
+		buf__fill(out, ' ', TAB_WIDTH - (out->len - start) % TAB_WIDTH);
+	}
 }

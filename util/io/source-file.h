@@ -25,3 +25,5 @@ struct source_dirs {
 struct error *source_file__read(struct source_file *source, const char *path, const char *comp_dir,
 				struct source_dirs dirs);
 void source_file__free(struct source_file *source);
+/* Appends a line with spaces for its tabs, safe for a terminal. */
+void source_file__add_line(struct buf *out, const char *text);
