@@ -28,7 +28,7 @@ struct diff_options {
 	bool streams;
 	bool shapes_table;	  /* an option about the rows or columns was given */
 	struct error *incomplete; /* of the sides that lack a run */
-	struct buf notes; /* for the page */
+	struct buf notes;	  /* for the page */
 };
 
 static void diff_options__free(struct diff_options *chosen)

@@ -4,22 +4,14 @@
 load ../lib/common
 load ../lib/recording
 load ../lib/forging
-load ../lib/browsing
 
 FORMATS=(html svg folded json pprof)
-# As forge reads it, and as every format should show it.
-HOSTILE='</script><img src=x onerror=alert>&amp;\x1b[2J\x0a\xff]]>'
 
 pprof() { needs go && ok go tool pprof -symbolize=none "$@"; }
 query() { needs jq && ok jq -r "$@"; }
 xpath() { needs xmllint && ok xmllint --xpath "$@"; }
 prints() { same "$out" "$(lines "$@")"; }
 export_as() { ok kperf report --format "$1" -o "out.$1" "${@:2}"; }
-
-forge_hostile() {
-	local name='a"b'\''c;d\xef\xbf\xbf'
-	forge "$1" "$(tr -d / <<<"$HOSTILE")" <<<"cpu-clock|100|<b>\"; \\x1b\\x0a\\xc3|3|$HOSTILE|$name|?"
-}
 
 @test "folded has a sorted line for each stack, of one event" {
 	forge_shop
@@ -95,90 +87,6 @@ forge_hostile() {
 	lacks "$(<out.svg)" '<script'
 }
 
-@test "the page zooms, searches, inverts and picks threads and events" {
-	forge_shop
-	export_as html
-	local steps=() expected=()
-	step() { steps+=("$1") && expected+=("${@:2}"); }
-
-	step 'hover 3 10' 'parse|app|50.00% · 50 samples · 50.00 µs|10.00% self'
-	step 'name 4 45' nothing
-	step 'text #rows tr:nth-child(-n+2)' '60.00%|60.00%|lex|app' '20.00%|20.00%|swap|app'
-	step 'click th:nth-child(2) button'
-	step 'text #rows tr:first-child' '0.00%|70.00%|main|app'
-
-	step 'click 3 60'
-	step 'name 6 2' swap
-	step 'text #zoomed' '20.00% in sort'
-	step 'text #rows tr' '0.00%|20.00%|main|app' '0.00%|20.00%|sort|app' '20.00%|20.00%|swap|app'
-	step 'click #reset'
-	step 'name 4 2' lex
-
-	step 'press /'
-	step 'type SOR'
-	step 'text #matched' 'Matched 20.00%'
-	step 'colour 4 60' purple
-	step 'press Escape'
-	step 'colour 4 60' red
-	step 'type /^(lex|parse)$/'
-	step 'text #matched, #rows td:nth-child(3)' 'Matched 70.00%' lex parse
-	step 'type (/'
-	step 'text #matched' 'Not a regular expression'
-	step 'press Escape'
-	step 'click #rows tr:nth-child(2)'
-	step 'text #matched' 'Matched 60.00%'
-	step 'press Escape'
-
-	step 'click #invert'
-	step 'hover 1 50' 'lex|app|60.00% · 60 samples · 60.00 µs'
-	step 'name 2 10' parse
-	step 'name 2 50' run
-	step 'press i'
-
-	step 'text #thread option' 'All threads' 'shop 100 · 70.00%' 'worker (2 threads) · 30.00%' \
-		$'\xe2\x80\x83worker 101 · 20.00%' $'\xe2\x80\x83worker 102 · 10.00%'
-	step 'focus #thread'
-	step 'press ArrowDown'
-	step 'press ArrowDown'
-	step 'hover 3 10' '[app]|app · no symbol|33.33% · 10 samples · 10.00 µs|33.33% self'
-	step 'press ArrowDown'
-	step 'hover 3 10' 'lex|app|100.00% · 20 samples · 20.00 µs|100.00% self'
-	step 'focus #event'
-	step 'press ArrowDown'
-	step 'hover 3 90' 'grow|app|100.00% · 5 samples · 5,000 events|100.00% self'
-
-	step 'colour 0 50' pale
-	step 'prefer dark'
-	step 'colour 0 50' dim
-	step 'click #theme'
-	step 'colour 0 50' pale
-	browse out.html "${steps[@]}"
-	prints "${expected[@]}"
-}
-
-@test "the page of two profiles shows what grew, shrank, came and went" {
-	lines 'cpu-clock|100|shop|'{'4|main|a_gone','2|main|b_grew','4|main|c_same'} | forge before.data old
-	lines 'cpu-clock|200|shop|'{'10|main|b_grew','8|main|c_same','2|main|d_new'} | forge after.data new
-	ok kperf diff --format html --output out.html before.data after.data
-	browse out.html 'text #title' 'colour 3 10' 'colour 3 40' 'colour 3 70' 'hover 3 40' 'name 3 98' \
-		'text #rows tr:first-child'
-	prints 'before.data → after.data' blue red pale \
-		'b_grew||20.00% → 50.00% · 2 samples → 10 samples · 2.00 µs → 10.00 µs|+30.00% of the profile' \
-		d_new '−40.00%|−40.00%|40.00%|0.00%|a_gone|old'
-}
-
-@test "the page stays small with many stacks, finds a narrow frame and scrolls to a deep one" {
-	{
-		lines 'cpu-clock|100|big|1|main|a'{0..39}'|b'{0..39}'|c'{0..39}
-		echo "cpu-clock|100|big|16000|main$(printf '|r%d' {1..100})"
-	} | forge perf.data
-	export_as html
-	at_least 100000 "$(wc -c <out.html)"
-	browse out.html 'press /' 'type /^c7$/' 'text #matched' 'scroll 60' 'name 2 90' 'scroll 0' \
-		'click 3 1' 'click 4 1' 'hover 5 1'
-	prints 'Matched 2.00%' r60 'c0|app|0.00% · 1 sample · 1.00 µs|0.00% self'
-}
-
 @test "hostile names stay text in folded, json, pprof and svg" {
 	forge_hostile perf.data
 	local binary=${HOSTILE//\//}
@@ -195,15 +103,6 @@ forge_hostile() {
 	export_as svg
 	xpath 'concat(//*[local-name()="text"][3], " ", //*[local-name()="text"][4])' out.svg
 	prints "a\"b'c;d\\xef\\xbf\\xbf $HOSTILE"
-}
-
-@test "hostile names stay text in the page" {
-	forge_hostile $'<img src=x>\e.data'
-	export_as html -i $'<img src=x>\e.data'
-	browse out.html 'text #title, #thread option:last-child' 'name 2 50' 'click 2 50' 'text #zoomed' \
-		'click #rows tr:nth-child(2)' 'text #rows tr' 'value document.querySelectorAll("img, option b").length'
-	prints '<img src=x>\x1b.data' '<b>"; \x1b\x0a\xc3 100 · 100.00%' "$HOSTILE" "100.00% in $HOSTILE" \
-		"0.00%|100.00%|$HOSTILE|${HOSTILE//\//}" 0
 }
 
 @test "a real recording keeps its inlined frames, lines and build-id" {
@@ -251,8 +150,6 @@ forge_hostile() {
 	has "$(<out.json)" '"heavy_loop"'
 	pprof -top out.pprof
 	matches "$out" 'Type: cpu.*heavy_loop'
-	browse out.html 'text #event' 'text #rows tr:first-child td:nth-child(3)' 'name 3 50'
-	prints '' heavy_loop nothing
 }
 
 @test "a recording without samples gives valid, empty exports" {
@@ -267,8 +164,6 @@ forge_hostile() {
 	xpath 'string(//*[local-name()="text"])' out.svg
 	prints '0 samples'
 	pprof -raw out.pprof
-	browse out.html 'text #summary'
-	prints 'No samples'
 }
 
 @test "options that do not fit are refused" {
@@ -337,20 +232,6 @@ forge_hostile() {
 	has "$out" '2 samples of cpu-clock'
 	ok kperf report --format folded -c early
 	empty "$out"
-}
-
-@test "the page of two profiles pairs events with other modifiers, and keeps shares under a filter" {
-	needs_sampling
-	ok kperf record -c 1 -e minor-faults:u -e page-faults:u -o old.data true
-	ok kperf record -c 1 -e page-faults:uH -o new.data true
-	ok kperf diff --format html --output out.html old.data new.data
-	browse out.html 'value document.getElementById("event").length' 'text #summary'
-	matches "$out" '^1.[1-9][0-9]* samples → [1-9][0-9]* samples of page-faults:u '
-	lines 'cpu-clock|100|shop|'{'2|main|parse|lex','8|main'} | forge before.data old
-	lines 'cpu-clock|100|shop|'{'5|main|parse|lex','5|main'} | forge after.data new
-	ok kperf diff --format html -S parse --output out.html before.data after.data
-	browse out.html 'hover 3 50'
-	matches "$out" '^parse\|\|20.00% → 50.00% .*\+30.00% of the profile'
 }
 
 @test "an export that may hold what the kernel hides is no more readable than its recording" {

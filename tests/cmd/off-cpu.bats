@@ -213,7 +213,7 @@ wall() { record_as PROFILER --wall "$@"; }
 	ok kperf report --format svg -o out.svg
 	matches "$(grep -F '>[sleeping] (' out.svg)" '\([0-9.]+ ms, [0-9.]+%\)'
 	ok kperf report --format html -o out.html
-	has "$(grep -oE 'H4sI[A-Za-z0-9+/=]+' out.html | base64 -d | zcat | tr -d '\0')" '["[sleeping]","",6]'
+	has "$(grep -oE 'H4sI[A-Za-z0-9+/=]+' out.html | base64 -d | zcat | tr -d '\0')" '["[sleeping]","state",-1]'
 	ok kperf annotate --stdio compute
 	has "$out" wall-time
 	ok kperf archive

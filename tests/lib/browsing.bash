@@ -24,3 +24,12 @@ browse() { # PAGE STEP...
 }
 
 browse_both() { BROWSERS='chromium firefox' browse "$@"; } # PAGE STEP...
+
+# A script is a list of steps, each with the lines that it must print. 'play' runs it in both browsers.
+step() { steps+=("$1") && expected+=("${@:2}"); } # STEP [LINE]...
+
+play() { # PAGE
+	BROWSERS=${BROWSERS:-chromium firefox} browse "$1" "${steps[@]}"
+	same "$out" "$(lines "${expected[@]}")"
+	steps=() expected=()
+}

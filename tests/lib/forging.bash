@@ -50,3 +50,11 @@ forge_mill() { # SIZE_OF_THE_FIRST_INSTRUCTION
 
 # A terminal would obey this. The second is how every output must spell it.
 NASTY=$'a\e[2J\n\xffz' NASTY_SHOWN='a\x1b[2J\x0a\xffz'
+
+# As forge reads it, and as every format should show it.
+HOSTILE='</script><img src=x onerror=alert>&amp;\x1b[2J\x0a\xff]]>'
+
+forge_hostile() {
+	local name='a"b'\''c;d\xef\xbf\xbf'
+	forge "$1" "$(tr -d / <<<"$HOSTILE")" <<<"cpu-clock|100|<b>\"; \\x1b\\x0a\\xc3|3|$HOSTILE|$name|?"
+}

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-// Steps for the flame graph. They take a frame, which is a row from 0 and a percentage of the width,
+// Steps for the page of a profile. Most take a frame, which is a row from 0 and a percentage of the width,
 // as in '3 40'. Given a selector, click and hover are the ordinary steps.
+import fs from 'node:fs';
 import { STEPS, pixelAt } from './steps.js';
 
 const ROW_HEIGHT = 20;
@@ -14,7 +15,7 @@ const isFrame = argument => /^\d/.test(argument);
  */
 function placeOf(frame, down = ROW_HEIGHT / 2) {
 	const [row, across] = frame.split(' ').map(Number);
-	return `canvas @ ${across}% ${row * ROW_HEIGHT + down}`;
+	return `#flames @ ${across}% ${row * ROW_HEIGHT + down}`;
 }
 
 /**
@@ -28,11 +29,45 @@ async function tipOf(tab, frame, selector) {
 	return await STEPS.text(tab, selector) || 'nothing';
 }
 
+/**
+ * Runs in the page: the texts on a canvas, with a line for each row.
+ * @param {string} id
+ */
+function listDrawn(id) {
+	const { prototype } = CanvasRenderingContext2D, { fillText } = prototype;
+	/** @type {Map<number, string[]>} */
+	const rows = new Map();
+
+	prototype.fillText = function (text, _, y) {
+		if (this.canvas.id === id)
+			rows.set(y, [...rows.get(y) ?? [], text]);
+	};
+	document.getElementById(id)?.closest('.scroller')?.dispatchEvent(new Event('scroll'));
+	prototype.fillText = fillText;
+	return [...rows].sort(([a], [b]) => a - b).map(([, texts]) => texts.join('|')).join('\n');
+}
+
+/** Runs in the page: every row of the table, with its function's whole name. */
+function listFunctions() {
+	for (const more = document.getElementById('more'); more && !more.hidden;)
+		more.click();
+	return [...document.querySelectorAll('#rows tr')].map(row => {
+		const [name, binary] = row.querySelector('.name')?.getAttribute('title')?.split('\n') ?? [];
+
+		return `${[...[...row.querySelectorAll('.number')].map(cell => cell.textContent), binary, name].join('|')}\n`;
+	}).join('');
+}
+
 /** @type {import('./steps.js').Steps} */
 export const FLAME_STEPS = {
 	click: (tab, target) => STEPS.click(tab, isFrame(target) ? placeOf(target) : target),
 	hover: (tab, target) => isFrame(target) ? tipOf(tab, target, '#tip') : STEPS.hover(tab, target),
 	name: (tab, frame) => tipOf(tab, frame, '#tip b'),
+
+	drawn: ({ page }, id) => page.evaluate(listDrawn, id || 'flames'),
+	functions: async ({ page }, file) => fs.writeFileSync(file, await page.evaluate(listFunctions)),
+	// Picks the function in the table that has this name.
+	pick: (tab, name) => STEPS.click(tab, `#rows .name[title^="${name}\\a "]`),
 
 	scroll: ({ page }, rows) => page.$eval('#scroller', (scroller, top) => {
 		scroller.scrollTop = top;
@@ -42,6 +77,8 @@ export const FLAME_STEPS = {
 		const [red, green, blue] = await pixelAt(tab, placeOf(frame, 2));
 		if (Math.max(red, green, blue) - Math.min(red, green, blue) < 40)
 			return green > 128 ? 'pale' : 'dim';
-		return green < Math.min(red, blue) - 20 ? 'purple' : red > blue ? 'red' : 'blue';
+		if (green < Math.min(red, blue) - 20)
+			return 'purple';
+		return blue > red ? 'blue' : green > red ? 'green' : red - green < green - blue ? 'yellow' : 'red';
 	},
 };

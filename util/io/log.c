@@ -112,7 +112,7 @@ static void emit(const char *label, const char *text)
 		buf__vprintf(&text, format, args);                          \
 		va_end(args);                                               \
 		if ((min_level) != LOG_LEVEL_VERBOSE)                       \
-			log__copy_only(buf__string(&text));                           \
+			log__copy_only(buf__string(&text));                 \
 		if (config.level >= (min_level))                            \
 			emit(label, buf__string(&text));                    \
 	}

@@ -20,7 +20,7 @@ enum embedded {
 struct profile_page {
 	const struct profile *profiles[SIDE_COUNT]; /* with ->has_self; the second may be NULL */
 	const event_pair_vec *pairs;		    /* only with two */
-	const struct buf *notes; /* from log__copy_to() */
+	const struct buf *notes;		    /* from log__copy_to() */
 	unsigned int embedded;
 	const struct annotation_options *annotation; /* for source and instructions */
 };

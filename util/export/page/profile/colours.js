@@ -38,12 +38,12 @@ export function tint(name, shade = 0.5, strength = 1) {
 }
 
 /**
- * Inlined code is paler, and code without a symbol paler still.
+ * Code that is inlined or has no symbol is paler.
  * @param {import('./profile.js').Label} label
  * @param {number} strength
  */
 export function labelTint({ binary, kind, shade }, strength = 1) {
-	return tint(binary?.kind ?? kind, shade, strength * (kind === 'inlined' ? 0.6 : kind === 'unnamed' ? 0.4 : 1));
+	return tint(binary?.kind ?? kind, shade, strength * (kind === 'inlined' || kind === 'unnamed' ? 0.65 : 1));
 }
 
 /**
