@@ -58,6 +58,17 @@ function listFunctions() {
 	}).join('');
 }
 
+/** Runs in the page. */
+function timeInputs() {
+	for (const type of ['pointerup', 'keydown']) {
+		addEventListener(type, () => {
+			const start = performance.now();
+
+			requestAnimationFrame(() => setTimeout(() => performance.measure('input', { start })));
+		}, { capture: true, once: true });
+	}
+}
+
 /** @type {import('./steps.js').Steps} */
 export const FLAME_STEPS = {
 	click: (tab, target) => STEPS.click(tab, isFrame(target) ? placeOf(target) : target),
@@ -69,6 +80,16 @@ export const FLAME_STEPS = {
 	// Picks the function in the table that has this name.
 	pick: (tab, name) => STEPS.click(tab, `#rows .name[title^="${name}\\a "]`),
 
+	// Takes another step, and prints the milliseconds from its last input to the frame that follows.
+	async timed(tab, step) {
+		const [name] = step.split(' ');
+
+		await tab.page.evaluate(timeInputs);
+		await (FLAME_STEPS[name] ?? STEPS[name])(tab, step.slice(name.length + 1));
+		await tab.settle();
+		return tab.page.evaluate(() => Math.round(performance.getEntriesByName('input').at(-1)?.duration ?? NaN));
+	},
+
 	scroll: ({ page }, rows) => page.$eval('#scroller', (scroller, top) => {
 		scroller.scrollTop = top;
 	}, Number(rows) * ROW_HEIGHT),
@@ -79,6 +100,6 @@ export const FLAME_STEPS = {
 			return green > 128 ? 'pale' : 'dim';
 		if (green < Math.min(red, blue) - 20)
 			return 'purple';
-		return blue > red ? 'blue' : green > red ? 'green' : red - green < green - blue ? 'yellow' : 'red';
+		return blue > green ? 'blue' : green > red ? 'green' : red - green < green - blue ? 'yellow' : 'red';
 	},
 };
