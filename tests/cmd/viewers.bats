@@ -254,7 +254,7 @@ stage_two_cpus() {
 	has "$err" 'no samples'
 	perfetto 'select count(*) from perf_sample'
 	prints 0
-	firefox_json '.threads | length'
+	profiler .sampleCount thread info
 	prints 0
 }
 

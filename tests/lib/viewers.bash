@@ -18,17 +18,22 @@ perfetto() { # SQL...
 firefox_json() { ok jq -rc ".shared.stringArray as \$texts | $1" <(zcat out.firefox); }
 
 # Loads out.firefox in the Firefox Profiler's own code, and sets $out to what FILTER makes of its answer.
+# "profiler-cli load" gives its daemon only half a second to start, so that is started here.
 profiler() { # FILTER ARGUMENT...
 	local -x PROFILER_CLI_SESSION_DIR
-	local answer
+	local daemon
 	needs profiler-cli
 	PROFILER_CLI_SESSION_DIR=$(mktemp -d /tmp/kperf-test.XXXXXX) # the path of a socket must be short
-	answer=$(profiler-cli load out.firefox >&2 && profiler-cli "${@:2}" --json) || answer=
-	profiler-cli stop --all >&2 || true
+	profiler-cli --daemon "$PWD/out.firefox" --session test &>daemon.log 3>&- &
+	daemon=$!
+	(wait_until ask_profiler "${@:2}") || cat daemon.log answer "$PROFILER_CLI_SESSION_DIR"/*.log
+	kill $daemon || true
+	wait $daemon || true
 	rm -rf "$PROFILER_CLI_SESSION_DIR"
-	expects_text "$answer"
-	ok jq -rc "$1" <<<"$answer"
+	ok jq -erc "$1" answer
 }
+
+ask_profiler() { [[ -S $PROFILER_CLI_SESSION_DIR/test.sock ]] && profiler-cli "$@" --session test --json >answer; }
 
 # Sets $out to a sorted line for each slice, which both files must agree on:
 #   TID or CPU|NAME|START|LENGTH|KEY=VALUE ...     in nanoseconds, from the start of the first slice

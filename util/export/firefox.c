@@ -455,8 +455,10 @@ static void put_samples(struct firefox *firefox, const struct row *row)
 	COLUMN(firefox, "time", count, put_time(firefox, NULL, all[own[i]].time));
 	COLUMN(firefox, "weight", count,
 	       (is_time ? json__milliseconds : json__u64)(json, NULL, all[own[i]].period));
-	COLUMN(firefox, "threadCPUDelta", count,
-	       json__u64(json, NULL, activity(tracks, &all[own[i]])));
+	/* If this column is empty, the profiler's summary of the thread runs out of memory. */
+	if (count)
+		COLUMN(firefox, "threadCPUDelta", count,
+		       json__u64(json, NULL, activity(tracks, &all[own[i]])));
 	json__end_object(json);
 }
 
@@ -560,7 +562,7 @@ static void put_thread(struct firefox *firefox, const struct row *row)
 	json__end_object(json);
 }
 
-void firefox__write(const struct tracks *tracks, struct sink *sink)
+static void write_profile(const struct tracks *tracks, struct sink *sink)
 {
 	struct firefox firefox = { tracks,
 				   tracks__group(tracks),
@@ -585,4 +587,13 @@ void firefox__write(const struct tracks *tracks, struct sink *sink)
 	vec__free(&firefox.rows);
 	vec__free(&firefox.types);
 	intern__free(&firefox.sources);
+}
+
+/* The profiler cannot load a profile that has no thread. */
+void firefox__write(const struct tracks *tracks, struct sink *sink)
+{
+	AUTO_TRACKS struct tracks blank = { tracks->title, .date = tracks->date };
+
+	tracks__add(&blank, (struct track){ .name = tracks__add_text(&blank, "[empty]") });
+	write_profile(tracks->all.len ? tracks : &blank, sink);
 }
