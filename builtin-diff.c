@@ -259,8 +259,6 @@ static struct error *collect(struct profile *profile, struct side_reader *reader
 	struct session_options input = input_of(chosen, side);
 	bool is_first_reading = !gate__is_set(&chosen->gate);
 
-	/* The gate has read it before, and given the notes. */
-	input.explains &= is_first_reading;
 	TRY(side_reader__open(reader, chosen, side, &input));
 	reader->session.filter.depth = SIZE_MAX;
 	TRY(profile__collect(profile, &reader->session, NULL, SIZE_MAX));
@@ -349,6 +347,8 @@ static struct error *read_runs(struct comparisons *comparisons, struct diff_opti
 		struct session_options input = input_of(chosen, index);
 		struct diff_side *side = vec__push(&comparisons->sides, {});
 
+		/* The page is of a second reading, which sees the stacks too. */
+		input.explains &= chosen->format != DIFF_HTML;
 		/* Each of these takes a replay. */
 		input.in_windows = !chosen->runs.reads_blocks && !chosen->runs.dumps;
 		TRY(side_reader__open(&reader.side, chosen, index, &input));

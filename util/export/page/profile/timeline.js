@@ -207,7 +207,8 @@ export class Timeline {
 			sumColumns(this.times, classes, tracks.slice(first, end), range, width / COLUMN, isClock));
 		// The threads share a scale, which only grows while they are scrolled.
 		const scale = kept.tallest([classes, width, ...range], () => ({ tallest: 0 }));
-		const pen = startDrawing(this.canvas, clientWidth, clientHeight), isChosen = threadTest(selection.choice.thread);
+		const pen = startDrawing(this.canvas, clientWidth, clientHeight);
+		const isChosen = threadTest(selection.choice.thread);
 		const room = Math.floor((names - 14) / pen.measureText('m').width);
 
 		byId('track-extent').style.height = `${AXIS + tracks.length * TRACK}px`;
