@@ -55,7 +55,8 @@ struct perfetto {
 	u32 *tables_of;			      /* by text: a bit for each table that has it */
 	VEC(const struct slice_type *) types; /* those that have been interned */
 	bool *has_stack;		      /* by id: it has been interned */
-	u64 last_track_id;
+	u32 *frame_ids;			      /* by index; 0 until it is interned */
+	u64 last_track_id, last_frame_id;
 };
 
 struct packet {
@@ -153,10 +154,13 @@ static void intern_frame(struct perfetto *perfetto, u32 index)
 	const struct track_frame *frame = &perfetto->tracks->frames.items[index];
 	struct buf *out = &perfetto->interned;
 
+	if (perfetto->frame_ids[index])
+		return;
+	perfetto->frame_ids[index] = ++perfetto->last_frame_id;
 	intern_text(perfetto, INTERNED_FUNCTION, frame->name);
 	intern_text(perfetto, INTERNED_SOURCE, frame->file);
 
-	size_t start = begin_entry(perfetto, INTERNED_FRAME, index + 1ULL);
+	size_t start = begin_entry(perfetto, INTERNED_FRAME, perfetto->last_frame_id);
 
 	protobuf__varint(out, FRAME_FUNCTION, frame->name);
 	protobuf__varint(out, FRAME_MAPPING, frame->binary + 1ULL);
@@ -173,10 +177,15 @@ static void intern_stack(struct perfetto *perfetto, u32 id)
 	perfetto->has_stack[id] = true;
 
 	const struct track_stack *stack = tracks__stack(perfetto->tracks, id);
+
+	for (u32 i = stack->depth; i--;)
+		intern_frame(perfetto, stack->frames[i]);
+
 	size_t start = begin_entry(perfetto, INTERNED_STACK, id);
 
 	for (u32 i = stack->depth; i--;)
-		protobuf__varint(&perfetto->interned, STACK_FRAME, stack->frames[i] + 1ULL);
+		protobuf__varint(&perfetto->interned, STACK_FRAME,
+				 perfetto->frame_ids[stack->frames[i]]);
 	protobuf__end(&perfetto->interned, start);
 }
 
@@ -217,9 +226,6 @@ static void intern_all(struct perfetto *perfetto)
 
 	for (u32 i = 0; i < intern__count(&tracks->binaries); i++)
 		intern_mapping(perfetto, i);
-	for (u32 i = 0; i < tracks->frames.len; i++)
-		if (tracks->frames.items[i].name)
-			intern_frame(perfetto, i);
 	vec__for_each(track, &tracks->all)
 		vec__for_each(slice, &track->slices)
 			intern_slice(perfetto, slice);
@@ -426,6 +432,7 @@ void perfetto__write(const struct tracks *tracks, struct sink *sink)
 		gzip_stream__begin(sink),
 		.tables_of = xcalloc(intern__count(&tracks->texts) + 1, sizeof(u32)),
 		.has_stack = xcalloc(tracks->stacks.len + 1, sizeof(bool)),
+		.frame_ids = xcalloc(tracks->frames.len, sizeof(u32)),
 		.last_track_id = track_id(tracks->all.len),
 	};
 
@@ -443,4 +450,5 @@ void perfetto__write(const struct tracks *tracks, struct sink *sink)
 	free(perfetto.tables_of);
 	vec__free(&perfetto.types);
 	free(perfetto.has_stack);
+	free(perfetto.frame_ids);
 }

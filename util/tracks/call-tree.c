@@ -4,7 +4,7 @@
 struct builder {
 	const struct tracks *tracks;
 	struct track_tree tree;
-	u32 *frame_of;		 /* by the tracks' frame */
+	u32 *frame_of;		 /* by the tracks' frame: an index plus one, or 0 */
 	struct hashmap children; /* by parent and frame: the index of a node, plus one */
 	u32_vec path;		 /* the nodes of the last stack, from the root */
 };
@@ -21,6 +21,14 @@ static u32 add_frame(struct track_tree *tree, const struct track_frame *frame)
 				     frame->line, frame->inline_depth, frame->category };
 
 	return intern__add(&tree->frames, &merged, sizeof(merged));
+}
+
+static u32 find_frame(struct builder *builder, u32 index)
+{
+	u32 *known = &builder->frame_of[index];
+
+	*known = *known ?: 1 + add_frame(&builder->tree, &builder->tracks->frames.items[index]);
+	return *known - 1;
 }
 
 /* Extends the path at @depth. Most stacks begin as the last did, which saves the look-up. */
@@ -57,7 +65,7 @@ static u32 add_stack(struct builder *builder, const struct track_stack *stack)
 		descend(builder, depth++, add_frame(&builder->tree, &state));
 	}
 	for (u32 i = stack->depth; i--;)
-		descend(builder, depth++, builder->frame_of[stack->frames[i]]);
+		descend(builder, depth++, find_frame(builder, stack->frames[i]));
 	return depth ? builder->path.items[depth - 1] : NO_INDEX;
 }
 
@@ -65,9 +73,6 @@ struct track_tree tracks__build_tree(const struct tracks *tracks)
 {
 	struct builder builder = { tracks, .frame_of = xcalloc(tracks->frames.len, sizeof(u32)) };
 
-	for (size_t i = 0; i < tracks->frames.len; i++)
-		if (tracks->frames.items[i].name)
-			builder.frame_of[i] = add_frame(&builder.tree, &tracks->frames.items[i]);
 	builder.tree.node_of = xcalloc(tracks->stacks.len + 1, sizeof(u32));
 	for (u32 id = 1; id <= tracks->stacks.len; id++)
 		builder.tree.node_of[id] = add_stack(&builder, tracks__stack(tracks, id));

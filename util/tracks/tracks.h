@@ -67,7 +67,7 @@ struct track_binary {
 
 struct track_frame {
 	u64 address;
-	u32 name;   /* of its function, or "[BINARY]"; 0 in an entry that no stack uses */
+	u32 name;   /* of its function, or "[BINARY]" */
 	u32 symbol; /* if it is inlined, the function that holds the code */
 	u32 binary; /* an index */
 	u32 file, line, start_line;
@@ -99,6 +99,8 @@ struct tracks {
 	VEC(struct track_event) events;
 	VEC(struct track_sample) samples; /* in time order */
 	VEC(struct track_stack) stacks;	  /* by id, less one */
+	/* Some may be unused, and their order may differ between runs, so writers go by the stacks.
+	 */
 	VEC(struct track_frame) frames;
 	struct intern_table binaries; /* of struct track_binary */
 	struct intern_table texts;    /* by id, less one; safe for a terminal */
