@@ -28,7 +28,7 @@ struct diff_options {
 	bool streams;
 	bool shapes_table;	  /* an option about the rows or columns was given */
 	struct error *incomplete; /* of the sides that lack a run */
-	struct buf notes;	  /* for the page */
+	struct buf notes, side_notes[SIDE_COUNT]; /* for the page */
 };
 
 static void diff_options__free(struct diff_options *chosen)
@@ -37,6 +37,8 @@ static void diff_options__free(struct diff_options *chosen)
 	series_options__free(&chosen->recordings);
 	error__free(chosen->incomplete);
 	log__free_copies(&chosen->notes);
+	for (int side = 0; side < SIDE_COUNT; side++)
+		buf__free(&chosen->side_notes[side]);
 }
 
 static struct error *check_html(const struct diff_options *chosen)
@@ -292,8 +294,11 @@ static struct error *draw(struct diff_options *chosen)
 	AUTO_PROFILE struct profile after = before;
 	AUTO_VEC event_pair_vec pairs = {};
 
+	log__copy_to(&chosen->side_notes[SIDE_OLD]);
 	TRY(collect(&before, &first, chosen, SIDE_OLD));
+	log__copy_to(&chosen->side_notes[SIDE_NEW]);
 	TRY(collect(&after, &second, chosen, SIDE_NEW));
+	log__copy_to(&chosen->notes);
 	TRY(check_stacks(&chosen->input.filter, old->path, &old->events, new->path, &new->events));
 	TRY(event_pairs__make(
 		&pairs,
@@ -302,9 +307,11 @@ static struct error *draw(struct diff_options *chosen)
 		!gate__is_set(&chosen->gate)));
 	if (chosen->incomplete)
 		log__copy_only(chosen->incomplete->message);
-	return profile_page__write(
-		&(struct profile_page){ { &before, &after }, &pairs, .notes = &chosen->notes },
-		chosen->output);
+	return profile_page__write(&(struct profile_page){ { &before, &after },
+							   &pairs,
+							   &chosen->notes,
+							   .side_notes = chosen->side_notes },
+				   chosen->output);
 }
 
 struct run_reader {

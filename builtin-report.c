@@ -416,7 +416,7 @@ struct error *report_with_preset(const struct invocation *invocation, struct rep
 	if (chosen.export.format == EXPORT_HTML)
 		log__copy_to(&notes);
 	TRY(series__open(&series, &chosen.input));
-	if (chosen.export.format == EXPORT_HTML && !preset->show)
+	if (chosen.export.format == EXPORT_HTML)
 		return report_page__run((struct profile_page){ .notes = &notes,
 							       chosen.embedded,
 							       &chosen.annotation },

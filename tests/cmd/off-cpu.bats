@@ -149,8 +149,8 @@ wall() { record_as PROFILER --wall "$@"; }
 		ok kperf record --off-cpu -e dummy --call-graph $method -m 64M ./waits ping 10000
 		samples=$(recorded_samples)
 		read_times --event offcpu-time
-		# On a busy machine, each of the two threads may have a long wait every 10 ms.
-		at_least $((1000 + $(measured elapsed) / 5000)) "$samples"
+		# On a busy machine, each of the two threads may have a long wait every 10 ms, with sums before it.
+		at_least $((1000 + $(measured elapsed) / 2000)) "$samples"
 		at_least "$(time_in '^(waiter;.*;ping|pong;.*;pong);')" $(($(measured elapsed) / 10))
 	done
 	ok kperf record --off-cpu -e dummy --off-cpu-thresh 0 -m 16M ./waits ping 1500
@@ -222,6 +222,14 @@ wall() { record_as PROFILER --wall "$@"; }
 	ok go tool pprof -symbolize=none -top -unit=ns -tagfocus=state=sleeping out.pprof
 	has "$out" 'Type: wall'
 	has "$out" "accounting for ${asleep}ns"
+}
+
+@test "sums of short waits do not lie within a long wait that follows them" {
+	# shellcheck disable=SC2016 # that is Perl's
+	wall perl -e 'select(undef, undef, undef, $_) for (0.002) x 20, 0.6'
+	end=$(kperf script -G -F time,period --state sleeping | sort -nk2 | awk 'END { print $1 }' | tr -d :)
+	ok kperf report --format folded --time "$(awk -v end="$end" 'BEGIN { printf "%.6f,%.6f", end - 0.55, end - 0.05 }')"
+	same "$(awk '{ sum += $NF } END { print sum }' <<<"$out")" 500000001
 }
 
 @test "--time takes the part of a wait that lies in its range" {

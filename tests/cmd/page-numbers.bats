@@ -55,7 +55,9 @@ expect_range_as() { # OPTION...
 	step 'open #'
 	step 'drag #tracks @ 20% 25 to @ 70% 25'
 	expect_range_as -i dwarf.data
-	open_page -i dwarf.data --no-inline
+	step 'open #inline=off'
+	expect_as -i dwarf.data --no-inline
+	open_page -i dwarf.data --hide '^outer$' --max-stack 1
 	open_page -i dwarf.data --max-stack 1
 	open_page -i dwarf.data --hide '^outer$'
 	open_page -i fp.data
@@ -66,15 +68,26 @@ expect_range_as() { # OPTION...
 	matches "$(<0.rows)" '^[1-9][0-9]+\.[0-9]+%\|[0-9.]+%\|inlined\|outer.*.0\.00%\|[1-9][0-9.]+%\|inlined\|inner \(inlined\)'
 }
 
-@test "they are the text's for the time that threads wait, which a range cuts" {
-	needs_sampling
-	cp "$FIXTURES/spin" .
-	ok kperf record --wall -g -- sh -c './spin 20; sleep 0.2; ./spin 20'
+@test "they are the text's for waits, which a range cuts, and two events of one name stay apart" {
+	build_mill mill.c cc
+	python3 "$TOP/tests/fixtures/stage-samples.py" >perf.data <<-END
+		event wall-time 1 0 weight
+		task 10 10 0 app
+		map 0x100000 0x10000 0 $PWD/mill
+		time 1100000000
+		sample 0x100000+$(address_of mill grind) period=100000000 weight=3
+		time 1400000000
+		sample 0x100000+$(address_of mill leaf) period=300000000 weight=1
+	END
 	open_page
-	step 'drag #tracks @ 15% 25 to @ 60% 25'
+	step 'drag #tracks @ 20% 25 to @ 60% 25'
 	expect_range_as
+	lines 'event 0' 'event 0' 'samples 2 0x10' 'use 0' 'samples 3 0x10' | "$FIXTURES/stage" >two.data
+	ok kperf report -i two.data --format html -o two.html
 	compare_all
 	differs "$(<0.rows)" "$(<1.rows)"
+	browse two.html 'text #summary' 'focus #event' 'press ArrowDown' 'text #summary'
+	matches "$out" '^3 samples of cpu-clock.*2 samples of cpu-clock[^ ]* #2 '
 }
 
 @test "they are the text's for functions of one name, halves that round to even, and a chain without the sample's function" {
@@ -114,7 +127,7 @@ expect_range_as() { # OPTION...
 	cp "$FIXTURES/inlined" .
 	ok kperf record -e cpu-clock:u -c 250000 ./inlined
 	ok kperf report --format html --embed asm -o out.html
-	ok kperf annotate --stdio --no-source outer
+	ok kperf annotate --stdio --no-source --percent-type global-period outer
 	local text
 	text=$(sed -nE 's/^ *([0-9.]+) *: +([0-9a-f]+):.*/\1%|\2/p' <<<"$out" | grep -v '^0\.00')
 	browse 'out.html#view=source' 'pick outer' 'text #code-rows tr'
@@ -141,12 +154,12 @@ expect_range_as() { # OPTION...
 	step 'colour 3 10' blue
 	step 'colour 3 40' red
 	step 'colour 3 90' pale
-	step 'hover 3 40' 'grew|store · program|30.00% → 60.00% of all samples · 300 → 600 samples · 300 µs → 600 µs|30.00% → 60.00% self|+30.00%'
+	step 'hover 3 40' 'grew|store · program|30.00% → 60.00% of all · 300 µs → 600 µs in 300 → 600 samples|30.00% → 60.00% self|+30.00%'
 	step 'functions single.rows'
 	step 'size 380 700'
 	step 'value [...document.querySelectorAll("#rows .name")].every(cell => cell.clientWidth > 120)' true
 	step 'open filtered.html'
-	step 'text #base' "Shares are of all 1,000 → 1,000 samples; the command's filters left 30.00% → 60.00%."
+	step 'text #base' "Shares are of all 1.00 ms → 1.00 ms in 1,000 → 1,000 samples; the command's filters left 30.00% → 60.00%."
 	step 'open runs.html'
 	step 'functions runs.rows'
 	play out.html

@@ -26,6 +26,13 @@ stage_tracepoints() { needs python3 && python3 "$TOP/tests/fixtures/stage-tracep
 		2000 0 11 sched_switch prev_pid=11 prev_state=1 next_pid=10
 	END
 	page plain.html
+	# A thread that has exited is not waiting, though its id is used again.
+	stage_tracepoints >exit.data <<-'END'
+		format sched:sched_switch prev_pid:s4 prev_state:s8 next_pid:s4
+		1000 0 11 sched_switch prev_pid=11 prev_state=16 next_pid=10
+		1500 0 10 sched_switch prev_pid=10 prev_state=1 next_pid=11
+	END
+	page exit.html -i exit.data
 	page out.html --embed fields
 	step 'text #time-legend span' '|waiting' '|running' '|runnable' '|hit'
 	step 'text #note-list li:last-child' 'the kernel lost 5 records because a ring buffer was full. Use a larger -m, or sample less often.'
@@ -40,13 +47,15 @@ stage_tracepoints() { needs python3 && python3 "$TOP/tests/fixtures/stage-tracep
 	step 'press ArrowUp End ArrowLeft ArrowLeft ArrowLeft'
 	step 'text #tip' 'server 10|0.94 s'
 	step 'drag #tracks @ 60% 30 to @ 90% 60'
-	step 'text #base' 'Shares are of the filtered 1 sample, which are 50.00% of all.'
+	step 'text #base' 'Shares are of the filtered 1 event in 1 sample, which is 50.00% of all.'
 	step 'click #tracks @ 50% 30'
 	step 'click #tracks @ 20 55'
 	step 'text #chips button' 'thread 10 ✕'
 	step 'open plain.html#event=probe:query'
 	step 'press t ArrowDown ]'
 	step 'text #tip' 'server 10|0.1 s|running for 200 ms|probe:query at 0.1 s'
+	step 'open exit.html'
+	step 'text #time-legend span' '|running' '|hit'
 	play out.html
 }
 
@@ -83,7 +92,7 @@ stage_tracepoints() { needs python3 && python3 "$TOP/tests/fixtures/stage-tracep
 	has "$out" '1,500,001 samples of cpu-clock'
 	has "$out" '900 s to 1200.01 s'
 
-	local filtered=${out#*filtered } option=${out##*$'\n'}
+	local filtered=${out#*filtered * in } option=${out##*$'\n'}
 	# shellcheck disable=SC2086 # the option and its value
 	ok "$PLAIN_KPERF" report -q -t , -F sample,comm --tid 11 $option
 	filtered=${filtered%% *}

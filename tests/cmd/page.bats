@@ -5,30 +5,32 @@
 load ../lib/common
 load ../lib/browsing
 load ../lib/forging
+load ../lib/recording
 
 page() { ok kperf report --format html -o "$@"; } # FILE [OPTION]...
+unpacked() { grep -oE 'H4sI[A-Za-z0-9+/=]+' "$1" | base64 -d | zcat | tr -d '\0'; }
 
 @test "the page zooms, searches and filters, says what shares are of, and keeps it all in the URL" {
 	forge_shop
 	page out.html
-	step 'text #summary, #base' '100 samples of cpu-clock · 100 µs · recorded over 5.00 ms' 'Shares are of all 100 samples.'
+	step 'text #summary, #base' '100 samples of cpu-clock · 100 µs · recorded over 5.00 ms' 'Shares are of all 100 µs in 100 samples.'
 	step 'text #rows tr:nth-child(-n+2)' '60.00%|60.00%|lex|app' '20.00%|20.00%|swap|app'
 	step drawn all 'shop|worker' 'main|run' 'parse|sort|[app]|lex' 'lex|sort' sort swap
-	step 'hover 3 10' 'parse|app · program|50.00% of all samples · 50 samples · 50.0 µs|10.00% self'
+	step 'hover 3 10' 'parse|app · program|50.00% of all · 50.0 µs in 50 samples|10.00% self'
 	step 'click th:nth-child(2) button'
 	step 'text #rows tr:first-child' '0.00%|70.00%|main|app'
 
 	step 'click 3 60'
 	step 'text #zoomed, #rows tr' '0.00%|20.00%|main|app' '0.00%|20.00%|sort|app' '20.00%|20.00%|swap|app' '20.00% in sort'
 	step 'select #thread = tid:100'
-	step 'text #base, #zoomed' 'Shares are of the filtered 70 samples, which are 70.00% of all.' '28.57% in sort'
+	step 'text #base, #zoomed' 'Shares are of the filtered 70.0 µs in 70 samples, which is 70.00% of all.' '28.57% in sort'
 	step 'click #search'
 	step 'type SWA'
-	step 'text #matched, #rows td.name' 'Matched 28.57% of the filtered samples' swap
+	step 'text #matched, #rows td.name' 'Matched 28.57% of what is filtered' swap
 	step 'click #of-all'
 	step reload
-	step 'text #matched, #base, #zoomed' 'Matched 20.00% of all samples' \
-		'Shares are of all 100 samples; the filters leave 70.00%.' '20.00% in sort'
+	step 'text #matched, #base, #zoomed' 'Matched 20.00% of all' \
+		'Shares are of all 100 µs in 100 samples; the filters leave 70.00%.' '20.00% in sort'
 	step 'value [search.value, thread.value]' '["SWA","tid:100"]'
 	step 'colour 6 50' purple
 	# Typing a word is one step of the history.
@@ -47,19 +49,19 @@ page() { ok kperf report --format html -o "$@"; } # FILE [OPTION]...
 	step 'text #matched' 'No match'
 	step 'press Escape /'
 	step 'type /^(lex|parse)$/'
-	step 'text #matched' 'Matched 70.00% of all samples'
+	step 'text #matched' 'Matched 70.00% of all'
 	step 'type (/'
 	step 'text #matched' 'Not a regular expression'
 	step 'press Escape'
 	step 'click #invert'
-	step 'hover 1 50' 'lex|app · program|60.00% of all samples · 60 samples · 60.0 µs'
+	step 'hover 1 50' 'lex|app · program|60.00% of all · 60.0 µs in 60 samples'
 	step 'name 2 10' parse
 	step 'text #thread option' 'All threads' 'worker (2 threads) · 30.00%' 'shop 100 · 70.00%' 'worker 101 · 20.00%' \
 		'worker 102 · 10.00%'
 	step 'open #thread=name:worker&threads=off'
-	step 'hover 2 15' '[app]|app · program · no symbol|33.33% of the filtered samples · 10 samples · 10.0 µs|33.33% self'
-	step 'open #event=page-faults&zoom=junk&do=hide:junk,x&time=a,b&fn=junk&view=junk&window=2,1'
-	step 'hover 3 90' 'grow|app · program|100.00% of all samples · 5 samples · 5,000 events|100.00% self'
+	step 'hover 2 15' '[app]|app · program · no symbol|33.33% of what is filtered · 10.0 µs in 10 samples|33.33% self'
+	step 'open #event=page-faults&zoom=junk&do=hide:junk,x&time=a,b&fn=junk&view=junk&window=10000000,10000000.00000001'
+	step 'hover 3 90' 'grow|app · program|100.00% of all · 5,000 events in 5 samples|100.00% self'
 
 	step 'colour 0 50' pale
 	step 'prefer dark'
@@ -86,12 +88,12 @@ page() { ok kperf report --format html -o "$@"; } # FILE [OPTION]...
 	step 'press Backspace'
 	step 'text #zoomed' '70.00% in main'
 	step 'press Escape ArrowDown ArrowDown ArrowDown c'
-	step 'text #function-text, #callers td.name' 'parse|Self 10.00% (10 samples) · Total 50.00%' main lex
+	step 'text #function-text, #callers td.name' 'parse|Self 10.00% · Total 50.00% · Self is 10.0 µs in 10 samples' main lex
 	step 'press Tab Enter'
 	step 'text #caller-rows tr' '40.00%|parse|app' '20.00%|run|app'
 	step 'press f g'
 	step drawn all lex
-	step 'text #base' 'Shares are of the filtered 60 samples, which are 60.00% of all.'
+	step 'text #base' 'Shares are of the filtered 60.0 µs in 60 samples, which is 60.00% of all.'
 	step 'focus #chips button'
 	step 'press Enter'
 	step focused '#thread'
@@ -102,7 +104,7 @@ page() { ok kperf report --format html -o "$@"; } # FILE [OPTION]...
 
 	# The samples are at 0 to 4 ms, and the cursor moves by 0.1 ms.
 	step 'press t Shift+ArrowRight Shift+ArrowRight Enter'
-	step 'text #base' 'Shares are of the filtered 40 samples, which are 40.00% of all.'
+	step 'text #base' 'Shares are of the filtered 40.0 µs in 40 samples, which is 40.00% of all.'
 	step 'press z'
 	step 'text #zoom-time' 'Show all time'
 	step 'press z Enter ArrowDown ArrowDown Space'
@@ -119,7 +121,9 @@ page() { ok kperf report --format html -o "$@"; } # FILE [OPTION]...
 	lines 'cpu-clock|100|app|'{'60|_start|__libc_start_main|start|main|work','40|_start|__libc_start_main|start|main|rest'} |
 		forge perf.data
 	page folded.html
-	lines "cpu-clock|100|app|10|$vector::"{push_back,pop_back} | forge perf.data
+	echo 'cpu-clock|100|app|9|clone3|start_thread|worker|flush_log|usleep' | forge perf.data
+	page thread.html
+	lines "cpu-clock|100|app|10|$vector::"{push_back,pop_back} "cpu-clock|100|app|5|${vector//long/char}::pop_back" | forge perf.data
 	page names.html
 	{
 		lines 'cpu-clock|100|big|1|main|a'{0..39}'|b'{0..39}'|c'{0..39}
@@ -133,14 +137,17 @@ page() { ok kperf report --format html -o "$@"; } # FILE [OPTION]...
 	step drawn all app _start __libc_start_main start main 'rest|work'
 	step 'open folded.html#q=libc'
 	step 'name 3 50' __libc_start_main
+	step 'open thread.html'
+	step drawn all app '▸ clone3 › start_thread' worker flush_log usleep
 	step 'open names.html'
 	step 'size 380 700'
-	step 'value [...document.querySelectorAll("#rows .name")].map(cell => cell.textContent.split("<…>::")[1])' '["pop_back","push_back"]'
+	step 'value [...document.querySelectorAll("#rows .name")].map(cell => cell.textContent.replace(/.*vector/, ""))' \
+		'["<long…>::pop_back","<…>::push_back","<char…>::pop_back"]'
 	step 'size 1280 800'
 	step 'open many.html'
 	step 'press /'
 	step 'type /^c7$/'
-	step 'text #matched, #zoomed' 'Matched 2.00% of all samples' '0.00% in c7'
+	step 'text #matched, #zoomed' 'Matched 2.00% of all' '0.00% in c7'
 	step 'press Enter ArrowDown ArrowUp'
 	step 'text #tip b' b1
 	step 'press Escape /'
@@ -166,7 +173,11 @@ page() { ok kperf report --format html -o "$@"; } # FILE [OPTION]...
 	same "$(shortened 'tokio::runtime::task::poll::{{closure}}' 20)" '…poll::{{closure}}'
 	same "$(shortened 'github.com/some/project/store.(*Table).Get' 20)" '…store.(*Table).Get'
 	same "$(shortened 'very::long::name::Thing<int>::operator<<' 24)" '…Thing<…>::operator<<'
-	same "$(shortened 'a_very_long_name_of_a_c_function.isra.0' 20)" 'a_very_long…n.isra.0'
+	same "$(shortened 'a_very_long_name_of_a_c_function.isra.0' 20)" 'a_very_long…function'
+	same "$(shortened 'run_eval_code.lto_priv.0' 16)" 'run_eval_code…'
+	same "$(shortened 'JS:*hot /some/long/path/to/app.js:2:13' 24)" 'JS:*hot app.js:2:13'
+	same "$(shortened 'alloc::raw_vec::reserve::<alloc::alloc::Global>' 14)" '…reserve::<…>'
+	same "$(shortened "f<$(printf 'std::vector<int>, %.0s' {1..5000})>::g" 20)" 'f<…>::g'
 }
 
 @test "a function or a binary is focused on, ignored, hidden and merged, and each kind of code has its colour" {
@@ -208,7 +219,7 @@ page() { ok kperf report --format html -o "$@"; } # FILE [OPTION]...
 	step drawn all libone_outer libone_inner app_inner
 	step back
 	step 'click #ignore'
-	step 'text #chips button, #base' 'ignore libone.so ✕' 'Shares are of the filtered 30 samples, which are 30.00% of all.'
+	step 'text #chips button, #base' 'ignore libone.so ✕' 'Shares are of the filtered 30.0 µs in 30 samples, which is 30.00% of all.'
 	step 'colour 3 10' green
 	step 'colour 3 90' blue
 	BROWSERS=chromium play out.html
@@ -235,10 +246,29 @@ page() { ok kperf report --format html -o "$@"; } # FILE [OPTION]...
 	play out.html
 }
 
+@test "a line's Total has what it calls or has inlined, and no unrelated function is embedded" {
+	needs_sampling
+	{
+		echo 'static inline __attribute__((always_inline)) long square(long x) { volatile long y = x; return y * y; }'
+		printf '\n%.0s' {2..9}
+		echo 'const char *unrelated(void) { return "SECRET"; }'
+		printf '\n%.0s' {11..19}
+		lines '__attribute__((noinline)) void spin(void) { for (volatile long i = 0; i < 30000000; i++); }' '' '' '' '' '' \
+			'int main(void) {' 'for (long i = 0; i < 30000000; i++) square(i);' 'spin();' 'return 0; }'
+	} >prog.c
+	cc -g -O1 -o prog prog.c
+	ok kperf record --call-graph dwarf,1024 -e cpu-clock:u -c 200000 ./prog
+	page out.html --embed source
+	lacks "$(unpacked out.html)" SECRET
+	browse 'out.html#view=source' 'functions rows' 'pick main' 'text #code-rows tr' 'pick square (inlined)' 'text #code-rows tr'
+	has_line "$out" "|$(awk -F '|' '$4 == "spin" { print $2 }' rows)|28|spin();"
+	has "$out" "|$(awk -F '|' '$4 == "main" { print $1 }' rows)|27|for"
+	has "$out" $'\n'"|$(awk -F '|' '$4 == "square (inlined)" { print $2 }' rows)|1|static inline"
+}
+
 @test "a page has source, instructions and the command line only when asked" {
 	build_mill mill.c cc
 	forge_mill 1
-	unpacked() { grep -oE 'H4sI[A-Za-z0-9+/=]+' "$1" | base64 -d | zcat | tr -d '\0'; }
 	page plain.html
 	lacks "$(unpacked plain.html)" 'the hot line'
 	lacks "$(unpacked plain.html)" mill.c
@@ -259,16 +289,15 @@ page() { ok kperf report --format html -o "$@"; } # FILE [OPTION]...
 	step 'press s'
 	step 'text #source-note' 'This page was made without code. Add --embed source, or --embed source,asm for instructions too.'
 	step 'open all.html#view=source'
-	step 'text #source-note, #code-rows tr:nth-child(4)' "Shares here are of the 8 samples in its own code." \
-		'100.00%|5|long grind(long n) {'
+	step 'text #code-rows tr:nth-child(4)' '88.89%|88.89%|5|long grind(long n) {'
 	step 'click #instructions'
-	step 'text #code-rows tr:nth-child(-n+3) :is(.number, [colspan])' 'mill.c:5  long grind(long n) {' 75.00% 25.00%
+	step 'text #code-rows tr:nth-child(-n+3) :is(.number, [colspan])' 'mill.c:5  long grind(long n) {' 66.67% 22.22%
 	step 'drag #tracks @ 30% 25 to @ 50% 25'
 	step 'text #code-rows tr:nth-child(-n+3) .number' '' 100.00%
 	step 'open asm.html#view=source'
 	step 'value document.querySelector("#code-rows .code").textContent.split(/ +/)' '["push","rbp"]'
 	step 'open missing.html#view=source'
-	step 'text #code-rows tr' "$PWD/mill.c was not found" '100.00%|5|'
+	step 'text #code-rows tr' "$PWD/mill.c was not found" '88.89%|88.89%|5|'
 	BROWSERS=chromium play plain.html
 
 	misused report --embed source

@@ -3,6 +3,7 @@
 
 #include "columns/cells.h"
 #include "export/sequences.h"
+#include "resolve/source.h"
 
 #define LOOK_AHEAD 8
 /* While a stack is sorted, it ends in a number above all labels, and then its series. */
@@ -148,6 +149,27 @@ static void rank_labels(struct builder *builder)
 	}
 }
 
+static void number_lines(struct builder *builder)
+{
+	const struct profile *profile = builder->profiles[0];
+	struct locations *locations = &profile->session->locations;
+	struct flame *flame = builder->flame;
+	AUTO_INTERN struct intern_table keys = {};
+	u32 line;
+
+	vec__for_each(id, &profile->locations) {
+		u32 *label = &builder->sides->of_location.items[*id];
+		struct source_line source = locations__outer_source(locations, *id);
+		const uintptr_t key[] = { *label, (uintptr_t)source.file, source.line };
+
+		if (intern__insert(&keys, key, sizeof(key), &line)) {
+			vec__push(&flame->lines, { builder->rank.items[*label], source });
+			vec__push(&builder->rank, flame->labels.len + line);
+		}
+		*label = flame->labels.len + line;
+	}
+}
+
 static void add_stacks(struct builder *builder, u32 side, sequence_vec *all)
 {
 	struct flame_series last = { .side = FLAME_MAX_SIDES };
@@ -189,7 +211,7 @@ static void label_stack(const void *context, const struct sequence *sequence)
 		*next++ = rank[builder->of_state[stack->state]];
 	for (u32 i = stack->depth; i--;)
 		*next++ = rank[side->of_location.items[stack->frames[i]]];
-	*next++ = builder->flame->labels.len;
+	*next++ = builder->rank.len;
 	*next = builder->series_of.items[sequence->index];
 }
 
@@ -228,16 +250,19 @@ void flame__build(struct flame *flame, const struct profile *const *profiles, u3
 	for (u32 i = 0; i < sides; i++)
 		label_side(&builder, i);
 	rank_labels(&builder);
+	if (flame->by_location)
+		number_lines(&builder);
 	for (u32 i = 0; i < sides; i++)
 		add_stacks(&builder, i, &all);
 	sequences__fill(&all, &flame->arena, label_stack, &builder);
-	sequences__sort(&all, max(flame->labels.len, intern__count(&flame->series)));
+	sequences__sort(&all, max(builder.rank.len, intern__count(&flame->series)));
 	merge_stacks(&builder, &all);
 }
 
 void flame__free(struct flame *flame)
 {
 	vec__free(&flame->labels);
+	vec__free(&flame->lines);
 	vec__free(&flame->stacks);
 	vec__free(&flame->merged_into);
 	intern__free(&flame->series);

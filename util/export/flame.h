@@ -36,6 +36,12 @@ struct flame_series {
 	u32 location; /* with ->by_location, the one that was sampled */
 };
 
+/* A function at one of its lines. */
+struct flame_line {
+	u32 label;
+	struct source_line source;
+};
+
 struct flame_stack {
 	const u32 *labels; /* the thread's name, any state, then the frames from the outermost */
 	u32 depth;
@@ -45,9 +51,14 @@ struct flame_stack {
 };
 
 struct flame {
+	/*
+	 * Optional, for one profile: stacks are kept apart by their sampled address and by the line
+	 * of each frame. A frame is then an index into ->lines plus the number of labels.
+	 */
 	bool by_location;
 	VEC(struct flame_label) labels; /* sorted by name */
-	struct intern_table series;	/* of struct flame_series */
+	VEC(struct flame_line) lines;
+	struct intern_table series; /* of struct flame_series */
 	VEC(struct flame_stack) stacks;
 	u32_vec merged_into; /* with a timeline: by the profile's stack, an index into those */
 	struct arena arena;
@@ -61,15 +72,4 @@ void flame__free(struct flame *flame);
 static inline const struct flame_series *flame__series(const struct flame *flame, u32 id)
 {
 	return intern__get(&flame->series, id);
-}
-
-/* The label of the innermost frame that is not inlined. */
-static inline u32 flame_stack__self(const struct flame *flame, const struct flame_stack *stack)
-{
-	u32 at = stack->depth - 1;
-
-	while (flame->labels.items[stack->labels[at]].location->is_inlined &&
-	       flame->labels.items[stack->labels[at - 1]].location)
-		at--;
-	return stack->labels[at];
 }

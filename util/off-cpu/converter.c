@@ -30,7 +30,7 @@ static void add_process(struct converter *converter, int pid)
 }
 
 /* A thread that stays blocked writes no record, so the threads are taken from /proc. */
-static void start_timeline(struct converter *converter)
+static void start_tracking(struct converter *converter)
 {
 	const struct source *source = converter->source;
 	AUTO_VEC int_vec pids = {};
@@ -94,6 +94,7 @@ static void convert_record(struct converter *converter, const struct record *rec
 				      off_cpu_events__is_input(events, record->event));
 
 	if (in_time) {
+		time_tracker__advance(&converter->tracker, record->time);
 		skip_gaps(converter, record->time);
 		(is_input ? time_tracker__add_input : time_tracker__add_record)(&converter->tracker,
 										record);
@@ -104,6 +105,7 @@ static void convert_record(struct converter *converter, const struct record *rec
 
 static void finish_batch(struct converter *converter, u64 time, bool ends_file)
 {
+	time_tracker__advance(&converter->tracker, time);
 	skip_gaps(converter, time);
 	converter->converted_until = time;
 	if (ends_file) {
@@ -130,7 +132,7 @@ static void rewrite_batch(void *context, bool ends_file)
 	struct record record;
 
 	if (source->enabled_time && converter->tracker.known_from == NOT_YET)
-		start_timeline(converter);
+		start_tracking(converter);
 	ring_gaps__scan(&converter->gaps, source, converter->clock_offset);
 	input->len = 0;
 	buf__add(input, converter->held.data, converter->held.len);
@@ -181,7 +183,7 @@ void converter__add_synthesized(struct converter *converter)
 	while (record__read(&stream, &source->selection->events, &record))
 		time_tracker__add_record(&converter->tracker, &record);
 	if (source->enabled_time && converter->tracker.known_from == NOT_YET)
-		start_timeline(converter);
+		start_tracking(converter);
 	inspect_threads(converter);
 }
 

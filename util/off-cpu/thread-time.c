@@ -168,6 +168,13 @@ void thread_time__switch_in(struct thread_time *thread, u64 time)
 	start_running(thread);
 }
 
+void thread_time__write_sums_before_wait(struct thread_time *thread, u64 time, u64 earlier)
+{
+	if (thread->state != THREAD_RUNNING &&
+	    time - min(time, thread->since) >= thread->writer->threshold)
+		write_sums(thread, earlier);
+}
+
 void thread_time__write_waits(struct thread_time *thread, u64 time, u64 least_wait)
 {
 	apply_inspection(thread, time);

@@ -60,6 +60,8 @@ void thread_time__switch_out(struct thread_time *thread, u64 time, bool is_preem
 void thread_time__wake(struct thread_time *thread, u64 time);
 void thread_time__switch_in(struct thread_time *thread, u64 time);
 
+/* If by @time it is in a wait that is too long to be summed, writes the sums with @earlier. */
+void thread_time__write_sums_before_wait(struct thread_time *thread, u64 time, u64 earlier);
 /* Writes the sums, and the wait in progress if it has lasted for @least_wait. */
 void thread_time__write_waits(struct thread_time *thread, u64 time, u64 least_wait);
 /* Writes all its time up to @time, after which its mappings or its name may change. */

@@ -137,6 +137,20 @@ static void add_switch_sample(struct time_tracker *tracker, struct thread_time *
 		end_thread(thread, sample->time);
 }
 
+void time_tracker__advance(struct time_tracker *tracker, u64 time)
+{
+	u64 threshold = tracker->writer.threshold;
+
+	if (time <= tracker->now)
+		return;
+	if (threshold && time - tracker->last_sweep >= threshold) {
+		hashmap__for_each(entry, &tracker->threads)
+			thread_time__write_sums_before_wait(entry->pointer, time, tracker->now);
+		tracker->last_sweep = time;
+	}
+	tracker->now = time;
+}
+
 void time_tracker__add_input(struct time_tracker *tracker, const struct record *record)
 {
 	const struct off_cpu_events *events = tracker->writer.events;

@@ -11,7 +11,8 @@ struct time_tracker {
 	bool follows_forks;
 	bool has_kernel_tids; /* else a thread's is learnt from its first switch */
 
-	u64 known_from; /* the records before this time may be incomplete; may be NOT_YET */
+	u64 known_from;	     /* the records before this time may be incomplete; may be NOT_YET */
+	u64 now, last_sweep; /* see time_tracker__advance() */
 	struct machine machine;
 	VEC(struct mmap_record) files; /* by dso index: a mapping of it, without the path */
 	struct hashmap threads;	       /* of struct thread_time, by tid */
@@ -26,6 +27,11 @@ void time_tracker__init(struct time_tracker *tracker);
 void time_tracker__start(struct time_tracker *tracker, u64 time);
 /* Adds a thread that was there before, unless it is known. */
 void time_tracker__add_thread(struct time_tracker *tracker, s32 pid, s32 tid);
+/*
+ * Call it before each record and each checkpoint. A thread's sums of short waits are written as
+ * soon as it is in a long one, or they would seem to lie within that.
+ */
+void time_tracker__advance(struct time_tracker *tracker, u64 time);
 /* A sample or a SWITCH record of one of the input events. */
 void time_tracker__add_input(struct time_tracker *tracker, const struct record *record);
 /* Any other record. The samples that must precede it are written. */

@@ -33,18 +33,17 @@ struct collector {
  * The call chain of a precise event may start past the function that was sampled, and one of user
  * space alone lacks the kernel's.
  */
-static bool lacks_own_function(const struct hit *hit, const u32_vec *stack)
+static bool starts_in_own_function(const struct hit *hit, u32 innermost)
 {
 	struct locations *locations = stack_walker__locations(hit->stacks);
 
-	if (*stack->items == hit->location ||
-	    (hit->stacks->hidden.is_active && vec__contains(stack, hit->location)))
-		return false;
+	if (innermost == hit->location)
+		return true;
 
 	const struct location *own = locations__resolve(locations, hit->location);
-	const struct location *first = locations__resolve(locations, *stack->items);
+	const struct location *first = locations__resolve(locations, innermost);
 
-	return own->dso != first->dso || own->symbol != first->symbol;
+	return own->dso == first->dso && own->symbol == first->symbol;
 }
 
 /* A sample without a call chain gets its own location as a one-frame stack. */
@@ -57,14 +56,23 @@ static void take_stack(struct collector *collector, const struct hit *hit, struc
 	bucket->frames = depth ? stack->items : &hit->location;
 	bucket->depth = max(depth, 1);
 	bucket->location = has_self ? hit->location : *bucket->frames;
-	if (!has_self || !depth || !lacks_own_function(hit, stack))
+	if (!has_self || starts_in_own_function(hit, *bucket->frames))
 		return;
-	collector->frames.len = 0;
-	vec__push(&collector->frames, hit->location);
+
+	/* A hidden function leaves its Self to a caller, but may leave what is inlined in it too.
+	 */
+	bool is_caller = hit->stacks->hidden.is_active && vec__contains(stack, hit->location);
+	u32_vec *frames = &collector->frames;
+
+	frames->len = 0;
+	if (!is_caller)
+		vec__push(frames, hit->location);
 	for (size_t i = 0; i < depth; i++)
-		vec__push(&collector->frames, stack->items[i]);
-	bucket->frames = collector->frames.items;
-	bucket->depth++;
+		vec__push(frames, stack->items[i]);
+	if (!vec__contains(frames, hit->location))
+		vec__push(frames, hit->location);
+	bucket->frames = frames->items;
+	bucket->depth = frames->len;
 }
 
 static struct error *count_sample(void *state, const struct hit *hit)
@@ -113,11 +121,11 @@ static struct error *count_sched_switch(void *state, const struct hit *hit)
 	return count_sample(state, hit);
 }
 
-static struct error *add_switch_record(void *state, const struct hit *hit)
+static struct error *add_task_record(void *state, const struct hit *hit)
 {
 	const struct collector *collector = state;
 
-	timeline__add_switch_record(collector->profile->timeline, hit);
+	timeline__add_task_record(collector->profile->timeline, hit);
 	return NULL;
 }
 
@@ -168,8 +176,9 @@ static struct error *replay(struct collector *collector)
 		{ "sched:sched_switch", count_sched_switch, SCHED_SWITCH_FIELDS,
 		  .is_optional = true },
 		{ ANY_SAMPLE, .handle = count_sample },
-		{ .handle = add_switch_record,
-		  .records = 1 << PERF_RECORD_SWITCH | 1 << PERF_RECORD_SWITCH_CPU_WIDE },
+		{ .handle = add_task_record,
+		  .records = 1 << PERF_RECORD_SWITCH | 1 << PERF_RECORD_SWITCH_CPU_WIDE |
+			     1 << PERF_RECORD_EXIT },
 		{}
 	};
 	static const struct consumer_forks forks = { fork_collector, .join = join_collectors };

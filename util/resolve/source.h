@@ -29,6 +29,15 @@ static inline struct frame_ids locations__frames(struct locations *locations, u3
 bool locations__may_have_source(struct locations *locations, struct dso *dso);
 /* The line that ran; for a frame with something inlined in it, the line of that call. */
 struct source_line locations__source(struct locations *locations, u32 id);
+
+/* The same, but of a location that stands for several frames, the line of the outermost. */
+static inline struct source_line locations__outer_source(struct locations *locations, u32 id)
+{
+	struct frame_ids frames = locations__frames(locations, id);
+
+	return locations__source(locations, frames.first + frames.count - 1);
+}
+
 /* The line that the function of a frame is declared on, or 0. */
 u32 locations__start_line(struct locations *locations, u32 id);
 /*

@@ -4,9 +4,9 @@
 #include "replay/dispatch.h"
 #include "series/series.h"
 
-#define FIRST_SHORTEST_SPAN 1000
 /* The letters of prev_state that mean a wait are in these bits; a higher one marks preemption. */
 #define WAIT_STATE_BITS 0xff
+#define EXIT_STATE_BITS 0x30 /* X and Z */
 
 enum {
 	PREV_PID,
@@ -19,6 +19,8 @@ struct last_switch {
 	u64 time;
 	u32 track;
 	enum thread_state state;
+	u64 last_seen; /* while it runs: the time of its latest sample, or 0 */
+	bool has_exited;
 };
 
 void timeline__start(struct timeline *timeline, struct session *session)
@@ -45,9 +47,21 @@ static bool sees_every_cpu(const struct session *session, const struct event *ev
 	struct cursor counts = session->recording.features[FEATURE_CPU_COUNT];
 
 	cursor__u32(&counts);
+
+	u32 online = cursor__u32(&counts) ?: 1;
+
 	return !session->filter.cpus.len && !session->filter.socket_cpus.len &&
 	       session->filter.times.len <= 1 &&
-	       (!event__has(event, PERF_SAMPLE_CPU) || event->ids.len >= cursor__u32(&counts));
+	       (!event__has(event, PERF_SAMPLE_CPU) || event->ids.len % online == 0);
+}
+
+/* A filter would hide the switches from other threads to those that it leaves. */
+static bool has_every_switch(const struct session *session, const struct event *tracepoint)
+{
+	return !tracepoint->attr.freq && tracepoint->attr.sample_period <= 1 &&
+	       !session->filter.is_active &&
+	       !recording__had_option(&session->recording, "--filter") &&
+	       sees_every_cpu(session, tracepoint);
 }
 
 static int choose_span_source(const struct session *session)
@@ -61,10 +75,8 @@ static int choose_span_source(const struct session *session)
 	vec__for_each(event, &session->recording.events.all)
 		if ((*event)->attr.context_switch && sees_every_cpu(session, *event))
 			return SPANS_OF_SWITCH_RECORDS;
-	/* A filter would hide the switches from other threads to those that it leaves. */
-	return tracepoint && !session->filter.is_active && sees_every_cpu(session, tracepoint) ?
-		       SPANS_OF_SCHED_SWITCH :
-		       SPANS_OF_SAMPLES;
+	return tracepoint && has_every_switch(session, tracepoint) ? SPANS_OF_SCHED_SWITCH :
+								     SPANS_OF_SAMPLES;
 }
 
 static void cover(struct timeline *timeline, u64 start, u64 end)
@@ -73,8 +85,34 @@ static void cover(struct timeline *timeline, u64 start, u64 end)
 	timeline->end = max(timeline->end, end);
 }
 
-static void cover_samples(struct timeline *timeline)
+static void add_span(struct timeline *timeline, struct timeline_span span)
 {
+	span.start += timeline->shift;
+	span.end += timeline->shift;
+	if (span.start < span.end)
+		cover(timeline, span.start, span.end);
+	timeline_spans__add(&timeline->spans, span);
+}
+
+static void add_unbroken_span(struct timeline *timeline, struct timeline_span span)
+{
+	if (!gaps__overlap(&timeline->session->gaps, ANY_CPU, span.start, span.end))
+		add_span(timeline, span);
+}
+
+static void end_at_last_sample(struct timeline *timeline, const struct last_switch *last)
+{
+	if (last->last_seen)
+		add_unbroken_span(timeline, (struct timeline_span){ last->time, last->last_seen,
+								    last->track, THREAD_RUNNING });
+}
+
+static void end_recording(struct timeline *timeline)
+{
+	vec__for_each(last, &timeline->last_switches)
+		end_at_last_sample(timeline, last);
+	timeline->last_switches.len = 0;
+	hashmap__free(&timeline->switches_by_tid);
 	if (timeline->samples.all.len)
 		cover(timeline, timeline->samples.first, timeline->samples.last);
 }
@@ -86,21 +124,17 @@ void timeline__start_recording(struct timeline *timeline)
 	vec__for_each(event, &recording->events.all)
 		if (event__is_sampled(*event) && !event__has(*event, PERF_SAMPLE_TIME))
 			timeline->has_times = false;
-	cover_samples(timeline);
+	end_recording(timeline);
 	timeline->shift = timeline->end ? timeline->end + 1 - recording->first_time : 0;
 	timeline->span_source = choose_span_source(timeline->session);
-	timeline->last_switches.len = 0;
-	hashmap__free(&timeline->switches_by_tid);
 }
 
 u32 timeline__track(struct timeline *timeline, struct timeline_track thread)
 {
 	u32 id;
 
-	if (intern__insert(&timeline->track_keys, &thread, offsetof(typeof(thread), comm), &id)) {
+	if (intern__insert(&timeline->track_keys, &thread, offsetof(typeof(thread), comm), &id))
 		vec__push(&timeline->tracks, {});
-		vec__push(&timeline->last_spans, 0);
-	}
 	timeline->tracks.items[id] = thread;
 	return id;
 }
@@ -113,92 +147,80 @@ static u32 track_of(struct timeline *timeline, const struct hit *hit)
 							hit->thread->comm });
 }
 
-static void drop_short_spans(struct timeline *timeline)
+static struct last_switch *find_switch(const struct timeline *timeline, u32 tid)
 {
-	size_t kept = 0;
+	u64 number = hashmap__get(&timeline->switches_by_tid, tid);
 
-	timeline->shortest_span = timeline->shortest_span * 2 ?: FIRST_SHORTEST_SPAN;
-	memset(timeline->last_spans.items, 0, timeline->last_spans.len * sizeof(u32));
-	vec__for_each(span, &timeline->spans) {
-		if (span->end - span->start < timeline->shortest_span)
-			continue;
-		timeline->spans.items[kept++] = *span;
-		timeline->last_spans.items[span->track] = kept;
-	}
-	timeline->spans.len = kept;
-}
-
-static void add_span(struct timeline *timeline, struct timeline_span span)
-{
-	u32 last = timeline->last_spans.items[span.track];
-	struct timeline_span *before = last ? &timeline->spans.items[last - 1] : NULL;
-
-	span.start += timeline->shift;
-	span.end += timeline->shift;
-	if (span.end <= span.start)
-		return;
-	cover(timeline, span.start, span.end);
-	if (before && before->state == span.state && before->end == span.start) {
-		before->end = span.end;
-		return;
-	}
-	if (span.end - span.start < timeline->shortest_span)
-		return;
-	vec__push(&timeline->spans, span);
-	timeline->last_spans.items[span.track] = timeline->spans.len;
-	while (timeline->max_spans && timeline->spans.len > timeline->max_spans &&
-	       timeline->shortest_span <= INT64_MAX)
-		drop_short_spans(timeline);
+	return number ? &timeline->last_switches.items[number - 1] : NULL;
 }
 
 /* A span needs both its ends, with no loss of records between them. */
 static void switch_state(struct timeline *timeline, u32 tid, struct last_switch next)
 {
-	u64 number = hashmap__get(&timeline->switches_by_tid, tid);
+	struct last_switch *last = find_switch(timeline, tid);
+	bool runs = next.state == THREAD_RUNNING;
 
-	if (!number) {
+	if (!last) {
 		vec__push(&timeline->last_switches, next);
 		hashmap__set(&timeline->switches_by_tid, tid, timeline->last_switches.len);
 		return;
 	}
-
-	struct last_switch *last = &timeline->last_switches.items[number - 1];
-	bool runs = next.state == THREAD_RUNNING;
-
-	if (runs != (last->state == THREAD_RUNNING) &&
-	    !gaps__overlap(&timeline->session->gaps, ANY_CPU, last->time, next.time))
-		add_span(timeline,
-			 (struct timeline_span){ last->time, next.time,
-						 runs ? last->track : next.track, last->state });
+	if (runs == (last->state == THREAD_RUNNING))
+		end_at_last_sample(timeline, last);
+	else if (!runs || !last->has_exited)
+		add_unbroken_span(timeline, (struct timeline_span){ last->time, next.time,
+								    runs ? last->track : next.track,
+								    last->state });
+	next.has_exited |= last->has_exited && !runs;
 	*last = next;
 }
 
-void timeline__add_switch_record(struct timeline *timeline, const struct hit *hit)
+/* A thread's first run has no switch before it, and its last none after it. */
+static struct last_switch *note_running(struct timeline *timeline, const struct hit *hit)
+{
+	if (!find_switch(timeline, hit->sample.tid))
+		switch_state(timeline, hit->sample.tid,
+			     (struct last_switch){ hit->sample.time, track_of(timeline, hit),
+						   .state = THREAD_RUNNING });
+
+	struct last_switch *last = find_switch(timeline, hit->sample.tid);
+
+	last->last_seen = last->state == THREAD_RUNNING ? hit->sample.time : 0;
+	return last;
+}
+
+void timeline__add_task_record(struct timeline *timeline, const struct hit *hit)
 {
 	u16 misc = hit->record.misc;
 	enum thread_state state = !(misc & PERF_RECORD_MISC_SWITCH_OUT)	     ? THREAD_RUNNING :
 				  misc & PERF_RECORD_MISC_SWITCH_OUT_PREEMPT ? THREAD_RUNNABLE :
 									       THREAD_UNKNOWN;
 
-	if (timeline->span_source == SPANS_OF_SWITCH_RECORDS && hit->sample.tid > 0)
-		switch_state(
-			timeline, hit->sample.tid,
-			(struct last_switch){ hit->sample.time, track_of(timeline, hit), state });
+	if (timeline->span_source != SPANS_OF_SWITCH_RECORDS || hit->sample.tid <= 0)
+		return;
+	if (hit->record.type == PERF_RECORD_EXIT)
+		note_running(timeline, hit)->has_exited = true;
+	else
+		switch_state(timeline, hit->sample.tid,
+			     (struct last_switch){ hit->sample.time, track_of(timeline, hit),
+						   .state = state });
 }
 
-/* The fields have the ids of the first pid namespace, so a track is known only from a switch out.
- */
+/* The fields have the ids of the first pid namespace, so only a switch out tells the track. */
 void timeline__add_sched_switch(struct timeline *timeline, const struct hit *hit)
 {
 	if (timeline->span_source != SPANS_OF_SCHED_SWITCH || !hit__has(hit, PREV_PID) ||
 	    !hit__has(hit, NEXT_PID) || !hit__has(hit, PREV_STATE))
 		return;
+
+	u64 bits = hit__number(hit, PREV_STATE);
+
 	if (hit__number(hit, PREV_PID) && hit->sample.tid > 0)
 		switch_state(timeline, hit__number(hit, PREV_PID),
 			     (struct last_switch){ hit->sample.time, track_of(timeline, hit),
-						   hit__number(hit, PREV_STATE) & WAIT_STATE_BITS ?
-							   THREAD_UNKNOWN :
-							   THREAD_RUNNABLE });
+						   bits & WAIT_STATE_BITS ? THREAD_UNKNOWN :
+									    THREAD_RUNNABLE,
+						   .has_exited = bits & EXIT_STATE_BITS });
 	if (hit__number(hit, NEXT_PID))
 		switch_state(timeline, hit__number(hit, NEXT_PID),
 			     (struct last_switch){ hit->sample.time, .state = THREAD_RUNNING });
@@ -228,6 +250,9 @@ void timeline__add_hit(struct timeline *timeline, const struct hit *hit)
 {
 	const struct sample *sample = &hit->sample;
 
+	if (timeline->span_source == SPANS_OF_SWITCH_RECORDS && sample->tid > 0)
+		note_running(timeline, hit);
+	timeline->has_sums |= event__has_states(sample->event);
 	if (event__has_states(sample->event))
 		add_span(timeline, (struct timeline_span){ sample__span_start(sample), sample->time,
 							   track_of(timeline, hit),
@@ -244,25 +269,25 @@ void timeline__add_hit(struct timeline *timeline, const struct hit *hit)
 
 void timeline__finish(struct timeline *timeline)
 {
-	cover_samples(timeline);
+	end_recording(timeline);
+	timeline_spans__finish(&timeline->spans);
 	/* perf's sums of waits have made-up times. */
 	timeline->has_times &=
 		timeline->start <= timeline->end && timeline->end < OFF_CPU_SUMS_TIME;
 	if (timeline->has_times)
 		return;
 	timeline->start = timeline->end = 0;
-	timeline->samples.all.len = timeline->spans.len = timeline->markers.len = 0;
+	timeline->samples.all.len = timeline->spans.all.len = timeline->markers.len = 0;
 }
 
 void timeline__free(struct timeline *timeline)
 {
 	vec__free(&timeline->samples.all);
 	vec__free(&timeline->tracks);
-	vec__free(&timeline->spans);
+	timeline_spans__free(&timeline->spans);
 	vec__free(&timeline->markers);
 	intern__free(&timeline->fields);
 	intern__free(&timeline->track_keys);
-	vec__free(&timeline->last_spans);
 	vec__free(&timeline->last_switches);
 	hashmap__free(&timeline->switches_by_tid);
 	buf__free(&timeline->scratch);

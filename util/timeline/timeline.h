@@ -11,19 +11,13 @@
 #include "replay/consumer.h"
 #include "replay/session.h"
 #include "timeline/samples.h"
+#include "timeline/spans.h"
 
 /* One thread, under its last name. */
 struct timeline_track {
 	s32 pid, tid;
 	u32 origin; /* see series__origin() */
 	u32 comm;   /* see timeline__track_name() */
-};
-
-/* THREAD_UNKNOWN is a wait for a reason that was not recorded. Between spans nothing is known. */
-struct timeline_span {
-	u64 start, end;
-	u32 track;
-	enum thread_state state;
 };
 
 /* A sample of a probe or a tracepoint. It is among the samples too. */
@@ -34,16 +28,15 @@ struct timeline_marker {
 };
 
 struct timeline {
-	/* How many it keeps of each, or 0 for all. The samples' own limit is in ->samples. */
-	size_t max_spans, max_markers;
-	bool keeps_fields; /* else those of every marker are "" */
-	struct timeline_samples samples;
+	size_t max_markers;		 /* or 0 to keep all */
+	bool keeps_fields;		 /* else those of every marker are "" */
+	struct timeline_samples samples; /* these two have their own limits */
+	struct timeline_spans spans;
 
 	bool has_times; /* else the recording has none, and the rest is empty */
 	u64 start, end; /* around all that it holds; the second is inclusive */
 	VEC(struct timeline_track) tracks;
-	VEC(struct timeline_span) spans;     /* those of one track are in order */
-	u64 shortest_span;		     /* to keep the limit, shorter ones were left out */
+	bool has_sums; /* of short waits, which may lie later than the waits did */
 	VEC(struct timeline_marker) markers; /* in order */
 	u64 marker_step,
 		marker_count;	    /* to keep the limit, only one in so many is kept, of so many */
@@ -52,7 +45,6 @@ struct timeline {
 	struct session *session;
 	u64 shift; /* from the times of the open recording */
 	struct intern_table track_keys;
-	u32_vec last_spans; /* by track: an index plus one */
 	VEC(struct last_switch) last_switches;
 	struct hashmap switches_by_tid; /* an index into those plus one */
 	enum {
@@ -79,7 +71,8 @@ bool timeline__needs_order(const struct timeline *timeline);
 void timeline__start_recording(struct timeline *timeline);
 /* Notes the state or the marker of a sample. */
 void timeline__add_hit(struct timeline *timeline, const struct hit *hit);
-void timeline__add_switch_record(struct timeline *timeline, const struct hit *hit);
+/* A SWITCH, SWITCH_CPU_WIDE or EXIT record. */
+void timeline__add_task_record(struct timeline *timeline, const struct hit *hit);
 void timeline__add_sched_switch(struct timeline *timeline, const struct hit *hit);
 /* Returns the index of a thread's track, which is added if it is new. */
 u32 timeline__track(struct timeline *timeline, struct timeline_track thread);

@@ -81,7 +81,7 @@ static void add_states(struct tracks *tracks, const struct timeline *timeline)
 			has_sampled_waits = true;
 		}
 	}
-	vec__for_each(span, &timeline->spans)
+	vec__for_each(span, &timeline->spans.all)
 		if (!has_sampled_waits || span->state <= THREAD_RUNNING)
 			tracks__add_slice(
 				tracks, span->track,

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /*
  * The source and the instructions of the hottest functions. A site is a sampled address, with its
- * line and its instruction; the page sums its stacks by site.
+ * line and its instruction. The page sums Self by site, and Total by the lines of frames.
  */
 #include "export/html/profile-page.h"
 
@@ -12,16 +12,18 @@
 #include "io/source-file.h"
 #include "resolve/source.h"
 
-#define MAX_FUNCTIONS 500
+#define MAX_FUNCTIONS 500 /* by Self, and as many by Total */
 #define CONTEXT_LINES 2
-/* Within a function's own file, lines with code that are no further apart are shown as one block.
- */
+/* Lines of the function itself that are no further apart are shown with all between them. */
 #define LONGEST_GAP 40
 
 struct function {
 	u32 label;
-	u64 period;
+	double self,
+		total;	   /* an event's periods may dwarf another's, so these are sums of shares */
+	size_t last_stack; /* plus one */
 	u32_vec locations; /* that were sampled */
+	u32_vec lines;	   /* among the flame's */
 };
 
 typedef VEC(struct function) function_vec;
@@ -33,6 +35,7 @@ struct page_file {
 
 struct embedder {
 	const struct profile_page *page;
+	const struct flame *flame;
 	struct session *session;
 	struct json *json;
 	struct intern_table paths;
@@ -54,44 +57,76 @@ static void embedder__free(struct embedder *embedder)
 
 static void functions__free(function_vec *functions)
 {
-	vec__for_each(function, functions)
+	vec__for_each(function, functions) {
 		vec__free(&function->locations);
+		vec__free(&function->lines);
+	}
 	vec__free(functions);
 }
 
-static int compare_functions(const void *left, const void *right)
+static void weigh_stack(const struct profile *profile, const struct flame *flame, size_t index,
+			function_vec *functions, struct hashmap *sampled)
+{
+	const struct flame_stack *stack = &flame->stacks.items[index];
+	const struct flame_series *series = flame__series(flame, stack->series);
+	double share = (double)max(stack->weight.period, 1) /
+		       (double)max(profile->totals.items[series->event].period, 1);
+	struct function *own = NULL;
+
+	for (const u32 *frame = stack->labels; frame < stack->labels + stack->depth; frame++) {
+		if (*frame < flame->labels.len)
+			continue;
+
+		u32 label = flame->lines.items[*frame - flame->labels.len].label;
+		struct function *function = &functions->items[label];
+
+		function->total += function->last_stack == index + 1 ? 0 : share;
+		function->last_stack = index + 1;
+		own = flame->labels.items[label].location->is_inlined ? own : function;
+	}
+	if (!own)
+		return;
+	own->self += share;
+	if (!hashmap__get(sampled, series->location))
+		vec__push(&own->locations, series->location);
+	hashmap__set(sampled, series->location, true);
+}
+
+static int compare_selves(const void *left, const void *right)
 {
 	const struct function *a = left, *b = right;
 
-	return compare(b->period, a->period) ?: compare(a->label, b->label);
+	return compare(b->self, a->self)	   ?:
+		       compare(b->total, a->total) ?:
+						     compare(a->label, b->label);
 }
 
-/* An event's periods may dwarf another's, so each function weighs its share of each. */
+static int compare_totals(const void *left, const void *right)
+{
+	const struct function *a = left, *b = right;
+
+	return compare(b->total, a->total) ?: compare(a->label, b->label);
+}
+
+/* Those that have a name: the hottest by Self, and then the others by Total. */
 static void list_functions(const struct profile *profile, const struct flame *flame,
 			   function_vec *functions)
 {
-	AUTO_HASHMAP struct hashmap listed = {};
+	AUTO_HASHMAP struct hashmap sampled = {};
 
 	for (u32 label = 0; label < flame->labels.len; label++)
 		vec__push(functions, { .label = label });
-	vec__for_each(stack, &flame->stacks) {
-		const struct flame_series *series = flame__series(flame, stack->series);
-		u32 label = flame_stack__self(flame, stack);
-		struct function *function = &functions->items[label];
-
-		if (!flame->labels.items[label].location->name)
-			continue;
-		function->period +=
-			1 + (u64)(1e9 * (double)stack->weight.period /
-				  (double)(profile->totals.items[series->event].period ?: 1));
-		if (hashmap__get(&listed, series->location))
-			continue;
-		hashmap__set(&listed, series->location, true);
-		vec__push(&function->locations, series->location);
-	}
-	vec__sort(functions, compare_functions);
-	while (functions->len && !vec__last(functions)->period)
-		functions->len--;
+	for (u32 line = 0; line < flame->lines.len; line++)
+		vec__push(&functions->items[flame->lines.items[line].label].lines, line);
+	for (size_t i = 0; i < flame->stacks.len; i++)
+		weigh_stack(profile, flame, i, functions, &sampled);
+	vec__for_each(function, functions)
+		if (function->lines.len && !flame->labels.items[function->label].location->name)
+			function->self = function->total = 0;
+	vec__sort(functions, compare_selves);
+	if (functions->len > MAX_FUNCTIONS)
+		qsort(functions->items + MAX_FUNCTIONS, functions->len - MAX_FUNCTIONS,
+		      sizeof(struct function), compare_totals);
 }
 
 /* Returns the index of the line's file, or -1 if it has none. */
@@ -108,14 +143,6 @@ static s64 find_file(struct embedder *embedder, struct source_line source)
 	if (intern__insert(&embedder->paths, embedder->text.data, embedder->text.len, &id))
 		vec__push(&embedder->files, { .source = source });
 	return id;
-}
-
-/* The line of the function itself, from which whatever is inlined at an address is called. */
-static struct source_line outer_line(struct locations *locations, u32 id)
-{
-	struct frame_ids frames = locations__frames(locations, id);
-
-	return locations__source(locations, frames.first + frames.count - 1);
 }
 
 static void add_line(struct embedder *embedder, struct source_line source)
@@ -145,7 +172,6 @@ static void add_sites(struct embedder *embedder, const struct function *function
 		      const struct assembly *assembly)
 {
 	struct locations *locations = &embedder->session->locations;
-	const struct location *shown = locations__resolve(locations, *function->locations.items);
 
 	json__begin_array(embedder->json, "sites");
 	vec__for_each(id, &function->locations) {
@@ -154,10 +180,9 @@ static void add_sites(struct embedder *embedder, const struct function *function
 		hashmap__set(&embedder->sites, *id, ++embedder->site_count);
 		json__begin_array(embedder->json, NULL);
 		add_line(embedder, locations__source(locations, *id));
-		add_line(embedder, outer_line(locations, *id));
 		/* Another build, in a series, has other instructions. */
 		json__s64(embedder->json, NULL,
-			  location->dso == shown->dso ?
+			  location->dso == locations__dso(locations, *function->locations.items) ?
 				  find_instruction(assembly, location->offset) :
 				  -1);
 		json__end_array(embedder->json);
@@ -192,66 +217,81 @@ static int compare_words(const void *left, const void *right)
 	return compare(*(const u64 *)left, *(const u64 *)right);
 }
 
-static void add_block(struct embedder *embedder, u64 first, u64 last)
+/* Each block of lines that lie within @gap of each other, with those around it. */
+static void add_blocks(struct embedder *embedder, const char *key, u64_vec *wanted, u64 gap)
 {
-	u32 file = first >> 32, from = max((u32)first, CONTEXT_LINES + 1) - CONTEXT_LINES;
-	u32 to = min((u32)last, UINT32_MAX - 1 - CONTEXT_LINES) + CONTEXT_LINES;
+	vec__sort(wanted, compare_words);
+	json__begin_array(embedder->json, key);
+	for (size_t first = 0, last = 0; first < wanted->len; first = ++last) {
+		while (last + 1 < wanted->len &&
+		       wanted->items[last + 1] - wanted->items[last] <= gap)
+			last++;
 
-	json__begin_array(embedder->json, NULL);
-	json__u64(embedder->json, NULL, file);
-	json__u64(embedder->json, NULL, from);
-	json__u64(embedder->json, NULL, to);
+		u32 file = wanted->items[first] >> 32;
+		u32 from = max((u32)wanted->items[first], CONTEXT_LINES + 1) - CONTEXT_LINES;
+		u32 to = min((u32)wanted->items[last], UINT32_MAX - 1 - CONTEXT_LINES) +
+			 CONTEXT_LINES;
+
+		json__begin_array(embedder->json, NULL);
+		json__u64(embedder->json, NULL, file);
+		json__u64(embedder->json, NULL, from);
+		json__u64(embedder->json, NULL, to);
+		json__end_array(embedder->json);
+		for (u32 line = from; line <= to; line++)
+			vec__push(&embedder->files.items[file].lines, line);
+	}
 	json__end_array(embedder->json);
-	for (u32 line = from; line <= to; line++)
-		vec__push(&embedder->files.items[file].lines, line);
 }
 
-/* The function's own lines, and of what is inlined in it only the lines that were sampled. */
-static void add_blocks(struct embedder *embedder, const struct function *function,
-		       const struct assembly *assembly)
+/* The function's own lines, and of what is inlined in it only those that were sampled. */
+static void add_listing(struct embedder *embedder, const struct function *function,
+			const struct assembly *assembly)
 {
 	struct locations *locations = &embedder->session->locations;
-	u32 any = *function->locations.items;
-	struct source_line start = outer_line(locations, any);
-	s64 own_file = find_file(embedder, start);
-	AUTO_VEC u64_vec wanted = {};
+	AUTO_VEC u64_vec own = {};
+	AUTO_VEC u64_vec sampled = {};
 
-	vec__for_each(id, &function->locations) {
-		want_line(embedder, &wanted, locations__source(locations, *id));
-		want_line(embedder, &wanted, outer_line(locations, *id));
-	}
+	vec__for_each(line, &function->lines)
+		want_line(embedder, &own, embedder->flame->lines.items[*line].source);
 	vec__for_each(in, &assembly->lines)
-		want_line(embedder, &wanted, outer_line(locations, in->location));
-	vec__sort(&wanted, compare_words);
-	json__s64(embedder->json, "file", own_file);
-	json__begin_array(embedder->json, "blocks");
-	for (size_t first = 0, last = 0; first < wanted.len; first = ++last) {
-		u64 gap = (s64)(wanted.items[first] >> 32) == own_file ? LONGEST_GAP :
-									 2 * CONTEXT_LINES + 1;
-
-		while (last + 1 < wanted.len && wanted.items[last + 1] - wanted.items[last] <= gap)
-			last++;
-		add_block(embedder, wanted.items[first], wanted.items[last]);
-	}
-	json__end_array(embedder->json);
+		want_line(embedder, &own, locations__outer_source(locations, in->location));
+	vec__for_each(id, &function->locations)
+		want_line(embedder, &sampled, locations__source(locations, *id));
+	add_blocks(embedder, "blocks", &own, LONGEST_GAP);
+	add_blocks(embedder, "sampledBlocks", &sampled, 2 * CONTEXT_LINES + 1);
 }
 
 static void add_function(struct embedder *embedder, const struct function *function)
 {
 	const struct profile_page *page = embedder->page;
 	GUARD(assembly__free) struct assembly assembly = {};
-	AUTO_ERROR struct error *err = assembly__read(&assembly, &embedder->session->resolver,
-						      *function->locations.items, page->annotation);
+	AUTO_ERROR struct error *err =
+		function->locations.len ?
+			assembly__read(&assembly, &embedder->session->resolver,
+				       *function->locations.items, page->annotation) :
+			NULL;
 
 	json__begin_object(embedder->json, NULL);
 	json__u64(embedder->json, "label", function->label);
 	add_sites(embedder, function, &assembly);
-	add_blocks(embedder, function, &assembly);
+	add_listing(embedder, function, &assembly);
 	if (page->embedded & EMBED_ASM && err)
 		json__text(embedder->json, "problem", err->message, strcspn(err->message, "\n"));
 	else if (page->embedded & EMBED_ASM)
 		add_instructions(embedder, &assembly);
 	json__end_object(embedder->json);
+}
+
+static void add_frame_lines(struct embedder *embedder)
+{
+	json__begin_array(embedder->json, "lines");
+	vec__for_each(line, &embedder->flame->lines) {
+		json__begin_array(embedder->json, NULL);
+		json__u64(embedder->json, NULL, line->label);
+		add_line(embedder, line->source);
+		json__end_array(embedder->json);
+	}
+	json__end_array(embedder->json);
 }
 
 static void add_text(struct embedder *embedder, u32 number, const char *line)
@@ -319,18 +359,19 @@ void page_source__add(const struct profile_page *page, const struct flame *flame
 		      struct json *json, struct sink *sink)
 {
 	GUARD(embedder__free)
-	struct embedder embedder = { page, page->profiles[0]->session, .json = json };
+	struct embedder embedder = { page, flame, page->profiles[0]->session, .json = json };
 	GUARD(functions__free) function_vec functions = {};
 
 	list_functions(page->profiles[0], flame, &functions);
 	json__begin_object(json, "source");
 	json__bool(json, "hasText", page->embedded & EMBED_SOURCE);
 	json__bool(json, "hasInstructions", page->embedded & EMBED_ASM);
-	json__u64(json, "limit", MAX_FUNCTIONS);
 	json__begin_array(json, "functions");
-	for (size_t i = 0; i < min(functions.len, MAX_FUNCTIONS); i++)
-		add_function(&embedder, &functions.items[i]);
+	for (size_t i = 0; i < min(functions.len, 2 * MAX_FUNCTIONS); i++)
+		if (functions.items[i].total > 0)
+			add_function(&embedder, &functions.items[i]);
 	json__end_array(json);
+	add_frame_lines(&embedder);
 	add_files(&embedder, sink);
 	json__end_object(json);
 	for (u32 id = 0; id < intern__count(&flame->series); id++)

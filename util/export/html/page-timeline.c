@@ -25,13 +25,13 @@ static void add_samples(const struct timeline *timeline, const struct flame *fla
 
 static void add_spans(const struct timeline *timeline, u64 origin, struct buf *columns)
 {
-	vec__for_each(span, &timeline->spans)
+	vec__for_each(span, &timeline->spans.all)
 		encode__varint(columns, span->start - origin);
-	vec__for_each(span, &timeline->spans)
+	vec__for_each(span, &timeline->spans.all)
 		encode__varint(columns, span->end - span->start);
-	vec__for_each(span, &timeline->spans)
+	vec__for_each(span, &timeline->spans.all)
 		encode__varint(columns, span->track);
-	vec__for_each(span, &timeline->spans)
+	vec__for_each(span, &timeline->spans.all)
 		encode__varint(columns, span->state);
 }
 
@@ -69,11 +69,12 @@ void page_timeline__add(const struct timeline *timeline, const struct flame *fla
 	json__u64(json, "originNanoseconds", origin % 1000000000);
 	json__u64(json, "length", timeline->end - origin + 1);
 	json__bool(json, "isJoined", timeline->session->series);
+	json__bool(json, "hasSums", timeline->has_sums);
 	json__u64(json, "samples", timeline->samples.all.len);
 	json__u64(json, "sampleLimit", timeline->samples.limit);
 	json__u64(json, "step", timeline->samples.step);
-	json__u64(json, "spans", timeline->spans.len);
-	json__u64(json, "shortestSpan", timeline->shortest_span);
+	json__u64(json, "spans", timeline->spans.all.len);
+	json__u64(json, "shortestSpan", timeline->spans.shortest);
 	json__u64(json, "markers", timeline->markers.len);
 	json__u64(json, "markerStep", timeline->marker_step);
 	add_tracks(timeline, json);

@@ -8,15 +8,15 @@
 
 EMBED_PAGE_FILES(profile_body, "profile/body.html");
 EMBED_PAGE_FILES(profile_style, "profile/style.css");
-EMBED_PAGE_FILES(
-	profile_modules,
-	"profile/data.js profile/pairing.js profile/times.js profile/profile.js profile/transforms.js "
-	"profile/selection.js profile/tree.js profile/functions.js profile/noise.js profile/view.js "
-	"profile/colours.js profile/describe.js profile/layout.js profile/graph-painter.js "
-	"profile/graph.js profile/search.js profile/cells.js profile/table.js profile/callers.js "
-	"profile/source.js profile/actions.js profile/filters.js profile/heading.js profile/tracks.js "
-	"profile/timeline-painter.js profile/timeline-tips.js profile/timeline.js profile/keys.js "
-	"profile/page.js");
+EMBED_PAGE_FILES(profile_modules,
+		 "profile/data.js profile/pairing.js profile/times.js profile/profile.js "
+		 "profile/transforms.js profile/selection.js profile/tree.js profile/functions.js "
+		 "profile/noise.js profile/view.js profile/colours.js profile/describe.js "
+		 "profile/start-up.js profile/layout.js profile/graph-painter.js profile/graph.js "
+		 "profile/search.js profile/cells.js profile/table.js profile/callers.js "
+		 "profile/line-sums.js profile/source.js profile/actions.js profile/filters.js "
+		 "profile/heading.js profile/tracks.js profile/timeline-painter.js "
+		 "profile/timeline-tips.js profile/timeline.js profile/keys.js profile/page.js");
 
 static u32 count_sides(const struct profile_page *page)
 {
@@ -24,15 +24,20 @@ static u32 count_sides(const struct profile_page *page)
 }
 
 /* The page picks events by name, so a pair has its old event's, and one that is left over none. */
-static const char *name_of_event(const struct profile_page *page, enum side side, u32 event)
+static void add_event_name(const struct profile_page *page, enum side side, u32 event,
+			   struct json *json)
 {
 	const struct event_pair *pair =
 		page->pairs ? event_pairs__find(page->pairs, side, event) : NULL;
 
 	if (page->pairs && !pair)
-		return NULL;
-	return profile__event(page->profiles[SIDE_OLD], pair ? pair->events[SIDE_OLD] : event)
-		->name;
+		json__null(json, "name");
+	else
+		json__string(json, "name",
+			     profile__event(page->profiles[SIDE_OLD],
+					    pair ? pair->events[SIDE_OLD] : event)
+				     ->name);
+	json__u64(json, "number", pair ? pair->events[SIDE_OLD] : event);
 }
 
 static void add_events(const struct profile_page *page, enum side side, struct json *json)
@@ -45,12 +50,34 @@ static void add_events(const struct profile_page *page, enum side side, struct j
 		struct weight all = profile->unfiltered_totals.items[i];
 
 		json__begin_object(json, NULL);
-		json__string(json, "name", name_of_event(page, side, i));
+		add_event_name(page, side, i, json);
 		json__bool(json, "clock", event__counts_time(event));
 		json__u64(json, "resolution", event__time_resolution(event));
 		json__u64(json, "hiddenPeriod", all.period - profile->totals.items[i].period);
 		json__u64(json, "hiddenSamples", all.samples - profile->totals.items[i].samples);
 		json__end_object(json);
+	}
+	json__end_array(json);
+}
+
+/* Sorted, since threads may have logged them in any order. */
+static void add_notes(const struct buf *messages, struct json *json)
+{
+	AUTO_VEC string_vec notes = {};
+
+	for (size_t at = 0; at < messages->len; at += strlen(messages->data + at) + 1)
+		vec__push(&notes, messages->data + at);
+	vec__sort(&notes, text__compare_pointers);
+	json__begin_array(json, "notes");
+	vec__for_each(note, &notes) {
+		if (note > notes.items && streq(*note, note[-1]))
+			continue;
+		json__begin_array(json, NULL);
+		for (const char *line = *note, *end; *line; line = end + !!*end) {
+			end = strchrnul(line, '\n');
+			json__text(json, NULL, line, end - line);
+		}
+		json__end_array(json);
 	}
 	json__end_array(json);
 }
@@ -64,6 +91,7 @@ static void add_side(const struct profile_page *page, enum side side, struct jso
 	json__u64(json, "duration", profile__duration(profile));
 	page_facts__add(profile, page->embedded & EMBED_COMMAND, json);
 	add_events(page, side, json);
+	add_notes(page->side_notes ? &page->side_notes[side] : &(struct buf){}, json);
 	json__begin_array(json, "threads");
 	vec__for_each(thread, &profile->threads) {
 		json__begin_object(json, NULL);
@@ -183,28 +211,6 @@ static void add_stacks(const struct flame *flame, const u32_vec *sites, struct j
 	json__u64(json, "series", intern__count(&flame->series));
 	json__u64(json, "stacks", flame->stacks.len);
 	json__u64(json, "frames", frames);
-}
-
-/* Sorted, since threads may have logged them in any order. */
-static void add_notes(const struct buf *messages, struct json *json)
-{
-	AUTO_VEC string_vec notes = {};
-
-	for (size_t at = 0; at < messages->len; at += strlen(messages->data + at) + 1)
-		vec__push(&notes, messages->data + at);
-	vec__sort(&notes, text__compare_pointers);
-	json__begin_array(json, "notes");
-	vec__for_each(note, &notes) {
-		if (note > notes.items && streq(*note, note[-1]))
-			continue;
-		json__begin_array(json, NULL);
-		for (const char *line = *note, *end; *line; line = end + !!*end) {
-			end = strchrnul(line, '\n');
-			json__text(json, NULL, line, end - line);
-		}
-		json__end_array(json);
-	}
-	json__end_array(json);
 }
 
 static void pack(const struct profile_page *page, struct buf *data, struct sink *sink)

@@ -23,9 +23,15 @@ struct profile_page {
 	const struct buf *notes;		    /* from log__copy_to() */
 	unsigned int embedded;
 	const struct annotation_options *annotation; /* for source and instructions */
+	const struct buf *side_notes; /* with two: an array of what was said of each */
 };
 
-/* Opens @sink for @output, writes the page, and finishes it. */
+static inline bool profile_page__has_code(const struct profile_page *page)
+{
+	return page->embedded & (EMBED_SOURCE | EMBED_ASM);
+}
+
+/* @output is as sink__open() takes it. */
 struct error *profile_page__write(const struct profile_page *page, const char *output);
 
 /* The rest are its parts. Each adds members to @json, and any columns of varints to @columns. */

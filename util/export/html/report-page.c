@@ -32,11 +32,12 @@ struct error *report_page__parse_embedded(void *embedded, const char *list)
 struct error *report_page__run(struct profile_page page, struct series *series,
 			       const struct export_options *options, size_t max_stack)
 {
-	AUTO_TIMELINE struct timeline timeline = { MAX_SPANS, MAX_MARKERS,
-						   .keeps_fields = page.embedded & EMBED_FIELDS,
-						   .samples.limit = MAX_SAMPLES };
+	AUTO_TIMELINE struct timeline timeline = { MAX_MARKERS, page.embedded & EMBED_FIELDS,
+						   .samples.limit = MAX_SAMPLES,
+						   .spans.limit = MAX_SPANS };
 	AUTO_PROFILE struct profile profile = { .has_self = true, .timeline = &timeline };
 
+	series->session->stacks.at_call_sites |= profile_page__has_code(&page);
 	TRY(export__collect(&profile, series->session, options, max_stack));
 	series__warn_of_losses(series);
 	TRY(session__finish(series->session));

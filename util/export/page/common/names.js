@@ -3,7 +3,12 @@
 
 // The operators whose names have an angle bracket, and the arrow of a Rust function type.
 const NOT_BRACKETS = /operator ?(?:<=>|<<=?|>>=?|->\*?|[<>]=?)|->/g;
-const QUALIFIERS = /(?:\w+::|\(anonymous namespace\)::|(?:[\w.-]+\/)+)+/g;
+const QUALIFIERS = /\b\w+::|\(anonymous namespace\)::|(?<![\w.-])[\w.-]+\//g;
+// What follows the name: the marks of a compiler's copy, a symbol's version, or the script of interpreted code.
+const SUFFIX = /(?:\.(?:isra|part|cold|constprop|llvm|lto_priv|localalias)\b|@@?[A-Z]|[ :](?:file:\/\/)?\/| node:).*/;
+// Only the two ends of a longer name could ever be shown.
+const LONGEST_NAME = 4000;
+const MOST_SIBLINGS = 200;
 
 /**
  * How many brackets are open at each letter. A bracket counts as outside of itself.
@@ -41,11 +46,15 @@ function rewriteBrackets(name, depth, rewrite) {
 }
 
 /**
- * Go's receiver, as in pkg.(*Type).Method, is no argument.
- * @param {string} inside
- * @param {string} before
+ * Replaces what is in brackets by …, or in the first ones by a hint. Go's (*Type) is no argument.
+ * @param {string} name
+ * @param {number} depth
  */
-const elide = (inside, before) => before.endsWith('.(') || before === '[' ? inside : '…';
+const elide = (name, depth, hint = '') => rewriteBrackets(name, depth, (inside, before) => {
+	if (before.endsWith('.(') || before === '[' || before === '<')
+		return inside;
+	return hint && !before.includes(`${hint}…`) && before.endsWith('<') ? `${hint}…` : '…';
+});
 
 /**
  * Rust's <Type as Trait>::method becomes Type::method.
@@ -59,45 +68,89 @@ function withoutTrait(name) {
 }
 
 /**
- * Ever shorter forms of a name.
+ * The name without ever more of its namespaces.
  * @param {string} name
  */
-function* shorterForms(name) {
-	yield name = rewriteBrackets(name, 1, inside => inside.replace(QUALIFIERS, ''));
-	yield name = withoutTrait(name);
-	for (const depth of [3, 2, 1])
-		yield name = rewriteBrackets(name, depth, elide);
-
+function withoutNamespaces(name) {
 	const depths = bracketDepths(name);
-	// A dot comes before a number in a compiler's copy, and a file's name has one too.
-	const separators = name.includes('::') ? /::/g : /\/|\.(?!\d|(?:isra|part|cold|constprop|llvm|[cm]?js)\b)/g;
 
-	for (const { 0: separator, index = 0 } of name.matchAll(separators)) {
-		const rest = name.slice(index + separator.length);
+	return [...name.matchAll(name.includes('::') ? /::/g : /[/.]/g)]
+		.flatMap(({ 0: separator, index = 0 }) => depths[index] ? [] : name.slice(index + separator.length))
+		.filter(rest => !/^(?:[{<\d]|func\d|operator\(\))/.test(rest)).map(rest => `…${rest}`);
+}
 
-		if (!depths[index] && !/^(?:\{|func\d|operator\(\))/.test(rest))
-			yield `…${rest}`;
-	}
+/**
+ * Ever shorter forms of a name. It gives up its namespaces sooner than a hint.
+ * @param {string} whole
+ * @param {string} hint
+ */
+function* shorterForms(whole, hint) {
+	const suffix = whole.slice(1).match(SUFFIX)?.[0] ?? '', shortSuffix = suffix.replace(/(?:file:)?\/.*\//, '');
+	let name = whole.slice(0, whole.length - suffix.length);
+
+	yield (name = rewriteBrackets(name, 1, inside => inside.replace(QUALIFIERS, ''))) + shortSuffix;
+	yield (name = withoutTrait(name)) + shortSuffix;
+	for (const depth of hint ? [] : [3, 2])
+		yield elide(name, depth) + shortSuffix;
+	for (const hinted of hint ? [elide(name, 1, hint)] : [])
+		yield* [hinted + shortSuffix, ...withoutNamespaces(hinted)].filter(form => form.includes(`${hint}…`));
+	yield (name = elide(name, 1)) + shortSuffix;
+	yield* [name, ...withoutNamespaces(name)].map(form => suffix ? `${form}…` : form);
 }
 
 /**
  * @param {string} name
  * @param {number} room how many letters it may have
+ * @param {() => string} findHint see hintFinder()
  */
-export function shorten(name, room) {
+export function shorten(name, room, findHint = () => '') {
 	let form = name;
 
 	if (name.length <= room)
 		return name;
-	for (form of shorterForms(name))
+	for (form of shorterForms(withinLimit(name), findHint()))
 		if (form.length <= room)
 			return form;
-	form = form.replace(/^…/, '');
+	form = form.replace(/^…|…$/g, '');
 	if (form.length <= room)
 		return form;
 
 	const tail = room > 8 ? Math.floor(room * 0.4) : 0;
 	return `${form.slice(0, Math.max(room - tail - 1, 0))}…${form.slice(form.length - tail)}`;
+}
+
+/** @param {string} name */
+function withinLimit(name) {
+	if (name.length <= LONGEST_NAME)
+		return name;
+	return name.slice(0, 200).replace(/<.*|$/, '<…>') + name.slice(-200).replace(/.*>/, '');
+}
+
+/**
+ * Returns a function that gives the words of a name's template arguments which tell it from its
+ * siblings: the names that differ only in those.
+ * @param {string[]} names
+ * @returns {(name: string) => string}
+ */
+export function hintFinder(names) {
+	/** @type {Map<string, Set<string>>} */
+	const siblings = new Map();
+	/** @type {Map<string, string[]>} */
+	const known = new Map();
+	/** @param {string} name */
+	const outside = name => `${name.slice(0, name.indexOf('<'))} ${name.slice(name.lastIndexOf('>'))}`;
+	/** @param {string} name */
+	const wordsOf = name => known.get(name) ?? known.set(name, name.match(/\b\w+\b(?!::)/g) ?? []).get(name) ?? [];
+
+	for (const name of names.filter(each => each.indexOf('<') > 0))
+		siblings.set(outside(name), (siblings.get(outside(name)) ?? new Set()).add(name));
+	return name => {
+		const words = wordsOf(name);
+		const others = [...siblings.get(outside(name)) ?? []].slice(0, MOST_SIBLINGS).map(wordsOf);
+		const differences = new Set(others.map(other => words.findIndex((word, at) => word !== other[at])));
+
+		return words.filter((_, at) => differences.has(at)).slice(0, 2).join(',');
+	};
 }
 
 /**

@@ -3,12 +3,14 @@
 
 import { byId } from '../common/dom.js';
 import { shorten } from '../common/names.js';
-import { samplesText, sharesText } from './describe.js';
+import { sharesText, weightText } from './describe.js';
 import { transformText } from './transforms.js';
 import { PANELS } from './view.js';
 
 /** @type {import('./transforms.js').Verb[]} */
 const VERBS = ['focus', 'ignore', 'hide', 'merge'];
+// Buttons, with the keys of the URL that turn them off.
+const SWITCHES = [['show-inlined', 'inline'], ['show-timeline', 'timeline'], ['show-table', 'table']];
 
 export class Actions {
 	/**
@@ -23,6 +25,10 @@ export class Actions {
 			byId(verb).onclick = () => this.transform(verb, this.view.current, this.target.value === 'binary');
 		for (const panel of PANELS)
 			byId(`show-${panel}`).onclick = () => this.showPanel(panel, this.view.picked);
+		for (const [id, key] of SWITCHES)
+			byId(id).onclick = () => url.set({ [key]: url.get(key) ? '' : 'off' });
+		byId('show-inlined').hidden = !view.profile.isInlined.includes(1);
+		byId('show-timeline').hidden = !view.profile.times;
 	}
 
 	/**
@@ -54,11 +60,13 @@ export class Actions {
 
 		for (const each of PANELS)
 			byId(`show-${each}`).ariaPressed = String(each === panel);
+		for (const [id, key] of SWITCHES)
+			byId(id).ariaPressed = String(!this.url.get(key));
 		byId('function').style.visibility = current < 0 ? 'hidden' : '';
 		Object.assign(byId('function-name'), { textContent: shorten(title, 90), title });
-		byId('function-figures').textContent = !row ? 'It is in none of the filtered samples.' :
-			`Self ${sharesText(selection, row.self)} (${samplesText(selection, row.samples)}) · ` +
-			`Total ${sharesText(selection, row.total)}`;
+		byId('function-figures').textContent = !row ? 'It is on none of these stacks.' :
+			`Self ${sharesText(selection, row.self)} · Total ${sharesText(selection, row.total)} · ` +
+			`Self is ${weightText(selection, { periods: row.self, samples: row.samples })}`;
 		this.target.options[1].text = `all of ${profile.label(current).binary?.name}`;
 	}
 }

@@ -3,7 +3,6 @@
 
 import { element, meterCell } from '../common/dom.js';
 import { percent } from '../common/format.js';
-import { shorten } from '../common/names.js';
 
 /** @param {number} share */
 export const shareCell = share => meterCell(percent(share), share);
@@ -26,7 +25,7 @@ export function roomForNames(table) {
  */
 export function nameCells(profile, label, room) {
 	const { name, binary } = profile.label(label), title = profile.title(label), mark = title.slice(name.length);
-	const shown = shorten(name, Math.max(room - mark.length, Math.min(room, 16)));
+	const shown = profile.shortName(label, Math.max(room - mark.length, Math.min(room, 16)));
 
 	return [
 		element('td', { className: 'name', title: `${title}\n${binary?.name}` }, shown + mark),

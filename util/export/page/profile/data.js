@@ -24,9 +24,11 @@
  * @property {[string, string][]} facts
  * @property {SampledEvent[]} events
  * @property {Thread[]} threads
+ * @property {string[][]} notes in a comparison, those of this side
  *
  * @typedef {object} SampledEvent
  * @property {string | null} name null if the other side has none like it
+ * @property {number} number the same for the two of a pair
  * @property {boolean} clock whether its periods are nanoseconds
  * @property {number} resolution see event__time_resolution()
  * @property {number} hiddenPeriod by the command's filters; shares are of this too
@@ -37,6 +39,7 @@
  * @property {number} originNanoseconds
  * @property {number} length
  * @property {boolean} isJoined of several recordings
+ * @property {boolean} hasSums
  * @property {number} samples
  * @property {number} sampleLimit
  * @property {number} step
@@ -50,15 +53,15 @@
  * @typedef {object} Source
  * @property {boolean} hasText
  * @property {boolean} hasInstructions
- * @property {number} limit
+ * @property {[number, number, number][]} lines label, file and line of the frames whose numbers follow the labels'
  * @property {Annotated[]} functions their sites are numbered throughout, from 1
  * @property {{path: string, lines?: Record<number, string>}[]} files
  *
  * @typedef {object} Annotated a file or an instruction is an index, or -1
  * @property {number} label
- * @property {number} file
- * @property {[number, number, number, number, number][]} sites file and line, the function's own, and instruction
- * @property {[number, number, number][]} blocks file, first line and last line
+ * @property {[number, number, number][]} sites file, line and instruction
+ * @property {[number, number, number][]} blocks of its own lines: file, first line and last line
+ * @property {[number, number, number][]} sampledBlocks the same of what was sampled, which may be inlined
  * @property {[string, string, number, number][]} [instructions] address, text, file and line
  * @property {string} [problem] why there are none
  *
@@ -90,4 +93,21 @@ export function readStacks({ stacks: count, frames: frameCount }, varints) {
 		periods[s] = varints.next();
 	}
 	return { stacks: { frames, starts }, seriesOf, weights: { samples, periods } };
+}
+
+/**
+ * In a page with source, a frame is stored as a function at a line. This makes each a label.
+ * @param {Head} head
+ * @param {Uint32Array} frames
+ */
+export function splitOffLines({ source, labels }, frames) {
+	const lineOf = new Int32Array(source ? frames.length : 0).fill(-1);
+
+	for (let at = 0; source && at < frames.length; at++) {
+		if (frames[at] >= labels.length) {
+			lineOf[at] = frames[at] - labels.length;
+			frames[at] = source.lines[lineOf[at]][0];
+		}
+	}
+	return lineOf;
 }

@@ -36,8 +36,16 @@ export const samplesText = ({ profile }, [first, second]) =>
 export const amountText = (selection, periods) =>
 	eachSide(selection, side => selection.events[0]?.clock ? duration(periods[side]) : counted(periods[side], 'event'));
 
+/**
+ * Shares are by period, so that comes first.
+ * @param {SampleSelection} selection
+ * @param {{periods: Pair, samples: Pair}} sums
+ */
+export const weightText = (selection, { periods, samples }) =>
+	`${amountText(selection, periods)} in ${samplesText(selection, samples)}`;
+
 /** @param {SampleSelection} selection */
-export const baseText = ({ base, whole }) => base === whole ? 'of all samples' : 'of the filtered samples';
+export const baseText = ({ base, whole }) => base === whole ? 'of all' : 'of what is filtered';
 
 /**
  * A change of share. ~ marks noise, as in the text.
@@ -77,11 +85,8 @@ export function describeNode(tree, node) {
 	const lines = [
 		element('b', {}, name),
 		element('small', {}, [binary?.name, binary?.kind, remark].filter(Boolean).join(' · ')),
-		element('span', {}, [
-			`${sharesText(selection, node.periods)} ${baseText(selection)}`,
-			samplesText(selection, node.samples),
-			amountText(selection, node.periods),
-		].join(' · ')),
+		element('span', {},
+			`${sharesText(selection, node.periods)} ${baseText(selection)} · ${weightText(selection, node)}`),
 	];
 
 	if (binary && !tree.inverted)

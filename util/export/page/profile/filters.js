@@ -4,9 +4,12 @@
 import { byId, element, refill } from '../common/dom.js';
 import { percent } from '../common/format.js';
 import { shorten } from '../common/names.js';
-import { eachSide, samplesText } from './describe.js';
+import { eachSide, weightText } from './describe.js';
 import { secondsText } from './times.js';
 import { memo } from './view.js';
+
+// In the list; the timeline has them all.
+const MOST_THREADS = 500;
 
 /**
  * The heaviest first.
@@ -25,7 +28,7 @@ function groupThreads(list, keyOf) {
 		group.tids.add(thread.tid);
 		groups.set(key, group);
 	}
-	return [...groups.values()].sort((a, b) => b.period - a.period);
+	return [...groups.values()].sort((a, b) => b.period - a.period).slice(0, MOST_THREADS);
 }
 
 /**
@@ -98,10 +101,10 @@ export class Filters {
 	describeBase(selection) {
 		const { base, shown, whole, isFiltered, events } = selection;
 		const part = eachSide(selection, side => percent(100 * shown.periods[side] / (whole.periods[side] || 1)));
-		const all = `Shares are of all ${samplesText(selection, whole.samples)}`;
+		const all = `Shares are of all ${weightText(selection, whole)}`;
 
 		if (base === shown)
-			return `Shares are of the filtered ${samplesText(selection, shown.samples)}, which are ${part} of all.`;
+			return `Shares are of the filtered ${weightText(selection, shown)}, which is ${part} of all.`;
 		if (isFiltered)
 			return `${all}; the filters leave ${part}.`;
 		return events.some(each => each?.hiddenSamples) ? `${all}; the command's filters left ${part}.` : `${all}.`;
@@ -111,11 +114,10 @@ export class Filters {
 	render({ selection }) {
 		const { event, thread, ofAll } = selection.choice;
 
-		this.kept([event], () => {
-			this.threads.replaceChildren(new Option('All threads', ''));
-			for (const option of threadOptions(selection))
-				this.threads.append(option);
-		});
+		this.kept([event], () =>
+			this.threads.replaceChildren(new Option('All threads', ''), ...threadOptions(selection)));
+		if (![...this.threads.options].some(option => option.value === thread))
+			this.threads.append(new Option(thread.replace(/^\w+:/, ''), thread));
 		this.events.value = event;
 		this.threads.value = thread;
 		refill(byId('chips'), this.chips(selection));

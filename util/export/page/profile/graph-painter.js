@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 // Draws the rows of a flame graph that are in its window.
 
-import { shorten } from '../common/names.js';
 import { themeColour } from '../common/theme.js';
 import { labelTint, tint } from './colours.js';
 import { lastNode } from './layout.js';
@@ -35,10 +34,10 @@ export class GraphPainter {
 	 * @param {number} room in letters
 	 */
 	textOf({ kind, nodes }, room) {
-		const names = kind === 'narrow' ? [] : nodes.map(node => this.view.profile.label(node.label).name);
+		const names = kind !== 'folded' ? [] : nodes.map(node => this.view.profile.label(node.label).name);
 
 		if (kind === 'frame')
-			return room < 3 ? '' : shorten(names[0], room);
+			return room < 3 ? '' : this.view.profile.shortName(nodes[0].label, room);
 
 		const forms = kind === 'narrow' ? [`${nodes.length} narrow frames`] : [
 			`▸ ${names.join(' › ')}`, `▸ ${names.length} start-up frames`, `▸ ${names.length} frames`, '▸',

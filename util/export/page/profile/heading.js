@@ -17,19 +17,25 @@ function noteItems(lines) {
 }
 
 /** @param {import('./data.js').TimelineHead} head */
-function timelineNotes({ step, sampleLimit, shortestSpan, markerStep, isJoined }) {
+function timelineNotes({ step, sampleLimit, shortestSpan, markerStep, isJoined, hasSums }) {
 	return [
 		step && `The timeline is thinned, since there are over ${grouped(sampleLimit)} samples. They are summed ` +
 			`in steps of ${duration(step)}, and a range covers whole steps. No sample is left out.`,
 		shortestSpan && `The timeline is thinned: it leaves out runs and waits shorter than ${duration(shortestSpan)}.`,
 		markerStep > 1 && `The timeline is thinned: it marks one hit in ${grouped(markerStep)}. All hits are counted.`,
+		hasSums && 'Waits under the recorder\'s --off-cpu-thresh (10 ms by default) are stored as sums. ' +
+			'In a busy stretch they may count up to 200 ms late.',
 		isJoined && 'On the timeline, each recording starts where the one before it ends.',
 	].filter(note => typeof note === 'string');
 }
 
 /** @param {import('./profile.js').Profile} profile */
 export function showHeading({ sides, notes, times }) {
-	const items = [...notes.flatMap(noteItems), ...times ? timelineNotes(times.head) : []];
+	const items = [
+		...sides.flatMap(side => side.notes.flatMap(noteItems).map(item => `${side.file}: ${item}`)),
+		...notes.flatMap(noteItems),
+		...times ? timelineNotes(times.head) : [],
+	];
 	const facts = sides.map(side => new Map(side.facts));
 
 	byId('title').textContent = sides.map(side => side.file).join(' → ');

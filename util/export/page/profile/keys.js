@@ -15,11 +15,13 @@ const VERB_KEYS = { f: 'focus', x: 'ignore', h: 'hide', m: 'merge' };
 /** @type {Record<string, string>} */
 const PANEL_KEYS = { g: 'graph', c: 'callers', s: 'source' };
 /** @type {Record<string, string>} */
-const BUTTON_KEYS = { i: 'invert', u: 'fold', b: 'by-thread', a: 'instructions', z: 'zoom-time', '?': 'help' };
+const BUTTON_KEYS = {
+	i: 'invert', u: 'fold', b: 'by-thread', o: 'show-inlined', a: 'instructions', z: 'zoom-time', '?': 'help',
+};
 
 /** Moves the keyboard into the panel that is shown. */
 function focusPanel() {
-	const stops = ['#scroller', '#callers [tabindex="0"]', '#listing', '#views [aria-pressed="true"]'];
+	const stops = ['#scroller', '#callers [tabindex="0"]', '#listing', '#views .group [aria-pressed="true"]'];
 
 	stops.map(stop => /** @type {HTMLElement | null} */ (document.querySelector(stop)))
 		.find(stop => stop && !stop.closest('[hidden]'))?.focus();

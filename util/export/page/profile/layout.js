@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 // Places a tree's nodes in rows of boxes.
 
+import { isMain, isStartUpCode } from './start-up.js';
+
 /**
  * @typedef {import('./tree.js').CallNode} CallNode
  *
@@ -16,7 +18,6 @@
 const NARROWEST = 1.5;
 // What a folded chain leaves out may be this much of the graph's width, and this much of its own.
 const LEFT_OUT_OF_GRAPH = 0.01, LEFT_OUT_OF_CHAIN = 0.1, SHORTEST_CHAIN = 2;
-const LIBC_START = /^(__libc_start|start_thread$)/;
 
 /** @param {Box} box */
 export const lastNode = box => box.nodes[box.nodes.length - 1];
@@ -48,31 +49,31 @@ export class Layout {
 	}
 
 	/**
-	 * The start-up frames from an outermost one on: those that do nothing but call the next, up to the
-	 * program's main function if they reach one.
+	 * The start-up frames from a node on that do nothing but call the next.
 	 * @param {CallNode} first
 	 */
 	chainFrom(first) {
-		const { tree } = this, { isCode } = tree.profile, chain = [first];
-
-		if (!tree.startsAtBase || !isCode[first.label] || isCode[first.parent?.label ?? -1])
-			return [];
-
-		const size = tree.size(first);
+		const { tree } = this, { profile } = tree, size = tree.size(first), chain = [];
 		const least = size - Math.min(LEFT_OUT_OF_GRAPH * tree.size(tree.root), LEFT_OUT_OF_CHAIN * size);
-		for (let node = first; node !== this.zoomed && this.mayFold(node); chain.push(node)) {
-			const next = this.shownChildren(node).find(child => tree.size(child) >= least);
 
-			if (!next)
-				break;
-			node = next;
+		for (let above = first.parent; above && profile.isCode[above.label]; above = above.parent)
+			if (!isStartUpCode(profile, above))
+				return [];
+		for (let /** @type {CallNode | undefined} */ node = first; node && profile.isCode[node.label];) {
+			chain.push(node);
+			node = node === this.zoomed || !this.mayFold(node) ? undefined :
+				this.shownChildren(node).find(child => tree.size(child) >= least);
 		}
 
-		const names = chain.map(node => tree.profile.label(node.label).name), last = chain[chain.length - 1];
-		const lastMain = names.map(name => /main$/i.test(name) && !LIBC_START.test(name)).lastIndexOf(true);
-		const endsInLibc = LIBC_START.test(names[names.length - 1]) && last !== this.zoomed && this.mayFold(last);
+		// Whatever leads to a main function is start-up code, though its names are not known.
+		let end = Math.max(chain.map(node => isMain(profile, node)).indexOf(true), 0);
+		while (end < chain.length && isStartUpCode(profile, chain[end]))
+			end++;
 
-		return lastMain < 0 && endsInLibc ? chain : chain.slice(0, lastMain);
+		const last = chain[end - 1];
+		const staysShown = last && (isMain(profile, last) || last === this.zoomed || !this.mayFold(last) ||
+			!tree.children(last).length);
+		return chain.slice(0, staysShown ? end - 1 : end);
 	}
 
 	/** @param {CallNode} node */
@@ -92,7 +93,8 @@ export class Layout {
 			const last = boxes.at(-1);
 
 			if (width >= NARROWEST) {
-				const chain = this.chainFrom(node), nodes = chain.length >= SHORTEST_CHAIN ? chain : [node];
+				const chain = this.tree.startsAtBase ? this.chainFrom(node) : [];
+				const nodes = chain.length >= SHORTEST_CHAIN ? chain : [node];
 
 				boxes.push({ kind: nodes === chain ? 'folded' : 'frame', nodes, parent, row, x, width });
 			} else if (last?.kind === 'narrow') {

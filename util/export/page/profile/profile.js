@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 // The recorded data, before anything is chosen. Nothing changes it once it is read.
 
-import { readStacks } from './data.js';
+import { hintFinder, shorten } from '../common/names.js';
+import { readStacks, splitOffLines } from './data.js';
 import { matchNames } from './pairing.js';
 import { Times } from './times.js';
 
@@ -37,6 +38,22 @@ function hashText(text) {
 	return hash >>> 1;
 }
 
+/**
+ * The page picks events by name.
+ * @param {import('./data.js').Side[]} sides
+ */
+function numberNamesakeEvents(sides) {
+	/** @type {Map<string | null, number>} */
+	const firsts = new Map();
+
+	for (const event of sides.flatMap(side => side.events)) {
+		if (!firsts.has(event.name))
+			firsts.set(event.name, event.number);
+		else if (event.name !== null && firsts.get(event.name) !== event.number)
+			event.name += ` #${event.number + 1}`;
+	}
+}
+
 export class Profile {
 	/**
 	 * @param {import('./data.js').Head} head
@@ -47,11 +64,16 @@ export class Profile {
 		this.compares = head.sides.length > 1;
 		this.source = head.source;
 		this.notes = [...head.notes, ...(this.compares ? matchNames(head) : []).map(note => [note])];
+		numberNamesakeEvents(head.sides);
 
 		/** @type {Label[]} */
 		this.labels = [];
 		/** @type {Map<string, number>} */
 		this.byKey = new Map();
+		/** @type {Map<number, number>} how many labels have had each hash */
+		this.hashCounts = new Map();
+		/** @type {((name: string) => string) | undefined} */
+		this.findHint = undefined;
 		for (const [name, kind, binary, stable = name] of head.labels)
 			this.addLabel(stable, kind, head.binaries[binary]).copy = stable === name ? undefined : name;
 		/** @type {Map<string, number>} by a binary's name, the label that stands for all of it */
@@ -71,6 +93,8 @@ export class Profile {
 
 		const { stacks, seriesOf, weights } = readStacks(head, varints);
 		this.stacks = stacks;
+		/** With source, by frame: its index in the source's lines, or -1. */
+		this.lineOf = splitOffLines(head, stacks.frames);
 		this.seriesOf = seriesOf;
 		this.weights = weights;
 		this.sideOf = new Uint8Array(seriesOf.length);
@@ -92,13 +116,12 @@ export class Profile {
 	 * @param {import('./data.js').Binary} [binary]
 	 */
 	addLabel(name, kind, binary) {
-		let hash = hashText(`${kind} ${binary?.name} ${name}`);
-
-		while (this.byKey.has(hash.toString(36)))
-			hash++;
-
+		const hash = hashText(`${kind} ${binary?.name} ${name}`), earlier = this.hashCounts.get(hash) ?? 0;
+		const key = hash.toString(36) + (earlier ? `-${earlier}` : '');
 		/** @type {Label} */
-		const label = { name, kind, binary, key: hash.toString(36), shade: hash % 256 / 256 };
+		const label = { name, kind, binary, key, shade: hash % 256 / 256 };
+
+		this.hashCounts.set(hash, earlier + 1);
 		this.byKey.set(label.key, this.labels.push(label) - 1);
 		return label;
 	}
@@ -140,6 +163,16 @@ export class Profile {
 	/** @param {number} id a label, or -1 for the root of a tree */
 	label(id) {
 		return this.labels[id] ?? ROOT_LABEL;
+	}
+
+	/**
+	 * @param {number} id
+	 * @param {number} room in letters
+	 */
+	shortName(id, room) {
+		const { name } = this.label(id);
+
+		return shorten(name, room, () => (this.findHint ??= hintFinder(this.labels.map(label => label.name)))(name));
 	}
 
 	/**

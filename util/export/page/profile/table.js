@@ -42,7 +42,6 @@ export class FunctionTable {
 		this.kept = { sums: memo(), order: memo(), noise: memo(), width: memo() };
 		navigateRows(byId('rows'));
 		byId('more').onclick = () => { this.limit *= 4; this.render(this.view); };
-		byId('show-table').onclick = () => url.set({ table: url.get('table') ? '' : 'off' });
 		new ResizeObserver(() => this.kept.width([byId('functions').clientWidth], () => this.render(this.view)))
 			.observe(byId('functions'));
 	}
@@ -94,7 +93,6 @@ export class FunctionTable {
 		const sortedBy = this.columns.find(({ key }) => key === this.url.get('sort')) ?? this.columns[0];
 
 		byId('functions').hidden = Boolean(this.url.get('table'));
-		byId('show-table').ariaPressed = String(!this.url.get('table'));
 		if (this.url.get('table'))
 			return;
 		this.showHeadings(sortedBy);

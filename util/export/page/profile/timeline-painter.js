@@ -30,8 +30,8 @@ export function paintAxis(pen, [from, to], left, width) {
 
 	pen.fillStyle = themeColour('panel');
 	pen.fillRect(0, 0, left + width, AXIS);
-	for (let tick = Math.ceil(from / step); tick * step < to; tick++) {
-		const x = Math.round(left + (tick * step - from) * width / (to - from)), text = `${secondsText(tick * step)} s`;
+	for (let offset = (step - from % step) % step; offset < to - from; offset += step) {
+		const x = Math.round(left + offset * width / (to - from)), text = `${secondsText(from + offset)} s`;
 
 		pen.fillStyle = line;
 		pen.fillRect(x, 3, 1, AXIS - 3);

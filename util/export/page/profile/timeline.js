@@ -2,6 +2,7 @@
 // The timeline: a track for each thread. Dragging, or the arrows with Shift, chooses a range of time.
 
 import { byId, showTip, startDrawing } from '../common/dom.js';
+import { counted } from '../common/format.js';
 import { shorten } from '../common/names.js';
 import { themeColour } from '../common/theme.js';
 import { legendEntry } from './colours.js';
@@ -14,7 +15,8 @@ import { memo } from './view.js';
 
 /** @typedef {import('./times.js').TimeRange} TimeRange */
 
-const TRACKS_IN_VIEW = 5, LEAST_DRAG = 3, CURSOR_STEPS = 50;
+// Half a track shows that there are more.
+const TRACKS_IN_VIEW = 5.5, LEAST_DRAG = 3, CURSOR_STEPS = 50;
 
 export class Timeline {
 	/**
@@ -31,7 +33,6 @@ export class Timeline {
 		this.kept = { tracks: memo(), classes: memo(), columns: memo(), tallest: memo() };
 		/** Where the pointer or the keyboard is. While a range is being chosen, it reaches from the anchor to there. */
 		this.cursor = { row: 0, time: 0, anchor: NaN, isShown: false };
-		byId('timeline').hidden = false;
 		this.scroller.style.height = `${AXIS + Math.min(this.tracks.length, TRACKS_IN_VIEW) * TRACK + 2}px`;
 		this.listen();
 	}
@@ -187,6 +188,8 @@ export class Timeline {
 		const { spans, markers } = this.times;
 
 		this.view = view;
+		byId('timeline').hidden = Boolean(this.url.get('timeline'));
+		byId('track-count').textContent = `Timeline of ${counted(this.tracks.length - 1 || 1, 'thread')}`;
 		this.cursor.row = Math.max(Math.min(this.cursor.row, this.tracks.length - 1), 0);
 		byId('zoom-time').hidden = !view.selection.choice.range && !this.url.get('window');
 		byId('zoom-time').textContent = this.zoomsOut() ? 'Show all time' : 'Zoom to range';
@@ -197,6 +200,9 @@ export class Timeline {
 	}
 
 	draw() {
+		if (byId('timeline').hidden)
+			return;
+
 		const { scroller, kept, tracks, cursor, window: range } = this, { selection } = this.view;
 		const { clientWidth, clientHeight, scrollTop } = scroller, [names, width] = this.widths;
 		const first = Math.max(Math.floor(scrollTop / TRACK), 0);

@@ -64,11 +64,11 @@ export class Times {
 	 * @returns {TimeRange | undefined}
 	 */
 	parseRange(text) {
-		const [from, to] = text.split(',').map(seconds => Math.round(Number(seconds) * 1e9));
+		const [from, to] = text.split(',').map(seconds => Math.round(Number(seconds) * 1e9))
+			.map(time => Math.max(0, Math.min(time, this.head.length)));
 		const step = this.head.step || 1;
 
-		return from < to && Number.isFinite(to - from) ?
-			[Math.floor(from / step) * step, Math.ceil(to / step) * step] : undefined;
+		return from < to ? [Math.floor(from / step) * step, Math.ceil(to / step) * step] : undefined;
 	}
 
 	/**

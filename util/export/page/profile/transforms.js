@@ -5,12 +5,12 @@
  * @typedef {import('./profile.js').Profile} Profile
  * @typedef {'focus' | 'ignore' | 'hide' | 'merge'} Verb
  *
- * @typedef {object} Transform
+ * @typedef {object} Rewrite
  * @property {Verb} verb
- * @property {string} text as the URL has it
- * @property {string} name of the function or the binary
  * @property {Uint8Array} isTarget by label
  * @property {number} merged the label of the binary, or -1 for a function
+ *
+ * @typedef {Rewrite & {text: string, name: string}} Transform with its text in the URL, and the name of its target
  */
 
 /**
@@ -52,13 +52,13 @@ export function parseTransforms(profile, list) {
 
 /**
  * Changes frames[first] to frames[end - 1] in place.
- * @param {Transform} transform
+ * @param {Rewrite} rewrite
  * @param {Uint32Array} frames
  * @param {number} first
  * @param {number} end
  * @returns {number} the new end, which is the first if the stack is dropped
  */
-function applyTransform({ verb, isTarget, merged }, frames, first, end) {
+function applyRewrite({ verb, isTarget, merged }, frames, first, end) {
 	let found = first;
 
 	while (found < end && !isTarget[frames[found]])
@@ -106,10 +106,13 @@ export class ShownStacks {
 	/**
 	 * @param {Profile} profile
 	 * @param {Transform[]} transforms
+	 * @param {boolean} showsInlines
 	 */
-	constructor(profile, transforms) {
+	constructor(profile, transforms, showsInlines) {
 		const { stacks, isCode, isInlined, compares, shownAs } = profile, count = stacks.starts.length - 1;
-		const copies = compares || transforms.length > 0;
+		/** @type {Rewrite[]} */
+		const rewrites = showsInlines ? transforms : [...transforms, { verb: 'hide', isTarget: isInlined, merged: -1 }];
+		const copies = compares || rewrites.length > 0;
 		const frames = this.frames = copies ? new Uint32Array(stacks.frames.length) : stacks.frames;
 		const starts = this.starts = copies ? new Uint32Array(count + 1) : stacks.starts;
 
@@ -124,8 +127,8 @@ export class ShownStacks {
 				frames[at] = stacks.frames[from + at - start];
 
 			const first = start + (isCode[frames[start + 1]] ? 1 : 2);
-			for (const transform of transforms)
-				end = applyTransform(transform, frames, first, end);
+			for (const rewrite of rewrites)
+				end = applyRewrite(rewrite, frames, first, end);
 
 			let self = end - 1;
 			while (self >= first && isInlined[frames[self]])

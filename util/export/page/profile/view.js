@@ -68,7 +68,8 @@ export function viewMaker(profile, url) {
 	return () => {
 		const event = profile.events.includes(url.get('event')) ? url.get('event') : profile.events[0] ?? '';
 		const [thread, time, shares, steps, text] = ['thread', 'time', 'shares', 'do', 'q'].map(key => url.get(key));
-		const stacks = kept.stacks([steps], () => new ShownStacks(profile, parseTransforms(profile, steps)));
+		const stacks = kept.stacks([steps, url.get('inline')], () =>
+			new ShownStacks(profile, parseTransforms(profile, steps), url.get('inline') !== 'off'));
 		const selection = kept.selection([stacks, event, thread, time, shares], () => new SampleSelection(
 			profile, stacks, { event, thread, range: profile.times?.parseRange(time), ofAll: shares === 'all' }));
 		const inverted = url.get('invert') === 'on';
@@ -83,12 +84,13 @@ export function viewMaker(profile, url) {
 		const functions = kept.functions([selection], () => sumFunctions(selection, selection.list)
 			.sort((a, b) => selection.size(b.self) - selection.size(a.self)));
 		const named = profile.byKey.get(url.get('fn')) ?? -1, picked = profile.isCode[named] ? named : -1;
+		const hottest = functions.find(({ label }) => matches?.has[label]) ?? functions[0];
 
 		return {
 			profile, selection, tree, matches, functions, picked,
 			zoomed: tree.nodeAt(url.get('zoom')),
 			panel: PANELS.includes(url.get('view')) ? url.get('view') : 'graph',
-			current: picked >= 0 ? picked : functions.find(({ label }) => !matches || matches.has[label])?.label ?? -1,
+			current: picked >= 0 ? picked : hottest?.label ?? -1,
 		};
 	};
 }
