@@ -109,6 +109,8 @@ struct error *cmd_latency(const struct invocation *invocation)
 		return error__usage("a page shows the whole run; -I goes with text or json");
 	chosen.is_json = format == LATENCY_JSON;
 	chosen.page = format == LATENCY_HTML ? &page : NULL;
+	while (invocation->args[page.workload_length])
+		page.workload_length++;
 	TRY(latency_specs__complete(&plan));
 	TRY(chosen.page ? latency_page__begin(&page, chosen.output) : NULL);
 

@@ -61,13 +61,14 @@ page_of() { needs_uprobes && kperf latency --format html -o out.html "$@"; }
 	C
 	ok gcc -O1 -g -fno-omit-frame-pointer prog.c -o prog
 	umask 0
-	try page_of -x ./prog 'serve path:string id' '*odd' --slower-than 1ms --call-graph dwarf --max-stack 2 -- ./prog
+	try page_of -x ./prog 'serve path:string id' '*odd' --slower-than 1ms --call-graph dwarf --max-stack 2 -- ./prog secret
 	same "$status $(stat -c %a out.html)" '7 600'
 	local hostile='path=</script><img src=x>&amp;\x1b' all='4 calls of at least 1.00 ms'
 	local ids='value [...document.querySelectorAll("#calls td.result")].map(cell => cell.textContent.slice(7)).join()'
 	local cell='document.querySelector("#calls td.number").textContent'
 
 	step 'text #title, #notes li, #call-count' 'Latency of serve, <i>odd' 'The command ended with status 7.' "$all"
+	step 'value command.textContent.split(" -- ")[1]' './prog ...'
 	step "value $cell === document.querySelector('#functions td:last-child').textContent" true
 	step 'press /'
 	step 'type id=3'

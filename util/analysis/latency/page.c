@@ -32,11 +32,18 @@ static void add_facts(const struct latency_page *page, struct json *json)
 {
 	const struct latency_plan *plan = page->plan;
 	struct utsname system = {};
+	size_t length = 0;
 
 	uname(&system);
+	while (page->command_line[length])
+		length++;
+	/* People pass pages on, and a program's arguments may be secret. */
+	length -= max(page->workload_length, 1) - 1;
 	json__begin_array(json, "command");
-	for (const char *const *word = page->command_line; *word; word++)
-		json__string(json, NULL, *word);
+	for (size_t i = 0; i < length; i++)
+		json__string(json, NULL, page->command_line[i]);
+	if (page->command_line[length])
+		json__string(json, NULL, "...");
 	json__end_array(json);
 	json__string(json, "host", system.nodename);
 	json__string(json, "kernel", system.release);

@@ -13,6 +13,7 @@
 struct latency_page {
 	const struct latency_plan *plan;
 	const char *const *command_line;
+	size_t workload_length; /* in words, at its end */
 
 	/* The run fills these in. */
 	struct slowest_calls slowest;

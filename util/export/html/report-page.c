@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "export/html/report-page.h"
 
-/* With more, a page would take over two seconds to open. */
+/* These keep a page quick to open, and small enough to pass on. */
 #define MAX_SAMPLES 1500000
 #define MAX_SPANS 500000
 #define MAX_MARKERS 100000
