@@ -9,12 +9,6 @@ load ../lib/browsing
 setup() {
 	enter_sandbox
 	lines '[latency]' 'use-bpf = false' >.perfconfig
-	steps=() expected=()
-}
-
-step() { # STEP [LINE]...
-	steps+=("$1")
-	expected+=("${@:2}")
 }
 
 page_of() { needs_uprobes && kperf latency --format html -o out.html "$@"; }

@@ -155,7 +155,7 @@ unpacked() { grep -oE 'H4sI[A-Za-z0-9+/=]+' "$1" | base64 -d | zcat | tr -d '\0'
 	step 'value scroller.scrollTop > 60 * 20' true
 	step 'press ArrowDown'
 	step 'text #tip b' r90
-	play folded.html
+	BROWSERS=chromium play folded.html
 }
 
 @test "a name gives up its template arguments and namespaces first" {

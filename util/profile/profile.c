@@ -104,7 +104,8 @@ static struct error *count_sample(void *state, const struct hit *hit)
 		counts__add(collector->counts, bucket);
 		return NULL;
 	}
-	timeline__add_hit(profile->timeline, hit);
+	if (profile->timeline->needs_order)
+		timeline__add_hit(profile->timeline, hit);
 	timeline_samples__add(
 		collector->samples,
 		(struct timeline_sample){ sample->time + profile->timeline->shift, sample->period,
@@ -190,7 +191,7 @@ static struct error *replay(struct collector *collector)
 		return series__replay(session, consumer, (struct series_hook){});
 	collector->samples = &timeline->samples;
 	timeline__start(timeline, session);
-	if (timeline__needs_order(timeline))
+	if (timeline->needs_order)
 		consumer = (struct consumer){ collector, handlers_in_order,
 					      .needs = NEEDS_SYMBOLS | NEEDS_GAPS };
 	if (!series__is_merged(session))

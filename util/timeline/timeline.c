@@ -30,15 +30,9 @@ void timeline__start(struct timeline *timeline, struct session *session)
 	timeline->marker_step = 1;
 	timeline->start = UINT64_MAX;
 	intern__add_string(&timeline->fields, "");
-}
-
-bool timeline__needs_order(const struct timeline *timeline)
-{
-	vec__for_each(event, &timeline->session->recording.events.all)
-		if ((*event)->attr.type == PERF_TYPE_TRACEPOINT || (*event)->attr.context_switch ||
-		    event__has_states(*event))
-			return true;
-	return false;
+	vec__for_each(event, &session->recording.events.all)
+		timeline->needs_order |= (*event)->attr.type == PERF_TYPE_TRACEPOINT ||
+					 (*event)->attr.context_switch || event__has_states(*event);
 }
 
 /* A thread that runs on a CPU whose switches are not seen would seem to wait. */

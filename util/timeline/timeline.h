@@ -43,7 +43,8 @@ struct timeline {
 	struct intern_table fields; /* as script prints them, and safe for a terminal */
 
 	struct session *session;
-	u64 shift; /* from the times of the open recording */
+	bool needs_order; /* there are states or markers, so it must be given every hit in order */
+	u64 shift;	  /* from the times of the open recording */
 	struct intern_table track_keys;
 	VEC(struct last_switch) last_switches;
 	struct hashmap switches_by_tid; /* an index into those plus one */
@@ -64,9 +65,8 @@ struct timeline {
 			{ "prev_state", .is_optional = true },                            \
 	}
 
+/* Sets ->needs_order. Without that, ->samples may be forked, and is all that has to be filled. */
 void timeline__start(struct timeline *timeline, struct session *session);
-/* Whether it must be given every hit in order. If not, ->samples may be forked and filled alone. */
-bool timeline__needs_order(const struct timeline *timeline);
 /* Call it before each recording is replayed. */
 void timeline__start_recording(struct timeline *timeline);
 /* Notes the state or the marker of a sample. */
