@@ -61,6 +61,9 @@ expect_range_as() { # OPTION...
 	open_page -i dwarf.data --max-stack 1
 	open_page -i dwarf.data --hide '^outer$'
 	open_page -i fp.data
+	ok kperf report --format html -i fp.data --embed all -o embedded.html
+	step 'open embedded.html'
+	expect_as -i fp.data
 	open_page -i fp.data --inline
 	open_page -i fp.data -i dwarf.data
 	compare_all

@@ -260,7 +260,12 @@ unpacked() { grep -oE 'H4sI[A-Za-z0-9+/=]+' "$1" | base64 -d | zcat | tr -d '\0'
 	ok kperf record --call-graph dwarf,1024 -e cpu-clock:u -c 200000 ./prog
 	page out.html --embed source
 	lacks "$(unpacked out.html)" SECRET
-	browse 'out.html#view=source' 'functions rows' 'pick main' 'text #code-rows tr' 'pick square (inlined)' 'text #code-rows tr'
+	cc -g -O0 -o framed prog.c
+	ok kperf record -g -e cpu-clock:u -c 200000 -o framed.data ./framed
+	page framed.html -i framed.data --embed source
+	browse 'out.html#view=source' 'functions rows' 'pick main' 'text #code-rows tr' 'pick square (inlined)' 'text #code-rows tr' \
+		'open framed.html#view=source' 'functions framed.rows' 'pick main' 'text #code-rows tr'
+	has_line "$out" "|$(awk -F '|' '$4 == "spin" { print $2 }' framed.rows)|28|spin();"
 	has_line "$out" "|$(awk -F '|' '$4 == "spin" { print $2 }' rows)|28|spin();"
 	has "$out" "|$(awk -F '|' '$4 == "main" { print $1 }' rows)|27|for"
 	has "$out" $'\n'"|$(awk -F '|' '$4 == "square (inlined)" { print $2 }' rows)|1|static inline"

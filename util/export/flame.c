@@ -20,6 +20,7 @@ struct builder {
 	struct side {
 		u32_vec of_thread, of_location; /* the second by the location's id */
 	} sides[FLAME_MAX_SIDES];
+	u32_vec of_return; /* with lines: as ->of_location, for a return address */
 	u32_vec series_of; /* by the stacks of all sides */
 };
 
@@ -29,6 +30,7 @@ static void builder__free(struct builder *builder)
 	vec__free(&builder->unsorted);
 	vec__free(&builder->rank);
 	buf__free(&builder->scratch);
+	vec__free(&builder->of_return);
 	vec__free(&builder->series_of);
 	for (size_t i = 0; i < FLAME_MAX_SIDES; i++) {
 		vec__free(&builder->sides[i].of_thread);
@@ -149,25 +151,51 @@ static void rank_labels(struct builder *builder)
 	}
 }
 
+static u32 find_line(struct builder *builder, struct intern_table *keys, u32 label, u32 location)
+{
+	struct flame *flame = builder->flame;
+	struct source_line source =
+		locations__outer_source(&builder->profiles[0]->session->locations, location);
+	const uintptr_t key[] = { label, (uintptr_t)source.file, source.line };
+	u32 line;
+
+	if (intern__insert(keys, key, sizeof(key), &line)) {
+		vec__push(&flame->lines, { builder->rank.items[label], source });
+		vec__push(&builder->rank, flame->labels.len + line);
+	}
+	return flame->labels.len + line;
+}
+
+/* The line of a return address is that of the call before it. */
 static void number_lines(struct builder *builder)
 {
 	const struct profile *profile = builder->profiles[0];
 	struct locations *locations = &profile->session->locations;
-	struct flame *flame = builder->flame;
+	u32 *labels = builder->sides->of_location.items;
 	AUTO_INTERN struct intern_table keys = {};
-	u32 line;
 
+	vec__resize(&builder->of_return, builder->sides->of_location.len);
 	vec__for_each(id, &profile->locations) {
-		u32 *label = &builder->sides->of_location.items[*id];
-		struct source_line source = locations__outer_source(locations, *id);
-		const uintptr_t key[] = { *label, (uintptr_t)source.file, source.line };
+		const struct location *location = profile__location(profile, *id);
+		u32 call = location->offset && !location->is_inlined ?
+				   locations__in(locations, location->dso, location->address - 1) :
+				   *id;
 
-		if (intern__insert(&keys, key, sizeof(key), &line)) {
-			vec__push(&flame->lines, { builder->rank.items[*label], source });
-			vec__push(&builder->rank, flame->labels.len + line);
-		}
-		*label = flame->labels.len + line;
+		builder->of_return.items[*id] = find_line(builder, &keys, labels[*id], call);
+		labels[*id] = find_line(builder, &keys, labels[*id], *id);
 	}
+}
+
+/* Unwinding gives the calls themselves, and user space enters the kernel from any instruction. */
+static bool is_return_address(const struct profile *profile, const struct profile_stack *stack,
+			      u32 at)
+{
+	const struct session *session = profile->session;
+	bool in_kernel = dso__in_kernel(locations__dso(&session->locations, stack->frames[at]));
+
+	return at && !session->stacks.at_call_sites && (in_kernel || !stack->shows_inlines) &&
+	       in_kernel ==
+		       dso__in_kernel(locations__dso(&session->locations, stack->frames[at - 1]));
 }
 
 static void add_stacks(struct builder *builder, u32 side, sequence_vec *all)
@@ -209,8 +237,13 @@ static void label_stack(const void *context, const struct sequence *sequence)
 	*next++ = rank[side->of_thread.items[stack->thread]];
 	if (stack->state)
 		*next++ = rank[builder->of_state[stack->state]];
-	for (u32 i = stack->depth; i--;)
-		*next++ = rank[side->of_location.items[stack->frames[i]]];
+	for (u32 i = stack->depth; i--;) {
+		bool is_return =
+			builder->of_return.len && is_return_address(builder->profiles[0], stack, i);
+
+		*next++ = rank[(is_return ? &builder->of_return : &side->of_location)
+				       ->items[stack->frames[i]]];
+	}
 	*next++ = builder->rank.len;
 	*next = builder->series_of.items[sequence->index];
 }

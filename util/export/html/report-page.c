@@ -37,7 +37,6 @@ struct error *report_page__run(struct profile_page page, struct series *series,
 						   .spans.limit = MAX_SPANS };
 	AUTO_PROFILE struct profile profile = { .has_self = true, .timeline = &timeline };
 
-	series->session->stacks.at_call_sites |= profile_page__has_code(&page);
 	TRY(export__collect(&profile, series->session, options, max_stack));
 	series__warn_of_losses(series);
 	TRY(session__finish(series->session));
