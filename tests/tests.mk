@@ -27,8 +27,9 @@ check-arm64:
 	+@tests/run $(if $(O),-o $(O)) tests/arm64 $(patsubst %,tests/guest/%.bats,btf selftest)
 
 # Linked statically, since the two shared runtimes do not both honour log_path.
+# As a PIE, it would spend a third of each start on relocating the sanitizers' tables.
 sanitized:
-	+@$(MAKE) --no-print-directory O=$(BUILD)/sanitized CC=gcc LDFLAGS='-static-libasan -static-libubsan' \
+	+@$(MAKE) --no-print-directory O=$(BUILD)/sanitized CC=gcc LDFLAGS='-static-libasan -static-libubsan -no-pie' \
 		CFLAGS='-O1 -g1 -fno-omit-frame-pointer -fsanitize=address,undefined -fno-sanitize-recover=all' \
 		all $(SANITIZED_TESTS)
 
