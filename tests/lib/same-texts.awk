@@ -8,6 +8,8 @@ function plain(line) {
 	gsub(/\(_*ptrval_*\)/, "0000000000000000", line)
 	gsub(ADDRESS, "=ADDRESS", line)
 	sub(/\[timeout=-?[0-9]+| age=[^ ]*/, "", line)
+	if (line ~ /^timer_expire_entry:/)
+		sub(/ now=[0-9]+/, "", line)
 	return line
 }
 
